@@ -1,0 +1,205 @@
+//! A cache of decoded assets over a stack of sources.
+//!
+//! An asset comes fully linked: a model holds its materials and they their textures. Each remembers what it asked
+//! of the files, so [`Assets::refresh`] knows which to reload, and export knows which files a level needs.
+
+mod load;
+mod roots;
+mod source;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use self::load::Loader;
+use self::roots::{Answer, Question, Roots};
+pub use self::source::{Folder, Memory, Source};
+use crate::aurora::{Dialect, Effect};
+use crate::sprite::Sprite;
+use crate::{AssetPath, FileError, Material, Model, Problem, Texture, model, texture};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AssetKind {
+    Model,
+    /// An image, a SkyXEngine `.mtl`, or a bare name that leads to one.
+    Material,
+    Effect(Dialect),
+    Sprite,
+    Texture,
+}
+
+impl AssetKind {
+    /// What a level would use this file as.
+    pub fn of(path: &AssetPath) -> Option<Self> {
+        match path.extension().as_str() {
+            "aur" => Some(Self::Effect(Dialect::Spirit)),
+            "spr" => Some(Self::Sprite),
+            "mtl" if path.as_str().to_lowercase().split('/').any(|part| part == "materials") => Some(Self::Material),
+            extension if model::EXTENSIONS.contains(&extension) => Some(Self::Model),
+            extension if texture::EXTENSIONS.contains(&extension) => Some(Self::Material),
+            _ => None,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Model => "model",
+            Self::Material => "material",
+            Self::Effect(_) => "script",
+            Self::Sprite => "sprite",
+            Self::Texture => "texture",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AssetRef {
+    pub kind: AssetKind,
+    pub path: AssetPath,
+}
+
+impl AssetRef {
+    pub fn new(kind: AssetKind, path: &AssetPath) -> Self {
+        Self { kind, path: path.clone() }
+    }
+}
+
+#[derive(Clone)]
+enum Decoded {
+    Model(Arc<Model>),
+    Material(Arc<Material>),
+    Effect(Arc<Effect>),
+    Sprite(Arc<Sprite>),
+    Texture(Arc<Texture>),
+}
+
+/// How loading an asset went, with all that it links to.
+pub struct Report {
+    /// The last good version, if there ever was one.
+    value: Option<Decoded>,
+    asked: BTreeMap<Question, Answer>,
+    /// Why the asset itself could not be loaded as it is now.
+    pub failure: Option<Problem>,
+    /// The failure included.
+    pub problems: BTreeSet<Problem>,
+}
+
+impl Report {
+    /// The files that were read, by their stored paths.
+    pub fn files(&self) -> impl Iterator<Item = &AssetPath> {
+        let contents = self.asked.iter().filter(|(question, _)| matches!(question, Question::Contents(_)));
+        contents.filter_map(|(_, answer)| answer.as_ref().map(|(path, _)| path))
+    }
+
+    pub fn is_missing(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind.starts_with("missing"))
+    }
+}
+
+#[derive(Default)]
+struct Cache {
+    current: HashMap<AssetRef, Arc<Report>>,
+    /// Stale entries, kept until they are reloaded for the sake of their last good value.
+    stale: HashMap<AssetRef, Arc<Report>>,
+}
+
+/// Cloning gives another handle on the same cache. Getters never fail: they give a placeholder, and
+/// [`Assets::report`] says why.
+#[derive(Clone)]
+pub struct Assets {
+    roots: Arc<Roots>,
+    cache: Arc<Mutex<Cache>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Assets {
+    /// Earlier sources hide later ones.
+    pub fn new(sources: Vec<Arc<dyn Source>>) -> Self {
+        Self { roots: Arc::new(Roots::new(sources)), cache: Arc::default() }
+    }
+
+    /// The same sources with an empty cache: the files as they are now, with no last good versions.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.roots.sources.clone())
+    }
+
+    pub fn model(&self, path: &AssetPath) -> Arc<Model> {
+        match &self.report(&AssetRef::new(AssetKind::Model, path)).value {
+            Some(Decoded::Model(model)) => model.clone(),
+            _ => Model::placeholder(),
+        }
+    }
+
+    pub fn material(&self, name: &AssetPath) -> Arc<Material> {
+        match &self.report(&AssetRef::new(AssetKind::Material, name)).value {
+            Some(Decoded::Material(material)) => material.clone(),
+            _ => Material::placeholder(),
+        }
+    }
+
+    pub fn effect(&self, path: &AssetPath, dialect: Dialect) -> Arc<Effect> {
+        match &self.report(&AssetRef::new(AssetKind::Effect(dialect), path)).value {
+            Some(Decoded::Effect(effect)) => effect.clone(),
+            _ => Effect::placeholder(),
+        }
+    }
+
+    pub fn sprite(&self, path: &AssetPath) -> Arc<Sprite> {
+        self.report(&AssetRef::new(AssetKind::Sprite, path)).sprite()
+    }
+
+    pub fn report(&self, asset: &AssetRef) -> Arc<Report> {
+        self.report_within(asset, &[])
+    }
+
+    /// `outer` holds the assets whose loading asked for this one.
+    fn report_within(&self, asset: &AssetRef, outer: &[AssetRef]) -> Arc<Report> {
+        if let Some(report) = lock(&self.cache).current.get(asset) {
+            return report.clone();
+        }
+        let last_good = lock(&self.cache).stale.remove(asset).and_then(|stale| stale.value.clone());
+        let report = Arc::new(Loader::new(self, asset, outer).load(last_good));
+        lock(&self.cache).current.entry(asset.clone()).or_insert(report).clone()
+    }
+
+    /// Looks at the files again, and gives the assets that have changed. They reload when next asked for.
+    pub fn refresh(&self) -> BTreeSet<AssetRef> {
+        self.roots.forget_listing();
+        let mut answers = HashMap::new();
+        let Cache { current, stale } = &mut *lock(&self.cache);
+        let changed = current.extract_if(|_, report| {
+            report.asked.iter().any(|(question, old)| {
+                old != answers.entry(question.clone()).or_insert_with(|| self.roots.answer(question))
+            })
+        });
+        let changed: Vec<_> = changed.collect();
+        stale.extend(changed.iter().cloned());
+        changed.into_iter().map(|(asset, _)| asset).collect()
+    }
+
+    /// Every file under the roots, in order. The same allocation comes back until the next refresh.
+    pub fn list(&self) -> Arc<[AssetPath]> {
+        self.roots.list()
+    }
+
+    /// The path as stored, which may differ in letter case.
+    pub fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        self.roots.find(path).map(|(_, found)| found)
+    }
+
+    /// Where the file is on disk. None for one that is missing, built in or packed.
+    pub fn location(&self, path: &AssetPath) -> Option<PathBuf> {
+        self.roots.location(path)
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.roots.sources.iter().filter_map(|source| source.folder())
+    }
+
+    pub fn read(&self, path: &AssetPath) -> Result<Arc<[u8]>, FileError> {
+        self.roots.read(path).0.map_err(|error| FileError::new(path, crate::files::plain_cause(&error)))
+    }
+}

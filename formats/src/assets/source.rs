@@ -1,0 +1,123 @@
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use crate::AssetPath;
+
+/// Where asset files come from: a folder, the built-in content or a pack.
+pub trait Source: Send + Sync {
+    /// The path as stored: this very one, or failing that one in another letter case.
+    fn find(&self, path: &AssetPath) -> Option<AssetPath>;
+
+    fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>>;
+
+    fn list(&self) -> Vec<AssetPath>;
+
+    /// Equal stamps promise equal contents. None promises nothing.
+    fn stamp(&self, path: &AssetPath) -> Option<Stamp>;
+
+    /// The folder on disk, if it is one.
+    fn folder(&self) -> Option<&Path> {
+        None
+    }
+}
+
+pub type Stamp = (SystemTime, u64);
+
+pub struct Folder(pub PathBuf);
+
+impl Folder {
+    /// Listing stops here, breadth first, so that a level saved in a home folder does not walk the whole disk.
+    pub const MAX_LISTED_ENTRIES: usize = 50_000;
+
+    /// This folder and those below it that listing visits, and the files in them.
+    pub fn walk(&self) -> (Vec<PathBuf>, Vec<AssetPath>) {
+        let (mut folders, mut files, mut seen) = (Vec::new(), Vec::new(), 0);
+        let mut pending = VecDeque::from([String::new()]);
+        while let Some(folder) = pending.pop_front().filter(|_| seen < Self::MAX_LISTED_ENTRIES) {
+            let Ok(entries) = std::fs::read_dir(self.0.join(&folder)) else { continue };
+            folders.push(self.0.join(&folder));
+            for entry in entries.flatten() {
+                seen += 1;
+                let name = entry.file_name();
+                let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else { continue };
+                if !entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir()) {
+                    files.push(AssetPath::new(&format!("{folder}{name}")));
+                } else if !["target", "node_modules"].contains(&name) && folder.matches('/').count() < 12 {
+                    pending.push_back(format!("{folder}{name}/"));
+                }
+            }
+        }
+        (folders, files)
+    }
+}
+
+impl Source for Folder {
+    fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        if self.0.join(path.as_str()).is_file() {
+            return Some(path.clone());
+        }
+        let mut found = String::new();
+        for part in path.as_str().to_lowercase().split('/') {
+            let entries = std::fs::read_dir(self.0.join(&found)).ok()?.flatten();
+            let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+            found = format!("{found}{}/", names.filter(|name| name.to_lowercase() == part).min()?);
+        }
+        Some(AssetPath::new(&found)).filter(|found| self.0.join(found.as_str()).is_file())
+    }
+
+    fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {
+        crate::files::read_regular(&self.0.join(path.as_str())).map(Arc::from)
+    }
+
+    fn list(&self) -> Vec<AssetPath> {
+        self.walk().1
+    }
+
+    fn stamp(&self, path: &AssetPath) -> Option<Stamp> {
+        let metadata = std::fs::metadata(self.0.join(path.as_str())).ok()?;
+        let modified = metadata.modified().ok()?;
+        // A fresh file could be written again within the same tick of the file system's clock.
+        (modified.elapsed().ok()? > Duration::from_secs(3)).then_some((modified, metadata.len()))
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        Some(&self.0)
+    }
+}
+
+/// Files that never change.
+#[derive(Clone, Default)]
+pub struct Memory {
+    files: BTreeMap<AssetPath, Arc<[u8]>>,
+    by_lower_case: HashMap<String, AssetPath>,
+}
+
+impl<B: Into<Arc<[u8]>>> FromIterator<(AssetPath, B)> for Memory {
+    fn from_iter<I: IntoIterator<Item = (AssetPath, B)>>(files: I) -> Self {
+        let files: BTreeMap<_, _> = files.into_iter().map(|(path, bytes)| (path, bytes.into())).collect();
+        let by_lower_case = files.keys().rev().map(|path| (path.as_str().to_lowercase(), path.clone())).collect();
+        Self { files, by_lower_case }
+    }
+}
+
+impl Source for Memory {
+    fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        let exact = self.files.contains_key(path).then_some(path);
+        exact.or_else(|| self.by_lower_case.get(&path.as_str().to_lowercase())).cloned()
+    }
+
+    fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {
+        self.files.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self) -> Vec<AssetPath> {
+        self.files.keys().cloned().collect()
+    }
+
+    fn stamp(&self, _: &AssetPath) -> Option<Stamp> {
+        Some((SystemTime::UNIX_EPOCH, 0))
+    }
+}

@@ -1,0 +1,166 @@
+//! Aurora particle scripts, read as their games read them.
+
+mod parse;
+mod tokens;
+
+use std::sync::{Arc, LazyLock};
+
+pub use parse::read;
+pub use tokens::rename_sprite;
+
+use crate::sprite::Sprite;
+use crate::{AssetPath, ReadError};
+
+/// The two families disagree on signs, keys and number syntax, and a script does not say which it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Dialect {
+    /// As Spirit of Half-Life 1.8.
+    Spirit,
+    /// As Paranoia 2.
+    Xash,
+}
+
+impl std::str::FromStr for Dialect {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "spirit" => Ok(Self::Spirit),
+            "xash" => Ok(Self::Xash),
+            _ => Err("the dialects are spirit and xash".into()),
+        }
+    }
+}
+
+/// `A..B`, sampled uniformly. A may be the greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Range(pub f32, pub f32);
+
+impl Range {
+    pub const fn fixed(value: f32) -> Self {
+        Self(value, value)
+    }
+
+    pub fn at(self, fraction: f32) -> f32 {
+        self.0 + fraction * (self.1 - self.0)
+    }
+
+    pub fn is_zero(self) -> bool {
+        self == Self::fixed(0.0)
+    }
+}
+
+/// A value that changes over a particle's life: toward `end` if there is one, else by `rate` a second.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ramp {
+    pub start: Range,
+    pub end: Option<Range>,
+    pub rate: Range,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RenderMode {
+    #[default]
+    Additive,
+    /// Alpha-blended.
+    Solid,
+    /// `texture` and `color`: as solid, but in Spirit alpha darkens instead of fading.
+    Texture,
+}
+
+/// What fills a point of the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contents {
+    Empty,
+    Solid,
+    Water,
+    Special(u8),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DrawCondition {
+    #[default]
+    Always,
+    In(Contents),
+    Spotlight,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ParticleType {
+    pub name: String,
+    pub lifetime: Range,
+    pub sprite: Option<AssetPath>,
+    pub render_mode: RenderMode,
+    pub draw_condition: DrawCondition,
+    pub size: Ramp,
+    pub frame: Ramp,
+    /// Red, green, blue and alpha.
+    pub color: [Ramp; 4],
+    pub angle: Range,
+    pub angle_rate: Range,
+    pub gravity: Range,
+    pub drag: Range,
+    pub wind_strength: Range,
+    pub wind_yaw: Range,
+    pub collides: bool,
+    pub bounce: Range,
+    pub bounce_friction: Range,
+    /// An index of [`Script::types`].
+    pub spray: Option<usize>,
+    pub spray_rate: Range,
+    pub spray_force: Range,
+    pub spray_pitch: Range,
+    pub spray_yaw: Range,
+    /// An index of [`Script::types`]. Chains of these have no cycles.
+    pub overlay: Option<usize>,
+}
+
+impl ParticleType {
+    fn named(name: &str) -> Self {
+        let white = Ramp { start: Range::fixed(1.0), end: Some(Range::fixed(1.0)), ..Ramp::default() };
+        Self { name: name.into(), color: [white; 4], angle: Range::fixed(45.0), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Script {
+    pub dialect: Dialect,
+    /// How many particles and overlay layers can live at once.
+    pub pool: usize,
+    pub main: usize,
+    pub types: Vec<ParticleType>,
+    /// Which attachment of a parent model the effect starts from; 0 is the entity itself.
+    pub attachment: i32,
+    pub lit: bool,
+    pub kill_condition: Option<Contents>,
+    /// Seconds of emission.
+    pub lifetime: Option<f32>,
+    pub warnings: Vec<ReadError>,
+    /// An unclosed quote or block. The games run such a script, but it is seldom what its author meant.
+    pub damage: Option<ReadError>,
+}
+
+/// A script with its sprites.
+#[derive(Debug)]
+pub struct Effect {
+    pub script: Script,
+    /// By type.
+    pub sprites: Vec<Option<Arc<Sprite>>>,
+}
+
+impl Effect {
+    /// The magenta puffs that stand in for a missing or broken script.
+    pub fn placeholder() -> Arc<Self> {
+        const TEXT: &str = "maintype source { name source spraytype puff sprayrate 8 sprayforce 24 spraypitch 90 }
+            { name puff sprite dot lifetime 1 startsize 10 rendermode solid startgreen 0.1 endgreen 0.1 endalpha 0 }";
+        static SHARED: LazyLock<Arc<Effect>> = LazyLock::new(|| {
+            let script = read(TEXT.as_bytes(), Dialect::Spirit).expect("the text above is a valid script");
+            Effect::link(script, |_| Sprite::placeholder()).into()
+        });
+        SHARED.clone()
+    }
+
+    pub fn link(script: Script, mut sprite: impl FnMut(&AssetPath) -> Arc<Sprite>) -> Self {
+        Self { sprites: script.types.iter().map(|it| it.sprite.as_ref().map(&mut sprite)).collect(), script }
+    }
+}

@@ -1,0 +1,61 @@
+use glam::{Affine3A, Vec3};
+use serde::Serialize;
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self::around(point, 0.0)))
+    }
+
+    pub fn around(center: Vec3, radius: f32) -> Self {
+        Self { min: center - radius, max: center + radius }
+    }
+
+    /// None if empty or not finite.
+    pub fn valid(self) -> Option<Self> {
+        (self.min.cmple(self.max).all() && self.size().is_finite()).then_some(self)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub fn center(self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    pub fn radius(self) -> f32 {
+        self.size().length() * 0.5
+    }
+
+    /// Bit 0 of a corner's index picks x, bit 1 y and bit 2 z.
+    pub fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+    }
+
+    pub fn transformed(self, by: &Affine3A) -> Self {
+        self.valid().map_or(Self::EMPTY, |bounds| Self::of(bounds.corners().map(|p| by.transform_point3(p))))
+    }
+}
+
+impl From<Bounds> for [Vec3; 2] {
+    fn from(bounds: Bounds) -> Self {
+        [bounds.min, bounds.max]
+    }
+}

@@ -1,0 +1,45 @@
+//! Internal to Transom: bytes to plain data and back, and the plain types that the other crates share.
+
+pub mod assets;
+pub mod aurora;
+pub mod dse;
+pub mod gltf;
+pub mod level;
+pub mod model;
+pub mod obj;
+pub mod pack;
+pub mod replay;
+pub mod skyx;
+pub mod sprite;
+pub mod texture;
+
+mod bounds;
+mod bytes;
+mod class;
+mod error;
+mod files;
+mod id;
+mod json;
+mod material;
+mod overlay;
+mod path;
+mod problem;
+mod scene;
+mod text;
+mod transform;
+
+pub use assets::{AssetKind, AssetRef, Assets};
+pub use bounds::Bounds;
+pub use class::{ClassSchema, Properties, PropertyKind, PropertySchema, Resolved, Schemas, Value};
+pub use error::{FileError, Place, ReadError};
+pub use files::{read_file, write_file};
+pub use id::Id;
+pub use level::Level;
+pub use material::{Material, Opacity};
+pub use model::Model;
+pub use overlay::{Depth, Grid, Overlay, OverlayLine, OverlayTriangle, Rgba};
+pub use path::AssetPath;
+pub use problem::{Problem, Severity};
+pub use scene::{BakedBrush, Changes, Patch, Scene, SceneKind, SceneObject, Surface};
+pub use texture::Texture;
+pub use transform::{MAX_COORDINATE, Transform};

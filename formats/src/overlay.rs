@@ -1,0 +1,91 @@
+use glam::Vec3;
+
+use crate::{Bounds, Id};
+
+/// sRGB with straight alpha.
+pub type Rgba = [u8; 4];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Hidden by what is in front of it.
+    Tested,
+    OnTop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OverlayLine {
+    pub ends: [Vec3; 2],
+    pub color: Rgba,
+    /// In interface points.
+    pub width: f32,
+    pub depth: Depth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OverlayTriangle {
+    pub corners: [Vec3; 3],
+    pub color: Rgba,
+    pub depth: Depth,
+}
+
+/// The ground grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    pub step: f32,
+}
+
+/// What the editor draws over the world, as plain shapes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overlay {
+    pub lines: Vec<OverlayLine>,
+    pub triangles: Vec<OverlayTriangle>,
+    /// Objects that get a silhouette outline, in id order.
+    pub outlined: Vec<Id>,
+    pub grid: Option<Grid>,
+}
+
+impl Overlay {
+    pub fn line(&mut self, from: Vec3, to: Vec3, color: Rgba, width: f32, depth: Depth) {
+        self.lines.push(OverlayLine { ends: [from, to], color, width, depth });
+    }
+
+    pub fn outline(&mut self, corners: &[Vec3], color: Rgba, width: f32, depth: Depth) {
+        for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            self.line(*from, *to, color, width, depth);
+        }
+    }
+
+    /// Fills a convex polygon.
+    pub fn polygon(&mut self, corners: &[Vec3], color: Rgba, depth: Depth) {
+        let Some((&first, rest)) = corners.split_first() else { return };
+        self.triangles.extend(rest.windows(2).map(|edge| OverlayTriangle {
+            corners: [first, edge[0], edge[1]],
+            color,
+            depth,
+        }));
+    }
+
+    pub fn wire_box(&mut self, bounds: Bounds, color: Rgba, width: f32, depth: Depth) {
+        let corners = bounds.corners();
+        for from in 0..8 {
+            for bit in [1, 2, 4].into_iter().filter(|bit| from & bit == 0) {
+                self.line(corners[from], corners[from | bit], color, width, depth);
+            }
+        }
+    }
+
+    /// A solid cone from the centre of its base to its tip.
+    pub fn cone(&mut self, base: Vec3, tip: Vec3, radius: f32, color: Rgba, depth: Depth) {
+        let Some(axis) = (tip - base).try_normalize() else { return };
+        let mut fan = vec![tip];
+        fan.extend(Self::circle(base, axis, radius, 12));
+        fan.push(fan[1]);
+        self.polygon(&fan, color, depth);
+    }
+
+    pub fn circle(center: Vec3, axis: Vec3, radius: f32, points: usize) -> Vec<Vec3> {
+        let (u, v) = axis.any_orthonormal_pair();
+        let angles = (0..points).map(|i| i as f32 / points as f32 * std::f32::consts::TAU);
+        angles.map(|angle| center + (u * angle.cos() + v * angle.sin()) * radius).collect()
+    }
+}

@@ -1,0 +1,145 @@
+//! Level packs: a zip of baked scenes and the asset files that they use. `docs/formats.md` has the layout.
+
+mod scene;
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read, Write};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
+
+use crate::assets::Memory;
+use crate::files::MAX_FILE_BYTES;
+use crate::{AssetPath, Assets, ReadError, Scene, json};
+
+pub const EXTENSION: &str = "tpack";
+pub const FORMAT_VERSION: u32 = 1;
+const FORMAT: &str = "transom-pack";
+const MANIFEST: &str = "manifest.json";
+const ASSETS: &str = "assets/";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pack {
+    /// By name; a game starts with the first. Never empty in a pack that was read.
+    pub levels: Vec<(String, Scene)>,
+    pub files: BTreeMap<AssetPath, Arc<[u8]>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format: String,
+    format_version: u32,
+    levels: Vec<LevelEntry>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LevelEntry {
+    name: String,
+    scene: String,
+    geometry: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    size: u64,
+    xxh3: String,
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(bytes))
+}
+
+impl Pack {
+    pub fn assets(&self) -> Assets {
+        Assets::new(vec![Arc::new(self.files.clone().into_iter().collect::<Memory>())])
+    }
+
+    /// The same pack always gives the same bytes.
+    pub fn write(&self) -> Vec<u8> {
+        let mut contents: Vec<(String, Arc<[u8]>)> = Vec::new();
+        let mut levels = Vec::new();
+        for (index, (name, baked)) in self.levels.iter().enumerate() {
+            let [scene, geometry] = ["scene.json", "geometry.bin"].map(|file| format!("levels/{index}/{file}"));
+            let (scene_bytes, geometry_bytes) = scene::write(baked);
+            contents.extend([(scene.clone(), scene_bytes.into()), (geometry.clone(), geometry_bytes.into())]);
+            levels.push(LevelEntry { name: name.clone(), scene, geometry });
+        }
+        contents.extend(self.files.iter().map(|(path, bytes)| (format!("{ASSETS}{path}"), bytes.clone())));
+        let entries = contents.iter().map(|(name, bytes)| Entry {
+            name: name.clone(),
+            size: bytes.len() as u64,
+            xxh3: checksum(bytes),
+        });
+        let manifest =
+            Manifest { format: FORMAT.into(), format_version: FORMAT_VERSION, levels, entries: entries.collect() };
+        contents.insert(0, (MANIFEST.into(), json::write(&manifest).into()));
+
+        let zip = || -> zip::result::ZipResult<Vec<u8>> {
+            let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
+            let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+            for (name, bytes) in &contents {
+                zip.start_file(name, options.last_modified_time(DateTime::DEFAULT))?;
+                zip.write_all(bytes)?;
+            }
+            Ok(zip.finish()?.into_inner())
+        };
+        zip().expect("distinct names of files under the size limit always zip into memory")
+    }
+
+    pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
+        let mut zip = ZipArchive::new(Cursor::new(bytes))
+            .map_err(|error| ReadError::new(format!("not a level pack, or one that is cut off ({error})")))?;
+        let manifest = read_entry(&mut zip, MANIFEST, 64 << 20)?;
+        let manifest: Manifest = json::read_versioned(&manifest, FORMAT, FORMAT_VERSION).map_err(in_entry(MANIFEST))?;
+
+        let mut contents = BTreeMap::new();
+        for Entry { name, size, xxh3 } in &manifest.entries {
+            if contents.contains_key(name.as_str()) {
+                return Err(in_entry(name)(ReadError::new("listed twice")));
+            }
+            let bytes = read_entry(&mut zip, name, MAX_FILE_BYTES.min(*size))?;
+            if bytes.len() as u64 != *size || checksum(&bytes) != *xxh3 {
+                return Err(in_entry(name)(ReadError::new("damaged: its checksum does not match")));
+            }
+            contents.insert(name.as_str(), bytes);
+        }
+
+        let mut pack = Self::default();
+        for LevelEntry { name, scene, geometry } in &manifest.levels {
+            let mut take =
+                |name: &str| contents.remove(name).ok_or_else(|| in_entry(name)(ReadError::new("not in the manifest")));
+            let baked = scene::read(&take(scene)?, &take(geometry)?).map_err(in_entry(scene))?;
+            pack.levels.push((name.clone(), baked));
+        }
+        if pack.levels.is_empty() {
+            return Err(ReadError::new("the pack holds no level"));
+        }
+        for (name, bytes) in contents {
+            let Some(path) = name.strip_prefix(ASSETS).map(AssetPath::new) else { continue };
+            if !path.stays_inside() {
+                return Err(in_entry(name)(ReadError::new("its name leads outside the pack")));
+            }
+            pack.files.insert(path, bytes.into());
+        }
+        Ok(pack)
+    }
+}
+
+fn in_entry(name: &str) -> impl Fn(ReadError) -> ReadError {
+    move |error| ReadError::new(error.in_file(format!("entry {name}")))
+}
+
+/// Grows as data arrives and stops just past `limit`, so no declared size is trusted.
+fn read_entry(zip: &mut ZipArchive<Cursor<&[u8]>>, name: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+    let mut read = || -> Result<Vec<u8>, ReadError> {
+        let mut bytes = Vec::new();
+        zip.by_name(name).map_err(ReadError::new)?.take(limit + 1).read_to_end(&mut bytes).map_err(ReadError::new)?;
+        Ok(bytes)
+    };
+    read().map_err(in_entry(name))
+}

@@ -1,0 +1,48 @@
+use serde::Serialize;
+
+use crate::{AssetPath, Id};
+
+/// Errors block an export; warnings do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// Something wrong with a level or an asset, in words for a designer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Problem {
+    pub severity: Severity,
+    /// A stable name for scripts, such as `missing-texture`.
+    pub kind: &'static str,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<AssetPath>,
+}
+
+impl Problem {
+    pub fn new(severity: Severity, kind: &'static str, message: impl ToString) -> Self {
+        Self { severity, kind, message: message.to_string(), object: None, file: None }
+    }
+
+    pub fn on(self, object: Id) -> Self {
+        Self { object: Some(object), ..self }
+    }
+
+    pub fn about(self, file: &AssetPath) -> Self {
+        Self { file: Some(file.clone()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", if self.is_error() { "error" } else { "warning" }, self.message)
+    }
+}

@@ -1,0 +1,116 @@
+use glam::camera::rh::proj::directx;
+use glam::{EulerRot, Mat4, Quat, Vec2, Vec3, Vec4};
+
+use crate::Ray;
+
+const NEAR: f32 = 0.05;
+
+/// A perspective camera that looks along its own -Z. Pixels count from the top left of a picture of `size`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub position: Vec3,
+    pub orientation: Quat,
+    /// Vertical, in radians.
+    pub field_of_view: f32,
+}
+
+impl Camera {
+    /// Level with the horizon. Yaw turns left from -Z, and pitch up.
+    pub fn new(position: Vec3, yaw: f32, pitch: f32) -> Self {
+        Self {
+            position,
+            orientation: Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0),
+            field_of_view: 60f32.to_radians(),
+        }
+    }
+
+    pub fn looking_at(position: Vec3, target: Vec3) -> Self {
+        let (yaw, pitch) = Self::angles_of(target - position);
+        Self::new(position, yaw, pitch)
+    }
+
+    /// Looks along `direction` from as far back as shows a whole sphere.
+    pub fn framing(center: Vec3, radius: f32, direction: Vec3, aspect: f32) -> Self {
+        let mut camera = Self::looking_at(Vec3::ZERO, direction);
+        let half_angle = ((camera.field_of_view / 2.0).tan() * aspect.min(1.0)).atan();
+        camera.position = center - camera.forward() * (radius / half_angle.sin()).max(radius + 2.0 * NEAR);
+        camera
+    }
+
+    /// The yaw and pitch that look along a direction.
+    pub fn angles_of(direction: Vec3) -> (f32, f32) {
+        ((-direction.x).atan2(0.0 - direction.z), direction.y.atan2(direction.x.hypot(direction.z)))
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        self.orientation * Vec3::NEG_Z
+    }
+
+    pub fn right(&self) -> Vec3 {
+        self.orientation * Vec3::X
+    }
+
+    pub fn up(&self) -> Vec3 {
+        self.orientation * Vec3::Y
+    }
+
+    /// Depth is reversed: 1 at the near plane, and 0 infinitely far.
+    pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
+        let view = Mat4::from_quat(self.orientation.inverse()) * Mat4::from_translation(-self.position);
+        directx::perspective_infinite_reverse(self.field_of_view, aspect, NEAR) * view
+    }
+
+    fn focal_length(&self, size: Vec2) -> f32 {
+        size.y / 2.0 / (self.field_of_view / 2.0).tan()
+    }
+
+    pub fn ray(&self, pixel: Vec2, size: Vec2) -> Ray {
+        let offset = pixel - size / 2.0;
+        let direction = self.orientation * Vec3::new(offset.x, -offset.y, -self.focal_length(size));
+        Ray { origin: self.position, direction: direction.normalize_or(self.forward()) }
+    }
+
+    /// None behind the camera.
+    pub fn project(&self, point: Vec3, size: Vec2) -> Option<Vec2> {
+        let local = self.orientation.inverse() * (point - self.position);
+        (local.z < -NEAR / 2.0).then(|| size / 2.0 + Vec2::new(local.x, -local.y) * self.focal_length(size) / -local.z)
+    }
+
+    /// How many metres a pixel covers at a point.
+    pub fn pixel_size(&self, point: Vec3, size: Vec2) -> f32 {
+        (point - self.position).dot(self.forward()).max(NEAR) / self.focal_length(size)
+    }
+
+    /// What shows within a rectangle of pixels.
+    pub fn frustum_of(&self, [min, max]: [Vec2; 2], size: Vec2) -> Frustum {
+        let to_clip = |pixel: Vec2| (pixel / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+        let (a, b) = (to_clip(min), to_clip(max));
+        Frustum::within(self.world_to_clip(size.x / size.y), a.min(b), a.max(b))
+    }
+}
+
+/// A convex region: the points p with dot(plane, (p, 1)) >= 0 for every plane.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frustum(pub Vec<Vec4>);
+
+impl Frustum {
+    pub fn new(world_to_clip: Mat4) -> Self {
+        Self::within(world_to_clip, Vec2::NEG_ONE, Vec2::ONE)
+    }
+
+    fn within(world_to_clip: Mat4, min: Vec2, max: Vec2) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| world_to_clip.row(row));
+        Self(vec![x - w * min.x, w * max.x - x, y - w * min.y, w * max.y - y, z, w - z])
+    }
+
+    /// May say yes for a box just outside a corner; never says no for one inside.
+    pub fn touches(&self, [min, max]: [Vec3; 2]) -> bool {
+        let furthest = |plane: &Vec4| Vec3::select(plane.truncate().cmpge(Vec3::ZERO), max, min);
+        self.0.iter().all(|plane| plane.dot(furthest(plane).extend(1.0)) >= 0.0)
+    }
+
+    pub fn contains(&self, bounds: [Vec3; 2]) -> bool {
+        // Swapping the corners makes the test use the nearest one.
+        self.touches([bounds[1], bounds[0]])
+    }
+}

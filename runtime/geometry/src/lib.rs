@@ -1,0 +1,13 @@
+//! Internal to Transom: geometry as pure functions and plain values.
+
+mod camera;
+mod index;
+mod plane;
+mod ray;
+mod solid;
+
+pub use camera::{Camera, Frustum};
+pub use index::SpatialIndex;
+pub use plane::Plane;
+pub use ray::{Ray, RayHit};
+pub use solid::{Solid, SolidError};

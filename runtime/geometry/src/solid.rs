@@ -1,0 +1,112 @@
+use glam::DVec3;
+
+use crate::{Plane, Ray, RayHit};
+
+/// Half the side of the square that each face is cut from: beyond any allowed coordinate.
+const REACH: f64 = 524_288.0;
+const WELD_DISTANCE: f64 = 1e-5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SolidError {
+    #[error("the three points of a face are in line")]
+    CollinearPoints,
+    #[error("its faces do not enclose it")]
+    Open,
+    #[error("it has no volume")]
+    Empty,
+}
+
+/// A convex polyhedron.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solid {
+    pub planes: Vec<Plane>,
+    pub vertices: Vec<DVec3>,
+    /// For each plane, indices of `vertices`, counter-clockwise from outside. Empty if the plane bounds nothing.
+    pub faces: Vec<Vec<usize>>,
+}
+
+impl Solid {
+    /// What lies behind all the planes through these triples of points.
+    pub fn new(points: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Self, SolidError> {
+        let planes: Option<Vec<Plane>> = points.into_iter().map(Plane::through).collect();
+        let mut solid =
+            Self { planes: planes.ok_or(SolidError::CollinearPoints)?, vertices: Vec::new(), faces: Vec::new() };
+        for index in 0..solid.planes.len() {
+            let mut face: Vec<usize> = solid.cut_face(index).into_iter().map(|corner| solid.weld(corner)).collect();
+            face.dedup();
+            if face.first() == face.last() {
+                face.pop();
+            }
+            solid.faces.push(if face.len() < 3 { Vec::new() } else { face });
+        }
+        if solid.vertices.iter().any(|vertex| vertex.abs().max_element() > REACH / 4.0) {
+            return Err(SolidError::Open);
+        }
+        let center = solid.center();
+        if solid.vertices.len() < 4 || solid.planes.iter().any(|plane| plane.height_of(center) > -WELD_DISTANCE) {
+            return Err(SolidError::Empty);
+        }
+        Ok(solid)
+    }
+
+    fn cut_face(&self, index: usize) -> Vec<DVec3> {
+        let plane = self.planes[index];
+        if self.planes[..index].iter().any(|earlier| earlier.coincides_with(&plane)) {
+            return Vec::new();
+        }
+        let (u, v) = plane.normal.any_orthonormal_pair();
+        let square = [u + v, v - u, -u - v, u - v].map(|corner| plane.normal * plane.distance + corner * REACH);
+        self.planes.iter().fold(square.to_vec(), |polygon, other| other.keep_behind(polygon))
+    }
+
+    fn weld(&mut self, corner: DVec3) -> usize {
+        // Cutting leaves errors near 1e-10, which would push corners off the grid.
+        let corner = corner.map(|exact| {
+            let on_grid = (exact * 4096.0).round() / 4096.0 + 0.0;
+            if (exact - on_grid).abs() < 1e-8 { on_grid } else { exact }
+        });
+        self.vertices.iter().position(|vertex| vertex.abs_diff_eq(corner, WELD_DISTANCE)).unwrap_or_else(|| {
+            self.vertices.push(corner);
+            self.vertices.len() - 1
+        })
+    }
+
+    /// The mean of the vertices, which lies inside.
+    pub fn center(&self) -> DVec3 {
+        self.vertices.iter().sum::<DVec3>() / self.vertices.len().max(1) as f64
+    }
+
+    /// The least and the greatest corner of the box around it.
+    pub fn extent(&self) -> [DVec3; 2] {
+        let start = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+        self.vertices.iter().fold(start, |[min, max], vertex| [min.min(*vertex), max.max(*vertex)])
+    }
+
+    pub fn polygon(&self, face: usize) -> impl Iterator<Item = DVec3> + Clone {
+        self.faces[face].iter().map(|vertex| self.vertices[*vertex])
+    }
+
+    /// Each edge once.
+    pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> {
+        let sides = self.faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
+        sides.filter(|(from, to)| from < to).map(|(from, to)| [self.vertices[*from], self.vertices[*to]])
+    }
+
+    /// Where a ray from outside enters, and through which face.
+    pub fn cast(&self, ray: &Ray) -> Option<(RayHit, usize)> {
+        let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());
+        let (mut enter, mut leave, mut face) = (0.0, f64::INFINITY, None);
+        for (index, plane) in self.planes.iter().enumerate().filter(|(index, _)| !self.faces[*index].is_empty()) {
+            let (height, closing) = (plane.height_of(origin), -plane.normal.dot(direction));
+            if closing > 0.0 && height / closing > enter {
+                (enter, face) = (height / closing, Some(index));
+            } else if closing < 0.0 {
+                leave = leave.min(height / closing);
+            } else if closing == 0.0 && height > 0.0 {
+                return None;
+            }
+        }
+        let face = face.filter(|_| enter <= leave)?;
+        Some((RayHit { distance: enter as f32, normal: self.planes[face].normal.as_vec3() }, face))
+    }
+}

@@ -1,0 +1,240 @@
+//! Render pipelines, each built when first needed.
+
+use std::collections::HashMap;
+
+use transom_formats::Depth;
+use transom_formats::model::{Influence, Vertex};
+use wgpu::VertexStepMode::{Instance, Vertex as PerVertex};
+use wgpu::{CompareFunction, vertex_attr_array};
+
+use crate::target::{MASK_FORMAT, depth_format};
+use crate::uniforms::{CornerData, InstanceData, LineData, QuadData};
+use crate::{Gpu, Target};
+
+pub(crate) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Pass {
+    Shadow,
+    Mask,
+    Color,
+}
+
+/// How a mesh is drawn. Opaque ones sort by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct MeshStyle {
+    pub pass: Pass,
+    pub skinned: bool,
+    /// Only pipelines that need `discard` have it, since it costs the early depth test.
+    pub discards: bool,
+    pub blended: bool,
+    pub two_sided: bool,
+    pub clockwise: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Style {
+    Mesh(MeshStyle),
+    Particles,
+    Sky,
+    Grid,
+    Outline,
+    Lines { on_top: bool },
+    Triangles { on_top: bool },
+}
+
+impl Style {
+    pub fn lines(depth: Depth) -> Self {
+        Self::Lines { on_top: depth == Depth::OnTop }
+    }
+
+    pub fn triangles(depth: Depth) -> Self {
+        Self::Triangles { on_top: depth == Depth::OnTop }
+    }
+}
+
+pub(crate) struct Layouts {
+    pub view: wgpu::BindGroupLayout,
+    pub material: wgpu::BindGroupLayout,
+    pub sprite: wgpu::BindGroupLayout,
+    pub mask: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(gpu: &Gpu) -> Self {
+        use wgpu::BindingType::{Buffer, Sampler, Texture};
+        use wgpu::TextureViewDimension::{D2, D2Array};
+        let layout = |types: &[wgpu::BindingType]| {
+            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+            let entry = |(binding, ty): (u32, &wgpu::BindingType)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility,
+                ty: *ty,
+                count: None,
+            };
+            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        };
+        let buffer = |ty| Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let uniform = buffer(wgpu::BufferBindingType::Uniform);
+        let poses = buffer(wgpu::BufferBindingType::Storage { read_only: true });
+        let texture = |sample_type, view_dimension| Texture { sample_type, view_dimension, multisampled: false };
+        let (color, filter) =
+            (wgpu::TextureSampleType::Float { filterable: true }, Sampler(wgpu::SamplerBindingType::Filtering));
+        let shadow = [texture(wgpu::TextureSampleType::Depth, D2), Sampler(wgpu::SamplerBindingType::Comparison)];
+        Self {
+            view: layout(&[uniform, poses, shadow[0], shadow[1]]),
+            material: layout(&[texture(color, D2), filter, uniform]),
+            sprite: layout(&[texture(color, D2Array), filter]),
+            mask: layout(&[texture(color, D2)]),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Pipelines {
+    modules: HashMap<&'static str, wgpu::ShaderModule>,
+    built: HashMap<(Style, wgpu::TextureFormat, u32), wgpu::RenderPipeline>,
+}
+
+/// What differs from one pipeline to another.
+struct Recipe<'a> {
+    source: &'static str,
+    entries: [&'static str; 2],
+    group: Option<&'a wgpu::BindGroupLayout>,
+    buffers: Vec<Option<wgpu::VertexBufferLayout<'static>>>,
+}
+
+fn buffer<T>(
+    step_mode: wgpu::VertexStepMode,
+    attributes: &'static [wgpu::VertexAttribute],
+) -> Option<wgpu::VertexBufferLayout<'static>> {
+    Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
+}
+
+fn recipe(style: Style, layouts: &Layouts) -> Recipe<'_> {
+    const VERTEX: &[wgpu::VertexAttribute] =
+        &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4];
+    const INSTANCE: &[wgpu::VertexAttribute] =
+        &vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Uint32x4];
+    const INFLUENCE: &[wgpu::VertexAttribute] = &vertex_attr_array![9 => Uint16x4, 10 => Float32x4];
+    const QUAD: &[wgpu::VertexAttribute] =
+        &vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32, 3 => Uint32];
+    const LINE: &[wgpu::VertexAttribute] =
+        &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32];
+    const CORNER: &[wgpu::VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4];
+    let overlay =
+        |entries, group, buffers| Recipe { source: include_str!("shaders/overlay.wgsl"), entries, group, buffers };
+    match style {
+        Style::Mesh(mesh) => {
+            let mut buffers = vec![buffer::<Vertex>(PerVertex, VERTEX), buffer::<InstanceData>(Instance, INSTANCE)];
+            buffers.extend(mesh.skinned.then(|| buffer::<Influence>(PerVertex, INFLUENCE)));
+            let fragment = match (mesh.pass, mesh.discards) {
+                (Pass::Color, false) => "shade",
+                (Pass::Color, true) => "shade_clipped",
+                (Pass::Mask, _) => "cover",
+                (Pass::Shadow, _) => "occlude",
+            };
+            let entries = [if mesh.skinned { "skinned" } else { "rigid" }, fragment];
+            Recipe { source: include_str!("shaders/mesh.wgsl"), entries, group: Some(&layouts.material), buffers }
+        }
+        Style::Particles => Recipe {
+            source: include_str!("shaders/particles.wgsl"),
+            entries: ["corner", "shade"],
+            group: Some(&layouts.sprite),
+            buffers: vec![buffer::<QuadData>(Instance, QUAD)],
+        },
+        Style::Sky => Recipe {
+            source: include_str!("shaders/sky.wgsl"),
+            entries: ["corner", "shade"],
+            group: None,
+            buffers: Vec::new(),
+        },
+        Style::Grid => overlay(["grid_corner", "grid"], None, Vec::new()),
+        Style::Outline => overlay(["screen_corner", "outline"], Some(&layouts.mask), Vec::new()),
+        Style::Lines { .. } => overlay(["line_corner", "line"], None, vec![buffer::<LineData>(Instance, LINE)]),
+        Style::Triangles { .. } => {
+            overlay(["triangle_corner", "line"], None, vec![buffer::<CornerData>(PerVertex, CORNER)])
+        }
+    }
+}
+
+impl Pipelines {
+    pub fn get(&mut self, gpu: &Gpu, layouts: &Layouts, style: Style, target: &Target) -> &wgpu::RenderPipeline {
+        self.built.entry((style, target.format, target.samples)).or_insert_with(|| {
+            let recipe = recipe(style, layouts);
+            let module = self.modules.entry(recipe.source).or_insert_with(|| {
+                let source =
+                    wgpu::ShaderSource::Wgsl([include_str!("shaders/common.wgsl"), recipe.source].concat().into());
+                gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+            });
+            build(gpu, layouts, style, &recipe, module, target)
+        })
+    }
+}
+
+fn build(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    style: Style,
+    recipe: &Recipe,
+    module: &wgpu::ShaderModule,
+    target: &Target,
+) -> wgpu::RenderPipeline {
+    let mesh = if let Style::Mesh(mesh) = style { Some(mesh) } else { None };
+    let pass = mesh.map_or(Pass::Color, |mesh| mesh.pass);
+    let solid = mesh.is_some_and(|mesh| !mesh.blended);
+    let on_top = matches!(style, Style::Outline | Style::Lines { on_top: true } | Style::Triangles { on_top: true });
+    let in_view = wgpu::StencilFaceState { compare: CompareFunction::Equal, ..wgpu::StencilFaceState::IGNORE };
+    let depth = |format, stencil| wgpu::DepthStencilState {
+        format,
+        depth_write_enabled: Some(solid),
+        depth_compare: Some(if on_top { CompareFunction::Always } else { CompareFunction::GreaterEqual }),
+        stencil,
+        bias: Default::default(),
+    };
+    let blend = (!solid && style != Style::Sky).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let color =
+        |format, blend| vec![Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })];
+    let (targets, depth_stencil, samples) = match pass {
+        Pass::Shadow => (Vec::new(), Some(depth(SHADOW_FORMAT, Default::default())), 1),
+        Pass::Mask => (color(MASK_FORMAT, None), None, 1),
+        Pass::Color => {
+            let stencil = wgpu::StencilState { front: in_view, back: in_view, read_mask: 0xff, write_mask: 0 };
+            (color(target.format, blend), Some(depth(depth_format(gpu), stencil)), target.samples)
+        }
+    };
+    let groups: Vec<_> = [Some(&layouts.view), recipe.group].into_iter().filter(Option::is_some).collect();
+    let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size: 0 };
+    let [vertex, fragment] = recipe.entries.map(Some);
+    let shades = mesh.is_none_or(|mesh| mesh.pass != Pass::Shadow || mesh.discards);
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(&format!("{style:?}")),
+        layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: vertex,
+            compilation_options: Default::default(),
+            buffers: &recipe.buffers,
+        },
+        fragment: shades.then(|| wgpu::FragmentState {
+            module,
+            entry_point: fragment,
+            compilation_options: Default::default(),
+            targets: &targets,
+        }),
+        primitive: wgpu::PrimitiveState {
+            front_face: if mesh.is_some_and(|mesh| mesh.clockwise) {
+                wgpu::FrontFace::Cw
+            } else {
+                wgpu::FrontFace::Ccw
+            },
+            cull_mode: mesh.filter(|mesh| !mesh.two_sided).map(|_| wgpu::Face::Back),
+            ..Default::default()
+        },
+        depth_stencil,
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,193 @@
+//! The GPU's copies of meshes, materials, textures and sprites. Each lives as long as its original does.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use transom_formats::model::Mesh;
+use transom_formats::sprite::Sprite;
+use transom_formats::{Material, Texture};
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::util::DeviceExt;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Gpu;
+use crate::pipelines::Layouts;
+use crate::uniforms::MaterialUniform;
+
+/// Particles are never drawn large enough to need more.
+const MAX_SPRITE_SIDE: u32 = 512;
+
+/// Keyed by address. The weak reference keeps that address from being used again.
+struct Mirror<T, G>(HashMap<usize, (Weak<T>, G)>);
+
+impl<T, G: Clone> Mirror<T, G> {
+    fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    fn get(&mut self, original: &Arc<T>, uploads: &mut usize, upload: impl FnOnce() -> G) -> G {
+        let entry = self.0.entry(Arc::as_ptr(original).addr()).or_insert_with(|| {
+            *uploads += 1;
+            (Arc::downgrade(original), upload())
+        });
+        entry.1.clone()
+    }
+
+    fn sweep(&mut self) {
+        self.0.retain(|_, (original, _)| original.strong_count() > 0);
+    }
+}
+
+pub(crate) struct GpuMesh {
+    pub vertices: wgpu::Buffer,
+    pub influences: Option<wgpu::Buffer>,
+    pub indices: wgpu::Buffer,
+    pub index_count: u32,
+    /// Sorting by this instead of by address makes overlapping faces look the same in every run.
+    pub content_hash: u64,
+}
+
+pub(crate) struct Resources {
+    gpu: Gpu,
+    meshes: Mirror<Mesh, Option<Arc<GpuMesh>>>,
+    textures: Mirror<Texture, wgpu::TextureView>,
+    materials: Mirror<Material, wgpu::BindGroup>,
+    sprites: Mirror<Sprite, wgpu::BindGroup>,
+    white: Arc<Texture>,
+    repeating: wgpu::Sampler,
+    clamped: wgpu::Sampler,
+    pub layouts: Layouts,
+    /// Since the last sweep.
+    uploads: usize,
+}
+
+impl Resources {
+    pub fn new(gpu: &Gpu) -> Self {
+        // Anisotropic filtering would halve a software adapter's frame rate.
+        let software = gpu.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let sampler = |address_mode, anisotropy_clamp| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: address_mode,
+                address_mode_v: address_mode,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                anisotropy_clamp,
+                ..Default::default()
+            })
+        };
+        Self {
+            gpu: gpu.clone(),
+            meshes: Mirror::new(),
+            textures: Mirror::new(),
+            materials: Mirror::new(),
+            sprites: Mirror::new(),
+            white: Arc::new(Texture::from_fn(1, 1, |_, _| [255; 4])),
+            repeating: sampler(wgpu::AddressMode::Repeat, if software { 1 } else { 16 }),
+            clamped: sampler(wgpu::AddressMode::ClampToEdge, 1),
+            layouts: Layouts::new(gpu),
+            uploads: 0,
+        }
+    }
+
+    /// Frees what the world has let go of, and gives the number of uploads since the last sweep.
+    pub fn sweep(&mut self) -> usize {
+        self.meshes.sweep();
+        self.materials.sweep();
+        self.textures.sweep();
+        self.sprites.sweep();
+        std::mem::take(&mut self.uploads)
+    }
+
+    /// None for a mesh that is empty, or too large for the device.
+    pub fn mesh(&mut self, mesh: &Arc<Mesh>) -> Option<Arc<GpuMesh>> {
+        let device = &self.gpu.device;
+        self.meshes.get(mesh, &mut self.uploads, || {
+            let (vertices, indices): (&[u8], &[u8]) =
+                (bytemuck::cast_slice(&mesh.vertices), bytemuck::cast_slice(&mesh.indices));
+            if indices.is_empty() || vertices.len().max(indices.len()) as u64 > device.limits().max_buffer_size {
+                return None;
+            }
+            let buffer = |contents, usage| {
+                device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+            };
+            Some(Arc::new(GpuMesh {
+                vertices: buffer(vertices, wgpu::BufferUsages::VERTEX),
+                influences: mesh
+                    .is_skinned()
+                    .then(|| buffer(bytemuck::cast_slice(&mesh.influences), wgpu::BufferUsages::VERTEX)),
+                indices: buffer(indices, wgpu::BufferUsages::INDEX),
+                index_count: mesh.indices.len() as u32,
+                content_hash: xxh3_64(vertices),
+            }))
+        })
+    }
+
+    pub fn material(&mut self, material: &Arc<Material>) -> wgpu::BindGroup {
+        let gpu = &self.gpu;
+        let texture = material.texture.as_ref().unwrap_or(&self.white);
+        let view = self.textures.get(texture, &mut self.uploads, || {
+            let largest = gpu.device.limits().max_texture_dimension_2d;
+            let levels = mip_chain(Texture::clone(texture)).skip_while(|level| level.width.max(level.height) > largest);
+            upload(gpu, wgpu::TextureFormat::Rgba8UnormSrgb, &[levels.collect()]).create_view(&Default::default())
+        });
+        self.materials.get(material, &mut self.uploads, || {
+            let uniform = MaterialUniform::new(material);
+            let (contents, usage) = (bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM);
+            let buffer =
+                gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+            gpu.bind(
+                &self.layouts.material,
+                &[TextureView(&view), Sampler(&self.repeating), buffer.as_entire_binding()],
+            )
+        })
+    }
+
+    /// An array with a layer for each image. A quad stretches any image over itself, so all can take one size.
+    pub fn sprite(&mut self, sprite: &Arc<Sprite>) -> wgpu::BindGroup {
+        self.sprites.get(sprite, &mut self.uploads, || {
+            let side = |of: fn(&Texture) -> u32| sprite.images.iter().map(of).max().unwrap_or(1).min(MAX_SPRITE_SIDE);
+            let (width, height) = (side(|image| image.width), side(|image| image.height));
+            // OpenGL takes a single layer for a plain texture.
+            let images = sprite.images.iter().cycle().take(sprite.images.len().max(2));
+            let layers: Vec<_> =
+                images.map(|image| mip_chain(image.premultiplied().resized(width, height)).collect()).collect();
+            let as_array = wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2Array),
+                ..Default::default()
+            };
+            let view = upload(&self.gpu, wgpu::TextureFormat::Rgba8Unorm, &layers).create_view(&as_array);
+            self.gpu.bind(&self.layouts.sprite, &[TextureView(&view), Sampler(&self.clamped)])
+        })
+    }
+}
+
+fn mip_chain(largest: Texture) -> impl Iterator<Item = Texture> {
+    std::iter::successors(Some(largest), Texture::halved)
+}
+
+/// Takes the mipmap levels of each layer.
+fn upload(gpu: &Gpu, format: wgpu::TextureFormat, layers: &[Vec<Texture>]) -> wgpu::Texture {
+    let largest = &layers[0][0];
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d {
+            width: largest.width,
+            height: largest.height,
+            depth_or_array_layers: layers.len() as u32,
+        },
+        mip_level_count: layers[0].len() as u32,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    let levels: Vec<&[u8]> = layers.iter().flatten().map(|level| level.texels.as_flattened()).collect();
+    gpu.device.create_texture_with_data(
+        &gpu.queue,
+        &descriptor,
+        wgpu::util::TextureDataOrder::LayerMajor,
+        &levels.concat(),
+    )
+}

@@ -1,0 +1,53 @@
+use transom_formats::{Scene, replay};
+use transom_world::{Registry, World};
+
+use crate::{Error, Pack};
+
+/// What the player does. Start from [`Input::default`], since more fields may come.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Input {
+    /// To the right and forward, each from -1 to 1.
+    pub walk: [f32; 2],
+    /// Degrees to the right and up since the last [`Game::advance`].
+    pub turn: [f32; 2],
+    /// Jumps if on the ground.
+    pub jump: bool,
+    /// Crouches while set.
+    pub crouch: bool,
+}
+
+/// A level being played. It needs no GPU.
+pub struct Game {
+    pub(crate) world: World,
+}
+
+impl Game {
+    /// Starts the pack's first level.
+    pub fn new(pack: &Pack) -> Self {
+        Self::start(pack, &pack.levels[0].1)
+    }
+
+    /// Starts one of [`Pack::level_names`].
+    pub fn with_level(pack: &Pack, name: &str) -> Result<Self, Error> {
+        let level = pack.levels.iter().find(|(level, _)| level == name);
+        level
+            .map(|(_, scene)| Self::start(pack, scene))
+            .ok_or_else(|| Error::new(format!("the pack has no level \"{name}\"")))
+    }
+
+    fn start(pack: &Pack, scene: &Scene) -> Self {
+        Self { world: World::new(scene, &pack.assets, &Registry::default()).into_play(None) }
+    }
+
+    /// Lets real time pass. The world steps at 64 Hz, by at most half a second a call.
+    pub fn advance(&mut self, seconds: f32, input: &Input) {
+        let Input { walk, turn, jump, crouch } = *input;
+        self.world.advance(seconds, &replay::Input { walk: walk.into(), turn: turn.into(), jump, crouch });
+    }
+
+    /// Where the player's feet are: metres, right-handed, Y up.
+    pub fn player_position(&self) -> [f32; 3] {
+        self.world.player().map(|player| player.feet.into()).unwrap_or_default()
+    }
+}

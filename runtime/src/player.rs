@@ -1,0 +1,200 @@
+//! A ready-made window that plays a pack.
+
+use std::collections::HashSet;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use transom_render::Gpu;
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::{CursorGrabMode, Window, WindowId};
+
+use crate::{Error, Game, Input, Pack, Renderer};
+
+const DEGREES_PER_COUNT: f32 = 0.12;
+
+/// Plays a pack's first level in a window until Esc is pressed or the window is closed. Call it once, on the main thread.
+pub fn play(pack: &Pack) -> Result<(), Error> {
+    let no_display =
+        |error| Error::new(format!("cannot open a window, for which a desktop or Xvfb is needed ({error})"));
+    let mut player = Player {
+        title: pack.level_names().next().unwrap_or_default().to_owned(),
+        game: Game::new(pack),
+        screen: None,
+        held: HashSet::new(),
+        input: Input::default(),
+        looking: false,
+        last_frame: None,
+        outcome: Ok(()),
+    };
+    EventLoop::new().map_err(no_display)?.run_app(&mut player).map_err(Error::new)?;
+    player.outcome
+}
+
+/// The whole of `transom-play`: [`play`]s the pack that the command line names, and reports any failure.
+pub fn player_main() -> ExitCode {
+    const USAGE: &str =
+        "Usage: transom-play PACK\n\nPlays a .tpack: W A S D walk, Space jumps, Ctrl crouches, Esc quits.";
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    match arguments.as_slice() {
+        [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),
+        [path] => {
+            if let Err(error) = Pack::open(path).and_then(|pack| play(&pack)) {
+                eprintln!("error: {error}");
+                return ExitCode::FAILURE;
+            }
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+struct Screen {
+    window: Arc<Window>,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    gpu: Gpu,
+    renderer: Renderer,
+}
+
+impl Screen {
+    fn open(event_loop: &ActiveEventLoop, title: &str) -> Result<Self, Error> {
+        let attributes =
+            Window::default_attributes().with_title(title).with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
+        let window = Arc::new(event_loop.create_window(attributes).map_err(Error::new)?);
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let surface = instance
+            .create_surface(window.clone())
+            .map_err(|error| Error::new(transom_render::GpuError(error.to_string())))?;
+        let (gpu, adapter) = Gpu::open(&instance, Some(&surface)).map_err(Error::new)?;
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let format = surface.get_capabilities(&adapter).formats.into_iter().find(|format| plain.contains(format));
+        let (format, config) = format
+            .zip(surface.get_default_config(&adapter, 1, 1))
+            .ok_or_else(|| Error::new("the window offers no 8-bit format"))?;
+        let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..config };
+        surface.configure(&gpu.device, &config);
+        Ok(Self { renderer: Renderer::new(&gpu.device, &gpu.queue), window, surface, config, gpu })
+    }
+
+    fn draw(&mut self, game: &Game) -> Result<(), Error> {
+        let size = self.window.inner_size();
+        let size = (size.width.max(1), size.height.max(1));
+        if size != (self.config.width, self.config.height) {
+            (self.config.width, self.config.height) = size;
+            self.surface.configure(&self.gpu.device, &self.config);
+        }
+        match self.surface.get_current_texture() {
+            wgpu::CurrentSurfaceTexture::Success(picture) | wgpu::CurrentSurfaceTexture::Suboptimal(picture) => {
+                self.renderer.draw(game, &picture.texture)?;
+                self.window.pre_present_notify();
+                self.gpu.queue.present(picture);
+            }
+            wgpu::CurrentSurfaceTexture::Timeout | wgpu::CurrentSurfaceTexture::Occluded => {}
+            _ => self.surface.configure(&self.gpu.device, &self.config),
+        }
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    fn grab_pointer(&self, grab: bool) {
+        // Each platform has only one of the two modes, and the game is playable with neither.
+        let modes: &[_] =
+            if grab { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
+        let grabbed = modes.iter().any(|mode| self.window.set_cursor_grab(*mode).is_ok());
+        self.window.set_cursor_visible(!(grab && grabbed));
+    }
+}
+
+struct Player {
+    title: String,
+    game: Game,
+    screen: Option<Screen>,
+    held: HashSet<KeyCode>,
+    /// Turning and jumping since the last frame.
+    input: Input,
+    looking: bool,
+    last_frame: Option<Instant>,
+    outcome: Result<(), Error>,
+}
+
+impl Player {
+    fn frame(&mut self) -> Result<(), Error> {
+        let held = |keys: [KeyCode; 2]| keys.iter().any(|key| self.held.contains(key));
+        let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
+        let walk = [
+            axis([KeyCode::KeyD, KeyCode::ArrowRight], [KeyCode::KeyA, KeyCode::ArrowLeft]),
+            axis([KeyCode::KeyW, KeyCode::ArrowUp], [KeyCode::KeyS, KeyCode::ArrowDown]),
+        ];
+        let input = Input {
+            walk,
+            crouch: held([KeyCode::ControlLeft, KeyCode::ControlRight]),
+            ..std::mem::take(&mut self.input)
+        };
+        let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f32());
+        self.game.advance(seconds, &input);
+        self.screen.as_mut().map_or(Ok(()), |screen| screen.draw(&self.game))
+    }
+
+    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), Error>) {
+        if result.is_err() {
+            self.outcome = result;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Player {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.screen.is_none() {
+            let opened =
+                Screen::open(event_loop, &self.title).map(|screen| self.screen.insert(screen).window.request_redraw());
+            self.stop_on_error(event_loop, opened);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::Focused(focused) => {
+                self.held.clear();
+                self.looking = focused;
+                self.screen.iter().for_each(|screen| screen.grab_pointer(focused));
+            }
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. }, ..
+            } => match (key, state.is_pressed()) {
+                (KeyCode::Escape, true) => event_loop.exit(),
+                (KeyCode::Space, true) => self.input.jump = true,
+                (_, true) => drop(self.held.insert(key)),
+                (_, false) => drop(self.held.remove(&key)),
+            },
+            WindowEvent::RedrawRequested => {
+                let drawn = self.frame();
+                self.stop_on_error(event_loop, drawn);
+            }
+            _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (right, down) } = event
+            && self.looking
+        {
+            self.input.turn[0] += right as f32 * DEGREES_PER_COUNT;
+            self.input.turn[1] -= down as f32 * DEGREES_PER_COUNT;
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before the display connection does.
+        self.screen = None;
+    }
+}

@@ -1,0 +1,48 @@
+use transom_formats::Overlay;
+use transom_render::{Gpu, Target};
+use transom_world::Viewing;
+use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
+
+use crate::{Error, Game};
+
+/// Draws games with a wgpu device of yours.
+pub struct Renderer {
+    inner: transom_render::Renderer,
+    target: Option<(wgpu::TextureFormat, Target)>,
+}
+
+impl Renderer {
+    /// The device needs no optional feature.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            inner: transom_render::Renderer::new(&Gpu { device: device.clone(), queue: queue.clone() }),
+            target: None,
+        }
+    }
+
+    /// Fills a texture with what the player sees, sRGB-encoded, and submits the work to the queue.
+    ///
+    /// The texture must be a single-sampled render attachment in `Rgba8Unorm` or `Bgra8Unorm`.
+    pub fn draw(&mut self, game: &Game, texture: &wgpu::Texture) -> Result<(), Error> {
+        let (size, format) = ([texture.width(), texture.height()], texture.format());
+        let attachable =
+            texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) && texture.sample_count() == 1;
+        if !attachable || !matches!(format, Rgba8Unorm | Bgra8Unorm) {
+            return Err(Error::new(
+                "the texture must be a single-sampled render attachment in Rgba8Unorm or Bgra8Unorm",
+            ));
+        }
+        self.target.take_if(|(old, target)| *old != format || target.size() != size);
+        let (_, target) =
+            self.target.get_or_insert_with(|| (format, Target::new(self.inner.gpu(), size, format, true)));
+        let camera = game.world.player_camera().ok_or_else(|| Error::new("the game has no player"))?;
+        let frame = game.world.frame(&Viewing::new(camera, size[0] as f32 / size[1] as f32));
+        let first_image = wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2),
+            mip_level_count: Some(1),
+            ..Default::default()
+        };
+        self.inner.draw(&frame, &Overlay::default(), target, &texture.create_view(&first_image));
+        Ok(())
+    }
+}

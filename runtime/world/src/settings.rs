@@ -1,0 +1,79 @@
+//! The level settings: their schema, and their typed form.
+
+use glam::Vec3;
+use transom_formats::{ClassSchema, PropertySchema, Resolved};
+
+pub(crate) fn schema() -> ClassSchema {
+    let player = [
+        PropertySchema::number("player_height", "Height", 1.8, 0.2..=20.0, "m")
+            .help("Standing; crouching is 60% of it."),
+        PropertySchema::number("player_radius", "Radius", 0.3, 0.05..=5.0, "m")
+            .help("Half the narrowest gap that the player fits."),
+        PropertySchema::number("step_height", "Step height", 0.5, 0.0..=5.0, "m")
+            .help("The tallest step climbed without a jump."),
+        PropertySchema::number("walk_speed", "Walk speed", 5.0, 0.1..=100.0, "m/s").help("Crouching is half as fast."),
+        PropertySchema::number("jump_height", "Jump height", 1.1, 0.0..=50.0, "m")
+            .help("How far a jump lifts the feet."),
+        PropertySchema::number("gravity", "Gravity", 18.0, 0.1..=200.0, "m/s²")
+            .help("Particle scripts have their own."),
+        PropertySchema::number("field_of_view", "Field of view", 70.0, 20.0..=130.0, "°").help("Vertical, in Play."),
+    ];
+    let sky = [
+        PropertySchema::color("sky_color", "Sky", [0.33, 0.52, 0.8]).help("Straight up."),
+        PropertySchema::color("horizon_color", "Horizon", [0.76, 0.82, 0.88]).help("Where sky meets ground."),
+        PropertySchema::color("ground_color", "Ground", [0.3, 0.31, 0.34]).help("Below the horizon."),
+        PropertySchema::number("ambient", "Ambient light", 1.0, 0.0..=5.0, "")
+            .help("How strongly the sky lights the shade."),
+    ];
+    let grouped = player.map(|it| it.group("Player")).into_iter().chain(sky.map(|it| it.group("Sky")));
+    ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub player_height: f32,
+    pub player_radius: f32,
+    pub step_height: f32,
+    pub walk_speed: f32,
+    pub jump_height: f32,
+    pub gravity: f32,
+    /// In radians.
+    pub field_of_view: f32,
+    pub sky: Sky,
+}
+
+/// In linear light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sky {
+    pub zenith: Vec3,
+    pub horizon: Vec3,
+    pub ground: Vec3,
+    /// The light on a face that looks straight up, and on one that looks straight down.
+    pub ambient: [Vec3; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// The way its light travels.
+    pub direction: Vec3,
+    pub light: Vec3,
+    pub casts_shadows: bool,
+}
+
+impl Settings {
+    pub fn new(values: &Resolved) -> Self {
+        let [zenith, horizon, ground] = ["sky_color", "horizon_color", "ground_color"].map(|name| values.color(name));
+        let ambient =
+            [zenith.lerp(horizon, 0.7) * 0.7, ground.lerp(horizon, 0.2)].map(|it| it * values.number("ambient"));
+        Self {
+            player_height: values.number("player_height"),
+            player_radius: values.number("player_radius"),
+            step_height: values.number("step_height"),
+            walk_speed: values.number("walk_speed"),
+            jump_height: values.number("jump_height"),
+            gravity: values.number("gravity"),
+            field_of_view: values.number("field_of_view").to_radians(),
+            sky: Sky { zenith, horizon, ground, ambient },
+        }
+    }
+}
