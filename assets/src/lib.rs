@@ -1,1 +1,65 @@
+//! Internal to Transom: the starter content and the template levels, embedded.
+//!
+//! `cargo run --example generate` writes everything here except the particle scripts, which are source.
 
+use std::sync::{Arc, LazyLock};
+
+use include_dir::{Dir, DirEntry, include_dir};
+use transom_formats::assets::{Memory, Source};
+use transom_formats::{AssetPath, Level, level};
+
+static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
+
+/// What "New particle script" starts from.
+pub const NEW_SCRIPT: &str = include_str!("../templates/new.aur");
+
+/// The files under `starter/`. A project hides one by having its own at the same path.
+pub fn built_in() -> Arc<dyn Source> {
+    static FILES: LazyLock<Arc<Memory>> = LazyLock::new(|| Arc::new(files(&CONTENT).into_iter().collect()));
+    FILES.clone()
+}
+
+fn files(folder: &'static Dir) -> Vec<(AssetPath, &'static [u8])> {
+    let within = |entry: &'static DirEntry| match entry {
+        DirEntry::Dir(folder) => files(folder),
+        DirEntry::File(file) => vec![(AssetPath::new(&file.path().to_string_lossy()), file.contents())],
+    };
+    folder.entries().iter().flat_map(within).collect()
+}
+
+#[derive(Debug)]
+pub struct Template {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    /// The built-in files that a new project gets its own copies of.
+    pub editable: &'static [&'static str],
+    text: &'static str,
+}
+
+pub const TEMPLATES: &[Template] = &[
+    Template {
+        name: "empty",
+        title: "Empty",
+        description: "A sun, a player start and the grid.",
+        editable: &[],
+        text: include_str!("../templates/empty.level.json"),
+    },
+    Template {
+        name: "room",
+        title: "Room",
+        description: "A courtyard with props, a figure, fire, smoke and sparks.",
+        editable: &["starter/effects/fire.aur", "starter/effects/smoke.aur", "starter/effects/sparks.aur"],
+        text: include_str!("../templates/room.level.json"),
+    },
+];
+
+impl Template {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        TEMPLATES.iter().find(|template| template.name == name)
+    }
+
+    pub fn level(&self) -> Level {
+        level::read(self.text.as_bytes()).expect("the generator writes valid levels")
+    }
+}

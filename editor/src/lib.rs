@@ -1,1 +1,13 @@
+//! Internal to Transom: the program. Its command line is a promise; the items here serve its binaries and tests.
 
+pub mod cli;
+pub mod ui;
+
+mod export;
+mod recovery;
+mod session;
+mod setup;
+mod watch;
+
+pub use session::Session;
+pub use setup::Setup;

@@ -83,6 +83,14 @@ impl Scene {
 }
 
 impl SceneObject {
+    pub fn kind_name(&self) -> &'static str {
+        match self.kind {
+            SceneKind::Brush(_) => "brush",
+            SceneKind::Model(_) => "model",
+            SceneKind::Entity(_) => "entity",
+        }
+    }
+
     pub fn references(&self, schemas: &Schemas) -> Vec<AssetRef> {
         match &self.kind {
             SceneKind::Brush(brush) => {

@@ -104,7 +104,7 @@ impl<'a> Loader<'a> {
     }
 
     fn ask(&mut self, question: Question) -> Option<AssetPath> {
-        let answer = self.assets.roots.answer(&question);
+        let answer = self.assets.roots().answer(&question);
         self.asked.insert(question, answer.clone());
         answer.map(|(path, _)| path)
     }
@@ -118,7 +118,7 @@ impl<'a> Loader<'a> {
     }
 
     fn read(&mut self, path: &AssetPath) -> Result<Arc<[u8]>, Failure> {
-        let (bytes, answer) = self.assets.roots.read(path);
+        let (bytes, answer) = self.assets.roots().read(path);
         self.asked.insert(Question::Contents(path.clone()), answer);
         bytes.map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => Failure::Missing,

@@ -107,7 +107,7 @@ struct Cache {
 /// [`Assets::report`] says why.
 #[derive(Clone)]
 pub struct Assets {
-    roots: Arc<Roots>,
+    roots: Arc<Mutex<Arc<Roots>>>,
     cache: Arc<Mutex<Cache>>,
 }
 
@@ -118,12 +118,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Assets {
     /// Earlier sources hide later ones.
     pub fn new(sources: Vec<Arc<dyn Source>>) -> Self {
-        Self { roots: Arc::new(Roots::new(sources)), cache: Arc::default() }
+        Self { roots: Arc::new(Mutex::new(Roots::new(sources).into())), cache: Arc::default() }
     }
 
     /// The same sources with an empty cache: the files as they are now, with no last good versions.
     pub fn fresh(&self) -> Self {
-        Self::new(self.roots.sources.clone())
+        Self::new(self.roots().sources.clone())
     }
 
     pub fn model(&self, path: &AssetPath) -> Arc<Model> {
@@ -167,12 +167,12 @@ impl Assets {
 
     /// Looks at the files again, and gives the assets that have changed. They reload when next asked for.
     pub fn refresh(&self) -> BTreeSet<AssetRef> {
-        self.roots.forget_listing();
+        self.roots().forget_listing();
         let mut answers = HashMap::new();
         let Cache { current, stale } = &mut *lock(&self.cache);
         let changed = current.extract_if(|_, report| {
             report.asked.iter().any(|(question, old)| {
-                old != answers.entry(question.clone()).or_insert_with(|| self.roots.answer(question))
+                old != answers.entry(question.clone()).or_insert_with(|| self.roots().answer(question))
             })
         });
         let changed: Vec<_> = changed.collect();
@@ -180,26 +180,38 @@ impl Assets {
         changed.into_iter().map(|(asset, _)| asset).collect()
     }
 
+    /// Gives the assets that have changed. Those that the new sources lack keep no last good version.
+    pub fn replace_sources(&self, sources: Vec<Arc<dyn Source>>) -> BTreeSet<AssetRef> {
+        *lock(&self.roots) = Roots::new(sources).into();
+        let changed = self.refresh();
+        lock(&self.cache).stale.clear();
+        changed
+    }
+
+    fn roots(&self) -> Arc<Roots> {
+        lock(&self.roots).clone()
+    }
+
     /// Every file under the roots, in order. The same allocation comes back until the next refresh.
     pub fn list(&self) -> Arc<[AssetPath]> {
-        self.roots.list()
+        self.roots().list()
     }
 
     /// The path as stored, which may differ in letter case.
     pub fn find(&self, path: &AssetPath) -> Option<AssetPath> {
-        self.roots.find(path).map(|(_, found)| found)
+        self.roots().find(path).map(|(_, found)| found)
     }
 
     /// Where the file is on disk. None for one that is missing, built in or packed.
     pub fn location(&self, path: &AssetPath) -> Option<PathBuf> {
-        self.roots.location(path)
+        self.roots().location(path)
     }
 
-    pub fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.roots.sources.iter().filter_map(|source| source.folder())
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.roots().sources.iter().filter_map(|source| source.folder().map(Path::to_owned)).collect()
     }
 
     pub fn read(&self, path: &AssetPath) -> Result<Arc<[u8]>, FileError> {
-        self.roots.read(path).0.map_err(|error| FileError::new(path, crate::files::plain_cause(&error)))
+        self.roots().read(path).0.map_err(|error| FileError::new(path, crate::files::plain_cause(&error)))
     }
 }

@@ -30,27 +30,12 @@ pub struct Folder(pub PathBuf);
 
 impl Folder {
     /// Listing stops here, breadth first, so that a level saved in a home folder does not walk the whole disk.
-    pub const MAX_LISTED_ENTRIES: usize = 50_000;
+    const MAX_LISTED_ENTRIES: usize = 50_000;
+    const MAX_LISTED_DEPTH: usize = 12;
 
-    /// This folder and those below it that listing visits, and the files in them.
-    pub fn walk(&self) -> (Vec<PathBuf>, Vec<AssetPath>) {
-        let (mut folders, mut files, mut seen) = (Vec::new(), Vec::new(), 0);
-        let mut pending = VecDeque::from([String::new()]);
-        while let Some(folder) = pending.pop_front().filter(|_| seen < Self::MAX_LISTED_ENTRIES) {
-            let Ok(entries) = std::fs::read_dir(self.0.join(&folder)) else { continue };
-            folders.push(self.0.join(&folder));
-            for entry in entries.flatten() {
-                seen += 1;
-                let name = entry.file_name();
-                let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else { continue };
-                if !entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir()) {
-                    files.push(AssetPath::new(&format!("{folder}{name}")));
-                } else if !["target", "node_modules"].contains(&name) && folder.matches('/').count() < 12 {
-                    pending.push_back(format!("{folder}{name}/"));
-                }
-            }
-        }
-        (folders, files)
+    /// Whether a file or folder of this name is left out of listings.
+    pub fn is_clutter(name: &str) -> bool {
+        name.starts_with('.') || ["target", "node_modules"].contains(&name)
     }
 }
 
@@ -73,7 +58,22 @@ impl Source for Folder {
     }
 
     fn list(&self) -> Vec<AssetPath> {
-        self.walk().1
+        let (mut files, mut seen) = (Vec::new(), 0);
+        let mut pending = VecDeque::from([String::new()]);
+        while let Some(folder) = pending.pop_front().filter(|_| seen < Self::MAX_LISTED_ENTRIES) {
+            for entry in std::fs::read_dir(self.0.join(&folder)).into_iter().flatten().flatten() {
+                seen += 1;
+                let Some(name) = entry.file_name().into_string().ok().filter(|name| !Self::is_clutter(name)) else {
+                    continue;
+                };
+                if !entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir()) {
+                    files.push(AssetPath::new(&format!("{folder}{name}")));
+                } else if folder.matches('/').count() < Self::MAX_LISTED_DEPTH {
+                    pending.push_back(format!("{folder}{name}/"));
+                }
+            }
+        }
+        files
     }
 
     fn stamp(&self, path: &AssetPath) -> Option<Stamp> {

@@ -54,6 +54,11 @@ impl Camera {
         self.orientation * Vec3::Y
     }
 
+    /// The unit vector from a point toward the viewer.
+    pub fn toward_eye(&self, point: Vec3) -> Vec3 {
+        (self.position - point).normalize_or(-self.forward())
+    }
+
     /// Depth is reversed: 1 at the near plane, and 0 infinitely far.
     pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
         let view = Mat4::from_quat(self.orientation.inverse()) * Mat4::from_translation(-self.position);

@@ -36,6 +36,8 @@ impl Prop {
             }
             SceneKind::Entity(_) => return None,
         };
+        // A loop follows the world's own clock, so that its pose can be known from outside.
+        let clip_start = if clip.is_some_and(|clip| model.clips[clip].looped) { 0.0 } else { now };
         let bounds = model.bounds(clip).transformed(&transform);
         Some(Self {
             source: source.clone(),
@@ -44,7 +46,7 @@ impl Prop {
             bounds,
             skin,
             clip,
-            clip_start: now,
+            clip_start,
             collider: OnceLock::new(),
         })
     }

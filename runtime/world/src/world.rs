@@ -154,6 +154,11 @@ impl World {
         }
     }
 
+    /// Steps for this long with no input.
+    pub fn run_for(&mut self, seconds: f32) {
+        (0..(seconds / TICK).round() as u64).for_each(|_| self.step(&Input::default()));
+    }
+
     pub fn step(&mut self, input: &Input) {
         self.ticks += 1;
         let lowest = self.bounds().map_or(0.0, |bounds| bounds.min.y);
@@ -179,11 +184,6 @@ impl World {
 
     pub(crate) fn shown_time(&self) -> f64 {
         self.time() - f64::from((1.0 - self.blend()) * TICK)
-    }
-
-    /// How long an object's clip has been playing.
-    pub fn clip_seconds(&self, id: Id) -> f64 {
-        self.props.get(id).map_or(0.0, |prop| self.time() - prop.clip_start)
     }
 
     /// Whether time passing would change the picture.

@@ -1,0 +1,32 @@
+//! Writes the starter content and the template levels into this crate's folder.
+
+mod figure;
+mod levels;
+mod materials;
+mod noise;
+mod props;
+mod shapes;
+mod sprites;
+
+use std::path::Path;
+
+use transom_formats::{dse, level, write_file};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let home = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let starter = home.join("content/starter");
+    for (name, texture) in materials::all() {
+        write_file(&starter.join(format!("materials/{name}.png")), &texture.to_png())?;
+    }
+    for (name, bytes) in sprites::all() {
+        write_file(&starter.join("sprites").join(name), &bytes)?;
+    }
+    write_file(&starter.join(format!("models/{}.png", shapes::PALETTE_NAME)), &shapes::palette().to_png())?;
+    for (name, model) in props::all().into_iter().chain([("figure", figure::build())]) {
+        write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
+    }
+    for (name, template) in [("empty", levels::empty()), ("room", levels::room())] {
+        write_file(&home.join(format!("templates/{name}{}", level::ENDING)), &level::write(&template))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! The level's problems, kept up to date object by object.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use transom_formats::level::{Kind, Object};
+use transom_formats::{AssetRef, Assets, ClassSchema, Id, Problem, Properties, Schemas, Severity};
+use transom_geometry::SolidError;
+
+use crate::Document;
+
+#[derive(Default)]
+pub(crate) struct Checks {
+    by_object: BTreeMap<Id, Vec<Problem>>,
+    users: BTreeMap<AssetRef, BTreeSet<Id>>,
+    class_counts: HashMap<String, usize>,
+}
+
+fn warning(kind: &'static str, message: String) -> Problem {
+    Problem::new(Severity::Warning, kind, message)
+}
+
+impl Checks {
+    pub fn users_of(&self, asset: &AssetRef) -> impl Iterator<Item = Id> {
+        self.users.get(asset).into_iter().flatten().copied()
+    }
+
+    pub fn update(
+        &mut self,
+        id: Id,
+        before: Option<&Object>,
+        now: Option<&Object>,
+        fault: Option<SolidError>,
+        schemas: &Schemas,
+        assets: &Assets,
+    ) {
+        for asset in before.into_iter().flat_map(|object| object.references(schemas)) {
+            if self.users.get_mut(&asset).is_some_and(|users| users.remove(&id) && users.is_empty()) {
+                self.users.remove(&asset);
+            }
+        }
+        for asset in now.into_iter().flat_map(|object| object.references(schemas)) {
+            self.users.entry(asset).or_default().insert(id);
+        }
+        for (object, change) in [(before, -1), (now, 1)] {
+            if let Some(Kind::Entity(entity)) = object.map(|object| &object.kind) {
+                let count = self.class_counts.entry(entity.class.clone()).or_default();
+                *count = count.saturating_add_signed(change);
+            }
+        }
+        match now.map(|object| object_problems(object, fault, schemas, assets)).filter(|problems| !problems.is_empty())
+        {
+            Some(problems) => self.by_object.insert(id, problems),
+            None => self.by_object.remove(&id),
+        };
+    }
+}
+
+fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas, assets: &Assets) -> Vec<Problem> {
+    let label = object.label(schemas);
+    match &object.kind {
+        Kind::Brush(_) => {
+            Vec::from_iter(fault.map(|cause| warning("invalid-brush", format!("{label} is left out: {cause}"))))
+        }
+        Kind::Model(placement) if placement.clip.is_empty() => Vec::new(),
+        Kind::Model(placement) => {
+            let (file, clip) = (&placement.model, &placement.clip);
+            let lacks =
+                assets.model(file).find_clip(clip).is_none() && assets.report(&placement.reference()).failure.is_none();
+            Vec::from_iter(lacks.then(|| warning("missing-clip", format!("{label}: {file} has no clip \"{clip}\""))))
+        }
+        Kind::Entity(entity) => match schemas.class(&entity.class) {
+            Some(class) => property_problems(label, class, &entity.properties).collect(),
+            None => vec![warning(
+                "unknown-class",
+                format!("{label}: the class \"{}\" is unknown; it is kept, and does nothing", entity.class),
+            )],
+        },
+    }
+}
+
+fn property_problems(label: &str, class: &ClassSchema, stored: &Properties) -> impl Iterator<Item = Problem> {
+    class.properties.iter().filter_map(move |property| {
+        let value = stored.get(&property.name).filter(|value| !property.accepts(value))?;
+        let (name, wanted) = (&property.name, property.expectation());
+        Some(warning(
+            "bad-property",
+            format!("{label}: \"{name}\" is {value} but must be {wanted}, so its default is used"),
+        ))
+    })
+}
+
+impl Document {
+    /// Errors first. The cost follows the number of problems and of distinct assets, not of objects.
+    pub fn problems(&self) -> Vec<Problem> {
+        let (checks, schemas, settings) = (&self.checks, self.schemas(), &self.level.settings);
+        let mut of_assets = BTreeMap::new();
+        for (asset, users) in &checks.users {
+            for problem in &self.assets.report(asset).problems {
+                of_assets.entry(problem.clone()).or_insert(users.first().copied());
+            }
+        }
+        let absent =
+            schemas.classes.iter().filter(|class| checks.class_counts.get(&class.name).is_none_or(|count| *count == 0));
+        let lost_roots = settings.asset_roots.iter().filter(|root| !Path::new(root).is_dir());
+        let mut problems: Vec<Problem> = (of_assets.into_iter().map(|(problem, object)| Problem { object, ..problem }))
+            .chain(
+                checks
+                    .by_object
+                    .iter()
+                    .flat_map(|(id, problems)| problems.iter().map(|problem| problem.clone().on(*id))),
+            )
+            .chain(
+                absent
+                    .filter_map(|class| class.warning_if_absent.clone())
+                    .map(|(kind, message)| warning(kind, message)),
+            )
+            .chain(lost_roots.map(|root| warning("missing-root", format!("The asset root {root} does not exist."))))
+            .chain(property_problems(&schemas.settings.label, &schemas.settings, &settings.properties))
+            .collect();
+        problems.sort_by_key(|problem| problem.severity);
+        problems
+    }
+
+    /// The assets that objects name, each with those objects.
+    pub fn used_assets(&self) -> &BTreeMap<AssetRef, BTreeSet<Id>> {
+        &self.checks.users
+    }
+}

@@ -1,0 +1,357 @@
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use transom_formats::assets::{Folder, Source};
+use transom_formats::level::{Kind, Object, Settings};
+use transom_formats::{AssetRef, Assets, Changes, FileError, Id, Level, Schemas, read_file, write_file};
+use transom_geometry::Solid;
+
+use crate::checks::Checks;
+use crate::history::{History, Swap, Transaction};
+use crate::picking::Shapes;
+
+/// What a document needs from the program around it.
+#[derive(Clone)]
+pub struct Environment {
+    pub schemas: Arc<Schemas>,
+    /// Searched after the level's own roots, and never saved with it.
+    pub sources: Vec<Arc<dyn Source>>,
+}
+
+/// Why an edit was not made, in words for the status bar.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);
+
+impl From<FileError> for Refusal {
+    fn from(error: FileError) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// A transaction that is still being made.
+struct Open {
+    transaction: Transaction,
+    /// Where each object's swap is, so that a drag keeps one for each however long it lasts.
+    places: HashMap<Id, usize>,
+}
+
+pub struct Document {
+    /// Its asset roots are absolute here, so that they survive Save As; the file has them relative.
+    pub(crate) level: Level,
+    pub(crate) environment: Environment,
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) project: PathBuf,
+    pub(crate) assets: Assets,
+    pub(crate) history: History,
+    pub(crate) shapes: Shapes,
+    pub(crate) checks: Checks,
+    selection: BTreeSet<Id>,
+    open: Option<Open>,
+    changes: Changes,
+    revision: u64,
+    random: fastrand::Rng,
+}
+
+impl Document {
+    /// An untitled document, whose own assets go to `project` until it is saved.
+    pub fn new(level: Level, project: &Path, environment: &Environment) -> Self {
+        let mut document = Self {
+            level,
+            environment: environment.clone(),
+            path: None,
+            project: project.to_owned(),
+            assets: Assets::new(Vec::new()),
+            history: History { saved: Some(0), ..History::default() },
+            shapes: Shapes::default(),
+            checks: Checks::default(),
+            selection: BTreeSet::new(),
+            open: None,
+            changes: Changes::default(),
+            revision: 0,
+            random: fastrand::Rng::new(),
+        };
+        document.update_roots();
+        for id in document.level.objects.clone().keys() {
+            document.derive(*id, None);
+        }
+        document
+    }
+
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    pub fn object(&self, id: Id) -> Option<&Object> {
+        self.level.get(id).map(Arc::as_ref)
+    }
+
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    pub fn schemas(&self) -> &Arc<Schemas> {
+        &self.environment.schemas
+    }
+
+    /// Grows with every change to the level or its assets.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// What has changed since this was last called.
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.changes)
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.history.saved != Some(self.history.state()) || self.open.as_ref().is_some_and(|open| self.has_effect(open))
+    }
+
+    /// For a level that came from somewhere other than its file.
+    pub fn mark_unsaved(&mut self) {
+        self.history.saved = None;
+    }
+
+    pub fn selection(&self) -> &BTreeSet<Id> {
+        &self.selection
+    }
+
+    pub fn selected(&self) -> impl Iterator<Item = (Id, &Object)> + Clone {
+        self.selection.iter().filter_map(|id| Some((*id, self.object(*id)?)))
+    }
+
+    pub fn select(&mut self, ids: impl IntoIterator<Item = Id>) {
+        self.selection = ids.into_iter().filter(|id| self.level.objects.contains_key(id)).collect();
+    }
+
+    pub fn toggle_selected(&mut self, id: Id) {
+        if !self.selection.remove(&id) && self.level.objects.contains_key(&id) {
+            self.selection.insert(id);
+        }
+    }
+
+    /// One whole transaction, rolled back if it is refused.
+    pub fn edit<T>(&mut self, label: &str, edit: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        self.begin(label);
+        let result = edit(self);
+        if result.is_ok() {
+            self.commit()
+        } else {
+            self.cancel()
+        }
+        result
+    }
+
+    /// Opens a transaction that lasts as long as a gesture, after committing any that is open.
+    pub fn begin(&mut self, label: &str) {
+        self.commit();
+        self.open_transaction().transaction.label = label.into();
+    }
+
+    fn open_transaction(&mut self) -> &mut Open {
+        self.open.get_or_insert_with(|| {
+            self.history.last_serial += 1;
+            let (serial, selection) = (self.history.last_serial, self.selection.clone());
+            Open {
+                transaction: Transaction { serial, label: "Edit".into(), swaps: Vec::new(), selection },
+                places: HashMap::new(),
+            }
+        })
+    }
+
+    /// The label of the open transaction.
+    pub fn editing(&self) -> Option<&str> {
+        self.open.as_ref().map(|open| open.transaction.label.as_str())
+    }
+
+    /// One that changed nothing leaves no trace.
+    pub fn commit(&mut self) {
+        if let Some(open) = self.open.take().filter(|open| self.has_effect(open)) {
+            self.history.done.push(open.transaction);
+            self.history.undone.clear();
+        }
+    }
+
+    fn has_effect(&self, open: &Open) -> bool {
+        open.transaction.swaps.iter().any(|swap| match swap {
+            Swap::Object(id, before) => before.as_ref() != self.level.get(*id),
+            Swap::Settings(before) => *before != self.level.settings,
+            Swap::File(..) | Swap::FileName(..) => true,
+        })
+    }
+
+    pub fn cancel(&mut self) {
+        if let Some(mut open) = self.open.take() {
+            // If a file will not go back, the transaction stands, and can be undone later.
+            if self.reverse(&mut open.transaction).is_err() {
+                self.open = Some(open);
+                self.commit();
+            }
+        }
+    }
+
+    /// The labels of what undo and redo would do next.
+    pub fn undo_redo_labels(&self) -> [Option<&str>; 2] {
+        [&self.history.done, &self.history.undone].map(|stack| stack.last().map(|it| it.label.as_str()))
+    }
+
+    /// False if there was nothing to undo.
+    pub fn undo(&mut self) -> Result<bool, Refusal> {
+        self.commit();
+        self.travel(|history| (&mut history.done, &mut history.undone))
+    }
+
+    pub fn redo(&mut self) -> Result<bool, Refusal> {
+        self.commit();
+        self.travel(|history| (&mut history.undone, &mut history.done))
+    }
+
+    fn travel(
+        &mut self,
+        stacks: fn(&mut History) -> (&mut Vec<Transaction>, &mut Vec<Transaction>),
+    ) -> Result<bool, Refusal> {
+        let Some(mut transaction) = stacks(&mut self.history).0.pop() else { return Ok(false) };
+        let result = self.reverse(&mut transaction);
+        let (from, to) = stacks(&mut self.history);
+        if result.is_ok() { to } else { from }.push(transaction);
+        result.map(|()| true)
+    }
+
+    /// Applies all of a transaction's swaps, last first, or none of them.
+    fn reverse(&mut self, transaction: &mut Transaction) -> Result<(), Refusal> {
+        let swaps = &mut transaction.swaps;
+        for index in (0..swaps.len()).rev() {
+            if let Err(refusal) = self.apply(&mut swaps[index]) {
+                swaps[index + 1..].iter_mut().try_for_each(|swap| self.apply(swap))?;
+                return Err(refusal);
+            }
+        }
+        swaps.reverse();
+        let selection = std::mem::replace(&mut transaction.selection, std::mem::take(&mut self.selection));
+        self.select(selection);
+        Ok(())
+    }
+
+    /// Every change to the level passes through here.
+    fn apply(&mut self, swap: &mut Swap) -> Result<(), Refusal> {
+        match swap {
+            Swap::Object(id, object) => {
+                let before = self.level.get(*id).cloned();
+                match std::mem::replace(object, before.clone()) {
+                    Some(object) => self.level.objects.insert_mut(*id, object),
+                    None => drop(self.level.objects.remove_mut(id)),
+                }
+                self.derive(*id, before.as_deref());
+                self.changes.objects.insert(*id);
+            }
+            Swap::Settings(settings) => {
+                std::mem::swap(settings, &mut self.level.settings);
+                self.changes.settings = true;
+                if settings.asset_roots != self.level.settings.asset_roots {
+                    self.update_roots();
+                }
+            }
+            Swap::File(path, contents) => {
+                let before = read_file(path)?;
+                write_file(path, contents)?;
+                *contents = before;
+                self.reload_assets();
+            }
+            Swap::FileName(from, to) => {
+                crate::project::move_file(from, to)?;
+                std::mem::swap(from, to);
+                self.reload_assets();
+            }
+        }
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// Makes a swap part of the open transaction.
+    pub(crate) fn record(&mut self, mut swap: Swap) -> Result<(), Refusal> {
+        self.open_transaction();
+        self.apply(&mut swap)?;
+        let Open { transaction: Transaction { swaps, .. }, places } = self.open_transaction();
+        let is_first = match &swap {
+            Swap::Object(id, _) => *places.entry(*id).or_insert(swaps.len()) == swaps.len(),
+            Swap::Settings(_) => !swaps.iter().any(|earlier| matches!(earlier, Swap::Settings(_))),
+            Swap::File(..) | Swap::FileName(..) => true,
+        };
+        swaps.extend(is_first.then_some(swap));
+        Ok(())
+    }
+
+    /// Replaces or adds all of the objects, or none if one is invalid.
+    pub fn put(&mut self, objects: impl IntoIterator<Item = (Id, Object)>) -> Result<(), Refusal> {
+        let changed: Vec<_> = objects.into_iter().filter(|(id, object)| self.object(*id) != Some(object)).collect();
+        for (id, object) in &changed {
+            object.check().map_err(|cause| Refusal(format!("Refused: {cause}")))?;
+            if let Kind::Brush(brush) = &object.kind
+                && self.object(*id).is_none_or(|old| old.kind != object.kind)
+            {
+                Solid::new(brush.planes())
+                    .map_err(|cause| Refusal(format!("That would not be a solid brush: {cause}")))?;
+            }
+        }
+        changed.into_iter().try_for_each(|(id, object)| self.record(Swap::Object(id, Some(Arc::new(object)))))
+    }
+
+    /// Gives the objects new ids, and selects them.
+    pub fn add(&mut self, objects: impl IntoIterator<Item = Object>) -> Result<Vec<Id>, Refusal> {
+        let objects: Vec<_> = objects.into_iter().map(|object| (self.new_id(), object)).collect();
+        let ids: Vec<Id> = objects.iter().map(|(id, _)| *id).collect();
+        self.put(objects)?;
+        self.select(ids.iter().copied());
+        Ok(ids)
+    }
+
+    pub(crate) fn new_id(&mut self) -> Id {
+        Id(self.random.u64(..))
+    }
+
+    pub fn remove(&mut self, id: Id) -> Result<(), Refusal> {
+        self.record(Swap::Object(id, None))?;
+        self.selection.remove(&id);
+        Ok(())
+    }
+
+    pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), Refusal> {
+        let mut settings = Settings::clone(&self.level.settings);
+        change(&mut settings);
+        self.record(Swap::Settings(Arc::new(settings)))
+    }
+
+    /// Looks at the asset files again, and gives the assets that changed.
+    pub fn reload_assets(&mut self) -> BTreeSet<AssetRef> {
+        let changed = self.assets.refresh();
+        self.assets_changed(&changed);
+        changed
+    }
+
+    pub(crate) fn update_roots(&mut self) {
+        let folders =
+            std::iter::once(self.project.clone()).chain(self.level.settings.asset_roots.iter().map(PathBuf::from));
+        let sources =
+            folders.map(|folder| Arc::new(Folder(folder)) as Arc<dyn Source>).chain(self.environment.sources.clone());
+        let changed = self.assets.replace_sources(sources.collect());
+        self.assets_changed(&changed);
+    }
+
+    fn assets_changed(&mut self, changed: &BTreeSet<AssetRef>) {
+        let users: BTreeSet<Id> = changed.iter().flat_map(|asset| self.checks.users_of(asset)).collect();
+        for id in users {
+            self.derive(id, self.level.get(id).cloned().as_deref());
+        }
+        self.changes.assets.extend(changed.iter().cloned());
+        self.revision += 1;
+    }
+
+    /// Brings what is derived from one object up to date.
+    fn derive(&mut self, id: Id, before: Option<&Object>) {
+        let now = self.level.get(id).map(Arc::as_ref);
+        let fault = self.shapes.update(id, now, &self.assets).err();
+        self.checks.update(id, before, now, fault, &self.environment.schemas, &self.assets);
+    }
+}

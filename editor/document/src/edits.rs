@@ -1,0 +1,57 @@
+//! Commands on the selection.
+
+use glam::DVec3;
+use transom_formats::level::{self, Object};
+use transom_formats::{Id, Level};
+
+use crate::{Document, Motion, Refusal};
+
+impl Document {
+    /// Changes every selected object, within the open transaction.
+    pub fn change_selected(&mut self, mut change: impl FnMut(&mut Object)) -> Result<(), Refusal> {
+        let mut objects: Vec<(Id, Object)> = self.selected().map(|(id, object)| (id, object.clone())).collect();
+        objects.iter_mut().for_each(|(_, object)| change(object));
+        self.put(objects)
+    }
+
+    pub fn move_selected(&mut self, label: &str, motion: Motion) -> Result<(), Refusal> {
+        self.edit(label, |document| document.change_selected(|object| *object = motion.applied_to(object)))
+    }
+
+    /// What the selection turns and scales about: a lone object's own origin, else the middle of them all.
+    pub fn pivot(&self) -> Option<DVec3> {
+        let lone =
+            self.selected().next().filter(|_| self.selection().len() == 1).and_then(|(_, object)| object.transform());
+        lone.map(|transform| transform.position).or_else(|| Some(self.selection_bounds()?.center().as_dvec3()))
+    }
+
+    pub fn delete_selected(&mut self) -> Result<(), Refusal> {
+        self.edit("Delete", |document| document.selection().clone().into_iter().try_for_each(|id| document.remove(id)))
+    }
+
+    /// Selects the copies, within the open transaction.
+    pub fn add_copies_of_selected(&mut self, offset: DVec3) -> Result<Vec<Id>, Refusal> {
+        let copies: Vec<_> = self.selected().map(|(_, object)| Motion::Move(offset).applied_to(object)).collect();
+        self.add(copies)
+    }
+
+    /// The selection as the text of a level, for the clipboard.
+    pub fn copy_selected(&self) -> String {
+        let level = Level::from_objects(self.selected().map(|(_, object)| object.clone()));
+        String::from_utf8_lossy(&level::write(&level)).into_owned()
+    }
+
+    /// `offset` is told the middle of the base of what was copied, and says how far to move it.
+    pub fn paste(&mut self, text: &str, offset: impl FnOnce(DVec3) -> DVec3) -> Result<(), Refusal> {
+        let copied =
+            level::read(text.as_bytes()).map_err(|_| Refusal("The clipboard holds no Transom objects".into()))?;
+        self.edit("Paste", |document| {
+            document.add(copied.objects.values().map(|object| Object::clone(object)))?;
+            let (Some(pivot), Some(bounds)) = (document.pivot(), document.selection_bounds()) else { return Ok(()) };
+            let is_entity = |object: &Object| matches!(object.kind, level::Kind::Entity(_));
+            let only_entities = document.selected().all(|(_, object)| is_entity(object));
+            let motion = Motion::Move(offset(if only_entities { pivot } else { pivot.with_y(bounds.min.y.into()) }));
+            document.change_selected(|object| *object = motion.applied_to(object))
+        })
+    }
+}

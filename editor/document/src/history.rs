@@ -1,0 +1,48 @@
+//! The one undo mechanism: a transaction is a list of swaps, and applying it again takes it back.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use transom_formats::Id;
+use transom_formats::level::{Object, Settings};
+
+/// A place, and what to put there. Applying it leaves in it what was there before.
+pub(crate) enum Swap {
+    Object(Id, Option<Arc<Object>>),
+    Settings(Arc<Settings>),
+    /// The contents of an asset file.
+    File(PathBuf, Vec<u8>),
+    /// The name of an asset file: it is now at the first path, and goes to the second.
+    FileName(PathBuf, PathBuf),
+}
+
+pub(crate) struct Transaction {
+    /// Tells this one from every other of the same document.
+    pub serial: u64,
+    pub label: String,
+    pub swaps: Vec<Swap>,
+    /// Swapped too, but never a change by itself.
+    pub selection: BTreeSet<Id>,
+}
+
+#[derive(Default)]
+pub(crate) struct History {
+    pub done: Vec<Transaction>,
+    pub undone: Vec<Transaction>,
+    /// The state that is on disk, if undo and redo can reach one.
+    pub saved: Option<u64>,
+    pub last_serial: u64,
+}
+
+impl History {
+    /// Names the present state: 0 before any transaction.
+    pub fn state(&self) -> u64 {
+        self.done.last().map_or(0, |transaction| transaction.serial)
+    }
+
+    pub fn settings_mut(&mut self) -> impl Iterator<Item = &mut Arc<Settings>> {
+        let swaps = self.done.iter_mut().chain(&mut self.undone).flat_map(|transaction| &mut transaction.swaps);
+        swaps.filter_map(|swap| if let Swap::Settings(settings) = swap { Some(settings) } else { None })
+    }
+}

@@ -1,0 +1,90 @@
+use glam::{Vec2, Vec3};
+use transom_formats::{Bounds, MAX_COORDINATE};
+use transom_geometry::Camera;
+
+const RADIANS_PER_POINT: f32 = 0.005;
+const STEEPEST: f32 = 1.56;
+
+/// The editor's camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    position: Vec3,
+    yaw: f32,
+    pitch: f32,
+    /// Of flying, in metres a second.
+    pub speed: f32,
+}
+
+impl Default for Viewpoint {
+    fn default() -> Self {
+        let position = Vec3::new(6.0, 6.5, 10.0);
+        let (yaw, pitch) = Camera::angles_of(-position);
+        Self { position, yaw, pitch, speed: 8.0 }
+    }
+}
+
+impl Viewpoint {
+    pub fn camera(&self) -> Camera {
+        Camera::new(self.position, self.yaw, self.pitch)
+    }
+
+    /// `drag` is in interface points, to the right and down.
+    pub fn look(&mut self, drag: Vec2) {
+        self.yaw -= drag.x * RADIANS_PER_POINT;
+        self.pitch = (self.pitch - drag.y * RADIANS_PER_POINT).clamp(-STEEPEST, STEEPEST);
+    }
+
+    /// Keeps the pivot where it is on the screen.
+    pub fn orbit(&mut self, pivot: Vec3, drag: Vec2) {
+        let offset = self.camera().orientation.inverse() * (self.position - pivot);
+        self.look(drag);
+        self.move_to(pivot + self.camera().orientation * offset);
+    }
+
+    /// Keeps the anchor under the pointer.
+    pub fn pan(&mut self, anchor: Vec3, drag: Vec2, size: Vec2) {
+        let camera = self.camera();
+        self.move_to(
+            self.position + (camera.up() * drag.y - camera.right() * drag.x) * camera.pixel_size(anchor, size),
+        );
+    }
+
+    /// Each notch covers a share of the way to the target, and never so little that it stalls.
+    pub fn dolly(&mut self, target: Vec3, notches: f32) {
+        let toward = target - self.position;
+        let distance = toward.length().max(1.0) * (1.0 - 0.85f32.powf(notches));
+        self.move_to(self.position + toward.normalize_or(self.camera().forward()) * distance);
+    }
+
+    /// `wish` is to the right, straight up, and forward.
+    pub fn fly(&mut self, wish: Vec3, seconds: f32) {
+        let camera = self.camera();
+        self.move_to(
+            self.position
+                + (camera.right() * wish.x + Vec3::Y * wish.y + camera.forward() * wish.z) * self.speed * seconds,
+        );
+    }
+
+    pub fn change_speed(&mut self, notches: f32) {
+        self.speed = (self.speed * 1.25f32.powf(notches)).clamp(0.25, 500.0);
+    }
+
+    pub fn frame(&mut self, bounds: Bounds, aspect: f32) {
+        // Boxes seldom fill their spheres, so a wide view can stand closer.
+        let radius = bounds.radius().max(1.0) * if aspect > 1.3 { 0.85 } else { 1.0 };
+        self.move_to(Camera::framing(bounds.center(), radius, self.camera().forward(), aspect).position);
+    }
+
+    /// Turns to look along a direction, staying as far from the pivot.
+    pub fn look_along(&mut self, direction: Vec3, pivot: Vec3) {
+        let (yaw, pitch) = Camera::angles_of(direction);
+        (self.yaw, self.pitch) = (yaw, pitch.clamp(-STEEPEST, STEEPEST));
+        self.move_to(pivot - self.camera().forward() * self.position.distance(pivot));
+    }
+
+    fn move_to(&mut self, position: Vec3) {
+        if position.abs().cmplt(Vec3::splat(2.0 * MAX_COORDINATE as f32)).all() {
+            self.position = position;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Putting assets and entities on the surface under the pointer.
+
+use glam::{DVec3, Vec2, Vec3};
+use transom_formats::level::{Entity, Kind, Object, Placement};
+use transom_formats::{AssetKind, AssetPath, Id, PropertyKind, Transform};
+
+use crate::tools::{Pointer, Snapping};
+use crate::{Document, Refusal, Viewport};
+
+/// With nothing under the pointer, things are put this many metres away.
+const ARMS_LENGTH: f32 = 8.0;
+
+/// What can be dragged into the level.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Placeable {
+    Asset(AssetPath),
+    Class(String),
+}
+
+impl Document {
+    /// The snapped point under a pixel and the normal there: on a surface, else on the ground grid, else in the air.
+    pub fn spot(&self, viewport: &Viewport, pixel: Vec2, snapping: Snapping, ignored: Option<Id>) -> (DVec3, Vec3) {
+        let ray = viewport.ray(pixel);
+        let ground = || {
+            ray.on_plane(Vec3::ZERO, Vec3::Y)
+                .filter(|point| point.distance(ray.origin) < 50.0 + 20.0 * ray.origin.y.abs())
+        };
+        let (point, normal) = match self.cast(&ray, viewport.time, |id| Some(id) != ignored) {
+            Some(hit) => (hit.point, hit.normal),
+            None => (ground().unwrap_or(ray.at(ARMS_LENGTH)), Vec3::Y),
+        };
+        // Snapped across the surface, and then put back on it.
+        let (point, axis) = (point.as_dvec3(), normal.abs().max_position());
+        let mut snapped = snapping.point(point);
+        snapped[axis] -= (snapped - point).dot(normal.as_dvec3()) / f64::from(normal[axis]);
+        snapped[axis] = Snapping::FINE.length(snapped[axis]);
+        (snapped, normal)
+    }
+
+    /// The object that dropping this would make, at the origin.
+    pub fn instantiate(&self, placeable: &Placeable) -> Result<Object, Refusal> {
+        let path = match placeable {
+            Placeable::Asset(path) => path,
+            Placeable::Class(name) => {
+                let rotation = self.schemas().class(name).map_or(DVec3::ZERO, |class| class.placed_rotation);
+                return Ok(Object::new(
+                    "",
+                    Kind::Entity(Entity::new(name, Transform { rotation, ..Transform::default() })),
+                ));
+            }
+        };
+        match AssetKind::of(path) {
+            Some(AssetKind::Model) => {
+                let model = self.assets.model(path);
+                if model.parts.is_empty() {
+                    return Err(Refusal(format!("{} holds only animation, and no mesh to place", path.file_name())));
+                }
+                Ok(Object::new("", Kind::Model(Placement::new(path, Transform::default()))))
+            }
+            Some(AssetKind::Effect(_)) => {
+                let mut properties =
+                    self.schemas().classes.iter().flat_map(|class| class.properties.iter().map(move |it| (class, it)));
+                let (class, property) = (properties
+                    .find(|(_, property)| matches!(property.kind, PropertyKind::Script { .. })))
+                .ok_or_else(|| Refusal("No class of entity plays a script".into()))?;
+                let mut entity = Entity::new(&class.name, Transform::default());
+                property.store(&mut entity.properties, path.as_str().into());
+                Ok(Object::new(path.stem(), Kind::Entity(entity)))
+            }
+            Some(AssetKind::Material) => Err(Refusal("Drop a material on a brush".into())),
+            _ => Err(Refusal(format!("{} is used by naming it in a particle script", path.file_name()))),
+        }
+    }
+
+    /// Adds or moves object `id` to rest on what is under the pointer, within the open transaction.
+    pub(crate) fn place(
+        &mut self,
+        id: Id,
+        mut object: Object,
+        pointer: &Pointer,
+        snapping: Snapping,
+    ) -> Result<(), Refusal> {
+        let (mut point, normal) = self.spot(&pointer.viewport, pointer.pixel, snapping, Some(id));
+        if let Kind::Model(placement) = &object.kind
+            && let Some(bounds) = self.assets.model(&placement.model).bounds(None).valid()
+        {
+            let axis = normal.abs().max_position();
+            let touching = if normal[axis] > 0.0 { bounds.min } else { bounds.max };
+            point[axis] -= Snapping::FINE.length(touching[axis].into());
+        }
+        object.transform_mut().into_iter().for_each(|transform| transform.position = point);
+        self.put([(id, object)])?;
+        self.select([id]);
+        Ok(())
+    }
+
+    /// Paints one face of a brush, or all of them, within the open transaction.
+    pub fn paint(&mut self, id: Id, face: Option<usize>, material: &AssetPath) -> Result<(), Refusal> {
+        let mut object = self.object(id).cloned();
+        let Some(Object { kind: Kind::Brush(brush), .. }) = &mut object else {
+            return Err(Refusal("Drop a material on a brush".into()));
+        };
+        let painted = brush.faces.iter_mut().enumerate().filter(|(index, _)| face.is_none_or(|face| face == *index));
+        painted.for_each(|(_, face)| face.material = material.clone());
+        self.put(object.map(|object| (id, object)))
+    }
+}

@@ -1,0 +1,183 @@
+//! The asset files of a level: roots, copies, names and links.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Id, aurora, write_file};
+
+use crate::history::Swap;
+use crate::import::LoneAsset;
+use crate::storage::{absolute, root_text};
+use crate::{Document, Refusal};
+
+/// Never replaces another file.
+pub(crate) fn move_file(from: &Path, to: &Path) -> Result<(), FileError> {
+    let only_case_differs = || std::fs::canonicalize(from).ok() == std::fs::canonicalize(to).ok();
+    if to.exists() && !only_case_differs() {
+        return Err(FileError::new(to.display(), "a file of that name exists already"));
+    }
+    std::fs::rename(from, to).map_err(|error| FileError::new(from.display(), format!("cannot rename: {error}")))
+}
+
+impl Document {
+    pub fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {
+        let folder = absolute(folder);
+        if !folder.is_dir() {
+            return Err(Refusal(format!("{} is not a folder", folder.display())));
+        }
+        if self.assets.folders().contains(&folder) {
+            return Err(Refusal(format!("{} is an asset root already", folder.display())));
+        }
+        self.edit("Add asset root", |document| {
+            document.change_settings(|settings| settings.asset_roots.push(root_text(&folder)))
+        })
+    }
+
+    pub fn remove_root(&mut self, root: &str) -> Result<(), Refusal> {
+        self.edit("Remove asset root", |document| {
+            document.change_settings(|settings| settings.asset_roots.retain(|it| it != root))
+        })
+    }
+
+    /// The path by which the level would name a file, if it lies under one of the roots.
+    pub fn asset_path_of(&self, file: &Path) -> Option<AssetPath> {
+        let file = absolute(file);
+        let folders = self.assets.folders();
+        let mut paths = folders.iter().filter_map(|root| Some(AssetPath::new(file.strip_prefix(root).ok()?.to_str()?)));
+        paths.find(|path| self.assets.location(path).is_some_and(|found| found == file))
+    }
+
+    /// `wanted`, or the first of `name_2`, `name_3` and so on that no root has.
+    fn unused_path(&self, wanted: &AssetPath) -> AssetPath {
+        let numbered =
+            (2..).map(|number| wanted.sibling(&format!("{}_{number}.{}", wanted.stem(), wanted.extension())));
+        std::iter::once(wanted.clone())
+            .chain(numbered)
+            .find(|path| self.assets.find(path).is_none())
+            .unwrap_or_default()
+    }
+
+    /// Writes a new file into the project, under a name near the wanted one that is still free.
+    pub fn create_asset(&mut self, wanted: &AssetPath, contents: &[u8]) -> Result<AssetPath, Refusal> {
+        let path = self.unused_path(wanted);
+        self.write_asset(&path, contents)?;
+        Ok(path)
+    }
+
+    fn write_asset(&mut self, path: &AssetPath, contents: &[u8]) -> Result<PathBuf, Refusal> {
+        let location = self.project.join(path.as_str());
+        write_file(&location, contents)?;
+        if self.path.is_none() {
+            // The scratch folder goes when the level closes, so the file is unsaved work.
+            self.mark_unsaved();
+        }
+        self.reload_assets();
+        Ok(location)
+    }
+
+    /// The copy lies in the project, at the same depth so that the files it names are still found.
+    pub fn duplicate_asset(&mut self, path: &AssetPath) -> Result<AssetPath, Refusal> {
+        self.create_asset(path, &self.assets.read(path)?)
+    }
+
+    /// Where another program can edit the file. A built-in one is first copied into the project, where it hides the original.
+    pub fn editable_location(&mut self, path: &AssetPath) -> Result<PathBuf, Refusal> {
+        if let Some(location) = self.assets.location(path) {
+            return Ok(location);
+        }
+        self.write_asset(path, &self.assets.read(path)?)
+    }
+
+    /// Copies a file from outside into the project, with the textures or sprites that it uses. Gives its new path,
+    /// and those of its files that the project already had in another version and keeps.
+    pub fn copy_in(&mut self, lone: &LoneAsset) -> Result<(AssetPath, Vec<AssetPath>), Refusal> {
+        let (main, mut kept) = (lone.destination(&lone.asset.path), Vec::new());
+        for file in lone.files().iter().filter(|file| **file != lone.asset.path) {
+            let (destination, contents) = (lone.destination(file), lone.assets.read(file)?);
+            match self.assets.read(&destination) {
+                Ok(existing) if existing != contents => kept.push(destination),
+                Ok(_) => {}
+                Err(_) => drop(self.write_asset(&destination, &contents)?),
+            }
+        }
+        let contents = lone.assets.read(&lone.asset.path)?;
+        if self.assets.read(&main).is_ok_and(|existing| existing == contents) {
+            return Ok((main, kept));
+        }
+        Ok((self.create_asset(&main, &contents)?, kept))
+    }
+
+    /// Makes every object that names `from` name `to`.
+    pub fn relink(&mut self, from: &AssetPath, to: &AssetPath) -> Result<(), Refusal> {
+        self.edit("Relink", |document| document.relink_objects(&BTreeSet::from([from.clone()]), to))
+    }
+
+    fn relink_objects(&mut self, names: &BTreeSet<AssetPath>, to: &AssetPath) -> Result<(), Refusal> {
+        let users = self.used_assets().iter().filter(|(asset, _)| names.contains(&asset.path));
+        let ids: BTreeSet<Id> = users.flat_map(|(_, ids)| ids).copied().collect();
+        let mut objects: Vec<_> = ids.into_iter().filter_map(|id| Some((id, self.object(id)?.clone()))).collect();
+        for (_, object) in &mut objects {
+            names.iter().for_each(|from| object.relink(self.schemas(), from, to));
+        }
+        self.put(objects)
+    }
+
+    /// Renames the file at once, and with it every reference from this level and from scripts. Undo takes all of it back.
+    pub fn rename_asset(&mut self, from: &AssetPath, new_name: &str) -> Result<AssetPath, Refusal> {
+        let (location, to) = self.rename_target(from, new_name)?;
+        let (names, scripts) = self.dependents(from)?;
+        self.edit("Rename asset", |document| {
+            document.relink_objects(&names, &to)?;
+            for script in scripts {
+                let renamed =
+                    |sprite: &AssetPath| sprite.file_name().eq_ignore_ascii_case(from.file_name()).then(|| to.clone());
+                let text = aurora::rename_sprite(&document.assets.read(&script)?, renamed);
+                if let Some((location, text)) = document.assets.location(&script).zip(text) {
+                    document.record(Swap::File(location, text))?;
+                }
+            }
+            document.record(Swap::FileName(location.clone(), location.with_file_name(to.file_name())))
+        })?;
+        Ok(to)
+    }
+
+    fn rename_target(&self, from: &AssetPath, new_name: &str) -> Result<(PathBuf, AssetPath), Refusal> {
+        let location = self.assets.location(from);
+        let location =
+            location.ok_or_else(|| Refusal("A built-in asset cannot be renamed; duplicate it first".into()))?;
+        let new_name = new_name.trim();
+        if new_name.is_empty()
+            || new_name.starts_with('.')
+            || new_name.contains(['/', '\\', ':', '*', '?', '"', '<', '>', '|'])
+        {
+            return Err(Refusal("A name cannot be empty, start with a dot, or hold any of / \\ : * ? \" < > |".into()));
+        }
+        let mut to = from.sibling(new_name);
+        if to.extension() != from.extension() {
+            to = from.sibling(&format!("{new_name}.{}", from.extension()));
+        }
+        if self.assets.find(&to).is_some_and(|found| found != *from || to == *from) {
+            return Err(Refusal(format!("{to} exists already")));
+        }
+        Ok((location, to))
+    }
+
+    /// The spellings by which objects name a file, and the scripts that use it. Fails if a model or a material does.
+    fn dependents(&self, file: &AssetPath) -> Result<(BTreeSet<AssetPath>, Vec<AssetPath>), Refusal> {
+        let is_script = |path: &&AssetPath| matches!(AssetKind::of(path), Some(AssetKind::Effect(_)));
+        let uses = |asset: &AssetRef| self.assets.report(asset).files().any(|used| used == file);
+        let mut names = BTreeSet::new();
+        for asset in self.used_assets().keys().filter(|asset| uses(asset)) {
+            let is_only_file = asset.kind == AssetKind::Material && self.assets.report(asset).files().count() == 1;
+            if asset.path.matches(file) || is_only_file {
+                names.insert(asset.path.clone());
+            } else if !is_script(&&asset.path) {
+                return Err(Refusal(format!("{} names this file itself, and would lose it", asset.path)));
+            }
+        }
+        let listing = self.assets.list();
+        let scripts = listing.iter().filter(is_script).filter(|script| *script != file);
+        let scripts = scripts.filter(|script| uses(&AssetRef::new(AssetKind::Effect(aurora::Dialect::Spirit), script)));
+        Ok((names, scripts.cloned().collect()))
+    }
+}

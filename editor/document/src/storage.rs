@@ -1,0 +1,155 @@
+//! Opening and saving.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use transom_formats::assets::{Folder, Source};
+use transom_formats::level::{self, ENDING, Settings};
+use transom_formats::{AssetPath, FileError, read_file, write_file};
+
+use crate::history::Swap;
+use crate::{Document, Environment};
+
+/// Absolute, with `..` folded away, and with links left as they are.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    let mut folded = PathBuf::new();
+    for component in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        if component != Component::ParentDir || !folded.pop() {
+            folded.push(component);
+        }
+    }
+    folded
+}
+
+pub(crate) fn root_text(folder: &Path) -> String {
+    folder.to_string_lossy().replace('\\', "/")
+}
+
+fn folder_of(file: &Path) -> PathBuf {
+    absolute(file).parent().map(Path::to_owned).unwrap_or_default()
+}
+
+fn strip_ending<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
+    let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+    end.eq_ignore_ascii_case(ending).then_some(stem)
+}
+
+/// A level file's name without its ending.
+pub fn level_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    [ENDING, ".json", ".level"].iter().find_map(|ending| strip_ending(&name, ending)).unwrap_or(&name).to_owned()
+}
+
+pub fn with_level_ending(path: &Path) -> PathBuf {
+    let has_it = strip_ending(&path.to_string_lossy(), ENDING).is_some();
+    if has_it { path.to_owned() } else { path.with_file_name(level_name(path) + ENDING) }
+}
+
+impl Document {
+    pub fn open(path: &Path, environment: &Environment) -> Result<Self, FileError> {
+        let mut level = level::read(&read_file(path)?).map_err(|error| error.in_file(path.display()))?;
+        let project = folder_of(path);
+        for root in &mut Arc::make_mut(&mut level.settings).asset_roots {
+            *root = root_text(&absolute(&project.join(root.replace('\\', "/"))));
+        }
+        Ok(Self::new(level, &project, environment).belonging_at(path))
+    }
+
+    /// Says where a level that was not read from its own file is to be saved.
+    pub fn belonging_at(self, path: &Path) -> Self {
+        let mut document = self;
+        document.path = Some(absolute(path));
+        document
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The first asset root: the level's folder, or a scratch folder while it is untitled.
+    pub fn project(&self) -> &Path {
+        &self.project
+    }
+
+    pub fn name(&self) -> String {
+        self.path().map_or_else(|| "Untitled".into(), level_name)
+    }
+
+    /// Keeps every reference. In another folder, the old project becomes an asset root; an untitled level's
+    /// own assets are copied along. A failure leaves the document as it was.
+    pub fn save_as(&mut self, path: &Path) -> Result<(), FileError> {
+        self.commit();
+        let project = folder_of(path);
+        let own_files = if project == self.project { BTreeSet::new() } else { self.files_to_keep(&project)? };
+        let is_untitled = self.path.is_none();
+        let kept_root = (!is_untitled && !own_files.is_empty()).then(|| root_text(&self.project));
+        let rehome = |settings: &mut Arc<Settings>| {
+            if let Some(root) = kept_root.as_ref().filter(|root| !settings.asset_roots.contains(root)) {
+                Arc::make_mut(settings).asset_roots.insert(0, root.clone());
+            }
+        };
+        for file in own_files.iter().filter(|_| is_untitled) {
+            write_file(&project.join(file.as_str()), &self.assets.read(file)?)?;
+        }
+
+        let mut stored = self.level.clone();
+        rehome(&mut stored.settings);
+        let roots = &mut Arc::make_mut(&mut stored.settings).asset_roots;
+        roots.retain(|root| Path::new(root) != project);
+        for root in roots {
+            // On another drive there is no relative path.
+            *root =
+                pathdiff::diff_paths(&*root, &project).map_or_else(|| root.clone(), |relative| root_text(&relative));
+        }
+        write_file(path, &level::write(&stored))?;
+
+        // Earlier states need the old project as much as this one does.
+        self.history.settings_mut().chain([&mut self.level.settings]).for_each(rehome);
+        if is_untitled {
+            self.follow_copied_files(&project);
+        }
+        self.history.saved = Some(self.history.state());
+        self.path = Some(absolute(path));
+        if std::mem::replace(&mut self.project, project) != self.project {
+            self.update_roots();
+        }
+        Ok(())
+    }
+
+    /// The files of the present project that the level needs in a new one. Fails if any file there would take the
+    /// place of one that the level uses.
+    fn files_to_keep(&self, project: &Path) -> Result<BTreeSet<AssetPath>, FileError> {
+        let (old, new) = (Folder(self.project.clone()), Folder(project.to_owned()));
+        let reports: Vec<_> = self.used_assets().keys().map(|asset| self.assets.report(asset)).collect();
+        let mut files: BTreeSet<AssetPath> = reports.iter().flat_map(|report| report.files()).cloned().collect();
+        if self.path.is_none() {
+            files.extend(old.list());
+        }
+        for file in &files {
+            if let Some(rival) = new.find(file)
+                && new.read(&rival).ok() != self.assets.read(file).ok()
+            {
+                let cause = "this is not the file of that name that the level uses; save in another folder, or rename one of the two";
+                return Err(FileError::new(project.join(rival.as_str()).display(), cause));
+            }
+        }
+        files.retain(|file| old.find(file).is_some());
+        Ok(files)
+    }
+
+    /// Makes undo rename the copies in the new project, and not the scratch files.
+    fn follow_copied_files(&mut self, project: &Path) {
+        let swaps = self.history.done.iter_mut().chain(&mut self.history.undone).flat_map(|it| &mut it.swaps);
+        let paths = swaps.flat_map(|swap| match swap {
+            Swap::File(path, _) => vec![path],
+            Swap::FileName(from, to) => vec![from, to],
+            Swap::Object(..) | Swap::Settings(_) => Vec::new(),
+        });
+        for path in paths {
+            if let Ok(relative) = path.strip_prefix(&self.project) {
+                *path = project.join(relative);
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Dragging a gizmo's handle, or the selection itself.
+
+use glam::{DVec3, Vec2, Vec3};
+use transom_formats::level::{Kind, Object};
+use transom_formats::{Depth, Id, Overlay};
+
+use super::gizmo::{ARM, AXIS_COLORS};
+use super::{Context, Flow, Gesture, GestureKey, Gizmo, Handle, Pointer, Snapping, Step, Tool, Typed, short};
+use crate::{Document, Motion, Refusal, Viewport};
+
+const SNAP_DEGREES: f64 = 15.0;
+const SNAP_FACTOR: f64 = 0.1;
+const SMALLEST_FACTOR: f64 = 0.01;
+
+pub(super) struct Drag {
+    gizmo: Gizmo,
+    handle: Handle,
+    /// The point that was taken hold of.
+    held: Vec3,
+    from: Pointer,
+    /// Every step starts again from these, so that no error builds up.
+    originals: Vec<(Id, Object)>,
+    /// The size of a selection of brushes alone, whose faces scaling keeps on the grid.
+    brush_size: Option<DVec3>,
+    typed: Typed,
+    motion: Option<Motion>,
+}
+
+impl Drag {
+    pub fn start(
+        document: &mut Document,
+        gizmo: Gizmo,
+        handle: Handle,
+        held: Vec3,
+        from: &Pointer,
+    ) -> Result<Self, Refusal> {
+        document.begin(match gizmo.tool {
+            _ if from.ctrl => "Duplicate",
+            Tool::Rotate => "Rotate",
+            Tool::Scale => "Scale",
+            _ => "Move",
+        });
+        if from.ctrl {
+            document.add_copies_of_selected(DVec3::ZERO)?;
+        }
+        let originals: Vec<_> = document.selected().map(|(id, object)| (id, object.clone())).collect();
+        let only_brushes = originals.iter().all(|(_, object)| matches!(object.kind, Kind::Brush(_)));
+        let brush_size = document.selection_bounds().filter(|_| only_brushes).map(|bounds| bounds.size().as_dvec3());
+        Ok(Self { gizmo, handle, held, from: *from, originals, brush_size, typed: Typed::default(), motion: None })
+    }
+
+    /// None where the pointer says nothing usable, as across the horizon.
+    fn motion(&self, pointer: &Pointer, snapping: Snapping) -> Option<Motion> {
+        let Gizmo { pivot, frame, tool, .. } = self.gizmo;
+        Some(match self.handle {
+            Handle::Ring(axis) => {
+                let step = if snapping.on { SNAP_DEGREES } else { 0.1 };
+                let degrees =
+                    self.typed.value().or_else(|| Some((self.angle(pointer, axis)? / step).round() * step))?;
+                Motion::Turn { pivot, axis: self.gizmo.axis(axis), degrees }
+            }
+            _ if tool == Tool::Scale => Motion::Scale { pivot, frame, factors: self.factors(pointer, snapping)? },
+            Handle::Axis(axis) => {
+                let distance = self.typed.value().or_else(|| Some(snapping.length(self.along(pointer, axis)?)))?;
+                Motion::Move(self.gizmo.axis(axis) * distance)
+            }
+            Handle::Plane(axis) => {
+                let local = frame.inverse() * self.across(pointer, axis)?;
+                let mut offset = self.typed.value().map_or(snapping.point(local), |distance| {
+                    let main = local.abs().max_position();
+                    DVec3::AXES[main] * distance * local[main].signum()
+                });
+                offset[axis] = 0.0;
+                Motion::Move(frame * offset)
+            }
+            Handle::Uniform => return None,
+        })
+    }
+
+    fn rays(&self, pointer: &Pointer) -> [transom_geometry::Ray; 2] {
+        [&self.from, pointer].map(|pointer| pointer.viewport.ray(pointer.pixel))
+    }
+
+    fn along(&self, pointer: &Pointer, axis: usize) -> Option<f64> {
+        let [from, to] = self.rays(pointer).map(|ray| ray.along_line(self.held, self.gizmo.axis(axis).as_vec3()));
+        Some((to? - from?).into())
+    }
+
+    fn across(&self, pointer: &Pointer, axis: usize) -> Option<DVec3> {
+        let [from, to] = self.rays(pointer).map(|ray| ray.on_plane(self.held, self.gizmo.axis(axis).as_vec3()));
+        Some((to? - from?).as_dvec3())
+    }
+
+    /// In degrees.
+    fn angle(&self, pointer: &Pointer, axis: usize) -> Option<f64> {
+        let (viewport, pivot, normal) =
+            (&self.from.viewport, self.gizmo.pivot.as_vec3(), self.gizmo.axis(axis).as_vec3());
+        let radians = if self.gizmo.facing(viewport, axis) > 0.25 {
+            let [from, to] = self.rays(pointer).map(|ray| ray.on_plane(pivot, normal).map(|point| point - pivot));
+            from?.cross(to?).dot(normal).atan2(from?.dot(to?))
+        } else {
+            // Seen edge-on, the ring is rolled like a wheel by its near side.
+            let tangent = normal.cross(viewport.camera.toward_eye(pivot));
+            let on_screen = Vec2::new(tangent.dot(viewport.camera.right()), -tangent.dot(viewport.camera.up()));
+            (pointer.pixel - self.from.pixel).dot(on_screen.normalize_or_zero()) / ARM
+        };
+        Some(f64::from(radians).to_degrees())
+    }
+
+    fn factors(&self, pointer: &Pointer, snapping: Snapping) -> Option<DVec3> {
+        let drag = pointer.pixel - self.from.pixel;
+        let (scaled, free) = match self.handle {
+            Handle::Axis(axis) => {
+                let arm = f64::from(self.from.viewport.pixel_size(self.gizmo.pivot.as_vec3()) * ARM);
+                (DVec3::AXES[axis], 1.0 + self.along(pointer, axis)? / arm)
+            }
+            _ => (DVec3::ONE, 2f64.powf(f64::from((drag.x - drag.y) / ARM / 1.5))),
+        };
+        let factor = match (self.typed.value(), self.brush_size) {
+            (Some(typed), _) => typed,
+            (None, Some(size)) => {
+                let size = (size * scaled).max_element();
+                (size + 2.0 * snapping.length((free - 1.0) * size / 2.0)).max(snapping.step().min(size)) / size
+            }
+            (None, None) => {
+                let step = if snapping.on { SNAP_FACTOR } else { SMALLEST_FACTOR };
+                ((free / step).round() * step).max(step)
+            }
+        };
+        (factor != 0.0).then(|| DVec3::ONE + scaled * (factor - 1.0))
+    }
+}
+
+impl Gesture for Drag {
+    fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
+        if let Some(motion) =
+            self.motion(pointer, context.options.snapping).filter(|motion| self.motion != Some(*motion))
+        {
+            context.document.put(self.originals.iter().map(|(id, object)| (*id, motion.applied_to(object))))?;
+            self.motion = Some(motion);
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn key(&mut self, _: &mut Context, key: GestureKey) -> Step {
+        match key {
+            GestureKey::Enter => return Ok(Flow::Finish),
+            GestureKey::Axis(axis) if self.gizmo.tool == Tool::Rotate => self.handle = Handle::Ring(axis),
+            GestureKey::Axis(axis) => self.handle = Handle::Axis(axis),
+            _ => self.typed.key(key),
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn draw(&self, viewport: &Viewport, overlay: &mut Overlay) {
+        let mut gizmo = self.gizmo;
+        if let Some(Motion::Move(offset)) = self.motion {
+            gizmo.pivot += offset;
+        }
+        if let Handle::Axis(axis) = self.handle {
+            let (pivot, reach) = (gizmo.pivot.as_vec3(), gizmo.axis(axis).as_vec3() * 500.0);
+            overlay.line(pivot - reach, pivot + reach, AXIS_COLORS[axis], 1.0, Depth::OnTop);
+        }
+        gizmo.draw(viewport, Some(self.handle), overlay);
+    }
+
+    fn hint(&self) -> &'static str {
+        "X, Y, Z: limit to an axis  ·  Type a number, then Enter  ·  G: snap on or off  ·  Esc or right-click: cancel"
+    }
+
+    fn readout(&self) -> Option<String> {
+        let three = |vector: DVec3, between| vector.to_array().map(short).join(between);
+        Some(match (self.motion?, self.brush_size) {
+            (Motion::Move(offset), _) => format!("{} m", three(offset, ",  ")),
+            (Motion::Turn { degrees, .. }, _) => format!("{}°", short(degrees)),
+            (Motion::Scale { factors, .. }, Some(size)) => format!("{} m", three(size * factors, " × ")),
+            (Motion::Scale { factors, .. }, None) => format!("× {}", three(factors, ",  ")),
+        })
+    }
+}

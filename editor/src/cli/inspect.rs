@@ -1,0 +1,103 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use glam::DVec3;
+use serde_json::{Value, json};
+use transom_document::import::LoneAsset;
+use transom_formats::{AssetKind, Bounds, Model, level, pack, read_file};
+
+use super::{Outcome, Report, numbers, print_problems, scene};
+use crate::Setup;
+use crate::setup::FileKind;
+
+#[derive(Args)]
+pub(super) struct Inspect {
+    file: PathBuf,
+    /// Describe a model's pose in this clip too
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// The frame of that clip, from 0
+    #[arg(long, value_name = "N", requires = "clip", default_value_t = 0)]
+    frame: u32,
+}
+
+fn count<'a>(kinds: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, usize> {
+    kinds.fold(BTreeMap::new(), |mut counts, kind| {
+        *counts.entry(kind).or_default() += 1;
+        counts
+    })
+}
+
+fn bounds_json(bounds: Bounds) -> Value {
+    bounds.valid().map_or(Value::Null, |it| json!({ "min": numbers(it.min.as_ref()), "max": numbers(it.max.as_ref()) }))
+}
+
+impl Inspect {
+    pub fn run(self, setup: &Setup) -> Outcome {
+        Ok(Report::table(match FileKind::of(&self.file) {
+            FileKind::Level => {
+                let level = level::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
+                json!({ "format_version": level::FORMAT_VERSION, "objects": count(level.objects.values().map(|it| it.kind_name())) })
+            }
+            FileKind::Pack => {
+                let pack = scene::read_pack(&self.file)?;
+                json!({
+                    "format_version": pack::FORMAT_VERSION,
+                    "objects": count(pack.levels.iter().flat_map(|(_, scene)| scene.objects.values()).map(|it| it.kind_name())),
+                    "levels": pack.levels.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+                    "files": pack.files.keys().collect::<Vec<_>>(),
+                })
+            }
+            FileKind::Asset => return self.asset(setup).map(Report::table),
+        }))
+    }
+
+    fn asset(&self, setup: &Setup) -> Result<Value, Box<dyn std::error::Error>> {
+        let LoneAsset { asset, assets, .. } = LoneAsset::new(&self.file, &setup.environment)?;
+        let report = assets.report(&asset);
+        // An image is loaded as a material, whose own failure would be only a warning.
+        let is_own = |problem: &&transom_formats::Problem| {
+            problem.kind.starts_with("broken") && problem.file.as_ref() == Some(&asset.path)
+        };
+        if let Some(failure) = report.problems.iter().find(is_own).or(report.failure.as_ref()) {
+            return Err(failure.message.clone().into());
+        }
+        print_problems(&report.problems);
+        Ok(match asset.kind {
+            AssetKind::Model => self.model(&assets.model(&asset.path))?,
+            AssetKind::Sprite => json!({ "frames": assets.sprite(&asset.path).frames.len() }),
+            AssetKind::Effect(dialect) => {
+                let script = &assets.effect(&asset.path, dialect).script;
+                json!({ "particles": script.pool, "types": script.types.iter().map(|kind| &kind.name).collect::<Vec<_>>() })
+            }
+            AssetKind::Material | AssetKind::Texture => {
+                let texture = assets.material(&asset.path).texture.clone();
+                json!({ "width": texture.as_ref().map(|it| it.width), "height": texture.as_ref().map(|it| it.height) })
+            }
+        })
+    }
+
+    fn model(&self, model: &Model) -> Result<Value, String> {
+        let mut json = json!({
+            "triangles": model.stored_triangles,
+            "bones": model.skeleton.bones.len(),
+            "animations": model.clips.iter().map(|clip| json!({ "name": clip.name, "frames": clip.frames })).collect::<Vec<_>>(),
+            "bounds": bounds_json(model.bounds(None)),
+        });
+        let Some(name) = &self.clip else { return Ok(json) };
+        let clip = &model.clips
+            [model.find_clip(name).ok_or_else(|| format!("{}: it has no clip \"{name}\"", self.file.display()))?];
+        if self.frame >= clip.frames {
+            return Err(format!("{}: \"{name}\" has {} frames, counted from 0", self.file.display(), clip.frames));
+        }
+        let pose = model.skeleton.pose(Some((clip, self.frame as f32 / clip.frame_rate)));
+        let positions: Vec<_> = model.positions(&pose).collect();
+        json["pose"] = bounds_json(Bounds::of(positions.iter().copied()));
+        if !json["pose"].is_null() {
+            let mean = positions.iter().map(|position| position.as_dvec3()).sum::<DVec3>() / positions.len() as f64;
+            json["pose"]["mean"] = numbers(mean.as_vec3().as_ref());
+        }
+        Ok(json)
+    }
+}

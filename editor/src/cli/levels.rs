@@ -1,0 +1,135 @@
+//! `new`, `import`, `check`, `export` and `play`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use transom_assets::{TEMPLATES, Template};
+use transom_document::Document;
+use transom_formats::level::ENDING;
+
+use super::scene::{self, Loaded};
+use super::{Outcome, Report, print_problems};
+use crate::setup::FileKind;
+use crate::{Setup, export};
+
+pub(super) fn template(name: &str) -> Result<&'static Template, String> {
+    let names = || TEMPLATES.iter().map(|template| template.name).collect::<Vec<_>>().join(", ");
+    Template::named(name).ok_or_else(|| format!("the templates are {}", names()))
+}
+
+#[derive(Args)]
+pub(super) struct New {
+    /// The project's folder; made if it does not exist
+    dir: PathBuf,
+    /// empty or room
+    #[arg(long, value_name = "NAME", value_parser = template, default_value = "empty")]
+    template: &'static Template,
+}
+
+impl New {
+    pub fn run(self, setup: &Setup) -> Outcome {
+        let path = self.dir.join(format!("{}{ENDING}", self.template.name));
+        if path.exists() {
+            return Err(format!("{}: it exists already, and is left as it is", path.display()).into());
+        }
+        let mut document = Document::new(self.template.level(), &std::path::absolute(&self.dir)?, &setup.environment);
+        for asset in self.template.editable {
+            document.editable_location(&(*asset).into())?;
+        }
+        document.save_as(&path)?;
+        Ok(Report::new(json!({ "level": path.to_string_lossy() }), format!("Wrote {}", path.display())))
+    }
+}
+
+fn with_ending(text: &str, kind: FileKind, complaint: &'static str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| FileKind::of(path) == kind).ok_or(complaint)
+}
+
+#[derive(Args)]
+pub(super) struct Import {
+    /// A model or a particle script
+    file: PathBuf,
+    /// The level to write
+    #[arg(short, long, value_name = "LEVEL", value_parser = |text: &str| with_ending(text, FileKind::Level, "a level's name ends in .level.json"))]
+    output: PathBuf,
+    /// The clip that the model plays (default: its first)
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+}
+
+impl Import {
+    pub fn run(self, setup: &Setup) -> Outcome {
+        if FileKind::of(&self.file) != FileKind::Asset {
+            return Err(format!("{}: import takes a model or a particle script", self.file.display()).into());
+        }
+        let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
+        document.save_as(&self.output)?;
+        let problems = document.problems();
+        print_problems(&problems);
+        Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// A level, a pack, a model or a particle script
+    scene: PathBuf,
+}
+
+impl Check {
+    pub fn run(self, setup: &Setup) -> Outcome {
+        let problems = match Loaded::open(&self.scene, None, setup) {
+            Ok(scene) => scene.problems(setup),
+            Err(refusal) => {
+                vec![transom_formats::Problem::new(transom_formats::Severity::Error, "unreadable", refusal)]
+            }
+        };
+        print_problems(&problems);
+        let errors = problems.iter().filter(|problem| problem.is_error()).count();
+        let text = format!("errors: {errors}, warnings: {}", problems.len() - errors);
+        Ok(Report { failed: errors > 0, ..Report::new(json!({ "problems": problems }), text) })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Export {
+    /// The levels; a game starts with the first
+    #[arg(required = true, value_name = "LEVEL")]
+    levels: Vec<PathBuf>,
+    /// The pack to write
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_ending(text, FileKind::Pack, "a pack's name ends in .tpack"))]
+    output: PathBuf,
+}
+
+impl Export {
+    pub fn run(self, setup: &Setup) -> Outcome {
+        let documents =
+            self.levels.iter().map(|path| scene::document(path, None, setup)).collect::<Result<Vec<_>, _>>()?;
+        let problems: Vec<_> = documents.iter().flat_map(Document::problems).collect();
+        print_problems(&problems);
+        let export::Summary { files, bytes } = export::write_pack(&documents.iter().collect::<Vec<_>>(), &self.output)?;
+        let text = format!("Wrote {} ({files} asset files, {bytes} bytes)", self.output.display());
+        Ok(Report::new(json!({ "files": files, "bytes": bytes, "problems": problems }), text))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Play {
+    /// A level, a pack, a model or a particle script
+    scene: PathBuf,
+}
+
+impl Play {
+    pub fn run(self, setup: &Setup) -> Outcome {
+        let scene = Loaded::open(&self.scene, None, setup)?;
+        print_problems(&scene.problems(setup));
+        // A level goes through a pack, so that what is played is what would ship.
+        let pack = match scene {
+            Loaded::Level(document) => transom_runtime::Pack::from_bytes(&export::pack(&[&document])?.write())?,
+            Loaded::Pack(_) => transom_runtime::Pack::open(&self.scene)?,
+        };
+        transom_runtime::play(&pack)?;
+        Ok(Report::new(json!({}), ""))
+    }
+}

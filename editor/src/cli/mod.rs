@@ -1,0 +1,139 @@
+//! The command line. Its names, flags and JSON keys are a contract; see `docs/command-line.md`.
+
+mod inspect;
+mod levels;
+mod particles;
+mod render;
+mod scene;
+mod simulate;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde_json::{Value, json};
+use transom_formats::Problem;
+
+use crate::Setup;
+
+/// A level editor whose viewport is the running game.
+#[derive(Parser)]
+#[command(name = "transom", version)]
+struct Arguments {
+    /// A level, model or particle script to open in the editor
+    path: Option<PathBuf>,
+    /// Open the editor on an untitled copy of a template
+    #[arg(long, value_name = "NAME", value_parser = levels::template, conflicts_with = "path")]
+    template: Option<&'static transom_assets::Template>,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Search this folder for assets too (repeatable)
+    #[arg(long = "assets", global = true, value_name = "DIR")]
+    roots: Vec<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a project from a template
+    New(levels::New),
+    /// Describe a model, sprite, image, script, level or pack
+    Inspect(inspect::Inspect),
+    /// Make a lit level that shows a model or a particle script
+    Import(levels::Import),
+    /// List a scene's problems; fail if any is an error
+    Check(levels::Check),
+    /// Write levels and their assets into a .tpack
+    Export(levels::Export),
+    /// Play a scene in a window
+    Play(levels::Play),
+    /// Draw a scene into a PNG
+    Render(render::Render),
+    /// Play a scene with no window
+    Simulate(simulate::Simulate),
+    /// Run an Aurora script, and report on its particles
+    Particles(particles::Particles),
+}
+
+type Outcome = Result<Report, Box<dyn std::error::Error>>;
+
+/// What a command has to say: `json` for scripts, `text` for people.
+struct Report {
+    json: Value,
+    text: String,
+    failed: bool,
+}
+
+impl Report {
+    fn new(json: Value, text: impl ToString) -> Self {
+        Self { json, text: text.to_string(), failed: false }
+    }
+
+    /// For people, a line for each key.
+    fn table(json: Value) -> Self {
+        let rows = json.as_object().into_iter().flatten().map(|(key, value)| format!("{key}: {value}"));
+        let text = rows.collect::<Vec<_>>().join("\n");
+        Self::new(json, text)
+    }
+}
+
+/// An `f32` as its shortest decimal, not as the `f64` next to it.
+fn number(value: f32) -> Value {
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn numbers(values: &[f32]) -> Value {
+    values.iter().copied().map(number).collect()
+}
+
+fn print_problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
+    problems.into_iter().for_each(|problem| eprintln!("{problem}"));
+}
+
+/// A duration on the command line.
+fn seconds(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds)).ok_or("it must be from 0 to 86400 seconds")
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let json = arguments.json;
+    let report = run(arguments).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        Report { failed: true, ..Report::new(json!({ "error": error.to_string() }), "") }
+    });
+    let output = if json { report.json.to_string() } else { report.text };
+    if !output.is_empty() {
+        // A reader that has gone away is no failure of ours.
+        writeln!(std::io::stdout(), "{output}").ok();
+    }
+    if report.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+fn run(arguments: Arguments) -> Outcome {
+    if let Some(root) = arguments.roots.iter().find(|root| !root.is_dir()) {
+        return Err(format!("{}: --assets needs a folder", root.display()).into());
+    }
+    let setup = Setup::new(&arguments.roots);
+    match arguments.command {
+        Some(Command::New(command)) => command.run(&setup),
+        Some(Command::Inspect(command)) => command.run(&setup),
+        Some(Command::Import(command)) => command.run(&setup),
+        Some(Command::Check(command)) => command.run(&setup),
+        Some(Command::Export(command)) => command.run(&setup),
+        Some(Command::Play(command)) => command.run(&setup),
+        Some(Command::Render(command)) => command.run(&setup),
+        Some(Command::Simulate(command)) => command.run(&setup),
+        Some(Command::Particles(command)) => command.run(),
+        None => {
+            if let Some(path) = arguments.path.as_ref().filter(|path| !path.is_file()) {
+                return Err(format!("{}: no such file or command; see transom --help", path.display()).into());
+            }
+            crate::ui::run(setup, arguments.path, arguments.template)?;
+            Ok(Report::new(json!({}), ""))
+        }
+    }
+}

@@ -1,0 +1,102 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use glam::Vec3;
+use serde_json::json;
+use transom_formats::{Bounds, Grid, MAX_COORDINATE, Overlay, write_file};
+use transom_geometry::Camera;
+use transom_render::{Canvas, Gpu, Renderer};
+use transom_world::{Viewing, World};
+
+use super::scene::Loaded;
+use super::{Outcome, Report, print_problems, seconds};
+use crate::Setup;
+
+const MAX_SIDE: u32 = 4096;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Layer {
+    Grid,
+}
+
+#[derive(Args)]
+pub(super) struct Render {
+    /// A level, a pack, a model or a particle script
+    scene: PathBuf,
+    /// The picture to write
+    #[arg(short, long, value_name = "PNG")]
+    output: PathBuf,
+    /// Where the camera is (default: the player start, else a view of everything)
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    eye: Option<Vec3>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    target: Option<Vec3>,
+    #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
+    size: [u32; 2],
+    /// Let clips and particles run this long first
+    #[arg(long, value_name = "S", value_parser = seconds, default_value = "0")]
+    time: f32,
+    /// What to draw over the level
+    #[arg(long, value_delimiter = ',')]
+    overlay: Vec<Layer>,
+    /// Submit everything, whether or not it is in view
+    #[arg(long)]
+    no_cull: bool,
+    /// The clip that a lone model plays (default: its first)
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+}
+
+fn point(text: &str) -> Result<Vec3, &'static str> {
+    let within = |number: &f32| f64::from(number.abs()) <= MAX_COORDINATE;
+    let numbers: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok().filter(within)).collect();
+    numbers
+        .and_then(|it| <[f32; 3]>::try_from(it).ok())
+        .map(Vec3::from)
+        .ok_or("it must be three numbers of metres, as in 0,1.5,-4")
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("it must be two numbers from 1 to {MAX_SIDE}, as in 1280x720"))
+}
+
+impl Render {
+    pub fn run(self, setup: &Setup) -> Outcome {
+        let scene = Loaded::open(&self.scene, self.clip.as_deref(), setup)?;
+        print_problems(&scene.problems(setup));
+        let mut world = scene.world(setup);
+        world.run_for(self.time);
+        let aspect = self.size[0] as f32 / self.size[1] as f32;
+        let frame = world.frame(&Viewing { camera: self.camera(&world, aspect), aspect, culling: !self.no_cull });
+        let overlay =
+            Overlay { grid: self.overlay.contains(&Layer::Grid).then_some(Grid { step: 0.25 }), ..Overlay::default() };
+
+        let gpu = Gpu::headless()?;
+        let canvas = Canvas::new(&gpu, self.size, true);
+        let stats = Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view);
+        write_file(&self.output, &canvas.read(&gpu)?.to_png())?;
+        let json = json!({
+            "draw_calls": stats.draw_calls,
+            "triangles": stats.triangles,
+            "views": frame.views().count(),
+            "portal_depth": frame.views().map(|view| view.stencil_level).max(),
+            "particles": stats.particles,
+            // A level cannot hold foliage.
+            "foliage": { "near": 0, "middle": 0, "far": 0, "grass": 0 },
+        });
+        Ok(Report::new(json, format!("Wrote {}", self.output.display())))
+    }
+
+    fn camera(&self, world: &World, aspect: f32) -> Camera {
+        let bounds = world.bounds().unwrap_or(Bounds::around(Vec3::ZERO, 4.0));
+        let overview = || Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.6, -1.0), aspect);
+        let default = world.player_camera().unwrap_or_else(overview);
+        match (self.eye, self.target) {
+            (None, None) => default,
+            (eye, target) => Camera::looking_at(eye.unwrap_or(default.position), target.unwrap_or(bounds.center())),
+        }
+    }
+}

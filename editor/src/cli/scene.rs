@@ -1,0 +1,67 @@
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use transom_bake::Baker;
+use transom_document::{Document, Refusal};
+use transom_formats::pack::Pack;
+use transom_formats::{FileError, Problem, read_file};
+use transom_world::World;
+
+use crate::Setup;
+use crate::setup::FileKind;
+
+/// What SCENE names: a level, a pack, or anything that `import` takes.
+pub(super) enum Loaded {
+    Level(Box<Document>),
+    Pack(Pack),
+}
+
+pub(super) fn read_pack(path: &Path) -> Result<Pack, FileError> {
+    Pack::read(&read_file(path)?).map_err(|error| error.in_file(path.display()))
+}
+
+/// A level, or a lone file shown in one.
+pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Document, Refusal> {
+    match FileKind::of(path) {
+        FileKind::Level => Ok(Document::open(path, &setup.environment)?),
+        FileKind::Pack => {
+            Err(Refusal(format!("{}: a pack is baked already, and is no level to edit or export", path.display())))
+        }
+        // No folder lies under a file, so the level has no project, and only the roots that it is given.
+        FileKind::Asset => setup.import(path, clip, path),
+    }
+}
+
+impl Loaded {
+    pub fn open(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Self, Refusal> {
+        match FileKind::of(path) {
+            FileKind::Pack => Ok(Self::Pack(read_pack(path)?)),
+            FileKind::Level | FileKind::Asset => Ok(Self::Level(document(path, clip, setup)?.into())),
+        }
+    }
+
+    pub fn problems(&self, setup: &Setup) -> Vec<Problem> {
+        match self {
+            Self::Level(document) => document.problems(),
+            Self::Pack(pack) => {
+                let (assets, objects) =
+                    (pack.assets(), pack.levels.iter().flat_map(|(_, scene)| scene.objects.values()));
+                let used: BTreeSet<_> =
+                    objects.flat_map(|object| object.references(&setup.environment.schemas)).collect();
+                let problems: BTreeSet<_> =
+                    used.iter().flat_map(|asset| assets.report(asset).problems.clone()).collect();
+                problems.into_iter().collect()
+            }
+        }
+    }
+
+    /// Of a pack, its first level.
+    pub fn world(&self, setup: &Setup) -> World {
+        match self {
+            Self::Level(document) => {
+                World::new(&Baker::new(document.schemas()).bake(document.level()), document.assets(), &setup.registry)
+            }
+            Self::Pack(pack) => World::new(&pack.levels[0].1, &pack.assets(), &setup.registry),
+        }
+    }
+}

@@ -1,0 +1,33 @@
+use std::path::Path;
+
+use transom_bake::Exported;
+use transom_document::{Document, Refusal};
+use transom_formats::pack::Pack;
+use transom_formats::write_file;
+
+pub(crate) struct Summary {
+    pub files: usize,
+    pub bytes: usize,
+}
+
+/// Whatever problems the levels have.
+pub(crate) fn pack(documents: &[&Document]) -> Result<Pack, Refusal> {
+    let levels: Vec<_> =
+        documents.iter().map(|it| Exported { name: it.name(), level: it.level(), assets: it.assets() }).collect();
+    let first = documents.first().ok_or_else(|| Refusal("There is no level to export".into()))?;
+    Ok(transom_bake::pack(&levels, first.schemas())?)
+}
+
+/// Errors block an export; warnings do not.
+pub(crate) fn write_pack(documents: &[&Document], path: &Path) -> Result<Summary, Refusal> {
+    let errors: Vec<_> =
+        documents.iter().flat_map(|document| document.problems()).filter(|problem| problem.is_error()).collect();
+    if let Some(first) = errors.first() {
+        let more = if errors.len() > 1 { format!(" (and {} more)", errors.len() - 1) } else { String::new() };
+        return Err(Refusal(format!("Not exported, because of an error: {}{more}", first.message)));
+    }
+    let pack = pack(documents)?;
+    let bytes = pack.write();
+    write_file(path, &bytes)?;
+    Ok(Summary { files: pack.files.len(), bytes: bytes.len() })
+}

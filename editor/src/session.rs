@@ -1,0 +1,55 @@
+use transom_bake::Baker;
+use transom_document::Document;
+use transom_formats::Changes;
+use transom_geometry::Camera;
+use transom_world::{Registry, World};
+
+/// The one-way flow from a document, through the baker, to the worlds that show it.
+pub struct Session {
+    pub document: Document,
+    baker: Baker,
+    registry: Registry,
+    editing: World,
+    playing: Option<World>,
+}
+
+impl Session {
+    pub fn new(mut document: Document, registry: &Registry) -> Self {
+        document.take_changes();
+        let baker = Baker::new(document.schemas());
+        let editing = World::new(&baker.bake(document.level()), document.assets(), registry);
+        Self { document, baker, registry: registry.clone(), editing, playing: None }
+    }
+
+    /// Brings the worlds up to date with the document, and gives what had changed.
+    pub fn sync(&mut self) -> Changes {
+        let changes = self.document.take_changes();
+        if !changes.is_empty() {
+            let patch = self.baker.patch(self.document.level(), &changes);
+            std::iter::once(&mut self.editing).chain(&mut self.playing).for_each(|world| world.apply(&patch));
+        }
+        changes
+    }
+
+    /// Builds a second world from the same scene, so that the level is never touched.
+    pub fn play(&mut self, from: Option<&Camera>) {
+        self.playing = Some(World::new(self.editing.scene(), self.document.assets(), &self.registry).into_play(from));
+    }
+
+    pub fn stop(&mut self) {
+        self.playing = None;
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.playing.is_some()
+    }
+
+    /// The one that the viewport shows.
+    pub fn world(&self) -> &World {
+        self.playing.as_ref().unwrap_or(&self.editing)
+    }
+
+    pub fn world_mut(&mut self) -> &mut World {
+        self.playing.as_mut().unwrap_or(&mut self.editing)
+    }
+}

@@ -1,0 +1,56 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use transom_document::import::LoneAsset;
+use transom_document::{Document, Environment, Refusal};
+use transom_formats::assets::{Folder, Source};
+use transom_world::Registry;
+
+/// The classes and the assets that every document of this run starts with.
+#[derive(Clone)]
+pub struct Setup {
+    pub registry: Registry,
+    pub environment: Environment,
+    extra_roots: Vec<PathBuf>,
+}
+
+/// What a path names, going by its ending.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Level,
+    Pack,
+    Asset,
+}
+
+impl FileKind {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("json") => Self::Level,
+            Some(transom_formats::pack::EXTENSION) => Self::Pack,
+            _ => Self::Asset,
+        }
+    }
+}
+
+impl Setup {
+    pub fn new(extra_roots: &[PathBuf]) -> Self {
+        let registry = Registry::default();
+        let extra_roots: Vec<_> =
+            extra_roots.iter().map(|root| std::path::absolute(root).unwrap_or_else(|_| root.clone())).collect();
+        let folders = extra_roots.iter().map(|root| Arc::new(Folder(root.clone())) as Arc<dyn Source>);
+        let environment = Environment {
+            schemas: registry.schemas().clone(),
+            sources: folders.chain([transom_assets::built_in()]).collect(),
+        };
+        Self { registry, environment, extra_roots }
+    }
+
+    /// An untitled level that shows a lone model or script, with `project` for its own assets.
+    pub(crate) fn import(&self, file: &Path, clip: Option<&str>, project: &Path) -> Result<Document, Refusal> {
+        let mut lone = LoneAsset::new(file, &self.environment)?;
+        // The new level keeps needing them.
+        lone.roots
+            .extend(self.extra_roots.iter().filter(|root| !lone.roots.contains(root)).cloned().collect::<Vec<_>>());
+        lone.into_document(clip, project, &self.environment)
+    }
+}

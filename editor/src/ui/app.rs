@@ -1,0 +1,228 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use egui::{Context, Ui, ViewportCommand};
+use transom_document::tools::Tools;
+use transom_document::{Document, Refusal, Viewpoint};
+use transom_formats::{Level, Problem};
+use transom_render::GpuError;
+
+use super::dialogs::{self, Dialog};
+use super::files::Leave;
+use super::graphics::Graphics;
+use super::input::{self, Keyboard};
+use super::log::Log;
+use super::panels::{self, Panels};
+use super::preferences::Preferences;
+use super::thumbnails::Thumbnails;
+use super::viewport::ViewportPanel;
+use super::{chrome, start, theme};
+use crate::recovery::WorkFolder;
+use crate::watch::Watcher;
+use crate::{Session, Setup};
+
+pub struct App {
+    pub(super) context: Context,
+    pub(super) setup: Setup,
+    pub(super) home: PathBuf,
+    pub(super) preferences: Preferences,
+    pub(super) graphics: Graphics,
+    pub(super) log: Log,
+    pub(super) keyboard: Keyboard,
+    pub(super) tools: Tools,
+    pub(super) viewport: ViewportPanel,
+    pub(super) dialog: Option<Dialog>,
+    pub(super) on_start_screen: bool,
+    pub(super) is_quitting: bool,
+    /// What was last copied, for where the system has no clipboard.
+    pub(super) clipboard: String,
+    pub(super) level: OpenLevel,
+    title: String,
+}
+
+/// Everything that begins and ends with one level.
+pub(super) struct OpenLevel {
+    pub session: Session,
+    pub work: WorkFolder,
+    pub viewpoint: Viewpoint,
+    pub panels: Panels,
+    pub thumbnails: Thumbnails,
+    pub problems: Vec<Problem>,
+    pub last_export: Option<PathBuf>,
+    checked_revision: Option<u64>,
+    watcher: Option<Watcher>,
+}
+
+impl OpenLevel {
+    pub fn new(document: Document, work: WorkFolder, setup: &Setup) -> Self {
+        Self {
+            panels: Panels::new(&document),
+            session: Session::new(document, &setup.registry),
+            work,
+            viewpoint: Viewpoint::default(),
+            thumbnails: Thumbnails::default(),
+            problems: Vec::new(),
+            last_export: None,
+            checked_revision: None,
+            watcher: None,
+        }
+    }
+}
+
+impl App {
+    /// Opens on the start screen. `home` is where autosaves go.
+    pub fn new(creation: &eframe::CreationContext, setup: Setup, home: PathBuf) -> Result<Self, GpuError> {
+        let state = creation.wgpu_render_state.as_ref().ok_or_else(|| GpuError("the window has none".into()))?;
+        theme::install(&creation.egui_ctx);
+        let dialog = dialogs::recover(WorkFolder::abandoned(&home));
+        let work = WorkFolder::create(&home);
+        let blank = Document::new(Level::default(), &work.project(), &setup.environment);
+        Ok(Self {
+            context: creation.egui_ctx.clone(),
+            preferences: Preferences::load(creation.storage),
+            graphics: Graphics::new(state),
+            log: Log::default(),
+            keyboard: Keyboard::default(),
+            tools: Tools::default(),
+            viewport: ViewportPanel::default(),
+            dialog,
+            on_start_screen: true,
+            is_quitting: false,
+            clipboard: String::new(),
+            level: OpenLevel::new(blank, work, &setup),
+            title: String::new(),
+            setup,
+            home,
+        })
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.level.session
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.level.session.document
+    }
+
+    pub fn tools(&self) -> &Tools {
+        &self.tools
+    }
+
+    pub(super) fn document_mut(&mut self) -> &mut Document {
+        &mut self.level.session.document
+    }
+
+    /// Tells the designer of a refusal.
+    pub(super) fn report<T>(&mut self, result: Result<T, Refusal>) -> Option<T> {
+        result.map_err(|refusal| self.log.error(refusal)).ok()
+    }
+
+    /// An edit from a field. Those of one drag, or of one spell of typing, make one undo step.
+    pub(super) fn edit_field(&mut self, label: &str, edit: impl FnOnce(&mut Document) -> Result<(), Refusal>) {
+        let document = self.document_mut();
+        if document.editing() != Some(label) {
+            document.begin(label);
+        }
+        let result = edit(document);
+        self.report(result);
+    }
+
+    /// Passes the document's changes on to the worlds and the panels.
+    pub(super) fn sync(&mut self) {
+        let level = &mut self.level;
+        let changes = level.session.sync();
+        let document = &level.session.document;
+        level.panels.follow(document, &changes);
+        level.thumbnails.forget(&changes.assets);
+        if level.checked_revision.replace(document.revision()) != Some(document.revision()) {
+            level.problems = document.problems();
+            self.context.request_repaint();
+        }
+    }
+
+    fn reload_changed_assets(&mut self) {
+        let (level, context) = (&mut self.level, self.context.clone());
+        let document = &mut level.session.document;
+        let roots = document.assets().folders();
+        level.watcher.take_if(|watcher| watcher.roots != roots);
+        if !level.watcher.get_or_insert_with(|| Watcher::new(roots, move || context.request_repaint())).take_changed() {
+            return;
+        }
+        for asset in document.reload_assets().iter().filter(|asset| document.used_assets().contains_key(asset)) {
+            match &document.assets().report(asset).failure {
+                Some(failure) => self.log.error(&failure.message),
+                None => self.log.info(format!("Reloaded {}", asset.path)),
+            }
+        }
+    }
+
+    fn update_title(&mut self) {
+        let mark = if self.document().is_unsaved() { "*" } else { "" };
+        let title =
+            if self.on_start_screen { "Transom".into() } else { format!("{}{mark} - Transom", self.document().name()) };
+        if title != self.title {
+            self.context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for App {
+    /// Runs while the window is hidden too.
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        if context.input(|input| input.viewport().close_requested()) && !self.is_quitting {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.leave(Leave::Quit);
+        }
+        self.reload_changed_assets();
+        match self.level.work.autosave(&self.level.session.document, context.time()) {
+            Ok(again) => {
+                again.into_iter().for_each(|seconds| context.request_repaint_after(Duration::from_secs_f64(seconds)))
+            }
+            Err(error) => self.log.error(format!("Autosave failed: {error}")),
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        input::handle(self);
+        self.sync();
+        if self.on_start_screen {
+            start::show(self, ui);
+        } else {
+            chrome::show(self, ui);
+            panels::show(self, ui);
+        }
+        dialogs::show(self);
+
+        self.keyboard.is_typing = self.context.text_edit_focused();
+        self.keyboard.popup_is_open = self.context.any_popup_open();
+        if !self.tools.is_busy() && !self.keyboard.is_typing && !self.context.input(|input| input.pointer.any_down()) {
+            self.document_mut().commit();
+        }
+        self.sync();
+        self.update_title();
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        self.preferences.save(storage);
+    }
+
+    fn auto_save_interval(&self) -> Duration {
+        Duration::from_secs(5)
+    }
+
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        theme::CHROME.to_normalized_gamma_f32()
+    }
+
+    fn on_exit(&mut self) {
+        // Unsaved work that nobody chose to drop stays for recovery.
+        if self.is_quitting || !self.document().is_unsaved() {
+            self.level.work.discard();
+        }
+    }
+}

@@ -1,0 +1,36 @@
+use egui::Key;
+use lucide_icons::Icon;
+use transom_assets::TEMPLATES;
+
+use super::{CTRL, CTRL_SHIFT, Command, Menu};
+use crate::ui::dialogs::Purpose;
+use crate::ui::files::Leave;
+
+pub(super) fn menu() -> Menu {
+    let groups = vec![
+        vec![
+            Command::new("New level", Icon::FilePlus, |app| app.leave(Leave::New(&TEMPLATES[0])))
+                .key(CTRL, Key::N)
+                .always(),
+            Command::new("Open…", Icon::FolderOpen, |app| app.ask_for_path(Purpose::Open)).key(CTRL, Key::O).always(),
+            Command::new("Templates and recent levels", Icon::House, |app| app.leave(Leave::Close)),
+        ],
+        vec![
+            Command::new("Save", Icon::Save, |app| app.save_then(None)).key(CTRL, Key::S),
+            Command::new("Save as…", Icon::SaveAll, |app| app.ask_for_path(Purpose::Save(None)))
+                .key(CTRL_SHIFT, Key::S),
+        ],
+        vec![
+            Command::new("Import…", Icon::Import, |app| app.ask_for_path(Purpose::Import)).key(CTRL, Key::I).always(),
+            Command::new("Add asset root…", Icon::FolderPlus, |app| app.ask_for_path(Purpose::AddRoot)),
+            Command::fallible("New particle script", Icon::Sparkles, |app| app.new_script()),
+        ],
+        vec![
+            Command::new("Export pack", Icon::Package, |app| app.export_again()).key(CTRL, Key::E),
+            Command::new("Export pack as…", Icon::PackagePlus, |app| app.ask_for_path(Purpose::Export))
+                .key(CTRL_SHIFT, Key::E),
+        ],
+        vec![Command::new("Quit", Icon::LogOut, |app| app.leave(Leave::Quit)).key(CTRL, Key::Q).always()],
+    ];
+    Menu { title: "File", groups }
+}

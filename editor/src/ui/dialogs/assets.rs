@@ -1,0 +1,97 @@
+//! Questions about asset files.
+
+use transom_document::Refusal;
+use transom_document::import::LoneAsset;
+use transom_formats::{AssetPath, AssetRef};
+
+use super::{Dialog, Purpose, buttons, closed_if, focused_field};
+use crate::ui::panels::asset_list;
+use crate::ui::widgets::counted;
+use crate::ui::{App, theme};
+
+const MAX_FILES_NAMED: usize = 8;
+
+/// For a file from outside every root. Several dropped at once are asked about in turn.
+pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) {
+    let destinations: Vec<AssetPath> = lone.files().iter().map(|file| lone.destination(file)).collect();
+    let dialog = Dialog::new("Copy into the project?", 500.0, move |app, ui| {
+        let files = counted(destinations.len(), "file", "files");
+        ui.label(format!(
+            "{} lies outside this level's asset roots. Copying adds {files} to the project:",
+            lone.asset.path.file_name()
+        ));
+        destinations.iter().take(MAX_FILES_NAMED).for_each(|file| drop(ui.weak(file.as_str())));
+        if destinations.len() > MAX_FILES_NAMED {
+            ui.weak(format!("and {} more", destinations.len() - MAX_FILES_NAMED));
+        }
+        let chosen = buttons(ui, &["Copy into project", "Cancel", "Use it where it is"]);
+        let result = match chosen {
+            Some(0) => copy(app, &lone),
+            Some(2) => link(app, &lone),
+            _ => Ok(()),
+        };
+        if let Err(refusal) = result {
+            app.alert("Cannot import", refusal);
+        }
+        closed_if(chosen.is_some())
+    });
+    dialog.enqueue(&mut app.dialog);
+}
+
+fn copy(app: &mut App, lone: &LoneAsset) -> Result<(), Refusal> {
+    let (path, kept) = app.document_mut().copy_in(lone)?;
+    app.log.info(format!("Copied {path} into the project"));
+    kept.iter().for_each(|file| {
+        app.log.error(format!("The project has another {file} already, which {} now uses", path.file_name()))
+    });
+    app.adopt(&path)
+}
+
+fn link(app: &mut App, lone: &LoneAsset) -> Result<(), Refusal> {
+    let known = app.document().assets().folders();
+    lone.roots.iter().filter(|root| !known.contains(root)).try_for_each(|root| app.add_root(root))?;
+    let path = app.document().asset_path_of(&lone.roots[0].join(lone.asset.path.as_str()));
+    app.adopt(&path.ok_or_else(|| {
+        Refusal(format!("Another asset root has a {} of its own, which hides this one", lone.asset.path))
+    })?)
+}
+
+pub(in crate::ui) fn rename(path: AssetPath) -> Dialog {
+    let (mut name, mut message) = (path.file_name().to_owned(), None);
+    Dialog::new("Rename asset", 420.0, move |app, ui| {
+        focused_field(ui, &mut name, "New name", f32::INFINITY, 0..path.stem().chars().count());
+        ui.weak("This level and the scripts that name the file follow. Other levels will ask to be relinked.");
+        message.iter().for_each(|refusal: &Refusal| drop(ui.colored_label(theme::WARNING, &refusal.0)));
+        let chosen = buttons(ui, &["Rename file", "Cancel"]);
+        if chosen == Some(0) {
+            match app.document_mut().rename_asset(&path, &name) {
+                Ok(new) => {
+                    app.log.info(format!("Renamed {path} to {new}"));
+                    app.show_asset(&new);
+                }
+                Err(refusal) => {
+                    message = Some(refusal);
+                    return closed_if(false);
+                }
+            }
+        }
+        closed_if(chosen.is_some())
+    })
+}
+
+pub(in crate::ui) fn relink(missing: AssetRef) -> Dialog {
+    let mut query = String::new();
+    Dialog::new("Relink", 480.0, move |app, ui| {
+        ui.label(format!("Choose the {} that takes the place of {}.", missing.kind.noun(), missing.path));
+        let replacement = asset_list(ui, app.document().assets(), missing.kind, &missing.path, &mut query);
+        if let Some(replacement) = &replacement {
+            let result = app.document_mut().relink(&missing.path, replacement);
+            app.report(result);
+        }
+        let chosen = buttons(ui, &["Cancel", "Add the folder that holds it…"]);
+        if chosen == Some(1) {
+            app.ask_for_path(Purpose::AddRoot);
+        }
+        closed_if(chosen.is_some() || replacement.is_some())
+    })
+}

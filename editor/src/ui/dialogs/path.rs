@@ -1,0 +1,221 @@
+//! Choosing a file or a folder. The system's dialog may be missing without saying so, so a path field and a small
+//! browser always stand beside it.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::Ui;
+use lucide_icons::Icon;
+use transom_document::{Refusal, with_level_ending};
+use transom_formats::{AssetKind, model, pack, texture};
+
+use super::{Dialog, State, buttons, closed_if, focused_field};
+use crate::setup::FileKind;
+use crate::ui::files::Leave;
+use crate::ui::widgets::{self, Row};
+use crate::ui::{App, theme};
+
+pub(in crate::ui) enum Purpose {
+    Open,
+    /// And what to do once saved.
+    Save(Option<Leave>),
+    Import,
+    Export,
+    AddRoot,
+}
+
+impl Purpose {
+    /// The dialog's title, and its button.
+    fn words(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Open => ("Open a level", "Open level"),
+            Self::Save(_) => ("Save the level", "Save level"),
+            Self::Import => ("Import a model, script or image", "Import file"),
+            Self::Export => ("Export a level pack", "Export"),
+            Self::AddRoot => ("Add a folder of assets", "Add folder"),
+        }
+    }
+
+    fn lists(&self, file: &Path) -> bool {
+        match self {
+            Self::Open | Self::Save(_) => FileKind::of(file) == FileKind::Level,
+            Self::Export => FileKind::of(file) == FileKind::Pack,
+            Self::Import => AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some(),
+            Self::AddRoot => false,
+        }
+    }
+
+    fn writes(&self) -> bool {
+        matches!(self, Self::Save(_) | Self::Export)
+    }
+}
+
+struct Chooser {
+    purpose: Purpose,
+    text: String,
+    message: Option<String>,
+    /// The existing file that the designer has been warned about.
+    warned: Option<PathBuf>,
+    /// A folder, and its entries with whether each is a folder.
+    listing: Option<(PathBuf, Vec<(bool, String)>)>,
+}
+
+fn home() -> PathBuf {
+    std::env::home_dir().unwrap_or_default()
+}
+
+pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
+    let known = app.document().path().or(app.preferences.recent.first().map(PathBuf::as_path)).and_then(Path::parent);
+    let folder = known.filter(|folder| folder.is_dir()).map_or_else(home, Path::to_owned);
+    let suggestion = match purpose {
+        Purpose::Save(_) => with_level_ending(&folder.join(app.document().name())),
+        Purpose::Export => app.level.last_export.clone().unwrap_or(folder.join(format!(
+            "{}.{}",
+            app.document().name(),
+            pack::EXTENSION
+        ))),
+        _ => folder.join(""),
+    };
+    let title = purpose.words().0;
+    let mut chooser =
+        Chooser { purpose, text: suggestion.display().to_string(), message: None, warned: None, listing: None };
+    Dialog::new(title, 560.0, move |app, ui| chooser.show(app, ui))
+}
+
+impl Chooser {
+    /// As typed, with `~` and the quotes that "Copy as path" adds understood.
+    fn typed(&self) -> PathBuf {
+        let text = self.text.trim().trim_matches('"');
+        text.strip_prefix("~/").map_or_else(|| text.into(), |rest| home().join(rest))
+    }
+
+    /// The folder that is shown, and the file name after it.
+    fn parts(&self) -> (PathBuf, String) {
+        let typed = self.typed();
+        match (typed.parent(), typed.file_name()) {
+            (Some(folder), Some(name)) if !typed.is_dir() => (folder.to_owned(), name.to_string_lossy().into_owned()),
+            _ => (typed, String::new()),
+        }
+    }
+
+    fn show(&mut self, app: &mut App, ui: &mut Ui) -> State {
+        let mut accepted = false;
+        ui.horizontal(|ui| {
+            let (length, name) = (self.text.chars().count(), self.parts().1);
+            let start = length.saturating_sub(name.chars().count());
+            let stem = start..start + name.split('.').next().unwrap_or_default().chars().count();
+            if focused_field(ui, &mut self.text, "Path", ui.available_width() - 100.0, stem).changed() {
+                self.message = None;
+            }
+            if widgets::button(ui, Icon::FolderOpen, "Browse…").clicked() {
+                accepted = self.browse();
+            }
+        });
+        egui::Frame::new()
+            .fill(theme::CHROME)
+            .corner_radius(4)
+            .inner_margin(4)
+            .show(ui, |ui| accepted |= self.entries(ui));
+        self.message.iter().for_each(|message| drop(ui.colored_label(theme::WARNING, message)));
+        let verb = if self.warned.is_some() && self.message.is_some() { "Replace" } else { self.purpose.words().1 };
+        match buttons(ui, &[verb, "Cancel"]).or(accepted.then_some(0)) {
+            Some(0) => self.accept(app).unwrap_or_else(|refusal| {
+                self.message = Some(refusal.0);
+                State::Open
+            }),
+            chosen => closed_if(chosen.is_some()),
+        }
+    }
+
+    /// True if a file was double-clicked.
+    fn entries(&mut self, ui: &mut Ui) -> bool {
+        let (folder, name) = self.parts();
+        self.listing.take_if(|(listed, _)| *listed != folder);
+        let (_, entries) = self.listing.get_or_insert_with(|| (folder.clone(), list(&folder, &self.purpose)));
+        let mut accepted = false;
+        ui.set_height(220.0);
+        widgets::list(ui, egui::ScrollArea::vertical().id_salt(&folder), entries.len(), |ui, index| {
+            let (is_folder, entry) = &entries[index];
+            let symbol = if entry == ".." {
+                Icon::CornerLeftUp
+            } else if *is_folder {
+                Icon::Folder
+            } else {
+                Icon::File
+            };
+            let row = Row { selected: *entry == name, ..Row::new(symbol, entry) }.show(ui);
+            if row.clicked() {
+                let path =
+                    if entry == ".." { folder.parent().unwrap_or(&folder).to_owned() } else { folder.join(entry) };
+                let kept_name = if self.purpose.writes() { name.as_str() } else { "" };
+                self.text = if *is_folder { path.join(kept_name) } else { path }.display().to_string();
+                self.message = None;
+            }
+            accepted |= row.double_clicked() && !is_folder;
+        });
+        accepted
+    }
+
+    /// True if the system's dialog gave a path.
+    fn browse(&mut self) -> bool {
+        let ((folder, name), opened) = (self.parts(), Instant::now());
+        let dialog = rfd::FileDialog::new().set_title(self.purpose.words().0).set_directory(folder).set_file_name(name);
+        let importable: Vec<_> =
+            model::EXTENSIONS.into_iter().chain(texture::EXTENSIONS).chain(["aur", "spr"]).collect();
+        let chosen = match self.purpose {
+            Purpose::Open => dialog.add_filter("Transom level", &["json"]).pick_file(),
+            Purpose::Save(_) => dialog.add_filter("Transom level", &["json"]).save_file(),
+            Purpose::Import => dialog.add_filter("Models, scripts and images", &importable).pick_file(),
+            Purpose::Export => dialog.add_filter("Level pack", &[pack::EXTENSION]).save_file(),
+            Purpose::AddRoot => dialog.pick_folder(),
+        };
+        if chosen.is_none() && opened.elapsed() < Duration::from_millis(250) {
+            self.message = Some("This system has no file dialog. Type a path, or choose from the list.".into());
+        }
+        // The system has asked about replacing it.
+        self.warned.clone_from(&chosen);
+        chosen.map(|path| self.text = path.display().to_string()).is_some()
+    }
+
+    fn accept(&mut self, app: &mut App) -> Result<State, Refusal> {
+        let typed = self.typed();
+        let names_folder = typed.is_dir() || self.text.trim().is_empty() || self.text.ends_with(['/', MAIN_SEPARATOR]);
+        let path = match self.purpose {
+            Purpose::AddRoot => return app.add_root(&typed).map(|()| State::Closed),
+            _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
+            Purpose::Save(_) => with_level_ending(&typed),
+            Purpose::Export if FileKind::of(&typed) != FileKind::Pack => typed.with_added_extension(pack::EXTENSION),
+            Purpose::Open | Purpose::Import if !typed.exists() => {
+                return Err(Refusal(format!("{} does not exist.", typed.display())));
+            }
+            _ => typed,
+        };
+        let is_own = [app.document().path(), app.level.last_export.as_deref()].contains(&Some(&path));
+        if self.warned.take().as_ref() != Some(&path) && self.purpose.writes() && path.exists() && !is_own {
+            let message = format!("{} exists already. Replace it?", path.display());
+            self.warned = Some(path);
+            return Err(Refusal(message));
+        }
+        match &mut self.purpose {
+            Purpose::Save(then) => {
+                app.save_to(&path).map(|()| then.take().into_iter().for_each(|leave| app.leave_now(leave)))?
+            }
+            Purpose::Export => app.export_to(&path)?,
+            Purpose::Open => app.leave(Leave::Open(path)),
+            Purpose::Import | Purpose::AddRoot => app.receive_file(&path),
+        }
+        Ok(State::Closed)
+    }
+}
+
+/// The way up, then folders, then the files that suit.
+fn list(folder: &Path, purpose: &Purpose) -> Vec<(bool, String)> {
+    let entries =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| (entry.path(), entry.file_name()));
+    let entries = entries.filter_map(|(path, name)| Some((path.is_dir(), name.into_string().ok()?, path)));
+    let shown = entries.filter(|(is_folder, name, path)| !name.starts_with('.') && (*is_folder || purpose.lists(path)));
+    let mut entries: Vec<_> = shown.map(|(is_folder, name, _)| (is_folder, name)).collect();
+    entries.sort_by_cached_key(|(is_folder, name)| (!is_folder, name.to_lowercase()));
+    entries.splice(..0, folder.parent().map(|_| (true, "..".into())));
+    entries
+}

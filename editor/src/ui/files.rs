@@ -1,0 +1,181 @@
+//! Opening, saving, importing and exporting, with the questions that go with them.
+
+use std::path::{Path, PathBuf};
+
+use egui::ViewportCommand;
+use transom_assets::Template;
+use transom_document::import::LoneAsset;
+use transom_document::{Document, Placeable, Refusal};
+use transom_formats::{AssetKind, AssetPath, Level};
+
+use super::App;
+use super::app::OpenLevel;
+use super::dialogs::{self, Purpose};
+use super::panels::Panel;
+use crate::export;
+use crate::recovery::WorkFolder;
+use crate::setup::FileKind;
+
+/// What the open level is left for.
+pub(super) enum Leave {
+    New(&'static Template),
+    /// A level, or a lone asset to show in one.
+    Open(PathBuf),
+    Recover(Box<WorkFolder>),
+    Close,
+    Quit,
+}
+
+impl App {
+    /// Asks first if there is unsaved work.
+    pub(super) fn leave(&mut self, leave: Leave) {
+        self.stop_playing();
+        self.let_go();
+        if self.document().is_unsaved() { self.dialog = Some(dialogs::unsaved(leave)) } else { self.leave_now(leave) }
+    }
+
+    /// If the next level cannot be opened, the present one stays.
+    pub(super) fn leave_now(&mut self, leave: Leave) {
+        let (environment, closes) = (&self.setup.environment, matches!(leave, Leave::Close));
+        let fresh = |open: &dyn Fn(&Path) -> Result<Document, Refusal>| {
+            let mut work = WorkFolder::create(&self.home);
+            match open(&work.project()) {
+                Ok(document) => Ok((document, work)),
+                Err(refusal) => {
+                    work.discard();
+                    Err(refusal)
+                }
+            }
+        };
+        let opened = match leave {
+            Leave::Quit => {
+                self.is_quitting = true;
+                return self.context.send_viewport_cmd(ViewportCommand::Close);
+            }
+            Leave::Close => fresh(&|project| Ok(Document::new(Level::default(), project, environment))),
+            Leave::New(template) => fresh(&|project| Ok(Document::new(template.level(), project, environment))),
+            Leave::Open(path) => fresh(&|project| match FileKind::of(&path) {
+                FileKind::Level => Ok(Document::open(&path, environment)?),
+                FileKind::Asset => self.setup.import(&path, None, project),
+                FileKind::Pack => {
+                    Err(Refusal(format!("{}: a pack cannot be edited; play it with transom-play", path.display())))
+                }
+            }),
+            Leave::Recover(mut work) => {
+                work.recover(environment).map(|document| (document, *work)).map_err(Refusal::from)
+            }
+        };
+        match opened {
+            Ok((document, work)) => self.switch_to(document, work, closes),
+            Err(refusal) => self.alert("Cannot open", refusal),
+        }
+    }
+
+    fn switch_to(&mut self, document: Document, work: WorkFolder, on_start_screen: bool) {
+        if let Some(path) = document.path() {
+            self.preferences.remember(path);
+            self.log.info(format!("Opened {}", path.display()));
+        }
+        std::mem::replace(&mut self.level, OpenLevel::new(document, work, &self.setup)).work.discard();
+        self.on_start_screen = on_start_screen;
+        self.viewport.forget_picture();
+        if !self.level.session.document.used_assets().is_empty() {
+            self.frame_selection();
+        }
+    }
+
+    pub(super) fn alert(&mut self, title: &'static str, refusal: Refusal) {
+        self.log.error(&refusal);
+        self.dialog = Some(dialogs::alert(title, refusal.0));
+    }
+
+    pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
+        self.dialog = Some(dialogs::path(self, purpose));
+    }
+
+    pub(super) fn save_then(&mut self, then: Option<Leave>) {
+        let Some(path) = self.document().path().map(Path::to_owned) else {
+            return self.ask_for_path(Purpose::Save(then));
+        };
+        match self.save_to(&path) {
+            Ok(()) => then.into_iter().for_each(|leave| self.leave_now(leave)),
+            Err(refusal) => self.alert("Not saved", refusal),
+        }
+    }
+
+    pub(super) fn save_to(&mut self, path: &Path) -> Result<(), Refusal> {
+        self.document_mut().save_as(path)?;
+        let saved = self.document().path().unwrap_or(path).to_owned();
+        self.log.info(format!("Saved {}", saved.display()));
+        self.preferences.remember(&saved);
+        Ok(())
+    }
+
+    pub(super) fn export_again(&mut self) {
+        let Some(path) = self.level.last_export.clone() else { return self.ask_for_path(Purpose::Export) };
+        if let Err(refusal) = self.export_to(&path) {
+            self.alert("Not exported", refusal);
+        }
+    }
+
+    pub(super) fn export_to(&mut self, path: &Path) -> Result<(), Refusal> {
+        if self.level.problems.iter().any(|problem| problem.is_error()) {
+            self.reveal(Panel::Problems);
+        }
+        let export::Summary { files, bytes } = export::write_pack(&[self.document()], path)?;
+        self.log.info(format!("Exported {} ({files} asset files, {} KB)", path.display(), bytes.div_ceil(1000)));
+        self.level.last_export = Some(path.to_owned());
+        Ok(())
+    }
+
+    /// A file or folder that was dropped on the window, or chosen for import.
+    pub(super) fn receive_file(&mut self, path: &Path) {
+        self.stop_playing();
+        if self.on_start_screen || FileKind::of(path) != FileKind::Asset {
+            return self.leave(Leave::Open(path.to_owned()));
+        }
+        let result = if path.is_dir() {
+            self.add_root(path)
+        } else if let Some(asset) = self.document().asset_path_of(path) {
+            self.adopt(&asset)
+        } else {
+            LoneAsset::new(path, &self.setup.environment)
+                .map(|lone| dialogs::offer_copy(self, lone))
+                .map_err(Refusal::from)
+        };
+        if let Err(refusal) = result {
+            self.alert("Cannot import", refusal);
+        }
+    }
+
+    pub(super) fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {
+        self.document_mut().add_root(folder)?;
+        self.log.info(format!("Added the asset root {}", folder.display()));
+        self.reveal(Panel::Assets);
+        Ok(())
+    }
+
+    /// Shows a newly arrived asset in its panel, and places it if it can stand in a level.
+    pub(super) fn adopt(&mut self, asset: &AssetPath) -> Result<(), Refusal> {
+        self.show_asset(asset);
+        match AssetKind::of(asset) {
+            Some(AssetKind::Model | AssetKind::Effect(_)) => self.place(&Placeable::Asset(asset.clone())),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn new_script(&mut self) -> Result<(), Refusal> {
+        let path =
+            self.document_mut().create_asset(&"effects/new.aur".into(), transom_assets::NEW_SCRIPT.as_bytes())?;
+        self.log.info(format!("Made {path}. Drag it into the level; right-click it to rename or edit it."));
+        self.show_asset(&path);
+        Ok(())
+    }
+
+    pub(super) fn open_externally(&mut self, asset: &AssetPath) -> Result<(), Refusal> {
+        let location = self.document_mut().editable_location(asset)?;
+        self.log.info(format!("Opening {}", location.display()));
+        open::that_detached(&location)
+            .map_err(|error| Refusal(format!("No program could be started for {} ({error})", location.display())))
+    }
+}

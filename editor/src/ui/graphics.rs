@@ -1,0 +1,43 @@
+use eframe::egui_wgpu::RenderState;
+use egui::TextureId;
+use transom_formats::Overlay;
+use transom_render::{Canvas, Gpu, Renderer};
+use transom_world::Frame;
+
+/// The runtime's renderer, on the window's own device.
+pub(super) struct Graphics {
+    state: RenderState,
+    pub renderer: Renderer,
+}
+
+/// A canvas that egui can show.
+pub(super) struct Picture {
+    canvas: Canvas,
+    wanted_size: [u32; 2],
+    pub texture: TextureId,
+}
+
+impl Graphics {
+    pub fn new(state: &RenderState) -> Self {
+        let gpu = Gpu { device: state.device.clone(), queue: state.queue.clone() };
+        Self { state: state.clone(), renderer: Renderer::new(&gpu) }
+    }
+
+    /// Keeps the picture in `slot` if it suits, and replaces it if not.
+    pub fn picture<'a>(&self, slot: &'a mut Option<Picture>, size: [u32; 2], antialias: bool) -> &'a mut Picture {
+        let mut textures = self.state.renderer.write();
+        if let Some(old) = slot.take_if(|it| it.wanted_size != size || it.canvas.target.is_antialiased() != antialias) {
+            textures.free_texture(&old.texture);
+        }
+        slot.get_or_insert_with(|| {
+            let canvas = Canvas::new(self.renderer.gpu(), size, antialias);
+            let texture = textures.register_native_texture(&self.state.device, &canvas.view, wgpu::FilterMode::Nearest);
+            Picture { canvas, wanted_size: size, texture }
+        })
+    }
+
+    pub fn draw(&mut self, picture: &mut Picture, frame: &Frame, overlay: &Overlay, pixels_per_point: f32) {
+        picture.canvas.target.scale = pixels_per_point;
+        self.renderer.draw(frame, overlay, &picture.canvas.target, &picture.canvas.view);
+    }
+}

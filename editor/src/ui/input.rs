@@ -1,0 +1,161 @@
+//! Hands out a frame's events in the order in which they came, before any widget sees them.
+
+use std::collections::HashSet;
+
+use egui::{Event, Key, Modifiers};
+use transom_document::tools::{GestureKey, Tool};
+
+use super::App;
+use super::commands::{self, Scope};
+
+#[derive(Default)]
+pub(super) struct Keyboard {
+    /// By position, so that flying works on any layout.
+    pub held: HashSet<Key>,
+    pub modifiers: Modifiers,
+    /// As of the last frame: by now, an Escape has already taken the focus away.
+    pub is_typing: bool,
+    pub popup_is_open: bool,
+}
+
+impl Keyboard {
+    /// 1, -1 or 0.
+    pub fn axis(&self, more: Key, less: Key) -> f32 {
+        f32::from(self.held.contains(&more)) - f32::from(self.held.contains(&less))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Stroke {
+    /// What is printed on it, or failing a Latin letter, what its position has.
+    key: Key,
+    position: Key,
+    modifiers: Modifiers,
+    repeat: bool,
+}
+
+pub(super) fn handle(app: &mut App) {
+    let (events, dropped) = app.context.input(|input| (input.events.clone(), input.raw.dropped_files.clone()));
+    let unused: Vec<Event> = events.into_iter().filter(|event| !use_event(app, event)).collect();
+    app.context.input_mut(|input| input.events = unused);
+    dropped.iter().for_each(|file| app.receive_file(file.path()));
+}
+
+/// True if no widget is to see it.
+fn use_event(app: &mut App, event: &Event) -> bool {
+    // The window turns these three shortcuts into events of their own.
+    let shortcut =
+        |key| Stroke { key, position: key, modifiers: app.keyboard.modifiers | Modifiers::COMMAND, repeat: false };
+    let stroke = match event {
+        Event::Copy => shortcut(Key::C),
+        Event::Cut => shortcut(Key::X),
+        Event::Paste(text) => {
+            let stroke = shortcut(Key::V);
+            app.clipboard.clone_from(text);
+            stroke
+        }
+        &Event::Key { key, physical_key, pressed, repeat, modifiers } => {
+            let position = physical_key.unwrap_or(key);
+            app.keyboard.modifiers = modifiers;
+            if !pressed {
+                app.keyboard.held.remove(&position);
+                return false;
+            }
+            app.keyboard.held.insert(position);
+            Stroke { key, position, modifiers, repeat }
+        }
+        Event::ModifiersChanged(modifiers) => {
+            app.keyboard.modifiers = *modifiers;
+            app.pointer_event(event);
+            return false;
+        }
+        Event::WindowFocused(false) => {
+            app.keyboard.held.clear();
+            app.keyboard.modifiers = Modifiers::NONE;
+            app.let_go();
+            return false;
+        }
+        other => return app.pointer_event(other),
+    };
+    press(app, stroke)
+}
+
+fn press(app: &mut App, stroke: Stroke) -> bool {
+    if app.dialog.is_some() || app.keyboard.popup_is_open {
+        return false;
+    }
+    if app.session().is_playing() {
+        match stroke.position {
+            Key::Escape | Key::F5 if !stroke.repeat => app.stop_playing(),
+            Key::Space if !stroke.repeat => app.viewport.jump = true,
+            _ => {}
+        }
+        return true;
+    }
+    if app.tools.is_busy() {
+        gesture_key(app, stroke);
+        return true;
+    }
+    if app.viewport.is_navigating() {
+        return true;
+    }
+    let bound = commands::all().find(|command| {
+        let in_scope = command.scope != Scope::View || app.viewport.hovered;
+        let pressed = |binding: &egui::KeyboardShortcut| {
+            // A letter with Ctrl goes by what is printed on it; a bare one by where it is.
+            let key = if binding.modifiers.command { stroke.key } else { stroke.position };
+            key == binding.logical_key && stroke.modifiers.matches_exact(binding.modifiers)
+        };
+        in_scope && command.keys.iter().any(pressed)
+    });
+    match bound {
+        // A text field gets every key but these, which commit it.
+        Some(command) if app.keyboard.is_typing && !["Save", "Play from the start"].contains(&command.name) => false,
+        Some(command) => {
+            app.context.memory_mut(|memory| memory.stop_text_input());
+            if command.repeats || !stroke.repeat {
+                command.run(app);
+            }
+            true
+        }
+        None if stroke.key == Key::Escape && !app.keyboard.is_typing => {
+            step_back(app);
+            false
+        }
+        None => false,
+    }
+}
+
+/// Escape leaves the tool, and then the selection.
+fn step_back(app: &mut App) {
+    match app.tools.options.tool {
+        Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale => app.document_mut().select([]),
+        _ => app.tools.options.tool = Tool::Move,
+    }
+}
+
+/// A gesture suspends every command.
+fn gesture_key(app: &mut App, stroke: Stroke) {
+    let key = match stroke.key {
+        Key::Escape => return app.let_go(),
+        Key::Z if stroke.modifiers.command => return app.let_go(),
+        _ if stroke.modifiers.command => return,
+        Key::X => GestureKey::Axis(0),
+        Key::Y => GestureKey::Axis(1),
+        Key::Z => GestureKey::Axis(2),
+        Key::Enter => GestureKey::Enter,
+        Key::Backspace => GestureKey::Backspace,
+        Key::Minus => GestureKey::Typed('-'),
+        Key::Period | Key::Comma => GestureKey::Typed('.'),
+        _ if stroke.position == Key::G => {
+            app.tools.options.snapping.on ^= !stroke.repeat;
+            return app.pointer_stayed();
+        }
+        _ => match stroke.position.name().parse() {
+            Ok(digit) => GestureKey::Typed(digit),
+            Err(_) => return,
+        },
+    };
+    let result = app.tools.key(&mut app.level.session.document, key);
+    app.report(result);
+}

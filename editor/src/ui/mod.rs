@@ -1,0 +1,61 @@
+//! The editor's window.
+
+mod app;
+mod chrome;
+mod commands;
+mod dialogs;
+mod files;
+mod graphics;
+mod input;
+mod log;
+mod panels;
+mod preferences;
+mod start;
+mod theme;
+mod thumbnails;
+mod viewport;
+mod widgets;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use app::App;
+use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+use transom_assets::Template;
+
+use self::files::Leave;
+use crate::Setup;
+
+/// Where preferences and autosaves are kept.
+fn home() -> PathBuf {
+    let standard =
+        || directories::ProjectDirs::from("", "", "Transom").map(|folders| folders.data_local_dir().to_owned());
+    let home = std::env::var_os("TRANSOM_HOME").map(PathBuf::from).or_else(standard);
+    home.and_then(|home| std::path::absolute(home).ok()).unwrap_or_else(|| std::env::temp_dir().join("transom"))
+}
+
+pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static Template>) -> Result<(), String> {
+    let home = home();
+    let gpu = WgpuSetupCreateNew {
+        device_descriptor: Arc::new(transom_render::device_descriptor),
+        ..WgpuSetupCreateNew::without_display_handle()
+    };
+    let options = eframe::NativeOptions {
+        viewport: (egui::ViewportBuilder::default().with_app_id("transom").with_icon(theme::window_icon()))
+            .with_inner_size([1440.0, 900.0])
+            .with_min_inner_size([800.0, 500.0]),
+        wgpu_options: WgpuConfiguration { wgpu_setup: WgpuSetup::CreateNew(gpu), ..Default::default() },
+        persistence_path: Some(home.join("preferences.ron")),
+        dithering: false,
+        ..Default::default()
+    };
+    let create = Box::new(move |creation: &eframe::CreationContext<'_>| {
+        let mut app = App::new(creation, setup, home)?;
+        path.map(Leave::Open).or(template.map(Leave::New)).into_iter().for_each(|first| app.leave_now(first));
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    });
+    eframe::run_native("Transom", options, create).map_err(|error| match error {
+        eframe::Error::Wgpu(error) => transom_render::GpuError(error.to_string()).to_string(),
+        other => format!("cannot open a window, for which a desktop or Xvfb is needed ({other})"),
+    })
+}

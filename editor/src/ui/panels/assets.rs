@@ -1,0 +1,220 @@
+//! The asset browser.
+
+use std::sync::Arc;
+
+use egui::{Align, Align2, Color32, Layout, Rect, Sense, Stroke, StrokeKind, TextStyle, Ui, vec2};
+use lucide_icons::Icon;
+use transom_document::{Placeable, Refusal};
+use transom_formats::{AssetKind, AssetPath};
+
+use super::{Panel, entities, settings};
+use crate::ui::widgets::{self, WHOLE_IMAGE, asset_icon};
+use crate::ui::{App, chrome, dialogs, theme};
+
+const TILE: egui::Vec2 = vec2(76.0, 84.0);
+const PICTURE: f32 = 62.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Shelf {
+    Models,
+    Effects,
+    Materials,
+    Sprites,
+}
+
+impl Shelf {
+    const ALL: [(Option<Self>, &str); 5] = [
+        (None, "All"),
+        (Some(Self::Models), "Models"),
+        (Some(Self::Effects), "Effects"),
+        (Some(Self::Materials), "Materials"),
+        (Some(Self::Sprites), "Sprites"),
+    ];
+
+    pub fn of_kind(kind: AssetKind) -> Self {
+        match kind {
+            AssetKind::Model => Self::Models,
+            AssetKind::Effect(_) => Self::Effects,
+            AssetKind::Material | AssetKind::Texture => Self::Materials,
+            AssetKind::Sprite => Self::Sprites,
+        }
+    }
+
+    /// An image can be either; its folder says which it is meant as.
+    pub fn of(path: &AssetPath) -> Option<Self> {
+        let in_sprites = path.folder().split('/').any(|folder| folder.eq_ignore_ascii_case("sprites"));
+        AssetKind::of(path)
+            .map(Self::of_kind)
+            .map(|shelf| if shelf == Self::Materials && in_sprites { Self::Sprites } else { shelf })
+    }
+}
+
+type Paths = Arc<[AssetPath]>;
+
+#[derive(Default)]
+pub(super) struct Browser {
+    query: String,
+    shelf: Option<Shelf>,
+    selected: Option<AssetPath>,
+    scroll_to_selected: bool,
+    /// The listing that the tiles were chosen from, and those tiles.
+    tiles: Option<(Paths, Paths)>,
+}
+
+impl Browser {
+    fn tiles(&mut self, listing: Paths) -> Paths {
+        self.tiles.take_if(|(source, _)| !Arc::ptr_eq(source, &listing));
+        let choose = || {
+            let shelved =
+                listing.iter().filter_map(|path| Some((Shelf::of(path)?, path.as_str().starts_with("starter/"), path)));
+            let wanted = |(shelf, _, path): &(Shelf, bool, &AssetPath)| {
+                self.shelf.is_none_or(|it| it == *shelf) && widgets::matches(&self.query, path.as_str())
+            };
+            let mut found: Vec<_> = shelved.filter(wanted).collect();
+            found.sort();
+            (listing.clone(), found.into_iter().map(|(_, _, path)| path.clone()).collect())
+        };
+        let tiles = self.tiles.take().unwrap_or_else(choose);
+        self.tiles.insert(tiles).1.clone()
+    }
+}
+
+impl App {
+    pub(in crate::ui) fn show_asset(&mut self, path: &AssetPath) {
+        self.level.panels.assets =
+            Browser { selected: Some(path.clone()), scroll_to_selected: true, ..Browser::default() };
+        self.reveal(Panel::Assets);
+    }
+}
+
+pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    ui.horizontal(|ui| header(app, ui));
+    let browser = &mut app.level.panels.assets;
+    let tiles = browser.tiles(app.level.session.document.assets().list());
+    if tiles.is_empty() {
+        return widgets::empty_state(
+            ui,
+            Icon::Search,
+            "No asset matches. Drop files on the window, or add an asset root.",
+        );
+    }
+    ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
+    let columns = (((ui.available_width() - 8.0) / (TILE.x + 2.0)) as usize).max(1);
+    let mut area = egui::ScrollArea::vertical().auto_shrink(false);
+    if std::mem::take(&mut browser.scroll_to_selected) {
+        let index = tiles.iter().position(|path| Some(path) == browser.selected.as_ref()).unwrap_or(0);
+        area = area.vertical_scroll_offset((index / columns) as f32 * (TILE.y + 2.0));
+    }
+    area.show_rows(ui, TILE.y, tiles.len().div_ceil(columns), |ui, rows| {
+        for row in tiles.chunks(columns).skip(rows.start).take(rows.len()) {
+            ui.horizontal(|ui| row.iter().for_each(|path| tile(app, ui, path)));
+        }
+    });
+}
+
+fn header(app: &mut App, ui: &mut Ui) {
+    let browser = &mut app.level.panels.assets;
+    let mut changed = widgets::search_field(ui, &mut browser.query, "Find asset", 160.0).changed();
+    ui.spacing_mut().item_spacing.x = 2.0;
+    for (shelf, name) in Shelf::ALL {
+        changed |= ui.selectable_value(&mut browser.shelf, shelf, name).changed();
+    }
+    browser.tiles.take_if(|_| changed);
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let roots = widgets::icon_button(ui, Icon::FolderTree, "Asset roots", false).on_hover_text("Asset roots");
+        egui::Popup::menu(&roots).width(380.0).show(|ui| settings::roots(app, ui));
+        ["Import…", "New particle script"].into_iter().for_each(|name| chrome::tool_button(app, ui, name));
+    });
+}
+
+fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
+    let Some(kind) = AssetKind::of(path) else { return };
+    let (_, rect) = ui.allocate_space(TILE);
+    let response =
+        widgets::named(ui.interact(rect, egui::Id::unique(("asset", path)), Sense::click_and_drag()), path.file_name());
+    let selected = app.level.panels.assets.selected.as_ref() == Some(path);
+    if selected || response.hovered() {
+        ui.painter().rect_filled(rect, 5.0, if selected { theme::SELECTED } else { theme::RAISED });
+    }
+    let frame = Rect::from_center_size(rect.center_top() + vec2(0.0, 4.0 + PICTURE / 2.0), egui::Vec2::splat(PICTURE));
+    ui.painter().rect_filled(frame, 4.0, theme::CHROME);
+    let (thumbnails, mut studio) = app.studio();
+    match thumbnails.of_asset(path, &mut studio) {
+        Some(texture) => drop(
+            ui.painter()
+                .add(egui::epaint::RectShape::filled(frame, 4.0, Color32::WHITE).with_texture(texture, WHOLE_IMAGE)),
+        ),
+        None => widgets::paint_icon(ui, frame.center(), asset_icon(kind), 22.0, theme::FAINT),
+    }
+    if app.tools.options.material == *path {
+        ui.painter().rect_stroke(frame, 4.0, Stroke::new(1.5, theme::ACCENT), StrokeKind::Outside);
+    }
+    widgets::paint_text(
+        ui,
+        rect.shrink2(vec2(2.0, 2.0)),
+        Align2::CENTER_BOTTOM,
+        path.stem(),
+        TextStyle::Small,
+        theme::TEXT,
+    );
+
+    if response.clicked() || response.secondary_clicked() || response.drag_started() {
+        app.level.panels.assets.selected = Some(path.clone());
+    }
+    if response.clicked() && Shelf::of(path) == Some(Shelf::Materials) {
+        app.tools.options.material = path.clone();
+    }
+    if kind == AssetKind::Material && response.double_clicked() {
+        let result = paint_selection(app, path);
+        app.report(result);
+    } else {
+        entities::placeable(app, &response, Placeable::Asset(path.clone()), asset_icon(kind), path.stem());
+    }
+    response.context_menu(|ui| {
+        let result = menu(app, ui, path, kind);
+        app.report(result);
+    });
+    response.on_hover_ui(|ui| {
+        ui.label(path.as_str());
+        ui.weak(match kind {
+            AssetKind::Material => {
+                "Click: use for new brushes. Drag: paint a brush. Double-click: paint the selection."
+            }
+            AssetKind::Sprite => "Name this path in a script's sprite key.",
+            _ => "Drag it into the viewport. Right-click for more.",
+        });
+    });
+}
+
+fn paint_selection(app: &mut App, material: &AssetPath) -> Result<(), Refusal> {
+    let document = app.document_mut();
+    let brushes: Vec<_> = document.selection().iter().copied().filter(|id| document.solid(*id).is_some()).collect();
+    document.edit("Paint", |document| brushes.into_iter().try_for_each(|id| document.paint(id, None, material)))
+}
+
+fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) -> Result<(), Refusal> {
+    let is_on_disk = app.document().assets().location(path).is_some();
+    if matches!(kind, AssetKind::Model | AssetKind::Effect(_))
+        && widgets::button(ui, Icon::Plus, "Place in the level").clicked()
+    {
+        app.place(&Placeable::Asset(path.clone()))?;
+    }
+    if widgets::button(ui, Icon::ExternalLink, if is_on_disk { "Open externally" } else { "Copy to project and open" })
+        .clicked()
+    {
+        app.open_externally(path)?;
+    }
+    if widgets::button(ui, Icon::CopyPlus, "Duplicate file").clicked() {
+        let copy = app.document_mut().duplicate_asset(path)?;
+        app.log.info(format!("Made {copy}"));
+        app.show_asset(&copy);
+    }
+    let rename = ui.add_enabled_ui(is_on_disk, |ui| widgets::button(ui, Icon::PencilLine, "Rename file…")).inner;
+    if rename.on_disabled_hover_text("A built-in asset cannot be renamed; duplicate it first.").clicked() {
+        app.dialog = Some(dialogs::rename(path.clone()));
+    }
+    if widgets::button(ui, Icon::Copy, "Copy path").clicked() {
+        ui.copy_text(path.to_string());
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! Editors for values. Each takes None where the selected objects disagree, and gives a value when it was changed.
+
+use egui::{Align, Align2, DragValue, Layout, Sense, TextStyle, Ui, vec2};
+use lucide_icons::Icon;
+use transom_document::tools::{AXIS_COLORS, short};
+use transom_formats::aurora::Dialect;
+use transom_formats::{AssetKind, AssetPath, Assets, PropertyKind, PropertySchema, Value};
+
+use super::assets::Shelf;
+use crate::ui::widgets::{self, Row, asset_icon};
+use crate::ui::{App, theme};
+
+pub(super) const MIXED: &str = "mixed";
+
+/// The value that all have, if they agree.
+pub(super) fn shared<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
+    let first = values.next()?;
+    values.all(|value| value == first).then_some(first)
+}
+
+/// A label on the left, and what `add` makes in the rest of the line.
+pub(super) fn row<T>(ui: &mut Ui, label: &str, help: &str, add: impl FnOnce(&mut Ui) -> T) -> T {
+    let line = vec2(ui.available_width(), theme::ROW_HEIGHT);
+    let contents = |ui: &mut Ui| {
+        let (rect, response) = ui.allocate_exact_size(vec2((line.x * 0.3).clamp(60.0, 140.0), line.y), Sense::hover());
+        widgets::paint_text(ui, rect, Align2::LEFT_CENTER, label, TextStyle::Body, theme::FAINT);
+        if !help.is_empty() {
+            response.on_hover_text(help);
+        }
+        ui.push_id(label, add).inner
+    };
+    ui.allocate_ui_with_layout(line, Layout::left_to_right(Align::Center), contents).inner
+}
+
+pub(super) struct Number<'a> {
+    pub name: &'a str,
+    pub unit: &'a str,
+    /// For each point that it is dragged.
+    pub speed: f64,
+    pub range: std::ops::RangeInclusive<f64>,
+}
+
+impl Number<'_> {
+    pub fn show(&self, ui: &mut Ui, width: f32, value: Option<f64>) -> Option<f64> {
+        let mut edited = value.unwrap_or(self.range.start().max(0.0));
+        let parse = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
+        let field =
+            (DragValue::new(&mut edited).speed(self.speed).range(self.range.clone()).clamp_existing_to_range(false))
+                .max_decimals(6)
+                .clip_text(true)
+                .suffix(if self.unit.is_empty() || value.is_none() { String::new() } else { format!(" {}", self.unit) })
+                .custom_formatter(|number, _| if value.is_some() { short(number) } else { MIXED.into() })
+                // Leaving a field that shows a rounded number must not round the number.
+                .custom_parser(|text| {
+                    parse(text).filter(|typed| {
+                        value.is_none_or(|value| short(value) != short(*typed) || text.len() > short(value).len())
+                    })
+                });
+        ui.add_sized([width, theme::ROW_HEIGHT], field).accessible_name(self.name).changed().then_some(edited)
+    }
+
+    /// A labelled line of three. Gives the axis that was changed.
+    pub fn triple(&self, ui: &mut Ui, value: impl Fn(usize) -> Option<f64>) -> Option<(usize, f64)> {
+        row(ui, self.name, "", |ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            ui.spacing_mut().button_padding.x = 3.0;
+            let width = ((ui.available_width() - 6.0) / 3.0).floor().max(20.0);
+            ui.spacing_mut().interact_size.x = width;
+            let edits = [0, 1, 2].map(|axis| {
+                let (left, [r, g, b, _]) = (ui.cursor().min.x, AXIS_COLORS[axis]);
+                let name = format!("{} {}", self.name, ["X", "Y", "Z"][axis]);
+                let edit = Number { name: &name, range: self.range.clone(), ..*self }.show(ui, width, value(axis));
+                let stripe = egui::Rect::from_x_y_ranges(left..=left + 2.0, ui.min_rect().shrink(3.0).y_range());
+                ui.painter().rect_filled(stripe, 1.0, egui::Color32::from_rgb(r, g, b));
+                edit.map(|edit| (axis, edit))
+            });
+            edits.into_iter().flatten().next()
+        })
+    }
+}
+
+pub(super) fn flag(ui: &mut Ui, name: &str, value: Option<bool>) -> Option<bool> {
+    let mut edited = value.unwrap_or(false);
+    ui.add(egui::Checkbox::without_text(&mut edited).indeterminate(value.is_none()))
+        .accessible_name(name)
+        .changed()
+        .then_some(edited)
+}
+
+/// `options` are values with their labels.
+pub(super) fn choice(ui: &mut Ui, name: &str, value: Option<&str>, options: &[(String, String)]) -> Option<String> {
+    let label = value
+        .map_or(MIXED, |value| options.iter().find(|(option, _)| option == value).map_or(value, |(_, label)| label));
+    let combo = egui::ComboBox::from_id_salt(name).width(ui.available_width()).truncate().selected_text(label).show_ui(
+        ui,
+        |ui| {
+            let clicked: Vec<_> = options
+                .iter()
+                .filter(|(option, label)| ui.selectable_label(value == Some(option), label).clicked())
+                .collect();
+            clicked.first().map(|(option, _)| option.clone())
+        },
+    );
+    combo.response.accessible_name(name);
+    combo.inner.flatten()
+}
+
+/// A searchable list of the assets of one kind. Gives the one that was clicked.
+pub(in crate::ui) fn asset_list(
+    ui: &mut Ui,
+    assets: &Assets,
+    kind: AssetKind,
+    current: &AssetPath,
+    query: &mut String,
+) -> Option<AssetPath> {
+    widgets::search_field(ui, query, &format!("Find {}", kind.noun()), f32::INFINITY).request_focus();
+    let listing = assets.list();
+    let suits =
+        |path: &&AssetPath| widgets::matches(query, path.as_str()) && Shelf::of(path) == Some(Shelf::of_kind(kind));
+    let mut found: Vec<_> = listing.iter().filter(suits).collect();
+    // A file that has only moved is the likeliest choice.
+    found.sort_by_key(|path| !path.file_name().eq_ignore_ascii_case(current.file_name()));
+    let mut chosen = None;
+    ui.allocate_ui(vec2(ui.available_width(), 242.0), |ui| {
+        ui.set_height(242.0);
+        widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {
+            let path = found[index];
+            let row =
+                Row { note: path.folder(), selected: path == current, ..Row::new(asset_icon(kind), path.file_name()) }
+                    .show(ui);
+            if widgets::named(row, path.as_str()).clicked() {
+                chosen = Some(path.clone());
+            }
+        });
+    });
+    chosen
+}
+
+pub(super) fn asset(
+    app: &mut App,
+    ui: &mut Ui,
+    name: &str,
+    kind: AssetKind,
+    value: Option<&AssetPath>,
+) -> Option<AssetPath> {
+    let (assets, current) = (app.document().assets().clone(), value.cloned().unwrap_or_default());
+    let failure = value.and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
+    let text = egui::RichText::new(value.map_or(MIXED, |path| path.file_name())).color(if failure.is_some() {
+        theme::ERROR
+    } else {
+        theme::TEXT
+    });
+    let button =
+        egui::Button::new((widgets::icon(asset_icon(kind)).color(theme::FAINT), text, egui::Atom::grow())).truncate();
+    ui.spacing_mut().item_spacing.x = 2.0;
+    let response = widgets::named(ui.add_sized([ui.available_width() - 30.0, theme::ROW_HEIGHT], button), name);
+    let response = response.on_hover_text(failure.map_or_else(|| current.to_string(), |failure| failure.message));
+
+    let open =
+        |ui: &mut Ui| widgets::icon_button(ui, Icon::ExternalLink, &format!("Open {} externally", kind.noun()), false);
+    if ui
+        .add_enabled_ui(assets.find(&current).is_some(), open)
+        .inner
+        .on_hover_text("Open in another program. Saving there reloads it here.")
+        .clicked()
+    {
+        let result = app.open_externally(&current);
+        app.report(result);
+    }
+    let popup = egui::Popup::menu(&response)
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+        .width(340.0)
+        .show(|ui| {
+            let mut query =
+                ui.data(|data| data.get_temp(response.id)).filter(|_| !response.clicked()).unwrap_or_default();
+            let chosen = asset_list(ui, &assets, kind, &current, &mut query).inspect(|_| ui.close());
+            ui.data_mut(|data| data.insert_temp(response.id, query));
+            chosen
+        });
+    let dropped = response.dnd_release_payload::<transom_document::Placeable>().and_then(|payload| match &*payload {
+        transom_document::Placeable::Asset(path) if Shelf::of(path) == Some(Shelf::of_kind(kind)) => Some(path.clone()),
+        _ => None,
+    });
+    popup.and_then(|popup| popup.inner).or(dropped)
+}
+
+/// The line for a property of a class, or for a level setting.
+pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, value: Option<&Value>) -> Option<Value> {
+    let name = property.label.as_str();
+    row(ui, name, &property.help, |ui| match &property.kind {
+        PropertyKind::Flag => flag(ui, name, value.and_then(Value::as_bool)).map(Value::from),
+        PropertyKind::Number { min, max, unit } => {
+            let speed = (property.default.as_f64().unwrap_or(1.0).abs() / 100.0).max(0.01);
+            Number { name, unit, speed, range: *min..=*max }
+                .show(ui, ui.available_width(), value.and_then(Value::as_f64))
+                .map(Value::from)
+        }
+        PropertyKind::Color => {
+            let channel = |index: usize| value.unwrap_or(&property.default)[index].as_f64().unwrap_or_default();
+            let mut bytes = [0, 1, 2].map(|index| (channel(index) * 255.0).round() as u8);
+            ui.spacing_mut().interact_size.x = ui.available_width();
+            let changed = ui.color_edit_button_srgb(&mut bytes).accessible_name(name).changed();
+            changed.then(|| bytes.iter().map(|byte| (f64::from(*byte) / 0.255).round() / 1000.0).collect())
+        }
+        PropertyKind::Choice(options) => choice(ui, name, value.and_then(Value::as_str), options).map(Value::from),
+        PropertyKind::Script { .. } => {
+            let path = value.and_then(Value::as_str).map(AssetPath::new);
+            asset(app, ui, name, AssetKind::Effect(Dialect::Spirit), path.as_ref()).map(|path| path.as_str().into())
+        }
+    })
+}

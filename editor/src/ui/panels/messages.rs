@@ -1,0 +1,86 @@
+//! The Problems and Log panels.
+
+use egui::{Align, Layout, ScrollArea, Ui};
+use lucide_icons::Icon;
+use transom_formats::Problem;
+
+use super::Panel;
+use crate::ui::dialogs::{self, Purpose};
+use crate::ui::widgets::{self, Row, problem_icon};
+use crate::ui::{App, theme};
+
+impl App {
+    pub(in crate::ui) fn next_problem(&mut self) {
+        self.reveal(Panel::Problems);
+        self.go_to_problem(self.level.panels.problem.map_or(0, |last| last + 1) % self.level.problems.len().max(1));
+    }
+
+    fn go_to_problem(&mut self, index: usize) {
+        self.level.panels.problem = Some(index);
+        if let Some(id) = self.level.problems.get(index).and_then(|problem| problem.object) {
+            self.document_mut().select([id]);
+            self.frame_selection();
+        }
+    }
+}
+
+pub(super) fn problems(app: &mut App, ui: &mut Ui) {
+    if app.level.problems.is_empty() {
+        return widgets::empty_state(ui, Icon::CircleCheck, "No problems.");
+    }
+    widgets::list(ui, ScrollArea::vertical(), app.level.problems.len(), |ui, index| {
+        let Some(problem) = app.level.problems.get(index).cloned() else { return };
+        ui.allocate_ui_with_layout(
+            egui::vec2(ui.available_width(), theme::ROW_HEIGHT),
+            Layout::right_to_left(Align::Center),
+            |ui| {
+                remedy(app, ui, &problem);
+                let (symbol, tint) = problem_icon(&problem);
+                if (Row { tint, ..Row::new(symbol, &problem.message) })
+                    .show(ui)
+                    .on_hover_text(&problem.message)
+                    .clicked()
+                {
+                    app.go_to_problem(index);
+                }
+            },
+        );
+    });
+}
+
+/// The button that helps with a problem about a file.
+fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
+    let Some(file) = &problem.file else { return };
+    if !problem.kind.starts_with("missing") {
+        if ui.button("Open file").clicked() {
+            let result = app.open_externally(file);
+            app.report(result);
+        }
+    } else if let Some(asset) = app.document().used_assets().keys().find(|asset| asset.path == *file) {
+        if ui.button("Relink…").clicked() {
+            app.dialog = Some(dialogs::relink(asset.clone()));
+        }
+    } else if ui.button("Add root…").on_hover_text("Add the folder that holds it as an asset root").clicked() {
+        app.ask_for_path(Purpose::AddRoot);
+    }
+}
+
+pub(super) fn log(app: &mut App, ui: &mut Ui) {
+    let log = &app.log;
+    if log.entries.is_empty() {
+        return widgets::empty_state(ui, Icon::ScrollText, "Saves, reloads, exports and refusals are listed here.");
+    }
+    widgets::list(ui, ScrollArea::vertical().stick_to_bottom(true), log.entries.len(), |ui, index| {
+        let entry = &log.entries[index];
+        let seconds = (entry.at - log.started).as_secs();
+        let note = &format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        let (symbol, tint) = if entry.is_error { (Icon::CircleX, theme::ERROR) } else { (Icon::Info, theme::FAINT) };
+        if (Row { tint, note, ..Row::new(symbol, &entry.text) })
+            .show(ui)
+            .on_hover_text(format!("{}\nClick to copy.", entry.text))
+            .clicked()
+        {
+            ui.copy_text(entry.text.clone());
+        }
+    });
+}

@@ -1,0 +1,216 @@
+//! The docked panels.
+
+mod assets;
+mod entities;
+mod fields;
+mod inspector;
+mod messages;
+mod outliner;
+mod settings;
+
+use egui::{Ui, WidgetText};
+use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
+use lucide_icons::Icon;
+use serde::{Deserialize, Serialize};
+use transom_document::Document;
+use transom_formats::Changes;
+
+pub(super) use self::fields::asset_list;
+use super::{App, theme, viewport};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Panel {
+    Viewport,
+    Outliner,
+    Entities,
+    Inspector,
+    Settings,
+    Assets,
+    Problems,
+    Log,
+}
+
+impl Panel {
+    pub const ALL: [Self; 8] = [
+        Self::Viewport,
+        Self::Outliner,
+        Self::Entities,
+        Self::Inspector,
+        Self::Settings,
+        Self::Assets,
+        Self::Problems,
+        Self::Log,
+    ];
+
+    pub fn title(self) -> &'static str {
+        self.title_and_icon().0
+    }
+
+    pub fn icon(self) -> Icon {
+        self.title_and_icon().1
+    }
+
+    fn title_and_icon(self) -> (&'static str, Icon) {
+        match self {
+            Self::Viewport => ("Viewport", Icon::View),
+            Self::Outliner => ("Outliner", Icon::ListTree),
+            Self::Entities => ("Entities", Icon::Puzzle),
+            Self::Inspector => ("Inspector", Icon::SlidersHorizontal),
+            Self::Settings => ("Level Settings", Icon::Settings),
+            Self::Assets => ("Assets", Icon::FolderOpen),
+            Self::Problems => ("Problems", Icon::TriangleAlert),
+            Self::Log => ("Log", Icon::ScrollText),
+        }
+    }
+}
+
+/// A field that a command wants the keyboard to go to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Focus {
+    Name,
+    Search,
+}
+
+/// What the panels remember about the open level.
+pub(super) struct Panels {
+    outliner: outliner::Outliner,
+    assets: assets::Browser,
+    class_query: String,
+    /// The problem that F4 went to last.
+    problem: Option<usize>,
+    focus: Option<Focus>,
+    /// The layout cannot change while it is being shown.
+    to_reveal: Vec<Panel>,
+}
+
+impl Panels {
+    pub fn new(document: &Document) -> Self {
+        let outliner = outliner::Outliner::new(document);
+        Self {
+            outliner,
+            assets: Default::default(),
+            class_query: String::new(),
+            problem: None,
+            focus: None,
+            to_reveal: Vec::new(),
+        }
+    }
+
+    pub fn follow(&mut self, document: &Document, changes: &Changes) {
+        self.outliner.follow(document, changes.objects.iter().copied());
+    }
+
+    fn take_focus(&mut self, field: Focus) -> bool {
+        self.focus.take_if(|wanted| *wanted == field).is_some()
+    }
+}
+
+impl App {
+    /// Brings a panel to the front, opening it if it was closed.
+    pub(super) fn reveal(&mut self, panel: Panel) {
+        self.level.panels.to_reveal.push(panel);
+        self.context.request_repaint();
+    }
+
+    pub(super) fn focus(&mut self, panel: Panel, field: Focus) {
+        self.reveal(panel);
+        self.level.panels.focus = Some(field);
+    }
+}
+
+pub(super) fn default_layout() -> DockState<Panel> {
+    let mut layout = DockState::new(vec![Panel::Viewport]);
+    let tree = layout.main_surface_mut();
+    let [rest, _] = tree.split_right(NodeIndex::root(), 0.79, vec![Panel::Inspector, Panel::Settings]);
+    let [middle, left] = tree.split_left(rest, 0.2, vec![Panel::Outliner]);
+    tree.split_below(left, 0.72, vec![Panel::Entities]);
+    tree.split_below(middle, 0.72, vec![Panel::Assets, Panel::Problems, Panel::Log]);
+    layout
+}
+
+pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    let mut layout = std::mem::replace(&mut app.preferences.layout, DockState::new(Vec::new()));
+    for panel in std::mem::take(&mut app.level.panels.to_reveal) {
+        match layout.find_tab(&panel) {
+            Some(path) => drop(layout.set_active_tab(path)),
+            None => reopen(&mut layout, panel),
+        }
+    }
+    app.viewport.assume_hidden();
+    (DockArea::new(&mut layout).style(theme::dock(ui.style())))
+        .show_close_buttons(false)
+        .show_leaf_close_all_buttons(false)
+        .show_leaf_collapse_buttons(false)
+        .show_inside(ui, &mut Tabs(app));
+    app.preferences.layout = layout;
+}
+
+/// Beside a panel that it shares a place with by default, else in a window of its own.
+fn reopen(layout: &mut DockState<Panel>, panel: Panel) {
+    let usual = default_layout();
+    let mut neighbours =
+        usual.iter_leaves().filter(|(_, leaf)| leaf.tabs.contains(&panel)).flat_map(|(_, leaf)| &leaf.tabs);
+    match neighbours
+        .find_map(|neighbour| layout.find_tab(neighbour))
+        .and_then(|path| layout.leaf_mut(path.node_path()).ok())
+    {
+        Some(leaf) => leaf.append_tab(panel),
+        None => drop(layout.add_window(vec![panel])),
+    }
+}
+
+struct Tabs<'a>(&'a mut App);
+
+impl TabViewer for Tabs<'_> {
+    type Tab = Panel;
+
+    fn id(&mut self, panel: &mut Panel) -> egui::Id {
+        egui::Id::unique(*panel)
+    }
+
+    fn title(&mut self, panel: &mut Panel) -> WidgetText {
+        match (*panel, self.0.level.problems.len()) {
+            (Panel::Problems, count @ 1..) => format!("Problems ({count})").into(),
+            _ => panel.title().into(),
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, panel: &mut Panel) {
+        let app = &mut *self.0;
+        if app.session().is_playing() && !matches!(panel, Panel::Viewport | Panel::Log) {
+            ui.disable();
+        }
+        match panel {
+            Panel::Viewport => viewport::show(app, ui),
+            Panel::Outliner => outliner::show(app, ui),
+            Panel::Entities => entities::show(app, ui),
+            Panel::Inspector => inspector::show(app, ui),
+            Panel::Settings => settings::show(app, ui),
+            Panel::Assets => assets::show(app, ui),
+            Panel::Problems => messages::problems(app, ui),
+            Panel::Log => messages::log(app, ui),
+        }
+    }
+
+    fn on_tab_button(&mut self, panel: &mut Panel, response: &egui::Response) {
+        super::widgets::named(response.clone(), &format!("{} tab", panel.title()));
+    }
+
+    fn is_closeable(&self, panel: &Panel) -> bool {
+        *panel != Panel::Viewport
+    }
+
+    fn scroll_bars(&self, panel: &Panel) -> [bool; 2] {
+        [false, matches!(panel, Panel::Inspector | Panel::Settings | Panel::Entities)]
+    }
+
+    fn clear_background(&self, panel: &Panel) -> bool {
+        *panel != Panel::Viewport
+    }
+
+    fn tab_style_override(&self, panel: &Panel, style: &egui_dock::TabStyle) -> Option<egui_dock::TabStyle> {
+        let mut edge_to_edge = style.clone();
+        edge_to_edge.tab_body.inner_margin = egui::Margin::ZERO;
+        (*panel == Panel::Viewport).then_some(edge_to_edge)
+    }
+}

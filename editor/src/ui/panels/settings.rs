@@ -1,0 +1,64 @@
+//! The level's own settings.
+
+use egui::{Align, Label, Layout, Ui};
+use lucide_icons::Icon;
+
+use super::fields;
+use crate::ui::widgets::{self, heading};
+use crate::ui::{App, commands, theme};
+
+pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    let (schemas, settings) = (app.document().schemas().clone(), app.document().level().settings.clone());
+    for group in schemas.settings.properties.chunk_by(|a, b| a.group == b.group) {
+        heading(ui, &group[0].group);
+        for property in group {
+            if let Some(value) = fields::property(app, ui, property, Some(property.value(&settings.properties))) {
+                let label = format!("Change {}", property.label.to_lowercase());
+                app.edit_field(&label, |document| {
+                    document.change_settings(|settings| property.store(&mut settings.properties, value))
+                });
+            }
+        }
+    }
+    heading(ui, "Asset roots");
+    roots(app, ui);
+}
+
+/// The folders that assets are looked for in, in that order.
+pub(super) fn roots(app: &mut App, ui: &mut Ui) {
+    let line = |ui: &mut Ui, symbol, text: &str, removable: bool| {
+        let contents = |ui: &mut Ui| {
+            let remove = removable
+                && widgets::icon_button(ui, Icon::X, &format!("Remove {text}"), false)
+                    .on_hover_text("Remove this root")
+                    .clicked();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.label(widgets::icon(symbol).color(theme::FAINT));
+                ui.add(Label::new(text).truncate());
+            });
+            remove
+        };
+        ui.allocate_ui_with_layout(
+            egui::vec2(ui.available_width(), 26.0),
+            Layout::right_to_left(Align::Center),
+            contents,
+        )
+        .inner
+    };
+    let document = app.document();
+    let project = document
+        .path()
+        .map_or_else(|| "The level's folder, once it is saved".into(), |_| document.project().display().to_string());
+    line(ui, Icon::House, &project, false);
+    for root in &document.level().settings.clone().asset_roots {
+        if line(ui, Icon::Folder, root, true) {
+            let result = app.document_mut().remove_root(root);
+            app.report(result);
+        }
+    }
+    line(ui, Icon::Package, "Starter content (built in)", false);
+    let add = commands::named("Add asset root…");
+    if widgets::button(ui, add.icon, add.name).clicked() {
+        add.run(app);
+    }
+}

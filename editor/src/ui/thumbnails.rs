@@ -1,0 +1,135 @@
+//! Small pictures of assets and templates, drawn by the runtime when they first come into view.
+
+use std::collections::{BTreeSet, HashMap};
+
+use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
+use glam::{DVec3, Vec3};
+use transom_bake::Baker;
+use transom_document::{Document, Placeable};
+use transom_formats::level::{Entity, Kind, Object};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Bounds, Level, Overlay, Texture, Transform};
+use transom_geometry::Camera;
+use transom_render::{Canvas, Renderer};
+use transom_world::{Registry, Viewing, World};
+
+const SIDE: u32 = 128;
+/// Seconds that particles run before their picture is taken.
+const WARM_UP: f32 = 2.0;
+const BACKDROP: [f64; 3] = [0.2, 0.215, 0.25];
+
+#[derive(Default)]
+pub(super) struct Thumbnails {
+    /// None for what has no picture.
+    made: HashMap<AssetPath, Option<TextureHandle>>,
+    /// Making is spread over frames, so that scrolling never stalls for long.
+    budget: (u64, u32),
+}
+
+pub(super) struct Studio<'a> {
+    pub context: &'a Context,
+    pub document: &'a Document,
+    pub registry: &'a Registry,
+    pub renderer: &'a mut Renderer,
+}
+
+impl Thumbnails {
+    const MADE_A_FRAME: u32 = 4;
+
+    pub fn forget(&mut self, changed: &BTreeSet<AssetRef>) {
+        changed.iter().for_each(|asset| drop(self.made.remove(&asset.path)));
+    }
+
+    pub fn of_asset(&mut self, path: &AssetPath, studio: &mut Studio) -> Option<TextureId> {
+        self.get(path, studio.context, || studio.asset(path))
+    }
+
+    pub fn of_level(
+        &mut self,
+        name: &str,
+        level: impl FnOnce() -> Level,
+        size: [u32; 2],
+        studio: &mut Studio,
+    ) -> Option<TextureId> {
+        let camera = Camera::looking_at(Vec3::new(4.5, 3.5, 7.0), Vec3::new(-1.0, 1.2, -1.0));
+        let overlay = Overlay { grid: Some(transom_formats::Grid { step: 0.25 }), ..Overlay::default() };
+        self.get(&name.into(), studio.context, || studio.shoot(&studio.world(&level()), camera, &overlay, size))
+    }
+
+    fn get(&mut self, key: &AssetPath, context: &Context, make: impl FnOnce() -> Option<Texture>) -> Option<TextureId> {
+        if !self.made.contains_key(key) {
+            if self.budget.0 != context.cumulative_frame_nr() {
+                self.budget = (context.cumulative_frame_nr(), 0);
+            }
+            self.budget.1 += 1;
+            if self.budget.1 > Self::MADE_A_FRAME {
+                context.request_repaint();
+                return None;
+            }
+            let image = make().map(|it| {
+                ColorImage::from_rgba_unmultiplied([it.width as usize, it.height as usize], it.texels.as_flattened())
+            });
+            self.made.insert(
+                key.clone(),
+                image.map(|image| context.load_texture(key.as_str(), image, TextureOptions::LINEAR)),
+            );
+        }
+        self.made.get(key)?.as_ref().map(TextureHandle::id)
+    }
+}
+
+impl Studio<'_> {
+    fn asset(&mut self, path: &AssetPath) -> Option<Texture> {
+        let assets = self.document.assets();
+        match AssetKind::of(path)? {
+            AssetKind::Material | AssetKind::Texture => {
+                assets.material(path).texture.as_ref().map(|it| it.resized(SIDE, SIDE))
+            }
+            AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
+            AssetKind::Model | AssetKind::Effect(_) => {
+                self.portrait(self.document.instantiate(&Placeable::Asset(path.clone())).ok()?)
+            }
+        }
+    }
+
+    fn portrait(&mut self, subject: Object) -> Option<Texture> {
+        let sun = Entity::new("sun", Transform { rotation: DVec3::new(-40.0, 200.0, 0.0), ..Transform::default() });
+        let level = Level::from_objects([subject, Object::new("", Kind::Entity(sun.with("shadows", false)))]);
+        let world = self.world(&level);
+        let bounds = world.bounds().or_else(|| {
+            let everything =
+                world.frame(&Viewing { culling: false, ..Viewing::new(Camera::new(Vec3::ZERO, 0.0, 0.0), 1.0) });
+            let quads = everything.main.particles.iter().flat_map(|batch| &batch.quads);
+            quads.map(|(_, quad)| Bounds::around(quad.position, quad.size.abs() * 0.5)).reduce(Bounds::union)
+        })?;
+        // From the front of a model that faces -Z.
+        let camera = Camera::framing(bounds.center(), bounds.radius() * 0.85, Vec3::new(-0.6, -0.4, 1.0), 1.0);
+        let mut frame = world.frame(&Viewing::new(camera, 1.0));
+        let backdrop = DVec3::from(BACKDROP).as_vec3().powf(2.2);
+        (frame.sky.zenith, frame.sky.horizon, frame.sky.ground) = (backdrop, backdrop, backdrop);
+        self.develop(&frame, &Overlay::default(), [SIDE; 2])
+    }
+
+    fn world(&self, level: &Level) -> World {
+        let mut world =
+            World::new(&Baker::new(self.document.schemas()).bake(level), self.document.assets(), self.registry);
+        world.run_for(WARM_UP);
+        world
+    }
+
+    fn shoot(&mut self, world: &World, camera: Camera, overlay: &Overlay, size: [u32; 2]) -> Option<Texture> {
+        self.develop(&world.frame(&Viewing::new(camera, size[0] as f32 / size[1] as f32)), overlay, size)
+    }
+
+    fn develop(&mut self, frame: &transom_world::Frame, overlay: &Overlay, size: [u32; 2]) -> Option<Texture> {
+        let canvas = Canvas::new(self.renderer.gpu(), size, true);
+        self.renderer.draw(frame, overlay, &canvas.target, &canvas.view);
+        canvas.read(self.renderer.gpu()).ok()
+    }
+}
+
+impl super::App {
+    pub(super) fn studio(&mut self) -> (&mut Thumbnails, Studio<'_>) {
+        let (context, registry, renderer) = (&self.context, &self.setup.registry, &mut self.graphics.renderer);
+        (&mut self.level.thumbnails, Studio { context, document: &self.level.session.document, registry, renderer })
+    }
+}

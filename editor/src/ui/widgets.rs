@@ -1,0 +1,182 @@
+//! Small pieces that several panels use.
+
+use egui::{
+    Align2, Button, Color32, Rect, Response, RichText, Role, Sense, TextEdit, TextStyle, Ui, Vec2, WidgetInfo, pos2,
+    vec2,
+};
+use lucide_icons::Icon;
+use transom_formats::level::{Kind, Object};
+use transom_formats::{AssetKind, ClassSchema, Problem, Schemas};
+
+use super::theme::{self, ROW_HEIGHT};
+
+pub(super) fn icon(icon: Icon) -> RichText {
+    RichText::new(icon.unicode()).font(theme::icon_font(14.0))
+}
+
+pub(super) fn paint_icon(ui: &Ui, center: egui::Pos2, icon: Icon, size: f32, color: Color32) {
+    ui.painter().text(center, Align2::CENTER_CENTER, icon.unicode(), theme::icon_font(size), color);
+}
+
+pub(super) fn class_icon(class: &ClassSchema) -> Icon {
+    Icon::try_from(class.icon.as_str()).unwrap_or(Icon::Diamond)
+}
+
+pub(super) fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
+    match &object.kind {
+        Kind::Brush(_) => Icon::Box,
+        Kind::Model(_) => Icon::Shapes,
+        Kind::Entity(entity) => schemas.class(&entity.class).map_or(Icon::CircleQuestionMark, class_icon),
+    }
+}
+
+pub(super) fn asset_icon(kind: AssetKind) -> Icon {
+    match kind {
+        AssetKind::Model => Icon::Shapes,
+        AssetKind::Effect(_) => Icon::Sparkles,
+        AssetKind::Material | AssetKind::Sprite | AssetKind::Texture => Icon::Image,
+    }
+}
+
+pub(super) fn problem_icon(problem: &Problem) -> (Icon, Color32) {
+    if problem.is_error() { (Icon::CircleX, theme::ERROR) } else { (Icon::TriangleAlert, theme::WARNING) }
+}
+
+/// Gives a widget that shows an icon a name in words, for screen readers and tests.
+pub(super) fn named(response: Response, name: &str) -> Response {
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, response.enabled(), name));
+    response
+}
+
+pub(super) fn icon_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(28.0, 26.0), Sense::click());
+    if on || response.hovered() {
+        ui.painter().rect_filled(rect, 5.0, if on { theme::SELECTED } else { theme::HOVER });
+    }
+    paint_icon(ui, rect.center(), symbol, 16.0, if on { theme::ACCENT } else { theme::TEXT });
+    named(response, name)
+}
+
+pub(super) fn button(ui: &mut Ui, symbol: Icon, text: &str) -> Response {
+    named(ui.button((icon(symbol), text)), text)
+}
+
+pub(super) fn primary_button(ui: &mut Ui, text: &str) -> Response {
+    ui.add(Button::new(RichText::new(text).color(theme::CHROME)).fill(theme::ACCENT).min_size(vec2(76.0, 0.0)))
+}
+
+pub(super) fn search_field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
+    let margin = egui::Margin { left: 24, right: 6, top: 4, bottom: 4 };
+    let response = ui.add(TextEdit::singleline(text).hint_text(hint).margin(margin).desired_width(width));
+    paint_icon(ui, response.rect.left_center() + vec2(12.0, 0.0), Icon::Search, 13.0, theme::FAINT);
+    response.accessible_name(hint)
+}
+
+/// Gives a text field the keyboard, with a range of its characters selected.
+pub(super) fn focus_and_select(field: &Response, characters: std::ops::Range<usize>) {
+    let mut state = TextEdit::load_state(&field.ctx, field.id).unwrap_or_default();
+    let [start, end] = [characters.start, characters.end].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    state.store(&field.ctx, field.id);
+    field.request_focus();
+}
+
+/// Whether every word of a query is somewhere in a text.
+pub(super) fn matches(query: &str, text: &str) -> bool {
+    let text = text.to_lowercase();
+    query.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
+/// One line of text, cut with an ellipsis to fit a rectangle.
+pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, style: TextStyle, color: Color32) -> Rect {
+    let mut job = egui::text::LayoutJob::simple_singleline(text.into(), style.resolve(ui.style()), color);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
+    let galley = ui.painter().layout_job(job);
+    let placed = align.align_size_within_rect(galley.size(), rect);
+    ui.painter().galley(placed.min, galley, color);
+    placed
+}
+
+/// A line of a list: an icon, a text, and a faint note on the right.
+pub(super) struct Row<'a> {
+    pub icon: Icon,
+    pub tint: Color32,
+    pub text: &'a str,
+    pub note: &'a str,
+    pub selected: bool,
+    pub sense: Sense,
+}
+
+impl<'a> Row<'a> {
+    pub fn new(icon: Icon, text: &'a str) -> Self {
+        Self { icon, tint: theme::FAINT, text, note: "", selected: false, sense: Sense::click() }
+    }
+
+    pub fn show(self, ui: &mut Ui) -> Response {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), self.sense);
+        if ui.is_rect_visible(rect) {
+            if self.selected || response.hovered() {
+                ui.painter().rect_filled(rect, 4.0, if self.selected { theme::SELECTED } else { theme::RAISED });
+            }
+            paint_icon(
+                ui,
+                rect.left_center() + vec2(12.0, 0.0),
+                self.icon,
+                14.0,
+                if self.selected { theme::ACCENT } else { self.tint },
+            );
+            let room = Rect::from_min_max(rect.min + vec2(26.0, 0.0), rect.max - vec2(6.0, 0.0));
+            let text = paint_text(ui, room, Align2::LEFT_CENTER, self.text, TextStyle::Body, theme::TEXT);
+            if room.right() - text.right() > 40.0 {
+                paint_text(
+                    ui,
+                    room.with_min_x(text.right() + 12.0),
+                    Align2::RIGHT_CENTER,
+                    self.note,
+                    TextStyle::Small,
+                    theme::FAINT,
+                );
+            }
+        }
+        named(response, self.text)
+    }
+}
+
+/// A scrolling list that lays out only the rows in view.
+pub(super) fn list(ui: &mut Ui, area: egui::ScrollArea, count: usize, mut row: impl FnMut(&mut Ui, usize)) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        area.auto_shrink(false).show_rows(ui, ROW_HEIGHT, count, |ui, range| {
+            range.for_each(|index| drop(ui.push_id(index, |ui| row(ui, index))))
+        });
+    });
+}
+
+pub(super) fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(text.to_uppercase()).size(10.5).extra_letter_spacing(0.8).color(theme::FAINT));
+}
+
+/// What a panel says when it has nothing to show.
+pub(super) fn empty_state(ui: &mut Ui, symbol: Icon, text: &str) {
+    ui.vertical_centered(|ui| {
+        ui.add_space(20.0);
+        ui.label(icon(symbol).size(24.0).color(theme::HOVER.lerp_to_gamma(theme::FAINT, 0.4)));
+        ui.weak(text);
+    });
+}
+
+pub(super) fn mark(ui: &mut Ui, side: f32) {
+    let (rect, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
+    for [left, top, right, bottom] in theme::MARK {
+        let piece = Rect::from_min_max(pos2(left, top) * side, pos2(right, bottom) * side);
+        ui.painter().rect_filled(piece.translate(rect.min.to_vec2()), 0.0, theme::ACCENT);
+    }
+}
+
+pub(super) const WHOLE_IMAGE: Rect = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+
+/// "1 brush", "2 brushes".
+pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
