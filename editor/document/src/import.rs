@@ -123,7 +123,7 @@ fn guess_root(file: &Path, bytes: &[u8]) -> PathBuf {
 fn stage(subject: Bounds) -> Vec<Object> {
     const EYE_HEIGHT: f32 = 1.656;
     let direction = Vec3::new(-0.55, -0.3, -1.0);
-    let camera = Camera::framing(subject.center(), subject.radius().max(0.3) * 0.85, direction, 1.0);
+    let camera = Camera::framing(subject.center(), subject.radius().max(0.3) * 1.05, direction, 1.0);
     let feet = camera.position - Vec3::Y * EYE_HEIGHT;
     let (yaw, pitch) = Camera::angles_of(direction);
     let on_grid = |point: Vec3| (point.as_dvec3() * 64.0).floor() / 64.0;

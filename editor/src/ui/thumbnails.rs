@@ -14,8 +14,8 @@ use transom_world::{Registry, Viewing, World};
 
 const SIDE: u32 = 128;
 /// Seconds that particles run before their picture is taken.
-const WARM_UP: f32 = 2.0;
-const BACKDROP: [f64; 3] = [0.2, 0.215, 0.25];
+const WARM_UP: f32 = 0.9;
+const BACKDROP: [f64; 3] = [0.27, 0.29, 0.33];
 
 #[derive(Default)]
 pub(super) struct Thumbnails {
@@ -102,7 +102,7 @@ impl Studio<'_> {
             quads.map(|(_, quad)| Bounds::around(quad.position, quad.size.abs() * 0.5)).reduce(Bounds::union)
         })?;
         // From the front of a model that faces -Z.
-        let camera = Camera::framing(bounds.center(), bounds.radius() * 0.85, Vec3::new(-0.6, -0.4, 1.0), 1.0);
+        let camera = Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.4, 1.0), 1.0);
         let mut frame = world.frame(&Viewing::new(camera, 1.0));
         let backdrop = DVec3::from(BACKDROP).as_vec3().powf(2.2);
         (frame.sky.zenith, frame.sky.horizon, frame.sky.ground) = (backdrop, backdrop, backdrop);

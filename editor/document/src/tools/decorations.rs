@@ -25,7 +25,7 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
         let color = if document.selection().contains(&marker.id) { SELECTED } else { ARROW };
         let pixel = viewport.pixel_size(marker.position);
         let along = entity.transform.orientation().as_quat() * pointer * pixel;
-        overlay.line(marker.position, marker.position + along * 34.0, color, 1.5, Depth::OnTop);
+        overlay.line(marker.position + along * 11.0, marker.position + along * 34.0, color, 1.5, Depth::OnTop);
         overlay.cone(marker.position + along * 33.0, marker.position + along * 43.0, 3.5 * pixel, color, Depth::OnTop);
     }
 }

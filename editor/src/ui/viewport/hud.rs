@@ -68,8 +68,9 @@ fn markers(app: &App, ui: &Ui) {
         let Some(object) = document.object(id) else { continue };
         let color = if document.selection().contains(&id) { theme::ACCENT } else { theme::TEXT };
         let center = app.viewport.rect.min + vec2(pixel.x, pixel.y);
-        ui.painter().circle(center, Marker::RADIUS - 1.0, theme::SCRIM, Stroke::new(1.0, color.gamma_multiply(0.5)));
-        paint_icon(ui, center, object_icon(object, document.schemas()), 14.0, color);
+        // Faint, so that it does not hide a small effect.
+        ui.painter().circle_filled(center, Marker::RADIUS - 3.0, theme::SCRIM.gamma_multiply(0.5));
+        paint_icon(ui, center, object_icon(object, document.schemas()), 13.0, color);
     }
 }
 

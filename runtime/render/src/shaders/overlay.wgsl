@@ -71,7 +71,8 @@ fn grid(ground: Ground) -> @location(0) vec4f {
     let at = ground.position;
     let pixel = fwidth(at) * view.pixels_per_point;
     let step = view.grid_step;
-    let lines = max(grid_lines(at, pixel, step) * 0.09, max(grid_lines(at, pixel, step * 4.0) * 0.17, grid_lines(at, pixel, step * 32.0) * 0.27));
+    let fine = max(grid_lines(at, pixel, step) * 0.06, grid_lines(at, pixel, step * 4.0) * 0.12);
+    let lines = max(fine, grid_lines(at, pixel, step * 32.0) * 0.18);
     let axes = saturate(1.3 - abs(at) / pixel) * 0.75;
     let color = mix(mix(vec4f(lines), vec4f(0.35, 0.55, 1.0, 1.0), axes.x), vec4f(0.95, 0.35, 0.38, 1.0), axes.y);
     return color * (1.0 - smoothstep(0.3, 1.0, distance(at, view.eye.xz) / grid_reach()));

@@ -1,0 +1,89 @@
+use transom_formats::Place;
+use transom_formats::aurora::Dialect::{Spirit, Xash};
+use transom_formats::aurora::{Dialect, ParticleType, Range, read, rename_sprite};
+
+use crate::fixtures::SCRIPT;
+
+fn block(keys: &str, dialect: Dialect) -> ParticleType {
+    read(format!("maintype a {{ name a {keys} }}").as_bytes(), dialect).unwrap().types.remove(0)
+}
+
+#[test]
+fn numbers_are_read_as_the_games_read_them() {
+    let cases =
+        [("0.5..1.5", 0.5, 1.5), ("40..-40", 40.0, -40.0), ("1...5", 1.0, 0.5), ("..5", 0.0, 5.0), ("5..", 5.0, 0.0)];
+    let odd =
+        [("14\"", 14.0, 14.0), ("\"0,5\"", 0.0, 0.0), ("\"1 .. 2\"", 1.0, 2.0), ("0x10", 16.0, 16.0), ("é", 0.0, 0.0)];
+    for (token, a, b) in cases.into_iter().chain(odd) {
+        assert_eq!(
+            [Spirit, Xash].map(|dialect| block(&format!("gravity {token}"), dialect).gravity),
+            [Range(a, b); 2],
+            "{token}"
+        );
+    }
+    assert_eq!(
+        [Spirit, Xash].map(|it| block("gravity 1e2 drag +3", it)).map(|it| (it.gravity.0, it.drag.0)),
+        [(100.0, 3.0), (1.0, 0.0)]
+    );
+}
+
+#[test]
+fn an_unknown_key_drops_one_token_so_collision_cancels_bounce() {
+    let script =
+        read(b"maintype a\n{ name a\n\"collision\" \"bounce\"\n\"bounce\" \"0.5\"\nwindforce 3 }", Spirit).unwrap();
+    assert!(!script.types[0].collides);
+    let warnings: Vec<_> = script.warnings.iter().map(|warning| warning.clone().in_file("a").to_string()).collect();
+    assert!(warnings[0].starts_with("a, line 3: \"collision\""), "{warnings:?}");
+    assert_eq!(warnings.last().unwrap(), "a, line 5: \"windforce\" is not a key of a particle type");
+    assert!(block("bounce 0.5 bounce 0", Spirit).collides, "a bounce leaves collision on for good");
+}
+
+#[test]
+fn names_resolve_in_any_order_and_case_and_the_later_block_wins() {
+    let script =
+        read(b"{ name C drag 1 } { name b } { spraytype B overlaytype c name a } { name c } MAINTYPE A", Spirit)
+            .unwrap();
+    let main = &script.types[script.main];
+    let names = [main.spray, main.overlay].map(|index| script.types[index.unwrap()].name.as_str());
+    assert_eq!((names, script.types[main.overlay.unwrap()].drag), (["b", "c"], Range::fixed(0.0)));
+}
+
+#[test]
+fn top_level_keys_depend_on_the_dialect() {
+    let [spirit, xash] =
+        [Spirit, Xash].map(|it| read(b"lifetime 2 lightmodel 1 maintype a { name a sprite c:x }", it).unwrap());
+    assert_eq!((spirit.lifetime, spirit.lit, spirit.types[0].sprite.clone()), (None, false, Some("c".into())));
+    assert_eq!((xash.lifetime, xash.lit, xash.types[0].sprite.clone()), (Some(2.0), true, Some("c:x".into())));
+}
+
+#[test]
+fn what_would_crash_the_games_is_an_error_with_its_line() {
+    let cases = [
+        ("{ name a }\n", 1, "no \"maintype\""),
+        ("\nmaintype b { name a }", 2, "no block defines"),
+        ("maintype a\n\nparticles 0 { name a }", 3, "must be from 1"),
+        ("maintype a {\nname a overlaytype b } { name b overlaytype a }", 2, "circle"),
+        ("\nmaintype \"a\n{ \"name\" a }", 2, "closing quote"),
+    ];
+    for (text, line, cause) in cases {
+        let error = read(text.as_bytes(), Spirit).unwrap_err();
+        assert!(error.place == Some(Place::Line(line)) && error.cause.contains(cause), "{text}: {error:?}");
+    }
+}
+
+#[test]
+fn encodings_and_line_ends_make_no_difference() {
+    let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(SCRIPT.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let cp1251 = [b"// \xe4\xfb\xec\n", SCRIPT.as_bytes()].concat();
+    for bytes in [format!("\u{feff}{SCRIPT}").into_bytes(), SCRIPT.replace('\n', "\r\n").into_bytes(), utf16, cp1251] {
+        assert_eq!(read(&bytes, Spirit), read(SCRIPT.as_bytes(), Spirit));
+    }
+}
+
+#[test]
+fn renaming_a_sprite_changes_nothing_else() {
+    let rename = |path: &transom_formats::AssetPath| (path.as_str() == "a.png").then(|| "my b.png".into());
+    let renamed = rename_sprite(b"// a.png\n{ SPRITE a.png name a.png sprite \"a.png\" }", rename).unwrap();
+    assert_eq!(String::from_utf8(renamed).unwrap(), "// a.png\n{ SPRITE \"my b.png\" name a.png sprite \"my b.png\" }");
+    assert_eq!(rename_sprite(SCRIPT.as_bytes(), rename), None);
+}

@@ -1,0 +1,171 @@
+//! Small valid files of every kind.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use glam::{DVec3, Quat, Vec2, Vec3};
+use serde_json::json;
+use transom_formats::assets::Memory;
+use transom_formats::dse::{self, Animation, Dse};
+use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
+use transom_formats::model::{Bone, Influence, LocalPose, Mesh, Part, Vertex};
+use transom_formats::pack::Pack;
+use transom_formats::*;
+
+pub const SCRIPT: &str = "particles 20\nmaintype source\n{\nname source\nspraytype dot\nsprayrate 10\n}\n\
+    {\nname dot\nsprite \"sprites/dot.png\"\nlifetime 1..2\nstartsize 4\n}\n";
+pub const OBJ: &str =
+    "mtllib quad.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/2 4/2\n";
+pub const OBJ_LIBRARY: &str = "newmtl red\nKd 1 0 0\nd 0.5\nmap_Kd -s 1 1 1 C:\\art\\Red.PNG\n";
+
+pub fn assets<const N: usize>(files: [(&str, Vec<u8>); N]) -> Assets {
+    Assets::new(vec![Arc::new(files.into_iter().map(|(path, bytes)| (path.into(), bytes)).collect::<Memory>())])
+}
+
+pub fn messages(assets: &Assets, kind: AssetKind, path: &str) -> String {
+    let report = assets.report(&AssetRef::new(kind, &path.into()));
+    report.problems.iter().map(|problem| format!("{problem}\n")).collect()
+}
+
+pub fn words(values: &[u32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+pub fn floats(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+pub fn png(color: [u8; 4]) -> Vec<u8> {
+    Texture::from_fn(2, 2, |_, _| color).to_png()
+}
+
+pub fn encoded(format: image::ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(8, 8, [200, 100, 50].into()).write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// 4 by 4 pixels. `format` is the pixel format's flags, four-character code, bit count and four masks.
+pub fn dds(format: [u32; 7], data: &[u8]) -> Vec<u8> {
+    [
+        b"DDS ".to_vec(),
+        words(&[124, 0x1007, 4, 4]),
+        vec![0; 56],
+        words(&[32]),
+        words(&format),
+        words(&[0x1000, 0, 0, 0, 0]),
+        data.to_vec(),
+    ]
+    .concat()
+}
+
+pub fn red_dxt1() -> Vec<u8> {
+    dds([4, u32::from_le_bytes(*b"DXT1"), 0, 0, 0, 0, 0], &[0x00, 0xf8, 0, 0, 0, 0, 0, 0])
+}
+
+/// Version 2, with colour i being (i, 0, 7): a single image of indices 1 and 255, then a group of two.
+pub fn half_life_sprite(format: u32) -> Vec<u8> {
+    let image = [words(&[0, 0, 2, 1]), vec![1, 255]].concat();
+    let palette: Vec<u8> = (0..=255).flat_map(|index| [index, 0, 7]).collect();
+    let header = [b"IDSP".to_vec(), words(&[2, 2, format, 0, 2, 1, 2, 0, 0]), vec![0, 1], palette].concat();
+    [header, words(&[0]), image.clone(), words(&[1, 2]), floats(&[0.1, 0.3]), image.clone(), image].concat()
+}
+
+/// One triangle, whose tip follows a second bone that the clip "bend" turns a quarter about Y.
+pub fn arm() -> Dse {
+    let vertices =
+        [Vec3::ZERO, Vec3::X, Vec3::new(0.0, 1.0, -2.0)].map(|position| Vertex::new(position, Vec3::Y, Vec2::ZERO));
+    let mesh = Mesh {
+        vertices: vertices.to_vec(),
+        influences: [0, 0, 1].map(Influence::rigid).to_vec(),
+        indices: vec![0, 1, 2],
+    };
+    let pose = |translation, angle: f32| LocalPose::rigid(translation, Quat::from_rotation_y(angle.to_radians()));
+    let frame = |angle| vec![pose(Vec3::ZERO, 0.0), pose(Vec3::new(0.0, 1.0, -1.0), angle)];
+    let bone = |(index, name): (usize, &str)| Bone {
+        name: name.into(),
+        parent: index.checked_sub(1),
+        rest: frame(0.0)[index],
+    };
+    Dse {
+        skins: vec![vec!["dev_skin".into()]],
+        lods: vec![vec![Part { mesh: mesh.into(), material: 0 }]],
+        bones: ["плечо", "hand"].into_iter().enumerate().map(bone).collect(),
+        animations: vec![Animation {
+            name: "bend".into(),
+            looped: true,
+            frames_per_second: 2,
+            frames: vec![frame(0.0), frame(90.0)],
+        }],
+        dependencies: Vec::new(),
+    }
+}
+
+/// One triangle shown by two nodes, the second mirrored; an animation lifts the first.
+pub fn glb(animated: bool) -> Vec<u8> {
+    let binary = floats(&[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 4.0, 0.0]);
+    let accessor = |offset, count, kind| json!({ "bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind });
+    let mut json = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0, 1] }],
+        "nodes": [{ "mesh": 0 }, { "mesh": 0, "translation": [-2, 0, 0], "scale": [-1, 1, 1] }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "materials": [{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } }, "alphaMode": "MASK" }],
+        "textures": [{ "source": 0 }],
+        "images": [{ "uri": "my%20skin.png" }],
+        "buffers": [{ "byteLength": binary.len() }],
+        "bufferViews": [{ "buffer": 0, "byteLength": binary.len() }],
+        "accessors": [accessor(0, 3, "VEC3"), accessor(36, 2, "SCALAR"), accessor(44, 2, "VEC3")],
+    });
+    if animated {
+        let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
+        json["animations"] =
+            json!([{ "name": "lift", "channels": [channel], "samplers": [{ "input": 1, "output": 2 }] }]);
+    }
+    let chunk = |kind: &[u8; 4], bytes: &[u8]| [&words(&[bytes.len() as u32]), kind.as_slice(), bytes].concat();
+    let chunks = [chunk(b"JSON", json.to_string().as_bytes()), chunk(b"BIN\0", &binary)].concat();
+    [b"glTF".to_vec(), words(&[2, chunks.len() as u32 + 12]), chunks].concat()
+}
+
+pub fn small_level() -> Level {
+    Level::from_objects([
+        Object::new("Floor", Kind::Brush(Brush::cuboid(DVec3::ZERO, DVec3::ONE, &"grey.png".into()))),
+        Object::new("", Kind::Model(Placement::new(&"arm.dse".into(), Transform::at(DVec3::X)))),
+        Object::new("Солнце", Kind::Entity(Entity::new("sun", Transform::default()).with("brightness", 2))),
+    ])
+}
+
+pub fn small_pack() -> Pack {
+    let mesh = Arc::new(Mesh::cuboid(Bounds::around(Vec3::ZERO, 1.0)));
+    let brush = BakedBrush {
+        hull: mesh.positions(&[]).collect(),
+        surfaces: vec![Surface { material: "grey.png".into(), mesh }],
+    };
+    let mut scene = Scene::default();
+    scene.objects.insert_mut(Id(1), Arc::new(SceneObject { name: "Floor".into(), kind: SceneKind::Brush(brush) }));
+    Pack { levels: vec![("first".into(), scene)], files: [("grey.png".into(), png([9; 4]).into())].into() }
+}
+
+/// Each with the name that makes `Assets` read it, or the ending of its own reader.
+pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
+    vec![
+        ("a.dse", dse::write(&arm()).unwrap()),
+        ("a.glb", glb(true)),
+        ("a.obj", OBJ.into()),
+        ("a.aur", SCRIPT.into()),
+        ("a.spr", half_life_sprite(3)),
+        ("b.spr", sprite::Sprite::placeholder().write()),
+        ("a.png", png([1, 2, 3, 4])),
+        ("a.jpg", encoded(image::ImageFormat::Jpeg)),
+        ("a.tga", encoded(image::ImageFormat::Tga)),
+        ("a.dds", red_dxt1()),
+        ("b.dds", dds([0x40, 0, 24, 0xff0000, 0xff00, 0xff, 0], &[7; 48])),
+        ("materials/a.mtl", "[a]\r\nshader = Transparent ; glass\r\ntex.txBase = a.dds|from_srgb\r\n".into()),
+        ("a.json", level::write(&small_level())),
+        ("a.tpack", small_pack().write()),
+        (
+            "a.replay",
+            r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 9, "walk": [0, 1]}]}"#.into(),
+        ),
+    ]
+}

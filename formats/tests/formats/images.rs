@@ -1,0 +1,36 @@
+use image::ImageFormat;
+use transom_formats::Texture;
+use transom_formats::sprite::Sprite;
+
+use crate::fixtures::*;
+
+#[test]
+fn every_image_format_gives_its_colours() {
+    let first = |bytes: Vec<u8>, extension| Texture::read(&bytes, extension).unwrap().texels[0];
+    assert_eq!(first(png([1, 2, 3, 4]), "jpg"), [1, 2, 3, 4], "content counts for more than the ending");
+    assert_eq!(first(encoded(ImageFormat::Tga), "tga"), [200, 100, 50, 255]);
+    assert!(first(encoded(ImageFormat::Jpeg), "jpg")[0].abs_diff(200) < 4);
+    assert_eq!(first(red_dxt1(), "dds"), [255, 0, 0, 255]);
+    let bgr = |flags, bits, alpha| dds([flags, 0, bits, 0xff0000, 0xff00, 0xff, alpha], &[1, 2, 3, 4].repeat(16));
+    assert_eq!(first(bgr(0x41, 32, 0xff000000), "dds"), [3, 2, 1, 4]);
+    assert_eq!(first(bgr(0x40, 32, 0), "dds"), [3, 2, 1, 255]);
+    assert_eq!(first(bgr(0x40, 24, 0), "dds"), [3, 2, 1, 255]);
+}
+
+#[test]
+fn a_sprites_format_decides_its_alpha() {
+    let texels = |format| Sprite::read(&half_life_sprite(format), "spr").unwrap().images[0].texels.clone();
+    assert_eq!(texels(1), [[1, 0, 7, 255], [255, 0, 7, 255]]);
+    assert_eq!(texels(2), [[255, 0, 7, 1], [255, 0, 7, 255]]);
+    assert_eq!(texels(3), [[1, 0, 7, 255], [0; 4]]);
+    let quake = [b"IDSP".to_vec(), words(&[1, 2, 0, 2, 1, 1, 0, 0, 0, 0, 0, 2, 1]), vec![251, 255]].concat();
+    assert_eq!(Sprite::read(&quake, "spr").unwrap().images[0].texels, [[255, 0, 0, 255], [0; 4]]);
+    assert_eq!(Sprite::read(&Sprite::placeholder().write(), "spr").unwrap(), *Sprite::placeholder());
+}
+
+#[test]
+fn frames_wrap_and_groups_follow_the_clock() {
+    let sprite = Sprite::read(&half_life_sprite(0), "spr").unwrap();
+    assert_eq!([0.9, 1.0, 2.0, 2.5, -0.5, 1e30].map(|frame| sprite.image_index(frame, 0.0)), [0, 1, 1, 0, 1, 0]);
+    assert_eq!([0.05, 0.2, 0.35].map(|clock| sprite.image_index(1.0, clock)), [1, 2, 1]);
+}

@@ -1,0 +1,84 @@
+use std::sync::Arc;
+
+use transom_formats::assets::Folder;
+use transom_formats::aurora::Dialect::Spirit;
+use transom_formats::{AssetKind, Assets, dse};
+
+use crate::fixtures::*;
+
+struct Project(tempfile::TempDir, Assets);
+
+impl Project {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let assets = Assets::new(vec![Arc::new(Folder(folder.path().to_owned()))]);
+        Self(folder, assets)
+    }
+
+    /// Gives the paths of the assets that changed.
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
+        transom_formats::write_file(&self.0.path().join(name), bytes.as_ref()).unwrap();
+        self.1.refresh().iter().map(|asset| asset.path.to_string()).collect()
+    }
+
+    fn pool(&self) -> usize {
+        self.1.effect(&"a.aur".into(), Spirit).script.pool
+    }
+
+    fn complaints(&self) -> String {
+        messages(&self.1, AssetKind::Effect(Spirit), "a.aur")
+    }
+}
+
+#[test]
+fn a_broken_or_half_saved_script_keeps_the_last_good_one() {
+    let project = Project::new();
+    project.write("sprites/dot.png", png([1; 4]));
+    project.write("a.aur", SCRIPT);
+    assert_eq!((project.pool(), project.complaints().as_str()), (20, ""));
+    let newer = SCRIPT.replace("20", "30");
+    assert_eq!(project.write("a.aur", &newer[..newer.len() - 20]), ["a.aur"]);
+    assert_eq!(project.pool(), 20);
+    assert_eq!(
+        project.complaints(),
+        "error: a.aur, line 8: the block that opens here is never closed (the last good version is still shown)\n"
+    );
+    project.write("a.aur", "");
+    assert_eq!(project.pool(), 20);
+    project.write("a.aur", &newer);
+    assert_eq!((project.pool(), project.complaints().as_str()), (30, ""));
+}
+
+#[test]
+fn a_script_that_never_closed_its_block_runs_as_in_the_games() {
+    let project = Project::new();
+    project.write("a.aur", SCRIPT.trim_end_matches("}\n"));
+    assert_eq!(project.pool(), 20);
+    assert!(project.complaints().contains("warning: a.aur, line 8"));
+}
+
+#[test]
+fn saves_of_equal_size_in_quick_succession_are_all_seen_and_identical_ones_are_not() {
+    let project = Project::new();
+    for pool in 10..30 {
+        project.write("a.aur", SCRIPT.replace("20", &pool.to_string()));
+        assert_eq!(project.pool(), pool);
+    }
+    assert_eq!(project.write("a.aur", SCRIPT.replace("20", "29")), [""; 0]);
+}
+
+#[test]
+fn a_texture_that_appears_or_changes_reloads_what_holds_it_and_nothing_else() {
+    let project = Project::new();
+    project.write("arm.dse", dse::write(&arm()).unwrap());
+    project.write("a.aur", SCRIPT);
+    let color = || project.1.model(&"arm.dse".into()).skins[0][0].texture.as_ref().unwrap().texels[0];
+    assert_eq!((color(), project.pool()), (transom_formats::Texture::placeholder().texels[0], 20));
+    assert_eq!(project.write("art/dev_skin.png", png([1; 4])), ["arm.dse"]);
+    assert_eq!(color(), [1; 4]);
+    assert_eq!(project.write("art/dev_skin.png", &png([2; 4])[..30]), ["arm.dse", "art/dev_skin.png"]);
+    assert_eq!(color(), [1; 4]);
+    project.write("art/dev_skin.png", png([2; 4]));
+    assert_eq!(color(), [2; 4]);
+    assert_eq!(project.write("sprites/dot.png", png([3; 4])), ["a.aur"]);
+}

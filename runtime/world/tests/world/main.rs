@@ -1,0 +1,4 @@
+#![allow(clippy::unwrap_used)]
+
+mod particles;
+mod player;

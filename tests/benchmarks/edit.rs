@@ -1,0 +1,71 @@
+//! CPU time from a transaction to the patched world, for moving one object and for undoing that.
+
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use glam::DVec3;
+use transom::{Session, Setup};
+use transom_document::{Document, Motion, Refusal};
+use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
+use transom_formats::{Id, Level, Transform};
+
+const EDITS: u64 = 3000;
+
+/// Six brushes, three models and an emitter in every ten, on a square grid.
+fn object(index: u64, count: u64) -> Object {
+    let at = DVec3::new((index % count.isqrt()) as f64, 0.0, (index / count.isqrt()) as f64) * 3.0;
+    let kind = match index % 10 {
+        0..6 => Kind::Brush(Brush::cuboid(at, at + 2.0, &"starter/materials/brick.png".into())),
+        6..9 => Kind::Model(Placement::new(&"starter/models/crate.dse".into(), Transform::at(at))),
+        _ => Kind::Entity(Entity::new("emitter", Transform::at(at))),
+    };
+    Object::new("", kind)
+}
+
+/// Includes what the window does after every edit: listing the problems.
+fn timed(session: &mut Session, edit: impl FnOnce(&mut Document) -> Result<(), Refusal>) -> Result<Duration, Refusal> {
+    let start = ThreadTime::now();
+    edit(&mut session.document)?;
+    let changes = session.sync();
+    std::hint::black_box(session.document.problems());
+    let elapsed = start.elapsed();
+    assert_eq!(changes.objects.len(), 1);
+    Ok(elapsed)
+}
+
+/// The times of moving and of undoing, each sorted. Every edit takes another object, so that none is in a warm cache.
+fn measure(count: u64) -> Result<[Vec<Duration>; 2], Refusal> {
+    let setup = Setup::new(&[]);
+    let level = Level::from_objects((0..count).map(|index| object(index, count)));
+    let mut session = Session::new(Document::new(level, "no project".as_ref(), &setup.environment), &setup.registry);
+    let [mut moves, mut undos] = [Vec::new(), Vec::new()];
+    for edit in 0..EDITS {
+        session.document.select([Id(edit * 7919 % count + 1)]);
+        moves.push(timed(&mut session, |document| {
+            document.move_selected("Move", Motion::Move(DVec3::new(0.25, 0.0, 0.5)))
+        })?);
+    }
+    for _ in 0..EDITS {
+        undos.push(timed(&mut session, |document| document.undo().map(drop))?);
+    }
+    moves.sort();
+    undos.sort();
+    Ok([moves, undos])
+}
+
+fn main() -> Result<(), Refusal> {
+    let micros = |time: Duration| time.as_secs_f64() * 1e6;
+    let mean = |times: &[Duration]| micros(times.iter().sum()) / times.len() as f64;
+    let (small, large) = (measure(1000)?, measure(100_000)?);
+    for (name, (small, large)) in ["move", "undo"].into_iter().zip(small.iter().zip(&large)) {
+        for (count, times) in [("1,000", small), ("100,000", large)] {
+            let [median, p99, worst] = [50, 99, 100].map(|percent| micros(times[(times.len() - 1) * percent / 100]));
+            println!(
+                "{name} among {count:>7}: mean {:6.1} us, median {median:6.1}, 99th percentile {p99:6.1}, worst {worst:6.1}",
+                mean(times)
+            );
+        }
+        println!("{name}: ratio of means {:.2}", mean(large) / mean(small));
+    }
+    Ok(())
+}
