@@ -1,1 +1,12 @@
+//! End-to-end tests: the document, the baker, the world, the renderer, the window and the programs together.
+#![allow(clippy::unwrap_used)]
 
+mod command_line;
+mod editor;
+mod generated_docs;
+mod invariants;
+mod pictures;
+mod projects;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;

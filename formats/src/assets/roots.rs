@@ -80,7 +80,9 @@ impl Roots {
                 let shared = |path: &AssetPath| {
                     path.as_str().split('/').zip(near.folder().split('/')).take_while(|(a, b)| a == b).count()
                 };
-                candidates.min_by_key(|path| std::cmp::Reverse(shared(path))).map(|path| (path.clone(), 0))
+                candidates
+                    .min_by_key(|path| (std::cmp::Reverse(shared(path)), path.as_str().matches('/').count()))
+                    .map(|path| (path.clone(), 0))
             }
         }
     }

@@ -1,0 +1,29 @@
+# For Debian and Ubuntu. Elsewhere, `cargo run --release` and `cargo test` do the same.
+
+RUN_PACKAGES := gcc libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth xdotool
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: run test bench run-packages test-packages
+
+run: run-packages
+	cargo run --release --locked -- --template room
+
+test: test-packages
+	WGPU_BACKEND=vulkan cargo test --workspace --locked
+
+bench: run-packages
+	cargo bench --workspace --locked --bench '*'
+
+run-packages: PACKAGES := $(RUN_PACKAGES)
+test-packages: PACKAGES := $(TEST_PACKAGES)
+run-packages test-packages:
+	@command -v dpkg-query >/dev/null || exit 0; \
+	missing=$$(for package in $(PACKAGES); do \
+		dpkg-query -W -f='$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || printf ' %s' $$package; \
+	done); \
+	if [ -n "$$missing" ]; then \
+		echo "Installing missing system packages with apt-get:$$missing"; \
+		$(SUDO) apt-get update; \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; \
+	fi

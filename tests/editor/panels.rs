@@ -1,0 +1,80 @@
+use egui::{Key, Modifiers};
+use glam::DVec3;
+use transom_formats::level::Kind;
+
+use crate::support::driver::{CTRL, Driver};
+
+#[test]
+fn the_inspector_edits_many_objects_in_one_undo_step() {
+    let mut editor = Driver::with_floor();
+    editor.drag_in("crate.dse", [2.0, 0.0, 2.0]);
+    editor.drag_in("barrel.dse", [-2.0, 0.0, 0.0]);
+    let before = editor.document().level().clone();
+    editor.hold(CTRL);
+    editor.click("crate");
+    editor.hold(Modifiers::NONE);
+    editor.fill("Position X", "1,5");
+    let positions =
+        |editor: &Driver| editor.document().selected().map(|(_, it)| it.transform().unwrap().position).sum::<DVec3>();
+    assert_eq!(positions(&editor), DVec3::new(3.0, 0.0, 2.0));
+    editor.keys(&[Key::F2]);
+    editor.enter("Cargo");
+    assert!(editor.document().selected().all(|(_, object)| object.name == "Cargo"));
+    editor.fill("Scale Y", "0");
+    assert!(editor.shows("a scale must be"));
+    (0..2).for_each(|_| editor.chord(CTRL, Key::Z));
+    assert_eq!(*editor.document().level(), before);
+}
+
+#[test]
+fn a_brush_is_sized_and_painted() {
+    let mut editor = Driver::with_floor();
+    editor.click("Brush");
+    editor.fill("Size X", "10");
+    assert_eq!(editor.extents(), [[[-4.0, -1.0, -4.0], [6.0, 0.0, 4.0]]]);
+    let painted = |editor: &Driver, name: &str| match editor.selected().kind {
+        Kind::Brush(brush) => brush.faces.iter().filter(|face| face.material.stem() == name).count(),
+        _ => 0,
+    };
+    editor.click("Materials");
+    editor.drag_in("brick.png", [1.0, 0.0, 1.0]);
+    editor.hold(Modifiers::SHIFT);
+    editor.drag_in("concrete.png", [1.0, 0.0, 1.0]);
+    editor.hold(Modifiers::NONE);
+    assert_eq!([painted(&editor, "brick"), painted(&editor, "concrete")], [5, 1]);
+    editor.click("Material");
+    editor.click("starter/materials/planks.png");
+    assert_eq!(painted(&editor, "planks"), 6);
+}
+
+#[test]
+fn entities_and_settings_reach_the_world_and_can_be_undone() {
+    let mut editor = Driver::with_floor();
+    editor.fill("Find entity class", "su");
+    assert!(!editor.shows("Player start class"));
+    editor.drag_in("Sun class", [1.0, 0.0, 1.0]);
+    editor.fill("Brightness", "3");
+    editor.click("Level Settings tab");
+    editor.fill("Height", "1");
+    let seen = |editor: &Driver| {
+        let world = editor.app().session().world();
+        let camera = world.player_camera().unwrap();
+        (world.frame(&transom_world::Viewing::new(camera, 1.0)).sun.unwrap().light.x.round(), camera.position.y < 1.0)
+    };
+    assert_eq!(seen(&editor), (3.0, true));
+    (0..2).for_each(|_| editor.chord(CTRL, Key::Z));
+    assert_eq!(seen(&editor), (1.0, false));
+}
+
+#[test]
+fn a_closed_panel_comes_back_by_its_command_or_by_a_reset() {
+    let mut editor = Driver::with("Empty");
+    for command in ["Log", "Reset layout"] {
+        editor.click_with(egui::PointerButton::Secondary, editor.find("Log tab"));
+        editor.click("Close");
+        assert!(!editor.shows("Log tab"));
+        editor.click("Window");
+        editor.click(command);
+        assert!(editor.shows("Log tab"));
+    }
+}

@@ -1,0 +1,161 @@
+use egui::{Event, Key, Modifiers, PointerButton, vec2};
+use glam::{DVec3, Quat, Vec3};
+use transom_document::tools::{Handle, Tool};
+
+use crate::support::driver::{CTRL, Driver};
+
+fn with_crate() -> Driver {
+    let mut editor = Driver::with_floor();
+    editor.drag_in("crate.dse", [2.0, 0.0, 2.0]);
+    editor
+}
+
+#[test]
+fn the_gizmos_move_turn_and_scale_in_steps() {
+    let mut editor = with_crate();
+    let grip = editor.grip(Handle::Plane(1), 0.0).midpoint(editor.grip(Handle::Plane(1), 0.5));
+    editor.drag(editor.at(grip), editor.at(grip + Vec3::new(-1.05, 0.0, 0.47)));
+    assert_eq!(editor.transform().position, DVec3::new(1.0, 0.0, 2.5));
+
+    editor.keys(&[Key::E]);
+    let pivot = editor.transform().position.as_vec3();
+    let reach = Vec3::new(0.5, 0.0, 0.866) * editor.grip(Handle::Ring(1), 0.0).distance(pivot);
+    editor.drag(editor.at(pivot + reach), editor.at(pivot + Quat::from_rotation_y(1.53) * reach));
+    assert_eq!(editor.transform().rotation, DVec3::new(0.0, 90.0, 0.0));
+
+    editor.keys(&[Key::R]);
+    let tip = editor.grip(Handle::Axis(1), 1.0);
+    editor.drag(editor.at(tip), editor.at(tip + (tip - pivot) * 0.52));
+    assert_eq!(editor.transform().scale, DVec3::new(1.0, 1.5, 1.0));
+    editor.keys(&[Key::PageUp, Key::ArrowRight]);
+    assert_eq!(editor.transform().position, DVec3::new(1.25, 0.25, 2.5));
+}
+
+#[test]
+fn a_drag_takes_an_axis_and_a_number_and_is_cancelled_in_every_way() {
+    let mut editor = with_crate();
+    let before = editor.document().level().clone();
+    let begin = |editor: &mut Driver| {
+        editor.begin_drag(PointerButton::Primary, editor.at([1.6, 0.9, 2.5]), editor.at([-1.0, 0.9, 2.5]));
+        assert_ne!(*editor.document().level(), before);
+    };
+    let cancels: [fn(&mut Driver); 4] = [
+        |editor| editor.keys(&[Key::Delete, Key::F5, Key::Escape]),
+        |editor| editor.chord(CTRL, Key::Z),
+        |editor| [true, false].into_iter().for_each(|pressed| editor.button(PointerButton::Secondary, pressed)),
+        |editor| [false, true].into_iter().for_each(|focused| editor.send(Event::WindowFocused(focused))),
+    ];
+    for cancel in cancels {
+        begin(&mut editor);
+        cancel(&mut editor);
+        editor.button(PointerButton::Primary, false);
+        assert!(*editor.document().level() == before && !editor.app().session().is_playing());
+    }
+    begin(&mut editor);
+    editor.keys(&[Key::Y, Key::Num1, Key::Period, Key::Num3, Key::Enter]);
+    assert_eq!(editor.transform().position, DVec3::new(2.0, 1.3, 2.0));
+}
+
+#[test]
+fn clicks_and_boxes_select_and_never_move() {
+    let mut editor = with_crate();
+    editor.drag_in("barrel.dse", [-2.0, 0.0, -2.0]);
+    let (before, count) = (editor.document().level().clone(), |editor: &Driver| editor.document().selection().len());
+    editor.keys(&[Key::Q]);
+    editor.drag(editor.at([2.0, 1.0, 2.0]), editor.at([2.0, 1.0, 2.0]) + vec2(2.0, 2.0));
+    assert_eq!(editor.transform().position, DVec3::new(2.0, 0.0, 2.0));
+    editor.hold(CTRL);
+    editor.click_at(editor.at([0.0, 0.0, 2.0]));
+    editor.hold(Modifiers::NONE);
+    assert_eq!(count(&editor), 2, "the crate and the player start");
+    editor.keys(&[Key::Escape]);
+    editor.drag(editor.at([-2.0, 0.0, -2.0]) - vec2(50.0, 50.0), editor.at([2.0, 0.0, 2.0]) + vec2(70.0, 60.0));
+    assert_eq!(count(&editor), 3, "the floor is not wholly inside");
+    editor.click_with(PointerButton::Secondary, editor.at([2.0, 1.0, 2.0]));
+    editor.click("Brush");
+    assert_eq!((editor.extents().len(), editor.document().level()), (1, &before));
+}
+
+#[test]
+fn objects_are_duplicated_copied_pasted_and_deleted() {
+    let mut editor = with_crate();
+    let count = |editor: &Driver| editor.document().level().objects.size();
+    editor.chord(CTRL, Key::D);
+    editor.hold(CTRL);
+    let grip = editor.grip(Handle::Axis(1), 0.7);
+    editor.drag(editor.at(grip), editor.at(grip + Vec3::Y));
+    editor.hold(Modifiers::NONE);
+    assert_eq!((count(&editor), editor.transform().position), (6, DVec3::new(2.25, 1.0, 2.25)));
+    editor.send(Event::Cut);
+    editor.move_to(editor.at([-2.0, 0.0, 1.0]));
+    editor.chord(CTRL, Key::V);
+    assert_eq!((count(&editor), editor.transform().position), (6, DVec3::new(-2.0, 0.0, 1.0)));
+    editor.chord(CTRL | Modifiers::SHIFT, Key::V);
+    assert_eq!(editor.transform().position, DVec3::new(2.25, 1.0, 2.25));
+    editor.chord(CTRL, Key::A);
+    editor.keys(&[Key::Delete]);
+    assert_eq!(count(&editor), 0);
+    editor.click("Undo");
+    assert_eq!((count(&editor), editor.document().selection().len()), (7, 7));
+}
+
+#[test]
+fn the_camera_flies_by_key_position_orbits_and_frames() {
+    let mut editor = with_crate();
+    let (middle, camera) = (editor.at([0.0; 3]), |editor: &Driver| editor.app().view().camera);
+    editor.keys(&[Key::E]);
+    let start = camera(&editor);
+    editor.begin_drag(PointerButton::Secondary, middle, middle + vec2(40.0, 0.0));
+    // W's position on a French keyboard.
+    let w = |pressed, repeat| Event::Key {
+        key: Key::Z,
+        physical_key: Some(Key::W),
+        pressed,
+        repeat,
+        modifiers: Modifiers::NONE,
+    };
+    editor.send(w(true, false));
+    editor.settle();
+    editor.button(PointerButton::Secondary, false);
+    [w(true, true), w(false, false)].into_iter().for_each(|event| editor.send(event));
+    let flown = camera(&editor);
+    assert!(flown.forward().dot(start.right()) > 0.1 && (flown.position - start.position).dot(flown.forward()) > 1.0);
+    assert_eq!(editor.app().tools().options.tool, Tool::Rotate);
+
+    editor.keys(&[Key::F]);
+    let (center, framed) = (Vec3::new(2.0, 0.5, 2.0), camera(&editor));
+    assert!(editor.at(center).distance(editor.find("Level view")) < 1.0);
+    editor.begin_drag(PointerButton::Middle, middle, middle + vec2(150.0, 20.0));
+    let orbited = camera(&editor);
+    assert!(
+        (orbited.position.distance(center) - framed.position.distance(center)).abs() < 1e-3
+            && orbited.position.distance(framed.position) > 0.5
+    );
+}
+
+#[test]
+fn the_viewport_repaints_only_when_something_changes_or_moves() {
+    let mut editor = with_crate();
+    let repaints_in_idle_frames = |editor: &mut Driver| {
+        let before = editor.app().repaints();
+        editor.harness.run_steps(3);
+        editor.app().repaints() - before
+    };
+    assert_eq!(repaints_in_idle_frames(&mut editor), 0);
+    editor.drag_in("Particle emitter class", [0.0, 0.0, -1.0]);
+    assert_eq!(repaints_in_idle_frames(&mut editor), 3);
+    editor.command("Animate while");
+    assert_eq!(repaints_in_idle_frames(&mut editor), 0);
+}
+
+#[test]
+fn play_from_the_camera_starts_there() {
+    let mut editor = Driver::with_floor();
+    let eye = editor.app().view().camera;
+    editor.chord(Modifiers::SHIFT, Key::F5);
+    let player = editor.app().session().world().player_camera().unwrap();
+    assert!(
+        player.position.with_y(0.0).distance(eye.position.with_y(0.0)) < 0.01
+            && player.forward().dot(eye.forward()) > 0.999
+    );
+}

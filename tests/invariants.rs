@@ -1,0 +1,132 @@
+//! Invariants 1 to 5 of `docs/architecture.md`. The sixth is tested with the readers.
+
+use glam::{Vec2, Vec3};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use transom::Session;
+use transom_bake::{Baker, Exported};
+use transom_document::Document;
+use transom_formats::pack::Pack;
+use transom_formats::replay::Input;
+use transom_formats::{Overlay, level};
+use transom_geometry::Camera;
+use transom_world::{Viewing, World};
+
+use crate::support::edits::{Edit, edits};
+use crate::support::{SETUP, draw, session, template};
+
+fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(2),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..ProptestConfig::default()
+    }
+}
+
+fn edited(start: &str, edits: &[Edit]) -> Session {
+    let mut session = session(template(start));
+    for edit in edits {
+        edit.apply(&mut session.document);
+        session.sync();
+    }
+    session
+}
+
+fn inputs() -> impl Strategy<Value = Vec<Input>> {
+    let input = (-1f32..1.0, -1f32..1.0, -30f32..30.0, any::<bool>(), any::<bool>());
+    proptest::collection::vec(
+        input.prop_map(|(x, y, turn, jump, crouch)| Input {
+            walk: Vec2::new(x, y),
+            turn: Vec2::X * turn,
+            jump,
+            crouch,
+        }),
+        1..12,
+    )
+}
+
+fn camera() -> impl Strategy<Value = Camera> {
+    let point = || [-8f32..8.0, 0.5f32..5.0, -8f32..8.0].prop_map(Vec3::from);
+    (point(), point()).prop_map(|(eye, target)| Camera::looking_at(eye, target))
+}
+
+proptest! {
+    #![proptest_config(config(96))]
+
+    #[test]
+    fn saving_then_loading_gives_the_same_level_and_the_same_bytes(edits in edits()) {
+        let folder = tempfile::tempdir().unwrap();
+        let [first, second] = ["first", "second"].map(|name| folder.path().join(format!("{name}.level.json")));
+        let mut document = edited("empty", &edits).document;
+        document.save_as(&first).unwrap();
+        let mut loaded = Document::open(&first, &SETUP.environment).unwrap();
+        prop_assert_eq!(loaded.level(), document.level());
+        loaded.save_as(&second).unwrap();
+        prop_assert_eq!(std::fs::read(first).unwrap(), std::fs::read(second).unwrap());
+    }
+
+    #[test]
+    fn undoing_everything_gives_the_start_and_redoing_everything_the_end(edits in edits()) {
+        let mut document = edited("room", &edits).document;
+        while document.redo().unwrap() {}
+        let end = document.level().clone();
+        while document.undo().unwrap() {}
+        prop_assert_eq!(document.level(), &template("room"));
+        prop_assert!(!document.is_unsaved());
+        while document.redo().unwrap() {}
+        prop_assert_eq!(document.level(), &end);
+    }
+
+    #[test]
+    fn what_is_patched_edit_by_edit_equals_what_is_made_from_nothing(edits in edits(), camera in camera()) {
+        let patched = edited("empty", &edits);
+        let fresh = session(patched.document.level().clone());
+        prop_assert_eq!(patched.world().scene(), &Baker::new(&SETUP.environment.schemas).bake(patched.document.level()));
+        prop_assert_eq!(patched.document.problems(), fresh.document.problems());
+        let seen = |session: &Session| {
+            let frame = session.world().frame(&Viewing::new(camera, 1.0));
+            (frame.main.instances.iter().map(|it| (it.id, it.transform, it.pose.clone())).collect::<Vec<_>>(), frame.sun, frame.sky)
+        };
+        prop_assert_eq!(seen(&patched), seen(&fresh));
+    }
+
+    #[test]
+    fn play_leaves_the_level_alone_and_the_same_inputs_give_the_same_state(edits in edits(), inputs in inputs()) {
+        let mut session = edited("room", &edits);
+        let (before, editing_hash) = (level::write(session.document.level()), session.world().state_hash());
+        let play = |session: &mut Session| {
+            session.play(None);
+            inputs.iter().flat_map(|input| [input; 8]).for_each(|input| session.world_mut().step(input));
+            let hash = session.world().state_hash();
+            session.stop();
+            hash
+        };
+        let hash = play(&mut session);
+        prop_assert_eq!((level::write(session.document.level()), session.world().state_hash()), (before, editing_hash));
+        prop_assert_ne!(hash, editing_hash);
+        prop_assert_eq!(play(&mut session), hash);
+        prop_assert_eq!(play(&mut crate::support::session(session.document.level().clone())), hash);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(24))]
+
+    #[test]
+    fn neither_culling_nor_packing_changes_the_picture(edits in edits(), camera in camera()) {
+        let mut session = edited("room", &edits);
+        let level = Exported { name: "a".into(), level: session.document.level(), assets: session.document.assets() };
+        let pack = Pack::read(&transom_bake::pack(&[level], &SETUP.environment.schemas).unwrap().write()).unwrap();
+        let mut packed = World::new(&pack.levels[0].1, &pack.assets(), &SETUP.registry);
+        packed.run_for(0.75);
+        session.world_mut().run_for(0.75);
+
+        let picture = |world: &World, culling| draw(&world.frame(&Viewing { camera, aspect: 1.0, culling }), &Overlay::default());
+        let [(culled, some), (whole, all)] = [true, false].map(|culling| picture(session.world(), culling));
+        prop_assert!(some.triangles <= all.triangles);
+        prop_assert!(culled == whole, "culling changed the picture");
+        prop_assert!(culled == picture(&packed, true).0, "the pack looks different");
+    }
+}

@@ -1,0 +1,181 @@
+//! What the renderer draws, checked by counts and by where colours land.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec2, Vec3, Vec4};
+use transom_bake::Baker;
+use transom_formats::assets::Memory;
+use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
+use transom_formats::{Assets, Id, Level, Overlay, Texture, Transform};
+use transom_geometry::Camera;
+use transom_world::{Frame, Viewing, World};
+
+use crate::support::*;
+
+const RED: [u8; 3] = [1, 0, 0];
+const GREEN: [u8; 3] = [0, 1, 0];
+
+/// With `corner.png`, which is green but for its red top left quarter, and an unlit material of it.
+fn world(objects: impl IntoIterator<Item = Kind>) -> World {
+    let corner = Texture::from_fn(128, 128, |x, y| if x < 64 && y < 64 { [255, 0, 0, 255] } else { [0, 255, 0, 255] });
+    let upright = "maintype a { name a sprite corner.png rendermode solid startsize 32 startangle -45 }";
+    let files = [
+        ("corner.png", corner.to_png()),
+        ("materials/flat.mtl", "[a]\nis_unlit=1\ntexture=corner".into()),
+        ("upright.aur", upright.into()),
+    ];
+    let assets = Assets::new(vec![
+        Arc::new(Memory::from_iter(files.map(|(path, bytes)| (path.into(), bytes)))),
+        transom_assets::built_in(),
+    ]);
+    let level = Level::from_objects(objects.into_iter().map(|kind| Object::new("", kind)));
+    World::new(&Baker::new(&SETUP.environment.schemas).bake(&level), &assets, &SETUP.registry)
+}
+
+fn model(path: &str, position: [f64; 3]) -> Placement {
+    Placement::new(&path.into(), Transform::at(position.into()))
+}
+
+fn frame(world: &World, eye: [f32; 3], target: [f32; 3]) -> Frame {
+    world.frame(&Viewing::new(Camera::looking_at(eye.into(), target.into()), 1.0))
+}
+
+fn picture(frame: &Frame) -> Texture {
+    draw(frame, &Overlay::default()).0
+}
+
+/// The mean place of a colour, from the top left.
+fn place_of(picture: &Texture, [red, green, _]: [u8; 3]) -> Vec2 {
+    let found = (0..)
+        .zip(&picture.texels)
+        .filter(|(_, texel)| texel[0].abs_diff(red * 255) < 40 && texel[1].abs_diff(green * 255) < 40);
+    let places: Vec<_> =
+        found.map(|(index, _)| Vec2::new((index % picture.width) as f32, (index / picture.width) as f32)).collect();
+    places.iter().sum::<Vec2>() / places.len() as f32
+}
+
+fn is_upright(picture: &Texture) -> bool {
+    place_of(picture, RED).cmplt(place_of(picture, GREEN) - 5.0).all()
+}
+
+fn unit_brush() -> Kind {
+    Kind::Brush(Brush::cuboid(DVec3::ZERO, DVec3::ONE, &"flat".into()))
+}
+
+#[test]
+fn a_new_brush_shows_its_texture_upright_and_unmirrored_on_every_wall() {
+    let world = world([unit_brush()]);
+    for eye in [[0.5, 0.5, 3.0], [0.5, 0.5, -2.0], [3.0, 0.5, 0.5], [-2.0, 0.5, 0.5]] {
+        assert!(is_upright(&picture(&frame(&world, eye, [0.5; 3]))), "from {eye:?}");
+    }
+}
+
+#[test]
+fn a_particle_is_upright_at_minus_45_degrees_and_its_size_is_the_half_diagonal() {
+    let mut world = world([Kind::Entity(Entity::new("emitter", Transform::default()).with("script", "upright.aur"))]);
+    world.run_for(0.1);
+    let picture = picture(&frame(&world, [0.0, 0.0, 3.0], [0.0; 3]));
+    let side = ((count_color(&picture, RED) + count_color(&picture, GREEN)) as f32).sqrt();
+    let expected = 2f32.sqrt() / Camera::new(Vec3::Z * 3.0, 0.0, 0.0).pixel_size(Vec3::ZERO, Vec2::splat(160.0));
+    assert!(is_upright(&picture) && (side - expected).abs() < 3.0, "{side} pixels, not {expected}");
+}
+
+#[test]
+fn the_vertex_shader_skins_as_the_cpu_does() {
+    let mut world = world([Kind::Model(Placement { clip: "wave".into(), ..model(FIGURE, [0.0; 3]) })]);
+    world.run_for(0.3);
+    let mut frame = frame(&world, [0.0, 1.0, -3.0], [0.0, 1.0, 0.0]);
+    let skinned = picture(&frame);
+    let instance = &mut frame.main.instances[0];
+    let mut posed = (*instance.model).clone();
+    let mesh = Arc::make_mut(&mut posed.parts[0].mesh);
+    for (vertex, influence) in mesh.vertices.iter_mut().zip(std::mem::take(&mut mesh.influences)) {
+        let matrix = instance.pose[usize::from(influence.joints[0])];
+        (vertex.position, vertex.normal) =
+            (matrix.transform_point3(vertex.position), matrix.transform_vector3(vertex.normal));
+    }
+    let differences =
+        |other: &Texture| skinned.texels.iter().zip(&other.texels).filter(|(a, b)| a[1].abs_diff(b[1]) > 3).count();
+    instance.pose = instance.model.pose(None, 0.0);
+    assert!(differences(&picture(&frame)) > 200, "the clip must move it");
+    frame.main.instances[0].model = Arc::new(posed);
+    assert!(differences(&picture(&frame)) < 10);
+}
+
+#[test]
+fn copies_are_one_draw_call_upload_once_and_are_culled() {
+    let world = world((0..200).map(|index| Kind::Model(model(CRATE, [f64::from(index) * 2.0, 0.0, 0.0]))));
+    let stats = |target| draw(&frame(&world, [-5.0, 3.0, 0.0], target), &Overlay::default()).1;
+    let (first, again, away) = (stats([0.0, 2.0, 0.0]), stats([0.0, 2.0, 0.0]), stats([-9.0, 3.0, 0.0]));
+    assert_eq!((first.draw_calls, first.uploads, again.uploads), (2, 3, 0), "the crates and the sky");
+    let each = world.frame(&Viewing::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.instances[0].model.stored_triangles;
+    assert_eq!((first.triangles, away.triangles), (200 * each, 0));
+}
+
+#[test]
+fn a_mirrored_model_is_lit_and_faced_as_the_original() {
+    let sun = || {
+        Kind::Entity(
+            Entity::new("sun", Transform { rotation: DVec3::X * -40.0, ..Transform::default() }).with("shadows", false),
+        )
+    };
+    let [plain, mirrored] = [1.0, -1.0].map(|x| {
+        let mut barrel = model("starter/models/barrel.dse", [0.0; 3]);
+        barrel.transform.scale.x = x;
+        picture(&frame(&world([Kind::Model(barrel), sun()]), [0.0, 1.5, 1.5], [0.0, 0.4, 0.0]))
+    });
+    assert!(plain.texels.iter().zip(&mirrored.texels).filter(|(a, b)| a[2].abs_diff(b[2]) > 3).count() < 20);
+}
+
+#[test]
+fn the_sun_casts_a_shadow() {
+    let ground_under_roof = |shadows: bool| {
+        let slab = |y: f64, reach: f64| {
+            Kind::Brush(Brush::cuboid(DVec3::new(-reach, y - 0.1, -reach), DVec3::new(reach, y, reach), &GREY.into()))
+        };
+        let sun = Entity::new("sun", Transform { rotation: DVec3::X * -90.0, ..Transform::default() })
+            .with("shadows", shadows);
+        let picture = picture(&frame(
+            &world([slab(0.0, 9.0), slab(9.0, 1.0), Kind::Entity(sun)]),
+            [0.0, 5.0, 0.1],
+            [0.1, 0.0, 0.1],
+        ));
+        [picture.at(80, 80)[0], picture.at(10, 10)[0]]
+    };
+    let ([shaded, beside], [unshaded, unchanged]) = (ground_under_roof(true), ground_under_roof(false));
+    assert!(shaded + 40 < unshaded && beside == unchanged, "{shaded} {unshaded} {beside} {unchanged}");
+}
+
+#[test]
+fn a_views_clip_plane_scissor_stencil_and_mirroring_all_count() {
+    let world = world([unit_brush()]);
+    let colors = |change: &dyn Fn(&mut transom_world::View)| {
+        let mut frame = frame(&world, [0.5, 0.5, 3.0], [0.5; 3]);
+        change(&mut frame.main);
+        let picture = picture(&frame);
+        [RED, GREEN].map(|color| count_color(&picture, color) > 100)
+    };
+    let right_half = Some(Vec4::new(1.0, 0.0, 0.0, -0.52));
+    assert_eq!(colors(&|_| ()), [true, true]);
+    assert_eq!(colors(&|view| view.clip_plane = right_half), [false, true]);
+    assert_eq!(colors(&|view| view.instances[0].clip_plane = right_half), [false, true]);
+    assert_eq!(colors(&|view| view.scissor = Some([0, 0, 78, 78])), [true, false]);
+    assert_eq!(colors(&|view| view.stencil_level = 1), [false, false]);
+    let flipped = |view: &mut transom_world::View| {
+        view.world_to_clip = glam::Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0)) * view.world_to_clip;
+        (view.mirrored, view.scissor) = (true, Some([82, 0, 78, 78]));
+    };
+    assert_eq!(colors(&flipped), [true, false]);
+}
+
+#[test]
+fn a_missing_model_shows_a_placeholder_and_a_selected_one_an_outline() {
+    let frame = frame(&world([Kind::Model(model("lost.dse", [0.0; 3]))]), [0.0, 0.5, 3.0], [0.0, 0.5, 0.0]);
+    let count = |outlined: Vec<Id>, test: fn(&&[u8; 4]) -> bool| {
+        draw(&frame, &Overlay { outlined, ..Overlay::default() }).0.texels.iter().filter(test).count()
+    };
+    assert!(count(Vec::new(), |texel| u32::from(texel[0].min(texel[2])) > 3 * u32::from(texel[1])) > 500);
+    let amber = |texel: &&[u8; 4]| **texel == [255, 171, 41, 255];
+    assert_eq!(count(Vec::new(), amber), 0);
+    assert!(count(vec![Id(1)], amber) > 200);
+}

@@ -1,0 +1,136 @@
+//! Random edits of every kind, for the property tests. A new kind of edit or object gets a line here.
+
+use glam::{DQuat, DVec3};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use transom_document::{Document, Motion, Placeable, Refusal};
+use transom_formats::level::{Brush, Entity, Kind, Object};
+use transom_formats::{Transform, Value};
+
+use super::{CRATE, FIGURE, GREY};
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    AddBrush(DVec3, DVec3),
+    Place(Placeable, DVec3),
+    AddUnknown,
+    Select(Vec<Index>),
+    Transform(Motion),
+    /// Several steps of a gesture, which is then kept or cancelled.
+    Drag(Vec<DVec3>, bool),
+    Rename(String),
+    Property(&'static str, Value),
+    Clip(&'static str),
+    Paint(&'static str),
+    Setting(&'static str, f64),
+    Root,
+    Duplicate,
+    CopyAndPaste,
+    Delete,
+    Undo,
+    Redo,
+}
+
+fn vector(range: std::ops::Range<f64>) -> impl Strategy<Value = DVec3> {
+    [range.clone(), range.clone(), range].prop_map(DVec3::from)
+}
+
+fn motion() -> impl Strategy<Value = Motion> {
+    prop_oneof![
+        vector(-3.0..3.0).prop_map(Motion::Move),
+        (vector(-1.0..1.0), -180.0..180.0).prop_map(|(pivot, degrees)| Motion::Turn {
+            pivot,
+            axis: pivot.normalize_or(DVec3::Y),
+            degrees
+        }),
+        vector(-2.0..2.0).prop_map(|factors| Motion::Scale { pivot: DVec3::ZERO, frame: DQuat::IDENTITY, factors }),
+    ]
+}
+
+pub fn edits() -> impl Strategy<Value = Vec<Edit>> {
+    let assets = [CRATE, FIGURE, "starter/effects/fire.aur", "starter/effects/sparks.aur", "lost.glb"]
+        .map(|it| Placeable::Asset(it.into()));
+    let classes = super::SETUP.environment.schemas.classes.iter().map(|class| Placeable::Class(class.name.clone()));
+    let properties = vec![
+        ("dialect", "xash".into()),
+        ("on", false.into()),
+        ("brightness", 0.3.into()),
+        ("brightness", "bright".into()),
+    ];
+    let edit = prop_oneof![
+        3 => (vector(-6.0..6.0), vector(0.0..4.0)).prop_map(|(corner, size)| Edit::AddBrush(corner, size)),
+        4 => (select(classes.chain(assets).collect::<Vec<_>>()), vector(-6.0..6.0)).prop_map(|(what, at)| Edit::Place(what, at)),
+        3 => proptest::collection::vec(any::<Index>(), 1..5).prop_map(Edit::Select),
+        4 => motion().prop_map(Edit::Transform),
+        2 => (proptest::collection::vec(vector(-1.0..1.0), 1..4), any::<bool>()).prop_map(|(steps, keep)| Edit::Drag(steps, keep)),
+        1 => "\\PC{0,6}".prop_map(Edit::Rename),
+        2 => select(properties).prop_map(|(name, value)| Edit::Property(name, value)),
+        1 => select(vec!["walk", "wave", "none such"]).prop_map(Edit::Clip),
+        1 => select(vec!["starter/materials/brick.png", "lost"]).prop_map(Edit::Paint),
+        1 => (select(vec!["gravity", "ambient", "player_height"]), 0.0..4.0).prop_map(|(name, value)| Edit::Setting(name, value)),
+        7 => select(vec![Edit::AddUnknown, Edit::Root, Edit::Duplicate, Edit::CopyAndPaste, Edit::Delete, Edit::Undo, Edit::Undo, Edit::Redo]),
+    ];
+    proptest::collection::vec(edit, 1..25)
+}
+
+impl Edit {
+    /// A refusal is an outcome like any other, and must leave no trace.
+    pub fn apply(&self, document: &mut Document) {
+        let before = document.level().clone();
+        if self.attempt(document).is_err() {
+            assert_eq!(*document.level(), before);
+        }
+    }
+
+    fn attempt(&self, document: &mut Document) -> Result<(), Refusal> {
+        let add = |document: &mut Document, object| document.edit("Add", |it| it.add([object]).map(drop));
+        let change = |document: &mut Document, change: &dyn Fn(&mut Object)| {
+            document.edit("Change", |it| it.change_selected(change))
+        };
+        match self {
+            Self::AddBrush(corner, size) => {
+                add(document, Object::new("", Kind::Brush(Brush::cuboid(*corner, corner + size, &GREY.into()))))
+            }
+            Self::Place(what, at) => add(document, Motion::Move(*at).applied_to(&document.instantiate(what)?)),
+            Self::AddUnknown => add(
+                document,
+                Object::new("", Kind::Entity(Entity::new("monster", Transform::default()).with("health", 3))),
+            ),
+            Self::Select(picks) => {
+                let ids: Vec<_> = document.level().objects.keys().copied().collect();
+                document.select(picks.iter().filter(|_| !ids.is_empty()).map(|pick| *pick.get(&ids)));
+                Ok(())
+            }
+            Self::Transform(motion) => document.move_selected("Transform", *motion),
+            Self::Drag(steps, keep) => document.edit("Drag", |document| {
+                steps
+                    .iter()
+                    .try_for_each(|step| document.change_selected(|it| *it = Motion::Move(*step).applied_to(it)))?;
+                if *keep { Ok(()) } else { Err(Refusal("cancelled".into())) }
+            }),
+            Self::Rename(name) => change(document, &|object| object.name.clone_from(name)),
+            Self::Property(name, value) => change(document, &|object| {
+                if let Kind::Entity(entity) = &mut object.kind {
+                    entity.properties.insert((*name).into(), value.clone());
+                }
+            }),
+            Self::Clip(clip) => change(document, &|object| {
+                if let Kind::Model(placement) = &mut object.kind {
+                    placement.clip = (*clip).into();
+                }
+            }),
+            Self::Paint(material) => document.edit("Paint", |it| {
+                it.selection().clone().into_iter().try_for_each(|id| it.paint(id, Some(3), &(*material).into()))
+            }),
+            Self::Setting(name, value) => document.edit("Setting", |it| {
+                it.change_settings(|it| drop(it.properties.insert((*name).into(), (*value).into())))
+            }),
+            Self::Root => document.add_root(concat!(env!("CARGO_MANIFEST_DIR"), "/bake").as_ref()),
+            Self::Duplicate => document.edit("Duplicate", |it| it.add_copies_of_selected(DVec3::ZERO).map(drop)),
+            Self::CopyAndPaste => document.paste(&document.copy_selected(), |_| DVec3::X),
+            Self::Delete => document.delete_selected(),
+            Self::Undo => document.undo().map(drop),
+            Self::Redo => document.redo().map(drop),
+        }
+    }
+}

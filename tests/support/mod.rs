@@ -1,0 +1,77 @@
+pub mod driver;
+pub mod edits;
+
+use std::path::Path;
+use std::process::{Command, Output};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use transom::{Session, Setup};
+use transom_assets::Template;
+use transom_document::Document;
+use transom_formats::{Level, Overlay, Texture};
+use transom_render::{Canvas, Gpu, Renderer, Stats};
+use transom_world::Frame;
+
+pub const CRATE: &str = "starter/models/crate.dse";
+pub const FIGURE: &str = "starter/models/figure.dse";
+pub const GREY: &str = "starter/materials/measure_grey.png";
+
+pub static SETUP: LazyLock<Setup> = LazyLock::new(|| Setup::new(&[]));
+
+pub fn template(name: &str) -> Level {
+    Template::named(name).unwrap().level()
+}
+
+/// Untitled, with only the built-in assets.
+pub fn session(level: Level) -> Session {
+    Session::new(Document::new(level, "no project".as_ref(), &SETUP.environment), &SETUP.registry)
+}
+
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
+    transom_formats::write_file(path, contents.as_ref()).unwrap();
+}
+
+pub fn built_in(path: &str) -> Vec<u8> {
+    transom_assets::built_in().read(&path.into()).unwrap().to_vec()
+}
+
+/// A script whose large particles have one colour and stay where they are.
+pub fn blob_script([red, green, blue]: [u8; 3]) -> String {
+    format!(
+        "particles 9 maintype source\n{{ name source spraytype blob sprayrate 60 }}\n\
+         {{ name blob sprite starter/sprites/glow.png rendermode solid lifetime 0.1 startsize 60\n\
+         startred {red} endred {red} startgreen {green} endgreen {green} startblue {blue} endblue {blue} }}\n"
+    )
+}
+
+/// How many texels are nearly a pure colour, given with components of 0 and 1.
+pub fn count_color(picture: &Texture, color: [u8; 3]) -> usize {
+    picture
+        .texels
+        .iter()
+        .filter(|texel| (0..3).all(|channel| texel[channel].abs_diff(color[channel] * 255) < 40))
+        .count()
+}
+
+pub fn draw(frame: &Frame, overlay: &Overlay) -> (Texture, Stats) {
+    static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Renderer::new(&Gpu::headless().unwrap()).into());
+    let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
+    let canvas = Canvas::new(renderer.gpu(), [160, 160], false);
+    let stats = renderer.draw(frame, overlay, &canvas.target, &canvas.view);
+    (canvas.read(renderer.gpu()).unwrap(), stats)
+}
+
+pub fn transom(folder: &Path, arguments: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_transom")).current_dir(folder).args(arguments.split(' ')).output().unwrap()
+}
+
+/// For what another thread or process does. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}

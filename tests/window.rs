@@ -1,0 +1,99 @@
+//! The real programs in real windows, under Xvfb and driven by xdotool. `make test` installs both.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use crate::support::{transom, wait_until};
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+struct Screen {
+    display: String,
+    _server: Running,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let arguments = ["-displayfd", "1", "-screen", "0", "1440x900x24", "-noreset", "-nolisten", "tcp"];
+        let mut server = Running(
+            Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).spawn().expect("Xvfb is needed: run make test"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { display: format!(":{number}"), _server: server }
+    }
+
+    /// Gives the program once its window of this title has the keyboard.
+    fn launch(&self, program: &str, folder: &Path, argument: &str, title: &str) -> Running {
+        let mut command = Command::new(program);
+        command.arg(argument).current_dir(folder).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        let running = Running(command.env("TRANSOM_HOME", folder.join("home")).spawn().unwrap());
+        wait_until("the window opens", || self.xdotool(&format!("search --onlyvisible --name {title} windowfocus")));
+        running
+    }
+
+    fn xdotool(&self, words: &str) -> bool {
+        let output = Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
+        output.expect("xdotool is needed: run make test").status.success()
+    }
+}
+
+#[test]
+fn the_editor_draws_and_saves_a_brush_and_the_player_runs_its_pack() {
+    let (screen, folder) = (Screen::new(), tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    assert!(transom(folder, "new p").status.success());
+    let mut editor = screen.launch(env!("CARGO_BIN_EXE_transom"), folder, "p/empty.level.json", "^empty.-.Transom");
+    // Events keep their order however slowly frames come, so there is no need to pause between them.
+    assert!(
+        screen.xdotool("mousemove 600 300 key b mousedown 1 mousemove 700 400 mousemove 900 480 mouseup 1 key Return")
+    );
+    wait_until("the level is marked unsaved", || screen.xdotool("search --name ^empty[*]"));
+    assert!(screen.xdotool("key ctrl+s"));
+    wait_until("it is saved", || {
+        std::fs::read_to_string(folder.join("p/empty.level.json")).unwrap().contains("\"brush\"")
+    });
+    screen.xdotool("key ctrl+q");
+    wait_until("the editor quits", || {
+        editor.0.try_wait().unwrap().inspect(|status| assert!(status.success())).is_some()
+    });
+    let preferences = std::fs::read_to_string(folder.join("home/preferences.ron")).unwrap();
+    assert!(
+        preferences.contains("empty.level.json") && preferences.contains("Outliner"),
+        "recent levels and the layout are kept"
+    );
+    assert_eq!(
+        std::fs::read_dir(folder.join("home/work")).unwrap().count(),
+        0,
+        "a clean exit leaves nothing to recover"
+    );
+
+    assert!(transom(folder, "export p/empty.level.json -o a.tpack").status.success());
+    std::fs::rename(folder.join("p"), folder.join("renamed")).unwrap();
+    let mut player = screen.launch(env!("CARGO_BIN_EXE_transom-play"), folder, "a.tpack", "^empty$");
+    wait_until("the player quits on Escape", || {
+        screen.xdotool("key Escape");
+        player.0.try_wait().unwrap().inspect(|status| assert!(status.success())).is_some()
+    });
+}
+
+#[test]
+fn with_no_display_the_programs_say_so() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(transom(folder.path(), "new .").status.success());
+    for arguments in [&[][..], &["play", "empty.level.json"]] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_transom"));
+        command.args(arguments).current_dir(&folder).env("TRANSOM_HOME", folder.path());
+        let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+        assert!(
+            output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("cannot open a window")
+        );
+    }
+}
