@@ -105,6 +105,7 @@ fn references_follow_a_rename_and_undo_takes_all_of_it_back() {
     (0..2).for_each(|_| assert!(project.document.undo().unwrap()));
     assert_eq!((project.document.level(), project.document.problems()), (&before, Vec::new()));
     assert_eq!(std::fs::read_to_string(project.path("p/fx/mine.aur")).unwrap(), SCRIPT);
+    assert_eq!(problems_of(&project.path("p/a.level.json")), [""; 0], "the saved level follows without being saved");
 
     write(&project.path("p/fx/ours.aur"), "someone else's");
     assert!(project.document.redo().unwrap_err().0.contains("exists already"));

@@ -19,13 +19,18 @@ pub(crate) fn pack(documents: &[&Document]) -> Result<Pack, Refusal> {
 }
 
 /// Errors block an export; warnings do not.
-pub(crate) fn write_pack(documents: &[&Document], path: &Path) -> Result<Summary, Refusal> {
+pub(crate) fn check(documents: &[&Document]) -> Result<(), Refusal> {
     let errors: Vec<_> =
         documents.iter().flat_map(|document| document.problems()).filter(|problem| problem.is_error()).collect();
     if let Some(first) = errors.first() {
         let more = if errors.len() > 1 { format!(" (and {} more)", errors.len() - 1) } else { String::new() };
         return Err(Refusal(format!("Not exported, because of an error: {}{more}", first.message)));
     }
+    Ok(())
+}
+
+pub(crate) fn write_pack(documents: &[&Document], path: &Path) -> Result<Summary, Refusal> {
+    check(documents)?;
     let pack = pack(documents)?;
     let bytes = pack.write();
     write_file(path, &bytes)?;

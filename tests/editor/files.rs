@@ -67,7 +67,7 @@ fn a_dropped_model_is_copied_reloaded_renamed_and_relinked() {
     editor.click("Problems tab");
     editor.wait_until("the loss is reported", |editor| editor.shows("Relink…"));
     editor.click("Relink…");
-    editor.click("models/box/box_2.dse");
+    editor.enter("box_2");
     assert_eq!((model(&editor).as_str(), editor.document().problems()), ("models/box/box_2.dse", Vec::new()));
 }
 

@@ -20,6 +20,9 @@ fn the_inspector_edits_many_objects_in_one_undo_step() {
     editor.keys(&[Key::F2]);
     editor.enter("Cargo");
     assert!(editor.document().selected().all(|(_, object)| object.name == "Cargo"));
+    editor.chord(CTRL, Key::D);
+    assert!(editor.shows("Cargo 2") && editor.shows("Cargo 3"));
+    editor.chord(CTRL, Key::Z);
     editor.fill("Scale Y", "0");
     assert!(editor.shows("a scale must be"));
     (0..2).for_each(|_| editor.chord(CTRL, Key::Z));

@@ -14,6 +14,7 @@ pub(crate) struct Checks {
     by_object: BTreeMap<Id, Vec<Problem>>,
     users: BTreeMap<AssetRef, BTreeSet<Id>>,
     class_counts: HashMap<String, usize>,
+    name_counts: HashMap<String, usize>,
 }
 
 fn warning(kind: &'static str, message: String) -> Problem {
@@ -21,6 +22,10 @@ fn warning(kind: &'static str, message: String) -> Problem {
 }
 
 impl Checks {
+    pub fn has_name(&self, name: &str) -> bool {
+        self.name_counts.get(name).is_some_and(|count| *count > 0)
+    }
+
     pub fn users_of(&self, asset: &AssetRef) -> impl Iterator<Item = Id> {
         self.users.get(asset).into_iter().flatten().copied()
     }
@@ -42,10 +47,15 @@ impl Checks {
         for asset in now.into_iter().flat_map(|object| object.references(schemas)) {
             self.users.entry(asset).or_default().insert(id);
         }
-        for (object, change) in [(before, -1), (now, 1)] {
-            if let Some(Kind::Entity(entity)) = object.map(|object| &object.kind) {
-                let count = self.class_counts.entry(entity.class.clone()).or_default();
-                *count = count.saturating_add_signed(change);
+        for (object, change) in
+            [(before, -1), (now, 1)].into_iter().filter_map(|(object, change)| Some((object?, change)))
+        {
+            let class = if let Kind::Entity(entity) = &object.kind { entity.class.as_str() } else { "" };
+            for (counts, key) in [(&mut self.class_counts, class), (&mut self.name_counts, &object.name)] {
+                if !key.is_empty() {
+                    let count = counts.entry(key.into()).or_default();
+                    *count = count.saturating_add_signed(change);
+                }
             }
         }
         match now.map(|object| object_problems(object, fault, schemas, assets)).filter(|problems| !problems.is_empty())

@@ -260,7 +260,7 @@ impl Document {
                 self.reload_assets();
             }
             Swap::FileName(from, to) => {
-                crate::project::move_file(from, to)?;
+                self.move_asset(from, to)?;
                 std::mem::swap(from, to);
                 self.reload_assets();
             }

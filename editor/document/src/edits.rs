@@ -1,5 +1,7 @@
 //! Commands on the selection.
 
+use std::collections::HashSet;
+
 use glam::DVec3;
 use transom_formats::level::{self, Object};
 use transom_formats::{Id, Level};
@@ -32,6 +34,20 @@ impl Document {
     /// Selects the copies, within the open transaction.
     pub fn add_copies_of_selected(&mut self, offset: DVec3) -> Result<Vec<Id>, Refusal> {
         let copies: Vec<_> = self.selected().map(|(_, object)| Motion::Move(offset).applied_to(object)).collect();
+        self.add_numbered(copies)
+    }
+
+    /// "Box" becomes "Box 2", or the next number that the level does not have.
+    fn add_numbered(&mut self, mut copies: Vec<Object>) -> Result<Vec<Id>, Refusal> {
+        let mut taken = HashSet::new();
+        for copy in copies.iter_mut().filter(|copy| self.checks.has_name(&copy.name)) {
+            let numbered =
+                copy.name.rsplit_once(' ').and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
+            let (stem, number) = numbered.unwrap_or((&copy.name, 1));
+            let mut names = (u64::from(number) + 1..).map(|number| format!("{stem} {number}"));
+            copy.name =
+                names.find(|name| !self.checks.has_name(name) && taken.insert(name.clone())).unwrap_or_default();
+        }
         self.add(copies)
     }
 
@@ -46,7 +62,7 @@ impl Document {
         let copied =
             level::read(text.as_bytes()).map_err(|_| Refusal("The clipboard holds no Transom objects".into()))?;
         self.edit("Paste", |document| {
-            document.add(copied.objects.values().map(|object| Object::clone(object)))?;
+            document.add_numbered(copied.objects.values().map(|object| Object::clone(object)).collect())?;
             let (Some(pivot), Some(bounds)) = (document.pivot(), document.selection_bounds()) else { return Ok(()) };
             let is_entity = |object: &Object| matches!(object.kind, level::Kind::Entity(_));
             let only_entities = document.selected().all(|(_, object)| is_entity(object));

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use transom_formats::Id;
 use transom_formats::level::{Object, Settings};
+use transom_formats::{AssetPath, Id};
 
 /// A place, and what to put there. Applying it leaves in it what was there before.
 pub(crate) enum Swap {
@@ -13,8 +13,8 @@ pub(crate) enum Swap {
     Settings(Arc<Settings>),
     /// The contents of an asset file.
     File(PathBuf, Vec<u8>),
-    /// The name of an asset file: it is now at the first path, and goes to the second.
-    FileName(PathBuf, PathBuf),
+    /// The name of an asset file: it now has the first, and gets the second.
+    FileName(AssetPath, AssetPath),
 }
 
 pub(crate) struct Transaction {

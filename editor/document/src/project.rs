@@ -2,22 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Id, aurora, write_file};
+use transom_formats::level::{self, Object};
+use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Id, Level, aurora, read_file, write_file};
 
 use crate::history::Swap;
 use crate::import::LoneAsset;
-use crate::storage::{absolute, root_text};
+use crate::storage::{absolute, root_text, with_level_ending};
 use crate::{Document, Refusal};
-
-/// Never replaces another file.
-pub(crate) fn move_file(from: &Path, to: &Path) -> Result<(), FileError> {
-    let only_case_differs = || std::fs::canonicalize(from).ok() == std::fs::canonicalize(to).ok();
-    if to.exists() && !only_case_differs() {
-        return Err(FileError::new(to.display(), "a file of that name exists already"));
-    }
-    std::fs::rename(from, to).map_err(|error| FileError::new(from.display(), format!("cannot rename: {error}")))
-}
 
 impl Document {
     pub fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {
@@ -124,7 +117,7 @@ impl Document {
 
     /// Renames the file at once, and with it every reference from this level and from scripts. Undo takes all of it back.
     pub fn rename_asset(&mut self, from: &AssetPath, new_name: &str) -> Result<AssetPath, Refusal> {
-        let (location, to) = self.rename_target(from, new_name)?;
+        let to = self.rename_target(from, new_name)?;
         let (names, scripts) = self.dependents(from)?;
         self.edit("Rename asset", |document| {
             document.relink_objects(&names, &to)?;
@@ -136,15 +129,41 @@ impl Document {
                     document.record(Swap::File(location, text))?;
                 }
             }
-            document.record(Swap::FileName(location.clone(), location.with_file_name(to.file_name())))
+            document.record(Swap::FileName(from.clone(), to.clone()))
         })?;
         Ok(to)
     }
 
-    fn rename_target(&self, from: &AssetPath, new_name: &str) -> Result<(PathBuf, AssetPath), Refusal> {
-        let location = self.assets.location(from);
-        let location =
-            location.ok_or_else(|| Refusal("A built-in asset cannot be renamed; duplicate it first".into()))?;
+    /// Never replaces another file. The levels saved in the project follow at once, the open one's own file among
+    /// them, so that what is on disk stays whole whether or not this level is saved.
+    pub(crate) fn move_asset(&self, from: &AssetPath, to: &AssetPath) -> Result<(), FileError> {
+        let old = self.assets.location(from).ok_or_else(|| FileError::new(from, "it is no longer there"))?;
+        let new = old.with_file_name(to.file_name());
+        if new.exists() && std::fs::canonicalize(&old).ok() != std::fs::canonicalize(&new).ok() {
+            return Err(FileError::new(new.display(), "a file of that name exists already"));
+        }
+        std::fs::rename(&old, new).map_err(|error| FileError::new(old.display(), format!("cannot rename: {error}")))?;
+        let files = std::fs::read_dir(&self.project).into_iter().flatten().flatten().map(|entry| entry.path());
+        for file in files.filter(|file| with_level_ending(file) == *file) {
+            // One that cannot be read or written is left alone, and will ask to be relinked.
+            let Some(before) = read_file(&file).ok().and_then(|bytes| level::read(&bytes).ok()) else { continue };
+            let relinked = before.objects.iter().map(|(id, object)| {
+                let mut object = Object::clone(object);
+                object.relink(self.schemas(), from, to);
+                (*id, Arc::new(object))
+            });
+            let after = Level { objects: relinked.collect(), ..before.clone() };
+            if after != before {
+                write_file(&file, &level::write(&after)).ok();
+            }
+        }
+        Ok(())
+    }
+
+    fn rename_target(&self, from: &AssetPath, new_name: &str) -> Result<AssetPath, Refusal> {
+        if self.assets.location(from).is_none() {
+            return Err(Refusal("A built-in asset cannot be renamed; duplicate it first".into()));
+        }
         let new_name = new_name.trim();
         if new_name.is_empty()
             || new_name.starts_with('.')
@@ -159,7 +178,7 @@ impl Document {
         if self.assets.find(&to).is_some_and(|found| found != *from || to == *from) {
             return Err(Refusal(format!("{to} exists already")));
         }
-        Ok((location, to))
+        Ok(to)
     }
 
     /// The spellings by which objects name a file, and the scripts that use it. Fails if a model or a material does.
@@ -172,7 +191,7 @@ impl Document {
             if asset.path.matches(file) || is_only_file {
                 names.insert(asset.path.clone());
             } else if !is_script(&&asset.path) {
-                return Err(Refusal(format!("{} names this file itself, and would lose it", asset.path)));
+                return Err(Refusal(format!("This file cannot be renamed, because {} holds its name", asset.path)));
             }
         }
         let listing = self.assets.list();

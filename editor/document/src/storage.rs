@@ -138,16 +138,13 @@ impl Document {
         Ok(files)
     }
 
-    /// Makes undo rename the copies in the new project, and not the scratch files.
+    /// Makes undo rewrite the copies in the new project, and not the scratch files.
     fn follow_copied_files(&mut self, project: &Path) {
         let swaps = self.history.done.iter_mut().chain(&mut self.history.undone).flat_map(|it| &mut it.swaps);
-        let paths = swaps.flat_map(|swap| match swap {
-            Swap::File(path, _) => vec![path],
-            Swap::FileName(from, to) => vec![from, to],
-            Swap::Object(..) | Swap::Settings(_) => Vec::new(),
-        });
-        for path in paths {
-            if let Ok(relative) = path.strip_prefix(&self.project) {
+        for swap in swaps {
+            if let Swap::File(path, _) = swap
+                && let Ok(relative) = path.strip_prefix(&self.project)
+            {
                 *path = project.join(relative);
             }
         }

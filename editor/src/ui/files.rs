@@ -90,7 +90,13 @@ impl App {
     }
 
     pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
-        self.dialog = Some(dialogs::path(self, purpose));
+        match export::check(&[self.document()]) {
+            Err(refusal) if matches!(purpose, Purpose::Export) => {
+                self.reveal(Panel::Problems);
+                self.alert("Not exported", refusal);
+            }
+            _ => self.dialog = Some(dialogs::path(self, purpose)),
+        }
     }
 
     pub(super) fn save_then(&mut self, then: Option<Leave>) {
@@ -119,9 +125,6 @@ impl App {
     }
 
     pub(super) fn export_to(&mut self, path: &Path) -> Result<(), Refusal> {
-        if self.level.problems.iter().any(|problem| problem.is_error()) {
-            self.reveal(Panel::Problems);
-        }
         let export::Summary { files, bytes } = export::write_pack(&[self.document()], path)?;
         self.log.info(format!("Exported {} ({files} asset files, {} KB)", path.display(), bytes.div_ceil(1000)));
         self.level.last_export = Some(path.to_owned());
@@ -175,7 +178,13 @@ impl App {
     pub(super) fn open_externally(&mut self, asset: &AssetPath) -> Result<(), Refusal> {
         let location = self.document_mut().editable_location(asset)?;
         self.log.info(format!("Opening {}", location.display()));
-        open::that_detached(&location)
-            .map_err(|error| Refusal(format!("No program could be started for {} ({error})", location.display())))
+        let no_program = |_| {
+            Refusal(format!(
+                "The system has no program for .{} files. Open {} yourself.",
+                asset.extension(),
+                location.display()
+            ))
+        };
+        open::that_detached(&location).map_err(no_program)
     }
 }

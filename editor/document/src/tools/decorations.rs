@@ -8,14 +8,13 @@ use crate::{Document, Viewport};
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
 const ARROW: Rgba = [235, 240, 250, 200];
-/// Beyond this many, selected brushes get their silhouette alone.
-const MAX_WIRED: usize = 2000;
 
 pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
-    overlay.outlined = document.selection().iter().copied().collect();
-    for solid in document.selection().iter().take(MAX_WIRED).filter_map(|id| document.solid(*id)) {
+    // Brushes show their edges instead, or a floor would swallow the outline of all that stands on it.
+    overlay.outlined = document.selection().iter().copied().filter(|id| document.solid(*id).is_none()).collect();
+    for solid in document.selection().iter().filter_map(|id| document.solid(*id)) {
         for [from, to] in solid.edges().map(|edge| edge.map(|end| end.as_vec3())) {
-            overlay.line(from, to, SELECTED, 1.5, Depth::Tested);
+            overlay.line(from, to, SELECTED, 2.0, Depth::Tested);
             overlay.line(from, to, SELECTED_BEHIND, 1.0, Depth::OnTop);
         }
     }

@@ -60,7 +60,7 @@ pub(in crate::ui) fn rename(path: AssetPath) -> Dialog {
     let (mut name, mut message) = (path.file_name().to_owned(), None);
     Dialog::new("Rename asset", 420.0, move |app, ui| {
         focused_field(ui, &mut name, "New name", f32::INFINITY, 0..path.stem().chars().count());
-        ui.weak("This level and the scripts that name the file follow. Other levels will ask to be relinked.");
+        ui.weak("The project's levels and the scripts that name the file follow.");
         message.iter().for_each(|refusal: &Refusal| drop(ui.colored_label(theme::WARNING, &refusal.0)));
         let chosen = buttons(ui, &["Rename file", "Cancel"]);
         if chosen == Some(0) {
@@ -88,8 +88,8 @@ pub(in crate::ui) fn relink(missing: AssetRef) -> Dialog {
             let result = app.document_mut().relink(&missing.path, replacement);
             app.report(result);
         }
-        let chosen = buttons(ui, &["Cancel", "Add the folder that holds it…"]);
-        if chosen == Some(1) {
+        let chosen = buttons(ui, &["Add the folder that holds it…", "Cancel"]);
+        if chosen == Some(0) {
             app.ask_for_path(Purpose::AddRoot);
         }
         closed_if(chosen.is_some() || replacement.is_some())

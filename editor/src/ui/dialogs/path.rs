@@ -68,6 +68,10 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
     let known = app.document().path().or(app.preferences.recent.first().map(PathBuf::as_path)).and_then(Path::parent);
     let folder = known.filter(|folder| folder.is_dir()).map_or_else(home, Path::to_owned);
     let suggestion = match purpose {
+        // A level's folder is searched for assets, so the home folder makes a poor one.
+        Purpose::Save(_) if folder == home() => {
+            with_level_ending(&folder.join("Transom levels").join(app.document().name()))
+        }
         Purpose::Save(_) => with_level_ending(&folder.join(app.document().name())),
         Purpose::Export => app.level.last_export.clone().unwrap_or(folder.join(format!(
             "{}.{}",

@@ -81,8 +81,9 @@ impl Browser {
 
 impl App {
     pub(in crate::ui) fn show_asset(&mut self, path: &AssetPath) {
+        let shelf = self.level.panels.assets.shelf.filter(|shelf| Shelf::of(path) == Some(*shelf));
         self.level.panels.assets =
-            Browser { selected: Some(path.clone()), scroll_to_selected: true, ..Browser::default() };
+            Browser { shelf, selected: Some(path.clone()), scroll_to_selected: true, ..Browser::default() };
         self.reveal(Panel::Assets);
     }
 }

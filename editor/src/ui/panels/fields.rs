@@ -105,7 +105,7 @@ pub(super) fn choice(ui: &mut Ui, name: &str, value: Option<&str>, options: &[(S
     combo.inner.flatten()
 }
 
-/// A searchable list of the assets of one kind. Gives the one that was clicked.
+/// A searchable list of the assets of one kind. Gives the one that was clicked, or on Enter the first.
 pub(in crate::ui) fn asset_list(
     ui: &mut Ui,
     assets: &Assets,
@@ -120,7 +120,8 @@ pub(in crate::ui) fn asset_list(
     let mut found: Vec<_> = listing.iter().filter(suits).collect();
     // A file that has only moved is the likeliest choice.
     found.sort_by_key(|path| !path.file_name().eq_ignore_ascii_case(current.file_name()));
-    let mut chosen = None;
+    let entered = ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter));
+    let mut chosen = found.first().filter(|_| entered).map(|path| (*path).clone());
     ui.allocate_ui(vec2(ui.available_width(), 242.0), |ui| {
         ui.set_height(242.0);
         widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {

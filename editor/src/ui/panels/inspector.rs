@@ -79,7 +79,7 @@ fn name(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
         }
     });
     if objects.len() > 1 {
-        ui.weak(format!("{} objects. Changes go to all of them.", objects.len()));
+        ui.weak(format!("{} objects. A change goes to all that have the property.", objects.len()));
     }
 }
 

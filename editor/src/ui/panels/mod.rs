@@ -79,6 +79,8 @@ pub(super) struct Panels {
     /// The problem that F4 went to last.
     problem: Option<usize>,
     focus: Option<Focus>,
+    /// Selecting another object brings the Inspector forward.
+    inspected: Option<transom_formats::Id>,
     /// The layout cannot change while it is being shown.
     to_reveal: Vec<Panel>,
 }
@@ -92,6 +94,7 @@ impl Panels {
             class_query: String::new(),
             problem: None,
             focus: None,
+            inspected: None,
             to_reveal: Vec::new(),
         }
     }
@@ -123,8 +126,8 @@ pub(super) fn default_layout() -> DockState<Panel> {
     let tree = layout.main_surface_mut();
     let [rest, _] = tree.split_right(NodeIndex::root(), 0.79, vec![Panel::Inspector, Panel::Settings]);
     let [middle, left] = tree.split_left(rest, 0.2, vec![Panel::Outliner]);
-    tree.split_below(left, 0.72, vec![Panel::Entities]);
-    tree.split_below(middle, 0.72, vec![Panel::Assets, Panel::Problems, Panel::Log]);
+    tree.split_below(left, 0.69, vec![Panel::Entities]);
+    tree.split_below(middle, 0.69, vec![Panel::Assets, Panel::Problems, Panel::Log]);
     layout
 }
 
@@ -135,6 +138,10 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             Some(path) => drop(layout.set_active_tab(path)),
             None => reopen(&mut layout, panel),
         }
+    }
+    let selected = app.document().selection().first().copied();
+    if std::mem::replace(&mut app.level.panels.inspected, selected) != selected && selected.is_some() {
+        layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
     }
     app.viewport.assume_hidden();
     (DockArea::new(&mut layout).style(theme::dock(ui.style())))

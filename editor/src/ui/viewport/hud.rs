@@ -17,7 +17,18 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let rect = app.viewport.rect;
     if app.session().is_playing() {
         ui.painter().circle(rect.center(), 2.0, Color32::WHITE, Stroke::new(1.0, theme::SCRIM));
-        notice(ui, rect, rect.center_top() + vec2(0.0, 10.0), Align2::CENTER_TOP, "Playing  ·  Esc to stop", theme::GO);
+        notice(
+            ui,
+            rect,
+            rect.center_top() + vec2(0.0, 10.0),
+            Align2::CENTER_TOP,
+            if app.session().world().bounds().is_some() {
+                "Playing  ·  Esc to stop"
+            } else {
+                "There is no floor to stand on  ·  Esc to stop"
+            },
+            theme::GO,
+        );
     } else {
         if !app.viewport.game_view {
             markers(app, ui);

@@ -19,6 +19,8 @@ use super::widgets::{Row, WHOLE_IMAGE, object_icon};
 use super::{App, chrome, commands};
 
 const DEGREES_PER_COUNT: f32 = 0.12;
+/// A model of more metres than this is probably not in metres.
+const SUSPICIOUS_SIZE: f32 = 15.0;
 /// A slow frame flies no further than one of this many seconds.
 const LONGEST_FLIGHT_STEP: f32 = 0.25;
 
@@ -139,7 +141,13 @@ impl App {
     pub(super) fn place(&mut self, placeable: &Placeable) -> Result<(), Refusal> {
         let (pointer, document) = (self.aim(), &mut self.level.session.document);
         self.tools.begin_drop(document, placeable)?;
-        self.tools.release(document, &pointer)
+        self.tools.release(document, &pointer)?;
+        let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
+        if size > SUSPICIOUS_SIZE {
+            self.log.info(format!("It is {size:.0} m across. If its file is in centimetres, set its scale to 0.01; if in inches, to 0.0254."));
+            self.frame_selection();
+        }
+        Ok(())
     }
 
     /// Frames the level if nothing is selected.

@@ -33,7 +33,7 @@ pub(super) fn class() -> Class {
             PropertySchema::new("dialect", "Dialect", dialects, "spirit")
                 .help("The games that the script was written for. If it sprays upside down, choose the other."),
             PropertySchema::new("on", "On", PropertyKind::Flag, true).help("Whether it emits."),
-            PropertySchema::number("units_per_metre", "Units a metre", 32.0, 0.1..=10_000.0, "")
+            PropertySchema::number("units_per_metre", "Units per metre", 32.0, 0.1..=10_000.0, "")
                 .help("How many of the script's units make a metre. Fewer make the effect larger."),
         ],
         ..ClassSchema::default()
