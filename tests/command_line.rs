@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// The JSON of a command that succeeds.
 #[track_caller]
-fn json_of(folder: &Path, arguments: &str) -> Value {
+pub fn json_of(folder: &Path, arguments: &str) -> Value {
     let output = transom(folder, &format!("{arguments} --json"));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()

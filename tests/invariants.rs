@@ -3,8 +3,9 @@
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use tempfile::TempDir;
 use transom::Session;
-use transom_bake::{Baker, Exported};
+use transom_bake::Exported;
 use transom_document::Document;
 use transom_formats::pack::Pack;
 use transom_formats::replay::Input;
@@ -13,9 +14,9 @@ use transom_geometry::Camera;
 use transom_world::{Viewing, World};
 
 use crate::support::edits::{Edit, edits};
-use crate::support::{SETUP, draw, session, template};
+use crate::support::{SETUP, draw, session_in, template};
 
-fn config(cases: u32) -> ProptestConfig {
+pub fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(2),
@@ -25,13 +26,15 @@ fn config(cases: u32) -> ProptestConfig {
     }
 }
 
-fn edited(start: &str, edits: &[Edit]) -> Session {
-    let mut session = session(template(start));
+/// The folder is its project, where prefabs go.
+fn edited(start: &str, edits: &[Edit]) -> (Session, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = session_in(template(start), folder.path());
     for edit in edits {
         edit.apply(&mut session.document);
         session.sync();
     }
-    session
+    (session, folder)
 }
 
 fn inputs() -> impl Strategy<Value = Vec<Input>> {
@@ -57,9 +60,8 @@ proptest! {
 
     #[test]
     fn saving_then_loading_gives_the_same_level_and_the_same_bytes(edits in edits()) {
-        let folder = tempfile::tempdir().unwrap();
+        let (Session { mut document, .. }, folder) = edited("empty", &edits);
         let [first, second] = ["first", "second"].map(|name| folder.path().join(format!("{name}.level.json")));
-        let mut document = edited("empty", &edits).document;
         document.save_as(&first).unwrap();
         let mut loaded = Document::open(&first, &SETUP.environment).unwrap();
         prop_assert_eq!(loaded.level(), document.level());
@@ -69,32 +71,32 @@ proptest! {
 
     #[test]
     fn undoing_everything_gives_the_start_and_redoing_everything_the_end(edits in edits()) {
-        let mut document = edited("room", &edits).document;
+        let (Session { mut document, .. }, _folder) = edited("room", &edits);
         while document.redo().unwrap() {}
         let end = document.level().clone();
         while document.undo().unwrap() {}
         prop_assert_eq!(document.level(), &template("room"));
-        prop_assert!(!document.is_unsaved());
+        prop_assert!(!document.is_unsaved() || document.project().join("prefabs").exists());
         while document.redo().unwrap() {}
         prop_assert_eq!(document.level(), &end);
     }
 
     #[test]
     fn what_is_patched_edit_by_edit_equals_what_is_made_from_nothing(edits in edits(), camera in camera()) {
-        let patched = edited("empty", &edits);
-        let fresh = session(patched.document.level().clone());
-        prop_assert_eq!(patched.world().scene(), &Baker::new(&SETUP.environment.schemas).bake(patched.document.level()));
+        let (patched, folder) = edited("empty", &edits);
+        let fresh = session_in(patched.document.level().clone(), folder.path());
+        prop_assert_eq!(patched.world().scene(), &transom_bake::bake(patched.document.level(), &SETUP.environment.schemas, &patched.document.assets().fresh()));
         prop_assert_eq!(patched.document.problems(), fresh.document.problems());
         let seen = |session: &Session| {
             let frame = session.world().frame(&Viewing::new(camera, 1.0));
-            (frame.main.instances.iter().map(|it| (it.id, it.transform, it.pose.clone())).collect::<Vec<_>>(), frame.sun, frame.sky)
+            (frame.main.instances.iter().map(|it| (it.shows.clone(), it.transform, it.pose.clone())).collect::<Vec<_>>(), frame.sun, frame.sky)
         };
         prop_assert_eq!(seen(&patched), seen(&fresh));
     }
 
     #[test]
     fn play_leaves_the_level_alone_and_the_same_inputs_give_the_same_state(edits in edits(), inputs in inputs()) {
-        let mut session = edited("room", &edits);
+        let (mut session, folder) = edited("room", &edits);
         let (before, editing_hash) = (level::write(session.document.level()), session.world().state_hash());
         let play = |session: &mut Session| {
             session.play(None);
@@ -107,7 +109,7 @@ proptest! {
         prop_assert_eq!((level::write(session.document.level()), session.world().state_hash()), (before, editing_hash));
         prop_assert_ne!(hash, editing_hash);
         prop_assert_eq!(play(&mut session), hash);
-        prop_assert_eq!(play(&mut crate::support::session(session.document.level().clone())), hash);
+        prop_assert_eq!(play(&mut session_in(session.document.level().clone(), folder.path())), hash);
     }
 }
 
@@ -116,15 +118,16 @@ proptest! {
 
     #[test]
     fn neither_culling_nor_packing_changes_the_picture(edits in edits(), camera in camera()) {
-        let mut session = edited("room", &edits);
+        let (session, _folder) = edited("room", &edits);
         let level = Exported { name: "a".into(), level: session.document.level(), assets: session.document.assets() };
         let pack = Pack::read(&transom_bake::pack(&[level], &SETUP.environment.schemas).unwrap().write()).unwrap();
         let mut packed = World::new(&pack.levels[0].1, &pack.assets(), &SETUP.registry);
         packed.run_for(0.75);
-        session.world_mut().run_for(0.75);
+        let mut shipped = World::new(&session.world().scene().shipped(), session.document.assets(), &SETUP.registry);
+        shipped.run_for(0.75);
 
         let picture = |world: &World, culling| draw(&world.frame(&Viewing { camera, aspect: 1.0, culling }), &Overlay::default());
-        let [(culled, some), (whole, all)] = [true, false].map(|culling| picture(session.world(), culling));
+        let [(culled, some), (whole, all)] = [true, false].map(|culling| picture(&shipped, culling));
         prop_assert!(some.triangles <= all.triangles);
         prop_assert!(culled == whole, "culling changed the picture");
         prop_assert!(culled == picture(&packed, true).0, "the pack looks different");

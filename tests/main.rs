@@ -1,10 +1,12 @@
 //! End-to-end tests: the document, the baker, the world, the renderer, the window and the programs together.
 #![allow(clippy::unwrap_used)]
 
+mod brushes;
 mod command_line;
 mod editor;
 mod generated_docs;
 mod invariants;
+mod maps;
 mod pictures;
 mod projects;
 mod support;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use transom_bake::Baker;
+
 use transom_formats::assets::Memory;
 use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
 use transom_formats::{Assets, Id, Level, Overlay, Texture, Transform};
@@ -29,7 +29,7 @@ fn world(objects: impl IntoIterator<Item = Kind>) -> World {
         transom_assets::built_in(),
     ]);
     let level = Level::from_objects(objects.into_iter().map(|kind| Object::new("", kind)));
-    World::new(&Baker::new(&SETUP.environment.schemas).bake(&level), &assets, &SETUP.registry)
+    World::new(&transom_bake::bake(&level, &SETUP.environment.schemas, &assets), &assets, &SETUP.registry)
 }
 
 fn model(path: &str, position: [f64; 3]) -> Placement {

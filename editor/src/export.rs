@@ -36,3 +36,14 @@ pub(crate) fn write_pack(documents: &[&Document], path: &Path) -> Result<Summary
     write_file(path, &bytes)?;
     Ok(Summary { files: pack.files.len(), bytes: bytes.len() })
 }
+
+pub(crate) fn is_map_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"))
+}
+
+/// Gives a warning if anything had to be left out.
+pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<String>, Refusal> {
+    let transom_bake::MapExport { bytes, left_out } = transom_bake::map(document.level(), document.assets());
+    write_file(path, &bytes)?;
+    Ok((left_out > 0).then(|| format!("{}: a .map cannot hold meshes; left out: {left_out}", path.display())))
+}

@@ -16,8 +16,8 @@ pub struct Session {
 impl Session {
     pub fn new(mut document: Document, registry: &Registry) -> Self {
         document.take_changes();
-        let baker = Baker::new(document.schemas());
-        let editing = World::new(&baker.bake(document.level()), document.assets(), registry);
+        let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets());
+        let editing = World::new(&scene, document.assets(), registry);
         Self { document, baker, registry: registry.clone(), editing, playing: None }
     }
 
@@ -26,14 +26,18 @@ impl Session {
         let changes = self.document.take_changes();
         if !changes.is_empty() {
             let patch = self.baker.patch(self.document.level(), &changes);
-            std::iter::once(&mut self.editing).chain(&mut self.playing).for_each(|world| world.apply(&patch));
+            self.editing.apply(&patch);
+            if let Some(playing) = &mut self.playing {
+                playing.apply(&patch.shipped());
+            }
         }
         changes
     }
 
     /// Builds a second world from the same scene, so that the level is never touched.
     pub fn play(&mut self, from: Option<&Camera>) {
-        self.playing = Some(World::new(self.editing.scene(), self.document.assets(), &self.registry).into_play(from));
+        self.playing =
+            Some(World::new(&self.editing.scene().shipped(), self.document.assets(), &self.registry).into_play(from));
     }
 
     pub fn stop(&mut self) {

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use transom_document::import::LoneAsset;
+use transom_document::import::{LoneAsset, MapSummary, import_map, is_map};
 use transom_document::{Document, Environment, Refusal};
 use transom_formats::assets::{Folder, Source};
 use transom_world::Registry;
@@ -19,6 +19,8 @@ pub struct Setup {
 pub(crate) enum FileKind {
     Level,
     Pack,
+    /// Another editor's: `.map` or `.vmf`.
+    Map,
     Asset,
 }
 
@@ -27,6 +29,7 @@ impl FileKind {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("json") => Self::Level,
             Some(transom_formats::pack::EXTENSION) => Self::Pack,
+            _ if is_map(path) => Self::Map,
             _ => Self::Asset,
         }
     }
@@ -43,6 +46,10 @@ impl Setup {
             sources: folders.chain([transom_assets::built_in()]).collect(),
         };
         Self { registry, environment, extra_roots }
+    }
+
+    pub(crate) fn import_map(&self, file: &Path, project: &Path) -> Result<(Document, MapSummary), Refusal> {
+        Ok(import_map(file, &self.extra_roots, project, &self.environment)?)
     }
 
     /// An untitled level that shows a lone model or script, with `project` for its own assets.

@@ -1,3 +1,6 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use crate::{Bounds, Id};
@@ -28,7 +31,7 @@ pub struct OverlayTriangle {
     pub depth: Depth,
 }
 
-/// The ground grid.
+/// The grid, on the ground and on the faces of brushes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
     pub step: f32,
@@ -41,6 +44,10 @@ pub struct Overlay {
     pub triangles: Vec<OverlayTriangle>,
     /// Objects that get a silhouette outline, in id order.
     pub outlined: Vec<Id>,
+    /// Objects that are not drawn.
+    pub hidden: Arc<HashSet<Id>>,
+    /// Texts at points of the world, which the interface paints.
+    pub labels: Vec<(Vec3, String)>,
     pub grid: Option<Grid>,
 }
 

@@ -21,11 +21,14 @@ pub struct Problem {
     pub object: Option<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<AssetPath>,
+    /// Where to look, to the metre, for one that has no object.
+    #[serde(skip)]
+    pub spot: Option<[i32; 3]>,
 }
 
 impl Problem {
     pub fn new(severity: Severity, kind: &'static str, message: impl ToString) -> Self {
-        Self { severity, kind, message: message.to_string(), object: None, file: None }
+        Self { severity, kind, message: message.to_string(), object: None, file: None, spot: None }
     }
 
     pub fn on(self, object: Id) -> Self {

@@ -1,12 +1,13 @@
 //! What baking makes of a level, and how changes travel toward the world.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
 use rpds::RedBlackTreeMapSync;
 
-use crate::level::{Entity, Placement};
+use crate::level::{Entity, Placement, Role};
 use crate::model::Mesh;
 use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, Schemas};
 
@@ -29,63 +30,147 @@ impl Changes {
 pub struct Scene {
     pub settings: Arc<Properties>,
     pub objects: RedBlackTreeMapSync<Id, Arc<SceneObject>>,
+    pub regions: RedBlackTreeMapSync<RegionId, Arc<Region>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SceneObject {
     pub name: String,
+    /// Shown in the editor, and left out of the game.
+    pub excluded: bool,
     pub kind: SceneKind,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SceneKind {
-    Brush(BakedBrush),
+    /// What a brush or a mesh collides as. How it looks is in a region.
+    Collider(Collider),
     Model(Placement),
     /// With every property of its class filled in, so that a later change of defaults leaves packs alone.
     Entity(Entity),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct BakedBrush {
-    pub surfaces: Vec<Surface>,
-    /// It collides as the convex hull of these points.
-    pub hull: Vec<Vec3>,
+pub struct Collider {
+    pub points: Vec<Vec3>,
+    /// With none, it is the convex hull of the points.
+    pub triangles: Vec<[u32; 3]>,
 }
 
-/// World-space triangles of one material, with UVs in texels.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Surface {
+/// The place of a cube of space in the grid of regions.
+pub type RegionId = [i32; 3];
+
+/// The faces of the brushes and meshes whose centres lie in one cube of space.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Region {
+    pub batches: Vec<Batch>,
+}
+
+/// What faces must share to be drawn together.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Look {
     pub material: AssetPath,
-    pub mesh: Arc<Mesh>,
+    pub role: Role,
+    /// Inside other brushes. The editor keeps such faces for when it hides those.
+    pub covered: bool,
+    pub excluded: bool,
 }
 
-/// The difference between two scenes, and the assets that were reloaded meanwhile.
+/// World-space triangles, with UVs in texels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Batch {
+    pub look: Look,
+    pub mesh: Arc<Mesh>,
+    /// Which of the mesh's indices are whose, so that hiding an object needs no baking.
+    pub ranges: Vec<(Id, Range<u32>)>,
+}
+
+/// The difference between two scenes, and the assets that were reloaded meanwhile. None removes.
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
-    /// None removes the object.
     pub objects: Vec<(Id, Option<Arc<SceneObject>>)>,
+    pub regions: Vec<(RegionId, Option<Arc<Region>>)>,
     pub settings: Option<Arc<Properties>>,
     pub assets: BTreeSet<AssetRef>,
 }
 
+impl Patch {
+    /// Without what only the editor shows.
+    pub fn shipped(mut self) -> Self {
+        self.objects.iter_mut().for_each(|(_, object)| drop(object.take_if(|object| object.excluded)));
+        for (_, region) in &mut self.regions {
+            let batches = region.iter().flat_map(|region| &region.batches);
+            let batches =
+                batches.filter(|Batch { look, .. }| look.role.is_drawn_in_game() && !look.covered && !look.excluded);
+            *region =
+                Some(Region { batches: batches.cloned().collect() }).filter(|it| !it.batches.is_empty()).map(Arc::new);
+        }
+        self
+    }
+}
+
+impl From<Patch> for Scene {
+    fn from(patch: Patch) -> Self {
+        let mut scene = Self::default();
+        scene.apply(&patch);
+        scene
+    }
+}
+
 impl Scene {
     pub fn apply(&mut self, patch: &Patch) {
+        fn set<K: Ord + Copy, V>(map: &mut RedBlackTreeMapSync<K, Arc<V>>, entries: &[(K, Option<Arc<V>>)]) {
+            for (key, value) in entries {
+                match value {
+                    Some(value) => map.insert_mut(*key, value.clone()),
+                    None => drop(map.remove_mut(key)),
+                }
+            }
+        }
         if let Some(settings) = &patch.settings {
             self.settings = settings.clone();
         }
-        for (id, object) in &patch.objects {
-            match object {
-                Some(object) => self.objects.insert_mut(*id, object.clone()),
-                None => drop(self.objects.remove_mut(id)),
-            }
+        set(&mut self.objects, &patch.objects);
+        set(&mut self.regions, &patch.regions);
+    }
+
+    /// What makes it from nothing.
+    pub fn as_patch(&self) -> Patch {
+        Patch {
+            objects: self.objects.iter().map(|(id, object)| (*id, Some(object.clone()))).collect(),
+            regions: self.regions.iter().map(|(id, region)| (*id, Some(region.clone()))).collect(),
+            settings: Some(self.settings.clone()),
+            assets: BTreeSet::new(),
         }
+    }
+
+    /// As Play and packs have it.
+    pub fn shipped(&self) -> Self {
+        self.as_patch().shipped().into()
+    }
+
+    pub fn references(&self, schemas: &Schemas) -> BTreeSet<AssetRef> {
+        let of_regions = self.regions.values().flat_map(|region| region.references());
+        self.objects.values().flat_map(|object| object.references(schemas)).chain(of_regions).collect()
+    }
+}
+
+impl Region {
+    pub fn references(&self) -> impl Iterator<Item = AssetRef> {
+        self.batches.iter().map(|batch| AssetRef::new(AssetKind::Material, &batch.look.material))
     }
 }
 
 impl SceneObject {
     pub fn kind_name(&self) -> &'static str {
-        match self.kind {
-            SceneKind::Brush(_) => "brush",
+        match &self.kind {
+            SceneKind::Collider(collider) => {
+                if collider.triangles.is_empty() {
+                    "brush"
+                } else {
+                    "mesh"
+                }
+            }
             SceneKind::Model(_) => "model",
             SceneKind::Entity(_) => "entity",
         }
@@ -93,9 +178,7 @@ impl SceneObject {
 
     pub fn references(&self, schemas: &Schemas) -> Vec<AssetRef> {
         match &self.kind {
-            SceneKind::Brush(brush) => {
-                brush.surfaces.iter().map(|surface| AssetRef::new(AssetKind::Material, &surface.material)).collect()
-            }
+            SceneKind::Collider(_) => Vec::new(),
             SceneKind::Model(placement) => vec![placement.reference()],
             SceneKind::Entity(entity) => entity.references(schemas),
         }

@@ -83,7 +83,7 @@ impl Sprite {
     }
 }
 
-type Palette = [[u8; 4]; 256];
+pub(crate) type Palette = [[u8; 4]; 256];
 
 fn read_spr(mut reader: Reader) -> Result<Sprite, ReadError> {
     if reader.array()? != *MAGIC {
@@ -99,7 +99,7 @@ fn read_spr(mut reader: Reader) -> Result<Sprite, ReadError> {
     let count = reader.u32()?;
     let _beam_and_sync = reader.take(8)?;
     let palette = match version {
-        1 => Some(quake_palette()),
+        1 => Some(with_hole(quake_palette())),
         2 => Some(read_palette(&mut reader, format)?),
         _ => None,
     };
@@ -139,7 +139,7 @@ fn read_spr(mut reader: Reader) -> Result<Sprite, ReadError> {
     Ok(Sprite { images, frames })
 }
 
-fn read_palette(reader: &mut Reader, format: i32) -> Result<Palette, ReadError> {
+pub(crate) fn read_palette(reader: &mut Reader, format: i32) -> Result<Palette, ReadError> {
     let count = u16::from_le_bytes(reader.array()?);
     let mut palette = [[0, 0, 0, 255]; 256];
     let stored =
@@ -150,7 +150,7 @@ fn read_palette(reader: &mut Reader, format: i32) -> Result<Palette, ReadError> 
     let [r, g, b, _] = palette[255];
     match format {
         2 => palette = std::array::from_fn(|index| [r, g, b, index as u8]),
-        3 => palette[255] = [0; 4],
+        3 => palette = with_hole(palette),
         _ => {}
     }
     Ok(palette)
@@ -170,10 +170,15 @@ fn read_image(reader: &mut Reader, palette: Option<&Palette>) -> Result<Texture,
     Ok(Texture { width, height, texels })
 }
 
-fn quake_palette() -> Palette {
+/// The last colour is transparent.
+pub(crate) fn with_hole(mut palette: Palette) -> Palette {
+    palette[255] = [0; 4];
+    palette
+}
+
+pub(crate) fn quake_palette() -> Palette {
     let mut palette = [[0; 4]; 256];
-    // The last entry stays transparent.
-    for (color, hex) in palette[..255].iter_mut().zip(include_str!("quake_palette.txt").split_whitespace()) {
+    for (color, hex) in palette.iter_mut().zip(include_str!("quake_palette.txt").split_whitespace()) {
         *color = (u32::from_str_radix(hex, 16).unwrap_or(0) << 8 | 255).to_be_bytes();
     }
     palette

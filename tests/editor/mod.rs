@@ -1,6 +1,9 @@
 //! The window, driven by pointer and keys through egui_kittest.
 
+mod brush_tools;
+mod faces;
 mod files;
 mod journey;
+mod organising;
 mod panels;
 mod viewport;

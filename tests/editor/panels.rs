@@ -48,6 +48,8 @@ fn a_brush_is_sized_and_painted() {
     editor.click("Material");
     editor.click("starter/materials/planks.png");
     assert_eq!(painted(&editor, "planks"), 6);
+    editor.drag(editor.find("plaster.png"), editor.find("Material"));
+    assert_eq!(painted(&editor, "plaster"), 6);
 }
 
 #[test]

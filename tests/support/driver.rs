@@ -10,7 +10,7 @@ use glam::Vec3;
 use tempfile::TempDir;
 use transom::ui::App;
 use transom_document::Document;
-use transom_document::tools::{Gizmo, Handle};
+use transom_document::tools::Handle;
 use transom_formats::level::Object;
 use transom_formats::{Texture, Transform};
 
@@ -64,6 +64,50 @@ impl Driver {
         driver
     }
 
+    /// The floor, and on it a selected block from (-1, 0, -1) to (1, 2, 1), with the camera near.
+    pub fn with_block() -> Self {
+        let mut driver = Self::with_floor();
+        driver.draw("Draw box", [-1.0, 0.0, -1.0], [1.0, 0.0, 1.0], "2");
+        driver
+    }
+
+    /// Drags a footprint and types a height. It ends with the Select tool, which has no handles in the way.
+    pub fn draw(&mut self, shape: &str, from: [f32; 3], to: [f32; 3], height: &str) {
+        self.click("Draw brush");
+        self.click(shape);
+        self.drag(self.at(from), self.at(to));
+        self.type_keys(height);
+        self.keys(&[Key::Enter, Key::Q]);
+    }
+
+    pub fn type_keys(&mut self, text: &str) {
+        text.chars().for_each(|letter| self.keys(&[Key::from_name(&letter.to_string()).unwrap()]));
+    }
+
+    pub fn drag_with(&mut self, modifiers: Modifiers, from: impl Into<Vec3>, to: impl Into<Vec3>) {
+        self.hold(modifiers);
+        self.drag(self.at(from), self.at(to));
+        self.hold(Modifiers::NONE);
+    }
+
+    pub fn pick(&mut self, modifiers: Modifiers, point: [f32; 3]) {
+        self.hold(modifiers);
+        self.click_at(self.at(point));
+        self.hold(Modifiers::NONE);
+    }
+
+    pub fn double_click(&mut self, point: [f32; 3]) {
+        self.move_to(self.at(point));
+        [true, false, true, false].into_iter().for_each(|pressed| self.button(PointerButton::Primary, pressed));
+        self.settle();
+    }
+
+    /// Of the selected brushes together.
+    pub fn volume(&self) -> f64 {
+        let solids = self.document().selected_brushes().into_iter().filter_map(|id| self.document().solid(id));
+        (solids.map(|solid| solid.volume()).sum::<f64>() * 1e6).round() / 1e6
+    }
+
     pub fn app(&self) -> &App {
         self.harness.state()
     }
@@ -90,7 +134,7 @@ impl Driver {
 
     /// The least and greatest corner of each selected brush, in order.
     pub fn extents(&self) -> Vec<[[f64; 3]; 2]> {
-        let solids = self.document().selection().iter().filter_map(|id| self.document().solid(*id));
+        let solids = self.document().affected().into_iter().filter_map(|id| self.document().solid(id));
         let mut extents: Vec<_> = solids.map(|solid| solid.extent().map(|corner| corner.to_array())).collect();
         extents.sort_by(|a, b| a.partial_cmp(b).unwrap());
         extents
@@ -103,8 +147,7 @@ impl Driver {
     /// A point on a handle of the selection's gizmo, `along` of the way along its path.
     pub fn grip(&self, handle: Handle, along: f32) -> Vec3 {
         let view = self.app().view();
-        let path =
-            Gizmo::of_selection(self.document(), &self.app().tools().options, &view).unwrap().path(&view, handle);
+        let path = self.app().tools().gizmo(self.document(), &view).unwrap().path(&view, handle);
         let place = along * (path.len() - 1) as f32;
         path[place as usize].lerp(path[(place as usize + 1).min(path.len() - 1)], place.fract())
     }

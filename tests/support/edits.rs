@@ -3,8 +3,9 @@
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use transom_document::tools::Snapping;
 use transom_document::{Document, Motion, Placeable, Refusal};
-use transom_formats::level::{Brush, Entity, Kind, Object};
+use transom_formats::level::{Brush, Entity, Kind, Object, Sheet};
 use transom_formats::{Transform, Value};
 
 use super::{CRATE, FIGURE, GREY};
@@ -29,13 +30,44 @@ pub enum Edit {
     Delete,
     Undo,
     Redo,
+    /// With its name, for when a test fails.
+    Command(#[expect(dead_code)] &'static str, Command),
+}
+
+type Command = fn(&mut Document) -> Result<(), Refusal>;
+
+const COMMANDS: [(&str, Command); 18] = [
+    ("subtract", Document::subtract_selected),
+    ("hollow", |it| it.hollow_selected(0.25)),
+    ("merge", Document::merge_selected),
+    ("mirror", |it| it.mirror_selected(0)),
+    ("drop", Document::drop_selected),
+    ("repeat", Document::repeat_last),
+    ("fit", Document::fit_texture),
+    ("group", Document::group_selected),
+    ("ungroup", Document::ungroup_selected),
+    ("tie", |it| it.tie_selected("func_wall")),
+    ("untie", Document::untie_selected),
+    ("to a new layer", |it| it.add_layer().and_then(|layer| it.move_selected_into(Some(layer)))),
+    ("exclude", |it| it.current_layer().map_or(Ok(()), |id| it.change_group("Exclude", id, |it| it.excluded ^= true))),
+    ("make prefab", |it| it.make_prefab("part", Snapping::FINE).map(drop)),
+    ("enter", |it| it.selection().first().copied().map_or(Ok(()), |id| it.enter(id).map(|_| it.select_all()))),
+    ("leave", Document::leave),
+    ("unlink", Document::unlink_selected),
+    ("add mesh", |it| it.edit("Add", |it| it.add([sheet()]).map(drop))),
+];
+
+fn sheet() -> Object {
+    let points = vec![DVec3::ZERO, DVec3::Z, DVec3::X, DVec3::ONE];
+    let uvs = points.iter().map(|point| point.truncate() * 64.0).collect();
+    Object::new("", Kind::Mesh(Sheet { material: GREY.into(), columns: 2, points, uvs, unknown: Default::default() }))
 }
 
 fn vector(range: std::ops::Range<f64>) -> impl Strategy<Value = DVec3> {
     [range.clone(), range.clone(), range].prop_map(DVec3::from)
 }
 
-fn motion() -> impl Strategy<Value = Motion> {
+pub fn motion() -> impl Strategy<Value = Motion> {
     prop_oneof![
         vector(-3.0..3.0).prop_map(Motion::Move),
         (vector(-1.0..1.0), -180.0..180.0).prop_map(|(pivot, degrees)| Motion::Turn {
@@ -48,8 +80,9 @@ fn motion() -> impl Strategy<Value = Motion> {
 }
 
 pub fn edits() -> impl Strategy<Value = Vec<Edit>> {
-    let assets = [CRATE, FIGURE, "starter/effects/fire.aur", "starter/effects/sparks.aur", "lost.glb"]
-        .map(|it| Placeable::Asset(it.into()));
+    let assets =
+        [CRATE, FIGURE, "starter/effects/fire.aur", "starter/effects/sparks.aur", "lost.glb", "prefabs/part.prefab"]
+            .map(|it| Placeable::Asset(it.into()));
     let classes = super::SETUP.environment.schemas.classes.iter().map(|class| Placeable::Class(class.name.clone()));
     let properties = vec![
         ("dialect", "xash".into()),
@@ -58,26 +91,29 @@ pub fn edits() -> impl Strategy<Value = Vec<Edit>> {
         ("brightness", "bright".into()),
     ];
     let edit = prop_oneof![
-        3 => (vector(-6.0..6.0), vector(0.0..4.0)).prop_map(|(corner, size)| Edit::AddBrush(corner, size)),
-        4 => (select(classes.chain(assets).collect::<Vec<_>>()), vector(-6.0..6.0)).prop_map(|(what, at)| Edit::Place(what, at)),
-        3 => proptest::collection::vec(any::<Index>(), 1..5).prop_map(Edit::Select),
-        4 => motion().prop_map(Edit::Transform),
-        2 => (proptest::collection::vec(vector(-1.0..1.0), 1..4), any::<bool>()).prop_map(|(steps, keep)| Edit::Drag(steps, keep)),
-        1 => "\\PC{0,6}".prop_map(Edit::Rename),
-        2 => select(properties).prop_map(|(name, value)| Edit::Property(name, value)),
-        1 => select(vec!["walk", "wave", "none such"]).prop_map(Edit::Clip),
-        1 => select(vec!["starter/materials/brick.png", "lost"]).prop_map(Edit::Paint),
-        1 => (select(vec!["gravity", "ambient", "player_height"]), 0.0..4.0).prop_map(|(name, value)| Edit::Setting(name, value)),
-        7 => select(vec![Edit::AddUnknown, Edit::Root, Edit::Duplicate, Edit::CopyAndPaste, Edit::Delete, Edit::Undo, Edit::Undo, Edit::Redo]),
-    ];
-    proptest::collection::vec(edit, 1..25)
+            3 => (vector(-6.0..6.0), vector(0.0..4.0)).prop_map(|(corner, size)| Edit::AddBrush(corner, size)),
+            4 => (select(classes.chain(assets).collect::<Vec<_>>()), vector(-6.0..6.0)).prop_map(|(what, at)| Edit::Place(what, at)),
+            3 => proptest::collection::vec(any::<Index>(), 1..5).prop_map(Edit::Select),
+            4 => motion().prop_map(Edit::Transform),
+            2 => (proptest::collection::vec(vector(-1.0..1.0), 1..4), any::<bool>()).prop_map(|(steps, keep)| Edit::Drag(steps, keep)),
+            1 => "\\PC{0,6}".prop_map(Edit::Rename),
+            2 => select(properties).prop_map(|(name, value)| Edit::Property(name, value)),
+            1 => select(vec!["walk", "wave", "none such"]).prop_map(Edit::Clip),
+            1 => select(vec!["starter/materials/brick.png", "starter/tools/water.png", "lost"]).prop_map(Edit::Paint),
+            1 => (select(vec!["gravity", "ambient", "player_height"]), 0.0..4.0).prop_map(|(name, value)| Edit::Setting(name, value)),
+            10 => select(COMMANDS.to_vec()).prop_map(|(name, command)| Edit::Command(name, command)),
+    7 => select(vec![Edit::AddUnknown, Edit::Root, Edit::Duplicate, Edit::CopyAndPaste, Edit::Delete, Edit::Undo, Edit::Undo, Edit::Redo]),
+        ];
+    proptest::collection::vec(edit, 1..40)
 }
 
 impl Edit {
     /// A refusal is an outcome like any other, and must leave no trace.
     pub fn apply(&self, document: &mut Document) {
         let before = document.level().clone();
-        if self.attempt(document).is_err() {
+        let steps = document.steps().1;
+        // One of the commands is two steps, of which the first may stand.
+        if self.attempt(document).is_err() && document.steps().1 == steps {
             assert_eq!(*document.level(), before);
         }
     }
@@ -91,7 +127,7 @@ impl Edit {
             Self::AddBrush(corner, size) => {
                 add(document, Object::new("", Kind::Brush(Brush::cuboid(*corner, corner + size, &GREY.into()))))
             }
-            Self::Place(what, at) => add(document, Motion::Move(*at).applied_to(&document.instantiate(what)?)),
+            Self::Place(what, at) => add(document, Motion::Move(*at).applied_to(&document.instantiate(what)?, true)),
             Self::AddUnknown => add(
                 document,
                 Object::new("", Kind::Entity(Entity::new("monster", Transform::default()).with("health", 3))),
@@ -103,9 +139,9 @@ impl Edit {
             }
             Self::Transform(motion) => document.move_selected("Transform", *motion),
             Self::Drag(steps, keep) => document.edit("Drag", |document| {
-                steps
-                    .iter()
-                    .try_for_each(|step| document.change_selected(|it| *it = Motion::Move(*step).applied_to(it)))?;
+                steps.iter().try_for_each(|step| {
+                    document.change_selected(|it| *it = Motion::Move(*step).applied_to(it, true))
+                })?;
                 if *keep { Ok(()) } else { Err(Refusal("cancelled".into())) }
             }),
             Self::Rename(name) => change(document, &|object| object.name.clone_from(name)),
@@ -126,7 +162,8 @@ impl Edit {
                 it.change_settings(|it| drop(it.properties.insert((*name).into(), (*value).into())))
             }),
             Self::Root => document.add_root(concat!(env!("CARGO_MANIFEST_DIR"), "/bake").as_ref()),
-            Self::Duplicate => document.edit("Duplicate", |it| it.add_copies_of_selected(DVec3::ZERO).map(drop)),
+            Self::Duplicate => document.duplicate_selected(DVec3::ZERO),
+            Self::Command(_, command) => command(document),
             Self::CopyAndPaste => document.paste(&document.copy_selected(), |_| DVec3::X),
             Self::Delete => document.delete_selected(),
             Self::Undo => document.undo().map(drop),

@@ -25,7 +25,11 @@ pub fn template(name: &str) -> Level {
 
 /// Untitled, with only the built-in assets.
 pub fn session(level: Level) -> Session {
-    Session::new(Document::new(level, "no project".as_ref(), &SETUP.environment), &SETUP.registry)
+    session_in(level, "no project".as_ref())
+}
+
+pub fn session_in(level: Level, project: &Path) -> Session {
+    Session::new(Document::new(level, project, &SETUP.environment), &SETUP.registry)
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {

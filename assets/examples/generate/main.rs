@@ -7,6 +7,7 @@ mod noise;
 mod props;
 mod shapes;
 mod sprites;
+mod tools;
 
 use std::path::Path;
 
@@ -17,6 +18,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let starter = home.join("content/starter");
     for (name, texture) in materials::all() {
         write_file(&starter.join(format!("materials/{name}.png")), &texture.to_png())?;
+    }
+    for (name, texture) in tools::all() {
+        write_file(&starter.join(format!("tools/{name}.png")), &texture.to_png())?;
     }
     for (name, bytes) in sprites::all() {
         write_file(&starter.join("sprites").join(name), &bytes)?;

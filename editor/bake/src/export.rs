@@ -1,10 +1,7 @@
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use transom_formats::pack::Pack;
 use transom_formats::{Assets, FileError, Level, Schemas};
-
-use crate::Baker;
 
 pub struct Exported<'a> {
     pub name: String,
@@ -19,9 +16,9 @@ pub fn pack(levels: &[Exported], schemas: &Arc<Schemas>) -> Result<Pack, FileErr
         if pack.levels.iter().any(|(earlier, _)| earlier == name) {
             return Err(FileError::new(name, "two of the levels have this name"));
         }
-        let (scene, assets) = (Baker::new(schemas).bake(level), assets.fresh());
-        let used: BTreeSet<_> = scene.objects.values().flat_map(|object| object.references(schemas)).collect();
-        for asset in &used {
+        let assets = assets.fresh();
+        let scene = crate::bake(level, schemas, &assets).shipped();
+        for asset in &scene.references(schemas) {
             for path in assets.report(asset).files() {
                 let bytes = assets.read(path)?;
                 if *pack.files.entry(path.clone()).or_insert_with(|| bytes.clone()) != bytes {

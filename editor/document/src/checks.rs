@@ -13,8 +13,12 @@ use crate::Document;
 pub(crate) struct Checks {
     by_object: BTreeMap<Id, Vec<Problem>>,
     users: BTreeMap<AssetRef, BTreeSet<Id>>,
-    class_counts: HashMap<String, usize>,
+    pub classes: BTreeMap<String, BTreeSet<Id>>,
     name_counts: HashMap<String, usize>,
+    pub layers: BTreeSet<Id>,
+    pub edited_prefabs: BTreeSet<Id>,
+    /// What was repaired or skipped when the level was made from a map.
+    pub import_notes: Vec<Problem>,
 }
 
 fn warning(kind: &'static str, message: String) -> Problem {
@@ -39,30 +43,42 @@ impl Checks {
         schemas: &Schemas,
         assets: &Assets,
     ) {
-        for asset in before.into_iter().flat_map(|object| object.references(schemas)) {
-            if self.users.get_mut(&asset).is_some_and(|users| users.remove(&id) && users.is_empty()) {
-                self.users.remove(&asset);
-            }
-        }
-        for asset in now.into_iter().flat_map(|object| object.references(schemas)) {
-            self.users.entry(asset).or_default().insert(id);
-        }
-        for (object, change) in
-            [(before, -1), (now, 1)].into_iter().filter_map(|(object, change)| Some((object?, change)))
+        for (object, is_added) in
+            [(before, false), (now, true)].into_iter().filter_map(|(it, is_added)| Some((it?, is_added)))
         {
-            let class = if let Kind::Entity(entity) = &object.kind { entity.class.as_str() } else { "" };
-            for (counts, key) in [(&mut self.class_counts, class), (&mut self.name_counts, &object.name)] {
-                if !key.is_empty() {
-                    let count = counts.entry(key.into()).or_default();
-                    *count = count.saturating_add_signed(change);
-                }
+            object.references(schemas).into_iter().for_each(|asset| set_user(&mut self.users, asset, id, is_added));
+            if let Some(entity) = object.entity() {
+                set_user(&mut self.classes, entity.class.clone(), id, is_added);
             }
+            if !object.name.is_empty() {
+                let count = self.name_counts.entry(object.name.clone()).or_default();
+                *count = count.saturating_add_signed(if is_added { 1 } else { -1 });
+            }
+        }
+        let group = now.and_then(Object::group);
+        for (set, belongs) in [
+            (&mut self.layers, group.is_some_and(|it| it.layer)),
+            (&mut self.edited_prefabs, group.is_some_and(|it| it.editing.is_some())),
+        ] {
+            if belongs {
+                set.insert(id)
+            } else {
+                set.remove(&id)
+            };
         }
         match now.map(|object| object_problems(object, fault, schemas, assets)).filter(|problems| !problems.is_empty())
         {
             Some(problems) => self.by_object.insert(id, problems),
             None => self.by_object.remove(&id),
         };
+    }
+}
+
+fn set_user<K: Ord>(users: &mut BTreeMap<K, BTreeSet<Id>>, key: K, id: Id, is_user: bool) {
+    if is_user {
+        users.entry(key).or_default().insert(id);
+    } else if users.get_mut(&key).is_some_and(|users| users.remove(&id) && users.is_empty()) {
+        users.remove(&key);
     }
 }
 
@@ -79,13 +95,12 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
                 assets.model(file).find_clip(clip).is_none() && assets.report(&placement.reference()).failure.is_none();
             Vec::from_iter(lacks.then(|| warning("missing-clip", format!("{label}: {file} has no clip \"{clip}\""))))
         }
-        Kind::Entity(entity) => match schemas.class(&entity.class) {
-            Some(class) => property_problems(label, class, &entity.properties).collect(),
-            None => vec![warning(
-                "unknown-class",
-                format!("{label}: the class \"{}\" is unknown; it is kept, and does nothing", entity.class),
-            )],
-        },
+        Kind::Entity(entity) => schemas
+            .class(&entity.class)
+            .into_iter()
+            .flat_map(|class| property_problems(label, class, &entity.properties))
+            .collect(),
+        Kind::Mesh(_) | Kind::Group(_) | Kind::Prefab(_) => Vec::new(),
     }
 }
 
@@ -110,10 +125,19 @@ impl Document {
                 of_assets.entry(problem.clone()).or_insert(users.first().copied());
             }
         }
-        let absent =
-            schemas.classes.iter().filter(|class| checks.class_counts.get(&class.name).is_none_or(|count| *count == 0));
-        let lost_roots = settings.asset_roots.iter().filter(|root| !Path::new(root).is_dir());
-        let mut problems: Vec<Problem> = (of_assets.into_iter().map(|(problem, object)| Problem { object, ..problem }))
+        let absent = schemas.classes.iter().filter(|class| !checks.classes.contains_key(&class.name));
+        let unknown =
+            checks.classes.iter().filter(|(class, _)| schemas.class(class).is_none()).map(|(class, users)| {
+                let count = if users.len() > 1 { format!(" ({} entities)", users.len()) } else { String::new() };
+                let problem = warning(
+                    "unknown-class",
+                    format!("The class \"{class}\"{count} is unknown: it is kept, and does nothing"),
+                );
+                Problem { object: users.first().copied(), ..problem }
+            });
+        let lost_roots = settings.asset_roots.iter().filter(|root| !Path::new(root).exists());
+        let mut problems: Vec<Problem> = (checks.import_notes.iter().cloned())
+            .chain(of_assets.into_iter().map(|(problem, object)| Problem { object, ..problem }))
             .chain(
                 checks
                     .by_object
@@ -125,6 +149,7 @@ impl Document {
                     .filter_map(|class| class.warning_if_absent.clone())
                     .map(|(kind, message)| warning(kind, message)),
             )
+            .chain(unknown)
             .chain(lost_roots.map(|root| warning("missing-root", format!("The asset root {root} does not exist."))))
             .chain(property_problems(&schemas.settings.label, &schemas.settings, &settings.properties))
             .collect();

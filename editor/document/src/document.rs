@@ -3,13 +3,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use transom_formats::assets::{Folder, Source};
-use transom_formats::level::{Kind, Object, Settings};
+use transom_formats::level::{Kind, Object, Settings, Tree};
+use transom_formats::wad::WadFile;
 use transom_formats::{AssetRef, Assets, Changes, FileError, Id, Level, Schemas, read_file, write_file};
 use transom_geometry::Solid;
 
 use crate::checks::Checks;
 use crate::history::{History, Swap, Transaction};
-use crate::picking::Shapes;
+use crate::selection::Selection;
+use crate::shapes::Shapes;
+use crate::visibility::Visibility;
 
 /// What a document needs from the program around it.
 #[derive(Clone)]
@@ -23,6 +26,12 @@ pub struct Environment {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub String);
+
+impl From<&str> for Refusal {
+    fn from(reason: &str) -> Self {
+        Self(reason.into())
+    }
+}
 
 impl From<FileError> for Refusal {
     fn from(error: FileError) -> Self {
@@ -47,7 +56,12 @@ pub struct Document {
     pub(crate) history: History,
     pub(crate) shapes: Shapes,
     pub(crate) checks: Checks,
-    selection: BTreeSet<Id>,
+    /// The level's objects, and the members of its prefab instances.
+    pub(crate) tree: Tree,
+    pub(crate) selection: Selection,
+    pub(crate) visibility: Visibility,
+    /// Whether textures stay fixed to brushes that move, turn and scale.
+    pub texture_lock: bool,
     open: Option<Open>,
     changes: Changes,
     revision: u64,
@@ -66,7 +80,10 @@ impl Document {
             history: History { saved: Some(0), ..History::default() },
             shapes: Shapes::default(),
             checks: Checks::default(),
-            selection: BTreeSet::new(),
+            tree: Tree::default(),
+            selection: Selection::default(),
+            visibility: Visibility::default(),
+            texture_lock: true,
             open: None,
             changes: Changes::default(),
             revision: 0,
@@ -74,7 +91,7 @@ impl Document {
         };
         document.update_roots();
         for id in document.level.objects.clone().keys() {
-            document.derive(*id, None);
+            document.derive(*id);
         }
         document
     }
@@ -83,8 +100,18 @@ impl Document {
         &self.level
     }
 
+    /// One of the level's own, or a member of a prefab instance.
     pub fn object(&self, id: Id) -> Option<&Object> {
-        self.level.get(id).map(Arc::as_ref)
+        self.tree.get(id).map(Arc::as_ref)
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// False for a member of a prefab instance, which cannot be edited by itself.
+    pub fn owns(&self, id: Id) -> bool {
+        self.level.objects.contains_key(&id)
     }
 
     pub fn assets(&self) -> &Assets {
@@ -114,24 +141,6 @@ impl Document {
         self.history.saved = None;
     }
 
-    pub fn selection(&self) -> &BTreeSet<Id> {
-        &self.selection
-    }
-
-    pub fn selected(&self) -> impl Iterator<Item = (Id, &Object)> + Clone {
-        self.selection.iter().filter_map(|id| Some((*id, self.object(*id)?)))
-    }
-
-    pub fn select(&mut self, ids: impl IntoIterator<Item = Id>) {
-        self.selection = ids.into_iter().filter(|id| self.level.objects.contains_key(id)).collect();
-    }
-
-    pub fn toggle_selected(&mut self, id: Id) {
-        if !self.selection.remove(&id) && self.level.objects.contains_key(&id) {
-            self.selection.insert(id);
-        }
-    }
-
     /// One whole transaction, rolled back if it is refused.
     pub fn edit<T>(&mut self, label: &str, edit: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
         self.begin(label);
@@ -153,12 +162,22 @@ impl Document {
     fn open_transaction(&mut self) -> &mut Open {
         self.open.get_or_insert_with(|| {
             self.history.last_serial += 1;
-            let (serial, selection) = (self.history.last_serial, self.selection.clone());
+            let (serial, selection) = (self.history.last_serial, self.selection.picked.clone());
             Open {
-                transaction: Transaction { serial, label: "Edit".into(), swaps: Vec::new(), selection },
+                transaction: Transaction {
+                    serial,
+                    label: "Edit".into(),
+                    swaps: Vec::new(),
+                    selection,
+                    repeatable: None,
+                },
                 places: HashMap::new(),
             }
         })
+    }
+
+    pub(crate) fn transaction_mut(&mut self) -> &mut Transaction {
+        &mut self.open_transaction().transaction
     }
 
     /// The label of the open transaction.
@@ -197,6 +216,20 @@ impl Document {
         [&self.history.done, &self.history.undone].map(|stack| stack.last().map(|it| it.label.as_str()))
     }
 
+    /// The label of every step, oldest first, and how many of them are done.
+    pub fn steps(&self) -> (Vec<&str>, usize) {
+        let History { done, undone, .. } = &self.history;
+        (done.iter().chain(undone.iter().rev()).map(|it| it.label.as_str()).collect(), done.len())
+    }
+
+    /// Undoes or redoes until this many steps are done.
+    pub fn go_to_step(&mut self, done: usize) -> Result<(), Refusal> {
+        self.commit();
+        while self.history.done.len() > done && self.undo()? {}
+        while self.history.done.len() < done && self.redo()? {}
+        Ok(())
+    }
+
     /// False if there was nothing to undo.
     pub fn undo(&mut self) -> Result<bool, Refusal> {
         self.commit();
@@ -229,8 +262,8 @@ impl Document {
             }
         }
         swaps.reverse();
-        let selection = std::mem::replace(&mut transaction.selection, std::mem::take(&mut self.selection));
-        self.select(selection);
+        std::mem::swap(&mut transaction.selection, &mut self.selection.picked);
+        self.prune_selection();
         Ok(())
     }
 
@@ -238,12 +271,11 @@ impl Document {
     fn apply(&mut self, swap: &mut Swap) -> Result<(), Refusal> {
         match swap {
             Swap::Object(id, object) => {
-                let before = self.level.get(*id).cloned();
-                match std::mem::replace(object, before.clone()) {
+                match std::mem::replace(object, self.level.get(*id).cloned()) {
                     Some(object) => self.level.objects.insert_mut(*id, object),
                     None => drop(self.level.objects.remove_mut(id)),
                 }
-                self.derive(*id, before.as_deref());
+                self.derive(*id);
                 self.changes.objects.insert(*id);
             }
             Swap::Settings(settings) => {
@@ -285,11 +317,12 @@ impl Document {
 
     /// Replaces or adds all of the objects, or none if one is invalid.
     pub fn put(&mut self, objects: impl IntoIterator<Item = (Id, Object)>) -> Result<(), Refusal> {
-        let changed: Vec<_> = objects.into_iter().filter(|(id, object)| self.object(*id) != Some(object)).collect();
+        let changed: Vec<_> =
+            objects.into_iter().filter(|(id, object)| self.level.get(*id).map(Arc::as_ref) != Some(object)).collect();
         for (id, object) in &changed {
             object.check().map_err(|cause| Refusal(format!("Refused: {cause}")))?;
             if let Kind::Brush(brush) = &object.kind
-                && self.object(*id).is_none_or(|old| old.kind != object.kind)
+                && self.object(*id).and_then(Object::brush).is_none_or(|old| !old.planes().eq(brush.planes()))
             {
                 Solid::new(brush.planes())
                     .map_err(|cause| Refusal(format!("That would not be a solid brush: {cause}")))?;
@@ -298,9 +331,9 @@ impl Document {
         changed.into_iter().try_for_each(|(id, object)| self.record(Swap::Object(id, Some(Arc::new(object)))))
     }
 
-    /// Gives the objects new ids, and selects them.
+    /// Gives the objects new ids, puts them where new objects go, and selects them.
     pub fn add(&mut self, objects: impl IntoIterator<Item = Object>) -> Result<Vec<Id>, Refusal> {
-        let objects: Vec<_> = objects.into_iter().map(|object| (self.new_id(), object)).collect();
+        let objects: Vec<_> = objects.into_iter().map(|object| (self.new_id(), object.under(self.home()))).collect();
         let ids: Vec<Id> = objects.iter().map(|(id, _)| *id).collect();
         self.put(objects)?;
         self.select(ids.iter().copied());
@@ -311,10 +344,26 @@ impl Document {
         Id(self.random.u64(..))
     }
 
-    pub fn remove(&mut self, id: Id) -> Result<(), Refusal> {
+    /// Only that object: its children are the caller's to remove or rehome.
+    pub(crate) fn remove(&mut self, id: Id) -> Result<(), Refusal> {
         self.record(Swap::Object(id, None))?;
-        self.selection.remove(&id);
+        self.selection.picked.objects.remove(&id);
         Ok(())
+    }
+
+    /// Changes those of the objects that are the level's own, within the open transaction.
+    pub fn change(
+        &mut self,
+        ids: impl IntoIterator<Item = Id>,
+        mut change: impl FnMut(&mut Object),
+    ) -> Result<(), Refusal> {
+        let mut objects = self.copies_of(ids);
+        objects.iter_mut().for_each(|(_, object)| change(object));
+        self.put(objects)
+    }
+
+    pub(crate) fn copies_of(&self, ids: impl IntoIterator<Item = Id>) -> Vec<(Id, Object)> {
+        ids.into_iter().filter_map(|id| Some((id, Object::clone(self.level.get(id)?)))).collect()
     }
 
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), Refusal> {
@@ -333,8 +382,7 @@ impl Document {
     pub(crate) fn update_roots(&mut self) {
         let folders =
             std::iter::once(self.project.clone()).chain(self.level.settings.asset_roots.iter().map(PathBuf::from));
-        let sources =
-            folders.map(|folder| Arc::new(Folder(folder)) as Arc<dyn Source>).chain(self.environment.sources.clone());
+        let sources = folders.map(source_at).chain(self.environment.sources.clone());
         let changed = self.assets.replace_sources(sources.collect());
         self.assets_changed(&changed);
     }
@@ -342,16 +390,33 @@ impl Document {
     fn assets_changed(&mut self, changed: &BTreeSet<AssetRef>) {
         let users: BTreeSet<Id> = changed.iter().flat_map(|asset| self.checks.users_of(asset)).collect();
         for id in users {
-            self.derive(id, self.level.get(id).cloned().as_deref());
+            if self.level.get(id).is_some_and(|object| object.instance().is_some()) {
+                self.derive(id);
+                self.changes.objects.insert(id);
+            } else {
+                self.refresh(id, self.tree.get(id).cloned().as_deref());
+            }
         }
         self.changes.assets.extend(changed.iter().cloned());
         self.revision += 1;
     }
 
-    /// Brings what is derived from one object up to date.
-    fn derive(&mut self, id: Id, before: Option<&Object>) {
-        let now = self.level.get(id).map(Arc::as_ref);
+    /// Brings what is derived from one of the level's own objects up to date.
+    fn derive(&mut self, id: Id) {
+        for (id, before) in self.tree.update(id, self.level.get(id), &self.assets) {
+            self.refresh(id, before.as_deref());
+        }
+    }
+
+    fn refresh(&mut self, id: Id, before: Option<&Object>) {
+        let now = self.tree.get(id).map(Arc::as_ref);
         let fault = self.shapes.update(id, now, &self.assets).err();
         self.checks.update(id, before, now, fault, &self.environment.schemas, &self.assets);
+        self.visibility.update(id, &self.tree);
     }
+}
+
+/// An asset root is a folder or a WAD.
+fn source_at(root: PathBuf) -> Arc<dyn Source> {
+    if WadFile::is_named_by(&root) && !root.is_dir() { Arc::new(WadFile::new(root)) } else { Arc::new(Folder(root)) }
 }

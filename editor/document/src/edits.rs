@@ -1,73 +1,103 @@
-//! Commands on the selection.
+//! Moving, duplicating and deleting the selection, and doing so again.
 
-use std::collections::HashSet;
+use transom_formats::Id;
+use transom_formats::level::{Kind, Motion, Object};
 
-use glam::DVec3;
-use transom_formats::level::{self, Object};
-use transom_formats::{Id, Level};
-
-use crate::{Document, Motion, Refusal};
+use crate::history::Repeatable;
+use crate::{Document, Refusal};
 
 impl Document {
-    /// Changes every selected object, within the open transaction.
-    pub fn change_selected(&mut self, mut change: impl FnMut(&mut Object)) -> Result<(), Refusal> {
-        let mut objects: Vec<(Id, Object)> = self.selected().map(|(id, object)| (id, object.clone())).collect();
-        objects.iter_mut().for_each(|(_, object)| change(object));
-        self.put(objects)
+    /// Changes every selected object but not what is in it, within the open transaction.
+    pub fn change_selected(&mut self, change: impl FnMut(&mut Object)) -> Result<(), Refusal> {
+        self.change(self.selection().clone(), change)
+    }
+
+    /// An entity whose meaning lies along its X axis is turned round where a model would be flipped.
+    pub(crate) fn moved(&self, object: &Object, motion: &Motion) -> Object {
+        let mut moved = motion.applied_to(object, self.texture_lock);
+        if let Kind::Entity(entity) = &mut moved.kind
+            && self.schemas().class(&entity.class).and_then(|class| class.pointer).is_some_and(|it| it.x != 0.0)
+            && motion.affine().matrix3.determinant() < 0.0
+        {
+            let about_turn = glam::DQuat::from_rotation_y(std::f64::consts::PI);
+            entity.transform.set_orientation(entity.transform.orientation() * about_turn);
+        }
+        moved
+    }
+
+    /// Moves objects with all that is in them, within the open transaction.
+    pub fn apply_motion(&mut self, ids: impl IntoIterator<Item = Id>, motion: Motion) -> Result<(), Refusal> {
+        let family = self.tree.families(ids).into_iter();
+        let moved = family.filter_map(|id| Some((id, self.moved(self.level.get(id)?, &motion))));
+        self.put(moved.collect::<Vec<_>>())
     }
 
     pub fn move_selected(&mut self, label: &str, motion: Motion) -> Result<(), Refusal> {
-        self.edit(label, |document| document.change_selected(|object| *object = motion.applied_to(object)))
+        self.edit(label, |document| {
+            document.apply_motion(document.selection().clone(), motion)?;
+            document.note_repeatable(false, motion);
+            Ok(())
+        })
     }
 
-    /// What the selection turns and scales about: a lone object's own origin, else the middle of them all.
-    pub fn pivot(&self) -> Option<DVec3> {
-        let lone =
-            self.selected().next().filter(|_| self.selection().len() == 1).and_then(|(_, object)| object.transform());
-        lone.map(|transform| transform.position).or_else(|| Some(self.selection_bounds()?.center().as_dvec3()))
+    pub fn duplicate_selected(&mut self, offset: glam::DVec3) -> Result<(), Refusal> {
+        self.edit("Duplicate", |document| {
+            let copies = document.add_copies_of_selected()?;
+            document.apply_motion(copies, Motion::Move(offset))?;
+            document.note_repeatable(true, Motion::Move(offset));
+            Ok(())
+        })
+    }
+
+    /// Says what the open transaction does, in a form that can be done to something else.
+    pub(crate) fn note_repeatable(&mut self, duplicates: bool, motion: Motion) {
+        let earlier = self.history.done.last().and_then(|last| last.repeatable.as_ref());
+        let mut run =
+            earlier.filter(|run| !duplicates && run.subject == *self.selection()).cloned().unwrap_or_default();
+        run.duplicates |= duplicates;
+        run.motions.push(motion);
+        run.subject = self.selection().clone();
+        self.transaction_mut().repeatable = Some(run);
+    }
+
+    pub fn repeat_last(&mut self) -> Result<(), Refusal> {
+        let run = self.history.done.iter().rev().find_map(|transaction| transaction.repeatable.clone());
+        let run = run.ok_or("There is no duplicate or transform to repeat")?;
+        self.edit("Repeat", |document| {
+            if run.duplicates {
+                document.add_copies_of_selected()?;
+            }
+            run.motions.iter().try_for_each(|motion| document.apply_motion(document.selection().clone(), *motion))?;
+            document.transaction_mut().repeatable = Some(Repeatable { subject: document.selection().clone(), ..run });
+            Ok(())
+        })
     }
 
     pub fn delete_selected(&mut self) -> Result<(), Refusal> {
-        self.edit("Delete", |document| document.selection().clone().into_iter().try_for_each(|id| document.remove(id)))
+        self.edit("Delete", |document| document.delete(document.selection_roots()))
     }
 
-    /// Selects the copies, within the open transaction.
-    pub fn add_copies_of_selected(&mut self, offset: DVec3) -> Result<Vec<Id>, Refusal> {
-        let copies: Vec<_> = self.selected().map(|(_, object)| Motion::Move(offset).applied_to(object)).collect();
-        self.add_numbered(copies)
+    /// Removes objects with all that is in them, within the open transaction.
+    pub(crate) fn delete(&mut self, ids: Vec<Id>) -> Result<(), Refusal> {
+        let parents = self.parents_of(&ids);
+        let own: Vec<Id> = self.tree.families(ids).into_iter().filter(|id| self.owns(*id)).collect();
+        own.into_iter().try_for_each(|id| self.remove(id))?;
+        self.remove_emptied(parents)
     }
 
-    /// "Box" becomes "Box 2", or the next number that the level does not have.
-    fn add_numbered(&mut self, mut copies: Vec<Object>) -> Result<Vec<Id>, Refusal> {
-        let mut taken = HashSet::new();
-        for copy in copies.iter_mut().filter(|copy| self.checks.has_name(&copy.name)) {
-            let numbered =
-                copy.name.rsplit_once(' ').and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
-            let (stem, number) = numbered.unwrap_or((&copy.name, 1));
-            let mut names = (u64::from(number) + 1..).map(|number| format!("{stem} {number}"));
-            copy.name =
-                names.find(|name| !self.checks.has_name(name) && taken.insert(name.clone())).unwrap_or_default();
+    pub(crate) fn parents_of(&self, ids: &[Id]) -> Vec<Id> {
+        ids.iter().filter_map(|id| self.object(*id)?.parent).collect()
+    }
+
+    /// A group or a brush entity goes with the last thing in it. A layer or an open prefab stays.
+    pub(crate) fn remove_emptied(&mut self, mut parents: Vec<Id>) -> Result<(), Refusal> {
+        while let Some(id) = parents.pop() {
+            let stays = |object: &Object| object.group().is_some_and(|group| group.layer || group.editing.is_some());
+            if let Some(object) = self.level.get(id).filter(|object| !stays(object) && !self.tree.has_children(id)) {
+                parents.extend(object.parent);
+                self.remove(id)?;
+            }
         }
-        self.add(copies)
-    }
-
-    /// The selection as the text of a level, for the clipboard.
-    pub fn copy_selected(&self) -> String {
-        let level = Level::from_objects(self.selected().map(|(_, object)| object.clone()));
-        String::from_utf8_lossy(&level::write(&level)).into_owned()
-    }
-
-    /// `offset` is told the middle of the base of what was copied, and says how far to move it.
-    pub fn paste(&mut self, text: &str, offset: impl FnOnce(DVec3) -> DVec3) -> Result<(), Refusal> {
-        let copied =
-            level::read(text.as_bytes()).map_err(|_| Refusal("The clipboard holds no Transom objects".into()))?;
-        self.edit("Paste", |document| {
-            document.add_numbered(copied.objects.values().map(|object| Object::clone(object)).collect())?;
-            let (Some(pivot), Some(bounds)) = (document.pivot(), document.selection_bounds()) else { return Ok(()) };
-            let is_entity = |object: &Object| matches!(object.kind, level::Kind::Entity(_));
-            let only_entities = document.selected().all(|(_, object)| is_entity(object));
-            let motion = Motion::Move(offset(if only_entities { pivot } else { pivot.with_y(bounds.min.y.into()) }));
-            document.change_selected(|object| *object = motion.applied_to(object))
-        })
+        Ok(())
     }
 }

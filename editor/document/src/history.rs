@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use transom_formats::level::{Object, Settings};
+use transom_formats::level::{Motion, Object, Settings};
 use transom_formats::{AssetPath, Id};
+
+use crate::selection::Picked;
 
 /// A place, and what to put there. Applying it leaves in it what was there before.
 pub(crate) enum Swap {
@@ -23,7 +25,17 @@ pub(crate) struct Transaction {
     pub label: String,
     pub swaps: Vec<Swap>,
     /// Swapped too, but never a change by itself.
-    pub selection: BTreeSet<Id>,
+    pub selection: Picked,
+    pub repeatable: Option<Repeatable>,
+}
+
+/// A run of duplicating and transforming that "Repeat last" can do again.
+#[derive(Clone, Default)]
+pub(crate) struct Repeatable {
+    pub duplicates: bool,
+    pub motions: Vec<Motion>,
+    /// What was selected after it. A transform of the same objects carries the run on.
+    pub subject: BTreeSet<Id>,
 }
 
 #[derive(Default)]

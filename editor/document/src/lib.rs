@@ -3,20 +3,34 @@
 pub mod import;
 pub mod tools;
 
+mod arranging;
+mod carving;
 mod checks;
+mod clipboard;
+mod csg;
 mod document;
 mod edits;
+mod faces;
+mod grouping;
 mod history;
-mod motion;
 mod navigation;
 mod picking;
 mod placing;
+mod prefabs;
 mod project;
+mod selection;
+mod shapes;
 mod storage;
+mod usage;
+mod visibility;
 
+pub use arranging::Side;
 pub use document::{Document, Environment, Refusal};
-pub use motion::Motion;
-pub use navigation::Viewpoint;
+pub use faces::FaceView;
+pub use navigation::{Facing, FlatViews, Viewpoint};
 pub use picking::{Hit, Marker, Viewport};
 pub use placing::Placeable;
+pub use selection::FaceId;
 pub use storage::{level_name, with_level_ending};
+pub use transom_formats::level::Motion;
+pub use usage::Usage;

@@ -1,4 +1,6 @@
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+use std::f32::consts::FRAC_PI_2;
 use transom_formats::{Bounds, MAX_COORDINATE};
 use transom_geometry::Camera;
 
@@ -6,7 +8,7 @@ const RADIANS_PER_POINT: f32 = 0.005;
 const STEEPEST: f32 = 1.56;
 
 /// The editor's camera.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Viewpoint {
     position: Vec3,
     yaw: f32,
@@ -24,6 +26,11 @@ impl Default for Viewpoint {
 }
 
 impl Viewpoint {
+    pub fn go_to(&mut self, camera: &Camera) {
+        (self.yaw, self.pitch) = Camera::angles_of(camera.forward());
+        self.move_to(camera.position);
+    }
+
     pub fn camera(&self) -> Camera {
         Camera::new(self.position, self.yaw, self.pitch)
     }
@@ -86,5 +93,70 @@ impl Viewpoint {
         if position.abs().cmplt(Vec3::splat(2.0 * MAX_COORDINATE as f32)).all() {
             self.position = position;
         }
+    }
+}
+
+/// What a pane of the viewport shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Facing {
+    #[default]
+    Perspective,
+    Top,
+    Front,
+    Side,
+}
+
+impl Facing {
+    pub const ALL: [Self; 4] = [Self::Perspective, Self::Top, Self::Front, Self::Side];
+
+    pub fn name(self) -> &'static str {
+        ["3D", "Top", "Front", "Side"][self as usize]
+    }
+}
+
+/// The three orthographic views, which share a centre and a zoom so that they line up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlatViews {
+    center: Vec3,
+    metres_a_point: f32,
+}
+
+impl Default for FlatViews {
+    fn default() -> Self {
+        Self { center: Vec3::ZERO, metres_a_point: 1.0 / 24.0 }
+    }
+}
+
+impl FlatViews {
+    /// None for the perspective view.
+    pub fn camera(&self, facing: Facing, size: Vec2) -> Option<Camera> {
+        let (yaw, pitch) = match facing {
+            Facing::Perspective => return None,
+            Facing::Top => (0.0, -FRAC_PI_2),
+            Facing::Front => (0.0, 0.0),
+            Facing::Side => (FRAC_PI_2, 0.0),
+        };
+        let mut camera =
+            Camera { flat_height: Some(size.y * self.metres_a_point), ..Camera::new(self.center, yaw, pitch) };
+        camera.position -= camera.forward().round() * Camera::FLAT_DEPTH / 2.0;
+        Some(camera)
+    }
+
+    pub fn pan(&mut self, camera: &Camera, drag: Vec2) {
+        let center =
+            self.center + (camera.up().round() * drag.y - camera.right().round() * drag.x) * self.metres_a_point;
+        self.center = center.clamp_length_max(2.0 * MAX_COORDINATE as f32);
+    }
+
+    /// Keeps what is at `offset` from the pane's middle where it is.
+    pub fn zoom(&mut self, camera: &Camera, offset: Vec2, notches: f32) {
+        self.pan(camera, -offset);
+        self.metres_a_point = (self.metres_a_point * 0.85f32.powf(notches)).clamp(1.0 / 1024.0, 16.0);
+        self.pan(camera, offset);
+    }
+
+    pub fn frame(&mut self, bounds: Bounds, size: Vec2) {
+        let reach = bounds.size().max_element().max(2.0) * 1.3;
+        *self = Self { center: bounds.center(), metres_a_point: reach / size.min_element().max(1.0) };
     }
 }

@@ -1,11 +1,12 @@
 //! Putting assets and entities on the surface under the pointer.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_formats::level::{Entity, Kind, Object, Placement};
+use transom_formats::level::{Entity, Instance, Kind, Object, Placement};
 use transom_formats::{AssetKind, AssetPath, Id, PropertyKind, Transform};
+use transom_geometry::Plane;
 
 use crate::tools::{Pointer, Snapping};
-use crate::{Document, Refusal, Viewport};
+use crate::{Document, Hit, Refusal, Viewport};
 
 /// With nothing under the pointer, things are put this many metres away.
 const ARMS_LENGTH: f32 = 8.0;
@@ -21,20 +22,32 @@ impl Document {
     /// The snapped point under a pixel and the normal there: on a surface, else on the ground grid, else in the air.
     pub fn spot(&self, viewport: &Viewport, pixel: Vec2, snapping: Snapping, ignored: Option<Id>) -> (DVec3, Vec3) {
         let ray = viewport.ray(pixel);
-        let ground = || {
-            ray.on_plane(Vec3::ZERO, Vec3::Y)
-                .filter(|point| point.distance(ray.origin) < 50.0 + 20.0 * ray.origin.y.abs())
-        };
-        let (point, normal) = match self.cast(&ray, viewport.time, |id| Some(id) != ignored) {
-            Some(hit) => (hit.point, hit.normal),
-            None => (ground().unwrap_or(ray.at(ARMS_LENGTH)), Vec3::Y),
-        };
-        // Snapped across the surface, and then put back on it.
-        let (point, axis) = (point.as_dvec3(), normal.abs().max_position());
-        let mut snapped = snapping.point(point);
-        snapped[axis] -= (snapped - point).dot(normal.as_dvec3()) / f64::from(normal[axis]);
-        snapped[axis] = Snapping::FINE.length(snapped[axis]);
-        (snapped, normal)
+        let is_ignored = |id: Id| ignored.is_some_and(|ignored| id == ignored || self.is_inside(id, ignored));
+        if let Some(hit) = self.cast(&ray, viewport.time, |id| !is_ignored(id) && !self.is_volume(id)) {
+            return (self.snapped_on(&hit, snapping), hit.normal);
+        }
+        let normal = if viewport.is_flat() { -ray.direction } else { Vec3::Y };
+        let is_near =
+            |point: &Vec3| viewport.is_flat() || point.distance(ray.origin) < 50.0 + 20.0 * ray.origin.y.abs();
+        let point = ray.on_plane(Vec3::ZERO, normal).filter(is_near).unwrap_or(ray.at(ARMS_LENGTH));
+        (snapping.point(point.as_dvec3()), normal)
+    }
+
+    /// Snapped across the surface, and then put back on it.
+    pub(crate) fn snapped_on(&self, hit: &Hit, snapping: Snapping) -> DVec3 {
+        self.onto_surface(hit, snapping.point(hit.point.as_dvec3()), hit.normal.abs().max_position())
+    }
+
+    /// Moves a point along an axis into the plane of what was hit: exactly, if that is a brush.
+    pub(crate) fn onto_surface(&self, hit: &Hit, mut point: DVec3, axis: usize) -> DVec3 {
+        let exact = hit.face.zip(self.solid(hit.id)).map(|(face, solid)| solid.planes[face]);
+        let plane = exact.unwrap_or(Plane::at(hit.point.as_dvec3(), hit.normal.as_dvec3()));
+        point[axis] = 0.0;
+        point[axis] = 0.0 - plane.height_of(point) / plane.normal[axis];
+        if exact.is_none() {
+            point[axis] = Snapping::FINE.length(point[axis]);
+        }
+        point
     }
 
     /// The object that dropping this would make, at the origin.
@@ -67,6 +80,7 @@ impl Document {
                 property.store(&mut entity.properties, path.as_str().into());
                 Ok(Object::new(path.stem(), Kind::Entity(entity)))
             }
+            Some(AssetKind::Prefab) => Ok(Object::new("", Kind::Prefab(Instance::new(path, Transform::default())))),
             Some(AssetKind::Material) => Err(Refusal("Drop a material on a brush".into())),
             _ => Err(Refusal(format!("{} is used by naming it in a particle script", path.file_name()))),
         }
@@ -89,19 +103,8 @@ impl Document {
             point[axis] -= Snapping::FINE.length(touching[axis].into());
         }
         object.transform_mut().into_iter().for_each(|transform| transform.position = point);
-        self.put([(id, object)])?;
+        self.put([(id, object.under(self.home()))])?;
         self.select([id]);
         Ok(())
-    }
-
-    /// Paints one face of a brush, or all of them, within the open transaction.
-    pub fn paint(&mut self, id: Id, face: Option<usize>, material: &AssetPath) -> Result<(), Refusal> {
-        let mut object = self.object(id).cloned();
-        let Some(Object { kind: Kind::Brush(brush), .. }) = &mut object else {
-            return Err(Refusal("Drop a material on a brush".into()));
-        };
-        let painted = brush.faces.iter_mut().enumerate().filter(|(index, _)| face.is_none_or(|face| face == *index));
-        painted.for_each(|(_, face)| face.material = material.clone());
-        self.put(object.map(|object| (id, object)))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use transom_formats::wad::{self, WadFile};
 
 use transom_formats::level::{self, Object};
 use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Id, Level, aurora, read_file, write_file};
@@ -15,10 +16,12 @@ use crate::{Document, Refusal};
 impl Document {
     pub fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {
         let folder = absolute(folder);
-        if !folder.is_dir() {
-            return Err(Refusal(format!("{} is not a folder", folder.display())));
+        if WadFile::is_named_by(&folder) && folder.is_file() {
+            wad::read(&read_file(&folder)?).map_err(|error| error.in_file(folder.display()))?;
+        } else if !folder.is_dir() {
+            return Err(Refusal(format!("{} is neither a folder nor a WAD", folder.display())));
         }
-        if self.assets.folders().contains(&folder) {
+        if self.assets.folders().contains(&folder) || self.level.settings.asset_roots.contains(&root_text(&folder)) {
             return Err(Refusal(format!("{} is an asset root already", folder.display())));
         }
         self.edit("Add asset root", |document| {
@@ -108,11 +111,17 @@ impl Document {
     fn relink_objects(&mut self, names: &BTreeSet<AssetPath>, to: &AssetPath) -> Result<(), Refusal> {
         let users = self.used_assets().iter().filter(|(asset, _)| names.contains(&asset.path));
         let ids: BTreeSet<Id> = users.flat_map(|(_, ids)| ids).copied().collect();
-        let mut objects: Vec<_> = ids.into_iter().filter_map(|id| Some((id, self.object(id)?.clone()))).collect();
-        for (_, object) in &mut objects {
-            names.iter().for_each(|from| object.relink(self.schemas(), from, to));
+        let schemas = self.schemas().clone();
+        let relink = |object: &mut Object| names.iter().for_each(|from| object.relink(&schemas, from, to));
+        self.change(ids, relink)?;
+        for prefab in self.assets.list().iter().filter(|path| AssetKind::of(path) == Some(AssetKind::Prefab)) {
+            if let Some(file) = self.assets.location(prefab)
+                && let Some(contents) = rewritten(&file, relink)
+            {
+                self.record(Swap::File(file, contents))?;
+            }
         }
-        self.put(objects)
+        Ok(())
     }
 
     /// Renames the file at once, and with it every reference from this level and from scripts. Undo takes all of it back.
@@ -146,16 +155,8 @@ impl Document {
         let files = std::fs::read_dir(&self.project).into_iter().flatten().flatten().map(|entry| entry.path());
         for file in files.filter(|file| with_level_ending(file) == *file) {
             // One that cannot be read or written is left alone, and will ask to be relinked.
-            let Some(before) = read_file(&file).ok().and_then(|bytes| level::read(&bytes).ok()) else { continue };
-            let relinked = before.objects.iter().map(|(id, object)| {
-                let mut object = Object::clone(object);
-                object.relink(self.schemas(), from, to);
-                (*id, Arc::new(object))
-            });
-            let after = Level { objects: relinked.collect(), ..before.clone() };
-            if after != before {
-                write_file(&file, &level::write(&after)).ok();
-            }
+            rewritten(&file, |object| object.relink(self.schemas(), from, to))
+                .map(|contents| write_file(&file, &contents));
         }
         Ok(())
     }
@@ -164,13 +165,7 @@ impl Document {
         if self.assets.location(from).is_none() {
             return Err(Refusal("A built-in asset cannot be renamed; duplicate it first".into()));
         }
-        let new_name = new_name.trim();
-        if new_name.is_empty()
-            || new_name.starts_with('.')
-            || new_name.contains(['/', '\\', ':', '*', '?', '"', '<', '>', '|'])
-        {
-            return Err(Refusal("A name cannot be empty, start with a dot, or hold any of / \\ : * ? \" < > |".into()));
-        }
+        let new_name = check_file_name(new_name)?;
         let mut to = from.sibling(new_name);
         if to.extension() != from.extension() {
             to = from.sibling(&format!("{new_name}.{}", from.extension()));
@@ -190,7 +185,7 @@ impl Document {
             let is_only_file = asset.kind == AssetKind::Material && self.assets.report(asset).files().count() == 1;
             if asset.path.matches(file) || is_only_file {
                 names.insert(asset.path.clone());
-            } else if !is_script(&&asset.path) {
+            } else if !is_script(&&asset.path) && asset.kind != AssetKind::Prefab {
                 return Err(Refusal(format!("This file cannot be renamed, because {} holds its name", asset.path)));
             }
         }
@@ -199,4 +194,25 @@ impl Document {
         let scripts = scripts.filter(|script| uses(&AssetRef::new(AssetKind::Effect(aurora::Dialect::Spirit), script)));
         Ok((names, scripts.cloned().collect()))
     }
+}
+
+/// Trimmed.
+pub(crate) fn check_file_name(name: &str) -> Result<&str, Refusal> {
+    let name = name.trim();
+    if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', ':', '*', '?', '"', '<', '>', '|']) {
+        return Err("A name cannot be empty, start with a dot, or hold any of / \\ : * ? \" < > |".into());
+    }
+    Ok(name)
+}
+
+/// The new contents of a level's or a prefab's file, if it can be read and the change alters it.
+fn rewritten(file: &Path, change: impl Fn(&mut Object)) -> Option<Vec<u8>> {
+    let before = level::read(&read_file(file).ok()?).ok()?;
+    let changed = before.objects.iter().map(|(id, object)| {
+        let mut object = Object::clone(object);
+        change(&mut object);
+        (*id, Arc::new(object))
+    });
+    let after = Level { objects: changed.collect(), ..before.clone() };
+    (after != before).then(|| level::write(&after))
 }

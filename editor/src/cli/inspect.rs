@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use clap::Args;
 use glam::DVec3;
 use serde_json::{Value, json};
-use transom_document::import::LoneAsset;
+use transom_document::import::{LoneAsset, read_map_file};
+use transom_formats::map::MapDialect;
 use transom_formats::{AssetKind, Bounds, Model, level, pack, read_file};
 
 use super::{Outcome, Report, numbers, print_problems, scene};
@@ -49,6 +50,21 @@ impl Inspect {
                     "files": pack.files.keys().collect::<Vec<_>>(),
                 })
             }
+            FileKind::Map => {
+                let map = read_map_file(&self.file)?;
+                map.warnings
+                    .iter()
+                    .for_each(|warning| eprintln!("warning: {}", warning.clone().in_file(self.file.display())));
+                let brushes = || map.entities.iter().flat_map(|entity| &entity.brushes);
+                json!({
+                    "dialect": map.dialect.name(),
+                    "entities": map.entities.len() - usize::from(map.dialect == MapDialect::Source),
+                    "brushes": brushes().count(),
+                    "faces": brushes().map(|brush| brush.faces.len()).sum::<usize>(),
+                    "patches": map.entities.iter().map(|entity| entity.patches.len()).sum::<usize>(),
+                    "connections": map.entities.iter().map(|entity| entity.connections.len()).sum::<usize>(),
+                })
+            }
             FileKind::Asset => return self.asset(setup).map(Report::table),
         }))
     }
@@ -66,6 +82,9 @@ impl Inspect {
         print_problems(&report.problems);
         Ok(match asset.kind {
             AssetKind::Model => self.model(&assets.model(&asset.path))?,
+            AssetKind::Prefab => {
+                json!({ "objects": count(assets.prefab(&asset.path).objects.values().map(|it| it.kind_name())) })
+            }
             AssetKind::Sprite => json!({ "frames": assets.sprite(&asset.path).frames.len() }),
             AssetKind::Effect(dialect) => {
                 let script = &assets.effect(&asset.path, dialect).script;

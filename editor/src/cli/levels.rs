@@ -48,7 +48,7 @@ fn with_ending(text: &str, kind: FileKind, complaint: &'static str) -> Result<Pa
 
 #[derive(Args)]
 pub(super) struct Import {
-    /// A model or a particle script
+    /// A .map, a .vmf, a model or a particle script
     file: PathBuf,
     /// The level to write
     #[arg(short, long, value_name = "LEVEL", value_parser = |text: &str| with_ending(text, FileKind::Level, "a level's name ends in .level.json"))]
@@ -60,8 +60,8 @@ pub(super) struct Import {
 
 impl Import {
     pub fn run(self, setup: &Setup) -> Outcome {
-        if FileKind::of(&self.file) != FileKind::Asset {
-            return Err(format!("{}: import takes a model or a particle script", self.file.display()).into());
+        if !matches!(FileKind::of(&self.file), FileKind::Asset | FileKind::Map) {
+            return Err(format!("{}: import takes a map, a model or a particle script", self.file.display()).into());
         }
         let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
         document.save_as(&self.output)?;
@@ -73,7 +73,7 @@ impl Import {
 
 #[derive(Args)]
 pub(super) struct Check {
-    /// A level, a pack, a model or a particle script
+    /// A level, a pack, a map, a model or a particle script
     scene: PathBuf,
 }
 
@@ -97,9 +97,14 @@ pub(super) struct Export {
     /// The levels; a game starts with the first
     #[arg(required = true, value_name = "LEVEL")]
     levels: Vec<PathBuf>,
-    /// The pack to write
-    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_ending(text, FileKind::Pack, "a pack's name ends in .tpack"))]
+    /// The .tpack or the .map to write
+    #[arg(short, long, value_name = "OUT", value_parser = export_path)]
     output: PathBuf,
+}
+
+fn export_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_known = |path: &PathBuf| FileKind::of(path) == FileKind::Pack || export::is_map_name(path);
+    Some(PathBuf::from(text)).filter(is_known).ok_or("the name must end in .tpack or .map")
 }
 
 impl Export {
@@ -108,6 +113,13 @@ impl Export {
             self.levels.iter().map(|path| scene::document(path, None, setup)).collect::<Result<Vec<_>, _>>()?;
         let problems: Vec<_> = documents.iter().flat_map(Document::problems).collect();
         print_problems(&problems);
+        if export::is_map_name(&self.output) {
+            let [document] = &documents[..] else {
+                return Err(format!("{}: a .map holds one level", self.output.display()).into());
+            };
+            export::write_map(document, &self.output)?.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+            return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
+        }
         let export::Summary { files, bytes } = export::write_pack(&documents.iter().collect::<Vec<_>>(), &self.output)?;
         let text = format!("Wrote {} ({files} asset files, {bytes} bytes)", self.output.display());
         Ok(Report::new(json!({ "files": files, "bytes": bytes, "problems": problems }), text))
@@ -116,7 +128,7 @@ impl Export {
 
 #[derive(Args)]
 pub(super) struct Play {
-    /// A level, a pack, a model or a particle script
+    /// A level, a pack, a map, a model or a particle script
     scene: PathBuf,
 }
 

@@ -21,7 +21,7 @@ use crate::Setup;
 #[derive(Parser)]
 #[command(name = "transom", version)]
 struct Arguments {
-    /// A level, model or particle script to open in the editor
+    /// A level, map, model or particle script to open in the editor
     path: Option<PathBuf>,
     /// Open the editor on an untitled copy of a template
     #[arg(long, value_name = "NAME", value_parser = levels::template, conflicts_with = "path")]
@@ -40,13 +40,13 @@ struct Arguments {
 enum Command {
     /// Start a project from a template
     New(levels::New),
-    /// Describe a model, sprite, image, script, level or pack
+    /// Describe a model, sprite, image, script, map, level or pack
     Inspect(inspect::Inspect),
-    /// Make a lit level that shows a model or a particle script
+    /// Make a level from a .map or a .vmf, or one that shows a model or a particle script
     Import(levels::Import),
     /// List a scene's problems; fail if any is an error
     Check(levels::Check),
-    /// Write levels and their assets into a .tpack
+    /// Write levels and their assets into a .tpack, or a level into a .map
     Export(levels::Export),
     /// Play a scene in a window
     Play(levels::Play),

@@ -21,7 +21,7 @@ enum Layer {
 
 #[derive(Args)]
 pub(super) struct Render {
-    /// A level, a pack, a model or a particle script
+    /// A level, a pack, a map, a model or a particle script
     scene: PathBuf,
     /// The picture to write
     #[arg(short, long, value_name = "PNG")]

@@ -1,7 +1,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use transom_bake::Baker;
 use transom_document::{Document, Refusal};
 use transom_formats::pack::Pack;
 use transom_formats::{FileError, Problem, read_file};
@@ -29,6 +28,7 @@ pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result
         }
         // No folder lies under a file, so the level has no project, and only the roots that it is given.
         FileKind::Asset => setup.import(path, clip, path),
+        FileKind::Map => Ok(setup.import_map(path, path)?.0),
     }
 }
 
@@ -36,7 +36,7 @@ impl Loaded {
     pub fn open(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Self, Refusal> {
         match FileKind::of(path) {
             FileKind::Pack => Ok(Self::Pack(read_pack(path)?)),
-            FileKind::Level | FileKind::Asset => Ok(Self::Level(document(path, clip, setup)?.into())),
+            _ => Ok(Self::Level(document(path, clip, setup)?.into())),
         }
     }
 
@@ -44,10 +44,8 @@ impl Loaded {
         match self {
             Self::Level(document) => document.problems(),
             Self::Pack(pack) => {
-                let (assets, objects) =
-                    (pack.assets(), pack.levels.iter().flat_map(|(_, scene)| scene.objects.values()));
-                let used: BTreeSet<_> =
-                    objects.flat_map(|object| object.references(&setup.environment.schemas)).collect();
+                let (assets, scenes) = (pack.assets(), pack.levels.iter().map(|(_, scene)| scene));
+                let used: BTreeSet<_> = scenes.flat_map(|scene| scene.references(&setup.environment.schemas)).collect();
                 let problems: BTreeSet<_> =
                     used.iter().flat_map(|asset| assets.report(asset).problems.clone()).collect();
                 problems.into_iter().collect()
@@ -59,7 +57,8 @@ impl Loaded {
     pub fn world(&self, setup: &Setup) -> World {
         match self {
             Self::Level(document) => {
-                World::new(&Baker::new(document.schemas()).bake(document.level()), document.assets(), &setup.registry)
+                let scene = transom_bake::bake(document.level(), document.schemas(), document.assets());
+                World::new(&scene.shipped(), document.assets(), &setup.registry)
             }
             Self::Pack(pack) => World::new(&pack.levels[0].1, &pack.assets(), &setup.registry),
         }

@@ -15,7 +15,7 @@ const LONGEST_REPLAY_SECONDS: f32 = 86_400.0;
 
 #[derive(Args)]
 pub(super) struct Simulate {
-    /// A level, a pack, a model or a particle script
+    /// A level, a pack, a map, a model or a particle script
     scene: PathBuf,
     /// How long to play (default: as long as the replay, or 10)
     #[arg(long, value_name = "S", value_parser = seconds)]

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use egui::{Context, Ui, ViewportCommand};
 use transom_document::tools::Tools;
-use transom_document::{Document, Refusal, Viewpoint};
+use transom_document::{Document, FlatViews, Refusal, Viewpoint};
 use transom_formats::{Level, Problem};
 use transom_render::GpuError;
 
@@ -13,7 +13,7 @@ use super::graphics::Graphics;
 use super::input::{self, Keyboard};
 use super::log::Log;
 use super::panels::{self, Panels};
-use super::preferences::Preferences;
+use super::preferences::{Bookmarks, Preferences};
 use super::thumbnails::Thumbnails;
 use super::viewport::ViewportPanel;
 use super::{chrome, start, theme};
@@ -45,6 +45,8 @@ pub(super) struct OpenLevel {
     pub session: Session,
     pub work: WorkFolder,
     pub viewpoint: Viewpoint,
+    pub flat_views: FlatViews,
+    pub bookmarks: Bookmarks,
     pub panels: Panels,
     pub thumbnails: Thumbnails,
     pub problems: Vec<Problem>,
@@ -60,6 +62,8 @@ impl OpenLevel {
             session: Session::new(document, &setup.registry),
             work,
             viewpoint: Viewpoint::default(),
+            flat_views: FlatViews::default(),
+            bookmarks: Bookmarks::new(),
             thumbnails: Thumbnails::default(),
             problems: Vec::new(),
             last_export: None,
@@ -204,6 +208,7 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        self.remember_cameras();
         self.preferences.save(storage);
     }
 

@@ -7,11 +7,15 @@ use lucide_icons::Icon;
 
 use super::commands::{self, Command, MENUS};
 use super::panels::Panel;
-use super::widgets::{self, counted, icon, icon_button};
+use super::widgets::{self, counted, divider, icon, icon_button};
 use super::{App, theme};
 
-const TOOLBAR: &[&[&str]] =
-    &[&["Save", "Undo", "Redo"], &["Select", "Move", "Rotate", "Scale", "Draw brush"], &["Local axes", "Snap to grid"]];
+const TOOLBAR: &[&[&str]] = &[
+    &["Save", "Undo", "Redo"],
+    &["Select", "Move", "Rotate", "Scale"],
+    &["Draw brush", "Clip brushes", "Edit vertices", "Paint faces", "Measure", "Place pivot"],
+    &["Texture lock", "Local axes", "Snap to grid"],
+];
 const VIEW_TOOLS: &[&str] = &["Frame selection", "Show grid", "Game view"];
 /// How long the status bar shows a message, in seconds.
 const MESSAGE_SECONDS: f32 = 5.0;
@@ -41,7 +45,7 @@ fn menus(app: &mut App, ui: &mut Ui) {
                     if index > 0 {
                         ui.separator();
                     }
-                    group.iter().for_each(|command| menu_item(app, ui, command));
+                    group.chunk_by(|a, b| a.submenu == b.submenu).for_each(|commands| menu_items(app, ui, commands));
                 }
             });
         }
@@ -58,38 +62,59 @@ fn menus(app: &mut App, ui: &mut Ui) {
     });
 }
 
+fn menu_items(app: &mut App, ui: &mut Ui, commands: &[Command]) {
+    let mut items = |ui: &mut Ui| commands.iter().for_each(|command| menu_item(app, ui, command));
+    let Some(title) = commands[0].submenu else { return items(ui) };
+    let arrow = icon(Icon::ChevronRight).color(theme::FAINT);
+    let button = Button::new((icon(commands[0].icon).color(theme::FAINT), title)).gap(8.0).right_text(arrow);
+    let (response, _) = egui::containers::menu::SubMenuButton::from_button(button).ui(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        items(ui);
+    });
+    widgets::named(response, title);
+}
+
 pub(super) fn menu_item(app: &mut App, ui: &mut Ui, command: &Command) {
     let symbol = match command.is_checked(app) {
         Some(true) => icon(Icon::Check).color(theme::ACCENT),
         _ => icon(command.icon).color(theme::FAINT),
     };
-    let button = Button::new((symbol, command.name)).gap(8.0).shortcut_text(command.shortcut(ui.ctx()));
+    let button = Button::new((symbol, command.name)).gap(8.0).shortcut_text(command.shortcut(app));
     if widgets::named(ui.add_enabled(command.is_enabled(app), button), command.name).clicked() {
         command.run(app);
         ui.close();
     }
 }
 
-fn with_tip(response: Response, command: &Command) -> Response {
-    let shortcut = command.shortcut(&response.ctx);
-    response.on_hover_text(if shortcut.is_empty() {
-        command.name.into()
-    } else {
-        format!("{}  ({shortcut})", command.name)
-    })
+pub(super) fn with_tip(app: &App, response: Response, command: &Command) -> Response {
+    let shortcut = command.shortcut(app);
+    let tip = if shortcut.is_empty() { command.name.into() } else { format!("{}  ({shortcut})", command.name) };
+    response.on_hover_text(&tip).on_disabled_hover_text(tip)
 }
 
 pub(super) fn tool_button(app: &mut App, ui: &mut Ui, name: &str) {
     let command = commands::named(name);
     let button = |ui: &mut Ui| icon_button(ui, command.icon, command.name, command.is_checked(app) == Some(true));
-    if with_tip(ui.add_enabled_ui(command.is_enabled(app), button).inner, command).clicked() {
+    if with_tip(app, ui.add_enabled_ui(command.is_enabled(app), button).inner, command).clicked() {
+        command.run(app);
+    }
+}
+
+/// A command as a button with a text of its own.
+pub(super) fn text_button(app: &mut App, ui: &mut Ui, name: &str, text: &str) {
+    let command = commands::named(name);
+    let button = match command.is_checked(app) {
+        Some(checked) => Button::selectable(checked, text),
+        None => Button::new(text),
+    };
+    if with_tip(app, widgets::named(ui.add_enabled(command.is_enabled(app), button), name), command).clicked() {
         command.run(app);
     }
 }
 
 fn toolbar(app: &mut App, ui: &mut Ui, editable: bool) {
     ui.spacing_mut().item_spacing.x = 2.0;
-    let divider = |ui: &mut Ui| drop(ui.add(egui::Separator::default().spacing(14.0).shrink(3.0)));
+
     ui.add_enabled_ui(editable, |ui| {
         for (index, group) in TOOLBAR.iter().enumerate() {
             if index > 0 {
@@ -109,7 +134,7 @@ fn toolbar(app: &mut App, ui: &mut Ui, editable: bool) {
                 editable,
                 Button::new((icon(command.icon).color(color), text)).min_size(egui::vec2(0.0, 26.0)),
             );
-            if with_tip(widgets::named(button, name), command).clicked() {
+            if with_tip(app, widgets::named(button, name), command).clicked() {
                 command.run(app);
             }
         };
@@ -157,7 +182,17 @@ fn status(app: &mut App, ui: &mut Ui) {
         ui.add_space(8.0);
         let (selected, all) =
             (app.document().selection().len(), counted(app.document().level().objects.size(), "object", "objects"));
-        ui.weak(if selected == 0 { all } else { format!("{selected} of {all} selected") });
+        ui.weak(match (selected, app.document().selected_faces().len()) {
+            (0, 0) => all,
+            (0, faces) => format!("{} selected", counted(faces, "face", "faces")),
+            _ => format!("{selected} of {all} selected"),
+        });
+        if let hidden @ 1.. = app.document().hidden_count() {
+            let button = Button::new(RichText::new(format!("{hidden} hidden")).color(theme::ACCENT)).frame(false);
+            if ui.add(button).on_hover_text("Click to show all").clicked() {
+                app.document_mut().show_all();
+            }
+        }
         ui.add_space(8.0);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.add(egui::Label::new(status_text(app)).truncate())

@@ -1,6 +1,7 @@
 //! Opening, saving, importing and exporting, with the questions that go with them.
 
 use std::path::{Path, PathBuf};
+use transom_formats::wad::WadFile;
 
 use egui::ViewportCommand;
 use transom_assets::Template;
@@ -36,6 +37,11 @@ impl App {
 
     /// If the next level cannot be opened, the present one stays.
     pub(super) fn leave_now(&mut self, leave: Leave) {
+        if let Leave::Open(path) = &leave
+            && FileKind::of(path) == FileKind::Map
+        {
+            return self.dialog = Some(dialogs::import_map(self, path));
+        }
         let (environment, closes) = (&self.setup.environment, matches!(leave, Leave::Close));
         let fresh = |open: &dyn Fn(&Path) -> Result<Document, Refusal>| {
             let mut work = WorkFolder::create(&self.home);
@@ -56,7 +62,7 @@ impl App {
             Leave::New(template) => fresh(&|project| Ok(Document::new(template.level(), project, environment))),
             Leave::Open(path) => fresh(&|project| match FileKind::of(&path) {
                 FileKind::Level => Ok(Document::open(&path, environment)?),
-                FileKind::Asset => self.setup.import(&path, None, project),
+                FileKind::Asset | FileKind::Map => self.setup.import(&path, None, project),
                 FileKind::Pack => {
                     Err(Refusal(format!("{}: a pack cannot be edited; play it with transom-play", path.display())))
                 }
@@ -71,7 +77,9 @@ impl App {
         }
     }
 
-    fn switch_to(&mut self, document: Document, work: WorkFolder, on_start_screen: bool) {
+    pub(super) fn switch_to(&mut self, document: Document, work: WorkFolder, on_start_screen: bool) {
+        self.remember_cameras();
+        self.tools.choose(self.tools.options.tool);
         if let Some(path) = document.path() {
             self.preferences.remember(path);
             self.log.info(format!("Opened {}", path.display()));
@@ -79,9 +87,7 @@ impl App {
         std::mem::replace(&mut self.level, OpenLevel::new(document, work, &self.setup)).work.discard();
         self.on_start_screen = on_start_screen;
         self.viewport.forget_picture();
-        if !self.level.session.document.used_assets().is_empty() {
-            self.frame_selection();
-        }
+        self.choose_first_view();
     }
 
     pub(super) fn alert(&mut self, title: &'static str, refusal: Refusal) {
@@ -124,6 +130,13 @@ impl App {
         }
     }
 
+    pub(super) fn export_map_to(&mut self, path: &Path) -> Result<(), Refusal> {
+        let warning = export::write_map(self.document(), path)?;
+        self.log.info(format!("Exported {}", path.display()));
+        warning.into_iter().for_each(|warning| self.log.error(warning));
+        Ok(())
+    }
+
     pub(super) fn export_to(&mut self, path: &Path) -> Result<(), Refusal> {
         let export::Summary { files, bytes } = export::write_pack(&[self.document()], path)?;
         self.log.info(format!("Exported {} ({files} asset files, {} KB)", path.display(), bytes.div_ceil(1000)));
@@ -137,7 +150,7 @@ impl App {
         if self.on_start_screen || FileKind::of(path) != FileKind::Asset {
             return self.leave(Leave::Open(path.to_owned()));
         }
-        let result = if path.is_dir() {
+        let result = if path.is_dir() || WadFile::is_named_by(path) {
             self.add_root(path)
         } else if let Some(asset) = self.document().asset_path_of(path) {
             self.adopt(&asset)
@@ -162,7 +175,7 @@ impl App {
     pub(super) fn adopt(&mut self, asset: &AssetPath) -> Result<(), Refusal> {
         self.show_asset(asset);
         match AssetKind::of(asset) {
-            Some(AssetKind::Model | AssetKind::Effect(_)) => self.place(&Placeable::Asset(asset.clone())),
+            Some(kind) if kind.is_placeable() => self.place(&Placeable::Asset(asset.clone())),
             _ => Ok(()),
         }
     }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use egui::{Event, Key, Modifiers};
-use transom_document::tools::{GestureKey, Tool};
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+use transom_document::tools::GestureKey;
 
 use super::App;
-use super::commands::{self, Scope};
+use super::commands::{self, Command, Scope};
 
 #[derive(Default)]
 pub(super) struct Keyboard {
@@ -16,6 +16,8 @@ pub(super) struct Keyboard {
     /// As of the last frame: by now, an Escape has already taken the focus away.
     pub is_typing: bool,
     pub popup_is_open: bool,
+    /// The command that the next key is to be bound to.
+    pub rebinding: Option<&'static Command>,
 }
 
 impl Keyboard {
@@ -32,6 +34,20 @@ struct Stroke {
     position: Key,
     modifiers: Modifiers,
     repeat: bool,
+}
+
+impl Stroke {
+    /// A letter with Ctrl goes by what is printed on it, and any other key by where it is.
+    fn shortcut(&self) -> KeyboardShortcut {
+        let is_letter = |key: Key| matches!(key.name().as_bytes(), [b'A'..=b'Z']);
+        let Modifiers { alt, shift, command, .. } = self.modifiers;
+        let key = if command && is_letter(self.key) { self.key } else { self.position };
+        KeyboardShortcut::new(Modifiers { alt, shift, command, ..Modifiers::NONE }, key)
+    }
+
+    fn is_modifier(&self) -> bool {
+        ["Shift", "Control", "Alt", "Super"].iter().any(|name| self.position.name().starts_with(name))
+    }
 }
 
 pub(super) fn handle(app: &mut App) {
@@ -59,9 +75,14 @@ fn use_event(app: &mut App, event: &Event) -> bool {
             app.keyboard.modifiers = modifiers;
             if !pressed {
                 app.keyboard.held.remove(&position);
+                if position == Key::V {
+                    app.pointer_stayed();
+                }
                 return false;
             }
-            app.keyboard.held.insert(position);
+            if app.keyboard.held.insert(position) && position == Key::V && app.tools.is_busy() {
+                app.pointer_stayed();
+            }
             Stroke { key, position, modifiers, repeat }
         }
         Event::ModifiersChanged(modifiers) => {
@@ -81,6 +102,13 @@ fn use_event(app: &mut App, event: &Event) -> bool {
 }
 
 fn press(app: &mut App, stroke: Stroke) -> bool {
+    if let Some(command) = app.keyboard.rebinding.take_if(|_| !stroke.is_modifier()) {
+        if stroke.key != Key::Escape {
+            let losers = command.rebind(app, Some(stroke.shortcut()));
+            losers.into_iter().for_each(|loser| app.log.info(format!("That key was taken from \"{loser}\"")));
+        }
+        return true;
+    }
     if app.dialog.is_some() || app.keyboard.popup_is_open {
         return false;
     }
@@ -99,15 +127,13 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
     if app.viewport.is_navigating() {
         return true;
     }
-    let bound = commands::all().find(|command| {
-        let in_scope = command.scope != Scope::View || app.viewport.hovered;
-        let pressed = |binding: &egui::KeyboardShortcut| {
-            // A letter with Ctrl goes by what is printed on it; a bare one by where it is.
-            let key = if binding.modifiers.command { stroke.key } else { stroke.position };
-            key == binding.logical_key && stroke.modifiers.matches_exact(binding.modifiers)
-        };
-        in_scope && command.keys.iter().any(pressed)
-    });
+    let wants_faces = !app.document().selected_faces().is_empty();
+    let is_bound = |command: &&Command| {
+        (command.scope != Scope::View || app.viewport.hovered)
+            && command.keys(app).contains(&stroke.shortcut())
+            && command.is_enabled(app)
+    };
+    let bound = commands::all().filter(is_bound).min_by_key(|command| command.is_for_faces != wants_faces);
     match bound {
         // A text field gets every key but these, which commit it.
         Some(command) if app.keyboard.is_typing && !["Save", "Play from the start"].contains(&command.name) => false,
@@ -119,18 +145,11 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
             true
         }
         None if stroke.key == Key::Escape && !app.keyboard.is_typing => {
-            step_back(app);
+            let result = app.tools.step_back(&mut app.level.session.document);
+            app.report(result);
             false
         }
         None => false,
-    }
-}
-
-/// Escape leaves the tool, and then the selection.
-fn step_back(app: &mut App) {
-    match app.tools.options.tool {
-        Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale => app.document_mut().select([]),
-        _ => app.tools.options.tool = Tool::Move,
     }
 }
 

@@ -1,4 +1,7 @@
+use egui::KeyboardShortcut;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use transom_document::Viewpoint;
 
 use egui_dock::DockState;
 use serde::{Deserialize, Serialize};
@@ -6,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::panels::{self, Panel};
 
 const MAX_RECENT: usize = 8;
+
+/// Cameras by their digits. Number 0 is where the camera was left.
+pub(super) type Bookmarks = BTreeMap<usize, Viewpoint>;
 
 /// What is remembered between runs.
 #[derive(Serialize, Deserialize)]
@@ -17,11 +23,23 @@ pub(super) struct Preferences {
     pub antialias: bool,
     /// Whether clips and particles run while editing.
     pub animate: bool,
+    /// By command, where they are not its own.
+    pub keys: BTreeMap<String, Vec<KeyboardShortcut>>,
+    /// By level. They are the designer's own, so the level's file does not hold them.
+    pub bookmarks: BTreeMap<PathBuf, Bookmarks>,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { layout: panels::default_layout(), recent: Vec::new(), show_grid: true, antialias: true, animate: true }
+        Self {
+            layout: panels::default_layout(),
+            recent: Vec::new(),
+            show_grid: true,
+            antialias: true,
+            animate: true,
+            keys: BTreeMap::new(),
+            bookmarks: BTreeMap::new(),
+        }
     }
 }
 

@@ -55,7 +55,7 @@ fn contents(app: &mut App, ui: &mut Ui) {
                 command.run(app);
             }
         }
-        ui.weak("or drop a level, a model or a particle script on this window.");
+        ui.weak("or drop a level, a Quake or Hammer map, a model or a particle script on this window.");
     });
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
 use glam::{DVec3, Vec3};
-use transom_bake::Baker;
+
 use transom_document::{Document, Placeable};
 use transom_formats::level::{Entity, Kind, Object};
 use transom_formats::{AssetKind, AssetPath, AssetRef, Bounds, Level, Overlay, Texture, Transform};
@@ -85,7 +85,7 @@ impl Studio<'_> {
                 assets.material(path).texture.as_ref().map(|it| it.resized(SIDE, SIDE))
             }
             AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
-            AssetKind::Model | AssetKind::Effect(_) => {
+            AssetKind::Model | AssetKind::Effect(_) | AssetKind::Prefab => {
                 self.portrait(self.document.instantiate(&Placeable::Asset(path.clone())).ok()?)
             }
         }
@@ -110,8 +110,8 @@ impl Studio<'_> {
     }
 
     fn world(&self, level: &Level) -> World {
-        let mut world =
-            World::new(&Baker::new(self.document.schemas()).bake(level), self.document.assets(), self.registry);
+        let assets = self.document.assets();
+        let mut world = World::new(&transom_bake::bake(level, self.document.schemas(), assets), assets, self.registry);
         world.run_for(WARM_UP);
         world
     }

@@ -26,6 +26,10 @@ pub(super) fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
     match &object.kind {
         Kind::Brush(_) => Icon::Box,
         Kind::Model(_) => Icon::Shapes,
+        Kind::Mesh(_) => Icon::Waves,
+        Kind::Group(group) if group.layer => Icon::Layers,
+        Kind::Group(group) if group.editing.is_none() => Icon::Group,
+        Kind::Group(_) | Kind::Prefab(_) => Icon::Component,
         Kind::Entity(entity) => schemas.class(&entity.class).map_or(Icon::CircleQuestionMark, class_icon),
     }
 }
@@ -34,6 +38,7 @@ pub(super) fn asset_icon(kind: AssetKind) -> Icon {
     match kind {
         AssetKind::Model => Icon::Shapes,
         AssetKind::Effect(_) => Icon::Sparkles,
+        AssetKind::Prefab => Icon::Component,
         AssetKind::Material | AssetKind::Sprite | AssetKind::Texture => Icon::Image,
     }
 }
@@ -105,11 +110,23 @@ pub(super) struct Row<'a> {
     pub note: &'a str,
     pub selected: bool,
     pub sense: Sense,
+    /// Room left free before the icon, in points.
+    pub indent: f32,
+    pub faint: bool,
 }
 
 impl<'a> Row<'a> {
     pub fn new(icon: Icon, text: &'a str) -> Self {
-        Self { icon, tint: theme::FAINT, text, note: "", selected: false, sense: Sense::click() }
+        Self {
+            icon,
+            tint: theme::FAINT,
+            text,
+            note: "",
+            selected: false,
+            sense: Sense::click(),
+            indent: 0.0,
+            faint: false,
+        }
     }
 
     pub fn show(self, ui: &mut Ui) -> Response {
@@ -118,6 +135,7 @@ impl<'a> Row<'a> {
             if self.selected || response.hovered() {
                 ui.painter().rect_filled(rect, 4.0, if self.selected { theme::SELECTED } else { theme::RAISED });
             }
+            let rect = rect.with_min_x(rect.left() + self.indent);
             paint_icon(
                 ui,
                 rect.left_center() + vec2(12.0, 0.0),
@@ -126,7 +144,14 @@ impl<'a> Row<'a> {
                 if self.selected { theme::ACCENT } else { self.tint },
             );
             let room = Rect::from_min_max(rect.min + vec2(26.0, 0.0), rect.max - vec2(6.0, 0.0));
-            let text = paint_text(ui, room, Align2::LEFT_CENTER, self.text, TextStyle::Body, theme::TEXT);
+            let text = paint_text(
+                ui,
+                room,
+                Align2::LEFT_CENTER,
+                self.text,
+                TextStyle::Body,
+                if self.faint { theme::FAINT } else { theme::TEXT },
+            );
             if room.right() - text.right() > 40.0 {
                 paint_text(
                     ui,
@@ -140,6 +165,26 @@ impl<'a> Row<'a> {
         }
         named(response, self.text)
     }
+}
+
+/// A line of a list whose buttons are added first, from the right, so that a [`Row`] can take the rest.
+pub(super) fn line<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
+    let layout = egui::Layout::right_to_left(egui::Align::Center);
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW_HEIGHT), layout, add).inner
+}
+
+/// An icon that is as high as a line of a list. It stands out while `on`.
+pub(super) fn small_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(ROW_HEIGHT), Sense::click());
+    if response.hovered() {
+        ui.painter().rect_filled(rect, 4.0, theme::HOVER);
+    }
+    paint_icon(ui, rect.center(), symbol, 14.0, if on { theme::ACCENT } else { theme::FAINT });
+    named(response, name).on_hover_text(name)
+}
+
+pub(super) fn divider(ui: &mut Ui) {
+    ui.add(egui::Separator::default().spacing(14.0).shrink(3.0));
 }
 
 /// A scrolling list that lays out only the rows in view.

@@ -8,7 +8,9 @@ use super::{AssetKind, AssetRef, Assets, Decoded, Report};
 use crate::aurora::{self, Dialect, Effect};
 use crate::model::Links;
 use crate::sprite::Sprite;
-use crate::{AssetPath, Material, Model, Problem, ReadError, Severity, Texture, dse, gltf, obj, skyx, texture};
+use crate::{
+    AssetPath, Level, Material, Model, Problem, ReadError, Severity, Texture, dse, gltf, level, obj, skyx, texture,
+};
 
 const MAX_INCLUDE_DEPTH: usize = 8;
 
@@ -48,6 +50,7 @@ fn classify(kind: AssetKind) -> (Severity, &'static str, &'static str) {
         AssetKind::Model => (Severity::Error, "missing-model", "broken-model"),
         AssetKind::Effect(_) => (Severity::Error, "missing-script", "broken-script"),
         AssetKind::Material | AssetKind::Texture => (Severity::Warning, "missing-texture", "broken-texture"),
+        AssetKind::Prefab => (Severity::Error, "missing-prefab", "broken-prefab"),
         AssetKind::Sprite => (Severity::Warning, "missing-sprite", "broken-sprite"),
     }
 }
@@ -85,6 +88,7 @@ impl<'a> Loader<'a> {
             AssetKind::Sprite => self
                 .decode(path, |_, bytes| Sprite::read(bytes, &path.extension()))
                 .map(|it| Decoded::Sprite(it.into())),
+            AssetKind::Prefab => self.decode(path, Self::prefab).map(Decoded::Prefab),
             AssetKind::Texture => self
                 .decode(path, |_, bytes| Texture::read(bytes, &path.extension()))
                 .map(|it| Decoded::Texture(it.into())),
@@ -161,15 +165,32 @@ impl<'a> Loader<'a> {
         }
     }
 
+    fn check_nesting(&self, inner: &AssetPath) -> Result<(), ReadError> {
+        if self.chain.len() > MAX_INCLUDE_DEPTH || self.chain.iter().any(|outer| outer.path.matches(inner)) {
+            return Err(ReadError::new(format!("including {inner} goes round in a circle")));
+        }
+        Ok(())
+    }
+
+    /// It is linked to the prefabs within it, so that it counts as changed when they do.
+    fn prefab(&mut self, bytes: &[u8]) -> Result<Level, ReadError> {
+        let prefab = level::read(bytes)?;
+        for object in prefab.objects.values() {
+            if let level::Kind::Prefab(inner) = &object.kind {
+                self.check_nesting(&inner.prefab)?;
+                self.link(AssetKind::Prefab, &inner.prefab);
+            }
+        }
+        Ok(prefab)
+    }
+
     fn dse_model(&mut self, bytes: &[u8]) -> Result<Model, ReadError> {
         let mut file = dse::read(bytes)?;
         let dependencies = std::mem::take(&mut file.dependencies);
         let mut model = file.into_model(self.asset.path.stem(), |name| self.material_or_stand_in(&name.into()))?;
         for dependency in dependencies {
             let path = AssetPath::new(&dependency.path);
-            if self.chain.len() > MAX_INCLUDE_DEPTH || self.chain.iter().any(|outer| outer.path.matches(&path)) {
-                return Err(ReadError::new(format!("including {path} goes round in a circle")));
-            }
+            self.check_nesting(&path)?;
             match &*self.link(AssetKind::Model, &path) {
                 Report { value: Some(Decoded::Model(other)), failure: None, .. } => {
                     model = model.include(other, dependency.with_mesh)?
@@ -212,14 +233,26 @@ impl<'a> Loader<'a> {
         Ok(Material { texture, ..material })
     }
 
-    /// A path means that very file. A bare name is looked for where SkyXEngine keeps it, and then anywhere.
+    /// A path with an ending means that very file. A name is looked for where the games keep it, and then anywhere.
     fn find_texture(&mut self, name: &AssetPath) -> Option<AssetPath> {
+        let has_ending = texture::EXTENSIONS.contains(&name.extension().as_str());
         let found = self.first_existing(skyx::texture_paths(name.as_str()));
-        if found.is_some() || !name.folder().is_empty() {
+        if found.is_some() || has_ending && !name.folder().is_empty() {
             return found;
         }
-        let stem = if texture::EXTENSIONS.contains(&name.extension().as_str()) { name.stem() } else { name.as_str() };
-        self.search(texture::EXTENSIONS.map(|extension| format!("{stem}.{extension}")))
+        let endings = |stem: String| texture::EXTENSIONS.map(|extension| format!("{stem}.{extension}"));
+        if !name.folder().is_empty() {
+            return self.first_existing(
+                ["textures", "materials"]
+                    .into_iter()
+                    .flat_map(|top| endings(format!("{top}/{name}")))
+                    .map(AssetPath::from),
+            );
+        }
+        let stem = if has_ending { name.stem() } else { name.as_str() };
+        // Loose copies of Quake textures spell out what a file's name cannot hold.
+        let spelt = stem.replace('*', "star_").replace('+', "plus_");
+        self.search([stem.to_owned(), format!("{spelt}_fbr"), spelt].into_iter().flat_map(endings))
     }
 
     fn null_texture(&mut self) -> Arc<Texture> {

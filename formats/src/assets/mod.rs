@@ -13,10 +13,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::load::Loader;
 use self::roots::{Answer, Question, Roots};
-pub use self::source::{Folder, Memory, Source};
+pub use self::source::{Folder, Memory, Source, Stamp};
 use crate::aurora::{Dialect, Effect};
+use crate::level::{Brush, Kind, Object};
 use crate::sprite::Sprite;
-use crate::{AssetPath, FileError, Material, Model, Problem, Texture, model, texture};
+use crate::{AssetPath, FileError, Level, Material, Model, Problem, Texture, model, texture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AssetKind {
@@ -26,6 +27,7 @@ pub enum AssetKind {
     Effect(Dialect),
     Sprite,
     Texture,
+    Prefab,
 }
 
 impl AssetKind {
@@ -34,11 +36,17 @@ impl AssetKind {
         match path.extension().as_str() {
             "aur" => Some(Self::Effect(Dialect::Spirit)),
             "spr" => Some(Self::Sprite),
+            crate::level::PREFAB_EXTENSION => Some(Self::Prefab),
             "mtl" if path.as_str().to_lowercase().split('/').any(|part| part == "materials") => Some(Self::Material),
             extension if model::EXTENSIONS.contains(&extension) => Some(Self::Model),
             extension if texture::EXTENSIONS.contains(&extension) => Some(Self::Material),
             _ => None,
         }
+    }
+
+    /// Whether dropping one in a level makes an object.
+    pub fn is_placeable(self) -> bool {
+        matches!(self, Self::Model | Self::Effect(_) | Self::Prefab)
     }
 
     pub fn noun(self) -> &'static str {
@@ -48,6 +56,7 @@ impl AssetKind {
             Self::Effect(_) => "script",
             Self::Sprite => "sprite",
             Self::Texture => "texture",
+            Self::Prefab => "prefab",
         }
     }
 }
@@ -71,6 +80,7 @@ enum Decoded {
     Effect(Arc<Effect>),
     Sprite(Arc<Sprite>),
     Texture(Arc<Texture>),
+    Prefab(Level),
 }
 
 /// How loading an asset went, with all that it links to.
@@ -144,6 +154,18 @@ impl Assets {
         match &self.report(&AssetRef::new(AssetKind::Effect(dialect), path)).value {
             Some(Decoded::Effect(effect)) => effect.clone(),
             _ => Effect::placeholder(),
+        }
+    }
+
+    /// For one that cannot be had, a placeholder box.
+    pub fn prefab(&self, path: &AssetPath) -> Level {
+        match &self.report(&AssetRef::new(AssetKind::Prefab, path)).value {
+            Some(Decoded::Prefab(prefab)) => prefab.clone(),
+            _ => {
+                let half = glam::DVec3::new(0.5, 0.0, 0.5);
+                let brush = Brush::cuboid(-half, half.with_y(1.0), &"starter/tools/missing.png".into());
+                Level::from_objects([Object::new("", Kind::Brush(brush))])
+            }
         }
     }
 

@@ -3,11 +3,14 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::tree::MAX_DEPTH;
 use super::{Level, Object, Settings, Unknown};
 use crate::json::{self, is_default};
 use crate::{Id, ReadError};
 
 pub const ENDING: &str = ".level.json";
+/// A prefab is a level file by another name.
+pub const PREFAB_EXTENSION: &str = "prefab";
 pub const FORMAT_VERSION: u32 = 1;
 const FORMAT: &str = "transom-level";
 
@@ -45,7 +48,13 @@ pub fn read(bytes: &[u8]) -> Result<Level, ReadError> {
         }
         level.objects.insert_mut(id, object);
     }
-    Ok(level)
+    let parent = |id: &Id| level.get(*id)?.parent;
+    match level.objects.keys().find(|id| std::iter::successors(Some(**id), parent).nth(MAX_DEPTH).is_some()) {
+        Some(id) => {
+            Err(ReadError::new(format!("object {id} is its own ancestor, or lies more than {MAX_DEPTH} groups deep")))
+        }
+        None => Ok(level),
+    }
 }
 
 pub fn write(level: &Level) -> Vec<u8> {

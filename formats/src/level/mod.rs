@@ -1,7 +1,11 @@
 //! The level as a designer edits it, and its file.
 
+mod brush;
 mod file;
+mod motion;
 mod object;
+mod role;
+mod tree;
 
 use std::sync::Arc;
 
@@ -9,8 +13,12 @@ use rpds::RedBlackTreeMapSync;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use file::{ENDING, FORMAT_VERSION, json_schema, read, write};
-pub use object::{Brush, Entity, Face, Kind, Object, Placement, UvAxis};
+pub use brush::{Brush, Face, UvAxis};
+pub use file::{ENDING, FORMAT_VERSION, PREFAB_EXTENSION, json_schema, read, write};
+pub use motion::Motion;
+pub use object::{Entity, Group, Instance, Kind, Object, Placement, Sheet};
+pub use role::Role;
+pub use tree::{Touched, Tree};
 
 use crate::{Id, Properties};
 

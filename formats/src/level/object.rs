@@ -1,18 +1,21 @@
+use std::collections::BTreeMap;
+
 use glam::{DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Unknown;
+use super::{Brush, Unknown};
 use crate::json::is_default;
 use crate::transform::check_point;
-use crate::{AssetKind, AssetPath, AssetRef, Properties, Schemas, Transform};
-
-const MAX_FACES: usize = 512;
+use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, Schemas, Transform};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Object {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
+    /// The group or layer that it is in, or the entity that it is tied to. Positions are absolute all the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Id>,
     #[serde(flatten)]
     pub kind: Kind,
 }
@@ -21,41 +24,26 @@ pub struct Object {
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Kind {
     Brush(Brush),
+    Mesh(Sheet),
     Model(Placement),
     Entity(Entity),
+    Group(Group),
+    Prefab(Instance),
 }
 
-/// A convex solid: what lies behind all of its faces.
+/// A grid of points, as patches and displacements are. Its front is toward along-a-row cross down-a-column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Brush {
-    pub faces: Vec<Face>,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Face {
-    /// Three points of its plane, counter-clockwise seen from outside.
-    #[schemars(with = "[[f64; 3]; 3]")]
-    pub points: [DVec3; 3],
+pub struct Sheet {
     pub material: AssetPath,
-    pub u: UvAxis,
-    pub v: UvAxis,
+    pub columns: usize,
+    /// Row by row.
+    #[schemars(with = "Vec<[f64; 3]>")]
+    pub points: Vec<DVec3>,
+    /// In texels, one for each point.
+    #[schemars(with = "Vec<[f64; 2]>")]
+    pub uvs: Vec<DVec2>,
     #[serde(flatten)]
     pub unknown: Unknown,
-}
-
-/// A Valve 220 texture axis: the texel at point p is dot(p, axis) / scale + offset.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct UvAxis {
-    #[schemars(with = "[f64; 3]")]
-    pub axis: DVec3,
-    /// In texels.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub offset: f64,
-    /// Metres a texel.
-    #[serde(default = "default_scale", skip_serializing_if = "is_default_scale")]
-    pub scale: f64,
 }
 
 /// A model file placed in the level.
@@ -88,28 +76,65 @@ pub struct Entity {
     pub unknown: Unknown,
 }
 
-fn yes() -> bool {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Group {
+    /// A layer's objects are selected one by one, and a group's together.
+    #[serde(skip_serializing_if = "is_default")]
+    pub layer: bool,
+    /// In the editor only.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub locked: bool,
+    /// Left out of Play and of exports.
+    #[serde(skip_serializing_if = "is_default")]
+    pub excluded: bool,
+    /// The instance that this is, while it is open for editing its prefab.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub editing: Option<Box<Instance>>,
+    /// The keys that it had in an imported map.
+    #[serde(skip_serializing_if = "Properties::is_empty")]
+    pub properties: Properties,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// A linked copy of the objects in a prefab file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Instance {
+    pub prefab: AssetPath,
+    #[serde(flatten)]
+    pub transform: Transform,
+    /// Properties of the prefab's entities, by their ids there, that differ in this copy.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Properties>")]
+    pub overrides: BTreeMap<Id, Properties>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+pub(super) fn yes() -> bool {
     true
-}
-
-fn default_scale() -> f64 {
-    UvAxis::DEFAULT_SCALE
-}
-
-fn is_default_scale(scale: &f64) -> bool {
-    *scale == UvAxis::DEFAULT_SCALE
 }
 
 impl Object {
     pub fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.into(), kind }
+        Self { name: name.into(), parent: None, kind }
+    }
+
+    pub fn under(self, parent: Option<Id>) -> Self {
+        Self { parent, ..self }
     }
 
     pub fn kind_name(&self) -> &'static str {
         match self.kind {
             Kind::Brush(_) => "brush",
+            Kind::Mesh(_) => "mesh",
             Kind::Model(_) => "model",
             Kind::Entity(_) => "entity",
+            Kind::Group(_) => "group",
+            Kind::Prefab(_) => "prefab",
         }
     }
 
@@ -118,33 +143,86 @@ impl Object {
         match &self.kind {
             _ if !self.name.is_empty() => &self.name,
             Kind::Brush(_) => "Brush",
+            Kind::Mesh(_) => "Mesh",
             Kind::Model(placement) => placement.model.stem(),
             Kind::Entity(entity) => schemas.class(&entity.class).map_or(&entity.class, |class| &class.label),
+            Kind::Group(group) => {
+                if group.layer {
+                    "Layer"
+                } else {
+                    "Group"
+                }
+            }
+            Kind::Prefab(instance) => instance.prefab.stem(),
         }
+    }
+
+    pub fn brush(&self) -> Option<&Brush> {
+        if let Kind::Brush(brush) = &self.kind { Some(brush) } else { None }
+    }
+
+    pub fn brush_mut(&mut self) -> Option<&mut Brush> {
+        if let Kind::Brush(brush) = &mut self.kind { Some(brush) } else { None }
+    }
+
+    pub fn group_mut(&mut self) -> Option<&mut Group> {
+        if let Kind::Group(group) = &mut self.kind { Some(group) } else { None }
+    }
+
+    pub fn instance(&self) -> Option<&Instance> {
+        if let Kind::Prefab(instance) = &self.kind { Some(instance) } else { None }
+    }
+
+    /// The free-form keys of an entity or a group.
+    pub fn properties_mut(&mut self) -> Option<&mut Properties> {
+        match &mut self.kind {
+            Kind::Entity(Entity { properties, .. }) | Kind::Group(Group { properties, .. }) => Some(properties),
+            _ => None,
+        }
+    }
+
+    pub fn entity(&self) -> Option<&Entity> {
+        if let Kind::Entity(entity) = &self.kind { Some(entity) } else { None }
+    }
+
+    pub fn group(&self) -> Option<&Group> {
+        if let Kind::Group(group) = &self.kind { Some(group) } else { None }
+    }
+
+    pub fn is_layer(&self) -> bool {
+        self.group().is_some_and(|group| group.layer)
     }
 
     pub fn transform(&self) -> Option<&Transform> {
         match &self.kind {
-            Kind::Brush(_) => None,
-            Kind::Model(Placement { transform, .. }) | Kind::Entity(Entity { transform, .. }) => Some(transform),
+            Kind::Brush(_) | Kind::Mesh(_) => None,
+            Kind::Group(group) => group.editing.as_ref().map(|instance| &instance.transform),
+            Kind::Model(Placement { transform, .. })
+            | Kind::Entity(Entity { transform, .. })
+            | Kind::Prefab(Instance { transform, .. }) => Some(transform),
         }
     }
 
     pub fn transform_mut(&mut self) -> Option<&mut Transform> {
         match &mut self.kind {
-            Kind::Brush(_) => None,
-            Kind::Model(Placement { transform, .. }) | Kind::Entity(Entity { transform, .. }) => Some(transform),
+            Kind::Brush(_) | Kind::Mesh(_) => None,
+            Kind::Group(group) => group.editing.as_mut().map(|instance| &mut instance.transform),
+            Kind::Model(Placement { transform, .. })
+            | Kind::Entity(Entity { transform, .. })
+            | Kind::Prefab(Instance { transform, .. }) => Some(transform),
         }
     }
 
-    /// The assets that it names, each once.
+    /// The assets that it needs itself, each once.
     pub fn references(&self, schemas: &Schemas) -> Vec<AssetRef> {
+        let material = |path: &AssetPath| AssetRef::new(AssetKind::Material, path);
         let mut references = match &self.kind {
-            Kind::Brush(brush) => {
-                brush.faces.iter().map(|face| AssetRef::new(AssetKind::Material, &face.material)).collect()
-            }
+            Kind::Brush(brush) => brush.faces.iter().map(|face| material(&face.shown_material())).collect(),
+            Kind::Mesh(sheet) => vec![material(&sheet.material)],
             Kind::Model(placement) => vec![placement.reference()],
             Kind::Entity(entity) => entity.references(schemas),
+            Kind::Group(group) => group.editing.iter().map(|instance| instance.reference()).collect(),
+            Kind::Prefab(instance) => vec![instance.reference()],
         };
         references.sort();
         references.dedup();
@@ -160,7 +238,14 @@ impl Object {
         };
         match &mut self.kind {
             Kind::Brush(brush) => brush.faces.iter_mut().for_each(|face| relink(&mut face.material)),
+            Kind::Mesh(sheet) => relink(&mut sheet.material),
             Kind::Model(placement) => relink(&mut placement.model),
+            Kind::Group(group) => group.editing.iter_mut().for_each(|instance| relink(&mut instance.prefab)),
+            Kind::Prefab(instance) => {
+                relink(&mut instance.prefab);
+                let values = instance.overrides.values_mut().flat_map(|properties| properties.values_mut());
+                values.filter(|value| **value == from.as_str()).for_each(|value| *value = to.as_str().into());
+            }
             Kind::Entity(entity) => {
                 let Some(class) = schemas.class(&entity.class) else { return };
                 let before = entity.properties.clone();
@@ -173,65 +258,38 @@ impl Object {
 
     /// Refuses numbers that could not be saved or simulated. Whether a brush is a solid is for geometry to say.
     pub fn check(&self) -> Result<(), &'static str> {
-        let Kind::Brush(brush) = &self.kind else { return self.transform().map_or(Ok(()), Transform::check) };
-        if brush.faces.len() > MAX_FACES {
-            return Err("a brush may have at most 512 faces");
+        match &self.kind {
+            Kind::Brush(brush) => brush.check(),
+            Kind::Mesh(sheet) => sheet.check(),
+            _ => self.transform().map_or(Ok(()), Transform::check),
         }
-        for face in &brush.faces {
-            face.points.into_iter().try_for_each(check_point)?;
-            let sane =
-                |uv: &UvAxis| uv.axis.length() < 1e9 && uv.offset.abs() < 1e12 && (1e-9..1e9).contains(&uv.scale.abs());
-            if !sane(&face.u) || !sane(&face.v) {
-                return Err("a texture axis, offset or scale is out of range");
-            }
+    }
+}
+
+impl Sheet {
+    /// Squares are cut along alternate diagonals, as Source cuts displacements.
+    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        let columns = self.columns as u32;
+        let corners = (0..self.points.len() as u32 - columns).filter(move |corner| (corner + 1) % columns != 0);
+        corners.flat_map(move |a| {
+            let (b, c, d) = (a + 1, a + columns + 1, a + columns);
+            if a % 2 == 0 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
+        })
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        let count = self.points.len();
+        if self.columns < 2
+            || count / self.columns < 2
+            || !count.is_multiple_of(self.columns)
+            || self.uvs.len() != count
+        {
+            return Err("a mesh needs whole rows, at least two by two points, and a UV for each");
         }
-        Ok(())
-    }
-}
-
-impl Brush {
-    /// The box between two opposite corners.
-    pub fn cuboid(a: DVec3, b: DVec3, material: &AssetPath) -> Self {
-        let (min, max) = (a.min(b), a.max(b));
-        let size = max - min;
-        let faces = (0..3).flat_map(|axis| {
-            let [u, v] = [1, 2].map(|next| DVec3::AXES[(axis + next) % 3] * size);
-            [[min, min + v, min + u], [max, max - u, max - v]]
-        });
-        Self { faces: faces.map(|points| Face::new(points, material)).collect(), unknown: Unknown::new() }
-    }
-
-    pub fn planes(&self) -> impl Iterator<Item = [DVec3; 3]> {
-        self.faces.iter().map(|face| face.points)
-    }
-}
-
-impl Face {
-    pub fn new(points: [DVec3; 3], material: &AssetPath) -> Self {
-        let [u, v] = UvAxis::world_aligned(points);
-        Self { points, material: material.clone(), u, v, unknown: Unknown::new() }
-    }
-
-    pub fn texel_at(&self, point: DVec3) -> DVec2 {
-        DVec2::new(self.u.texel_at(point), self.v.texel_at(point))
-    }
-}
-
-impl UvAxis {
-    /// 128 texels a metre.
-    pub const DEFAULT_SCALE: f64 = 1.0 / 128.0;
-
-    /// Axes along the world's that show an image upright and unmirrored from outside the face.
-    pub fn world_aligned([a, b, c]: [DVec3; 3]) -> [Self; 2] {
-        let normal = (b - a).cross(c - a);
-        let axis = normal.abs().max_position();
-        let facing = DVec3::AXES[axis] * normal[axis].signum();
-        let down = if axis == 1 { DVec3::Z } else { DVec3::NEG_Y };
-        [facing.cross(down), down].map(|axis| Self { axis: axis + 0.0, offset: 0.0, scale: Self::DEFAULT_SCALE })
-    }
-
-    pub fn texel_at(&self, point: DVec3) -> f64 {
-        point.dot(self.axis) / self.scale + self.offset
+        if !self.uvs.iter().all(|uv| uv.length() < 1e12) {
+            return Err("a mesh has a UV that is out of range");
+        }
+        self.points.iter().copied().try_for_each(check_point)
     }
 }
 
@@ -242,6 +300,16 @@ impl Placement {
 
     pub fn reference(&self) -> AssetRef {
         AssetRef::new(AssetKind::Model, &self.model)
+    }
+}
+
+impl Instance {
+    pub fn new(prefab: &AssetPath, transform: Transform) -> Self {
+        Self { prefab: prefab.clone(), transform, overrides: BTreeMap::new(), unknown: Unknown::new() }
+    }
+
+    pub fn reference(&self) -> AssetRef {
+        AssetRef::new(AssetKind::Prefab, &self.prefab)
     }
 }
 

@@ -1,14 +1,17 @@
 //! A scene in a pack: JSON for its objects, and one blob of little-endian arrays for their geometry.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
-use crate::level::{Entity, Placement};
+use crate::level::{Entity, Placement, Role};
 use crate::model::Mesh;
 use crate::transform::check_point;
-use crate::{AssetPath, BakedBrush, Id, Properties, ReadError, Scene, SceneKind, SceneObject, Surface, json};
+use crate::{
+    AssetPath, Batch, Collider, Id, Look, Properties, ReadError, Region, RegionId, Scene, SceneKind, SceneObject, json,
+};
 
 const _: () = assert!(cfg!(target_endian = "little"), "geometry is copied to and from packs as it lies in memory");
 
@@ -16,6 +19,7 @@ const _: () = assert!(cfg!(target_endian = "little"), "geometry is copied to and
 struct SceneFile {
     settings: Arc<Properties>,
     objects: Vec<Record>,
+    batches: Vec<BatchRecord>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,16 +34,20 @@ struct Record {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Kind {
-    Brush { hull: Span, surfaces: Vec<SurfaceRecord> },
+    Collider { points: Span, triangles: Span },
     Model(Placement),
     Entity(Entity),
 }
 
 #[derive(Serialize, Deserialize)]
-struct SurfaceRecord {
+struct BatchRecord {
+    region: RegionId,
     material: AssetPath,
+    role: Role,
     vertices: Span,
     indices: Span,
+    /// An object, and the first and the end of its indices.
+    ranges: Vec<(Id, u32, u32)>,
 }
 
 /// An array in the blob: its offset in bytes and its length in elements.
@@ -74,21 +82,26 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
     let mut blob = Vec::new();
     let mut record = |(id, object): (&Id, &Arc<SceneObject>)| {
         let kind = match &object.kind {
-            SceneKind::Brush(brush) => Kind::Brush {
-                hull: Span::push(&mut blob, &brush.hull),
-                surfaces: Vec::from_iter(brush.surfaces.iter().map(|Surface { material, mesh }| SurfaceRecord {
-                    material: material.clone(),
-                    vertices: Span::push(&mut blob, &mesh.vertices),
-                    indices: Span::push(&mut blob, &mesh.indices),
-                })),
-            },
+            SceneKind::Collider(Collider { points, triangles }) => {
+                Kind::Collider { points: Span::push(&mut blob, points), triangles: Span::push(&mut blob, triangles) }
+            }
             SceneKind::Model(placement) => Kind::Model(placement.clone()),
             SceneKind::Entity(entity) => Kind::Entity(entity.clone()),
         };
         Record { id: *id, name: object.name.clone(), kind }
     };
     let objects = scene.objects.iter().map(&mut record).collect();
-    (json::write(&SceneFile { settings: scene.settings.clone(), objects }), blob)
+    let batches = scene.regions.iter().flat_map(|(id, region)| region.batches.iter().map(|batch| (*id, batch)));
+    let batches = batches.map(|(region, Batch { look, mesh, ranges })| BatchRecord {
+        region,
+        material: look.material.clone(),
+        role: look.role,
+        vertices: Span::push(&mut blob, &mesh.vertices),
+        indices: Span::push(&mut blob, &mesh.indices),
+        ranges: ranges.iter().map(|(id, range)| (*id, range.start, range.end)).collect(),
+    });
+    let batches = batches.collect();
+    (json::write(&SceneFile { settings: scene.settings.clone(), objects, batches }), blob)
 }
 
 pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
@@ -98,23 +111,34 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     for Record { id, name, kind } in file.objects {
         let kind =
             read_kind(kind, &mut blob).map_err(|error| ReadError::new(format!("object {id}: {}", error.cause)))?;
-        scene.objects.insert_mut(id, Arc::new(SceneObject { name, kind }));
+        scene.objects.insert_mut(id, Arc::new(SceneObject { name, excluded: false, kind }));
     }
+    let mut regions = BTreeMap::<RegionId, Region>::new();
+    for BatchRecord { region, material, role, vertices, indices, ranges } in file.batches {
+        let mesh = Mesh { vertices: blob.take(vertices)?, influences: Vec::new(), indices: blob.take(indices)? };
+        mesh.check(0)?;
+        if ranges.iter().any(|(_, first, end)| first > end || *end as usize > mesh.indices.len()) {
+            return Err(ReadError::new("an object's range lies outside its batch"));
+        }
+        let (look, ranges) = (
+            Look { material, role, covered: false, excluded: false },
+            ranges.into_iter().map(|(id, first, end)| (id, first..end)),
+        );
+        regions.entry(region).or_default().batches.push(Batch { look, mesh: mesh.into(), ranges: ranges.collect() });
+    }
+    scene.regions = regions.into_iter().map(|(id, region)| (id, Arc::new(region))).collect();
     Ok(scene)
 }
 
 fn read_kind(kind: Kind, blob: &mut Blob) -> Result<SceneKind, ReadError> {
     match kind {
-        Kind::Brush { hull, surfaces } => {
-            let mut brush = BakedBrush { surfaces: Vec::new(), hull: blob.take(hull)? };
-            brush.hull.iter().try_for_each(|point| check_point(point.as_dvec3())).map_err(ReadError::new)?;
-            for SurfaceRecord { material, vertices, indices } in surfaces {
-                let mesh =
-                    Mesh { vertices: blob.take(vertices)?, influences: Vec::new(), indices: blob.take(indices)? };
-                mesh.check(0)?;
-                brush.surfaces.push(Surface { material, mesh: mesh.into() });
+        Kind::Collider { points, triangles } => {
+            let collider = Collider { points: blob.take(points)?, triangles: blob.take(triangles)? };
+            collider.points.iter().try_for_each(|point| check_point(point.as_dvec3())).map_err(ReadError::new)?;
+            if collider.triangles.iter().flatten().any(|corner| *corner as usize >= collider.points.len()) {
+                return Err(ReadError::new("a triangle uses a point that does not exist"));
             }
-            Ok(SceneKind::Brush(brush))
+            Ok(SceneKind::Collider(collider))
         }
         Kind::Model(placement) => {
             placement.transform.check().map(|()| SceneKind::Model(placement)).map_err(ReadError::new)

@@ -127,6 +127,17 @@ pub fn glb(animated: bool) -> Vec<u8> {
     [b"glTF".to_vec(), words(&[2, chunks.len() as u32 + 12]), chunks].concat()
 }
 
+/// One texture of 16 by 16, `{Grate`, whose first texel has index 255 and the rest index 1.
+pub fn wad(half_life: bool) -> Vec<u8> {
+    let name = *b"{Grate\0junk\0\0\0\0\0";
+    let palette =
+        if half_life { [vec![0, 1], (0..=255).flat_map(|index| [index, 2, 3]).collect()].concat() } else { Vec::new() };
+    let texture = [name.to_vec(), words(&[16, 16, 40, 296, 360, 376]), vec![255], vec![1; 339], palette].concat();
+    let (size, kind) = (texture.len() as u32, if half_life { 0x43 } else { 0x44 });
+    let magic = if half_life { b"WAD3" } else { b"WAD2" };
+    [magic.to_vec(), words(&[1, 12 + size]), texture, words(&[12, size, size, kind]), name.to_vec()].concat()
+}
+
 pub fn small_level() -> Level {
     Level::from_objects([
         Object::new("Floor", Kind::Brush(Brush::cuboid(DVec3::ZERO, DVec3::ONE, &"grey.png".into()))),
@@ -137,12 +148,13 @@ pub fn small_level() -> Level {
 
 pub fn small_pack() -> Pack {
     let mesh = Arc::new(Mesh::cuboid(Bounds::around(Vec3::ZERO, 1.0)));
-    let brush = BakedBrush {
-        hull: mesh.positions(&[]).collect(),
-        surfaces: vec![Surface { material: "grey.png".into(), mesh }],
-    };
+    let kind = SceneKind::Collider(Collider { points: mesh.positions(&[]).collect(), triangles: Vec::new() });
+    let look = Look { material: "grey.png".into(), role: level::Role::Solid, covered: false, excluded: false };
     let mut scene = Scene::default();
-    scene.objects.insert_mut(Id(1), Arc::new(SceneObject { name: "Floor".into(), kind: SceneKind::Brush(brush) }));
+    scene.objects.insert_mut(Id(1), Arc::new(SceneObject { name: "Floor".into(), excluded: false, kind }));
+    scene
+        .regions
+        .insert_mut([0; 3], Arc::new(Region { batches: vec![Batch { look, mesh, ranges: vec![(Id(1), 0..36)] }] }));
     Pack { levels: vec![("first".into(), scene)], files: [("grey.png".into(), png([9; 4]).into())].into() }
 }
 
@@ -163,6 +175,11 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("materials/a.mtl", "[a]\r\nshader = Transparent ; glass\r\ntex.txBase = a.dds|from_srgb\r\n".into()),
         ("a.json", level::write(&small_level())),
         ("a.tpack", small_pack().write()),
+        ("a.prefab", level::write(&small_level())),
+        ("a.map", include_bytes!("../../../tests/data/dialects.map").into()),
+        ("a.vmf", include_bytes!("../../../tests/data/hammer.vmf").into()),
+        ("a.wad", wad(true)),
+        ("b.wad", wad(false)),
         (
             "a.replay",
             r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 9, "walk": [0, 1]}]}"#.into(),

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use transom_formats::{AssetKind, AssetRef, level, pack, replay};
+use transom_formats::{AssetKind, AssetRef, level, map, pack, replay, wad};
 
 use crate::fixtures::{assets, every_kind};
 
@@ -13,6 +13,9 @@ fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
     let Some(kind) = AssetKind::of(&name.into()) else {
         return match name {
             "a.json" => level::read(bytes).map(|level| drop(level::write(&level))).map_err(refused),
+            "a.map" => map::read_map(bytes).map(|map| drop(map::write_map(&map.entities))).map_err(refused),
+            "a.vmf" => map::read_vmf(bytes).map(drop).map_err(refused),
+            "a.wad" | "b.wad" => wad::read(bytes).map(drop).map_err(refused),
             "a.tpack" => pack::Pack::read(bytes).map(drop).map_err(refused),
             _ => replay::Replay::read(bytes).map(drop).map_err(refused),
         };
@@ -46,7 +49,7 @@ fn every_prefix_is_read_or_refused_by_name() {
         assert_eq!(read(name, &bytes), Ok(()));
         // These formats have counts or an end, so a file that is cut off can always be told.
         let is_delimited =
-            [".dse", ".glb", ".spr", ".dds", ".tpack", ".replay"].iter().any(|ending| name.ends_with(ending));
+            [".dse", ".glb", ".spr", ".dds", ".tpack", ".replay", ".wad"].iter().any(|ending| name.ends_with(ending));
         for length in 0..bytes.len() {
             match read(name, &bytes[..length]) {
                 Ok(()) => assert!(!is_delimited, "{name} was accepted with {length} of {} bytes", bytes.len()),

@@ -34,3 +34,15 @@ fn frames_wrap_and_groups_follow_the_clock() {
     assert_eq!([0.9, 1.0, 2.0, 2.5, -0.5, 1e30].map(|frame| sprite.image_index(frame, 0.0)), [0, 1, 1, 0, 1, 0]);
     assert_eq!([0.05, 0.2, 0.35].map(|clock| sprite.image_index(1.0, clock)), [1, 2, 1]);
 }
+
+#[test]
+fn a_wad_gives_its_textures_by_name_with_holes_where_the_name_asks() {
+    use transom_formats::assets::Source;
+    for half_life in [true, false] {
+        let files = transom_formats::wad::read(&crate::fixtures::wad(half_life)).unwrap();
+        let path = files.find(&"wad/{GRATE.tga".into()).unwrap();
+        let image = transom_formats::Texture::read(&files.read(&path).unwrap(), "tga").unwrap();
+        assert_eq!((image.width, image.at(0, 0)[3], image.at(1, 0)[3]), (16, 0, 255));
+        assert_eq!(image.at(5, 5) == [1, 2, 3, 255], half_life, "only WAD3 has a palette of its own");
+    }
+}

@@ -5,22 +5,28 @@ use crate::Ray;
 
 const NEAR: f32 = 0.05;
 
-/// A perspective camera that looks along its own -Z. Pixels count from the top left of a picture of `size`.
+/// A camera that looks along its own -Z. Pixels count from the top left of a picture of `size`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub position: Vec3,
     pub orientation: Quat,
     /// Vertical, in radians.
     pub field_of_view: f32,
+    /// Makes it orthographic, with a picture this many metres tall.
+    pub flat_height: Option<f32>,
 }
 
 impl Camera {
+    /// How far an orthographic camera sees, in metres.
+    pub const FLAT_DEPTH: f32 = 4096.0;
+
     /// Level with the horizon. Yaw turns left from -Z, and pitch up.
     pub fn new(position: Vec3, yaw: f32, pitch: f32) -> Self {
         Self {
             position,
             orientation: Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0),
             field_of_view: 60f32.to_radians(),
+            flat_height: None,
         }
     }
 
@@ -56,13 +62,16 @@ impl Camera {
 
     /// The unit vector from a point toward the viewer.
     pub fn toward_eye(&self, point: Vec3) -> Vec3 {
-        (self.position - point).normalize_or(-self.forward())
+        if self.flat_height.is_some() { -self.forward() } else { (self.position - point).normalize_or(-self.forward()) }
     }
 
     /// Depth is reversed: 1 at the near plane, and 0 infinitely far.
     pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
         let view = Mat4::from_quat(self.orientation.inverse()) * Mat4::from_translation(-self.position);
-        directx::perspective_infinite_reverse(self.field_of_view, aspect, NEAR) * view
+        match self.flat_height.map(|height| Vec2::new(aspect, 1.0) * height / 2.0) {
+            Some(half) => directx::orthographic(-half.x, half.x, -half.y, half.y, Self::FLAT_DEPTH, 0.0) * view,
+            None => directx::perspective_infinite_reverse(self.field_of_view, aspect, NEAR) * view,
+        }
     }
 
     fn focal_length(&self, size: Vec2) -> f32 {
@@ -71,6 +80,11 @@ impl Camera {
 
     pub fn ray(&self, pixel: Vec2, size: Vec2) -> Ray {
         let offset = pixel - size / 2.0;
+        if let Some(height) = self.flat_height {
+            let origin = self.position + (self.right() * offset.x - self.up() * offset.y) * height / size.y;
+            // Rounded, since these look along an axis, and from so far that the least slant would show.
+            return Ray { origin, direction: (self.forward() * 1e5).round() / 1e5 };
+        }
         let direction = self.orientation * Vec3::new(offset.x, -offset.y, -self.focal_length(size));
         Ray { origin: self.position, direction: direction.normalize_or(self.forward()) }
     }
@@ -78,12 +92,15 @@ impl Camera {
     /// None behind the camera.
     pub fn project(&self, point: Vec3, size: Vec2) -> Option<Vec2> {
         let local = self.orientation.inverse() * (point - self.position);
-        (local.z < -NEAR / 2.0).then(|| size / 2.0 + Vec2::new(local.x, -local.y) * self.focal_length(size) / -local.z)
+        (local.z < -NEAR / 2.0).then(|| size / 2.0 + Vec2::new(local.x, -local.y) / self.pixel_size(point, size))
     }
 
     /// How many metres a pixel covers at a point.
     pub fn pixel_size(&self, point: Vec3, size: Vec2) -> f32 {
-        (point - self.position).dot(self.forward()).max(NEAR) / self.focal_length(size)
+        self.flat_height.map_or_else(
+            || (point - self.position).dot(self.forward()).max(NEAR / 2.0) / self.focal_length(size),
+            |height| height / size.y,
+        )
     }
 
     /// What shows within a rectangle of pixels.

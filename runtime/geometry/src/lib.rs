@@ -1,12 +1,14 @@
 //! Internal to Transom: geometry as pure functions and plain values.
 
 mod camera;
+mod hull;
 mod index;
 mod plane;
 mod ray;
 mod solid;
 
 pub use camera::{Camera, Frustum};
+pub use hull::convex_hull;
 pub use index::SpatialIndex;
 pub use plane::Plane;
 pub use ray::{Ray, RayHit};

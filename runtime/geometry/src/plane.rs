@@ -22,6 +22,10 @@ impl Plane {
         Self { normal, distance: normal.dot(point) }
     }
 
+    pub fn flipped(self) -> Self {
+        Self { normal: -self.normal, distance: -self.distance }
+    }
+
     /// Positive in front.
     pub fn height_of(&self, point: DVec3) -> f64 {
         self.normal.dot(point) - self.distance

@@ -62,8 +62,8 @@ impl Solid {
     fn weld(&mut self, corner: DVec3) -> usize {
         // Cutting leaves errors near 1e-10, which would push corners off the grid.
         let corner = corner.map(|exact| {
-            let on_grid = (exact * 4096.0).round() / 4096.0 + 0.0;
-            if (exact - on_grid).abs() < 1e-8 { on_grid } else { exact }
+            let [on_grid, typed] = [4096.0, 1e4].map(|steps| (exact * steps).round() / steps + 0.0);
+            [on_grid, typed].into_iter().find(|round| (exact - round).abs() < 1e-8).unwrap_or(exact)
         });
         self.vertices.iter().position(|vertex| vertex.abs_diff_eq(corner, WELD_DISTANCE)).unwrap_or_else(|| {
             self.vertices.push(corner);
@@ -92,11 +92,67 @@ impl Solid {
         sides.filter(|(from, to)| from < to).map(|(from, to)| [self.vertices[*from], self.vertices[*to]])
     }
 
+    /// Each edge once, with the two faces that meet there.
+    pub fn seams(&self) -> impl Iterator<Item = ([DVec3; 2], [usize; 2])> {
+        let sides = move |face: usize| self.faces[face].iter().zip(self.faces[face].iter().cycle().skip(1));
+        (0..self.faces.len()).flat_map(move |face| {
+            sides(face).filter(|(from, to)| from < to).filter_map(move |(from, to)| {
+                let other = (0..self.faces.len()).find(|other| sides(*other).any(|side| side == (to, from)))?;
+                Some(([self.vertices[*from], self.vertices[*to]], [face, other]))
+            })
+        })
+    }
+
+    /// The planes that bound it.
+    pub fn sides(&self) -> impl Iterator<Item = (usize, &Plane)> + Clone {
+        self.planes.iter().enumerate().filter(|(index, _)| !self.faces[*index].is_empty())
+    }
+
+    pub fn face_center(&self, face: usize) -> DVec3 {
+        self.polygon(face).sum::<DVec3>() / self.faces[face].len().max(1) as f64
+    }
+
+    pub fn volume(&self) -> f64 {
+        let center = self.center();
+        let fans = self.faces.iter().flat_map(|face| face.windows(2).skip(1).map(|edge| [face[0], edge[0], edge[1]]));
+        fans.map(|corners| corners.map(|corner| self.vertices[corner] - center))
+            .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
+            .sum()
+    }
+
+    /// Whether a face lies wholly inside other solids, or against them.
+    pub fn face_is_covered(&self, face: usize, others: &[&Solid]) -> bool {
+        const MAX_PIECES: usize = 64;
+        let (own, mut pieces) = (self.planes[face], vec![self.polygon(face).collect::<Vec<_>>()]);
+        for other in others {
+            // A side flush with the face shuts it out, while one against it does not.
+            let sides = other.sides().map(|(_, side)| side).filter(|side| !side.coincides_with(&own.flipped()));
+            let is_outside =
+                |piece: &[DVec3], side: &Plane| piece.iter().all(|corner| side.height_of(*corner) >= -Plane::THICKNESS);
+            for piece in std::mem::take(&mut pieces) {
+                if sides.clone().any(|side| is_outside(&piece, side)) {
+                    pieces.push(piece);
+                    continue;
+                }
+                sides.clone().fold(piece, |rest, side| {
+                    if rest.iter().any(|corner| side.height_of(*corner) > Plane::THICKNESS) {
+                        pieces.push(side.flipped().keep_behind(rest.clone()));
+                    }
+                    side.keep_behind(rest)
+                });
+            }
+            if pieces.is_empty() || pieces.len() > MAX_PIECES {
+                break;
+            }
+        }
+        pieces.is_empty()
+    }
+
     /// Where a ray from outside enters, and through which face.
     pub fn cast(&self, ray: &Ray) -> Option<(RayHit, usize)> {
         let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());
         let (mut enter, mut leave, mut face) = (0.0, f64::INFINITY, None);
-        for (index, plane) in self.planes.iter().enumerate().filter(|(index, _)| !self.faces[*index].is_empty()) {
+        for (index, plane) in self.sides() {
             let (height, closing) = (plane.height_of(origin), -plane.normal.dot(direction));
             if closing > 0.0 && height / closing > enter {
                 (enter, face) = (height / closing, Some(index));

@@ -1,19 +1,23 @@
 //! From views to lists of draw calls, and the per-frame data that those read.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec4;
 use transom_formats::{Id, Opacity};
-use transom_world::{Instance, ParticleBatch, View};
+use transom_world::{Instance, ParticleBatch, Shows, View};
 
 use crate::pipelines::{MeshStyle, Pass, Style};
 use crate::resources::{GpuMesh, Resources};
 use crate::uniforms::{InstanceData, NO_PLANE, QuadData, rows};
 
 pub(crate) enum Geometry {
-    /// With a range of the instance buffer.
-    Mesh(Arc<GpuMesh>, Range<u32>),
+    Mesh {
+        mesh: Arc<GpuMesh>,
+        indices: Range<u32>,
+        instances: Range<u32>,
+    },
     Quads(Range<u32>),
     Lines(Range<u32>),
     Corners(Range<u32>),
@@ -37,6 +41,7 @@ impl Draw {
 struct Piece {
     style: MeshStyle,
     mesh: Arc<GpuMesh>,
+    indices: Range<u32>,
     material: wgpu::BindGroup,
     data: InstanceData,
     distance: f32,
@@ -57,6 +62,7 @@ pub(crate) struct FrameData {
 pub(crate) struct DrawBuilder<'a> {
     pub resources: &'a mut Resources,
     pub editing: bool,
+    pub hidden: &'a HashSet<Id>,
     pub data: FrameData,
 }
 
@@ -65,8 +71,11 @@ impl DrawBuilder<'_> {
     pub fn color(&mut self, view: &View) -> (Vec<Draw>, Vec<Draw>) {
         let pieces = self.pieces(view, view.instances.iter(), Pass::Color);
         let (blended, opaque): (Vec<_>, Vec<_>) = pieces.into_iter().partition(|piece| piece.style.blended);
-        let particles =
-            view.particles.iter().map(|batch| (batch.center.distance(view.eye), Translucent::Particles(batch)));
+        let particles = view
+            .particles
+            .iter()
+            .filter(|batch| !self.hidden.contains(&batch.emitter))
+            .map(|batch| (batch.center.distance(view.eye), Translucent::Particles(batch)));
         let mut sorted: Vec<_> =
             blended.into_iter().map(|it| (it.distance, Translucent::Piece(it))).chain(particles).collect();
         sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -86,7 +95,10 @@ impl DrawBuilder<'_> {
     }
 
     pub fn mask(&mut self, view: &View, outlined: &[Id]) -> Vec<Draw> {
-        let instances = view.instances.iter().filter(|instance| outlined.binary_search(&instance.id).is_ok());
+        let instances = view
+            .instances
+            .iter()
+            .filter(|it| matches!(it.shows, Shows::Object(id) if outlined.binary_search(&id).is_ok()));
         let pieces = self.pieces(view, instances, Pass::Mask);
         self.batch(pieces)
     }
@@ -97,14 +109,18 @@ impl DrawBuilder<'_> {
             let data = InstanceData {
                 rows: rows(&instance.transform),
                 clip_plane: instance.clip_plane.unwrap_or(NO_PLANE),
-                switches: [self.data.poses.len() as u32, instance.uvs_in_texels.into(), 0, 0],
+                switches: [self.data.poses.len() as u32, matches!(instance.shows, Shows::Region(_)).into(), 0, 0],
             };
             self.data.poses.extend(instance.pose.iter().map(rows));
             let clipped = view.clip_plane.or(instance.clip_plane).is_some();
-            for part in &instance.model.parts {
+            for (index, part) in instance.model.parts.iter().enumerate() {
+                let shown = self.shown_indices(&instance.shows, index, part.mesh.indices.len() as u32);
                 let material = instance.model.material(part, instance.skin);
                 let blended = material.opacity == Opacity::Blended;
-                if material.editor_only && !self.editing || pass == Pass::Shadow && (blended || material.editor_only) {
+                if shown.is_empty()
+                    || material.editor_only && !self.editing
+                    || pass == Pass::Shadow && (blended || material.editor_only)
+                {
                     continue;
                 }
                 let Some(mesh) = self.resources.mesh(&part.mesh) else { continue };
@@ -117,10 +133,31 @@ impl DrawBuilder<'_> {
                     clockwise: view.mirrored != (instance.transform.matrix3.determinant() < 0.0),
                 };
                 let material = self.resources.material(material);
-                pieces.push(Piece { style, mesh, material, data, distance: instance.center.distance(view.eye) });
+                let distance = instance.center.distance(view.eye);
+                pieces.extend(shown.into_iter().map(|indices| Piece {
+                    style,
+                    mesh: mesh.clone(),
+                    indices,
+                    material: material.clone(),
+                    data,
+                    distance,
+                }));
             }
         }
         pieces
+    }
+
+    /// The runs of a part's indices that are not hidden.
+    fn shown_indices(&self, shows: &Shows, part: usize, count: u32) -> Vec<Range<u32>> {
+        let whole_if = |shown: bool| Vec::from_iter(shown.then_some(0..count));
+        match shows {
+            Shows::Object(id) => whole_if(!self.hidden.contains(id)),
+            Shows::Region(region) if self.hidden.is_empty() => whole_if(!region.batches[part].look.covered),
+            Shows::Region(region) => {
+                let runs = region.batches[part].ranges.split(|(id, _)| self.hidden.contains(id));
+                runs.filter_map(|run| Some(run.first()?.1.start..run.last()?.1.end)).collect()
+            }
+        }
     }
 
     /// Copies of a mesh become one instanced call.
@@ -137,8 +174,16 @@ impl DrawBuilder<'_> {
         let (style, group) = (Style::Mesh(piece.style), Some(piece.material));
         match draws.last_mut().filter(|last| last.style == style && last.group == group).map(|last| &mut last.geometry)
         {
-            Some(Geometry::Mesh(mesh, instances)) if Arc::ptr_eq(mesh, &piece.mesh) => instances.end += 1,
-            _ => draws.push(Draw { style, group, geometry: Geometry::Mesh(piece.mesh, index..index + 1) }),
+            Some(Geometry::Mesh { mesh, indices, instances })
+                if Arc::ptr_eq(mesh, &piece.mesh) && *indices == piece.indices =>
+            {
+                instances.end += 1
+            }
+            _ => draws.push(Draw {
+                style,
+                group,
+                geometry: Geometry::Mesh { mesh: piece.mesh, indices: piece.indices, instances: index..index + 1 },
+            }),
         }
     }
 

@@ -11,6 +11,9 @@ use crate::resources::Resources;
 use crate::uniforms::ViewUniform;
 use crate::{Gpu, Target};
 
+/// What shows where no sky is drawn.
+const BACKDROP: wgpu::Color = wgpu::Color { r: 0.1, g: 0.11, b: 0.13, a: 1.0 };
+
 /// What one picture took, over all its views.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
@@ -96,15 +99,17 @@ impl Renderer {
             self.record(&mut encoder.begin_render_pass(&descriptor), view, &group, &passes.shadow, target);
         }
         if !passes.mask.is_empty() {
-            let descriptor =
-                wgpu::RenderPassDescriptor { color_attachments: &[attach(&target.mask, None)], ..Default::default() };
+            let descriptor = wgpu::RenderPassDescriptor {
+                color_attachments: &[attach(&target.mask, None, wgpu::Color::BLACK)],
+                ..Default::default()
+            };
             self.record(&mut encoder.begin_render_pass(&descriptor), &frame.main, &main, &passes.mask, target);
         }
         let descriptor = wgpu::RenderPassDescriptor {
             color_attachments: &[target
                 .multisampled
                 .as_ref()
-                .map_or_else(|| attach(output, None), |it| attach(it, Some(output)))],
+                .map_or_else(|| attach(output, None, BACKDROP), |it| attach(it, Some(output), BACKDROP))],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &target.depth,
                 depth_ops: Some(cleared(0.0, false)),
@@ -119,16 +124,22 @@ impl Renderer {
     }
 
     fn prepare(&mut self, frame: &Frame, overlay: &Overlay, target: &Target) -> Passes {
-        let mut builder =
-            DrawBuilder { resources: &mut self.resources, editing: frame.editing, data: FrameData::default() };
+        let mut builder = DrawBuilder {
+            resources: &mut self.resources,
+            editing: frame.editing,
+            hidden: &overlay.hidden,
+            data: FrameData::default(),
+        };
         let shadow = frame.shadow.as_ref().map(|view| builder.shadow(view)).unwrap_or_default();
         let mask = builder.mask(&frame.main, &overlay.outlined);
         let (mut color, translucent) = builder.color(&frame.main);
         let data = builder.data;
 
         let mut shapes = OverlayData::default();
-        color.push(Draw::generated(Style::Sky, 3));
-        color.extend(overlay.grid.map(|_| Draw::generated(Style::Grid, 6)));
+        if !frame.flat {
+            color.push(Draw::generated(Style::Sky, 3));
+            color.extend(overlay.grid.map(|_| Draw::generated(Style::Grid, 6)));
+        }
         color.extend(shapes.draws(overlay, Depth::Tested));
         color.extend(translucent);
         if !mask.is_empty() {
@@ -181,15 +192,15 @@ impl Renderer {
 
     fn submit(&mut self, pass: &mut wgpu::RenderPass, geometry: &Geometry) {
         match geometry {
-            Geometry::Mesh(mesh, instances) => {
+            Geometry::Mesh { mesh, indices, instances } => {
                 pass.set_vertex_buffer(0, mesh.vertices.slice(..));
                 pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
                 if let Some(influences) = &mesh.influences {
                     pass.set_vertex_buffer(2, influences.slice(..));
                 }
                 pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(0..mesh.index_count, 0, instances.clone());
-                self.stats.triangles += mesh.index_count as usize / 3 * instances.len();
+                pass.draw_indexed(indices.clone(), 0, instances.clone());
+                self.stats.triangles += indices.len() / 3 * instances.len();
             }
             Geometry::Quads(quads) => {
                 pass.set_vertex_buffer(0, self.quads.buffer.slice(..));
@@ -219,7 +230,8 @@ fn cleared<T>(value: T, keep: bool) -> wgpu::Operations<T> {
 fn attach<'a>(
     view: &'a wgpu::TextureView,
     resolve_target: Option<&'a wgpu::TextureView>,
+    background: wgpu::Color,
 ) -> Option<wgpu::RenderPassColorAttachment<'a>> {
-    let ops = cleared(wgpu::Color::BLACK, resolve_target.is_none());
+    let ops = cleared(background, resolve_target.is_none());
     Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
 }

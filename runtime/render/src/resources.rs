@@ -42,7 +42,6 @@ pub(crate) struct GpuMesh {
     pub vertices: wgpu::Buffer,
     pub influences: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
-    pub index_count: u32,
     /// Sorting by this instead of by address makes overlapping faces look the same in every run.
     pub content_hash: u64,
 }
@@ -117,7 +116,7 @@ impl Resources {
                     .is_skinned()
                     .then(|| buffer(bytemuck::cast_slice(&mesh.influences), wgpu::BufferUsages::VERTEX)),
                 indices: buffer(indices, wgpu::BufferUsages::INDEX),
-                index_count: mesh.indices.len() as u32,
+
                 content_hash: xxh3_64(vertices),
             }))
         })

@@ -20,7 +20,7 @@ pub(crate) struct ViewUniform {
     eye: Vec4,
     right: Vec4,
     up: Vec4,
-    /// Width, height, pixels a point, and the grid's step.
+    /// Width, height, pixels a point, and the grid's step or 0.
     screen: Vec4,
     /// Toward the sun; w is 1 if it casts shadows.
     to_sun: Vec4,
@@ -48,7 +48,7 @@ impl ViewUniform {
                 target.size[0] as f32,
                 target.size[1] as f32,
                 target.scale,
-                overlay.grid.map_or(1.0, |it| it.step),
+                overlay.grid.map_or(0.0, |it| it.step),
             ),
             to_sun: frame.sun.map_or(Vec3::Y, |sun| -sun.direction).extend(frame.shadow.is_some().into()),
             sun_light: wide(frame.sun.map_or(Vec3::ZERO, |sun| sun.light)),

@@ -1,11 +1,11 @@
 //! The brushes and models of a world: what is drawn and collided with.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::{Pose, SharedShape};
-use transom_formats::{Assets, Bounds, Id, Model, SceneKind, SceneObject};
+use transom_formats::{Assets, Bounds, Collider, Id, Model, SceneKind, SceneObject};
 use transom_geometry::{Ray, RayHit, SpatialIndex};
 
 pub(crate) struct Prop {
@@ -21,14 +21,14 @@ pub(crate) struct Prop {
     collider: OnceLock<Option<(Pose, SharedShape)>>,
 }
 
+/// The model of a brush, which is drawn with its region.
+static NOTHING: LazyLock<Arc<Model>> = LazyLock::new(Arc::default);
+
 impl Prop {
     /// None for an entity.
     pub fn new(source: &Arc<SceneObject>, assets: &Assets, now: f64) -> Option<Self> {
         let (model, transform, skin, clip) = match &source.kind {
-            SceneKind::Brush(brush) => {
-                let meshes = brush.surfaces.iter().map(|it| (it.mesh.clone(), assets.material(&it.material)));
-                (Arc::new(Model::from_meshes(meshes)), Affine3A::IDENTITY, 0, None)
-            }
+            SceneKind::Collider(_) => (NOTHING.clone(), Affine3A::IDENTITY, 0, None),
             SceneKind::Model(placement) => {
                 let model = assets.model(&placement.model);
                 let clip = model.find_clip(&placement.clip);
@@ -38,7 +38,10 @@ impl Prop {
         };
         // A loop follows the world's own clock, so that its pose can be known from outside.
         let clip_start = if clip.is_some_and(|clip| model.clips[clip].looped) { 0.0 } else { now };
-        let bounds = model.bounds(clip).transformed(&transform);
+        let bounds = match &source.kind {
+            SceneKind::Collider(collider) => Bounds::of(collider.points.iter().copied()),
+            _ => model.bounds(clip).transformed(&transform),
+        };
         Some(Self {
             source: source.clone(),
             model,
@@ -60,6 +63,8 @@ pub(crate) struct Props {
     all: HashMap<Id, Prop>,
     animated: BTreeSet<Id>,
     pub index: SpatialIndex<Id>,
+    /// Those with a model to draw.
+    pub drawn: SpatialIndex<Id>,
     shapes: Mutex<ShapeCache>,
 }
 
@@ -69,7 +74,9 @@ impl Props {
     }
 
     pub fn set(&mut self, id: Id, prop: Option<Prop>) {
-        self.index.set(id, prop.as_ref().and_then(|prop| prop.bounds.valid()).map(Into::into));
+        let place = prop.as_ref().and_then(|prop| prop.bounds.valid()).map(Into::into);
+        self.index.set(id, place);
+        self.drawn.set(id, place.filter(|_| prop.as_ref().is_some_and(|prop| !prop.model.parts.is_empty())));
         self.animated.remove(&id);
         let old = self.all.remove(&id);
         let Some(mut prop) = prop else { return };
@@ -95,11 +102,16 @@ impl Props {
 
     fn make_collider(&self, prop: &Prop) -> Option<(Pose, SharedShape)> {
         match &prop.source.kind {
-            SceneKind::Brush(brush) => {
+            SceneKind::Collider(Collider { points, triangles }) => {
                 // About its own centre, so that precision does not depend on where it is.
-                let center = Bounds::of(brush.hull.iter().copied()).valid()?.center();
-                let points: Vec<Vec3> = brush.hull.iter().map(|point| *point - center).collect();
-                Some((Pose::from_translation(center), convex_hull(&points)?))
+                let center = prop.bounds.valid()?.center();
+                let points: Vec<Vec3> = points.iter().map(|point| *point - center).collect();
+                let shape = if triangles.is_empty() {
+                    convex_hull(&points)?
+                } else {
+                    SharedShape::trimesh(points, triangles.clone()).ok()?
+                };
+                Some((Pose::from_translation(center), shape))
             }
             SceneKind::Model(placement) if placement.solid => {
                 let transform = &placement.transform;

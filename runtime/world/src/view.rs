@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::camera::rh::{proj::directx, view::look_to_mat4};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use transom_formats::aurora::Effect;
-use transom_formats::{Bounds, Id, Model, SceneKind};
+use transom_formats::{Bounds, Id, Model, Region};
 use transom_geometry::{Camera, Frustum};
 
 use crate::props::Props;
@@ -37,6 +37,8 @@ pub struct Frame {
     pub sun: Option<Sun>,
     /// Whether materials meant for the editor alone are drawn.
     pub editing: bool,
+    /// Orthographic: it has a plain backdrop in place of sky and ground.
+    pub flat: bool,
 }
 
 impl Frame {
@@ -61,13 +63,20 @@ pub struct View {
     pub stencil_level: u8,
     /// Its matrix turns the world inside out, so front faces wind the other way.
     pub mirrored: bool,
-    /// In id order.
+    /// Objects in id order, and then regions.
     pub instances: Vec<Instance>,
     pub particles: Vec<ParticleBatch>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shows {
+    Object(Id),
+    /// The model has a part for each of its batches. Their UVs count texels, so that baking needs no texture.
+    Region(Arc<Region>),
+}
+
 pub struct Instance {
-    pub id: Id,
+    pub shows: Shows,
     pub model: Arc<Model>,
     pub transform: Affine3A,
     pub center: Vec3,
@@ -75,11 +84,10 @@ pub struct Instance {
     /// Skinning matrices; empty for a static model.
     pub pose: Vec<Affine3A>,
     pub clip_plane: Option<Vec4>,
-    /// Brushes count UVs in texels, so that baking needs no texture.
-    pub uvs_in_texels: bool,
 }
 
 pub struct ParticleBatch {
+    pub emitter: Id,
     pub center: Vec3,
     pub effect: Arc<Effect>,
     /// In drawing order, each with the particle type whose sprite it shows.
@@ -100,6 +108,7 @@ pub struct Quad {
 
 /// What an entity is handed to show itself in a view.
 pub(crate) struct Stage<'a> {
+    pub entity: Id,
     pub props: &'a Props,
     pub eye: Vec3,
     pub blend: f32,
@@ -120,36 +129,55 @@ impl World {
     pub fn frame(&self, viewing: &Viewing) -> Frame {
         let suns = self.behaviours().filter_map(|behaviour| behaviour.sun());
         let sun = suns.max_by(|a, b| a.light.element_sum().total_cmp(&b.light.element_sum()));
-        let sky = self.settings.sky;
+        let (sky, flat) = (self.settings.sky, viewing.camera.flat_height.is_some());
 
         let (mut main, frustum) = self.view(viewing, viewing.camera.world_to_clip(viewing.aspect));
         let light = (sky.ambient[0] + sun.map_or(Vec3::ZERO, |sun| sun.light * 0.5)).powf(1.0 / 2.2).min(Vec3::ONE);
         let (eye, blend, particles) = (main.eye, self.blend(), &mut main.particles);
-        let mut stage = Stage { props: &self.props, eye, blend, light, frustum: &frustum, particles };
-        self.behaviours().for_each(|behaviour| behaviour.present(&mut stage));
+        let mut stage = Stage { entity: Id(0), props: &self.props, eye, blend, light, frustum: &frustum, particles };
+        for (id, behaviour) in self.entities() {
+            stage.entity = id;
+            behaviour.present(&mut stage);
+        }
 
-        let shadow =
-            sun.filter(|sun| sun.casts_shadows).map(|sun| self.view(viewing, shadow_matrix(&viewing.camera, &sun)).0);
-        Frame { main, shadow, sky, sun, editing: self.player().is_none() }
+        let shadow = sun
+            .filter(|sun| sun.casts_shadows && !flat)
+            .map(|sun| self.view(viewing, shadow_matrix(&viewing.camera, &sun)).0);
+        Frame { main, shadow, sky, sun, flat, editing: self.player().is_none() }
     }
 
     fn view(&self, viewing: &Viewing, world_to_clip: Mat4) -> (View, Frustum) {
         let frustum = if viewing.culling { Frustum::new(world_to_clip) } else { Frustum(Vec::new()) };
-        let mut ids: Vec<Id> = self.props.index.matching(|bounds| frustum.touches(bounds)).collect();
+        let mut ids: Vec<Id> = self.props.drawn.matching(|bounds| frustum.touches(bounds)).collect();
         ids.sort_unstable();
         let now = self.shown_time();
         let instances = ids.into_iter().filter_map(|id| {
             let prop = self.props.get(id)?;
             Some(Instance {
-                id,
+                shows: Shows::Object(id),
                 model: prop.model.clone(),
                 transform: prop.transform,
                 center: prop.bounds.center(),
                 skin: prop.skin,
                 pose: prop.model.pose(prop.clip, (now - prop.clip_start).max(0.0)),
                 clip_plane: None,
-                uvs_in_texels: matches!(prop.source.kind, SceneKind::Brush(_)),
             })
+        });
+        // An orthographic view is a drawing, in which the editor shows brushes by their edges.
+        let mut regions: Vec<_> = self
+            .regions
+            .index
+            .matching(|bounds| viewing.camera.flat_height.is_none() && frustum.touches(bounds))
+            .collect();
+        regions.sort_unstable();
+        let regions = regions.into_iter().filter_map(|id| self.regions.get(id)).map(|region| Instance {
+            shows: Shows::Region(region.source.clone()),
+            model: region.model.clone(),
+            transform: Affine3A::IDENTITY,
+            center: region.bounds.center(),
+            skin: 0,
+            pose: Vec::new(),
+            clip_plane: None,
         });
         let view = View {
             world_to_clip,
@@ -160,7 +188,7 @@ impl World {
             scissor: None,
             stencil_level: 0,
             mirrored: false,
-            instances: instances.collect(),
+            instances: instances.chain(regions).collect(),
             particles: Vec::new(),
         };
         (view, frustum)

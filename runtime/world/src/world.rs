@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::class::{Behaviour, Registry, Spawn};
 use crate::physics::Physics;
 use crate::props::{Prop, Props};
+use crate::regions::Regions;
 use crate::settings::Settings;
 use crate::{Player, Start};
 
@@ -42,6 +43,7 @@ pub struct World {
     registry: Registry,
     pub(crate) settings: Settings,
     pub(crate) props: Props,
+    pub(crate) regions: Regions,
     entities: BTreeMap<Id, Spawned>,
     play: Option<Play>,
     ticks: u64,
@@ -57,12 +59,14 @@ impl World {
             registry: registry.clone(),
             settings: Settings::new(&registry.schemas().settings.resolve(&scene.settings)),
             props: Props::default(),
+            regions: Regions::default(),
             entities: BTreeMap::new(),
             play: None,
             ticks: 0,
             owed: 0.0,
         };
         scene.objects.iter().for_each(|(id, object)| world.set_object(*id, Some(object)));
+        scene.regions.iter().for_each(|(id, region)| world.regions.set(*id, Some(region), assets));
         world
     }
 
@@ -96,7 +100,15 @@ impl World {
         for (id, object) in &patch.objects {
             self.set_object(*id, object.as_ref());
         }
+        for (id, region) in &patch.regions {
+            self.regions.set(*id, region.as_ref(), &self.assets);
+        }
         if !patch.assets.is_empty() {
+            for (id, region) in
+                self.scene.regions.iter().filter(|(_, it)| it.references().any(|asset| patch.assets.contains(&asset)))
+            {
+                self.regions.set(*id, Some(region), &self.assets);
+            }
             let schemas = self.registry.schemas().clone();
             for (id, object) in &self.scene.objects.clone() {
                 if object.references(&schemas).iter().any(|asset| patch.assets.contains(asset)) {
@@ -191,8 +203,12 @@ impl World {
         self.play.is_some() || self.props.any_moving(self.time()) || self.behaviours().any(Behaviour::is_moving)
     }
 
+    pub(crate) fn entities(&self) -> impl Iterator<Item = (Id, &(dyn Behaviour + 'static))> {
+        self.entities.iter().map(|(id, entity)| (*id, &*entity.behaviour))
+    }
+
     pub(crate) fn behaviours(&self) -> impl Iterator<Item = &(dyn Behaviour + 'static)> {
-        self.entities.values().map(|entity| &*entity.behaviour)
+        self.entities().map(|(_, behaviour)| behaviour)
     }
 
     pub fn player(&self) -> Option<&Player> {
@@ -213,7 +229,11 @@ impl World {
 
     /// Around all brushes and models.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.props.index.extent().map(|[min, max]| Bounds { min, max })
+        [self.props.index.extent(), self.regions.index.extent()]
+            .into_iter()
+            .flatten()
+            .map(|[min, max]| Bounds { min, max })
+            .reduce(Bounds::union)
     }
 
     /// The masses of the bodies that physics moves freely.

@@ -1,30 +1,111 @@
-//! What is drawn for the selection and for entities, whatever the tool.
+//! What is drawn for the selection and for entities, whatever the tool, and the marks that tools share.
 
+use glam::{DVec3, Vec3};
 use transom_formats::level::Kind;
-use transom_formats::{Depth, Overlay, Rgba};
+use transom_formats::{Bounds, Depth, Id, Overlay, Rgba};
 
-use crate::{Document, Viewport};
+use super::short;
+use crate::shapes::{ENTITY_RADIUS, Shape};
+use crate::{Document, FaceId, Viewport};
 
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
 const ARROW: Rgba = [235, 240, 250, 200];
+const CONTAINER: Rgba = [110, 190, 255, 220];
+const PIVOT: Rgba = [255, 110, 220, 255];
+/// An entity of an unknown class is named while its box is at least this many points wide.
+const NAMED_FROM: f32 = 18.0;
 
 pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
-    // Brushes show their edges instead, or a floor would swallow the outline of all that stands on it.
-    overlay.outlined = document.selection().iter().copied().filter(|id| document.solid(*id).is_none()).collect();
-    for solid in document.selection().iter().filter_map(|id| document.solid(*id)) {
-        for [from, to] in solid.edges().map(|edge| edge.map(|end| end.as_vec3())) {
-            overlay.line(from, to, SELECTED, 2.0, Depth::Tested);
+    let affected = document.affected();
+    for (id, shape) in affected.iter().filter_map(|id| Some((*id, document.shape(*id)?))) {
+        // Brushes show their edges, or a floor would swallow the outline of all that stands on it.
+        if matches!(shape, Shape::Model { .. }) {
+            overlay.outlined.push(id);
+        }
+        for [from, to] in shape.edges() {
+            overlay.line(from, to, SELECTED, 2.0, if viewport.is_flat() { Depth::OnTop } else { Depth::Tested });
             overlay.line(from, to, SELECTED_BEHIND, 1.0, Depth::OnTop);
         }
     }
-    for marker in document.markers(viewport) {
-        let Some(Kind::Entity(entity)) = document.object(marker.id).map(|object| &object.kind) else { continue };
-        let Some(pointer) = document.schemas().class(&entity.class).and_then(|class| class.pointer) else { continue };
-        let color = if document.selection().contains(&marker.id) { SELECTED } else { ARROW };
-        let pixel = viewport.pixel_size(marker.position);
-        let along = entity.transform.orientation().as_quat() * pointer * pixel;
-        overlay.line(marker.position + along * 11.0, marker.position + along * 34.0, color, 1.5, Depth::OnTop);
-        overlay.cone(marker.position + along * 33.0, marker.position + along * 43.0, 3.5 * pixel, color, Depth::OnTop);
+    document.selected_faces().iter().for_each(|it| face(document, *it, SELECTED, Depth::Tested, overlay));
+    let containers = document.selection().iter().copied().filter(|id| document.tree.has_children(*id));
+    for bounds in containers.chain(document.opened()).filter_map(|id| document.bounds_of(document.tree.families([id])))
+    {
+        overlay.wire_box(bounds.grown(viewport.pixel_size(bounds.center()) * 4.0), CONTAINER, 1.0, Depth::OnTop);
+    }
+    if affected.iter().any(|id| document.solid(*id).is_some()) {
+        document.extent_of(affected).into_iter().for_each(|extent| dimensions(extent, viewport, overlay));
+    }
+    document.custom_pivot().into_iter().for_each(|pivot| cross(pivot, viewport, PIVOT, overlay));
+    document
+        .markers(viewport)
+        .into_iter()
+        .for_each(|marker| entity(document, marker.id, marker.position, viewport, overlay));
+}
+
+/// Each side's length, by the lower edge that is nearest the eye.
+fn dimensions([min, max]: [DVec3; 2], viewport: &Viewport, overlay: &mut Overlay) {
+    let (center, half) = (min.midpoint(max).as_vec3(), (max - min).as_vec3() / 2.0);
+    let toward = viewport.camera.toward_eye(center);
+    let right = viewport.camera.right().map(|it| if it < -1e-3 { -1.0 } else { 1.0 });
+    for axis in 0..3 {
+        let mut side =
+            if axis == 1 { right } else { toward.map(|it| if it < -1e-3 { -1.0 } else { 1.0 }).with_y(-1.0) };
+        side[axis] = 0.0;
+        let (edge, along) = (center + side * half, Vec3::AXES[axis] * half);
+        let shown = viewport.project(edge - along).zip(viewport.project(edge + along)).map(|(a, b)| a.distance(b));
+        if shown.is_none_or(|length| length > 24.0) {
+            overlay.labels.push((edge + side * viewport.pixel_size(edge) * 14.0, short(max[axis] - min[axis])));
+        }
+    }
+}
+
+fn entity(document: &Document, id: Id, position: Vec3, viewport: &Viewport, overlay: &mut Overlay) {
+    let Some(object) = document.object(id) else { return };
+    let Kind::Entity(entity) = &object.kind else { return };
+    let (is_selected, pixel) = (document.is_affected(id), viewport.pixel_size(position));
+    let color = if is_selected { SELECTED } else { ARROW };
+    match document.schemas().class(&entity.class).map(|class| class.pointer) {
+        Some(Some(pointer)) => {
+            let along = entity.transform.orientation().as_quat() * pointer * pixel;
+            overlay.line(position + along * 11.0, position + along * 34.0, color, 1.5, Depth::OnTop);
+            overlay.cone(position + along * 33.0, position + along * 43.0, 3.5 * pixel, color, Depth::OnTop);
+        }
+        Some(None) => {}
+        None => {
+            overlay.wire_box(Bounds::around(position, ENTITY_RADIUS), color, 1.0, Depth::Tested);
+            if is_selected || 2.0 * ENTITY_RADIUS / pixel >= NAMED_FROM {
+                overlay
+                    .labels
+                    .push((position + viewport.camera.up() * (ENTITY_RADIUS + 14.0 * pixel), entity.class.clone()));
+            }
+        }
+    }
+}
+
+pub(super) fn corners(document: &Document, (id, face): FaceId) -> Vec<Vec3> {
+    let solid = document.solid(id).filter(|solid| face < solid.faces.len());
+    solid.into_iter().flat_map(|solid| solid.polygon(face)).map(DVec3::as_vec3).collect()
+}
+
+pub(super) fn face(document: &Document, face: FaceId, color: Rgba, depth: Depth, overlay: &mut Overlay) {
+    let (corners, [r, g, b, _]) = (corners(document, face), color);
+    overlay.polygon(&corners, [r, g, b, 36], depth);
+    overlay.outline(&corners, color, 2.0, depth);
+}
+
+pub(super) fn cross(point: DVec3, viewport: &Viewport, color: Rgba, overlay: &mut Overlay) {
+    let point = point.as_vec3();
+    for along in Vec3::AXES.map(|axis| axis * viewport.pixel_size(point) * 12.0) {
+        overlay.line(point - along, point + along, color, 2.0, Depth::OnTop);
+    }
+}
+
+/// A handle, with a dark rim so that it shows on any material.
+pub(super) fn dot(point: Vec3, viewport: &Viewport, color: Rgba, overlay: &mut Overlay) {
+    for (radius, color) in [(5.5, [20, 22, 26, 255]), (4.0, color)] {
+        let circle = Overlay::circle(point, viewport.camera.forward(), viewport.pixel_size(point) * radius, 10);
+        overlay.polygon(&circle, color, Depth::OnTop);
     }
 }

@@ -39,8 +39,8 @@ struct Paint {
 
 impl Gesture for Paint {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
-        let (document, viewport) = (&mut *context.document, &pointer.viewport);
-        let hit = document.cast(&viewport.ray(pointer.pixel), viewport.time, |id| document.solid(id).is_some());
+        let document = &mut *context.document;
+        let hit = super::texture::target(document, pointer);
         let target = hit.map(|hit| (hit.id, hit.face.filter(|_| pointer.shift)));
         if std::mem::replace(&mut self.painted, target) != target {
             document.cancel();

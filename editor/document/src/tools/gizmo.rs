@@ -7,7 +7,7 @@ use super::{Options, Tool};
 use crate::{Document, Viewport};
 
 pub const AXIS_COLORS: [Rgba; 3] = [[240, 84, 92, 255], [132, 208, 74, 255], [74, 144, 255, 255]];
-const HOT: Rgba = [255, 226, 92, 255];
+pub(super) const HOT: Rgba = [255, 226, 92, 255];
 const NEUTRAL: Rgba = [235, 238, 245, 255];
 /// In interface points.
 pub(super) const ARM: f32 = 88.0;
@@ -28,17 +28,25 @@ pub struct Gizmo {
     pub pivot: DVec3,
     pub frame: DQuat,
     /// Of an arm, in metres.
-    length: f32,
+    pub(super) length: f32,
 }
 
 impl Gizmo {
     pub fn of_selection(document: &Document, options: &Options, viewport: &Viewport) -> Option<Self> {
-        let pivot = document.pivot()?;
+        let pivot = if matches!(options.tool, Tool::Rotate | Tool::Scale) {
+            document.pivot()
+        } else {
+            document.selection_origin()
+        }?;
         // A model scales only along its own axes.
         let is_local = (options.local || options.tool == Tool::Scale) && document.selection().len() == 1;
         let lone = document.selected().next().and_then(|(_, object)| object.transform()).filter(|_| is_local);
         let frame = lone.map_or(DQuat::IDENTITY, |transform| transform.orientation());
-        Some(Self { tool: options.tool, pivot, frame, length: viewport.pixel_size(pivot.as_vec3()) * ARM })
+        Some(Self { tool: options.tool, frame, ..Self::for_moving(pivot, viewport) })
+    }
+
+    pub(super) fn for_moving(pivot: DVec3, viewport: &Viewport) -> Self {
+        Self { tool: Tool::Move, pivot, frame: DQuat::IDENTITY, length: viewport.pixel_size(pivot.as_vec3()) * ARM }
     }
 
     pub fn axis(&self, index: usize) -> DVec3 {
@@ -48,7 +56,7 @@ impl Gizmo {
     /// What dragging the selection itself does.
     pub(super) fn body_handle(&self, viewport: &Viewport) -> Handle {
         match self.tool {
-            Tool::Rotate => Handle::Ring(1),
+            Tool::Rotate => Handle::Ring(if viewport.is_flat() { viewport.depth_axis() } else { 1 }),
             Tool::Scale => Handle::Uniform,
             // Along the ground, unless that is seen edge-on.
             _ if self.facing(viewport, 1) > 0.12 => Handle::Plane(1),
@@ -68,9 +76,10 @@ impl Gizmo {
             Tool::Move => {
                 (0..3).filter(|axis| self.facing(viewport, *axis) > 0.2).map(Handle::Plane).chain(arms).collect()
             }
+            Tool::Rotate if viewport.is_flat() => vec![self.body_handle(viewport)],
             Tool::Rotate => (0..3).map(Handle::Ring).collect(),
             Tool::Scale => std::iter::once(Handle::Uniform).chain(arms).collect(),
-            Tool::Select | Tool::Brush => Vec::new(),
+            _ => Vec::new(),
         }
     }
 

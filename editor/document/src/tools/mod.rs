@@ -2,27 +2,28 @@
 //!
 //! A press starts a [`Gesture`]. A gesture is one transaction, so cancelling it restores everything.
 
+mod clip;
 mod decorations;
-mod draw_box;
+mod draw;
 mod drop;
 mod gizmo;
+mod measure;
+mod options;
+mod primitives;
+mod push;
 mod select;
+mod texture;
 mod transform;
+mod vertex;
+mod wireframe;
 
 use glam::{DVec3, Vec2};
-use transom_formats::{AssetPath, Grid, Overlay};
+use transom_formats::level::Face;
+use transom_formats::{Grid, Overlay};
 
 pub use self::gizmo::{AXIS_COLORS, Gizmo, Handle};
-use crate::{Document, Placeable, Refusal, Viewport};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Select,
-    Move,
-    Rotate,
-    Scale,
-    Brush,
-}
+pub use self::options::{Grips, Keep, Options, Primitive, Snapping, Tool};
+use crate::{Document, Motion, Placeable, Refusal, Viewport};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pointer {
@@ -30,6 +31,8 @@ pub struct Pointer {
     pub pixel: Vec2,
     pub ctrl: bool,
     pub shift: bool,
+    /// The key that snaps to the corners of brushes is held.
+    pub to_corner: bool,
 }
 
 /// A key pressed during a gesture.
@@ -41,56 +44,21 @@ pub enum GestureKey {
     Enter,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Snapping {
-    /// A power of two, in metres.
-    pub grid: f64,
-    pub on: bool,
-}
-
-impl Snapping {
-    /// About a millimetre: what lengths are rounded to with snapping off.
-    pub const FINE: Self = Self { grid: 1.0 / 1024.0, on: true };
-
-    pub fn step(self) -> f64 {
-        if self.on { self.grid } else { Self::FINE.grid }
-    }
-
-    pub fn length(self, length: f64) -> f64 {
-        (length / self.step()).round() * self.step() + 0.0
-    }
-
-    pub fn point(self, point: DVec3) -> DVec3 {
-        point.map(|coordinate| self.length(coordinate))
-    }
-
-    pub fn scale_grid(&mut self, factor: f64) {
-        self.grid = (self.grid * factor).clamp(1.0 / 64.0, 64.0);
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    pub tool: Tool,
-    pub snapping: Snapping,
-    /// Gizmos follow a lone object's own axes.
-    pub local: bool,
-    /// For new brushes.
-    pub material: AssetPath,
-    /// Of the last brush drawn.
-    pub height: f64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let material = "starter/materials/measure_grey.png".into();
-        Self { tool: Tool::Move, snapping: Snapping { grid: 0.25, on: true }, local: false, material, height: 0.25 }
-    }
+/// What a tool keeps from one gesture to the next, until another tool is chosen.
+#[derive(Clone, Default)]
+struct Pending {
+    clip: clip::Points,
+    /// The picked corners of the selected brushes.
+    corners: Vec<DVec3>,
+    measured: Option<[DVec3; 2]>,
+    /// The face that was last sampled or painted, which wrapping continues from.
+    source: Option<Face>,
 }
 
 struct Context<'a> {
     document: &'a mut Document,
     options: &'a mut Options,
+    pending: &'a mut Pending,
 }
 
 enum Flow {
@@ -127,6 +95,9 @@ trait Gesture {
 #[derive(Default)]
 pub struct Tools {
     pub options: Options,
+    pending: Pending,
+    /// As it was when the gesture began.
+    pending_before: Pending,
     gesture: Option<Box<dyn Gesture>>,
     /// Where the pointer last was, if over the viewport.
     pointer: Option<Pointer>,
@@ -141,19 +112,91 @@ impl Tools {
         self.pointer.as_ref()
     }
 
+    pub fn choose(&mut self, tool: Tool) {
+        (self.options.tool, self.pending) = (tool, Pending::default());
+    }
+
     pub fn press(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
         if self.gesture.is_none() {
-            self.gesture = Some(match self.options.tool {
-                Tool::Brush => Box::new(draw_box::DrawBox::start(document, &self.options, pointer)),
-                _ => Box::new(select::Press::start(document, &self.options, pointer)),
+            self.pending_before = self.pending.clone();
+            let context = &mut Context { document, options: &mut self.options, pending: &mut self.pending };
+            self.gesture = Some(match context.options.tool {
+                Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale => {
+                    Box::new(select::Press::start(context, pointer))
+                }
+                Tool::Brush if pointer.shift => Box::new(select::Press::start(context, pointer)),
+                Tool::Brush => Box::new(draw::Draw::start(context, pointer)),
+                Tool::Clip => Box::new(clip::Place::start(context, pointer)),
+                Tool::Vertex => Box::new(vertex::Press::start(context, pointer)),
+                Tool::Texture => Box::new(texture::Stroke::start(context, pointer)),
+                Tool::Measure => Box::new(measure::Tape::start(context, pointer)),
+                Tool::Pivot => Box::new(measure::PlacePivot),
             });
         }
         self.moved(document, pointer)
     }
 
+    /// Follows the second click's release. It opens a group, or with Shift selects a whole flat surface.
+    pub fn double_click(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
+        if self.is_busy() || !self.options.tool.picks() {
+            return Ok(());
+        }
+        select::double_click(document, pointer)
+    }
+
+    /// Back one level: pending points, the tool, the open group, the selection.
+    pub fn step_back(&mut self, document: &mut Document) -> Result<(), Refusal> {
+        let Pending { clip, corners, measured, .. } = std::mem::take(&mut self.pending);
+        if !clip.is_empty() || !corners.is_empty() || measured.is_some() {
+        } else if !self.options.tool.picks() {
+            self.choose(Tool::Move);
+        } else if document.opened().is_some() {
+            document.leave()?;
+        } else {
+            document.select([]);
+            document.set_pivot(None);
+        }
+        Ok(())
+    }
+
+    pub fn can_cut(&self) -> bool {
+        self.pending.clip.plane().is_some()
+    }
+
+    pub fn cut(&mut self, document: &mut Document) -> Result<(), Refusal> {
+        self.pending.clip.cut(document, self.options.keep)?;
+        self.pending.clip = clip::Points::default();
+        Ok(())
+    }
+
+    /// Deletes the picked corners in the vertex tool, and else the selection.
+    pub fn delete(&mut self, document: &mut Document) -> Result<(), Refusal> {
+        match self.options.tool {
+            Tool::Vertex => vertex::delete(document, &self.pending.corners),
+            _ => document.delete_selected(),
+        }
+    }
+
+    /// Moves the picked corners in the vertex tool, and else the selection.
+    pub fn nudge(&mut self, document: &mut Document, offset: DVec3) -> Result<(), Refusal> {
+        let Some(corners) = vertex::Corners::picked(document, &self.pending.corners) else {
+            return document.move_selected("Nudge", Motion::Move(offset));
+        };
+        self.pending.corners = document.edit("Move corners", |document| corners.apply(document, offset))?;
+        Ok(())
+    }
+
+    pub fn gizmo(&self, document: &Document, viewport: &Viewport) -> Option<Gizmo> {
+        match self.options.tool {
+            Tool::Vertex => vertex::gizmo(document, &self.pending.corners, viewport),
+            tool => Gizmo::of_selection(document, &self.options, viewport).filter(|_| tool.picks()),
+        }
+    }
+
     /// Starts showing something under the pointer, which releasing will leave there.
     pub fn begin_drop(&mut self, document: &mut Document, placeable: &Placeable) -> Result<(), Refusal> {
         self.cancel(document);
+        self.pending_before = self.pending.clone();
         self.gesture = Some(drop::start(document, placeable)?);
         Ok(())
     }
@@ -179,6 +222,7 @@ impl Tools {
 
     pub fn cancel(&mut self, document: &mut Document) {
         if self.gesture.take().is_some() {
+            self.pending = std::mem::take(&mut self.pending_before);
             document.cancel();
         }
     }
@@ -189,7 +233,10 @@ impl Tools {
         event: impl FnOnce(&mut dyn Gesture, &mut Context) -> Step,
     ) -> Result<(), Refusal> {
         let Some(gesture) = &mut self.gesture else { return Ok(()) };
-        match event(gesture.as_mut(), &mut Context { document, options: &mut self.options })? {
+        match event(
+            gesture.as_mut(),
+            &mut Context { document, options: &mut self.options, pending: &mut self.pending },
+        )? {
             Flow::Continue => {}
             Flow::Finish => {
                 self.gesture = None;
@@ -203,24 +250,38 @@ impl Tools {
         Ok(())
     }
 
+    /// For any of the views, whichever the pointer is in.
     pub fn overlay(&self, document: &Document, viewport: &Viewport) -> Overlay {
-        let grid = Some(Grid { step: self.options.snapping.grid as f32 });
-        let mut overlay = Overlay { grid, ..Overlay::default() };
+        let Self { options, pending, .. } = self;
+        let grid = Some(Grid { step: options.snapping.grid as f32 });
+        let mut overlay = Overlay { grid, hidden: document.unseen().clone(), ..Overlay::default() };
+        wireframe::draw(document, viewport, options, &mut overlay);
         decorations::draw(document, viewport, &mut overlay);
-        match (&self.gesture, &self.pointer) {
+        let idle = self.pointer.as_ref().filter(|_| !self.is_busy());
+        match (options.tool, idle) {
+            (Tool::Clip, _) => pending.clip.draw(document, viewport, options.keep, &mut overlay),
+            (Tool::Vertex, _) => vertex::draw(document, viewport, options.grips, &pending.corners, idle, &mut overlay),
+            (Tool::Measure, _) => {
+                pending.measured.into_iter().for_each(|ends| measure::draw(ends, viewport, &mut overlay))
+            }
+            (Tool::Texture, Some(pointer)) => texture::draw_target(document, pointer, &mut overlay),
+            (_, Some(pointer)) if pointer.shift => push::draw_target(document, pointer, &mut overlay),
+            _ => {}
+        }
+        let cursor = idle.and_then(|pointer| match options.tool {
+            Tool::Brush if !pointer.shift => Some(draw::start_of(document, options, pointer).0),
+            Tool::Clip => Some(clip::point_at(document, options.snapping, pointer).0),
+            Tool::Measure | Tool::Pivot => Some(measure::point_at(document, options.snapping, pointer)),
+            _ => None,
+        });
+        cursor.into_iter().for_each(|point| decorations::cross(point, viewport, decorations::SELECTED, &mut overlay));
+        match (&self.gesture, self.gizmo(document, viewport)) {
             (Some(gesture), _) => gesture.draw(viewport, &mut overlay),
-            (None, Some(pointer)) if self.options.tool == Tool::Brush => {
-                draw_box::draw_cursor(document, &self.options, pointer, &mut overlay)
+            (None, Some(gizmo)) if idle.is_none_or(|pointer| !pointer.shift) => {
+                let here = idle.filter(|pointer| pointer.viewport.camera == viewport.camera);
+                gizmo.draw(viewport, here.and_then(|pointer| gizmo.handle_at(viewport, pointer.pixel)), &mut overlay);
             }
-            (None, pointer) => {
-                if let Some(gizmo) = Gizmo::of_selection(document, &self.options, viewport) {
-                    gizmo.draw(
-                        viewport,
-                        pointer.and_then(|pointer| gizmo.handle_at(viewport, pointer.pixel)),
-                        &mut overlay,
-                    );
-                }
-            }
+            _ => {}
         }
         overlay
     }
@@ -228,10 +289,13 @@ impl Tools {
     pub fn hint(&self) -> &'static str {
         match (&self.gesture, self.options.tool) {
             (Some(gesture), _) => gesture.hint(),
-            (None, Tool::Brush) => {
-                "Drag: draw a footprint  ·  Right-drag: look, with W A S D to fly  ·  Esc: leave the tool"
-            }
-            (None, _) => select::HINT,
+            (None, Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale) => select::HINT,
+            (None, Tool::Brush) => draw::HINT,
+            (None, Tool::Clip) => clip::HINT,
+            (None, Tool::Vertex) => vertex::HINT,
+            (None, Tool::Texture) => texture::HINT,
+            (None, Tool::Measure) => measure::HINT,
+            (None, Tool::Pivot) => measure::PIVOT_HINT,
         }
     }
 

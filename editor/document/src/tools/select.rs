@@ -1,17 +1,19 @@
 //! Clicking and box selection.
 
+use super::push::Push;
 use glam::Vec2;
+use std::collections::BTreeSet;
 use transom_formats::{Depth, Overlay};
 
 use super::decorations::SELECTED;
 use super::transform::Drag;
-use super::{Context, Flow, Gesture, Gizmo, Handle, Options, Pointer, Step};
-use crate::{Document, Hit, Viewport};
+use super::{Context, Flow, Gesture, Gizmo, Handle, Pointer, Step};
+use crate::{Document, Hit, Refusal, Viewport};
 
 /// A click becomes a drag only after this many points, so that selecting never moves anything.
 pub(super) const DRAG_THRESHOLD: f32 = 4.0;
-pub(super) const HINT: &str = "Click: select  ·  Ctrl+click: add  ·  Drag: box select or transform  ·  Ctrl+drag: duplicate  ·  \
-     Right-drag: look, with W A S D to fly  ·  Middle-drag: orbit";
+pub(super) const HINT: &str = "Click: select  ·  Ctrl: add, or duplicate  ·  Drag: box select or move  ·  Shift+click: face  ·  \
+Shift+drag: push or pull  ·  Ctrl+Shift+drag: extrude  ·  Right-drag: look and fly";
 
 /// The button is down, and it is not yet known what for.
 pub(super) struct Press {
@@ -22,8 +24,9 @@ pub(super) struct Press {
 }
 
 impl Press {
-    pub fn start(document: &Document, options: &Options, pointer: &Pointer) -> Self {
-        let gizmo = Gizmo::of_selection(document, options, &pointer.viewport);
+    pub fn start(context: &Context, pointer: &Pointer) -> Self {
+        let Context { document, options, .. } = context;
+        let gizmo = Gizmo::of_selection(document, options, &pointer.viewport).filter(|_| !pointer.shift);
         let handle = gizmo.and_then(|gizmo| gizmo.handle_at(&pointer.viewport, pointer.pixel));
         Self { at: *pointer, gizmo, handle, hit: document.under(&pointer.viewport, pointer.pixel).next() }
     }
@@ -34,29 +37,45 @@ impl Gesture for Press {
         if pointer.pixel.distance(self.at.pixel) < DRAG_THRESHOLD {
             return Ok(Flow::Continue);
         }
-        let on_selection = self.hit.filter(|hit| context.document.selection().contains(&hit.id));
+        let document = &mut *context.document;
+        if let Some(push) = self.at.shift.then(|| Push::start(document, &self.at)).flatten() {
+            return Ok(Flow::Become(Box::new(push)));
+        }
+        // In an orthographic view the selection can be taken hold of through whatever lies over it.
+        let on_selection = document
+            .under(&self.at.viewport, self.at.pixel)
+            .take(if self.at.viewport.is_flat() { 64 } else { 1 })
+            .find(|hit| document.is_affected(hit.id));
         let grip = match (self.gizmo, self.handle, on_selection) {
             (Some(gizmo), Some(handle), _) => Some((gizmo, handle, gizmo.pivot.as_vec3())),
             (Some(gizmo), None, Some(hit)) => Some((gizmo, gizmo.body_handle(&pointer.viewport), hit.point)),
             _ => None,
         };
         Ok(Flow::Become(match grip {
-            Some((gizmo, handle, held)) => Box::new(Drag::start(context.document, gizmo, handle, held, &self.at)?),
-            None => Box::new(BoxSelect { corners: [self.at.pixel, pointer.pixel] }),
+            Some((gizmo, handle, held)) => Box::new(Drag::start(document, gizmo, handle, held, &self.at)?),
+            None => Box::new(BoxSelect::start(&self.at, select_within)),
         }))
     }
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
+        let document = &mut *context.document;
         match self.hit {
-            Some(hit) if self.at.ctrl => context.document.toggle_selected(hit.id),
+            Some(hit) if self.at.shift => {
+                let kept = document.selected_faces().iter().copied().filter(|_| self.at.ctrl).collect::<BTreeSet<_>>();
+                document.select_faces(&kept ^ &BTreeSet::from_iter(hit.face_id()));
+            }
+            Some(hit) if self.at.ctrl => document.toggle_selected(document.unit_of(hit.id)),
             None if self.at.ctrl || self.handle.is_some() => {}
-            hit => context.document.select(hit.map(|hit| hit.id)),
+            hit => document.select_units(hit.map(|hit| hit.id)),
         }
         Ok(Flow::Finish)
     }
 
     fn draw(&self, viewport: &Viewport, overlay: &mut Overlay) {
-        self.gizmo.iter().for_each(|gizmo| gizmo.draw(viewport, self.handle, overlay));
+        self.gizmo
+            .iter()
+            .filter(|_| viewport.camera == self.at.viewport.camera)
+            .for_each(|gizmo| gizmo.draw(viewport, self.handle, overlay));
     }
 
     fn hint(&self) -> &'static str {
@@ -64,28 +83,59 @@ impl Gesture for Press {
     }
 }
 
-struct BoxSelect {
+pub(super) fn double_click(document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
+    let hit = document.under(&pointer.viewport, pointer.pixel).next();
+    match hit {
+        Some(hit) if pointer.shift => {
+            let mut faces = hit.face_id().map(|face| document.coplanar_surface(face)).unwrap_or_default();
+            faces.extend(document.selected_faces().iter().filter(|_| pointer.ctrl));
+            document.select_faces(faces);
+        }
+        Some(hit) if !pointer.ctrl && document.enter(document.unit_of(hit.id))? => document.select_units([hit.id]),
+        Some(_) => {}
+        None => document.leave()?,
+    }
+    Ok(())
+}
+
+fn select_within(context: &mut Context, pointer: &Pointer, corners: [Vec2; 2]) {
+    let mut ids = context.document.within(&pointer.viewport, corners);
+    ids.extend(context.document.selection().iter().filter(|_| pointer.ctrl));
+    context.document.select(ids);
+}
+
+type Choose = fn(&mut Context, &Pointer, [Vec2; 2]);
+
+pub(super) struct BoxSelect {
+    viewport: Viewport,
     corners: [Vec2; 2],
+    choose: Choose,
+}
+
+impl BoxSelect {
+    pub fn start(from: &Pointer, choose: Choose) -> Self {
+        Self { viewport: from.viewport, corners: [from.pixel; 2], choose }
+    }
 }
 
 impl Gesture for BoxSelect {
     fn moved(&mut self, _: &mut Context, pointer: &Pointer) -> Step {
-        self.corners[1] = pointer.pixel;
+        (self.viewport, self.corners[1]) = (pointer.viewport, pointer.pixel);
         Ok(Flow::Continue)
     }
 
     fn released(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
-        let mut ids = context.document.within(&pointer.viewport, self.corners);
-        ids.extend(context.document.selection().iter().filter(|_| pointer.ctrl));
-        context.document.select(ids);
+        (self.choose)(context, pointer, self.corners);
         Ok(Flow::Finish)
     }
 
     fn draw(&self, viewport: &Viewport, overlay: &mut Overlay) {
-        let [a, b] = self.corners;
-        let corners = [a, Vec2::new(b.x, a.y), b, Vec2::new(a.x, b.y)].map(|pixel| viewport.ray(pixel).at(1.0));
-        overlay.polygon(&corners, [255, 171, 41, 28], Depth::OnTop);
-        overlay.outline(&corners, SELECTED, 1.0, Depth::OnTop);
+        if viewport.camera == self.viewport.camera {
+            let [a, b] = self.corners;
+            let corners = [a, Vec2::new(b.x, a.y), b, Vec2::new(a.x, b.y)].map(|pixel| viewport.in_front(pixel));
+            overlay.polygon(&corners, [255, 171, 41, 28], Depth::OnTop);
+            overlay.outline(&corners, SELECTED, 1.0, Depth::OnTop);
+        }
     }
 
     fn hint(&self) -> &'static str {

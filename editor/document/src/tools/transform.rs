@@ -1,5 +1,6 @@
 //! Dragging a gizmo's handle, or the selection itself.
 
+use super::vertex::Corners;
 use glam::{DVec3, Vec2, Vec3};
 use transom_formats::level::{Kind, Object};
 use transom_formats::{Depth, Id, Overlay};
@@ -18,12 +19,23 @@ pub(super) struct Drag {
     /// The point that was taken hold of.
     held: Vec3,
     from: Pointer,
-    /// Every step starts again from these, so that no error builds up.
-    originals: Vec<(Id, Object)>,
+    subject: Subject,
+    /// The corner of the subject that snaps to the corners of other brushes.
+    anchor: DVec3,
     /// The size of a selection of brushes alone, whose faces scaling keeps on the grid.
     brush_size: Option<DVec3>,
     typed: Typed,
     motion: Option<Motion>,
+}
+
+/// As it was at the start. Every step begins again from this, so that no error builds up.
+enum Subject {
+    Objects(Vec<(Id, Object)>),
+    Corners(Corners),
+}
+
+fn nearest(points: impl Iterator<Item = DVec3>, to: Vec3) -> Option<DVec3> {
+    points.min_by(|a, b| a.distance(to.as_dvec3()).total_cmp(&b.distance(to.as_dvec3())))
 }
 
 impl Drag {
@@ -41,12 +53,70 @@ impl Drag {
             _ => "Move",
         });
         if from.ctrl {
-            document.add_copies_of_selected(DVec3::ZERO)?;
+            document.add_copies_of_selected()?;
         }
-        let originals: Vec<_> = document.selected().map(|(id, object)| (id, object.clone())).collect();
-        let only_brushes = originals.iter().all(|(_, object)| matches!(object.kind, Kind::Brush(_)));
-        let brush_size = document.selection_bounds().filter(|_| only_brushes).map(|bounds| bounds.size().as_dvec3());
-        Ok(Self { gizmo, handle, held, from: *from, originals, brush_size, typed: Typed::default(), motion: None })
+        let (ids, brushes) = (document.affected(), document.selected_brushes());
+        let originals = document.copies_of(ids.iter().copied());
+        let only_brushes = originals.iter().all(|(_, object)| matches!(object.kind, Kind::Brush(_) | Kind::Group(_)));
+        let brush_size = document.extent_of(brushes).filter(|_| only_brushes).map(|[min, max]| max - min);
+        let corners = ids.iter().filter_map(|id| document.solid(*id)).flat_map(|solid| solid.vertices.iter().copied());
+        let (anchor, subject) = (nearest(corners, held).unwrap_or(gizmo.pivot), Subject::Objects(originals));
+        Ok(Self {
+            gizmo,
+            handle,
+            held,
+            from: *from,
+            subject,
+            anchor,
+            brush_size,
+            typed: Typed::default(),
+            motion: None,
+        })
+    }
+
+    pub fn of_corners(
+        document: &mut Document,
+        corners: Corners,
+        gizmo: Gizmo,
+        handle: Handle,
+        held: Vec3,
+        from: &Pointer,
+    ) -> Self {
+        document.begin("Move corners");
+        let (anchor, subject) =
+            (nearest(corners.picked.iter().copied(), held).unwrap_or(gizmo.pivot), Subject::Corners(corners));
+        Self {
+            gizmo,
+            handle,
+            held,
+            from: *from,
+            subject,
+            anchor,
+            brush_size: None,
+            typed: Typed::default(),
+            motion: None,
+        }
+    }
+
+    /// An object moves by whole grid steps, and a corner onto the grid.
+    fn snapped(&self, offset: DVec3, snapping: Snapping) -> DVec3 {
+        match self.subject {
+            Subject::Objects(_) => snapping.point(offset),
+            Subject::Corners(_) => snapping.point(self.anchor + offset) - self.anchor,
+        }
+    }
+
+    /// The move that puts the anchor on the corner of another brush that is under the pointer.
+    fn onto_corner(&self, document: &Document, pointer: &Pointer) -> Option<Motion> {
+        let wanted = pointer.to_corner && !matches!(self.gizmo.tool, Tool::Rotate | Tool::Scale);
+        let corner = wanted
+            .then(|| document.corner_near(&pointer.viewport, pointer.pixel, |id| !document.is_affected(id)))??;
+        let offset = corner - self.anchor;
+        Some(Motion::Move(match self.handle {
+            Handle::Axis(axis) => offset.project_onto_normalized(self.gizmo.axis(axis)),
+            Handle::Plane(axis) if pointer.viewport.is_flat() => offset.reject_from_normalized(self.gizmo.axis(axis)),
+            _ => offset,
+        }))
     }
 
     /// None where the pointer says nothing usable, as across the horizon.
@@ -61,12 +131,15 @@ impl Drag {
             }
             _ if tool == Tool::Scale => Motion::Scale { pivot, frame, factors: self.factors(pointer, snapping)? },
             Handle::Axis(axis) => {
-                let distance = self.typed.value().or_else(|| Some(snapping.length(self.along(pointer, axis)?)))?;
+                let distance = self
+                    .typed
+                    .value()
+                    .or_else(|| Some(self.snapped(DVec3::splat(self.along(pointer, axis)?), snapping)[axis]))?;
                 Motion::Move(self.gizmo.axis(axis) * distance)
             }
             Handle::Plane(axis) => {
                 let local = frame.inverse() * self.across(pointer, axis)?;
-                let mut offset = self.typed.value().map_or(snapping.point(local), |distance| {
+                let mut offset = self.typed.value().map_or(self.snapped(local, snapping), |distance| {
                     let main = local.abs().max_position();
                     DVec3::AXES[main] * distance * local[main].signum()
                 });
@@ -133,12 +206,21 @@ impl Drag {
 
 impl Gesture for Drag {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
-        if let Some(motion) =
-            self.motion(pointer, context.options.snapping).filter(|motion| self.motion != Some(*motion))
-        {
-            context.document.put(self.originals.iter().map(|(id, object)| (*id, motion.applied_to(object))))?;
-            self.motion = Some(motion);
+        let document = &mut *context.document;
+        let motion = self.onto_corner(document, pointer).or_else(|| self.motion(pointer, context.options.snapping));
+        let Some(motion) = motion.filter(|motion| self.motion != Some(*motion)) else { return Ok(Flow::Continue) };
+        match &self.subject {
+            Subject::Objects(originals) => {
+                document.put(
+                    originals.iter().map(|(id, object)| (*id, document.moved(object, &motion))).collect::<Vec<_>>(),
+                )?;
+                document.note_repeatable(self.from.ctrl, motion);
+            }
+            Subject::Corners(corners) => {
+                context.pending.corners = corners.apply(document, motion.affine().translation)?
+            }
         }
+        self.motion = Some(motion);
         Ok(Flow::Continue)
     }
 
@@ -153,7 +235,8 @@ impl Gesture for Drag {
     }
 
     fn draw(&self, viewport: &Viewport, overlay: &mut Overlay) {
-        let mut gizmo = self.gizmo;
+        let mut gizmo =
+            Gizmo { tool: self.gizmo.tool, frame: self.gizmo.frame, ..Gizmo::for_moving(self.gizmo.pivot, viewport) };
         if let Some(Motion::Move(offset)) = self.motion {
             gizmo.pivot += offset;
         }
@@ -165,7 +248,7 @@ impl Gesture for Drag {
     }
 
     fn hint(&self) -> &'static str {
-        "X, Y, Z: limit to an axis  ·  Type a number, then Enter  ·  G: snap on or off  ·  Esc or right-click: cancel"
+        "X, Y, Z: limit to an axis  ·  Type a number, then Enter  ·  G: snap on or off  ·  Hold V: snap to corners  ·  Esc or right-click: cancel"
     }
 
     fn readout(&self) -> Option<String> {

@@ -1,9 +1,9 @@
 use egui::Key;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use lucide_icons::Icon;
-use transom_document::{Motion, Refusal};
+use transom_document::Refusal;
 
-use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT};
+use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN};
 use crate::ui::App;
 use crate::ui::panels::{Focus, Panel};
 
@@ -21,18 +21,24 @@ pub(super) fn menu() -> Menu {
         ],
         vec![
             Command::fallible("Duplicate", Icon::CopyPlus, duplicate).key(CTRL, Key::D).on_selection(),
-            (Command::fallible("Delete", Icon::Trash2, |app| app.document_mut().delete_selected()).on_selection())
-                .key(PLAIN, Key::Delete)
-                .key(PLAIN, Key::Backspace),
+            Command::fallible("Linked copy", Icon::Link, linked_copy).key(CTRL_SHIFT, Key::D).on_selection(),
+            Command::fallible("Repeat last", Icon::Repeat, |app| app.document_mut().repeat_last())
+                .key(CTRL, Key::R)
+                .on_selection()
+                .repeating(),
+            (Command::fallible("Delete", Icon::Trash2, |app| app.tools.delete(&mut app.level.session.document))
+                .on_selection())
+            .key(PLAIN, Key::Delete)
+            .key(PLAIN, Key::Backspace),
             Command::new("Rename", Icon::PencilLine, |app| app.focus(Panel::Inspector, Focus::Name))
                 .key(PLAIN, Key::F2)
                 .on_selection(),
         ],
         vec![
-            Command::new("Select all", Icon::SquareDashedMousePointer, select_all).key(CTRL, Key::A),
+            Command::new("Select all", Icon::SquareDashedMousePointer, |app| app.document_mut().select_all())
+                .key(CTRL, Key::A),
             Command::new("Select none", Icon::SquareDashed, |app| app.document_mut().select([]))
-                .key(CTRL_SHIFT, Key::A)
-                .on_selection(),
+                .key(CTRL_SHIFT, Key::A),
             Command::new("Find object", Icon::Search, |app| app.focus(Panel::Outliner, Focus::Search))
                 .key(CTRL, Key::F),
             (Command::new("Next problem", Icon::TriangleAlert, App::next_problem).key(PLAIN, Key::F4))
@@ -40,24 +46,6 @@ pub(super) fn menu() -> Menu {
         ],
     ];
     Menu { title: "Edit", groups }
-}
-
-pub(super) fn transform_menu() -> Menu {
-    let nudge = |name, icon, key, direction| {
-        Command::fallible(name, icon, move |app| nudge(app, direction)).view_key(PLAIN, key).on_selection().repeating()
-    };
-    let groups = vec![
-        vec![Command::fallible("Turn 90°", Icon::RotateCw, quarter_turn).view_key(SHIFT, Key::R).on_selection()],
-        vec![
-            nudge("Nudge left", Icon::ArrowLeft, Key::ArrowLeft, Vec3::NEG_X),
-            nudge("Nudge right", Icon::ArrowRight, Key::ArrowRight, Vec3::X),
-            nudge("Nudge away", Icon::ArrowUp, Key::ArrowUp, Vec3::NEG_Z),
-            nudge("Nudge nearer", Icon::ArrowDown, Key::ArrowDown, Vec3::Z),
-            nudge("Nudge up", Icon::ArrowUpToLine, Key::PageUp, Vec3::Y),
-            nudge("Nudge down", Icon::ArrowDownToLine, Key::PageDown, Vec3::NEG_Y),
-        ],
-    ];
-    Menu { title: "Transform", groups }
 }
 
 /// `which` is 0 for undo and 1 for redo.
@@ -98,25 +86,16 @@ fn paste(app: &mut App, in_place: bool) -> Result<(), Refusal> {
 
 fn duplicate(app: &mut App) -> Result<(), Refusal> {
     let step = app.tools.options.snapping.grid;
-    app.document_mut()
-        .edit("Duplicate", |document| document.add_copies_of_selected(DVec3::new(step, 0.0, step)).map(drop))
+    app.document_mut().duplicate_selected(DVec3::new(step, 0.0, step))
 }
 
-fn select_all(app: &mut App) {
-    let all: Vec<_> = app.document().level().objects.keys().copied().collect();
-    app.document_mut().select(all);
-}
-
-fn quarter_turn(app: &mut App) -> Result<(), Refusal> {
-    let Some(pivot) = app.document().pivot() else { return Ok(()) };
-    app.document_mut().move_selected("Rotate", Motion::Turn { pivot, axis: DVec3::Y, degrees: -90.0 })
-}
-
-/// By one grid step, along the world axis nearest to a direction of the view.
-fn nudge(app: &mut App, direction: Vec3) -> Result<(), Refusal> {
-    let right = app.level.viewpoint.camera().right();
-    let right = Vec3::AXES[right.abs().max_position()] * right.signum();
-    let offset = (right * direction.x + Vec3::Y * direction.y + right.cross(Vec3::Y) * direction.z).as_dvec3();
-    let step = app.tools.options.snapping.grid;
-    app.document_mut().move_selected("Nudge", Motion::Move(offset * step))
+/// What is not a prefab yet is made one first.
+fn linked_copy(app: &mut App) -> Result<(), Refusal> {
+    let document = app.document();
+    if !document.selected().all(|(_, object)| object.instance().is_some()) {
+        let (name, snapping) = (app.prefab_name(), app.tools.options.snapping);
+        let path = app.document_mut().make_prefab(&name, snapping)?;
+        app.log.info(format!("Made {path}. Double-click either copy to edit both."));
+    }
+    duplicate(app)
 }

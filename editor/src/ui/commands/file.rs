@@ -29,6 +29,7 @@ pub(super) fn menu() -> Menu {
             Command::new("Export pack", Icon::Package, |app| app.export_again()).key(CTRL, Key::E),
             Command::new("Export pack as…", Icon::PackagePlus, |app| app.ask_for_path(Purpose::Export))
                 .key(CTRL_SHIFT, Key::E),
+            Command::new("Export .map…", Icon::FileOutput, |app| app.ask_for_path(Purpose::ExportMap)),
         ],
         vec![Command::new("Quit", Icon::LogOut, |app| app.leave(Leave::Quit)).key(CTRL, Key::Q).always()],
     ];

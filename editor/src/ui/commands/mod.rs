@@ -1,7 +1,11 @@
 //! Every command has one definition, which feeds the menus, the toolbar, the palette and the keys.
 
+mod brush;
 mod edit;
 mod file;
+mod organise;
+mod tools;
+mod transform;
 mod view;
 
 use std::sync::LazyLock;
@@ -34,7 +38,12 @@ pub(super) struct Command {
     /// Unique.
     pub name: &'static str,
     pub icon: Icon,
-    pub keys: Vec<KeyboardShortcut>,
+    /// Unless the designer has chosen others.
+    pub default_keys: Vec<KeyboardShortcut>,
+    /// The title of the submenu that it is in.
+    pub submenu: Option<&'static str>,
+    /// It shares its keys with commands for objects, and takes them while faces are selected.
+    pub is_for_faces: bool,
     pub scope: Scope,
     /// Holding its key does it again.
     pub repeats: bool,
@@ -53,8 +62,10 @@ pub(super) static MENUS: LazyLock<Vec<Menu>> = LazyLock::new(|| {
     vec![
         file::menu(),
         edit::menu(),
-        edit::transform_menu(),
-        view::tools_menu(),
+        transform::menu(),
+        brush::menu(),
+        organise::menu(),
+        tools::menu(),
         view::menu(),
         view::play_menu(),
         view::window_menu(),
@@ -69,6 +80,19 @@ pub(super) fn named(name: &str) -> &'static Command {
     all().find(|command| command.name == name).expect("the interface names only commands that exist")
 }
 
+fn submenu(title: &'static str, commands: impl IntoIterator<Item = Command>) -> Vec<Command> {
+    commands.into_iter().map(|command| Command { submenu: Some(title), ..command }).collect()
+}
+
+/// For a family of commands whose names are made up once, when the menus are.
+fn name(text: String) -> &'static str {
+    text.leak()
+}
+
+pub(super) fn key_name(context: &Context, key: &KeyboardShortcut) -> String {
+    context.format_shortcut(key).replace("OpenBracket", "[").replace("CloseBracket", "]")
+}
+
 impl Command {
     fn fallible(
         name: &'static str,
@@ -78,7 +102,9 @@ impl Command {
         Self {
             name,
             icon,
-            keys: Vec::new(),
+            default_keys: Vec::new(),
+            submenu: None,
+            is_for_faces: false,
             scope: Scope::Level,
             repeats: false,
             action: Box::new(action),
@@ -95,7 +121,7 @@ impl Command {
     }
 
     fn key(mut self, modifiers: Modifiers, key: Key) -> Self {
-        self.keys.push(KeyboardShortcut::new(modifiers, key));
+        self.default_keys.push(KeyboardShortcut::new(modifiers, key));
         self
     }
 
@@ -119,6 +145,10 @@ impl Command {
         self.enabled(|app| !app.document().selection().is_empty())
     }
 
+    fn on_brushes(self) -> Self {
+        self.enabled(|app| app.document().has_selected_brushes())
+    }
+
     fn checked(self, test: impl Fn(&App) -> bool + Send + Sync + 'static) -> Self {
         Self { checked: Some(Box::new(test)), ..self }
     }
@@ -132,9 +162,25 @@ impl Command {
         self.checked.as_ref().map(|test| test(app))
     }
 
-    pub fn shortcut(&self, context: &Context) -> String {
-        let text = self.keys.first().map(|key| context.format_shortcut(key)).unwrap_or_default();
-        text.replace("OpenBracket", "[").replace("CloseBracket", "]")
+    pub fn keys<'a>(&'a self, app: &'a App) -> &'a [KeyboardShortcut] {
+        app.preferences.keys.get(self.name).unwrap_or(&self.default_keys)
+    }
+
+    pub fn shortcut(&self, app: &App) -> String {
+        self.keys(app).first().map(|key| key_name(&app.context, key)).unwrap_or_default()
+    }
+
+    /// Takes the key from any command that it would clash with, and gives those.
+    pub fn rebind(&self, app: &mut App, key: Option<KeyboardShortcut>) -> Vec<&'static str> {
+        let clashes = |other: &&Self| other.name != self.name && other.is_for_faces == self.is_for_faces;
+        let losers: Vec<_> =
+            all().filter(clashes).filter(|other| key.is_some_and(|key| other.keys(app).contains(&key))).collect();
+        for loser in &losers {
+            let kept = loser.keys(app).iter().copied().filter(|other| Some(*other) != key).collect();
+            app.preferences.keys.insert(loser.name.into(), kept);
+        }
+        app.preferences.keys.insert(self.name.into(), Vec::from_iter(key));
+        losers.into_iter().map(|loser| loser.name).collect()
     }
 
     /// A gesture that is under way is cancelled first, so that no command ever meets half an edit.

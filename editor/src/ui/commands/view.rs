@@ -1,46 +1,48 @@
 use egui::Key;
 use lucide_icons::Icon;
-use transom_document::tools::Tool;
+use transom_document::Facing;
 
-use super::{CTRL, Command, Menu, PLAIN, SHIFT};
+use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
 use crate::ui::panels::{self, Panel};
 use crate::ui::{App, dialogs};
 
-pub(super) fn tools_menu() -> Menu {
-    let tool = |name, icon, key, tool| {
-        Command::new(name, icon, move |app| app.tools.options.tool = tool)
-            .view_key(PLAIN, key)
-            .checked(move |app| app.tools.options.tool == tool)
-    };
-    let groups = vec![
-        vec![
-            tool("Select", Icon::MousePointer2, Key::Q, Tool::Select),
-            tool("Move", Icon::Move, Key::W, Tool::Move),
-            tool("Rotate", Icon::Rotate3d, Key::E, Tool::Rotate),
-            tool("Scale", Icon::Scaling, Key::R, Tool::Scale),
-            tool("Draw brush", Icon::Box, Key::B, Tool::Brush),
-        ],
-        vec![
-            (Command::new("Snap to grid", Icon::Magnet, |app| app.tools.options.snapping.on ^= true)
-                .view_key(PLAIN, Key::G))
-            .checked(|app| app.tools.options.snapping.on),
-            Command::new("Finer grid", Icon::Minus, |app| app.tools.options.snapping.scale_grid(0.5))
-                .view_key(PLAIN, Key::OpenBracket),
-            Command::new("Coarser grid", Icon::Plus, |app| app.tools.options.snapping.scale_grid(2.0))
-                .view_key(PLAIN, Key::CloseBracket),
-            (Command::new("Local axes", Icon::Axis3d, |app| app.tools.options.local ^= true).view_key(PLAIN, Key::L))
-                .checked(|app| app.tools.options.local),
-        ],
-    ];
-    Menu { title: "Tools", groups }
-}
+const DIGITS: [Key; 9] =
+    [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8, Key::Num9];
 
 pub(super) fn menu() -> Menu {
+    let facing = |facing: Facing| {
+        let icon = if facing == Facing::Perspective { Icon::Box } else { Icon::Square };
+        Command::new(name(format!("{} view", facing.name())), icon, move |app| app.viewport.show_only(facing))
+            .checked(move |app| app.viewport.is_only(facing))
+    };
+    let layouts = [
+        Command::new("Next view", Icon::SkipForward, |app| app.viewport.show_next()).view_key(PLAIN, Key::Space),
+        Command::new("Four views", Icon::Grid2x2, |app| app.viewport.is_split ^= true)
+            .view_key(SHIFT, Key::Space)
+            .checked(|app| app.viewport.is_split),
+    ];
+    let store = |(slot, key): (usize, Key)| {
+        Command::new(name(format!("Store bookmark {slot}")), Icon::BookmarkPlus, move |app| app.store_bookmark(slot))
+            .view_key(CTRL_SHIFT, key)
+    };
+    let recall = |(slot, key): (usize, Key)| {
+        let command =
+            Command::new(name(format!("Go to bookmark {slot}")), Icon::Bookmark, move |app| app.go_to_bookmark(slot));
+        command.view_key(CTRL, key).enabled(move |app| app.level.bookmarks.contains_key(&slot))
+    };
+    let bookmarks = [
+        submenu("Go to bookmark", (1..).zip(DIGITS).map(recall)),
+        submenu("Store bookmark", (1..).zip(DIGITS).map(store)),
+    ];
     let groups = vec![
+        Facing::ALL.map(facing).into_iter().chain(layouts).collect(),
+        bookmarks.into_iter().flatten().collect(),
         vec![Command::new("Frame selection", Icon::Focus, App::frame_selection).key(PLAIN, Key::F)],
         vec![
             Command::new("Show grid", Icon::Grid3x3, |app| app.preferences.show_grid ^= true)
                 .checked(|app| app.preferences.show_grid),
+            Command::new("Show brush edges", Icon::Cuboid, |app| app.tools.options.show_edges ^= true)
+                .checked(|app| app.tools.options.show_edges),
             (Command::new("Game view", Icon::Eye, |app| app.viewport.game_view ^= true).view_key(PLAIN, Key::Num0))
                 .checked(|app| app.viewport.game_view),
             Command::new("Animate while editing", Icon::Film, |app| app.preferences.animate ^= true)
@@ -65,6 +67,9 @@ pub(super) fn window_menu() -> Menu {
         vec![
             Command::new("Command palette", Icon::Command, |app| app.dialog = Some(dialogs::palette()))
                 .key(CTRL, Key::P)
+                .always(),
+            Command::new("Keys and mouse…", Icon::Keyboard, |app| app.dialog = Some(dialogs::key_sheet()))
+                .key(PLAIN, Key::F1)
                 .always(),
         ],
         Panel::ALL

@@ -4,10 +4,10 @@ use transom_document::Refusal;
 use transom_document::import::LoneAsset;
 use transom_formats::{AssetPath, AssetRef};
 
-use super::{Dialog, Purpose, buttons, closed_if, focused_field};
+use super::{Dialog, Purpose, buttons, closed_if, prompt};
+use crate::ui::App;
 use crate::ui::panels::asset_list;
 use crate::ui::widgets::counted;
-use crate::ui::{App, theme};
 
 const MAX_FILES_NAMED: usize = 8;
 
@@ -57,25 +57,12 @@ fn link(app: &mut App, lone: &LoneAsset) -> Result<(), Refusal> {
 }
 
 pub(in crate::ui) fn rename(path: AssetPath) -> Dialog {
-    let (mut name, mut message) = (path.file_name().to_owned(), None);
-    Dialog::new("Rename asset", 420.0, move |app, ui| {
-        focused_field(ui, &mut name, "New name", f32::INFINITY, 0..path.stem().chars().count());
-        ui.weak("The project's levels and the scripts that name the file follow.");
-        message.iter().for_each(|refusal: &Refusal| drop(ui.colored_label(theme::WARNING, &refusal.0)));
-        let chosen = buttons(ui, &["Rename file", "Cancel"]);
-        if chosen == Some(0) {
-            match app.document_mut().rename_asset(&path, &name) {
-                Ok(new) => {
-                    app.log.info(format!("Renamed {path} to {new}"));
-                    app.show_asset(&new);
-                }
-                Err(refusal) => {
-                    message = Some(refusal);
-                    return closed_if(false);
-                }
-            }
-        }
-        closed_if(chosen.is_some())
+    let words = ["New name", "The project's levels, prefabs and scripts that name the file follow.", "Rename file"];
+    prompt("Rename asset", words, path.file_name().into(), move |app, name| {
+        let new = app.document_mut().rename_asset(&path, name)?;
+        app.log.info(format!("Renamed {path} to {new}"));
+        app.show_asset(&new);
+        Ok(())
     })
 }
 

@@ -1,13 +1,20 @@
 //! Modal questions. One is open at a time.
 
 mod assets;
+mod import;
+mod keys;
+mod objects;
 mod palette;
 mod path;
 
 use egui::{Align, Id, Layout, Margin, Modal, Ui};
 use lucide_icons::Icon;
+use transom_document::Refusal;
 
 pub(super) use self::assets::{offer_copy, relink, rename};
+pub(super) use self::import::import_map;
+pub(super) use self::keys::key_sheet;
+pub(super) use self::objects::{make_prefab, rename_layer, replace, tie};
 pub(super) use self::palette::palette;
 pub(super) use self::path::{Purpose, path};
 use super::files::Leave;
@@ -107,6 +114,25 @@ fn focused_field(
         widgets::focus_and_select(&response, selected);
     }
     response.accessible_name(name)
+}
+
+/// Asks for a line of text, and stays open with the reason if `accept` refuses it.
+fn prompt(
+    title: &'static str,
+    [field, help, verb]: [&'static str; 3],
+    mut text: String,
+    accept: impl Fn(&mut App, &str) -> Result<(), Refusal> + 'static,
+) -> Dialog {
+    let (stem, mut message) = (text.rsplit_once('.').map_or(text.as_str(), |(stem, _)| stem).chars().count(), None);
+    Dialog::new(title, 420.0, move |app, ui| {
+        focused_field(ui, &mut text, field, f32::INFINITY, 0..stem);
+        ui.weak(help);
+        message.iter().for_each(|refusal: &Refusal| drop(ui.colored_label(theme::WARNING, &refusal.0)));
+        match buttons(ui, &[verb, "Cancel"]) {
+            Some(0) => closed_if(accept(app, &text).map_err(|refusal| message = Some(refusal)).is_ok()),
+            chosen => closed_if(chosen.is_some()),
+        }
+    })
 }
 
 pub(super) fn alert(title: &'static str, message: String) -> Dialog {

@@ -15,7 +15,12 @@ pub(in crate::ui) fn palette() -> Dialog {
         field.request_focus();
         let mut found: Vec<_> =
             commands::all().filter(|it| it.is_enabled(app) && widgets::matches(&query, it.name)).collect();
-        found.sort_by_key(|command| !command.name.to_lowercase().starts_with(&query.to_lowercase()));
+        found.sort_by_key(|command| {
+            (
+                !command.name.eq_ignore_ascii_case(&query),
+                !command.name.to_lowercase().starts_with(&query.to_lowercase()),
+            )
+        });
         cursor = if field.changed() {
             0
         } else {
@@ -27,7 +32,7 @@ pub(in crate::ui) fn palette() -> Dialog {
         egui::ScrollArea::vertical().max_height(320.0).min_scrolled_height(320.0).show(ui, |ui| {
             for (index, command) in found.iter().enumerate() {
                 let row = Row {
-                    note: &command.shortcut(ui.ctx()),
+                    note: &command.shortcut(app),
                     selected: index == cursor,
                     ..Row::new(command.icon, command.name)
                 }

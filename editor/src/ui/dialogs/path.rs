@@ -3,6 +3,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, Instant};
+use transom_formats::wad::WadFile;
 
 use egui::Ui;
 use lucide_icons::Icon;
@@ -10,6 +11,7 @@ use transom_document::{Refusal, with_level_ending};
 use transom_formats::{AssetKind, model, pack, texture};
 
 use super::{Dialog, State, buttons, closed_if, focused_field};
+use crate::export::is_map_name;
 use crate::setup::FileKind;
 use crate::ui::files::Leave;
 use crate::ui::widgets::{self, Row};
@@ -21,6 +23,7 @@ pub(in crate::ui) enum Purpose {
     Save(Option<Leave>),
     Import,
     Export,
+    ExportMap,
     AddRoot,
 }
 
@@ -30,23 +33,30 @@ impl Purpose {
         match self {
             Self::Open => ("Open a level", "Open level"),
             Self::Save(_) => ("Save the level", "Save level"),
-            Self::Import => ("Import a model, script or image", "Import file"),
+            Self::Import => ("Import a map, model, script or image", "Import file"),
             Self::Export => ("Export a level pack", "Export"),
-            Self::AddRoot => ("Add a folder of assets", "Add folder"),
+            Self::ExportMap => ("Export a Valve 220 map", "Export"),
+            Self::AddRoot => ("Add a folder of assets, or a WAD", "Add folder"),
         }
     }
 
     fn lists(&self, file: &Path) -> bool {
         match self {
-            Self::Open | Self::Save(_) => FileKind::of(file) == FileKind::Level,
+            Self::Open => matches!(FileKind::of(file), FileKind::Level | FileKind::Map),
+            Self::Save(_) => FileKind::of(file) == FileKind::Level,
+            Self::ExportMap => is_map_name(file),
             Self::Export => FileKind::of(file) == FileKind::Pack,
-            Self::Import => AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some(),
-            Self::AddRoot => false,
+            Self::Import => {
+                AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some()
+                    || FileKind::of(file) == FileKind::Map
+                    || WadFile::is_named_by(file)
+            }
+            Self::AddRoot => WadFile::is_named_by(file),
         }
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save(_) | Self::Export)
+        matches!(self, Self::Save(_) | Self::Export | Self::ExportMap)
     }
 }
 
@@ -78,6 +88,7 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
             app.document().name(),
             pack::EXTENSION
         ))),
+        Purpose::ExportMap => folder.join(format!("{}.map", app.document().name())),
         _ => folder.join(""),
     };
     let title = purpose.words().0;
@@ -164,12 +175,16 @@ impl Chooser {
     fn browse(&mut self) -> bool {
         let ((folder, name), opened) = (self.parts(), Instant::now());
         let dialog = rfd::FileDialog::new().set_title(self.purpose.words().0).set_directory(folder).set_file_name(name);
-        let importable: Vec<_> =
-            model::EXTENSIONS.into_iter().chain(texture::EXTENSIONS).chain(["aur", "spr"]).collect();
+        let importable: Vec<_> = model::EXTENSIONS
+            .into_iter()
+            .chain(texture::EXTENSIONS)
+            .chain(["aur", "spr", "map", "vmf", "wad", "prefab"])
+            .collect();
         let chosen = match self.purpose {
-            Purpose::Open => dialog.add_filter("Transom level", &["json"]).pick_file(),
+            Purpose::Open => dialog.add_filter("Levels and maps", &["json", "map", "vmf"]).pick_file(),
+            Purpose::ExportMap => dialog.add_filter("Map", &["map"]).save_file(),
             Purpose::Save(_) => dialog.add_filter("Transom level", &["json"]).save_file(),
-            Purpose::Import => dialog.add_filter("Models, scripts and images", &importable).pick_file(),
+            Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
             Purpose::Export => dialog.add_filter("Level pack", &[pack::EXTENSION]).save_file(),
             Purpose::AddRoot => dialog.pick_folder(),
         };
@@ -189,6 +204,7 @@ impl Chooser {
             _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::Export if FileKind::of(&typed) != FileKind::Pack => typed.with_added_extension(pack::EXTENSION),
+            Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
             Purpose::Open | Purpose::Import if !typed.exists() => {
                 return Err(Refusal(format!("{} does not exist.", typed.display())));
             }
@@ -205,6 +221,7 @@ impl Chooser {
                 app.save_to(&path).map(|()| then.take().into_iter().for_each(|leave| app.leave_now(leave)))?
             }
             Purpose::Export => app.export_to(&path)?,
+            Purpose::ExportMap => app.export_map_to(&path)?,
             Purpose::Open => app.leave(Leave::Open(path)),
             Purpose::Import | Purpose::AddRoot => app.receive_file(&path),
         }

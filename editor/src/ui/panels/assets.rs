@@ -17,15 +17,17 @@ const PICTURE: f32 = 62.0;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Shelf {
     Models,
+    Prefabs,
     Effects,
     Materials,
     Sprites,
 }
 
 impl Shelf {
-    const ALL: [(Option<Self>, &str); 5] = [
+    const ALL: [(Option<Self>, &str); 6] = [
         (None, "All"),
         (Some(Self::Models), "Models"),
+        (Some(Self::Prefabs), "Prefabs"),
         (Some(Self::Effects), "Effects"),
         (Some(Self::Materials), "Materials"),
         (Some(Self::Sprites), "Sprites"),
@@ -34,6 +36,7 @@ impl Shelf {
     pub fn of_kind(kind: AssetKind) -> Self {
         match kind {
             AssetKind::Model => Self::Models,
+            AssetKind::Prefab => Self::Prefabs,
             AssetKind::Effect(_) => Self::Effects,
             AssetKind::Material | AssetKind::Texture => Self::Materials,
             AssetKind::Sprite => Self::Sprites,
@@ -86,6 +89,18 @@ impl App {
             Browser { shelf, selected: Some(path.clone()), scroll_to_selected: true, ..Browser::default() };
         self.reveal(Panel::Assets);
     }
+
+    pub(in crate::ui) fn show_materials(&mut self) {
+        if self.level.panels.assets.shelf != Some(Shelf::Materials) {
+            self.level.panels.assets = Browser { shelf: Some(Shelf::Materials), ..Browser::default() };
+        }
+        self.reveal(Panel::Assets);
+    }
+
+    /// With the current material.
+    pub(in crate::ui) fn paint_selection(&mut self) -> Result<(), Refusal> {
+        self.level.session.document.edit("Paint", |document| document.paint_selected(&self.tools.options.material))
+    }
 }
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
@@ -115,7 +130,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
 
 fn header(app: &mut App, ui: &mut Ui) {
     let browser = &mut app.level.panels.assets;
-    let mut changed = widgets::search_field(ui, &mut browser.query, "Find asset", 160.0).changed();
+    let mut changed = widgets::search_field(ui, &mut browser.query, "Find asset", 130.0).changed();
     ui.spacing_mut().item_spacing.x = 2.0;
     for (shelf, name) in Shelf::ALL {
         changed |= ui.selectable_value(&mut browser.shelf, shelf, name).changed();
@@ -165,8 +180,9 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     if response.clicked() && Shelf::of(path) == Some(Shelf::Materials) {
         app.tools.options.material = path.clone();
     }
-    if kind == AssetKind::Material && response.double_clicked() {
-        let result = paint_selection(app, path);
+    let paints = response.double_clicked() || response.clicked() && !app.document().selected_faces().is_empty();
+    if Shelf::of(path) == Some(Shelf::Materials) && paints {
+        let result = app.paint_selection();
         app.report(result);
     } else {
         entities::placeable(app, &response, Placeable::Asset(path.clone()), asset_icon(kind), path.stem());
@@ -179,7 +195,7 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
         ui.label(path.as_str());
         ui.weak(match kind {
             AssetKind::Material => {
-                "Click: use for new brushes. Drag: paint a brush. Double-click: paint the selection."
+                "Click: make it current, and paint the selected faces. Drag: paint a brush. Double-click: paint the selection."
             }
             AssetKind::Sprite => "Name this path in a script's sprite key.",
             _ => "Drag it into the viewport. Right-click for more.",
@@ -187,17 +203,9 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     });
 }
 
-fn paint_selection(app: &mut App, material: &AssetPath) -> Result<(), Refusal> {
-    let document = app.document_mut();
-    let brushes: Vec<_> = document.selection().iter().copied().filter(|id| document.solid(*id).is_some()).collect();
-    document.edit("Paint", |document| brushes.into_iter().try_for_each(|id| document.paint(id, None, material)))
-}
-
 fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) -> Result<(), Refusal> {
     let is_on_disk = app.document().assets().location(path).is_some();
-    if matches!(kind, AssetKind::Model | AssetKind::Effect(_))
-        && widgets::button(ui, Icon::Plus, "Place in the level").clicked()
-    {
+    if kind.is_placeable() && widgets::button(ui, Icon::Plus, "Place in the level").clicked() {
         app.place(&Placeable::Asset(path.clone()))?;
     }
     if widgets::button(ui, Icon::ExternalLink, if is_on_disk { "Open externally" } else { "Copy to project and open" })

@@ -61,20 +61,30 @@ impl Number<'_> {
 
     /// A labelled line of three. Gives the axis that was changed.
     pub fn triple(&self, ui: &mut Ui, value: impl Fn(usize) -> Option<f64>) -> Option<(usize, f64)> {
-        row(ui, self.name, "", |ui| {
+        self.several(ui, "", &["X", "Y", "Z"], value)
+    }
+
+    pub fn several(
+        &self,
+        ui: &mut Ui,
+        help: &str,
+        axes: &[&str],
+        value: impl Fn(usize) -> Option<f64>,
+    ) -> Option<(usize, f64)> {
+        row(ui, self.name, help, |ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.spacing_mut().button_padding.x = 3.0;
-            let width = ((ui.available_width() - 6.0) / 3.0).floor().max(20.0);
+            let width = ((ui.available_width() + 3.0) / axes.len() as f32 - 3.0).floor().max(20.0);
             ui.spacing_mut().interact_size.x = width;
-            let edits = [0, 1, 2].map(|axis| {
+            let edits = axes.iter().enumerate().filter_map(|(axis, letter)| {
                 let (left, [r, g, b, _]) = (ui.cursor().min.x, AXIS_COLORS[axis]);
-                let name = format!("{} {}", self.name, ["X", "Y", "Z"][axis]);
+                let name = format!("{} {letter}", self.name);
                 let edit = Number { name: &name, range: self.range.clone(), ..*self }.show(ui, width, value(axis));
                 let stripe = egui::Rect::from_x_y_ranges(left..=left + 2.0, ui.min_rect().shrink(3.0).y_range());
                 ui.painter().rect_filled(stripe, 1.0, egui::Color32::from_rgb(r, g, b));
                 edit.map(|edit| (axis, edit))
             });
-            edits.into_iter().flatten().next()
+            edits.last()
         })
     }
 }

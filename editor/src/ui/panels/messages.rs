@@ -1,8 +1,8 @@
 //! The Problems and Log panels.
 
-use egui::{Align, Layout, ScrollArea, Ui};
+use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
-use transom_formats::Problem;
+use transom_formats::{Bounds, Problem};
 
 use super::Panel;
 use crate::ui::dialogs::{self, Purpose};
@@ -17,10 +17,13 @@ impl App {
 
     fn go_to_problem(&mut self, index: usize) {
         self.level.panels.problem = Some(index);
-        if let Some(id) = self.level.problems.get(index).and_then(|problem| problem.object) {
-            self.document_mut().select([id]);
-            self.frame_selection();
-        }
+        let Some(Problem { object, spot, .. }) = self.level.problems.get(index).cloned() else { return };
+        let document = self.document_mut();
+        let own = object.and_then(|id| document.tree().lineage(id).map(|(id, _)| id).find(|id| document.owns(*id)));
+        let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));
+        let bounds = document.bounds_of(document.tree().families(object)).or(around);
+        own.into_iter().for_each(|id| document.select([id]));
+        bounds.into_iter().for_each(|bounds| self.frame(bounds));
     }
 }
 
@@ -30,21 +33,13 @@ pub(super) fn problems(app: &mut App, ui: &mut Ui) {
     }
     widgets::list(ui, ScrollArea::vertical(), app.level.problems.len(), |ui, index| {
         let Some(problem) = app.level.problems.get(index).cloned() else { return };
-        ui.allocate_ui_with_layout(
-            egui::vec2(ui.available_width(), theme::ROW_HEIGHT),
-            Layout::right_to_left(Align::Center),
-            |ui| {
-                remedy(app, ui, &problem);
-                let (symbol, tint) = problem_icon(&problem);
-                if (Row { tint, ..Row::new(symbol, &problem.message) })
-                    .show(ui)
-                    .on_hover_text(&problem.message)
-                    .clicked()
-                {
-                    app.go_to_problem(index);
-                }
-            },
-        );
+        widgets::line(ui, |ui| {
+            remedy(app, ui, &problem);
+            let (symbol, tint) = problem_icon(&problem);
+            if (Row { tint, ..Row::new(symbol, &problem.message) }).show(ui).on_hover_text(&problem.message).clicked() {
+                app.go_to_problem(index);
+            }
+        });
     });
 }
 

@@ -3,7 +3,10 @@
 mod assets;
 mod entities;
 mod fields;
+mod find;
+mod history;
 mod inspector;
+mod layers;
 mod messages;
 mod outliner;
 mod settings;
@@ -28,10 +31,13 @@ pub(super) enum Panel {
     Assets,
     Problems,
     Log,
+    Layers,
+    History,
+    Find,
 }
 
 impl Panel {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
         Self::Viewport,
         Self::Outliner,
         Self::Entities,
@@ -40,6 +46,9 @@ impl Panel {
         Self::Assets,
         Self::Problems,
         Self::Log,
+        Self::Layers,
+        Self::History,
+        Self::Find,
     ];
 
     pub fn title(self) -> &'static str {
@@ -60,6 +69,9 @@ impl Panel {
             Self::Assets => ("Assets", Icon::FolderOpen),
             Self::Problems => ("Problems", Icon::TriangleAlert),
             Self::Log => ("Log", Icon::ScrollText),
+            Self::Layers => ("Layers", Icon::Layers),
+            Self::History => ("History", Icon::History),
+            Self::Find => ("Find and Replace", Icon::Replace),
         }
     }
 }
@@ -76,6 +88,7 @@ pub(super) struct Panels {
     outliner: outliner::Outliner,
     assets: assets::Browser,
     class_query: String,
+    usage_query: String,
     /// The problem that F4 went to last.
     problem: Option<usize>,
     focus: Option<Focus>,
@@ -92,6 +105,7 @@ impl Panels {
             outliner,
             assets: Default::default(),
             class_query: String::new(),
+            usage_query: String::new(),
             problem: None,
             focus: None,
             inspected: None,
@@ -126,8 +140,8 @@ pub(super) fn default_layout() -> DockState<Panel> {
     let tree = layout.main_surface_mut();
     let [rest, _] = tree.split_right(NodeIndex::root(), 0.79, vec![Panel::Inspector, Panel::Settings]);
     let [middle, left] = tree.split_left(rest, 0.2, vec![Panel::Outliner]);
-    tree.split_below(left, 0.69, vec![Panel::Entities]);
-    tree.split_below(middle, 0.69, vec![Panel::Assets, Panel::Problems, Panel::Log]);
+    tree.split_below(left, 0.69, vec![Panel::Entities, Panel::Layers]);
+    tree.split_below(middle, 0.69, vec![Panel::Assets, Panel::Problems, Panel::Find, Panel::History, Panel::Log]);
     layout
 }
 
@@ -139,16 +153,19 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             None => reopen(&mut layout, panel),
         }
     }
-    let selected = app.document().selection().first().copied();
+    let document = app.document();
+    let selected = document.selection().first().or(document.selected_faces().first().map(|(id, _)| id)).copied();
     if std::mem::replace(&mut app.level.panels.inspected, selected) != selected && selected.is_some() {
         layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
     }
     app.viewport.assume_hidden();
+    let mut tabs = Tabs { app, closed: None };
     (DockArea::new(&mut layout).style(theme::dock(ui.style())))
         .show_close_buttons(false)
         .show_leaf_close_all_buttons(false)
         .show_leaf_collapse_buttons(false)
-        .show_inside(ui, &mut Tabs(app));
+        .show_inside(ui, &mut tabs);
+    tabs.closed.and_then(|panel| layout.find_tab(&panel)).map(|path| layout.remove_tab(path));
     app.preferences.layout = layout;
 }
 
@@ -166,7 +183,10 @@ fn reopen(layout: &mut DockState<Panel>, panel: Panel) {
     }
 }
 
-struct Tabs<'a>(&'a mut App);
+struct Tabs<'a> {
+    app: &'a mut App,
+    closed: Option<Panel>,
+}
 
 impl TabViewer for Tabs<'_> {
     type Tab = Panel;
@@ -176,14 +196,14 @@ impl TabViewer for Tabs<'_> {
     }
 
     fn title(&mut self, panel: &mut Panel) -> WidgetText {
-        match (*panel, self.0.level.problems.len()) {
+        match (*panel, self.app.level.problems.len()) {
             (Panel::Problems, count @ 1..) => format!("Problems ({count})").into(),
             _ => panel.title().into(),
         }
     }
 
     fn ui(&mut self, ui: &mut Ui, panel: &mut Panel) {
-        let app = &mut *self.0;
+        let app = &mut *self.app;
         if app.session().is_playing() && !matches!(panel, Panel::Viewport | Panel::Log) {
             ui.disable();
         }
@@ -196,6 +216,16 @@ impl TabViewer for Tabs<'_> {
             Panel::Assets => assets::show(app, ui),
             Panel::Problems => messages::problems(app, ui),
             Panel::Log => messages::log(app, ui),
+            Panel::Layers => layers::show(app, ui),
+            Panel::History => history::show(app, ui),
+            Panel::Find => find::show(app, ui),
+        }
+    }
+
+    /// In place of a cross on every tab.
+    fn context_menu(&mut self, ui: &mut Ui, panel: &mut Panel, _: egui_dock::NodePath) {
+        if self.is_closeable(panel) && ui.button("Close").clicked() {
+            self.closed = Some(*panel);
         }
     }
 

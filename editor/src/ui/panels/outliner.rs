@@ -1,8 +1,8 @@
-//! Every object, by kind and name.
+//! Every object, as a tree of layers and groups, by kind and name.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use egui::{ScrollArea, Ui};
+use egui::{Rect, ScrollArea, Sense, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::Document;
 use transom_formats::Id;
@@ -12,16 +12,22 @@ use super::Focus;
 use crate::ui::widgets::{self, Row, object_icon};
 use crate::ui::{App, chrome, commands, theme};
 
-/// The place of its kind, and its label in lower case.
-type SortKey = (u8, String);
+const INDENT: f32 = 14.0;
+
+/// Its parent, the place of its kind, and its label in lower case.
+type SortKey = (Option<Id>, u8, String);
+
+/// The selection, while it is being dragged onto a group or a layer.
+pub(super) struct DraggedRows;
 
 #[derive(Default)]
 pub(super) struct Outliner {
     query: String,
     keys: HashMap<Id, SortKey>,
     sorted: BTreeSet<(SortKey, Id)>,
-    /// Those that match the query. Dropped when a name or the set of objects changes, and not when one moves.
-    rows: Option<Vec<Id>>,
+    unfolded: HashSet<Id>,
+    /// Each with its depth. Dropped when a name or the set of objects changes, and not when one moves.
+    rows: Option<Vec<(Id, u8)>>,
     /// Where a Shift+click's range starts.
     anchor: Option<Id>,
     /// The selected object that the list last scrolled to.
@@ -39,13 +45,19 @@ impl Outliner {
 
     pub fn follow(&mut self, document: &Document, changed: impl Iterator<Item = Id>) {
         for id in changed {
-            let key = document.object(id).map(|object| {
+            let key = document.level().get(id).map(|object| {
                 let place = match object.kind {
-                    Kind::Entity(_) => 0,
-                    Kind::Model(_) => 1,
-                    Kind::Brush(_) => 2,
+                    _ if object.is_layer() => 0,
+                    Kind::Group(_) | Kind::Prefab(_) => 1,
+                    Kind::Entity(_) => 2,
+                    Kind::Model(_) => 3,
+                    Kind::Brush(_) | Kind::Mesh(_) => 4,
                 };
-                (place, object.label(document.schemas()).to_lowercase())
+                (
+                    object.parent.filter(|parent| document.owns(*parent)),
+                    place,
+                    object.label(document.schemas()).to_lowercase(),
+                )
             });
             if key.as_ref() != self.keys.get(&id) {
                 self.keys.remove(&id).map(|old| self.sorted.remove(&(old, id)));
@@ -56,10 +68,30 @@ impl Outliner {
         }
     }
 
-    fn matching(&self) -> Vec<Id> {
+    fn children(&self, parent: Option<Id>) -> impl Iterator<Item = Id> {
+        let from_first = self.sorted.range(((parent, 0, String::new()), Id(0))..);
+        from_first.take_while(move |(key, _)| key.0 == parent).map(|(_, id)| *id)
+    }
+
+    /// A search gives a flat list.
+    fn matching(&self) -> Vec<(Id, u8)> {
+        let (query, mut rows) = (self.query.to_lowercase(), Vec::new());
+        if query.trim().is_empty() {
+            self.add_rows(None, 0, &mut rows);
+            return rows;
+        }
         let found =
-            self.sorted.iter().filter(|((_, label), _)| self.query.is_empty() || widgets::matches(&self.query, label));
-        found.map(|(_, id)| *id).collect()
+            self.sorted.iter().filter(|((.., label), _)| query.split_whitespace().all(|word| label.contains(word)));
+        found.map(|(_, id)| (*id, 0)).collect()
+    }
+
+    fn add_rows(&self, parent: Option<Id>, depth: u8, rows: &mut Vec<(Id, u8)>) {
+        for id in self.children(parent) {
+            rows.push((id, depth));
+            if self.unfolded.contains(&id) {
+                self.add_rows(Some(id), depth + 1, rows);
+            }
+        }
     }
 }
 
@@ -70,6 +102,12 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     if wants_focus {
         field.request_focus();
     }
+    let selected = document.selection().first().copied();
+    let newly_selected = selected.filter(|_| std::mem::replace(&mut outliner.followed, selected) != selected);
+    for (above, _) in newly_selected.into_iter().flat_map(|id| document.tree().lineage(id).skip(1)) {
+        outliner.rows.take_if(|_| !outliner.unfolded.contains(&above));
+        outliner.unfolded.insert(above);
+    }
     let rows = outliner.rows.take().filter(|_| !field.changed()).unwrap_or_else(|| outliner.matching());
     if rows.is_empty() {
         widgets::empty_state(
@@ -78,36 +116,63 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             if outliner.query.is_empty() { "The level is empty." } else { "No object matches." },
         );
     }
-
     let mut area = ScrollArea::vertical();
-    let selected = document.selection().first().copied();
-    if std::mem::replace(&mut outliner.followed, selected) != selected
-        && let Some(top) = rows.iter().position(|id| Some(*id) == selected).map(|row| row as f32 * theme::ROW_HEIGHT)
+    if let Some(row) = newly_selected.and_then(|id| rows.iter().position(|(row, _)| *row == id))
+        && let top = row as f32 * theme::ROW_HEIGHT
         && !(0.0..outliner.in_view.1 - theme::ROW_HEIGHT).contains(&(top - outliner.in_view.0))
     {
         area = area.vertical_scroll_offset((top - outliner.in_view.1 / 2.0).max(0.0));
     }
-    let (height, mut first) = (ui.available_height(), None);
+    let (height, mut first, mut is_refolded) = (ui.available_height(), None, false);
     widgets::list(ui, area, rows.len(), |ui, index| {
         first.get_or_insert(index);
-        row(app, ui, &rows, index);
+        is_refolded |= row(app, ui, &rows, index);
     });
     let outliner = &mut app.level.panels.outliner;
     outliner.in_view = (first.unwrap_or(0) as f32 * theme::ROW_HEIGHT, height);
-    outliner.rows = Some(rows);
+    outliner.rows = Some(rows).filter(|_| !is_refolded);
 }
 
-fn row(app: &mut App, ui: &mut Ui, rows: &[Id], index: usize) {
-    let (outliner, document, id) = (&mut app.level.panels.outliner, &mut app.level.session.document, rows[index]);
-    let Some(object) = document.object(id) else { return };
-    let selected = document.selection().contains(&id);
-    let response =
-        Row { selected, ..Row::new(object_icon(object, document.schemas()), object.label(document.schemas())) }
-            .show(ui);
-    if response.clicked() || response.secondary_clicked() && !selected {
+/// True if it was folded or unfolded.
+fn row(app: &mut App, ui: &mut Ui, rows: &[(Id, u8)], index: usize) -> bool {
+    let (outliner, document, (id, depth)) =
+        (&mut app.level.panels.outliner, &mut app.level.session.document, rows[index]);
+    let Some(object) = document.object(id) else { return false };
+    let (selected, is_layer, label) =
+        (document.selection().contains(&id), object.is_layer(), object.label(document.schemas()));
+    let note = if !document.is_seen(id) {
+        "hidden"
+    } else if document.is_locked(id) {
+        "locked"
+    } else {
+        ""
+    };
+    let (indent, icon) = (INDENT * f32::from(depth + 1), object_icon(object, document.schemas()));
+    let response = Row {
+        selected,
+        indent,
+        note,
+        faint: !note.is_empty(),
+        sense: Sense::click_and_drag(),
+        ..Row::new(icon, label)
+    }
+    .show(ui);
+    let mut folds = is_layer && response.clicked();
+    if outliner.children(Some(id)).next().is_some() {
+        let place =
+            Rect::from_min_size(response.rect.min + vec2(indent - INDENT, 0.0), vec2(INDENT + 3.0, theme::ROW_HEIGHT));
+        let chevron = if outliner.unfolded.contains(&id) { Icon::ChevronDown } else { Icon::ChevronRight };
+        widgets::paint_icon(ui, place.center(), chevron, 12.0, theme::FAINT);
+        folds |= widgets::named(ui.interact(place, response.id.with("fold"), Sense::click()), &format!("Fold {label}"))
+            .clicked();
+    }
+    if folds && !outliner.unfolded.remove(&id) {
+        outliner.unfolded.insert(id);
+    }
+    if !is_layer && (response.clicked() || (response.secondary_clicked() || response.drag_started()) && !selected) {
         let modifiers = app.keyboard.modifiers;
-        match rows.iter().position(|row| Some(*row) == outliner.anchor).filter(|_| modifiers.shift) {
-            Some(anchor) => document.select(rows[anchor.min(index)..=anchor.max(index)].iter().copied()),
+        match rows.iter().position(|(row, _)| Some(*row) == outliner.anchor).filter(|_| modifiers.shift) {
+            Some(anchor) => document.select(rows[anchor.min(index)..=anchor.max(index)].iter().map(|(id, _)| *id)),
             None if modifiers.command => document.toggle_selected(id),
             None => document.select([id]),
         }
@@ -115,12 +180,40 @@ fn row(app: &mut App, ui: &mut Ui, rows: &[Id], index: usize) {
         outliner.followed = document.selection().first().copied();
         ui.request_repaint();
     }
-    if response.double_clicked() {
+    if !is_layer {
+        response.dnd_set_drag_payload(DraggedRows);
+    }
+    accept_drop(app, ui, &response, id);
+    if response.double_clicked() && !is_layer {
         app.frame_selection();
     }
-    response.context_menu(|ui| {
-        ["Frame selection", "Rename", "Duplicate", "Delete"]
-            .into_iter()
-            .for_each(|name| chrome::menu_item(app, ui, commands::named(name)));
-    });
+    if !is_layer {
+        response.context_menu(|ui| menu(app, ui, id));
+    }
+    folds
+}
+
+/// Onto a group, a layer or a brush entity, into it; onto anything else, beside it.
+fn accept_drop(app: &mut App, ui: &Ui, row: &egui::Response, id: Id) {
+    let document = app.document_mut();
+    if document.is_affected(id) || row.dnd_hover_payload::<DraggedRows>().is_none() {
+        return;
+    }
+    ui.painter().rect_stroke(row.rect, 4.0, (1.0, theme::ACCENT), egui::StrokeKind::Inside);
+    if let Some(object) = document.object(id).filter(|_| row.dnd_release_payload::<DraggedRows>().is_some()) {
+        let holds = object.group().is_some() || object.entity().is_some() && document.tree().has_children(id);
+        let result = document.move_selected_into(if holds { Some(id) } else { object.parent });
+        app.report(result);
+    }
+}
+
+fn menu(app: &mut App, ui: &mut Ui, id: Id) {
+    for name in ["Frame selection", "Rename", "Duplicate", "Delete", "Group", "Ungroup", "Hide", "Isolate"] {
+        chrome::menu_item(app, ui, commands::named(name));
+    }
+    if !app.document().is_seen(id) && widgets::button(ui, Icon::Eye, "Show").clicked() {
+        let lineage: Vec<Id> = app.document().tree().lineage(id).map(|(id, _)| id).collect();
+        let family = app.document().tree().families([id]);
+        app.document_mut().set_hidden(lineage.into_iter().chain(family).collect(), false);
+    }
 }

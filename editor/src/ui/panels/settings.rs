@@ -2,8 +2,11 @@
 
 use egui::{Align, Label, Layout, Ui};
 use lucide_icons::Icon;
+use transom_formats::level::Settings;
+use transom_formats::map::keys;
+use transom_formats::{Properties, Value};
 
-use super::fields;
+use super::{fields, inspector};
 use crate::ui::widgets::{self, heading};
 use crate::ui::{App, commands, theme};
 
@@ -22,6 +25,18 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     }
     heading(ui, "Asset roots");
     roots(app, ui);
+    if let Some(world) = settings.properties.get(keys::WORLD).and_then(Value::as_object) {
+        heading(ui, "The map's world keys");
+        let mut world: Properties = world.clone().into_iter().collect();
+        if let Some((key, value)) = inspector::entity::keys(ui, &[&world], |_| true) {
+            world.remove(&key);
+            world.extend(value.map(|value| (key, value)));
+            let store = |settings: &mut Settings| {
+                drop(settings.properties.insert(keys::WORLD.into(), world.into_iter().collect()))
+            };
+            app.edit_field("Change world key", |document| document.change_settings(store));
+        }
+    }
 }
 
 /// The folders that assets are looked for in, in that order.

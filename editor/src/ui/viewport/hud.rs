@@ -2,19 +2,32 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
-use transom_document::Marker;
 use transom_document::tools::{AXIS_COLORS, short};
+use transom_document::{Facing, Marker};
 
 use super::Navigation;
-use crate::ui::widgets::{self, object_icon, paint_icon};
-use crate::ui::{App, theme};
+use crate::ui::widgets::{self, object_icon};
+use crate::ui::{App, commands, theme};
 
-pub(super) fn compass_rect(viewport: Rect) -> Rect {
-    Rect::from_center_size(viewport.right_top() + vec2(-46.0, 46.0), vec2(76.0, 76.0))
+fn compass_rect(app: &App) -> Option<Rect> {
+    let corner = app.viewport.rect_of(Facing::Perspective).right_top();
+    app.viewport
+        .is_shown(Facing::Perspective)
+        .then(|| Rect::from_center_size(corner + vec2(-46.0, 46.0), vec2(76.0, 76.0)))
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    let rect = app.viewport.rect;
+/// Of the button that closes the open group.
+fn close_rect(app: &App) -> Option<Rect> {
+    let pane = app.viewport.rect_of(if app.viewport.is_split { Facing::Perspective } else { app.viewport.active });
+    app.document().opened().map(|_| Rect::from_min_size(pane.min + vec2(8.0, 30.0), vec2(210.0, 24.0)))
+}
+
+/// Whether a widget of the HUD is there, which takes the pointer from the tools.
+pub(super) fn covers(app: &App, position: Pos2) -> bool {
+    [compass_rect(app), close_rect(app)].into_iter().flatten().any(|rect| rect.contains(position))
+}
+
+pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
     if app.session().is_playing() {
         ui.painter().circle(rect.center(), 2.0, Color32::WHITE, Stroke::new(1.0, theme::SCRIM));
         notice(
@@ -30,19 +43,32 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             theme::GO,
         );
     } else {
-        if !app.viewport.game_view {
-            markers(app, ui);
-        }
         compass(app, ui);
-        guidance(app, ui);
+        opened(app, ui);
+        guidance(app, ui, rect);
     }
     if let Some(error) = app.level.problems.first().filter(|problem| problem.is_error()) {
         notice(ui, rect, rect.left_bottom() + vec2(10.0, -10.0), Align2::LEFT_BOTTOM, &error.message, theme::ERROR);
     }
 }
 
-fn guidance(app: &App, ui: &Ui) {
-    let rect = app.viewport.rect;
+fn opened(app: &mut App, ui: &mut Ui) {
+    let (Some(rect), document) = (close_rect(app), app.document()) else { return };
+    let Some(object) = document.opened().and_then(|id| document.object(id)) else { return };
+    let text = match object.group().and_then(|group| group.editing.as_ref()) {
+        Some(instance) => format!("Save and close {}", instance.prefab.file_name()),
+        None => format!("Close {}", object.label(document.schemas())),
+    };
+    let button = egui::Button::new((widgets::icon(lucide_icons::Icon::ArrowLeft).color(theme::ACCENT), text))
+        .fill(theme::SCRIM)
+        .truncate();
+    let command = commands::named("Close group or prefab");
+    if widgets::named(ui.place(rect, button), command.name).clicked() {
+        command.run(app);
+    }
+}
+
+fn guidance(app: &App, ui: &Ui, rect: Rect) {
     let top = rect.center_top() + vec2(0.0, 10.0);
     if let Some(readout) = app.tools.readout() {
         notice(ui, rect, app.viewport.cursor + vec2(18.0, 18.0), Align2::LEFT_TOP, &readout, Color32::WHITE);
@@ -73,21 +99,44 @@ fn notice(ui: &Ui, within: Rect, at: Pos2, align: Align2, text: &str, color: Col
     ui.painter().galley(corner + padding, galley, color);
 }
 
-fn markers(app: &App, ui: &Ui) {
-    let document = app.document();
-    for Marker { id, pixel, .. } in document.markers(&app.view()).into_iter().rev() {
+/// A pane's name, its entities' icons, and the overlay's labels.
+pub(super) fn marks(app: &App, ui: &Ui, facing: Facing, labels: &[(Vec3, String)]) {
+    let (document, view, rect) = (app.document(), app.view_of(facing), app.viewport.rect_of(facing));
+    let (painter, font) = (ui.painter_at(rect), TextStyle::Small.resolve(ui.style()));
+    for Marker { id, pixel, .. } in document.markers(&view).into_iter().rev() {
         let Some(object) = document.object(id) else { continue };
-        let color = if document.selection().contains(&id) { theme::ACCENT } else { theme::TEXT };
-        let center = app.viewport.rect.min + vec2(pixel.x, pixel.y);
+        let color = if document.is_affected(id) { theme::ACCENT } else { theme::TEXT };
+        let center = rect.min + vec2(pixel.x, pixel.y);
         // Faint, so that it does not hide a small effect.
-        ui.painter().circle_filled(center, Marker::RADIUS - 3.0, theme::SCRIM.gamma_multiply(0.5));
-        paint_icon(ui, center, object_icon(object, document.schemas()), 13.0, color);
+        painter.circle_filled(center, Marker::RADIUS - 3.0, theme::SCRIM.gamma_multiply(0.5));
+        painter.text(
+            center,
+            Align2::CENTER_CENTER,
+            object_icon(object, document.schemas()).unicode(),
+            theme::icon_font(13.0),
+            color,
+        );
+    }
+    let placed = labels
+        .iter()
+        .filter_map(|(point, text)| Some((app.in_pane(facing, *point)?, Align2::CENTER_CENTER, text.as_str())));
+    let name = (facing != Facing::Perspective || app.viewport.is_split)
+        .then(|| (rect.min + vec2(12.0, 8.0), Align2::LEFT_TOP, facing.name()));
+    let mut taken: Vec<Rect> = Vec::new();
+    for (at, align, text) in name.into_iter().chain(placed) {
+        let galley = painter.layout_no_wrap(text.into(), font.clone(), Color32::WHITE);
+        let place = align.anchor_size(at, galley.size());
+        if !taken.iter().any(|other| other.intersects(place)) {
+            painter.rect_filled(place.expand2(vec2(4.0, 1.5)), 3.0, theme::SCRIM);
+            painter.galley(place.min, galley, Color32::WHITE);
+            taken.push(place);
+        }
     }
 }
 
 /// Shows the world's axes. Dragging it orbits, and clicking an axis looks along it.
 fn compass(app: &mut App, ui: &mut Ui) {
-    let rect = compass_rect(app.viewport.rect);
+    let Some(rect) = compass_rect(app) else { return };
     let response =
         widgets::named(ui.interact(rect, ui.make_persistent_id("compass"), Sense::click_and_drag()), "Compass");
     ui.painter().circle_filled(

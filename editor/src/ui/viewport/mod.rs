@@ -1,21 +1,22 @@
 //! The panel that shows the world.
 
+mod cameras;
 mod hud;
+mod options;
+mod panes;
 mod pointer;
 
-use egui::{CursorGrab, CursorIcon, Key, LayerId, Pos2, Rect, Sense, Ui, ViewportCommand};
+use egui::{CursorGrab, CursorIcon, Key, LayerId, Pos2, Sense, Ui, ViewportCommand};
 use glam::{Vec2, Vec3};
 use transom_document::tools::{Pointer, Tool};
-use transom_document::{Hit, Placeable, Refusal, Viewport};
-use transom_formats::Overlay;
+use transom_document::{Facing, Placeable, Refusal, Viewport};
+use transom_formats::Id;
 use transom_formats::replay::Input;
-use transom_geometry::Camera;
-use transom_world::Viewing;
 
+use self::panes::Pane;
 use self::pointer::Navigation;
-use super::graphics::Picture;
 use super::panels::Panel;
-use super::widgets::{Row, WHOLE_IMAGE, object_icon};
+use super::widgets::{Row, object_icon};
 use super::{App, chrome, commands};
 
 const DEGREES_PER_COUNT: f32 = 0.12;
@@ -24,22 +25,12 @@ const SUSPICIOUS_SIZE: f32 = 15.0;
 /// A slow frame flies no further than one of this many seconds.
 const LONGEST_FLIGHT_STEP: f32 = 0.25;
 
-/// Everything that the picture depends on. While it stays the same, nothing is drawn.
-#[derive(PartialEq)]
-struct Shown {
-    revision: u64,
-    /// Counts the frames in which time passed.
-    advances: u64,
-    playing: bool,
-    camera: Camera,
-    pixels: [u32; 2],
-    antialias: bool,
-    overlay: Overlay,
-}
-
 pub(super) struct ViewportPanel {
-    /// Where it was last laid out.
-    rect: Rect,
+    /// One for each [`Facing`].
+    panes: [Pane; 4],
+    /// The one that shows alone, or that the pointer was last in.
+    active: Facing,
+    pub is_split: bool,
     /// None while its tab is hidden.
     layer: Option<LayerId>,
     pub hovered: bool,
@@ -56,18 +47,24 @@ pub(super) struct ViewportPanel {
     motion: [Vec2; 2],
     has_raw_motion: bool,
     grabs_cursor: bool,
-    under_menu: Vec<Hit>,
+    under_menu: Vec<Id>,
+    /// When and where the left button last went down, for telling a double click.
+    last_press: Option<(f64, Pos2)>,
+    is_second_click: bool,
     last_time: f64,
     advances: u64,
-    picture: Option<Picture>,
-    shown: Option<Shown>,
+
     repaints: u64,
 }
 
 impl Default for ViewportPanel {
     fn default() -> Self {
         Self {
-            rect: Rect::from_min_size(Pos2::ZERO, egui::vec2(900.0, 560.0)),
+            panes: Default::default(),
+            active: Facing::Perspective,
+            is_split: false,
+            last_press: None,
+            is_second_click: false,
             layer: None,
             hovered: false,
             game_view: false,
@@ -82,8 +79,7 @@ impl Default for ViewportPanel {
             under_menu: Vec::new(),
             last_time: 0.0,
             advances: 0,
-            picture: None,
-            shown: None,
+
             repaints: 0,
         }
     }
@@ -94,10 +90,6 @@ impl ViewportPanel {
         self.navigation.is_some()
     }
 
-    pub fn forget_picture(&mut self) {
-        self.shown = None;
-    }
-
     /// Called before the panels are laid out; showing this one undoes it.
     pub fn assume_hidden(&mut self) {
         self.layer = None;
@@ -105,15 +97,21 @@ impl ViewportPanel {
 }
 
 impl App {
-    /// The editor's camera and the size of its picture.
+    /// The active pane's camera, and the size of its picture.
     pub fn view(&self) -> Viewport {
-        let size = Vec2::new(self.viewport.rect.width(), self.viewport.rect.height()).max(Vec2::ONE);
-        Viewport { camera: self.level.viewpoint.camera(), size, time: self.session().world().time() }
+        self.view_of(self.viewport.active)
     }
 
-    /// Where a point of the level is in the window.
+    /// Where a point of the level is in the window, as a pane shows it.
+    pub fn in_pane(&self, facing: Facing, point: Vec3) -> Option<Pos2> {
+        self.view_of(facing)
+            .project(point)
+            .map(|pixel| self.viewport.rect_of(facing).min + egui::vec2(pixel.x, pixel.y))
+    }
+
+    /// As the active pane shows it.
     pub fn on_screen(&self, point: Vec3) -> Option<Pos2> {
-        self.view().project(point).map(|pixel| self.viewport.rect.min + egui::vec2(pixel.x, pixel.y))
+        self.in_pane(self.viewport.active, point)
     }
 
     /// How often the world has been drawn.
@@ -122,12 +120,13 @@ impl App {
     }
 
     fn pointer(&self) -> Pointer {
-        let (offset, modifiers) = (self.viewport.cursor - self.viewport.rect.min, self.keyboard.modifiers);
+        let (offset, modifiers) = (self.viewport.cursor - self.viewport.rect().min, self.keyboard.modifiers);
         Pointer {
             viewport: self.view(),
             pixel: Vec2::new(offset.x, offset.y),
             ctrl: modifiers.command,
             shift: modifiers.shift,
+            to_corner: self.keyboard.held.contains(&Key::V),
         }
     }
 
@@ -143,18 +142,11 @@ impl App {
         self.tools.begin_drop(document, placeable)?;
         self.tools.release(document, &pointer)?;
         let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
-        if size > SUSPICIOUS_SIZE {
+        if size > SUSPICIOUS_SIZE && document.selected().all(|(_, object)| object.instance().is_none()) {
             self.log.info(format!("It is {size:.0} m across. If its file is in centimetres, set its scale to 0.01; if in inches, to 0.0254."));
             self.frame_selection();
         }
         Ok(())
-    }
-
-    /// Frames the level if nothing is selected.
-    pub(super) fn frame_selection(&mut self) {
-        if let Some(bounds) = self.document().selection_bounds().or(self.document().level_bounds()) {
-            self.level.viewpoint.frame(bounds, self.viewport.rect.aspect_ratio());
-        }
     }
 
     pub(super) fn play(&mut self, from_camera: bool) {
@@ -234,17 +226,20 @@ impl App {
 }
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    options::show(app, ui);
     let response = ui.allocate_response(ui.available_size(), Sense::click_and_drag());
     let response = super::widgets::named(response, "Level view");
-    (app.viewport.rect, app.viewport.layer) = (response.rect, Some(ui.layer_id()));
+    app.viewport.layer = Some(ui.layer_id());
     app.advance();
     app.update_cursor_grab();
-    paint_world(app, ui);
-    hud::show(app, ui);
+    panes::show(app, ui, response.rect);
+    hud::show(app, ui, response.rect);
     if app.session().is_playing() {
         return;
     }
-    if app.tools.options.tool == Tool::Brush && app.viewport.hovered && !app.viewport.is_navigating() {
+    let points_at_places = !app.tools.options.tool.picks() && app.tools.options.tool != Tool::Vertex;
+    if points_at_places && app.viewport.hovered && !app.viewport.is_navigating() {
         ui.set_cursor_icon(CursorIcon::Crosshair);
     }
     if !app.viewport.right_button_was_used {
@@ -252,37 +247,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     }
 }
 
-fn paint_world(app: &mut App, ui: &Ui) {
-    let (view, playing) = (app.view(), app.session().is_playing());
-    let mut overlay =
-        if playing || app.viewport.game_view { Overlay::default() } else { app.tools.overlay(app.document(), &view) };
-    overlay.grid.take_if(|_| !app.preferences.show_grid);
-    let world = app.level.session.world();
-    let shown = Shown {
-        revision: app.document().revision(),
-        advances: app.viewport.advances,
-        playing,
-        camera: world.player_camera().filter(|_| playing).unwrap_or(view.camera),
-        pixels: (view.size * ui.pixels_per_point()).round().as_uvec2().into(),
-        antialias: app.preferences.antialias,
-        overlay,
-    };
-    let panel = &mut app.viewport;
-    let picture = app.graphics.picture(&mut panel.picture, shown.pixels, shown.antialias);
-    if panel.shown.as_ref() != Some(&shown) {
-        let frame = world.frame(&Viewing::new(shown.camera, view.size.x / view.size.y));
-        app.graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
-        panel.shown = Some(shown);
-        panel.repaints += 1;
-    }
-    ui.painter().image(picture.texture, panel.rect, WHOLE_IMAGE, egui::Color32::WHITE);
-}
-
 fn context_menu(app: &mut App, ui: &mut Ui) {
     ui.set_width(230.0);
     ui.spacing_mut().item_spacing.y = 2.0;
-    for hit in app.viewport.under_menu.clone() {
-        let (document, id) = (app.document(), hit.id);
+    for id in app.viewport.under_menu.clone() {
+        let document = app.document();
         let Some(object) = document.object(id) else { continue };
         let row = Row::new(object_icon(object, document.schemas()), object.label(document.schemas()));
         if (Row { selected: document.selection().contains(&id), ..row }).show(ui).clicked() {
@@ -292,7 +261,22 @@ fn context_menu(app: &mut App, ui: &mut Ui) {
     if !app.viewport.under_menu.is_empty() {
         ui.separator();
     }
-    for name in ["Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Frame selection", "Play from the camera"] {
-        chrome::menu_item(app, ui, commands::named(name));
+    let always = ["Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Frame selection", "Play from the camera"];
+    let if_possible = [
+        "Group",
+        "Open group or prefab",
+        "Close group or prefab",
+        "Make prefab…",
+        "Subtract",
+        "Hollow",
+        "Tie to entity…",
+        "Hide",
+    ];
+    always.map(commands::named).into_iter().for_each(|command| chrome::menu_item(app, ui, command));
+    ui.separator();
+    for command in if_possible.map(commands::named) {
+        if command.is_enabled(app) {
+            chrome::menu_item(app, ui, command);
+        }
     }
 }

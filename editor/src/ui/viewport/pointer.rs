@@ -2,7 +2,8 @@
 
 use egui::{DragAndDrop, Event, MouseWheelUnit, PointerButton, Pos2};
 use glam::{Vec2, Vec3};
-use transom_document::Placeable;
+use transom_document::tools::Pointer;
+use transom_document::{Facing, Placeable};
 
 use super::hud;
 use crate::ui::App;
@@ -10,11 +11,22 @@ use crate::ui::App;
 /// A press of the right button that moves less than this is a click.
 const CLICK_SLACK: f32 = 4.0;
 const MAX_MENU_OBJECTS: usize = 8;
+const DOUBLE_CLICK_SECONDS: f64 = 0.35;
 
 pub(super) enum Navigation {
-    Look { from: Pos2 },
-    Orbit { pivot: Vec3 },
-    Pan { anchor: Vec3 },
+    Look {
+        from: Pos2,
+    },
+    Orbit {
+        pivot: Vec3,
+    },
+    Pan {
+        anchor: Vec3,
+    },
+    /// Pans an orthographic view.
+    Slide {
+        from: Pos2,
+    },
 }
 
 impl App {
@@ -71,11 +83,19 @@ impl App {
 
     fn pointer_moved(&mut self, position: Pos2) {
         let drag = position - std::mem::replace(&mut self.viewport.cursor, position);
-        let (drag, size) = (Vec2::new(drag.x, drag.y), self.view().size);
+        let is_held = self.tools.is_busy() && !self.viewport.is_dropping || self.viewport.is_navigating();
+        let is_under =
+            |facing: &Facing| self.viewport.is_shown(*facing) && self.viewport.rect_of(*facing).contains(position);
+        if let Some(facing) =
+            Facing::ALL.into_iter().find(is_under).filter(|_| !is_held && !self.keyboard.popup_is_open)
+        {
+            self.viewport.active = facing;
+        }
+        let (drag, view, is_covered) = (Vec2::new(drag.x, drag.y), self.view(), hud::covers(self, position));
         let panel = &mut self.viewport;
         panel.motion[1] += drag;
         // The panel's very edge belongs to the divider beside it.
-        let inside = panel.rect.shrink(3.0).contains(position) && !hud::compass_rect(panel.rect).contains(position);
+        let inside = panel.rect().shrink(3.0).contains(position) && !is_covered;
         let on_top = panel.layer.is_some_and(|layer| self.context.layer_id_at(position).is_none_or(|top| top == layer));
         panel.hovered = inside && on_top && self.dialog.is_none() && !self.on_start_screen;
         match panel.navigation {
@@ -85,7 +105,11 @@ impl App {
                 self.level.viewpoint.look(if panel.right_button_was_used { drag } else { Vec2::ZERO });
             }
             Some(Navigation::Orbit { pivot }) => self.level.viewpoint.orbit(pivot, drag),
-            Some(Navigation::Pan { anchor }) => self.level.viewpoint.pan(anchor, drag, size),
+            Some(Navigation::Pan { anchor }) => self.level.viewpoint.pan(anchor, drag, view.size),
+            Some(Navigation::Slide { from }) => {
+                panel.right_button_was_used |= from.distance(position) >= CLICK_SLACK;
+                self.level.flat_views.pan(&view.camera, if panel.right_button_was_used { drag } else { Vec2::ZERO });
+            }
             None => self.follow_drop(),
         }
         self.pointer_stayed();
@@ -115,7 +139,7 @@ impl App {
     }
 
     pub(super) fn orbit_pivot(&self) -> Vec3 {
-        let in_view = |point: &Vec3| self.on_screen(*point).is_some_and(|at| self.viewport.rect.contains(at));
+        let in_view = |point: &Vec3| self.on_screen(*point).is_some_and(|at| self.viewport.rect().contains(at));
         self.document()
             .selection_bounds()
             .map(|bounds| bounds.center())
@@ -140,9 +164,17 @@ impl App {
         let (modifiers, pointer) = (self.keyboard.modifiers, self.pointer());
         let navigation = match button {
             PointerButton::Primary => {
+                let (now, cursor) = (self.context.time(), self.viewport.cursor);
+                let earlier = self.viewport.last_press.replace((now, cursor));
+                self.viewport.is_second_click = earlier
+                    .is_some_and(|(time, at)| now - time < DOUBLE_CLICK_SECONDS && at.distance(cursor) < CLICK_SLACK)
+                    && !self.viewport.is_second_click;
                 let result = self.tools.press(&mut self.level.session.document, &pointer);
                 self.report(result);
                 return;
+            }
+            PointerButton::Middle | PointerButton::Secondary if pointer.viewport.is_flat() => {
+                Navigation::Slide { from: self.viewport.cursor }
             }
             PointerButton::Middle if modifiers.shift => Navigation::Pan { anchor: self.anchor() },
             PointerButton::Secondary if modifiers.command => Navigation::Pan { anchor: self.anchor() },
@@ -150,7 +182,8 @@ impl App {
             PointerButton::Middle | PointerButton::Secondary => Navigation::Orbit { pivot: self.orbit_pivot() },
             _ => return,
         };
-        self.viewport.right_button_was_used = !matches!(navigation, Navigation::Look { .. });
+        self.viewport.right_button_was_used = button != PointerButton::Secondary
+            || !matches!(navigation, Navigation::Look { .. } | Navigation::Slide { .. });
         self.viewport.navigation = Some(navigation);
         self.viewport.last_time = self.viewport.last_time.max(self.context.time() - 0.02);
     }
@@ -159,16 +192,25 @@ impl App {
         let pointer = self.pointer();
         let document = &mut self.level.session.document;
         if button == PointerButton::Primary {
-            self.viewport.is_dropping = false;
-            let result = self.tools.release(document, &pointer);
-            DragAndDrop::clear_payload(&self.context);
+            // A drop anywhere else is for the widget there.
+            if std::mem::take(&mut self.viewport.is_dropping) {
+                DragAndDrop::clear_payload(&self.context);
+            }
+            let stayed =
+                self.viewport.last_press.is_some_and(|(_, at)| at.distance(self.viewport.cursor) < CLICK_SLACK);
+            let is_double = self.tools.is_busy() && self.viewport.is_second_click && stayed;
+            let mut result = self.tools.release(document, &pointer);
+            if is_double {
+                result = result.and_then(|()| self.tools.double_click(document, &pointer));
+            }
             self.report(result);
         } else if self.viewport.navigation.take().is_some() && !self.viewport.right_button_was_used {
-            self.viewport.under_menu =
-                document.under(&pointer.viewport, pointer.pixel).take(MAX_MENU_OBJECTS).collect();
-            if !self.viewport.under_menu.iter().any(|hit| document.selection().contains(&hit.id)) {
-                document.select(self.viewport.under_menu.first().map(|hit| hit.id));
+            let mut units = document.units_under(&pointer.viewport, pointer.pixel);
+            units.truncate(MAX_MENU_OBJECTS);
+            if !units.iter().any(|id| document.is_affected(*id)) {
+                document.select(units.first().copied());
             }
+            self.viewport.under_menu = units;
         }
     }
 
@@ -179,6 +221,10 @@ impl App {
         } else if steps_selection && !self.tools.is_busy() {
             let pointer = self.pointer();
             self.document_mut().step_selection(&pointer.viewport, pointer.pixel, notches > 0.0);
+        } else if self.view().is_flat() {
+            let Pointer { viewport, pixel, .. } = self.pointer();
+            self.level.flat_views.zoom(&viewport.camera, pixel - viewport.size / 2.0, notches);
+            self.pointer_stayed();
         } else {
             let target = self.anchor();
             self.level.viewpoint.dolly(target, notches);

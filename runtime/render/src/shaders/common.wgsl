@@ -40,3 +40,9 @@ fn square_corner(index: u32) -> vec2f {
 fn screen_triangle(index: u32) -> vec2f {
     return vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
 }
+
+// Lines a pixel wide, which fade out as they crowd together.
+fn grid_lines(position: vec2f, pixel: vec2f, step: f32) -> f32 {
+    let lines = saturate(1.0 - abs(fract(position / step + 0.5) - 0.5) * step / pixel) * saturate(step / pixel / 8.0 - 0.4);
+    return max(lines.x, lines.y);
+}

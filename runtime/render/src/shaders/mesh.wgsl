@@ -37,6 +37,8 @@ struct Surface {
     @location(3) color: vec4f,
     // How far in front of the view's and the instance's clip plane.
     @location(4) heights: vec2f,
+    // Across the face, for the grid; the same everywhere on what is no brush.
+    @location(5) on_grid: vec2f,
 }
 
 // By the cofactor matrix, which is right for uneven and mirrored scales too.
@@ -53,7 +55,11 @@ fn place(vertex: Vertex, instance: Instance) -> Surface {
     let uv = vertex.uv / select(vec2f(1.0), vec2f(textureDimensions(color_texture)), instance.switches.y == 1u);
     let heights = vec2f(dot(view.clip_plane, position), dot(instance.clip_plane, position));
     let normal = turn_normal(rows, vertex.normal);
-    return Surface(view.world_to_clip * position, position.xyz, normal, uv, vertex.color * material.color, heights);
+    let facing = abs(normal);
+    let across = select(select(position.xy, position.zy, facing.x > facing.z), position.xz, facing.y >= max(facing.x, facing.z));
+    let on_grid = select(vec2f(0.5), across / view.grid_step, instance.switches.y == 1u && view.grid_step > 0.0);
+    let color = vertex.color * material.color;
+    return Surface(view.world_to_clip * position, position.xyz, normal, uv, color, heights, on_grid);
 }
 
 @vertex
@@ -96,7 +102,9 @@ fn lit(surface: Surface, front: bool, color: vec4f) -> vec4f {
     let ambient = mix(view.ambient_down.rgb, view.ambient_up.rgb, normal.y * 0.4 + 0.6) * (1.0 + normal.x * 0.12 - normal.z * 0.05);
     let sun = view.sun_light.rgb * max(dot(normal, view.to_sun), 0.0) * sunlight(surface.position, normal);
     let alpha = mix(1.0, saturate(color.a), material.blended);
-    return vec4f(encode(color.rgb * mix(ambient + sun, vec3f(1.0), material.unlit)) * alpha, alpha);
+    let shaded = encode(color.rgb * mix(ambient + sun, vec3f(1.0), material.unlit));
+    let grid = grid_lines(surface.on_grid, max(fwidth(surface.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
+    return vec4f(mix(shaded, vec3f(f32(shaded.g < 0.6)), grid * 0.16) * alpha, alpha);
 }
 
 @fragment
@@ -107,10 +115,11 @@ fn shade(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) v
 @fragment
 fn shade_clipped(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let color = albedo(surface);
+    let shaded = lit(surface, front, color);
     if is_cut(surface, color.a) {
         discard;
     }
-    return lit(surface, front, color);
+    return shaded;
 }
 
 @fragment

@@ -7,7 +7,8 @@ struct Stroke {
 
 // Toward the eye by a share of the distance, so that a line on a surface is not hidden by it.
 fn lifted(position: vec3f) -> vec4f {
-    return view.world_to_clip * vec4f(mix(position, view.eye.xyz, 0.004), 1.0);
+    let clip = view.world_to_clip * vec4f(position, 1.0);
+    return vec4f(clip.xy, clip.z * 1.004, clip.w);
 }
 
 // The point where a line from `end` to `other` crosses the near plane, if `end` is behind it.
@@ -58,12 +59,6 @@ fn grid_corner(@builtin(vertex_index) index: u32) -> Ground {
     // Away from the eye, so that a floor at height 0 hides it cleanly.
     let pushed = mix(vec3f(position.x, 0.0, position.y), view.eye.xyz, -0.002);
     return Ground(view.world_to_clip * vec4f(pushed, 1.0), position);
-}
-
-// Lines a pixel wide, which fade out as they crowd together.
-fn grid_lines(position: vec2f, pixel: vec2f, step: f32) -> f32 {
-    let lines = saturate(1.0 - abs(fract(position / step + 0.5) - 0.5) * step / pixel) * saturate(step / pixel / 8.0 - 0.4);
-    return max(lines.x, lines.y);
 }
 
 @fragment

@@ -113,7 +113,12 @@ impl Behaviour for Emitter {
         }
         stage.add_particles(
             bounds,
-            ParticleBatch { center: bounds.center(), effect: self.system.effect().clone(), quads },
+            ParticleBatch {
+                emitter: stage.entity,
+                center: bounds.center(),
+                effect: self.system.effect().clone(),
+                quads,
+            },
         );
     }
 

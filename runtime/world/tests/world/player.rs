@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3};
 use transom_formats::assets::Memory;
 use transom_formats::level::{Entity, Placement};
-use transom_formats::model::Mesh;
+
 use transom_formats::replay::Input;
 use transom_formats::*;
 use transom_world::{Registry, World};
@@ -13,8 +13,7 @@ const CUBE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 
     f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
 
 fn hull(points: Vec<Vec3>) -> SceneKind {
-    let mesh = Mesh::cuboid(Bounds::of(points.iter().copied())).into();
-    SceneKind::Brush(BakedBrush { hull: points, surfaces: vec![Surface { material: "none".into(), mesh }] })
+    SceneKind::Collider(Collider { points, triangles: Vec::new() })
 }
 
 fn block(min: [f32; 3], max: [f32; 3]) -> SceneKind {
@@ -34,7 +33,10 @@ fn floor() -> SceneKind {
 fn world(yaw: f64, objects: impl IntoIterator<Item = SceneKind>) -> World {
     let start =
         SceneKind::Entity(Entity::new("player_start", Transform { rotation: DVec3::Y * yaw, ..Transform::default() }));
-    let objects = objects.into_iter().chain([start]).map(|kind| Arc::new(SceneObject { name: String::new(), kind }));
+    let objects = objects
+        .into_iter()
+        .chain([start])
+        .map(|kind| Arc::new(SceneObject { name: String::new(), excluded: false, kind }));
     let scene = Scene { objects: (1..).map(Id).zip(objects).collect(), ..Scene::default() };
     let assets = Assets::new(vec![Arc::new(Memory::from_iter([("cube.obj".into(), CUBE.as_bytes())]))]);
     let mut world = World::new(&scene, &assets, &Registry::default()).into_play(None);

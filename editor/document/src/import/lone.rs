@@ -34,7 +34,7 @@ impl LoneAsset {
         let unknown = || {
             FileError::new(
                 file.display(),
-                "not a kind of file that Transom reads (levels, packs, .dse, .gltf, .glb, .obj, .aur, .spr and images)",
+                "not a kind of file that Transom reads (levels, packs, .map, .vmf, .prefab, .dse, .gltf, .glb, .obj, .aur, .spr and images)",
             )
         };
         let kind = AssetKind::of(&root_text(&whole).into()).ok_or_else(unknown)?;
@@ -68,6 +68,7 @@ impl LoneAsset {
             AssetKind::Model => format!("models/{}/{file}", self.asset.path.stem()).into(),
             AssetKind::Effect(_) if *file == self.asset.path => format!("effects/{file}").into(),
             AssetKind::Effect(_) => file.clone(),
+            AssetKind::Prefab => format!("prefabs/{file}").into(),
             AssetKind::Sprite => format!("sprites/{file}").into(),
             AssetKind::Material | AssetKind::Texture => format!("textures/{file}").into(),
         }

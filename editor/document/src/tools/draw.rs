@@ -1,16 +1,35 @@
-//! Drawing a box: drag its footprint on a surface, then move and click for its height.
+//! Drawing a brush: drag its footprint on a surface, then move and click for its height.
 
 use glam::{DVec3, Vec3};
-use transom_formats::level::{Brush, Kind, Object};
-use transom_formats::{Depth, Id, Overlay};
+use transom_formats::Id;
+use transom_formats::level::{Group, Kind, Object};
 
-use super::decorations::SELECTED;
 use super::select::DRAG_THRESHOLD;
-use super::{Context, Flow, Gesture, GestureKey, Options, Pointer, Step, Typed, short};
+use super::{Context, Flow, Gesture, GestureKey, Options, Pointer, Step, Typed, primitives, short};
 use crate::Document;
 
-pub(super) struct DrawBox {
+pub(super) const HINT: &str = "Drag: draw a footprint  ·  Shift+drag: push or pull a face  ·  Right-drag: look, with W A S D to fly  ·  Esc: leave the tool";
+
+/// Where a footprint would start, the normal there, and how high the brush is unless that is dragged.
+/// An orthographic view shows no depth, so there a brush is as deep as the selection.
+pub(super) fn start_of(document: &Document, options: &Options, pointer: &Pointer) -> (DVec3, Vec3, f64) {
+    let viewport = &pointer.viewport;
+    if !viewport.is_flat() {
+        let (point, normal) = document.spot(viewport, pointer.pixel, options.snapping, None);
+        return (point, normal, options.height);
+    }
+    let (axis, mut point) =
+        (viewport.depth_axis(), options.snapping.point(viewport.ray(pointer.pixel).origin.as_dvec3()));
+    let span = document.extent_of(document.selected_brushes()).map(|[min, max]| (min[axis], max[axis] - min[axis]));
+    let (base, height) = span.unwrap_or((0.0, options.height));
+    point[axis] = base;
+    (point, Vec3::AXES[axis], height)
+}
+
+pub(super) struct Draw {
+    /// Of the brush, or of the group if the shape takes several.
     id: Id,
+    pieces: Vec<Id>,
     corner: DVec3,
     opposite: DVec3,
     /// The axis that height is measured along, and which way along it is away from the surface.
@@ -24,18 +43,19 @@ pub(super) struct DrawBox {
     typed: Typed,
 }
 
-impl DrawBox {
-    pub fn start(document: &mut Document, options: &Options, pointer: &Pointer) -> Self {
-        let (corner, normal) = document.spot(&pointer.viewport, pointer.pixel, options.snapping, None);
+impl Draw {
+    pub fn start(context: &mut Context, pointer: &Pointer) -> Self {
+        let (corner, normal, height) = start_of(context.document, context.options, pointer);
         let axis = normal.abs().max_position();
-        document.begin("Draw brush");
+        context.document.begin("Draw brush");
         Self {
-            id: document.new_id(),
+            id: context.document.new_id(),
+            pieces: Vec::new(),
             corner,
             opposite: corner,
             axis,
             outward: normal[axis].signum().into(),
-            height: options.height,
+            height,
             pressed: *pointer,
             released: None,
             has_footprint: false,
@@ -82,15 +102,23 @@ impl DrawBox {
         };
     }
 
-    fn put(&self, context: &mut Context) -> Step {
-        let brush = Brush::cuboid(self.corner, self.opposite + self.up() * self.height, &context.options.material);
-        context.document.put([(self.id, Object::new("", Kind::Brush(brush)))])?;
-        context.document.select([self.id]);
+    fn put(&mut self, context: &mut Context) -> Step {
+        let Context { document, options, .. } = context;
+        let brushes = primitives::build(options, self.corner, self.opposite + self.up() * self.height, self.axis)?;
+        let (home, count) = (document.home(), if brushes.len() == 1 { 0 } else { brushes.len() });
+        let mut objects: Vec<Object> =
+            brushes.into_iter().map(|it| Object::new("", Kind::Brush(it)).under(Some(self.id))).collect();
+        let group = || Object::new(&format!("{:?}", options.primitive), Kind::Group(Group::default()));
+        let whole = objects.pop_if(|_| count == 0).unwrap_or_else(group).under(home);
+        self.pieces.drain(count.min(self.pieces.len())..).try_for_each(|id| document.remove(id))?;
+        self.pieces.resize_with(count, || document.new_id());
+        document.put(std::iter::once((self.id, whole)).chain(self.pieces.iter().copied().zip(objects)))?;
+        document.select([self.id]);
         Ok(Flow::Continue)
     }
 }
 
-impl Gesture for DrawBox {
+impl Gesture for Draw {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         match self.released {
             Some(from) => self.follow_height(&from, pointer, context.options),
@@ -100,8 +128,10 @@ impl Gesture for DrawBox {
     }
 
     fn released(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
-        if self.has_footprint && self.released.is_none() {
-            self.released = Some(*pointer);
+        if !self.has_footprint || pointer.viewport.is_flat() {
+            return Ok(Flow::Finish);
+        }
+        if self.released.replace(*pointer).is_none() {
             return Ok(Flow::Continue);
         }
         context.options.height = self.height;
@@ -113,7 +143,11 @@ impl Gesture for DrawBox {
             self.typed.key(key);
             return Ok(Flow::Continue);
         }
-        self.height = self.typed.value().filter(|typed| *typed != 0.0).unwrap_or(context.options.height);
+        self.height = self.typed.value().filter(|typed| *typed != 0.0).unwrap_or(if self.released.is_some() {
+            context.options.height
+        } else {
+            self.height
+        });
         self.put(context)?;
         context.options.height = self.height;
         Ok(Flow::Finish)
@@ -130,14 +164,5 @@ impl Gesture for DrawBox {
 
     fn readout(&self) -> Option<String> {
         self.has_footprint.then(|| format!("{} m", self.size().to_array().map(short).join(" × ")))
-    }
-}
-
-/// A cross where a footprint would start.
-pub(super) fn draw_cursor(document: &Document, options: &Options, pointer: &Pointer, overlay: &mut Overlay) {
-    let (point, normal) = document.spot(&pointer.viewport, pointer.pixel, options.snapping, None);
-    let (point, axis) = (point.as_vec3(), normal.abs().max_position());
-    for along in [1, 2].map(|next| Vec3::AXES[(axis + next) % 3] * pointer.viewport.pixel_size(point) * 14.0) {
-        overlay.line(point - along, point + along, SELECTED, 2.0, Depth::OnTop);
     }
 }

@@ -1,0 +1,72 @@
+//! Batches faces by look and by cube of space, rebuilding only the batches that an edit touches.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use transom_formats::model::Mesh;
+use transom_formats::{Batch, Id, Look, Region, RegionId};
+
+use crate::surfaces::Faces;
+
+/// In metres. Larger means fewer draw calls, and more to copy for each edit.
+const REGION_SIZE: f32 = 16.0;
+
+#[derive(Default)]
+struct Cell {
+    members: BTreeMap<Id, Faces>,
+    batches: BTreeMap<Look, Batch>,
+}
+
+#[derive(Default)]
+pub(crate) struct Regions {
+    cells: HashMap<RegionId, Cell>,
+    homes: HashMap<Id, RegionId>,
+    stale: BTreeMap<RegionId, BTreeSet<Look>>,
+}
+
+impl Regions {
+    pub fn set(&mut self, id: Id, faces: Option<Faces>) {
+        let old_home = self.homes.get(&id).and_then(|home| Some((*home, self.cells.get_mut(home)?)));
+        if old_home.as_ref().and_then(|(_, cell)| cell.members.get(&id)) == faces.as_ref() {
+            return;
+        }
+        if let Some((home, old)) = old_home.and_then(|(home, cell)| Some((home, cell.members.remove(&id)?))) {
+            self.stale.entry(home).or_default().extend(old.meshes.into_keys());
+            self.homes.remove(&id);
+        }
+        if let Some(faces) = faces {
+            let home = (faces.center / REGION_SIZE).floor().as_ivec3().to_array();
+            self.stale.entry(home).or_default().extend(faces.meshes.keys().cloned());
+            self.cells.entry(home).or_default().members.insert(id, faces);
+            self.homes.insert(id, home);
+        }
+    }
+
+    /// The regions that have changed since this was last called.
+    pub fn take_rebuilt(&mut self) -> Vec<(RegionId, Option<Arc<Region>>)> {
+        let rebuild = |(home, looks): (RegionId, BTreeSet<Look>)| {
+            let Some(mut cell) = self.cells.remove(&home).filter(|cell| !cell.members.is_empty()) else {
+                return (home, None);
+            };
+            for look in looks {
+                cell.batches.remove(&look);
+                cell.batches.extend(batch(&cell.members, &look).map(|batch| (look, batch)));
+            }
+            let region = Region { batches: cell.batches.values().cloned().collect() };
+            self.cells.insert(home, cell);
+            (home, Some(Arc::new(region)))
+        };
+        std::mem::take(&mut self.stale).into_iter().map(rebuild).collect()
+    }
+}
+
+fn batch(members: &BTreeMap<Id, Faces>, look: &Look) -> Option<Batch> {
+    let (mut mesh, mut ranges) = (Mesh::default(), Vec::new());
+    for (id, part) in members.iter().filter_map(|(id, faces)| Some((*id, faces.meshes.get(look)?))) {
+        let (first_vertex, first_index) = (mesh.vertices.len() as u32, mesh.indices.len() as u32);
+        mesh.vertices.extend_from_slice(&part.vertices);
+        mesh.indices.extend(part.indices.iter().map(|index| index + first_vertex));
+        ranges.push((id, first_index..mesh.indices.len() as u32));
+    }
+    (!ranges.is_empty()).then(|| Batch { look: look.clone(), mesh: Arc::new(mesh), ranges })
+}

@@ -1,0 +1,11 @@
+//! Files from outside any project: lone assets, and the maps of other editors.
+
+mod brushes;
+mod game;
+mod instances;
+mod lone;
+mod map;
+mod sheets;
+
+pub use lone::LoneAsset;
+pub use map::{MapSummary, import_map, is_map, read_map_file};

@@ -1,0 +1,148 @@
+//! Cutting the selected brushes along a plane through two or three points.
+
+use glam::{DVec3, Vec3};
+use transom_formats::{Depth, Overlay, Rgba};
+use transom_geometry::{Plane, Solid};
+
+use super::select::DRAG_THRESHOLD;
+use super::{Context, Flow, Gesture, Keep, Pointer, Snapping, Step, decorations};
+use crate::{Document, Refusal, Viewport};
+
+pub(super) const HINT: &str = "Click or drag: place up to three points  ·  Drag a point: move it  ·  Ctrl+Enter: keep the other side, or both  ·  Enter: cut  ·  Esc: back";
+const KEPT: Rgba = [120, 225, 140, 255];
+const REMOVED: Rgba = [255, 80, 70, 255];
+const GRAB: f32 = 9.0;
+
+/// A snapped point on the selection if that is under the pointer, and the direction that a cut from there takes.
+pub(super) fn point_at(document: &Document, snapping: Snapping, pointer: &Pointer) -> (DVec3, Vec3) {
+    let (viewport, ray) = (&pointer.viewport, pointer.viewport.ray(pointer.pixel));
+    if viewport.is_flat() {
+        let (mut point, axis) = (snapping.point(ray.origin.as_dvec3()), viewport.depth_axis());
+        point[axis] = document.extent_of(document.affected()).map_or(0.0, |[_, max]| max[axis]);
+        return (point, -ray.direction);
+    }
+    let (point, normal) = match document.cast(&ray, viewport.time, |id| document.is_affected(id)) {
+        Some(hit) => (document.snapped_on(&hit, snapping), hit.normal),
+        None => document.spot(viewport, pointer.pixel, snapping, None),
+    };
+    let corner = pointer.to_corner.then(|| document.corner_near(viewport, pointer.pixel, |_| true)).flatten();
+    (corner.unwrap_or(point), Vec3::AXES[normal.abs().max_position()] * normal.signum())
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Points(Vec<(DVec3, Vec3)>);
+
+impl Points {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// With two points, it goes straight into the surface that they were put on.
+    pub fn plane(&self) -> Option<[DVec3; 3]> {
+        let points = match self.0[..] {
+            [(a, first), (b, second)] => {
+                let lean = |normal: Vec3| normal.as_dvec3().dot(b - a).abs();
+                [a, b, a - if lean(second) < lean(first) { second } else { first }.as_dvec3()]
+            }
+            [(a, _), (b, _), (c, _)] => [a, b, c],
+            _ => return None,
+        };
+        Plane::through(points).map(|_| points)
+    }
+
+    pub fn cut(&self, document: &mut Document, keep: Keep) -> Result<(), Refusal> {
+        let plane = self.plane().ok_or("Place two or three points that are not in line")?;
+        let halves: Vec<_> =
+            document.selected_brushes().into_iter().map(|id| (id, document.halves(id, plane))).collect();
+        if !halves.iter().any(|(_, halves)| halves.iter().all(Option::is_some)) {
+            return Err("The plane goes through none of the selected brushes".into());
+        }
+        let kept = |halves: [_; 2]| {
+            halves.into_iter().zip(kept_sides(keep)).filter_map(|(half, kept)| Option::filter(half, |_| kept))
+        };
+        document.replace_brushes("Clip", halves.into_iter().map(|(id, halves)| (id, kept(halves).collect())).collect())
+    }
+
+    pub fn draw(&self, document: &Document, viewport: &Viewport, keep: Keep, overlay: &mut Overlay) {
+        for halves in self
+            .plane()
+            .iter()
+            .flat_map(|plane| document.selected_brushes().into_iter().map(|id| document.halves(id, *plane)))
+        {
+            for (half, kept) in halves.into_iter().zip(kept_sides(keep)) {
+                let Some(solid) = half.and_then(|half| Solid::new(half.planes()).ok()) else { continue };
+                let color @ [r, g, b, _] = if kept { KEPT } else { REMOVED };
+                solid
+                    .edges()
+                    .for_each(|[from, to]| overlay.line(from.as_vec3(), to.as_vec3(), color, 1.5, Depth::OnTop));
+                for (face, _) in solid.sides().filter(|_| !kept) {
+                    overlay.polygon(
+                        &Vec::from_iter(solid.polygon(face).map(DVec3::as_vec3)),
+                        [r, g, b, 70],
+                        Depth::Tested,
+                    );
+                }
+            }
+        }
+        let points: Vec<Vec3> = self.0.iter().map(|(point, _)| point.as_vec3()).collect();
+        overlay.outline(&points, [255; 4], 1.5, Depth::OnTop);
+        points.into_iter().for_each(|point| decorations::dot(point, viewport, [255; 4], overlay));
+    }
+}
+
+/// Behind the plane, and in front of it.
+fn kept_sides(keep: Keep) -> [bool; 2] {
+    [keep != Keep::Front, keep != Keep::Back]
+}
+
+/// Putting a point down, or moving one.
+pub(super) struct Place {
+    from: Pointer,
+    index: usize,
+    /// Dragging away from a first point draws the second.
+    starts_line: bool,
+    has_moved: bool,
+}
+
+impl Place {
+    pub fn start(context: &mut Context, pointer: &Pointer) -> Self {
+        let Context { document, options, pending } = context;
+        if document.selected_brushes().is_empty() {
+            let brush = document.under(&pointer.viewport, pointer.pixel).find(|hit| hit.face.is_some());
+            document.select(brush.map(|hit| hit.id));
+        }
+        let points = &mut pending.clip.0;
+        let is_grabbed = |point: DVec3| {
+            pointer.viewport.project(point.as_vec3()).is_some_and(|at| at.distance(pointer.pixel) < GRAB)
+        };
+        let grabbed = points.iter().position(|(point, _)| is_grabbed(*point));
+        if grabbed.is_none() {
+            if points.len() == 3 {
+                points.clear();
+            }
+            points.push(point_at(document, options.snapping, pointer));
+        }
+        let starts_line = grabbed.is_none() && points.len() == 1;
+        Self { from: *pointer, index: grabbed.unwrap_or(points.len() - 1), starts_line, has_moved: false }
+    }
+}
+
+impl Gesture for Place {
+    fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
+        self.has_moved |= pointer.pixel.distance(self.from.pixel) >= DRAG_THRESHOLD;
+        if self.has_moved {
+            let (point, points) =
+                (point_at(context.document, context.options.snapping, pointer), &mut context.pending.clip.0);
+            if std::mem::take(&mut self.starts_line) {
+                self.index = 1;
+                points.push(point);
+            }
+            points.get_mut(self.index).into_iter().for_each(|moved| *moved = point);
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn hint(&self) -> &'static str {
+        "Release: leave the point here  ·  G: snap on or off  ·  Hold V: snap to corners  ·  Esc: cancel"
+    }
+}

@@ -1,0 +1,126 @@
+//! Which tool is in hand, and how it is set.
+
+use glam::DVec3;
+use transom_formats::AssetPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Select,
+    Move,
+    Rotate,
+    Scale,
+    Brush,
+    Clip,
+    Vertex,
+    Texture,
+    Measure,
+    Pivot,
+}
+
+impl Tool {
+    /// Whether a click selects.
+    pub fn picks(self) -> bool {
+        matches!(self, Self::Select | Self::Move | Self::Rotate | Self::Scale)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Box,
+    Wedge,
+    Cylinder,
+    Arch,
+    Stairs,
+}
+
+/// Which side of the clip plane stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Back,
+    Front,
+    Both,
+}
+
+impl Keep {
+    pub fn next(self) -> Self {
+        [Self::Front, Self::Both, Self::Back][self as usize]
+    }
+}
+
+/// What the vertex tool offers handles for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grips {
+    Vertices,
+    Edges,
+    Faces,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Snapping {
+    /// A power of two, in metres.
+    pub grid: f64,
+    pub on: bool,
+}
+
+impl Snapping {
+    /// About a millimetre: what lengths are rounded to with snapping off.
+    pub const FINE: Self = Self { grid: 1.0 / 1024.0, on: true };
+
+    pub fn step(self) -> f64 {
+        if self.on { self.grid } else { Self::FINE.grid }
+    }
+
+    pub fn length(self, length: f64) -> f64 {
+        (length / self.step()).round() * self.step() + 0.0
+    }
+
+    pub fn point(self, point: DVec3) -> DVec3 {
+        point.map(|coordinate| self.length(coordinate))
+    }
+
+    pub fn scale_grid(&mut self, factor: f64) {
+        self.grid = (self.grid * factor).clamp(1.0 / 64.0, 64.0);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub tool: Tool,
+    pub snapping: Snapping,
+    /// Gizmos follow a lone object's own axes.
+    pub local: bool,
+    /// For new brushes and for painting.
+    pub material: AssetPath,
+    /// Of the last brush drawn.
+    pub height: f64,
+    pub primitive: Primitive,
+    pub cylinder_sides: u32,
+    pub arch_segments: u32,
+    /// In metres, as is the next.
+    pub arch_thickness: f64,
+    pub step_height: f64,
+    pub keep: Keep,
+    pub grips: Grips,
+    /// Whether the edges of all nearby brushes are drawn in 3D.
+    pub show_edges: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            tool: Tool::Move,
+            snapping: Snapping { grid: 0.25, on: true },
+            local: false,
+            material: "starter/materials/measure_grey.png".into(),
+            height: 0.25,
+            primitive: Primitive::Box,
+            cylinder_sides: 12,
+            arch_segments: 8,
+            arch_thickness: 0.5,
+            step_height: 0.25,
+            keep: Keep::Back,
+            grips: Grips::Vertices,
+            show_edges: true,
+        }
+    }
+}

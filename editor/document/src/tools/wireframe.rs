@@ -1,0 +1,77 @@
+//! The edges of brushes: the whole drawing in an orthographic view, and a faint guide in 3D.
+
+use glam::{DVec3, Vec2, Vec3};
+use transom_formats::{Bounds, Depth, Id, Overlay, Rgba};
+
+use super::{AXIS_COLORS, Options};
+use crate::shapes::Shape;
+use crate::{Document, Viewport};
+
+const STRUCTURE: Rgba = [196, 204, 218, 190];
+const DETAIL: Rgba = [120, 205, 150, 190];
+const TIED: Rgba = [205, 140, 240, 220];
+const VOLUME: Rgba = [240, 150, 90, 200];
+const LOCKED: Rgba = [110, 120, 140, 130];
+const SEAM: Rgba = [0, 0, 0, 70];
+/// In 3D, edges are drawn out to this many metres.
+const REACH: f32 = 32.0;
+
+pub(super) fn draw(document: &Document, viewport: &Viewport, options: &Options, overlay: &mut Overlay) {
+    let (frustum, eye, is_flat) = (viewport.frustum(), viewport.camera.position, viewport.is_flat());
+    if is_flat {
+        grid(viewport, options.snapping.grid as f32, overlay);
+    }
+    let smallest = viewport.pixel_size(eye) * 2.0;
+    let is_wanted = |[min, max]: [Vec3; 2]| match is_flat {
+        true => (max - min).max_element() > smallest,
+        false => eye.clamp(min, max).distance_squared(eye) < REACH * REACH,
+    };
+    let ids = document.shapes.surfaces.matching(|bounds| is_wanted(bounds) && frustum.touches(bounds));
+    for (id, shape) in ids.filter(|id| document.is_seen(*id)).filter_map(|id| Some((id, document.shape(id)?))) {
+        let (color, depth) = match shape {
+            _ if is_flat => (color_of(document, id), Depth::OnTop),
+            Shape::Brush { is_volume: true, .. } => (VOLUME, Depth::Tested),
+            Shape::Brush { .. } if options.show_edges => (SEAM, Depth::Tested),
+            _ => continue,
+        };
+        match shape {
+            // The far side only repeats the near one.
+            Shape::Brush { solid, .. } if is_flat => {
+                for (face, _) in solid.sides().filter(|(_, plane)| plane.normal[viewport.depth_axis()] > 1e-6) {
+                    let corners = solid.polygon(face).map(DVec3::as_vec3);
+                    corners
+                        .clone()
+                        .zip(corners.cycle().skip(1))
+                        .for_each(|(from, to)| overlay.line(from, to, color, 1.0, depth));
+                }
+            }
+            _ => shape.edges().for_each(|[from, to]| overlay.line(from, to, color, 1.0, depth)),
+        }
+    }
+}
+
+fn color_of(document: &Document, id: Id) -> Rgba {
+    match () {
+        _ if document.is_locked(id) => LOCKED,
+        _ if document.is_volume(id) => VOLUME,
+        _ if document.tree.lineage(id).any(|(_, above)| above.entity().is_some()) => TIED,
+        _ if document.brush(id).is_none_or(|brush| brush.detail) => DETAIL,
+        _ => STRUCTURE,
+    }
+}
+
+/// Behind everything. Lines that would crowd together are left out.
+fn grid(viewport: &Viewport, step: f32, overlay: &mut Overlay) {
+    let far = |pixel| viewport.ray(pixel).at(transom_geometry::Camera::FLAT_DEPTH * 0.99);
+    let (Bounds { min, max }, depth) = (Bounds::of([Vec2::ZERO, viewport.size].map(far)), viewport.depth_axis());
+    let step = step * 2f32.powf((viewport.pixel_size(min) * 6.0 / step).log2().ceil().max(0.0));
+    for axis in (0..3).filter(|axis| *axis != depth) {
+        for index in (min[axis] / step).ceil() as i64..=(max[axis] / step).floor() as i64 {
+            let [r, g, b, _] = AXIS_COLORS[3 - axis - depth];
+            let color = if index == 0 { [r, g, b, 130] } else { [255, 255, 255, if index % 4 == 0 { 22 } else { 9 }] };
+            let [mut from, mut to] = [min, max];
+            (from[axis], to[axis]) = (index as f32 * step, index as f32 * step);
+            overlay.line(from, to, color, 1.0, Depth::Tested);
+        }
+    }
+}

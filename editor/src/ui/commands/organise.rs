@@ -1,0 +1,76 @@
+use egui::Key;
+use lucide_icons::Icon;
+use transom_document::Refusal;
+
+use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT};
+use crate::ui::panels::Panel;
+use crate::ui::{App, dialogs};
+
+pub(super) fn menu() -> Menu {
+    let can_open =
+        |app: &App| app.document().selection().first().is_some_and(|id| app.document().tree().has_children(*id));
+    let has_instance = |app: &App| app.document().selected().any(|(_, object)| object.instance().is_some());
+    let groups = vec![
+        vec![
+            Command::fallible("Group", Icon::Group, |app| app.document_mut().group_selected())
+                .key(CTRL, Key::G)
+                .on_selection(),
+            Command::fallible("Ungroup", Icon::Ungroup, |app| app.document_mut().ungroup_selected())
+                .key(CTRL_SHIFT, Key::G)
+                .on_selection(),
+            Command::fallible("Open group or prefab", Icon::FolderOpen, open).enabled(can_open),
+            Command::fallible("Close group or prefab", Icon::FolderClosed, |app| app.document_mut().leave())
+                .enabled(|app| app.document().opened().is_some()),
+        ],
+        vec![
+            Command::new("Make prefab…", Icon::Component, |app| {
+                app.dialog = Some(dialogs::make_prefab(app.prefab_name()))
+            })
+            .on_selection(),
+            Command::fallible("Unlink prefab", Icon::Unlink, |app| app.document_mut().unlink_selected())
+                .enabled(has_instance),
+        ],
+        vec![
+            Command::new("Hide", Icon::EyeOff, hide).view_key(PLAIN, Key::H).on_selection(),
+            Command::new("Isolate", Icon::ScanEye, |app| app.document_mut().isolate())
+                .view_key(SHIFT, Key::H)
+                .on_selection(),
+            Command::new("Show all", Icon::Eye, |app| app.document_mut().show_all())
+                .view_key(PLAIN, Key::U)
+                .enabled(|app| app.document().hidden_count() > 0),
+        ],
+        vec![
+            Command::fallible("New layer", Icon::LayersPlus, new_layer),
+            Command::fallible("Move to current layer", Icon::FolderInput, move_to_layer).on_selection(),
+        ],
+    ];
+    Menu { title: "Organise", groups }
+}
+
+fn open(app: &mut App) -> Result<(), Refusal> {
+    let first = app.document().selection().first().copied();
+    first.map_or(Ok(()), |id| app.document_mut().enter(id).map(drop))
+}
+
+fn hide(app: &mut App) {
+    let ids = app.document().selection().iter().copied().collect();
+    app.document_mut().set_hidden(ids, true);
+}
+
+fn new_layer(app: &mut App) -> Result<(), Refusal> {
+    app.reveal(Panel::Layers);
+    app.document_mut().add_layer().map(drop)
+}
+
+fn move_to_layer(app: &mut App) -> Result<(), Refusal> {
+    let layer = app.document().current_layer();
+    app.document_mut().move_selected_into(layer)
+}
+
+impl App {
+    /// What a prefab of the selection is called unless the designer says otherwise.
+    pub(in crate::ui) fn prefab_name(&self) -> String {
+        let name = self.document().selected().map(|(_, object)| object.name.as_str()).find(|name| !name.is_empty());
+        name.unwrap_or("prefab").replace(|letter: char| !letter.is_alphanumeric(), "_").to_lowercase()
+    }
+}

@@ -1,0 +1,64 @@
+//! Questions about the level's objects.
+
+use transom_document::{Refusal, Usage};
+use transom_formats::Id;
+
+use super::{Dialog, buttons, closed_if, prompt};
+use crate::ui::App;
+use crate::ui::panels::asset_list;
+use crate::ui::widgets::counted;
+
+fn class_name(text: &str) -> Result<&str, Refusal> {
+    let name = Some(text.trim()).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace));
+    Ok(name.ok_or("A class is one word, such as func_door")?)
+}
+
+pub(in crate::ui) fn tie() -> Dialog {
+    let words = ["Class", "The brushes then select, move and export as one entity of this class.", "Tie"];
+    prompt("Tie to an entity", words, "func_wall".into(), |app, class| {
+        app.document_mut().tie_selected(class_name(class)?)
+    })
+}
+
+pub(in crate::ui) fn make_prefab(name: String) -> Dialog {
+    let words =
+        ["Prefab name", "The selection goes into a file under prefabs/, which any level can place.", "Make prefab"];
+    prompt("Make a prefab", words, name, |app, name| {
+        let path = app.level.session.document.make_prefab(name, app.tools.options.snapping)?;
+        app.log.info(format!("Made {path}. Drag it in for more; double-click any copy to edit them all."));
+        app.show_asset(&path);
+        Ok(())
+    })
+}
+
+pub(in crate::ui) fn rename_layer(id: Id, name: String) -> Dialog {
+    prompt("Rename layer", ["Layer name", "Layers are listed by name.", "Rename layer"], name, move |app, name| {
+        app.document_mut()
+            .edit("Rename layer", |document| document.change([id], |layer| layer.name = name.trim().into()))
+    })
+}
+
+pub(in crate::ui) fn replace(usage: Usage) -> Dialog {
+    const SCOPE: &str = "Within the selection, or with nothing selected, in the whole level.";
+    fn apply(app: &mut App, usage: &Usage, with: &str) -> Result<(), Refusal> {
+        let count = app.document_mut().replace(usage, with)?;
+        app.log.info(format!("Replaced it in {}", counted(count, "object", "objects")));
+        Ok(())
+    }
+    let asset = match usage.clone() {
+        Usage::Asset(asset) => asset,
+        Usage::Class(class) => {
+            let words = ["New class", SCOPE, "Replace class"];
+            return prompt("Replace a class", words, class, move |app, with| apply(app, &usage, class_name(with)?));
+        }
+    };
+    let mut query = String::new();
+    Dialog::new("Replace", 480.0, move |app, ui| {
+        ui.label(format!("Choose the {} that takes the place of {}.", asset.kind.noun(), asset.path));
+        ui.weak(SCOPE);
+        let chosen = asset_list(ui, app.document().assets(), asset.kind, &asset.path, &mut query);
+        let result = chosen.as_ref().map_or(Ok(()), |with| apply(app, &usage, with.as_str()));
+        app.report(result);
+        closed_if(buttons(ui, &["Cancel"]).is_some() || chosen.is_some())
+    })
+}

@@ -1,0 +1,130 @@
+//! Brushes, whatever holds them, and their faces.
+
+use egui::Ui;
+use glam::{DQuat, DVec3};
+use transom_document::{FaceView, Motion};
+use transom_formats::level::{Brush, Face, Kind, Role, UvAxis};
+use transom_formats::{AssetKind, MAX_COORDINATE};
+
+use super::ANYWHERE;
+use crate::ui::panels::fields::{self, Number, row, shared};
+use crate::ui::widgets::{counted, heading};
+use crate::ui::{App, chrome};
+
+pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    bounds(app, ui);
+    let ids = app.document().selected_brushes();
+    type Field = fn(&mut Brush) -> &mut bool;
+    type Read = fn(&Brush) -> bool;
+    let flags: [(&str, &str, Read, Field); 2] = [
+        (
+            "Detail",
+            "Detail neither seals the level nor divides it for visibility. The rest is structural.",
+            |it| it.detail,
+            |it| &mut it.detail,
+        ),
+        ("Collides", "Off lets everything pass. Water and triggers never collide.", |it| it.solid, |it| &mut it.solid),
+    ];
+    for (name, help, read, field) in flags.into_iter().filter(|_| !ids.is_empty()) {
+        let value = shared(ids.iter().filter_map(|id| app.document().brush(*id)).map(read));
+        if let Some(on) = row(ui, name, help, |ui| fields::flag(ui, name, value)) {
+            app.edit_field(name, |document| {
+                document.change(ids.iter().copied(), |it| it.brush_mut().into_iter().for_each(|it| *field(it) = on))
+            });
+        }
+    }
+}
+
+fn bounds(app: &mut App, ui: &mut Ui) {
+    let (document, tree) = (app.document(), app.document().tree());
+    let boxed = document
+        .selected()
+        .filter(|(id, it)| it.transform().is_none() || tree.has_children(*id) && it.instance().is_none());
+    let extents: Vec<_> = boxed.filter_map(|(id, _)| Some((id, document.extent_of(tree.families([id]))?))).collect();
+    if extents.is_empty() {
+        return;
+    }
+    heading(ui, "Bounds");
+    let corner = Number { name: "Corner", unit: "", speed: 0.02, range: ANYWHERE };
+    let corner = corner.triple(ui, |axis| shared(extents.iter().map(|(_, [min, _])| min[axis])));
+    let size = Number { name: "Size", unit: "", speed: 0.02, range: 0.001..=MAX_COORDINATE };
+    let size = size.triple(ui, |axis| shared(extents.iter().map(|(_, [min, max])| (*max - *min)[axis])));
+    let Some((axis, value)) = corner.or(size) else { return };
+    let motion = |[min, max]: [DVec3; 2]| match corner {
+        Some(_) => Motion::Move(DVec3::AXES[axis] * (value - min[axis])),
+        None => {
+            let factors = DVec3::ONE + DVec3::AXES[axis] * (value / (max - min)[axis] - 1.0);
+            Motion::Scale { pivot: min, frame: DQuat::IDENTITY, factors }
+        }
+    };
+    app.edit_field(if corner.is_some() { "Move" } else { "Resize" }, |document| {
+        extents.iter().try_for_each(|(id, extent)| document.apply_motion([*id], motion(*extent)))
+    });
+}
+
+/// The selected faces, or all those of the selected brushes.
+pub(super) fn faces(app: &mut App, ui: &mut Ui) {
+    let (document, ids) = (app.document(), app.document().affected_faces());
+    let of_meshes = document
+        .selected()
+        .filter_map(|(_, it)| if let Kind::Mesh(sheet) = &it.kind { Some(&sheet.material) } else { None });
+    let faces = || ids.iter().filter_map(|id| document.face(*id));
+    let mut materials = faces().map(|face| &face.material).chain(of_meshes).peekable();
+    if materials.peek().is_none() {
+        return;
+    }
+    let (material, role) = (shared(materials).cloned(), shared(faces().map(|face| face.role.name())));
+    let numbers: [Read; 5] = [
+        |face| face.u.offset,
+        |face| face.v.offset,
+        |face| face.u.texel_size() / UvAxis::DEFAULT_SCALE,
+        |face| face.v.texel_size() / UvAxis::DEFAULT_SCALE,
+        |face| (face.texture_angle() * 1e4).round() / 1e4,
+    ];
+    type Read = fn(&Face) -> f64;
+    let [offset_u, offset_v, scale_u, scale_v, angle] = numbers.map(|read| shared(faces().map(read)));
+
+    heading(ui, &if ids.is_empty() { "Mesh".into() } else { counted(ids.len(), "face", "faces") });
+    if let Some(material) =
+        row(ui, "Material", "", |ui| fields::asset(app, ui, "Material", AssetKind::Material, material.as_ref()))
+    {
+        app.edit_field("Paint", |document| document.paint_selected(&material));
+    }
+    if ids.is_empty() {
+        return;
+    }
+    let mut change = |label: &str, change: &dyn Fn(&mut Face, &FaceView)| {
+        app.edit_field(label, |document| document.change_faces(ids.clone(), change))
+    };
+    let roles = Role::ALL.map(|role| (role.name().to_owned(), role.name()[..1].to_uppercase() + &role.name()[1..]));
+    let help = "How it is drawn and whether it collides. Painting sets it from the material's name.";
+    let chosen = row(ui, "Role", help, |ui| fields::choice(ui, "Role", role, &roles));
+    if let Some(role) = Role::ALL.into_iter().find(|role| Some(role.name()) == chosen.as_deref()) {
+        change("Change role", &|face, _| face.role = role);
+    }
+    let offset = Number { name: "Offset", unit: "", speed: 0.5, range: -1e9..=1e9 };
+    if let Some((axis, value)) = offset.several(ui, "In texels.", &["U", "V"], |axis| [offset_u, offset_v][axis]) {
+        change("Offset texture", &|face, _| [&mut face.u, &mut face.v][axis].offset = value);
+    }
+    let scale = Number { name: "Tiling", unit: "", speed: 0.01, range: -1e4..=1e4 };
+    if let Some((axis, value)) =
+        scale.several(ui, "The texture's scale: 1 is 128 texels a metre.", &["U", "V"], |axis| [scale_u, scale_v][axis])
+    {
+        change("Scale texture", &|face, _| {
+            let uv = if axis == 0 { &mut face.u } else { &mut face.v };
+            uv.scale = value * UvAxis::DEFAULT_SCALE * uv.axis.length();
+        });
+    }
+    let turn = Number { name: "Turn", unit: "°", speed: 1.0, range: -360.0..=360.0 };
+    if let Some(value) = row(ui, "Turn", "Counter-clockwise.", |ui| turn.show(ui, ui.available_width(), angle)) {
+        change("Turn texture", &|face, view| face.turn_texture(view.center, value - face.texture_angle()));
+    }
+    row(ui, "", "", |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        chrome::text_button(app, ui, "Fit texture", "Fit");
+        chrome::text_button(app, ui, "Reset texture", "Reset");
+        ["Flip texture across", "Flip texture upside down", "Turn texture 90° right"]
+            .into_iter()
+            .for_each(|name| chrome::tool_button(app, ui, name));
+    });
+}

@@ -1,0 +1,104 @@
+//! The properties of entities: those that their class describes, and free-form keys.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use egui::{RichText, TextEdit, Ui};
+use lucide_icons::Icon;
+use transom_formats::level::{Kind, Object};
+use transom_formats::{ClassSchema, Properties, Value};
+
+use crate::ui::App;
+use crate::ui::panels::fields::{self, MIXED, row, shared};
+use crate::ui::widgets::{self, heading};
+
+/// A key, and its new value or None to remove it.
+pub(super) type KeyEdit = (String, Option<Value>);
+
+pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
+    let (schemas, entities) =
+        (app.document().schemas().clone(), || objects.iter().filter_map(|object| object.entity()));
+    for name in entities().map(|entity| entity.class.as_str()).collect::<BTreeSet<_>>() {
+        let (class, all) = (schemas.class(name), entities().filter(|it| it.class == name).map(|it| &it.properties));
+        heading(ui, class.map_or(name, |class| &class.label));
+        if let Some((key, value)) = ui.push_id(name, |ui| properties(app, ui, class, &all.collect::<Vec<_>>())).inner {
+            let value =
+                value.filter(|value| class.and_then(|it| it.property(&key)).is_none_or(|it| it.default != *value));
+            store(app, &(key, value), |object| object.entity().is_some_and(|entity| entity.class == name));
+        }
+        let help = class
+            .map_or("This class is unknown: it does nothing here, and is exported with all its keys.", |it| &it.help);
+        ui.label(RichText::new(help).small().weak());
+    }
+    let of_groups: Vec<_> =
+        objects.iter().filter_map(|it| Some(&it.group()?.properties)).filter(|it| !it.is_empty()).collect();
+    if !of_groups.is_empty() {
+        heading(ui, "Imported keys");
+        if let Some(edit) = keys(ui, &of_groups, |_| true) {
+            store(app, &edit, |object| matches!(object.kind, Kind::Group(_)));
+        }
+    }
+}
+
+fn store(app: &mut App, (key, value): &KeyEdit, applies: impl Fn(&Object) -> bool) {
+    let set = |object: &mut Object| {
+        if let Some(properties) = applies(object).then(|| object.properties_mut()).flatten() {
+            properties.remove(key);
+            properties.extend(value.clone().map(|value| (key.clone(), value)));
+        }
+    };
+    app.edit_field(&format!("Change {key}"), |document| document.change_selected(set));
+}
+
+/// Of one or several entities of a class, which is None if unknown.
+pub(super) fn properties(
+    app: &mut App,
+    ui: &mut Ui,
+    class: Option<&ClassSchema>,
+    all: &[&Properties],
+) -> Option<KeyEdit> {
+    let typed = class.iter().flat_map(|class| &class.properties).filter_map(|property| {
+        let value = fields::property(app, ui, property, shared(all.iter().map(|stored| property.value(stored))))?;
+        Some((property.name.clone(), Some(value)))
+    });
+    let typed = typed.last();
+    let free = keys(ui, all, |key| class.is_none_or(|class| class.property(key).is_none()));
+    typed.or(free).or(class.is_none().then(|| new_key(ui, all)).flatten())
+}
+
+/// A value that is no text, such as a key that repeats, is edited as JSON.
+pub(in crate::ui::panels) fn keys(
+    ui: &mut Ui,
+    all: &[&Properties],
+    is_shown: impl Fn(&str) -> bool,
+) -> Option<KeyEdit> {
+    let names: BTreeSet<&String> = all.iter().flat_map(|stored| stored.keys()).filter(|key| is_shown(key)).collect();
+    let edits = names.into_iter().filter_map(|key| {
+        let value = shared(all.iter().map(|stored| stored.get(key))).flatten();
+        let is_text = value.is_none_or(Value::is_string);
+        let mut text = value.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)).unwrap_or_default();
+        let edit = row(ui, key, key, |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let field = TextEdit::singleline(&mut text)
+                .hint_text(if value.is_none() { MIXED } else { "" })
+                .desired_width(ui.available_width() - 24.0);
+            let is_changed = ui.add(field).accessible_name(format!("Value of {key}")).changed();
+            let is_removed = widgets::small_button(ui, Icon::X, &format!("Remove {key}"), false).clicked();
+            let parsed =
+                || serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or_else(|| text.as_str().into());
+            (is_changed || is_removed).then(|| is_changed.then(parsed))
+        });
+        edit.map(|value| (key.clone(), value))
+    });
+    edits.last()
+}
+
+fn new_key(ui: &mut Ui, all: &[&Properties]) -> Option<KeyEdit> {
+    let id = ui.make_persistent_id("new key");
+    let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let field = TextEdit::singleline(&mut name).id(id).hint_text("Add a key, then Enter").desired_width(f32::INFINITY);
+    let is_done = ui.add(field).accessible_name("New key").lost_focus();
+    let key = if is_done { std::mem::take(&mut name).trim().to_owned() } else { String::new() };
+    ui.data_mut(|data| data.insert_temp(id, name));
+    (!key.is_empty() && !all.iter().any(|stored| stored.contains_key(&key))).then(|| (key, Some("".into())))
+}

@@ -1,0 +1,134 @@
+//! The properties of the selection. With several objects, an edit goes to all that have that property.
+
+mod brush;
+pub(super) mod entity;
+mod model;
+mod prefab;
+
+use std::sync::Arc;
+
+use egui::Ui;
+use glam::DVec3;
+use lucide_icons::Icon;
+use transom_formats::level::{Kind, Object};
+use transom_formats::{Id, MAX_COORDINATE, Transform};
+
+use super::Focus;
+use super::fields::{self, MIXED, Number, row, shared};
+use crate::ui::widgets::{self, heading, object_icon};
+use crate::ui::{App, theme};
+
+const ANYWHERE: std::ops::RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
+
+pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    let document = app.document();
+    let objects: Vec<Arc<Object>> =
+        document.selection().iter().filter_map(|id| document.level().get(*id).cloned()).collect();
+    if let Some(first) = document.selected_faces().first() {
+        return drop(ui.push_id((*first, document.selected_faces().len()), |ui| brush::faces(app, ui)));
+    }
+    if objects.is_empty() {
+        return widgets::empty_state(ui, Icon::MousePointerClick, "Select something to edit it.");
+    }
+    // Another selection gets other widgets, so that a half-typed value never lands on it.
+    let identity = (document.selection().first().copied(), document.selection().last().copied(), objects.len());
+    ui.push_id(identity, |ui| {
+        name(app, ui, &objects);
+        layer(app, ui);
+        transform(app, ui);
+        brush::show(app, ui);
+        model::show(app, ui, &objects);
+        entity::show(app, ui, &objects);
+        prefab::show(app, ui);
+        brush::faces(app, ui);
+    });
+}
+
+fn name(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
+    let schemas = app.document().schemas().clone();
+    let common = shared(objects.iter().map(|object| &object.name));
+    let mut text = common.cloned().unwrap_or_default();
+    let hint = if objects.len() == 1 {
+        objects[0].label(&schemas)
+    } else if common.is_some() {
+        "Name"
+    } else {
+        MIXED
+    };
+    ui.horizontal(|ui| {
+        ui.label(
+            widgets::icon(
+                shared(objects.iter().map(|it| object_icon(it, &schemas).unicode()))
+                    .and_then(|it| it.try_into().ok())
+                    .unwrap_or(Icon::Layers),
+            )
+            .size(18.0)
+            .color(theme::ACCENT),
+        );
+        let field = egui::TextEdit::singleline(&mut text)
+            .hint_text(hint)
+            .margin(egui::Margin::symmetric(6, 5))
+            .desired_width(f32::INFINITY);
+        let response = ui.add(field).accessible_name("Name");
+        if app.level.panels.take_focus(Focus::Name) {
+            widgets::focus_and_select(&response, 0..text.chars().count());
+        }
+        if response.changed() {
+            app.edit_field("Rename", |document| document.change_selected(|object| object.name.clone_from(&text)));
+        }
+    });
+    if objects.len() > 1 {
+        ui.weak(format!("{} objects. A change goes to all that have the property.", objects.len()));
+    }
+}
+
+/// What holds other objects is placed by its bounds instead.
+fn transform(app: &mut App, ui: &mut Ui) {
+    let document = app.document();
+    let is_point = |(id, object): &(Id, &Object)| object.instance().is_some() || !document.tree().has_children(*id);
+    let ids: Vec<Id> = document.selected().filter(is_point).map(|(id, _)| id).collect();
+    let objects: Vec<Arc<Object>> = ids.iter().filter_map(|id| document.level().get(*id).cloned()).collect();
+    type Part = fn(&mut Transform) -> &mut DVec3;
+    type Applies = fn(&Object) -> bool;
+    let scales = |object: &Object| matches!(object.kind, Kind::Model(_) | Kind::Prefab(_));
+    let parts: [(Number, Part, Applies); 3] = [
+        (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, |it| &mut it.position, |_| true),
+        (Number { name: "Rotation", unit: "", speed: 1.0, range: -360.0..=360.0 }, |it| &mut it.rotation, |_| true),
+        (Number { name: "Scale", unit: "", speed: 0.01, range: -1e4..=1e4 }, |it| &mut it.scale, scales),
+    ];
+    if objects.iter().any(|object| object.transform().is_some()) {
+        heading(ui, "Transform");
+    }
+    for (number, part, applies) in parts {
+        let values =
+            || objects.iter().filter(|object| applies(object)).filter_map(|object| object.transform().copied());
+        if values().next().is_some()
+            && let Some((axis, value)) = number.triple(ui, |axis| shared(values().map(|mut it| part(&mut it)[axis])))
+        {
+            let set = |object: &mut Object| {
+                let applies = applies(object);
+                object.transform_mut().into_iter().filter(|_| applies).for_each(|it| part(it)[axis] = value);
+            };
+            app.edit_field(number.name, |document| document.change(ids.iter().copied(), set));
+        }
+    }
+}
+
+/// Which layer the selection is on.
+fn layer(app: &mut App, ui: &mut Ui) {
+    let document = app.document();
+    let layers = document.layers();
+    if layers.is_empty() {
+        return;
+    }
+    let named = layers.iter().map(|(id, layer)| (id.to_string(), layer.label(document.schemas()).to_owned()));
+    let options: Vec<_> = std::iter::once((String::new(), "Default".into())).chain(named).collect();
+    let of = |id: &Id| document.tree().lineage(*id).find(|(_, object)| object.is_layer()).map(|(id, _)| id);
+    let current =
+        shared(document.selection().iter().map(of)).map(|layer| layer.map(|id| id.to_string()).unwrap_or_default());
+    if let Some(chosen) = row(ui, "Layer", "", |ui| fields::choice(ui, "On layer", current.as_deref(), &options)) {
+        let layer = layers.iter().map(|(id, _)| *id).find(|id| id.to_string() == chosen);
+        let result = app.document_mut().move_selected_into(layer);
+        app.report(result);
+    }
+}

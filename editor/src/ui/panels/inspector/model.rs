@@ -1,0 +1,61 @@
+use std::sync::Arc;
+
+use egui::Ui;
+use transom_document::tools::short;
+use transom_formats::AssetKind;
+use transom_formats::level::{Kind, Object, Placement};
+
+use crate::ui::App;
+use crate::ui::panels::fields::{self, Number, row, shared};
+use crate::ui::widgets::{counted, heading};
+
+fn change_models(app: &mut App, label: &str, change: impl Fn(&mut Placement)) {
+    let change = |object: &mut Object| {
+        if let Kind::Model(placement) = &mut object.kind {
+            change(placement);
+        }
+    };
+    app.edit_field(label, |document| document.change_selected(change));
+}
+
+pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
+    let all =
+        || objects.iter().filter_map(|it| if let Kind::Model(placement) = &it.kind { Some(placement) } else { None });
+    let Some(first) = all().next() else { return };
+    heading(ui, "Model");
+    let path = shared(all().map(|it| &it.model));
+    if let Some(path) = row(ui, "File", "", |ui| fields::asset(app, ui, "Model file", AssetKind::Model, path)) {
+        change_models(app, "Change model", |it| (it.model, it.clip) = (path.clone(), String::new()));
+    }
+    let model = app.document().assets().model(&first.model);
+    if path.is_some() && !(model.clips.is_empty() && first.clip.is_empty()) {
+        let clips = model.clips.iter().map(|clip| (clip.name.clone(), clip.name.clone()));
+        let options: Vec<_> = std::iter::once((String::new(), "None (rest pose)".into())).chain(clips).collect();
+        let clip = shared(all().map(|it| it.clip.as_str()));
+        if let Some(clip) =
+            row(ui, "Clip", "The animation that it plays.", |ui| fields::choice(ui, "Clip", clip, &options))
+        {
+            change_models(app, "Change clip", |it| it.clip.clone_from(&clip));
+        }
+    }
+    if path.is_some() && model.skins.len() > 1 {
+        let number = Number { name: "Skin", unit: "", speed: 0.05, range: 0.0..=model.skins.len() as f64 - 1.0 };
+        let skin = shared(all().map(|it| f64::from(it.skin)));
+        if let Some(skin) =
+            row(ui, "Skin", "Which set of materials it wears.", |ui| number.show(ui, ui.available_width(), skin))
+        {
+            change_models(app, "Change skin", |it| it.skin = skin.round() as u32);
+        }
+    }
+    let help = "Whether the player and particles collide with it.";
+    if let Some(solid) = row(ui, "Solid", help, |ui| fields::flag(ui, "Solid", shared(all().map(|it| it.solid)))) {
+        change_models(app, "Change solidity", |it| it.solid = solid);
+    }
+    if let Some(bounds) = model.bounds(None).valid().filter(|_| objects.len() == 1) {
+        let size = (bounds.size().as_dvec3() * first.transform.scale.abs())
+            .to_array()
+            .map(|side| short((side * 100.0).round() / 100.0));
+        let facts = format!("{} m  ·  {}", size.join(" × "), counted(model.stored_triangles, "triangle", "triangles"));
+        ui.label(egui::RichText::new(facts).small().weak());
+    }
+}

@@ -1,0 +1,117 @@
+//! One view or four, each drawn only when its picture would change.
+
+use egui::{Pos2, Rect, Ui, vec2};
+use transom_document::Facing;
+use transom_formats::Overlay;
+use transom_geometry::Camera;
+use transom_world::Viewing;
+
+use super::{ViewportPanel, hud};
+use crate::ui::graphics::Picture;
+use crate::ui::widgets::WHOLE_IMAGE;
+use crate::ui::{App, theme};
+
+const GAP: f32 = 2.0;
+
+/// Everything that a picture depends on.
+#[derive(PartialEq)]
+struct Shown {
+    revision: u64,
+    /// Counts the frames in which time passed.
+    advances: u64,
+    playing: bool,
+    game_view: bool,
+    camera: Camera,
+    pixels: [u32; 2],
+    antialias: bool,
+    overlay: Overlay,
+}
+
+pub(super) struct Pane {
+    /// Where it was last laid out.
+    rect: Rect,
+    picture: Option<Picture>,
+    shown: Option<Shown>,
+}
+
+impl Default for Pane {
+    fn default() -> Self {
+        Self { rect: Rect::from_min_size(Pos2::ZERO, vec2(900.0, 560.0)), picture: None, shown: None }
+    }
+}
+
+impl ViewportPanel {
+    pub(super) fn rect_of(&self, facing: Facing) -> Rect {
+        self.panes[facing as usize].rect
+    }
+
+    pub(super) fn rect(&self) -> Rect {
+        self.rect_of(self.active)
+    }
+
+    pub(super) fn is_shown(&self, facing: Facing) -> bool {
+        self.is_split || self.active == facing
+    }
+
+    pub fn is_only(&self, facing: Facing) -> bool {
+        !self.is_split && self.active == facing
+    }
+
+    pub fn show_only(&mut self, facing: Facing) {
+        (self.active, self.is_split) = (facing, false);
+    }
+
+    pub fn show_next(&mut self) {
+        self.show_only(Facing::ALL[(self.active as usize + 1) % Facing::ALL.len()]);
+    }
+
+    pub fn forget_picture(&mut self) {
+        self.panes.iter_mut().for_each(|pane| pane.shown = None);
+    }
+}
+
+pub(super) fn show(app: &mut App, ui: &Ui, whole: Rect) {
+    let playing = app.session().is_playing();
+    ui.painter().rect_filled(whole, 0.0, theme::CHROME);
+    let quarter = ((whole.size() - egui::Vec2::splat(GAP)) / 2.0).floor();
+    for (facing, place) in Facing::ALL.into_iter().zip([vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)])
+    {
+        let part = Rect::from_min_size(whole.min + place * (quarter + egui::Vec2::splat(GAP)), quarter);
+        app.viewport.panes[facing as usize].rect = if app.viewport.is_split && !playing { part } else { whole };
+        if if playing { facing == Facing::Perspective } else { app.viewport.is_shown(facing) } {
+            paint(app, ui, facing);
+        }
+    }
+}
+
+fn paint(app: &mut App, ui: &Ui, facing: Facing) {
+    let (view, playing) = (app.view_of(facing), app.session().is_playing());
+    let as_in_game = playing || app.viewport.game_view && !view.is_flat();
+    let mut overlay = if as_in_game { Overlay::default() } else { app.tools.overlay(app.document(), &view) };
+    overlay.grid.take_if(|_| !app.preferences.show_grid);
+    let (world, labels) = (app.level.session.world(), std::mem::take(&mut overlay.labels));
+    let shown = Shown {
+        revision: app.document().revision(),
+        // A drawing need not be animated.
+        advances: if view.is_flat() { 0 } else { app.viewport.advances },
+        playing,
+        game_view: as_in_game,
+        camera: world.player_camera().filter(|_| playing).unwrap_or(view.camera),
+        pixels: (view.size * ui.pixels_per_point()).round().as_uvec2().into(),
+        antialias: app.preferences.antialias,
+        overlay,
+    };
+    let pane = &mut app.viewport.panes[facing as usize];
+    let picture = app.graphics.picture(&mut pane.picture, shown.pixels, shown.antialias);
+    if pane.shown.as_ref() != Some(&shown) {
+        let mut frame = world.frame(&Viewing::new(shown.camera, view.size.x / view.size.y));
+        frame.editing &= !as_in_game;
+        app.graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
+        pane.shown = Some(shown);
+        app.viewport.repaints += 1;
+    }
+    ui.painter().image(picture.texture, pane.rect, WHOLE_IMAGE, egui::Color32::WHITE);
+    if !as_in_game {
+        hud::marks(app, ui, facing, &labels);
+    }
+}

@@ -1,0 +1,76 @@
+//! The batched faces of brushes and meshes, ready to draw.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use transom_formats::level::Role;
+use transom_formats::{AssetPath, Assets, Bounds, Look, Material, Model, Opacity, Region, RegionId};
+use transom_geometry::SpatialIndex;
+
+pub(crate) struct Drawn {
+    pub source: Arc<Region>,
+    /// With a part for each batch.
+    pub model: Arc<Model>,
+    pub bounds: Bounds,
+}
+
+#[derive(Default)]
+pub(crate) struct Regions {
+    all: HashMap<RegionId, Drawn>,
+    pub index: SpatialIndex<RegionId>,
+    /// Each with the material that it was made from, so that a reload is noticed.
+    variants: HashMap<(AssetPath, Role), [Arc<Material>; 2]>,
+}
+
+impl Regions {
+    pub fn get(&self, id: RegionId) -> Option<&Drawn> {
+        self.all.get(&id)
+    }
+
+    pub fn set(&mut self, id: RegionId, region: Option<&Arc<Region>>, assets: &Assets) {
+        let drawn = region.map(|region| {
+            let model = Model::from_meshes(
+                region.batches.iter().map(|batch| (batch.mesh.clone(), self.material(&batch.look, assets))),
+            );
+            Drawn { source: region.clone(), bounds: model.bounds(None), model: Arc::new(model) }
+        });
+        self.index.set(id, drawn.as_ref().and_then(|drawn| drawn.bounds.valid()).map(Into::into));
+        self.all.remove(&id);
+        self.all.extend(drawn.map(|drawn| (id, drawn)));
+    }
+
+    fn material(&mut self, look: &Look, assets: &Assets) -> Arc<Material> {
+        let base = assets.material(&look.material);
+        let is_missing = Arc::ptr_eq(&base, &Material::placeholder());
+        if look.role == Role::Solid && !is_missing {
+            return base;
+        }
+        let key = (look.material.clone(), look.role);
+        let known = self.variants.remove(&key).filter(|[source, _]| Arc::ptr_eq(source, &base));
+        let make = || {
+            variant(&if is_missing { Material::stand_in(&look.material) } else { Material::clone(&base) }, look.role)
+        };
+        let [_, variant] =
+            self.variants.entry(key).or_insert(known.unwrap_or_else(|| [base.clone(), Arc::new(make())]));
+        variant.clone()
+    }
+}
+
+fn variant(base: &Material, role: Role) -> Material {
+    let faint = |alpha: f32| Material {
+        opacity: Opacity::Blended,
+        color: base.color.with_w(base.color.w * alpha),
+        ..base.clone()
+    };
+    match role {
+        Role::Solid => base.clone(),
+        Role::Cutout | Role::Glass if base.opacity != Opacity::Opaque => base.clone(),
+        Role::Cutout => Material { opacity: Opacity::Cutout(0.5), ..base.clone() },
+        Role::Glass => faint(0.4),
+        Role::Water => Material { two_sided: true, ..faint(0.7) },
+        Role::Nodraw => Material { editor_only: true, ..base.clone() },
+        Role::Sky | Role::Clip | Role::Trigger | Role::Hint | Role::Skip => {
+            Material { editor_only: true, unlit: true, ..faint(1.0) }
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Importing .map and .vmf, and exporting .map.
+
+use std::path::Path;
+
+use glam::{DVec2, DVec3, Vec2};
+use proptest::prelude::*;
+use serde_json::json;
+use transom_document::Document;
+use transom_document::import::{MapSummary, import_map};
+use transom_formats::level::{Kind, Object, Role};
+use transom_formats::replay::Input;
+use transom_formats::{Id, level};
+
+use crate::support::*;
+
+pub const MAP: &str = include_str!("data/dialects.map");
+const VMF: &str = include_str!("data/hammer.vmf");
+
+fn import_in(folder: &Path, name: &str, text: impl AsRef<[u8]>) -> Option<(Document, MapSummary)> {
+    std::fs::write(folder.join(name), text).unwrap();
+    import_map(&folder.join(name), &[], &folder.join("project"), &SETUP.environment).ok()
+}
+
+fn import(name: &str, text: impl AsRef<[u8]>) -> (Document, MapSummary) {
+    import_in(tempfile::tempdir().unwrap().path(), name, text).unwrap()
+}
+
+#[track_caller]
+fn find(document: &Document, test: impl Fn(&Object) -> bool) -> (Id, &Object) {
+    document.level().objects.iter().map(|(id, object)| (*id, object.as_ref())).find(|(_, it)| test(it)).unwrap()
+}
+
+#[track_caller]
+fn labelled<'a>(document: &'a Document, label: &str) -> (Id, &'a Object) {
+    find(document, |object| object.label(document.schemas()) == label)
+}
+
+fn with_material(document: &Document, material: &str) -> Id {
+    find(document, |object| object.brush().is_some_and(|it| it.faces[0].material.as_str() == material)).0
+}
+
+fn lineage(document: &Document, id: Id) -> Vec<&str> {
+    document.tree().lineage(id).map(|(_, object)| object.label(document.schemas())).collect()
+}
+
+fn notes(document: &Document) -> Vec<String> {
+    document.problems().into_iter().filter(|it| it.kind.starts_with("import")).map(|it| it.message).collect()
+}
+
+/// The points and the first triangle's normal of the level's first mesh.
+fn mesh(document: &Document) -> (Id, Vec<DVec3>, DVec3) {
+    let (id, Object { kind: Kind::Mesh(sheet), .. }) = find(document, |it| it.kind_name() == "mesh") else {
+        unreachable!()
+    };
+    let [a, b, c] = sheet.triangles().next().unwrap().map(|corner| sheet.points[corner as usize]);
+    (id, sheet.points.clone(), (b - a).cross(c - a))
+}
+
+#[test]
+fn every_dialect_becomes_editable_objects_in_metres() {
+    let (document, summary) = import("a.map", MAP);
+    assert_eq!((summary.brushes, summary.meshes, summary.entities, notes(&document).len()), (4, 1, 3, 0));
+    let floor = with_material(&document, "STONE");
+    assert_eq!(document.extent_of([floor]), Some([DVec3::new(-8.0, -0.5, -8.0), DVec3::new(8.0, 0.0, 8.0)]));
+    assert_eq!(document.face((floor, 0)).unwrap().texel_at(DVec3::new(1.0, 0.0, -2.0)), DVec2::new(40.0, 16.0));
+    assert!(document.brush(with_material(&document, "common/caulk")).unwrap().detail);
+    let (_, points, normal) = mesh(&document);
+    assert!(
+        points.len() == 10 && points.contains(&DVec3::new(-2.0, 0.5, 0.0)) && normal.y > 0.0,
+        "{points:?} {normal}"
+    );
+
+    let trigger = with_material(&document, "wall");
+    assert_eq!(lineage(&document, trigger), ["Brush", "trigger_once", "Gate", "Props"]);
+    assert!(document.is_locked(trigger) && document.brush(trigger).unwrap().content() == Role::Trigger);
+    assert_eq!(document.face((with_material(&document, "{grate"), 0)).unwrap().role, Role::Cutout);
+    let ogre = labelled(&document, "ogre").1.entity().unwrap();
+    assert_eq!((ogre.transform.position, &ogre.properties["item"]), (DVec3::new(2.0, 0.75, 1.0), &json!(["a", "b"])));
+    let start = labelled(&document, "Player start").1.transform().unwrap();
+    assert_eq!((start.position, start.rotation), (DVec3::Z * 4.0, DVec3::ZERO));
+    assert_eq!(document.level().settings.properties["player_height"], 1.75);
+}
+
+#[test]
+fn a_round_trip_keeps_planes_uvs_and_keys() {
+    let export = |document: &Document| transom_bake::map(document.level(), document.assets());
+    let (first, _) = import("a.map", MAP);
+    let (second, _) = import("a.map", export(&first).bytes);
+    let described = |document: &Document| {
+        let objects = document.level().objects.iter().filter(|(_, object)| object.kind_name() != "mesh");
+        let mut lines: Vec<_> = objects.map(|(id, it)| format!("{:?} {:?}", lineage(document, *id), it.kind)).collect();
+        lines.sort();
+        lines
+    };
+    assert_eq!((described(&first), &first.level().settings), (described(&second), &second.level().settings));
+    assert_eq!((export(&first).left_out, export(&second).left_out), (1, 0));
+}
+
+#[test]
+fn one_bad_brush_or_value_costs_only_itself_and_is_reported_with_its_line() {
+    let top = "( -256 -256 0 ) ( -256 256 0 ) ( 256 256 0 ) STONE 8 0 90 2 2\n";
+    let added = |face: &str| MAP.replace(top, &format!("{top}{face}"));
+    let cases = [
+        (added(top), [4, 1, 0], "line 6: this brush is repaired: a plane that repeats"),
+        (
+            added("( 0 0 0 ) ( 1 1 1 ) ( 2 2 2 ) a 0 0 0 1 1\n"),
+            [4, 1, 0],
+            "line 6: this brush is repaired: a face whose",
+        ),
+        (MAP.replace(top, ""), [3, 0, 1], "line 6: this is skipped: its faces do not enclose it"),
+        (MAP.replace(top, &top.replace(" 0 )", " -16 )")), [3, 0, 1], "line 6: this is skipped: it has no volume"),
+        (
+            MAP.replace(top, &top.replace("( 256", "( far")),
+            [3, 0, 1],
+            "line 7: \"far\" is not a number; the brush is skipped",
+        ),
+        (
+            MAP.replace(top, &top.replace("2 2", "2,5 2")),
+            [4, 0, 0],
+            "line 7: \"2,5\" is not a number, and is read as 2.5",
+        ),
+        (
+            MAP.replace("\"270\"", "\"south\""),
+            [4, 0, 0],
+            "angle \"south\" of monster_ogre is not a number; the text is kept",
+        ),
+        (MAP[..MAP.find("wall").unwrap()].into(), [3, 0, 1], "the file is cut off here"),
+    ];
+    for (text, counts, note) in cases {
+        let (document, summary) = import("a.map", text);
+        assert_eq!([summary.brushes, summary.repaired, summary.skipped], counts, "{note}");
+        assert!(
+            notes(&document).iter().any(|it| it.starts_with("a.map, line") && it.contains(note)),
+            "{note}: {:?}",
+            notes(&document)
+        );
+        assert!(document.problems().iter().all(|problem| !problem.is_error()));
+    }
+}
+
+#[test]
+fn hammer_files_keep_visgroups_hidden_objects_displacements_and_instances() {
+    let folder = tempfile::tempdir().unwrap();
+    let instance = |file: &str| {
+        format!(
+            "entity\n{{\n\"classname\" \"func_instance\"\n\"file\" \"{file}\"\n\"targetname\" \"gate\"\n\"origin\" \"320 0 0\"\n\"angles\" \"0 90 0\"\n\"replace01\" \"$health 5\"\n}}\n"
+        )
+    };
+    write(&folder.path().join("parts/Inner.vmf"), VMF.replace("\"relay\"", "\"inner\"") + &instance("a.vmf"));
+    let text = VMF.to_owned() + &instance("parts\\inner.vmf") + &instance("lost.vmf");
+    let (document, summary) = import_in(folder.path(), "a.vmf", text).unwrap();
+    assert_eq!((summary.brushes, summary.meshes), (2, 2));
+    let (ground, points, normal) = mesh(&document);
+    assert_eq!(lineage(&document, ground), ["Mesh", "Ground"]);
+    assert!(points.len() == 25 && points.contains(&DVec3::new(3.0, 1.0, -1.0)) && normal.y > 0.0, "{points:?}");
+    let hidden = with_material(&document, "tools/toolsnodraw");
+    let shipped = transom_bake::bake(document.level(), document.schemas(), document.assets()).shipped();
+    assert!(
+        !document.is_seen(hidden) && !shipped.objects.contains_key(&hidden) && shipped.objects.contains_key(&ground)
+    );
+
+    let inner = labelled(&document, "gate-inner").1.entity().unwrap();
+    assert_eq!((inner.transform.position, &inner.properties["health"]), (DVec3::new(10.0, 0.0, -1.0), &json!("5")));
+    assert_eq!(
+        inner.properties["connections"],
+        json!([["OnTrigger", "gate-door,Open,,0,-1"], ["OnTrigger", "!self,Kill,,1,-1"]])
+    );
+    let notes = notes(&document);
+    assert!(
+        notes.len() == 2 && notes[0].contains("holds itself") && notes[1].contains("\"lost.vmf\" is not found"),
+        "{notes:?}"
+    );
+}
+
+#[test]
+fn the_player_crosses_seams_and_climbs_a_maps_steps_and_water_is_no_wall() {
+    let (document, _) = import("a.map", MAP);
+    let mut session = session(document.level().clone());
+    let block = |from: [f64; 3], to: [f64; 3], material: &str| {
+        Object::new("", Kind::Brush(level::Brush::cuboid(from.into(), to.into(), &material.into())))
+    };
+    // Two brushes side by side for each step, so that the player runs along a seam and across others.
+    let steps = (0..16).map(|index| {
+        let (step, side) = (f64::from(index / 2), f64::from(index % 2));
+        block([side - 1.0, 0.0, 2.0 - step * 0.5], [side, (step + 1.0).min(5.0) * 0.5625, 1.5 - step * 0.5], "STONE")
+    });
+    let water = block([-1.0, 0.0, 2.5], [1.0, 3.0, 3.0], "*water1");
+    session.document.edit("Add", |document| document.add(steps.chain([water]))).unwrap();
+    session.sync();
+    session.play(None);
+    (0..42).for_each(|_| session.world_mut().step(&Input { walk: Vec2::Y, ..Input::default() }));
+    let player = session.world().player().unwrap();
+    assert!(
+        (player.feet.y - 5.0 * 0.5625).abs() < 0.03 && player.feet.z < -1.0 && player.velocity.z < -9.5,
+        "{player:?}"
+    );
+}
+
+#[test]
+fn the_command_line_inspects_imports_and_exports_maps() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| crate::command_line::json_of(folder.path(), arguments);
+    write(&folder.path().join("a.MAP"), MAP);
+    write(&folder.path().join("a.vmf"), VMF);
+    let counts = |file: &str| {
+        ["entities", "brushes", "faces", "connections"]
+            .map(|key| run(&format!("inspect {file}"))[key].as_u64().unwrap())
+    };
+    assert_eq!((counts("a.MAP"), counts("a.vmf")), ([6, 4, 24, 0], [1, 2, 12, 2]));
+    run("import a.MAP -o out/a.level.json");
+    run("export out/a.level.json -o b.map");
+    run("export out/a.level.json -o b.tpack");
+    assert_eq!(counts("b.map"), counts("a.MAP"));
+}
+
+proptest! {
+    #![proptest_config(crate::invariants::config(300))]
+
+    #[test]
+    fn whatever_a_damaged_map_becomes_can_be_saved_opened_and_baked(
+        edits in proptest::collection::vec((any::<prop::sample::Index>(), "[-0-9e.,\"{}() \n]{0,4}"), 1..6),
+    ) {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in [("a.map", MAP), ("a.vmf", VMF)] {
+            let mut text = text.to_owned();
+            for (place, damage) in &edits {
+                let at = place.index(text.len());
+                text.replace_range(at..=at, damage);
+            }
+            if let Some((document, _)) = import_in(folder.path(), name, text) {
+                prop_assert_eq!(&level::read(&level::write(document.level())).unwrap(), document.level());
+                transom_bake::bake(document.level(), document.schemas(), document.assets());
+            }
+        }
+    }
+}
