@@ -12,6 +12,7 @@ run: run-packages
 test: test-packages
 	WGPU_BACKEND=vulkan cargo test --workspace --locked
 
+# The maps benchmark needs TRANSOM_MAPS; see docs/performance.md.
 bench: run-packages
 	cargo bench --workspace --locked --bench '*'
 
