@@ -1,6 +1,6 @@
 # For Debian and Ubuntu. Elsewhere, `cargo run --release` and `cargo test` do the same.
 
-RUN_PACKAGES := gcc libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth xdotool
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 

@@ -20,7 +20,7 @@ fn a_project_is_made_checked_exported_and_is_the_same_from_its_pack() {
     run("new yard --template room");
     assert!(home.join("yard/starter/effects/fire.aur").is_file());
     assert_eq!(run("check yard/room.level.json"), json!({ "problems": [] }));
-    let objects = json!({ "brush": 15, "entity": 5, "model": 10 });
+    let objects = json!({ "brush": 16, "entity": 10, "model": 11 });
     assert_eq!(run("inspect yard/room.level.json"), json!({ "format_version": 1, "objects": objects }));
 
     write(

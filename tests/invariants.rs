@@ -89,7 +89,7 @@ proptest! {
         prop_assert_eq!(patched.document.problems(), fresh.document.problems());
         let seen = |session: &Session| {
             let frame = session.world().frame(&Viewing::new(camera, 1.0));
-            (frame.main.instances.iter().map(|it| (it.shows.clone(), it.transform, it.pose.clone())).collect::<Vec<_>>(), frame.sun, frame.sky)
+            (frame.main.copies.iter().map(|it| (it.piece.source.clone(), it.piece.parts.iter().map(|it| it.mesh.clone()).collect::<Vec<_>>(), it.places().copied().collect::<Vec<_>>())).collect::<Vec<_>>(), frame.main.lights, frame.sun, frame.sky)
         };
         prop_assert_eq!(seen(&patched), seen(&fresh));
     }
@@ -126,7 +126,7 @@ proptest! {
         let mut shipped = World::new(&session.world().scene().shipped(), session.document.assets(), &SETUP.registry);
         shipped.run_for(0.75);
 
-        let picture = |world: &World, culling| draw(&world.frame(&Viewing { camera, aspect: 1.0, culling }), &Overlay::default());
+        let picture = |world: &World, culling| draw(&world.frame(&Viewing { culling, ..Viewing::new(camera, 1.0) }), &Overlay::default());
         let [(culled, some), (whole, all)] = [true, false].map(|culling| picture(&shipped, culling));
         prop_assert!(some.triangles <= all.triangles);
         prop_assert!(culled == whole, "culling changed the picture");

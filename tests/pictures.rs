@@ -8,7 +8,7 @@ use transom_formats::assets::Memory;
 use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
 use transom_formats::{Assets, Id, Level, Overlay, Texture, Transform};
 use transom_geometry::Camera;
-use transom_world::{Frame, Viewing, World};
+use transom_world::{Frame, Piece, Source, Viewing, World};
 
 use crate::support::*;
 
@@ -86,19 +86,25 @@ fn the_vertex_shader_skins_as_the_cpu_does() {
     world.run_for(0.3);
     let mut frame = frame(&world, [0.0, 1.0, -3.0], [0.0, 1.0, 0.0]);
     let skinned = picture(&frame);
-    let instance = &mut frame.main.instances[0];
-    let mut posed = (*instance.model).clone();
+    let instance = &mut frame.main.copies[0];
+    let (model, pose) = (instance.piece.model.clone(), instance.pose.clone().unwrap());
+    let mut posed = (*model).clone();
     let mesh = Arc::make_mut(&mut posed.parts[0].mesh);
     for (vertex, influence) in mesh.vertices.iter_mut().zip(std::mem::take(&mut mesh.influences)) {
-        let matrix = instance.pose[usize::from(influence.joints[0])];
+        let matrix = pose[usize::from(influence.joints[0])];
         (vertex.position, vertex.normal) =
             (matrix.transform_point3(vertex.position), matrix.transform_vector3(vertex.normal));
     }
     let differences =
         |other: &Texture| skinned.texels.iter().zip(&other.texels).filter(|(a, b)| a[1].abs_diff(b[1]) > 3).count();
-    instance.pose = instance.model.pose(None, 0.0);
+    instance.pose = Some(model.pose(None, 0.0).into());
     assert!(differences(&picture(&frame)) > 200, "the clip must move it");
-    frame.main.instances[0].model = Arc::new(posed);
+    frame.main.copies[0].piece = Arc::new(Piece {
+        parts: posed.parts,
+        bounds: model.bounds(None),
+        model,
+        source: Source::Model { level: 0, index: 0 },
+    });
     assert!(differences(&picture(&frame)) < 10);
 }
 
@@ -108,7 +114,8 @@ fn copies_are_one_draw_call_upload_once_and_are_culled() {
     let stats = |target| draw(&frame(&world, [-5.0, 3.0, 0.0], target), &Overlay::default()).1;
     let (first, again, away) = (stats([0.0, 2.0, 0.0]), stats([0.0, 2.0, 0.0]), stats([-9.0, 3.0, 0.0]));
     assert_eq!((first.draw_calls, first.uploads, again.uploads), (2, 3, 0), "the crates and the sky");
-    let each = world.frame(&Viewing::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.instances[0].model.stored_triangles;
+    let each =
+        world.frame(&Viewing::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.copies[0].piece.model.stored_triangles;
     assert_eq!((first.triangles, away.triangles), (200 * each, 0));
 }
 
@@ -158,7 +165,7 @@ fn a_views_clip_plane_scissor_stencil_and_mirroring_all_count() {
     let right_half = Some(Vec4::new(1.0, 0.0, 0.0, -0.52));
     assert_eq!(colors(&|_| ()), [true, true]);
     assert_eq!(colors(&|view| view.clip_plane = right_half), [false, true]);
-    assert_eq!(colors(&|view| view.instances[0].clip_plane = right_half), [false, true]);
+    assert_eq!(colors(&|view| view.copies[0].clip_plane = right_half), [false, true]);
     assert_eq!(colors(&|view| view.scissor = Some([0, 0, 78, 78])), [true, false]);
     assert_eq!(colors(&|view| view.stencil_level = 1), [false, false]);
     let flipped = |view: &mut transom_world::View| {

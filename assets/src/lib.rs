@@ -1,6 +1,6 @@
 //! Internal to Transom: the starter content and the template levels, embedded.
 //!
-//! `cargo run --example generate` writes everything here except the particle scripts, which are source.
+//! `cargo run --example generate` writes everything here except the particle scripts and the shaders, which are source.
 
 use std::sync::{Arc, LazyLock};
 

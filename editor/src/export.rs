@@ -3,7 +3,7 @@ use std::path::Path;
 use transom_bake::Exported;
 use transom_document::{Document, Refusal};
 use transom_formats::pack::Pack;
-use transom_formats::write_file;
+use transom_formats::{AssetPath, FileError, Model, write_file};
 
 pub(crate) struct Summary {
     pub files: usize,
@@ -45,5 +45,17 @@ pub(crate) fn is_map_name(path: &Path) -> bool {
 pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<String>, Refusal> {
     let transom_bake::MapExport { bytes, left_out } = transom_bake::map(document.level(), document.assets());
     write_file(path, &bytes)?;
-    Ok((left_out > 0).then(|| format!("{}: a .map cannot hold meshes; left out: {left_out}", path.display())))
+    Ok((left_out > 0).then(|| format!("meshes have no place in a .map, and are left out: {left_out}")))
+}
+
+/// Writes a model as a `.dse` or a `.glb`, with the files that go beside it. Gives a warning if anything was lost.
+pub(crate) fn write_model(model: &Model, path: &Path) -> Result<Option<String>, Refusal> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let converted = match AssetPath::new(&name).extension().as_str() {
+        "dse" => transom_bake::to_dse(model, &name).map_err(|error| FileError::new(path.display(), error))?,
+        "glb" => transom_bake::to_glb(model, &name),
+        _ => return Err(FileError::new(path.display(), "a model is written as .dse or .glb").into()),
+    };
+    converted.files.iter().try_for_each(|(name, bytes)| write_file(&path.with_file_name(name), bytes))?;
+    Ok((!converted.losses.is_empty()).then(|| format!("{name} cannot hold: {}", converted.losses.join("; "))))
 }

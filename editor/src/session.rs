@@ -1,4 +1,4 @@
-use transom_bake::Baker;
+use transom_bake::{Baker, Pace};
 use transom_document::Document;
 use transom_formats::Changes;
 use transom_geometry::Camera;
@@ -11,27 +11,39 @@ pub struct Session {
     registry: Registry,
     editing: World,
     playing: Option<World>,
+    revision: u64,
 }
 
 impl Session {
-    pub fn new(mut document: Document, registry: &Registry) -> Self {
+    pub fn new(mut document: Document, registry: &Registry, pace: Pace) -> Self {
         document.take_changes();
-        let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets());
+        let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets(), pace);
         let editing = World::new(&scene, document.assets(), registry);
-        Self { document, baker, registry: registry.clone(), editing, playing: None }
+        Self { document, baker, registry: registry.clone(), editing, playing: None, revision: 0 }
     }
 
     /// Brings the worlds up to date with the document, and gives what had changed.
     pub fn sync(&mut self) -> Changes {
         let changes = self.document.take_changes();
-        if !changes.is_empty() {
+        if !changes.is_empty() || self.baker.is_busy() {
             let patch = self.baker.patch(self.document.level(), &changes);
+            self.revision += u64::from(!changes.is_empty() || !patch.models.is_empty());
             self.editing.apply(&patch);
             if let Some(playing) = &mut self.playing {
                 playing.apply(&patch.shipped());
             }
         }
         changes
+    }
+
+    /// Grows with every change to what the worlds hold.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether a stand-in shows for something that is still being baked.
+    pub fn is_baking(&self) -> bool {
+        self.baker.is_busy()
     }
 
     /// Builds a second world from the same scene, so that the level is never touched.

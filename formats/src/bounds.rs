@@ -40,6 +40,15 @@ impl Bounds {
         self.max - self.min
     }
 
+    /// 0 from inside.
+    pub fn distance_to(self, point: Vec3) -> f32 {
+        point.max(self.min).min(self.max).distance(point)
+    }
+
+    pub fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
+    }
+
     pub fn radius(self) -> f32 {
         self.size().length() * 0.5
     }

@@ -6,7 +6,7 @@ use glam::Vec3;
 pub use serde_json::Value;
 
 use crate::aurora::Dialect;
-use crate::{AssetKind, AssetPath, AssetRef};
+use crate::{AssetKind, AssetPath, AssetRef, Transform};
 
 /// Properties as stored: only those that differ from their defaults, and any that no schema knows.
 pub type Properties = BTreeMap<String, Value>;
@@ -23,6 +23,8 @@ pub enum PropertyKind {
     Color,
     /// One of these values, each with its label.
     Choice(Vec<(String, String)>),
+    /// The path of an asset, or empty for none.
+    Asset(AssetKind),
     /// The path of an Aurora script, read in the dialect that another property names.
     Script {
         dialect_property: String,
@@ -59,6 +61,21 @@ impl PropertySchema {
         Self::new(name, label, PropertyKind::Color, default.to_vec())
     }
 
+    pub fn flag(name: &str, label: &str, default: bool) -> Self {
+        Self::new(name, label, PropertyKind::Flag, default)
+    }
+
+    pub fn asset(name: &str, label: &str, kind: AssetKind, default: &str) -> Self {
+        Self::new(name, label, PropertyKind::Asset(kind), default)
+    }
+
+    /// The first is the default.
+    pub fn choice(name: &str, label: &str, choices: &[(&str, &str)]) -> Self {
+        let kind =
+            PropertyKind::Choice(choices.iter().map(|(value, label)| ((*value).into(), (*label).into())).collect());
+        Self::new(name, label, kind, choices[0].0)
+    }
+
     pub fn help(self, help: &str) -> Self {
         Self { help: help.into(), ..self }
     }
@@ -76,7 +93,7 @@ impl PropertySchema {
                 value.as_array().is_some_and(|rgb| rgb.len() == 3 && rgb.iter().all(|c| within(c, 0.0, 1.0)))
             }
             PropertyKind::Choice(choices) => choices.iter().any(|(choice, _)| value == choice),
-            PropertyKind::Script { .. } => value.is_string(),
+            PropertyKind::Asset(_) | PropertyKind::Script { .. } => value.is_string(),
         }
     }
 
@@ -89,6 +106,7 @@ impl PropertySchema {
             PropertyKind::Choice(choices) => {
                 choices.iter().map(|(choice, _)| format!("\"{choice}\"")).collect::<Vec<_>>().join(" or ")
             }
+            PropertyKind::Asset(kind) => format!("the path of a {}", kind.noun()),
             PropertyKind::Script { .. } => "the path of an Aurora script".into(),
         }
     }
@@ -108,6 +126,30 @@ impl PropertySchema {
     }
 }
 
+/// The space that an entity acts on, which the editor draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Outline {
+    #[default]
+    None,
+    /// The entity's scale is its size in metres. No other entity has a scale.
+    Box,
+    /// Of the radius in the property `range`.
+    Sphere,
+    /// Along -Z as far as `range`, and `cone` degrees wide.
+    Cone,
+}
+
+/// How a new entity is put on the surface under the pointer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placing {
+    /// Its rotation and scale.
+    pub transform: Transform,
+    /// How far out from the surface, in metres.
+    pub clearance: f64,
+    /// It is turned so that its -Z points into the surface.
+    pub faces_surface: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ClassSchema {
     pub name: String,
@@ -117,8 +159,8 @@ pub struct ClassSchema {
     pub icon: String,
     /// The local direction that the editor draws as an arrow.
     pub pointer: Option<Vec3>,
-    /// The rotation that a newly placed entity gets.
-    pub placed_rotation: glam::DVec3,
+    pub outline: Outline,
+    pub placing: Placing,
     /// The kind and message of the warning for a level that has none of these.
     pub warning_if_absent: Option<(&'static str, String)>,
     pub properties: Vec<PropertySchema>,
@@ -139,10 +181,16 @@ impl ClassSchema {
     /// The assets that these properties name, each with its property.
     pub fn references<'a>(&'a self, stored: &'a Properties) -> impl Iterator<Item = (&'a PropertySchema, AssetRef)> {
         self.properties.iter().filter_map(|property| {
-            let PropertyKind::Script { dialect_property } = &property.kind else { return None };
+            let kind = match &property.kind {
+                PropertyKind::Asset(kind) => *kind,
+                PropertyKind::Script { dialect_property } => {
+                    let dialect =
+                        self.property(dialect_property).and_then(|it| it.value(stored).as_str()?.parse().ok());
+                    AssetKind::Effect(dialect.unwrap_or(Dialect::Spirit))
+                }
+                _ => return None,
+            };
             let path = AssetPath::new(property.value(stored).as_str()?);
-            let dialect = self.property(dialect_property).and_then(|it| it.value(stored).as_str()?.parse().ok());
-            let kind = AssetKind::Effect(dialect.unwrap_or(Dialect::Spirit));
             (!path.is_empty()).then_some((property, AssetRef { kind, path }))
         })
     }
@@ -163,6 +211,11 @@ impl Resolved {
 
     pub fn text(&self, name: &str) -> &str {
         self.0.get(name).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// None if it is empty.
+    pub fn path(&self, name: &str) -> Option<AssetPath> {
+        Some(AssetPath::new(self.text(name))).filter(|path| !path.is_empty())
     }
 
     /// In linear light.

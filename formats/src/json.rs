@@ -49,6 +49,17 @@ pub(crate) fn write(value: &impl Serialize) -> Vec<u8> {
     out.into_bytes()
 }
 
+pub(crate) fn write_versioned(contents: &impl Serialize, format: &str, format_version: u32) -> Vec<u8> {
+    #[derive(Serialize)]
+    struct File<'a, T> {
+        format: &'a str,
+        format_version: u32,
+        #[serde(flatten)]
+        contents: &'a T,
+    }
+    write(&File { format, format_version, contents })
+}
+
 fn write_field(out: &mut String, key: &str, value: &Value, depth: usize) {
     out.push_str(&Value::from(key).to_string());
     out.push_str(": ");

@@ -33,7 +33,9 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadErr
         tobj::load_obj_buf(&mut text::decode(bytes).as_bytes(), &options, library).map_err(ReadError::new)?;
 
     let links = links.into_inner();
-    let mut materials: Vec<_> = materials.unwrap_or_default().iter().map(|it| Arc::new(material(it, links))).collect();
+    let sources = materials.unwrap_or_default();
+    let material_names = sources.iter().map(|it| it.name.clone()).collect();
+    let mut materials: Vec<_> = sources.iter().map(|it| Arc::new(material(it, links))).collect();
     let plain = materials.len();
     materials.push(Arc::new(Material { color: Vec3::splat(0.6).extend(1.0), ..Material::default() }));
     let mut parts = Vec::new();
@@ -44,7 +46,7 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadErr
         return Err(ReadError::new("not an OBJ model: it has no faces"));
     }
     let stored_triangles = parts.iter().map(|part| part.mesh.triangle_count()).sum();
-    Model { parts, skins: vec![materials], stored_triangles, ..Model::default() }.checked()
+    Model { parts, skins: vec![materials], material_names, stored_triangles, ..Model::default() }.checked()
 }
 
 /// Options such as `-s 2 2 1` come before the file's name.

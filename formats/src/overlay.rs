@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use crate::{Bounds, Id};
 
@@ -37,6 +37,24 @@ pub struct Grid {
     pub step: f32,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shading {
+    #[default]
+    Lit,
+    Unlit,
+    Normals,
+    Wireframe,
+}
+
+/// What models are coloured by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tint {
+    #[default]
+    None,
+    Lods,
+    Segments,
+}
+
 /// What the editor draws over the world, as plain shapes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overlay {
@@ -49,6 +67,8 @@ pub struct Overlay {
     /// Texts at points of the world, which the interface paints.
     pub labels: Vec<(Vec3, String)>,
     pub grid: Option<Grid>,
+    pub shading: Shading,
+    pub tint: Tint,
 }
 
 impl Overlay {
@@ -73,7 +93,17 @@ impl Overlay {
     }
 
     pub fn wire_box(&mut self, bounds: Bounds, color: Rgba, width: f32, depth: Depth) {
-        let corners = bounds.corners();
+        self.turned_box(
+            &(Affine3A::from_translation(bounds.center()) * Affine3A::from_scale(bounds.size())),
+            color,
+            width,
+            depth,
+        );
+    }
+
+    /// The unit cube about the origin, transformed.
+    pub fn turned_box(&mut self, transform: &Affine3A, color: Rgba, width: f32, depth: Depth) {
+        let corners = Bounds::around(Vec3::ZERO, 0.5).corners().map(|corner| transform.transform_point3(corner));
         for from in 0..8 {
             for bit in [1, 2, 4].into_iter().filter(|bit| from & bit == 0) {
                 self.line(corners[from], corners[from | bit], color, width, depth);

@@ -8,8 +8,8 @@ use glam::Vec3;
 use rpds::RedBlackTreeMapSync;
 
 use crate::level::{Entity, Placement, Role};
-use crate::model::Mesh;
-use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, Schemas};
+use crate::model::{BakedModel, Mesh};
+use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, ReadError, Schemas};
 
 /// What transactions, undo or reloads touched.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,6 +31,8 @@ pub struct Scene {
     pub settings: Arc<Properties>,
     pub objects: RedBlackTreeMapSync<Id, Arc<SceneObject>>,
     pub regions: RedBlackTreeMapSync<RegionId, Arc<Region>>,
+    /// Of the models in use, those that baking adds anything to.
+    pub models: RedBlackTreeMapSync<AssetPath, Arc<BakedModel>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +57,22 @@ pub struct Collider {
     pub points: Vec<Vec3>,
     /// With none, it is the convex hull of the points.
     pub triangles: Vec<[u32; 3]>,
+}
+
+impl Collider {
+    pub fn hull(points: Vec<Vec3>) -> Self {
+        Self { points, triangles: Vec::new() }
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, ReadError> {
+        if !self.points.iter().copied().all(crate::model::is_sane) {
+            return Err(ReadError::new("a collider has a point that is not a usable number"));
+        }
+        if self.triangles.iter().flatten().any(|corner| *corner as usize >= self.points.len()) {
+            return Err(ReadError::new("a triangle uses a point that does not exist"));
+        }
+        Ok(self)
+    }
 }
 
 /// The place of a cube of space in the grid of regions.
@@ -90,6 +108,7 @@ pub struct Batch {
 pub struct Patch {
     pub objects: Vec<(Id, Option<Arc<SceneObject>>)>,
     pub regions: Vec<(RegionId, Option<Arc<Region>>)>,
+    pub models: Vec<(AssetPath, Option<Arc<BakedModel>>)>,
     pub settings: Option<Arc<Properties>>,
     pub assets: BTreeSet<AssetRef>,
 }
@@ -119,10 +138,10 @@ impl From<Patch> for Scene {
 
 impl Scene {
     pub fn apply(&mut self, patch: &Patch) {
-        fn set<K: Ord + Copy, V>(map: &mut RedBlackTreeMapSync<K, Arc<V>>, entries: &[(K, Option<Arc<V>>)]) {
+        fn set<K: Ord + Clone, V>(map: &mut RedBlackTreeMapSync<K, Arc<V>>, entries: &[(K, Option<Arc<V>>)]) {
             for (key, value) in entries {
                 match value {
-                    Some(value) => map.insert_mut(*key, value.clone()),
+                    Some(value) => map.insert_mut(key.clone(), value.clone()),
                     None => drop(map.remove_mut(key)),
                 }
             }
@@ -132,6 +151,7 @@ impl Scene {
         }
         set(&mut self.objects, &patch.objects);
         set(&mut self.regions, &patch.regions);
+        set(&mut self.models, &patch.models);
     }
 
     /// What makes it from nothing.
@@ -139,6 +159,7 @@ impl Scene {
         Patch {
             objects: self.objects.iter().map(|(id, object)| (*id, Some(object.clone()))).collect(),
             regions: self.regions.iter().map(|(id, region)| (*id, Some(region.clone()))).collect(),
+            models: self.models.iter().map(|(path, baked)| (path.clone(), Some(baked.clone()))).collect(),
             settings: Some(self.settings.clone()),
             assets: BTreeSet::new(),
         }

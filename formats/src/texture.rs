@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::{Arc, LazyLock};
 
 use image::{ImageFormat, ImageReader, RgbaImage, imageops};
-use image_dds::ddsfile::{Dds, PixelFormatFlags};
+use image_dds::ddsfile::{Caps2, Dds, PixelFormatFlags};
 
 use crate::ReadError;
 
@@ -43,7 +43,7 @@ impl Texture {
     /// Goes by content; only TGA, which has no signature, needs `extension`.
     pub fn read(bytes: &[u8], extension: &str) -> Result<Self, ReadError> {
         if bytes.starts_with(b"DDS ") {
-            return read_dds(bytes);
+            return read_dds(&open_dds(bytes)?, 0);
         }
         let format = match image::guess_format(bytes) {
             _ if extension == "tga" && !bytes.starts_with(b"\x89PNG") => ImageFormat::Tga,
@@ -68,6 +68,14 @@ impl Texture {
 
     pub fn at(&self, x: u32, y: u32) -> [u8; 4] {
         self.texels[(y * self.width + x) as usize]
+    }
+
+    /// The mean colour, in linear light.
+    pub fn mean(&self) -> glam::Vec3 {
+        let sampled = self.texels.iter().step_by(self.texels.len() / 1021 + 1);
+        let linear =
+            |[r, g, b, _]: &[u8; 4]| glam::Vec3::from([r, g, b].map(|it| srgb_to_linear(f32::from(*it) / 255.0)));
+        sampled.clone().map(linear).sum::<glam::Vec3>() / sampled.len() as f32
     }
 
     pub fn resized(&self, width: u32, height: u32) -> Self {
@@ -104,6 +112,10 @@ pub fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
+pub fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
 fn check_size(width: u32, height: u32) -> Result<(), ReadError> {
     if (1..=MAX_SIDE).contains(&width) && (1..=MAX_SIDE).contains(&height) {
         return Ok(());
@@ -111,13 +123,22 @@ fn check_size(width: u32, height: u32) -> Result<(), ReadError> {
     Err(ReadError::new(format!("{width} x {height} pixels; a side must be from 1 to {MAX_SIDE}")))
 }
 
-/// The largest level of the first layer or cube face. Stored mipmap chains are often partial, so they are rebuilt.
-fn read_dds(bytes: &[u8]) -> Result<Texture, ReadError> {
-    let dds = Dds::read(bytes).map_err(|error| ReadError::new(format!("bad DDS header: {error}")))?;
-    let (width, height) = (dds.header.width, dds.header.height);
+fn open_dds(bytes: &[u8]) -> Result<Dds, ReadError> {
+    Dds::read(bytes).map_err(|error| ReadError::new(format!("bad DDS header: {error}")))
+}
+
+/// The six faces of a DDS cube map. None for any other file.
+pub(crate) fn read_cube_faces(bytes: &[u8]) -> Result<Option<Vec<Texture>>, ReadError> {
+    let dds = bytes.starts_with(b"DDS ").then(|| open_dds(bytes)).transpose()?;
+    let cube = dds.filter(|dds| dds.header.caps2.contains(Caps2::CUBEMAP));
+    cube.map(|dds| (0..6).map(|face| read_dds(&dds, dds.data.len() / 6 * face)).collect()).transpose()
+}
+
+/// The level that starts at `offset`. Stored mipmap chains are often partial, so they are rebuilt.
+fn read_dds(dds: &Dds, offset: usize) -> Result<Texture, ReadError> {
+    let (width, height, data) = (dds.header.width, dds.header.height, &dds.data[offset..]);
     check_size(width, height)?;
-    let cut_off =
-        || ReadError::at_offset(bytes.len(), format!("too short for {width} x {height} pixels: is it cut off?"));
+    let cut_off = || ReadError::new(format!("too short for {width} x {height} pixels: is it cut off?"));
     let pixels = &dds.header.spf;
     if !pixels.flags.contains(PixelFormatFlags::FOURCC) {
         // Uncompressed layouts are told by bit masks, and image_dds knows only some of those in real files.
@@ -125,7 +146,7 @@ fn read_dds(bytes: &[u8]) -> Result<Texture, ReadError> {
             Some(bits @ (8 | 16 | 24 | 32)) => bits as usize / 8,
             _ => return Err(ReadError::new("a DDS pixel must have 8, 16, 24 or 32 bits")),
         };
-        let data = dds.data.get(..width as usize * height as usize * size).ok_or_else(cut_off)?;
+        let data = data.get(..width as usize * height as usize * size).ok_or_else(cut_off)?;
         let masks = [pixels.r_bit_mask, pixels.g_bit_mask, pixels.b_bit_mask, pixels.a_bit_mask];
         let texels = data.chunks_exact(size).map(|pixel| {
             let bits = pixel.iter().rev().fold(0, |bits, byte| bits << 8 | u32::from(*byte));
@@ -136,8 +157,8 @@ fn read_dds(bytes: &[u8]) -> Result<Texture, ReadError> {
         });
         return Ok(Texture { width, height, texels: texels.collect() });
     }
-    let image_format = image_dds::dds_image_format(&dds).map_err(|_| ReadError::new("an unknown DDS pixel format"))?;
-    let surface = image_dds::Surface { width, height, depth: 1, layers: 1, mipmaps: 1, image_format, data: &dds.data };
+    let image_format = image_dds::dds_image_format(dds).map_err(|_| ReadError::new("an unknown DDS pixel format"))?;
+    let surface = image_dds::Surface { width, height, depth: 1, layers: 1, mipmaps: 1, image_format, data };
     let decoded = surface.decode_rgba8().map_err(|_| cut_off())?;
     Ok(Texture { width, height, texels: bytemuck::cast_slice(&decoded.data).to_vec() })
 }

@@ -8,7 +8,7 @@ use crate::{Error, Game};
 /// Draws games with a wgpu device of yours.
 pub struct Renderer {
     inner: transom_render::Renderer,
-    target: Option<(wgpu::TextureFormat, Target)>,
+    target: Option<Target>,
 }
 
 impl Renderer {
@@ -32,11 +32,14 @@ impl Renderer {
                 "the texture must be a single-sampled render attachment in Rgba8Unorm or Bgra8Unorm",
             ));
         }
-        self.target.take_if(|(old, target)| *old != format || target.size() != size);
-        let (_, target) =
-            self.target.get_or_insert_with(|| (format, Target::new(self.inner.gpu(), size, format, true)));
+        self.target.take_if(|target| target.size() != size);
+        let target = self.target.get_or_insert_with(|| Target::new(self.inner.gpu(), size, true));
+
         let camera = game.world.player_camera().ok_or_else(|| Error::new("the game has no player"))?;
-        let frame = game.world.frame(&Viewing::new(camera, size[0] as f32 / size[1] as f32));
+        let frame = game.world.frame(&Viewing {
+            quality: self.inner.gpu().default_quality(),
+            ..Viewing::new(camera, size[0] as f32 / size[1] as f32)
+        });
         let first_image = wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2),
             mip_level_count: Some(1),

@@ -37,7 +37,11 @@ fn timed(session: &mut Session, edit: impl FnOnce(&mut Document) -> Result<(), R
 fn measure(count: u64) -> Result<[Vec<Duration>; 2], Refusal> {
     let setup = Setup::new(&[]);
     let level = Level::from_objects((0..count).map(|index| object(index, count)));
-    let mut session = Session::new(Document::new(level, "no project".as_ref(), &setup.environment), &setup.registry);
+    let mut session = Session::new(
+        Document::new(level, "no project".as_ref(), &setup.environment),
+        &setup.registry,
+        Default::default(),
+    );
     let [mut moves, mut undos] = [Vec::new(), Vec::new()];
     for edit in 0..EDITS {
         session.document.select([Id(edit * 7919 % count + 1)]);

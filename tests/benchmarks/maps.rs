@@ -45,7 +45,7 @@ impl Bench {
         let start = ThreadTime::now();
         let document = self.import(file)?;
         let (imported, problems) = (millis(start), document.problems().len());
-        let session = Session::new(document, &self.setup.registry);
+        let session = Session::new(document, &self.setup.registry, Default::default());
         let (baked, bounds) = (millis(start), session.world().bounds().ok_or("the map is empty")?);
         self.draw(&session, Camera::framing(bounds.center(), bounds.radius(), Vec3::NEG_ONE, 1.0), &Overlay::default());
         let brushes = session.document.level().objects.values().filter(|it| it.brush().is_some()).count();
@@ -66,7 +66,7 @@ impl Bench {
             objects.map(move |it| motion.applied_to(it, true).under(it.parent.map(|id| Id(id.0 + tile * count))))
         });
         let level = Level { settings: one.level().settings.clone(), ..Level::from_objects(copies) };
-        Ok(Session::new(Document::new(level, file, &self.setup.environment), &self.setup.registry))
+        Ok(Session::new(Document::new(level, file, &self.setup.environment), &self.setup.registry, Default::default()))
     }
 
     /// Drags brushes all over the level with the pointer, each from inside the level where it can be seen.
@@ -130,7 +130,7 @@ impl Bench {
 
     /// Runs at every step that the player has room for, straight and at a slant, and then about at random.
     fn walk(&self, file: &Path) -> Result<()> {
-        let mut session = Session::new(self.import(file)?, &self.setup.registry);
+        let mut session = Session::new(self.import(file)?, &self.setup.registry, Default::default());
         let (steps, mut random) = (steps(&session.document), fastrand::Rng::with_seed(1));
         let lowest = session.world().bounds().ok_or("the map is empty")?.min.y;
         let (mut tried, mut snagged, mut fallen) = (0, 0, 0);

@@ -29,7 +29,7 @@ pub fn session(level: Level) -> Session {
 }
 
 pub fn session_in(level: Level, project: &Path) -> Session {
-    Session::new(Document::new(level, project, &SETUP.environment), &SETUP.registry)
+    Session::new(Document::new(level, project, &SETUP.environment), &SETUP.registry, Default::default())
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {

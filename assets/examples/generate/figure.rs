@@ -74,7 +74,14 @@ impl Rig {
             pose(&mut bones, index as f32 / frames as f32 * TAU);
             bones
         };
-        Animation { name: name.into(), looped: true, frames_per_second: 30, frames: (0..frames).map(frame).collect() }
+        Animation {
+            name: name.into(),
+            looped: true,
+            frames_per_second: 30,
+            activity: String::new(),
+            weight: 1,
+            frames: (0..frames).map(frame).collect(),
+        }
     }
 }
 

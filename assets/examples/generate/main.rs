@@ -5,13 +5,14 @@ mod levels;
 mod materials;
 mod noise;
 mod props;
+mod scenery;
 mod shapes;
 mod sprites;
 mod tools;
 
 use std::path::Path;
 
-use transom_formats::{dse, level, write_file};
+use transom_formats::{dse, level, material, write_file};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let home = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -22,11 +23,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, texture) in tools::all() {
         write_file(&starter.join(format!("tools/{name}.png")), &texture.to_png())?;
     }
+    for (name, texture) in scenery::images() {
+        write_file(&starter.join(format!("{name}.png")), &texture.to_png())?;
+    }
+    for (name, properties) in scenery::materials() {
+        write_file(&starter.join(format!("materials/{name}.material")), &material::write(&properties))?;
+    }
     for (name, bytes) in sprites::all() {
         write_file(&starter.join("sprites").join(name), &bytes)?;
     }
     write_file(&starter.join(format!("models/{}.png", shapes::PALETTE_NAME)), &shapes::palette().to_png())?;
-    for (name, model) in props::all().into_iter().chain([("figure", figure::build())]) {
+    for (name, model) in props::all().into_iter().chain([("figure", figure::build()), ("ball", scenery::ball())]) {
         write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
     }
     for (name, template) in [("empty", levels::empty()), ("room", levels::room())] {

@@ -40,7 +40,7 @@ fn measure(base: Vec3) -> Texture {
 }
 
 /// Courses of blocks, each shifted by half: a block's own random number, and how far inside it a texel lies.
-fn courses(x: u32, y: u32, width: u32, height: u32) -> (f32, u32) {
+pub fn courses(x: u32, y: u32, width: u32, height: u32) -> (f32, u32) {
     let x = (x + y / height % 2 * width / 2) % SIDE;
     let (u, v) = (x % width, y % height);
     (random(x / width, y / height, 7), u.min(width - 1 - u).min(v).min(height - 1 - v))

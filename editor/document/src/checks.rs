@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
+use transom_formats::model::Part;
+use transom_formats::shader::Family;
 
 use transom_formats::level::{Kind, Object};
-use transom_formats::{AssetRef, Assets, ClassSchema, Id, Problem, Properties, Schemas, Severity};
+use transom_formats::{AssetKind, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, Schemas, Severity};
 use transom_geometry::SolidError;
 
 use crate::Document;
@@ -104,6 +106,35 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
     }
 }
 
+/// What is amiss with how the level uses an asset that loads well.
+fn advice(asset: &AssetRef, assets: &Assets) -> Vec<Problem> {
+    let path = &asset.path;
+    let misuse = |material: &Material, family, user: &str| {
+        material.shader.as_ref()?.misuse(family, user).map(|it| ("wrong-shader", it))
+    };
+    let found = match asset.kind {
+        AssetKind::Material => {
+            Vec::from_iter(misuse(&assets.material(path), Family::Static, &format!("{path}, on a brush or a decal,")))
+        }
+        AssetKind::Model => {
+            let model = assets.model(path);
+            let family = |part: &Part| if part.mesh.is_skinned() { Family::Skinned } else { Family::Static };
+            let shaders = model.parts.iter().flat_map(|part| {
+                model.skins.iter().filter_map(|skin| misuse(&skin[part.material], family(part), path.as_str()))
+            });
+            let scale = model.suggested_scale().map(|(scale, unit)| {
+                ("model-scale", format!("{path} seems to be in {unit}; if so, it needs a scale of {scale}"))
+            });
+            let segments = model.wants_segments().then(|| {
+                ("model-segments", format!("{path} is large and detailed, and would draw faster if it were segmented"))
+            });
+            shaders.chain(scale).chain(segments).collect()
+        }
+        _ => Vec::new(),
+    };
+    found.into_iter().map(|(kind, message)| warning(kind, message).about(path)).collect()
+}
+
 fn property_problems(label: &str, class: &ClassSchema, stored: &Properties) -> impl Iterator<Item = Problem> {
     class.properties.iter().filter_map(move |property| {
         let value = stored.get(&property.name).filter(|value| !property.accepts(value))?;
@@ -121,8 +152,8 @@ impl Document {
         let (checks, schemas, settings) = (&self.checks, self.schemas(), &self.level.settings);
         let mut of_assets = BTreeMap::new();
         for (asset, users) in &checks.users {
-            for problem in &self.assets.report(asset).problems {
-                of_assets.entry(problem.clone()).or_insert(users.first().copied());
+            for problem in self.assets.report(asset).problems.iter().cloned().chain(advice(asset, &self.assets)) {
+                of_assets.entry(problem).or_insert(users.first().copied());
             }
         }
         let absent = schemas.classes.iter().filter(|class| !checks.classes.contains_key(&class.name));

@@ -286,8 +286,13 @@ impl Document {
                 }
             }
             Swap::File(path, contents) => {
-                let before = read_file(path)?;
-                write_file(path, contents)?;
+                let before = path.exists().then(|| read_file(path)).transpose()?;
+                match contents {
+                    Some(contents) => write_file(path, contents)?,
+                    None => std::fs::remove_file(&*path).or_else(|error| {
+                        before.as_ref().map_or(Ok(()), |_| Err(FileError::new(path.display(), error)))
+                    })?,
+                }
                 *contents = before;
                 self.reload_assets();
             }
@@ -309,7 +314,10 @@ impl Document {
         let is_first = match &swap {
             Swap::Object(id, _) => *places.entry(*id).or_insert(swaps.len()) == swaps.len(),
             Swap::Settings(_) => !swaps.iter().any(|earlier| matches!(earlier, Swap::Settings(_))),
-            Swap::File(..) | Swap::FileName(..) => true,
+            Swap::File(path, _) => {
+                !swaps.iter().any(|earlier| matches!(earlier, Swap::File(other, _) if other == path))
+            }
+            Swap::FileName(..) => true,
         };
         swaps.extend(is_first.then_some(swap));
         Ok(())

@@ -1,7 +1,7 @@
 //! Moving, duplicating and deleting the selection, and doing so again.
 
-use transom_formats::Id;
 use transom_formats::level::{Kind, Motion, Object};
+use transom_formats::{Id, Outline};
 
 use crate::history::Repeatable;
 use crate::{Document, Refusal};
@@ -12,17 +12,26 @@ impl Document {
         self.change(self.selection().clone(), change)
     }
 
-    /// An entity whose meaning lies along its X axis is turned round where a model would be flipped.
+    /// An entity has a scale only if its class is a box. One whose meaning lies along its X axis is turned round where a
+    /// model would be flipped.
     pub(crate) fn moved(&self, object: &Object, motion: &Motion) -> Object {
         let mut moved = motion.applied_to(object, self.texture_lock);
-        if let Kind::Entity(entity) = &mut moved.kind
-            && self.schemas().class(&entity.class).and_then(|class| class.pointer).is_some_and(|it| it.x != 0.0)
+        let Kind::Entity(entity) = &mut moved.kind else { return moved };
+        let class = self.schemas().class(&entity.class);
+        entity.transform.scale = if self.has_scale(object) { entity.transform.scale.abs() } else { glam::DVec3::ONE };
+        if class.and_then(|class| class.pointer).is_some_and(|it| it.x != 0.0)
             && motion.affine().matrix3.determinant() < 0.0
         {
             let about_turn = glam::DQuat::from_rotation_y(std::f64::consts::PI);
             entity.transform.set_orientation(entity.transform.orientation() * about_turn);
         }
         moved
+    }
+
+    pub fn has_scale(&self, object: &Object) -> bool {
+        object
+            .entity()
+            .is_none_or(|entity| self.schemas().class(&entity.class).is_some_and(|class| class.outline == Outline::Box))
     }
 
     /// Moves objects with all that is in them, within the open transaction.

@@ -38,8 +38,7 @@ impl Document {
         for (id, index) in faces {
             let face = objects.get_mut(&id).and_then(|object| object.brush_mut()?.faces.get_mut(index));
             let Some((face, solid)) = face.zip(self.solid(id)) else { continue };
-            let image = self.assets.material(&face.material).texture.clone();
-            let image_size = image.map_or(DVec2::ONE, |image| DVec2::new(image.width.into(), image.height.into()));
+            let image_size = self.assets.material(&face.material).image_size();
             change(
                 face,
                 &FaceView { corners: solid.polygon(index).collect(), center: solid.face_center(index), image_size },
@@ -58,11 +57,12 @@ impl Document {
         if !self.owns(id) || self.is_locked(id) {
             return Err("That is locked, or part of a prefab; double-click a prefab to edit it".into());
         }
+        let role = self.role_for(material);
         self.change([id], |object| match &mut object.kind {
             Kind::Brush(brush) => {
                 let painted =
                     brush.faces.iter_mut().enumerate().filter(|(index, _)| face.is_none_or(|it| it == *index));
-                painted.for_each(|(_, face)| face.paint(material));
+                painted.for_each(|(_, face)| face.paint(material, role));
             }
             Kind::Mesh(sheet) => sheet.material = material.clone(),
             _ => {}
@@ -84,7 +84,7 @@ impl Document {
         while let Some(face) = pending.pop() {
             let Some(bounds) = outline(face).filter(|_| found.insert(face)) else { continue };
             let near = self.shapes.surfaces.overlapping(bounds.into()).filter(|id| self.is_editable(*id));
-            let touches = |other: Bounds| other.min.cmple(bounds.max).all() && other.max.cmpge(bounds.min).all();
+            let touches = |other| bounds.touches(other);
             pending.extend(self.coplanar_faces(start, near).filter(|face| outline(*face).is_some_and(touches)));
         }
         found

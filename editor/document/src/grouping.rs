@@ -167,6 +167,8 @@ impl Document {
     pub fn change_group(&mut self, label: &str, id: Id, change: impl Fn(&mut Group)) -> Result<(), Refusal> {
         self.edit(label, |document| document.change([id], |object| object.group_mut().into_iter().for_each(&change)))?;
         self.deselect_unseen();
+        // New objects could be neither seen nor selected there.
+        self.set_current_layer(self.current_layer().filter(|layer| self.is_seen(*layer) && !self.is_locked(*layer)));
         Ok(())
     }
 }

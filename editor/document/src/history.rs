@@ -13,8 +13,8 @@ use crate::selection::Picked;
 pub(crate) enum Swap {
     Object(Id, Option<Arc<Object>>),
     Settings(Arc<Settings>),
-    /// The contents of an asset file.
-    File(PathBuf, Vec<u8>),
+    /// The contents of an asset file, or None for there being no such file.
+    File(PathBuf, Option<Vec<u8>>),
     /// The name of an asset file: it now has the first, and gets the second.
     FileName(AssetPath, AssetPath),
 }

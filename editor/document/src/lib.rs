@@ -4,6 +4,7 @@ pub mod import;
 pub mod tools;
 
 mod arranging;
+mod asset_edits;
 mod carving;
 mod checks;
 mod clipboard;

@@ -9,6 +9,8 @@ use crate::{Document, FaceId};
 
 /// More icons than this would only hide the level.
 const MAX_MARKERS: usize = 200;
+/// In metres for each point.
+const CROWDED_FROM: f32 = 0.06;
 /// How near an edge the pointer must be, in points.
 const EDGE_REACH: f32 = 6.0;
 /// How near a corner it must be to snap there.
@@ -111,7 +113,11 @@ impl Document {
 
     /// The nearest surface along a ray, of those that show and that `counts`. A volume counts only while selected.
     pub fn cast(&self, ray: &Ray, time: f64, counts: impl Fn(Id) -> bool) -> Option<Hit> {
-        let blocks = |id: Id| self.is_seen(id) && (!self.is_volume(id) || self.is_affected(id)) && counts(id);
+        self.cast_with_volumes(ray, time, |id| (!self.is_volume(id) || self.is_affected(id)) && counts(id))
+    }
+
+    pub(crate) fn cast_with_volumes(&self, ray: &Ray, time: f64, counts: impl Fn(Id) -> bool) -> Option<Hit> {
+        let blocks = |id: Id| self.is_seen(id) && counts(id);
         let mut nearest: Option<(f32, Hit)> = None;
         for (entry, id) in self.shapes.surfaces.along(ray, f32::MAX).into_iter().filter(|(_, id)| blocks(*id)) {
             if nearest.is_some_and(|(distance, _)| distance < entry) {
@@ -149,6 +155,10 @@ impl Document {
         markers.sort_by(|a, b| {
             a.position.distance_squared(eye).total_cmp(&b.position.distance_squared(eye)).then(a.id.cmp(&b.id))
         });
+        // From afar, a drawing would be buried under them.
+        if viewport.is_flat() && viewport.pixel_size(eye) > CROWDED_FROM && markers.len() > MAX_MARKERS / 8 {
+            markers.retain(|marker| self.is_affected(marker.id));
+        }
         markers.truncate(MAX_MARKERS);
         markers.retain(|marker| self.is_affected(marker.id) || self.is_in_sight(viewport, marker.position, 0.6));
         markers

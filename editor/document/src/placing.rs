@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec2, Vec3};
 use transom_formats::level::{Entity, Instance, Kind, Object, Placement};
 use transom_formats::{AssetKind, AssetPath, Id, PropertyKind, Transform};
-use transom_geometry::Plane;
+use transom_geometry::{Camera, Plane};
 
 use crate::tools::{Pointer, Snapping};
 use crate::{Document, Hit, Refusal, Viewport};
@@ -55,11 +55,8 @@ impl Document {
         let path = match placeable {
             Placeable::Asset(path) => path,
             Placeable::Class(name) => {
-                let rotation = self.schemas().class(name).map_or(DVec3::ZERO, |class| class.placed_rotation);
-                return Ok(Object::new(
-                    "",
-                    Kind::Entity(Entity::new(name, Transform { rotation, ..Transform::default() })),
-                ));
+                let transform = self.schemas().class(name).map(|class| class.placing.transform).unwrap_or_default();
+                return Ok(Object::new("", Kind::Entity(Entity::new(name, transform))));
             }
         };
         match AssetKind::of(path) {
@@ -82,8 +79,19 @@ impl Document {
             }
             Some(AssetKind::Prefab) => Ok(Object::new("", Kind::Prefab(Instance::new(path, Transform::default())))),
             Some(AssetKind::Material) => Err(Refusal("Drop a material on a brush".into())),
+            Some(AssetKind::Shader) => Err("A shader is used by choosing it in a material".into()),
             _ => Err(Refusal(format!("{} is used by naming it in a particle script", path.file_name()))),
         }
+    }
+
+    /// Adds an entity of a class that is a box, just large enough to hold the selection.
+    pub fn enclose_selected(&mut self, class: &str) -> Result<(), Refusal> {
+        let [min, max] = self.extent_of(self.affected()).ok_or("Select the room's walls, floor and ceiling")?;
+        let entity = Entity::new(
+            class,
+            Transform { scale: (max - min).max(DVec3::splat(0.25)), ..Transform::at(min.midpoint(max)) },
+        );
+        self.edit("Enclose", |document| document.add([Object::new("", Kind::Entity(entity))]).map(drop))
     }
 
     /// Adds or moves object `id` to rest on what is under the pointer, within the open transaction.
@@ -102,7 +110,17 @@ impl Document {
             let touching = if normal[axis] > 0.0 { bounds.min } else { bounds.max };
             point[axis] -= Snapping::FINE.length(touching[axis].into());
         }
-        object.transform_mut().into_iter().for_each(|transform| transform.position = point);
+        let placing = object
+            .entity()
+            .and_then(|it| self.schemas().class(&it.class))
+            .map(|class| class.placing)
+            .unwrap_or_default();
+        if let Some(transform) = object.transform_mut() {
+            transform.position = point + Snapping::FINE.point(normal.as_dvec3() * placing.clearance);
+            if placing.faces_surface {
+                transform.set_orientation(Camera::looking_at(Vec3::ZERO, -normal).orientation.as_dquat());
+            }
+        }
         self.put([(id, object.under(self.home()))])?;
         self.select([id]);
         Ok(())

@@ -76,13 +76,28 @@ impl Document {
         let file = (after != before).then(|| self.editable_location(&instance.prefab)).transpose()?;
         self.edit("Close prefab", |document| {
             contents.iter().try_for_each(|(member, _)| document.remove(*member))?;
-            file.map_or(Ok(()), |file| document.record(Swap::File(file, level::write(&after))))?;
+            file.map_or(Ok(()), |file| document.record(Swap::File(file, Some(level::write(&after)))))?;
             // The first of a circle of prefabs to be loaded may not be the one that notices it.
             let report = document.assets.report(&instance.reference());
             if let Some(problem) = report.problems.iter().find(|problem| problem.kind == "broken-prefab") {
                 return Err(Refusal(format!("Not saved: {}", problem.message)));
             }
             document.put([(id, Object { kind: Kind::Prefab(*instance), ..group })])
+        })
+    }
+
+    /// Closes the prefab that is being edited, and leaves its file as it was.
+    pub fn discard_prefab_edits(&mut self) -> Result<(), Refusal> {
+        let id = *self.checks.edited_prefabs.first().ok_or("No prefab is being edited")?;
+        let Some((group, instance)) = self.object(id).and_then(|it| Some((it.clone(), it.group()?.editing.clone()?)))
+        else {
+            return Ok(());
+        };
+        self.edit("Discard prefab edits", |document| {
+            document.delete(document.tree.children(id).collect())?;
+            document.put([(id, Object { kind: Kind::Prefab(*instance), ..group })])?;
+            document.select([id]);
+            Ok(())
         })
     }
 

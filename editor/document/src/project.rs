@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use transom_formats::model::setup;
 use transom_formats::wad::{self, WadFile};
 
 use transom_formats::level::{self, Object};
@@ -118,7 +119,7 @@ impl Document {
             if let Some(file) = self.assets.location(prefab)
                 && let Some(contents) = rewritten(&file, relink)
             {
-                self.record(Swap::File(file, contents))?;
+                self.record(Swap::File(file, Some(contents)))?;
             }
         }
         Ok(())
@@ -135,8 +136,11 @@ impl Document {
                     |sprite: &AssetPath| sprite.file_name().eq_ignore_ascii_case(from.file_name()).then(|| to.clone());
                 let text = aurora::rename_sprite(&document.assets.read(&script)?, renamed);
                 if let Some((location, text)) = document.assets.location(&script).zip(text) {
-                    document.record(Swap::File(location, text))?;
+                    document.record(Swap::File(location, Some(text)))?;
                 }
+            }
+            if document.assets.location(&setup::path_of(from)).is_some() {
+                document.record(Swap::FileName(setup::path_of(from), setup::path_of(&to)))?;
             }
             document.record(Swap::FileName(from.clone(), to.clone()))
         })?;

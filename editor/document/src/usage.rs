@@ -29,6 +29,11 @@ impl Document {
         users.cloned().unwrap_or_default()
     }
 
+    /// How many of its users are members of prefabs, which only editing those can change.
+    pub fn users_in_prefabs(&self, usage: &Usage) -> usize {
+        self.users(usage).into_iter().filter(|id| !self.owns(*id)).count()
+    }
+
     /// For a material, its faces if it has any. A member of a prefab is selected as its instance.
     pub fn select_users(&mut self, usage: &Usage) {
         let users: Vec<Id> = self.users(usage).into_iter().filter(|id| self.is_seen(*id)).collect();
@@ -45,7 +50,7 @@ impl Document {
         self.select(users.into_iter().filter_map(own).collect::<Vec<_>>());
     }
 
-    /// Within the selection if there is one. Prefabs and locked layers are left alone. Gives the number of objects.
+    /// Within the selection if there is one. Prefabs and locked layers are left alone. Gives the number of objects changed.
     pub fn replace(&mut self, usage: &Usage, with: &str) -> Result<usize, Refusal> {
         let (faces, schemas) = (self.selected_faces().clone(), self.schemas().clone());
         let is_in_scope = |id: Id| match self.selection().is_empty() {
@@ -62,7 +67,12 @@ impl Document {
                     let is_wanted = |(index, face): &(usize, &mut Face)| {
                         face.shown_material() == asset.path && (faces.is_empty() || faces.contains(&(*id, *index)))
                     };
-                    brush.faces.iter_mut().enumerate().filter(is_wanted).for_each(|(_, face)| face.paint(&with.into()));
+                    brush
+                        .faces
+                        .iter_mut()
+                        .enumerate()
+                        .filter(is_wanted)
+                        .for_each(|(_, face)| face.paint(&with.into(), self.role_for(&with.into())));
                 }
                 (Usage::Asset(asset), _) => object.relink(&schemas, &asset.path, &with.into()),
             }

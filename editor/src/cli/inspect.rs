@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use transom_formats::shader::Family;
 
 use clap::Args;
 use glam::DVec3;
 use serde_json::{Value, json};
-use transom_document::import::{LoneAsset, read_map_file};
+use transom_document::import::{LoneAsset, is_skyx_level, read_map_file};
 use transom_formats::map::MapDialect;
 use transom_formats::{AssetKind, Bounds, Model, level, pack, read_file};
 
@@ -50,6 +51,10 @@ impl Inspect {
                     "files": pack.files.keys().collect::<Vec<_>>(),
                 })
             }
+            FileKind::Map if is_skyx_level(&self.file) => {
+                let (document, summary) = setup.import_map(&self.file, &self.file)?;
+                json!({ "dialect": summary.dialect, "objects": count(document.level().objects.values().map(|it| it.kind_name())) })
+            }
             FileKind::Map => {
                 let map = read_map_file(&self.file)?;
                 map.warnings
@@ -81,7 +86,8 @@ impl Inspect {
         }
         print_problems(&report.problems);
         Ok(match asset.kind {
-            AssetKind::Model => self.model(&assets.model(&asset.path))?,
+            AssetKind::Model | AssetKind::ModelFile => self.model(&assets.model_file(&asset.path))?,
+            AssetKind::Shader => json!({ "family": Family::of(&asset.path).map(Family::purpose) }),
             AssetKind::Prefab => {
                 json!({ "objects": count(assets.prefab(&asset.path).objects.values().map(|it| it.kind_name())) })
             }
@@ -90,7 +96,7 @@ impl Inspect {
                 let script = &assets.effect(&asset.path, dialect).script;
                 json!({ "particles": script.pool, "types": script.types.iter().map(|kind| &kind.name).collect::<Vec<_>>() })
             }
-            AssetKind::Material | AssetKind::Texture => {
+            AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
                 let texture = assets.material(&asset.path).texture.clone();
                 json!({ "width": texture.as_ref().map(|it| it.width), "height": texture.as_ref().map(|it| it.height) })
             }
@@ -101,6 +107,9 @@ impl Inspect {
         let mut json = json!({
             "triangles": model.stored_triangles,
             "bones": model.skeleton.bones.len(),
+            "lods": model.lods.len(),
+            "shapes": model.shapes.len(),
+            "hitboxes": model.hitboxes.len(),
             "animations": model.clips.iter().map(|clip| json!({ "name": clip.name, "frames": clip.frames })).collect::<Vec<_>>(),
             "bounds": bounds_json(model.bounds(None)),
         });

@@ -1,5 +1,6 @@
 //! The command line. Its names, flags and JSON keys are a contract; see `docs/command-line.md`.
 
+mod convert;
 mod inspect;
 mod levels;
 mod particles;
@@ -56,6 +57,8 @@ enum Command {
     Simulate(simulate::Simulate),
     /// Run an Aurora script, and report on its particles
     Particles(particles::Particles),
+    /// Write a model as a DSE or a GLB
+    Convert(convert::Convert),
 }
 
 type Outcome = Result<Report, Box<dyn std::error::Error>>;
@@ -127,6 +130,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Play(command)) => command.run(&setup),
         Some(Command::Render(command)) => command.run(&setup),
         Some(Command::Simulate(command)) => command.run(&setup),
+        Some(Command::Convert(command)) => command.run(&setup),
         Some(Command::Particles(command)) => command.run(),
         None => {
             if let Some(path) = arguments.path.as_ref().filter(|path| !path.is_file()) {

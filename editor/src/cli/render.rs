@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use glam::Vec3;
 use serde_json::json;
-use transom_formats::{Bounds, Grid, MAX_COORDINATE, Overlay, write_file};
+use transom_formats::{Bounds, Grid, MAX_COORDINATE, Overlay, Tint, write_file};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{Viewing, World};
+use transom_world::{Quality, Viewing, World};
 
 use super::scene::Loaded;
 use super::{Outcome, Report, print_problems, seconds};
@@ -17,6 +17,17 @@ const MAX_SIDE: u32 = 4096;
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Layer {
     Grid,
+    /// Triggers, and every other face that the game does not draw
+    Triggers,
+    /// The same
+    Nodraw,
+    Hulls,
+    Segments,
+    Lods,
+}
+
+fn quality(text: &str) -> Result<Quality, &'static str> {
+    Quality::ALL.into_iter().find(|quality| quality.name() == text).ok_or("it must be low, medium or high")
 }
 
 #[derive(Args)]
@@ -40,6 +51,9 @@ pub(super) struct Render {
     /// What to draw over the level
     #[arg(long, value_delimiter = ',')]
     overlay: Vec<Layer>,
+    /// low, medium or high (default: low on a software adapter, else high)
+    #[arg(long, value_parser = quality)]
+    quality: Option<Quality>,
     /// Submit everything, whether or not it is in view
     #[arg(long)]
     no_cull: bool,
@@ -67,14 +81,20 @@ impl Render {
     pub fn run(self, setup: &Setup) -> Outcome {
         let scene = Loaded::open(&self.scene, self.clip.as_deref(), setup)?;
         print_problems(&scene.problems(setup));
-        let mut world = scene.world(setup);
+        let (gpu, shows) = (Gpu::headless()?, |layer| self.overlay.contains(&layer));
+        let mut world = scene.world(setup, shows(Layer::Triggers) || shows(Layer::Nodraw));
         world.run_for(self.time);
         let aspect = self.size[0] as f32 / self.size[1] as f32;
-        let frame = world.frame(&Viewing { camera: self.camera(&world, aspect), aspect, culling: !self.no_cull });
-        let overlay =
-            Overlay { grid: self.overlay.contains(&Layer::Grid).then_some(Grid { step: 0.25 }), ..Overlay::default() };
-
-        let gpu = Gpu::headless()?;
+        let quality = self.quality.unwrap_or(gpu.default_quality());
+        let viewing = Viewing { culling: !self.no_cull, quality, ..Viewing::new(self.camera(&world, aspect), aspect) };
+        let frame = world.frame(&viewing);
+        let tints = [(Layer::Segments, Tint::Segments), (Layer::Lods, Tint::Lods)];
+        let tint = tints.into_iter().find(|(layer, _)| shows(*layer)).map_or(Tint::None, |(_, tint)| tint);
+        let mut overlay =
+            Overlay { grid: shows(Layer::Grid).then_some(Grid { step: 0.25 }), tint, ..Overlay::default() };
+        if shows(Layer::Hulls) {
+            world.draw_hulls(&viewing, &mut overlay);
+        }
         let canvas = Canvas::new(&gpu, self.size, true);
         let stats = Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view);
         write_file(&self.output, &canvas.read(&gpu)?.to_png())?;

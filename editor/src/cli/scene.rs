@@ -53,12 +53,12 @@ impl Loaded {
         }
     }
 
-    /// Of a pack, its first level.
-    pub fn world(&self, setup: &Setup) -> World {
+    /// Of a pack, its first level. Only a level still has what the editor alone shows.
+    pub fn world(&self, setup: &Setup, as_edited: bool) -> World {
         match self {
             Self::Level(document) => {
                 let scene = transom_bake::bake(document.level(), document.schemas(), document.assets());
-                World::new(&scene.shipped(), document.assets(), &setup.registry)
+                World::new(&if as_edited { scene } else { scene.shipped() }, document.assets(), &setup.registry)
             }
             Self::Pack(pack) => World::new(&pack.levels[0].1, &pack.assets(), &setup.registry),
         }

@@ -35,7 +35,7 @@ impl Simulate {
 
         let scene = Loaded::open(&self.scene, None, setup)?;
         print_problems(&scene.problems(setup));
-        let mut world = scene.world(setup).into_play(None);
+        let mut world = scene.world(setup, false).into_play(None);
         let inputs = replay.iter().flat_map(Replay::ticks).chain(std::iter::repeat(Input::default()));
         inputs.take(ticks).for_each(|input| world.step(&input));
         Ok(Report::table(json!({

@@ -1,5 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+use transom_bake::Pace;
+use transom_world::Quality;
 
 use egui::{Context, Ui, ViewportCommand};
 use transom_document::tools::Tools;
@@ -55,11 +57,15 @@ pub(super) struct OpenLevel {
     watcher: Option<Watcher>,
 }
 
+pub(super) fn background(home: &Path) -> Pace {
+    Pace::Background { cache: Some(home.join("cache")) }
+}
+
 impl OpenLevel {
-    pub fn new(document: Document, work: WorkFolder, setup: &Setup) -> Self {
+    pub fn new(document: Document, work: WorkFolder, setup: &Setup, home: &Path) -> Self {
         Self {
             panels: Panels::new(&document),
-            session: Session::new(document, &setup.registry),
+            session: Session::new(document, &setup.registry, background(home)),
             work,
             viewpoint: Viewpoint::default(),
             flat_views: FlatViews::default(),
@@ -93,7 +99,7 @@ impl App {
             on_start_screen: true,
             is_quitting: false,
             clipboard: String::new(),
-            level: OpenLevel::new(blank, work, &setup),
+            level: OpenLevel::new(blank, work, &setup, &home),
             title: String::new(),
             setup,
             home,
@@ -116,6 +122,11 @@ impl App {
         &mut self.level.session.document
     }
 
+    pub(super) fn quality(&self) -> Quality {
+        let chosen = Quality::ALL.into_iter().find(|quality| quality.name() == self.preferences.quality);
+        chosen.unwrap_or_else(|| self.graphics.renderer.gpu().default_quality())
+    }
+
     /// Tells the designer of a refusal.
     pub(super) fn report<T>(&mut self, result: Result<T, Refusal>) -> Option<T> {
         result.map_err(|refusal| self.log.error(refusal)).ok()
@@ -135,6 +146,9 @@ impl App {
     pub(super) fn sync(&mut self) {
         let level = &mut self.level;
         let changes = level.session.sync();
+        if level.session.is_baking() {
+            self.context.request_repaint_after(Duration::from_millis(100));
+        }
         let document = &level.session.document;
         level.panels.follow(document, &changes);
         level.thumbnails.forget(&changes.assets);

@@ -16,7 +16,15 @@ const TOOLBAR: &[&[&str]] = &[
     &["Draw brush", "Clip brushes", "Edit vertices", "Paint faces", "Measure", "Place pivot"],
     &["Texture lock", "Local axes", "Snap to grid"],
 ];
-const VIEW_TOOLS: &[&str] = &["Frame selection", "Show grid", "Game view"];
+const VIEW_TOOLS: &[&str] = &[
+    "Frame selection",
+    "Show grid",
+    "Show physics shapes",
+    "Show levels of detail",
+    "Show segments",
+    "Show statistics",
+    "Game view",
+];
 /// How long the status bar shows a message, in seconds.
 const MESSAGE_SECONDS: f32 = 5.0;
 
@@ -187,6 +195,9 @@ fn status(app: &mut App, ui: &mut Ui) {
             (0, faces) => format!("{} selected", counted(faces, "face", "faces")),
             _ => format!("{selected} of {all} selected"),
         });
+        if app.session().is_baking() {
+            ui.label(RichText::new("Baking models…").color(theme::ACCENT));
+        }
         if let hidden @ 1.. = app.document().hidden_count() {
             let button = Button::new(RichText::new(format!("{hidden} hidden")).color(theme::ACCENT)).frame(false);
             if ui.add(button).on_hover_text("Click to show all").clicked() {

@@ -84,7 +84,7 @@ impl App {
             self.preferences.remember(path);
             self.log.info(format!("Opened {}", path.display()));
         }
-        std::mem::replace(&mut self.level, OpenLevel::new(document, work, &self.setup)).work.discard();
+        std::mem::replace(&mut self.level, OpenLevel::new(document, work, &self.setup, &self.home)).work.discard();
         self.on_start_screen = on_start_screen;
         self.viewport.forget_picture();
         self.choose_first_view();
@@ -132,9 +132,27 @@ impl App {
 
     pub(super) fn export_map_to(&mut self, path: &Path) -> Result<(), Refusal> {
         let warning = export::write_map(self.document(), path)?;
-        self.log.info(format!("Exported {}", path.display()));
-        warning.into_iter().for_each(|warning| self.log.error(warning));
+        self.log.info(format!(
+            "Exported {}{}",
+            path.display(),
+            warning.map(|it| format!("; {it}")).unwrap_or_default()
+        ));
         Ok(())
+    }
+
+    pub(super) fn save_model_to(&mut self, model: &AssetPath, path: &Path) -> Result<(), Refusal> {
+        let warning = export::write_model(&self.document().assets().model(model), path)?;
+        self.log.info(format!("Saved {}{}", path.display(), warning.map(|it| format!("; {it}")).unwrap_or_default()));
+        Ok(())
+    }
+
+    /// Like another, or plain.
+    pub(super) fn new_material(&mut self, like: Option<&AssetPath>) -> Result<AssetPath, Refusal> {
+        let path = self.document_mut().new_material(like)?;
+        self.tools.options.material = path.clone();
+        self.show_asset(&path);
+        self.reveal(Panel::Material);
+        Ok(path)
     }
 
     pub(super) fn export_to(&mut self, path: &Path) -> Result<(), Refusal> {

@@ -1,7 +1,7 @@
 use eframe::egui_wgpu::RenderState;
 use egui::TextureId;
 use transom_formats::Overlay;
-use transom_render::{Canvas, Gpu, Renderer};
+use transom_render::{Canvas, Gpu, Renderer, Stats};
 use transom_world::Frame;
 
 /// The runtime's renderer, on the window's own device.
@@ -36,8 +36,8 @@ impl Graphics {
         })
     }
 
-    pub fn draw(&mut self, picture: &mut Picture, frame: &Frame, overlay: &Overlay, pixels_per_point: f32) {
+    pub fn draw(&mut self, picture: &mut Picture, frame: &Frame, overlay: &Overlay, pixels_per_point: f32) -> Stats {
         picture.canvas.target.scale = pixels_per_point;
-        self.renderer.draw(frame, overlay, &picture.canvas.target, &picture.canvas.view);
+        self.renderer.draw(frame, overlay, &picture.canvas.target, &picture.canvas.view)
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Keyboard {
     pub popup_is_open: bool,
     /// The command that the next key is to be bound to.
     pub rebinding: Option<&'static Command>,
+    /// The commands that the last rebinding took the key from.
+    pub robbed: String,
 }
 
 impl Keyboard {
@@ -105,7 +107,7 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
     if let Some(command) = app.keyboard.rebinding.take_if(|_| !stroke.is_modifier()) {
         if stroke.key != Key::Escape {
             let losers = command.rebind(app, Some(stroke.shortcut()));
-            losers.into_iter().for_each(|loser| app.log.info(format!("That key was taken from \"{loser}\"")));
+            app.keyboard.robbed = losers.join(", ");
         }
         return true;
     }

@@ -10,6 +10,7 @@ mod input;
 mod log;
 mod panels;
 mod preferences;
+mod preview;
 mod start;
 mod theme;
 mod thumbnails;

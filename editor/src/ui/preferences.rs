@@ -21,6 +21,8 @@ pub(super) struct Preferences {
     pub recent: Vec<PathBuf>,
     pub show_grid: bool,
     pub antialias: bool,
+    /// The name of one. Anything else leaves it to the adapter.
+    pub quality: String,
     /// Whether clips and particles run while editing.
     pub animate: bool,
     /// By command, where they are not its own.
@@ -36,6 +38,7 @@ impl Default for Preferences {
             recent: Vec::new(),
             show_grid: true,
             antialias: true,
+            quality: String::new(),
             animate: true,
             keys: BTreeMap::new(),
             bookmarks: BTreeMap::new(),

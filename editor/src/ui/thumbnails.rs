@@ -1,13 +1,15 @@
 //! Small pictures of assets and templates, drawn by the runtime when they first come into view.
 
+use super::preview::{self, ball};
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use transom_document::{Document, Placeable};
-use transom_formats::level::{Entity, Kind, Object};
-use transom_formats::{AssetKind, AssetPath, AssetRef, Bounds, Level, Overlay, Texture, Transform};
+use transom_formats::level::Object;
+use transom_formats::{AssetKind, AssetPath, AssetRef, Bounds, Level, Material, Overlay, Texture, material};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Renderer};
 use transom_world::{Registry, Viewing, World};
@@ -15,7 +17,6 @@ use transom_world::{Registry, Viewing, World};
 const SIDE: u32 = 128;
 /// Seconds that particles run before their picture is taken.
 const WARM_UP: f32 = 0.9;
-const BACKDROP: [f64; 3] = [0.27, 0.29, 0.33];
 
 #[derive(Default)]
 pub(super) struct Thumbnails {
@@ -81,20 +82,22 @@ impl Studio<'_> {
     fn asset(&mut self, path: &AssetPath) -> Option<Texture> {
         let assets = self.document.assets();
         match AssetKind::of(path)? {
-            AssetKind::Material | AssetKind::Texture => {
+            AssetKind::Material if path.extension() == material::EXTENSION => {
+                self.portrait(ball(), Some(assets.material(path)))
+            }
+            AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
                 assets.material(path).texture.as_ref().map(|it| it.resized(SIDE, SIDE))
             }
+            AssetKind::Shader | AssetKind::ModelFile => None,
             AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
             AssetKind::Model | AssetKind::Effect(_) | AssetKind::Prefab => {
-                self.portrait(self.document.instantiate(&Placeable::Asset(path.clone())).ok()?)
+                self.portrait(self.document.instantiate(&Placeable::Asset(path.clone())).ok()?, None)
             }
         }
     }
 
-    fn portrait(&mut self, subject: Object) -> Option<Texture> {
-        let sun = Entity::new("sun", Transform { rotation: DVec3::new(-40.0, 200.0, 0.0), ..Transform::default() });
-        let level = Level::from_objects([subject, Object::new("", Kind::Entity(sun.with("shadows", false)))]);
-        let world = self.world(&level);
+    fn portrait(&mut self, subject: Object, material: Option<Arc<Material>>) -> Option<Texture> {
+        let world = self.world(&preview::stage(subject));
         let bounds = world.bounds().or_else(|| {
             let everything =
                 world.frame(&Viewing { culling: false, ..Viewing::new(Camera::new(Vec3::ZERO, 0.0, 0.0), 1.0) });
@@ -104,8 +107,7 @@ impl Studio<'_> {
         // From the front of a model that faces -Z.
         let camera = Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.4, 1.0), 1.0);
         let mut frame = world.frame(&Viewing::new(camera, 1.0));
-        let backdrop = DVec3::from(BACKDROP).as_vec3().powf(2.2);
-        (frame.sky.zenith, frame.sky.horizon, frame.sky.ground) = (backdrop, backdrop, backdrop);
+        preview::dress(&mut frame, material);
         self.develop(&frame, &Overlay::default(), [SIDE; 2])
     }
 

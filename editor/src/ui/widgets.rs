@@ -36,10 +36,11 @@ pub(super) fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
 
 pub(super) fn asset_icon(kind: AssetKind) -> Icon {
     match kind {
-        AssetKind::Model => Icon::Shapes,
+        AssetKind::Model | AssetKind::ModelFile => Icon::Shapes,
+        AssetKind::Shader => Icon::FileCode,
         AssetKind::Effect(_) => Icon::Sparkles,
         AssetKind::Prefab => Icon::Component,
-        AssetKind::Material | AssetKind::Sprite | AssetKind::Texture => Icon::Image,
+        AssetKind::Material | AssetKind::Sprite | AssetKind::Texture | AssetKind::Sky => Icon::Image,
     }
 }
 

@@ -4,6 +4,8 @@
 //! of the files, so [`Assets::refresh`] knows which to reload, and export knows which files a level needs.
 
 mod load;
+mod materials;
+mod models;
 mod roots;
 mod source;
 
@@ -16,18 +18,24 @@ use self::roots::{Answer, Question, Roots};
 pub use self::source::{Folder, Memory, Source, Stamp};
 use crate::aurora::{Dialect, Effect};
 use crate::level::{Brush, Kind, Object};
+use crate::shader::Shader;
 use crate::sprite::Sprite;
-use crate::{AssetPath, FileError, Level, Material, Model, Problem, Texture, model, texture};
+use crate::{AssetPath, CubeMap, FileError, Level, Material, Model, Problem, Texture, model, texture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AssetKind {
+    /// With its setup applied.
     Model,
-    /// An image, a SkyXEngine `.mtl`, or a bare name that leads to one.
+    /// A model as its own file has it.
+    ModelFile,
+    /// A `.material`, an image, a SkyXEngine `.mtl`, or a bare name that leads to one.
     Material,
     Effect(Dialect),
     Sprite,
     Texture,
     Prefab,
+    Shader,
+    Sky,
 }
 
 impl AssetKind {
@@ -36,6 +44,8 @@ impl AssetKind {
         match path.extension().as_str() {
             "aur" => Some(Self::Effect(Dialect::Spirit)),
             "spr" => Some(Self::Sprite),
+            crate::material::EXTENSION => Some(Self::Material),
+            crate::shader::EXTENSION => Some(Self::Shader),
             crate::level::PREFAB_EXTENSION => Some(Self::Prefab),
             "mtl" if path.as_str().to_lowercase().split('/').any(|part| part == "materials") => Some(Self::Material),
             extension if model::EXTENSIONS.contains(&extension) => Some(Self::Model),
@@ -51,7 +61,9 @@ impl AssetKind {
 
     pub fn noun(self) -> &'static str {
         match self {
-            Self::Model => "model",
+            Self::Model | Self::ModelFile => "model",
+            Self::Shader => "shader",
+            Self::Sky => "sky",
             Self::Material => "material",
             Self::Effect(_) => "script",
             Self::Sprite => "sprite",
@@ -81,6 +93,8 @@ enum Decoded {
     Sprite(Arc<Sprite>),
     Texture(Arc<Texture>),
     Prefab(Level),
+    Shader(Arc<Shader>),
+    Sky(Arc<CubeMap>),
 }
 
 /// How loading an asset went, with all that it links to.
@@ -137,9 +151,23 @@ impl Assets {
     }
 
     pub fn model(&self, path: &AssetPath) -> Arc<Model> {
-        match &self.report(&AssetRef::new(AssetKind::Model, path)).value {
-            Some(Decoded::Model(model)) => model.clone(),
-            _ => Model::placeholder(),
+        self.report(&AssetRef::new(AssetKind::Model, path)).model().unwrap_or_else(Model::placeholder)
+    }
+
+    /// Without its setup.
+    pub fn model_file(&self, path: &AssetPath) -> Arc<Model> {
+        self.report(&AssetRef::new(AssetKind::ModelFile, path)).model().unwrap_or_else(Model::placeholder)
+    }
+
+    pub fn texture(&self, path: &AssetPath) -> Arc<Texture> {
+        self.report(&AssetRef::new(AssetKind::Texture, path)).texture()
+    }
+
+    pub fn sky(&self, path: &AssetPath) -> Option<Arc<CubeMap>> {
+        if let Some(Decoded::Sky(sky)) = &self.report(&AssetRef::new(AssetKind::Sky, path)).value {
+            Some(sky.clone())
+        } else {
+            None
         }
     }
 

@@ -6,7 +6,7 @@ use glam::Vec4;
 
 use super::{Animation, Dse};
 use crate::model::{Bone, Channel, Clip, Interpolation, Joint, MAX_VERTICES, Part, Skeleton, Target};
-use crate::{Material, Model, ReadError};
+use crate::{Collider, Material, Model, ReadError};
 
 /// What exporters mean when they write an animation with no name and no rate.
 const RAW_FRAME_RATE: i32 = 30;
@@ -18,9 +18,10 @@ impl Dse {
         file_stem: &str,
         mut material: impl FnMut(&str) -> Arc<Material>,
     ) -> Result<Model, ReadError> {
-        let parts = self.lods.into_iter().next().unwrap_or_default();
+        let mut lods = self.lods.into_iter();
+        let (parts, lods): (_, Vec<_>) = (lods.next().unwrap_or_default(), lods.collect());
         let mut used = vec![false; self.skins.first().map_or(0, Vec::len)];
-        for part in &parts {
+        for part in parts.iter().chain(lods.iter().flatten()) {
             used.get_mut(part.material).into_iter().for_each(|used| *used = true);
         }
         let skins = self.skins.iter().map(|skin| {
@@ -34,19 +35,27 @@ impl Dse {
         });
 
         let mut skeleton = Skeleton::new(self.bones)?;
-        let binds = skeleton.globals(None).into_iter().enumerate();
+        let binds = skeleton.rest().into_iter().enumerate();
         skeleton.joints = binds.map(|(bone, bind)| Joint { bone, inverse_bind: bind.inverse() }).collect();
         let mut model = Model {
             stored_triangles: parts.iter().map(|part| part.mesh.triangle_count()).sum(),
             skins: skins.collect(),
             clips: self.animations.into_iter().map(|animation| animation.into_clip(file_stem)).collect(),
+            material_names: self.skins.first().cloned().unwrap_or_default(),
+            shapes: self.hulls.into_iter().map(Collider::hull).collect(),
+            hitboxes: self.hitboxes,
             parts,
+            lods,
             skeleton,
             ..Model::default()
         };
         if model.skeleton.bones.is_empty() {
             // Skinned vertices with no bones to follow simply stay where they are.
-            model.parts.iter_mut().for_each(|part| Arc::make_mut(&mut part.mesh).influences.clear());
+            model
+                .parts
+                .iter_mut()
+                .chain(model.lods.iter_mut().flatten())
+                .for_each(|part| Arc::make_mut(&mut part.mesh).influences.clear());
         }
         model.checked()
     }
@@ -83,6 +92,8 @@ impl Animation {
             frame_rate,
             looped: self.looped,
             name: self.name,
+            activity: self.activity,
+            weight: self.weight,
         }
     }
 }
@@ -104,7 +115,9 @@ impl Model {
             }
         }
         if with_mesh && !other.parts.is_empty() {
-            self.include_meshes(other, &places)?;
+            let parts = self.adopt_parts(other)?;
+            self.parts.extend(parts);
+            self.stored_triangles += other.stored_triangles;
         }
         self.checked()
     }
@@ -134,7 +147,9 @@ impl Model {
         Ok(places)
     }
 
-    fn include_meshes(&mut self, other: &Model, places: &[usize]) -> Result<(), ReadError> {
+    /// Another's parts, made to follow this one's skeleton and to use materials of this one's.
+    pub(crate) fn adopt_parts(&mut self, other: &Model) -> Result<Vec<Part>, ReadError> {
+        let places = self.unite_bones(&other.skeleton.bones)?;
         let first_joint = self.skeleton.joints.len();
         self.skeleton
             .joints
@@ -144,20 +159,14 @@ impl Model {
         if self.skeleton.joints.len() > usize::from(u16::MAX) || vertices > MAX_VERTICES {
             return Err(ReadError::new("the included files add up to too many bones or vertices"));
         }
-        if self.skins.is_empty() {
-            self.skins.push(Vec::new());
-        }
-        let first_material = self.skins[0].len();
-        for (index, skin) in self.skins.iter_mut().enumerate() {
-            skin.extend(other.skins.get(index).unwrap_or(&other.skins[0]).iter().cloned());
-        }
-        for Part { mut mesh, material } in other.parts.iter().cloned() {
-            for influence in &mut Arc::make_mut(&mut mesh).influences {
-                influence.joints = influence.joints.map(|joint| joint + first_joint as u16);
+        let first_material = self.add_materials_of(other);
+        let adopt = |Part { mut mesh, material }| {
+            if mesh.is_skinned() {
+                let influences = &mut Arc::make_mut(&mut mesh).influences;
+                influences.iter_mut().for_each(|it| it.joints = it.joints.map(|joint| joint + first_joint as u16));
             }
-            self.parts.push(Part { mesh, material: first_material + material });
-        }
-        self.stored_triangles += other.stored_triangles;
-        Ok(())
+            Part { mesh, material: first_material + material }
+        };
+        Ok(other.parts.iter().cloned().map(adopt).collect())
     }
 }

@@ -4,6 +4,7 @@
 //! A [`Dse`] is already in Transom's axes: the reader and the writer mirror Z at the border.
 
 mod assemble;
+mod convert;
 mod read;
 mod write;
 
@@ -12,7 +13,7 @@ use glam::{Quat, Vec3};
 pub use read::read;
 pub use write::{WriteError, write};
 
-use crate::model::{Bone, LocalPose, Part};
+use crate::model::{Bone, Hitbox, LocalPose, Part};
 
 const MAGIC: &[u8; 8] = b"DSmodel\0";
 const VERSION: u32 = 7;
@@ -38,6 +39,9 @@ pub struct Dse {
     pub bones: Vec<Bone>,
     pub animations: Vec<Animation>,
     pub dependencies: Vec<Dependency>,
+    /// The points of each convex shape that it collides as.
+    pub hulls: Vec<Vec<Vec3>>,
+    pub hitboxes: Vec<Hitbox>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +49,9 @@ pub struct Animation {
     pub name: String,
     pub looped: bool,
     pub frames_per_second: i32,
+    /// Empty for none.
+    pub activity: String,
+    pub weight: u32,
     /// For each frame, the pose of every bone.
     pub frames: Vec<Vec<LocalPose>>,
 }
@@ -57,11 +64,16 @@ pub struct Dependency {
     pub with_mesh: bool,
 }
 
-fn mirror(vector: Vec3) -> Vec3 {
+pub fn mirror(vector: Vec3) -> Vec3 {
     Vec3::new(vector.x, vector.y, -vector.z)
 }
 
 /// Conjugating and mirroring Z together come to this, in both directions.
-fn mirror_rotation(rotation: Quat) -> Quat {
+pub fn mirror_rotation(rotation: Quat) -> Quat {
     Quat::from_xyzw(rotation.x, rotation.y, -rotation.z, rotation.w)
+}
+
+/// A turn about X or Y goes the other way in a mirror across Z.
+fn mirror_angles(angles: Vec3) -> Vec3 {
+    -mirror(angles)
 }

@@ -1,9 +1,11 @@
 use glam::{Vec2, Vec3};
 
-use super::{Animation, Dependency, Dse, MAGIC, NAME_BYTES, POSE_BYTES, VERSION, flag, mirror, mirror_rotation};
-use crate::ReadError;
+use super::{
+    Animation, Dependency, Dse, MAGIC, NAME_BYTES, POSE_BYTES, VERSION, flag, mirror, mirror_angles, mirror_rotation,
+};
 use crate::bytes::Reader;
-use crate::model::{Bone, Influence, LocalPose, Mesh, Part, Vertex, unroll_strip};
+use crate::model::{Bone, Hitbox, Influence, LocalPose, Mesh, Part, Vertex, unroll_strip};
+use crate::{Bounds, ReadError};
 
 type Result<T> = std::result::Result<T, ReadError>;
 
@@ -90,19 +92,23 @@ pub fn read(bytes: &[u8]) -> Result<Dse> {
         Layout { skinned: !is_static, tangents: flags & flag::TANGENTS != 0, strips: is_static && second.strips };
     let names = materials.list(&file, NAME_BYTES, "materials", |reader| name(reader, NAME_BYTES))?;
     let bones = second.bones.list(&file, POSE_BYTES + NAME_BYTES, "bones", read_bone)?;
+    let activities = second.activities.list(&file, NAME_BYTES, "activities", |reader| name(reader, NAME_BYTES))?;
     let dse = Dse {
         skins: names.chunks(material_count.max(1) as usize).map(<[String]>::to_vec).collect(),
         lods: lods.list(&file, 4, "levels of detail", |reader| read_lod(reader, layout))?,
-        animations: animations.list(&file, 49, "animations", |reader| read_animation(reader, flags, bones.len()))?,
+        animations: animations
+            .list(&file, 49, "animations", |reader| read_animation(reader, flags, bones.len(), &activities))?,
+        hitboxes: second.hitboxes.list(&file, 112, "hitboxes", read_hitbox)?,
+        hulls: if second.physics == 0 {
+            Vec::new()
+        } else {
+            read_physics(file.seek(second.physics, "physics")?, bytes.len())?
+        },
         dependencies: if is_static { Vec::new() } else { read_dependencies(second.dependencies, &file, flags)? },
         bones,
     };
     second.controllers.skip(&file, 340, "controllers")?;
-    second.activities.skip(&file, NAME_BYTES, "activities")?;
-    second.hitboxes.skip(&file, 112, "hitboxes")?;
-    if second.physics != 0 {
-        skip_physics(file.seek(second.physics, "physics")?)?;
-    }
+
     Ok(dse)
 }
 
@@ -189,17 +195,18 @@ fn read_bone(reader: &mut Reader) -> Result<Bone> {
     Ok(Bone { name: name(reader, NAME_BYTES)?, parent: usize::try_from(parent).ok(), rest })
 }
 
-fn read_animation(reader: &mut Reader, flags: u32, bones: usize) -> Result<Animation> {
+fn read_animation(reader: &mut Reader, flags: u32, bones: usize, activities: &[String]) -> Result<Animation> {
     let name = name(reader, NAME_BYTES)?;
     let looped = reader.array::<4>()?[0] != 0;
-    let (frames_per_second, _activity, frame_count) = (reader.i32()?, reader.u32()?, reader.u32()?);
-    let _weight = reader.take(if flags & flag::LONG_ANIMATION_HEADERS != 0 { 4 } else { 1 })?;
+    let (frames_per_second, activity, frame_count) = (reader.i32()?, reader.u32()?, reader.u32()?);
+    let weight = if flags & flag::LONG_ANIMATION_HEADERS != 0 { reader.u32()? } else { reader.u8()?.into() };
+    let activity = activities.get((activity as usize).wrapping_sub(1)).cloned().unwrap_or_default();
     // Without bones there is nothing to animate, and nothing would bound the count.
     let frame_count = if bones == 0 { 0 } else { frame_count };
     let frames = reader.list(frame_count.into(), bones * POSE_BYTES, "animation frames", |reader| {
         (0..bones).map(|_| Ok(read_pose(reader)?.1)).collect()
     })?;
-    Ok(Animation { name, looped, frames_per_second, frames })
+    Ok(Animation { name, looped, frames_per_second, activity, weight, frames })
 }
 
 fn read_dependencies(block: Block, file: &Reader, flags: u32) -> Result<Vec<Dependency>> {
@@ -216,18 +223,41 @@ fn read_dependencies(block: Block, file: &Reader, flags: u32) -> Result<Vec<Depe
     })
 }
 
-fn skip_physics(mut reader: Reader) -> Result<()> {
-    const HULL: u32 = 4;
+/// Boxes and spheres become hulls. The engine passes over cylinders and capsules, and so does this.
+fn read_physics(mut reader: Reader, mut budget: usize) -> Result<Vec<Vec<Vec3>>> {
     let _mass = reader.f32()?;
     let shapes = Block::at(reader.u32()?.into(), &mut reader)?;
-    let skip_shape = |reader: &mut Reader| {
-        let (kind, _fields, points) = (reader.u32()?, reader.take(108)?, reader.u64()?);
-        if kind == HULL && points != 0 {
-            let mut hull = reader.seek(points, "collision hull")?;
-            let count = hull.u32()?;
-            hull.fits(count.into(), 12, "hull points")?;
-        }
-        Ok(())
+    let read_shape = |reader: &mut Reader| {
+        let (kind, size, position, rotation) =
+            (reader.u32()?, reader.vec3()?, mirror(reader.vec3()?), mirror_rotation(reader.quat()?));
+        let (_names, offset) = (reader.take(68)?, reader.u64()?);
+        let lattice = (0..27).map(|at| Vec3::new((at % 3) as f32, (at / 3 % 3) as f32, (at / 9) as f32) - 1.0);
+        let points: Vec<Vec3> = match kind {
+            0 => Bounds { min: -size, max: size }.corners().to_vec(),
+            3 => lattice.filter_map(Vec3::try_normalize).map(|direction| direction * size.x).collect(),
+            4 if offset != 0 => {
+                let mut hull = reader.seek(offset, "collision hull")?;
+                let count = hull.u32()?;
+                // Shapes may share their points, so the file's size is what bounds them all.
+                budget = budget
+                    .checked_sub(count as usize)
+                    .ok_or_else(|| hull.error("the hulls are larger than the file: is it cut off?"))?;
+                hull.list(count.into(), 12, "hull points", |it| it.vec3().map(mirror))?
+            }
+            _ => Vec::new(),
+        };
+        let rotation = glam::Quat::from_vec4(glam::Vec4::from(rotation).normalize_or(glam::Vec4::W));
+        Ok(points.into_iter().map(|point| position + rotation * point).collect::<Vec<_>>())
     };
-    shapes.list(&reader, 120, "collision shapes", skip_shape).map(drop)
+    let mut hulls = shapes.list(&reader, 120, "collision shapes", read_shape)?;
+    hulls.retain(|points| !points.is_empty());
+    Ok(hulls)
+}
+
+fn read_hitbox(reader: &mut Reader) -> Result<Hitbox> {
+    let (kind, body_part, size) = (reader.u32()?, reader.u32()?, reader.vec3()?);
+    let (center, angles, _bone_name) =
+        (mirror(reader.vec3()?), mirror_angles(reader.vec3()?), reader.take(NAME_BYTES)?);
+    let bone = usize::try_from(reader.i32()?).ok();
+    Ok(Hitbox { kind, body_part, size, center, angles, bone, name: name(reader, NAME_BYTES)? })
 }

@@ -1,5 +1,7 @@
-use super::{Dse, MAGIC, NAME_BYTES, VERSION, flag, mirror, mirror_rotation};
+use super::{Dse, MAGIC, NAME_BYTES, VERSION, flag, mirror, mirror_angles, mirror_rotation};
 use crate::model::{Influence, LocalPose, Part};
+use glam::Vec3;
+use std::collections::BTreeSet;
 
 /// Why a model has no DSE form.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -8,6 +10,8 @@ pub enum WriteError {
     Name(String),
     #[error("a DSE model has at most 256 bones")]
     TooManyBones,
+    #[error("the clip \"{0}\" is too long to store frame by frame")]
+    TooLong(String),
 }
 
 const FIRST_HEADER_BYTES: usize = 88;
@@ -39,15 +43,20 @@ pub fn write(dse: &Dse) -> Result<Vec<u8>, WriteError> {
         out.name(&bone.name, NAME_BYTES)?;
     }
 
+    let activities: BTreeSet<&str> =
+        dse.animations.iter().map(|it| it.activity.as_str()).filter(|it| !it.is_empty()).collect();
+    out.begin_block(FIRST_HEADER_BYTES + 48, activities.len());
+    activities.iter().try_for_each(|name| out.name(name, NAME_BYTES))?;
+
     out.begin_block(64, dse.animations.len());
     for animation in &dse.animations {
         out.name(&animation.name, NAME_BYTES)?;
         out.integers(&[
             animation.looped.into(),
             animation.frames_per_second as u32,
-            0,
+            activities.iter().position(|it| *it == animation.activity).map_or(0, |index| index as u32 + 1),
             animation.frames.len() as u32,
-            1,
+            animation.weight,
         ]);
         for frame in &animation.frames {
             for (index, (pose, bone)) in frame.iter().zip(&dse.bones).enumerate() {
@@ -62,6 +71,8 @@ pub fn write(dse: &Dse) -> Result<Vec<u8>, WriteError> {
         out.0.extend([0; 76]);
         out.name(&dependency.path, 128)?;
     }
+    out.hitboxes(dse)?;
+    out.hulls(&dse.hulls);
     Ok(out.0)
 }
 
@@ -101,6 +112,46 @@ impl Writer {
         self.integers(&[index as u32, parent.map_or(u32::MAX, |parent| parent as u32)]);
         self.floats(&mirror_rotation(pose.rotation).to_array());
         self.floats(&mirror(pose.translation).to_array());
+    }
+
+    /// Counts here have no padding after them.
+    fn hitboxes(&mut self, dse: &Dse) -> Result<(), WriteError> {
+        if !dse.hitboxes.is_empty() {
+            self.set(FIRST_HEADER_BYTES + 76, &(dse.hitboxes.len() as u32).to_le_bytes());
+            self.set(FIRST_HEADER_BYTES + 80, &(self.0.len() as u64).to_le_bytes());
+        }
+        for hitbox in &dse.hitboxes {
+            self.integers(&[hitbox.kind, hitbox.body_part]);
+            self.floats(
+                [hitbox.size, mirror(hitbox.center), mirror_angles(hitbox.angles)]
+                    .map(|it| it.to_array())
+                    .as_flattened(),
+            );
+            self.name(hitbox.bone.and_then(|bone| dse.bones.get(bone)).map_or("", |bone| &bone.name), NAME_BYTES)?;
+            self.integers(&[hitbox.bone.map_or(u32::MAX, |bone| bone as u32)]);
+            self.name(&hitbox.name, NAME_BYTES)?;
+        }
+        Ok(())
+    }
+
+    fn hulls(&mut self, hulls: &[Vec<Vec3>]) {
+        if hulls.is_empty() {
+            return;
+        }
+        let mut offsets = Vec::new();
+        for points in hulls {
+            offsets.push(self.0.len() as u64);
+            self.integers(&[points.len() as u32]);
+            points.iter().for_each(|point| self.floats(&mirror(*point).to_array()));
+        }
+        self.set(FIRST_HEADER_BYTES + 64, &(self.0.len() as u64).to_le_bytes());
+        self.integers(&[0, hulls.len() as u32]);
+        self.0.extend((self.0.len() as u64 + 8).to_le_bytes());
+        for offset in offsets {
+            self.integers(&[4]);
+            self.floats(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
+            self.0.extend([[0; 32].as_slice(), &[0xff; 4], &[0; 32], &offset.to_le_bytes()].concat());
+        }
     }
 
     fn subset(&mut self, Part { mesh, material }: &Part, skinned: bool) -> Result<(), WriteError> {

@@ -40,6 +40,8 @@ pub(super) fn read(data: &Data, animation: &Animation, index: usize) -> Result<C
         frames: ((duration * FRAME_RATE).round() as u32).saturating_add(1),
         frame_rate: FRAME_RATE,
         direction: 1.0,
+        activity: String::new(),
+        weight: 1,
         channels,
     })
 }

@@ -23,10 +23,27 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
     let mut materials = Vec::new();
     for source in &data.root.materials {
         let pbr = &source.pbr_metallic_roughness;
-        let image = pbr.base_color_texture.as_ref().map(|info| data.get(info.index)).transpose()?.map(|it| it.source);
+        let maps = [
+            pbr.base_color_texture.as_ref().map(|it| it.index),
+            source.normal_texture.as_ref().map(|it| it.index),
+            pbr.metallic_roughness_texture.as_ref().map(|it| it.index),
+            source.emissive_texture.as_ref().map(|it| it.index),
+        ];
+        let mut map = |which: usize| -> Result<_, ReadError> {
+            let image = maps[which].map(|index| data.get(index)).transpose()?.map(|it| it.source);
+            Ok(image.map(|it| images.entry(it.value()).or_insert_with(|| texture(data, it, links)).clone()))
+        };
         let material = Material {
             color: Vec4::from(pbr.base_color_factor.0),
-            texture: image.map(|it| images.entry(it.value()).or_insert_with(|| texture(data, it, links)).clone()),
+            texture: map(0)?,
+            normal_map: map(1)?,
+            normal_strength: source.normal_texture.as_ref().map_or(1.0, |it| it.scale),
+            surface_map: map(2)?,
+            roughness: pbr.roughness_factor.0,
+            metal: pbr.metallic_factor.0,
+            glow_map: map(3)?,
+            glow: source.emissive_factor.0.into(),
+            shader: None,
             opacity: match valid(&source.alpha_mode, "alpha mode")? {
                 AlphaMode::Opaque => Opacity::Opaque,
                 AlphaMode::Mask => Opacity::Cutout(source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),

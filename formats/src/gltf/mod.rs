@@ -6,6 +6,7 @@
 mod animation;
 mod data;
 mod material;
+mod write;
 
 use std::collections::HashSet;
 
@@ -16,6 +17,7 @@ use gltf::json::{Index, Node, Skin};
 
 use self::data::{Data, valid};
 use self::material::UvSource;
+pub use self::write::write;
 use crate::model::{Bone, Influence, Joint, Links, LocalPose, Mesh, Part, Skeleton, Vertex, unroll_strip};
 use crate::{Model, ReadError};
 
@@ -38,10 +40,11 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model> {
             .map(|(i, it)| animation::read(&data, it, i))
             .collect::<Result<_>>()?,
         skins: vec![materials],
+        material_names: data.root.materials.iter().map(|material| material.name.clone().unwrap_or_default()).collect(),
         ..Model::default()
     };
 
-    let rest = model.skeleton.globals(None);
+    let rest = model.skeleton.rest();
     let mut counted = HashSet::new();
     for index in shown_nodes(&data, &model.skeleton)? {
         let node = &data.root.nodes[index];

@@ -117,9 +117,8 @@ impl Face {
         Self { points, material: material.clone(), role: Role::guess(material.as_str()), u, v, unknown: Unknown::new() }
     }
 
-    /// Takes the role that the material's name suggests, too.
-    pub fn paint(&mut self, material: &AssetPath) {
-        (self.material, self.role) = (material.clone(), Role::guess(material.as_str()));
+    pub fn paint(&mut self, material: &AssetPath, role: Role) {
+        (self.material, self.role) = (material.clone(), role);
     }
 
     /// The same plane facing the other way, with its texture unmirrored from there.

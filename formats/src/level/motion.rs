@@ -66,7 +66,7 @@ impl Motion {
         if affine == DAffine3::IDENTITY {
             return object;
         }
-        let has_scale = !matches!(object.kind, Kind::Entity(_));
+
         match &mut object.kind {
             Kind::Brush(brush) => move_brush(brush, &affine, texture_lock),
             Kind::Mesh(sheet) => move_sheet(sheet, &affine),
@@ -80,7 +80,7 @@ impl Motion {
                     transform
                         .set_orientation(DQuat::from_axis_angle(axis, degrees.to_radians()) * transform.orientation());
                 }
-                Self::Scale { frame, factors, .. } => scale_transform(transform, frame, factors, has_scale),
+                Self::Scale { frame, factors, .. } => scale_transform(transform, frame, factors),
             }
         }
         object
@@ -91,7 +91,7 @@ fn along(frame: DQuat, factors: DVec3) -> DMat3 {
     DMat3::from_quat(frame) * DMat3::from_diagonal(factors) * DMat3::from_quat(frame.inverse())
 }
 
-fn scale_transform(transform: &mut Transform, frame: DQuat, factors: DVec3, has_scale: bool) {
+fn scale_transform(transform: &mut Transform, frame: DQuat, factors: DVec3) {
     // A transform cannot shear, so each of its axes takes the factor of the nearest one.
     let nearest = DVec3::AXES.map(|axis| (frame.inverse() * transform.orientation() * axis).abs().max_position());
     // A mirror image is the original flipped left for right, and then turned.
@@ -101,9 +101,7 @@ fn scale_transform(transform: &mut Transform, frame: DQuat, factors: DVec3, has_
             along(frame, factors.signum()) * DMat3::from_quat(transform.orientation()) * DMat3::from_diagonal(flip);
         transform.set_orientation(DQuat::from_mat3(&turned));
     }
-    if has_scale {
-        transform.scale = tidy(transform.scale * flip * DVec3::from(nearest.map(|axis| factors[axis].abs())));
-    }
+    transform.scale = tidy(transform.scale * flip * DVec3::from(nearest.map(|axis| factors[axis].abs())));
 }
 
 fn move_brush(brush: &mut Brush, affine: &DAffine3, texture_lock: bool) {

@@ -146,6 +146,7 @@ impl Object {
             Kind::Mesh(_) => "Mesh",
             Kind::Model(placement) => placement.model.stem(),
             Kind::Entity(entity) => schemas.class(&entity.class).map_or(&entity.class, |class| &class.label),
+            Kind::Group(Group { editing: Some(instance), .. }) => instance.prefab.stem(),
             Kind::Group(group) => {
                 if group.layer {
                     "Layer"

@@ -12,6 +12,8 @@ pub const WORLD: &str = "worldspawn";
 pub const START_HEIGHT: &str = "map_start_height";
 /// Marks an entity that the import added, and that an export therefore leaves out.
 pub const ADDED: &str = "added_by_import";
+/// The property that holds all the keys of an entity that the import turned into one of Transom's classes.
+pub const IMPORTED: &str = "imported";
 /// The field of a face that holds Quake 2's contents, flags and value.
 pub const FLAGS: &str = "flags";
 pub const DETAIL_BIT: i64 = 0x800_0000;
@@ -66,7 +68,7 @@ fn facing() -> DQuat {
 }
 
 /// The rotation that the keys `angles` and `angle` give.
-fn rotation_of(properties: &Properties) -> DVec3 {
+pub fn rotation_of(properties: &Properties) -> DVec3 {
     let text = |key: &str| properties.get(key).and_then(Value::as_str);
     let yaw = text("angle").and_then(numbers).map(|[angle]| match angle {
         -1.0 => [-90.0, 0.0, 0.0],
@@ -117,6 +119,16 @@ pub fn entity(source: &MapEntity, left_out: &[&str], warnings: &mut Vec<ReadErro
 
 /// An entity with brushes has no origin of its own, since those are in world coordinates.
 pub fn of_entity(entity: &Entity, name: &str, is_point: bool, settings: &Properties) -> MapEntity {
+    if let Some(imported) = entity.properties.get(IMPORTED).and_then(Value::as_object) {
+        let mut properties: Properties = imported.clone().into_iter().filter(|(key, _)| key != IMPORTED).collect();
+        let class = properties.remove("classname");
+        let transform = Transform { rotation: rotation_of(&properties), ..entity.transform };
+        let original = Entity {
+            properties,
+            ..Entity::new(class.as_ref().and_then(Value::as_str).unwrap_or(&entity.class), transform)
+        };
+        return of_entity(&original, name, is_point, settings);
+    }
     let (mut properties, is_start) = (entity.properties.clone(), entity.class == "player_start");
     let spaced = |numbers: DVec3| Value::from((numbers + 0.0).to_array().map(|number| number.to_string()).join(" "));
     if !name.is_empty() {

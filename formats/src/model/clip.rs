@@ -14,8 +14,12 @@ pub struct Clip {
     pub frames: u32,
     /// Positive.
     pub frame_rate: f32,
-    /// 1 plays it forward, -1 backward, and 0 holds its first frame.
+    /// Its speed: 1 plays it forward, -1 backward, and 0 holds its first frame.
     pub direction: f32,
+    /// The group of clips that it is picked from at random; empty for none.
+    pub activity: String,
+    /// Its share of those picks.
+    pub weight: u32,
     pub channels: Vec<Channel>,
 }
 
@@ -52,11 +56,16 @@ impl Clip {
         (if self.direction < 0.0 { duration - played } else { played }) as f32
     }
 
-    pub fn is_moving_after(&self, seconds: f64) -> bool {
-        self.direction != 0.0 && self.frames > 1 && (self.looped || seconds < f64::from(self.duration))
+    /// How many seconds it takes to play once.
+    pub fn length(&self) -> f64 {
+        f64::from(self.duration / self.direction.abs())
     }
 
-    pub(super) fn sample(&self, time: f32, locals: &mut [LocalPose]) {
+    pub fn is_moving_after(&self, seconds: f64) -> bool {
+        self.direction != 0.0 && self.frames > 1 && (self.looped || seconds < self.length())
+    }
+
+    pub(crate) fn sample(&self, time: f32, locals: &mut [LocalPose]) {
         for channel in &self.channels {
             let (value, local) = (channel.sample(time), &mut locals[channel.bone]);
             match channel.target {

@@ -104,6 +104,20 @@ impl Mesh {
         })
     }
 
+    /// Some of its triangles, with only the vertices that they use. None if an index is out of range.
+    pub fn subset(&self, indices: &[u32]) -> Option<Self> {
+        let (mut subset, mut places) = (Self::default(), std::collections::HashMap::new());
+        for &index in indices.as_chunks::<3>().0.as_flattened() {
+            let vertex = *self.vertices.get(index as usize)?;
+            subset.indices.push(*places.entry(index).or_insert_with(|| {
+                subset.vertices.push(vertex);
+                subset.influences.extend(self.influences.get(index as usize));
+                subset.vertices.len() as u32 - 1
+            }));
+        }
+        Some(subset)
+    }
+
     pub fn flip_winding(&mut self) {
         self.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
     }

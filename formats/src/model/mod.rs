@@ -1,19 +1,23 @@
 //! A model in Transom's axes, whatever file it came from.
 
+mod baked;
 mod clip;
 mod mesh;
+pub mod setup;
 mod skeleton;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
+pub use baked::{BakedLod, BakedModel, Subset};
 pub use clip::{Channel, Clip, Interpolation, Target};
-pub(crate) use mesh::unroll_strip;
 pub use mesh::{Influence, Mesh, Vertex};
-pub use skeleton::{Bone, Joint, LocalPose, Skeleton};
+pub(crate) use mesh::{is_sane, unroll_strip};
+pub use setup::Setup;
+pub use skeleton::{Bone, Hitbox, Joint, LocalPose, Skeleton};
 
-use crate::{Bounds, Material, ReadError, Texture};
+use crate::{Bounds, Collider, Material, ReadError, Texture};
 
 pub const EXTENSIONS: [&str; 4] = ["dse", "glb", "gltf", "obj"];
 /// A file can name one mesh many times over, so its size alone does not bound this.
@@ -37,8 +41,16 @@ pub struct Part {
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub parts: Vec<Part>,
+    /// What takes the place of `parts` from further and further away.
+    pub lods: Vec<Vec<Part>>,
     /// Alternative sets of materials, all of one length.
     pub skins: Vec<Vec<Arc<Material>>>,
+    /// One for each material of a skin.
+    pub material_names: Vec<String>,
+    /// What it collides as, if that is not left to baking or to its triangles.
+    pub shapes: Vec<Collider>,
+    pub hitboxes: Vec<Hitbox>,
+    pub setup: Arc<Setup>,
     pub skeleton: Skeleton,
     pub clips: Vec<Clip>,
     /// As the file stores them: a mesh that it shows twice counts once.
@@ -73,9 +85,39 @@ impl Model {
         &self.skins.get(skin as usize).unwrap_or(&self.skins[0])[part.material]
     }
 
+    /// By its name or, failing that, the first of an activity of that name.
     pub fn find_clip(&self, name: &str) -> Option<usize> {
         let exact = self.clips.iter().position(|clip| clip.name == name);
-        exact.or_else(|| self.clips.iter().position(|clip| clip.name.to_lowercase() == name.to_lowercase()))
+        let folded = || self.clips.iter().position(|clip| clip.name.to_lowercase() == name.to_lowercase());
+        exact.or_else(folded).or_else(|| self.activity(name).next())
+    }
+
+    /// The clips of an activity.
+    pub fn activity(&self, name: &str) -> impl Iterator<Item = usize> + Clone {
+        (0..self.clips.len())
+            .filter(move |clip| !name.is_empty() && self.clips[*clip].activity.eq_ignore_ascii_case(name))
+    }
+
+    pub fn is_skinned(&self) -> bool {
+        self.parts.iter().any(|part| part.mesh.is_skinned())
+    }
+
+    /// 0 is the model itself.
+    pub fn lod(&self, level: usize) -> Option<&Vec<Part>> {
+        level.checked_sub(1).map_or(Some(&self.parts), |lower| self.lods.get(lower))
+    }
+
+    /// Takes on another's materials, and gives the index of the first.
+    pub(crate) fn add_materials_of(&mut self, other: &Self) -> usize {
+        if self.skins.is_empty() {
+            self.skins.push(Vec::new());
+        }
+        let first = self.skins[0].len();
+        for (index, skin) in self.skins.iter_mut().enumerate() {
+            skin.extend(other.skins.get(index).or(other.skins.first()).into_iter().flatten().cloned());
+        }
+        self.material_names.extend(other.material_names.iter().cloned());
+        first
     }
 
     /// The skinning matrices after a clip has played for `seconds`, or of the rest pose. Empty for a static model.
@@ -134,8 +176,16 @@ impl Model {
     }
 
     /// Establishes what the methods above and the renderer rely on. Every reader's result goes through it.
-    pub(crate) fn checked(self) -> Result<Self, ReadError> {
-        for part in &self.parts {
+    pub(crate) fn checked(mut self) -> Result<Self, ReadError> {
+        self.bounds = OnceLock::new();
+        self.material_names.resize(self.skins.first().map_or(0, Vec::len), String::new());
+        for (index, name) in self.material_names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
+            *name = format!("material {}", index + 1);
+        }
+        if !self.shapes.iter().flat_map(|shape| &shape.points).copied().all(mesh::is_sane) {
+            return Err(ReadError::new("a collision shape has a point that is not a usable number"));
+        }
+        for part in self.parts.iter().chain(self.lods.iter().flatten()) {
             if self.skins.is_empty() || self.skins.iter().any(|skin| part.material >= skin.len()) {
                 return Err(ReadError::new(format!("a mesh uses material {}, which does not exist", part.material)));
             }

@@ -7,8 +7,8 @@ use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
 use crate::level::{Entity, Placement, Role};
-use crate::model::Mesh;
-use crate::transform::check_point;
+use crate::model::{BakedModel, Mesh};
+
 use crate::{
     AssetPath, Batch, Collider, Id, Look, Properties, ReadError, Region, RegionId, Scene, SceneKind, SceneObject, json,
 };
@@ -20,6 +20,8 @@ struct SceneFile {
     settings: Arc<Properties>,
     objects: Vec<Record>,
     batches: Vec<BatchRecord>,
+    /// Each span is of bytes.
+    models: BTreeMap<AssetPath, Span>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,7 +103,9 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
         ranges: ranges.iter().map(|(id, range)| (*id, range.start, range.end)).collect(),
     });
     let batches = batches.collect();
-    (json::write(&SceneFile { settings: scene.settings.clone(), objects, batches }), blob)
+    let models =
+        scene.models.iter().map(|(path, baked)| (path.clone(), Span::push(&mut blob, &baked.write()))).collect();
+    (json::write(&SceneFile { settings: scene.settings.clone(), objects, batches, models }), blob)
 }
 
 pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
@@ -126,6 +130,9 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
         );
         regions.entry(region).or_default().batches.push(Batch { look, mesh: mesh.into(), ranges: ranges.collect() });
     }
+    for (path, span) in file.models {
+        scene.models.insert_mut(path, BakedModel::read(&blob.take::<u8>(span)?)?.into());
+    }
     scene.regions = regions.into_iter().map(|(id, region)| (id, Arc::new(region))).collect();
     Ok(scene)
 }
@@ -133,12 +140,7 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
 fn read_kind(kind: Kind, blob: &mut Blob) -> Result<SceneKind, ReadError> {
     match kind {
         Kind::Collider { points, triangles } => {
-            let collider = Collider { points: blob.take(points)?, triangles: blob.take(triangles)? };
-            collider.points.iter().try_for_each(|point| check_point(point.as_dvec3())).map_err(ReadError::new)?;
-            if collider.triangles.iter().flatten().any(|corner| *corner as usize >= collider.points.len()) {
-                return Err(ReadError::new("a triangle uses a point that does not exist"));
-            }
-            Ok(SceneKind::Collider(collider))
+            Collider { points: blob.take(points)?, triangles: blob.take(triangles)? }.checked().map(SceneKind::Collider)
         }
         Kind::Model(placement) => {
             placement.transform.check().map(|()| SceneKind::Model(placement)).map_err(ReadError::new)

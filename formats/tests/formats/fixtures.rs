@@ -94,10 +94,22 @@ pub fn arm() -> Dse {
         animations: vec![Animation {
             name: "bend".into(),
             looped: true,
+            activity: "ACT_BEND".into(),
+            weight: 3,
             frames_per_second: 2,
             frames: vec![frame(0.0), frame(90.0)],
         }],
         dependencies: Vec::new(),
+        hulls: vec![Bounds::around(Vec3::Z, 1.0).corners().to_vec()],
+        hitboxes: vec![model::Hitbox {
+            name: "hand".into(),
+            kind: 0,
+            body_part: 4,
+            size: Vec3::ONE,
+            center: Vec3::Z,
+            angles: Vec3::new(0.1, 0.2, 0.3),
+            bone: Some(1),
+        }],
     }
 }
 

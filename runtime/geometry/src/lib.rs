@@ -8,7 +8,7 @@ mod ray;
 mod solid;
 
 pub use camera::{Camera, Frustum};
-pub use hull::convex_hull;
+pub use hull::{convex_hull, convex_parts, hull_mesh};
 pub use index::SpatialIndex;
 pub use plane::Plane;
 pub use ray::{Ray, RayHit};

@@ -1,16 +1,22 @@
 //! From views to lists of draw calls, and the per-frame data that those read.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec4;
-use transom_formats::{Id, Opacity};
-use transom_world::{Instance, ParticleBatch, Shows, View};
+use glam::{Vec3, Vec4};
+use transom_formats::model::Part;
+use transom_formats::shader::{Family, Shader};
+use transom_formats::{Bounds, Material, Opacity, Overlay, Shading, Tint};
+use transom_world::{Copies, ParticleBatch, Placed, Source, View};
 
 use crate::pipelines::{MeshStyle, Pass, Style};
 use crate::resources::{GpuMesh, Resources};
-use crate::uniforms::{InstanceData, NO_PLANE, QuadData, rows};
+use crate::uniforms::{InstanceData, NO_PLANE, PlantData, QuadData, rows};
+
+/// For levels of detail from the first on, and in turn for segments.
+const TINTS: [[u8; 3]; 7] =
+    [[90, 220, 110], [245, 215, 70], [245, 130, 60], [230, 80, 170], [130, 110, 245], [70, 190, 240], [235, 235, 235]];
 
 pub(crate) enum Geometry {
     Mesh {
@@ -28,162 +34,227 @@ pub(crate) enum Geometry {
 pub(crate) struct Draw {
     pub style: Style,
     pub group: Option<wgpu::BindGroup>,
+    pub shader: Option<Arc<Shader>>,
     pub geometry: Geometry,
 }
 
 impl Draw {
     pub fn generated(style: Style, vertices: u32) -> Self {
-        Self { style, group: None, geometry: Geometry::Generated(vertices) }
+        Self { style, group: None, shader: None, geometry: Geometry::Generated(vertices) }
     }
 }
 
-/// One part of one instance.
-struct Piece {
+/// Some triangles of a mesh in one material, before it is known where their copies lie in the frame's data.
+#[derive(Clone)]
+struct Call<'a> {
     style: MeshStyle,
     mesh: Arc<GpuMesh>,
     indices: Range<u32>,
-    material: wgpu::BindGroup,
-    data: InstanceData,
-    distance: f32,
+    material: &'a Arc<Material>,
 }
 
+/// What is sorted from far to near.
 enum Translucent<'a> {
-    Piece(Piece),
+    Mesh(Call<'a>, InstanceData),
     Particles(&'a ParticleBatch),
 }
 
 #[derive(Default)]
 pub(crate) struct FrameData {
     pub instances: Vec<InstanceData>,
+    pub plants: Vec<PlantData>,
     pub poses: Vec<[Vec4; 3]>,
     pub quads: Vec<QuadData>,
+    /// A shader that was drawn with reads the time.
+    pub is_animated: bool,
+    /// By the address of a pose, where it starts in `poses`.
+    first_joints: HashMap<usize, u32>,
 }
 
 pub(crate) struct DrawBuilder<'a> {
     pub resources: &'a mut Resources,
     pub editing: bool,
-    pub hidden: &'a HashSet<Id>,
+    /// Whether depth passes are for shadows, which back faces cast too.
+    pub casts_shadows: bool,
+    pub overlay: &'a Overlay,
     pub data: FrameData,
 }
 
-impl DrawBuilder<'_> {
-    /// The opaque draws, and the translucent ones from far to near.
-    pub fn color(&mut self, view: &View) -> (Vec<Draw>, Vec<Draw>) {
-        let pieces = self.pieces(view, view.instances.iter(), Pass::Color);
-        let (blended, opaque): (Vec<_>, Vec<_>) = pieces.into_iter().partition(|piece| piece.style.blended);
-        let particles = view
-            .particles
-            .iter()
-            .filter(|batch| !self.hidden.contains(&batch.emitter))
-            .map(|batch| (batch.center.distance(view.eye), Translucent::Particles(batch)));
-        let mut sorted: Vec<_> =
-            blended.into_iter().map(|it| (it.distance, Translucent::Piece(it))).chain(particles).collect();
+/// A view's draws, in the order in which they are made.
+#[derive(Default)]
+pub(crate) struct Layers {
+    pub opaque: Vec<Draw>,
+    pub decals: Vec<Draw>,
+    pub translucent: Vec<Draw>,
+}
+
+impl<'o> DrawBuilder<'o> {
+    /// Only a colour pass has more than what is opaque.
+    pub fn draws(&mut self, view: &View, pass: Pass) -> Layers {
+        // The key makes overlapping faces look the same in every run, and copies of a mesh one instanced call.
+        let (mut opaque, mut order) = (BTreeMap::<_, (Call, Vec<&Copies>)>::new(), HashMap::new());
+        let (mut layers, mut sorted) = (Layers::default(), Vec::new());
+        for copies in &view.copies {
+            for (index, part) in copies.piece.parts.iter().enumerate() {
+                let Some(call) = self.call(view, copies, part, pass) else { continue };
+                let is_sorted = call.style.blended && !call.style.lifted;
+                for (indices, center) in self.runs(copies, index, is_sorted) {
+                    let call = Call { indices, ..call.clone() };
+                    if is_sorted {
+                        for placed in self.shown(copies, pass) {
+                            let distance = placed.transform.transform_point3(center).distance(view.eye);
+                            sorted.push((distance, Translucent::Mesh(call.clone(), self.instance(copies, placed))));
+                        }
+                    } else if call.style.lifted {
+                        layers.decals.extend(self.instanced(call, &[copies], pass));
+                    } else {
+                        let count = order.len();
+                        let first_seen =
+                            *order.entry((Arc::as_ptr(&call.mesh), Arc::as_ptr(call.material))).or_insert(count);
+                        let key = (call.style, call.mesh.content_hash, first_seen, call.indices.start);
+                        opaque.entry(key).or_insert((call, Vec::new())).1.push(copies);
+                    }
+                }
+            }
+        }
+        layers.opaque = opaque.into_values().filter_map(|(call, copies)| self.instanced(call, &copies, pass)).collect();
+        let particles =
+            view.particles.iter().filter(|it| pass == Pass::Color && !self.overlay.hidden.contains(&it.emitter));
+        sorted.extend(particles.map(|batch| (batch.center.distance(view.eye), Translucent::Particles(batch))));
         sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut translucent = Vec::new();
         for (_, item) in sorted {
             match item {
-                Translucent::Piece(piece) => self.push_piece(&mut translucent, piece),
-                Translucent::Particles(batch) => self.push_particles(&mut translucent, batch),
+                Translucent::Mesh(call, instance) => self.push_one(&mut layers.translucent, call, instance),
+                Translucent::Particles(batch) => self.push_particles(&mut layers.translucent, batch),
             }
         }
-        (self.batch(opaque), translucent)
+        layers
     }
 
-    pub fn shadow(&mut self, view: &View) -> Vec<Draw> {
-        let pieces = self.pieces(view, view.instances.iter(), Pass::Shadow);
-        self.batch(pieces)
+    /// None for a part that has no place in the pass.
+    fn call<'a>(&mut self, view: &View, copies: &'a Copies, part: &Part, pass: Pass) -> Option<Call<'a>> {
+        let (piece, material) = (&copies.piece, copies.piece.model.material(part, copies.skin));
+        let (blended, is_model) = (material.opacity == Opacity::Blended, matches!(piece.source, Source::Model { .. }));
+        let is_wanted = match pass {
+            Pass::Depth => !blended && !material.editor_only,
+            Pass::Mask => is_model,
+            Pass::Color => self.editing || !material.editor_only,
+        };
+        let mesh = self.resources.mesh(Some(&part.mesh).filter(|_| is_wanted)?)?;
+        let family = if mesh.influences.is_some() { Family::Skinned } else { Family::Static };
+        let wireframe = pass == Pass::Color && self.overlay.shading == Shading::Wireframe;
+        if wireframe {
+            self.resources.make_edges(&mesh, &part.mesh);
+        }
+        let style = MeshStyle {
+            pass,
+            family,
+            wireframe,
+            shader: own_shader(material, family).map_or(0, |shader| shader.hash),
+            lifted: matches!(piece.source, Source::Decal),
+            discards: view.clip_plane.or(copies.clip_plane).is_some() || matches!(material.opacity, Opacity::Cutout(_)),
+            blended: blended && pass == Pass::Color,
+            two_sided: material.two_sided || pass == Pass::Depth && self.casts_shadows,
+            clockwise: view.mirrored != copies.mirrored,
+        };
+        Some(Call { style, mesh, indices: 0..0, material })
     }
 
-    pub fn mask(&mut self, view: &View, outlined: &[Id]) -> Vec<Draw> {
-        let instances = view
-            .instances
-            .iter()
-            .filter(|it| matches!(it.shows, Shows::Object(id) if outlined.binary_search(&id).is_ok()));
-        let pieces = self.pieces(view, instances, Pass::Mask);
-        self.batch(pieces)
-    }
-
-    fn pieces<'v>(&mut self, view: &View, instances: impl Iterator<Item = &'v Instance>, pass: Pass) -> Vec<Piece> {
-        let mut pieces = Vec::new();
-        for instance in instances {
-            let data = InstanceData {
-                rows: rows(&instance.transform),
-                clip_plane: instance.clip_plane.unwrap_or(NO_PLANE),
-                switches: [self.data.poses.len() as u32, matches!(instance.shows, Shows::Region(_)).into(), 0, 0],
-            };
-            self.data.poses.extend(instance.pose.iter().map(rows));
-            let clipped = view.clip_plane.or(instance.clip_plane).is_some();
-            for (index, part) in instance.model.parts.iter().enumerate() {
-                let shown = self.shown_indices(&instance.shows, index, part.mesh.indices.len() as u32);
-                let material = instance.model.material(part, instance.skin);
-                let blended = material.opacity == Opacity::Blended;
-                if shown.is_empty()
-                    || material.editor_only && !self.editing
-                    || pass == Pass::Shadow && (blended || material.editor_only)
-                {
-                    continue;
-                }
-                let Some(mesh) = self.resources.mesh(&part.mesh) else { continue };
-                let style = MeshStyle {
-                    pass,
-                    skinned: mesh.influences.is_some(),
-                    discards: clipped || matches!(material.opacity, Opacity::Cutout(_)),
-                    blended,
-                    two_sided: material.two_sided || pass == Pass::Shadow,
-                    clockwise: view.mirrored != (instance.transform.matrix3.determinant() < 0.0),
+    /// The runs of a part's indices that are not hidden, each with its middle if they are to be sorted.
+    fn runs(&self, copies: &Copies, part: usize, is_sorted: bool) -> Vec<(Range<u32>, Vec3)> {
+        let (piece, hidden) = (&copies.piece, &self.overlay.hidden);
+        let whole = vec![(0..piece.parts[part].mesh.indices.len() as u32, piece.bounds.center())];
+        let Source::Region(region) = &piece.source else { return whole };
+        let batch = &region.batches[part];
+        match (hidden.is_empty(), is_sorted) {
+            (true, _) if batch.look.covered => Vec::new(),
+            (true, false) => whole,
+            (false, false) => {
+                let runs = batch.ranges.split(|(id, _)| hidden.contains(id));
+                runs.filter_map(|run| Some((run.first()?.1.start..run.last()?.1.end, Vec3::ZERO))).collect()
+            }
+            (_, true) => {
+                let corners = |range: &Range<u32>| batch.mesh.indices[range.start as usize..range.end as usize].iter();
+                let middle = |range| {
+                    Bounds::of(corners(range).map(|index| batch.mesh.vertices[*index as usize].position)).center()
                 };
-                let material = self.resources.material(material);
-                let distance = instance.center.distance(view.eye);
-                pieces.extend(shown.into_iter().map(|indices| Piece {
-                    style,
-                    mesh: mesh.clone(),
-                    indices,
-                    material: material.clone(),
-                    data,
-                    distance,
-                }));
-            }
-        }
-        pieces
-    }
-
-    /// The runs of a part's indices that are not hidden.
-    fn shown_indices(&self, shows: &Shows, part: usize, count: u32) -> Vec<Range<u32>> {
-        let whole_if = |shown: bool| Vec::from_iter(shown.then_some(0..count));
-        match shows {
-            Shows::Object(id) => whole_if(!self.hidden.contains(id)),
-            Shows::Region(region) if self.hidden.is_empty() => whole_if(!region.batches[part].look.covered),
-            Shows::Region(region) => {
-                let runs = region.batches[part].ranges.split(|(id, _)| self.hidden.contains(id));
-                runs.filter_map(|run| Some(run.first()?.1.start..run.last()?.1.end)).collect()
+                batch
+                    .ranges
+                    .iter()
+                    .filter(|(id, _)| !hidden.contains(id))
+                    .map(|(_, range)| (range.clone(), middle(range)))
+                    .collect()
             }
         }
     }
 
-    /// Copies of a mesh become one instanced call.
-    fn batch(&mut self, mut pieces: Vec<Piece>) -> Vec<Draw> {
-        pieces.sort_by_key(|piece| (piece.style, piece.mesh.content_hash));
-        let mut draws = Vec::new();
-        pieces.into_iter().for_each(|piece| self.push_piece(&mut draws, piece));
-        draws
+    fn shown<'c>(&self, copies: &'c Copies, pass: Pass) -> impl Iterator<Item = &'c Placed> + use<'c, 'o> {
+        let Overlay { hidden, outlined, .. } = self.overlay;
+        copies.places().filter(move |it| {
+            !hidden.contains(&it.id) && (pass != Pass::Mask || outlined.binary_search(&it.id).is_ok())
+        })
     }
 
-    fn push_piece(&mut self, draws: &mut Vec<Draw>, piece: Piece) {
+    fn instance(&mut self, copies: &Copies, placed: &Placed) -> InstanceData {
+        let FrameData { poses, first_joints, .. } = &mut self.data;
+        let first_joint = copies.pose.as_ref().map_or(0, |pose| {
+            *first_joints.entry(pose.as_ptr().addr()).or_insert_with(|| {
+                poses.extend(pose.iter().map(rows));
+                (poses.len() - pose.len()) as u32
+            })
+        });
+        let tint = match (self.overlay.tint, &copies.piece.source) {
+            (Tint::Lods, Source::Model { level, .. }) => tint(*level),
+            (Tint::Segments, Source::Model { index, .. }) => tint(*index),
+            _ => 0,
+        };
+        let in_texels = matches!(copies.piece.source, Source::Region(_));
+        InstanceData {
+            rows: rows(&placed.transform),
+            clip_plane: copies.clip_plane.unwrap_or(NO_PLANE),
+            switches: [first_joint, in_texels.into(), tint, 0],
+        }
+    }
+
+    fn instanced(&mut self, call: Call, all: &[&Copies], pass: Pass) -> Option<Draw> {
+        let first = self.data.instances.len() as u32;
+        for copies in all {
+            for placed in self.shown(copies, pass) {
+                let instance = self.instance(copies, placed);
+                self.data.instances.push(instance);
+            }
+        }
+        let instances = first..self.data.instances.len() as u32;
+        (!instances.is_empty()).then(|| self.draw(call, instances))
+    }
+
+    fn draw(&mut self, Call { style, mesh, indices, material }: Call, instances: Range<u32>) -> Draw {
+        let shader = own_shader(material, style.family).cloned();
+        self.data.is_animated |= shader.as_ref().is_some_and(|shader| shader.reads_time);
+        Draw {
+            style: Style::Mesh(style),
+            group: Some(self.resources.material(material)),
+            shader,
+            geometry: Geometry::Mesh { mesh, indices, instances },
+        }
+    }
+
+    /// Joins the draw before it if that is of the same thing.
+    fn push_one(&mut self, draws: &mut Vec<Draw>, call: Call, instance: InstanceData) {
         let index = self.data.instances.len() as u32;
-        self.data.instances.push(piece.data);
-        let (style, group) = (Style::Mesh(piece.style), Some(piece.material));
-        match draws.last_mut().filter(|last| last.style == style && last.group == group).map(|last| &mut last.geometry)
+        self.data.instances.push(instance);
+        let draw = self.draw(call.clone(), index..index + 1);
+        match draws
+            .last_mut()
+            .filter(|last| last.style == draw.style && last.group == draw.group)
+            .map(|last| &mut last.geometry)
         {
             Some(Geometry::Mesh { mesh, indices, instances })
-                if Arc::ptr_eq(mesh, &piece.mesh) && *indices == piece.indices =>
+                if Arc::ptr_eq(mesh, &call.mesh) && *indices == call.indices =>
             {
                 instances.end += 1
             }
-            _ => draws.push(Draw {
-                style,
-                group,
-                geometry: Geometry::Mesh { mesh: piece.mesh, indices: piece.indices, instances: index..index + 1 },
-            }),
+            _ => draws.push(draw),
         }
     }
 
@@ -199,7 +270,17 @@ impl DrawBuilder<'_> {
                 image: quad.image,
             }));
             let geometry = Geometry::Quads(first..self.data.quads.len() as u32);
-            draws.push(Draw { style: Style::Particles, group: groups[run[0].0].clone(), geometry });
+            draws.push(Draw { style: Style::Particles, group: groups[run[0].0].clone(), shader: None, geometry });
         }
     }
+}
+
+/// One of another family would garble the picture, and is a problem that the level's checks name.
+fn own_shader(material: &Material, family: Family) -> Option<&Arc<Shader>> {
+    material.shader.as_ref().filter(|shader| shader.family == family)
+}
+
+fn tint(index: usize) -> u32 {
+    let [r, g, b] = TINTS[index % TINTS.len()];
+    u32::from_le_bytes([r, g, b, 170])
 }

@@ -41,6 +41,14 @@ impl Gpu {
         Ok((Self { device, queue }, adapter))
     }
 
+    pub fn is_software(&self) -> bool {
+        self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn default_quality(&self) -> transom_world::Quality {
+        if self.is_software() { transom_world::Quality::Low } else { transom_world::Quality::High }
+    }
+
     pub(crate) fn texture(
         &self,
         [width, height]: [u32; 2],

@@ -1,8 +1,9 @@
 //! Internal to Transom: draws the views of a world with wgpu.
 //!
-//! Lighting is linear, and the shaders encode their own output: the target is a plain 8-bit format, so that
-//! blending works on gamma-encoded values, as it did in the games that particle scripts were tuned in.
+//! Lighting is linear, and the shaders encode their own output as sRGB, in the HDR target too, so that blending
+//! works on encoded values, as it did in the games that particle scripts were tuned in.
 
+mod clusters;
 mod draws;
 mod gpu;
 mod overlay;

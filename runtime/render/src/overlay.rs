@@ -23,6 +23,10 @@ impl OverlayData {
         let (lines, corners) = (first_line..self.lines.len() as u32, first_corner..self.corners.len() as u32);
         let triangles = (!corners.is_empty()).then(|| (Style::triangles(depth), Geometry::Corners(corners)));
         let lines = (!lines.is_empty()).then(|| (Style::lines(depth), Geometry::Lines(lines)));
-        triangles.into_iter().chain(lines).map(|(style, geometry)| Draw { style, group: None, geometry }).collect()
+        triangles
+            .into_iter()
+            .chain(lines)
+            .map(|(style, geometry)| Draw { style, group: None, shader: None, geometry })
+            .collect()
     }
 }

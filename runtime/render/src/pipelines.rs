@@ -1,21 +1,22 @@
 //! Render pipelines, each built when first needed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use transom_formats::Depth;
 use transom_formats::model::{Influence, Vertex};
+use transom_formats::shader::{self, Family, Shader};
 use wgpu::VertexStepMode::{Instance, Vertex as PerVertex};
 use wgpu::{CompareFunction, vertex_attr_array};
 
-use crate::target::{MASK_FORMAT, depth_format};
-use crate::uniforms::{CornerData, InstanceData, LineData, QuadData};
-use crate::{Gpu, Target};
-
-pub(crate) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+use crate::Gpu;
+use crate::target::{MASK_FORMAT, PLAIN_DEPTH_FORMAT, depth_format};
+use crate::uniforms::{CornerData, InstanceData, LineData, PlantData, QuadData};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Pass {
-    Shadow,
+    /// For shadows, and for ambient occlusion.
+    Depth,
     Mask,
     Color,
 }
@@ -24,7 +25,12 @@ pub(crate) enum Pass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MeshStyle {
     pub pass: Pass,
-    pub skinned: bool,
+    pub family: Family,
+    /// The hash of the material's own shader, or 0.
+    pub shader: u64,
+    pub wireframe: bool,
+    /// Drawn a little nearer, as a decal is.
+    pub lifted: bool,
     /// Only pipelines that need `discard` have it, since it costs the early depth test.
     pub discards: bool,
     pub blended: bool,
@@ -39,8 +45,14 @@ pub(crate) enum Style {
     Sky,
     Grid,
     Outline,
-    Lines { on_top: bool },
-    Triangles { on_top: bool },
+    Lines {
+        on_top: bool,
+    },
+    Triangles {
+        on_top: bool,
+    },
+    /// A pass over the whole picture, by its entry point.
+    Post(&'static str),
 }
 
 impl Style {
@@ -54,7 +66,10 @@ impl Style {
 }
 
 pub(crate) struct Layouts {
+    /// For passes that light nothing.
+    pub plain_view: wgpu::BindGroupLayout,
     pub view: wgpu::BindGroupLayout,
+    pub post: wgpu::BindGroupLayout,
     pub material: wgpu::BindGroupLayout,
     pub sprite: wgpu::BindGroupLayout,
     pub mask: wgpu::BindGroupLayout,
@@ -63,7 +78,7 @@ pub(crate) struct Layouts {
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         use wgpu::BindingType::{Buffer, Sampler, Texture};
-        use wgpu::TextureViewDimension::{D2, D2Array};
+        use wgpu::TextureViewDimension::{Cube, D2, D2Array};
         let layout = |types: &[wgpu::BindingType]| {
             let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
             let entry = |(binding, ty): (u32, &wgpu::BindingType)| wgpu::BindGroupLayoutEntry {
@@ -81,20 +96,43 @@ impl Layouts {
         let texture = |sample_type, view_dimension| Texture { sample_type, view_dimension, multisampled: false };
         let (color, filter) =
             (wgpu::TextureSampleType::Float { filterable: true }, Sampler(wgpu::SamplerBindingType::Filtering));
-        let shadow = [texture(wgpu::TextureSampleType::Depth, D2), Sampler(wgpu::SamplerBindingType::Comparison)];
+        let (image, depths) = (texture(color, D2), texture(wgpu::TextureSampleType::Depth, D2));
+        let (list, comparison) = (poses, Sampler(wgpu::SamplerBindingType::Comparison));
         Self {
-            view: layout(&[uniform, poses, shadow[0], shadow[1]]),
-            material: layout(&[texture(color, D2), filter, uniform]),
+            plain_view: layout(&[uniform, poses]),
+            view: layout(&[
+                uniform,
+                poses,
+                list,
+                texture(color, Cube),
+                image,
+                filter,
+                list,
+                list,
+                list,
+                depths,
+                comparison,
+                image,
+            ]),
+            post: layout(&[image, image, filter, depths]),
+            material: layout(&[uniform, filter, image, image, image, image]),
             sprite: layout(&[texture(color, D2Array), filter]),
-            mask: layout(&[texture(color, D2)]),
+            mask: layout(&[image]),
         }
     }
 }
 
+/// What a pass draws into.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Output {
+    pub format: wgpu::TextureFormat,
+    pub samples: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Pipelines {
-    modules: HashMap<&'static str, wgpu::ShaderModule>,
-    built: HashMap<(Style, wgpu::TextureFormat, u32), wgpu::RenderPipeline>,
+    modules: HashMap<(&'static str, u64), wgpu::ShaderModule>,
+    built: HashMap<(Style, Output), wgpu::RenderPipeline>,
 }
 
 /// What differs from one pipeline to another.
@@ -127,16 +165,27 @@ fn recipe(style: Style, layouts: &Layouts) -> Recipe<'_> {
         |entries, group, buffers| Recipe { source: include_str!("shaders/overlay.wgsl"), entries, group, buffers };
     match style {
         Style::Mesh(mesh) => {
-            let mut buffers = vec![buffer::<Vertex>(PerVertex, VERTEX), buffer::<InstanceData>(Instance, INSTANCE)];
-            buffers.extend(mesh.skinned.then(|| buffer::<Influence>(PerVertex, INFLUENCE)));
+            const PLANT: &[wgpu::VertexAttribute] =
+                &vertex_attr_array![4 => Float32x4, 5 => Snorm16x4, 6 => Float32, 7 => Uint32];
+            let (vertices, instances) =
+                (buffer::<Vertex>(PerVertex, VERTEX), buffer::<InstanceData>(Instance, INSTANCE));
+            let (vertex, buffers) = match mesh.family {
+                Family::Static => ("rigid", vec![vertices, instances]),
+                Family::Skinned => ("skinned", vec![vertices, instances, buffer::<Influence>(PerVertex, INFLUENCE)]),
+                Family::Foliage => ("planted", vec![vertices, buffer::<PlantData>(Instance, PLANT)]),
+            };
             let fragment = match (mesh.pass, mesh.discards) {
                 (Pass::Color, false) => "shade",
                 (Pass::Color, true) => "shade_clipped",
                 (Pass::Mask, _) => "cover",
-                (Pass::Shadow, _) => "occlude",
+                (Pass::Depth, _) => "occlude",
             };
-            let entries = [if mesh.skinned { "skinned" } else { "rigid" }, fragment];
-            Recipe { source: include_str!("shaders/mesh.wgsl"), entries, group: Some(&layouts.material), buffers }
+            let source = concat!(
+                include_str!("shaders/environment.wgsl"),
+                include_str!("shaders/lighting.wgsl"),
+                include_str!("shaders/mesh.wgsl")
+            );
+            Recipe { source, entries: [vertex, fragment], group: Some(&layouts.material), buffers }
         }
         Style::Particles => Recipe {
             source: include_str!("shaders/particles.wgsl"),
@@ -145,9 +194,15 @@ fn recipe(style: Style, layouts: &Layouts) -> Recipe<'_> {
             buffers: vec![buffer::<QuadData>(Instance, QUAD)],
         },
         Style::Sky => Recipe {
-            source: include_str!("shaders/sky.wgsl"),
+            source: concat!(include_str!("shaders/environment.wgsl"), include_str!("shaders/sky.wgsl")),
             entries: ["corner", "shade"],
             group: None,
+            buffers: Vec::new(),
+        },
+        Style::Post(entry) => Recipe {
+            source: include_str!("shaders/post.wgsl"),
+            entries: ["corner", entry],
+            group: Some(&layouts.post),
             buffers: Vec::new(),
         },
         Style::Grid => overlay(["grid_corner", "grid"], None, Vec::new()),
@@ -160,15 +215,29 @@ fn recipe(style: Style, layouts: &Layouts) -> Recipe<'_> {
 }
 
 impl Pipelines {
-    pub fn get(&mut self, gpu: &Gpu, layouts: &Layouts, style: Style, target: &Target) -> &wgpu::RenderPipeline {
-        self.built.entry((style, target.format, target.samples)).or_insert_with(|| {
+    pub fn get(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        style: Style,
+        own: Option<&Arc<Shader>>,
+        output: Output,
+    ) -> &wgpu::RenderPipeline {
+        self.built.entry((style, output)).or_insert_with(|| {
             let recipe = recipe(style, layouts);
-            let module = self.modules.entry(recipe.source).or_insert_with(|| {
-                let source =
-                    wgpu::ShaderSource::Wgsl([include_str!("shaders/common.wgsl"), recipe.source].concat().into());
+            let module = self.modules.entry((recipe.source, own.map_or(0, |own| own.hash))).or_insert_with(|| {
+                let hooks = match style {
+                    Style::Mesh(_) => {
+                        shader::INTERFACE.to_owned() + &own.map_or_else(shader::plain_code, |own| own.code.clone())
+                    }
+                    _ => String::new(),
+                };
+                let source = wgpu::ShaderSource::Wgsl(
+                    [include_str!("shaders/common.wgsl"), recipe.source, &hooks].concat().into(),
+                );
                 gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
             });
-            build(gpu, layouts, style, &recipe, module, target)
+            build(gpu, layouts, style, &recipe, module, output)
         })
     }
 }
@@ -179,10 +248,11 @@ fn build(
     style: Style,
     recipe: &Recipe,
     module: &wgpu::ShaderModule,
-    target: &Target,
+    output: Output,
 ) -> wgpu::RenderPipeline {
     let mesh = if let Style::Mesh(mesh) = style { Some(mesh) } else { None };
     let pass = mesh.map_or(Pass::Color, |mesh| mesh.pass);
+    let (lifted, wireframe) = mesh.map_or((false, false), |mesh| (mesh.lifted && !mesh.wireframe, mesh.wireframe));
     let solid = mesh.is_some_and(|mesh| !mesh.blended);
     let on_top = matches!(style, Style::Outline | Style::Lines { on_top: true } | Style::Triangles { on_top: true });
     let in_view = wgpu::StencilFaceState { compare: CompareFunction::Equal, ..wgpu::StencilFaceState::IGNORE };
@@ -191,23 +261,31 @@ fn build(
         depth_write_enabled: Some(solid),
         depth_compare: Some(if on_top { CompareFunction::Always } else { CompareFunction::GreaterEqual }),
         stencil,
-        bias: Default::default(),
+        bias: wgpu::DepthBiasState { constant: 64 * i32::from(lifted), slope_scale: lifted.into(), clamp: 0.0 },
     };
-    let blend = (!solid && style != Style::Sky).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let blend = (!solid && style != Style::Sky && (style == Style::Post("grow") || !matches!(style, Style::Post(_))))
+        .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let color =
         |format, blend| vec![Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })];
     let (targets, depth_stencil, samples) = match pass {
-        Pass::Shadow => (Vec::new(), Some(depth(SHADOW_FORMAT, Default::default())), 1),
+        _ if matches!(style, Style::Post(_)) => (color(output.format, blend), None, 1),
+        Pass::Depth => (Vec::new(), Some(depth(PLAIN_DEPTH_FORMAT, Default::default())), 1),
         Pass::Mask => (color(MASK_FORMAT, None), None, 1),
         Pass::Color => {
             let stencil = wgpu::StencilState { front: in_view, back: in_view, read_mask: 0xff, write_mask: 0 };
-            (color(target.format, blend), Some(depth(depth_format(gpu), stencil)), target.samples)
+            (color(output.format, blend), Some(depth(depth_format(gpu), stencil)), output.samples)
         }
     };
-    let groups: Vec<_> = [Some(&layouts.view), recipe.group].into_iter().filter(Option::is_some).collect();
+    let groups: Vec<_> = [
+        Some(if pass == Pass::Color && !matches!(style, Style::Post(_)) { &layouts.view } else { &layouts.plain_view }),
+        recipe.group,
+    ]
+    .into_iter()
+    .filter(Option::is_some)
+    .collect();
     let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size: 0 };
     let [vertex, fragment] = recipe.entries.map(Some);
-    let shades = mesh.is_none_or(|mesh| mesh.pass != Pass::Shadow || mesh.discards);
+    let shades = mesh.is_none_or(|mesh| mesh.pass != Pass::Depth || mesh.discards);
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(&format!("{style:?}")),
         layout: Some(&gpu.device.create_pipeline_layout(&layout)),
@@ -229,6 +307,7 @@ fn build(
             } else {
                 wgpu::FrontFace::Ccw
             },
+            topology: if wireframe { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList },
             cull_mode: mesh.filter(|mesh| !mesh.two_sided).map(|_| wgpu::Face::Back),
             ..Default::default()
         },

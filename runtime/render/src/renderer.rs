@@ -1,15 +1,17 @@
-use transom_formats::{Depth, Overlay};
-use transom_world::{Frame, View};
+use transom_formats::shader::Family;
+use transom_formats::{Depth, Overlay, Shading};
+use transom_world::{Frame, Quality, View};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::BufferUsages;
 
 use crate::draws::{Draw, DrawBuilder, FrameData, Geometry};
 use crate::gpu::Stream;
 use crate::overlay::OverlayData;
-use crate::pipelines::{Pipelines, SHADOW_FORMAT, Style};
+use crate::pipelines::{Output, Pass, Pipelines, Style};
 use crate::resources::Resources;
-use crate::uniforms::ViewUniform;
-use crate::{Gpu, Target};
+use crate::target::{Effects, MASK_FORMAT, PLAIN_DEPTH_FORMAT};
+use crate::uniforms::{LightData, ShadowData, ViewUniform, VolumeData};
+use crate::{Gpu, Target, clusters};
 
 /// What shows where no sky is drawn.
 const BACKDROP: wgpu::Color = wgpu::Color { r: 0.1, g: 0.11, b: 0.13, a: 1.0 };
@@ -23,51 +25,59 @@ pub struct Stats {
     pub particles: usize,
     /// Meshes, materials, textures and sprites sent to the GPU.
     pub uploads: usize,
+    /// A shader in the picture reads the time, so it would look different a moment later.
+    pub is_animated: bool,
 }
 
 pub struct Renderer {
     gpu: Gpu,
     resources: Resources,
     pipelines: Pipelines,
-    /// For the main view and the shadow view.
-    views: [Stream; 2],
+    /// One for each view of a frame.
+    views: Vec<Stream>,
     instances: Stream,
+    plants: Stream,
     poses: Stream,
     quads: Stream,
     lines: Stream,
     corners: Stream,
-    shadow_map: wgpu::TextureView,
-    /// Bound in the shadow map's place while that is drawn.
-    no_shadow_map: wgpu::TextureView,
+    /// Volumes, lights, clusters and shadows.
+    lighting: [Stream; 4],
+    /// For each quality, made when first needed.
+    shadow_maps: [Option<wgpu::TextureView>; 3],
+    /// Bound where there is no depth to read.
+    no_depths: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
     stats: Stats,
 }
 
 /// The draw calls of one picture, by pass.
 struct Passes {
-    shadow: Vec<Draw>,
+    shadows: Vec<Vec<Draw>>,
+    depth: Vec<Draw>,
     mask: Vec<Draw>,
     color: Vec<Draw>,
 }
 
+/// What passes that draw no colours are filed under.
+const NO_COLOR: Output = Output { format: MASK_FORMAT, samples: 1 };
+
+fn depth_texture(gpu: &Gpu, side: u32) -> wgpu::TextureView {
+    gpu.texture([side; 2], PLAIN_DEPTH_FORMAT, 1, wgpu::TextureUsages::TEXTURE_BINDING).create_view(&Default::default())
+}
+
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
-        let shadow_map = |side| {
-            gpu.texture([side; 2], SHADOW_FORMAT, 1, wgpu::TextureUsages::TEXTURE_BINDING)
-                .create_view(&Default::default())
-        };
+        let [instances, plants, quads, lines, corners] = [(); 5].map(|()| Stream::new(gpu, BufferUsages::VERTEX));
         Self {
             gpu: gpu.clone(),
             resources: Resources::new(gpu),
             pipelines: Pipelines::default(),
-            views: [(); 2].map(|()| Stream::new(gpu, BufferUsages::UNIFORM)),
-            instances: Stream::new(gpu, BufferUsages::VERTEX),
+            views: Vec::new(),
             poses: Stream::new(gpu, BufferUsages::STORAGE),
-            quads: Stream::new(gpu, BufferUsages::VERTEX),
-            lines: Stream::new(gpu, BufferUsages::VERTEX),
-            corners: Stream::new(gpu, BufferUsages::VERTEX),
-            shadow_map: shadow_map(Frame::SHADOW_SIZE),
-            no_shadow_map: shadow_map(1),
+            lighting: [(); 4].map(|()| Stream::new(gpu, BufferUsages::STORAGE)),
+            shadow_maps: Default::default(),
+            no_depths: depth_texture(gpu, 1),
             shadow_sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
@@ -75,6 +85,11 @@ impl Renderer {
                 ..Default::default()
             }),
             stats: Stats::default(),
+            instances,
+            plants,
+            quads,
+            lines,
+            corners,
         }
     }
 
@@ -84,122 +99,244 @@ impl Renderer {
 
     /// Draws and submits. `output` has the target's size and format.
     pub fn draw(&mut self, frame: &Frame, overlay: &Overlay, target: &Target, output: &wgpu::TextureView) -> Stats {
-        let passes = self.prepare(frame, overlay, target);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let main = self.bind_view(0, &ViewUniform::new(&frame.main, frame, overlay, target), self.shadow_map.clone());
+        let (gpu, is_lit) = (self.gpu.clone(), overlay.shading == Shading::Lit);
+        let effects = (frame.quality > Quality::Low && is_lit && !frame.flat).then(|| target.effects(&gpu));
+        let passes = self.prepare(frame, overlay, target, effects.is_some());
+        let uniforms = frame.views().map(|view| ViewUniform::new(view, frame, overlay, target, effects.is_some()));
+        let plain: Vec<_> = uniforms.enumerate().map(|(slot, uniform)| self.bind_plainly(slot, uniform)).collect();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
 
-        if let Some(view) = &frame.shadow {
-            let group = self.bind_view(1, &ViewUniform::new(view, frame, overlay, target), self.no_shadow_map.clone());
-            let depth = wgpu::RenderPassDepthStencilAttachment {
-                view: &self.shadow_map,
-                depth_ops: Some(cleared(0.0, true)),
-                stencil_ops: None,
-            };
-            let descriptor = wgpu::RenderPassDescriptor { depth_stencil_attachment: Some(depth), ..Default::default() };
-            self.record(&mut encoder.begin_render_pass(&descriptor), view, &group, &passes.shadow, target);
+        let mut shadow_map = self.no_depths.clone();
+        if !passes.shadows.is_empty() {
+            let make = || depth_texture(&gpu, frame.quality.shadow_side());
+            shadow_map = self.shadow_maps[frame.quality as usize].get_or_insert_with(make).clone();
+            let mut pass = depth_pass(&mut encoder, &shadow_map);
+            for ((shadow, draws), group) in frame.shadows.iter().zip(&passes.shadows).zip(&plain[1..]) {
+                let [left, top, side] = shadow.tile.map(|texels| texels as f32);
+                pass.set_viewport(left, top, side, side, 0.0, 1.0);
+                self.record(&mut pass, group, draws, NO_COLOR);
+            }
+        }
+        if let Some(effects) = effects {
+            self.record(&mut depth_pass(&mut encoder, &effects.depth), &plain[0], &passes.depth, NO_COLOR);
+            self.post(
+                &mut encoder,
+                &plain[0],
+                "occlusion",
+                ([&effects.hdr; 2], Some(&effects.depth)),
+                &effects.occlusion,
+            );
         }
         if !passes.mask.is_empty() {
             let descriptor = wgpu::RenderPassDescriptor {
-                color_attachments: &[attach(&target.mask, None, wgpu::Color::BLACK)],
+                color_attachments: &[attach(&target.mask, None, cleared(wgpu::Color::BLACK, true))],
                 ..Default::default()
             };
-            self.record(&mut encoder.begin_render_pass(&descriptor), &frame.main, &main, &passes.mask, target);
+            self.record(&mut encoder.begin_render_pass(&descriptor), &plain[0], &passes.mask, NO_COLOR);
         }
-        let descriptor = wgpu::RenderPassDescriptor {
-            color_attachments: &[target
-                .multisampled
-                .as_ref()
-                .map_or_else(|| attach(output, None, BACKDROP), |it| attach(it, Some(output), BACKDROP))],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &target.depth,
-                depth_ops: Some(cleared(0.0, false)),
-                stencil_ops: Some(cleared(0, false)),
-            }),
-            ..Default::default()
-        };
-        self.record(&mut encoder.begin_render_pass(&descriptor), &frame.main, &main, &passes.color, target);
-
-        self.gpu.queue.submit([encoder.finish()]);
+        let lit = self.bind_lighting(frame, &shadow_map, effects);
+        self.color_pass(&mut encoder, &frame.main, (&lit, &passes.color), target, effects.map_or(output, |it| &it.hdr));
+        effects.into_iter().for_each(|effects| self.finish(&mut encoder, &plain[0], effects, output));
+        gpu.queue.submit([encoder.finish()]);
         Stats { uploads: self.resources.sweep(), ..std::mem::take(&mut self.stats) }
     }
 
-    fn prepare(&mut self, frame: &Frame, overlay: &Overlay, target: &Target) -> Passes {
+    fn prepare(&mut self, frame: &Frame, overlay: &Overlay, target: &Target, has_effects: bool) -> Passes {
         let mut builder = DrawBuilder {
             resources: &mut self.resources,
             editing: frame.editing,
-            hidden: &overlay.hidden,
+            casts_shadows: true,
+            overlay,
             data: FrameData::default(),
         };
-        let shadow = frame.shadow.as_ref().map(|view| builder.shadow(view)).unwrap_or_default();
-        let mask = builder.mask(&frame.main, &overlay.outlined);
-        let (mut color, translucent) = builder.color(&frame.main);
-        let data = builder.data;
+        let wanted = frame.shadows.iter().filter(|_| overlay.shading == Shading::Lit);
+        let shadows = wanted.map(|shadow| builder.draws(&shadow.view, Pass::Depth).opaque).collect();
+        builder.casts_shadows = false;
+        let mut opaque_if =
+            |is_wanted: bool, pass| if is_wanted { builder.draws(&frame.main, pass).opaque } else { Vec::new() };
+        let (depth, mask) = (opaque_if(has_effects, Pass::Depth), opaque_if(!overlay.outlined.is_empty(), Pass::Mask));
+        let (layers, data) = (builder.draws(&frame.main, Pass::Color), builder.data);
 
-        let mut shapes = OverlayData::default();
-        if !frame.flat {
-            color.push(Draw::generated(Style::Sky, 3));
-            color.extend(overlay.grid.map(|_| Draw::generated(Style::Grid, 6)));
-        }
+        let (mut color, mut shapes) = (layers.opaque, OverlayData::default());
+        color.extend(layers.decals);
+        color.extend((!frame.flat && overlay.shading != Shading::Wireframe).then(|| Draw::generated(Style::Sky, 3)));
+        color.extend(overlay.grid.filter(|_| !frame.flat).map(|_| Draw::generated(Style::Grid, 6)));
         color.extend(shapes.draws(overlay, Depth::Tested));
-        color.extend(translucent);
+        color.extend(layers.translucent);
         if !mask.is_empty() {
             let group = self.gpu.bind(&self.resources.layouts.mask, &[TextureView(&target.mask)]);
             color.push(Draw { group: Some(group), ..Draw::generated(Style::Outline, 3) });
         }
         color.extend(shapes.draws(overlay, Depth::OnTop));
 
+        self.stats.is_animated = data.is_animated;
         self.instances.write(&self.gpu, &data.instances);
+        self.plants.write(&self.gpu, &data.plants);
         self.poses.write(&self.gpu, &data.poses);
         self.quads.write(&self.gpu, &data.quads);
         self.lines.write(&self.gpu, &shapes.lines);
         self.corners.write(&self.gpu, &shapes.corners);
-        Passes { shadow, mask, color }
+        Passes { shadows, depth, mask, color }
     }
 
-    fn bind_view(&mut self, slot: usize, uniform: &ViewUniform, shadow_map: wgpu::TextureView) -> wgpu::BindGroup {
-        self.views[slot].write(&self.gpu, &[*uniform]);
-        let buffers = [&self.views[slot], &self.poses].map(|stream| stream.buffer.as_entire_binding());
-        let [view, poses] = buffers;
-        self.gpu
-            .bind(&self.resources.layouts.view, &[view, poses, TextureView(&shadow_map), Sampler(&self.shadow_sampler)])
+    fn bind_plainly(&mut self, slot: usize, uniform: ViewUniform) -> wgpu::BindGroup {
+        self.views.resize_with(self.views.len().max(slot + 1), || Stream::new(&self.gpu, BufferUsages::UNIFORM));
+        self.views[slot].write(&self.gpu, &[uniform]);
+        self.gpu.bind(
+            &self.resources.layouts.plain_view,
+            &[&self.views[slot], &self.poses].map(|it| it.buffer.as_entire_binding()),
+        )
     }
 
-    fn record(
+    fn bind_lighting(
         &mut self,
-        pass: &mut wgpu::RenderPass,
+        frame: &Frame,
+        shadow_map: &wgpu::TextureView,
+        effects: Option<&Effects>,
+    ) -> wgpu::BindGroup {
+        let (gpu, view, [volumes, lights, clusters, shadows]) = (&self.gpu, &frame.main, &mut self.lighting);
+        volumes.write(gpu, &Vec::from_iter(view.volumes.iter().map(VolumeData::from)));
+        lights.write(gpu, &Vec::from_iter(view.lights.iter().map(LightData::from)));
+        clusters.write(gpu, &clusters::table(view));
+        shadows.write(
+            gpu,
+            &Vec::from_iter(frame.shadows.iter().map(|it| ShadowData::new(it, frame.quality.shadow_side()))),
+        );
+        let sky = self.resources.sky(frame.skybox.as_ref().and_then(|skybox| skybox.image.as_ref()));
+        let clouds = self.resources.texture(frame.clouds.as_ref().map(|clouds| &clouds.image), true);
+        let occlusion =
+            effects.map_or_else(|| self.resources.texture(None, false), |effects| effects.occlusion.clone());
+        let buffers: [&Stream; 6] = [&self.views[0], &self.poses, volumes, lights, clusters, shadows];
+        let [view, poses, volumes, lights, clusters, shadows] = buffers.map(|it| it.buffer.as_entire_binding());
+        let environment =
+            [view, poses, volumes, TextureView(&sky), TextureView(&clouds), Sampler(&self.resources.repeating)];
+        let lighting = [
+            lights,
+            clusters,
+            shadows,
+            TextureView(shadow_map),
+            Sampler(&self.shadow_sampler),
+            TextureView(&occlusion),
+        ];
+        gpu.bind(&self.resources.layouts.view, &[environment, lighting].concat())
+    }
+
+    fn color_pass(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
         view: &View,
-        group: &wgpu::BindGroup,
-        draws: &[Draw],
+        (group, draws): (&wgpu::BindGroup, &[Draw]),
         target: &Target,
+        into: &wgpu::TextureView,
     ) {
-        pass.set_bind_group(0, group, &[]);
+        let format = into.texture().format();
+        let color = match target.multisampled(&self.gpu, format) {
+            Some(multisampled) => attach(multisampled, Some(into), cleared(BACKDROP, false)),
+            None => attach(into, None, cleared(BACKDROP, true)),
+        };
+        let depth = wgpu::RenderPassDepthStencilAttachment {
+            view: &target.depth,
+            depth_ops: Some(cleared(0.0, false)),
+            stencil_ops: Some(cleared(0, false)),
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            color_attachments: &[color],
+            depth_stencil_attachment: Some(depth),
+            ..Default::default()
+        };
+        let mut pass = encoder.begin_render_pass(&descriptor);
         pass.set_stencil_reference(view.stencil_level.into());
         if let Some([left, top, width, height]) = view.scissor {
             pass.set_scissor_rect(left, top, width, height);
         }
+        self.record(&mut pass, group, draws, Output { format, samples: target.samples });
+    }
+
+    /// Blooms the HDR picture, and tone-maps it into the output.
+    fn finish(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        group: &wgpu::BindGroup,
+        effects: &Effects,
+        output: &wgpu::TextureView,
+    ) {
+        let mut step =
+            |entry, from: [&wgpu::TextureView; 2], into| self.post(encoder, group, entry, (from, None), into);
+        step("threshold", [&effects.hdr; 2], &effects.bloom[0]);
+        effects.bloom.windows(2).for_each(|pair| step("shrink", [&pair[0]; 2], &pair[1]));
+        effects.bloom.windows(2).rev().for_each(|pair| step("grow", [&pair[1]; 2], &pair[0]));
+        step("present", [&effects.hdr, &effects.bloom[0]], output);
+    }
+
+    fn post(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        group: &wgpu::BindGroup,
+        entry: &'static str,
+        ([first, second], depths): ([&wgpu::TextureView; 2], Option<&wgpu::TextureView>),
+        into: &wgpu::TextureView,
+    ) {
+        let inputs = [
+            TextureView(first),
+            TextureView(second),
+            Sampler(&self.resources.clamped),
+            TextureView(depths.unwrap_or(&self.no_depths)),
+        ];
+        let draw = Draw {
+            group: Some(self.gpu.bind(&self.resources.layouts.post, &inputs)),
+            ..Draw::generated(Style::Post(entry), 3)
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            color_attachments: &[attach(
+                into,
+                None,
+                wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+            )],
+            ..Default::default()
+        };
+        self.record(
+            &mut encoder.begin_render_pass(&descriptor),
+            group,
+            &[draw],
+            Output { format: into.texture().format(), samples: 1 },
+        );
+    }
+
+    fn record(&mut self, pass: &mut wgpu::RenderPass, group: &wgpu::BindGroup, draws: &[Draw], output: Output) {
+        pass.set_bind_group(0, group, &[]);
         let mut style = None;
         for draw in draws {
             if style.replace(draw.style) != Some(draw.style) {
-                pass.set_pipeline(self.pipelines.get(&self.gpu, &self.resources.layouts, draw.style, target));
+                pass.set_pipeline(self.pipelines.get(
+                    &self.gpu,
+                    &self.resources.layouts,
+                    draw.style,
+                    draw.shader.as_ref(),
+                    output,
+                ));
             }
             if let Some(group) = &draw.group {
                 pass.set_bind_group(1, group, &[]);
             }
             self.stats.draw_calls += 1;
-            self.submit(pass, &draw.geometry);
+            self.submit(pass, draw);
         }
     }
 
-    fn submit(&mut self, pass: &mut wgpu::RenderPass, geometry: &Geometry) {
-        match geometry {
+    fn submit(&mut self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+        let style = if let Style::Mesh(style) = draw.style { Some(style) } else { None };
+        match &draw.geometry {
             Geometry::Mesh { mesh, indices, instances } => {
+                let is_foliage = style.is_some_and(|style| style.family == Family::Foliage);
                 pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-                pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
+                pass.set_vertex_buffer(1, if is_foliage { &self.plants } else { &self.instances }.buffer.slice(..));
                 if let Some(influences) = &mesh.influences {
                     pass.set_vertex_buffer(2, influences.slice(..));
                 }
-                pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(indices.clone(), 0, instances.clone());
+                let edges = mesh.edges.get().filter(|_| style.is_some_and(|style| style.wireframe));
+                let (buffer, each) = edges.map_or((&mesh.indices, 1), |edges| (edges, 2));
+                pass.set_index_buffer(buffer.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(indices.start * each..indices.end * each, 0, instances.clone());
                 self.stats.triangles += indices.len() / 3 * instances.len();
             }
             Geometry::Quads(quads) => {
@@ -220,6 +357,12 @@ impl Renderer {
     }
 }
 
+fn depth_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
+    let depth = wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(cleared(0.0, true)), stencil_ops: None };
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment: Some(depth), ..Default::default() })
+}
+
 fn cleared<T>(value: T, keep: bool) -> wgpu::Operations<T> {
     wgpu::Operations {
         load: wgpu::LoadOp::Clear(value),
@@ -230,8 +373,7 @@ fn cleared<T>(value: T, keep: bool) -> wgpu::Operations<T> {
 fn attach<'a>(
     view: &'a wgpu::TextureView,
     resolve_target: Option<&'a wgpu::TextureView>,
-    background: wgpu::Color,
+    ops: wgpu::Operations<wgpu::Color>,
 ) -> Option<wgpu::RenderPassColorAttachment<'a>> {
-    let ops = cleared(background, resolve_target.is_none());
     Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
 }

@@ -1,11 +1,11 @@
 //! The GPU's copies of meshes, materials, textures and sprites. Each lives as long as its original does.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use transom_formats::model::Mesh;
 use transom_formats::sprite::Sprite;
-use transom_formats::{Material, Texture};
+use transom_formats::{CubeMap, Material, Texture};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::util::DeviceExt;
 use xxhash_rust::xxh3::xxh3_64;
@@ -42,6 +42,8 @@ pub(crate) struct GpuMesh {
     pub vertices: wgpu::Buffer,
     pub influences: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
+    /// Two indices for each of those, made when a wireframe first needs them.
+    pub edges: OnceLock<wgpu::Buffer>,
     /// Sorting by this instead of by address makes overlapping faces look the same in every run.
     pub content_hash: u64,
 }
@@ -49,12 +51,15 @@ pub(crate) struct GpuMesh {
 pub(crate) struct Resources {
     gpu: Gpu,
     meshes: Mirror<Mesh, Option<Arc<GpuMesh>>>,
-    textures: Mirror<Texture, wgpu::TextureView>,
+    /// As plain numbers, and as sRGB.
+    textures: [Mirror<Texture, wgpu::TextureView>; 2],
+    skies: Mirror<CubeMap, wgpu::TextureView>,
+    no_sky: Arc<CubeMap>,
     materials: Mirror<Material, wgpu::BindGroup>,
     sprites: Mirror<Sprite, wgpu::BindGroup>,
     white: Arc<Texture>,
-    repeating: wgpu::Sampler,
-    clamped: wgpu::Sampler,
+    pub repeating: wgpu::Sampler,
+    pub clamped: wgpu::Sampler,
     pub layouts: Layouts,
     /// Since the last sweep.
     uploads: usize,
@@ -63,7 +68,7 @@ pub(crate) struct Resources {
 impl Resources {
     pub fn new(gpu: &Gpu) -> Self {
         // Anisotropic filtering would halve a software adapter's frame rate.
-        let software = gpu.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let software = gpu.is_software();
         let sampler = |address_mode, anisotropy_clamp| {
             gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: address_mode,
@@ -78,7 +83,12 @@ impl Resources {
         Self {
             gpu: gpu.clone(),
             meshes: Mirror::new(),
-            textures: Mirror::new(),
+            textures: [Mirror::new(), Mirror::new()],
+            skies: Mirror::new(),
+            no_sky: Arc::new(CubeMap {
+                faces: vec![Texture::from_fn(1, 1, |_, _| [0; 4]); 6],
+                means: Default::default(),
+            }),
             materials: Mirror::new(),
             sprites: Mirror::new(),
             white: Arc::new(Texture::from_fn(1, 1, |_, _| [255; 4])),
@@ -93,7 +103,8 @@ impl Resources {
     pub fn sweep(&mut self) -> usize {
         self.meshes.sweep();
         self.materials.sweep();
-        self.textures.sweep();
+        self.textures.iter_mut().for_each(Mirror::sweep);
+        self.skies.sweep();
         self.sprites.sweep();
         std::mem::take(&mut self.uploads)
     }
@@ -104,7 +115,7 @@ impl Resources {
         self.meshes.get(mesh, &mut self.uploads, || {
             let (vertices, indices): (&[u8], &[u8]) =
                 (bytemuck::cast_slice(&mesh.vertices), bytemuck::cast_slice(&mesh.indices));
-            if indices.is_empty() || vertices.len().max(indices.len()) as u64 > device.limits().max_buffer_size {
+            if indices.is_empty() || vertices.len().max(indices.len() * 2) as u64 > device.limits().max_buffer_size {
                 return None;
             }
             let buffer = |contents, usage| {
@@ -117,29 +128,60 @@ impl Resources {
                     .then(|| buffer(bytemuck::cast_slice(&mesh.influences), wgpu::BufferUsages::VERTEX)),
                 indices: buffer(indices, wgpu::BufferUsages::INDEX),
 
+                edges: OnceLock::new(),
                 content_hash: xxh3_64(vertices),
             }))
         })
     }
 
-    pub fn material(&mut self, material: &Arc<Material>) -> wgpu::BindGroup {
-        let gpu = &self.gpu;
-        let texture = material.texture.as_ref().unwrap_or(&self.white);
-        let view = self.textures.get(texture, &mut self.uploads, || {
+    /// White for none.
+    pub fn texture(&mut self, texture: Option<&Arc<Texture>>, is_color: bool) -> wgpu::TextureView {
+        let (gpu, texture) = (&self.gpu, texture.unwrap_or(&self.white));
+        self.textures[usize::from(is_color)].get(texture, &mut self.uploads, || {
             let largest = gpu.device.limits().max_texture_dimension_2d;
             let levels = mip_chain(Texture::clone(texture)).skip_while(|level| level.width.max(level.height) > largest);
-            upload(gpu, wgpu::TextureFormat::Rgba8UnormSrgb, &[levels.collect()]).create_view(&Default::default())
-        });
+            let format = if is_color { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
+            upload(gpu, format, &[levels.collect()]).create_view(&Default::default())
+        })
+    }
+
+    pub fn sky(&mut self, sky: Option<&Arc<CubeMap>>) -> wgpu::TextureView {
+        let sky = sky.unwrap_or(&self.no_sky);
+        self.skies.get(sky, &mut self.uploads, || {
+            let faces: Vec<_> = sky.faces.iter().map(|face| mip_chain(face.clone()).collect()).collect();
+            let as_cube =
+                wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::Cube), ..Default::default() };
+            upload(&self.gpu, wgpu::TextureFormat::Rgba8UnormSrgb, &faces).create_view(&as_cube)
+        })
+    }
+
+    pub fn material(&mut self, material: &Arc<Material>) -> wgpu::BindGroup {
+        if let Some((_, group)) = self.materials.0.get(&Arc::as_ptr(material).addr()) {
+            return group.clone();
+        }
+        let maps = [
+            (&material.texture, true),
+            (&material.normal_map, false),
+            (&material.surface_map, false),
+            (&material.glow_map, true),
+        ];
+        let (maps, gpu) = (maps.map(|(map, is_color)| self.texture(map.as_ref(), is_color)), &self.gpu);
         self.materials.get(material, &mut self.uploads, || {
             let uniform = MaterialUniform::new(material);
             let (contents, usage) = (bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM);
             let buffer =
                 gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
-            gpu.bind(
-                &self.layouts.material,
-                &[TextureView(&view), Sampler(&self.repeating), buffer.as_entire_binding()],
-            )
+            let shared = [buffer.as_entire_binding(), Sampler(&self.repeating)];
+            gpu.bind(&self.layouts.material, &Vec::from_iter(shared.into_iter().chain(maps.iter().map(TextureView))))
         })
+    }
+
+    pub fn make_edges(&self, uploaded: &GpuMesh, mesh: &Mesh) {
+        uploaded.edges.get_or_init(|| {
+            let indices: Vec<u32> = mesh.triangles().flat_map(|[a, b, c]| [a, b, b, c, c, a]).collect();
+            let (contents, usage) = (bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX);
+            self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        });
     }
 
     /// An array with a layer for each image. A quad stretches any image over itself, so all can take one size.

@@ -1,3 +1,4 @@
+use std::sync::OnceLock;
 use transom_formats::Texture;
 
 use crate::{Gpu, GpuError};
@@ -12,12 +13,19 @@ pub(crate) fn depth_format(gpu: &Gpu) -> wgpu::TextureFormat {
     }
 }
 
-/// The working textures for pictures of one size and format.
+pub(crate) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub(crate) const PLAIN_DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const COLOR_FORMATS: [wgpu::TextureFormat; 3] =
+    [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Bgra8Unorm, HDR_FORMAT];
+const BLOOM_LEVELS: u32 = 5;
+
+/// The working textures for pictures of one size, which must be 8-bit and not sRGB. Most are made when first needed.
 pub struct Target {
     pub(crate) size: [u32; 2],
-    pub(crate) format: wgpu::TextureFormat,
     pub(crate) samples: u32,
-    pub(crate) multisampled: Option<wgpu::TextureView>,
+    /// One for each of `COLOR_FORMATS`.
+    multisampled: [OnceLock<wgpu::TextureView>; COLOR_FORMATS.len()],
+    effects: OnceLock<Effects>,
     pub(crate) depth: wgpu::TextureView,
     /// Where outlined objects cover the picture.
     pub(crate) mask: wgpu::TextureView,
@@ -25,18 +33,33 @@ pub struct Target {
     pub scale: f32,
 }
 
+/// What all but the lowest quality needs.
+pub(crate) struct Effects {
+    pub hdr: wgpu::TextureView,
+    /// Each half as large as the one before.
+    pub bloom: Vec<wgpu::TextureView>,
+    /// These two are half as large as the picture.
+    pub depth: wgpu::TextureView,
+    pub occlusion: wgpu::TextureView,
+}
+
+fn readable(gpu: &Gpu, size: [u32; 2], halvings: u32, format: wgpu::TextureFormat) -> wgpu::TextureView {
+    let size = size.map(|side| (side >> halvings).max(1));
+    gpu.texture(size, format, 1, wgpu::TextureUsages::TEXTURE_BINDING).create_view(&Default::default())
+}
+
 impl Target {
-    /// `format` must be 8-bit and not sRGB.
-    pub fn new(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat, antialias: bool) -> Self {
+    pub fn new(gpu: &Gpu, size: [u32; 2], antialias: bool) -> Self {
         let samples = if antialias { 4 } else { 1 };
-        let view = |format, samples, usage| gpu.texture(size, format, samples, usage).create_view(&Default::default());
         Self {
             size,
-            format,
             samples,
-            multisampled: antialias.then(|| view(format, samples, wgpu::TextureUsages::empty())),
-            depth: view(depth_format(gpu), samples, wgpu::TextureUsages::empty()),
-            mask: view(MASK_FORMAT, 1, wgpu::TextureUsages::TEXTURE_BINDING),
+            multisampled: Default::default(),
+            effects: OnceLock::new(),
+            depth: gpu
+                .texture(size, depth_format(gpu), samples, wgpu::TextureUsages::empty())
+                .create_view(&Default::default()),
+            mask: readable(gpu, size, 0, MASK_FORMAT),
             scale: 1.0,
         }
     }
@@ -47,6 +70,23 @@ impl Target {
 
     pub fn is_antialiased(&self) -> bool {
         self.samples > 1
+    }
+
+    pub(crate) fn multisampled(&self, gpu: &Gpu, format: wgpu::TextureFormat) -> Option<&wgpu::TextureView> {
+        let make = || {
+            gpu.texture(self.size, format, self.samples, wgpu::TextureUsages::empty()).create_view(&Default::default())
+        };
+        let slot = COLOR_FORMATS.iter().position(|known| *known == format)?;
+        self.is_antialiased().then(|| self.multisampled[slot].get_or_init(make))
+    }
+
+    pub(crate) fn effects(&self, gpu: &Gpu) -> &Effects {
+        self.effects.get_or_init(|| Effects {
+            hdr: readable(gpu, self.size, 0, HDR_FORMAT),
+            bloom: (1..=BLOOM_LEVELS).map(|halvings| readable(gpu, self.size, halvings, HDR_FORMAT)).collect(),
+            depth: readable(gpu, self.size, 1, PLAIN_DEPTH_FORMAT),
+            occlusion: readable(gpu, self.size, 1, MASK_FORMAT),
+        })
     }
 }
 
@@ -63,7 +103,7 @@ impl Canvas {
         let format = wgpu::TextureFormat::Rgba8Unorm;
         let texture =
             gpu.texture(size, format, 1, wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC);
-        Self { target: Target::new(gpu, size, format, antialias), view: texture.create_view(&Default::default()) }
+        Self { target: Target::new(gpu, size, antialias), view: texture.create_view(&Default::default()) }
     }
 
     /// Waits for the GPU.

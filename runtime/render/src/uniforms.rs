@@ -1,9 +1,9 @@
 //! The data that shaders read, laid out as `shaders/common.wgsl` and its companions declare it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use transom_formats::{Material, Opacity, Overlay};
-use transom_world::{Frame, View};
+use transom_world::{Frame, Light, Shadow, View, Volume};
 
 use crate::Target;
 
@@ -15,47 +15,79 @@ pub(crate) const NO_PLANE: Vec4 = Vec4::W;
 pub(crate) struct ViewUniform {
     world_to_clip: Mat4,
     clip_to_world: Mat4,
-    world_to_shadow: Mat4,
     clip_plane: Vec4,
-    eye: Vec4,
-    right: Vec4,
-    up: Vec4,
-    /// Width, height, pixels a point, and the grid's step or 0.
-    screen: Vec4,
-    /// Toward the sun; w is 1 if it casts shadows.
-    to_sun: Vec4,
-    sun_light: Vec4,
-    zenith: Vec4,
-    horizon: Vec4,
-    ground: Vec4,
-    ambient: [Vec4; 2],
+    eye: Vec3,
+    time: f32,
+    right: Vec3,
+    shading: u32,
+    up: Vec3,
+    is_hdr: u32,
+    size: Vec2,
+    pixels_per_point: f32,
+    grid_step: f32,
+    to_sun: Vec3,
+    cascades: u32,
+    sun_light: Vec3,
+    volumes: u32,
+    zenith: Vec3,
+    exposure: f32,
+    horizon: Vec3,
+    fog: f32,
+    ground: Vec3,
+    bloom: f32,
+    ambient_up: Vec3,
+    sky_yaw: f32,
+    ambient_down: Vec3,
+    cloud_size: f32,
+    sky_tint: Vec3,
+    has_sky_image: u32,
+    cloud_color: Vec4,
+    cloud_shift: Vec2,
+    grass_fade: Vec2,
+    wind: Vec3,
+    has_occlusion: u32,
 }
 
 impl ViewUniform {
-    pub fn new(view: &View, frame: &Frame, overlay: &Overlay, target: &Target) -> Self {
-        let wide = |vector: Vec3| vector.extend(0.0);
-        // About the eye, so that the sky's directions stay precise far from the origin.
-        let clip_to_world = (view.world_to_clip * Mat4::from_translation(view.eye)).inverse();
+    /// With `has_effects` it is drawn in HDR, with ambient occlusion.
+    pub fn new(view: &View, frame: &Frame, overlay: &Overlay, target: &Target, has_effects: bool) -> Self {
+        let (sky, skybox, clouds, [ambient_up, ambient_down]) =
+            (frame.sky, frame.skybox.as_ref(), frame.clouds.as_ref(), frame.ambient());
         Self {
             world_to_clip: view.world_to_clip,
-            clip_to_world,
-            world_to_shadow: frame.shadow.as_ref().map_or(Mat4::IDENTITY, |shadow| shadow.world_to_clip),
+            // About the eye, so that the sky's directions stay precise far from the origin.
+            clip_to_world: (view.world_to_clip * Mat4::from_translation(view.eye)).inverse(),
             clip_plane: view.clip_plane.unwrap_or(NO_PLANE),
-            eye: wide(view.eye),
-            right: wide(view.right),
-            up: wide(view.up),
-            screen: Vec4::new(
-                target.size[0] as f32,
-                target.size[1] as f32,
-                target.scale,
-                overlay.grid.map_or(0.0, |it| it.step),
-            ),
-            to_sun: frame.sun.map_or(Vec3::Y, |sun| -sun.direction).extend(frame.shadow.is_some().into()),
-            sun_light: wide(frame.sun.map_or(Vec3::ZERO, |sun| sun.light)),
-            zenith: wide(frame.sky.zenith),
-            horizon: wide(frame.sky.horizon),
-            ground: wide(frame.sky.ground),
-            ambient: frame.sky.ambient.map(wide),
+            eye: view.eye,
+            time: frame.time as f32,
+            right: view.right,
+            shading: overlay.shading as u32,
+            up: view.up,
+            is_hdr: has_effects.into(),
+            size: glam::UVec2::from(target.size).as_vec2(),
+            pixels_per_point: target.scale,
+            grid_step: overlay.grid.map_or(0.0, |it| it.step),
+            to_sun: frame.sun.map_or(Vec3::Y, |sun| -sun.direction),
+            cascades: frame.cascades as u32,
+            sun_light: frame.sun.map_or(Vec3::ZERO, |sun| sun.light),
+            volumes: view.volumes.len() as u32,
+            zenith: sky.zenith,
+            exposure: sky.exposure,
+            horizon: sky.horizon,
+            fog: if frame.flat { 0.0 } else { sky.fog },
+            ground: sky.ground,
+            bloom: sky.bloom,
+            ambient_up,
+            sky_yaw: skybox.map_or(0.0, |it| it.yaw),
+            ambient_down,
+            cloud_size: clouds.map_or(1.0, |it| it.size),
+            sky_tint: skybox.map_or(Vec3::ONE, |it| it.tint),
+            has_sky_image: skybox.is_some_and(|it| it.image.is_some()).into(),
+            cloud_color: clouds.map_or(Vec4::ZERO, |it| it.color),
+            cloud_shift: clouds.map_or(Vec2::ZERO, |it| (it.drift.as_dvec2() * frame.time).fract().as_vec2()),
+            grass_fade: Vec2::ZERO,
+            wind: Vec3::ZERO,
+            has_occlusion: has_effects.into(),
         }
     }
 }
@@ -64,15 +96,86 @@ impl ViewUniform {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct MaterialUniform {
     color: Vec4,
-    /// The alpha below which it is cut out, 1 if it is unlit, and 1 if it is blended.
-    switches: Vec4,
+    glow: Vec3,
+    cutoff: f32,
+    image_size: Vec2,
+    roughness: f32,
+    metal: f32,
+    relief: f32,
+    unlit: f32,
+    blended: f32,
+    has_maps: f32,
 }
 
 impl MaterialUniform {
     pub fn new(material: &Material) -> Self {
-        let cutoff = if let Opacity::Cutout(cutoff) = material.opacity { cutoff } else { -1.0 };
-        let blended = material.opacity == Opacity::Blended;
-        Self { color: material.color, switches: Vec4::new(cutoff, material.unlit.into(), blended.into(), 0.0) }
+        Self {
+            color: material.color,
+            glow: material.glow,
+            cutoff: if let Opacity::Cutout(cutoff) = material.opacity { cutoff } else { -1.0 },
+            image_size: material.image_size().as_vec2(),
+            roughness: material.roughness.clamp(0.0, 1.0),
+            metal: material.metal.clamp(0.0, 1.0),
+            relief: material.normal_map.as_ref().map_or(0.0, |_| material.normal_strength),
+            unlit: material.unlit.into(),
+            blended: (material.opacity == Opacity::Blended).into(),
+            has_maps: (material.surface_map.is_some() || material.glow_map.is_some()).into(),
+        }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct LightData {
+    position: Vec3,
+    range: f32,
+    direction: Vec3,
+    shadow: i32,
+    light: Vec3,
+    is_spot: u32,
+    cone: Vec4,
+}
+
+impl From<&Light> for LightData {
+    fn from(source: &Light) -> Self {
+        let Light { position, range, direction, light, cone, .. } = *source;
+        let [outer, inner] =
+            cone.map_or([-3.0, -2.0], |[inner, outer]| [outer.cos(), inner.cos().max(outer.cos() + 1e-5)]);
+        let (shadow, is_spot) = (source.first_shadow.map_or(-1, |index| index as i32), cone.is_some().into());
+        Self { position, range, direction, shadow, light, is_spot, cone: Vec4::new(outer, inner, 0.0, 0.0) }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ShadowData {
+    world_to_clip: Mat4,
+    tile: Vec4,
+}
+
+impl ShadowData {
+    pub fn new(shadow: &Shadow, texture_side: u32) -> Self {
+        let tile = glam::UVec3::from(shadow.tile).as_vec3() / texture_side as f32;
+        Self { world_to_clip: shadow.view.world_to_clip, tile: tile.extend(shadow.texel) }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct VolumeData {
+    rows: [Vec4; 3],
+    half_size: Vec3,
+    soft_edge: f32,
+    ambient: Vec3,
+    reflections: f32,
+    fog: Vec4,
+}
+
+impl From<&Volume> for VolumeData {
+    fn from(volume: &Volume) -> Self {
+        let Volume { ambient, reflections, fog, soft_edge, .. } = *volume;
+        let rows = rows(&(Affine3A::from_scale(volume.size()) * volume.placement.inverse()));
+        Self { rows, half_size: volume.size() / 2.0, soft_edge, ambient, reflections, fog }
     }
 }
 
@@ -87,8 +190,18 @@ pub(crate) fn rows(transform: &Affine3A) -> [Vec4; 3] {
 pub(crate) struct InstanceData {
     pub rows: [Vec4; 3],
     pub clip_plane: Vec4,
-    /// Its first joint in the pose buffer, and 1 if its UVs are in texels.
+    /// Its first joint in the pose buffer, 1 if its UVs are in texels, and an overlay's tint.
     pub switches: [u32; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PlantData {
+    /// With its scale.
+    pub root: [f32; 4],
+    pub rotation: [i16; 4],
+    pub height: f32,
+    pub tint: u32,
 }
 
 #[repr(C)]

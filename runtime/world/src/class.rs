@@ -1,23 +1,44 @@
 //! Entity classes: a schema for the editor, and a behaviour for the world.
 
+use crate::fixtures::Fixture;
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use transom_formats::{Assets, ClassSchema, Resolved, Schemas};
 
 use crate::props::Props;
 use crate::view::Stage;
-use crate::{Start, Sun, classes, settings};
+use crate::{Start, classes, settings};
 
 /// An entity as the level has it.
 pub(crate) struct Spawn<'a> {
     pub position: Vec3,
     pub orientation: Quat,
+    /// Its size, for a class whose outline is a box.
+    pub scale: Vec3,
     pub properties: Resolved,
     pub assets: &'a Assets,
     /// Its own, so that no entity's randomness depends on the others.
     pub seed: u64,
+}
+
+impl Spawn<'_> {
+    pub fn forward(&self) -> Vec3 {
+        self.orientation * Vec3::NEG_Z
+    }
+
+    /// From the unit cube about the origin to its box.
+    pub fn placement(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale.abs(), self.orientation, self.position)
+    }
+}
+
+/// An entity that is a fixture and nothing more.
+impl Behaviour for Option<Fixture> {
+    fn fixture(&self) -> Option<Fixture> {
+        self.clone()
+    }
 }
 
 pub(crate) trait Behaviour: Send + Sync {
@@ -40,7 +61,8 @@ pub(crate) trait Behaviour: Send + Sync {
         None
     }
 
-    fn sun(&self) -> Option<Sun> {
+    /// What it adds to the lighting or the scenery.
+    fn fixture(&self) -> Option<Fixture> {
         None
     }
 

@@ -2,18 +2,28 @@
 
 pub mod particles;
 
+mod animation;
 mod class;
 mod classes;
+mod crowds;
+mod decals;
+mod fixtures;
 mod physics;
+mod pieces;
 mod player;
 mod props;
 mod regions;
 mod settings;
+mod shadows;
 mod view;
 mod world;
 
 pub use class::Registry;
+pub use crowds::Placed;
+pub use fixtures::{Clouds, Light, SkyBox, Sun, Volume};
+pub use pieces::{Piece, Source};
 pub use player::{Player, Start};
-pub use settings::{Sky, Sun};
-pub use view::{Frame, Instance, ParticleBatch, Quad, Shows, View, Viewing};
+pub use settings::Sky;
+pub use shadows::{Quality, Shadow};
+pub use view::{Copies, Culled, Frame, ParticleBatch, Quad, View, Viewing};
 pub use world::{TICK, World};

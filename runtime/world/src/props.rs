@@ -1,70 +1,47 @@
 //! The brushes and models of a world: what is drawn and collided with.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::{Pose, SharedShape};
-use transom_formats::{Assets, Bounds, Collider, Id, Model, SceneKind, SceneObject};
+use transom_formats::{AssetPath, Assets, Bounds, Collider, Id, Scene, SceneKind, SceneObject};
 use transom_geometry::{Ray, RayHit, SpatialIndex};
+
+use crate::animation::Animator;
+use crate::crowds::{Crowds, Kind, Placed};
+use crate::pieces::Pieces;
 
 pub(crate) struct Prop {
     pub source: Arc<SceneObject>,
-    pub model: Arc<Model>,
+    /// None for a brush, which is drawn with its region.
+    pub pieces: Option<Arc<Pieces>>,
     pub transform: Affine3A,
     pub bounds: Bounds,
-    pub skin: u32,
-    pub clip: Option<usize>,
-    /// The world's time when the clip began.
-    pub clip_start: f64,
+    /// None for what has no clips.
+    pub animator: Option<Animator>,
+    /// Where it is filed for drawing.
+    kind: Option<Kind>,
     /// Made when first needed: most props are never touched while editing.
     collider: OnceLock<Option<(Pose, SharedShape)>>,
 }
 
-/// The model of a brush, which is drawn with its region.
-static NOTHING: LazyLock<Arc<Model>> = LazyLock::new(Arc::default);
-
 impl Prop {
-    /// None for an entity.
-    pub fn new(source: &Arc<SceneObject>, assets: &Assets, now: f64) -> Option<Self> {
-        let (model, transform, skin, clip) = match &source.kind {
-            SceneKind::Collider(_) => (NOTHING.clone(), Affine3A::IDENTITY, 0, None),
-            SceneKind::Model(placement) => {
-                let model = assets.model(&placement.model);
-                let clip = model.find_clip(&placement.clip);
-                (model, placement.transform.matrix(), placement.skin, clip)
-            }
-            SceneKind::Entity(_) => return None,
-        };
-        // A loop follows the world's own clock, so that its pose can be known from outside.
-        let clip_start = if clip.is_some_and(|clip| model.clips[clip].looped) { 0.0 } else { now };
-        let bounds = match &source.kind {
-            SceneKind::Collider(collider) => Bounds::of(collider.points.iter().copied()),
-            _ => model.bounds(clip).transformed(&transform),
-        };
-        Some(Self {
-            source: source.clone(),
-            model,
-            transform,
-            bounds,
-            skin,
-            clip,
-            clip_start,
-            collider: OnceLock::new(),
-        })
+    fn placed(&self, id: Id) -> Placed {
+        Placed { id, transform: self.transform, bounds: self.bounds }
     }
 }
 
-/// Copies of a model at one scale share a shape. The key's address stays unique because the value holds the model.
-type ShapeCache = HashMap<(usize, Option<usize>, [u32; 3]), (Arc<Model>, SharedShape)>;
+/// Copies of a model at one scale share a shape. The key's address stays unique because the value holds on to it.
+type ShapeCache = HashMap<(usize, Option<usize>, [u32; 3]), (Arc<Pieces>, SharedShape)>;
 
 #[derive(Default)]
 pub(crate) struct Props {
     all: HashMap<Id, Prop>,
     animated: BTreeSet<Id>,
     pub index: SpatialIndex<Id>,
-    /// Those with a model to draw.
-    pub drawn: SpatialIndex<Id>,
+    pub crowds: Crowds,
+    pieces: HashMap<AssetPath, Weak<Pieces>>,
     shapes: Mutex<ShapeCache>,
 }
 
@@ -73,26 +50,101 @@ impl Props {
         self.all.get(&id)
     }
 
-    pub fn set(&mut self, id: Id, prop: Option<Prop>) {
-        let place = prop.as_ref().and_then(|prop| prop.bounds.valid()).map(Into::into);
-        self.index.set(id, place);
-        self.drawn.set(id, place.filter(|_| prop.as_ref().is_some_and(|prop| !prop.model.parts.is_empty())));
-        self.animated.remove(&id);
+    fn pieces_of(&mut self, path: &AssetPath, scene: &Scene, assets: &Assets) -> Arc<Pieces> {
+        let (model, baked) = (assets.model(path), scene.models.get(path));
+        let is_current = |it: &Arc<Pieces>| {
+            Arc::ptr_eq(&it.model, &model) && it.baked.as_ref().map(Arc::as_ptr) == baked.map(Arc::as_ptr)
+        };
+        self.pieces.get(path).and_then(Weak::upgrade).filter(is_current).unwrap_or_else(|| {
+            let pieces = Arc::new(Pieces::new(model.clone(), baked.cloned()));
+            self.pieces.insert(path.clone(), Arc::downgrade(&pieces));
+            pieces
+        })
+    }
+
+    /// Makes the prop what the scene says. A figure that is only moved goes on with its clip.
+    pub fn set(&mut self, id: Id, scene: &Scene, assets: &Assets, now: f64) {
         let old = self.all.remove(&id);
-        let Some(mut prop) = prop else { return };
-        if prop.clip.is_some() {
-            self.animated.insert(id);
-        }
-        // Moving a figure does not restart its clip.
-        if let Some(old) = old.filter(|old| old.clip == prop.clip && Arc::ptr_eq(&old.model, &prop.model)) {
-            prop.clip_start = old.clip_start;
+        old.iter()
+            .filter_map(|old| Some((old.kind.as_ref()?, old.placed(id))))
+            .for_each(|(kind, placed)| self.crowds.remove(kind, &placed));
+        self.animated.remove(&id);
+        let prop = scene.objects.get(&id).and_then(|source| {
+            let (transform, bounds, collider) = (Affine3A::IDENTITY, Bounds::EMPTY, OnceLock::new());
+            let bare =
+                Prop { source: source.clone(), pieces: None, transform, bounds, animator: None, kind: None, collider };
+            match &source.kind {
+                SceneKind::Collider(collider) => {
+                    Some(Prop { bounds: Bounds::of(collider.points.iter().copied()), ..bare })
+                }
+                SceneKind::Model(placement) => {
+                    let (pieces, transform) =
+                        (self.pieces_of(&placement.model, scene, assets), placement.transform.matrix());
+                    let model = &pieces.model;
+                    let kept = old
+                        .as_ref()
+                        .filter(|old| old.pieces.as_ref().is_some_and(|it| Arc::ptr_eq(&it.model, model)))
+                        .and_then(|old| old.animator.clone());
+                    let mut animator = kept
+                        .or_else(|| (!model.clips.is_empty()).then(|| Animator::new(id, model, &placement.clip, now)));
+                    animator.iter_mut().for_each(|animator| animator.play(model, &placement.clip, now));
+                    let clips = animator.as_ref().map_or(vec![None], |animator| animator.clips(model));
+                    let own = clips.into_iter().map(|clip| model.bounds(clip));
+                    let lower = pieces
+                        .levels
+                        .iter()
+                        .skip(1)
+                        .flatten()
+                        .map(|piece| piece.bounds)
+                        .filter(|_| !model.is_skinned());
+                    let bounds = own.chain(lower).fold(Bounds::EMPTY, Bounds::union).transformed(&transform);
+                    let animated = animator.as_ref().filter(|animator| !animator.is_at_rest()).map(|_| id);
+                    let kind = Kind {
+                        model: placement.model.clone(),
+                        skin: placement.skin,
+                        mirrored: transform.matrix3.determinant() < 0.0,
+                        animated,
+                    };
+                    Some(Prop {
+                        transform,
+                        bounds,
+                        animator,
+                        kind: bounds.valid().map(|_| kind),
+                        pieces: Some(pieces),
+                        ..bare
+                    })
+                }
+                SceneKind::Entity(_) => None,
+            }
+        });
+        self.index.set(id, prop.as_ref().and_then(|prop| prop.bounds.valid()).map(Into::into));
+        let Some(prop) = prop else { return };
+        if let Some((kind, pieces)) = prop.kind.clone().zip(prop.pieces.as_ref()) {
+            self.animated.extend(kind.animated);
+            self.crowds.add(kind, prop.placed(id), pieces);
         }
         self.all.insert(id, prop);
     }
 
+    pub fn animator_mut(&mut self, id: Id) -> Option<&mut Animator> {
+        self.all.get_mut(&id)?.animator.as_mut()
+    }
+
+    pub fn step(&mut self, now: f64) {
+        for id in &self.animated {
+            if let Some(Prop { animator: Some(animator), pieces: Some(pieces), .. }) = self.all.get_mut(id) {
+                animator.step(&pieces.model, now);
+            }
+        }
+    }
+
     pub fn any_moving(&self, now: f64) -> bool {
-        let mut props = self.animated.iter().filter_map(|id| self.get(*id));
-        props.any(|prop| prop.clip.is_some_and(|clip| prop.model.clips[clip].is_moving_after(now - prop.clip_start)))
+        let mut figures = self
+            .animated
+            .iter()
+            .filter_map(|id| self.get(*id))
+            .filter_map(|it| it.animator.as_ref().zip(it.pieces.as_ref()));
+        figures.any(|(animator, pieces)| animator.is_moving(&pieces.model, now))
     }
 
     pub fn collider(&self, id: Id) -> Option<&(Pose, SharedShape)> {
@@ -102,46 +154,42 @@ impl Props {
 
     fn make_collider(&self, prop: &Prop) -> Option<(Pose, SharedShape)> {
         match &prop.source.kind {
-            SceneKind::Collider(Collider { points, triangles }) => {
+            SceneKind::Collider(collider) => {
                 // About its own centre, so that precision does not depend on where it is.
                 let center = prop.bounds.valid()?.center();
-                let points: Vec<Vec3> = points.iter().map(|point| *point - center).collect();
-                let shape = if triangles.is_empty() {
-                    convex_hull(&points)?
-                } else {
-                    SharedShape::trimesh(points, triangles.clone()).ok()?
-                };
-                Some((Pose::from_translation(center), shape))
+                Some((
+                    Pose::from_translation(center),
+                    shape_of(std::slice::from_ref(collider), |point| point - center)?,
+                ))
             }
             SceneKind::Model(placement) if placement.solid => {
                 let transform = &placement.transform;
                 let rotation: Quat = transform.orientation().as_quat();
-                let shape = self.model_shape(prop, transform.scale.as_vec3())?;
+                let shape = self.model_shape(prop.pieces.as_ref()?, &placement.clip, transform.scale.as_vec3())?;
                 Some((Pose::from_parts(transform.position.as_vec3(), rotation), shape))
             }
             _ => None,
         }
     }
 
-    /// A still model collides as its triangles, and a moving one as the hull of its first frame.
-    fn model_shape(&self, prop: &Prop, scale: Vec3) -> Option<SharedShape> {
-        let mut shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (Arc::as_ptr(&prop.model).addr(), prop.clip, scale.to_array().map(f32::to_bits));
+    /// With no shapes of its own, a still model collides as its triangles, and a moving one as the hull of its first frame.
+    fn model_shape(&self, pieces: &Arc<Pieces>, clip: &str, scale: Vec3) -> Option<SharedShape> {
+        let (mut shapes, model) = (self.shapes.lock().unwrap_or_else(PoisonError::into_inner), &pieces.model);
+        let clip = model.find_clip(clip);
+        let key = (Arc::as_ptr(pieces).addr(), clip, scale.to_array().map(f32::to_bits));
         if let Some((_, shape)) = shapes.get(&key) {
             return Some(shape.clone());
         }
-        let (mut positions, triangles) = prop.model.triangles(&prop.model.pose(prop.clip, 0.0));
-        positions.iter_mut().for_each(|position| *position *= scale);
-        Bounds::of(positions.iter().copied()).valid()?;
-        let shape = if prop.clip.is_some() {
-            convex_hull(&positions)?
-        } else {
-            SharedShape::trimesh(positions, triangles).ok()?
+        let plain = || {
+            let (points, triangles) = model.triangles(&model.pose(clip, 0.0));
+            [if clip.is_some() { Collider::hull(points) } else { Collider { points, triangles } }]
         };
+        let scaled = |point: Vec3| point * scale;
+        let shape = pieces.shapes().map_or_else(|| shape_of(&plain(), scaled), |own| shape_of(own, scaled))?;
         if shapes.len().is_power_of_two() {
             shapes.retain(|_, (_, shape)| Arc::strong_count(&shape.0) > 1);
         }
-        shapes.insert(key, (prop.model.clone(), shape.clone()));
+        shapes.insert(key, (pieces.clone(), shape.clone()));
         Some(shape)
     }
 
@@ -162,6 +210,28 @@ impl Props {
     }
 }
 
-fn convex_hull(points: &[Vec3]) -> Option<SharedShape> {
-    (points.len() >= 4).then(|| SharedShape::convex_hull(points)).flatten()
+/// One triangle mesh, or any number of hulls.
+fn shape_of(colliders: &[Collider], place: impl Fn(Vec3) -> Vec3) -> Option<SharedShape> {
+    let points = |collider: &Collider| Vec::from_iter(collider.points.iter().copied().map(&place));
+    if let Some(mesh) = colliders.iter().find(|collider| !collider.triangles.is_empty()) {
+        return Bounds::of(points(mesh))
+            .valid()
+            .and_then(|_| SharedShape::trimesh(points(mesh), mesh.triangles.clone()).ok());
+    }
+    let hulls =
+        colliders.iter().filter(|it| it.points.len() >= 4).filter_map(|it| SharedShape::convex_hull(&points(it)));
+    let mut hulls: Vec<_> = hulls.map(|hull| (Pose::IDENTITY, hull)).collect();
+    if hulls.len() > 1 { Some(SharedShape::compound(hulls)) } else { hulls.pop().map(|(_, hull)| hull) }
+}
+
+/// The edges of a shape, for showing it.
+pub(crate) fn edges(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 2])) {
+    if let Some(compound) = shape.as_compound() {
+        compound.shapes().iter().for_each(|(_, part)| edges(part, add));
+    } else if let Some(hull) = shape.as_convex_polyhedron() {
+        let creases = hull.edges_adj_to_face().iter().map(|edge| hull.edges()[*edge as usize].vertices);
+        creases.for_each(|ends| add(ends.map(|end| hull.points()[end as usize])));
+    } else if let Some(mesh) = shape.as_trimesh() {
+        mesh.triangles().for_each(|it| [[it.a, it.b], [it.b, it.c], [it.c, it.a]].into_iter().for_each(&mut *add));
+    }
 }

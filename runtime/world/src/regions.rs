@@ -4,27 +4,26 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use transom_formats::level::Role;
-use transom_formats::{AssetPath, Assets, Bounds, Look, Material, Model, Opacity, Region, RegionId};
+use transom_formats::{AssetPath, Assets, Look, Material, Model, Opacity, Region, RegionId};
 use transom_geometry::SpatialIndex;
 
-pub(crate) struct Drawn {
-    pub source: Arc<Region>,
-    /// With a part for each batch.
-    pub model: Arc<Model>,
-    pub bounds: Bounds,
-}
+use crate::{Piece, Source};
 
 #[derive(Default)]
 pub(crate) struct Regions {
-    all: HashMap<RegionId, Drawn>,
+    all: HashMap<RegionId, Arc<Piece>>,
     pub index: SpatialIndex<RegionId>,
     /// Each with the material that it was made from, so that a reload is noticed.
     variants: HashMap<(AssetPath, Role), [Arc<Material>; 2]>,
 }
 
 impl Regions {
-    pub fn get(&self, id: RegionId) -> Option<&Drawn> {
+    pub fn get(&self, id: RegionId) -> Option<&Arc<Piece>> {
         self.all.get(&id)
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
     }
 
     pub fn set(&mut self, id: RegionId, region: Option<&Arc<Region>>, assets: &Assets) {
@@ -32,7 +31,7 @@ impl Regions {
             let model = Model::from_meshes(
                 region.batches.iter().map(|batch| (batch.mesh.clone(), self.material(&batch.look, assets))),
             );
-            Drawn { source: region.clone(), bounds: model.bounds(None), model: Arc::new(model) }
+            Arc::new(Piece::whole(model.into(), Source::Region(region.clone())))
         });
         self.index.set(id, drawn.as_ref().and_then(|drawn| drawn.bounds.valid()).map(Into::into));
         self.all.remove(&id);
@@ -64,10 +63,10 @@ fn variant(base: &Material, role: Role) -> Material {
     };
     match role {
         Role::Solid => base.clone(),
-        Role::Cutout | Role::Glass if base.opacity != Opacity::Opaque => base.clone(),
+        Role::Cutout | Role::Glass | Role::Water if base.opacity != Opacity::Opaque => base.clone(),
         Role::Cutout => Material { opacity: Opacity::Cutout(0.5), ..base.clone() },
-        Role::Glass => faint(0.4),
-        Role::Water => Material { two_sided: true, ..faint(0.7) },
+        Role::Glass => Material { roughness: 0.08, ..faint(0.4) },
+        Role::Water => Material { two_sided: true, roughness: 0.15, ..faint(0.7) },
         Role::Nodraw => Material { editor_only: true, ..base.clone() },
         Role::Sky | Role::Clip | Role::Trigger | Role::Hint | Role::Skip => {
             Material { editor_only: true, unlit: true, ..faint(1.0) }

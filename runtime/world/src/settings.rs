@@ -24,6 +24,10 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::color("ground_color", "Ground", [0.3, 0.31, 0.34]).help("Below the horizon."),
         PropertySchema::number("ambient", "Ambient light", 1.0, 0.0..=5.0, "")
             .help("How strongly the sky lights the shade."),
+        PropertySchema::number("fog", "Haze", 0.0, 0.0..=100.0, "%/m")
+            .help("How much each metre outdoors fades toward the horizon's colour."),
+        PropertySchema::number("exposure", "Exposure", 1.0, 0.05..=20.0, "").help("Multiplies all light."),
+        PropertySchema::number("bloom", "Bloom", 1.0, 0.0..=5.0, "").help("How much the brightest things glare."),
     ];
     let grouped = player.map(|it| it.group("Player")).into_iter().chain(sky.map(|it| it.group("Sky")));
     ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }
@@ -48,23 +52,18 @@ pub struct Sky {
     pub zenith: Vec3,
     pub horizon: Vec3,
     pub ground: Vec3,
-    /// The light on a face that looks straight up, and on one that looks straight down.
-    pub ambient: [Vec3; 2],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sun {
-    /// The way its light travels.
-    pub direction: Vec3,
-    pub light: Vec3,
-    pub casts_shadows: bool,
+    /// How strongly it lights the shade.
+    pub ambient: f32,
+    /// For each metre.
+    pub fog: f32,
+    pub exposure: f32,
+    pub bloom: f32,
 }
 
 impl Settings {
     pub fn new(values: &Resolved) -> Self {
         let [zenith, horizon, ground] = ["sky_color", "horizon_color", "ground_color"].map(|name| values.color(name));
-        let ambient =
-            [zenith.lerp(horizon, 0.7) * 0.7, ground.lerp(horizon, 0.2)].map(|it| it * values.number("ambient"));
+        let [ambient, fog, exposure, bloom] = ["ambient", "fog", "exposure", "bloom"].map(|name| values.number(name));
         Self {
             player_height: values.number("player_height"),
             player_radius: values.number("player_radius"),
@@ -73,7 +72,7 @@ impl Settings {
             jump_height: values.number("jump_height"),
             gravity: values.number("gravity"),
             field_of_view: values.number("field_of_view").to_radians(),
-            sky: Sky { zenith, horizon, ground, ambient },
+            sky: Sky { zenith, horizon, ground, ambient, fog: fog / 100.0, exposure, bloom },
         }
     }
 }

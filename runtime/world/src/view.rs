@@ -1,19 +1,21 @@
 //! What each view of the world sees, worked out without a GPU so that tests can count it.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
 
-use glam::camera::rh::{proj::directx, view::look_to_mat4};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use transom_formats::aurora::Effect;
-use transom_formats::{Bounds, Id, Model, Region};
+use transom_formats::{Bounds, Depth, Id, Overlay};
 use transom_geometry::{Camera, Frustum};
 
-use crate::props::Props;
-use crate::{Sky, Sun, World};
+use crate::crowds::Sight;
+use crate::pieces::Pieces;
+use crate::props::{self, Props};
+use crate::{Clouds, Light, Piece, Placed, Quality, Shadow, Sky, SkyBox, Sun, Volume, World, shadows};
 
-/// The sun's shadows cover this many metres around a point ahead of the camera.
-const SHADOW_RADIUS: f32 = 32.0;
-const SHADOW_DEPTH: f32 = 400.0;
+/// How far from the camera physics shapes are drawn, in metres, and with how many lines at most.
+const HULL_REACH: f32 = 150.0;
+const MAX_HULL_LINES: usize = 400_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Viewing {
@@ -21,19 +23,29 @@ pub struct Viewing {
     pub aspect: f32,
     /// Off, everything is submitted; the picture stays the same.
     pub culling: bool,
+    pub quality: Quality,
+    /// Shows models at this level of detail, or their lowest, whatever their distance.
+    pub level: Option<u8>,
 }
 
 impl Viewing {
     pub fn new(camera: Camera, aspect: f32) -> Self {
-        Self { camera, aspect, culling: true }
+        Self { camera, aspect, culling: true, quality: Quality::Low, level: None }
     }
 }
 
 /// All that a renderer needs for one picture.
 pub struct Frame {
     pub main: View,
-    pub shadow: Option<View>,
+    /// The sun's cascades, nearest first, and then those of lights.
+    pub shadows: Vec<Shadow>,
+    pub cascades: usize,
+    pub quality: Quality,
+    /// In seconds.
+    pub time: f64,
     pub sky: Sky,
+    pub skybox: Option<SkyBox>,
+    pub clouds: Option<Clouds>,
     pub sun: Option<Sun>,
     /// Whether materials meant for the editor alone are drawn.
     pub editing: bool,
@@ -42,11 +54,17 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The side of the shadow map, in texels.
-    pub const SHADOW_SIZE: u32 = 2048;
-
     pub fn views(&self) -> impl Iterator<Item = &View> {
-        std::iter::once(&self.main).chain(&self.shadow)
+        std::iter::once(&self.main).chain(self.shadows.iter().map(|shadow| &shadow.view))
+    }
+
+    /// The sky's light on a face that looks straight up, and on one that looks straight down.
+    pub fn ambient(&self) -> [Vec3; 2] {
+        let Sky { zenith, horizon, ground, ambient, .. } = self.sky;
+        let [above, around, below] =
+            self.skybox.as_ref().and_then(|it| it.image.as_ref()).map_or([zenith, horizon, ground], |it| it.means);
+        [above.lerp(around, 0.7) * 0.7, below.lerp(around, 0.2)]
+            .map(|it| it * ambient * self.skybox.as_ref().map_or(Vec3::ONE, |it| it.tint))
     }
 }
 
@@ -63,27 +81,62 @@ pub struct View {
     pub stencil_level: u8,
     /// Its matrix turns the world inside out, so front faces wind the other way.
     pub mirrored: bool,
-    /// Objects in id order, and then regions.
-    pub instances: Vec<Instance>,
+    /// Models, then regions, then decals.
+    pub copies: Vec<Copies>,
     pub particles: Vec<ParticleBatch>,
+    pub lights: Vec<Light>,
+    pub volumes: Vec<Volume>,
+    pub culled: Culled,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Shows {
-    Object(Id),
-    /// The model has a part for each of its batches. Their UVs count texels, so that baking needs no texture.
-    Region(Arc<Region>),
+/// What a view left out or drew more cheaply, by cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Culled {
+    pub models_out_of_view: usize,
+    /// Segments and translucent shapes of models that are partly in view.
+    pub pieces_out_of_view: usize,
+    pub regions_out_of_view: usize,
+    pub lower_detail: usize,
 }
 
-pub struct Instance {
-    pub shows: Shows,
-    pub model: Arc<Model>,
-    pub transform: Affine3A,
-    pub center: Vec3,
+/// Skinning matrices, which all views of a frame share. None for what is not skinned.
+pub(crate) type Pose = Option<Arc<[Affine3A]>>;
+
+/// One piece, in one or many places.
+pub struct Copies {
+    pub piece: Arc<Piece>,
     pub skin: u32,
-    /// Skinning matrices; empty for a static model.
-    pub pose: Vec<Affine3A>,
+    /// Their transforms turn the piece inside out.
+    pub mirrored: bool,
+    pub pose: Pose,
     pub clip_plane: Option<Vec4>,
+    pub(crate) placed: Arc<Vec<Placed>>,
+    /// Which of `placed` show. None is all of them.
+    pub(crate) picked: Option<Vec<u32>>,
+}
+
+impl Copies {
+    /// Of a piece that is already where it belongs.
+    fn in_place(piece: Arc<Piece>, id: Option<Id>) -> Self {
+        static NOBODY: LazyLock<Arc<Vec<Placed>>> = LazyLock::new(|| unmoved(Id(0)));
+        fn unmoved(id: Id) -> Arc<Vec<Placed>> {
+            Arc::new(vec![Placed { id, transform: Affine3A::IDENTITY, bounds: Bounds::EMPTY }])
+        }
+        Self {
+            piece,
+            skin: 0,
+            mirrored: false,
+            pose: None,
+            clip_plane: None,
+            placed: id.map_or_else(|| NOBODY.clone(), unmoved),
+            picked: None,
+        }
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = &Placed> {
+        let all = if self.picked.is_none() { &self.placed[..] } else { &[] };
+        all.iter().chain(self.picked.iter().flatten().map(|index| &self.placed[*index as usize]))
+    }
 }
 
 pub struct ParticleBatch {
@@ -125,82 +178,128 @@ impl Stage<'_> {
     }
 }
 
+/// Poses by figure, and rest poses by the address of their model.
+type Poses = HashMap<Result<Id, usize>, Pose>;
+
 impl World {
     pub fn frame(&self, viewing: &Viewing) -> Frame {
-        let suns = self.behaviours().filter_map(|behaviour| behaviour.sun());
-        let sun = suns.max_by(|a, b| a.light.element_sum().total_cmp(&b.light.element_sum()));
-        let (sky, flat) = (self.settings.sky, viewing.camera.flat_height.is_some());
-
-        let (mut main, frustum) = self.view(viewing, viewing.camera.world_to_clip(viewing.aspect));
-        let light = (sky.ambient[0] + sun.map_or(Vec3::ZERO, |sun| sun.light * 0.5)).powf(1.0 / 2.2).min(Vec3::ONE);
-        let (eye, blend, particles) = (main.eye, self.blend(), &mut main.particles);
-        let mut stage = Stage { entity: Id(0), props: &self.props, eye, blend, light, frustum: &frustum, particles };
+        let Viewing { camera, quality, .. } = *viewing;
+        let (world_to_clip, flat, sun) =
+            (camera.world_to_clip(viewing.aspect), camera.flat_height.is_some(), self.fixtures.sun());
+        // Lighting goes by what is really in view, so that turning culling off changes no picture.
+        let (seen, everything, mut poses) = (Frustum::new(world_to_clip), Frustum(Vec::new()), Poses::new());
+        let frustum = if viewing.culling { &seen } else { &everything };
+        let mut main = self.view(viewing, world_to_clip, frustum, &mut poses);
+        let mut plans = sun
+            .filter(|sun| sun.casts_shadows && !flat)
+            .map(|sun| shadows::of_sun(&sun, &camera, quality))
+            .unwrap_or_default();
+        let cascades = plans.len();
+        if !flat {
+            (main.lights, main.volumes) =
+                (self.fixtures.lights_in(&seen), self.fixtures.volumes_in(&seen, camera.position));
+            shadows::of_lights(&mut main.lights, camera.position, quality, &mut plans);
+            let decals = self.fixtures.decals(|bounds| frustum.touches(bounds));
+            main.copies.extend(decals.map(|(id, decal)| Copies::in_place(decal.piece(self), Some(id))));
+        }
+        let shadow = |plan: shadows::Plan| {
+            let view = self.view(
+                viewing,
+                plan.world_to_clip,
+                if viewing.culling { &plan.frustum } else { &everything },
+                &mut poses,
+            );
+            Shadow { view, tile: plan.tile, texel: plan.texel }
+        };
+        let mut frame = Frame {
+            shadows: plans.into_iter().map(shadow).collect(),
+            time: self.shown_time(),
+            sky: self.settings.sky,
+            skybox: self.fixtures.skybox().cloned(),
+            clouds: self.fixtures.clouds().cloned(),
+            editing: self.player().is_none(),
+            main,
+            cascades,
+            quality,
+            sun,
+            flat,
+        };
+        let light = (frame.ambient()[0] + sun.map_or(Vec3::ZERO, |sun| sun.light * 0.5)).powf(1.0 / 2.2).min(Vec3::ONE);
+        let (eye, blend, particles) = (camera.position, self.blend(), &mut frame.main.particles);
+        let mut stage = Stage { entity: Id(0), props: &self.props, eye, blend, light, frustum, particles };
         for (id, behaviour) in self.entities() {
             stage.entity = id;
             behaviour.present(&mut stage);
         }
-
-        let shadow = sun
-            .filter(|sun| sun.casts_shadows && !flat)
-            .map(|sun| self.view(viewing, shadow_matrix(&viewing.camera, &sun)).0);
-        Frame { main, shadow, sky, sun, flat, editing: self.player().is_none() }
+        frame
     }
 
-    fn view(&self, viewing: &Viewing, world_to_clip: Mat4) -> (View, Frustum) {
-        let frustum = if viewing.culling { Frustum::new(world_to_clip) } else { Frustum(Vec::new()) };
-        let mut ids: Vec<Id> = self.props.drawn.matching(|bounds| frustum.touches(bounds)).collect();
-        ids.sort_unstable();
-        let now = self.shown_time();
-        let instances = ids.into_iter().filter_map(|id| {
-            let prop = self.props.get(id)?;
-            Some(Instance {
-                shows: Shows::Object(id),
-                model: prop.model.clone(),
-                transform: prop.transform,
-                center: prop.bounds.center(),
-                skin: prop.skin,
-                pose: prop.model.pose(prop.clip, (now - prop.clip_start).max(0.0)),
-                clip_plane: None,
-            })
-        });
-        // An orthographic view is a drawing, in which the editor shows brushes by their edges.
-        let mut regions: Vec<_> = self
-            .regions
-            .index
-            .matching(|bounds| viewing.camera.flat_height.is_none() && frustum.touches(bounds))
-            .collect();
-        regions.sort_unstable();
-        let regions = regions.into_iter().filter_map(|id| self.regions.get(id)).map(|region| Instance {
-            shows: Shows::Region(region.source.clone()),
-            model: region.model.clone(),
-            transform: Affine3A::IDENTITY,
-            center: region.bounds.center(),
-            skin: 0,
-            pose: Vec::new(),
-            clip_plane: None,
-        });
-        let view = View {
+    /// Levels of detail are measured from the camera, whatever the view's own matrix.
+    fn view(&self, viewing: &Viewing, world_to_clip: Mat4, frustum: &Frustum, poses: &mut Poses) -> View {
+        let camera = &viewing.camera;
+        let mut view = View {
             world_to_clip,
-            eye: viewing.camera.position,
-            right: viewing.camera.right(),
-            up: viewing.camera.up(),
+            eye: camera.position,
+            right: camera.right(),
+            up: camera.up(),
             clip_plane: None,
             scissor: None,
             stencil_level: 0,
             mirrored: false,
-            instances: instances.chain(regions).collect(),
+            copies: Vec::new(),
             particles: Vec::new(),
+            lights: Vec::new(),
+            volumes: Vec::new(),
+            culled: Culled::default(),
         };
-        (view, frustum)
+        let mut pose = |pieces: &Pieces, figure: Option<Id>| {
+            let model = Some(&pieces.model).filter(|model| !model.skeleton.joints.is_empty())?;
+            let posed = || Some(figure.and_then(|id| self.pose_of(id)).unwrap_or_else(|| model.pose(None, 0.0)).into());
+            poses.entry(figure.ok_or(Arc::as_ptr(model).addr())).or_insert_with(posed).clone()
+        };
+        let is_flat = camera.flat_height.is_some();
+        self.props.crowds.show(
+            &Sight {
+                frustum,
+                eye: (!is_flat && viewing.level.is_none()).then_some(camera.position),
+                level: viewing.level.unwrap_or(0),
+            },
+            &mut view,
+            &mut pose,
+        );
+        // An orthographic view is a drawing, in which the editor shows brushes by their edges.
+        let mut regions: Vec<_> = self.regions.index.matching(|bounds| !is_flat && frustum.touches(bounds)).collect();
+        regions.sort_unstable();
+        view.culled.regions_out_of_view = self.regions.len() - regions.len();
+        view.copies.extend(
+            regions.into_iter().filter_map(|id| self.regions.get(id)).map(|it| Copies::in_place(it.clone(), None)),
+        );
+        view
     }
-}
 
-/// Moves in whole texels, so that shadows' edges do not crawl as the camera moves. Depth is reversed.
-fn shadow_matrix(camera: &Camera, sun: &Sun) -> Mat4 {
-    let view = look_to_mat4(Vec3::ZERO, sun.direction, sun.direction.any_orthonormal_vector());
-    let texel = 2.0 * SHADOW_RADIUS / Frame::SHADOW_SIZE as f32;
-    let center =
-        (view.transform_point3(camera.position + camera.forward() * SHADOW_RADIUS * 0.6) / texel).round() * texel;
-    let (min, max) = (center - SHADOW_RADIUS, center + SHADOW_RADIUS);
-    directx::orthographic(min.x, max.x, min.y, max.y, -center.z + SHADOW_RADIUS * 2.0, -center.z - SHADOW_DEPTH) * view
+    /// The skinning matrices of a model that has clips, as it shows now.
+    pub fn pose_of(&self, id: Id) -> Option<Vec<Affine3A>> {
+        let prop = self.props.get(id)?;
+        Some(prop.animator.as_ref()?.pose(&prop.pieces.as_ref()?.model, self.shown_time()))
+    }
+
+    /// Adds the physics shapes of the models near a camera.
+    pub fn draw_hulls(&self, viewing: &Viewing, overlay: &mut Overlay) {
+        let (frustum, eye) = (Frustum::new(viewing.camera.world_to_clip(viewing.aspect)), viewing.camera.position);
+        let is_near = |[min, max]: [Vec3; 2]| {
+            viewing.camera.flat_height.is_some() || Bounds { min, max }.distance_to(eye) < HULL_REACH
+        };
+        let near = self.props.index.matching(|bounds| is_near(bounds) && frustum.touches(bounds));
+        let models =
+            near.filter(|id| !overlay.hidden.contains(id) && self.props.get(*id).is_some_and(|it| it.pieces.is_some()));
+        for (pose, shape) in models.collect::<Vec<_>>().into_iter().filter_map(|id| self.props.collider(id)) {
+            if overlay.lines.len() < MAX_HULL_LINES {
+                props::edges(shape, &mut |ends| {
+                    let [from, to] = ends.map(|end| pose.transform_point(end));
+                    overlay.line(from, to, [70, 255, 190, 255], 1.2, Depth::Tested);
+                    overlay.line(from, to, [70, 255, 190, 36], 1.0, Depth::OnTop);
+                });
+            }
+        }
+    }
 }

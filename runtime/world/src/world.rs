@@ -5,13 +5,16 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use transom_formats::level::Entity;
 use transom_formats::replay::Input;
-use transom_formats::{Assets, Bounds, Id, Patch, Scene, SceneKind, SceneObject};
+use transom_formats::{
+    AssetKind, AssetRef, Assets, Bounds, Id, Patch, Region, RegionId, Scene, SceneKind, SceneObject,
+};
 use transom_geometry::Camera;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::class::{Behaviour, Registry, Spawn};
+use crate::fixtures::Fixtures;
 use crate::physics::Physics;
-use crate::props::{Prop, Props};
+use crate::props::Props;
 use crate::regions::Regions;
 use crate::settings::Settings;
 use crate::{Player, Start};
@@ -44,6 +47,7 @@ pub struct World {
     pub(crate) settings: Settings,
     pub(crate) props: Props,
     pub(crate) regions: Regions,
+    pub(crate) fixtures: Fixtures,
     entities: BTreeMap<Id, Spawned>,
     play: Option<Play>,
     ticks: u64,
@@ -60,6 +64,7 @@ impl World {
             settings: Settings::new(&registry.schemas().settings.resolve(&scene.settings)),
             props: Props::default(),
             regions: Regions::default(),
+            fixtures: Fixtures::default(),
             entities: BTreeMap::new(),
             play: None,
             ticks: 0,
@@ -93,6 +98,8 @@ impl World {
 
     /// Costs what the patch holds, not what the level does; only a reloaded asset looks at every object.
     pub fn apply(&mut self, patch: &Patch) {
+        let had_baking: Vec<_> =
+            patch.models.iter().map(|(path, _)| path).filter(|path| self.scene.models.contains_key(*path)).collect();
         self.scene.apply(patch);
         if let Some(settings) = &patch.settings {
             self.settings = Settings::new(&self.registry.schemas().settings.resolve(settings));
@@ -101,17 +108,25 @@ impl World {
             self.set_object(*id, object.as_ref());
         }
         for (id, region) in &patch.regions {
-            self.regions.set(*id, region.as_ref(), &self.assets);
+            self.set_region(*id, region.as_ref());
         }
-        if !patch.assets.is_empty() {
+        let mut changed = patch.assets.clone();
+        changed.extend(
+            patch
+                .models
+                .iter()
+                .filter(|(path, baked)| baked.is_some() || had_baking.contains(&path))
+                .map(|(path, _)| AssetRef::new(AssetKind::Model, path)),
+        );
+        if !changed.is_empty() {
             for (id, region) in
-                self.scene.regions.iter().filter(|(_, it)| it.references().any(|asset| patch.assets.contains(&asset)))
+                self.scene.regions.iter().filter(|(_, it)| it.references().any(|asset| changed.contains(&asset)))
             {
                 self.regions.set(*id, Some(region), &self.assets);
             }
             let schemas = self.registry.schemas().clone();
             for (id, object) in &self.scene.objects.clone() {
-                if object.references(&schemas).iter().any(|asset| patch.assets.contains(asset)) {
+                if object.references(&schemas).iter().any(|asset| changed.contains(asset)) {
                     self.set_object(*id, Some(object));
                 }
             }
@@ -119,7 +134,9 @@ impl World {
     }
 
     fn set_object(&mut self, id: Id, object: Option<&Arc<SceneObject>>) {
-        self.props.set(id, object.and_then(|object| Prop::new(object, &self.assets, self.time())));
+        let (before, now) = (self.props.index.get(id), self.time());
+        self.props.set(id, &self.scene, &self.assets, now);
+        self.disturb([before, self.props.index.get(id)]);
         if let Some(play) = &mut self.play {
             play.physics.sync(id, &self.props);
         }
@@ -129,6 +146,25 @@ impl World {
         {
             self.entities.insert(id, spawned);
         }
+        self.fixtures.set(id, self.entities.get(&id).and_then(|entity| entity.behaviour.fixture()));
+    }
+
+    fn set_region(&mut self, id: RegionId, region: Option<&Arc<Region>>) {
+        let before = self.regions.index.get(id);
+        self.regions.set(id, region, &self.assets);
+        self.disturb([before, self.regions.index.get(id)]);
+    }
+
+    /// The surfaces in these places have changed, so the decals there must be cut anew.
+    fn disturb(&self, places: [Option<[Vec3; 2]>; 2]) {
+        for place in places.into_iter().flatten().map(|[min, max]| Bounds { min, max }) {
+            self.fixtures.decals(|[min, max]| place.touches(Bounds { min, max })).for_each(|(_, decal)| decal.forget());
+        }
+    }
+
+    /// Stops a figure at a time within its clip, or with None lets it go on.
+    pub fn hold_pose(&mut self, id: Id, time: Option<f32>) {
+        self.props.animator_mut(id).into_iter().for_each(|animator| animator.hold(time));
     }
 
     /// None for a class that nobody has registered.
@@ -137,6 +173,7 @@ impl World {
         let spawn = Spawn {
             position: entity.transform.position.as_vec3(),
             orientation: entity.transform.orientation().as_quat(),
+            scale: entity.transform.scale.as_vec3(),
             properties: class.schema.resolve(&entity.properties),
             assets: &self.assets,
             seed: id.0,
@@ -173,6 +210,7 @@ impl World {
 
     pub fn step(&mut self, input: &Input) {
         self.ticks += 1;
+        self.props.step(self.time());
         let lowest = self.bounds().map_or(0.0, |bounds| bounds.min.y);
         if let Some(Play { physics, player, start, .. }) = &mut self.play {
             physics.world.step();
@@ -200,7 +238,11 @@ impl World {
 
     /// Whether time passing would change the picture.
     pub fn is_moving(&self) -> bool {
-        self.play.is_some() || self.props.any_moving(self.time()) || self.behaviours().any(Behaviour::is_moving)
+        let drifts = self.fixtures.clouds().is_some_and(|clouds| clouds.drift != Vec2::ZERO);
+        self.play.is_some()
+            || drifts
+            || self.props.any_moving(self.time())
+            || self.behaviours().any(Behaviour::is_moving)
     }
 
     pub(crate) fn entities(&self) -> impl Iterator<Item = (Id, &(dyn Behaviour + 'static))> {

@@ -34,18 +34,14 @@ impl LoneAsset {
         let unknown = || {
             FileError::new(
                 file.display(),
-                "not a kind of file that Transom reads (levels, packs, .map, .vmf, .prefab, .dse, .gltf, .glb, .obj, .aur, .spr and images)",
+                "not a kind of file that Transom reads (levels, packs, .map, .vmf, .lvl, .prefab, .dse, .gltf, .glb, .obj, .aur, .spr and images)",
             )
         };
         let kind = AssetKind::of(&root_text(&whole).into()).ok_or_else(unknown)?;
         let root = guess_root(&whole, &bytes);
         let path = AssetPath::new(whole.strip_prefix(&root).ok().and_then(Path::to_str).ok_or_else(unknown)?);
-        let mut roots = vec![root.clone()];
-        if root.file_name().is_some_and(|name| SKYX_ROOTS.iter().any(|it| name == *it)) {
-            roots.extend(
-                SKYX_ROOTS.map(|name| root.with_file_name(name)).into_iter().filter(|it| *it != root && it.is_dir()),
-            );
-        }
+        let roots = with_overlaid(root);
+
         let folders = roots.iter().map(|root| Arc::new(Folder(root.clone())) as Arc<dyn Source>);
         Ok(Self {
             assets: Assets::new(folders.chain(environment.sources.clone()).collect()),
@@ -65,12 +61,13 @@ impl LoneAsset {
             self.asset.path.folder().is_empty() && !self.files().iter().any(|it| it.as_str().starts_with("materials/"));
         match self.asset.kind {
             _ if !is_loose => file.clone(),
-            AssetKind::Model => format!("models/{}/{file}", self.asset.path.stem()).into(),
+            AssetKind::Shader => format!("shaders/{file}").into(),
+            AssetKind::Model | AssetKind::ModelFile => format!("models/{}/{file}", self.asset.path.stem()).into(),
             AssetKind::Effect(_) if *file == self.asset.path => format!("effects/{file}").into(),
             AssetKind::Effect(_) => file.clone(),
             AssetKind::Prefab => format!("prefabs/{file}").into(),
             AssetKind::Sprite => format!("sprites/{file}").into(),
-            AssetKind::Material | AssetKind::Texture => format!("textures/{file}").into(),
+            AssetKind::Material | AssetKind::Texture | AssetKind::Sky => format!("textures/{file}").into(),
         }
     }
 
@@ -107,6 +104,14 @@ impl LoneAsset {
         document.mark_unsaved();
         Ok(document)
     }
+}
+
+/// A root, and if it is one of SkyXEngine's, the others beside it.
+pub(super) fn with_overlaid(root: PathBuf) -> Vec<PathBuf> {
+    let is_skyx = root.file_name().is_some_and(|name| SKYX_ROOTS.iter().any(|it| name == *it));
+    let others =
+        SKYX_ROOTS.map(|name| root.with_file_name(name)).into_iter().filter(|it| is_skyx && *it != root && it.is_dir());
+    std::iter::once(root.clone()).chain(others).collect()
 }
 
 fn guess_root(file: &Path, bytes: &[u8]) -> PathBuf {

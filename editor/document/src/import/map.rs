@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use transom_formats::level::{Entity, Group, Kind, Motion, Object, Role, Settings};
+use transom_formats::level::{Entity, Face, Group, Kind, Motion, Object, Role, Settings};
 use transom_formats::map::{self, Filing, MapBrush, MapDialect, MapEntity, MapFile, UNITS_PER_METRE, keys};
-use transom_formats::{Assets, FileError, Id, Level, Problem, ReadError, Severity, Transform, read_file};
+use transom_formats::{
+    AssetKind, AssetRef, Assets, ClassSchema, FileError, Id, Level, Problem, ReadError, Schemas, Severity, Transform,
+    Value, read_file,
+};
 use transom_geometry::Solid;
 
 use super::game::{self, Player};
-use super::{brushes, instances, sheets};
+use super::{brushes, instances, lights, sheets, skyx};
 use crate::storage::{absolute, root_text};
 use crate::{Document, Environment};
 
@@ -33,7 +36,9 @@ const MAX_INSTANCES: usize = 5000;
 /// How an import went.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapSummary {
-    pub dialect: MapDialect,
+    pub dialect: &'static str,
+    /// What became of its units and axes.
+    pub conversion: String,
     pub brushes: usize,
     pub meshes: usize,
     pub entities: usize,
@@ -47,7 +52,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 pub fn is_map(path: &Path) -> bool {
-    has_extension(path, "map") || has_extension(path, "vmf")
+    has_extension(path, "map") || has_extension(path, "vmf") || skyx::is_skyx_level(path)
 }
 
 pub fn read_map_file(path: &Path) -> Result<MapFile, FileError> {
@@ -62,6 +67,9 @@ pub fn import_map(
     project: &Path,
     environment: &Environment,
 ) -> Result<(Document, MapSummary), FileError> {
+    if skyx::is_skyx_level(file) {
+        return skyx::import(file, extra_roots, project, environment);
+    }
     let (map, file) = (read_map_file(file)?, absolute(file));
     let mut roots = game::asset_roots(&map, &file);
     roots.extend(extra_roots.iter().filter(|root| !roots.contains(root)).cloned().collect::<Vec<_>>());
@@ -72,30 +80,36 @@ pub fn import_map(
     settings.properties.extend(
         world.map(|it| (keys::WORLD.into(), keys::properties(it, &["classname", "mapversion"]).into_iter().collect())),
     );
-    // Its own lights are not understood, and no sun reaches inside.
-    settings.properties.insert("ambient".into(), 2.0.into());
+    // Light from the sky stands in for all the bounce and the glowing surfaces that its compiler would have added.
+    settings.properties.insert("ambient".into(), if map.dialect == MapDialect::Quake3 { 1.0 } else { 0.6 }.into());
     let blank = Level { settings: Arc::new(settings), ..Level::default() };
 
     let mut importer = Importer {
         assets: Document::new(blank.clone(), project, environment).assets().clone(),
+        schemas: environment.schemas.clone(),
         objects: Vec::new(),
         notes: Vec::new(),
-        summary: MapSummary { dialect: map.dialect, ..MapSummary::default() },
+        summary: MapSummary {
+            dialect: map.dialect.name(),
+            conversion: format!("{UNITS_PER_METRE} units a metre; Z up becomes Y up"),
+            ..MapSummary::default()
+        },
         files: Vec::new(),
         instances: 0,
     };
     importer.file(file, &map, None);
     importer.break_circles();
-    importer.add_start_and_sun(player.origin_height);
+    importer.add_start_and_sun(player.origin_height, world);
     let level = Level { settings: blank.settings, ..Level::from_objects(importer.objects) };
     let mut document = Document::new(level, project, environment);
     document.checks.import_notes = importer.notes;
-    document.mark_unsaved();
+
     Ok((document, importer.summary))
 }
 
 struct Importer {
     assets: Assets,
+    schemas: Arc<Schemas>,
     /// Each has the id of its place here, from 1.
     objects: Vec<Object>,
     notes: Vec<Problem>,
@@ -138,8 +152,7 @@ impl Importer {
     }
 
     fn image_size(&self, material: &str) -> DVec2 {
-        let image = self.assets.material(&material.into()).texture.clone();
-        image.map_or(DVec2::ONE, |image| DVec2::new(image.width.into(), image.height.into()))
+        self.assets.material(&material.into()).image_size()
     }
 
     fn file(&mut self, path: PathBuf, map: &MapFile, top: Option<Id>) {
@@ -153,7 +166,7 @@ impl Importer {
                 None if source.class() == "worldspawn" => None,
                 None => {
                     let parent = self.parent(source, &source.filing, &mut folders);
-                    let Some(id) = self.entity(source, parent) else { continue };
+                    let Some(id) = self.entity(source, map, parent) else { continue };
                     Some(id)
                 }
             };
@@ -215,7 +228,7 @@ impl Importer {
         group.or(layer).copied().or(folders.top)
     }
 
-    fn entity(&mut self, source: &MapEntity, parent: Option<Id>) -> Option<Id> {
+    fn entity(&mut self, source: &MapEntity, map: &MapFile, parent: Option<Id>) -> Option<Id> {
         let class = source.class();
         // These only mark their brushes, which stay part of the world.
         if class == "func_group" || class.starts_with("func_detail") {
@@ -223,7 +236,12 @@ impl Importer {
             return Some(self.add(Object::new(class, Kind::Group(group)).under(parent)));
         }
         let mut warnings = Vec::new();
-        let (name, entity) = keys::entity(source, &FILING_KEYS, &mut warnings);
+        let (name, mut entity) = keys::entity(source, &FILING_KEYS, &mut warnings);
+        if let Some(light) = lights::convert(source, map, entity.transform.position) {
+            entity = light.with(keys::IMPORTED, Value::from_iter(entity.with("classname", class).properties));
+        } else if let Some(class) = self.schemas.class(class) {
+            restore_types(&mut entity, class);
+        }
         let object = Object::new(&name, Kind::Entity(entity)).under(parent);
         if let Err(cause) = object.check() {
             self.skip(source.line, cause, None);
@@ -301,6 +319,12 @@ impl Importer {
             }
             return;
         }
+        // That is how the starter's water is exported.
+        let is_own_water = |face: &&mut Face| {
+            face.material.as_str() == "*water"
+                && self.assets.report(&AssetRef::new(AssetKind::Material, &face.material)).is_missing()
+        };
+        brush.faces.iter_mut().filter(is_own_water).for_each(|face| face.material = "starter/tools/water.png".into());
         brush.detail |= class.starts_with("func_detail");
         brush.solid = !class.contains("illusionary");
         brush.faces.iter_mut().filter(|_| class.starts_with("trigger_")).for_each(|face| face.role = Role::Trigger);
@@ -340,7 +364,7 @@ impl Importer {
     }
 
     /// The first single-player start becomes Transom's. Failing that one is added where any other kind stands.
-    fn add_start_and_sun(&mut self, origin_height: f64) {
+    fn add_start_and_sun(&mut self, origin_height: f64, world: Option<&MapEntity>) {
         let find = |test: &dyn Fn(&str) -> bool| {
             self.objects.iter().position(|it| it.entity().is_some_and(|it| test(&it.class)))
         };
@@ -355,8 +379,24 @@ impl Importer {
             Some(Kind::Entity(start)) => (start.class, start.transform) = ("player_start".into(), transform),
             _ => self.objects.extend(other.map(|_| Object::new("", Kind::Entity(added("player_start", transform))))),
         }
-        let sun =
-            Transform { rotation: DVec3::new(-50.0, 35.0, 0.0), ..Transform::at(transform.position + DVec3::Y * 3.0) };
-        self.add(Object::new("", Kind::Entity(added("sun", sun).with("shadows", false))));
+        let (position, has) = (transform.position + DVec3::Y * 3.0, |class: &str| {
+            self.objects.iter().any(|it| it.entity().is_some_and(|it| it.class == class))
+        });
+        // A map with no lights at all gets a sun that shines through its roofs.
+        let plain = added("sun", Transform { rotation: DVec3::new(-50.0, 35.0, 0.0), ..Transform::at(position) })
+            .with("shadows", false);
+        let sun = world.and_then(|world| lights::sun_of_world(world, position)).map(|sun| sun.with(keys::ADDED, true));
+        let sun = sun.or((!has("point_light") && !has("spot_light")).then_some(plain)).filter(|_| !has("sun"));
+        self.objects.extend(sun.map(|sun| Object::new("", Kind::Entity(sun))));
+    }
+}
+
+/// A map holds only text, so the properties of Transom's own classes come back as that.
+fn restore_types(entity: &mut Entity, class: &ClassSchema) {
+    for property in &class.properties {
+        let Some(text) = entity.properties.get(&property.name).and_then(Value::as_str) else { continue };
+        let typed = [text.parse().ok(), map::numbers::<3>(text).map(|numbers| numbers.to_vec().into())];
+        let typed = typed.into_iter().flatten().find(|value: &Value| !value.is_string() && property.accepts(value));
+        entity.properties.extend(typed.map(|value| (property.name.clone(), value)));
     }
 }

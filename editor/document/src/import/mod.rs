@@ -3,9 +3,12 @@
 mod brushes;
 mod game;
 mod instances;
+mod lights;
 mod lone;
 mod map;
 mod sheets;
+mod skyx;
 
 pub use lone::LoneAsset;
 pub use map::{MapSummary, import_map, is_map, read_map_file};
+pub use skyx::is_skyx_level;

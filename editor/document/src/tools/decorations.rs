@@ -1,8 +1,8 @@
 //! What is drawn for the selection and for entities, whatever the tool, and the marks that tools share.
 
 use glam::{DVec3, Vec3};
-use transom_formats::level::Kind;
-use transom_formats::{Bounds, Depth, Id, Overlay, Rgba};
+use transom_formats::level::{Entity, Kind};
+use transom_formats::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
 
 use super::short;
 use crate::shapes::{ENTITY_RADIUS, Shape};
@@ -12,6 +12,7 @@ pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
 const ARROW: Rgba = [235, 240, 250, 200];
 const CONTAINER: Rgba = [110, 190, 255, 220];
+const REACH: Rgba = [255, 210, 110, 220];
 const PIVOT: Rgba = [255, 110, 220, 255];
 /// An entity of an unknown class is named while its box is at least this many points wide.
 const NAMED_FROM: f32 = 18.0;
@@ -37,6 +38,7 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
     if affected.iter().any(|id| document.solid(*id).is_some()) {
         document.extent_of(affected).into_iter().for_each(|extent| dimensions(extent, viewport, overlay));
     }
+    document.selected().filter_map(|(_, object)| object.entity()).for_each(|entity| reach(document, entity, overlay));
     document.custom_pivot().into_iter().for_each(|pivot| cross(pivot, viewport, PIVOT, overlay));
     document
         .markers(viewport)
@@ -82,6 +84,32 @@ fn entity(document: &Document, id: Id, position: Vec3, viewport: &Viewport, over
             }
         }
     }
+}
+
+/// The space that an entity acts on.
+fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
+    let Some(class) = document.schemas().class(&entity.class) else { return };
+    let (values, placement) = (class.resolve(&entity.properties), entity.transform.matrix());
+    let (position, range, first) = (Vec3::from(placement.translation), values.number("range"), overlay.lines.len());
+    match class.outline {
+        Outline::None => {}
+        Outline::Box => overlay.turned_box(&placement, REACH, 1.5, Depth::Tested),
+        Outline::Sphere => Vec3::AXES
+            .into_iter()
+            .for_each(|axis| overlay.outline(&Overlay::circle(position, axis, range, 48), REACH, 1.0, Depth::Tested)),
+        Outline::Cone => {
+            let (forward, (sin, cos)) = (
+                placement.transform_vector3(Vec3::NEG_Z).normalize(),
+                (values.number("cone").to_radians() / 2.0).sin_cos(),
+            );
+            let rim = Overlay::circle(position + forward * range * cos, forward, range * sin, 48);
+            overlay.outline(&rim, REACH, 1.0, Depth::Tested);
+            rim.iter().step_by(6).for_each(|point| overlay.line(position, *point, REACH, 1.0, Depth::Tested));
+        }
+    }
+    let behind =
+        overlay.lines[first..].iter().map(|line| OverlayLine { color: SELECTED_BEHIND, depth: Depth::OnTop, ..*line });
+    overlay.lines.extend(behind.collect::<Vec<_>>());
 }
 
 pub(super) fn corners(document: &Document, (id, face): FaceId) -> Vec<Vec3> {

@@ -104,7 +104,9 @@ impl Draw {
 
     fn put(&mut self, context: &mut Context) -> Step {
         let Context { document, options, .. } = context;
-        let brushes = primitives::build(options, self.corner, self.opposite + self.up() * self.height, self.axis)?;
+        let mut brushes = primitives::build(options, self.corner, self.opposite + self.up() * self.height, self.axis)?;
+        let role = document.role_for(&options.material);
+        brushes.iter_mut().flat_map(|brush| &mut brush.faces).for_each(|face| face.role = role);
         let (home, count) = (document.home(), if brushes.len() == 1 { 0 } else { brushes.len() });
         let mut objects: Vec<Object> =
             brushes.into_iter().map(|it| Object::new("", Kind::Brush(it)).under(Some(self.id))).collect();

@@ -10,7 +10,13 @@ pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Result<Bo
     if let Placeable::Asset(path) = placeable
         && AssetKind::of(path) == Some(AssetKind::Material)
     {
-        return Ok(Box::new(Paint { material: path.clone(), painted: None }));
+        if path.folder().rsplit('/').next().is_some_and(|folder| folder.eq_ignore_ascii_case("decals")) {
+            let mut object = document.instantiate(&Placeable::Class("decal".into()))?;
+            object.properties_mut().into_iter().for_each(|it| drop(it.insert("material".into(), path.as_str().into())));
+            document.begin("Place decal");
+            return Ok(Box::new(Place { id: document.new_id(), object }));
+        }
+        return Ok(Box::new(Paint { material: path.clone(), painted: Default::default() }));
     }
     let object = document.instantiate(placeable)?;
     document.begin(&format!("Place {}", object.label(&document.schemas().clone())));
@@ -34,18 +40,25 @@ impl Gesture for Place {
 
 struct Paint {
     material: AssetPath,
-    painted: Option<(Id, Option<usize>)>,
+    painted: (Vec<Id>, Option<usize>),
 }
 
 impl Gesture for Paint {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let document = &mut *context.document;
-        let hit = super::texture::target(document, pointer);
-        let target = hit.map(|hit| (hit.id, hit.face.filter(|_| pointer.shift)));
-        if std::mem::replace(&mut self.painted, target) != target {
+        let hit = super::texture::target(document, pointer, &self.painted.0);
+        let face = hit.and_then(|hit| hit.face).filter(|_| pointer.shift);
+        // As a click selects a whole group, so a drop paints one.
+        let whole =
+            |id: Id| Some(document.unit_of(id)).filter(|unit| document.owns(id) && document.owns(*unit)).unwrap_or(id);
+        let ids = document.tree().families(hit.map(|hit| if face.is_some() { hit.id } else { whole(hit.id) }));
+        let target =
+            (ids.into_iter().filter(|id| document.owns(*id) || hit.is_some_and(|hit| hit.id == *id)).collect(), face);
+        if self.painted != target {
+            self.painted = target;
             document.cancel();
             document.begin("Paint");
-            target.map_or(Ok(()), |(id, face)| document.paint(id, face, &self.material))?;
+            self.painted.0.iter().try_for_each(|id| document.paint(*id, face, &self.material))?;
         }
         Ok(Flow::Continue)
     }

@@ -9,36 +9,38 @@ use crate::{Document, Hit};
 
 pub(super) const HINT: &str = "Click or drag: paint faces  ·  Ctrl+click: sample a face  ·  Shift+click: continue the last face's texture round the edge  ·  Esc: leave the tool";
 
-/// The brush or mesh under the pointer.
-pub(super) fn target(document: &Document, pointer: &Pointer) -> Option<Hit> {
-    let takes_paint = |id: Id| document.object(id).is_some_and(|it| matches!(it.kind, Kind::Brush(_) | Kind::Mesh(_)));
-    document.cast(&pointer.viewport.ray(pointer.pixel), pointer.viewport.time, takes_paint)
+/// The brush or mesh under the pointer. What has just been `painted` counts even if that made it a volume.
+pub(super) fn target(document: &Document, pointer: &Pointer, painted: &[Id]) -> Option<Hit> {
+    let takes_paint = |id: Id| {
+        let blocks = !document.is_volume(id) || document.is_affected(id) || painted.contains(&id);
+        blocks && document.object(id).is_some_and(|it| matches!(it.kind, Kind::Brush(_) | Kind::Mesh(_)))
+    };
+    document.cast_with_volumes(&pointer.viewport.ray(pointer.pixel), pointer.viewport.time, takes_paint)
 }
 
 pub(super) fn draw_target(document: &Document, pointer: &Pointer, overlay: &mut Overlay) {
-    if let Some(face) = target(document, pointer).and_then(|hit| hit.face_id()) {
+    if let Some(face) = target(document, pointer, &[]).and_then(|hit| hit.face_id()) {
         overlay.outline(&decorations::corners(document, face), HOT, 2.0, Depth::OnTop);
     }
 }
 
 pub(super) struct Stroke {
     from: Pointer,
-    /// A face that is painted with a volume's material lets the pointer through, so each place is painted once.
-    last_pixel: Option<glam::Vec2>,
+    painted: Vec<Id>,
 }
 
 impl Stroke {
     pub fn start(context: &mut Context, pointer: &Pointer) -> Self {
         context.document.begin("Paint");
-        Self { from: *pointer, last_pixel: None }
+        Self { from: *pointer, painted: Vec::new() }
     }
 }
 
 impl Gesture for Stroke {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let Context { document, options, pending } = context;
-        let is_new_place = self.last_pixel.replace(pointer.pixel) != Some(pointer.pixel);
-        let Some(hit) = target(document, pointer).filter(|_| is_new_place) else { return Ok(Flow::Continue) };
+        let Some(hit) = target(document, pointer, &self.painted) else { return Ok(Flow::Continue) };
+        self.painted.extend(Some(hit.id).filter(|id| !self.from.ctrl && self.painted.last() != Some(id)));
         match (hit.face_id(), &pending.source) {
             _ if self.from.ctrl => {}
             (Some(face), Some(source)) if self.from.shift && document.is_editable(hit.id) => {

@@ -22,6 +22,10 @@ pub(super) fn menu() -> Menu {
             Command::new("Tie to entity…", Icon::Link2, |app| app.dialog = Some(dialogs::tie()))
                 .key(CTRL, Key::T)
                 .on_brushes(),
+            Command::fallible("Make indoors", Icon::SquareDashed, |app| {
+                app.document_mut().enclose_selected("light_volume")
+            })
+            .on_selection(),
             Command::fallible("Untie from entity", Icon::Link2Off, |app| app.document_mut().untie_selected())
                 .key(CTRL_SHIFT, Key::T)
                 .on_brushes(),

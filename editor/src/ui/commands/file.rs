@@ -23,6 +23,7 @@ pub(super) fn menu() -> Menu {
         vec![
             Command::new("Import…", Icon::Import, |app| app.ask_for_path(Purpose::Import)).key(CTRL, Key::I).always(),
             Command::new("Add asset root…", Icon::FolderPlus, |app| app.ask_for_path(Purpose::AddRoot)),
+            Command::fallible("New material", Icon::Palette, |app| app.new_material(None).map(drop)),
             Command::fallible("New particle script", Icon::Sparkles, |app| app.new_script()),
         ],
         vec![

@@ -9,6 +9,9 @@ use crate::ui::{App, dialogs};
 pub(super) fn menu() -> Menu {
     let can_open =
         |app: &App| app.document().selection().first().is_some_and(|id| app.document().tree().has_children(*id));
+    let is_editing = |app: &App| {
+        app.document().opened().and_then(|id| app.document().object(id)?.group()?.editing.as_ref()).is_some()
+    };
     let has_instance = |app: &App| app.document().selected().any(|(_, object)| object.instance().is_some());
     let groups = vec![
         vec![
@@ -27,6 +30,8 @@ pub(super) fn menu() -> Menu {
                 app.dialog = Some(dialogs::make_prefab(app.prefab_name()))
             })
             .on_selection(),
+            Command::fallible("Discard prefab edits", Icon::Undo2, |app| app.document_mut().discard_prefab_edits())
+                .enabled(is_editing),
             Command::fallible("Unlink prefab", Icon::Unlink, |app| app.document_mut().unlink_selected())
                 .enabled(has_instance),
         ],

@@ -8,7 +8,7 @@ use crate::ui::App;
 pub(super) fn menu() -> Menu {
     let tool = |name, icon, key, tool| {
         Command::new(name, icon, move |app| app.choose_tool(tool))
-            .view_key(PLAIN, key)
+            .key(PLAIN, key)
             .checked(move |app| app.tools.options.tool == tool)
     };
     let groups = vec![

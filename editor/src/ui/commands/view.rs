@@ -1,6 +1,8 @@
 use egui::Key;
 use lucide_icons::Icon;
 use transom_document::Facing;
+use transom_formats::{Shading, Tint};
+use transom_world::Quality;
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
 use crate::ui::panels::{self, Panel};
@@ -37,6 +39,10 @@ pub(super) fn menu() -> Menu {
     let groups = vec![
         Facing::ALL.map(facing).into_iter().chain(layouts).collect(),
         bookmarks.into_iter().flatten().collect(),
+        [submenu("Shading", shadings()), submenu("Overlays", overlays()), submenu("Quality", qualities())]
+            .into_iter()
+            .flatten()
+            .collect(),
         vec![Command::new("Frame selection", Icon::Focus, App::frame_selection).key(PLAIN, Key::F)],
         vec![
             Command::new("Show grid", Icon::Grid3x3, |app| app.preferences.show_grid ^= true)
@@ -52,6 +58,50 @@ pub(super) fn menu() -> Menu {
         ],
     ];
     Menu { title: "View", groups }
+}
+
+fn shadings() -> [Command; 4] {
+    let all = [
+        ("Lit", Icon::Sun, Shading::Lit),
+        ("Unlit", Icon::Image, Shading::Unlit),
+        ("Normals", Icon::Axis3d, Shading::Normals),
+        ("Wireframe", Icon::Triangle, Shading::Wireframe),
+    ];
+    all.map(|(name, icon, shading)| {
+        Command::new(name, icon, move |app| app.viewport.shows.shading = shading)
+            .checked(move |app| app.viewport.shows.shading == shading)
+    })
+}
+
+fn overlays() -> [Command; 5] {
+    let tint = |name, icon, tint| {
+        let toggle = move |app: &mut App| {
+            app.viewport.shows.tint = if app.viewport.shows.tint == tint { Tint::None } else { tint }
+        };
+        Command::new(name, icon, toggle).checked(move |app| app.viewport.shows.tint == tint)
+    };
+    [
+        Command::new("Show triggers and nodraw", Icon::Layers2, |app| app.viewport.shows.hides_tools ^= true)
+            .view_key(PLAIN, Key::Num4)
+            .checked(|app| !app.viewport.shows.hides_tools),
+        Command::new("Show physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
+            .view_key(PLAIN, Key::Num6)
+            .checked(|app| app.viewport.shows.hulls),
+        tint("Show levels of detail", Icon::Radar, Tint::Lods).view_key(PLAIN, Key::Num7),
+        tint("Show segments", Icon::LayoutGrid, Tint::Segments).view_key(SHIFT, Key::Num7),
+        Command::new("Show statistics", Icon::Gauge, |app| app.viewport.shows.statistics ^= true)
+            .key(PLAIN, Key::F3)
+            .checked(|app| app.viewport.shows.statistics),
+    ]
+}
+
+fn qualities() -> [Command; 3] {
+    [("Low quality", Quality::Low), ("Medium quality", Quality::Medium), ("High quality", Quality::High)].map(
+        |(name, quality)| {
+            Command::new(name, Icon::Sparkle, move |app| app.preferences.quality = quality.name().into())
+                .checked(move |app| app.quality() == quality)
+        },
+    )
 }
 
 pub(super) fn play_menu() -> Menu {

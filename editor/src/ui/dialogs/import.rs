@@ -5,7 +5,6 @@ use std::sync::mpsc::{TryRecvError, channel};
 
 use transom_document::Refusal;
 use transom_document::import::MapSummary;
-use transom_formats::map::UNITS_PER_METRE;
 
 use super::{Dialog, Purpose, buttons, closed_if};
 use crate::recovery::WorkFolder;
@@ -47,8 +46,8 @@ pub(in crate::ui) fn import_map(app: &App, file: &Path) -> Dialog {
 }
 
 fn report(name: String, summary: MapSummary) -> Dialog {
-    Dialog::new("Map imported", 480.0, move |app, ui| {
-        let MapSummary { dialect, brushes, meshes, entities, repaired, skipped } = summary;
+    Dialog::new("Imported as a new level", 480.0, move |app, ui| {
+        let MapSummary { dialect, ref conversion, brushes, meshes, entities, repaired, skipped } = summary;
         let count = |kind: &str| app.level.problems.iter().filter(|problem| problem.kind == kind).count();
         let (missing, unknown) = (count("missing-texture"), count("unknown-class"));
         let kept = [
@@ -58,8 +57,8 @@ fn report(name: String, summary: MapSummary) -> Dialog {
         ];
         let rows = [
             ("File", name.clone(), false),
-            ("Dialect", dialect.name().into(), false),
-            ("Scale and axes", format!("{UNITS_PER_METRE} units a metre; Z up becomes Y up"), false),
+            ("Dialect", dialect.into(), false),
+            ("Scale and axes", conversion.clone(), false),
             ("Kept", kept.join(", "), false),
             ("Repaired", counted(repaired, "brush", "brushes"), repaired > 0),
             ("Skipped", skipped.to_string(), skipped > 0),

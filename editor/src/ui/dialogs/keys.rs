@@ -90,7 +90,11 @@ fn footer(app: &mut App, ui: &mut Ui) -> State {
     let is_done = widgets::primary_button(ui, "Done").clicked();
     if ui.add_enabled(!app.preferences.keys.is_empty(), Button::new("Reset all keys")).clicked() {
         app.preferences.keys.clear();
+        app.keyboard.robbed.clear();
     }
-    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.weak("Click a key to change it."));
+    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| match app.keyboard.robbed.as_str() {
+        "" => ui.weak("Click a key to change it."),
+        robbed => ui.colored_label(theme::WARNING, format!("That key was taken from: {robbed}")),
+    });
     closed_if(is_done)
 }

@@ -42,7 +42,11 @@ pub(in crate::ui) fn replace(usage: Usage) -> Dialog {
     const SCOPE: &str = "Within the selection, or with nothing selected, in the whole level.";
     fn apply(app: &mut App, usage: &Usage, with: &str) -> Result<(), Refusal> {
         let count = app.document_mut().replace(usage, with)?;
-        app.log.info(format!("Replaced it in {}", counted(count, "object", "objects")));
+        let left = match app.document().users_in_prefabs(usage) {
+            0 => String::new(),
+            left => format!("; {left} more are in prefabs, which are changed by opening them"),
+        };
+        app.log.info(format!("Replaced it in {}{left}", counted(count, "object", "objects")));
         Ok(())
     }
     let asset = match usage.clone() {

@@ -8,7 +8,7 @@ use transom_formats::wad::WadFile;
 use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Refusal, with_level_ending};
-use transom_formats::{AssetKind, model, pack, texture};
+use transom_formats::{AssetKind, AssetPath, model, pack, texture};
 
 use super::{Dialog, State, buttons, closed_if, focused_field};
 use crate::export::is_map_name;
@@ -24,6 +24,7 @@ pub(in crate::ui) enum Purpose {
     Import,
     Export,
     ExportMap,
+    SaveModel(AssetPath),
     AddRoot,
 }
 
@@ -35,6 +36,7 @@ impl Purpose {
             Self::Save(_) => ("Save the level", "Save level"),
             Self::Import => ("Import a map, model, script or image", "Import file"),
             Self::Export => ("Export a level pack", "Export"),
+            Self::SaveModel(_) => ("Save the model as a DSE", "Save model"),
             Self::ExportMap => ("Export a Valve 220 map", "Export"),
             Self::AddRoot => ("Add a folder of assets, or a WAD", "Add folder"),
         }
@@ -45,6 +47,7 @@ impl Purpose {
             Self::Open => matches!(FileKind::of(file), FileKind::Level | FileKind::Map),
             Self::Save(_) => FileKind::of(file) == FileKind::Level,
             Self::ExportMap => is_map_name(file),
+            Self::SaveModel(_) => is_dse_name(file),
             Self::Export => FileKind::of(file) == FileKind::Pack,
             Self::Import => {
                 AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some()
@@ -56,7 +59,7 @@ impl Purpose {
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save(_) | Self::Export | Self::ExportMap)
+        matches!(self, Self::Save(_) | Self::Export | Self::ExportMap | Self::SaveModel(_))
     }
 }
 
@@ -68,6 +71,10 @@ struct Chooser {
     warned: Option<PathBuf>,
     /// A folder, and its entries with whether each is a folder.
     listing: Option<(PathBuf, Vec<(bool, String)>)>,
+}
+
+fn is_dse_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dse"))
 }
 
 fn home() -> PathBuf {
@@ -89,6 +96,7 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
             pack::EXTENSION
         ))),
         Purpose::ExportMap => folder.join(format!("{}.map", app.document().name())),
+        Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
     };
     let title = purpose.words().0;
@@ -178,10 +186,11 @@ impl Chooser {
         let importable: Vec<_> = model::EXTENSIONS
             .into_iter()
             .chain(texture::EXTENSIONS)
-            .chain(["aur", "spr", "map", "vmf", "wad", "prefab"])
+            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "prefab"])
             .collect();
         let chosen = match self.purpose {
-            Purpose::Open => dialog.add_filter("Levels and maps", &["json", "map", "vmf"]).pick_file(),
+            Purpose::Open => dialog.add_filter("Levels and maps", &["json", "map", "vmf", "lvl"]).pick_file(),
+            Purpose::SaveModel(_) => dialog.add_filter("DSE model", &["dse"]).save_file(),
             Purpose::ExportMap => dialog.add_filter("Map", &["map"]).save_file(),
             Purpose::Save(_) => dialog.add_filter("Transom level", &["json"]).save_file(),
             Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
@@ -204,6 +213,7 @@ impl Chooser {
             _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::Export if FileKind::of(&typed) != FileKind::Pack => typed.with_added_extension(pack::EXTENSION),
+            Purpose::SaveModel(_) if !is_dse_name(&typed) => typed.with_added_extension("dse"),
             Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
             Purpose::Open | Purpose::Import if !typed.exists() => {
                 return Err(Refusal(format!("{} does not exist.", typed.display())));
@@ -221,6 +231,7 @@ impl Chooser {
                 app.save_to(&path).map(|()| then.take().into_iter().for_each(|leave| app.leave_now(leave)))?
             }
             Purpose::Export => app.export_to(&path)?,
+            Purpose::SaveModel(model) => app.save_model_to(model, &path)?,
             Purpose::ExportMap => app.export_map_to(&path)?,
             Purpose::Open => app.leave(Leave::Open(path)),
             Purpose::Import | Purpose::AddRoot => app.receive_file(&path),

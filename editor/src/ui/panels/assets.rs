@@ -20,35 +20,47 @@ pub(super) enum Shelf {
     Prefabs,
     Effects,
     Materials,
-    Sprites,
+    Decals,
+    /// Sprites, maps, skies and shaders: what other assets are made of.
+    Parts,
 }
 
 impl Shelf {
-    const ALL: [(Option<Self>, &str); 6] = [
+    const ALL: [(Option<Self>, &str); 7] = [
         (None, "All"),
         (Some(Self::Models), "Models"),
         (Some(Self::Prefabs), "Prefabs"),
         (Some(Self::Effects), "Effects"),
         (Some(Self::Materials), "Materials"),
-        (Some(Self::Sprites), "Sprites"),
+        (Some(Self::Decals), "Decals"),
+        (Some(Self::Parts), "Other"),
     ];
 
-    pub fn of_kind(kind: AssetKind) -> Self {
-        match kind {
+    /// An image can be meant as several things; its folder says which.
+    fn of(path: &AssetPath) -> Option<Self> {
+        let is_in = |names: &[&str]| path.folder().to_lowercase().split('/').any(|folder| names.contains(&folder));
+        Some(match AssetKind::of(path)? {
             AssetKind::Model => Self::Models,
             AssetKind::Prefab => Self::Prefabs,
             AssetKind::Effect(_) => Self::Effects,
-            AssetKind::Material | AssetKind::Texture => Self::Materials,
-            AssetKind::Sprite => Self::Sprites,
-        }
+            AssetKind::Material if is_in(&["decals"]) => Self::Decals,
+            AssetKind::Material if !is_in(&["sprites", "surface_maps", "sky"]) => Self::Materials,
+            _ => Self::Parts,
+        })
     }
 
-    /// An image can be either; its folder says which it is meant as.
-    pub fn of(path: &AssetPath) -> Option<Self> {
-        let in_sprites = path.folder().split('/').any(|folder| folder.eq_ignore_ascii_case("sprites"));
-        AssetKind::of(path)
-            .map(Self::of_kind)
-            .map(|shelf| if shelf == Self::Materials && in_sprites { Self::Sprites } else { shelf })
+    /// Whether a file can be chosen where an asset of a kind is wanted.
+    pub fn offers(kind: AssetKind, path: &AssetPath) -> bool {
+        match kind {
+            AssetKind::Texture | AssetKind::Sky => {
+                transom_formats::texture::EXTENSIONS.contains(&path.extension().as_str())
+            }
+            AssetKind::Material => matches!(Self::of(path), Some(Self::Materials | Self::Decals)),
+            AssetKind::Effect(_) => Self::of(path) == Some(Self::Effects),
+            AssetKind::ModelFile => Self::of(path) == Some(Self::Models),
+            AssetKind::Sprite => Self::of(path) == Some(Self::Parts) && AssetKind::of(path) != Some(AssetKind::Shader),
+            _ => AssetKind::of(path) == Some(kind),
+        }
     }
 }
 
@@ -130,7 +142,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
 
 fn header(app: &mut App, ui: &mut Ui) {
     let browser = &mut app.level.panels.assets;
-    let mut changed = widgets::search_field(ui, &mut browser.query, "Find asset", 130.0).changed();
+    let mut changed = widgets::search_field(ui, &mut browser.query, "Find asset", 110.0).changed();
     ui.spacing_mut().item_spacing.x = 2.0;
     for (shelf, name) in Shelf::ALL {
         changed |= ui.selectable_value(&mut browser.shelf, shelf, name).changed();
@@ -139,7 +151,9 @@ fn header(app: &mut App, ui: &mut Ui) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let roots = widgets::icon_button(ui, Icon::FolderTree, "Asset roots", false).on_hover_text("Asset roots");
         egui::Popup::menu(&roots).width(380.0).show(|ui| settings::roots(app, ui));
-        ["Import…", "New particle script"].into_iter().for_each(|name| chrome::tool_button(app, ui, name));
+        ["Import…", "New particle script", "New material"]
+            .into_iter()
+            .for_each(|name| chrome::tool_button(app, ui, name));
     });
 }
 
@@ -176,6 +190,9 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
 
     if response.clicked() || response.secondary_clicked() || response.drag_started() {
         app.level.panels.assets.selected = Some(path.clone());
+        if kind == AssetKind::Model {
+            app.level.panels.model.choose(path);
+        }
     }
     if response.clicked() && Shelf::of(path) == Some(Shelf::Materials) {
         app.tools.options.material = path.clone();
@@ -194,7 +211,9 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     response.on_hover_ui(|ui| {
         ui.label(path.as_str());
         ui.weak(match kind {
-            AssetKind::Material => {
+            AssetKind::Material if Shelf::of(path) == Some(Shelf::Decals) => "Drag it onto a surface.",
+AssetKind::Shader => "Choose it in the Material panel.",
+AssetKind::Material => {
                 "Click: make it current, and paint the selected faces. Drag: paint a brush. Double-click: paint the selection."
             }
             AssetKind::Sprite => "Name this path in a script's sprite key.",
@@ -205,6 +224,13 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
 
 fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) -> Result<(), Refusal> {
     let is_on_disk = app.document().assets().location(path).is_some();
+    if kind == AssetKind::Model && widgets::button(ui, Icon::PersonStanding, "Open in the Model panel").clicked() {
+        app.reveal(Panel::Model);
+    }
+    if kind == AssetKind::Material && widgets::button(ui, Icon::Palette, "Open in the Material panel").clicked() {
+        app.tools.options.material = path.clone();
+        app.reveal(Panel::Material);
+    }
     if kind.is_placeable() && widgets::button(ui, Icon::Plus, "Place in the level").clicked() {
         app.place(&Placeable::Asset(path.clone()))?;
     }

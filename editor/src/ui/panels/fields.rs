@@ -4,7 +4,7 @@ use egui::{Align, Align2, DragValue, Layout, Sense, TextStyle, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_formats::aurora::Dialect;
-use transom_formats::{AssetKind, AssetPath, Assets, PropertyKind, PropertySchema, Value};
+use transom_formats::{AssetKind, AssetPath, Assets, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
 
 use super::assets::Shelf;
 use crate::ui::widgets::{self, Row, asset_icon};
@@ -125,8 +125,7 @@ pub(in crate::ui) fn asset_list(
 ) -> Option<AssetPath> {
     widgets::search_field(ui, query, &format!("Find {}", kind.noun()), f32::INFINITY).request_focus();
     let listing = assets.list();
-    let suits =
-        |path: &&AssetPath| widgets::matches(query, path.as_str()) && Shelf::of(path) == Some(Shelf::of_kind(kind));
+    let suits = |path: &&AssetPath| widgets::matches(query, path.as_str()) && Shelf::offers(kind, path);
     let mut found: Vec<_> = listing.iter().filter(suits).collect();
     // A file that has only moved is the likeliest choice.
     found.sort_by_key(|path| !path.file_name().eq_ignore_ascii_case(current.file_name()));
@@ -155,12 +154,11 @@ pub(super) fn asset(
     value: Option<&AssetPath>,
 ) -> Option<AssetPath> {
     let (assets, current) = (app.document().assets().clone(), value.cloned().unwrap_or_default());
-    let failure = value.and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
-    let text = egui::RichText::new(value.map_or(MIXED, |path| path.file_name())).color(if failure.is_some() {
-        theme::ERROR
-    } else {
-        theme::TEXT
-    });
+    let failure = value
+        .filter(|path| !path.is_empty())
+        .and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
+    let text = egui::RichText::new(value.map_or(MIXED, |path| if path.is_empty() { "None" } else { path.file_name() }))
+        .color(if failure.is_some() { theme::ERROR } else { theme::TEXT });
     let button =
         egui::Button::new((widgets::icon(asset_icon(kind)).color(theme::FAINT), text, egui::Atom::grow())).truncate();
     ui.spacing_mut().item_spacing.x = 2.0;
@@ -189,10 +187,43 @@ pub(super) fn asset(
             chosen
         });
     let dropped = response.dnd_release_payload::<transom_document::Placeable>().and_then(|payload| match &*payload {
-        transom_document::Placeable::Asset(path) if Shelf::of(path) == Some(Shelf::of_kind(kind)) => Some(path.clone()),
+        transom_document::Placeable::Asset(path) if Shelf::offers(kind, path) => Some(path.clone()),
         _ => None,
     });
     popup.and_then(|popup| popup.inner).or(dropped)
+}
+
+/// With a button that empties it.
+pub(super) fn optional_asset(
+    app: &mut App,
+    ui: &mut Ui,
+    name: &str,
+    kind: AssetKind,
+    value: Option<&AssetPath>,
+) -> Option<AssetPath> {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let can_clear = value.is_none_or(|path| !path.is_empty());
+    let size = vec2(ui.available_width() - if can_clear { theme::ROW_HEIGHT } else { 0.0 }, theme::ROW_HEIGHT);
+    let chosen = ui.allocate_ui(size, |ui| asset(app, ui, name, kind, value)).inner;
+    let is_cleared = can_clear && widgets::small_button(ui, Icon::X, &format!("Clear {name}"), false).clicked();
+    chosen.or(is_cleared.then(AssetPath::default))
+}
+
+/// Every property of a schema, under the headings of their groups. Gives the one that was changed.
+pub(super) fn form<'a>(
+    app: &mut App,
+    ui: &mut Ui,
+    schema: &'a ClassSchema,
+    stored: &Properties,
+) -> Option<(&'a PropertySchema, Value)> {
+    let mut edit = None;
+    for group in schema.properties.chunk_by(|a, b| a.group == b.group) {
+        widgets::heading(ui, &group[0].group);
+        for it in group {
+            edit = property(app, ui, it, Some(it.value(stored))).map(|value| (it, value)).or(edit);
+        }
+    }
+    edit
 }
 
 /// The line for a property of a class, or for a level setting.
@@ -201,7 +232,7 @@ pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, va
     row(ui, name, &property.help, |ui| match &property.kind {
         PropertyKind::Flag => flag(ui, name, value.and_then(Value::as_bool)).map(Value::from),
         PropertyKind::Number { min, max, unit } => {
-            let speed = (property.default.as_f64().unwrap_or(1.0).abs() / 100.0).max(0.01);
+            let speed = (property.default.as_f64().unwrap_or(1.0).abs() / 100.0).max(0.005);
             Number { name, unit, speed, range: *min..=*max }
                 .show(ui, ui.available_width(), value.and_then(Value::as_f64))
                 .map(Value::from)
@@ -214,6 +245,10 @@ pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, va
             changed.then(|| bytes.iter().map(|byte| (f64::from(*byte) / 0.255).round() / 1000.0).collect())
         }
         PropertyKind::Choice(options) => choice(ui, name, value.and_then(Value::as_str), options).map(Value::from),
+        PropertyKind::Asset(kind) => {
+            let path = value.and_then(Value::as_str).map(AssetPath::new);
+            optional_asset(app, ui, name, *kind, path.as_ref()).map(|path| path.as_str().into())
+        }
         PropertyKind::Script { .. } => {
             let path = value.and_then(Value::as_str).map(AssetPath::new);
             asset(app, ui, name, AssetKind::Effect(Dialect::Spirit), path.as_ref()).map(|path| path.as_str().into())

@@ -42,7 +42,9 @@ fn row(app: &mut App, ui: &mut Ui, layer: Option<Id>) -> Result<(), Refusal> {
         for (verb, icons, switch) in SWITCHES {
             let on = *switch(&mut group);
             if widgets::small_button(ui, icons[usize::from(on)], &format!("{verb}: {name}"), on).clicked() {
-                document.change_group(verb, id, |group| *switch(group) = !on)?;
+                document.change_group(&format!("{verb}: {}", if on { "off" } else { "on" }), id, |group| {
+                    *switch(group) = !on
+                })?;
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
+use transom_formats::model::Setup;
 use transom_formats::{Bounds, Problem};
 
 use super::Panel;
@@ -46,7 +47,21 @@ pub(super) fn problems(app: &mut App, ui: &mut Ui) {
 /// The button that helps with a problem about a file.
 fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
     let Some(file) = &problem.file else { return };
-    if !problem.kind.starts_with("missing") {
+    if let Some(verb) = [("model-scale", "Scale it"), ("model-segments", "Segment it")]
+        .iter()
+        .find(|it| it.0 == problem.kind)
+        .map(|it| it.1)
+    {
+        let (declines, accepts) = (ui.button("Leave it").clicked(), ui.button(verb).clicked());
+        let scale =
+            app.document().assets().model(file).suggested_scale().filter(|_| accepts).map_or(1.0, |(scale, _)| scale);
+        let decide = |setup: &mut Setup| {
+            if problem.kind == "model-scale" { setup.scale = Some(scale) } else { setup.segmented = Some(accepts) }
+        };
+        if accepts || declines {
+            app.edit_field(verb, |document| document.change_setup(file, decide));
+        }
+    } else if !problem.kind.starts_with("missing") {
         if ui.button("Open file").clicked() {
             let result = app.open_externally(file);
             app.report(result);

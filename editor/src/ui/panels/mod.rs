@@ -7,7 +7,9 @@ mod find;
 mod history;
 mod inspector;
 mod layers;
+mod material;
 mod messages;
+mod model;
 mod outliner;
 mod settings;
 
@@ -17,6 +19,7 @@ use lucide_icons::Icon;
 use serde::{Deserialize, Serialize};
 use transom_document::Document;
 use transom_formats::Changes;
+use transom_formats::level::Kind;
 
 pub(super) use self::fields::asset_list;
 use super::{App, theme, viewport};
@@ -34,10 +37,12 @@ pub(super) enum Panel {
     Layers,
     History,
     Find,
+    Model,
+    Material,
 }
 
 impl Panel {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
         Self::Viewport,
         Self::Outliner,
         Self::Entities,
@@ -49,6 +54,8 @@ impl Panel {
         Self::Layers,
         Self::History,
         Self::Find,
+        Self::Model,
+        Self::Material,
     ];
 
     pub fn title(self) -> &'static str {
@@ -70,6 +77,8 @@ impl Panel {
             Self::Problems => ("Problems", Icon::TriangleAlert),
             Self::Log => ("Log", Icon::ScrollText),
             Self::Layers => ("Layers", Icon::Layers),
+            Self::Model => ("Model", Icon::PersonStanding),
+            Self::Material => ("Material", Icon::Palette),
             Self::History => ("History", Icon::History),
             Self::Find => ("Find and Replace", Icon::Replace),
         }
@@ -87,6 +96,8 @@ pub(super) enum Focus {
 pub(super) struct Panels {
     outliner: outliner::Outliner,
     assets: assets::Browser,
+    model: model::ModelPanel,
+    material: material::MaterialPanel,
     class_query: String,
     usage_query: String,
     /// The problem that F4 went to last.
@@ -104,6 +115,8 @@ impl Panels {
         Self {
             outliner,
             assets: Default::default(),
+            model: Default::default(),
+            material: Default::default(),
             class_query: String::new(),
             usage_query: String::new(),
             problem: None,
@@ -115,6 +128,7 @@ impl Panels {
 
     pub fn follow(&mut self, document: &Document, changes: &Changes) {
         self.outliner.follow(document, changes.objects.iter().copied());
+        self.model.preview.iter_mut().chain(&mut self.material.preview).for_each(|preview| preview.follow(changes));
     }
 
     fn take_focus(&mut self, field: Focus) -> bool {
@@ -136,9 +150,9 @@ impl App {
 }
 
 pub(super) fn default_layout() -> DockState<Panel> {
-    let mut layout = DockState::new(vec![Panel::Viewport]);
+    let mut layout = DockState::new(vec![Panel::Viewport, Panel::Model]);
     let tree = layout.main_surface_mut();
-    let [rest, _] = tree.split_right(NodeIndex::root(), 0.79, vec![Panel::Inspector, Panel::Settings]);
+    let [rest, _] = tree.split_right(NodeIndex::root(), 0.79, vec![Panel::Inspector, Panel::Material, Panel::Settings]);
     let [middle, left] = tree.split_left(rest, 0.2, vec![Panel::Outliner]);
     tree.split_below(left, 0.69, vec![Panel::Entities, Panel::Layers]);
     tree.split_below(middle, 0.69, vec![Panel::Assets, Panel::Problems, Panel::Find, Panel::History, Panel::Log]);
@@ -157,6 +171,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let selected = document.selection().first().or(document.selected_faces().first().map(|(id, _)| id)).copied();
     if std::mem::replace(&mut app.level.panels.inspected, selected) != selected && selected.is_some() {
         layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
+        if let Some(Kind::Model(placement)) =
+            selected.and_then(|id| app.level.session.document.object(id)).map(|it| &it.kind)
+        {
+            app.level.panels.model.choose(&placement.model);
+        }
     }
     app.viewport.assume_hidden();
     let mut tabs = Tabs { app, closed: None };
@@ -219,6 +238,8 @@ impl TabViewer for Tabs<'_> {
             Panel::Layers => layers::show(app, ui),
             Panel::History => history::show(app, ui),
             Panel::Find => find::show(app, ui),
+            Panel::Model => model::show(app, ui),
+            Panel::Material => material::show(app, ui),
         }
     }
 
@@ -238,7 +259,7 @@ impl TabViewer for Tabs<'_> {
     }
 
     fn scroll_bars(&self, panel: &Panel) -> [bool; 2] {
-        [false, matches!(panel, Panel::Inspector | Panel::Settings | Panel::Entities)]
+        [false, matches!(panel, Panel::Inspector | Panel::Settings | Panel::Entities | Panel::Material)]
     }
 
     fn clear_background(&self, panel: &Panel) -> bool {

@@ -116,7 +116,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             if outliner.query.is_empty() { "The level is empty." } else { "No object matches." },
         );
     }
-    let mut area = ScrollArea::vertical();
+    let mut area = ScrollArea::vertical().id_salt(app.level.work.project());
     if let Some(row) = newly_selected.and_then(|id| rows.iter().position(|(row, _)| *row == id))
         && let top = row as f32 * theme::ROW_HEIGHT
         && !(0.0..outliner.in_view.1 - theme::ROW_HEIGHT).contains(&(top - outliner.in_view.0))

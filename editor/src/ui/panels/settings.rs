@@ -12,16 +12,11 @@ use crate::ui::{App, commands, theme};
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let (schemas, settings) = (app.document().schemas().clone(), app.document().level().settings.clone());
-    for group in schemas.settings.properties.chunk_by(|a, b| a.group == b.group) {
-        heading(ui, &group[0].group);
-        for property in group {
-            if let Some(value) = fields::property(app, ui, property, Some(property.value(&settings.properties))) {
-                let label = format!("Change {}", property.label.to_lowercase());
-                app.edit_field(&label, |document| {
-                    document.change_settings(|settings| property.store(&mut settings.properties, value))
-                });
-            }
-        }
+    if let Some((property, value)) = fields::form(app, ui, &schemas.settings, &settings.properties) {
+        let label = format!("Change {}", property.label.to_lowercase());
+        app.edit_field(&label, |document| {
+            document.change_settings(|settings| property.store(&mut settings.properties, value))
+        });
     }
     heading(ui, "Asset roots");
     roots(app, ui);

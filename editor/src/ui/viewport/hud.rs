@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_document::{Facing, Marker};
 
-use super::Navigation;
+use super::{Measured, Navigation};
 use crate::ui::widgets::{self, object_icon};
 use crate::ui::{App, commands, theme};
 
@@ -47,9 +47,34 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
         opened(app, ui);
         guidance(app, ui, rect);
     }
+    if app.viewport.shows.statistics {
+        statistics(app, ui, rect);
+    }
     if let Some(error) = app.level.problems.first().filter(|problem| problem.is_error()) {
         notice(ui, rect, rect.left_bottom() + vec2(10.0, -10.0), Align2::LEFT_BOTTOM, &error.message, theme::ERROR);
     }
+}
+
+fn statistics(app: &App, ui: &Ui, rect: Rect) {
+    let Measured { drawn, culled, views, lights, work } = &app.viewport.measured;
+    let mut lines = vec![
+        format!(
+            "{:.1} ms a frame, {:.1} ms of it to cull and submit",
+            ui.input(|input| input.stable_dt) * 1e3,
+            work.as_secs_f32() * 1e3
+        ),
+        format!("{} draw calls and {} triangles in {views} views", drawn.draw_calls, drawn.triangles),
+        format!("{lights} lights, {} particles, {} quality", drawn.particles, app.quality().name()),
+        format!(
+            "Out of view: {} models, {} segments, {} regions",
+            culled.models_out_of_view, culled.pieces_out_of_view, culled.regions_out_of_view
+        ),
+        format!("Far enough for less detail: {} models", culled.lower_detail),
+    ];
+    lines.extend(app.session().is_baking().then(|| "Stand-ins show while models bake".into()));
+    let text = lines.join("\n");
+    let place = notice(ui, rect, rect.right_bottom() - vec2(10.0, 10.0), Align2::RIGHT_BOTTOM, &text, theme::TEXT);
+    widgets::named(ui.interact(place, ui.make_persistent_id("statistics"), Sense::hover()), &text);
 }
 
 fn opened(app: &mut App, ui: &mut Ui) {
@@ -90,13 +115,14 @@ fn guidance(app: &App, ui: &Ui, rect: Rect) {
 }
 
 /// A few words on a dark ground, kept inside `within`.
-fn notice(ui: &Ui, within: Rect, at: Pos2, align: Align2, text: &str, color: Color32) {
+fn notice(ui: &Ui, within: Rect, at: Pos2, align: Align2, text: &str, color: Color32) -> Rect {
     let galley = ui.painter().layout(text.into(), TextStyle::Body.resolve(ui.style()), color, within.width() - 40.0);
     let padding = vec2(9.0, 5.0);
     let wanted = align.anchor_size(at, galley.size() + padding * 2.0);
     let corner = wanted.min.min(within.max - wanted.size()).max(within.min);
     ui.painter().rect_filled(Rect::from_min_size(corner, wanted.size()), 5.0, theme::SCRIM);
     ui.painter().galley(corner + padding, galley, color);
+    Rect::from_min_size(corner, wanted.size())
 }
 
 /// A pane's name, its entities' icons, and the overlay's labels.

@@ -13,7 +13,7 @@ use transom_document::{Facing, Placeable, Refusal, Viewport};
 use transom_formats::Id;
 use transom_formats::replay::Input;
 
-use self::panes::Pane;
+use self::panes::{Measured, Pane, Shows};
 use self::pointer::Navigation;
 use super::panels::Panel;
 use super::widgets::{Row, object_icon};
@@ -31,6 +31,9 @@ pub(super) struct ViewportPanel {
     /// The one that shows alone, or that the pointer was last in.
     active: Facing,
     pub is_split: bool,
+    pub shows: Shows,
+    /// Of the last picture in 3D.
+    measured: Measured,
     /// None while its tab is hidden.
     layer: Option<LayerId>,
     pub hovered: bool,
@@ -63,6 +66,8 @@ impl Default for ViewportPanel {
             panes: Default::default(),
             active: Facing::Perspective,
             is_split: false,
+            shows: Shows::default(),
+            measured: Measured::default(),
             last_press: None,
             is_second_click: false,
             layer: None,
@@ -143,7 +148,7 @@ impl App {
         self.tools.release(document, &pointer)?;
         let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
         if size > SUSPICIOUS_SIZE && document.selected().all(|(_, object)| object.instance().is_none()) {
-            self.log.info(format!("It is {size:.0} m across. If its file is in centimetres, set its scale to 0.01; if in inches, to 0.0254."));
+            self.log.info(format!("It is {size:.0} m across. If its file is in centimetres or inches, say so under Units in the Inspector."));
             self.frame_selection();
         }
         Ok(())
@@ -195,7 +200,9 @@ impl App {
             self.context.request_repaint();
         }
         let session = &mut self.level.session;
-        if session.is_playing() || self.preferences.animate && session.world().is_moving() {
+        if session.is_playing()
+            || self.preferences.animate && (session.world().is_moving() || self.viewport.measured.drawn.is_animated)
+        {
             let turn =
                 if self.viewport.has_raw_motion { raw } else { pointer } * Vec2::new(1.0, -1.0) * DEGREES_PER_COUNT;
             let input =
@@ -270,6 +277,8 @@ fn context_menu(app: &mut App, ui: &mut Ui) {
         "Subtract",
         "Hollow",
         "Tie to entity…",
+        "Make indoors",
+        "Discard prefab edits",
         "Hide",
     ];
     always.map(commands::named).into_iter().for_each(|command| chrome::menu_item(app, ui, command));

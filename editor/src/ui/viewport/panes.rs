@@ -1,10 +1,12 @@
 //! One view or four, each drawn only when its picture would change.
 
 use egui::{Pos2, Rect, Ui, vec2};
+use std::time::{Duration, Instant};
 use transom_document::Facing;
-use transom_formats::Overlay;
+use transom_formats::{Overlay, Shading, Tint};
 use transom_geometry::Camera;
-use transom_world::Viewing;
+use transom_render::Stats;
+use transom_world::{Culled, Quality, Viewing};
 
 use super::{ViewportPanel, hud};
 use crate::ui::graphics::Picture;
@@ -12,6 +14,28 @@ use crate::ui::widgets::WHOLE_IMAGE;
 use crate::ui::{App, theme};
 
 const GAP: f32 = 2.0;
+
+/// What the designer has chosen to see.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(in crate::ui) struct Shows {
+    pub shading: Shading,
+    pub tint: Tint,
+    pub hulls: bool,
+    /// The faces that the game does not draw.
+    pub hides_tools: bool,
+    pub statistics: bool,
+}
+
+/// What a picture took.
+#[derive(Default)]
+pub(super) struct Measured {
+    pub drawn: Stats,
+    pub culled: Culled,
+    pub views: usize,
+    pub lights: usize,
+    /// To cull, and to record and submit the draw calls.
+    pub work: Duration,
+}
 
 /// Everything that a picture depends on.
 #[derive(PartialEq)]
@@ -21,6 +45,8 @@ struct Shown {
     advances: u64,
     playing: bool,
     game_view: bool,
+    shows: Shows,
+    quality: Quality,
     camera: Camera,
     pixels: [u32; 2],
     antialias: bool,
@@ -89,9 +115,15 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     let as_in_game = playing || app.viewport.game_view && !view.is_flat();
     let mut overlay = if as_in_game { Overlay::default() } else { app.tools.overlay(app.document(), &view) };
     overlay.grid.take_if(|_| !app.preferences.show_grid);
+    let shows = app.viewport.shows;
+    if !app.viewport.game_view {
+        (overlay.shading, overlay.tint) = (shows.shading, shows.tint);
+    }
     let (world, labels) = (app.level.session.world(), std::mem::take(&mut overlay.labels));
-    let shown = Shown {
-        revision: app.document().revision(),
+    let mut shown = Shown {
+        revision: app.session().revision(),
+        shows,
+        quality: app.quality(),
         // A drawing need not be animated.
         advances: if view.is_flat() { 0 } else { app.viewport.advances },
         playing,
@@ -104,9 +136,21 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     let pane = &mut app.viewport.panes[facing as usize];
     let picture = app.graphics.picture(&mut pane.picture, shown.pixels, shown.antialias);
     if pane.shown.as_ref() != Some(&shown) {
-        let mut frame = world.frame(&Viewing::new(shown.camera, view.size.x / view.size.y));
-        frame.editing &= !as_in_game;
-        app.graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
+        let (start, viewing) = (
+            Instant::now(),
+            Viewing { quality: shown.quality, ..Viewing::new(shown.camera, view.size.x / view.size.y) },
+        );
+        let (mut frame, own_lines) = (world.frame(&viewing), shown.overlay.lines.len());
+        frame.editing &= !as_in_game && !shows.hides_tools;
+        if shows.hulls && !app.viewport.game_view {
+            world.draw_hulls(&viewing, &mut shown.overlay);
+        }
+        let drawn = app.graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
+        shown.overlay.lines.truncate(own_lines);
+        if !view.is_flat() {
+            let (culled, views, lights) = (frame.main.culled, frame.views().count(), frame.main.lights.len());
+            app.viewport.measured = Measured { drawn, culled, views, lights, work: start.elapsed() };
+        }
         pane.shown = Some(shown);
         app.viewport.repaints += 1;
     }

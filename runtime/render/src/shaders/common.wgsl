@@ -4,31 +4,65 @@ struct View {
     world_to_clip: mat4x4f,
     // Gives positions relative to the eye.
     clip_to_world: mat4x4f,
-    world_to_shadow: mat4x4f,
     clip_plane: vec4f,
-    eye: vec4f,
-    right: vec4f,
-    up: vec4f,
+    eye: vec3f,
+    time: f32,
+    right: vec3f,
+    // 0 lit, 1 unlit, 2 normals, 3 wireframe.
+    shading: u32,
+    up: vec3f,
+    // 1 if the target keeps light above white, for the last pass to bring down.
+    is_hdr: u32,
     size: vec2f,
     pixels_per_point: f32,
     grid_step: f32,
     to_sun: vec3f,
-    has_shadows: f32,
-    sun_light: vec4f,
-    zenith: vec4f,
-    horizon: vec4f,
-    ground: vec4f,
-    ambient_up: vec4f,
-    ambient_down: vec4f,
+    cascades: u32,
+    sun_light: vec3f,
+    volumes: u32,
+    zenith: vec3f,
+    exposure: f32,
+    horizon: vec3f,
+    fog: f32,
+    ground: vec3f,
+    bloom: f32,
+    ambient_up: vec3f,
+    sky_yaw: f32,
+    ambient_down: vec3f,
+    cloud_size: f32,
+    sky_tint: vec3f,
+    has_sky_image: u32,
+    cloud_color: vec4f,
+    cloud_shift: vec2f,
+    grass_fade: vec2f,
+    wind: vec3f,
+    // 1 if the target has an occlusion texture.
+    has_occlusion: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
 
-// From linear light to the target's sRGB. Highlights roll off instead of clipping.
+// Unchanged up to a knee, and then ever flatter toward white.
+fn tone_map(light: vec3f) -> vec3f {
+    let over = max(light - 0.7, vec3f(0.0));
+    let rolled = min(light, vec3f(0.7)) + 0.3 * (1.0 - exp(-over / 0.3));
+    // What is very bright in one colour goes white, as in an eye.
+    return mix(rolled, vec3f(1.0), smoothstep(2.0, 30.0, max(light.r, max(light.g, light.b))));
+}
+
+fn to_srgb(light: vec3f) -> vec3f {
+    let held = clamp(light, vec3f(0.0), vec3f(500.0));
+    return select(1.055 * pow(held, vec3f(1.0 / 2.4)) - 0.055, held * 12.92, held < vec3f(0.0031308));
+}
+
+fn from_srgb(color: vec3f) -> vec3f {
+    return select(pow((max(color, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color < vec3f(0.04045));
+}
+
+// From linear light to what the target holds.
 fn encode(light: vec3f) -> vec3f {
-    let over = max(light - 0.8, vec3f(0.0));
-    let rolled = max(min(light, vec3f(0.8)) + over / (1.0 + 5.0 * over), vec3f(0.0));
-    return select(1.055 * pow(rolled, vec3f(1.0 / 2.4)) - 0.055, rolled * 12.92, rolled < vec3f(0.0031308));
+    let exposed = light * view.exposure;
+    return to_srgb(select(tone_map(exposed), exposed, view.is_hdr == 1u));
 }
 
 // The corners of two triangles that make the unit square.

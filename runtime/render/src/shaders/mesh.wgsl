@@ -1,17 +1,29 @@
+// Follows the interface and a material's hooks: shape_geomvertex, shape_animvertex, shape_greenvertex, finish_surface.
+
 struct Material {
     color: vec4f,
+    glow: vec3f,
     cutoff: f32,
+    // Of one repeat on a brush, in texels.
+    image_size: vec2f,
+    roughness: f32,
+    metal: f32,
+    // 0 without a normal map.
+    relief: f32,
     unlit: f32,
     blended: f32,
+    // Whether it has a surface map or a glow map.
+    has_maps: f32,
 }
 
 // Each matrix holds the three rows of a transform.
 @group(0) @binding(1) var<storage, read> poses: array<mat3x4f>;
-@group(0) @binding(2) var shadow_map: texture_depth_2d;
-@group(0) @binding(3) var shadow_sampler: sampler_comparison;
-@group(1) @binding(0) var color_texture: texture_2d<f32>;
-@group(1) @binding(1) var color_sampler: sampler;
-@group(1) @binding(2) var<uniform> material: Material;
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var map_sampler: sampler;
+@group(1) @binding(2) var color_map: texture_2d<f32>;
+@group(1) @binding(3) var normal_map: texture_2d<f32>;
+@group(1) @binding(4) var surface_map: texture_2d<f32>;
+@group(1) @binding(5) var glow_map: texture_2d<f32>;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -25,12 +37,12 @@ struct Instance {
     @location(5) row_y: vec4f,
     @location(6) row_z: vec4f,
     @location(7) clip_plane: vec4f,
-    // The first joint, and whether UVs are in texels.
+    // The first joint, whether UVs are in texels, and an overlay's tint.
     @location(8) switches: vec4u,
 }
 
-struct Surface {
-    @builtin(position) clip: vec4f,
+struct Fragment {
+    @builtin(position) @invariant clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
@@ -39,6 +51,8 @@ struct Surface {
     @location(4) heights: vec2f,
     // Across the face, for the grid; the same everywhere on what is no brush.
     @location(5) on_grid: vec2f,
+    @location(6) @interpolate(flat) origin: vec3f,
+    @location(7) @interpolate(flat) tint: u32,
 }
 
 // By the cofactor matrix, which is right for uneven and mirrored scales too.
@@ -49,82 +63,125 @@ fn turn_normal(rows: mat3x4f, normal: vec3f) -> vec3f {
     return normalize(normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y))) * sign(dot(x, cross(y, z)));
 }
 
-fn place(vertex: Vertex, instance: Instance) -> Surface {
+fn given_at(origin: vec3f) -> Given {
+    return Given(view.time, view.eye, origin);
+}
+
+fn origin_of(instance: Instance) -> vec3f {
+    return vec3f(instance.row_x.w, instance.row_y.w, instance.row_z.w);
+}
+
+fn place(vertex: GeomVertex, instance: Instance) -> Fragment {
     let rows = mat3x4f(instance.row_x, instance.row_y, instance.row_z);
     let position = vec4f(vec4f(vertex.position, 1.0) * rows, 1.0);
-    let uv = vertex.uv / select(vec2f(1.0), vec2f(textureDimensions(color_texture)), instance.switches.y == 1u);
     let heights = vec2f(dot(view.clip_plane, position), dot(instance.clip_plane, position));
     let normal = turn_normal(rows, vertex.normal);
     let facing = abs(normal);
     let across = select(select(position.xy, position.zy, facing.x > facing.z), position.xz, facing.y >= max(facing.x, facing.z));
     let on_grid = select(vec2f(0.5), across / view.grid_step, instance.switches.y == 1u && view.grid_step > 0.0);
     let color = vertex.color * material.color;
-    return Surface(view.world_to_clip * position, position.xyz, normal, uv, color, heights, on_grid);
+    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.switches.z);
 }
 
 @vertex
-fn rigid(vertex: Vertex, instance: Instance) -> Surface {
-    return place(vertex, instance);
+fn rigid(vertex: Vertex, instance: Instance) -> Fragment {
+    let uv = vertex.uv / select(vec2f(1.0), material.image_size, instance.switches.y == 1u);
+    return place(shape_geomvertex(GeomVertex(vertex.position, vertex.normal, uv, vertex.color), given_at(origin_of(instance))), instance);
 }
 
 @vertex
-fn skinned(vertex: Vertex, instance: Instance, @location(9) joints: vec4u, @location(10) weights: vec4f) -> Surface {
-    let at = joints + instance.switches.x;
-    let rows = poses[at.x] * weights.x + poses[at.y] * weights.y + poses[at.z] * weights.z + poses[at.w] * weights.w;
-    let posed = Vertex(vec4f(vertex.position, 1.0) * rows, turn_normal(rows, vertex.normal), vertex.uv, vertex.color);
-    return place(posed, instance);
+fn skinned(vertex: Vertex, instance: Instance, @location(9) joints: vec4u, @location(10) weights: vec4f) -> Fragment {
+    let v = shape_animvertex(AnimVertex(vertex.position, vertex.normal, vertex.uv, vertex.color, joints, weights), given_at(origin_of(instance)));
+    let at = v.joints + instance.switches.x;
+    let rows = poses[at.x] * v.weights.x + poses[at.y] * v.weights.y + poses[at.z] * v.weights.z + poses[at.w] * v.weights.w;
+    return place(GeomVertex(vec4f(v.position, 1.0) * rows, turn_normal(rows, v.normal), v.uv, v.color), instance);
 }
 
-fn sunlight(position: vec3f, normal: vec3f) -> f32 {
-    // Looking up a point a little off the surface keeps it from shadowing itself.
-    let at = (view.world_to_shadow * vec4f(position + normal * 0.06 + view.to_sun * 0.02, 1.0)).xyz;
-    let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
-    let step = vec2f(0.5, -0.5) / f32(textureDimensions(shadow_map).x);
-    let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.xx, at.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.xy, at.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.yx, at.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.yy, at.z);
-    let covered = (1.0 - smoothstep(0.85, 1.0, max(abs(at.x), abs(at.y)))) * f32(at.z > 0.0);
-    return mix(1.0, lit / 4.0, covered * view.has_shadows);
+// A plant is a root and a scale, a rotation as a quaternion, and its model's height with an overlay's tint.
+@vertex
+fn planted(vertex: Vertex, @location(4) root: vec4f, @location(5) turn: vec4f, @location(6) height: f32, @location(7) tint: u32) -> Fragment {
+    let q = normalize(turn);
+    let position = vertex.position + 2.0 * cross(q.xyz, cross(q.xyz, vertex.position) + q.w * vertex.position);
+    let normal = vertex.normal + 2.0 * cross(q.xyz, cross(q.xyz, vertex.normal) + q.w * vertex.normal);
+    let upright = GreenVertex(position * root.w, normal, vertex.uv, vertex.color, height * root.w, view.wind, view.grass_fade);
+    let v = shape_greenvertex(upright, given_at(root.xyz));
+    let instance = Instance(vec4f(1.0, 0.0, 0.0, root.x), vec4f(0.0, 1.0, 0.0, root.y), vec4f(0.0, 0.0, 1.0, root.z), vec4f(0.0, 0.0, 0.0, 1.0), vec4u(0u, 0u, tint, 0u));
+    return place(GeomVertex(v.position, v.normal, v.uv, v.color), instance);
 }
 
-fn albedo(surface: Surface) -> vec4f {
-    return textureSample(color_texture, color_sampler, surface.uv) * surface.color;
+// Tangents come from how position and UV change across the screen, so no mesh needs any.
+fn bumped(it: Fragment, normal: vec3f) -> vec3f {
+    let along = mat2x3f(dpdx(it.position), dpdy(it.position));
+    let perpendicular = mat2x3f(cross(along[1], normal), cross(normal, along[0])) * sign(dot(cross(along[0], along[1]), normal));
+    let right = perpendicular * vec2f(dpdx(it.uv.x), dpdy(it.uv.x));
+    let down = perpendicular * vec2f(dpdx(it.uv.y), dpdy(it.uv.y));
+    let slope = textureSample(normal_map, map_sampler, it.uv).xy * 2.0 - 1.0;
+    let lean = (right * slope.x - down * slope.y) * inverseSqrt(max(max(dot(right, right), dot(down, down)), 1e-30));
+    return normalize(lean * material.relief + normal * sqrt(max(1.0 - dot(slope, slope), 0.01)));
 }
 
-fn is_cut(surface: Surface, alpha: f32) -> bool {
-    return alpha < material.cutoff || min(surface.heights.x, surface.heights.y) < 0.0;
+fn surface_of(it: Fragment, normal: vec3f) -> Surface {
+    let color = textureSample(color_map, map_sampler, it.uv) * it.color;
+    var surface = Surface(it.position, normal, it.uv, color, material.roughness, material.metal, material.glow);
+    if material.relief > 0.0 {
+        surface.normal = bumped(it, normal);
+    }
+    if material.has_maps > 0.0 {
+        let factors = textureSample(surface_map, map_sampler, it.uv);
+        surface.roughness *= factors.g;
+        surface.metal *= factors.b;
+        surface.glow *= textureSample(glow_map, map_sampler, it.uv).rgb;
+    }
+    return finish_surface(surface, given_at(it.origin));
 }
 
-fn lit(surface: Surface, front: bool, color: vec4f) -> vec4f {
-    let normal = normalize(surface.normal) * select(-1.0, 1.0, front);
-    // The sideways term tells walls apart where no sun reaches.
-    let ambient = mix(view.ambient_down.rgb, view.ambient_up.rgb, normal.y * 0.4 + 0.6) * (1.0 + normal.x * 0.12 - normal.z * 0.05);
-    let sun = view.sun_light.rgb * max(dot(normal, view.to_sun), 0.0) * sunlight(surface.position, normal);
-    let alpha = mix(1.0, saturate(color.a), material.blended);
-    let shaded = encode(color.rgb * mix(ambient + sun, vec3f(1.0), material.unlit));
-    let grid = grid_lines(surface.on_grid, max(fwidth(surface.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
-    return vec4f(mix(shaded, vec3f(f32(shaded.g < 0.6)), grid * 0.16) * alpha, alpha);
+fn is_cut(it: Fragment, alpha: f32) -> bool {
+    return alpha < material.cutoff || min(it.heights.x, it.heights.y) < 0.0;
+}
+
+fn normal_of(it: Fragment, front: bool) -> vec3f {
+    return normalize(it.normal) * select(-1.0, 1.0, front);
+}
+
+fn shaded(it: Fragment, surface: Surface, flat_normal: vec3f) -> vec4f {
+    let grid = grid_lines(it.on_grid, max(fwidth(it.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
+    let tint = unpack4x8unorm(it.tint);
+    var color = to_srgb(surface.color.rgb);
+    if view.shading == 0u {
+        var light = surface.color.rgb;
+        if material.unlit == 0.0 {
+            light = light_of(surface, flat_normal, it.clip.xy, material.blended == 0.0);
+        }
+        let away = it.position - view.eye;
+        color = encode(fogged(light + surface.glow, normalize(away), length(away)));
+    } else if view.shading == 2u {
+        color = surface.normal * 0.5 + 0.5;
+    } else if view.shading == 3u {
+        color = vec3f(0.75, 0.8, 0.88);
+    }
+    color = mix(color, tint.rgb * (0.75 + 0.25 * flat_normal.y), tint.a);
+    let alpha = mix(1.0, saturate(surface.color.a), material.blended);
+    return vec4f(mix(color, vec3f(f32(color.g < 0.6)), grid * 0.13) * alpha, alpha);
 }
 
 @fragment
-fn shade(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return lit(surface, front, albedo(surface));
+fn shade(it: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return shaded(it, surface_of(it, normal_of(it, front)), normal_of(it, front));
 }
 
 @fragment
-fn shade_clipped(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let color = albedo(surface);
-    let shaded = lit(surface, front, color);
-    if is_cut(surface, color.a) {
+fn shade_clipped(it: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = surface_of(it, normal_of(it, front));
+    let color = shaded(it, surface, normal_of(it, front));
+    if is_cut(it, surface.color.a) {
         discard;
     }
-    return shaded;
+    return color;
 }
 
 @fragment
-fn occlude(surface: Surface) {
-    if is_cut(surface, albedo(surface).a) {
+fn occlude(it: Fragment) {
+    if is_cut(it, surface_of(it, normalize(it.normal)).color.a) {
         discard;
     }
 }

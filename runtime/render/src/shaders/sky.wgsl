@@ -13,10 +13,16 @@ fn corner(@builtin(vertex_index) index: u32) -> Corner {
 @fragment
 fn shade(corner: Corner) -> @location(0) vec4f {
     let direction = normalize(corner.direction);
-    let fade = 1.0 - abs(direction.y);
-    let above = mix(view.zenith.rgb, view.horizon.rgb, pow(max(fade, 0.0), 4.0));
-    let below = mix(view.ground.rgb, view.horizon.rgb, 0.35 * pow(max(fade, 0.0), 16.0));
     let toward_sun = max(dot(direction, view.to_sun), 0.0);
-    let glow = view.sun_light.rgb * (smoothstep(0.9994, 0.9997, toward_sun) * 4.0 + pow(toward_sun, 48.0) * 0.2);
-    return vec4f(encode(mix(below, above + glow, smoothstep(-0.02, 0.005, direction.y))), 1.0);
+    // An image has its own sun.
+    let disc = view.sun_light * (smoothstep(0.9994, 0.9997, toward_sun) * 12.0 + pow(toward_sun, 48.0) * 0.2);
+    let clear = sky_light(direction, 0.0) + disc * f32(view.has_sky_image == 0u && direction.y > 0.0);
+
+    // The layer curves down a little, so that it does not shrink to nothing at the horizon.
+    let at = direction.xz / (abs(direction.y) + 0.18) * 0.22 / view.cloud_size - view.cloud_shift;
+    let cloud = textureSample(cloud_image, sky_sampler, at) * view.cloud_color;
+    let lit = cloud.rgb * (view.ambient_up + view.sun_light * (0.55 + 0.5 * pow(toward_sun, 8.0)));
+    let light = mix(clear, lit, cloud.a * smoothstep(0.0, 0.2, direction.y));
+    // Haze lies low, so the way through it is shorter the higher one looks.
+    return vec4f(encode(fogged(light, direction, 40.0 / max(direction.y, 0.02))), 1.0);
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{RichText, TextEdit, Ui};
 use lucide_icons::Icon;
 use transom_formats::level::{Kind, Object};
-use transom_formats::{ClassSchema, Properties, Value};
+use transom_formats::{ClassSchema, Properties, Value, map};
 
 use crate::ui::App;
 use crate::ui::panels::fields::{self, MIXED, row, shared};
@@ -45,6 +45,13 @@ fn store(app: &mut App, (key, value): &KeyEdit, applies: impl Fn(&Object) -> boo
         if let Some(properties) = applies(object).then(|| object.properties_mut()).flatten() {
             properties.remove(key);
             properties.extend(value.clone().map(|value| (key.clone(), value)));
+            // A map's keys for facing and the rotation say the same thing.
+            let rotation = ["angle", "angles"].contains(&key.as_str()).then(|| map::keys::rotation_of(properties));
+            object
+                .transform_mut()
+                .into_iter()
+                .zip(rotation)
+                .for_each(|(transform, rotation)| transform.rotation = rotation);
         }
     };
     app.edit_field(&format!("Change {key}"), |document| document.change_selected(set));
@@ -62,8 +69,19 @@ pub(super) fn properties(
         Some((property.name.clone(), Some(value)))
     });
     let typed = typed.last();
-    let free = keys(ui, all, |key| class.is_none_or(|class| class.property(key).is_none()));
-    typed.or(free).or(class.is_none().then(|| new_key(ui, all)).flatten())
+    let free =
+        keys(ui, all, |key| key != map::keys::IMPORTED && class.is_none_or(|class| class.property(key).is_none()));
+    typed.or(free).or(imported(ui, all)).or(class.is_none().then(|| new_key(ui, all)).flatten())
+}
+
+/// The keys that an entity had before the import converted it, which an export writes again.
+fn imported(ui: &mut Ui, all: &[&Properties]) -> Option<KeyEdit> {
+    let mut kept: Properties =
+        shared(all.iter().map(|it| it.get(map::keys::IMPORTED)))??.as_object()?.clone().into_iter().collect();
+    let (key, value) = ui.collapsing("Keys in the imported file", |ui| keys(ui, &[&kept], |_| true)).body_returned??;
+    kept.remove(&key);
+    kept.extend(value.map(|value| (key, value)));
+    Some((map::keys::IMPORTED.into(), Some(kept.into_iter().collect())))
 }
 
 /// A value that is no text, such as a key that repeats, is edited as JSON.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use egui::Ui;
 use glam::DVec3;
 use lucide_icons::Icon;
-use transom_formats::level::{Kind, Object};
+use transom_formats::level::Object;
 use transom_formats::{Id, MAX_COORDINATE, Transform};
 
 use super::Focus;
@@ -89,17 +89,20 @@ fn transform(app: &mut App, ui: &mut Ui) {
     let ids: Vec<Id> = document.selected().filter(is_point).map(|(id, _)| id).collect();
     let objects: Vec<Arc<Object>> = ids.iter().filter_map(|id| document.level().get(*id).cloned()).collect();
     type Part = fn(&mut Transform) -> &mut DVec3;
-    type Applies = fn(&Object) -> bool;
-    let scales = |object: &Object| matches!(object.kind, Kind::Model(_) | Kind::Prefab(_));
-    let parts: [(Number, Part, Applies); 3] = [
-        (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, |it| &mut it.position, |_| true),
-        (Number { name: "Rotation", unit: "", speed: 1.0, range: -360.0..=360.0 }, |it| &mut it.rotation, |_| true),
-        (Number { name: "Scale", unit: "", speed: 0.01, range: -1e4..=1e4 }, |it| &mut it.scale, scales),
+
+    let unscaled: Vec<String> =
+        objects.iter().filter(|it| !document.has_scale(it)).filter_map(|it| Some(it.entity()?.class.clone())).collect();
+    let parts: [(Number, Part); 3] = [
+        (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, |it| &mut it.position),
+        (Number { name: "Rotation", unit: "", speed: 1.0, range: -360.0..=360.0 }, |it| &mut it.rotation),
+        (Number { name: "Scale", unit: "", speed: 0.01, range: -1e4..=1e4 }, |it| &mut it.scale),
     ];
     if objects.iter().any(|object| object.transform().is_some()) {
         heading(ui, "Transform");
     }
-    for (number, part, applies) in parts {
+    for (number, part) in parts {
+        let applies =
+            |object: &Object| number.name != "Scale" || object.entity().is_none_or(|it| !unscaled.contains(&it.class));
         let values =
             || objects.iter().filter(|object| applies(object)).filter_map(|object| object.transform().copied());
         if values().next().is_some()

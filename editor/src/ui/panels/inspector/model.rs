@@ -1,3 +1,6 @@
+use crate::ui::panels::{Panel, model};
+use lucide_icons::Icon;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use egui::Ui;
@@ -7,7 +10,7 @@ use transom_formats::level::{Kind, Object, Placement};
 
 use crate::ui::App;
 use crate::ui::panels::fields::{self, Number, row, shared};
-use crate::ui::widgets::{counted, heading};
+use crate::ui::widgets::{self, counted, heading};
 
 fn change_models(app: &mut App, label: &str, change: impl Fn(&mut Placement)) {
     let change = |object: &mut Object| {
@@ -30,7 +33,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
     let model = app.document().assets().model(&first.model);
     if path.is_some() && !(model.clips.is_empty() && first.clip.is_empty()) {
         let clips = model.clips.iter().map(|clip| (clip.name.clone(), clip.name.clone()));
-        let options: Vec<_> = std::iter::once((String::new(), "None (rest pose)".into())).chain(clips).collect();
+        let activities: BTreeSet<_> =
+            model.clips.iter().map(|clip| &clip.activity).filter(|it| !it.is_empty()).collect();
+        let activities = activities.into_iter().map(|name| (name.clone(), format!("Any of {name}")));
+        let options: Vec<_> =
+            std::iter::once((String::new(), "None (rest pose)".into())).chain(clips).chain(activities).collect();
         let clip = shared(all().map(|it| it.clip.as_str()));
         if let Some(clip) =
             row(ui, "Clip", "The animation that it plays.", |ui| fields::choice(ui, "Clip", clip, &options))
@@ -57,5 +64,12 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
             .map(|side| short((side * 100.0).round() / 100.0));
         let facts = format!("{} m  ·  {}", size.join(" × "), counted(model.stored_triangles, "triangle", "triangles"));
         ui.label(egui::RichText::new(facts).small().weak());
+    }
+    if let Some(path) = path {
+        if widgets::button(ui, Icon::PersonStanding, "Open in the Model panel").clicked() {
+            app.level.panels.model.choose(path);
+            app.reveal(Panel::Model);
+        }
+        model::setup::show(app, ui, path);
     }
 }

@@ -40,6 +40,13 @@ fn instance_fields(app: &mut App, ui: &mut Ui, id: Id, instance: &Instance) {
         chrome::text_button(app, ui, "Unlink prefab", "Unlink");
     });
     let (schemas, prefab) = (app.document().schemas().clone(), app.document().assets().prefab(&instance.prefab));
+    if !prefab.objects.values().any(|object| object.entity().is_some()) {
+        ui.label(
+            RichText::new("A copy can override the properties of a prefab's entities. This prefab has none.")
+                .small()
+                .weak(),
+        );
+    }
     for (own, object, source) in
         prefab.objects.iter().filter_map(|(own, object)| Some((*own, object, object.entity()?)))
     {

@@ -1,16 +1,19 @@
-//! SkyXEngine's `.mtl` files, of both generations, and where that engine keeps a name's files.
+//! SkyXEngine's `.mtl` files, of both generations, its entity files, and where that engine keeps a name's files.
 
-use std::collections::HashMap;
+mod ini;
 
-use crate::{AssetPath, Material, Opacity, ReadError, text};
+pub use ini::{Section, sections};
+
+use crate::{AssetPath, Material, Opacity, ReadError};
 
 /// The texture that the engine shows when nothing else loads.
 pub const NULL_TEXTURE: &str = "textures/dev/dev_null.dds";
 
 pub struct MaterialFile {
-    /// Lacks its texture.
+    /// Lacks its textures.
     pub material: Material,
-    pub texture_name: Option<String>,
+    /// For colour, normals and glow.
+    pub texture_names: [Option<String>; 3],
 }
 
 fn prefix(name: &str) -> &str {
@@ -27,19 +30,11 @@ pub fn texture_paths(name: &str) -> [AssetPath; 3] {
 }
 
 pub fn read_material(bytes: &[u8]) -> Result<MaterialFile, ReadError> {
-    let text = text::decode(bytes);
-    let lines = text.lines().map(|line| line.split(';').next().unwrap_or(line).trim());
     // The first section counts, whatever it is called.
-    let mut lines = lines.skip_while(|line| !line.starts_with('['));
-    lines.next().ok_or_else(|| ReadError::new("not a SkyXEngine material: it has no [section]"))?;
-    let keys: HashMap<String, &str> = lines
-        .take_while(|line| !line.starts_with('['))
-        .filter_map(|line| line.split_once('='))
-        .map(|(key, value)| (key.trim().to_ascii_lowercase(), value.trim()))
-        .collect();
-
-    let value = |key: &str| keys.get(key).copied().unwrap_or_default();
-    let number = |key: &str| value(key).trim_end_matches('f').parse::<f32>().ok().filter(|number| number.is_finite());
+    let section = sections(bytes).into_iter().next();
+    let section = section.ok_or_else(|| ReadError::new("not a SkyXEngine material: it has no [section]"))?;
+    let value = |key: &str| section.get(key).unwrap_or_default();
+    let number = |key: &str| section.numbers(key).first().copied();
     let flag = |key: &str| value(key).eq_ignore_ascii_case("true") || number(key).is_some_and(|number| number != 0.0);
     let is = |key: &str, wanted: &str| value(key).eq_ignore_ascii_case(wanted);
 
@@ -55,10 +50,22 @@ pub fn read_material(bytes: &[u8]) -> Result<MaterialFile, ReadError> {
         two_sided: flag("flag.twosided"),
         unlit: flag("is_unlit") || is("shader", "sky"),
         editor_only: flag("flag.editorial"),
+        roughness: number("prop.pbr_roughness").or(number("roughness")).unwrap_or(0.85).clamp(0.0, 1.0),
+        metal: number("prop.pbr_metallic").or(number("prop.pbr_metallness")).unwrap_or(0.0).clamp(0.0, 1.0),
+        normal_strength: number("prop.nm_weight").unwrap_or(1.0).clamp(0.0, 8.0),
+        glow: glam::Vec3::splat(
+            f32::from(flag("flag.emissive")) * number("prop.em_multiplier").unwrap_or(1.0).clamp(0.0, 100.0),
+        ),
         ..Material::default()
     };
     // What follows a bar names filters.
-    let names = ["tex.txbase", "texture"].map(|key| value(key).split('|').next().unwrap_or_default().trim());
-    let texture_name = names.into_iter().find(|name| !["", "0"].contains(name)).map(str::to_owned);
-    Ok(MaterialFile { material, texture_name })
+    let name = |key: &str| {
+        Some(value(key).split('|').next()?.trim().to_owned()).filter(|name| !name.is_empty() && name != "0")
+    };
+    let texture_names = [
+        name("tex.txbase").or(name("texture")),
+        name("tex.txnormals").or(name("microrelief_r")),
+        name("tex.txemissive"),
+    ];
+    Ok(MaterialFile { material, texture_names })
 }

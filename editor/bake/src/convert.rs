@@ -1,0 +1,92 @@
+//! A model as another kind of file.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use transom_formats::dse::{self, Dse, WriteError};
+use transom_formats::model::{Part, Target};
+use transom_formats::{Model, Texture, gltf, material};
+
+/// Files that belong in one folder, by name, with the model first; and what the format could not hold.
+#[derive(Default)]
+pub struct Converted {
+    pub files: Vec<(String, Vec<u8>)>,
+    pub losses: Vec<&'static str>,
+}
+
+fn lost<const N: usize>(losses: [(bool, &'static str); N]) -> Vec<&'static str> {
+    losses.into_iter().filter(|(applies, _)| *applies).map(|(_, loss)| loss).collect()
+}
+
+pub fn to_glb(model: &Model, name: &str) -> Converted {
+    let losses = lost([
+        (model.skins.len() > 1, "skins after the first"),
+        (!model.lods.is_empty(), "lower levels of detail"),
+        (!model.shapes.is_empty() || !model.hitboxes.is_empty(), "collision shapes and hitboxes"),
+        (
+            model.clips.iter().any(|clip| !clip.looped || clip.direction < 0.0 || !clip.activity.is_empty()),
+            "whether clips loop or play backward, and their activities",
+        ),
+    ]);
+    Converted { files: vec![(name.into(), gltf::write(model))], losses }
+}
+
+/// With what baking generates. A DSE only names its materials, so each becomes a file, with its images.
+pub fn to_dse(model: &Model, name: &str) -> Result<Converted, WriteError> {
+    let model = with_baking(model);
+    let stem: String = name
+        .chars()
+        .take_while(|it| *it != '.')
+        .map(|it| if it.is_ascii_alphanumeric() { it } else { '_' })
+        .take(22)
+        .collect();
+    let used: HashSet<usize> =
+        model.parts.iter().chain(model.lods.iter().flatten()).map(|part| part.material).collect();
+    let (mut files, mut images, mut skins) = (Vec::new(), Vec::<Arc<Texture>>::new(), Vec::new());
+    for (skin, materials) in model.skins.iter().enumerate() {
+        let mut names = Vec::new();
+        for (slot, material) in materials.iter().enumerate() {
+            names.push(format!("{stem}_{}", skin * materials.len() + slot));
+            let image = |_: &str, image: &Arc<Texture>| {
+                let known = images.iter().position(|known| Arc::ptr_eq(known, image));
+                images.extend(known.is_none().then(|| image.clone()));
+                format!("{stem}_image{}.png", known.unwrap_or(images.len() - 1)).into()
+            };
+            if used.contains(&slot) {
+                files.push((
+                    format!("{}.{}", names[slot], material::EXTENSION),
+                    material::write(&material.to_properties(image)),
+                ));
+            }
+        }
+        skins.push(names);
+    }
+    files.extend(images.iter().enumerate().map(|(index, image)| (format!("{stem}_image{index}.png"), image.to_png())));
+    files.insert(0, (name.into(), dse::write(&Dse::of_model(&model, skins)?)?));
+    let scales = model.clips.iter().flat_map(|clip| &clip.channels).filter(|channel| channel.target == Target::Scale);
+    let losses = lost([
+        (
+            model.parts.iter().flat_map(|part| &part.mesh.vertices).any(|vertex| vertex.color != [255; 4]),
+            "vertex colours",
+        ),
+        (
+            scales.into_iter().any(|it| it.values.iter().any(|value| !value.abs_diff_eq(it.values[0], 1e-3))),
+            "scaling within clips",
+        ),
+        (model.shapes.iter().any(|shape| !shape.triangles.is_empty()), "collision shapes that are not convex"),
+    ]);
+    Ok(Converted { files, losses })
+}
+
+fn with_baking(source: &Model) -> Model {
+    let (mut model, baked) = (source.clone(), crate::models::build(source, true).unwrap_or_default());
+    for (parts, lod) in model.lods.iter_mut().zip(baked.lods.iter().skip(1)).filter(|(_, lod)| lod.source == 0) {
+        let part = |it: &transom_formats::model::Subset| {
+            let whole = &source.parts[it.part as usize];
+            Some(Part { mesh: whole.mesh.subset(&it.indices)?.into(), material: whole.material })
+        };
+        *parts = lod.pieces.iter().flatten().filter_map(part).collect();
+    }
+    model.shapes.extend(baked.shapes);
+    model
+}

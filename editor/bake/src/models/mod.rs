@@ -1,0 +1,110 @@
+//! The models that a level uses, each baked once however many copies there are.
+
+mod build;
+mod pieces;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+pub use build::build;
+use transom_formats::model::BakedModel;
+use transom_formats::{AssetPath, Assets, Model, read_file, write_file};
+
+pub(crate) type Baked = Vec<(AssetPath, Option<Arc<BakedModel>>)>;
+
+/// How slow work is done.
+#[derive(Clone, Debug, Default)]
+pub enum Pace {
+    /// At once and from nothing, as exports need.
+    #[default]
+    Wait,
+    /// On another thread, with a stand-in meanwhile. Results are kept in the folder, which may be emptied at any time.
+    Background { cache: Option<PathBuf> },
+}
+
+#[derive(Default)]
+pub(crate) struct Models {
+    pace: Pace,
+    users: BTreeMap<AssetPath, usize>,
+    stale: BTreeSet<AssetPath>,
+    /// Newer requests replace older ones.
+    waiting: BTreeMap<AssetPath, Arc<Model>>,
+    /// Its result counts only if that model is still the one that waits.
+    running: Option<(AssetPath, Arc<Model>, JoinHandle<Option<BakedModel>>)>,
+}
+
+impl Models {
+    pub fn new(pace: Pace) -> Self {
+        Self { pace, ..Self::default() }
+    }
+
+    pub fn count(&mut self, path: &AssetPath, change: isize) {
+        let users = self.users.entry(path.clone()).or_default();
+        let was_used = *users > 0;
+        *users = users.saturating_add_signed(change);
+        if was_used != (*users > 0) {
+            self.stale.insert(path.clone());
+        }
+    }
+
+    pub fn reloaded(&mut self, path: &AssetPath) {
+        self.stale.extend(self.users.contains_key(path).then(|| path.clone()));
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// What has changed since this was last called.
+    pub fn take_baked(&mut self, assets: &Assets) -> Baked {
+        let mut baked: Baked = std::mem::take(&mut self.stale)
+            .into_iter()
+            .map(|path| (path.clone(), self.bake(path, assets).map(Arc::new)))
+            .collect();
+        if let Some((path, model, thread)) = self.running.take_if(|(.., thread)| thread.is_finished())
+            && self.waiting.get(&path).is_some_and(|wanted| Arc::ptr_eq(wanted, &model))
+        {
+            self.waiting.remove(&path);
+            // If it failed, the stand-in stays.
+            baked.extend(thread.join().ok().map(|result| (path, result.map(Arc::new))));
+        }
+        if let (None, Some((path, model)), Pace::Background { cache }) =
+            (&self.running, self.waiting.first_key_value(), &self.pace)
+        {
+            let (own, cache) = (model.clone(), cache.clone());
+            self.running =
+                Some((path.clone(), model.clone(), std::thread::spawn(move || build_and_keep(&own, cache.as_deref()))));
+        }
+        baked
+    }
+
+    fn bake(&mut self, path: AssetPath, assets: &Assets) -> Option<BakedModel> {
+        self.waiting.remove(&path);
+        if self.users.get(&path) == Some(&0) {
+            self.users.remove(&path);
+            return None;
+        }
+        let model = assets.model(&path);
+        let Pace::Background { cache } = &self.pace else { return build(&model, true) };
+        if build::is_slow(&model) {
+            if let Some(kept) =
+                cache.as_ref().and_then(|cache| BakedModel::read(&read_file(&cache_file(&model, cache)).ok()?).ok())
+            {
+                return Some(kept);
+            }
+            self.waiting.insert(path, model.clone());
+        }
+        build(&model, false)
+    }
+}
+
+fn cache_file(model: &Model, cache: &Path) -> PathBuf {
+    cache.join(format!("{:032x}.model", build::key(model)))
+}
+
+fn build_and_keep(model: &Model, cache: Option<&Path>) -> Option<BakedModel> {
+    // A cache that cannot be written only costs time.
+    build(model, true).inspect(|baked| drop(cache.map(|cache| write_file(&cache_file(model, cache), &baked.write()))))
+}

@@ -1,0 +1,120 @@
+//! A model's clips: playing, scrubbing, changing and adding them.
+
+use egui::{TextEdit, Ui};
+use lucide_icons::Icon;
+use transom_formats::model::setup::ClipSetup;
+use transom_formats::model::{Clip, Setup};
+use transom_formats::{AssetKind, AssetPath, Model};
+
+use crate::ui::App;
+use crate::ui::panels::fields::{self, Number, row};
+use crate::ui::widgets::{self, Row, heading};
+
+pub(super) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) {
+    heading(ui, "Clips");
+    let panel = &mut app.level.panels.model;
+    ui.allocate_ui(egui::vec2(ui.available_width(), 22.0 * (model.clips.len() + 1).min(7) as f32), |ui| {
+        widgets::list(ui, egui::ScrollArea::vertical().id_salt("clips"), model.clips.len() + 1, |ui, index| {
+            let index = index.checked_sub(1);
+            let (name, note) = index.map_or(("Rest pose", String::new()), |it| {
+                (&model.clips[it].name, format!("{:.2} s", model.clips[it].duration))
+            });
+            let row = Row { selected: panel.clip == index, note: &note, ..Row::new(Icon::Film, name) }.show(ui);
+            if widgets::named(row, &format!("{name} clip")).clicked() {
+                (panel.clip, panel.played) = (index, 0.0);
+            }
+        })
+    });
+    if let Some(clip) = panel.clip.and_then(|clip| model.clips.get(clip)) {
+        transport(app, ui, clip);
+        ui.push_id(app.level.panels.model.clip, |ui| settings(app, ui, path, model, clip));
+    }
+    let files = app.document().setup_of(path).map(|setup| setup.clip_files).unwrap_or_default();
+    for file in &files {
+        widgets::line(ui, |ui| {
+            if widgets::small_button(ui, Icon::X, &format!("Remove the clips of {}", file.file_name()), false).clicked()
+            {
+                app.edit_field("Remove clips", |document| {
+                    document.change_setup(path, |it| it.clip_files.retain(|it| it != file))
+                });
+            }
+            Row::new(Icon::FileVideo2, file.file_name()).show(ui);
+        });
+    }
+    let help = "Another model, or an animation-only DSE. Bones are matched by name.";
+    let added = row(ui, "Add clips", help, |ui| {
+        fields::asset(app, ui, "Add clips from", AssetKind::ModelFile, Some(&AssetPath::default()))
+    });
+    if let Some(file) = added.filter(|file| !files.contains(file)) {
+        app.edit_field("Add clips", |document| document.change_setup(path, |it| it.clip_files.push(file)));
+    }
+}
+
+fn transport(app: &mut App, ui: &mut Ui, clip: &Clip) {
+    let panel = &mut app.level.panels.model;
+    ui.horizontal(|ui| {
+        let is_playing = !panel.is_paused && clip.is_moving_after(panel.played);
+        let (icon, name) = if is_playing { (Icon::Pause, "Pause the clip") } else { (Icon::Play, "Play the clip") };
+        if widgets::icon_button(ui, icon, name, false).clicked() {
+            panel.played = if clip.is_moving_after(panel.played) { panel.played } else { 0.0 };
+            panel.is_paused = is_playing;
+        }
+        let mut frame = clip.time_after(panel.played) * clip.frame_rate;
+        ui.spacing_mut().slider_width = ui.available_width() - 64.0;
+        let slider = egui::Slider::new(&mut frame, 0.0..=clip.frames.saturating_sub(1) as f32)
+            .fixed_decimals(1)
+            .clamping(egui::SliderClamping::Edits);
+        if ui.add(slider).accessible_name("Frame").changed() && clip.direction != 0.0 {
+            let time = frame / clip.frame_rate;
+            (panel.is_paused, panel.played) = (
+                true,
+                f64::from(if clip.direction < 0.0 { clip.duration - time } else { time } / clip.direction.abs()),
+            );
+        }
+    });
+}
+
+fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &Clip) {
+    let renamed = model.setup.clips.iter().find(|(_, changes)| changes.name.as_ref() == Some(&clip.name));
+    let own_name = renamed.map_or(&clip.name, |(own, _)| own);
+    let change = |app: &mut App, label: &str, change: &dyn Fn(&mut ClipSetup)| {
+        let change = |setup: &mut Setup| change(setup.clips.entry(own_name.clone()).or_default());
+        app.edit_field(label, |document| document.change_setup(path, change));
+    };
+    if let Some(name) = text(ui, "Clip name", "The level's copies of the model follow.", &clip.name) {
+        if name.is_empty() || model.clips.iter().any(|other| other.name == name) {
+            app.log.error("A clip needs a name that no other has");
+        } else {
+            change(app, "Rename clip", &|it| it.name = Some(name.clone()).filter(|name| name != own_name));
+            app.edit_field("Rename clip", |document| document.follow_clip_name(path, &clip.name, &name));
+        }
+    }
+    let help = "A figure that plays an activity picks among its clips at random.";
+    if let Some(activity) = text(ui, "Activity", help, &clip.activity) {
+        change(app, "Change activity", &|it| it.activity = Some(activity.clone()));
+    }
+    let speed = model.setup.clips.get(own_name).and_then(|it| it.speed).unwrap_or(1.0);
+    let number = Number { name: "Speed", unit: "×", speed: 0.01, range: -100.0..=100.0 };
+    if let Some(speed) = row(ui, "Speed", "Below zero it plays backward.", |ui| {
+        number.show(ui, ui.available_width(), Some(speed.into()))
+    }) {
+        change(app, "Change clip's speed", &|it| it.speed = Some(speed as f32).filter(|speed| *speed != 1.0));
+    }
+    if let Some(looped) = row(ui, "Loop", "", |ui| fields::flag(ui, "Loop", Some(clip.looped))) {
+        change(app, "Change clip's loop", &|it| it.looped = Some(looped));
+    }
+}
+
+/// Gives the new text once it has been entered.
+fn text(ui: &mut Ui, name: &str, help: &str, value: &str) -> Option<String> {
+    row(ui, name, help, |ui| {
+        let id = ui.make_persistent_id("text");
+        let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_owned());
+        let response =
+            ui.add(TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY)).accessible_name(name);
+        if response.has_focus() {
+            ui.data_mut(|data| data.insert_temp(id, text.clone()));
+        }
+        (response.lost_focus() && text.trim() != value).then(|| text.trim().to_owned())
+    })
+}

@@ -1,0 +1,193 @@
+//! A model's units, levels of detail, physics shape, segmentation and materials.
+
+use egui::{RichText, Ui};
+use lucide_icons::Icon;
+use transom_formats::model::Setup;
+use transom_formats::model::setup::{FIRST_SWITCH, Lod, LodSource, MAX_LODS, Physics};
+use transom_formats::{AssetKind, AssetPath, Model};
+
+use crate::ui::panels::fields::{self, Number, row};
+use crate::ui::widgets::{self, counted, heading};
+use crate::ui::{App, theme};
+
+/// Edits a copy of the setup, and writes it if anything changed.
+pub(in crate::ui::panels) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath) {
+    let before = match app.document().setup_of(path) {
+        Ok(setup) => setup,
+        Err(refusal) => return drop(ui.colored_label(theme::WARNING, refusal.0)),
+    };
+    let (assets, mut setup) = (app.document().assets().clone(), before.clone());
+    let (model, file) = (assets.model(path), assets.model_file(path));
+    heading(ui, &format!("Every {}", path.stem()));
+    units(ui, &mut setup, &model);
+    physics(app, ui, &mut setup.physics, path, &file);
+    let help = "Splits a large, still model into pieces that are culled one by one.";
+    if let Some(on) = (!model.is_skinned())
+        .then(|| row(ui, "Segmented", help, |ui| fields::flag(ui, "Segmented", Some(setup.segmented == Some(true)))))
+        .flatten()
+    {
+        setup.segmented = Some(on);
+    }
+    lods(app, ui, &mut setup, path, &file);
+    materials(app, ui, &mut setup, &file);
+    if setup != before {
+        app.edit_field(&format!("Set up {}", path.stem()), |document| document.change_setup(path, |it| *it = setup));
+    }
+}
+
+fn options<'a>(labels: impl IntoIterator<Item = &'a str>) -> Vec<(String, String)> {
+    labels.into_iter().map(|label| (label.into(), label.into())).collect()
+}
+
+fn units(ui: &mut Ui, setup: &mut Setup, model: &Model) {
+    const UNITS: [(&str, f32); 4] =
+        [("Metres", 1.0), ("Centimetres", 0.01), ("Inches", 0.0254), ("Quake units", 1.0 / 32.0)];
+    let scale = setup.scale.unwrap_or(1.0);
+    let current = UNITS.iter().find(|(_, size)| *size == scale).map_or("Other", |(name, _)| name);
+    let chosen = row(ui, "Units", "What its file measures in.", |ui| {
+        fields::choice(ui, "Units", Some(current), &options(UNITS.map(|it| it.0)))
+    });
+    let number = Number { name: "Model scale", unit: "", speed: f64::from(scale) * 0.005, range: 1e-4..=1e4 };
+    let typed = row(ui, "Scale", "Metres for each of its units.", |ui| {
+        number.show(ui, ui.available_width(), Some(scale.into()))
+    });
+    let unit = UNITS.iter().find(|(name, _)| Some(*name) == chosen.as_deref()).map(|(_, size)| *size);
+    setup.scale = unit.or(typed.map(|scale| scale as f32)).or(setup.scale);
+    if let Some((scale, unit)) = model.suggested_scale()
+        && widgets::button(ui, Icon::Ruler, &format!("It seems to be in {unit}: use that")).clicked()
+    {
+        setup.scale = Some(scale);
+    }
+}
+
+fn share(ui: &mut Ui, name: &str, share: &mut f32) {
+    let number = Number { name, unit: "%", speed: 0.2, range: 0.1..=100.0 };
+    let percent = row(ui, "Keep", "How many of the triangles.", |ui| {
+        number.show(ui, ui.available_width(), Some(f64::from(*share * 100.0)))
+    });
+    *share = percent.map_or(*share, |percent| percent as f32 / 100.0);
+}
+
+fn other_model(app: &mut App, ui: &mut Ui, name: &str, path: &mut AssetPath) {
+    let chosen = row(ui, "Model", "In the same units, about the same origin.", |ui| {
+        fields::asset(app, ui, name, AssetKind::ModelFile, Some(path))
+    });
+    chosen.into_iter().for_each(|chosen| *path = chosen);
+}
+
+fn physics(app: &mut App, ui: &mut Ui, physics: &mut Physics, path: &AssetPath, file: &Model) {
+    let own = if file.shapes.is_empty() {
+        "Automatic".into()
+    } else {
+        format!("Its own {}", counted(file.shapes.len(), "shape", "shapes"))
+    };
+    let all = [
+        (own.as_str(), Physics::Own),
+        ("Its triangles", Physics::Triangles),
+        ("Box", Physics::Box),
+        ("Convex hull", Physics::Hull),
+        ("Convex parts", Physics::Decomposition),
+        ("Simplified mesh", Physics::Simplified(0.1)),
+        ("Another model", Physics::Model(path.clone())),
+    ];
+    let current = all
+        .iter()
+        .find(|(_, it)| std::mem::discriminant(it) == std::mem::discriminant(physics))
+        .map(|(label, _)| *label);
+    let chosen = row(ui, "Physics", "What it collides as.", |ui| {
+        fields::choice(ui, "Physics", current, &options(all.iter().map(|it| it.0)))
+    });
+    if let Some((_, kind)) = all.iter().find(|(label, _)| Some(*label) == chosen.as_deref() && Some(*label) != current)
+    {
+        *physics = kind.clone();
+    }
+    match physics {
+        Physics::Simplified(kept) => share(ui, "Physics triangles", kept),
+        Physics::Model(other) => other_model(app, ui, "Physics model", other),
+        _ => {}
+    }
+}
+
+fn lods(app: &mut App, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &Model) {
+    heading(ui, "Levels of detail");
+    let before = setup.lods.clone().unwrap_or_else(|| file.lod_list());
+    let (mut lods, mut removed) = (before.clone(), None);
+    for index in 0..lods.len() {
+        let range = f64::from(index.checked_sub(1).map_or(0.0, |it| lods[it].from))
+            ..=f64::from(lods.get(index + 1).map_or(1e6, |it| it.from));
+        let (lod, name) = (&mut lods[index], format!("LOD {}", index + 1));
+        ui.push_id(index, |ui| {
+            let from = Number { name: &format!("{name} distance"), unit: "m", speed: 0.5, range };
+            row(ui, &format!("{name} from"), "The distance at which it takes over.", |ui| {
+                ui.spacing_mut().item_spacing.x = 0.0;
+                lod.from =
+                    from.show(ui, ui.available_width() - 22.0, Some(lod.from.into())).map_or(lod.from, |it| it as f32);
+                removed = removed.or(widgets::small_button(ui, Icon::X, &format!("Remove {name}"), false)
+                    .clicked()
+                    .then_some(index));
+            });
+            source(app, ui, &name, &mut lod.source, (path, file));
+        });
+    }
+    removed.into_iter().for_each(|index| drop(lods.remove(index)));
+    if lods.len() < MAX_LODS && widgets::button(ui, Icon::Plus, "Add a level of detail").clicked() {
+        let from = lods.last().map_or(FIRST_SWITCH, |last| (last.from * 2.0).min(1e6));
+        lods.push(Lod { from, source: LodSource::Generated(0.3f32.powi(lods.len() as i32 + 1).max(0.01)) });
+    }
+    if lods != before {
+        setup.lods = Some(lods);
+    }
+    let baked = app.session().world().scene().models.get(path).filter(|_| !before.is_empty());
+    if let Some(baked) = baked.filter(|_| !app.session().is_baking()) {
+        let counts = baked
+            .lods
+            .iter()
+            .map(|lod| (lod.pieces.iter().flatten().map(|it| it.indices.len()).sum::<usize>() / 3).to_string());
+        ui.label(RichText::new(format!("Triangles: {}", counts.collect::<Vec<_>>().join("  ·  "))).small().weak());
+    }
+}
+
+fn source(app: &mut App, ui: &mut Ui, name: &str, source: &mut LodSource, (path, file): (&AssetPath, &Model)) {
+    let own = (1..=file.lods.len()).map(|level| (format!("The file's level {level}"), LodSource::Own(level)));
+    let all: Vec<_> =
+        [("Generated".into(), LodSource::Generated(0.3)), ("Another model".into(), LodSource::Model(path.clone()))]
+            .into_iter()
+            .chain(own)
+            .collect();
+    let is_current = |it: &LodSource| {
+        it == source
+            || matches!(
+                (it, &*source),
+                (LodSource::Generated(_), LodSource::Generated(_)) | (LodSource::Model(_), LodSource::Model(_))
+            )
+    };
+    let current = all.iter().find(|(_, it)| is_current(it)).map(|(label, _)| label.as_str());
+    let chosen = row(ui, "Made from", "", |ui| {
+        fields::choice(ui, &format!("{name} source"), current, &options(all.iter().map(|it| it.0.as_str())))
+    });
+    if let Some((_, kind)) =
+        all.iter().find(|(label, _)| Some(label) == chosen.as_ref() && Some(label.as_str()) != current)
+    {
+        *source = kind.clone();
+    }
+    match source {
+        LodSource::Generated(kept) => share(ui, &format!("{name} triangles"), kept),
+        LodSource::Model(other) => other_model(app, ui, &format!("{name} model"), other),
+        LodSource::Own(_) => {}
+    }
+}
+
+fn materials(app: &mut App, ui: &mut Ui, setup: &mut Setup, file: &Model) {
+    heading(ui, "Replaced materials");
+    let used: std::collections::BTreeSet<&String> =
+        file.parts.iter().filter_map(|part| file.material_names.get(part.material)).collect();
+    for name in used {
+        let current = setup.materials.get(name).cloned().unwrap_or_default();
+        match row(ui, name, name, |ui| {
+            fields::optional_asset(app, ui, &format!("Material for {name}"), AssetKind::Material, Some(&current))
+        }) {
+            Some(path) if path.is_empty() => drop(setup.materials.remove(name)),
+            chosen => setup.materials.extend(chosen.map(|path| (name.clone(), path))),
+        }
+    }
+}

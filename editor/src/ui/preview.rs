@@ -1,0 +1,148 @@
+//! One object by itself, drawn by the runtime, which dragging turns.
+
+use std::sync::Arc;
+
+use egui::{Color32, Rect, Sense, Ui};
+use glam::{DVec3, Vec3};
+use transom_bake::Baker;
+use transom_formats::level::{Entity, Kind, Object, Placement};
+use transom_formats::{Bounds, Changes, Id, Level, Material, Model, Overlay, Transform};
+use transom_geometry::Camera;
+use transom_world::{Frame, Piece, Viewing, World};
+
+use super::App;
+use super::app::background;
+use super::graphics::{Graphics, Picture};
+use super::widgets::{self, WHOLE_IMAGE};
+
+pub(super) const SUBJECT: Id = Id(1);
+
+/// What a material is shown on.
+pub(super) fn ball() -> Object {
+    Object::new("", Kind::Model(Placement::new(&"starter/models/ball.dse".into(), Transform::default())))
+}
+
+pub(super) fn stage(subject: Object) -> Level {
+    let sun = Entity::new("sun", Transform { rotation: DVec3::new(-40.0, 200.0, 0.0), ..Transform::default() });
+    Level::from_objects([subject, Object::new("", Kind::Entity(sun.with("shadows", false)))])
+}
+
+/// Gives a frame a studio's sky, which is light only above the picture, and puts a material on all that is in it.
+pub(super) fn dress(frame: &mut Frame, material: Option<Arc<Material>>) {
+    (frame.sky.zenith, frame.sky.horizon, frame.sky.ground) =
+        (Vec3::splat(0.9), Vec3::new(0.1, 0.11, 0.135), Vec3::new(0.05, 0.056, 0.07));
+    frame.sky.ambient = 1.6;
+    for (copies, material) in frame.main.copies.iter_mut().zip(material.iter().cycle()) {
+        let model = Model::from_meshes(copies.piece.parts.iter().map(|part| (part.mesh.clone(), material.clone())));
+        copies.piece = Arc::new(Piece {
+            parts: model.parts.clone(),
+            model: model.into(),
+            bounds: copies.piece.bounds,
+            source: copies.piece.source.clone(),
+        });
+    }
+}
+
+pub(super) struct Preview {
+    level: Level,
+    baker: Baker,
+    pub world: World,
+    yaw: f32,
+    pitch: f32,
+    zoom: f32,
+    /// Grows whenever the world or the camera changes.
+    revision: u64,
+    pictures: Vec<(Option<Picture>, Option<Drawn>)>,
+}
+
+/// What a picture was last drawn from, and how many triangles that took.
+struct Drawn {
+    key: (u64, [u32; 2], Overlay),
+    triangles: usize,
+}
+
+impl Preview {
+    pub fn new(app: &App, subject: Object) -> Self {
+        let (level, document) = (stage(subject), app.document());
+        let (baker, scene) = Baker::start(&level, document.schemas(), document.assets(), background(&app.home));
+        let world = World::new(&scene, document.assets(), &app.setup.registry);
+        Self { level, baker, world, yaw: 2.6, pitch: -0.3, zoom: 1.0, revision: 0, pictures: Vec::new() }
+    }
+
+    pub fn set_subject(&mut self, subject: Object) {
+        if self.level.get(SUBJECT).is_none_or(|old| **old != subject) {
+            self.level.objects.insert_mut(SUBJECT, Arc::new(subject));
+            self.apply(&Changes { objects: [SUBJECT].into(), ..Changes::default() });
+        }
+    }
+
+    /// Takes the level's reloads, and whatever has been baked meanwhile.
+    pub fn follow(&mut self, changes: &Changes) {
+        if !changes.assets.is_empty() || self.baker.is_busy() {
+            self.apply(&Changes { assets: changes.assets.clone(), ..Changes::default() });
+        }
+    }
+
+    fn apply(&mut self, changes: &Changes) {
+        self.world.apply(&self.baker.patch(&self.level, changes));
+        self.touch();
+    }
+
+    /// Says that it would look different now.
+    pub fn touch(&mut self) {
+        self.revision += 1;
+    }
+
+    /// Takes the pointer over `rect`: dragging turns, and the wheel zooms.
+    pub fn interact(&mut self, ui: &mut Ui, rect: Rect, name: &str) {
+        let response = widgets::named(ui.allocate_rect(rect, Sense::drag()), name);
+        let (drag, wheel) = (
+            response.drag_delta() * 0.01,
+            if response.hovered() {
+                ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y))
+            } else {
+                0.0
+            },
+        );
+        (self.yaw, self.pitch) = (self.yaw - drag.x, (self.pitch - drag.y).clamp(-1.5, 1.5));
+        self.zoom = (self.zoom * 0.997f32.powf(wheel)).clamp(0.1, 4.0);
+        self.revision += u64::from(drag != egui::Vec2::ZERO || wheel != 0.0);
+        if self.baker.is_busy() {
+            ui.ctx().request_repaint_after_secs(0.1);
+        }
+    }
+
+    pub fn viewing(&self, rect: Rect, level: usize) -> Viewing {
+        let (bounds, direction) = (
+            self.world.bounds().unwrap_or(Bounds::around(Vec3::ZERO, 1.0)),
+            Camera::new(Vec3::ZERO, self.yaw, self.pitch).forward(),
+        );
+        let camera =
+            Camera::framing(bounds.center(), bounds.radius() * 0.85 * self.zoom, direction, rect.aspect_ratio());
+        Viewing { level: Some(level as u8), ..Viewing::new(camera, rect.aspect_ratio()) }
+    }
+
+    /// One level of detail, in a material if one is given. Gives its number of triangles.
+    pub fn paint(
+        &mut self,
+        graphics: &mut Graphics,
+        ui: &Ui,
+        (rect, level): (Rect, usize),
+        material: Option<Arc<Material>>,
+        overlay: Overlay,
+    ) -> usize {
+        let (viewing, pixels) = (self.viewing(rect, level), (rect.size() * ui.pixels_per_point()).round());
+        self.pictures.resize_with(self.pictures.len().max(level + 1), Default::default);
+        let ((slot, drawn), key) =
+            (&mut self.pictures[level], (self.revision, [pixels.x as u32, pixels.y as u32], overlay));
+        let picture = graphics.picture(slot, key.1, true);
+        drawn.take_if(|drawn| drawn.key != key);
+        let drawn = drawn.get_or_insert_with(|| {
+            let mut frame = self.world.frame(&Viewing { culling: false, ..viewing });
+            dress(&mut frame, material);
+            Drawn { triangles: graphics.draw(picture, &frame, &key.2, ui.pixels_per_point()).triangles, key }
+        });
+        ui.painter().image(picture.texture, rect, WHOLE_IMAGE, Color32::WHITE);
+        drawn.triangles
+    }
+}

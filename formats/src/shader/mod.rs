@@ -1,0 +1,149 @@
+//! A project's own WGSL. It is checked here, with no GPU, so that a broken one is a problem like any other.
+
+use std::collections::HashSet;
+
+use crate::{AssetPath, ReadError, text};
+
+pub const EXTENSION: &str = "wgsl";
+pub const INTERFACE: &str = include_str!("interface.wgsl");
+const MAX_BYTES: usize = 64 << 10;
+
+/// What a shader is for, by the folder that it lies in. Each has its own vertex layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Family {
+    Static,
+    Skinned,
+    Foliage,
+}
+
+impl Family {
+    pub fn of(path: &AssetPath) -> Option<Self> {
+        path.folder().to_lowercase().rsplit('/').find_map(|folder| match folder {
+            "mtrlgeom" => Some(Self::Static),
+            "mtrlanim" | "mtrlskin" => Some(Self::Skinned),
+            "mtrlgreen" => Some(Self::Foliage),
+            _ => None,
+        })
+    }
+
+    pub fn purpose(self) -> &'static str {
+        ["static geometry (mtrlgeom)", "skinned models (mtrlanim)", "foliage (mtrlgreen)"][self as usize]
+    }
+
+    fn vertex_type(self) -> &'static str {
+        ["GeomVertex", "AnimVertex", "GreenVertex"][self as usize]
+    }
+
+    /// The three functions that the renderer calls, one for each family, and `own_surface`.
+    fn hooks(own: Option<Self>, has_surface: bool) -> String {
+        let vertex = |family: Self| {
+            let (kind, body) = (family.vertex_type(), if own == Some(family) { "own_vertex(v, given)" } else { "v" });
+            format!("fn shape_{}(v: {kind}, given: Given) -> {kind} {{ return {body}; }}\n", kind.to_lowercase())
+        };
+        let surface =
+            if has_surface { "" } else { "fn own_surface(s: Surface, given: Given) -> Surface { return s; }\n" };
+        let probe = "fn finish_surface(s: Surface, given: Given) -> Surface { return own_surface(s, given); }\n";
+        [Self::Static, Self::Skinned, Self::Foliage].map(vertex).concat() + surface + probe
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Shader {
+    pub path: AssetPath,
+    pub family: Family,
+    /// Goes after [`INTERFACE`]. Its own names have a prefix, so that none can clash with the renderer's.
+    pub code: String,
+    pub hash: u64,
+    pub reads_time: bool,
+    /// It shrinks with distance, as grass does.
+    pub fades: bool,
+}
+
+/// What a material without a shader gets.
+pub fn plain_code() -> String {
+    Family::hooks(None, false)
+}
+
+impl Shader {
+    pub fn read(bytes: &[u8], path: &AssetPath) -> Result<Self, ReadError> {
+        let family = Family::of(path)
+            .ok_or_else(|| ReadError::new("a shader must lie in a folder named mtrlgeom, mtrlanim or mtrlgreen"))?;
+        if bytes.len() > MAX_BYTES {
+            return Err(ReadError::new("a shader may have at most 64 KiB"));
+        }
+        let source = text::decode(bytes);
+        let module = check(&source)?;
+        let is_bound = module.global_variables.iter().any(|(_, it)| it.space != naga::AddressSpace::Private);
+        if is_bound || !module.entry_points.is_empty() || !module.overrides.is_empty() {
+            return Err(ReadError::new("a shader holds plain functions: no entry points, bindings or overrides"));
+        }
+        let functions = module.functions.iter().filter_map(|(_, it)| it.name.as_deref());
+        let values = module
+            .constants
+            .iter()
+            .map(|(_, it)| &it.name)
+            .chain(module.global_variables.iter().map(|(_, it)| &it.name));
+        let words: Vec<&str> = source.split(|c: char| !is_in_word(c)).filter(|word| !word.is_empty()).collect();
+        let declared =
+            words.windows(2).filter(|pair| ["struct", "alias", "const"].contains(&pair[0])).map(|pair| pair[1]);
+        let names: HashSet<&str> = functions.chain(values.flatten().map(String::as_str)).chain(declared).collect();
+        let (has_vertex, has_surface) = (names.contains("vertex"), names.contains("surface"));
+        if !has_vertex && !has_surface {
+            return Err(ReadError::new("it defines neither fn vertex nor fn surface"));
+        }
+        let code = prefixed(&source, &names) + "\n" + &Family::hooks(has_vertex.then_some(family), has_surface);
+        let kind = family.vertex_type();
+        check(&code).map_err(|error| ReadError::new(format!("it must have fn vertex(v: {kind}, given: Given) -> {kind} or fn surface(s: Surface, given: Given) -> Surface ({})", error.cause)))?;
+        let hash = xxhash_rust::xxh3::xxh3_64(code.as_bytes());
+        Ok(Self {
+            path: path.clone(),
+            family,
+            hash,
+            reads_time: source.contains(".time"),
+            fades: source.contains(".fade"),
+            code,
+        })
+    }
+
+    /// None if it suits.
+    pub fn misuse(&self, wanted: Family, user: impl std::fmt::Display) -> Option<String> {
+        let (path, purpose) = (&self.path, self.family.purpose());
+        (self.family != wanted).then(|| {
+            format!("{path} is for {purpose}, but {user} needs one for {}; it is drawn without", wanted.purpose())
+        })
+    }
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// A word after a dot is a field, and keeps its name.
+fn prefixed(source: &str, names: &HashSet<&str>) -> String {
+    let mut out = String::new();
+    for piece in source.split_inclusive(|letter: char| !is_in_word(letter)) {
+        if names.contains(piece.trim_end_matches(|letter: char| !is_in_word(letter))) && !out.ends_with('.') {
+            out += "own_";
+        }
+        out += piece;
+    }
+    out
+}
+
+/// The interface goes last, so that lines are the file's own.
+fn check(code: &str) -> Result<naga::Module, ReadError> {
+    let whole = format!("{code}\n{INTERFACE}");
+    let at = |place: Option<naga::SourceLocation>, cause: String| match place.map(|it| it.line_number) {
+        Some(line) => ReadError::at_line(line.min(code.lines().count() as u32), cause),
+        None => ReadError::new(cause),
+    };
+    let module =
+        naga::front::wgsl::parse_str(&whole).map_err(|error| at(error.location(&whole), error.message().into()))?;
+    let mut validator =
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
+    validator.validate(&module).map_err(|error| {
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+        at(error.location(&whole), causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    })?;
+    Ok(module)
+}

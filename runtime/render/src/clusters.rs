@@ -1,0 +1,54 @@
+//! Lists, for each cell of a view, the lights that may reach it, so that a pixel looks at a few and not at all.
+
+use std::ops::RangeInclusive;
+
+use glam::{UVec3, Vec2, Vec4Swizzles};
+use transom_formats::Bounds;
+use transom_world::{Light, View};
+
+/// As in `shaders/lighting.wgsl`: across, down, and in depth.
+const CLUSTERS: UVec3 = UVec3::new(16, 8, 24);
+const FIRST_SLICE: f32 = 0.5;
+const SLICES_AN_OCTAVE: f32 = 2.5;
+
+fn cells(light: &Light, view: &View) -> [RangeInclusive<u32>; 3] {
+    let forward = view.up.cross(view.right);
+    let depth = (light.position - view.eye).dot(forward);
+    let slice = |depth: f32| (((depth / FIRST_SLICE).max(1.0).log2() * SLICES_AN_OCTAVE) as u32).min(CLUSTERS.z - 1);
+    let (mut min, mut max) = (Vec2::ZERO, Vec2::ONE);
+    // A box that reaches behind the eye may show anywhere.
+    if depth - light.range > 0.01 {
+        let corners = Bounds::around(glam::Vec3::ZERO, light.range).corners().map(|it| {
+            let clip =
+                view.world_to_clip * (light.position + view.right * it.x + view.up * it.y + forward * it.z).extend(1.0);
+            clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5
+        });
+        (min, max) =
+            corners.into_iter().fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
+    }
+    let [min, max] = [min, max].map(|at| (at * CLUSTERS.truncate().as_vec2()).as_uvec2().min(CLUSTERS.truncate() - 1));
+    [min.x..=max.x, min.y..=max.y, slice(depth - light.range)..=slice(depth + light.range)]
+}
+
+/// For each cluster where its list starts, one more for where the last ends, and then the lists.
+pub(crate) fn table(view: &View) -> Vec<u32> {
+    let count = CLUSTERS.element_product() as usize;
+    let reaches: Vec<_> = view.lights.iter().map(|light| cells(light, view)).collect();
+    let each = |visit: &mut dyn FnMut(usize, u32)| {
+        for (light, [across, down, deep]) in (0..).zip(&reaches) {
+            for row in deep.clone().flat_map(|z| down.clone().map(move |y| (z * CLUSTERS.y + y) * CLUSTERS.x)) {
+                across.clone().for_each(|x| visit((row + x) as usize, light));
+            }
+        }
+    };
+    let mut next = vec![0; count + 1];
+    each(&mut |cluster, _| next[cluster] += 1);
+    let end = next.iter_mut().fold(count as u32 + 1, |start, size| start + std::mem::replace(size, start));
+    let mut table = next.clone();
+    table.resize(end as usize, 0);
+    each(&mut |cluster, light| {
+        table[next[cluster] as usize] = light;
+        next[cluster] += 1;
+    });
+    table
+}

@@ -1,0 +1,157 @@
+// From a surface to the light that leaves it.
+
+struct Light {
+    position: vec3f,
+    range: f32,
+    direction: vec3f,
+    // The index of its first shadow, or -1.
+    shadow: i32,
+    light: vec3f,
+    is_spot: u32,
+    // The cosines of the angles at which its cone ends and is whole.
+    cone: vec4f,
+}
+
+struct Shadow {
+    world_to_clip: mat4x4f,
+    // The corner and the side of its tile, as shares of the texture, and the width of a texel in the world.
+    tile: vec4f,
+}
+
+@group(0) @binding(6) var<storage, read> lights: array<Light>;
+// For each cluster where its list starts, one more for where the last ends, and then the lists.
+@group(0) @binding(7) var<storage, read> clusters: array<u32>;
+@group(0) @binding(8) var<storage, read> shadows: array<Shadow>;
+@group(0) @binding(9) var shadow_map: texture_depth_2d;
+@group(0) @binding(10) var shadow_sampler: sampler_comparison;
+@group(0) @binding(11) var occlusion_map: texture_2d<f32>;
+
+// As in clusters.rs.
+const CLUSTERS = vec3u(16u, 8u, 24u);
+const FIRST_SLICE = 0.5;
+const SLICES_AN_OCTAVE = 2.5;
+
+fn shadow_place(shadow: Shadow, position: vec3f) -> vec3f {
+    let clip = shadow.world_to_clip * vec4f(position, 1.0);
+    return clip.xyz / clip.w;
+}
+
+fn shadow_at(shadow: Shadow, at: vec3f) -> f32 {
+    let uv = shadow.tile.xy + (at.xy * vec2f(0.5, -0.5) + 0.5) * shadow.tile.z;
+    let step = vec2f(0.6, -0.6) / f32(textureDimensions(shadow_map).x);
+    return (textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.xx, at.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.xy, at.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.yx, at.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step.yy, at.z)) / 4.0;
+}
+
+// Looking up a point a little off the surface keeps it from shadowing itself.
+fn sun_shadow(position: vec3f, normal: vec3f) -> f32 {
+    var sum = 0.0;
+    var left = 1.0;
+    for (var index = 0u; index < view.cascades && left > 0.0; index++) {
+        let shadow = shadows[index];
+        let at = shadow_place(shadow, position + (normal * 2.2 + view.to_sun * 0.6) * shadow.tile.w);
+        // Each cascade fades into the next.
+        let share = left * (1.0 - smoothstep(0.85, 0.98, max(abs(at.x), abs(at.y)))) * f32(at.z > 0.0);
+        if share > 0.0 {
+            sum += share * shadow_at(shadow, at);
+            left -= share;
+        }
+    }
+    return sum + left;
+}
+
+fn light_shadow(light: Light, position: vec3f, normal: vec3f) -> f32 {
+    let reach = shadows[light.shadow].tile.w * distance(position, light.position);
+    let lifted = position + normal * reach * 2.2;
+    let away = lifted - light.position;
+    let size = abs(away);
+    let axis = select(select(2, 1, size.y > size.z), 0, size.x > max(size.y, size.z));
+    let shadow = shadows[light.shadow + select(axis * 2 + i32(away[axis] < 0.0), 0, light.is_spot == 1u)];
+    return shadow_at(shadow, shadow_place(shadow, lifted));
+}
+
+struct Response {
+    normal: vec3f,
+    to_eye: vec3f,
+    diffuse: vec3f,
+    specular: vec3f,
+    roughness: f32,
+}
+
+// GGX with Schlick's Fresnel. Lights are scaled so that 1 makes white chalk white.
+fn reflected(it: Response, to_light: vec3f) -> vec3f {
+    let halfway = normalize(to_light + it.to_eye);
+    let facing = saturate(dot(it.normal, to_light));
+    let seen = saturate(dot(it.normal, it.to_eye)) + 1e-4;
+    let alpha = max(it.roughness * it.roughness, 0.004);
+    let aligned = saturate(dot(it.normal, halfway));
+    let spread = alpha / (aligned * aligned * (alpha * alpha - 1.0) + 1.0);
+    let visible = 0.5 / mix(2.0 * facing * seen, facing + seen, alpha);
+    let fresnel = mix(it.specular, vec3f(1.0), pow(1.0 - saturate(dot(halfway, it.to_eye)), 5.0));
+    return (it.diffuse + fresnel * min(spread * spread * visible, 60.0)) * facing;
+}
+
+fn local_light(it: Response, position: vec3f, flat_normal: vec3f, pixel: vec2f) -> vec3f {
+    let depth = dot(position - view.eye, cross(view.up, view.right));
+    let slice = log2(max(depth / FIRST_SLICE, 1.0)) * SLICES_AN_OCTAVE;
+    let cell = min(vec3u(vec3f(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
+    let cluster = (cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x;
+    var sum = vec3f(0.0);
+    for (var at = clusters[cluster]; at < clusters[cluster + 1u]; at++) {
+        let light = lights[clusters[at]];
+        let distance = max(distance(light.position, position), 1e-4);
+        let to_light = (light.position - position) / distance;
+        let reach = saturate(1.0 - distance / light.range);
+        var strength = reach * reach * smoothstep(light.cone.x, light.cone.y, -dot(to_light, light.direction));
+        if strength > 0.0 && dot(it.normal, to_light) > 0.0 {
+            if light.shadow >= 0 {
+                strength *= light_shadow(light, position, flat_normal);
+            }
+            sum += reflected(it, to_light) * light.light * strength;
+        }
+    }
+    return sum;
+}
+
+fn ambient_light(it: Response, position: vec3f, flat_normal: vec3f) -> vec3f {
+    let mirrored = reflect(-it.to_eye, it.normal);
+    // The sideways term tells walls apart where no light reaches.
+    let sideways = 1.0 + it.normal.x * 0.12 - it.normal.z * 0.05;
+    var diffuse = mix(view.ambient_down, view.ambient_up, it.normal.y * 0.4 + 0.6);
+    var glossy = mix(sky_light(mirrored, it.roughness * it.roughness), diffuse, it.roughness * it.roughness);
+    for (var index = 0u; index < view.volumes; index++) {
+        let volume = volumes[index];
+        // From a little in front, so that a wall's outer face is outside a volume that is flush with it.
+        let room = volume.half_size - abs(vec4f(position + flat_normal * 0.05, 1.0) * volume.rows);
+        let share = saturate(min(room.x, min(room.y, room.z)) / max(volume.soft_edge, 1e-3));
+        diffuse = mix(diffuse, volume.ambient * (1.0 + 0.15 * it.normal.y), share);
+        let contrast = smoothstep(-0.3 - it.roughness, 0.3 + it.roughness, mirrored.y) + 0.25 * mirrored.x;
+        glossy = mix(glossy, volume.ambient * volume.reflections * (0.5 + contrast), share);
+    }
+    let grazing = pow(1.0 - saturate(dot(it.normal, it.to_eye)), 5.0);
+    let fresnel = mix(it.specular, max(vec3f(1.0 - it.roughness), it.specular), grazing);
+    return it.diffuse * diffuse * sideways + fresnel * glossy;
+}
+
+// `occluded` is false for what is translucent, since the occlusion there is that of what lies behind.
+fn light_of(surface: Surface, flat_normal: vec3f, pixel: vec2f, occluded: bool) -> vec3f {
+    let base = surface.color.rgb;
+    let it = Response(surface.normal, normalize(view.eye - surface.position), base * (1.0 - surface.metal), mix(vec3f(0.04), base, surface.metal), surface.roughness);
+    var light = ambient_light(it, surface.position, flat_normal);
+    if occluded && view.has_occlusion == 1u {
+        let step = vec2f(1.0, -1.0);
+        let size = vec2f(textureDimensions(occlusion_map));
+        let at = clamp(pixel / view.size * size, vec2f(1.5), size - 1.5);
+        // Four filtered taps cover the tile of four by four over which the samples turn.
+        light *= (textureSampleLevel(occlusion_map, sky_sampler, (at + step.xx) / size, 0.0).r
+            + textureSampleLevel(occlusion_map, sky_sampler, (at + step.xy) / size, 0.0).r
+            + textureSampleLevel(occlusion_map, sky_sampler, (at + step.yx) / size, 0.0).r
+            + textureSampleLevel(occlusion_map, sky_sampler, (at + step.yy) / size, 0.0).r) / 4.0;
+    }
+    if dot(it.normal, view.to_sun) > 0.0 {
+        light += reflected(it, view.to_sun) * view.sun_light * sun_shadow(surface.position, flat_normal);
+    }
+    return light + local_light(it, surface.position, flat_normal, pixel);
+}

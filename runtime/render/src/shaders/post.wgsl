@@ -1,0 +1,87 @@
+// Passes over the whole picture: ambient occlusion before the colours, and bloom and tone mapping after them.
+
+@group(1) @binding(0) var source: texture_2d<f32>;
+@group(1) @binding(1) var glare: texture_2d<f32>;
+@group(1) @binding(2) var source_sampler: sampler;
+@group(1) @binding(3) var depths: texture_depth_2d;
+
+struct Corner {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn corner(@builtin(vertex_index) index: u32) -> Corner {
+    let at = screen_triangle(index);
+    return Corner(vec4f(at, 0.0, 1.0), at * vec2f(0.5, -0.5) + 0.5);
+}
+
+fn around(uv: vec2f, reach: f32) -> vec3f {
+    let step = vec4f(1.0, 1.0, -1.0, -1.0) * reach / vec2f(textureDimensions(source)).xyxy;
+    return (textureSample(source, source_sampler, uv + step.xy).rgb + textureSample(source, source_sampler, uv + step.xw).rgb
+        + textureSample(source, source_sampler, uv + step.zy).rgb + textureSample(source, source_sampler, uv + step.zw).rgb) / 4.0;
+}
+
+// Only what is brighter than white glares, so the editor's marks never do.
+@fragment
+fn threshold(it: Corner) -> @location(0) vec4f {
+    let light = from_srgb(around(it.uv, 1.0));
+    let brightest = max(light.r, max(light.g, light.b));
+    return vec4f(light * clamp(brightest - 1.1, 0.0, 12.0) / max(brightest, 1e-4), 1.0);
+}
+
+@fragment
+fn shrink(it: Corner) -> @location(0) vec4f {
+    return vec4f(around(it.uv, 1.0), 1.0);
+}
+
+// Added to what is there.
+@fragment
+fn grow(it: Corner) -> @location(0) vec4f {
+    return vec4f(around(it.uv, 0.8), 0.0);
+}
+
+@fragment
+fn present(it: Corner) -> @location(0) vec4f {
+    let light = from_srgb(textureLoad(source, vec2i(it.clip.xy), 0).rgb);
+    return vec4f(to_srgb(tone_map(light + textureSample(glare, source_sampler, it.uv).rgb * 0.06 * view.bloom)), 1.0);
+}
+
+// Relative to the eye.
+fn position_at(texel: vec2i) -> vec3f {
+    let size = vec2i(textureDimensions(depths));
+    let held = clamp(texel, vec2i(0), size - 1);
+    let at = (vec2f(held) + 0.5) / vec2f(size) * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let position = view.clip_to_world * vec4f(at, max(textureLoad(depths, held, 0), 1e-6), 1.0);
+    return position.xyz / position.w;
+}
+
+// Toward whichever neighbour lies on the same surface.
+fn slope(texel: vec2i, step: vec2i, position: vec3f) -> vec3f {
+    let ahead = position_at(texel + step) - position;
+    let behind = position - position_at(texel - step);
+    let is_ahead = dot(ahead, ahead) < dot(behind, behind) && dot(ahead, ahead) > 0.0 || dot(behind, behind) == 0.0;
+    return select(behind, ahead, is_ahead);
+}
+
+const OCCLUSION_REACH = 0.9;
+const OCCLUSION_SAMPLES = 12;
+
+@fragment
+fn occlusion(it: Corner) -> @location(0) vec4f {
+    let texel = vec2i(it.clip.xy);
+    let position = position_at(texel);
+    let normal = normalize(cross(slope(texel, vec2i(0, 1), position), slope(texel, vec2i(1, 0), position)));
+    let size = f32(textureDimensions(depths).y);
+    let reach = min(OCCLUSION_REACH * size / length(position), size * 0.2);
+    let turn = f32(((texel.x & 3) * 5 + (texel.y & 3) * 12 + (texel.y & 3) / 2) & 15) / 16.0;
+    var hidden = 0.0;
+    for (var index = 0; index < OCCLUSION_SAMPLES; index++) {
+        let angle = f32(index) * 2.4 + turn * 6.2832;
+        let offset = vec2f(cos(angle), sin(angle)) * (1.0 + reach * (f32(index) + turn) / f32(OCCLUSION_SAMPLES));
+        let toward = position_at(texel + vec2i(round(offset))) - position;
+        let distance = length(toward) + 1e-4;
+        hidden += saturate(dot(normal, toward) / distance - 0.12) * saturate(1.5 - distance / OCCLUSION_REACH);
+    }
+    return vec4f(saturate(1.0 - 2.2 * hidden / f32(OCCLUSION_SAMPLES)));
+}
