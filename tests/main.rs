@@ -6,9 +6,13 @@ mod command_line;
 mod editor;
 mod generated_docs;
 mod invariants;
+mod lighting;
 mod maps;
+mod materials;
+mod models;
 mod pictures;
 mod projects;
+mod skyx;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use transom_formats::assets::Memory;
-use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
-use transom_formats::{Assets, Id, Level, Overlay, Texture, Transform};
+use transom_formats::level::{Brush, Entity, Kind, Placement};
+use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::Camera;
-use transom_world::{Frame, Piece, Source, Viewing, World};
+use transom_world::{Piece, Source, Viewing, World};
 
+use crate::support::scenes::*;
 use crate::support::*;
 
 const RED: [u8; 3] = [1, 0, 0];
@@ -24,24 +24,7 @@ fn world(objects: impl IntoIterator<Item = Kind>) -> World {
         ("materials/flat.mtl", "[a]\nis_unlit=1\ntexture=corner".into()),
         ("upright.aur", upright.into()),
     ];
-    let assets = Assets::new(vec![
-        Arc::new(Memory::from_iter(files.map(|(path, bytes)| (path.into(), bytes)))),
-        transom_assets::built_in(),
-    ]);
-    let level = Level::from_objects(objects.into_iter().map(|kind| Object::new("", kind)));
-    World::new(&transom_bake::bake(&level, &SETUP.environment.schemas, &assets), &assets, &SETUP.registry)
-}
-
-fn model(path: &str, position: [f64; 3]) -> Placement {
-    Placement::new(&path.into(), Transform::at(position.into()))
-}
-
-fn frame(world: &World, eye: [f32; 3], target: [f32; 3]) -> Frame {
-    world.frame(&Viewing::new(Camera::looking_at(eye.into(), target.into()), 1.0))
-}
-
-fn picture(frame: &Frame) -> Texture {
-    draw(frame, &Overlay::default()).0
+    world_with(files, objects)
 }
 
 /// The mean place of a colour, from the top left.

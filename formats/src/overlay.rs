@@ -35,6 +35,8 @@ pub struct OverlayTriangle {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
     pub step: f32,
+    /// On brushes too, and not only on the ground.
+    pub on_faces: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -81,7 +81,7 @@ impl Bench {
             .filter(|id| session.document.solid(*id).is_some())
             .collect();
         tools.choose(Tool::Select);
-        for id in brushes.iter().step_by(97) {
+        for id in brushes.iter().step_by(397) {
             let center = session.document.bounds_of([*id]).ok_or("a brush has no bounds")?.center();
             let viewport = Viewport {
                 camera: Camera::looking_at(center + Vec3::new(2.0, 2.5, 3.0), center),
@@ -197,7 +197,7 @@ fn main() -> Result<()> {
     let (folder, gpu) = (Path::new(&folder), Gpu::headless()?);
     // Small, since a software adapter's pixels are no part of what is measured.
     let mut bench =
-        Bench { setup: Setup::new(&[]), renderer: Renderer::new(&gpu), canvas: Canvas::new(&gpu, [160, 90], false) };
+        Bench { setup: Setup::new(&[]), renderer: Renderer::new(&gpu), canvas: Canvas::new(&gpu, [64, 36], false) };
     bench.import_and_draw(&folder.join("lq_e3m4.map"))?;
     bench.drag(&folder.join("e1m1.map"))?;
     bench.walk(&folder.join("e1m1.map"))

@@ -4,6 +4,7 @@ mod brush_tools;
 mod faces;
 mod files;
 mod journey;
+mod looks;
 mod organising;
 mod panels;
 mod viewport;

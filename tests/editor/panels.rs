@@ -46,7 +46,7 @@ fn a_brush_is_sized_and_painted() {
     editor.hold(Modifiers::NONE);
     assert_eq!([painted(&editor, "brick"), painted(&editor, "concrete")], [5, 1]);
     editor.click("Material");
-    editor.click("starter/materials/planks.png");
+    editor.enter("planks");
     assert_eq!(painted(&editor, "planks"), 6);
     editor.drag(editor.find("plaster.png"), editor.find("Material"));
     assert_eq!(painted(&editor, "plaster"), 6);

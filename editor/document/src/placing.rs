@@ -108,7 +108,10 @@ impl Document {
         {
             let axis = normal.abs().max_position();
             let touching = if normal[axis] > 0.0 { bounds.min } else { bounds.max };
-            point[axis] -= Snapping::FINE.length(touching[axis].into());
+            // An origin that is nearly at that side was meant to be on it, whatever scale the model is given later.
+            if touching[axis].abs() > bounds.size()[axis] * 0.005 {
+                point[axis] -= Snapping::FINE.length(touching[axis].into());
+            }
         }
         let placing = object
             .entity()

@@ -39,7 +39,7 @@ impl Convert {
         let lost = export::write_model(&assets.model(&asset.path), &self.output)?;
         lost.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(Report::new(
-            json!({ "problems": report.problems, "lost": lost }),
+            json!({ "problems": report.problems, "lost": Vec::from_iter(lost) }),
             format!("Wrote {}", self.output.display()),
         ))
     }

@@ -43,7 +43,7 @@ enum Command {
     New(levels::New),
     /// Describe a model, sprite, image, script, map, level or pack
     Inspect(inspect::Inspect),
-    /// Make a level from a .map or a .vmf, or one that shows a model or a particle script
+    /// Make a level from a .map, a .vmf or a .lvl, or one that shows a model or a particle script
     Import(levels::Import),
     /// List a scene's problems; fail if any is an error
     Check(levels::Check),

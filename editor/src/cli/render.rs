@@ -90,8 +90,11 @@ impl Render {
         let frame = world.frame(&viewing);
         let tints = [(Layer::Segments, Tint::Segments), (Layer::Lods, Tint::Lods)];
         let tint = tints.into_iter().find(|(layer, _)| shows(*layer)).map_or(Tint::None, |(_, tint)| tint);
-        let mut overlay =
-            Overlay { grid: shows(Layer::Grid).then_some(Grid { step: 0.25 }), tint, ..Overlay::default() };
+        let mut overlay = Overlay {
+            grid: shows(Layer::Grid).then_some(Grid { step: 0.25, on_faces: true }),
+            tint,
+            ..Overlay::default()
+        };
         if shows(Layer::Hulls) {
             world.draw_hulls(&viewing, &mut overlay);
         }

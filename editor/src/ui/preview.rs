@@ -27,11 +27,11 @@ pub(super) fn stage(subject: Object) -> Level {
     Level::from_objects([subject, Object::new("", Kind::Entity(sun.with("shadows", false)))])
 }
 
-/// Gives a frame a studio's sky, which is light only above the picture, and puts a material on all that is in it.
+/// Gives a frame a studio's light and a plain backdrop, and puts a material on all that is in it.
 pub(super) fn dress(frame: &mut Frame, material: Option<Arc<Material>>) {
     (frame.sky.zenith, frame.sky.horizon, frame.sky.ground) =
         (Vec3::splat(0.9), Vec3::new(0.1, 0.11, 0.135), Vec3::new(0.05, 0.056, 0.07));
-    frame.sky.ambient = 1.6;
+    (frame.sky.ambient, frame.flat) = (1.6, true);
     for (copies, material) in frame.main.copies.iter_mut().zip(material.iter().cycle()) {
         let model = Model::from_meshes(copies.piece.parts.iter().map(|part| (part.mesh.clone(), material.clone())));
         copies.piece = Arc::new(Piece {
@@ -118,7 +118,7 @@ impl Preview {
             Camera::new(Vec3::ZERO, self.yaw, self.pitch).forward(),
         );
         let camera =
-            Camera::framing(bounds.center(), bounds.radius() * 0.85 * self.zoom, direction, rect.aspect_ratio());
+            Camera::framing(bounds.center(), bounds.radius() * 1.1 * self.zoom, direction, rect.aspect_ratio());
         Viewing { level: Some(level as u8), ..Viewing::new(camera, rect.aspect_ratio()) }
     }
 

@@ -52,7 +52,8 @@ impl Thumbnails {
         studio: &mut Studio,
     ) -> Option<TextureId> {
         let camera = Camera::looking_at(Vec3::new(4.5, 3.5, 7.0), Vec3::new(-1.0, 1.2, -1.0));
-        let overlay = Overlay { grid: Some(transom_formats::Grid { step: 0.25 }), ..Overlay::default() };
+        let overlay =
+            Overlay { grid: Some(transom_formats::Grid { step: 0.25, on_faces: false }), ..Overlay::default() };
         self.get(&name.into(), studio.context, || studio.shoot(&studio.world(&level()), camera, &overlay, size))
     }
 
@@ -86,7 +87,7 @@ impl Studio<'_> {
                 self.portrait(ball(), Some(assets.material(path)))
             }
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
-                assets.material(path).texture.as_ref().map(|it| it.resized(SIDE, SIDE))
+                assets.material(path).texture.as_ref().map(|it| over_grey(it.resized(SIDE, SIDE)))
             }
             AssetKind::Shader | AssetKind::ModelFile => None,
             AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
@@ -134,4 +135,13 @@ impl super::App {
         let (context, registry, renderer) = (&self.context, &self.setup.registry, &mut self.graphics.renderer);
         (&mut self.level.thumbnails, Studio { context, document: &self.level.session.document, registry, renderer })
     }
+}
+
+/// A dark decal would not show on the panel.
+fn over_grey(mut image: Texture) -> Texture {
+    for texel in &mut image.texels {
+        let alpha = u16::from(std::mem::replace(&mut texel[3], 255));
+        texel[..3].iter_mut().for_each(|it| *it = ((u16::from(*it) * alpha + 110 * (255 - alpha)) / 255) as u8);
+    }
+    image
 }

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
+
 use super::load::{Failure, Loader};
 use super::{AssetKind, AssetRef, Decoded};
-use crate::{AssetPath, Material, Texture, material, skyx, texture};
+use crate::{AssetPath, Material, Opacity, Texture, material, skyx, texture};
+
+const MISSING_GLASS: Vec4 = Vec4::new(0.55, 0.75, 0.9, 0.35);
 
 impl Loader<'_> {
     pub(super) fn material_or_stand_in(&mut self, name: &AssetPath) -> Arc<Material> {
@@ -89,6 +93,10 @@ impl Loader<'_> {
             }
             Some(self.link(AssetKind::Texture, &found?).texture())
         });
+        if has_color && texture.is_none() && material.opacity == Opacity::Blended {
+            // A stand-in would make a wall of a window.
+            return Ok(Material { color: material.color * MISSING_GLASS, normal_map, ..material });
+        }
         let texture = texture.or_else(|| has_color.then(|| self.null_texture()));
         Ok(Material { glow_map: glow_map.or(texture.clone()), texture, normal_map, ..material })
     }

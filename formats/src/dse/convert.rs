@@ -98,7 +98,8 @@ impl<'a> Rig<'a> {
         let mut frames: Vec<_> = (0..=last as u32).map(frame).collect();
         // A DSE's loop blends back into its first frame by itself.
         let is_same = |(a, b): (&LocalPose, &LocalPose)| {
-            a.translation.abs_diff_eq(b.translation, 1e-5) && a.rotation.abs_diff_eq(b.rotation, 1e-6)
+            a.translation.abs_diff_eq(b.translation, 1e-5 + a.translation.length() * 1e-4)
+                && [b.rotation, -b.rotation].iter().any(|it| a.rotation.abs_diff_eq(*it, 1e-4))
         };
         if clip.looped && frames.len() > 1 && frames[0].iter().zip(&frames[frames.len() - 1]).all(is_same) {
             frames.pop();

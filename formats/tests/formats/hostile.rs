@@ -13,6 +13,7 @@ fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
     let Some(kind) = AssetKind::of(&name.into()) else {
         return match name {
             "a.json" => level::read(bytes).map(|level| drop(level::write(&level))).map_err(refused),
+            "a.setup" => transom_formats::model::Setup::read(bytes).map(drop).map_err(refused),
             "a.map" => map::read_map(bytes).map(|map| drop(map::write_map(&map.entities))).map_err(refused),
             "a.vmf" => map::read_vmf(bytes).map(drop).map_err(refused),
             "a.wad" | "b.wad" => wad::read(bytes).map(drop).map_err(refused),

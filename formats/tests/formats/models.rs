@@ -66,7 +66,9 @@ fn version_6_is_read_as_static() {
 
 #[test]
 fn garbage_offsets_of_empty_blocks_and_short_animation_headers_are_read() {
-    let mut bytes = dse::write(&arm()).unwrap();
+    let mut file = arm();
+    (file.animations[0].activity, file.hitboxes, file.hulls) = Default::default();
+    let mut bytes = dse::write(&file).unwrap();
     for offset in [88 + 56, 88 + 80, 88 + 88] {
         bytes[offset..offset + 8].fill(0xcd);
     }

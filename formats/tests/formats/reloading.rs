@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use transom_formats::assets::Folder;
@@ -18,7 +19,8 @@ impl Project {
     /// Gives the paths of the assets that changed.
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
         transom_formats::write_file(&self.0.path().join(name), bytes.as_ref()).unwrap();
-        self.1.refresh().iter().map(|asset| asset.path.to_string()).collect()
+        let paths: BTreeSet<_> = self.1.refresh().iter().map(|asset| asset.path.to_string()).collect();
+        paths.into_iter().collect()
     }
 
     fn pool(&self) -> usize {

@@ -66,7 +66,7 @@ impl ViewUniform {
             is_hdr: has_effects.into(),
             size: glam::UVec2::from(target.size).as_vec2(),
             pixels_per_point: target.scale,
-            grid_step: overlay.grid.map_or(0.0, |it| it.step),
+            grid_step: overlay.grid.map_or(0.0, |it| if it.on_faces { it.step } else { -it.step }),
             to_sun: frame.sun.map_or(Vec3::Y, |sun| -sun.direction),
             cascades: frame.cascades as u32,
             sun_light: frame.sun.map_or(Vec3::ZERO, |sun| sun.light),

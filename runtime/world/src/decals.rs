@@ -10,8 +10,8 @@ use transom_geometry::Plane;
 use crate::fixtures::UNIT_CUBE;
 use crate::{Piece, Source, World};
 
-/// Off the surface, in metres.
-const LIFT: f32 = 0.002;
+/// In metres toward the projector, and not along each normal, which would open cracks at edges.
+const LIFT: f32 = 0.004;
 /// It fades out on surfaces that lean away so far that it would be smeared, between these cosines.
 const FACING: [f32; 2] = [0.15, 0.35];
 
@@ -87,7 +87,7 @@ impl Decal {
             out.push_polygon(inside.into_iter().filter(|_| alpha > 0).map(DVec3::as_vec3).map(|corner| Vertex {
                 color: [255, 255, 255, alpha],
                 ..Vertex::new(
-                    self.placement.transform_point3(corner) + normal * LIFT,
+                    self.placement.transform_point3(corner) + toward * LIFT,
                     normal,
                     Vec2::new(0.5 + corner.x, 0.5 - corner.y),
                 )

@@ -49,7 +49,7 @@ pub struct Frame {
     pub sun: Option<Sun>,
     /// Whether materials meant for the editor alone are drawn.
     pub editing: bool,
-    /// Orthographic: it has a plain backdrop in place of sky and ground.
+    /// It has a plain backdrop in place of sky and ground, as orthographic views and previews do.
     pub flat: bool,
 }
 
@@ -296,8 +296,8 @@ impl World {
             if overlay.lines.len() < MAX_HULL_LINES {
                 props::edges(shape, &mut |ends| {
                     let [from, to] = ends.map(|end| pose.transform_point(end));
-                    overlay.line(from, to, [70, 255, 190, 255], 1.2, Depth::Tested);
-                    overlay.line(from, to, [70, 255, 190, 36], 1.0, Depth::OnTop);
+                    overlay.line(from, to, [60, 215, 255, 255], 1.2, Depth::Tested);
+                    overlay.line(from, to, [60, 215, 255, 36], 1.0, Depth::OnTop);
                 });
             }
         }

@@ -133,11 +133,9 @@ fn entity(section: &Section, assets: &Assets) -> Kind {
         }
         "env_skybox" => Entity::new("skybox", transform)
             .with("image", assets.find(&DEFAULT_SKY.into()).unwrap_or_default().as_str()),
-        _ => match section
-            .get("model")
-            .map(AssetPath::new)
-            .filter(|model| assets.find(model).is_some() && class != "trigger")
-        {
+        _ => match section.get("model").map(AssetPath::new).filter(|model| {
+            !model.is_empty() && (class == "prop_static" || assets.find(model).is_some() && class != "trigger")
+        }) {
             Some(model) => {
                 transform.scale = DVec3::splat((f64::from(number("scale", 1.0)) * 1e6).round() / 1e6);
                 let unknown = [(keys::IMPORTED.to_owned(), kept)].into();

@@ -1,6 +1,6 @@
 //! Dragging an asset or a class in from a panel. The result shows all along, and releasing keeps it.
 
-use transom_formats::level::Object;
+use transom_formats::level::{Kind, Object};
 use transom_formats::{AssetKind, AssetPath, Id};
 
 use super::{Context, Flow, Gesture, Pointer, Step};
@@ -16,7 +16,7 @@ pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Result<Bo
             document.begin("Place decal");
             return Ok(Box::new(Place { id: document.new_id(), object }));
         }
-        return Ok(Box::new(Paint { material: path.clone(), painted: Default::default() }));
+        return Ok(Box::new(Paint { material: path.clone(), painted: Default::default(), model: None }));
     }
     let object = document.instantiate(placeable)?;
     document.begin(&format!("Place {}", object.label(&document.schemas().clone())));
@@ -41,12 +41,19 @@ impl Gesture for Place {
 struct Paint {
     material: AssetPath,
     painted: (Vec<Id>, Option<usize>),
+    /// The one under the pointer. Its setup is a file, so it changes only on release.
+    model: Option<AssetPath>,
 }
 
 impl Gesture for Paint {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let document = &mut *context.document;
-        let hit = super::texture::target(document, pointer, &self.painted.0);
+        let nearest = document.cast(&pointer.viewport.ray(pointer.pixel), pointer.viewport.time, |_| true);
+        self.model = nearest.and_then(|hit| match &document.object(hit.id)?.kind {
+            Kind::Model(placement) => Some(placement.model.clone()),
+            _ => None,
+        });
+        let hit = super::texture::target(document, pointer, &self.painted.0).filter(|_| self.model.is_none());
         let face = hit.and_then(|hit| hit.face).filter(|_| pointer.shift);
         // As a click selects a whole group, so a drop paints one.
         let whole =
@@ -65,10 +72,20 @@ impl Gesture for Paint {
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
         context.options.material = self.material.clone();
+        if let Some(model) = &self.model {
+            let names = context.document.assets().model_file(model).material_names.clone();
+            let replaced = names.into_iter().map(|name| (name, self.material.clone())).collect();
+            context.document.begin(&format!("Paint every {}", model.stem()));
+            context.document.change_setup(model, |setup| setup.materials = replaced)?;
+        }
         Ok(Flow::Finish)
     }
 
     fn hint(&self) -> &'static str {
-        "Release on a brush: paint it  ·  Shift: paint one face  ·  Esc: cancel"
+        if self.model.is_some() {
+            "Release: give it to every copy of this model  ·  Esc: cancel"
+        } else {
+            "Release on a brush or a model: paint it  ·  Shift: paint one face  ·  Esc: cancel"
+        }
     }
 }

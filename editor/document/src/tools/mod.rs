@@ -253,7 +253,10 @@ impl Tools {
     /// For any of the views, whichever the pointer is in.
     pub fn overlay(&self, document: &Document, viewport: &Viewport) -> Overlay {
         let Self { options, pending, .. } = self;
-        let grid = Some(Grid { step: options.snapping.grid as f32 });
+        // It would hide the look of a level in which nothing is being shaped or moved.
+        let on_faces = self.is_busy()
+            || matches!(options.tool, Tool::Brush | Tool::Clip | Tool::Vertex | Tool::Measure | Tool::Pivot);
+        let grid = Some(Grid { step: options.snapping.grid as f32, on_faces });
         let mut overlay = Overlay { grid, hidden: document.unseen().clone(), ..Overlay::default() };
         wireframe::draw(document, viewport, options, &mut overlay);
         decorations::draw(document, viewport, &mut overlay);

@@ -7,7 +7,11 @@ use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
 use crate::ui::{App, dialogs};
 
 pub(super) fn menu() -> Menu {
-    let hollow = |app: &mut App| app.level.session.document.hollow_selected(app.tools.options.snapping.grid);
+    let hollow = |app: &mut App| {
+        app.level.session.document.hollow_selected(app.tools.options.snapping.grid)?;
+        app.log.info("Hollowed. To keep the sky's light out of a room, use Brush > Make indoors");
+        Ok(())
+    };
     let groups = vec![
         vec![
             Command::fallible("Subtract", Icon::SquaresSubtract, |app| app.document_mut().subtract_selected())

@@ -48,8 +48,11 @@ pub(in crate::ui) fn import_map(app: &App, file: &Path) -> Dialog {
 fn report(name: String, summary: MapSummary) -> Dialog {
     Dialog::new("Imported as a new level", 480.0, move |app, ui| {
         let MapSummary { dialect, ref conversion, brushes, meshes, entities, repaired, skipped } = summary;
-        let count = |kind: &str| app.level.problems.iter().filter(|problem| problem.kind == kind).count();
-        let (missing, unknown) = (count("missing-texture"), count("unknown-class"));
+        let of_kind = |kind: &'static str| app.level.problems.iter().filter(move |problem| problem.kind == kind);
+        let missing = of_kind("missing-texture").map(|it| &it.file).collect::<std::collections::HashSet<_>>().len();
+        let (unknown, errors) =
+            (of_kind("unknown-class").count(), app.level.problems.iter().filter(|it| it.is_error()).count());
+
         let kept = [
             counted(brushes, "brush", "brushes"),
             counted(meshes, "mesh", "meshes"),
@@ -62,6 +65,7 @@ fn report(name: String, summary: MapSummary) -> Dialog {
             ("Kept", kept.join(", "), false),
             ("Repaired", counted(repaired, "brush", "brushes"), repaired > 0),
             ("Skipped", skipped.to_string(), skipped > 0),
+            ("Errors in Problems", errors.to_string(), errors > 0),
             ("Unknown classes", format!("{unknown}, kept with all their keys"), false),
             (
                 "Missing textures",

@@ -15,7 +15,8 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.y = 1.0;
     for class in &found {
         let row = Row { sense: Sense::click_and_drag(), ..Row::new(class_icon(class), &class.label) }.show(ui);
-        let row = widgets::named(row, &format!("{} class", class.label)).on_hover_text(&class.help);
+        let row = widgets::named(row, &format!("{} class", class.label))
+            .on_hover_text(format!("{}\nDrag it into the viewport, or double-click.", class.help));
         placeable(app, &row, Placeable::Class(class.name.clone()), class_icon(class), &class.label);
     }
     ui.add_space(4.0);

@@ -128,7 +128,8 @@ pub(in crate::ui) fn asset_list(
     let suits = |path: &&AssetPath| widgets::matches(query, path.as_str()) && Shelf::offers(kind, path);
     let mut found: Vec<_> = listing.iter().filter(suits).collect();
     // A file that has only moved is the likeliest choice.
-    found.sort_by_key(|path| !path.file_name().eq_ignore_ascii_case(current.file_name()));
+    let is_unlikely = |path: &AssetPath| kind == AssetKind::Sky && !widgets::matches("sky", path.as_str());
+    found.sort_by_key(|path| (!path.file_name().eq_ignore_ascii_case(current.file_name()), is_unlikely(path)));
     let entered = ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter));
     let mut chosen = found.first().filter(|_| entered).map(|path| (*path).clone());
     ui.allocate_ui(vec2(ui.available_width(), 242.0), |ui| {
@@ -159,8 +160,12 @@ pub(super) fn asset(
         .and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
     let text = egui::RichText::new(value.map_or(MIXED, |path| if path.is_empty() { "None" } else { path.file_name() }))
         .color(if failure.is_some() { theme::ERROR } else { theme::TEXT });
-    let button =
-        egui::Button::new((widgets::icon(asset_icon(kind)).color(theme::FAINT), text, egui::Atom::grow())).truncate();
+    let button = egui::Button::new((
+        widgets::icon(asset_icon(kind)).color(theme::FAINT),
+        egui::AtomExt::atom_shrink(text, true),
+        egui::Atom::grow(),
+    ))
+    .truncate();
     ui.spacing_mut().item_spacing.x = 2.0;
     let response = widgets::named(ui.add_sized([ui.available_width() - 30.0, theme::ROW_HEIGHT], button), name);
     let response = response.on_hover_text(failure.map_or_else(|| current.to_string(), |failure| failure.message));

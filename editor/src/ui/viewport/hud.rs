@@ -46,6 +46,10 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
         compass(app, ui);
         opened(app, ui);
         guidance(app, ui, rect);
+        if app.viewport.shows.tint == transom_formats::Tint::Lods {
+            let key = "Green is full detail; then yellow, orange, pink, violet";
+            notice(ui, rect, rect.center_bottom() - vec2(0.0, 10.0), Align2::CENTER_BOTTOM, key, theme::TEXT);
+        }
     }
     if app.viewport.shows.statistics {
         statistics(app, ui, rect);
@@ -60,7 +64,7 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
     let mut lines = vec![
         format!(
             "{:.1} ms a frame, {:.1} ms of it to cull and submit",
-            ui.input(|input| input.stable_dt) * 1e3,
+            ui.input(|input| input.stable_dt).max(work.as_secs_f32()) * 1e3,
             work.as_secs_f32() * 1e3
         ),
         format!("{} draw calls and {} triangles in {views} views", drawn.draw_calls, drawn.triangles),
@@ -69,7 +73,7 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
             "Out of view: {} models, {} segments, {} regions",
             culled.models_out_of_view, culled.pieces_out_of_view, culled.regions_out_of_view
         ),
-        format!("Far enough for less detail: {} models", culled.lower_detail),
+        format!("Far enough for less detail: {}", widgets::counted(culled.lower_detail, "model", "models")),
     ];
     lines.extend(app.session().is_baking().then(|| "Stand-ins show while models bake".into()));
     let text = lines.join("\n");

@@ -15,6 +15,7 @@ struct View {
     is_hdr: u32,
     size: vec2f,
     pixels_per_point: f32,
+    // Negative if the grid is only on the ground.
     grid_step: f32,
     to_sun: vec3f,
     cascades: u32,

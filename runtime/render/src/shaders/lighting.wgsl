@@ -80,6 +80,16 @@ struct Response {
     roughness: f32,
 }
 
+// Where a mirrored ray meets the walls of a light volume, which stand in for the room's.
+struct Mirrored {
+    position: vec3f,
+    normal: vec3f,
+    // How much of the light there reaches the eye. Zero outdoors.
+    share: vec3f,
+}
+
+const WALL_ALBEDO = 0.35;
+
 // GGX with Schlick's Fresnel. Lights are scaled so that 1 makes white chalk white.
 fn reflected(it: Response, to_light: vec3f) -> vec3f {
     let halfway = normalize(to_light + it.to_eye);
@@ -93,7 +103,14 @@ fn reflected(it: Response, to_light: vec3f) -> vec3f {
     return (it.diffuse + fresnel * min(spread * spread * visible, 60.0)) * facing;
 }
 
-fn local_light(it: Response, position: vec3f, flat_normal: vec3f, pixel: vec2f) -> vec3f {
+fn strength_at(light: Light, position: vec3f) -> f32 {
+    let away = position - light.position;
+    let distance = max(length(away), 1e-4);
+    let reach = saturate(1.0 - distance / light.range);
+    return reach * reach * smoothstep(light.cone.x, light.cone.y, dot(away, light.direction) / distance);
+}
+
+fn local_light(it: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f, pixel: vec2f) -> vec3f {
     let depth = dot(position - view.eye, cross(view.up, view.right));
     let slice = log2(max(depth / FIRST_SLICE, 1.0)) * SLICES_AN_OCTAVE;
     let cell = min(vec3u(vec3f(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
@@ -101,10 +118,14 @@ fn local_light(it: Response, position: vec3f, flat_normal: vec3f, pixel: vec2f) 
     var sum = vec3f(0.0);
     for (var at = clusters[cluster]; at < clusters[cluster + 1u]; at++) {
         let light = lights[clusters[at]];
-        let distance = max(distance(light.position, position), 1e-4);
-        let to_light = (light.position - position) / distance;
-        let reach = saturate(1.0 - distance / light.range);
-        var strength = reach * reach * smoothstep(light.cone.x, light.cone.y, -dot(to_light, light.direction));
+        let to_light = normalize(light.position - position + 1e-6);
+        if wall.share.g > 0.01 {
+            // It fades out with the light's reach here, beyond which this cluster may not list it.
+            let listed = saturate((1.0 - distance(light.position, position) / light.range) * 4.0);
+            let facing = saturate(dot(wall.normal, normalize(light.position - wall.position + 1e-6)));
+            sum += wall.share * light.light * (strength_at(light, wall.position) * facing * listed);
+        }
+        var strength = strength_at(light, position);
         if strength > 0.0 && dot(it.normal, to_light) > 0.0 {
             if light.shadow >= 0 {
                 strength *= light_shadow(light, position, flat_normal);
@@ -115,23 +136,38 @@ fn local_light(it: Response, position: vec3f, flat_normal: vec3f, pixel: vec2f) 
     return sum;
 }
 
-fn ambient_light(it: Response, position: vec3f, flat_normal: vec3f) -> vec3f {
+fn wall_of(volume: Volume, position: vec3f, direction: vec3f) -> Mirrored {
+    let along = vec4f(direction, 0.0) * volume.rows + 1e-6;
+    let far = (sign(along) * volume.half_size - vec4f(position, 1.0) * volume.rows) / along;
+    let axis = select(select(2, 1, far.y < far.z), 0, far.x < min(far.y, far.z));
+    var rows = volume.rows;
+    return Mirrored(position + direction * max(far[axis], 0.0), -sign(along[axis]) * rows[axis].xyz, vec3f(0.0));
+}
+
+fn ambient_light(it: Response, wall: ptr<function, Mirrored>, position: vec3f, flat_normal: vec3f) -> vec3f {
     let mirrored = reflect(-it.to_eye, it.normal);
     // The sideways term tells walls apart where no light reaches.
     let sideways = 1.0 + it.normal.x * 0.12 - it.normal.z * 0.05;
     var diffuse = mix(view.ambient_down, view.ambient_up, it.normal.y * 0.4 + 0.6);
     var glossy = mix(sky_light(mirrored, it.roughness * it.roughness), diffuse, it.roughness * it.roughness);
+    let sharpness = 1.0 - smoothstep(0.1, 0.6, it.roughness);
     for (var index = 0u; index < view.volumes; index++) {
         let volume = volumes[index];
         // From a little in front, so that a wall's outer face is outside a volume that is flush with it.
         let room = volume.half_size - abs(vec4f(position + flat_normal * 0.05, 1.0) * volume.rows);
         let share = saturate(min(room.x, min(room.y, room.z)) / max(volume.soft_edge, 1e-3));
         diffuse = mix(diffuse, volume.ambient * (1.0 + 0.15 * it.normal.y), share);
-        let contrast = smoothstep(-0.3 - it.roughness, 0.3 + it.roughness, mirrored.y) + 0.25 * mirrored.x;
-        glossy = mix(glossy, volume.ambient * volume.reflections * (0.5 + contrast), share);
+        var shade = 0.5 + smoothstep(-0.3 - it.roughness, 0.3 + it.roughness, mirrored.y) + 0.25 * mirrored.x;
+        if share > 0.0 && sharpness > 0.0 {
+            *wall = wall_of(volume, position, mirrored);
+            (*wall).share = vec3f(share * sharpness * WALL_ALBEDO * volume.reflections);
+            shade = mix(shade, WALL_ALBEDO + dot((*wall).normal, vec3f(0.1, 0.05, -0.06)), sharpness);
+        }
+        glossy = mix(glossy, volume.ambient * volume.reflections * shade, share);
     }
     let grazing = pow(1.0 - saturate(dot(it.normal, it.to_eye)), 5.0);
     let fresnel = mix(it.specular, max(vec3f(1.0 - it.roughness), it.specular), grazing);
+    (*wall).share *= fresnel;
     return it.diffuse * diffuse * sideways + fresnel * glossy;
 }
 
@@ -139,7 +175,8 @@ fn ambient_light(it: Response, position: vec3f, flat_normal: vec3f) -> vec3f {
 fn light_of(surface: Surface, flat_normal: vec3f, pixel: vec2f, occluded: bool) -> vec3f {
     let base = surface.color.rgb;
     let it = Response(surface.normal, normalize(view.eye - surface.position), base * (1.0 - surface.metal), mix(vec3f(0.04), base, surface.metal), surface.roughness);
-    var light = ambient_light(it, surface.position, flat_normal);
+    var wall: Mirrored;
+    var light = ambient_light(it, &wall, surface.position, flat_normal);
     if occluded && view.has_occlusion == 1u {
         let step = vec2f(1.0, -1.0);
         let size = vec2f(textureDimensions(occlusion_map));
@@ -153,5 +190,5 @@ fn light_of(surface: Surface, flat_normal: vec3f, pixel: vec2f, occluded: bool) 
     if dot(it.normal, view.to_sun) > 0.0 {
         light += reflected(it, view.to_sun) * view.sun_light * sun_shadow(surface.position, flat_normal);
     }
-    return light + local_light(it, surface.position, flat_normal, pixel);
+    return light + local_light(it, wall, surface.position, flat_normal, pixel);
 }

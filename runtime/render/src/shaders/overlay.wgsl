@@ -65,7 +65,7 @@ fn grid_corner(@builtin(vertex_index) index: u32) -> Ground {
 fn grid(ground: Ground) -> @location(0) vec4f {
     let at = ground.position;
     let pixel = fwidth(at) * view.pixels_per_point;
-    let step = view.grid_step;
+    let step = abs(view.grid_step);
     let fine = max(grid_lines(at, pixel, step) * 0.06, grid_lines(at, pixel, step * 4.0) * 0.12);
     let lines = max(fine, grid_lines(at, pixel, step * 32.0) * 0.18);
     let axes = saturate(1.3 - abs(at) / pixel) * 0.75;

@@ -14,7 +14,7 @@ pub(super) fn class() -> Class {
         icon: "mountain-snow".into(),
         pointer: Some(Vec3::NEG_Z),
         properties: vec![
-            PropertySchema::asset("image", "Image", AssetKind::Sky, "")
+            PropertySchema::asset("image", "Image", AssetKind::Sky, "starter/sky/dusk.png")
                 .help("A DDS cube map, or a 2:1 panorama. With none, the sky has the colours in Level Settings."),
             PropertySchema::color("tint", "Tint", [1.0; 3]).help("Multiplies the sky."),
             PropertySchema::number("brightness", "Brightness", 1.0, 0.0..=20.0, "").help("Multiplies it too."),

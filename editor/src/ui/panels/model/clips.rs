@@ -63,6 +63,7 @@ fn transport(app: &mut App, ui: &mut Ui, clip: &Clip) {
         ui.spacing_mut().slider_width = ui.available_width() - 64.0;
         let slider = egui::Slider::new(&mut frame, 0.0..=clip.frames.saturating_sub(1) as f32)
             .fixed_decimals(1)
+            .prefix("frame ")
             .clamping(egui::SliderClamping::Edits);
         if ui.add(slider).accessible_name("Frame").changed() && clip.direction != 0.0 {
             let time = frame / clip.frame_rate;

@@ -12,7 +12,7 @@ use transom_formats::{AssetKind, AssetPath, Depth, Model, Overlay, Transform};
 use super::fields::{self, Number, row};
 use crate::ui::dialogs::Purpose;
 use crate::ui::preview::{Preview, SUBJECT};
-use crate::ui::widgets::{self, counted, heading};
+use crate::ui::widgets::{self, counted};
 use crate::ui::{App, theme};
 
 const CONTROLS_WIDTH: f32 = 310.0;
@@ -59,12 +59,17 @@ fn controls(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) {
     {
         app.level.panels.model.choose(&chosen);
     }
+    let save =
+        |ui: &mut Ui| widgets::button(ui, Icon::Save, "Save as DSE…").on_hover_text("With everything here applied.");
+    if row(ui, "", "", save).clicked() {
+        app.ask_for_path(Purpose::SaveModel(path.clone()));
+    }
     let panel = &mut app.level.panels.model;
     row(ui, "Show", "", |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         let available = [!model.skeleton.bones.is_empty(), !model.hitboxes.is_empty(), true];
         for ((name, is_on), is_available) in
-            ["Skeleton", "Hitboxes", "Hull"].into_iter().zip(&mut panel.overlays).zip(available)
+            ["Skeleton", "Hitboxes", "Physics shape"].into_iter().zip(&mut panel.overlays).zip(available)
         {
             ui.add_enabled_ui(is_available, |ui| ui.toggle_value(is_on, name));
         }
@@ -81,10 +86,6 @@ fn controls(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) {
         clips::show(app, ui, path, model);
     }
     setup::show(app, ui, path);
-    heading(ui, "File");
-    if widgets::button(ui, Icon::Save, "Save as DSE…").on_hover_text("With everything here applied.").clicked() {
-        app.ask_for_path(Purpose::SaveModel(path.clone()));
-    }
 }
 
 fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &Model) {

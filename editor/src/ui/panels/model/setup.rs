@@ -30,8 +30,12 @@ pub(in crate::ui::panels) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath) 
     }
     lods(app, ui, &mut setup, path, &file);
     materials(app, ui, &mut setup, &file);
+    let was_oversized = model.suggested_scale().is_some() && setup.scale.is_some();
     if setup != before {
         app.edit_field(&format!("Set up {}", path.stem()), |document| document.change_setup(path, |it| *it = setup));
+    }
+    if was_oversized {
+        app.frame_selection();
     }
 }
 
