@@ -4,7 +4,7 @@ RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 
 TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth xdotool
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: run test bench run-packages test-packages
+.PHONY: run test bench pictures run-packages test-packages
 
 run: run-packages
 	cargo run --release --locked -- --template room
@@ -15,6 +15,14 @@ test: test-packages
 # The maps benchmark needs TRANSOM_MAPS; see docs/performance.md.
 bench: run-packages
 	cargo bench --workspace --locked --bench '*'
+
+# The start screen's cards.
+CARD = cargo run --release --locked -- render assets/templates/$(1).level.json -o assets/templates/$(1).png \
+	--size 608x342 --quality high --time 2
+pictures: run-packages
+	$(call CARD,empty) --eye 4.5,3.5,7 --target -1,1.2,-1 --overlay grid
+	$(call CARD,room) --eye 4.5,3.5,7 --target -1,1.2,-1
+	$(call CARD,forest)
 
 run-packages: PACKAGES := $(RUN_PACKAGES)
 test-packages: PACKAGES := $(TEST_PACKAGES)

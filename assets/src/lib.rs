@@ -1,6 +1,6 @@
 //! Internal to Transom: the starter content and the template levels, embedded.
 //!
-//! `cargo run --example generate` writes everything here except the particle scripts and the shaders, which are source.
+//! `cargo run --example generate` writes everything here except the particle scripts, the shaders and the model setups, which are source, and the templates' pictures.
 
 use std::sync::{Arc, LazyLock};
 
@@ -34,6 +34,8 @@ pub struct Template {
     pub description: &'static str,
     /// The built-in files that a new project gets its own copies of.
     pub editable: &'static [&'static str],
+    /// A PNG for the start screen, from `make pictures`.
+    pub picture: &'static [u8],
     text: &'static str,
 }
 
@@ -43,14 +45,24 @@ pub const TEMPLATES: &[Template] = &[
         title: "Empty",
         description: "A sun, a player start and the grid.",
         editable: &[],
+        picture: include_bytes!("../templates/empty.png"),
         text: include_str!("../templates/empty.level.json"),
     },
     Template {
         name: "room",
         title: "Room",
-        description: "A courtyard with props, a figure, fire, smoke and sparks.",
+        description: "A courtyard with props, a figure and fire.",
         editable: &["starter/effects/fire.aur", "starter/effects/smoke.aur", "starter/effects/sparks.aur"],
+        picture: include_bytes!("../templates/room.png"),
         text: include_str!("../templates/room.level.json"),
+    },
+    Template {
+        name: "forest",
+        title: "Forest",
+        description: "Hills, trees and grass, a ruin and a campfire.",
+        editable: &["starter/effects/fire.aur", "starter/effects/smoke.aur"],
+        picture: include_bytes!("../templates/forest.png"),
+        text: include_str!("../templates/forest.level.json"),
     },
 ];
 

@@ -31,7 +31,7 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, ne
     }
 }
 
-/// Gives a line to each top-level key and to each element of a list of records; the rest stays inline.
+/// Gives a line to each top-level key and to each element of a list of records or of chunks; the rest stays inline.
 pub(crate) fn write(value: &impl Serialize) -> Vec<u8> {
     let mut out = String::new();
     match serde_json::to_value(value).expect("our types have string keys and infallible serialisers") {
@@ -43,7 +43,7 @@ pub(crate) fn write(value: &impl Serialize) -> Vec<u8> {
             }
             out.push_str("\n}");
         }
-        other => write_value(&mut out, &other, 0),
+        other => write_value(&mut out, &other, 0, false),
     }
     out.push('\n');
     out.into_bytes()
@@ -63,10 +63,10 @@ pub(crate) fn write_versioned(contents: &impl Serialize, format: &str, format_ve
 fn write_field(out: &mut String, key: &str, value: &Value, depth: usize) {
     out.push_str(&Value::from(key).to_string());
     out.push_str(": ");
-    write_value(out, value, depth);
+    write_value(out, value, depth, key == "chunks");
 }
 
-fn write_value(out: &mut String, value: &Value, depth: usize) {
+fn write_value(out: &mut String, value: &Value, depth: usize, is_tall: bool) {
     match value {
         Value::Object(fields) => {
             out.push('{');
@@ -77,13 +77,13 @@ fn write_value(out: &mut String, value: &Value, depth: usize) {
             out.push('}');
         }
         Value::Array(items) => {
-            let tall = items.first().is_some_and(Value::is_object);
+            let tall = is_tall || items.first().is_some_and(Value::is_object);
             let indent = |depth| if tall { format!("\n{}", "  ".repeat(depth)) } else { String::new() };
             out.push('[');
             for (index, item) in items.iter().enumerate() {
                 out.push_str(if index == 0 { "" } else { "," });
                 out.push_str(&indent(depth + 1));
-                write_value(out, item, depth + 1);
+                write_value(out, item, depth + 1, false);
             }
             out.push_str(&indent(depth));
             out.push(']');

@@ -4,6 +4,7 @@ pub mod assets;
 pub mod aurora;
 pub mod dse;
 pub mod gltf;
+pub mod heightmap;
 pub mod level;
 pub mod map;
 pub mod material;

@@ -34,6 +34,8 @@ pub struct Material {
     /// The light that it gives off, which may exceed 1. It lights nothing else.
     pub glow: Vec3,
     pub glow_map: Option<Arc<Texture>>,
+    /// Of terrain, in place of all its maps. The vertex colour has their weights, and UVs are metres.
+    pub layers: Option<[Arc<Texture>; 4]>,
     pub shader: Option<Arc<Shader>>,
     pub opacity: Opacity,
     pub two_sided: bool,
@@ -54,6 +56,7 @@ impl Default for Material {
             surface_map: None,
             glow: Vec3::ZERO,
             glow_map: None,
+            layers: None,
             shader: None,
             opacity: Opacity::Opaque,
             two_sided: false,
@@ -82,6 +85,7 @@ impl Material {
     ) -> Self {
         let [texture, normal_map, surface_map, glow_map] = MAPS.map(|name| values.path(name).map(&mut map));
         Self {
+            layers: None,
             color: values.color("color").extend(values.number("alpha")),
             opacity: match values.text("opacity") {
                 "cutout" => Opacity::Cutout(values.number("cutoff")),

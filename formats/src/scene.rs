@@ -7,8 +7,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use rpds::RedBlackTreeMapSync;
 
-use crate::level::{Entity, Placement, Role};
-use crate::model::{BakedModel, Mesh};
+use crate::level::{Entity, Foliage, Placement, Role, Terrain};
+use crate::model::{BakedModel, FarLods, Mesh};
 use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, ReadError, Schemas};
 
 /// What transactions, undo or reloads touched.
@@ -50,6 +50,9 @@ pub enum SceneKind {
     Model(Placement),
     /// With every property of its class filled in, so that a later change of defaults leaves packs alone.
     Entity(Entity),
+    Terrain(Terrain),
+    /// With every property filled in. Grass has no far levels.
+    Foliage(Foliage, Option<Arc<FarLods>>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -193,6 +196,8 @@ impl SceneObject {
                 }
             }
             SceneKind::Model(_) => "model",
+            SceneKind::Terrain(_) => "terrain",
+            SceneKind::Foliage(..) => "foliage",
             SceneKind::Entity(_) => "entity",
         }
     }
@@ -200,6 +205,8 @@ impl SceneObject {
     pub fn references(&self, schemas: &Schemas) -> Vec<AssetRef> {
         match &self.kind {
             SceneKind::Collider(_) => Vec::new(),
+            SceneKind::Terrain(terrain) => terrain.references(),
+            SceneKind::Foliage(foliage, _) => foliage.references(),
             SceneKind::Model(placement) => vec![placement.reference()],
             SceneKind::Entity(entity) => entity.references(schemas),
         }

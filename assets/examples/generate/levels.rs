@@ -2,7 +2,7 @@ use glam::DVec3;
 use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
 use transom_formats::{Level, Transform};
 
-fn placed(position: [f64; 3], pitch: f64, yaw: f64) -> Transform {
+pub fn placed(position: [f64; 3], pitch: f64, yaw: f64) -> Transform {
     Transform { rotation: DVec3::new(pitch, yaw, 0.0), ..Transform::at(position.into()) }
 }
 
@@ -17,7 +17,7 @@ fn brush(name: &str, from: [f64; 3], to: [f64; 3], material: &str) -> Object {
     )
 }
 
-fn prop(name: &str, position: [f64; 3], yaw: f64, clip: &str) -> Object {
+pub fn prop(name: &str, position: [f64; 3], yaw: f64, clip: &str) -> Object {
     let model = format!("starter/models/{}.dse", name.to_lowercase()).into();
     Object::new(
         name,
@@ -25,7 +25,7 @@ fn prop(name: &str, position: [f64; 3], yaw: f64, clip: &str) -> Object {
     )
 }
 
-fn emitter(name: &str, position: [f64; 3], yaw: f64) -> Object {
+pub fn emitter(name: &str, position: [f64; 3], yaw: f64) -> Object {
     let script = format!("starter/effects/{}.aur", name.to_lowercase());
     Object::new(name, Kind::Entity(Entity::new("emitter", placed(position, 0.0, yaw)).with("script", script)))
 }

@@ -1,9 +1,11 @@
 //! Writes the starter content and the template levels into this crate's folder.
 
 mod figure;
+mod forest;
 mod levels;
 mod materials;
 mod noise;
+mod plants;
 mod props;
 mod scenery;
 mod shapes;
@@ -23,20 +25,28 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, texture) in tools::all() {
         write_file(&starter.join(format!("tools/{name}.png")), &texture.to_png())?;
     }
-    for (name, texture) in scenery::images() {
+    for (name, texture) in scenery::images().into_iter().chain(plants::images()) {
         write_file(&starter.join(format!("{name}.png")), &texture.to_png())?;
     }
     for (name, properties) in scenery::materials() {
         write_file(&starter.join(format!("materials/{name}.material")), &material::write(&properties))?;
     }
+    for (name, properties) in plants::materials() {
+        write_file(&starter.join(format!("plants/parts/{name}.material")), &material::write(&properties))?;
+    }
+    for (name, model) in plants::all() {
+        write_file(&starter.join(format!("plants/{name}.dse")), &dse::write(&model)?)?;
+    }
     for (name, bytes) in sprites::all() {
         write_file(&starter.join("sprites").join(name), &bytes)?;
     }
     write_file(&starter.join(format!("models/{}.png", shapes::PALETTE_NAME)), &shapes::palette().to_png())?;
-    for (name, model) in props::all().into_iter().chain([("figure", figure::build()), ("ball", scenery::ball())]) {
+    for (name, model) in
+        props::all().into_iter().chain([("figure", figure::build()), ("ball", scenery::ball())]).chain(forest::models())
+    {
         write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
     }
-    for (name, template) in [("empty", levels::empty()), ("room", levels::room())] {
+    for (name, template) in [("empty", levels::empty()), ("room", levels::room()), ("forest", forest::level())] {
         write_file(&home.join(format!("templates/{name}{}", level::ENDING)), &level::write(&template))?;
     }
     Ok(())

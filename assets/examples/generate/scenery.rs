@@ -9,14 +9,14 @@ use transom_formats::{Properties, Texture, Value};
 
 use crate::noise::clouds;
 
-fn paint(width: u32, height: u32, color: impl Fn(Vec2) -> (Vec3, f32)) -> Texture {
+pub fn paint(width: u32, height: u32, color: impl Fn(Vec2) -> (Vec3, f32)) -> Texture {
     Texture::from_fn(width, height, |x, y| {
         let (color, alpha) = color(Vec2::new((x as f32 + 0.5) / width as f32, (y as f32 + 0.5) / height as f32));
         (color.extend(alpha) * 255.0).to_array().map(|channel| channel as u8)
     })
 }
 
-fn ramp(value: f32, from: f32, to: f32) -> f32 {
+pub fn ramp(value: f32, from: f32, to: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }

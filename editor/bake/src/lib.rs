@@ -2,6 +2,7 @@
 
 mod convert;
 mod export;
+mod impostor;
 mod map;
 mod models;
 mod regions;
@@ -14,12 +15,15 @@ pub use convert::{Converted, to_dse, to_glb};
 pub use export::{Exported, pack};
 pub use map::{MapExport, map};
 pub use models::Pace;
-use transom_formats::level::{Entity, Kind, Tree};
-use transom_formats::{AssetKind, Assets, Changes, Id, Level, Patch, Scene, SceneKind, SceneObject, Schemas};
+use transom_formats::level::{Entity, Foliage, Kind, Tree, species};
+use transom_formats::model::FarLods;
+use transom_formats::{AssetKind, Assets, Changes, Id, Level, Model, Patch, Scene, SceneKind, SceneObject, Schemas};
 
 use self::models::Models;
 use self::regions::Regions;
 use self::surfaces::Surfaces;
+
+type FarLodsOf = (Arc<Model>, Arc<FarLods>);
 
 /// The viewport, Play and export all get their scenes from here. It remembers the level that it last saw.
 pub struct Baker {
@@ -29,6 +33,8 @@ pub struct Baker {
     surfaces: Surfaces,
     regions: Regions,
     models: Models,
+    /// By species. Grass has none.
+    far_lods: BTreeMap<Id, Option<FarLodsOf>>,
 }
 
 /// From nothing.
@@ -50,6 +56,7 @@ impl Baker {
             surfaces,
             regions,
             models: Models::new(pace),
+            far_lods: BTreeMap::new(),
         };
         let everything =
             Changes { objects: level.objects.keys().copied().collect(), settings: true, ..Changes::default() };
@@ -70,7 +77,9 @@ impl Baker {
             }
         }
         changes.assets.iter().filter(|it| it.kind == AssetKind::Model).for_each(|it| self.models.reloaded(&it.path));
-        let touched: BTreeSet<Id> = before.into_keys().collect();
+        let mut touched: BTreeSet<Id> = before.into_keys().collect();
+        touched.extend(self.far_lods.keys().filter(|_| !changes.assets.is_empty()));
+        touched.iter().for_each(|id| self.bake_far_lods(*id));
         for id in self.surfaces.update(&touched, &self.tree) {
             self.regions.set(id, self.surfaces.faces(id));
         }
@@ -81,6 +90,19 @@ impl Baker {
             settings: changes.settings.then(|| Arc::new(self.schemas.settings.resolve(&level.settings.properties).0)),
             assets: changes.assets.clone(),
         }
+    }
+
+    fn bake_far_lods(&mut self, id: Id) {
+        let old = self.far_lods.remove(&id).flatten();
+        let Some(species) = self.tree.get(id).and_then(|object| object.foliage()).map(Foliage::species) else { return };
+        let bake = |model: Arc<Model>| {
+            old.filter(|old| Arc::ptr_eq(&old.0, &model))
+                .unwrap_or_else(|| (model.clone(), impostor::far_lods(&model).into()))
+        };
+        self.far_lods.insert(
+            id,
+            species.models[0].as_ref().filter(|_| !species.is_grass).map(|path| bake(self.assets.model(path))),
+        );
     }
 
     /// Whether a later patch will bring more, even with no changes.
@@ -98,6 +120,11 @@ impl Baker {
                 Some(class) => Entity { properties: class.resolve(&entity.properties).0, ..entity.clone() },
                 None => entity.clone(),
             }),
+            Kind::Terrain(terrain) => SceneKind::Terrain(terrain.clone()),
+            Kind::Foliage(foliage) => SceneKind::Foliage(
+                Foliage { properties: species::SCHEMA.resolve(&foliage.properties).0, ..foliage.clone() },
+                self.far_lods.get(&id)?.as_ref().map(|(_, far)| far.clone()),
+            ),
             Kind::Group(_) | Kind::Prefab(_) => return None,
         };
         Some(Arc::new(SceneObject { name: object.name.clone(), excluded: is_excluded(&self.tree, id), kind }))

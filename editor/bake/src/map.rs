@@ -47,7 +47,7 @@ pub fn map(level: &Level, assets: &Assets) -> MapExport {
             ),
             Kind::Group(group) => folder(group, &object.name, numbers.get(&id), is_excluded(&tree, id)),
             Kind::Prefab(instance) => folder(&Group::default(), instance.prefab.stem(), numbers.get(&id), false),
-            Kind::Brush(_) | Kind::Mesh(_) => continue,
+            Kind::Brush(_) | Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_) => continue,
         };
         entity.keys.extend(filing(object.parent));
         entities.insert((Some(id), false), entity);
@@ -63,7 +63,10 @@ pub fn map(level: &Level, assets: &Assets) -> MapExport {
         };
         entities.entry((parent, needs_entity)).or_insert_with(detail).brushes.push(map_brush(brush));
     }
-    let left_out = objects.values().filter(|object| matches!(object.kind, Kind::Mesh(_))).count();
+    let left_out = objects
+        .values()
+        .filter(|object| matches!(object.kind, Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_)))
+        .count();
     MapExport { bytes: write_map(&entities.into_values().collect::<Vec<_>>()), left_out }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use transom_formats::model::Part;
 use transom_formats::shader::Family;
 
-use transom_formats::level::{Kind, Object};
+use transom_formats::level::{Kind, Object, Species, species};
 use transom_formats::{AssetKind, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, Schemas, Severity};
 use transom_geometry::SolidError;
 
@@ -18,6 +18,8 @@ pub(crate) struct Checks {
     pub classes: BTreeMap<String, BTreeSet<Id>>,
     name_counts: HashMap<String, usize>,
     pub layers: BTreeSet<Id>,
+    /// Terrains and species.
+    pub landscape: BTreeSet<Id>,
     pub edited_prefabs: BTreeSet<Id>,
     /// What was repaired or skipped when the level was made from a map.
     pub import_notes: Vec<Problem>,
@@ -59,6 +61,7 @@ impl Checks {
         }
         let group = now.and_then(Object::group);
         for (set, belongs) in [
+            (&mut self.landscape, now.is_some_and(|it| matches!(it.kind, Kind::Terrain(_) | Kind::Foliage(_)))),
             (&mut self.layers, group.is_some_and(|it| it.layer)),
             (&mut self.edited_prefabs, group.is_some_and(|it| it.editing.is_some())),
         ] {
@@ -102,8 +105,30 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
             .into_iter()
             .flat_map(|class| property_problems(label, class, &entity.properties))
             .collect(),
-        Kind::Mesh(_) | Kind::Group(_) | Kind::Prefab(_) => Vec::new(),
+        Kind::Foliage(foliage) => {
+            let misfit = shader_misfit(&foliage.species(), label, assets).map(|it| warning("wrong-shader", it));
+            property_problems(label, &species::SCHEMA, &foliage.properties).chain(misfit).collect()
+        }
+        Kind::Mesh(_) | Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) => Vec::new(),
     }
+}
+
+/// A material's own foliage shader goes before the species'.
+fn shader_misfit(species: &Species, label: &str, assets: &Assets) -> Option<String> {
+    let models = Vec::from_iter(species.models.iter().flatten().map(|path| assets.model(path)));
+    let materials = models.iter().flat_map(|model| model.parts.iter().map(|part| model.material(part, 0)));
+    let mut shaders = materials.filter_map(|it| {
+        it.shader.clone().filter(|own| own.family == Family::Foliage).or_else(|| assets.shader(&species.shader))
+    });
+    shaders.find_map(|shader| {
+        let fault = if species.is_grass {
+            "is grass, but its shader does not shrink it"
+        } else {
+            "is a tree, but its shader shrinks it as grass"
+        };
+        let misfit = || (shader.fades != species.is_grass).then(|| format!("{label} {fault}: {}", shader.path));
+        shader.misuse(Family::Foliage, label).or_else(misfit)
+    })
 }
 
 /// What is amiss with how the level uses an asset that loads well.
@@ -152,7 +177,10 @@ impl Document {
         let (checks, schemas, settings) = (&self.checks, self.schemas(), &self.level.settings);
         let mut of_assets = BTreeMap::new();
         for (asset, users) in &checks.users {
-            for problem in self.assets.report(asset).problems.iter().cloned().chain(advice(asset, &self.assets)) {
+            // A species has checks of its own.
+            let is_placed = users.iter().any(|id| self.object(*id).is_some_and(|it| it.foliage().is_none()));
+            let advice = if is_placed { advice(asset, &self.assets) } else { Vec::new() };
+            for problem in self.assets.report(asset).problems.iter().cloned().chain(advice) {
                 of_assets.entry(problem).or_insert(users.first().copied());
             }
         }

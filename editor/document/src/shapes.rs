@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
-use transom_formats::level::{Kind, Object};
+use transom_formats::level::{Kind, Object, Terrain};
 use transom_formats::{Assets, Bounds, Id, Model};
 use transom_geometry::{Ray, RayHit, Solid, SolidError, SpatialIndex};
 
@@ -18,6 +18,7 @@ pub(crate) enum Shape {
     Mesh { points: Vec<Vec3>, triangles: Vec<[u32; 3]> },
     Model { model: Arc<Model>, transform: Affine3A, clip: Option<usize> },
     Entity(DVec3),
+    Terrain(Terrain),
 }
 
 #[derive(Default)]
@@ -46,7 +47,8 @@ impl Shapes {
                 Shape::Model { transform: placement.transform.matrix(), clip: model.find_clip(&placement.clip), model }
             }
             Some(Kind::Entity(entity)) => Shape::Entity(entity.transform.position),
-            Some(Kind::Group(_) | Kind::Prefab(_)) | None => return Ok(()),
+            Some(Kind::Terrain(terrain)) => Shape::Terrain(terrain.clone()),
+            Some(Kind::Group(_) | Kind::Prefab(_) | Kind::Foliage(_)) | None => return Ok(()),
         };
         let index = if matches!(shape, Shape::Entity(_)) { &mut self.entities } else { &mut self.surfaces };
         index.set(id, Some(shape.bounds().into()));
@@ -69,6 +71,7 @@ impl Shape {
                 let bounds = model.bounds(*clip).transformed(transform).valid();
                 bounds.unwrap_or(Bounds::around(transform.translation.into(), 0.0))
             }
+            Self::Terrain(terrain) => terrain.bounds(),
             Self::Entity(position) => Bounds::around(position.as_vec3(), ENTITY_RADIUS),
         }
     }
@@ -79,7 +82,7 @@ impl Shape {
             Self::Brush { solid, .. } => return solid.extent(),
             Self::Entity(position) => return [*position; 2],
             Self::Model { model, transform, .. } => model.bounds(None).transformed(transform).valid(),
-            Self::Mesh { .. } => None,
+            Self::Mesh { .. } | Self::Terrain(_) => None,
         };
         <[Vec3; 2]>::from(bounds.unwrap_or_else(|| self.bounds()))
             .map(|it| crate::tools::Snapping::FINE.point(it.as_dvec3()))
@@ -90,7 +93,7 @@ impl Shape {
         let (solid, mesh) = match self {
             Self::Brush { solid, .. } => (Some(solid), None),
             Self::Mesh { points, triangles } => (None, Some((points, triangles))),
-            Self::Model { .. } | Self::Entity(_) => (None, None),
+            Self::Model { .. } | Self::Entity(_) | Self::Terrain(_) => (None, None),
         };
         let of_mesh = mesh.into_iter().flat_map(|(points, triangles)| {
             let sides = triangles.iter().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
@@ -109,7 +112,27 @@ impl Shape {
                 points.iter_mut().for_each(|point| *point = transform.transform_point3(*point));
                 nearest_hit(ray, &points, &triangles)
             }
+            Self::Terrain(terrain) => {
+                terrain.cast(ray.origin, ray.direction).map(|(distance, normal)| (RayHit { distance, normal }, None))
+            }
             Self::Entity(_) => None,
+        }
+    }
+
+    /// Of a mesh, or of a model that plays no clip, in the world.
+    pub fn still_triangles(&self) -> Vec<[Vec3; 3]> {
+        match self {
+            Self::Mesh { points, triangles } => {
+                triangles.iter().map(|it| it.map(|corner| points[corner as usize])).collect()
+            }
+            Self::Model { model, transform, clip: None } => {
+                let (points, triangles) = model.triangles(&model.pose(None, 0.0));
+                triangles
+                    .iter()
+                    .map(|it| it.map(|corner| transform.transform_point3(points[corner as usize])))
+                    .collect()
+            }
+            _ => Vec::new(),
         }
     }
 }

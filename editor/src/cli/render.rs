@@ -95,20 +95,24 @@ impl Render {
             tint,
             ..Overlay::default()
         };
+        if shows(Layer::Lods) {
+            world.draw_bands(viewing.camera.position, &mut overlay);
+        }
         if shows(Layer::Hulls) {
             world.draw_hulls(&viewing, &mut overlay);
         }
         let canvas = Canvas::new(&gpu, self.size, true);
         let stats = Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view);
         write_file(&self.output, &canvas.read(&gpu)?.to_png())?;
+        let [near, middle, far, grass] = frame.main.plant_counts;
         let json = json!({
-            "draw_calls": stats.draw_calls,
-            "triangles": stats.triangles,
-            "views": frame.views().count(),
-            "portal_depth": frame.views().map(|view| view.stencil_level).max(),
-            "particles": stats.particles,
-            // A level cannot hold foliage.
-            "foliage": { "near": 0, "middle": 0, "far": 0, "grass": 0 },
+                    "draw_calls": stats.draw_calls,
+                    "triangles": stats.triangles,
+                    "views": frame.views().count(),
+                    "portal_depth": frame.views().map(|view| view.stencil_level).max(),
+                    "particles": stats.particles,
+                    "foliage": { "near": near, "middle": middle, "far": far, "grass": grass },
+
         });
         Ok(Report::new(json, format!("Wrote {}", self.output.display())))
     }

@@ -170,6 +170,8 @@ impl App {
         }
         let result = if path.is_dir() || WadFile::is_named_by(path) {
             self.add_root(path)
+        } else if dialogs::has_ending(path, &["green"]) {
+            self.import_green(path)
         } else if let Some(asset) = self.document().asset_path_of(path) {
             self.adopt(&asset)
         } else {
@@ -180,6 +182,14 @@ impl App {
         if let Err(refusal) = result {
             self.alert("Cannot import", refusal);
         }
+    }
+
+    fn import_green(&mut self, file: &Path) -> Result<(), Refusal> {
+        let (count, missing) = self.document_mut().import_green(file)?;
+        let stand_ins: String =
+            missing.iter().map(|model| format!("; {model} is missing and has a stand-in")).collect();
+        self.log.info(format!("Imported {count} plants{stand_ins}"));
+        Ok(())
     }
 
     pub(super) fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {

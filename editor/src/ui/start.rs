@@ -9,8 +9,8 @@ use super::files::Leave;
 use super::widgets::{self, Row, WHOLE_IMAGE, paint_text};
 use super::{App, commands, theme};
 
-const WIDTH: f32 = 720.0;
-const CARD: egui::Vec2 = vec2(352.0, 176.0);
+const WIDTH: f32 = 946.0;
+const CARD: egui::Vec2 = vec2(304.0, 171.0);
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let screen = ui.max_rect();
@@ -62,11 +62,7 @@ fn contents(app: &mut App, ui: &mut Ui) {
 fn card(app: &mut App, ui: &mut Ui, template: &'static Template) {
     let (rect, response) = ui.allocate_exact_size(CARD + vec2(0.0, 56.0), Sense::click());
     ui.painter().rect_filled(rect, 8.0, if response.hovered() { theme::RAISED } else { theme::PANEL });
-    let pixels = (CARD * ui.pixels_per_point()).round();
-    let (thumbnails, mut studio) = app.studio();
-    if let Some(texture) =
-        thumbnails.of_level(template.name, || template.level(), [pixels.x as u32, pixels.y as u32], &mut studio)
-    {
+    if let Some(texture) = app.level.thumbnails.of_template(template, ui.ctx()) {
         let top_corners = egui::CornerRadius { nw: 8, ne: 8, sw: 0, se: 0 };
         let picture = egui::epaint::RectShape::filled(Rect::from_min_size(rect.min, CARD), top_corners, Color32::WHITE);
         ui.painter().add(picture.with_texture(texture, WHOLE_IMAGE));

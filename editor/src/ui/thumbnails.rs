@@ -44,17 +44,8 @@ impl Thumbnails {
         self.get(path, studio.context, || studio.asset(path))
     }
 
-    pub fn of_level(
-        &mut self,
-        name: &str,
-        level: impl FnOnce() -> Level,
-        size: [u32; 2],
-        studio: &mut Studio,
-    ) -> Option<TextureId> {
-        let camera = Camera::looking_at(Vec3::new(4.5, 3.5, 7.0), Vec3::new(-1.0, 1.2, -1.0));
-        let overlay =
-            Overlay { grid: Some(transom_formats::Grid { step: 0.25, on_faces: false }), ..Overlay::default() };
-        self.get(&name.into(), studio.context, || studio.shoot(&studio.world(&level()), camera, &overlay, size))
+    pub fn of_template(&mut self, template: &transom_assets::Template, context: &Context) -> Option<TextureId> {
+        self.get(&template.name.into(), context, || Texture::read(template.picture, "png").ok())
     }
 
     fn get(&mut self, key: &AssetPath, context: &Context, make: impl FnOnce() -> Option<Texture>) -> Option<TextureId> {
@@ -117,10 +108,6 @@ impl Studio<'_> {
         let mut world = World::new(&transom_bake::bake(level, self.document.schemas(), assets), assets, self.registry);
         world.run_for(WARM_UP);
         world
-    }
-
-    fn shoot(&mut self, world: &World, camera: Camera, overlay: &Overlay, size: [u32; 2]) -> Option<Texture> {
-        self.develop(&world.frame(&Viewing::new(camera, size[0] as f32 / size[1] as f32)), overlay, size)
     }
 
     fn develop(&mut self, frame: &transom_world::Frame, overlay: &Overlay, size: [u32; 2]) -> Option<Texture> {

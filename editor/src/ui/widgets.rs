@@ -27,6 +27,8 @@ pub(super) fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
         Kind::Brush(_) => Icon::Box,
         Kind::Model(_) => Icon::Shapes,
         Kind::Mesh(_) => Icon::Waves,
+        Kind::Terrain(_) => Icon::MountainSnow,
+        Kind::Foliage(_) => Icon::Trees,
         Kind::Group(group) if group.layer => Icon::Layers,
         Kind::Group(group) if group.editing.is_none() => Icon::Group,
         Kind::Group(_) | Kind::Prefab(_) => Icon::Component,

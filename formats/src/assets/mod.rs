@@ -171,6 +171,13 @@ impl Assets {
         }
     }
 
+    pub fn shader(&self, path: &AssetPath) -> Option<Arc<crate::shader::Shader>> {
+        match &self.report(&AssetRef::new(AssetKind::Shader, path)).value {
+            Some(Decoded::Shader(shader)) => Some(shader.clone()),
+            _ => None,
+        }
+    }
+
     pub fn material(&self, name: &AssetPath) -> Arc<Material> {
         match &self.report(&AssetRef::new(AssetKind::Material, name)).value {
             Some(Decoded::Material(material)) => material.clone(),

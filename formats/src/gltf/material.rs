@@ -34,6 +34,7 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
             Ok(image.map(|it| images.entry(it.value()).or_insert_with(|| texture(data, it, links)).clone()))
         };
         let material = Material {
+            layers: None,
             color: Vec4::from(pbr.base_color_factor.0),
             texture: map(0)?,
             normal_map: map(1)?,

@@ -1,9 +1,14 @@
 //! The level as a designer edits it, and its file.
 
+pub mod foliage;
+pub mod species;
+pub mod terrain;
+
 mod brush;
 mod file;
 mod motion;
 mod object;
+mod packed;
 mod role;
 mod tree;
 
@@ -15,9 +20,12 @@ use serde::{Deserialize, Serialize};
 
 pub use brush::{Brush, Face, UvAxis};
 pub use file::{ENDING, FORMAT_VERSION, PREFAB_EXTENSION, json_schema, read, write};
+pub use foliage::Foliage;
 pub use motion::Motion;
 pub use object::{Entity, Group, Instance, Kind, Object, Placement, Sheet};
 pub use role::Role;
+pub use species::Species;
+pub use terrain::Terrain;
 pub use tree::{Touched, Tree};
 
 use crate::{Id, Properties};

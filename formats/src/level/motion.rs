@@ -70,6 +70,10 @@ impl Motion {
         match &mut object.kind {
             Kind::Brush(brush) => move_brush(brush, &affine, texture_lock),
             Kind::Mesh(sheet) => move_sheet(sheet, &affine),
+            // It keeps to the world's axes.
+            Kind::Terrain(terrain) if matches!(self, Self::Move(_)) => {
+                terrain.position = tidy(terrain.position + affine.translation)
+            }
             _ => {}
         }
         if let Some(transform) = object.transform_mut() {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Brush, Unknown};
+use super::{Brush, Foliage, Terrain, Unknown};
 use crate::json::is_default;
 use crate::transform::check_point;
 use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, Schemas, Transform};
@@ -29,6 +29,8 @@ pub enum Kind {
     Entity(Entity),
     Group(Group),
     Prefab(Instance),
+    Terrain(Terrain),
+    Foliage(Foliage),
 }
 
 /// A grid of points, as patches and displacements are. Its front is toward along-a-row cross down-a-column.
@@ -131,6 +133,8 @@ impl Object {
         match self.kind {
             Kind::Brush(_) => "brush",
             Kind::Mesh(_) => "mesh",
+            Kind::Terrain(_) => "terrain",
+            Kind::Foliage(_) => "foliage",
             Kind::Model(_) => "model",
             Kind::Entity(_) => "entity",
             Kind::Group(_) => "group",
@@ -144,6 +148,8 @@ impl Object {
             _ if !self.name.is_empty() => &self.name,
             Kind::Brush(_) => "Brush",
             Kind::Mesh(_) => "Mesh",
+            Kind::Terrain(_) => "Terrain",
+            Kind::Foliage(_) => "Foliage",
             Kind::Model(placement) => placement.model.stem(),
             Kind::Entity(entity) => schemas.class(&entity.class).map_or(&entity.class, |class| &class.label),
             Kind::Group(Group { editing: Some(instance), .. }) => instance.prefab.stem(),
@@ -160,6 +166,14 @@ impl Object {
 
     pub fn brush(&self) -> Option<&Brush> {
         if let Kind::Brush(brush) = &self.kind { Some(brush) } else { None }
+    }
+
+    pub fn terrain(&self) -> Option<&Terrain> {
+        if let Kind::Terrain(terrain) = &self.kind { Some(terrain) } else { None }
+    }
+
+    pub fn foliage(&self) -> Option<&Foliage> {
+        if let Kind::Foliage(foliage) = &self.kind { Some(foliage) } else { None }
     }
 
     pub fn brush_mut(&mut self) -> Option<&mut Brush> {
@@ -196,7 +210,7 @@ impl Object {
 
     pub fn transform(&self) -> Option<&Transform> {
         match &self.kind {
-            Kind::Brush(_) | Kind::Mesh(_) => None,
+            Kind::Brush(_) | Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_) => None,
             Kind::Group(group) => group.editing.as_ref().map(|instance| &instance.transform),
             Kind::Model(Placement { transform, .. })
             | Kind::Entity(Entity { transform, .. })
@@ -206,7 +220,7 @@ impl Object {
 
     pub fn transform_mut(&mut self) -> Option<&mut Transform> {
         match &mut self.kind {
-            Kind::Brush(_) | Kind::Mesh(_) => None,
+            Kind::Brush(_) | Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_) => None,
             Kind::Group(group) => group.editing.as_mut().map(|instance| &mut instance.transform),
             Kind::Model(Placement { transform, .. })
             | Kind::Entity(Entity { transform, .. })
@@ -220,6 +234,8 @@ impl Object {
         let mut references = match &self.kind {
             Kind::Brush(brush) => brush.faces.iter().map(|face| material(&face.shown_material())).collect(),
             Kind::Mesh(sheet) => vec![material(&sheet.material)],
+            Kind::Terrain(terrain) => terrain.references(),
+            Kind::Foliage(foliage) => foliage.references(),
             Kind::Model(placement) => vec![placement.reference()],
             Kind::Entity(entity) => entity.references(schemas),
             Kind::Group(group) => group.editing.iter().map(|instance| instance.reference()).collect(),
@@ -237,9 +253,16 @@ impl Object {
                 *path = to.clone();
             }
         };
+        let relink_properties = |class: &crate::ClassSchema, stored: &mut Properties| {
+            for (property, _) in class.references(&stored.clone()).filter(|(_, reference)| reference.path == *from) {
+                property.store(stored, to.as_str().into());
+            }
+        };
         match &mut self.kind {
             Kind::Brush(brush) => brush.faces.iter_mut().for_each(|face| relink(&mut face.material)),
             Kind::Mesh(sheet) => relink(&mut sheet.material),
+            Kind::Terrain(terrain) => terrain.layers.iter_mut().for_each(relink),
+            Kind::Foliage(foliage) => relink_properties(&super::species::SCHEMA, &mut foliage.properties),
             Kind::Model(placement) => relink(&mut placement.model),
             Kind::Group(group) => group.editing.iter_mut().for_each(|instance| relink(&mut instance.prefab)),
             Kind::Prefab(instance) => {
@@ -247,13 +270,10 @@ impl Object {
                 let values = instance.overrides.values_mut().flat_map(|properties| properties.values_mut());
                 values.filter(|value| **value == from.as_str()).for_each(|value| *value = to.as_str().into());
             }
-            Kind::Entity(entity) => {
-                let Some(class) = schemas.class(&entity.class) else { return };
-                let before = entity.properties.clone();
-                for (property, _) in class.references(&before).filter(|(_, reference)| reference.path == *from) {
-                    property.store(&mut entity.properties, to.as_str().into());
-                }
-            }
+            Kind::Entity(entity) => schemas
+                .class(&entity.class)
+                .into_iter()
+                .for_each(|class| relink_properties(class, &mut entity.properties)),
         }
     }
 
@@ -262,6 +282,8 @@ impl Object {
         match &self.kind {
             Kind::Brush(brush) => brush.check(),
             Kind::Mesh(sheet) => sheet.check(),
+            Kind::Terrain(terrain) => terrain.check(),
+            Kind::Foliage(foliage) => foliage.check(),
             _ => self.transform().map_or(Ok(()), Transform::check),
         }
     }

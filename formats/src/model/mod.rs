@@ -2,6 +2,7 @@
 
 mod baked;
 mod clip;
+mod far;
 mod mesh;
 pub mod setup;
 mod skeleton;
@@ -12,6 +13,7 @@ use glam::{Affine3A, Vec3};
 
 pub use baked::{BakedLod, BakedModel, Subset};
 pub use clip::{Channel, Clip, Interpolation, Target};
+pub use far::FarLods;
 pub use mesh::{Influence, Mesh, Vertex};
 pub(crate) use mesh::{is_sane, unroll_strip};
 pub use setup::Setup;

@@ -62,6 +62,12 @@ pub enum LodSource {
     Generated(f32),
 }
 
+impl LodSource {
+    pub fn is_generated(&self) -> bool {
+        matches!(self, Self::Generated(_))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Physics {

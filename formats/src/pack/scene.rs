@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
-use crate::level::{Entity, Placement, Role};
-use crate::model::{BakedModel, Mesh};
+use crate::level::{Entity, Foliage, Placement, Role, Terrain};
+use crate::model::{BakedModel, FarLods, Mesh};
 
 use crate::{
     AssetPath, Batch, Collider, Id, Look, Properties, ReadError, Region, RegionId, Scene, SceneKind, SceneObject, json,
@@ -39,6 +39,15 @@ enum Kind {
     Collider { points: Span, triangles: Span },
     Model(Placement),
     Entity(Entity),
+    Terrain(Terrain),
+    Foliage { far: Option<FarRecord>, species: Foliage },
+}
+
+#[derive(Serialize, Deserialize)]
+struct FarRecord {
+    simplified: Vec<Span>,
+    /// Of the bytes of a PNG.
+    impostor: Span,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,6 +98,16 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
             }
             SceneKind::Model(placement) => Kind::Model(placement.clone()),
             SceneKind::Entity(entity) => Kind::Entity(entity.clone()),
+            SceneKind::Terrain(terrain) => Kind::Terrain(terrain.clone()),
+            SceneKind::Foliage(foliage, far) => {
+                let far = far.as_ref().map(|far| FarRecord {
+                    simplified: far.simplified.iter().map(|indices| Span::push(&mut blob, indices)).collect(),
+                    impostor: Span::push(&mut blob, &far.impostor.to_png()),
+                });
+                // Whatever follows in the blob must stay aligned.
+                blob.resize(blob.len().next_multiple_of(4), 0);
+                Kind::Foliage { far, species: foliage.clone() }
+            }
         };
         Record { id: *id, name: object.name.clone(), kind }
     };
@@ -141,6 +160,18 @@ fn read_kind(kind: Kind, blob: &mut Blob) -> Result<SceneKind, ReadError> {
     match kind {
         Kind::Collider { points, triangles } => {
             Collider { points: blob.take(points)?, triangles: blob.take(triangles)? }.checked().map(SceneKind::Collider)
+        }
+        Kind::Terrain(terrain) => terrain.check().map(|()| SceneKind::Terrain(terrain)).map_err(ReadError::new),
+        Kind::Foliage { far, species } => {
+            let read = |FarRecord { simplified, impostor }| {
+                let simplified = simplified.into_iter().map(|span| blob.take(span)).collect::<Result<_, _>>()?;
+                Ok::<_, ReadError>(Arc::new(FarLods {
+                    simplified,
+                    impostor: crate::Texture::read(&blob.take(impostor)?, "png")?.into(),
+                }))
+            };
+            species.check().map_err(ReadError::new)?;
+            Ok(SceneKind::Foliage(species, far.map(read).transpose()?))
         }
         Kind::Model(placement) => {
             placement.transform.check().map(|()| SceneKind::Model(placement)).map_err(ReadError::new)

@@ -1,7 +1,9 @@
 //! SkyXEngine's `.mtl` files, of both generations, its entity files, and where that engine keeps a name's files.
 
+mod green;
 mod ini;
 
+pub use green::{Green, read_green};
 pub use ini::{Section, sections};
 
 use crate::{AssetPath, Material, Opacity, ReadError};

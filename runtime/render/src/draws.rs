@@ -8,11 +8,11 @@ use glam::{Vec3, Vec4};
 use transom_formats::model::Part;
 use transom_formats::shader::{Family, Shader};
 use transom_formats::{Bounds, Material, Opacity, Overlay, Shading, Tint};
-use transom_world::{Copies, ParticleBatch, Placed, Source, View};
+use transom_world::{Copies, ParticleBatch, Placed, Plant, Planted, Source, View};
 
 use crate::pipelines::{MeshStyle, Pass, Style};
 use crate::resources::{GpuMesh, Resources};
-use crate::uniforms::{InstanceData, NO_PLANE, PlantData, QuadData, rows};
+use crate::uniforms::{InstanceData, NO_PLANE, QuadData, rows};
 
 /// For levels of detail from the first on, and in turn for segments.
 const TINTS: [[u8; 3]; 7] =
@@ -23,6 +23,8 @@ pub(crate) enum Geometry {
         mesh: Arc<GpuMesh>,
         indices: Range<u32>,
         instances: Range<u32>,
+        /// In place of the frame's own instances.
+        lasting: Option<wgpu::Buffer>,
     },
     Quads(Range<u32>),
     Lines(Range<u32>),
@@ -62,7 +64,7 @@ enum Translucent<'a> {
 #[derive(Default)]
 pub(crate) struct FrameData {
     pub instances: Vec<InstanceData>,
-    pub plants: Vec<PlantData>,
+    pub plants: Vec<Plant>,
     pub poses: Vec<[Vec4; 3]>,
     pub quads: Vec<QuadData>,
     /// A shader that was drawn with reads the time.
@@ -118,6 +120,7 @@ impl<'o> DrawBuilder<'o> {
             }
         }
         layers.opaque = opaque.into_values().filter_map(|(call, copies)| self.instanced(call, &copies, pass)).collect();
+        layers.opaque.extend(self.plants(view, pass));
         let particles =
             view.particles.iter().filter(|it| pass == Pass::Color && !self.overlay.hidden.contains(&it.emitter));
         sorted.extend(particles.map(|batch| (batch.center.distance(view.eye), Translucent::Particles(batch))));
@@ -131,6 +134,29 @@ impl<'o> DrawBuilder<'o> {
         layers
     }
 
+    fn plants(&mut self, view: &View, pass: Pass) -> impl Iterator<Item = Draw> + use<> {
+        let mut draws = Vec::new();
+        for Planted { copies, plants, is_lasting } in &view.plants {
+            if pass == Pass::Mask || self.shown(copies, pass).next().is_none() {
+                continue;
+            }
+            let (buffer, first) =
+                if *is_lasting { (Some(self.resources.plants(plants)), 0) } else { (None, self.data.plants.len()) };
+            self.data.plants.extend_from_slice(if *is_lasting { &[] } else { plants });
+            for part in &copies.piece.parts {
+                let Some(call) = self.call(view, copies, part, pass) else { continue };
+                let call = Call { indices: 0..part.mesh.indices.len() as u32, ..call };
+                let (style, mut draw) = (call.style, self.draw(call, first as u32..(first + plants.len()) as u32));
+                if let Geometry::Mesh { lasting, .. } = &mut draw.geometry {
+                    lasting.clone_from(&buffer);
+                }
+                draws.push((style, draw));
+            }
+        }
+        draws.sort_by_key(|(style, _)| *style);
+        draws.into_iter().map(|(_, draw)| draw)
+    }
+
     /// None for a part that has no place in the pass.
     fn call<'a>(&mut self, view: &View, copies: &'a Copies, part: &Part, pass: Pass) -> Option<Call<'a>> {
         let (piece, material) = (&copies.piece, copies.piece.model.material(part, copies.skin));
@@ -141,7 +167,11 @@ impl<'o> DrawBuilder<'o> {
             Pass::Color => self.editing || !material.editor_only,
         };
         let mesh = self.resources.mesh(Some(&part.mesh).filter(|_| is_wanted)?)?;
-        let family = if mesh.influences.is_some() { Family::Skinned } else { Family::Static };
+        let family = match piece.source {
+            Source::Plant => Family::Foliage,
+            _ if mesh.influences.is_some() => Family::Skinned,
+            _ => Family::Static,
+        };
         let wireframe = pass == Pass::Color && self.overlay.shading == Shading::Wireframe;
         if wireframe {
             self.resources.make_edges(&mesh, &part.mesh);
@@ -235,7 +265,7 @@ impl<'o> DrawBuilder<'o> {
             style: Style::Mesh(style),
             group: Some(self.resources.material(material)),
             shader,
-            geometry: Geometry::Mesh { mesh, indices, instances },
+            geometry: Geometry::Mesh { mesh, indices, instances, lasting: None },
         }
     }
 
@@ -249,7 +279,7 @@ impl<'o> DrawBuilder<'o> {
             .filter(|last| last.style == draw.style && last.group == draw.group)
             .map(|last| &mut last.geometry)
         {
-            Some(Geometry::Mesh { mesh, indices, instances })
+            Some(Geometry::Mesh { mesh, indices, instances, .. })
                 if Arc::ptr_eq(mesh, &call.mesh) && *indices == call.indices =>
             {
                 instances.end += 1

@@ -11,7 +11,7 @@ use wgpu::{CompareFunction, vertex_attr_array};
 
 use crate::Gpu;
 use crate::target::{MASK_FORMAT, PLAIN_DEPTH_FORMAT, depth_format};
-use crate::uniforms::{CornerData, InstanceData, LineData, PlantData, QuadData};
+use crate::uniforms::{CornerData, InstanceData, LineData, QuadData};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Pass {
@@ -172,7 +172,7 @@ fn recipe(style: Style, layouts: &Layouts) -> Recipe<'_> {
             let (vertex, buffers) = match mesh.family {
                 Family::Static => ("rigid", vec![vertices, instances]),
                 Family::Skinned => ("skinned", vec![vertices, instances, buffer::<Influence>(PerVertex, INFLUENCE)]),
-                Family::Foliage => ("planted", vec![vertices, buffer::<PlantData>(Instance, PLANT)]),
+                Family::Foliage => ("planted", vec![vertices, buffer::<transom_world::Plant>(Instance, PLANT)]),
             };
             let fragment = match (mesh.pass, mesh.discards) {
                 (Pass::Color, false) => "shade",

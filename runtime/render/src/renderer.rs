@@ -326,10 +326,11 @@ impl Renderer {
     fn submit(&mut self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         let style = if let Style::Mesh(style) = draw.style { Some(style) } else { None };
         match &draw.geometry {
-            Geometry::Mesh { mesh, indices, instances } => {
+            Geometry::Mesh { mesh, indices, instances, lasting } => {
                 let is_foliage = style.is_some_and(|style| style.family == Family::Foliage);
                 pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-                pass.set_vertex_buffer(1, if is_foliage { &self.plants } else { &self.instances }.buffer.slice(..));
+                let stream = if is_foliage { &self.plants } else { &self.instances };
+                pass.set_vertex_buffer(1, lasting.as_ref().unwrap_or(&stream.buffer).slice(..));
                 if let Some(influences) = &mesh.influences {
                     pass.set_vertex_buffer(2, influences.slice(..));
                 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use transom_formats::model::Mesh;
 use transom_formats::sprite::Sprite;
 use transom_formats::{CubeMap, Material, Texture};
+use transom_world::Plant;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::util::DeviceExt;
 use xxhash_rust::xxh3::xxh3_64;
@@ -54,6 +55,7 @@ pub(crate) struct Resources {
     /// As plain numbers, and as sRGB.
     textures: [Mirror<Texture, wgpu::TextureView>; 2],
     skies: Mirror<CubeMap, wgpu::TextureView>,
+    plants: Mirror<Vec<Plant>, wgpu::Buffer>,
     no_sky: Arc<CubeMap>,
     materials: Mirror<Material, wgpu::BindGroup>,
     sprites: Mirror<Sprite, wgpu::BindGroup>,
@@ -85,6 +87,7 @@ impl Resources {
             meshes: Mirror::new(),
             textures: [Mirror::new(), Mirror::new()],
             skies: Mirror::new(),
+            plants: Mirror::new(),
             no_sky: Arc::new(CubeMap {
                 faces: vec![Texture::from_fn(1, 1, |_, _| [0; 4]); 6],
                 means: Default::default(),
@@ -105,6 +108,7 @@ impl Resources {
         self.materials.sweep();
         self.textures.iter_mut().for_each(Mirror::sweep);
         self.skies.sweep();
+        self.plants.sweep();
         self.sprites.sweep();
         std::mem::take(&mut self.uploads)
     }
@@ -131,6 +135,13 @@ impl Resources {
                 edges: OnceLock::new(),
                 content_hash: xxh3_64(vertices),
             }))
+        })
+    }
+
+    pub fn plants(&mut self, plants: &Arc<Vec<Plant>>) -> wgpu::Buffer {
+        let (contents, usage) = (bytemuck::cast_slice(plants), wgpu::BufferUsages::VERTEX);
+        self.plants.get(plants, &mut self.uploads, || {
+            self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
         })
     }
 
@@ -165,7 +176,11 @@ impl Resources {
             (&material.surface_map, false),
             (&material.glow_map, true),
         ];
-        let (maps, gpu) = (maps.map(|(map, is_color)| self.texture(map.as_ref(), is_color)), &self.gpu);
+        let maps = match &material.layers {
+            Some(layers) => layers.each_ref().map(|layer| self.texture(Some(layer), true)),
+            None => maps.map(|(map, is_color)| self.texture(map.as_ref(), is_color)),
+        };
+        let gpu = &self.gpu;
         self.materials.get(material, &mut self.uploads, || {
             let uniform = MaterialUniform::new(material);
             let (contents, usage) = (bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM);

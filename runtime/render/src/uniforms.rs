@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use transom_formats::{Material, Opacity, Overlay};
+use transom_formats::{Material, Opacity, Overlay, Tint};
 use transom_world::{Frame, Light, Shadow, View, Volume};
 
 use crate::Target;
@@ -46,6 +46,9 @@ pub(crate) struct ViewUniform {
     grass_fade: Vec2,
     wind: Vec3,
     has_occlusion: u32,
+    block_gap: f32,
+    tints_bands: u32,
+    padding: Vec2,
 }
 
 impl ViewUniform {
@@ -85,8 +88,11 @@ impl ViewUniform {
             has_sky_image: skybox.is_some_and(|it| it.image.is_some()).into(),
             cloud_color: clouds.map_or(Vec4::ZERO, |it| it.color),
             cloud_shift: clouds.map_or(Vec2::ZERO, |it| (it.drift.as_dvec2() * frame.time).fract().as_vec2()),
-            grass_fade: Vec2::ZERO,
-            wind: Vec3::ZERO,
+            grass_fade: Vec2::new(frame.bands.grass_whole, frame.bands.borders[0]),
+            wind: frame.wind,
+            block_gap: frame.block_gap,
+            tints_bands: (overlay.tint == Tint::Lods).into(),
+            padding: Vec2::ZERO,
             has_occlusion: has_effects.into(),
         }
     }
@@ -105,6 +111,8 @@ pub(crate) struct MaterialUniform {
     unlit: f32,
     blended: f32,
     has_maps: f32,
+    is_layered: f32,
+    padding: Vec3,
 }
 
 impl MaterialUniform {
@@ -119,6 +127,8 @@ impl MaterialUniform {
             relief: material.normal_map.as_ref().map_or(0.0, |_| material.normal_strength),
             unlit: material.unlit.into(),
             blended: (material.opacity == Opacity::Blended).into(),
+            is_layered: material.layers.is_some().into(),
+            padding: Vec3::ZERO,
             has_maps: (material.surface_map.is_some() || material.glow_map.is_some()).into(),
         }
     }
@@ -192,16 +202,6 @@ pub(crate) struct InstanceData {
     pub clip_plane: Vec4,
     /// Its first joint in the pose buffer, 1 if its UVs are in texels, and an overlay's tint.
     pub switches: [u32; 4],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct PlantData {
-    /// With its scale.
-    pub root: [f32; 4],
-    pub rotation: [i16; 4],
-    pub height: f32,
-    pub tint: u32,
 }
 
 #[repr(C)]

@@ -19,6 +19,10 @@ pub enum Source {
     /// It has a part for each batch. Their UVs count texels, so that baking needs no texture.
     Region(Arc<Region>),
     Decal,
+    Terrain {
+        level: usize,
+    },
+    Plant,
 }
 
 pub struct Piece {

@@ -1,4 +1,4 @@
-//! The brushes and models of a world: what is drawn and collided with.
+//! The brushes, models and terrain of a world: what is drawn and collided with.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
@@ -114,7 +114,8 @@ impl Props {
                         ..bare
                     })
                 }
-                SceneKind::Entity(_) => None,
+                SceneKind::Terrain(terrain) => Some(Prop { bounds: terrain.bounds(), ..bare }),
+                SceneKind::Entity(_) | SceneKind::Foliage(..) => None,
             }
         });
         self.index.set(id, prop.as_ref().and_then(|prop| prop.bounds.valid()).map(Into::into));
@@ -162,6 +163,7 @@ impl Props {
                     shape_of(std::slice::from_ref(collider), |point| point - center)?,
                 ))
             }
+            SceneKind::Terrain(terrain) => Some(crate::terrains::collider(terrain)),
             SceneKind::Model(placement) if placement.solid => {
                 let transform = &placement.transform;
                 let rotation: Quat = transform.orientation().as_quat();

@@ -29,7 +29,23 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("exposure", "Exposure", 1.0, 0.05..=20.0, "").help("Multiplies all light."),
         PropertySchema::number("bloom", "Bloom", 1.0, 0.0..=5.0, "").help("How much the brightest things glare."),
     ];
-    let grouped = player.map(|it| it.group("Player")).into_iter().chain(sky.map(|it| it.group("Sky")));
+    let foliage = [
+        PropertySchema::number("wind_speed", "Wind", 3.0, 0.0..=30.0, "m/s").help("What foliage sways in."),
+        PropertySchema::number("wind_yaw", "Wind toward", 60.0, -360.0..=360.0, "°").help("As a yaw: 0 is toward -Z."),
+        PropertySchema::number("grass_whole", "Whole grass", 30.0, 1.0..=200.0, "m")
+            .help("Grass shrinks from here to the end of the first band."),
+        PropertySchema::number("first_band", "First band", 50.0, 2.0..=200.0, "m")
+            .help("Trees have their own model, and there is grass, up to here."),
+        PropertySchema::number("second_band", "Second band", 100.0, 2.0..=1000.0, "m")
+            .help("Trees have their middle LOD up to here."),
+        PropertySchema::number("last_band", "Last band", 2000.0, 100.0..=20000.0, "m")
+            .help("Trees have their far LOD up to about here."),
+    ];
+    let grouped = player
+        .map(|it| it.group("Player"))
+        .into_iter()
+        .chain(sky.map(|it| it.group("Sky")))
+        .chain(foliage.map(|it| it.group("Foliage")));
     ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }
 }
 
@@ -44,6 +60,9 @@ pub(crate) struct Settings {
     /// In radians.
     pub field_of_view: f32,
     pub sky: Sky,
+    /// In metres a second.
+    pub wind: Vec3,
+    pub bands: crate::Bands,
 }
 
 /// In linear light.
@@ -64,6 +83,7 @@ impl Settings {
     pub fn new(values: &Resolved) -> Self {
         let [zenith, horizon, ground] = ["sky_color", "horizon_color", "ground_color"].map(|name| values.color(name));
         let [ambient, fog, exposure, bloom] = ["ambient", "fog", "exposure", "bloom"].map(|name| values.number(name));
+        let near = values.number("first_band");
         Self {
             player_height: values.number("player_height"),
             player_radius: values.number("player_radius"),
@@ -72,6 +92,14 @@ impl Settings {
             jump_height: values.number("jump_height"),
             gravity: values.number("gravity"),
             field_of_view: values.number("field_of_view").to_radians(),
+            wind: glam::Quat::from_rotation_y(values.number("wind_yaw").to_radians())
+                * Vec3::NEG_Z
+                * values.number("wind_speed"),
+            bands: crate::Bands {
+                grass_whole: values.number("grass_whole").min(near - 0.1),
+                borders: [near, values.number("second_band").max(near)],
+                end: values.number("last_band"),
+            },
             sky: Sky { zenith, horizon, ground, ambient, fog: fog / 100.0, exposure, bloom },
         }
     }

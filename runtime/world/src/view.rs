@@ -11,7 +11,7 @@ use transom_geometry::{Camera, Frustum};
 use crate::crowds::Sight;
 use crate::pieces::Pieces;
 use crate::props::{self, Props};
-use crate::{Clouds, Light, Piece, Placed, Quality, Shadow, Sky, SkyBox, Sun, Volume, World, shadows};
+use crate::{Bands, Clouds, Light, Piece, Placed, Planted, Quality, Shadow, Sky, SkyBox, Sun, Volume, World, shadows};
 
 /// How far from the camera physics shapes are drawn, in metres, and with how many lines at most.
 const HULL_REACH: f32 = 150.0;
@@ -47,6 +47,11 @@ pub struct Frame {
     pub skybox: Option<SkyBox>,
     pub clouds: Option<Clouds>,
     pub sun: Option<Sun>,
+    /// In metres a second.
+    pub wind: Vec3,
+    pub bands: Bands,
+    /// Within this distance a block of far trees leaves its trees to the lists of near ones.
+    pub block_gap: f32,
     /// Whether materials meant for the editor alone are drawn.
     pub editing: bool,
     /// It has a plain backdrop in place of sky and ground, as orthographic views and previews do.
@@ -81,8 +86,11 @@ pub struct View {
     pub stencil_level: u8,
     /// Its matrix turns the world inside out, so front faces wind the other way.
     pub mirrored: bool,
-    /// Models, then regions, then decals.
+    /// Models, then regions, then terrain, then decals.
     pub copies: Vec<Copies>,
+    pub plants: Vec<Planted>,
+    /// Of trees in each band, and of tufts of grass.
+    pub plant_counts: [usize; 4],
     pub particles: Vec<ParticleBatch>,
     pub lights: Vec<Light>,
     pub volumes: Vec<Volume>,
@@ -117,7 +125,7 @@ pub struct Copies {
 
 impl Copies {
     /// Of a piece that is already where it belongs.
-    fn in_place(piece: Arc<Piece>, id: Option<Id>) -> Self {
+    pub(crate) fn in_place(piece: Arc<Piece>, id: Option<Id>) -> Self {
         static NOBODY: LazyLock<Arc<Vec<Placed>>> = LazyLock::new(|| unmoved(Id(0)));
         fn unmoved(id: Id) -> Arc<Vec<Placed>> {
             Arc::new(vec![Placed { id, transform: Affine3A::IDENTITY, bounds: Bounds::EMPTY }])
@@ -189,7 +197,7 @@ impl World {
         // Lighting goes by what is really in view, so that turning culling off changes no picture.
         let (seen, everything, mut poses) = (Frustum::new(world_to_clip), Frustum(Vec::new()), Poses::new());
         let frustum = if viewing.culling { &seen } else { &everything };
-        let mut main = self.view(viewing, world_to_clip, frustum, &mut poses);
+        let mut main = self.view(viewing, world_to_clip, frustum, true, &mut poses);
         let mut plans = sun
             .filter(|sun| sun.casts_shadows && !flat)
             .map(|sun| shadows::of_sun(&sun, &camera, quality))
@@ -207,6 +215,7 @@ impl World {
                 viewing,
                 plan.world_to_clip,
                 if viewing.culling { &plan.frustum } else { &everything },
+                false,
                 &mut poses,
             );
             Shadow { view, tile: plan.tile, texel: plan.texel }
@@ -215,6 +224,9 @@ impl World {
             shadows: plans.into_iter().map(shadow).collect(),
             time: self.shown_time(),
             sky: self.settings.sky,
+            wind: self.settings.wind,
+            bands: self.settings.bands,
+            block_gap: if flat { 0.0 } else { self.settings.bands.reach() },
             skybox: self.fixtures.skybox().cloned(),
             clouds: self.fixtures.clouds().cloned(),
             editing: self.player().is_none(),
@@ -235,7 +247,14 @@ impl World {
     }
 
     /// Levels of detail are measured from the camera, whatever the view's own matrix.
-    fn view(&self, viewing: &Viewing, world_to_clip: Mat4, frustum: &Frustum, poses: &mut Poses) -> View {
+    fn view(
+        &self,
+        viewing: &Viewing,
+        world_to_clip: Mat4,
+        frustum: &Frustum,
+        has_grass: bool,
+        poses: &mut Poses,
+    ) -> View {
         let camera = &viewing.camera;
         let mut view = View {
             world_to_clip,
@@ -247,6 +266,8 @@ impl World {
             stencil_level: 0,
             mirrored: false,
             copies: Vec::new(),
+            plants: Vec::new(),
+            plant_counts: [0; 4],
             particles: Vec::new(),
             lights: Vec::new(),
             volumes: Vec::new(),
@@ -258,15 +279,14 @@ impl World {
             poses.entry(figure.ok_or(Arc::as_ptr(model).addr())).or_insert_with(posed).clone()
         };
         let is_flat = camera.flat_height.is_some();
-        self.props.crowds.show(
-            &Sight {
-                frustum,
-                eye: (!is_flat && viewing.level.is_none()).then_some(camera.position),
-                level: viewing.level.unwrap_or(0),
-            },
-            &mut view,
-            &mut pose,
-        );
+        let sight = Sight {
+            frustum,
+            eye: (!is_flat && viewing.level.is_none()).then_some(camera.position),
+            level: viewing.level.unwrap_or(0),
+        };
+        self.props.crowds.show(&sight, &mut view, &mut pose);
+        self.show_foliage(&sight, is_flat, has_grass, &mut view);
+
         // An orthographic view is a drawing, in which the editor shows brushes by their edges.
         let mut regions: Vec<_> = self.regions.index.matching(|bounds| !is_flat && frustum.touches(bounds)).collect();
         regions.sort_unstable();
@@ -274,6 +294,8 @@ impl World {
         view.copies.extend(
             regions.into_iter().filter_map(|id| self.regions.get(id)).map(|it| Copies::in_place(it.clone(), None)),
         );
+        let chunks = self.terrains.pieces(sight.eye, |bounds| frustum.touches(bounds));
+        view.copies.extend(chunks.into_iter().map(|(id, piece)| Copies::in_place(piece, Some(id))));
         view
     }
 

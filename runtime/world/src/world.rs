@@ -13,10 +13,12 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::class::{Behaviour, Registry, Spawn};
 use crate::fixtures::Fixtures;
+use crate::foliage::Stands;
 use crate::physics::Physics;
 use crate::props::Props;
 use crate::regions::Regions;
 use crate::settings::Settings;
+use crate::terrains::Terrains;
 use crate::{Player, Start};
 
 /// The length of a step, in seconds.
@@ -48,6 +50,8 @@ pub struct World {
     pub(crate) props: Props,
     pub(crate) regions: Regions,
     pub(crate) fixtures: Fixtures,
+    pub(crate) terrains: Terrains,
+    pub(crate) stands: Stands,
     entities: BTreeMap<Id, Spawned>,
     play: Option<Play>,
     ticks: u64,
@@ -65,6 +69,8 @@ impl World {
             props: Props::default(),
             regions: Regions::default(),
             fixtures: Fixtures::default(),
+            terrains: Terrains::default(),
+            stands: Stands::default(),
             entities: BTreeMap::new(),
             play: None,
             ticks: 0,
@@ -136,7 +142,18 @@ impl World {
     fn set_object(&mut self, id: Id, object: Option<&Arc<SceneObject>>) {
         let (before, now) = (self.props.index.get(id), self.time());
         self.props.set(id, &self.scene, &self.assets, now);
-        self.disturb([before, self.props.index.get(id)]);
+        let kind = object.map(|object| &object.kind);
+        let terrain = if let Some(SceneKind::Terrain(terrain)) = kind { Some(terrain) } else { None };
+        match self.terrains.set(id, terrain, &self.assets) {
+            Some(changed) => {
+                self.disturb([Some(changed.into()), None]);
+                self.stands.disturb(changed, Some(&self.terrains));
+            }
+            None => self.disturb([before, self.props.index.get(id)]),
+        }
+        let foliage =
+            if let Some(SceneKind::Foliage(foliage, far)) = kind { Some((foliage, far.as_ref())) } else { None };
+        self.stands.set(id, foliage, &self.assets, &self.terrains);
         if let Some(play) = &mut self.play {
             play.physics.sync(id, &self.props);
         }
@@ -155,10 +172,11 @@ impl World {
         self.disturb([before, self.regions.index.get(id)]);
     }
 
-    /// The surfaces in these places have changed, so the decals there must be cut anew.
-    fn disturb(&self, places: [Option<[Vec3; 2]>; 2]) {
+    /// The surfaces in these places have changed, so the decals there must be cut anew, and the grass grown.
+    fn disturb(&mut self, places: [Option<[Vec3; 2]>; 2]) {
         for place in places.into_iter().flatten().map(|[min, max]| Bounds { min, max }) {
             self.fixtures.decals(|[min, max]| place.touches(Bounds { min, max })).for_each(|(_, decal)| decal.forget());
+            self.stands.disturb(place, None);
         }
     }
 
@@ -213,6 +231,7 @@ impl World {
         self.props.step(self.time());
         let lowest = self.bounds().map_or(0.0, |bounds| bounds.min.y);
         if let Some(Play { physics, player, start, .. }) = &mut self.play {
+            physics.follow(player.feet, |around, reach| self.stands.trunks(around, reach, &self.terrains));
             physics.world.step();
             player.step(&sanitized(input), &physics.world, &self.settings);
             if player.feet.y < lowest.min(start.feet.y) - ABYSS {
@@ -269,13 +288,14 @@ impl World {
         }
     }
 
-    /// Around all brushes and models.
+    /// Around all brushes, models and terrain, or with none, around the trees.
     pub fn bounds(&self) -> Option<Bounds> {
         [self.props.index.extent(), self.regions.index.extent()]
             .into_iter()
             .flatten()
             .map(|[min, max]| Bounds { min, max })
             .reduce(Bounds::union)
+            .or_else(|| self.stands.bounds())
     }
 
     /// The masses of the bodies that physics moves freely.

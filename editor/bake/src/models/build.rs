@@ -15,7 +15,7 @@ const VERSION: u8 = 1;
 
 /// Whether it has to be built in the background.
 pub(super) fn is_slow(model: &Model) -> bool {
-    let is_generated = model.lod_list().iter().any(|lod| matches!(lod.source, LodSource::Generated(_)));
+    let is_generated = model.lod_list().iter().any(|lod| lod.source.is_generated());
     is_generated || matches!(model.setup.physics, Physics::Hull | Physics::Decomposition | Physics::Simplified(_))
 }
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 pub use build::build;
+pub(crate) use build::simplified;
 use transom_formats::model::BakedModel;
 use transom_formats::{AssetPath, Assets, Model, read_file, write_file};
 

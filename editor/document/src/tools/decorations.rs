@@ -24,6 +24,9 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
         if matches!(shape, Shape::Model { .. }) {
             overlay.outlined.push(id);
         }
+        if matches!(shape, Shape::Terrain(_)) {
+            overlay.wire_box(shape.bounds(), SELECTED, 1.5, Depth::Tested);
+        }
         for [from, to] in shape.edges() {
             overlay.line(from, to, SELECTED, 2.0, if viewport.is_flat() { Depth::OnTop } else { Depth::Tested });
             overlay.line(from, to, SELECTED_BEHIND, 1.0, Depth::OnTop);

@@ -7,6 +7,7 @@ mod decorations;
 mod draw;
 mod drop;
 mod gizmo;
+mod landscape;
 mod measure;
 mod options;
 mod primitives;
@@ -22,6 +23,7 @@ use transom_formats::level::Face;
 use transom_formats::{Grid, Overlay};
 
 pub use self::gizmo::{AXIS_COLORS, Gizmo, Handle};
+pub use self::landscape::{Painting, Planting};
 pub use self::options::{Grips, Keep, Options, Primitive, Snapping, Tool};
 use crate::{Document, Motion, Placeable, Refusal, Viewport};
 
@@ -131,6 +133,7 @@ impl Tools {
                 Tool::Texture => Box::new(texture::Stroke::start(context, pointer)),
                 Tool::Measure => Box::new(measure::Tape::start(context, pointer)),
                 Tool::Pivot => Box::new(measure::PlacePivot),
+                Tool::Terrain | Tool::Foliage => landscape::start(context, pointer)?,
             });
         }
         self.moved(document, pointer)
@@ -256,7 +259,9 @@ impl Tools {
         // It would hide the look of a level in which nothing is being shaped or moved.
         let on_faces = self.is_busy()
             || matches!(options.tool, Tool::Brush | Tool::Clip | Tool::Vertex | Tool::Measure | Tool::Pivot);
-        let grid = Some(Grid { step: options.snapping.grid as f32, on_faces });
+        // On level terrain the ground's grid would flicker, and in valleys it would float.
+        let grid = Some(Grid { step: options.snapping.grid as f32, on_faces })
+            .filter(|_| on_faces && !options.tool.is_round_brush() || document.terrains().next().is_none());
         let mut overlay = Overlay { grid, hidden: document.unseen().clone(), ..Overlay::default() };
         wireframe::draw(document, viewport, options, &mut overlay);
         decorations::draw(document, viewport, &mut overlay);
@@ -268,8 +273,15 @@ impl Tools {
                 pending.measured.into_iter().for_each(|ends| measure::draw(ends, viewport, &mut overlay))
             }
             (Tool::Texture, Some(pointer)) => texture::draw_target(document, pointer, &mut overlay),
+            (Tool::Terrain | Tool::Foliage, _) => {}
             (_, Some(pointer)) if pointer.shift => push::draw_target(document, pointer, &mut overlay),
             _ => {}
+        }
+        if options.tool == Tool::Foliage {
+            landscape::draw_density(document, &options.painting, viewport, &mut overlay);
+        }
+        if let (Tool::Terrain | Tool::Foliage, Some(pointer)) = (options.tool, &self.pointer) {
+            landscape::draw_brush(document, options.tool, &options.painting, pointer, &mut overlay);
         }
         let cursor = idle.and_then(|pointer| match options.tool {
             Tool::Brush if !pointer.shift => Some(draw::start_of(document, options, pointer).0),
@@ -299,6 +311,9 @@ impl Tools {
             (None, Tool::Texture) => texture::HINT,
             (None, Tool::Measure) => measure::HINT,
             (None, Tool::Pivot) => measure::PIVOT_HINT,
+            (None, Tool::Terrain) => landscape::TERRAIN_HINT,
+            (None, Tool::Foliage) if self.options.painting.planting == Planting::Single => landscape::SINGLE_HINT,
+            (None, Tool::Foliage) => landscape::FOLIAGE_HINT,
         }
     }
 

@@ -15,9 +15,15 @@ pub enum Tool {
     Texture,
     Measure,
     Pivot,
+    Terrain,
+    Foliage,
 }
 
 impl Tool {
+    pub fn is_round_brush(self) -> bool {
+        matches!(self, Self::Terrain | Self::Foliage)
+    }
+
     /// Whether a click selects.
     pub fn picks(self) -> bool {
         matches!(self, Self::Select | Self::Move | Self::Rotate | Self::Scale)
@@ -103,6 +109,7 @@ pub struct Options {
     pub grips: Grips,
     /// Whether the edges of all nearby brushes are drawn in 3D.
     pub show_edges: bool,
+    pub painting: super::Painting,
 }
 
 impl Default for Options {
@@ -121,6 +128,7 @@ impl Default for Options {
             keep: Keep::Back,
             grips: Grips::Vertices,
             show_edges: true,
+            painting: Default::default(),
         }
     }
 }

@@ -1,16 +1,18 @@
 use egui::Key;
 use lucide_icons::Icon;
-use transom_document::tools::{Grips, Keep, Primitive, Tool};
+use transom_document::Sculpt;
+use transom_document::tools::{Grips, Keep, Painting, Planting, Primitive, Tool};
 
 use super::{CTRL, Command, Menu, PLAIN, SHIFT, submenu};
 use crate::ui::App;
 
 pub(super) fn menu() -> Menu {
-    let tool = |name, icon, key, tool| {
-        Command::new(name, icon, move |app| app.choose_tool(tool))
-            .key(PLAIN, key)
-            .checked(move |app| app.tools.options.tool == tool)
+    let choose = |name, icon, tool| {
+        Command::new(name, icon, move |app| app.choose_tool(tool)).checked(move |app| app.tools.options.tool == tool)
     };
+    let tool = |name, icon, key, tool| choose(name, icon, tool).key(PLAIN, key);
+    let painter = |name, icon, key, tool| choose(name, icon, tool).key(SHIFT, key);
+
     let groups = vec![
         vec![
             tool("Select", Icon::MousePointer2, Key::Q, Tool::Select),
@@ -23,11 +25,20 @@ pub(super) fn menu() -> Menu {
             tool("Paint faces", Icon::PaintRoller, Key::T, Tool::Texture),
             tool("Measure", Icon::Ruler, Key::M, Tool::Measure),
             tool("Place pivot", Icon::Locate, Key::O, Tool::Pivot),
+            painter("Sculpt terrain", Icon::MountainSnow, Key::T, Tool::Terrain),
+            painter("Paint foliage", Icon::Trees, Key::F, Tool::Foliage),
         ],
-        [submenu("Brush shape", shapes()), submenu("Clipping", clipping()), submenu("Handles", grips())]
-            .into_iter()
-            .flatten()
-            .collect(),
+        [
+            submenu("Brush shape", shapes()),
+            submenu("Clipping", clipping()),
+            submenu("Handles", grips()),
+            submenu("Terrain", sculpts()),
+            submenu("Foliage", plantings()),
+            submenu("Round brush", sizes()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
         vec![
             Command::new("Snap to grid", Icon::Magnet, |app| app.tools.options.snapping.on ^= true)
                 .view_key(PLAIN, Key::G)
@@ -103,9 +114,64 @@ fn grips() -> [Command; 3] {
     })
 }
 
+fn sculpts() -> [Command; 6] {
+    let all = [
+        ("Raise terrain", Icon::ArrowUpFromLine, Sculpt::Raise),
+        ("Lower terrain", Icon::ArrowDownToLine, Sculpt::Lower),
+        ("Smooth terrain", Icon::Waves, Sculpt::Smooth),
+        ("Flatten terrain", Icon::Minus, Sculpt::Flatten),
+        ("Roughen terrain", Icon::Activity, Sculpt::Noise),
+        ("Cut a hole in terrain", Icon::CircleDashed, Sculpt::CutHole),
+    ];
+    all.map(|(name, icon, sculpt)| {
+        let choose = move |app: &mut App| {
+            app.choose_tool(Tool::Terrain);
+            app.tools.options.painting.sculpt = sculpt;
+        };
+        Command::new(name, icon, choose).checked(move |app| app.tools.options.painting.sculpt == sculpt)
+    })
+}
+
+fn plantings() -> [Command; 4] {
+    let all = [
+        ("Plant foliage", Icon::Sprout, Planting::Plant),
+        ("Erase foliage", Icon::Eraser, Planting::Erase),
+        ("Thin foliage", Icon::Scissors, Planting::Thin),
+        ("Place and move single trees", Icon::TreePine, Planting::Single),
+    ];
+    all.map(|(name, icon, planting)| {
+        let choose = move |app: &mut App| {
+            app.choose_tool(Tool::Foliage);
+            app.tools.options.painting.planting = planting;
+        };
+        Command::new(name, icon, choose).checked(move |app| app.tools.options.painting.planting == planting)
+    })
+}
+
+fn sizes() -> [Command; 4] {
+    let all = [
+        ("Smaller brush", Icon::Minus, PLAIN, Key::Minus, 0.8, 0.0),
+        ("Larger brush", Icon::Plus, PLAIN, Key::Equals, 1.25, 0.0),
+        ("Weaker brush", Icon::Minus, SHIFT, Key::Minus, 1.0, -0.1),
+        ("Stronger brush", Icon::Plus, SHIFT, Key::Equals, 1.0, 0.1),
+    ];
+    all.map(|(name, icon, modifiers, key, factor, step)| {
+        let change = move |app: &mut App| {
+            let (tool, painting) = (app.tools.options.tool, &mut app.tools.options.painting);
+            painting.radius = (painting.radius * factor).clamp(Painting::RADII[0], Painting::RADII[1]);
+            let amount = painting.amount_mut(tool);
+            *amount = (*amount + step).clamp(0.01, 1.0);
+        };
+        Command::new(name, icon, change).view_key(modifiers, key).enabled(|app| app.tools.options.tool.is_round_brush())
+    })
+}
+
 impl App {
     fn choose_tool(&mut self, tool: Tool) {
         self.tools.choose(tool);
+        if tool.is_round_brush() {
+            self.reveal(crate::ui::panels::Panel::Inspector);
+        }
         if tool == Tool::Texture {
             self.show_materials();
         }

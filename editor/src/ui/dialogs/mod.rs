@@ -16,7 +16,7 @@ pub(super) use self::import::import_map;
 pub(super) use self::keys::key_sheet;
 pub(super) use self::objects::{make_prefab, rename_layer, replace, tie};
 pub(super) use self::palette::palette;
-pub(super) use self::path::{Purpose, path};
+pub(super) use self::path::{Purpose, has_ending, path};
 use super::files::Leave;
 use super::widgets::{self, primary_button};
 use super::{App, theme};

@@ -8,7 +8,7 @@ use transom_formats::wad::WadFile;
 use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Refusal, with_level_ending};
-use transom_formats::{AssetKind, AssetPath, model, pack, texture};
+use transom_formats::{AssetKind, AssetPath, Id, heightmap, model, pack, texture};
 
 use super::{Dialog, State, buttons, closed_if, focused_field};
 use crate::export::is_map_name;
@@ -26,6 +26,9 @@ pub(in crate::ui) enum Purpose {
     ExportMap,
     SaveModel(AssetPath),
     AddRoot,
+    ImportHeights(Id),
+    ExportHeights(Id),
+    FillMask,
 }
 
 impl Purpose {
@@ -38,6 +41,9 @@ impl Purpose {
             Self::Export => ("Export a level pack", "Export"),
             Self::SaveModel(_) => ("Save the model as a DSE", "Save model"),
             Self::ExportMap => ("Export a Valve 220 map", "Export"),
+            Self::ImportHeights(_) => ("Import a 16-bit heightmap", "Import heights"),
+            Self::ExportHeights(_) => ("Export a 16-bit heightmap", "Export"),
+            Self::FillMask => ("Fill with the ticked species, where an image is light", "Fill"),
             Self::AddRoot => ("Add a folder of assets, or a WAD", "Add folder"),
         }
     }
@@ -47,19 +53,22 @@ impl Purpose {
             Self::Open => matches!(FileKind::of(file), FileKind::Level | FileKind::Map),
             Self::Save(_) => FileKind::of(file) == FileKind::Level,
             Self::ExportMap => is_map_name(file),
-            Self::SaveModel(_) => is_dse_name(file),
+            Self::SaveModel(_) => has_ending(file, &["dse"]),
             Self::Export => FileKind::of(file) == FileKind::Pack,
             Self::Import => {
                 AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some()
                     || FileKind::of(file) == FileKind::Map
                     || WadFile::is_named_by(file)
+                    || has_ending(file, &["green"])
             }
             Self::AddRoot => WadFile::is_named_by(file),
+            Self::ImportHeights(_) | Self::ExportHeights(_) => has_ending(file, &heightmap::EXTENSIONS),
+            Self::FillMask => has_ending(file, &texture::EXTENSIONS),
         }
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save(_) | Self::Export | Self::ExportMap | Self::SaveModel(_))
+        matches!(self, Self::Save(_) | Self::Export | Self::ExportMap | Self::SaveModel(_) | Self::ExportHeights(_))
     }
 }
 
@@ -73,8 +82,8 @@ struct Chooser {
     listing: Option<(PathBuf, Vec<(bool, String)>)>,
 }
 
-fn is_dse_name(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dse"))
+pub(in crate::ui) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| endings.iter().any(|ending| extension.eq_ignore_ascii_case(ending)))
 }
 
 fn home() -> PathBuf {
@@ -95,6 +104,7 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
             app.document().name(),
             pack::EXTENSION
         ))),
+        Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", app.document().name())),
         Purpose::ExportMap => folder.join(format!("{}.map", app.document().name())),
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
@@ -186,7 +196,7 @@ impl Chooser {
         let importable: Vec<_> = model::EXTENSIONS
             .into_iter()
             .chain(texture::EXTENSIONS)
-            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "prefab"])
+            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "prefab", "green"])
             .collect();
         let chosen = match self.purpose {
             Purpose::Open => dialog.add_filter("Levels and maps", &["json", "map", "vmf", "lvl"]).pick_file(),
@@ -196,6 +206,9 @@ impl Chooser {
             Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
             Purpose::Export => dialog.add_filter("Level pack", &[pack::EXTENSION]).save_file(),
             Purpose::AddRoot => dialog.pick_folder(),
+            Purpose::ImportHeights(_) => dialog.add_filter("Heightmaps", &heightmap::EXTENSIONS).pick_file(),
+            Purpose::ExportHeights(_) => dialog.add_filter("16-bit PNG", &["png"]).save_file(),
+            Purpose::FillMask => dialog.add_filter("Images", &texture::EXTENSIONS).pick_file(),
         };
         if chosen.is_none() && opened.elapsed() < Duration::from_millis(250) {
             self.message = Some("This system has no file dialog. Type a path, or choose from the list.".into());
@@ -213,7 +226,8 @@ impl Chooser {
             _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::Export if FileKind::of(&typed) != FileKind::Pack => typed.with_added_extension(pack::EXTENSION),
-            Purpose::SaveModel(_) if !is_dse_name(&typed) => typed.with_added_extension("dse"),
+            Purpose::SaveModel(_) if !has_ending(&typed, &["dse"]) => typed.with_added_extension("dse"),
+            Purpose::ExportHeights(_) if !has_ending(&typed, &["png"]) => typed.with_added_extension("png"),
             Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
             Purpose::Open | Purpose::Import if !typed.exists() => {
                 return Err(Refusal(format!("{} does not exist.", typed.display())));
@@ -231,6 +245,18 @@ impl Chooser {
                 app.save_to(&path).map(|()| then.take().into_iter().for_each(|leave| app.leave_now(leave)))?
             }
             Purpose::Export => app.export_to(&path)?,
+            Purpose::ImportHeights(id) => {
+                app.level.session.document.import_heights(*id, &path, app.tools.options.painting.height_range)?
+            }
+            Purpose::ExportHeights(id) => {
+                let range @ [black, white] = app.document().export_heights(*id, &path)?;
+                app.tools.options.painting.height_range = range;
+                app.log.info(format!("Wrote {}: black is {black} m, and white {white} m", path.display()));
+            }
+            Purpose::FillMask => {
+                let ticked = app.tools.options.painting.ticked(app.document());
+                app.document_mut().fill_from_mask(&ticked, &path)?
+            }
             Purpose::SaveModel(model) => app.save_model_to(model, &path)?,
             Purpose::ExportMap => app.export_map_to(&path)?,
             Purpose::Open => app.leave(Leave::Open(path)),

@@ -98,6 +98,8 @@ pub(super) struct Panels {
     assets: assets::Browser,
     model: model::ModelPanel,
     material: material::MaterialPanel,
+    /// Of a tree in its three bands.
+    species: Option<super::preview::Preview>,
     class_query: String,
     usage_query: String,
     /// The problem that F4 went to last.
@@ -117,6 +119,7 @@ impl Panels {
             assets: Default::default(),
             model: Default::default(),
             material: Default::default(),
+            species: None,
             class_query: String::new(),
             usage_query: String::new(),
             problem: None,
@@ -128,7 +131,12 @@ impl Panels {
 
     pub fn follow(&mut self, document: &Document, changes: &Changes) {
         self.outliner.follow(document, changes.objects.iter().copied());
-        self.model.preview.iter_mut().chain(&mut self.material.preview).for_each(|preview| preview.follow(changes));
+        self.model
+            .preview
+            .iter_mut()
+            .chain(&mut self.material.preview)
+            .chain(&mut self.species)
+            .for_each(|preview| preview.follow(changes));
     }
 
     fn take_focus(&mut self, field: Focus) -> bool {

@@ -48,7 +48,7 @@ impl Outliner {
             let key = document.level().get(id).map(|object| {
                 let place = match object.kind {
                     _ if object.is_layer() => 0,
-                    Kind::Group(_) | Kind::Prefab(_) => 1,
+                    Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) | Kind::Foliage(_) => 1,
                     Kind::Entity(_) => 2,
                     Kind::Model(_) => 3,
                     Kind::Brush(_) | Kind::Mesh(_) => 4,

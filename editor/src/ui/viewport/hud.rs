@@ -60,7 +60,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
 }
 
 fn statistics(app: &App, ui: &Ui, rect: Rect) {
-    let Measured { drawn, culled, views, lights, work } = &app.viewport.measured;
+    let Measured { drawn, culled, views, lights, plants, work } = &app.viewport.measured;
     let mut lines = vec![
         format!(
             "{:.1} ms a frame, {:.1} ms of it to cull and submit",
@@ -75,6 +75,8 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
         ),
         format!("Far enough for less detail: {}", widgets::counted(culled.lower_detail, "model", "models")),
     ];
+    let [near, middle, far, grass] = plants;
+    lines.extend((*plants != [0; 4]).then(|| format!("Trees: {near} near, {middle} middle, {far} far; {grass} tufts")));
     lines.extend(app.session().is_baking().then(|| "Stand-ins show while models bake".into()));
     let text = lines.join("\n");
     let place = notice(ui, rect, rect.right_bottom() - vec2(10.0, 10.0), Align2::RIGHT_BOTTOM, &text, theme::TEXT);

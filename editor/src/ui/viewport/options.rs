@@ -65,6 +65,26 @@ fn of_tool(app: &mut App, ui: &mut Ui) {
             choices(ui, &[("Vertex handles", "Vertices"), ("Edge handles", "Edges"), ("Face handles", "Faces")])
         }
         Tool::Texture => material(app, ui),
+        Tool::Terrain => {
+            let modes = [
+                ("Raise terrain", "Raise"),
+                ("Lower terrain", "Lower"),
+                ("Smooth terrain", "Smooth"),
+                ("Flatten terrain", "Flatten"),
+                ("Roughen terrain", "Noise"),
+                ("Cut a hole in terrain", "Hole"),
+            ];
+            choices(ui, &modes)
+        }
+        Tool::Foliage => choices(
+            ui,
+            &[
+                ("Plant foliage", "Plant"),
+                ("Erase foliage", "Erase"),
+                ("Thin foliage", "Thin"),
+                ("Place and move single trees", "Single trees"),
+            ],
+        ),
         Tool::Pivot => choices(ui, &[("Reset pivot", "Reset pivot")]),
         Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale | Tool::Measure => {
             for (index, group) in ON_SELECTION.into_iter().enumerate() {

@@ -33,6 +33,7 @@ pub(super) struct Measured {
     pub culled: Culled,
     pub views: usize,
     pub lights: usize,
+    pub plants: [usize; 4],
     /// To cull, and to record and submit the draw calls.
     pub work: Duration,
 }
@@ -119,6 +120,10 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     if !app.viewport.game_view {
         (overlay.shading, overlay.tint) = (shows.shading, shows.tint);
     }
+    if overlay.tint == Tint::Lods && !view.is_flat() {
+        let world = app.level.session.world();
+        world.draw_bands(world.player_camera().filter(|_| playing).unwrap_or(view.camera).position, &mut overlay);
+    }
     let (world, labels) = (app.level.session.world(), std::mem::take(&mut overlay.labels));
     let mut shown = Shown {
         revision: app.session().revision(),
@@ -149,7 +154,8 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         shown.overlay.lines.truncate(own_lines);
         if !view.is_flat() {
             let (culled, views, lights) = (frame.main.culled, frame.views().count(), frame.main.lights.len());
-            app.viewport.measured = Measured { drawn, culled, views, lights, work: start.elapsed() };
+            app.viewport.measured =
+                Measured { drawn, culled, views, lights, plants: frame.main.plant_counts, work: start.elapsed() };
         }
         pane.shown = Some(shown);
         app.viewport.repaints += 1;

@@ -39,6 +39,8 @@ struct View {
     wind: vec3f,
     // 1 if the target has an occlusion texture.
     has_occlusion: u32,
+    block_gap: f32,
+    tints_bands: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

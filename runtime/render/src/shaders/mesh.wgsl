@@ -14,6 +14,8 @@ struct Material {
     blended: f32,
     // Whether it has a surface map or a glow map.
     has_maps: f32,
+    // Its four maps are the layers of a terrain.
+    is_layered: f32,
 }
 
 // Each matrix holds the three rows of a transform.
@@ -37,7 +39,7 @@ struct Instance {
     @location(5) row_y: vec4f,
     @location(6) row_z: vec4f,
     @location(7) clip_plane: vec4f,
-    // The first joint, whether UVs are in texels, and an overlay's tint.
+    // The first joint, whether UVs are in texels, an overlay's tint, and whether it is a plant.
     @location(8) switches: vec4u,
 }
 
@@ -53,6 +55,7 @@ struct Fragment {
     @location(5) on_grid: vec2f,
     @location(6) @interpolate(flat) origin: vec3f,
     @location(7) @interpolate(flat) tint: u32,
+    @location(8) @interpolate(flat) is_plant: u32,
 }
 
 // By the cofactor matrix, which is right for uneven and mirrored scales too.
@@ -80,7 +83,7 @@ fn place(vertex: GeomVertex, instance: Instance) -> Fragment {
     let across = select(select(position.xy, position.zy, facing.x > facing.z), position.xz, facing.y >= max(facing.x, facing.z));
     let on_grid = select(vec2f(0.5), across / view.grid_step, instance.switches.y == 1u && view.grid_step > 0.0);
     let color = vertex.color * material.color;
-    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.switches.z);
+    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.switches.z, instance.switches.w);
 }
 
 @vertex
@@ -97,16 +100,23 @@ fn skinned(vertex: Vertex, instance: Instance, @location(9) joints: vec4u, @loca
     return place(GeomVertex(vec4f(v.position, 1.0) * rows, turn_normal(rows, v.normal), v.uv, v.color), instance);
 }
 
-// A plant is a root and a scale, a rotation as a quaternion, and its model's height with an overlay's tint.
+// As in the world's foliage: three bands of trees, grass, and far trees in a whole block.
+const IN_BLOCK = 4u;
+const BAND_TINTS = array(0xaa6edc5au, 0xaa46d7f5u, 0xaa3c82f5u, 0xaa6edc5au, 0xaa3c82f5u);
+
+// A plant is a root and a scale, a rotation as a quaternion, its model's height and its band.
 @vertex
-fn planted(vertex: Vertex, @location(4) root: vec4f, @location(5) turn: vec4f, @location(6) height: f32, @location(7) tint: u32) -> Fragment {
+fn planted(vertex: Vertex, @location(4) root: vec4f, @location(5) turn: vec4f, @location(6) height: f32, @location(7) band: u32) -> Fragment {
+    var tints = BAND_TINTS;
+    let tint = tints[band] * view.tints_bands;
+    let size = f32(band != IN_BLOCK || distance(root.xyz, view.eye) >= view.block_gap);
     let q = normalize(turn);
     let position = vertex.position + 2.0 * cross(q.xyz, cross(q.xyz, vertex.position) + q.w * vertex.position);
     let normal = vertex.normal + 2.0 * cross(q.xyz, cross(q.xyz, vertex.normal) + q.w * vertex.normal);
     let upright = GreenVertex(position * root.w, normal, vertex.uv, vertex.color, height * root.w, view.wind, view.grass_fade);
     let v = shape_greenvertex(upright, given_at(root.xyz));
-    let instance = Instance(vec4f(1.0, 0.0, 0.0, root.x), vec4f(0.0, 1.0, 0.0, root.y), vec4f(0.0, 0.0, 1.0, root.z), vec4f(0.0, 0.0, 0.0, 1.0), vec4u(0u, 0u, tint, 0u));
-    return place(GeomVertex(v.position, v.normal, v.uv, v.color), instance);
+    let instance = Instance(vec4f(1.0, 0.0, 0.0, root.x), vec4f(0.0, 1.0, 0.0, root.y), vec4f(0.0, 0.0, 1.0, root.z), vec4f(0.0, 0.0, 0.0, 1.0), vec4u(0u, 0u, tint, 1u));
+    return place(GeomVertex(v.position * size, v.normal, v.uv, v.color), instance);
 }
 
 // Tangents come from how position and UV change across the screen, so no mesh needs any.
@@ -120,8 +130,35 @@ fn bumped(it: Fragment, normal: vec3f) -> vec3f {
     return normalize(lean * material.relief + normal * sqrt(max(1.0 - dot(slope, slope), 0.01)));
 }
 
-fn surface_of(it: Fragment, normal: vec3f) -> Surface {
+// At 128 texels a metre, under a much larger copy of itself that hides the repeats.
+fn layer(map: texture_2d<f32>, weight: f32, metres: vec2f, across: mat2x2f) -> vec3f {
+    if weight <= 0.0 {
+        return vec3f(0.0);
+    }
+    let fine = 128.0 / vec2f(textureDimensions(map));
+    let coarse = fine * -0.093;
+    return weight * mix(
+        textureSampleGrad(map, map_sampler, metres * fine, across[0] * fine, across[1] * fine).rgb,
+        textureSampleGrad(map, map_sampler, metres * coarse, across[0] * coarse, across[1] * coarse).rgb,
+        0.35,
+    );
+}
+
+fn color_of(it: Fragment) -> vec4f {
+    let across = mat2x2f(dpdx(it.uv), dpdy(it.uv));
+    if material.is_layered > 0.0 {
+        let weights = it.color / max(dot(it.color, vec4f(1.0)), 1e-3);
+        let first = layer(color_map, weights.x, it.uv, across) + layer(normal_map, weights.y, it.uv, across);
+        return vec4f(first + layer(surface_map, weights.z, it.uv, across) + layer(glow_map, weights.w, it.uv, across), 1.0);
+    }
     let color = textureSample(color_map, map_sampler, it.uv) * it.color;
+    // Mipmaps average leaves with their gaps, which would leave far trees bare.
+    let texels = min(length(across[0]), length(across[1])) * f32(textureDimensions(color_map).y);
+    return vec4f(color.rgb, color.a * (1.0 + f32(it.is_plant) * 0.25 * log2(max(texels, 1.0))));
+}
+
+fn surface_of(it: Fragment, normal: vec3f) -> Surface {
+    let color = color_of(it);
     var surface = Surface(it.position, normal, it.uv, color, material.roughness, material.metal, material.glow);
     if material.relief > 0.0 {
         surface.normal = bumped(it, normal);
@@ -139,8 +176,9 @@ fn is_cut(it: Fragment, alpha: f32) -> bool {
     return alpha < material.cutoff || min(it.heights.x, it.heights.y) < 0.0;
 }
 
+// A leaf's normal is that of its crown, from either side.
 fn normal_of(it: Fragment, front: bool) -> vec3f {
-    return normalize(it.normal) * select(-1.0, 1.0, front);
+    return normalize(it.normal) * select(-1.0, 1.0, front || it.is_plant == 1u);
 }
 
 fn shaded(it: Fragment, surface: Surface, flat_normal: vec3f) -> vec4f {

@@ -2,14 +2,17 @@
 
 mod brush;
 pub(super) mod entity;
+mod foliage;
 mod model;
 mod prefab;
+mod terrain;
 
 use std::sync::Arc;
 
 use egui::Ui;
 use glam::DVec3;
 use lucide_icons::Icon;
+use transom_document::tools::Tool;
 use transom_formats::level::Object;
 use transom_formats::{Id, MAX_COORDINATE, Transform};
 
@@ -21,6 +24,14 @@ use crate::ui::{App, theme};
 const ANYWHERE: std::ops::RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    if app.tools.options.tool.is_round_brush() {
+        round_brush(app, ui);
+    }
+    match app.tools.options.tool {
+        Tool::Terrain => return terrain::page(app, ui),
+        Tool::Foliage => return foliage::page(app, ui),
+        _ => {}
+    }
     let document = app.document();
     let objects: Vec<Arc<Object>> =
         document.selection().iter().filter_map(|id| document.level().get(*id).cloned()).collect();
@@ -40,8 +51,27 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         model::show(app, ui, &objects);
         entity::show(app, ui, &objects);
         prefab::show(app, ui);
+        if let (Some(id), _, 1) = identity {
+            terrain::show(app, ui, id);
+            foliage::show(app, ui, id);
+        }
         brush::faces(app, ui);
     });
+}
+
+fn round_brush(app: &mut App, ui: &mut Ui) {
+    let (tool, painting) = (app.tools.options.tool, &mut app.tools.options.painting);
+    heading(ui, "Brush");
+    let [least, most] = transom_document::tools::Painting::RADII.map(f64::from);
+    let radius = Number { name: "Radius", unit: "m", speed: 0.1, range: least..=most };
+    let share = Number { name: "Strength", unit: "%", speed: 0.5, range: 1.0..=100.0 };
+    let mut field = |number: Number, scale: f64, value: &mut f32| {
+        let edited =
+            row(ui, number.name, "", |ui| number.show(ui, ui.available_width(), Some(f64::from(*value) * scale)));
+        *value = edited.map_or(*value, |it| (it / scale) as f32);
+    };
+    field(radius, 1.0, &mut painting.radius);
+    field(share, 100.0, painting.amount_mut(tool));
 }
 
 fn name(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {

@@ -1,0 +1,145 @@
+//! Terrain and foliage: adding them, and what a dab of the brush does to each.
+
+mod ground;
+mod planting;
+mod sculpting;
+
+use std::path::Path;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use transom_formats::heightmap::Heightmap;
+use transom_formats::level::{Foliage, Kind, Object, Terrain};
+use transom_formats::{AssetPath, Id, Properties, Texture, read_file, skyx, write_file};
+
+pub(crate) use self::ground::Ground;
+pub use self::sculpting::Sculpt;
+use crate::{Document, Refusal};
+
+/// A model lower than this, in metres, is taken for grass.
+const GRASS_HEIGHT: f32 = 1.0;
+const STAND_INS: [&str; 2] = ["starter/plants/pine.dse", "starter/plants/grass.dse"];
+
+/// One touch of a round brush.
+#[derive(Clone, Copy, Debug)]
+pub struct Dab {
+    pub center: Vec3,
+    pub radius: f32,
+    /// From 0 to 1.
+    pub strength: f32,
+}
+
+impl Dab {
+    fn area(&self) -> [Vec2; 2] {
+        [-self.radius, self.radius].map(|offset| self.center.xz() + offset)
+    }
+
+    /// 1 in the middle, and 0 from the rim on.
+    fn falloff(&self, at: Vec2) -> f32 {
+        let inside = (1.0 - at.distance(self.center.xz()) / self.radius).max(0.0);
+        inside * inside * (3.0 - 2.0 * inside)
+    }
+}
+
+fn extension(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn properties_for(model: &AssetPath, is_grass: bool) -> Properties {
+    let of_grass = [("kind", "grass".into()), ("density", 6.0.into()), ("align", 0.7.into())];
+    let all = of_grass.into_iter().filter(|_| is_grass).chain([("model", model.as_str().into())]);
+    all.map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+impl Document {
+    pub fn terrains(&self) -> impl Iterator<Item = (Id, &Terrain)> {
+        self.checks.landscape.iter().filter_map(|id| Some((*id, self.level.get(*id)?.terrain()?)))
+    }
+
+    pub fn species(&self) -> impl Iterator<Item = (Id, &Foliage)> {
+        self.checks.landscape.iter().filter_map(|id| Some((*id, self.level.get(*id)?.foliage()?)))
+    }
+
+    fn add_one(&mut self, label: &str, object: Object) -> Result<Id, Refusal> {
+        self.edit(label, |document| Ok(document.add([object])?[0]))
+    }
+
+    pub fn add_terrain(&mut self, chunks_a_side: u32) -> Result<Id, Refusal> {
+        self.add_one("Add terrain", Object::new("", Kind::Terrain(Terrain::flat(chunks_a_side, 1.0))))
+    }
+
+    pub fn add_species(&mut self, model: &AssetPath) -> Result<Id, Refusal> {
+        let size = self.assets.model(model).bounds(None).valid().ok_or("That model has no mesh")?.size();
+        let mut properties = properties_for(model, size.y < GRASS_HEIGHT);
+        if size.y > 3.0 {
+            properties.insert("trunk".into(), 0.25.into());
+        }
+        let foliage = Foliage { properties, seed: self.new_id().0 as u32, ..Foliage::default() };
+        self.add_one("Add species", Object::new(model.stem(), Kind::Foliage(foliage)))
+    }
+
+    /// Within the open transaction, as is the next.
+    pub fn change_terrain(&mut self, id: Id, mut change: impl FnMut(&mut Terrain)) -> Result<(), Refusal> {
+        self.change([id], |object| {
+            if let Kind::Terrain(terrain) = &mut object.kind {
+                change(terrain);
+            }
+        })
+    }
+
+    pub fn change_foliage(&mut self, id: Id, mut change: impl FnMut(&mut Foliage)) -> Result<(), Refusal> {
+        self.change([id], |object| {
+            if let Kind::Foliage(foliage) = &mut object.kind {
+                change(foliage);
+            }
+        })
+    }
+
+    /// `range` has the heights of black and of white.
+    pub fn import_heights(&mut self, id: Id, file: &Path, range: [f32; 2]) -> Result<(), Refusal> {
+        let map =
+            Heightmap::read(&read_file(file)?, &extension(file)).map_err(|error| error.in_file(file.display()))?;
+        self.edit("Import heights", |document| document.change_terrain(id, |terrain| map.apply(terrain, range)))
+    }
+
+    /// Gives the heights of black and of white.
+    pub fn export_heights(&self, id: Id, file: &Path) -> Result<[f32; 2], Refusal> {
+        let (map, range) = Heightmap::of(self.object(id).and_then(Object::terrain).ok_or("That terrain is gone")?);
+        write_file(file, &map.to_png())?;
+        Ok(range)
+    }
+
+    /// Stretches an image over the level as the Top view shows it, and plants where it is light and opaque.
+    pub fn fill_from_mask(&mut self, species: &[Id], file: &Path) -> Result<(), Refusal> {
+        let mask = Texture::read(&read_file(file)?, &extension(file)).map_err(|error| error.in_file(file.display()))?;
+        let bounds = self.level_bounds().ok_or("There is nothing to plant on")?;
+        let (area, size) = ([bounds.min.xz(), bounds.max.xz()], glam::UVec2::new(mask.width, mask.height));
+        let share = |at: Vec2| {
+            let texel = ((at - area[0]) / bounds.size().xz() * size.as_vec2()).as_uvec2().min(size - 1);
+            let [red, green, blue, alpha] = mask.at(texel.x, texel.y).map(|it| f32::from(it) / 255.0);
+            (red + green + blue) / 3.0 * alpha
+        };
+        self.edit("Fill from mask", |document| document.plant_area(species, area, None, share))
+    }
+
+    /// Adds a species for each kind in a `.green`. Gives how many plants came, and the models that got a stand-in.
+    pub fn import_green(&mut self, file: &Path) -> Result<(usize, Vec<AssetPath>), Refusal> {
+        let kinds = skyx::read_green(&read_file(file)?).map_err(|error| error.in_file(file.display()))?;
+        let (count, mut missing, mut objects) =
+            (kinds.iter().map(|kind| kind.plants.len()).sum(), Vec::new(), Vec::new());
+        for skyx::Green { name, is_grass, models, plants } in kinds {
+            let mut foliage = Foliage {
+                properties: properties_for(&STAND_INS[usize::from(is_grass)].into(), is_grass),
+                ..Foliage::default()
+            };
+            for (key, model) in ["model", "middle", "far"].into_iter().zip(&models) {
+                match self.assets.find(model) {
+                    Some(found) => drop(foliage.properties.insert(key.into(), found.as_str().into())),
+                    None => missing.push(model.clone()),
+                }
+            }
+            plants.into_iter().for_each(|plant| foliage.add(plant));
+            objects.push(Object::new(if name.is_empty() { models[0].stem() } else { &name }, Kind::Foliage(foliage)));
+        }
+        self.edit("Import foliage", |document| document.add(objects)).map(|_| (count, missing))
+    }
+}

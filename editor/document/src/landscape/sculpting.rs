@@ -1,0 +1,74 @@
+//! What a dab does to terrain.
+
+use glam::{FloatExt, IVec2, UVec2, Vec2, Vec4};
+use transom_formats::Id;
+use transom_formats::level::Terrain;
+use transom_formats::level::foliage::chance;
+
+use super::Dab;
+use crate::{Document, Refusal};
+
+/// How far a dab at full strength raises its middle, as a share of its radius.
+const RISE: f32 = 0.08;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sculpt {
+    Raise,
+    Lower,
+    Smooth,
+    Flatten,
+    Noise,
+    Layer(usize),
+    CutHole,
+    FillHole,
+}
+
+/// Smooth, from -1 to 1, with features about a unit wide.
+fn noise(at: Vec2) -> f32 {
+    let (cell, blend) = (at.floor().as_ivec2(), at.fract_gl().map(|it| it * it * (3.0 - 2.0 * it)));
+    let row = |z| chance(1, cell + IVec2::new(0, z))[0].lerp(chance(1, cell + IVec2::new(1, z))[0], blend.x);
+    row(0).lerp(row(1), blend.y) * 2.0 - 1.0
+}
+
+fn mean_around(terrain: &Terrain, place: UVec2, reach: u32) -> f32 {
+    let around =
+        [UVec2::X, UVec2::Y].into_iter().flat_map(|axis| [place.saturating_sub(axis * reach), place + axis * reach]);
+    around.chain([place]).map(|place| terrain.sample(place).height()).sum::<f32>() / 5.0
+}
+
+impl Document {
+    /// Within the open transaction. `level` is the height in the world that flattening goes toward.
+    pub fn sculpt(&mut self, id: Id, sculpt: Sculpt, dab: Dab, level: f32) -> Result<(), Refusal> {
+        self.change_terrain(id, |terrain| {
+            let (before, reach) = (terrain.clone(), (dab.radius / terrain.spacing / 8.0).max(1.0) as u32);
+            terrain.change(dab.area(), |place, at, sample| {
+                let (height, amount) = (sample.height(), dab.falloff(at) * dab.strength);
+                let rise = amount * dab.radius * RISE;
+                match sculpt {
+                    Sculpt::CutHole | Sculpt::FillHole if dab.falloff(at + before.spacing / 2.0) > 0.0 => {
+                        sample.hole = (sculpt == Sculpt::CutHole).into();
+                    }
+                    Sculpt::CutHole | Sculpt::FillHole => {}
+                    _ if amount == 0.0 => {}
+                    Sculpt::Raise => sample.set_height(height + rise),
+                    Sculpt::Lower => sample.set_height(height - rise),
+                    Sculpt::Smooth => sample.set_height(height.lerp(
+                        mean_around(&before, place, reach).midpoint(mean_around(&before, place, 1)),
+                        amount.sqrt(),
+                    )),
+                    Sculpt::Flatten => {
+                        sample.set_height(height.lerp(level - before.position.y as f32, (amount * 3.0).min(1.0)))
+                    }
+                    Sculpt::Noise => sample.set_height(
+                        height + rise * 0.5 * (noise(at * 2.5 / dab.radius) + noise(at * 6.0 / dab.radius) * 0.4),
+                    ),
+                    Sculpt::Layer(layer) => {
+                        let weights = Vec4::from(sample.weights.map(f32::from))
+                            .lerp(Vec4::AXES[layer] * 255.0, (amount * 2.0).min(1.0));
+                        sample.weights = weights.round().to_array().map(|it| it as u8);
+                    }
+                }
+            })
+        })
+    }
+}

@@ -1,0 +1,309 @@
+//! The terrain and foliage tools: strokes of a round brush, and single trees.
+
+use std::collections::BTreeSet;
+use std::f32::consts::TAU;
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use transom_formats::level::foliage::{Sapling, chance, span};
+use transom_formats::level::{Foliage, Terrain};
+use transom_formats::{Depth, Id, Overlay};
+
+use super::decorations::SELECTED;
+use super::{Context, Flow, Gesture, Pointer, Step, Tool};
+use crate::landscape::Ground;
+use crate::{Dab, Document, Refusal, Sculpt, Viewport};
+
+pub(super) const TERRAIN_HINT: &str =
+    "Drag: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  - and =: radius; with Shift, strength";
+pub(super) const FOLIAGE_HINT: &str =
+    "Drag: plant the ticked species  ·  Shift: erase  ·  Ctrl: thin  ·  - and =: radius; with Shift, density";
+pub(super) const SINGLE_HINT: &str = "Click: plant one tree  ·  Drag a trunk: move it  ·  Shift+click: remove it";
+/// Between the dabs of a stroke, as a share of the radius.
+const DAB_GAP: f32 = 0.25;
+/// How near a trunk the pointer must be, in points.
+const TRUNK_REACH: f32 = 12.0;
+/// How many squares a side the density tint has.
+const TINT_SQUARES: i32 = 80;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Planting {
+    Plant,
+    Erase,
+    Thin,
+    Single,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Painting {
+    pub radius: f32,
+    /// From 0 to 1, as is the density.
+    pub strength: f32,
+    pub density: f32,
+    pub sculpt: Sculpt,
+    pub planting: Planting,
+    /// The species that the brush leaves alone.
+    pub unticked: BTreeSet<Id>,
+    /// What black and white stand for in a heightmap, in metres.
+    pub height_range: [f32; 2],
+}
+
+impl Default for Painting {
+    fn default() -> Self {
+        Self {
+            radius: 8.0,
+            strength: 0.5,
+            density: 1.0,
+            sculpt: Sculpt::Raise,
+            planting: Planting::Plant,
+            unticked: BTreeSet::new(),
+            height_range: [0.0, 60.0],
+        }
+    }
+}
+
+impl Painting {
+    pub const RADII: [f32; 2] = [0.5, 128.0];
+
+    /// The strength or the density, whichever a tool goes by.
+    pub fn amount_mut(&mut self, tool: Tool) -> &mut f32 {
+        if tool == Tool::Terrain { &mut self.strength } else { &mut self.density }
+    }
+
+    pub fn ticked(&self, document: &Document) -> Vec<Id> {
+        document
+            .species()
+            .map(|(id, _)| id)
+            .filter(|id| !self.unticked.contains(id) && document.is_editable(*id))
+            .collect()
+    }
+}
+
+fn touched(document: &Document, tool: Tool, pointer: &Pointer) -> Option<(Id, Vec3)> {
+    let counts = |id| tool == Tool::Foliage || document.object(id).is_some_and(|it| it.terrain().is_some());
+    document.cast(&pointer.viewport.ray(pointer.pixel), pointer.viewport.time, counts).map(|hit| (hit.id, hit.point))
+}
+
+pub(super) fn start(context: &mut Context, pointer: &Pointer) -> Result<Box<dyn Gesture>, Refusal> {
+    let (document, painting) = (&mut *context.document, &context.options.painting);
+    if context.options.tool == Tool::Terrain {
+        let sculpt = match painting.sculpt {
+            _ if pointer.ctrl => Sculpt::Smooth,
+            Sculpt::Raise if pointer.shift => Sculpt::Lower,
+            Sculpt::Lower if pointer.shift => Sculpt::Raise,
+            Sculpt::Layer(_) if pointer.shift => Sculpt::Layer(0),
+            Sculpt::CutHole if pointer.shift => Sculpt::FillHole,
+            sculpt => sculpt,
+        };
+        let terrains = document.terrains().filter(|(id, _)| document.is_editable(*id));
+        let terrains: Vec<_> = terrains.map(|(id, terrain)| (id, without_holes(terrain))).collect();
+        terrains.first().ok_or("There is no terrain to work on: add one in the Inspector")?;
+        document.begin(if matches!(sculpt, Sculpt::Layer(_)) { "Paint terrain" } else { "Sculpt terrain" });
+        return Ok(Box::new(Sculpting { terrains, sculpt, level: None, path: Path::default() }));
+    }
+    let species =
+        Some(painting.ticked(document)).filter(|it| !it.is_empty()).ok_or("Add or tick a species in the Inspector")?;
+    let planting = match painting.planting {
+        Planting::Single => return Single::start(document, &species, pointer),
+        _ if pointer.shift => Planting::Erase,
+        _ if pointer.ctrl => Planting::Thin,
+        planting => planting,
+    };
+    document.begin(["Plant", "Erase foliage", "Thin foliage"][planting as usize]);
+    Ok(Box::new(Stroke { species, planting, path: Path::default() }))
+}
+
+/// So that a hole can be pointed at, to fill it.
+fn without_holes(terrain: &Terrain) -> Terrain {
+    let mut whole = terrain.clone();
+    for bounds in
+        (0..terrain.chunks.len()).filter(|it| terrain.chunks[*it].has_holes).map(|it| terrain.chunk_bounds(it))
+    {
+        whole.change([bounds.min.xz(), bounds.max.xz()], |_, _, sample| sample.hole = 0);
+    }
+    whole
+}
+
+/// Spaces dabs evenly along a stroke, however fast the pointer goes.
+#[derive(Default)]
+struct Path(Option<Vec3>);
+
+impl Path {
+    fn dabs_to(&mut self, point: Vec3, radius: f32, strength: f32) -> Vec<Dab> {
+        let (gap, from) = (radius * DAB_GAP, self.0.unwrap_or(point));
+        let steps = from.distance(point) / gap;
+        // A pointer that slides off a ridge on to far ground has not crossed what lies between.
+        let centers = if self.0.is_none() || steps > 64.0 {
+            vec![point]
+        } else {
+            (1..=steps as u32).map(|step| from.move_towards(point, step as f32 * gap)).collect()
+        };
+        self.0 = centers.last().copied().or(self.0);
+        centers.into_iter().map(|center| Dab { center, radius, strength }).collect()
+    }
+}
+
+struct Sculpting {
+    /// As they were, since ground that rose under the pointer would draw the stroke toward the camera.
+    terrains: Vec<(Id, Terrain)>,
+    sculpt: Sculpt,
+    /// The height at which the stroke began.
+    level: Option<f32>,
+    path: Path,
+}
+
+impl Gesture for Sculpting {
+    fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
+        let (ray, Painting { radius, strength, .. }) = (pointer.viewport.ray(pointer.pixel), &context.options.painting);
+        let hits =
+            self.terrains.iter().filter_map(|(id, terrain)| Some((*id, terrain.cast(ray.origin, ray.direction)?.0)));
+        if let Some((id, distance)) = hits.min_by(|a, b| a.1.total_cmp(&b.1)) {
+            let level = *self.level.get_or_insert(ray.at(distance).y);
+            let mut dabs = self.path.dabs_to(ray.at(distance), *radius, *strength).into_iter();
+            dabs.try_for_each(|dab| context.document.sculpt(id, self.sculpt, dab, level))?;
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn hint(&self) -> &'static str {
+        "Release: keep the stroke  ·  Esc: cancel"
+    }
+}
+
+struct Stroke {
+    species: Vec<Id>,
+    planting: Planting,
+    path: Path,
+}
+
+impl Gesture for Stroke {
+    fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
+        let (document, Painting { radius, density, .. }) = (&mut *context.document, &context.options.painting);
+        let dabs =
+            touched(document, Tool::Foliage, pointer).map(|(_, point)| self.path.dabs_to(point, *radius, *density));
+        for dab in dabs.into_iter().flatten() {
+            match self.planting {
+                Planting::Erase => document.thin(&self.species, dab, 1.0)?,
+                Planting::Thin => document.thin(&self.species, dab, 0.08)?,
+                Planting::Plant | Planting::Single => document.plant(&self.species, dab)?,
+            }
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn hint(&self) -> &'static str {
+        "Release: keep the stroke  ·  Esc: cancel"
+    }
+}
+
+/// One tree that follows the pointer.
+struct Single {
+    id: Id,
+    /// Its species without it.
+    others: Foliage,
+    /// None once it is removed.
+    tree: Option<Sapling>,
+    /// From the ground under the pointer to its root.
+    offset: Vec2,
+}
+
+impl Single {
+    fn start(document: &mut Document, ticked: &[Id], pointer: &Pointer) -> Result<Box<dyn Gesture>, Refusal> {
+        let (_, point) = touched(document, Tool::Foliage, pointer).ok_or("Point at the ground")?;
+        let trees = || document.species().filter(|(id, it)| ticked.contains(id) && !it.species().is_grass);
+        let (area, viewport) = ([point.xz() - 24.0, point.xz() + 24.0], &pointer.viewport);
+        let ground = Ground::new(document, area);
+        let gap = |tree: &Sapling| {
+            let height = tree.footing.height().or_else(|| Some(ground.under(tree.at, f32::MIN)?.height))?;
+            let trunk = [0.0, 3.0 * tree.scale].map(|up| Vec3::new(tree.at.x, height + up, tree.at.y));
+            viewport.nearest_on(trunk, pointer.pixel).map(|(_, gap)| gap).filter(|gap| *gap < TRUNK_REACH)
+        };
+        let near =
+            trees().flat_map(|(id, it)| it.saplings(area).filter_map(move |tree| Some((gap(&tree)?, id, it, tree))));
+        let (label, single) = match near.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, id, foliage, tree)) => {
+                let mut others = foliage.clone();
+                others.remove([tree.at; 2], |it| *it == tree);
+                let single = Self { id, others, tree: (!pointer.shift).then_some(tree), offset: tree.at - point.xz() };
+                (if pointer.shift { "Remove tree" } else { "Move tree" }, single)
+            }
+            None if pointer.shift => return Err("Point at a trunk of a ticked species".into()),
+            None => {
+                let [scale, yaw, pick, _] = chance(0, (point.xz() * 64.0).as_ivec2());
+                let (id, foliage) =
+                    trees().nth((pick * trees().count() as f32) as usize).ok_or("Tick a species of tree")?;
+                let tree = foliage.species().sapling(
+                    point.xz(),
+                    transom_formats::level::foliage::Footing::TERRAIN,
+                    Vec3::Y,
+                    [scale, yaw],
+                );
+                ("Plant tree", Self { id, others: foliage.clone(), tree: Some(tree), offset: Vec2::ZERO })
+            }
+        };
+        document.begin(label);
+        Ok(Box::new(single))
+    }
+}
+
+impl Gesture for Single {
+    fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
+        let (document, mut foliage) = (&mut *context.document, self.others.clone());
+        if let Some(tree) = self.tree {
+            let Some((_, point)) = touched(document, Tool::Foliage, pointer) else { return Ok(Flow::Continue) };
+            let at = point.xz() + self.offset;
+            let Some(under) = Ground::new(document, [at; 2]).under(at, point.y + 1.5) else {
+                return Ok(Flow::Continue);
+            };
+            foliage.add(Sapling { at, footing: under.footing, normal: under.normal, ..tree });
+        }
+        document.change_foliage(self.id, |it| it.clone_from(&foliage)).map(|()| Flow::Continue)
+    }
+
+    fn hint(&self) -> &'static str {
+        "Release: leave it here  ·  Esc: cancel"
+    }
+}
+
+/// The brush as a ring that lies on the ground.
+pub(super) fn draw_brush(
+    document: &Document,
+    tool: Tool,
+    painting: &Painting,
+    pointer: &Pointer,
+    overlay: &mut Overlay,
+) {
+    let Some((id, center)) = touched(document, tool, pointer) else { return };
+    let radius = if tool == Tool::Foliage && painting.planting == Planting::Single { 0.5 } else { painting.radius };
+    let terrain = document.object(id).and_then(|it| it.terrain());
+    let point = |step: u8| {
+        let at = center.xz() + Vec2::from_angle(f32::from(step) / 64.0 * TAU) * radius;
+        Vec3::new(at.x, terrain.and_then(|it| it.surface(at)).map_or(center.y, |it| it.0), at.y)
+    };
+    overlay.outline(&Vec::from_iter((0..64).map(point)), SELECTED, 2.0, Depth::OnTop);
+}
+
+/// Tints the ground by the ticked species' cover, where that is too far away for the grass itself to show.
+pub(super) fn draw_density(document: &Document, painting: &Painting, viewport: &Viewport, overlay: &mut Overlay) {
+    let ticked = painting.ticked(document);
+    let grasses = Vec::from_iter(document.species().filter(|(id, it)| ticked.contains(id) && it.species().is_grass));
+    let middle =
+        (!grasses.is_empty()).then(|| document.cast(&viewport.ray(viewport.size / 2.0), viewport.time, |_| true));
+    let Some(middle) = middle.flatten().map(|hit| hit.point) else { return };
+    let width = viewport.pixel_size(middle) * viewport.size.max_element() * 1.2;
+    let side = ((width / TINT_SQUARES as f32) as u32).clamp(1, 1 << 12).next_power_of_two() as i32;
+    let first = (middle.xz() / side as f32).floor().as_ivec2() - TINT_SQUARES / 2;
+    for square in span([first, first + TINT_SQUARES]).map(|it| it * side) {
+        let cover = grasses.iter().map(|(_, it)| it.cover(square + side / 2)).max_by_key(|it| it.share);
+        let Some(cover) = cover.filter(|it| it.share > 0) else { continue };
+        let corners = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].into_iter().map(|offset| {
+            let at = (square + offset * side).as_vec2();
+            let height =
+                cover.footing.height().or_else(|| document.terrains().find_map(|(_, it)| Some(it.surface(at)?.0)))?;
+            Some(Vec3::new(at.x, height + 0.15 * side as f32, at.y))
+        });
+        let is_far = |corners: &Vec<Vec3>| viewport.is_flat() || corners[0].distance(viewport.camera.position) > 30.0;
+        if let Some(corners) = corners.collect::<Option<_>>().filter(is_far) {
+            overlay.polygon(&corners, [190, 255, 60, (20 + cover.share / 3) as u8], Depth::Tested);
+        }
+    }
+}

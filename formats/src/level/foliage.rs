@@ -1,0 +1,246 @@
+//! One species of plant and where it grows: single stems, and for grass a cover that is grown on demand.
+
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Unknown;
+use super::packed::{pack, unpack};
+use super::species::{SCHEMA, Species};
+use crate::{AssetKind, AssetRef, MAX_COORDINATE, Properties};
+
+/// The side of a chunk, in metres, and in cells of cover.
+pub const PLOT: i32 = 32;
+const CELLS: usize = (PLOT * PLOT) as usize;
+const MAX_STEMS: usize = 20_000_000;
+const MAX_PLOTS: usize = 65_536;
+
+pub type PlotId = [i32; 2];
+
+/// What a plant stands on: the terrain, wherever that is, or a height in the world.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Footing(i32);
+
+impl Footing {
+    pub const TERRAIN: Self = Self(i32::MIN);
+
+    pub fn at(height: f32) -> Self {
+        Self(((height * 1024.0).round() as i32).max(i32::MIN + 1))
+    }
+
+    pub fn height(self) -> Option<f32> {
+        (self != Self::TERRAIN).then_some(self.0 as f32 / 1024.0)
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Stem {
+    /// Across its chunk.
+    place: [u16; 2],
+    pub footing: Footing,
+    scale: u16,
+    yaw: u16,
+    /// The X and Z of the normal under it, unless that is the terrain's.
+    lean: [i16; 2],
+}
+
+/// A stem in ordinary units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sapling {
+    pub at: Vec2,
+    pub footing: Footing,
+    pub normal: Vec3,
+    pub scale: f32,
+    /// In radians.
+    pub yaw: f32,
+}
+
+impl Stem {
+    pub fn sapling(self, plot: PlotId) -> Sapling {
+        let [x, z] = self.lean.map(|it| f32::from(it) / 127.0);
+        Sapling {
+            at: (IVec2::from(plot).as_vec2() + Vec2::from(self.place.map(f32::from)) / 65536.0) * PLOT as f32,
+            footing: self.footing,
+            normal: Vec3::new(x, (1.0 - x * x - z * z).max(0.01).sqrt(), z),
+            scale: f32::from(self.scale) / 256.0,
+            yaw: f32::from(self.yaw) / 256.0 * TAU,
+        }
+    }
+}
+
+/// A square metre of grass.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Cover {
+    pub footing: Footing,
+    /// Of the species' density, out of 255.
+    pub share: u32,
+}
+
+impl Cover {
+    pub const BARE: Self = Self { footing: Footing::TERRAIN, share: 0 };
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Plot {
+    pub stems: Vec<Stem>,
+    /// Row by row, or empty.
+    pub cover: Vec<Cover>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Foliage {
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub properties: Properties,
+    /// Decides where its plants may stand.
+    #[serde(default)]
+    pub seed: u32,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+    #[serde(default, with = "as_text")]
+    #[schemars(with = "Vec<as_text::Record>")]
+    pub chunks: BTreeMap<PlotId, Arc<Plot>>,
+}
+
+mod as_text {
+    use serde::de::Error;
+
+    use super::*;
+
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[schemars(rename = "FoliageChunk")]
+    pub struct Record {
+        at: PlotId,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        stems: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        cover: String,
+    }
+
+    pub fn serialize<S: serde::Serializer>(plots: &BTreeMap<PlotId, Arc<Plot>>, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(plots.iter().map(|(at, it)| Record { at: *at, stems: pack(&it.stems), cover: pack(&it.cover) }))
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<BTreeMap<PlotId, Arc<Plot>>, D::Error> {
+        let (records, mut room) = (Vec::<Record>::deserialize(from)?, MAX_STEMS);
+        let plot = |Record { at, stems, cover }: Record| {
+            let plot = Plot { stems: unpack(&stems, room)?, cover: unpack(&cover, CELLS)? };
+            room -= plot.stems.len();
+            let is_whole = [0, CELLS].contains(&plot.cover.len()) && plot.cover.iter().all(|it| it.share < 256);
+            is_whole.then(|| (at, Arc::new(plot))).ok_or("a chunk of foliage is damaged")
+        };
+        // One too many is enough for the object's check to refuse it.
+        records.into_iter().take(MAX_PLOTS + 1).map(plot).collect::<Result<_, _>>().map_err(Error::custom)
+    }
+}
+
+pub fn plot_of(at: Vec2) -> PlotId {
+    (at / PLOT as f32).floor().as_ivec2().to_array()
+}
+
+/// Every pair of whole numbers from one corner to the other, both included.
+pub fn span([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
+    (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| IVec2::new(x, z)))
+}
+
+/// Four numbers from 0 to 1 that depend on nothing but a seed and a place.
+pub fn chance(seed: u32, place: IVec2) -> [f32; 4] {
+    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::bytes_of(&place), seed.into());
+    [0, 16, 32, 48].map(|shift| f32::from((hash >> shift) as u16) / 65536.0)
+}
+
+impl Foliage {
+    pub fn species(&self) -> Species {
+        Species::new(&SCHEMA.resolve(&self.properties))
+    }
+
+    pub fn references(&self) -> Vec<AssetRef> {
+        let species = self.species();
+        let models = species.models.iter().flatten().map(|path| AssetRef::new(AssetKind::Model, path));
+        models.chain([AssetRef::new(AssetKind::Shader, &species.shader)]).collect()
+    }
+
+    pub fn check(&self) -> Result<(), &'static str> {
+        if self.chunks.keys().flatten().any(|at| (f64::from(*at) * f64::from(PLOT)).abs() > MAX_COORDINATE) {
+            return Err("a plant is too far from the origin");
+        }
+        if self.chunks.len() > MAX_PLOTS || self.stem_count() > MAX_STEMS {
+            return Err("a species may have at most 20 million plants, in 65,536 chunks");
+        }
+        Ok(())
+    }
+
+    pub fn stem_count(&self) -> usize {
+        self.chunks.values().map(|plot| plot.stems.len()).sum()
+    }
+
+    pub fn add(&mut self, Sapling { at, footing, normal, scale, yaw }: Sapling) {
+        let id = plot_of(at);
+        let place = (at / PLOT as f32 - IVec2::from(id).as_vec2()) * 65536.0;
+        let lean = if footing == Footing::TERRAIN { Vec2::ZERO } else { normal.xz() * 127.0 };
+        Arc::make_mut(self.chunks.entry(id).or_default()).stems.push(Stem {
+            place: place.to_array().map(|it| it as u16),
+            footing,
+            scale: (scale * 256.0).round() as u16,
+            yaw: ((yaw / TAU).rem_euclid(1.0) * 256.0).round() as u16,
+            lean: lean.to_array().map(|it| it as i16),
+        });
+    }
+
+    fn plots_in(&self, area: [Vec2; 2]) -> impl Iterator<Item = (PlotId, &Arc<Plot>)> {
+        let [first, last] = area.map(plot_of);
+        let columns = self.chunks.range(first..=last.max(first));
+        columns.filter(move |(id, _)| (first[1]..=last[1]).contains(&id[1])).map(|(id, plot)| (*id, plot))
+    }
+
+    /// Those of the chunks that an area touches.
+    pub fn saplings(&self, area: [Vec2; 2]) -> impl Iterator<Item = Sapling> {
+        self.plots_in(area).flat_map(|(id, plot)| plot.stems.iter().map(move |stem| stem.sapling(id)))
+    }
+
+    pub fn remove(&mut self, area: [Vec2; 2], goes: impl Fn(&Sapling) -> bool) {
+        let touched = self.plots_in(area).filter(|(id, plot)| plot.stems.iter().any(|it| goes(&it.sapling(*id))));
+        for id in Vec::from_iter(touched.map(|(id, _)| id)) {
+            self.change_plot(id, |plot| plot.stems.retain(|stem| !goes(&stem.sapling(id))));
+        }
+    }
+
+    /// By the whole metres of its corner toward -X and -Z.
+    pub fn cover(&self, cell: IVec2) -> Cover {
+        let (id, index) = place_of(cell);
+        self.chunks.get(&id).and_then(|plot| plot.cover.get(index)).copied().unwrap_or(Cover::BARE)
+    }
+
+    pub fn set_cover(&mut self, cell: IVec2, cover: Cover) {
+        let ((id, index), cover) = (place_of(cell), if cover.share == 0 { Cover::BARE } else { cover });
+        if self.cover(cell) != cover {
+            self.change_plot(id, |plot| {
+                plot.cover.resize(CELLS, Cover::BARE);
+                plot.cover[index] = cover;
+                if cover.share == 0 && plot.cover.iter().all(|it| it.share == 0) {
+                    plot.cover.clear();
+                }
+            });
+        }
+    }
+
+    fn change_plot(&mut self, id: PlotId, change: impl FnOnce(&mut Plot)) {
+        let plot = Arc::make_mut(self.chunks.entry(id).or_default());
+        change(plot);
+        if plot.stems.is_empty() && plot.cover.is_empty() {
+            self.chunks.remove(&id);
+        }
+    }
+}
+
+fn place_of(cell: IVec2) -> (PlotId, usize) {
+    let own = cell.rem_euclid(IVec2::splat(PLOT));
+    (cell.div_euclid(IVec2::splat(PLOT)).to_array(), (own.y * PLOT + own.x) as usize)
+}

@@ -1,0 +1,35 @@
+//! Arrays as text: their bytes plane by plane, which deflates far better, and then in Base64.
+
+use std::io::{Read, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use bytemuck::Pod;
+use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
+
+pub(super) fn pack<T: Pod>(items: &[T]) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let (bytes, size): (&[u8], _) = (bytemuck::cast_slice(items), size_of::<T>());
+    let planes: Vec<u8> = (0..size).flat_map(|plane| bytes[plane..].iter().step_by(size)).copied().collect();
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
+    BASE64_STANDARD.encode(encoder.write_all(&planes).and_then(|()| encoder.finish()).expect("memory takes any write"))
+}
+
+pub(super) fn unpack<T: Pod>(text: &str, most: usize) -> Result<Vec<T>, &'static str> {
+    const DAMAGED: &str = "a chunk is damaged";
+    let (deflated, size, mut planes) = (BASE64_STANDARD.decode(text).or(Err(DAMAGED))?, size_of::<T>(), Vec::new());
+    if !deflated.is_empty() {
+        DeflateDecoder::new(&deflated[..]).take((most * size) as u64 + 1).read_to_end(&mut planes).or(Err(DAMAGED))?;
+    }
+    if !planes.len().is_multiple_of(size) {
+        return Err(DAMAGED);
+    }
+    let mut items = vec![T::zeroed(); planes.len() / size];
+    let count = items.len().max(1);
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
+    for (index, plane) in planes.chunks(count).enumerate() {
+        bytes[index..].iter_mut().step_by(size).zip(plane).for_each(|(byte, value)| *byte = *value);
+    }
+    Ok(items)
+}

@@ -1,0 +1,159 @@
+//! Terrain as it is drawn. Every level of detail keeps all the samples on a chunk's borders, so none can crack.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags};
+use rapier3d::parry::utils::Array2;
+use rapier3d::prelude::{Pose, SharedShape};
+use transom_formats::level::Terrain;
+use transom_formats::level::terrain::CELLS;
+use transom_formats::model::{Mesh, Vertex};
+use transom_formats::texture::linear_to_srgb;
+use transom_formats::{Assets, Bounds, Id, Material, Model, Texture};
+
+use crate::{Piece, Source};
+
+/// Each has cells twice as wide as the one before, and takes over twice as far away.
+const LEVELS: usize = 5;
+/// Where the second takes over, in cells.
+const FIRST_SWITCH: f32 = 110.0;
+const LEVEL_IN_DRAWINGS: usize = 2;
+
+type Meshes = Mutex<[Option<Arc<Piece>>; LEVELS]>;
+
+struct Drawn {
+    terrain: Terrain,
+    /// Those of its layers, so that a reload is noticed.
+    sources: [Arc<Material>; 4],
+    material: Arc<Material>,
+    /// By chunk, each made when first seen.
+    meshes: Vec<Meshes>,
+}
+
+#[derive(Default)]
+pub(crate) struct Terrains(BTreeMap<Id, Drawn>);
+
+fn layer_image(material: &Arc<Material>) -> Arc<Texture> {
+    let plain = (material.color.map(linear_to_srgb) * 255.0).to_array().map(|channel| channel as u8);
+    material.texture.clone().unwrap_or_else(|| Texture::from_fn(1, 1, |_, _| plain).into())
+}
+
+impl Terrains {
+    /// Gives a box round what has changed.
+    pub fn set(&mut self, id: Id, terrain: Option<&Terrain>, assets: &Assets) -> Option<Bounds> {
+        let old = self.0.remove(&id);
+        let Some(terrain) = terrain else { return old.map(|old| old.terrain.bounds()) };
+        let sources = terrain.layers.each_ref().map(|layer| assets.material(layer));
+        let layout = |it: &Terrain| (it.position, it.spacing, it.cells());
+        let is_alike = |old: &Drawn| {
+            layout(&old.terrain) == layout(terrain) && old.sources.iter().zip(&sources).all(|(a, b)| Arc::ptr_eq(a, b))
+        };
+        let (changed, drawn) = match old {
+            Some(mut old) if is_alike(&old) => {
+                let mut changed = Bounds::EMPTY;
+                for (index, chunk) in terrain.chunks.iter().enumerate() {
+                    if !Arc::ptr_eq(chunk, &old.terrain.chunks[index]) {
+                        old.meshes[index] = Meshes::default();
+                        changed = changed.union(old.terrain.chunk_bounds(index)).union(terrain.chunk_bounds(index));
+                    }
+                }
+                (changed, Drawn { terrain: terrain.clone(), ..old })
+            }
+            old => {
+                let material = Material {
+                    layers: Some(sources.each_ref().map(layer_image)),
+                    roughness: 0.95,
+                    ..Material::default()
+                };
+                let meshes = terrain.chunks.iter().map(|_| Meshes::default()).collect();
+                let changed = old.map_or(Bounds::EMPTY, |old| old.terrain.bounds()).union(terrain.bounds());
+                (changed, Drawn { terrain: terrain.clone(), sources, material: material.into(), meshes })
+            }
+        };
+        self.0.insert(id, drawn);
+        changed.valid()
+    }
+
+    pub fn surface(&self, at: Vec2) -> Option<(f32, Vec3)> {
+        self.0.values().find_map(|it| it.terrain.surface(at))
+    }
+
+    /// The chunks that `shows`, at their detail from an eye, or with none as a drawing needs them.
+    pub fn pieces(&self, eye: Option<Vec3>, shows: impl Fn([Vec3; 2]) -> bool) -> Vec<(Id, Arc<Piece>)> {
+        let chunks = self.0.iter().flat_map(|(id, it)| (0..it.meshes.len()).map(move |index| (*id, it, index)));
+        let shown = chunks.filter(|(_, it, index)| shows(it.terrain.chunk_bounds(*index).into()));
+        shown.map(|(id, it, index)| (id, it.piece(index, eye))).collect()
+    }
+}
+
+impl Drawn {
+    fn piece(&self, index: usize, eye: Option<Vec3>) -> Arc<Piece> {
+        let terrain = &self.terrain;
+        let from = |eye| (terrain.chunk_bounds(index).distance_to(eye) / (terrain.spacing * FIRST_SWITCH) * 2.0).log2();
+        let level = eye.map_or(LEVEL_IN_DRAWINGS, |eye| (from(eye) as usize).min(LEVELS - 1));
+        let level = if terrain.chunks[index].has_holes { 0 } else { level };
+        let mut meshes = self.meshes[index].lock().unwrap_or_else(PoisonError::into_inner);
+        // The fullest mesh of every chunk ever visited would add up.
+        meshes[0].take_if(|_| eye.is_some() && level > 1);
+        let make = || {
+            let model = Model::from_meshes([(mesh(terrain, index, 1 << level).into(), self.material.clone())]);
+            Arc::new(Piece::whole(model.into(), Source::Terrain { level }))
+        };
+        meshes[level].get_or_insert_with(make).clone()
+    }
+}
+
+/// With cells `step` samples wide. UVs are metres, and colours the layers' weights.
+fn mesh(terrain: &Terrain, index: usize, step: u32) -> Mesh {
+    let (chunk, corner) = (&terrain.chunks[index], terrain.corner_of(index));
+    let (mut vertices, mut numbers) = (Vec::new(), vec![u32::MAX; ((CELLS + 1) * (CELLS + 1)) as usize]);
+    let mut vertex = |own: UVec2| {
+        let number = &mut numbers[(own.y * (CELLS + 1) + own.x) as usize];
+        if *number == u32::MAX {
+            let (place, sample) = (corner + own, chunk.at(own));
+            let fall =
+                |axis| terrain.sample(place.saturating_sub(axis)).height() - terrain.sample(place + axis).height();
+            let normal = Vec3::new(fall(UVec2::X), 2.0 * terrain.spacing, fall(UVec2::Y)).normalize();
+            let position = terrain.point(place, sample.height());
+            *number = vertices.len() as u32;
+            vertices.push(Vertex { color: sample.weights, ..Vertex::new(position, normal, position.xz()) });
+        }
+        *number
+    };
+    let mut indices = Vec::new();
+    let count = CELLS / step;
+    for cell in (0..count * count)
+        .map(|cell| UVec2::new(cell % count, cell / count) * step)
+        .filter(|it| chunk.at(*it).hole == 0)
+    {
+        let [a, b, c, d] = [UVec2::ZERO, UVec2::Y, UVec2::ONE, UVec2::X].map(|offset| cell + offset * step);
+        let on_border = [a.x == 0, b.y == CELLS, c.x == CELLS, d.y == 0];
+        if step == 1 || on_border == [false; 4] {
+            indices.extend([a, b, d, b, c, d].map(&mut vertex));
+            continue;
+        }
+        for ([from, to], is_border) in [[a, b], [b, c], [c, d], [d, a]].into_iter().zip(on_border) {
+            let parts = if is_border { step } else { 1 };
+            let along = |part: u32| (from * (parts - part) + to * part) / parts;
+            indices
+                .extend((0..parts).flat_map(|part| [cell + step / 2, along(part), along(part + 1)]).map(&mut vertex));
+        }
+    }
+    Mesh { vertices, indices, influences: Vec::new() }
+}
+
+pub(crate) fn collider(terrain: &Terrain) -> (Pose, SharedShape) {
+    let (cells, sample) = (terrain.cells(), |z: usize, x: usize| terrain.sample(UVec2::new(x as u32, z as u32)));
+    let heights = Array2::from_fn(cells.y as usize + 1, cells.x as usize + 1, |z, x| sample(z, x).height());
+    let scale = Vec3::new(cells.x as f32 * terrain.spacing, 1.0, cells.y as f32 * terrain.spacing);
+    let mut field = HeightField::with_flags(heights, scale, HeightFieldFlags::FIX_INTERNAL_EDGES);
+    for index in (0..terrain.chunks.len()).filter(|index| terrain.chunks[*index].has_holes) {
+        let places = (0..CELLS * CELLS).map(|cell| terrain.corner_of(index) + UVec2::new(cell % CELLS, cell / CELLS));
+        for place in places.filter(|place| terrain.sample(*place).hole != 0) {
+            field.set_cell_status(place.y as usize, place.x as usize, HeightFieldCellStatus::CELL_REMOVED);
+        }
+    }
+    (Pose::from_translation(terrain.point(cells / 2, 0.0)), SharedShape::new(field))
+}
