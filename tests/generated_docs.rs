@@ -39,14 +39,15 @@ fn the_reference_is_current() {
         .classes
         .iter()
         .map(|class| format!("\n## {} (`{}`)\n\n{}\n{}", class.label, class.name, class.help, table(class)));
-    let head = "# Entity classes, level settings and materials\n\nGenerated from the classes' schemas.\n";
+    let head = "# Entity classes, level settings, materials and species\n\nGenerated from the classes' schemas.\n";
     check(
         "reference.md",
         &format!(
-            "{head}{}\n## Level settings\n{}\n## Material file\n{}",
+            "{head}{}\n## Level settings\n{}\n## Material file\n{}\n## Species of foliage\n{}",
             classes.collect::<String>(),
             table(&schemas.settings),
-            table(&transom_formats::material::SCHEMA)
+            table(&transom_formats::material::SCHEMA),
+            table(&transom_formats::level::species::SCHEMA)
         ),
     );
 }

@@ -6,6 +6,7 @@ mod command_line;
 mod editor;
 mod generated_docs;
 mod invariants;
+mod landscape;
 mod lighting;
 mod maps;
 mod materials;

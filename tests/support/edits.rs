@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use transom_document::tools::Snapping;
-use transom_document::{Document, Motion, Placeable, Refusal};
+use transom_document::{Dab, Document, Motion, Placeable, Refusal, Sculpt};
 use transom_formats::level::{Brush, Entity, Kind, Object, Sheet};
 use transom_formats::{Transform, Value};
 
@@ -36,7 +36,18 @@ pub enum Edit {
 
 type Command = fn(&mut Document) -> Result<(), Refusal>;
 
-const COMMANDS: [(&str, Command); 18] = [
+const DAB: Dab = Dab { center: glam::Vec3::ZERO, radius: 2.0, strength: 1.0 };
+
+const COMMANDS: [(&str, Command); 21] = [
+    ("add terrain", |it| it.add_terrain(1).map(drop)),
+    ("sculpt", |it| {
+        let id = it.terrains().next().ok_or("no terrain")?.0;
+        it.edit("Sculpt", |it| it.sculpt(id, Sculpt::Lower, DAB, 0.0))
+    }),
+    ("plant", |it| {
+        let id = it.add_species(&"starter/plants/grass.dse".into())?;
+        it.edit("Plant", |it| it.plant(&[id], DAB))
+    }),
     ("subtract", Document::subtract_selected),
     ("hollow", |it| it.hollow_selected(0.25)),
     ("merge", Document::merge_selected),
@@ -112,7 +123,7 @@ impl Edit {
     pub fn apply(&self, document: &mut Document) {
         let before = document.level().clone();
         let steps = document.steps().1;
-        // One of the commands is two steps, of which the first may stand.
+        // Some commands are two steps, of which the first may stand.
         if self.attempt(document).is_err() && document.steps().1 == steps {
             assert_eq!(*document.level(), before);
         }

@@ -170,6 +170,16 @@ pub fn small_pack() -> Pack {
     Pack { levels: vec![("first".into(), scene)], files: [("grey.png".into(), png([9; 4]).into())].into() }
 }
 
+fn landscape() -> Level {
+    let mut grass = level::Foliage::default();
+    grass.add(grass.species().sapling(Vec2::ONE, level::foliage::Footing::TERRAIN, Vec3::Y, [0.5; 2]));
+    grass.set_cover([1, 2].into(), level::foliage::Cover { footing: level::foliage::Footing::at(1.0), share: 9 });
+    Level::from_objects(
+        [level::Kind::Terrain(level::Terrain::flat(1, 1.0)), level::Kind::Foliage(grass)]
+            .map(|kind| level::Object::new("", kind)),
+    )
+}
+
 /// Each with the name that makes `Assets` read it, or the ending of its own reader.
 pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
     vec![
@@ -194,6 +204,8 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("a.map", include_bytes!("../../../tests/data/dialects.map").into()),
         ("a.vmf", include_bytes!("../../../tests/data/hammer.vmf").into()),
         ("a.wad", wad(true)),
+("a.green", include_bytes!("../../../tests/data/tufts.green").into()),
+("b.json", level::write(&landscape())),
         ("b.wad", wad(false)),
         (
             "a.replay",

@@ -12,7 +12,8 @@ fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
     let refused = |error: transom_formats::ReadError| error.in_file(name).to_string();
     let Some(kind) = AssetKind::of(&name.into()) else {
         return match name {
-            "a.json" => level::read(bytes).map(|level| drop(level::write(&level))).map_err(refused),
+            "a.green" => transom_formats::skyx::read_green(bytes).map(drop).map_err(refused),
+            "a.json" | "b.json" => level::read(bytes).map(|level| drop(level::write(&level))).map_err(refused),
             "a.setup" => transom_formats::model::Setup::read(bytes).map(drop).map_err(refused),
             "a.map" => map::read_map(bytes).map(|map| drop(map::write_map(&map.entities))).map_err(refused),
             "a.vmf" => map::read_vmf(bytes).map(drop).map_err(refused),

@@ -1,0 +1,149 @@
+//! Opening, walking in and painting a wood of 2 by 2 km, with a million trees and ten tufts a square metre.
+
+use std::error::Error;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use glam::{IVec2, Vec2, Vec3};
+use transom::{Session, Setup};
+use transom_document::{Dab, Document, Sculpt};
+use transom_formats::level::foliage::{Cover, Footing, chance, span};
+use transom_formats::level::{self, Entity, Foliage, Kind, Object, Terrain};
+use transom_formats::{Id, Level, Overlay, Transform};
+use transom_geometry::Camera;
+use transom_render::{Canvas, Gpu, Renderer};
+use transom_world::{Frame, Quality, Viewing};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const SPECIES: [Id; 4] = [Id(3), Id(4), Id(5), Id(6)];
+
+fn wood(chunks: u32) -> Level {
+    let (mut terrain, half) = (Terrain::flat(chunks, 1.0), chunks as i32 * 32);
+    terrain.change_all(|_, at, sample| sample.set_height((at.x * 0.01).sin() * 20.0 + (at.y * 0.023).cos() * 9.0));
+    let mut species = ["pine", "oak", "birch", "grass"].map(|name| {
+        let (kind, density) = if name == "grass" { (name, 10.0) } else { ("tree", 0.08) };
+        let model = format!("starter/plants/{name}.dse");
+        let properties =
+            [("model", model.into()), ("kind", kind.into()), ("density", density.into()), ("spacing", 1.0.into())];
+        Foliage { properties: properties.map(|(key, value)| (key.to_owned(), value)).into(), ..Foliage::default() }
+    });
+    let tree = species[0].species();
+    for cell in span([-half, half - 1].map(IVec2::splat)) {
+        species[3].set_cover(cell, Cover { footing: Footing::TERRAIN, share: 255 });
+        if cell % 2 == IVec2::ZERO {
+            let ([x, z, scale, yaw], [pick, ..]) = (chance(1, cell), chance(2, cell));
+            let at = cell.as_vec2() + Vec2::new(x, z) * 1.9;
+            species[(pick * 3.0) as usize].add(tree.sapling(at, Footing::TERRAIN, Vec3::Y, [scale, yaw]));
+        }
+    }
+    let sun = Entity::new("sun", Transform { rotation: [-45.0, 60.0, 0.0].into(), ..Transform::default() });
+    let kinds = [Kind::Terrain(terrain), Kind::Entity(sun)].into_iter().chain(species.map(Kind::Foliage));
+    Level::from_objects(kinds.map(|kind| Object::new("", kind)))
+}
+
+fn report(what: &str, mut times: Vec<Duration>) {
+    times.sort();
+    let [median, p99, worst] =
+        [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3);
+    println!("  {what}: median {median:.2} ms, 99th percentile {p99:.2}, worst {worst:.2}");
+}
+
+/// At 5 m/s and 60 frames a second, turning slowly, with the sun's three cascades.
+fn frame(session: &Session, step: u32) -> Frame {
+    let at = Vec2::new(step as f32 / 12.0 - 100.0, 3.0);
+    let ground = session.document.terrains().find_map(|(_, it)| it.surface(at)).map_or(0.0, |it| it.0);
+    let camera = Camera::new(Vec3::new(at.x, ground + 1.7, at.y), step as f32 * 0.004, 0.0);
+    session.world().frame(&Viewing { quality: Quality::High, ..Viewing::new(camera, 16.0 / 9.0) })
+}
+
+fn open(chunks: u32, view_distance: f64) -> Result<Session> {
+    let mut level = wood(chunks);
+    std::sync::Arc::make_mut(&mut level.settings).properties.insert("last_band".into(), view_distance.into());
+    let (file, setup) = (level::write(&std::mem::take(&mut level)), Setup::new(&[]));
+    let start = ThreadTime::now();
+    let document = Document::new(
+        level::read(&file).map_err(|error| error.in_file("the wood"))?,
+        "no project".as_ref(),
+        &setup.environment,
+    );
+    let session = Session::new(document, &setup.registry, Default::default());
+    std::hint::black_box((session.document.problems(), frame(&session, 0)));
+    let trees: usize = session.document.species().map(|(_, it)| it.stem_count()).sum();
+    println!(
+        "{} m, {trees} trees seen to {view_distance} m, {} MB: opened in {:.2?}",
+        chunks * 64,
+        file.len() >> 20,
+        start.elapsed()
+    );
+    Ok(session)
+}
+
+fn walk(session: &Session) {
+    let (mut times, mut calls) = (Vec::new(), 0);
+    for step in 1..2400 {
+        let start = ThreadTime::now();
+        let frame = frame(session, step);
+        times.push(start.elapsed());
+        calls = frame
+            .views()
+            .map(|view| view.plants.iter().map(|it| it.copies.piece.parts.len()).sum())
+            .fold(calls, usize::max);
+    }
+    report(&format!("four views, terrain included, with at most {calls} foliage draw calls in one"), times);
+}
+
+/// The renderer's share is what a frame costs with its plants, less what it costs without.
+fn submit(session: &Session) -> Result<()> {
+    let gpu = Gpu::headless()?;
+    let (mut renderer, canvas, mut times) = (Renderer::new(&gpu), Canvas::new(&gpu, [32, 18], false), Vec::new());
+    for step in 0..7 {
+        let mut frame = frame(session, step);
+        let mut cost = |frame: &Frame| {
+            let start = ThreadTime::now();
+            renderer.draw(frame, &Overlay::default(), &canvas.target, &canvas.view);
+            let elapsed = start.elapsed();
+            canvas.read(&gpu).map(|_| elapsed)
+        };
+        let with = cost(&frame)?;
+        frame.shadows.iter_mut().map(|it| &mut it.view).chain([&mut frame.main]).for_each(|view| view.plants.clear());
+        times.extend((step > 1).then_some(with.saturating_sub(cost(&frame)?)));
+    }
+    report("recording and submitting the foliage", times);
+    Ok(())
+}
+
+fn paint(session: &mut Session) -> Result<()> {
+    for (row, what) in ["erasing", "planting", "raising the ground"].into_iter().enumerate() {
+        let mut times = Vec::new();
+        for step in 0..100 {
+            let dab = Dab { center: Vec3::new(step as f32 * 4.0 - 100.0, 30.0, 3.0), radius: 16.0, strength: 1.0 };
+            frame(session, step * 48);
+            let start = ThreadTime::now();
+            match row {
+                0 => session.document.thin(&SPECIES, dab, 1.0)?,
+                1 => session.document.plant(&SPECIES, dab)?,
+                _ => session.document.sculpt(Id(1), Sculpt::Raise, dab, 0.0)?,
+            }
+            session.sync();
+            std::hint::black_box((session.document.problems(), frame(session, step * 48)));
+            times.push(start.elapsed());
+        }
+        session.document.commit();
+        report(&format!("a dab of 16 m radius and its views, {what}"), times);
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let mut session = open(32, 2000.0)?;
+    walk(&session);
+    paint(&mut session)?;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    println!(
+        "  {}",
+        status.lines().find(|line| line.starts_with("VmHWM")).unwrap_or("this system does not tell peak memory")
+    );
+    submit(&session)?;
+    [16, 32].into_iter().try_for_each(|chunks| open(chunks, 300.0).map(|session| walk(&session)))
+}

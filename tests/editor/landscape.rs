@@ -1,0 +1,110 @@
+//! Terrain and foliage, made with the pointer.
+
+use egui::{Key, Modifiers, PointerButton};
+use glam::{Vec2, Vec3};
+use transom_formats::level::{self, Terrain};
+
+use crate::support::driver::{CTRL, Driver};
+
+fn with_terrain() -> Driver {
+    let mut editor = Driver::with("Empty");
+    editor.click("Sculpt terrain");
+    editor.click("128 m");
+    editor.fill("Radius", "4");
+    editor.save_as("wood/small");
+    editor
+}
+
+fn terrain(editor: &Driver) -> Terrain {
+    editor.document().terrains().next().unwrap().1.clone()
+}
+
+fn height(editor: &Driver) -> f32 {
+    terrain(editor).surface(Vec2::new(0.0, -3.0)).map_or(f32::NAN, |it| it.0)
+}
+
+/// Checks that what `act` does is one step, exact both ways, which leaves the level unsaved and survives its file.
+#[track_caller]
+fn one_step(editor: &mut Driver, act: impl FnOnce(&mut Driver)) {
+    let (before, steps) = (editor.document().level().clone(), editor.document().steps().1);
+    act(editor);
+    let after = editor.document().level().clone();
+    assert!(after != before && editor.document().steps().1 == steps + 1 && editor.document().is_unsaved());
+    editor.chord(CTRL, Key::Z);
+    assert!(*editor.document().level() == before);
+    editor.chord(CTRL | Modifiers::SHIFT, Key::Z);
+    editor.chord(CTRL, Key::S);
+    assert!(level::read(&std::fs::read(editor.path("wood/small.level.json")).unwrap()).unwrap() == after);
+}
+
+#[track_caller]
+fn stroke(editor: &mut Driver, modifiers: Modifiers) {
+    one_step(editor, |editor| editor.drag_with(modifiers, [-2.0, 0.0, -3.0], [2.0, 0.0, -3.0]));
+}
+
+#[test]
+fn every_stroke_on_terrain_is_one_exact_step_and_escape_cancels_one() {
+    let mut editor = with_terrain();
+    stroke(&mut editor, Modifiers::NONE);
+    let raised = height(&editor);
+    stroke(&mut editor, Modifiers::SHIFT);
+    assert!(raised > 0.3 && height(&editor) < raised - 0.2, "{raised}");
+    for mode in ["Roughen terrain", "Smooth terrain", "Flatten terrain", "Paint layer 2", "Cut a hole in terrain"] {
+        editor.click(mode);
+        stroke(&mut editor, Modifiers::NONE);
+    }
+    assert!(height(&editor).is_nan() && terrain(&editor).sample([64, 61].into()).weights[1] > 200);
+    stroke(&mut editor, Modifiers::SHIFT);
+    assert!(height(&editor).is_finite());
+
+    let before = terrain(&editor);
+    editor.begin_drag(PointerButton::Primary, editor.at(Vec3::ZERO), editor.at(Vec3::X));
+    editor.keys(&[Key::Escape]);
+    editor.button(PointerButton::Primary, false);
+    assert!(terrain(&editor) == before);
+}
+
+#[test]
+fn a_small_wood_is_planted_saved_reopened_and_played() {
+    let mut editor = with_terrain();
+    editor.click("Paint foliage");
+    editor.fill("Add a species", "plants/grass");
+    editor.fill("Add a species", "plants/bush");
+    editor.fill("Strength", "60");
+    let bushes = |editor: &Driver| {
+        let all = editor.document().species().flat_map(|(_, it)| it.saplings([Vec2::splat(-99.0), Vec2::splat(99.0)]));
+        all.map(|it| it.at).collect::<Vec<_>>()
+    };
+    let cover =
+        |editor: &Driver| editor.document().species().map(|(_, it)| it.cover([0, -3].into()).share).sum::<u32>();
+    editor.fill("Radius", "30");
+    editor.click("Paint grass");
+    stroke(&mut editor, Modifiers::NONE);
+    assert!(bushes(&editor).len() > 10 && cover(&editor) == 0);
+    editor.fill("Radius", "45");
+    stroke(&mut editor, Modifiers::SHIFT);
+    editor.click("Paint grass");
+    editor.click("Paint bush");
+    editor.fill("Radius", "2");
+    stroke(&mut editor, Modifiers::NONE);
+    let painted = cover(&editor);
+    stroke(&mut editor, CTRL);
+    assert!(bushes(&editor).is_empty() && painted == 153 && (1..painted).contains(&cover(&editor)));
+
+    editor.click("Paint bush");
+    editor.click("Place and move single trees");
+    one_step(&mut editor, |editor| editor.click_at(editor.at([-2.0, 0.0, -1.0])));
+    one_step(&mut editor, |editor| editor.drag(editor.at([-2.0, 0.0, -1.0]), editor.at([2.0, 0.0, -4.0])));
+    assert!(matches!(bushes(&editor)[..], [at] if at.distance(Vec2::new(2.0, -4.0)) < 0.1));
+
+    let built = editor.document().level().clone();
+    editor.command("Templates and recent");
+    editor.click("small");
+    assert!(*editor.document().level() == built);
+    editor.keys(&[Key::F5]);
+    editor.harness.run_steps(4);
+    let world = editor.app().session().world();
+    let [near, .., grass] =
+        world.frame(&transom_world::Viewing::new(world.player_camera().unwrap(), 1.5)).main.plant_counts;
+    assert!(near == 1 && grass > 20 && world.player().unwrap().grounded);
+}
