@@ -321,3 +321,14 @@ fn the_forest_template_has_a_line_for_each_chunk_and_plays_from_its_pack() {
         serde_json::from_value(json("simulate a.tpack --seconds 1 --json".into())["player"].clone()).unwrap();
     assert!(feet.distance(DVec3::new(2.5, 0.0, 6.5)) < 0.1, "{feet}");
 }
+
+#[test]
+fn a_start_that_a_hill_has_buried_is_lifted_unless_it_is_in_a_cave() {
+    let height = |cave: Option<Kind>| {
+        let objects = [Kind::Terrain(hilly(1)), Kind::Entity(entity("player_start", [0.0; 3], [0.0; 3]))];
+        let mut world = world_with([], objects.into_iter().chain(cave)).into_play(None);
+        world.run_for(1.0);
+        world.player().unwrap().feet.y.round()
+    };
+    assert_eq!([height(None), height(Some(floor()))], [3.0, 0.0]);
+}

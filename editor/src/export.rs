@@ -45,7 +45,8 @@ pub(crate) fn is_map_name(path: &Path) -> bool {
 pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<String>, Refusal> {
     let transom_bake::MapExport { bytes, left_out } = transom_bake::map(document.level(), document.assets());
     write_file(path, &bytes)?;
-    Ok((left_out > 0).then(|| format!("meshes have no place in a .map, and are left out: {left_out}")))
+    Ok((left_out > 0)
+        .then(|| format!("meshes, terrain and foliage have no place in a .map, and are left out: {left_out}")))
 }
 
 /// Writes a model as a `.dse` or a `.glb`, with the files that go beside it. Gives a warning if anything was lost.

@@ -1,6 +1,7 @@
 //! Opening, walking in and painting a wood of 2 by 2 km, with a million trees and ten tufts a square metre.
 
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
@@ -9,10 +10,11 @@ use transom::{Session, Setup};
 use transom_document::{Dab, Document, Sculpt};
 use transom_formats::level::foliage::{Cover, Footing, chance, span};
 use transom_formats::level::{self, Entity, Foliage, Kind, Object, Terrain};
-use transom_formats::{Id, Level, Overlay, Transform};
+use transom_formats::model::{Mesh, Part};
+use transom_formats::{Bounds, Id, Level, Overlay, Transform};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{Frame, Quality, Viewing};
+use transom_world::{Frame, Piece, Quality, Viewing};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -59,7 +61,7 @@ fn frame(session: &Session, step: u32) -> Frame {
 
 fn open(chunks: u32, view_distance: f64) -> Result<Session> {
     let mut level = wood(chunks);
-    std::sync::Arc::make_mut(&mut level.settings).properties.insert("last_band".into(), view_distance.into());
+    Arc::make_mut(&mut level.settings).properties.insert("last_band".into(), view_distance.into());
     let (file, setup) = (level::write(&std::mem::take(&mut level)), Setup::new(&[]));
     let start = ThreadTime::now();
     let document = Document::new(
@@ -93,12 +95,22 @@ fn walk(session: &Session) {
     report(&format!("four views, terrain included, with at most {calls} foliage draw calls in one"), times);
 }
 
-/// The renderer's share is what a frame costs with its plants, less what it costs without.
+/// The renderer's share is what a frame costs with its plants, less what it costs without. Every part is one
+/// triangle here, or a software adapter would take minutes; the calls and the instances are the same.
 fn submit(session: &Session) -> Result<()> {
     let gpu = Gpu::headless()?;
+    let speck = Arc::new(Mesh { indices: vec![0; 3], ..Mesh::cuboid(Bounds::around(Vec3::ZERO, 0.1)) });
     let (mut renderer, canvas, mut times) = (Renderer::new(&gpu), Canvas::new(&gpu, [32, 18], false), Vec::new());
-    for step in 0..7 {
+    for step in 0..12 {
         let mut frame = frame(session, step);
+        for planted in
+            frame.shadows.iter_mut().map(|it| &mut it.view).chain([&mut frame.main]).flat_map(|view| &mut view.plants)
+        {
+            let Piece { model, parts, bounds, source } = &*planted.copies.piece;
+            let parts = parts.iter().map(|part| Part { mesh: speck.clone(), material: part.material }).collect();
+            planted.copies.piece =
+                Arc::new(Piece { model: model.clone(), parts, bounds: *bounds, source: source.clone() });
+        }
         let mut cost = |frame: &Frame| {
             let start = ThreadTime::now();
             renderer.draw(frame, &Overlay::default(), &canvas.target, &canvas.view);
@@ -144,6 +156,6 @@ fn main() -> Result<()> {
         "  {}",
         status.lines().find(|line| line.starts_with("VmHWM")).unwrap_or("this system does not tell peak memory")
     );
-    submit(&session)?;
-    [16, 32].into_iter().try_for_each(|chunks| open(chunks, 300.0).map(|session| walk(&session)))
+    [16, 32].into_iter().try_for_each(|chunks| open(chunks, 300.0).map(|session| walk(&session)))?;
+    submit(&session)
 }

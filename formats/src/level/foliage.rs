@@ -21,6 +21,8 @@ const MAX_STEMS: usize = 20_000_000;
 const MAX_PLOTS: usize = 65_536;
 
 pub type PlotId = [i32; 2];
+/// Shared, since an edit copies its object several times on the way to the world.
+pub type Plots = Arc<BTreeMap<PlotId, Arc<Plot>>>;
 
 /// What a plant stands on: the terrain, wherever that is, or a height in the world.
 #[repr(transparent)]
@@ -106,7 +108,7 @@ pub struct Foliage {
     pub unknown: Unknown,
     #[serde(default, with = "as_text")]
     #[schemars(with = "Vec<as_text::Record>")]
-    pub chunks: BTreeMap<PlotId, Arc<Plot>>,
+    pub chunks: Plots,
 }
 
 mod as_text {
@@ -124,11 +126,11 @@ mod as_text {
         cover: String,
     }
 
-    pub fn serialize<S: serde::Serializer>(plots: &BTreeMap<PlotId, Arc<Plot>>, to: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: serde::Serializer>(plots: &Plots, to: S) -> Result<S::Ok, S::Error> {
         to.collect_seq(plots.iter().map(|(at, it)| Record { at: *at, stems: pack(&it.stems), cover: pack(&it.cover) }))
     }
 
-    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<BTreeMap<PlotId, Arc<Plot>>, D::Error> {
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Plots, D::Error> {
         let (records, mut room) = (Vec::<Record>::deserialize(from)?, MAX_STEMS);
         let plot = |Record { at, stems, cover }: Record| {
             let plot = Plot { stems: unpack(&stems, room)?, cover: unpack(&cover, CELLS)? };
@@ -137,7 +139,7 @@ mod as_text {
             is_whole.then(|| (at, Arc::new(plot))).ok_or("a chunk of foliage is damaged")
         };
         // One too many is enough for the object's check to refuse it.
-        records.into_iter().take(MAX_PLOTS + 1).map(plot).collect::<Result<_, _>>().map_err(Error::custom)
+        records.into_iter().take(MAX_PLOTS + 1).map(plot).collect::<Result<_, _>>().map(Arc::new).map_err(Error::custom)
     }
 }
 
@@ -177,6 +179,17 @@ impl Foliage {
         Ok(())
     }
 
+    /// The chunks that are not the very same in both, whether added, changed or removed.
+    pub fn plots_changed_from(&self, before: &Plots) -> Vec<PlotId> {
+        let (mut changed, mut old) = (Vec::new(), before.iter().peekable());
+        for (id, plot) in self.chunks.iter() {
+            changed.extend(std::iter::from_fn(|| old.next_if(|it| it.0 < id)).map(|(gone, _)| *gone));
+            changed.extend(old.next_if(|it| it.0 == id).is_none_or(|it| !Arc::ptr_eq(it.1, plot)).then_some(*id));
+        }
+        changed.extend(old.map(|(gone, _)| *gone));
+        changed
+    }
+
     pub fn stem_count(&self) -> usize {
         self.chunks.values().map(|plot| plot.stems.len()).sum()
     }
@@ -185,7 +198,7 @@ impl Foliage {
         let id = plot_of(at);
         let place = (at / PLOT as f32 - IVec2::from(id).as_vec2()) * 65536.0;
         let lean = if footing == Footing::TERRAIN { Vec2::ZERO } else { normal.xz() * 127.0 };
-        Arc::make_mut(self.chunks.entry(id).or_default()).stems.push(Stem {
+        Arc::make_mut(Arc::make_mut(&mut self.chunks).entry(id).or_default()).stems.push(Stem {
             place: place.to_array().map(|it| it as u16),
             footing,
             scale: (scale * 256.0).round() as u16,
@@ -232,10 +245,10 @@ impl Foliage {
     }
 
     fn change_plot(&mut self, id: PlotId, change: impl FnOnce(&mut Plot)) {
-        let plot = Arc::make_mut(self.chunks.entry(id).or_default());
+        let plot = Arc::make_mut(Arc::make_mut(&mut self.chunks).entry(id).or_default());
         change(plot);
         if plot.stems.is_empty() && plot.cover.is_empty() {
-            self.chunks.remove(&id);
+            Arc::make_mut(&mut self.chunks).remove(&id);
         }
     }
 }

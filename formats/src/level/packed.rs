@@ -1,10 +1,17 @@
 //! Arrays as text: their bytes plane by plane, which deflates far better, and then in Base64.
 
-use std::io::{Read, Write};
+use std::cell::RefCell;
+use std::io::{Cursor, Read, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytemuck::Pod;
 use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
+
+thread_local! {
+// Their state is large, and making it anew for each of thousands of chunks scatters the heap over gigabytes.
+static ENCODER: RefCell<DeflateEncoder<Vec<u8>>> = RefCell::new(DeflateEncoder::new(Vec::new(), Compression::new(4)));
+static DECODER: RefCell<DeflateDecoder<Cursor<Vec<u8>>>> = RefCell::new(DeflateDecoder::new(Cursor::default()));
+}
 
 pub(super) fn pack<T: Pod>(items: &[T]) -> String {
     if items.is_empty() {
@@ -12,15 +19,20 @@ pub(super) fn pack<T: Pod>(items: &[T]) -> String {
     }
     let (bytes, size): (&[u8], _) = (bytemuck::cast_slice(items), size_of::<T>());
     let planes: Vec<u8> = (0..size).flat_map(|plane| bytes[plane..].iter().step_by(size)).copied().collect();
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
-    BASE64_STANDARD.encode(encoder.write_all(&planes).and_then(|()| encoder.finish()).expect("memory takes any write"))
+    let deflated =
+        ENCODER.with_borrow_mut(|encoder| encoder.write_all(&planes).and_then(|()| encoder.reset(Vec::new())));
+    BASE64_STANDARD.encode(deflated.expect("memory takes any write"))
 }
 
 pub(super) fn unpack<T: Pod>(text: &str, most: usize) -> Result<Vec<T>, &'static str> {
     const DAMAGED: &str = "a chunk is damaged";
     let (deflated, size, mut planes) = (BASE64_STANDARD.decode(text).or(Err(DAMAGED))?, size_of::<T>(), Vec::new());
     if !deflated.is_empty() {
-        DeflateDecoder::new(&deflated[..]).take((most * size) as u64 + 1).read_to_end(&mut planes).or(Err(DAMAGED))?;
+        let inflated = DECODER.with_borrow_mut(|decoder| {
+            decoder.reset(Cursor::new(deflated));
+            decoder.take((most * size) as u64 + 1).read_to_end(&mut planes)
+        });
+        inflated.or(Err(DAMAGED))?;
     }
     if !planes.len().is_multiple_of(size) {
         return Err(DAMAGED);

@@ -40,8 +40,17 @@ fn layer_image(material: &Arc<Material>) -> Arc<Texture> {
     material.texture.clone().unwrap_or_else(|| Texture::from_fn(1, 1, |_, _| plain).into())
 }
 
+/// Round the cells of a chunk whose shape differs.
+fn reshaped(before: &Terrain, now: &Terrain, index: usize) -> Bounds {
+    let places = (0..=CELLS).flat_map(|z| (0..=CELLS).map(move |x| UVec2::new(x, z)));
+    let both = places.map(|own| (own, [before, now].map(|it| it.chunks[index].at(own))));
+    let moved = both.filter(|(_, [old, new])| (old.height(), old.hole) != (new.height(), new.hole));
+    Bounds::of(moved.flat_map(|(own, samples)| samples.map(|it| now.point(now.corner_of(index) + own, it.height()))))
+        .grown(now.spacing)
+}
+
 impl Terrains {
-    /// Gives a box round what has changed.
+    /// For a terrain, gives a box round what has changed shape, which may be empty.
     pub fn set(&mut self, id: Id, terrain: Option<&Terrain>, assets: &Assets) -> Option<Bounds> {
         let old = self.0.remove(&id);
         let Some(terrain) = terrain else { return old.map(|old| old.terrain.bounds()) };
@@ -56,7 +65,7 @@ impl Terrains {
                 for (index, chunk) in terrain.chunks.iter().enumerate() {
                     if !Arc::ptr_eq(chunk, &old.terrain.chunks[index]) {
                         old.meshes[index] = Meshes::default();
-                        changed = changed.union(old.terrain.chunk_bounds(index)).union(terrain.chunk_bounds(index));
+                        changed = changed.union(reshaped(&old.terrain, terrain, index));
                     }
                 }
                 (changed, Drawn { terrain: terrain.clone(), ..old })
@@ -73,7 +82,7 @@ impl Terrains {
             }
         };
         self.0.insert(id, drawn);
-        changed.valid()
+        Some(changed)
     }
 
     pub fn surface(&self, at: Vec2) -> Option<(f32, Vec3)> {

@@ -93,9 +93,21 @@ impl World {
         };
         let start =
             from.map(|camera| Start::under(camera, &self.settings)).or_else(|| self.start()).unwrap_or_else(on_top);
+        let start = Start { feet: self.unburied(start.feet), ..start };
         let player = Player::new(start, &physics.world, &self.settings);
         self.play = Some(Play { physics, player, start, pending: Input::default() });
         self
+    }
+
+    /// A place that terrain has risen over is put on top of it, unless it has a floor of its own, as in a cave.
+    fn unburied(&self, feet: Vec3) -> Vec3 {
+        let over = self
+            .terrains
+            .surface(Vec2::new(feet.x, feet.z))
+            .map(|(height, _)| height)
+            .filter(|height| *height > feet.y);
+        let down = transom_geometry::Ray { origin: feet + Vec3::Y * 0.1, direction: Vec3::NEG_Y };
+        over.filter(|_| self.props.cast(&down, ABYSS).is_none()).map_or(feet, |height| feet.with_y(height))
     }
 
     pub fn scene(&self) -> &Scene {
@@ -146,8 +158,8 @@ impl World {
         let terrain = if let Some(SceneKind::Terrain(terrain)) = kind { Some(terrain) } else { None };
         match self.terrains.set(id, terrain, &self.assets) {
             Some(changed) => {
-                self.disturb([Some(changed.into()), None]);
-                self.stands.disturb(changed, Some(&self.terrains));
+                self.disturb([changed.valid().map(Into::into), None]);
+                changed.valid().into_iter().for_each(|it| self.stands.disturb(it, Some(&self.terrains)));
             }
             None => self.disturb([before, self.props.index.get(id)]),
         }

@@ -9,7 +9,7 @@ use super::Dab;
 use crate::{Document, Refusal};
 
 /// How far a dab at full strength raises its middle, as a share of its radius.
-const RISE: f32 = 0.08;
+const RISE: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sculpt {
@@ -21,6 +21,21 @@ pub enum Sculpt {
     Layer(usize),
     CutHole,
     FillHole,
+}
+
+impl Sculpt {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Raise => "Raise terrain",
+            Self::Lower => "Lower terrain",
+            Self::Smooth => "Smooth terrain",
+            Self::Flatten => "Flatten terrain",
+            Self::Noise => "Roughen terrain",
+            Self::Layer(_) => "Paint terrain",
+            Self::CutHole => "Cut hole",
+            Self::FillHole => "Fill hole",
+        }
+    }
 }
 
 /// Smooth, from -1 to 1, with features about a unit wide.

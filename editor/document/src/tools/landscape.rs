@@ -13,10 +13,8 @@ use super::{Context, Flow, Gesture, Pointer, Step, Tool};
 use crate::landscape::Ground;
 use crate::{Dab, Document, Refusal, Sculpt, Viewport};
 
-pub(super) const TERRAIN_HINT: &str =
-    "Drag: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  - and =: radius; with Shift, strength";
-pub(super) const FOLIAGE_HINT: &str =
-    "Drag: plant the ticked species  ·  Shift: erase  ·  Ctrl: thin  ·  - and =: radius; with Shift, density";
+pub(super) const TERRAIN_HINT: &str = "Drag to and fro: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  - and =: radius; with Shift, strength";
+pub(super) const FOLIAGE_HINT: &str = "Drag: plant, erase or thin the ticked species  ·  Shift: erase  ·  Ctrl: thin  ·  - and =: radius; with Shift, density";
 pub(super) const SINGLE_HINT: &str = "Click: plant one tree  ·  Drag a trunk: move it  ·  Shift+click: remove it";
 /// Between the dabs of a stroke, as a share of the radius.
 const DAB_GAP: f32 = 0.25;
@@ -97,7 +95,7 @@ pub(super) fn start(context: &mut Context, pointer: &Pointer) -> Result<Box<dyn 
         let terrains = document.terrains().filter(|(id, _)| document.is_editable(*id));
         let terrains: Vec<_> = terrains.map(|(id, terrain)| (id, without_holes(terrain))).collect();
         terrains.first().ok_or("There is no terrain to work on: add one in the Inspector")?;
-        document.begin(if matches!(sculpt, Sculpt::Layer(_)) { "Paint terrain" } else { "Sculpt terrain" });
+        document.begin(sculpt.label());
         return Ok(Box::new(Sculpting { terrains, sculpt, level: None, path: Path::default() }));
     }
     let species =

@@ -1,3 +1,5 @@
+use std::mem::discriminant;
+
 use egui::Key;
 use lucide_icons::Icon;
 use transom_document::Sculpt;
@@ -114,13 +116,14 @@ fn grips() -> [Command; 3] {
     })
 }
 
-fn sculpts() -> [Command; 6] {
+fn sculpts() -> [Command; 7] {
     let all = [
         ("Raise terrain", Icon::ArrowUpFromLine, Sculpt::Raise),
         ("Lower terrain", Icon::ArrowDownToLine, Sculpt::Lower),
         ("Smooth terrain", Icon::Waves, Sculpt::Smooth),
         ("Flatten terrain", Icon::Minus, Sculpt::Flatten),
         ("Roughen terrain", Icon::Activity, Sculpt::Noise),
+        ("Paint terrain", Icon::Paintbrush, Sculpt::Layer(1)),
         ("Cut a hole in terrain", Icon::CircleDashed, Sculpt::CutHole),
     ];
     all.map(|(name, icon, sculpt)| {
@@ -128,7 +131,8 @@ fn sculpts() -> [Command; 6] {
             app.choose_tool(Tool::Terrain);
             app.tools.options.painting.sculpt = sculpt;
         };
-        Command::new(name, icon, choose).checked(move |app| app.tools.options.painting.sculpt == sculpt)
+        Command::new(name, icon, choose)
+            .checked(move |app| discriminant(&app.tools.options.painting.sculpt) == discriminant(&sculpt))
     })
 }
 

@@ -246,7 +246,9 @@ impl Chooser {
             }
             Purpose::Export => app.export_to(&path)?,
             Purpose::ImportHeights(id) => {
-                app.level.session.document.import_heights(*id, &path, app.tools.options.painting.height_range)?
+                let range @ [black, white] = app.tools.options.painting.height_range;
+                app.document_mut().import_heights(*id, &path, range)?;
+                app.log.info(format!("Imported heights from {black} to {white} m"));
             }
             Purpose::ExportHeights(id) => {
                 let range @ [black, white] = app.document().export_heights(*id, &path)?;

@@ -47,7 +47,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
         opened(app, ui);
         guidance(app, ui, rect);
         if app.viewport.shows.tint == transom_formats::Tint::Lods {
-            let key = "Green is full detail; then yellow, orange, pink, violet";
+            let key = "Green: full detail  ·  Yellow: first LOD  ·  Orange: second  ·  Pink: third";
             notice(ui, rect, rect.center_bottom() - vec2(0.0, 10.0), Align2::CENTER_BOTTOM, key, theme::TEXT);
         }
     }
@@ -108,7 +108,7 @@ fn guidance(app: &App, ui: &Ui, rect: Rect) {
         notice(ui, rect, top, Align2::CENTER_TOP, &speed, theme::TEXT);
     } else if app.viewport.game_view {
         notice(ui, rect, top, Align2::CENTER_TOP, "Game view  ·  0 shows the editor's marks again", theme::TEXT);
-    } else if app.session().world().bounds().is_none() {
+    } else if app.session().world().bounds().is_none() && !app.tools.options.tool.is_round_brush() {
         notice(
             ui,
             rect,

@@ -72,6 +72,7 @@ fn of_tool(app: &mut App, ui: &mut Ui) {
                 ("Smooth terrain", "Smooth"),
                 ("Flatten terrain", "Flatten"),
                 ("Roughen terrain", "Noise"),
+                ("Paint terrain", "Paint"),
                 ("Cut a hole in terrain", "Hole"),
             ];
             choices(ui, &modes)

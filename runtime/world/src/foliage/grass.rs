@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use transom_formats::Bounds;
+use transom_formats::level::Foliage;
 use transom_formats::level::foliage::{Footing, PLOT, PlotId, chance, span};
 use transom_geometry::{Frustum, Ray};
 
@@ -26,9 +27,29 @@ fn tile_of(at: Vec2) -> IVec2 {
     (at / TILE as f32).floor().as_ivec2()
 }
 
+fn cells_of(tile: IVec2) -> impl Iterator<Item = IVec2> {
+    span([tile * TILE, (tile + 1) * TILE - 1])
+}
+
 impl Stand {
-    pub(super) fn forget_grass(&mut self, is_stale: impl Fn(PlotId) -> bool) {
-        self.tiles.get_mut().unwrap_or_else(PoisonError::into_inner).retain(|tile, _| !is_stale(plot_of(*tile)));
+    pub(super) fn forget_grass_in(&mut self, place: Bounds) {
+        let [first, last] = [place.min, place.max].map(|corner| tile_of(corner.xz()));
+        self.tiles
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|tile, _| tile.clamp(first, last.max(first)) != *tile);
+    }
+
+    pub(super) fn forget_changed_grass(&mut self, plots: &[PlotId], before: &Foliage) {
+        let now = &self.foliage;
+        let is_same = |tile: IVec2| {
+            let [old, new] = [before, now].map(|it| it.chunks.get(&plot_of(tile)).map_or(&[][..], |plot| &plot.stems));
+            old == new && cells_of(tile).all(|cell| before.cover(cell) == now.cover(cell))
+        };
+        self.tiles
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|tile, _| !plots.contains(&plot_of(*tile)) || is_same(*tile));
     }
 
     pub(super) fn show_grass(&self, world: &World, eye: Vec3, frustum: &Frustum, view: &mut View) {
@@ -56,7 +77,7 @@ impl Stand {
             return Vec::new();
         };
         let stems = plot.stems.iter().map(|stem| stem.sapling(plot_of(tile))).filter(|it| tile_of(it.at) == tile);
-        let cells = span([tile * TILE, (tile + 1) * TILE - 1]).flat_map(|cell| {
+        let cells = cells_of(tile).flat_map(|cell| {
             let cover = self.foliage.cover(cell);
             let count = (species.density * cover.share as f32 / 255.0 + chance(seed, cell)[0]) as u32;
             (1..=count).filter_map(move |tuft| {

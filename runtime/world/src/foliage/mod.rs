@@ -119,12 +119,10 @@ impl Stands {
             blocks: Default::default(),
             tiles: Default::default(),
         });
-        let before = std::mem::replace(&mut stand.foliage, foliage.clone()).chunks;
-        let renewed =
-            foliage.chunks.iter().filter(|(id, plot)| before.get(*id).is_none_or(|old| !Arc::ptr_eq(old, plot)));
-        let changed = renewed.map(|(id, _)| id).chain(before.keys().filter(|id| !foliage.chunks.contains_key(*id)));
-        let changed: Vec<_> = changed.copied().collect();
-        stand.forget_grass(|plot| changed.contains(&plot));
+        let before = std::mem::replace(&mut stand.foliage, foliage.clone());
+        let changed = foliage.plots_changed_from(&before.chunks);
+        stand.forget_changed_grass(&changed, &before);
+
         stand.replant_trees(changed, terrains);
         self.0.insert(id, stand);
     }
@@ -134,7 +132,7 @@ impl Stands {
         let [first, last] = [place.min, place.max].map(|corner| transom_formats::level::foliage::plot_of(corner.xz()));
         let is_there = |plot: [i32; 2]| (0..2).all(|axis| (first[axis]..=last[axis]).contains(&plot[axis]));
         for stand in self.0.values_mut() {
-            stand.forget_grass(is_there);
+            stand.forget_grass_in(place);
             if let Some(terrains) = changed_terrain {
                 stand
                     .replant_trees(stand.foliage.chunks.keys().copied().filter(|it| is_there(*it)).collect(), terrains);

@@ -23,7 +23,7 @@ const OVERLAP: f32 = 0.01;
 pub(super) struct Block {
     pub bounds: Bounds,
     plants: Arc<Vec<Plant>>,
-    plots: Vec<(Bounds, Range<usize>)>,
+    plots: Vec<(PlotId, Bounds, Range<usize>)>,
     /// The band that each showed in last.
     bands: Vec<AtomicU8>,
 }
@@ -41,22 +41,33 @@ fn band_at(distance: f32, bands: &Bands, last: &AtomicU8) -> usize {
 }
 
 impl Stand {
-    pub(super) fn replant_trees(&mut self, plots: Vec<PlotId>, terrains: &Terrains) {
-        let stale = plots.into_iter().filter(|_| !self.looks.species.is_grass);
-        for id in BTreeSet::from_iter(stale.map(|plot| plot.map(|it| it.div_euclid(PLOTS)))) {
-            let (first, mut plants, mut plots) = (IVec2::from(id) * PLOTS, Vec::new(), Vec::new());
+    pub(super) fn replant_trees(&mut self, changed: Vec<PlotId>, terrains: &Terrains) {
+        let changed = BTreeSet::from_iter(changed.into_iter().filter(|_| !self.looks.species.is_grass));
+        for id in BTreeSet::from_iter(changed.iter().map(|plot| plot.map(|it| it.div_euclid(PLOTS)))) {
+            let (first, old, mut plants, mut plots) =
+                (IVec2::from(id) * PLOTS, self.blocks.remove(&id), Vec::new(), Vec::new());
             for (id, plot) in
                 span([first, first + PLOTS - 1]).filter_map(|id| self.foliage.chunks.get_key_value(&id.to_array()))
             {
+                let kept = old
+                    .as_ref()
+                    .filter(|_| !changed.contains(id))
+                    .and_then(|old| Some((old, old.plots.iter().find(|it| it.0 == *id)?)));
                 let start = plants.len();
-                plants.extend(plot.stems.iter().filter_map(|stem| self.plant(stem.sapling(*id), IN_BLOCK, terrains)));
-                plots.extend((plants.len() > start).then(|| (self.bounds_of(&plants[start..]), start..plants.len())));
+                let bounds = if let Some((old, (_, bounds, range))) = kept {
+                    plants.extend_from_slice(&old.plants[range.clone()]);
+                    *bounds
+                } else {
+                    plants
+                        .extend(plot.stems.iter().filter_map(|stem| self.plant(stem.sapling(*id), IN_BLOCK, terrains)));
+                    self.bounds_of(&plants[start..])
+                };
+                plots.extend((plants.len() > start).then_some((*id, bounds, start..plants.len())));
             }
-            let bands = plants.iter().map(|_| NO_BAND.into()).collect();
-            match plots.iter().map(|(bounds, _)| *bounds).reduce(Bounds::union) {
-                Some(bounds) => self.blocks.insert(id, Block { bounds, plants: plants.into(), plots, bands }),
-                None => self.blocks.remove(&id),
-            };
+            if let Some(bounds) = plots.iter().map(|it| it.1).reduce(Bounds::union) {
+                let bands = plants.iter().map(|_| NO_BAND.into()).collect();
+                self.blocks.insert(id, Block { bounds, plants: plants.into(), plots, bands });
+            }
         }
     }
 
@@ -77,7 +88,7 @@ impl Stand {
             }
             let mut left_out = 0;
             let plots = if !is_flat && block.bounds.distance_to(eye) < close { &block.plots[..] } else { &[] };
-            for (bounds, range) in plots.iter().filter(|(bounds, _)| bounds.distance_to(eye) < close) {
+            for (_, bounds, range) in plots.iter().filter(|(_, bounds, _)| bounds.distance_to(eye) < close) {
                 let is_seen = sight.frustum.touches((*bounds).into());
                 for (plant, last) in block.plants[range.clone()].iter().zip(&block.bands[range.clone()]) {
                     let distance = Vec3::distance(plant.root, eye);

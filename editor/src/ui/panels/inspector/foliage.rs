@@ -40,14 +40,25 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
         });
     }
     let help = "Choose a model, or drag one here from Assets.";
-    if let Some(model) =
-        row(ui, "Add", help, |ui| fields::asset(app, ui, "Add a species", AssetKind::Model, Some(&Default::default())))
-    {
+    let mut chosen =
+        row(ui, "Add", help, |ui| fields::asset(app, ui, "Add a species", AssetKind::Model, Some(&Default::default())));
+    let listing = app.document().assets().list();
+    let plants =
+        listing.iter().filter(|it| it.folder() == "starter/plants" && AssetKind::of(it) == Some(AssetKind::Model));
+    ui.horizontal_wrapped(|ui| {
+        for plant in plants.filter(|plant| all.iter().all(|(name, ..)| !name.eq_ignore_ascii_case(plant.stem()))) {
+            if widgets::button(ui, Icon::Plus, plant.stem()).clicked() {
+                chosen = Some(plant.clone());
+            }
+        }
+    });
+    if let Some(model) = chosen {
         let result = app.document_mut().add_species(&model).map(drop);
         app.report(result);
     }
+
     let Some(id) = current else {
-        return drop(ui.weak("Add a species to paint with. The built-in ones are in starter/plants."));
+        return drop(ui.weak("Add a species to paint with. "));
     };
     ui.horizontal_wrapped(|ui| {
         if widgets::button(ui, Icon::Image, "Fill from a mask…")
@@ -85,7 +96,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
     if !one.species().is_grass {
         bands(app, ui, Object::new("", Kind::Foliage(one.clone())));
     }
-    if let Some((property, value)) = fields::form(app, ui, &species::SCHEMA, &one.properties) {
+    let (mut schema, is_grass) = (species::SCHEMA.clone(), one.species().is_grass);
+    schema.properties.retain(|it| !is_grass || !["middle", "far", "trunk", "spacing"].contains(&it.name.as_str()));
+    if let Some((property, value)) = fields::form(app, ui, &schema, &one.properties) {
         let store = |foliage: &mut Foliage| property.store(&mut foliage.properties, value.clone());
         app.edit_field(&format!("Change {}", property.label.to_lowercase()), |document| {
             document.change_foliage(id, store)
