@@ -157,5 +157,11 @@ fn main() -> Result<()> {
         status.lines().find(|line| line.starts_with("VmHWM")).unwrap_or("this system does not tell peak memory")
     );
     [16, 32].into_iter().try_for_each(|chunks| open(chunks, 300.0).map(|session| walk(&session)))?;
-    submit(&session)
+    submit(&session)?;
+    session.document.select(SPECIES);
+    session.document.delete_selected()?;
+    session.sync();
+    println!("2048 m with no foliage");
+    walk(&session);
+    Ok(())
 }

@@ -89,7 +89,7 @@ pub struct View {
     /// Models, then regions, then terrain, then decals.
     pub copies: Vec<Copies>,
     pub plants: Vec<Planted>,
-    /// Of trees in each band, and of tufts of grass.
+    /// Of trees in each band, and of tufts of grass. Exact only in the main view.
     pub plant_counts: [usize; 4],
     pub particles: Vec<ParticleBatch>,
     pub lights: Vec<Light>,
@@ -252,7 +252,7 @@ impl World {
         viewing: &Viewing,
         world_to_clip: Mat4,
         frustum: &Frustum,
-        has_grass: bool,
+        is_main: bool,
         poses: &mut Poses,
     ) -> View {
         let camera = &viewing.camera;
@@ -285,7 +285,7 @@ impl World {
             level: viewing.level.unwrap_or(0),
         };
         self.props.crowds.show(&sight, &mut view, &mut pose);
-        self.show_foliage(&sight, is_flat, has_grass, &mut view);
+        self.show_foliage(&sight, is_flat, is_main, &mut view);
 
         // An orthographic view is a drawing, in which the editor shows brushes by their edges.
         let mut regions: Vec<_> = self.regions.index.matching(|bounds| !is_flat && frustum.touches(bounds)).collect();

@@ -72,11 +72,12 @@ impl Stand {
     }
 
     /// A drawing has only far trees, and a sight with no eye all at its one level.
-    pub(super) fn show_trees(&self, sight: &Sight, is_flat: bool, bands: &Bands, view: &mut View) {
+    pub(super) fn show_trees(&self, sight: &Sight, [is_flat, is_main]: [bool; 2], bands: &Bands, view: &mut View) {
         let reach = if is_flat { f32::MAX } else { bands.end.max(bands.reach()) };
         let column = |offset: f32| ((view.eye.x + offset) / (PLOTS * PLOT) as f32).floor() as i32;
         let (blocks, eye) = (self.blocks.range([column(-reach), i32::MIN]..=[column(reach), i32::MAX]), view.eye);
-        let (mut near, close): ([Vec<Plant>; 3], _) = (Default::default(), bands.reach() + OVERLAP);
+        let (mut near, close): ([Vec<Plant>; 3], _) =
+            ([512, 2048, 256].map(Vec::with_capacity), bands.reach() + OVERLAP);
         for block in blocks
             .map(|(_, it)| it)
             .filter(|it| it.bounds.distance_to(eye) < reach && sight.frustum.touches(it.bounds.into()))
@@ -90,6 +91,10 @@ impl Stand {
             let plots = if !is_flat && block.bounds.distance_to(eye) < close { &block.plots[..] } else { &[] };
             for (_, bounds, range) in plots.iter().filter(|(_, bounds, _)| bounds.distance_to(eye) < close) {
                 let is_seen = sight.frustum.touches((*bounds).into());
+                // Only the main view's counts are ever read.
+                if !is_seen && !is_main {
+                    continue;
+                }
                 for (plant, last) in block.plants[range.clone()].iter().zip(&block.bands[range.clone()]) {
                     let distance = Vec3::distance(plant.root, eye);
                     left_out += usize::from(distance < close);
