@@ -63,16 +63,11 @@ pub(super) fn background(home: &Path) -> Pace {
 
 impl OpenLevel {
     pub fn new(document: Document, work: WorkFolder, setup: &Setup, home: &Path) -> Self {
-        let (panels, has_terrain) = (Panels::new(&document), document.terrains().next().is_some());
-        let (session, mut viewpoint) =
-            (Session::new(document, &setup.registry, background(home)), Viewpoint::default());
-        // The usual first view might be under a hill or inside a tree.
-        session.world().player_camera().filter(|_| has_terrain).into_iter().for_each(|camera| viewpoint.go_to(&camera));
         Self {
-            panels,
-            session,
+            panels: Panels::new(&document),
+            session: Session::new(document, &setup.registry, background(home)),
             work,
-            viewpoint,
+            viewpoint: Viewpoint::default(),
             flat_views: FlatViews::default(),
             bookmarks: Bookmarks::new(),
             thumbnails: Thumbnails::default(),

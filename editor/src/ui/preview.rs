@@ -49,7 +49,8 @@ pub(super) struct Preview {
     pub world: World,
     yaw: f32,
     pitch: f32,
-    zoom: f32,
+    /// Less is nearer.
+    pub zoom: f32,
     /// Grows whenever the world or the camera changes.
     revision: u64,
     pictures: Vec<(Option<Picture>, Option<Drawn>)>,

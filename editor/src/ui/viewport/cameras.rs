@@ -46,16 +46,18 @@ impl App {
         }
     }
 
-    /// Where the camera was left; in a map, which is sealed from outside, its start; else a view of everything.
+    /// Where the camera was left; in a map, which is sealed from outside, or on terrain, its start; else a view of
+    /// everything.
     pub(in crate::ui) fn choose_first_view(&mut self) {
         let document = self.document();
-        let is_map = document.level().settings.properties.contains_key(keys::WORLD);
+        let starts_inside =
+            document.level().settings.properties.contains_key(keys::WORLD) || document.terrains().next().is_some();
         self.level.bookmarks =
             document.path().and_then(|path| self.preferences.bookmarks.get(path)).cloned().unwrap_or_default();
         if !self.document().used_assets().is_empty() {
             self.frame_selection();
         }
-        if let Some(start) = self.session().world().player_camera().filter(|_| is_map) {
+        if let Some(start) = self.session().world().player_camera().filter(|_| starts_inside) {
             self.level.viewpoint.go_to(&start);
             self.level.flat_views.frame(Bounds::around(start.position - Vec3::Y, 16.0), self.view().size);
         }

@@ -108,7 +108,12 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
 
 /// A tree as each band draws it, with its triangles.
 fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
-    let mut preview = app.level.panels.species.take().unwrap_or_else(|| Preview::new(app, tree.clone()));
+    let mut preview = app.level.panels.species.take().unwrap_or_else(|| {
+        let mut preview = Preview::new(app, tree.clone());
+        // A plant's bounds leave it room to lean any way.
+        preview.zoom = 0.42;
+        preview
+    });
     preview.set_subject(tree);
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 120.0));
     preview.interact(ui, whole, "Species preview");
