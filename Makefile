@@ -1,13 +1,14 @@
-# For Debian and Ubuntu. Elsewhere, `cargo run --release` and `cargo test` do the same.
+# For Debian and Ubuntu. Elsewhere, `cargo run --release --features sound` and `cargo test` do the same.
 
-RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 \
+	libasound2-dev pkg-config
 TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth xdotool
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: run test bench pictures run-packages test-packages
 
 run: run-packages
-	cargo run --release --locked -- --template room
+	cargo run --release --locked --features sound -- --template room
 
 test: test-packages
 	WGPU_BACKEND=vulkan cargo test --workspace --locked
@@ -23,6 +24,7 @@ pictures: run-packages
 	$(call CARD,empty) --eye 4.5,3.5,7 --target -1,1.2,-1 --overlay grid
 	$(call CARD,room) --eye 4.5,3.5,7 --target -1,1.2,-1
 	$(call CARD,forest)
+	$(call CARD,works) --eye 4.5,4.6,7 --target -1,1.2,-3 --overlay triggers,wires
 
 run-packages: PACKAGES := $(RUN_PACKAGES)
 test-packages: PACKAGES := $(TEST_PACKAGES)

@@ -25,11 +25,16 @@ fn table(class: &ClassSchema) -> String {
         format!("| `{}` | {} | {} | `{}` | {} |\n", it.name, it.label, it.expectation(), it.default, it.help)
     });
     let rows: String = rows.collect();
-    if rows.is_empty() {
+    let list = |title: &str, signals: &[transom_formats::Signal]| {
+        let items: String = signals.iter().map(|it| format!("- `{}`: {}\n", it.name, it.help)).collect();
+        if items.is_empty() { items } else { format!("\n{title}:\n\n{items}") }
+    };
+    let properties = if rows.is_empty() {
         rows
     } else {
         format!("\n| Key | Label | Value | Default | Meaning |\n|---|---|---|---|---|\n{rows}")
-    }
+    };
+    properties + &list("Inputs", &class.inputs) + &list("Outputs", &class.outputs)
 }
 
 #[test]
@@ -38,6 +43,7 @@ fn the_reference_is_current() {
     let classes = schemas
         .classes
         .iter()
+        .chain([&schemas.player])
         .map(|class| format!("\n## {} (`{}`)\n\n{}\n{}", class.label, class.name, class.help, table(class)));
     let head = "# Entity classes, level settings, materials and species\n\nGenerated from the classes' schemas.\n";
     check(
@@ -50,4 +56,19 @@ fn the_reference_is_current() {
             table(&transom_formats::level::species::SCHEMA)
         ),
     );
+}
+
+#[test]
+fn every_class_has_an_icon_and_help_and_its_files() {
+    let assets = crate::support::scenes::assets_with([]);
+    for class in &SETUP.environment.schemas.classes {
+        assert!(lucide_icons::Icon::try_from(class.icon.as_str()).is_ok(), "{}", class.icon);
+        assert!(!class.help.is_empty() && class.properties.iter().all(|it| !it.help.is_empty()), "{}", class.name);
+        let stored = Default::default();
+        class.references(&stored).for_each(|(_, asset)| assert_eq!(assets.report(&asset).problems, [].into()));
+        let is_paired = |all: &[transom_formats::Signal]| {
+            all.iter().flat_map(|it| &it.opposite).all(|name| all.iter().any(|it| it.name == *name))
+        };
+        assert!(is_paired(&class.inputs) && is_paired(&class.outputs), "{}", class.name);
+    }
 }

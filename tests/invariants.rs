@@ -45,6 +45,7 @@ fn inputs() -> impl Strategy<Value = Vec<Input>> {
             turn: Vec2::X * turn,
             jump,
             crouch,
+            interact: x > 0.5,
         }),
         1..12,
     )

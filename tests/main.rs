@@ -8,6 +8,7 @@ mod generated_docs;
 mod invariants;
 mod landscape;
 mod lighting;
+mod logic;
 mod maps;
 mod materials;
 mod models;

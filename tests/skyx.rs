@@ -33,7 +33,7 @@ fn a_level_comes_with_its_geometry_lights_and_props_and_can_be_stood_in() {
         ("player_start", [1.0, 0.5, 2.0]),
         ("point_light", [0.0, 2.0, -3.0]),
         ("meshes/box.dse", [8.0, 0.0, 0.0]),
-        ("func_ladder", [0.0; 3]),
+        ("ladder", [0.0, 1.5, 0.0]),
     ];
     assert_eq!(
         Vec::from_iter(level.objects.values().map(|it| placed(it))),

@@ -36,6 +36,8 @@ pub struct Template {
     pub editable: &'static [&'static str],
     /// A PNG for the start screen, from `make pictures`.
     pub picture: &'static [u8],
+    /// A replay that finishes it.
+    pub solution: Option<&'static str>,
     text: &'static str,
 }
 
@@ -45,6 +47,7 @@ pub const TEMPLATES: &[Template] = &[
         title: "Empty",
         description: "A sun, a player start and the grid.",
         editable: &[],
+        solution: None,
         picture: include_bytes!("../templates/empty.png"),
         text: include_str!("../templates/empty.level.json"),
     },
@@ -53,6 +56,7 @@ pub const TEMPLATES: &[Template] = &[
         title: "Room",
         description: "A courtyard with props, a figure and fire.",
         editable: &["starter/effects/fire.aur", "starter/effects/smoke.aur", "starter/effects/sparks.aur"],
+        solution: None,
         picture: include_bytes!("../templates/room.png"),
         text: include_str!("../templates/room.level.json"),
     },
@@ -61,8 +65,18 @@ pub const TEMPLATES: &[Template] = &[
         title: "Forest",
         description: "Hills, trees and grass, a ruin and a campfire.",
         editable: &["starter/effects/fire.aur", "starter/effects/smoke.aur"],
+        solution: None,
         picture: include_bytes!("../templates/forest.png"),
         text: include_str!("../templates/forest.level.json"),
+    },
+    Template {
+        name: "works",
+        title: "Works",
+        description: "A puzzle of triggers, wires and stored cubes.",
+        editable: &[],
+        solution: Some(include_str!("../templates/works.replay.json")),
+        picture: include_bytes!("../templates/works.png"),
+        text: include_str!("../templates/works.level.json"),
     },
 ];
 

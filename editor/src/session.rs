@@ -1,6 +1,8 @@
 use transom_bake::{Baker, Pace};
 use transom_document::Document;
 use transom_formats::Changes;
+use transom_formats::replay::Input;
+use transom_formats::{Assets, Scene};
 use transom_geometry::Camera;
 use transom_world::{Registry, World};
 
@@ -11,6 +13,8 @@ pub struct Session {
     registry: Registry,
     editing: World,
     playing: Option<World>,
+    /// As Play left it.
+    played: Option<World>,
     revision: u64,
 }
 
@@ -19,7 +23,7 @@ impl Session {
         document.take_changes();
         let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets(), pace);
         let editing = World::new(&scene, document.assets(), registry);
-        Self { document, baker, registry: registry.clone(), editing, playing: None, revision: 0 }
+        Self { document, baker, registry: registry.clone(), editing, playing: None, played: None, revision: 0 }
     }
 
     /// Brings the worlds up to date with the document, and gives what had changed.
@@ -29,7 +33,7 @@ impl Session {
             let patch = self.baker.patch(self.document.level(), &changes);
             self.revision += u64::from(!changes.is_empty() || !patch.models.is_empty());
             self.editing.apply(&patch);
-            if let Some(playing) = &mut self.playing {
+            if let Some(playing) = self.playing.as_mut().filter(|it| !it.has_changed_level()) {
                 playing.apply(&patch.shipped());
             }
         }
@@ -53,7 +57,18 @@ impl Session {
     }
 
     pub fn stop(&mut self) {
-        self.playing = None;
+        self.played = self.playing.take().or(self.played.take());
+    }
+
+    /// Lets time pass in the world that the viewport shows.
+    pub fn advance(&mut self, seconds: f32, input: &Input) {
+        self.world_mut().advance(seconds, input);
+        self.playing.iter_mut().for_each(|world| world.change_level(|name| playable(&self.document, name)));
+    }
+
+    /// The world that is being played, or else the last that was.
+    pub fn run(&self) -> Option<&World> {
+        self.playing.as_ref().or(self.played.as_ref())
     }
 
     pub fn is_playing(&self) -> bool {
@@ -68,4 +83,15 @@ impl Session {
     pub fn world_mut(&mut self) -> &mut World {
         self.playing.as_mut().unwrap_or(&mut self.editing)
     }
+}
+
+/// A level that a document leads to: itself as it is now, or another as it is saved.
+pub(crate) fn playable(from: &Document, name: &str) -> Result<(Scene, Assets), String> {
+    let ship =
+        |it: &Document| (transom_bake::bake(it.level(), it.schemas(), it.assets()).shipped(), it.assets().clone());
+    if name == from.name() {
+        return Ok(ship(from));
+    }
+    let other = from.open_sibling(name).ok_or("no such level is saved beside this one")?;
+    other.map(|it| ship(&it)).map_err(|error| error.to_string())
 }

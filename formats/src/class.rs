@@ -6,7 +6,7 @@ use glam::Vec3;
 pub use serde_json::Value;
 
 use crate::aurora::Dialect;
-use crate::{AssetKind, AssetPath, AssetRef, Transform};
+use crate::{AssetKind, AssetPath, AssetRef, Id, Transform};
 
 /// Properties as stored: only those that differ from their defaults, and any that no schema knows.
 pub type Properties = BTreeMap<String, Value>;
@@ -29,6 +29,17 @@ pub enum PropertyKind {
     Script {
         dialect_property: String,
     },
+    Text,
+    /// The name of a level in the same folder, or empty.
+    Level,
+    /// An entity of one of these classes; with none listed, any entity or model. Null names none.
+    Object(Vec<String>),
+    /// An entity in a storage box. The class is that of the one that the editor offers to make.
+    Stored(String),
+    /// A clip of the entity's own model.
+    Clip,
+    /// A bone of the object that the entity follows.
+    Bone,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +80,14 @@ impl PropertySchema {
         Self::new(name, label, PropertyKind::Asset(kind), default)
     }
 
+    pub fn text(name: &str, label: &str, default: &str) -> Self {
+        Self::new(name, label, PropertyKind::Text, default)
+    }
+
+    pub fn object(name: &str, label: &str, classes: &[&str]) -> Self {
+        Self::new(name, label, PropertyKind::Object(classes.iter().map(|it| (*it).into()).collect()), Value::Null)
+    }
+
     /// The first is the default.
     pub fn choice(name: &str, label: &str, choices: &[(&str, &str)]) -> Self {
         let kind =
@@ -93,7 +112,8 @@ impl PropertySchema {
                 value.as_array().is_some_and(|rgb| rgb.len() == 3 && rgb.iter().all(|c| within(c, 0.0, 1.0)))
             }
             PropertyKind::Choice(choices) => choices.iter().any(|(choice, _)| value == choice),
-            PropertyKind::Asset(_) | PropertyKind::Script { .. } => value.is_string(),
+            PropertyKind::Object(_) | PropertyKind::Stored(_) => value.is_null() || Id::of_value(value).is_some(),
+            _ => value.is_string(),
         }
     }
 
@@ -108,6 +128,11 @@ impl PropertySchema {
             }
             PropertyKind::Asset(kind) => format!("the path of a {}", kind.noun()),
             PropertyKind::Script { .. } => "the path of an Aurora script".into(),
+            PropertyKind::Text => "text".into(),
+            PropertyKind::Level => "the name of a level".into(),
+            PropertyKind::Clip => "the name of a clip".into(),
+            PropertyKind::Bone => "the name of a bone".into(),
+            PropertyKind::Object(_) | PropertyKind::Stored(_) => "an object's id, or null".into(),
         }
     }
 
@@ -131,7 +156,7 @@ impl PropertySchema {
 pub enum Outline {
     #[default]
     None,
-    /// The entity's scale is its size in metres. No other entity has a scale.
+    /// The entity's scale is its size in metres.
     Box,
     /// Of the radius in the property `range`.
     Sphere,
@@ -148,6 +173,53 @@ pub struct Placing {
     pub clearance: f64,
     /// It is turned so that its -Z points into the surface.
     pub faces_surface: bool,
+    /// Over a floor it is put this many metres up, as what belongs on a ceiling is.
+    pub hangs: f64,
+}
+
+/// An input or an output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signal {
+    pub name: String,
+    pub help: String,
+    /// The one that takes it back, as `close` does `open`. Connecting two such pairs makes both wires.
+    pub opposite: Option<String>,
+    /// Of an input: the output that it always fires at once, by which a loop can be found without playing.
+    pub echo: Option<String>,
+}
+
+impl Signal {
+    pub fn new(name: &str, help: &str) -> Self {
+        Self { name: name.into(), help: help.into(), ..Self::default() }
+    }
+
+    pub fn opposite(self, name: &str) -> Self {
+        Self { opposite: Some(name.into()), ..self }
+    }
+
+    pub fn echo(self, output: &str) -> Self {
+        Self { echo: Some(output.into()), ..self }
+    }
+}
+
+/// What a class makes of the brushes that are tied to it, or with none, of its box.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Body {
+    /// They stay part of the level.
+    #[default]
+    None,
+    /// They move with it.
+    Solid,
+    /// It senses what is inside, and the editor tints it this colour.
+    Volume([u8; 3]),
+    /// What lies in its box is stored.
+    Storage,
+}
+
+impl Body {
+    pub fn owns_brushes(self) -> bool {
+        matches!(self, Self::Solid | Self::Volume(_))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -157,6 +229,16 @@ pub struct ClassSchema {
     pub help: String,
     /// The name of a Lucide icon.
     pub icon: String,
+    /// The heading that the palette lists it under.
+    pub group: String,
+    pub body: Body,
+    /// Its origin must not lie inside a wall.
+    pub needs_room: bool,
+    /// It does nothing unless a wire leaves it.
+    pub needs_wires: bool,
+    /// The first of each is what connecting two entities uses.
+    pub inputs: Vec<Signal>,
+    pub outputs: Vec<Signal>,
     /// The local direction that the editor draws as an arrow.
     pub pointer: Option<Vec3>,
     pub outline: Outline,
@@ -167,6 +249,32 @@ pub struct ClassSchema {
 }
 
 impl ClassSchema {
+    /// The properties that name an entity's models: the one that moves, and the one that stays put around it.
+    pub const MODELS: [&str; 2] = ["model", "frame"];
+
+    pub fn new(name: &str, label: &str, icon: &str, help: &str) -> Self {
+        Self { name: name.into(), label: label.into(), icon: icon.into(), help: help.into(), ..Self::default() }
+    }
+
+    pub fn models(&self, stored: &Properties) -> [Option<AssetPath>; 2] {
+        Self::MODELS.map(|name| {
+            let property = self.property(name).filter(|it| it.kind == PropertyKind::Asset(AssetKind::Model))?;
+            property.value(stored).as_str().filter(|path| !path.is_empty()).map(AssetPath::new)
+        })
+    }
+
+    pub fn has_scale(&self) -> bool {
+        self.outline == Outline::Box || Self::MODELS.iter().any(|name| self.property(name).is_some())
+    }
+
+    pub fn input(&self, name: &str) -> Option<&Signal> {
+        self.inputs.iter().find(|input| input.name == name)
+    }
+
+    pub fn output(&self, name: &str) -> Option<&Signal> {
+        self.outputs.iter().find(|output| output.name == name)
+    }
+
     pub fn property(&self, name: &str) -> Option<&PropertySchema> {
         self.properties.iter().find(|property| property.name == name)
     }
@@ -218,6 +326,10 @@ impl Resolved {
         Some(AssetPath::new(self.text(name))).filter(|path| !path.is_empty())
     }
 
+    pub fn object(&self, name: &str) -> Option<Id> {
+        Id::of_value(self.0.get(name)?)
+    }
+
     /// In linear light.
     pub fn color(&self, name: &str) -> Vec3 {
         let channel = |index| self.0.get(name).and_then(|rgb| rgb.get(index)?.as_f64()).unwrap_or_default() as f32;
@@ -230,6 +342,8 @@ impl Resolved {
 pub struct Schemas {
     pub classes: Vec<ClassSchema>,
     pub settings: ClassSchema,
+    /// For the inputs that the player takes.
+    pub player: ClassSchema,
 }
 
 impl Schemas {

@@ -14,6 +14,7 @@ pub mod pack;
 pub mod replay;
 pub mod shader;
 pub mod skyx;
+pub mod sound;
 pub mod sprite;
 pub mod texture;
 pub mod wad;
@@ -36,7 +37,9 @@ mod transform;
 
 pub use assets::{AssetKind, AssetRef, Assets};
 pub use bounds::Bounds;
-pub use class::{ClassSchema, Outline, Placing, Properties, PropertyKind, PropertySchema, Resolved, Schemas, Value};
+pub use class::{
+    Body, ClassSchema, Outline, Placing, Properties, PropertyKind, PropertySchema, Resolved, Schemas, Signal, Value,
+};
 pub use cube_map::CubeMap;
 pub use error::{FileError, Place, ReadError};
 pub use files::{read_file, write_file};

@@ -42,6 +42,8 @@ pub struct Material {
     pub unlit: bool,
     /// Drawn while editing, and not in Play.
     pub editor_only: bool,
+    pub friction: f32,
+    pub bounce: f32,
 }
 
 impl Default for Material {
@@ -62,11 +64,15 @@ impl Default for Material {
             two_sided: false,
             unlit: false,
             editor_only: false,
+            friction: Self::FRICTION,
+            bounce: 0.0,
         }
     }
 }
 
 impl Material {
+    pub const FRICTION: f32 = 0.75;
+
     pub fn textured(texture: Arc<Texture>) -> Self {
         Self { texture: Some(texture), ..Self::default() }
     }
@@ -99,6 +105,8 @@ impl Material {
             two_sided: values.flag("two_sided"),
             unlit: values.flag("unlit"),
             editor_only: false,
+            friction: values.number("friction"),
+            bounce: values.number("bounce"),
             texture,
             normal_map,
             surface_map,
@@ -128,6 +136,8 @@ impl Material {
             ("roughness", self.roughness),
             ("metal", self.metal),
             ("glow", glow),
+            ("friction", self.friction),
+            ("bounce", self.bounce),
         ];
         let others = [
             ("color", color(self.color.truncate())),
@@ -213,6 +223,15 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
                 PropertySchema::flag("two_sided", "Two-sided", false).help("Whether its back is drawn."),
                 PropertySchema::flag("unlit", "Unlit", false).help("Whether it ignores light."),
                 PropertySchema::asset("shader", "Shader", AssetKind::Shader, "").help("A WGSL file of your own."),
+            ],
+        ),
+        (
+            "Physics",
+            vec![
+                PropertySchema::number("friction", "Friction", Material::FRICTION.into(), 0.0..=2.0, "")
+                    .help("0 is ice. Of two that touch, the lesser counts."),
+                share("bounce", "Bounce", 0.0)
+                    .help("1 gives a prop all its speed back. Of two that touch, the greater counts."),
             ],
         ),
     ];

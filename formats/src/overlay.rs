@@ -66,8 +66,10 @@ pub struct Overlay {
     pub outlined: Vec<Id>,
     /// Objects that are not drawn.
     pub hidden: Arc<HashSet<Id>>,
-    /// Texts at points of the world, which the interface paints.
+    /// Texts at points of the world.
     pub labels: Vec<(Vec3, String)>,
+    /// Lines of text at the foot of the picture.
+    pub captions: Vec<String>,
     pub grid: Option<Grid>,
     pub shading: Shading,
     pub tint: Tint,

@@ -3,26 +3,38 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::json::is_default;
 use crate::{ReadError, json};
+
+pub const ENDING: &str = ".replay.json";
+const FORMAT: &str = "transom-replay";
+const FORMAT_VERSION: u32 = 1;
 
 /// What the player does during one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Input {
     /// To the right and forward, each from -1 to 1.
+    #[serde(skip_serializing_if = "is_default")]
     pub walk: Vec2,
     /// Degrees to the right and up.
+    #[serde(skip_serializing_if = "is_default")]
     pub turn: Vec2,
+    #[serde(skip_serializing_if = "is_default")]
     pub jump: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub crouch: bool,
+    /// Presses a button, or picks up or drops a prop.
+    #[serde(rename = "use", skip_serializing_if = "is_default")]
+    pub interact: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Replay {
     pub inputs: Vec<HeldInput>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeldInput {
     pub ticks: u32,
     #[serde(flatten)]
@@ -31,7 +43,18 @@ pub struct HeldInput {
 
 impl Replay {
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
-        json::read_versioned(bytes, "transom-replay", 1)
+        json::read_versioned(bytes, FORMAT, FORMAT_VERSION)
+    }
+
+    pub fn write(&self) -> Vec<u8> {
+        json::write_versioned(self, FORMAT, FORMAT_VERSION)
+    }
+
+    pub fn push(&mut self, input: Input) {
+        match self.inputs.last_mut().filter(|last| last.input == input && last.ticks < u32::MAX) {
+            Some(last) => last.ticks += 1,
+            None => self.inputs.push(HeldInput { ticks: 1, input }),
+        }
     }
 
     pub fn tick_count(&self) -> u64 {

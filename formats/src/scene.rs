@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use rpds::RedBlackTreeMapSync;
+use serde::{Deserialize, Serialize};
 
 use crate::level::{Entity, Foliage, Placement, Role, Terrain};
 use crate::model::{BakedModel, FarLods, Mesh};
@@ -41,12 +42,17 @@ pub struct SceneObject {
     /// Shown in the editor, and left out of the game.
     pub excluded: bool,
     pub kind: SceneKind,
+    /// Those that an entity's class takes for its body. Their faces are in a region of its own.
+    pub brushes: Vec<(Id, Collider)>,
+    /// The material that gives its brushes their friction and bounce.
+    pub surface: Option<AssetPath>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SceneKind {
     /// What a brush or a mesh collides as. How it looks is in a region.
     Collider(Collider),
+    Water(Collider),
     Model(Placement),
     /// With every property of its class filled in, so that a later change of defaults leaves packs alone.
     Entity(Entity),
@@ -78,10 +84,15 @@ impl Collider {
     }
 }
 
-/// The place of a cube of space in the grid of regions.
-pub type RegionId = [i32; 3];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum RegionId {
+    /// By its place in the grid of regions.
+    Cube([i32; 3]),
+    Entity(Id),
+}
 
-/// The faces of the brushes and meshes whose centres lie in one cube of space.
+/// The faces of the brushes and meshes whose centres lie in one cube of space, or that move with one entity.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Region {
     pub batches: Vec<Batch>,
@@ -175,7 +186,13 @@ impl Scene {
 
     pub fn references(&self, schemas: &Schemas) -> BTreeSet<AssetRef> {
         let of_regions = self.regions.values().flat_map(|region| region.references());
-        self.objects.values().flat_map(|object| object.references(schemas)).chain(of_regions).collect()
+        let of_settings = schemas.settings.references(&self.settings).map(|(_, asset)| asset);
+        self.objects
+            .values()
+            .flat_map(|object| object.references(schemas))
+            .chain(of_regions)
+            .chain(of_settings)
+            .collect()
     }
 }
 
@@ -186,6 +203,14 @@ impl Region {
 }
 
 impl SceneObject {
+    pub fn new(name: &str, kind: SceneKind) -> Self {
+        Self { name: name.into(), excluded: false, kind, brushes: Vec::new(), surface: None }
+    }
+
+    pub fn entity(&self) -> Option<&Entity> {
+        if let SceneKind::Entity(entity) = &self.kind { Some(entity) } else { None }
+    }
+
     pub fn kind_name(&self) -> &'static str {
         match &self.kind {
             SceneKind::Collider(collider) => {
@@ -195,6 +220,7 @@ impl SceneObject {
                     "mesh"
                 }
             }
+            SceneKind::Water(_) => "brush",
             SceneKind::Model(_) => "model",
             SceneKind::Terrain(_) => "terrain",
             SceneKind::Foliage(..) => "foliage",
@@ -203,12 +229,14 @@ impl SceneObject {
     }
 
     pub fn references(&self, schemas: &Schemas) -> Vec<AssetRef> {
-        match &self.kind {
-            SceneKind::Collider(_) => Vec::new(),
+        let mut references = match &self.kind {
+            SceneKind::Collider(_) | SceneKind::Water(_) => Vec::new(),
             SceneKind::Terrain(terrain) => terrain.references(),
             SceneKind::Foliage(foliage, _) => foliage.references(),
             SceneKind::Model(placement) => vec![placement.reference()],
             SceneKind::Entity(entity) => entity.references(schemas),
-        }
+        };
+        references.extend(self.surface.iter().map(|path| AssetRef::new(AssetKind::Material, path)));
+        references
     }
 }

@@ -11,15 +11,18 @@ pub struct Input {
     pub walk: [f32; 2],
     /// Degrees to the right and up since the last [`Game::advance`].
     pub turn: [f32; 2],
-    /// Jumps if on the ground.
+    /// Jumps if on the ground, and swims up while set.
     pub jump: bool,
     /// Crouches while set.
     pub crouch: bool,
+    /// Presses a button, or picks up or drops a prop. Set it for one call.
+    pub interact: bool,
 }
 
 /// A level being played. It needs no GPU.
 pub struct Game {
     pub(crate) world: World,
+    pack: Pack,
 }
 
 impl Game {
@@ -37,13 +40,26 @@ impl Game {
     }
 
     fn start(pack: &Pack, scene: &Scene) -> Self {
-        Self { world: World::new(scene, &pack.assets, &Registry::default()).into_play(None) }
+        Self {
+            world: World::new(scene, &pack.assets, &Registry::default()).into_play(None),
+            pack: Pack { levels: pack.levels.clone(), assets: pack.assets.clone() },
+        }
     }
 
-    /// Lets real time pass. The world steps at 64 Hz, by at most half a second a call.
+    /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz, by at most half a second a call.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
-        let Input { walk, turn, jump, crouch } = *input;
-        self.world.advance(seconds, &replay::Input { walk: walk.into(), turn: turn.into(), jump, crouch });
+        let Input { walk, turn, jump, crouch, interact } = *input;
+        self.world.advance(seconds, &replay::Input { walk: walk.into(), turn: turn.into(), jump, crouch, interact });
+        self.world.change_level(|name| {
+            let (_, scene) =
+                self.pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
+            Ok((scene.clone(), self.pack.assets.clone()))
+        });
+    }
+
+    /// Whether the player has reached a goal.
+    pub fn is_finished(&self) -> bool {
+        self.world.is_finished()
     }
 
     /// Where the player's feet are: metres, right-handed, Y up.

@@ -13,7 +13,7 @@
 //! ```
 //!
 //! A [`Renderer`] draws a game into a texture of your own wgpu device. With the feature `player`, `play` opens a
-//! window that does all of this.
+//! window that does all of this, and with the feature `sound` too it is heard.
 #![warn(missing_docs)]
 
 mod error;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
+use transom_audio::Speakers;
 
 use transom_render::Gpu;
 use winit::application::ApplicationHandler;
@@ -24,6 +25,7 @@ pub fn play(pack: &Pack) -> Result<(), Error> {
         title: pack.level_names().next().unwrap_or_default().to_owned(),
         game: Game::new(pack),
         screen: None,
+        speakers: Speakers::open().ok(),
         held: HashSet::new(),
         input: Input::default(),
         looking: false,
@@ -37,7 +39,7 @@ pub fn play(pack: &Pack) -> Result<(), Error> {
 /// The whole of `transom-play`: [`play`]s the pack that the command line names, and reports any failure.
 pub fn player_main() -> ExitCode {
     const USAGE: &str =
-        "Usage: transom-play PACK\n\nPlays a .tpack: W A S D walk, Space jumps, Ctrl crouches, Esc quits.";
+        "Usage: transom-play PACK\n\nPlays a .tpack: W A S D walk, Space jumps, Ctrl crouches, E uses, Esc quits.";
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match arguments.as_slice() {
         [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),
@@ -117,8 +119,9 @@ struct Player {
     title: String,
     game: Game,
     screen: Option<Screen>,
+    speakers: Option<Speakers>,
     held: HashSet<KeyCode>,
-    /// Turning and jumping since the last frame.
+    /// Turning and key presses since the last frame.
     input: Input,
     looking: bool,
     last_frame: Option<Instant>,
@@ -135,11 +138,13 @@ impl Player {
         ];
         let input = Input {
             walk,
+            jump: self.input.jump || self.held.contains(&KeyCode::Space),
             crouch: held([KeyCode::ControlLeft, KeyCode::ControlRight]),
             ..std::mem::take(&mut self.input)
         };
         let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f32());
         self.game.advance(seconds, &input);
+        self.speakers.iter().for_each(|speakers| speakers.follow(Some(&self.game.world)));
         self.screen.as_mut().map_or(Ok(()), |screen| screen.draw(&self.game))
     }
 
@@ -169,11 +174,15 @@ impl ApplicationHandler for Player {
                 self.screen.iter().for_each(|screen| screen.grab_pointer(focused));
             }
             WindowEvent::KeyboardInput {
-                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. }, ..
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
+                ..
             } => match (key, state.is_pressed()) {
                 (KeyCode::Escape, true) => event_loop.exit(),
-                (KeyCode::Space, true) => self.input.jump = true,
-                (_, true) => drop(self.held.insert(key)),
+                (KeyCode::KeyE, true) => self.input.interact = true,
+                (_, true) => {
+                    self.input.jump |= key == KeyCode::Space;
+                    self.held.insert(key);
+                }
                 (_, false) => drop(self.held.remove(&key)),
             },
             WindowEvent::RedrawRequested => {

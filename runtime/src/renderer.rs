@@ -20,7 +20,7 @@ impl Renderer {
         }
     }
 
-    /// Fills a texture with what the player sees, sRGB-encoded, and submits the work to the queue.
+    /// Fills a texture with what the player sees, captions included, sRGB-encoded, and submits the work to the queue.
     ///
     /// The texture must be a single-sampled render attachment in `Rgba8Unorm` or `Bgra8Unorm`.
     pub fn draw(&mut self, game: &Game, texture: &wgpu::Texture) -> Result<(), Error> {
@@ -45,7 +45,12 @@ impl Renderer {
             mip_level_count: Some(1),
             ..Default::default()
         };
-        self.inner.draw(&frame, &Overlay::default(), target, &texture.create_view(&first_image));
+        self.inner.draw(
+            &frame,
+            &Overlay { captions: game.world.messages(), ..Overlay::default() },
+            target,
+            &texture.create_view(&first_image),
+        );
         Ok(())
     }
 }

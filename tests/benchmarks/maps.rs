@@ -156,6 +156,7 @@ impl Bench {
             }
             let mut wander = |_| {
                 run(Input {
+                    interact: false,
                     walk: Vec2::Y,
                     turn: Vec2::X * (random.f32() - 0.5) * 30.0,
                     jump: random.u8(..40) == 0,

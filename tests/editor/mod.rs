@@ -9,3 +9,4 @@ mod looks;
 mod organising;
 mod panels;
 mod viewport;
+mod wiring;

@@ -155,7 +155,12 @@ impl Driver {
     #[track_caller]
     pub fn find(&self, label: &str) -> Pos2 {
         // The last is the one on top.
-        self.harness.get_all_by_label(label).last().unwrap().rect().center()
+        self.harness
+            .query_all_by_label(label)
+            .last()
+            .unwrap_or_else(|| panic!("nothing is labelled {label}"))
+            .rect()
+            .center()
     }
 
     pub fn shows(&self, text: &str) -> bool {

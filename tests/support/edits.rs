@@ -38,7 +38,7 @@ type Command = fn(&mut Document) -> Result<(), Refusal>;
 
 const DAB: Dab = Dab { center: glam::Vec3::ZERO, radius: 2.0, strength: 1.0 };
 
-const COMMANDS: [(&str, Command); 21] = [
+const COMMANDS: [(&str, Command); 25] = [
     ("add terrain", |it| it.add_terrain(1).map(drop)),
     ("sculpt", |it| {
         let id = it.terrains().next().ok_or("no terrain")?.0;
@@ -58,6 +58,18 @@ const COMMANDS: [(&str, Command); 21] = [
     ("group", Document::group_selected),
     ("ungroup", Document::ungroup_selected),
     ("tie", |it| it.tie_selected("func_wall")),
+    ("tie to a door", |it| it.tie_selected("sliding_door")),
+    ("store", Document::store_selected),
+    ("connect", |it| {
+        let ends = it.entities().next().zip(it.entities().last()).ok_or("no entity")?;
+        it.connect(ends.1.0, ends.0.0)
+    }),
+    ("fix", |it| {
+        it.problems()
+            .iter()
+            .find(|problem| it.remedy(problem).is_some())
+            .map_or(Ok(()), |problem| it.fix(problem, DVec3::ZERO))
+    }),
     ("untie", Document::untie_selected),
     ("to a new layer", |it| it.add_layer().and_then(|layer| it.move_selected_into(Some(layer)))),
     ("exclude", |it| it.current_layer().map_or(Ok(()), |id| it.change_group("Exclude", id, |it| it.excluded ^= true))),

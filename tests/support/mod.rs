@@ -1,5 +1,6 @@
 pub mod driver;
 pub mod edits;
+pub mod pilot;
 pub mod scenes;
 
 use std::path::Path;

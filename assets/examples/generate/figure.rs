@@ -1,4 +1,4 @@
-//! A robot of human height that faces -Z, with three looping clips.
+//! A robot of human height that faces -Z, with four looping clips.
 
 use std::f32::consts::TAU;
 
@@ -46,7 +46,12 @@ pub fn build() -> Dse {
         shin.block([leg, 0.28, 0.0], [0.11, 0.42, 0.12], Iron);
         shin.block([leg, 0.045, -0.04], [0.14, 0.09, 0.27], Ivory);
     }
-    let animations = vec![rig.clip("idle", 60, idle), rig.clip("walk", 30, walk), rig.clip("wave", 48, wave)];
+    let animations = vec![
+        rig.clip("idle", 60, idle),
+        rig.clip("walk", 30, walk),
+        rig.clip("wave", 48, wave),
+        rig.clip("jump", 30, jump),
+    ];
     Dse { bones: rig.bones, animations, ..rig.builder.finish() }
 }
 
@@ -111,4 +116,13 @@ fn wave(bones: &mut [LocalPose], phase: f32) {
     idle(bones, phase);
     bones[LIMBS + 4].rotation = Quat::from_rotation_z(2.1);
     bones[LIMBS + 5].rotation = Quat::from_rotation_z(0.7 + (phase * 2.0).sin() * 0.45);
+}
+
+fn jump(bones: &mut [LocalPose], phase: f32) {
+    for (limb, (_, x)) in bones[LIMBS..].chunks_mut(4).zip(SIDES) {
+        limb[0].rotation = Quat::from_rotation_z(x * (0.7 + phase.sin() * 0.08));
+        for (bone, angle) in limb[1..].iter_mut().zip([0.7, 0.55 + 0.3 * x, -1.0]) {
+            bone.rotation = Quat::from_rotation_x(angle);
+        }
+    }
 }

@@ -6,7 +6,7 @@ pub fn placed(position: [f64; 3], pitch: f64, yaw: f64) -> Transform {
     Transform { rotation: DVec3::new(pitch, yaw, 0.0), ..Transform::at(position.into()) }
 }
 
-fn brush(name: &str, from: [f64; 3], to: [f64; 3], material: &str) -> Object {
+pub fn brush(name: &str, from: [f64; 3], to: [f64; 3], material: &str) -> Object {
     Object::new(
         name,
         Kind::Brush(Brush::cuboid(

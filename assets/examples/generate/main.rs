@@ -2,17 +2,25 @@
 
 mod figure;
 mod forest;
+mod kit;
 mod levels;
 mod materials;
 mod noise;
+#[path = "../../../tests/support/pilot.rs"]
+mod pilot;
 mod plants;
 mod props;
 mod scenery;
 mod shapes;
+mod sounds;
 mod sprites;
 mod tools;
+mod works;
 
 use std::path::Path;
+use std::sync::Arc;
+use transom_formats::Assets;
+use transom_formats::assets::Folder;
 
 use transom_formats::{dse, level, material, write_file};
 
@@ -28,7 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, texture) in scenery::images().into_iter().chain(plants::images()) {
         write_file(&starter.join(format!("{name}.png")), &texture.to_png())?;
     }
-    for (name, properties) in scenery::materials() {
+    for (name, properties) in scenery::materials().into_iter().chain(kit::materials()) {
         write_file(&starter.join(format!("materials/{name}.material")), &material::write(&properties))?;
     }
     for (name, properties) in plants::materials() {
@@ -36,6 +44,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     for (name, model) in plants::all() {
         write_file(&starter.join(format!("plants/{name}.dse")), &dse::write(&model)?)?;
+    }
+    for (name, model) in kit::all() {
+        write_file(&starter.join(format!("kit/{name}.dse")), &dse::write(&model)?)?;
+    }
+    for (name, sound) in sounds::all() {
+        write_file(&starter.join(format!("sounds/{name}.wav")), &sound.to_wav())?;
     }
     for (name, bytes) in sprites::all() {
         write_file(&starter.join("sprites").join(name), &bytes)?;
@@ -46,8 +60,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     {
         write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
     }
-    for (name, template) in [("empty", levels::empty()), ("room", levels::room()), ("forest", forest::level())] {
+    for (name, template) in
+        [("empty", levels::empty()), ("room", levels::room()), ("forest", forest::level()), ("works", works::level())]
+    {
         write_file(&home.join(format!("templates/{name}{}", level::ENDING)), &level::write(&template))?;
     }
+    let assets = Assets::new(vec![Arc::new(Folder(home.join("content")))]);
+    write_file(&home.join("templates/works.replay.json"), &works::solution(&assets)?.write())?;
     Ok(())
 }

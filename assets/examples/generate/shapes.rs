@@ -1,5 +1,6 @@
 //! Low-polygon shapes, coloured from one small palette texture.
 
+use glam::Affine3A;
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
@@ -44,14 +45,24 @@ pub struct Builder {
     mesh: Mesh,
     /// What is added next follows this bone.
     pub bone: Option<u16>,
+    /// What is added next is moved by this.
+    pub placement: Affine3A,
+    /// What is added next is a hull too.
+    pub is_solid: bool,
+    /// What is added next is in the second material, and its paint is not used.
+    pub glows: bool,
+    glowing: Mesh,
+    hulls: Vec<Vec<Vec3>>,
 }
 
 impl Builder {
     fn polygon(&mut self, corners: &[Vec3], paint: Paint) {
+        let corners: Vec<_> = corners.iter().map(|corner| self.placement.transform_point3(*corner)).collect();
         let area: Vec3 = corners.iter().zip(corners.iter().cycle().skip(1)).map(|(a, b)| a.cross(*b)).sum();
         let uv = Vec2::new((paint as usize as f32 + 0.5) / COLORS.len() as f32, 0.5);
-        self.mesh.push_polygon(corners.iter().map(|corner| Vertex::new(*corner, area.normalize_or(Vec3::Y), uv)));
-        self.mesh.influences.extend(corners.iter().filter_map(|_| self.bone.map(Influence::rigid)));
+        let mesh = if self.glows { &mut self.glowing } else { &mut self.mesh };
+        mesh.push_polygon(corners.iter().map(|corner| Vertex::new(*corner, area.normalize_or(Vec3::Y), uv)));
+        mesh.influences.extend(corners.iter().filter_map(|_| self.bone.map(Influence::rigid)));
     }
 
     /// Joins rings that run counter-clockwise seen from above, from the bottom up, and closes both ends.
@@ -64,6 +75,9 @@ impl Builder {
         }
         self.polygon(&rings[0].iter().rev().copied().collect::<Vec<_>>(), paint);
         self.polygon(&rings[rings.len() - 1], paint);
+        if self.is_solid {
+            self.hulls.push(rings.iter().flatten().map(|point| self.placement.transform_point3(*point)).collect());
+        }
     }
 
     /// A box with bevelled edges.
@@ -83,6 +97,12 @@ impl Builder {
         );
     }
 
+    /// A box that collides, and is not drawn.
+    pub fn hull(&mut self, center: [f32; 3], size: [f32; 3]) {
+        let (center, half) = (Vec3::from(center), Vec3::from(size) / 2.0);
+        self.hulls.push(transom_formats::Bounds { min: center - half, max: center + half }.corners().into());
+    }
+
     /// Turns a profile of radii and heights about the Y axis.
     pub fn lathe(&mut self, profile: &[(f32, f32)], paint: Paint) {
         let ring = |&(radius, y): &(f32, f32)| {
@@ -93,7 +113,15 @@ impl Builder {
     }
 
     pub fn finish(self) -> Dse {
-        let lods = vec![vec![Part { mesh: self.mesh.into(), material: 0 }]];
-        Dse { skins: vec![vec![PALETTE_NAME.into()]], lods, ..Dse::default() }
+        self.finish_with(&[])
+    }
+
+    /// With a skin for each of the materials that what glows can have.
+    pub fn finish_with(self, glows: &[&str]) -> Dse {
+        let parts = [self.mesh, self.glowing].into_iter().enumerate().filter(|(_, mesh)| !mesh.indices.is_empty());
+        let lods = vec![parts.map(|(material, mesh)| Part { mesh: mesh.into(), material }).collect()];
+        let mut skins: Vec<_> = glows.iter().map(|glow| vec![PALETTE_NAME.into(), (*glow).into()]).collect();
+        skins.extend(skins.is_empty().then(|| vec![PALETTE_NAME.into()]));
+        Dse { skins, lods, hulls: self.hulls, ..Dse::default() }
     }
 }

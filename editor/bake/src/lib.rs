@@ -71,18 +71,23 @@ impl Baker {
         let before: BTreeMap<Id, _> = touched.into_iter().rev().collect();
         for (id, old) in &before {
             for (object, change) in [(self.tree.get(*id), 1), (old.as_ref(), -1)] {
-                if let Some(Kind::Model(placement)) = object.map(|object| &object.kind) {
-                    self.models.count(&placement.model, change);
-                }
+                let models = match object.map(|object| &object.kind) {
+                    Some(Kind::Model(placement)) => [Some(placement.model.clone()), None],
+                    Some(Kind::Entity(entity)) => {
+                        self.schemas.class(&entity.class).map(|it| it.models(&entity.properties)).unwrap_or_default()
+                    }
+                    _ => continue,
+                };
+                models.iter().flatten().for_each(|model| self.models.count(model, change));
             }
         }
         changes.assets.iter().filter(|it| it.kind == AssetKind::Model).for_each(|it| self.models.reloaded(&it.path));
         let mut touched: BTreeSet<Id> = before.into_keys().collect();
         touched.extend(self.far_lods.keys().filter(|_| !changes.assets.is_empty()));
         touched.iter().for_each(|id| self.bake_far_lods(*id));
-        for id in self.surfaces.update(&touched, &self.tree) {
-            self.regions.set(id, self.surfaces.faces(id));
-        }
+        let [resurfaced, owners] = self.surfaces.update(&touched, &self.tree, &self.schemas);
+        resurfaced.into_iter().for_each(|id| self.regions.set(id, self.surfaces.faces(id)));
+        touched.extend(owners);
         Patch {
             objects: touched.into_iter().map(|id| (id, self.object(id))).collect(),
             regions: self.regions.take_rebuilt(),
@@ -114,7 +119,7 @@ impl Baker {
     fn object(&self, id: Id) -> Option<Arc<SceneObject>> {
         let object = self.tree.get(id)?;
         let kind = match &object.kind {
-            Kind::Brush(_) | Kind::Mesh(_) => SceneKind::Collider(self.surfaces.collider(id)?),
+            Kind::Brush(_) | Kind::Mesh(_) => self.surfaces.collider(id)?,
             Kind::Model(placement) => SceneKind::Model(placement.clone()),
             Kind::Entity(entity) => SceneKind::Entity(match self.schemas.class(&entity.class) {
                 Some(class) => Entity { properties: class.resolve(&entity.properties).0, ..entity.clone() },
@@ -127,6 +132,14 @@ impl Baker {
             ),
             Kind::Group(_) | Kind::Prefab(_) => return None,
         };
-        Some(Arc::new(SceneObject { name: object.name.clone(), excluded: is_excluded(&self.tree, id), kind }))
+        let brushes = self.surfaces.body(id, &self.tree);
+        let surface = self.surfaces.surface(brushes.first().map_or(id, |(brush, _)| *brush));
+        Some(Arc::new(SceneObject {
+            name: object.name.clone(),
+            excluded: is_excluded(&self.tree, id),
+            kind,
+            brushes,
+            surface,
+        }))
     }
 }

@@ -12,6 +12,8 @@ pub struct MapExport {
     pub bytes: Vec<u8>,
     /// Meshes, for which the format has no place.
     pub left_out: usize,
+    /// Entities of Transom's own that have wires or name others, which it has no place for either.
+    pub unwired: usize,
 }
 
 /// Prefabs are expanded, and models become `misc_model` entities. Excluded layers are marked, as TrenchBroom marks them.
@@ -67,7 +69,9 @@ pub fn map(level: &Level, assets: &Assets) -> MapExport {
         .values()
         .filter(|object| matches!(object.kind, Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_)))
         .count();
-    MapExport { bytes: write_map(&entities.into_values().collect::<Vec<_>>()), left_out }
+    let is_own = |object: &Object| object.entity().is_some_and(|it| !it.properties.contains_key(keys::IMPORTED));
+    let unwired = objects.values().filter(|object| object.has_links() && is_own(object)).count();
+    MapExport { bytes: write_map(&entities.into_values().collect::<Vec<_>>()), left_out, unwired }
 }
 
 fn world(settings: &Properties) -> MapEntity {

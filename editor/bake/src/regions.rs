@@ -35,7 +35,8 @@ impl Regions {
             self.homes.remove(&id);
         }
         if let Some(faces) = faces {
-            let home = (faces.center / REGION_SIZE).floor().as_ivec3().to_array();
+            let cube = RegionId::Cube((faces.center / REGION_SIZE).floor().as_ivec3().to_array());
+            let home = faces.owner.map_or(cube, RegionId::Entity);
             self.stale.entry(home).or_default().extend(faces.meshes.keys().cloned());
             self.cells.entry(home).or_default().members.insert(id, faces);
             self.homes.insert(id, home);

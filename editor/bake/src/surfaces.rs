@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use transom_formats::level::{Brush, Kind, Object, Role, Sheet, Tree};
 use transom_formats::model::{Mesh, Vertex};
-use transom_formats::{Bounds, Collider, Id, Look};
+use transom_formats::{AssetPath, Body, Bounds, Collider, Id, Look, SceneKind, Schemas};
 use transom_geometry::{Solid, SpatialIndex};
 
 use crate::is_excluded;
@@ -19,6 +19,8 @@ const MAX_NEIGHBOURS: usize = 200;
 #[derive(PartialEq)]
 pub(crate) struct Faces {
     pub center: Vec3,
+    /// The entity that they move with.
+    pub owner: Option<Id>,
     pub meshes: BTreeMap<Look, Mesh>,
 }
 
@@ -28,6 +30,8 @@ struct Entry {
     solid: Option<Solid>,
     content: Role,
     excluded: bool,
+    /// The entity whose body it is part of.
+    owner: Option<(Id, Body)>,
 }
 
 #[derive(Default)]
@@ -38,9 +42,9 @@ pub(crate) struct Surfaces {
 }
 
 impl Surfaces {
-    /// Gives the objects whose faces may now be different.
-    pub fn update(&mut self, touched: &BTreeSet<Id>, tree: &Tree) -> BTreeSet<Id> {
-        let mut places = Vec::new();
+    /// Gives the objects whose faces may now be different, and the entities whose bodies may.
+    pub fn update(&mut self, touched: &BTreeSet<Id>, tree: &Tree, schemas: &Schemas) -> [BTreeSet<Id>; 2] {
+        let (mut places, mut owners) = (Vec::new(), BTreeSet::new());
         for &id in touched {
             places.extend(self.fixed.get(id));
             let entry = tree.get(id).and_then(|object| {
@@ -49,32 +53,61 @@ impl Surfaces {
                     Kind::Mesh(sheet) => (None, Role::guess(sheet.material.as_str())),
                     _ => return None,
                 };
-                Some(Entry { object: object.clone(), solid, content, excluded: is_excluded(tree, id) })
+                let owner = tree.owner(id).and_then(|(owner, it)| Some((owner, schemas.class(&it.class)?.body)));
+                let owner = owner.filter(|(_, body)| body.owns_brushes() && solid.is_some());
+                Some(Entry { object: object.clone(), solid, content, excluded: is_excluded(tree, id), owner })
             });
-            let is_fixed =
-                |entry: &&Entry| !entry.excluded && !tree.lineage(id).any(|(_, above)| above.entity().is_some());
+            let is_fixed = |entry: &&Entry| !entry.excluded && tree.owner(id).is_none();
             let place = entry.as_ref().filter(is_fixed).and_then(|entry| entry.solid.as_ref()).map(reach);
             self.fixed.set(id, place);
             places.extend(place);
-            self.entries.remove(&id);
+            let old = self.entries.remove(&id);
+            owners.extend(old.iter().chain(&entry).filter_map(|it| Some(it.owner?.0)));
             self.entries.extend(entry.map(|entry| (id, entry)));
         }
-        places.into_iter().flat_map(|place| self.fixed.overlapping(place)).chain(touched.iter().copied()).collect()
+        [
+            places.into_iter().flat_map(|place| self.fixed.overlapping(place)).chain(touched.iter().copied()).collect(),
+            owners,
+        ]
     }
 
-    pub fn collider(&self, id: Id) -> Option<Collider> {
-        let entry = self.entries.get(&id)?;
-        let (points, triangles) = match (&entry.object.kind, &entry.solid) {
-            (Kind::Brush(brush), Some(solid)) if brush.collides() => (&solid.vertices, Vec::new()),
-            (Kind::Mesh(sheet), _) if entry.content.collides() => (&sheet.points, sheet.triangles().collect()),
+    /// None for what nothing collides with or swims in, and for what is part of an entity's body.
+    pub fn collider(&self, id: Id) -> Option<SceneKind> {
+        let entry = self.entries.get(&id).filter(|entry| entry.owner.is_none())?;
+        match (&entry.object.kind, &entry.solid) {
+            (Kind::Brush(brush), Some(solid)) if brush.collides() => Some(SceneKind::Collider(hull(solid))),
+            (_, Some(solid)) if entry.content == Role::Water => Some(SceneKind::Water(hull(solid))),
+            (Kind::Mesh(sheet), _) if entry.content.collides() => Some(SceneKind::Collider(Collider {
+                points: sheet.points.iter().map(|point| point.as_vec3()).collect(),
+                triangles: sheet.triangles().collect(),
+            })),
+            _ => None,
+        }
+    }
+
+    /// The brushes that an entity collides as or senses with.
+    pub fn body(&self, entity: Id, tree: &Tree) -> Vec<(Id, Collider)> {
+        let part = |id: Id| {
+            let entry = self.entries.get(&id)?;
+            let (_, body) = entry.owner.filter(|(owner, _)| *owner == entity)?;
+            (body != Body::Solid || entry.object.brush()?.collides()).then_some((id, hull(entry.solid.as_ref()?)))
+        };
+        tree.families(tree.children(entity)).into_iter().filter_map(part).collect()
+    }
+
+    /// The material of its topmost face, if that is of the kind that can have a friction of its own.
+    pub fn surface(&self, id: Id) -> Option<AssetPath> {
+        let material = match &self.entries.get(&id)?.object.kind {
+            Kind::Brush(brush) => &brush.faces.iter().max_by(|a, b| a.normal().y.total_cmp(&b.normal().y))?.material,
+            Kind::Mesh(sheet) => &sheet.material,
             _ => return None,
         };
-        Some(Collider { points: points.iter().map(|point| point.as_vec3()).collect(), triangles })
+        material.as_str().ends_with(transom_formats::material::EXTENSION).then(|| material.clone())
     }
 
     pub fn faces(&self, id: Id) -> Option<Faces> {
         let entry = self.entries.get(&id)?;
-        let meshes = match (&entry.object.kind, &entry.solid) {
+        let mut meshes = match (&entry.object.kind, &entry.solid) {
             (Kind::Brush(brush), Some(solid)) => brush_meshes(brush, solid, &self.coverers(id, entry), entry.excluded),
             (Kind::Mesh(sheet), _) => {
                 let material = entry.content.tool_material().unwrap_or_else(|| sheet.material.clone());
@@ -83,7 +116,10 @@ impl Surfaces {
             }
             _ => return None,
         };
-        Some(Faces { center: Bounds::of(meshes.values().flat_map(|mesh| mesh.positions(&[]))).center(), meshes })
+        // The world shows a volume in its own way.
+        meshes.retain(|look, _| look.role != Role::Trigger || !matches!(entry.owner, Some((_, Body::Volume(_)))));
+        let center = Bounds::of(meshes.values().flat_map(|mesh| mesh.positions(&[]))).center();
+        (!meshes.is_empty()).then(|| Faces { center, owner: entry.owner.map(|(owner, _)| owner), meshes })
     }
 
     /// The neighbours inside which a face of this brush could not be seen, in id order.
@@ -103,6 +139,10 @@ impl Surfaces {
             .filter_map(|other| other.solid.as_ref())
             .collect()
     }
+}
+
+fn hull(solid: &Solid) -> Collider {
+    Collider::hull(solid.vertices.iter().map(|point| point.as_vec3()).collect())
 }
 
 /// Large enough to meet the brushes that it only touches.

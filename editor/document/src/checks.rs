@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::OnceLock;
 use transom_formats::model::Part;
 use transom_formats::shader::Family;
 
-use transom_formats::level::{Kind, Object, Species, species};
+use transom_formats::level::{Kind, Names, Object, Species, species};
 use transom_formats::{AssetKind, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, Schemas, Severity};
 use transom_geometry::SolidError;
 
@@ -17,6 +18,14 @@ pub(crate) struct Checks {
     users: BTreeMap<AssetRef, BTreeSet<Id>>,
     pub classes: BTreeMap<String, BTreeSet<Id>>,
     name_counts: HashMap<String, usize>,
+    /// Of entities.
+    pub names: Names,
+    /// The objects that have wires or name others.
+    pub linked: BTreeSet<Id>,
+    /// The entities that need room, and have none.
+    pub in_walls: BTreeSet<Id>,
+    /// Found again after any change to an entity.
+    pub of_logic: OnceLock<Vec<Problem>>,
     pub layers: BTreeSet<Id>,
     /// Terrains and species.
     pub landscape: BTreeSet<Id>,
@@ -53,6 +62,7 @@ impl Checks {
             object.references(schemas).into_iter().for_each(|asset| set_user(&mut self.users, asset, id, is_added));
             if let Some(entity) = object.entity() {
                 set_user(&mut self.classes, entity.class.clone(), id, is_added);
+                self.names.set(&object.name, id, is_added);
             }
             if !object.name.is_empty() {
                 let count = self.name_counts.entry(object.name.clone()).or_default();
@@ -62,6 +72,7 @@ impl Checks {
         let group = now.and_then(Object::group);
         for (set, belongs) in [
             (&mut self.landscape, now.is_some_and(|it| matches!(it.kind, Kind::Terrain(_) | Kind::Foliage(_)))),
+            (&mut self.linked, now.is_some_and(Object::has_links)),
             (&mut self.layers, group.is_some_and(|it| it.layer)),
             (&mut self.edited_prefabs, group.is_some_and(|it| it.editing.is_some())),
         ] {
@@ -172,7 +183,7 @@ fn property_problems(label: &str, class: &ClassSchema, stored: &Properties) -> i
 }
 
 impl Document {
-    /// Errors first. The cost follows the number of problems and of distinct assets, not of objects.
+    /// Errors first. The cost follows the number of problems and of distinct assets, and after a change to an entity, of wires.
     pub fn problems(&self) -> Vec<Problem> {
         let (checks, schemas, settings) = (&self.checks, self.schemas(), &self.level.settings);
         let mut of_assets = BTreeMap::new();
@@ -209,6 +220,7 @@ impl Document {
                     .map(|(kind, message)| warning(kind, message)),
             )
             .chain(unknown)
+            .chain(self.logic_problems())
             .chain(lost_roots.map(|root| warning("missing-root", format!("The asset root {root} does not exist."))))
             .chain(property_problems(&schemas.settings.label, &schemas.settings, &settings.properties))
             .collect();

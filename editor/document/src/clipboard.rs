@@ -22,9 +22,11 @@ impl Document {
         rehome: impl Fn(Option<Id>) -> Option<Id>,
     ) -> Result<Vec<Id>, Refusal> {
         let new_ids: HashMap<Id, Id> = objects.iter().map(|(id, _)| (*id, self.new_id())).collect();
+        let renamed = level::renaming(objects.iter().map(|(id, object)| (*id, new_ids[id], object)), &self.assets);
         let (mut roots, mut taken) = (Vec::new(), HashSet::new());
         for (id, object) in &mut objects {
             *id = new_ids[id];
+            object.retarget(&renamed);
             match object.parent.and_then(|parent| new_ids.get(&parent)) {
                 Some(parent) => object.parent = Some(*parent),
                 None => {

@@ -406,6 +406,8 @@ impl Document {
             }
         }
         self.changes.assets.extend(changed.iter().cloned());
+        // Another level may have come or gone.
+        self.checks.of_logic.take();
         self.revision += 1;
     }
 
@@ -417,10 +419,11 @@ impl Document {
     }
 
     fn refresh(&mut self, id: Id, before: Option<&Object>) {
-        let now = self.tree.get(id).map(Arc::as_ref);
-        let fault = self.shapes.update(id, now, &self.assets).err();
+        let (now, place) = (self.tree.get(id).map(Arc::as_ref), self.shapes.surfaces.get(id));
+        let fault = self.shapes.update(id, now, &self.environment.schemas, &self.assets).err();
         self.checks.update(id, before, now, fault, &self.environment.schemas, &self.assets);
         self.visibility.update(id, &self.tree);
+        self.recheck_logic(id, before, place);
     }
 }
 

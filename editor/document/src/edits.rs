@@ -1,7 +1,7 @@
 //! Moving, duplicating and deleting the selection, and doing so again.
 
+use transom_formats::Id;
 use transom_formats::level::{Kind, Motion, Object};
-use transom_formats::{Id, Outline};
 
 use crate::history::Repeatable;
 use crate::{Document, Refusal};
@@ -12,7 +12,7 @@ impl Document {
         self.change(self.selection().clone(), change)
     }
 
-    /// An entity has a scale only if its class is a box. One whose meaning lies along its X axis is turned round where a
+    /// An entity has a scale only if its class is a box or has a model. One whose meaning lies along its X axis is turned round where a
     /// model would be flipped.
     pub(crate) fn moved(&self, object: &Object, motion: &Motion) -> Object {
         let mut moved = motion.applied_to(object, self.texture_lock);
@@ -29,14 +29,12 @@ impl Document {
     }
 
     pub fn has_scale(&self, object: &Object) -> bool {
-        object
-            .entity()
-            .is_none_or(|entity| self.schemas().class(&entity.class).is_some_and(|class| class.outline == Outline::Box))
+        object.entity().is_none_or(|entity| self.schemas().class(&entity.class).is_some_and(|class| class.has_scale()))
     }
 
-    /// Moves objects with all that is in them, within the open transaction.
+    /// Moves objects with all that is in them or follows them, within the open transaction.
     pub fn apply_motion(&mut self, ids: impl IntoIterator<Item = Id>, motion: Motion) -> Result<(), Refusal> {
-        let family = self.tree.families(ids).into_iter();
+        let family = self.with_followers(ids).into_iter();
         let moved = family.filter_map(|id| Some((id, self.moved(self.level.get(id)?, &motion))));
         self.put(moved.collect::<Vec<_>>())
     }

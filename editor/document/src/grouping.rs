@@ -1,6 +1,8 @@
 //! Groups, layers, and brushes tied to entities.
 
 use std::collections::HashSet;
+use transom_formats::level::Role;
+use transom_formats::{Body, ClassSchema};
 
 use transom_formats::level::{Entity, Group, Kind, Object};
 use transom_formats::{Id, Transform};
@@ -47,14 +49,12 @@ impl Document {
     }
 
     /// Makes a new object the parent of others, and selects it.
-    fn gather(&mut self, label: &str, ids: Vec<Id>, holder: Object) -> Result<(), Refusal> {
-        self.edit(label, |document| {
-            let id = document.new_id();
-            document.put([(id, holder.under(document.common_folder(&ids)))])?;
-            document.reparent(ids, Some(id))?;
-            document.select([id]);
-            Ok(())
-        })
+    fn gather(&mut self, ids: Vec<Id>, holder: Object) -> Result<(), Refusal> {
+        let id = self.new_id();
+        self.put([(id, holder.under(self.common_folder(&ids)))])?;
+        self.reparent(ids, Some(id))?;
+        self.select([id]);
+        Ok(())
     }
 
     pub fn group_selected(&mut self) -> Result<(), Refusal> {
@@ -62,7 +62,9 @@ impl Document {
             return Err("Select something to group".into());
         }
         let name = self.unused_name("Group", &mut HashSet::new());
-        self.gather("Group", self.selection_roots(), Object::new(&name, Kind::Group(Group::default())))
+        self.edit("Group", |document| {
+            document.gather(document.selection_roots(), Object::new(&name, Kind::Group(Group::default())))
+        })
     }
 
     /// Removes the selected objects that pass a test, and selects what was in them.
@@ -96,8 +98,19 @@ impl Document {
     pub fn tie_selected(&mut self, class: &str) -> Result<(), Refusal> {
         let brushes = self.selected_brushes();
         let [min, max] = self.extent_of(brushes.iter().copied()).ok_or("Select brushes to tie to an entity")?;
-        let entity = Entity::new(class, Transform::at(min.midpoint(max)));
-        self.gather("Tie to entity", brushes, Object::new("", Kind::Entity(entity)))
+        let (mut entity, schema) = (Entity::new(class, Transform::at(min.midpoint(max))), self.schemas().class(class));
+        // The brushes take the place of its models.
+        for property in
+            schema.into_iter().flat_map(|schema| ClassSchema::MODELS.map(|name| schema.property(name))).flatten()
+        {
+            property.store(&mut entity.properties, "".into());
+        }
+        let material =
+            Role::Trigger.tool_material().filter(|_| schema.is_some_and(|it| matches!(it.body, Body::Volume(_))));
+        self.edit("Tie to entity", |document| {
+            material.iter().try_for_each(|material| document.paint_selected(material))?;
+            document.gather(brushes, Object::new("", Kind::Entity(entity)))
+        })
     }
 
     /// A whole entity's brushes, or single ones within an open entity.

@@ -168,7 +168,7 @@ impl Document {
     fn volumes_at(&self, viewport: &Viewport, pixel: Vec2) -> Vec<Hit> {
         let frustum = viewport.frustum_around(pixel, EDGE_REACH);
         let by_edge = |id: Id| {
-            let near = self.solid(id)?.edges().filter_map(|edge| viewport.nearest_on(edge.map(DVec3::as_vec3), pixel));
+            let near = self.shape(id)?.edges().filter_map(|edge| viewport.nearest_on(edge, pixel));
             let (point, distance) = near
                 .filter(|(point, distance)| *distance <= EDGE_REACH && self.is_in_sight(viewport, *point, 0.05))
                 .min_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -235,7 +235,7 @@ impl Document {
             Some(Shape::Brush { solid, .. }) => {
                 solid.vertices.iter().all(|vertex| frustum.contains([vertex.as_vec3(); 2]))
             }
-            Some(Shape::Entity(position)) => frustum.contains([position.as_vec3(); 2]),
+            Some(shape @ Shape::Entity(_)) => frustum.contains([shape.bounds().center(); 2]),
             other => other.is_none_or(|shape| frustum.contains(shape.bounds().into())),
         };
         let shown = near.into_iter().flatten().filter(|id| self.is_seen(*id) && self.shape(*id).is_some());

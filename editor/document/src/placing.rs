@@ -77,6 +77,10 @@ impl Document {
                 property.store(&mut entity.properties, path.as_str().into());
                 Ok(Object::new(path.stem(), Kind::Entity(entity)))
             }
+            Some(AssetKind::Sound) => {
+                let entity = Entity::new("sound", Transform::default()).with("sound", path.as_str());
+                Ok(Object::new(path.stem(), Kind::Entity(entity)))
+            }
             Some(AssetKind::Prefab) => Ok(Object::new("", Kind::Prefab(Instance::new(path, Transform::default())))),
             Some(AssetKind::Material) => Err(Refusal("Drop a material on a brush".into())),
             Some(AssetKind::Shader) => Err("A shader is used by choosing it in a material".into()),
@@ -120,6 +124,12 @@ impl Document {
             .unwrap_or_default();
         if let Some(transform) = object.transform_mut() {
             transform.position = point + Snapping::FINE.point(normal.as_dvec3() * placing.clearance);
+            if placing.hangs > 0.0 && normal.y > 0.7 {
+                let up = transom_geometry::Ray { origin: point.as_vec3() + Vec3::Y * 0.1, direction: Vec3::Y };
+                let ceiling = self.cast(&up, 0.0, |other| other != id).map(|hit| self.onto_surface(&hit, point, 1).y);
+                transform.position.y =
+                    ceiling.filter(|y| *y < point.y + placing.hangs * 2.0).unwrap_or(point.y + placing.hangs);
+            }
             if placing.faces_surface {
                 transform.set_orientation(Camera::looking_at(Vec3::ZERO, -normal).orientation.as_dquat());
             }

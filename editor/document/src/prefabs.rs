@@ -3,7 +3,9 @@
 //! One is edited in place. Its instance becomes a group of ordinary objects, and closing that writes the file.
 
 use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
+use transom_formats::level::{Entity, Target};
 
 use transom_formats::level::{self, Group, Instance, Kind, Motion, Object, PREFAB_EXTENSION};
 use transom_formats::{AssetPath, Id, Level, Transform, Value};
@@ -23,13 +25,22 @@ impl Document {
         }
         // On the grid, so that what was on it stays on it wherever an instance is put.
         let origin = snapping.point(base).with_y(base.y);
-        let local = |(id, object): (&Id, &Arc<Object>)| (*id, Arc::new(Motion::Move(-origin).applied_to(object, true)));
-        let prefab = Level { objects: self.excerpt().objects.iter().map(local).collect(), ..Level::default() };
+        let (id, excerpt) = (self.new_id(), self.excerpt());
+        let renamed =
+            level::renaming(excerpt.objects.iter().map(|(own, it)| (*own, id.member(*own), &**it)), &self.assets);
+        let mut instance = Instance::new(&AssetPath::default(), Transform::at(origin));
+        let local = |(own, object): (&Id, &Arc<Object>)| {
+            let mut object = Motion::Move(-origin).applied_to(object, true);
+            object.entity_mut().into_iter().for_each(|it| hand_over_outside_links(*own, it, &renamed, &mut instance));
+            (*own, Arc::new(object))
+        };
+        let prefab = Level { objects: excerpt.objects.iter().map(local).collect(), ..Level::default() };
         let path = self.create_asset(&format!("prefabs/{name}.{PREFAB_EXTENSION}").into(), &level::write(&prefab))?;
         self.edit("Make prefab", |document| {
-            let (id, instance) = (document.new_id(), Kind::Prefab(Instance::new(&path, Transform::at(origin))));
+            let instance = Kind::Prefab(Instance { prefab: path.clone(), ..instance });
             document.put([(id, Object::new("", instance).under(document.common_folder(&roots)))])?;
             document.delete(roots)?;
+            document.retarget_all(&renamed)?;
             document.select([id]);
             Ok(path)
         })
@@ -111,12 +122,17 @@ impl Document {
     ) -> impl Iterator<Item = (Id, Arc<Object>)> {
         let untouched: BTreeMap<_, _> = without_overrides(instance).members(id, &self.assets).into_iter().collect();
         let back = Motion::of(&instance.transform).map(Motion::inverse);
+        let renamed =
+            level::renaming(contents.iter().map(|(member, it)| (*member, id.member(*member), it)), &self.assets);
         contents.iter().map(move |(member, object)| {
             let own = id.member(*member);
             let kept = before.get(own).filter(|_| untouched.get(member) == Some(object)).cloned();
             let local = || {
                 let parent = object.parent.filter(|parent| *parent != id).map(|parent| id.member(parent));
-                back.iter().rev().fold(object.clone(), |it, motion| motion.applied_to(&it, true)).under(parent)
+                let mut local =
+                    back.iter().rev().fold(object.clone(), |it, motion| motion.applied_to(&it, true)).under(parent);
+                local.retarget(&renamed);
+                local
             };
             (own, kept.unwrap_or_else(|| Arc::new(local())))
         })
@@ -136,4 +152,15 @@ impl Document {
 
 fn without_overrides(instance: &Instance) -> Instance {
     Instance::new(&instance.prefab, instance.transform)
+}
+
+/// What names an object outside the prefab belongs to the first copy, and not to the file.
+fn hand_over_outside_links(own: Id, entity: &mut Entity, inside: &HashMap<Id, Id>, instance: &mut Instance) {
+    let is_outside = |id: Id| !inside.contains_key(&id);
+    for wire in entity.wires.extract_if(.., |wire| matches!(wire.to, Target::Id(id) if is_outside(id))) {
+        instance.wires.entry(own).or_default().push(wire);
+    }
+    for (key, value) in entity.properties.extract_if(.., |_, value| Id::of_value(value).is_some_and(is_outside)) {
+        instance.overrides.entry(own).or_default().insert(key, value);
+    }
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
-use transom_formats::level::{Kind, Object, Terrain};
-use transom_formats::{Assets, Bounds, Id, Model};
+use transom_formats::level::{Entity, Kind, Object, Terrain};
+use transom_formats::model::Mesh;
+use transom_formats::{Assets, Body, Bounds, Id, Model, Schemas};
 use transom_geometry::{Ray, RayHit, Solid, SolidError, SpatialIndex};
 
 use crate::Document;
@@ -17,8 +18,56 @@ pub(crate) enum Shape {
     Brush { solid: Solid, is_volume: bool },
     Mesh { points: Vec<Vec3>, triangles: Vec<[u32; 3]> },
     Model { model: Arc<Model>, transform: Affine3A, clip: Option<usize> },
-    Entity(DVec3),
+    Entity(Figure),
     Terrain(Terrain),
+}
+
+/// An entity: a point, and whatever models or box its class gives it.
+pub(crate) struct Figure {
+    pub position: DVec3,
+    transform: Affine3A,
+    pub models: Vec<Arc<Model>>,
+    body: Body,
+}
+
+impl Figure {
+    fn new(entity: &Entity, schemas: &Schemas, assets: &Assets) -> Self {
+        let class = schemas.class(&entity.class);
+        let models = class.iter().flat_map(|class| class.models(&entity.properties)).flatten();
+        Self {
+            position: entity.transform.position,
+            transform: entity.transform.matrix(),
+            models: models.map(|path| assets.model(&path)).collect(),
+            body: class.map_or(Body::None, |class| class.body),
+        }
+    }
+
+    fn box_corners(&self) -> Option<[Vec3; 8]> {
+        let corners = || Bounds::around(Vec3::ZERO, 0.5).corners().map(|it| self.transform.transform_point3(it));
+        matches!(self.body, Body::Volume(_) | Body::Storage).then(corners)
+    }
+
+    /// None for a mere point.
+    fn bounds(&self) -> Option<Bounds> {
+        let of_models = self.models.iter().map(|model| model.bounds(None).transformed(&self.transform));
+        self.box_corners().map(Bounds::of).or_else(|| of_models.reduce(Bounds::union)?.valid())
+    }
+
+    /// Of a storage box only the floor is hit, so that things can be put and picked inside.
+    fn cast(&self, ray: &Ray) -> Option<(RayHit, Option<usize>)> {
+        let of_model = |model: &Arc<Model>| model.triangles(&model.pose(None, 0.0));
+        let mut meshes: Vec<_> = self.models.iter().map(of_model).collect();
+        if meshes.is_empty() && self.box_corners().is_some() {
+            let (mut cube, is_floor) = (Mesh::cuboid(Bounds::around(Vec3::ZERO, 0.5)), self.body == Body::Storage);
+            cube.vertices.iter_mut().filter(|_| is_floor).for_each(|vertex| vertex.position.y = -0.5);
+            meshes.push((cube.positions(&[]).collect(), cube.indices.as_chunks().0.to_vec()));
+        }
+        let hits = meshes.into_iter().filter_map(|(mut points, triangles): (Vec<Vec3>, _)| {
+            points.iter_mut().for_each(|point| *point = self.transform.transform_point3(*point));
+            nearest_hit(ray, &points, &triangles)
+        });
+        hits.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance))
+    }
 }
 
 #[derive(Default)]
@@ -30,7 +79,13 @@ pub(crate) struct Shapes {
 
 impl Shapes {
     /// A brush that is no solid is left without a shape, as is whatever only holds other objects.
-    pub fn update(&mut self, id: Id, object: Option<&Object>, assets: &Assets) -> Result<(), SolidError> {
+    pub fn update(
+        &mut self,
+        id: Id,
+        object: Option<&Object>,
+        schemas: &Schemas,
+        assets: &Assets,
+    ) -> Result<(), SolidError> {
         self.all.remove(&id);
         self.surfaces.set(id, None);
         self.entities.set(id, None);
@@ -46,12 +101,14 @@ impl Shapes {
                 let model = assets.model(&placement.model);
                 Shape::Model { transform: placement.transform.matrix(), clip: model.find_clip(&placement.clip), model }
             }
-            Some(Kind::Entity(entity)) => Shape::Entity(entity.transform.position),
+            Some(Kind::Entity(entity)) => Shape::Entity(Figure::new(entity, schemas, assets)),
             Some(Kind::Terrain(terrain)) => Shape::Terrain(terrain.clone()),
             Some(Kind::Group(_) | Kind::Prefab(_) | Kind::Foliage(_)) | None => return Ok(()),
         };
-        let index = if matches!(shape, Shape::Entity(_)) { &mut self.entities } else { &mut self.surfaces };
-        index.set(id, Some(shape.bounds().into()));
+        let (place, figure) =
+            (Some(shape.bounds().into()), if let Shape::Entity(it) = &shape { Some(it) } else { None });
+        self.entities.set(id, place.filter(|_| figure.is_some()));
+        self.surfaces.set(id, place.filter(|_| figure.is_none_or(|it| it.bounds().is_some())));
         self.all.insert(id, shape);
         Ok(())
     }
@@ -72,23 +129,23 @@ impl Shape {
                 bounds.unwrap_or(Bounds::around(transform.translation.into(), 0.0))
             }
             Self::Terrain(terrain) => terrain.bounds(),
-            Self::Entity(position) => Bounds::around(position.as_vec3(), ENTITY_RADIUS),
+            Self::Entity(it) => it.bounds().unwrap_or(Bounds::around(it.position.as_vec3(), ENTITY_RADIUS)),
         }
     }
 
-    /// Exact for a brush, a point for an entity, and for a model that of its rest pose.
+    /// Exact for a brush, a point for a bare entity, and for a model that of its rest pose.
     fn extent(&self) -> [DVec3; 2] {
         let bounds = match self {
             Self::Brush { solid, .. } => return solid.extent(),
-            Self::Entity(position) => return [*position; 2],
+            Self::Entity(it) if it.bounds().is_none() => return [it.position; 2],
             Self::Model { model, transform, .. } => model.bounds(None).transformed(transform).valid(),
-            Self::Mesh { .. } | Self::Terrain(_) => None,
+            Self::Mesh { .. } | Self::Terrain(_) | Self::Entity(_) => None,
         };
         <[Vec3; 2]>::from(bounds.unwrap_or_else(|| self.bounds()))
             .map(|it| crate::tools::Snapping::FINE.point(it.as_dvec3()))
     }
 
-    /// Of a brush or a mesh.
+    /// Of a brush, a mesh, or an entity's box.
     pub fn edges(&self) -> impl Iterator<Item = [Vec3; 2]> {
         let (solid, mesh) = match self {
             Self::Brush { solid, .. } => (Some(solid), None),
@@ -99,7 +156,12 @@ impl Shape {
             let sides = triangles.iter().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
             sides.filter(|[from, to]| from < to).map(|side| side.map(|corner| points[*corner as usize]))
         });
-        solid.into_iter().flat_map(Solid::edges).map(|edge| edge.map(DVec3::as_vec3)).chain(of_mesh)
+        let corners = if let Self::Entity(figure) = self { figure.box_corners() } else { None };
+        let of_box = corners.into_iter().flat_map(|corners| {
+            let pairs = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit]));
+            pairs.filter(|[from, to]| from != to).map(move |pair| pair.map(|corner| corners[corner]))
+        });
+        solid.into_iter().flat_map(Solid::edges).map(|edge| edge.map(DVec3::as_vec3)).chain(of_mesh).chain(of_box)
     }
 
     /// With the face, for a brush.
@@ -115,7 +177,7 @@ impl Shape {
             Self::Terrain(terrain) => {
                 terrain.cast(ray.origin, ray.direction).map(|(distance, normal)| (RayHit { distance, normal }, None))
             }
-            Self::Entity(_) => None,
+            Self::Entity(figure) => figure.cast(ray),
         }
     }
 
@@ -148,7 +210,10 @@ impl Document {
     }
 
     pub(crate) fn is_volume(&self, id: Id) -> bool {
-        matches!(self.shapes.all.get(&id), Some(Shape::Brush { is_volume: true, .. }))
+        match self.shapes.all.get(&id) {
+            Some(Shape::Entity(figure)) => matches!(figure.body, Body::Volume(_)) && figure.models.is_empty(),
+            other => matches!(other, Some(Shape::Brush { is_volume: true, .. })),
+        }
     }
 
     /// The least and the greatest corner.

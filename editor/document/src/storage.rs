@@ -56,6 +56,11 @@ impl Document {
         Ok(Self::new(level, &project, environment).belonging_at(path))
     }
 
+    /// A level in the same folder, as it is saved. None if there is no such file.
+    pub fn open_sibling(&self, name: &str) -> Option<Result<Self, FileError>> {
+        Some(Self::open(&self.sibling_level(name)?, &self.environment))
+    }
+
     /// Says where a level that was not read from its own file is to be saved.
     pub fn belonging_at(self, path: &Path) -> Self {
         let mut document = self;

@@ -46,8 +46,8 @@ impl Document {
                 return;
             }
         }
-        let own = |id: Id| self.tree.lineage(id).map(|(id, _)| id).find(|id| self.owns(*id));
-        self.select(users.into_iter().filter_map(own).collect::<Vec<_>>());
+
+        self.select(users.into_iter().filter_map(|id| self.holder_of(id)).collect::<Vec<_>>());
     }
 
     /// Within the selection if there is one. Prefabs and locked layers are left alone. Gives the number of objects changed.

@@ -91,6 +91,10 @@ impl Inspect {
             AssetKind::Prefab => {
                 json!({ "objects": count(assets.prefab(&asset.path).objects.values().map(|it| it.kind_name())) })
             }
+            AssetKind::Sound => {
+                let sound = assets.sound(&asset.path).ok_or("the sound cannot be read")?;
+                json!({ "seconds": sound.seconds(), "rate": sound.rate, "channels": sound.channels })
+            }
             AssetKind::Sprite => json!({ "frames": assets.sprite(&asset.path).frames.len() }),
             AssetKind::Effect(dialect) => {
                 let script = &assets.effect(&asset.path, dialect).script;

@@ -22,7 +22,7 @@ pub(super) fn template(name: &str) -> Result<&'static Template, String> {
 pub(super) struct New {
     /// The project's folder; made if it does not exist
     dir: PathBuf,
-    /// empty or room
+    /// empty, room, forest or works
     #[arg(long, value_name = "NAME", value_parser = template, default_value = "empty")]
     template: &'static Template,
 }
@@ -38,6 +38,10 @@ impl New {
             document.editable_location(&(*asset).into())?;
         }
         document.save_as(&path)?;
+        let solution = self.dir.join(format!("solution{}", transom_formats::replay::ENDING));
+        if let Some(text) = self.template.solution.filter(|_| !solution.exists()) {
+            transom_formats::write_file(&solution, text.as_bytes())?;
+        }
         Ok(Report::new(json!({ "level": path.to_string_lossy() }), format!("Wrote {}", path.display())))
     }
 }
@@ -94,7 +98,7 @@ impl Check {
 
 #[derive(Args)]
 pub(super) struct Export {
-    /// The levels; a game starts with the first
+    /// The levels; a game starts with the first. Those that they lead to are added
     #[arg(required = true, value_name = "LEVEL")]
     levels: Vec<PathBuf>,
     /// The .tpack or the .map to write
@@ -120,8 +124,9 @@ impl Export {
             export::write_map(document, &self.output)?.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
             return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
         }
-        let export::Summary { files, bytes } = export::write_pack(&documents.iter().collect::<Vec<_>>(), &self.output)?;
-        let text = format!("Wrote {} ({files} asset files, {bytes} bytes)", self.output.display());
+        let export::Summary { levels, files, bytes } =
+            export::write_pack(&documents.iter().collect::<Vec<_>>(), &self.output)?;
+        let text = format!("Wrote {} (levels: {levels}, asset files: {files}, {bytes} bytes)", self.output.display());
         Ok(Report::new(json!({ "files": files, "bytes": bytes, "problems": problems }), text))
     }
 }

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use transom_world::Marks;
 
 use clap::{Args, ValueEnum};
 use glam::Vec3;
@@ -19,8 +20,10 @@ enum Layer {
     Grid,
     /// Triggers, and every other face that the game does not draw
     Triggers,
-    /// The same
+    /// Those faces, and storage boxes with what is in them
     Nodraw,
+    /// Wires, and where movers go
+    Wires,
     Hulls,
     Segments,
     Lods,
@@ -46,8 +49,14 @@ pub(super) struct Render {
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
     size: [u32; 2],
     /// Let clips and particles run this long first
-    #[arg(long, value_name = "S", value_parser = seconds, default_value = "0")]
-    time: f32,
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    time: Option<f32>,
+    /// Play the level for that time, with the player at the start
+    #[arg(long)]
+    play: bool,
+    /// Play it with this input: for --time, or else to its end
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
     /// What to draw over the level
     #[arg(long, value_delimiter = ',')]
     overlay: Vec<Layer>,
@@ -83,7 +92,12 @@ impl Render {
         print_problems(&scene.problems(setup));
         let (gpu, shows) = (Gpu::headless()?, |layer| self.overlay.contains(&layer));
         let mut world = scene.world(setup, shows(Layer::Triggers) || shows(Layer::Nodraw));
-        world.run_for(self.time);
+        if self.play || self.replay.is_some() {
+            world = world.into_play(None)
+        } else if !shows(Layer::Nodraw) {
+            world.hide_stored()
+        }
+        super::scene::inputs(self.replay.as_deref(), self.time)?.iter().for_each(|input| scene.step(&mut world, input));
         let aspect = self.size[0] as f32 / self.size[1] as f32;
         let quality = self.quality.unwrap_or(gpu.default_quality());
         let viewing = Viewing { culling: !self.no_cull, quality, ..Viewing::new(self.camera(&world, aspect), aspect) };
@@ -93,8 +107,12 @@ impl Render {
         let mut overlay = Overlay {
             grid: shows(Layer::Grid).then_some(Grid { step: 0.25, on_faces: true }),
             tint,
+            captions: world.messages(),
             ..Overlay::default()
         };
+        let marks =
+            Marks { triggers: shows(Layer::Triggers), storage: shows(Layer::Nodraw), wires: shows(Layer::Wires) };
+        world.draw_marks(&viewing, marks, &[], &mut overlay);
         if shows(Layer::Lods) {
             world.draw_bands(viewing.camera.position, &mut overlay);
         }

@@ -1,5 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
+use transom_formats::replay::{Input, Replay};
+use transom_world::TICK;
 
 use transom_document::{Document, Refusal};
 use transom_formats::pack::Pack;
@@ -53,6 +55,19 @@ impl Loaded {
         }
     }
 
+    /// One tick of Play, which may lead to another level.
+    pub fn step(&self, world: &mut World, input: &Input) {
+        world.step(input);
+        world.change_level(|name| match self {
+            Self::Level(document) => crate::session::playable(document, name),
+            Self::Pack(pack) => {
+                let (_, scene) =
+                    pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
+                Ok((scene.clone(), pack.assets()))
+            }
+        });
+    }
+
     /// Of a pack, its first level. Only a level still has what the editor alone shows.
     pub fn world(&self, setup: &Setup, as_edited: bool) -> World {
         match self {
@@ -63,4 +78,13 @@ impl Loaded {
             Self::Pack(pack) => World::new(&pack.levels[0].1, &pack.assets(), &setup.registry),
         }
     }
+}
+
+/// The input of each tick: a replay's, and after that none. With no `seconds`, for as long as the replay lasts.
+pub(super) fn inputs(replay: Option<&Path>, seconds: Option<f32>) -> Result<Vec<Input>, FileError> {
+    const LONGEST: f32 = 86_400.0;
+    let read = |path: &Path| Replay::read(&read_file(path)?).map_err(|error| error.in_file(path.display()));
+    let replay = replay.map(read).transpose()?.unwrap_or_default();
+    let ticks = (seconds.unwrap_or(replay.tick_count() as f32 * TICK).min(LONGEST) / TICK).round() as usize;
+    Ok(replay.ticks().chain(std::iter::repeat(Input::default())).take(ticks).collect())
 }

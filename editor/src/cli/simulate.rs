@@ -2,16 +2,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use transom_formats::read_file;
-use transom_formats::replay::{Input, Replay};
-use transom_world::TICK;
+use transom_world::Event;
 
-use super::scene::Loaded;
+use super::scene::{self, Loaded};
 use super::{Outcome, Report, number, numbers, print_problems, seconds};
 use crate::Setup;
 
 const DEFAULT_SECONDS: f32 = 10.0;
-const LONGEST_REPLAY_SECONDS: f32 = 86_400.0;
+const MAX_EVENTS: usize = 200_000;
 
 #[derive(Args)]
 pub(super) struct Simulate {
@@ -23,29 +21,40 @@ pub(super) struct Simulate {
     /// The player's input; without one, or after its end, the player stands still
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Fail unless the goal is reached
+    #[arg(long)]
+    must_finish: bool,
 }
 
 impl Simulate {
     pub fn run(self, setup: &Setup) -> Outcome {
-        let read = |path: &PathBuf| Replay::read(&read_file(path)?).map_err(|error| error.in_file(path.display()));
-        let replay = self.replay.as_ref().map(read).transpose()?;
-        let replay_seconds =
-            replay.as_ref().map(|replay| (replay.tick_count() as f32 * TICK).min(LONGEST_REPLAY_SECONDS));
-        let ticks = (self.seconds.or(replay_seconds).unwrap_or(DEFAULT_SECONDS) / TICK).round() as usize;
-
+        let inputs =
+            scene::inputs(self.replay.as_deref(), self.seconds.or(self.replay.is_none().then_some(DEFAULT_SECONDS)))?;
         let scene = Loaded::open(&self.scene, None, setup)?;
         print_problems(&scene.problems(setup));
-        let mut world = scene.world(setup, false).into_play(None);
-        let inputs = replay.iter().flat_map(Replay::ticks).chain(std::iter::repeat(Input::default()));
-        inputs.take(ticks).for_each(|input| world.step(&input));
-        Ok(Report::table(json!({
-            "state_hash": format!("{:016x}", world.state_hash()),
-            // No class has a goal or an output, so no level can finish or fire an event.
-            "finished": false,
-            "events": [],
-            "bodies": world.loose_masses().count(),
-            "mass": number(world.loose_masses().fold(0.0, |sum, mass| sum + mass)),
-            "player": world.player().map(|player| numbers(player.feet.as_ref())),
-        })))
+        let (mut world, mut events) = (scene.world(setup, false).into_play(None), Vec::new());
+        for input in &inputs {
+            scene.step(&mut world, input);
+            events.extend(world.take_events().into_iter().take(MAX_EVENTS - events.len()));
+        }
+        print_problems(world.faults());
+        let mut report = Report::table(json!({
+        "state_hash": format!("{:016x}", world.state_hash()),
+        "finished": world.is_finished(),
+        "bodies": world.loose_masses().count(),
+        "mass": number(world.loose_masses().fold(0.0, |sum, mass| sum + mass)),
+        "player": world.player().map(|player| numbers(player.feet.as_ref())),
+        }));
+        let as_json = |Event { time, from, output, to, input, value }: &Event| json!({ "time": time, "from": from.name, "output": output, "to": to.name, "input": input, "value": value });
+        report.json["events"] = events.iter().map(as_json).collect();
+        report.json["faults"] = json!(world.faults());
+        report
+            .text
+            .insert_str(0, &events.iter().map(|event| format!("{:8.2}  {event}\n", event.time)).collect::<String>());
+        report.failed = self.must_finish && !world.is_finished();
+        if report.failed {
+            eprintln!("error: {}: the goal was not reached", self.scene.display());
+        }
+        Ok(report)
     }
 }

@@ -14,12 +14,14 @@ const TOOLBAR: &[&[&str]] = &[
     &["Save", "Undo", "Redo"],
     &["Select", "Move", "Rotate", "Scale"],
     &["Draw brush", "Clip brushes", "Edit vertices", "Paint faces", "Measure", "Place pivot"],
-    &["Sculpt terrain", "Paint foliage"],
+    &["Sculpt terrain", "Paint foliage", "Connect entities"],
     &["Texture lock", "Local axes", "Snap to grid"],
 ];
 const VIEW_TOOLS: &[&str] = &[
     "Frame selection",
     "Show grid",
+    "Show triggers and nodraw",
+    "Show wiring",
     "Show physics shapes",
     "Show levels of detail",
     "Show segments",
@@ -33,7 +35,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let bar = |vertical| Frame::new().inner_margin(Margin::symmetric(8, vertical));
     let editable = !app.session().is_playing();
     egui::Panel::top("menus").frame(bar(3)).show_separator_line(false).show(ui, |ui| {
-        ui.add_enabled_ui(editable, |ui| menus(app, ui));
+        menus(app, ui);
         ui.horizontal(|ui| toolbar(app, ui, editable));
     });
     egui::Panel::bottom("status")
@@ -132,9 +134,9 @@ fn toolbar(app: &mut App, ui: &mut Ui, editable: bool) {
             group.iter().for_each(|name| tool_button(app, ui, name));
         }
         grid_size(app, ui);
-        divider(ui);
-        VIEW_TOOLS.iter().for_each(|name| tool_button(app, ui, name));
     });
+    divider(ui);
+    VIEW_TOOLS.iter().for_each(|name| tool_button(app, ui, name));
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let labelled = |app: &mut App, ui: &mut Ui, name, text, color| {
@@ -149,7 +151,7 @@ fn toolbar(app: &mut App, ui: &mut Ui, editable: bool) {
         };
         labelled(app, ui, "Export pack", "Export", theme::TEXT);
         divider(ui);
-        ui.add_enabled_ui(editable, |ui| tool_button(app, ui, "Play from the camera"));
+        ["Simulate", "Play from the camera"].into_iter().for_each(|name| tool_button(app, ui, name));
         if editable {
             labelled(app, ui, "Play from the start", "Play", theme::GO);
         } else if widgets::named(ui.button((icon(Icon::Square).color(theme::ERROR), "Stop")), "Stop").clicked() {

@@ -1,6 +1,7 @@
 //! Opening, saving, importing and exporting, with the questions that go with them.
 
 use std::path::{Path, PathBuf};
+use transom_formats::replay::Replay;
 use transom_formats::wad::WadFile;
 
 use egui::ViewportCommand;
@@ -140,6 +141,17 @@ impl App {
         Ok(())
     }
 
+    pub(super) fn replay(&self) -> Result<&Replay, Refusal> {
+        let recording = self.session().run().ok_or("Play the level first")?.recording();
+        recording.map_err(|reason| Refusal(format!("A replay would not repeat the last run, because {reason}")))
+    }
+
+    pub(super) fn save_replay_to(&mut self, path: &Path) -> Result<(), Refusal> {
+        transom_formats::write_file(path, &self.replay()?.write())?;
+        self.log.info(format!("Saved {}. Repeat it with: transom simulate LEVEL --replay FILE", path.display()));
+        Ok(())
+    }
+
     pub(super) fn save_model_to(&mut self, model: &AssetPath, path: &Path) -> Result<(), Refusal> {
         let warning = export::write_model(&self.document().assets().model(model), path)?;
         self.log.info(format!("Saved {}{}", path.display(), warning.map(|it| format!("; {it}")).unwrap_or_default()));
@@ -156,8 +168,13 @@ impl App {
     }
 
     pub(super) fn export_to(&mut self, path: &Path) -> Result<(), Refusal> {
-        let export::Summary { files, bytes } = export::write_pack(&[self.document()], path)?;
-        self.log.info(format!("Exported {} ({files} asset files, {} KB)", path.display(), bytes.div_ceil(1000)));
+        let export::Summary { levels, files, bytes } = export::write_pack(&[self.document()], path)?;
+        self.log.info(format!(
+            "Exported {} ({}, {files} asset files, {} KB)",
+            path.display(),
+            super::widgets::counted(levels, "level", "levels"),
+            bytes.div_ceil(1000)
+        ));
         self.level.last_export = Some(path.to_owned());
         Ok(())
     }

@@ -114,13 +114,16 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
     if app.dialog.is_some() || app.keyboard.popup_is_open {
         return false;
     }
-    if app.session().is_playing() {
+    if app.session().is_playing() && !app.keyboard.is_typing && !stroke.repeat {
         match stroke.position {
-            Key::Escape | Key::F5 if !stroke.repeat => app.stop_playing(),
-            Key::Space if !stroke.repeat => app.viewport.jump = true,
+            Key::Escape | Key::F5 => {
+                app.stop_playing();
+                return true;
+            }
+            Key::Space => app.viewport.playing.pressed.jump = true,
+            Key::E => app.viewport.playing.pressed.interact = true,
             _ => {}
         }
-        return true;
     }
     if app.tools.is_busy() {
         gesture_key(app, stroke);
@@ -131,7 +134,7 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
     }
     let wants_faces = !app.document().selected_faces().is_empty();
     let is_bound = |command: &&Command| {
-        (command.scope != Scope::View || app.viewport.hovered)
+        (command.scope != Scope::View || app.viewport.hovered || app.is_in_player())
             && command.keys(app).contains(&stroke.shortcut())
             && command.is_enabled(app)
     };
@@ -146,6 +149,7 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
             }
             true
         }
+        None if app.session().is_playing() => !app.keyboard.is_typing,
         None if stroke.key == Key::Escape && !app.keyboard.is_typing => {
             let result = app.tools.step_back(&mut app.level.session.document);
             app.report(result);

@@ -10,7 +10,7 @@ use super::widgets::{self, Row, WHOLE_IMAGE, paint_text};
 use super::{App, commands, theme};
 
 const WIDTH: f32 = 946.0;
-const CARD: egui::Vec2 = vec2(304.0, 171.0);
+const CARD: egui::Vec2 = vec2(224.0, 126.0);
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let screen = ui.max_rect();

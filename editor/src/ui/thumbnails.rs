@@ -80,7 +80,7 @@ impl Studio<'_> {
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
                 assets.material(path).texture.as_ref().map(|it| over_grey(it.resized(SIDE, SIDE)))
             }
-            AssetKind::Shader | AssetKind::ModelFile => None,
+            AssetKind::Shader | AssetKind::ModelFile | AssetKind::Sound => None,
             AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
             AssetKind::Model | AssetKind::Effect(_) | AssetKind::Prefab => {
                 self.portrait(self.document.instantiate(&Placeable::Asset(path.clone())).ok()?, None)

@@ -40,6 +40,7 @@ pub(super) fn asset_icon(kind: AssetKind) -> Icon {
     match kind {
         AssetKind::Model | AssetKind::ModelFile => Icon::Shapes,
         AssetKind::Shader => Icon::FileCode,
+        AssetKind::Sound => Icon::Volume2,
         AssetKind::Effect(_) => Icon::Sparkles,
         AssetKind::Prefab => Icon::Component,
         AssetKind::Material | AssetKind::Sprite | AssetKind::Texture | AssetKind::Sky => Icon::Image,

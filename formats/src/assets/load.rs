@@ -1,5 +1,6 @@
 //! Loading one asset: finding its files, decoding them, and noting what was asked and what went wrong.
 
+use crate::sound::Sound;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -59,6 +60,7 @@ fn classify(kind: AssetKind) -> (Severity, &'static str, &'static str) {
         AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
             (Severity::Warning, "missing-texture", "broken-texture")
         }
+        AssetKind::Sound => (Severity::Warning, "missing-sound", "broken-sound"),
         AssetKind::Prefab => (Severity::Error, "missing-prefab", "broken-prefab"),
         AssetKind::Sprite => (Severity::Warning, "missing-sprite", "broken-sprite"),
     }
@@ -105,6 +107,7 @@ impl<'a> Loader<'a> {
             AssetKind::Sprite => self
                 .decode(path, |_, bytes| Sprite::read(bytes, &path.extension()))
                 .map(|it| Decoded::Sprite(it.into())),
+            AssetKind::Sound => self.decode(path, |_, bytes| Sound::read(bytes)).map(|it| Decoded::Sound(it.into())),
             AssetKind::Prefab => self.decode(path, Self::prefab).map(Decoded::Prefab),
             AssetKind::Texture => self
                 .decode(path, |_, bytes| Texture::read(bytes, &path.extension()))

@@ -19,6 +19,7 @@ pub use self::source::{Folder, Memory, Source, Stamp};
 use crate::aurora::{Dialect, Effect};
 use crate::level::{Brush, Kind, Object};
 use crate::shader::Shader;
+use crate::sound::{self, Sound};
 use crate::sprite::Sprite;
 use crate::{AssetPath, CubeMap, FileError, Level, Material, Model, Problem, Texture, model, texture};
 
@@ -36,6 +37,7 @@ pub enum AssetKind {
     Prefab,
     Shader,
     Sky,
+    Sound,
 }
 
 impl AssetKind {
@@ -44,6 +46,7 @@ impl AssetKind {
         match path.extension().as_str() {
             "aur" => Some(Self::Effect(Dialect::Spirit)),
             "spr" => Some(Self::Sprite),
+            extension if sound::EXTENSIONS.contains(&extension) => Some(Self::Sound),
             crate::material::EXTENSION => Some(Self::Material),
             crate::shader::EXTENSION => Some(Self::Shader),
             crate::level::PREFAB_EXTENSION => Some(Self::Prefab),
@@ -56,7 +59,7 @@ impl AssetKind {
 
     /// Whether dropping one in a level makes an object.
     pub fn is_placeable(self) -> bool {
-        matches!(self, Self::Model | Self::Effect(_) | Self::Prefab)
+        matches!(self, Self::Model | Self::Effect(_) | Self::Prefab | Self::Sound)
     }
 
     pub fn noun(self) -> &'static str {
@@ -64,6 +67,7 @@ impl AssetKind {
             Self::Model | Self::ModelFile => "model",
             Self::Shader => "shader",
             Self::Sky => "sky",
+            Self::Sound => "sound",
             Self::Material => "material",
             Self::Effect(_) => "script",
             Self::Sprite => "sprite",
@@ -95,6 +99,7 @@ enum Decoded {
     Prefab(Level),
     Shader(Arc<Shader>),
     Sky(Arc<CubeMap>),
+    Sound(Arc<Sound>),
 }
 
 /// How loading an asset went, with all that it links to.
@@ -168,6 +173,13 @@ impl Assets {
             Some(sky.clone())
         } else {
             None
+        }
+    }
+
+    pub fn sound(&self, path: &AssetPath) -> Option<Arc<Sound>> {
+        match &self.report(&AssetRef::new(AssetKind::Sound, path)).value {
+            Some(Decoded::Sound(sound)) => Some(sound.clone()),
+            _ => None,
         }
     }
 

@@ -53,6 +53,8 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
             two_sided: source.double_sided,
             unlit: source.extensions.as_ref().is_some_and(|extensions| extensions.unlit.is_some()),
             editor_only: false,
+            friction: Material::FRICTION,
+            bounce: 0.0,
         };
         materials.push((Arc::new(material), pbr.base_color_texture.as_ref().map(uv_source).unwrap_or_default()));
     }

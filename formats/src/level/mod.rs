@@ -11,6 +11,7 @@ mod object;
 mod packed;
 mod role;
 mod tree;
+mod wire;
 
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ pub use role::Role;
 pub use species::Species;
 pub use terrain::Terrain;
 pub use tree::{Touched, Tree};
+pub use wire::{MAX_DELAY, Names, Target, Wire, renaming};
 
 use crate::{Id, Properties};
 

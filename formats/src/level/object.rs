@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Brush, Foliage, Terrain, Unknown};
+use super::{Brush, Foliage, Terrain, Unknown, Wire};
 use crate::json::is_default;
 use crate::transform::check_point;
 use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, Schemas, Transform};
@@ -74,6 +74,8 @@ pub struct Entity {
     pub transform: Transform,
     #[serde(default, skip_serializing_if = "Properties::is_empty")]
     pub properties: Properties,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wires: Vec<Wire>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -112,6 +114,10 @@ pub struct Instance {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(with = "BTreeMap<String, Properties>")]
     pub overrides: BTreeMap<Id, Properties>,
+    /// What the prefab's entities, by their ids there, send in this copy beside the prefab's own wires.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Vec<Wire>>")]
+    pub wires: BTreeMap<Id, Vec<Wire>>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -178,6 +184,10 @@ impl Object {
 
     pub fn brush_mut(&mut self) -> Option<&mut Brush> {
         if let Kind::Brush(brush) = &mut self.kind { Some(brush) } else { None }
+    }
+
+    pub fn entity_mut(&mut self) -> Option<&mut Entity> {
+        if let Kind::Entity(entity) = &mut self.kind { Some(entity) } else { None }
     }
 
     pub fn group_mut(&mut self) -> Option<&mut Group> {
@@ -284,6 +294,8 @@ impl Object {
             Kind::Mesh(sheet) => sheet.check(),
             Kind::Terrain(terrain) => terrain.check(),
             Kind::Foliage(foliage) => foliage.check(),
+            Kind::Entity(entity) => entity.check(),
+            Kind::Prefab(it) => it.wires.values().flatten().try_for_each(Wire::check).and(it.transform.check()),
             _ => self.transform().map_or(Ok(()), Transform::check),
         }
     }
@@ -328,7 +340,13 @@ impl Placement {
 
 impl Instance {
     pub fn new(prefab: &AssetPath, transform: Transform) -> Self {
-        Self { prefab: prefab.clone(), transform, overrides: BTreeMap::new(), unknown: Unknown::new() }
+        Self {
+            prefab: prefab.clone(),
+            transform,
+            overrides: BTreeMap::new(),
+            wires: BTreeMap::new(),
+            unknown: Unknown::new(),
+        }
     }
 
     pub fn reference(&self) -> AssetRef {
@@ -338,7 +356,17 @@ impl Instance {
 
 impl Entity {
     pub fn new(class: &str, transform: Transform) -> Self {
-        Self { class: class.into(), transform, properties: Properties::new(), unknown: Unknown::new() }
+        Self {
+            class: class.into(),
+            transform,
+            properties: Properties::new(),
+            wires: Vec::new(),
+            unknown: Unknown::new(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
+        self.wires.iter().try_for_each(Wire::check).and(self.transform.check())
     }
 
     pub fn with(mut self, property: &str, value: impl Into<crate::Value>) -> Self {

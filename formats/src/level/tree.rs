@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Instance, Kind, Level, Motion, Object};
+use super::{Entity, Instance, Kind, Level, Motion, Object};
 use crate::{AssetPath, Assets, Id};
 
 /// No chain of parents or of nested prefabs is followed further.
@@ -22,6 +22,9 @@ impl Instance {
     /// The prefab's objects, placed as instance `id` places them. Nested instances are not expanded.
     pub fn members(&self, id: Id, assets: &Assets) -> Vec<(Id, Object)> {
         let (prefab, motions) = (assets.prefab(&self.prefab), Motion::of(&self.transform));
+        let linked = prefab.objects.values().any(|object| object.has_links());
+        let all = prefab.objects.iter().filter(|_| linked).map(|(own, object)| (*own, id.member(*own), &**object));
+        let renamed = super::renaming(all, assets);
         let place = |(own, source): (&Id, &Arc<Object>)| {
             let mut object =
                 motions.iter().fold(Object::clone(source), |object, motion| motion.applied_to(&object, true));
@@ -31,8 +34,10 @@ impl Instance {
                     .filter(|parent| prefab.objects.contains_key(parent))
                     .map_or(id, |parent| id.member(parent)),
             );
-            if let (Kind::Entity(entity), Some(overrides)) = (&mut object.kind, self.overrides.get(own)) {
-                entity.properties.extend(overrides.clone());
+            object.retarget(&renamed);
+            if let Kind::Entity(entity) = &mut object.kind {
+                entity.properties.extend(self.overrides.get(own).cloned().unwrap_or_default());
+                entity.wires.extend(self.wires.get(own).cloned().unwrap_or_default());
             }
             (id.member(*own), object)
         };
@@ -70,6 +75,11 @@ impl Tree {
         std::iter::successors(find(id), move |(_, object)| find(object.parent?)).take(MAX_DEPTH)
     }
 
+    /// The entity that a brush is tied to.
+    pub fn owner(&self, id: Id) -> Option<(Id, &Entity)> {
+        self.lineage(id).skip(1).find_map(|(id, object)| Some((id, object.entity()?)))
+    }
+
     /// The objects themselves and everything under them.
     pub fn families(&self, ids: impl IntoIterator<Item = Id>) -> BTreeSet<Id> {
         let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(ids));
@@ -101,7 +111,8 @@ impl Tree {
         let mut touched: Vec<Touched> = stale.into_iter().map(|member| (member, self.set(member, None))).collect();
         let before = self.set(id, object.cloned());
         let inherited = |object: Option<&Arc<Object>>| {
-            object.map(|it| (it.parent, it.kind_name(), it.group().map(|it| (it.hidden, it.excluded))))
+            let switches = |it: &Object| it.group().map(|it| (it.hidden, it.excluded));
+            object.map(|it| (it.parent, it.kind_name(), switches(it), it.entity().map(|it| it.class.clone())))
         };
         if self.has_children(id) && inherited(before.as_ref()) != inherited(object) {
             touched.extend(self.families(self.children(id)).into_iter().map(|child| (child, self.get(child).cloned())));

@@ -130,6 +130,7 @@ pub fn of_entity(entity: &Entity, name: &str, is_point: bool, settings: &Propert
         return of_entity(&original, name, is_point, settings);
     }
     let (mut properties, is_start) = (entity.properties.clone(), entity.class == "player_start");
+    properties.retain(|_, value| crate::Id::of_value(value).is_none());
     let spaced = |numbers: DVec3| Value::from((numbers + 0.0).to_array().map(|number| number.to_string()).join(" "));
     if !name.is_empty() {
         properties.insert("targetname".into(), name.into());

@@ -29,6 +29,11 @@ struct Record {
     id: Id,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     name: String,
+    /// Each with the span of its points.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    brushes: Vec<(Id, Span)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    surface: Option<AssetPath>,
     #[serde(flatten)]
     kind: Kind,
 }
@@ -37,6 +42,7 @@ struct Record {
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Kind {
     Collider { points: Span, triangles: Span },
+    Water { points: Span },
     Model(Placement),
     Entity(Entity),
     Terrain(Terrain),
@@ -96,6 +102,7 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
             SceneKind::Collider(Collider { points, triangles }) => {
                 Kind::Collider { points: Span::push(&mut blob, points), triangles: Span::push(&mut blob, triangles) }
             }
+            SceneKind::Water(hull) => Kind::Water { points: Span::push(&mut blob, &hull.points) },
             SceneKind::Model(placement) => Kind::Model(placement.clone()),
             SceneKind::Entity(entity) => Kind::Entity(entity.clone()),
             SceneKind::Terrain(terrain) => Kind::Terrain(terrain.clone()),
@@ -109,7 +116,8 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
                 Kind::Foliage { far, species: foliage.clone() }
             }
         };
-        Record { id: *id, name: object.name.clone(), kind }
+        let brushes = object.brushes.iter().map(|(id, hull)| (*id, Span::push(&mut blob, &hull.points))).collect();
+        Record { id: *id, name: object.name.clone(), brushes, surface: object.surface.clone(), kind }
     };
     let objects = scene.objects.iter().map(&mut record).collect();
     let batches = scene.regions.iter().flat_map(|(id, region)| region.batches.iter().map(|batch| (*id, batch)));
@@ -131,10 +139,12 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     let file: SceneFile = serde_json::from_slice(json)?;
     let mut blob = Blob { bytes: geometry, unread: geometry.len() };
     let mut scene = Scene { settings: file.settings, ..Scene::default() };
-    for Record { id, name, kind } in file.objects {
-        let kind =
-            read_kind(kind, &mut blob).map_err(|error| ReadError::new(format!("object {id}: {}", error.cause)))?;
-        scene.objects.insert_mut(id, Arc::new(SceneObject { name, excluded: false, kind }));
+    for Record { id, name, brushes, surface, kind } in file.objects {
+        let in_object = |error: ReadError| ReadError::new(format!("object {id}: {}", error.cause));
+        let kind = read_kind(kind, &mut blob).map_err(in_object)?;
+        let brushes = brushes.into_iter().map(|(id, span)| Ok((id, Collider::hull(blob.take(span)?).checked()?)));
+        let brushes = brushes.collect::<Result<_, _>>().map_err(in_object)?;
+        scene.objects.insert_mut(id, Arc::new(SceneObject { name, excluded: false, kind, brushes, surface }));
     }
     let mut regions = BTreeMap::<RegionId, Region>::new();
     for BatchRecord { region, material, role, vertices, indices, ranges } in file.batches {
@@ -161,6 +171,7 @@ fn read_kind(kind: Kind, blob: &mut Blob) -> Result<SceneKind, ReadError> {
         Kind::Collider { points, triangles } => {
             Collider { points: blob.take(points)?, triangles: blob.take(triangles)? }.checked().map(SceneKind::Collider)
         }
+        Kind::Water { points } => Collider::hull(blob.take(points)?).checked().map(SceneKind::Water),
         Kind::Terrain(terrain) => terrain.check().map(|()| SceneKind::Terrain(terrain)).map_err(ReadError::new),
         Kind::Foliage { far, species } => {
             let read = |FarRecord { simplified, impostor }| {
@@ -176,6 +187,6 @@ fn read_kind(kind: Kind, blob: &mut Blob) -> Result<SceneKind, ReadError> {
         Kind::Model(placement) => {
             placement.transform.check().map(|()| SceneKind::Model(placement)).map_err(ReadError::new)
         }
-        Kind::Entity(entity) => entity.transform.check().map(|()| SceneKind::Entity(entity)).map_err(ReadError::new),
+        Kind::Entity(entity) => entity.check().map(|()| SceneKind::Entity(entity)).map_err(ReadError::new),
     }
 }

@@ -163,10 +163,11 @@ pub fn small_pack() -> Pack {
     let kind = SceneKind::Collider(Collider { points: mesh.positions(&[]).collect(), triangles: Vec::new() });
     let look = Look { material: "grey.png".into(), role: level::Role::Solid, covered: false, excluded: false };
     let mut scene = Scene::default();
-    scene.objects.insert_mut(Id(1), Arc::new(SceneObject { name: "Floor".into(), excluded: false, kind }));
-    scene
-        .regions
-        .insert_mut([0; 3], Arc::new(Region { batches: vec![Batch { look, mesh, ranges: vec![(Id(1), 0..36)] }] }));
+    scene.objects.insert_mut(Id(1), Arc::new(SceneObject::new("Floor", kind)));
+    scene.regions.insert_mut(
+        transom_formats::RegionId::Cube([0; 3]),
+        Arc::new(Region { batches: vec![Batch { look, mesh, ranges: vec![(Id(1), 0..36)] }] }),
+    );
     Pack { levels: vec![("first".into(), scene)], files: [("grey.png".into(), png([9; 4]).into())].into() }
 }
 
@@ -187,7 +188,7 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("a.glb", glb(true)),
         ("a.obj", OBJ.into()),
         ("a.aur", SCRIPT.into()),
-        ("a.spr", half_life_sprite(3)),
+        ("a.spr", half_life_sprite(3)), ("a.wav", transom_formats::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),
         ("b.spr", sprite::Sprite::placeholder().write()),
         ("a.png", png([1, 2, 3, 4])),
         ("a.jpg", encoded(image::ImageFormat::Jpeg)),

@@ -38,6 +38,10 @@ impl<K: Copy + Eq + Hash> SpatialIndex<K> {
         self.tree.insert(Aabb::new(min, max), slot);
     }
 
+    pub fn count(&self) -> usize {
+        self.slots.len()
+    }
+
     pub fn get(&self, key: K) -> Option<[Vec3; 2]> {
         self.tree.leaf_node(*self.slots.get(&key)?).map(|leaf| [leaf.mins(), leaf.maxs()])
     }

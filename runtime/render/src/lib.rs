@@ -11,6 +11,7 @@ mod pipelines;
 mod renderer;
 mod resources;
 mod target;
+mod text;
 mod uniforms;
 
 pub use gpu::{Gpu, GpuError, device_descriptor};

@@ -1,3 +1,4 @@
+use crate::text::Lettering;
 use transom_formats::shader::Family;
 use transom_formats::{Depth, Overlay, Shading};
 use transom_world::{Frame, Quality, View};
@@ -48,6 +49,7 @@ pub struct Renderer {
     /// Bound where there is no depth to read.
     no_depths: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
+    lettering: Lettering,
     stats: Stats,
 }
 
@@ -85,6 +87,7 @@ impl Renderer {
                 ..Default::default()
             }),
             stats: Stats::default(),
+            lettering: Lettering::default(),
             instances,
             plants,
             quads,
@@ -137,6 +140,7 @@ impl Renderer {
         let lit = self.bind_lighting(frame, &shadow_map, effects);
         self.color_pass(&mut encoder, &frame.main, (&lit, &passes.color), target, effects.map_or(output, |it| &it.hdr));
         effects.into_iter().for_each(|effects| self.finish(&mut encoder, &plain[0], effects, output));
+        self.lettering.draw(&gpu, &mut encoder, overlay, &frame.main, output);
         gpu.queue.submit([encoder.finish()]);
         Stats { uploads: self.resources.sweep(), ..std::mem::take(&mut self.stats) }
     }

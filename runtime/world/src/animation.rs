@@ -75,6 +75,12 @@ impl Animator {
         }
     }
 
+    /// As [`Self::play`], but the same one starts again.
+    pub fn restart(&mut self, model: &Model, name: &str, now: f64) {
+        self.name = name.into();
+        self.switch(model, now);
+    }
+
     fn switch(&mut self, model: &Model, now: f64) {
         let next = self.pick(model, now);
         self.fading = Some((std::mem::replace(&mut self.playing, next), now));
@@ -103,6 +109,13 @@ impl Animator {
         shown.chain(model.activity(&self.name).map(Some)).collect()
     }
 
+    /// Whether its clip is over or has just come round, and whether that loops.
+    pub fn ending(&self, model: &Model, now: f64) -> (bool, bool) {
+        let Some(clip) = self.playing.clip.map(|clip| &model.clips[clip]) else { return (true, false) };
+        let (played, length) = (now - self.playing.start, clip.length().max(1e-6));
+        (if clip.looped { played % length < f64::from(crate::TICK) } else { played >= length }, clip.looped)
+    }
+
     pub fn is_at_rest(&self) -> bool {
         self.playing.clip.is_none() && self.fading.is_none()
     }
@@ -113,8 +126,12 @@ impl Animator {
     }
 
     pub fn pose(&self, model: &Model, now: f64) -> Vec<Affine3A> {
+        model.skeleton.skinning(&self.locals(model, now))
+    }
+
+    pub fn locals(&self, model: &Model, now: f64) -> Vec<LocalPose> {
         if let Some(time) = self.held {
-            return model.skeleton.pose(self.playing.clip.map(|clip| (&model.clips[clip], time)));
+            return model.skeleton.locals(self.playing.clip.map(|clip| (&model.clips[clip], time)));
         }
         let mut locals = self.playing.locals(model, now);
         if let Some((before, since)) = self.fading.filter(|(_, since)| now - since < FADE) {
@@ -124,6 +141,6 @@ impl Animator {
                 .zip(before.locals(model, now))
                 .for_each(|(local, old)| *local = old.blended(*local, share));
         }
-        model.skeleton.skinning(&locals)
+        locals
     }
 }

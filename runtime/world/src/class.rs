@@ -1,15 +1,22 @@
 //! Entity classes: a schema for the editor, and a behaviour for the world.
 
-use crate::fixtures::Fixture;
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
-use transom_formats::{Assets, ClassSchema, Resolved, Schemas};
+use rapier3d::prelude::Pose;
+use transom_formats::level::Entity;
+use transom_formats::{Assets, Bounds, ClassSchema, Id, PropertyKind, PropertySchema, Resolved, Schemas, Signal};
 
+use crate::actors::Actor;
+use crate::fixtures::Fixture;
+use crate::play::Act;
 use crate::props::Props;
 use crate::view::Stage;
-use crate::{Start, classes, settings};
+use crate::{World, classes, settings};
+
+/// A class with one of these flags can be enabled and disabled by wires.
+const SWITCHES: [&str; 2] = ["enabled", "on"];
 
 /// An entity as the level has it.
 pub(crate) struct Spawn<'a> {
@@ -17,6 +24,8 @@ pub(crate) struct Spawn<'a> {
     pub orientation: Quat,
     /// Its size, for a class whose outline is a box.
     pub scale: Vec3,
+    /// Around its brushes, or else its model, in its own axes.
+    pub bounds: Bounds,
     pub properties: Resolved,
     pub assets: &'a Assets,
     /// Its own, so that no entity's randomness depends on the others.
@@ -32,6 +41,10 @@ impl Spawn<'_> {
     pub fn placement(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale.abs(), self.orientation, self.position)
     }
+
+    pub fn is_enabled(&self) -> bool {
+        SWITCHES.iter().all(|name| self.properties.0.get(*name).is_none_or(|value| value != false))
+    }
 }
 
 /// An entity that is a fixture and nothing more.
@@ -41,32 +54,115 @@ impl Behaviour for Option<Fixture> {
     }
 }
 
+/// An entity that only marks a place.
+impl Behaviour for () {}
+
+/// How an entity takes part in physics.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Physique {
+    Ghost,
+    /// Only its behaviour moves it.
+    Driven,
+    Loose(Loose),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Loose {
+    pub kind: Visitor,
+    pub mass: f32,
+    pub friction: f32,
+    pub bounce: f32,
+    pub can_be_carried: bool,
+}
+
+/// What moves about, as volumes tell it apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Visitor {
+    Player,
+    Prop,
+    /// It is round and weightless.
+    Ball,
+    /// Neither volumes nor the player notice it.
+    Debris,
+}
+
+/// The methods that take an [`Act`] are called only in Play.
 pub(crate) trait Behaviour: Send + Sync {
     /// Follows an edit or a reload while keeping its state. False asks to be spawned afresh instead.
     fn follow(&mut self, _spawn: &Spawn) -> bool {
         false
     }
 
-    fn step(&mut self, _props: &Props) {}
+    /// Runs while editing too.
+    fn step(&mut self, _props: &Props, _pose: &Pose, _enabled: bool) {}
 
     /// Whether stepping could change how it looks.
-    fn is_moving(&self) -> bool {
+    fn is_moving(&self, _enabled: bool) -> bool {
         false
     }
 
     /// Adds what it shows to a view.
     fn present(&self, _stage: &mut Stage) {}
 
-    fn start(&self) -> Option<Start> {
-        None
+    /// Whether Play begins here.
+    fn is_start(&self) -> bool {
+        false
     }
 
-    /// What it adds to the lighting or the scenery.
+    /// What it adds to the lighting or the scenery, while it is enabled.
     fn fixture(&self) -> Option<Fixture> {
         None
     }
 
-    /// Whatever stepping changes.
+    /// In place of what its schema's body implies.
+    fn physique(&self) -> Option<Physique> {
+        None
+    }
+
+    /// A box in its own axes that it senses in, though it is no volume.
+    fn sensor(&self) -> Option<Bounds> {
+        None
+    }
+
+    fn senses(&self, _kind: Visitor, _name: &str) -> bool {
+        false
+    }
+
+    fn is_ladder(&self) -> bool {
+        false
+    }
+
+    /// Where its moving part can go.
+    fn ghosts(&self, _actor: &Actor, _world: &World) -> Vec<Pose> {
+        Vec::new()
+    }
+
+    /// When Play begins, or when it leaves storage.
+    fn begin(&mut self, _act: &mut Act) {}
+
+    /// Whether it wants [`Self::tick`].
+    fn is_awake(&self) -> bool {
+        false
+    }
+
+    fn tick(&mut self, _act: &mut Act) {}
+
+    /// Any input of its schema. By now the world has done what `enable`, `disable` and `switch` say, and a switch
+    /// comes as one of the other two.
+    fn receive(&mut self, _act: &mut Act, _input: &str, _value: &str) {}
+
+    /// Something that it senses has entered or left.
+    fn touched(&mut self, _act: &mut Act, _visitor: Id, _entered: bool) {}
+
+    /// The player has pressed the use key on it.
+    fn used(&mut self, _act: &mut Act) {}
+
+    /// A few words on its state, for debugging.
+    fn state(&self) -> String {
+        String::new()
+    }
+
+    /// What stepping changes, beyond its pose and its [`Self::state`].
     fn hash_state(&self, _hasher: &mut dyn Hasher) {}
 }
 
@@ -75,19 +171,48 @@ pub(crate) struct Class {
     pub spawn: fn(&Spawn) -> Box<dyn Behaviour>,
 }
 
+impl Class {
+    /// Adds what the world does for every entity.
+    fn completed(mut self, group: &str) -> Self {
+        let schema = &mut self.schema;
+        schema.group = group.into();
+        if SWITCHES.iter().any(|name| schema.property(name).is_some()) {
+            let switches = [
+                Signal::new("enable", "Turns it on.").opposite("disable"),
+                Signal::new("disable", "Turns it off."),
+                Signal::new("switch", "Turns it off if it is on, and else on."),
+            ];
+            let lacking: Vec<_> = switches.into_iter().filter(|it| schema.input(&it.name).is_none()).collect();
+            schema.inputs.extend(lacking);
+        }
+        schema.inputs.push(Signal::new("remove", "Takes it out of the level, with all that follows it."));
+        schema.properties.extend([
+            PropertySchema::object(Entity::FOLLOWS, "Follows", &[]).help("The entity or the model that it moves with."),
+            PropertySchema::new("bone", "Bone", PropertyKind::Bone, "").help("The bone of that which it moves with."),
+        ]);
+        self
+    }
+}
+
 /// The classes that a world can spawn.
 #[derive(Clone)]
 pub struct Registry {
-    classes: Arc<[Class]>,
+    classes: Arc<[Arc<Class>]>,
+    pub(crate) player: Arc<Class>,
+    pub(crate) debris: Arc<Class>,
     schemas: Arc<Schemas>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        let classes: Arc<[Class]> = classes::all().into();
-        let schemas =
-            Schemas { classes: classes.iter().map(|it| it.schema.clone()).collect(), settings: settings::schema() };
-        Self { classes, schemas: Arc::new(schemas) }
+        let grouped = classes::all().into_iter().flat_map(|(group, all)| all.into_iter().map(|it| it.completed(group)));
+        let (classes, player): (Arc<[_]>, _) = (grouped.map(Arc::new).collect(), classes::player::class());
+        let schemas = Schemas {
+            classes: classes.iter().map(|it| it.schema.clone()).collect(),
+            settings: settings::schema(),
+            player: player.schema.clone(),
+        };
+        Self { classes, player: player.into(), debris: classes::breakable::debris().into(), schemas: schemas.into() }
     }
 }
 
@@ -96,7 +221,7 @@ impl Registry {
         &self.schemas
     }
 
-    pub(crate) fn class(&self, name: &str) -> Option<&Class> {
+    pub(crate) fn class(&self, name: &str) -> Option<&Arc<Class>> {
         self.classes.iter().find(|class| class.schema.name == name)
     }
 }

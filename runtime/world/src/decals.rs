@@ -27,6 +27,10 @@ impl Decal {
         Self { placement, material: material.into(), piece: Mutex::default() }
     }
 
+    pub fn moved(&self, by: &Affine3A) -> Self {
+        Self { placement: *by * self.placement, material: self.material.clone(), piece: Mutex::default() }
+    }
+
     pub fn bounds(&self) -> Bounds {
         UNIT_CUBE.transformed(&self.placement).grown(LIFT)
     }

@@ -74,9 +74,31 @@ pub(crate) enum Fixture {
     Decal(Arc<Decal>),
 }
 
+impl Fixture {
+    pub fn moved(self, by: &Affine3A) -> Self {
+        let turned = |direction| by.transform_vector3(direction);
+        match self {
+            Self::Sun(sun) => Self::Sun(Sun { direction: turned(sun.direction), ..sun }),
+            Self::Light(it) => {
+                Self::Light(Light { position: by.transform_point3(it.position), direction: turned(it.direction), ..it })
+            }
+            Self::Volume(volume) => Self::Volume(Volume { placement: *by * volume.placement, ..volume }),
+            Self::Decal(decal) => Self::Decal(decal.moved(by).into()),
+            Self::SkyBox(_) | Self::Clouds(_) => self,
+        }
+    }
+}
+
 pub(crate) const UNIT_CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
 
 impl Volume {
+    /// The murk around an eye that is under water.
+    pub(crate) fn underwater(eye: Vec3) -> Self {
+        let (placement, murk) =
+            (Affine3A::from_translation(eye) * Affine3A::from_scale(Vec3::splat(4000.0)), Vec3::new(0.02, 0.1, 0.16));
+        Self { placement, ambient: murk * 3.0, bounce: 0.0, reflections: 1.0, fog: murk.extend(0.16), soft_edge: 0.0 }
+    }
+
     pub fn size(&self) -> Vec3 {
         Vec3::from([0, 1, 2].map(|axis| self.placement.matrix3.col(axis).length()))
     }

@@ -2,6 +2,7 @@
 
 pub mod particles;
 
+mod actors;
 mod animation;
 mod class;
 mod classes;
@@ -9,8 +10,10 @@ mod crowds;
 mod decals;
 mod fixtures;
 mod foliage;
+mod logic_view;
 mod physics;
 mod pieces;
+mod play;
 mod player;
 mod props;
 mod regions;
@@ -20,11 +23,14 @@ mod terrains;
 mod view;
 mod world;
 
+pub use actors::PLAYER;
 pub use class::Registry;
 pub use crowds::Placed;
 pub use fixtures::{Clouds, Light, SkyBox, Sun, Volume};
 pub use foliage::{Bands, Plant, Planted};
+pub use logic_view::Marks;
 pub use pieces::{Piece, Source};
+pub use play::{Event, Heard, Inspected, Party};
 pub use player::{Player, Start};
 pub use settings::Sky;
 pub use shadows::{Quality, Shadow};

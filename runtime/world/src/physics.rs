@@ -1,22 +1,55 @@
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
-use transom_formats::Id;
+use rapier3d::prelude::*;
+use transom_formats::{Assets, Id, Material, SceneKind, SceneObject};
 
 use crate::TICK;
+use crate::actors::{Actor, PLAYER};
+use crate::class::{Loose, Physique, Visitor};
+use crate::pieces::Pieces;
 use crate::props::Props;
 
 /// In metres.
 const TRUNK_REACH: f32 = 40.0;
+const OF_PLAYER: Group = Group::GROUP_2;
+/// Of the player's collider and queries.
+pub(crate) const AS_PLAYER: InteractionGroups = groups(OF_PLAYER, OF_PLAYER.complement());
+/// Of what the player passes through.
+pub(crate) const NOT_PLAYER: InteractionGroups = groups(OF_PLAYER.complement(), OF_PLAYER.complement());
+
+const fn groups(memberships: Group, filter: Group) -> InteractionGroups {
+    InteractionGroups::new(memberships, filter, InteractionTestMode::And)
+}
 
 /// The rapier side of a world in Play. A collider's user data is its object's id.
 pub(crate) struct Physics {
     pub world: PhysicsWorld,
     colliders: HashMap<Id, ColliderHandle>,
+    /// What props bump into. The player itself moves by queries.
+    player: Option<ColliderHandle>,
     /// Only those near the player, who was at this X and Z when they were chosen.
     trunks: Vec<ColliderHandle>,
     trunks_around: Option<Vec2>,
+}
+
+pub(crate) fn id_of(collider: &Collider) -> Id {
+    Id(collider.user_data as u64)
+}
+
+fn collider(id: Id, shape: &SharedShape, [friction, bounce]: [f32; 2]) -> ColliderBuilder {
+    (ColliderBuilder::new(shape.clone()).user_data(id.0.into()))
+        .friction(friction)
+        .friction_combine_rule(CoefficientCombineRule::Min)
+        .restitution(bounce)
+        .restitution_combine_rule(CoefficientCombineRule::Max)
+}
+
+/// Friction and bounce: of its brushes' material, or of its model's first.
+fn surface(source: &SceneObject, model: Option<&Pieces>, assets: &Assets) -> [f32; 2] {
+    let of_model = || model?.model.skins.first()?.first().cloned();
+    let material = source.surface.as_ref().map(|path| assets.material(path)).or_else(of_model);
+    material.map_or([Material::FRICTION, 0.0], |material| [material.friction, material.bounce])
 }
 
 impl Physics {
@@ -24,7 +57,14 @@ impl Physics {
         let mut world = PhysicsWorld::new();
         world.gravity = Vec3::NEG_Y * gravity;
         world.integration_parameters.dt = TICK;
-        Self { world, colliders: HashMap::new(), trunks: Vec::new(), trunks_around: None }
+        Self { world, colliders: HashMap::new(), player: None, trunks: Vec::new(), trunks_around: None }
+    }
+
+    /// A step that takes no time, after which queries see all colliders.
+    pub fn catch_up(&mut self) {
+        self.world.integration_parameters.dt = 0.0;
+        self.world.step();
+        self.world.integration_parameters.dt = TICK;
     }
 
     /// Keeps colliders for the trunks near the player. `find` gives each one's foot, radius and height.
@@ -41,15 +81,83 @@ impl Physics {
         }
     }
 
+    pub fn place_player(&mut self, (pose, shape): (Pose, Cuboid), is_solid: bool) {
+        let make = || collider(PLAYER, &SharedShape::new(shape), [0.0; 2]).collision_groups(AS_PLAYER);
+        let handle = *self.player.get_or_insert_with(|| self.world.insert_collider(make(), None));
+        let known = &self.world.colliders[handle];
+        if (known.position(), known.shape().as_cuboid(), known.is_enabled()) != (&pose, Some(&shape), is_solid) {
+            let own = &mut self.world.colliders[handle];
+            own.set_position(pose);
+            own.set_enabled(is_solid);
+            if own.shape().as_cuboid() != Some(&shape) {
+                own.set_shape(SharedShape::new(shape));
+            }
+        }
+    }
+
     /// Gives an object the collider that its prop now has, or none. Queries see it after the next step.
-    pub fn sync(&mut self, id: Id, props: &Props) {
+    pub fn sync(&mut self, id: Id, props: &Props, assets: &Assets) {
         self.trunks_around = None;
         if let Some(old) = self.colliders.remove(&id) {
             self.world.remove_collider(old);
         }
-        if let Some((pose, shape)) = props.collider(id) {
-            let collider = ColliderBuilder::new(shape.clone()).position(*pose).user_data(id.0.into());
+        let solid = props.get(id).filter(|prop| !matches!(prop.source.kind, SceneKind::Water(_)));
+        if let Some((prop, (pose, shape))) = solid.and_then(|prop| Some((prop, props.collider(id)?))) {
+            let collider = collider(id, shape, surface(&prop.source, prop.pieces.as_deref(), assets)).position(*pose);
             self.colliders.insert(id, self.world.insert_collider(collider, None));
         }
+    }
+
+    pub fn add_bodies(&mut self, id: Id, actor: &mut Actor, props: &Props, assets: &Assets) {
+        self.remove_bodies(actor);
+        if actor.physique == Physique::Ghost {
+            return;
+        }
+        actor.bodies = [0, 1].map(|part| {
+            let shape = actor.solids(props)[part].as_ref()?;
+            let (body, collider) = match actor.loose().filter(|_| part == 0) {
+                Some(Loose { kind, mass, friction, bounce, .. }) => {
+                    let groups = if kind == Visitor::Prop { InteractionGroups::all() } else { NOT_PLAYER };
+                    let body = RigidBodyBuilder::dynamic().ccd_enabled(true).angular_damping(0.2);
+                    let collider = collider(id, shape, [friction, bounce]).mass(mass).collision_groups(groups);
+                    (body.gravity_scale(f32::from(kind != Visitor::Ball)), collider)
+                }
+                None => {
+                    let surface = surface(&actor.source, actor.looks.models[part].as_deref(), assets);
+                    (RigidBodyBuilder::kinematic_position_based(), collider(id, shape, surface))
+                }
+            };
+            Some(self.world.insert(body.pose(actor.poses()[part]), collider).0)
+        });
+    }
+
+    pub fn remove_bodies(&mut self, actor: &mut Actor) {
+        std::mem::take(&mut actor.bodies).into_iter().flatten().for_each(|body| drop(self.world.remove_body(body)));
+    }
+
+    /// Of the moving part.
+    pub fn body(&self, actor: &Actor) -> Option<&RigidBody> {
+        self.world.bodies.get(actor.bodies[0]?)
+    }
+
+    pub fn body_mut(&mut self, actor: &Actor) -> Option<&mut RigidBody> {
+        self.world.bodies.get_mut(actor.bodies[0]?)
+    }
+
+    pub fn set_groups(&mut self, actor: &Actor, groups: InteractionGroups) {
+        for handle in self.body(actor).map(|body| body.colliders().to_vec()).unwrap_or_default() {
+            self.world.colliders[handle].set_collision_groups(groups);
+        }
+    }
+
+    pub fn is_loose(&self, collider: &Collider) -> bool {
+        collider.parent().and_then(|body| self.world.bodies.get(body)).is_some_and(RigidBody::is_dynamic)
+    }
+
+    /// The first thing that would stop the player, along a ray: whose it is, and how far.
+    pub fn cast(&self, origin: Vec3, direction: Vec3, reach: f32) -> Option<(Id, f32)> {
+        let filter = QueryFilter::default().groups(AS_PLAYER);
+        let (handle, distance) = self.world.cast_ray(&Ray::new(origin, direction), reach, true, filter)?;
+        Some((id_of(&self.world.colliders[handle]), distance))
     }
 }

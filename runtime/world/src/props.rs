@@ -33,7 +33,7 @@ impl Prop {
 }
 
 /// Copies of a model at one scale share a shape. The key's address stays unique because the value holds on to it.
-type ShapeCache = HashMap<(usize, Option<usize>, [u32; 3]), (Arc<Pieces>, SharedShape)>;
+type ShapeCache = HashMap<(usize, Option<usize>, [u32; 3], bool), (Arc<Pieces>, SharedShape)>;
 
 #[derive(Default)]
 pub(crate) struct Props {
@@ -41,6 +41,7 @@ pub(crate) struct Props {
     animated: BTreeSet<Id>,
     pub index: SpatialIndex<Id>,
     pub crowds: Crowds,
+    waters: SpatialIndex<Id>,
     pieces: HashMap<AssetPath, Weak<Pieces>>,
     shapes: Mutex<ShapeCache>,
 }
@@ -50,7 +51,7 @@ impl Props {
         self.all.get(&id)
     }
 
-    fn pieces_of(&mut self, path: &AssetPath, scene: &Scene, assets: &Assets) -> Arc<Pieces> {
+    pub fn pieces_of(&mut self, path: &AssetPath, scene: &Scene, assets: &Assets) -> Arc<Pieces> {
         let (model, baked) = (assets.model(path), scene.models.get(path));
         let is_current = |it: &Arc<Pieces>| {
             Arc::ptr_eq(&it.model, &model) && it.baked.as_ref().map(Arc::as_ptr) == baked.map(Arc::as_ptr)
@@ -63,18 +64,18 @@ impl Props {
     }
 
     /// Makes the prop what the scene says. A figure that is only moved goes on with its clip.
-    pub fn set(&mut self, id: Id, scene: &Scene, assets: &Assets, now: f64) {
+    pub fn set(&mut self, id: Id, source: Option<&Arc<SceneObject>>, scene: &Scene, assets: &Assets, now: f64) {
         let old = self.all.remove(&id);
         old.iter()
             .filter_map(|old| Some((old.kind.as_ref()?, old.placed(id))))
             .for_each(|(kind, placed)| self.crowds.remove(kind, &placed));
         self.animated.remove(&id);
-        let prop = scene.objects.get(&id).and_then(|source| {
+        let prop = source.and_then(|source| {
             let (transform, bounds, collider) = (Affine3A::IDENTITY, Bounds::EMPTY, OnceLock::new());
             let bare =
                 Prop { source: source.clone(), pieces: None, transform, bounds, animator: None, kind: None, collider };
             match &source.kind {
-                SceneKind::Collider(collider) => {
+                SceneKind::Collider(collider) | SceneKind::Water(collider) => {
                     Some(Prop { bounds: Bounds::of(collider.points.iter().copied()), ..bare })
                 }
                 SceneKind::Model(placement) => {
@@ -118,7 +119,10 @@ impl Props {
                 SceneKind::Entity(_) | SceneKind::Foliage(..) => None,
             }
         });
-        self.index.set(id, prop.as_ref().and_then(|prop| prop.bounds.valid()).map(Into::into));
+        let bounds = prop.as_ref().and_then(|prop| prop.bounds.valid()).map(Into::into);
+        let is_water = source.is_some_and(|source| matches!(source.kind, SceneKind::Water(_)));
+        self.index.set(id, bounds.filter(|_| !is_water));
+        self.waters.set(id, bounds.filter(|_| is_water));
         let Some(prop) = prop else { return };
         if let Some((kind, pieces)) = prop.kind.clone().zip(prop.pieces.as_ref()) {
             self.animated.extend(kind.animated);
@@ -155,7 +159,7 @@ impl Props {
 
     fn make_collider(&self, prop: &Prop) -> Option<(Pose, SharedShape)> {
         match &prop.source.kind {
-            SceneKind::Collider(collider) => {
+            SceneKind::Collider(collider) | SceneKind::Water(collider) => {
                 // About its own centre, so that precision does not depend on where it is.
                 let center = prop.bounds.valid()?.center();
                 Some((
@@ -167,7 +171,8 @@ impl Props {
             SceneKind::Model(placement) if placement.solid => {
                 let transform = &placement.transform;
                 let rotation: Quat = transform.orientation().as_quat();
-                let shape = self.model_shape(prop.pieces.as_ref()?, &placement.clip, transform.scale.as_vec3())?;
+                let shape =
+                    self.model_shape(prop.pieces.as_ref()?, &placement.clip, transform.scale.as_vec3(), false)?;
                 Some((Pose::from_parts(transform.position.as_vec3(), rotation), shape))
             }
             _ => None,
@@ -175,19 +180,20 @@ impl Props {
     }
 
     /// With no shapes of its own, a still model collides as its triangles, and a moving one as the hull of its first frame.
-    fn model_shape(&self, pieces: &Arc<Pieces>, clip: &str, scale: Vec3) -> Option<SharedShape> {
+    pub fn model_shape(&self, pieces: &Arc<Pieces>, clip: &str, scale: Vec3, convex: bool) -> Option<SharedShape> {
         let (mut shapes, model) = (self.shapes.lock().unwrap_or_else(PoisonError::into_inner), &pieces.model);
         let clip = model.find_clip(clip);
-        let key = (Arc::as_ptr(pieces).addr(), clip, scale.to_array().map(f32::to_bits));
+        let key = (Arc::as_ptr(pieces).addr(), clip, scale.to_array().map(f32::to_bits), convex);
         if let Some((_, shape)) = shapes.get(&key) {
             return Some(shape.clone());
         }
         let plain = || {
             let (points, triangles) = model.triangles(&model.pose(clip, 0.0));
-            [if clip.is_some() { Collider::hull(points) } else { Collider { points, triangles } }]
+            [if clip.is_some() || convex { Collider::hull(points) } else { Collider { points, triangles } }]
         };
         let scaled = |point: Vec3| point * scale;
-        let shape = pieces.shapes().map_or_else(|| shape_of(&plain(), scaled), |own| shape_of(own, scaled))?;
+        let own = pieces.shapes().filter(|own| !convex || own.iter().all(|it| it.triangles.is_empty()));
+        let shape = own.map_or_else(|| shape_of(&plain(), scaled), |own| shape_of(own, scaled))?;
         if shapes.len().is_power_of_two() {
             shapes.retain(|_, (_, shape)| Arc::strong_count(&shape.0) > 1);
         }
@@ -207,13 +213,21 @@ impl Props {
     }
 
     pub fn is_solid_at(&self, point: Vec3) -> bool {
-        let mut colliders = self.index.overlapping([point; 2]).filter_map(|id| self.collider(id));
+        self.holds(&self.index, point)
+    }
+
+    pub fn is_water_at(&self, point: Vec3) -> bool {
+        self.holds(&self.waters, point)
+    }
+
+    fn holds(&self, index: &SpatialIndex<Id>, point: Vec3) -> bool {
+        let mut colliders = index.overlapping([point; 2]).filter_map(|id| self.collider(id));
         colliders.any(|(pose, shape)| shape.contains_point(pose, point))
     }
 }
 
 /// One triangle mesh, or any number of hulls.
-fn shape_of(colliders: &[Collider], place: impl Fn(Vec3) -> Vec3) -> Option<SharedShape> {
+pub(crate) fn shape_of(colliders: &[Collider], place: impl Fn(Vec3) -> Vec3) -> Option<SharedShape> {
     let points = |collider: &Collider| Vec::from_iter(collider.points.iter().copied().map(&place));
     if let Some(mesh) = colliders.iter().find(|collider| !collider.triangles.is_empty()) {
         return Bounds::of(points(mesh))
@@ -229,11 +243,26 @@ fn shape_of(colliders: &[Collider], place: impl Fn(Vec3) -> Vec3) -> Option<Shar
 /// The edges of a shape, for showing it.
 pub(crate) fn edges(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 2])) {
     if let Some(compound) = shape.as_compound() {
-        compound.shapes().iter().for_each(|(_, part)| edges(part, add));
+        for (pose, part) in compound.shapes() {
+            edges(part, &mut |ends| add(ends.map(|end| pose.transform_point(end))));
+        }
+    } else if let Some(cuboid) = shape.as_cuboid() {
+        let (points, edges) = cuboid.to_outline();
+        edges.into_iter().for_each(|ends| add(ends.map(|end| points[end as usize])));
     } else if let Some(hull) = shape.as_convex_polyhedron() {
         let creases = hull.edges_adj_to_face().iter().map(|edge| hull.edges()[*edge as usize].vertices);
         creases.for_each(|ends| add(ends.map(|end| hull.points()[end as usize])));
     } else if let Some(mesh) = shape.as_trimesh() {
         mesh.triangles().for_each(|it| [[it.a, it.b], [it.b, it.c], [it.c, it.a]].into_iter().for_each(&mut *add));
     }
+}
+
+/// The triangles of a shape that is made of boxes and hulls.
+pub(crate) fn triangles(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 3])) {
+    for (pose, part) in shape.as_compound().into_iter().flat_map(|compound| compound.shapes()) {
+        triangles(part, &mut |corners| add(corners.map(|corner| pose.transform_point(corner))));
+    }
+    let mesh = shape.as_cuboid().map(|it| it.to_trimesh()).or(shape.as_convex_polyhedron().map(|it| it.to_trimesh()));
+    let (points, indices) = mesh.unwrap_or_default();
+    indices.into_iter().for_each(|corners| add(corners.map(|corner| points[corner as usize])));
 }

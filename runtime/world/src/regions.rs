@@ -23,7 +23,7 @@ impl Regions {
     }
 
     pub fn len(&self) -> usize {
-        self.all.len()
+        self.index.count()
     }
 
     pub fn set(&mut self, id: RegionId, region: Option<&Arc<Region>>, assets: &Assets) {
@@ -33,7 +33,9 @@ impl Regions {
             );
             Arc::new(Piece::whole(model.into(), Source::Region(region.clone())))
         });
-        self.index.set(id, drawn.as_ref().and_then(|drawn| drawn.bounds.valid()).map(Into::into));
+        // An entity's is drawn wherever the entity is.
+        let fixed = drawn.as_ref().filter(|_| matches!(id, RegionId::Cube(_)));
+        self.index.set(id, fixed.and_then(|drawn| drawn.bounds.valid()).map(Into::into));
         self.all.remove(&id);
         self.all.extend(drawn.map(|drawn| (id, drawn)));
     }

@@ -1,7 +1,7 @@
 //! The level settings: their schema, and their typed form.
 
 use glam::Vec3;
-use transom_formats::{ClassSchema, PropertySchema, Resolved};
+use transom_formats::{AssetKind, ClassSchema, PropertySchema, Resolved};
 
 pub(crate) fn schema() -> ClassSchema {
     let player = [
@@ -15,8 +15,12 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("jump_height", "Jump height", 1.1, 0.0..=50.0, "m")
             .help("How far a jump lifts the feet."),
         PropertySchema::number("gravity", "Gravity", 18.0, 0.1..=200.0, "m/s²")
-            .help("Particle scripts have their own."),
+            .help("For the player and props. Particle scripts have their own."),
         PropertySchema::number("field_of_view", "Field of view", 70.0, 20.0..=130.0, "°").help("Vertical, in Play."),
+        PropertySchema::number("player_health", "Health", 100.0, 1.0..=100_000.0, "")
+            .help("With none left, the player starts again."),
+        PropertySchema::asset("player_model", "Body", AssetKind::Model, "starter/models/figure.dse")
+            .help("Seen in third person. It plays its clips idle, walk and jump."),
     ];
     let sky = [
         PropertySchema::color("sky_color", "Sky", [0.33, 0.52, 0.8]).help("Straight up."),
@@ -57,6 +61,7 @@ pub(crate) struct Settings {
     pub walk_speed: f32,
     pub jump_height: f32,
     pub gravity: f32,
+    pub player_health: f32,
     /// In radians.
     pub field_of_view: f32,
     pub sky: Sky,
@@ -91,6 +96,7 @@ impl Settings {
             walk_speed: values.number("walk_speed"),
             jump_height: values.number("jump_height"),
             gravity: values.number("gravity"),
+            player_health: values.number("player_health"),
             field_of_view: values.number("field_of_view").to_radians(),
             wind: glam::Quat::from_rotation_y(values.number("wind_yaw").to_radians())
                 * Vec3::NEG_Z

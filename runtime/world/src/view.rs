@@ -1,5 +1,6 @@
 //! What each view of the world sees, worked out without a GPU so that tests can count it.
 
+use crate::actors::PLAYER;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
@@ -86,7 +87,7 @@ pub struct View {
     pub stencil_level: u8,
     /// Its matrix turns the world inside out, so front faces wind the other way.
     pub mirrored: bool,
-    /// Models, then regions, then terrain, then decals.
+    /// Models, then regions, terrain, entities and decals.
     pub copies: Vec<Copies>,
     pub plants: Vec<Planted>,
     /// Of trees in each band, and of tufts of grass. Exact only in the main view.
@@ -197,7 +198,11 @@ impl World {
         // Lighting goes by what is really in view, so that turning culling off changes no picture.
         let (seen, everything, mut poses) = (Frustum::new(world_to_clip), Frustum(Vec::new()), Poses::new());
         let frustum = if viewing.culling { &seen } else { &everything };
+        let mut actors = self.shown_actors(camera.position);
+        let shows_player = self.shows_player(camera.position);
+        actors.retain(|shown| shown.actor != PLAYER || shows_player);
         let mut main = self.view(viewing, world_to_clip, frustum, true, &mut poses);
+        main.copies.extend(actors.iter().filter_map(|shown| shown.copies(frustum, flat)));
         let mut plans = sun
             .filter(|sun| sun.casts_shadows && !flat)
             .map(|sun| shadows::of_sun(&sun, &camera, quality))
@@ -206,18 +211,15 @@ impl World {
         if !flat {
             (main.lights, main.volumes) =
                 (self.fixtures.lights_in(&seen), self.fixtures.volumes_in(&seen, camera.position));
+            main.volumes.extend(self.props.is_water_at(camera.position).then(|| Volume::underwater(camera.position)));
             shadows::of_lights(&mut main.lights, camera.position, quality, &mut plans);
             let decals = self.fixtures.decals(|bounds| frustum.touches(bounds));
             main.copies.extend(decals.map(|(id, decal)| Copies::in_place(decal.piece(self), Some(id))));
         }
         let shadow = |plan: shadows::Plan| {
-            let view = self.view(
-                viewing,
-                plan.world_to_clip,
-                if viewing.culling { &plan.frustum } else { &everything },
-                false,
-                &mut poses,
-            );
+            let frustum = if viewing.culling { &plan.frustum } else { &everything };
+            let mut view = self.view(viewing, plan.world_to_clip, frustum, false, &mut poses);
+            view.copies.extend(actors.iter().filter_map(|shown| shown.copies(frustum, flat)));
             Shadow { view, tile: plan.tile, texel: plan.texel }
         };
         let mut frame = Frame {
@@ -239,8 +241,8 @@ impl World {
         let light = (frame.ambient()[0] + sun.map_or(Vec3::ZERO, |sun| sun.light * 0.5)).powf(1.0 / 2.2).min(Vec3::ONE);
         let (eye, blend, particles) = (camera.position, self.blend(), &mut frame.main.particles);
         let mut stage = Stage { entity: Id(0), props: &self.props, eye, blend, light, frustum, particles };
-        for (id, behaviour) in self.entities() {
-            stage.entity = id;
+        for (_, actor, behaviour) in self.actors.behaviours() {
+            stage.entity = actor.original;
             behaviour.present(&mut stage);
         }
         frame

@@ -1,62 +1,46 @@
-use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use transom_formats::level::Entity;
 use transom_formats::replay::Input;
 use transom_formats::{
     AssetKind, AssetRef, Assets, Bounds, Id, Patch, Region, RegionId, Scene, SceneKind, SceneObject,
 };
-use transom_geometry::Camera;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::class::{Behaviour, Registry, Spawn};
+use crate::actors::{Actor, Actors};
+use crate::class::Registry;
 use crate::fixtures::Fixtures;
 use crate::foliage::Stands;
-use crate::physics::Physics;
+use crate::play::{Play, Sensing};
 use crate::props::Props;
 use crate::regions::Regions;
 use crate::settings::Settings;
 use crate::terrains::Terrains;
-use crate::{Player, Start};
 
 /// The length of a step, in seconds.
 pub const TICK: f32 = 1.0 / 64.0;
 /// After a longer stall than this many ticks the world slows down instead of catching up.
 const MAX_TICKS_A_FRAME: f32 = 32.0;
-/// A player who falls this far below everything starts again.
-const ABYSS: f32 = 60.0;
-
-struct Spawned {
-    class: String,
-    behaviour: Box<dyn Behaviour>,
-}
-
-struct Play {
-    physics: Physics,
-    player: Player,
-    start: Start,
-    /// Turning and jumping that came in between ticks.
-    pending: Input,
-}
 
 /// A running scene. Without a player it is the editor's view, in which only clips and particles move.
 pub struct World {
-    scene: Scene,
-    assets: Assets,
-    registry: Registry,
+    pub(crate) scene: Scene,
+    pub(crate) assets: Assets,
+    pub(crate) registry: Registry,
     pub(crate) settings: Settings,
     pub(crate) props: Props,
     pub(crate) regions: Regions,
     pub(crate) fixtures: Fixtures,
     pub(crate) terrains: Terrains,
     pub(crate) stands: Stands,
-    entities: BTreeMap<Id, Spawned>,
-    play: Option<Play>,
-    ticks: u64,
+    pub(crate) actors: Actors,
+    pub(crate) sensing: Sensing,
+    pub(crate) play: Play,
+    pub(crate) ticks: u64,
     /// Seconds that have passed and not yet been stepped.
-    owed: f32,
+    pub(crate) owed: f32,
+    pub(crate) levels_entered: u32,
 }
 
 impl World {
@@ -71,8 +55,10 @@ impl World {
             fixtures: Fixtures::default(),
             terrains: Terrains::default(),
             stands: Stands::default(),
-            entities: BTreeMap::new(),
-            play: None,
+            actors: Actors::default(),
+            sensing: Sensing::default(),
+            play: Play::new(0.0),
+            levels_entered: 0,
             ticks: 0,
             owed: 0.0,
         };
@@ -81,41 +67,15 @@ impl World {
         world
     }
 
-    /// Adds physics and a player: with eyes at a camera if one is given, else at the player start.
-    pub fn into_play(mut self, from: Option<&Camera>) -> Self {
-        let mut physics = Physics::new(self.settings.gravity);
-        self.scene.objects.keys().for_each(|id| physics.sync(*id, &self.props));
-        // Queries see no collider before a step.
-        physics.world.step();
-        let on_top = || {
-            let feet = self.bounds().map_or(Vec3::ZERO, |bounds| bounds.center().with_y(bounds.max.y));
-            Start { feet, yaw: 0.0, pitch: 0.0 }
-        };
-        let start =
-            from.map(|camera| Start::under(camera, &self.settings)).or_else(|| self.start()).unwrap_or_else(on_top);
-        let start = Start { feet: self.unburied(start.feet), ..start };
-        let player = Player::new(start, &physics.world, &self.settings);
-        self.play = Some(Play { physics, player, start, pending: Input::default() });
-        self
-    }
-
-    /// A place that terrain has risen over is put on top of it, unless it has a floor of its own, as in a cave.
-    fn unburied(&self, feet: Vec3) -> Vec3 {
-        let over = self
-            .terrains
-            .surface(Vec2::new(feet.x, feet.z))
-            .map(|(height, _)| height)
-            .filter(|height| *height > feet.y);
-        let down = transom_geometry::Ray { origin: feet + Vec3::Y * 0.1, direction: Vec3::NEG_Y };
-        over.filter(|_| self.props.cast(&down, ABYSS).is_none()).map_or(feet, |height| feet.with_y(height))
-    }
-
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
     /// Costs what the patch holds, not what the level does; only a reloaded asset looks at every object.
     pub fn apply(&mut self, patch: &Patch) {
+        if !patch.objects.is_empty() || !patch.models.is_empty() || patch.settings.is_some() {
+            self.play.spoil_recording("models were still being baked, or the level changed");
+        }
         let had_baking: Vec<_> =
             patch.models.iter().map(|(path, _)| path).filter(|path| self.scene.models.contains_key(*path)).collect();
         self.scene.apply(patch);
@@ -153,7 +113,7 @@ impl World {
 
     fn set_object(&mut self, id: Id, object: Option<&Arc<SceneObject>>) {
         let (before, now) = (self.props.index.get(id), self.time());
-        self.props.set(id, &self.scene, &self.assets, now);
+        self.props.set(id, object, &self.scene, &self.assets, now);
         let kind = object.map(|object| &object.kind);
         let terrain = if let Some(SceneKind::Terrain(terrain)) = kind { Some(terrain) } else { None };
         match self.terrains.set(id, terrain, &self.assets) {
@@ -166,16 +126,38 @@ impl World {
         let foliage =
             if let Some(SceneKind::Foliage(foliage, far)) = kind { Some((foliage, far.as_ref())) } else { None };
         self.stands.set(id, foliage, &self.assets, &self.terrains);
-        if let Some(play) = &mut self.play {
-            play.physics.sync(id, &self.props);
+        if self.play.is_on {
+            self.play.physics.sync(id, &self.props, &self.assets);
         }
-        let old = self.entities.remove(&id);
-        if let Some(SceneKind::Entity(entity)) = object.map(|object| &object.kind)
-            && let Some(spawned) = self.spawn(id, entity, old)
+        self.set_actor(id, object);
+    }
+
+    /// In Play, a reloaded asset must not start its entity again.
+    fn set_actor(&mut self, id: Id, object: Option<&Arc<SceneObject>>) {
+        let class = object.and_then(|object| self.registry.class(&object.entity()?.class)).cloned();
+        if self.play.is_on {
+            let has_same_source = |actor: &Actor| object.is_some_and(|object| Arc::ptr_eq(object, &actor.source));
+            let is_scenery = |it: &dyn crate::class::Behaviour| it.fixture().is_some() || it.is_moving(true);
+            let Some(actor) = self.actors.get(id) else { return };
+            if has_same_source(actor) && !actor.behaviour.as_deref().is_some_and(is_scenery) {
+                return self.reload_looks(id);
+            }
+        }
+        let mut old = self.actors.remove(id);
+        if old.is_none() && class.is_none() {
+            return;
+        }
+        old.iter_mut().for_each(|old| self.play.physics.remove_bodies(old));
+        let state = old.as_ref().filter(|_| self.play.is_on).map(|old| (old.enabled, old.stored));
+        if let Some(mut actor) = object.zip(class).and_then(|(object, class)| self.make_actor(id, object, &class, old))
         {
-            self.entities.insert(id, spawned);
+            (actor.enabled, actor.stored) = state.unwrap_or((actor.enabled, false));
+            self.actors.insert(id, actor);
         }
-        self.fixtures.set(id, self.entities.get(&id).and_then(|entity| entity.behaviour.fixture()));
+        if state.is_some_and(|(_, stored)| !stored) {
+            self.embody(id);
+        }
+        self.refresh_actor(id);
     }
 
     fn set_region(&mut self, id: RegionId, region: Option<&Arc<Region>>) {
@@ -197,39 +179,23 @@ impl World {
         self.props.animator_mut(id).into_iter().for_each(|animator| animator.hold(time));
     }
 
-    /// None for a class that nobody has registered.
-    fn spawn(&self, id: Id, entity: &Entity, old: Option<Spawned>) -> Option<Spawned> {
-        let class = self.registry.class(&entity.class)?;
-        let spawn = Spawn {
-            position: entity.transform.position.as_vec3(),
-            orientation: entity.transform.orientation().as_quat(),
-            scale: entity.transform.scale.as_vec3(),
-            properties: class.schema.resolve(&entity.properties),
-            assets: &self.assets,
-            seed: id.0,
-        };
-        let kept =
-            old.filter(|old| old.class == entity.class).and_then(|mut old| old.behaviour.follow(&spawn).then_some(old));
-        kept.or_else(|| Some(Spawned { class: entity.class.clone(), behaviour: (class.spawn)(&spawn) }))
-    }
-
     /// Lets real time pass, in as many ticks as fit. The input's turn is the whole for these seconds.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
-        let mut input = sanitized(input);
-        if let Some(Play { pending, .. }) = &self.play {
-            input.turn += pending.turn;
-            input.jump |= pending.jump;
-        }
+        let (held, pending) = (sanitized(input), self.play.pending);
+        let mut next = Input {
+            turn: held.turn + pending.turn,
+            jump: held.jump || pending.jump,
+            interact: held.interact || pending.interact,
+            ..held
+        };
+        self.play.pending = next;
         if seconds > 0.0 {
             self.owed = (self.owed + seconds).min(MAX_TICKS_A_FRAME * TICK);
         }
-        while self.owed >= TICK {
+        while self.owed >= TICK && self.play.next_level.is_none() {
             self.owed -= TICK;
-            self.step(&input);
-            input = Input { turn: Vec2::ZERO, jump: false, ..input };
-        }
-        if let Some(play) = &mut self.play {
-            play.pending = input;
+            self.step(&next);
+            (next, self.play.pending) = (Input { turn: Vec2::ZERO, interact: false, ..held }, Input::default());
         }
     }
 
@@ -240,17 +206,16 @@ impl World {
 
     pub fn step(&mut self, input: &Input) {
         self.ticks += 1;
-        self.props.step(self.time());
-        let lowest = self.bounds().map_or(0.0, |bounds| bounds.min.y);
-        if let Some(Play { physics, player, start, .. }) = &mut self.play {
-            physics.follow(player.feet, |around, reach| self.stands.trunks(around, reach, &self.terrains));
-            physics.world.step();
-            player.step(&sanitized(input), &physics.world, &self.settings);
-            if player.feet.y < lowest.min(start.feet.y) - ABYSS {
-                *player = Player::new(*start, &physics.world, &self.settings);
+        let now = self.time();
+        self.props.step(now);
+        for (_, actor) in self.actors.iter_mut().filter(|(_, actor)| !actor.stored) {
+            actor.previous = actor.poses();
+            if let Some((animator, pieces)) = actor.looks.animator.as_mut().zip(actor.looks.models[0].as_ref()) {
+                animator.step(&pieces.model, now);
             }
+            actor.behaviour.iter_mut().for_each(|behaviour| behaviour.step(&self.props, &actor.pose, actor.enabled));
         }
-        self.entities.values_mut().for_each(|entity| entity.behaviour.step(&self.props));
+        if self.play.is_on { self.play_tick(&sanitized(input)) } else { self.move_followers() }
     }
 
     /// In seconds, at the last tick.
@@ -260,7 +225,7 @@ impl World {
 
     /// How far the picture lies between the last two ticks. A world that is only ever stepped shows the last.
     pub(crate) fn blend(&self) -> f32 {
-        if self.owed > 0.0 { self.owed / TICK } else { 1.0 }
+        if self.owed > 0.0 { (self.owed / TICK).min(1.0) } else { 1.0 }
     }
 
     pub(crate) fn shown_time(&self) -> f64 {
@@ -270,34 +235,14 @@ impl World {
     /// Whether time passing would change the picture.
     pub fn is_moving(&self) -> bool {
         let drifts = self.fixtures.clouds().is_some_and(|clouds| clouds.drift != Vec2::ZERO);
-        self.play.is_some()
+        let plays_clip = |actor: &Actor| {
+            let animated = actor.looks.animator.as_ref().zip(actor.looks.models[0].as_ref());
+            animated.is_some_and(|(animator, pieces)| animator.is_moving(&pieces.model, self.time()))
+        };
+        self.play.is_on
             || drifts
             || self.props.any_moving(self.time())
-            || self.behaviours().any(Behaviour::is_moving)
-    }
-
-    pub(crate) fn entities(&self) -> impl Iterator<Item = (Id, &(dyn Behaviour + 'static))> {
-        self.entities.iter().map(|(id, entity)| (*id, &*entity.behaviour))
-    }
-
-    pub(crate) fn behaviours(&self) -> impl Iterator<Item = &(dyn Behaviour + 'static)> {
-        self.entities().map(|(_, behaviour)| behaviour)
-    }
-
-    pub fn player(&self) -> Option<&Player> {
-        self.play.as_ref().map(|play| &play.player)
-    }
-
-    fn start(&self) -> Option<Start> {
-        self.behaviours().find_map(Behaviour::start)
-    }
-
-    /// The player's eyes, or where they would start.
-    pub fn player_camera(&self) -> Option<Camera> {
-        match &self.play {
-            Some(play) => Some(play.player.camera(self.blend(), play.pending.turn, &self.settings)),
-            None => self.start().map(|start| start.camera(&self.settings)),
-        }
+            || self.actors.behaviours().any(|(_, actor, it)| it.is_moving(actor.enabled) || plays_clip(actor))
     }
 
     /// Around all brushes, models and terrain, or with none, around the trees.
@@ -310,22 +255,31 @@ impl World {
             .or_else(|| self.stands.bounds())
     }
 
-    /// The masses of the bodies that physics moves freely.
-    pub fn loose_masses(&self) -> impl Iterator<Item = f32> {
-        let bodies = self.play.iter().flat_map(|play| play.physics.world.bodies.iter());
-        bodies.filter(|(_, body)| body.is_dynamic()).map(|(_, body)| body.mass())
-    }
-
     /// The same scene and inputs give the same hash, on one build.
     pub fn state_hash(&self) -> u64 {
         let mut hasher = Xxh3::new();
         hasher.write_u64(self.ticks);
         if let Some(player) = self.player() {
-            let numbers = [player.feet.extend(player.yaw), player.velocity.extend(player.pitch)];
+            let numbers = [
+                player.feet.extend(player.yaw),
+                player.velocity.extend(player.pitch),
+                glam::Vec4::splat(player.health),
+            ];
             numbers.iter().flat_map(|it| it.to_array()).for_each(|number| hasher.write_u32(number.to_bits()));
-            hasher.write(&[player.grounded.into(), player.crouched.into()]);
+            hasher.write(&[player.grounded.into(), player.crouched.into(), self.play.finished.into()]);
+            hasher.write_usize(self.play.signals.waiting_count());
         }
-        self.behaviours().for_each(|behaviour| behaviour.hash_state(&mut hasher));
+        for (id, actor, behaviour) in self.actors.behaviours() {
+            let pose = actor.poses()[0];
+            hasher.write_u64(id.0 ^ u64::from(actor.enabled));
+            pose.translation
+                .to_array()
+                .into_iter()
+                .chain(pose.rotation.to_array())
+                .for_each(|it| hasher.write_u32(it.to_bits()));
+            hasher.write(behaviour.state().as_bytes());
+            behaviour.hash_state(&mut hasher);
+        }
         hasher.finish()
     }
 }

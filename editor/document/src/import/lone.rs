@@ -34,7 +34,7 @@ impl LoneAsset {
         let unknown = || {
             FileError::new(
                 file.display(),
-                "not a kind of file that Transom reads (levels, packs, .map, .vmf, .lvl, .prefab, .dse, .gltf, .glb, .obj, .aur, .spr and images)",
+                "not a kind of file that Transom reads (levels, packs, .map, .vmf, .lvl, .prefab, .dse, .gltf, .glb, .obj, .aur, .spr, .wav, .ogg and images)",
             )
         };
         let kind = AssetKind::of(&root_text(&whole).into()).ok_or_else(unknown)?;
@@ -67,6 +67,7 @@ impl LoneAsset {
             AssetKind::Effect(_) => file.clone(),
             AssetKind::Prefab => format!("prefabs/{file}").into(),
             AssetKind::Sprite => format!("sprites/{file}").into(),
+            AssetKind::Sound => format!("sounds/{file}").into(),
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => format!("textures/{file}").into(),
         }
     }

@@ -1,5 +1,6 @@
 //! A `.map` or a `.vmf` as an editable level.
 
+use super::logic::{Family, bring_alive};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -99,6 +100,8 @@ pub fn import_map(
     };
     importer.file(file, &map, None);
     importer.break_circles();
+    let family = if map.dialect == MapDialect::Source { Family::Source } else { Family::Quake };
+    importer.notes.extend(bring_alive(&mut importer.objects, family, &importer.schemas, &importer.assets));
     importer.add_start_and_sun(player.origin_height, world);
     let level = Level { settings: blank.settings, ..Level::from_objects(importer.objects) };
     let mut document = Document::new(level, project, environment);

@@ -4,6 +4,7 @@ mod brushes;
 mod game;
 mod instances;
 mod lights;
+mod logic;
 mod lone;
 mod map;
 mod sheets;

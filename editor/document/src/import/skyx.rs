@@ -1,5 +1,6 @@
 //! A SkyXEngine level: `NAME.lvl`, the entities in its `.ent`, and its brushes as baked into `xcsg/*.dse`.
 
+use super::logic::{Family, bring_alive};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -72,6 +73,7 @@ pub(super) fn import(
             )),
         }
     }
+    notes.extend(bring_alive(&mut objects, Family::SkyX, &environment.schemas, &assets));
     (summary.entities, summary.skipped) =
         (objects.len() - summary.meshes, notes.iter().filter(|it| it.kind == "import-skipped").count());
     let mut document = Document::new(Level { settings, ..Level::from_objects(objects) }, project, environment);
@@ -134,7 +136,7 @@ fn entity(section: &Section, assets: &Assets) -> Kind {
         "env_skybox" => Entity::new("skybox", transform)
             .with("image", assets.find(&DEFAULT_SKY.into()).unwrap_or_default().as_str()),
         _ => match section.get("model").map(AssetPath::new).filter(|model| {
-            !model.is_empty() && (class == "prop_static" || assets.find(model).is_some() && class != "trigger")
+            !model.is_empty() && (class == "prop_static" || assets.find(model).is_some() && !is_active(class))
         }) {
             Some(model) => {
                 transform.scale = DVec3::splat((f64::from(number("scale", 1.0)) * 1e6).round() / 1e6);
@@ -153,4 +155,9 @@ fn entity(section: &Section, assets: &Assets) -> Kind {
         },
     };
     Kind::Entity(converted.with(keys::IMPORTED, kept))
+}
+
+/// Whether a class with a model does more than stand there.
+fn is_active(class: &str) -> bool {
+    class.starts_with("trigger") || ["prop_button", "prop_door", "prop_breakable"].contains(&class)
 }

@@ -21,7 +21,7 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
     let affected = document.affected();
     for (id, shape) in affected.iter().filter_map(|id| Some((*id, document.shape(*id)?))) {
         // Brushes show their edges, or a floor would swallow the outline of all that stands on it.
-        if matches!(shape, Shape::Model { .. }) {
+        if matches!(shape, Shape::Model { .. }) || matches!(shape, Shape::Entity(it) if !it.models.is_empty()) {
             overlay.outlined.push(id);
         }
         if matches!(shape, Shape::Terrain(_)) {
@@ -96,6 +96,8 @@ fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
     let (position, range, first) = (Vec3::from(placement.translation), values.number("range"), overlay.lines.len());
     match class.outline {
         Outline::None => {}
+        // Its shape has these edges.
+        Outline::Box if class.body != transom_formats::Body::None => {}
         Outline::Box => overlay.turned_box(&placement, REACH, 1.5, Depth::Tested),
         Outline::Sphere => Vec3::AXES
             .into_iter()

@@ -33,6 +33,10 @@ impl Gesture for Place {
         context.document.place(self.id, self.object.clone(), pointer, context.options.snapping).map(|()| Flow::Continue)
     }
 
+    fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
+        context.document.supply_template(self.id).map(|()| Flow::Finish)
+    }
+
     fn hint(&self) -> &'static str {
         "Release: place it here  ·  Esc: cancel"
     }

@@ -3,6 +3,7 @@
 //! A press starts a [`Gesture`]. A gesture is one transaction, so cancelling it restores everything.
 
 mod clip;
+mod connect;
 mod decorations;
 mod draw;
 mod drop;
@@ -55,6 +56,8 @@ struct Pending {
     measured: Option<[DVec3; 2]>,
     /// The face that was last sampled or painted, which wrapping continues from.
     source: Option<Face>,
+    /// The first of two entities that are being connected.
+    sender: Option<transom_formats::Id>,
 }
 
 struct Context<'a> {
@@ -66,6 +69,8 @@ struct Context<'a> {
 enum Flow {
     Continue,
     Finish,
+    /// It is over, and did nothing.
+    Fail(Refusal),
     Become(Box<dyn Gesture>),
 }
 
@@ -133,6 +138,7 @@ impl Tools {
                 Tool::Texture => Box::new(texture::Stroke::start(context, pointer)),
                 Tool::Measure => Box::new(measure::Tape::start(context, pointer)),
                 Tool::Pivot => Box::new(measure::PlacePivot),
+                Tool::Connect => Box::new(connect::Press::start(context, pointer)),
                 Tool::Terrain | Tool::Foliage => landscape::start(context, pointer)?,
             });
         }
@@ -149,8 +155,8 @@ impl Tools {
 
     /// Back one level: pending points, the tool, the open group, the selection.
     pub fn step_back(&mut self, document: &mut Document) -> Result<(), Refusal> {
-        let Pending { clip, corners, measured, .. } = std::mem::take(&mut self.pending);
-        if !clip.is_empty() || !corners.is_empty() || measured.is_some() {
+        let Pending { clip, corners, measured, sender, .. } = std::mem::take(&mut self.pending);
+        if !clip.is_empty() || !corners.is_empty() || measured.is_some() || sender.is_some() {
         } else if !self.options.tool.picks() {
             self.choose(Tool::Move);
         } else if document.opened().is_some() {
@@ -245,6 +251,11 @@ impl Tools {
                 self.gesture = None;
                 document.commit();
             }
+            Flow::Fail(refusal) => {
+                self.gesture = None;
+                document.cancel();
+                return Err(refusal);
+            }
             Flow::Become(next) => {
                 self.gesture = Some(next);
                 return self.pointer.map_or(Ok(()), |pointer| self.moved(document, &pointer));
@@ -273,6 +284,9 @@ impl Tools {
                 pending.measured.into_iter().for_each(|ends| measure::draw(ends, viewport, &mut overlay))
             }
             (Tool::Texture, Some(pointer)) => texture::draw_target(document, pointer, &mut overlay),
+            (Tool::Connect, _) => {
+                self.pointer.iter().for_each(|it| connect::draw(document, pending.sender, it, viewport, &mut overlay))
+            }
             (Tool::Terrain | Tool::Foliage, _) => {}
             (_, Some(pointer)) if pointer.shift => push::draw_target(document, pointer, &mut overlay),
             _ => {}
@@ -310,6 +324,8 @@ impl Tools {
             (None, Tool::Vertex) => vertex::HINT,
             (None, Tool::Texture) => texture::HINT,
             (None, Tool::Measure) => measure::HINT,
+            (None, Tool::Connect) if self.pending.sender.is_some() => connect::SECOND_HINT,
+            (None, Tool::Connect) => connect::HINT,
             (None, Tool::Pivot) => measure::PIVOT_HINT,
             (None, Tool::Terrain) => landscape::TERRAIN_HINT,
             (None, Tool::Foliage) if self.options.painting.planting == Planting::Single => landscape::SINGLE_HINT,

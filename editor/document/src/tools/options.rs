@@ -15,6 +15,7 @@ pub enum Tool {
     Texture,
     Measure,
     Pivot,
+    Connect,
     Terrain,
     Foliage,
 }

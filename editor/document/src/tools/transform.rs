@@ -55,7 +55,7 @@ impl Drag {
         if from.ctrl {
             document.add_copies_of_selected()?;
         }
-        let (ids, brushes) = (document.affected(), document.selected_brushes());
+        let (ids, brushes) = (document.with_followers(document.selection().clone()), document.selected_brushes());
         let originals = document.copies_of(ids.iter().copied());
         let only_brushes = originals.iter().all(|(_, object)| matches!(object.kind, Kind::Brush(_) | Kind::Group(_)));
         let brush_size = document.extent_of(brushes).filter(|_| only_brushes).map(|[min, max]| max - min);

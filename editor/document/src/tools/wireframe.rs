@@ -30,8 +30,8 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, options: &Options, 
     for (id, shape) in ids.filter(|id| document.is_seen(*id)).filter_map(|id| Some((id, document.shape(id)?))) {
         let (color, depth) = match shape {
             _ if is_flat => (color_of(document, id), Depth::OnTop),
-            Shape::Brush { is_volume: true, .. } => (VOLUME, Depth::Tested),
-            Shape::Brush { .. } if options.show_edges => (SEAM, Depth::Tested),
+            Shape::Brush { is_volume: true, .. } if !document.is_sensing(id) => (VOLUME, Depth::Tested),
+            Shape::Brush { is_volume: false, .. } if options.show_edges => (SEAM, Depth::Tested),
             _ => continue,
         };
         match shape {

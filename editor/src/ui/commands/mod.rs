@@ -4,6 +4,7 @@ mod brush;
 mod edit;
 mod file;
 mod organise;
+mod play;
 mod tools;
 mod transform;
 mod view;
@@ -47,6 +48,8 @@ pub(super) struct Command {
     pub scope: Scope,
     /// Holding its key does it again.
     pub repeats: bool,
+    /// It works while the level is being edited, and while it is played.
+    pub works: [bool; 2],
     action: Action,
     enabled: Option<Test>,
     checked: Option<Test>,
@@ -67,7 +70,7 @@ pub(super) static MENUS: LazyLock<Vec<Menu>> = LazyLock::new(|| {
         organise::menu(),
         tools::menu(),
         view::menu(),
-        view::play_menu(),
+        play::menu(),
         view::window_menu(),
     ]
 });
@@ -107,6 +110,7 @@ impl Command {
             is_for_faces: false,
             scope: Scope::Level,
             repeats: false,
+            works: [true, false],
             action: Box::new(action),
             enabled: None,
             checked: None,
@@ -133,6 +137,14 @@ impl Command {
         Self { scope: Scope::Always, ..self }
     }
 
+    fn in_play_too(self) -> Self {
+        Self { works: [true; 2], ..self }
+    }
+
+    fn in_play_only(self) -> Self {
+        Self { works: [false, true], ..self }
+    }
+
     fn repeating(self) -> Self {
         Self { repeats: true, ..self }
     }
@@ -154,7 +166,9 @@ impl Command {
     }
 
     pub fn is_enabled(&self, app: &App) -> bool {
-        (self.scope == Scope::Always || !app.on_start_screen) && self.enabled.as_ref().is_none_or(|test| test(app))
+        (self.scope == Scope::Always || !app.on_start_screen)
+            && self.works[usize::from(app.session().is_playing())]
+            && self.enabled.as_ref().is_none_or(|test| test(app))
     }
 
     /// None for a command that is no switch.
@@ -172,7 +186,9 @@ impl Command {
 
     /// Takes the key from any command that it would clash with, and gives those.
     pub fn rebind(&self, app: &mut App, key: Option<KeyboardShortcut>) -> Vec<&'static str> {
-        let clashes = |other: &&Self| other.name != self.name && other.is_for_faces == self.is_for_faces;
+        let meets = |other: &Self| (0..2).any(|mode| other.works[mode] && self.works[mode]);
+        let clashes =
+            |other: &&Self| other.name != self.name && meets(other) && other.is_for_faces == self.is_for_faces;
         let losers: Vec<_> =
             all().filter(clashes).filter(|other| key.is_some_and(|key| other.keys(app).contains(&key))).collect();
         for loser in &losers {

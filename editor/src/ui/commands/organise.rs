@@ -35,6 +35,7 @@ pub(super) fn menu() -> Menu {
             Command::fallible("Unlink prefab", Icon::Unlink, |app| app.document_mut().unlink_selected())
                 .enabled(has_instance),
         ],
+        vec![Command::fallible("Store in a new box", Icon::Archive, store)],
         vec![
             Command::new("Hide", Icon::EyeOff, hide).view_key(PLAIN, Key::H).on_selection(),
             Command::new("Isolate", Icon::ScanEye, |app| app.document_mut().isolate())
@@ -55,6 +56,12 @@ pub(super) fn menu() -> Menu {
 fn open(app: &mut App) -> Result<(), Refusal> {
     let first = app.document().selection().first().copied();
     first.map_or(Ok(()), |id| app.document_mut().enter(id).map(drop))
+}
+
+fn store(app: &mut App) -> Result<(), Refusal> {
+    app.document_mut().store_selected()?;
+    app.log.info("Made a storage box beside the level (F goes there). Connect a spawner to what is in it");
+    Ok(())
 }
 
 fn hide(app: &mut App) {

@@ -27,6 +27,7 @@ pub(super) fn menu() -> Menu {
             tool("Paint faces", Icon::PaintRoller, Key::T, Tool::Texture),
             tool("Measure", Icon::Ruler, Key::M, Tool::Measure),
             tool("Place pivot", Icon::Locate, Key::O, Tool::Pivot),
+            tool("Connect entities", Icon::Cable, Key::K, Tool::Connect),
             painter("Sculpt terrain", Icon::MountainSnow, Key::T, Tool::Terrain),
             painter("Paint foliage", Icon::Trees, Key::F, Tool::Foliage),
         ],

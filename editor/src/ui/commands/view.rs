@@ -39,18 +39,28 @@ pub(super) fn menu() -> Menu {
     let groups = vec![
         Facing::ALL.map(facing).into_iter().chain(layouts).collect(),
         bookmarks.into_iter().flatten().collect(),
-        [submenu("Shading", shadings()), submenu("Overlays", overlays()), submenu("Quality", qualities())]
-            .into_iter()
-            .flatten()
-            .collect(),
-        vec![Command::new("Frame selection", Icon::Focus, App::frame_selection).key(PLAIN, Key::F)],
+        [
+            submenu("Shading", shadings()),
+            submenu("Overlays", overlays().map(Command::in_play_too)),
+            submenu("Quality", qualities()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
+        vec![
+            Command::new("Frame selection", Icon::Focus, App::frame_selection)
+                .key(PLAIN, Key::F)
+                .in_play_too()
+                .enabled(|app| !app.is_in_player()),
+        ],
         vec![
             Command::new("Show grid", Icon::Grid3x3, |app| app.preferences.show_grid ^= true)
                 .checked(|app| app.preferences.show_grid),
             Command::new("Show brush edges", Icon::Cuboid, |app| app.tools.options.show_edges ^= true)
                 .checked(|app| app.tools.options.show_edges),
             (Command::new("Game view", Icon::Eye, |app| app.viewport.game_view ^= true).view_key(PLAIN, Key::Num0))
-                .checked(|app| app.viewport.game_view),
+                .checked(|app| app.viewport.game_view)
+                .in_play_too(),
             Command::new("Animate while editing", Icon::Film, |app| app.preferences.animate ^= true)
                 .checked(|app| app.preferences.animate),
             Command::new("Antialiasing", Icon::Blend, |app| app.preferences.antialias ^= true)
@@ -73,7 +83,7 @@ fn shadings() -> [Command; 4] {
     })
 }
 
-fn overlays() -> [Command; 5] {
+fn overlays() -> [Command; 6] {
     let tint = |name, icon, tint| {
         let toggle = move |app: &mut App| {
             app.viewport.shows.tint = if app.viewport.shows.tint == tint { Tint::None } else { tint }
@@ -84,6 +94,9 @@ fn overlays() -> [Command; 5] {
         Command::new("Show triggers and nodraw", Icon::Layers2, |app| app.viewport.shows.hides_tools ^= true)
             .view_key(PLAIN, Key::Num4)
             .checked(|app| !app.viewport.shows.hides_tools),
+        Command::new("Show wiring", Icon::Cable, |app| app.viewport.shows.hides_wires ^= true)
+            .view_key(PLAIN, Key::Num5)
+            .checked(|app| !app.viewport.shows.hides_wires),
         Command::new("Show physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
             .view_key(PLAIN, Key::Num6)
             .checked(|app| app.viewport.shows.hulls),
@@ -104,14 +117,6 @@ fn qualities() -> [Command; 3] {
     )
 }
 
-pub(super) fn play_menu() -> Menu {
-    let commands = vec![
-        Command::new("Play from the start", Icon::Play, |app| app.play(false)).key(PLAIN, Key::F5),
-        Command::new("Play from the camera", Icon::Video, |app| app.play(true)).key(SHIFT, Key::F5),
-    ];
-    Menu { title: "Play", groups: vec![commands] }
-}
-
 pub(super) fn window_menu() -> Menu {
     let groups = vec![
         vec![
@@ -124,7 +129,7 @@ pub(super) fn window_menu() -> Menu {
         ],
         Panel::ALL
             .into_iter()
-            .map(|panel| Command::new(panel.title(), panel.icon(), move |app| app.reveal(panel)))
+            .map(|panel| Command::new(panel.title(), panel.icon(), move |app| app.reveal(panel)).in_play_too())
             .collect(),
         vec![Command::new("Reset layout", Icon::LayoutDashboard, |app| {
             app.preferences.layout = panels::default_layout()

@@ -9,7 +9,7 @@ use crate::ui::widgets::{self, Row, heading};
 use crate::ui::{App, theme};
 
 /// What cannot be rebound.
-const FIXED: [(&str, &str); 14] = [
+const FIXED: [(&str, &str); 15] = [
     ("Select; add or remove", "Click; Ctrl+click"),
     ("Select a face; add or remove one", "Shift+click; Ctrl+Shift+click"),
     ("Open a group; select a flat surface", "Double-click; Shift+double-click"),
@@ -23,6 +23,7 @@ const FIXED: [(&str, &str); 14] = [
     ("Dolly or zoom", "Wheel"),
     ("In a drag: an axis; an exact value", "X Y Z; a number and Enter"),
     ("In a drag: snap on or off; snap to corners", "G; hold V"),
+    ("In Play: walk; jump; crouch; use or carry", "W A S D; Space; Ctrl; E"),
     ("Cancel a drag, or go back one level", "Esc"),
 ];
 

@@ -1,6 +1,9 @@
 //! Questions about the level's objects.
 
+use super::focused_field;
+use crate::ui::widgets::{self, Row};
 use transom_document::{Refusal, Usage};
+use transom_formats::ClassSchema;
 use transom_formats::Id;
 
 use super::{Dialog, buttons, closed_if, prompt};
@@ -14,9 +17,31 @@ fn class_name(text: &str) -> Result<&str, Refusal> {
 }
 
 pub(in crate::ui) fn tie() -> Dialog {
-    let words = ["Class", "The brushes then select, move and export as one entity of this class.", "Tie"];
-    prompt("Tie to an entity", words, "func_wall".into(), |app, class| {
-        app.document_mut().tie_selected(class_name(class)?)
+    let (mut text, mut message) = (String::new(), None);
+    Dialog::new("Tie to an entity", 460.0, move |app, ui| {
+        ui.weak("The brushes become its body. Choose a class, or type any name for a .map.");
+        focused_field(ui, &mut text, "Class", f32::INFINITY, 0..0);
+        let schemas = app.document().schemas().clone();
+        let suits =
+            |it: &&ClassSchema| it.body.owns_brushes() && widgets::matches(&text, &format!("{} {}", it.label, it.name));
+        let (found, mut chosen) = (Vec::from_iter(schemas.classes.iter().filter(suits)), None);
+        ui.allocate_ui(egui::vec2(ui.available_width(), 286.0), |ui| {
+            ui.set_height(286.0);
+            widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {
+                let class = found[index];
+                let row = Row { note: &class.group, ..Row::new(widgets::class_icon(class), &class.label) }.show(ui);
+                let is_clicked =
+                    widgets::named(row, &format!("Tie to {}", class.label)).on_hover_text(&class.help).clicked();
+                chosen = is_clicked.then_some(class.name.as_str()).or(chosen);
+            });
+        });
+        message.iter().for_each(|refusal: &Refusal| drop(ui.colored_label(crate::ui::theme::WARNING, &refusal.0)));
+        let pressed = buttons(ui, &["Tie", "Cancel"]);
+        let exact = found.iter().find(|it| it.name == text.trim() || it.label.eq_ignore_ascii_case(text.trim()));
+        let typed = exact.or(found.first().filter(|_| !text.is_empty())).map_or(text.as_str(), |it| &it.name);
+        let Some(class) = chosen.or((pressed == Some(0)).then_some(typed)) else { return closed_if(pressed.is_some()) };
+        message = class_name(class).and_then(|class| app.document_mut().tie_selected(class)).err();
+        closed_if(message.is_none())
     })
 }
 

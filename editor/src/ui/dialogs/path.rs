@@ -3,6 +3,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, Instant};
+use transom_formats::replay;
 use transom_formats::wad::WadFile;
 
 use egui::Ui;
@@ -25,6 +26,7 @@ pub(in crate::ui) enum Purpose {
     Export,
     ExportMap,
     SaveModel(AssetPath),
+    SaveReplay,
     AddRoot,
     ImportHeights(Id),
     ExportHeights(Id),
@@ -39,6 +41,7 @@ impl Purpose {
             Self::Save(_) => ("Save the level", "Save level"),
             Self::Import => ("Import a map, model, script or image", "Import file"),
             Self::Export => ("Export a level pack", "Export"),
+            Self::SaveReplay => ("Save the last run as a replay", "Save replay"),
             Self::SaveModel(_) => ("Save the model as a DSE", "Save model"),
             Self::ExportMap => ("Export a Valve 220 map", "Export"),
             Self::ImportHeights(_) => ("Import a 16-bit heightmap", "Import heights"),
@@ -53,6 +56,7 @@ impl Purpose {
             Self::Open => matches!(FileKind::of(file), FileKind::Level | FileKind::Map),
             Self::Save(_) => FileKind::of(file) == FileKind::Level,
             Self::ExportMap => is_map_name(file),
+            Self::SaveReplay => file.to_string_lossy().ends_with(replay::ENDING),
             Self::SaveModel(_) => has_ending(file, &["dse"]),
             Self::Export => FileKind::of(file) == FileKind::Pack,
             Self::Import => {
@@ -68,7 +72,15 @@ impl Purpose {
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save(_) | Self::Export | Self::ExportMap | Self::SaveModel(_) | Self::ExportHeights(_))
+        matches!(
+            self,
+            Self::Save(_)
+                | Self::Export
+                | Self::SaveReplay
+                | Self::ExportMap
+                | Self::SaveModel(_)
+                | Self::ExportHeights(_)
+        )
     }
 }
 
@@ -105,6 +117,7 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
             pack::EXTENSION
         ))),
         Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", app.document().name())),
+        Purpose::SaveReplay => folder.join(format!("solution{}", replay::ENDING)),
         Purpose::ExportMap => folder.join(format!("{}.map", app.document().name())),
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
@@ -196,7 +209,7 @@ impl Chooser {
         let importable: Vec<_> = model::EXTENSIONS
             .into_iter()
             .chain(texture::EXTENSIONS)
-            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "prefab", "green"])
+            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "prefab", "green", "wav", "ogg"])
             .collect();
         let chosen = match self.purpose {
             Purpose::Open => dialog.add_filter("Levels and maps", &["json", "map", "vmf", "lvl"]).pick_file(),
@@ -206,6 +219,7 @@ impl Chooser {
             Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
             Purpose::Export => dialog.add_filter("Level pack", &[pack::EXTENSION]).save_file(),
             Purpose::AddRoot => dialog.pick_folder(),
+            Purpose::SaveReplay => dialog.add_filter("Replay", &["json"]).save_file(),
             Purpose::ImportHeights(_) => dialog.add_filter("Heightmaps", &heightmap::EXTENSIONS).pick_file(),
             Purpose::ExportHeights(_) => dialog.add_filter("16-bit PNG", &["png"]).save_file(),
             Purpose::FillMask => dialog.add_filter("Images", &texture::EXTENSIONS).pick_file(),
@@ -225,6 +239,7 @@ impl Chooser {
             Purpose::AddRoot => return app.add_root(&typed).map(|()| State::Closed),
             _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
+            Purpose::SaveReplay if !self.purpose.lists(&typed) => typed.with_added_extension(&replay::ENDING[1..]),
             Purpose::Export if FileKind::of(&typed) != FileKind::Pack => typed.with_added_extension(pack::EXTENSION),
             Purpose::SaveModel(_) if !has_ending(&typed, &["dse"]) => typed.with_added_extension("dse"),
             Purpose::ExportHeights(_) if !has_ending(&typed, &["png"]) => typed.with_added_extension("png"),
@@ -245,6 +260,7 @@ impl Chooser {
                 app.save_to(&path).map(|()| then.take().into_iter().for_each(|leave| app.leave_now(leave)))?
             }
             Purpose::Export => app.export_to(&path)?,
+            Purpose::SaveReplay => app.save_replay_to(&path)?,
             Purpose::ImportHeights(id) => {
                 let range @ [black, white] = app.tools.options.painting.height_range;
                 app.document_mut().import_heights(*id, &path, range)?;

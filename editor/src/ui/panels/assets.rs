@@ -21,18 +21,20 @@ pub(super) enum Shelf {
     Effects,
     Materials,
     Decals,
+    Sounds,
     /// Sprites, maps, skies and shaders: what other assets are made of.
     Parts,
 }
 
 impl Shelf {
-    const ALL: [(Option<Self>, &str); 7] = [
+    const ALL: [(Option<Self>, &str); 8] = [
         (None, "All"),
         (Some(Self::Models), "Models"),
         (Some(Self::Prefabs), "Prefabs"),
         (Some(Self::Effects), "Effects"),
         (Some(Self::Materials), "Materials"),
         (Some(Self::Decals), "Decals"),
+        (Some(Self::Sounds), "Sounds"),
         (Some(Self::Parts), "Other"),
     ];
 
@@ -40,8 +42,11 @@ impl Shelf {
     fn of(path: &AssetPath) -> Option<Self> {
         let is_in = |names: &[&str]| path.folder().to_lowercase().split('/').any(|folder| names.contains(&folder));
         Some(match AssetKind::of(path)? {
+            // These are placed as entities, from the palette.
+            AssetKind::Model if path.folder() == "starter/kit" => Self::Parts,
             AssetKind::Model => Self::Models,
             AssetKind::Prefab => Self::Prefabs,
+            AssetKind::Sound => Self::Sounds,
             AssetKind::Effect(_) => Self::Effects,
             AssetKind::Material if is_in(&["decals"]) => Self::Decals,
             AssetKind::Material if !is_in(&["sprites", "surface_maps", "sky"]) => Self::Materials,
@@ -57,8 +62,11 @@ impl Shelf {
             }
             AssetKind::Material => matches!(Self::of(path), Some(Self::Materials | Self::Decals)),
             AssetKind::Effect(_) => Self::of(path) == Some(Self::Effects),
-            AssetKind::ModelFile => Self::of(path) == Some(Self::Models),
-            AssetKind::Sprite => Self::of(path) == Some(Self::Parts) && AssetKind::of(path) != Some(AssetKind::Shader),
+            AssetKind::ModelFile => AssetKind::of(path) == Some(AssetKind::Model),
+            AssetKind::Sprite => {
+                Self::of(path) == Some(Self::Parts)
+                    && !matches!(AssetKind::of(path), Some(AssetKind::Shader | AssetKind::Model))
+            }
             _ => AssetKind::of(path) == Some(kind),
         }
     }

@@ -10,14 +10,17 @@ use crate::ui::{App, theme};
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     widgets::search_field(ui, &mut app.level.panels.class_query, "Find entity class", f32::INFINITY);
     let (schemas, query) = (app.document().schemas().clone(), app.level.panels.class_query.clone());
-    let found: Vec<_> =
-        schemas.classes.iter().filter(|it| widgets::matches(&query, &format!("{} {}", it.label, it.name))).collect();
+    let found: Vec<_> = schemas
+        .classes
+        .iter()
+        .filter(|it| widgets::matches(&query, &format!("{} {} {}", it.label, it.name, it.group)))
+        .collect();
     ui.spacing_mut().item_spacing.y = 1.0;
-    for class in &found {
-        let row = Row { sense: Sense::click_and_drag(), ..Row::new(class_icon(class), &class.label) }.show(ui);
-        let row = widgets::named(row, &format!("{} class", class.label))
-            .on_hover_text(format!("{}\nDrag it into the viewport, or double-click.", class.help));
-        placeable(app, &row, Placeable::Class(class.name.clone()), class_icon(class), &class.label);
+    for (index, group) in found.chunk_by(|a, b| a.group == b.group).enumerate() {
+        let header = egui::CollapsingHeader::new(&group[0].group).default_open(index == 0);
+        // Searching opens them all, and leaves them as they were.
+        let header = if query.is_empty() { header } else { header.id_salt((index, "found")).open(Some(true)) };
+        header.show_unindented(ui, |ui| group.iter().for_each(|class| class_row(app, ui, class)));
     }
     ui.add_space(4.0);
     ui.label(
@@ -25,6 +28,14 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             .small()
             .weak(),
     );
+}
+
+fn class_row(app: &mut App, ui: &mut Ui, class: &transom_formats::ClassSchema) {
+    let row =
+        Row { sense: Sense::click_and_drag(), indent: 10.0, ..Row::new(class_icon(class), &class.label) }.show(ui);
+    let row = widgets::named(row, &format!("{} class", class.label))
+        .on_hover_text(format!("{}\nDrag it into the viewport, or double-click.", class.help));
+    placeable(app, &row, Placeable::Class(class.name.clone()), class_icon(class), &class.label);
 }
 
 /// Lets a widget be dragged into the level, or double-clicked into the middle of the view.

@@ -1,5 +1,6 @@
 //! Editors for values. Each takes None where the selected objects disagree, and gives a value when it was changed.
 
+use super::links;
 use egui::{Align, Align2, DragValue, Layout, Sense, TextStyle, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::tools::{AXIS_COLORS, short};
@@ -113,6 +114,24 @@ pub(super) fn choice(ui: &mut Ui, name: &str, value: Option<&str>, options: &[(S
     );
     combo.response.accessible_name(name);
     combo.inner.flatten()
+}
+
+/// With a list to choose from, if there are suggestions.
+pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, suggestions: &[String]) -> Option<String> {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let (mut edited, room) =
+        (value.unwrap_or_default().to_owned(), if suggestions.is_empty() { 0.0 } else { theme::ROW_HEIGHT });
+    let field = egui::TextEdit::singleline(&mut edited)
+        .hint_text(value.map_or(MIXED, |_| hint))
+        .desired_width(ui.available_width() - room);
+    let is_typed = ui.add(field).accessible_name(name).changed();
+    let list = |ui: &mut Ui| suggestions.iter().filter(|it| ui.button(*it).clicked()).last().cloned();
+    let button = (!suggestions.is_empty())
+        .then(|| widgets::small_button(ui, Icon::ChevronDown, &format!("Choose {name}"), false));
+    let chosen = button.and_then(|it| {
+        egui::Popup::menu(&it).show(|ui| egui::ScrollArea::vertical().max_height(300.0).show(ui, list).inner)?.inner
+    });
+    chosen.or(is_typed.then_some(edited))
 }
 
 /// A searchable list of the assets of one kind. Gives the one that was clicked, or on Enter the first.
@@ -254,6 +273,12 @@ pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, va
             let path = value.and_then(Value::as_str).map(AssetPath::new);
             optional_asset(app, ui, name, *kind, path.as_ref()).map(|path| path.as_str().into())
         }
+        PropertyKind::Text => text(ui, name, value.and_then(Value::as_str), "", &[]).map(Value::from),
+        PropertyKind::Level | PropertyKind::Clip | PropertyKind::Bone => {
+            let names = links::suggestions(app.document(), &property.kind);
+            text(ui, name, value.and_then(Value::as_str), "", &names).map(Value::from)
+        }
+        PropertyKind::Object(_) | PropertyKind::Stored(_) => links::property(app.document(), ui, property, value),
         PropertyKind::Script { .. } => {
             let path = value.and_then(Value::as_str).map(AssetPath::new);
             asset(app, ui, name, AssetKind::Effect(Dialect::Spirit), path.as_ref()).map(|path| path.as_str().into())

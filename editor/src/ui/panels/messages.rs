@@ -20,7 +20,7 @@ impl App {
         self.level.panels.problem = Some(index);
         let Some(Problem { object, spot, .. }) = self.level.problems.get(index).cloned() else { return };
         let document = self.document_mut();
-        let own = object.and_then(|id| document.tree().lineage(id).map(|(id, _)| id).find(|id| document.owns(*id)));
+        let own = object.and_then(|id| document.holder_of(id));
         let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));
         let bounds = document.bounds_of(document.tree().families(object)).or(around);
         own.into_iter().for_each(|id| document.select([id]));
@@ -44,8 +44,14 @@ pub(super) fn problems(app: &mut App, ui: &mut Ui) {
     });
 }
 
-/// The button that helps with a problem about a file.
+/// The button that helps with a problem.
 fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
+    if app.document().remedy(problem).is_some_and(|verb| ui.button(verb).clicked()) {
+        let pointer = app.aim();
+        let (spot, _) = app.document().spot(&pointer.viewport, pointer.pixel, app.tools.options.snapping, None);
+        let result = app.document_mut().fix(problem, spot);
+        app.report(result);
+    }
     let Some(file) = &problem.file else { return };
     if let Some(verb) = [("model-scale", "Scale it"), ("model-segments", "Segment it")]
         .iter()

@@ -2,11 +2,13 @@
 
 mod assets;
 mod entities;
+mod events;
 mod fields;
 mod find;
 mod history;
 mod inspector;
 mod layers;
+mod links;
 mod material;
 mod messages;
 mod model;
@@ -39,10 +41,11 @@ pub(super) enum Panel {
     Find,
     Model,
     Material,
+    Events,
 }
 
 impl Panel {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Viewport,
         Self::Outliner,
         Self::Entities,
@@ -56,6 +59,7 @@ impl Panel {
         Self::Find,
         Self::Model,
         Self::Material,
+        Self::Events,
     ];
 
     pub fn title(self) -> &'static str {
@@ -75,6 +79,7 @@ impl Panel {
             Self::Settings => ("Level Settings", Icon::Settings),
             Self::Assets => ("Assets", Icon::FolderOpen),
             Self::Problems => ("Problems", Icon::TriangleAlert),
+            Self::Events => ("Events", Icon::Zap),
             Self::Log => ("Log", Icon::ScrollText),
             Self::Layers => ("Layers", Icon::Layers),
             Self::Model => ("Model", Icon::PersonStanding),
@@ -102,6 +107,11 @@ pub(super) struct Panels {
     species: Option<super::preview::Preview>,
     class_query: String,
     usage_query: String,
+    event_query: String,
+    /// For the inputs that are sent by hand.
+    input_value: String,
+    /// The wire whose fields show: its entity, and its place among that one's wires.
+    open_wire: Option<(transom_formats::Id, usize)>,
     /// The problem that F4 went to last.
     problem: Option<usize>,
     focus: Option<Focus>,
@@ -122,6 +132,9 @@ impl Panels {
             species: None,
             class_query: String::new(),
             usage_query: String::new(),
+            event_query: String::new(),
+            input_value: String::new(),
+            open_wire: None,
             problem: None,
             focus: None,
             inspected: None,
@@ -162,8 +175,12 @@ pub(super) fn default_layout() -> DockState<Panel> {
     let tree = layout.main_surface_mut();
     let [rest, _] = tree.split_right(NodeIndex::root(), 0.79, vec![Panel::Inspector, Panel::Material, Panel::Settings]);
     let [middle, left] = tree.split_left(rest, 0.2, vec![Panel::Outliner]);
-    tree.split_below(left, 0.69, vec![Panel::Entities, Panel::Layers]);
-    tree.split_below(middle, 0.69, vec![Panel::Assets, Panel::Problems, Panel::Find, Panel::History, Panel::Log]);
+    tree.split_below(left, 0.55, vec![Panel::Entities, Panel::Layers]);
+    tree.split_below(
+        middle,
+        0.69,
+        vec![Panel::Assets, Panel::Problems, Panel::Events, Panel::Find, Panel::History, Panel::Log],
+    );
     layout
 }
 
@@ -231,7 +248,9 @@ impl TabViewer for Tabs<'_> {
 
     fn ui(&mut self, ui: &mut Ui, panel: &mut Panel) {
         let app = &mut *self.app;
-        if app.session().is_playing() && !matches!(panel, Panel::Viewport | Panel::Log) {
+        if app.session().is_playing()
+            && !matches!(panel, Panel::Viewport | Panel::Log | Panel::Events | Panel::Inspector)
+        {
             ui.disable();
         }
         match panel {
@@ -243,6 +262,7 @@ impl TabViewer for Tabs<'_> {
             Panel::Assets => assets::show(app, ui),
             Panel::Problems => messages::problems(app, ui),
             Panel::Log => messages::log(app, ui),
+            Panel::Events => events::show(app, ui),
             Panel::Layers => layers::show(app, ui),
             Panel::History => history::show(app, ui),
             Panel::Find => find::show(app, ui),

@@ -46,12 +46,13 @@ impl App {
         }
     }
 
-    /// Where the camera was left; in a map, which is sealed from outside, or on terrain, its start; else a view of
+    /// Where the camera was left; in a map, which is sealed from outside, on terrain or in a puzzle, its start; else a view of
     /// everything.
     pub(in crate::ui) fn choose_first_view(&mut self) {
         let document = self.document();
-        let starts_inside =
-            document.level().settings.properties.contains_key(keys::WORLD) || document.terrains().next().is_some();
+        let starts_inside = document.level().settings.properties.contains_key(keys::WORLD)
+            || document.terrains().next().is_some()
+            || document.entities().any(|(_, class)| class.name == "goal");
         self.level.bookmarks =
             document.path().and_then(|path| self.preferences.bookmarks.get(path)).cloned().unwrap_or_default();
         if !self.document().used_assets().is_empty() {

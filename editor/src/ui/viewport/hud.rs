@@ -2,6 +2,7 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
+use transom_document::Viewport;
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_document::{Facing, Marker};
 
@@ -29,19 +30,7 @@ pub(super) fn covers(app: &App, position: Pos2) -> bool {
 
 pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
     if app.session().is_playing() {
-        ui.painter().circle(rect.center(), 2.0, Color32::WHITE, Stroke::new(1.0, theme::SCRIM));
-        notice(
-            ui,
-            rect,
-            rect.center_top() + vec2(0.0, 10.0),
-            Align2::CENTER_TOP,
-            if app.session().world().bounds().is_some() {
-                "Playing  ·  Esc to stop"
-            } else {
-                "There is no floor to stand on  ·  Esc to stop"
-            },
-            theme::GO,
-        );
+        playing(app, ui, rect);
     } else {
         compass(app, ui);
         opened(app, ui);
@@ -56,6 +45,38 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
     }
     if let Some(error) = app.level.problems.first().filter(|problem| problem.is_error()) {
         notice(ui, rect, rect.left_bottom() + vec2(10.0, -10.0), Align2::LEFT_BOTTOM, &error.message, theme::ERROR);
+    }
+}
+
+fn playing(app: &mut App, ui: &mut Ui, rect: Rect) {
+    if app.is_in_player() {
+        ui.painter().circle(rect.center(), 2.0, Color32::WHITE, Stroke::new(1.0, theme::SCRIM));
+    } else {
+        compass(app, ui);
+    }
+    let world = app.session().world();
+    let state = match () {
+        _ if app.viewport.playing.is_paused => format!("Paused at {:.2} s  ·  F7 goes on, F8 steps", world.time()),
+        _ if world.bounds().is_none() => "There is no floor to stand on".into(),
+        _ if app.is_in_player() => "Playing".into(),
+        _ => "Simulating".into(),
+    };
+    notice(
+        ui,
+        rect,
+        rect.center_top() + vec2(0.0, 10.0),
+        Align2::CENTER_TOP,
+        &format!("{state}  ·  Esc to stop"),
+        theme::GO,
+    );
+    let (mut foot, faults) =
+        (rect.center_bottom() - vec2(0.0, 30.0), world.faults().last().map(|it| (it.message.clone(), theme::WARNING)));
+    for (index, (text, color)) in
+        world.messages().into_iter().rev().map(|it| (it, Color32::WHITE)).chain(faults).enumerate()
+    {
+        let place = notice(ui, rect, foot, Align2::CENTER_BOTTOM, &text, color);
+        widgets::named(ui.interact(place, ui.make_persistent_id(("caption", index)), Sense::hover()), &text);
+        foot.y = place.top() - 4.0;
     }
 }
 
@@ -132,10 +153,12 @@ fn notice(ui: &Ui, within: Rect, at: Pos2, align: Align2, text: &str, color: Col
 }
 
 /// A pane's name, its entities' icons, and the overlay's labels.
-pub(super) fn marks(app: &App, ui: &Ui, facing: Facing, labels: &[(Vec3, String)]) {
-    let (document, view, rect) = (app.document(), app.view_of(facing), app.viewport.rect_of(facing));
+pub(super) fn marks(app: &App, ui: &Ui, facing: Facing, view: &Viewport, labels: &[(Vec3, String)]) {
+    let (document, rect) = (app.document(), app.viewport.rect_of(facing));
     let (painter, font) = (ui.painter_at(rect), TextStyle::Small.resolve(ui.style()));
-    for Marker { id, pixel, .. } in document.markers(&view).into_iter().rev() {
+    for Marker { id, pixel, .. } in
+        if app.is_in_player() { Vec::new() } else { document.markers(view) }.into_iter().rev()
+    {
         let Some(object) = document.object(id) else { continue };
         let color = if document.is_affected(id) { theme::ACCENT } else { theme::TEXT };
         let center = rect.min + vec2(pixel.x, pixel.y);
@@ -149,10 +172,10 @@ pub(super) fn marks(app: &App, ui: &Ui, facing: Facing, labels: &[(Vec3, String)
             color,
         );
     }
-    let placed = labels
-        .iter()
-        .filter_map(|(point, text)| Some((app.in_pane(facing, *point)?, Align2::CENTER_CENTER, text.as_str())));
-    let name = (facing != Facing::Perspective || app.viewport.is_split)
+    let placed = labels.iter().filter_map(|(point, text)| {
+        Some((view.project(*point).map(|it| rect.min + vec2(it.x, it.y))?, Align2::CENTER_CENTER, text.as_str()))
+    });
+    let name = (facing != Facing::Perspective || app.viewport.is_split && !app.session().is_playing())
         .then(|| (rect.min + vec2(12.0, 8.0), Align2::LEFT_TOP, facing.name()));
     let mut taken: Vec<Rect> = Vec::new();
     for (at, align, text) in name.into_iter().chain(placed) {

@@ -4,6 +4,7 @@ mod cameras;
 mod hud;
 mod options;
 mod panes;
+mod playing;
 mod pointer;
 
 use egui::{CursorGrab, CursorIcon, Key, LayerId, Pos2, Sense, Ui, ViewportCommand};
@@ -15,7 +16,7 @@ use transom_formats::replay::Input;
 
 use self::panes::{Measured, Pane, Shows};
 use self::pointer::Navigation;
-use super::panels::Panel;
+
 use super::widgets::{Row, object_icon};
 use super::{App, chrome, commands};
 
@@ -39,7 +40,7 @@ pub(super) struct ViewportPanel {
     pub hovered: bool,
     /// Hides everything that a player would not see.
     pub game_view: bool,
-    pub jump: bool,
+    pub playing: playing::Playing,
     cursor: Pos2,
     navigation: Option<Navigation>,
     /// Whether the last press of the right button did something else than ask for the menu.
@@ -73,7 +74,7 @@ impl Default for ViewportPanel {
             layer: None,
             hovered: false,
             game_view: false,
-            jump: false,
+            playing: Default::default(),
             cursor: Pos2::ZERO,
             navigation: None,
             right_button_was_used: false,
@@ -154,25 +155,10 @@ impl App {
         Ok(())
     }
 
-    pub(super) fn play(&mut self, from_camera: bool) {
-        self.document_mut().commit();
-        self.sync();
-        let from_camera = from_camera || self.session().world().player_camera().is_none();
-        self.level.session.play(from_camera.then_some(&self.level.viewpoint.camera()));
-        (self.viewport.motion, self.viewport.last_time) = ([Vec2::ZERO; 2], self.context.time());
-        self.reveal(Panel::Viewport);
-    }
-
-    pub(super) fn stop_playing(&mut self) {
-        self.level.session.stop();
-    }
-
     /// What the buttons and keys do now.
     pub(super) fn hint(&self) -> &'static str {
         match &self.viewport.navigation {
-            _ if self.session().is_playing() => {
-                "W A S D: walk  ·  Space: jump  ·  Ctrl: crouch  ·  Mouse: look  ·  Esc: back to editing"
-            }
+            None if self.session().is_playing() => self.play_hint(),
             Some(Navigation::Look { .. }) => {
                 "W A S D: fly  ·  E, Q: up, down  ·  Shift: faster  ·  Wheel: set the speed"
             }
@@ -199,24 +185,15 @@ impl App {
             self.viewport.right_button_was_used |= wish != Vec3::ZERO;
             self.context.request_repaint();
         }
-        let session = &mut self.level.session;
-        if session.is_playing()
-            || self.preferences.animate && (session.world().is_moving() || self.viewport.measured.drawn.is_animated)
-        {
-            let turn =
-                if self.viewport.has_raw_motion { raw } else { pointer } * Vec2::new(1.0, -1.0) * DEGREES_PER_COUNT;
-            let input =
-                Input { walk, turn, jump: std::mem::take(&mut self.viewport.jump), crouch: keys.modifiers.ctrl };
-            session.world_mut().advance(seconds, &input);
-            self.viewport.advances += 1;
-            self.context.request_repaint();
-        }
+        let turn = if self.viewport.has_raw_motion { raw } else { pointer } * Vec2::new(1.0, -1.0) * DEGREES_PER_COUNT;
+        let (jump, crouch) = (keys.held.contains(&Key::Space), keys.modifiers.ctrl);
+        self.advance_world(seconds, Input { walk, turn, jump, crouch, interact: false });
     }
 
     fn update_cursor_grab(&mut self) {
         let looks =
             matches!(self.viewport.navigation, Some(Navigation::Look { .. })) && self.viewport.right_button_was_used;
-        let plays = self.session().is_playing() && self.context.input(|input| input.focused);
+        let plays = self.is_steering() && self.context.input(|input| input.focused);
         if looks || plays {
             self.context.set_cursor_icon(CursorIcon::None);
         }
@@ -278,6 +255,7 @@ fn context_menu(app: &mut App, ui: &mut Ui) {
         "Hollow",
         "Tie to entity…",
         "Make indoors",
+        "Store in a new box",
         "Discard prefab edits",
         "Hide",
     ];

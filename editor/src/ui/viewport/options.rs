@@ -16,9 +16,6 @@ const ON_SELECTION: [&[&str]; 3] = [
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(6, 2)).show(ui, |ui| {
-        if app.session().is_playing() {
-            ui.disable();
-        }
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding.x = 6.0;
         ui.allocate_ui_with_layout(
@@ -38,6 +35,16 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
 }
 
 fn of_tool(app: &mut App, ui: &mut Ui) {
+    if app.session().is_playing() {
+        let switches = [
+            ("Simulate", "Editor's camera"),
+            ("Pause", "Pause"),
+            ("Step one tick", "Step"),
+            ("Noclip", "Noclip"),
+            ("Third person", "Third person"),
+        ];
+        return switches.into_iter().for_each(|(name, text)| text_button(app, ui, name, text));
+    }
     let tool = app.tools.options.tool;
     let mut choices = |ui: &mut Ui, choices: &[(&str, &str)]| {
         choices.iter().for_each(|(name, text)| text_button(app, ui, name, text))
@@ -87,7 +94,7 @@ fn of_tool(app: &mut App, ui: &mut Ui) {
             ],
         ),
         Tool::Pivot => choices(ui, &[("Reset pivot", "Reset pivot")]),
-        Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale | Tool::Measure => {
+        Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale | Tool::Measure | Tool::Connect => {
             for (index, group) in ON_SELECTION.into_iter().enumerate() {
                 if index > 0 {
                     divider(ui);

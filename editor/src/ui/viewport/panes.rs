@@ -1,11 +1,14 @@
 //! One view or four, each drawn only when its picture would change.
 
 use egui::{Pos2, Rect, Ui, vec2};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use transom_document::Facing;
+use transom_document::Viewport;
 use transom_formats::{Overlay, Shading, Tint};
 use transom_geometry::Camera;
 use transom_render::Stats;
+use transom_world::Marks;
 use transom_world::{Culled, Quality, Viewing};
 
 use super::{ViewportPanel, hud};
@@ -21,8 +24,9 @@ pub(in crate::ui) struct Shows {
     pub shading: Shading,
     pub tint: Tint,
     pub hulls: bool,
-    /// The faces that the game does not draw.
+    /// Triggers, storage boxes, and the faces that the game does not draw.
     pub hides_tools: bool,
+    pub hides_wires: bool,
     pub statistics: bool,
 }
 
@@ -113,6 +117,8 @@ pub(super) fn show(app: &mut App, ui: &Ui, whole: Rect) {
 
 fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     let (view, playing) = (app.view_of(facing), app.session().is_playing());
+    let camera = app.session().world().player_camera().filter(|_| app.is_in_player()).unwrap_or(view.camera);
+    let view = Viewport { camera, ..view };
     let as_in_game = playing || app.viewport.game_view && !view.is_flat();
     let mut overlay = if as_in_game { Overlay::default() } else { app.tools.overlay(app.document(), &view) };
     overlay.grid.take_if(|_| !app.preferences.show_grid);
@@ -122,7 +128,17 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     }
     if overlay.tint == Tint::Lods && !view.is_flat() {
         let world = app.level.session.world();
-        world.draw_bands(world.player_camera().filter(|_| playing).unwrap_or(view.camera).position, &mut overlay);
+        world.draw_bands(camera.position, &mut overlay);
+    }
+    let (document, viewing) =
+        (app.document(), Viewing { quality: app.quality(), ..Viewing::new(camera, view.size.x / view.size.y) });
+    let is_bare = app.viewport.game_view && !view.is_flat();
+    if !is_bare {
+        let marks = Marks { triggers: !shows.hides_tools, storage: !shows.hides_tools, wires: !shows.hides_wires };
+        let selected = if app.is_steering() { Vec::new() } else { Vec::from_iter(document.affected()) };
+        app.session().world().draw_marks(&viewing, marks, &selected, &mut overlay);
+    } else if !playing {
+        overlay.hidden = Arc::new(document.tree().families(document.stored()).into_iter().collect());
     }
     let (world, labels) = (app.level.session.world(), std::mem::take(&mut overlay.labels));
     let mut shown = Shown {
@@ -133,7 +149,7 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         advances: if view.is_flat() { 0 } else { app.viewport.advances },
         playing,
         game_view: as_in_game,
-        camera: world.player_camera().filter(|_| playing).unwrap_or(view.camera),
+        camera,
         pixels: (view.size * ui.pixels_per_point()).round().as_uvec2().into(),
         antialias: app.preferences.antialias,
         overlay,
@@ -141,10 +157,7 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     let pane = &mut app.viewport.panes[facing as usize];
     let picture = app.graphics.picture(&mut pane.picture, shown.pixels, shown.antialias);
     if pane.shown.as_ref() != Some(&shown) {
-        let (start, viewing) = (
-            Instant::now(),
-            Viewing { quality: shown.quality, ..Viewing::new(shown.camera, view.size.x / view.size.y) },
-        );
+        let start = Instant::now();
         let (mut frame, own_lines) = (world.frame(&viewing), shown.overlay.lines.len());
         frame.editing &= !as_in_game && !shows.hides_tools;
         if shows.hulls && !app.viewport.game_view {
@@ -161,7 +174,7 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         app.viewport.repaints += 1;
     }
     ui.painter().image(picture.texture, pane.rect, WHOLE_IMAGE, egui::Color32::WHITE);
-    if !as_in_game {
-        hud::marks(app, ui, facing, &labels);
+    if !is_bare {
+        hud::marks(app, ui, facing, &view, &labels);
     }
 }

@@ -42,7 +42,7 @@ impl App {
                 self.viewport.hovered = false;
                 self.tools.pointer_left();
             }
-            _ if self.session().is_playing() => {}
+            _ if self.is_in_player() => {}
             Event::ModifiersChanged(_) => self.pointer_stayed(),
             Event::PointerButton { pos, button, pressed, modifiers } => {
                 self.keyboard.modifiers = modifiers;
@@ -92,14 +92,14 @@ impl App {
             self.viewport.active = facing;
         }
         let (drag, view, is_covered) = (Vec2::new(drag.x, drag.y), self.view(), hud::covers(self, position));
-        let panel = &mut self.viewport;
+        let (is_in_player, panel) = (self.is_in_player(), &mut self.viewport);
         panel.motion[1] += drag;
         // The panel's very edge belongs to the divider beside it.
         let inside = panel.rect().shrink(3.0).contains(position) && !is_covered;
         let on_top = panel.layer.is_some_and(|layer| self.context.layer_id_at(position).is_none_or(|top| top == layer));
         panel.hovered = inside && on_top && self.dialog.is_none() && !self.on_start_screen;
         match panel.navigation {
-            _ if self.level.session.is_playing() => return,
+            _ if is_in_player => return,
             Some(Navigation::Look { from }) => {
                 panel.right_button_was_used |= from.distance(position) >= CLICK_SLACK;
                 self.level.viewpoint.look(if panel.right_button_was_used { drag } else { Vec2::ZERO });
@@ -163,6 +163,10 @@ impl App {
         self.keyboard.is_typing = false;
         let (modifiers, pointer) = (self.keyboard.modifiers, self.pointer());
         let navigation = match button {
+            PointerButton::Primary if self.session().is_playing() => {
+                let hit = self.document().under(&pointer.viewport, pointer.pixel).next();
+                return self.document_mut().select_units(hit.map(|hit| hit.id));
+            }
             PointerButton::Primary => {
                 let (now, cursor) = (self.context.time(), self.viewport.cursor);
                 let earlier = self.viewport.last_press.replace((now, cursor));

@@ -20,6 +20,7 @@ pub(super) fn class() -> Class {
                 .help("It is blended by its alpha."),
             PropertySchema::color("tint", "Tint", [1.0; 3]).help("Multiplies it."),
             PropertySchema::number("opacity", "Opacity", 1.0, 0.0..=1.0, "").help("Multiplies its alpha."),
+            PropertySchema::flag("on", "Applied", true).help("Off, it appears when a wire enables it."),
         ],
         ..ClassSchema::default()
     };

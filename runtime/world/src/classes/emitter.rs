@@ -4,8 +4,9 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{Mat3, Quat, Vec3};
+use rapier3d::prelude::Pose;
 use transom_formats::aurora::{Contents, Dialect, Effect};
-use transom_formats::{Bounds, ClassSchema, PropertyKind, PropertySchema};
+use transom_formats::{Bounds, ClassSchema, PropertyKind, PropertySchema, Signal};
 use transom_geometry::Ray;
 
 use crate::class::{Behaviour, Class, Spawn};
@@ -36,6 +37,12 @@ pub(super) fn class() -> Class {
             PropertySchema::number("units_per_metre", "Units per metre", 32.0, 0.1..=10_000.0, "")
                 .help("How many of the script's units make a metre. Fewer make the effect larger."),
         ],
+        needs_room: true,
+        inputs: vec![
+            Signal::new("enable", "It emits.").opposite("disable"),
+            Signal::new("disable", "It stops emitting."),
+            Signal::new("restart", "Runs its script from the start, as for a burst."),
+        ],
         ..ClassSchema::default()
     };
     Class { schema, spawn: |spawn| Box::new(Emitter::new(spawn)) }
@@ -45,6 +52,7 @@ struct Emitter {
     system: System,
     source: Source,
     space: Space,
+    seed: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +61,11 @@ struct Space {
 }
 
 impl Space {
+    fn source(self, pose: &Pose, on: bool) -> Source {
+        let axes = Quat::from_mat3(&Z_UP_TO_Y_UP);
+        Source { position: self.to_script(pose.translation), rotation: axes.inverse() * pose.rotation * axes, on }
+    }
+
     fn to_script(self, vector: Vec3) -> Vec3 {
         Z_UP_TO_Y_UP.transpose() * vector * self.units_per_metre
     }
@@ -71,10 +84,8 @@ impl Emitter {
             path => spawn.assets.effect(&path.into(), dialect),
         };
         let space = Space { units_per_metre: properties.number("units_per_metre") };
-        let axes = Quat::from_mat3(&Z_UP_TO_Y_UP);
-        let rotation = axes.inverse() * spawn.orientation * axes;
-        let source = Source { position: space.to_script(spawn.position), rotation, on: properties.flag("on") };
-        Self { system: System::new(effect, Sampler::seeded(spawn.seed)), source, space }
+        let source = space.source(&Pose::from_parts(spawn.position, spawn.orientation), properties.flag("on"));
+        Self { system: System::new(effect, Sampler::seeded(spawn.seed)), source, space, seed: spawn.seed }
     }
 }
 
@@ -92,13 +103,21 @@ impl Behaviour for Emitter {
         keeps
     }
 
-    fn step(&mut self, props: &Props) {
+    fn receive(&mut self, act: &mut crate::play::Act, input: &str, _: &str) {
+        if input == "restart" || input == "enable" && self.system.is_spent() {
+            self.system = System::new(self.system.effect().clone(), Sampler::seeded(self.seed ^ act.now().to_bits()));
+            act.set_enabled(true);
+        }
+    }
+
+    fn step(&mut self, props: &Props, pose: &Pose, enabled: bool) {
+        self.source = self.space.source(pose, enabled);
         self.system.step(TICK, &self.source, &LevelSurroundings { props, space: self.space });
     }
 
-    fn is_moving(&self) -> bool {
+    fn is_moving(&self, enabled: bool) -> bool {
         !self.system.is_spent()
-            && (self.source.on || self.system.slots_used() > 0 || self.system.effect().script.lifetime.is_some())
+            && (enabled || self.system.slots_used() > 0 || self.system.effect().script.lifetime.is_some())
     }
 
     fn present(&self, stage: &mut Stage) {
@@ -142,6 +161,10 @@ impl Surroundings for LevelSurroundings<'_> {
     }
 
     fn contents(&self, point: Vec3) -> Contents {
-        if self.props.is_solid_at(self.space.to_world(point)) { Contents::Solid } else { Contents::Empty }
+        match self.space.to_world(point) {
+            point if self.props.is_solid_at(point) => Contents::Solid,
+            point if self.props.is_water_at(point) => Contents::Water,
+            _ => Contents::Empty,
+        }
     }
 }

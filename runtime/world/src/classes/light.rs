@@ -24,6 +24,7 @@ pub(super) fn point() -> Class {
         help: "Shines every way.".into(),
         icon: "lightbulb".into(),
         outline: Outline::Sphere,
+        needs_room: true,
         placing: Placing { clearance: 1.0, ..Placing::default() },
         properties: shared_properties(8.0),
         ..ClassSchema::default()
@@ -45,6 +46,7 @@ pub(super) fn spot() -> Class {
         icon: "lamp-ceiling".into(),
         pointer: Some(Vec3::NEG_Z),
         outline: Outline::Cone,
+        needs_room: true,
         placing: Placing { transform, clearance: 2.0, ..Placing::default() },
         properties: shared_properties(12.0).into_iter().chain(cone).collect(),
         ..ClassSchema::default()
@@ -69,5 +71,5 @@ fn lit(spawn: &Spawn, cone: Option<[f32; 2]>) -> Box<dyn Behaviour> {
         casts_shadows: values.flag("shadows"),
         first_shadow: None,
     };
-    Box::new((values.flag("on") && light.light != Vec3::ZERO).then_some(Fixture::Light(light)))
+    Box::new((light.light != Vec3::ZERO).then_some(Fixture::Light(light)))
 }

@@ -8,7 +8,7 @@ use transom_formats::replay::Input;
 use transom_formats::*;
 use transom_world::{Registry, World};
 
-const FORWARD: Input = Input { walk: Vec2::Y, turn: Vec2::ZERO, jump: false, crouch: false };
+const FORWARD: Input = Input { walk: Vec2::Y, turn: Vec2::ZERO, jump: false, crouch: false, interact: false };
 const CUBE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\n\
     f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
 
@@ -33,10 +33,7 @@ fn floor() -> SceneKind {
 fn world(yaw: f64, objects: impl IntoIterator<Item = SceneKind>) -> World {
     let start =
         SceneKind::Entity(Entity::new("player_start", Transform { rotation: DVec3::Y * yaw, ..Transform::default() }));
-    let objects = objects
-        .into_iter()
-        .chain([start])
-        .map(|kind| Arc::new(SceneObject { name: String::new(), excluded: false, kind }));
+    let objects = objects.into_iter().chain([start]).map(|kind| Arc::new(SceneObject::new("", kind)));
     let scene = Scene { objects: (1..).map(Id).zip(objects).collect(), ..Scene::default() };
     let assets = Assets::new(vec![Arc::new(Memory::from_iter([("cube.obj".into(), CUBE.as_bytes())]))]);
     let mut world = World::new(&scene, &assets, &Registry::default()).into_play(None);

@@ -3,9 +3,11 @@
 mod brush;
 pub(super) mod entity;
 mod foliage;
+mod live;
 mod model;
 mod prefab;
 mod terrain;
+mod wiring;
 
 use std::sync::Arc;
 
@@ -24,6 +26,9 @@ use crate::ui::{App, theme};
 const ANYWHERE: std::ops::RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    if app.session().is_playing() {
+        return live::show(app, ui);
+    }
     if app.tools.options.tool.is_round_brush() {
         round_brush(app, ui);
     }
@@ -49,6 +54,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         transform(app, ui);
         brush::show(app, ui);
         model::show(app, ui, &objects);
+        if let (Some(id), _, 1) = identity {
+            wiring::show(app, ui, id);
+        }
         entity::show(app, ui, &objects);
         prefab::show(app, ui);
         if let (Some(id), _, 1) = identity {

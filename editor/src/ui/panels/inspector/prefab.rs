@@ -51,10 +51,13 @@ fn instance_fields(app: &mut App, ui: &mut Ui, id: Id, instance: &Instance) {
         prefab.objects.iter().filter_map(|(own, object)| Some((*own, object, object.entity()?)))
     {
         let overrides = instance.overrides.get(&own).cloned().unwrap_or_default();
-        let merged = source.properties.clone().into_iter().chain(overrides.clone()).collect();
+
         let class = schemas.class(&source.class);
         heading(ui, &format!("{} in this copy", object.label(&schemas)));
+        // As this copy has it, so that what it names can be shown.
+        let merged = app.document().entity(id.member(own)).map(|it| it.properties.clone()).unwrap_or_default();
         let mut edit = ui.push_id(own, |ui| entity::properties(app, ui, class, &[&merged])).inner;
+        ui.push_id((own, "wires"), |ui| super::wiring::show(app, ui, id.member(own)));
         for key in overrides.keys() {
             widgets::line(ui, |ui| {
                 if widgets::small_button(ui, Icon::Undo2, &format!("Revert {key}"), true).clicked() {

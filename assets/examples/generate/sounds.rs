@@ -1,0 +1,91 @@
+//! The kit's sounds, from sines and filtered noise.
+
+use std::f32::consts::{PI, TAU};
+
+use transom_formats::sound::Sound;
+
+use crate::noise::random;
+
+const RATE: u32 = 22_050;
+
+pub fn all() -> [(&'static str, Sound); 11] {
+    let click = |pitch: f32| sound(0.22, move |t| (sine(pitch, t) * 0.6 + hiss(t, 4000.0) * 0.4) * ring(t, 28.0));
+    let thud = |t: f32| (glide(120.0, -180.0, t) + hiss(t, 500.0) * 0.6) * ring(t, 16.0);
+    let bell = |pitch: f32, t: f32| (sine(pitch, t) + sine(pitch * 2.0, t) * 0.3) * ring(t, 4.5);
+    let notes = move |pitches: &[f32], apart: f32, t: f32| -> f32 {
+        (0..).zip(pitches).map(|(index, pitch): (u8, _)| bell(*pitch, t - f32::from(index) * apart)).sum()
+    };
+    let tumble = |t: f32| (0..9).map(|it| thud(t - random(it, 0, 3).powi(2) * 1.1) * 0.35).sum::<f32>();
+    [
+        ("press", click(740.0)),
+        ("release", click(490.0)),
+        (
+            "door",
+            sound(0.9, |t| (glide(90.0, 70.0, t) * 0.3 + hiss(t, 1800.0) * 0.3) * swell(t, 0.7) + thud(t - 0.62) * 0.5),
+        ),
+        ("drop", sound(0.6, |t| thud(t) * 0.6 + hiss(t, 5000.0) * swell(t, 0.55) * 0.25)),
+        (
+            "fizzle",
+            sound(0.8, |t| (hiss(t, 7000.0) * sine(45.0, t) + glide(1400.0, -1300.0, t) * 0.3) * ring(t, 4.0) * 0.7),
+        ),
+        ("launch", sound(0.5, |t| (glide(180.0, 1500.0, t) * 0.6 + hiss(t, 2500.0) * 0.3) * ring(t, 7.0))),
+        ("catch", sound(1.0, |t| thud(t) * 0.5 + notes(&[440.0, 660.0], 0.12, t) * 0.25)),
+        ("chime", sound(1.6, |t| notes(&[523.3, 659.3, 784.0, 1046.5], 0.14, t) * 0.22)),
+        ("voice", sound(1.5, babble)),
+        ("collapse", sound(1.8, |t| tumble(t) + hiss(t, 220.0) * ring(t, 2.0) * 0.6)),
+        // Whole cycles, so that it loops.
+        (
+            "hum",
+            steady(1.0, |t| {
+                (sine(60.0, t) * 0.25 + sine(120.0, t) * 0.12 + sine(181.0, t) * 0.05) * (0.9 + 0.1 * sine(3.0, t))
+            }),
+        ),
+    ]
+}
+
+fn steady(seconds: f32, wave: impl Fn(f32) -> f32) -> Sound {
+    let samples =
+        (0..(seconds * RATE as f32) as u32).map(|index| (wave(index as f32 / RATE as f32).tanh() * 30_000.0) as i16);
+    Sound { rate: RATE, channels: 1, samples: samples.collect() }
+}
+
+/// It ends in silence.
+fn sound(seconds: f32, wave: impl Fn(f32) -> f32) -> Sound {
+    steady(seconds, |t| wave(t) * ((seconds - t) * 20.0).min(1.0))
+}
+
+fn sine(pitch: f32, t: f32) -> f32 {
+    (pitch * t * TAU).sin()
+}
+
+/// `rise` is in hertz a second.
+fn glide(pitch: f32, rise: f32, t: f32) -> f32 {
+    sine(pitch + rise * t / 2.0, t)
+}
+
+/// Noise with little above a pitch.
+fn hiss(t: f32, pitch: f32) -> f32 {
+    let (at, value) = (t.max(0.0) * pitch * 2.0, |index: u32| random(index, 0, 1) * 2.0 - 1.0);
+    value(at as u32) * (1.0 - at.fract()) + value(at as u32 + 1) * at.fract()
+}
+
+/// Struck at 0, and dying away.
+fn ring(t: f32, damping: f32) -> f32 {
+    (t * 400.0).clamp(0.0, 1.0) * (-t.max(0.0) * damping).exp()
+}
+
+fn swell(t: f32, seconds: f32) -> f32 {
+    ((t / seconds).clamp(0.0, 1.0) * PI).sin()
+}
+
+/// A machine's syllables, with no words: overtones shaped by two resonances that change for each.
+fn babble(t: f32) -> f32 {
+    const SYLLABLE: f32 = 0.16;
+    let pick = |seed, low: f32, high: f32| low + (high - low) * random((t / SYLLABLE) as u32, 0, seed);
+    let (pitch, resonances) = (pick(4, 170.0, 250.0) - t * 20.0, [pick(5, 350.0, 800.0), pick(6, 1000.0, 2300.0)]);
+    let overtones = (1..16u8).map(|number| pitch * f32::from(number)).map(|overtone| {
+        let gain: f32 = resonances.iter().map(|it| 1.0 / (1.0 + ((overtone - it) / 120.0).powi(2))).sum();
+        sine(overtone, t % SYLLABLE) * gain
+    });
+    overtones.sum::<f32>() * swell(t % SYLLABLE, SYLLABLE * 0.9) * 0.25
+}

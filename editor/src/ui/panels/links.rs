@@ -1,0 +1,128 @@
+//! Fields that name another object, or a part of one.
+
+use egui::{RichText, Ui};
+use lucide_icons::Icon;
+use transom_document::{Document, level_name, with_level_ending};
+use transom_formats::level::{Entity, Kind};
+use transom_formats::{AssetPath, Id, PropertyKind, PropertySchema, Value};
+
+use super::fields::MIXED;
+use crate::ui::theme;
+use crate::ui::widgets::{self, Row, object_icon};
+
+/// A line of a [`picker`].
+pub(super) struct Pick<T> {
+    pub value: T,
+    pub icon: Icon,
+    pub text: String,
+    pub note: String,
+}
+
+impl<T> Pick<T> {
+    pub fn new(value: T, icon: Icon, text: &str) -> Self {
+        Self { value, icon, text: text.into(), note: String::new() }
+    }
+
+    /// Its place tells it from others of the same name.
+    pub fn object(document: &Document, id: Id, value: T) -> Self {
+        let icon = document.object(id).map_or(Icon::CircleX, |it| object_icon(it, document.schemas()));
+        let note = document.center_of(id).map(|at| format!("{:.0}, {:.0}, {:.0}", at.x, at.y, at.z).replace("-0", "0"));
+        Self { note: note.unwrap_or_default(), ..Self::new(value, icon, document.label_of(id)) }
+    }
+}
+
+/// A button that opens a searchable list, which is made only then.
+pub(super) fn picker<T>(ui: &mut Ui, name: &str, shown: Pick<()>, all: impl FnOnce() -> Vec<Pick<T>>) -> Option<T> {
+    let text = RichText::new(shown.text).color(if shown.icon.unicode() == Icon::CircleX.unicode() {
+        theme::ERROR
+    } else {
+        theme::TEXT
+    });
+    let atoms =
+        (widgets::icon(shown.icon).color(theme::FAINT), egui::AtomExt::atom_shrink(text, true), egui::Atom::grow());
+    let response = widgets::named(
+        ui.add_sized([ui.available_width(), theme::ROW_HEIGHT], egui::Button::new(atoms).truncate()),
+        name,
+    );
+    let popup = egui::Popup::menu(&response).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).width(300.0);
+    let list = |ui: &mut Ui| {
+        let mut query: String =
+            ui.data(|data| data.get_temp(response.id)).filter(|_| !response.clicked()).unwrap_or_default();
+        widgets::search_field(ui, &mut query, "Find object", f32::INFINITY).request_focus();
+        let mut found: Vec<_> = all().into_iter().filter(|it| widgets::matches(&query, &it.text)).collect();
+        ui.data_mut(|data| data.insert_temp(response.id, query));
+        let mut chosen = (ui.input_mut(|it| it.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
+            && !found.is_empty())
+        .then_some(0);
+        ui.allocate_ui(egui::vec2(ui.available_width(), 242.0), |ui| {
+            ui.set_height(242.0);
+            widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {
+                let Pick { icon, text, note, .. } = &found[index];
+                chosen = (Row { note, ..Row::new(*icon, text) }).show(ui).clicked().then_some(index).or(chosen);
+            });
+        });
+        chosen.map(|index| found.swap_remove(index).value).inspect(|_| ui.close())
+    };
+    popup.show(list)?.inner
+}
+
+pub(super) fn by_label(document: &Document, ids: impl Iterator<Item = Id>) -> Vec<Id> {
+    let mut ids: Vec<_> = ids.collect();
+    ids.sort_by_cached_key(|id| document.label_of(*id).to_lowercase());
+    ids
+}
+
+pub(super) fn property(
+    document: &Document,
+    ui: &mut Ui,
+    property: &PropertySchema,
+    value: Option<&Value>,
+) -> Option<Value> {
+    let shown = match value.map(Id::of_value) {
+        Some(Some(id)) => Pick::object(document, id, ()),
+        other => Pick::new((), Icon::Minus, other.map_or(MIXED, |_| "None")),
+    };
+    picker(ui, &property.label, shown, || {
+        let entities = document.entities().filter(|(id, class)| match &property.kind {
+            PropertyKind::Object(classes) => classes.is_empty() || classes.contains(&class.name),
+            _ => document.is_stored(*id),
+        });
+        let models =
+            document.level().objects.iter().filter(|(_, it)| matches!(it.kind, Kind::Model(_))).map(|(id, _)| *id);
+        let models = models.take(if property.name == Entity::FOLLOWS { 2000 } else { 0 });
+        let ids = entities.map(|(id, _)| id).chain(models).filter(|id| !document.selection().contains(id));
+        let objects = by_label(document, ids).into_iter().map(|id| Pick::object(document, id, id.to_value()));
+        std::iter::once(Pick::new(Value::Null, Icon::Minus, "None")).chain(objects).collect()
+    })
+}
+
+fn model_of(document: &Document, id: Id) -> Option<AssetPath> {
+    match &document.object(id)?.kind {
+        Kind::Model(placement) => Some(placement.model.clone()),
+        _ => document.class_of(id)?.models(&document.entity(id)?.properties).into_iter().next()?,
+    }
+}
+
+pub(super) fn clips_of(document: &Document, id: Id) -> Vec<String> {
+    let model = model_of(document, id).map(|path| document.assets().model(&path));
+    model.iter().flat_map(|model| &model.clips).map(|clip| clip.name.clone()).collect()
+}
+
+/// What a property of the first selected entity could name.
+pub(super) fn suggestions(document: &Document, kind: &PropertyKind) -> Vec<String> {
+    let Some(&id) = document.selection().first() else { return Vec::new() };
+    match kind {
+        PropertyKind::Clip => clips_of(document, id),
+        PropertyKind::Bone => {
+            let model = document.entity(id).and_then(|it| model_of(document, it.link(Entity::FOLLOWS)?));
+            let model = model.map(|path| document.assets().model(&path));
+            model.iter().flat_map(|model| &model.skeleton.bones).map(|bone| bone.name.clone()).collect()
+        }
+        _ => {
+            let files = std::fs::read_dir(document.project()).into_iter().flatten().flatten().map(|entry| entry.path());
+            let names: std::collections::BTreeSet<_> =
+                files.filter(|file| with_level_ending(file) == *file).map(|file| level_name(&file)).collect();
+            names.into_iter().collect()
+        }
+    }
+}

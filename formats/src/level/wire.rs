@@ -1,0 +1,173 @@
+//! Wires between entities, and the other ways in which one object names another.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::tree::MAX_DEPTH;
+use super::{Entity, Kind, Object};
+use crate::json::is_default;
+use crate::{Assets, Id, Properties, Value};
+
+pub const MAX_DELAY: f64 = 86_400.0;
+
+/// When its entity fires `output`, it sends `input` to `to`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Wire {
+    pub output: String,
+    pub to: Target,
+    pub input: String,
+    /// Empty passes on the output's own value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub value: String,
+    /// In seconds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub delay: f64,
+    /// How often it may fire; 0 for no limit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limit: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Id(Id),
+    /// Every entity of this name, in any letter case. A `*` stands for any text.
+    Name(String),
+    #[serde(rename = "self")]
+    Itself,
+    /// Whoever set off the chain of events, such as the prop that entered a trigger.
+    Activator,
+    Player,
+}
+
+impl Wire {
+    pub fn new(output: &str, to: Target, input: &str) -> Self {
+        Self { output: output.into(), to, input: input.into(), value: String::new(), delay: 0.0, limit: 0 }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
+        if (0.0..=MAX_DELAY).contains(&self.delay) { Ok(()) } else { Err("a wire's delay must be from 0 to a day") }
+    }
+}
+
+/// A property that names an object holds `{"id": "…"}`, so that copying needs no schema to find it.
+impl Id {
+    pub fn to_value(self) -> Value {
+        serde_json::json!({ "id": self })
+    }
+
+    pub fn of_value(value: &Value) -> Option<Self> {
+        u64::from_str_radix(value.get("id")?.as_str()?, 16).ok().map(Self)
+    }
+}
+
+impl Entity {
+    /// The property that names the object that an entity moves with.
+    pub const FOLLOWS: &str = "follows";
+
+    pub fn wired(mut self, wire: Wire) -> Self {
+        self.wires.push(wire);
+        self
+    }
+
+    /// The objects that its properties name, by property.
+    pub fn links(&self) -> impl Iterator<Item = (&str, Id)> {
+        self.properties.iter().filter_map(|(key, value)| Some((key.as_str(), Id::of_value(value)?)))
+    }
+
+    pub fn link(&self, property: &str) -> Option<Id> {
+        Id::of_value(self.properties.get(property)?)
+    }
+
+    pub fn retarget(&mut self, renamed: &HashMap<Id, Id>) {
+        retarget(&mut self.wires, [&mut self.properties], renamed);
+    }
+}
+
+fn retarget<'a>(
+    wires: impl IntoIterator<Item = &'a mut Wire>,
+    properties: impl IntoIterator<Item = &'a mut Properties>,
+    renamed: &HashMap<Id, Id>,
+) {
+    for wire in wires {
+        if let Target::Id(id) = &mut wire.to {
+            *id = *renamed.get(id).unwrap_or(id);
+        }
+    }
+    for value in properties.into_iter().flat_map(Properties::values_mut) {
+        if let Some(id) = Id::of_value(value).and_then(|id| renamed.get(&id)) {
+            *value = id.to_value();
+        }
+    }
+}
+
+impl Object {
+    /// Whether it has wires or properties that may name other objects.
+    pub fn has_links(&self) -> bool {
+        match &self.kind {
+            Kind::Entity(entity) => !entity.wires.is_empty() || entity.links().next().is_some(),
+            Kind::Prefab(instance) => !instance.wires.is_empty() || !instance.overrides.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Makes its wires and properties name the new ids of objects.
+    pub fn retarget(&mut self, renamed: &HashMap<Id, Id>) {
+        match &mut self.kind {
+            Kind::Entity(entity) => entity.retarget(renamed),
+            Kind::Prefab(it) => retarget(it.wires.values_mut().flatten(), it.overrides.values_mut(), renamed),
+            _ => {}
+        }
+    }
+}
+
+/// From old ids to new ones, for some objects and for the members of the prefab instances among them.
+pub fn renaming<'a>(objects: impl IntoIterator<Item = (Id, Id, &'a Object)>, assets: &Assets) -> HashMap<Id, Id> {
+    fn add(old: Id, new: Id, object: &Object, depth: usize, assets: &Assets, into: &mut HashMap<Id, Id>) {
+        into.insert(old, new);
+        let Some(instance) = object.instance().filter(|_| depth < MAX_DEPTH && into.len() < 200_000) else { return };
+        for (own, member) in &assets.prefab(&instance.prefab).objects {
+            add(old.member(*own), new.member(*own), member, depth + 1, assets, into);
+        }
+    }
+    let mut renamed = HashMap::new();
+    objects.into_iter().for_each(|(old, new, object)| add(old, new, object, 0, assets, &mut renamed));
+    renamed
+}
+
+/// Entities by name, for wires that go to a pattern.
+#[derive(Clone, Default)]
+pub struct Names(BTreeMap<String, BTreeSet<Id>>);
+
+impl Names {
+    pub fn set(&mut self, name: &str, id: Id, has_it: bool) {
+        let name = name.to_lowercase();
+        if has_it && !name.is_empty() {
+            self.0.entry(name).or_default().insert(id);
+        } else if self.0.get_mut(&name).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
+            self.0.remove(&name);
+        }
+    }
+
+    pub fn matching(&self, pattern: &str) -> Vec<Id> {
+        let pattern = pattern.to_lowercase();
+        let Some((start, _)) = pattern.split_once('*') else {
+            return self.0.get(&pattern).into_iter().flatten().copied().collect();
+        };
+        let candidates = self.0.range(start.to_owned()..).take_while(|(name, _)| name.starts_with(start));
+        candidates.filter(|(name, _)| fits(&pattern, name)).flat_map(|(_, ids)| ids).copied().collect()
+    }
+
+    pub fn fits(pattern: &str, name: &str) -> bool {
+        !name.is_empty() && fits(&pattern.to_lowercase(), &name.to_lowercase())
+    }
+}
+
+fn fits(pattern: &str, name: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let Some(rest) = parts.next().and_then(|start| name.strip_prefix(start)) else { return false };
+    let Some(end) = parts.next_back() else { return rest.is_empty() };
+    parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(end))
+}

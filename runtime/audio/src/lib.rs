@@ -1,0 +1,99 @@
+//! Internal to Transom: mixes what a world's listener hears. Without the feature `device`, or without a device, it is silent.
+
+#[cfg(feature = "device")]
+mod device;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use transom_world::{Heard, World};
+
+/// Frames a second, in stereo.
+pub const RATE: u32 = 48_000;
+/// The share of the way to a new gain that a frame goes, so that no change clicks.
+const GLIDE: f32 = 0.002;
+
+struct Channel {
+    heard: Heard,
+    /// In the sound's own frames.
+    cursor: f64,
+    gains: [f32; 2],
+}
+
+#[derive(Default)]
+pub struct Mixer {
+    channels: Vec<Channel>,
+}
+
+impl Mixer {
+    /// Goes on with what is still heard, starts what is new, and fades out the rest.
+    pub fn follow(&mut self, heard: Vec<Heard>) {
+        self.channels.iter_mut().for_each(|channel| channel.heard.gains = [0.0; 2]);
+        for heard in heard {
+            match self.channels.iter_mut().find(|channel| channel.heard.serial == heard.serial) {
+                Some(channel) => channel.heard = heard,
+                None => {
+                    // One that has only just begun must not lose its attack to a slow frame.
+                    let skipped = if heard.age < 0.25 { 0.0 } else { heard.age };
+                    self.channels.push(Channel {
+                        cursor: skipped * f64::from(heard.sound.rate),
+                        gains: heard.gains,
+                        heard,
+                    });
+                }
+            }
+        }
+        self.channels.retain(|it| it.heard.gains != [0.0; 2] || it.gains[0] + it.gains[1] > 1e-3);
+    }
+
+    pub fn fill(&mut self, frames: &mut [[f32; 2]]) {
+        frames.fill([0.0; 2]);
+        for Channel { heard: Heard { sound, gains: wanted, looped, .. }, cursor, gains } in &mut self.channels {
+            let length = sound.frames();
+            let sample = |frame: usize, side: usize| match frame {
+                _ if length == 0 || frame >= length && !*looped => 0.0,
+                _ => f32::from(sound.samples[frame % length * sound.channels + side % sound.channels]) / 32768.0,
+            };
+            for frame in frames.iter_mut() {
+                let (before, share) = (*cursor as usize, cursor.fract() as f32);
+                for side in 0..2 {
+                    gains[side] += (wanted[side] - gains[side]) * GLIDE;
+                    frame[side] +=
+                        (sample(before, side) * (1.0 - share) + sample(before + 1, side) * share) * gains[side];
+                }
+                *cursor += f64::from(sound.rate) / f64::from(RATE);
+            }
+        }
+        frames.as_flattened_mut().iter_mut().for_each(|sample| *sample = sample.tanh());
+    }
+}
+
+fn lock(mixer: &Mutex<Mixer>) -> MutexGuard<'_, Mixer> {
+    mixer.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A mixer on the system's device, for as long as this lives.
+pub struct Speakers {
+    mixer: Arc<Mutex<Mixer>>,
+    #[cfg(feature = "device")]
+    _sink: rodio::MixerDeviceSink,
+}
+
+impl Speakers {
+    /// The error says why there will be no sound.
+    #[cfg(feature = "device")]
+    pub fn open() -> Result<Self, String> {
+        let mixer = Arc::default();
+        device::open(&mixer).map(|sink| Self { mixer, _sink: sink })
+    }
+
+    #[cfg(not(feature = "device"))]
+    pub fn open() -> Result<Self, String> {
+        Err("this build lacks the feature \"sound\"".into())
+    }
+
+    /// None is silence, as while paused.
+    pub fn follow(&self, world: Option<&World>) {
+        let heard = world.and_then(|world| Some(world.heard(&world.player_camera()?)));
+        lock(&self.mixer).follow(heard.unwrap_or_default());
+    }
+}

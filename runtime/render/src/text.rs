@@ -1,0 +1,176 @@
+//! Labels and captions over a finished picture: each line is set on the CPU, white on a dark plate.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use ab_glyph::{Font, FontRef, PxScaleFont, ScaleFont};
+use glam::{UVec2, Vec2};
+use transom_formats::Overlay;
+use transom_world::View;
+use wgpu::util::DeviceExt;
+
+use crate::Gpu;
+
+const LABEL_HEIGHT: u32 = 15;
+const MAX_LINES: usize = 200;
+
+static FONT: LazyLock<FontRef> = LazyLock::new(|| {
+    FontRef::try_from_slice(damascene_fonts_inter::INTER_VARIABLE).expect("the built-in font is valid")
+});
+
+/// A text, and its height in pixels.
+type Line = (String, u32);
+
+fn font(height: u32) -> PxScaleFont<&'static FontRef<'static>> {
+    FONT.as_scaled(height as f32)
+}
+
+fn plate_size((text, height): &Line) -> UVec2 {
+    let width: f32 = text.chars().map(|letter| font(*height).h_advance(FONT.glyph_id(letter))).sum();
+    UVec2::new(width as u32 + height, height + height / 3)
+}
+
+fn ink(line @ (text, height): &Line) -> Vec<u8> {
+    let (size, font) = (plate_size(line), font(*height));
+    let (mut ink, mut pen) = (vec![0; size.element_product() as usize], *height as f32 / 2.0);
+    for mut glyph in text.chars().map(|letter| font.scaled_glyph(letter)) {
+        glyph.position = ab_glyph::point(pen, (font.ascent() + *height as f32 / 6.0).round());
+        pen += font.h_advance(glyph.id);
+        let Some(outline) = font.outline_glyph(glyph) else { continue };
+        let corner = outline.px_bounds().min;
+        outline.draw(|x, y, coverage| {
+            let (x, y) = (x + corner.x as u32, y + corner.y as u32);
+            if let Some(texel) = ink.get_mut((y * size.x + x) as usize).filter(|_| x < size.x) {
+                *texel = (*texel).max((coverage.sqrt() * 255.0) as u8);
+            }
+        });
+    }
+    ink
+}
+
+fn wrapped(text: &str, height: u32, width: u32) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    for word in text.split_whitespace().take(MAX_LINES) {
+        let longer = lines.last().map(|(line, _)| (format!("{line} {word}"), height));
+        match longer.filter(|line| plate_size(line).x <= width).zip(lines.last_mut()) {
+            Some((longer, last)) => *last = longer,
+            None => lines.push((word.into(), height)),
+        }
+    }
+    lines
+}
+
+/// Each line that fits and covers no earlier one, with its top left corner.
+fn layout(overlay: &Overlay, view: &View, size: UVec2) -> Vec<(Line, UVec2)> {
+    let height = (size.y / 28).clamp(13, 64);
+    let captions: Vec<_> = overlay.captions.iter().flat_map(|text| wrapped(text, height, size.x * 4 / 5)).collect();
+    let captions = (1..).zip(captions.into_iter().rev()).map(|(row, line): (u32, Line)| {
+        let y = size.y as f32 - ((row + 1) * plate_size(&line).y) as f32;
+        (line, Vec2::new(size.x as f32 / 2.0, y))
+    });
+    let labels = overlay.labels.iter().filter_map(|(point, text)| {
+        let clip = view.world_to_clip * point.extend(1.0);
+        let center = (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * size.as_vec2();
+        (clip.w > 0.0).then(|| ((text.clone(), LABEL_HEIGHT), center))
+    });
+    let mut placed: Vec<(Line, UVec2)> = Vec::new();
+    for (line, center) in captions.chain(labels).take(MAX_LINES) {
+        let extent = plate_size(&line);
+        let corner = (center - extent.as_vec2() / 2.0).floor();
+        let fits = corner.min_element() >= 0.0 && (corner + extent.as_vec2()).cmple(size.as_vec2()).all();
+        let corner = corner.as_uvec2();
+        let covers =
+            |(other, at): &(Line, UVec2)| corner.cmplt(at + plate_size(other)).all() && at.cmplt(corner + extent).all();
+        if fits && !placed.iter().any(covers) {
+            placed.push((line, corner));
+        }
+    }
+    placed
+}
+
+#[derive(Default)]
+pub(crate) struct Lettering {
+    pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+    /// Of the last picture.
+    plates: HashMap<Line, wgpu::TextureView>,
+}
+
+impl Lettering {
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        overlay: &Overlay,
+        view: &View,
+        output: &wgpu::TextureView,
+    ) {
+        let texture = output.texture();
+        let lines = layout(overlay, view, UVec2::new(texture.width(), texture.height()));
+        self.plates.retain(|known, _| lines.iter().any(|(line, _)| line == known));
+        if lines.is_empty() {
+            return;
+        }
+        let pipeline = self.pipelines.entry(texture.format()).or_insert_with(|| pipeline(gpu, texture.format()));
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: output,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+        };
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+        let mut pass = encoder.begin_render_pass(&descriptor);
+        pass.set_pipeline(pipeline);
+        for (line, corner) in lines {
+            let (corner, size) = (corner.as_vec2(), plate_size(&line).as_vec2());
+            let plate = self.plates.entry(line).or_insert_with_key(|line| upload(gpu, line));
+            let entries = &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(plate) }];
+            let descriptor =
+                wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries };
+            pass.set_bind_group(0, &gpu.device.create_bind_group(&descriptor), &[]);
+            pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
+            pass.draw(0..3, 0..1);
+        }
+    }
+}
+
+fn upload(gpu: &Gpu, line: &Line) -> wgpu::TextureView {
+    let size = plate_size(line);
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::R8Unorm,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    gpu.device
+        .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &ink(line))
+        .create_view(&Default::default())
+}
+
+fn pipeline(gpu: &Gpu, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
+    let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("shaders/text.wgsl"));
+    let target = wgpu::ColorTargetState {
+        format,
+        blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        write_mask: wgpu::ColorWrites::COLOR,
+    };
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("text"),
+        layout: None,
+        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(target)],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,79 @@
+//! What actors collide as and sense with, in their own axes. Each shape is made when first needed.
+
+use glam::{Affine3A, Vec3};
+use rapier3d::prelude::{Pose, SharedShape};
+use transom_formats::{Body, Bounds, ClassSchema, Outline, SceneObject};
+
+use super::{Actor, Looks, affine};
+use crate::class::Visitor;
+use crate::props::{Props, shape_of};
+
+/// In metres.
+const STORAGE_WALL: f32 = 0.25;
+
+pub(super) fn bounds(source: &SceneObject, schema: &ClassSchema, looks: &Looks, rest: &Pose, scale: Vec3) -> Bounds {
+    let points = source.brushes.iter().flat_map(|(_, hull)| &hull.points);
+    let of_box = || (schema.outline == Outline::Box).then(|| Bounds { min: scale * -0.5, max: scale * 0.5 });
+    let of_model =
+        || looks.models.iter().flatten().next()?.model.bounds(None).transformed(&Affine3A::from_scale(scale)).valid();
+    (Bounds::of(points.map(|point| rest.inverse_transform_point(*point))).valid())
+        .or_else(of_box)
+        .or_else(of_model)
+        .unwrap_or(Bounds::around(Vec3::ZERO, 0.0))
+}
+
+fn boxes(all: impl IntoIterator<Item = Bounds>) -> SharedShape {
+    let part = |bounds: Bounds| {
+        let half = bounds.size() / 2.0;
+        (Pose::from_translation(bounds.center()), SharedShape::cuboid(half.x, half.y, half.z))
+    };
+    SharedShape::compound(all.into_iter().map(part).collect())
+}
+
+fn walls_around(room: Bounds) -> SharedShape {
+    boxes((0..3).flat_map(|axis| {
+        let [mut low, mut high] = [room.grown(STORAGE_WALL); 2];
+        (low.max[axis], high.min[axis]) = (room.min[axis], room.max[axis]);
+        [low, high]
+    }))
+}
+
+impl Actor {
+    fn brush_shape(&self) -> Option<SharedShape> {
+        let hulls: Vec<_> = self.source.brushes.iter().map(|(_, hull)| hull.clone()).collect();
+        shape_of(&hulls, |point| self.rest.inverse_transform_point(point))
+    }
+
+    /// Of the moving part, and of the frame.
+    pub fn solids(&self, props: &Props) -> &[Option<SharedShape>; 2] {
+        self.solids.get_or_init(|| {
+            let of_model = |part: usize| {
+                // What moves must be convex, or physics could not tell its inside from its outside.
+                props.model_shape(self.looks.models[part].as_ref()?, self.text("clip"), self.scale, part == 0)
+            };
+            let moving = match (self.class.schema.body, self.loose().map(|loose| loose.kind)) {
+                (Body::Storage, _) => Some(walls_around(self.bounds)),
+                (_, Some(Visitor::Ball)) => Some(SharedShape::ball((self.bounds.size().min_element() / 2.0).max(0.05))),
+                _ => self.brush_shape().or_else(|| of_model(0)),
+            };
+            [moving, of_model(1)]
+        })
+    }
+
+    fn sensed(&self) -> Option<Bounds> {
+        self.sensor.or(matches!(self.class.schema.body, Body::Volume(_)).then_some(self.bounds))
+    }
+
+    pub fn volume(&self) -> Option<&SharedShape> {
+        let make = || {
+            let bounds = self.sensed()?;
+            self.brush_shape().filter(|_| self.sensor.is_none()).or_else(|| Some(boxes([bounds])))
+        };
+        self.volume.get_or_init(make).as_ref()
+    }
+
+    /// In the world.
+    pub fn volume_bounds(&self) -> Option<Bounds> {
+        Some(self.sensed()?.transformed(&affine(&self.pose)))
+    }
+}

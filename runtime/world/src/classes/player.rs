@@ -1,0 +1,33 @@
+use transom_formats::{ClassSchema, Signal};
+
+use super::{model, number_in};
+use crate::class::{Behaviour, Class};
+use crate::play::Act;
+
+/// No level holds one: Play adds it.
+pub(crate) fn class() -> Class {
+    let schema = ClassSchema {
+        properties: vec![model("")],
+        inputs: vec![
+            Signal::new("hurt", "Takes the value from its health, or else 10."),
+            Signal::new("heal", "Adds the value to its health, or else restores all of it."),
+            Signal::new("kill", "It starts again, from the last checkpoint."),
+            Signal::new("drop", "It lets go of what it carries."),
+        ],
+        ..ClassSchema::new("player", "Player", "person-standing", "Wires can go to the player too.")
+    };
+    Class { schema, spawn: |_| Box::new(Player) }
+}
+
+struct Player;
+
+impl Behaviour for Player {
+    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
+        match input {
+            "hurt" => act.world.hurt(number_in(value).unwrap_or(10.0)),
+            "heal" => act.world.hurt(-number_in(value).unwrap_or(f32::INFINITY)),
+            "kill" => act.world.hurt(f32::INFINITY),
+            _ => act.world.drop_held(),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+use glam::DVec3;
+use transom_formats::{Body, ClassSchema, Outline, Placing, Transform};
+
+use crate::class::Class;
+
+pub(super) fn class() -> Class {
+    let help = "A sealed room that the game does not draw, to keep outside the level. The entities and models in it are stored: \
+not drawn, simulated or heard until a spawner copies them or a destination brings them.";
+    let transform = Transform { scale: DVec3::new(4.0, 3.0, 4.0), ..Transform::default() };
+    let schema = ClassSchema {
+        body: Body::Storage,
+        outline: Outline::Box,
+        placing: Placing { transform, clearance: 1.5, ..Placing::default() },
+        ..ClassSchema::new("storage_box", "Storage box", "archive", help)
+    };
+    Class { schema, spawn: |_| Box::new(()) }
+}

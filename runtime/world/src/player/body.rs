@@ -1,0 +1,84 @@
+//! The player's box, and how it slides through the level.
+
+use glam::Vec3;
+use rapier3d::control::{CharacterLength, KinematicCharacterController};
+use rapier3d::parry::query::ShapeCastOptions;
+use rapier3d::prelude::{ColliderHandle, Cuboid, Pose, QueryPipeline};
+
+use crate::TICK;
+
+/// The gap kept between the body and the world, in metres.
+pub(crate) const SKIN: f32 = 0.01;
+const STEEPEST_FLOOR: f32 = 46f32.to_radians();
+
+#[derive(Clone, Copy)]
+pub(super) struct Bump {
+    pub collider: ColliderHandle,
+    pub normal: Vec3,
+}
+
+impl Bump {
+    pub fn is_floor(&self) -> bool {
+        self.normal.y > STEEPEST_FLOOR.cos()
+    }
+}
+
+/// A box that never turns, as in the games whose maps Transom imports: it neither slides off ledges nor up them.
+#[derive(Clone, Copy)]
+pub(crate) struct Body<'a> {
+    pub shape: Cuboid,
+    pub queries: QueryPipeline<'a>,
+}
+
+pub(crate) fn pose_at(feet: Vec3, shape: &Cuboid) -> Pose {
+    Pose::from_translation(feet + Vec3::Y * (shape.half_extents.y + SKIN))
+}
+
+impl Body<'_> {
+    pub fn fits(&self, feet: Vec3) -> bool {
+        self.queries.intersect_shape(pose_at(feet, &self.shape), &self.shape).next().is_none()
+    }
+
+    /// Where the feet end up after sliding along whatever is in the way, and what was.
+    pub(super) fn slide(&self, feet: Vec3, by: Vec3) -> (Vec3, Vec<Bump>) {
+        let controller = KinematicCharacterController {
+            offset: CharacterLength::Absolute(SKIN),
+            max_slope_climb_angle: STEEPEST_FLOOR,
+            min_slope_slide_angle: STEEPEST_FLOOR,
+            snap_to_ground: None,
+            ..KinematicCharacterController::default()
+        };
+        let (mut bumps, pose) = (Vec::new(), pose_at(feet, &self.shape));
+        // The controller would carry the player along with a mover, which has done that already.
+        let moved = controller.move_shape(TICK * 1e-6, &self.queries, &self.shape, &pose, by, |it| {
+            bumps.push(Bump { collider: it.handle, normal: it.hit.normal1 })
+        });
+        (feet + moved.translation, bumps)
+    }
+
+    /// How far the body can go straight up or down, and what stops it.
+    fn sweep(&self, feet: Vec3, direction: Vec3, reach: f32) -> Option<(f32, Bump)> {
+        let options = ShapeCastOptions {
+            max_time_of_impact: reach + SKIN,
+            target_distance: 0.0,
+            stop_at_penetration: false,
+            compute_impact_geometry_on_penetration: true,
+        };
+        let (collider, hit) = self.queries.cast_shape(&pose_at(feet, &self.shape), direction, &self.shape, options)?;
+        // A little more than the controller's own gap, so that walking never grazes the floor or its seams.
+        Some((hit.time_of_impact - SKIN * 1.5, Bump { collider, normal: hit.normal1 }))
+    }
+
+    /// The feet put on a floor that is at most `reach` below them, and that floor.
+    pub(super) fn land(&self, feet: Vec3, reach: f32) -> Option<(Vec3, ColliderHandle)> {
+        let (drop, bump) = self.sweep(feet, Vec3::NEG_Y, reach)?;
+        bump.is_floor().then(|| (feet - Vec3::Y * drop, bump.collider))
+    }
+
+    /// The same move made from a step higher. The controller's own stepping misses steps met at a slant.
+    pub(super) fn step_up(&self, feet: Vec3, by: Vec3, step_height: f32) -> Option<(Vec3, Vec<Bump>)> {
+        let rise = self.sweep(feet, Vec3::Y, step_height + SKIN).map_or(step_height + SKIN, |(room, _)| room.max(0.0));
+        let (moved, bumps) = self.slide(feet + Vec3::Y * rise, by);
+        Some((self.land(moved, rise + SKIN)?.0, bumps))
+    }
+}

@@ -1,0 +1,243 @@
+//! The first-person character.
+
+mod body;
+
+use glam::{Quat, Vec2, Vec3};
+use rapier3d::prelude::{Cuboid, Pose, QueryPipeline};
+use transom_formats::replay::Input;
+use transom_formats::{Id, Material};
+use transom_geometry::Camera;
+
+pub(crate) use self::body::{Body, SKIN, pose_at};
+use crate::TICK;
+use crate::physics::id_of;
+use crate::settings::Settings;
+
+const CROUCHED: f32 = 0.6;
+/// The share of the player's height at which the eyes are.
+const EYES: f32 = 0.92;
+/// How quickly the speed follows the keys, a second.
+const GROUND_GRIP: f32 = 14.0;
+const AIR_GRIP: f32 = 3.0;
+const WATER_GRIP: f32 = 4.0;
+const TERMINAL_SPEED: f32 = 60.0;
+/// Of the walking speed.
+const SWIM_SPEED: f32 = 0.65;
+const CLIMB_SPEED: f32 = 0.6;
+/// Looking further down than this, in radians, walking forward climbs down a ladder.
+const LOOKING_DOWN: f32 = -0.6;
+
+/// Where and how the player begins. Angles are in radians, as [`Camera::new`] takes them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Start {
+    pub feet: Vec3,
+    pub yaw: f32,
+    pub pitch: f32,
+}
+
+impl Start {
+    pub(crate) fn at(pose: &Pose) -> Self {
+        let (yaw, pitch) = Camera::angles_of(pose.rotation * Vec3::NEG_Z);
+        Self { feet: pose.translation, yaw, pitch }
+    }
+
+    pub(crate) fn under(camera: &Camera, settings: &Settings) -> Self {
+        let (yaw, pitch) = Camera::angles_of(camera.forward());
+        Self { feet: camera.position - Vec3::Y * settings.player_height * EYES, yaw, pitch }
+    }
+
+    pub(crate) fn camera(&self, settings: &Settings) -> Camera {
+        let eye = self.feet + Vec3::Y * settings.player_height * EYES;
+        Camera { field_of_view: settings.field_of_view, ..Camera::new(eye, self.yaw, self.pitch) }
+    }
+}
+
+/// What the player is in.
+#[derive(Clone, Copy)]
+pub(crate) struct Medium {
+    pub at_ladder: bool,
+    /// Whether there is water at the knees, and at the chest.
+    pub wet: [bool; 2],
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Player {
+    pub feet: Vec3,
+    pub velocity: Vec3,
+    pub yaw: f32,
+    pub pitch: f32,
+    pub grounded: bool,
+    pub crouched: bool,
+    pub health: f32,
+    pub climbing: bool,
+    pub swimming: bool,
+    /// It flies through everything, and nothing senses it.
+    pub noclip: bool,
+    /// What it stands on, and the friction of that.
+    pub(crate) ground: Option<(Id, f32)>,
+    /// What it walked into in the last tick, each with the normal there.
+    pub(crate) walls: Vec<(Id, Vec3)>,
+    /// Trails the body on steps and when crouching.
+    pub(crate) eye: Vec3,
+    previous_eye: Vec3,
+}
+
+fn shape(settings: &Settings, crouched: bool) -> Cuboid {
+    let height = settings.player_height * if crouched { CROUCHED } else { 1.0 };
+    Cuboid::new(Vec3::new(settings.player_radius, height / 2.0, settings.player_radius) - SKIN)
+}
+
+impl Player {
+    /// A start that is sunk into something is lifted out of it.
+    pub(crate) fn new(start: Start, queries: QueryPipeline, settings: &Settings) -> Self {
+        let body = Body { shape: shape(settings, false), queries };
+        let mut lifted = (0..256).map(|notch| start.feet + Vec3::Y * (SKIN + notch as f32 / 16.0));
+        let feet = lifted.find(|feet| body.fits(*feet)).unwrap_or(start.feet);
+        let eye = Start { feet, ..start }.camera(settings).position;
+        let Start { yaw, pitch, .. } = start;
+        Self { feet, yaw, pitch, health: settings.player_health, eye, previous_eye: eye, ..Self::default() }
+    }
+
+    pub(crate) fn hull(&self, settings: &Settings) -> (Pose, Cuboid) {
+        let shape = shape(settings, self.crouched);
+        (pose_at(self.feet, &shape), shape)
+    }
+
+    pub(crate) fn aim(&self) -> Vec3 {
+        Camera::new(self.eye, self.yaw, self.pitch).forward()
+    }
+
+    fn turned(&self, degrees: Vec2) -> (f32, f32) {
+        let yaw = (self.yaw - degrees.x.to_radians()) % std::f32::consts::TAU;
+        (yaw, (self.pitch + degrees.y.to_radians()).clamp(-1.55, 1.55))
+    }
+
+    /// `turn` has come in since the last tick, and shows at once.
+    pub(crate) fn camera(&self, blend: f32, turn: Vec2, settings: &Settings) -> Camera {
+        let (yaw, pitch) = self.turned(turn);
+        Camera {
+            field_of_view: settings.field_of_view,
+            ..Camera::new(self.previous_eye.lerp(self.eye, blend), yaw, pitch)
+        }
+    }
+
+    pub(crate) fn begin_tick(&mut self) {
+        self.previous_eye = self.eye;
+    }
+
+    /// As a mover does.
+    pub(crate) fn carry_to(&mut self, feet: Vec3) {
+        self.eye += feet - self.feet;
+        self.feet = feet;
+    }
+
+    pub(crate) fn step(&mut self, input: &Input, queries: QueryPipeline, medium: Medium, settings: &Settings) {
+        (self.yaw, self.pitch) = self.turned(input.turn);
+        let body = |crouched| Body { shape: shape(settings, crouched), queries };
+        let (before, walk) = (self.feet, input.walk.clamp_length_max(1.0) * settings.walk_speed);
+        let free = Camera::new(Vec3::ZERO, self.yaw, self.pitch).orientation * Vec3::new(walk.x, 0.0, -walk.y)
+            + Vec3::Y * settings.walk_speed * (f32::from(input.jump) - f32::from(input.crouch));
+        if self.noclip {
+            (self.velocity, self.grounded, self.ground) = (free * 2.0, false, None);
+            self.feet += self.velocity * TICK;
+        } else {
+            self.swimming = medium.wet[1];
+            let pushes = walk.y > 0.0 && (!self.walls.is_empty() || self.pitch > 0.4);
+            self.climbing = medium.at_ladder
+                && !input.jump
+                && (pushes || !self.grounded && (self.climbing || self.velocity.y < 0.0));
+            self.crouched = input.crouch && !self.swimming || self.crouched && !body(false).fits(self.feet);
+            let level = Quat::from_rotation_y(self.yaw) * Vec3::new(walk.x, 0.0, -walk.y);
+            match () {
+                _ if self.climbing => self.climb(level, walk.y),
+                _ if self.swimming => self.swim(free.clamp_length_max(settings.walk_speed) * SWIM_SPEED),
+                _ => self.walk(level * if self.crouched { 0.5 } else { 1.0 }, input.jump, settings),
+            }
+            if medium.wet[0] && !self.grounded && walk.y > 0.0 {
+                self.climb_out(&body(self.crouched), settings);
+            }
+            self.travel(&body(self.crouched), settings);
+        }
+        let height = settings.player_height * EYES * if self.crouched { CROUCHED } else { 1.0 };
+        let carried = self.eye.y + if self.grounded { 0.0 } else { self.feet.y - before.y };
+        self.eye = self.feet.with_y(carried + (self.feet.y + height - carried) * 0.3);
+    }
+
+    fn climb(&mut self, level: Vec3, forward: f32) {
+        let rise = forward * CLIMB_SPEED * if self.pitch < LOOKING_DOWN { -1.0 } else { 1.0 };
+        // Going down, the keys must not carry the player off the ladder.
+        self.velocity = (level * if rise < 0.0 { 0.0 } else { CLIMB_SPEED }).with_y(rise);
+        self.grounded &= rise <= 0.0;
+    }
+
+    fn swim(&mut self, wanted: Vec3) {
+        let sinking = if wanted == Vec3::ZERO { Vec3::NEG_Y * 0.4 } else { Vec3::ZERO };
+        self.velocity = self.velocity.lerp(wanted + sinking, TICK * WATER_GRIP);
+        self.grounded &= self.velocity.y <= 0.0;
+    }
+
+    /// A bank that is no higher than the player's head can be jumped onto from the water.
+    fn climb_out(&mut self, body: &Body, settings: &Settings) {
+        let Some((_, normal)) = self.walls.first() else { return };
+        let (above, onward) =
+            (self.feet + Vec3::Y * settings.player_height * 1.1, normal.with_y(0.0) * -settings.player_radius);
+        if body.fits(above)
+            && body.fits(above + onward)
+            && let Some((bank, _)) = body.land(above + onward, above.y - self.feet.y)
+        {
+            self.velocity.y = (2.0 * settings.gravity * (bank.y - self.feet.y + 0.15)).sqrt();
+        }
+    }
+
+    fn walk(&mut self, wanted: Vec3, jumps: bool, settings: &Settings) {
+        let level = self.velocity.with_y(0.0);
+        let steered = match self.ground.filter(|_| self.grounded) {
+            // Even ice lets the player get going.
+            Some((_, friction)) => {
+                let grip =
+                    (GROUND_GRIP * (friction / Material::FRICTION).min(1.0)).max(f32::from(wanted != Vec3::ZERO));
+                level.lerp(wanted, TICK * grip)
+            }
+            // A fling can be steered and braked, but does not wear off.
+            None if level.length() > settings.walk_speed * 1.05 => {
+                (level + wanted * TICK * AIR_GRIP).clamp_length_max(level.length())
+            }
+            None => level.lerp(wanted, TICK * AIR_GRIP),
+        };
+        self.velocity = steered.with_y(self.velocity.y);
+        if self.grounded && jumps {
+            // Half a tick of gravity more makes the discrete arc reach the full height.
+            self.velocity.y = (2.0 * settings.gravity * settings.jump_height).sqrt() + settings.gravity * TICK / 2.0;
+            self.grounded = false;
+        }
+        self.velocity.y =
+            if self.grounded { 0.0 } else { (self.velocity.y - settings.gravity * TICK).max(-TERMINAL_SPEED) };
+    }
+
+    fn travel(&mut self, body: &Body, settings: &Settings) {
+        let by = self.velocity * TICK;
+        let (mut feet, mut bumps) = body.slide(self.feet, by);
+        if (self.grounded || self.climbing) && !bumps.is_empty() {
+            let (level, progress) = (by.with_y(0.0), |to: Vec3| (to - self.feet).dot(by.with_y(0.0)));
+            let stepped = body.step_up(self.feet, level, settings.step_height);
+            if let Some(stepped) =
+                stepped.filter(|(to, _)| progress(*to) > progress(feet) + level.length_squared() * 0.01)
+            {
+                (feet, bumps) = stepped;
+                self.grounded = true;
+            }
+        }
+        self.walls.clear();
+        for bump in bumps.into_iter().filter(|bump| !bump.is_floor()) {
+            self.velocity -= bump.normal * self.velocity.dot(bump.normal).min(0.0);
+            self.walls
+                .extend((bump.normal.y > -0.7).then(|| (id_of(&body.queries.colliders[bump.collider]), bump.normal)));
+        }
+        // Walking follows the floor down steps; falling lands only on touching it.
+        let reach = if self.grounded { settings.step_height + 2.0 * SKIN } else { 2.0 * SKIN };
+        let landed = body.land(feet, reach).filter(|_| self.grounded || self.velocity.y <= 0.0);
+        self.ground = landed.map(|(_, floor)| &body.queries.colliders[floor]).map(|it| (id_of(it), it.friction()));
+        self.grounded = landed.is_some();
+        self.feet = landed.map_or(feet, |(feet, _)| feet);
+    }
+}

@@ -1,0 +1,89 @@
+//! CPU time from F5 to the first tick, and for a tick among 5,000 idle triggers with 200 props that never rest.
+
+use std::error::Error;
+use std::path::Path;
+
+use cpu_time::ThreadTime;
+use glam::DVec3;
+use transom::{Session, Setup};
+use transom_document::Document;
+use transom_formats::level::{Brush, Entity, Kind, Object, Target, Wire};
+use transom_formats::replay::Input;
+use transom_formats::{Id, Level, Transform};
+use transom_world::TICK;
+
+fn milliseconds(work: impl FnOnce()) -> f64 {
+    let start = ThreadTime::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+fn start(name: &str, document: Document, setup: &Setup) -> Session {
+    let mut session = Session::new(document, &setup.registry, Default::default());
+    let mut press = || {
+        session.stop();
+        milliseconds(|| {
+            session.play(None);
+            session.advance(TICK, &Input::default());
+        })
+    };
+    let times = [(); 5].map(|()| press());
+    println!(
+        "{name}: F5 to the first tick {:.1} ms, at worst {:.1} ms",
+        times[0],
+        times.into_iter().fold(0.0, f64::max)
+    );
+    session
+}
+
+/// The props bounce without loss among the triggers, which sense only the player.
+fn crowd() -> Level {
+    let floor = Brush::cuboid(DVec3::new(-200.0, -1.0, -200.0), DVec3::new(200.0, 0.0, 200.0), &"plaster".into());
+    let at = |index: u32, side: u32, apart: f64, y: f64| {
+        Transform::at(
+            (DVec3::new((index % side).into(), 0.0, (index / side).into()) - f64::from(side) / 2.0).with_y(y / apart)
+                * apart,
+        )
+    };
+    let trigger =
+        |index| Entity::new("trigger", at(index, 71, 2.0, 0.5)).wired(Wire::new("enter", Target::Itself, "disable"));
+    let prop = |index| Entity::new("prop", at(index, 15, 1.5, 1.0 + f64::from(index % 7) * 0.3)).with("bounce", 1.0);
+    let entities = (0..200)
+        .map(prop)
+        .chain((0..5000).map(trigger))
+        .chain([Entity::new("player_start", Transform::at(DVec3::X * 150.0))]);
+    Level::from_objects(entities.map(Kind::Entity).chain([Kind::Brush(floor)]).map(|kind| Object::new("", kind)))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (setup, project) = (Setup::new(&[]), Path::new("no project"));
+    for template in transom_assets::TEMPLATES {
+        start(template.name, Document::new(template.level(), project, &setup.environment), &setup);
+    }
+    let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name the folder of maps")?;
+    let listing = transom_formats::assets::Source::list(&transom_formats::assets::Folder(maps.clone().into()));
+    let e1m1 =
+        listing.iter().find(|path| path.file_name().eq_ignore_ascii_case("e1m1.map")).ok_or("e1m1.map is not there")?;
+    let (document, _) =
+        transom_document::import::import_map(&Path::new(&maps).join(e1m1.as_str()), &[], project, &setup.environment)?;
+    start("e1m1", document, &setup);
+
+    let mut session =
+        start("5,000 triggers and 200 props", Document::new(crowd(), project, &setup.environment), &setup);
+    let (mut times, mut moving) = (Vec::new(), 0);
+    for _ in 0..600 {
+        times.push(milliseconds(|| session.advance(TICK, &Input::default())));
+        moving += (1..=200)
+            .flat_map(|id| session.world().inspect(Id(id)))
+            .filter(|it| it.velocity != glam::Vec3::ZERO)
+            .count();
+    }
+    times.sort_by(f64::total_cmp);
+    println!(
+        "a tick: median {:.2} ms, 99th percentile {:.2} ms, with {} props moving",
+        times[300],
+        times[594],
+        moving / 600
+    );
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! A puzzle, built and debugged with the pointer.
+
+use egui::Key;
+use transom_formats::level;
+
+use crate::support::driver::*;
+use crate::support::*;
+
+fn place(editor: &mut Driver, class: &str, point: [f32; 3]) {
+    editor.fill("Find entity class", class);
+    editor.drag_in(&format!("{class} class"), point);
+}
+
+fn center(editor: &Driver, label: &str) -> egui::Pos2 {
+    let document = editor.document();
+    editor
+        .at(document.center_of(document.entities().find(|(id, _)| document.label_of(*id) == label).unwrap().0).unwrap())
+}
+
+#[test]
+fn a_small_puzzle_is_built_saved_reopened_played_and_recorded() {
+    let mut editor = Driver::with_floor();
+    place(&mut editor, "Floor button", [3.0, 0.0, 1.0]);
+    place(&mut editor, "Door", [0.0, 0.0, -1.0]);
+    place(&mut editor, "Voice line", [-3.0, 0.0, 2.0]);
+    place(&mut editor, "Cube dropper", [3.0, 0.2, 1.0]);
+    editor.draw("Draw box", [-3.0, 0.0, -4.0], [2.0, 0.0, -3.0], "1");
+    editor.chord(CTRL, Key::T);
+    editor.click("Tie to Goal");
+    assert!(editor.shows("Problems") && editor.document().problems()[0].kind == "no-effect");
+
+    editor.click("Connect entities");
+    editor.click_at(center(&editor, "Floor button"));
+    editor.click_at(center(&editor, "Door"));
+    assert!(editor.shows("pressed → Door: open") && editor.shows("released → Door: close"));
+    editor.fill("Add a wire", "voice");
+    editor.fill("Delay", "0.25");
+    editor.fill("Limit", "1");
+    assert_eq!(editor.document().problems(), []);
+
+    editor.save_as("puzzle/small");
+    let built = editor.document().level().clone();
+    editor.command("Templates and recent");
+    editor.click("small");
+    assert!(*editor.document().level() == built);
+    editor.keys(&[Key::F5]);
+    editor.harness.run_steps(16);
+    assert!(editor.shows("Please proceed to the exit."));
+    editor.key_state(Key::W, true);
+    editor.harness.run_steps(8);
+    editor.key_state(Key::W, false);
+    assert!(editor.shows("Level finished"));
+    editor.keys(&[Key::Escape]);
+
+    editor.click("Events tab");
+    editor.click("Floor button pressed  →  Door open");
+    assert_eq!(editor.document().selection().len(), 2);
+    editor.click("Save the last run as a replay…");
+    editor.keys(&[Key::Enter]);
+    assert!(
+        transom(&editor.path("puzzle"), "simulate small.level.json --replay solution.replay.json --must-finish")
+            .status
+            .success()
+    );
+}
+
+#[test]
+fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes_inputs() {
+    let mut editor = Driver::with("Empty");
+    write(&editor.path("a.level.json"), level::write(&crate::logic::pictures::showcase()));
+    editor.drop_file("a.level.json");
+    editor.click("Store");
+    editor.click("Frame selection");
+    editor.send(egui::Event::PointerMoved(editor.at([6.0, 1.0, 10.0])));
+    let wheel = egui::Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Line,
+        delta: egui::vec2(0.0, -7.0),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Wheel,
+        modifiers: Default::default(),
+    };
+    editor.send(wheel);
+    editor.keys(&[Key::Escape, Key::F6]);
+    editor.settle();
+    editor.keys(&[Key::F7]);
+    let (picture, corner) = (editor.picture(), editor.find("Level view") - egui::vec2(300.0, 130.0));
+    let view = transom_formats::Texture::from_fn(600, 260, |x, y| {
+        picture.texels[((y + corner.y as u32) * picture.width + x + corner.x as u32) as usize]
+    });
+    scenes::assert_looks_like("logic_in_the_window", &view);
+
+    let time = |editor: &Driver| editor.app().session().world().time();
+    let paused_at = time(&editor);
+    editor.keys(&[Key::F8, Key::F8]);
+    assert_eq!(time(&editor), paused_at + 2.0 / 64.0);
+    editor.click_at(center(&editor, "Spawner"));
+    editor.click("spawn");
+    editor.keys(&[Key::F8]);
+    assert_eq!(editor.app().session().world().loose_masses().count(), 1);
+
+    editor.keys(&[Key::F6, Key::F7, Key::N, Key::V]);
+    let world = editor.app().session().world();
+    assert!(
+        editor.app().is_in_player()
+            && world.is_third_person()
+            && world.player().unwrap().noclip
+            && world.recording().is_err()
+    );
+}
