@@ -83,7 +83,7 @@ fn baking_drops_covered_and_tool_faces_and_keeps_what_collides() {
     let tools = ["nodraw", "clip", "sky", "trigger", "hint", "water", "glass"]
         .map(|it| beside(&format!("starter/tools/{it}.png")));
     assert_eq!(beside(GREY), (10, 2));
-    assert_eq!(tools, [(6, 2), (6, 2), (6, 2), (6, 1), (6, 1), (11, 1), (11, 2)]);
+    assert_eq!(tools, [(6, 2), (6, 2), (6, 2), (6, 1), (6, 1), (11, 2), (11, 2)]);
 }
 
 #[test]

@@ -59,7 +59,8 @@ fn mesh(document: &Document) -> (Id, Vec<DVec3>, DVec3) {
 #[test]
 fn every_dialect_becomes_editable_objects_in_metres() {
     let (document, summary) = import("a.map", MAP);
-    assert_eq!((summary.brushes, summary.meshes, summary.entities, notes(&document).len()), (4, 1, 3, 0));
+    assert_eq!((summary.brushes, summary.meshes, summary.entities, notes(&document).len()), (4, 1, 3, 1));
+    assert!(notes(&document)[0].starts_with("Connections that involve"), "its trigger wakes a monster");
     let floor = with_material(&document, "STONE");
     assert_eq!(document.extent_of([floor]), Some([DVec3::new(-8.0, -0.5, -8.0), DVec3::new(8.0, 0.0, 8.0)]));
     assert_eq!(document.face((floor, 0)).unwrap().texel_at(DVec3::new(1.0, 0.0, -2.0)), DVec2::new(40.0, 16.0));
@@ -71,7 +72,7 @@ fn every_dialect_becomes_editable_objects_in_metres() {
     );
 
     let trigger = with_material(&document, "wall");
-    assert_eq!(lineage(&document, trigger), ["Brush", "trigger_once", "Gate", "Props"]);
+    assert_eq!(lineage(&document, trigger), ["Brush", "Trigger", "Gate", "Props"]);
     assert!(document.is_locked(trigger) && document.brush(trigger).unwrap().content() == Role::Trigger);
     assert_eq!(document.face((with_material(&document, "{grate"), 0)).unwrap().role, Role::Cutout);
     let ogre = labelled(&document, "ogre").1.entity().unwrap();
@@ -160,14 +161,17 @@ fn hammer_files_keep_visgroups_hidden_objects_displacements_and_instances() {
     );
 
     let inner = labelled(&document, "gate-inner").1.entity().unwrap();
-    assert_eq!((inner.transform.position, &inner.properties["health"]), (DVec3::new(10.0, 0.0, -1.0), &json!("5")));
     assert_eq!(
-        inner.properties["connections"],
+        (inner.transform.position, &inner.properties["imported"]["health"]),
+        (DVec3::new(10.0, 0.0, -1.0), &json!("5"))
+    );
+    assert_eq!(
+        inner.properties["imported"]["connections"],
         json!([["OnTrigger", "gate-door,Open,,0,-1"], ["OnTrigger", "!self,Kill,,1,-1"]])
     );
     let notes = notes(&document);
     assert!(
-        notes.len() == 2 && notes[0].contains("holds itself") && notes[1].contains("\"lost.vmf\" is not found"),
+        notes.len() == 3 && notes[0].contains("holds itself") && notes[1].contains("\"lost.vmf\" is not found"),
         "{notes:?}"
     );
 }

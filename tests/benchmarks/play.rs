@@ -1,5 +1,10 @@
 //! CPU time from F5 to the first tick, and for a tick among 5,000 idle triggers with 200 props that never rest.
 
+#[path = "../support/pilot.rs"]
+#[expect(dead_code)]
+mod pilot;
+
+use crate::pilot::Pilot;
 use std::error::Error;
 use std::path::Path;
 
@@ -36,7 +41,7 @@ fn start(name: &str, document: Document, setup: &Setup) -> Session {
     session
 }
 
-/// The props bounce without loss among the triggers, which sense only the player.
+/// The props are thrown to and fro among the triggers, which sense only the player.
 fn crowd() -> Level {
     let floor = Brush::cuboid(DVec3::new(-200.0, -1.0, -200.0), DVec3::new(200.0, 0.0, 200.0), &"plaster".into());
     let at = |index: u32, side: u32, apart: f64, y: f64| {
@@ -55,6 +60,17 @@ fn crowd() -> Level {
     Level::from_objects(entities.map(Kind::Entity).chain([Kind::Brush(floor)]).map(|kind| Object::new("", kind)))
 }
 
+/// Walks through the first doors, presses the button in the next room, and rides its lift down.
+fn first_rooms(session: &mut Session) {
+    let world = session.world_mut();
+    for [x, y] in [[480.0, 0.0], [480.0, 576.0], [320.0, 576.0], [100.0, 576.0], [-48.0, 576.0]] {
+        world.walk_to(x / 32.0, y / -32.0);
+    }
+    world.run_for(2.5);
+    world.events().iter().for_each(|event| println!("  {event}"));
+    println!("  the player has gone down {:.0} units", world.me().feet.y * -32.0);
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let (setup, project) = (Setup::new(&[]), Path::new("no project"));
     for template in transom_assets::TEMPLATES {
@@ -66,12 +82,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         listing.iter().find(|path| path.file_name().eq_ignore_ascii_case("e1m1.map")).ok_or("e1m1.map is not there")?;
     let (document, _) =
         transom_document::import::import_map(&Path::new(&maps).join(e1m1.as_str()), &[], project, &setup.environment)?;
-    start("e1m1", document, &setup);
+    let mut session = start("e1m1", document, &setup);
+    first_rooms(&mut session);
 
     let mut session =
         start("5,000 triggers and 200 props", Document::new(crowd(), project, &setup.environment), &setup);
     let (mut times, mut moving) = (Vec::new(), 0);
-    for _ in 0..600 {
+    for tick in 0..600 {
+        let speed = ["3", "-3"][tick / 16 % 2];
+        (1..=200).filter(|_| tick % 16 == 0).for_each(|id| session.world_mut().send(Id(id), "launch", speed));
         times.push(milliseconds(|| session.advance(TICK, &Input::default())));
         moving += (1..=200)
             .flat_map(|id| session.world().inspect(Id(id)))

@@ -99,7 +99,7 @@ fn a_clip_is_renamed_with_its_users_and_the_model_is_saved_as_a_dse() {
     editor.click("Save as DSE…");
     editor.enter(editor.path("soldier.dse"));
     let saved = transom_formats::dse::read(&std::fs::read(editor.path("soldier.dse")).unwrap()).unwrap();
-    assert_eq!(Vec::from_iter(saved.animations.iter().map(|it| it.name.as_str())), ["idle", "march", "wave"]);
+    assert_eq!(Vec::from_iter(saved.animations.iter().map(|it| it.name.as_str())), ["idle", "march", "wave", "jump"]);
 }
 
 #[test]

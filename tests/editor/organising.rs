@@ -141,6 +141,7 @@ fn what_uses_a_material_model_or_class_is_found_and_replaced() {
 #[test]
 fn copies_of_a_prefab_follow_its_file_in_every_level_and_keep_their_overrides() {
     let mut editor = Driver::with_block();
+    editor.click("Light and sky");
     editor.drag_in("Sun class", [0.5, 2.0, 0.5]);
     editor.pick(CTRL, [0.0, 1.0, 1.0]);
     editor.click("Make prefab…");

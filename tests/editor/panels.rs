@@ -48,6 +48,7 @@ fn a_brush_is_sized_and_painted() {
     editor.click("Material");
     editor.enter("planks");
     assert_eq!(painted(&editor, "planks"), 6);
+    editor.fill("Find asset", "plaster");
     editor.drag(editor.find("plaster.png"), editor.find("Material"));
     assert_eq!(painted(&editor, "plaster"), 6);
 }

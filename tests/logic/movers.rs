@@ -17,9 +17,13 @@ fn a_lift_and_a_train_carry_the_player_and_a_prop() {
     assert!(now(&world, lift).state == "raised" && (world.me().feet.y - 3.25).abs() < 0.05, "{:?}", world.me());
     assert!((now(&world, lifted).position.y - 3.25).abs() < 0.05, "{:?}", now(&world, lifted));
     assert!(now(&world, carried).position.distance([14.0, 0.25, 0.0].into()) < 0.7, "{:?}", now(&world, carried));
-    world.send(lift, "lower", "");
-    world.run_for(1.0);
-    assert!(world.me().grounded && world.me().feet.y < 1.5);
+
+    let mut yard = Yard::new();
+    let lift = yard.add("", at("lift", [0.0, 0.0, 10.0]).with("moved_by", "wires").with("wait", 0.5));
+    let mut world = yard.play();
+    world.send(lift, "raise", "");
+    world.run_for(3.0);
+    assert!(world.me().grounded && (1.0..1.5).contains(&world.me().feet.y), "{:?}", world.me());
 }
 
 #[test]

@@ -144,3 +144,18 @@ fn materials_give_friction_and_bounce() {
         "{speeds:?}"
     );
 }
+
+#[test]
+fn a_prop_comes_to_rest_anywhere_on_a_face_of_many_corners() {
+    let mut yard = Yard::new();
+    let mut pillar = model("starter/kit/floor_button.dse", [0.0; 3]);
+    pillar.transform.scale = DVec3::splat(5.0);
+    yard.push("", Kind::Model(pillar));
+    let cubes = [[2.0, 0.0], [0.0, 2.0], [-2.0, 0.0], [0.0, -2.0], [0.0, 0.0]]
+        .map(|[x, z]| yard.add("", at("prop", [x, 1.2, z])));
+    let mut world = yard.play();
+    world.run_for(4.0);
+    for cube in cubes.map(|id| now(&world, id)) {
+        assert!((cube.position.y - 1.0).abs() < 0.01 && cube.velocity.length() < 0.01, "{cube:?}");
+    }
+}

@@ -203,7 +203,8 @@ fn ladder(builder: &mut Builder) {
 }
 
 fn platform(builder: &mut Builder) {
-    solid(builder, |it| it.block([0.0, 0.125, 0.0], [2.5, 0.25, 2.5], Iron));
+    builder.hull([0.0, 0.125, 0.0], [2.5, 0.25, 2.5]);
+    builder.block([0.0, 0.125, 0.0], [2.5, 0.25, 2.5], Iron);
     around(builder, 4, |it| {
         it.block([0.56, 0.22, 0.56], [1.06, 0.07, 1.06], Stone);
         glowing(it, |it| it.block([0.0, 0.13, 1.245], [1.6, 0.06, 0.03], Iron));

@@ -37,6 +37,37 @@ pub(crate) fn id_of(collider: &Collider) -> Id {
     Id(collider.user_data as u64)
 }
 
+/// Parry finds contacts within the first four corners of a face, so a prop would sink into the rest of a larger one
+/// and rock there. Such a face gets a pyramid under each further four. Of what stays upright, only floors need them.
+fn steadied(shape: &SharedShape, tumbles: bool) -> SharedShape {
+    const LEAST_AREA: f32 = 0.02;
+    let mut parts =
+        shape.as_compound().map_or_else(|| vec![(Pose::IDENTITY, shape.clone())], |it| it.shapes().to_vec());
+    let mut pyramids = Vec::new();
+    for (pose, hull) in parts.iter().filter_map(|(pose, part)| Some((pose, part.as_convex_polyhedron()?))) {
+        let center = hull.points().iter().sum::<Vec3>() / hull.points().len() as f32;
+        for face in
+            hull.faces().iter().filter(|face| face.num_vertices_or_edges > 4 && (tumbles || face.normal.y > 0.7))
+        {
+            let corners = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
+                [..face.num_vertices_or_edges as usize];
+            for start in (3..corners.len() - 1).step_by(2) {
+                let [a, b, c, d] = [0, start, start + 1, (start + 2).min(corners.len() - 1)]
+                    .map(|at| hull.points()[corners[at] as usize]);
+                let is_large = (c - a).cross(d - b).length() / 2.0 > LEAST_AREA;
+                pyramids.extend(
+                    is_large.then(|| SharedShape::convex_hull(&[a, b, c, d, center])).flatten().map(|it| (*pose, it)),
+                );
+            }
+        }
+    }
+    if pyramids.is_empty() {
+        return shape.clone();
+    }
+    parts.append(&mut pyramids);
+    SharedShape::compound(parts)
+}
+
 fn collider(id: Id, shape: &SharedShape, [friction, bounce]: [f32; 2]) -> ColliderBuilder {
     (ColliderBuilder::new(shape.clone()).user_data(id.0.into()))
         .friction(friction)
@@ -103,7 +134,8 @@ impl Physics {
         }
         let solid = props.get(id).filter(|prop| !matches!(prop.source.kind, SceneKind::Water(_)));
         if let Some((prop, (pose, shape))) = solid.and_then(|prop| Some((prop, props.collider(id)?))) {
-            let collider = collider(id, shape, surface(&prop.source, prop.pieces.as_deref(), assets)).position(*pose);
+            let collider = collider(id, &steadied(shape, false), surface(&prop.source, prop.pieces.as_deref(), assets))
+                .position(*pose);
             self.colliders.insert(id, self.world.insert_collider(collider, None));
         }
     }
@@ -114,7 +146,7 @@ impl Physics {
             return;
         }
         actor.bodies = [0, 1].map(|part| {
-            let shape = actor.solids(props)[part].as_ref()?;
+            let shape = &steadied(actor.solids(props)[part].as_ref()?, actor.loose().is_some());
             let (body, collider) = match actor.loose().filter(|_| part == 0) {
                 Some(Loose { kind, mass, friction, bounce, .. }) => {
                     let groups = if kind == Visitor::Prop { InteractionGroups::all() } else { NOT_PLAYER };

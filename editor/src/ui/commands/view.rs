@@ -94,7 +94,7 @@ fn overlays() -> [Command; 6] {
         Command::new("Show triggers and nodraw", Icon::Layers2, |app| app.viewport.shows.hides_tools ^= true)
             .view_key(PLAIN, Key::Num4)
             .checked(|app| !app.viewport.shows.hides_tools),
-        Command::new("Show wiring", Icon::Cable, |app| app.viewport.shows.hides_wires ^= true)
+        Command::new("Show wiring", Icon::Workflow, |app| app.viewport.shows.hides_wires ^= true)
             .view_key(PLAIN, Key::Num5)
             .checked(|app| !app.viewport.shows.hides_wires),
         Command::new("Show physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
