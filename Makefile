@@ -25,6 +25,7 @@ pictures: run-packages
 	$(call CARD,room) --eye 4.5,3.5,7 --target -1,1.2,-1
 	$(call CARD,forest)
 	$(call CARD,works) --eye 4.5,4.6,7 --target -1,1.2,-3 --overlay triggers,wires
+	$(call CARD,chamber)
 
 run-packages: PACKAGES := $(RUN_PACKAGES)
 test-packages: PACKAGES := $(TEST_PACKAGES)

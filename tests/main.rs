@@ -13,6 +13,7 @@ mod maps;
 mod materials;
 mod models;
 mod pictures;
+mod portals;
 mod projects;
 mod skyx;
 mod support;

@@ -78,6 +78,15 @@ pub const TEMPLATES: &[Template] = &[
         picture: include_bytes!("../templates/works.png"),
         text: include_str!("../templates/works.level.json"),
     },
+    Template {
+        name: "chamber",
+        title: "Chamber",
+        description: "A portal puzzle with a fling, a cube and a door.",
+        editable: &[],
+        solution: Some(include_str!("../templates/chamber.replay.json")),
+        picture: include_bytes!("../templates/chamber.png"),
+        text: include_str!("../templates/chamber.level.json"),
+    },
 ];
 
 impl Template {

@@ -175,6 +175,8 @@ pub struct Placing {
     pub faces_surface: bool,
     /// Over a floor it is put this many metres up, as what belongs on a ceiling is.
     pub hangs: f64,
+    /// It is nudged to where a portal fits.
+    pub fits_surface: bool,
 }
 
 /// An input or an output.

@@ -27,6 +27,9 @@ pub struct Input {
     /// Presses a button, or picks up or drops a prop.
     #[serde(rename = "use", skip_serializing_if = "is_default")]
     pub interact: bool,
+    /// 1 or 2 shoots that portal.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shoot: u8,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -46,6 +46,8 @@ pub struct SceneObject {
     pub brushes: Vec<(Id, Collider)>,
     /// The material that gives its brushes their friction and bounce.
     pub surface: Option<AssetPath>,
+    /// The planes of its portalable faces, or of its brushes': each a normal, and a distance along that.
+    pub portalable: Vec<glam::Vec4>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -204,7 +206,7 @@ impl Region {
 
 impl SceneObject {
     pub fn new(name: &str, kind: SceneKind) -> Self {
-        Self { name: name.into(), excluded: false, kind, brushes: Vec::new(), surface: None }
+        Self { name: name.into(), excluded: false, kind, brushes: Vec::new(), surface: None, portalable: Vec::new() }
     }
 
     pub fn entity(&self) -> Option<&Entity> {

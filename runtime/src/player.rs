@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 use transom_audio::Speakers;
+use winit::event::MouseButton;
 
 use transom_render::Gpu;
 use winit::application::ApplicationHandler;
@@ -38,8 +39,7 @@ pub fn play(pack: &Pack) -> Result<(), Error> {
 
 /// The whole of `transom-play`: [`play`]s the pack that the command line names, and reports any failure.
 pub fn player_main() -> ExitCode {
-    const USAGE: &str =
-        "Usage: transom-play PACK\n\nPlays a .tpack: W A S D walk, Space jumps, Ctrl crouches, E uses, Esc quits.";
+    const USAGE: &str = "Usage: transom-play PACK\n\nPlays a .tpack: W A S D walk, Space jumps, Ctrl crouches, E uses, the mouse buttons shoot portals, Esc quits.";
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match arguments.as_slice() {
         [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),
@@ -185,6 +185,9 @@ impl ApplicationHandler for Player {
                 }
                 (_, false) => drop(self.held.remove(&key)),
             },
+            WindowEvent::MouseInput { state, button: button @ (MouseButton::Left | MouseButton::Right), .. } => {
+                self.input.shoot[usize::from(button == MouseButton::Right)] |= state.is_pressed()
+            }
             WindowEvent::RedrawRequested => {
                 let drawn = self.frame();
                 self.stop_on_error(event_loop, drawn);

@@ -45,12 +45,9 @@ impl Renderer {
             mip_level_count: Some(1),
             ..Default::default()
         };
-        self.inner.draw(
-            &frame,
-            &Overlay { captions: game.world.messages(), ..Overlay::default() },
-            target,
-            &texture.create_view(&first_image),
-        );
+        let mut overlay = Overlay { captions: game.world.messages(), ..Overlay::default() };
+        game.world.draw_sights(&camera, &mut overlay);
+        self.inner.draw(&frame, &overlay, target, &texture.create_view(&first_image));
         Ok(())
     }
 }

@@ -94,6 +94,7 @@ impl Bench {
                 ctrl: false,
                 shift: false,
                 to_corner: false,
+                fit: None,
             };
             let Some(hit) = session.document.under(&viewport, SIZE / 2.0).find(|hit| hit.face.is_some()) else {
                 continue;
@@ -157,6 +158,7 @@ impl Bench {
             let mut wander = |_| {
                 run(Input {
                     interact: false,
+                    shoot: 0,
                     walk: Vec2::Y,
                     turn: Vec2::X * (random.f32() - 0.5) * 30.0,
                     jump: random.u8(..40) == 0,

@@ -8,5 +8,6 @@ mod landscape;
 mod looks;
 mod organising;
 mod panels;
+mod portals;
 mod viewport;
 mod wiring;

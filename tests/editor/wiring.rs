@@ -53,7 +53,7 @@ fn a_small_puzzle_is_built_saved_reopened_played_and_recorded() {
     editor.keys(&[Key::Escape]);
 
     editor.click("Events tab");
-    editor.click("Floor button pressed  →  Door open");
+    editor.click("Floor button: pressed  →  Door: open");
     assert_eq!(editor.document().selection().len(), 2);
     editor.click("Save the last run as a replay…");
     editor.keys(&[Key::Enter]);
@@ -98,7 +98,11 @@ fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes
     editor.keys(&[Key::F8]);
     assert_eq!(editor.app().session().world().loose_masses().count(), 1);
 
+    let button = editor.find("spawn");
     editor.keys(&[Key::F6, Key::F7, Key::N, Key::V]);
+    editor.settle();
+    editor.click_at(button);
+    assert_eq!(editor.app().session().world().events().len(), 1, "a click in Play must reach no panel");
     let world = editor.app().session().world();
     assert!(
         editor.app().is_in_player()

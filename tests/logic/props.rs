@@ -131,7 +131,9 @@ fn materials_give_friction_and_bounce() {
     let assets =
         assets_with([("ice.material", material(r#""friction": 0"#)), ("gel.material", material(r#""bounce": 1"#))]);
     let mut yard = Yard::new();
-    yard.brush([4.0, 0.0, -20.0], [6.0, 0.5, 20.0], "ice.material");
+    // In two brushes, whose seam must not trip the prop.
+    yard.brush([4.0, 0.0, -20.0], [6.0, 0.5, -1.0], "ice.material");
+    yard.brush([4.0, 0.0, -1.0], [6.0, 0.5, 20.0], "ice.material");
     yard.brush([-6.0, 0.0, -2.0], [-4.0, 0.5, 2.0], "gel.material");
     let [plain, sliding, bouncing] =
         [[2.0, 0.0, 0.0], [5.0, 0.5, 0.0], [-5.0, 3.0, 0.0]].map(|place| yard.add("", at("prop", place)));

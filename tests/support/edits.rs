@@ -38,7 +38,7 @@ type Command = fn(&mut Document) -> Result<(), Refusal>;
 
 const DAB: Dab = Dab { center: glam::Vec3::ZERO, radius: 2.0, strength: 1.0 };
 
-const COMMANDS: [(&str, Command); 25] = [
+const COMMANDS: [(&str, Command); 26] = [
     ("add terrain", |it| it.add_terrain(1).map(drop)),
     ("sculpt", |it| {
         let id = it.terrains().next().ok_or("no terrain")?.0;
@@ -59,6 +59,7 @@ const COMMANDS: [(&str, Command); 25] = [
     ("ungroup", Document::ungroup_selected),
     ("tie", |it| it.tie_selected("func_wall")),
     ("tie to a door", |it| it.tie_selected("sliding_door")),
+    ("portalable", |it| it.set_portalable(true)),
     ("store", Document::store_selected),
     ("connect", |it| {
         let ends = it.entities().next().zip(it.entities().last()).ok_or("no entity")?;

@@ -12,9 +12,11 @@ pub trait Pilot {
     /// Straight there, or for as long as that should take.
     fn walk_to(&mut self, x: f32, z: f32);
     fn use_at(&mut self, point: impl Into<Vec3>);
+    fn shoot_at(&mut self, portal: u8, point: impl Into<Vec3>);
 }
 
-pub const FORWARD: Input = Input { walk: Vec2::Y, turn: Vec2::ZERO, jump: false, crouch: false, interact: false };
+pub const FORWARD: Input =
+    Input { walk: Vec2::Y, turn: Vec2::ZERO, jump: false, crouch: false, interact: false, shoot: 0 };
 
 impl Pilot for World {
     fn me(&self) -> Player {
@@ -46,6 +48,12 @@ impl Pilot for World {
             }
         }
         self.run_for(0.4);
+    }
+
+    fn shoot_at(&mut self, portal: u8, point: impl Into<Vec3>) {
+        self.face(point);
+        self.step(&Input { shoot: portal, ..Input::default() });
+        self.run_for(0.25);
     }
 
     fn use_at(&mut self, point: impl Into<Vec3>) {

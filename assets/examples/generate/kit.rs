@@ -14,7 +14,7 @@ const LAMPS: &[&str] = &["indicator_idle", "indicator_lit"];
 type Shape = fn(&mut Builder);
 
 pub fn all() -> Vec<(&'static str, Dse)> {
-    let shapes: [(&str, Shape, &[&str]); 15] = [
+    let shapes: [(&str, Shape, &[&str]); 17] = [
         ("door", door, LAMPS),
         ("door_frame", door_frame, LAMPS),
         ("floor_button", floor_button, LAMPS),
@@ -29,6 +29,8 @@ pub fn all() -> Vec<(&'static str, Dse)> {
         ("fizzler_field", fizzler_field, &["force_field"]),
         ("fizzler_frame", fizzler_frame, LAMPS),
         ("ladder", ladder, &[]),
+        ("portal_gun", portal_gun, LAMPS),
+        ("gun_stand", gun_stand, LAMPS),
         ("platform", platform, LAMPS),
     ];
     let build = |(name, shape, glows): (&'static str, Shape, &[&str])| {
@@ -209,4 +211,18 @@ fn platform(builder: &mut Builder) {
         it.block([0.56, 0.22, 0.56], [1.06, 0.07, 1.06], Stone);
         glowing(it, |it| it.block([0.0, 0.13, 1.245], [1.6, 0.06, 0.03], Iron));
     });
+}
+
+fn portal_gun(builder: &mut Builder) {
+    builder.block([0.0, 1.08, 0.2], [0.06, 0.2, 0.09], Iron);
+    builder.placement = Affine3A::from_translation([0.0, 1.22, 0.3].into()) * Affine3A::from_rotation_x(-FRAC_PI_2);
+    builder.lathe(&[(0.05, 0.0), (0.1, 0.05), (0.1, 0.25), (0.07, 0.3)], Ivory);
+    glowing(builder, |it| it.lathe(&[(0.045, 0.3), (0.045, 0.5)], Iron));
+    builder.lathe(&[(0.06, 0.48), (0.085, 0.52), (0.085, 0.6), (0.05, 0.6)], Iron);
+    around(builder, 2, |it| it.block([0.08, 0.4, 0.0], [0.025, 0.3, 0.05], Orange));
+}
+
+fn gun_stand(builder: &mut Builder) {
+    builder.lathe(&[(0.4, 0.0), (0.38, 0.05), (0.08, 0.12), (0.06, 0.8), (0.22, 0.88)], Iron);
+    glowing(builder, |it| it.lathe(&[(0.18, 0.88), (0.17, 0.9)], Iron));
 }

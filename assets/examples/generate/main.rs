@@ -1,5 +1,6 @@
 //! Writes the starter content and the template levels into this crate's folder.
 
+mod chamber;
 mod figure;
 mod forest;
 mod kit;
@@ -10,6 +11,7 @@ mod noise;
 mod pilot;
 mod plants;
 mod props;
+mod puzzle;
 mod scenery;
 mod shapes;
 mod sounds;
@@ -60,12 +62,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     {
         write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
     }
-    for (name, template) in
-        [("empty", levels::empty()), ("room", levels::room()), ("forest", forest::level()), ("works", works::level())]
-    {
+    for (name, template) in [
+        ("empty", levels::empty()),
+        ("room", levels::room()),
+        ("forest", forest::level()),
+        ("works", works::level()),
+        ("chamber", chamber::level()),
+    ] {
         write_file(&home.join(format!("templates/{name}{}", level::ENDING)), &level::write(&template))?;
     }
     let assets = Assets::new(vec![Arc::new(Folder(home.join("content")))]);
-    write_file(&home.join("templates/works.replay.json"), &works::solution(&assets)?.write())?;
+    for (name, level, solve) in
+        [("works", works::level(), works::solve as fn(&mut _)), ("chamber", chamber::level(), chamber::solve)]
+    {
+        write_file(
+            &home.join(format!("templates/{name}.replay.json")),
+            &puzzle::record(&level, &assets, solve)?.write(),
+        )?;
+    }
     Ok(())
 }

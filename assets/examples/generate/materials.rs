@@ -13,6 +13,8 @@ pub fn all() -> Vec<(&'static str, Texture)> {
         ("measure_dark", measure(Vec3::new(78.0, 82.0, 92.0))),
         ("measure_orange", measure(Vec3::new(214.0, 122.0, 48.0))),
         ("measure_blue", measure(Vec3::new(66.0, 122.0, 176.0))),
+        ("panel_light", paint(|x, y, at| panel(Vec3::new(222.0, 224.0, 222.0), [128, 256], x, y, at))),
+        ("panel_dark", paint(|x, y, at| panel(Vec3::new(70.0, 76.0, 88.0), [128, 128], x, y, at))),
         ("brick", paint(brick)),
         ("plaster", paint(|_, _, at| Vec3::new(208.0, 200.0, 184.0) * (0.9 + 0.13 * clouds(at, 4, 1)))),
         ("concrete", paint(concrete)),
@@ -71,4 +73,10 @@ fn planks(x: u32, y: u32, at: Vec2) -> Vec3 {
     Vec3::new(138.0, 98.0, 62.0).lerp(Vec3::new(172.0, 130.0, 86.0), tone)
         * (0.85 + 0.22 * grain)
         * if inside == 0 { 0.55 } else { 1.0 }
+}
+
+fn panel(base: Vec3, [width, height]: [u32; 2], x: u32, y: u32, at: Vec2) -> Vec3 {
+    let (u, v) = (x % width, y % height);
+    let seam = [0.45, 0.8, 1.06].get(u.min(width - 1 - u).min(v).min(height - 1 - v) as usize).unwrap_or(&1.0);
+    base * *seam * (0.93 + 0.06 * random(x / width, y / height, 9) + 0.06 * clouds(at, 4, 6))
 }

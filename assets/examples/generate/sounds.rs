@@ -8,7 +8,7 @@ use crate::noise::random;
 
 const RATE: u32 = 22_050;
 
-pub fn all() -> [(&'static str, Sound); 11] {
+pub fn all() -> [(&'static str, Sound); 13] {
     let click = |pitch: f32| sound(0.22, move |t| (sine(pitch, t) * 0.6 + hiss(t, 4000.0) * 0.4) * ring(t, 28.0));
     let thud = |t: f32| (glide(120.0, -180.0, t) + hiss(t, 500.0) * 0.6) * ring(t, 16.0);
     let bell = |pitch: f32, t: f32| (sine(pitch, t) + sine(pitch * 2.0, t) * 0.3) * ring(t, 4.5);
@@ -17,6 +17,8 @@ pub fn all() -> [(&'static str, Sound); 11] {
     };
     let tumble = |t: f32| (0..9).map(|it| thud(t - random(it, 0, 3).powi(2) * 1.1) * 0.35).sum::<f32>();
     [
+        ("portal", sound(0.6, |t| (glide(700.0, -900.0, t) * 0.4 + glide(110.0, 160.0, t) * 0.5) * ring(t, 6.0))),
+        ("miss", sound(0.3, |t| (hiss(t, 3000.0) * 0.5 + sine(140.0, t) * 0.4) * ring(t, 16.0))),
         ("press", click(740.0)),
         ("release", click(490.0)),
         (

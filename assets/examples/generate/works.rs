@@ -2,32 +2,19 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
-use transom_formats::level::{Entity, Kind, Level, Object, Target, Wire};
-use transom_formats::replay::Replay;
-use transom_formats::{Assets, Id, Transform};
-use transom_world::{Registry, World};
+use transom_formats::Id;
+use transom_formats::level::{Entity, Level, Target, Wire};
+use transom_world::World;
 
 use crate::levels::{brush, emitter, placed};
 use crate::pilot::Pilot;
+use crate::puzzle::{Draft, at, decal, volume, wire};
 
 const WALL: &str = "plaster";
 const FLOOR: &str = "measure_dark";
 const TOP: f64 = 5.5;
 
-#[derive(Default)]
-struct Draft(Vec<Object>);
-
 impl Draft {
-    fn add(&mut self, name: &str, entity: Entity) -> Id {
-        self.0.push(Object::new(name, Kind::Entity(entity)));
-        Id(self.0.len() as u64)
-    }
-
-    fn say(&mut self, name: &str, position: [f64; 3], caption: &str) -> Id {
-        self.add(name, at("voice_line", position, 0.0).with("caption", caption))
-    }
-
     /// Across the way, with room for a door in its middle.
     fn partition(&mut self, z: f64) {
         let pieces = [(-6.0, 0.0, -1.25), (1.25, 0.0, 6.0), (-1.25, 3.0, 1.25)];
@@ -39,24 +26,6 @@ impl Draft {
     fn beam(&mut self, z: f64) {
         self.0.push(brush("Beam", [-6.0, 4.75, z - 0.5], [6.0, 5.25, z + 0.5], "steel.material"));
     }
-}
-
-fn at(class: &str, position: [f64; 3], yaw: f64) -> Entity {
-    Entity::new(class, placed(position, 0.0, yaw))
-}
-
-fn volume(class: &str, min: [f64; 3], max: [f64; 3]) -> Entity {
-    let (min, max) = (DVec3::from(min), DVec3::from(max));
-    Entity::new(class, Transform { scale: max - min, ..Transform::at(min.midpoint(max)) })
-}
-
-fn wire(output: &str, to: Id, input: &str) -> Wire {
-    Wire::new(output, Target::Id(to), input)
-}
-
-fn decal(name: &str, position: [f64; 3], size: [f64; 2]) -> Entity {
-    let transform = Transform { scale: DVec3::new(size[0], size[1], 0.25), ..placed(position, -90.0, 0.0) };
-    Entity::new("decal", transform).with("material", format!("starter/decals/{name}.png"))
 }
 
 pub fn level() -> Level {
@@ -170,10 +139,7 @@ fn incinerator(draft: &mut Draft, door: Id) {
     draft.add("Heat", volume("hurt", [2.5, -6.0, -16.0], [4.5, -5.0, -14.0]).with("damage", 400.0));
 }
 
-pub fn solution(assets: &Assets) -> Result<Replay, String> {
-    let registry = Registry::default();
-    let scene = transom_bake::bake(&level(), registry.schemas(), assets).shipped();
-    let mut world = World::new(&scene, assets, &registry).into_play(None);
+pub fn solve(world: &mut World) {
     world.walk_to(0.0, 1.5);
     world.walk_to(-2.25, 0.0);
     world.use_at([-3.5, 0.35, -1.0]);
@@ -193,10 +159,4 @@ pub fn solution(assets: &Assets) -> Result<Replay, String> {
     world.run_for(1.5);
     world.walk_to(0.0, -16.5);
     world.walk_to(0.0, -23.0);
-    match world.recording() {
-        Ok(replay) if world.is_finished() => Ok(replay.clone()),
-        other => {
-            Err(format!("the solution fails at {}: {:?}, after {:#?}", world.me().feet, other.err(), world.events()))
-        }
-    }
 }

@@ -134,7 +134,9 @@ impl Baker {
         };
         let brushes = self.surfaces.body(id, &self.tree);
         let surface = self.surfaces.surface(brushes.first().map_or(id, |(brush, _)| *brush));
+        let faces = brushes.iter().map(|(brush, _)| *brush).chain([id]).flat_map(|id| self.surfaces.portalable(id));
         Some(Arc::new(SceneObject {
+            portalable: faces.collect(),
             name: object.name.clone(),
             excluded: is_excluded(&self.tree, id),
             kind,

@@ -105,6 +105,15 @@ impl Surfaces {
         material.as_str().ends_with(transom_formats::material::EXTENSION).then(|| material.clone())
     }
 
+    /// The planes of a brush's portalable faces.
+    pub fn portalable(&self, id: Id) -> impl Iterator<Item = glam::Vec4> {
+        let faces =
+            self.entries.get(&id).and_then(|entry| entry.object.brush()).into_iter().flat_map(|brush| &brush.faces);
+        faces
+            .filter(|face| face.portalable)
+            .map(|face| face.normal().extend(face.normal().dot(face.points[0])).as_vec4())
+    }
+
     pub fn faces(&self, id: Id) -> Option<Faces> {
         let entry = self.entries.get(&id)?;
         let mut meshes = match (&entry.object.kind, &entry.solid) {

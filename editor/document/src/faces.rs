@@ -112,6 +112,26 @@ impl Document {
         })
     }
 
+    /// Whether each of the affected faces, and each selected model, is portalable.
+    pub fn portalabilities(&self) -> impl Iterator<Item = bool> {
+        let of_models = self
+            .affected()
+            .into_iter()
+            .filter_map(|id| if let Kind::Model(it) = &self.level.get(id)?.kind { Some(it.portalable) } else { None });
+        self.affected_faces().into_iter().filter_map(|id| Some(self.face(id)?.portalable)).chain(of_models)
+    }
+
+    pub fn set_portalable(&mut self, portalable: bool) -> Result<(), Refusal> {
+        self.edit("Portalable", |document| {
+            document.change_faces(document.affected_faces(), |face, _| face.set_portalable(portalable))?;
+            document.change(document.affected(), |object| {
+                if let Kind::Model(it) = &mut object.kind {
+                    it.portalable = portalable
+                }
+            })
+        })
+    }
+
     pub fn fit_texture(&mut self) -> Result<(), Refusal> {
         self.edit_faces("Fit texture", |face, view| face.fit_texture(view.corners.iter().copied(), view.image_size))
     }

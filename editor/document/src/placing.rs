@@ -133,6 +133,10 @@ impl Document {
             if placing.faces_surface {
                 transform.set_orientation(Camera::looking_at(Vec3::ZERO, -normal).orientation.as_dquat());
             }
+            if let Some((position, orientation)) = pointer.fit.filter(|_| placing.fits_surface) {
+                transform.position = (position.as_dvec3() * 1e4).round() / 1e4 + 0.0;
+                transform.set_orientation(orientation.as_dquat());
+            }
         }
         self.put([(id, object.under(self.home()))])?;
         self.select([id]);

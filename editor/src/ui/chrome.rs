@@ -22,10 +22,9 @@ const VIEW_TOOLS: &[&str] = &[
     "Show grid",
     "Show triggers and nodraw",
     "Show wiring",
-    "Show physics shapes",
-    "Show levels of detail",
-    "Show segments",
+    "Show portal surfaces",
     "Show statistics",
+    "Show physics shapes",
     "Game view",
 ];
 /// How long the status bar shows a message, in seconds.
@@ -136,7 +135,9 @@ fn toolbar(app: &mut App, ui: &mut Ui, editable: bool) {
         grid_size(app, ui);
     });
     divider(ui);
-    VIEW_TOOLS.iter().for_each(|name| tool_button(app, ui, name));
+    // In a narrow window Play and Export come first; the rest are in the View menu.
+    let room = ((ui.available_width() - 240.0) / 30.0) as usize;
+    VIEW_TOOLS.iter().take(room).for_each(|name| tool_button(app, ui, name));
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let labelled = |app: &mut App, ui: &mut Ui, name, text, color| {

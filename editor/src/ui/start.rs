@@ -10,11 +10,11 @@ use super::widgets::{self, Row, WHOLE_IMAGE, paint_text};
 use super::{App, commands, theme};
 
 const WIDTH: f32 = 946.0;
-const CARD: egui::Vec2 = vec2(224.0, 126.0);
+const CARD: egui::Vec2 = vec2(304.0, 171.0);
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let screen = ui.max_rect();
-    let top = screen.top() + ((screen.height() - 620.0) / 2.0).max(16.0);
+    let top = screen.top() + ((screen.height() - 800.0) / 2.0).max(16.0);
     let column =
         Rect::from_x_y_ranges(screen.center().x - WIDTH / 2.0..=screen.center().x + WIDTH / 2.0, top..=screen.bottom());
     ui.scope_builder(egui::UiBuilder::new().max_rect(column), |ui| {

@@ -32,6 +32,9 @@ pub struct Face {
     pub material: AssetPath,
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Role,
+    /// A portal can be shot onto it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub portalable: bool,
     pub u: UvAxis,
     pub v: UvAxis,
     #[serde(flatten)]
@@ -112,13 +115,36 @@ impl Brush {
 }
 
 impl Face {
+    /// The starter materials that tell a player that a face is not portalable, and that it is.
+    pub const PANELS: [&str; 2] = ["starter/materials/panel_dark.png", "starter/materials/panel_light.png"];
+
     pub fn new(points: [DVec3; 3], material: &AssetPath) -> Self {
         let [u, v] = UvAxis::world_aligned(points);
-        Self { points, material: material.clone(), role: Role::guess(material.as_str()), u, v, unknown: Unknown::new() }
+        Self {
+            points,
+            material: material.clone(),
+            role: Role::guess(material.as_str()),
+            portalable: material.as_str() == Self::PANELS[1],
+            u,
+            v,
+            unknown: Unknown::new(),
+        }
     }
 
     pub fn paint(&mut self, material: &AssetPath, role: Role) {
         (self.material, self.role) = (material.clone(), role);
+        self.portalable =
+            Self::PANELS.iter().position(|it| material.as_str() == *it).map_or(self.portalable, |it| it == 1);
+    }
+
+    /// One that wears a panel, or the plain grey of a new brush, gets the panel that says so.
+    pub fn set_portalable(&mut self, portalable: bool) {
+        if Self::PANELS.contains(&self.material.as_str())
+            || self.material.as_str() == "starter/materials/measure_grey.png"
+        {
+            self.material = Self::PANELS[usize::from(portalable)].into();
+        }
+        self.portalable = portalable;
     }
 
     /// The same plane facing the other way, with its texture unmirrored from there.

@@ -63,6 +63,9 @@ pub struct Placement {
     /// Whether the player and particles collide with it.
     #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
     pub solid: bool,
+    /// A portal can be shot onto its flat parts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub portalable: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -330,7 +333,15 @@ impl Sheet {
 
 impl Placement {
     pub fn new(model: &AssetPath, transform: Transform) -> Self {
-        Self { model: model.clone(), transform, clip: String::new(), skin: 0, solid: true, unknown: Unknown::new() }
+        Self {
+            model: model.clone(),
+            transform,
+            clip: String::new(),
+            skin: 0,
+            solid: true,
+            portalable: false,
+            unknown: Unknown::new(),
+        }
     }
 
     pub fn reference(&self) -> AssetRef {

@@ -34,6 +34,8 @@ struct Record {
     brushes: Vec<(Id, Span)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     surface: Option<AssetPath>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    portalable: Vec<glam::Vec4>,
     #[serde(flatten)]
     kind: Kind,
 }
@@ -117,7 +119,14 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
             }
         };
         let brushes = object.brushes.iter().map(|(id, hull)| (*id, Span::push(&mut blob, &hull.points))).collect();
-        Record { id: *id, name: object.name.clone(), brushes, surface: object.surface.clone(), kind }
+        Record {
+            id: *id,
+            name: object.name.clone(),
+            brushes,
+            surface: object.surface.clone(),
+            portalable: object.portalable.clone(),
+            kind,
+        }
     };
     let objects = scene.objects.iter().map(&mut record).collect();
     let batches = scene.regions.iter().flat_map(|(id, region)| region.batches.iter().map(|batch| (*id, batch)));
@@ -139,12 +148,14 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     let file: SceneFile = serde_json::from_slice(json)?;
     let mut blob = Blob { bytes: geometry, unread: geometry.len() };
     let mut scene = Scene { settings: file.settings, ..Scene::default() };
-    for Record { id, name, brushes, surface, kind } in file.objects {
+    for Record { id, name, brushes, surface, portalable, kind } in file.objects {
         let in_object = |error: ReadError| ReadError::new(format!("object {id}: {}", error.cause));
         let kind = read_kind(kind, &mut blob).map_err(in_object)?;
         let brushes = brushes.into_iter().map(|(id, span)| Ok((id, Collider::hull(blob.take(span)?).checked()?)));
         let brushes = brushes.collect::<Result<_, _>>().map_err(in_object)?;
-        scene.objects.insert_mut(id, Arc::new(SceneObject { name, excluded: false, kind, brushes, surface }));
+        scene
+            .objects
+            .insert_mut(id, Arc::new(SceneObject { name, excluded: false, kind, brushes, surface, portalable }));
     }
     let mut regions = BTreeMap::<RegionId, Region>::new();
     for BatchRecord { region, material, role, vertices, indices, ranges } in file.batches {

@@ -1,3 +1,4 @@
+use glam::Affine3A;
 use glam::camera::rh::proj::directx;
 use glam::{EulerRot, Mat4, Quat, Vec2, Vec3, Vec4};
 
@@ -46,6 +47,15 @@ impl Camera {
     /// The yaw and pitch that look along a direction.
     pub fn angles_of(direction: Vec3) -> (f32, f32) {
         ((-direction.x).atan2(0.0 - direction.z), direction.y.atan2(direction.x.hypot(direction.z)))
+    }
+
+    /// Turned about the origin, and then shifted.
+    pub fn moved(self, rotation: Quat, translation: Vec3) -> Self {
+        Self {
+            position: rotation * self.position + translation,
+            orientation: (rotation * self.orientation).normalize(),
+            ..self
+        }
     }
 
     pub fn forward(&self) -> Vec3 {
@@ -123,6 +133,27 @@ impl Frustum {
     fn within(world_to_clip: Mat4, min: Vec2, max: Vec2) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| world_to_clip.row(row));
         Self(vec![x - w * min.x, w * max.x - x, y - w * min.y, w * max.y - y, z, w - z])
+    }
+
+    /// The same region, moved.
+    pub fn transformed(&self, by: &Affine3A) -> Self {
+        let matrix = Mat4::from(by.inverse()).transpose();
+        Self(self.0.iter().map(|plane| matrix * *plane).collect())
+    }
+
+    /// The part of a convex polygon that lies inside.
+    pub fn clip(&self, polygon: Vec<Vec3>) -> Vec<Vec3> {
+        self.0.iter().fold(polygon, |polygon, plane| {
+            let mut kept = Vec::with_capacity(polygon.len() + 1);
+            for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+                let [leaving, arriving] = [from, to].map(|it| plane.dot(it.extend(1.0)));
+                kept.extend((leaving >= 0.0).then_some(from));
+                kept.extend(
+                    ((leaving >= 0.0) != (arriving >= 0.0)).then(|| from.lerp(to, leaving / (leaving - arriving))),
+                );
+            }
+            kept
+        })
     }
 
     /// May say yes for a box just outside a corner; never says no for one inside.

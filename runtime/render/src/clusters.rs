@@ -12,19 +12,20 @@ const FIRST_SLICE: f32 = 0.5;
 const SLICES_AN_OCTAVE: f32 = 2.5;
 
 fn cells(light: &Light, view: &View) -> [RangeInclusive<u32>; 3] {
-    let forward = view.up.cross(view.right);
+    let forward = view.forward();
     let depth = (light.position - view.eye).dot(forward);
     let slice = |depth: f32| (((depth / FIRST_SLICE).max(1.0).log2() * SLICES_AN_OCTAVE) as u32).min(CLUSTERS.z - 1);
     let (mut min, mut max) = (Vec2::ZERO, Vec2::ONE);
     // A box that reaches behind the eye may show anywhere.
     if depth - light.range > 0.01 {
         let corners = Bounds::around(glam::Vec3::ZERO, light.range).corners().map(|it| {
-            let clip =
-                view.world_to_clip * (light.position + view.right * it.x + view.up * it.y + forward * it.z).extend(1.0);
-            clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5
+            view.world_to_clip * (light.position + view.right * it.x + view.up * it.y + forward * it.z).extend(1.0)
         });
-        (min, max) =
-            corners.into_iter().fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
+        // On a monitor it may reach behind the eye that sees the monitor, too.
+        if corners.iter().all(|clip| clip.w > 0.0) {
+            let shares = corners.into_iter().map(|clip| clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5);
+            (min, max) = shares.fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
+        }
     }
     let [min, max] = [min, max].map(|at| (at * CLUSTERS.truncate().as_vec2()).as_uvec2().min(CLUSTERS.truncate() - 1));
     [min.x..=max.x, min.y..=max.y, slice(depth - light.range)..=slice(depth + light.range)]

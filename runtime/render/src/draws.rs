@@ -29,6 +29,8 @@ pub(crate) enum Geometry {
     Quads(Range<u32>),
     Lines(Range<u32>),
     Corners(Range<u32>),
+    /// Of the frame's windows.
+    Window(u32),
     /// This many vertices that the shader makes up.
     Generated(u32),
 }
@@ -67,6 +69,7 @@ pub(crate) struct FrameData {
     pub plants: Vec<Plant>,
     pub poses: Vec<[Vec4; 3]>,
     pub quads: Vec<QuadData>,
+    pub windows: Vec<crate::uniforms::WindowData>,
     /// A shader that was drawn with reads the time.
     pub is_animated: bool,
     /// By the address of a pose, where it starts in `poses`.
@@ -76,8 +79,7 @@ pub(crate) struct FrameData {
 pub(crate) struct DrawBuilder<'a> {
     pub resources: &'a mut Resources,
     pub editing: bool,
-    /// Whether depth passes are for shadows, which back faces cast too.
-    pub casts_shadows: bool,
+
     pub overlay: &'a Overlay,
     pub data: FrameData,
 }
@@ -162,7 +164,7 @@ impl<'o> DrawBuilder<'o> {
         let (piece, material) = (&copies.piece, copies.piece.model.material(part, copies.skin));
         let (blended, is_model) = (material.opacity == Opacity::Blended, matches!(piece.source, Source::Model { .. }));
         let is_wanted = match pass {
-            Pass::Depth => !blended && !material.editor_only,
+            Pass::Depth | Pass::Prepass => !blended && !material.editor_only,
             Pass::Mask => is_model,
             Pass::Color => self.editing || !material.editor_only,
         };
@@ -184,7 +186,7 @@ impl<'o> DrawBuilder<'o> {
             lifted: matches!(piece.source, Source::Decal),
             discards: view.clip_plane.or(copies.clip_plane).is_some() || matches!(material.opacity, Opacity::Cutout(_)),
             blended: blended && pass == Pass::Color,
-            two_sided: material.two_sided || pass == Pass::Depth && self.casts_shadows,
+            two_sided: material.two_sided || pass == Pass::Depth,
             clockwise: view.mirrored != copies.mirrored,
         };
         Some(Call { style, mesh, indices: 0..0, material })

@@ -10,6 +10,7 @@ mod overlay;
 mod pipelines;
 mod renderer;
 mod resources;
+mod steps;
 mod target;
 mod text;
 mod uniforms;

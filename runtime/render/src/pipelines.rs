@@ -1,5 +1,6 @@
 //! Render pipelines, each built when first needed.
 
+use crate::uniforms::WindowData;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -15,8 +16,10 @@ use crate::uniforms::{CornerData, InstanceData, LineData, QuadData};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Pass {
-    /// For shadows, and for ambient occlusion.
+    /// For shadows.
     Depth,
+    /// Depth for ambient occlusion, through windows too.
+    Prepass,
     Mask,
     Color,
 }
@@ -41,6 +44,7 @@ pub(crate) struct MeshStyle {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Style {
     Mesh(MeshStyle),
+    Window(Pass, Stage),
     Particles,
     Sky,
     Grid,
@@ -53,6 +57,17 @@ pub(crate) enum Style {
     },
     /// A pass over the whole picture, by its entry point.
     Post(&'static str),
+}
+
+/// The steps of drawing a window, in order. Its view comes after the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stage {
+    /// Raises the stencil where it shows.
+    Mark,
+    Clear,
+    /// Lowers the stencil again, and leaves its own depth.
+    Seal,
+    Dress,
 }
 
 impl Style {
@@ -178,7 +193,7 @@ fn recipe(style: Style, layouts: &Layouts) -> Recipe<'_> {
                 (Pass::Color, false) => "shade",
                 (Pass::Color, true) => "shade_clipped",
                 (Pass::Mask, _) => "cover",
-                (Pass::Depth, _) => "occlude",
+                (Pass::Depth | Pass::Prepass, _) => "occlude",
             };
             let source = concat!(
                 include_str!("shaders/environment.wgsl"),
@@ -186,6 +201,18 @@ fn recipe(style: Style, layouts: &Layouts) -> Recipe<'_> {
                 include_str!("shaders/mesh.wgsl")
             );
             Recipe { source, entries: [vertex, fragment], group: Some(&layouts.material), buffers }
+        }
+        Style::Window(pass, stage) => {
+            const WINDOW: &[wgpu::VertexAttribute] =
+                &vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4];
+            let fragment =
+                if pass == Pass::Color { ["mark", "clear", "seal", "dress"][stage as usize] } else { "mark_depth" };
+            Recipe {
+                source: include_str!("shaders/window.wgsl"),
+                entries: ["corner", fragment],
+                group: None,
+                buffers: vec![buffer::<WindowData>(Instance, WINDOW)],
+            }
         }
         Style::Particles => Recipe {
             source: include_str!("shaders/particles.wgsl"),
@@ -251,11 +278,34 @@ fn build(
     output: Output,
 ) -> wgpu::RenderPipeline {
     let mesh = if let Style::Mesh(mesh) = style { Some(mesh) } else { None };
-    let pass = mesh.map_or(Pass::Color, |mesh| mesh.pass);
+    let (pass, stage) = match style {
+        Style::Window(pass, stage) => (pass, Some(stage)),
+        _ => (mesh.map_or(Pass::Color, |mesh| mesh.pass), None),
+    };
     let (lifted, wireframe) = mesh.map_or((false, false), |mesh| (mesh.lifted && !mesh.wireframe, mesh.wireframe));
-    let solid = mesh.is_some_and(|mesh| !mesh.blended);
-    let on_top = matches!(style, Style::Outline | Style::Lines { on_top: true } | Style::Triangles { on_top: true });
-    let in_view = wgpu::StencilFaceState { compare: CompareFunction::Equal, ..wgpu::StencilFaceState::IGNORE };
+    // Ambient occlusion wants the depths of what is seen through a window.
+    let solid = mesh.is_some_and(|mesh| !mesh.blended)
+        || stage == Some(Stage::Clear)
+        || (pass, stage) == (Pass::Color, Some(Stage::Seal));
+    let on_top = matches!(
+        style,
+        Style::Window(_, Stage::Clear | Stage::Seal)
+            | Style::Outline
+            | Style::Lines { on_top: true }
+            | Style::Triangles { on_top: true }
+    );
+    let pass_op = match stage {
+        Some(Stage::Mark) => wgpu::StencilOperation::IncrementClamp,
+        Some(Stage::Seal) => wgpu::StencilOperation::DecrementClamp,
+        _ => wgpu::StencilOperation::Keep,
+    };
+    let in_view = wgpu::StencilFaceState { compare: CompareFunction::Equal, pass_op, ..wgpu::StencilFaceState::IGNORE };
+    let stencil = wgpu::StencilState { front: in_view, back: in_view, read_mask: 0xff, write_mask: 0xff };
+    let write_mask = if matches!(stage, Some(Stage::Mark | Stage::Seal)) {
+        wgpu::ColorWrites::empty()
+    } else {
+        wgpu::ColorWrites::ALL
+    };
     let depth = |format, stencil| wgpu::DepthStencilState {
         format,
         depth_write_enabled: Some(solid),
@@ -265,16 +315,13 @@ fn build(
     };
     let blend = (!solid && style != Style::Sky && (style == Style::Post("grow") || !matches!(style, Style::Post(_))))
         .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    let color =
-        |format, blend| vec![Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })];
+    let color = |format, blend| vec![Some(wgpu::ColorTargetState { format, blend, write_mask })];
     let (targets, depth_stencil, samples) = match pass {
         _ if matches!(style, Style::Post(_)) => (color(output.format, blend), None, 1),
         Pass::Depth => (Vec::new(), Some(depth(PLAIN_DEPTH_FORMAT, Default::default())), 1),
         Pass::Mask => (color(MASK_FORMAT, None), None, 1),
-        Pass::Color => {
-            let stencil = wgpu::StencilState { front: in_view, back: in_view, read_mask: 0xff, write_mask: 0 };
-            (color(output.format, blend), Some(depth(depth_format(gpu), stencil)), output.samples)
-        }
+        Pass::Prepass => (Vec::new(), Some(depth(depth_format(gpu), stencil)), 1),
+        Pass::Color => (color(output.format, blend), Some(depth(depth_format(gpu), stencil)), output.samples),
     };
     let groups: Vec<_> = [
         Some(if pass == Pass::Color && !matches!(style, Style::Post(_)) { &layouts.view } else { &layouts.plain_view }),
@@ -285,7 +332,9 @@ fn build(
     .collect();
     let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size: 0 };
     let [vertex, fragment] = recipe.entries.map(Some);
-    let shades = mesh.is_none_or(|mesh| mesh.pass != Pass::Depth || mesh.discards);
+    let shades = !matches!(pass, Pass::Depth | Pass::Prepass)
+        || mesh.is_some_and(|mesh| mesh.discards)
+        || stage == Some(Stage::Mark);
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(&format!("{style:?}")),
         layout: Some(&gpu.device.create_pipeline_layout(&layout)),

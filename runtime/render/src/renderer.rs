@@ -1,3 +1,4 @@
+use crate::steps::Step;
 use crate::text::Lettering;
 use transom_formats::shader::Family;
 use transom_formats::{Depth, Overlay, Shading};
@@ -42,10 +43,11 @@ pub struct Renderer {
     quads: Stream,
     lines: Stream,
     corners: Stream,
-    /// Volumes, lights, clusters and shadows.
-    lighting: [Stream; 4],
-    /// For each quality, made when first needed.
-    shadow_maps: [Option<wgpu::TextureView>; 3],
+    windows: Stream,
+    /// For each view that is lit: its volumes, lights, clusters and shadows.
+    lighting: Vec<[Stream; 4]>,
+    /// For each quality and each of a frame's two sets, made when first needed.
+    shadow_maps: [[Option<wgpu::TextureView>; 2]; 3],
     /// Bound where there is no depth to read.
     no_depths: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
@@ -56,9 +58,9 @@ pub struct Renderer {
 /// The draw calls of one picture, by pass.
 struct Passes {
     shadows: Vec<Vec<Draw>>,
-    depth: Vec<Draw>,
+    depth: Vec<Step>,
     mask: Vec<Draw>,
-    color: Vec<Draw>,
+    color: Vec<Step>,
 }
 
 /// What passes that draw no colours are filed under.
@@ -70,14 +72,16 @@ fn depth_texture(gpu: &Gpu, side: u32) -> wgpu::TextureView {
 
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
-        let [instances, plants, quads, lines, corners] = [(); 5].map(|()| Stream::new(gpu, BufferUsages::VERTEX));
+        let [instances, plants, quads, lines, corners, windows] =
+            [(); 6].map(|()| Stream::new(gpu, BufferUsages::VERTEX));
         Self {
             gpu: gpu.clone(),
             resources: Resources::new(gpu),
             pipelines: Pipelines::default(),
             views: Vec::new(),
             poses: Stream::new(gpu, BufferUsages::STORAGE),
-            lighting: [(); 4].map(|()| Stream::new(gpu, BufferUsages::STORAGE)),
+            lighting: Vec::new(),
+            windows,
             shadow_maps: Default::default(),
             no_depths: depth_texture(gpu, 1),
             shadow_sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -109,26 +113,33 @@ impl Renderer {
         let plain: Vec<_> = uniforms.enumerate().map(|(slot, uniform)| self.bind_plainly(slot, uniform)).collect();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
 
-        let mut shadow_map = self.no_depths.clone();
-        if !passes.shadows.is_empty() {
+        let (lit_count, mut shadow_maps) = (1 + frame.through.len(), [(); 2].map(|()| self.no_depths.clone()));
+        let mut of_shadows = passes.shadows.iter().zip(&plain[lit_count..]);
+        for (set, shadows) in
+            [&frame.shadows, &frame.further_shadows].into_iter().enumerate().filter(|(_, it)| is_lit && !it.is_empty())
+        {
             let make = || depth_texture(&gpu, frame.quality.shadow_side());
-            shadow_map = self.shadow_maps[frame.quality as usize].get_or_insert_with(make).clone();
-            let mut pass = depth_pass(&mut encoder, &shadow_map);
-            for ((shadow, draws), group) in frame.shadows.iter().zip(&passes.shadows).zip(&plain[1..]) {
+            shadow_maps[set] = self.shadow_maps[frame.quality as usize][set].get_or_insert_with(make).clone();
+            let mut pass = depth_pass(&mut encoder, &shadow_maps[set]);
+            for (shadow, (draws, group)) in shadows.iter().zip(&mut of_shadows) {
                 let [left, top, side] = shadow.tile.map(|texels| texels as f32);
                 pass.set_viewport(left, top, side, side, 0.0, 1.0);
                 self.record(&mut pass, group, draws, NO_COLOR);
             }
         }
         if let Some(effects) = effects {
-            self.record(&mut depth_pass(&mut encoder, &effects.depth), &plain[0], &passes.depth, NO_COLOR);
-            self.post(
-                &mut encoder,
-                &plain[0],
-                "occlusion",
-                ([&effects.hdr; 2], Some(&effects.depth)),
-                &effects.occlusion,
+            self.follow(
+                &mut depth_pass(&mut encoder, &effects.depth),
+                &passes.depth,
+                &plain,
+                effects.depth.texture(),
+                NO_COLOR,
             );
+            let depths = effects.depth.texture().create_view(&wgpu::TextureViewDescriptor {
+                aspect: wgpu::TextureAspect::DepthOnly,
+                ..Default::default()
+            });
+            self.post(&mut encoder, &plain[0], "occlusion", ([&effects.hdr; 2], Some(&depths)), &effects.occlusion);
         }
         if !passes.mask.is_empty() {
             let descriptor = wgpu::RenderPassDescriptor {
@@ -137,8 +148,11 @@ impl Renderer {
             };
             self.record(&mut encoder.begin_render_pass(&descriptor), &plain[0], &passes.mask, NO_COLOR);
         }
-        let lit = self.bind_lighting(frame, &shadow_map, effects);
-        self.color_pass(&mut encoder, &frame.main, (&lit, &passes.color), target, effects.map_or(output, |it| &it.hdr));
+        let bind = |(slot, view): (usize, &View)| {
+            self.bind_lighting(frame, (slot, view), &shadow_maps[usize::from(view.has_further_shadows)], effects)
+        };
+        let lit: Vec<_> = frame.views().take(lit_count).enumerate().map(bind).collect();
+        self.color_pass(&mut encoder, (&lit, &passes.color), target, effects.map_or(output, |it| &it.hdr));
         effects.into_iter().for_each(|effects| self.finish(&mut encoder, &plain[0], effects, output));
         self.lettering.draw(&gpu, &mut encoder, overlay, &frame.main, output);
         gpu.queue.submit([encoder.finish()]);
@@ -146,33 +160,23 @@ impl Renderer {
     }
 
     fn prepare(&mut self, frame: &Frame, overlay: &Overlay, target: &Target, has_effects: bool) -> Passes {
-        let mut builder = DrawBuilder {
-            resources: &mut self.resources,
-            editing: frame.editing,
-            casts_shadows: true,
-            overlay,
-            data: FrameData::default(),
-        };
-        let wanted = frame.shadows.iter().filter(|_| overlay.shading == Shading::Lit);
+        let mut builder =
+            DrawBuilder { resources: &mut self.resources, editing: frame.editing, overlay, data: FrameData::default() };
+        let wanted = frame.shadows.iter().chain(&frame.further_shadows).filter(|_| overlay.shading == Shading::Lit);
         let shadows = wanted.map(|shadow| builder.draws(&shadow.view, Pass::Depth).opaque).collect();
-        builder.casts_shadows = false;
-        let mut opaque_if =
-            |is_wanted: bool, pass| if is_wanted { builder.draws(&frame.main, pass).opaque } else { Vec::new() };
-        let (depth, mask) = (opaque_if(has_effects, Pass::Depth), opaque_if(!overlay.outlined.is_empty(), Pass::Mask));
-        let (layers, data) = (builder.draws(&frame.main, Pass::Color), builder.data);
-
-        let (mut color, mut shapes) = (layers.opaque, OverlayData::default());
-        color.extend(layers.decals);
-        color.extend((!frame.flat && overlay.shading != Shading::Wireframe).then(|| Draw::generated(Style::Sky, 3)));
-        color.extend(overlay.grid.filter(|_| !frame.flat).map(|_| Draw::generated(Style::Grid, 6)));
-        color.extend(shapes.draws(overlay, Depth::Tested));
-        color.extend(layers.translucent);
-        if !mask.is_empty() {
-            let group = self.gpu.bind(&self.resources.layouts.mask, &[TextureView(&target.mask)]);
-            color.push(Draw { group: Some(group), ..Draw::generated(Style::Outline, 3) });
+        let (mut depth, mut color, mut shapes) = (Vec::new(), Vec::new(), OverlayData::default());
+        if has_effects {
+            builder.steps(frame, 0, Pass::Prepass, &mut shapes, &mut depth);
         }
-        color.extend(shapes.draws(overlay, Depth::OnTop));
-
+        let mask = if overlay.outlined.is_empty() { Vec::new() } else { builder.draws(&frame.main, Pass::Mask).opaque };
+        builder.steps(frame, 0, Pass::Color, &mut shapes, &mut color);
+        let data = builder.data;
+        let outline = (!mask.is_empty()).then(|| {
+            let group = self.gpu.bind(&self.resources.layouts.mask, &[TextureView(&target.mask)]);
+            Draw { group: Some(group), ..Draw::generated(Style::Outline, 3) }
+        });
+        color.push(Step::of(0, &frame.main, outline.into_iter().chain(shapes.draws(overlay, Depth::OnTop)).collect()));
+        self.windows.write(&self.gpu, &data.windows);
         self.stats.is_animated = data.is_animated;
         self.instances.write(&self.gpu, &data.instances);
         self.plants.write(&self.gpu, &data.plants);
@@ -195,22 +199,24 @@ impl Renderer {
     fn bind_lighting(
         &mut self,
         frame: &Frame,
+        (slot, view): (usize, &View),
         shadow_map: &wgpu::TextureView,
         effects: Option<&Effects>,
     ) -> wgpu::BindGroup {
-        let (gpu, view, [volumes, lights, clusters, shadows]) = (&self.gpu, &frame.main, &mut self.lighting);
+        self.lighting.resize_with(self.lighting.len().max(slot + 1), || {
+            [(); 4].map(|()| Stream::new(&self.gpu, BufferUsages::STORAGE))
+        });
+        let (gpu, [volumes, lights, clusters, shadows]) = (&self.gpu, &mut self.lighting[slot]);
+        let own = if view.has_further_shadows { &frame.further_shadows } else { &frame.shadows };
         volumes.write(gpu, &Vec::from_iter(view.volumes.iter().map(VolumeData::from)));
         lights.write(gpu, &Vec::from_iter(view.lights.iter().map(LightData::from)));
         clusters.write(gpu, &clusters::table(view));
-        shadows.write(
-            gpu,
-            &Vec::from_iter(frame.shadows.iter().map(|it| ShadowData::new(it, frame.quality.shadow_side()))),
-        );
+        shadows.write(gpu, &Vec::from_iter(own.iter().map(|it| ShadowData::new(it, frame.quality.shadow_side()))));
         let sky = self.resources.sky(frame.skybox.as_ref().and_then(|skybox| skybox.image.as_ref()));
         let clouds = self.resources.texture(frame.clouds.as_ref().map(|clouds| &clouds.image), true);
         let occlusion =
             effects.map_or_else(|| self.resources.texture(None, false), |effects| effects.occlusion.clone());
-        let buffers: [&Stream; 6] = [&self.views[0], &self.poses, volumes, lights, clusters, shadows];
+        let buffers: [&Stream; 6] = [&self.views[slot], &self.poses, volumes, lights, clusters, shadows];
         let [view, poses, volumes, lights, clusters, shadows] = buffers.map(|it| it.buffer.as_entire_binding());
         let environment =
             [view, poses, volumes, TextureView(&sky), TextureView(&clouds), Sampler(&self.resources.repeating)];
@@ -228,8 +234,7 @@ impl Renderer {
     fn color_pass(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        (group, draws): (&wgpu::BindGroup, &[Draw]),
+        (groups, steps): (&[wgpu::BindGroup], &[Step]),
         target: &Target,
         into: &wgpu::TextureView,
     ) {
@@ -249,11 +254,28 @@ impl Renderer {
             ..Default::default()
         };
         let mut pass = encoder.begin_render_pass(&descriptor);
-        pass.set_stencil_reference(view.stencil_level.into());
-        if let Some([left, top, width, height]) = view.scissor {
-            pass.set_scissor_rect(left, top, width, height);
+        self.follow(&mut pass, steps, groups, into.texture(), Output { format, samples: target.samples });
+    }
+
+    /// `groups` has one for each view.
+    fn follow(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        steps: &[Step],
+        groups: &[wgpu::BindGroup],
+        into: &wgpu::Texture,
+        output: Output,
+    ) {
+        let size = glam::UVec2::new(into.width(), into.height());
+        for Step { view, stencil, scissor: [min, max], draws } in steps {
+            let [min, max] =
+                [(*min * size.as_vec2()).floor(), (*max * size.as_vec2()).ceil()].map(|it| it.as_uvec2().min(size));
+            if min.cmplt(max).all() {
+                pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
+                pass.set_stencil_reference((*stencil).into());
+                self.record(pass, &groups[*view], draws, output);
+            }
         }
-        self.record(&mut pass, group, draws, Output { format, samples: target.samples });
     }
 
     /// Blooms the HDR picture, and tone-maps it into the output.
@@ -357,13 +379,21 @@ impl Renderer {
                 pass.set_vertex_buffer(0, self.corners.buffer.slice(..));
                 pass.draw(corners.clone(), 0..1);
             }
+            Geometry::Window(index) => {
+                pass.set_vertex_buffer(0, self.windows.buffer.slice(..));
+                pass.draw(0..3, *index..index + 1);
+            }
             Geometry::Generated(vertices) => pass.draw(0..*vertices, 0..1),
         }
     }
 }
 
 fn depth_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
-    let depth = wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(cleared(0.0, true)), stencil_ops: None };
+    let depth = wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops: Some(cleared(0.0, true)),
+        stencil_ops: view.texture().format().has_stencil_aspect().then(|| cleared(0, false)),
+    };
     encoder
         .begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment: Some(depth), ..Default::default() })
 }

@@ -84,7 +84,7 @@ impl Target {
         self.effects.get_or_init(|| Effects {
             hdr: readable(gpu, self.size, 0, HDR_FORMAT),
             bloom: (1..=BLOOM_LEVELS).map(|halvings| readable(gpu, self.size, halvings, HDR_FORMAT)).collect(),
-            depth: readable(gpu, self.size, 1, PLAIN_DEPTH_FORMAT),
+            depth: readable(gpu, self.size, 1, depth_format(gpu)),
             occlusion: readable(gpu, self.size, 1, MASK_FORMAT),
         })
     }

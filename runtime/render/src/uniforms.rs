@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use transom_formats::{Material, Opacity, Overlay, Tint};
 use transom_world::{Frame, Light, Shadow, View, Volume};
+use transom_world::{Pane, Window};
 
 use crate::Target;
 
@@ -48,7 +49,8 @@ pub(crate) struct ViewUniform {
     has_occlusion: u32,
     block_gap: f32,
     tints_bands: u32,
-    padding: Vec2,
+    handedness: f32,
+    padding: f32,
 }
 
 impl ViewUniform {
@@ -92,7 +94,8 @@ impl ViewUniform {
             wind: frame.wind,
             block_gap: frame.block_gap,
             tints_bands: (overlay.tint == Tint::Lods).into(),
-            padding: Vec2::ZERO,
+            handedness: if view.mirrored { -1.0 } else { 1.0 },
+            padding: 0.0,
             has_occlusion: has_effects.into(),
         }
     }
@@ -226,4 +229,29 @@ pub(crate) struct LineData {
 pub(crate) struct CornerData {
     pub position: Vec3,
     pub color: [u8; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct WindowData {
+    rows: [Vec4; 3],
+    shape: Vec4,
+    color: Vec4,
+}
+
+impl WindowData {
+    pub fn new(window: &Window, view: &View) -> Self {
+        let color = match window.pane {
+            Pane::Portal { color } => color.extend(0.0),
+            Pane::Mirror => Vec4::W,
+            Pane::Monitor => Vec4::W * 2.0,
+            Pane::Miss { color } => color.extend(3.0),
+        };
+        let from_eye = Affine3A::from_translation(-view.eye) * window.placement;
+        Self {
+            rows: rows(&from_eye.inverse()),
+            shape: window.half.extend(window.progress).extend(window.view.is_some().into()),
+            color,
+        }
+    }
 }

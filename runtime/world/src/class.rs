@@ -94,10 +94,15 @@ pub(crate) trait Behaviour: Send + Sync {
     }
 
     /// Runs while editing too.
-    fn step(&mut self, _props: &Props, _pose: &Pose, _enabled: bool) {}
+    fn step(&mut self, _props: &Props, _gates: &[crate::portals::Gate], _pose: &Pose, _enabled: bool) {}
 
     /// Whether stepping could change how it looks.
     fn is_moving(&self, _enabled: bool) -> bool {
+        false
+    }
+
+    /// Whether it wants [`Self::present`].
+    fn has_particles(&self) -> bool {
         false
     }
 
@@ -125,6 +130,15 @@ pub(crate) trait Behaviour: Send + Sync {
     }
 
     fn senses(&self, _kind: Visitor, _name: &str) -> bool {
+        false
+    }
+
+    fn pane(&self) -> Option<crate::Pane> {
+        None
+    }
+
+    /// Whether its volume blocks the gun's shots.
+    fn stops_portals(&self) -> bool {
         false
     }
 

@@ -1,3 +1,4 @@
+use crate::portals::{CARVED, Carvings};
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -14,7 +15,7 @@ use crate::props::Props;
 const TRUNK_REACH: f32 = 40.0;
 const OF_PLAYER: Group = Group::GROUP_2;
 /// Of the player's collider and queries.
-pub(crate) const AS_PLAYER: InteractionGroups = groups(OF_PLAYER, OF_PLAYER.complement());
+pub(crate) const AS_PLAYER: InteractionGroups = groups(OF_PLAYER, OF_PLAYER.union(CARVED).complement());
 /// Of what the player passes through.
 pub(crate) const NOT_PLAYER: InteractionGroups = groups(OF_PLAYER.complement(), OF_PLAYER.complement());
 
@@ -25,6 +26,7 @@ const fn groups(memberships: Group, filter: Group) -> InteractionGroups {
 /// The rapier side of a world in Play. A collider's user data is its object's id.
 pub(crate) struct Physics {
     pub world: PhysicsWorld,
+    pub carvings: Carvings,
     colliders: HashMap<Id, ColliderHandle>,
     /// What props bump into. The player itself moves by queries.
     player: Option<ColliderHandle>,
@@ -68,12 +70,29 @@ fn steadied(shape: &SharedShape, tumbles: bool) -> SharedShape {
     SharedShape::compound(parts)
 }
 
-fn collider(id: Id, shape: &SharedShape, [friction, bounce]: [f32; 2]) -> ColliderBuilder {
+pub(crate) fn collider(id: Id, shape: &SharedShape, [friction, bounce]: [f32; 2]) -> ColliderBuilder {
     (ColliderBuilder::new(shape.clone()).user_data(id.0.into()))
         .friction(friction)
         .friction_combine_rule(CoefficientCombineRule::Min)
         .restitution(bounce)
         .restitution_combine_rule(CoefficientCombineRule::Max)
+}
+
+/// Where two brushes meet in a level floor, the edge of the second would trip what slides onto it.
+pub(crate) fn smooth_seams(pair: &mut ContactModificationContext) {
+    const LIP: f32 = 0.01;
+    let is_loose = |body: Option<RigidBodyHandle>| body.is_some_and(|body| pair.bodies[body].is_dynamic());
+    let (loose, floor) = match [pair.rigid_body1, pair.rigid_body2].map(is_loose) {
+        [true, false] => (pair.collider1, pair.collider2),
+        [false, true] => (pair.collider2, pair.collider1),
+        _ => return,
+    };
+    let [loose, floor] = [loose, floor].map(|handle| &pair.colliders[handle]);
+    if let Some(contacts) = pair.rigid_mut().filter(|it| it.normal.y.abs() < 0.999)
+        && (loose.compute_aabb().mins.y - floor.compute_aabb().maxs.y).abs() < LIP
+    {
+        contacts.solver_contacts.clear();
+    }
 }
 
 /// Friction and bounce: of its brushes' material, or of its model's first.
@@ -88,13 +107,35 @@ impl Physics {
         let mut world = PhysicsWorld::new();
         world.gravity = Vec3::NEG_Y * gravity;
         world.integration_parameters.dt = TICK;
-        Self { world, colliders: HashMap::new(), player: None, trunks: Vec::new(), trunks_around: None }
+        Self {
+            world,
+            carvings: Carvings::default(),
+            colliders: HashMap::new(),
+            player: None,
+            trunks: Vec::new(),
+            trunks_around: None,
+        }
+    }
+
+    pub fn step(&mut self) {
+        self.world.step_with_events(&self.carvings, &());
+    }
+
+    /// With what the player collides with, which in a portal is not what others do.
+    pub fn as_player<T>(&self, query: impl FnOnce(QueryPipeline) -> T) -> T {
+        let meets = |handle: ColliderHandle, collider: &Collider| self.carvings.meets(PLAYER, handle, collider);
+        let filter = QueryFilter::default().groups(groups(OF_PLAYER, OF_PLAYER.complement()));
+        query(self.world.query_pipeline_with_filter(if self.carvings.is_empty() {
+            filter
+        } else {
+            filter.predicate(&meets)
+        }))
     }
 
     /// A step that takes no time, after which queries see all colliders.
     pub fn catch_up(&mut self) {
         self.world.integration_parameters.dt = 0.0;
-        self.world.step();
+        self.step();
         self.world.integration_parameters.dt = TICK;
     }
 
@@ -129,6 +170,7 @@ impl Physics {
     /// Gives an object the collider that its prop now has, or none. Queries see it after the next step.
     pub fn sync(&mut self, id: Id, props: &Props, assets: &Assets) {
         self.trunks_around = None;
+        self.carvings.forget();
         if let Some(old) = self.colliders.remove(&id) {
             self.world.remove_collider(old);
         }
@@ -151,7 +193,10 @@ impl Physics {
                 Some(Loose { kind, mass, friction, bounce, .. }) => {
                     let groups = if kind == Visitor::Prop { InteractionGroups::all() } else { NOT_PLAYER };
                     let body = RigidBodyBuilder::dynamic().ccd_enabled(true).angular_damping(0.2);
-                    let collider = collider(id, shape, [friction, bounce]).mass(mass).collision_groups(groups);
+                    let collider = collider(id, shape, [friction, bounce])
+                        .mass(mass)
+                        .collision_groups(groups)
+                        .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
                     (body.gravity_scale(f32::from(kind != Visitor::Ball)), collider)
                 }
                 None => {
@@ -179,6 +224,22 @@ impl Physics {
     pub fn set_groups(&mut self, actor: &Actor, groups: InteractionGroups) {
         for handle in self.body(actor).map(|body| body.colliders().to_vec()).unwrap_or_default() {
             self.world.colliders[handle].set_collision_groups(groups);
+        }
+    }
+
+    /// After a step. Rapier's own sweep passes over what a body nearly touched already, so its middle is traced too.
+    pub fn keep_out_of_walls(&mut self, id: Id, actor: &Actor) {
+        let Some(to) = self.body(actor).map(|body| body.position().transform_point(actor.bounds.center())) else {
+            return;
+        };
+        let ((direction, length), core) =
+            ((to - actor.center()).normalize_and_length(), actor.bounds.size().min_element() / 4.0);
+        let meets = |handle: ColliderHandle, it: &Collider| id_of(it) != PLAYER && self.carvings.meets(id, handle, it);
+        let filter = QueryFilter::exclude_dynamic().predicate(&meets);
+        let hit = (length > core && actor.is_present())
+            .then(|| self.world.cast_ray(&Ray::new(actor.center(), direction), length + core, true, filter));
+        if let Some(((_, free), body)) = hit.flatten().filter(|(_, free)| *free > 0.0).zip(self.body_mut(actor)) {
+            body.set_translation(body.translation() - direction * (length + core - free).min(length), true);
         }
     }
 

@@ -45,9 +45,25 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("last_band", "Last band", 2000.0, 100.0..=20000.0, "m")
             .help("Trees have their far LOD up to about here."),
     ];
+    let guns = [("none", "None"), ("one", "One colour"), ("two", "Both colours")];
+    let portals = [
+        PropertySchema::choice("portal_gun", "Gun", &guns).help("What the player starts with."),
+        PropertySchema::number("portal_width", "Width", 1.25, 0.25..=20.0, "m").help("Of every portal."),
+        PropertySchema::number("portal_height", "Height", 2.25, 0.25..=20.0, "m")
+            .help("The player must fit through upright."),
+        PropertySchema::asset("portal_sound", "Shot", AssetKind::Sound, "starter/sounds/portal.wav")
+            .help("When the gun opens one."),
+        PropertySchema::asset("miss_sound", "Miss", AssetKind::Sound, "starter/sounds/miss.wav")
+            .help("When it fails to."),
+        PropertySchema::number("portal_depth", "Depth", 9.0, 0.0..=32.0, "")
+            .help("How many views may lie within one another."),
+        PropertySchema::number("portal_views", "Views", 32.0, 0.0..=256.0, "")
+            .help("How many a frame may have. The largest come first."),
+    ];
     let grouped = player
         .map(|it| it.group("Player"))
         .into_iter()
+        .chain(portals.map(|it| it.group("Portals")))
         .chain(sky.map(|it| it.group("Sky")))
         .chain(foliage.map(|it| it.group("Foliage")));
     ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }
@@ -64,6 +80,12 @@ pub(crate) struct Settings {
     pub player_health: f32,
     /// In radians.
     pub field_of_view: f32,
+    /// How many colours it has.
+    pub portal_gun: u8,
+    /// Half the width and the height.
+    pub portal_half: glam::Vec2,
+    pub portal_depth: u8,
+    pub portal_views: usize,
     pub sky: Sky,
     /// In metres a second.
     pub wind: Vec3,
@@ -96,6 +118,10 @@ impl Settings {
             walk_speed: values.number("walk_speed"),
             jump_height: values.number("jump_height"),
             gravity: values.number("gravity"),
+            portal_gun: crate::portals::colours_in(values.text("portal_gun")),
+            portal_half: glam::Vec2::new(values.number("portal_width"), values.number("portal_height")) / 2.0,
+            portal_depth: values.number("portal_depth").round() as u8,
+            portal_views: values.number("portal_views").round() as usize,
             player_health: values.number("player_health"),
             field_of_view: values.number("field_of_view").to_radians(),
             wind: glam::Quat::from_rotation_y(values.number("wind_yaw").to_radians())

@@ -36,7 +36,7 @@ impl Quality {
     }
 
     /// The radius of each of the sun's cascades, in metres.
-    fn cascades(self) -> &'static [f32] {
+    pub(crate) fn cascades(self) -> &'static [f32] {
         [&[12.0, 64.0][..], &[7.0, 24.0, 100.0], &[8.0, 32.0, 160.0]][self as usize]
     }
 

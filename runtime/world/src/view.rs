@@ -1,6 +1,8 @@
 //! What each view of the world sees, worked out without a GPU so that tests can count it.
 
-use crate::actors::PLAYER;
+use crate::actors::Shown;
+use crate::portals::Window;
+use glam::Vec2;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
@@ -38,8 +40,13 @@ impl Viewing {
 /// All that a renderer needs for one picture.
 pub struct Frame {
     pub main: View,
+    /// Through portals, mirrors and monitors, the largest first.
+    pub through: Vec<View>,
     /// The sun's cascades, nearest first, and then those of lights.
     pub shadows: Vec<Shadow>,
+    /// The same for the largest view through a window, so that nothing changes on going through. Each other view uses
+    /// whichever of the two sets was made nearer to it.
+    pub further_shadows: Vec<Shadow>,
     pub cascades: usize,
     pub quality: Quality,
     /// In seconds.
@@ -61,7 +68,8 @@ pub struct Frame {
 
 impl Frame {
     pub fn views(&self) -> impl Iterator<Item = &View> {
-        std::iter::once(&self.main).chain(self.shadows.iter().map(|shadow| &shadow.view))
+        let shadows = self.shadows.iter().chain(&self.further_shadows);
+        std::iter::once(&self.main).chain(&self.through).chain(shadows.map(|shadow| &shadow.view))
     }
 
     /// The sky's light on a face that looks straight up, and on one that looks straight down.
@@ -81,8 +89,8 @@ pub struct View {
     pub up: Vec3,
     /// Only points p with dot(plane, (p, 1)) >= 0 are drawn.
     pub clip_plane: Option<Vec4>,
-    /// Left, top, width and height, in pixels.
-    pub scissor: Option<[u32; 4]>,
+    /// The least and the greatest corner, as shares of the picture from the top left.
+    pub scissor: [Vec2; 2],
     /// It is drawn where the stencil holds this: how many portals deep it lies.
     pub stencil_level: u8,
     /// Its matrix turns the world inside out, so front faces wind the other way.
@@ -95,7 +103,65 @@ pub struct View {
     pub particles: Vec<ParticleBatch>,
     pub lights: Vec<Light>,
     pub volumes: Vec<Volume>,
+    /// From far to near.
+    pub windows: Vec<Window>,
+    pub has_further_shadows: bool,
     pub culled: Culled,
+}
+
+/// Where a view is taken from.
+#[derive(Clone)]
+pub(crate) struct Lookout {
+    /// In a mirror its right is the picture's left.
+    pub camera: Camera,
+    pub world_to_clip: Mat4,
+    /// Around all that may show. It has no near plane.
+    pub sides: Frustum,
+    pub clip_plane: Option<Vec4>,
+    pub scissor: [Vec2; 2],
+    pub depth: u8,
+    pub mirrored: bool,
+}
+
+impl Lookout {
+    fn new(camera: Camera, world_to_clip: Mat4, sides: Frustum) -> Self {
+        Self {
+            camera,
+            world_to_clip,
+            sides,
+            clip_plane: None,
+            scissor: [Vec2::ZERO, Vec2::ONE],
+            depth: 0,
+            mirrored: false,
+        }
+    }
+
+    fn frustum(&self, viewing: &Viewing) -> &Frustum {
+        static EVERYTHING: Frustum = Frustum(Vec::new());
+        if viewing.culling { &self.sides } else { &EVERYTHING }
+    }
+}
+
+impl View {
+    pub fn forward(&self) -> Vec3 {
+        self.up.cross(self.right) * if self.mirrored { -1.0 } else { 1.0 }
+    }
+
+    /// Uses the shadows of the nearer of the views that have their own.
+    fn borrow_shadows(&mut self, owners: &[View]) {
+        let Some(owner) = owners.iter().min_by(|a, b| a.eye.distance(self.eye).total_cmp(&b.eye.distance(self.eye)))
+        else {
+            return;
+        };
+        self.has_further_shadows = owner.has_further_shadows;
+        let shadowed: Vec<_> = owner.lights.iter().filter(|it| it.first_shadow.is_some()).collect();
+        for light in &mut self.lights {
+            light.first_shadow = shadowed
+                .iter()
+                .find(|it| Light { first_shadow: None, ..***it } == *light)
+                .and_then(|it| it.first_shadow);
+        }
+    }
 }
 
 /// What a view left out or drew more cheaply, by cause.
@@ -195,35 +261,39 @@ impl World {
         let Viewing { camera, quality, .. } = *viewing;
         let (world_to_clip, flat, sun) =
             (camera.world_to_clip(viewing.aspect), camera.flat_height.is_some(), self.fixtures.sun());
-        // Lighting goes by what is really in view, so that turning culling off changes no picture.
-        let (seen, everything, mut poses) = (Frustum::new(world_to_clip), Frustum(Vec::new()), Poses::new());
-        let frustum = if viewing.culling { &seen } else { &everything };
-        let mut actors = self.shown_actors(camera.position);
-        let shows_player = self.shows_player(camera.position);
-        actors.retain(|shown| shown.actor != PLAYER || shows_player);
-        let mut main = self.view(viewing, world_to_clip, frustum, true, &mut poses);
-        main.copies.extend(actors.iter().filter_map(|shown| shown.copies(frustum, flat)));
-        let mut plans = sun
-            .filter(|sun| sun.casts_shadows && !flat)
-            .map(|sun| shadows::of_sun(&sun, &camera, quality))
-            .unwrap_or_default();
-        let cascades = plans.len();
-        if !flat {
-            (main.lights, main.volumes) =
-                (self.fixtures.lights_in(&seen), self.fixtures.volumes_in(&seen, camera.position));
-            main.volumes.extend(self.props.is_water_at(camera.position).then(|| Volume::underwater(camera.position)));
-            shadows::of_lights(&mut main.lights, camera.position, quality, &mut plans);
-            let decals = self.fixtures.decals(|bounds| frustum.touches(bounds));
-            main.copies.extend(decals.map(|(id, decal)| Copies::in_place(decal.piece(self), Some(id))));
+        let mut sides = Frustum::new(world_to_clip);
+        sides.0.truncate(if flat { 6 } else { 4 });
+        let (lookouts, windows): (Vec<_>, Vec<_>) =
+            self.lookouts(Lookout::new(camera, world_to_clip, sides)).into_iter().unzip();
+        let (actors, mut poses) = (self.shown_actors(&lookouts), Poses::new());
+        let mut views: Vec<View> =
+            lookouts.iter().map(|lookout| self.view(viewing, lookout, &actors, true, &mut poses)).collect();
+        views.iter_mut().zip(windows).for_each(|(view, windows)| view.windows = windows);
+        let mut sets = lookouts.iter().zip(&mut views).take(if flat { 0 } else { 2 }).map(|(lookout, view)| {
+            self.light(lookout, view);
+            let mut plans = sun
+                .filter(|sun| sun.casts_shadows)
+                .map(|sun| shadows::of_sun(&sun, &lookout.camera, quality))
+                .unwrap_or_default();
+            shadows::of_lights(&mut view.lights, view.eye, quality, &mut plans);
+            let shadow = |plan: shadows::Plan| {
+                let from = Lookout::new(lookout.camera, plan.world_to_clip, plan.frustum);
+                Shadow {
+                    view: self.view(viewing, &from, &actors, false, &mut poses),
+                    tile: plan.tile,
+                    texel: plan.texel,
+                }
+            };
+            Vec::from_iter(plans.into_iter().map(shadow))
+        });
+        let [shadows, further_shadows] = [(); 2].map(|()| sets.next().unwrap_or_default());
+        let (own, rest) = views.split_at_mut(lookouts.len().min(2));
+        own.iter_mut().skip(1).for_each(|view| view.has_further_shadows = true);
+        for (lookout, view) in lookouts.iter().skip(2).zip(rest) {
+            self.light(lookout, view);
+            view.borrow_shadows(own);
         }
-        let shadow = |plan: shadows::Plan| {
-            let frustum = if viewing.culling { &plan.frustum } else { &everything };
-            let mut view = self.view(viewing, plan.world_to_clip, frustum, false, &mut poses);
-            view.copies.extend(actors.iter().filter_map(|shown| shown.copies(frustum, flat)));
-            Shadow { view, tile: plan.tile, texel: plan.texel }
-        };
         let mut frame = Frame {
-            shadows: plans.into_iter().map(shadow).collect(),
             time: self.shown_time(),
             sky: self.settings.sky,
             wind: self.settings.wind,
@@ -232,41 +302,63 @@ impl World {
             skybox: self.fixtures.skybox().cloned(),
             clouds: self.fixtures.clouds().cloned(),
             editing: self.player().is_none(),
-            main,
-            cascades,
+            cascades: sun.filter(|sun| sun.casts_shadows && !flat).map_or(0, |_| quality.cascades().len()),
+            main: views.remove(0),
+            through: views,
+            shadows,
+            further_shadows,
             quality,
             sun,
             flat,
         };
         let light = (frame.ambient()[0] + sun.map_or(Vec3::ZERO, |sun| sun.light * 0.5)).powf(1.0 / 2.2).min(Vec3::ONE);
-        let (eye, blend, particles) = (camera.position, self.blend(), &mut frame.main.particles);
-        let mut stage = Stage { entity: Id(0), props: &self.props, eye, blend, light, frustum, particles };
-        for (_, actor, behaviour) in self.actors.behaviours() {
-            stage.entity = actor.original;
-            behaviour.present(&mut stage);
+        let showing: Vec<_> = self.actors.behaviours().filter(|(.., behaviour)| behaviour.has_particles()).collect();
+        for (lookout, view) in lookouts.iter().zip(std::iter::once(&mut frame.main).chain(&mut frame.through)) {
+            let (frustum, particles) = (lookout.frustum(viewing), &mut view.particles);
+            let mut stage = Stage {
+                entity: Id(0),
+                props: &self.props,
+                eye: view.eye,
+                blend: self.blend(),
+                light,
+                frustum,
+                particles,
+            };
+            for (_, actor, behaviour) in &showing {
+                stage.entity = actor.original;
+                behaviour.present(&mut stage);
+            }
+            view.copies.extend(
+                self.fixtures
+                    .decals(|bounds| !flat && frustum.touches(bounds))
+                    .map(|(id, decal)| Copies::in_place(decal.piece(self), Some(id))),
+            );
         }
         frame
     }
 
-    /// Levels of detail are measured from the camera, whatever the view's own matrix.
-    fn view(
-        &self,
-        viewing: &Viewing,
-        world_to_clip: Mat4,
-        frustum: &Frustum,
-        is_main: bool,
-        poses: &mut Poses,
-    ) -> View {
-        let camera = &viewing.camera;
+    /// It goes by what is really in view, so that turning culling off changes no picture.
+    fn light(&self, Lookout { sides, clip_plane, .. }: &Lookout, view: &mut View) {
+        (view.lights, view.volumes) = (self.fixtures.lights_in(sides), self.fixtures.volumes_in(sides, view.eye));
+        view.volumes
+            .extend((clip_plane.is_none() && self.props.is_water_at(view.eye)).then(|| Volume::underwater(view.eye)));
+    }
+
+    /// Levels of detail are measured from the lookout's camera, whatever its matrix.
+    fn view(&self, viewing: &Viewing, lookout: &Lookout, actors: &[Shown], is_main: bool, poses: &mut Poses) -> View {
+        let (&Lookout { ref camera, world_to_clip, clip_plane, scissor, mirrored, .. }, frustum) =
+            (lookout, lookout.frustum(viewing));
         let mut view = View {
             world_to_clip,
             eye: camera.position,
-            right: camera.right(),
+            right: if mirrored { -camera.right() } else { camera.right() },
             up: camera.up(),
-            clip_plane: None,
-            scissor: None,
-            stencil_level: 0,
-            mirrored: false,
+            clip_plane,
+            scissor,
+            stencil_level: lookout.depth,
+            mirrored,
+            windows: Vec::new(),
+            has_further_shadows: false,
             copies: Vec::new(),
             plants: Vec::new(),
             plant_counts: [0; 4],
@@ -298,6 +390,7 @@ impl World {
         );
         let chunks = self.terrains.pieces(sight.eye, |bounds| frustum.touches(bounds));
         view.copies.extend(chunks.into_iter().map(|(id, piece)| Copies::in_place(piece, Some(id))));
+        view.copies.extend(actors.iter().filter_map(|shown| shown.copies(frustum, camera)));
         view
     }
 

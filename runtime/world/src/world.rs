@@ -36,6 +36,8 @@ pub struct World {
     pub(crate) stands: Stands,
     pub(crate) actors: Actors,
     pub(crate) sensing: Sensing,
+    /// The ends of the open pairs of portals.
+    pub(crate) gates: Vec<crate::portals::Gate>,
     pub(crate) play: Play,
     pub(crate) ticks: u64,
     /// Seconds that have passed and not yet been stepped.
@@ -57,6 +59,7 @@ impl World {
             stands: Stands::default(),
             actors: Actors::default(),
             sensing: Sensing::default(),
+            gates: Vec::new(),
             play: Play::new(0.0),
             levels_entered: 0,
             ticks: 0,
@@ -64,6 +67,7 @@ impl World {
         };
         scene.objects.iter().for_each(|(id, object)| world.set_object(*id, Some(object)));
         scene.regions.iter().for_each(|(id, region)| world.regions.set(*id, Some(region), assets));
+        world.refresh_gates();
         world
     }
 
@@ -109,6 +113,7 @@ impl World {
                 }
             }
         }
+        self.refresh_gates();
     }
 
     fn set_object(&mut self, id: Id, object: Option<&Arc<SceneObject>>) {
@@ -186,6 +191,7 @@ impl World {
             turn: held.turn + pending.turn,
             jump: held.jump || pending.jump,
             interact: held.interact || pending.interact,
+            shoot: held.shoot.max(pending.shoot),
             ..held
         };
         self.play.pending = next;
@@ -195,7 +201,8 @@ impl World {
         while self.owed >= TICK && self.play.next_level.is_none() {
             self.owed -= TICK;
             self.step(&next);
-            (next, self.play.pending) = (Input { turn: Vec2::ZERO, interact: false, ..held }, Input::default());
+            (next, self.play.pending) =
+                (Input { turn: Vec2::ZERO, interact: false, shoot: 0, ..held }, Input::default());
         }
     }
 
@@ -213,9 +220,17 @@ impl World {
             if let Some((animator, pieces)) = actor.looks.animator.as_mut().zip(actor.looks.models[0].as_ref()) {
                 animator.step(&pieces.model, now);
             }
-            actor.behaviour.iter_mut().for_each(|behaviour| behaviour.step(&self.props, &actor.pose, actor.enabled));
+            actor
+                .behaviour
+                .iter_mut()
+                .for_each(|behaviour| behaviour.step(&self.props, &self.gates, &actor.pose, actor.enabled));
         }
-        if self.play.is_on { self.play_tick(&sanitized(input)) } else { self.move_followers() }
+        if self.play.is_on {
+            self.play_tick(&sanitized(input))
+        } else {
+            self.move_followers();
+            self.refresh_gates();
+        }
     }
 
     /// In seconds, at the last tick.

@@ -22,7 +22,8 @@ type Fault = (&'static str, String);
 
 /// Whether its entity does nothing without it.
 fn is_required(property: &PropertySchema) -> bool {
-    matches!(property.kind, PropertyKind::Stored(_) | PropertyKind::Level) || property.name == "destination"
+    matches!(property.kind, PropertyKind::Stored(_) | PropertyKind::Level)
+        || matches!(property.name.as_str(), "destination" | "camera")
 }
 
 /// The entities that some wire or property reaches.
@@ -73,7 +74,9 @@ impl Document {
             reached.by_wire.extend(entity.wires.iter().flat_map(|wire| self.receivers(id, wire)));
             reached.by_property.extend(entity.links().filter(|(key, _)| *key != Entity::FOLLOWS).map(|(_, id)| id));
         }
-        let is_demanding = |class: &&ClassSchema| class.needs_wires || class.properties.iter().any(is_required);
+        let is_demanding = |class: &&ClassSchema| {
+            class.needs_wires || class.placing.fits_surface || class.properties.iter().any(is_required)
+        };
         let demanding =
             self.schemas().classes.iter().filter(is_demanding).filter_map(|class| self.checks.classes.get(&class.name));
         let suspects: BTreeSet<Id> =
@@ -105,7 +108,7 @@ impl Document {
                     check(true, "dead-link", &format!("names a missing object under {label}"))
                 }
                 PropertyKind::Object(_) if is_required(property) => {
-                    check(named.is_none(), "no-effect", "has no destination")
+                    check(named.is_none(), "no-effect", &format!("has no {}", property.name))
                 }
                 PropertyKind::Level if value == "" => check(true, "missing-level", "names no level"),
                 PropertyKind::Level => {
@@ -118,6 +121,24 @@ impl Document {
                 }
                 _ => {}
             }
+        }
+        if class.placing.fits_surface {
+            let is_paired = entity.link("linked").is_some()
+                || reached.by_property.contains(&id)
+                || class.resolve(&entity.properties).flag("pairs_with_gun");
+            check(!is_paired, "unlinked-portal", "is linked to no other, so it leads nowhere");
+            let partners: BTreeSet<Id> = self
+                .namers(id)
+                .into_iter()
+                .filter(|it| it.1 == "linked")
+                .map(|it| it.0)
+                .chain(entity.link("linked"))
+                .collect();
+            check(
+                partners.len() > 1,
+                "portal-partners",
+                "has several partners, and opens to the first that is enabled",
+            );
         }
         let is_idle = template_property(class).is_some() && !class.resolve(&entity.properties).flag("at_start");
         check(is_idle && !reached.by_wire.contains(&id), "unused-spawner", "never spawns: no wire goes to it");
@@ -145,7 +166,9 @@ impl Document {
             Target::Name(name) if receivers.is_empty() => {
                 Some(("dead-wire", format!("has a wire to \"{name}\", and no entity has such a name")))
             }
-            _ if receivers.is_empty() => Some(("dead-wire", "has a wire to an entity that is gone".into())),
+            _ if receivers.is_empty() => {
+                Some(("dead-wire", format!("sends \"{input}\" on \"{output}\" to an entity that is gone")))
+            }
             _ => (!receivers.iter().filter_map(|id| self.class_of(*id)).any(takes))
                 .then(|| unknown(self.label_of(receivers[0]))),
         }

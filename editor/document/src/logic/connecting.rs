@@ -53,7 +53,10 @@ impl Document {
 
     pub fn connection(&self, from: Id, to: Id) -> Result<Connection, Refusal> {
         let (sender, _) = (self.known_class(from)?, self.known_class(to)?);
-        let backward = || self.link_between(to, from).filter(|_| self.is_stored(from) || sender.name == "destination");
+        let backward = || {
+            self.link_between(to, from)
+                .filter(|_| self.is_stored(from) || matches!(sender.name.as_str(), "destination" | "camera"))
+        };
         if let Some(link) = self.link_between(from, to).or_else(backward) {
             return Ok(link);
         }

@@ -14,23 +14,39 @@ pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Result<Bo
             let mut object = document.instantiate(&Placeable::Class("decal".into()))?;
             object.properties_mut().into_iter().for_each(|it| drop(it.insert("material".into(), path.as_str().into())));
             document.begin("Place decal");
-            return Ok(Box::new(Place { id: document.new_id(), object }));
+            return Ok(Box::new(Place::new(document, object)));
         }
         return Ok(Box::new(Paint { material: path.clone(), painted: Default::default(), model: None }));
     }
     let object = document.instantiate(placeable)?;
     document.begin(&format!("Place {}", object.label(&document.schemas().clone())));
-    Ok(Box::new(Place { id: document.new_id(), object }))
+    Ok(Box::new(Place::new(document, object)))
 }
 
 struct Place {
     id: Id,
     object: Object,
+    fits_surface: bool,
+}
+
+impl Place {
+    fn new(document: &mut Document, mut object: Object) -> Self {
+        let class = object.entity().and_then(|entity| document.schemas().class(&entity.class));
+        // Events and problems go by names, so what can send gets one of its own.
+        if let Some(class) = class.filter(|class| !class.outputs.is_empty() && object.name.is_empty()) {
+            object.name = document.unused_name(&class.label, &mut Default::default());
+        }
+        Self { fits_surface: class.is_some_and(|it| it.placing.fits_surface), id: document.new_id(), object }
+    }
 }
 
 impl Gesture for Place {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         context.document.place(self.id, self.object.clone(), pointer, context.options.snapping).map(|()| Flow::Continue)
+    }
+
+    fn fitted(&self) -> Option<Id> {
+        self.fits_surface.then_some(self.id)
     }
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {

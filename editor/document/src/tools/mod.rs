@@ -36,6 +36,8 @@ pub struct Pointer {
     pub shift: bool,
     /// The key that snaps to the corners of brushes is held.
     pub to_corner: bool,
+    /// While [`Tools::fitted`] is being placed: where it fits under the pointer, if it does.
+    pub fit: Option<(glam::Vec3, glam::Quat)>,
 }
 
 /// A key pressed during a gesture.
@@ -92,6 +94,11 @@ trait Gesture {
 
     /// What the buttons and keys do now.
     fn hint(&self) -> &'static str;
+
+    /// The portal that it places.
+    fn fitted(&self) -> Option<transom_formats::Id> {
+        None
+    }
 
     /// Its size or offset so far.
     fn readout(&self) -> Option<String> {
@@ -275,6 +282,9 @@ impl Tools {
             .filter(|_| on_faces && !options.tool.is_round_brush() || document.terrains().next().is_none());
         let mut overlay = Overlay { grid, hidden: document.unseen().clone(), ..Overlay::default() };
         wireframe::draw(document, viewport, options, &mut overlay);
+        if options.show_portalable {
+            wireframe::draw_portalable(document, viewport, &mut overlay);
+        }
         decorations::draw(document, viewport, &mut overlay);
         let idle = self.pointer.as_ref().filter(|_| !self.is_busy());
         match (options.tool, idle) {
@@ -331,6 +341,11 @@ impl Tools {
             (None, Tool::Foliage) if self.options.painting.planting == Planting::Single => landscape::SINGLE_HINT,
             (None, Tool::Foliage) => landscape::FOLIAGE_HINT,
         }
+    }
+
+    /// The portal that is being placed, which only a world can fit to a surface.
+    pub fn fitted(&self) -> Option<transom_formats::Id> {
+        self.gesture.as_ref()?.fitted()
     }
 
     pub fn readout(&self) -> Option<String> {

@@ -110,6 +110,7 @@ pub struct Options {
     pub grips: Grips,
     /// Whether the edges of all nearby brushes are drawn in 3D.
     pub show_edges: bool,
+    pub show_portalable: bool,
     pub painting: super::Painting,
 }
 
@@ -129,6 +130,7 @@ impl Default for Options {
             keep: Keep::Back,
             grips: Grips::Vertices,
             show_edges: true,
+            show_portalable: false,
             painting: Default::default(),
         }
     }

@@ -50,6 +50,33 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, options: &Options, 
     }
 }
 
+/// Light on what a portal can be shot onto, and dark on all other faces.
+pub(super) fn draw_portalable(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
+    const LIGHT: Rgba = [120, 215, 255, 90];
+    let (frustum, eye) = (viewport.frustum(), viewport.camera.position);
+    let is_near = |[min, max]: [Vec3; 2]| !viewport.is_flat() && eye.clamp(min, max).distance(eye) < REACH * 3.0;
+    for id in document
+        .shapes
+        .surfaces
+        .matching(|bounds| is_near(bounds) && frustum.touches(bounds))
+        .filter(|id| document.is_seen(*id) && !document.is_volume(*id))
+    {
+        for face in document.faces_of(id) {
+            let color = if document.face(face).is_some_and(|it| it.portalable) { LIGHT } else { [0, 0, 0, 70] };
+            overlay.polygon(&super::decorations::corners(document, face), color, Depth::Tested);
+        }
+        let is_marked = document
+            .object(id)
+            .is_some_and(|it| matches!(&it.kind, transom_formats::level::Kind::Model(it) if it.portalable));
+        document
+            .shape(id)
+            .filter(|_| is_marked)
+            .into_iter()
+            .flat_map(Shape::still_triangles)
+            .for_each(|it| overlay.polygon(&it, LIGHT, Depth::Tested));
+    }
+}
+
 fn color_of(document: &Document, id: Id) -> Rgba {
     match () {
         _ if document.is_locked(id) => LOCKED,

@@ -37,6 +37,9 @@ pub(super) fn menu() -> Menu {
         vec![
             Command::fallible("Paint with current material", Icon::PaintBucket, |app| app.paint_selection())
                 .enabled(has_faces),
+            Command::fallible("Flip portalability", Icon::RectangleVertical, flip_portalability)
+                .view_key(PLAIN, Key::P)
+                .enabled(|app| has_faces(app) || !app.document().selection().is_empty()),
             on_faces("Fit texture", Icon::Maximize, |app| app.document_mut().fit_texture()).view_key(PLAIN, Key::Home),
             on_faces("Reset texture", Icon::RotateCcw, |app| app.document_mut().reset_texture())
                 .view_key(SHIFT, Key::Home),
@@ -47,6 +50,17 @@ pub(super) fn menu() -> Menu {
             .collect(),
     ];
     Menu { title: "Brush", groups }
+}
+
+fn flip_portalability(app: &mut App) -> Result<(), Refusal> {
+    let all: Vec<bool> = app.document().portalabilities().collect();
+    let wanted = (!all.is_empty()).then(|| all.contains(&false)).ok_or("Select faces, brushes or models")?;
+    app.tools.options.show_portalable = true;
+    app.log.info(format!(
+        "Made it {}. Shift+P hides the tint and the ghost",
+        if wanted { "portalable" } else { "not portalable" }
+    ));
+    app.document_mut().set_portalable(wanted)
 }
 
 fn has_faces(app: &App) -> bool {

@@ -18,7 +18,7 @@ pub(super) fn menu() -> Menu {
     };
     let save_replay = |app: &mut App| {
         app.replay()?;
-        app.stop_playing();
+        app.viewport.playing.is_paused = app.session().is_playing();
         app.ask_for_path(Purpose::SaveReplay);
         Ok(())
     };

@@ -83,7 +83,7 @@ fn shadings() -> [Command; 4] {
     })
 }
 
-fn overlays() -> [Command; 6] {
+fn overlays() -> [Command; 7] {
     let tint = |name, icon, tint| {
         let toggle = move |app: &mut App| {
             app.viewport.shows.tint = if app.viewport.shows.tint == tint { Tint::None } else { tint }
@@ -97,6 +97,9 @@ fn overlays() -> [Command; 6] {
         Command::new("Show wiring", Icon::Workflow, |app| app.viewport.shows.hides_wires ^= true)
             .view_key(PLAIN, Key::Num5)
             .checked(|app| !app.viewport.shows.hides_wires),
+        Command::new("Show portal surfaces", Icon::RectangleVertical, |app| app.tools.options.show_portalable ^= true)
+            .view_key(SHIFT, Key::P)
+            .checked(|app| app.tools.options.show_portalable),
         Command::new("Show physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
             .view_key(PLAIN, Key::Num6)
             .checked(|app| app.viewport.shows.hulls),

@@ -23,7 +23,7 @@ const FIXED: [(&str, &str); 15] = [
     ("Dolly or zoom", "Wheel"),
     ("In a drag: an axis; an exact value", "X Y Z; a number and Enter"),
     ("In a drag: snap on or off; snap to corners", "G; hold V"),
-    ("In Play: walk; jump; crouch; use or carry", "W A S D; Space; Ctrl; E"),
+    ("In Play: walk; jump; crouch; use; portals", "W A S D; Space; Ctrl; E; the buttons"),
     ("Cancel a drag, or go back one level", "Esc"),
 ];
 

@@ -9,7 +9,11 @@ use crate::ui::{App, chrome};
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let Some((count, faults)) = app.session().run().map(|run| (run.events().len(), run.faults().to_vec())) else {
-        return widgets::empty_state(ui, Icon::Zap, "Play (F5) or simulate (F6), and every signal is listed here.");
+        return widgets::empty_state(
+            ui,
+            Icon::Zap,
+            "Play (F5) or simulate (F6), and what the wires deliver is listed here.",
+        );
     };
     widgets::line(ui, |ui| {
         chrome::text_button(app, ui, "Save the last run as a replay…", "Save replay…");

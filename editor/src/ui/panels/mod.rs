@@ -249,7 +249,7 @@ impl TabViewer for Tabs<'_> {
     fn ui(&mut self, ui: &mut Ui, panel: &mut Panel) {
         let app = &mut *self.app;
         if app.session().is_playing()
-            && !matches!(panel, Panel::Viewport | Panel::Log | Panel::Events | Panel::Inspector)
+            && !matches!(panel, Panel::Viewport | Panel::Log | Panel::Events | Panel::Inspector | Panel::Outliner)
         {
             ui.disable();
         }

@@ -49,15 +49,14 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
 }
 
 fn playing(app: &mut App, ui: &mut Ui, rect: Rect) {
-    if app.is_in_player() {
-        ui.painter().circle(rect.center(), 2.0, Color32::WHITE, Stroke::new(1.0, theme::SCRIM));
-    } else {
+    if !app.is_in_player() {
         compass(app, ui);
     }
     let world = app.session().world();
     let state = match () {
         _ if app.viewport.playing.is_paused => format!("Paused at {:.2} s  ·  F7 goes on, F8 steps", world.time()),
         _ if world.bounds().is_none() => "There is no floor to stand on".into(),
+        _ if world.is_finished() => "Level finished: the goal was reached".into(),
         _ if app.is_in_player() => "Playing".into(),
         _ => "Simulating".into(),
     };
@@ -81,7 +80,7 @@ fn playing(app: &mut App, ui: &mut Ui, rect: Rect) {
 }
 
 fn statistics(app: &App, ui: &Ui, rect: Rect) {
-    let Measured { drawn, culled, views, lights, plants, work } = &app.viewport.measured;
+    let Measured { drawn, culled, views, through, lights, plants, work } = &app.viewport.measured;
     let mut lines = vec![
         format!(
             "{:.1} ms a frame, {:.1} ms of it to cull and submit",
@@ -89,6 +88,7 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
             work.as_secs_f32() * 1e3
         ),
         format!("{} draw calls and {} triangles in {views} views", drawn.draw_calls, drawn.triangles),
+        format!("{through} views through portals, mirrors and monitors"),
         format!("{lights} lights, {} particles, {} quality", drawn.particles, app.quality().name()),
         format!(
             "Out of view: {} models, {} segments, {} regions",

@@ -127,9 +127,11 @@ impl App {
 
     fn pointer(&self) -> Pointer {
         let (offset, modifiers) = (self.viewport.cursor - self.viewport.rect().min, self.keyboard.modifiers);
+        let (viewport, pixel) = (self.view(), Vec2::new(offset.x, offset.y));
         Pointer {
-            viewport: self.view(),
-            pixel: Vec2::new(offset.x, offset.y),
+            viewport,
+            pixel,
+            fit: self.fit_of(viewport.ray(pixel)),
             ctrl: modifiers.command,
             shift: modifiers.shift,
             to_corner: self.keyboard.held.contains(&Key::V),
@@ -139,13 +141,35 @@ impl App {
     /// The pointer if it is over the viewport, else the middle of that.
     pub(super) fn aim(&self) -> Pointer {
         let pointer = self.pointer();
-        if self.viewport.hovered { pointer } else { Pointer { pixel: pointer.viewport.size / 2.0, ..pointer } }
+        let middle = pointer.viewport.size / 2.0;
+        if self.viewport.hovered {
+            pointer
+        } else {
+            Pointer { pixel: middle, fit: self.fit_of(pointer.viewport.ray(middle)), ..pointer }
+        }
+    }
+
+    fn fit_of(&self, ray: transom_geometry::Ray) -> Option<(Vec3, glam::Quat)> {
+        let fit = self.session().world().fit_portal(&ray, Some(self.tools.fitted()?), true)?;
+        fit.misfit.is_none().then_some((fit.position, fit.orientation))
+    }
+
+    /// Whether a portal fits under the pointer: as the gun would find, or for one that is being placed, on any surface.
+    fn portal_ghost(&self) -> Option<transom_world::Fit> {
+        let (pointer, placed) = (
+            self.tools.pointer().filter(|it| !it.viewport.is_flat() && !self.viewport.is_navigating())?,
+            self.tools.fitted(),
+        );
+        let is_wanted = placed.is_some() || self.tools.options.show_portalable && !self.tools.is_busy();
+        is_wanted.then(|| {
+            self.session().world().fit_portal(&pointer.viewport.ray(pointer.pixel), placed, placed.is_some())
+        })?
     }
 
     /// As if it were dropped where [`Self::aim`] points.
     pub(super) fn place(&mut self, placeable: &Placeable) -> Result<(), Refusal> {
+        self.tools.begin_drop(&mut self.level.session.document, placeable)?;
         let (pointer, document) = (self.aim(), &mut self.level.session.document);
-        self.tools.begin_drop(document, placeable)?;
         self.tools.release(document, &pointer)?;
         let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
         if size > SUSPICIOUS_SIZE && document.selected().all(|(_, object)| object.instance().is_none()) {
@@ -187,7 +211,7 @@ impl App {
         }
         let turn = if self.viewport.has_raw_motion { raw } else { pointer } * Vec2::new(1.0, -1.0) * DEGREES_PER_COUNT;
         let (jump, crouch) = (keys.held.contains(&Key::Space), keys.modifiers.ctrl);
-        self.advance_world(seconds, Input { walk, turn, jump, crouch, interact: false });
+        self.advance_world(seconds, Input { walk, turn, jump, crouch, ..Input::default() });
     }
 
     fn update_cursor_grab(&mut self) {
@@ -196,6 +220,14 @@ impl App {
         let plays = self.is_steering() && self.context.input(|input| input.focused);
         if looks || plays {
             self.context.set_cursor_icon(CursorIcon::None);
+        }
+        if self.is_steering() {
+            // The pointer is hidden and still moves, so nothing that it passes over may feel it.
+            let (screen, shield) = (self.context.content_rect(), egui::Area::new(egui::Id::unique("play shield")));
+            shield
+                .order(egui::Order::Foreground)
+                .fixed_pos(screen.min)
+                .show(&self.context, |ui| ui.allocate_response(screen.size(), Sense::click_and_drag()));
         }
         if std::mem::replace(&mut self.viewport.grabs_cursor, looks || plays) != self.viewport.grabs_cursor {
             // A platform ignores the kind of grab that it lacks.

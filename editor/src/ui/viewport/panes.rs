@@ -36,6 +36,7 @@ pub(super) struct Measured {
     pub drawn: Stats,
     pub culled: Culled,
     pub views: usize,
+    pub through: usize,
     pub lights: usize,
     pub plants: [usize; 4],
     /// To cull, and to record and submit the draw calls.
@@ -132,6 +133,13 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     }
     let (document, viewing) =
         (app.document(), Viewing { quality: app.quality(), ..Viewing::new(camera, view.size.x / view.size.y) });
+    if app.is_in_player() {
+        app.session().world().draw_sights(&camera, &mut overlay);
+    }
+    app.portal_ghost()
+        .filter(|_| !as_in_game && !view.is_flat())
+        .into_iter()
+        .for_each(|fit| app.session().world().draw_fit(&fit, &mut overlay));
     let is_bare = app.viewport.game_view && !view.is_flat();
     if !is_bare {
         let marks = Marks { triggers: !shows.hides_tools, storage: !shows.hides_tools, wires: !shows.hides_wires };
@@ -167,8 +175,15 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         shown.overlay.lines.truncate(own_lines);
         if !view.is_flat() {
             let (culled, views, lights) = (frame.main.culled, frame.views().count(), frame.main.lights.len());
-            app.viewport.measured =
-                Measured { drawn, culled, views, lights, plants: frame.main.plant_counts, work: start.elapsed() };
+            app.viewport.measured = Measured {
+                drawn,
+                culled,
+                views,
+                through: frame.through.len(),
+                lights,
+                plants: frame.main.plant_counts,
+                work: start.elapsed(),
+            };
         }
         pane.shown = Some(shown);
         app.viewport.repaints += 1;

@@ -66,7 +66,7 @@ impl App {
     /// `held` has the keys that are down, and how far the mouse has turned.
     pub(super) fn advance_world(&mut self, seconds: f32, held: Input) {
         let pressed = std::mem::take(&mut self.viewport.playing.pressed);
-        let input = Input { jump: held.jump || pressed.jump, interact: pressed.interact, ..held };
+        let input = Input { jump: held.jump || pressed.jump, interact: pressed.interact, shoot: pressed.shoot, ..held };
         let input = if self.is_steering() { input } else { Input::default() };
         let session = &mut self.level.session;
         let is_lively =
@@ -91,7 +91,9 @@ impl App {
     }
 
     pub(super) fn play_hint(&self) -> &'static str {
-        if self.is_steering() {
+        if self.is_steering() && self.session().world().gun_colours() > 0 {
+            "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"
+        } else if self.is_steering() {
             "W A S D: walk  ·  Space: jump  ·  Ctrl: crouch  ·  E: use  ·  N: noclip  ·  V: third person  ·  4, 5: triggers, wires  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"
         } else {
             "Click: watch an entity, and send it inputs from the Inspector  ·  F6: leave or enter the player  ·  F7: pause  ·  F8: step  ·  Esc: stop"

@@ -42,6 +42,9 @@ impl App {
                 self.viewport.hovered = false;
                 self.tools.pointer_left();
             }
+            Event::PointerButton { button, pressed: true, .. } if self.is_steering() => {
+                self.viewport.playing.pressed.shoot = if button == PointerButton::Secondary { 2 } else { 1 };
+            }
             _ if self.is_in_player() => {}
             Event::ModifiersChanged(_) => self.pointer_stayed(),
             Event::PointerButton { pos, button, pressed, modifiers } => {

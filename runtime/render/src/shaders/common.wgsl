@@ -41,6 +41,8 @@ struct View {
     has_occlusion: u32,
     block_gap: f32,
     tints_bands: u32,
+    // -1 in a mirror, and else 1.
+    handedness: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -111,7 +111,7 @@ fn strength_at(light: Light, position: vec3f) -> f32 {
 }
 
 fn local_light(it: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f, pixel: vec2f) -> vec3f {
-    let depth = dot(position - view.eye, cross(view.up, view.right));
+    let depth = dot(position - view.eye, cross(view.up, view.right)) * view.handedness;
     let slice = log2(max(depth / FIRST_SLICE, 1.0)) * SLICES_AN_OCTAVE;
     let cell = min(vec3u(vec3f(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
     let cluster = (cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x;

@@ -1,18 +1,18 @@
 struct Corner {
     @builtin(position) clip: vec4f,
-    @location(0) direction: vec3f,
+    @location(0) near: vec4f,
 }
 
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> Corner {
     let at = screen_triangle(index);
     let near = view.clip_to_world * vec4f(at, 1.0, 1.0);
-    return Corner(vec4f(at, 0.0, 1.0), near.xyz / near.w);
+    return Corner(vec4f(at, 0.0, 1.0), near);
 }
 
 @fragment
 fn shade(corner: Corner) -> @location(0) vec4f {
-    let direction = normalize(corner.direction);
+    let direction = normalize(corner.near.xyz / corner.near.w);
     let toward_sun = max(dot(direction, view.to_sun), 0.0);
     // An image has its own sun.
     let disc = view.sun_light * (smoothstep(0.9994, 0.9997, toward_sun) * 12.0 + pow(toward_sun, 48.0) * 0.2);

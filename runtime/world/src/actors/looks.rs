@@ -31,24 +31,45 @@ impl Looks {
 }
 
 /// A piece of an actor, where a frame shows it.
+#[derive(Clone)]
 pub(crate) struct Shown {
-    pub actor: Id,
+    pub clip_plane: Option<glam::Vec4>,
+    /// Of the player, who is not drawn for an eye that is in it.
+    pub head: Option<Vec3>,
     pub piece: Arc<Piece>,
     pub placed: Arc<Vec<Placed>>,
     pub skin: u32,
     pub pose: Pose,
 }
 
+const HEAD_RADIUS: f32 = 0.45;
+
 impl Shown {
+    /// The same piece in the same pose on both sides of a portal, each cut off a little behind its plane.
+    fn split(self, ends: &[rapier3d::prelude::Pose; 2], passage: &Affine3A) -> [Self; 2] {
+        let [entry, exit] = ends.map(|pose| Some(crate::portals::front_of(&pose) + glam::Vec4::W * 0.002));
+        let Placed { id, transform, bounds } = self.placed[0];
+        let placed =
+            Arc::new(vec![Placed { id, transform: *passage * transform, bounds: bounds.transformed(passage) }]);
+        let far = Self {
+            clip_plane: exit,
+            head: self.head.map(|head| passage.transform_point3(head)),
+            placed,
+            ..self.clone()
+        };
+        [Self { clip_plane: entry, ..self }, far]
+    }
+
     /// An orthographic view is a drawing, in which the editor shows brushes by their edges.
-    pub fn copies(&self, frustum: &Frustum, is_flat: bool) -> Option<Copies> {
-        let is_wanted = !is_flat || matches!(self.piece.source, Source::Model { .. });
+    pub fn copies(&self, frustum: &Frustum, camera: &transom_geometry::Camera) -> Option<Copies> {
+        let is_wanted = (camera.flat_height.is_none() || matches!(self.piece.source, Source::Model { .. }))
+            && self.head.is_none_or(|head| head.distance(camera.position) > HEAD_RADIUS);
         (is_wanted && frustum.touches(self.placed[0].bounds.into())).then(|| Copies {
             piece: self.piece.clone(),
             skin: self.skin,
             mirrored: false,
             pose: self.pose.clone(),
-            clip_plane: None,
+            clip_plane: self.clip_plane,
             placed: self.placed.clone(),
             picked: None,
         })
@@ -82,7 +103,8 @@ impl World {
         actor.looks.faces.as_ref().or_else(|| self.regions.get(RegionId::Entity(actor.original))).cloned()
     }
 
-    pub(crate) fn shown_actors(&self, eye: Vec3) -> Vec<Shown> {
+    /// Each in the detail that the nearest lookout needs.
+    pub(crate) fn shown_actors(&self, lookouts: &[crate::view::Lookout]) -> Vec<Shown> {
         let (mut shown, now) = (Vec::new(), self.shown_time());
         for (id, actor) in self.actors.drawn.iter().filter_map(|id| Some((*id, self.actors.get(*id)?))) {
             let looks = &actor.looks;
@@ -94,10 +116,26 @@ impl World {
             let shrunk = Affine3A::from_translation(actor.bounds.center() * (1.0 - size))
                 * Affine3A::from_scale(Vec3::splat(size));
             let places = actor.shown_poses(self.blend()).map(|pose| affine(&pose) * shrunk);
+            let head = (id == super::PLAYER)
+                .then(|| self.play.player.camera(self.blend(), glam::Vec2::ZERO, &self.settings).position);
+            let gate = self.play.physics.carvings.zones.get(&id).and_then(|gate| self.gate(*gate));
+            let distance =
+                lookouts.iter().map(|it| it.camera.position.distance(actor.center())).fold(f32::MAX, f32::min);
             let mut show = |piece: &Arc<Piece>, transform: Affine3A, bounds: transom_formats::Bounds, pose: &Pose| {
                 let placed =
                     Arc::new(vec![Placed { id: actor.original, transform, bounds: bounds.transformed(&transform) }]);
-                shown.push(Shown { actor: id, piece: piece.clone(), placed, skin: looks.skin, pose: pose.clone() });
+                let whole = Shown {
+                    clip_plane: None,
+                    head,
+                    piece: piece.clone(),
+                    placed,
+                    skin: looks.skin,
+                    pose: pose.clone(),
+                };
+                match gate {
+                    Some(gate) => shown.extend(whole.split(&self.shown_gate(gate).poses, &self.shown_passage(gate))),
+                    None => shown.push(whole),
+                }
             };
             if let Some(faces) = self.faces_of(actor).filter(|_| !looks.hidden) {
                 show(&faces, places[0] * affine(&actor.rest.inverse()), faces.bounds, &None);
@@ -110,7 +148,7 @@ impl World {
                     .then(|| animator.map_or_else(|| model.pose(None, 0.0), |it| it.pose(model, now)).into());
                 let clips = animator.map_or(vec![None], |it| it.clips(model));
                 let posed = clips.into_iter().map(|clip| model.bounds(clip)).reduce(transom_formats::Bounds::union);
-                for piece in &pieces.levels[usize::from(pieces.level_at(eye.distance(actor.center()), None))] {
+                for piece in &pieces.levels[usize::from(pieces.level_at(distance, None))] {
                     let bounds = posed.filter(|_| pose.is_some()).unwrap_or(piece.bounds);
                     show(piece, place * Affine3A::from_scale(actor.scale), bounds, &pose);
                 }

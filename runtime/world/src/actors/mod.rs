@@ -12,7 +12,7 @@ use rapier3d::prelude::{Pose, RigidBodyHandle, SharedShape};
 use transom_formats::level::{Entity, Names};
 use transom_formats::{Body, Bounds, Id, SceneObject, Transform};
 
-pub(crate) use self::looks::Looks;
+pub(crate) use self::looks::{Looks, Shown};
 use crate::World;
 use crate::class::{Behaviour, Class, Loose, Physique, Spawn};
 
@@ -38,6 +38,7 @@ pub(crate) struct Actor {
     pub bounds: Bounds,
     pub looks: Looks,
     pub physique: Physique,
+    pub pane: Option<crate::Pane>,
     pub carrier: Option<Id>,
     pub enabled: bool,
     pub stored: bool,
@@ -115,6 +116,8 @@ pub(crate) struct Actors {
     pub drawn: BTreeSet<Id>,
     pub followers: BTreeSet<Id>,
     pub loose: BTreeSet<Id>,
+    /// Portals, mirrors and monitors.
+    pub panes: BTreeSet<Id>,
 }
 
 impl Actors {
@@ -145,13 +148,14 @@ impl Actors {
         self.drawn.extend(is_drawn.then_some(id));
         self.followers.extend(actor.carrier.map(|_| id));
         self.loose.extend(actor.loose().map(|_| id));
+        self.panes.extend(actor.pane.map(|_| id));
         self.all.insert(id, actor);
     }
 
     pub fn remove(&mut self, id: Id) -> Option<Actor> {
         let actor = self.all.remove(&id)?;
         self.names.set(&actor.source.name, id, false);
-        for set in [&mut self.drawn, &mut self.followers, &mut self.loose] {
+        for set in [&mut self.drawn, &mut self.followers, &mut self.loose, &mut self.panes] {
             set.remove(&id);
         }
         Some(actor)
@@ -209,6 +213,7 @@ impl World {
             class: class.clone(),
             enabled: spawn.is_enabled(),
             sensor: behaviour.sensor(),
+            pane: behaviour.pane(),
             behaviour: Some(behaviour),
             pose: rest,
             offset: Pose::IDENTITY,

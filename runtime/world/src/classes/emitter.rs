@@ -1,5 +1,6 @@
 //! Runs an Aurora script in the script's own space (Z up, map units), and converts at the border.
 
+use crate::portals::{Gate, first_entered};
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -110,9 +111,9 @@ impl Behaviour for Emitter {
         }
     }
 
-    fn step(&mut self, props: &Props, pose: &Pose, enabled: bool) {
+    fn step(&mut self, props: &Props, gates: &[Gate], pose: &Pose, enabled: bool) {
         self.source = self.space.source(pose, enabled);
-        self.system.step(TICK, &self.source, &LevelSurroundings { props, space: self.space });
+        self.system.step(TICK, &self.source, &LevelSurroundings { props, gates, space: self.space });
     }
 
     fn is_moving(&self, enabled: bool) -> bool {
@@ -120,8 +121,12 @@ impl Behaviour for Emitter {
             && (enabled || self.system.slots_used() > 0 || self.system.effect().script.lifetime.is_some())
     }
 
+    fn has_particles(&self) -> bool {
+        true
+    }
+
     fn present(&self, stage: &mut Stage) {
-        let surroundings = LevelSurroundings { props: stage.props, space: self.space };
+        let surroundings = LevelSurroundings { props: stage.props, gates: &[], space: self.space };
         let eye = self.space.to_script(stage.eye);
         let mut quads = self.system.quads(stage.blend, eye, stage.light, &surroundings);
         let mut bounds = Bounds::EMPTY;
@@ -150,6 +155,7 @@ impl Behaviour for Emitter {
 
 struct LevelSurroundings<'a> {
     props: &'a Props,
+    gates: &'a [Gate],
     space: Space,
 }
 
@@ -158,6 +164,12 @@ impl Surroundings for LevelSurroundings<'_> {
         let ray = Ray { origin: self.space.to_world(from), direction: self.space.to_world(to - from) };
         let hit = self.props.cast(&ray, 1.0)?;
         Some((from.lerp(to, hit.distance), self.space.to_script(hit.normal).normalize_or_zero()))
+    }
+
+    fn passage(&self, from: Vec3, to: Vec3) -> Option<(f32, glam::Affine3A)> {
+        let (share, gate) = first_entered(self.gates, self.space.to_world(from), self.space.to_world(to))?;
+        let to_world = glam::Affine3A::from_mat3(Z_UP_TO_Y_UP / self.space.units_per_metre);
+        Some((share, to_world.inverse() * crate::actors::affine(&gate.passage()) * to_world))
     }
 
     fn contents(&self, point: Vec3) -> Contents {

@@ -7,7 +7,7 @@ use crate::class::{Behaviour, Class, Visitor};
 use crate::play::Act;
 
 pub(super) fn class() -> Class {
-    let help = "Dissolves the props and energy balls that touch it. It is its box, or any brushes that are tied to it.";
+    let help = "Dissolves the props and energy balls that touch it, closes the player's portals and blocks shots. It is its box, or any brushes that are tied to it.";
     let transform = Transform { scale: DVec3::new(3.0, 3.0, 0.25), ..Transform::default() };
     let schema = ClassSchema {
         body: Body::Volume([90, 170, 255]),
@@ -35,6 +35,10 @@ impl Behaviour for Fizzler {
         true
     }
 
+    fn stops_portals(&self) -> bool {
+        true
+    }
+
     fn begin(&mut self, act: &mut Act) {
         let is_off = !act.is_enabled();
         act.change_looks(|looks| looks.hidden = is_off);
@@ -46,6 +50,7 @@ impl Behaviour for Fizzler {
 
     fn touched(&mut self, act: &mut Act, visitor: Id, entered: bool) {
         if entered && visitor == PLAYER {
+            act.world.close_gun_portals();
             act.fire("player_passed");
         } else if entered {
             act.world.dissolve(visitor);

@@ -25,7 +25,7 @@ pub(super) fn class() -> Class {
     let rest = [
         enabled("Disabled, it is released and feels nothing."),
         sound("sound", "Sound", "press", "When pressed."),
-        sound("release_sound", "Release sound", "release", "When released."),
+        sound("release_sound", "On release", "release", "When released."),
     ];
     let help = "Pressed for as long as enough weight is on it. It is its model, or any brushes that are tied to it.";
     let schema = ClassSchema {

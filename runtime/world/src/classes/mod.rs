@@ -17,6 +17,7 @@ mod light_volume;
 mod logic;
 mod mover;
 mod player_start;
+mod portal;
 mod prop;
 mod rotator;
 mod skybox;
@@ -71,6 +72,7 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
             vec![sun::class(), light::point(), light::spot(), light_volume::class(), skybox::class(), clouds::class()],
         ),
         ("Kit", kit),
+        ("Portals", vec![portal::class(), portal::gun(), portal::mirror(), portal::monitor()]),
         ("Triggers", triggers),
         ("Movers", movers),
         (

@@ -98,9 +98,9 @@ fn schema(
         body: Body::Solid,
         properties: own.into_iter().chain(shared).collect(),
         inputs: vec![
-            Signal::new(go, "Sends it to its far end.").opposite(back),
-            Signal::new(back, "Sends it back."),
-            Signal::new("toggle", "Sends it the other way."),
+            Signal::new(go, "Moves it to its far end.").opposite(back),
+            Signal::new(back, "Moves it to its near end."),
+            Signal::new("toggle", "Moves it to the other end."),
         ],
         outputs: outputs.into_iter().filter(|output| !output.name.is_empty()).collect(),
         ..base

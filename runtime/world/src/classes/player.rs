@@ -13,6 +13,8 @@ pub(crate) fn class() -> Class {
             Signal::new("heal", "Adds the value to its health, or else restores all of it."),
             Signal::new("kill", "It starts again, from the last checkpoint."),
             Signal::new("drop", "It lets go of what it carries."),
+            Signal::new("give_gun", "Gives it a portal gun of as many colours as the value says: 0, 1 or else 2."),
+            Signal::new("close_portals", "Closes the gun's portals."),
         ],
         ..ClassSchema::new("player", "Player", "person-standing", "Wires can go to the player too.")
     };
@@ -27,6 +29,8 @@ impl Behaviour for Player {
             "hurt" => act.world.hurt(number_in(value).unwrap_or(10.0)),
             "heal" => act.world.hurt(-number_in(value).unwrap_or(f32::INFINITY)),
             "kill" => act.world.hurt(f32::INFINITY),
+            "give_gun" => act.world.play.gun.colours = crate::portals::colours_in(value),
+            "close_portals" => act.world.close_gun_portals(),
             _ => act.world.drop_held(),
         }
     }

@@ -57,7 +57,10 @@ impl Stand {
             (world.settings.bands.borders[0], self.tiles.lock().unwrap_or_else(PoisonError::into_inner));
         let gap =
             |tile: IVec2| eye.xz().clamp((tile * TILE).as_vec2(), ((tile + 1) * TILE).as_vec2()).distance(eye.xz());
-        tiles.retain(|tile, _| gap(*tile) < reach + TILE as f32);
+        // There is room for the tiles of a few eyes, since views through portals take turns with the main one.
+        if tiles.len() as f32 > 3.0 * (2.0 * reach / TILE as f32 + 2.0).powi(2) {
+            tiles.retain(|tile, _| gap(*tile) < reach + TILE as f32);
+        }
         for tile in span([-reach, reach].map(|offset| tile_of(eye.xz() + offset))).filter(|tile| gap(*tile) < reach) {
             let (bounds, plants) = tiles.entry(tile).or_insert_with(|| {
                 let plants = self.grow(tile, world);

@@ -158,7 +158,7 @@ impl Stands {
 }
 
 impl World {
-    /// Grass casts no shadow, so only the main view has any.
+    /// Grass casts no shadow, so a shadow's view has none.
     pub(crate) fn show_foliage(&self, sight: &Sight, is_flat: bool, is_main: bool, view: &mut View) {
         for stand in self.stands.0.values() {
             match (stand.looks.species.is_grass, sight.eye) {

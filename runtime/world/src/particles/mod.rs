@@ -32,6 +32,11 @@ pub trait Surroundings {
         None
     }
 
+    /// If a move goes into a portal: how far along, and where that leads.
+    fn passage(&self, _from: Vec3, _to: Vec3) -> Option<(f32, glam::Affine3A)> {
+        None
+    }
+
     fn contents(&self, _point: Vec3) -> Contents {
         Contents::Empty
     }

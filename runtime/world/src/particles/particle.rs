@@ -110,7 +110,11 @@ impl Particle {
         self.velocity.z += self.gravity * dt;
         let from = self.position;
         self.position += self.velocity * dt;
-        if !kind.collides {
+        if let Some((_, passage)) = surroundings.passage(from, self.position) {
+            [self.position, self.previous_position] = [self.position, from].map(|it| passage.transform_point3(it));
+            return self.velocity = passage.transform_vector3(self.velocity);
+        }
+        if !kind.collides || surroundings.passage(from, self.position + self.velocity * dt).is_some() {
             return;
         }
         // The games trace only the next move, and so let particles sink; this traces the one just made as well.

@@ -22,29 +22,46 @@ pub(crate) struct Held {
     pub id: Id,
     /// From its own axes to the player's heading.
     pub grip: Quat,
+    /// The portal on the player's side that it is held through.
+    pub through: Option<Id>,
 }
 
 impl World {
-    /// What the use key would act on.
-    fn aimed_at(&self) -> Option<Id> {
-        let player = &self.play.player;
-        self.play.physics.cast(player.eye, player.aim(), REACH).map(|(id, _)| id)
-    }
-
     pub(super) fn interact(&mut self) {
         if self.play.held.is_some() {
             return self.drop_held();
         }
-        let Some((id, actor)) = self.aimed_at().and_then(|id| Some((id, self.actors.get(id)?))) else { return };
+        let (player, eyes) = (&self.play.player, self.eyes());
+        let aimed = self.trace(eyes.position, eyes.forward(), REACH);
+        let Some((id, actor)) = aimed.hit.and_then(|id| Some((id, self.actors.get(id)?))) else { return };
+        // Of a prop that is in a portal either part may have been hit, and the eyes may be through one already.
+        let ahead = player.eye + player.aim() * aimed.distance;
+        let ways = aimed.entries.iter().copied().chain(
+            [PLAYER, id]
+                .into_iter()
+                .filter_map(|id| self.play.physics.carvings.zones.get(&id))
+                .filter_map(|gate| self.gate(*gate))
+                .flat_map(|gate| [gate.id, gate.exit]),
+        );
+        let gap = |through: &Option<Id>| {
+            self.passage_to(*through).map_or(f32::MAX, |it| it.transform_point(ahead).distance(actor.center()))
+        };
+        let through = std::iter::once(None).chain(ways.map(Some)).min_by(|a, b| gap(a).total_cmp(&gap(b))).flatten();
+        let back = self.passage_to(through).unwrap_or_default().rotation.inverse();
         if actor.loose().is_some_and(|loose| loose.can_be_carried) {
             // Upright, and with a side toward the player.
-            let ahead = Quat::from_rotation_y(-self.play.player.yaw) * actor.pose.rotation * Vec3::NEG_Z;
+            let ahead = Quat::from_rotation_y(-self.play.player.yaw) * back * actor.pose.rotation * Vec3::NEG_Z;
             let quarters = ((-ahead.x).atan2(-ahead.z) / std::f32::consts::FRAC_PI_2).round();
-            self.hold(Held { id, grip: Quat::from_rotation_y(quarters * std::f32::consts::FRAC_PI_2) });
+            self.hold(Held { id, through, grip: Quat::from_rotation_y(quarters * std::f32::consts::FRAC_PI_2) });
             self.fire(id, "picked_up", "", Some(PLAYER));
         } else {
             self.act(id, Some(PLAYER), |behaviour, act| behaviour.used(act));
         }
+    }
+
+    /// None if that portal has closed.
+    fn passage_to(&self, through: Option<Id>) -> Option<Pose> {
+        through.map_or(Some(Pose::IDENTITY), |id| Some(self.gate(id)?.passage()))
     }
 
     pub(super) fn hold(&mut self, held: Held) {
@@ -55,8 +72,9 @@ impl World {
     }
 
     pub(crate) fn drop_held(&mut self) {
-        let Some(Held { id, .. }) = self.play.held.take() else { return };
-        let (Some(actor), own) = (self.actors.get(id), self.play.player.velocity) else { return };
+        let Some(Held { id, through, .. }) = self.play.held.take() else { return };
+        let own = self.passage_to(through).map_or(Vec3::ZERO, |it| it.rotation * self.play.player.velocity);
+        let Some(actor) = self.actors.get(id) else { return };
         self.play.physics.set_groups(actor, InteractionGroups::all());
         self.play.physics.body_mut(actor).into_iter().for_each(|body| body.set_gravity_scale(1.0, true));
         self.change_velocity(id, |velocity| own + (velocity - own).clamp_length_max(THROW));
@@ -81,9 +99,13 @@ impl World {
         let Some((held, actor)) = self.play.held.and_then(|held| Some((held, self.actors.get(held.id)?))) else {
             return;
         };
-        let (wanted, own) = (self.place_in_hands(actor, held.grip), self.play.player.velocity);
+        let Some(passage) = self.passage_to(held.through) else { return self.drop_held() };
+        let (wanted, own) =
+            (passage * self.place_in_hands(actor, held.grip), passage.rotation * self.play.player.velocity);
         let away = wanted.translation - actor.pose.translation;
-        if away.length() > TEAR + actor.bounds.radius() && actor.center().distance(self.play.player.eye) > REACH {
+        if away.length() > TEAR + actor.bounds.radius()
+            && actor.center().distance(passage.transform_point(self.play.player.eye)) > REACH
+        {
             return self.drop_held();
         }
         let turn = wanted.rotation * actor.pose.rotation.inverse();
@@ -95,6 +117,7 @@ impl World {
 
     /// Into the player's hands at once, or as near as walls allow.
     pub(super) fn bring_held(&mut self) {
+        self.play.held.iter_mut().for_each(|held| held.through = None);
         let Some((held, actor)) = self.play.held.and_then(|held| Some((held, self.actors.get(held.id)?))) else {
             return;
         };

@@ -105,7 +105,9 @@ impl World {
             self.play.voices.stop_loops(member);
             if let Some(mut actor) = self.actors.remove(member) {
                 self.play.physics.remove_bodies(&mut actor);
-                self.play.copies.1 -= usize::from(!self.scene.objects.contains_key(&member));
+                let is_copy =
+                    !self.scene.objects.contains_key(&member) && !crate::portals::Gun::PORTALS.contains(&member);
+                self.play.copies.1 -= usize::from(is_copy);
             }
             self.refresh_actor(member);
         }

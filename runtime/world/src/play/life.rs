@@ -25,7 +25,7 @@ impl World {
         self.respawn();
     }
 
-    pub(super) fn respawn(&mut self) {
+    pub(crate) fn respawn(&mut self) {
         self.drop_held();
         self.play.player = Player::new(self.play.start, self.play.physics.for_player(), &self.settings);
         self.play.died_at = None;
@@ -68,6 +68,7 @@ impl World {
     pub fn messages(&self) -> Vec<String> {
         let mut lines = self.captions();
         let health = self.play.player.health;
+        lines.extend(self.last_miss().and_then(|(fit, ..)| Some(fit.misfit?.to_string())));
         if self.play.died_at.is_some() {
             lines.push("You died".into());
         } else if self.play.is_on && health < self.settings.player_health {

@@ -48,6 +48,7 @@ pub(crate) struct Play {
     pub signals: Signals,
     pub voices: Voices,
     pub held: Option<Held>,
+    pub gun: crate::portals::Gun,
     /// The entity that the game is seen from, in place of the player.
     pub cutscene: Option<Id>,
     pub third_person: bool,
@@ -72,6 +73,7 @@ impl Play {
             signals: Signals::default(),
             voices: Voices::default(),
             held: None,
+            gun: Default::default(),
             cutscene: None,
             third_person: false,
             died_at: None,
@@ -121,10 +123,12 @@ impl World {
             from.map(|camera| Start::under(camera, &self.settings)).or_else(|| self.start()).unwrap_or_else(on_top);
         self.play.start = Start { feet: self.unburied(start.feet), ..start };
         self.add_player();
+        self.play.gun.colours = self.settings.portal_gun;
         if from.is_some() {
             self.play.spoil_recording("it did not begin at the player start");
         }
         present.into_iter().for_each(|id| self.act(id, None, |behaviour, act| behaviour.begin(act)));
+        self.refresh_gates();
         self
     }
 
@@ -146,24 +150,28 @@ impl World {
         self.play.recording.iter_mut().for_each(|replay| replay.push(*input));
         let is_free = self.play.died_at.is_none() && self.play.cutscene.is_none();
         let input = if is_free { *input } else { Input::default() };
-        self.play.player.begin_tick();
+        self.play.player.begin_tick(input.turn);
         self.deliver();
         let awake: Vec<Id> = self.actors.behaviours().filter(|(.., it)| it.is_awake()).map(|(id, ..)| id).collect();
         awake.into_iter().for_each(|id| self.act(id, None, |behaviour, act| behaviour.tick(act)));
         self.move_followers();
+        self.shoot(input.shoot);
+        self.open_portals();
         if input.interact {
             self.interact();
         }
         self.steer_held();
         self.float_props();
+        let proxies = self.straddle();
 
         let Play { physics, player, .. } = &mut self.play;
         physics.follow(player.feet, |around, reach| self.stands.trunks(around, reach, &self.terrains));
         physics.place_player(player.hull(&self.settings), !player.noclip);
-        physics.world.step();
+        physics.step();
+        self.recall_proxies(proxies);
         self.follow_bodies();
-        let medium = self.medium();
-        self.play.player.step(&input, self.play.physics.for_player(), medium, &self.settings);
+        self.pass_props();
+        self.step_player(&input, self.medium());
         self.push_props();
         self.follow_player();
         self.move_followers();
@@ -176,6 +184,7 @@ impl World {
         let (feet, height) = (self.play.player.feet, self.settings.player_height);
         let is_ladder = |id| self.actors.get(id).and_then(|it| it.behaviour.as_ref()).is_some_and(|it| it.is_ladder());
         Medium {
+            in_portal: false,
             at_ladder: self.sensing.around(PLAYER).any(is_ladder),
             wet: [0.25, 0.65].map(|share| self.props.is_water_at(feet + Vec3::Y * height * share)),
         }
@@ -216,17 +225,24 @@ impl World {
             return self.start().map(|start| start.camera(&self.settings));
         }
         let turn = if self.play.died_at.is_none() { self.play.pending.turn } else { Vec2::ZERO };
-        let mut camera = self.play.player.camera(self.blend(), turn, &self.settings);
+        let mut camera = self.through_portals(self.play.player.camera(self.blend(), turn, &self.settings));
         if self.play.third_person {
-            let back = (camera.up() * 0.15 - camera.forward()).normalize();
-            let room = self.play.physics.cast(camera.position, back, BOOM + 0.3).map_or(BOOM, |(_, room)| room - 0.3);
-            camera.position += back * room.max(0.0);
+            let back = (camera.up() * 0.15 + camera.right() * 0.2 - camera.forward()).normalize();
+            let room = (self.trace(camera.position, back, BOOM + 0.3).distance - 0.3).max(0.0);
+            let passage = self.trace(camera.position, back, room).passage;
+            camera = Camera { position: camera.position + back * room, ..camera }
+                .moved(passage.rotation, passage.translation);
         }
-        Some(self.cutscene_camera().unwrap_or(camera))
+        Some(self.play.cutscene.and_then(|id| self.camera_of(id)).unwrap_or(camera))
     }
 
-    fn cutscene_camera(&self) -> Option<Camera> {
-        let actor = self.actors.get(self.play.cutscene?)?;
+    /// What the player aims with, at the last tick.
+    pub(crate) fn eyes(&self) -> Camera {
+        self.through_portals(self.play.player.camera(1.0, Vec2::ZERO, &self.settings))
+    }
+
+    pub(crate) fn camera_of(&self, id: Id) -> Option<Camera> {
+        let actor = self.actors.get(id).filter(|actor| actor.number("field_of_view") > 0.0)?;
         let Pose { translation, rotation, .. } = actor.shown_poses(self.blend())[0];
         let target = actor.entity().link("look_at").and_then(|id| self.actors.get(id));
         let aimed = target.map(|it| {
@@ -238,12 +254,6 @@ impl World {
             field_of_view: actor.number("field_of_view").to_radians(),
             flat_height: None,
         })
-    }
-
-    /// Whether the game's camera is elsewhere than in the player's head.
-    pub(crate) fn shows_player(&self, eye: Vec3) -> bool {
-        self.play.is_on
-            && eye.distance(self.play.player.camera(self.blend(), Vec2::ZERO, &self.settings).position) > 0.45
     }
 
     pub fn is_third_person(&self) -> bool {
@@ -287,6 +297,7 @@ impl World {
             id,
             class: Arc::from(actor.class.schema.name.as_str()),
             position: actor.poses()[0].translation,
+            center: actor.center(),
             velocity: self.play.physics.body(actor).map_or(Vec3::ZERO, |body| body.linvel()),
             enabled: actor.enabled,
             stored: actor.stored,
@@ -301,6 +312,7 @@ pub struct Inspected {
     pub id: Id,
     pub class: Arc<str>,
     pub position: Vec3,
+    pub center: Vec3,
     pub velocity: Vec3,
     pub enabled: bool,
     pub stored: bool,

@@ -63,6 +63,17 @@ impl World {
         let queries =
             physics.world.query_pipeline_with_filter(QueryFilter::default().groups(AS_PLAYER).predicate(&is_other));
         let body = Body { shape: player.hull(&self.settings).1, queries };
+        // In a portal on the mover, the mover is no obstacle.
+        if physics
+            .carvings
+            .zones
+            .get(&PLAYER)
+            .and_then(|gate| self.actors.get(*gate))
+            .is_some_and(|it| it.carrier == Some(id))
+            && player.ground.is_none_or(|it| it.0 != id)
+        {
+            return Some(player.feet);
+        }
         let ridden = player
             .ground
             .filter(|(ground, _)| *ground == id)
@@ -81,7 +92,7 @@ impl World {
     fn pinned_by(&self, id: Id, to: &Pose) -> Option<Id> {
         let ((from, solid), physics) = (self.solid_of(id)?, &self.play.physics);
         let is_other = |_: ColliderHandle, collider: &Collider| id_of(collider) != id;
-        let firm = QueryFilter::exclude_dynamic().groups(NOT_PLAYER).predicate(&is_other);
+        let firm = QueryFilter::exclude_dynamic().groups(NOT_PLAYER.with_filter(AS_PLAYER.filter)).predicate(&is_other);
         let is_pinned = |prop: &Collider| {
             let touch = contact(to, solid, prop.position(), prop.shape(), 0.0).ok().flatten()?;
             let presses =
@@ -94,9 +105,11 @@ impl World {
             Some(presses && touch.dist < -GIVE && hit.normal1.dot(touch.normal1) < -0.7)
         };
         let is_prop = |id: &Id| {
-            self.actors
-                .get(*id)
-                .is_some_and(|it| it.is_present() && it.loose().is_some_and(|it| it.kind == Visitor::Prop))
+            !physics.carvings.zones.contains_key(id)
+                && self
+                    .actors
+                    .get(*id)
+                    .is_some_and(|it| it.is_present() && it.loose().is_some_and(|it| it.kind == Visitor::Prop))
         };
         let near = physics.world.intersect_aabb_conservative(solid.compute_aabb(to), QueryFilter::only_dynamic());
         near.filter(|(_, prop)| is_pinned(prop) == Some(true)).map(|(_, prop)| id_of(prop)).filter(is_prop).min()
@@ -129,6 +142,7 @@ impl World {
 
     /// After a jump that is neither drawn nor swept.
     pub(crate) fn settle(&mut self, id: Id) {
+        self.play.physics.carvings.zones.remove(&id);
         let Some(actor) = self.actors.get_mut(id) else { return };
         actor.previous = actor.poses();
         for (body, pose) in actor.bodies.into_iter().zip(actor.poses()) {
@@ -153,6 +167,7 @@ impl World {
     pub(super) fn follow_bodies(&mut self) {
         for id in self.actors.loose.clone() {
             let Some(actor) = self.actors.get_mut(id) else { continue };
+            self.play.physics.keep_out_of_walls(id, actor);
             let moved = self.play.physics.body(actor).map(|body| *body.position());
             actor.pose = moved.filter(Pose::is_finite).unwrap_or(actor.pose);
         }

@@ -45,8 +45,8 @@ pub struct Event {
 impl std::fmt::Display for Event {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { from, output, to, input, value, .. } = self;
-        let text = format!("{} {output}", from.name);
-        write!(f, "{}  →  {}", text.trim_end(), format!("{} {input} {value}", to.name).trim_end())
+        let text = format!("{}: {output}", from.name);
+        write!(f, "{}  →  {}", text.trim_end_matches([':', ' ']), format!("{}: {input} {value}", to.name).trim_end())
     }
 }
 

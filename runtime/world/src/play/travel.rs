@@ -25,11 +25,13 @@ impl World {
         if let Some(held) = left.play.held
             && let Some(id) = self.unpack(left.pack_up(held.id), false)
         {
+            let held = Held { through: None, ..held };
             self.play.held = Some(Held { id, ..held });
             self.bring_held();
             self.hold(Held { id, ..held });
         }
         let (old, new) = (left.play, &mut self.play);
+        new.gun.colours = new.gun.colours.max(old.gun.colours);
         new.player.health = old.player.health.min(self.settings.player_health);
         (new.recording, new.third_person, new.finished) = (old.recording, old.third_person, old.finished);
         (new.signals.events, new.faults, new.voices.played) =

@@ -20,7 +20,9 @@ const EYES: f32 = 0.92;
 const GROUND_GRIP: f32 = 14.0;
 const AIR_GRIP: f32 = 3.0;
 const WATER_GRIP: f32 = 4.0;
-const TERMINAL_SPEED: f32 = 60.0;
+pub(crate) const TERMINAL_SPEED: f32 = 60.0;
+/// The share of the way back to upright that the view goes in a tick, after a portal has turned it.
+const RIGHTING: f32 = 0.1;
 /// Of the walking speed.
 const SWIM_SPEED: f32 = 0.65;
 const CLIMB_SPEED: f32 = 0.6;
@@ -56,6 +58,7 @@ impl Start {
 #[derive(Clone, Copy)]
 pub(crate) struct Medium {
     pub at_ladder: bool,
+    pub in_portal: bool,
     /// Whether there is water at the knees, and at the chest.
     pub wet: [bool; 2],
 }
@@ -80,6 +83,9 @@ pub struct Player {
     /// Trails the body on steps and when crouching.
     pub(crate) eye: Vec3,
     previous_eye: Vec3,
+    /// How far a portal has left the view from upright, and the eye from its place: a tick ago, and now.
+    tilt: [Quat; 2],
+    drift: [Vec3; 2],
 }
 
 fn shape(settings: &Settings, crouched: bool) -> Cuboid {
@@ -115,13 +121,39 @@ impl Player {
     /// `turn` has come in since the last tick, and shows at once.
     pub(crate) fn camera(&self, blend: f32, turn: Vec2, settings: &Settings) -> Camera {
         let (yaw, pitch) = self.turned(turn);
-        Camera {
-            field_of_view: settings.field_of_view,
-            ..Camera::new(self.previous_eye.lerp(self.eye, blend), yaw, pitch)
-        }
+        let upright =
+            Camera::new((self.previous_eye + self.drift[0]).lerp(self.eye + self.drift[1], blend), yaw, pitch);
+        let tilt = if self.tilt[0] == self.tilt[1] { self.tilt[1] } else { self.tilt[0].lerp(self.tilt[1], blend) };
+        Camera { field_of_view: settings.field_of_view, orientation: upright.orientation * tilt, ..upright }
     }
 
-    pub(crate) fn begin_tick(&mut self) {
+    /// Goes through a portal. The body is upright at once, and the view goes on as it was.
+    pub(crate) fn pass(&mut self, passage: &Pose, feet: Vec3, velocity: Vec3, settings: &Settings) {
+        let before = [0.0, 1.0]
+            .map(|blend| self.camera(blend, Vec2::ZERO, settings).moved(passage.rotation, passage.translation));
+        let aim = Camera {
+            orientation: passage.rotation * Camera::new(Vec3::ZERO, self.yaw, self.pitch).orientation,
+            ..before[1]
+        };
+        // Looking nearly straight up or down, the top of the picture tells the heading.
+        let (forward, is_steep) =
+            (aim.forward(), aim.forward().y.abs() > 0.95 && (passage.rotation * Vec3::Y).y < 0.99);
+        self.yaw = Camera::angles_of(if is_steep { aim.up() * -forward.y } else { forward }).0;
+        self.pitch = Camera::angles_of(forward).1.clamp(-1.55, 1.55);
+        let upright = Camera::new(Vec3::ZERO, self.yaw, self.pitch).orientation;
+        (self.eye, self.feet, self.velocity) = (feet + self.eye - self.feet, feet, velocity);
+        self.previous_eye = self.eye;
+        self.tilt = before.map(|it| (upright.inverse() * it.orientation).normalize());
+        self.drift = before.map(|it| it.position - self.eye);
+        self.grounded &= (passage.rotation * Vec3::Y).y > 0.99;
+    }
+
+    pub(crate) fn begin_tick(&mut self, turn: Vec2) {
+        (self.yaw, self.pitch) = self.turned(turn);
+        let is_level = self.tilt[1].xyz().length() < 1e-5;
+        self.tilt =
+            [self.tilt[1], if is_level { Quat::IDENTITY } else { self.tilt[1].slerp(Quat::IDENTITY, RIGHTING) }];
+        self.drift = [self.drift[1], self.drift[1] * (1.0 - RIGHTING * 2.0)];
         self.previous_eye = self.eye;
     }
 
@@ -132,7 +164,6 @@ impl Player {
     }
 
     pub(crate) fn step(&mut self, input: &Input, queries: QueryPipeline, medium: Medium, settings: &Settings) {
-        (self.yaw, self.pitch) = self.turned(input.turn);
         let body = |crouched| Body { shape: shape(settings, crouched), queries };
         let (before, walk) = (self.feet, input.walk.clamp_length_max(1.0) * settings.walk_speed);
         let free = Camera::new(Vec3::ZERO, self.yaw, self.pitch).orientation * Vec3::new(walk.x, 0.0, -walk.y)
@@ -156,7 +187,7 @@ impl Player {
             if medium.wet[0] && !self.grounded && walk.y > 0.0 {
                 self.climb_out(&body(self.crouched), settings);
             }
-            self.travel(&body(self.crouched), settings);
+            self.travel(&body(self.crouched), medium.in_portal, settings);
         }
         let height = settings.player_height * EYES * if self.crouched { CROUCHED } else { 1.0 };
         let carried = self.eye.y + if self.grounded { 0.0 } else { self.feet.y - before.y };
@@ -214,10 +245,12 @@ impl Player {
             if self.grounded { 0.0 } else { (self.velocity.y - settings.gravity * TICK).max(-TERMINAL_SPEED) };
     }
 
-    fn travel(&mut self, body: &Body, settings: &Settings) {
+    fn travel(&mut self, body: &Body, in_portal: bool, settings: &Settings) {
         let by = self.velocity * TICK;
         let (mut feet, mut bumps) = body.slide(self.feet, by);
-        if (self.grounded || self.climbing) && !bumps.is_empty() {
+        // One who bobs in a floor portal can step out of it.
+        let is_bobbing = in_portal && (-1.0..3.0).contains(&self.velocity.y);
+        if (self.grounded || self.climbing || is_bobbing) && !bumps.is_empty() {
             let (level, progress) = (by.with_y(0.0), |to: Vec3| (to - self.feet).dot(by.with_y(0.0)));
             let stepped = body.step_up(self.feet, level, settings.step_height);
             if let Some(stepped) =

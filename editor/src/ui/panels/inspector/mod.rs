@@ -41,7 +41,10 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let objects: Vec<Arc<Object>> =
         document.selection().iter().filter_map(|id| document.level().get(*id).cloned()).collect();
     if let Some(first) = document.selected_faces().first() {
-        return drop(ui.push_id((*first, document.selected_faces().len()), |ui| brush::faces(app, ui)));
+        return drop(ui.push_id((*first, document.selected_faces().len()), |ui| {
+            brush::faces(app, ui);
+            portalable(app, ui)
+        }));
     }
     if objects.is_empty() {
         return widgets::empty_state(ui, Icon::MousePointerClick, "Select something to edit it.");
@@ -53,6 +56,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         layer(app, ui);
         transform(app, ui);
         brush::show(app, ui);
+        portalable(app, ui);
         model::show(app, ui, &objects);
         if let (Some(id), _, 1) = identity {
             wiring::show(app, ui, id);
@@ -65,6 +69,19 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         }
         brush::faces(app, ui);
     });
+}
+
+fn portalable(app: &mut App, ui: &mut Ui) {
+    let all: Vec<bool> = app.document().portalabilities().collect();
+    let field = || {
+        row(ui, "Portalable", "Whether the gun can shoot a portal onto it (P).", |ui| {
+            fields::flag(ui, "Portalable", shared(all.iter().copied()))
+        })
+    };
+    if let Some(on) = (!all.is_empty()).then(field).flatten() {
+        let result = app.document_mut().set_portalable(on);
+        app.report(result);
+    }
 }
 
 fn round_brush(app: &mut App, ui: &mut Ui) {

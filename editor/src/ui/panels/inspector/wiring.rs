@@ -148,7 +148,10 @@ fn form(document: &Document, ui: &mut Ui, sender: Id, class: &ClassSchema, befor
         };
         wire.delay =
             number("Delay", "", Number { name: "Delay", unit: "s", speed: 0.02, range: 0.0..=MAX_DELAY }, wire.delay);
-        let limit = Number { name: "Limit", unit: "", speed: 0.05, range: 0.0..=1e6 };
+        let limit =
+            Number {
+                name: "Limit", unit: if wire.limit == 0 { "(none)" } else { "×" }, speed: 0.05, range: 0.0..=1e6
+            };
         wire.limit = number("Limit", "How often it may fire. 0 is no limit.", limit, wire.limit.into()).round() as u32;
         ui.label(RichText::new(help).small().weak());
     });

@@ -1,0 +1,55 @@
+//! What the puzzle templates are built and solved with.
+
+use glam::DVec3;
+use transom_formats::level::{Entity, Kind, Level, Object, Target, Wire};
+use transom_formats::replay::Replay;
+use transom_formats::{Assets, Id, Transform};
+use transom_world::{Registry, World};
+
+use crate::levels::placed;
+use crate::pilot::Pilot;
+
+#[derive(Default)]
+pub struct Draft(pub Vec<Object>);
+
+impl Draft {
+    pub fn add(&mut self, name: &str, entity: Entity) -> Id {
+        self.0.push(Object::new(name, Kind::Entity(entity)));
+        Id(self.0.len() as u64)
+    }
+
+    pub fn say(&mut self, name: &str, position: [f64; 3], caption: &str) -> Id {
+        self.add(name, at("voice_line", position, 0.0).with("caption", caption))
+    }
+}
+
+pub fn at(class: &str, position: [f64; 3], yaw: f64) -> Entity {
+    Entity::new(class, placed(position, 0.0, yaw))
+}
+
+pub fn volume(class: &str, min: [f64; 3], max: [f64; 3]) -> Entity {
+    let (min, max) = (DVec3::from(min), DVec3::from(max));
+    Entity::new(class, Transform { scale: max - min, ..Transform::at(min.midpoint(max)) })
+}
+
+pub fn wire(output: &str, to: Id, input: &str) -> Wire {
+    Wire::new(output, Target::Id(to), input)
+}
+
+pub fn decal(name: &str, position: [f64; 3], size: [f64; 2]) -> Entity {
+    let transform = Transform { scale: DVec3::new(size[0], size[1], 0.25), ..placed(position, -90.0, 0.0) };
+    Entity::new("decal", transform).with("material", format!("starter/decals/{name}.png"))
+}
+
+pub fn record(level: &Level, assets: &Assets, play: fn(&mut World)) -> Result<Replay, String> {
+    let registry = Registry::default();
+    let scene = transom_bake::bake(level, registry.schemas(), assets).shipped();
+    let mut world = World::new(&scene, assets, &registry).into_play(None);
+    play(&mut world);
+    match world.recording() {
+        Ok(replay) if world.is_finished() => Ok(replay.clone()),
+        other => {
+            Err(format!("the solution fails at {}: {:?}, after {:#?}", world.me().feet, other.err(), world.events()))
+        }
+    }
+}

@@ -1,0 +1,131 @@
+// Portals, mirrors and monitors. Each pixel's ray is cut with the window's plane, so that the near plane never clips
+// one, however close the eye comes.
+
+struct Window {
+    @builtin(position) clip: vec4f,
+    @location(0) near: vec4f,
+    // The rows of the transform from about the eye to its own axes.
+    @location(1) @interpolate(flat) row_x: vec4f,
+    @location(2) @interpolate(flat) row_y: vec4f,
+    @location(3) @interpolate(flat) row_z: vec4f,
+    // Half its size, its progress, and whether it has a view.
+    @location(4) @interpolate(flat) shape: vec4f,
+    // And its kind.
+    @location(5) @interpolate(flat) color: vec4f,
+}
+
+const PORTAL = 0.0;
+const MIRROR = 1.0;
+const MISS = 3.0;
+// In metres.
+const LIFT = 0.001;
+const CORNER = 0.3;
+
+@vertex
+fn corner(
+    @builtin(vertex_index) index: u32,
+    @location(0) row_x: vec4f,
+    @location(1) row_y: vec4f,
+    @location(2) row_z: vec4f,
+    @location(3) shape: vec4f,
+    @location(4) color: vec4f,
+) -> Window {
+    let at = screen_triangle(index);
+    return Window(vec4f(at, 0.0, 1.0), view.clip_to_world * vec4f(at, 1.0, 1.0), row_x, row_y, row_z, shape, color);
+}
+
+struct Hit {
+    at: vec2f,
+    // How far outside the outline, in metres, and how much of that a pixel is.
+    edge: f32,
+    pixel: f32,
+    depth: f32,
+    is_ahead: bool,
+}
+
+fn hit(it: Window) -> Hit {
+    let near = it.near.xyz / it.near.w;
+    let along = vec4f(near, 0.0) * mat3x4f(it.row_x, it.row_y, it.row_z);
+    let height = max(it.row_z.w, 1e-6);
+    let falling = max(-along.z, 1e-9);
+    let at = vec2f(it.row_x.w, it.row_y.w) + along.xy * height / falling;
+    let is_portal = it.color.w == PORTAL;
+    let half = it.shape.xy * select(1.0, it.shape.z, is_portal);
+    let radius = select(select(0.0, half.x, it.color.w == MISS), min(CORNER, min(half.x, half.y)), is_portal);
+    let beyond = abs(at) - half + radius;
+    let edge = length(max(beyond, vec2f(0.0))) + min(max(beyond.x, beyond.y), 0.0) - radius;
+    // Depth is 1 at `near`, and falls as the distance grows.
+    let depth = falling / max(height - LIFT, 1e-9);
+    let pixel = fwidth(edge);
+    let slope = fwidth(depth);
+    let is_kept = dot(view.clip_plane, vec4f(view.eye + near * height / falling, 1.0)) >= 0.0;
+    return Hit(at, edge, min(pixel, 0.25), min(depth + slope + 2e-7, 1.0), along.z < 0.0 && is_kept);
+}
+
+struct Shaded {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+fn inside(it: Window) -> f32 {
+    let found = hit(it);
+    if !found.is_ahead || found.edge > 0.0 {
+        discard;
+    }
+    return found.depth;
+}
+
+@fragment
+fn mark(it: Window) -> Shaded {
+    return Shaded(vec4f(0.0), inside(it));
+}
+
+@fragment
+fn mark_depth(it: Window) -> @builtin(frag_depth) f32 {
+    return inside(it);
+}
+
+@fragment
+fn seal(it: Window) -> Shaded {
+    return Shaded(vec4f(0.0), hit(it).depth);
+}
+
+@fragment
+fn clear() -> @location(0) vec4f {
+    return vec4f(0.1, 0.11, 0.13, 1.0);
+}
+
+fn swirl(at: vec2f) -> f32 {
+    let angle = atan2(at.y, at.x);
+    let radius = length(at);
+    let arms = sin(angle * 3.0 + radius * 9.0 - view.time * 3.0) * 0.6 + sin(angle * 5.0 - radius * 14.0 + view.time * 2.0) * 0.4;
+    return 0.12 + radius * radius * 0.3 + smoothstep(-0.4, 1.0, arms) * min(radius * 2.0, 1.0) * 0.45;
+}
+
+// The rim or the frame, and all of what has no view.
+@fragment
+fn dress(it: Window) -> Shaded {
+    let found = hit(it);
+    let is_shut = 1.0 - it.shape.w;
+    var light = vec3f(0.012, 0.013, 0.016);
+    var alpha = max(smoothstep(-0.03 - found.pixel, -0.03, found.edge), max(is_shut, f32(it.color.w == MIRROR) * 0.05));
+    // It is opaque across the outline itself, which hides the steps of the stencil.
+    var reach = found.pixel * 1.5;
+    if it.color.w == PORTAL {
+        let angle = atan2(found.at.y, found.at.x);
+        let wave = sin(angle * 9.0 + view.time * 3.0) * sin(angle * 14.0 - view.time * 2.0);
+        let rim = smoothstep(-0.075 - 0.02 * wave - found.pixel, -0.025 - found.pixel * 0.5, found.edge);
+        light = it.color.rgb * mix(swirl(found.at / it.shape.xy), 2.2 + wave * 0.6, max(rim, it.shape.w));
+        alpha = max(rim, is_shut);
+        reach += 0.025;
+    } else if it.color.w == MISS {
+        let spokes = 0.5 + 0.5 * sin(atan2(found.at.y, found.at.x) * 11.0);
+        light = it.color.rgb * 2.5;
+        alpha = saturate(1.0 - abs(length(found.at) - 0.45 * sqrt(it.shape.z)) * 14.0) * spokes * (1.0 - it.shape.z);
+    }
+    alpha *= 1.0 - smoothstep(found.pixel * 0.5, reach + 1e-5, found.edge);
+    if !found.is_ahead || alpha <= 0.0 {
+        discard;
+    }
+    return Shaded(vec4f(encode(light), 1.0) * alpha, min(found.depth * 1.0001, 1.0));
+}

@@ -1,0 +1,64 @@
+//! What a portal costs a frame, out of view and in it. Its exit looks over a field of 10,000 models.
+
+use std::hint::black_box;
+
+use cpu_time::ThreadTime;
+use glam::{DVec3, Vec3};
+use transom::Setup;
+use transom_formats::level::{Entity, Kind, Object, Placement};
+use transom_formats::{Assets, Id, Level, Transform};
+use transom_geometry::{Camera, Ray};
+use transom_world::{View, Viewing, World};
+
+fn world(level: &Level, setup: &Setup) -> World {
+    let assets = Assets::new(vec![transom_assets::built_in()]);
+    World::new(&transom_bake::bake(level, &setup.environment.schemas, &assets), &assets, &setup.registry)
+}
+
+fn median(mut work: impl FnMut()) -> f64 {
+    let time = |_| {
+        let start = ThreadTime::now();
+        work();
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    let mut times: Vec<f64> = (0..301).map(time).collect();
+    times.sort_by(f64::total_cmp);
+    times[150]
+}
+
+fn report(what: &str, world: &World, camera: Camera) {
+    let viewing = Viewing::new(camera, 16.0 / 9.0);
+    let (frame, count) =
+        (world.frame(&viewing), |view: &View| view.copies.iter().map(|it| it.places().count()).sum::<usize>());
+    let (through, time) =
+        (frame.through.iter().map(count).sum::<usize>(), median(|| drop(black_box(world.frame(&viewing)))));
+    println!(
+        "{what}: {} views through, {through} models in them, {} in the main view, {time:.3} ms",
+        frame.through.len(),
+        count(&frame.main)
+    );
+}
+
+fn main() {
+    let (setup, far) = (Setup::new(&[]), DVec3::new(5000.0, 1.125, 0.0));
+    let entry = Entity::new("portal", Transform::at(DVec3::new(0.0, 1.125, 0.0))).with("linked", Id(2).to_value());
+    let exit = Entity::new("portal", Transform { rotation: DVec3::Y * 180.0, ..Transform::at(far) });
+    let field = (0..10_000)
+        .map(|index| far + DVec3::new(f64::from(index % 100 - 50), -0.5625, f64::from(-1 - index / 100)) * 2.0);
+    let crates = field.map(|at| Kind::Model(Placement::new(&"starter/models/crate.dse".into(), Transform::at(at))));
+    let level = Level::from_objects(
+        [entry, exit].map(Kind::Entity).into_iter().chain(crates).map(|kind| Object::new("", kind)),
+    );
+    let (field, eye) = (world(&level, &setup), Vec3::new(0.0, 1.6, 5.0));
+    report("out of view", &field, Camera::new(eye, 2.0, 0.0));
+    report("5 m away", &field, Camera::new(eye, 0.0, 0.0));
+    report("the same view with no portal around it", &field, Camera::new(eye + Vec3::X * 5000.0, 0.0, 0.0));
+
+    let Some(chamber) = transom_assets::Template::named("chamber").map(|it| world(&it.level(), &setup)) else { return };
+    chamber.player_camera().into_iter().for_each(|start| report("the chamber's start", &chamber, start));
+    let into_corner = Ray { origin: Vec3::new(12.0, 2.0, 12.0), direction: Vec3::new(3.9, -2.0, 3.9).normalize() };
+    println!(
+        "fitting a portal into a corner: {:.3} ms",
+        median(|| _ = black_box(chamber.fit_portal(&into_corner, None, false)))
+    );
+}
