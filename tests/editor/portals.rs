@@ -56,7 +56,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
     editor.harness.run_steps(9);
     editor.key_state(Key::W, false);
     let player = editor.app().session().world().player().unwrap();
-    assert!(player.feet.x > 3.0 && player.velocity.z > 1.0 && player.grounded, "{player:?}");
+    assert!(player.feet.x > 3.0 && player.feet.z > -1.0 && player.yaw.cos() < -0.99 && player.grounded, "{player:?}");
     editor.key_state(Key::S, true);
     editor.harness.run_steps(8);
     editor.key_state(Key::S, false);
