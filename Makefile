@@ -25,7 +25,7 @@ pictures: run-packages
 	$(call CARD,room) --eye 4.5,3.5,7 --target -1,1.2,-1
 	$(call CARD,forest)
 	$(call CARD,works) --eye 4.5,4.6,7 --target -1,1.2,-3 --overlay triggers,wires
-	$(call CARD,chamber)
+	$(call CARD,chamber) --eye 0.9,7.5,12.6 --target=-0.1,7.1,9
 
 run-packages: PACKAGES := $(RUN_PACKAGES)
 test-packages: PACKAGES := $(TEST_PACKAGES)

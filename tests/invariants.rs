@@ -85,8 +85,8 @@ proptest! {
 
     #[test]
     fn what_is_patched_edit_by_edit_equals_what_is_made_from_nothing(edits in edits(), camera in camera()) {
-        let (patched, folder) = edited("empty", &edits);
-        let fresh = session_in(patched.document.level().clone(), folder.path());
+        let (mut patched, folder) = edited("empty", &edits); let mut fresh = session_in(patched.document.level().clone(), folder.path());
+[&mut patched, &mut fresh].into_iter().for_each(Session::settle);
         prop_assert_eq!(patched.world().scene(), &transom_bake::bake(patched.document.level(), &SETUP.environment.schemas, &patched.document.assets().fresh()));
         prop_assert_eq!(patched.document.problems(), fresh.document.problems());
         let seen = |session: &Session| {

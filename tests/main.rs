@@ -17,5 +17,6 @@ mod portals;
 mod projects;
 mod skyx;
 mod support;
+mod visibility;
 #[cfg(target_os = "linux")]
 mod window;

@@ -2,7 +2,9 @@ use transom_bake::{Baker, Pace};
 use transom_document::Document;
 use transom_formats::Changes;
 use transom_formats::replay::Input;
+use transom_formats::visibility::Leak;
 use transom_formats::{Assets, Scene};
+use transom_formats::{Patch, Problem};
 use transom_geometry::Camera;
 use transom_world::{Registry, World};
 
@@ -16,6 +18,7 @@ pub struct Session {
     /// As Play left it.
     played: Option<World>,
     revision: u64,
+    leak: Option<Leak>,
 }
 
 impl Session {
@@ -23,7 +26,16 @@ impl Session {
         document.take_changes();
         let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets(), pace);
         let editing = World::new(&scene, document.assets(), registry);
-        Self { document, baker, registry: registry.clone(), editing, playing: None, played: None, revision: 0 }
+        Self {
+            document,
+            baker,
+            registry: registry.clone(),
+            editing,
+            playing: None,
+            played: None,
+            revision: 0,
+            leak: None,
+        }
     }
 
     /// Brings the worlds up to date with the document, and gives what had changed.
@@ -31,13 +43,39 @@ impl Session {
         let changes = self.document.take_changes();
         if !changes.is_empty() || self.baker.is_busy() {
             let patch = self.baker.patch(self.document.level(), &changes);
-            self.revision += u64::from(!changes.is_empty() || !patch.models.is_empty());
-            self.editing.apply(&patch);
-            if let Some(playing) = self.playing.as_mut().filter(|it| !it.has_changed_level()) {
-                playing.apply(&patch.shipped());
-            }
+            self.apply(patch, !changes.is_empty());
         }
         changes
+    }
+
+    /// Waits until visibility is refined.
+    pub fn settle(&mut self) {
+        self.sync();
+        let patch = self.baker.settle();
+        self.apply(patch, false);
+    }
+
+    fn apply(&mut self, patch: Patch, was_edited: bool) {
+        if !was_edited && patch.models.is_empty() && patch.visibility.is_none() {
+            return;
+        }
+        self.revision += 1;
+        if let Some(news) = patch.visibility.as_ref().filter(|it| it.is_some() || !patch.is_refining) {
+            self.leak = news.as_ref().and_then(|it| it.leak.clone());
+        }
+        self.editing.apply(&patch);
+        if let Some(playing) = self.playing.as_mut().filter(|it| !it.has_changed_level()) {
+            playing.apply(&patch.shipped());
+        }
+    }
+
+    /// The latest verdict, which stands while an edit is baked.
+    pub fn leak(&self) -> Option<&Leak> {
+        self.leak.as_ref()
+    }
+
+    pub fn baker(&self) -> &Baker {
+        &self.baker
     }
 
     /// Grows with every change to what the worlds hold.
@@ -94,4 +132,17 @@ pub(crate) fn playable(from: &Document, name: &str) -> Result<(Scene, Assets), S
     }
     let other = from.open_sibling(name).ok_or("no such level is saved beside this one")?;
     other.map(|it| ship(&it)).map_err(|error| error.to_string())
+}
+
+/// Those of a document, and its leak.
+pub(crate) fn problems(document: &Document, leak: Option<&Leak>) -> Vec<Problem> {
+    let mut problems = document.problems();
+    let first_warning = problems.partition_point(Problem::is_error);
+    problems.splice(first_warning..first_warning, leak.map(|leak| leak.problem(document.label_of(leak.entity))));
+    problems
+}
+
+/// The same, where nothing has been baked.
+pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
+    problems(document, transom_bake::leak(document.level(), document.schemas(), document.assets()).as_ref())
 }

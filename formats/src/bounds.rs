@@ -2,7 +2,8 @@ use glam::{Affine3A, Vec3};
 use serde::Serialize;
 
 /// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable, Serialize, serde::Deserialize)]
 pub struct Bounds {
     pub min: Vec3,
     pub max: Vec3,

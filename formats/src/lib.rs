@@ -16,7 +16,9 @@ pub mod shader;
 pub mod skyx;
 pub mod sound;
 pub mod sprite;
+pub mod text;
 pub mod texture;
+pub mod visibility;
 pub mod wad;
 
 mod bounds;
@@ -32,7 +34,7 @@ mod overlay;
 mod path;
 mod problem;
 mod scene;
-mod text;
+
 mod transform;
 
 pub use assets::{AssetKind, AssetRef, Assets};
@@ -53,3 +55,4 @@ pub use problem::{Problem, Severity};
 pub use scene::{Batch, Changes, Collider, Look, Patch, Region, RegionId, Scene, SceneKind, SceneObject};
 pub use texture::Texture;
 pub use transform::{MAX_COORDINATE, Transform};
+pub use visibility::Visibility;

@@ -1,5 +1,6 @@
 //! What baking makes of a level, and how changes travel toward the world.
 
+use crate::Visibility;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,6 +35,8 @@ pub struct Scene {
     pub regions: RedBlackTreeMapSync<RegionId, Arc<Region>>,
     /// Of the models in use, those that baking adds anything to.
     pub models: RedBlackTreeMapSync<AssetPath, Arc<BakedModel>>,
+    /// None without structure, and for a moment after an edit to that.
+    pub visibility: Option<Arc<Visibility>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,6 +129,9 @@ pub struct Patch {
     pub regions: Vec<(RegionId, Option<Arc<Region>>)>,
     pub models: Vec<(AssetPath, Option<Arc<BakedModel>>)>,
     pub settings: Option<Arc<Properties>>,
+    pub visibility: Option<Option<Arc<Visibility>>>,
+    /// A better visibility will follow.
+    pub is_refining: bool,
     pub assets: BTreeSet<AssetRef>,
 }
 
@@ -165,6 +171,9 @@ impl Scene {
         if let Some(settings) = &patch.settings {
             self.settings = settings.clone();
         }
+        if let Some(visibility) = &patch.visibility {
+            self.visibility.clone_from(visibility);
+        }
         set(&mut self.objects, &patch.objects);
         set(&mut self.regions, &patch.regions);
         set(&mut self.models, &patch.models);
@@ -177,6 +186,8 @@ impl Scene {
             regions: self.regions.iter().map(|(id, region)| (*id, Some(region.clone()))).collect(),
             models: self.models.iter().map(|(path, baked)| (path.clone(), Some(baked.clone()))).collect(),
             settings: Some(self.settings.clone()),
+            visibility: Some(self.visibility.clone()),
+            is_refining: false,
             assets: BTreeSet::new(),
         }
     }

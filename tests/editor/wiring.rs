@@ -102,7 +102,11 @@ fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes
     editor.keys(&[Key::F6, Key::F7, Key::N, Key::V]);
     editor.settle();
     editor.click_at(button);
-    assert_eq!(editor.app().session().world().events().iter().filter(|it| it.output.is_empty()).count(), 1, "a click in Play must reach no panel");
+    assert_eq!(
+        editor.app().session().world().events().iter().filter(|it| it.output.is_empty()).count(),
+        1,
+        "a click in Play must reach no panel"
+    );
     let world = editor.app().session().world();
     assert!(
         editor.app().is_in_player()

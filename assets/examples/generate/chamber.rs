@@ -21,6 +21,11 @@ pub fn level() -> Level {
     platform(&mut draft);
     draft.add("", Entity::new("sun", placed([9.0, 14.0, 8.0], -58.0, -38.0)));
     draft.add("", Entity::new("player_start", placed([0.125, 6.0, 11.5], -8.0, -4.0)));
+    let hint = draft.say("Hint", [0.0, 8.5, 11.5], "The portal gun is on the balcony, through the doorway behind you.");
+    draft.add(
+        "Opening",
+        volume("trigger", [-1.0, 6.0, 11.0], [1.0, 8.0, 12.0]).wired(Wire { limit: 1, ..wire("enter", hint, "play") }),
+    );
     let mut level = Level::from_objects(draft.0);
     Arc::make_mut(&mut level.settings).properties.insert("ambient".into(), 1.6.into());
     level

@@ -7,9 +7,14 @@ mod map;
 mod models;
 mod regions;
 mod surfaces;
+mod visibility;
 
+use crate::visibility::{Sightlines, Sources};
+use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use transom_formats::Visibility;
+use transom_formats::visibility::Leak;
 
 pub use convert::{Converted, to_dse, to_glb};
 pub use export::{Exported, pack};
@@ -18,6 +23,7 @@ pub use models::Pace;
 use transom_formats::level::{Entity, Foliage, Kind, Tree, species};
 use transom_formats::model::FarLods;
 use transom_formats::{AssetKind, Assets, Changes, Id, Level, Model, Patch, Scene, SceneKind, SceneObject, Schemas};
+pub use visibility::Effort;
 
 use self::models::Models;
 use self::regions::Regions;
@@ -33,13 +39,43 @@ pub struct Baker {
     surfaces: Surfaces,
     regions: Regions,
     models: Models,
+    sightlines: Sightlines,
+    is_in_background: bool,
     /// By species. Grass has none.
     far_lods: BTreeMap<Id, Option<FarLodsOf>>,
 }
 
 /// From nothing.
 pub fn bake(level: &Level, schemas: &Arc<Schemas>, assets: &Assets) -> Scene {
-    Baker::start(level, schemas, assets, Pace::Wait).1
+    let (mut baker, mut scene) = Baker::start(level, schemas, assets, Pace::Wait);
+    scene.apply(&baker.settle());
+    scene
+}
+
+/// From nothing, and nothing else.
+pub fn visibility(level: &Level, schemas: &Schemas, assets: &Assets) -> Option<Arc<Visibility>> {
+    sightlines(level, schemas, assets).settle().flatten()
+}
+
+pub fn leak(level: &Level, schemas: &Schemas, assets: &Assets) -> Option<Leak> {
+    sightlines(level, schemas, assets).leak()
+}
+
+fn sightlines(level: &Level, schemas: &Schemas, assets: &Assets) -> Sightlines {
+    let (mut tree, mut surfaces, mut sightlines) = (Tree::default(), Surfaces::default(), Sightlines::default());
+    let all = tree.follow(level, &level.objects.keys().copied().collect(), assets).into_iter().map(|it| it.0).collect();
+    surfaces.enter(&all, &tree, schemas);
+    sightlines.update(
+        &all,
+        Some(&level.settings.properties),
+        &Sources { tree: &tree, surfaces: &surfaces, schemas, assets },
+    );
+    sightlines
+}
+
+/// On all cores if there are many, and else with no thread woken.
+fn map_each<T: Send>(ids: &BTreeSet<Id>, map: impl Fn(&Id) -> T + Sync + Send) -> Vec<T> {
+    if ids.len() > 256 { ids.par_iter().map(map).collect() } else { ids.iter().map(map).collect() }
 }
 
 fn is_excluded(tree: &Tree, id: Id) -> bool {
@@ -55,6 +91,8 @@ impl Baker {
             tree,
             surfaces,
             regions,
+            sightlines: Sightlines::default(),
+            is_in_background: matches!(pace, Pace::Background { .. }),
             models: Models::new(pace),
             far_lods: BTreeMap::new(),
         };
@@ -83,12 +121,22 @@ impl Baker {
         }
         changes.assets.iter().filter(|it| it.kind == AssetKind::Model).for_each(|it| self.models.reloaded(&it.path));
         let mut touched: BTreeSet<Id> = before.into_keys().collect();
+        // A material may have become see-through.
+        touched.extend(self.surfaces.wearing(&changes.assets));
         touched.extend(self.far_lods.keys().filter(|_| !changes.assets.is_empty()));
         touched.iter().for_each(|id| self.bake_far_lods(*id));
         let [resurfaced, owners] = self.surfaces.update(&touched, &self.tree, &self.schemas);
         resurfaced.into_iter().for_each(|id| self.regions.set(id, self.surfaces.faces(id)));
         touched.extend(owners);
+        let (tree, surfaces, schemas, assets) = (&self.tree, &self.surfaces, &*self.schemas, &self.assets);
+        let settings = changes.settings.then_some(&level.settings.properties);
+        let mut visibility = self.sightlines.update(&touched, settings, &Sources { tree, surfaces, schemas, assets });
+        if self.is_in_background {
+            visibility = self.sightlines.poll().or(visibility);
+        }
         Patch {
+            is_refining: self.sightlines.progress().is_some() && !visibility.iter().flatten().any(|it| it.is_refined),
+            visibility,
             objects: touched.into_iter().map(|id| (id, self.object(id))).collect(),
             regions: self.regions.take_rebuilt(),
             models: self.models.take_baked(&self.assets),
@@ -112,7 +160,22 @@ impl Baker {
 
     /// Whether a later patch will bring more, even with no changes.
     pub fn is_busy(&self) -> bool {
-        self.models.is_busy()
+        self.models.is_busy() || self.sightlines.progress().is_some()
+    }
+
+    /// From 0 to 1, while visibility is being worked out in the background.
+    pub fn visibility_progress(&self) -> Option<f32> {
+        self.sightlines.progress()
+    }
+
+    /// What the latest visibility took.
+    pub fn visibility_effort(&self) -> Effort {
+        self.sightlines.effort
+    }
+
+    /// Waits for the refined visibility. At [`Pace::Wait`] there is none until this is called.
+    pub fn settle(&mut self) -> Patch {
+        Patch { visibility: self.sightlines.settle(), ..Patch::default() }
     }
 
     /// None for what only organises others, and for a brush that nothing collides with.

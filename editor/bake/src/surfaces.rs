@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
+use transom_formats::{AssetKind, AssetRef};
 
 use glam::{DVec3, Vec3};
 use transom_formats::level::{Brush, Kind, Object, Role, Sheet, Tree};
@@ -44,19 +45,29 @@ pub(crate) struct Surfaces {
 impl Surfaces {
     /// Gives the objects whose faces may now be different, and the entities whose bodies may.
     pub fn update(&mut self, touched: &BTreeSet<Id>, tree: &Tree, schemas: &Schemas) -> [BTreeSet<Id>; 2] {
+        let (places, owners) = self.enter(touched, tree, schemas);
+        [
+            places.into_iter().flat_map(|place| self.fixed.overlapping(place)).chain(touched.iter().copied()).collect(),
+            owners,
+        ]
+    }
+
+    /// Gives where fixed brushes were and are, and the entities whose bodies may now be different.
+    pub fn enter(&mut self, touched: &BTreeSet<Id>, tree: &Tree, schemas: &Schemas) -> (Vec<[Vec3; 2]>, BTreeSet<Id>) {
         let (mut places, mut owners) = (Vec::new(), BTreeSet::new());
-        for &id in touched {
+        let entry_of = |&id: &Id| {
+            let object = tree.get(id)?;
+            let (solid, content) = match &object.kind {
+                Kind::Brush(brush) => (Some(Solid::new(brush.planes()).ok()?), brush.content()),
+                Kind::Mesh(sheet) => (None, Role::guess(sheet.material.as_str())),
+                _ => return None,
+            };
+            let owner = tree.owner(id).and_then(|(owner, it)| Some((owner, schemas.class(&it.class)?.body)));
+            let owner = owner.filter(|(_, body)| body.owns_brushes() && solid.is_some());
+            Some(Entry { object: object.clone(), solid, content, excluded: is_excluded(tree, id), owner })
+        };
+        for (&id, entry) in touched.iter().zip(crate::map_each(touched, entry_of)) {
             places.extend(self.fixed.get(id));
-            let entry = tree.get(id).and_then(|object| {
-                let (solid, content) = match &object.kind {
-                    Kind::Brush(brush) => (Some(Solid::new(brush.planes()).ok()?), brush.content()),
-                    Kind::Mesh(sheet) => (None, Role::guess(sheet.material.as_str())),
-                    _ => return None,
-                };
-                let owner = tree.owner(id).and_then(|(owner, it)| Some((owner, schemas.class(&it.class)?.body)));
-                let owner = owner.filter(|(_, body)| body.owns_brushes() && solid.is_some());
-                Some(Entry { object: object.clone(), solid, content, excluded: is_excluded(tree, id), owner })
-            });
             let is_fixed = |entry: &&Entry| !entry.excluded && tree.owner(id).is_none();
             let place = entry.as_ref().filter(is_fixed).and_then(|entry| entry.solid.as_ref()).map(reach);
             self.fixed.set(id, place);
@@ -65,10 +76,19 @@ impl Surfaces {
             owners.extend(old.iter().chain(&entry).filter_map(|it| Some(it.owner?.0)));
             self.entries.extend(entry.map(|entry| (id, entry)));
         }
-        [
-            places.into_iter().flat_map(|place| self.fixed.overlapping(place)).chain(touched.iter().copied()).collect(),
-            owners,
-        ]
+        (places, owners)
+    }
+
+    pub fn solid(&self, id: Id) -> Option<&Solid> {
+        self.entries.get(&id)?.solid.as_ref()
+    }
+
+    /// The brushes with a face in one of these materials.
+    pub fn wearing(&self, assets: &BTreeSet<AssetRef>) -> Vec<Id> {
+        let paths = Vec::from_iter(assets.iter().filter(|it| it.kind == AssetKind::Material).map(|it| &it.path));
+        let wears = |brush: &Brush| brush.faces.iter().any(|face| paths.contains(&&face.material));
+        let entries = (!paths.is_empty()).then_some(&self.entries).into_iter().flatten();
+        entries.filter(|(_, entry)| entry.object.brush().is_some_and(wears)).map(|(id, _)| *id).collect()
     }
 
     /// None for what nothing collides with or swims in, and for what is part of an entity's body.

@@ -22,7 +22,7 @@ pub(crate) struct Checks {
     pub names: Names,
     /// The objects that have wires or name others.
     pub linked: BTreeSet<Id>,
-    /// The entities that need room, and have none.
+    /// The entities that need room or a surface, and have none.
     pub in_walls: BTreeSet<Id>,
     /// Found again after any change to an entity.
     pub of_logic: OnceLock<Vec<Problem>>,

@@ -17,6 +17,7 @@ mod history;
 mod landscape;
 mod logic;
 mod navigation;
+mod occluders;
 mod picking;
 mod placing;
 mod prefabs;

@@ -138,7 +138,8 @@ impl Document {
                 transform.set_orientation(orientation.as_dquat());
             }
         }
-        self.put([(id, object.under(self.home()))])?;
+        let parent = object.parent.or(self.home());
+        self.put([(id, object.under(parent))])?;
         self.select([id]);
         Ok(())
     }

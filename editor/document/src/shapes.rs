@@ -14,6 +14,9 @@ use crate::Document;
 /// The room that an entity takes for framing, in metres.
 pub(crate) const ENTITY_RADIUS: f32 = 0.25;
 
+/// Half of what a click on a portal hits, in metres: most of one of the usual size.
+const PORTAL_GRIP: Vec3 = Vec3::new(0.55, 1.05, 0.01);
+
 pub(crate) enum Shape {
     Brush { solid: Solid, is_volume: bool },
     Mesh { points: Vec<Vec3>, triangles: Vec<[u32; 3]> },
@@ -28,6 +31,8 @@ pub(crate) struct Figure {
     transform: Affine3A,
     pub models: Vec<Arc<Model>>,
     body: Body,
+    /// What can be clicked of one that lies flat on a surface, in its own axes.
+    pane: Option<Bounds>,
 }
 
 impl Figure {
@@ -39,6 +44,10 @@ impl Figure {
             transform: entity.transform.matrix(),
             models: models.map(|path| assets.model(&path)).collect(),
             body: class.map_or(Body::None, |class| class.body),
+            pane: class.filter(|it| it.placing.faces_surface && it.pointer == Some(Vec3::Z)).map(|class| {
+                let half = if class.placing.fits_surface { PORTAL_GRIP } else { Vec3::splat(0.5) };
+                Bounds { min: -half, max: half }
+            }),
         }
     }
 
@@ -49,7 +58,12 @@ impl Figure {
 
     /// None for a mere point.
     fn bounds(&self) -> Option<Bounds> {
-        let of_models = self.models.iter().map(|model| model.bounds(None).transformed(&self.transform));
+        let of_models = self
+            .models
+            .iter()
+            .map(|model| model.bounds(None))
+            .chain(self.pane)
+            .map(|it| it.transformed(&self.transform));
         self.box_corners().map(Bounds::of).or_else(|| of_models.reduce(Bounds::union)?.valid())
     }
 
@@ -62,6 +76,9 @@ impl Figure {
             cube.vertices.iter_mut().filter(|_| is_floor).for_each(|vertex| vertex.position.y = -0.5);
             meshes.push((cube.positions(&[]).collect(), cube.indices.as_chunks().0.to_vec()));
         }
+        meshes.extend(
+            self.pane.map(Mesh::cuboid).map(|it| (it.positions(&[]).collect(), it.indices.as_chunks().0.to_vec())),
+        );
         let hits = meshes.into_iter().filter_map(|(mut points, triangles): (Vec<Vec3>, _)| {
             points.iter_mut().for_each(|point| *point = self.transform.transform_point3(*point));
             nearest_hit(ray, &points, &triangles)
@@ -137,7 +154,7 @@ impl Shape {
     fn extent(&self) -> [DVec3; 2] {
         let bounds = match self {
             Self::Brush { solid, .. } => return solid.extent(),
-            Self::Entity(it) if it.bounds().is_none() => return [it.position; 2],
+            Self::Entity(it) if it.bounds().is_none() || it.pane.is_some() => return [it.position; 2],
             Self::Model { model, transform, .. } => model.bounds(None).transformed(transform).valid(),
             Self::Mesh { .. } | Self::Terrain(_) | Self::Entity(_) => None,
         };

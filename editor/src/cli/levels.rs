@@ -115,7 +115,7 @@ impl Export {
     pub fn run(self, setup: &Setup) -> Outcome {
         let documents =
             self.levels.iter().map(|path| scene::document(path, None, setup)).collect::<Result<Vec<_>, _>>()?;
-        let problems: Vec<_> = documents.iter().flat_map(Document::problems).collect();
+        let problems: Vec<_> = documents.iter().flat_map(crate::session::problems_from_nothing).collect();
         print_problems(&problems);
         if export::is_map_name(&self.output) {
             let [document] = &documents[..] else {

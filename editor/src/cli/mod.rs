@@ -7,6 +7,7 @@ mod particles;
 mod render;
 mod scene;
 mod simulate;
+mod vis;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -57,6 +58,8 @@ enum Command {
     Simulate(simulate::Simulate),
     /// Run an Aurora script, and report on its particles
     Particles(particles::Particles),
+    /// Bake the potentially visible set, and report on it
+    Vis(vis::Vis),
     /// Write a model as a DSE or a GLB
     Convert(convert::Convert),
 }
@@ -130,6 +133,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Play(command)) => command.run(&setup),
         Some(Command::Render(command)) => command.run(&setup),
         Some(Command::Simulate(command)) => command.run(&setup),
+        Some(Command::Vis(command)) => command.run(&setup),
         Some(Command::Convert(command)) => command.run(&setup),
         Some(Command::Particles(command)) => command.run(),
         None => {

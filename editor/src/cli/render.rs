@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use transom_world::CellColors;
 use transom_world::Marks;
 
 use clap::{Args, ValueEnum};
@@ -27,6 +28,10 @@ enum Layer {
     Hulls,
     Segments,
     Lods,
+    /// Cells in four colours, their openings, and any leak
+    Pvs,
+    /// How many triangles may be seen from each cell
+    Heat,
 }
 
 fn quality(text: &str) -> Result<Quality, &'static str> {
@@ -66,6 +71,9 @@ pub(super) struct Render {
     /// Submit everything, whether or not it is in view
     #[arg(long)]
     no_cull: bool,
+    /// Draw only what a camera here would, which looks at the same target
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    cull_from: Option<Vec3>,
     /// The clip that a lone model plays (default: its first)
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
@@ -100,7 +108,13 @@ impl Render {
         super::scene::inputs(self.replay.as_deref(), self.time)?.iter().for_each(|input| scene.step(&mut world, input));
         let aspect = self.size[0] as f32 / self.size[1] as f32;
         let quality = self.quality.unwrap_or(gpu.default_quality());
-        let viewing = Viewing { culling: !self.no_cull, quality, ..Viewing::new(self.camera(&world, aspect), aspect) };
+        let culled_from = self.cull_from.map(|eye| self.camera(Some(eye), &world, aspect));
+        let viewing = Viewing {
+            culling: !self.no_cull,
+            culled_from,
+            quality,
+            ..Viewing::new(self.camera(self.eye, &world, aspect), aspect)
+        };
         let frame = world.frame(&viewing);
         let tints = [(Layer::Segments, Tint::Segments), (Layer::Lods, Tint::Lods)];
         let tint = tints.into_iter().find(|(layer, _)| shows(*layer)).map_or(Tint::None, |(_, tint)| tint);
@@ -119,6 +133,13 @@ impl Render {
         if shows(Layer::Hulls) {
             world.draw_hulls(&viewing, &mut overlay);
         }
+        if let Some((_, colors)) =
+            [(Layer::Heat, CellColors::Heat), (Layer::Pvs, CellColors::Sight)].into_iter().find(|it| shows(it.0))
+        {
+            let counts = world.draw_cells(&viewing, colors, None, &mut overlay);
+            overlay.captions.extend(counts.key.into_iter().take(1).map(|(_, line)| line));
+            world.draw_leak(&mut overlay);
+        }
         let canvas = Canvas::new(&gpu, self.size, true);
         let stats = Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view);
         write_file(&self.output, &canvas.read(&gpu)?.to_png())?;
@@ -135,11 +156,11 @@ impl Render {
         Ok(Report::new(json, format!("Wrote {}", self.output.display())))
     }
 
-    fn camera(&self, world: &World, aspect: f32) -> Camera {
+    fn camera(&self, eye: Option<Vec3>, world: &World, aspect: f32) -> Camera {
         let bounds = world.bounds().unwrap_or(Bounds::around(Vec3::ZERO, 4.0));
         let overview = || Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.6, -1.0), aspect);
         let default = world.player_camera().unwrap_or_else(overview);
-        match (self.eye, self.target) {
+        match (eye, self.target) {
             (None, None) => default,
             (eye, target) => Camera::looking_at(eye.unwrap_or(default.position), target.unwrap_or(bounds.center())),
         }

@@ -44,7 +44,7 @@ impl Loaded {
 
     pub fn problems(&self, setup: &Setup) -> Vec<Problem> {
         match self {
-            Self::Level(document) => document.problems(),
+            Self::Level(document) => crate::session::problems_from_nothing(document),
             Self::Pack(pack) => {
                 let (assets, scenes) = (pack.assets(), pack.levels.iter().map(|(_, scene)| scene));
                 let used: BTreeSet<_> = scenes.flat_map(|scene| scene.references(&setup.environment.schemas)).collect();

@@ -49,11 +49,13 @@ pub(super) struct OpenLevel {
     pub viewpoint: Viewpoint,
     pub flat_views: FlatViews,
     pub bookmarks: Bookmarks,
+    pub culling: super::viewport::Culling,
     pub panels: Panels,
     pub thumbnails: Thumbnails,
     pub problems: Vec<Problem>,
     pub last_export: Option<PathBuf>,
-    checked_revision: Option<u64>,
+    /// The revision that the problems are of, and the entity that leaked then.
+    checked: Option<(u64, Option<transom_formats::Id>)>,
     watcher: Option<Watcher>,
 }
 
@@ -70,10 +72,11 @@ impl OpenLevel {
             viewpoint: Viewpoint::default(),
             flat_views: FlatViews::default(),
             bookmarks: Bookmarks::new(),
+            culling: Default::default(),
             thumbnails: Thumbnails::default(),
             problems: Vec::new(),
             last_export: None,
-            checked_revision: None,
+            checked: None,
             watcher: None,
         }
     }
@@ -147,13 +150,14 @@ impl App {
         let level = &mut self.level;
         let changes = level.session.sync();
         if level.session.is_baking() {
-            self.context.request_repaint_after(Duration::from_millis(100));
+            self.context.request_repaint_after(Duration::from_millis(50));
         }
         let document = &level.session.document;
         level.panels.follow(document, &changes);
         level.thumbnails.forget(&changes.assets);
-        if level.checked_revision.replace(document.revision()) != Some(document.revision()) {
-            level.problems = document.problems();
+        let state = (document.revision(), level.session.leak().map(|leak| leak.entity));
+        if level.checked.replace(state) != Some(state) {
+            level.problems = crate::session::problems(document, level.session.leak());
             self.context.request_repaint();
         }
     }

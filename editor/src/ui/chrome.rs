@@ -199,7 +199,9 @@ fn status(app: &mut App, ui: &mut Ui) {
             (0, faces) => format!("{} selected", counted(faces, "face", "faces")),
             _ => format!("{selected} of {all} selected"),
         });
-        if app.session().is_baking() {
+        if let Some(share) = app.session().baker().visibility_progress() {
+            ui.label(RichText::new(format!("Visibility {:.0}%", share * 100.0)).color(theme::ACCENT));
+        } else if app.session().is_baking() {
             ui.label(RichText::new("Baking models…").color(theme::ACCENT));
         }
         if let hidden @ 1.. = app.document().hidden_count() {

@@ -1,5 +1,7 @@
 //! A scene in a pack: JSON for its objects, and one blob of little-endian arrays for their geometry.
 
+use crate::visibility::{Cells, Leak, Link};
+use crate::{Bounds, Visibility};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -22,6 +24,54 @@ struct SceneFile {
     batches: Vec<BatchRecord>,
     /// Each span is of bytes.
     models: BTreeMap<AssetPath, Span>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    visibility: Option<VisibilityRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct VisibilityRecord {
+    extent: Bounds,
+    open: bool,
+    root: Link,
+    splits: Span,
+    cells: Span,
+    openings: Span,
+    floors: Span,
+    corners: Span,
+    rows: Span,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    leak: Option<Leak>,
+}
+
+impl VisibilityRecord {
+    fn new(Visibility { cells, rows, leak, .. }: &Visibility, blob: &mut Vec<u8>) -> Self {
+        Self {
+            extent: cells.extent,
+            open: cells.is_open,
+            root: cells.root,
+            splits: Span::push(blob, &cells.splits),
+            cells: Span::push(blob, &cells.bounds),
+            openings: Span::push(blob, &cells.openings),
+            floors: Span::push(blob, &cells.floors),
+            corners: Span::push(blob, &cells.corners),
+            rows: Span::push(blob, rows),
+            leak: leak.clone(),
+        }
+    }
+
+    fn read(self, blob: &mut Blob) -> Result<Visibility, ReadError> {
+        let cells = Cells {
+            extent: self.extent,
+            is_open: self.open,
+            root: self.root,
+            splits: blob.take(self.splits)?,
+            bounds: blob.take(self.cells)?,
+            openings: blob.take(self.openings)?,
+            floors: blob.take(self.floors)?,
+            corners: blob.take(self.corners)?,
+        };
+        Visibility::new(cells, blob.take(self.rows)?, self.leak)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -139,15 +189,17 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
         ranges: ranges.iter().map(|(id, range)| (*id, range.start, range.end)).collect(),
     });
     let batches = batches.collect();
+    let visibility = scene.visibility.as_ref().map(|it| VisibilityRecord::new(it, &mut blob));
     let models =
         scene.models.iter().map(|(path, baked)| (path.clone(), Span::push(&mut blob, &baked.write()))).collect();
-    (json::write(&SceneFile { settings: scene.settings.clone(), objects, batches, models }), blob)
+    (json::write(&SceneFile { settings: scene.settings.clone(), objects, batches, models, visibility }), blob)
 }
 
 pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     let file: SceneFile = serde_json::from_slice(json)?;
     let mut blob = Blob { bytes: geometry, unread: geometry.len() };
-    let mut scene = Scene { settings: file.settings, ..Scene::default() };
+    let visibility = file.visibility.map(|it| it.read(&mut blob).map(Arc::new)).transpose()?;
+    let mut scene = Scene { settings: file.settings, visibility, ..Scene::default() };
     for Record { id, name, brushes, surface, portalable, kind } in file.objects {
         let in_object = |error: ReadError| ReadError::new(format!("object {id}: {}", error.cause));
         let kind = read_kind(kind, &mut blob).map_err(in_object)?;

@@ -144,6 +144,9 @@ impl Frustum {
     /// The part of a convex polygon that lies inside.
     pub fn clip(&self, polygon: Vec<Vec3>) -> Vec<Vec3> {
         self.0.iter().fold(polygon, |polygon, plane| {
+            if polygon.iter().all(|corner| plane.dot(corner.extend(1.0)) >= 0.0) {
+                return polygon;
+            }
             let mut kept = Vec::with_capacity(polygon.len() + 1);
             for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
                 let [leaving, arriving] = [from, to].map(|it| plane.dot(it.extend(1.0)));

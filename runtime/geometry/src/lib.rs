@@ -1,15 +1,19 @@
 //! Internal to Transom: geometry as pure functions and plain values.
 
 mod camera;
+mod connected;
 mod hull;
 mod index;
+mod interior;
 mod plane;
 mod ray;
 mod solid;
 
 pub use camera::{Camera, Frustum};
+pub use connected::{Islands, connected_shapes};
 pub use hull::{convex_hull, convex_parts, hull_mesh};
 pub use index::SpatialIndex;
+pub use interior::inner_boxes;
 pub use plane::Plane;
 pub use ray::{Ray, RayHit};
 pub use solid::{Solid, SolidError};

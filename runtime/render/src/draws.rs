@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
+use transom_formats::Id;
 
 use glam::{Vec3, Vec4};
 use transom_formats::model::Part;
@@ -198,11 +199,12 @@ impl<'o> DrawBuilder<'o> {
         let whole = vec![(0..piece.parts[part].mesh.indices.len() as u32, piece.bounds.center())];
         let Source::Region(region) = &piece.source else { return whole };
         let batch = &region.batches[part];
+        let is_left_out = |id: &Id| hidden.contains(id) || copies.unseen.binary_search(id).is_ok();
         match (hidden.is_empty(), is_sorted) {
             (true, _) if batch.look.covered => Vec::new(),
-            (true, false) => whole,
-            (false, false) => {
-                let runs = batch.ranges.split(|(id, _)| hidden.contains(id));
+            (true, false) if copies.unseen.is_empty() => whole,
+            (_, false) => {
+                let runs = batch.ranges.split(|(id, _)| is_left_out(id));
                 runs.filter_map(|run| Some((run.first()?.1.start..run.last()?.1.end, Vec3::ZERO))).collect()
             }
             (_, true) => {
@@ -213,7 +215,7 @@ impl<'o> DrawBuilder<'o> {
                 batch
                     .ranges
                     .iter()
-                    .filter(|(id, _)| !hidden.contains(id))
+                    .filter(|(id, _)| !is_left_out(id))
                     .map(|(_, range)| (range.clone(), middle(range)))
                     .collect()
             }

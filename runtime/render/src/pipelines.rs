@@ -128,6 +128,7 @@ impl Layouts {
                 depths,
                 comparison,
                 image,
+                list,
             ]),
             post: layout(&[image, image, filter, depths]),
             material: layout(&[uniform, filter, image, image, image, image]),

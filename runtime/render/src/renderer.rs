@@ -1,5 +1,7 @@
 use crate::steps::Step;
 use crate::text::Lettering;
+use std::sync::{Arc, Weak};
+use transom_formats::Visibility;
 use transom_formats::shader::Family;
 use transom_formats::{Depth, Overlay, Shading};
 use transom_world::{Frame, Quality, View};
@@ -46,6 +48,8 @@ pub struct Renderer {
     windows: Stream,
     /// For each view that is lit: its volumes, lights, clusters and shadows.
     lighting: Vec<[Stream; 4]>,
+    /// With what it was last filled from.
+    cells: (Stream, Weak<Visibility>),
     /// For each quality and each of a frame's two sets, made when first needed.
     shadow_maps: [[Option<wgpu::TextureView>; 2]; 3],
     /// Bound where there is no depth to read.
@@ -81,6 +85,7 @@ impl Renderer {
             views: Vec::new(),
             poses: Stream::new(gpu, BufferUsages::STORAGE),
             lighting: Vec::new(),
+            cells: (Stream::new(gpu, BufferUsages::STORAGE), Weak::new()),
             windows,
             shadow_maps: Default::default(),
             no_depths: depth_texture(gpu, 1),
@@ -176,6 +181,10 @@ impl Renderer {
             Draw { group: Some(group), ..Draw::generated(Style::Outline, 3) }
         });
         color.push(Step::of(0, &frame.main, outline.into_iter().chain(shapes.draws(overlay, Depth::OnTop)).collect()));
+        if let Some(cells) = frame.cells.as_ref().filter(|it| Arc::as_ptr(it) != self.cells.1.as_ptr()) {
+            self.cells.0.write(&self.gpu, &crate::uniforms::cell_words(cells));
+            self.cells.1 = Arc::downgrade(cells);
+        }
         self.windows.write(&self.gpu, &data.windows);
         self.stats.is_animated = data.is_animated;
         self.instances.write(&self.gpu, &data.instances);
@@ -227,8 +236,9 @@ impl Renderer {
             TextureView(shadow_map),
             Sampler(&self.shadow_sampler),
             TextureView(&occlusion),
+            self.cells.0.buffer.as_entire_binding(),
         ];
-        gpu.bind(&self.resources.layouts.view, &[environment, lighting].concat())
+        gpu.bind(&self.resources.layouts.view, &[&environment[..], &lighting].concat())
     }
 
     fn color_pass(

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use transom_formats::Visibility;
+use transom_formats::visibility::Cells;
 use transom_formats::{Material, Opacity, Overlay, Tint};
 use transom_world::{Frame, Light, Shadow, View, Volume};
 use transom_world::{Pane, Window};
@@ -146,7 +148,9 @@ pub(crate) struct LightData {
     shadow: i32,
     light: Vec3,
     is_spot: u32,
-    cone: Vec4,
+    cone: Vec2,
+    cell: i32,
+    padding: u32,
 }
 
 impl From<&Light> for LightData {
@@ -155,8 +159,27 @@ impl From<&Light> for LightData {
         let [outer, inner] =
             cone.map_or([-3.0, -2.0], |[inner, outer]| [outer.cos(), inner.cos().max(outer.cos() + 1e-5)]);
         let (shadow, is_spot) = (source.first_shadow.map_or(-1, |index| index as i32), cone.is_some().into());
-        Self { position, range, direction, shadow, light, is_spot, cone: Vec4::new(outer, inner, 0.0, 0.0) }
+        Self {
+            position,
+            range,
+            direction,
+            shadow,
+            light,
+            is_spot,
+            cone: Vec2::new(outer, inner),
+            cell: source.cell.map_or(-1, |cell| cell as i32),
+            padding: 0,
+        }
     }
+}
+
+/// As `shaders/lighting.wgsl` declares `Cells`.
+pub(crate) fn cell_words(visibility: &Visibility) -> Vec<u32> {
+    let Cells { extent, root, splits, .. } = &visibility.cells;
+    let splits: &[u32] = bytemuck::cast_slice(splits);
+    let ([min, max], row) =
+        ([extent.min, extent.max].map(|it| it.to_array().map(f32::to_bits)), visibility.row(0).len());
+    [&min[..], &[bytemuck::cast(*root)], &max, &[row as u32, splits.len() as u32], splits, &visibility.rows].concat()
 }
 
 #[repr(C)]

@@ -1,12 +1,12 @@
 //! Copies of models, gathered by place and kind, so that a view can take or leave hundreds with one test.
 
+use crate::occlusion::Cull;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use glam::{Affine3A, Vec3};
 use transom_formats::{AssetPath, Bounds, Id};
-use transom_geometry::Frustum;
 
 use crate::pieces::Pieces;
 use crate::view::{Copies, Pose, View};
@@ -55,7 +55,7 @@ pub(crate) struct Crowds {
 
 /// What a view goes by.
 pub(crate) struct Sight<'a> {
-    pub frustum: &'a Frustum,
+    pub cull: Cull<'a>,
     /// Where levels of detail are measured from. With none, all is at `level`.
     pub eye: Option<Vec3>,
     pub level: u8,
@@ -92,22 +92,30 @@ impl Crowds {
         }
     }
 
+    /// At full detail, each with where it lies.
+    pub fn all_pieces(&self) -> impl Iterator<Item = (Bounds, &crate::Piece)> {
+        let crowds = self.cells.values().flat_map(|cell| cell.crowds.values());
+        let copies = crowds.flat_map(|crowd| crowd.placed.iter().map(move |placed| (crowd, placed)));
+        copies.flat_map(|(crowd, placed)| {
+            crowd.pieces.levels[0].iter().map(|it| (it.bounds.transformed(&placed.transform), &**it))
+        })
+    }
+
     /// `pose` is asked only of what is in sight.
     pub fn show(&self, sight: &Sight, view: &mut View, pose: &mut dyn FnMut(&Pieces, Option<Id>) -> Pose) {
         let (mut shown, mut by_level) = (0, Vec::new());
-        for cell in self.cells.values().filter(|cell| sight.frustum.touches(cell.bounds.into())) {
-            let is_inside = sight.frustum.contains(cell.bounds.into());
-            for (kind, crowd) in
-                cell.crowds.iter().filter(|(_, it)| is_inside || sight.frustum.touches(it.bounds.into()))
+        for cell in self.cells.values().filter(|cell| sight.cull.touches(cell.bounds.into())) {
+            let is_inside = sight.cull.contains(cell.bounds.into());
+            for (kind, crowd) in cell.crowds.iter().filter(|(_, it)| is_inside || sight.cull.touches(it.bounds.into()))
             {
-                let is_inside = is_inside || sight.frustum.contains(crowd.bounds.into());
+                let is_inside = is_inside || sight.cull.contains(crowd.bounds.into());
                 crowd.choose(sight, is_inside, &mut by_level);
                 for (level, picked) in by_level.drain(..) {
                     let count = picked.as_ref().map_or(crowd.placed.len(), Vec::len);
                     shown += count;
                     view.culled.lower_detail += if level > 0 { count } else { 0 };
                     let pose = pose(&crowd.pieces, kind.animated);
-                    crowd.add_copies(level, picked, (kind, pose), (!is_inside).then_some(sight.frustum), view);
+                    crowd.add_copies(level, picked, (kind, pose), (!is_inside).then_some(sight.cull), view);
                 }
             }
         }
@@ -132,7 +140,7 @@ impl Crowd {
         }
         let mut picked = vec![Vec::new(); self.pieces.levels.len()];
         for (index, (placed, last)) in (0..).zip(self.placed.iter().zip(&self.levels)) {
-            if is_inside || sight.frustum.touches(placed.bounds.into()) {
+            if is_inside || sight.cull.touches(placed.bounds.into()) {
                 let before = Some(last.load(Relaxed)).filter(|it| *it != NO_LEVEL);
                 let level = shared
                     .or(sight.eye.map(|eye| self.pieces.level_at(placed.bounds.distance_to(eye), before)))
@@ -148,22 +156,22 @@ impl Crowd {
         );
     }
 
-    /// A model in several pieces has each tested against `frustum`, if there is one.
+    /// A model in several pieces has each tested against `cull`, if there is one.
     fn add_copies(
         &self,
         level: usize,
         mut picked: Option<Vec<u32>>,
         (kind, pose): (&Kind, Pose),
-        frustum: Option<&Frustum>,
+        cull: Option<Cull>,
         view: &mut View,
     ) {
         let pieces = &self.pieces.levels[level];
         for piece in pieces {
-            let own = match (frustum.filter(|_| pose.is_none()), &picked) {
+            let own = match (cull.filter(|_| pose.is_none()), &picked) {
                 _ if pieces.len() == 1 => picked.take(),
-                (Some(frustum), Some(picked)) => {
+                (Some(cull), Some(picked)) => {
                     let shows = |index: &u32| {
-                        frustum.touches(piece.bounds.transformed(&self.placed[*index as usize].transform).into())
+                        cull.touches(piece.bounds.transformed(&self.placed[*index as usize].transform).into())
                     };
                     let own: Vec<u32> = picked.iter().copied().filter(shows).collect();
                     view.culled.pieces_out_of_view += picked.len() - own.len();
@@ -181,6 +189,7 @@ impl Crowd {
                     clip_plane: None,
                     placed,
                     picked: own,
+                    unseen: Vec::new(),
                 });
             }
         }

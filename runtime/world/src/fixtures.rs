@@ -33,6 +33,8 @@ pub struct Light {
     pub casts_shadows: bool,
     /// In a frame, the index of its shadow. A point light has six: toward +X, -X, +Y, -Y, +Z and -Z.
     pub first_shadow: Option<usize>,
+    /// In a frame, the cell that it is in, if there are cells that it does not shine into.
+    pub cell: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,10 @@
 //! The batched faces of brushes and meshes, ready to draw.
 
+use std::collections::BTreeMap;
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::OnceLock;
+use transom_formats::{Batch, Bounds, Id};
 
 use transom_formats::level::Role;
 use transom_formats::{AssetPath, Assets, Look, Material, Model, Opacity, Region, RegionId};
@@ -9,9 +12,20 @@ use transom_geometry::SpatialIndex;
 
 use crate::{Piece, Source};
 
+/// One brush's or mesh's share of a region.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub id: Id,
+    pub bounds: Bounds,
+    /// That the game draws.
+    pub triangles: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Regions {
     all: HashMap<RegionId, Arc<Piece>>,
+    /// Of each that stays put, in id order. Found when first needed.
+    parts: HashMap<RegionId, OnceLock<Vec<Part>>>,
     pub index: SpatialIndex<RegionId>,
     /// Each with the material that it was made from, so that a reload is noticed.
     variants: HashMap<(AssetPath, Role), [Arc<Material>; 2]>,
@@ -20,6 +34,29 @@ pub(crate) struct Regions {
 impl Regions {
     pub fn get(&self, id: RegionId) -> Option<&Arc<Piece>> {
         self.all.get(&id)
+    }
+
+    pub fn parts(&self, id: RegionId) -> &[Part] {
+        let Some((parts, Source::Region(region))) = self.parts.get(&id).zip(self.all.get(&id).map(|it| &it.source))
+        else {
+            return &[];
+        };
+        parts.get_or_init(|| {
+            let mut parts = BTreeMap::new();
+            for (Batch { look, mesh, .. }, (id, range)) in
+                region.batches.iter().flat_map(|batch| batch.ranges.iter().map(move |it| (batch, it)))
+            {
+                let part = parts.entry(*id).or_insert(Part { id: *id, bounds: Bounds::EMPTY, triangles: 0 });
+                let corners = mesh.indices[range.start as usize..range.end as usize].iter();
+                part.bounds = part.bounds.union(Bounds::of(corners.map(|it| mesh.vertices[*it as usize].position)));
+                part.triangles += if look.role.is_drawn_in_game() && !look.covered { range.len() / 3 } else { 0 };
+            }
+            parts.into_values().collect()
+        })
+    }
+
+    pub fn all_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts.keys().flat_map(|id| self.parts(*id))
     }
 
     pub fn len(&self) -> usize {
@@ -37,6 +74,8 @@ impl Regions {
         let fixed = drawn.as_ref().filter(|_| matches!(id, RegionId::Cube(_)));
         self.index.set(id, fixed.and_then(|drawn| drawn.bounds.valid()).map(Into::into));
         self.all.remove(&id);
+        self.parts.remove(&id);
+        self.parts.extend(fixed.map(|_| (id, OnceLock::new())));
         self.all.extend(drawn.map(|drawn| (id, drawn)));
     }
 

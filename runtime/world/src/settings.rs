@@ -1,6 +1,7 @@
 //! The level settings: their schema, and their typed form.
 
 use glam::Vec3;
+use transom_formats::visibility;
 use transom_formats::{AssetKind, ClassSchema, PropertySchema, Resolved};
 
 pub(crate) fn schema() -> ClassSchema {
@@ -60,10 +61,14 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("portal_views", "Views", 32.0, 0.0..=256.0, "")
             .help("How many a frame may have. The largest come first."),
     ];
+    let enclosures = [("guess", "By its looks"), (visibility::INDOOR, "Indoor"), (visibility::OUTDOOR, "Outdoor")];
+    let enclosure = PropertySchema::choice(visibility::ENCLOSURE, "Enclosure", &enclosures).group("Visibility")
+        .help("Indoors, any way from an entity to the outside is a leak; outdoors none is. By its looks, only one from a room is.");
     let grouped = player
         .map(|it| it.group("Player"))
         .into_iter()
         .chain(portals.map(|it| it.group("Portals")))
+        .chain([enclosure])
         .chain(sky.map(|it| it.group("Sky")))
         .chain(foliage.map(|it| it.group("Foliage")));
     ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }

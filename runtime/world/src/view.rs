@@ -1,10 +1,12 @@
 //! What each view of the world sees, worked out without a GPU so that tests can count it.
 
 use crate::actors::Shown;
+use crate::occlusion::{Cull, Seen};
 use crate::portals::Window;
 use glam::Vec2;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
+use transom_formats::Visibility;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use transom_formats::aurora::Effect;
@@ -26,6 +28,10 @@ pub struct Viewing {
     pub aspect: f32,
     /// Off, everything is submitted; the picture stays the same.
     pub culling: bool,
+    /// Off, walls hide nothing: for a picture that leaves some of them out.
+    pub occlusion: bool,
+    /// Draws only what this other camera would.
+    pub culled_from: Option<Camera>,
     pub quality: Quality,
     /// Shows models at this level of detail, or their lowest, whatever their distance.
     pub level: Option<u8>,
@@ -33,7 +39,7 @@ pub struct Viewing {
 
 impl Viewing {
     pub fn new(camera: Camera, aspect: f32) -> Self {
-        Self { camera, aspect, culling: true, quality: Quality::Low, level: None }
+        Self { camera, aspect, culling: true, occlusion: true, culled_from: None, quality: Quality::Low, level: None }
     }
 }
 
@@ -47,6 +53,8 @@ pub struct Frame {
     /// The same for the largest view through a window, so that nothing changes on going through. Each other view uses
     /// whichever of the two sets was made nearer to it.
     pub further_shadows: Vec<Shadow>,
+    /// What keeps lights out of the cells that they cannot see.
+    pub cells: Option<Arc<Visibility>>,
     pub cascades: usize,
     pub quality: Quality,
     /// In seconds.
@@ -117,6 +125,7 @@ pub(crate) struct Lookout {
     pub world_to_clip: Mat4,
     /// Around all that may show. It has no near plane.
     pub sides: Frustum,
+    pub seen: Option<Arc<Seen>>,
     pub clip_plane: Option<Vec4>,
     pub scissor: [Vec2; 2],
     pub depth: u8,
@@ -129,6 +138,7 @@ impl Lookout {
             camera,
             world_to_clip,
             sides,
+            seen: None,
             clip_plane: None,
             scissor: [Vec2::ZERO, Vec2::ONE],
             depth: 0,
@@ -136,9 +146,12 @@ impl Lookout {
         }
     }
 
-    fn frustum(&self, viewing: &Viewing) -> &Frustum {
+    fn cull(&self, viewing: &Viewing) -> Cull<'_> {
         static EVERYTHING: Frustum = Frustum(Vec::new());
-        if viewing.culling { &self.sides } else { &EVERYTHING }
+        Cull {
+            frustum: if viewing.culling { &self.sides } else { &EVERYTHING },
+            seen: self.seen.as_deref().filter(|_| viewing.culling),
+        }
     }
 }
 
@@ -171,6 +184,8 @@ pub struct Culled {
     /// Segments and translucent shapes of models that are partly in view.
     pub pieces_out_of_view: usize,
     pub regions_out_of_view: usize,
+    /// Of regions that are partly in view.
+    pub brushes_behind_walls: usize,
     pub lower_detail: usize,
 }
 
@@ -188,6 +203,8 @@ pub struct Copies {
     pub(crate) placed: Arc<Vec<Placed>>,
     /// Which of `placed` show. None is all of them.
     pub(crate) picked: Option<Vec<u32>>,
+    /// Of a region, the brushes that walls hide, in id order.
+    pub unseen: Vec<Id>,
 }
 
 impl Copies {
@@ -205,6 +222,7 @@ impl Copies {
             clip_plane: None,
             placed: id.map_or_else(|| NOBODY.clone(), unmoved),
             picked: None,
+            unseen: Vec::new(),
         }
     }
 
@@ -241,13 +259,13 @@ pub(crate) struct Stage<'a> {
     pub eye: Vec3,
     pub blend: f32,
     pub light: Vec3,
-    frustum: &'a Frustum,
+    cull: Cull<'a>,
     particles: &'a mut Vec<ParticleBatch>,
 }
 
 impl Stage<'_> {
     pub fn add_particles(&mut self, bounds: Bounds, batch: ParticleBatch) {
-        if !batch.quads.is_empty() && self.frustum.touches(bounds.into()) {
+        if !batch.quads.is_empty() && self.cull.touches(bounds.into()) {
             self.particles.push(batch);
         }
     }
@@ -257,14 +275,19 @@ impl Stage<'_> {
 type Poses = HashMap<Result<Id, usize>, Pose>;
 
 impl World {
+    pub(crate) fn first_lookout(&self, viewing: &Viewing) -> Lookout {
+        let (camera, is_flat) = (viewing.camera, viewing.camera.flat_height.is_some());
+        let culler = viewing.culled_from.filter(|_| !is_flat).unwrap_or(camera);
+        let mut sides = Frustum::new(culler.world_to_clip(viewing.aspect));
+        sides.0.truncate(if is_flat { 6 } else { 4 });
+        let seen = (viewing.occlusion && !is_flat).then(|| self.seen_from(&culler, &sides)).flatten();
+        Lookout { seen, ..Lookout::new(camera, camera.world_to_clip(viewing.aspect), sides) }
+    }
+
     pub fn frame(&self, viewing: &Viewing) -> Frame {
         let Viewing { camera, quality, .. } = *viewing;
-        let (world_to_clip, flat, sun) =
-            (camera.world_to_clip(viewing.aspect), camera.flat_height.is_some(), self.fixtures.sun());
-        let mut sides = Frustum::new(world_to_clip);
-        sides.0.truncate(if flat { 6 } else { 4 });
-        let (lookouts, windows): (Vec<_>, Vec<_>) =
-            self.lookouts(Lookout::new(camera, world_to_clip, sides)).into_iter().unzip();
+        let (flat, sun) = (camera.flat_height.is_some(), self.fixtures.sun());
+        let (lookouts, windows): (Vec<_>, Vec<_>) = self.lookouts(self.first_lookout(viewing)).into_iter().unzip();
         let (actors, mut poses) = (self.shown_actors(&lookouts), Poses::new());
         let mut views: Vec<View> =
             lookouts.iter().map(|lookout| self.view(viewing, lookout, &actors, true, &mut poses)).collect();
@@ -303,6 +326,7 @@ impl World {
             clouds: self.fixtures.clouds().cloned(),
             editing: self.player().is_none(),
             cascades: sun.filter(|sun| sun.casts_shadows && !flat).map_or(0, |_| quality.cascades().len()),
+            cells: self.lit_by.clone(),
             main: views.remove(0),
             through: views,
             shadows,
@@ -314,23 +338,16 @@ impl World {
         let light = (frame.ambient()[0] + sun.map_or(Vec3::ZERO, |sun| sun.light * 0.5)).powf(1.0 / 2.2).min(Vec3::ONE);
         let showing: Vec<_> = self.actors.behaviours().filter(|(.., behaviour)| behaviour.has_particles()).collect();
         for (lookout, view) in lookouts.iter().zip(std::iter::once(&mut frame.main).chain(&mut frame.through)) {
-            let (frustum, particles) = (lookout.frustum(viewing), &mut view.particles);
-            let mut stage = Stage {
-                entity: Id(0),
-                props: &self.props,
-                eye: view.eye,
-                blend: self.blend(),
-                light,
-                frustum,
-                particles,
-            };
+            let (cull, particles) = (lookout.cull(viewing), &mut view.particles);
+            let mut stage =
+                Stage { entity: Id(0), props: &self.props, eye: view.eye, blend: self.blend(), light, cull, particles };
             for (_, actor, behaviour) in &showing {
                 stage.entity = actor.original;
                 behaviour.present(&mut stage);
             }
             view.copies.extend(
                 self.fixtures
-                    .decals(|bounds| !flat && frustum.touches(bounds))
+                    .decals(|bounds| !flat && cull.touches(bounds))
                     .map(|(id, decal)| Copies::in_place(decal.piece(self), Some(id))),
             );
         }
@@ -338,16 +355,21 @@ impl World {
     }
 
     /// It goes by what is really in view, so that turning culling off changes no picture.
-    fn light(&self, Lookout { sides, clip_plane, .. }: &Lookout, view: &mut View) {
+    fn light(&self, Lookout { sides, clip_plane, seen, .. }: &Lookout, view: &mut View) {
         (view.lights, view.volumes) = (self.fixtures.lights_in(sides), self.fixtures.volumes_in(sides, view.eye));
+        view.lights.retain(|light| seen.as_ref().is_none_or(|seen| seen.is_lit_from(light.position)));
+        if let Some(cells) = &self.lit_by {
+            let hides_any = |cell: &usize| cells.count_seen_from(*cell) < cells.count();
+            view.lights.iter_mut().for_each(|light| light.cell = cells.cell_at(light.position).filter(hides_any));
+        }
         view.volumes
             .extend((clip_plane.is_none() && self.props.is_water_at(view.eye)).then(|| Volume::underwater(view.eye)));
     }
 
     /// Levels of detail are measured from the lookout's camera, whatever its matrix.
     fn view(&self, viewing: &Viewing, lookout: &Lookout, actors: &[Shown], is_main: bool, poses: &mut Poses) -> View {
-        let (&Lookout { ref camera, world_to_clip, clip_plane, scissor, mirrored, .. }, frustum) =
-            (lookout, lookout.frustum(viewing));
+        let (&Lookout { ref camera, world_to_clip, clip_plane, scissor, mirrored, .. }, cull) =
+            (lookout, lookout.cull(viewing));
         let mut view = View {
             world_to_clip,
             eye: camera.position,
@@ -374,7 +396,7 @@ impl World {
         };
         let is_flat = camera.flat_height.is_some();
         let sight = Sight {
-            frustum,
+            cull,
             eye: (!is_flat && viewing.level.is_none()).then_some(camera.position),
             level: viewing.level.unwrap_or(0),
         };
@@ -382,15 +404,20 @@ impl World {
         self.show_foliage(&sight, is_flat, is_main, &mut view);
 
         // An orthographic view is a drawing, in which the editor shows brushes by their edges.
-        let mut regions: Vec<_> = self.regions.index.matching(|bounds| !is_flat && frustum.touches(bounds)).collect();
+        let mut regions: Vec<_> = self.regions.index.matching(|bounds| !is_flat && cull.touches(bounds)).collect();
         regions.sort_unstable();
         view.culled.regions_out_of_view = self.regions.len() - regions.len();
-        view.copies.extend(
-            regions.into_iter().filter_map(|id| self.regions.get(id)).map(|it| Copies::in_place(it.clone(), None)),
-        );
-        let chunks = self.terrains.pieces(sight.eye, |bounds| frustum.touches(bounds));
+        for (id, piece) in regions.into_iter().filter_map(|id| Some((id, self.regions.get(id)?))) {
+            let seen = cull.seen.filter(|seen| seen.hides_any_of(piece.bounds));
+            let unseen =
+                seen.into_iter().flat_map(|seen| self.regions.parts(id).iter().filter(|it| !seen.touches(it.bounds)));
+            let unseen = Vec::from_iter(unseen.map(|it| it.id));
+            view.culled.brushes_behind_walls += unseen.len();
+            view.copies.push(Copies { unseen, ..Copies::in_place(piece.clone(), None) });
+        }
+        let chunks = self.terrains.pieces(sight.eye, |bounds| cull.touches(bounds));
         view.copies.extend(chunks.into_iter().map(|(id, piece)| Copies::in_place(piece, Some(id))));
-        view.copies.extend(actors.iter().filter_map(|shown| shown.copies(frustum, camera)));
+        view.copies.extend(actors.iter().filter_map(|shown| shown.copies(cull, camera)));
         view
     }
 

@@ -1,5 +1,7 @@
 use std::hash::Hasher;
 use std::sync::Arc;
+use std::sync::OnceLock;
+use transom_formats::Visibility;
 
 use glam::{Vec2, Vec3};
 use transom_formats::replay::Input;
@@ -36,6 +38,10 @@ pub struct World {
     pub(crate) stands: Stands,
     pub(crate) actors: Actors,
     pub(crate) sensing: Sensing,
+    /// The last that was refined, so that lights do not flicker while an edit is baked.
+    pub(crate) lit_by: Option<Arc<Visibility>>,
+    /// By cell, the triangles that may be seen from it.
+    pub(crate) heat: OnceLock<Vec<usize>>,
     /// The ends of the open pairs of portals.
     pub(crate) gates: Vec<crate::portals::Gate>,
     pub(crate) play: Play,
@@ -59,6 +65,8 @@ impl World {
             stands: Stands::default(),
             actors: Actors::default(),
             sensing: Sensing::default(),
+            lit_by: scene.visibility.clone(),
+            heat: OnceLock::new(),
             gates: Vec::new(),
             play: Play::new(0.0),
             levels_entered: 0,
@@ -83,6 +91,10 @@ impl World {
         let had_baking: Vec<_> =
             patch.models.iter().map(|(path, _)| path).filter(|path| self.scene.models.contains_key(*path)).collect();
         self.scene.apply(patch);
+        self.heat.take();
+        if let Some(news) = patch.visibility.as_ref().filter(|_| !patch.is_refining) {
+            self.lit_by.clone_from(news);
+        }
         if let Some(settings) = &patch.settings {
             self.settings = Settings::new(&self.registry.schemas().settings.resolve(settings));
         }

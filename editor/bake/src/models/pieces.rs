@@ -72,21 +72,11 @@ pub(super) fn welded(positions: impl Iterator<Item = Vec3>) -> Vec<u32> {
 
 /// Triangles that are joined through corners at the same place, so that a hard-edged box stays one shape.
 fn shapes(mesh: &Mesh, subset: &Subset) -> Vec<Subset> {
-    fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
-        while parents[vertex as usize] != vertex {
-            parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-            vertex = parents[vertex as usize];
-        }
-        vertex
-    }
-    let (mut parents, triangles) = (welded(mesh.positions(&[])), subset.indices.as_chunks::<3>().0);
-    for [a, b, c] in triangles {
-        for other in [b, c] {
-            let (joined, into) = (root(&mut parents, *other), root(&mut parents, *a));
-            parents[joined as usize] = into;
-        }
-    }
-    let mut shapes = BTreeMap::<u32, Vec<u32>>::new();
-    triangles.iter().for_each(|corners| shapes.entry(root(&mut parents, corners[0])).or_default().extend(corners));
-    shapes.into_values().map(|indices| Subset { part: subset.part, indices }).collect()
+    let triangles = subset.indices.as_chunks::<3>().0;
+    let corners = Vec::from_iter(triangles.iter().map(|it| it.map(|corner| mesh.vertices[corner as usize].position)));
+    let shape = |members: Vec<usize>| Subset {
+        part: subset.part,
+        indices: members.into_iter().flat_map(|it| triangles[it]).collect(),
+    };
+    transom_geometry::connected_shapes(&corners).into_iter().map(shape).collect()
 }

@@ -4,6 +4,7 @@ use super::logic::{Family, bring_alive};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use transom_formats::visibility;
 
 use glam::{DVec2, DVec3};
 use transom_formats::level::{Entity, Face, Group, Kind, Motion, Object, Role, Settings};
@@ -83,6 +84,7 @@ pub fn import_map(
     );
     // Light from the sky stands in for all the bounce and the glowing surfaces that its compiler would have added.
     settings.properties.insert("ambient".into(), if map.dialect == MapDialect::Quake3 { 1.0 } else { 0.6 }.into());
+    settings.properties.insert(visibility::ENCLOSURE.into(), visibility::INDOOR.into());
     let blank = Level { settings: Arc::new(settings), ..Level::default() };
 
     let mut importer = Importer {

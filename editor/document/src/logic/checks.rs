@@ -5,6 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use transom_formats::PropertySchema;
 use transom_formats::level::Object;
+use transom_formats::visibility::{ENCLOSURE, Leak, OUTDOOR};
+use transom_geometry::Ray;
 
 use glam::DVec3;
 use transom_formats::level::{ENDING, Entity, Target, Wire};
@@ -44,13 +46,23 @@ impl Document {
         let is_brush = before.into_iter().chain(self.object(id)).any(|it| it.brush().is_some());
         let places = [place, self.shapes.surfaces.get(id)].into_iter().flatten().filter(|_| is_brush);
         for id in places.flat_map(|place| self.shapes.entities.overlapping(place)).chain([id]).collect::<Vec<_>>() {
-            let needs_room = self.class_of(id).is_some_and(|class| class.needs_room) && !self.is_imported(id);
-            if needs_room && self.way_out(id).is_some() {
+            let class = self.class_of(id).filter(|_| !self.is_imported(id));
+            if class.is_some_and(|it| it.needs_room) && self.way_out(id).is_some() || self.is_adrift(id) {
                 self.checks.in_walls.insert(id)
             } else {
                 self.checks.in_walls.remove(&id)
             };
         }
+    }
+
+    /// Whether it is a portal with no surface right behind it. It works all the same, but is seldom meant to be there.
+    fn is_adrift(&self, id: Id) -> bool {
+        let portal = self.entity(id).filter(|_| self.class_of(id).is_some_and(|it| it.placing.fits_surface));
+        portal.is_some_and(|Entity { transform, .. }| {
+            let (at, back) = (transform.position.as_vec3(), transform.orientation().as_quat() * Vec3::NEG_Z);
+            let behind = self.cast(&Ray { origin: at - back * 0.05, direction: back }, 0.0, |other| other != id);
+            behind.is_none_or(|hit| hit.point.distance(at) > 0.05)
+        })
     }
 
     /// Such an entity may serve what has no class here.
@@ -63,8 +75,11 @@ impl Document {
     }
 
     pub(crate) fn logic_problems(&self) -> impl Iterator<Item = Problem> {
-        let in_walls =
-            self.checks.in_walls.iter().map(|id| self.warning(*id, ("inside-wall", "is inside a wall".into())));
+        let fault = |id| match self.is_adrift(id) {
+            true => ("portal-adrift", "lies on no surface: drag it by its face onto a wall or a floor".into()),
+            false => ("inside-wall", "is inside a wall".into()),
+        };
+        let in_walls = self.checks.in_walls.iter().map(move |id| self.warning(*id, fault(*id)));
         self.checks.of_logic.get_or_init(|| self.wiring_problems()).iter().cloned().chain(in_walls)
     }
 
@@ -107,9 +122,11 @@ impl Document {
                 PropertyKind::Object(_) if named == Some(None) => {
                     check(true, "dead-link", &format!("names a missing object under {label}"))
                 }
-                PropertyKind::Object(_) if is_required(property) => {
-                    check(named.is_none(), "no-effect", &format!("has no {}", property.name))
-                }
+                PropertyKind::Object(_) if is_required(property) => check(
+                    named.is_none(),
+                    "no-effect",
+                    &format!("has no {}: choose one in the Inspector, or use the Connect tool", property.name),
+                ),
                 PropertyKind::Level if value == "" => check(true, "missing-level", "names no level"),
                 PropertyKind::Level => {
                     let is_missing = value.as_str().and_then(|name| self.sibling_level(name)).is_none();
@@ -126,7 +143,7 @@ impl Document {
             let is_paired = entity.link("linked").is_some()
                 || reached.by_property.contains(&id)
                 || class.resolve(&entity.properties).flag("pairs_with_gun");
-            check(!is_paired, "unlinked-portal", "is linked to no other, so it leads nowhere");
+            check(!is_paired, "unlinked-portal", "leads nowhere: link it to another with the Connect tool");
             let partners: BTreeSet<Id> = self
                 .namers(id)
                 .into_iter()
@@ -134,10 +151,11 @@ impl Document {
                 .map(|it| it.0)
                 .chain(entity.link("linked"))
                 .collect();
+            let names = Vec::from_iter(partners.iter().map(|id| self.label_of(*id))).join(", ");
             check(
                 partners.len() > 1,
                 "portal-partners",
-                "has several partners, and opens to the first that is enabled",
+                &format!("opens to only one of its partners at a time: {names}"),
             );
         }
         let is_idle = template_property(class).is_some() && !class.resolve(&entity.properties).flag("at_start");
@@ -256,6 +274,7 @@ impl Document {
             "stored-unused" => "Add a spawner",
             "inside-wall" if problem.object.is_some_and(|id| self.owns(id)) => "Move it out",
             "no-player-start" => "Add one",
+            Leak::KIND => "Mark outdoor",
             _ => return None,
         })
     }
@@ -270,6 +289,7 @@ impl Document {
         let entity = self.entity(id).cloned().unwrap_or_else(|| Entity::new("", Default::default()));
         self.edit(label, |document| match problem.kind {
             "no-player-start" => add(document, "player_start").map(drop),
+            Leak::KIND => document.change_settings(|it| drop(it.properties.insert(ENCLOSURE.into(), OUTDOOR.into()))),
             "stored-unused" => {
                 let spawner = add(document, "spawner")?;
                 document.set_property(spawner, "template", id.to_value())?;

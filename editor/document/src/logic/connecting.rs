@@ -1,9 +1,13 @@
 //! What pointing from one entity to another most likely means.
 
+use transom_formats::Value;
 use transom_formats::level::{Target, Wire};
 use transom_formats::{ClassSchema, Id, PropertyKind, PropertySchema, Signal};
 
 use crate::{Document, Refusal};
+
+/// Orange, to the blue that a portal starts with.
+const SECOND_PORTAL: [f64; 3] = [1.0, 0.55, 0.1];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Connection {
@@ -78,6 +82,11 @@ impl Document {
         let connection = self.connection(from, to)?;
         self.edit("Connect", |document| {
             let holder = match connection {
+                Connection::Link(id, property, to)
+                    if document.class_of(id).is_some_and(|it| it.placing.fits_surface) =>
+                {
+                    document.pair(&property.name, [id, to]).map(|()| id)
+                }
                 Connection::Link(id, property, to) => {
                     document.set_property(id, &property.name, to.to_value()).map(|()| id)
                 }
@@ -86,6 +95,17 @@ impl Document {
             document.select_holder(holder?);
             Ok(())
         })
+    }
+
+    /// Each of two portals comes to name the other and to have no third partner, and they come to differ in colour.
+    fn pair(&mut self, key: &str, ends @ [one, other]: [Id; 2]) -> Result<(), Refusal> {
+        let rivals =
+            Vec::from_iter(ends.iter().flat_map(|id| self.namers(*id)).filter(|it| it.1 == key).map(|it| it.0));
+        rivals.into_iter().try_for_each(|id| self.set_property(id, key, Value::Null))?;
+        if ends.iter().all(|id| self.entity(*id).is_some_and(|it| !it.properties.contains_key("color"))) {
+            self.set_property(other, "color", SECOND_PORTAL.to_vec().into())?;
+        }
+        self.set_property(one, key, other.to_value()).and_then(|()| self.set_property(other, key, one.to_value()))
     }
 
     /// An object, or for a member of a prefab, its instance.

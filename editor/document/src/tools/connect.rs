@@ -7,7 +7,7 @@ use crate::{Document, Viewport};
 
 pub(super) const HINT: &str =
     "Click what sends, such as a button; or drag from it to what receives  ·  Esc: leave the tool";
-pub(super) const SECOND_HINT: &str = "Click what receives, such as a door  ·  Esc: start again";
+pub(super) const SECOND_HINT: &str = "Click what receives, such as a door or a second portal  ·  Esc: start again";
 
 const FINE: Rgba = [90, 225, 150, 255];
 const REFUSED: Rgba = [240, 110, 100, 255];

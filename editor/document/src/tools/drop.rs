@@ -29,6 +29,16 @@ struct Place {
     fits_surface: bool,
 }
 
+/// Dragging a lone portal by its face slides it over the surfaces under the pointer.
+pub(super) fn slide(document: &mut Document) -> Option<Box<dyn Gesture>> {
+    let (id, object) = document.selected().next().filter(|_| document.selection().len() == 1)?;
+    let place = Place { id, object: Object::clone(object), fits_surface: document.class_of(id)?.placing.fits_surface };
+    place.fits_surface.then(|| {
+        document.begin("Move");
+        Box::new(place) as _
+    })
+}
+
 impl Place {
     fn new(document: &mut Document, mut object: Object) -> Self {
         let class = object.entity().and_then(|entity| document.schemas().class(&entity.class));

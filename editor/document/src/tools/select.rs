@@ -46,6 +46,11 @@ impl Gesture for Press {
             .under(&self.at.viewport, self.at.pixel)
             .take(if self.at.viewport.is_flat() { 64 } else { 1 })
             .find(|hit| document.is_affected(hit.id));
+        let is_by_body =
+            self.handle.is_none() && on_selection.is_some() && !self.at.ctrl && !self.at.viewport.is_flat();
+        if let Some(slide) = is_by_body.then(|| super::drop::slide(document)).flatten() {
+            return Ok(Flow::Become(slide));
+        }
         let grip = match (self.gizmo, self.handle, on_selection) {
             (Some(gizmo), Some(handle), _) => Some((gizmo, handle, gizmo.pivot.as_vec3())),
             (Some(gizmo), None, Some(hit)) => Some((gizmo, gizmo.body_handle(&pointer.viewport), hit.point)),

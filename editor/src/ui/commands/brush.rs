@@ -1,3 +1,4 @@
+use crate::ui::widgets;
 use egui::{Key, Modifiers};
 use glam::Vec3;
 use lucide_icons::Icon;
@@ -30,6 +31,15 @@ pub(super) fn menu() -> Menu {
                 app.document_mut().enclose_selected("light_volume")
             })
             .on_selection(),
+            Command::fallible("Fit occluders", Icon::BrickWall, |app| {
+                let count = app.document_mut().fit_occluders()?;
+                app.log.info(format!(
+                    "Fitted {} inside the walls",
+                    widgets::counted(count, "nodraw brush", "nodraw brushes")
+                ));
+                Ok(())
+            })
+            .enabled(|app| app.document().has_selected_models()),
             Command::fallible("Untie from entity", Icon::Link2Off, |app| app.document_mut().untie_selected())
                 .key(CTRL_SHIFT, Key::T)
                 .on_brushes(),

@@ -2,6 +2,7 @@ use egui::Key;
 use lucide_icons::Icon;
 use transom_document::Facing;
 use transom_formats::{Shading, Tint};
+use transom_world::CellColors;
 use transom_world::Quality;
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
@@ -42,6 +43,7 @@ pub(super) fn menu() -> Menu {
         [
             submenu("Shading", shadings()),
             submenu("Overlays", overlays().map(Command::in_play_too)),
+            submenu("Visibility", visibility()),
             submenu("Quality", qualities()),
         ]
         .into_iter()
@@ -52,6 +54,11 @@ pub(super) fn menu() -> Menu {
                 .key(PLAIN, Key::F)
                 .in_play_too()
                 .enabled(|app| !app.is_in_player()),
+            Command::fallible("Go to the player start", Icon::PersonStanding, |app| {
+                let camera = app.session().world().player_camera().ok_or("The level has no player start")?;
+                app.level.viewpoint.go_to(&camera);
+                Ok(())
+            }),
         ],
         vec![
             Command::new("Show grid", Icon::Grid3x3, |app| app.preferences.show_grid ^= true)
@@ -108,6 +115,32 @@ fn overlays() -> [Command; 7] {
         Command::new("Show statistics", Icon::Gauge, |app| app.viewport.shows.statistics ^= true)
             .key(PLAIN, Key::F3)
             .checked(|app| app.viewport.shows.statistics),
+    ]
+}
+
+fn visibility() -> [Command; 6] {
+    let cells = |name, icon, colors| {
+        let toggle = move |app: &mut App| {
+            app.viewport.shows.cells = Some(colors).filter(|it| app.viewport.shows.cells != Some(*it))
+        };
+        Command::new(name, icon, toggle).checked(move |app| app.viewport.shows.cells == Some(colors)).in_play_too()
+    };
+    let follow = |name, key, onward| {
+        let command = Command::new(name, Icon::Footprints, move |app| app.follow_leak(onward));
+        command.view_key(PLAIN, key).repeating().enabled(|app| app.session().leak().is_some())
+    };
+    [
+        cells("Show the PVS", Icon::Boxes, CellColors::Sight).view_key(PLAIN, Key::Num8),
+        cells("Show the heat map", Icon::Flame, CellColors::Heat).view_key(SHIFT, Key::Num8),
+        Command::new("Freeze culling", Icon::Snowflake, App::toggle_frozen_culling)
+            .view_key(PLAIN, Key::Num9)
+            .checked(|app| app.level.culling.frozen.is_some())
+            .in_play_too(),
+        Command::new("Cull from outside too", Icon::ScanEye, |app| app.level.culling.as_in_game ^= true)
+            .checked(|app| app.level.culling.as_in_game)
+            .in_play_too(),
+        follow("Follow the leak", Key::Period, true),
+        follow("Go back along the leak", Key::Comma, false),
     ]
 }
 

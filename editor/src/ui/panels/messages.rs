@@ -3,6 +3,7 @@
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
 use transom_formats::model::Setup;
+use transom_formats::visibility::Leak;
 use transom_formats::{Bounds, Problem};
 
 use super::Panel;
@@ -51,6 +52,11 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
         let (spot, _) = app.document().spot(&pointer.viewport, pointer.pixel, app.tools.options.snapping, None);
         let result = app.document_mut().fix(problem, spot);
         app.report(result);
+    }
+    if problem.kind == Leak::KIND
+        && ui.button("Follow").on_hover_text("Each click goes a metre along the trail").clicked()
+    {
+        app.follow_leak(true);
     }
     let Some(file) = &problem.file else { return };
     if let Some(verb) = [("model-scale", "Scale it"), ("model-segments", "Segment it")]

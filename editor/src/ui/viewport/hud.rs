@@ -25,7 +25,10 @@ fn close_rect(app: &App) -> Option<Rect> {
 
 /// Whether a widget of the HUD is there, which takes the pointer from the tools.
 pub(super) fn covers(app: &App, position: Pos2) -> bool {
-    [compass_rect(app), close_rect(app)].into_iter().flatten().any(|rect| rect.contains(position))
+    [compass_rect(app), close_rect(app), app.viewport.cell_key_rect]
+        .into_iter()
+        .flatten()
+        .any(|rect| rect.contains(position))
 }
 
 pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
@@ -40,6 +43,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
             notice(ui, rect, rect.center_bottom() - vec2(0.0, 10.0), Align2::CENTER_BOTTOM, key, theme::TEXT);
         }
     }
+    super::cells::key(app, ui, rect);
     if app.viewport.shows.statistics {
         statistics(app, ui, rect);
     }
@@ -91,14 +95,17 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
         format!("{through} views through portals, mirrors and monitors"),
         format!("{lights} lights, {} particles, {} quality", drawn.particles, app.quality().name()),
         format!(
-            "Out of view: {} models, {} segments, {} regions",
-            culled.models_out_of_view, culled.pieces_out_of_view, culled.regions_out_of_view
+            "Out of sight: {} models, {} segments, {} regions, {} more brushes",
+            culled.models_out_of_view,
+            culled.pieces_out_of_view,
+            culled.regions_out_of_view,
+            culled.brushes_behind_walls
         ),
         format!("Far enough for less detail: {}", widgets::counted(culled.lower_detail, "model", "models")),
     ];
     let [near, middle, far, grass] = plants;
     lines.extend((*plants != [0; 4]).then(|| format!("Trees: {near} near, {middle} middle, {far} far; {grass} tufts")));
-    lines.extend(app.session().is_baking().then(|| "Stand-ins show while models bake".into()));
+    lines.extend(app.session().is_baking().then(|| "Stand-ins show until baking is done".into()));
     let text = lines.join("\n");
     let place = notice(ui, rect, rect.right_bottom() - vec2(10.0, 10.0), Align2::RIGHT_BOTTOM, &text, theme::TEXT);
     widgets::named(ui.interact(place, ui.make_persistent_id("statistics"), Sense::hover()), &text);

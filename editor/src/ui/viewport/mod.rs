@@ -1,6 +1,7 @@
 //! The panel that shows the world.
 
 mod cameras;
+mod cells;
 mod hud;
 mod options;
 mod panes;
@@ -20,6 +21,8 @@ use self::pointer::Navigation;
 use super::widgets::{Row, object_icon};
 use super::{App, chrome, commands};
 
+pub(super) use self::cells::Culling;
+
 const DEGREES_PER_COUNT: f32 = 0.12;
 /// A model of more metres than this is probably not in metres.
 const SUSPICIOUS_SIZE: f32 = 15.0;
@@ -35,6 +38,9 @@ pub(super) struct ViewportPanel {
     pub shows: Shows,
     /// Of the last picture in 3D.
     measured: Measured,
+    /// What the colours of the cells mean, and where that is said.
+    cell_key: Vec<(Option<[u8; 3]>, String)>,
+    cell_key_rect: Option<egui::Rect>,
     /// None while its tab is hidden.
     layer: Option<LayerId>,
     pub hovered: bool,
@@ -69,6 +75,8 @@ impl Default for ViewportPanel {
             is_split: false,
             shows: Shows::default(),
             measured: Measured::default(),
+            cell_key: Vec::new(),
+            cell_key_rect: None,
             last_press: None,
             is_second_click: false,
             layer: None,
@@ -287,6 +295,7 @@ fn context_menu(app: &mut App, ui: &mut Ui) {
         "Hollow",
         "Tie to entity…",
         "Make indoors",
+        "Fit occluders",
         "Store in a new box",
         "Discard prefab edits",
         "Hide",

@@ -8,6 +8,7 @@ use transom_document::Viewport;
 use transom_formats::{Overlay, Shading, Tint};
 use transom_geometry::Camera;
 use transom_render::Stats;
+use transom_world::CellColors;
 use transom_world::Marks;
 use transom_world::{Culled, Quality, Viewing};
 
@@ -24,6 +25,7 @@ pub(in crate::ui) struct Shows {
     pub shading: Shading,
     pub tint: Tint,
     pub hulls: bool,
+    pub cells: Option<CellColors>,
     /// Triggers, storage boxes, and the faces that the game does not draw.
     pub hides_tools: bool,
     pub hides_wires: bool,
@@ -54,6 +56,7 @@ struct Shown {
     shows: Shows,
     quality: Quality,
     camera: Camera,
+    culled_from: Option<Camera>,
     pixels: [u32; 2],
     antialias: bool,
     overlay: Overlay,
@@ -131,8 +134,16 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         let world = app.level.session.world();
         world.draw_bands(camera.position, &mut overlay);
     }
-    let (document, viewing) =
-        (app.document(), Viewing { quality: app.quality(), ..Viewing::new(camera, view.size.x / view.size.y) });
+    let in_3d = app.viewing_in_3d();
+    if let Some(colors) = shows.cells.filter(|_| !app.viewport.game_view) {
+        app.viewport.cell_key = app.session().world().draw_cells(&in_3d, colors, app.asked_about(), &mut overlay).key;
+        // A drawing has no floors to lie on.
+        overlay.triangles.iter_mut().filter(|_| view.is_flat()).for_each(|it| it.depth = transom_formats::Depth::OnTop);
+    }
+    if !as_in_game {
+        app.session().world().draw_leak(&mut overlay);
+    }
+    let (document, viewing) = (app.document(), Viewing { camera, aspect: view.size.x / view.size.y, ..in_3d });
     if app.is_in_player() {
         app.session().world().draw_sights(&camera, &mut overlay);
     }
@@ -158,6 +169,7 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         playing,
         game_view: as_in_game,
         camera,
+        culled_from: viewing.culled_from,
         pixels: (view.size * ui.pixels_per_point()).round().as_uvec2().into(),
         antialias: app.preferences.antialias,
         overlay,

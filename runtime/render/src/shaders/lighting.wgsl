@@ -9,7 +9,19 @@ struct Light {
     light: vec3f,
     is_spot: u32,
     // The cosines of the angles at which its cone ends and is whole.
-    cone: vec4f,
+    cone: vec2f,
+    // The cell that it is in, or -1 if it shines into all.
+    cell: i32,
+}
+
+struct Cells {
+    least: vec3f,
+    root: u32,
+    greatest: vec3f,
+    row_length: u32,
+    first_row: u32,
+    // The splits, each a plane and two links, and then a row of bits for each cell.
+    words: array<u32>,
 }
 
 struct Shadow {
@@ -25,6 +37,7 @@ struct Shadow {
 @group(0) @binding(9) var shadow_map: texture_depth_2d;
 @group(0) @binding(10) var shadow_sampler: sampler_comparison;
 @group(0) @binding(11) var occlusion_map: texture_2d<f32>;
+@group(0) @binding(12) var<storage, read> cells: Cells;
 
 // As in clusters.rs.
 const CLUSTERS = vec3u(16u, 8u, 24u);
@@ -110,14 +123,46 @@ fn strength_at(light: Light, position: vec3f) -> f32 {
     return reach * reach * smoothstep(light.cone.x, light.cone.y, dot(away, light.direction) / distance);
 }
 
+// As `Link` in visibility.rs.
+const LINKS_TO_CELL = 0x80000000u;
+const NO_CELL = 0x7fffffffu;
+const NOT_LOOKED_UP = 0xffffffffu;
+
+fn cell_at(position: vec3f) -> u32 {
+    if any(position < cells.least) || any(position > cells.greatest) {
+        return NO_CELL;
+    }
+    var link = cells.root;
+    while link < LINKS_TO_CELL {
+        let at = link * 6u;
+        let plane = bitcast<vec4f>(vec4u(cells.words[at], cells.words[at + 1u], cells.words[at + 2u], cells.words[at + 3u]));
+        link = cells.words[at + 4u + u32(dot(plane.xyz, position) < plane.w)];
+    }
+    return link - LINKS_TO_CELL;
+}
+
+fn shines_into(light: Light, cell: u32) -> bool {
+    return cell == NO_CELL || ((cells.words[cells.first_row + u32(light.cell) * cells.row_length + cell / 32u] >> (cell % 32u)) & 1u) == 1u;
+}
+
 fn local_light(it: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f, pixel: vec2f) -> vec3f {
     let depth = dot(position - view.eye, cross(view.up, view.right)) * view.handedness;
     let slice = log2(max(depth / FIRST_SLICE, 1.0)) * SLICES_AN_OCTAVE;
     let cell = min(vec3u(vec3f(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
     let cluster = (cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x;
     var sum = vec3f(0.0);
+    var own_cell = NOT_LOOKED_UP;
     for (var at = clusters[cluster]; at < clusters[cluster + 1u]; at++) {
         let light = lights[clusters[at]];
+        if light.cell >= 0 && distance(light.position, position) < light.range {
+            if own_cell == NOT_LOOKED_UP {
+                // Toward the eye too, since in a corner the normal runs along the other wall.
+                own_cell = cell_at(position + (flat_normal + it.to_eye) * 0.01);
+            }
+            if !shines_into(light, own_cell) {
+                continue;
+            }
+        }
         let to_light = normalize(light.position - position + 1e-6);
         if wall.share.g > 0.01 {
             // It fades out with the light's reach here, beyond which this cluster may not list it.

@@ -1,10 +1,10 @@
 //! How actors are drawn. They move, so they are placed anew for each frame, and are in no crowd.
 
+use crate::occlusion::Cull;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use transom_formats::{ClassSchema, Id, Properties, RegionId};
-use transom_geometry::Frustum;
 
 use super::{Actor, affine};
 use crate::animation::Animator;
@@ -61,10 +61,10 @@ impl Shown {
     }
 
     /// An orthographic view is a drawing, in which the editor shows brushes by their edges.
-    pub fn copies(&self, frustum: &Frustum, camera: &transom_geometry::Camera) -> Option<Copies> {
+    pub fn copies(&self, cull: Cull, camera: &transom_geometry::Camera) -> Option<Copies> {
         let is_wanted = (camera.flat_height.is_none() || matches!(self.piece.source, Source::Model { .. }))
             && self.head.is_none_or(|head| head.distance(camera.position) > HEAD_RADIUS);
-        (is_wanted && frustum.touches(self.placed[0].bounds.into())).then(|| Copies {
+        (is_wanted && cull.touches(self.placed[0].bounds.into())).then(|| Copies {
             piece: self.piece.clone(),
             skin: self.skin,
             mirrored: false,
@@ -72,6 +72,7 @@ impl Shown {
             clip_plane: self.clip_plane,
             placed: self.placed.clone(),
             picked: None,
+            unseen: Vec::new(),
         })
     }
 }
@@ -120,7 +121,7 @@ impl World {
                 .then(|| self.play.player.camera(self.blend(), glam::Vec2::ZERO, &self.settings).position);
             let gate = self.play.physics.carvings.zones.get(&id).and_then(|gate| self.gate(*gate));
             let distance =
-                lookouts.iter().map(|it| it.camera.position.distance(actor.center())).fold(f32::MAX, f32::min);
+                lookouts.iter().map(|it| it.camera.position.distance(actor.center())).reduce(f32::min).unwrap_or(0.0);
             let mut show = |piece: &Arc<Piece>, transform: Affine3A, bounds: transom_formats::Bounds, pose: &Pose| {
                 let placed =
                     Arc::new(vec![Placed { id: actor.original, transform, bounds: bounds.transformed(&transform) }]);

@@ -118,6 +118,8 @@ pub(crate) struct Actors {
     pub loose: BTreeSet<Id>,
     /// Portals, mirrors and monitors.
     pub panes: BTreeSet<Id>,
+    /// Doors that close openings.
+    pub seals: BTreeSet<Id>,
 }
 
 impl Actors {
@@ -149,13 +151,14 @@ impl Actors {
         self.followers.extend(actor.carrier.map(|_| id));
         self.loose.extend(actor.loose().map(|_| id));
         self.panes.extend(actor.pane.map(|_| id));
+        self.seals.extend(actor.flag(transom_formats::visibility::SEALS).then_some(id));
         self.all.insert(id, actor);
     }
 
     pub fn remove(&mut self, id: Id) -> Option<Actor> {
         let actor = self.all.remove(&id)?;
         self.names.set(&actor.source.name, id, false);
-        for set in [&mut self.drawn, &mut self.followers, &mut self.loose, &mut self.panes] {
+        for set in [&mut self.drawn, &mut self.followers, &mut self.loose, &mut self.panes, &mut self.seals] {
             set.remove(&id);
         }
         Some(actor)

@@ -7,7 +7,7 @@ use crate::play::Act;
 
 pub(super) fn class() -> Class {
     let help =
-        "Shows the game from here for a cutscene, while the player stands still. Let it follow a train to make it fly.";
+        "Feeds a monitor, or shows a cutscene while the player stands still. Let it follow a train to make it fly.";
     let schema = ClassSchema {
         pointer: Some(Vec3::NEG_Z),
         needs_room: true,

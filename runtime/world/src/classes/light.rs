@@ -70,6 +70,7 @@ fn lit(spawn: &Spawn, cone: Option<[f32; 2]>) -> Box<dyn Behaviour> {
         cone,
         casts_shadows: values.flag("shadows"),
         first_shadow: None,
+        cell: None,
     };
     Box::new((light.light != Vec3::ZERO).then_some(Fixture::Light(light)))
 }

@@ -27,6 +27,11 @@ fn with_default(property: PropertySchema, default: impl Into<transom_formats::Va
     PropertySchema { default: default.into(), ..property }
 }
 
+fn seals() -> PropertySchema {
+    PropertySchema::flag(transom_formats::visibility::SEALS, "Blocks sight", false)
+        .help("While it is shut, nothing behind it is drawn. It must be opaque, and fill its doorway.")
+}
+
 pub(super) fn when_blocked() -> PropertySchema {
     let choices = [("stop", "Stops until it is free"), ("reverse", "Goes back"), ("crush", "Crushes")];
     PropertySchema::choice("when_blocked", "If blocked", &choices)
@@ -114,7 +119,7 @@ pub(super) fn sliding_door() -> Class {
         "door-closed",
         "Slides open. It is its model, or any brushes that are tied to it.",
     );
-    let own = [model("door"), frame("door_frame")].into_iter().chain(sliding("up", 0.0, 4.0));
+    let own = [model("door"), frame("door_frame")].into_iter().chain(sliding("up", 0.0, 4.0)).chain([seals()]);
     Class { schema: schema(base, &DOOR, own, ("wires", 0.0, "door")), spawn: |spawn| Mover::sliding(spawn, &DOOR) }
 }
 
@@ -158,6 +163,7 @@ pub(super) fn turning_door() -> Class {
         PropertySchema::number("angle_open", "Angle", 95.0, -360.0..=360.0, "°")
             .help("Counter-clockwise, seen from above."),
         PropertySchema::number("speed", "Speed", 120.0, 1.0..=2000.0, "°/s").help("The same both ways."),
+        seals(),
     ];
     let spawn = |spawn: &Spawn| {
         let (values, bounds) = (&spawn.properties, spawn.bounds);

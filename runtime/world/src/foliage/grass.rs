@@ -1,5 +1,6 @@
 //! Grass, grown tile by tile as the camera comes near, and the same every time.
 
+use crate::occlusion::Cull;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -7,7 +8,7 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use transom_formats::Bounds;
 use transom_formats::level::Foliage;
 use transom_formats::level::foliage::{Footing, PLOT, PlotId, chance, span};
-use transom_geometry::{Frustum, Ray};
+use transom_geometry::Ray;
 
 use super::{GRASS, Plant, Stand};
 use crate::{View, World};
@@ -52,7 +53,7 @@ impl Stand {
             .retain(|tile, _| !plots.contains(&plot_of(*tile)) || is_same(*tile));
     }
 
-    pub(super) fn show_grass(&self, world: &World, eye: Vec3, frustum: &Frustum, view: &mut View) {
+    pub(super) fn show_grass(&self, world: &World, eye: Vec3, cull: Cull, view: &mut View) {
         let (reach, mut tiles) =
             (world.settings.bands.borders[0], self.tiles.lock().unwrap_or_else(PoisonError::into_inner));
         let gap =
@@ -66,7 +67,7 @@ impl Stand {
                 let plants = self.grow(tile, world);
                 (self.bounds_of(&plants), plants.into())
             });
-            if !plants.is_empty() && bounds.distance_to(eye) < reach && frustum.touches((*bounds).into()) {
+            if !plants.is_empty() && bounds.distance_to(eye) < reach && cull.touches((*bounds).into()) {
                 view.plant_counts[GRASS as usize] += plants.len();
                 self.add_to(view, 0, plants.clone(), true);
             }

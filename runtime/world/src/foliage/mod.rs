@@ -163,7 +163,7 @@ impl World {
         for stand in self.stands.0.values() {
             match (stand.looks.species.is_grass, sight.eye) {
                 (false, _) => stand.show_trees(sight, [is_flat, is_main], &self.settings.bands, view),
-                (true, Some(eye)) if is_main => stand.show_grass(self, eye, sight.frustum, view),
+                (true, Some(eye)) if is_main => stand.show_grass(self, eye, sight.cull, view),
                 _ => {}
             }
         }

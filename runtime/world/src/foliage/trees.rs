@@ -80,7 +80,7 @@ impl Stand {
             ([512, 2048, 256].map(Vec::with_capacity), bands.reach() + OVERLAP);
         for block in blocks
             .map(|(_, it)| it)
-            .filter(|it| it.bounds.distance_to(eye) < reach && sight.frustum.touches(it.bounds.into()))
+            .filter(|it| it.bounds.distance_to(eye) < reach && sight.cull.touches(it.bounds.into()))
         {
             if sight.eye.is_none() && !is_flat {
                 let band = sight.level.min(2);
@@ -90,7 +90,7 @@ impl Stand {
             let mut left_out = 0;
             let plots = if !is_flat && block.bounds.distance_to(eye) < close { &block.plots[..] } else { &[] };
             for (_, bounds, range) in plots.iter().filter(|(_, bounds, _)| bounds.distance_to(eye) < close) {
-                let is_seen = sight.frustum.touches((*bounds).into());
+                let is_seen = sight.cull.touches((*bounds).into());
                 // Only the main view's counts are ever read.
                 if !is_seen && !is_main {
                     continue;

@@ -62,6 +62,9 @@ impl Window {
 
     /// As a lookout sees it, with the part of its outline that shows.
     fn seen_from(mut self, from: &Lookout) -> Option<(Self, Vec<Vec3>)> {
+        if from.seen.as_ref().is_some_and(|seen| !seen.touches(transom_formats::Bounds::of(self.corners()))) {
+            return None;
+        }
         let height = Some(self.height_of(from.camera.position)).filter(|height| *height >= -1e-4)?;
         let outline = Some(from.sides.clip(self.corners())).filter(|outline| outline.len() > 2);
         let local = self.placement.inverse().transform_point3(from.camera.position);
@@ -117,6 +120,7 @@ impl Lookout {
             scissor: window.scissor,
             depth: self.depth + 1,
             mirrored: self.mirrored != mirrors,
+            seen: None,
             sides,
         }
     }
@@ -134,6 +138,7 @@ impl Lookout {
             clip_plane: None,
             scissor: window.scissor,
             depth: self.depth + 1,
+            seen: None,
             mirrored: self.mirrored,
             sides,
         }
@@ -169,21 +174,29 @@ impl World {
 
     fn lookout_through(&self, from: &Lookout, window: &Window, outline: &[Vec3]) -> Option<Lookout> {
         let actor = self.actors.get(window.id).filter(|actor| actor.enabled)?;
-        match window.pane {
+        let (passage, exit) = match window.pane {
             Pane::Portal { .. } => {
                 let gate = self.shown_gate(self.gate(window.id)?);
-                Some(from.beyond(window, outline, affine(&gate.passage()), front_of(&gate.poses[1])))
+                (affine(&gate.passage()), gate.poses[1])
             }
             Pane::Mirror => {
                 let reflection =
                     window.placement * Affine3A::from_scale(Vec3::new(1.0, 1.0, -1.0)) * window.placement.inverse();
-                Some(from.beyond(window, outline, reflection, front_of(&actor.shown_poses(self.blend())[1])))
+                (reflection, actor.shown_poses(self.blend())[1])
             }
             Pane::Monitor if window.height_of(from.camera.position) > CLOSE => {
-                Some(from.filming(window, self.camera_of(actor.entity().link("camera")?)?))
+                let own = from.filming(window, self.camera_of(actor.entity().link("camera")?)?);
+                return Some(Lookout {
+                    seen: from.seen.as_ref().and_then(|_| self.seen_from(&own.camera, &own.sides)),
+                    ..own
+                });
             }
-            Pane::Monitor | Pane::Miss { .. } => None,
-        }
+            Pane::Monitor | Pane::Miss { .. } => return None,
+        };
+        let own = from.beyond(window, outline, passage, front_of(&exit));
+        let seen =
+            from.seen.as_ref().and_then(|_| self.seen_beyond(&affine(&exit), window.half, &own.camera, &own.sides));
+        Some(Lookout { seen, ..own })
     }
 
     /// The first lookout and all that it leads to, the largest first, each with its windows from far to near.

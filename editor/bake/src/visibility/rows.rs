@@ -1,0 +1,123 @@
+//! What each cell reaches in each octant, kept from one bake to the next.
+
+use std::collections::HashMap;
+
+use super::polygon::key_of;
+use rayon::prelude::*;
+
+use super::Progress;
+use super::flow::{OCTANTS, Octant, Sweep};
+use super::space::Space;
+
+/// Of cells in all rows together, as estimated from so many samples. More take over ten seconds, and hide little.
+const MAX_REACHED: usize = 12_000_000;
+const SAMPLES: usize = 48;
+
+#[derive(Default)]
+pub struct Rows {
+    /// By cell, a hash of its shape and its openings.
+    keys: Vec<u64>,
+    /// By octant and cell. None is not yet known.
+    reached: [Vec<Option<Vec<u32>>>; OCTANTS.len()],
+}
+
+impl Rows {
+    /// Keeps the rows that reach only cells which are as they were: a sweep would find the same again.
+    pub fn carry_over(&mut self, space: &Space) {
+        let mut keys = Vec::from_iter(space.cells.iter().map(|cell| key_of(&cell.extent)));
+        for (border, cells) in space.borders.iter().filter_map(|it| Some((it, it.cells()?))) {
+            let key = border.key;
+            cells.into_iter().zip([key, !key]).for_each(|(cell, key)| keys[cell] = keys[cell].wrapping_add(key));
+        }
+        let now: HashMap<u64, u32> = keys.iter().copied().zip(0..).collect();
+        let moved = Vec::from_iter(self.keys.iter().map(|key| now.get(key).copied()));
+        for rows in &mut self.reached {
+            let before = std::mem::replace(rows, vec![None; keys.len()]);
+            for (cell, mut row) in moved.iter().zip(before).filter_map(|(cell, row)| cell.zip(row)) {
+                let whole = row.iter_mut().try_for_each(|it| moved[*it as usize].map(|now| *it = now));
+                rows[cell as usize] = whole.map(|()| row);
+            }
+        }
+        self.keys = keys;
+    }
+
+    pub fn missing(&self) -> usize {
+        self.reached.iter().flatten().filter(|row| row.is_none()).count()
+    }
+
+    /// Stops early if it is cancelled, and keeps what it has. False if there would be too much to do.
+    pub fn fill(&mut self, space: &Space, progress: &Progress) -> bool {
+        progress.begin(self.missing());
+        let octants: Vec<Octant> = OCTANTS.par_iter().map(|signs| Octant::new(space, *signs)).collect();
+        if self.missing() * space.cells.len() > MAX_REACHED {
+            let (mut sweep, stride) = (Sweep::default(), space.cells.len().div_ceil(SAMPLES));
+            let sampled = (0..space.cells.len()).step_by(stride).zip(octants.iter().cycle());
+            let reached: usize = sampled.map(|(cell, octant)| sweep.row(octant, cell).len()).sum();
+            if reached * stride * OCTANTS.len() > MAX_REACHED {
+                return false;
+            }
+        }
+        let all = self
+            .reached
+            .iter_mut()
+            .zip(&octants)
+            .flat_map(|(rows, octant)| rows.iter_mut().enumerate().map(move |it| (it, octant)));
+        let missing = std::sync::Mutex::new(all.filter(|((_, row), _)| row.is_none()));
+        let take = || missing.lock().ok()?.next().filter(|_| !progress.is_cancelled());
+        rayon::broadcast(|_| {
+            let mut sweep = Sweep::default();
+            while let Some(((cell, row), octant)) = take() {
+                *row = Some(sweep.row(octant, cell));
+                progress.advance();
+            }
+        });
+        true
+    }
+
+    /// As a visibility has them. A row that is missing holds every cell that lies in its octant.
+    pub fn bits(&self, space: &Space) -> Vec<u32> {
+        let words = self.keys.len().div_ceil(32);
+        let mut bits = vec![0; self.keys.len() * words];
+        for (rows, signs) in self.reached.iter().zip(OCTANTS) {
+            let corners = space.cells.iter().map(|cell| cell.extent.map(|it| (it * signs).as_vec3a()));
+            let spans = Vec::from_iter(corners.map(|[a, b]| [a.min(b), a.max(b)]));
+            for (from, row) in rows.iter().enumerate() {
+                let own = &mut bits[from * words..][..words];
+                match row {
+                    Some(row) => row.iter().for_each(|to| own[*to as usize / 32] |= 1 << (to % 32)),
+                    None => {
+                        let is_ahead = |(bit, span): (usize, &[glam::Vec3A; 2])| {
+                            u32::from(span[1].cmpge(spans[from][0]).all()) << bit
+                        };
+                        own.iter_mut()
+                            .zip(spans.chunks(32))
+                            .for_each(|(word, spans)| *word |= spans.iter().enumerate().map(is_ahead).sum::<u32>());
+                    }
+                }
+            }
+        }
+        mirror(&mut bits, words);
+        bits
+    }
+}
+
+/// Makes a square matrix of bits symmetric, in blocks of 32 by 32.
+fn mirror(bits: &mut [u32], words: usize) {
+    for (down, across) in (0..words).flat_map(|down| (0..words).map(move |across| (down, across))) {
+        let mut block: [u32; 32] =
+            std::array::from_fn(|row| *bits.get((down * 32 + row) * words + across).unwrap_or(&0));
+        for (shift, mask) in [(16, 0x0000_ffff), (8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)]
+        {
+            for row in (0..32).filter(|row| row & shift == 0) {
+                let swapped = (block[row] >> shift ^ block[row + shift]) & mask;
+                block[row] ^= swapped << shift;
+                block[row + shift] ^= swapped;
+            }
+        }
+        bits.iter_mut()
+            .skip(across * 32 * words + down)
+            .step_by(words)
+            .zip(block)
+            .for_each(|(word, turned)| *word |= turned);
+    }
+}

@@ -1,0 +1,214 @@
+//! What visibility depends on, gathered from a level edit by edit.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec3, Vec3};
+use rpds::RedBlackTreeMapSync;
+use transom_formats::level::{Brush, Entity, Role, Tree};
+use transom_formats::visibility::{ENCLOSURE, INDOOR, OUTDOOR, SEALS};
+use transom_formats::{Assets, Body, Bounds, ClassSchema, Id, Opacity, Properties, Schemas, material};
+use transom_geometry::{Plane, Ray, Solid};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::partition::Wall;
+use super::polygon::{self, Extent, Polygon};
+use crate::is_excluded;
+use crate::surfaces::Surfaces;
+
+/// An entity's origin is often on the floor, so it is taken to be this much higher, in metres.
+const SEED_LIFT: f64 = 0.01;
+
+/// A brush that blocks sight, or polygons that only force a split.
+pub struct Divider {
+    /// None for a hint.
+    solid: Option<Solid>,
+    faces: Vec<(Plane, Polygon)>,
+    pub extent: Extent,
+    pub key: u64,
+}
+
+impl PartialEq for Divider {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Divider {
+    fn new(faces: Vec<(Plane, Polygon)>, solid: Option<Solid>) -> Option<Arc<Self>> {
+        let corners = Vec::from_iter(faces.iter().flat_map(|(_, face)| face).copied());
+        let key = xxh3_64_with_seed(bytemuck::cast_slice(&corners), solid.is_some().into());
+        (!faces.is_empty()).then(|| Self { solid, faces, extent: polygon::extent_of(corners), key }.into())
+    }
+
+    fn of_brush(brush: &Brush, solid: &Solid, assets: &Assets) -> Option<Arc<Self>> {
+        let is_hint = brush.content() == Role::Hint;
+        if !is_hint && !occludes(brush, assets) {
+            return None;
+        }
+        let sides = solid.sides().filter(|(index, _)| !is_hint || brush.faces[*index].role == Role::Hint);
+        let faces = sides.map(|(index, plane)| (*plane, solid.polygon(index).collect())).collect();
+        Self::new(faces, (!is_hint).then(|| solid.clone()))
+    }
+
+    /// The plane through the middle of a door, so that an opening lies within it.
+    fn of_door(placement: &Affine3A, own: Bounds) -> Option<Arc<Self>> {
+        let (own, axis) = (own.valid()?, own.size().min_position());
+        let middle = polygon::rectangle([own.min, own.max].map(Vec3::as_dvec3), axis, own.center()[axis].into());
+        let corners = Vec::from_iter(middle.iter().map(|it| placement.as_daffine3().transform_point3(*it)));
+        Self::new(vec![(Plane::through([corners[0], corners[1], corners[2]])?, corners)], None)
+    }
+
+    pub fn is_hint(&self) -> bool {
+        self.solid.is_none()
+    }
+
+    pub fn corners(&self) -> impl Iterator<Item = &DVec3> {
+        self.faces.iter().flat_map(|(_, face)| face)
+    }
+
+    pub fn walls(&self) -> impl Iterator<Item = Wall> {
+        self.faces.iter().map(|(plane, face)| Wall::new(*plane, face.clone(), self.is_hint()))
+    }
+
+    pub fn holds(&self, point: DVec3, slack: f64) -> bool {
+        self.faces.iter().all(|(plane, _)| plane.height_of(point) <= slack)
+    }
+
+    /// How much it could hide.
+    pub fn largest_face(&self) -> f64 {
+        self.faces.iter().map(|(_, face)| polygon::area(face)).fold(0.0, f64::max)
+    }
+}
+
+fn occludes(brush: &Brush, assets: &Assets) -> bool {
+    // Only a material file makes a solid face see-through, and asking about an image would decode it.
+    let is_clear = |path: &transom_formats::AssetPath| {
+        [material::EXTENSION, "mtl"].contains(&path.extension().as_str())
+            && assets.material(path).opacity != Opacity::Opaque
+    };
+    let blocks = |role| matches!(role, Role::Solid | Role::Nodraw | Role::Sky);
+    !brush.detail
+        && blocks(brush.content())
+        && brush.faces.iter().all(|face| (blocks(face.role) || face.role == Role::Skip) && !is_clear(&face.material))
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Enclosure {
+    /// An entity leaks only from what looks like a room.
+    #[default]
+    Guess,
+    Indoor,
+    Outdoor,
+}
+
+/// Cloning it is free.
+#[derive(Clone, Default)]
+pub struct Structure {
+    pub dividers: RedBlackTreeMapSync<Id, Arc<Divider>>,
+    /// Of entities that are points, each with whether it belongs where a player may be, as logic need not.
+    origins: RedBlackTreeMapSync<Id, (DVec3, bool)>,
+    /// Into each storage box's unit cube.
+    stores: RedBlackTreeMapSync<Id, Affine3A>,
+    pub enclosure: Enclosure,
+}
+
+/// What an edit did to a [`Structure`].
+#[derive(Clone, Copy, Default)]
+pub struct Changed {
+    /// What was proved about it no longer holds.
+    pub shape: bool,
+    /// It may have begun or ceased to leak.
+    pub occupants: bool,
+}
+
+/// What a baker knows of the level.
+pub struct Sources<'a> {
+    pub tree: &'a Tree,
+    pub surfaces: &'a Surfaces,
+    pub schemas: &'a Schemas,
+    pub assets: &'a Assets,
+}
+
+fn set<V: PartialEq>(map: &mut RedBlackTreeMapSync<Id, V>, id: Id, value: Option<V>) -> bool {
+    let differs = map.get(&id) != value.as_ref();
+    match value {
+        Some(value) if differs => map.insert_mut(id, value),
+        None if differs => drop(map.remove_mut(&id)),
+        _ => {}
+    }
+    differs
+}
+
+impl Structure {
+    pub fn update(&mut self, touched: &BTreeSet<Id>, settings: Option<&Properties>, sources: &Sources) -> Changed {
+        let (mut changed, Sources { tree, surfaces, schemas, assets }) = (Changed::default(), sources);
+        let entity_of = |id| {
+            let entity = tree.get(id)?.entity().filter(|_| !is_excluded(tree, id))?;
+            Some((entity, schemas.class(&entity.class)))
+        };
+        let divider_of = |&id: &Id| match (tree.get(id)?.brush(), entity_of(id)) {
+            (Some(brush), _) if tree.owner(id).is_none() && !is_excluded(tree, id) => {
+                Divider::of_brush(brush, surfaces.solid(id)?, assets)
+            }
+            (_, Some((entity, Some(class)))) if entity.properties.get(SEALS).is_some_and(|it| *it == true) => {
+                Divider::of_door(&entity.transform.matrix(), sources.body_bounds(id, entity, class))
+            }
+            _ => None,
+        };
+        for (&id, divider) in touched.iter().zip(crate::map_each(touched, divider_of)) {
+            let entity = entity_of(id);
+            changed.shape |= set(&mut self.dividers, id, divider);
+            let origin = entity.filter(|_| !tree.has_children(id)).map(|(Entity { transform, .. }, class)| {
+                (transform.position, class.map_or(transform.position != DVec3::ZERO, |it| it.needs_room))
+            });
+            let store = entity.filter(|(_, class)| class.is_some_and(|it| it.body == Body::Storage));
+            changed.occupants |= set(&mut self.origins, id, origin)
+                | set(&mut self.stores, id, store.map(|it| it.0.transform.matrix().inverse()));
+        }
+        if let Some(settings) = settings {
+            let enclosure = match settings.get(ENCLOSURE).and_then(|it| it.as_str()) {
+                Some(INDOOR) => Enclosure::Indoor,
+                Some(OUTDOOR) => Enclosure::Outdoor,
+                _ => Enclosure::Guess,
+            };
+            changed.occupants |= std::mem::replace(&mut self.enclosure, enclosure) != enclosure;
+        }
+        changed
+    }
+
+    pub fn origins(&self) -> impl Iterator<Item = (Id, DVec3, bool)> {
+        let is_stored =
+            |point: Vec3| self.stores.values().any(|it| it.transform_point3(point).abs().max_element() <= 0.5005);
+        self.origins
+            .iter()
+            .map(move |(id, &(at, can_leak))| (*id, at + DVec3::Y * SEED_LIFT, can_leak && !is_stored(at.as_vec3())))
+    }
+
+    /// Whether a way from there to the outside is a mistake. A room with one side missing still looks like a room.
+    pub fn is_meant_to_be_sealed_at(&self, point: DVec3) -> bool {
+        let is_walled = |direction: &Vec3| {
+            let (ray, across) = (Ray { origin: point.as_vec3(), direction: *direction }, direction.cmpeq(Vec3::ZERO));
+            let is_in_line = |[min, max]: Extent| (min.cmple(point) & max.cmpge(point) | !across).all();
+            self.dividers
+                .values()
+                .filter(|it| is_in_line(it.extent))
+                .flat_map(|it| &it.solid)
+                .any(|it| it.cast(&ray).is_some())
+        };
+        match self.enclosure {
+            Enclosure::Guess => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).filter(is_walled).count() >= 5,
+            stated => stated == Enclosure::Indoor,
+        }
+    }
+}
+
+impl Sources<'_> {
+    /// In the entity's own axes.
+    fn body_bounds(&self, id: Id, entity: &Entity, class: &ClassSchema) -> Bounds {
+        let (brushes, to_own) = (self.surfaces.body(id, self.tree), entity.transform.matrix().inverse());
+        let corners = brushes.iter().flat_map(|(_, hull)| &hull.points).map(|it| to_own.transform_point3(*it));
+        let of_model = || Some(self.assets.model(class.models(&entity.properties)[0].as_ref()?).bounds(None));
+        Bounds::of(corners).valid().or_else(of_model).unwrap_or(Bounds::EMPTY)
+    }
+}

@@ -1,0 +1,44 @@
+//! Which things hang together.
+
+use std::collections::{BTreeMap, HashMap};
+
+use glam::Vec3;
+
+/// Sets of numbers that can be joined.
+pub struct Islands(Vec<usize>);
+
+impl Islands {
+    pub fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    /// The least of its set.
+    pub fn root(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    pub fn join(&mut self, one: usize, other: usize) {
+        let (one, other) = (self.root(one), self.root(other));
+        self.0[one.max(other)] = one.min(other);
+    }
+
+    /// Each in order, and in order of their least members.
+    pub fn into_sets(mut self) -> Vec<Vec<usize>> {
+        let mut sets = BTreeMap::<usize, Vec<usize>>::new();
+        (0..self.0.len()).for_each(|member| sets.entry(self.root(member)).or_default().push(member));
+        sets.into_values().collect()
+    }
+}
+
+/// Triangles, by index, in the shapes that they form where their corners are within about 0.1 mm.
+pub fn connected_shapes(triangles: &[[Vec3; 3]]) -> Vec<Vec<usize>> {
+    let (mut islands, mut first_at) = (Islands::new(triangles.len()), HashMap::new());
+    for (index, corner) in triangles.iter().enumerate().flat_map(|(index, it)| it.map(|corner| (index, corner))) {
+        islands.join(index, *first_at.entry((corner * 1e4).round().as_i64vec3()).or_insert(index));
+    }
+    islands.into_sets()
+}

@@ -1,0 +1,227 @@
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use transom::Session;
+use transom_bake::{Effort, Pace};
+use transom_document::{Motion, Refusal};
+use transom_formats::level::{Kind, Object, Role};
+use transom_formats::pack::Pack;
+use transom_formats::{Id, Level, Visibility};
+use transom_geometry::{Ray, Solid};
+
+use super::*;
+use crate::support::yard::{at, boxed};
+use crate::support::{session, transom, wait_until, write};
+
+fn visibility(level: &Level) -> Arc<Visibility> {
+    world(level).scene().visibility.clone().unwrap()
+}
+
+fn solids(level: &Level) -> Vec<Solid> {
+    level.objects.values().filter_map(|it| Solid::new(it.brush()?.planes()).ok()).collect()
+}
+
+/// How far a ray goes, or None from inside a brush.
+fn reach(solids: &[Solid], origin: Vec3, direction: Vec3) -> Option<f32> {
+    let holds = |solid: &Solid| solid.sides().all(|(_, plane)| plane.height_of(origin.as_dvec3()) < 1e-3);
+    let hits = solids.iter().filter_map(|solid| solid.cast(&Ray { origin, direction }));
+    (!solids.iter().any(holds)).then(|| hits.map(|(hit, _)| hit.distance).fold(60.0, f32::min))
+}
+
+/// Follows each ray both ways to its ends, where a mistake is likeliest.
+fn assert_no_ray_is_cut(level: &Level, visibility: &Visibility, random: &mut fastrand::Rng) {
+    let (solids, mut asked) = (solids(level), 0);
+    for _ in 0..1500 {
+        let (origin, toward) = (point_in_maze(random), point_in_maze(random));
+        let direction = (toward - origin).normalize();
+        let [Some(from), Some(to)] =
+            [-direction, direction].map(|way| Some(origin + way * (reach(&solids, origin, way)? - 0.001)))
+        else {
+            continue;
+        };
+        asked += usize::from(visibility.cell_at(from).and(visibility.cell_at(to)).is_some());
+        assert!(visibility.may_see(from, to) && visibility.may_see(origin, to), "{from} to {to}");
+    }
+    assert!(asked > 700, "only {asked} rays had both ends in cells");
+}
+
+#[test]
+fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Result<(), Refusal> {
+    for seed in 0..6 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let mut session = session(maze(random));
+        for edit in 0..6 {
+            session.settle();
+            let found = session.world().scene().visibility.clone().unwrap();
+            assert_no_ray_is_cut(session.document.level(), &found, random);
+            let pairs: usize = (0..found.count()).map(|cell| found.count_seen_from(cell)).sum();
+            assert!(edit > 0 || pairs * 2 < found.count().pow(2), "it hides too little");
+            let brushes = Vec::from_iter(
+                session.document.level().objects.iter().filter(|it| it.1.brush().is_some()).map(|it| *it.0),
+            );
+            let id = brushes[random.usize(..brushes.len())];
+            session.document.edit("Edit", |document| match random.u8(..3) {
+                0 => document.add([Object::new("", rubble(random))]).map(drop),
+                1 => document.apply_motion([id], Motion::Move(DVec3::new(random.f64(), 0.0, random.f64()))),
+                _ => (document.select([id]), document.delete_selected()).1,
+            })?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() -> Result<(), Refusal> {
+    let random = &mut fastrand::Rng::with_seed(11);
+    let mut session = Session::new(session(maze(random)).document, &SETUP.registry, Pace::Background { cache: None });
+    session.settle();
+    let whole = session.baker().visibility_effort();
+    session.document.edit("Add", |it| it.add([Object::new("", block([1.0, 0.0, 22.0], [2.0, 3.0, 23.0], WALL))]))?;
+    let mut last = session.world().scene().visibility.clone();
+    wait_until("it is refined", || {
+        session.sync();
+        let now = session.world().scene().visibility.clone();
+        assert!(
+            now.as_ref().is_none_or(|it| it.cell_at(Vec3::new(1.5, 1.0, 22.5)).is_none()),
+            "a stale answer is in use"
+        );
+        now.iter()
+            .filter(|it| last.as_ref() != Some(it))
+            .for_each(|it| assert_no_ray_is_cut(session.document.level(), it, random));
+        last = now;
+        !session.is_baking()
+    });
+    let Effort { tiles, rows } = session.baker().visibility_effort();
+    assert!(
+        last.unwrap().is_refined && tiles > 0 && tiles * 4 < whole.tiles && rows > 0 && rows * 3 < whole.rows,
+        "{tiles} {rows} {whole:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn other_edits_redo_nothing() -> Result<(), Refusal> {
+    let mut session = session(built(zigzag(), [Kind::Model(model("starter/models/barrel.dse", [4.0, 0.0, 4.0]))]));
+    session.settle();
+    let before = session.world().scene().visibility.clone().unwrap();
+    session.document.edit("Edit", |document| {
+        let mut detail = Object::new("", block([1.0; 3], [2.0; 3], WALL));
+        detail.brush_mut().unwrap().detail = true;
+        document.add([detail, Object::new("", block([3.0; 3], [2.0; 3], "starter/tools/glass.png"))])?;
+        document.change([Id(3)], |it| {
+            it.brush_mut().unwrap().faces[0].paint(&"starter/materials/panel_dark.png".into(), Role::Solid)
+        })?;
+        document.apply_motion([Id(2)], Motion::Move(DVec3::X))
+    })?;
+    session.settle();
+    assert!(Arc::ptr_eq(&before, session.world().scene().visibility.as_ref().unwrap()));
+    session.document.edit("Move the start", |it| it.apply_motion([Id(1)], Motion::Move(DVec3::X * 8.0)))?;
+    session.settle();
+    assert_eq!(session.baker().visibility_effort(), Effort::default());
+    Ok(())
+}
+
+#[test]
+fn nodraw_occludes_and_a_hint_face_forces_a_split() {
+    let ends = [Vec3::new(1.0, 1.0, 4.0), Vec3::new(7.0, 1.0, 4.0)];
+    let with = |material| {
+        visibility(&built(
+            rooms([1, 1], |_, _| None),
+            [Kind::Entity(lamp([7.0, 1.0, 4.0], 1.0)), block([2.5, 0.0, 0.0], [2.75, 3.0, 8.0], material)],
+        ))
+    };
+    assert!(!with("starter/tools/nodraw.png").may_see(ends[0], ends[1]));
+    let is_split = |it: &Visibility| it.cell_at(Vec3::new(2.4, 1.0, 3.0)) != it.cell_at(Vec3::new(2.6, 1.0, 3.0));
+    let [hinted, clipped] = ["starter/tools/hint.png", "starter/tools/clip.png"].map(with);
+    assert!(hinted.may_see(ends[0], ends[1]) && is_split(&hinted) && !is_split(&clipped));
+}
+
+/// With a gap in the far wall, a quarter of a metre wide.
+pub fn leaking() -> Vec<[[f64; 3]; 2]> {
+    let mut boxes = zigzag();
+    boxes.last_mut().unwrap()[0][2] = 0.5;
+    boxes
+}
+
+#[test]
+fn a_leak_has_a_clear_and_short_trail_and_the_level_still_bakes() {
+    let level = built(leaking(), []);
+    let found = visibility(&level);
+    let (leak, solids) = (found.leak.as_ref().unwrap(), solids(&level));
+    assert!(
+        leak.entity == Id(1)
+            && leak.trail[0].distance(Vec3::new(2.0, 0.0, 4.0)) < 0.1
+            && leak.trail.last().unwrap().x > 40.25
+    );
+    for ends in leak.trail.windows(2) {
+        assert!(
+            reach(&solids, ends[0], (ends[1] - ends[0]).normalize()).unwrap() > ends[0].distance(ends[1]),
+            "{ends:?}"
+        );
+    }
+    let length: f32 = leak.trail.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
+    assert!(length < 46.0, "{length}");
+    assert!(!found.may_see(Vec3::new(2.0, 1.0, 4.0), Vec3::new(36.0, 1.0, 4.0)));
+}
+
+#[test]
+fn logic_stored_things_open_ground_and_outdoor_levels_raise_no_leak() -> Result<(), Refusal> {
+    let outside = [
+        at("relay", [-5.0, 1.0, 0.0]),
+        boxed("storage_box", [-9.0, 0.0, 4.0], [-5.0, 3.0, 8.0]),
+        at("prop", [-7.0, 0.0, 6.0]),
+    ];
+    let sealed = visibility(&built(zigzag(), outside.map(Kind::Entity)));
+    assert!(sealed.leak.is_none() && !sealed.cells.is_open);
+    assert!(visibility(&built(zigzag()[..1].to_vec(), [])).leak.is_none());
+    let mut session = session(built(leaking(), []));
+    session.settle();
+    session.document.fix(&session.leak().unwrap().problem(""), DVec3::ZERO)?;
+    session.settle();
+    assert!(session.leak().is_none());
+    session.document.undo()?;
+    session.settle();
+    assert!(session.leak().is_some());
+    Ok(())
+}
+
+#[test]
+fn the_command_line_answers_queries_and_a_leaking_level_exports_with_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("a.level.json"), transom_formats::level::write(&built(leaking(), [])));
+    write(&folder.path().join("q.csv"), "ax,ay,az,bx,by,bz\r\n2,1,4,6,1,4,more\r\n2,1,4,36,1,4\r\n");
+    write(&folder.path().join("bad.csv"), "header\n1,2,3,4,5,nan\n");
+    let export = transom(folder.path(), "export a.level.json -o a.tpack");
+    assert!(
+        export.status.success() && String::from_utf8_lossy(&export.stderr).contains("The level leaks: Player start")
+    );
+    let answers = ["a.level.json --threads 1", "a.level.json --threads 3", "a.tpack"]
+        .map(|it| transom(folder.path(), &format!("vis {it} --query q.csv --json")).stdout);
+    let json: serde_json::Value = serde_json::from_slice(&answers[0]).unwrap();
+    assert!(
+        answers.iter().all(|it| *it == answers[0])
+            && json["visible"] == serde_json::json!([true, false])
+            && json["leak"]["trail"].is_array()
+    );
+    assert!(
+        String::from_utf8_lossy(&transom(folder.path(), "vis a.tpack --query bad.csv").stderr).contains("six numbers")
+    );
+    let pack = Pack::read(&std::fs::read(folder.path().join("a.tpack")).unwrap()).unwrap();
+    assert_eq!(pack.levels[0].1.visibility, Some(visibility(&built(leaking(), []))));
+}
+
+#[test]
+fn cells_that_do_not_fit_together_are_refused() {
+    let good = visibility(&built(zigzag(), []));
+    let spoilers: [fn(&mut transom_formats::visibility::Cells); 4] = [
+        |it| it.splits[0].sides[0] = it.root,
+        |it| it.splits.last_mut().unwrap().sides = [transom_formats::visibility::Link::to_split(0); 2],
+        |it| it.corners.clear(),
+        |it| it.bounds.truncate(1),
+    ];
+    for spoil in spoilers {
+        let mut cells = good.cells.clone();
+        spoil(&mut cells);
+        assert!(Visibility::new(cells, good.rows.clone(), None).is_err());
+    }
+}
