@@ -213,7 +213,7 @@ fn the_overlay_shows_four_colours_frozen_culling_and_a_leak() {
         let arguments = format!(
             "render a.level.json -o a.png --size 400x240 --quality low --overlay pvs --eye 20,26,20 --target 20,1,3 {more}"
         );
-        assert!(transom(folder.path(), &arguments).status.success());
+        assert!(transom(folder.path(), arguments.trim()).status.success());
         Texture::read(&std::fs::read(folder.path().join("a.png")).unwrap(), "png").unwrap()
     };
     let frozen = render(zigzag(), "--cull-from 5,1.5,3");

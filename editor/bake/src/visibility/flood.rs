@@ -69,7 +69,7 @@ pub fn flood(space: &Space, [min, max]: Extent, structure: &Structure) -> Flood 
         let way =
             Vec::from_iter(std::iter::successors(steps[cell].and_then(|it| it.from), |(_, cell)| steps[*cell]?.from));
         let last = &space.cells[way.last().map_or(cell, |it| it.1)];
-        let trail = trail(at, &Vec::from_iter(way.iter().map(|it| it.0)), last.center);
+        let trail = trail(at, &Vec::from_iter(way.iter().map(|it| it.0)), last.center, [min, max]);
         Leak { entity, trail: trail.into_iter().map(DVec3::as_vec3).collect() }
     });
     Flood { reached, is_open: true, leak }
@@ -103,7 +103,7 @@ fn ways_in<'a>(graph: &Graph<'a>, outside: &[usize]) -> Vec<Option<Step<'a>>> {
 }
 
 /// Through the openings, pulled taut. Cells are convex, so any points of those will do.
-fn trail(start: DVec3, openings: &[&Border], outward: DVec3) -> Vec<DVec3> {
+fn trail(start: DVec3, openings: &[&Border], outward: DVec3, [min, max]: Extent) -> Vec<DVec3> {
     let mut points = Vec::from_iter([start].into_iter().chain(openings.iter().map(|it| polygon::center(&it.corners))));
     for _ in 0..100 {
         for (index, opening) in openings.iter().enumerate() {
@@ -114,7 +114,10 @@ fn trail(start: DVec3, openings: &[&Border], outward: DVec3) -> Vec<DVec3> {
         }
     }
     let end = points[points.len() - 1];
-    points.push(end + (outward - end).clamp_length_max(TAIL));
+    // The last cell may begin well inside, as where a whole wall is missing.
+let direction = (outward - end).normalize_or_zero();
+let to_edge = ((DVec3::select(direction.cmpgt(DVec3::ZERO), max, min) - end) / direction).abs().min_element();
+points.push(end.move_towards(outward, to_edge + TAIL));
     let mut kept = vec![start];
     for pair in points[1..].windows(2) {
         let last = kept[kept.len() - 1];
