@@ -45,15 +45,20 @@ fn the_reference_is_current() {
         .iter()
         .chain([&schemas.player])
         .map(|class| format!("\n## {} (`{}`)\n\n{}\n{}", class.label, class.name, class.help, table(class)));
-    let head = "# Entity classes, level settings, materials and species\n\nGenerated from the classes' schemas.\n";
+    let head =
+        "# Entity classes, level settings, materials, species and scripts\n\nGenerated from the classes' schemas.\n";
     check(
         "reference.md",
         &format!(
-            "{head}{}\n## Level settings\n{}\n## Material file\n{}\n## Species of foliage\n{}",
+            "{head}{}\n## Level settings\n{}\n## Material file\n{}\n## Species of foliage\n{}\n## Keys of particle scripts\n\n| Key | Of | Read by | Meaning |\n|---|---|---|---|\n{}",
             classes.collect::<String>(),
             table(&schemas.settings),
             table(&transom_formats::material::SCHEMA),
-            table(&transom_formats::level::species::SCHEMA)
+            table(&transom_formats::level::species::SCHEMA),
+            String::from_iter(
+                transom_formats::aurora::keys::all()
+                    .map(|it| format!("| `{}` | {:?} | {:?} | {} |\n", it.name, it.scope, it.origin, it.help))
+            )
         ),
     );
 }

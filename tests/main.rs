@@ -12,6 +12,7 @@ mod logic;
 mod maps;
 mod materials;
 mod models;
+mod particles;
 mod pictures;
 mod portals;
 mod projects;

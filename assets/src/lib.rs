@@ -87,6 +87,15 @@ pub const TEMPLATES: &[Template] = &[
         picture: include_bytes!("../templates/chamber.png"),
         text: include_str!("../templates/chamber.level.json"),
     },
+    Template {
+        name: "gallery",
+        title: "Gallery",
+        description: "A dozen particle effects to learn from.",
+        editable: &[],
+        solution: None,
+        picture: include_bytes!("../templates/gallery.png"),
+        text: include_str!("../templates/gallery.level.json"),
+    },
 ];
 
 impl Template {

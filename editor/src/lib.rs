@@ -11,3 +11,4 @@ mod watch;
 
 pub use session::Session;
 pub use setup::Setup;
+pub use watch::Watcher;

@@ -22,7 +22,7 @@ enum Message {
     Stop,
 }
 
-pub(crate) struct Watcher {
+pub struct Watcher {
     pub roots: Vec<PathBuf>,
     changed: Arc<AtomicBool>,
     sender: Sender<Message>,

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, WINDOWS_1251};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1251};
 
 /// Text as editors save it: by its byte-order mark, else UTF-8, else Windows-1251.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -8,4 +8,18 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
         return encoding.decode_without_bom_handling(&bytes[mark..]).0;
     }
     std::str::from_utf8(bytes).map_or_else(|_| WINDOWS_1251.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+}
+
+/// In the encoding that [`decode`] finds in `original`, or in UTF-8 if that one lacks a letter.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let marked = || ['\u{feff}'].into_iter().chain(text.chars()).collect::<String>();
+    match Encoding::for_bom(original).map(|(encoding, _)| encoding) {
+        Some(it) if it == UTF_16LE => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        Some(it) if it == UTF_16BE => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        Some(_) => marked().into(),
+        None => match WINDOWS_1251.encode(text) {
+            (bytes, _, false) if std::str::from_utf8(original).is_err() => bytes.into(),
+            _ => text.into(),
+        },
+    }
 }

@@ -61,6 +61,16 @@ impl Game {
         });
     }
 
+    /// Plays an effect once, at a place and along a direction. It emits for so many seconds; 0 is enough for a burst.
+    pub fn fire(&mut self, effect: &crate::Effect, position: [f32; 3], direction: [f32; 3], seconds: f32) {
+        self.world.fire_effect(&effect.0, position.into(), direction.into(), seconds);
+    }
+
+    /// How many particles live, of all emitters and effects.
+    pub fn particle_count(&self) -> usize {
+        self.world.particle_count()
+    }
+
     /// Whether the player has reached a goal.
     pub fn is_finished(&self) -> bool {
         self.world.is_finished()

@@ -16,6 +16,7 @@
 //! window that does all of this, and with the feature `sound` too it is heard.
 #![warn(missing_docs)]
 
+mod effect;
 mod error;
 mod game;
 mod pack;
@@ -23,6 +24,7 @@ mod pack;
 mod player;
 mod renderer;
 
+pub use effect::{Effect, EffectBuilder};
 pub use error::Error;
 pub use game::{Game, Input};
 pub use pack::Pack;

@@ -82,3 +82,10 @@ pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(30));
     }
 }
+
+/// As a game gets it, with only the built-in assets.
+pub fn pack_of(level: &Level) -> transom_runtime::Pack {
+    let exported = transom_bake::Exported { name: "level".into(), level, assets: &scenes::assets_with([]) };
+    transom_runtime::Pack::from_bytes(&transom_bake::pack(&[exported], &SETUP.environment.schemas).unwrap().write())
+        .unwrap()
+}

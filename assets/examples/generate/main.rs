@@ -3,6 +3,7 @@
 mod chamber;
 mod figure;
 mod forest;
+mod gallery;
 mod kit;
 mod levels;
 mod materials;
@@ -31,6 +32,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let starter = home.join("content/starter");
     for (name, texture) in materials::all() {
         write_file(&starter.join(format!("materials/{name}.png")), &texture.to_png())?;
+    }
+    for (name, ..) in gallery::EXHIBITS {
+        write_file(&starter.join(format!("signs/{name}.png")), &tools::sign(name).to_png())?;
     }
     for (name, texture) in tools::all() {
         write_file(&starter.join(format!("tools/{name}.png")), &texture.to_png())?;
@@ -68,6 +72,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("forest", forest::level()),
         ("works", works::level()),
         ("chamber", chamber::level()),
+        ("gallery", gallery::level()),
     ] {
         write_file(&home.join(format!("templates/{name}{}", level::ENDING)), &level::write(&template))?;
     }

@@ -11,6 +11,7 @@ pub fn all() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         ("glow.png", paint(|at| (1.0, fade(at.length()))).to_png()),
         ("spark.png", paint(|at| (1.0, fade(at.length() * 2.4) * 1.6 + fade(at.length()).powi(2) * 0.45)).to_png()),
+        ("streak.png", paint(|at| (1.0, fade((at * Vec2::new(9.0, 1.0)).length()) * 1.4)).to_png()),
         ("smoke.spr", frames(4, smoke)),
         ("flame.spr", frames(8, flame)),
     ]

@@ -12,9 +12,11 @@ const TEXELS_A_DOT: u32 = 3;
 fn glyph(letter: u8) -> [u8; 5] {
     match letter {
         b'a' => [0b01110, 0b10001, 0b11111, 0b10001, 0b10001],
+        b'b' => [0b11110, 0b10001, 0b11110, 0b10001, 0b11110],
         b'c' => [0b01111, 0b10000, 0b10000, 0b10000, 0b01111],
         b'd' => [0b11110, 0b10001, 0b10001, 0b10001, 0b11110],
         b'e' => [0b11111, 0b10000, 0b11110, 0b10000, 0b11111],
+        b'f' => [0b11111, 0b10000, 0b11110, 0b10000, 0b10000],
         b'g' => [0b01111, 0b10000, 0b10011, 0b10001, 0b01111],
         b'h' => [0b10001, 0b10001, 0b11111, 0b10001, 0b10001],
         b'i' => [0b01110, 0b00100, 0b00100, 0b00100, 0b01110],
@@ -27,20 +29,31 @@ fn glyph(letter: u8) -> [u8; 5] {
         b'r' => [0b11110, 0b10001, 0b11110, 0b10010, 0b10001],
         b's' => [0b01111, 0b10000, 0b01110, 0b00001, 0b11110],
         b't' => [0b11111, 0b00100, 0b00100, 0b00100, 0b00100],
+        b'u' => [0b10001, 0b10001, 0b10001, 0b10001, 0b01110],
         b'w' => [0b10001, 0b10001, 0b10101, 0b11011, 0b10001],
+        b'x' => [0b10001, 0b01010, 0b00100, 0b01010, 0b10001],
         b'y' => [0b10001, 0b01010, 0b00100, 0b00100, 0b00100],
         _ => [0; 5],
     }
 }
 
+/// For a word in the middle of an image, with dots so many texels wide.
+fn is_ink(word: &str, [width, height]: [u32; 2], dot: u32, [x, y]: [u32; 2]) -> Option<bool> {
+    let (left, top) = ((width - (word.len() as u32 * 6 - 1) * dot) / 2, (height - 5 * dot) / 2);
+    let (column, row) = (x.checked_sub(left)? / dot, y.checked_sub(top)? / dot);
+    let dots = *glyph(*word.as_bytes().get(column as usize / 6)?).get(row as usize)?;
+    Some(column % 6 < 5 && dots >> (4 - column % 6) & 1 == 1)
+}
+
+/// Four times as wide as it is tall.
+pub fn sign(word: &str) -> Texture {
+    Texture::from_fn(256, 64, |x, y| {
+        if is_ink(word, [256, 64], 4, [x, y]) == Some(true) { [240, 236, 226, 255] } else { [34, 37, 44, 255] }
+    })
+}
+
 fn labelled(name: &'static str, [r, g, b]: [u8; 3], alpha: u8) -> (&'static str, Texture) {
-    let left = (SIDE - (name.len() as u32 * 6 - 1) * TEXELS_A_DOT) / 2;
-    let is_ink = |x: u32, y: u32| {
-        let (column, row) = (x.checked_sub(left)? / TEXELS_A_DOT, y.checked_sub(56)? / TEXELS_A_DOT);
-        let dots = *glyph(*name.as_bytes().get(column as usize / 6)?).get(row as usize)?;
-        Some(column % 6 < 5 && dots >> (4 - column % 6) & 1 == 1)
-    };
-    let texel = |x, y| match is_ink(x, y) {
+    let texel = |x, y| match is_ink(name, [SIDE; 2], TEXELS_A_DOT, [x, y]) {
         Some(true) if alpha == 255 => [r / 3, g / 3, b / 3, 255],
         Some(true) => [r / 2 + 127, g / 2 + 127, b / 2 + 127, alpha + 70],
         _ => [r, g, b, alpha],

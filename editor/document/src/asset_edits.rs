@@ -11,7 +11,7 @@ use crate::{Document, Refusal};
 
 impl Document {
     /// Where the file is, or for a built-in or a new one, in the project. Within the open transaction.
-    fn rewrite_asset(&mut self, path: &AssetPath, contents: Vec<u8>) -> Result<(), Refusal> {
+    pub(crate) fn rewrite_asset(&mut self, path: &AssetPath, contents: Vec<u8>) -> Result<(), Refusal> {
         let file = self.assets.location(path).unwrap_or_else(|| self.project.join(path.as_str()));
         self.record(Swap::File(file, Some(contents)))
     }

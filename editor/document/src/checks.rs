@@ -114,7 +114,14 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
         Kind::Entity(entity) => schemas
             .class(&entity.class)
             .into_iter()
-            .flat_map(|class| property_problems(label, class, &entity.properties))
+            .flat_map(|class| {
+                property_problems(label, class, &entity.properties).chain(extension_problems(
+                    label,
+                    class,
+                    &entity.properties,
+                    assets,
+                ))
+            })
             .collect(),
         Kind::Foliage(foliage) => {
             let misfit = shader_misfit(&foliage.species(), label, assets).map(|it| warning("wrong-shader", it));
@@ -122,6 +129,22 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
         }
         Kind::Mesh(_) | Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) => Vec::new(),
     }
+}
+
+/// What the games that an emitter is meant for would not understand.
+fn extension_problems(label: &str, class: &ClassSchema, stored: &Properties, assets: &Assets) -> Vec<Problem> {
+    let scripts =
+        class.references(stored).filter(|_| stored.get(transom_formats::aurora::CLASSIC).is_some_and(|it| *it == true));
+    let of_script = |(_, AssetRef { kind, path })| {
+        let used = if let AssetKind::Effect(dialect) = kind {
+            assets.effect(&path, dialect).script.extensions.clone()
+        } else {
+            Vec::new()
+        };
+        used.into_iter()
+            .map(move |it| warning("script-extension", format!("{label}: {}", it.in_file(&path))).about(&path))
+    };
+    scripts.flat_map(of_script).collect()
 }
 
 /// A material's own foliage shader goes before the species'.

@@ -62,9 +62,10 @@ pub struct Document {
     pub(crate) visibility: Visibility,
     /// Whether textures stay fixed to brushes that move, turn and scale.
     pub texture_lock: bool,
+    pub(crate) drafts: crate::Drafts,
     open: Option<Open>,
     changes: Changes,
-    revision: u64,
+    pub(crate) revision: u64,
     random: fastrand::Rng,
 }
 
@@ -84,6 +85,7 @@ impl Document {
             selection: Selection::default(),
             visibility: Visibility::default(),
             texture_lock: true,
+            drafts: Default::default(),
             open: None,
             changes: Changes::default(),
             revision: 0,
@@ -133,7 +135,9 @@ impl Document {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.history.saved != Some(self.history.state()) || self.open.as_ref().is_some_and(|open| self.has_effect(open))
+        self.history.saved != Some(self.history.state())
+            || !self.drafts.is_empty()
+            || self.open.as_ref().is_some_and(|open| self.has_effect(open))
     }
 
     /// For a level that came from somewhere other than its file.

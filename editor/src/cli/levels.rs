@@ -22,7 +22,7 @@ pub(super) fn template(name: &str) -> Result<&'static Template, String> {
 pub(super) struct New {
     /// The project's folder; made if it does not exist
     dir: PathBuf,
-    /// empty, room, forest, works or chamber
+    /// empty, room, forest, works, chamber or gallery
     #[arg(long, value_name = "NAME", value_parser = template, default_value = "empty")]
     template: &'static Template,
 }

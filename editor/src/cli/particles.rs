@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 use std::time::Instant;
 
 use clap::{Args, value_parser};
@@ -8,10 +9,12 @@ use serde_json::json;
 use transom_formats::aurora::{self, Dialect, Effect};
 use transom_formats::read_file;
 use transom_formats::sprite::Sprite;
-use transom_world::TICK;
-use transom_world::particles::{Sampler, Source, System, Void};
+
+use transom_world::particles::{Sampler, Source, Swarm, Void};
 
 use super::{Outcome, Report, number, numbers};
+
+const MAX_PARTICLES: usize = 5_000_000;
 
 #[derive(Args)]
 pub(super) struct Particles {
@@ -43,38 +46,39 @@ impl Particles {
             .chain(&script.warnings)
             .for_each(|warning| eprintln!("warning: {}", warning.clone().in_file(&file)));
         let effect = Arc::new(Effect::link(script, |_| Sprite::placeholder()));
-        let system = |seed| {
-            let system =
-                System::new(effect.clone(), if self.midpoint { Sampler::Midpoint } else { Sampler::seeded(seed) });
-            if self.endless { system.endless() } else { system }
-        };
-        let mut systems: Vec<_> = (0..self.copies).map(system).collect();
-
-        let (started, mut updates) = (Instant::now(), 0);
+        let mut swarm = Swarm::new(effect.clone());
+        swarm.is_endless = self.endless;
+        let sampler = |seed| if self.midpoint { Sampler::Midpoint } else { Sampler::seeded(seed) };
+        let systems = Vec::from_iter((0..self.copies).map(|seed| swarm.add(sampler(seed), Source::AT_ORIGIN, &Void)));
+        let (mut time, mut updates) = (Duration::ZERO, 0);
         for _ in 0..self.steps {
-            for system in &mut systems {
-                system.step(TICK, &Source::AT_ORIGIN, &Void);
-                updates += system.slots_used();
+            let started = Instant::now();
+            swarm.step(&Void);
+            time += started.elapsed();
+            updates += systems.iter().map(|system| swarm.slots_used(*system)).sum::<usize>();
+            if swarm.count() > MAX_PARTICLES {
+                return Err(format!("{file}: the copies have over {MAX_PARTICLES} particles between them").into());
             }
         }
-        let ns_per_particle = started.elapsed().as_nanos() as f32 / updates.max(1) as f32;
+        let ns_per_particle = time.as_nanos() as f32 / updates.max(1) as f32;
 
         let types = &effect.script.types;
-        let mut live = BTreeMap::<&str, usize>::new();
-        for layer in systems.iter().flat_map(System::particles).flat_map(|particle| particle.layers()) {
-            *live.entry(&types[layer.kind].name).or_default() += 1;
-        }
-        let oldest =
-            systems[0].particles().iter().find(|particle| types[particle.layer.kind].sprite.is_some()).map(|it| {
+        let live =
+            BTreeMap::from_iter(types.iter().map(|kind| &kind.name).zip(swarm.live()).filter(|(_, count)| *count > 0));
+        let drawn = swarm.particles().filter(|it| it.system == systems[0] && types[it.kind].sprite.is_some());
+        let oldest = drawn
+            .min_by_key(|it| it.serial())
+            .and_then(|it| Some((it, it.layers(&effect.script).next()?)))
+            .map(|(it, layer)| {
                 json!({
-                    "type": types[it.layer.kind].name,
+                    "type": types[layer.kind].name,
                     "age": number(it.age),
                     "pos": numbers(it.position.as_ref()),
                     "vel": numbers(it.velocity.as_ref()),
                     "size": number(it.size),
                     "angle": number(it.angle),
-                    "frame": number(it.layer.frame),
-                    "rgba": numbers(it.layer.color.as_ref()),
+                    "frame": number(layer.frame),
+                    "rgba": numbers(layer.color.as_ref()),
                 })
             });
         Ok(Report::table(json!({ "live": live, "oldest": oldest, "ns_per_particle": number(ns_per_particle) })))

@@ -117,6 +117,7 @@ impl App {
     }
 
     pub(super) fn save_to(&mut self, path: &Path) -> Result<(), Refusal> {
+        self.document_mut().save_drafts()?;
         self.document_mut().save_as(path)?;
         let saved = self.document().path().unwrap_or(path).to_owned();
         self.log.info(format!("Saved {}", saved.display()));
@@ -228,8 +229,9 @@ impl App {
     pub(super) fn new_script(&mut self) -> Result<(), Refusal> {
         let path =
             self.document_mut().create_asset(&"effects/new.aur".into(), transom_assets::NEW_SCRIPT.as_bytes())?;
-        self.log.info(format!("Made {path}. Drag it into the level; right-click it to rename or edit it."));
+        self.log.info(format!("Made {path}. Drag it into the level; right-click it to rename it."));
         self.show_asset(&path);
+        self.edit_script(&path);
         Ok(())
     }
 

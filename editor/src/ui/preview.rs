@@ -51,6 +51,10 @@ pub(super) struct Preview {
     pitch: f32,
     /// Less is nearer.
     pub zoom: f32,
+    /// What the camera frames, if not the world.
+    pub around: Option<Bounds>,
+    /// Shown beside what the world has.
+    pub particles: Vec<Arc<transom_world::ParticleBatch>>,
     /// Grows whenever the world or the camera changes.
     revision: u64,
     pictures: Vec<(Option<Picture>, Option<Drawn>)>,
@@ -67,7 +71,18 @@ impl Preview {
         let (level, document) = (stage(subject), app.document());
         let (baker, scene) = Baker::start(&level, document.schemas(), document.assets(), background(&app.home));
         let world = World::new(&scene, document.assets(), &app.setup.registry);
-        Self { level, baker, world, yaw: 2.6, pitch: -0.3, zoom: 1.0, revision: 0, pictures: Vec::new() }
+        Self {
+            level,
+            baker,
+            world,
+            yaw: 2.6,
+            pitch: -0.3,
+            zoom: 1.0,
+            around: None,
+            particles: Vec::new(),
+            revision: 0,
+            pictures: Vec::new(),
+        }
     }
 
     pub fn set_subject(&mut self, subject: Object) {
@@ -115,7 +130,7 @@ impl Preview {
 
     pub fn viewing(&self, rect: Rect, level: usize) -> Viewing {
         let (bounds, direction) = (
-            self.world.bounds().unwrap_or(Bounds::around(Vec3::ZERO, 1.0)),
+            self.around.or_else(|| self.world.bounds()).unwrap_or(Bounds::around(Vec3::ZERO, 1.0)),
             Camera::new(Vec3::ZERO, self.yaw, self.pitch).forward(),
         );
         let camera =
@@ -141,6 +156,7 @@ impl Preview {
         let drawn = drawn.get_or_insert_with(|| {
             let mut frame = self.world.frame(&Viewing { culling: false, ..viewing });
             dress(&mut frame, material);
+            frame.main.particles.extend(self.particles.iter().cloned());
             Drawn { triangles: graphics.draw(picture, &frame, &key.2, ui.pixels_per_point()).triangles, key }
         });
         ui.painter().image(picture.texture, rect, WHOLE_IMAGE, Color32::WHITE);

@@ -215,10 +215,12 @@ impl<'a> Loader<'a> {
         for warning in script.damage.iter().chain(&script.warnings) {
             self.warn_as("script", warning.clone());
         }
-        Ok(Effect::link(script, |path| {
-            let places = [path.clone(), self.asset.path.sibling(path.as_str())];
-            self.find_near(AssetKind::Sprite, &places).map_or_else(Sprite::placeholder, |report| report.sprite())
-        }))
+        Ok(Effect::link(script, |path| self.sprite(path).unwrap_or_else(Sprite::placeholder)))
+    }
+
+    pub fn sprite(&mut self, path: &AssetPath) -> Option<Arc<Sprite>> {
+        let places = [path.clone(), self.asset.path.sibling(path.as_str())];
+        self.find_near(AssetKind::Sprite, &places).map(|report| report.sprite())
     }
 }
 

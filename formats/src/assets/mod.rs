@@ -220,6 +220,11 @@ impl Assets {
         self.report(&AssetRef::new(AssetKind::Sprite, path)).sprite()
     }
 
+    /// As a script at some path would find it.
+    pub fn sprite_for(&self, script: &AssetPath, path: &AssetPath) -> Option<Arc<Sprite>> {
+        Loader::new(self, &AssetRef::new(AssetKind::Effect(Dialect::Spirit), script), &[]).sprite(path)
+    }
+
     pub fn report(&self, asset: &AssetRef) -> Arc<Report> {
         self.report_within(asset, &[])
     }

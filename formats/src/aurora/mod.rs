@@ -1,15 +1,24 @@
 //! Aurora particle scripts, read as their games read them.
 
+pub mod keys;
+
+mod advice;
+mod layout;
 mod parse;
 mod tokens;
 
 use std::sync::{Arc, LazyLock};
 
-pub use parse::read;
-pub use tokens::rename_sprite;
+pub use advice::{Advice, Fix};
+pub use layout::{Block, Edit, Layout, Part, Setting};
+pub use parse::{MAX_POOL, Study, read, study};
+pub use tokens::{range, rename_sprite};
 
 use crate::sprite::Sprite;
 use crate::{AssetPath, ReadError};
+
+/// The property of an emitter whose script must work in the games too.
+pub const CLASSIC: &str = "classic";
 
 /// The two families disagree on signs, keys and number syntax, and a script does not say which it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +52,14 @@ impl Range {
 
     pub fn at(self, fraction: f32) -> f32 {
         self.0 + fraction * (self.1 - self.0)
+    }
+
+    pub fn least(self) -> f32 {
+        self.0.min(self.1)
+    }
+
+    pub fn greatest(self) -> f32 {
+        self.0.max(self.1)
     }
 
     pub fn is_zero(self) -> bool {
@@ -85,6 +102,56 @@ pub enum DrawCondition {
     Spotlight,
 }
 
+/// When a spray goes off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Occasion {
+    /// At its rate, or with a burst and no rate, once at the start.
+    #[default]
+    Life,
+    Collision,
+    Death,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    #[default]
+    Point,
+    Box,
+    Sphere,
+    /// Square to Z.
+    Disc,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spray {
+    /// An index of [`Script::types`].
+    pub child: Option<usize>,
+    pub rate: Range,
+    pub force: Range,
+    pub pitch: Range,
+    pub yaw: Range,
+    pub occasion: Occasion,
+    /// How many at a time, if not one.
+    pub burst: Option<Range>,
+    /// Its rate is not held to one a step.
+    pub is_exact: bool,
+    pub shape: Shape,
+    /// Half the shape along X, and along Y and Z where those differ.
+    pub size: [Option<Range>; 3],
+    /// In degrees from the direction.
+    pub cone: Range,
+    /// Its direction and its shape count from the way that the parent flies or faces.
+    pub in_parent_space: bool,
+    /// The share of the parent's velocity, if not as the dialect has it.
+    pub inherit: Option<Range>,
+}
+
+impl Spray {
+    pub fn is_one_off(&self) -> bool {
+        self.occasion == Occasion::Life && self.burst.is_some() && self.rate.is_zero()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ParticleType {
     pub name: String,
@@ -105,12 +172,11 @@ pub struct ParticleType {
     pub collides: bool,
     pub bounce: Range,
     pub bounce_friction: Range,
-    /// An index of [`Script::types`].
-    pub spray: Option<usize>,
-    pub spray_rate: Range,
-    pub spray_force: Range,
-    pub spray_pitch: Range,
-    pub spray_yaw: Range,
+    /// Beside gravity, along the world's axes.
+    pub acceleration: [Range; 3],
+    /// It dies at this collision. 0 is never.
+    pub hits: Range,
+    pub sprays: Vec<Spray>,
     /// An index of [`Script::types`]. Chains of these have no cycles.
     pub overlay: Option<usize>,
 }
@@ -118,7 +184,18 @@ pub struct ParticleType {
 impl ParticleType {
     fn named(name: &str) -> Self {
         let white = Ramp { start: Range::fixed(1.0), end: Some(Range::fixed(1.0)), ..Ramp::default() };
-        Self { name: name.into(), color: [white; 4], angle: Range::fixed(45.0), ..Self::default() }
+        Self {
+            name: name.into(),
+            color: [white; 4],
+            angle: Range::fixed(45.0),
+            sprays: vec![Spray::default()],
+            ..Self::default()
+        }
+    }
+
+    /// Those that name a type, each with that.
+    pub fn children(&self) -> impl Iterator<Item = (usize, &Spray)> {
+        self.sprays.iter().filter_map(|spray| Some((spray.child?, spray)))
     }
 }
 
@@ -127,7 +204,10 @@ pub struct Script {
     pub dialect: Dialect,
     /// How many particles and overlay layers can live at once.
     pub pool: usize,
-    pub main: usize,
+    /// The types that are tied to the entity: the main one, and any that are added.
+    pub roots: Vec<usize>,
+    /// For how many seconds it has run already when it starts.
+    pub prewarm: f32,
     pub types: Vec<ParticleType>,
     /// Which attachment of a parent model the effect starts from; 0 is the entity itself.
     pub attachment: i32,
@@ -136,8 +216,17 @@ pub struct Script {
     /// Seconds of emission.
     pub lifetime: Option<f32>,
     pub warnings: Vec<ReadError>,
+    /// What the games would not understand.
+    pub extensions: Vec<ReadError>,
     /// An unclosed quote or block. The games run such a script, but it is seldom what its author meant.
     pub damage: Option<ReadError>,
+}
+
+impl Script {
+    /// A type, and then its overlays.
+    pub fn layers(&self, kind: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(kind), |kind| self.types[*kind].overlay)
+    }
 }
 
 /// A script with its sprites.

@@ -6,9 +6,22 @@ pub(super) struct Token<'a> {
     pub text: &'a str,
     pub line: u32,
     /// Where `text` starts in the script.
-    offset: usize,
+    pub offset: usize,
+    /// How many quotes stand before it, and after.
+    quotes: [usize; 2],
     /// A quoted token that ran over a line's end or the file's: its closing quote was probably forgotten.
     pub runs_on: bool,
+}
+
+impl Token<'_> {
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.offset..self.offset + self.text.len()
+    }
+
+    /// With its quotes.
+    pub fn whole(&self) -> std::ops::Range<usize> {
+        self.offset - self.quotes[0]..self.span().end + self.quotes[1]
+    }
 }
 
 pub(super) fn tokenize(script: &str, dialect: Dialect) -> Vec<Token<'_>> {
@@ -18,7 +31,13 @@ pub(super) fn tokenize(script: &str, dialect: Dialect) -> Vec<Token<'_>> {
     while let Some(first) = script[at..].chars().next() {
         let rest = &script[at..];
         let mut push = |skip: usize, length: usize, runs_on| {
-            tokens.push(Token { text: &rest[skip..skip + length], line, offset: at + skip, runs_on });
+            tokens.push(Token {
+                text: &rest[skip..skip + length],
+                line,
+                offset: at + skip,
+                quotes: [skip, skip.min(rest.len() - skip - length)],
+                runs_on,
+            });
             skip + length
         };
         let length = if first <= ' ' {
@@ -42,7 +61,7 @@ pub(super) fn tokenize(script: &str, dialect: Dialect) -> Vec<Token<'_>> {
 }
 
 /// The range that the games read from a token, and whether they read all of it.
-pub(super) fn range(token: &str, dialect: Dialect) -> (Range, bool) {
+pub fn range(token: &str, dialect: Dialect) -> (Range, bool) {
     let (first, second) = token.split_once("..").unwrap_or((token, token));
     let ((a, a_whole), (b, b_whole)) = (number(first, dialect), number(second, dialect));
     (Range(a, b), a_whole && b_whole)
@@ -94,5 +113,5 @@ pub fn rename_sprite(script: &[u8], rename: impl Fn(&AssetPath) -> Option<AssetP
             );
         }
     }
-    (text != original).then(|| text.into_bytes())
+    (text != original).then(|| text::encode_like(script, &text))
 }

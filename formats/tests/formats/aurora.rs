@@ -1,6 +1,7 @@
 use transom_formats::Place;
 use transom_formats::aurora::Dialect::{Spirit, Xash};
 use transom_formats::aurora::{Dialect, ParticleType, Range, read, rename_sprite};
+use transom_formats::aurora::{Part, study};
 
 use crate::fixtures::SCRIPT;
 
@@ -34,7 +35,10 @@ fn an_unknown_key_drops_one_token_so_collision_cancels_bounce() {
     assert!(!script.types[0].collides);
     let warnings: Vec<_> = script.warnings.iter().map(|warning| warning.clone().in_file("a").to_string()).collect();
     assert!(warnings[0].starts_with("a, line 3: \"collision\""), "{warnings:?}");
-    assert_eq!(warnings.last().unwrap(), "a, line 5: \"windforce\" is not a key of a particle type");
+    assert_eq!(
+        warnings.last().unwrap(),
+        "a, line 5: \"windforce\" is not a key of a particle type; is it \"windstrength\"?"
+    );
     assert!(block("bounce 0.5 bounce 0", Spirit).collides, "a bounce leaves collision on for good");
 }
 
@@ -43,8 +47,8 @@ fn names_resolve_in_any_order_and_case_and_the_later_block_wins() {
     let script =
         read(b"{ name C drag 1 } { name b } { spraytype B overlaytype c name a } { name c } MAINTYPE A", Spirit)
             .unwrap();
-    let main = &script.types[script.main];
-    let names = [main.spray, main.overlay].map(|index| script.types[index.unwrap()].name.as_str());
+    let main = &script.types[script.roots[0]];
+    let names = [main.sprays[0].child, main.overlay].map(|index| script.types[index.unwrap()].name.as_str());
     assert_eq!((names, script.types[main.overlay.unwrap()].drag), (["b", "c"], Range::fixed(0.0)));
 }
 
@@ -60,6 +64,7 @@ fn top_level_keys_depend_on_the_dialect() {
 fn what_would_crash_the_games_is_an_error_with_its_line() {
     let cases = [
         ("{ name a }\n", 1, "no \"maintype\""),
+        ("maintype a particles 2000000000 { name a }", 1, "must be from 1"),
         ("\nmaintype b { name a }", 2, "no block defines"),
         ("maintype a\n\nparticles 0 { name a }", 3, "must be from 1"),
         ("maintype a {\nname a overlaytype b } { name b overlaytype a }", 2, "circle"),
@@ -86,4 +91,69 @@ fn renaming_a_sprite_changes_nothing_else() {
     let renamed = rename_sprite(b"// a.png\n{ SPRITE a.png name a.png sprite \"a.png\" }", rename).unwrap();
     assert_eq!(String::from_utf8(renamed).unwrap(), "// a.png\n{ SPRITE \"my b.png\" name a.png sprite \"my b.png\" }");
     assert_eq!(rename_sprite(SCRIPT.as_bytes(), rename), None);
+}
+
+#[test]
+fn each_mistake_has_its_line_and_a_fix_that_clears_it() {
+    let cases = [
+        ("", "", "windforce 3 drag 1", "is it \"windstrength\"", "windstrength 3"),
+        ("", "", "startsiez 3", "is it \"startsize\"", "startsize 3"),
+        ("", "", "rendermode soild", "is it \"solid\"", "rendermode solid"),
+        ("", "", "windstrength 5", "without \"drag\"", "drag 1"),
+        (
+            "",
+            "",
+            "\"collision\" \"bounce\"\n\"bounce\" \"0.5\"",
+            "cancels the real one",
+            "lifetime 1\n\"bounce\" \"0.5\"",
+        ),
+        ("", "", "overlaytype dto", "no block defines the type \"dto\"; is it \"dot\"", ""),
+        ("", "", "overlaytype halo", "no block defines the type", "name halo"),
+        ("", "", "} { name spare", "nothing leads", ""),
+        ("", "", "startred 255 endred 0..128", "not to 255", "startred 1 endred 0..0.502"),
+        ("", "", "gravity \"-0,5\"", "is not a number", "\"-0.5\""),
+        ("", "sprayrate 500", "", "held to 64", "sprayexact 1"),
+        ("particles 5", "", "", "too small", "particles 12"),
+        ("particles 5000", "", "", "far too large", "particles 12"),
+    ];
+    for (top, source, dot, message, fixed) in cases {
+        let text = format!(
+            "maintype a {top}\n{{ name a spraytype dot sprayrate 10 {source} }} {{ name dot\nlifetime 1\n{dot}\n}}"
+        );
+        let line = [top, source, "", dot].iter().position(|it| !it.is_empty()).unwrap() as u32 + 1;
+        let found = study(&text, Spirit).advice;
+        assert!(found[0].line == line && found[0].message.contains(message), "{text}: {found:?}");
+        let mended = found[0].fix.as_ref().unwrap().applied_to(&text);
+        let left = study(&mended, Spirit).advice;
+        assert!(mended.contains(fixed) && left.iter().all(|it| !it.message.contains(message)), "{mended}: {left:?}");
+    }
+}
+
+#[test]
+fn extensions_are_listed_and_a_classic_script_has_none() {
+    let script = read(b"particles auto maintype a\na {\nspraytype a\naddspray a accelx 1 }", Spirit).unwrap();
+    assert_eq!(
+        Vec::from_iter(script.extensions.iter().map(|it| it.place)),
+        [1, 4, 4, 2].map(|it| Some(Place::Line(it)))
+    );
+    assert_eq!(read(SCRIPT.as_bytes(), Spirit).unwrap().extensions, []);
+    let named = read(b"maintype a b { name a }", Spirit).unwrap();
+    assert!(named.types.len() == 1 && named.extensions.is_empty(), "a block's own name goes first");
+}
+
+#[test]
+fn a_setting_is_changed_or_added_in_the_manner_of_its_script() {
+    let text = "// Дым\r\n\"MainType\" \"a\"\r\n{\r\n\t\"NAME\" \"a\" // it\r\n\t\"Gravity\"\t40..-40\r\n}";
+    let layout = study(text, Spirit).layout;
+    let set = |part, key, value| layout.set(text, part, key, value).applied_to(text);
+    assert_eq!(set(Part::Type(0), "gravity", "40..-3"), text.replace("-40", "-3"));
+    assert_eq!(
+        set(Part::Spray(0, 0), "spraytype", "a b"),
+        text.replace("-40\r\n", "-40\r\n\t\"spraytype\" \"a b\"\r\n")
+    );
+    assert_eq!(set(Part::Script, "particles", "7"), text.replace("\r\n{", "\r\n\"particles\" \"7\"\r\n{"));
+    let utf16: Vec<u8> = "\u{feff}// Дым".encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [&b"// \xc4\xfb\xec"[..], "\u{feff}// Дым".as_bytes(), "// Дым".as_bytes(), &utf16] {
+        assert_eq!(transom_formats::text::encode_like(bytes, &transom_formats::text::decode(bytes)), bytes);
+    }
 }

@@ -9,7 +9,7 @@ use glam::{Vec3, Vec4};
 use transom_formats::model::Part;
 use transom_formats::shader::{Family, Shader};
 use transom_formats::{Bounds, Material, Opacity, Overlay, Shading, Tint};
-use transom_world::{Copies, ParticleBatch, Placed, Plant, Planted, Source, View};
+use transom_world::{Copies, Placed, Plant, Planted, Quad, Source, View};
 
 use crate::pipelines::{MeshStyle, Pass, Style};
 use crate::resources::{GpuMesh, Resources};
@@ -61,7 +61,8 @@ struct Call<'a> {
 /// What is sorted from far to near.
 enum Translucent<'a> {
     Mesh(Call<'a>, InstanceData),
-    Particles(&'a ParticleBatch),
+    /// With the place of its sprite among the view's.
+    Quad(usize, &'a Quad),
 }
 
 #[derive(Default)]
@@ -126,12 +127,34 @@ impl<'o> DrawBuilder<'o> {
         layers.opaque.extend(self.plants(view, pass));
         let particles =
             view.particles.iter().filter(|it| pass == Pass::Color && !self.overlay.hidden.contains(&it.emitter));
-        sorted.extend(particles.map(|batch| (batch.center.distance(view.eye), Translucent::Particles(batch))));
+        let mut sprites = Vec::new();
+        for batch in particles {
+            let slots = batch.effect.sprites.iter().map(|sprite| {
+                let group = self.resources.sprite(sprite.as_ref()?);
+                sprites.iter().position(|it| *it == group).or_else(|| (sprites.push(group), Some(sprites.len() - 1)).1)
+            });
+            let (slots, shared) = (Vec::from_iter(slots), batch.keeps_order.then(|| batch.bounds.center()));
+            let distance = |quad: &Quad| shared.unwrap_or(quad.position).distance(view.eye);
+            sorted.extend(
+                batch
+                    .quads
+                    .iter()
+                    .filter_map(|(kind, quad)| Some((distance(quad), Translucent::Quad(slots[*kind]?, quad)))),
+            );
+        }
         sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // Light adds up in any order, so a run of that is drawn sprite by sprite.
+        let glow = |item: &Translucent| match item {
+            Translucent::Quad(sprite, quad) if quad.color.w == 0.0 => Some(*sprite),
+            _ => None,
+        };
+        sorted
+            .chunk_by_mut(|a, b| glow(&a.1).and(glow(&b.1)).is_some())
+            .for_each(|run| run.sort_by_key(|it| glow(&it.1)));
         for (_, item) in sorted {
             match item {
                 Translucent::Mesh(call, instance) => self.push_one(&mut layers.translucent, call, instance),
-                Translucent::Particles(batch) => self.push_particles(&mut layers.translucent, batch),
+                Translucent::Quad(sprite, quad) => self.push_quad(&mut layers.translucent, &sprites[sprite], quad),
             }
         }
         layers
@@ -292,19 +315,25 @@ impl<'o> DrawBuilder<'o> {
         }
     }
 
-    fn push_particles(&mut self, draws: &mut Vec<Draw>, batch: &ParticleBatch) {
-        let groups: Vec<_> =
-            batch.effect.sprites.iter().map(|it| it.as_ref().map(|it| self.resources.sprite(it))).collect();
-        for run in batch.quads.chunk_by(|a, b| groups[a.0] == groups[b.0]) {
-            let first = self.data.quads.len() as u32;
-            self.data.quads.extend(run.iter().map(|(_, quad)| QuadData {
-                position_and_size: quad.position.extend(quad.size).into(),
-                color: quad.color.into(),
-                angle: quad.angle,
-                image: quad.image,
-            }));
-            let geometry = Geometry::Quads(first..self.data.quads.len() as u32);
-            draws.push(Draw { style: Style::Particles, group: groups[run[0].0].clone(), shader: None, geometry });
+    /// Joins the draw before it if that has the same sprite, whatever the emitter and the blend mode.
+    fn push_quad(&mut self, draws: &mut Vec<Draw>, sprite: &wgpu::BindGroup, quad: &Quad) {
+        let (index, position_and_size) = (self.data.quads.len() as u32, quad.position.extend(quad.size).into());
+        self.data.quads.push(QuadData {
+            position_and_size,
+            color: quad.color.into(),
+            angle: quad.angle,
+            image: quad.image,
+        });
+        match draws.last_mut() {
+            Some(Draw { geometry: Geometry::Quads(quads), group: Some(group), .. }) if group == sprite => {
+                quads.end += 1
+            }
+            _ => draws.push(Draw {
+                style: Style::Particles,
+                group: Some(sprite.clone()),
+                shader: None,
+                geometry: Geometry::Quads(index..index + 1),
+            }),
         }
     }
 }

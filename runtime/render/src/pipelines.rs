@@ -129,6 +129,7 @@ impl Layouts {
                 comparison,
                 image,
                 list,
+                depths,
             ]),
             post: layout(&[image, image, filter, depths]),
             material: layout(&[uniform, filter, image, image, image, image]),

@@ -140,11 +140,14 @@ impl Renderer {
                 effects.depth.texture(),
                 NO_COLOR,
             );
-            let depths = effects.depth.texture().create_view(&wgpu::TextureViewDescriptor {
-                aspect: wgpu::TextureAspect::DepthOnly,
-                ..Default::default()
-            });
-            self.post(&mut encoder, &plain[0], "occlusion", ([&effects.hdr; 2], Some(&depths)), &effects.occlusion);
+
+            self.post(
+                &mut encoder,
+                &plain[0],
+                "occlusion",
+                ([&effects.hdr; 2], Some(&effects.depths)),
+                &effects.occlusion,
+            );
         }
         if !passes.mask.is_empty() {
             let descriptor = wgpu::RenderPassDescriptor {
@@ -237,6 +240,7 @@ impl Renderer {
             Sampler(&self.shadow_sampler),
             TextureView(&occlusion),
             self.cells.0.buffer.as_entire_binding(),
+            TextureView(effects.map_or(&self.no_depths, |it| &it.depths)),
         ];
         gpu.bind(&self.resources.layouts.view, &[&environment[..], &lighting].concat())
     }

@@ -41,6 +41,8 @@ pub(crate) struct Effects {
     /// These two are half as large as the picture.
     pub depth: wgpu::TextureView,
     pub occlusion: wgpu::TextureView,
+    /// The first of those, for shaders to read.
+    pub depths: wgpu::TextureView,
 }
 
 fn readable(gpu: &Gpu, size: [u32; 2], halvings: u32, format: wgpu::TextureFormat) -> wgpu::TextureView {
@@ -81,11 +83,16 @@ impl Target {
     }
 
     pub(crate) fn effects(&self, gpu: &Gpu) -> &Effects {
-        self.effects.get_or_init(|| Effects {
-            hdr: readable(gpu, self.size, 0, HDR_FORMAT),
-            bloom: (1..=BLOOM_LEVELS).map(|halvings| readable(gpu, self.size, halvings, HDR_FORMAT)).collect(),
-            depth: readable(gpu, self.size, 1, depth_format(gpu)),
-            occlusion: readable(gpu, self.size, 1, MASK_FORMAT),
+        self.effects.get_or_init(|| {
+            let depth = readable(gpu, self.size, 1, depth_format(gpu));
+            let plain = wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
+            Effects {
+                depths: depth.texture().create_view(&plain),
+                hdr: readable(gpu, self.size, 0, HDR_FORMAT),
+                bloom: (1..=BLOOM_LEVELS).map(|halvings| readable(gpu, self.size, halvings, HDR_FORMAT)).collect(),
+                depth,
+                occlusion: readable(gpu, self.size, 1, MASK_FORMAT),
+            }
         })
     }
 }

@@ -52,7 +52,7 @@ pub(crate) struct ViewUniform {
     block_gap: f32,
     tints_bands: u32,
     handedness: f32,
-    padding: f32,
+    near: f32,
 }
 
 impl ViewUniform {
@@ -97,7 +97,7 @@ impl ViewUniform {
             block_gap: frame.block_gap,
             tints_bands: (overlay.tint == Tint::Lods).into(),
             handedness: if view.mirrored { -1.0 } else { 1.0 },
-            padding: 0.0,
+            near: if has_effects && view.stencil_level == 0 { view.world_to_clip.w_axis.z } else { 0.0 },
             has_occlusion: has_effects.into(),
         }
     }

@@ -1,5 +1,6 @@
 //! Entity classes: a schema for the editor, and a behaviour for the world.
 
+use crate::effects::Emission;
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -11,8 +12,7 @@ use transom_formats::{Assets, Bounds, ClassSchema, Id, PropertyKind, PropertySch
 use crate::actors::Actor;
 use crate::fixtures::Fixture;
 use crate::play::Act;
-use crate::props::Props;
-use crate::view::Stage;
+
 use crate::{World, classes, settings};
 
 /// A class with one of these flags can be enabled and disabled by wires.
@@ -93,21 +93,18 @@ pub(crate) trait Behaviour: Send + Sync {
         false
     }
 
-    /// Runs while editing too.
-    fn step(&mut self, _props: &Props, _gates: &[crate::portals::Gate], _pose: &Pose, _enabled: bool) {}
-
-    /// Whether stepping could change how it looks.
-    fn is_moving(&self, _enabled: bool) -> bool {
-        false
+    /// The particles that it gives off, while editing too.
+    fn emission(&self) -> Option<&Emission> {
+        None
     }
 
-    /// Whether it wants [`Self::present`].
-    fn has_particles(&self) -> bool {
-        false
-    }
+    /// The world has acted on its emission.
+    fn stepped(&mut self) {}
 
-    /// Adds what it shows to a view.
-    fn present(&self, _stage: &mut Stage) {}
+    /// Which of the special draw conditions holds in its volume.
+    fn zone(&self) -> Option<u8> {
+        None
+    }
 
     /// Whether Play begins here.
     fn is_start(&self) -> bool {

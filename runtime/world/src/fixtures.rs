@@ -158,6 +158,25 @@ impl Fixtures {
         self.lights(|bounds| frustum.touches(bounds)).copied().collect()
     }
 
+    /// Those that reach a point, each with its share there.
+    pub fn lights_at(&self, point: Vec3) -> impl Iterator<Item = (&Light, f32)> {
+        let near = self.lights(move |[min, max]| Bounds { min, max }.distance_to(point) == 0.0);
+        let in_cone = near.filter(move |it| {
+            it.cone.is_none_or(|[_, outer]| (point - it.position).angle_between(it.direction) < outer)
+        });
+        in_cone
+            .map(move |it| (it, (1.0 - it.position.distance(point) / it.range).max(0.0).powi(2)))
+            .filter(|it| it.1 > 0.0)
+    }
+
+    /// Of the smallest volume that holds a point.
+    pub fn ambient_at(&self, point: Vec3) -> Option<Vec3> {
+        let near = self.matching(|[min, max]| Bounds { min, max }.distance_to(point) == 0.0);
+        let volumes = near.filter_map(|(_, it)| if let Fixture::Volume(volume) = it { Some(volume) } else { None });
+        let around = volumes.filter(|it| UNIT_CUBE.distance_to(it.placement.inverse().transform_point3(point)) == 0.0);
+        around.min_by(|a, b| a.size().element_product().total_cmp(&b.size().element_product())).map(|it| it.ambient)
+    }
+
     pub fn decals(&self, test: impl Fn([Vec3; 2]) -> bool) -> impl Iterator<Item = (Id, &Decal)> {
         self.matching(test)
             .filter_map(|(id, it)| if let Fixture::Decal(decal) = it { Some((id, &**decal)) } else { None })

@@ -1,5 +1,6 @@
 //! Draws what a level does: its volumes, wires, storage boxes and the travel of its movers.
 
+use crate::effects::Emission;
 use glam::Vec3;
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_formats::level::{Entity, Target};
@@ -74,6 +75,10 @@ impl World {
             if marks.wires {
                 pen.wires(id, actor, is_selected);
             }
+            if let Some(emission) = actor.behaviour.as_ref().and_then(|it| it.emission()).filter(|_| is_selected(actor))
+            {
+                pen.sprays(actor, emission);
+            }
         }
     }
 }
@@ -133,6 +138,25 @@ impl Pen<'_> {
         self.shape(shape, &actor.pose, [alpha(color, fill), alpha(color, 0.9)]);
         let text = if actor.enabled { actor.label().into() } else { format!("{} (disabled)", actor.label()) };
         self.label(bounds.center() + Vec3::Y * bounds.size().y * 0.3, text, REACH[1]);
+    }
+
+    /// The directions that an emitter sprays in, and the box around its particles.
+    fn sprays(&mut self, actor: &Actor, emission: &Emission) {
+        let (from, depth) = (actor.pose.translation, self.depth());
+        let source = emission.space.source(from, actor.pose.rotation, true);
+        for [offset, direction] in crate::particles::fan(&emission.effect.script, &source) {
+            let start = from + emission.space.to_world(offset);
+            self.overlay.line(
+                start,
+                start + emission.space.to_world(direction).normalize_or_zero() * 0.75,
+                alpha(GHOST, 0.5),
+                1.0,
+                depth,
+            );
+        }
+        for batch in self.world.particle_batches(|id, _| id == actor.original) {
+            self.overlay.wire_box(batch.bounds, alpha(GHOST, 0.3), 1.0, depth);
+        }
     }
 
     fn storage(&mut self, actor: &Actor) {

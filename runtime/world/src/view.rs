@@ -1,5 +1,6 @@
 //! What each view of the world sees, worked out without a GPU so that tests can count it.
 
+use crate::ParticleBatch;
 use crate::actors::Shown;
 use crate::occlusion::{Cull, Seen};
 use crate::portals::Window;
@@ -9,13 +10,13 @@ use std::sync::{Arc, LazyLock};
 use transom_formats::Visibility;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
-use transom_formats::aurora::Effect;
+
 use transom_formats::{Bounds, Depth, Id, Overlay};
 use transom_geometry::{Camera, Frustum};
 
 use crate::crowds::Sight;
 use crate::pieces::Pieces;
-use crate::props::{self, Props};
+use crate::props;
 use crate::{Bands, Clouds, Light, Piece, Placed, Planted, Quality, Shadow, Sky, SkyBox, Sun, Volume, World, shadows};
 
 /// How far from the camera physics shapes are drawn, in metres, and with how many lines at most.
@@ -108,7 +109,7 @@ pub struct View {
     pub plants: Vec<Planted>,
     /// Of trees in each band, and of tufts of grass. Exact only in the main view.
     pub plant_counts: [usize; 4],
-    pub particles: Vec<ParticleBatch>,
+    pub particles: Vec<Arc<ParticleBatch>>,
     pub lights: Vec<Light>,
     pub volumes: Vec<Volume>,
     /// From far to near.
@@ -232,45 +233,6 @@ impl Copies {
     }
 }
 
-pub struct ParticleBatch {
-    pub emitter: Id,
-    pub center: Vec3,
-    pub effect: Arc<Effect>,
-    /// In drawing order, each with the particle type whose sprite it shows.
-    pub quads: Vec<(usize, Quad)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Quad {
-    pub position: Vec3,
-    /// From the centre to a corner.
-    pub size: f32,
-    /// In radians; the image is upright at -45 degrees.
-    pub angle: f32,
-    pub image: u32,
-    /// Multiplies the premultiplied texel. An alpha of 0 adds light.
-    pub color: Vec4,
-}
-
-/// What an entity is handed to show itself in a view.
-pub(crate) struct Stage<'a> {
-    pub entity: Id,
-    pub props: &'a Props,
-    pub eye: Vec3,
-    pub blend: f32,
-    pub light: Vec3,
-    cull: Cull<'a>,
-    particles: &'a mut Vec<ParticleBatch>,
-}
-
-impl Stage<'_> {
-    pub fn add_particles(&mut self, bounds: Bounds, batch: ParticleBatch) {
-        if !batch.quads.is_empty() && self.cull.touches(bounds.into()) {
-            self.particles.push(batch);
-        }
-    }
-}
-
 /// Poses by figure, and rest poses by the address of their model.
 type Poses = HashMap<Result<Id, usize>, Pose>;
 
@@ -335,16 +297,11 @@ impl World {
             sun,
             flat,
         };
-        let light = (frame.ambient()[0] + sun.map_or(Vec3::ZERO, |sun| sun.light * 0.5)).powf(1.0 / 2.2).min(Vec3::ONE);
-        let showing: Vec<_> = self.actors.behaviours().filter(|(.., behaviour)| behaviour.has_particles()).collect();
+        let batches =
+            self.particle_batches(|_, bounds| lookouts.iter().any(|it| it.cull(viewing).touches(bounds.into())));
         for (lookout, view) in lookouts.iter().zip(std::iter::once(&mut frame.main).chain(&mut frame.through)) {
-            let (cull, particles) = (lookout.cull(viewing), &mut view.particles);
-            let mut stage =
-                Stage { entity: Id(0), props: &self.props, eye: view.eye, blend: self.blend(), light, cull, particles };
-            for (_, actor, behaviour) in &showing {
-                stage.entity = actor.original;
-                behaviour.present(&mut stage);
-            }
+            let cull = lookout.cull(viewing);
+            view.particles = batches.iter().filter(|batch| cull.touches(batch.bounds.into())).cloned().collect();
             view.copies.extend(
                 self.fixtures
                     .decals(|bounds| !flat && cull.touches(bounds))

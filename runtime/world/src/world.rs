@@ -1,3 +1,4 @@
+use crate::effects::Effects;
 use std::hash::Hasher;
 use std::sync::Arc;
 use std::sync::OnceLock;
@@ -24,6 +25,8 @@ use crate::terrains::Terrains;
 pub const TICK: f32 = 1.0 / 64.0;
 /// After a longer stall than this many ticks the world slows down instead of catching up.
 const MAX_TICKS_A_FRAME: f32 = 32.0;
+/// With more it slows down sooner, since catching up would only cause the next stall.
+const HEAVY_PARTICLES: usize = 50_000;
 
 /// A running scene. Without a player it is the editor's view, in which only clips and particles move.
 pub struct World {
@@ -38,6 +41,7 @@ pub struct World {
     pub(crate) stands: Stands,
     pub(crate) actors: Actors,
     pub(crate) sensing: Sensing,
+    pub(crate) effects: Effects,
     /// The last that was refined, so that lights do not flicker while an edit is baked.
     pub(crate) lit_by: Option<Arc<Visibility>>,
     /// By cell, the triangles that may be seen from it.
@@ -65,6 +69,7 @@ impl World {
             stands: Stands::default(),
             actors: Actors::default(),
             sensing: Sensing::default(),
+            effects: Effects::default(),
             lit_by: scene.visibility.clone(),
             heat: OnceLock::new(),
             gates: Vec::new(),
@@ -154,7 +159,7 @@ impl World {
         let class = object.and_then(|object| self.registry.class(&object.entity()?.class)).cloned();
         if self.play.is_on {
             let has_same_source = |actor: &Actor| object.is_some_and(|object| Arc::ptr_eq(object, &actor.source));
-            let is_scenery = |it: &dyn crate::class::Behaviour| it.fixture().is_some() || it.is_moving(true);
+            let is_scenery = |it: &dyn crate::class::Behaviour| it.fixture().is_some() || it.emission().is_some();
             let Some(actor) = self.actors.get(id) else { return };
             if has_same_source(actor) && !actor.behaviour.as_deref().is_some_and(is_scenery) {
                 return self.reload_looks(id);
@@ -170,6 +175,13 @@ impl World {
         {
             (actor.enabled, actor.stored) = state.unwrap_or((actor.enabled, false));
             self.actors.insert(id, actor);
+        }
+        let emission = self.actors.get(id).and_then(|it| it.behaviour.as_ref()?.emission());
+        // One that has run its course starts again, so that the edit shows.
+        if !emission.is_some_and(|it| self.effects.is_running(id, it))
+            || !self.play.is_on && !self.effects.is_moving_for(id)
+        {
+            self.effects.end(id);
         }
         if state.is_some_and(|(_, stored)| !stored) {
             self.embody(id);
@@ -208,7 +220,8 @@ impl World {
         };
         self.play.pending = next;
         if seconds > 0.0 {
-            self.owed = (self.owed + seconds).min(MAX_TICKS_A_FRAME * TICK);
+            let most = if self.effects.count() > HEAVY_PARTICLES { 4.0 } else { MAX_TICKS_A_FRAME };
+            self.owed = (self.owed + seconds).min(most * TICK);
         }
         while self.owed >= TICK && self.play.next_level.is_none() {
             self.owed -= TICK;
@@ -227,15 +240,13 @@ impl World {
         self.ticks += 1;
         let now = self.time();
         self.props.step(now);
+        self.step_effects();
         for (_, actor) in self.actors.iter_mut().filter(|(_, actor)| !actor.stored) {
             actor.previous = actor.poses();
             if let Some((animator, pieces)) = actor.looks.animator.as_mut().zip(actor.looks.models[0].as_ref()) {
                 animator.step(&pieces.model, now);
             }
-            actor
-                .behaviour
-                .iter_mut()
-                .for_each(|behaviour| behaviour.step(&self.props, &self.gates, &actor.pose, actor.enabled));
+            actor.behaviour.iter_mut().for_each(|behaviour| behaviour.stepped());
         }
         if self.play.is_on {
             self.play_tick(&sanitized(input))
@@ -269,7 +280,10 @@ impl World {
         self.play.is_on
             || drifts
             || self.props.any_moving(self.time())
-            || self.actors.behaviours().any(|(_, actor, it)| it.is_moving(actor.enabled) || plays_clip(actor))
+            || self.actors.behaviours().any(|(id, actor, it)| {
+                plays_clip(actor) || it.emission().is_some_and(|it| it.has_jumped || !self.effects.is_running(id, it))
+            })
+            || self.effects.is_moving()
     }
 
     /// Around all brushes, models and terrain, or with none, around the trees.
@@ -307,6 +321,7 @@ impl World {
             hasher.write(behaviour.state().as_bytes());
             behaviour.hash_state(&mut hasher);
         }
+        self.effects.hash(&mut hasher);
         hasher.finish()
     }
 }

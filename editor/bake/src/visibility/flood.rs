@@ -115,9 +115,9 @@ fn trail(start: DVec3, openings: &[&Border], outward: DVec3, [min, max]: Extent)
     }
     let end = points[points.len() - 1];
     // The last cell may begin well inside, as where a whole wall is missing.
-let direction = (outward - end).normalize_or_zero();
-let to_edge = ((DVec3::select(direction.cmpgt(DVec3::ZERO), max, min) - end) / direction).abs().min_element();
-points.push(end.move_towards(outward, to_edge + TAIL));
+    let direction = (outward - end).normalize_or_zero();
+    let to_edge = ((DVec3::select(direction.cmpgt(DVec3::ZERO), max, min) - end) / direction).abs().min_element();
+    points.push(end.move_towards(outward, to_edge + TAIL));
     let mut kept = vec![start];
     for pair in points[1..].windows(2) {
         let last = kept[kept.len() - 1];

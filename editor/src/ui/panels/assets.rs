@@ -49,7 +49,7 @@ impl Shelf {
             AssetKind::Sound => Self::Sounds,
             AssetKind::Effect(_) => Self::Effects,
             AssetKind::Material if is_in(&["decals"]) => Self::Decals,
-            AssetKind::Material if !is_in(&["sprites", "surface_maps", "sky"]) => Self::Materials,
+            AssetKind::Material if !is_in(&["sprites", "surface_maps", "sky", "signs"]) => Self::Materials,
             _ => Self::Parts,
         })
     }
@@ -200,6 +200,8 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
         app.level.panels.assets.selected = Some(path.clone());
         if kind == AssetKind::Model {
             app.level.panels.model.choose(path);
+        } else if matches!(kind, AssetKind::Effect(_)) {
+            app.level.panels.particles.choose(path);
         }
     }
     if response.clicked() && Shelf::of(path) == Some(Shelf::Materials) {
@@ -234,6 +236,11 @@ fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) -> Result
     let is_on_disk = app.document().assets().location(path).is_some();
     if kind == AssetKind::Model && widgets::button(ui, Icon::PersonStanding, "Open in the Model panel").clicked() {
         app.reveal(Panel::Model);
+    }
+    if matches!(kind, AssetKind::Effect(_))
+        && widgets::button(ui, Icon::Sparkles, "Open in the Particles panel").clicked()
+    {
+        app.edit_script(path);
     }
     if kind == AssetKind::Material && widgets::button(ui, Icon::Palette, "Open in the Material panel").clicked() {
         app.tools.options.material = path.clone();

@@ -48,7 +48,7 @@ pub(super) fn picker<T>(ui: &mut Ui, name: &str, shown: Pick<()>, all: impl FnOn
     let list = |ui: &mut Ui| {
         let mut query: String =
             ui.data(|data| data.get_temp(response.id)).filter(|_| !response.clicked()).unwrap_or_default();
-        widgets::search_field(ui, &mut query, "Find object", f32::INFINITY).request_focus();
+        widgets::search_field(ui, &mut query, "Find", f32::INFINITY).request_focus();
         let mut found: Vec<_> = all().into_iter().filter(|it| widgets::matches(&query, &it.text)).collect();
         ui.data_mut(|data| data.insert_temp(response.id, query));
         let mut chosen = (ui.input_mut(|it| it.consume_key(egui::Modifiers::NONE, egui::Key::Enter))

@@ -73,6 +73,10 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
         if accepts || declines {
             app.edit_field(verb, |document| document.change_setup(file, decide));
         }
+    } else if problem.kind != "missing-script" && file.extension() == "aur" {
+        if ui.button("Edit").on_hover_text("In the Particles panel, which has fixes.").clicked() {
+            app.edit_script(file);
+        }
     } else if !problem.kind.starts_with("missing") {
         if ui.button("Open file").clicked() {
             let result = app.open_externally(file);

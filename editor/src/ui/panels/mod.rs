@@ -13,6 +13,7 @@ mod material;
 mod messages;
 mod model;
 mod outliner;
+mod particles;
 mod settings;
 
 use egui::{Ui, WidgetText};
@@ -42,10 +43,11 @@ pub(super) enum Panel {
     Model,
     Material,
     Events,
+    Particles,
 }
 
 impl Panel {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Viewport,
         Self::Outliner,
         Self::Entities,
@@ -60,6 +62,7 @@ impl Panel {
         Self::Model,
         Self::Material,
         Self::Events,
+        Self::Particles,
     ];
 
     pub fn title(self) -> &'static str {
@@ -80,6 +83,7 @@ impl Panel {
             Self::Assets => ("Assets", Icon::FolderOpen),
             Self::Problems => ("Problems", Icon::TriangleAlert),
             Self::Events => ("Events", Icon::Zap),
+            Self::Particles => ("Particles", Icon::Sparkles),
             Self::Log => ("Log", Icon::ScrollText),
             Self::Layers => ("Layers", Icon::Layers),
             Self::Model => ("Model", Icon::PersonStanding),
@@ -102,6 +106,7 @@ pub(super) struct Panels {
     outliner: outliner::Outliner,
     assets: assets::Browser,
     model: model::ModelPanel,
+    particles: particles::ParticlesPanel,
     material: material::MaterialPanel,
     /// Of a tree in its three bands.
     species: Option<super::preview::Preview>,
@@ -128,6 +133,7 @@ impl Panels {
             outliner,
             assets: Default::default(),
             model: Default::default(),
+            particles: Default::default(),
             material: Default::default(),
             species: None,
             class_query: String::new(),
@@ -171,7 +177,7 @@ impl App {
 }
 
 pub(super) fn default_layout() -> DockState<Panel> {
-    let mut layout = DockState::new(vec![Panel::Viewport, Panel::Model]);
+    let mut layout = DockState::new(vec![Panel::Viewport, Panel::Model, Panel::Particles]);
     let tree = layout.main_surface_mut();
     let [rest, _] = tree.split_right(NodeIndex::root(), 0.79, vec![Panel::Inspector, Panel::Material, Panel::Settings]);
     let [middle, left] = tree.split_left(rest, 0.2, vec![Panel::Outliner]);
@@ -196,6 +202,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let selected = document.selection().first().or(document.selected_faces().first().map(|(id, _)| id)).copied();
     if std::mem::replace(&mut app.level.panels.inspected, selected) != selected && selected.is_some() {
         layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
+        selected.into_iter().for_each(|id| app.choose_script_of(id));
         if let Some(Kind::Model(placement)) =
             selected.and_then(|id| app.level.session.document.object(id)).map(|it| &it.kind)
         {
@@ -267,6 +274,7 @@ impl TabViewer for Tabs<'_> {
             Panel::History => history::show(app, ui),
             Panel::Find => find::show(app, ui),
             Panel::Model => model::show(app, ui),
+            Panel::Particles => particles::show(app, ui),
             Panel::Material => material::show(app, ui),
         }
     }

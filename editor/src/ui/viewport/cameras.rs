@@ -52,7 +52,7 @@ impl App {
         let document = self.document();
         let starts_inside = document.level().settings.properties.contains_key(keys::WORLD)
             || document.terrains().next().is_some()
-            || document.entities().any(|(_, class)| class.name == "goal");
+            || document.entities().any(|(_, class)| class.name == "goal" || class.name == "timer");
         self.level.bookmarks =
             document.path().and_then(|path| self.preferences.bookmarks.get(path)).cloned().unwrap_or_default();
         if !self.document().used_assets().is_empty() {

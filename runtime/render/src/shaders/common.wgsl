@@ -43,6 +43,8 @@ struct View {
     tints_bands: u32,
     // -1 in a mirror, and else 1.
     handedness: f32,
+    // A depth is this over the distance ahead. 0 if the view has no depths to read.
+    near: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -66,7 +66,7 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
         animated::class(),
     ];
     vec![
-        ("Basics", vec![player_start::class(), emitter::class(), decal::class()]),
+        ("Basics", vec![player_start::class(), emitter::class(), emitter::zone(), decal::class()]),
         (
             "Light and sky",
             vec![sun::class(), light::point(), light::spot(), light_volume::class(), skybox::class(), clouds::class()],

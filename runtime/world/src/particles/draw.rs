@@ -1,47 +1,92 @@
+//! From particles to quads in the world.
+
+use std::sync::Arc;
+
 use glam::{Vec3, Vec4};
-use transom_formats::aurora::{Dialect, DrawCondition, RenderMode};
+use transom_formats::aurora::{Dialect, DrawCondition, Effect, RenderMode};
+use transom_formats::{Bounds, Id};
 
-use super::{Surroundings, System};
-use crate::Quad;
+use super::{Particle, Space, Surroundings, Swarm};
 
-impl System {
-    /// What to draw, in order, each with its particle type. `blend` is how far the present lies from the step
-    /// before last (0) to the last (1); `light` is what a script with a `lightmodel` is lit by.
-    pub fn quads(&self, blend: f32, eye: Vec3, light: Vec3, surroundings: &impl Surroundings) -> Vec<(usize, Quad)> {
-        let script = &self.effect.script;
-        let light = if script.lit { light } else { Vec3::ONE };
-        let mut quads = Vec::with_capacity(self.slots_used);
-        // Newest first, so that in Spirit the oldest ends up on top.
-        for particle in self.particles.iter().rev() {
-            let position = particle.previous_position.lerp(particle.position, blend);
-            let has_size = particle.size > 0.0 || particle.size < 0.0 && script.dialect == Dialect::Spirit;
-            // Too much drag diverges, in the games too.
-            if !has_size || !(position * particle.size).is_finite() {
-                continue;
-            }
-            for layer in particle.layers() {
+/// What one emitter shows.
+pub struct ParticleBatch {
+    pub emitter: Id,
+    pub bounds: Bounds,
+    pub effect: Arc<Effect>,
+    /// They are drawn as they are listed, and not from far to near.
+    pub keeps_order: bool,
+    /// Newest first, each with the particle type whose sprite it shows.
+    pub quads: Vec<(usize, Quad)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quad {
+    pub position: Vec3,
+    /// From the centre to a corner.
+    pub size: f32,
+    /// In radians; the image is upright at -45 degrees.
+    pub angle: f32,
+    pub image: u32,
+    /// Multiplies the premultiplied texel. An alpha of 0 adds light.
+    pub color: Vec4,
+}
+
+/// How a swarm is shown.
+pub(crate) struct Stagecraft<'a, S> {
+    pub space: Space,
+    /// How far the present lies from the step before last (0) to the last (1).
+    pub blend: f32,
+    /// In seconds, for sprites that play by themselves.
+    pub time: f32,
+    pub surroundings: &'a S,
+}
+
+impl Swarm {
+    /// Those that have a size, each with where it shows.
+    fn shown(&self, blend: f32) -> impl Iterator<Item = (Particle<'_>, Vec3)> {
+        let dialect = self.effect().script.dialect;
+        let placed = self.particles().map(move |it| (it, it.previous_position.lerp(it.position, blend)));
+        // Too much drag diverges, in the games too.
+        placed.filter(move |(it, at)| {
+            (it.size > 0.0 || it.size < 0.0 && dialect == Dialect::Spirit) && (*at * it.size).is_finite()
+        })
+    }
+
+    /// By system, in the world.
+    pub(crate) fn bounds(&self, space: Space, blend: f32) -> Vec<Bounds> {
+        let mut all = vec![Bounds::EMPTY; self.capacity()];
+        for (particle, position) in self.shown(blend) {
+            let own = &mut all[particle.system.index()];
+            *own = own.union(Bounds::around(position, particle.size.abs()));
+        }
+        all.into_iter().map(|bounds| bounds.transformed(&space.matrix())).collect()
+    }
+
+    /// By system, for those that are wanted.
+    pub(crate) fn quads(&self, is_wanted: &[bool], stage: &Stagecraft<impl Surroundings>) -> Vec<Vec<(usize, Quad)>> {
+        let (Effect { script, sprites }, Stagecraft { space, surroundings, .. }) = (&**self.effect(), stage);
+        let mut shown = Vec::from_iter(self.shown(stage.blend).filter(|(it, _)| is_wanted[it.system.index()]));
+        shown.sort_by_cached_key(|(it, _)| std::cmp::Reverse(it.serial()));
+        let mut all = vec![Vec::new(); self.capacity()];
+        for (particle, at) in shown {
+            let light = if script.lit { surroundings.light(at) } else { Vec3::ONE };
+            let (position, size, angle) =
+                (space.to_world(at), particle.size / space.units_per_metre, particle.angle.trunc().to_radians());
+            for (layer, sprite) in particle.layers(script).filter_map(|it| Some((it, sprites[it.kind].as_ref()?))) {
                 let kind = &script.types[layer.kind];
-                let Some(sprite) = &self.effect.sprites[layer.kind] else { continue };
-                let shown = match kind.draw_condition {
+                let shows = match kind.draw_condition {
                     DrawCondition::Always => true,
-                    DrawCondition::In(contents) => surroundings.contents(position) == contents,
-                    DrawCondition::Spotlight => false,
+                    DrawCondition::In(contents) => surroundings.contents(at) == contents,
+                    DrawCondition::Spotlight => surroundings.is_in_spotlight(at),
                 };
-                if shown {
-                    let color =
-                        blend_factors(script.dialect, kind.render_mode, layer.color.truncate() * light, layer.color.w);
-                    let image = sprite.image_index(layer.frame, self.age) as u32;
-                    let angle = particle.angle.trunc().to_radians();
-                    quads.push((layer.kind, Quad { position, size: particle.size, angle, image, color }));
-                }
+                let color =
+                    blend_factors(script.dialect, kind.render_mode, layer.color.truncate() * light, layer.color.w);
+                let image = sprite.image_index(layer.frame, stage.time) as u32;
+                all[particle.system.index()]
+                    .extend(shows.then_some((layer.kind, Quad { position, size, angle, image, color })));
             }
         }
-        if script.dialect == Dialect::Xash {
-            quads.sort_by(|(_, a), (_, b)| {
-                b.position.distance_squared(eye).total_cmp(&a.position.distance_squared(eye))
-            });
-        }
-        quads
+        all
     }
 }
 

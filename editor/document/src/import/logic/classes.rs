@@ -38,10 +38,31 @@ impl Original<'_> {
                 .make("path_point")
                 .with("wait", keys.number("wait", 0.0))
                 .with("stops", keys.number("wait", 0.0) < 0.0),
+            "env_particle" => self.emitter(),
+            "func_illusionary" if has_brushes && (-22.0..=-20.0).contains(&keys.number("skin", 0.0)) => {
+                self.make("particle_zone").with("zone", (-19.0 - keys.number("skin", 0.0)).to_string())
+            }
             _ if has_brushes => self.mover().or_else(|| self.volume())?,
             _ => return None,
         };
         Some(if keys.get("StartDisabled") == Some(1.0) { entity.with("enabled", false) } else { entity })
+    }
+
+    /// Only PrimeXT has the key `aurora`, so that tells the dialect.
+    fn emitter(&self) -> Entity {
+        let (is_xash, mut emitter) = (!self.keys.text("aurora").is_empty(), self.make("emitter"));
+        let script = transom_formats::AssetPath::new(self.keys.text(if is_xash { "aurora" } else { "message" }));
+        // An emitter faces along its +X, and a map's entities along -Z.
+        emitter
+            .transform
+            .set_orientation(self.transform.orientation() * DQuat::from_rotation_y(std::f64::consts::FRAC_PI_2));
+        (emitter.with(
+            "script",
+            format!("{script}{}", if script.extension().is_empty() && !script.is_empty() { ".aur" } else { "" }),
+        ))
+        .with("dialect", if is_xash { "xash" } else { "spirit" })
+        .with(transom_formats::aurora::CLASSIC, true)
+        .with("on", self.keys.has_flag(1) || !self.is_named)
     }
 
     fn is_source(&self) -> bool {

@@ -26,6 +26,13 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
                 value.filter(|value| class.and_then(|it| it.property(&key)).is_none_or(|it| it.default != *value));
             store(app, &(key, value), |object| object.entity().is_some_and(|entity| entity.class == name));
         }
+        let has_script = class.is_some_and(|it| {
+            it.properties.iter().any(|it| matches!(it.kind, transom_formats::PropertyKind::Script { .. }))
+        });
+        if has_script && widgets::button(ui, Icon::Sparkles, "Edit its script").clicked() {
+            app.document().selection().first().copied().into_iter().for_each(|id| app.choose_script_of(id));
+            app.reveal(crate::ui::panels::Panel::Particles);
+        }
         let help = class
             .map_or("This class is unknown: it does nothing here, and is exported with all its keys.", |it| &it.help);
         ui.label(RichText::new(help).small().weak());
