@@ -49,9 +49,9 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
         "its face picks it, and both ends name the other"
     );
     editor.keys(&[Key::F]);
-editor.drag(editor.at([-0.4, 1.9, -2.0]), editor.at([-1.5, 1.0, -2.0]));
+    editor.drag(editor.at([-0.4, 1.9, -2.0]), editor.at([-1.5, 1.0, -2.0]));
     let slid = editor.transform().position;
-    
+
     assert!(slid.x < -1.0 && slid.z == -2.0, "it slides along its wall, but is at {slid}");
     editor.fill("Position Z", "0");
     assert_eq!(editor.document().problems()[0].kind, "portal-adrift");

@@ -1,11 +1,11 @@
 //! Small pictures of assets and templates, drawn by the runtime when they first come into view.
 
-use std::cmp::Reverse;
-use transom_formats::aurora::Effect;
-use transom_world::particles::{Rehearsal, Staging};
 use super::preview::{self, ball};
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use transom_formats::aurora::Effect;
+use transom_world::particles::{Rehearsal, Staging};
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
 use glam::Vec3;
@@ -86,7 +86,7 @@ impl Studio<'_> {
             AssetKind::Shader | AssetKind::ModelFile | AssetKind::Sound => None,
             AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
             AssetKind::Effect(dialect) => self.effect(self.document.assets().effect(path, dialect)),
-AssetKind::Model | AssetKind::Prefab => {
+            AssetKind::Model | AssetKind::Prefab => {
                 self.portrait(self.document.instantiate(&Placeable::Asset(path.clone())).ok()?, None)
             }
         }
@@ -96,10 +96,19 @@ AssetKind::Model | AssetKind::Prefab => {
     fn effect(&mut self, effect: Arc<Effect>) -> Option<Texture> {
         let mut rehearsal = Rehearsal::new(effect, Staging { height: 1.0, ..Staging::default() });
         rehearsal.go_to(5 * 64);
-        let fullest = rehearsal.history.iter().enumerate().max_by_key(|(step, it)| (it.live.iter().sum::<usize>(), Reverse(*step)))?.0;
+        let fullest = rehearsal
+            .history
+            .iter()
+            .enumerate()
+            .max_by_key(|(step, it)| (it.live.iter().sum::<usize>(), Reverse(*step)))?
+            .0;
         rehearsal.go_to(fullest + 12);
         let batch = rehearsal.batch(false);
-        let bounds = batch.quads.iter().map(|(_, quad)| Bounds::around(quad.position, quad.size.abs() * 0.5)).reduce(Bounds::union)?;
+        let bounds = batch
+            .quads
+            .iter()
+            .map(|(_, quad)| Bounds::around(quad.position, quad.size.abs() * 0.5))
+            .reduce(Bounds::union)?;
         let camera = Camera::framing(bounds.center(), bounds.radius() * 0.8, Vec3::new(-0.6, -0.4, 1.0), 1.0);
         let mut frame = self.world(&Level::default()).frame(&Viewing::new(camera, 1.0));
         frame.main.particles.push(batch.into());
@@ -110,7 +119,7 @@ AssetKind::Model | AssetKind::Prefab => {
     fn portrait(&mut self, subject: Object, material: Option<Arc<Material>>) -> Option<Texture> {
         let world = self.world(&preview::stage(subject));
         let bounds = world.bounds()?;
-// From the front of a model that faces -Z.
+        // From the front of a model that faces -Z.
         let camera = Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.4, 1.0), 1.0);
         let mut frame = world.frame(&Viewing::new(camera, 1.0));
         preview::dress(&mut frame, material);
