@@ -5,7 +5,7 @@ RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 
 TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth xdotool
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: run test bench pictures run-packages test-packages
+.PHONY: run test bench dist pictures run-packages test-packages
 
 run: run-packages
 	cargo run --release --locked --features sound -- --template room
@@ -16,6 +16,19 @@ test: test-packages
 # The maps benchmark needs TRANSOM_MAPS; see docs/performance.md.
 bench: run-packages
 	cargo bench --workspace --locked --bench '*'
+
+# An archive to unpack over /usr/local or ~/.local.
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+DIST := transom-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell uname -m)-linux
+dist: run-packages
+	cargo build --release --locked --features sound --bins
+	rm -rf $(TARGET)/dist
+	install -Ds -t $(TARGET)/dist/$(DIST)/bin $(TARGET)/release/transom $(TARGET)/release/transom-play
+	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/applications assets/transom.desktop
+	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/icons/hicolor/scalable/apps assets/transom.svg
+	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/doc/transom README.md LICENSE-*
+	cp -r docs $(TARGET)/dist/$(DIST)/share/doc/transom
+	tar -C $(TARGET)/dist -czf $(TARGET)/dist/$(DIST).tar.gz $(DIST)
 
 # The start screen's cards.
 CARD = cargo run --release --locked -- render assets/templates/$(1).level.json -o assets/templates/$(1).png \

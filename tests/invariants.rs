@@ -121,8 +121,8 @@ proptest! {
     #[test]
     fn neither_culling_nor_packing_changes_the_picture(edits in edits(), camera in camera()) {
         let (session, _folder) = edited("room", &edits);
-        let level = Exported { name: "a".into(), level: session.document.level(), assets: session.document.assets() };
-        let pack = Pack::read(&transom_bake::pack(&[level], &SETUP.environment.schemas).unwrap().write()).unwrap();
+        let level = Exported { name: "a".into(), level: session.document.level().clone(), assets: session.document.assets().clone(), schemas: session.document.schemas().clone() };
+        let pack = Pack::read(&transom_bake::pack(&[level], &|_, _| Ok(())).unwrap().write()).unwrap();
         let mut packed = World::new(&pack.levels[0].1, &pack.assets(), &SETUP.registry);
         packed.run_for(0.75);
         let mut shipped = World::new(&session.world().scene().shipped(), session.document.assets(), &SETUP.registry);

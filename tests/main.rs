@@ -4,6 +4,7 @@
 mod brushes;
 mod command_line;
 mod editor;
+mod exports;
 mod generated_docs;
 mod invariants;
 mod landscape;

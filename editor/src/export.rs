@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -6,15 +7,103 @@ use transom_document::{Document, Refusal};
 use transom_formats::pack::Pack;
 use transom_formats::{AssetPath, FileError, Model, write_file};
 
-pub(crate) struct Summary {
-    pub levels: usize,
-    pub files: usize,
-    pub bytes: usize,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Pack,
+    Glb,
 }
 
-/// With the levels that they lead to, and whatever problems any of them have.
-pub(crate) fn pack(documents: &[&Document]) -> Result<Pack, Refusal> {
-    pack_of(&documents.iter().copied().chain(&reached_from(documents)?).collect::<Vec<_>>())
+impl Format {
+    pub fn extension(self) -> &'static str {
+        [transom_formats::pack::EXTENSION, "glb"][self as usize]
+    }
+
+    pub fn of(path: &Path) -> Option<Self> {
+        [Self::Pack, Self::Glb]
+            .into_iter()
+            .find(|it| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(it.extension())))
+    }
+}
+
+/// An export that is ready to run, on any thread.
+pub struct Job {
+    levels: Vec<Exported>,
+    format: Format,
+}
+
+pub struct Made {
+    pub bytes: Vec<u8>,
+    pub levels: usize,
+    /// How many asset files it holds.
+    pub files: usize,
+    /// Of a pack's levels and files, the largest first.
+    pub sizes: Vec<(String, u64)>,
+    /// What the format cannot carry.
+    pub losses: Vec<&'static str>,
+}
+
+pub type OnStep<'a> = &'a dyn Fn(&str, f32) -> Result<(), FileError>;
+
+impl Job {
+    /// A pack gets the levels that these lead to as well. Errors block it, and warnings do not.
+    pub fn new(documents: &[&Document], format: Format) -> Result<Self, Refusal> {
+        Self::gather(documents, format, check)
+    }
+
+    /// Whatever problems the levels have.
+    pub(crate) fn for_playing(document: &Document) -> Result<Self, Refusal> {
+        Self::gather(&[document], Format::Pack, |_| Ok(()))
+    }
+
+    fn gather(
+        documents: &[&Document],
+        format: Format,
+        check: fn(&[&Document]) -> Result<(), Refusal>,
+    ) -> Result<Self, Refusal> {
+        let reached = match (format, documents) {
+            (_, []) => return Err("There is no level to export".into()),
+            (Format::Glb, [_, _, ..]) => return Err("A .glb holds one level".into()),
+            (Format::Glb, _) => Vec::new(),
+            (Format::Pack, _) => reached_from(documents)?,
+        };
+        let all = Vec::from_iter(documents.iter().copied().chain(&reached));
+        let level = |it: &&Document| Exported {
+            name: it.name(),
+            level: it.level().clone(),
+            assets: it.assets().clone(),
+            schemas: it.schemas().clone(),
+        };
+        check(&all).map(|()| Self { levels: all.iter().map(level).collect(), format })
+    }
+
+    /// Writes nothing.
+    pub fn run(&self, on_step: OnStep) -> Result<Made, FileError> {
+        if self.format == Format::Glb {
+            let level = &self.levels[0];
+            on_step(&format!("Baking {}", level.name), 0.0)?;
+            let (scene, assets) = level.shipped();
+            on_step("Converting", 0.5)?;
+            let (bytes, losses) = transom_bake::glb(&level.name, &scene, &level.schemas, &assets);
+            return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses });
+        }
+        let pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.8))?;
+        on_step("Compressing", 0.8)?;
+        let (bytes, mut sizes) = (pack.write(), BTreeMap::<String, u64>::new());
+        for (entry, size) in Pack::sizes(&bytes) {
+            let level = entry
+                .strip_prefix("levels/")
+                .and_then(|it| self.levels.get(it.split('/').next()?.parse::<usize>().ok()?));
+            *sizes
+                .entry(
+                    level
+                        .map_or_else(|| entry.trim_start_matches("assets/").into(), |it| format!("Level: {}", it.name)),
+                )
+                .or_default() += size;
+        }
+        let mut sizes = Vec::from_iter(sizes);
+        sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+        Ok(Made { bytes, levels: pack.levels.len(), files: pack.files.len(), sizes, losses: Vec::new() })
+    }
 }
 
 /// The other levels that these lead to, however indirectly. One that is missing has a warning already.
@@ -31,15 +120,7 @@ fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Refusal> {
     Ok(reached)
 }
 
-fn pack_of(documents: &[&Document]) -> Result<Pack, Refusal> {
-    let levels: Vec<_> =
-        documents.iter().map(|it| Exported { name: it.name(), level: it.level(), assets: it.assets() }).collect();
-    let first = documents.first().ok_or_else(|| Refusal("There is no level to export".into()))?;
-    Ok(transom_bake::pack(&levels, first.schemas())?)
-}
-
-/// Errors block an export; warnings do not.
-pub(crate) fn check(documents: &[&Document]) -> Result<(), Refusal> {
+fn check(documents: &[&Document]) -> Result<(), Refusal> {
     let errors: Vec<_> =
         documents.iter().flat_map(|document| document.problems()).filter(|problem| problem.is_error()).collect();
     if let Some(first) = errors.first() {
@@ -47,16 +128,6 @@ pub(crate) fn check(documents: &[&Document]) -> Result<(), Refusal> {
         return Err(Refusal(format!("Not exported, because of an error: {}{more}", first.message)));
     }
     Ok(())
-}
-
-pub(crate) fn write_pack(documents: &[&Document], path: &Path) -> Result<Summary, Refusal> {
-    let reached = reached_from(documents)?;
-    let all: Vec<_> = documents.iter().copied().chain(&reached).collect();
-    check(&all)?;
-    let pack = pack_of(&all)?;
-    let bytes = pack.write();
-    write_file(path, &bytes)?;
-    Ok(Summary { levels: all.len(), files: pack.files.len(), bytes: bytes.len() })
 }
 
 pub(crate) fn is_map_name(path: &Path) -> bool {

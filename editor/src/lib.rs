@@ -1,9 +1,9 @@
 //! Internal to Transom: the program. Its command line is a promise; the items here serve its binaries and tests.
 
 pub mod cli;
+pub mod export;
 pub mod ui;
 
-mod export;
 mod recovery;
 mod session;
 mod setup;

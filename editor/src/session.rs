@@ -1,5 +1,6 @@
 use transom_bake::{Baker, Pace};
 use transom_document::Document;
+use transom_formats::AssetRef;
 use transom_formats::Changes;
 use transom_formats::replay::Input;
 use transom_formats::visibility::Leak;
@@ -13,6 +14,7 @@ pub struct Session {
     pub document: Document,
     baker: Baker,
     registry: Registry,
+    pace: Pace,
     editing: World,
     playing: Option<World>,
     /// As Play left it.
@@ -24,12 +26,13 @@ pub struct Session {
 impl Session {
     pub fn new(mut document: Document, registry: &Registry, pace: Pace) -> Self {
         document.take_changes();
-        let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets(), pace);
+        let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets(), pace.clone());
         let editing = World::new(&scene, document.assets(), registry);
         Self {
             document,
             baker,
             registry: registry.clone(),
+            pace,
             editing,
             playing: None,
             played: None,
@@ -41,7 +44,13 @@ impl Session {
     /// Brings the worlds up to date with the document, and gives what had changed.
     pub fn sync(&mut self) -> Changes {
         let changes = self.document.take_changes();
-        if !changes.is_empty() || self.baker.is_busy() {
+        if changes.assets.contains(&AssetRef::classes()) {
+            let (document, scene);
+            document = &self.document;
+            (self.baker, scene) =
+                Baker::start(document.level(), document.schemas(), document.assets(), self.pace.clone());
+            (self.editing, self.revision) = (World::new(&scene, document.assets(), &self.registry), self.revision + 1);
+        } else if !changes.is_empty() || self.baker.is_busy() {
             let patch = self.baker.patch(self.document.level(), &changes);
             self.apply(patch, !changes.is_empty());
         }

@@ -1,5 +1,6 @@
 //! Schemas of typed properties. They drive the inspector, defaults, checks, pack contents and the reference.
 
+use crate::level::Entity;
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -306,6 +307,32 @@ impl ClassSchema {
     }
 }
 
+impl ClassSchema {
+    /// A class with one of these flags can be enabled and disabled by wires.
+    pub const SWITCHES: [&str; 2] = ["enabled", "on"];
+
+    /// Adds what the world does for every entity.
+    pub fn completed(mut self, group: &str) -> Self {
+        let schema = &mut self;
+        schema.group = group.into();
+        if Self::SWITCHES.iter().any(|name| schema.property(name).is_some()) {
+            let switches = [
+                Signal::new("enable", "Turns it on.").opposite("disable"),
+                Signal::new("disable", "Turns it off."),
+                Signal::new("switch", "Turns it off if it is on, and else on."),
+            ];
+            let lacking: Vec<_> = switches.into_iter().filter(|it| schema.input(&it.name).is_none()).collect();
+            schema.inputs.extend(lacking);
+        }
+        schema.inputs.push(Signal::new("remove", "Takes it out of the level, with all that follows it."));
+        schema.properties.extend([
+            PropertySchema::object(Entity::FOLLOWS, "Follows", &[]).help("The entity or the model that it moves with."),
+            PropertySchema::new("bone", "Bone", PropertyKind::Bone, "").help("The bone of that which it moves with."),
+        ]);
+        self
+    }
+}
+
 /// Properties in which everything that the schema lists is present and of the right type.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resolved(pub Properties);
@@ -349,6 +376,12 @@ pub struct Schemas {
 }
 
 impl Schemas {
+    /// With more classes, but for any whose names are taken.
+    pub fn with<'a>(&self, more: impl IntoIterator<Item = &'a ClassSchema>) -> std::sync::Arc<Self> {
+        let new = more.into_iter().filter(|it| self.class(&it.name).is_none());
+        Self { classes: self.classes.iter().cloned().chain(new.cloned()).collect(), ..self.clone() }.into()
+    }
+
     pub fn class(&self, name: &str) -> Option<&ClassSchema> {
         self.classes.iter().find(|class| class.name == name)
     }

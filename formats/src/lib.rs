@@ -2,6 +2,7 @@
 
 pub mod assets;
 pub mod aurora;
+pub mod class_file;
 pub mod dse;
 pub mod gltf;
 pub mod heightmap;

@@ -1,5 +1,6 @@
 //! How a surface looks, and the `.material` file that says so.
 
+use crate::level::Role;
 use std::sync::{Arc, LazyLock};
 
 use glam::{DVec2, Vec3, Vec4};
@@ -172,6 +173,29 @@ impl Material {
     pub fn placeholder() -> Arc<Self> {
         static SHARED: LazyLock<Arc<Material>> = LazyLock::new(|| Material::textured(Texture::placeholder()).into());
         SHARED.clone()
+    }
+}
+
+impl Material {
+    /// As a face in some role wears it. A missing one gets its stand-in.
+    pub fn on_face(self: &Arc<Self>, name: &AssetPath, role: Role) -> Self {
+        let base = &if Arc::ptr_eq(self, &Self::placeholder()) { Self::stand_in(name) } else { Self::clone(self) };
+        let faint = |alpha: f32| Material {
+            opacity: Opacity::Blended,
+            color: base.color.with_w(base.color.w * alpha),
+            ..base.clone()
+        };
+        match role {
+            Role::Solid => base.clone(),
+            Role::Cutout | Role::Glass | Role::Water if base.opacity != Opacity::Opaque => base.clone(),
+            Role::Cutout => Material { opacity: Opacity::Cutout(0.5), ..base.clone() },
+            Role::Glass => Material { roughness: 0.08, ..faint(0.4) },
+            Role::Water => Material { two_sided: true, roughness: 0.15, ..faint(0.7) },
+            Role::Nodraw => Material { editor_only: true, ..base.clone() },
+            Role::Sky | Role::Clip | Role::Trigger | Role::Hint | Role::Skip => {
+                Material { editor_only: true, unlit: true, ..faint(1.0) }
+            }
+        }
     }
 }
 

@@ -1,5 +1,7 @@
+use crate::Classes;
+use crate::entity::{self, Entity, EntityInfo, Event, Hit, Spawn};
 use transom_formats::{Scene, replay};
-use transom_world::{Registry, World};
+use transom_world::World;
 
 use crate::{Error, Pack};
 
@@ -25,27 +27,89 @@ pub struct Input {
 pub struct Game {
     pub(crate) world: World,
     pack: Pack,
+    level: String,
+    classes: Classes,
 }
 
 impl Game {
-    /// Starts the pack's first level.
+    /// Starts the pack's first level, with the built-in classes.
     pub fn new(pack: &Pack) -> Self {
-        Self::start(pack, &pack.levels[0].1)
+        Self::begin(pack, &pack.levels[0], &Classes::default())
     }
 
-    /// Starts one of [`Pack::level_names`].
-    pub fn with_level(pack: &Pack, name: &str) -> Result<Self, Error> {
-        let level = pack.levels.iter().find(|(level, _)| level == name);
-        level
-            .map(|(_, scene)| Self::start(pack, scene))
-            .ok_or_else(|| Error::new(format!("the pack has no level \"{name}\"")))
+    /// Starts one of [`Pack::level_names`], or else the first. An entity whose class is not among `classes` does nothing.
+    pub fn start(pack: &Pack, level: Option<&str>, classes: &Classes) -> Result<Self, Error> {
+        let found = pack.levels.iter().find(|(name, _)| level.is_none_or(|it| it == name));
+        let found =
+            found.ok_or_else(|| Error::new(format!("the pack has no level \"{}\"", level.unwrap_or_default())))?;
+        Ok(Self::begin(pack, found, classes))
     }
 
-    fn start(pack: &Pack, scene: &Scene) -> Self {
-        Self {
-            world: World::new(scene, &pack.assets, &Registry::default()).into_play(None),
-            pack: Pack { levels: pack.levels.clone(), assets: pack.assets.clone() },
-        }
+    fn begin(pack: &Pack, (level, scene): &(String, Scene), classes: &Classes) -> Self {
+        let world = World::new(scene, &pack.assets, &classes.registry).into_play(None);
+        Self { world, pack: pack.clone(), level: level.clone(), classes: classes.clone() }
+    }
+
+    /// Starts the present level again from another pack, and keeps the player in place.
+    pub fn reload(&mut self, pack: &Pack) -> Result<(), Error> {
+        let mut fresh = Self::start(pack, Some(&self.level), &self.classes)?;
+        fresh.world.keep_player_of(&self.world);
+        *self = fresh;
+        Ok(())
+    }
+
+    /// The name of the level that is being played.
+    pub fn level(&self) -> &str {
+        &self.level
+    }
+
+    /// The inputs that have arrived since this was last called, oldest first. The latest 20,000 are kept.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        let event = |transom_world::Event { time, from, output, to, input, value }| Event {
+            time,
+            from: from.actor.map(Entity),
+            output,
+            to: to.actor.map(Entity),
+            input,
+            value,
+        };
+        self.world.take_events().into_iter().map(event).collect()
+    }
+
+    /// Sends an input, which arrives at once. Fails if the entity is gone, or its class has no such input.
+    pub fn send(&mut self, to: Entity, input: &str, value: &str) -> Result<(), Error> {
+        entity::check_input(&self.world, to, input).map(|()| self.world.send(to.0, input, value))
+    }
+
+    /// All but the player, those in storage boxes too.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.world.entities().map(Entity)
+    }
+
+    /// By name, in any letter case. A `*` stands for any text.
+    pub fn find(&self, name: &str) -> Vec<Entity> {
+        self.world.named(name).into_iter().map(Entity).collect()
+    }
+
+    /// None for one that is gone.
+    pub fn get(&self, entity: Entity) -> Option<EntityInfo<'_>> {
+        self.world.describe(entity.0).map(EntityInfo)
+    }
+
+    /// Fails for an unknown class or property, a value out of range, or once 2,000 spawned entities are there.
+    pub fn spawn(&mut self, spawn: Spawn) -> Result<Entity, Error> {
+        self.world.spawn(spawn.0).map(Entity).map_err(Error::new)
+    }
+
+    /// Copies an entity, such as one in a storage box, with its wires and all that follows it.
+    pub fn spawn_copy(&mut self, of: Entity, position: [f32; 3]) -> Result<Entity, Error> {
+        let copy = self.world.spawn_copy(of.0, entity::checked(position)?);
+        copy.map(Entity).ok_or_else(|| Error::new("that entity is gone, or there are too many copies"))
+    }
+
+    /// The first thing within `reach` metres that would stop the player. What has just been spawned counts after the next step.
+    pub fn cast_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
+        entity::cast_ray(&self.world, origin, direction, reach)
     }
 
     /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz, by at most half a second a call.
@@ -57,6 +121,7 @@ impl Game {
         self.world.change_level(|name| {
             let (_, scene) =
                 self.pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
+            name.clone_into(&mut self.level);
             Ok((scene.clone(), self.pack.assets.clone()))
         });
     }

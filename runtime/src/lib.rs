@@ -1,35 +1,54 @@
-//! Load, play and draw Transom level packs.
+//! Load, play and draw Transom level packs. Space is metres, right-handed, Y up.
 //!
-//! ```no_run
+//! ```
 //! use transom_runtime::{Game, Input, Pack};
 //!
-//! let pack = Pack::open("castle.tpack")?;
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/yard.tpack");
+//! let pack = Pack::open(path)?;
 //! let mut game = Game::new(&pack);
 //! let mut input = Input::default();
 //! input.walk = [0.0, 1.0];
 //! game.advance(0.25, &input);
-//! println!("{:?}", game.player_position());
+//!
+//! let door = game.find("Door")[0];
+//! game.send(door, "open", "")?;
+//! assert_eq!(game.take_events()[0].input, "open");
+//! let floor = game.cast_ray([0.0, 2.0, 0.0], [0.0, -1.0, 0.0], 10.0);
+//! assert!(floor.is_some_and(|hit| hit.distance < 2.1));
 //! # Ok::<(), transom_runtime::Error>(())
 //! ```
 //!
-//! A [`Renderer`] draws a game into a texture of your own wgpu device. With the feature `player`, `play` opens a
-//! window that does all of this, and with the feature `sound` too it is heard.
+//! [`Classes`] adds entity classes of your own, and an [`Effect`] is fired with no emitter.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `render`, on by default | `Renderer`, which draws a game into a texture of your own wgpu device. Without it nothing needs a GPU |
+//! | `player` | `play`, a window that does all of this |
+//! | `sound` | sound in that window |
+
 #![warn(missing_docs)]
 
+mod class;
 mod effect;
+mod entity;
 mod error;
 mod game;
 mod pack;
 #[cfg(feature = "player")]
 mod player;
+#[cfg(feature = "render")]
 mod renderer;
 
+pub use class::{Behaviour, Class, Classes, Context};
 pub use effect::{Effect, EffectBuilder};
+pub use entity::{Entity, EntityInfo, Event, Hit, Spawn};
 pub use error::Error;
 pub use game::{Game, Input};
 pub use pack::Pack;
 #[cfg(feature = "player")]
 pub use player::{play, player_main};
+#[cfg(feature = "render")]
 pub use renderer::Renderer;
 /// The version that [`Renderer`] is built with. It may change between releases.
+#[cfg(feature = "render")]
 pub use wgpu;

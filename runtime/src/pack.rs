@@ -4,7 +4,8 @@ use transom_formats::{Assets, Scene, read_file};
 
 use crate::Error;
 
-/// A `.tpack` file, checked and in memory.
+/// A `.tpack` file, checked and in memory. Cloning it is cheap.
+#[derive(Clone)]
 pub struct Pack {
     /// Never empty.
     pub(crate) levels: Vec<(String, Scene)>,

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
+use std::time::{Duration, SystemTime};
 use transom_audio::Speakers;
 use winit::event::MouseButton;
 
@@ -17,14 +18,19 @@ use winit::window::{CursorGrabMode, Window, WindowId};
 use crate::{Error, Game, Input, Pack, Renderer};
 
 const DEGREES_PER_COUNT: f32 = 0.12;
+/// At a pack that is watched.
+const LOOK_EVERY: Duration = Duration::from_millis(200);
 
-/// Plays a pack's first level in a window until Esc is pressed or the window is closed. Call it once, on the main thread.
-pub fn play(pack: &Pack) -> Result<(), Error> {
+/// Plays a game in a window until Esc is pressed or the window is closed. Call it once, on the main thread.
+///
+/// `each_frame` is called after the game has advanced, and before it is drawn.
+pub fn play(game: Game, mut each_frame: impl FnMut(&mut Game)) -> Result<(), Error> {
     let no_display =
         |error| Error::new(format!("cannot open a window, for which a desktop or Xvfb is needed ({error})"));
     let mut player = Player {
-        title: pack.level_names().next().unwrap_or_default().to_owned(),
-        game: Game::new(pack),
+        title: game.level().to_owned(),
+        game,
+        each_frame: &mut each_frame,
         screen: None,
         speakers: Speakers::open().ok(),
         held: HashSet::new(),
@@ -39,12 +45,26 @@ pub fn play(pack: &Pack) -> Result<(), Error> {
 
 /// The whole of `transom-play`: [`play`]s the pack that the command line names, and reports any failure.
 pub fn player_main() -> ExitCode {
-    const USAGE: &str = "Usage: transom-play PACK\n\nPlays a .tpack: W A S D walk, Space jumps, Ctrl crouches, E uses, the mouse buttons shoot portals, Esc quits.";
-    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    const USAGE: &str = "Usage: transom-play [--watch] PACK\n\nPlays a .tpack, and with --watch loads it again whenever it changes. W A S D walk, Space jumps, Ctrl crouches, E uses, the mouse buttons shoot portals, Esc quits.";
+    let (watches, arguments): (Vec<_>, Vec<_>) = std::env::args_os().skip(1).partition(|it| it == "--watch");
     match arguments.as_slice() {
         [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),
         [path] => {
-            if let Err(error) = Pack::open(path).and_then(|pack| play(&pack)) {
+            let (mut stamp, mut looked) = (stamp_of(path), Instant::now());
+            let each_frame = |game: &mut Game| {
+                if !watches.is_empty() && looked.elapsed() > LOOK_EVERY {
+                    looked = Instant::now();
+                    if std::mem::replace(&mut stamp, stamp_of(path)) != stamp {
+                        let reloaded = Pack::open(path).and_then(|pack| game.reload(&pack));
+                        eprintln!(
+                            "{}",
+                            reloaded
+                                .map_or_else(|error| format!("warning: not reloaded: {error}"), |()| "Reloaded".into())
+                        );
+                    }
+                }
+            };
+            if let Err(error) = Pack::open(path).and_then(|pack| play(Game::new(&pack), each_frame)) {
                 eprintln!("error: {error}");
                 return ExitCode::FAILURE;
             }
@@ -55,6 +75,10 @@ pub fn player_main() -> ExitCode {
         }
     }
     ExitCode::SUCCESS
+}
+
+fn stamp_of(path: &std::ffi::OsStr) -> Option<(SystemTime, u64)> {
+    std::fs::metadata(path).and_then(|it| Ok((it.modified()?, it.len()))).ok()
 }
 
 struct Screen {
@@ -115,7 +139,8 @@ impl Screen {
     }
 }
 
-struct Player {
+struct Player<'a> {
+    each_frame: &'a mut dyn FnMut(&mut Game),
     title: String,
     game: Game,
     screen: Option<Screen>,
@@ -128,7 +153,7 @@ struct Player {
     outcome: Result<(), Error>,
 }
 
-impl Player {
+impl Player<'_> {
     fn frame(&mut self) -> Result<(), Error> {
         let held = |keys: [KeyCode; 2]| keys.iter().any(|key| self.held.contains(key));
         let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
@@ -144,6 +169,7 @@ impl Player {
         };
         let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f32());
         self.game.advance(seconds, &input);
+        (self.each_frame)(&mut self.game);
         self.speakers.iter().for_each(|speakers| speakers.follow(Some(&self.game.world)));
         self.screen.as_mut().map_or(Ok(()), |screen| screen.draw(&self.game))
     }
@@ -156,7 +182,7 @@ impl Player {
     }
 }
 
-impl ApplicationHandler for Player {
+impl ApplicationHandler for Player<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.screen.is_none() {
             let opened =

@@ -56,7 +56,10 @@ fn from_an_empty_level_to_a_pack_that_plays_without_its_project() {
     editor.chord(CTRL, Key::S);
     editor.enter(editor.path("yard/first"));
     editor.chord(CTRL, Key::E);
+    editor.keys(&[Key::Enter]);
     editor.enter(editor.path("first.tpack"));
+    editor.wait_until("it is exported", |editor| editor.shows("Level: first"));
+    editor.keys(&[Key::Escape]);
     editor.command("Templates and recent");
     editor.click("first");
     assert_eq!((editor.document().level(), editor.document().problems()), (&unplayed, Vec::new()));

@@ -74,6 +74,14 @@ fn the_chamber_starts_between_facing_portals_and_is_finished_by_its_replay_with_
         fastest = fastest.max(world.me().velocity.with_y(0.0).length());
     }
     assert!(world.is_finished() && fastest > 14.0 && world.faults().is_empty());
-    assert_eq!(events(&world), ["Gun.taken Advice.play", "Button.pressed Door.open", "Goal.finished Player.give_gun"]);
+    assert_eq!(
+        events(&world),
+        [
+            "Opening.enter Hint.play",
+            "Gun.taken Advice.play",
+            "Button.pressed Door.open",
+            "Goal.finished Player.give_gun"
+        ]
+    );
     assert_eq!(session(template("chamber")).document.problems(), []);
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
+use transom::export::{Format, Job};
 
 use transom::{Session, Setup};
 use transom_assets::Template;
@@ -85,7 +86,9 @@ pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
 
 /// As a game gets it, with only the built-in assets.
 pub fn pack_of(level: &Level) -> transom_runtime::Pack {
-    let exported = transom_bake::Exported { name: "level".into(), level, assets: &scenes::assets_with([]) };
-    transom_runtime::Pack::from_bytes(&transom_bake::pack(&[exported], &SETUP.environment.schemas).unwrap().write())
-        .unwrap()
+    transom_runtime::Pack::from_bytes(&exported(&session(level.clone()).document, Format::Pack)).unwrap()
+}
+
+pub fn exported(document: &Document, format: Format) -> Vec<u8> {
+    Job::new(&[document], format).unwrap().run(&|_, _| Ok(())).unwrap().bytes
 }

@@ -1,5 +1,6 @@
 use glam::DVec3;
 use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
+use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
 use transom_formats::{Level, Transform};
 
 pub fn placed(position: [f64; 3], pitch: f64, yaw: f64) -> Transform {
@@ -94,5 +95,7 @@ pub fn room() -> Level {
     objects.extend(entities.map(|entity| Object::new("", Kind::Entity(entity))));
     objects.push(prop("Ball", [4.0, 1.0, 2.5], 0.0, ""));
     objects.extend(sun_and_start([5.0, 6.0, -4.0], [1.5, 0.0, 4.75], 20.0));
-    Level::from_objects(objects)
+    let mut level = Level::from_objects(objects);
+    std::sync::Arc::make_mut(&mut level.settings).properties.insert(ENCLOSURE.into(), OUTDOOR.into());
+    level
 }

@@ -1,6 +1,7 @@
 //! Two chambers of puzzles, open to the sky, and the replay that solves them. The way leads along -Z.
 
 use std::sync::Arc;
+use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
 
 use transom_formats::Id;
 use transom_formats::level::{Entity, Level, Target, Wire};
@@ -42,7 +43,9 @@ pub fn level() -> Level {
     draft.add("", Entity::new("sun", placed([3.0, 8.0, 6.0], -62.0, 25.0)));
     draft.add("", Entity::new("player_start", placed([0.0, 2.0, 12.5], -8.0, 0.0)));
     let mut level = Level::from_objects(draft.0);
-    Arc::make_mut(&mut level.settings).properties.insert("ambient".into(), 1.3.into());
+    Arc::make_mut(&mut level.settings)
+        .properties
+        .extend([("ambient".into(), 1.3.into()), (ENCLOSURE.into(), OUTDOOR.into())]);
     level
 }
 

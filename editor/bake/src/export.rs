@@ -1,24 +1,38 @@
 use std::sync::Arc;
 
 use transom_formats::pack::Pack;
-use transom_formats::{Assets, FileError, Level, Schemas};
+use transom_formats::{AssetRef, Assets, FileError, Level, Scene, Schemas};
 
-pub struct Exported<'a> {
+/// All that an export needs of a level. Cloning it is free.
+#[derive(Clone)]
+pub struct Exported {
     pub name: String,
-    pub level: &'a Level,
-    pub assets: &'a Assets,
+    pub level: Level,
+    pub assets: Assets,
+    pub schemas: Arc<Schemas>,
 }
 
-/// Bakes from nothing and reads the files as they are now, so that a pack owes nothing to the editing that led to it.
-pub fn pack(levels: &[Exported], schemas: &Arc<Schemas>) -> Result<Pack, FileError> {
+impl Exported {
+    /// From nothing and with the files as they are now, so that it owes nothing to the editing that led to it.
+    pub fn shipped(&self) -> (Scene, Assets) {
+        let assets = self.assets.fresh();
+        (crate::bake(&self.level, &self.schemas, &assets).shipped(), assets)
+    }
+}
+
+/// `on_step` is told what comes next and the share that is done. Its error stops the export.
+pub fn pack(levels: &[Exported], on_step: &dyn Fn(&str, f32) -> Result<(), FileError>) -> Result<Pack, FileError> {
     let mut pack = Pack::default();
-    for Exported { name, level, assets } in levels {
+    for (index, level @ Exported { name, schemas, .. }) in levels.iter().enumerate() {
         if pack.levels.iter().any(|(earlier, _)| earlier == name) {
             return Err(FileError::new(name, "two of the levels have this name"));
         }
-        let assets = assets.fresh();
-        let scene = crate::bake(level, schemas, &assets).shipped();
-        for asset in &scene.references(schemas) {
+        let step = |what: &str, share: f32| on_step(what, (index as f32 + share) / levels.len() as f32);
+        step(&format!("Baking {name}"), 0.0)?;
+        let (scene, assets) = level.shipped();
+        let used = scene.references(schemas);
+        for (done, asset) in used.iter().chain([&AssetRef::classes()]).enumerate() {
+            step(&format!("Gathering {}", asset.path), 0.6 + 0.4 * done as f32 / (used.len() + 1) as f32)?;
             for path in assets.report(asset).files() {
                 let bytes = assets.read(path)?;
                 if *pack.files.entry(path.clone()).or_insert_with(|| bytes.clone()) != bytes {

@@ -2,6 +2,7 @@
 
 mod convert;
 mod export;
+mod glb;
 mod impostor;
 mod map;
 mod models;
@@ -18,6 +19,7 @@ use transom_formats::visibility::Leak;
 
 pub use convert::{Converted, to_dse, to_glb};
 pub use export::{Exported, pack};
+pub use glb::glb;
 pub use map::{MapExport, map};
 pub use models::Pace;
 use transom_formats::level::{Entity, Foliage, Kind, Tree, species};

@@ -1,6 +1,7 @@
 //! Edits of materials and of models' setups. Each writes its file at once, and undo writes it back.
 
 use std::sync::Arc;
+use transom_formats::class_file;
 
 use transom_formats::level::{Kind, Role};
 use transom_formats::model::{Setup, setup};
@@ -14,6 +15,16 @@ impl Document {
     pub(crate) fn rewrite_asset(&mut self, path: &AssetPath, contents: Vec<u8>) -> Result<(), Refusal> {
         let file = self.assets.location(path).unwrap_or_else(|| self.project.join(path.as_str()));
         self.record(Swap::File(file, Some(contents)))
+    }
+
+    /// Makes a class file the project's. Gives how many classes it has.
+    pub fn add_classes(&mut self, file: &std::path::Path) -> Result<usize, Refusal> {
+        let bytes = transom_formats::read_file(file)?;
+        let count = class_file::read(&bytes).map_err(|error| error.in_file(file.display()))?.len();
+        self.edit("Add entity classes", |document| {
+            document.record(Swap::File(document.project.join(class_file::NAME), Some(bytes)))
+        })?;
+        Ok(count)
     }
 
     /// As its file has it, even if it cannot be applied.

@@ -242,6 +242,7 @@ impl Document {
                     .filter_map(|class| class.warning_if_absent.clone())
                     .map(|(kind, message)| warning(kind, message)),
             )
+            .chain(self.assets.report(&AssetRef::classes()).failure.clone())
             .chain(unknown)
             .chain(self.logic_problems())
             .chain(lost_roots.map(|root| warning("missing-root", format!("The asset root {root} does not exist."))))

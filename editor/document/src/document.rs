@@ -50,6 +50,8 @@ pub struct Document {
     /// Its asset roots are absolute here, so that they survive Save As; the file has them relative.
     pub(crate) level: Level,
     pub(crate) environment: Environment,
+    /// The environment's, and those of the class file.
+    schemas: Arc<Schemas>,
     pub(crate) path: Option<PathBuf>,
     pub(crate) project: PathBuf,
     pub(crate) assets: Assets,
@@ -75,6 +77,7 @@ impl Document {
         let mut document = Self {
             level,
             environment: environment.clone(),
+            schemas: environment.schemas.clone(),
             path: None,
             project: project.to_owned(),
             assets: Assets::new(Vec::new()),
@@ -92,6 +95,7 @@ impl Document {
             random: fastrand::Rng::new(),
         };
         document.update_roots();
+        document.schemas = environment.schemas.with(document.assets.classes().iter());
         for id in document.level.objects.clone().keys() {
             document.derive(*id);
         }
@@ -121,7 +125,7 @@ impl Document {
     }
 
     pub fn schemas(&self) -> &Arc<Schemas> {
-        &self.environment.schemas
+        &self.schemas
     }
 
     /// Grows with every change to the level or its assets.
@@ -399,7 +403,22 @@ impl Document {
         self.assets_changed(&changed);
     }
 
+    /// Any entity may mean something else now.
+    fn classes_changed(&mut self) {
+        let (schemas, entities) =
+            (self.environment.schemas.with(self.assets.classes().iter()), self.checks.classes.values().flatten());
+        let entities = Vec::from_iter(entities.filter_map(|id| Some((*id, self.tree.get(*id)?.clone()))));
+        for (id, object) in &entities {
+            self.checks.update(*id, Some(object), None, None, &self.schemas, &self.assets);
+        }
+        self.schemas = schemas;
+        entities.into_iter().for_each(|(id, _)| self.refresh(id, None));
+    }
+
     fn assets_changed(&mut self, changed: &BTreeSet<AssetRef>) {
+        if changed.contains(&AssetRef::classes()) {
+            self.classes_changed();
+        }
         let users: BTreeSet<Id> = changed.iter().flat_map(|asset| self.checks.users_of(asset)).collect();
         for id in users {
             if self.level.get(id).is_some_and(|object| object.instance().is_some()) {
@@ -424,8 +443,8 @@ impl Document {
 
     fn refresh(&mut self, id: Id, before: Option<&Object>) {
         let (now, place) = (self.tree.get(id).map(Arc::as_ref), self.shapes.surfaces.get(id));
-        let fault = self.shapes.update(id, now, &self.environment.schemas, &self.assets).err();
-        self.checks.update(id, before, now, fault, &self.environment.schemas, &self.assets);
+        let fault = self.shapes.update(id, now, &self.schemas, &self.assets).err();
+        self.checks.update(id, before, now, fault, &self.schemas, &self.assets);
         self.visibility.update(id, &self.tree);
         self.recheck_logic(id, before, place);
     }

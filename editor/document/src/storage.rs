@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use transom_formats::AssetRef;
 
 use transom_formats::assets::{Folder, Source};
 use transom_formats::level::{self, ENDING, Settings};
@@ -126,7 +127,8 @@ impl Document {
     /// place of one that the level uses.
     fn files_to_keep(&self, project: &Path) -> Result<BTreeSet<AssetPath>, FileError> {
         let (old, new) = (Folder(self.project.clone()), Folder(project.to_owned()));
-        let reports: Vec<_> = self.used_assets().keys().map(|asset| self.assets.report(asset)).collect();
+        let reports: Vec<_> =
+            self.used_assets().keys().chain([&AssetRef::classes()]).map(|asset| self.assets.report(asset)).collect();
         let mut files: BTreeSet<AssetPath> = reports.iter().flat_map(|report| report.files()).cloned().collect();
         if self.path.is_none() {
             files.extend(old.list());

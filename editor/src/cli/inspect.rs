@@ -95,6 +95,10 @@ impl Inspect {
                 let sound = assets.sound(&asset.path).ok_or("the sound cannot be read")?;
                 json!({ "seconds": sound.seconds(), "rate": sound.rate, "channels": sound.channels })
             }
+            AssetKind::Classes => {
+                let classes = transom_formats::class_file::read(&std::fs::read(&self.file)?).unwrap_or_default();
+                json!({ "classes": Vec::from_iter(classes.into_iter().map(|it| it.name)) })
+            }
             AssetKind::Sprite => json!({ "frames": assets.sprite(&asset.path).frames.len() }),
             AssetKind::Effect(dialect) => {
                 let script = &assets.effect(&asset.path, dialect).script;

@@ -1,5 +1,7 @@
 //! `new`, `import`, `check`, `export` and `play`.
 
+use crate::Watcher;
+use crate::export::{Format, Job};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -101,33 +103,73 @@ pub(super) struct Export {
     /// The levels; a game starts with the first. Those that they lead to are added
     #[arg(required = true, value_name = "LEVEL")]
     levels: Vec<PathBuf>,
-    /// The .tpack or the .map to write
+    /// The .tpack, .glb or .map to write
     #[arg(short, long, value_name = "OUT", value_parser = export_path)]
     output: PathBuf,
+    /// Go on running, and export again whenever a level or an asset is saved
+    #[arg(long)]
+    watch: bool,
 }
 
 fn export_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_known = |path: &PathBuf| FileKind::of(path) == FileKind::Pack || export::is_map_name(path);
-    Some(PathBuf::from(text)).filter(is_known).ok_or("the name must end in .tpack or .map")
+    let is_known = |path: &PathBuf| Format::of(path).is_some() || export::is_map_name(path);
+    Some(PathBuf::from(text)).filter(is_known).ok_or("the name must end in .tpack, .glb or .map")
 }
 
 impl Export {
     pub fn run(self, setup: &Setup) -> Outcome {
-        let documents =
-            self.levels.iter().map(|path| scene::document(path, None, setup)).collect::<Result<Vec<_>, _>>()?;
+        if !self.watch {
+            return self.export(&self.open(setup)?);
+        }
+        Format::of(&self.output).ok_or("--watch is for a .tpack or a .glb")?;
+        let (sender, changes) = std::sync::mpsc::channel();
+        let mut watcher: Option<Watcher> = None;
+        loop {
+            let opened = self.open(setup);
+            let own = self.levels.iter().filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
+            let roots =
+                opened.iter().flatten().flat_map(|it| it.assets().folders()).filter(|it| it.is_dir()).chain(own);
+            let (roots, sender) = (Vec::from_iter(std::collections::BTreeSet::from_iter(roots)), sender.clone());
+            watcher.take_if(|it| opened.is_ok() && it.roots != roots);
+            watcher.get_or_insert_with(|| Watcher::new(roots, move || sender.send(()).unwrap_or_default()));
+            match opened.map_err(Into::into).and_then(|documents| self.export(&documents)) {
+                Ok(report) if report.text.is_empty() => {}
+                Ok(report) => eprintln!("{}", report.text),
+                Err(error) => eprintln!("error: {error}"),
+            }
+            changes.recv()?;
+            changes.try_iter().count();
+        }
+    }
+
+    fn open(&self, setup: &Setup) -> Result<Vec<Document>, transom_document::Refusal> {
+        self.levels.iter().map(|path| scene::document(path, None, setup)).collect()
+    }
+
+    fn export(&self, documents: &[Document]) -> Outcome {
         let problems: Vec<_> = documents.iter().flat_map(crate::session::problems_from_nothing).collect();
-        print_problems(&problems);
-        if export::is_map_name(&self.output) {
-            let [document] = &documents[..] else {
+        let Some(format) = Format::of(&self.output) else {
+            print_problems(&problems);
+
+            let [document] = documents else {
                 return Err(format!("{}: a .map holds one level", self.output.display()).into());
             };
             export::write_map(document, &self.output)?.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
             return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
+        };
+        let job = Job::new(&Vec::from_iter(documents), format).inspect_err(|_| print_problems(&problems))?;
+        let export::Made { bytes, levels, files, losses, .. } = job.run(&|_, _| Ok(()))?;
+        // Writing it again would wake the watcher again.
+        if self.watch && std::fs::read(&self.output).is_ok_and(|old| old == bytes) {
+            return Ok(Report::new(json!({}), ""));
         }
-        let export::Summary { levels, files, bytes } =
-            export::write_pack(&documents.iter().collect::<Vec<_>>(), &self.output)?;
-        let text = format!("Wrote {} (levels: {levels}, asset files: {files}, {bytes} bytes)", self.output.display());
-        Ok(Report::new(json!({ "files": files, "bytes": bytes, "problems": problems }), text))
+        print_problems(&problems);
+        transom_formats::write_file(&self.output, &bytes)?;
+        losses.iter().for_each(|loss| eprintln!("warning: glTF cannot carry {loss}"));
+        let counts =
+            if format == Format::Pack { format!("levels: {levels}, asset files: {files}, ") } else { String::new() };
+        let text = format!("Wrote {} ({counts}{} bytes)", self.output.display(), bytes.len());
+        Ok(Report::new(json!({ "files": files, "bytes": bytes.len(), "problems": problems, "lost": losses }), text))
     }
 }
 
@@ -143,10 +185,12 @@ impl Play {
         print_problems(&scene.problems(setup));
         // A level goes through a pack, so that what is played is what would ship.
         let pack = match scene {
-            Loaded::Level(document) => transom_runtime::Pack::from_bytes(&export::pack(&[&document])?.write())?,
+            Loaded::Level(document) => {
+                transom_runtime::Pack::from_bytes(&Job::for_playing(&document)?.run(&|_, _| Ok(()))?.bytes)?
+            }
             Loaded::Pack(_) => transom_runtime::Pack::open(&self.scene)?,
         };
-        transom_runtime::play(&pack)?;
+        transom_runtime::play(transom_runtime::Game::new(&pack), |_| {})?;
         Ok(Report::new(json!({}), ""))
     }
 }

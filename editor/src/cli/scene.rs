@@ -47,7 +47,8 @@ impl Loaded {
             Self::Level(document) => crate::session::problems_from_nothing(document),
             Self::Pack(pack) => {
                 let (assets, scenes) = (pack.assets(), pack.levels.iter().map(|(_, scene)| scene));
-                let used: BTreeSet<_> = scenes.flat_map(|scene| scene.references(&setup.environment.schemas)).collect();
+                let schemas = setup.environment.schemas.with(assets.classes().iter());
+                let used: BTreeSet<_> = scenes.flat_map(|scene| scene.references(&schemas)).collect();
                 let problems: BTreeSet<_> =
                     used.iter().flat_map(|asset| assets.report(asset).problems.clone()).collect();
                 problems.into_iter().collect()

@@ -53,7 +53,7 @@ pub(super) struct OpenLevel {
     pub panels: Panels,
     pub thumbnails: Thumbnails,
     pub problems: Vec<Problem>,
-    pub last_export: Option<PathBuf>,
+    pub last_export: Option<(dialogs::export::Choice, PathBuf)>,
     /// The revision that the problems are of, and the entity that leaked then.
     checked: Option<(u64, Option<transom_formats::Id>)>,
     watcher: Option<Watcher>,

@@ -97,13 +97,7 @@ impl App {
     }
 
     pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
-        match export::check(&[self.document()]) {
-            Err(refusal) if matches!(purpose, Purpose::Export) => {
-                self.reveal(Panel::Problems);
-                self.alert("Not exported", refusal);
-            }
-            _ => self.dialog = Some(dialogs::path(self, purpose)),
-        }
+        self.dialog = Some(dialogs::path(self, purpose));
     }
 
     pub(super) fn save_then(&mut self, then: Option<Leave>) {
@@ -125,11 +119,14 @@ impl App {
         Ok(())
     }
 
+    /// With no questions, unless it is the first time or something now blocks it.
     pub(super) fn export_again(&mut self) {
-        let Some(path) = self.level.last_export.clone() else { return self.ask_for_path(Purpose::Export) };
-        if let Err(refusal) = self.export_to(&path) {
-            self.alert("Not exported", refusal);
-        }
+        let again = self
+            .level
+            .last_export
+            .clone()
+            .and_then(|(choice, path)| dialogs::export::run(self, choice, path, false).ok());
+        self.dialog = Some(again.unwrap_or_else(|| dialogs::export::choose(self, None)));
     }
 
     pub(super) fn export_map_to(&mut self, path: &Path) -> Result<(), Refusal> {
@@ -166,18 +163,6 @@ impl App {
         self.show_asset(&path);
         self.reveal(Panel::Material);
         Ok(path)
-    }
-
-    pub(super) fn export_to(&mut self, path: &Path) -> Result<(), Refusal> {
-        let export::Summary { levels, files, bytes } = export::write_pack(&[self.document()], path)?;
-        self.log.info(format!(
-            "Exported {} ({}, {files} asset files, {} KB)",
-            path.display(),
-            super::widgets::counted(levels, "level", "levels"),
-            bytes.div_ceil(1000)
-        ));
-        self.level.last_export = Some(path.to_owned());
-        Ok(())
     }
 
     /// A file or folder that was dropped on the window, or chosen for import.

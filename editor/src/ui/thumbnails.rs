@@ -83,7 +83,7 @@ impl Studio<'_> {
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
                 assets.material(path).texture.as_ref().map(|it| over_grey(it.resized(SIDE, SIDE)))
             }
-            AssetKind::Shader | AssetKind::ModelFile | AssetKind::Sound => None,
+            AssetKind::Shader | AssetKind::ModelFile | AssetKind::Sound | AssetKind::Classes => None,
             AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
             AssetKind::Effect(dialect) => self.effect(self.document.assets().effect(path, dialect)),
             AssetKind::Model | AssetKind::Prefab => {

@@ -39,7 +39,7 @@ pub(super) fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
 pub(super) fn asset_icon(kind: AssetKind) -> Icon {
     match kind {
         AssetKind::Model | AssetKind::ModelFile => Icon::Shapes,
-        AssetKind::Shader => Icon::FileCode,
+        AssetKind::Shader | AssetKind::Classes => Icon::FileCode,
         AssetKind::Sound => Icon::Volume2,
         AssetKind::Effect(_) => Icon::Sparkles,
         AssetKind::Prefab => Icon::Component,

@@ -54,6 +54,7 @@ impl Report {
 /// The severity of a failure, and the problem's kind for a missing and for a broken file.
 fn classify(kind: AssetKind) -> (Severity, &'static str, &'static str) {
     match kind {
+        AssetKind::Classes => (Severity::Error, "missing-classes", "broken-classes"),
         AssetKind::Shader => (Severity::Error, "missing-shader", "broken-shader"),
         AssetKind::Model | AssetKind::ModelFile => (Severity::Error, "missing-model", "broken-model"),
         AssetKind::Effect(_) => (Severity::Error, "missing-script", "broken-script"),
@@ -108,6 +109,10 @@ impl<'a> Loader<'a> {
                 .decode(path, |_, bytes| Sprite::read(bytes, &path.extension()))
                 .map(|it| Decoded::Sprite(it.into())),
             AssetKind::Sound => self.decode(path, |_, bytes| Sound::read(bytes)).map(|it| Decoded::Sound(it.into())),
+            AssetKind::Classes => match self.decode(path, |_, bytes| crate::class_file::read(bytes)) {
+                Err(Failure::Missing) => Ok(Decoded::Classes(Arc::default())),
+                read => read.map(|it| Decoded::Classes(it.into())),
+            },
             AssetKind::Prefab => self.decode(path, Self::prefab).map(Decoded::Prefab),
             AssetKind::Texture => self
                 .decode(path, |_, bytes| Texture::read(bytes, &path.extension()))

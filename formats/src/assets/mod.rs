@@ -9,6 +9,7 @@ mod models;
 mod roots;
 mod source;
 
+use crate::ClassSchema;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -38,6 +39,8 @@ pub enum AssetKind {
     Shader,
     Sky,
     Sound,
+    /// A game's own entity classes.
+    Classes,
 }
 
 impl AssetKind {
@@ -67,6 +70,7 @@ impl AssetKind {
             Self::Model | Self::ModelFile => "model",
             Self::Shader => "shader",
             Self::Sky => "sky",
+            Self::Classes => "class file",
             Self::Sound => "sound",
             Self::Material => "material",
             Self::Effect(_) => "script",
@@ -84,6 +88,10 @@ pub struct AssetRef {
 }
 
 impl AssetRef {
+    pub fn classes() -> Self {
+        Self::new(AssetKind::Classes, &crate::class_file::NAME.into())
+    }
+
     pub fn new(kind: AssetKind, path: &AssetPath) -> Self {
         Self { kind, path: path.clone() }
     }
@@ -100,6 +108,7 @@ enum Decoded {
     Shader(Arc<Shader>),
     Sky(Arc<CubeMap>),
     Sound(Arc<Sound>),
+    Classes(Arc<[ClassSchema]>),
 }
 
 /// How loading an asset went, with all that it links to.
@@ -213,6 +222,15 @@ impl Assets {
                 let brush = Brush::cuboid(-half, half.with_y(1.0), &"starter/tools/missing.png".into());
                 Level::from_objects([Object::new("", Kind::Brush(brush))])
             }
+        }
+    }
+
+    /// Those of the first root that has a class file.
+    pub fn classes(&self) -> Arc<[ClassSchema]> {
+        if let Some(Decoded::Classes(classes)) = &self.report(&AssetRef::classes()).value {
+            classes.clone()
+        } else {
+            Arc::default()
         }
     }
 

@@ -17,7 +17,7 @@ use gltf::json::{Index, Node, Skin};
 
 use self::data::{Data, valid};
 use self::material::UvSource;
-pub use self::write::write;
+pub use self::write::{Writer, Written, write};
 use crate::model::{Bone, Influence, Joint, Links, LocalPose, Mesh, Part, Skeleton, Vertex, unroll_strip};
 use crate::{Model, ReadError};
 

@@ -10,6 +10,7 @@ mod motion;
 mod object;
 mod packed;
 mod role;
+mod terrain_mesh;
 mod tree;
 mod wire;
 

@@ -20,6 +20,7 @@ pub const FORMAT_VERSION: u32 = 1;
 const FORMAT: &str = "transom-pack";
 const MANIFEST: &str = "manifest.json";
 const ASSETS: &str = "assets/";
+const MAX_CONTENTS: u64 = 8 << 30;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pack {
@@ -57,6 +58,16 @@ fn checksum(bytes: &[u8]) -> String {
 impl Pack {
     pub fn assets(&self) -> Assets {
         Assets::new(vec![Arc::new(self.files.clone().into_iter().collect::<Memory>())])
+    }
+
+    /// The bytes that each entry of a written pack takes in it.
+    pub fn sizes(bytes: &[u8]) -> Vec<(String, u64)> {
+        let Ok(mut zip) = ZipArchive::new(Cursor::new(bytes)) else { return Vec::new() };
+        let count = zip.len();
+        let size = |index| {
+            zip.by_index_raw(index).ok().and_then(|it| Some((it.name().ok()?.to_string(), it.compressed_size())))
+        };
+        (0..count).filter_map(size).collect()
     }
 
     /// The same pack always gives the same bytes.
@@ -97,6 +108,9 @@ impl Pack {
         let manifest = read_entry(&mut zip, MANIFEST, 64 << 20)?;
         let manifest: Manifest = json::read_versioned(&manifest, FORMAT, FORMAT_VERSION).map_err(in_entry(MANIFEST))?;
 
+        if manifest.entries.iter().map(|it| it.size).fold(0, u64::saturating_add) > MAX_CONTENTS {
+            return Err(in_entry(MANIFEST)(ReadError::new("its entries add up to more than the limit of 8 GiB")));
+        }
         let mut contents = BTreeMap::new();
         for Entry { name, size, xxh3 } in &manifest.entries {
             if contents.contains_key(name.as_str()) {

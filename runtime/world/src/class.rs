@@ -1,22 +1,21 @@
 //! Entity classes: a schema for the editor, and a behaviour for the world.
 
+use crate::classes::custom::{self, Maker};
 use crate::effects::Emission;
+use std::collections::HashMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::Pose;
-use transom_formats::level::Entity;
-use transom_formats::{Assets, Bounds, ClassSchema, Id, PropertyKind, PropertySchema, Resolved, Schemas, Signal};
+
+use transom_formats::{Assets, Bounds, ClassSchema, Id, Resolved, Schemas};
 
 use crate::actors::Actor;
 use crate::fixtures::Fixture;
 use crate::play::Act;
 
 use crate::{World, classes, settings};
-
-/// A class with one of these flags can be enabled and disabled by wires.
-const SWITCHES: [&str; 2] = ["enabled", "on"];
 
 /// An entity as the level has it.
 pub(crate) struct Spawn<'a> {
@@ -30,6 +29,8 @@ pub(crate) struct Spawn<'a> {
     pub assets: &'a Assets,
     /// Its own, so that no entity's randomness depends on the others.
     pub seed: u64,
+    /// Of a class that a game has registered.
+    pub maker: Option<&'a Maker>,
 }
 
 impl Spawn<'_> {
@@ -43,7 +44,7 @@ impl Spawn<'_> {
     }
 
     pub fn is_enabled(&self) -> bool {
-        SWITCHES.iter().all(|name| self.properties.0.get(*name).is_none_or(|value| value != false))
+        ClassSchema::SWITCHES.iter().all(|name| self.properties.0.get(*name).is_none_or(|value| value != false))
     }
 }
 
@@ -182,29 +183,6 @@ pub(crate) struct Class {
     pub spawn: fn(&Spawn) -> Box<dyn Behaviour>,
 }
 
-impl Class {
-    /// Adds what the world does for every entity.
-    fn completed(mut self, group: &str) -> Self {
-        let schema = &mut self.schema;
-        schema.group = group.into();
-        if SWITCHES.iter().any(|name| schema.property(name).is_some()) {
-            let switches = [
-                Signal::new("enable", "Turns it on.").opposite("disable"),
-                Signal::new("disable", "Turns it off."),
-                Signal::new("switch", "Turns it off if it is on, and else on."),
-            ];
-            let lacking: Vec<_> = switches.into_iter().filter(|it| schema.input(&it.name).is_none()).collect();
-            schema.inputs.extend(lacking);
-        }
-        schema.inputs.push(Signal::new("remove", "Takes it out of the level, with all that follows it."));
-        schema.properties.extend([
-            PropertySchema::object(Entity::FOLLOWS, "Follows", &[]).help("The entity or the model that it moves with."),
-            PropertySchema::new("bone", "Bone", PropertyKind::Bone, "").help("The bone of that which it moves with."),
-        ]);
-        self
-    }
-}
-
 /// The classes that a world can spawn.
 #[derive(Clone)]
 pub struct Registry {
@@ -212,24 +190,45 @@ pub struct Registry {
     pub(crate) player: Arc<Class>,
     pub(crate) debris: Arc<Class>,
     schemas: Arc<Schemas>,
+    pub(crate) makers: HashMap<String, Maker>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        let grouped = classes::all().into_iter().flat_map(|(group, all)| all.into_iter().map(|it| it.completed(group)));
+        let grouped = classes::all()
+            .into_iter()
+            .flat_map(|(group, all)| all.into_iter().map(|it| Class { schema: it.schema.completed(group), ..it }));
         let (classes, player): (Arc<[_]>, _) = (grouped.map(Arc::new).collect(), classes::player::class());
         let schemas = Schemas {
             classes: classes.iter().map(|it| it.schema.clone()).collect(),
             settings: settings::schema(),
             player: player.schema.clone(),
         };
-        Self { classes, player: player.into(), debris: classes::breakable::debris().into(), schemas: schemas.into() }
+        Self {
+            classes,
+            player: player.into(),
+            debris: classes::breakable::debris().into(),
+            schemas: schemas.into(),
+            makers: HashMap::new(),
+        }
     }
 }
 
 impl Registry {
     pub fn schemas(&self) -> &Arc<Schemas> {
         &self.schemas
+    }
+
+    /// With more classes, but for any whose names are taken. One with no maker has its looks and its body, and does nothing.
+    pub fn with(mut self, more: impl IntoIterator<Item = (ClassSchema, Option<Maker>)>) -> Self {
+        let new = Vec::from_iter(more.into_iter().filter(|(schema, _)| self.class(&schema.name).is_none()));
+        if !new.is_empty() {
+            self.makers.extend(new.iter().filter_map(|(schema, maker)| Some((schema.name.clone(), maker.clone()?))));
+            self.schemas = self.schemas.with(new.iter().map(|it| &it.0));
+            self.classes =
+                self.classes.iter().cloned().chain(new.into_iter().map(|it| custom::class(it.0).into())).collect();
+        }
+        self
     }
 
     pub(crate) fn class(&self, name: &str) -> Option<&Arc<Class>> {

@@ -28,6 +28,7 @@ mod world;
 
 pub use actors::PLAYER;
 pub use class::Registry;
+pub use classes::custom::{Call, Hook, Maker};
 pub use crowds::Placed;
 pub use fixtures::{Clouds, Light, SkyBox, Sun, Volume};
 pub use foliage::{Bands, Plant, Planted};
@@ -35,7 +36,7 @@ pub use logic_view::Marks;
 pub use occlusion::{CellColors, CellCounts, CellKind};
 pub use particles::{ParticleBatch, Quad};
 pub use pieces::{Piece, Source};
-pub use play::{Event, Heard, Inspected, Party};
+pub use play::{Described, Event, Heard, Inspected, Party};
 pub use player::{Player, Start};
 pub use portals::{Fit, Misfit, Pane, Window};
 pub use settings::Sky;

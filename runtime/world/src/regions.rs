@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use transom_formats::{Batch, Bounds, Id};
 
 use transom_formats::level::Role;
-use transom_formats::{AssetPath, Assets, Look, Material, Model, Opacity, Region, RegionId};
+use transom_formats::{AssetPath, Assets, Look, Material, Model, Region, RegionId};
 use transom_geometry::SpatialIndex;
 
 use crate::{Piece, Source};
@@ -87,30 +87,9 @@ impl Regions {
         }
         let key = (look.material.clone(), look.role);
         let known = self.variants.remove(&key).filter(|[source, _]| Arc::ptr_eq(source, &base));
-        let make = || {
-            variant(&if is_missing { Material::stand_in(&look.material) } else { Material::clone(&base) }, look.role)
-        };
+        let make = || base.on_face(&look.material, look.role);
         let [_, variant] =
             self.variants.entry(key).or_insert(known.unwrap_or_else(|| [base.clone(), Arc::new(make())]));
         variant.clone()
-    }
-}
-
-fn variant(base: &Material, role: Role) -> Material {
-    let faint = |alpha: f32| Material {
-        opacity: Opacity::Blended,
-        color: base.color.with_w(base.color.w * alpha),
-        ..base.clone()
-    };
-    match role {
-        Role::Solid => base.clone(),
-        Role::Cutout | Role::Glass | Role::Water if base.opacity != Opacity::Opaque => base.clone(),
-        Role::Cutout => Material { opacity: Opacity::Cutout(0.5), ..base.clone() },
-        Role::Glass => Material { roughness: 0.08, ..faint(0.4) },
-        Role::Water => Material { two_sided: true, roughness: 0.15, ..faint(0.7) },
-        Role::Nodraw => Material { editor_only: true, ..base.clone() },
-        Role::Sky | Role::Clip | Role::Trigger | Role::Hint | Role::Skip => {
-            Material { editor_only: true, unlit: true, ..faint(1.0) }
-        }
     }
 }

@@ -1,15 +1,15 @@
-//! Terrain as it is drawn. Every level of detail keeps all the samples on a chunk's borders, so none can crack.
+//! Terrain as it is drawn and collided with.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{UVec2, Vec2, Vec3};
 use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags};
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_formats::level::Terrain;
 use transom_formats::level::terrain::CELLS;
-use transom_formats::model::{Mesh, Vertex};
+
 use transom_formats::texture::linear_to_srgb;
 use transom_formats::{Assets, Bounds, Id, Material, Model, Texture};
 
@@ -107,50 +107,11 @@ impl Drawn {
         // The fullest mesh of every chunk ever visited would add up.
         meshes[0].take_if(|_| eye.is_some() && level > 1);
         let make = || {
-            let model = Model::from_meshes([(mesh(terrain, index, 1 << level).into(), self.material.clone())]);
+            let model = Model::from_meshes([(terrain.mesh(index, 1 << level).into(), self.material.clone())]);
             Arc::new(Piece::whole(model.into(), Source::Terrain { level }))
         };
         meshes[level].get_or_insert_with(make).clone()
     }
-}
-
-/// With cells `step` samples wide. UVs are metres, and colours the layers' weights.
-fn mesh(terrain: &Terrain, index: usize, step: u32) -> Mesh {
-    let (chunk, corner) = (&terrain.chunks[index], terrain.corner_of(index));
-    let (mut vertices, mut numbers) = (Vec::new(), vec![u32::MAX; ((CELLS + 1) * (CELLS + 1)) as usize]);
-    let mut vertex = |own: UVec2| {
-        let number = &mut numbers[(own.y * (CELLS + 1) + own.x) as usize];
-        if *number == u32::MAX {
-            let (place, sample) = (corner + own, chunk.at(own));
-            let fall =
-                |axis| terrain.sample(place.saturating_sub(axis)).height() - terrain.sample(place + axis).height();
-            let normal = Vec3::new(fall(UVec2::X), 2.0 * terrain.spacing, fall(UVec2::Y)).normalize();
-            let position = terrain.point(place, sample.height());
-            *number = vertices.len() as u32;
-            vertices.push(Vertex { color: sample.weights, ..Vertex::new(position, normal, position.xz()) });
-        }
-        *number
-    };
-    let mut indices = Vec::new();
-    let count = CELLS / step;
-    for cell in (0..count * count)
-        .map(|cell| UVec2::new(cell % count, cell / count) * step)
-        .filter(|it| chunk.at(*it).hole == 0)
-    {
-        let [a, b, c, d] = [UVec2::ZERO, UVec2::Y, UVec2::ONE, UVec2::X].map(|offset| cell + offset * step);
-        let on_border = [a.x == 0, b.y == CELLS, c.x == CELLS, d.y == 0];
-        if step == 1 || on_border == [false; 4] {
-            indices.extend([a, b, d, b, c, d].map(&mut vertex));
-            continue;
-        }
-        for ([from, to], is_border) in [[a, b], [b, c], [c, d], [d, a]].into_iter().zip(on_border) {
-            let parts = if is_border { step } else { 1 };
-            let along = |part: u32| (from * (parts - part) + to * part) / parts;
-            indices
-                .extend((0..parts).flat_map(|part| [cell + step / 2, along(part), along(part + 1)]).map(&mut vertex));
-        }
-    }
-    Mesh { vertices, indices, influences: Vec::new() }
 }
 
 pub(crate) fn collider(terrain: &Terrain) -> (Pose, SharedShape) {

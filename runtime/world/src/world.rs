@@ -60,7 +60,7 @@ impl World {
         let mut world = Self {
             scene: scene.clone(),
             assets: assets.clone(),
-            registry: registry.clone(),
+            registry: registry.clone().with(assets.classes().iter().map(|it| (it.clone(), None))),
             settings: Settings::new(&registry.schemas().settings.resolve(&scene.settings)),
             props: Props::default(),
             regions: Regions::default(),

@@ -1,3 +1,5 @@
+use crate::export::Format;
+use crate::ui::dialogs;
 use egui::Key;
 use lucide_icons::Icon;
 use transom_assets::TEMPLATES;
@@ -23,13 +25,19 @@ pub(super) fn menu() -> Menu {
         vec![
             Command::new("Import…", Icon::Import, |app| app.ask_for_path(Purpose::Import)).key(CTRL, Key::I).always(),
             Command::new("Add asset root…", Icon::FolderPlus, |app| app.ask_for_path(Purpose::AddRoot)),
+            Command::new("Add entity classes…", Icon::Puzzle, |app| app.ask_for_path(Purpose::AddClasses)),
             Command::fallible("New material", Icon::Palette, |app| app.new_material(None).map(drop)),
             Command::fallible("New particle script", Icon::Sparkles, |app| app.new_script()),
         ],
         vec![
             Command::new("Export pack", Icon::Package, |app| app.export_again()).key(CTRL, Key::E),
-            Command::new("Export pack as…", Icon::PackagePlus, |app| app.ask_for_path(Purpose::Export))
-                .key(CTRL_SHIFT, Key::E),
+            Command::new("Export pack as…", Icon::PackagePlus, |app| {
+                app.dialog = Some(dialogs::export::choose(app, Some(Format::Pack)))
+            })
+            .key(CTRL_SHIFT, Key::E),
+            Command::new("Export glTF…", Icon::Box, |app| {
+                app.dialog = Some(dialogs::export::choose(app, Some(Format::Glb)))
+            }),
             Command::new("Export .map…", Icon::FileOutput, |app| app.ask_for_path(Purpose::ExportMap)),
         ],
         vec![Command::new("Quit", Icon::LogOut, |app| app.leave(Leave::Quit)).key(CTRL, Key::Q).always()],

@@ -1,5 +1,7 @@
 //! Modal questions. One is open at a time.
 
+pub(super) mod export;
+
 mod assets;
 mod import;
 mod keys;

@@ -1,6 +1,7 @@
 //! Choosing a file or a folder. The system's dialog may be missing without saying so, so a path field and a small
 //! browser always stand beside it.
 
+use crate::export::Format;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, Instant};
 use transom_formats::replay;
@@ -9,7 +10,7 @@ use transom_formats::wad::WadFile;
 use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Refusal, with_level_ending};
-use transom_formats::{AssetKind, AssetPath, Id, heightmap, model, pack, texture};
+use transom_formats::{AssetKind, AssetPath, Id, heightmap, model, texture};
 
 use super::{Dialog, State, buttons, closed_if, focused_field};
 use crate::export::is_map_name;
@@ -23,7 +24,8 @@ pub(in crate::ui) enum Purpose {
     /// And what to do once saved.
     Save(Option<Leave>),
     Import,
-    Export,
+    Export(super::export::Choice),
+    AddClasses,
     ExportMap,
     SaveModel(AssetPath),
     SaveReplay,
@@ -40,7 +42,8 @@ impl Purpose {
             Self::Open => ("Open a level", "Open level"),
             Self::Save(_) => ("Save the level", "Save level"),
             Self::Import => ("Import a map, model, script or image", "Import file"),
-            Self::Export => ("Export a level pack", "Export"),
+            Self::Export(_) => ("Export to a file", "Export"),
+            Self::AddClasses => ("Add your game's entity classes", "Add classes"),
             Self::SaveReplay => ("Save the last run as a replay", "Save replay"),
             Self::SaveModel(_) => ("Save the model as a DSE", "Save model"),
             Self::ExportMap => ("Export a Valve 220 map", "Export"),
@@ -58,7 +61,8 @@ impl Purpose {
             Self::ExportMap => is_map_name(file),
             Self::SaveReplay => file.to_string_lossy().ends_with(replay::ENDING),
             Self::SaveModel(_) => has_ending(file, &["dse"]),
-            Self::Export => FileKind::of(file) == FileKind::Pack,
+            Self::Export(choice) => Format::of(file) == Some(choice.format),
+            Self::AddClasses => has_ending(file, &["json"]),
             Self::Import => {
                 AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some()
                     || FileKind::of(file) == FileKind::Map
@@ -75,7 +79,7 @@ impl Purpose {
         matches!(
             self,
             Self::Save(_)
-                | Self::Export
+                | Self::Export(_)
                 | Self::SaveReplay
                 | Self::ExportMap
                 | Self::SaveModel(_)
@@ -111,11 +115,10 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
             with_level_ending(&folder.join("Transom levels").join(app.document().name()))
         }
         Purpose::Save(_) => with_level_ending(&folder.join(app.document().name())),
-        Purpose::Export => app.level.last_export.clone().unwrap_or(folder.join(format!(
-            "{}.{}",
-            app.document().name(),
-            pack::EXTENSION
-        ))),
+        Purpose::Export(ref choice) => {
+            let last = app.level.last_export.as_ref().map(|(_, path)| path.with_extension(choice.format.extension()));
+            last.unwrap_or(folder.join(format!("{}.{}", app.document().name(), choice.format.extension())))
+        }
         Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", app.document().name())),
         Purpose::SaveReplay => folder.join(format!("solution{}", replay::ENDING)),
         Purpose::ExportMap => folder.join(format!("{}.map", app.document().name())),
@@ -217,7 +220,8 @@ impl Chooser {
             Purpose::ExportMap => dialog.add_filter("Map", &["map"]).save_file(),
             Purpose::Save(_) => dialog.add_filter("Transom level", &["json"]).save_file(),
             Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
-            Purpose::Export => dialog.add_filter("Level pack", &[pack::EXTENSION]).save_file(),
+            Purpose::Export(ref choice) => dialog.add_filter("Export", &[choice.format.extension()]).save_file(),
+            Purpose::AddClasses => dialog.add_filter("Class file", &["json"]).pick_file(),
             Purpose::AddRoot => dialog.pick_folder(),
             Purpose::SaveReplay => dialog.add_filter("Replay", &["json"]).save_file(),
             Purpose::ImportHeights(_) => dialog.add_filter("Heightmaps", &heightmap::EXTENSIONS).pick_file(),
@@ -240,7 +244,9 @@ impl Chooser {
             _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::SaveReplay if !self.purpose.lists(&typed) => typed.with_added_extension(&replay::ENDING[1..]),
-            Purpose::Export if FileKind::of(&typed) != FileKind::Pack => typed.with_added_extension(pack::EXTENSION),
+            Purpose::Export(ref choice) if !self.purpose.lists(&typed) => {
+                typed.with_added_extension(choice.format.extension())
+            }
             Purpose::SaveModel(_) if !has_ending(&typed, &["dse"]) => typed.with_added_extension("dse"),
             Purpose::ExportHeights(_) if !has_ending(&typed, &["png"]) => typed.with_added_extension("png"),
             Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
@@ -249,7 +255,8 @@ impl Chooser {
             }
             _ => typed,
         };
-        let is_own = [app.document().path(), app.level.last_export.as_deref()].contains(&Some(&path));
+        let is_own =
+            [app.document().path(), app.level.last_export.as_ref().map(|it| it.1.as_path())].contains(&Some(&path));
         if self.warned.take().as_ref() != Some(&path) && self.purpose.writes() && path.exists() && !is_own {
             let message = format!("{} exists already. Replace it?", path.display());
             self.warned = Some(path);
@@ -259,7 +266,12 @@ impl Chooser {
             Purpose::Save(then) => {
                 app.save_to(&path).map(|()| then.take().into_iter().for_each(|leave| app.leave_now(leave)))?
             }
-            Purpose::Export => app.export_to(&path)?,
+            Purpose::Export(choice) => app.dialog = Some(super::export::run(app, choice.clone(), path, true)?),
+            Purpose::AddClasses => {
+                let count = app.document_mut().add_classes(&path)?;
+                app.log.info(format!("Added {} under Your game", widgets::counted(count, "class", "classes")));
+                app.reveal(crate::ui::panels::Panel::Entities);
+            }
             Purpose::SaveReplay => app.save_replay_to(&path)?,
             Purpose::ImportHeights(id) => {
                 let range @ [black, white] = app.tools.options.painting.height_range;

@@ -17,7 +17,7 @@ impl App {
         self.go_to_problem(self.level.panels.problem.map_or(0, |last| last + 1) % self.level.problems.len().max(1));
     }
 
-    fn go_to_problem(&mut self, index: usize) {
+    pub(in crate::ui) fn go_to_problem(&mut self, index: usize) {
         self.level.panels.problem = Some(index);
         let Some(Problem { object, spot, .. }) = self.level.problems.get(index).cloned() else { return };
         let document = self.document_mut();

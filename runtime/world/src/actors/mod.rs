@@ -199,6 +199,7 @@ impl World {
             properties: class.schema.resolve(&entity.properties),
             assets: &self.assets,
             seed: id.0,
+            maker: self.registry.makers.get(&class.schema.name),
         };
         let kept = old.filter(|old| Arc::ptr_eq(&old.class, class)).and_then(|old| old.behaviour);
         let behaviour =

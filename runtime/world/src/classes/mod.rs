@@ -1,6 +1,7 @@
 //! The built-in classes. A new one is a file here and a line in the list.
 
 pub(crate) mod breakable;
+pub(crate) mod custom;
 pub(crate) mod player;
 
 mod animated;

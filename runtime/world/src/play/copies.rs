@@ -42,7 +42,7 @@ impl World {
         }
     }
 
-    fn fresh_id(&mut self) -> Id {
+    pub(crate) fn fresh_id(&mut self) -> Id {
         self.play.copies.0 += 1;
         Id(xxhash_rust::xxh3::xxh3_64_with_seed(&self.play.copies.0.to_le_bytes(), PLAYER.0))
     }
@@ -91,13 +91,13 @@ impl World {
         root
     }
 
-    fn add_copy(&mut self, id: Id, actor: Actor) {
+    pub(crate) fn add_copy(&mut self, id: Id, actor: Actor) {
         self.play.copies.1 += 1;
         self.actors.insert(id, actor);
     }
 
     /// With all that follows it.
-    pub(crate) fn remove(&mut self, id: Id) {
+    pub fn remove(&mut self, id: Id) {
         for member in self.actors.family(id).into_iter().filter(|id| *id != PLAYER) {
             self.fire(member, "removed", "", Some(member));
             self.play.held.take_if(|held| held.id == member);

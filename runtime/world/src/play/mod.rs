@@ -3,6 +3,7 @@
 mod act;
 mod carrying;
 mod copies;
+mod hosting;
 mod life;
 mod moving;
 mod sensing;
@@ -20,6 +21,7 @@ use transom_geometry::Camera;
 
 pub(crate) use self::act::Act;
 use self::carrying::Held;
+pub use self::hosting::Described;
 pub(crate) use self::sensing::Sensing;
 use self::signals::Signals;
 pub use self::signals::{Event, Party};

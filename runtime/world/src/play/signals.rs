@@ -21,12 +21,14 @@ const MAX_EVENTS: usize = 20_000;
 pub struct Party {
     /// The entity of the level that it is, or is a copy of.
     pub object: Option<Id>,
+    /// The entity itself, copy or not.
+    pub actor: Option<Id>,
     pub name: String,
 }
 
 impl Party {
-    fn of(actor: &Actor) -> Self {
-        Self { object: Some(actor.original).filter(|id| *id != PLAYER), name: actor.label().into() }
+    fn of(id: Id, actor: &Actor) -> Self {
+        Self { actor: Some(id), object: Some(actor.original).filter(|id| *id != PLAYER), name: actor.label().into() }
     }
 }
 
@@ -94,7 +96,7 @@ impl Signals {
 }
 
 impl World {
-    pub(crate) fn fire(&mut self, id: Id, output: &str, value: &str, activator: Option<Id>) {
+    pub fn fire(&mut self, id: Id, output: &str, value: &str, activator: Option<Id>) {
         let now = self.time();
         let Some(actor) = self.actors.get_mut(id) else { return };
         let (source, signals) = (actor.source.clone(), &mut self.play.signals);
@@ -113,7 +115,7 @@ impl World {
             let delay = (wire.delay / f64::from(TICK)).ceil() as u64;
             let message = Message {
                 sender: id,
-                from: Party::of(actor),
+                from: Party::of(id, actor),
                 source: source.clone(),
                 wire: index,
                 value: if wire.value.is_empty() { value } else { &wire.value }.into(),
@@ -178,7 +180,7 @@ impl World {
             time,
             from: from.clone(),
             output: output.into(),
-            to: Party::of(actor),
+            to: Party::of(to, actor),
             input: input.into(),
             value: value.into(),
         });
@@ -202,8 +204,15 @@ impl World {
     /// Sends an input from outside the level, with the player for the activator. It arrives at once.
     pub fn send(&mut self, to: Id, input: &str, value: &str) {
         self.play.spoil_recording("an input was sent by hand");
-        self.receive(&Party { object: None, name: "By hand".into() }, "", to, input, value, Some(PLAYER));
+        self.tell(None, to, input, value);
         self.deliver();
+    }
+
+    /// The same from within a behaviour: what it leads to arrives later in the tick.
+    pub fn tell(&mut self, from: Option<Id>, to: Id, input: &str, value: &str) {
+        let sender = from.and_then(|id| Some(Party::of(id, self.actors.get(id)?)));
+        let sender = sender.unwrap_or(Party { actor: None, object: None, name: "By hand".into() });
+        self.receive(&sender, "", to, input, value, from.or(Some(PLAYER)));
     }
 
     /// Oldest first. Only the latest are kept.

@@ -38,7 +38,7 @@ impl World {
             (old.signals.events, old.faults, old.voices.played + new.voices.played);
         // Their ids are those of the level that was left.
         for event in &mut new.signals.events {
-            (event.from.object, event.to.object) = (None, None);
+            (event.from.object, event.to.object, event.from.actor, event.to.actor) = (None, None, None, None);
         }
         self.levels_entered = left.levels_entered + 1;
     }

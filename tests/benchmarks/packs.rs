@@ -1,0 +1,48 @@
+//! Exporting lq_e1m1 again after one move, and loading its pack.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use cpu_time::ProcessTime;
+use transom::Setup;
+use transom::export::{Format, Job};
+use transom_document::{Motion, Placeable};
+use transom_runtime::{Game, Pack};
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name the folder of maps")?;
+    let (folder, setup) = (tempfile::tempdir()?, Setup::new(&[]));
+    let mut document = transom_document::import::import_map(
+        &Path::new(&maps).join("lq_e1m1.map"),
+        &[],
+        folder.path(),
+        &setup.environment,
+    )?
+    .0;
+    let (prop, path) = (document.instantiate(&Placeable::Class("prop".into()))?, folder.path().join("a.tpack"));
+    let ids = document.edit("Add", |it| it.add([prop]))?;
+    let [mut wall, mut cpu, mut loading] = [const { Vec::new() }; 3];
+    for _ in 0..7 {
+        document.edit("Move", |it| it.apply_motion(ids.clone(), Motion::Move(glam::DVec3::X)))?;
+        let (started, used) = (Instant::now(), ProcessTime::now());
+        transom_formats::write_file(&path, &Job::new(&[&document], Format::Pack)?.run(&|_, _| Ok(()))?.bytes)?;
+        wall.push(started.elapsed());
+        cpu.push(used.elapsed());
+        let used = ProcessTime::now();
+        let game = Game::new(&Pack::open(&path)?);
+        loading.push(used.elapsed());
+        drop(game);
+    }
+    println!(
+        "exporting again: {:.0?}, {:.0?} of CPU; loading into a world: {:.0?}",
+        median(wall),
+        median(cpu),
+        median(loading)
+    );
+    Ok(())
+}
