@@ -243,13 +243,13 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
     let (fresh, file) = (script(&editor), editor.document().assets().location(&"effects/new.aur".into()).unwrap());
     editor.click("Text");
     editor.click("Script text");
-    editor.chord(Modifiers::COMMAND, Key::End);
+    editor.chord(crate::support::driver::CTRL, Key::End);
     editor.send(Event::Text("x { sprite nothing.spr winds".into()));
     editor.settle();
     editor.keys(&[Key::Tab]);
     editor.send(Event::Text(" 5 }".into()));
     editor.settle();
-    println!("{:?}", editor.document().drafts());
+
     assert!(
         editor.shows("wind does nothing")
             && editor.shows("nothing.spr is in none")

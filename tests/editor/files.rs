@@ -18,6 +18,7 @@ fn a_script_reloads_however_it_is_saved_and_a_broken_one_keeps_running() {
     let mut editor = Driver::with("Empty");
     editor.save_as("p/a");
     editor.click("New particle script");
+    editor.click("Viewport tab");
     editor.drag_in("new.aur", [0.0; 3]);
     let file = editor.path("p/effects/new.aur");
     let script = |pool: usize| blob_script([1, 0, 0]).replace("particles 9", &format!("particles {pool}"));
@@ -116,6 +117,7 @@ fn unsaved_work_is_marked_and_asked_about() {
 fn work_is_recovered_after_a_crash_but_not_while_its_editor_runs() {
     let mut editor = Driver::with_floor();
     editor.click("New particle script");
+    editor.click("Viewport tab");
     editor.drag_in("new.aur", [0.0; 3]);
     editor.command("Animate while");
     let (level, folder) = (editor.document().level().clone(), editor.folder.clone());

@@ -27,6 +27,7 @@ fn from_an_empty_level_to_a_pack_that_plays_without_its_project() {
     assert_eq!(editor.transform().position, DVec3::new(3.0, 0.0, -1.0));
 
     editor.click("New particle script");
+    editor.click("Viewport tab");
     editor.drag_in("new.aur", [0.0, 0.0, -3.0]);
     for _ in 0..2 {
         let grip = editor.grip(Handle::Axis(1), 0.7);

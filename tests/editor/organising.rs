@@ -225,6 +225,7 @@ fn a_dropped_map_is_reported_and_seen_from_its_start_and_its_problems_lead_to_th
     editor.settle();
     assert!(editor.app().view().camera.position.distance([0.0, 1.61, 4.0].into()) < 0.01);
     editor.click("Show problems");
-    editor.keys(&[Key::F4]);
+    editor.wait_until("its leak is listed first", |editor| editor.shows("The level leaks"));
+    editor.keys(&[Key::F4, Key::F4]);
     assert!(editor.shows("yard.map, line") && editor.at([0.0; 3]).distance(editor.find("Level view")) < 1.0);
 }

@@ -2,6 +2,7 @@
 //! gets a cube out of a pit, and leaves by a door.
 
 use std::sync::Arc;
+use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
 
 use transom_formats::level::{Entity, Level, Target, Wire};
 use transom_world::World;
@@ -27,7 +28,9 @@ pub fn level() -> Level {
         volume("trigger", [-1.0, 6.0, 11.0], [1.0, 8.0, 12.0]).wired(Wire { limit: 1, ..wire("enter", hint, "play") }),
     );
     let mut level = Level::from_objects(draft.0);
-    Arc::make_mut(&mut level.settings).properties.insert("ambient".into(), 1.6.into());
+    Arc::make_mut(&mut level.settings)
+        .properties
+        .extend([("ambient".into(), 1.6.into()), (ENCLOSURE.into(), OUTDOOR.into())]);
     level
 }
 

@@ -49,8 +49,8 @@ pub(crate) fn schema() -> ClassSchema {
     let guns = [("none", "None"), ("one", "One colour"), ("two", "Both colours")];
     let portals = [
         PropertySchema::choice("portal_gun", "Gun", &guns).help("What the player starts with."),
-        PropertySchema::number("portal_width", "Width", 1.25, 0.25..=20.0, "m").help("Of every portal."),
-        PropertySchema::number("portal_height", "Height", 2.25, 0.25..=20.0, "m")
+        PropertySchema::number("portal_width", "Portal width", 1.25, 0.25..=20.0, "m").help("Of every portal."),
+        PropertySchema::number("portal_height", "Portal height", 2.25, 0.25..=20.0, "m")
             .help("The player must fit through upright."),
         PropertySchema::asset("portal_sound", "Shot", AssetKind::Sound, "starter/sounds/portal.wav")
             .help("When the gun opens one."),
