@@ -259,11 +259,14 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
     editor.click("Use a glow");
     type_at_line(&mut editor, "Line 28: wind does nothing without \"drag\"", "//");
     editor.click("Form");
-    editor.fill("gravity of mote", "-7");
+    editor.fill("sprayrate of source", "7");
     write(&file, fresh.replace("1.5", "3"));
     editor.wait_until("it asks", |it| it.shows("was changed outside Transom"));
     editor.click("Save mine over it");
-    assert_eq!(script(&editor), fresh.replace("-40", "-7") + &format!("//x {{ sprite {GLOW} windstrength 5 }}"));
+    assert_eq!(
+        script(&editor),
+        fresh.replace("sprayrate 20", "sprayrate 7") + &format!("//x {{ sprite {GLOW} windstrength 5 }}")
+    );
     editor.chord(Modifiers::COMMAND, Key::Z);
     assert_eq!(script(&editor), fresh.replace("1.5", "3"));
 }

@@ -55,6 +55,8 @@ fn reload() -> Outcome {
     let mut times = Vec::new();
     for count in 2..23 {
         std::thread::sleep(Duration::from_millis(200));
+        // A wake left from before would skip the debounce.
+        woken.try_iter().for_each(drop);
         save(count)?;
         let start = Instant::now();
         while session.world().particle_count() != count + 1 {

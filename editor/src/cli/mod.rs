@@ -48,7 +48,7 @@ enum Command {
     Import(levels::Import),
     /// List a scene's problems; fail if any is an error
     Check(levels::Check),
-    /// Write levels and their assets into a .tpack, or a level into a .map
+    /// Write levels and their assets into a .tpack, or a level into a .glb or a .map
     Export(levels::Export),
     /// Play a scene in a window
     Play(levels::Play),
