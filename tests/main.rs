@@ -18,6 +18,7 @@ mod pictures;
 mod portals;
 mod projects;
 mod skyx;
+mod slicing;
 mod support;
 mod visibility;
 #[cfg(target_os = "linux")]

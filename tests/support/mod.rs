@@ -2,6 +2,7 @@ pub mod driver;
 pub mod edits;
 pub mod pilot;
 pub mod scenes;
+pub mod solids;
 pub mod yard;
 
 use std::path::Path;

@@ -1,9 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use serde_json::json;
 use transom_document::import::LoneAsset;
-use transom_formats::{AssetKind, AssetPath};
+use transom_formats::{AssetKind, AssetPath, Model, Problem};
 
 use super::{Outcome, Report, print_problems};
 use crate::{Setup, export};
@@ -25,21 +26,27 @@ fn output(text: &str) -> Result<PathBuf, &'static str> {
         .ok_or("the name must end in .dse or .glb")
 }
 
+/// With its problems, which are printed too.
+pub(super) fn load_model(file: &Path, setup: &Setup) -> Result<(Arc<Model>, Vec<Problem>), Box<dyn std::error::Error>> {
+    let LoneAsset { asset, assets, .. } = LoneAsset::new(file, &setup.environment)?;
+    if asset.kind != AssetKind::Model {
+        return Err(format!("{}: it is not a model", file.display()).into());
+    }
+    let report = assets.report(&asset);
+    if let Some(failure) = &report.failure {
+        return Err(failure.message.clone().into());
+    }
+    print_problems(&report.problems);
+    Ok((assets.model(&asset.path), report.problems.iter().cloned().collect()))
+}
+
 impl Convert {
     pub fn run(self, setup: &Setup) -> Outcome {
-        let LoneAsset { asset, assets, .. } = LoneAsset::new(&self.input, &setup.environment)?;
-        if asset.kind != AssetKind::Model {
-            return Err(format!("{}: convert takes a model", self.input.display()).into());
-        }
-        let report = assets.report(&asset);
-        if let Some(failure) = &report.failure {
-            return Err(failure.message.clone().into());
-        }
-        print_problems(&report.problems);
-        let lost = export::write_model(&assets.model(&asset.path), &self.output)?;
+        let (model, problems) = load_model(&self.input, setup)?;
+        let lost = export::write_model(&model, &self.output)?;
         lost.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(Report::new(
-            json!({ "problems": report.problems, "lost": Vec::from_iter(lost) }),
+            json!({ "problems": problems, "lost": Vec::from_iter(lost) }),
             format!("Wrote {}", self.output.display()),
         ))
     }

@@ -7,6 +7,7 @@ mod particles;
 mod render;
 mod scene;
 mod simulate;
+mod slice;
 mod vis;
 
 use std::io::Write;
@@ -62,6 +63,8 @@ enum Command {
     Vis(vis::Vis),
     /// Write a model as a DSE or a GLB
     Convert(convert::Convert),
+    /// Cut a model by planes, and write its pieces as a GLB
+    Slice(slice::Slice),
 }
 
 type Outcome = Result<Report, Box<dyn std::error::Error>>;
@@ -135,6 +138,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Simulate(command)) => command.run(&setup),
         Some(Command::Vis(command)) => command.run(&setup),
         Some(Command::Convert(command)) => command.run(&setup),
+        Some(Command::Slice(command)) => command.run(&setup),
         Some(Command::Particles(command)) => command.run(),
         None => {
             if let Some(path) = arguments.path.as_ref().filter(|path| !path.is_file()) {

@@ -7,6 +7,7 @@ mod index;
 mod interior;
 mod plane;
 mod ray;
+mod shell;
 mod solid;
 
 pub use camera::{Camera, Frustum};
@@ -16,4 +17,5 @@ pub use index::SpatialIndex;
 pub use interior::inner_boxes;
 pub use plane::Plane;
 pub use ray::{Ray, RayHit};
+pub use shell::{Facet, Shading, Shell, ShellError};
 pub use solid::{Solid, SolidError};

@@ -22,6 +22,7 @@ mod props;
 mod regions;
 mod settings;
 mod shadows;
+pub mod slicing;
 mod terrains;
 mod view;
 mod world;

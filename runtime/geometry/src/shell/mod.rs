@@ -1,0 +1,179 @@
+//! Closed meshes of any shape, which a plane cuts into more of them.
+
+mod cap;
+mod cut;
+
+use std::collections::HashMap;
+
+use glam::{DVec3, I64Vec3, Vec2, Vec3, Vec4};
+
+use crate::Islands;
+
+/// Corners nearer to each other than this, in metres, are one point.
+const WELD_DISTANCE: f64 = 1e-5;
+/// In cubic metres. What has less is rounding error.
+const LEAST_VOLUME: f64 = 1e-15;
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum ShellError {
+    #[error("it is open at the edge around {0:.3}")]
+    Open(Vec3),
+    #[error("more than two triangles share the edge around {0:.3}, or two there face opposite ways")]
+    NonManifold(Vec3),
+    #[error("it has no volume, or is inside out")]
+    Empty,
+}
+
+/// What a triangle has of its own at a corner, so that a seam in it is no gap in the shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Shading {
+    pub normal: Vec3,
+    pub uv: Vec2,
+    pub color: [u8; 4],
+}
+
+impl Shading {
+    fn blended(self, other: Self, share: f32) -> Self {
+        let [from, to] = [self, other].map(|it| Vec4::from(it.color.map(f32::from)));
+        Self {
+            normal: self.normal.lerp(other.normal, share).normalize_or(self.normal),
+            uv: self.uv.lerp(other.uv, share),
+            color: from.lerp(to, share).round().to_array().map(|it| it as u8),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facet {
+    /// Indices of points, counter-clockwise from outside.
+    pub corners: [u32; 3],
+    pub shading: [Shading; 3],
+    /// The caller's own number for it, or none on a cap.
+    pub material: Option<u32>,
+}
+
+impl Facet {
+    pub fn edges(&self) -> [[u32; 2]; 3] {
+        [0, 1, 2].map(|side| [self.corners[side], self.corners[(side + 1) % 3]])
+    }
+}
+
+/// Every edge is run once in each direction. Cavities face inwards.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Shell {
+    points: Vec<DVec3>,
+    facets: Vec<Facet>,
+}
+
+impl Shell {
+    /// From triangles, each with a number for its material.
+    pub fn new(triangles: impl IntoIterator<Item = ([(Vec3, Shading); 3], u32)>) -> Result<Self, ShellError> {
+        let (mut shell, mut cells) = (Self::default(), HashMap::new());
+        for (own, material) in triangles {
+            let corners @ [a, b, c] = own.map(|(position, _)| shell.weld(position.as_dvec3(), &mut cells));
+            if a != b && b != c && c != a {
+                shell.facets.push(Facet { corners, shading: own.map(|(_, it)| it), material: Some(material) });
+            }
+        }
+        let mut edges = Vec::from_iter(shell.facets.iter().flat_map(Facet::edges));
+        edges.sort_unstable();
+        let middle = |edge: [u32; 2]| shell.point(edge[0]).midpoint(shell.point(edge[1])).as_vec3();
+        if let Some(twice) = edges.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(ShellError::NonManifold(middle(twice[0])));
+        }
+        if let Some(lone) = edges.iter().find(|[from, to]| edges.binary_search(&[*to, *from]).is_err()) {
+            return Err(ShellError::Open(middle(*lone)));
+        }
+        if shell.volume() > LEAST_VOLUME { Ok(shell) } else { Err(ShellError::Empty) }
+    }
+
+    fn weld(&mut self, point: DVec3, cells: &mut HashMap<I64Vec3, Vec<u32>>) -> u32 {
+        // A cell is twice the distance wide, so that all within reach lie in two along each axis.
+        let cell = |point: DVec3| (point / (2.0 * WELD_DISTANCE)).floor().as_i64vec3();
+        let least = cell(point - WELD_DISTANCE);
+        let around = (0..8).filter_map(|it| cells.get(&least.wrapping_add(I64Vec3::new(it & 1, it >> 1 & 1, it >> 2))));
+        let known = around.flatten().copied().find(|it| self.point(*it).abs_diff_eq(point, WELD_DISTANCE));
+        known.unwrap_or_else(|| {
+            let index = self.add_point(point);
+            cells.entry(cell(point)).or_default().push(index);
+            index
+        })
+    }
+
+    fn add_point(&mut self, point: DVec3) -> u32 {
+        self.points.push(point);
+        self.points.len() as u32 - 1
+    }
+
+    pub fn point(&self, index: u32) -> DVec3 {
+        self.points[index as usize]
+    }
+
+    pub fn facets(&self) -> &[Facet] {
+        &self.facets
+    }
+
+    pub fn triangle(&self, facet: &Facet) -> [DVec3; 3] {
+        facet.corners.map(|corner| self.point(corner))
+    }
+
+    pub fn volume(&self) -> f64 {
+        let Some(first) = self.facets.first() else { return 0.0 };
+        let apex = self.point(first.corners[0]);
+        let triangles = self.facets.iter().map(|facet| self.triangle(facet));
+        triangles.map(|[a, b, c]| (a - apex).dot((b - a).cross(c - a))).sum::<f64>() / 6.0
+    }
+
+    /// By the solid angle that its triangles fill, which needs no ray and so no luck.
+    pub fn contains(&self, point: DVec3) -> bool {
+        let half_angles = self.facets.iter().map(|facet| {
+            let [a, b, c] = self.triangle(facet).map(|corner| (corner - point).normalize_or_zero());
+            a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+        });
+        half_angles.sum::<f64>() > std::f64::consts::PI
+    }
+
+    /// The parts that do not hang together, each with the cavities in it.
+    fn into_pieces(self) -> Vec<Self> {
+        let measured = self.surfaces().into_iter().map(|surface| (surface.volume(), surface));
+        let (mut pieces, cavities): (Vec<_>, Vec<_>) =
+            measured.filter(|(volume, _)| volume.abs() > LEAST_VOLUME).partition(|(volume, _)| *volume > 0.0);
+        let owners = Vec::from_iter(cavities.iter().map(|(room, cavity)| {
+            let on_wall = cavity.triangle(&cavity.facets[0]).iter().sum::<DVec3>() / 3.0;
+            let around = pieces.iter().enumerate().filter(|(_, (volume, it))| *volume > -room && it.contains(on_wall));
+            around.min_by(|(_, one), (_, other)| one.0.total_cmp(&other.0)).map_or(0, |(index, _)| index)
+        }));
+        for (owner, (_, cavity)) in owners.into_iter().zip(cavities) {
+            pieces.get_mut(owner).into_iter().for_each(|(_, piece)| piece.append(&cavity));
+        }
+        pieces.into_iter().map(|(_, piece)| piece).collect()
+    }
+
+    /// The connected ones, with only the points that they use.
+    fn surfaces(&self) -> Vec<Self> {
+        let mut islands = Islands::new(self.points.len());
+        for [a, b, c] in self.facets.iter().map(|facet| facet.corners.map(|it| it as usize)) {
+            islands.join(a, b);
+            islands.join(a, c);
+        }
+        let (mut surfaces, mut by_root) = (Vec::<Self>::new(), vec![None; self.points.len()]);
+        let mut renumbered = vec![None; self.points.len()];
+        for facet in &self.facets {
+            let place = *by_root[islands.root(facet.corners[0] as usize)].get_or_insert_with(|| {
+                surfaces.push(Self::default());
+                surfaces.len() - 1
+            });
+            let surface = &mut surfaces[place];
+            let corners = (facet.corners)
+                .map(|old| *renumbered[old as usize].get_or_insert_with(|| surface.add_point(self.point(old))));
+            surface.facets.push(Facet { corners, ..*facet });
+        }
+        surfaces
+    }
+
+    fn append(&mut self, other: &Self) {
+        let first = self.points.len() as u32;
+        self.points.extend(&other.points);
+        self.facets.extend(other.facets.iter().map(|it| Facet { corners: it.corners.map(|own| first + own), ..*it }));
+    }
+}

@@ -1,0 +1,39 @@
+//! Between models and the shells that are cut.
+
+use std::collections::{BTreeMap, HashMap};
+
+use transom_formats::model::{Mesh, Model, Vertex};
+use transom_geometry::{Shading, Shell, ShellError};
+
+/// Of its finest level of detail, at rest. A facet's material indexes the model's skins.
+pub fn shell_of(model: &Model) -> Result<Shell, ShellError> {
+    let (pose, mut triangles) = (model.pose(None, 0.0), Vec::new());
+    for part in &model.parts {
+        let positions = Vec::from_iter(part.mesh.positions(&pose));
+        let corner = |index: u32| {
+            let Vertex { normal, uv, color, .. } = part.mesh.vertices[index as usize];
+            let joints = part.mesh.influences.get(index as usize).into_iter().flat_map(|it| it.used());
+            let posed: glam::Vec3 = joints.map(|(joint, weight)| pose[joint].transform_vector3(normal) * weight).sum();
+            (positions[index as usize], Shading { normal: posed.normalize_or(normal), uv, color })
+        };
+        triangles.extend(part.mesh.triangles().map(|corners| (corners.map(corner), part.material as u32)));
+    }
+    Shell::new(triangles)
+}
+
+/// By material, and under none, the caps.
+pub fn meshes_of(shell: &Shell) -> BTreeMap<Option<u32>, Mesh> {
+    let (mut meshes, mut places) = (BTreeMap::<_, Mesh>::new(), HashMap::new());
+    for facet in shell.facets() {
+        let mesh = meshes.entry(facet.material).or_default();
+        for (position, Shading { normal, uv, color }) in shell.triangle(facet).into_iter().zip(facet.shading) {
+            let vertex = Vertex { position: position.as_vec3(), normal, uv, color };
+            let key = (facet.material, bytemuck::cast::<_, [u32; 9]>(vertex));
+            mesh.indices.push(*places.entry(key).or_insert_with(|| {
+                mesh.vertices.push(vertex);
+                mesh.vertices.len() as u32 - 1
+            }));
+        }
+    }
+    meshes
+}
