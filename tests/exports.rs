@@ -315,3 +315,22 @@ fn a_game_finds_spawns_copies_casts_and_reloads() -> Result<(), transom_runtime:
     );
     Ok(())
 }
+
+#[test]
+fn a_mistake_in_a_class_file_is_named() {
+    for (kind, cause) in
+        [("\"choice\", \"choices\": []", "has no choices"), ("\"number\", \"min\": 2, \"max\": 1", "above its max")]
+    {
+        let spoilt = COIN_CLASS.replacen(
+            "\"properties\": [",
+            &format!("\"properties\": [{{\"name\": \"a\", \"type\": {kind}}},"),
+            1,
+        );
+        assert!(transom_formats::class_file::read(spoilt.as_bytes()).unwrap_err().cause.contains(cause));
+    }
+    let mut editor = Driver::with("Empty");
+    write(&editor.path("game.json"), COIN_CLASS.replace("\"coin\"", "\"sun\""));
+    editor.command("Add entity classes");
+    editor.enter(editor.path("game.json"));
+    assert!(editor.document().problems().iter().any(|it| it.message.contains("a built-in class has that name")));
+}

@@ -247,7 +247,7 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
     editor.send(Event::Text("x { sprite nothing.spr winds".into()));
     editor.settle();
     editor.keys(&[Key::Tab]);
-    editor.send(Event::Text(" 5 }".into()));
+    editor.send(Event::Text("5 }".into()));
     editor.settle();
 
     assert!(
@@ -269,4 +269,8 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
     );
     editor.chord(Modifiers::COMMAND, Key::Z);
     assert_eq!(script(&editor), fresh.replace("1.5", "3"));
+
+    write(&file, "particles 5");
+editor.command("Redo");
+    assert!(editor.shows("left alone: new.aur") && std::fs::read_to_string(&file).unwrap() == "particles 5");
 }

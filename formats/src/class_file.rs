@@ -93,6 +93,12 @@ impl PropertySpec {
         let asset = |kind| (PropertyKind::Asset(kind), "".into());
         let (kind, usual): (_, Value) = match &self.kind {
             KindSpec::Flag => (PropertyKind::Flag, false.into()),
+            KindSpec::Number { min: Some(min), max: Some(max) } if min > max => {
+                return Err(format!("the min of \"{}\" is above its max", self.name));
+            }
+            KindSpec::Choice { choices } if choices.is_empty() => {
+                return Err(format!("\"{}\" has no choices", self.name));
+            }
             KindSpec::Number { min, max } => {
                 let (min, max) = (min.unwrap_or(-1e9), max.unwrap_or(1e9));
                 (PropertyKind::Number { min, max, unit: String::new() }, min.max(0.0).min(max).into())

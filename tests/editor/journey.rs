@@ -61,6 +61,15 @@ fn from_an_empty_level_to_a_pack_that_plays_without_its_project() {
     editor.enter(editor.path("first.tpack"));
     editor.wait_until("it is exported", |editor| editor.shows("Level: first"));
     editor.keys(&[Key::Escape]);
+    editor.command("Export glTF");
+    editor.click("Choose the file…");
+    editor.enter(editor.path("first.glb"));
+    editor.wait_until("it is exported", |editor| editor.shows("Done"));
+    editor.keys(&[Key::Escape]);
+    std::fs::remove_file(editor.path("first.tpack")).unwrap();
+    editor.chord(CTRL, Key::E);
+    editor.wait_until("the pack is what is written again", |editor| editor.path("first.tpack").exists());
+    editor.settle();
     editor.command("Templates and recent");
     editor.click("first");
     assert_eq!((editor.document().level(), editor.document().problems()), (&unplayed, Vec::new()));

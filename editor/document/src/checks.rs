@@ -243,6 +243,14 @@ impl Document {
                     .map(|(kind, message)| warning(kind, message)),
             )
             .chain(self.assets.report(&AssetRef::classes()).failure.clone())
+            .chain(self.assets.classes().iter().filter(|it| self.environment.schemas.class(&it.name).is_some()).map(
+                |it| {
+                    warning(
+                        "broken-classes",
+                        format!("classes.json: \"{}\" is left out, since a built-in class has that name", it.name),
+                    )
+                },
+            ))
             .chain(unknown)
             .chain(self.logic_problems())
             .chain(lost_roots.map(|root| warning("missing-root", format!("The asset root {root} does not exist."))))

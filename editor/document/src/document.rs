@@ -178,6 +178,7 @@ impl Document {
                     swaps: Vec::new(),
                     selection,
                     repeatable: None,
+                    left: Vec::new(),
                 },
                 places: HashMap::new(),
             }
@@ -195,7 +196,8 @@ impl Document {
 
     /// One that changed nothing leaves no trace.
     pub fn commit(&mut self) {
-        if let Some(open) = self.open.take().filter(|open| self.has_effect(open)) {
+        if let Some(mut open) = self.open.take().filter(|open| self.has_effect(open)) {
+            open.transaction.note_files();
             self.history.done.push(open.transaction);
             self.history.undone.clear();
         }
@@ -238,7 +240,8 @@ impl Document {
         Ok(())
     }
 
-    /// False if there was nothing to undo.
+    /// False if there was nothing to undo. A step is undone without any file that was changed from outside since, and
+    /// the error names that file.
     pub fn undo(&mut self) -> Result<bool, Refusal> {
         self.commit();
         self.travel(|history| (&mut history.done, &mut history.undone))
@@ -254,10 +257,19 @@ impl Document {
         stacks: fn(&mut History) -> (&mut Vec<Transaction>, &mut Vec<Transaction>),
     ) -> Result<bool, Refusal> {
         let Some(mut transaction) = stacks(&mut self.history).0.pop() else { return Ok(false) };
+        let released = transaction.release_changed_files();
         let result = self.reverse(&mut transaction);
+        transaction.note_files();
         let (from, to) = stacks(&mut self.history);
         if result.is_ok() { to } else { from }.push(transaction);
-        result.map(|()| true)
+        result?;
+        match released.is_empty() {
+            true => Ok(true),
+            false => Err(Refusal(format!(
+                "Changed outside Transom since that step, and so left alone: {}",
+                released.join(", ")
+            ))),
+        }
     }
 
     /// Applies all of a transaction's swaps, last first, or none of them.

@@ -1,6 +1,7 @@
 //! The one undo mechanism: a transaction is a list of swaps, and applying it again takes it back.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -27,6 +28,36 @@ pub(crate) struct Transaction {
     /// Swapped too, but never a change by itself.
     pub selection: Picked,
     pub repeatable: Option<Repeatable>,
+    /// For each swap, a hash of its file as the transaction left it.
+    pub left: Vec<Option<u64>>,
+}
+
+impl Swap {
+    fn hash_of_file(&self) -> Option<u64> {
+        let Self::File(path, _) = self else { return None };
+        let bytes = transom_formats::read_file(path).ok()?;
+        Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes))
+    }
+}
+
+impl Transaction {
+    pub fn note_files(&mut self) {
+        self.left = self.swaps.iter().map(Swap::hash_of_file).collect();
+    }
+
+    /// Lets go of the files that something else has written since, and gives their names.
+    pub fn release_changed_files(&mut self) -> Vec<String> {
+        let mut left = self.left.iter().copied();
+        let is_changed = |swap: &mut Swap| {
+            let then = left.next().flatten();
+            swap.hash_of_file().is_some_and(|now| then != Some(now))
+        };
+        let name =
+            |swap| if let Swap::File(path, _) = swap { Some(path.file_name()?.display().to_string()) } else { None };
+        let names = self.swaps.extract_if(.., is_changed).filter_map(name).collect();
+        self.note_files();
+        names
+    }
 }
 
 /// A run of duplicating and transforming that "Repeat last" can do again.

@@ -53,7 +53,7 @@ pub(super) struct OpenLevel {
     pub panels: Panels,
     pub thumbnails: Thumbnails,
     pub problems: Vec<Problem>,
-    pub last_export: Option<(dialogs::export::Choice, PathBuf)>,
+    pub last_pack: Option<(dialogs::export::Choice, PathBuf)>,
     /// The revision that the problems are of, and the entity that leaked then.
     checked: Option<(u64, Option<transom_formats::Id>)>,
     watcher: Option<Watcher>,
@@ -75,7 +75,7 @@ impl OpenLevel {
             culling: Default::default(),
             thumbnails: Thumbnails::default(),
             problems: Vec::new(),
-            last_export: None,
+            last_pack: None,
             checked: None,
             watcher: None,
         }

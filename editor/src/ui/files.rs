@@ -1,5 +1,6 @@
 //! Opening, saving, importing and exporting, with the questions that go with them.
 
+use crate::export::Format;
 use std::path::{Path, PathBuf};
 use transom_formats::replay::Replay;
 use transom_formats::wad::WadFile;
@@ -123,10 +124,10 @@ impl App {
     pub(super) fn export_again(&mut self) {
         let again = self
             .level
-            .last_export
+            .last_pack
             .clone()
             .and_then(|(choice, path)| dialogs::export::run(self, choice, path, false).ok());
-        self.dialog = Some(again.unwrap_or_else(|| dialogs::export::choose(self, None)));
+        self.dialog = Some(again.unwrap_or_else(|| dialogs::export::choose(self, Format::Pack)));
     }
 
     pub(super) fn export_map_to(&mut self, path: &Path) -> Result<(), Refusal> {

@@ -104,7 +104,7 @@ impl Pack {
 
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         let mut zip = ZipArchive::new(Cursor::new(bytes))
-            .map_err(|error| ReadError::new(format!("not a level pack, or one that is cut off ({error})")))?;
+            .map_err(|_| ReadError::new("not a level pack, or one that is cut off; `transom export` makes one"))?;
         let manifest = read_entry(&mut zip, MANIFEST, 64 << 20)?;
         let manifest: Manifest = json::read_versioned(&manifest, FORMAT, FORMAT_VERSION).map_err(in_entry(MANIFEST))?;
 
@@ -150,10 +150,10 @@ fn in_entry(name: &str) -> impl Fn(ReadError) -> ReadError {
 
 /// Grows as data arrives and stops just past `limit`, so no declared size is trusted.
 fn read_entry(zip: &mut ZipArchive<Cursor<&[u8]>>, name: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
-    let mut read = || -> Result<Vec<u8>, ReadError> {
+    let mut read = || -> std::io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        zip.by_name(name).map_err(ReadError::new)?.take(limit + 1).read_to_end(&mut bytes).map_err(ReadError::new)?;
+        zip.by_name(name)?.take(limit + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
-    read().map_err(in_entry(name))
+    read().map_err(|cause| in_entry(name)(ReadError::new(format!("damaged; export the pack again ({cause})"))))
 }

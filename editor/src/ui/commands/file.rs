@@ -32,11 +32,11 @@ pub(super) fn menu() -> Menu {
         vec![
             Command::new("Export pack", Icon::Package, |app| app.export_again()).key(CTRL, Key::E),
             Command::new("Export pack as…", Icon::PackagePlus, |app| {
-                app.dialog = Some(dialogs::export::choose(app, Some(Format::Pack)))
+                app.dialog = Some(dialogs::export::choose(app, Format::Pack))
             })
             .key(CTRL_SHIFT, Key::E),
             Command::new("Export glTF…", Icon::Box, |app| {
-                app.dialog = Some(dialogs::export::choose(app, Some(Format::Glb)))
+                app.dialog = Some(dialogs::export::choose(app, Format::Glb))
             }),
             Command::new("Export .map…", Icon::FileOutput, |app| app.ask_for_path(Purpose::ExportMap)),
         ],

@@ -33,8 +33,8 @@ fn open(document: &Document, name: &str) -> Result<Document, Refusal> {
     Ok(document.open_sibling(name).ok_or_else(|| Refusal(format!("The level {name} is gone")))??)
 }
 
-pub(in crate::ui) fn choose(app: &App, format: Option<Format>) -> Dialog {
-    let (document, last) = (app.document(), app.level.last_export.as_ref().map(|(choice, _)| choice));
+pub(in crate::ui) fn choose(app: &App, mut format: Format) -> Dialog {
+    let (document, last) = (app.document(), app.level.last_pack.as_ref().map(|(choice, _)| choice));
     let files = std::fs::read_dir(document.project()).into_iter().flatten().flatten().map(|entry| entry.path());
     let names = files
         .filter(|file| with_level_ending(file) == *file)
@@ -43,7 +43,7 @@ pub(in crate::ui) fn choose(app: &App, format: Option<Format>) -> Dialog {
     let sibling =
         |name: String| Sibling { is_ticked: last.is_some_and(|it| it.others.contains(&name)), name, problems: None };
     let mut siblings = Vec::from_iter(std::collections::BTreeSet::from_iter(names).into_iter().map(sibling));
-    let (mut format, led_to) = (format.or(last.map(|it| it.format)).unwrap_or(Format::Pack), document.next_levels());
+    let led_to = document.next_levels();
     Dialog::new("Export", 560.0, move |app, ui| {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut format, Format::Pack, "Level pack")
@@ -142,8 +142,11 @@ pub(in crate::ui) fn run(app: &App, choice: Choice, path: PathBuf, reports: bool
                 Ok(News::Step(what, share)) => latest = (what, share),
                 Ok(News::Done(Ok(made))) => {
                     app.log.info(format!("Exported {} ({})", path.display(), size(made.bytes.len() as u64)));
-                    (app.level.last_export, app.dialog) =
-                        (Some((choice.clone(), path.clone())), reports.then(|| report(path.clone(), made)));
+                    // Ctrl+E goes on writing the pack, whatever else is exported in between.
+                    if choice.format == Format::Pack {
+                        app.level.last_pack = Some((choice.clone(), path.clone()));
+                    }
+                    app.dialog = reports.then(|| report(path.clone(), made));
                     return State::Closed;
                 }
                 Ok(News::Done(Err(error))) => return (app.alert("Not exported", error.into()), State::Closed).1,

@@ -116,7 +116,7 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
         }
         Purpose::Save(_) => with_level_ending(&folder.join(app.document().name())),
         Purpose::Export(ref choice) => {
-            let last = app.level.last_export.as_ref().map(|(_, path)| path.with_extension(choice.format.extension()));
+            let last = app.level.last_pack.as_ref().map(|(_, path)| path.with_extension(choice.format.extension()));
             last.unwrap_or(folder.join(format!("{}.{}", app.document().name(), choice.format.extension())))
         }
         Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", app.document().name())),
@@ -256,7 +256,7 @@ impl Chooser {
             _ => typed,
         };
         let is_own =
-            [app.document().path(), app.level.last_export.as_ref().map(|it| it.1.as_path())].contains(&Some(&path));
+            [app.document().path(), app.level.last_pack.as_ref().map(|it| it.1.as_path())].contains(&Some(&path));
         if self.warned.take().as_ref() != Some(&path) && self.purpose.writes() && path.exists() && !is_own {
             let message = format!("{} exists already. Replace it?", path.display());
             self.warned = Some(path);

@@ -23,6 +23,8 @@ pub(super) struct Code {
     offers: Vec<(String, &'static str)>,
     typed: usize,
     chosen: usize,
+    /// A warning that typing raised takes its room from the text a frame later, and may cover the cursor.
+    was_typed_in: bool,
 }
 
 impl Code {
@@ -72,9 +74,9 @@ fn offers(before: &str, studied: &Studied) -> (Vec<(String, &'static str)>, usiz
         Some(Takes::Choice(choices)) => choices.iter().map(|it| ((*it).into(), "")).collect(),
         Some(Takes::TypeName) => studied.layout.blocks.iter().map(|it| (it.name.clone(), "")).collect(),
         Some(_) => Vec::new(),
-        None => keys::at_level(in_block).map(|key| (key.name.into(), key.help)).collect(),
+        None => keys::at_level(in_block).map(|key| (format!("{} ", key.name), key.help)).collect(),
     };
-    let is_whole = all.iter().any(|(it, _)| it.eq_ignore_ascii_case(&word));
+    let is_whole = all.iter().any(|(it, _)| it.trim_end().eq_ignore_ascii_case(&word));
     (
         all.into_iter().filter(|(it, _)| !is_whole && it.to_lowercase().starts_with(&word)).take(MAX_OFFERS).collect(),
         word.len(),
@@ -117,6 +119,13 @@ fn edit(ui: &mut Ui, code: &mut Code, text: &mut String, studied: &Studied) {
     annotate(ui, &rows, studied);
     let cursor = output.cursor_range.or(output.state.cursor.char_range()).map(|it| it.primary);
     let at = cursor.map_or(0, |it| text.char_indices().nth(it.index.into()).map_or(text.len(), |it| it.0));
+    let was_typed_in = std::mem::replace(&mut code.was_typed_in, response.changed());
+    if let Some(cursor) = cursor.filter(|_| was_typed_in) {
+        ui.scroll_to_rect(
+            output.galley.pos_from_cursor(cursor).translate(output.galley_pos.to_vec2()).expand(4.0),
+            None,
+        );
+    }
     if let Some(cursor) = cursor.filter(|_| !code.offers.is_empty()) {
         let corner = output.galley_pos + output.galley.pos_from_cursor(cursor).left_bottom().to_vec2();
         let list = |ui: &mut Ui| {

@@ -50,6 +50,7 @@ impl ParticlesPanel {
     pub fn choose(&mut self, path: &AssetPath) {
         let (dialect, is_classic) =
             self.subject.as_ref().map_or((Dialect::Spirit, false), |it| (it.dialect, it.is_classic));
+        self.stage.is_paused &= self.subject.as_ref().is_some_and(|it| it.path == *path);
         self.subject = Some(Subject { path: path.clone(), dialect, is_classic });
     }
 }
