@@ -271,6 +271,6 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
     assert_eq!(script(&editor), fresh.replace("1.5", "3"));
 
     write(&file, "particles 5");
-editor.command("Redo");
+    editor.command("Redo");
     assert!(editor.shows("left alone: new.aur") && std::fs::read_to_string(&file).unwrap() == "particles 5");
 }
