@@ -46,6 +46,7 @@ fn inputs() -> impl Strategy<Value = Vec<Input>> {
             jump,
             crouch,
             interact: x > 0.5,
+            swap: x < -0.5,
             shoot: (y * 3.0) as u8,
         }),
         1..12,

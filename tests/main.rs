@@ -3,6 +3,7 @@
 
 mod brushes;
 mod command_line;
+mod cutting;
 mod editor;
 mod exports;
 mod generated_docs;

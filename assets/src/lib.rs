@@ -96,6 +96,15 @@ pub const TEMPLATES: &[Template] = &[
         picture: include_bytes!("../templates/gallery.png"),
         text: include_str!("../templates/gallery.level.json"),
     },
+    Template {
+        name: "salvage",
+        title: "Salvage",
+        description: "A ship to cut apart, with no gravity.",
+        editable: &[],
+        solution: Some(include_str!("../templates/salvage.replay.json")),
+        picture: include_bytes!("../templates/salvage.png"),
+        text: include_str!("../templates/salvage.level.json"),
+    },
 ];
 
 impl Template {

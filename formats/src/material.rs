@@ -45,6 +45,10 @@ pub struct Material {
     pub editor_only: bool,
     pub friction: f32,
     pub bounce: f32,
+    /// How far beneath the surface the colour map's darkest parts seem to lie, in metres.
+    pub parallax: f32,
+    /// For each of [`NATURES`].
+    pub natures: [bool; 3],
 }
 
 impl Default for Material {
@@ -67,6 +71,8 @@ impl Default for Material {
             editor_only: false,
             friction: Self::FRICTION,
             bounce: 0.0,
+            parallax: 0.0,
+            natures: [false; 3],
         }
     }
 }
@@ -108,6 +114,8 @@ impl Material {
             editor_only: false,
             friction: values.number("friction"),
             bounce: values.number("bounce"),
+            parallax: values.number("parallax"),
+            natures: NATURES.map(|name| values.flag(name)),
             texture,
             normal_map,
             surface_map,
@@ -139,6 +147,7 @@ impl Material {
             ("glow", glow),
             ("friction", self.friction),
             ("bounce", self.bounce),
+            ("parallax", self.parallax),
         ];
         let others = [
             ("color", color(self.color.truncate())),
@@ -149,7 +158,13 @@ impl Material {
         ];
         let maps = MAPS.into_iter().zip([&self.texture, &self.normal_map, &self.surface_map, &self.glow_map]);
         let maps = maps.filter_map(|(key, map)| Some((key, name(key, map.as_ref()?).as_str().into())));
-        let all = numbers.into_iter().map(|(key, number)| (key, round(number).into())).chain(others).chain(maps);
+        let natures = NATURES.into_iter().zip(self.natures.map(Into::into));
+        let all = numbers
+            .into_iter()
+            .map(|(key, number)| (key, round(number).into()))
+            .chain(others)
+            .chain(natures)
+            .chain(maps);
         all.filter(|(key, value)| SCHEMA.property(key).is_some_and(|it| it.default != *value))
             .map(|(key, value)| (key.into(), value))
             .collect()
@@ -199,6 +214,8 @@ impl Material {
     }
 }
 
+/// The flags that let a material burn, freeze and carry current.
+pub const NATURES: [&str; 3] = ["flammable", "freezable", "conductive"];
 const MAPS: [&str; 4] = ["color_map", "normal_map", "surface_map", "glow_map"];
 
 /// The properties of a `.material` file.
@@ -222,6 +239,8 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
                 map("normal_map", "Normal map").help("With green pointing up the image."),
                 PropertySchema::number("normal_strength", "Relief", 1.0, 0.0..=8.0, "")
                     .help("How strongly the normal map counts."),
+                PropertySchema::number("parallax", "Parallax", 0.0, 0.0..=0.5, "m")
+                    .help("How far beneath the surface the colour map's dark parts seem to lie."),
             ],
         ),
         (
@@ -256,6 +275,15 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
                     .help("0 is ice. Of two that touch, the lesser counts."),
                 share("bounce", "Bounce", 0.0)
                     .help("1 gives a prop all its speed back. Of two that touch, the greater counts."),
+            ],
+        ),
+        (
+            "Elements",
+            vec![
+                PropertySchema::flag(NATURES[0], "Flammable", false).help("A sliceable or a prop of it catches fire."),
+                PropertySchema::flag(NATURES[1], "Freezable", false)
+                    .help("It freezes, and then shatters when it is cut."),
+                PropertySchema::flag(NATURES[2], "Conductive", false).help("Current runs along it."),
             ],
         ),
     ];

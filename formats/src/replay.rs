@@ -27,7 +27,10 @@ pub struct Input {
     /// Presses a button, or picks up or drops a prop.
     #[serde(rename = "use", skip_serializing_if = "is_default")]
     pub interact: bool,
-    /// 1 or 2 shoots that portal.
+    /// Changes between the portal gun and the cutter.
+    #[serde(skip_serializing_if = "is_default")]
+    pub swap: bool,
+    /// 1 or 2 shoots that portal. With the cutter, 1 cuts and 2 turns its blade.
     #[serde(skip_serializing_if = "is_default")]
     pub shoot: u8,
 }

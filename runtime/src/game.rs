@@ -19,7 +19,9 @@ pub struct Input {
     pub crouch: bool,
     /// Presses a button, or picks up or drops a prop. Set it for one call.
     pub interact: bool,
-    /// Shoots the first or the second portal. Set it for one call.
+    /// Changes between the portal gun and the cutter. Set it for one call.
+    pub swap: bool,
+    /// Shoots the first or the second portal; with the cutter, cuts or turns the blade. Set it for one call.
     pub shoot: [bool; 2],
 }
 
@@ -114,10 +116,12 @@ impl Game {
 
     /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz, by at most half a second a call.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
-        let Input { walk, turn, jump, crouch, interact, shoot } = *input;
+        let Input { walk, turn, jump, crouch, interact, shoot, swap } = *input;
         let shoot = shoot.iter().position(|it| *it).map_or(0, |index| index as u8 + 1);
-        self.world
-            .advance(seconds, &replay::Input { walk: walk.into(), turn: turn.into(), jump, crouch, interact, shoot });
+        self.world.advance(
+            seconds,
+            &replay::Input { walk: walk.into(), turn: turn.into(), jump, crouch, interact, shoot, swap },
+        );
         self.world.change_level(|name| {
             let (_, scene) =
                 self.pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;

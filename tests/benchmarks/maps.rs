@@ -157,12 +157,10 @@ impl Bench {
             }
             let mut wander = |_| {
                 run(Input {
-                    interact: false,
-                    shoot: 0,
                     walk: Vec2::Y,
                     turn: Vec2::X * (random.f32() - 0.5) * 30.0,
                     jump: random.u8(..40) == 0,
-                    crouch: false,
+                    ..Input::default()
                 })
             };
             fallen += usize::from((0..640).any(|tick| wander(tick) < lowest));

@@ -7,7 +7,7 @@ mod shooting;
 use glam::{Vec2, Vec3};
 use transom_formats::level::{Entity, Kind};
 use transom_formats::replay::Input;
-use transom_formats::{Id, Level};
+use transom_formats::{Id};
 use transom_world::{TICK, World};
 
 use crate::support::pilot::{FORWARD, Pilot};
@@ -43,14 +43,6 @@ fn pair(yard: &mut Yard, one: Entity, other: Entity) -> [Id; 2] {
     let ends = [first, yard.add("B", other.with("linked", first.to_value()))];
     ends.into_iter().for_each(|end| _ = yard.wire(end, "entered", log, "trigger"));
     ends
-}
-
-fn level_with(yard: &Yard, settings: &[(&str, transom_formats::Value)]) -> Level {
-    let mut level = yard.level();
-    std::sync::Arc::make_mut(&mut level.settings)
-        .properties
-        .extend(settings.iter().map(|(key, value)| ((*key).into(), value.clone())));
-    level
 }
 
 fn armed(yard: &Yard) -> World {

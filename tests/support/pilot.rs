@@ -11,12 +11,14 @@ pub trait Pilot {
     fn face(&mut self, point: impl Into<Vec3>);
     /// Straight there, or for as long as that should take.
     fn walk_to(&mut self, x: f32, z: f32);
+    /// With no gravity, until the eyes are there.
+    fn fly_to(&mut self, point: impl Into<Vec3>);
     fn use_at(&mut self, point: impl Into<Vec3>);
     fn shoot_at(&mut self, portal: u8, point: impl Into<Vec3>);
 }
 
 pub const FORWARD: Input =
-    Input { walk: Vec2::Y, turn: Vec2::ZERO, jump: false, crouch: false, interact: false, shoot: 0 };
+    Input { walk: Vec2::Y, turn: Vec2::ZERO, jump: false, crouch: false, interact: false, shoot: 0, swap: false };
 
 impl Pilot for World {
     fn me(&self) -> Player {
@@ -48,6 +50,21 @@ impl Pilot for World {
             }
         }
         self.run_for(0.4);
+    }
+
+    fn fly_to(&mut self, point: impl Into<Vec3>) {
+        // It drifts on for about a third of a second.
+        let stop =
+            |world: &Self| world.player_camera().map_or(Vec3::ZERO, |it| it.position) + world.me().velocity / 3.0;
+        let goal = point.into();
+        let way = goal - stop(self);
+        self.face(goal);
+        for _ in 0..((way.length() / 3.0 + 0.5) / TICK) as u32 {
+            if (goal - stop(self)).dot(way) > 0.0 {
+                self.step(&FORWARD);
+            }
+        }
+        self.run_for(1.0);
     }
 
     fn shoot_at(&mut self, portal: u8, point: impl Into<Vec3>) {

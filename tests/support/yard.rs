@@ -85,3 +85,11 @@ pub fn events(world: &World) -> Vec<String> {
     let by_wire = world.events().iter().filter(|it| !it.output.is_empty());
     by_wire.map(|it| format!("{}.{} {}.{}", it.from.name, it.output, it.to.name, it.input)).collect()
 }
+
+pub fn level_with(yard: &Yard, settings: &[(&str, transom_formats::Value)]) -> Level {
+    let mut level = yard.level();
+    std::sync::Arc::make_mut(&mut level.settings)
+        .properties
+        .extend(settings.iter().map(|(key, value)| ((*key).into(), value.clone())));
+    level
+}

@@ -14,7 +14,7 @@ const LAMPS: &[&str] = &["indicator_idle", "indicator_lit"];
 type Shape = fn(&mut Builder);
 
 pub fn all() -> Vec<(&'static str, Dse)> {
-    let shapes: [(&str, Shape, &[&str]); 17] = [
+    let shapes: [(&str, Shape, &[&str]); 19] = [
         ("door", door, LAMPS),
         ("door_frame", door_frame, LAMPS),
         ("floor_button", floor_button, LAMPS),
@@ -31,6 +31,8 @@ pub fn all() -> Vec<(&'static str, Dse)> {
         ("ladder", ladder, &[]),
         ("portal_gun", portal_gun, LAMPS),
         ("gun_stand", gun_stand, LAMPS),
+        ("cutter", cutter, &["energy"]),
+        ("valve", valve, LAMPS),
         ("platform", platform, LAMPS),
     ];
     let build = |(name, shape, glows): (&'static str, Shape, &[&str])| {
@@ -220,6 +222,23 @@ fn portal_gun(builder: &mut Builder) {
     glowing(builder, |it| it.lathe(&[(0.045, 0.3), (0.045, 0.5)], Iron));
     builder.lathe(&[(0.06, 0.48), (0.085, 0.52), (0.085, 0.6), (0.05, 0.6)], Iron);
     around(builder, 2, |it| it.block([0.08, 0.4, 0.0], [0.025, 0.3, 0.05], Orange));
+}
+
+fn cutter(builder: &mut Builder) {
+    builder.block([0.0, 1.08, 0.18], [0.06, 0.2, 0.09], Iron);
+    builder.block([0.0, 1.22, 0.08], [0.16, 0.14, 0.4], Orange);
+    builder.block([0.0, 1.22, -0.14], [0.44, 0.08, 0.06], Iron);
+    [-0.19, 0.19].into_iter().for_each(|x| builder.block([x, 1.22, -0.25], [0.06, 0.06, 0.2], Iron));
+    glowing(builder, |it| it.block([0.0, 1.22, -0.31], [0.34, 0.015, 0.015], Iron));
+}
+
+fn valve(builder: &mut Builder) {
+    on_wall(builder);
+    builder.hull([0.0, 0.1, 0.0], [0.5, 0.2, 0.5]);
+    builder.lathe(&[(0.24, 0.0), (0.24, 0.04), (0.05, 0.06), (0.05, 0.18)], Iron);
+    glowing(builder, |it| it.lathe(&[(0.27, 0.0), (0.26, 0.03)], Iron));
+    around(builder, 4, |it| it.block([0.1, 0.17, 0.0], [0.2, 0.03, 0.035], Orange));
+    around(builder, 12, |it| it.block([0.2, 0.17, 0.0], [0.045, 0.045, 0.125], Orange));
 }
 
 fn gun_stand(builder: &mut Builder) {

@@ -1,6 +1,7 @@
 //! Writes the starter content and the template levels into this crate's folder.
 
 mod chamber;
+mod cuttable;
 mod figure;
 mod forest;
 mod gallery;
@@ -13,6 +14,7 @@ mod pilot;
 mod plants;
 mod props;
 mod puzzle;
+mod salvage;
 mod scenery;
 mod shapes;
 mod sounds;
@@ -39,10 +41,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, texture) in tools::all() {
         write_file(&starter.join(format!("tools/{name}.png")), &texture.to_png())?;
     }
-    for (name, texture) in scenery::images().into_iter().chain(plants::images()) {
+    for (name, texture) in scenery::images().into_iter().chain(plants::images()).chain(cuttable::images()) {
         write_file(&starter.join(format!("{name}.png")), &texture.to_png())?;
     }
-    for (name, properties) in scenery::materials().into_iter().chain(kit::materials()) {
+    for (name, properties) in scenery::materials().into_iter().chain(kit::materials()).chain(cuttable::materials()) {
         write_file(&starter.join(format!("materials/{name}.material")), &material::write(&properties))?;
     }
     for (name, properties) in plants::materials() {
@@ -61,8 +63,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         write_file(&starter.join("sprites").join(name), &bytes)?;
     }
     write_file(&starter.join(format!("models/{}.png", shapes::PALETTE_NAME)), &shapes::palette().to_png())?;
-    for (name, model) in
-        props::all().into_iter().chain([("figure", figure::build()), ("ball", scenery::ball())]).chain(forest::models())
+    for (name, model) in props::all()
+        .into_iter()
+        .chain([("figure", figure::build()), ("ball", scenery::ball())])
+        .chain(forest::models())
+        .chain(cuttable::models())
     {
         write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
     }
@@ -73,13 +78,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("works", works::level()),
         ("chamber", chamber::level()),
         ("gallery", gallery::level()),
+        ("salvage", salvage::level()),
     ] {
         write_file(&home.join(format!("templates/{name}{}", level::ENDING)), &level::write(&template))?;
     }
     let assets = Assets::new(vec![Arc::new(Folder(home.join("content")))]);
-    for (name, level, solve) in
-        [("works", works::level(), works::solve as fn(&mut _)), ("chamber", chamber::level(), chamber::solve)]
-    {
+    for (name, level, solve) in [
+        ("works", works::level(), works::solve as fn(&mut _)),
+        ("chamber", chamber::level(), chamber::solve),
+        ("salvage", salvage::level(), salvage::solve),
+    ] {
         write_file(
             &home.join(format!("templates/{name}.replay.json")),
             &puzzle::record(&level, &assets, solve)?.write(),

@@ -96,8 +96,24 @@ pub fn materials() -> Vec<(&'static str, Properties)> {
     vec![
         ("rough_brick", masonry("brick", 0.9)),
         ("worn_paving", masonry("paving", 0.6)),
-        ("steel", material(&[("color", rgb([0.78, 0.8, 0.82])), ("metal", 1.0.into()), ("roughness", 0.35.into())])),
-        ("brass", material(&[("color", rgb([0.96, 0.8, 0.45])), ("metal", 1.0.into()), ("roughness", 0.22.into())])),
+        (
+            "steel",
+            material(&[
+                ("color", rgb([0.78, 0.8, 0.82])),
+                ("metal", 1.0.into()),
+                ("roughness", 0.35.into()),
+                ("conductive", true.into()),
+            ]),
+        ),
+        (
+            "brass",
+            material(&[
+                ("color", rgb([0.96, 0.8, 0.45])),
+                ("metal", 1.0.into()),
+                ("roughness", 0.22.into()),
+                ("conductive", true.into()),
+            ]),
+        ),
         ("lamp", material(&[("glow", 6.0.into()), ("glow_color", rgb([1.0, 0.9, 0.72]))])),
         (
             "force_field",

@@ -8,7 +8,7 @@ use crate::noise::random;
 
 const RATE: u32 = 22_050;
 
-pub fn all() -> [(&'static str, Sound); 13] {
+pub fn all() -> [(&'static str, Sound); 16] {
     let click = |pitch: f32| sound(0.22, move |t| (sine(pitch, t) * 0.6 + hiss(t, 4000.0) * 0.4) * ring(t, 28.0));
     let thud = |t: f32| (glide(120.0, -180.0, t) + hiss(t, 500.0) * 0.6) * ring(t, 16.0);
     let bell = |pitch: f32, t: f32| (sine(pitch, t) + sine(pitch * 2.0, t) * 0.3) * ring(t, 4.5);
@@ -19,6 +19,12 @@ pub fn all() -> [(&'static str, Sound); 13] {
     [
         ("portal", sound(0.6, |t| (glide(700.0, -900.0, t) * 0.4 + glide(110.0, 160.0, t) * 0.5) * ring(t, 6.0))),
         ("miss", sound(0.3, |t| (hiss(t, 3000.0) * 0.5 + sine(140.0, t) * 0.4) * ring(t, 16.0))),
+        (
+            "cut",
+            sound(0.4, |t| (glide(2200.0, -3600.0, t) * 0.3 + hiss(t, 8000.0) * sine(90.0, t) * 0.6) * ring(t, 9.0)),
+        ),
+        ("blast", sound(1.8, |t| (hiss(t, 160.0) * 1.4 + hiss(t, 1200.0) * ring(t, 6.0) + thud(t)) * ring(t, 2.4))),
+        ("hiss", sound(2.2, |t| (hiss(t, 6000.0) * 0.35 + hiss(t, 700.0) * 0.2) * ring(t, 1.2))),
         ("press", click(740.0)),
         ("release", click(490.0)),
         (

@@ -1,5 +1,6 @@
 //! The level's problems, kept up to date object by object.
 
+use crate::sliceables::Closedness;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::OnceLock;
@@ -18,11 +19,12 @@ pub(crate) struct Checks {
     users: BTreeMap<AssetRef, BTreeSet<Id>>,
     pub classes: BTreeMap<String, BTreeSet<Id>>,
     name_counts: HashMap<String, usize>,
+    closedness: Closedness,
     /// Of entities.
     pub names: Names,
     /// The objects that have wires or name others.
     pub linked: BTreeSet<Id>,
-    /// The entities that need room or a surface, and have none.
+    /// The entities that need room, and have none.
     pub in_walls: BTreeSet<Id>,
     /// Found again after any change to an entity.
     pub of_logic: OnceLock<Vec<Problem>>,
@@ -82,8 +84,11 @@ impl Checks {
                 set.remove(&id)
             };
         }
-        match now.map(|object| object_problems(object, fault, schemas, assets)).filter(|problems| !problems.is_empty())
-        {
+        let problems = |object| {
+            let open = self.closedness.problem(object, schemas, assets);
+            Vec::from_iter(object_problems(object, fault, schemas, assets).into_iter().chain(open))
+        };
+        match now.map(problems).filter(|problems| !problems.is_empty()) {
             Some(problems) => self.by_object.insert(id, problems),
             None => self.by_object.remove(&id),
         };

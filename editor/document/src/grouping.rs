@@ -49,7 +49,7 @@ impl Document {
     }
 
     /// Makes a new object the parent of others, and selects it.
-    fn gather(&mut self, ids: Vec<Id>, holder: Object) -> Result<(), Refusal> {
+    pub(crate) fn gather(&mut self, ids: Vec<Id>, holder: Object) -> Result<(), Refusal> {
         let id = self.new_id();
         self.put([(id, holder.under(self.common_folder(&ids)))])?;
         self.reparent(ids, Some(id))?;

@@ -25,6 +25,7 @@ mod project;
 mod scripts;
 mod selection;
 mod shapes;
+mod sliceables;
 mod storage;
 mod usage;
 mod visibility;

@@ -116,6 +116,13 @@ impl Document {
         self.cast_with_volumes(ray, time, |id| (!self.is_volume(id) || self.is_affected(id)) && counts(id))
     }
 
+    /// Whether a ray meets anything but one object within some distance, whatever is hidden or selected.
+    pub(crate) fn meets_other_than(&self, own: Id, ray: &Ray, reach: f32) -> bool {
+        let mut near =
+            self.shapes.surfaces.along(ray, reach).into_iter().filter(|(_, id)| *id != own && !self.is_volume(*id));
+        near.any(|(_, id)| self.hit(id, ray, 0.0).is_some_and(|(distance, _)| distance <= reach))
+    }
+
     pub(crate) fn cast_with_volumes(&self, ray: &Ray, time: f64, counts: impl Fn(Id) -> bool) -> Option<Hit> {
         let blocks = |id: Id| self.is_seen(id) && counts(id);
         let mut nearest: Option<(f32, Hit)> = None;

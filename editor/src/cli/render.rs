@@ -26,6 +26,12 @@ enum Layer {
     /// Wires, and where movers go
     Wires,
     Hulls,
+    /// Where sliceables are joined to one another and to the level
+    Joints,
+    /// Air volumes and their leaks
+    Pressure,
+    /// What burns, freezes or carries current
+    States,
     Segments,
     Lods,
     /// Cells in four colours, their openings, and any leak
@@ -124,8 +130,14 @@ impl Render {
             captions: world.messages(),
             ..Overlay::default()
         };
-        let marks =
-            Marks { triggers: shows(Layer::Triggers), storage: shows(Layer::Nodraw), wires: shows(Layer::Wires) };
+        let marks = Marks {
+            triggers: shows(Layer::Triggers),
+            storage: shows(Layer::Nodraw),
+            wires: shows(Layer::Wires),
+            joints: shows(Layer::Joints),
+            pressure: shows(Layer::Pressure),
+            states: shows(Layer::States),
+        };
         world.draw_marks(&viewing, marks, &[], &mut overlay);
         if shows(Layer::Lods) {
             world.draw_bands(viewing.camera.position, &mut overlay);

@@ -42,7 +42,8 @@ impl Simulate {
         "state_hash": format!("{:016x}", world.state_hash()),
         "finished": world.is_finished(),
         "bodies": world.loose_masses().count(),
-        "mass": number(world.loose_masses().fold(0.0, |sum, mass| sum + mass)),
+        "mass": number((world.loose_masses().map(f64::from).sum::<f64>() + world.salvaged_mass()) as f32),
+        "salvaged": number(world.salvaged_mass() as f32),
         "player": world.player().map(|player| numbers(player.feet.as_ref())),
         }));
         let as_json = |Event { time, from, output, to, input, value }: &Event| json!({ "time": time, "from": from.name, "output": output, "to": to.name, "input": input, "value": value });

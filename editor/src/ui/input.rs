@@ -122,6 +122,7 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
             }
             Key::Space => app.viewport.playing.pressed.jump = true,
             Key::E => app.viewport.playing.pressed.interact = true,
+            Key::Q => app.viewport.playing.pressed.swap = true,
             _ => {}
         }
     }

@@ -9,8 +9,8 @@ use super::files::Leave;
 use super::widgets::{self, Row, WHOLE_IMAGE, paint_text};
 use super::{App, commands, theme};
 
-const WIDTH: f32 = 946.0;
-const CARD: egui::Vec2 = vec2(304.0, 171.0);
+const WIDTH: f32 = 1138.0;
+const CARD: egui::Vec2 = vec2(272.0, 153.0);
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let screen = ui.max_rect();

@@ -34,7 +34,6 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
             Ok(image.map(|it| images.entry(it.value()).or_insert_with(|| texture(data, it, links)).clone()))
         };
         let material = Material {
-            layers: None,
             color: Vec4::from(pbr.base_color_factor.0),
             texture: map(0)?,
             normal_map: map(1)?,
@@ -44,7 +43,7 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
             metal: pbr.metallic_factor.0,
             glow_map: map(3)?,
             glow: source.emissive_factor.0.into(),
-            shader: None,
+
             opacity: match valid(&source.alpha_mode, "alpha mode")? {
                 AlphaMode::Opaque => Opacity::Opaque,
                 AlphaMode::Mask => Opacity::Cutout(source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
@@ -52,9 +51,7 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
             },
             two_sided: source.double_sided,
             unlit: source.extensions.as_ref().is_some_and(|extensions| extensions.unlit.is_some()),
-            editor_only: false,
-            friction: Material::FRICTION,
-            bounce: 0.0,
+            ..Material::default()
         };
         materials.push((Arc::new(material), pbr.base_color_texture.as_ref().map(uv_source).unwrap_or_default()));
     }

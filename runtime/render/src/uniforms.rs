@@ -117,7 +117,8 @@ pub(crate) struct MaterialUniform {
     blended: f32,
     has_maps: f32,
     is_layered: f32,
-    padding: Vec3,
+    parallax: f32,
+    padding: Vec2,
 }
 
 impl MaterialUniform {
@@ -133,7 +134,8 @@ impl MaterialUniform {
             unlit: material.unlit.into(),
             blended: (material.opacity == Opacity::Blended).into(),
             is_layered: material.layers.is_some().into(),
-            padding: Vec3::ZERO,
+            parallax: material.parallax,
+            padding: Vec2::ZERO,
             has_maps: (material.surface_map.is_some() || material.glow_map.is_some()).into(),
         }
     }

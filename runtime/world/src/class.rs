@@ -174,6 +174,11 @@ pub(crate) trait Behaviour: Send + Sync {
         String::new()
     }
 
+    /// What the player is told of it, at the foot of the picture.
+    fn message(&self) -> Option<String> {
+        None
+    }
+
     /// What stepping changes, beyond its pose and its [`Self::state`].
     fn hash_state(&self, _hasher: &mut dyn Hasher) {}
 }
@@ -189,6 +194,7 @@ pub struct Registry {
     classes: Arc<[Arc<Class>]>,
     pub(crate) player: Arc<Class>,
     pub(crate) debris: Arc<Class>,
+    pub(crate) piece: Arc<Class>,
     schemas: Arc<Schemas>,
     pub(crate) makers: HashMap<String, Maker>,
 }
@@ -208,6 +214,7 @@ impl Default for Registry {
             classes,
             player: player.into(),
             debris: classes::breakable::debris().into(),
+            piece: classes::sliceable::piece().into(),
             schemas: schemas.into(),
             makers: HashMap::new(),
         }

@@ -85,6 +85,11 @@ impl Effects {
         running.is_some_and(|(system, swarm)| swarm.slots_used(system) > swarm.effect().script.roots.len())
     }
 
+    /// Of the effects that no emitter plays.
+    pub fn fired_count(&self) -> usize {
+        self.running.range(Err(0)..).count()
+    }
+
     pub fn count(&self) -> usize {
         self.swarms.values().map(|(_, swarm)| swarm.count()).sum()
     }

@@ -29,6 +29,10 @@ pub struct Marks {
     pub storage: bool,
     /// And the ghosts of movers.
     pub wires: bool,
+    pub joints: bool,
+    pub pressure: bool,
+    /// What burns, freezes or carries current.
+    pub states: bool,
 }
 
 fn alpha([r, g, b]: [u8; 3], alpha: f32) -> Rgba {
@@ -50,6 +54,7 @@ impl World {
     /// The wires of the objects in `selected`, which is in id order, show through walls.
     pub fn draw_marks(&self, viewing: &Viewing, marks: Marks, selected: &[Id], overlay: &mut Overlay) {
         let frustum = Frustum::new(viewing.camera.world_to_clip(viewing.aspect));
+        self.draw_matter(marks, selected, overlay);
         let mut pen = Pen { world: self, overlay, viewing, frustum };
         let is_selected = |actor: &Actor| selected.binary_search(&actor.original).is_ok();
         for (id, actor) in self.actors.iter().filter(|(_, actor)| !actor.stored && marks != Marks::default()) {

@@ -14,6 +14,8 @@ use crate::props::Props;
 /// In metres.
 const TRUNK_REACH: f32 = 40.0;
 const OF_PLAYER: Group = Group::GROUP_2;
+/// Among solver groups, of bodies of parts.
+const OF_PIECES: Group = Group::GROUP_4;
 /// Of the player's collider and queries.
 pub(crate) const AS_PLAYER: InteractionGroups = groups(OF_PLAYER, OF_PLAYER.union(CARVED).complement());
 /// Of what the player passes through.
@@ -95,11 +97,18 @@ pub(crate) fn smooth_seams(pair: &mut ContactModificationContext) {
     }
 }
 
-/// Friction and bounce: of its brushes' material, or of its model's first.
+/// That of its brushes, or its model's first.
+pub(crate) fn material(
+    source: &SceneObject,
+    model: Option<&Pieces>,
+    assets: &Assets,
+) -> Option<std::sync::Arc<Material>> {
+    source.surface.as_ref().map(|path| assets.material(path)).or_else(|| model?.model.skins.first()?.first().cloned())
+}
+
+/// Friction and bounce.
 fn surface(source: &SceneObject, model: Option<&Pieces>, assets: &Assets) -> [f32; 2] {
-    let of_model = || model?.model.skins.first()?.first().cloned();
-    let material = source.surface.as_ref().map(|path| assets.material(path)).or_else(of_model);
-    material.map_or([Material::FRICTION, 0.0], |material| [material.friction, material.bounce])
+    material(source, model, assets).map_or([Material::FRICTION, 0.0], |material| [material.friction, material.bounce])
 }
 
 impl Physics {
@@ -107,7 +116,9 @@ impl Physics {
         let mut world = PhysicsWorld::new();
         world.gravity = Vec3::NEG_Y * gravity;
         world.integration_parameters.dt = TICK;
-        Self {
+// Rapier numbers its islands anew in its first step, and panics there if a body has come and gone already.
+world.step();
+Self {
             world,
             carvings: Carvings::default(),
             colliders: HashMap::new(),
@@ -197,6 +208,12 @@ impl Physics {
                         .mass(mass)
                         .collision_groups(groups)
                         .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+                    let collider = match actor.inertia {
+                        Some(inertia) => collider
+                            .mass_properties(inertia)
+                            .solver_groups(InteractionGroups::all().with_memberships(OF_PIECES)),
+                        None => collider,
+                    };
                     (body.gravity_scale(f32::from(kind != Visitor::Ball)), collider)
                 }
                 None => {
@@ -224,6 +241,14 @@ impl Physics {
     pub fn set_groups(&mut self, actor: &Actor, groups: InteractionGroups) {
         for handle in self.body(actor).map(|body| body.colliders().to_vec()).unwrap_or_default() {
             self.world.colliders[handle].set_collision_groups(groups);
+        }
+    }
+
+    /// For what rides on a body of parts, which would else push its own carrier along for ever.
+    pub fn spare_pieces(&mut self, rider: &Actor) {
+        for handle in rider.bodies.iter().flatten().flat_map(|body| self.world.bodies[*body].colliders()) {
+            self.world.colliders[*handle]
+                .set_solver_groups(InteractionGroups::all().with_filter(OF_PIECES.complement()));
         }
     }
 

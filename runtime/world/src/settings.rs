@@ -1,6 +1,7 @@
 //! The level settings: their schema, and their typed form.
 
 use glam::Vec3;
+use transom_formats::aurora::Dialect;
 use transom_formats::visibility;
 use transom_formats::{AssetKind, ClassSchema, PropertySchema, Resolved};
 
@@ -15,8 +16,8 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("walk_speed", "Walk speed", 5.0, 0.1..=100.0, "m/s").help("Crouching is half as fast."),
         PropertySchema::number("jump_height", "Jump height", 1.1, 0.0..=50.0, "m")
             .help("How far a jump lifts the feet."),
-        PropertySchema::number("gravity", "Gravity", 18.0, 0.1..=200.0, "m/s²")
-            .help("For the player and props. Particle scripts have their own."),
+        PropertySchema::number("gravity", "Gravity", 18.0, 0.0..=200.0, "m/s²")
+            .help("For the player and props. With 0 the player flies. Particle scripts have their own."),
         PropertySchema::number("field_of_view", "Field of view", 70.0, 20.0..=130.0, "°").help("Vertical, in Play."),
         PropertySchema::number("player_health", "Health", 100.0, 1.0..=100_000.0, "")
             .help("With none left, the player starts again."),
@@ -61,6 +62,33 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("portal_views", "Views", 32.0, 0.0..=256.0, "")
             .help("How many a frame may have. The largest come first."),
     ];
+    let effect = |name, label, file: &str, help| {
+        PropertySchema::asset(name, label, AssetKind::Effect(Dialect::Spirit), &format!("starter/effects/{file}.aur"))
+            .help(help)
+    };
+    let sound = |name, label, file: &str, help| {
+        PropertySchema::asset(name, label, AssetKind::Sound, &format!("starter/sounds/{file}.wav")).help(help)
+    };
+    let cutting = [
+        PropertySchema::flag("cutter", "Cutter", false).help("Whether the player starts with it."),
+        PropertySchema::number("outside_pressure", "Outside air", 100.0, 0.0..=1000.0, "kPa")
+            .help("Beyond all air volumes. 0 is a vacuum."),
+        PropertySchema::number("most_pieces", "Most pieces", 300.0, 0.0..=1500.0, "")
+            .help("How many that cuts have added may be there at once. Beyond that, nothing is cut."),
+        PropertySchema::number("small_mass", "Small piece", 2.0, 0.0..=10_000.0, "kg")
+            .help("A loose piece that weighs less is small."),
+        PropertySchema::number("small_lasts", "Small lasts", 0.0, 0.0..=3600.0, "s")
+            .help("After this a small piece dissolves. 0 leaves it lying."),
+        sound("cut_sound", "Cut sound", "cut", "When the cutter cuts."),
+        sound("blast_sound", "Blast sound", "blast", "Of an explosion."),
+        sound("air_sound", "Air sound", "hiss", "Of a breach."),
+        effect("cut_effect", "Cut", "impact", "Where the cutter strikes."),
+        effect("blast_effect", "Blast", "explosion", "Of an explosion."),
+        effect("air_effect", "Air", "steam", "At a breach or an open valve."),
+        effect("burning_effect", "Burning", "fire", "On what burns."),
+        effect("freezing_effect", "Freezing", "frost", "On what is frozen."),
+        effect("current_effect", "Current", "arc", "On what is electrified."),
+    ];
     let enclosures = [("guess", "By its looks"), (visibility::INDOOR, "Indoor"), (visibility::OUTDOOR, "Outdoor")];
     let enclosure = PropertySchema::choice(visibility::ENCLOSURE, "Enclosure", &enclosures).group("Visibility")
         .help("Indoors, any way from an entity to the outside is a leak; outdoors none is. By its looks, only one from a room is.");
@@ -70,7 +98,8 @@ pub(crate) fn schema() -> ClassSchema {
         .chain(portals.map(|it| it.group("Portals")))
         .chain([enclosure])
         .chain(sky.map(|it| it.group("Sky")))
-        .chain(foliage.map(|it| it.group("Foliage")));
+        .chain(foliage.map(|it| it.group("Foliage")))
+        .chain(cutting.map(|it| it.group("Cutting")));
     ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }
 }
 
@@ -95,6 +124,16 @@ pub(crate) struct Settings {
     /// In metres a second.
     pub wind: Vec3,
     pub bands: crate::Bands,
+    pub cutting: Cutting,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cutting {
+    pub has_cutter: bool,
+    pub outside_pressure: f32,
+    pub most_pieces: usize,
+    pub small_mass: f32,
+    pub small_lasts: f32,
 }
 
 /// In linear light.
@@ -112,6 +151,10 @@ pub struct Sky {
 }
 
 impl Settings {
+    pub fn is_weightless(&self) -> bool {
+        self.gravity == 0.0
+    }
+
     pub fn new(values: &Resolved) -> Self {
         let [zenith, horizon, ground] = ["sky_color", "horizon_color", "ground_color"].map(|name| values.color(name));
         let [ambient, fog, exposure, bloom] = ["ambient", "fog", "exposure", "bloom"].map(|name| values.number(name));
@@ -136,6 +179,13 @@ impl Settings {
                 grass_whole: values.number("grass_whole").min(near - 0.1),
                 borders: [near, values.number("second_band").max(near)],
                 end: values.number("last_band"),
+            },
+            cutting: Cutting {
+                has_cutter: values.flag("cutter"),
+                outside_pressure: values.number("outside_pressure"),
+                most_pieces: values.number("most_pieces") as usize,
+                small_mass: values.number("small_mass"),
+                small_lasts: values.number("small_lasts"),
             },
             sky: Sky { zenith, horizon, ground, ambient, fog: fog / 100.0, exposure, bloom },
         }

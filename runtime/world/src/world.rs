@@ -46,6 +46,8 @@ pub struct World {
     pub(crate) lit_by: Option<Arc<Visibility>>,
     /// By cell, the triangles that may be seen from it.
     pub(crate) heat: OnceLock<Vec<usize>>,
+    /// While editing, the parts and joints that Play would begin with.
+    pub(crate) planned: OnceLock<Arc<crate::matter::Matter>>,
     /// The ends of the open pairs of portals.
     pub(crate) gates: Vec<crate::portals::Gate>,
     pub(crate) play: Play,
@@ -72,6 +74,7 @@ impl World {
             effects: Effects::default(),
             lit_by: scene.visibility.clone(),
             heat: OnceLock::new(),
+            planned: OnceLock::new(),
             gates: Vec::new(),
             play: Play::new(0.0),
             levels_entered: 0,
@@ -97,6 +100,7 @@ impl World {
             patch.models.iter().map(|(path, _)| path).filter(|path| self.scene.models.contains_key(*path)).collect();
         self.scene.apply(patch);
         self.heat.take();
+        self.planned.take();
         if let Some(news) = patch.visibility.as_ref().filter(|_| !patch.is_refining) {
             self.lit_by.clone_from(news);
         }
@@ -216,6 +220,7 @@ impl World {
             jump: held.jump || pending.jump,
             interact: held.interact || pending.interact,
             shoot: held.shoot.max(pending.shoot),
+            swap: held.swap || pending.swap,
             ..held
         };
         self.play.pending = next;
@@ -227,7 +232,7 @@ impl World {
             self.owed -= TICK;
             self.step(&next);
             (next, self.play.pending) =
-                (Input { turn: Vec2::ZERO, interact: false, shoot: 0, ..held }, Input::default());
+                (Input { turn: Vec2::ZERO, interact: false, shoot: 0, swap: false, ..held }, Input::default());
         }
     }
 
@@ -322,6 +327,7 @@ impl World {
             behaviour.hash_state(&mut hasher);
         }
         self.effects.hash(&mut hasher);
+        self.hash_matter(&mut hasher);
         hasher.finish()
     }
 }

@@ -47,7 +47,7 @@ impl Document {
         let places = [place, self.shapes.surfaces.get(id)].into_iter().flatten().filter(|_| is_brush);
         for id in places.flat_map(|place| self.shapes.entities.overlapping(place)).chain([id]).collect::<Vec<_>>() {
             let class = self.class_of(id).filter(|_| !self.is_imported(id));
-            if class.is_some_and(|it| it.needs_room) && self.way_out(id).is_some() || self.is_adrift(id) {
+            if class.is_some_and(|it| it.needs_room) && self.way_out(id).is_some() {
                 self.checks.in_walls.insert(id)
             } else {
                 self.checks.in_walls.remove(&id)
@@ -60,8 +60,7 @@ impl Document {
         let portal = self.entity(id).filter(|_| self.class_of(id).is_some_and(|it| it.placing.fits_surface));
         portal.is_some_and(|Entity { transform, .. }| {
             let (at, back) = (transform.position.as_vec3(), transform.orientation().as_quat() * Vec3::NEG_Z);
-            let behind = self.cast(&Ray { origin: at - back * 0.05, direction: back }, 0.0, |other| other != id);
-            behind.is_none_or(|hit| hit.point.distance(at) > 0.05)
+            !self.meets_other_than(id, &Ray { origin: at - back * 0.05, direction: back }, 0.1)
         })
     }
 
@@ -75,11 +74,22 @@ impl Document {
     }
 
     pub(crate) fn logic_problems(&self) -> impl Iterator<Item = Problem> {
-        let fault = |id| match self.is_adrift(id) {
-            true => ("portal-adrift", "lies on no surface: drag it by its face onto a wall or a floor".into()),
-            false => ("inside-wall", "is inside a wall".into()),
-        };
-        let in_walls = self.checks.in_walls.iter().map(move |id| self.warning(*id, fault(*id)));
+        // Anything may be behind a portal, and there are few, so each is looked at anew.
+        let fitted = self.schemas().classes.iter().filter(|class| class.placing.fits_surface);
+        let adrift =
+            fitted.filter_map(|class| self.checks.classes.get(&class.name)).flatten().filter(|id| self.is_adrift(**id));
+        let adrift = adrift.map(|id| {
+            self.warning(
+                *id,
+                ("portal-adrift", "lies on no surface: drag it by its face onto a wall or a floor".into()),
+            )
+        });
+        let in_walls = self
+            .checks
+            .in_walls
+            .iter()
+            .map(|id| self.warning(*id, ("inside-wall", "is inside a wall".into())))
+            .chain(adrift);
         self.checks.of_logic.get_or_init(|| self.wiring_problems()).iter().cloned().chain(in_walls)
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use transom_formats::{Depth, Overlay, Rgba};
-use transom_geometry::{Plane, Solid};
+use transom_geometry::{Plane, Shell, Solid};
 
 use super::select::DRAG_THRESHOLD;
 use super::{Context, Flow, Gesture, Keep, Pointer, Snapping, Step, decorations};
@@ -11,6 +11,7 @@ use crate::{Document, Refusal, Viewport};
 pub(super) const HINT: &str = "Click or drag: place up to three points  ·  Drag a point: move it  ·  Ctrl+Enter: keep the other side, or both  ·  Enter: cut  ·  Esc: back";
 const KEPT: Rgba = [120, 225, 140, 255];
 const REMOVED: Rgba = [255, 80, 70, 255];
+const SECTION: Rgba = [255, 170, 40, 255];
 const GRAB: f32 = 9.0;
 
 /// A snapped point on the selection if that is under the pointer, and the direction that a cut from there takes.
@@ -83,6 +84,14 @@ impl Points {
                     );
                 }
             }
+        }
+        let solids = document.selected_brushes().into_iter().filter_map(|id| document.solid(id));
+        let shells =
+            solids.filter_map(|solid| Shell::bare(&Vec::from_iter(solid.vertices.iter().map(|it| it.as_vec3()))).ok());
+        for (plane, shell) in self.plane().and_then(Plane::through).into_iter().cycle().zip(shells) {
+            shell
+                .section(&plane)
+                .for_each(|[from, to]| overlay.line(from.as_vec3(), to.as_vec3(), SECTION, 3.0, Depth::OnTop));
         }
         let points: Vec<Vec3> = self.0.iter().map(|(point, _)| point.as_vec3()).collect();
         overlay.outline(&points, [255; 4], 1.5, Depth::OnTop);

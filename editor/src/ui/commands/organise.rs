@@ -35,7 +35,12 @@ pub(super) fn menu() -> Menu {
             Command::fallible("Unlink prefab", Icon::Unlink, |app| app.document_mut().unlink_selected())
                 .enabled(has_instance),
         ],
-        vec![Command::fallible("Store in a new box", Icon::Archive, store)],
+        vec![
+            Command::fallible("Store in a new box", Icon::Archive, store),
+            Command::fallible("Make sliceable", Icon::Slice, |app| app.document_mut().make_selected_sliceable())
+                .on_selection(),
+            Command::fallible("Pre-cut", Icon::Puzzle, |app| app.document_mut().precut_selected()).on_selection(),
+        ],
         vec![
             Command::new("Hide", Icon::EyeOff, hide).view_key(PLAIN, Key::H).on_selection(),
             Command::new("Isolate", Icon::ScanEye, |app| app.document_mut().isolate())

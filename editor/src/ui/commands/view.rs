@@ -90,7 +90,7 @@ fn shadings() -> [Command; 4] {
     })
 }
 
-fn overlays() -> [Command; 7] {
+fn overlays() -> [Command; 10] {
     let tint = |name, icon, tint| {
         let toggle = move |app: &mut App| {
             app.viewport.shows.tint = if app.viewport.shows.tint == tint { Tint::None } else { tint }
@@ -110,6 +110,13 @@ fn overlays() -> [Command; 7] {
         Command::new("Show physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
             .view_key(PLAIN, Key::Num6)
             .checked(|app| app.viewport.shows.hulls),
+        Command::new("Show joints", Icon::Link, |app| app.viewport.shows.joints ^= true)
+            .view_key(SHIFT, Key::Num6)
+            .checked(|app| app.viewport.shows.joints),
+        Command::new("Show pressure", Icon::Wind, |app| app.viewport.shows.pressure ^= true)
+            .checked(|app| app.viewport.shows.pressure),
+        Command::new("Show fire, cold and current", Icon::Zap, |app| app.viewport.shows.states ^= true)
+            .checked(|app| app.viewport.shows.states),
         tint("Show levels of detail", Icon::Radar, Tint::Lods).view_key(PLAIN, Key::Num7),
         tint("Show segments", Icon::LayoutGrid, Tint::Segments).view_key(SHIFT, Key::Num7),
         Command::new("Show statistics", Icon::Gauge, |app| app.viewport.shows.statistics ^= true)

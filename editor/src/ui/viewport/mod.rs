@@ -296,6 +296,8 @@ fn context_menu(app: &mut App, ui: &mut Ui) {
         "Tie to entity…",
         "Make indoors",
         "Fit occluders",
+        "Make sliceable",
+        "Pre-cut",
         "Store in a new box",
         "Discard prefab edits",
         "Hide",

@@ -30,6 +30,9 @@ pub(in crate::ui) struct Shows {
     pub hides_tools: bool,
     pub hides_wires: bool,
     pub statistics: bool,
+    pub joints: bool,
+    pub pressure: bool,
+    pub states: bool,
 }
 
 /// What a picture took.
@@ -153,7 +156,14 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         .for_each(|fit| app.session().world().draw_fit(&fit, &mut overlay));
     let is_bare = app.viewport.game_view && !view.is_flat();
     if !is_bare {
-        let marks = Marks { triggers: !shows.hides_tools, storage: !shows.hides_tools, wires: !shows.hides_wires };
+        let marks = Marks {
+            triggers: !shows.hides_tools,
+            storage: !shows.hides_tools,
+            wires: !shows.hides_wires,
+            joints: shows.joints,
+            pressure: shows.pressure,
+            states: shows.states,
+        };
         let selected = if app.is_steering() { Vec::new() } else { Vec::from_iter(document.affected()) };
         app.session().world().draw_marks(&viewing, marks, &selected, &mut overlay);
     } else if !playing {

@@ -66,7 +66,8 @@ impl App {
     /// `held` has the keys that are down, and how far the mouse has turned.
     pub(super) fn advance_world(&mut self, seconds: f32, held: Input) {
         let pressed = std::mem::take(&mut self.viewport.playing.pressed);
-        let input = Input { jump: held.jump || pressed.jump, interact: pressed.interact, shoot: pressed.shoot, ..held };
+        let input =
+            Input { jump: held.jump || pressed.jump, walk: held.walk, turn: held.turn, crouch: held.crouch, ..pressed };
         let input = if self.is_steering() { input } else { Input::default() };
         let session = &mut self.level.session;
         let is_lively =
@@ -91,7 +92,9 @@ impl App {
     }
 
     pub(super) fn play_hint(&self) -> &'static str {
-        if self.is_steering() && self.session().world().gun_colours() > 0 {
+        if self.is_steering() && self.session().world().holds_cutter() {
+            "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  Q: other tool  ·  F6: leave the player  ·  Esc: stop"
+        } else if self.is_steering() && self.session().world().gun_colours() > 0 {
             "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"
         } else if self.is_steering() {
             "W A S D: walk  ·  Space: jump  ·  Ctrl: crouch  ·  E: use  ·  N: noclip  ·  V: third person  ·  4, 5: triggers, wires  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::cap::{self, Corner};
 use super::{Facet, Shading, Shell};
@@ -22,6 +22,29 @@ impl Shell {
         let depths = Vec::from_iter(heights.iter().map(|height| -height));
         let sides = [self.behind(plane, &heights), self.behind(&plane.flipped(), &depths)];
         Some(sides.into_iter().flat_map(Self::into_pieces).collect())
+    }
+
+    /// The lines along which a cut would open its surface.
+    pub fn section(&self, plane: &Plane) -> impl Iterator<Item = [DVec3; 2]> {
+        self.facets.iter().filter_map(|facet| {
+            let mut crossings = facet.edges().into_iter().filter_map(|ends| {
+                let [from, to] = ends.map(|end| self.point(end));
+                let (leaving, arriving) = (plane.height_of(from), plane.height_of(to));
+                ((leaving < 0.0) != (arriving < 0.0)).then(|| from.lerp(to, leaving / (leaving - arriving)))
+            });
+            Some([crossings.next()?, crossings.next()?])
+        })
+    }
+
+    /// The edges where its caps meet what is left of its first surface.
+    pub fn rim(&self) -> impl Iterator<Item = [DVec3; 2]> {
+        let edges = |of_caps: bool| {
+            self.facets.iter().filter(move |it| it.material.is_none() == of_caps).flat_map(Facet::edges)
+        };
+        let of_caps = std::collections::HashSet::<_>::from_iter(edges(true));
+        edges(false)
+            .filter(move |[from, to]| of_caps.contains(&[*to, *from]))
+            .map(|ends| ends.map(|end| self.point(end)))
     }
 
     fn behind(&self, plane: &Plane, heights: &[f64]) -> Self {
@@ -106,7 +129,7 @@ impl Side<'_> {
 
     fn capped(mut self, plane: &Plane) -> Shell {
         let (u, v) = plane.normal.any_orthonormal_pair();
-        let flat = |point: glam::DVec3| DVec2::new(u.dot(point), v.dot(point));
+        let flat = |point: DVec3| DVec2::new(u.dot(point), v.dot(point));
         let corner = |point: u32| Corner { point, at: flat(self.kept.point(point)) };
         let loops = self.loops().into_iter().map(|it| it.into_iter().map(corner).collect()).collect();
         let triangles =

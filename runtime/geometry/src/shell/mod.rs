@@ -2,12 +2,15 @@
 
 mod cap;
 mod cut;
+mod measure;
+mod skin;
 
 use std::collections::HashMap;
 
-use glam::{DVec3, I64Vec3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, I64Vec3, Vec2, Vec3, Vec4};
 
-use crate::Islands;
+pub use self::skin::Skin;
+use crate::{Islands, hull_mesh};
 
 /// Corners nearer to each other than this, in metres, are one point.
 const WELD_DISTANCE: f64 = 1e-5;
@@ -85,6 +88,51 @@ impl Shell {
             return Err(ShellError::Open(middle(*lone)));
         }
         if shell.volume() > LEAST_VOLUME { Ok(shell) } else { Err(ShellError::Empty) }
+    }
+
+    /// The convex hull of some points. `dress` gives each triangle its shading and its material.
+    pub fn around(points: &[Vec3], dress: impl Fn([Vec3; 3]) -> ([Shading; 3], u32)) -> Result<Self, ShellError> {
+        let (corners, triangles) = hull_mesh(points).ok_or(ShellError::Empty)?;
+        Self::new(triangles.into_iter().map(|indices| {
+            let triangle = indices.map(|it| corners[it as usize]);
+            let (shading, material) = dress(triangle);
+            ([0, 1, 2].map(|it| (triangle[it], shading[it])), material)
+        }))
+    }
+
+    /// The same, for its shape alone.
+    pub fn bare(points: &[Vec3]) -> Result<Self, ShellError> {
+        Self::around(points, |_| Default::default())
+    }
+
+    /// The transform must not mirror.
+    pub fn transformed(mut self, by: &DAffine3) -> Self {
+        let normals = by.matrix3.inverse().transpose().as_mat3();
+        self.points.iter_mut().for_each(|point| *point = by.transform_point3(*point));
+        for shading in self.facets.iter_mut().flat_map(|facet| &mut facet.shading) {
+            shading.normal = (normals * shading.normal).normalize_or(Vec3::Y);
+        }
+        self
+    }
+
+    /// With its caps set back by some distance, as a blade of that thickness would leave it.
+    pub fn with_kerf(&self, kerf: f64) -> Self {
+        let mut shifts = vec![DVec3::ZERO; self.points.len()];
+        for facet in self.facets.iter().filter(|facet| facet.material.is_none()) {
+            let normal = facet.shading[0].normal.as_dvec3();
+            for corner in facet.corners {
+                let shift = &mut shifts[corner as usize];
+                *shift += normal * (kerf - shift.dot(normal));
+            }
+        }
+        Self {
+            points: self.points.iter().zip(shifts).map(|(point, shift)| point - shift).collect(),
+            facets: self.facets.clone(),
+        }
+    }
+
+    pub fn points(&self) -> &[DVec3] {
+        &self.points
     }
 
     fn weld(&mut self, point: DVec3, cells: &mut HashMap<I64Vec3, Vec<u32>>) -> u32 {

@@ -16,6 +16,7 @@ struct Material {
     has_maps: f32,
     // Its four maps are the layers of a terrain.
     is_layered: f32,
+    parallax: f32,
 }
 
 // Each matrix holds the three rows of a transform.
@@ -157,7 +158,26 @@ fn color_of(it: Fragment) -> vec4f {
     return vec4f(color.rgb, color.a * (1.0 + f32(it.is_plant) * 0.25 * log2(max(texels, 1.0))));
 }
 
-fn surface_of(it: Fragment, normal: vec3f) -> Surface {
+// Where the eye's ray meets the colour map, if that is the deeper the darker it is.
+fn sunken_uv(it: Fragment, normal: vec3f) -> vec2f {
+    let along = mat2x3f(dpdx(it.position), dpdy(it.position));
+    let ray = normalize(it.position - view.eye);
+    let area = dot(cross(along[0], along[1]), normal);
+    let pixels = vec2f(dot(cross(ray, along[1]), normal), dot(cross(along[0], ray), normal)) * sign(area) / max(abs(area), 1e-20);
+    let slide = mat2x2f(dpdx(it.uv), dpdy(it.uv)) * pixels * material.parallax / max(abs(dot(ray, normal)), 0.3);
+    var depth = 0.5;
+    for (var step = 0; step < 3; step++) {
+        let color = textureSample(color_map, map_sampler, it.uv + slide * depth).rgb;
+        depth = mix(depth, 1.0 - sqrt(max(color.r, max(color.g, color.b))), 0.6);
+    }
+    return it.uv + slide * depth;
+}
+
+fn surface_of(given: Fragment, normal: vec3f) -> Surface {
+    var it = given;
+    if material.parallax > 0.0 {
+        it.uv = sunken_uv(given, normal);
+    }
     let color = color_of(it);
     var surface = Surface(it.position, normal, it.uv, color, material.roughness, material.metal, material.glow);
     if material.relief > 0.0 {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Affine3A, Vec3};
-use rapier3d::prelude::{Pose, RigidBodyHandle, SharedShape};
+use rapier3d::prelude::{MassProperties, Pose, RigidBodyHandle, SharedShape};
 use transom_formats::level::{Entity, Names};
 use transom_formats::{Body, Bounds, Id, SceneObject, Transform};
 
@@ -47,6 +47,8 @@ pub(crate) struct Actor {
     pub touched_at: f64,
     /// For the moving part and the frame, as are the next.
     pub bodies: [Option<RigidBodyHandle>; 2],
+    /// Where it is not to be worked out from its shape.
+    pub inertia: Option<MassProperties>,
     solids: OnceLock<[Option<SharedShape>; 2]>,
     sensor: Option<Bounds>,
     volume: OnceLock<Option<SharedShape>>,
@@ -226,6 +228,7 @@ impl World {
             firings: vec![(0, f64::NEG_INFINITY); entity.wires.len()],
             touched_at: f64::NEG_INFINITY,
             bodies: [None; 2],
+            inertia: None,
             solids: OnceLock::new(),
             volume: OnceLock::new(),
             rest,

@@ -1,7 +1,7 @@
 //! What actors collide as and sense with, in their own axes. Each shape is made when first needed.
 
 use glam::{Affine3A, Vec3};
-use rapier3d::prelude::{Pose, SharedShape};
+use rapier3d::prelude::{MassProperties, Pose, SharedShape};
 use transom_formats::{Body, Bounds, ClassSchema, Outline, SceneObject};
 
 use super::{Actor, Looks, affine};
@@ -58,6 +58,11 @@ impl Actor {
             };
             [moving, of_model(1)]
         })
+    }
+
+    /// In place of what its brushes or its model would give it.
+    pub fn take_shape(&mut self, shape: SharedShape, inertia: MassProperties) {
+        (self.solids, self.inertia) = ([Some(shape), None].into(), Some(inertia));
     }
 
     fn sensed(&self) -> Option<Bounds> {

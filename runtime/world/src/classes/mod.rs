@@ -3,6 +3,7 @@
 pub(crate) mod breakable;
 pub(crate) mod custom;
 pub(crate) mod player;
+pub(crate) mod sliceable;
 
 mod animated;
 mod camera;
@@ -17,6 +18,7 @@ mod light;
 mod light_volume;
 mod logic;
 mod mover;
+mod pickup;
 mod player_start;
 mod portal;
 mod prop;
@@ -73,7 +75,19 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
             vec![sun::class(), light::point(), light::spot(), light_volume::class(), skybox::class(), clouds::class()],
         ),
         ("Kit", kit),
-        ("Portals", vec![portal::class(), portal::gun(), portal::mirror(), portal::monitor()]),
+        ("Portals", vec![portal::class(), pickup::gun(), portal::mirror(), portal::monitor()]),
+        (
+            "Cutting",
+            vec![
+                sliceable::class(),
+                pickup::cutter(),
+                sliceable::salvage(),
+                sliceable::air(),
+                sliceable::valve(),
+                sliceable::source(),
+                sliceable::explosion(),
+            ],
+        ),
         ("Triggers", triggers),
         ("Movers", movers),
         (

@@ -15,6 +15,7 @@ pub(crate) fn class() -> Class {
             Signal::new("drop", "It lets go of what it carries."),
             Signal::new("give_gun", "Gives it a portal gun of as many colours as the value says: 0, 1 or else 2."),
             Signal::new("close_portals", "Closes the gun's portals."),
+            Signal::new("give_cutter", "Gives it the cutter, or with the value 0, takes that away."),
         ],
         ..ClassSchema::new("player", "Player", "person-standing", "Wires can go to the player too.")
     };
@@ -30,6 +31,7 @@ impl Behaviour for Player {
             "heal" => act.world.hurt(-number_in(value).unwrap_or(f32::INFINITY)),
             "kill" => act.world.hurt(f32::INFINITY),
             "give_gun" => act.world.play.gun.colours = crate::portals::colours_in(value),
+            "give_cutter" => act.world.play.cutter.grant(number_in(value) != Some(0.0)),
             "close_portals" => act.world.close_gun_portals(),
             _ => act.world.drop_held(),
         }

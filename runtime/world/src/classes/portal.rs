@@ -1,12 +1,12 @@
-//! What is seen through, and the gun that makes portals.
+//! What is seen through.
 
 use glam::{DVec3, Vec3};
-use transom_formats::{Bounds, ClassSchema, Id, Outline, Placing, PropertySchema, Signal, Transform};
+use transom_formats::{ClassSchema, Outline, Placing, PropertySchema, Signal, Transform};
 
-use super::{enabled, model, sound};
-use crate::class::{Behaviour, Class, Visitor};
+use super::enabled;
+use crate::class::{Behaviour, Class};
 use crate::play::Act;
-use crate::portals::{Gun, Pane, colours_in};
+use crate::portals::{Gun, Pane};
 
 impl Behaviour for Pane {
     fn pane(&self) -> Option<Pane> {
@@ -64,50 +64,5 @@ pub(super) fn monitor() -> Class {
     Class {
         schema: screen(base, [2.0, 1.25], vec![camera, enabled("Disabled, it is dark.")]),
         spawn: |_| Box::new(Pane::Monitor),
-    }
-}
-
-pub(super) fn gun() -> Class {
-    let schema = ClassSchema {
-        needs_room: true,
-        properties: vec![
-            model("portal_gun"),
-            super::frame("gun_stand"),
-            PropertySchema::choice("colours", "Colours", &[("two", "Both"), ("one", "Only the first")])
-                .help("Which portals it shoots."),
-            sound("sound", "Sound", "catch", "On being taken."),
-        ],
-        outputs: vec![Signal::new("taken", "The player has it.")],
-        ..ClassSchema::new(
-            "portal_gun",
-            "Portal gun",
-            "crosshair",
-            "The player takes it by walking up to it. The mouse buttons then shoot portals.",
-        )
-    };
-    Class { schema, spawn: |_| Box::new(Pickup { is_taken: false }) }
-}
-
-struct Pickup {
-    is_taken: bool,
-}
-
-impl Behaviour for Pickup {
-    fn sensor(&self) -> Option<Bounds> {
-        Some(Bounds { min: Vec3::new(-0.5, 0.0, -0.5), max: Vec3::new(0.5, 1.5, 0.5) })
-    }
-
-    fn senses(&self, kind: Visitor, _: &str) -> bool {
-        kind == Visitor::Player && !self.is_taken
-    }
-
-    fn touched(&mut self, act: &mut Act, _: Id, entered: bool) {
-        if entered {
-            self.is_taken = true;
-            act.world.play.gun.colours = act.world.play.gun.colours.max(colours_in(&act.text("colours")));
-            act.change_looks(|looks| looks.hidden = true);
-            act.sound("sound");
-            act.fire("taken");
-        }
     }
 }

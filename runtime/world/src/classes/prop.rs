@@ -1,5 +1,6 @@
 //! What physics moves: props and energy balls.
 
+use super::sliceable::{element_inputs, element_outputs, receive_element};
 use glam::Vec3;
 use transom_formats::{Body, ClassSchema, Material, Placing, PropertySchema, Signal};
 
@@ -33,8 +34,11 @@ pub(super) fn class() -> Class {
                 .help("Of two that touch, the greater counts."),
             PropertySchema::flag("carried", "Can be carried", true).help("Whether the use key picks it up."),
         ],
-        inputs: vec![dissolve(), Signal::new("launch", "Sends it along its own -Z, at the value in metres a second.")],
-        outputs: handling.into_iter().chain(ends()).collect(),
+        inputs: [dissolve(), Signal::new("launch", "Sends it along its own -Z, at the value in metres a second.")]
+            .into_iter()
+            .chain(element_inputs())
+            .collect(),
+        outputs: handling.into_iter().chain(ends()).chain(element_outputs()).collect(),
         ..ClassSchema::new("prop", "Cube", "package", help)
     };
     let spawn = |spawn: &Spawn| -> Box<dyn Behaviour> {
@@ -59,7 +63,11 @@ impl Behaviour for Prop {
 
     fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
         let velocity = act.pose().rotation * Vec3::NEG_Z * number_in(value).unwrap_or(10.0).clamp(-200.0, 200.0);
-        if input == "dissolve" { act.world.dissolve(act.id) } else { act.world.change_velocity(act.id, |_| velocity) }
+        match input {
+            "dissolve" => act.world.dissolve(act.id),
+            "launch" => act.world.change_velocity(act.id, |_| velocity),
+            _ => receive_element(act, input),
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl World {
         through.map_or(Some(Pose::IDENTITY), |id| Some(self.gate(id)?.passage()))
     }
 
-    pub(super) fn hold(&mut self, held: Held) {
+    pub(crate) fn hold(&mut self, held: Held) {
         let Some(actor) = self.actors.get(held.id) else { return };
         self.play.physics.set_groups(actor, NOT_PLAYER);
         self.play.physics.body_mut(actor).into_iter().for_each(|body| body.set_gravity_scale(0.0, true));

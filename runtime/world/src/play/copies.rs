@@ -110,6 +110,7 @@ impl World {
                 self.play.copies.1 -= usize::from(is_copy);
             }
             self.refresh_actor(member);
+            self.forget_matter(member);
         }
     }
 

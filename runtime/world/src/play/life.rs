@@ -29,6 +29,7 @@ impl World {
         self.drop_held();
         self.play.player = Player::new(self.play.start, self.play.physics.for_player(), &self.settings);
         self.play.died_at = None;
+        self.end_states(crate::matter::Thing::Actor(PLAYER));
         self.follow_player();
         self.settle(PLAYER);
     }
@@ -69,6 +70,9 @@ impl World {
         let mut lines = self.captions();
         let health = self.play.player.health;
         lines.extend(self.last_miss().and_then(|(fit, ..)| Some(fit.misfit?.to_string())));
+        let tellers = self.actors.behaviours().filter(|(_, actor, _)| self.play.is_on && actor.enabled);
+        lines.extend(tellers.filter_map(|(.., it)| it.message()));
+        lines.extend(self.elements_of(PLAYER).into_iter().map(|element| element.rule().word.into()));
         if self.play.died_at.is_some() {
             lines.push("You died".into());
         } else if self.play.is_on && health < self.settings.player_health {

@@ -11,7 +11,9 @@ mod signals;
 mod travel;
 mod voices;
 
+use crate::matter::{Cutter, Element, Matter};
 use std::sync::Arc;
+use transom_formats::aurora::Dialect;
 
 use glam::{Vec2, Vec3};
 use rapier3d::prelude::{Pose, QueryFilter, QueryPipeline};
@@ -51,6 +53,8 @@ pub(crate) struct Play {
     pub voices: Voices,
     pub held: Option<Held>,
     pub gun: crate::portals::Gun,
+    pub cutter: Cutter,
+    pub matter: Matter,
     /// The entity that the game is seen from, in place of the player.
     pub cutscene: Option<Id>,
     pub third_person: bool,
@@ -76,6 +80,8 @@ impl Play {
             voices: Voices::default(),
             held: None,
             gun: Default::default(),
+            cutter: Cutter::default(),
+            matter: Matter::default(),
             cutscene: None,
             third_person: false,
             died_at: None,
@@ -126,10 +132,15 @@ impl World {
         self.play.start = Start { feet: self.unburied(start.feet), ..start };
         self.add_player();
         self.play.gun.colours = self.settings.portal_gun;
+        self.play.cutter.grant(self.settings.cutting.has_cutter);
         if from.is_some() {
             self.play.spoil_recording("it did not begin at the player start");
         }
         present.into_iter().for_each(|id| self.act(id, None, |behaviour, act| behaviour.begin(act)));
+        if !self.play.matter.waiting.is_empty() {
+            self.assemble_waiting();
+            self.play.physics.catch_up();
+        }
         self.refresh_gates();
         self
     }
@@ -152,12 +163,20 @@ impl World {
         self.play.recording.iter_mut().for_each(|replay| replay.push(*input));
         let is_free = self.play.died_at.is_none() && self.play.cutscene.is_none();
         let input = if is_free { *input } else { Input::default() };
+        let is_frozen = self.elements_of(PLAYER).contains(&Element::Freezing);
+        let input = Input { walk: input.walk * if is_frozen { 0.5 } else { 1.0 }, ..input };
         self.play.player.begin_tick(input.turn);
         self.deliver();
         let awake: Vec<Id> = self.actors.behaviours().filter(|(.., it)| it.is_awake()).map(|(id, ..)| id).collect();
         awake.into_iter().for_each(|id| self.act(id, None, |behaviour, act| behaviour.tick(act)));
         self.move_followers();
-        self.shoot(input.shoot);
+        self.play.cutter.is_in_hand ^= input.swap;
+        if self.holds_cutter() {
+            self.use_cutter(input.shoot)
+        } else {
+            self.shoot(input.shoot)
+        }
+        self.step_matter();
         self.open_portals();
         if input.interact {
             self.interact();
@@ -173,11 +192,11 @@ impl World {
         self.recall_proxies(proxies);
         self.follow_bodies();
         self.pass_props();
+        self.follow_matter();
         self.step_player(&input, self.medium());
         self.push_props();
         self.follow_player();
-        self.move_followers();
-        self.sense();
+        self.move_followers(); self.spread_through_matter(); self.sense();
         self.deliver();
         self.clear_away();
     }
@@ -212,6 +231,23 @@ impl World {
 
     pub fn player(&self) -> Option<&Player> {
         self.play.is_on.then_some(&self.play.player)
+    }
+
+    /// Plays the sound that a level setting names, once.
+    pub(crate) fn play_setting_sound(&mut self, source: Id, setting: &str) {
+        self.play_effect(source, &self.setting_text(setting));
+    }
+
+    /// As [`Self::fire_effect`], with the script that a level setting names.
+    pub(crate) fn fire_setting_effect(&mut self, setting: &str, position: Vec3, direction: Vec3, seconds: f32) {
+        if let Some(path) = Some(self.setting_text(setting)).filter(|path| !path.is_empty()) {
+            self.fire_effect(&self.assets.effect(&path.into(), Dialect::Spirit), position, direction, seconds);
+        }
+    }
+
+    fn setting_text(&self, setting: &str) -> String {
+        let value = self.registry.schemas().settings.property(setting).map(|it| it.value(&self.scene.settings));
+        value.and_then(|it| it.as_str()).unwrap_or_default().into()
     }
 
     fn start(&self) -> Option<Start> {
@@ -303,7 +339,7 @@ impl World {
             velocity: self.play.physics.body(actor).map_or(Vec3::ZERO, |body| body.linvel()),
             enabled: actor.enabled,
             stored: actor.stored,
-            state: actor.behaviour.as_ref().map(|it| it.state()).unwrap_or_default(),
+            state: self.matter_state(id).or(actor.behaviour.as_ref().map(|it| it.state())).unwrap_or_default(),
         };
         all.map(inspect).collect()
     }

@@ -32,6 +32,7 @@ impl World {
         }
         let (old, new) = (left.play, &mut self.play);
         new.gun.colours = new.gun.colours.max(old.gun.colours);
+        new.cutter = if old.cutter.is_owned { old.cutter } else { new.cutter };
         new.player.health = old.player.health.min(self.settings.player_health);
         (new.recording, new.third_person, new.finished) = (old.recording, old.third_person, old.finished);
         (new.signals.events, new.faults, new.voices.played) =

@@ -177,9 +177,11 @@ impl Player {
             self.climbing = medium.at_ladder
                 && !input.jump
                 && (pushes || !self.grounded && (self.climbing || self.velocity.y < 0.0));
-            self.crouched = input.crouch && !self.swimming || self.crouched && !body(false).fits(self.feet);
+            self.crouched = input.crouch && !self.swimming && !settings.is_weightless()
+                || self.crouched && !body(false).fits(self.feet);
             let level = Quat::from_rotation_y(self.yaw) * Vec3::new(walk.x, 0.0, -walk.y);
             match () {
+                _ if settings.is_weightless() => self.drift(free.clamp_length_max(settings.walk_speed)),
                 _ if self.climbing => self.climb(level, walk.y),
                 _ if self.swimming => self.swim(free.clamp_length_max(settings.walk_speed) * SWIM_SPEED),
                 _ => self.walk(level * if self.crouched { 0.5 } else { 1.0 }, input.jump, settings),
@@ -199,6 +201,12 @@ impl Player {
         // Going down, the keys must not carry the player off the ladder.
         self.velocity = (level * if rise < 0.0 { 0.0 } else { CLIMB_SPEED }).with_y(rise);
         self.grounded &= rise <= 0.0;
+    }
+
+    /// On thrusters, which brake gently while no key is down.
+    fn drift(&mut self, wanted: Vec3) {
+        self.velocity = self.velocity.lerp(wanted, TICK * AIR_GRIP);
+        (self.grounded, self.climbing) = (false, false);
     }
 
     fn swim(&mut self, wanted: Vec3) {

@@ -41,8 +41,7 @@ impl World {
         let (id, fit) = (Gun::PORTALS[index], self.fit_portal(&ray, Some(Gun::PORTALS[index]), false));
         self.play.gun.miss = fit.filter(|fit| fit.misfit.is_some()).map(|fit| (fit, index, self.time()));
         let fit = fit.filter(|fit| fit.misfit.is_none());
-        let sound = self.registry.schemas().settings.resolve(&self.scene.settings);
-        self.play_effect(PLAYER, sound.text(if fit.is_some() { "portal_sound" } else { "miss_sound" }));
+        self.play_setting_sound(PLAYER, if fit.is_some() { "portal_sound" } else { "miss_sound" });
         let Some((fit, class)) = fit.zip(self.registry.class("portal").cloned()) else { return };
         let entity = Entity::new("portal", Transform::default()).with("color", Gun::COLORS[index].to_vec());
         let source = SceneObject::new(["First portal", "Second portal"][index], SceneKind::Entity(entity));
@@ -79,6 +78,9 @@ impl World {
         }
         for (radius, color) in [(0.17, [0, 0, 0, 140]), (0.11, [255; 4])] {
             overlay.polygon(&Overlay::circle(at(Vec2::ZERO), camera.forward(), radius * size, 10), color, Depth::OnTop);
+        }
+        if self.holds_cutter() {
+            return self.draw_blade(camera, overlay);
         }
         for index in 0..self.play.gun.colours.into() {
             let [r, g, b] = Gun::COLORS[index].map(|it: f64| (it * 255.0) as u8);

@@ -1,0 +1,91 @@
+use glam::{DVec2, DVec3};
+
+use crate::Plane;
+
+/// In square metres. What has less is rounding error.
+const LEAST_AREA: f64 = 1e-9;
+
+/// Convex, and counter-clockwise from the front of its plane.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Polygon {
+    pub plane: Plane,
+    pub corners: Vec<DVec3>,
+}
+
+impl Polygon {
+    pub fn triangle(corners: [DVec3; 3]) -> Option<Self> {
+        Some(Self { plane: Plane::through(corners)?, corners: corners.into() })
+    }
+
+    /// The least that holds some points of a plane.
+    pub fn around(plane: Plane, points: impl IntoIterator<Item = DVec3>) -> Self {
+        let (u, v) = plane.normal.any_orthonormal_pair();
+        // Rounded, so that points in line are sorted along it.
+        let flat = |point: DVec3| (DVec2::new(u.dot(point), v.dot(point)) * 1e7).round();
+        let mut sorted = Vec::from_iter(points);
+        sorted.sort_by(|a, b| flat(*a).x.total_cmp(&flat(*b).x).then(flat(*a).y.total_cmp(&flat(*b).y)));
+        let half = |points: &mut dyn Iterator<Item = &DVec3>| {
+            let mut chain: Vec<DVec3> = Vec::new();
+            for &next in points {
+                while let [.., a, b] = chain[..]
+                    && (b - a).cross(next - a).dot(plane.normal) <= LEAST_AREA
+                {
+                    chain.pop();
+                }
+                chain.push(next);
+            }
+            chain.pop();
+            chain
+        };
+        Self { plane, corners: [half(&mut sorted.iter()), half(&mut sorted.iter().rev())].concat() }
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> {
+        self.corners.iter().zip(self.corners.iter().cycle().skip(1)).map(|(from, to)| [*from, *to])
+    }
+
+    pub fn area(&self) -> f64 {
+        self.edges().map(|[from, to]| (from - self.corners[0]).cross(to - from).length()).sum::<f64>() / 2.0
+    }
+
+    pub fn center(&self) -> DVec3 {
+        self.corners.iter().sum::<DVec3>() / self.corners.len() as f64
+    }
+
+    pub fn behind(&self, plane: &Plane) -> Option<Self> {
+        self.within([*plane])
+    }
+
+    /// What lies behind all the planes.
+    pub fn within(&self, planes: impl IntoIterator<Item = Plane>) -> Option<Self> {
+        let corners = planes.into_iter().fold(self.corners.clone(), |corners, plane| plane.keep_behind(corners));
+        Some(Self { plane: self.plane, corners }).filter(|it| it.area() > LEAST_AREA)
+    }
+
+    /// Upright on its edges, and facing out.
+    fn fences(&self) -> impl Iterator<Item = Plane> {
+        self.edges()
+            .filter_map(|[from, to]| Some(Plane::at(from, (to - from).cross(self.plane.normal).try_normalize()?)))
+    }
+
+    /// Where another lies against it, face to face and no more than `gap` away.
+    pub fn overlap(&self, other: &Self, gap: f64) -> Option<Self> {
+        let is_opposite = self.plane.normal.dot(other.plane.normal) < -0.999;
+        let overlap = is_opposite.then(|| self.within(other.fences()))??;
+        (other.plane.height_of(overlap.center()).abs() <= gap).then_some(overlap)
+    }
+
+    /// Points no more than `spacing` apart, and the area that each stands for.
+    pub fn grid(&self, spacing: f64) -> (Vec<DVec3>, f64) {
+        let Some([start, next]) = self.edges().next() else { return (Vec::new(), 0.0) };
+        let u = (next - start).normalize_or_zero();
+        let v = self.plane.normal.cross(u);
+        let flat = || self.corners.iter().map(|it| DVec2::new(u.dot(it - start), v.dot(it - start)));
+        let (least, most) = (flat().fold(DVec2::ZERO, DVec2::min), flat().fold(DVec2::ZERO, DVec2::max));
+        let counts = ((most - least) / spacing).ceil().max(DVec2::ONE);
+        let (cell, columns) = ((most - least) / counts, counts.x as u64);
+        let cells = (0..counts.element_product() as u64).map(|it| glam::u64vec2(it % columns, it / columns).as_dvec2());
+        let points = cells.map(|it| least + (it + 0.5) * cell).map(|it| start + u * it.x + v * it.y);
+        (points.filter(|it| self.fences().all(|fence| fence.height_of(*it) < 0.0)).collect(), cell.element_product())
+    }
+}

@@ -1,0 +1,336 @@
+//! Air volumes. Short rays through the sides of each find where it is open, whatever has opened it.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec3};
+use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter, Ray};
+use transom_formats::{Bounds, Id};
+use transom_geometry::{Plane, Polygon, Shell};
+
+use super::PartId;
+use super::cutting::moved;
+use super::parts::{KERF, random_direction};
+use crate::actors::Actor;
+use crate::physics::{AS_PLAYER, id_of};
+use crate::{PLAYER, TICK, World};
+
+/// In metres: between probes, and how far each reaches to either side of the volume's.
+const SPACING: f64 = 0.3;
+const WALL: f32 = 0.5;
+const MAX_PROBES: f64 = 1024.0;
+const PROBES_A_TICK: usize = 64;
+/// In metres a second. It is slower than real air, so that a breach can be watched.
+const FLOW: f32 = 45.0;
+/// In kilopascals: a smaller difference is none, and a greater than the second tears the rim of a breach.
+const LEVEL: f32 = 0.5;
+const TEARING: f32 = 50.0;
+const MAX_TEARS: u8 = 3;
+/// In metres a second squared, for each kilopascal, at the hole.
+const SUCTION: f32 = 0.3;
+/// What is heavier, in kilograms, is pulled more slowly.
+const LIGHT: f32 = 150.0;
+/// In square metres.
+const VALVE_AREA: f32 = 0.6;
+
+/// In its volume's own axes.
+#[derive(Clone, Copy)]
+struct Probe {
+    at: Vec3,
+    outward: Vec3,
+    area: f32,
+    side: usize,
+    /// It began against something that breaks, and not against a door or nothing.
+    is_wall: bool,
+    is_open: bool,
+    /// A cut runs through the wall here.
+    is_slit: bool,
+}
+
+/// In the world.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Leak {
+    pub at: Vec3,
+    pub outward: Vec3,
+    pub area: f32,
+    /// None for the outside.
+    beyond: Option<Id>,
+    pub is_breach: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Room {
+    pub pressure: f32,
+    volume: f32,
+    /// None until it has been surveyed.
+    probes: Option<Vec<Probe>>,
+    next: usize,
+    /// The loose body that encloses it, and that it moves with.
+    pub hull: Option<Id>,
+    pub leaks: Vec<Leak>,
+    tears: u8,
+    is_breached: bool,
+    is_flowing: bool,
+}
+
+impl Probe {
+    /// From inside: where it starts, and its direction.
+    fn ray(&self, volume: &Actor) -> (Vec3, Vec3) {
+        (volume.pose.transform_point(self.at - self.outward * WALL), volume.pose.rotation * self.outward)
+    }
+}
+
+fn shells_of(volume: &Actor) -> Vec<Shell> {
+    let own = |points: &[Vec3]| Vec::from_iter(points.iter().map(|it| volume.rest.inverse_transform_point(*it)));
+    let mut clouds = Vec::from_iter(volume.source.brushes.iter().map(|(_, hull)| own(&hull.points)));
+    clouds.extend(clouds.is_empty().then(|| volume.bounds.corners().into()));
+    clouds.iter().filter_map(|cloud| Shell::bare(cloud).ok()).collect()
+}
+
+impl World {
+    /// Makes an entity an air volume, if it is none yet.
+    pub(crate) fn set_pressure(&mut self, id: Id, pressure: f32) {
+        self.play.matter.rooms.entry(id).or_default().pressure = pressure;
+    }
+
+    /// In kilopascals. None for what is no air volume.
+    pub fn pressure_in(&self, id: Id) -> Option<f32> {
+        Some(self.play.matter.rooms.get(&id)?.pressure)
+    }
+
+    fn pressure_of(&self, room: Option<Id>) -> f32 {
+        room.and_then(|id| self.pressure_in(id)).unwrap_or(self.settings.cutting.outside_pressure)
+    }
+
+    fn room_at(&self, point: Vec3) -> Option<Id> {
+        let holds = |it: &Actor| it.volume().is_some_and(|shape| shape.contains_point(&it.pose, point));
+        let near = self.sensing.index.overlapping([point; 2]).filter(|id| self.play.matter.rooms.contains_key(id));
+        near.filter(|id| self.actors.get(*id).is_some_and(holds)).min()
+    }
+
+    /// What stops a probe's ray, of the things that `counts`.
+    fn blocker(&self, (from, direction): (Vec3, Vec3), counts: impl Fn(&Collider) -> bool) -> Option<Id> {
+        let (world, counts) = (&self.play.physics.world, |_: ColliderHandle, it: &Collider| counts(it));
+        let filter = QueryFilter::default().groups(AS_PLAYER).predicate(&counts);
+        Some(id_of(&world.colliders[world.cast_ray(&Ray::new(from, direction), WALL * 2.0, true, filter)?.0]))
+    }
+
+    fn is_wall_of(&self, hull: Option<Id>, collider: &Collider) -> bool {
+        !self.play.physics.is_loose(collider) || Some(id_of(collider)) == hull
+    }
+
+    /// What the level itself closes stays closed, and gets no probe.
+    fn survey(&self, id: Id) -> Option<Room> {
+        let (volume, matter) = (self.actors.get(id)?, &self.play.matter);
+        let shells = shells_of(volume);
+        let sides = Vec::from_iter(shells.iter().flat_map(Shell::faces));
+        let spacing = SPACING.max((sides.iter().map(Polygon::area).sum::<f64>() / MAX_PROBES).sqrt());
+        let mut probes = Vec::new();
+        for (side, face) in sides.iter().enumerate() {
+            let ((points, area), outward) = (face.grid(spacing), face.plane.normal);
+            let outer = points.into_iter().filter(|it| !shells.iter().any(|shell| shell.contains(it + outward * 0.01)));
+            let (outward, area) = (outward.as_vec3(), area as f32);
+            probes.extend(outer.map(|at| Probe {
+                at: at.as_vec3(),
+                outward,
+                area,
+                side,
+                is_wall: false,
+                is_open: false,
+                is_slit: false,
+            }));
+        }
+        let mut votes = BTreeMap::<Option<Id>, usize>::new();
+        for met in probes.iter().filter_map(|probe| self.blocker(probe.ray(volume), |_| true)) {
+            *votes
+                .entry(Some(met).filter(|id| self.actors.loose.contains(id) && matter.bodies.contains_key(id)))
+                .or_default() += 1;
+        }
+        let hull = votes.into_iter().max_by_key(|(_, count)| *count).and_then(|(hull, _)| hull);
+        probes.retain(|probe| hull.is_some() || self.blocker(probe.ray(volume), |it| it.parent().is_none()).is_none());
+        for probe in &mut probes {
+            let met = self.blocker(probe.ray(volume), |it| self.is_wall_of(hull, it));
+            let breaks = |id: Id| {
+                matter.bodies.contains_key(&id)
+                    || self.actors.get(id).is_some_and(|it| it.class.schema.input("break").is_some())
+            };
+            (probe.is_open, probe.is_wall) = (met.is_none(), met.is_some_and(breaks));
+        }
+        let (pressure, size) = (self.pressure_in(id)?, shells.iter().map(Shell::volume).sum::<f64>() as f32);
+        Some(Room { pressure, volume: size.max(0.01), probes: Some(probes), hull, ..Room::default() })
+    }
+
+    /// The probes near a plane of the world for which a part is the whole wall, each by its room and its place there.
+    pub(super) fn slits_through(&self, part: PartId, plane: &Plane) -> Vec<(Id, usize)> {
+        let mut slits = Vec::new();
+        for (id, room, volume) in
+            self.play.matter.rooms.iter().filter_map(|(id, it)| Some((*id, it, self.actors.get(*id)?)))
+        {
+            for (index, probe) in room.probes.iter().flatten().enumerate() {
+                let (from, direction) = probe.ray(volume);
+                let is_near =
+                    plane.height_of((from + direction * WALL).as_dvec3()).abs() < f64::from(probe.area).sqrt() * 0.6;
+                let meets =
+                    |from, direction| self.part_along(from, direction, WALL * 2.0).is_some_and(|it| it.0 == part);
+                slits.extend(
+                    (is_near && meets(from, direction) && meets(from + direction * WALL * 2.0, -direction))
+                        .then_some((id, index)),
+                );
+            }
+        }
+        slits
+    }
+
+    pub(super) fn open_slits(&mut self, slits: &[(Id, usize)]) {
+        for (id, index) in slits {
+            let probes = self.play.matter.rooms.get_mut(id).and_then(|room| room.probes.as_mut());
+            probes.into_iter().for_each(|probes| probes[*index].is_slit = true);
+        }
+    }
+
+    /// Looks again along some of its probes, and gathers those that are open into one leak for each side.
+    fn find_leaks(&self, volume: &Actor, room: &mut Room) {
+        let (probes, mut leaks) = (room.probes.get_or_insert_default(), BTreeMap::<_, Leak>::new());
+        for _ in 0..PROBES_A_TICK.min(probes.len()) {
+            room.next = (room.next + 1) % probes.len();
+            probes[room.next].is_open =
+                self.blocker(probes[room.next].ray(volume), |it| self.is_wall_of(room.hull, it)).is_none();
+        }
+        for probe in probes.iter().filter(|probe| probe.is_open || probe.is_slit) {
+            let (from, outward) = probe.ray(volume);
+            let area = if probe.is_open { probe.area } else { probe.area.sqrt() * KERF as f32 * 2.0 };
+            let (beyond, is_breach) = (self.room_at(from + outward * WALL * 2.0), probe.is_wall);
+            let leak = leaks.entry((probe.side, beyond, is_breach)).or_insert(Leak {
+                outward,
+                beyond,
+                is_breach,
+                ..Leak::default()
+            });
+            leak.area += area;
+            leak.at = leak.at.lerp(from + outward * WALL, area / leak.area);
+        }
+        room.leaks = leaks.into_values().collect();
+    }
+
+    pub(super) fn step_air(&mut self) {
+        for id in Vec::from_iter(self.play.matter.rooms.keys().copied()) {
+            let Some(room) = self.play.matter.rooms.get_mut(&id) else { continue };
+            let mut own = Room { pressure: room.pressure, ..Room::default() };
+            std::mem::swap(room, &mut own);
+            own = if own.probes.is_some() { own } else { self.survey(id).unwrap_or(own) };
+            self.actors.get(id).into_iter().for_each(|volume| self.find_leaks(volume, &mut own));
+            let leaks = own.leaks.clone();
+            self.play.matter.rooms.insert(id, own);
+            for leak in leaks {
+                // A hole between two volumes is found from both, and counted from the fuller.
+                let difference = self.pressure_of(Some(id)) - self.pressure_of(leak.beyond);
+                if difference > 0.0 || difference < 0.0 && leak.beyond.is_none() {
+                    self.flow([Some(id), leak.beyond], leak.area);
+                    if leak.is_breach && difference.abs() > LEVEL {
+                        self.blow_through(id, &leak, difference);
+                    }
+                }
+            }
+        }
+    }
+
+    /// For one tick, between the air at two points.
+    pub(crate) fn vent(&mut self, ends: [Vec3; 2]) -> bool {
+        self.flow(ends.map(|end| self.room_at(end)), VALVE_AREA)
+    }
+
+    /// False if the two are level.
+    fn flow(&mut self, ends: [Option<Id>; 2], area: f32) -> bool {
+        let difference = self.pressure_of(ends[0]) - self.pressure_of(ends[1]);
+        let ease = ends
+            .map(|end| end.and_then(|id| self.play.matter.rooms.get(&id)).map_or(0.0, |it| 1.0 / it.volume.max(0.01)));
+        if difference.abs() < 1e-4 {
+            return false;
+        }
+        let is_last = difference.abs() < LEVEL;
+        let change = difference * if is_last { 1.0 } else { 1.0 - (-FLOW * area * (ease[0] + ease[1]) * TICK).exp() };
+        for (end, share) in ends.into_iter().zip([-ease[0], ease[1]]) {
+            let Some((id, room)) = end.and_then(|id| Some((id, self.play.matter.rooms.get_mut(&id)?))) else {
+                continue;
+            };
+            room.pressure = (room.pressure + change * (share / (ease[0] + ease[1]))).max(0.0);
+            if std::mem::replace(&mut room.is_flowing, !is_last) && is_last {
+                self.fire(id, "levelled", "", None);
+            }
+        }
+        true
+    }
+
+    fn blow_through(&mut self, id: Id, leak: &Leak, difference: f32) {
+        let Some(room) = self.play.matter.rooms.get_mut(&id) else { return };
+        let is_new = !std::mem::replace(&mut room.is_breached, true);
+        let tears = difference.abs() > TEARING && room.tears < MAX_TEARS && self.ticks.is_multiple_of(4);
+        room.tears += u8::from(tears);
+        let stream = leak.outward * difference.signum();
+        if is_new {
+            self.fire(id, "breached", "", None);
+            self.play_setting_sound(id, "air_sound");
+        }
+        if tears {
+            self.tear_rim(id, leak);
+        }
+        if self.ticks.is_multiple_of(16) && difference.abs() > 5.0 {
+            self.fire_setting_effect("air_effect", leak.at - stream * WALL, stream, 0.25);
+        }
+        self.suck(id, leak, difference);
+}
+
+/// Toward a breach from within the fuller side, and on through it.
+fn suck(&mut self, id: Id, leak: &Leak, difference: f32) {
+    let (source, hull) = (if difference > 0.0 { Some(id) } else { leak.beyond }, self.play.matter.rooms.get(&id).and_then(|it| it.hull));
+    let around = Bounds::around(leak.at, 3.0);
+    let reach = self.actors.get(id).and_then(Actor::volume_bounds).map_or(around, |it| it.union(around));
+    for other in self.actors_near(reach).into_iter().filter(|other| Some(*other) != hull) {
+        let (center, mass) = match self.actors.get(other).and_then(|it| Some((it.center(), it.loose()?.mass))) {
+            Some(loose) => loose,
+            None if other == PLAYER => (self.play.player.hull(&self.settings).0.translation, LIGHT),
+            None => continue,
+        };
+        let (toward, distance) = (leak.at - center).normalize_and_length();
+        let pull = match () {
+            _ if distance < leak.area.sqrt().max(0.8) => leak.outward * difference.signum(),
+            _ if self.room_at(center) == source => toward,
+            _ => continue,
+        };
+        let share = (leak.area * 2.0).clamp(0.4, 1.0) * (LIGHT / mass).min(1.0) / (1.0 + distance / 3.0);
+        self.change_velocity(other, |velocity| velocity + pull * SUCTION * difference.abs() * share * TICK);
+    }
+}
+
+/// Cuts a fragment out of the wall that is nearest to a breach.
+    fn tear_rim(&mut self, id: Id, leak: &Leak) -> Option<()> {
+        let volume = self.actors.get(id)?;
+        let walls = self.play.matter.rooms.get(&id)?.probes.iter().flatten().filter(|it| it.is_wall && !it.is_open);
+        let mut rays = Vec::from_iter(
+            walls.map(|probe| probe.ray(volume)).filter(|(_, direction)| direction.dot(leak.outward) > 0.9),
+        );
+        rays.sort_by(|a, b| a.0.distance(leak.at).total_cmp(&b.0.distance(leak.at)));
+        let hull = self.play.matter.rooms.get(&id)?.hull;
+        let (mut part, point) = rays.into_iter().take(24).find_map(|(from, direction)| {
+            let (part, distance) = self.part_along(from, direction, WALL * 2.0)?;
+            let body = self.play.matter.parts.get(&part)?.body;
+            (Some(body) == hull || !self.actors.loose.contains(&body)).then_some((part, from + direction * distance))
+        })?;
+        let back = self.motion_of(self.play.matter.parts.get(&part)?).inverse();
+        let (mut random, axis) = (fastrand::Rng::with_seed(part.0), leak.outward.as_dvec3());
+        let first = axis.cross(random_direction(&mut random)).normalize_or(DVec3::X);
+        for quarter in 0..4 {
+            let normal = glam::DQuat::from_axis_angle(
+                axis,
+                (f64::from(quarter) + random.f64() * 0.4) * std::f64::consts::FRAC_PI_2,
+            ) * first;
+            let plane = moved(&Plane::at(point.as_dvec3() + normal * (0.3 + random.f64() * 0.25), normal), &back);
+            let pieces = self.cut_part(part, &plane).into_iter();
+            let is_within = |id: &PartId| {
+                self.play.matter.parts.get(id).is_some_and(|it| plane.height_of(it.center.as_dvec3()) < 0.0)
+            };
+            part = pieces.into_iter().find(is_within).unwrap_or(part);
+        }
+        self.tear_off(part);
+        Some(())
+    }
+}
