@@ -9,6 +9,7 @@ mod exports;
 mod generated_docs;
 mod invariants;
 mod landscape;
+mod layout;
 mod lighting;
 mod logic;
 mod maps;

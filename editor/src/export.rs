@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::path::Path;
+use transom_formats::level::Entity;
+use transom_world::{Registry, World};
 
 use transom_bake::Exported;
 use transom_document::{Document, Refusal};
@@ -86,7 +88,16 @@ impl Job {
             let (bytes, losses) = transom_bake::glb(&level.name, &scene, &level.schemas, &assets);
             return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses });
         }
-        let pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.8))?;
+        let mut pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.7))?;
+        on_step("Flooding the AI grid", 0.7)?;
+        let (assets, registry) = (pack.assets(), Registry::default());
+        for (_, scene) in &mut pack.levels {
+            let is_seed =
+                |it: &Entity| registry.schemas().class(&it.class).is_some_and(|it| it.property("reach").is_some());
+            if scene.objects.values().filter_map(|it| it.entity()).any(is_seed) {
+                scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();
+            }
+        }
         on_step("Compressing", 0.8)?;
         let (bytes, mut sizes) = (pack.write(), BTreeMap::<String, u64>::new());
         for (entry, size) in Pack::sizes(&bytes) {

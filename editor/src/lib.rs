@@ -7,6 +7,8 @@ pub mod ui;
 mod recovery;
 mod session;
 mod setup;
+mod shading;
+mod terminal;
 mod watch;
 
 pub use session::Session;

@@ -83,6 +83,10 @@ impl Session {
         self.leak.as_ref()
     }
 
+    pub fn problems(&self) -> Vec<Problem> {
+        problems(&self.document, self.leak(), Some(&self.editing))
+    }
+
     pub fn baker(&self) -> &Baker {
         &self.baker
     }
@@ -99,8 +103,8 @@ impl Session {
 
     /// Builds a second world from the same scene, so that the level is never touched.
     pub fn play(&mut self, from: Option<&Camera>) {
-        self.playing =
-            Some(World::new(&self.editing.scene().shipped(), self.document.assets(), &self.registry).into_play(from));
+        let scene = Scene { grid: self.editing.walk_grid().cloned(), ..self.editing.scene().shipped() };
+        self.playing = Some(World::new(&scene, self.document.assets(), &self.registry).into_play(from));
     }
 
     pub fn stop(&mut self) {
@@ -143,15 +147,19 @@ pub(crate) fn playable(from: &Document, name: &str) -> Result<(Scene, Assets), S
     other.map(|it| ship(&it)).map_err(|error| error.to_string())
 }
 
-/// Those of a document, and its leak.
-pub(crate) fn problems(document: &Document, leak: Option<&Leak>) -> Vec<Problem> {
+/// Those of a document, its leak, and those that only a world can find.
+fn problems(document: &Document, leak: Option<&Leak>, world: Option<&World>) -> Vec<Problem> {
     let mut problems = document.problems();
     let first_warning = problems.partition_point(Problem::is_error);
     problems.splice(first_warning..first_warning, leak.map(|leak| leak.problem(document.label_of(leak.entity))));
+    problems.extend(world.into_iter().flat_map(World::grid_problems));
     problems
 }
 
 /// The same, where nothing has been baked.
 pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
-    problems(document, transom_bake::leak(document.level(), document.schemas(), document.assets()).as_ref())
+    let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
+    let has_grid = document.entities().any(|(_, class)| class.property("reach").is_some());
+    let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &Registry::default()));
+    problems(document, transom_bake::leak(level, schemas, assets).as_ref(), world.as_ref())
 }

@@ -41,6 +41,8 @@ pub enum PropertyKind {
     Clip,
     /// A bone of the object that the entity follows.
     Bone,
+    /// Places in the level, which a tool paints.
+    Points,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +116,9 @@ impl PropertySchema {
             }
             PropertyKind::Choice(choices) => choices.iter().any(|(choice, _)| value == choice),
             PropertyKind::Object(_) | PropertyKind::Stored(_) => value.is_null() || Id::of_value(value).is_some(),
+            PropertyKind::Points => {
+                value.as_array().is_some_and(|all| all.iter().all(|point| point_in(point).is_some()))
+            }
             _ => value.is_string(),
         }
     }
@@ -133,6 +138,7 @@ impl PropertySchema {
             PropertyKind::Level => "the name of a level".into(),
             PropertyKind::Clip => "the name of a clip".into(),
             PropertyKind::Bone => "the name of a bone".into(),
+            PropertyKind::Points => "a list of points, each three numbers".into(),
             PropertyKind::Object(_) | PropertyKind::Stored(_) => "an object's id, or null".into(),
         }
     }
@@ -150,6 +156,12 @@ impl PropertySchema {
             properties.insert(self.name.clone(), value);
         }
     }
+}
+
+fn point_in(value: &Value) -> Option<Vec3> {
+    let [x, y, z] = &value.as_array()?[..] else { return None };
+    let point = glam::DVec3::new(x.as_f64()?, y.as_f64()?, z.as_f64()?);
+    (point.abs().max_element() <= crate::MAX_COORDINATE).then_some(point.as_vec3())
 }
 
 /// The space that an entity acts on, which the editor draws.
@@ -357,6 +369,10 @@ impl Resolved {
 
     pub fn object(&self, name: &str) -> Option<Id> {
         Id::of_value(self.0.get(name)?)
+    }
+
+    pub fn points(&self, name: &str) -> Vec<Vec3> {
+        self.0.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(point_in).collect()
     }
 
     /// In linear light.

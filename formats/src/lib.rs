@@ -5,6 +5,7 @@ pub mod aurora;
 pub mod class_file;
 pub mod dse;
 pub mod gltf;
+pub mod grid;
 pub mod heightmap;
 pub mod level;
 pub mod map;

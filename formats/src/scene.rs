@@ -37,6 +37,8 @@ pub struct Scene {
     pub models: RedBlackTreeMapSync<AssetPath, Arc<BakedModel>>,
     /// None without structure, and for a moment after an edit to that.
     pub visibility: Option<Arc<Visibility>>,
+    /// Where one has been made already, as for a pack. A world with none floods its own.
+    pub grid: Option<Arc<crate::grid::WalkGrid>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

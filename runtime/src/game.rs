@@ -1,7 +1,7 @@
 use crate::Classes;
 use crate::entity::{self, Entity, EntityInfo, Event, Hit, Spawn};
 use transom_formats::{Scene, replay};
-use transom_world::World;
+use transom_world::{Doors, World};
 
 use crate::{Error, Pack};
 
@@ -23,6 +23,18 @@ pub struct Input {
     pub swap: bool,
     /// Shoots the first or the second portal; with the cutter, cuts or turns the blade. Set it for one call.
     pub shoot: [bool; 2],
+}
+
+/// A step of a path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Waypoint {
+    /// On the floor.
+    pub position: [f32; 3],
+    /// The teleport or the portal that leads here from the step before.
+    pub jump: Option<Entity>,
+    /// A door that stands here while it is shut.
+    pub door: Option<Entity>,
 }
 
 /// A level being played. It needs no GPU.
@@ -112,6 +124,18 @@ impl Game {
     /// The first thing within `reach` metres that would stop the player. What has just been spawned counts after the next step.
     pub fn cast_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
         entity::cast_ray(&self.world, origin, direction, reach)
+    }
+
+    /// The shortest way on the level's AI grid between the floors under two points, through what is open now and
+    /// doors that open when used. None if there is none, or if the level has no AI seed or walker.
+    pub fn find_path(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<Waypoint>> {
+        let path = self.world.find_path(entity::checked(from).ok()?, entity::checked(to).ok()?, Doors::AsTheyAre)?;
+        let waypoint = |it: transom_world::Waypoint| Waypoint {
+            position: it.position.into(),
+            jump: it.jump.map(Entity),
+            door: it.door.map(Entity),
+        };
+        Some(path.into_iter().map(waypoint).collect())
     }
 
     /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz, by at most half a second a call.

@@ -43,7 +43,7 @@ pub use class::{Behaviour, Class, Classes, Context};
 pub use effect::{Effect, EffectBuilder};
 pub use entity::{Entity, EntityInfo, Event, Hit, Spawn};
 pub use error::Error;
-pub use game::{Game, Input};
+pub use game::{Game, Input, Waypoint};
 pub use pack::Pack;
 #[cfg(feature = "player")]
 pub use player::{play, player_main};

@@ -36,7 +36,8 @@ fn a_breached_cabin_empties_tears_its_rim_and_pulls_a_cube_and_the_player_toward
     world.run_for(1.0);
     assert!(
         parts_of(&world, front).iter().any(|it| !it.is_anchored && it.velocity.z > 2.0),
-        "{:?}", parts_of(&world, front)
+        "{:?}",
+        parts_of(&world, front)
     );
     assert!(
         now(&world, cube).position.z > 0.3 && world.me().feet.z > feet.z + 0.3,

@@ -46,8 +46,8 @@ fn a_small_salvage_level_is_built_with_the_pointer_saved_reopened_and_played() {
     editor.button(PointerButton::Primary, false);
     editor.settle();
     let world = editor.app().session().world();
-assert!(editor.shows("of 100 kg") && world.salvaged_mass() > 100.0, "the top reaches into the volume");
-assert!((mass(world) + world.salvaged_mass() - 2400.0).abs() < 0.1);
+    assert!(editor.shows("of 100 kg") && world.salvaged_mass() > 100.0, "the top reaches into the volume");
+    assert!((mass(world) + world.salvaged_mass() - 2400.0).abs() < 0.1);
 }
 
 #[test]

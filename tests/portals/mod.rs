@@ -5,9 +5,9 @@ mod seeing;
 mod shooting;
 
 use glam::{Vec2, Vec3};
+use transom_formats::Id;
 use transom_formats::level::{Entity, Kind};
 use transom_formats::replay::Input;
-use transom_formats::{Id};
 use transom_world::{TICK, World};
 
 use crate::support::pilot::{FORWARD, Pilot};

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
+use transom_formats::Id;
 
 use glam::{FloatExt, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use transom_formats::dse::Dse;
@@ -202,6 +203,17 @@ pub fn level() -> Level {
         Entity::new("player_start", placed(on_ground(2.5, 6.5), 0.0, 10.0)),
     ];
     objects.extend(entities.map(|entity| Object::new("", Kind::Entity(entity))));
+    let first = objects.len() as u64 + 1;
+    let round = [(4.0, 2.0), (1.0, -10.0), (RUIN.x + 1.5, RUIN.y + 7.0), (-4.0, -2.5)];
+    for (index, (x, z)) in (0..).zip(round) {
+        let point = Entity::new("path_point", placed(on_ground(x, z), 0.0, 0.0)).with("wait", 2.0);
+        objects.push(Object::new(
+            "Patrol point",
+            Kind::Entity(point.with("next", Id(first + (index + 1) % 4).to_value())),
+        ));
+    }
+    let ranger = Entity::new("walker", placed(on_ground(2.0, -4.0), 0.0, 180.0)).with("path", Id(first).to_value());
+    objects.push(Object::new("Ranger", Kind::Entity(ranger)));
     let settings = Settings { properties: [("fog".to_owned(), 0.04.into())].into(), ..Settings::default() };
     Level { settings: Arc::new(settings), ..Level::from_objects(objects) }
 }

@@ -47,7 +47,7 @@ pub fn record(level: &Level, assets: &Assets, play: fn(&mut World)) -> Result<Re
     let mut world = World::new(&scene, assets, &registry).into_play(None);
     play(&mut world);
     match world.recording() {
-        Ok(replay) if world.is_finished()  => Ok(replay.clone()),
+        Ok(replay) if world.is_finished() => Ok(replay.clone()),
         other => {
             Err(format!("the solution fails at {}: {:?}, after {:#?}", world.me().feet, other.err(), world.events()))
         }

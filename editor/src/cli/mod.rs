@@ -9,6 +9,7 @@ mod scene;
 mod simulate;
 mod slice;
 mod vis;
+mod walk;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -65,6 +66,8 @@ enum Command {
     Convert(convert::Convert),
     /// Cut a model by planes, and write its pieces as a GLB
     Slice(slice::Slice),
+    /// Play a scene in the terminal, ray-cast
+    Walk(walk::Walk),
 }
 
 type Outcome = Result<Report, Box<dyn std::error::Error>>;
@@ -78,7 +81,7 @@ struct Report {
 
 impl Report {
     fn new(json: Value, text: impl ToString) -> Self {
-        Self { json, text: text.to_string(), failed: false }
+        Self { json, text: harmless(text), failed: false }
     }
 
     /// For people, a line for each key.
@@ -99,7 +102,18 @@ fn numbers(values: &[f32]) -> Value {
 }
 
 fn print_problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
-    problems.into_iter().for_each(|problem| eprintln!("{problem}"));
+    problems.into_iter().for_each(|problem| eprintln!("{}", harmless(problem)));
+}
+
+/// Names come from files, and must not steer the terminal.
+fn harmless(text: impl ToString) -> String {
+    text.to_string().replace(|letter: char| letter.is_control() && letter != '\n', "?")
+}
+
+fn size_within<const MOST: u32>(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=MOST).contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("it must be two numbers from 1 to {MOST}, with an x between them"))
 }
 
 /// A duration on the command line.
@@ -111,7 +125,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let json = arguments.json;
     let report = run(arguments).unwrap_or_else(|error| {
-        eprintln!("error: {error}");
+        eprintln!("error: {}", harmless(&error));
         Report { failed: true, ..Report::new(json!({ "error": error.to_string() }), "") }
     });
     let output = if json { report.json.to_string() } else { report.text };
@@ -139,6 +153,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Vis(command)) => command.run(&setup),
         Some(Command::Convert(command)) => command.run(&setup),
         Some(Command::Slice(command)) => command.run(&setup),
+        Some(Command::Walk(command)) => command.run(&setup, arguments.json),
         Some(Command::Particles(command)) => command.run(),
         None => {
             if let Some(path) = arguments.path.as_ref().filter(|path| !path.is_file()) {

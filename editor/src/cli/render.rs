@@ -28,6 +28,8 @@ enum Layer {
     Hulls,
     /// Where sliceables are joined to one another and to the level
     Joints,
+    /// The AI grid
+    Ai,
     /// Air volumes and their leaks
     Pressure,
     /// What burns, freezes or carries current
@@ -57,7 +59,7 @@ pub(super) struct Render {
     /// What it looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     target: Option<Vec3>,
-    #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
+    #[arg(long, value_name = "WxH", value_parser = super::size_within::<MAX_SIDE>, default_value = "1280x720")]
     size: [u32; 2],
     /// Let clips and particles run this long first
     #[arg(long, value_name = "S", value_parser = seconds)]
@@ -92,12 +94,6 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
         .and_then(|it| <[f32; 3]>::try_from(it).ok())
         .map(Vec3::from)
         .ok_or("it must be three numbers of metres, as in 0,1.5,-4")
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("it must be two numbers from 1 to {MAX_SIDE}, as in 1280x720"))
 }
 
 impl Render {
@@ -141,6 +137,10 @@ impl Render {
         world.draw_marks(&viewing, marks, &[], &mut overlay);
         if shows(Layer::Lods) {
             world.draw_bands(viewing.camera.position, &mut overlay);
+        }
+        if shows(Layer::Ai) {
+            let summary = world.draw_grid(&viewing, &[], &mut overlay);
+            overlay.captions.push(summary);
         }
         if shows(Layer::Hulls) {
             world.draw_hulls(&viewing, &mut overlay);

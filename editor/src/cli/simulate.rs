@@ -49,9 +49,10 @@ impl Simulate {
         let as_json = |Event { time, from, output, to, input, value }: &Event| json!({ "time": time, "from": from.name, "output": output, "to": to.name, "input": input, "value": value });
         report.json["events"] = events.iter().map(as_json).collect();
         report.json["faults"] = json!(world.faults());
-        report
-            .text
-            .insert_str(0, &events.iter().map(|event| format!("{:8.2}  {event}\n", event.time)).collect::<String>());
+        report.text.insert_str(
+            0,
+            &events.iter().map(|event| format!("{:8.2}  {}\n", event.time, super::harmless(event))).collect::<String>(),
+        );
         report.failed = self.must_finish && !world.is_finished();
         if report.failed {
             eprintln!("error: {}: the goal was not reached", self.scene.display());

@@ -157,7 +157,7 @@ impl App {
         level.thumbnails.forget(&changes.assets);
         let state = (document.revision(), level.session.leak().map(|leak| leak.entity));
         if level.checked.replace(state) != Some(state) {
-            level.problems = crate::session::problems(document, level.session.leak());
+            level.problems = level.session.problems();
             self.context.request_repaint();
         }
     }

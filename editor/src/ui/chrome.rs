@@ -14,7 +14,7 @@ const TOOLBAR: &[&[&str]] = &[
     &["Save", "Undo", "Redo"],
     &["Select", "Move", "Rotate", "Scale"],
     &["Draw brush", "Clip brushes", "Edit vertices", "Paint faces", "Measure", "Place pivot"],
-    &["Sculpt terrain", "Paint foliage", "Connect entities"],
+    &["Sculpt terrain", "Paint foliage", "Connect entities", "Place the sight marker", "AI grid"],
     &["Texture lock", "Local axes", "Snap to grid"],
 ];
 const VIEW_TOOLS: &[&str] = &[

@@ -82,6 +82,7 @@ impl App {
     pub(super) fn switch_to(&mut self, document: Document, work: WorkFolder, on_start_screen: bool) {
         self.remember_cameras();
         self.tools.choose(self.tools.options.tool);
+        self.tools.options.lookout = None;
         if let Some(path) = document.path() {
             self.preferences.remember(path);
             self.log.info(format!("Opened {}", path.display()));

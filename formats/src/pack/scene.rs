@@ -1,5 +1,6 @@
 //! A scene in a pack: JSON for its objects, and one blob of little-endian arrays for their geometry.
 
+use crate::grid::{self, WalkGrid};
 use crate::visibility::{Cells, Leak, Link};
 use crate::{Bounds, Visibility};
 use std::collections::BTreeMap;
@@ -26,6 +27,16 @@ struct SceneFile {
     models: BTreeMap<AssetPath, Span>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     visibility: Option<VisibilityRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    grid: Option<GridRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct GridRecord {
+    size: f32,
+    cells: Span,
+    links: Vec<grid::Link>,
+    doors: Vec<(u32, Id)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -190,9 +201,15 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
     });
     let batches = batches.collect();
     let visibility = scene.visibility.as_ref().map(|it| VisibilityRecord::new(it, &mut blob));
+    let grid = scene.grid.as_ref().map(|it| GridRecord {
+        size: it.size,
+        cells: Span::push(&mut blob, &it.cells),
+        links: it.links.clone(),
+        doors: it.doors.clone(),
+    });
     let models =
         scene.models.iter().map(|(path, baked)| (path.clone(), Span::push(&mut blob, &baked.write()))).collect();
-    (json::write(&SceneFile { settings: scene.settings.clone(), objects, batches, models, visibility }), blob)
+    (json::write(&SceneFile { settings: scene.settings.clone(), objects, batches, models, visibility, grid }), blob)
 }
 
 pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
@@ -200,6 +217,9 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     let mut blob = Blob { bytes: geometry, unread: geometry.len() };
     let visibility = file.visibility.map(|it| it.read(&mut blob).map(Arc::new)).transpose()?;
     let mut scene = Scene { settings: file.settings, visibility, ..Scene::default() };
+    if let Some(GridRecord { size, cells, links, doors }) = file.grid {
+        scene.grid = Some(WalkGrid { size, cells: blob.take(cells)?, links, doors }.checked()?.into());
+    }
     for Record { id, name, brushes, surface, portalable, kind } in file.objects {
         let in_object = |error: ReadError| ReadError::new(format!("object {id}: {}", error.cause));
         let kind = read_kind(kind, &mut blob).map_err(in_object)?;

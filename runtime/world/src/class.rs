@@ -2,6 +2,7 @@
 
 use crate::classes::custom::{self, Maker};
 use crate::effects::Emission;
+use crate::navigation::OnGrid;
 use std::collections::HashMap;
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -141,6 +142,20 @@ pub(crate) trait Behaviour: Send + Sync {
     }
 
     fn is_ladder(&self) -> bool {
+        false
+    }
+
+    fn on_grid(&self) -> OnGrid {
+        OnGrid::Solid
+    }
+
+    /// Whether the AI grid spreads from here, as far as its property `reach` says.
+    fn is_seed(&self) -> bool {
+        false
+    }
+
+    /// Of a door: whether it is out of the way.
+    fn is_open(&self) -> bool {
         false
     }
 

@@ -116,9 +116,9 @@ impl Physics {
         let mut world = PhysicsWorld::new();
         world.gravity = Vec3::NEG_Y * gravity;
         world.integration_parameters.dt = TICK;
-// Rapier numbers its islands anew in its first step, and panics there if a body has come and gone already.
-world.step();
-Self {
+        // Rapier numbers its islands anew in its first step, and panics there if a body has come and gone already.
+        world.step();
+        Self {
             world,
             carvings: Carvings::default(),
             colliders: HashMap::new(),

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::{Affine3A, Quat, Vec3};
-use rapier3d::prelude::{Pose, SharedShape};
+use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::prelude::{Pose, Shape, SharedShape, Triangle, TypedShape};
 use transom_formats::{AssetPath, Assets, Bounds, Collider, Id, Scene, SceneKind, SceneObject};
 use transom_geometry::{Ray, RayHit, SpatialIndex};
 
@@ -265,4 +266,36 @@ pub(crate) fn triangles(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 3])) {
     let mesh = shape.as_cuboid().map(|it| it.to_trimesh()).or(shape.as_convex_polyhedron().map(|it| it.to_trimesh()));
     let (points, indices) = mesh.unwrap_or_default();
     indices.into_iter().for_each(|corners| add(corners.map(|corner| points[corner as usize])));
+}
+
+/// The triangles of any shape that may reach into a box, in the world and counter-clockwise from outside.
+pub(crate) fn triangles_near(shape: &dyn Shape, pose: &Pose, near: Bounds, add: &mut dyn FnMut([Vec3; 3])) {
+    let local = || Aabb::new(near.min, near.max).transform_by(&pose.inverse());
+    let corners_of = |it: &Triangle| [it.a, it.b, it.c];
+    let mut placed = |corners: [Vec3; 3]| add(corners.map(|corner| pose.transform_point(corner)));
+    match shape.as_typed_shape() {
+        TypedShape::Compound(all) => {
+            all.shapes().iter().for_each(|(own, it)| triangles_near(&**it, &(*pose * *own), near, add))
+        }
+        TypedShape::TriMesh(mesh) => {
+            mesh.bvh().intersect_aabb(&local()).for_each(|it| placed(corners_of(&mesh.triangle(it))))
+        }
+        TypedShape::HeightField(field) => {
+            field.map_elements_in_local_aabb(&local(), &mut |_, it| placed(corners_of(it)))
+        }
+        TypedShape::ConvexPolyhedron(hull) => {
+            for face in hull.faces() {
+                let corners = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
+                    [..face.num_vertices_or_edges as usize];
+                corners
+                    .windows(2)
+                    .skip(1)
+                    .for_each(|edge| placed([corners[0], edge[0], edge[1]].map(|it| hull.points()[it as usize])));
+            }
+        }
+        _ => {
+            let (points, indices) = shape.compute_local_aabb().to_trimesh();
+            indices.into_iter().for_each(|corners| placed(corners.map(|it| points[it as usize])));
+        }
+    }
 }

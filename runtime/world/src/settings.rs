@@ -3,7 +3,7 @@
 use glam::Vec3;
 use transom_formats::aurora::Dialect;
 use transom_formats::visibility;
-use transom_formats::{AssetKind, ClassSchema, PropertySchema, Resolved};
+use transom_formats::{AssetKind, ClassSchema, PropertyKind, PropertySchema, Resolved, Value, grid};
 
 pub(crate) fn schema() -> ClassSchema {
     let player = [
@@ -89,6 +89,23 @@ pub(crate) fn schema() -> ClassSchema {
         effect("freezing_effect", "Freezing", "frost", "On what is frozen."),
         effect("current_effect", "Current", "arc", "On what is electrified."),
     ];
+    let painted =
+        |name, label, help| PropertySchema::new(name, label, PropertyKind::Points, Value::Array(Vec::new())).help(help);
+    let walking = [
+        PropertySchema::number(grid::CELL, "Cell", 0.7, 0.2..=5.0, "m").help("How wide the AI grid's cells are."),
+        PropertySchema::number("grid_step", "AI step", 0.6, 0.0..=5.0, "m")
+            .help("The tallest step that a walker takes."),
+        PropertySchema::number("grid_slope", "AI slope", 46.0, 0.0..=80.0, "°")
+            .help("The steepest floor that it walks on."),
+        PropertySchema::number("grid_height", "AI height", 1.5, 0.2..=20.0, "m")
+            .help("The room that it needs above the floor."),
+        painted(
+            grid::PAINTED[0],
+            "Painted in",
+            "Cells that are walkable whatever is there. The AI grid tool paints them.",
+        ),
+        painted(grid::PAINTED[1], "Painted out", "Cells that are not."),
+    ];
     let enclosures = [("guess", "By its looks"), (visibility::INDOOR, "Indoor"), (visibility::OUTDOOR, "Outdoor")];
     let enclosure = PropertySchema::choice(visibility::ENCLOSURE, "Enclosure", &enclosures).group("Visibility")
         .help("Indoors, any way from an entity to the outside is a leak; outdoors none is. By its looks, only one from a room is.");
@@ -99,7 +116,8 @@ pub(crate) fn schema() -> ClassSchema {
         .chain([enclosure])
         .chain(sky.map(|it| it.group("Sky")))
         .chain(foliage.map(|it| it.group("Foliage")))
-        .chain(cutting.map(|it| it.group("Cutting")));
+        .chain(cutting.map(|it| it.group("Cutting")))
+        .chain(walking.map(|it| it.group("AI grid")));
     ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }
 }
 
@@ -125,6 +143,7 @@ pub(crate) struct Settings {
     pub wind: Vec3,
     pub bands: crate::Bands,
     pub cutting: Cutting,
+    pub walking: crate::navigation::Walking,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -187,6 +206,7 @@ impl Settings {
                 small_mass: values.number("small_mass"),
                 small_lasts: values.number("small_lasts"),
             },
+            walking: crate::navigation::Walking::new(values),
             sky: Sky { zenith, horizon, ground, ambient, fog: fog / 100.0, exposure, bloom },
         }
     }

@@ -42,6 +42,7 @@ pub struct World {
     pub(crate) actors: Actors,
     pub(crate) sensing: Sensing,
     pub(crate) effects: Effects,
+    pub(crate) navigation: crate::navigation::Navigation,
     /// The last that was refined, so that lights do not flicker while an edit is baked.
     pub(crate) lit_by: Option<Arc<Visibility>>,
     /// By cell, the triangles that may be seen from it.
@@ -72,6 +73,7 @@ impl World {
             actors: Actors::default(),
             sensing: Sensing::default(),
             effects: Effects::default(),
+            navigation: Default::default(),
             lit_by: scene.visibility.clone(),
             heat: OnceLock::new(),
             planned: OnceLock::new(),
@@ -106,6 +108,7 @@ impl World {
         }
         if let Some(settings) = &patch.settings {
             self.settings = Settings::new(&self.registry.schemas().settings.resolve(settings));
+            self.navigation.flood_again();
         }
         for (id, object) in &patch.objects {
             self.set_object(*id, object.as_ref());
@@ -151,6 +154,9 @@ impl World {
         }
         let foliage =
             if let Some(SceneKind::Foliage(foliage, far)) = kind { Some((foliage, far.as_ref())) } else { None };
+        if foliage.is_some() || object.is_none() {
+            self.navigation.flood_again();
+        }
         self.stands.set(id, foliage, &self.assets, &self.terrains);
         if self.play.is_on {
             self.play.physics.sync(id, &self.props, &self.assets);
@@ -180,6 +186,7 @@ impl World {
             (actor.enabled, actor.stored) = state.unwrap_or((actor.enabled, false));
             self.actors.insert(id, actor);
         }
+        self.file_on_grid(id);
         let emission = self.actors.get(id).and_then(|it| it.behaviour.as_ref()?.emission());
         // One that has run its course starts again, so that the edit shows.
         if !emission.is_some_and(|it| self.effects.is_running(id, it))
@@ -204,6 +211,7 @@ impl World {
         for place in places.into_iter().flatten().map(|[min, max]| Bounds { min, max }) {
             self.fixtures.decals(|[min, max]| place.touches(Bounds { min, max })).for_each(|(_, decal)| decal.forget());
             self.stands.disturb(place, None);
+            self.navigation.disturb(place);
         }
     }
 

@@ -9,6 +9,7 @@ mod draw;
 mod drop;
 mod gizmo;
 mod landscape;
+mod layout;
 mod measure;
 mod options;
 mod primitives;
@@ -25,6 +26,7 @@ use transom_formats::{Grid, Overlay};
 
 pub use self::gizmo::{AXIS_COLORS, Gizmo, Handle};
 pub use self::landscape::{Painting, Planting};
+pub use self::layout::{GridMode, Lookout};
 pub use self::options::{Grips, Keep, Options, Primitive, Snapping, Tool};
 use crate::{Document, Motion, Placeable, Refusal, Viewport};
 
@@ -60,6 +62,8 @@ struct Pending {
     source: Option<Face>,
     /// The first of two entities that are being connected.
     sender: Option<transom_formats::Id>,
+    /// The ends of a path on the AI grid.
+    route: Vec<glam::Vec3>,
 }
 
 struct Context<'a> {
@@ -146,6 +150,8 @@ impl Tools {
                 Tool::Measure => Box::new(measure::Tape::start(context, pointer)),
                 Tool::Pivot => Box::new(measure::PlacePivot),
                 Tool::Connect => Box::new(connect::Press::start(context, pointer)),
+                Tool::Sight => Box::new(layout::MoveLookout),
+                Tool::Grid => layout::start_on_grid(context, pointer),
                 Tool::Terrain | Tool::Foliage => landscape::start(context, pointer)?,
             });
         }
@@ -162,8 +168,8 @@ impl Tools {
 
     /// Back one level: pending points, the tool, the open group, the selection.
     pub fn step_back(&mut self, document: &mut Document) -> Result<(), Refusal> {
-        let Pending { clip, corners, measured, sender, .. } = std::mem::take(&mut self.pending);
-        if !clip.is_empty() || !corners.is_empty() || measured.is_some() || sender.is_some() {
+        let Pending { clip, corners, measured, sender, route, .. } = std::mem::take(&mut self.pending);
+        if !clip.is_empty() || !corners.is_empty() || measured.is_some() || sender.is_some() || !route.is_empty() {
         } else if !self.options.tool.picks() {
             self.choose(Tool::Move);
         } else if document.opened().is_some() {
@@ -173,6 +179,10 @@ impl Tools {
             document.set_pivot(None);
         }
         Ok(())
+    }
+
+    pub fn route(&self) -> &[glam::Vec3] {
+        &self.pending.route
     }
 
     pub fn can_cut(&self) -> bool {
@@ -297,7 +307,8 @@ impl Tools {
             (Tool::Connect, _) => {
                 self.pointer.iter().for_each(|it| connect::draw(document, pending.sender, it, viewport, &mut overlay))
             }
-            (Tool::Terrain | Tool::Foliage, _) => {}
+            (Tool::Grid, _) => layout::draw_paint(document, &mut overlay),
+            (Tool::Terrain | Tool::Foliage | Tool::Sight, _) => {}
             (_, Some(pointer)) if pointer.shift => push::draw_target(document, pointer, &mut overlay),
             _ => {}
         }
@@ -336,6 +347,9 @@ impl Tools {
             (None, Tool::Measure) => measure::HINT,
             (None, Tool::Connect) if self.pending.sender.is_some() => connect::SECOND_HINT,
             (None, Tool::Connect) => connect::HINT,
+            (None, Tool::Sight) => layout::SIGHT_HINT,
+            (None, Tool::Grid) if self.options.grid_mode == GridMode::Path => layout::PATH_HINT,
+            (None, Tool::Grid) => layout::PAINT_HINT,
             (None, Tool::Pivot) => measure::PIVOT_HINT,
             (None, Tool::Terrain) => landscape::TERRAIN_HINT,
             (None, Tool::Foliage) if self.options.painting.planting == Planting::Single => landscape::SINGLE_HINT,

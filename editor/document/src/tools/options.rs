@@ -18,6 +18,8 @@ pub enum Tool {
     Connect,
     Terrain,
     Foliage,
+    Sight,
+    Grid,
 }
 
 impl Tool {
@@ -112,6 +114,9 @@ pub struct Options {
     pub show_edges: bool,
     pub show_portalable: bool,
     pub painting: super::Painting,
+    pub grid_mode: super::GridMode,
+    /// None until it has been put somewhere.
+    pub lookout: Option<super::Lookout>,
 }
 
 impl Default for Options {
@@ -132,6 +137,8 @@ impl Default for Options {
             show_edges: true,
             show_portalable: false,
             painting: Default::default(),
+            grid_mode: super::GridMode::Path,
+            lookout: None,
         }
     }
 }

@@ -3,7 +3,7 @@ use std::mem::discriminant;
 use egui::Key;
 use lucide_icons::Icon;
 use transom_document::Sculpt;
-use transom_document::tools::{Grips, Keep, Painting, Planting, Primitive, Tool};
+use transom_document::tools::{GridMode, Grips, Keep, Painting, Planting, Primitive, Tool};
 
 use super::{CTRL, Command, Menu, PLAIN, SHIFT, submenu};
 use crate::ui::App;
@@ -30,6 +30,8 @@ pub(super) fn menu() -> Menu {
             tool("Connect entities", Icon::Cable, Key::K, Tool::Connect),
             painter("Sculpt terrain", Icon::MountainSnow, Key::T, Tool::Terrain),
             painter("Paint foliage", Icon::Trees, Key::F, Tool::Foliage),
+            choose("Place the sight marker", Icon::Telescope, Tool::Sight),
+            painter("AI grid", Icon::Route, Key::G, Tool::Grid),
         ],
         [
             submenu("Brush shape", shapes()),
@@ -38,6 +40,7 @@ pub(super) fn menu() -> Menu {
             submenu("Terrain", sculpts()),
             submenu("Foliage", plantings()),
             submenu("Round brush", sizes()),
+            submenu("AI grid mode", grid_modes()),
         ]
         .into_iter()
         .flatten()
@@ -153,6 +156,23 @@ fn plantings() -> [Command; 4] {
     })
 }
 
+fn grid_modes() -> [Command; 3] {
+    let all = [
+        ("Find a path", Icon::Route, GridMode::Path),
+        ("Paint cells in", Icon::SquarePlus, GridMode::PaintIn),
+        ("Paint cells out", Icon::SquareMinus, GridMode::PaintOut),
+    ];
+    all.map(|(name, icon, mode)| {
+        let choose = move |app: &mut App| {
+            if app.tools.options.tool != Tool::Grid {
+                app.choose_tool(Tool::Grid);
+            }
+            app.tools.options.grid_mode = mode;
+        };
+        Command::new(name, icon, choose).checked(move |app| app.tools.options.grid_mode == mode)
+    })
+}
+
 fn sizes() -> [Command; 4] {
     let all = [
         ("Smaller brush", Icon::Minus, PLAIN, Key::Minus, 0.8, 0.0),
@@ -176,6 +196,9 @@ impl App {
         self.tools.choose(tool);
         if tool.is_round_brush() {
             self.reveal(crate::ui::panels::Panel::Inspector);
+        }
+        if tool == Tool::Sight {
+            self.reveal(crate::ui::panels::Panel::Sight);
         }
         if tool == Tool::Texture {
             self.show_materials();

@@ -90,7 +90,7 @@ fn shadings() -> [Command; 4] {
     })
 }
 
-fn overlays() -> [Command; 10] {
+fn overlays() -> [Command; 11] {
     let tint = |name, icon, tint| {
         let toggle = move |app: &mut App| {
             app.viewport.shows.tint = if app.viewport.shows.tint == tint { Tint::None } else { tint }
@@ -117,6 +117,8 @@ fn overlays() -> [Command; 10] {
             .checked(|app| app.viewport.shows.pressure),
         Command::new("Show fire, cold and current", Icon::Zap, |app| app.viewport.shows.states ^= true)
             .checked(|app| app.viewport.shows.states),
+        Command::new("Show the AI grid", Icon::Route, |app| app.viewport.shows.walk_grid ^= true)
+            .checked(|app| app.viewport.shows.walk_grid),
         tint("Show levels of detail", Icon::Radar, Tint::Lods).view_key(PLAIN, Key::Num7),
         tint("Show segments", Icon::LayoutGrid, Tint::Segments).view_key(SHIFT, Key::Num7),
         Command::new("Show statistics", Icon::Gauge, |app| app.viewport.shows.statistics ^= true)

@@ -278,6 +278,12 @@ pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, va
             let names = links::suggestions(app.document(), &property.kind);
             text(ui, name, value.and_then(Value::as_str), "", &names).map(Value::from)
         }
+        PropertyKind::Points => {
+            let count = value.and_then(Value::as_array).map_or(0, Vec::len);
+            ui.label(widgets::counted(count, "cell", "cells"));
+            (count > 0 && widgets::named(ui.button("Clear"), &format!("Clear {name}")).clicked())
+                .then(|| property.default.clone())
+        }
         PropertyKind::Object(_) | PropertyKind::Stored(_) => links::property(app.document(), ui, property, value),
         PropertyKind::Script { .. } => {
             let path = value.and_then(Value::as_str).map(AssetPath::new);

@@ -15,6 +15,7 @@ mod model;
 mod outliner;
 mod particles;
 mod settings;
+mod sight;
 
 use egui::{Ui, WidgetText};
 use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
@@ -25,6 +26,7 @@ use transom_formats::Changes;
 use transom_formats::level::Kind;
 
 pub(super) use self::fields::asset_list;
+pub(super) use self::sight::draw_sight_lines;
 use super::{App, theme, viewport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -44,10 +46,11 @@ pub(super) enum Panel {
     Material,
     Events,
     Particles,
+    Sight,
 }
 
 impl Panel {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Viewport,
         Self::Outliner,
         Self::Entities,
@@ -63,6 +66,7 @@ impl Panel {
         Self::Material,
         Self::Events,
         Self::Particles,
+        Self::Sight,
     ];
 
     pub fn title(self) -> &'static str {
@@ -84,6 +88,7 @@ impl Panel {
             Self::Problems => ("Problems", Icon::TriangleAlert),
             Self::Events => ("Events", Icon::Zap),
             Self::Particles => ("Particles", Icon::Sparkles),
+            Self::Sight => ("Sight Lines", Icon::Telescope),
             Self::Log => ("Log", Icon::ScrollText),
             Self::Layers => ("Layers", Icon::Layers),
             Self::Model => ("Model", Icon::PersonStanding),
@@ -108,6 +113,7 @@ pub(super) struct Panels {
     model: model::ModelPanel,
     particles: particles::ParticlesPanel,
     material: material::MaterialPanel,
+    sight: sight::SightPanel,
     /// Of a tree in its three bands.
     species: Option<super::preview::Preview>,
     class_query: String,
@@ -135,6 +141,7 @@ impl Panels {
             model: Default::default(),
             particles: Default::default(),
             material: Default::default(),
+            sight: Default::default(),
             species: None,
             class_query: String::new(),
             usage_query: String::new(),
@@ -185,7 +192,7 @@ pub(super) fn default_layout() -> DockState<Panel> {
     tree.split_below(
         middle,
         0.69,
-        vec![Panel::Assets, Panel::Problems, Panel::Events, Panel::Find, Panel::History, Panel::Log],
+        vec![Panel::Assets, Panel::Problems, Panel::Events, Panel::Sight, Panel::Find, Panel::History, Panel::Log],
     );
     layout
 }
@@ -256,7 +263,10 @@ impl TabViewer for Tabs<'_> {
     fn ui(&mut self, ui: &mut Ui, panel: &mut Panel) {
         let app = &mut *self.app;
         if app.session().is_playing()
-            && !matches!(panel, Panel::Viewport | Panel::Log | Panel::Events | Panel::Inspector | Panel::Outliner)
+            && !matches!(
+                panel,
+                Panel::Viewport | Panel::Log | Panel::Events | Panel::Inspector | Panel::Outliner | Panel::Sight
+            )
         {
             ui.disable();
         }
@@ -274,6 +284,7 @@ impl TabViewer for Tabs<'_> {
             Panel::History => history::show(app, ui),
             Panel::Find => find::show(app, ui),
             Panel::Model => model::show(app, ui),
+            Panel::Sight => sight::show(app, ui),
             Panel::Particles => particles::show(app, ui),
             Panel::Material => material::show(app, ui),
         }

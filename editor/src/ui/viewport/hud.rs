@@ -44,6 +44,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
         }
     }
     super::cells::key(app, ui, rect);
+    if let Some(summary) = app.viewport.grid_summary.take() {
+        let place =
+            notice(ui, rect, rect.center_bottom() - vec2(0.0, 40.0), Align2::CENTER_BOTTOM, &summary, theme::TEXT);
+        widgets::named(ui.interact(place, ui.make_persistent_id("grid summary"), Sense::hover()), &summary);
+    }
     if app.viewport.shows.statistics {
         statistics(app, ui, rect);
     }

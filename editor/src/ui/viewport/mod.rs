@@ -41,6 +41,8 @@ pub(super) struct ViewportPanel {
     /// What the colours of the cells mean, and where that is said.
     cell_key: Vec<(Option<[u8; 3]>, String)>,
     cell_key_rect: Option<egui::Rect>,
+    /// What the AI grid is like, while it is shown.
+    grid_summary: Option<String>,
     /// None while its tab is hidden.
     layer: Option<LayerId>,
     pub hovered: bool,
@@ -77,6 +79,7 @@ impl Default for ViewportPanel {
             measured: Measured::default(),
             cell_key: Vec::new(),
             cell_key_rect: None,
+            grid_summary: None,
             last_press: None,
             is_second_click: false,
             layer: None,

@@ -93,8 +93,11 @@ fn of_tool(app: &mut App, ui: &mut Ui) {
                 ("Place and move single trees", "Single trees"),
             ],
         ),
+        Tool::Grid => {
+            choices(ui, &[("Find a path", "Path"), ("Paint cells in", "Paint in"), ("Paint cells out", "Paint out")])
+        }
         Tool::Pivot => choices(ui, &[("Reset pivot", "Reset pivot")]),
-        Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale | Tool::Measure | Tool::Connect => {
+        Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale | Tool::Measure | Tool::Connect | Tool::Sight => {
             for (index, group) in ON_SELECTION.into_iter().enumerate() {
                 if index > 0 {
                     divider(ui);

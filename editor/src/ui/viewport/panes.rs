@@ -1,10 +1,12 @@
 //! One view or four, each drawn only when its picture would change.
 
+use crate::ui::panels;
 use egui::{Pos2, Rect, Ui, vec2};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use transom_document::Facing;
 use transom_document::Viewport;
+use transom_document::tools::Tool;
 use transom_formats::{Overlay, Shading, Tint};
 use transom_geometry::Camera;
 use transom_render::Stats;
@@ -33,6 +35,7 @@ pub(in crate::ui) struct Shows {
     pub joints: bool,
     pub pressure: bool,
     pub states: bool,
+    pub walk_grid: bool,
 }
 
 /// What a picture took.
@@ -166,6 +169,13 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         };
         let selected = if app.is_steering() { Vec::new() } else { Vec::from_iter(document.affected()) };
         app.session().world().draw_marks(&viewing, marks, &selected, &mut overlay);
+        if shows.walk_grid || !playing && app.tools.options.tool == Tool::Grid {
+            let summary = app.session().world().draw_grid(&viewing, app.tools.route(), &mut overlay);
+            app.viewport.grid_summary = Some(summary);
+        }
+        if !playing && app.tools.options.tool == Tool::Sight {
+            panels::draw_sight_lines(app, &mut overlay);
+        }
     } else if !playing {
         overlay.hidden = Arc::new(document.tree().families(document.stored()).into_iter().collect());
     }

@@ -39,6 +39,7 @@ pub(crate) struct Actor {
     pub looks: Looks,
     pub physique: Physique,
     pub pane: Option<crate::Pane>,
+    pub on_grid: crate::navigation::OnGrid,
     pub carrier: Option<Id>,
     pub enabled: bool,
     pub stored: bool,
@@ -122,6 +123,8 @@ pub(crate) struct Actors {
     pub panes: BTreeSet<Id>,
     /// Doors that close openings.
     pub seals: BTreeSet<Id>,
+    /// Of the AI grid.
+    pub seeds: BTreeSet<Id>,
 }
 
 impl Actors {
@@ -154,13 +157,16 @@ impl Actors {
         self.loose.extend(actor.loose().map(|_| id));
         self.panes.extend(actor.pane.map(|_| id));
         self.seals.extend(actor.flag(transom_formats::visibility::SEALS).then_some(id));
+        self.seeds.extend(actor.behaviour.as_ref().filter(|it| it.is_seed()).map(|_| id));
         self.all.insert(id, actor);
     }
 
     pub fn remove(&mut self, id: Id) -> Option<Actor> {
         let actor = self.all.remove(&id)?;
         self.names.set(&actor.source.name, id, false);
-        for set in [&mut self.drawn, &mut self.followers, &mut self.loose, &mut self.panes, &mut self.seals] {
+        for set in
+            [&mut self.drawn, &mut self.followers, &mut self.loose, &mut self.panes, &mut self.seals, &mut self.seeds]
+        {
             set.remove(&id);
         }
         Some(actor)
@@ -220,6 +226,7 @@ impl World {
             enabled: spawn.is_enabled(),
             sensor: behaviour.sensor(),
             pane: behaviour.pane(),
+            on_grid: behaviour.on_grid(),
             behaviour: Some(behaviour),
             pose: rest,
             offset: Pose::IDENTITY,

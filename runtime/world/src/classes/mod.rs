@@ -30,6 +30,7 @@ mod storage_box;
 mod sun;
 mod train;
 mod trigger;
+mod walker;
 
 use transom_formats::{AssetKind, PropertySchema};
 
@@ -94,6 +95,7 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
             "Logic",
             vec![logic::relay(), logic::auto(), logic::timer(), logic::counter(), logic::branch(), logic::gate()],
         ),
+        ("AI", vec![walker::seed(), walker::class()]),
         ("Storage", vec![storage_box::class(), spawner::plain()]),
         ("Sound and camera", vec![sound::class(), sound::voice_line(), camera::class()]),
     ]

@@ -1,5 +1,6 @@
 //! What goes back and forth between two ends: doors, lifts and wall buttons.
 
+use crate::navigation::OnGrid;
 use glam::{Quat, Vec3};
 use rapier3d::prelude::Pose;
 use transom_formats::{Body, ClassSchema, Id, Placing, PropertySchema, Signal};
@@ -293,6 +294,14 @@ impl Behaviour for Mover {
     fn ghosts(&self, actor: &Actor, _: &World) -> Vec<Pose> {
         let ends = [0.0, 1.0].map(|end| self.offset(end));
         ends.into_iter().filter(|end| *end != actor.offset).map(|end| actor.pose * end).collect()
+    }
+
+    fn on_grid(&self) -> OnGrid {
+        if self.words.0 == DOOR.0 { OnGrid::Door } else { OnGrid::Solid }
+    }
+
+    fn is_open(&self) -> bool {
+        self.progress == 1.0
     }
 
     fn begin(&mut self, act: &mut Act) {

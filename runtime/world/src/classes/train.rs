@@ -58,17 +58,17 @@ pub(super) fn point() -> Class {
     let schema = ClassSchema {
         properties: vec![
             PropertySchema::object("next", "Next point", &["path_point"]).help("With none, the path ends here."),
-            seconds("wait", "Wait", 0.0).help("How long a train stays."),
+            seconds("wait", "Wait", 0.0).help("How long a train or a walker stays."),
             PropertySchema::flag("stops", "Stops", false).help("It disables a train that arrives."),
             PropertySchema::number("speed", "New speed", 0.0, 0.0..=200.0, "m/s")
                 .help("0 leaves a train's speed as it is."),
         ],
-        outputs: vec![Signal::new("reached", "A train has arrived, and is the activator.")],
+        outputs: vec![Signal::new("reached", "A train or a walker has arrived, and is the activator.")],
         ..ClassSchema::new(
             "path_point",
             "Path point",
             "waypoints",
-            "A point of a train's path. Connect each to the next.",
+            "A point of a train's or a walker's path. Connect each to the next.",
         )
     };
     Class { schema, spawn: |_| Box::new(()) }

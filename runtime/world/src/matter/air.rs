@@ -277,31 +277,34 @@ impl World {
             self.fire_setting_effect("air_effect", leak.at - stream * WALL, stream, 0.25);
         }
         self.suck(id, leak, difference);
-}
-
-/// Toward a breach from within the fuller side, and on through it.
-fn suck(&mut self, id: Id, leak: &Leak, difference: f32) {
-    let (source, hull) = (if difference > 0.0 { Some(id) } else { leak.beyond }, self.play.matter.rooms.get(&id).and_then(|it| it.hull));
-    let around = Bounds::around(leak.at, 3.0);
-    let reach = self.actors.get(id).and_then(Actor::volume_bounds).map_or(around, |it| it.union(around));
-    for other in self.actors_near(reach).into_iter().filter(|other| Some(*other) != hull) {
-        let (center, mass) = match self.actors.get(other).and_then(|it| Some((it.center(), it.loose()?.mass))) {
-            Some(loose) => loose,
-            None if other == PLAYER => (self.play.player.hull(&self.settings).0.translation, LIGHT),
-            None => continue,
-        };
-        let (toward, distance) = (leak.at - center).normalize_and_length();
-        let pull = match () {
-            _ if distance < leak.area.sqrt().max(0.8) => leak.outward * difference.signum(),
-            _ if self.room_at(center) == source => toward,
-            _ => continue,
-        };
-        let share = (leak.area * 2.0).clamp(0.4, 1.0) * (LIGHT / mass).min(1.0) / (1.0 + distance / 3.0);
-        self.change_velocity(other, |velocity| velocity + pull * SUCTION * difference.abs() * share * TICK);
     }
-}
 
-/// Cuts a fragment out of the wall that is nearest to a breach.
+    /// Toward a breach from within the fuller side, and on through it.
+    fn suck(&mut self, id: Id, leak: &Leak, difference: f32) {
+        let (source, hull) = (
+            if difference > 0.0 { Some(id) } else { leak.beyond },
+            self.play.matter.rooms.get(&id).and_then(|it| it.hull),
+        );
+        let around = Bounds::around(leak.at, 3.0);
+        let reach = self.actors.get(id).and_then(Actor::volume_bounds).map_or(around, |it| it.union(around));
+        for other in self.actors_near(reach).into_iter().filter(|other| Some(*other) != hull) {
+            let (center, mass) = match self.actors.get(other).and_then(|it| Some((it.center(), it.loose()?.mass))) {
+                Some(loose) => loose,
+                None if other == PLAYER => (self.play.player.hull(&self.settings).0.translation, LIGHT),
+                None => continue,
+            };
+            let (toward, distance) = (leak.at - center).normalize_and_length();
+            let pull = match () {
+                _ if distance < leak.area.sqrt().max(0.8) => leak.outward * difference.signum(),
+                _ if self.room_at(center) == source => toward,
+                _ => continue,
+            };
+            let share = (leak.area * 2.0).clamp(0.4, 1.0) * (LIGHT / mass).min(1.0) / (1.0 + distance / 3.0);
+            self.change_velocity(other, |velocity| velocity + pull * SUCTION * difference.abs() * share * TICK);
+        }
+    }
+
+    /// Cuts a fragment out of the wall that is nearest to a breach.
     fn tear_rim(&mut self, id: Id, leak: &Leak) -> Option<()> {
         let volume = self.actors.get(id)?;
         let walls = self.play.matter.rooms.get(&id)?.probes.iter().flatten().filter(|it| it.is_wall && !it.is_open);

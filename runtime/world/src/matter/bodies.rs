@@ -171,7 +171,10 @@ impl World {
         if let Some(body) = self.play.physics.body_mut(&actor).filter(|body| body.is_dynamic()) {
             body.set_linvel(movement.velocity + movement.spin.cross(actor.pose.translation - movement.center), true);
             body.set_angvel(movement.spin, true);
-if self.settings.is_weightless() && !loose.can_be_carried { body.set_linear_damping(STATION_KEEPING); body.set_angular_damping(STATION_KEEPING); }
+            if self.settings.is_weightless() && !loose.can_be_carried {
+                body.set_linear_damping(STATION_KEEPING);
+                body.set_angular_damping(STATION_KEEPING);
+            }
         }
         match self.actors.remove(id) {
             Some(mut old) => {

@@ -118,11 +118,12 @@ impl World {
     }
 
     /// After physics has stepped. What this breaks comes loose in the next tick.
-pub(crate) fn spread_through_matter(&mut self) {
-self.step_elements(); self.step_air();
-}
+    pub(crate) fn spread_through_matter(&mut self) {
+        self.step_elements();
+        self.step_air();
+    }
 
-/// When an actor has been removed: a body's parts go with it, and so do a module's.
+    /// When an actor has been removed: a body's parts go with it, and so do a module's.
     pub(crate) fn forget_matter(&mut self, id: Id) {
         let matter = &mut self.play.matter;
         matter.rooms.remove(&id);

@@ -196,7 +196,9 @@ impl World {
         self.step_player(&input, self.medium());
         self.push_props();
         self.follow_player();
-        self.move_followers(); self.spread_through_matter(); self.sense();
+        self.move_followers();
+        self.spread_through_matter();
+        self.sense();
         self.deliver();
         self.clear_away();
     }

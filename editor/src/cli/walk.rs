@@ -1,0 +1,63 @@
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::scene::{self, Loaded};
+use super::{Outcome, Report, print_problems, seconds, size_within};
+use crate::Setup;
+use crate::terminal::{self, MAX_SIDE, Picture, Style};
+
+#[derive(Args)]
+pub(super) struct Walk {
+    /// A level, a pack, a map, a model or a particle script
+    scene: PathBuf,
+    /// Print one frame, and end
+    #[arg(long)]
+    frame: bool,
+    /// Of that frame
+    #[arg(long, value_name = "COLSxROWS", value_parser = size_within::<{ MAX_SIDE as u32 }>, default_value = "80x24", requires = "frame")]
+    size: [u32; 2],
+    /// Play for this long first
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    time: Option<f32>,
+    /// Play this input first: for --time, or else to its end
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Use ASCII alone (default: unless the locale is UTF-8)
+    #[arg(long)]
+    ascii: bool,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().to_lowercase())
+}
+
+impl Walk {
+    pub fn run(self, setup: &Setup, json: bool) -> Outcome {
+        let is_terminal = std::io::stdout().is_terminal();
+        if !(self.frame || is_terminal) {
+            return Err("walk needs a terminal; --frame prints one picture without".into());
+        }
+        let scene = Loaded::open(&self.scene, None, setup)?;
+        print_problems(&scene.problems(setup));
+        let mut world = scene.world(setup, false).into_play(None);
+        scene::inputs(self.replay.as_deref(), self.time)?.iter().for_each(|input| scene.step(&mut world, input));
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_default();
+        let style = Style {
+            has_color: is_terminal
+                && !json
+                && variable("NO_COLOR").is_none()
+                && variable("TERM").is_none_or(|it| it != "dumb"),
+            is_ascii: self.ascii || !(locale.replace('-', "").contains("utf8") || cfg!(windows)),
+        };
+        if self.frame {
+            let lines = Picture::of(&world, self.size.map(|side| side as usize), style, "").lines();
+            return Ok(Report { text: lines.join("\n"), ..Report::new(json!({ "lines": lines }), "") });
+        }
+        terminal::play(&mut world, style, |world, input| scene.step(world, input))
+            .map_err(|cause| format!("the terminal failed: {cause}"))?;
+        Ok(Report::new(json!({ "finished": world.is_finished() }), ""))
+    }
+}

@@ -1,0 +1,183 @@
+//! What can be seen from a marker: the ray-cast view, a plan of its rays, and figures.
+
+use egui::{Align2, Color32, CursorIcon, Painter, Pos2, Rect, Sense, Stroke, TextStyle, Ui, pos2, vec2};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use lucide_icons::Icon;
+use transom_document::tools::Lookout;
+use transom_formats::{Bounds, Depth, Overlay};
+use transom_geometry::Camera;
+use transom_world::{Scan, Scanning};
+
+use super::fields::{Number, row};
+use crate::shading::{self, Shade};
+use crate::ui::widgets::{self, Row};
+use crate::ui::{App, chrome, theme};
+
+const COLUMNS: usize = 240;
+const FIGURES_WIDTH: f32 = 200.0;
+const FAN: [u8; 3] = [255, 200, 90];
+
+pub(super) struct SightPanel {
+    /// In degrees, from side to side.
+    field_of_view: f64,
+    /// In metres.
+    limit: f64,
+}
+
+impl Default for SightPanel {
+    fn default() -> Self {
+        Self { field_of_view: 90.0, limit: 60.0 }
+    }
+}
+
+/// The player in Play, and the player start until the marker has been put somewhere.
+fn lookout(app: &App) -> Lookout {
+    let world = app.session().world();
+    let camera = world.player_camera().unwrap_or(app.level.viewpoint.camera());
+    let own =
+        Lookout { feet: camera.position - Vec3::Y * world.eye_height(), yaw: Camera::angles_of(camera.forward()).0 };
+    app.tools.options.lookout.filter(|_| !app.session().is_playing()).unwrap_or(own)
+}
+
+fn scan(app: &App) -> Scan {
+    let (Lookout { feet, yaw }, world, panel) = (lookout(app), app.session().world(), &app.level.panels.sight);
+    let (field_of_view, limit) = (panel.field_of_view.to_radians() as f32, panel.limit as f32);
+    world.scan(Scanning { eye: feet + Vec3::Y * world.eye_height(), yaw, field_of_view, columns: COLUMNS, limit })
+}
+
+/// Where a column's ray ends, in X and Z.
+fn end_of(scan: &Scan, column: usize) -> Vec2 {
+    scan.scanning.eye.xz() + scan.scanning.ray(column) * scan.direct(column)
+}
+
+/// The marker and its fan, in the viewport.
+pub(in crate::ui) fn draw_sight_lines(app: &App, overlay: &mut Overlay) {
+    let (scan, [r, g, b]) = (scan(app), FAN);
+    let (eye, feet) = (scan.scanning.eye, lookout(app).feet);
+    let end = |column| Vec3::from((end_of(&scan, column), eye.y)).xzy();
+    overlay.polygon(&Vec::from_iter([eye].into_iter().chain((0..COLUMNS).map(end))), [r, g, b, 70], Depth::Tested);
+    scan.longest_line()
+        .into_iter()
+        .for_each(|(column, _)| overlay.line(eye, end(column), [255; 4], 2.0, Depth::Tested));
+    overlay.cone(eye, feet, 0.25, [r, g, b, 255], Depth::OnTop);
+}
+
+pub(super) fn show(app: &mut App, ui: &mut Ui) {
+    let (whole, scan, mut moved) = (ui.available_rect_before_wrap(), scan(app), lookout(app));
+    let (pictures, side) = whole.split_left_right_at_x(whole.right() - FIGURES_WIDTH);
+    let (ahead, above) = pictures.split_left_right_at_fraction(0.6);
+    let [ahead, above] = [ahead, above].map(|rect| rect.with_max_x(rect.right() - 6.0));
+    let drag = |rect: Rect, name: &str, help: &str| {
+        let response = widgets::named(ui.interact(rect, ui.make_persistent_id(name), Sense::drag()), name);
+        response.on_hover_cursor(CursorIcon::Grab).on_hover_text(help).drag_delta()
+    };
+    moved.yaw -= drag(ahead, "Ray-cast view", "Drag to turn.").x / ahead.width().max(1.0) * scan.scanning.field_of_view;
+    // The scale goes by the limit alone, so that it holds still during a drag.
+    let scale = above.size().min_elem().max(1.0) / (scan.scanning.limit / 1.5);
+    let shift = drag(above, "Plan of the rays", "Drag to move the marker.") / scale;
+    if shift != egui::Vec2::ZERO {
+        moved.feet = app.document().floor_under(moved.feet + Vec3::new(shift.x, 1.0, shift.y));
+    }
+    if moved != lookout(app) && !app.session().is_playing() {
+        app.tools.options.lookout = Some(moved);
+        ui.request_repaint();
+    }
+    view(&ui.painter_at(ahead), ahead, &scan);
+    plan(app, &ui.painter_at(above), above, scale, &scan);
+    ui.scope_builder(egui::UiBuilder::new().max_rect(side), |ui| {
+        egui::ScrollArea::vertical().show(ui, |ui| figures(app, ui, &scan))
+    });
+}
+
+fn color([r, g, b]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(r, g, b)
+}
+
+fn view(painter: &Painter, rect: Rect, scan: &Scan) {
+    let (width, mut mesh) = (rect.width() / COLUMNS as f32, egui::Mesh::default());
+    for column in 0..COLUMNS {
+        let across = rect.left() + column as f32 * width..=rect.left() + (column + 1) as f32 * width;
+        for (rows, shade) in shading::strips(scan, column) {
+            let [top, bottom] = [rows.start, rows.end].map(|it| rect.y_range().clamp(rect.center().y + it * width));
+            mesh.add_colored_rect(Rect::from_x_y_ranges(across.clone(), top..=bottom), color(shade.color()));
+        }
+    }
+    painter.add(mesh);
+    for marker in scan.markers.iter().rev() {
+        let at = pos2(rect.left() + (marker.column as f32 + 0.5) * width, rect.center().y);
+        let radius = (scan.strip_height(marker.distance) * width / 14.0).clamp(2.5, 9.0);
+        painter.circle(at, radius, color(Shade::Marker.color()), Stroke::new(1.0, Color32::BLACK));
+    }
+}
+
+/// North is up, as in the top view.
+fn plan(app: &App, painter: &Painter, rect: Rect, scale: f32, scan: &Scan) {
+    let (eye, [r, g, b]) = (scan.scanning.eye, FAN);
+    let middle = eye.xz() + scan.scanning.ray(COLUMNS / 2) * rect.size().min_elem() * 0.3 / scale;
+    let place = |point: Vec2| -> Pos2 { rect.center() + egui::Vec2::from(((point - middle) * scale).to_array()) };
+    painter.rect_filled(rect, 0.0, theme::CHROME);
+    for column in 0..COLUMNS {
+        painter.line_segment(
+            [place(eye.xz()), place(end_of(scan, column))],
+            Stroke::new(1.0, Color32::from_rgba_unmultiplied(r, g, b, 60)),
+        );
+    }
+    let half = Vec3::new(rect.width(), 0.0, rect.height()) / scale;
+    for wall in app.session().world().section(Bounds { min: eye - half, max: eye + half }) {
+        painter.line_segment(
+            wall.ends.map(place),
+            Stroke::new(1.0, if wall.entity.is_some() { theme::ACCENT } else { theme::FAINT }),
+        );
+    }
+    if let Some((column, _)) = scan.longest_line() {
+        painter.line_segment([place(eye.xz()), place(end_of(scan, column))], Stroke::new(1.5, Color32::WHITE));
+    }
+    for marker in
+        scan.markers.iter().filter(|it| scan.columns[it.column].portal.is_none_or(|portal| portal.0 > it.distance))
+    {
+        painter.circle_filled(
+            place(eye.xz() + scan.scanning.ray(marker.column) * marker.distance),
+            2.5,
+            color(Shade::Marker.color()),
+        );
+    }
+    painter.circle_filled(place(eye.xz()), 4.0, color(FAN));
+    let font = TextStyle::Small.resolve(&painter.ctx().global_style());
+    painter.text(
+        rect.left_bottom() + vec2(4.0, -2.0),
+        Align2::LEFT_BOTTOM,
+        format!("{:.0} m across", rect.width() / scale),
+        font,
+        theme::FAINT,
+    );
+}
+
+fn figures(app: &mut App, ui: &mut Ui, scan: &Scan) {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    chrome::text_button(app, ui, "Place the sight marker", "Place the marker");
+    let (column, longest) = scan.longest_line().unwrap_or_default();
+    ui.label(format!("Visible area: {:.0} m²", scan.visible_area()));
+    ui.label(format!(
+        "Longest line: {}{longest:.1} m",
+        if scan.columns[column].distance.is_none() { "over " } else { "" }
+    ));
+    let panel = &mut app.level.panels.sight;
+    let fields = [
+        ("Angle", "°", 20.0..=160.0, "The field of view, from side to side.", &mut panel.field_of_view),
+        ("Limit", "m", 5.0..=300.0, "How far ahead it sees.", &mut panel.limit),
+    ];
+    for (name, unit, range, help, value) in fields {
+        let number = Number { name, unit, speed: 0.5, range };
+        *value = row(ui, name, help, |ui| number.show(ui, ui.available_width(), Some(*value))).unwrap_or(*value);
+    }
+    let mut seen = std::collections::HashSet::new();
+    let markers = Vec::from_iter(scan.markers.iter().filter(|marker| seen.insert(marker.entity)));
+    ui.weak(format!("In view: {}", widgets::counted(markers.len(), "entity", "entities")));
+    for marker in markers.into_iter().take(100) {
+        let icon = app.document().class_of(marker.entity).map_or(Icon::Circle, widgets::class_icon);
+        let note = &format!("{:.0} m", marker.distance * scan.scanning.ray(marker.column).length());
+        if (Row { note, ..Row::new(icon, &marker.label) }).show(ui).clicked() {
+            app.document_mut().select_holder(marker.entity);
+        }
+    }
+}

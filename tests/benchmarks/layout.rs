@@ -1,0 +1,78 @@
+//! CPU time on e1m1 for a frame of the ray-cast view, for its AI grid, and for a path across that.
+
+use std::error::Error;
+use std::path::Path;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use glam::Vec3;
+use transom::Setup;
+use transom_formats::Transform;
+use transom_formats::level::{Entity, Kind, Object};
+use transom_world::{Doors, Scanning, World};
+
+fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
+    let start = ThreadTime::now();
+    let result = work();
+    (start.elapsed(), result)
+}
+
+fn report(what: &str, mut times: Vec<Duration>) {
+    times.sort();
+    println!("{what}: median {:.2?}, p99 {:.2?}", times[times.len() / 2], times[times.len() * 99 / 100]);
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name a folder that holds e1m1.map")?;
+    let (setup, file) = (Setup::new(&[]), Path::new(&maps).join("e1m1.map"));
+    let (mut document, _) = transom_document::import::import_map(&file, &[], &file, &setup.environment)?;
+    // A seed wherever the map has a start, an item or a monster, so that every floor of it is flooded.
+    let is_standing =
+        |it: &&Entity| ["player_start", "item_", "monster_", "weapon_"].iter().any(|name| it.class.starts_with(name));
+    let places = document
+        .level()
+        .objects
+        .values()
+        .filter_map(|it| it.entity())
+        .filter(is_standing)
+        .map(|it| it.transform.position);
+    let seeds = Vec::from_iter(
+        places.map(|at| Object::new("", Kind::Entity(Entity::new("ai_seed", Transform::at(at)).with("reach", 200.0)))),
+    );
+    document.edit("Seed", |it| it.add(seeds))?;
+    let scene = transom_bake::bake(document.level(), document.schemas(), document.assets()).shipped();
+    let world = World::new(&scene, document.assets(), &setup.registry).into_play(None);
+
+    let (time, grid) = timed(|| world.walk_grid().cloned());
+    let grid = grid.ok_or("there is no grid")?;
+    let island_of =
+        |island: u32| Vec::from_iter(grid.cells.iter().filter(|it| it.island == island).map(|it| it.center));
+    let islands = grid.cells.iter().map(|it| it.island + 1).max().unwrap_or(0);
+    let largest = (0..islands).map(island_of).max_by_key(Vec::len).ok_or("the grid is empty")?;
+    println!(
+        "AI grid: {time:.0?} for {} cells in {islands} islands, the largest of {}",
+        grid.cells.len(),
+        largest.len()
+    );
+
+    let mut random = fastrand::Rng::with_seed(12);
+    let frame = |_| {
+        let (eye, yaw) = (
+            grid.cells[random.usize(..grid.cells.len())].center + Vec3::Y * world.eye_height(),
+            random.f32() * std::f32::consts::TAU,
+        );
+        timed(|| world.scan(Scanning { eye, yaw, field_of_view: 90f32.to_radians(), columns: 320, limit: 80.0 })).0
+    };
+    report("a frame of 320 columns", (0..1000).map(frame).collect());
+
+    let pairs = (0..1000).map(|_| [(); 2].map(|()| largest[random.usize(..largest.len())]));
+    let mut paths = Vec::from_iter(
+        pairs.map(|[from, to]| timed(|| world.find_path(from, to, Doors::AllOpen).map_or(0, |it| it.len()))),
+    );
+    paths.sort_by_key(|(_, steps)| std::cmp::Reverse(*steps));
+    report(
+        &format!("the 100 longest of 1,000 paths, of up to {} cells", paths[0].1),
+        paths[..100].iter().map(|it| it.0).collect(),
+    );
+    Ok(())
+}
