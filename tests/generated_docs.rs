@@ -20,6 +20,11 @@ fn the_level_schema_is_current() {
     check("level.schema.json", &format!("{:#}\n", transom_formats::level::json_schema()));
 }
 
+#[test]
+fn the_list_of_keys_is_current() {
+    check("keys.md", &transom::ui::key_reference());
+}
+
 fn table(class: &ClassSchema) -> String {
     let rows = class.properties.iter().map(|it| {
         format!("| `{}` | {} | {} | `{}` | {} |\n", it.name, it.label, it.expectation(), it.default, it.help)

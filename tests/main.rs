@@ -22,6 +22,7 @@ mod projects;
 mod skyx;
 mod slicing;
 mod support;
+mod trust;
 mod visibility;
 #[cfg(target_os = "linux")]
 mod window;

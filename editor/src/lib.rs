@@ -4,6 +4,7 @@ pub mod cli;
 pub mod export;
 pub mod ui;
 
+mod backups;
 mod recovery;
 mod session;
 mod setup;
@@ -11,6 +12,7 @@ mod shading;
 mod terminal;
 mod watch;
 
+pub use recovery::WorkFolder;
 pub use session::Session;
 pub use setup::Setup;
 pub use watch::Watcher;

@@ -4,22 +4,96 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::SystemTime;
 
-use transom_document::{Document, Environment, level_name};
-use transom_formats::{FileError, level, read_file, write_file};
+use serde::{Deserialize, Serialize};
+use transom_document::{Document, Drafts, Environment, level_name};
+use transom_formats::{FileError, Level, level, read_file, write_file};
 
 /// Seconds from the first change that is not yet autosaved until it is.
 const DELAY: f64 = 5.0;
-const AUTOSAVE: &str = "autosave.level.json";
-/// Holds the path of the level's own file; empty for an untitled one.
-const ORIGIN: &str = "origin.txt";
+/// How many more it waits for a drag or a spell of typing to end.
+const GRACE: f64 = 3.0;
+/// The newest, and the one before, for when that is damaged.
+const AUTOSAVES: [&str; 2] = ["autosave.level.json", "previous.level.json"];
+const NOTES: &str = "notes.json";
 
-pub(crate) struct WorkFolder {
+/// What goes with the level.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Notes {
+    /// The level's own file; none for an untitled one.
+    origin: Option<PathBuf>,
+    stamp: Option<u64>,
+    drafts: Drafts,
+}
+
+impl Notes {
+    fn of(document: &Document) -> Self {
+        Self { origin: document.path().map(Path::to_owned), stamp: document.stamp(), drafts: document.drafts().clone() }
+    }
+
+    fn write(&self, folder: &Path) -> Result<(), FileError> {
+        let file = folder.join(NOTES);
+        write_file(&file, &serde_json::to_vec(self).map_err(|error| FileError::new(file.display(), error))?)
+    }
+}
+
+/// Unsaved work at one moment. Taking it costs nothing, whatever the size of the level.
+#[derive(Clone)]
+struct Snapshot {
+    folder: PathBuf,
+    level: Level,
+    notes: Notes,
+}
+
+impl Snapshot {
+    fn write(&self) -> Result<(), FileError> {
+        let ([newest, previous], bytes) = (AUTOSAVES.map(|name| self.folder.join(name)), level::write(&self.level));
+        self.notes.write(&self.folder)?;
+        std::fs::rename(&newest, previous).ok();
+        write_file(&newest, &bytes)
+    }
+}
+
+/// The latest unsaved work of a window, for whoever learns that it is about to die.
+#[derive(Clone, Default)]
+pub(crate) struct Lifeboat(Arc<Mutex<Option<Snapshot>>>);
+
+impl Lifeboat {
+    pub fn load(&self, work: &WorkFolder, document: &Document) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = document.is_unsaved().then(|| work.snapshot(document));
+    }
+
+    pub fn launch(&self) {
+        // The panic may have come while it was being loaded.
+        match self.0.try_lock().ok().and_then(|held| Some(held.as_ref()?.write())) {
+            Some(Ok(())) => eprintln!("Your unsaved work is kept, and Transom will offer it at its next start."),
+            Some(Err(error)) => eprintln!("error: unsaved work could not be kept: {error}"),
+            None => {}
+        }
+    }
+
+    /// For a panic of this thread.
+    pub fn launch_on_panic(&self) {
+        let (boat, thread, next) = (Arc::downgrade(&self.0), std::thread::current().id(), std::panic::take_hook());
+        std::panic::set_hook(Box::new(move |panic| {
+            boat.upgrade()
+                .filter(|_| std::thread::current().id() == thread)
+                .into_iter()
+                .for_each(|it| Self(it).launch());
+            next(panic);
+        }));
+    }
+}
+
+pub struct WorkFolder {
     folder: PathBuf,
     /// None if the folder could not be made, which the first autosave reports.
     lock: Option<File>,
+    /// The file that other editors have been told that this one has open.
+    announced: Option<PathBuf>,
     written_revision: Option<u64>,
     due: Option<f64>,
     writer: Option<JoinHandle<Result<(), FileError>>>,
@@ -34,18 +108,27 @@ impl WorkFolder {
 
     fn lock(folder: PathBuf) -> Self {
         let lock = File::create(folder.join("lock")).ok().filter(|file| file.try_lock().is_ok());
-        Self { folder, lock, written_revision: None, due: None, writer: None }
+        Self { folder, lock, announced: None, written_revision: None, due: None, writer: None }
+    }
+
+    fn all(home: &Path) -> impl Iterator<Item = Self> {
+        std::fs::read_dir(home.join("work")).into_iter().flatten().flatten().map(|entry| Self::lock(entry.path()))
     }
 
     /// Those with an autosave whose editor no longer runs, newest first. Abandoned ones without are cleared away.
-    pub fn abandoned(home: &Path) -> Vec<Self> {
-        let folders =
-            std::fs::read_dir(home.join("work")).into_iter().flatten().flatten().map(|entry| Self::lock(entry.path()));
+    pub(crate) fn abandoned(home: &Path) -> Vec<Self> {
         let (mut saved, empty): (Vec<_>, Vec<_>) =
-            folders.filter(|it| it.lock.is_some()).partition(|it| it.saved_at().is_some());
+            Self::all(home).filter(|it| it.lock.is_some()).partition(|it| it.saved_at().is_some());
         empty.into_iter().for_each(|mut work| work.discard());
         saved.sort_by_key(|work| std::cmp::Reverse(work.saved_at()));
         saved
+    }
+
+    /// Whether another running editor with the same home has a file open.
+    pub(crate) fn has_rival(&self, home: &Path, file: &Path) -> bool {
+        let real = |path: &Path| std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let mut running = Self::all(home).filter(|it| it.lock.is_none() && it.folder != self.folder);
+        running.any(|it| it.notes().origin.is_some_and(|origin| real(&origin) == real(file)))
     }
 
     /// Where an untitled level keeps its own assets.
@@ -53,60 +136,66 @@ impl WorkFolder {
         self.folder.join("project")
     }
 
-    pub fn saved_at(&self) -> Option<SystemTime> {
-        std::fs::metadata(self.folder.join(AUTOSAVE)).and_then(|metadata| metadata.modified()).ok()
+    pub(crate) fn saved_at(&self) -> Option<SystemTime> {
+        AUTOSAVES.iter().find_map(|name| std::fs::metadata(self.folder.join(name)).and_then(|it| it.modified()).ok())
     }
 
-    fn origin(&self) -> Option<PathBuf> {
-        std::fs::read_to_string(self.folder.join(ORIGIN)).ok().filter(|path| !path.is_empty()).map(PathBuf::from)
+    /// If they are damaged, the level comes back untitled.
+    fn notes(&self) -> Notes {
+        read_file(&self.folder.join(NOTES))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
     }
 
-    pub fn level_name(&self) -> String {
-        self.origin().map_or_else(|| "Untitled".into(), |path| level_name(&path))
+    pub(crate) fn level_name(&self) -> String {
+        self.notes().origin.map_or_else(|| "Untitled".into(), |path| level_name(&path))
     }
 
-    pub fn recover(&mut self, environment: &Environment) -> Result<Document, FileError> {
-        let file = self.folder.join(AUTOSAVE);
-        let level = level::read(&read_file(&file)?).map_err(|error| error.in_file(file.display()))?;
-        let mut document = match self.origin() {
-            Some(path) => Document::new(level, path.parent().unwrap_or(&path), environment).belonging_at(&path),
-            None => Document::new(level, &self.project(), environment),
-        };
+    pub(crate) fn recover(&mut self, environment: &Environment) -> Result<Document, FileError> {
+        let Notes { origin, stamp, drafts } = self.notes();
+        let project = origin.as_deref().and_then(Path::parent).map_or_else(|| self.project(), Path::to_owned);
+        let read = |name| Document::read_level(&self.folder.join(name), &project);
+        let (level, _) = read(AUTOSAVES[0]).or_else(|newest| read(AUTOSAVES[1]).map_err(|_| newest))?;
+        let mut document = Document::new(level, &project, environment);
+        if let Some(path) = origin {
+            document = document.belonging_at(&path, stamp);
+        }
+        document.restore_drafts(drafts);
         document.mark_unsaved();
         self.written_revision = Some(document.revision());
         Ok(document)
     }
 
+    fn snapshot(&self, document: &Document) -> Snapshot {
+        Snapshot { folder: self.folder.clone(), level: document.level().clone(), notes: Notes::of(document) }
+    }
+
     /// Writes in the background, between transactions. Gives the seconds until it wants to be called again.
     pub fn autosave(&mut self, document: &Document, now: f64) -> Result<Option<f64>, FileError> {
-        if let Some(Ok(result)) = self.writer.take_if(|writer| writer.is_finished()).map(JoinHandle::join) {
-            result?;
+        if let Some(Ok(Err(error))) = self.writer.take_if(|writer| writer.is_finished()).map(JoinHandle::join) {
+            self.written_revision = None;
+            return Err(error);
         }
-        if self.writer.is_some() {
-            return Ok(Some(0.25));
+        if self.announced.as_deref() != document.path() {
+            self.announced = document.path().map(Path::to_owned);
+            Notes::of(document).write(&self.folder)?;
         }
         if !document.is_unsaved() {
             self.due = None;
-            if self.written_revision.take().is_some() {
-                std::fs::remove_file(self.folder.join(AUTOSAVE)).ok();
+            if self.writer.is_none() && self.written_revision.take().is_some() {
+                AUTOSAVES.iter().rev().for_each(|name| drop(std::fs::remove_file(self.folder.join(name))));
             }
-            return Ok(None);
+        } else if self.written_revision != Some(document.revision()) {
+            let due = *self.due.get_or_insert(now + DELAY) + if document.editing().is_some() { GRACE } else { 0.0 };
+            if now < due || self.writer.is_some() {
+                return Ok(Some((due - now).clamp(0.25, 1.0)));
+            }
+            (self.due, self.written_revision) = (None, Some(document.revision()));
+            let snapshot = self.snapshot(document);
+            self.writer = Some(std::thread::spawn(move || snapshot.write()));
         }
-        if self.written_revision == Some(document.revision()) {
-            return Ok(None);
-        }
-        let due = *self.due.get_or_insert(now + DELAY);
-        if now < due || document.editing().is_some() {
-            return Ok(Some((due - now).max(0.25)));
-        }
-        (self.due, self.written_revision) = (None, Some(document.revision()));
-        let (folder, level) = (self.folder.clone(), document.level().clone());
-        let origin = document.path().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default();
-        self.writer = Some(std::thread::spawn(move || {
-            write_file(&folder.join(ORIGIN), origin.as_bytes())?;
-            write_file(&folder.join(AUTOSAVE), &level::write(&level))
-        }));
-        Ok(Some(0.25))
+        Ok(self.writer.as_ref().map(|_| 0.25))
     }
 
     /// Not done on drop: a panic must leave the autosave behind.

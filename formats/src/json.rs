@@ -2,7 +2,8 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::ser::Formatter;
+use std::io::{self, Write};
 
 use crate::{ReadError, text};
 
@@ -18,7 +19,12 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, ne
     if text.trim().is_empty() {
         return Err(ReadError::new("the file is empty"));
     }
-    let header: Header = serde_json::from_str(&text)?;
+    let header: Header = serde_json::from_str(&text).map_err(|error| {
+    match (1..).zip(text.lines()).find(|(_, line)| line.starts_with("<<<<<<<")) {
+        Some((line, _)) => ReadError::at_line(line, "it has git's conflict markers: take one side with git checkout --ours or --theirs, or merge again with transom merge"),
+        None => error.into(),
+    }
+})?;
     if header.format.as_deref() != Some(format) {
         return Err(ReadError::new(format!("not a {format} file: it lacks \"format\": \"{format}\"")));
     }
@@ -33,20 +39,11 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, ne
 
 /// Gives a line to each top-level key and to each element of a list of records or of chunks; the rest stays inline.
 pub(crate) fn write(value: &impl Serialize) -> Vec<u8> {
-    let mut out = String::new();
-    match serde_json::to_value(value).expect("our types have string keys and infallible serialisers") {
-        Value::Object(fields) => {
-            out.push('{');
-            for (index, (key, value)) in fields.iter().enumerate() {
-                out.push_str(if index == 0 { "\n  " } else { ",\n  " });
-                write_field(&mut out, key, value, 1);
-            }
-            out.push_str("\n}");
-        }
-        other => write_value(&mut out, &other, 0, false),
-    }
-    out.push('\n');
-    out.into_bytes()
+    let mut serializer = serde_json::Serializer::with_formatter(Vec::new(), Layout::default());
+    value.serialize(&mut serializer).expect("our types have string keys and infallible serialisers");
+    let mut bytes = serializer.into_inner();
+    bytes.push(b'\n');
+    bytes
 }
 
 pub(crate) fn write_versioned(contents: &impl Serialize, format: &str, format_version: u32) -> Vec<u8> {
@@ -60,35 +57,84 @@ pub(crate) fn write_versioned(contents: &impl Serialize, format: &str, format_ve
     write(&File { format, format_version, contents })
 }
 
-fn write_field(out: &mut String, key: &str, value: &Value, depth: usize) {
-    out.push_str(&Value::from(key).to_string());
-    out.push_str(": ");
-    write_value(out, value, depth, key == "chunks");
+#[derive(Default)]
+struct Layout {
+    /// How many objects and lists are open.
+    nesting: usize,
+    /// For each open list, whether its elements have lines of their own.
+    lists: Vec<bool>,
+    /// The first element of a list comes next. If it is an object, the list is tall.
+    is_first: bool,
+    is_in_key: bool,
+    is_key_chunks: bool,
 }
 
-fn write_value(out: &mut String, value: &Value, depth: usize, is_tall: bool) {
-    match value {
-        Value::Object(fields) => {
-            out.push('{');
-            for (index, (key, value)) in fields.iter().enumerate() {
-                out.push_str(if index == 0 { "" } else { ", " });
-                write_field(out, key, value, depth);
-            }
-            out.push('}');
+impl Layout {
+    fn new_line<W: ?Sized + Write>(&self, to: &mut W) -> io::Result<()> {
+        to.write_all(b"\n")?;
+        (0..=self.lists.len()).try_for_each(|_| to.write_all(b"  "))
+    }
+}
+
+impl Formatter for Layout {
+    fn begin_array<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
+        self.lists.push(std::mem::take(&mut self.is_key_chunks));
+        (self.nesting, self.is_first) = (self.nesting + 1, false);
+        to.write_all(b"[")
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(&mut self, to: &mut W, first: bool) -> io::Result<()> {
+        let is_tall = self.lists.last() == Some(&true);
+        self.is_first = first && !is_tall;
+        to.write_all(if first { b"" } else { b"," })?;
+        if is_tall { self.new_line(to) } else { Ok(()) }
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
+        (self.nesting, self.is_first) = (self.nesting - 1, false);
+        if self.lists.pop() == Some(true) {
+            self.new_line(to)?;
         }
-        Value::Array(items) => {
-            let tall = is_tall || items.first().is_some_and(Value::is_object);
-            let indent = |depth| if tall { format!("\n{}", "  ".repeat(depth)) } else { String::new() };
-            out.push('[');
-            for (index, item) in items.iter().enumerate() {
-                out.push_str(if index == 0 { "" } else { "," });
-                out.push_str(&indent(depth + 1));
-                write_value(out, item, depth + 1, false);
-            }
-            out.push_str(&indent(depth));
-            out.push(']');
+        to.write_all(b"]")
+    }
+
+    fn end_array_value<W: ?Sized + Write>(&mut self, _: &mut W) -> io::Result<()> {
+        self.is_first = false;
+        Ok(())
+    }
+
+    fn begin_object<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
+        if let Some(is_tall) = self.lists.last_mut().filter(|_| std::mem::take(&mut self.is_first)) {
+            *is_tall = true;
+            self.new_line(to)?;
         }
-        scalar => out.push_str(&scalar.to_string()),
+        self.nesting += 1;
+        to.write_all(b"{")
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, to: &mut W, first: bool) -> io::Result<()> {
+        self.is_in_key = true;
+        to.write_all(match (self.nesting, first) {
+            (1, true) => b"\n  ",
+            (1, false) => b",\n  ",
+            (_, true) => b"",
+            (_, false) => b", ",
+        })
+    }
+
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, to: &mut W, fragment: &str) -> io::Result<()> {
+        self.is_key_chunks = self.is_in_key && fragment == "chunks";
+        to.write_all(fragment.as_bytes())
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
+        self.is_in_key = false;
+        to.write_all(b": ")
+    }
+
+    fn end_object<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
+        (self.nesting, self.is_key_chunks) = (self.nesting - 1, false);
+        to.write_all(if self.nesting == 0 { b"\n}" } else { b"}" })
     }
 }
 

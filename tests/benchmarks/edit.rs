@@ -1,26 +1,17 @@
 //! CPU time from a transaction to the patched world, for moving one object and for undoing that.
 
+#[path = "../support/crowd.rs"]
+mod crowd;
+
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use glam::DVec3;
 use transom::{Session, Setup};
 use transom_document::{Document, Motion, Refusal};
-use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
-use transom_formats::{Id, Level, Transform};
+use transom_formats::Id;
 
 const EDITS: u64 = 3000;
-
-/// Six brushes, three models and an emitter in every ten, on a square grid.
-fn object(index: u64, count: u64) -> Object {
-    let at = DVec3::new((index % count.isqrt()) as f64, 0.0, (index / count.isqrt()) as f64) * 3.0;
-    let kind = match index % 10 {
-        0..6 => Kind::Brush(Brush::cuboid(at, at + 2.0, &"starter/materials/brick.png".into())),
-        6..9 => Kind::Model(Placement::new(&"starter/models/crate.dse".into(), Transform::at(at))),
-        _ => Kind::Entity(Entity::new("emitter", Transform::at(at))),
-    };
-    Object::new("", kind)
-}
 
 /// Includes what the window does after every edit: listing the problems.
 fn timed(session: &mut Session, edit: impl FnOnce(&mut Document) -> Result<(), Refusal>) -> Result<Duration, Refusal> {
@@ -36,7 +27,7 @@ fn timed(session: &mut Session, edit: impl FnOnce(&mut Document) -> Result<(), R
 /// The times of moving and of undoing, each sorted. Every edit takes another object, so that none is in a warm cache.
 fn measure(count: u64) -> Result<[Vec<Duration>; 2], Refusal> {
     let setup = Setup::new(&[]);
-    let level = Level::from_objects((0..count).map(|index| object(index, count)));
+    let level = crowd::level(count);
     let mut session = Session::new(
         Document::new(level, "no project".as_ref(), &setup.environment),
         &setup.registry,

@@ -1,7 +1,10 @@
 pub mod driver;
 pub mod edits;
+pub mod monkey;
 pub mod pilot;
 pub mod scenes;
+#[cfg(target_os = "linux")]
+pub mod screen;
 pub mod solids;
 pub mod yard;
 

@@ -54,6 +54,8 @@ pub struct Document {
     schemas: Arc<Schemas>,
     pub(crate) path: Option<PathBuf>,
     pub(crate) project: PathBuf,
+    /// Of its file, as that was last read or written here.
+    pub(crate) stamp: Option<u64>,
     pub(crate) assets: Assets,
     pub(crate) history: History,
     pub(crate) shapes: Shapes,
@@ -79,6 +81,7 @@ impl Document {
             environment: environment.clone(),
             schemas: environment.schemas.clone(),
             path: None,
+            stamp: None,
             project: project.to_owned(),
             assets: Assets::new(Vec::new()),
             history: History { saved: Some(0), ..History::default() },

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use transom_formats::AssetRef;
+use xxhash_rust::xxh3::xxh3_64;
 
 use transom_formats::assets::{Folder, Source};
 use transom_formats::level::{self, ENDING, Settings};
-use transom_formats::{AssetPath, FileError, read_file, write_file};
+use transom_formats::{AssetPath, FileError, Level, read_file, write_file};
 
 use crate::history::Swap;
 use crate::{Document, Environment};
@@ -49,12 +50,9 @@ pub fn with_level_ending(path: &Path) -> PathBuf {
 
 impl Document {
     pub fn open(path: &Path, environment: &Environment) -> Result<Self, FileError> {
-        let mut level = level::read(&read_file(path)?).map_err(|error| error.in_file(path.display()))?;
         let project = folder_of(path);
-        for root in &mut Arc::make_mut(&mut level.settings).asset_roots {
-            *root = root_text(&absolute(&project.join(root.replace('\\', "/"))));
-        }
-        Ok(Self::new(level, &project, environment).belonging_at(path))
+        let (level, stamp) = Self::read_level(path, &project)?;
+        Ok(Self::new(level, &project, environment).belonging_at(path, Some(stamp)))
     }
 
     /// A level in the same folder, as it is saved. None if there is no such file.
@@ -62,11 +60,31 @@ impl Document {
         Some(Self::open(&self.sibling_level(name)?, &self.environment))
     }
 
-    /// Says where a level that was not read from its own file is to be saved.
-    pub fn belonging_at(self, path: &Path) -> Self {
+    /// Says where a level that was not read from its own file is to be saved, and what [`Self::stamp`] it had.
+    pub fn belonging_at(self, path: &Path, stamp: Option<u64>) -> Self {
         let mut document = self;
-        document.path = Some(absolute(path));
+        (document.path, document.stamp) = (Some(absolute(path)), stamp);
         document
+    }
+
+    /// A hash of its file, as that was last read or written here.
+    pub fn stamp(&self) -> Option<u64> {
+        self.stamp
+    }
+
+    /// Whether saving would overwrite what something else has written. A file that is gone loses nothing.
+    pub fn is_changed_on_disk(&self) -> bool {
+        self.path().and_then(|path| read_file(path).ok()).is_some_and(|bytes| Some(xxh3_64(&bytes)) != self.stamp)
+    }
+
+    /// With its asset roots absolute, as a document has them.
+    pub fn read_level(file: &Path, project: &Path) -> Result<(Level, u64), FileError> {
+        let bytes = read_file(file)?;
+        let mut level = level::read(&bytes).map_err(|error| error.in_file(file.display()))?;
+        for root in &mut Arc::make_mut(&mut level.settings).asset_roots {
+            *root = root_text(&absolute(&project.join(root.replace('\\', "/"))));
+        }
+        Ok((level, xxh3_64(&bytes)))
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -108,7 +126,9 @@ impl Document {
             *root =
                 pathdiff::diff_paths(&*root, &project).map_or_else(|| root.clone(), |relative| root_text(&relative));
         }
-        write_file(path, &level::write(&stored))?;
+        let bytes = level::write(&stored);
+        write_file(path, &bytes)?;
+        self.stamp = Some(xxh3_64(&bytes));
 
         // Earlier states need the old project as much as this one does.
         self.history.settings_mut().chain([&mut self.level.settings]).for_each(rehome);

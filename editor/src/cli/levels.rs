@@ -24,7 +24,7 @@ pub(super) fn template(name: &str) -> Result<&'static Template, String> {
 pub(super) struct New {
     /// The project's folder; made if it does not exist
     dir: PathBuf,
-    /// empty, room, forest, works, chamber or gallery
+    /// empty, room, forest, works, chamber, gallery or salvage
     #[arg(long, value_name = "NAME", value_parser = template, default_value = "empty")]
     template: &'static Template,
 }
@@ -40,6 +40,7 @@ impl New {
             document.editable_location(&(*asset).into())?;
         }
         document.save_as(&path)?;
+        super::merge::write_attributes(&self.dir)?;
         let solution = self.dir.join(format!("solution{}", transom_formats::replay::ENDING));
         if let Some(text) = self.template.solution.filter(|_| !solution.exists()) {
             transom_formats::write_file(&solution, text.as_bytes())?;

@@ -3,6 +3,7 @@
 mod convert;
 mod inspect;
 mod levels;
+mod merge;
 mod particles;
 mod render;
 mod scene;
@@ -68,6 +69,8 @@ enum Command {
     Slice(slice::Slice),
     /// Play a scene in the terminal, ray-cast
     Walk(walk::Walk),
+    /// Merge two versions of a level into OURS, as a git merge driver
+    Merge(merge::Merge),
 }
 
 type Outcome = Result<Report, Box<dyn std::error::Error>>;
@@ -154,6 +157,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Convert(command)) => command.run(&setup),
         Some(Command::Slice(command)) => command.run(&setup),
         Some(Command::Walk(command)) => command.run(&setup, arguments.json),
+        Some(Command::Merge(command)) => command.run(),
         Some(Command::Particles(command)) => command.run(),
         None => {
             if let Some(path) = arguments.path.as_ref().filter(|path| !path.is_file()) {

@@ -1,4 +1,6 @@
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use transom_bake::Pace;
 use transom_world::Quality;
@@ -19,7 +21,7 @@ use super::preferences::{Bookmarks, Preferences};
 use super::thumbnails::Thumbnails;
 use super::viewport::ViewportPanel;
 use super::{chrome, start, theme};
-use crate::recovery::WorkFolder;
+use crate::recovery::{Lifeboat, WorkFolder};
 use crate::watch::Watcher;
 use crate::{Session, Setup};
 
@@ -40,6 +42,9 @@ pub struct App {
     pub(super) clipboard: String,
     pub(super) level: OpenLevel,
     title: String,
+    lifeboat: Lifeboat,
+    /// The graphics device has been lost, so nothing more can be shown or asked.
+    is_blind: Arc<AtomicBool>,
 }
 
 /// Everything that begins and ends with one level.
@@ -53,6 +58,8 @@ pub(super) struct OpenLevel {
     pub panels: Panels,
     pub thumbnails: Thumbnails,
     pub problems: Vec<Problem>,
+    /// The designer knows that another editor has the level open.
+    pub knows_of_rival: bool,
     pub last_pack: Option<(dialogs::export::Choice, PathBuf)>,
     /// The revision that the problems are of, and the entity that leaked then.
     checked: Option<(u64, Option<transom_formats::Id>)>,
@@ -76,6 +83,7 @@ impl OpenLevel {
             thumbnails: Thumbnails::default(),
             problems: Vec::new(),
             last_pack: None,
+            knows_of_rival: false,
             checked: None,
             watcher: None,
         }
@@ -90,6 +98,14 @@ impl App {
         let dialog = dialogs::recover(WorkFolder::abandoned(&home));
         let work = WorkFolder::create(&home);
         let blank = Document::new(Level::default(), &work.project(), &setup.environment);
+        let (lifeboat, is_blind) = (Lifeboat::default(), Arc::new(AtomicBool::new(false)));
+        lifeboat.launch_on_panic();
+        let (boat, blind) = (lifeboat.clone(), is_blind.clone());
+        state.device.set_device_lost_callback(move |_, cause| {
+            eprintln!("error: the graphics device was lost ({cause})");
+            boat.launch();
+            blind.store(true, Ordering::Relaxed);
+        });
         Ok(Self {
             context: creation.egui_ctx.clone(),
             preferences: Preferences::load(creation.storage),
@@ -104,6 +120,8 @@ impl App {
             clipboard: String::new(),
             level: OpenLevel::new(blank, work, &setup, &home),
             title: String::new(),
+            lifeboat,
+            is_blind,
             setup,
             home,
         })
@@ -121,8 +139,16 @@ impl App {
         &self.tools
     }
 
-    pub(super) fn document_mut(&mut self) -> &mut Document {
+    pub fn document_mut(&mut self) -> &mut Document {
         &mut self.level.session.document
+    }
+
+    pub fn device(&self) -> &wgpu::Device {
+        &self.graphics.renderer.gpu().device
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.dialog.is_some()
     }
 
     pub(super) fn quality(&self) -> Quality {
@@ -148,6 +174,9 @@ impl App {
     /// Passes the document's changes on to the worlds and the panels.
     pub(super) fn sync(&mut self) {
         let level = &mut self.level;
+        if level.session.document.editing().is_none() {
+            self.lifeboat.load(&level.work, &level.session.document);
+        }
         let changes = level.session.sync();
         if level.session.is_baking() {
             self.context.request_repaint_after(Duration::from_millis(50));
@@ -192,6 +221,9 @@ impl App {
 impl eframe::App for App {
     /// Runs while the window is hidden too.
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        if self.is_blind.load(Ordering::Relaxed) {
+            return context.send_viewport_cmd(ViewportCommand::Close);
+        }
         if context.input(|input| input.viewport().close_requested()) && !self.is_quitting {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(Leave::Quit);
@@ -206,6 +238,9 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if self.is_blind.load(Ordering::Relaxed) {
+            return;
+        }
         input::handle(self);
         self.sync();
         if self.on_start_screen {

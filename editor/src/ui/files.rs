@@ -25,6 +25,8 @@ pub(super) enum Leave {
     /// A level, or a lone asset to show in one.
     Open(PathBuf),
     Recover(Box<WorkFolder>),
+    /// The open level as a backup has it, unsaved.
+    Restore(PathBuf),
     Close,
     Quit,
 }
@@ -69,6 +71,14 @@ impl App {
                     Err(Refusal(format!("{}: a pack cannot be edited; play it with transom-play", path.display())))
                 }
             }),
+            Leave::Restore(backup) => fresh(&|_| {
+                let (project, path) =
+                    (self.document().project(), self.document().path().ok_or("The level has no file")?);
+                let restored = Document::new(Document::read_level(&backup, project)?.0, project, environment);
+                let mut restored = restored.belonging_at(path, self.document().stamp());
+                restored.mark_unsaved();
+                Ok(restored)
+            }),
             Leave::Recover(mut work) => {
                 work.recover(environment).map(|document| (document, *work)).map_err(Refusal::from)
             }
@@ -91,6 +101,17 @@ impl App {
         self.on_start_screen = on_start_screen;
         self.viewport.forget_picture();
         self.choose_first_view();
+        if self.has_rival() {
+            let message = format!(
+                "{} is open in another Transom too. You will be asked before you save over it.",
+                self.document().name()
+            );
+            self.dialog = Some(dialogs::alert("Open twice", message));
+        }
+    }
+
+    fn has_rival(&self) -> bool {
+        self.document().path().is_some_and(|path| self.level.work.has_rival(&self.home, path))
     }
 
     pub(super) fn alert(&mut self, title: &'static str, refusal: Refusal) {
@@ -106,7 +127,17 @@ impl App {
         let Some(path) = self.document().path().map(Path::to_owned) else {
             return self.ask_for_path(Purpose::Save(then));
         };
-        match self.save_to(&path) {
+        let doubt = match () {
+            _ if self.document().is_changed_on_disk() => "has been changed on disk since it was opened or saved here",
+            _ if !self.level.knows_of_rival && self.has_rival() => "is open in another Transom too",
+            _ => return self.overwrite_then(&path, then),
+        };
+        self.dialog = Some(dialogs::overwrite(path, doubt, then));
+    }
+
+    pub(super) fn overwrite_then(&mut self, path: &Path, then: Option<Leave>) {
+        self.level.knows_of_rival = self.has_rival();
+        match self.save_to(path) {
             Ok(()) => then.into_iter().for_each(|leave| self.leave_now(leave)),
             Err(refusal) => self.alert("Not saved", refusal),
         }
@@ -114,6 +145,9 @@ impl App {
 
     pub(super) fn save_to(&mut self, path: &Path) -> Result<(), Refusal> {
         self.document_mut().save_drafts()?;
+        if let Err(error) = crate::backups::keep(&self.home, path) {
+            self.log.error(format!("No backup was kept: {error}"));
+        }
         self.document_mut().save_as(path)?;
         let saved = self.document().path().unwrap_or(path).to_owned();
         self.log.info(format!("Saved {}", saved.display()));

@@ -12,6 +12,7 @@ pub const ENDING: &str = ".level.json";
 /// A prefab is a level file by another name.
 pub const PREFAB_EXTENSION: &str = "prefab";
 pub const FORMAT_VERSION: u32 = 1;
+const MAX_OBJECTS: usize = 5_000_000;
 const FORMAT: &str = "transom-level";
 
 /// A Transom level. Metres, right-handed, Y up.
@@ -40,6 +41,9 @@ struct Record {
 
 pub fn read(bytes: &[u8]) -> Result<Level, ReadError> {
     let file: LevelFile = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)?;
+    if file.objects.len() > MAX_OBJECTS {
+        return Err(ReadError::new("a level may have at most 5 million objects"));
+    }
     let mut level = Level { settings: file.settings, unknown: Arc::new(file.unknown), ..Level::default() };
     for Record { id, object } in file.objects {
         object.check().map_err(|cause| ReadError::new(format!("object {id}: {cause}")))?;

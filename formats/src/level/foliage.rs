@@ -1,6 +1,7 @@
 //! One species of plant and where it grows: single stems, and for grass a cover that is grown on demand.
 
-use std::collections::BTreeMap;
+use super::merge::{merge_sets, pick};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
@@ -241,6 +242,31 @@ impl Foliage {
                     plot.cover.clear();
                 }
             });
+        }
+    }
+
+    /// Plant by plant, and cell by cell of cover.
+    pub(super) fn merge_chunks(&mut self, sides: [&Self; 3], at_odds: &mut Vec<String>) {
+        let bare = Arc::new(Plot::default());
+        for id in BTreeSet::from_iter(sides.iter().flat_map(|it| it.chunks.keys().copied())) {
+            let (plots, mut is_at_odds) = (sides.map(|it| it.chunks.get(&id).unwrap_or(&bare)), false);
+            let merged = pick(plots).map(|it| Plot::clone(it)).unwrap_or_else(|| {
+                let stems = plots.map(|it| HashSet::<_>::from_iter(it.stems.iter().map(bytemuck::bytes_of)));
+                let cell = |index: usize| {
+                    let all = plots.map(|it| it.cover.get(index).copied().unwrap_or(Cover::BARE));
+                    is_at_odds |= pick(all).is_none();
+                    pick(all).unwrap_or(all[1])
+                };
+                let cover = Some(Vec::from_iter((0..CELLS).map(cell))).filter(|all| all.iter().any(|it| it.share > 0));
+                Plot {
+                    stems: merge_sets(plots.map(|it| &it.stems[..]), |side, it| {
+                        stems[side].contains(bytemuck::bytes_of(it))
+                    }),
+                    cover: cover.unwrap_or_default(),
+                }
+            });
+            self.change_plot(id, |plot| *plot = merged);
+            at_odds.extend(is_at_odds.then(|| format!("chunks.{id:?}")));
         }
     }
 

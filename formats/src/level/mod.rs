@@ -6,6 +6,7 @@ pub mod terrain;
 
 mod brush;
 mod file;
+mod merge;
 mod motion;
 mod object;
 mod packed;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 pub use brush::{Brush, Face, UvAxis};
 pub use file::{ENDING, FORMAT_VERSION, PREFAB_EXTENSION, json_schema, read, write};
 pub use foliage::Foliage;
+pub use merge::{Conflict, merge};
 pub use motion::Motion;
 pub use object::{Entity, Group, Instance, Kind, Object, Placement, Sheet};
 pub use role::Role;

@@ -1,5 +1,6 @@
 //! A heightfield in square chunks, each of which repeats the samples on its borders.
 
+use super::merge::pick;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -236,6 +237,35 @@ impl Terrain {
                 self.chunks[index] = Chunk::new(samples);
             }
         }
+    }
+
+    /// Sample by sample, so that borders stay alike. Where the three differ in size, only one side may have changed.
+    pub(super) fn merge_chunks(&mut self, sides: [&Self; 3], at_odds: &mut Vec<String>) {
+        if sides.iter().any(|it| it.cells() != sides[0].cells()) {
+            let picked = pick(sides.map(|it| (it.columns, &it.chunks)));
+            at_odds.extend(picked.is_none().then(|| "chunks".into()));
+            let (columns, chunks) = picked.unwrap_or((sides[1].columns, &sides[1].chunks));
+            return (self.columns, self.chunks) = (columns, chunks.clone());
+        }
+        let chunk = |index: usize| {
+            let (chunks, mut is_at_odds) = (sides.map(|it| &it.chunks[index]), false);
+            let sample = |place: usize| {
+                let all = chunks.map(|it| it.samples[place]);
+                let picked =
+                    (pick(all.map(|it| it.steps)), pick(all.map(|it| it.weights)), pick(all.map(|it| it.hole)));
+                is_at_odds |= picked.0.is_none() || picked.1.is_none();
+                Sample {
+                    steps: picked.0.unwrap_or(all[1].steps),
+                    weights: picked.1.unwrap_or(all[1].weights),
+                    hole: picked.2.unwrap_or(all[1].hole),
+                }
+            };
+            let merged =
+                pick(chunks).cloned().unwrap_or_else(|| Chunk::new((0..(SIDE * SIDE) as usize).map(sample).collect()));
+            at_odds.extend(is_at_odds.then(|| format!("chunks.{index}")));
+            merged
+        };
+        self.chunks = (0..sides[0].chunks.len()).map(chunk).collect();
     }
 
     pub fn change_all(&mut self, change: impl Fn(UVec2, Vec2, &mut Sample)) {

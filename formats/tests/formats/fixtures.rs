@@ -208,6 +208,8 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
 ("a.green", include_bytes!("../../../tests/data/tufts.green").into()),
 ("b.json", level::write(&landscape())),
         ("b.wad", wad(false)),
+("a.lvl", "[level]\ntype = indoor ; note\n[ent_0]\norigin = 1 2 3\n".into()),
+("classes.json", include_bytes!("../../../runtime/examples/classes.json").into()),
         (
             "a.replay",
             r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 9, "walk": [0, 1]}]}"#.into(),

@@ -6,6 +6,7 @@ mod hostile;
 mod images;
 mod levels;
 mod models;
+mod reading;
 mod reloading;
 
 /// A reader that trusts a count in a file aborts the tests here, instead of quietly taking the machine's memory.

@@ -84,6 +84,8 @@ pub(crate) enum Visitor {
     Prop,
     /// It is round and weightless.
     Ball,
+    /// A prop in all but that it passes through others of its kind, so that hundreds cost little.
+    Shard,
     /// Neither volumes nor the player notice it.
     Debris,
 }

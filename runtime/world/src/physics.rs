@@ -16,6 +16,7 @@ const TRUNK_REACH: f32 = 40.0;
 const OF_PLAYER: Group = Group::GROUP_2;
 /// Among solver groups, of bodies of parts.
 const OF_PIECES: Group = Group::GROUP_4;
+const OF_SHARDS: Group = Group::GROUP_5;
 /// Of the player's collider and queries.
 pub(crate) const AS_PLAYER: InteractionGroups = groups(OF_PLAYER, OF_PLAYER.union(CARVED).complement());
 /// Of what the player passes through.
@@ -199,20 +200,22 @@ impl Physics {
             return;
         }
         actor.bodies = [0, 1].map(|part| {
-            let shape = &steadied(actor.solids(props)[part].as_ref()?, actor.loose().is_some());
+            let (plain, kind) = (actor.solids(props)[part].as_ref()?, actor.loose().map(|loose| loose.kind));
+            let shape = &if kind == Some(Visitor::Shard) { plain.clone() } else { steadied(plain, kind.is_some()) };
             let (body, collider) = match actor.loose().filter(|_| part == 0) {
                 Some(Loose { kind, mass, friction, bounce, .. }) => {
-                    let groups = if kind == Visitor::Prop { InteractionGroups::all() } else { NOT_PLAYER };
-                    let body = RigidBodyBuilder::dynamic().ccd_enabled(true).angular_damping(0.2);
-                    let collider = collider(id, shape, [friction, bounce])
-                        .mass(mass)
-                        .collision_groups(groups)
-                        .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+                    let (groups, hooks) = match kind {
+                        Visitor::Shard => (groups(OF_SHARDS, OF_SHARDS.complement()), ActiveHooks::empty()),
+                        Visitor::Prop => (InteractionGroups::all(), ActiveHooks::MODIFY_SOLVER_CONTACTS),
+                        _ => (NOT_PLAYER, ActiveHooks::MODIFY_SOLVER_CONTACTS),
+                    };
+                    let body = RigidBodyBuilder::dynamic().ccd_enabled(kind != Visitor::Shard).angular_damping(0.2);
+                    let collider = collider(id, shape, [friction, bounce]).collision_groups(groups).active_hooks(hooks);
                     let collider = match actor.inertia {
                         Some(inertia) => collider
                             .mass_properties(inertia)
                             .solver_groups(InteractionGroups::all().with_memberships(OF_PIECES)),
-                        None => collider,
+                        None => collider.mass(mass),
                     };
                     (body.gravity_scale(f32::from(kind != Visitor::Ball)), collider)
                 }

@@ -21,6 +21,7 @@ pub(super) fn menu() -> Menu {
             Command::new("Save", Icon::Save, |app| app.save_then(None)).key(CTRL, Key::S),
             Command::new("Save as…", Icon::SaveAll, |app| app.ask_for_path(Purpose::Save(None)))
                 .key(CTRL_SHIFT, Key::S),
+            Command::new("Restore a backup…", Icon::History, |app| app.dialog = Some(dialogs::restore(app))),
         ],
         vec![
             Command::new("Import…", Icon::Import, |app| app.ask_for_path(Purpose::Import)).key(CTRL, Key::I).always(),

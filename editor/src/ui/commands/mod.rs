@@ -96,6 +96,27 @@ pub(super) fn key_name(context: &Context, key: &KeyboardShortcut) -> String {
     context.format_shortcut(key).replace("OpenBracket", "[").replace("CloseBracket", "]")
 }
 
+/// Every command and its own keys, in Markdown.
+pub fn key_reference() -> String {
+    let row = |command: &Command| {
+        let names = command.default_keys.iter().map(|key| key.format(&egui::ModifierNames::NAMES, false));
+        let keys = Vec::from_iter(names).join(", ").replace("OpenBracket", "[").replace("CloseBracket", "]");
+        let place = if command.scope == Scope::View { ", over the viewport" } else { "" };
+        format!("| {} | {keys}{place} |\n", command.name)
+    };
+    let table = |menu: &Menu| {
+        format!(
+            "\n## {}\n\n| Command | Keys |\n|---|---|\n{}",
+            menu.title,
+            String::from_iter(menu.groups.iter().flatten().map(row))
+        )
+    };
+    format!(
+        "# Commands and keys\n\nGenerated from the menus. F1 in the editor rebinds them.\n{}",
+        String::from_iter(MENUS.iter().map(table))
+    )
+}
+
 impl Command {
     fn fallible(
         name: &'static str,

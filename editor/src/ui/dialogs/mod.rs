@@ -8,9 +8,10 @@ mod keys;
 mod objects;
 mod palette;
 mod path;
+mod saving;
 
 use egui::{Align, Id, Layout, Margin, Modal, Ui};
-use lucide_icons::Icon;
+
 use transom_document::Refusal;
 
 pub(super) use self::assets::{offer_copy, relink, rename};
@@ -19,10 +20,9 @@ pub(super) use self::keys::key_sheet;
 pub(super) use self::objects::{make_prefab, rename_layer, replace, tie};
 pub(super) use self::palette::palette;
 pub(super) use self::path::{Purpose, has_ending, path};
-use super::files::Leave;
+pub(super) use self::saving::{overwrite, recover, restore, unsaved};
 use super::widgets::{self, primary_button};
 use super::{App, theme};
-use crate::recovery::WorkFolder;
 
 #[derive(PartialEq)]
 enum State {
@@ -142,58 +142,4 @@ pub(super) fn alert(title: &'static str, message: String) -> Dialog {
         ui.label(&message);
         closed_if(buttons(ui, &["OK"]).is_some())
     })
-}
-
-pub(super) fn unsaved(then: Leave) -> Dialog {
-    let mut then = Some(then);
-    Dialog::new("Save your changes?", 400.0, move |app, ui| {
-        ui.label(format!("{} has changes that are not saved.", app.document().name()));
-        let chosen = buttons(ui, &["Save changes", "Cancel", "Discard changes"]);
-        match chosen {
-            Some(0) => app.save_then(then.take()),
-            Some(2) => then.take().into_iter().for_each(|leave| app.leave_now(leave)),
-            _ => {}
-        }
-        closed_if(chosen.is_some())
-    })
-}
-
-/// None if there is nothing to recover.
-pub(super) fn recover(mut found: Vec<WorkFolder>) -> Option<Dialog> {
-    let is_needed = !found.is_empty();
-    let body = move |app: &mut App, ui: &mut Ui| {
-        ui.label("Transom did not close properly, and kept this work.");
-        ui.add_space(6.0);
-        let mut chosen = None;
-        for (index, work) in found.iter().enumerate() {
-            ui.horizontal(|ui| {
-                ui.label(widgets::icon(Icon::History).color(theme::FAINT));
-                ui.label(work.level_name());
-                ui.weak(age(work));
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    let (keep, discard) = (primary_button(ui, "Recover").clicked(), ui.button("Discard").clicked());
-                    chosen = chosen.or((keep || discard).then_some((index, keep)));
-                });
-            });
-        }
-        match chosen {
-            Some((index, true)) => app.leave(Leave::Recover(found.remove(index).into())),
-            Some((index, false)) => found.remove(index).discard(),
-            None => {}
-        }
-        ui.add_space(12.0);
-        closed_if(
-            ui.button("Ask again next time").clicked() || found.is_empty() || chosen.is_some_and(|(_, keep)| keep),
-        )
-    };
-    is_needed.then(|| Dialog::new("Recover unsaved work", 460.0, body))
-}
-
-fn age(work: &WorkFolder) -> String {
-    match work.saved_at().and_then(|time| time.elapsed().ok()).unwrap_or_default().as_secs() / 60 {
-        0 => "just now".into(),
-        minutes @ ..120 => widgets::counted(minutes as usize, "minute ago", "minutes ago"),
-        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
-        minutes => format!("{} days ago", minutes / 1440),
-    }
 }

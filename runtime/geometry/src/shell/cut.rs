@@ -48,7 +48,9 @@ impl Shell {
     }
 
     fn behind(&self, plane: &Plane, heights: &[f64]) -> Self {
-        let kept = Self { points: self.points.clone(), facets: Vec::with_capacity(self.facets.len()) };
+        let count =
+            self.facets.iter().filter(|facet| facet.corners.iter().any(|it| heights[*it as usize] < 0.0)).count();
+        let kept = Self { points: self.points.clone(), facets: Vec::with_capacity(count + count / 4) };
         let mut side = Side { kept, heights, crossings: HashMap::new(), rim: Vec::new(), same: Vec::new() };
         self.facets.iter().for_each(|facet| side.clip(facet));
         side.merge_crossings();

@@ -198,7 +198,7 @@ impl Shell {
     }
 
     /// The connected ones, with only the points that they use.
-    fn surfaces(&self) -> Vec<Self> {
+    fn surfaces(mut self) -> Vec<Self> {
         let mut islands = Islands::new(self.points.len());
         for [a, b, c] in self.facets.iter().map(|facet| facet.corners.map(|it| it as usize)) {
             islands.join(a, b);
@@ -206,15 +206,21 @@ impl Shell {
         }
         let (mut surfaces, mut by_root) = (Vec::<Self>::new(), vec![None; self.points.len()]);
         let mut renumbered = vec![None; self.points.len()];
-        for facet in &self.facets {
+        // Most often there is one, whose facets then need no copying.
+        self.facets.retain_mut(|facet| {
             let place = *by_root[islands.root(facet.corners[0] as usize)].get_or_insert_with(|| {
                 surfaces.push(Self::default());
                 surfaces.len() - 1
             });
             let surface = &mut surfaces[place];
-            let corners = (facet.corners)
-                .map(|old| *renumbered[old as usize].get_or_insert_with(|| surface.add_point(self.point(old))));
-            surface.facets.push(Facet { corners, ..*facet });
+            facet.corners = (facet.corners).map(|old| {
+                *renumbered[old as usize].get_or_insert_with(|| surface.add_point(self.points[old as usize]))
+            });
+            surface.facets.extend((place > 0).then_some(*facet));
+            place == 0
+        });
+        if let Some(first) = surfaces.first_mut() {
+            first.facets = self.facets;
         }
         surfaces
     }

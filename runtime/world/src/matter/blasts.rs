@@ -140,6 +140,11 @@ impl World {
         let mut pieces = self.slice_part(id, &plane);
         pieces.extend(pieces.is_empty().then_some(id));
         let halvings = u32::from(is_fuel || blast.force_at(center) > 0.7);
-        pieces.into_iter().flat_map(|piece| self.shatter_part(piece, halvings, &mut blast.random)).collect()
+        let shards =
+            Vec::from_iter(pieces.into_iter().flat_map(|piece| self.shatter_part(piece, halvings, &mut blast.random)));
+        shards.iter().for_each(|id| {
+            self.play.matter.parts.get_mut(id).into_iter().for_each(|it| it.is_shard = it.stock.can_be_cut)
+        });
+        shards
     }
 }

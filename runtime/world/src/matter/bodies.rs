@@ -145,6 +145,7 @@ impl World {
         let is_simple = hulls.len() == 1 && hulls[0].0.translation.length() < 1e-4;
         let shape = if is_simple { hulls.pop()?.1 } else { SharedShape::compound(hulls) };
         let bounds = parts.iter().map(|part| part.bounds).reduce(Bounds::union)?.transformed(&affine(&to_own));
+        let kind = if parts.iter().all(|part| part.is_shard) { Visitor::Shard } else { Visitor::Prop };
         let faces = looks::piece_of(parts.iter().copied());
         let body = Body {
             parts: members.iter().copied().zip(parts.iter().map(|it| it.bounds)).collect(),
@@ -157,7 +158,7 @@ impl World {
         let source = SceneObject::new(&module.source.name, SceneKind::Entity(entity));
         let mut actor = self.make_actor(id, &source.into(), &class, None)?;
         let loose = Loose {
-            kind: Visitor::Prop,
+            kind,
             mass: mass as f32,
             friction: stock.surface.friction,
             bounce: stock.surface.bounce,

@@ -57,6 +57,8 @@ pub(super) struct Part {
     pub is_offcut: bool,
     pub has_kerf: bool,
     pub is_burnt: bool,
+    /// An explosion has torn it off.
+    pub is_shard: bool,
     pub meshes: OnceLock<Vec<(Arc<Material>, Mesh)>>,
     solid: OnceLock<Solid>,
 }
@@ -74,6 +76,7 @@ impl Part {
             is_offcut: false,
             has_kerf: false,
             is_burnt: false,
+            is_shard: false,
             meshes: OnceLock::new(),
             solid: OnceLock::new(),
             shell,

@@ -76,6 +76,7 @@ impl World {
         let loose = self.actors.loose.iter().filter_map(|id| {
             let actor = self.actors.get(*id).filter(|actor| actor.is_present())?;
             let (kind, shape) = (actor.loose()?.kind, actor.solids(&self.props)[0].as_deref()?);
+            let kind = if kind == Visitor::Shard { Visitor::Prop } else { kind };
             Some(Move { id: *id, kind, name: &actor.source.name, shape, to: actor.pose, by: moved(actor) })
         });
         let mut found = Vec::new();

@@ -1,0 +1,53 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::json;
+use transom_formats::{FileError, Level, level, read_file, write_file};
+
+use super::{Outcome, Report, harmless};
+
+const ATTRIBUTES: &str = "\
+# Levels merge by object once each clone has run:
+#   git config merge.transom.driver \"transom merge %O %A %B\"
+*.level.json merge=transom
+*.prefab merge=transom
+";
+
+#[derive(Args)]
+pub(super) struct Merge {
+    /// The level that both sides began from
+    base: PathBuf,
+    /// One side, which the result is written over
+    ours: PathBuf,
+    /// The other side
+    theirs: PathBuf,
+}
+
+/// Adds to what a project's file says already.
+pub(super) fn write_attributes(project: &Path) -> Result<(), FileError> {
+    let path = project.join(".gitattributes");
+    let mut bytes = if path.exists() { read_file(&path)? } else { Vec::new() };
+    if String::from_utf8_lossy(&bytes).contains("merge=transom") {
+        return Ok(());
+    }
+    bytes.extend(bytes.last().filter(|last| **last != b'\n').map(|_| b'\n'));
+    write_file(&path, &[&bytes, ATTRIBUTES.as_bytes()].concat())
+}
+
+impl Merge {
+    pub fn run(self) -> Outcome {
+        let read = |path: &Path| match read_file(path)? {
+            // As git gives it when both sides have added the file.
+            bytes if bytes.is_empty() && path == self.base => Ok(Level::default()),
+            bytes => level::read(&bytes).map_err(|error| error.in_file(path.display())),
+        };
+        let (merged, conflicts) = level::merge([&read(&self.base)?, &read(&self.ours)?, &read(&self.theirs)?]);
+        write_file(&self.ours, &level::write(&merged))?;
+        for level::Conflict { object, name, field } in &conflicts {
+            let id = object.map(|id| format!(" ({id})")).unwrap_or_default();
+            eprintln!("{}", harmless(format!("conflict: {name}{id}: {field}; ours is kept")));
+        }
+        let text = format!("objects: {}, conflicts: {}", merged.objects.size(), conflicts.len());
+        Ok(Report { failed: !conflicts.is_empty(), ..Report::new(json!({ "conflicts": conflicts }), text) })
+    }
+}

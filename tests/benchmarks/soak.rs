@@ -1,0 +1,74 @@
+//! The trials that take too long for the tests: `monkey` sends 10,000 random events to each template, and `kills` kills
+//! the editor's window 200 times while it saves. With no such argument, it does both.
+#![allow(clippy::unwrap_used)]
+
+#[path = "../support/crowd.rs"]
+mod crowd;
+#[path = "../support/mod.rs"]
+#[expect(dead_code, reason = "the tests use more of it")]
+mod support;
+
+use transom_assets::TEMPLATES;
+
+#[cfg(target_os = "linux")]
+fn kills() {
+    use std::time::{Duration, Instant};
+
+    use support::wait_until;
+    use transom_formats::{Level, level};
+
+    let (screen, folder, mut random) =
+        (support::screen::Screen::new(), tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(13));
+    let (old, file, work) = (crowd::level(3000), folder.path().join("a.level.json"), folder.path().join("home/work"));
+    let read = |path: &std::path::Path| level::read(&std::fs::read(path).ok()?).ok();
+    let is_new = |it: &Level| {
+        it.objects.size() == old.objects.size() && it.objects.iter().all(|(id, it)| old.get(*id) != Some(it))
+    };
+    let (mut saving, mut counts) = (None::<Duration>, [0; 3]);
+    for round in 0..=200 {
+        support::write(&file, level::write(&old));
+        std::fs::remove_dir_all(folder.path().join("home")).ok();
+        let editor = screen.launch(env!("CARGO_BIN_EXE_transom"), folder.path(), "a.level.json", "^a.-.Transom");
+        screen.xdotool("mousemove 700 300 key ctrl+a key Prior");
+        wait_until("the level is marked unsaved", || screen.xdotool("search --name ^a[*]"));
+        let autosave =
+            || std::fs::read_dir(&work).unwrap().find_map(|it| read(&it.unwrap().path().join("autosave.level.json")));
+        if round % 10 == 1 {
+            wait_until("it is autosaved", || autosave().is_some());
+        }
+        let (before, start) = (std::fs::metadata(&file).unwrap().modified().unwrap(), Instant::now());
+        screen.xdotool("key ctrl+s");
+        match saving {
+            Some(whole) => std::thread::sleep(whole.mul_f32(random.f32() * 1.3)),
+            None => {
+                wait_until("it is saved", || std::fs::metadata(&file).unwrap().modified().unwrap() != before);
+                saving = Some(start.elapsed());
+                continue;
+            }
+        }
+        drop(editor);
+        let found = read(&file).expect("the level is whole");
+        assert!(found == old || is_new(&found));
+        counts[usize::from(is_new(&found))] += 1;
+        if round % 10 == 1 && found == old {
+            assert!(is_new(&autosave().expect("the edits can be recovered")));
+            counts[2] += 1;
+        }
+    }
+    let [old, new, recovered] = counts;
+    println!(
+        "200 kills: {old} left the old level and {new} the new one; of those after an autosave, {recovered} needed it and had it"
+    );
+}
+
+fn main() {
+    let named = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
+    let wants = |name: &str| named.is_empty() || named.iter().any(|it| it == name);
+    for template in TEMPLATES.iter().filter(|it| wants("monkey") || wants(it.name)) {
+        println!("{}: 10,000 events, {} steps undone", template.name, support::monkey::run(template, 13, 10_000));
+    }
+    #[cfg(target_os = "linux")]
+    if wants("kills") {
+        kills();
+    }
+}

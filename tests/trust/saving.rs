@@ -1,0 +1,136 @@
+use std::process::{Command, Stdio};
+
+use egui::Key;
+
+use super::*;
+use crate::support::driver::*;
+
+/// The editor that starts next with the same home, once it offers recovery.
+fn restart(editor: Driver) -> Driver {
+    let folder = editor.folder.clone();
+    drop(editor);
+    let mut next = Driver::start_in(folder.clone());
+    // A program that another test is just starting holds a copy of the lock for a moment.
+    wait_until("recovery is offered", || {
+        next.shows("Recover") || std::mem::replace(&mut next, Driver::start_in(folder.clone())).shows("Recover")
+    });
+    next
+}
+
+fn with_saved_block() -> Driver {
+    let mut editor = Driver::with_block();
+    editor.save_as("p/a");
+    editor.move_to(editor.at([0.0; 3]));
+    editor
+}
+
+#[test]
+fn a_panic_or_a_lost_device_writes_the_latest_edit_and_a_scripts_draft_first() {
+    for loses_device in [false, true] {
+        let mut editor = Driver::with_block();
+        let script = "starter/effects/fire.aur".into();
+        editor.harness.state_mut().document_mut().set_draft(&script, "particles 7".into());
+        editor.keys(&[Key::PageUp]);
+        let level = editor.document().level().clone();
+        if loses_device {
+            editor.app().device().destroy();
+            editor.app().device().poll(wgpu::PollType::wait_indefinitely()).ok();
+        } else {
+            assert!(std::panic::catch_unwind(|| panic!("on purpose")).is_err());
+        }
+        let mut editor = restart(editor);
+        editor.click("Recover");
+        assert!(
+            *editor.document().level() == level && editor.document().script_text(&script).unwrap() == "particles 7"
+        );
+    }
+}
+
+#[test]
+fn a_field_that_is_never_left_is_autosaved_and_a_damaged_autosave_gives_way_to_the_one_before() {
+    let mut editor = Driver::with_block();
+    let autosave = editor.document().project().with_file_name("autosave.level.json");
+    let holds = |text: &str| std::fs::read_to_string(&autosave).is_ok_and(|it| it.contains(text));
+    editor.keys(&[Key::F2]);
+    editor.settle();
+    for word in ["Plinth", "Two"] {
+        editor.send(egui::Event::Text(word.into()));
+        let typed_at = editor.harness.ctx.time();
+        editor.harness.run_steps(70);
+        assert!(editor.document().editing().is_some() && editor.harness.ctx.time() - typed_at < 10.0);
+        wait_until("it is autosaved", || holds(word));
+    }
+    write(&autosave, "{\"format\": ");
+    let mut editor = restart(editor);
+    editor.click("Recover");
+    assert!(editor.document().level().objects.values().any(|it| it.name == "Plinth"));
+}
+
+#[test]
+fn a_change_on_disk_is_asked_about_and_what_is_overwritten_is_among_ten_backups() {
+    let mut editor = with_saved_block();
+    for _ in 0..11 {
+        editor.keys(&[Key::PageUp]);
+        editor.chord(CTRL, Key::S);
+    }
+    let (file, theirs) = (editor.path("p/a.level.json"), template("works"));
+    write(&file, level::write(&theirs));
+    editor.chord(CTRL, Key::S);
+    assert!(editor.shows("changed on disk") && read_level(&file) == theirs);
+    editor.click("Overwrite");
+    assert!(read_level(&file) == *editor.document().level());
+    editor.command("Restore a backup");
+    assert!(editor.shows("10 saves back") && !editor.shows("11 saves back"));
+    editor.click("1 save back");
+    assert!(*editor.document().level() == theirs && editor.shows("Unsaved"));
+    editor.chord(CTRL, Key::S);
+    assert!(read_level(&file) == theirs);
+}
+
+#[test]
+fn a_level_that_is_open_in_another_editor_is_noticed_on_opening_and_before_saving() {
+    let mut first = with_saved_block();
+    let mut second = Driver::start_in(first.folder.clone());
+    second.drop_file("p/a.level.json");
+    assert!(second.shows("is open in another Transom"));
+    first.keys(&[Key::PageUp]);
+    first.chord(CTRL, Key::S);
+    first.click("Cancel");
+    assert!(first.shows("Unsaved"));
+}
+
+/// The `soak` benchmark kills the editor's window in the same way.
+#[cfg(unix)]
+#[test]
+fn a_save_that_is_killed_or_finds_no_room_leaves_the_old_or_the_new_level_whole() {
+    let (folder, old, mut random) =
+        (tempfile::tempdir().unwrap(), level::write(&template("works")), fastrand::Rng::with_seed(13));
+    let (file, program) = (folder.path().join("a.level.json"), env!("CARGO_BIN_EXE_transom"));
+    write(&folder.path().join("base"), &old);
+    write(&folder.path().join("theirs"), level::write(&template("chamber")));
+    let merge = |limit: &str| {
+        write(&file, &old);
+        let script = format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" merge base a.level.json theirs");
+        Command::new("sh")
+            .args(["-c", &script, program])
+            .current_dir(&folder)
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
+    let refused = merge("4").wait_with_output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&refused.stderr).contains("a.level.json: cannot write")
+            && std::fs::read(&file).unwrap() == old
+    );
+    let start = std::time::Instant::now();
+    assert!(merge("unlimited").wait().unwrap().success());
+    let (whole_run, new) = (start.elapsed(), std::fs::read(&file).unwrap());
+    for _ in 0..200 {
+        let mut child = merge("unlimited");
+        std::thread::sleep(whole_run.mul_f32(random.f32() * 1.2));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!([&old, &new].contains(&&std::fs::read(&file).unwrap()));
+    }
+}
