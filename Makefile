@@ -39,7 +39,7 @@ pictures: run-packages
 	$(call CARD,forest)
 	$(call CARD,works) --eye 4.5,4.6,7 --target -1,1.2,-3 --overlay triggers,wires
 	$(call CARD,chamber) --eye 0.9,7.5,12.6 --target=-0.1,7.1,9
-	$(call CARD,salvage) --play --eye 5.5,4,7 --target 1,2.4,-3
+	$(call CARD,salvage) --eye 5,3.6,5.5 --target 1.5,2.3,-3
 	$(call CARD,gallery) --play --eye 0,3.2,11 --target 0,2.7,0
 
 run-packages: PACKAGES := $(RUN_PACKAGES)

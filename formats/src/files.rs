@@ -44,5 +44,6 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 
 pub(crate) fn plain_cause(error: &io::Error) -> String {
     let text = error.to_string();
-    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+    let mut letters = text.split(" (os error").next().unwrap_or(&text).chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }

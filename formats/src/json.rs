@@ -19,12 +19,21 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, ne
     if text.trim().is_empty() {
         return Err(ReadError::new("the file is empty"));
     }
-    let header: Header = serde_json::from_str(&text).map_err(|error| {
-    match (1..).zip(text.lines()).find(|(_, line)| line.starts_with("<<<<<<<")) {
-        Some((line, _)) => ReadError::at_line(line, "it has git's conflict markers: take one side with git checkout --ours or --theirs, or merge again with transom merge"),
+    let explained = |error: serde_json::Error| match (1..)
+        .zip(text.lines())
+        .find(|(_, line)| line.starts_with("<<<<<<<"))
+    {
+        Some((line, _)) => ReadError::at_line(
+            line,
+            "it has git's conflict markers: take one side with git checkout --ours or --theirs, or merge again with transom merge",
+        ),
         None => error.into(),
+    };
+    // As we write it, which saves a pass over a large file.
+    if text.starts_with(&format!("{{\n  \"format\": \"{format}\",\n  \"format_version\": {newest},")) {
+        return serde_json::from_str(&text).map_err(explained);
     }
-})?;
+    let header: Header = serde_json::from_str(&text).map_err(explained)?;
     if header.format.as_deref() != Some(format) {
         return Err(ReadError::new(format!("not a {format} file: it lacks \"format\": \"{format}\"")));
     }

@@ -12,6 +12,9 @@ pub struct AssetPath(Arc<str>);
 impl AssetPath {
     /// Accepts backslashes and folds `.` and `..`. A path that leads out of the roots is kept, and never found.
     pub fn new(text: &str) -> Self {
+        if !text.contains('\\') && text.split('/').all(|part| !matches!(part, "" | "." | "..")) {
+            return Self(text.into());
+        }
         let mut parts = Vec::new();
         for part in text.split(['/', '\\']) {
             match part {

@@ -3,19 +3,15 @@
 #[path = "../support/crowd.rs"]
 mod crowd;
 
-use std::alloc::System;
 use std::error::Error;
+use std::path::Path;
 use std::time::Instant;
 
-use cap::Cap;
 use cpu_time::ProcessTime;
 use glam::DVec3;
 use transom::{Session, Setup, WorkFolder};
 use transom_document::{Document, Motion};
 use transom_formats::Id;
-
-#[global_allocator]
-static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
 
 const ROWS: [&str; 8] = [
     "open, ms",
@@ -34,15 +30,21 @@ fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     (start.elapsed().as_secs_f64() * 1e3, result)
 }
 
-fn measure(count: u64) -> Result<[f64; 8], Box<dyn Error>> {
+/// NaN where the system does not tell.
+fn resident_megabytes() -> f64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+    line.and_then(|it| it.trim_end_matches("kB").trim().parse().ok()).unwrap_or(f64::NAN) / 1e3
+}
+
+fn measure(file: &Path) -> Result<[f64; 8], Box<dyn Error>> {
     let (setup, folder) = (Setup::new(&[]), tempfile::tempdir()?);
-    let (file, before) = (folder.path().join("a.level.json"), ALLOCATOR.allocated());
-    transom_formats::write_file(&file, &transom_formats::level::write(&crowd::level(count)))?;
-    let (reading, document) = milliseconds(|| Document::open(&file, &setup.environment));
+    let before = resident_megabytes();
+    let (reading, document) = milliseconds(|| Document::open(file, &setup.environment));
     let document = document?;
     let (baking, mut session) = milliseconds(|| Session::new(document, &setup.registry, Default::default()));
-    let (listing, memory) = (milliseconds(|| session.problems()).0, (ALLOCATOR.allocated() - before) as f64 / 1e6);
-    let (saving, saved) = milliseconds(|| session.document.save_as(&file));
+    let (listing, memory) = (milliseconds(|| session.problems()).0, resident_megabytes() - before);
+    let (saving, saved) = milliseconds(|| session.document.save_as(file));
     saved?;
     let undo = |session: &mut Session| -> Result<f64, Box<dyn Error>> {
         session.document.move_selected("Move", Motion::Move(DVec3::Y))?;
@@ -65,13 +67,25 @@ fn measure(count: u64) -> Result<[f64; 8], Box<dyn Error>> {
     Ok([reading + baking + listing, reading, memory, saving, selecting, one, all, holding])
 }
 
+/// Each run is a process of its own, as opening a level is. The least of three counts.
+fn least(count: u64) -> Result<[f64; 8], Box<dyn Error>> {
+    let (folder, mut least) = (tempfile::tempdir()?, [f64::MAX; 8]);
+    let file = folder.path().join("a.level.json");
+    transom_formats::write_file(&file, &transom_formats::level::write(&crowd::level(count)))?;
+    for _ in 0..3 {
+        let output = std::process::Command::new(std::env::current_exe()?).arg(&file).output()?;
+        let figures: [Option<f64>; 8] = serde_json::from_slice(&output.stdout)?;
+        least = std::array::from_fn(|row| figures[row].map_or(f64::NAN, |it| least[row].min(it)));
+    }
+    Ok(least)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let best = |count| {
-        (0..3).try_fold([f64::MAX; 8], |best, _| {
-            measure(count).map(|it| std::array::from_fn(|row| best[row].min(it[row])))
-        })
-    };
-    let (small, large) = (best(10_000)?, best(100_000)?);
+    if let Some(file) = std::env::args().nth(1).filter(|it| it.ends_with(".json")) {
+        println!("{}", serde_json::to_string(&measure(file.as_ref())?)?);
+        return Ok(());
+    }
+    let (small, large) = (least(10_000)?, least(100_000)?);
     for (row, name) in ROWS.iter().enumerate() {
         println!(
             "{name:>24}: {:8.2} among 10,000, {:8.2} among 100,000, ratio {:.1}",

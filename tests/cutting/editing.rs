@@ -13,7 +13,7 @@ fn a_small_salvage_level_is_built_with_the_pointer_saved_reopened_and_played() {
     assert!(editor.selected().brush().is_some());
     editor.command("Pre-cut");
     assert_eq!(editor.selected().entity().unwrap().properties["pieces"], 8.0);
-    editor.fill("Pre-cut", "1");
+    editor.fill("Pre-cut pieces", "1");
     editor.keys(&[Key::Escape]);
     let places = [
         ("Salvage volume", [-3.0, 0.0, -3.0]),

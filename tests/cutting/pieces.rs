@@ -116,6 +116,15 @@ fn the_cutter_is_taken_previews_turns_and_cuts_a_melon_whose_flesh_then_shows() 
 }
 
 #[test]
+fn the_end_of_the_blade_cuts_though_its_middle_is_on_nothing() {
+    let mut yard = Yard::new();
+    let post = yard.module("", &[[[0.15, 0.0, 3.0], [0.6, 3.0, 3.4]]], STEEL);
+    let mut world = yard.play_with(&[("cutter", true.into())]);
+    world.shoot_at(1, [0.0, 1.6, 3.4]);
+    assert_eq!(parts_of(&world, post).len(), 2);
+}
+
+#[test]
 fn sliceables_and_breakables_hide_no_face_and_close_no_opening() {
     for class in ["sliceable", "breakable"] {
         let mut yard = Yard::new();

@@ -84,3 +84,28 @@ fn a_closed_panel_comes_back_by_its_command_or_by_a_reset() {
         assert!(editor.shows("Log tab"));
     }
 }
+
+#[test]
+fn what_is_typed_ahead_of_a_dialog_goes_where_it_was_meant_to() {
+    let mut editor = Driver::with_block();
+    let stroke = |key, modifiers| {
+        [true, false].map(|pressed| egui::Event::Key {
+            key,
+            physical_key: Some(key),
+            pressed,
+            repeat: false,
+            modifiers,
+        })
+    };
+    let command = |name: &str| {
+        let letters = name.chars().flat_map(|letter| {
+            let [down, up] = stroke(Key::from_name(&letter.to_string()).unwrap(), Modifiers::NONE);
+            [down, egui::Event::Text(letter.into()), up]
+        });
+        Vec::from_iter(stroke(Key::P, CTRL).into_iter().chain(letters).chain(stroke(Key::Enter, Modifiers::NONE)))
+    };
+    let before = editor.extents().len();
+    let given_up = [stroke(Key::P, CTRL), stroke(Key::Escape, Modifiers::NONE)].concat();
+    editor.send_at_once([given_up, command("duplicate"), command("duplicate")].concat());
+    assert_eq!((editor.extents().len(), editor.app().has_dialog()), (before + 2, false));
+}

@@ -172,6 +172,12 @@ impl Driver {
         self.harness.step();
     }
 
+    /// All within one frame, as when frames are slow.
+    pub fn send_at_once(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.harness.input_mut().events.extend(events);
+        self.harness.run_steps(20);
+    }
+
     pub fn settle(&mut self) {
         self.harness.run_steps(2);
     }

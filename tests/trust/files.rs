@@ -10,8 +10,11 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
 }
 
+/// A way of saving text.
+type Manner = fn(&str) -> Vec<u8>;
+
 /// Each with its name. The first is clean.
-fn manners() -> [(&'static str, fn(&str) -> Vec<u8>); 7] {
+fn manners() -> [(&'static str, Manner); 7] {
     [
         ("clean", |text| text.into()),
         ("mark", |text| format!("\u{feff}{text}").into()),
@@ -24,7 +27,7 @@ fn manners() -> [(&'static str, fn(&str) -> Vec<u8>); 7] {
 }
 
 /// A project in which a level uses a text file of each kind, all saved in one manner.
-fn project(folder: &Path, save: fn(&str) -> Vec<u8>, spell: fn(&str) -> String) {
+fn project(folder: &Path, save: Manner, spell: fn(&str) -> String) {
     let mut yard = Yard::new();
     yard.brush([0.0; 3], [1.0; 3], &spell("art/wall.material"));
     yard.push("Стена", level::Kind::Model(scenes::model(&spell("art/shard.obj"), [3.0, 0.0, 0.0])));

@@ -99,6 +99,23 @@ fn a_level_that_is_open_in_another_editor_is_noticed_on_opening_and_before_savin
     assert!(first.shows("Unsaved"));
 }
 
+#[test]
+fn a_large_level_opens_in_the_background_whatever_the_order_of_its_keys() {
+    let (mut editor, mut yard) = (Driver::with("Empty"), Yard::new());
+    yard.add("", at("relay", [0.0; 3]).with("note", "long".repeat(1 << 20)));
+    // By hand, with a brush's keys in another order.
+    let text = String::from_utf8(level::write(&yard.level())).unwrap();
+    let text = text.replace(
+        "\"id\": \"0000000000000001\", \"kind\": \"brush\",",
+        "\"kind\": \"brush\", \"name\": \"Floor\", \"id\": \"1\",",
+    );
+    write(&editor.path("large.level.json"), text);
+    editor.drop_file("large.level.json");
+    editor.wait_until("it is open", |editor| editor.document().name() == "large");
+    yard.object(Id(1)).name = "Floor".into();
+    assert!(*editor.document().level() == yard.level());
+}
+
 /// The `soak` benchmark kills the editor's window in the same way.
 #[cfg(unix)]
 #[test]

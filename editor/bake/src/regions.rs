@@ -1,8 +1,9 @@
 //! Batches faces by look and by cube of space, rebuilding only the batches that an edit touches.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use transom_formats::model::Mesh;
 use transom_formats::{Batch, Id, Look, Region, RegionId};
 

@@ -1,6 +1,7 @@
 //! The faces of brushes and meshes, and which of them other brushes cover.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use foldhash::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use transom_formats::{AssetKind, AssetRef};
 

@@ -1,6 +1,7 @@
 //! What is selected, which group is open, and where new objects go.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::DVec3;
 use transom_formats::Id;
@@ -90,8 +91,13 @@ impl Document {
     pub fn select_all(&mut self) {
         let opened = self.opened();
         let wanted = |id: &Id| self.is_seen(*id) && opened.is_none_or(|opened| self.is_inside(*id, opened));
-        let all: Vec<Id> = self.level.objects.keys().copied().filter(wanted).collect();
-        self.select_units(all);
+        // What is in nothing needs no looking up.
+        let unit = |(id, object): (&Id, &Arc<Object>)| match object.parent.is_none() && object.group().is_none() {
+            true => Some(*id),
+            false => Some(self.unit_of(*id)).filter(|unit| self.is_selectable(*unit)),
+        };
+        let objects = self.level.objects.iter().filter(|(id, _)| wanted(id)).filter_map(unit).collect();
+        self.selection.picked = Picked { objects, ..Picked::default() };
     }
 
     pub fn toggle_selected(&mut self, id: Id) {

@@ -1,8 +1,8 @@
 //! Where each object is, indexed by space.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::{Affine3A, DVec3, Vec3};
 use transom_formats::level::{Entity, Kind, Object, Terrain};
 use transom_formats::model::Mesh;

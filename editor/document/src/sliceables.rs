@@ -46,6 +46,9 @@ impl Document {
         let is_sliceable = |object: &Object| object.entity().is_some_and(|it| it.class == CLASS);
         self.change_selected(|object| {
             if let Kind::Model(placement) = &object.kind {
+                if object.name.is_empty() {
+                    object.name = placement.model.stem().into();
+                }
                 object.kind =
                     Kind::Entity(Entity::new(CLASS, placement.transform).with("model", placement.model.as_str()));
             }

@@ -9,6 +9,9 @@ use super::{Outcome, Report, print_problems, seconds, size_within};
 use crate::Setup;
 use crate::terminal::{self, MAX_SIDE, Picture, Style};
 
+/// Most are about looks, which a terminal does not show.
+const PROBLEMS_SHOWN: usize = 3;
+
 #[derive(Args)]
 pub(super) struct Walk {
     /// A level, a pack, a map, a model or a particle script
@@ -41,7 +44,11 @@ impl Walk {
             return Err("walk needs a terminal; --frame prints one picture without".into());
         }
         let scene = Loaded::open(&self.scene, None, setup)?;
-        print_problems(&scene.problems(setup));
+        let problems = scene.problems(setup);
+        print_problems(problems.iter().take(PROBLEMS_SHOWN));
+        if problems.len() > PROBLEMS_SHOWN {
+            eprintln!("and {} more, which `transom check` lists", problems.len() - PROBLEMS_SHOWN);
+        }
         let mut world = scene.world(setup, false).into_play(None);
         scene::inputs(self.replay.as_deref(), self.time)?.iter().for_each(|input| scene.step(&mut world, input));
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_default();

@@ -71,10 +71,10 @@ pub(super) fn background(home: &Path) -> Pace {
 }
 
 impl OpenLevel {
-    pub fn new(document: Document, work: WorkFolder, setup: &Setup, home: &Path) -> Self {
+    pub fn new(session: Session, work: WorkFolder) -> Self {
         Self {
-            panels: Panels::new(&document),
-            session: Session::new(document, &setup.registry, background(home)),
+            panels: Panels::new(&session.document),
+            session,
             work,
             viewpoint: Viewpoint::default(),
             flat_views: FlatViews::default(),
@@ -118,7 +118,7 @@ impl App {
             on_start_screen: true,
             is_quitting: false,
             clipboard: String::new(),
-            level: OpenLevel::new(blank, work, &setup, &home),
+            level: OpenLevel::new(Session::new(blank, &setup.registry, background(&home)), work),
             title: String::new(),
             lifeboat,
             is_blind,

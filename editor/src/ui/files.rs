@@ -12,12 +12,16 @@ use transom_document::{Document, Placeable, Refusal};
 use transom_formats::{AssetKind, AssetPath, Level};
 
 use super::App;
-use super::app::OpenLevel;
+use super::app::{OpenLevel, background};
 use super::dialogs::{self, Purpose};
 use super::panels::Panel;
+use crate::Session;
 use crate::export;
 use crate::recovery::WorkFolder;
 use crate::setup::FileKind;
+
+/// In bytes. A level of about this size takes a tenth of a second to open, and a larger is opened in the background.
+const LARGE_LEVEL: u64 = 3 << 20;
 
 /// What the open level is left for.
 pub(super) enum Leave {
@@ -41,10 +45,14 @@ impl App {
 
     /// If the next level cannot be opened, the present one stays.
     pub(super) fn leave_now(&mut self, leave: Leave) {
-        if let Leave::Open(path) = &leave
-            && FileKind::of(path) == FileKind::Map
-        {
-            return self.dialog = Some(dialogs::import_map(self, path));
+        if let Leave::Open(path) = &leave {
+            match FileKind::of(path) {
+                FileKind::Map => return dialogs::import_map(self, path).enqueue(&mut self.dialog),
+                FileKind::Level if path.metadata().is_ok_and(|it| it.len() > LARGE_LEVEL) => {
+                    return dialogs::open_level(self, path).enqueue(&mut self.dialog);
+                }
+                _ => {}
+            }
         }
         let (environment, closes) = (&self.setup.environment, matches!(leave, Leave::Close));
         let fresh = |open: &dyn Fn(&Path) -> Result<Document, Refusal>| {
@@ -84,20 +92,22 @@ impl App {
             }
         };
         match opened {
-            Ok((document, work)) => self.switch_to(document, work, closes),
+            Ok((document, work)) => {
+                self.switch_to(Session::new(document, &self.setup.registry, background(&self.home)), work, closes)
+            }
             Err(refusal) => self.alert("Cannot open", refusal),
         }
     }
 
-    pub(super) fn switch_to(&mut self, document: Document, work: WorkFolder, on_start_screen: bool) {
+    pub(super) fn switch_to(&mut self, session: Session, work: WorkFolder, on_start_screen: bool) {
         self.remember_cameras();
         self.tools.choose(self.tools.options.tool);
         self.tools.options.lookout = None;
-        if let Some(path) = document.path() {
+        if let Some(path) = session.document.path() {
             self.preferences.remember(path);
             self.log.info(format!("Opened {}", path.display()));
         }
-        std::mem::replace(&mut self.level, OpenLevel::new(document, work, &self.setup, &self.home)).work.discard();
+        std::mem::replace(&mut self.level, OpenLevel::new(session, work)).work.discard();
         self.on_start_screen = on_start_screen;
         self.viewport.forget_picture();
         self.choose_first_view();
@@ -106,7 +116,7 @@ impl App {
                 "{} is open in another Transom too. You will be asked before you save over it.",
                 self.document().name()
             );
-            self.dialog = Some(dialogs::alert("Open twice", message));
+            dialogs::alert("Open twice", message).enqueue(&mut self.dialog);
         }
     }
 

@@ -8,6 +8,9 @@ use transom_document::tools::GestureKey;
 use super::App;
 use super::commands::{self, Command, Scope};
 
+/// A dialog is measured in its first frame, and its field takes the keyboard in the next.
+const FRAMES_TO_FOCUS: u8 = 3;
+
 #[derive(Default)]
 pub(super) struct Keyboard {
     /// By position, so that flying works on any layout.
@@ -20,6 +23,10 @@ pub(super) struct Keyboard {
     pub rebinding: Option<&'static Command>,
     /// The commands that the last rebinding took the key from.
     pub robbed: String,
+    /// Typed ahead of a dialog's opening or closing, and so meant for what comes next.
+    waiting: Vec<Event>,
+    /// For how many more frames they wait.
+    frames_to_wait: u8,
 }
 
 impl Keyboard {
@@ -54,7 +61,27 @@ impl Stroke {
 
 pub(super) fn handle(app: &mut App) {
     let (events, dropped) = app.context.input(|input| (input.events.clone(), input.raw.dropped_files.clone()));
-    let unused: Vec<Event> = events.into_iter().filter(|event| !use_event(app, event)).collect();
+    app.keyboard.frames_to_wait = app.keyboard.frames_to_wait.saturating_sub(1);
+    let mut unused = Vec::new();
+    for event in std::mem::take(&mut app.keyboard.waiting).into_iter().chain(events) {
+        let is_typed =
+            matches!(event, Event::Key { .. } | Event::ModifiersChanged(_) | Event::Text(_) | Event::Paste(_));
+        if is_typed && app.keyboard.frames_to_wait > 0 {
+            app.keyboard.waiting.push(event);
+            continue;
+        }
+        let had_dialog = app.has_dialog();
+        let may_close = matches!(event, Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. });
+        if !use_event(app, &event) {
+            unused.push(event);
+        }
+        if app.has_dialog() && (may_close || !had_dialog) {
+            app.keyboard.frames_to_wait = FRAMES_TO_FOCUS;
+        }
+    }
+    if app.keyboard.frames_to_wait > 0 {
+        app.context.request_repaint();
+    }
     app.context.input_mut(|input| input.events = unused);
     dropped.iter().for_each(|file| app.receive_file(file.path()));
 }
@@ -94,6 +121,7 @@ fn use_event(app: &mut App, event: &Event) -> bool {
         }
         Event::WindowFocused(false) => {
             app.keyboard.held.clear();
+            app.keyboard.waiting.clear();
             app.keyboard.modifiers = Modifiers::NONE;
             app.let_go();
             return false;

@@ -1,10 +1,13 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
 
 use super::tree::MAX_DEPTH;
-use super::{Level, Object, Settings, Unknown};
+use super::{Brush, Kind, Level, Object, Settings, Unknown};
 use crate::json::{self, is_default};
 use crate::{Id, ReadError};
 
@@ -12,6 +15,8 @@ pub const ENDING: &str = ".level.json";
 /// A prefab is a level file by another name.
 pub const PREFAB_EXTENSION: &str = "prefab";
 pub const FORMAT_VERSION: u32 = 1;
+/// The keys that every kind of object has.
+const HEAD: [&str; 3] = ["id", "name", "parent"];
 const MAX_OBJECTS: usize = 5_000_000;
 const FORMAT: &str = "transom-level";
 
@@ -32,11 +37,54 @@ struct LevelFile {
     objects: Vec<Record>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 struct Record {
     id: Id,
     #[serde(flatten)]
     object: Arc<Object>,
+}
+
+/// Serde would copy each object twice over to find its kind. A brush, of which there may be very many, is instead
+/// read straight through when its keys come in the order that we write.
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_map(RecordVisitor)
+    }
+}
+
+struct RecordVisitor;
+
+impl<'de> Visitor<'de> for RecordVisitor {
+    type Value = Record;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record, A::Error> {
+        let (mut fields, mut brush) = (Map::new(), None::<Brush>);
+        while let Some((key, value)) = map.next_entry::<String, Value>()? {
+            if key == "kind" && value == "brush" && fields.keys().all(|it| HEAD.contains(&it.as_str())) {
+                let mut own = Brush::deserialize(MapAccessDeserializer::new(&mut map))?;
+                fields.extend(HEAD.iter().filter_map(|key| own.unknown.remove_entry(*key)));
+                own.unknown.remove("kind");
+                own.faces.shrink_to_fit();
+                brush = Some(own);
+                break;
+            }
+            fields.insert(key, value);
+        }
+        let mut take = |key| fields.shift_remove(key);
+        let id = Id::deserialize(take("id").ok_or_else(|| Error::missing_field("id"))?).map_err(Error::custom)?;
+        let object = match brush {
+            Some(brush) => Option::<String>::deserialize(take("name").unwrap_or_default()).and_then(|name| {
+                let parent = Option::deserialize(take("parent").unwrap_or_default())?;
+                Ok(Object { name: name.unwrap_or_default(), parent, kind: Kind::Brush(brush) })
+            }),
+            None => Object::deserialize(Value::Object(fields)),
+        };
+        Ok(Record { id, object: object.map_err(Error::custom)?.into() })
+    }
 }
 
 pub fn read(bytes: &[u8]) -> Result<Level, ReadError> {

@@ -1,10 +1,11 @@
 //! A level's objects with its prefab instances expanded, and who is whose child.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Entity, Instance, Kind, Level, Motion, Object};
 use crate::{AssetPath, Assets, Id};
+use foldhash::HashMap;
 
 /// No chain of parents or of nested prefabs is followed further.
 pub(super) const MAX_DEPTH: usize = 64;

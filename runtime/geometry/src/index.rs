@@ -1,6 +1,6 @@
-use std::collections::HashMap;
 use std::hash::Hash;
 
+use foldhash::HashMap;
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::Bvh;
@@ -17,7 +17,7 @@ pub struct SpatialIndex<K> {
 
 impl<K> Default for SpatialIndex<K> {
     fn default() -> Self {
-        Self { tree: Bvh::new(), slots: HashMap::new(), keys: Vec::new(), free: Vec::new() }
+        Self { tree: Bvh::new(), slots: HashMap::default(), keys: Vec::new(), free: Vec::new() }
     }
 }
 

@@ -41,7 +41,14 @@ impl Plane {
             return polygon;
         }
         let mut kept = Vec::with_capacity(polygon.len() + 1);
-        for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        self.clip(&polygon, &mut kept);
+        kept
+    }
+
+    /// The same, into a list that is at hand.
+    pub(crate) fn clip(&self, polygon: &[DVec3], kept: &mut Vec<DVec3>) {
+        kept.clear();
+        for (&from, &to) in polygon.iter().zip(polygon.iter().skip(1).chain(polygon.first())) {
             let (leaving, arriving) = (self.height_of(from), self.height_of(to));
             if leaving <= Self::THICKNESS {
                 kept.push(from);
@@ -50,6 +57,5 @@ impl Plane {
                 kept.push(from + (to - from) * (leaving / (leaving - arriving)));
             }
         }
-        kept
     }
 }

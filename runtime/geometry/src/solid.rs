@@ -31,8 +31,10 @@ impl Solid {
         let planes: Option<Vec<Plane>> = points.into_iter().map(Plane::through).collect();
         let mut solid =
             Self { planes: planes.ok_or(SolidError::CollinearPoints)?, vertices: Vec::new(), faces: Vec::new() };
+        let mut scratch = [(); 2].map(|()| Vec::with_capacity(16));
         for index in 0..solid.planes.len() {
-            let mut face: Vec<usize> = solid.cut_face(index).into_iter().map(|corner| solid.weld(corner)).collect();
+            solid.cut_face(index, &mut scratch);
+            let mut face: Vec<usize> = scratch[0].iter().map(|corner| solid.weld(*corner)).collect();
             face.dedup();
             if face.first() == face.last() {
                 face.pop();
@@ -49,26 +51,34 @@ impl Solid {
         Ok(solid)
     }
 
-    fn cut_face(&self, index: usize) -> Vec<DVec3> {
+    /// Leaves its corners in the first of two lists.
+    fn cut_face(&self, index: usize, [polygon, spare]: &mut [Vec<DVec3>; 2]) {
         let plane = self.planes[index];
+        polygon.clear();
         if self.planes[..index].iter().any(|earlier| earlier.coincides_with(&plane)) {
-            return Vec::new();
+            return;
         }
         let (u, v) = plane.normal.any_orthonormal_pair();
-        let square = [u + v, v - u, -u - v, u - v].map(|corner| plane.normal * plane.distance + corner * REACH);
-        self.planes.iter().fold(square.to_vec(), |polygon, other| other.keep_behind(polygon))
+        polygon.extend([u + v, v - u, -u - v, u - v].map(|corner| plane.normal * plane.distance + corner * REACH));
+        for other in &self.planes {
+            if polygon.iter().any(|corner| other.height_of(*corner) > Plane::THICKNESS) {
+                other.clip(polygon, spare);
+                std::mem::swap(polygon, spare);
+            }
+        }
     }
 
     fn weld(&mut self, corner: DVec3) -> usize {
+        if let Some(known) = self.vertices.iter().position(|vertex| vertex.abs_diff_eq(corner, WELD_DISTANCE)) {
+            return known;
+        }
         // Cutting leaves errors near 1e-10, which would push corners off the grid.
         let corner = corner.map(|exact| {
             let [on_grid, typed] = [4096.0, 1e4].map(|steps| (exact * steps).round() / steps + 0.0);
             [on_grid, typed].into_iter().find(|round| (exact - round).abs() < 1e-8).unwrap_or(exact)
         });
-        self.vertices.iter().position(|vertex| vertex.abs_diff_eq(corner, WELD_DISTANCE)).unwrap_or_else(|| {
-            self.vertices.push(corner);
-            self.vertices.len() - 1
-        })
+        self.vertices.push(corner);
+        self.vertices.len() - 1
     }
 
     /// The mean of the vertices, which lies inside.

@@ -1,8 +1,9 @@
 //! The brushes, models and terrain of a world: what is drawn and collided with.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
+use foldhash::HashMap;
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{Pose, Shape, SharedShape, Triangle, TypedShape};

@@ -1,41 +1,48 @@
-//! Importing a map: the wait, and the report.
+//! Opening what takes a while: the wait, and for a map, the report.
 
 use std::path::Path;
 use std::sync::mpsc::{TryRecvError, channel};
 
-use transom_document::Refusal;
 use transom_document::import::MapSummary;
+use transom_document::{Document, Refusal};
 
 use super::{Dialog, Purpose, buttons, closed_if};
 use crate::recovery::WorkFolder;
+use crate::ui::app::background;
 use crate::ui::panels::Panel;
 use crate::ui::widgets::counted;
 use crate::ui::{App, theme};
+use crate::{Session, Setup};
 
-/// The work goes on in the background, and cancelling only drops its result.
-pub(in crate::ui) fn import_map(app: &App, file: &Path) -> Dialog {
+/// Reads and bakes a level in the background. Cancelling only drops the result. `then` gives the next question, if any.
+fn opening<T: Send + 'static>(
+    app: &App,
+    file: &Path,
+    read: impl FnOnce(&Setup, &Path, &Path) -> Result<(Document, T), Refusal> + Send + 'static,
+    then: impl Fn(String, T) -> Option<Dialog> + 'static,
+) -> Dialog {
     let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (setup, file, work) = (app.setup.clone(), file.to_owned(), WorkFolder::create(&app.home));
+    let (setup, file, work, pace) =
+        (app.setup.clone(), file.to_owned(), WorkFolder::create(&app.home), background(&app.home));
     let (sender, receiver) = channel();
     std::thread::spawn(move || {
-        let imported = setup.import_map(&file, &work.project());
+        let opened = read(&setup, &file, &work.project())
+            .map(|(document, more)| (Session::new(document, &setup.registry, pace), more));
         // Checking loads the textures, which would otherwise stall the first frame.
-        imported.iter().for_each(|(document, _)| drop(document.problems()));
-        sender.send((imported, work)).map_err(|unwanted| { unwanted.0.1 }.discard()).ok();
+        opened.iter().for_each(|(session, _)| drop(session.problems()));
+        sender.send((opened, work)).map_err(|unwanted| { unwanted.0.1 }.discard()).ok();
     });
-    Dialog::new("Importing", 400.0, move |app, ui| {
+    Dialog::new("Opening", 400.0, move |app, ui| {
         match receiver.try_recv() {
-            Ok((Ok((document, summary)), work)) => {
-                app.switch_to(document, work, false);
-                app.dialog = Some(report(name.clone(), summary));
+            Ok((Ok((session, more)), work)) => {
+                app.switch_to(session, work, false);
+                then(name.clone(), more).into_iter().for_each(|next| next.enqueue(&mut app.dialog));
             }
             Ok((Err(refusal), mut work)) => {
                 work.discard();
-                app.alert("Cannot import", refusal);
+                app.alert("Cannot open", refusal);
             }
-            Err(TryRecvError::Disconnected) => {
-                app.alert("Cannot import", Refusal(format!("{name}: the import failed")))
-            }
+            Err(TryRecvError::Disconnected) => app.alert("Cannot open", Refusal(format!("{name}: reading it failed"))),
             Err(TryRecvError::Empty) => {
                 ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Reading {name} and its textures…"))));
                 return closed_if(buttons(ui, &["Cancel"]).is_some());
@@ -43,6 +50,14 @@ pub(in crate::ui) fn import_map(app: &App, file: &Path) -> Dialog {
         }
         closed_if(true)
     })
+}
+
+pub(in crate::ui) fn import_map(app: &App, file: &Path) -> Dialog {
+    opening(app, file, Setup::import_map, |name, summary| Some(report(name, summary)))
+}
+
+pub(in crate::ui) fn open_level(app: &App, file: &Path) -> Dialog {
+    opening(app, file, |setup, file, _| Ok((Document::open(file, &setup.environment)?, ())), |_, ()| None)
 }
 
 fn report(name: String, summary: MapSummary) -> Dialog {

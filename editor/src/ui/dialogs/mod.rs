@@ -15,7 +15,7 @@ use egui::{Align, Id, Layout, Margin, Modal, Ui};
 use transom_document::Refusal;
 
 pub(super) use self::assets::{offer_copy, relink, rename};
-pub(super) use self::import::import_map;
+pub(super) use self::import::{import_map, open_level};
 pub(super) use self::keys::key_sheet;
 pub(super) use self::objects::{make_prefab, rename_layer, replace, tie};
 pub(super) use self::palette::palette;
@@ -46,7 +46,7 @@ impl Dialog {
     }
 
     /// Opens now, or after those that are waiting.
-    fn enqueue(self, queue: &mut Option<Dialog>) {
+    pub(super) fn enqueue(self, queue: &mut Option<Dialog>) {
         let Some(mut last) = queue.as_mut() else { return *queue = Some(self) };
         while let Some(ref mut next) = last.next {
             last = next;

@@ -14,7 +14,8 @@ use crate::ui::widgets::{self, Row};
 use crate::ui::{App, chrome, theme};
 
 const COLUMNS: usize = 240;
-const FIGURES_WIDTH: f32 = 200.0;
+/// Of the figures, and of the list of entities.
+const COLUMN_WIDTH: f32 = 170.0;
 const FAN: [u8; 3] = [255, 200, 90];
 
 pub(super) struct SightPanel {
@@ -22,11 +23,13 @@ pub(super) struct SightPanel {
     field_of_view: f64,
     /// In metres.
     limit: f64,
+    /// How many metres the plan shows.
+    span: f32,
 }
 
 impl Default for SightPanel {
     fn default() -> Self {
-        Self { field_of_view: 90.0, limit: 60.0 }
+        Self { field_of_view: 90.0, limit: 60.0, span: 40.0 }
     }
 }
 
@@ -64,7 +67,7 @@ pub(in crate::ui) fn draw_sight_lines(app: &App, overlay: &mut Overlay) {
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let (whole, scan, mut moved) = (ui.available_rect_before_wrap(), scan(app), lookout(app));
-    let (pictures, side) = whole.split_left_right_at_x(whole.right() - FIGURES_WIDTH);
+    let (pictures, side) = whole.split_left_right_at_x(whole.right() - 2.0 * COLUMN_WIDTH);
     let (ahead, above) = pictures.split_left_right_at_fraction(0.6);
     let [ahead, above] = [ahead, above].map(|rect| rect.with_max_x(rect.right() - 6.0));
     let drag = |rect: Rect, name: &str, help: &str| {
@@ -72,8 +75,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         response.on_hover_cursor(CursorIcon::Grab).on_hover_text(help).drag_delta()
     };
     moved.yaw -= drag(ahead, "Ray-cast view", "Drag to turn.").x / ahead.width().max(1.0) * scan.scanning.field_of_view;
-    // The scale goes by the limit alone, so that it holds still during a drag.
-    let scale = above.size().min_elem().max(1.0) / (scan.scanning.limit / 1.5);
+    // The scale holds still during a drag, and in Play.
+    if !ui.input(|input| input.pointer.any_down()) && !app.session().is_playing() {
+        app.level.panels.sight.span = scan.longest_line().map_or(0.0, |(_, length)| length * 1.25).max(8.0);
+    }
+    let scale = above.size().min_elem().max(1.0) / app.level.panels.sight.span;
     let shift = drag(above, "Plan of the rays", "Drag to move the marker.") / scale;
     if shift != egui::Vec2::ZERO {
         moved.feet = app.document().floor_under(moved.feet + Vec3::new(shift.x, 1.0, shift.y));
@@ -84,9 +90,15 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     }
     view(&ui.painter_at(ahead), ahead, &scan);
     plan(app, &ui.painter_at(above), above, scale, &scan);
-    ui.scope_builder(egui::UiBuilder::new().max_rect(side), |ui| {
-        egui::ScrollArea::vertical().show(ui, |ui| figures(app, ui, &scan))
-    });
+    let (left, right) = side.split_left_right_at_fraction(0.5);
+    let mut column = |rect: Rect, name: &str, contents: fn(&mut App, &mut Ui, &Scan)| {
+        ui.scope_builder(egui::UiBuilder::new().max_rect(rect).id_salt(name), |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            egui::ScrollArea::vertical().show(ui, |ui| contents(app, ui, &scan))
+        });
+    };
+    column(left.with_max_x(left.right() - 8.0), "figures", figures);
+    column(right, "entities", entities);
 }
 
 fn color([r, g, b]: [u8; 3]) -> Color32 {
@@ -153,7 +165,6 @@ fn plan(app: &App, painter: &Painter, rect: Rect, scale: f32, scan: &Scan) {
 }
 
 fn figures(app: &mut App, ui: &mut Ui, scan: &Scan) {
-    ui.spacing_mut().item_spacing.y = 2.0;
     chrome::text_button(app, ui, "Place the sight marker", "Place the marker");
     let (column, longest) = scan.longest_line().unwrap_or_default();
     ui.label(format!("Visible area: {:.0} m²", scan.visible_area()));
@@ -170,6 +181,9 @@ fn figures(app: &mut App, ui: &mut Ui, scan: &Scan) {
         let number = Number { name, unit, speed: 0.5, range };
         *value = row(ui, name, help, |ui| number.show(ui, ui.available_width(), Some(*value))).unwrap_or(*value);
     }
+}
+
+fn entities(app: &mut App, ui: &mut Ui, scan: &Scan) {
     let mut seen = std::collections::HashSet::new();
     let markers = Vec::from_iter(scan.markers.iter().filter(|marker| seen.insert(marker.entity)));
     ui.weak(format!("In view: {}", widgets::counted(markers.len(), "entity", "entities")));

@@ -92,7 +92,9 @@ impl App {
     }
 
     pub(super) fn play_hint(&self) -> &'static str {
-        if self.is_steering() && self.session().world().holds_cutter() {
+        if self.is_steering() && self.session().world().holds_cutter() && self.session().world().gun_colours() == 0 {
+            "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  F6: leave the player  ·  Esc: stop"
+        } else if self.is_steering() && self.session().world().holds_cutter() {
             "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  Q: other tool  ·  F6: leave the player  ·  Esc: stop"
         } else if self.is_steering() && self.session().world().gun_colours() > 0 {
             "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"

@@ -58,7 +58,7 @@ pub(super) fn class() -> Class {
         PropertySchema::asset("inside", "Inside", AssetKind::Material, "")
             .help("What a cut shows beneath the rind. With none, it is rind throughout."),
         PropertySchema::number("rind", "Rind", 0.03, 0.0..=100.0, "m").help("How deep its surface material goes."),
-        PropertySchema::number("pieces", "Pre-cut", 1.0, 1.0..=64.0, "pieces")
+        PropertySchema::number("pieces", "Pre-cut pieces", 1.0, 1.0..=64.0, "")
             .help("It starts as this many, joined. `fall_apart` frees them."),
         PropertySchema::number("pattern", "Pattern", 0.0, 0.0..=9999.0, "")
             .help("Another number gives another pre-cut."),

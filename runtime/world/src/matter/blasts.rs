@@ -15,7 +15,7 @@ use crate::{PLAYER, TICK, World};
 const GROWTH: f32 = 0.4;
 const FUSE: f32 = 1.5;
 /// Of all explosions together. A front waits for its turn, so that no tick stalls.
-const MAX_HITS_A_TICK: usize = 4;
+const MAX_HITS_A_TICK: usize = 3;
 /// At the centre: in metres a second, and to the player.
 const SPEED: f32 = 9.0;
 const DAMAGE: f32 = 90.0;

@@ -53,16 +53,19 @@ impl World {
 
     fn aim(&self, eyes: &Camera) -> Option<Aim> {
         let (forward, blade) = (eyes.forward(), self.play.cutter.blade(eyes));
-        let (_, distance) = self.part_along(eyes.position, forward, REACH)?;
-        let half_width = HALF_WIDTH.min(distance);
-        let rays = (-RAYS_A_SIDE..=RAYS_A_SIDE)
-            .map(|step| forward * distance + blade * half_width * f32::from(step) / f32::from(RAYS_A_SIDE));
-        let hits =
-            rays.filter_map(|ray| self.part_along(eyes.position, ray.normalize_or(forward), ray.length() + DEPTH));
+        let rays = |distance: f32| {
+            let steps = (0..=RAYS_A_SIDE).flat_map(|step| [step, -step]).skip(1);
+            let spacing = blade * HALF_WIDTH.min(distance) / f32::from(RAYS_A_SIDE);
+            steps.map(move |step| forward * distance + spacing * f32::from(step))
+        };
+        let hit = |ray: Vec3, beyond| self.part_along(eyes.position, ray.normalize_or(forward), ray.length() + beyond);
+        // The blade rests on what is nearest to its middle.
+        let (first, distance) = rays(REACH).find_map(|ray| hit(ray, 0.0))?;
+        let hits = rays(distance).filter_map(|ray| hit(ray, DEPTH));
         Some(Aim {
             plane: Plane::at(eyes.position.as_dvec3(), forward.cross(blade).as_dvec3().normalize()),
             point: eyes.position + forward * distance,
-            parts: hits.map(|(part, _)| part).collect(),
+            parts: hits.map(|(part, _)| part).chain([first]).collect(),
         })
     }
 

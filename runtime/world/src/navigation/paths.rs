@@ -111,7 +111,7 @@ impl World {
                     from = point;
                 } else {
                     let message = format!(
-                        "{} is out of {}'s reach: the AI grid tool shows where that can walk",
+                        "{} is out of {}'s reach: the AI grid tool shows the walkable floor",
                         point.label(),
                         walker.label()
                     );

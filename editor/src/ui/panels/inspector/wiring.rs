@@ -166,7 +166,7 @@ fn drivers(app: &mut App, ui: &mut Ui, id: Id) {
     let named = document
         .namers(id)
         .into_iter()
-        .filter_map(|(namer, key)| Some((namer, format!("{} this", label(namer, key)?))));
+        .filter_map(|(namer, key)| Some((namer, format!("{} → this", label(namer, key)?))));
     let all: Vec<_> = wired.chain(named).take(100).collect();
     if !all.is_empty() {
         heading(ui, "Driven by");
