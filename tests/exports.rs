@@ -232,7 +232,13 @@ fn a_games_class_is_placed_and_wired_in_the_editor_exported_by_the_dialog_and_ru
     assert!(editor.shows("Warnings do not stop") && editor.shows("second: "));
     editor.click("Choose the file…");
     editor.enter(editor.path("game.tpack"));
-    editor.wait_until("it reports", |it| it.shows("Level: second") && it.shows("starter/models/ball.dse"));
+    editor.wait_until("it reports", |it| it.shows("2 levels") && it.shows("starter/models/ball.dse"));
+    // The largest come first.
+    editor.move_to(editor.find("starter/models/ball.dse"));
+    editor.wait_until("the empty level is scrolled to", |it| {
+        it.scroll(-1.0);
+        it.shows("Level: second")
+    });
 
     let pack = transom_runtime::Pack::open(editor.path("game.tpack"))?;
     let (mut game, mut forward) = (Game::start(&pack, Some("first"), &classes)?, Input::default());

@@ -104,8 +104,8 @@ fn what_is_typed_ahead_of_a_dialog_goes_where_it_was_meant_to() {
         });
         Vec::from_iter(stroke(Key::P, CTRL).into_iter().chain(letters).chain(stroke(Key::Enter, Modifiers::NONE)))
     };
-    let before = editor.extents().len();
+    let before = editor.document().level().objects.size();
     let given_up = [stroke(Key::P, CTRL), stroke(Key::Escape, Modifiers::NONE)].concat();
     editor.send_at_once([given_up, command("duplicate"), command("duplicate")].concat());
-    assert_eq!((editor.extents().len(), editor.app().has_dialog()), (before + 2, false));
+    assert_eq!((editor.document().level().objects.size(), editor.app().has_dialog()), (before + 2, false));
 }

@@ -38,7 +38,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
         .map(|it| editor.at(editor.document().center_of(it.0).unwrap()))
         .collect();
     editor.drag(ends[0], ends[1]);
-    editor.click("Show statistics");
+    editor.command("Show statistics");
     assert_eq!(editor.document().problems(), []);
     editor.settle();
     assert!(editor.shows("2 views through"));

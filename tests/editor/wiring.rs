@@ -72,14 +72,7 @@ fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes
     editor.click("Store");
     editor.click("Frame selection");
     editor.send(egui::Event::PointerMoved(editor.at([6.0, 1.0, 10.0])));
-    let wheel = egui::Event::MouseWheel {
-        unit: egui::MouseWheelUnit::Line,
-        delta: egui::vec2(0.0, -7.0),
-        phase: egui::TouchPhase::Move,
-        source: egui::MouseWheelSource::Wheel,
-        modifiers: Default::default(),
-    };
-    editor.send(wheel);
+    editor.scroll(-7.0);
     editor.keys(&[Key::Escape, Key::F6]);
     editor.settle();
     editor.keys(&[Key::F7]);

@@ -55,7 +55,7 @@ fn the_sight_marker_is_dragged_in_the_viewport_and_in_its_panel_whose_figures_fo
     );
     assert!(editor.shows("Visible area: 0 m²") && editor.shows("In view: 0 entities"));
     let plan = editor.find("Plan of the rays");
-    editor.drag(plan, plan + vec2(0.0, 12.0));
+    editor.drag(plan, plan + vec2(0.0, 50.0));
     assert!(lookout(&editor).feet.z > 2.5 && editor.shows("Longest line: over") && editor.shows("In view: 1 entity"));
     let (view, before) = (editor.find("Ray-cast view"), lookout(&editor).yaw);
     editor.drag(view, view + vec2(60.0, 0.0));

@@ -192,6 +192,16 @@ impl Driver {
         self.send(Event::PointerMoved(position));
     }
 
+    pub fn scroll(&mut self, lines: f32) {
+        self.send(Event::MouseWheel {
+            unit: egui::MouseWheelUnit::Line,
+            delta: egui::vec2(0.0, lines),
+            phase: egui::TouchPhase::Move,
+            source: egui::MouseWheelSource::Wheel,
+            modifiers: self.modifiers,
+        });
+    }
+
     pub fn button(&mut self, button: PointerButton, pressed: bool) {
         self.send(Event::PointerButton { pos: self.pointer, button, pressed, modifiers: self.modifiers });
     }
