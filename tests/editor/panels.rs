@@ -109,3 +109,14 @@ fn what_is_typed_ahead_of_a_dialog_goes_where_it_was_meant_to() {
     editor.send_at_once([given_up, command("duplicate"), command("duplicate")].concat());
     assert_eq!((editor.document().level().objects.size(), editor.app().has_dialog()), (before + 2, false));
 }
+
+#[test]
+fn a_drop_in_the_viewport_takes_the_keyboard_from_the_search_field() {
+    let mut editor = Driver::with_floor();
+    editor.click("Find entity class");
+    editor.send(egui::Event::Text("cube".into()));
+    editor.settle();
+    editor.drag_in("Cube class", [1.0, 0.0, 1.0]);
+    editor.keys(&[Key::K]);
+    assert_eq!(editor.app().tools().options.tool, transom_document::tools::Tool::Connect);
+}

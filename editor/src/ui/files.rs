@@ -105,7 +105,8 @@ impl App {
         self.tools.options.lookout = None;
         if let Some(path) = session.document.path() {
             self.preferences.remember(path);
-            self.log.info(format!("Opened {}", path.display()));
+            let verb = if session.document.is_unsaved() { "Recovered work on" } else { "Opened" };
+            self.log.info(format!("{verb} {}", path.display()));
         }
         std::mem::replace(&mut self.level, OpenLevel::new(session, work)).work.discard();
         self.on_start_screen = on_start_screen;

@@ -136,17 +136,6 @@ impl Setup {
         ];
         faults.into_iter().find(|(is_present, _)| *is_present).map_or(Ok(()), |(_, cause)| Err(cause))
     }
-
-    /// The other files that it names.
-    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut AssetPath> {
-        let of_lods = self
-            .lods
-            .iter_mut()
-            .flatten()
-            .filter_map(|lod| if let LodSource::Model(path) = &mut lod.source { Some(path) } else { None });
-        let of_physics = if let Physics::Model(path) = &mut self.physics { Some(path) } else { None };
-        of_lods.chain(of_physics).chain(self.materials.values_mut()).chain(&mut self.clip_files)
-    }
 }
 
 impl Model {

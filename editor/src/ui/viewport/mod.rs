@@ -171,7 +171,8 @@ impl App {
             self.tools.pointer().filter(|it| !it.viewport.is_flat() && !self.viewport.is_navigating())?,
             self.tools.fitted(),
         );
-        let is_wanted = placed.is_some() || self.tools.options.show_portalable && !self.tools.is_busy();
+        let is_pointing = matches!(self.tools.options.tool, Tool::Select | Tool::Move) && !self.tools.is_busy();
+        let is_wanted = placed.is_some() || self.tools.options.show_portalable && is_pointing;
         is_wanted.then(|| {
             self.session().world().fit_portal(&pointer.viewport.ray(pointer.pixel), placed, placed.is_some())
         })?

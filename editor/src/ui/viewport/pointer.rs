@@ -125,6 +125,7 @@ impl App {
         match (std::mem::replace(&mut self.viewport.is_dropping, payload.is_some()), payload) {
             (false, Some(placeable)) => {
                 let result = self.tools.begin_drop(document, &placeable);
+                self.take_keyboard();
                 self.report(result);
             }
             (true, None) => self.tools.cancel(document),
@@ -150,6 +151,12 @@ impl App {
             .unwrap_or_else(|| self.anchor())
     }
 
+    /// A field that keeps the focus would swallow the keys meant for the viewport.
+    fn take_keyboard(&mut self) {
+        self.context.memory_mut(|memory| memory.stop_text_input());
+        self.keyboard.is_typing = false;
+    }
+
     fn button_pressed(&mut self, button: PointerButton) {
         if button == PointerButton::Secondary && self.tools.is_busy() {
             self.viewport.right_button_was_used = true;
@@ -161,9 +168,7 @@ impl App {
         {
             return;
         }
-        // A field that keeps the focus would swallow the keys meant for the viewport.
-        self.context.memory_mut(|memory| memory.stop_text_input());
-        self.keyboard.is_typing = false;
+        self.take_keyboard();
         let (modifiers, pointer) = (self.keyboard.modifiers, self.pointer());
         let navigation = match button {
             PointerButton::Primary if self.session().is_playing() => {
