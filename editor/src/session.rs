@@ -23,6 +23,11 @@ pub struct Session {
     leak: Option<Leak>,
 }
 
+/// A small level's visibility may be ready in its first scene, and then no patch brings it.
+fn first_verdict(scene: &transom_formats::Scene) -> Option<Leak> {
+    scene.visibility.as_ref()?.leak.clone()
+}
+
 impl Session {
     pub fn new(mut document: Document, registry: &Registry, pace: Pace) -> Self {
         document.take_changes();
@@ -37,7 +42,7 @@ impl Session {
             playing: None,
             played: None,
             revision: 0,
-            leak: None,
+            leak: first_verdict(&scene),
         }
     }
 
@@ -50,6 +55,7 @@ impl Session {
             (self.baker, scene) =
                 Baker::start(document.level(), document.schemas(), document.assets(), self.pace.clone());
             (self.editing, self.revision) = (World::new(&scene, document.assets(), &self.registry), self.revision + 1);
+            self.leak = first_verdict(&scene);
         } else if !changes.is_empty() || self.baker.is_busy() {
             let patch = self.baker.patch(self.document.level(), &changes);
             self.apply(patch, !changes.is_empty());
