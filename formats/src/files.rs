@@ -26,6 +26,11 @@ pub(crate) fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Writes a sibling file, syncs it and renames it, so that a failure leaves the old file whole.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    stream_file(path, |file| file.write_all(bytes))
+}
+
+/// The same, for contents that are made as they are written.
+pub fn stream_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
     let write = || {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder)?;
@@ -36,7 +41,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
             return Err(io::Error::other("the file is read-only"));
         }
         let mut file = AtomicWriteFile::open(target)?;
-        file.write_all(bytes)?;
+        fill(&mut file)?;
         file.commit()
     };
     write().map_err(|error| FileError::new(path.display(), format!("cannot write: {}", plain_cause(&error))))

@@ -47,11 +47,16 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, ne
 }
 
 /// Gives a line to each top-level key and to each element of a list of records or of chunks; the rest stays inline.
+pub(crate) fn stream(value: &impl Serialize, to: &mut dyn Write) -> io::Result<()> {
+    let mut buffered = io::BufWriter::with_capacity(1 << 18, to);
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut buffered, Layout::default()))?;
+    buffered.write_all(b"\n")?;
+    buffered.flush()
+}
+
 pub(crate) fn write(value: &impl Serialize) -> Vec<u8> {
-    let mut serializer = serde_json::Serializer::with_formatter(Vec::new(), Layout::default());
-    value.serialize(&mut serializer).expect("our types have string keys and infallible serialisers");
-    let mut bytes = serializer.into_inner();
-    bytes.push(b'\n');
+    let mut bytes = Vec::new();
+    stream(value, &mut bytes).expect("our types have string keys and infallible serialisers");
     bytes
 }
 

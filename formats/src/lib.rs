@@ -46,7 +46,7 @@ pub use class::{
 };
 pub use cube_map::CubeMap;
 pub use error::{FileError, Place, ReadError};
-pub use files::{read_file, write_file};
+pub use files::{read_file, stream_file, write_file};
 pub use id::Id;
 pub use level::Level;
 pub use material::{Material, Opacity};

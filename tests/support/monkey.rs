@@ -75,7 +75,7 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
         }
     }
     editor.send(Event::WindowFocused(false));
-    let document = editor.harness.state_mut().document_mut();
+    let document = editor.app_mut().document_mut();
     while document.undo().unwrap() {
         undone += 1;
     }

@@ -4,6 +4,7 @@ mod compatibility;
 mod files;
 mod merging;
 mod saving;
+mod waiting;
 
 use std::path::Path;
 

@@ -6,7 +6,7 @@ use super::*;
 use crate::support::driver::*;
 
 /// The editor that starts next with the same home, once it offers recovery.
-fn restart(editor: Driver) -> Driver {
+pub fn restart(editor: Driver) -> Driver {
     let folder = editor.folder.clone();
     drop(editor);
     let mut next = Driver::start_in(folder.clone());
@@ -29,7 +29,7 @@ fn a_panic_or_a_lost_device_writes_the_latest_edit_and_a_scripts_draft_first() {
     for loses_device in [false, true] {
         let mut editor = Driver::with_block();
         let script = "starter/effects/fire.aur".into();
-        editor.harness.state_mut().document_mut().set_draft(&script, "particles 7".into());
+        editor.app_mut().document_mut().set_draft(&script, "particles 7".into());
         editor.keys(&[Key::PageUp]);
         let level = editor.document().level().clone();
         if loses_device {

@@ -10,6 +10,7 @@ use transom_geometry::Solid;
 
 use crate::checks::Checks;
 use crate::history::{History, Swap, Transaction};
+use crate::progress::Progress;
 use crate::selection::Selection;
 use crate::shapes::Shapes;
 use crate::visibility::Visibility;
@@ -66,6 +67,8 @@ pub struct Document {
     pub(crate) visibility: Visibility,
     /// Whether textures stay fixed to brushes that move, turn and scale.
     pub texture_lock: bool,
+    /// Edits, undo and saving report to it, and stop once it is cancelled.
+    pub progress: Arc<Progress>,
     pub(crate) drafts: crate::Drafts,
     open: Option<Open>,
     changes: Changes,
@@ -91,7 +94,8 @@ impl Document {
             selection: Selection::default(),
             visibility: Visibility::default(),
             texture_lock: true,
-            drafts: Default::default(),
+            progress: Arc::default(),
+ drafts: Default::default(),
             open: None,
             changes: Changes::default(),
             revision: 0,
@@ -217,7 +221,7 @@ impl Document {
     pub fn cancel(&mut self) {
         if let Some(mut open) = self.open.take() {
             // If a file will not go back, the transaction stands, and can be undone later.
-            if self.reverse(&mut open.transaction).is_err() {
+            if self.reverse(&mut open.transaction, &Progress::default()).is_err() {
                 self.open = Some(open);
                 self.commit();
             }
@@ -261,7 +265,7 @@ impl Document {
     ) -> Result<bool, Refusal> {
         let Some(mut transaction) = stacks(&mut self.history).0.pop() else { return Ok(false) };
         let released = transaction.release_changed_files();
-        let result = self.reverse(&mut transaction);
+        let result = self.reverse(&mut transaction, &self.progress.clone());
         transaction.note_files();
         let (from, to) = stacks(&mut self.history);
         if result.is_ok() { to } else { from }.push(transaction);
@@ -276,10 +280,10 @@ impl Document {
     }
 
     /// Applies all of a transaction's swaps, last first, or none of them.
-    fn reverse(&mut self, transaction: &mut Transaction) -> Result<(), Refusal> {
+    fn reverse(&mut self, transaction: &mut Transaction, progress: &Progress) -> Result<(), Refusal> {
         let swaps = &mut transaction.swaps;
-        for index in (0..swaps.len()).rev() {
-            if let Err(refusal) = self.apply(&mut swaps[index]) {
+        for (done, index) in (0..swaps.len()).rev().enumerate() {
+            if let Err(refusal) = progress.reach(done, swaps.len()).and_then(|()| self.apply(&mut swaps[index])) {
                 swaps[index + 1..].iter_mut().try_for_each(|swap| self.apply(swap))?;
                 return Err(refusal);
             }
@@ -359,7 +363,12 @@ impl Document {
                     .map_err(|cause| Refusal(format!("That would not be a solid brush: {cause}")))?;
             }
         }
-        changed.into_iter().try_for_each(|(id, object)| self.record(Swap::Object(id, Some(Arc::new(object)))))
+        let all = changed.len();
+        for (done, (id, object)) in changed.into_iter().enumerate() {
+            self.progress.reach(done, all)?;
+            self.record(Swap::Object(id, Some(Arc::new(object))))?;
+        }
+        Ok(())
     }
 
     /// Gives the objects new ids, puts them where new objects go, and selects them.

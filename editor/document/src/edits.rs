@@ -88,7 +88,10 @@ impl Document {
     pub(crate) fn delete(&mut self, ids: Vec<Id>) -> Result<(), Refusal> {
         let parents = self.parents_of(&ids);
         let own: Vec<Id> = self.tree.families(ids).into_iter().filter(|id| self.owns(*id)).collect();
-        own.into_iter().try_for_each(|id| self.remove(id))?;
+        for (done, id) in own.iter().enumerate() {
+            self.progress.reach(done, own.len())?;
+            self.remove(*id)?;
+        }
         self.remove_emptied(parents)
     }
 

@@ -1,17 +1,18 @@
 //! Opening and saving.
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use transom_formats::AssetRef;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use transom_formats::assets::{Folder, Source};
 use transom_formats::level::{self, ENDING, Settings};
-use transom_formats::{AssetPath, FileError, Level, read_file, write_file};
+use transom_formats::{AssetPath, FileError, Level, read_file, stream_file, write_file};
 
 use crate::history::Swap;
-use crate::{Document, Environment};
+use crate::{Document, Environment, Progress};
 
 /// Absolute, with `..` folded away, and with links left as they are.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
@@ -46,6 +47,28 @@ pub fn level_name(path: &Path) -> String {
 pub fn with_level_ending(path: &Path) -> PathBuf {
     let has_it = strip_ending(&path.to_string_lossy(), ENDING).is_some();
     if has_it { path.to_owned() } else { path.with_file_name(level_name(path) + ENDING) }
+}
+
+/// Hashes what passes through it, and fails once it is cancelled.
+struct Stamping<'a> {
+    file: &'a mut dyn Write,
+    hash: &'a mut Xxh3,
+    progress: &'a Progress,
+}
+
+impl Write for Stamping<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.progress.is_cancelled() {
+            return Err(io::Error::other("saving was cancelled"));
+        }
+        let written = self.file.write(bytes)?;
+        self.hash.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 impl Document {
@@ -126,9 +149,9 @@ impl Document {
             *root =
                 pathdiff::diff_paths(&*root, &project).map_or_else(|| root.clone(), |relative| root_text(&relative));
         }
-        let bytes = level::write(&stored);
-        write_file(path, &bytes)?;
-        self.stamp = Some(xxh3_64(&bytes));
+        let mut hash = Xxh3::new();
+        stream_file(path, |file| level::stream(&stored, &mut Stamping { file, hash: &mut hash, progress: &self.progress }))?;
+        self.stamp = Some(hash.digest());
 
         // Earlier states need the old project as much as this one does.
         self.history.settings_mut().chain([&mut self.level.settings]).for_each(rehome);

@@ -1,3 +1,4 @@
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,12 +15,13 @@ use transom_render::GpuError;
 use super::dialogs::{self, Dialog};
 use super::files::Leave;
 use super::graphics::Graphics;
-use super::input::{self, Keyboard};
+use super::input::Keyboard;
 use super::log::Log;
 use super::panels::{self, Panels};
 use super::preferences::{Bookmarks, Preferences};
 use super::thumbnails::Thumbnails;
 use super::viewport::ViewportPanel;
+use super::window::Errand;
 use super::{chrome, start, theme};
 use crate::recovery::{Lifeboat, WorkFolder};
 use crate::watch::Watcher;
@@ -42,7 +44,8 @@ pub struct App {
     pub(super) clipboard: String,
     pub(super) level: OpenLevel,
     title: String,
-    lifeboat: Lifeboat,
+    pub(super) lifeboat: Lifeboat,
+    pub(super) errands: VecDeque<Errand>,
     /// The graphics device has been lost, so nothing more can be shown or asked.
     is_blind: Arc<AtomicBool>,
 }
@@ -121,6 +124,7 @@ impl App {
             level: OpenLevel::new(Session::new(blank, &setup.registry, background(&home)), work),
             title: String::new(),
             lifeboat,
+ errands: VecDeque::new(),
             is_blind,
             setup,
             home,
@@ -159,6 +163,15 @@ impl App {
     /// Tells the designer of a refusal.
     pub(super) fn report<T>(&mut self, result: Result<T, Refusal>) -> Option<T> {
         result.map_err(|refusal| self.log.error(refusal)).ok()
+    }
+
+    /// For what may take long. It is run before the next event is handed out, and a refusal is reported.
+    pub fn errand(&mut self, title: &'static str, work: impl FnOnce(&mut Self) -> Result<(), Refusal> + Send + 'static) {
+        let work = Box::new(|app: &mut Self| {
+            let result = work(app);
+            app.report(result);
+        });
+        self.errands.push_back(Errand { title, work });
     }
 
     /// An edit from a field. Those of one drag, or of one spell of typing, make one undo step.
@@ -216,12 +229,15 @@ impl App {
             self.title = title;
         }
     }
-}
 
-impl eframe::App for App {
-    /// Runs while the window is hidden too.
-    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
-        if self.is_blind.load(Ordering::Relaxed) {
+    pub(super) fn is_blind(&self) -> bool {
+        self.is_blind.load(Ordering::Relaxed)
+    }
+
+    /// What must go on whether the window is drawn or not.
+    pub(super) fn keep_up(&mut self) {
+        let context = self.context.clone();
+        if self.is_blind() {
             return context.send_viewport_cmd(ViewportCommand::Close);
         }
         if context.input(|input| input.viewport().close_requested()) && !self.is_quitting {
@@ -230,18 +246,13 @@ impl eframe::App for App {
         }
         self.reload_changed_assets();
         match self.level.work.autosave(&self.level.session.document, context.time()) {
-            Ok(again) => {
-                again.into_iter().for_each(|seconds| context.request_repaint_after(Duration::from_secs_f64(seconds)))
-            }
+            Ok(Some(seconds)) => context.request_repaint_after(Duration::from_secs_f64(seconds)),
+            Ok(None) => {}
             Err(error) => self.log.error(format!("Autosave failed: {error}")),
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        if self.is_blind.load(Ordering::Relaxed) {
-            return;
-        }
-        input::handle(self);
+    pub(super) fn show(&mut self, ui: &mut Ui) {
         self.sync();
         if self.on_start_screen {
             start::show(self, ui);
@@ -260,25 +271,8 @@ impl eframe::App for App {
         self.update_title();
     }
 
-    fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        self.remember_cameras();
-        self.preferences.save(storage);
-    }
-
-    fn auto_save_interval(&self) -> Duration {
-        Duration::from_secs(5)
-    }
-
-    fn persist_egui_memory(&self) -> bool {
-        false
-    }
-
-    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
-        theme::CHROME.to_normalized_gamma_f32()
-    }
-
-    fn on_exit(&mut self) {
-        // Unsaved work that nobody chose to drop stays for recovery.
+    /// Unsaved work that nobody chose to drop stays for recovery.
+    pub(super) fn close(&mut self) {
         if self.is_quitting || !self.document().is_unsaved() {
             self.level.work.discard();
         }

@@ -72,7 +72,7 @@ fn menus(app: &mut App, ui: &mut Ui) {
     });
 }
 
-fn menu_items(app: &mut App, ui: &mut Ui, commands: &[Command]) {
+fn menu_items(app: &mut App, ui: &mut Ui, commands: &'static [Command]) {
     let mut items = |ui: &mut Ui| commands.iter().for_each(|command| menu_item(app, ui, command));
     let Some(title) = commands[0].submenu else { return items(ui) };
     let arrow = icon(Icon::ChevronRight).color(theme::FAINT);
@@ -84,7 +84,7 @@ fn menu_items(app: &mut App, ui: &mut Ui, commands: &[Command]) {
     widgets::named(response, title);
 }
 
-pub(super) fn menu_item(app: &mut App, ui: &mut Ui, command: &Command) {
+pub(super) fn menu_item(app: &mut App, ui: &mut Ui, command: &'static Command) {
     let symbol = match command.is_checked(app) {
         Some(true) => icon(Icon::Check).color(theme::ACCENT),
         _ => icon(command.icon).color(theme::FAINT),

@@ -45,6 +45,17 @@ impl App {
 
     /// If the next level cannot be opened, the present one stays.
     pub(super) fn leave_now(&mut self, leave: Leave) {
+        match leave {
+            // A hidden window runs no errands.
+            Leave::Quit => self.go_to(leave),
+            _ => self.errand("Open", |app| {
+                app.go_to(leave);
+                Ok(())
+            }),
+        }
+    }
+
+    fn go_to(&mut self, leave: Leave) {
         if let Leave::Open(path) = &leave {
             match FileKind::of(path) {
                 FileKind::Map => return dialogs::import_map(self, path).enqueue(&mut self.dialog),
@@ -93,7 +104,10 @@ impl App {
         };
         match opened {
             Ok((document, work)) => {
-                self.switch_to(Session::new(document, &self.setup.registry, background(&self.home)), work, closes)
+                let session = Session::new(document, &self.setup.registry, background(&self.home));
+                if !self.document().progress.is_cancelled() {
+                    self.switch_to(session, work, closes);
+                }
             }
             Err(refusal) => self.alert("Cannot open", refusal),
         }
@@ -138,23 +152,33 @@ impl App {
         let Some(path) = self.document().path().map(Path::to_owned) else {
             return self.ask_for_path(Purpose::Save(then));
         };
-        let doubt = match () {
-            _ if self.document().is_changed_on_disk() => "has been changed on disk since it was opened or saved here",
-            _ if !self.level.knows_of_rival && self.has_rival() => "is open in another Transom too",
-            _ => return self.overwrite_then(&path, then),
-        };
-        self.dialog = Some(dialogs::overwrite(path, doubt, then));
+        self.errand("Save", |app| {
+            match app.doubt_about_saving() {
+                Some(doubt) => app.dialog = Some(dialogs::overwrite(path, doubt, then)),
+                None => app.overwrite_then(path, then),
+            }
+            Ok(())
+        });
     }
 
-    pub(super) fn overwrite_then(&mut self, path: &Path, then: Option<Leave>) {
-        self.level.knows_of_rival = self.has_rival();
-        match self.save_to(path) {
-            Ok(()) => then.into_iter().for_each(|leave| self.leave_now(leave)),
-            Err(refusal) => self.alert("Not saved", refusal),
+    /// Why the level's file may hold another's work.
+    fn doubt_about_saving(&self) -> Option<&'static str> {
+        if self.document().is_changed_on_disk() {
+            return Some("has been changed on disk since it was opened or saved here");
         }
+        (!self.level.knows_of_rival && self.has_rival()).then_some("is open in another Transom too")
     }
 
-    pub(super) fn save_to(&mut self, path: &Path) -> Result<(), Refusal> {
+    pub(super) fn overwrite_then(&mut self, path: PathBuf, mut then: Option<Leave>) {
+        self.level.knows_of_rival = self.has_rival();
+        self.errand("Save", move |app| {
+            app.save_to(&path, &mut then).unwrap_or_else(|refusal| app.alert("Not saved", refusal));
+            Ok(())
+        });
+    }
+
+    /// Takes `then` and goes on to it, if the level was saved.
+    pub(super) fn save_to(&mut self, path: &Path, then: &mut Option<Leave>) -> Result<(), Refusal> {
         self.document_mut().save_drafts()?;
         if let Err(error) = crate::backups::keep(&self.home, path) {
             self.log.error(format!("No backup was kept: {error}"));
@@ -163,6 +187,9 @@ impl App {
         let saved = self.document().path().unwrap_or(path).to_owned();
         self.log.info(format!("Saved {}", saved.display()));
         self.preferences.remember(&saved);
+        if let Some(leave) = then.take() {
+            self.leave_now(leave);
+        }
         Ok(())
     }
 

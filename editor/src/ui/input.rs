@@ -23,13 +23,17 @@ pub(super) struct Keyboard {
     pub rebinding: Option<&'static Command>,
     /// The commands that the last rebinding took the key from.
     pub robbed: String,
-    /// Typed ahead of a dialog's opening or closing, and so meant for what comes next.
+    /// Ahead of an errand, or typed ahead of a dialog's opening or closing, and so meant for what comes next.
     waiting: Vec<Event>,
-    /// For how many more frames they wait.
+    /// For how many more frames those that were typed wait.
     frames_to_wait: u8,
 }
 
 impl Keyboard {
+    pub fn wait_for_dialog(&mut self) {
+        self.frames_to_wait = FRAMES_TO_FOCUS;
+    }
+
     /// 1, -1 or 0.
     pub fn axis(&self, more: Key, less: Key) -> f32 {
         f32::from(self.held.contains(&more)) - f32::from(self.held.contains(&less))
@@ -59,14 +63,24 @@ impl Stroke {
     }
 }
 
-pub(super) fn handle(app: &mut App) {
-    let (events, dropped) = app.context.input(|input| (input.events.clone(), input.raw.dropped_files.clone()));
+pub(super) fn begin_frame(app: &mut App) {
     app.keyboard.frames_to_wait = app.keyboard.frames_to_wait.saturating_sub(1);
+    for file in app.context.input(|input| input.raw.dropped_files.clone()) {
+        let path = file.path().to_owned();
+        app.errand("Import", move |app| {
+            app.receive_file(&path);
+            Ok(())
+        });
+    }
+}
+
+/// Gives the events that are left for the widgets. Those after one that starts an errand wait for the next call.
+pub(super) fn handle(app: &mut App, events: Vec<Event>) -> Vec<Event> {
     let mut unused = Vec::new();
     for event in std::mem::take(&mut app.keyboard.waiting).into_iter().chain(events) {
         let is_typed =
             matches!(event, Event::Key { .. } | Event::ModifiersChanged(_) | Event::Text(_) | Event::Paste(_));
-        if is_typed && app.keyboard.frames_to_wait > 0 {
+        if !app.errands.is_empty() || is_typed && app.keyboard.frames_to_wait > 0 {
             app.keyboard.waiting.push(event);
             continue;
         }
@@ -76,14 +90,13 @@ pub(super) fn handle(app: &mut App) {
             unused.push(event);
         }
         if app.has_dialog() && (may_close || !had_dialog) {
-            app.keyboard.frames_to_wait = FRAMES_TO_FOCUS;
+            app.keyboard.wait_for_dialog();
         }
     }
     if app.keyboard.frames_to_wait > 0 {
         app.context.request_repaint();
     }
-    app.context.input_mut(|input| input.events = unused);
-    dropped.iter().for_each(|file| app.receive_file(file.path()));
+    unused
 }
 
 /// True if no widget is to see it.

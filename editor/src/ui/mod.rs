@@ -16,6 +16,7 @@ mod theme;
 mod thumbnails;
 mod viewport;
 mod widgets;
+mod window;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub use app::App;
 pub use commands::key_reference;
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use transom_assets::Template;
+pub use window::Window;
 
 use self::files::Leave;
 use crate::Setup;
@@ -54,7 +56,7 @@ pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static
     let create = Box::new(move |creation: &eframe::CreationContext<'_>| {
         let mut app = App::new(creation, setup, home)?;
         path.map(Leave::Open).or(template.map(Leave::New)).into_iter().for_each(|first| app.leave_now(first));
-        Ok(Box::new(app) as Box<dyn eframe::App>)
+        Ok(Box::new(Window::new(app)) as Box<dyn eframe::App>)
     });
     eframe::run_native("Transom", options, create).map_err(|error| match error {
         eframe::Error::Wgpu(error) => transom_render::GpuError(error.to_string()).to_string(),

@@ -15,8 +15,8 @@ const CARD: egui::Vec2 = vec2(272.0, 153.0);
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let screen = ui.max_rect();
     let top = screen.top() + ((screen.height() - 800.0) / 2.0).max(16.0);
-    let column =
-        Rect::from_x_y_ranges(screen.center().x - WIDTH / 2.0..=screen.center().x + WIDTH / 2.0, top..=screen.bottom());
+    let margin = ((screen.width() - WIDTH) / 2.0).max(16.0);
+    let column = Rect::from_x_y_ranges(screen.x_range().shrink(margin), top..=screen.bottom());
     ui.scope_builder(egui::UiBuilder::new().max_rect(column), |ui| {
         egui::ScrollArea::vertical().show(ui, |ui| contents(app, ui))
     });

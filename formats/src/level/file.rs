@@ -1,3 +1,4 @@
+use std::io;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -110,13 +111,22 @@ pub fn read(bytes: &[u8]) -> Result<Level, ReadError> {
 }
 
 pub fn write(level: &Level) -> Vec<u8> {
-    json::write(&LevelFile {
+    json::write(&file_of(level))
+}
+
+/// The same bytes, never all in memory.
+pub fn stream(level: &Level, to: &mut dyn io::Write) -> io::Result<()> {
+    json::stream(&file_of(level), to)
+}
+
+fn file_of(level: &Level) -> LevelFile {
+    LevelFile {
         format: FORMAT.into(),
         format_version: FORMAT_VERSION,
         settings: level.settings.clone(),
         unknown: Unknown::clone(&level.unknown),
         objects: level.objects.iter().map(|(id, object)| Record { id: *id, object: object.clone() }).collect(),
-    })
+    }
 }
 
 pub fn json_schema() -> serde_json::Value {

@@ -22,7 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use brush::{Brush, Face, UvAxis};
-pub use file::{ENDING, FORMAT_VERSION, PREFAB_EXTENSION, json_schema, read, write};
+pub use file::{ENDING, FORMAT_VERSION, PREFAB_EXTENSION, json_schema, read, stream, write};
 pub use foliage::Foliage;
 pub use merge::{Conflict, merge};
 pub use motion::Motion;

@@ -82,7 +82,7 @@ enum Flow {
 
 type Step = Result<Flow, Refusal>;
 
-trait Gesture {
+trait Gesture: Send {
     /// A refusal leaves the gesture going, with its last valid result.
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step;
 

@@ -221,12 +221,10 @@ impl Command {
     }
 
     /// A gesture that is under way is cancelled first, so that no command ever meets half an edit.
-    pub fn run(&self, app: &mut App) {
+    pub fn run(&'static self, app: &mut App) {
         if self.is_enabled(app) {
             app.tools.cancel(&mut app.level.session.document);
-            let result = (self.action)(app);
-            app.report(result);
-            app.context.request_repaint();
+            app.errand(self.name, &self.action);
         }
     }
 }

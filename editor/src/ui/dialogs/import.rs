@@ -19,7 +19,7 @@ fn opening<T: Send + 'static>(
     app: &App,
     file: &Path,
     read: impl FnOnce(&Setup, &Path, &Path) -> Result<(Document, T), Refusal> + Send + 'static,
-    then: impl Fn(String, T) -> Option<Dialog> + 'static,
+    then: impl Fn(String, T) -> Option<Dialog> + Send + 'static,
 ) -> Dialog {
     let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (setup, file, work, pace) =

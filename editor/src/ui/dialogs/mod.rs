@@ -30,7 +30,7 @@ enum State {
     Closed,
 }
 
-type Body = Box<dyn FnMut(&mut App, &mut Ui) -> State>;
+type Body = Box<dyn FnMut(&mut App, &mut Ui) -> State + Send>;
 
 pub(super) struct Dialog {
     title: &'static str,
@@ -41,7 +41,7 @@ pub(super) struct Dialog {
 }
 
 impl Dialog {
-    fn new(title: &'static str, width: f32, body: impl FnMut(&mut App, &mut Ui) -> State + 'static) -> Self {
+    fn new(title: &'static str, width: f32, body: impl FnMut(&mut App, &mut Ui) -> State + Send + 'static) -> Self {
         Self { title, width, body: Box::new(body), next: None }
     }
 
@@ -123,7 +123,7 @@ fn prompt(
     title: &'static str,
     [field, help, verb]: [&'static str; 3],
     mut text: String,
-    accept: impl Fn(&mut App, &str) -> Result<(), Refusal> + 'static,
+    accept: impl Fn(&mut App, &str) -> Result<(), Refusal> + Send + 'static,
 ) -> Dialog {
     let (stem, mut message) = (text.rsplit_once('.').map_or(text.as_str(), |(stem, _)| stem).chars().count(), None);
     Dialog::new(title, 420.0, move |app, ui| {

@@ -75,6 +75,39 @@ impl Purpose {
         }
     }
 
+    fn meet(&mut self, app: &mut App, path: PathBuf) -> Result<(), Refusal> {
+        match self {
+            Self::Save(then) => app.save_to(&path, then)?,
+            Self::Export(choice) => app.dialog = Some(super::export::run(app, choice.clone(), path, true)?),
+            Self::AddClasses => {
+                let count = app.document_mut().add_classes(&path)?;
+                app.log.info(format!("Added {} under Your game", widgets::counted(count, "class", "classes")));
+                app.reveal(crate::ui::panels::Panel::Entities);
+            }
+            Self::SaveReplay => app.save_replay_to(&path)?,
+            Self::ImportHeights(id) => {
+                let range @ [black, white] = app.tools.options.painting.height_range;
+                app.document_mut().import_heights(*id, &path, range)?;
+                app.log.info(format!("Imported heights from {black} to {white} m"));
+            }
+            Self::ExportHeights(id) => {
+                let range @ [black, white] = app.document().export_heights(*id, &path)?;
+                app.tools.options.painting.height_range = range;
+                app.log.info(format!("Wrote {}: black is {black} m, and white {white} m", path.display()));
+            }
+            Self::FillMask => {
+                let ticked = app.tools.options.painting.ticked(app.document());
+                app.document_mut().fill_from_mask(&ticked, &path)?
+            }
+            Self::SaveModel(model) => app.save_model_to(model, &path)?,
+            Self::ExportMap => app.export_map_to(&path)?,
+            Self::Open => app.leave(Leave::Open(path)),
+            Self::Import => app.receive_file(&path),
+Self::AddRoot => app.add_root(&path)?,
+        }
+        Ok(())
+    }
+
     fn writes(&self) -> bool {
         matches!(
             self,
@@ -125,13 +158,30 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
     };
-    let title = purpose.words().0;
-    let mut chooser =
-        Chooser { purpose, text: suggestion.display().to_string(), message: None, warned: None, listing: None };
-    Dialog::new(title, 560.0, move |app, ui| chooser.show(app, ui))
+    Chooser { purpose, text: suggestion.display().to_string(), message: None, warned: None, listing: None }.into_dialog()
 }
 
 impl Chooser {
+    /// It opens again, with the reason, if its purpose cannot be met.
+    fn into_dialog(self) -> Dialog {
+        let (title, mut open) = (self.purpose.words().0, Some(self));
+        Dialog::new(title, 560.0, move |app, ui| {
+            let Some(mut chooser) = open.take() else { return State::Closed };
+            match chooser.show(ui) {
+                Some(true) => app.errand(title, |app| {
+                    if let Err(refusal) = chooser.chosen(app).and_then(|path| chooser.purpose.meet(app, path)) {
+                        chooser.message = Some(refusal.0);
+                        app.dialog = Some(chooser.into_dialog());
+                    }
+                    Ok(())
+                }),
+                Some(false) => {}
+                None => open = Some(chooser),
+            }
+            closed_if(open.is_none())
+        })
+    }
+
     /// As typed, with `~` and the quotes that "Copy as path" adds understood.
     fn typed(&self) -> PathBuf {
         let text = self.text.trim().trim_matches('"');
@@ -147,7 +197,8 @@ impl Chooser {
         }
     }
 
-    fn show(&mut self, app: &mut App, ui: &mut Ui) -> State {
+    /// Whether it was accepted or cancelled, once it is either.
+    fn show(&mut self, ui: &mut Ui) -> Option<bool> {
         let mut accepted = false;
         ui.horizontal(|ui| {
             let (length, name) = (self.text.chars().count(), self.parts().1);
@@ -167,13 +218,7 @@ impl Chooser {
             .show(ui, |ui| accepted |= self.entries(ui));
         self.message.iter().for_each(|message| drop(ui.colored_label(theme::WARNING, message)));
         let verb = if self.warned.is_some() && self.message.is_some() { "Replace" } else { self.purpose.words().1 };
-        match buttons(ui, &[verb, "Cancel"]).or(accepted.then_some(0)) {
-            Some(0) => self.accept(app).unwrap_or_else(|refusal| {
-                self.message = Some(refusal.0);
-                State::Open
-            }),
-            chosen => closed_if(chosen.is_some()),
-        }
+        buttons(ui, &[verb, "Cancel"]).map(|chosen| chosen == 0).or(accepted.then_some(true))
     }
 
     /// True if a file was double-clicked.
@@ -236,11 +281,12 @@ impl Chooser {
         chosen.map(|path| self.text = path.display().to_string()).is_some()
     }
 
-    fn accept(&mut self, app: &mut App) -> Result<State, Refusal> {
+    /// What is typed, with its ending. A file that exists is refused once.
+    fn chosen(&mut self, app: &App) -> Result<PathBuf, Refusal> {
         let typed = self.typed();
         let names_folder = typed.is_dir() || self.text.trim().is_empty() || self.text.ends_with(['/', MAIN_SEPARATOR]);
         let path = match self.purpose {
-            Purpose::AddRoot => return app.add_root(&typed).map(|()| State::Closed),
+            Purpose::AddRoot => typed,
             _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::SaveReplay if !self.purpose.lists(&typed) => typed.with_added_extension(&replay::ENDING[1..]),
@@ -262,37 +308,7 @@ impl Chooser {
             self.warned = Some(path);
             return Err(Refusal(message));
         }
-        match &mut self.purpose {
-            Purpose::Save(then) => {
-                app.save_to(&path).map(|()| then.take().into_iter().for_each(|leave| app.leave_now(leave)))?
-            }
-            Purpose::Export(choice) => app.dialog = Some(super::export::run(app, choice.clone(), path, true)?),
-            Purpose::AddClasses => {
-                let count = app.document_mut().add_classes(&path)?;
-                app.log.info(format!("Added {} under Your game", widgets::counted(count, "class", "classes")));
-                app.reveal(crate::ui::panels::Panel::Entities);
-            }
-            Purpose::SaveReplay => app.save_replay_to(&path)?,
-            Purpose::ImportHeights(id) => {
-                let range @ [black, white] = app.tools.options.painting.height_range;
-                app.document_mut().import_heights(*id, &path, range)?;
-                app.log.info(format!("Imported heights from {black} to {white} m"));
-            }
-            Purpose::ExportHeights(id) => {
-                let range @ [black, white] = app.document().export_heights(*id, &path)?;
-                app.tools.options.painting.height_range = range;
-                app.log.info(format!("Wrote {}: black is {black} m, and white {white} m", path.display()));
-            }
-            Purpose::FillMask => {
-                let ticked = app.tools.options.painting.ticked(app.document());
-                app.document_mut().fill_from_mask(&ticked, &path)?
-            }
-            Purpose::SaveModel(model) => app.save_model_to(model, &path)?,
-            Purpose::ExportMap => app.export_map_to(&path)?,
-            Purpose::Open => app.leave(Leave::Open(path)),
-            Purpose::Import | Purpose::AddRoot => app.receive_file(&path),
-        }
-        Ok(State::Closed)
+        Ok(path)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use egui::{Align, Layout, Ui};
 use lucide_icons::Icon;
 
-use super::{Dialog, Purpose, buttons, closed_if};
+use super::{Dialog, Purpose, State, buttons, closed_if};
 use crate::backups;
 use crate::recovery::WorkFolder;
 use crate::ui::files::Leave;
@@ -29,8 +29,12 @@ pub(in crate::ui) fn unsaved(then: Leave) -> Dialog {
 
 /// None if there is nothing to recover.
 pub(in crate::ui) fn recover(mut found: Vec<WorkFolder>) -> Option<Dialog> {
-    let is_needed = !found.is_empty();
+    let (is_needed, mut has_tried) = (!found.is_empty(), false);
     let body = move |app: &mut App, ui: &mut Ui| {
+        // If that failed, the others are still on offer.
+        if has_tried && !app.on_start_screen {
+            return State::Closed;
+        }
         ui.label("Transom did not close properly, and kept this work.");
         ui.add_space(6.0);
         let mut chosen = None;
@@ -46,16 +50,15 @@ pub(in crate::ui) fn recover(mut found: Vec<WorkFolder>) -> Option<Dialog> {
             });
         }
         match chosen {
-            Some((index, true)) => app.leave(Leave::Recover(found.remove(index).into())),
+            Some((index, true)) => {
+                has_tried = true;
+                app.leave(Leave::Recover(found.remove(index).into()));
+            }
             Some((index, false)) => found.remove(index).discard(),
             None => {}
         }
         ui.add_space(12.0);
-        closed_if(
-            ui.button("Ask again next time").clicked()
-                || found.is_empty()
-                || chosen.is_some_and(|(_, keep)| keep) && !app.on_start_screen,
-        )
+        closed_if(ui.button("Ask again next time").clicked() || found.is_empty())
     };
     is_needed.then(|| Dialog::new("Recover unsaved work", 460.0, body))
 }
@@ -77,7 +80,7 @@ pub(in crate::ui) fn overwrite(path: PathBuf, doubt: &'static str, mut then: Opt
         let chosen = buttons(ui, &["Save as another…", "Cancel", "Overwrite", "Drop mine, and reload"]);
         match chosen {
             Some(0) => app.ask_for_path(Purpose::Save(then.take())),
-            Some(2) => app.overwrite_then(&path, then.take()),
+            Some(2) => app.overwrite_then(path.clone(), then.take()),
             Some(3) => app.leave_now(Leave::Open(path.clone())),
             _ => {}
         }

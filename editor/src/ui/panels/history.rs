@@ -14,6 +14,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         let row = Row { selected: step == done, faint: step > done, note, ..Row::new(icon, label) }.show(ui);
         chosen = chosen.or(widgets::named(row, &format!("Step {step}: {label}")).clicked().then_some(step));
     });
-    let result = chosen.map_or(Ok(()), |step| app.document_mut().go_to_step(step));
-    app.report(result);
+    if let Some(step) = chosen {
+        app.errand("Go to the step", move |app| app.document_mut().go_to_step(step));
+    }
 }

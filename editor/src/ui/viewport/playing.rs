@@ -25,6 +25,9 @@ impl App {
         self.sync();
         let from_camera = from_camera || self.session().world().player_camera().is_none();
         self.level.session.play(from_camera.then_some(&self.level.viewpoint.camera()));
+        if self.document().progress.is_cancelled() {
+            return self.stop_playing();
+        }
         (self.viewport.motion, self.viewport.last_time) = ([Vec2::ZERO; 2], self.context.time());
         self.viewport.playing = Playing { speakers: self.viewport.playing.speakers.take(), ..Playing::default() };
         self.reveal(Panel::Viewport);

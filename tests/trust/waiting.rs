@@ -1,0 +1,85 @@
+use std::sync::mpsc::{Sender, channel};
+use std::time::Duration;
+
+use egui::Key;
+use transom::ui::App;
+use transom_document::{Motion, Refusal};
+
+use super::*;
+use crate::support::driver::*;
+
+/// The errand does its work once the sender is dropped.
+fn begin_slow(editor: &mut Driver, work: impl FnOnce(&mut App) -> Result<(), Refusal> + Send + 'static) -> Sender<()> {
+    let (sender, receiver) = channel();
+    editor.app_mut().errand("Something slow", move |app| {
+        receiver.recv().ok();
+        work(app)
+    });
+    editor.harness.state_mut().patience = Duration::ZERO;
+    editor.harness.run_steps(4);
+    assert!(editor.shows("Something slow") && editor.harness.state().app().is_none());
+    sender
+}
+
+fn finish(editor: &mut Driver, sender: Sender<()>) {
+    drop(sender);
+    editor.harness.state_mut().patience = Duration::MAX;
+    editor.settle();
+    assert!(!editor.shows("Something slow"));
+}
+
+fn raise(app: &mut App) -> Result<(), Refusal> {
+    app.document_mut().move_selected("Raise", Motion::Move(glam::DVec3::Y))
+}
+
+#[test]
+fn a_long_command_keeps_the_picture_and_the_keys_that_are_typed_meanwhile() {
+    let mut editor = Driver::with_block();
+    editor.move_to(editor.at([0.0; 3]));
+    let before = editor.picture();
+    let sender = begin_slow(&mut editor, raise);
+    let during = editor.picture();
+    let kept = before.texels.iter().zip(&during.texels).filter(|(a, b)| a == b).count();
+    assert!((before.texels.len() * 9 / 10..before.texels.len()).contains(&kept));
+    editor.chord(CTRL, Key::D);
+    finish(&mut editor, sender);
+    assert!(editor.document().steps().0.ends_with(&["Raise", "Duplicate"]));
+}
+
+#[test]
+fn cancelling_an_edit_an_undo_or_a_save_leaves_the_level_its_history_and_its_file() {
+    let mut editor = Driver::with_block();
+    editor.save_as("a");
+    let (file, saved) = (editor.path("a.level.json"), editor.document().level().clone());
+    raise(editor.app_mut()).unwrap();
+    let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
+    let works: [fn(&mut App) -> Result<(), Refusal>; 4] = [
+        raise,
+        |app| app.document_mut().delete_selected(),
+        |app| app.document_mut().undo().map(drop),
+        |app| {
+            let file = app.document().path().unwrap().to_owned();
+            Ok(app.document_mut().save_as(&file)?)
+        },
+    ];
+    for (index, work) in works.into_iter().enumerate() {
+        let sender = begin_slow(&mut editor, work);
+        if index % 2 == 0 { editor.click("Cancel") } else { editor.keys(&[Key::Escape]) }
+        finish(&mut editor, sender);
+        assert!(*editor.document().level() == level && editor.document().steps().1 == steps, "{index}");
+        assert!(read_level(&file) == saved && editor.document().is_unsaved());
+    }
+    editor.chord(CTRL, Key::Z);
+    assert!(*editor.document().level() == saved);
+}
+
+#[test]
+fn a_panic_in_a_command_keeps_the_work() {
+    let mut editor = Driver::with_block();
+    let level = editor.document().level().clone();
+    editor.app_mut().errand("Fail", |_| panic!("on purpose"));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| editor.settle())).is_err());
+    let mut editor = super::saving::restart(editor);
+    editor.click("Recover");
+    assert!(*editor.document().level() == level);
+}
