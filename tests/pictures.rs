@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-
 use transom_formats::level::{Brush, Entity, Kind, Placement};
 use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::Camera;

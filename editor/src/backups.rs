@@ -42,6 +42,8 @@ pub(crate) fn keep(home: &Path, level: &Path) -> Result<(), FileError> {
     }
     let number = older.first().map_or(1, |last| last.number.saturating_add(1));
     write_file(&folder_of(home, level).join(format!("{number}{ENDING}")), &bytes)?;
-    older.iter().skip(KEPT - 1).for_each(|old| drop(std::fs::remove_file(&old.file)));
+    for old in older.iter().skip(KEPT - 1) {
+        std::fs::remove_file(&old.file).ok();
+    }
     Ok(())
 }

@@ -1,13 +1,12 @@
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use transom_formats::level::Entity;
-use transom_world::{Registry, World};
 
 use transom_bake::Exported;
 use transom_document::{Document, Refusal};
+use transom_formats::level::Entity;
 use transom_formats::pack::Pack;
 use transom_formats::{AssetPath, FileError, Model, write_file};
+use transom_world::{Registry, World};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {

@@ -79,10 +79,9 @@ impl Lifeboat {
     pub fn launch_on_panic(&self) {
         let (boat, thread, next) = (Arc::downgrade(&self.0), std::thread::current().id(), std::panic::take_hook());
         std::panic::set_hook(Box::new(move |panic| {
-            boat.upgrade()
-                .filter(|_| std::thread::current().id() == thread)
-                .into_iter()
-                .for_each(|it| Self(it).launch());
+            if let Some(it) = boat.upgrade().filter(|_| std::thread::current().id() == thread) {
+                Self(it).launch();
+            }
             next(panic);
         }));
     }
@@ -119,7 +118,9 @@ impl WorkFolder {
     pub(crate) fn abandoned(home: &Path) -> Vec<Self> {
         let (mut saved, empty): (Vec<_>, Vec<_>) =
             Self::all(home).filter(|it| it.lock.is_some()).partition(|it| it.saved_at().is_some());
-        empty.into_iter().for_each(|mut work| work.discard());
+        for mut work in empty {
+            work.discard();
+        }
         saved.sort_by_key(|work| std::cmp::Reverse(work.saved_at()));
         saved
     }
@@ -184,7 +185,9 @@ impl WorkFolder {
         if !document.is_unsaved() {
             self.due = None;
             if self.writer.is_none() && self.written_revision.take().is_some() {
-                AUTOSAVES.iter().rev().for_each(|name| drop(std::fs::remove_file(self.folder.join(name))));
+                for name in AUTOSAVES.iter().rev() {
+                    std::fs::remove_file(self.folder.join(name)).ok();
+                }
             }
         } else if self.written_revision != Some(document.revision()) {
             let due = *self.due.get_or_insert(now + DELAY) + if document.editing().is_some() { GRACE } else { 0.0 };

@@ -1,11 +1,8 @@
 use transom_bake::{Baker, Pace};
 use transom_document::Document;
-use transom_formats::AssetRef;
-use transom_formats::Changes;
 use transom_formats::replay::Input;
 use transom_formats::visibility::Leak;
-use transom_formats::{Assets, Scene};
-use transom_formats::{Patch, Problem};
+use transom_formats::{AssetRef, Assets, Changes, Patch, Problem, Scene};
 use transom_geometry::Camera;
 use transom_world::{Registry, World};
 
@@ -24,7 +21,7 @@ pub struct Session {
 }
 
 /// A small level's visibility may be ready in its first scene, and then no patch brings it.
-fn first_verdict(scene: &transom_formats::Scene) -> Option<Leak> {
+fn first_verdict(scene: &Scene) -> Option<Leak> {
     scene.visibility.as_ref()?.leak.clone()
 }
 
@@ -120,7 +117,9 @@ impl Session {
     /// Lets time pass in the world that the viewport shows.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
         self.world_mut().advance(seconds, input);
-        self.playing.iter_mut().for_each(|world| world.change_level(|name| playable(&self.document, name)));
+        if let Some(world) = &mut self.playing {
+            world.change_level(|name| playable(&self.document, name));
+        }
     }
 
     /// The world that is being played, or else the last that was.

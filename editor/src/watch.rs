@@ -74,7 +74,9 @@ fn run(roots: &[PathBuf], sender: Sender<Message>, receiver: &Receiver<Message>,
         for root in roots {
             if !root.is_dir() {
                 if watched.remove(root) {
-                    watcher.iter_mut().for_each(|watcher| drop(watcher.unwatch(root)));
+                    if let Some(watcher) = &mut watcher {
+                        watcher.unwatch(root).ok();
+                    }
                     signal();
                 }
             } else if !watched.contains(root) {

@@ -1,12 +1,12 @@
 //! Schemas of typed properties. They drive the inspector, defaults, checks, pack contents and the reference.
 
-use crate::level::Entity;
 use std::collections::BTreeMap;
 
 use glam::Vec3;
 pub use serde_json::Value;
 
 use crate::aurora::Dialect;
+use crate::level::Entity;
 use crate::{AssetKind, AssetPath, AssetRef, Id, Transform};
 
 /// Properties as stored: only those that differ from their defaults, and any that no schema knows.

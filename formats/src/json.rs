@@ -1,9 +1,10 @@
 //! What Transom's own JSON files share: a version check, and a layout that diffs well.
 
+use std::io::{self, Write};
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
-use std::io::{self, Write};
 
 use crate::{ReadError, text};
 

@@ -1,10 +1,10 @@
 //! How a surface looks, and the `.material` file that says so.
 
-use crate::level::Role;
 use std::sync::{Arc, LazyLock};
 
 use glam::{DVec2, Vec3, Vec4};
 
+use crate::level::Role;
 use crate::shader::Shader;
 use crate::{AssetKind, AssetPath, ClassSchema, Properties, PropertySchema, ReadError, Resolved, Texture, json};
 

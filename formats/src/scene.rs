@@ -1,6 +1,5 @@
 //! What baking makes of a level, and how changes travel toward the world.
 
-use crate::Visibility;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::level::{Entity, Foliage, Placement, Role, Terrain};
 use crate::model::{BakedModel, FarLods, Mesh};
-use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, ReadError, Schemas};
+use crate::{AssetKind, AssetPath, AssetRef, Id, Properties, ReadError, Schemas, Visibility};
 
 /// What transactions, undo or reloads touched.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -140,7 +139,9 @@ pub struct Patch {
 impl Patch {
     /// Without what only the editor shows.
     pub fn shipped(mut self) -> Self {
-        self.objects.iter_mut().for_each(|(_, object)| drop(object.take_if(|object| object.excluded)));
+        for (_, object) in &mut self.objects {
+            object.take_if(|object| object.excluded);
+        }
         for (_, region) in &mut self.regions {
             let batches = region.iter().flat_map(|region| &region.batches);
             let batches =

@@ -1,9 +1,8 @@
-use crate::Classes;
-use crate::entity::{self, Entity, EntityInfo, Event, Hit, Spawn};
 use transom_formats::{Scene, replay};
 use transom_world::{Doors, World};
 
-use crate::{Error, Pack};
+use crate::entity::{self, Entity, EntityInfo, Event, Hit, Spawn};
+use crate::{Classes, Error, Pack};
 
 /// What the player does. Start from [`Input::default`], since more fields may come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -3,14 +3,12 @@
 use std::collections::HashSet;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Instant;
-use std::time::{Duration, SystemTime};
-use transom_audio::Speakers;
-use winit::event::MouseButton;
+use std::time::{Duration, Instant, SystemTime};
 
+use transom_audio::Speakers;
 use transom_render::Gpu;
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{CursorGrabMode, Window, WindowId};
@@ -170,7 +168,9 @@ impl Player<'_> {
         let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f32());
         self.game.advance(seconds, &input);
         (self.each_frame)(&mut self.game);
-        self.speakers.iter().for_each(|speakers| speakers.follow(Some(&self.game.world)));
+        if let Some(speakers) = &self.speakers {
+            speakers.follow(Some(&self.game.world));
+        }
         self.screen.as_mut().map_or(Ok(()), |screen| screen.draw(&self.game))
     }
 
@@ -197,7 +197,9 @@ impl ApplicationHandler for Player<'_> {
             WindowEvent::Focused(focused) => {
                 self.held.clear();
                 self.looking = focused;
-                self.screen.iter().for_each(|screen| screen.grab_pointer(focused));
+                if let Some(screen) = &self.screen {
+                    screen.grab_pointer(focused);
+                }
             }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },

@@ -4,7 +4,6 @@
 #[expect(dead_code)]
 mod pilot;
 
-use crate::pilot::Pilot;
 use std::error::Error;
 use std::path::Path;
 
@@ -16,6 +15,8 @@ use transom_formats::level::{Brush, Entity, Kind, Object, Target, Wire};
 use transom_formats::replay::Input;
 use transom_formats::{Id, Level, Transform};
 use transom_world::TICK;
+
+use crate::pilot::Pilot;
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = ThreadTime::now();

@@ -1,7 +1,6 @@
 //! Lights, decals, materials and model setups, made with the pointer.
 
 use egui::Key;
-
 use glam::Vec3;
 use transom_formats::level::Kind;
 use transom_formats::model::setup::Physics;

@@ -12,8 +12,8 @@ use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use transom::export::{Format, Job};
 
+use transom::export::{Format, Job};
 use transom::{Session, Setup};
 use transom_assets::Template;
 use transom_document::Document;

@@ -1,9 +1,17 @@
 //! Seeded random pointer and key events.
 
-use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, pos2, vec2};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, pos2, vec2};
 use transom_assets::Template;
 
 use super::driver::{CTRL, Driver};
+
+const TOOL_KEYS: [Key; 10] = [Key::Q, Key::W, Key::E, Key::R, Key::B, Key::C, Key::V, Key::T, Key::K, Key::F];
+const EDIT_KEYS: [Key; 10] =
+    [Key::Delete, Key::Enter, Key::ArrowUp, Key::PageUp, Key::End, Key::D, Key::G, Key::K, Key::P, Key::Z];
+
+fn in_viewport(random: &mut fastrand::Rng) -> Pos2 {
+    pos2(200.0 + random.f32() * 740.0, 110.0 + random.f32() * 400.0)
+}
 
 /// Fails on a panic, and unless undoing everything gives the template back. Gives how many steps were undone.
 ///
@@ -18,10 +26,26 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
             |key, pressed, modifiers| Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers };
         let click = |button, pressed| Event::PointerButton { pos: pointer, button, pressed, modifiers };
         let batch = match (random.u8(..100), down) {
+            // Chance alone seldom makes a whole stroke of a tool.
+            (..12, None) => {
+                let tap = |chosen| [true, false].map(|pressed| key(chosen, pressed, modifiers));
+                let from = in_viewport(&mut random);
+                pointer = from + vec2(random.f32() - 0.5, random.f32() - 0.5) * if random.bool() { 300.0 } else { 0.0 };
+                let button =
+                    |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
+                let stroke = [
+                    Event::PointerMoved(from),
+                    button(from, true),
+                    Event::PointerMoved(pointer),
+                    button(pointer, false),
+                ];
+                let [tool, edit] = [&TOOL_KEYS, &EDIT_KEYS].map(|keys| keys[random.usize(..keys.len())]);
+                tap(tool).into_iter().chain(stroke).chain(tap(edit)).collect()
+            }
             (..30, _) => {
                 pointer = match random.u8(..10) {
                     ..3 => pos2(random.f32() * 1200.0, random.f32() * 760.0),
-                    3..6 => pos2(200.0 + random.f32() * 740.0, 110.0 + random.f32() * 400.0),
+                    3..6 => in_viewport(&mut random),
                     _ => pointer + vec2(random.f32() - 0.5, random.f32() - 0.5) * 120.0,
                 };
                 vec![Event::PointerMoved(pointer)]
@@ -53,12 +77,8 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
             (70..73, _) => vec![Event::Text(["7", "-", "0.5", "1e39", "nan", "ж", " "][random.usize(..7)].into())],
             (73..77, _) => vec![key(Key::Escape, true, modifiers), key(Key::Escape, false, modifiers)],
             _ => {
-                let often = [Key::Delete, Key::Enter, Key::ArrowUp, Key::D, Key::W, Key::B, Key::Z];
-                let chosen = if random.u8(..4) == 0 {
-                    often[random.usize(..often.len())]
-                } else {
-                    Key::ALL[random.usize(..Key::ALL.len())]
-                };
+                let keys = if random.u8(..4) == 0 { &EDIT_KEYS } else { Key::ALL };
+                let chosen = keys[random.usize(..keys.len())];
                 vec![key(chosen, true, modifiers), key(chosen, false, modifiers)]
             }
         };

@@ -8,8 +8,10 @@ use transom_document::{Motion, Refusal};
 use super::*;
 use crate::support::driver::*;
 
+type Work = fn(&mut App) -> Result<(), Refusal>;
+
 /// The errand does its work once the sender is dropped.
-fn begin_slow(editor: &mut Driver, work: impl FnOnce(&mut App) -> Result<(), Refusal> + Send + 'static) -> Sender<()> {
+fn begin_slow(editor: &mut Driver, work: Work) -> Sender<()> {
     let (sender, receiver) = channel();
     editor.app_mut().errand("Something slow", move |app| {
         receiver.recv().ok();
@@ -53,7 +55,7 @@ fn cancelling_an_edit_an_undo_or_a_save_leaves_the_level_its_history_and_its_fil
     let (file, saved) = (editor.path("a.level.json"), editor.document().level().clone());
     raise(editor.app_mut()).unwrap();
     let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
-    let works: [fn(&mut App) -> Result<(), Refusal>; 4] = [
+    let works: [Work; 4] = [
         raise,
         |app| app.document_mut().delete_selected(),
         |app| app.document_mut().undo().map(drop),
@@ -64,7 +66,11 @@ fn cancelling_an_edit_an_undo_or_a_save_leaves_the_level_its_history_and_its_fil
     ];
     for (index, work) in works.into_iter().enumerate() {
         let sender = begin_slow(&mut editor, work);
-        if index % 2 == 0 { editor.click("Cancel") } else { editor.keys(&[Key::Escape]) }
+        if index % 2 == 0 {
+            editor.click("Cancel")
+        } else {
+            editor.keys(&[Key::Escape])
+        }
         finish(&mut editor, sender);
         assert!(*editor.document().level() == level && editor.document().steps().1 == steps, "{index}");
         assert!(read_level(&file) == saved && editor.document().is_unsaved());

@@ -71,3 +71,16 @@ fn occluders_are_fitted_by_a_command_in_one_undo_step() {
     editor.chord(Modifiers::COMMAND, Key::Z);
     assert!(editor.extents().is_empty());
 }
+
+/// So small a level is a race between its first scene and its visibility.
+#[test]
+fn a_leak_is_known_however_soon_it_is_found() {
+    let level = built(rooms([1, 1], |_, _| None).split_off(2), []);
+    for _ in 0..100 {
+        let document = transom_document::Document::new(level.clone(), "nowhere".as_ref(), &SETUP.environment);
+        let mut session =
+            transom::Session::new(document, &SETUP.registry, transom_bake::Pace::Background { cache: None });
+        session.settle();
+        assert!(session.leak().is_some());
+    }
+}

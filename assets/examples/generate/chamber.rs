@@ -2,9 +2,9 @@
 //! gets a cube out of a pit, and leaves by a door.
 
 use std::sync::Arc;
-use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
 
 use transom_formats::level::{Entity, Level, Target, Wire};
+use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
 use transom_world::World;
 
 use crate::levels::{brush, placed, prop};

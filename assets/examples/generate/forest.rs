@@ -2,14 +2,13 @@
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
-use transom_formats::Id;
 
 use glam::{FloatExt, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use transom_formats::dse::Dse;
 use transom_formats::level::foliage::{Cover, Footing, chance, span};
 use transom_formats::level::{Entity, Foliage, Kind, Object, Settings, Terrain};
 use transom_formats::model::{Mesh, Part, Vertex};
-use transom_formats::{Bounds, Level, Value};
+use transom_formats::{Bounds, Id, Level, Value};
 
 use crate::levels::{emitter, placed, prop};
 use crate::noise::{clouds, random};
@@ -190,7 +189,9 @@ pub fn level() -> Level {
     ];
     objects.extend(rocks.map(|(x, z, scale)| {
         let mut rock = prop("Rock", on_ground(x, z), f64::from(x) * 20.0, "");
-        rock.transform_mut().into_iter().for_each(|it| it.scale *= scale);
+        if let Some(it) = rock.transform_mut() {
+            it.scale *= scale;
+        }
         rock
     }));
     let entities = [

@@ -202,7 +202,9 @@ fn fizzler_frame(builder: &mut Builder) {
 }
 
 fn ladder(builder: &mut Builder) {
-    [-0.44, 0.44].into_iter().for_each(|x| builder.block([x, 0.0, -0.38], [0.08, 1.0, 0.2], Orange));
+    for x in [-0.44, 0.44] {
+        builder.block([x, 0.0, -0.38], [0.08, 1.0, 0.2], Orange);
+    }
     (0..12).for_each(|rung| builder.block([0.0, (rung as f32 + 0.5) / 12.0 - 0.5, -0.36], [0.82, 0.01, 0.08], Iron));
 }
 
@@ -228,7 +230,9 @@ fn cutter(builder: &mut Builder) {
     builder.block([0.0, 1.08, 0.18], [0.06, 0.2, 0.09], Iron);
     builder.block([0.0, 1.22, 0.08], [0.16, 0.14, 0.4], Orange);
     builder.block([0.0, 1.22, -0.14], [0.44, 0.08, 0.06], Iron);
-    [-0.19, 0.19].into_iter().for_each(|x| builder.block([x, 1.22, -0.25], [0.06, 0.06, 0.2], Iron));
+    for x in [-0.19, 0.19] {
+        builder.block([x, 1.22, -0.25], [0.06, 0.06, 0.2], Iron);
+    }
     glowing(builder, |it| it.block([0.0, 1.22, -0.31], [0.34, 0.015, 0.015], Iron));
 }
 

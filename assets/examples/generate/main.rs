@@ -24,10 +24,9 @@ mod works;
 
 use std::path::Path;
 use std::sync::Arc;
-use transom_formats::Assets;
-use transom_formats::assets::Folder;
 
-use transom_formats::{dse, level, material, write_file};
+use transom_formats::assets::Folder;
+use transom_formats::{Assets, dse, level, material, write_file};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let home = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -1,9 +1,8 @@
 //! Low-polygon shapes, coloured from one small palette texture.
 
-use glam::Affine3A;
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use transom_formats::Texture;
 use transom_formats::dse::Dse;
 use transom_formats::model::{Influence, Mesh, Part, Vertex};

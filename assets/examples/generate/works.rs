@@ -1,10 +1,10 @@
 //! Two chambers of puzzles, open to the sky, and the replay that solves them. The way leads along -Z.
 
 use std::sync::Arc;
-use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
 
 use transom_formats::Id;
 use transom_formats::level::{Entity, Level, Target, Wire};
+use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
 use transom_world::World;
 
 use crate::levels::{brush, emitter, placed};

@@ -48,7 +48,9 @@ pub fn glb(name: &str, scene: &Scene, schemas: &Schemas, assets: &Assets) -> (Ve
             export.region(folder, &format!("Brushes {x} {y} {z}"), region, &Affine3A::IDENTITY);
         }
     }
-    scene.objects.iter().for_each(|(id, object)| export.object(*id, object));
+    for (id, object) in &scene.objects {
+        export.object(*id, object);
+    }
     export.lose(scene.visibility.is_some(), "the PVS");
     export.lose(true, "the sky and its light");
     let extras = json!({ "transom": { "settings": scene.settings } });
@@ -89,7 +91,9 @@ impl Export<'_> {
     fn region(&mut self, parent: usize, name: &str, region: &Region, to_own: &Affine3A) {
         let parts = Vec::from_iter(region.batches.iter().map(|batch| {
             let (material, mut mesh) = (self.material(&batch.look.material, batch.look.role), Mesh::clone(&batch.mesh));
-            mesh.vertices.iter_mut().for_each(|vertex| vertex.uv /= material.image_size().as_vec2());
+            for vertex in &mut mesh.vertices {
+                vertex.uv /= material.image_size().as_vec2();
+            }
             mesh.transform(to_own);
             (mesh, material, batch.look.material.as_str())
         }));
@@ -167,9 +171,9 @@ impl Export<'_> {
                 self.show(child, &path, 0, label);
             }
         }
-        light(&entity.class, &Resolved(properties.clone()))
-            .into_iter()
-            .for_each(|light| self.writer.light(node, light));
+        if let Some(light) = light(&entity.class, &Resolved(properties.clone())) {
+            self.writer.light(node, light);
+        }
     }
 
     /// Each triangle wears the layer that is strongest there.
@@ -191,12 +195,16 @@ impl Export<'_> {
                 };
                 layers[(0..4).max_by_key(weight).unwrap_or(0)].extend(corners);
             }
-            whole.vertices.iter_mut().for_each(|it| it.color = [255; 4]);
+            for it in &mut whole.vertices {
+                it.color = [255; 4];
+            }
             let (mut meshes, name) =
                 (layers.map(|indices| whole.subset(&indices).unwrap_or_default()), format!("{label} {index}"));
             for (mesh, path) in meshes.iter_mut().zip(&terrain.layers) {
                 let repeat = self.assets.material(path).image_size().as_vec2() / LAYER_TEXELS_PER_METRE;
-                mesh.vertices.iter_mut().for_each(|it| it.uv /= repeat);
+                for it in &mut mesh.vertices {
+                    it.uv /= repeat;
+                }
             }
             if let Some(mesh) =
                 self.writer.mesh(&name, (0..4).map(|it| (&meshes[it], &materials[it], terrain.layers[it].as_str())))

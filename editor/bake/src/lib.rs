@@ -10,26 +10,27 @@ mod regions;
 mod surfaces;
 mod visibility;
 
-use crate::visibility::{Sightlines, Sources};
-use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use transom_formats::Visibility;
-use transom_formats::visibility::Leak;
 
 pub use convert::{Converted, to_dse, to_glb};
 pub use export::{Exported, pack};
 pub use glb::glb;
 pub use map::{MapExport, map};
 pub use models::Pace;
+use rayon::prelude::*;
 use transom_formats::level::{Entity, Foliage, Kind, Tree, species};
 use transom_formats::model::FarLods;
-use transom_formats::{AssetKind, Assets, Changes, Id, Level, Model, Patch, Scene, SceneKind, SceneObject, Schemas};
+use transom_formats::visibility::Leak;
+use transom_formats::{
+    AssetKind, Assets, Changes, Id, Level, Model, Patch, Scene, SceneKind, SceneObject, Schemas, Visibility,
+};
 pub use visibility::Effort;
 
 use self::models::Models;
 use self::regions::Regions;
 use self::surfaces::Surfaces;
+use crate::visibility::{Sightlines, Sources};
 
 type FarLodsOf = (Arc<Model>, Arc<FarLods>);
 
@@ -126,9 +127,13 @@ impl Baker {
         // A material may have become see-through.
         touched.extend(self.surfaces.wearing(&changes.assets));
         touched.extend(self.far_lods.keys().filter(|_| !changes.assets.is_empty()));
-        touched.iter().for_each(|id| self.bake_far_lods(*id));
+        for id in &touched {
+            self.bake_far_lods(*id);
+        }
         let [resurfaced, owners] = self.surfaces.update(&touched, &self.tree, &self.schemas);
-        resurfaced.into_iter().for_each(|id| self.regions.set(id, self.surfaces.faces(id)));
+        for id in resurfaced {
+            self.regions.set(id, self.surfaces.faces(id));
+        }
         touched.extend(owners);
         let (tree, surfaces, schemas, assets) = (&self.tree, &self.surfaces, &*self.schemas, &self.assets);
         let settings = changes.settings.then_some(&level.settings.properties);

@@ -1,14 +1,13 @@
 //! The faces of brushes and meshes, and which of them other brushes cover.
 
-use foldhash::HashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use transom_formats::{AssetKind, AssetRef};
 
+use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 use transom_formats::level::{Brush, Kind, Object, Role, Sheet, Tree};
 use transom_formats::model::{Mesh, Vertex};
-use transom_formats::{AssetPath, Body, Bounds, Collider, Id, Look, SceneKind, Schemas};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Body, Bounds, Collider, Id, Look, SceneKind, Schemas};
 use transom_geometry::{Solid, SpatialIndex};
 
 use crate::is_excluded;
@@ -205,7 +204,9 @@ fn sheet_mesh(sheet: &Sheet) -> Mesh {
     let mut normals = vec![DVec3::ZERO; sheet.points.len()];
     for corners in sheet.triangles().map(|corners| corners.map(|corner| corner as usize)) {
         let [a, b, c] = corners.map(|corner| sheet.points[corner]);
-        corners.into_iter().for_each(|corner| normals[corner] += (b - a).cross(c - a));
+        for corner in corners {
+            normals[corner] += (b - a).cross(c - a);
+        }
     }
     let vertex = |index: usize| {
         Vertex::new(

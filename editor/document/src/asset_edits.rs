@@ -1,11 +1,10 @@
 //! Edits of materials and of models' setups. Each writes its file at once, and undo writes it back.
 
 use std::sync::Arc;
-use transom_formats::class_file;
 
 use transom_formats::level::{Kind, Role};
 use transom_formats::model::{Setup, setup};
-use transom_formats::{AssetKind, AssetPath, AssetRef, Opacity, Properties, Texture, material};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Opacity, Properties, Texture, class_file, material};
 
 use crate::history::Swap;
 use crate::{Document, Refusal};

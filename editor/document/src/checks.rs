@@ -1,17 +1,17 @@
 //! The level's problems, kept up to date object by object.
 
-use crate::sliceables::Closedness;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::OnceLock;
-use transom_formats::model::Part;
-use transom_formats::shader::Family;
 
 use transom_formats::level::{Kind, Names, Object, Species, species};
+use transom_formats::model::Part;
+use transom_formats::shader::Family;
 use transom_formats::{AssetKind, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, Schemas, Severity};
 use transom_geometry::SolidError;
 
 use crate::Document;
+use crate::sliceables::Closedness;
 
 #[derive(Default)]
 pub(crate) struct Checks {
@@ -61,7 +61,9 @@ impl Checks {
         for (object, is_added) in
             [(before, false), (now, true)].into_iter().filter_map(|(it, is_added)| Some((it?, is_added)))
         {
-            object.references(schemas).into_iter().for_each(|asset| set_user(&mut self.users, asset, id, is_added));
+            for asset in object.references(schemas) {
+                set_user(&mut self.users, asset, id, is_added);
+            }
             if let Some(entity) = object.entity() {
                 set_user(&mut self.classes, entity.class.clone(), id, is_added);
                 self.names.set(&object.name, id, is_added);

@@ -95,7 +95,7 @@ impl Document {
             visibility: Visibility::default(),
             texture_lock: true,
             progress: Arc::default(),
- drafts: Default::default(),
+            drafts: Default::default(),
             open: None,
             changes: Changes::default(),
             revision: 0,
@@ -398,7 +398,9 @@ impl Document {
         mut change: impl FnMut(&mut Object),
     ) -> Result<(), Refusal> {
         let mut objects = self.copies_of(ids);
-        objects.iter_mut().for_each(|(_, object)| change(object));
+        for (_, object) in &mut objects {
+            change(object);
+        }
         self.put(objects)
     }
 
@@ -436,7 +438,9 @@ impl Document {
             self.checks.update(*id, Some(object), None, None, &self.schemas, &self.assets);
         }
         self.schemas = schemas;
-        entities.into_iter().for_each(|(id, _)| self.refresh(id, None));
+        for (id, _) in entities {
+            self.refresh(id, None);
+        }
     }
 
     fn assets_changed(&mut self, changed: &BTreeSet<AssetRef>) {

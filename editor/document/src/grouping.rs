@@ -1,11 +1,9 @@
 //! Groups, layers, and brushes tied to entities.
 
 use std::collections::HashSet;
-use transom_formats::level::Role;
-use transom_formats::{Body, ClassSchema};
 
-use transom_formats::level::{Entity, Group, Kind, Object};
-use transom_formats::{Id, Transform};
+use transom_formats::level::{Entity, Group, Kind, Object, Role};
+use transom_formats::{Body, ClassSchema, Id, Transform};
 
 use crate::{Document, Refusal};
 

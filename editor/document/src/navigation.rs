@@ -1,6 +1,7 @@
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
-use std::f32::consts::FRAC_PI_2;
 use transom_formats::{Bounds, MAX_COORDINATE};
 use transom_geometry::Camera;
 

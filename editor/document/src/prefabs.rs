@@ -2,12 +2,10 @@
 //!
 //! One is edited in place. Its instance becomes a group of ordinary objects, and closing that writes the file.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use transom_formats::level::{Entity, Target};
 
-use transom_formats::level::{self, Group, Instance, Kind, Motion, Object, PREFAB_EXTENSION};
+use transom_formats::level::{self, Entity, Group, Instance, Kind, Motion, Object, PREFAB_EXTENSION, Target};
 use transom_formats::{AssetPath, Id, Level, Transform, Value};
 
 use crate::history::Swap;
@@ -31,7 +29,9 @@ impl Document {
         let mut instance = Instance::new(&AssetPath::default(), Transform::at(origin));
         let local = |(own, object): (&Id, &Arc<Object>)| {
             let mut object = Motion::Move(-origin).applied_to(object, true);
-            object.entity_mut().into_iter().for_each(|it| hand_over_outside_links(*own, it, &renamed, &mut instance));
+            if let Some(it) = object.entity_mut() {
+                hand_over_outside_links(*own, it, &renamed, &mut instance);
+            }
             (*own, Arc::new(object))
         };
         let prefab = Level { objects: excerpt.objects.iter().map(local).collect(), ..Level::default() };

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use transom_formats::model::setup;
-use transom_formats::wad::{self, WadFile};
 
 use transom_formats::level::{self, Object};
+use transom_formats::model::setup;
+use transom_formats::wad::{self, WadFile};
 use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Id, Level, aurora, read_file, write_file};
 
 use crate::history::Swap;

@@ -80,7 +80,9 @@ impl Figure {
             self.pane.map(Mesh::cuboid).map(|it| (it.positions(&[]).collect(), it.indices.as_chunks().0.to_vec())),
         );
         let hits = meshes.into_iter().filter_map(|(mut points, triangles): (Vec<Vec3>, _)| {
-            points.iter_mut().for_each(|point| *point = self.transform.transform_point3(*point));
+            for point in &mut points {
+                *point = self.transform.transform_point3(*point);
+            }
             nearest_hit(ray, &points, &triangles)
         });
         hits.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance))
@@ -188,7 +190,9 @@ impl Shape {
             Self::Mesh { points, triangles } => nearest_hit(ray, points, triangles),
             Self::Model { model, transform, clip } => {
                 let (mut points, triangles) = model.triangles(&model.pose(*clip, time));
-                points.iter_mut().for_each(|point| *point = transform.transform_point3(*point));
+                for point in &mut points {
+                    *point = transform.transform_point3(*point);
+                }
                 nearest_hit(ray, &points, &triangles)
             }
             Self::Terrain(terrain) => {

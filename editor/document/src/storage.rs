@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use transom_formats::AssetRef;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use transom_formats::assets::{Folder, Source};
 use transom_formats::level::{self, ENDING, Settings};
-use transom_formats::{AssetPath, FileError, Level, read_file, stream_file, write_file};
+use transom_formats::{AssetPath, AssetRef, FileError, Level, read_file, stream_file, write_file};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::history::Swap;
 use crate::{Document, Environment, Progress};
@@ -150,7 +149,9 @@ impl Document {
                 pathdiff::diff_paths(&*root, &project).map_or_else(|| root.clone(), |relative| root_text(&relative));
         }
         let mut hash = Xxh3::new();
-        stream_file(path, |file| level::stream(&stored, &mut Stamping { file, hash: &mut hash, progress: &self.progress }))?;
+        stream_file(path, |file| {
+            level::stream(&stored, &mut Stamping { file, hash: &mut hash, progress: &self.progress })
+        })?;
         self.stamp = Some(hash.digest());
 
         // Earlier states need the old project as much as this one does.

@@ -57,7 +57,9 @@ impl Document {
                 self.visibility.hidden.remove(id)
             };
         }
-        self.tree.families(ids).into_iter().for_each(|id| self.visibility.update(id, &self.tree));
+        for id in self.tree.families(ids) {
+            self.visibility.update(id, &self.tree);
+        }
         self.deselect_unseen();
     }
 

@@ -44,7 +44,9 @@ impl Convert {
     pub fn run(self, setup: &Setup) -> Outcome {
         let (model, problems) = load_model(&self.input, setup)?;
         let lost = export::write_model(&model, &self.output)?;
-        lost.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        if let Some(warning) = &lost {
+            eprintln!("warning: {warning}");
+        }
         Ok(Report::new(
             json!({ "problems": problems, "lost": Vec::from_iter(lost) }),
             format!("Wrote {}", self.output.display()),

@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use transom_formats::shader::Family;
 
 use clap::Args;
 use glam::DVec3;
 use serde_json::{Value, json};
 use transom_document::import::{LoneAsset, is_skyx_level, read_map_file};
 use transom_formats::map::MapDialect;
+use transom_formats::shader::Family;
 use transom_formats::{AssetKind, Bounds, Model, level, pack, read_file};
 
 use super::{Outcome, Report, numbers, print_problems, scene};
@@ -57,9 +57,9 @@ impl Inspect {
             }
             FileKind::Map => {
                 let map = read_map_file(&self.file)?;
-                map.warnings
-                    .iter()
-                    .for_each(|warning| eprintln!("warning: {}", warning.clone().in_file(self.file.display())));
+                for warning in &map.warnings {
+                    eprintln!("warning: {}", warning.clone().in_file(self.file.display()));
+                }
                 let brushes = || map.entities.iter().flat_map(|entity| &entity.brushes);
                 json!({
                     "dialect": map.dialect.name(),

@@ -1,7 +1,5 @@
 //! `new`, `import`, `check`, `export` and `play`.
 
-use crate::Watcher;
-use crate::export::{Format, Job};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -12,8 +10,9 @@ use transom_formats::level::ENDING;
 
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, print_problems};
+use crate::export::{Format, Job};
 use crate::setup::FileKind;
-use crate::{Setup, export};
+use crate::{Setup, Watcher, export};
 
 pub(super) fn template(name: &str) -> Result<&'static Template, String> {
     let names = || TEMPLATES.iter().map(|template| template.name).collect::<Vec<_>>().join(", ");
@@ -155,7 +154,9 @@ impl Export {
             let [document] = documents else {
                 return Err(format!("{}: a .map holds one level", self.output.display()).into());
             };
-            export::write_map(document, &self.output)?.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+            if let Some(warning) = export::write_map(document, &self.output)? {
+                eprintln!("warning: {warning}");
+            }
             return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
         };
         let job = Job::new(&Vec::from_iter(documents), format).inspect_err(|_| print_problems(&problems))?;
@@ -166,7 +167,9 @@ impl Export {
         }
         print_problems(&problems);
         transom_formats::write_file(&self.output, &bytes)?;
-        losses.iter().for_each(|loss| eprintln!("warning: glTF cannot carry {loss}"));
+        for loss in &losses {
+            eprintln!("warning: glTF cannot carry {loss}");
+        }
         let counts =
             if format == Format::Pack { format!("levels: {levels}, asset files: {files}, ") } else { String::new() };
         let text = format!("Wrote {} ({counts}{} bytes)", self.output.display(), bytes.len());

@@ -105,7 +105,9 @@ fn numbers(values: &[f32]) -> Value {
 }
 
 fn print_problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
-    problems.into_iter().for_each(|problem| eprintln!("{}", harmless(problem)));
+    for problem in problems {
+        eprintln!("{}", harmless(problem));
+    }
 }
 
 /// Names come from files, and must not steer the terminal.

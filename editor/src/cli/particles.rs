@@ -1,15 +1,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
 use serde_json::json;
 use transom_formats::aurora::{self, Dialect, Effect};
 use transom_formats::read_file;
 use transom_formats::sprite::Sprite;
-
 use transom_world::particles::{Sampler, Source, Swarm, Void};
 
 use super::{Outcome, Report, number, numbers};

@@ -1,6 +1,4 @@
 use std::path::PathBuf;
-use transom_world::CellColors;
-use transom_world::Marks;
 
 use clap::{Args, ValueEnum};
 use glam::Vec3;
@@ -8,7 +6,7 @@ use serde_json::json;
 use transom_formats::{Bounds, Grid, MAX_COORDINATE, Overlay, Tint, write_file};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{Quality, Viewing, World};
+use transom_world::{CellColors, Marks, Quality, Viewing, World};
 
 use super::scene::Loaded;
 use super::{Outcome, Report, print_problems, seconds};
@@ -107,7 +105,9 @@ impl Render {
         } else if !shows(Layer::Nodraw) {
             world.hide_stored()
         }
-        super::scene::inputs(self.replay.as_deref(), self.time)?.iter().for_each(|input| scene.step(&mut world, input));
+        for input in &super::scene::inputs(self.replay.as_deref(), self.time)? {
+            scene.step(&mut world, input);
+        }
         let aspect = self.size[0] as f32 / self.size[1] as f32;
         let quality = self.quality.unwrap_or(gpu.default_quality());
         let culled_from = self.cull_from.map(|eye| self.camera(Some(eye), &world, aspect));

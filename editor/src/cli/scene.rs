@@ -1,12 +1,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
-use transom_formats::replay::{Input, Replay};
-use transom_world::TICK;
 
 use transom_document::{Document, Refusal};
 use transom_formats::pack::Pack;
+use transom_formats::replay::{Input, Replay};
 use transom_formats::{FileError, Problem, read_file};
-use transom_world::World;
+use transom_world::{TICK, World};
 
 use crate::Setup;
 use crate::setup::FileKind;

@@ -50,7 +50,9 @@ impl Walk {
             eprintln!("and {} more, which `transom check` lists", problems.len() - PROBLEMS_SHOWN);
         }
         let mut world = scene.world(setup, false).into_play(None);
-        scene::inputs(self.replay.as_deref(), self.time)?.iter().for_each(|input| scene.step(&mut world, input));
+        for input in &scene::inputs(self.replay.as_deref(), self.time)? {
+            scene.step(&mut world, input);
+        }
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_default();
         let style = Style {
             has_color: is_terminal

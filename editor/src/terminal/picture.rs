@@ -99,7 +99,9 @@ impl Picture {
     }
 
     fn set(&mut self, [column, row]: [usize; 2], glyph: Glyph) {
-        self.rows.get_mut(row).and_then(|row| row.get_mut(column)).into_iter().for_each(|cell| *cell = glyph);
+        if let Some(cell) = self.rows.get_mut(row).and_then(|row| row.get_mut(column)) {
+            *cell = glyph;
+        }
     }
 
     fn write(&mut self, [column, row]: [usize; 2], text: &str, color: [u8; 3]) {

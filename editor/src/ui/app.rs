@@ -3,14 +3,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-use transom_bake::Pace;
-use transom_world::Quality;
 
 use egui::{Context, Ui, ViewportCommand};
+use transom_bake::Pace;
 use transom_document::tools::Tools;
 use transom_document::{Document, FlatViews, Refusal, Viewpoint};
 use transom_formats::{Level, Problem};
 use transom_render::GpuError;
+use transom_world::Quality;
 
 use super::dialogs::{self, Dialog};
 use super::files::Leave;
@@ -124,7 +124,7 @@ impl App {
             level: OpenLevel::new(Session::new(blank, &setup.registry, background(&home)), work),
             title: String::new(),
             lifeboat,
- errands: VecDeque::new(),
+            errands: VecDeque::new(),
             is_blind,
             setup,
             home,
@@ -166,7 +166,11 @@ impl App {
     }
 
     /// For what may take long. It is run before the next event is handed out, and a refusal is reported.
-    pub fn errand(&mut self, title: &'static str, work: impl FnOnce(&mut Self) -> Result<(), Refusal> + Send + 'static) {
+    pub fn errand(
+        &mut self,
+        title: &'static str,
+        work: impl FnOnce(&mut Self) -> Result<(), Refusal> + Send + 'static,
+    ) {
         let work = Box::new(|app: &mut Self| {
             let result = work(app);
             app.report(result);

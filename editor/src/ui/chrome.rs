@@ -64,10 +64,9 @@ fn menus(app: &mut App, ui: &mut Ui) {
                 ui.label(RichText::new("Unsaved").small().color(theme::ACCENT));
             }
             let name = ui.weak(app.document().name());
-            app.document()
-                .path()
-                .into_iter()
-                .for_each(|path| drop(name.clone().on_hover_text(path.display().to_string())));
+            if let Some(path) = app.document().path() {
+                name.clone().on_hover_text(path.display().to_string());
+            }
         });
     });
 }
@@ -130,7 +129,9 @@ fn toolbar(app: &mut App, ui: &mut Ui, editable: bool) {
             if index > 0 {
                 divider(ui);
             }
-            group.iter().for_each(|name| tool_button(app, ui, name));
+            for name in *group {
+                tool_button(app, ui, name);
+            }
         }
         grid_size(app, ui);
     });
@@ -152,7 +153,9 @@ fn toolbar(app: &mut App, ui: &mut Ui, editable: bool) {
         };
         labelled(app, ui, "Export pack", "Export", theme::TEXT);
         divider(ui);
-        ["Simulate", "Play from the camera"].into_iter().for_each(|name| tool_button(app, ui, name));
+        for name in ["Simulate", "Play from the camera"] {
+            tool_button(app, ui, name);
+        }
         if editable {
             labelled(app, ui, "Play from the start", "Play", theme::GO);
         } else if widgets::named(ui.button((icon(Icon::Square).color(theme::ERROR), "Stop")), "Stop").clicked() {
@@ -167,7 +170,9 @@ fn grid_size(app: &mut App, ui: &mut Ui) {
     let combo = egui::ComboBox::from_id_salt("grid size").width(70.0).height(400.0).selected_text(name(*grid)).show_ui(
         ui,
         |ui| {
-            (-6..=6).map(|power| 2f64.powi(power)).for_each(|size| drop(ui.selectable_value(grid, size, name(size))));
+            for size in (-6..=6).map(|power| 2f64.powi(power)) {
+                ui.selectable_value(grid, size, name(size));
+            }
         },
     );
     combo.response.accessible_name("Grid size").on_hover_text("Grid size  ([ and ])");

@@ -1,24 +1,23 @@
 //! Opening, saving, importing and exporting, with the questions that go with them.
 
-use crate::export::Format;
 use std::path::{Path, PathBuf};
-use transom_formats::replay::Replay;
-use transom_formats::wad::WadFile;
 
 use egui::ViewportCommand;
 use transom_assets::Template;
 use transom_document::import::LoneAsset;
 use transom_document::{Document, Placeable, Refusal};
+use transom_formats::replay::Replay;
+use transom_formats::wad::WadFile;
 use transom_formats::{AssetKind, AssetPath, Level};
 
 use super::App;
 use super::app::{OpenLevel, background};
 use super::dialogs::{self, Purpose};
 use super::panels::Panel;
-use crate::Session;
-use crate::export;
+use crate::export::Format;
 use crate::recovery::WorkFolder;
 use crate::setup::FileKind;
+use crate::{Session, export};
 
 /// In bytes. A level of about this size takes a tenth of a second to open, and a larger is opened in the background.
 const LARGE_LEVEL: u64 = 3 << 20;

@@ -55,7 +55,9 @@ pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static
     };
     let create = Box::new(move |creation: &eframe::CreationContext<'_>| {
         let mut app = App::new(creation, setup, home)?;
-        path.map(Leave::Open).or(template.map(Leave::New)).into_iter().for_each(|first| app.leave_now(first));
+        if let Some(first) = path.map(Leave::Open).or(template.map(Leave::New)) {
+            app.leave_now(first);
+        }
         Ok(Box::new(Window::new(app)) as Box<dyn eframe::App>)
     });
     eframe::run_native("Transom", options, create).map_err(|error| match error {

@@ -1,10 +1,10 @@
-use egui::KeyboardShortcut;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use transom_document::Viewpoint;
 
+use egui::KeyboardShortcut;
 use egui_dock::DockState;
 use serde::{Deserialize, Serialize};
+use transom_document::Viewpoint;
 
 use super::panels::{self, Panel};
 

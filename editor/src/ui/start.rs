@@ -35,7 +35,9 @@ fn contents(app: &mut App, ui: &mut Ui) {
     widgets::heading(ui, "New level");
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = vec2(16.0, 16.0);
-        TEMPLATES.iter().for_each(|template| card(app, ui, template));
+        for template in TEMPLATES {
+            card(app, ui, template);
+        }
     });
     ui.add_space(12.0);
     widgets::heading(ui, "Recent");

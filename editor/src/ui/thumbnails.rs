@@ -1,21 +1,21 @@
 //! Small pictures of assets and templates, drawn by the runtime when they first come into view.
 
-use super::preview::{self, ball};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use transom_formats::aurora::Effect;
-use transom_world::particles::{Rehearsal, Staging};
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
 use glam::Vec3;
-
 use transom_document::{Document, Placeable};
+use transom_formats::aurora::Effect;
 use transom_formats::level::Object;
 use transom_formats::{AssetKind, AssetPath, AssetRef, Bounds, Level, Material, Overlay, Texture, material};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Renderer};
+use transom_world::particles::{Rehearsal, Staging};
 use transom_world::{Registry, Viewing, World};
+
+use super::preview::{self, ball};
 
 const SIDE: u32 = 128;
 /// Seconds that particles run before their picture is taken.
@@ -40,7 +40,9 @@ impl Thumbnails {
     const MADE_A_FRAME: u32 = 4;
 
     pub fn forget(&mut self, changed: &BTreeSet<AssetRef>) {
-        changed.iter().for_each(|asset| drop(self.made.remove(&asset.path)));
+        for asset in changed {
+            self.made.remove(&asset.path);
+        }
     }
 
     pub fn of_asset(&mut self, path: &AssetPath, studio: &mut Studio) -> Option<TextureId> {
@@ -151,7 +153,9 @@ impl super::App {
 fn over_grey(mut image: Texture) -> Texture {
     for texel in &mut image.texels {
         let alpha = u16::from(std::mem::replace(&mut texel[3], 255));
-        texel[..3].iter_mut().for_each(|it| *it = ((u16::from(*it) * alpha + 110 * (255 - alpha)) / 255) as u8);
+        for it in &mut texel[..3] {
+            *it = ((u16::from(*it) * alpha + 110 * (255 - alpha)) / 255) as u8;
+        }
     }
     image
 }

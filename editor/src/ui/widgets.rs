@@ -196,7 +196,9 @@ pub(super) fn list(ui: &mut Ui, area: egui::ScrollArea, count: usize, mut row: i
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         area.auto_shrink(false).show_rows(ui, ROW_HEIGHT, count, |ui, range| {
-            range.for_each(|index| drop(ui.push_id(index, |ui| row(ui, index))))
+            for index in range {
+                ui.push_id(index, |ui| row(ui, index));
+            }
         });
     });
 }

@@ -108,7 +108,7 @@ impl Window {
     }
 
     fn show_absence(&mut self, ui: &Ui, events: Vec<Event>) {
-        for ClippedShape { clip_rect, shape } in &self.last_picture {
+        for ClippedShape { clip_rect, shape, .. } in &self.last_picture {
             ui.painter().with_clip_rect(*clip_rect).add(shape.clone());
         }
         let is_escape = |event: &Event| matches!(event, Event::Key { key: Key::Escape, .. });

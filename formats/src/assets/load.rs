@@ -1,6 +1,5 @@
 //! Loading one asset: finding its files, decoding them, and noting what was asked and what went wrong.
 
-use crate::sound::Sound;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ use super::{AssetKind, AssetRef, Assets, Decoded, Report};
 use crate::aurora::{self, Dialect, Effect};
 use crate::model::Links;
 use crate::shader::Shader;
+use crate::sound::Sound;
 use crate::sprite::Sprite;
 use crate::{AssetPath, CubeMap, Level, Model, Problem, ReadError, Severity, Texture, level};
 

@@ -9,7 +9,6 @@ mod models;
 mod roots;
 mod source;
 
-use crate::ClassSchema;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -22,7 +21,7 @@ use crate::level::{Brush, Kind, Object};
 use crate::shader::Shader;
 use crate::sound::{self, Sound};
 use crate::sprite::Sprite;
-use crate::{AssetPath, CubeMap, FileError, Level, Material, Model, Problem, Texture, model, texture};
+use crate::{AssetPath, ClassSchema, CubeMap, FileError, Level, Material, Model, Problem, Texture, model, texture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AssetKind {

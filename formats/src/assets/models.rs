@@ -63,7 +63,9 @@ impl Loader<'_> {
         for (slot, name) in model.material_names.iter().enumerate() {
             if let Some(path) = model.setup.materials.get(name) {
                 let material = self.material_or_stand_in(path);
-                model.skins.iter_mut().for_each(|skin| skin[slot] = material.clone());
+                for skin in &mut model.skins {
+                    skin[slot] = material.clone();
+                }
             }
         }
         Ok(model)

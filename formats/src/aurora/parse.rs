@@ -232,7 +232,9 @@ impl<'a> Parser<'a> {
                 kind.draw_condition = self.choice(key, value, &known).unwrap_or(kind.draw_condition);
             }
             name => {
-                numeric_field(kind, name).into_iter().for_each(|field| *field = self.range(value));
+                if let Some(field) = numeric_field(kind, name) {
+                    *field = self.range(value);
+                }
                 kind.collides |= !kind.bounce.is_zero();
             }
         }

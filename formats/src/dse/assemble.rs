@@ -22,7 +22,9 @@ impl Dse {
         let (parts, lods): (_, Vec<_>) = (lods.next().unwrap_or_default(), lods.collect());
         let mut used = vec![false; self.skins.first().map_or(0, Vec::len)];
         for part in parts.iter().chain(lods.iter().flatten()) {
-            used.get_mut(part.material).into_iter().for_each(|used| *used = true);
+            if let Some(used) = used.get_mut(part.material) {
+                *used = true;
+            }
         }
         let skins = self.skins.iter().map(|skin| {
             let names = skin.iter().zip(&self.skins[0]).map(|(name, first)| if name.is_empty() { first } else { name });
@@ -104,7 +106,9 @@ impl Model {
         let places = self.unite_bones(&other.skeleton.bones)?;
         for clip in &other.clips {
             let mut clip = clip.clone();
-            clip.channels.iter_mut().for_each(|channel| channel.bone = places[channel.bone]);
+            for channel in &mut clip.channels {
+                channel.bone = places[channel.bone];
+            }
             match self.find_clip(&clip.name).map(|twin| &mut self.clips[twin]) {
                 Some(twin) if twin.frames == clip.frames => {
                     clip.channels.retain(|new| twin.channels.iter().all(|old| old.bone != new.bone));
@@ -163,7 +167,9 @@ impl Model {
         let adopt = |Part { mut mesh, material }| {
             if mesh.is_skinned() {
                 let influences = &mut Arc::make_mut(&mut mesh).influences;
-                influences.iter_mut().for_each(|it| it.joints = it.joints.map(|joint| joint + first_joint as u16));
+                for it in influences.iter_mut() {
+                    it.joints = it.joints.map(|joint| joint + first_joint as u16);
+                }
             }
             Part { mesh, material: first_material + material }
         };

@@ -9,7 +9,6 @@ mod read;
 mod write;
 
 use glam::{Quat, Vec3};
-
 pub use read::read;
 pub use write::{WriteError, write};
 

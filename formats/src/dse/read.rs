@@ -135,7 +135,9 @@ fn read_version_6(materials: Block, file: &Reader, flags: u32) -> Result<Dse> {
     let mut lods = Vec::new();
     if flags & (flag::FINISHED | flag::RAW_MESH) != 0 {
         let mut parts = read_lod(&mut reader, Layout { skinned: true, tangents: true, strips: false })?;
-        parts.iter_mut().for_each(|part| std::sync::Arc::make_mut(&mut part.mesh).influences.clear());
+        for part in &mut parts {
+            std::sync::Arc::make_mut(&mut part.mesh).influences.clear();
+        }
         lods.push(parts);
     }
     Ok(Dse { skins: vec![names], lods, ..Dse::default() })

@@ -1,7 +1,9 @@
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
 use super::{Dse, MAGIC, NAME_BYTES, VERSION, flag, mirror, mirror_angles, mirror_rotation};
 use crate::model::{Influence, LocalPose, Part};
-use glam::Vec3;
-use std::collections::BTreeSet;
 
 /// Why a model has no DSE form.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -142,7 +144,9 @@ impl Writer {
         for points in hulls {
             offsets.push(self.0.len() as u64);
             self.integers(&[points.len() as u32]);
-            points.iter().for_each(|point| self.floats(&mirror(*point).to_array()));
+            for point in points {
+                self.floats(&mirror(*point).to_array());
+            }
         }
         self.set(FIRST_HEADER_BYTES + 64, &(self.0.len() as u64).to_le_bytes());
         self.integers(&[0, hulls.len() as u32]);

@@ -69,10 +69,14 @@ impl Writer {
         let mut out = json!({ "name": name, "doubleSided": material.two_sided, "emissiveFactor": material.glow.min(Vec3::ONE).to_array() });
         for (key, map) in [("baseColorTexture", &material.texture), ("metallicRoughnessTexture", &material.surface_map)]
         {
-            map.iter().for_each(|map| pbr[key] = self.texture(map));
+            if let Some(map) = &map {
+                pbr[key] = self.texture(map);
+            }
         }
         for (key, map) in [("normalTexture", &material.normal_map), ("emissiveTexture", &material.glow_map)] {
-            map.iter().for_each(|map| out[key] = self.texture(map));
+            if let Some(map) = &map {
+                out[key] = self.texture(map);
+            }
         }
         match material.opacity {
             Opacity::Opaque => {}
@@ -200,7 +204,9 @@ impl Writer {
 
     /// Makes a node a copy of a model. One with a skeleton gets bones of its own, and clips whose names start with `prefix`.
     pub fn show(&mut self, node: usize, model: &Model, written: &Written, prefix: &str) {
-        written.meshes[0].into_iter().for_each(|mesh| self.nodes[node]["mesh"] = mesh.into());
+        if let Some(mesh) = written.meshes[0] {
+            self.nodes[node]["mesh"] = mesh.into();
+        }
         let (bones, first) = (&model.skeleton.bones, self.nodes.len());
         self.nodes.extend(bones.iter().map(|it| json!({ "name": it.name, "translation": it.rest.translation, "rotation": it.rest.rotation.normalize(), "scale": it.rest.scale })));
         // A skin's joints need one root, and it may list a node only once, so twins get a child.
@@ -266,10 +272,9 @@ impl Writer {
 
 /// glTF allows none.
 fn without_empty_lists(mut object: Value) -> Value {
-    object
-        .as_object_mut()
-        .into_iter()
-        .for_each(|it| it.retain(|_, value| value.as_array().is_none_or(|it| !it.is_empty())));
+    if let Some(it) = object.as_object_mut() {
+        it.retain(|_, value| value.as_array().is_none_or(|it| !it.is_empty()));
+    }
     object
 }
 

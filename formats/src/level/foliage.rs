@@ -1,6 +1,5 @@
 //! One species of plant and where it grows: single stems, and for grass a cover that is grown on demand.
 
-use super::merge::{merge_sets, pick};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -11,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Unknown;
+use super::merge::{merge_sets, pick};
 use super::packed::{pack, unpack};
 use super::species::{SCHEMA, Species};
 use crate::{AssetKind, AssetRef, MAX_COORDINATE, Properties};

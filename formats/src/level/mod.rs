@@ -17,10 +17,6 @@ mod wire;
 
 use std::sync::Arc;
 
-use rpds::RedBlackTreeMapSync;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use brush::{Brush, Face, UvAxis};
 pub use file::{ENDING, FORMAT_VERSION, PREFAB_EXTENSION, json_schema, read, stream, write};
 pub use foliage::Foliage;
@@ -28,6 +24,9 @@ pub use merge::{Conflict, merge};
 pub use motion::Motion;
 pub use object::{Entity, Group, Instance, Kind, Object, Placement, Sheet};
 pub use role::Role;
+use rpds::RedBlackTreeMapSync;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use species::Species;
 pub use terrain::Terrain;
 pub use tree::{Touched, Tree};

@@ -128,7 +128,9 @@ fn move_brush(brush: &mut Brush, affine: &DAffine3, texture_lock: bool) {
 }
 
 fn move_sheet(sheet: &mut Sheet, affine: &DAffine3) {
-    sheet.points.iter_mut().for_each(|point| *point = tidy(affine.transform_point3(*point)));
+    for point in &mut sheet.points {
+        *point = tidy(affine.transform_point3(*point));
+    }
     if affine.matrix3.determinant() < 0.0 {
         sheet.points.chunks_mut(sheet.columns).for_each(<[_]>::reverse);
         sheet.uvs.chunks_mut(sheet.columns).for_each(<[_]>::reverse);

@@ -272,21 +272,30 @@ impl Object {
             }
         };
         match &mut self.kind {
-            Kind::Brush(brush) => brush.faces.iter_mut().for_each(|face| relink(&mut face.material)),
+            Kind::Brush(brush) => {
+                for face in &mut brush.faces {
+                    relink(&mut face.material);
+                }
+            }
             Kind::Mesh(sheet) => relink(&mut sheet.material),
             Kind::Terrain(terrain) => terrain.layers.iter_mut().for_each(relink),
             Kind::Foliage(foliage) => relink_properties(&super::species::SCHEMA, &mut foliage.properties),
             Kind::Model(placement) => relink(&mut placement.model),
-            Kind::Group(group) => group.editing.iter_mut().for_each(|instance| relink(&mut instance.prefab)),
+            Kind::Group(group) => {
+                if let Some(instance) = &mut group.editing {
+                    relink(&mut instance.prefab);
+                }
+            }
             Kind::Prefab(instance) => {
                 relink(&mut instance.prefab);
                 let values = instance.overrides.values_mut().flat_map(|properties| properties.values_mut());
                 values.filter(|value| **value == from.as_str()).for_each(|value| *value = to.as_str().into());
             }
-            Kind::Entity(entity) => schemas
-                .class(&entity.class)
-                .into_iter()
-                .for_each(|class| relink_properties(class, &mut entity.properties)),
+            Kind::Entity(entity) => {
+                if let Some(class) = schemas.class(&entity.class) {
+                    relink_properties(class, &mut entity.properties);
+                }
+            }
         }
     }
 

@@ -5,7 +5,9 @@ use std::io::{Cursor, Read, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytemuck::Pod;
-use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
 
 thread_local! {
 // Their state is large, and making it anew for each of thousands of chunks scatters the heap over gigabytes.

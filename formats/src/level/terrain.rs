@@ -1,6 +1,5 @@
 //! A heightfield in square chunks, each of which repeats the samples on its borders.
 
-use super::merge::pick;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -9,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Unknown;
+use super::merge::pick;
 use super::packed::{pack, unpack};
 use crate::transform::check_point;
 use crate::{AssetKind, AssetPath, AssetRef, Bounds};

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::{Entity, Instance, Kind, Level, Motion, Object};
 use crate::{AssetPath, Assets, Id};
-use foldhash::HashMap;
 
 /// No chain of parents or of nested prefabs is followed further.
 pub(super) const MAX_DEPTH: usize = 64;

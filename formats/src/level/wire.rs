@@ -133,7 +133,9 @@ pub fn renaming<'a>(objects: impl IntoIterator<Item = (Id, Id, &'a Object)>, ass
         }
     }
     let mut renamed = HashMap::new();
-    objects.into_iter().for_each(|(old, new, object)| add(old, new, object, 0, assets, &mut renamed));
+    for (old, new, object) in objects {
+        add(old, new, object, 0, assets, &mut renamed);
+    }
     renamed
 }
 

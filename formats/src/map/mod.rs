@@ -10,7 +10,6 @@ mod vmf;
 mod write;
 
 use glam::{DMat3, DVec2, DVec3};
-
 pub use quake::read_map;
 pub use vmf::read_vmf;
 pub use write::write_map;

@@ -12,7 +12,9 @@ pub fn write_map(entities: &[MapEntity]) -> Vec<u8> {
         }
         for brush in &entity.brushes {
             out += "{\n";
-            brush.faces.iter().for_each(|face| write_face(&mut out, face));
+            for face in &brush.faces {
+                write_face(&mut out, face);
+            }
             out += "}\n";
         }
         out += "}\n";

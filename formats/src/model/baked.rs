@@ -30,7 +30,9 @@ pub struct Subset {
 
 fn put<T>(out: &mut Vec<u8>, items: &[T], mut each: impl FnMut(&mut Vec<u8>, &T)) {
     out.extend((items.len() as u32).to_le_bytes());
-    items.iter().for_each(|item| each(out, item));
+    for item in items {
+        each(out, item);
+    }
 }
 
 fn put_plain<T: Pod>(out: &mut Vec<u8>, items: &[T]) {

@@ -143,7 +143,9 @@ impl Mesh {
         for triangle in self.vertices.as_chunks_mut::<3>().0 {
             let [a, b, c] = triangle.map(|vertex| vertex.position);
             let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
-            triangle.iter_mut().for_each(|vertex| vertex.normal = normal);
+            for vertex in triangle.iter_mut() {
+                vertex.normal = normal;
+            }
         }
     }
 

@@ -9,11 +9,10 @@ mod skeleton;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use glam::{Affine3A, Vec3};
-
 pub use baked::{BakedLod, BakedModel, Subset};
 pub use clip::{Channel, Clip, Interpolation, Target};
 pub use far::FarLods;
+use glam::{Affine3A, Vec3};
 pub use mesh::{Influence, Mesh, Vertex};
 pub(crate) use mesh::{is_sane, unroll_strip};
 pub use setup::Setup;

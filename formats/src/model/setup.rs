@@ -187,7 +187,9 @@ impl Model {
             }
             Physics::Hull | Physics::Decomposition | Physics::Simplified(_) => Vec::new(),
         };
-        setup.scale.into_iter().for_each(|factor| self.scale(factor));
+        if let Some(factor) = setup.scale {
+            self.scale(factor);
+        }
         self.setup = Arc::new(setup);
         self.checked()
     }
@@ -202,9 +204,15 @@ impl Model {
             Arc::make_mut(&mut part.mesh).transform(&Affine3A::from_scale(Vec3::splat(factor)));
         }
         self.shapes.iter_mut().flat_map(|shape| &mut shape.points).for_each(|point| *point *= factor);
-        self.hitboxes.iter_mut().for_each(|it| (it.size, it.center) = (it.size * factor, it.center * factor));
-        self.skeleton.bones.iter_mut().for_each(|bone| bone.rest.translation *= factor);
-        self.skeleton.joints.iter_mut().for_each(|joint| joint.inverse_bind.translation *= factor);
+        for it in &mut self.hitboxes {
+            (it.size, it.center) = (it.size * factor, it.center * factor);
+        }
+        for bone in &mut self.skeleton.bones {
+            bone.rest.translation *= factor;
+        }
+        for joint in &mut self.skeleton.joints {
+            joint.inverse_bind.translation *= factor;
+        }
         let channels =
             self.clips.iter_mut().flat_map(|clip| &mut clip.channels).filter(|it| it.target == Target::Translation);
         channels.flat_map(|channel| &mut channel.values).for_each(|value| *value *= factor);

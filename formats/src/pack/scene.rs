@@ -1,19 +1,18 @@
 //! A scene in a pack: JSON for its objects, and one blob of little-endian arrays for their geometry.
 
-use crate::grid::{self, WalkGrid};
-use crate::visibility::{Cells, Leak, Link};
-use crate::{Bounds, Visibility};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
+use crate::grid::{self, WalkGrid};
 use crate::level::{Entity, Foliage, Placement, Role, Terrain};
 use crate::model::{BakedModel, FarLods, Mesh};
-
+use crate::visibility::{Cells, Leak, Link};
 use crate::{
-    AssetPath, Batch, Collider, Id, Look, Properties, ReadError, Region, RegionId, Scene, SceneKind, SceneObject, json,
+    AssetPath, Batch, Bounds, Collider, Id, Look, Properties, ReadError, Region, RegionId, Scene, SceneKind,
+    SceneObject, Visibility, json,
 };
 
 const _: () = assert!(cfg!(target_endian = "little"), "geometry is copied to and from packs as it lies in memory");

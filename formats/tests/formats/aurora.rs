@@ -1,7 +1,6 @@
 use transom_formats::Place;
 use transom_formats::aurora::Dialect::{Spirit, Xash};
-use transom_formats::aurora::{Dialect, ParticleType, Range, read, rename_sprite};
-use transom_formats::aurora::{Part, study};
+use transom_formats::aurora::{Dialect, Part, ParticleType, Range, read, rename_sprite, study};
 
 use crate::fixtures::SCRIPT;
 

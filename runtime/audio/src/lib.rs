@@ -27,7 +27,9 @@ pub struct Mixer {
 impl Mixer {
     /// Goes on with what is still heard, starts what is new, and fades out the rest.
     pub fn follow(&mut self, heard: Vec<Heard>) {
-        self.channels.iter_mut().for_each(|channel| channel.heard.gains = [0.0; 2]);
+        for channel in &mut self.channels {
+            channel.heard.gains = [0.0; 2];
+        }
         for heard in heard {
             match self.channels.iter_mut().find(|channel| channel.heard.serial == heard.serial) {
                 Some(channel) => channel.heard = heard,
@@ -63,7 +65,9 @@ impl Mixer {
                 *cursor += f64::from(sound.rate) / f64::from(RATE);
             }
         }
-        frames.as_flattened_mut().iter_mut().for_each(|sample| *sample = sample.tanh());
+        for sample in frames.as_flattened_mut().iter_mut() {
+            *sample = sample.tanh();
+        }
     }
 }
 

@@ -1,6 +1,5 @@
-use glam::Affine3A;
 use glam::camera::rh::proj::directx;
-use glam::{EulerRot, Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::{Affine3A, EulerRot, Mat4, Quat, Vec2, Vec3, Vec4};
 
 use crate::Ray;
 

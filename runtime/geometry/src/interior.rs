@@ -58,7 +58,9 @@ impl Grid {
         let size = USizeVec3::from(lines.each_ref().map(|it| it.len() - 1));
         let mut grid = Self { lines, size, is_inside: vec![true; size.element_product()] };
         (0..3).for_each(|axis| grid.keep_enclosed(triangles, axis));
-        triangles.iter().for_each(|triangle| grid.drop_crossed(*triangle));
+        for triangle in triangles {
+            grid.drop_crossed(*triangle);
+        }
         grid
     }
 

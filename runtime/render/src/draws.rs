@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
-use transom_formats::Id;
 
 use glam::{Vec3, Vec4};
 use transom_formats::model::Part;
 use transom_formats::shader::{Family, Shader};
-use transom_formats::{Bounds, Material, Opacity, Overlay, Shading, Tint};
+use transom_formats::{Bounds, Id, Material, Opacity, Overlay, Shading, Tint};
 use transom_world::{Copies, Placed, Plant, Planted, Quad, Source, View};
 
 use crate::pipelines::{MeshStyle, Pass, Style};

@@ -1,6 +1,5 @@
 //! Render pipelines, each built when first needed.
 
-use crate::uniforms::WindowData;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use wgpu::{CompareFunction, vertex_attr_array};
 
 use crate::Gpu;
 use crate::target::{MASK_FORMAT, PLAIN_DEPTH_FORMAT, depth_format};
-use crate::uniforms::{CornerData, InstanceData, LineData, QuadData};
+use crate::uniforms::{CornerData, InstanceData, LineData, QuadData, WindowData};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Pass {

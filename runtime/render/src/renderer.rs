@@ -1,9 +1,7 @@
-use crate::steps::Step;
-use crate::text::Lettering;
 use std::sync::{Arc, Weak};
-use transom_formats::Visibility;
+
 use transom_formats::shader::Family;
-use transom_formats::{Depth, Overlay, Shading};
+use transom_formats::{Depth, Overlay, Shading, Visibility};
 use transom_world::{Frame, Quality, View};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::BufferUsages;
@@ -13,7 +11,9 @@ use crate::gpu::Stream;
 use crate::overlay::OverlayData;
 use crate::pipelines::{Output, Pass, Pipelines, Style};
 use crate::resources::Resources;
+use crate::steps::Step;
 use crate::target::{Effects, MASK_FORMAT, PLAIN_DEPTH_FORMAT};
+use crate::text::Lettering;
 use crate::uniforms::{LightData, ShadowData, ViewUniform, VolumeData};
 use crate::{Gpu, Target, clusters};
 
@@ -161,7 +161,9 @@ impl Renderer {
         };
         let lit: Vec<_> = frame.views().take(lit_count).enumerate().map(bind).collect();
         self.color_pass(&mut encoder, (&lit, &passes.color), target, effects.map_or(output, |it| &it.hdr));
-        effects.into_iter().for_each(|effects| self.finish(&mut encoder, &plain[0], effects, output));
+        if let Some(effects) = effects {
+            self.finish(&mut encoder, &plain[0], effects, output);
+        }
         self.lettering.draw(&gpu, &mut encoder, overlay, &frame.main, output);
         gpu.queue.submit([encoder.finish()]);
         Stats { uploads: self.resources.sweep(), ..std::mem::take(&mut self.stats) }

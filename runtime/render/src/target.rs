@@ -1,4 +1,5 @@
 use std::sync::OnceLock;
+
 use transom_formats::Texture;
 
 use crate::{Gpu, GpuError};

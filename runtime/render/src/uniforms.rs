@@ -2,11 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use transom_formats::Visibility;
 use transom_formats::visibility::Cells;
-use transom_formats::{Material, Opacity, Overlay, Tint};
-use transom_world::{Frame, Light, Shadow, View, Volume};
-use transom_world::{Pane, Window};
+use transom_formats::{Material, Opacity, Overlay, Tint, Visibility};
+use transom_world::{Frame, Light, Pane, Shadow, View, Volume, Window};
 
 use crate::Target;
 

@@ -1,21 +1,19 @@
 //! Entity classes: a schema for the editor, and a behaviour for the world.
 
-use crate::classes::custom::{self, Maker};
-use crate::effects::Emission;
-use crate::navigation::OnGrid;
 use std::collections::HashMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::Pose;
-
 use transom_formats::{Assets, Bounds, ClassSchema, Id, Resolved, Schemas};
 
 use crate::actors::Actor;
+use crate::classes::custom::{self, Maker};
+use crate::effects::Emission;
 use crate::fixtures::Fixture;
+use crate::navigation::OnGrid;
 use crate::play::Act;
-
 use crate::{World, classes, settings};
 
 /// An entity as the level has it.

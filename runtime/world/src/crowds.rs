@@ -1,13 +1,14 @@
 //! Copies of models, gathered by place and kind, so that a view can take or leave hundreds with one test.
 
-use crate::occlusion::Cull;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{Affine3A, Vec3};
 use transom_formats::{AssetPath, Bounds, Id};
 
+use crate::occlusion::Cull;
 use crate::pieces::Pieces;
 use crate::view::{Copies, Pose, View};
 
@@ -134,7 +135,9 @@ impl Crowd {
         });
         if let Some(level) = shared.filter(|_| is_inside) {
             if sight.eye.is_some() && self.pieces.levels.len() > 1 {
-                self.levels.iter().for_each(|last| last.store(level, Relaxed));
+                for last in &self.levels {
+                    last.store(level, Relaxed);
+                }
             }
             return by_level.push((level.into(), None));
         }

@@ -64,7 +64,9 @@ impl Decal {
             drawn.for_each(|batch| self.cut(&batch.mesh, &Affine3A::IDENTITY, &mut mesh));
         }
         let chunks = world.terrains.pieces(Some(bounds.center()), |[min, max]| bounds.touches(Bounds { min, max }));
-        chunks.iter().for_each(|(_, piece)| self.cut(&piece.parts[0].mesh, &Affine3A::IDENTITY, &mut mesh));
+        for (_, piece) in &chunks {
+            self.cut(&piece.parts[0].mesh, &Affine3A::IDENTITY, &mut mesh);
+        }
         for prop in props.into_iter().filter_map(|id| world.props.get(id)) {
             let parts = prop.pieces.iter().flat_map(|it| &it.model.parts).filter(|part| !part.mesh.is_skinned());
             parts.for_each(|part| self.cut(&part.mesh, &prop.transform, &mut mesh));

@@ -104,8 +104,10 @@ impl Effects {
 
     /// With its particles.
     pub fn end(&mut self, actor: Id) {
-        if let Some(old) = self.running.remove(&Ok(actor)) {
-            self.swarms.get_mut(&old.key).into_iter().for_each(|(_, swarm)| swarm.remove(&[old.system]));
+        if let Some(old) = self.running.remove(&Ok(actor))
+            && let Some((_, swarm)) = self.swarms.get_mut(&old.key)
+        {
+            swarm.remove(&[old.system]);
         }
     }
 
@@ -170,7 +172,9 @@ impl World {
             {
                 (running.until, running.is_classic) = (now, emission.is_classic);
                 swarm.drive(running.system, space.source(position, rotation, actor.enabled), emission.has_jumped);
-                emission.bursts.iter().for_each(|count| swarm.burst(running.system, *count));
+                for count in &emission.bursts {
+                    swarm.burst(running.system, *count);
+                }
             }
         }
         let mut ended = BTreeMap::<SwarmKey, Vec<SystemId>>::new();

@@ -191,7 +191,9 @@ impl Fixtures {
         volumes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         volumes.truncate(MAX_VOLUMES);
         volumes.sort_by(|a, b| b.size().element_product().total_cmp(&a.size().element_product()));
-        volumes.iter_mut().for_each(|volume| volume.ambient += self.bounced(volume));
+        for volume in &mut volumes {
+            volume.ambient += self.bounced(volume);
+        }
         volumes
     }
 

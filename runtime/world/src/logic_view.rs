@@ -1,6 +1,5 @@
 //! Draws what a level does: its volumes, wires, storage boxes and the travel of its movers.
 
-use crate::effects::Emission;
 use glam::Vec3;
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_formats::level::{Entity, Target};
@@ -8,6 +7,7 @@ use transom_formats::{Body, Bounds, Depth, Id, Overlay, PropertyKind, Rgba};
 use transom_geometry::Frustum;
 
 use crate::actors::{Actor, affine};
+use crate::effects::Emission;
 use crate::{Viewing, World, props};
 
 const DISABLED: [u8; 3] = [84, 86, 92];

@@ -1,4 +1,3 @@
-use crate::portals::{CARVED, Carvings};
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -9,6 +8,7 @@ use crate::TICK;
 use crate::actors::{Actor, PLAYER};
 use crate::class::{Loose, Physique, Visitor};
 use crate::pieces::Pieces;
+use crate::portals::{CARVED, Carvings};
 use crate::props::Props;
 
 /// In metres.
@@ -157,7 +157,9 @@ impl Physics {
             return;
         }
         self.trunks_around = Some(player.xz());
-        self.trunks.drain(..).for_each(|old| drop(self.world.remove_collider(old)));
+        for old in self.trunks.drain(..) {
+            self.world.remove_collider(old);
+        }
         for (foot, radius, height) in find(player.xz(), TRUNK_REACH) {
             let trunk =
                 ColliderBuilder::capsule_y(height / 2.0, radius).translation(foot + Vec3::Y * (height / 2.0 - radius));
@@ -229,7 +231,9 @@ impl Physics {
     }
 
     pub fn remove_bodies(&mut self, actor: &mut Actor) {
-        std::mem::take(&mut actor.bodies).into_iter().flatten().for_each(|body| drop(self.world.remove_body(body)));
+        for body in std::mem::take(&mut actor.bodies).into_iter().flatten() {
+            self.world.remove_body(body);
+        }
     }
 
     /// Of the moving part.

@@ -1,8 +1,8 @@
 //! A model as it is drawn: levels of detail, each in the pieces that are culled and sorted one by one.
 
 use std::sync::Arc;
-use transom_formats::model::setup::MAX_LODS;
 
+use transom_formats::model::setup::MAX_LODS;
 use transom_formats::model::{BakedLod, BakedModel, Part, Subset};
 use transom_formats::{Bounds, Collider, Model, Region};
 

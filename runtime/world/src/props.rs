@@ -90,7 +90,9 @@ impl Props {
                         .and_then(|old| old.animator.clone());
                     let mut animator = kept
                         .or_else(|| (!model.clips.is_empty()).then(|| Animator::new(id, model, &placement.clip, now)));
-                    animator.iter_mut().for_each(|animator| animator.play(model, &placement.clip, now));
+                    if let Some(animator) = &mut animator {
+                        animator.play(model, &placement.clip, now);
+                    }
                     let clips = animator.as_ref().map_or(vec![None], |animator| animator.clips(model));
                     let own = clips.into_iter().map(|clip| model.bounds(clip));
                     let lower = pieces
@@ -250,7 +252,9 @@ pub(crate) fn edges(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 2])) {
         }
     } else if let Some(cuboid) = shape.as_cuboid() {
         let (points, edges) = cuboid.to_outline();
-        edges.into_iter().for_each(|ends| add(ends.map(|end| points[end as usize])));
+        for ends in edges {
+            add(ends.map(|end| points[end as usize]));
+        }
     } else if let Some(hull) = shape.as_convex_polyhedron() {
         let creases = hull.edges_adj_to_face().iter().map(|edge| hull.edges()[*edge as usize].vertices);
         creases.for_each(|ends| add(ends.map(|end| hull.points()[end as usize])));
@@ -266,7 +270,9 @@ pub(crate) fn triangles(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 3])) {
     }
     let mesh = shape.as_cuboid().map(|it| it.to_trimesh()).or(shape.as_convex_polyhedron().map(|it| it.to_trimesh()));
     let (points, indices) = mesh.unwrap_or_default();
-    indices.into_iter().for_each(|corners| add(corners.map(|corner| points[corner as usize])));
+    for corners in indices {
+        add(corners.map(|corner| points[corner as usize]));
+    }
 }
 
 /// The triangles of any shape that may reach into a box, in the world and counter-clockwise from outside.
@@ -276,7 +282,9 @@ pub(crate) fn triangles_near(shape: &dyn Shape, pose: &Pose, near: Bounds, add: 
     let mut placed = |corners: [Vec3; 3]| add(corners.map(|corner| pose.transform_point(corner)));
     match shape.as_typed_shape() {
         TypedShape::Compound(all) => {
-            all.shapes().iter().for_each(|(own, it)| triangles_near(&**it, &(*pose * *own), near, add))
+            for (own, it) in all.shapes() {
+                triangles_near(&**it, &(*pose * *own), near, add);
+            }
         }
         TypedShape::TriMesh(mesh) => {
             mesh.bvh().intersect_aabb(&local()).for_each(|it| placed(corners_of(&mesh.triangle(it))))
@@ -296,7 +304,9 @@ pub(crate) fn triangles_near(shape: &dyn Shape, pose: &Pose, near: Bounds, add: 
         }
         _ => {
             let (points, indices) = shape.compute_local_aabb().to_trimesh();
-            indices.into_iter().for_each(|corners| placed(corners.map(|it| points[it as usize])));
+            for corners in indices {
+                placed(corners.map(|it| points[it as usize]));
+            }
         }
     }
 }

@@ -1,13 +1,10 @@
 //! The batched faces of brushes and meshes, ready to draw.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::OnceLock;
-use transom_formats::{Batch, Bounds, Id};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock};
 
 use transom_formats::level::Role;
-use transom_formats::{AssetPath, Assets, Look, Material, Model, Region, RegionId};
+use transom_formats::{AssetPath, Assets, Batch, Bounds, Id, Look, Material, Model, Region, RegionId};
 use transom_geometry::SpatialIndex;
 
 use crate::{Piece, Source};

@@ -207,9 +207,9 @@ impl World {
             let is_solid = id != PLAYER && actor.is_present() && actor.physique != crate::class::Physique::Ghost;
             for (part, pose) in actor.poses().iter().enumerate().filter(|(_, pose)| is_solid && is_near(pose)) {
                 let entity = Some(actor.original).filter(|_| part == 0);
-                actor.solids(&self.props)[part]
-                    .iter()
-                    .for_each(|shape| section_of(&**shape, pose, reach, entity, &mut walls));
+                if let Some(shape) = &actor.solids(&self.props)[part] {
+                    section_of(&**shape, pose, reach, entity, &mut walls);
+                }
             }
         }
         for (foot, radius, height) in self.stands.trunks(reach.center().xz(), reach.radius(), &self.terrains) {

@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 use transom_formats::aurora::Dialect;
-use transom_formats::visibility;
-use transom_formats::{AssetKind, ClassSchema, PropertyKind, PropertySchema, Resolved, Value, grid};
+use transom_formats::{AssetKind, ClassSchema, PropertyKind, PropertySchema, Resolved, Value, grid, visibility};
 
 pub(crate) fn schema() -> ClassSchema {
     let player = [

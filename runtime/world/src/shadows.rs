@@ -2,7 +2,8 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::camera::rh::{proj::directx, view::look_to_mat4};
+use glam::camera::rh::proj::directx;
+use glam::camera::rh::view::look_to_mat4;
 use glam::{Mat4, Vec3};
 use transom_geometry::{Camera, Frustum};
 

@@ -9,7 +9,6 @@ use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_formats::level::Terrain;
 use transom_formats::level::terrain::CELLS;
-
 use transom_formats::texture::linear_to_srgb;
 use transom_formats::{Assets, Bounds, Id, Material, Model, Texture};
 

@@ -1,23 +1,21 @@
 //! What each view of the world sees, worked out without a GPU so that tests can count it.
 
-use crate::ParticleBatch;
-use crate::actors::Shown;
-use crate::occlusion::{Cull, Seen};
-use crate::portals::Window;
-use glam::Vec2;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
-use transom_formats::Visibility;
 
-use glam::{Affine3A, Mat4, Vec3, Vec4};
-
-use transom_formats::{Bounds, Depth, Id, Overlay};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use transom_formats::{Bounds, Depth, Id, Overlay, Visibility};
 use transom_geometry::{Camera, Frustum};
 
+use crate::actors::Shown;
 use crate::crowds::Sight;
+use crate::occlusion::{Cull, Seen};
 use crate::pieces::Pieces;
-use crate::props;
-use crate::{Bands, Clouds, Light, Piece, Placed, Planted, Quality, Shadow, Sky, SkyBox, Sun, Volume, World, shadows};
+use crate::portals::Window;
+use crate::{
+    Bands, Clouds, Light, ParticleBatch, Piece, Placed, Planted, Quality, Shadow, Sky, SkyBox, Sun, Volume, World,
+    props, shadows,
+};
 
 /// How far from the camera physics shapes are drawn, in metres, and with how many lines at most.
 const HULL_REACH: f32 = 150.0;
@@ -317,7 +315,9 @@ impl World {
         view.lights.retain(|light| seen.as_ref().is_none_or(|seen| seen.is_lit_from(light.position)));
         if let Some(cells) = &self.lit_by {
             let hides_any = |cell: &usize| cells.count_seen_from(*cell) < cells.count();
-            view.lights.iter_mut().for_each(|light| light.cell = cells.cell_at(light.position).filter(hides_any));
+            for light in &mut view.lights {
+                light.cell = cells.cell_at(light.position).filter(hides_any);
+            }
         }
         view.volumes
             .extend((clip_plane.is_none() && self.props.is_water_at(view.eye)).then(|| Volume::underwater(view.eye)));

@@ -1,18 +1,16 @@
-use crate::effects::Effects;
 use std::hash::Hasher;
-use std::sync::Arc;
-use std::sync::OnceLock;
-use transom_formats::Visibility;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 use transom_formats::replay::Input;
 use transom_formats::{
-    AssetKind, AssetRef, Assets, Bounds, Id, Patch, Region, RegionId, Scene, SceneKind, SceneObject,
+    AssetKind, AssetRef, Assets, Bounds, Id, Patch, Region, RegionId, Scene, SceneKind, SceneObject, Visibility,
 };
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::actors::{Actor, Actors};
 use crate::class::Registry;
+use crate::effects::Effects;
 use crate::fixtures::Fixtures;
 use crate::foliage::Stands;
 use crate::play::{Play, Sensing};
@@ -83,8 +81,12 @@ impl World {
             ticks: 0,
             owed: 0.0,
         };
-        scene.objects.iter().for_each(|(id, object)| world.set_object(*id, Some(object)));
-        scene.regions.iter().for_each(|(id, region)| world.regions.set(*id, Some(region), assets));
+        for (id, object) in &scene.objects {
+            world.set_object(*id, Some(object));
+        }
+        for (id, region) in &scene.regions {
+            world.regions.set(*id, Some(region), assets);
+        }
         world.refresh_gates();
         world
     }
@@ -148,7 +150,9 @@ impl World {
         match self.terrains.set(id, terrain, &self.assets) {
             Some(changed) => {
                 self.disturb([changed.valid().map(Into::into), None]);
-                changed.valid().into_iter().for_each(|it| self.stands.disturb(it, Some(&self.terrains)));
+                if let Some(it) = changed.valid() {
+                    self.stands.disturb(it, Some(&self.terrains));
+                }
             }
             None => self.disturb([before, self.props.index.get(id)]),
         }
@@ -179,7 +183,9 @@ impl World {
         if old.is_none() && class.is_none() {
             return;
         }
-        old.iter_mut().for_each(|old| self.play.physics.remove_bodies(old));
+        if let Some(old) = &mut old {
+            self.play.physics.remove_bodies(old);
+        }
         let state = old.as_ref().filter(|_| self.play.is_on).map(|old| (old.enabled, old.stored));
         if let Some(mut actor) = object.zip(class).and_then(|(object, class)| self.make_actor(id, object, &class, old))
         {
@@ -217,7 +223,9 @@ impl World {
 
     /// Stops a figure at a time within its clip, or with None lets it go on.
     pub fn hold_pose(&mut self, id: Id, time: Option<f32>) {
-        self.props.animator_mut(id).into_iter().for_each(|animator| animator.hold(time));
+        if let Some(animator) = self.props.animator_mut(id) {
+            animator.hold(time);
+        }
     }
 
     /// Lets real time pass, in as many ticks as fit. The input's turn is the whole for these seconds.
@@ -259,7 +267,9 @@ impl World {
             if let Some((animator, pieces)) = actor.looks.animator.as_mut().zip(actor.looks.models[0].as_ref()) {
                 animator.step(&pieces.model, now);
             }
-            actor.behaviour.iter_mut().for_each(|behaviour| behaviour.stepped());
+            if let Some(behaviour) = &mut actor.behaviour {
+                behaviour.stepped();
+            }
         }
         if self.play.is_on {
             self.play_tick(&sanitized(input))

@@ -57,7 +57,9 @@ fn segment(triangles: &mut [Triangle], limit: usize, pieces: &mut Vec<Vec<Subset
         return [low, high].into_iter().for_each(|half| segment(half, limit, pieces));
     }
     let mut by_part = BTreeMap::<u32, Vec<u32>>::new();
-    triangles.iter().for_each(|(part, corners, _)| by_part.entry(*part).or_default().extend(corners));
+    for (part, corners, _) in triangles.iter() {
+        by_part.entry(*part).or_default().extend(corners);
+    }
     pieces.push(by_part.into_iter().map(|(part, indices)| Subset { part, indices }).collect());
 }
 

@@ -86,7 +86,9 @@ fn spread(graph: &Graph, mut waiting: Vec<usize>, reached: &mut [bool]) {
 /// By cell, measured between the middles of openings.
 fn ways_in<'a>(graph: &Graph<'a>, outside: &[usize]) -> Vec<Option<Step<'a>>> {
     let mut steps = vec![None; graph.len()];
-    outside.iter().for_each(|cell| steps[*cell] = Some(Step { length: 0.0, at: DVec3::ZERO, from: None }));
+    for cell in outside {
+        steps[*cell] = Some(Step { length: 0.0, at: DVec3::ZERO, from: None });
+    }
     let mut waiting = BinaryHeap::from_iter(outside.iter().map(|cell| (Reverse(0), *cell)));
     while let Some((Reverse(length), cell)) = waiting.pop() {
         let Some(here) = steps[cell].filter(|it| it.length.to_bits() == length) else { continue };

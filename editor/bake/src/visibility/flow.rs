@@ -52,7 +52,9 @@ impl Octant {
         }
         ways.sort_by_key(|way| way.0);
         let mut starts = vec![0; cells.len() + 1];
-        ways.iter().for_each(|way| starts[way.0 as usize + 1] += 1);
+        for way in &ways {
+            starts[way.0 as usize + 1] += 1;
+        }
         (1..starts.len()).for_each(|rank| starts[rank] += starts[rank - 1]);
         let mut limits = Vec::new();
         let passages =

@@ -98,7 +98,9 @@ impl Sightlines {
                 let mut compiler = compiler.lock().unwrap_or_else(PoisonError::into_inner);
                 let early = |loose| drop(sender.send((loose, Effort::default())));
                 let refined = (!progress.is_cancelled()).then(|| compiler.run(&structure, &progress, Some(&early)));
-                refined.flatten().into_iter().for_each(|answer| drop(sender.send(answer)));
+                if let Some(answer) = refined.flatten() {
+                    sender.send(answer).ok();
+                }
             });
         }
         let mut news = None;

@@ -86,7 +86,9 @@ impl Region {
     pub fn section(&self, plane: &Plane, [min, max]: Extent) -> Option<Polygon> {
         let axis = plane.normal.abs().max_position();
         let mut sheet = rectangle([min - 1.0, max + 1.0], axis, 0.0);
-        sheet.iter_mut().for_each(|corner| corner[axis] = -plane.height_of(*corner) / plane.normal[axis]);
+        for corner in &mut sheet {
+            corner[axis] = -plane.height_of(*corner) / plane.normal[axis];
+        }
         self.clip(sheet)
     }
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::polygon::key_of;
 use rayon::prelude::*;
 
 use super::Progress;
 use super::flow::{OCTANTS, Octant, Sweep};
+use super::polygon::key_of;
 use super::space::Space;
 
 /// Of cells in all rows together, as estimated from so many samples. More take over ten seconds, and hide little.
@@ -84,7 +84,11 @@ impl Rows {
             for (from, row) in rows.iter().enumerate() {
                 let own = &mut bits[from * words..][..words];
                 match row {
-                    Some(row) => row.iter().for_each(|to| own[*to as usize / 32] |= 1 << (to % 32)),
+                    Some(row) => {
+                        for to in row {
+                            own[*to as usize / 32] |= 1 << (to % 32);
+                        }
+                    }
                     None => {
                         let is_ahead = |(bit, span): (usize, &[glam::Vec3A; 2])| {
                             u32::from(span[1].cmpge(spans[from][0]).all()) << bit

@@ -1,6 +1,5 @@
 //! Space is first cut along a fixed grid, so that an edit changes only the tiles that it touches.
 
-use super::flood::Flood;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use transom_formats::visibility::Link;
 use transom_geometry::Plane;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
+use super::flood::Flood;
 use super::partition::{Contents, Wall, partition};
 use super::polygon::{self, Extent, ON_PLANE, Region};
 use super::space::{Border, Cell, Space, Split};
@@ -187,7 +187,9 @@ impl Plan {
         let Some((axis, at)) = cornered.nth(MAX_BRUSHES).and_then(|_| coarsest_grid_line(extent)) else {
             let mut hasher = Xxh3::new();
             hasher.update(bytemuck::cast_slice(&extent));
-            dividers.iter().for_each(|it| hasher.update(&it.key.to_le_bytes()));
+            for it in &dividers {
+                hasher.update(&it.key.to_le_bytes());
+            }
             tiles.push(Tile { extent, dividers, key: hasher.digest() });
             return Self::Tile(tiles.len() - 1);
         };
@@ -208,7 +210,9 @@ impl Plan {
             halves[1]
                 .share_out(piece, &mut |back, section| seams.push(Seam { tiles: [front, back], axis: *axis, section }))
         });
-        halves.iter().for_each(|half| half.add_seams(seams));
+        for half in halves.iter() {
+            half.add_seams(seams);
+        }
     }
 
     /// Gives each tile its part of a rectangle on the outside of them all.

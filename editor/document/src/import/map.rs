@@ -1,21 +1,20 @@
 //! A `.map` or a `.vmf` as an editable level.
 
-use super::logic::{Family, bring_alive};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use transom_formats::visibility;
 
 use glam::{DVec2, DVec3};
 use transom_formats::level::{Entity, Face, Group, Kind, Motion, Object, Role, Settings};
 use transom_formats::map::{self, Filing, MapBrush, MapDialect, MapEntity, MapFile, UNITS_PER_METRE, keys};
 use transom_formats::{
     AssetKind, AssetRef, Assets, ClassSchema, FileError, Id, Level, Problem, ReadError, Schemas, Severity, Transform,
-    Value, read_file,
+    Value, read_file, visibility,
 };
 use transom_geometry::Solid;
 
 use super::game::{self, Player};
+use super::logic::{Family, bring_alive};
 use super::{brushes, instances, lights, sheets, skyx};
 use crate::storage::{absolute, root_text};
 use crate::{Document, Environment};
@@ -163,7 +162,9 @@ impl Importer {
     fn file(&mut self, path: PathBuf, map: &MapFile, top: Option<Id>) {
         self.files.push(path);
         self.summary.skipped += map.skipped;
-        map.warnings.iter().for_each(|warning| self.note("import", warning.clone(), None, None));
+        for warning in &map.warnings {
+            self.note("import", warning.clone(), None, None);
+        }
         let mut folders = self.folders(map, top);
         for source in &map.entities {
             let owner = match source.get("_tb_id").filter(|_| source.get("_tb_type").is_some()) {
@@ -254,7 +255,9 @@ impl Importer {
         }
         let id = self.add(object);
         self.summary.entities += 1;
-        warnings.into_iter().for_each(|warning| self.note("import", warning, Some(id), None));
+        for warning in warnings {
+            self.note("import", warning, Some(id), None);
+        }
         if class == "func_instance"
             && let Err(cause) = self.expand(source, id)
         {

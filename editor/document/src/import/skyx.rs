@@ -1,6 +1,5 @@
 //! A SkyXEngine level: `NAME.lvl`, the entities in its `.ent`, and its brushes as baked into `xcsg/*.dse`.
 
-use super::logic::{Family, bring_alive};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +15,7 @@ use transom_formats::{
 
 use super::MapSummary;
 use super::lights::with_light;
+use super::logic::{Family, bring_alive};
 use crate::storage::{absolute, root_text};
 use crate::{Document, Environment};
 

@@ -52,10 +52,11 @@ impl<'a> Ground<'a> {
             match shape {
                 Shape::Terrain(terrain) => terrains.push(terrain),
                 Shape::Brush { solid, .. } => file(shape.bounds().into(), &|| Surface::Solid(solid)),
-                _ => shape
-                    .still_triangles()
-                    .into_iter()
-                    .for_each(|it @ [a, b, c]| file([a.min(b).min(c), a.max(b).max(c)], &|| Surface::Triangle(it))),
+                _ => {
+                    for it @ [a, b, c] in shape.still_triangles() {
+                        file([a.min(b).min(c), a.max(b).max(c)], &|| Surface::Triangle(it));
+                    }
+                }
             }
         }
         Self { terrains, squares }

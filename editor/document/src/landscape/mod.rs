@@ -137,7 +137,9 @@ impl Document {
                     None => missing.push(model.clone()),
                 }
             }
-            plants.into_iter().for_each(|plant| foliage.add(plant));
+            for plant in plants {
+                foliage.add(plant);
+            }
             objects.push(Object::new(if name.is_empty() { models[0].stem() } else { &name }, Kind::Foliage(foliage)));
         }
         self.edit("Import foliage", |document| document.add(objects)).map(|_| (count, missing))

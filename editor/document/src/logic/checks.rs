@@ -1,17 +1,14 @@
 //! What is wrong with a level's logic, and how the obvious cases are mended.
 
-use glam::Vec3;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
-use transom_formats::PropertySchema;
-use transom_formats::level::Object;
-use transom_formats::visibility::{ENCLOSURE, Leak, OUTDOOR};
-use transom_geometry::Ray;
 
-use glam::DVec3;
-use transom_formats::level::{ENDING, Entity, Target, Wire};
+use glam::{DVec3, Vec3};
+use transom_formats::level::{ENDING, Entity, Object, Target, Wire};
 use transom_formats::map::keys;
-use transom_formats::{ClassSchema, Id, Problem, PropertyKind, Severity, Value};
+use transom_formats::visibility::{ENCLOSURE, Leak, OUTDOOR};
+use transom_formats::{ClassSchema, Id, Problem, PropertyKind, PropertySchema, Severity, Value};
+use transom_geometry::Ray;
 
 use super::storing::template_property;
 use crate::{Document, Motion, Placeable, Refusal};

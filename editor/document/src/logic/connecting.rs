@@ -1,8 +1,7 @@
 //! What pointing from one entity to another most likely means.
 
-use transom_formats::Value;
 use transom_formats::level::{Target, Wire};
-use transom_formats::{ClassSchema, Id, PropertyKind, PropertySchema, Signal};
+use transom_formats::{ClassSchema, Id, PropertyKind, PropertySchema, Signal, Value};
 
 use crate::{Document, Refusal};
 

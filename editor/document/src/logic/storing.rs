@@ -1,7 +1,6 @@
 //! Storage boxes, and putting things into them.
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use glam::{DVec3, Vec3};
 use transom_formats::level::{Entity, Kind, Object};

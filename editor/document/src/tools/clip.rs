@@ -95,7 +95,9 @@ impl Points {
         }
         let points: Vec<Vec3> = self.0.iter().map(|(point, _)| point.as_vec3()).collect();
         overlay.outline(&points, [255; 4], 1.5, Depth::OnTop);
-        points.into_iter().for_each(|point| decorations::dot(point, viewport, [255; 4], overlay));
+        for point in points {
+            decorations::dot(point, viewport, [255; 4], overlay);
+        }
     }
 }
 
@@ -146,7 +148,9 @@ impl Gesture for Place {
                 self.index = 1;
                 points.push(point);
             }
-            points.get_mut(self.index).into_iter().for_each(|moved| *moved = point);
+            if let Some(moved) = points.get_mut(self.index) {
+                *moved = point;
+            }
         }
         Ok(Flow::Continue)
     }

@@ -32,21 +32,26 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
             overlay.line(from, to, SELECTED_BEHIND, 1.0, Depth::OnTop);
         }
     }
-    document.selected_faces().iter().for_each(|it| face(document, *it, SELECTED, Depth::Tested, overlay));
+    for it in document.selected_faces() {
+        face(document, *it, SELECTED, Depth::Tested, overlay);
+    }
     let containers = document.selection().iter().copied().filter(|id| document.tree.has_children(*id));
     for bounds in containers.chain(document.opened()).filter_map(|id| document.bounds_of(document.tree.families([id])))
     {
         overlay.wire_box(bounds.grown(viewport.pixel_size(bounds.center()) * 4.0), CONTAINER, 1.0, Depth::OnTop);
     }
-    if affected.iter().any(|id| document.solid(*id).is_some()) {
-        document.extent_of(affected).into_iter().for_each(|extent| dimensions(extent, viewport, overlay));
+    if affected.iter().any(|id| document.solid(*id).is_some())
+        && let Some(extent) = document.extent_of(affected)
+    {
+        dimensions(extent, viewport, overlay);
     }
     document.selected().filter_map(|(_, object)| object.entity()).for_each(|entity| reach(document, entity, overlay));
-    document.custom_pivot().into_iter().for_each(|pivot| cross(pivot, viewport, PIVOT, overlay));
-    document
-        .markers(viewport)
-        .into_iter()
-        .for_each(|marker| entity(document, marker.id, marker.position, viewport, overlay));
+    if let Some(pivot) = document.custom_pivot() {
+        cross(pivot, viewport, PIVOT, overlay);
+    }
+    for marker in document.markers(viewport) {
+        entity(document, marker.id, marker.position, viewport, overlay);
+    }
 }
 
 /// Each side's length, by the lower edge that is nearest the eye.
@@ -99,9 +104,11 @@ fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
         // Its shape has these edges.
         Outline::Box if class.body != transom_formats::Body::None => {}
         Outline::Box => overlay.turned_box(&placement, REACH, 1.5, Depth::Tested),
-        Outline::Sphere => Vec3::AXES
-            .into_iter()
-            .for_each(|axis| overlay.outline(&Overlay::circle(position, axis, range, 48), REACH, 1.0, Depth::Tested)),
+        Outline::Sphere => {
+            for axis in Vec3::AXES {
+                overlay.outline(&Overlay::circle(position, axis, range, 48), REACH, 1.0, Depth::Tested);
+            }
+        }
         Outline::Cone => {
             let (forward, (sin, cos)) = (
                 placement.transform_vector3(Vec3::NEG_Z).normalize(),

@@ -12,7 +12,9 @@ pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Result<Bo
     {
         if path.folder().rsplit('/').next().is_some_and(|folder| folder.eq_ignore_ascii_case("decals")) {
             let mut object = document.instantiate(&Placeable::Class("decal".into()))?;
-            object.properties_mut().into_iter().for_each(|it| drop(it.insert("material".into(), path.as_str().into())));
+            if let Some(it) = object.properties_mut() {
+                it.insert("material".into(), path.as_str().into());
+            }
             document.begin("Place decal");
             return Ok(Box::new(Place::new(document, object)));
         }

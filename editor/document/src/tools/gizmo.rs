@@ -164,7 +164,9 @@ impl Gizmo {
                 Handle::Ring(_) => (self.segments(viewport, handle), 2.5),
                 _ => (self.segments(viewport, handle), 1.2),
             };
-            segments.into_iter().for_each(|[from, to]| overlay.line(from, to, color, width, Depth::OnTop));
+            for [from, to] in segments {
+                overlay.line(from, to, color, width, Depth::OnTop);
+            }
         }
     }
 }

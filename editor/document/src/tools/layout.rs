@@ -82,7 +82,9 @@ struct PlaceEnd;
 impl Gesture for PlaceEnd {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let point = context.document.floor_under(surface(context.document, pointer));
-        context.pending.route.last_mut().into_iter().for_each(|end| *end = point);
+        if let Some(end) = context.pending.route.last_mut() {
+            *end = point;
+        }
         Ok(Flow::Continue)
     }
 
@@ -117,7 +119,9 @@ impl Gesture for Paint {
                 points.iter().map(|point| Value::from_iter(((point.as_dvec3() * 1e3).round() / 1e3).to_array()));
             let value = Value::from_iter(rounded);
             document.change_settings(|it| {
-                schema.settings.property(name).into_iter().for_each(|own| own.store(&mut it.properties, value.clone()))
+                if let Some(own) = schema.settings.property(name) {
+                    own.store(&mut it.properties, value.clone());
+                }
             })?;
         }
         Ok(Flow::Continue)
@@ -133,8 +137,12 @@ pub(super) fn draw_paint(document: &Document, overlay: &mut Overlay) {
     let values = document.schemas().settings.resolve(&document.level().settings.properties);
     let (radius, [within, without]) = (values.number(grid::CELL) * 0.3, grid::PAINTED.map(|name| values.points(name)));
     let ring = |point: Vec3, corners| Overlay::circle(point + Vec3::Y * 0.1, Vec3::Y, radius, corners);
-    within.into_iter().for_each(|point| overlay.outline(&ring(point, 8), PAINTS[0], 2.0, Depth::Tested));
+    for point in within {
+        overlay.outline(&ring(point, 8), PAINTS[0], 2.0, Depth::Tested);
+    }
     for corners in without.into_iter().map(|point| ring(point, 8)) {
-        [1, 3].into_iter().for_each(|it| overlay.line(corners[it], corners[it + 4], PAINTS[1], 2.0, Depth::Tested));
+        for it in [1, 3] {
+            overlay.line(corners[it], corners[it + 4], PAINTS[1], 2.0, Depth::Tested);
+        }
     }
 }

@@ -29,7 +29,9 @@ pub(super) fn draw([from, to]: [DVec3; 2], viewport: &Viewport, overlay: &mut Ov
         stretch(start, at, AXIS_COLORS[axis], 1.0);
     }
     stretch(from, to, HOT, 2.0);
-    [from, to].into_iter().for_each(|end| decorations::dot(end.as_vec3(), viewport, HOT, overlay));
+    for end in [from, to] {
+        decorations::dot(end.as_vec3(), viewport, HOT, overlay);
+    }
 }
 
 pub(super) struct Tape(DVec3);

@@ -301,11 +301,15 @@ impl Tools {
             (Tool::Clip, _) => pending.clip.draw(document, viewport, options.keep, &mut overlay),
             (Tool::Vertex, _) => vertex::draw(document, viewport, options.grips, &pending.corners, idle, &mut overlay),
             (Tool::Measure, _) => {
-                pending.measured.into_iter().for_each(|ends| measure::draw(ends, viewport, &mut overlay))
+                if let Some(ends) = pending.measured {
+                    measure::draw(ends, viewport, &mut overlay);
+                }
             }
             (Tool::Texture, Some(pointer)) => texture::draw_target(document, pointer, &mut overlay),
             (Tool::Connect, _) => {
-                self.pointer.iter().for_each(|it| connect::draw(document, pending.sender, it, viewport, &mut overlay))
+                if let Some(it) = &self.pointer {
+                    connect::draw(document, pending.sender, it, viewport, &mut overlay);
+                }
             }
             (Tool::Grid, _) => layout::draw_paint(document, &mut overlay),
             (Tool::Terrain | Tool::Foliage | Tool::Sight, _) => {}
@@ -324,7 +328,9 @@ impl Tools {
             Tool::Measure | Tool::Pivot => Some(measure::point_at(document, options.snapping, pointer)),
             _ => None,
         });
-        cursor.into_iter().for_each(|point| decorations::cross(point, viewport, decorations::SELECTED, &mut overlay));
+        if let Some(point) = cursor {
+            decorations::cross(point, viewport, decorations::SELECTED, &mut overlay);
+        }
         match (&self.gesture, self.gizmo(document, viewport)) {
             (Some(gesture), _) => gesture.draw(viewport, &mut overlay),
             (None, Some(gizmo)) if idle.is_none_or(|pointer| !pointer.shift) => {

@@ -1,11 +1,12 @@
 //! Clicking and box selection.
 
-use super::push::Push;
-use glam::Vec2;
 use std::collections::BTreeSet;
+
+use glam::Vec2;
 use transom_formats::{Depth, Overlay};
 
 use super::decorations::SELECTED;
+use super::push::Push;
 use super::transform::Drag;
 use super::{Context, Flow, Gesture, Gizmo, Handle, Pointer, Step};
 use crate::{Document, Hit, Refusal, Viewport};

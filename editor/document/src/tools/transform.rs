@@ -1,11 +1,11 @@
 //! Dragging a gizmo's handle, or the selection itself.
 
-use super::vertex::Corners;
 use glam::{DVec3, Vec2, Vec3};
 use transom_formats::level::{Kind, Object};
 use transom_formats::{Depth, Id, Overlay};
 
 use super::gizmo::{ARM, AXIS_COLORS};
+use super::vertex::Corners;
 use super::{Context, Flow, Gesture, GestureKey, Gizmo, Handle, Pointer, Snapping, Step, Tool, Typed, short};
 use crate::{Document, Motion, Refusal, Viewport};
 

@@ -174,7 +174,11 @@ impl Gesture for Press {
             }
             (false, true) => pending.corners.extend(&self.corners),
             (false, false) => pending.corners.clone_from(&self.corners),
-            (true, true) => brush.into_iter().for_each(|id| document.toggle_selected(id)),
+            (true, true) => {
+                if let Some(id) = brush {
+                    document.toggle_selected(id);
+                }
+            }
             (true, false) if self.handle.is_some() => {}
             (true, false) if !pending.corners.is_empty() => pending.corners.clear(),
             (true, false) => document.select(brush),

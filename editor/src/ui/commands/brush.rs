@@ -1,11 +1,10 @@
-use crate::ui::widgets;
 use egui::{Key, Modifiers};
 use glam::Vec3;
 use lucide_icons::Icon;
 use transom_document::{Document, Refusal};
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
-use crate::ui::{App, dialogs};
+use crate::ui::{App, dialogs, widgets};
 
 pub(super) fn menu() -> Menu {
     let hollow = |app: &mut App| {

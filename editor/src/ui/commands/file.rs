@@ -1,10 +1,10 @@
-use crate::export::Format;
-use crate::ui::dialogs;
 use egui::Key;
 use lucide_icons::Icon;
 use transom_assets::TEMPLATES;
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu};
+use crate::export::Format;
+use crate::ui::dialogs;
 use crate::ui::dialogs::Purpose;
 use crate::ui::files::Leave;
 

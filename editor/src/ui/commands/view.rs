@@ -2,8 +2,7 @@ use egui::Key;
 use lucide_icons::Icon;
 use transom_document::Facing;
 use transom_formats::{Shading, Tint};
-use transom_world::CellColors;
-use transom_world::Quality;
+use transom_world::{CellColors, Quality};
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
 use crate::ui::panels::{self, Panel};

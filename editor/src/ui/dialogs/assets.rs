@@ -20,7 +20,9 @@ pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) {
             "{} lies outside this level's asset roots. Copying adds {files} to the project:",
             lone.asset.path.file_name()
         ));
-        destinations.iter().take(MAX_FILES_NAMED).for_each(|file| drop(ui.weak(file.as_str())));
+        for file in destinations.iter().take(MAX_FILES_NAMED) {
+            ui.weak(file.as_str());
+        }
         if destinations.len() > MAX_FILES_NAMED {
             ui.weak(format!("and {} more", destinations.len() - MAX_FILES_NAMED));
         }
@@ -41,9 +43,9 @@ pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) {
 fn copy(app: &mut App, lone: &LoneAsset) -> Result<(), Refusal> {
     let (path, kept) = app.document_mut().copy_in(lone)?;
     app.log.info(format!("Copied {path} into the project"));
-    kept.iter().for_each(|file| {
+    for file in &kept {
         app.log.error(format!("The project has another {file} already, which {} now uses", path.file_name()))
-    });
+    }
     app.adopt(&path)
 }
 

@@ -29,14 +29,18 @@ fn opening<T: Send + 'static>(
         let opened = read(&setup, &file, &work.project())
             .map(|(document, more)| (Session::new(document, &setup.registry, pace), more));
         // Checking loads the textures, which would otherwise stall the first frame.
-        opened.iter().for_each(|(session, _)| drop(session.problems()));
+        if let Ok((session, _)) = &opened {
+            session.problems();
+        }
         sender.send((opened, work)).map_err(|unwanted| { unwanted.0.1 }.discard()).ok();
     });
     Dialog::new("Opening", 400.0, move |app, ui| {
         match receiver.try_recv() {
             Ok((Ok((session, more)), work)) => {
                 app.switch_to(session, work, false);
-                then(name.clone(), more).into_iter().for_each(|next| next.enqueue(&mut app.dialog));
+                if let Some(next) = then(name.clone(), more) {
+                    next.enqueue(&mut app.dialog);
+                }
             }
             Ok((Err(refusal), mut work)) => {
                 work.discard();

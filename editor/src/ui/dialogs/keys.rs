@@ -66,7 +66,9 @@ fn list(app: &mut App, ui: &mut Ui, query: &str) {
         if !found.is_empty() {
             heading(ui, menu.title);
         }
-        found.into_iter().for_each(|command| widgets::line(ui, |ui| binding(app, ui, command)));
+        for command in found {
+            widgets::line(ui, |ui| binding(app, ui, command));
+        }
     }
 }
 

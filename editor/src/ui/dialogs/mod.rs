@@ -11,7 +11,6 @@ mod path;
 mod saving;
 
 use egui::{Align, Id, Layout, Margin, Modal, Ui};
-
 use transom_document::Refusal;
 
 pub(super) use self::assets::{offer_copy, relink, rename};
@@ -81,7 +80,9 @@ pub(super) fn show(app: &mut App) {
         context.request_repaint();
         dialog.next.map(|next| *next)
     };
-    following.into_iter().for_each(|dialog| dialog.enqueue(&mut app.dialog));
+    if let Some(dialog) = following {
+        dialog.enqueue(&mut app.dialog);
+    }
 }
 
 /// A row of buttons, the first of which is the main one and answers to Enter. Gives the index of the one chosen.
@@ -125,11 +126,14 @@ fn prompt(
     mut text: String,
     accept: impl Fn(&mut App, &str) -> Result<(), Refusal> + Send + 'static,
 ) -> Dialog {
-    let (stem, mut message) = (text.rsplit_once('.').map_or(text.as_str(), |(stem, _)| stem).chars().count(), None);
+    let (stem, mut message) =
+        (text.rsplit_once('.').map_or(text.as_str(), |(stem, _)| stem).chars().count(), None::<Refusal>);
     Dialog::new(title, 420.0, move |app, ui| {
         focused_field(ui, &mut text, field, f32::INFINITY, 0..stem);
         ui.weak(help);
-        message.iter().for_each(|refusal: &Refusal| drop(ui.colored_label(theme::WARNING, &refusal.0)));
+        if let Some(refusal) = &message {
+            ui.colored_label(theme::WARNING, &refusal.0);
+        }
         match buttons(ui, &[verb, "Cancel"]) {
             Some(0) => closed_if(accept(app, &text).map_err(|refusal| message = Some(refusal)).is_ok()),
             chosen => closed_if(chosen.is_some()),

@@ -1,15 +1,12 @@
 //! Questions about the level's objects.
 
-use super::focused_field;
-use crate::ui::widgets::{self, Row};
 use transom_document::{Refusal, Usage};
-use transom_formats::ClassSchema;
-use transom_formats::Id;
+use transom_formats::{ClassSchema, Id};
 
-use super::{Dialog, buttons, closed_if, prompt};
+use super::{Dialog, buttons, closed_if, focused_field, prompt};
 use crate::ui::App;
 use crate::ui::panels::asset_list;
-use crate::ui::widgets::counted;
+use crate::ui::widgets::{self, Row, counted};
 
 fn class_name(text: &str) -> Result<&str, Refusal> {
     let name = Some(text.trim()).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace));
@@ -17,7 +14,7 @@ fn class_name(text: &str) -> Result<&str, Refusal> {
 }
 
 pub(in crate::ui) fn tie() -> Dialog {
-    let (mut text, mut message) = (String::new(), None);
+    let (mut text, mut message) = (String::new(), None::<Refusal>);
     Dialog::new("Tie to an entity", 460.0, move |app, ui| {
         ui.weak("The brushes become its body. Choose a class, or type any name for a .map.");
         focused_field(ui, &mut text, "Class", f32::INFINITY, 0..0);
@@ -35,7 +32,9 @@ pub(in crate::ui) fn tie() -> Dialog {
                 chosen = is_clicked.then_some(class.name.as_str()).or(chosen);
             });
         });
-        message.iter().for_each(|refusal: &Refusal| drop(ui.colored_label(crate::ui::theme::WARNING, &refusal.0)));
+        if let Some(refusal) = &message {
+            ui.colored_label(crate::ui::theme::WARNING, &refusal.0);
+        }
         let pressed = buttons(ui, &["Tie", "Cancel"]);
         let exact = found.iter().find(|it| it.name == text.trim() || it.label.eq_ignore_ascii_case(text.trim()));
         let typed = exact.or(found.first().filter(|_| !text.is_empty())).map_or(text.as_str(), |it| &it.name);

@@ -1,19 +1,17 @@
 //! Choosing a file or a folder. The system's dialog may be missing without saying so, so a path field and a small
 //! browser always stand beside it.
 
-use crate::export::Format;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, Instant};
-use transom_formats::replay;
-use transom_formats::wad::WadFile;
 
 use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Refusal, with_level_ending};
-use transom_formats::{AssetKind, AssetPath, Id, heightmap, model, texture};
+use transom_formats::wad::WadFile;
+use transom_formats::{AssetKind, AssetPath, Id, heightmap, model, replay, texture};
 
 use super::{Dialog, State, buttons, closed_if, focused_field};
-use crate::export::is_map_name;
+use crate::export::{Format, is_map_name};
 use crate::setup::FileKind;
 use crate::ui::files::Leave;
 use crate::ui::widgets::{self, Row};
@@ -103,7 +101,7 @@ impl Purpose {
             Self::ExportMap => app.export_map_to(&path)?,
             Self::Open => app.leave(Leave::Open(path)),
             Self::Import => app.receive_file(&path),
-Self::AddRoot => app.add_root(&path)?,
+            Self::AddRoot => app.add_root(&path)?,
         }
         Ok(())
     }
@@ -158,7 +156,8 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
     };
-    Chooser { purpose, text: suggestion.display().to_string(), message: None, warned: None, listing: None }.into_dialog()
+    Chooser { purpose, text: suggestion.display().to_string(), message: None, warned: None, listing: None }
+        .into_dialog()
 }
 
 impl Chooser {
@@ -216,7 +215,9 @@ impl Chooser {
             .corner_radius(4)
             .inner_margin(4)
             .show(ui, |ui| accepted |= self.entries(ui));
-        self.message.iter().for_each(|message| drop(ui.colored_label(theme::WARNING, message)));
+        if let Some(message) = &self.message {
+            ui.colored_label(theme::WARNING, message);
+        }
         let verb = if self.warned.is_some() && self.message.is_some() { "Replace" } else { self.purpose.words().1 };
         buttons(ui, &[verb, "Cancel"]).map(|chosen| chosen == 0).or(accepted.then_some(true))
     }

@@ -20,7 +20,11 @@ pub(in crate::ui) fn unsaved(then: Leave) -> Dialog {
         let chosen = buttons(ui, &["Save changes", "Cancel", "Discard changes"]);
         match chosen {
             Some(0) => app.save_then(then.take()),
-            Some(2) => then.take().into_iter().for_each(|leave| app.leave_now(leave)),
+            Some(2) => {
+                if let Some(leave) = then.take() {
+                    app.leave_now(leave);
+                }
+            }
             _ => {}
         }
         closed_if(chosen.is_some())

@@ -159,9 +159,9 @@ fn header(app: &mut App, ui: &mut Ui) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let roots = widgets::icon_button(ui, Icon::FolderTree, "Asset roots", false).on_hover_text("Asset roots");
         egui::Popup::menu(&roots).width(380.0).show(|ui| settings::roots(app, ui));
-        ["Import…", "New particle script", "New material"]
-            .into_iter()
-            .for_each(|name| chrome::tool_button(app, ui, name));
+        for name in ["Import…", "New particle script", "New material"] {
+            chrome::tool_button(app, ui, name);
+        }
     });
 }
 

@@ -1,6 +1,5 @@
 //! Editors for values. Each takes None where the selected objects disagree, and gives a value when it was changed.
 
-use super::links;
 use egui::{Align, Align2, DragValue, Layout, Sense, TextStyle, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::tools::{AXIS_COLORS, short};
@@ -8,6 +7,7 @@ use transom_formats::aurora::Dialect;
 use transom_formats::{AssetKind, AssetPath, Assets, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
 
 use super::assets::Shelf;
+use super::links;
 use crate::ui::widgets::{self, Row, asset_icon};
 use crate::ui::{App, theme};
 

@@ -24,7 +24,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         app.tools.options.material = chosen;
     }
     let report = app.document().assets().report(&AssetRef::new(AssetKind::Material, &path));
-    report.problems.iter().for_each(|problem| drop(ui.colored_label(theme::WARNING, &problem.message)));
+    for problem in &report.problems {
+        ui.colored_label(theme::WARNING, &problem.message);
+    }
     if path.extension() != material::EXTENSION {
         ui.weak("Only a .material file has settings. Make one from this to give it relief, shine or glow.");
         if widgets::button(ui, Icon::Palette, "Make a material from this")

@@ -24,8 +24,12 @@ impl App {
         let own = object.and_then(|id| document.holder_of(id));
         let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));
         let bounds = document.bounds_of(document.tree().families(object)).or(around);
-        own.into_iter().for_each(|id| document.select([id]));
-        bounds.into_iter().for_each(|bounds| self.frame(bounds));
+        if let Some(id) = own {
+            document.select([id]);
+        }
+        if let Some(bounds) = bounds {
+            self.frame(bounds);
+        }
     }
 }
 

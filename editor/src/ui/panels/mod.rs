@@ -209,7 +209,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let selected = document.selection().first().or(document.selected_faces().first().map(|(id, _)| id)).copied();
     if std::mem::replace(&mut app.level.panels.inspected, selected) != selected && selected.is_some() {
         layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
-        selected.into_iter().for_each(|id| app.choose_script_of(id));
+        if let Some(id) = selected {
+            app.choose_script_of(id);
+        }
         if let Some(Kind::Model(placement)) =
             selected.and_then(|id| app.level.session.document.object(id)).map(|it| &it.kind)
         {

@@ -59,9 +59,9 @@ pub(in crate::ui) fn draw_sight_lines(app: &App, overlay: &mut Overlay) {
     let (eye, feet) = (scan.scanning.eye, lookout(app).feet);
     let end = |column| Vec3::from((end_of(&scan, column), eye.y)).xzy();
     overlay.polygon(&Vec::from_iter([eye].into_iter().chain((0..COLUMNS).map(end))), [r, g, b, 70], Depth::Tested);
-    scan.longest_line()
-        .into_iter()
-        .for_each(|(column, _)| overlay.line(eye, end(column), [255; 4], 2.0, Depth::Tested));
+    if let Some((column, _)) = scan.longest_line() {
+        overlay.line(eye, end(column), [255; 4], 2.0, Depth::Tested);
+    }
     overlay.cone(eye, feet, 0.25, [r, g, b, 255], Depth::OnTop);
 }
 

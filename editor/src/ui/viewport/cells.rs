@@ -66,7 +66,9 @@ impl App {
         let eye = self.level.viewpoint.camera().position;
         let next = stops.iter().position(|it| it.position.distance(eye) < 1e-3);
         let next = next.map_or(0, |at| if onward { (at + 1).min(stops.len() - 1) } else { at.saturating_sub(1) });
-        stops.get(next).into_iter().for_each(|camera| self.level.viewpoint.go_to(camera));
+        if let Some(camera) = stops.get(next) {
+            self.level.viewpoint.go_to(camera);
+        }
         self.log.info(match next + 1 >= stops.len() {
             true => "The trail ends here, outside the level. Comma goes back towards the hole.".into(),
             false => format!("Step {} of {} along the leak's trail. Period goes on.", next + 1, stops.len()),

@@ -2,9 +2,8 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
-use transom_document::Viewport;
 use transom_document::tools::{AXIS_COLORS, short};
-use transom_document::{Facing, Marker};
+use transom_document::{Facing, Marker, Viewport};
 
 use super::{Measured, Navigation};
 use crate::ui::widgets::{self, object_icon};

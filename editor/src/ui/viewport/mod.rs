@@ -15,13 +15,11 @@ use transom_document::{Facing, Placeable, Refusal, Viewport};
 use transom_formats::Id;
 use transom_formats::replay::Input;
 
+pub(super) use self::cells::Culling;
 use self::panes::{Measured, Pane, Shows};
 use self::pointer::Navigation;
-
 use super::widgets::{Row, object_icon};
 use super::{App, chrome, commands};
-
-pub(super) use self::cells::Culling;
 
 const DEGREES_PER_COUNT: f32 = 0.12;
 /// A model of more metres than this is probably not in metres.
@@ -306,7 +304,9 @@ fn context_menu(app: &mut App, ui: &mut Ui) {
         "Discard prefab edits",
         "Hide",
     ];
-    always.map(commands::named).into_iter().for_each(|command| chrome::menu_item(app, ui, command));
+    for command in always.map(commands::named) {
+        chrome::menu_item(app, ui, command);
+    }
     ui.separator();
     for command in if_possible.map(commands::named) {
         if command.is_enabled(app) {

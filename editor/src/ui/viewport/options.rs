@@ -47,7 +47,9 @@ fn of_tool(app: &mut App, ui: &mut Ui) {
     }
     let tool = app.tools.options.tool;
     let mut choices = |ui: &mut Ui, choices: &[(&str, &str)]| {
-        choices.iter().for_each(|(name, text)| text_button(app, ui, name, text))
+        for (name, text) in choices {
+            text_button(app, ui, name, text);
+        }
     };
     match tool {
         Tool::Brush => {
@@ -102,7 +104,9 @@ fn of_tool(app: &mut App, ui: &mut Ui) {
                 if index > 0 {
                     divider(ui);
                 }
-                group.iter().for_each(|name| tool_button(app, ui, name));
+                for name in group {
+                    tool_button(app, ui, name);
+                }
             }
         }
     }

@@ -1,23 +1,20 @@
 //! One view or four, each drawn only when its picture would change.
 
-use crate::ui::panels;
-use egui::{Pos2, Rect, Ui, vec2};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use transom_document::Facing;
-use transom_document::Viewport;
+
+use egui::{Pos2, Rect, Ui, vec2};
 use transom_document::tools::Tool;
+use transom_document::{Facing, Viewport};
 use transom_formats::{Overlay, Shading, Tint};
 use transom_geometry::Camera;
 use transom_render::Stats;
-use transom_world::CellColors;
-use transom_world::Marks;
-use transom_world::{Culled, Quality, Viewing};
+use transom_world::{CellColors, Culled, Marks, Quality, Viewing};
 
 use super::{ViewportPanel, hud};
 use crate::ui::graphics::Picture;
 use crate::ui::widgets::WHOLE_IMAGE;
-use crate::ui::{App, theme};
+use crate::ui::{App, panels, theme};
 
 const GAP: f32 = 2.0;
 
@@ -107,7 +104,9 @@ impl ViewportPanel {
     }
 
     pub fn forget_picture(&mut self) {
-        self.panes.iter_mut().for_each(|pane| pane.shown = None);
+        for pane in &mut self.panes {
+            pane.shown = None;
+        }
     }
 }
 
@@ -153,10 +152,9 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     if app.is_in_player() {
         app.session().world().draw_sights(&camera, &mut overlay);
     }
-    app.portal_ghost()
-        .filter(|_| !as_in_game && !view.is_flat())
-        .into_iter()
-        .for_each(|fit| app.session().world().draw_fit(&fit, &mut overlay));
+    if let Some(fit) = app.portal_ghost().filter(|_| !as_in_game && !view.is_flat()) {
+        app.session().world().draw_fit(&fit, &mut overlay);
+    }
     let is_bare = app.viewport.game_view && !view.is_flat();
     if !is_bare {
         let marks = Marks {

@@ -36,7 +36,9 @@ pub(super) fn triangles(rings: Vec<Ring>, mut add_point: impl FnMut(DVec2) -> u3
         if own.iter().any(|triangle| bulge(*triangle) < -FLAT) {
             own.clear();
             let rings = zipped(&[vec![outline], holes].concat(), &mut own);
-            regions(rings).into_iter().for_each(|region| fill(region, &mut own));
+            for region in regions(rings) {
+                fill(region, &mut own);
+            }
         }
         triangles
             .extend(own.into_iter().filter(|[a, b, c]| a.point != b.point && b.point != c.point && c.point != a.point));

@@ -52,7 +52,9 @@ impl Shell {
             self.facets.iter().filter(|facet| facet.corners.iter().any(|it| heights[*it as usize] < 0.0)).count();
         let kept = Self { points: self.points.clone(), facets: Vec::with_capacity(count + count / 4) };
         let mut side = Side { kept, heights, crossings: HashMap::new(), rim: Vec::new(), same: Vec::new() };
-        self.facets.iter().for_each(|facet| side.clip(facet));
+        for facet in &self.facets {
+            side.clip(facet);
+        }
         side.merge_crossings();
         side.capped(plane)
     }
@@ -113,14 +115,18 @@ impl Side<'_> {
             return;
         }
         let mut islands = Islands::new(self.kept.points.len());
-        self.same.iter().for_each(|[one, other]| islands.join(*one as usize, *other as usize));
+        for [one, other] in &self.same {
+            islands.join(*one as usize, *other as usize);
+        }
         let corners = self.kept.facets.iter_mut().flat_map(|facet| &mut facet.corners);
         corners.chain(self.rim.as_flattened_mut()).for_each(|it| *it = islands.root(*it as usize) as u32);
     }
 
     fn loops(&self) -> Vec<Vec<u32>> {
         let mut onward = BTreeMap::<u32, Vec<u32>>::new();
-        self.rim.iter().for_each(|[from, to]| onward.entry(*from).or_default().push(*to));
+        for [from, to] in &self.rim {
+            onward.entry(*from).or_default().push(*to);
+        }
         let follow = |[start, _]: &[u32; 2]| {
             let mut at = *start;
             Vec::from_iter(std::iter::from_fn(|| onward.get_mut(&at)?.pop().inspect(|next| at = *next)))

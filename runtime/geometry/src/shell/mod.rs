@@ -108,7 +108,9 @@ impl Shell {
     /// The transform must not mirror.
     pub fn transformed(mut self, by: &DAffine3) -> Self {
         let normals = by.matrix3.inverse().transpose().as_mat3();
-        self.points.iter_mut().for_each(|point| *point = by.transform_point3(*point));
+        for point in &mut self.points {
+            *point = by.transform_point3(*point);
+        }
         for shading in self.facets.iter_mut().flat_map(|facet| &mut facet.shading) {
             shading.normal = (normals * shading.normal).normalize_or(Vec3::Y);
         }
@@ -192,7 +194,9 @@ impl Shell {
             around.min_by(|(_, one), (_, other)| one.0.total_cmp(&other.0)).map_or(0, |(index, _)| index)
         }));
         for (owner, (_, cavity)) in owners.into_iter().zip(cavities) {
-            pieces.get_mut(owner).into_iter().for_each(|(_, piece)| piece.append(&cavity));
+            if let Some((_, piece)) = pieces.get_mut(owner) {
+                piece.append(&cavity);
+            }
         }
         pieces.into_iter().map(|(_, piece)| piece).collect()
     }

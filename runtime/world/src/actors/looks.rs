@@ -1,6 +1,5 @@
 //! How actors are drawn. They move, so they are placed anew for each frame, and are in no crowd.
 
-use crate::occlusion::Cull;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
@@ -8,6 +7,7 @@ use transom_formats::{ClassSchema, Id, Properties, RegionId};
 
 use super::{Actor, affine};
 use crate::animation::Animator;
+use crate::occlusion::Cull;
 use crate::pieces::Pieces;
 use crate::view::Pose;
 use crate::{Copies, Piece, Placed, Source, World};

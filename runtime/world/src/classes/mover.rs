@@ -1,6 +1,5 @@
 //! What goes back and forth between two ends: doors, lifts and wall buttons.
 
-use crate::navigation::OnGrid;
 use glam::{Quat, Vec3};
 use rapier3d::prelude::Pose;
 use transom_formats::{Body, ClassSchema, Id, Placing, PropertySchema, Signal};
@@ -8,6 +7,7 @@ use transom_formats::{Body, ClassSchema, Id, Placing, PropertySchema, Signal};
 use super::{enabled, frame, model, seconds, sound};
 use crate::actors::{Actor, PLAYER};
 use crate::class::{Behaviour, Class, Spawn};
+use crate::navigation::OnGrid;
 use crate::play::Act;
 use crate::{TICK, World};
 

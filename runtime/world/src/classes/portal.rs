@@ -15,7 +15,9 @@ impl Behaviour for Pane {
 
     fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
         let now = act.now();
-        act.world.actors.get_mut(act.id).filter(|_| input == "enable").into_iter().for_each(|it| it.touched_at = now);
+        if let Some(it) = act.world.actors.get_mut(act.id).filter(|_| input == "enable") {
+            it.touched_at = now;
+        }
     }
 }
 

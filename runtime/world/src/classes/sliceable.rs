@@ -32,7 +32,9 @@ pub(super) fn element_outputs() -> impl Iterator<Item = Signal> {
 
 pub(super) fn receive_element(act: &mut Act, input: &str) {
     let element = Element::ALL.into_iter().find(|it| it.rule().signals[0] == input);
-    element.into_iter().for_each(|element| act.world.expose_entity(act.id, element));
+    if let Some(element) = element {
+        act.world.expose_entity(act.id, element);
+    }
 }
 
 fn exploded() -> Signal {
@@ -177,7 +179,9 @@ impl Behaviour for Element {
             .actor()
             .filter(|it| it.enabled && now % PULSE == 2)
             .and_then(|it| Some((it.pose, it.volume()?.clone())));
-        shape.into_iter().for_each(|shape| act.world.spread(&[shape], *self, now));
+        if let Some(shape) = shape {
+            act.world.spread(&[shape], *self, now);
+        }
     }
 }
 

@@ -168,12 +168,18 @@ impl Behaviour for Spawner {
         let is_present = |copy: &Id| act.world.actors.get(*copy).is_some_and(|it| it.is_present());
         let present: Vec<Id> = self.copies.iter().copied().filter(is_present).collect();
         match input {
-            "dissolve_all" => present.into_iter().for_each(|copy| act.world.dissolve(copy)),
+            "dissolve_all" => {
+                for copy in present {
+                    act.world.dissolve(copy);
+                }
+            }
             "spawn" if !act.is_enabled() => {}
             "spawn" if present.len() + self.owed < Self::cap(act) => self.owed += 1,
             "spawn" if act.flag("recycles") => {
                 self.owed += usize::from(!present.is_empty());
-                present.first().into_iter().for_each(|oldest| act.world.dissolve(*oldest));
+                if let Some(oldest) = present.first() {
+                    act.world.dissolve(*oldest);
+                }
             }
             "spawn" => act.fault("spawner-cap", &format!("is at its cap of {}, and makes no more", Self::cap(act))),
             _ => {}

@@ -202,7 +202,9 @@ impl Behaviour for Trigger {
     }
 
     fn tick(&mut self, act: &mut Act) {
-        act.visitors().into_iter().for_each(|visitor| self.affect(act, visitor));
+        for visitor in act.visitors() {
+            self.affect(act, visitor);
+        }
     }
 
     fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
@@ -241,6 +243,8 @@ fn bring(act: &mut Act, traveller: Id) {
 
 impl Behaviour for Destination {
     fn receive(&mut self, act: &mut Act, _: &str, _: &str) {
-        act.link("object").or(act.activator).into_iter().for_each(|traveller| bring(act, traveller));
+        if let Some(traveller) = act.link("object").or(act.activator) {
+            bring(act, traveller);
+        }
     }
 }

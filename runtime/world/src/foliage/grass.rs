@@ -1,6 +1,5 @@
 //! Grass, grown tile by tile as the camera comes near, and the same every time.
 
-use crate::occlusion::Cull;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -11,6 +10,7 @@ use transom_formats::level::foliage::{Footing, PLOT, PlotId, chance, span};
 use transom_geometry::Ray;
 
 use super::{GRASS, Plant, Stand};
+use crate::occlusion::Cull;
 use crate::{View, World};
 
 /// In metres.

@@ -183,7 +183,9 @@ impl World {
     pub(super) fn open_slits(&mut self, slits: &[(Id, usize)]) {
         for (id, index) in slits {
             let probes = self.play.matter.rooms.get_mut(id).and_then(|room| room.probes.as_mut());
-            probes.into_iter().for_each(|probes| probes[*index].is_slit = true);
+            if let Some(probes) = probes {
+                probes[*index].is_slit = true;
+            }
         }
     }
 
@@ -217,7 +219,9 @@ impl World {
             let mut own = Room { pressure: room.pressure, ..Room::default() };
             std::mem::swap(room, &mut own);
             own = if own.probes.is_some() { own } else { self.survey(id).unwrap_or(own) };
-            self.actors.get(id).into_iter().for_each(|volume| self.find_leaks(volume, &mut own));
+            if let Some(volume) = self.actors.get(id) {
+                self.find_leaks(volume, &mut own);
+            }
             let leaks = own.leaks.clone();
             self.play.matter.rooms.insert(id, own);
             for leak in leaks {

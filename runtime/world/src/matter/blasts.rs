@@ -142,9 +142,11 @@ impl World {
         let halvings = u32::from(is_fuel || blast.force_at(center) > 0.7);
         let shards =
             Vec::from_iter(pieces.into_iter().flat_map(|piece| self.shatter_part(piece, halvings, &mut blast.random)));
-        shards.iter().for_each(|id| {
-            self.play.matter.parts.get_mut(id).into_iter().for_each(|it| it.is_shard = it.stock.can_be_cut)
-        });
+        for id in &shards {
+            if let Some(it) = self.play.matter.parts.get_mut(id) {
+                it.is_shard = it.stock.can_be_cut;
+            }
+        }
         shards
     }
 }

@@ -122,8 +122,12 @@ impl World {
             if islands.is_empty() {
                 self.remove(id);
             }
-            touched.into_iter().for_each(|module| self.choose_body_of(module));
-            freed.into_iter().for_each(|module| self.fire(module, "freed", "", None));
+            for module in touched {
+                self.choose_body_of(module);
+            }
+            for module in freed {
+                self.fire(module, "freed", "", None);
+            }
         }
     }
 
@@ -184,9 +188,15 @@ impl World {
             }
             None => self.add_copy(id, actor),
         }
-        self.play.held.filter(|held| held.id == id).into_iter().for_each(|held| self.hold(held));
+        if let Some(held) = self.play.held.filter(|held| held.id == id) {
+            self.hold(held);
+        }
         let matter = &mut self.play.matter;
-        members.iter().for_each(|member| matter.parts.get_mut(member).into_iter().for_each(|part| part.body = id));
+        for member in members {
+            if let Some(part) = matter.parts.get_mut(member) {
+                part.body = id;
+            }
+        }
         matter.bodies.insert(id, body);
         Some(())
     }
@@ -216,7 +226,9 @@ impl World {
                 && self.actors.get(**id).and_then(|it| it.loose()).is_some_and(|it| it.mass < settings.small_mass)
         };
         let bodies = (settings.small_lasts > 0.0).then_some(&self.play.matter.bodies).into_iter().flatten();
-        Vec::from_iter(bodies.filter(is_due).map(|(id, _)| *id)).into_iter().for_each(|id| self.dissolve(id));
+        for id in Vec::from_iter(bodies.filter(is_due).map(|(id, _)| *id)) {
+            self.dissolve(id);
+        }
     }
 
     /// The actors whose colliders may reach into a box of the world.

@@ -70,12 +70,16 @@ impl World {
         let matter = &mut self.play.matter;
         let add = |part: Part| {
             let (body, bounds, id) = (part.body, part.bounds, matter.add(part));
-            matter.bodies.get_mut(&body).into_iter().for_each(|body| body.parts.push((id, bounds)));
+            if let Some(body) = matter.bodies.get_mut(&body) {
+                body.parts.push((id, bounds));
+            }
             id
         };
         let pieces = Vec::from_iter(pieces.into_iter().map(add));
         matter.take(id);
-        strips.into_iter().for_each(|(bearer, other, strip)| matter.join(pieces[bearer], other, strip));
+        for (bearer, other, strip) in strips {
+            matter.join(pieces[bearer], other, strip);
+        }
         self.pass_on_states(id, &pieces);
         self.fire(module, "cut", "", None);
         pieces

@@ -227,14 +227,18 @@ impl World {
     }
 
     pub(crate) fn end_states(&mut self, thing: Thing) {
-        Element::ALL.into_iter().for_each(|element| self.end_state(thing, element));
+        for element in Element::ALL {
+            self.end_state(thing, element);
+        }
     }
 
     /// From a part that has been cut.
     pub(super) fn pass_on_states(&mut self, old: PartId, pieces: &[PartId]) {
         for element in Element::ALL {
             if let Some(state) = self.play.matter.states.all.get(&(Thing::Part(old), element)).copied() {
-                pieces.iter().for_each(|piece| self.begin_state(Thing::Part(*piece), element, state));
+                for piece in pieces {
+                    self.begin_state(Thing::Part(*piece), element, state);
+                }
             }
         }
         self.end_states(Thing::Part(old));
@@ -277,7 +281,9 @@ impl World {
             self.is_open_to(*thing, element, pulse) && self.shapes_of(*thing).iter().any(is_near)
         };
         let near = self.things_near(bounds_of(from).grown(reach + PLAYER_REACH));
-        Vec::from_iter(near.into_iter().filter(is_touched)).into_iter().for_each(|it| self.reach(it, element, pulse));
+        for it in Vec::from_iter(near.into_iter().filter(is_touched)) {
+            self.reach(it, element, pulse);
+        }
     }
 
     /// A short effect at a few places on it, so that it trails what moves.
@@ -319,17 +325,21 @@ impl World {
                 self.spread(&self.shapes_of(thing), element, pulse);
             }
         }
-        self.elements_of(PLAYER).into_iter().for_each(|element| self.hurt(element.rule().damage * TICK));
+        for element in self.elements_of(PLAYER) {
+            self.hurt(element.rule().damage * TICK);
+        }
     }
 
     fn char(&mut self, thing: Thing) {
         let matter = &mut self.play.matter;
         match thing {
             Thing::Actor(id) => matter.states.burnt.extend([id]),
-            Thing::Part(id) => matter.parts.get_mut(&id).into_iter().for_each(|part| {
-                part.is_burnt = true;
-                matter.stale.insert(part.body);
-            }),
+            Thing::Part(id) => {
+                if let Some(part) = matter.parts.get_mut(&id) {
+                    part.is_burnt = true;
+                    matter.stale.insert(part.body);
+                }
+            }
         }
     }
 }

@@ -77,7 +77,9 @@ impl Matter {
     }
 
     pub(super) fn forget_joint(&mut self, of: PartId, to: PartId) {
-        self.parts.get_mut(&of).into_iter().for_each(|part| part.joints.retain(|joint| joint.other != Some(to)));
+        if let Some(part) = self.parts.get_mut(&of) {
+            part.joints.retain(|joint| joint.other != Some(to));
+        }
     }
 
     /// The sets of parts that hang together, among some that nothing else is joined to.
@@ -110,7 +112,9 @@ impl World {
                 near.sort_unstable();
                 for (other, its_module, joins, theirs) in near.into_iter().map(|it: usize| &known[it]) {
                     if *its_module == module || *joins && held != "loose" {
-                        faces.strips(theirs).into_iter().for_each(|strip| matter.join(id, Some(*other), strip));
+                        for strip in faces.strips(theirs) {
+                            matter.join(id, Some(*other), strip);
+                        }
                     }
                 }
                 let near = self.props.index.overlapping(faces.bounds.into()).filter(|_| held == "touching");

@@ -57,11 +57,19 @@ impl Meshes {
                     self.of(material).push_polygon(corners.into_iter().zip(facet.shading).map(vertex));
                 }
             }
-            (None, None) => Polygon::triangle(corners).iter().for_each(|whole| self.add_rind(whole, normal, stock)),
+            (None, None) => {
+                if let Some(whole) = &Polygon::triangle(corners) {
+                    self.add_rind(whole, normal, stock);
+                }
+            }
             (None, Some(inside)) => {
                 let [rind, deep] = stock.skin.divide(corners, stock.rind);
-                rind.iter().for_each(|it| self.add_rind(it, normal, stock));
-                deep.into_iter().for_each(|it| self.add_flat(it.corners, normal, inside));
+                for it in &rind {
+                    self.add_rind(it, normal, stock);
+                }
+                for it in deep {
+                    self.add_flat(it.corners, normal, inside);
+                }
             }
         }
     }
@@ -70,7 +78,9 @@ impl Meshes {
 fn meshes_of(part: &Part) -> &[(Arc<Material>, Mesh)] {
     part.meshes.get_or_init(|| {
         let (shell, mut meshes) = (part.outer_shell(), Meshes::default());
-        shell.facets().iter().for_each(|facet| meshes.add_facet(facet, shell.triangle(facet), &part.stock));
+        for facet in shell.facets() {
+            meshes.add_facet(facet, shell.triangle(facet), &part.stock);
+        }
         meshes.0
     })
 }

@@ -48,7 +48,9 @@ impl World {
             let [from, to] = [link.from, link.to].map(|it| grid.cells[it as usize].center + LIFT * 4.0);
             overlay.line(from, to, LINK, 1.5, depth);
         }
-        route.iter().for_each(|end| overlay.cone(*end + Vec3::Y * 0.8, *end, 0.2, PATH, Depth::OnTop));
+        for end in route {
+            overlay.cone(*end + Vec3::Y * 0.8, *end, 0.2, PATH, Depth::OnTop);
+        }
         let islands = grid.cells.iter().map(|cell| cell.island + 1).max().unwrap_or(0);
         let summary =
             format!("{} cells, {islands} {}", grid.cells.len(), if islands == 1 { "island" } else { "islands" });

@@ -56,7 +56,9 @@ impl Clipped {
             sides[usize::from(from[axis] >= at)].push(*from);
             if (from[axis] >= at) != (to[axis] >= at) {
                 let crossing = from.lerp(*to, (at - from[axis]) / (to[axis] - from[axis]));
-                sides.iter_mut().for_each(|side| side.push(crossing));
+                for side in &mut sides {
+                    side.push(crossing);
+                }
             }
         }
         sides
@@ -95,7 +97,9 @@ impl Tile {
         let (origin, scale) = (bounds.min.with_y(0.0), Vec3::new(width.recip(), 1.0, width.recip()));
         triangles(bounds, &mut |corners @ [a, b, c]| {
             let (is_floor, mut whole) = ((b - a).cross(c - a).normalize_or_zero().y >= level, Clipped::default());
-            corners.into_iter().for_each(|corner| whole.push((corner - origin) * scale));
+            for corner in corners {
+                whole.push((corner - origin) * scale);
+            }
             whole.rows(2, |z, row| {
                 row.rows(0, |x, piece| {
                     let heights = piece

@@ -104,13 +104,19 @@ impl World {
             gaps: Vec::new(),
             columns: HashMap::new(),
         };
-        painted_out.into_iter().for_each(|point| flood.bar(point, 0.0));
+        for point in painted_out {
+            flood.bar(point, 0.0);
+        }
         let trunks = seeds.iter().flat_map(|(at, reach)| self.stands.trunks(at.xz(), *reach, &self.terrains));
         trunks.for_each(|(foot, radius, _)| flood.bar(foot, radius));
-        seeds.iter().for_each(|(at, _)| _ = flood.land(*at));
+        for (at, _) in &seeds {
+            _ = flood.land(*at);
+        }
         let forced = Vec::from_iter(painted_in.into_iter().filter_map(|point| flood.force(point)));
         let links = flood.spread(&self.ways());
-        forced.into_iter().for_each(|cell| flood.tie(cell));
+        for cell in forced {
+            flood.tie(cell);
+        }
         Some(flood.finish(links))
     }
 }
@@ -247,7 +253,9 @@ impl Flood<'_> {
         let mut cells = Vec::from_iter(
             order.iter().map(|old| Cell { neighbours: self.cells[*old].neighbours.map(moved), ..self.cells[*old] }),
         );
-        links.iter_mut().for_each(|link| (link.from, link.to) = (moved(link.from), moved(link.to)));
+        for link in &mut links {
+            (link.from, link.to) = (moved(link.from), moved(link.to));
+        }
         links.sort_by_key(|link| (link.from, link.via));
         links.dedup();
 
@@ -260,7 +268,9 @@ impl Flood<'_> {
             .chain(links.iter().map(|it| (it.from, it.to)))
             .for_each(|(from, to)| islands.join(from as usize, to as usize));
         for (island, members) in (0..).zip(islands.into_sets()) {
-            members.into_iter().for_each(|member| cells[member].island = island);
+            for member in members {
+                cells[member].island = island;
+            }
         }
         let mut grid = WalkGrid { size, cells, links, doors: Vec::new() };
         grid.doors = self.doors(&grid);

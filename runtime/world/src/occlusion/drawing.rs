@@ -122,7 +122,9 @@ impl World {
             (Vec::from_iter((0..visibility.count()).map(kind)), |cell| main.is_some_and(|it| it.has(cell)));
         let mut counts =
             CellCounts { in_view: (0..kinds.len()).filter(|cell| is_in_view(*cell)).count(), ..CellCounts::default() };
-        kinds.iter().for_each(|kind| counts.kinds[*kind as usize] += 1);
+        for kind in &kinds {
+            counts.kinds[*kind as usize] += 1;
+        }
         let heat = if colors == CellColors::Heat {
             &self.heat.get_or_init(|| self.triangles_in_sight(visibility))[..]
         } else {
@@ -162,7 +164,9 @@ impl World {
             let size = glam::Vec2::new(viewing.aspect, 1.0);
             let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
                 .map(|it| camera.ray(size * glam::Vec2::from(it), size).at(1.5));
-            corners.iter().for_each(|corner| overlay.line(camera.position, *corner, [255; 4], 2.0, Depth::OnTop));
+            for corner in &corners {
+                overlay.line(camera.position, *corner, [255; 4], 2.0, Depth::OnTop);
+            }
             overlay.outline(&corners, [255; 4], 2.0, Depth::OnTop);
         }
         let views = lookouts.iter().map(|(it, _)| it);

@@ -83,7 +83,9 @@ impl Seen {
         };
         let (mut cells, mut rects) = (vec![Reached::Not; visibility.count()], vec![Rect::NONE; visibility.count()]);
         let mut outlines = vec![None; visibility.cells.openings.len()];
-        starts.iter().for_each(|cell| (cells[*cell], rects[*cell]) = (Reached::Start, Rect::ALL));
+        for cell in &starts {
+            (cells[*cell], rects[*cell]) = (Reached::Start, Rect::ALL);
+        }
         let mut waiting = std::collections::VecDeque::from(starts.clone());
         while let Some(cell) = waiting.pop_front() {
             for (index, beyond) in visibility.exits(cell) {

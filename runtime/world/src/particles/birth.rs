@@ -1,11 +1,10 @@
 //! Sampling a new particle, and where and how fast a spray sends it.
 
-use super::Source;
 use glam::{Quat, Vec2, Vec3};
 use transom_formats::aurora::{Dialect, Occasion, ParticleType, Ramp, Range, Script, Shape, Spray};
 
 use super::pool::{NEVER, Record, Row, Shade, Timer};
-use super::{Sampler, direction};
+use super::{Sampler, Source, direction};
 use crate::TICK;
 
 /// The first step after which something born in step `born` is older than `age`.

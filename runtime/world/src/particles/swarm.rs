@@ -171,7 +171,9 @@ impl Swarm {
 
     /// It emits no more, whatever its source says.
     pub fn stop(&mut self, id: SystemId) {
-        self.systems[id.index()].iter_mut().for_each(|system| system.is_stopped = true);
+        if let Some(system) = &mut self.systems[id.index()] {
+            system.is_stopped = true;
+        }
     }
 
     /// Sets off the bursts of a system's roots, on or off. A script with none gets a second's worth of each steady spray.
@@ -280,7 +282,9 @@ impl Swarm {
         let effect = self.effect.clone();
         events.retain(|event| self.handle(event, &effect));
         events.sort_unstable_by_key(|it| Reverse(it.index));
-        events.drain(..).for_each(|dead| drop(self.pools[dead.pool].remove(dead.index)));
+        for dead in events.drain(..) {
+            self.pools[dead.pool].remove(dead.index);
+        }
         self.events = events;
     }
 
@@ -301,7 +305,9 @@ impl Swarm {
                         && self.spawn(slot as u32, script.types.len() + root, self.now - 1, (position, Vec3::ZERO))
                 });
                 let born: u32 = born.map(|root| 1 << root).sum();
-                self.systems[slot].iter_mut().for_each(|system| system.roots |= born);
+                if let Some(system) = &mut self.systems[slot] {
+                    system.roots |= born;
+                }
             }
         }
     }

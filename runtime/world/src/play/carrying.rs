@@ -67,7 +67,9 @@ impl World {
     pub(crate) fn hold(&mut self, held: Held) {
         let Some(actor) = self.actors.get(held.id) else { return };
         self.play.physics.set_groups(actor, NOT_PLAYER);
-        self.play.physics.body_mut(actor).into_iter().for_each(|body| body.set_gravity_scale(0.0, true));
+        if let Some(body) = self.play.physics.body_mut(actor) {
+            body.set_gravity_scale(0.0, true);
+        }
         self.play.held = Some(held);
     }
 
@@ -76,7 +78,9 @@ impl World {
         let own = self.passage_to(through).map_or(Vec3::ZERO, |it| it.rotation * self.play.player.velocity);
         let Some(actor) = self.actors.get(id) else { return };
         self.play.physics.set_groups(actor, InteractionGroups::all());
-        self.play.physics.body_mut(actor).into_iter().for_each(|body| body.set_gravity_scale(1.0, true));
+        if let Some(body) = self.play.physics.body_mut(actor) {
+            body.set_gravity_scale(1.0, true);
+        }
         self.change_velocity(id, |velocity| own + (velocity - own).clamp_length_max(THROW));
         self.fire(id, "dropped", "", Some(PLAYER));
     }
@@ -117,7 +121,9 @@ impl World {
 
     /// Into the player's hands at once, or as near as walls allow.
     pub(super) fn bring_held(&mut self) {
-        self.play.held.iter_mut().for_each(|held| held.through = None);
+        if let Some(held) = &mut self.play.held {
+            held.through = None;
+        }
         let Some((held, actor)) = self.play.held.and_then(|held| Some((held, self.actors.get(held.id)?))) else {
             return;
         };

@@ -29,7 +29,9 @@ impl World {
             |actor: &Actor| if actor.source.brushes.is_empty() { actor.pose.translation } else { actor.center() };
         let inside = self.actors.iter().filter(|(_, it)| it.class.schema.body != Body::Storage && holds(anchor(it)));
         for id in inside.flat_map(|(id, _)| self.actors.family(id)).collect::<Vec<_>>() {
-            self.actors.get_mut(id).into_iter().for_each(|actor| actor.stored = true);
+            if let Some(actor) = self.actors.get_mut(id) {
+                actor.stored = true;
+            }
             self.refresh_actor(id);
         }
         let near =

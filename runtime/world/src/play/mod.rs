@@ -11,12 +11,11 @@ mod signals;
 mod travel;
 mod voices;
 
-use crate::matter::{Cutter, Element, Matter};
 use std::sync::Arc;
-use transom_formats::aurora::Dialect;
 
 use glam::{Vec2, Vec3};
 use rapier3d::prelude::{Pose, QueryFilter, QueryPipeline};
+use transom_formats::aurora::Dialect;
 use transom_formats::replay::{Input, Replay};
 use transom_formats::{Id, Problem, Severity};
 use transom_geometry::Camera;
@@ -30,6 +29,7 @@ pub use self::signals::{Event, Party};
 pub use self::voices::Heard;
 use self::voices::Voices;
 use crate::actors::{Looks, PLAYER};
+use crate::matter::{Cutter, Element, Matter};
 use crate::physics::{AS_PLAYER, Physics};
 use crate::player::Medium;
 use crate::{Player, Start, World};
@@ -121,7 +121,9 @@ impl World {
         self.play = Play { is_on: true, ..Play::new(self.settings.gravity) };
         self.scene.objects.keys().for_each(|id| self.play.physics.sync(*id, &self.props, &self.assets));
         let present: Vec<Id> = self.actors.behaviours().map(|(id, ..)| id).collect();
-        present.iter().for_each(|id| self.embody(*id));
+        for id in &present {
+            self.embody(*id);
+        }
         self.play.physics.catch_up();
         let on_top = || {
             let feet = self.bounds().map_or(Vec3::ZERO, |bounds| bounds.center().with_y(bounds.max.y));
@@ -136,7 +138,9 @@ impl World {
         if from.is_some() {
             self.play.spoil_recording("it did not begin at the player start");
         }
-        present.into_iter().for_each(|id| self.act(id, None, |behaviour, act| behaviour.begin(act)));
+        for id in present {
+            self.act(id, None, |behaviour, act| behaviour.begin(act));
+        }
         if !self.play.matter.waiting.is_empty() {
             self.assemble_waiting();
             self.play.physics.catch_up();
@@ -160,7 +164,9 @@ impl World {
     }
 
     pub(crate) fn play_tick(&mut self, input: &Input) {
-        self.play.recording.iter_mut().for_each(|replay| replay.push(*input));
+        if let Ok(replay) = &mut self.play.recording {
+            replay.push(*input);
+        }
         let is_free = self.play.died_at.is_none() && self.play.cutscene.is_none();
         let input = if is_free { *input } else { Input::default() };
         let is_frozen = self.elements_of(PLAYER).contains(&Element::Freezing);
@@ -168,7 +174,9 @@ impl World {
         self.play.player.begin_tick(input.turn);
         self.deliver();
         let awake: Vec<Id> = self.actors.behaviours().filter(|(.., it)| it.is_awake()).map(|(id, ..)| id).collect();
-        awake.into_iter().for_each(|id| self.act(id, None, |behaviour, act| behaviour.tick(act)));
+        for id in awake {
+            self.act(id, None, |behaviour, act| behaviour.tick(act));
+        }
         self.move_followers();
         self.play.cutter.is_in_hand ^= input.swap;
         if self.holds_cutter() {
@@ -223,7 +231,9 @@ impl World {
             })
         };
         let gone: Vec<Id> = self.actors.drawn.iter().copied().filter(is_gone).collect();
-        gone.into_iter().for_each(|id| self.remove(id));
+        for id in gone {
+            self.remove(id);
+        }
         self.play.voices.forget_ended(now);
         let has_fallen = self.play.player.feet.y < floor && !self.play.player.noclip;
         if has_fallen || self.play.died_at.is_some_and(|time| now - time >= life::DEATH_SECONDS) {

@@ -41,7 +41,9 @@ impl World {
         let has_moved = actor.pose != pose;
         (actor.pose, actor.offset) = (pose, offset);
         for (body, pose) in actor.bodies.into_iter().zip(actor.poses()) {
-            body.into_iter().for_each(|body| self.play.physics.world.bodies[body].set_next_kinematic_position(pose));
+            if let Some(body) = body {
+                self.play.physics.world.bodies[body].set_next_kinematic_position(pose);
+            }
         }
         if has_moved {
             self.refresh_actor(id);

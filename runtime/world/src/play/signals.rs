@@ -161,9 +161,9 @@ impl World {
             } else {
                 let receivers = self.receivers(wire, *sender, activator);
                 self.play.signals.delivered.push(message);
-                receivers
-                    .into_iter()
-                    .for_each(|to| self.receive(&from, &wire.output, to, &wire.input, &value, activator));
+                for to in receivers {
+                    self.receive(&from, &wire.output, to, &wire.input, &value, activator);
+                }
             }
         }
         self.play.signals.delivered.clear();
@@ -197,7 +197,9 @@ impl World {
     }
 
     pub(crate) fn set_enabled(&mut self, id: Id, enabled: bool) {
-        self.actors.get_mut(id).into_iter().for_each(|actor| actor.enabled = enabled);
+        if let Some(actor) = self.actors.get_mut(id) {
+            actor.enabled = enabled;
+        }
         self.refresh_actor(id);
     }
 

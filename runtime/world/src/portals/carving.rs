@@ -62,7 +62,9 @@ fn front_parts(shape: &dyn Shape, pose: &Pose, plane: Vec4, near: &Aabb, parts: 
     let mut add = |it: &Triangle| triangles.push([it.a, it.b, it.c].map(|corner| pose.transform_point(corner)));
     match shape.as_typed_shape() {
         TypedShape::Compound(all) => {
-            all.shapes().iter().for_each(|(own, it)| front_parts(&**it, &(*pose * *own), plane, near, parts))
+            for (own, it) in all.shapes() {
+                front_parts(&**it, &(*pose * *own), plane, near, parts);
+            }
         }
         TypedShape::TriMesh(mesh) => mesh.bvh().intersect_aabb(&local).for_each(|index| add(&mesh.triangle(index))),
         TypedShape::HeightField(field) => field.map_elements_in_local_aabb(&local, &mut |_, it| add(it)),
@@ -71,7 +73,9 @@ fn front_parts(shape: &dyn Shape, pose: &Pose, plane: Vec4, near: &Aabb, parts: 
                 shape.as_cuboid().map(|it| it.to_trimesh()).or(shape.as_convex_polyhedron().map(|it| it.to_trimesh()));
             let (mut points, indices) =
                 mesh.unwrap_or_else(|| (shape.compute_local_aabb().vertices().into(), Vec::new()));
-            points.iter_mut().for_each(|point| *point = pose.transform_point(*point));
+            for point in &mut points {
+                *point = pose.transform_point(*point);
+            }
             if stands_out(&points) && (indices.is_empty() || points.iter().all(|point| height(point) > -FLUSH)) {
                 parts.push((*pose, SharedShape(shape.clone_dyn().into())));
             } else if stands_out(&points) {

@@ -55,7 +55,9 @@ impl World {
     }
 
     pub(crate) fn close_gun_portals(&mut self) {
-        Gun::PORTALS.into_iter().for_each(|id| drop(self.actors.remove(id)));
+        for id in Gun::PORTALS {
+            self.actors.remove(id);
+        }
     }
 
     pub(crate) fn last_miss(&self) -> Option<(Fit, usize, f32)> {

@@ -185,7 +185,9 @@ impl World {
         if let Some(body) = physics.body_mut(actor).filter(|_| own.min.z < 0.0) {
             body.set_position(pose, true);
             body.set_linvel(body.linvel() - old.normal() * body.linvel().dot(old.normal()).min(0.0), true);
-            self.actors.get_mut(id).into_iter().for_each(|actor| (actor.pose, actor.previous) = (pose, [pose; 2]));
+            if let Some(actor) = self.actors.get_mut(id) {
+                (actor.pose, actor.previous) = (pose, [pose; 2]);
+            }
         }
     }
 }

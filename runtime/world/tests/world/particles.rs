@@ -4,7 +4,6 @@ use glam::{Quat, Vec3, Vec4};
 use transom_formats::aurora::Dialect::{Spirit, Xash};
 use transom_formats::aurora::{self, Dialect, Effect};
 use transom_formats::sprite::Sprite;
-
 use transom_world::particles::{
     Ground, Need, Particle, Rehearsal, Sampler, Source, Staging, Surroundings, Swarm, SystemId, Void,
 };

@@ -3,7 +3,6 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3};
 use transom_formats::assets::Memory;
 use transom_formats::level::{Entity, Placement};
-
 use transom_formats::replay::Input;
 use transom_formats::*;
 use transom_world::{Registry, World};

@@ -266,15 +266,15 @@ pub(super) fn connect(
         links.extend((!map.object(one).name.is_empty()).then(|| (other, "moved_by", "wires".into())));
     }
     for (id, wire) in wires {
-        objects[id.0 as usize - 1].entity_mut().into_iter().for_each(|entity| entity.wires.push(wire.clone()));
+        if let Some(entity) = objects[id.0 as usize - 1].entity_mut() {
+            entity.wires.push(wire.clone());
+        }
     }
     for (id, key, value) in links {
         let Some(entity) = objects[id.0 as usize - 1].entity_mut() else { continue };
-        schemas
-            .class(&entity.class)
-            .and_then(|it| it.property(key))
-            .into_iter()
-            .for_each(|it| it.store(&mut entity.properties, value.clone()));
+        if let Some(it) = schemas.class(&entity.class).and_then(|it| it.property(key)) {
+            it.store(&mut entity.properties, value.clone());
+        }
     }
     lost
 }

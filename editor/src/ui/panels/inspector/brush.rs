@@ -123,8 +123,8 @@ pub(super) fn faces(app: &mut App, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.x = 2.0;
         chrome::text_button(app, ui, "Fit texture", "Fit");
         chrome::text_button(app, ui, "Reset texture", "Reset");
-        ["Flip texture across", "Flip texture upside down", "Turn texture 90° right"]
-            .into_iter()
-            .for_each(|name| chrome::tool_button(app, ui, name));
+        for name in ["Flip texture across", "Flip texture upside down", "Turn texture 90° right"] {
+            chrome::tool_button(app, ui, name);
+        }
     });
 }

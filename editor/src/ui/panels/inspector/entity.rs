@@ -30,7 +30,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
             it.properties.iter().any(|it| matches!(it.kind, transom_formats::PropertyKind::Script { .. }))
         });
         if has_script && widgets::button(ui, Icon::Sparkles, "Edit its script").clicked() {
-            app.document().selection().first().copied().into_iter().for_each(|id| app.choose_script_of(id));
+            if let Some(id) = app.document().selection().first().copied() {
+                app.choose_script_of(id);
+            }
             app.reveal(crate::ui::panels::Panel::Particles);
         }
         let help = class

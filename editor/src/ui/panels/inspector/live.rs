@@ -29,7 +29,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             .collect()
     };
     let chosen = links::picker(ui, "Watch an entity", Pick::new((), Icon::Search, "Watch an entity…"), all);
-    chosen.into_iter().for_each(|id| app.document_mut().select_holder(id));
+    if let Some(id) = chosen {
+        app.document_mut().select_holder(id);
+    }
     let value = &mut app.level.panels.input_value;
     let edited = row(ui, "Value", "Sent with the input that you click.", |ui| {
         fields::text(ui, "Input value", Some(value), "", &[])
@@ -43,7 +45,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         }
         for it in all.iter().take(MAX_SHOWN) {
             ui.label(RichText::new(state(it, id)).color(theme::GO));
-            schemas.class(&it.class).filter(|_| !it.stored).into_iter().for_each(|class| inputs(app, ui, it.id, class));
+            if let Some(class) = schemas.class(&it.class).filter(|_| !it.stored) {
+                inputs(app, ui, it.id, class);
+            }
         }
     }
     heading(ui, "Player");

@@ -1,15 +1,15 @@
-use crate::ui::panels::{Panel, model};
-use lucide_icons::Icon;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use egui::Ui;
+use lucide_icons::Icon;
 use transom_document::tools::short;
 use transom_formats::AssetKind;
 use transom_formats::level::{Kind, Object, Placement};
 
 use crate::ui::App;
 use crate::ui::panels::fields::{self, Number, row, shared};
+use crate::ui::panels::{Panel, model};
 use crate::ui::widgets::{self, counted, heading};
 
 fn change_models(app: &mut App, label: &str, change: impl Fn(&mut Placement)) {

@@ -17,7 +17,9 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
     let document = app.document();
     let all = || document.terrains().map(|(id, _)| id);
     let current = all().find(|id| document.selection().contains(id)).or(all().next());
-    current.into_iter().for_each(|id| show(app, ui, id));
+    if let Some(id) = current {
+        show(app, ui, id);
+    }
     heading(ui, if current.is_some() { "Add another terrain" } else { "Add a terrain" });
     ui.horizontal_wrapped(|ui| {
         for chunks in [2, 4, 8, 16, 32] {

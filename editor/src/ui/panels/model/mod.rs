@@ -140,9 +140,9 @@ fn rig(model: &Model, clip: Option<(&transom_formats::model::Clip, f32)>, [bones
         let (tip, reach) =
             (Vec3::from(global.translation), model.bounds(None).valid().map_or(0.01, |it| it.radius() * 0.012));
         overlay.wire_box(transom_formats::Bounds::around(tip, reach), [255, 226, 92, 255], 1.0, Depth::OnTop);
-        bone.parent.into_iter().for_each(|parent| {
+        if let Some(parent) = bone.parent {
             overlay.line(globals[parent].translation.into(), tip, [255, 171, 41, 255], 2.0, Depth::OnTop)
-        });
+        }
     }
     for hitbox in model.hitboxes.iter().filter(|_| hitboxes) {
         overlay.turned_box(&hitbox.placed(skeleton, &pose), [255, 96, 96, 230], 1.2, Depth::OnTop);

@@ -76,7 +76,9 @@ fn other_model(app: &mut App, ui: &mut Ui, name: &str, path: &mut AssetPath) {
     let chosen = row(ui, "Model", "In the same units, about the same origin.", |ui| {
         fields::asset(app, ui, name, AssetKind::ModelFile, Some(path))
     });
-    chosen.into_iter().for_each(|chosen| *path = chosen);
+    if let Some(chosen) = chosen {
+        *path = chosen;
+    }
 }
 
 fn physics(app: &mut App, ui: &mut Ui, physics: &mut Physics, path: &AssetPath, file: &Model) {
@@ -133,7 +135,9 @@ fn lods(app: &mut App, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &
             source(app, ui, &name, &mut lod.source, (path, file));
         });
     }
-    removed.into_iter().for_each(|index| drop(lods.remove(index)));
+    if let Some(index) = removed {
+        lods.remove(index);
+    }
     if lods.len() < MAX_LODS && widgets::button(ui, Icon::Plus, "Add a level of detail").clicked() {
         let from = lods.last().map_or(FIRST_SWITCH, |last| (last.from * 2.0).min(1e6));
         lods.push(Lod { from, source: LodSource::Generated(0.3f32.powi(lods.len() as i32 + 1).max(0.01)) });

@@ -37,7 +37,9 @@ fn highlighted(text: &str, dialect: Dialect) -> LayoutJob {
     let (layout, mut colors) = (aurora::study(text, dialect).layout, vec![theme::TEXT; text.len()]);
     let mut start = 0;
     for line in text.split_inclusive('\n') {
-        line.find("//").into_iter().for_each(|at| colors[start + at..start + line.len()].fill(COMMENT));
+        if let Some(at) = line.find("//") {
+            colors[start + at..start + line.len()].fill(COMMENT);
+        }
         start += line.len();
     }
     for (setting, key) in
@@ -160,7 +162,9 @@ fn edit(ui: &mut Ui, code: &mut Code, text: &mut String, studied: &Studied) {
     }
     if let Some(line) = code.wanted_line.take().map(|line| line as usize - 1) {
         go_to = Some(text.split_inclusive('\n').take(line).map(str::len).sum());
-        rows.get(line).into_iter().for_each(|row| ui.scroll_to_rect(*row, Some(egui::Align::Center)));
+        if let Some(row) = rows.get(line) {
+            ui.scroll_to_rect(*row, Some(egui::Align::Center));
+        }
     }
     if let Some(byte) = go_to {
         output.state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(text[..byte].chars().count()))));

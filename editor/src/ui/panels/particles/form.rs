@@ -68,9 +68,9 @@ impl Form<'_> {
             for key in keys::at_level(part != Part::Script) {
                 let all = layout.settings.iter().filter(|it| it.part == part && it.key == key.name);
                 let counting = all.filter(|it| key.name == "addemitter" || layout.find(part, key.name) == Some(it));
-                counting
-                    .enumerate()
-                    .for_each(|(index, setting)| drop(ui.push_id(index, |ui| self.setting(ui, &key, setting))));
+                for (index, setting) in counting.enumerate() {
+                    ui.push_id(index, |ui| self.setting(ui, &key, setting));
+                }
                 if let Some(end) = key.name.strip_suffix("blue").filter(|_| matches!(part, Part::Type(_))) {
                     self.color(ui, part, end);
                 }

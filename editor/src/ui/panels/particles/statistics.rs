@@ -80,7 +80,9 @@ fn table(ui: &mut Ui, rehearsal: &Rehearsal) {
     ui.style_mut().override_text_style = Some(TextStyle::Small);
     ui.spacing_mut().interact_size = vec2(28.0, 13.0);
     egui::Grid::new("census").spacing([8.0, 1.0]).max_col_width(70.0).show(ui, |ui| {
-        ["Type", "Live", "Peak", "Refused"].into_iter().for_each(|title| drop(ui.weak(title)));
+        for title in ["Type", "Live", "Peak", "Refused"] {
+            ui.weak(title);
+        }
         ui.end_row();
         for ((index, kind), color) in rehearsal.effect().script.types.iter().enumerate().zip(COLORS.into_iter().cycle())
         {
