@@ -75,7 +75,7 @@ fn occluders_are_fitted_by_a_command_in_one_undo_step() {
 /// So small a level is a race between its first scene and its visibility.
 #[test]
 fn a_leak_is_known_however_soon_it_is_found() {
-    let level = built(rooms([1, 1], |_, _| None).split_off(2), []);
+    let level = built(rooms([1, 1], |_, _| None)[..5].to_vec(), []);
     for _ in 0..100 {
         let document = transom_document::Document::new(level.clone(), "nowhere".as_ref(), &SETUP.environment);
         let mut session =
