@@ -113,7 +113,7 @@ pub(super) fn tool_button(app: &mut App, ui: &mut Ui, name: &str) {
 pub(super) fn text_button(app: &mut App, ui: &mut Ui, name: &str, text: &str) {
     let command = commands::named(name);
     let button = match command.is_checked(app) {
-        Some(checked) => Button::selectable(checked, text),
+        Some(checked) => Button::new(text).selected(checked),
         None => Button::new(text),
     };
     if with_tip(app, widgets::named(ui.add_enabled(command.is_enabled(app), button), name), command).clicked() {

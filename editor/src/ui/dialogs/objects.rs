@@ -85,8 +85,10 @@ pub(in crate::ui) fn replace(usage: Usage) -> Dialog {
         ui.label(format!("Choose the {} that takes the place of {}.", asset.kind.noun(), asset.path));
         ui.weak(SCOPE);
         let chosen = asset_list(ui, app.document().assets(), asset.kind, &asset.path, &mut query);
-        let result = chosen.as_ref().map_or(Ok(()), |with| apply(app, &usage, with.as_str()));
-        app.report(result);
+        if let Some(with) = chosen.clone() {
+            let usage = usage.clone();
+            app.errand("Replace", move |app| apply(app, &usage, with.as_str()));
+        }
         closed_if(buttons(ui, &["Cancel"]).is_some() || chosen.is_some())
     })
 }

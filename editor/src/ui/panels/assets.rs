@@ -209,8 +209,7 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     }
     let paints = response.double_clicked() || response.clicked() && !app.document().selected_faces().is_empty();
     if Shelf::of(path) == Some(Shelf::Materials) && paints {
-        let result = app.paint_selection();
-        app.report(result);
+        app.errand("Paint", |app| app.paint_selection());
     } else {
         entities::placeable(app, &response, Placeable::Asset(path.clone()), asset_icon(kind), path.stem());
     }

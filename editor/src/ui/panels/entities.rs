@@ -41,8 +41,7 @@ fn class_row(app: &mut App, ui: &mut Ui, class: &transom_formats::ClassSchema) {
 /// Lets a widget be dragged into the level, or double-clicked into the middle of the view.
 pub(super) fn placeable(app: &mut App, response: &Response, placeable: Placeable, icon: Icon, label: &str) {
     if response.double_clicked() {
-        let result = app.place(&placeable);
-        app.report(result);
+        app.errand("Place", move |app| app.place(&placeable));
     } else if response.drag_started_by(egui::PointerButton::Primary) {
         egui::DragAndDrop::set_payload(&response.ctx, placeable);
     }

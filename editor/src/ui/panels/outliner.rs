@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use egui::{Rect, ScrollArea, Sense, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::Document;
+use transom_document::tools::short;
 use transom_formats::Id;
 use transom_formats::level::Kind;
 
@@ -140,19 +141,17 @@ fn row(app: &mut App, ui: &mut Ui, rows: &[(Id, u8)], index: usize) -> bool {
     let Some(object) = document.object(id) else { return false };
     let (selected, is_layer, label) =
         (document.selection().contains(&id), object.is_layer(), object.label(document.schemas()));
-    let note = if !document.is_seen(id) {
-        "hidden"
-    } else if document.is_locked(id) {
-        "locked"
-    } else {
-        ""
-    };
+    let state = if !document.is_seen(id) { Some("hidden") } else { document.is_locked(id).then_some("locked") };
+    // Brushes are seldom named, and their sizes tell them apart.
+    let size = document.solid(id).map(|solid| solid.extent()).map(|[min, max]| (max - min).to_array());
+    let size =
+        size.map(|sides| sides.map(|side| short((side * 100.0).round() / 100.0)).join(" × ")).unwrap_or_default();
     let (indent, icon) = (INDENT * f32::from(depth + 1), object_icon(object, document.schemas()));
     let response = Row {
         selected,
         indent,
-        note,
-        faint: !note.is_empty(),
+        note: state.unwrap_or(&size),
+        faint: state.is_some(),
         sense: Sense::click_and_drag(),
         ..Row::new(icon, label)
     }
@@ -202,8 +201,8 @@ fn accept_drop(app: &mut App, ui: &Ui, row: &egui::Response, id: Id) {
     ui.painter().rect_stroke(row.rect, 4.0, (1.0, theme::ACCENT), egui::StrokeKind::Inside);
     if let Some(object) = document.object(id).filter(|_| row.dnd_release_payload::<DraggedRows>().is_some()) {
         let holds = object.group().is_some() || object.entity().is_some() && document.tree().has_children(id);
-        let result = document.move_selected_into(if holds { Some(id) } else { object.parent });
-        app.report(result);
+        let parent = if holds { Some(id) } else { object.parent };
+        app.errand("Move", move |app| app.document_mut().move_selected_into(parent));
     }
 }
 

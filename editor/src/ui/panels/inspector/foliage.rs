@@ -53,12 +53,12 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
         }
     });
     if let Some(model) = chosen {
-        let result = app.document_mut().add_species(&model).map(drop);
-        app.report(result);
+        app.errand("Add a species", move |app| app.document_mut().add_species(&model).map(drop));
     }
 
     let Some(id) = current else {
-        return drop(ui.weak("Add a species to paint with. "));
+        ui.weak("Add a species to paint with.");
+        return;
     };
     ui.horizontal_wrapped(|ui| {
         if widgets::button(ui, Icon::Image, "Fill from a mask…")
@@ -69,8 +69,7 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
         }
         if widgets::button(ui, Icon::Trash2, "Remove species").clicked() {
             app.document_mut().select([id]);
-            let result = app.document_mut().delete_selected();
-            app.report(result);
+            app.errand("Remove species", |app| app.document_mut().delete_selected());
         }
     });
     ui.push_id(id, |ui| show(app, ui, id));

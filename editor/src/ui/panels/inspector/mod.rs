@@ -79,8 +79,7 @@ fn portalable(app: &mut App, ui: &mut Ui) {
         })
     };
     if let Some(on) = (!all.is_empty()).then(field).flatten() {
-        let result = app.document_mut().set_portalable(on);
-        app.report(result);
+        app.errand("Set portalability", move |app| app.document_mut().set_portalable(on));
     }
 }
 
@@ -186,7 +185,6 @@ fn layer(app: &mut App, ui: &mut Ui) {
         shared(document.selection().iter().map(of)).map(|layer| layer.map(|id| id.to_string()).unwrap_or_default());
     if let Some(chosen) = row(ui, "Layer", "", |ui| fields::choice(ui, "On layer", current.as_deref(), &options)) {
         let layer = layers.iter().map(|(id, _)| *id).find(|id| id.to_string() == chosen);
-        let result = app.document_mut().move_selected_into(layer);
-        app.report(result);
+        app.errand("Move to a layer", move |app| app.document_mut().move_selected_into(layer));
     }
 }

@@ -24,8 +24,7 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
     ui.horizontal_wrapped(|ui| {
         for chunks in [2, 4, 8, 16, 32] {
             if widgets::button(ui, Icon::Plus, &format!("{} m", chunks * CELLS)).clicked() {
-                let result = app.document_mut().add_terrain(chunks).map(drop);
-                app.report(result);
+                app.errand("Add a terrain", move |app| app.document_mut().add_terrain(chunks).map(drop));
             }
         }
     });
