@@ -51,7 +51,9 @@ proptest! {
         for lock in [true, false] {
             let after = motion.applied_to(&before, lock);
             let faces = before.brush().unwrap().faces.iter().zip(&after.brush().unwrap().faces);
-            let slip = faces.map(|(old, new)| old.texel_at(old.points[1]).distance(new.texel_at(motion.affine().transform_point3(old.points[1]))));
+            let slip = faces.map(|(old, new)| {
+                old.texel_at(old.points[1]).distance(new.texel_at(motion.affine().transform_point3(old.points[1])))
+            });
             prop_assert_eq!(slip.fold(0.0, f64::max) < 1e-6, lock);
         }
     }
@@ -59,7 +61,8 @@ proptest! {
     #[test]
     fn subtracting_takes_away_exactly_the_cutters_volume(turn in [-1f64..1.0, -1f64..1.0, 0.1f64..1.0]) {
         let (axis, radians) = DQuat::from_scaled_axis(turn.into()).to_axis_angle();
-        let cutter = Motion::Turn { pivot: DVec3::ZERO, axis, degrees: radians.to_degrees() }.applied_to(&block([-1.0; 3], [1.0; 3], GREY), true);
+        let cutter = Motion::Turn { pivot: DVec3::ZERO, axis, degrees: radians.to_degrees() }
+            .applied_to(&block([-1.0; 3], [1.0; 3], GREY), true);
         let halves = [block([-4.0; 3], [0.0, 4.0, 4.0], GREY), block([0.0, -4.0, -4.0], [4.0; 3], GREY)];
         let mut document = session(Level::from_objects([cutter].into_iter().chain(halves))).document;
         document.select([Id(1)]);

@@ -290,6 +290,10 @@ fn a_class_file_that_changes_or_breaks_is_followed() {
     );
     let (problems, assets, actors) = after(&COIN_CLASS.replace("\"coin\"", "\"gem\""));
     assert!(problems.contains("\"coin\" is unknown") && (assets, actors) == (0, 0));
+    let mut misspelt: serde_json::Value = serde_json::from_str(COIN_CLASS).unwrap();
+    misspelt["classes"][0]["icon"] = "coinz".into();
+    after(&misspelt.to_string());
+    assert!(session.problems().iter().any(|it| it.kind == "unknown-icon" && it.message.contains("coinz")));
 }
 
 #[test]

@@ -55,7 +55,8 @@ fn the_reference_is_current() {
     check(
         "reference.md",
         &format!(
-            "{head}{}\n## Level settings\n{}\n## Material file\n{}\n## Species of foliage\n{}\n## Keys of particle scripts\n\n| Key | Of | Read by | Meaning |\n|---|---|---|---|\n{}",
+            "{head}{}\n## Level settings\n{}\n## Material file\n{}\n## Species of foliage\n{}\n## Keys of particle \
+             scripts\n\n| Key | Of | Read by | Meaning |\n|---|---|---|---|\n{}",
             classes.collect::<String>(),
             table(&schemas.settings),
             table(&transom_formats::material::SCHEMA),

@@ -86,13 +86,37 @@ proptest! {
 
     #[test]
     fn what_is_patched_edit_by_edit_equals_what_is_made_from_nothing(edits in edits(), camera in camera()) {
-        let (mut patched, folder) = edited("empty", &edits); let mut fresh = session_in(patched.document.level().clone(), folder.path());
-[&mut patched, &mut fresh].into_iter().for_each(Session::settle);
-        prop_assert_eq!(patched.world().scene(), &transom_bake::bake(patched.document.level(), &SETUP.environment.schemas, &patched.document.assets().fresh()));
+        let (mut patched, folder) = edited("empty", &edits);
+        let mut fresh = session_in(patched.document.level().clone(), folder.path());
+        [&mut patched, &mut fresh].into_iter().for_each(Session::settle);
+        prop_assert_eq!(
+            patched.world().scene(),
+            &transom_bake::bake(
+                patched.document.level(),
+                &SETUP.environment.schemas,
+                &patched.document.assets().fresh()
+            )
+        );
         prop_assert_eq!(patched.document.problems(), fresh.document.problems());
         let seen = |session: &Session| {
             let frame = session.world().frame(&Viewing::new(camera, 1.0));
-            (frame.main.copies.iter().map(|it| (it.piece.source.clone(), it.piece.parts.iter().map(|it| it.mesh.clone()).collect::<Vec<_>>(), it.places().copied().collect::<Vec<_>>())).collect::<Vec<_>>(), frame.main.lights, frame.sun, frame.sky)
+            (
+                frame
+                    .main
+                    .copies
+                    .iter()
+                    .map(|it| {
+                        (
+                            it.piece.source.clone(),
+                            it.piece.parts.iter().map(|it| it.mesh.clone()).collect::<Vec<_>>(),
+                            it.places().copied().collect::<Vec<_>>(),
+                        )
+                    })
+                    .collect::<Vec<_>>(),
+                frame.main.lights,
+                frame.sun,
+                frame.sky,
+            )
         };
         prop_assert_eq!(seen(&patched), seen(&fresh));
     }

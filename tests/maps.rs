@@ -144,7 +144,8 @@ fn hammer_files_keep_visgroups_hidden_objects_displacements_and_instances() {
     let folder = tempfile::tempdir().unwrap();
     let instance = |file: &str| {
         format!(
-            "entity\n{{\n\"classname\" \"func_instance\"\n\"file\" \"{file}\"\n\"targetname\" \"gate\"\n\"origin\" \"320 0 0\"\n\"angles\" \"0 90 0\"\n\"replace01\" \"$health 5\"\n}}\n"
+            "entity\n{{\n\"classname\" \"func_instance\"\n\"file\" \"{file}\"\n\"targetname\" \"gate\"\n\"origin\" \
+             \"320 0 0\"\n\"angles\" \"0 90 0\"\n\"replace01\" \"$health 5\"\n}}\n"
         )
     };
     write(&folder.path().join("parts/Inner.vmf"), VMF.replace("\"relay\"", "\"inner\"") + &instance("a.vmf"));

@@ -11,7 +11,8 @@ const GREEN: [u8; 3] = [0, 1, 0];
 
 fn painting([red, green, blue]: [u8; 3]) -> String {
     format!(
-        "fn surface(s: Surface, given: Given) -> Surface {{\nvar it = s;\nit.color = vec4f({red}, {green}, {blue}, 1);\nreturn it;\n}}"
+        "fn surface(s: Surface, given: Given) -> Surface {{\nvar it = s;\nit.color = vec4f({red}, {green}, {blue}, \
+         1);\nreturn it;\n}}"
     )
 }
 

@@ -32,7 +32,8 @@ fn quads(world: &World) -> Vec<transom_world::Quad> {
 #[test]
 fn an_emitter_turns_with_its_carrier_and_takes_on_off_and_burst() {
     let script = format!(
-        "maintype a {{ name a spraytype b sprayrate 8 sprayforce 32 sprayinherit 0 }} {{ name b sprite {GLOW} startsize 1 lifetime 0.25 }}"
+        "maintype a {{ name a spraytype b sprayrate 8 sprayforce 32 sprayinherit 0 }} {{ name b sprite {GLOW} \
+         startsize 1 lifetime 0.25 }}"
     );
     let mut yard = Yard::new();
     let rotator = yard.add("", at("rotator", [0.0, 2.0, 0.0]).with("speed", 90.0));

@@ -6,10 +6,10 @@ use transom_formats::level::{self, Kind};
 use crate::support::scenes::*;
 use crate::support::*;
 
-const ENTITIES: &str = "[{1}]\r\nclassname = info_player_spawn\r\norigin = 1 0.5 -2\r\n\
-    [{2}]\r\nclassname = light_point ; a comment\r\norigin = 0 2 3\r\ndist = 4\r\ncolor = 1 0 0 1\r\n\
-    [{3}]\r\nclassname = prop_static\r\nmodel = meshes/box.dse\r\nscale = 2\r\norigin = 4 0 0\r\n\
-    [{4}]\r\nclassname = func_ladder\r\nup_point = 0 3 0\r\norigin = junk\r\n";
+const ENTITIES: &str = "[{1}]\r\nclassname = info_player_spawn\r\norigin = 1 0.5 -2\r\n[{2}]\r\nclassname = \
+                        light_point ; a comment\r\norigin = 0 2 3\r\ndist = 4\r\ncolor = 1 0 0 \
+                        1\r\n[{3}]\r\nclassname = prop_static\r\nmodel = meshes/box.dse\r\nscale = 2\r\norigin = 4 0 \
+                        0\r\n[{4}]\r\nclassname = func_ladder\r\nup_point = 0 3 0\r\norigin = junk\r\n";
 
 #[test]
 fn a_level_comes_with_its_geometry_lights_and_props_and_can_be_stood_in() {

@@ -58,7 +58,12 @@ fn plane_on(piece: &Shell, (manner, facet, direction): (u8, usize, [i8; 3])) -> 
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(11),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn ten_cuts_leave_closed_pieces_that_add_up_and_keep_holes_open(

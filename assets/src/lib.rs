@@ -1,6 +1,7 @@
 //! Internal to Transom: the starter content and the template levels, embedded.
 //!
-//! `cargo run --example generate` writes everything here except the particle scripts, the shaders and the model setups, which are source, and the templates' pictures.
+//! `cargo run --example generate` writes everything here except the particle scripts, the shaders and the model setups,
+//! which are source, and the templates' pictures.
 
 use std::sync::{Arc, LazyLock};
 

@@ -17,6 +17,7 @@ pub use session::Session;
 pub use setup::Setup;
 pub use watch::Watcher;
 
-/// Opening a large level is millions of small allocations, on which the system's allocator spends a quarter of the time.
+/// Opening a large level is millions of small allocations, on which the system's allocator spends a quarter of the
+/// time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

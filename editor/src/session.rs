@@ -2,7 +2,7 @@ use transom_bake::{Baker, Pace};
 use transom_document::Document;
 use transom_formats::replay::Input;
 use transom_formats::visibility::Leak;
-use transom_formats::{AssetRef, Assets, Changes, Patch, Problem, Scene};
+use transom_formats::{AssetRef, Assets, Changes, ClassSchema, Patch, Problem, Scene, Severity};
 use transom_geometry::Camera;
 use transom_world::{Registry, World};
 
@@ -157,8 +157,16 @@ fn problems(document: &Document, leak: Option<&Leak>, world: Option<&World>) -> 
     let mut problems = document.problems();
     let first_warning = problems.partition_point(Problem::is_error);
     problems.splice(first_warning..first_warning, leak.map(|leak| leak.problem(document.label_of(leak.entity))));
+    problems.extend(document.assets().classes().iter().filter_map(icon_problem));
     problems.extend(world.into_iter().flat_map(World::grid_problems));
     problems
+}
+
+fn icon_problem(class: &ClassSchema) -> Option<Problem> {
+    let ClassSchema { name, icon, .. } = class;
+    let message = || format!("classes.json: the icon \"{icon}\" of \"{name}\" is not one of Lucide's");
+    (!icon.is_empty() && lucide_icons::Icon::try_from(icon.as_str()).is_err())
+        .then(|| Problem::new(Severity::Warning, "unknown-icon", message()))
 }
 
 /// The same, where nothing has been baked.

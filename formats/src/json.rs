@@ -20,16 +20,15 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, ne
     if text.trim().is_empty() {
         return Err(ReadError::new("the file is empty"));
     }
-    let explained = |error: serde_json::Error| match (1..)
-        .zip(text.lines())
-        .find(|(_, line)| line.starts_with("<<<<<<<"))
-    {
-        Some((line, _)) => ReadError::at_line(
-            line,
-            "it has git's conflict markers: take one side with git checkout --ours or --theirs, or merge again with transom merge",
-        ),
-        None => error.into(),
-    };
+    let explained =
+        |error: serde_json::Error| match (1..).zip(text.lines()).find(|(_, line)| line.starts_with("<<<<<<<")) {
+            Some((line, _)) => ReadError::at_line(
+                line,
+                "it has git's conflict markers: take one side with git checkout --ours or --theirs, or merge again \
+                 with transom merge",
+            ),
+            None => error.into(),
+        };
     // As we write it, which saves a pass over a large file.
     if text.starts_with(&format!("{{\n  \"format\": \"{format}\",\n  \"format_version\": {newest},")) {
         return serde_json::from_str(&text).map_err(explained);

@@ -50,7 +50,8 @@ impl Game {
         Self::begin(pack, &pack.levels[0], &Classes::default())
     }
 
-    /// Starts one of [`Pack::level_names`], or else the first. An entity whose class is not among `classes` does nothing.
+    /// Starts one of [`Pack::level_names`], or else the first. An entity whose class is not among `classes` does
+    /// nothing.
     pub fn start(pack: &Pack, level: Option<&str>, classes: &Classes) -> Result<Self, Error> {
         let found = pack.levels.iter().find(|(name, _)| level.is_none_or(|it| it == name));
         let found =
@@ -120,7 +121,8 @@ impl Game {
         copy.map(Entity).ok_or_else(|| Error::new("that entity is gone, or there are too many copies"))
     }
 
-    /// The first thing within `reach` metres that would stop the player. What has just been spawned counts after the next step.
+    /// The first thing within `reach` metres that would stop the player. What has just been spawned counts after the
+    /// next step.
     pub fn cast_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
         entity::cast_ray(&self.world, origin, direction, reach)
     }
@@ -137,7 +139,8 @@ impl Game {
         Some(path.into_iter().map(waypoint).collect())
     }
 
-    /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz, by at most half a second a call.
+    /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz,
+    /// by at most half a second a call.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
         let Input { walk, turn, jump, crouch, interact, shoot, swap } = *input;
         let shoot = shoot.iter().position(|it| *it).map_or(0, |index| index as u8 + 1);

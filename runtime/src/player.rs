@@ -43,7 +43,9 @@ pub fn play(game: Game, mut each_frame: impl FnMut(&mut Game)) -> Result<(), Err
 
 /// The whole of `transom-play`: [`play`]s the pack that the command line names, and reports any failure.
 pub fn player_main() -> ExitCode {
-    const USAGE: &str = "Usage: transom-play [--watch] PACK\n\nPlays a .tpack, and with --watch loads it again whenever it changes. W A S D walk, Space jumps, Ctrl crouches, E uses, the mouse buttons shoot portals or cut, Q changes tool, Esc quits.";
+    const USAGE: &str = "Usage: transom-play [--watch] PACK\n\nPlays a .tpack, and with --watch loads it again \
+                         whenever it changes. W A S D walk, Space jumps, Ctrl crouches, E uses, the mouse buttons \
+                         shoot portals or cut, Q changes tool, Esc quits.";
     let (watches, arguments): (Vec<_>, Vec<_>) = std::env::args_os().skip(1).partition(|it| it == "--watch");
     match arguments.as_slice() {
         [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),

@@ -56,7 +56,8 @@ fn main() -> Result<(), Refusal> {
         for (count, times) in [("1,000", small), ("100,000", large)] {
             let [median, p99, worst] = [50, 99, 100].map(|percent| micros(times[(times.len() - 1) * percent / 100]));
             println!(
-                "{name} among {count:>7}: mean {:6.1} us, median {median:6.1}, 99th percentile {p99:6.1}, worst {worst:6.1}",
+                "{name} among {count:>7}: mean {:6.1} us, median {median:6.1}, 99th percentile {p99:6.1}, worst \
+                 {worst:6.1}",
                 mean(times)
             );
         }

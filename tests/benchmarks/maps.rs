@@ -50,7 +50,8 @@ impl Bench {
         self.draw(&session, Camera::framing(bounds.center(), bounds.radius(), Vec3::NEG_ONE, 1.0), &Overlay::default());
         let brushes = session.document.level().objects.values().filter(|it| it.brush().is_some()).count();
         println!(
-            "{brushes} brushes, {problems} problems: imported at {imported:.0} ms, baked at {baked:.0} ms, all drawn at {:.0} ms",
+            "{brushes} brushes, {problems} problems: imported at {imported:.0} ms, baked at {baked:.0} ms, all drawn \
+             at {:.0} ms",
             millis(start)
         );
         Ok(())

@@ -57,7 +57,8 @@ fn kills() {
     }
     let [old, new, recovered] = counts;
     println!(
-        "200 kills: {old} left the old level and {new} the new one; of those after an autosave, {recovered} needed it and had it"
+        "200 kills: {old} left the old level and {new} the new one; of those after an autosave, {recovered} needed it \
+         and had it"
     );
 }
 

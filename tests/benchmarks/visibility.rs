@@ -59,7 +59,8 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
     }
     let (count, worst) = (sealed.len(), refined.iter().max().copied().unwrap_or_default());
     println!(
-        "20 edits: safe answer and leak verdict {:.1} ms, refined {:.1} ms, worst {worst:.0?}; whole bake {whole:.0} ms",
+        "20 edits: safe answer and leak verdict {:.1} ms, refined {:.1} ms, worst {worst:.0?}; whole bake {whole:.0} \
+         ms",
         median(safe),
         median(refined)
     );

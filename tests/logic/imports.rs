@@ -121,9 +121,10 @@ fn source_connections_become_wires_also_through_instances() {
 #[test]
 fn skyx_connections_become_wires_and_parents_are_followed() {
     let folder = tempfile::tempdir().unwrap();
-    let entities = "[a]\nclassname = trigger\nname = mat\nOnTouchStart = lamp:turnOn:0:,lamp:turnOff:2-3:<none>:1,cart:in_start:0:\n\
-        [b]\nclassname = light_point\nname = lamp\nparent = cart\n[c]\nclassname = func_train\nname = cart\nstart = stop\n\
-        [d]\nclassname = path_corner\nname = stop\n";
+    let entities = "[a]\nclassname = trigger\nname = mat\nOnTouchStart = \
+                    lamp:turnOn:0:,lamp:turnOff:2-3:<none>:1,cart:in_start:0:\n[b]\nclassname = light_point\nname = \
+                    lamp\nparent = cart\n[c]\nclassname = func_train\nname = cart\nstart = stop\n[d]\nclassname = \
+                    path_corner\nname = stop\n";
     write(&folder.path().join("a.ent"), entities);
     let document = import(folder.path(), "a.lvl", b"[level]\n");
     assert_eq!(

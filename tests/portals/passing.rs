@@ -264,7 +264,8 @@ fn the_use_key_a_carried_cube_an_energy_ball_and_particles_go_through() {
     yard.add("", entity("launcher", [0.0, 1.5, -2.0], [0.0, 180.0, 0.0]).with("template", ball.to_value()));
     let catcher = yard.add("", entity("catcher", [-5.0, 1.5, 0.0], [0.0, 90.0, 0.0]));
     yard.add("", entity("emitter", [0.3, 0.5, -4.0], [0.0, 90.0, 0.0]).with("script", "jet.aur"));
-    let script = "particles 99 maintype a { name a spraytype b sprayrate 20 sprayforce 64 } { name b sprite starter/sprites/glow.png lifetime 1 startsize 4 }";
+    let script = "particles 99 maintype a { name a spraytype b sprayrate 20 sprayforce 64 } { name b sprite \
+                  starter/sprites/glow.png lifetime 1 startsize 4 }";
     let mut world = play(&yard.level(), &assets_with([("jet.aur", script.into())]));
     world.run_for(4.0);
     assert_eq!(now(&world, catcher).state, "holds a ball");

@@ -51,9 +51,9 @@ pub fn built_in(path: &str) -> Vec<u8> {
 /// A script whose large particles have one colour and stay where they are.
 pub fn blob_script([red, green, blue]: [u8; 3]) -> String {
     format!(
-        "particles 9 maintype source\n{{ name source spraytype blob sprayrate 60 }}\n\
-         {{ name blob sprite starter/sprites/glow.png rendermode solid lifetime 0.1 startsize 60\n\
-         startred {red} endred {red} startgreen {green} endgreen {green} startblue {blue} endblue {blue} }}\n"
+        "particles 9 maintype source\n{{ name source spraytype blob sprayrate 60 }}\n{{ name blob sprite \
+         starter/sprites/glow.png rendermode solid lifetime 0.1 startsize 60\nstartred {red} endred {red} startgreen \
+         {green} endgreen {green} startblue {blue} endblue {blue} }}\n"
     )
 }
 

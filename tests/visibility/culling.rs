@@ -211,7 +211,8 @@ fn the_overlay_shows_four_colours_frozen_culling_and_a_leak() {
     let render = |boxes, more: &str| {
         write(&folder.path().join("a.level.json"), transom_formats::level::write(&with_portals(boxes)));
         let arguments = format!(
-            "render a.level.json -o a.png --size 400x240 --quality low --overlay pvs --eye 20,26,20 --target 20,1,3 {more}"
+            "render a.level.json -o a.png --size 400x240 --quality low --overlay pvs --eye 20,26,20 --target 20,1,3 \
+             {more}"
         );
         assert!(transom(folder.path(), arguments.trim()).status.success());
         Texture::read(&std::fs::read(folder.path().join("a.png")).unwrap(), "png").unwrap()

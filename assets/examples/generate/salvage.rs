@@ -1,4 +1,5 @@
-//! A small ship adrift beside a dock, with no gravity and no air. The player cuts pieces off it and brings them to a bay.
+//! A small ship adrift beside a dock, with no gravity and no air. The player cuts pieces off it and brings them to a
+//! bay.
 
 use std::sync::Arc;
 

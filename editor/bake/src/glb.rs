@@ -59,7 +59,13 @@ pub fn glb(name: &str, scene: &Scene, schemas: &Schemas, assets: &Assets) -> (Ve
 
 fn placed(name: &str, transform: &Transform, extras: Value) -> Value {
     let Transform { position, scale, .. } = transform;
-    json!({ "name": name, "translation": position, "rotation": transform.orientation(), "scale": scale, "extras": { "transom": extras } })
+    json!({
+        "name": name,
+        "translation": position,
+        "rotation": transform.orientation(),
+        "scale": scale,
+        "extras": { "transom": extras },
+    })
 }
 
 /// In the world's space. With no triangles, it is the convex hull of the points.
@@ -130,7 +136,15 @@ impl Export<'_> {
                 let shapes = Vec::from_iter(
                     baked.filter(|it| !it.is_empty()).unwrap_or(own).iter().map(|it| shape(id, &place(it))),
                 );
-                let extras = json!({ "id": id, "kind": "model", "model": it.model, "clip": it.clip, "solid": it.solid, "stored": is_stored, "shapes": shapes });
+                let extras = json!({
+                    "id": id,
+                    "kind": "model",
+                    "model": it.model,
+                    "clip": it.clip,
+                    "solid": it.solid,
+                    "stored": is_stored,
+                    "shapes": shapes,
+                });
                 let node = self.filed("Models", placed(&label, &it.transform, extras));
                 (!is_stored).then(|| self.show(node, &it.model, it.skin, &label));
             }
@@ -150,7 +164,15 @@ impl Export<'_> {
         let is_stored = class.is_none_or(|it| it.body != Body::Storage)
             && self.is_stored(around.map_or(transform.position.as_vec3(), |it| it.center()));
         let shapes = Vec::from_iter(brushes.iter().map(|(id, hull)| shape(*id, hull)));
-        let extras = json!({ "id": id, "kind": "entity", "class": entity.class, "properties": properties, "wires": wires, "stored": is_stored, "shapes": shapes });
+        let extras = json!({
+            "id": id,
+            "kind": "entity",
+            "class": entity.class,
+            "properties": properties,
+            "wires": wires,
+            "stored": is_stored,
+            "shapes": shapes,
+        });
         let node = self.filed("Entities", placed(label, transform, extras));
         self.lose(!wires.is_empty(), "what entities do (their properties and wires are in extras)");
         self.lose(entity.class == "emitter", "particles");
@@ -233,7 +255,11 @@ impl Export<'_> {
             };
             let rotation = Quat::from_rotation_arc(Vec3::Y, Vec3::Y.lerp(normal, species.align).normalize())
                 * Quat::from_rotation_y(sapling.yaw);
-            let tree = json!({ "translation": [sapling.at.x, height, sapling.at.y], "rotation": rotation.normalize(), "scale": Vec3::splat(sapling.scale) });
+            let tree = json!({
+                "translation": [sapling.at.x, height, sapling.at.y],
+                "rotation": rotation.normalize(),
+                "scale": Vec3::splat(sapling.scale),
+            });
             let node = self.writer.node(Some(folder), tree);
             self.show(node, model, 0, label);
         }

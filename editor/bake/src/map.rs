@@ -16,7 +16,8 @@ pub struct MapExport {
     pub unwired: usize,
 }
 
-/// Prefabs are expanded, and models become `misc_model` entities. Excluded layers are marked, as TrenchBroom marks them.
+/// Prefabs are expanded, and models become `misc_model` entities. Excluded layers are marked, as TrenchBroom marks
+/// them.
 pub fn map(level: &Level, assets: &Assets) -> MapExport {
     let mut tree = Tree::default();
     let all = tree.follow(level, &level.objects.keys().copied().collect(), assets);

@@ -213,7 +213,8 @@ fn property_problems(label: &str, class: &ClassSchema, stored: &Properties) -> i
 }
 
 impl Document {
-    /// Errors first. The cost follows the number of problems and of distinct assets, and after a change to an entity, of wires.
+    /// Errors first. The cost follows the number of problems and of distinct assets, and after a change to an entity,
+    /// of wires.
     pub fn problems(&self) -> Vec<Problem> {
         let (checks, schemas, settings) = (&self.checks, self.schemas(), &self.level.settings);
         let mut of_assets = BTreeMap::new();

@@ -12,8 +12,8 @@ impl Document {
         self.change(self.selection().clone(), change)
     }
 
-    /// An entity has a scale only if its class is a box or has a model. One whose meaning lies along its X axis is turned round where a
-    /// model would be flipped.
+    /// An entity has a scale only if its class is a box or has a model. One whose meaning lies along its X axis is
+    /// turned round where a model would be flipped.
     pub(crate) fn moved(&self, object: &Object, motion: &Motion) -> Object {
         let mut moved = motion.applied_to(object, self.texture_lock);
         let Kind::Entity(entity) = &mut moved.kind else { return moved };

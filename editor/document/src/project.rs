@@ -77,7 +77,8 @@ impl Document {
         self.create_asset(path, &self.assets.read(path)?)
     }
 
-    /// Where another program can edit the file. A built-in one is first copied into the project, where it hides the original.
+    /// Where another program can edit the file. A built-in one is first copied into the project, where it hides the
+    /// original.
     pub fn editable_location(&mut self, path: &AssetPath) -> Result<PathBuf, Refusal> {
         if let Some(location) = self.assets.location(path) {
             return Ok(location);
@@ -125,7 +126,8 @@ impl Document {
         Ok(())
     }
 
-    /// Renames the file at once, and with it every reference from this level and from scripts. Undo takes all of it back.
+    /// Renames the file at once, and with it every reference from this level and from scripts. Undo takes all of it
+    /// back.
     pub fn rename_asset(&mut self, from: &AssetPath, new_name: &str) -> Result<AssetPath, Refusal> {
         let to = self.rename_target(from, new_name)?;
         let (names, scripts) = self.dependents(from)?;

@@ -181,7 +181,8 @@ impl Document {
             if let Some(rival) = new.find(file)
                 && new.read(&rival).ok() != self.assets.read(file).ok()
             {
-                let cause = "this is not the file of that name that the level uses; save in another folder, or rename one of the two";
+                let cause = "this is not the file of that name that the level uses; save in another folder, or rename \
+                             one of the two";
                 return Err(FileError::new(project.join(rival.as_str()).display(), cause));
             }
         }

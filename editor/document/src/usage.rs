@@ -50,7 +50,8 @@ impl Document {
         self.select(users.into_iter().filter_map(|id| self.holder_of(id)).collect::<Vec<_>>());
     }
 
-    /// Within the selection if there is one. Prefabs and locked layers are left alone. Gives the number of objects changed.
+    /// Within the selection if there is one. Prefabs and locked layers are left alone. Gives the number of objects
+    /// changed.
     pub fn replace(&mut self, usage: &Usage, with: &str) -> Result<usize, Refusal> {
         let (faces, schemas) = (self.selected_faces().clone(), self.schemas().clone());
         let is_in_scope = |id: Id| match self.selection().is_empty() {

@@ -40,7 +40,10 @@ impl Inspect {
         Ok(Report::table(match FileKind::of(&self.file) {
             FileKind::Level => {
                 let level = level::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
-                json!({ "format_version": level::FORMAT_VERSION, "objects": count(level.objects.values().map(|it| it.kind_name())) })
+                json!({
+                    "format_version": level::FORMAT_VERSION,
+                    "objects": count(level.objects.values().map(|it| it.kind_name())),
+                })
             }
             FileKind::Pack => {
                 let pack = scene::read_pack(&self.file)?;
@@ -53,7 +56,10 @@ impl Inspect {
             }
             FileKind::Map if is_skyx_level(&self.file) => {
                 let (document, summary) = setup.import_map(&self.file, &self.file)?;
-                json!({ "dialect": summary.dialect, "objects": count(document.level().objects.values().map(|it| it.kind_name())) })
+                json!({
+                    "dialect": summary.dialect,
+                    "objects": count(document.level().objects.values().map(|it| it.kind_name())),
+                })
             }
             FileKind::Map => {
                 let map = read_map_file(&self.file)?;
@@ -102,7 +108,10 @@ impl Inspect {
             AssetKind::Sprite => json!({ "frames": assets.sprite(&asset.path).frames.len() }),
             AssetKind::Effect(dialect) => {
                 let script = &assets.effect(&asset.path, dialect).script;
-                json!({ "particles": script.pool, "types": script.types.iter().map(|kind| &kind.name).collect::<Vec<_>>() })
+                json!({
+                    "particles": script.pool,
+                    "types": script.types.iter().map(|kind| &kind.name).collect::<Vec<_>>(),
+                })
             }
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
                 let texture = assets.material(&asset.path).texture.clone();
@@ -118,7 +127,10 @@ impl Inspect {
             "lods": model.lods.len(),
             "shapes": model.shapes.len(),
             "hitboxes": model.hitboxes.len(),
-            "animations": model.clips.iter().map(|clip| json!({ "name": clip.name, "frames": clip.frames })).collect::<Vec<_>>(),
+            "animations": model.clips.iter().map(|clip| json!({
+                "name": clip.name,
+                "frames": clip.frames,
+            })).collect::<Vec<_>>(),
             "bounds": bounds_json(model.bounds(None)),
         });
         let Some(name) = &self.clip else { return Ok(json) };

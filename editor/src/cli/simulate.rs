@@ -46,7 +46,16 @@ impl Simulate {
         "salvaged": number(world.salvaged_mass() as f32),
         "player": world.player().map(|player| numbers(player.feet.as_ref())),
         }));
-        let as_json = |Event { time, from, output, to, input, value }: &Event| json!({ "time": time, "from": from.name, "output": output, "to": to.name, "input": input, "value": value });
+        let as_json = |Event { time, from, output, to, input, value }: &Event| {
+            json!({
+                "time": time,
+                "from": from.name,
+                "output": output,
+                "to": to.name,
+                "input": input,
+                "value": value,
+            })
+        };
         report.json["events"] = events.iter().map(as_json).collect();
         report.json["faults"] = json!(world.faults());
         report.text.insert_str(

@@ -3,99 +3,142 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
 use glam::Vec3;
-use transom_document::{Document, Placeable};
 use transom_formats::aurora::Effect;
-use transom_formats::level::Object;
-use transom_formats::{AssetKind, AssetPath, AssetRef, Bounds, Level, Material, Overlay, Texture, material};
+use transom_formats::level::{Instance, Kind, Object, Placement};
+use transom_formats::{
+    AssetKind, AssetPath, AssetRef, Assets, Bounds, Level, Material, Overlay, Schemas, Texture, Transform, material,
+};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Renderer};
 use transom_world::particles::{Rehearsal, Staging};
-use transom_world::{Registry, Viewing, World};
+use transom_world::{Frame, Registry, Viewing, World};
 
+use super::App;
 use super::preview::{self, ball};
 
 const SIDE: u32 = 128;
 /// Seconds that particles run before their picture is taken.
 const WARM_UP: f32 = 0.9;
+/// How many are prepared at once, and so drawn in one frame.
+const AT_ONCE: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Thumbnails {
     /// None for what has no picture.
     made: HashMap<AssetPath, Option<TextureHandle>>,
-    /// Making is spread over frames, so that scrolling never stalls for long.
-    budget: (u64, u32),
+    /// On other threads, since a large model or image takes long to load.
+    preparing: HashMap<AssetPath, Receiver<Option<Prepared>>>,
 }
 
-pub(super) struct Studio<'a> {
-    pub context: &'a Context,
-    pub document: &'a Document,
-    pub registry: &'a Registry,
-    pub renderer: &'a mut Renderer,
+enum Prepared {
+    Image(Texture),
+    ToDraw(Box<Frame>),
+}
+
+/// What a thread needs to prepare one.
+struct Studio {
+    assets: Assets,
+    schemas: Arc<Schemas>,
+    registry: Registry,
 }
 
 impl Thumbnails {
-    const MADE_A_FRAME: u32 = 4;
-
     pub fn forget(&mut self, changed: &BTreeSet<AssetRef>) {
         for asset in changed {
             self.made.remove(&asset.path);
+            self.preparing.remove(&asset.path);
         }
-    }
-
-    pub fn of_asset(&mut self, path: &AssetPath, studio: &mut Studio) -> Option<TextureId> {
-        self.get(path, studio.context, || studio.asset(path))
     }
 
     pub fn of_template(&mut self, template: &transom_assets::Template, context: &Context) -> Option<TextureId> {
-        self.get(&template.name.into(), context, || Texture::read(template.picture, "png").ok())
+        let make = || Some(upload(context, template.name, &Texture::read(template.picture, "png").ok()?));
+        self.made.entry(template.name.into()).or_insert_with(make).as_ref().map(TextureHandle::id)
     }
 
-    fn get(&mut self, key: &AssetPath, context: &Context, make: impl FnOnce() -> Option<Texture>) -> Option<TextureId> {
-        if !self.made.contains_key(key) {
-            if self.budget.0 != context.cumulative_frame_nr() {
-                self.budget = (context.cumulative_frame_nr(), 0);
-            }
-            self.budget.1 += 1;
-            if self.budget.1 > Self::MADE_A_FRAME {
-                context.request_repaint();
-                return None;
-            }
-            let image = make().map(|it| {
-                ColorImage::from_rgba_unmultiplied([it.width as usize, it.height as usize], it.texels.as_flattened())
-            });
-            self.made.insert(
-                key.clone(),
-                image.map(|image| context.load_texture(key.as_str(), image, TextureOptions::LINEAR)),
-            );
-        }
-        self.made.get(key)?.as_ref().map(TextureHandle::id)
+    fn finish_prepared(&mut self, context: &Context, renderer: &mut Renderer) {
+        self.preparing.retain(|path, receiver| {
+            let prepared = match receiver.try_recv() {
+                Err(TryRecvError::Empty) => return true,
+                received => received.ok().flatten(),
+            };
+            let image = prepared.and_then(|it| it.develop(renderer));
+            self.made.insert(path.clone(), image.map(|image| upload(context, path.as_str(), &image)));
+            false
+        });
     }
 }
 
-impl Studio<'_> {
-    fn asset(&mut self, path: &AssetPath) -> Option<Texture> {
-        let assets = self.document.assets();
+impl App {
+    /// None until it is ready.
+    pub(super) fn thumbnail(&mut self, path: &AssetPath) -> Option<TextureId> {
+        let (thumbnails, document) = (&mut self.level.thumbnails, &self.level.session.document);
+        if !thumbnails.made.contains_key(path) {
+            thumbnails.finish_prepared(&self.context, &mut self.graphics.renderer);
+        }
+        if let Some(made) = thumbnails.made.get(path) {
+            return made.as_ref().map(TextureHandle::id);
+        }
+        if thumbnails.preparing.len() < AT_ONCE && !thumbnails.preparing.contains_key(path) {
+            let (assets, schemas) = (document.assets().clone(), document.schemas().clone());
+            let studio = Studio { assets, schemas, registry: self.setup.registry.clone() };
+            let ((sender, receiver), context, path) = (channel(), self.context.clone(), path.clone());
+            thumbnails.preparing.insert(path.clone(), receiver);
+            std::thread::spawn(move || {
+                sender.send(studio.asset(&path)).ok();
+                context.request_repaint();
+            });
+        }
+        None
+    }
+}
+
+impl Prepared {
+    fn develop(self, renderer: &mut Renderer) -> Option<Texture> {
+        match self {
+            Self::Image(image) => Some(image),
+            Self::ToDraw(frame) => {
+                let canvas = Canvas::new(renderer.gpu(), [SIDE; 2], true);
+                renderer.draw(&frame, &Overlay::default(), &canvas.target, &canvas.view);
+                canvas.read(renderer.gpu()).ok()
+            }
+        }
+    }
+}
+
+fn upload(context: &Context, name: &str, image: &Texture) -> TextureHandle {
+    let size = [image.width as usize, image.height as usize];
+    context.load_texture(
+        name,
+        ColorImage::from_rgba_unmultiplied(size, image.texels.as_flattened()),
+        TextureOptions::LINEAR,
+    )
+}
+
+impl Studio {
+    fn asset(&self, path: &AssetPath) -> Option<Prepared> {
+        let (assets, place) = (&self.assets, Transform::default());
         match AssetKind::of(path)? {
             AssetKind::Material if path.extension() == material::EXTENSION => {
                 self.portrait(ball(), Some(assets.material(path)))
             }
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
-                assets.material(path).texture.as_ref().map(|it| over_grey(it.resized(SIDE, SIDE)))
+                assets.material(path).texture.as_ref().map(|it| Prepared::Image(over_grey(it.resized(SIDE, SIDE))))
             }
             AssetKind::Shader | AssetKind::ModelFile | AssetKind::Sound | AssetKind::Classes => None,
-            AssetKind::Sprite => assets.sprite(path).images.first().map(|image| image.resized(SIDE, SIDE)),
-            AssetKind::Effect(dialect) => self.effect(self.document.assets().effect(path, dialect)),
-            AssetKind::Model | AssetKind::Prefab => {
-                self.portrait(self.document.instantiate(&Placeable::Asset(path.clone())).ok()?, None)
-            }
+            AssetKind::Sprite => assets.sprite(path).images.first().map(|it| Prepared::Image(it.resized(SIDE, SIDE))),
+            AssetKind::Effect(dialect) => self.effect(assets.effect(path, dialect)),
+            AssetKind::Model if assets.model(path).parts.is_empty() => None,
+            AssetKind::Model => self.portrait(Object::new("", Kind::Model(Placement::new(path, place))), None),
+            AssetKind::Prefab => self.portrait(Object::new("", Kind::Prefab(Instance::new(path, place))), None),
         }
     }
 
     /// At its fullest moment of the first few seconds, and a little after, since a burst starts as a dot.
-    fn effect(&mut self, effect: Arc<Effect>) -> Option<Texture> {
+    fn effect(&self, effect: Arc<Effect>) -> Option<Prepared> {
         let mut rehearsal = Rehearsal::new(effect, Staging { height: 1.0, ..Staging::default() });
         rehearsal.go_to(5 * 64);
         let fullest = rehearsal
@@ -115,37 +158,24 @@ impl Studio<'_> {
         let mut frame = self.world(&Level::default()).frame(&Viewing::new(camera, 1.0));
         frame.main.particles.push(batch.into());
         preview::dress(&mut frame, None);
-        self.develop(&frame, &Overlay::default(), [SIDE; 2])
+        Some(Prepared::ToDraw(frame.into()))
     }
 
-    fn portrait(&mut self, subject: Object, material: Option<Arc<Material>>) -> Option<Texture> {
+    fn portrait(&self, subject: Object, material: Option<Arc<Material>>) -> Option<Prepared> {
         let world = self.world(&preview::stage(subject));
         let bounds = world.bounds()?;
         // From the front of a model that faces -Z.
         let camera = Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.4, 1.0), 1.0);
         let mut frame = world.frame(&Viewing::new(camera, 1.0));
         preview::dress(&mut frame, material);
-        self.develop(&frame, &Overlay::default(), [SIDE; 2])
+        Some(Prepared::ToDraw(frame.into()))
     }
 
     fn world(&self, level: &Level) -> World {
-        let assets = self.document.assets();
-        let mut world = World::new(&transom_bake::bake(level, self.document.schemas(), assets), assets, self.registry);
+        let assets = &self.assets;
+        let mut world = World::new(&transom_bake::bake(level, &self.schemas, assets), assets, &self.registry);
         world.run_for(WARM_UP);
         world
-    }
-
-    fn develop(&mut self, frame: &transom_world::Frame, overlay: &Overlay, size: [u32; 2]) -> Option<Texture> {
-        let canvas = Canvas::new(self.renderer.gpu(), size, true);
-        self.renderer.draw(frame, overlay, &canvas.target, &canvas.view);
-        canvas.read(self.renderer.gpu()).ok()
-    }
-}
-
-impl super::App {
-    pub(super) fn studio(&mut self) -> (&mut Thumbnails, Studio<'_>) {
-        let (context, registry, renderer) = (&self.context, &self.setup.registry, &mut self.graphics.renderer);
-        (&mut self.level.thumbnails, Studio { context, document: &self.level.session.document, registry, renderer })
     }
 }
 

@@ -138,6 +138,7 @@ struct Cache {
     current: HashMap<AssetRef, Arc<Report>>,
     /// Stale entries, kept until they are reloaded for the sake of their last good value.
     stale: HashMap<AssetRef, Arc<Report>>,
+    refreshes: u64,
 }
 
 /// Cloning gives another handle on the same cache. Getters never fail: they give a placeholder, and
@@ -252,15 +253,23 @@ impl Assets {
             return report.clone();
         }
         let last_good = lock(&self.cache).stale.remove(asset).and_then(|stale| stale.value.clone());
-        let report = Arc::new(Loader::new(self, asset, outer).load(last_good));
-        lock(&self.cache).current.entry(asset.clone()).or_insert(report).clone()
+        loop {
+            let refreshes = lock(&self.cache).refreshes;
+            let report = Arc::new(Loader::new(self, asset, outer).load(last_good.clone()));
+            let mut cache = lock(&self.cache);
+            // Another thread's refresh cannot have checked what was still loading.
+            if cache.refreshes == refreshes {
+                return cache.current.entry(asset.clone()).or_insert(report).clone();
+            }
+        }
     }
 
     /// Looks at the files again, and gives the assets that have changed. They reload when next asked for.
     pub fn refresh(&self) -> BTreeSet<AssetRef> {
         self.roots().forget_listing();
         let mut answers = HashMap::new();
-        let Cache { current, stale } = &mut *lock(&self.cache);
+        let Cache { current, stale, refreshes } = &mut *lock(&self.cache);
+        *refreshes += 1;
         let changed = current.extract_if(|_, report| {
             report.asked.iter().any(|(question, old)| {
                 old != answers.entry(question.clone()).or_insert_with(|| self.roots().answer(question))

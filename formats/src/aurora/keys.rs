@@ -147,7 +147,8 @@ const OF_SPRAY: &[Row] = &[
         Extension,
         Choice(&["dialect", "parent"]),
         "parent",
-        "With parent, yaw 0 is the way that the parent flies, the emitter faces or a surface that was hit does; pitch is up, and yaw left.",
+        "With parent, yaw 0 is the way that the parent flies, the emitter faces or a surface that was hit does; pitch \
+         is up, and yaw left.",
     ),
     ("sprayinherit", Extension, Range(0.0, 1.0), "0", "Their share of the parent's velocity."),
 ];

@@ -65,8 +65,16 @@ impl Writer {
     }
 
     fn describe(&mut self, material: &Material, name: &str) -> Value {
-        let mut pbr = json!({ "baseColorFactor": material.color.clamp(glam::Vec4::ZERO, glam::Vec4::ONE), "roughnessFactor": material.roughness.clamp(0.0, 1.0), "metallicFactor": material.metal.clamp(0.0, 1.0) });
-        let mut out = json!({ "name": name, "doubleSided": material.two_sided, "emissiveFactor": material.glow.min(Vec3::ONE).to_array() });
+        let mut pbr = json!({
+            "baseColorFactor": material.color.clamp(glam::Vec4::ZERO, glam::Vec4::ONE),
+            "roughnessFactor": material.roughness.clamp(0.0, 1.0),
+            "metallicFactor": material.metal.clamp(0.0, 1.0),
+        });
+        let mut out = json!({
+            "name": name,
+            "doubleSided": material.two_sided,
+            "emissiveFactor": material.glow.min(Vec3::ONE).to_array(),
+        });
         for (key, map) in [("baseColorTexture", &material.texture), ("metallicRoughnessTexture", &material.surface_map)]
         {
             if let Some(map) = &map {
@@ -108,7 +116,11 @@ impl Writer {
                 self.accessor(mesh.influences.iter().map(|it: &Influence| it.joints), 5123, "VEC4").into();
             attributes["WEIGHTS_0"] = self.accessor(mesh.influences.iter().map(|it| it.weights), FLOAT, "VEC4").into();
         }
-        json!({ "attributes": attributes, "material": material, "indices": self.accessor(mesh.indices.iter().copied(), 5125, "SCALAR") })
+        json!({
+            "attributes": attributes,
+            "material": material,
+            "indices": self.accessor(mesh.indices.iter().copied(), 5125, "SCALAR"),
+        })
     }
 
     /// The sampler, and the path of what it drives.
@@ -202,13 +214,21 @@ impl Writer {
         Written { meshes, inverse_binds, samplers: samplers.collect() }
     }
 
-    /// Makes a node a copy of a model. One with a skeleton gets bones of its own, and clips whose names start with `prefix`.
+    /// Makes a node a copy of a model. One with a skeleton gets bones of its own, and clips whose names start with
+    /// `prefix`.
     pub fn show(&mut self, node: usize, model: &Model, written: &Written, prefix: &str) {
         if let Some(mesh) = written.meshes[0] {
             self.nodes[node]["mesh"] = mesh.into();
         }
         let (bones, first) = (&model.skeleton.bones, self.nodes.len());
-        self.nodes.extend(bones.iter().map(|it| json!({ "name": it.name, "translation": it.rest.translation, "rotation": it.rest.rotation.normalize(), "scale": it.rest.scale })));
+        self.nodes.extend(bones.iter().map(|it| {
+            json!({
+                "name": it.name,
+                "translation": it.rest.translation,
+                "rotation": it.rest.rotation.normalize(),
+                "scale": it.rest.scale,
+            })
+        }));
         // A skin's joints need one root, and it may list a node only once, so twins get a child.
         let root = (!bones.is_empty()).then(|| self.node(Some(node), json!({ "name": "root" })));
         bones

@@ -93,7 +93,13 @@ impl Shader {
         }
         let code = prefixed(&source, &names) + "\n" + &Family::hooks(has_vertex.then_some(family), has_surface);
         let kind = family.vertex_type();
-        check(&code).map_err(|error| ReadError::new(format!("it must have fn vertex(v: {kind}, given: Given) -> {kind} or fn surface(s: Surface, given: Given) -> Surface ({})", error.cause)))?;
+        check(&code).map_err(|error| {
+            ReadError::new(format!(
+                "it must have fn vertex(v: {kind}, given: Given) -> {kind} or fn surface(s: Surface, given: Given) -> \
+                 Surface ({})",
+                error.cause
+            ))
+        })?;
         let hash = xxhash_rust::xxh3::xxh3_64(code.as_bytes());
         Ok(Self {
             path: path.clone(),

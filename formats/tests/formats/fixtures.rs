@@ -12,8 +12,8 @@ use transom_formats::model::{Bone, Influence, LocalPose, Mesh, Part, Vertex};
 use transom_formats::pack::Pack;
 use transom_formats::*;
 
-pub const SCRIPT: &str = "particles 20\nmaintype source\n{\nname source\nspraytype dot\nsprayrate 10\n}\n\
-    {\nname dot\nsprite \"sprites/dot.png\"\nlifetime 1..2\nstartsize 4\n}\n";
+pub const SCRIPT: &str = "particles 20\nmaintype source\n{\nname source\nspraytype dot\nsprayrate 10\n}\n{\nname \
+                          dot\nsprite \"sprites/dot.png\"\nlifetime 1..2\nstartsize 4\n}\n";
 pub const OBJ: &str =
     "mtllib quad.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/2 4/2\n";
 pub const OBJ_LIBRARY: &str = "newmtl red\nKd 1 0 0\nd 0.5\nmap_Kd -s 1 1 1 C:\\art\\Red.PNG\n";
@@ -116,7 +116,15 @@ pub fn arm() -> Dse {
 /// One triangle shown by two nodes, the second mirrored; an animation lifts the first.
 pub fn glb(animated: bool) -> Vec<u8> {
     let binary = floats(&[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 4.0, 0.0]);
-    let accessor = |offset, count, kind| json!({ "bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind });
+    let accessor = |offset, count, kind| {
+        json!({
+            "bufferView": 0,
+            "byteOffset": offset,
+            "componentType": 5126,
+            "count": count,
+            "type": kind,
+        })
+    };
     let mut json = json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0, 1] }],
@@ -183,12 +191,15 @@ fn landscape() -> Level {
 
 /// Each with the name that makes `Assets` read it, or the ending of its own reader.
 pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
+    const SETUP: &str = r#"{"format": "transom-model-setup", "format_version": 1,
+        "lods": [{"from": 9, "generated": 0.5}], "physics": "box"}"#;
     vec![
         ("a.dse", dse::write(&arm()).unwrap()),
         ("a.glb", glb(true)),
         ("a.obj", OBJ.into()),
         ("a.aur", SCRIPT.into()),
-        ("a.spr", half_life_sprite(3)), ("a.wav", transom_formats::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),
+        ("a.spr", half_life_sprite(3)),
+        ("a.wav", transom_formats::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),
         ("b.spr", sprite::Sprite::placeholder().write()),
         ("a.png", png([1, 2, 3, 4])),
         ("a.jpg", encoded(image::ImageFormat::Jpeg)),
@@ -197,19 +208,19 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("b.dds", dds([0x40, 0, 24, 0xff0000, 0xff00, 0xff, 0], &[7; 48])),
         ("materials/a.mtl", "[a]\r\nshader = Transparent ; glass\r\ntex.txBase = a.dds|from_srgb\r\n".into()),
         ("a.material", r#"{"format": "transom-material", "format_version": 1, "metal": 1, "opacity": "blend"}"#.into()),
-("a.setup", r#"{"format": "transom-model-setup", "format_version": 1, "lods": [{"from": 9, "generated": 0.5}], "physics": "box"}"#.into()),
-("mtrlgeom/a.wgsl", "fn surface(s: Surface, given: Given) -> Surface { return s; }".into()),
-("a.json", level::write(&small_level())),
+        ("a.setup", SETUP.into()),
+        ("mtrlgeom/a.wgsl", "fn surface(s: Surface, given: Given) -> Surface { return s; }".into()),
+        ("a.json", level::write(&small_level())),
         ("a.tpack", small_pack().write()),
         ("a.prefab", level::write(&small_level())),
         ("a.map", include_bytes!("../../../tests/data/dialects.map").into()),
         ("a.vmf", include_bytes!("../../../tests/data/hammer.vmf").into()),
         ("a.wad", wad(true)),
-("a.green", include_bytes!("../../../tests/data/tufts.green").into()),
-("b.json", level::write(&landscape())),
+        ("a.green", include_bytes!("../../../tests/data/tufts.green").into()),
+        ("b.json", level::write(&landscape())),
         ("b.wad", wad(false)),
-("a.lvl", "[level]\ntype = indoor ; note\n[ent_0]\norigin = 1 2 3\n".into()),
-("classes.json", include_bytes!("../../../runtime/examples/classes.json").into()),
+        ("a.lvl", "[level]\ntype = indoor ; note\n[ent_0]\norigin = 1 2 3\n".into()),
+        ("classes.json", include_bytes!("../../../runtime/examples/classes.json").into()),
         (
             "a.replay",
             r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 9, "walk": [0, 1]}]}"#.into(),

@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Barrier, Mutex};
 
-use transom_formats::assets::Folder;
+use transom_formats::assets::{Folder, Source, Stamp};
 use transom_formats::aurora::Dialect::Spirit;
-use transom_formats::{AssetKind, Assets, dse};
+use transom_formats::{AssetKind, AssetPath, Assets, dse};
 
 use crate::fixtures::*;
 
@@ -83,4 +83,50 @@ fn a_texture_that_appears_or_changes_reloads_what_holds_it_and_nothing_else() {
     project.write("art/dev_skin.png", png([2; 4]));
     assert_eq!(color(), [2; 4]);
     assert_eq!(project.write("sprites/dot.png", png([3; 4])), ["a.aur"]);
+}
+
+/// Lets another thread act once, just after a file has been read.
+struct Overtaken {
+    folder: Folder,
+    pause: Mutex<Option<Arc<Barrier>>>,
+}
+
+impl Source for Overtaken {
+    fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        self.folder.find(path)
+    }
+
+    fn read(&self, path: &AssetPath) -> std::io::Result<Arc<[u8]>> {
+        let (bytes, pause) = (self.folder.read(path), self.pause.lock().unwrap().take());
+        if let Some(barrier) = pause {
+            barrier.wait();
+            barrier.wait();
+        }
+        bytes
+    }
+
+    fn list(&self) -> Vec<AssetPath> {
+        self.folder.list()
+    }
+
+    fn stamp(&self, _: &AssetPath) -> Option<Stamp> {
+        None
+    }
+}
+
+#[test]
+fn a_file_that_is_saved_while_another_thread_loads_it_is_not_kept_stale() {
+    let (folder, barrier) = (tempfile::tempdir().unwrap(), Arc::new(Barrier::new(2)));
+    let save = |color| transom_formats::write_file(&folder.path().join("a.png"), &png(color)).unwrap();
+    let source = Overtaken { folder: Folder(folder.path().to_owned()), pause: Some(barrier.clone()).into() };
+    let assets = Assets::new(vec![Arc::new(source)]);
+    save([1; 4]);
+    std::thread::scope(|scope| {
+        scope.spawn(|| assets.texture(&"a.png".into()));
+        barrier.wait();
+        save([2; 4]);
+        assets.refresh();
+        barrier.wait();
+    });
+    assert_eq!(assets.texture(&"a.png".into()).texels[0], [2; 4]);
 }

@@ -1,4 +1,5 @@
-//! Internal to Transom: mixes what a world's listener hears. Without the feature `device`, or without a device, it is silent.
+//! Internal to Transom: mixes what a world's listener hears. Without the feature `device`, or without a device, it is
+//! silent.
 
 #[cfg(feature = "device")]
 mod device;

@@ -86,7 +86,8 @@ impl Grid {
         min + (max - min) * SAMPLE
     }
 
-    /// Keeps the cells that lines along an axis find inside. Where a line goes in more often than out, the mesh is open.
+    /// Keeps the cells that lines along an axis find inside. Where a line goes in more often than out, the mesh is
+    /// open.
     fn keep_enclosed(&mut self, triangles: &[[Vec3; 3]], axis: usize) {
         let (mut steps, mut totals) = (vec![0i32; self.is_inside.len()], vec![0i32; self.is_inside.len()]);
         for &triangle @ [a, b, c] in triangles {

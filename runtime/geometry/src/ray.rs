@@ -25,7 +25,8 @@ impl Ray {
         (closing.abs() > 0.01 && distance > 0.0).then(|| self.at(distance))
     }
 
-    /// How far along a line its closest point to the ray lies. None if they are nearly parallel, or it is behind the ray.
+    /// How far along a line its closest point to the ray lies. None if they are nearly parallel, or it is behind the
+    /// ray.
     pub fn along_line(&self, point: Vec3, direction: Vec3) -> Option<f32> {
         let (offset, cosine) = (self.origin - point, self.direction.dot(direction));
         let sine_squared = 1.0 - cosine * cosine;

@@ -57,7 +57,11 @@ fn point(reach: f32) -> impl Strategy<Value = Vec3> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_pixels_ray_projects_back_to_it(eye in point(50.0), target in point(50.0), x in 0f32..800.0, y in 0f32..600.0) {
@@ -76,7 +80,9 @@ proptest! {
             list.insert(key, center);
             let mut found: Vec<u8> = index.overlapping([at - 9.0, at + 9.0]).collect();
             found.sort();
-            let near = list.iter().filter(|(_, center)| center.is_some_and(|center: Vec3| (center - at).abs().max_element() <= 12.0));
+            let near = list
+                .iter()
+                .filter(|(_, center)| center.is_some_and(|center: Vec3| (center - at).abs().max_element() <= 12.0));
             prop_assert_eq!(found, near.map(|(key, _)| *key).collect::<Vec<_>>());
             for center in list.values().flatten() {
                 let [min, max] = index.extent().unwrap();

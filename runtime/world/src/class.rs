@@ -241,7 +241,8 @@ impl Registry {
         &self.schemas
     }
 
-    /// With more classes, but for any whose names are taken. One with no maker has its looks and its body, and does nothing.
+    /// With more classes, but for any whose names are taken. One with no maker has its looks and its body, and does
+    /// nothing.
     pub fn with(mut self, more: impl IntoIterator<Item = (ClassSchema, Option<Maker>)>) -> Self {
         let new = Vec::from_iter(more.into_iter().filter(|(schema, _)| self.class(&schema.name).is_none()));
         if !new.is_empty() {

@@ -1,4 +1,5 @@
-//! Decals: the triangles under a box, cut to it. Each is made when first seen, and again after what is under it changes.
+//! Decals: the triangles under a box, cut to it. Each is made when first seen, and again after what is under it
+//! changes.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -26,7 +26,8 @@ pub(crate) struct Emission {
     pub is_classic: bool,
     /// Another starts it again.
     pub seed: u64,
-    /// For the next tick: whether it has been put somewhere else, and how many each burst has, if not as its script says.
+    /// For the next tick: whether it has been put somewhere else, and how many each burst has, if not as its script
+    /// says.
     pub has_jumped: bool,
     pub bursts: Vec<Option<usize>>,
 }

@@ -183,7 +183,8 @@ impl Props {
         }
     }
 
-    /// With no shapes of its own, a still model collides as its triangles, and a moving one as the hull of its first frame.
+    /// With no shapes of its own, a still model collides as its triangles, and a moving one as the hull of its first
+    /// frame.
     pub fn model_shape(&self, pieces: &Arc<Pieces>, clip: &str, scale: Vec3, convex: bool) -> Option<SharedShape> {
         let (mut shapes, model) = (self.shapes.lock().unwrap_or_else(PoisonError::into_inner), &pieces.model);
         let clip = model.find_clip(clip);

@@ -106,8 +106,10 @@ pub(crate) fn schema() -> ClassSchema {
         painted(grid::PAINTED[1], "Painted out", "Cells that are not."),
     ];
     let enclosures = [("guess", "By its looks"), (visibility::INDOOR, "Indoor"), (visibility::OUTDOOR, "Outdoor")];
-    let enclosure = PropertySchema::choice(visibility::ENCLOSURE, "Enclosure", &enclosures).group("Visibility")
-        .help("Indoors, any way from an entity to the outside is a leak; outdoors none is. By its looks, only one from a room is.");
+    let enclosure = PropertySchema::choice(visibility::ENCLOSURE, "Enclosure", &enclosures).group("Visibility").help(
+        "Indoors, any way from an entity to the outside is a leak; outdoors none is. By its looks, only one from a \
+         room is.",
+    );
     let grouped = player
         .map(|it| it.group("Player"))
         .into_iter()

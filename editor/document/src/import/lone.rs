@@ -34,7 +34,8 @@ impl LoneAsset {
         let unknown = || {
             FileError::new(
                 file.display(),
-                "not a kind of file that Transom reads (levels, packs, .map, .vmf, .lvl, .prefab, .dse, .gltf, .glb, .obj, .aur, .spr, .wav, .ogg and images)",
+                "not a kind of file that Transom reads (levels, packs, .map, .vmf, .lvl, .prefab, .dse, .gltf, .glb, \
+                 .obj, .aur, .spr, .wav, .ogg and images)",
             )
         };
         let kind = AssetKind::of(&root_text(&whole).into()).ok_or_else(unknown)?;

@@ -8,7 +8,8 @@ use super::select::DRAG_THRESHOLD;
 use super::{Context, Flow, Gesture, Keep, Pointer, Snapping, Step, decorations};
 use crate::{Document, Refusal, Viewport};
 
-pub(super) const HINT: &str = "Click or drag: place up to three points  ·  Drag a point: move it  ·  Ctrl+Enter: keep the other side, or both  ·  Enter: cut  ·  Esc: back";
+pub(super) const HINT: &str = "Click or drag: place up to three points  ·  Drag a point: move it  ·  Ctrl+Enter: keep \
+                               the other side, or both  ·  Enter: cut  ·  Esc: back";
 const KEPT: Rgba = [120, 225, 140, 255];
 const REMOVED: Rgba = [255, 80, 70, 255];
 const SECTION: Rgba = [255, 170, 40, 255];

@@ -8,7 +8,8 @@ use super::select::DRAG_THRESHOLD;
 use super::{Context, Flow, Gesture, GestureKey, Options, Pointer, Step, Typed, primitives, short};
 use crate::Document;
 
-pub(super) const HINT: &str = "Drag: draw a footprint  ·  Shift+drag: push or pull a face  ·  Right-drag: look, with W A S D to fly  ·  Esc: leave the tool";
+pub(super) const HINT: &str = "Drag: draw a footprint  ·  Shift+drag: push or pull a face  ·  Right-drag: look, with \
+                               W A S D to fly  ·  Esc: leave the tool";
 
 /// Where a footprint would start, the normal there, and how high the brush is unless that is dragged.
 /// An orthographic view shows no depth, so there a brush is as deep as the selection.

@@ -13,8 +13,10 @@ use super::{Context, Flow, Gesture, Pointer, Step, Tool};
 use crate::landscape::Ground;
 use crate::{Dab, Document, Refusal, Sculpt, Viewport};
 
-pub(super) const TERRAIN_HINT: &str = "Drag to and fro: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  - and =: radius; with Shift, strength";
-pub(super) const FOLIAGE_HINT: &str = "Drag: plant, erase or thin the ticked species  ·  Shift: erase  ·  Ctrl: thin  ·  - and =: radius; with Shift, density";
+pub(super) const TERRAIN_HINT: &str = "Drag to and fro: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  \
+                                       - and =: radius; with Shift, strength";
+pub(super) const FOLIAGE_HINT: &str = "Drag: plant, erase or thin the ticked species  ·  Shift: erase  ·  Ctrl: thin  \
+                                       ·  - and =: radius; with Shift, density";
 pub(super) const SINGLE_HINT: &str = "Click: plant one tree  ·  Drag a trunk: move it  ·  Shift+click: remove it";
 /// Between the dabs of a stroke, as a share of the radius.
 const DAB_GAP: f32 = 0.25;

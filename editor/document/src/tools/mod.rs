@@ -170,7 +170,9 @@ impl Tools {
     pub fn step_back(&mut self, document: &mut Document) -> Result<(), Refusal> {
         let Pending { clip, corners, measured, sender, route, .. } = std::mem::take(&mut self.pending);
         if !clip.is_empty() || !corners.is_empty() || measured.is_some() || sender.is_some() || !route.is_empty() {
-        } else if !self.options.tool.picks() {
+            return Ok(());
+        }
+        if !self.options.tool.picks() {
             self.choose(Tool::Move);
         } else if document.opened().is_some() {
             document.leave()?;

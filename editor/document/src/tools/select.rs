@@ -13,8 +13,9 @@ use crate::{Document, Hit, Refusal, Viewport};
 
 /// A click becomes a drag only after this many points, so that selecting never moves anything.
 pub(super) const DRAG_THRESHOLD: f32 = 4.0;
-pub(super) const HINT: &str = "Click: select  ·  Ctrl: add, or duplicate  ·  Drag: box select or move  ·  Shift+click: face  ·  \
-Shift+drag: push or pull  ·  Ctrl+Shift+drag: extrude  ·  Right-drag: move the view";
+pub(super) const HINT: &str = "Click: select  ·  Ctrl: add, or duplicate  ·  Drag: box select or move  ·  \
+                               Shift+click: face  ·  Shift+drag: push or pull  ·  Ctrl+Shift+drag: extrude  ·  \
+                               Right-drag: move the view";
 
 /// The button is down, and it is not yet known what for.
 pub(super) struct Press {

@@ -7,7 +7,8 @@ use super::gizmo::HOT;
 use super::{Context, Flow, Gesture, Pointer, Step, decorations};
 use crate::{Document, Hit};
 
-pub(super) const HINT: &str = "Click or drag: paint faces  ·  Ctrl+click: sample a face  ·  Shift+click: continue the last face's texture round the edge  ·  Esc: leave the tool";
+pub(super) const HINT: &str = "Click or drag: paint faces  ·  Ctrl+click: sample a face  ·  Shift+click: continue the \
+                               last face's texture round the edge  ·  Esc: leave the tool";
 
 /// The brush or mesh under the pointer. What has just been `painted` counts even if that made it a volume.
 pub(super) fn target(document: &Document, pointer: &Pointer, painted: &[Id]) -> Option<Hit> {

@@ -248,7 +248,8 @@ impl Gesture for Drag {
     }
 
     fn hint(&self) -> &'static str {
-        "X, Y, Z: limit to an axis  ·  Type a number, then Enter  ·  G: snap on or off  ·  Hold V: snap to corners  ·  Esc or right-click: cancel"
+        "X, Y, Z: limit to an axis  ·  Type a number, then Enter  ·  G: snap on or off  ·  Hold V: snap to corners  ·  \
+         Esc or right-click: cancel"
     }
 
     fn readout(&self) -> Option<String> {

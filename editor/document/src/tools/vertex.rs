@@ -11,7 +11,8 @@ use super::transform::Drag;
 use super::{Context, Flow, Gesture, Gizmo, Grips, Handle, Pointer, Step, decorations};
 use crate::{Document, Refusal, Viewport, csg};
 
-pub(super) const HINT: &str = "Click: pick a handle, or a brush  ·  Ctrl+click: add  ·  Drag: move, or box select  ·  1, 2, 3: vertices, edges, faces  ·  Delete: remove corners  ·  Esc: back";
+pub(super) const HINT: &str = "Click: pick a handle, or a brush  ·  Ctrl+click: add  ·  Drag: move, or box select  ·  \
+                               1, 2, 3: vertices, edges, faces  ·  Delete: remove corners  ·  Esc: back";
 const IDLE: Rgba = [235, 240, 250, 255];
 const PICKED: Rgba = [255, 84, 92, 255];
 const GRAB: f32 = 9.0;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use egui::epaint::RectShape;
 use egui::{Align, Align2, Color32, Layout, Rect, Sense, Stroke, StrokeKind, TextStyle, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::{Placeable, Refusal};
@@ -13,6 +14,8 @@ use crate::ui::{App, chrome, dialogs, theme};
 
 const TILE: egui::Vec2 = vec2(76.0, 84.0);
 const PICTURE: f32 = 62.0;
+const MATERIAL_HELP: &str =
+    "Click: make it current, and paint the selected faces. Drag: paint a brush. Double-click: paint the selection.";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Shelf {
@@ -176,12 +179,10 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     }
     let frame = Rect::from_center_size(rect.center_top() + vec2(0.0, 4.0 + PICTURE / 2.0), egui::Vec2::splat(PICTURE));
     ui.painter().rect_filled(frame, 4.0, theme::CHROME);
-    let (thumbnails, mut studio) = app.studio();
-    match thumbnails.of_asset(path, &mut studio) {
-        Some(texture) => drop(
-            ui.painter()
-                .add(egui::epaint::RectShape::filled(frame, 4.0, Color32::WHITE).with_texture(texture, WHOLE_IMAGE)),
-        ),
+    match app.thumbnail(path) {
+        Some(texture) => {
+            ui.painter().add(RectShape::filled(frame, 4.0, Color32::WHITE).with_texture(texture, WHOLE_IMAGE));
+        }
         None => widgets::paint_icon(ui, frame.center(), asset_icon(kind), 22.0, theme::FAINT),
     }
     if app.tools.options.material == *path {
@@ -221,10 +222,8 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
         ui.label(path.as_str());
         ui.weak(match kind {
             AssetKind::Material if Shelf::of(path) == Some(Shelf::Decals) => "Drag it onto a surface.",
-AssetKind::Shader => "Choose it in the Material panel.",
-AssetKind::Material => {
-                "Click: make it current, and paint the selected faces. Drag: paint a brush. Double-click: paint the selection."
-            }
+            AssetKind::Shader => "Choose it in the Material panel.",
+            AssetKind::Material => MATERIAL_HELP,
             AssetKind::Sprite => "Name this path in a script's sprite key.",
             _ => "Drag it into the viewport. Right-click for more.",
         });

@@ -46,8 +46,8 @@ impl App {
         }
     }
 
-    /// Where the camera was left; in a map, which is sealed from outside, on terrain or in a puzzle, its start; else a view of
-    /// everything.
+    /// Where the camera was left; in a map, which is sealed from outside, on terrain or in a puzzle, its start; else a
+    /// view of everything.
     pub(in crate::ui) fn choose_first_view(&mut self) {
         let document = self.document();
         let starts_inside = document.level().settings.properties.contains_key(keys::WORLD)

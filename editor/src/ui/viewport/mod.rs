@@ -183,7 +183,10 @@ impl App {
         self.tools.release(document, &pointer)?;
         let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
         if size > SUSPICIOUS_SIZE && document.selected().all(|(_, object)| object.instance().is_none()) {
-            self.log.info(format!("It is {size:.0} m across. If its file is in centimetres or inches, say so under Units in the Inspector."));
+            self.log.info(format!(
+                "It is {size:.0} m across. If its file is in centimetres or inches, say so under Units in the \
+                 Inspector."
+            ));
             self.frame_selection();
         }
         Ok(())

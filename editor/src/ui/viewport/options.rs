@@ -133,10 +133,8 @@ fn of_shape(app: &mut App, ui: &mut Ui) {
 
 fn material(app: &mut App, ui: &mut Ui) {
     let path = app.tools.options.material.clone();
-    let (thumbnails, mut studio) = app.studio();
-    let swatch = thumbnails
-        .of_asset(&path, &mut studio)
-        .map(|texture| egui::Image::new((texture, egui::Vec2::splat(18.0))).corner_radius(3));
+    let swatch =
+        app.thumbnail(&path).map(|texture| egui::Image::new((texture, egui::Vec2::splat(18.0))).corner_radius(3));
     let button = egui::Button::opt_image_and_text(swatch, Some(path.stem().into())).frame(false);
     if widgets::named(ui.add(button), "Current material")
         .on_hover_text("The current material. Choose another in Assets.")

@@ -96,15 +96,20 @@ impl App {
 
     pub(super) fn play_hint(&self) -> &'static str {
         if self.is_steering() && self.session().world().holds_cutter() && self.session().world().gun_colours() == 0 {
-            "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  F6: leave the player  ·  Esc: stop"
+            "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  \
+             F6: leave the player  ·  Esc: stop"
         } else if self.is_steering() && self.session().world().holds_cutter() {
-            "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  Q: other tool  ·  F6: leave the player  ·  Esc: stop"
+            "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  Q: \
+             other tool  ·  F6: leave the player  ·  Esc: stop"
         } else if self.is_steering() && self.session().world().gun_colours() > 0 {
-            "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"
+            "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: \
+             leave the player  ·  F7: pause  ·  Esc: stop"
         } else if self.is_steering() {
-            "W A S D: walk  ·  Space: jump  ·  Ctrl: crouch  ·  E: use  ·  N: noclip  ·  V: third person  ·  4, 5: triggers, wires  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"
+            "W A S D: walk  ·  Space: jump  ·  Ctrl: crouch  ·  E: use  ·  N: noclip  ·  V: third person  ·  4, 5: \
+             triggers, wires  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"
         } else {
-            "Click: watch an entity, and send it inputs from the Inspector  ·  F6: leave or enter the player  ·  F7: pause  ·  F8: step  ·  Esc: stop"
+            "Click: watch an entity, and send it inputs from the Inspector  ·  F6: leave or enter the player  ·  F7: \
+             pause  ·  F8: step  ·  Esc: stop"
         }
     }
 }

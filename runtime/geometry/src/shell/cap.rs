@@ -1,7 +1,8 @@
 //! Triangles over the section that a cut leaves.
 //!
 //! The usual triangulators drop corners that are in line or coincide, which would leave cracks against the sides. Here
-//! every edge of every loop gets its triangle whatever the numbers say, so rounding can spoil a shape but never open it.
+//! every edge of every loop gets its triangle whatever the numbers say, so rounding can spoil a shape but never open
+//! it.
 
 use glam::DVec2;
 

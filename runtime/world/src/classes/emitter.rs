@@ -84,7 +84,8 @@ impl Behaviour for Emission {
 }
 
 pub(super) fn zone() -> Class {
-    let help = "Particles whose drawcondition is special1, 2 or 3 show only in such a zone: its box, or any brushes that are tied to it.";
+    let help = "Particles whose drawcondition is special1, 2 or 3 show only in such a zone: its box, or any brushes \
+                that are tied to it.";
     let zones = [("1", "special1"), ("2", "special2"), ("3", "special3")];
     let schema = ClassSchema {
         body: Body::Volume([120, 220, 220]),

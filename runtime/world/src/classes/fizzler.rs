@@ -7,7 +7,8 @@ use crate::class::{Behaviour, Class, Visitor};
 use crate::play::Act;
 
 pub(super) fn class() -> Class {
-    let help = "Dissolves the props and energy balls that touch it, closes the player's portals and blocks shots. It is its box, or any brushes that are tied to it.";
+    let help = "Dissolves the props and energy balls that touch it, closes the player's portals and blocks shots. It \
+                is its box, or any brushes that are tied to it.";
     let transform = Transform { scale: DVec3::new(3.0, 3.0, 0.25), ..Transform::default() };
     let schema = ClassSchema {
         body: Body::Volume([90, 170, 255]),

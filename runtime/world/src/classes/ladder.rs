@@ -6,7 +6,8 @@ use crate::class::{Behaviour, Class, Visitor};
 use crate::play::Act;
 
 pub(super) fn class() -> Class {
-    let help = "In its box, or in any brushes that are tied to it, walking into a wall or looking up climbs, and looking down descends.";
+    let help = "In its box, or in any brushes that are tied to it, walking into a wall or looking up climbs, and \
+                looking down descends.";
     let transform = Transform { scale: DVec3::new(0.75, 4.0, 0.5), ..Transform::default() };
     let schema = ClassSchema {
         body: Body::Volume([200, 190, 120]),

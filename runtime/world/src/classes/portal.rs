@@ -22,7 +22,8 @@ impl Behaviour for Pane {
 }
 
 pub(super) fn class() -> Class {
-    let help = "Seen and walked through while it and its partner are enabled. Connect two to link them. Its size is a level setting.";
+    let help = "Seen and walked through while it and its partner are enabled. Connect two to link them. Its size is a \
+                level setting.";
     let schema = ClassSchema {
         pointer: Some(Vec3::Z),
         placing: Placing { faces_surface: true, fits_surface: true, ..Placing::default() },

@@ -116,7 +116,8 @@ pub(crate) fn piece() -> Class {
 }
 
 pub(super) fn explosion() -> Class {
-    let help = "When told, it ignites what is flammable, shatters other sliceables, breaks breakables, and throws all that is loose.";
+    let help = "When told, it ignites what is flammable, shatters other sliceables, breaks breakables, and throws all \
+                that is loose.";
     let schema = ClassSchema {
         properties: vec![PropertySchema::number("blast", "Blast", 3.0, 0.1..=100.0, "m").help("How far it reaches.")],
         inputs: vec![Signal::new("explode", "Sets it off.")],

@@ -3,7 +3,8 @@
 use glam::{IVec2, Vec2, Vec3};
 use transom_formats::Bounds;
 
-/// Columns along the side of a cell. Steps are taken from column to column, so stairs may be steeper than a step a cell.
+/// Columns along the side of a cell. Steps are taken from column to column, so stairs may be steeper than a step a
+/// cell.
 pub(super) const FINE: i32 = 3;
 /// Columns along the side of a tile.
 pub(super) const TILE: i32 = 16 * FINE;

@@ -176,7 +176,8 @@ impl Swarm {
         }
     }
 
-    /// Sets off the bursts of a system's roots, on or off. A script with none gets a second's worth of each steady spray.
+    /// Sets off the bursts of a system's roots, on or off. A script with none gets a second's worth of each steady
+    /// spray.
     pub fn burst(&mut self, id: SystemId, count: Option<usize>) {
         let effect = self.effect.clone();
         let sprays =

@@ -12,7 +12,8 @@ const FLOOR: Ground = Ground(-32.0);
 
 fn effect(dialect: Dialect, top: &str, source: &str, dot: &str) -> Arc<Effect> {
     let text = format!(
-        "{top} maintype source source {{ spraytype dot {source} }} dot {{ sprite s {dot} }} glow {{ sprite s lifetime 9 }}"
+        "{top} maintype source source {{ spraytype dot {source} }} dot {{ sprite s {dot} }} glow {{ sprite s lifetime \
+         9 }}"
     );
     Effect::link(aurora::read(text.as_bytes(), dialect).unwrap(), |_| Sprite::placeholder()).into()
 }
@@ -243,7 +244,8 @@ fn a_share_of_velocity_is_inherited_and_acceleration_is_a_vector() {
 
 #[test]
 fn a_grenade_splits_on_impact_and_a_shell_as_it_dies() {
-    let grenade = "lifetime 9 gravity -320 maxhits 1 spraytype glow sprayon collision sprayburst 6 sprayspace parent sprayforce 50 sprayinherit 0";
+    let grenade = "lifetime 9 gravity -320 maxhits 1 spraytype glow sprayon collision sprayburst 6 sprayspace parent \
+                   sprayforce 50 sprayinherit 0";
     let [falling, landed] = [20, 40].map(|steps| after(steps, "sprayburst 1", grenade));
     assert_eq!([&falling, &landed].map(|it| [it.named("dot").len(), it.named("glow").len()]), [[1, 0], [0, 6]]);
     assert!(

@@ -9,8 +9,8 @@ use transom_world::{Registry, World};
 
 const FORWARD: Input =
     Input { walk: Vec2::Y, turn: Vec2::ZERO, jump: false, crouch: false, interact: false, shoot: 0, swap: false };
-const CUBE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\n\
-    f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
+const CUBE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\nf 4 3 2 1\nf 5 6 7 8\nf 1 \
+                    2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
 
 fn hull(points: Vec<Vec3>) -> SceneKind {
     SceneKind::Collider(Collider { points, triangles: Vec::new() })
