@@ -344,3 +344,36 @@ fn a_mistake_in_a_class_file_is_named() {
     editor.enter(editor.path("game.json"));
     assert!(editor.document().problems().iter().any(|it| it.message.contains("a built-in class has that name")));
 }
+
+/// With one texture of 16 by 16 texels.
+fn quake_wad(name: &str) -> Vec<u8> {
+    let name = format!("{name:\0<16}").into_bytes();
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes()));
+    let texture = [name.clone(), words(&[16, 16, 40, 296, 360, 376]), vec![1; 340]].concat();
+    [b"WAD2".to_vec(), words(&[1, 392]), texture, words(&[12, 380, 380, 0x44]), name].concat()
+}
+
+#[test]
+fn a_folder_brings_the_wads_that_help_and_losing_one_stops_a_silent_export() {
+    let mut editor = Driver::with("Empty");
+    write(&editor.path("p/a.level.json"), level::write(&level_of([block([0.0; 3], [1.0; 3], "grate")])));
+    for name in ["grate", "other"] {
+        write(&editor.path(&format!("art/{name}.wad")), quake_wad(name));
+    }
+    editor.drop_file("p/a.level.json");
+    let lacks_it = |editor: &Driver| editor.document().problems().iter().any(|it| it.kind == "missing-texture");
+    assert!(lacks_it(&editor));
+    editor.drop_file("art");
+    assert!(!lacks_it(&editor) && editor.document().level().settings.asset_roots.len() == 2);
+
+    editor.chord(Modifiers::COMMAND, Key::E);
+    editor.settle();
+    editor.click("Choose the file…");
+    editor.enter(editor.path("a.tpack"));
+    editor.wait_until("it reports", |it| it.shows("SIZE IN THE PACK"));
+    editor.keys(&[Key::Enter]);
+    editor.settle();
+    std::fs::remove_file(editor.path("art/grate.wad")).unwrap();
+    editor.chord(Modifiers::COMMAND, Key::E);
+    assert!(editor.shows("Warnings do not stop") && lacks_it(&editor));
+}

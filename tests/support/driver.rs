@@ -41,10 +41,14 @@ impl egui::DroppedFile for Dropped {
 impl Driver {
     /// On the start screen, with its home and its files in `folder`.
     pub fn start_in(folder: Arc<TempDir>) -> Self {
+        Self::start_at_scale(folder, 1.0)
+    }
+
+    pub fn start_at_scale(folder: Arc<TempDir>, pixels_per_point: f32) -> Self {
         let home = folder.path().join("home");
         // egui_dock's dividers have no accessible names.
         let builder = Harness::builder().with_size([1200.0, 760.0]).with_step_dt(0.125).with_accessibility_check(false);
-        let harness = builder.wgpu().build_eframe(|creation| {
+        let harness = builder.with_pixels_per_point(pixels_per_point).wgpu().build_eframe(|creation| {
             let mut window = Window::new(App::new(creation, SETUP.clone(), home).unwrap());
             // So that a slow machine takes no more frames than a fast one.
             window.patience = std::time::Duration::MAX;

@@ -13,12 +13,19 @@ fn in_viewport(random: &mut fastrand::Rng) -> Pos2 {
     pos2(200.0 + random.f32() * 740.0, 110.0 + random.f32() * 400.0)
 }
 
+/// Drawing takes most of the time, and nobody looks.
+fn open(template: &Template) -> Driver {
+    let mut editor = Driver::start_at_scale(tempfile::tempdir().unwrap().into(), 0.25);
+    editor.click(template.title);
+    editor
+}
+
 /// Fails on a panic, and unless undoing everything gives the template back. Gives how many steps were undone.
 ///
 /// Dialogs are dismissed at once, so that no file is written outside the test's own folder.
 pub fn run(template: &Template, seed: u64, events: usize) -> usize {
     let (mut random, start) = (fastrand::Rng::with_seed(seed), template.level());
-    let (mut editor, mut sent, mut undone) = (Driver::with(template.title), 0, 0);
+    let (mut editor, mut sent, mut undone) = (open(template), 0, 0);
     let (mut pointer, mut modifiers, mut down) = (pos2(600.0, 300.0), Modifiers::NONE, None);
     let mut project = editor.document().project().to_owned();
     while sent < events {
@@ -85,16 +92,19 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
         sent += batch.len();
         editor.harness.input_mut().events.extend(batch);
         editor.harness.step();
+        while transom::ui::Window::has_backlog(&editor.harness.ctx) && !editor.app().has_dialog() {
+            editor.harness.step();
+        }
         while editor.app().has_dialog() {
             editor.keys(&[Key::Escape]);
         }
         // With nothing unsaved, the level is left with no question.
         if editor.document().project() != project {
-            editor = Driver::with(template.title);
+            editor = open(template);
             (project, modifiers, down) = (editor.document().project().to_owned(), Modifiers::NONE, None);
         }
     }
-    editor.send(Event::WindowFocused(false));
+    editor.send_at_once([Event::WindowFocused(false)]);
     let document = editor.app_mut().document_mut();
     while document.undo().unwrap() {
         undone += 1;

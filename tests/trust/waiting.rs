@@ -1,7 +1,7 @@
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
-use egui::Key;
+use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use transom::ui::App;
 use transom_document::{Motion, Refusal};
 
@@ -18,7 +18,7 @@ fn begin_slow(editor: &mut Driver, work: Work) -> Sender<()> {
         work(app)
     });
     editor.harness.state_mut().patience = Duration::ZERO;
-    editor.harness.run_steps(4);
+    editor.harness.run_steps(6);
     assert!(editor.shows("Something slow") && editor.harness.state().app().is_none());
     sender
 }
@@ -88,4 +88,38 @@ fn a_panic_in_a_command_keeps_the_work() {
     let mut editor = super::saving::restart(editor);
     editor.click("Recover");
     assert!(*editor.document().level() == level);
+}
+
+fn button(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+}
+
+fn stroke(from: Pos2, to: Pos2) -> Vec<Event> {
+    let moved = (from != to).then_some(Event::PointerMoved(to));
+    [Event::PointerMoved(from), button(from, true)].into_iter().chain(moved).chain([button(to, false)]).collect()
+}
+
+fn tap(modifiers: Modifiers, key: Key) -> Vec<Event> {
+    [true, false].map(|pressed| Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers }).into()
+}
+
+#[test]
+fn a_drag_a_click_and_typing_within_one_slow_frame_all_reach_their_widgets() {
+    let mut editor = Driver::with_floor();
+    let (tile, spot) = (editor.find("barrel.dse"), editor.at([1.0, 0.0, 1.0]));
+    editor.send_at_once(stroke(tile, spot));
+    assert_eq!(editor.transform().position.x, 1.0);
+    let field = editor.find("Position X");
+    let typing = [tap(CTRL, Key::A), vec![Event::Text("3".into())], tap(Modifiers::NONE, Key::Enter)].concat();
+    editor.send_at_once([stroke(field, field), vec![Event::PointerMoved(spot)], typing].concat());
+    assert_eq!(editor.transform().position.x, 3.0);
+}
+
+#[test]
+fn typing_reaches_a_dialog_whose_command_outlasted_its_frame() {
+    let mut editor = Driver::with_block();
+    editor.harness.state_mut().patience = Duration::ZERO;
+    let events = [tap(CTRL, Key::P), vec![Event::Text("Hollow".into())], tap(Modifiers::NONE, Key::Enter)];
+    editor.send_at_once(events.concat());
+    editor.wait_until("it is hollow", |it| it.harness.state().app().is_some() && it.extents().len() == 6);
 }

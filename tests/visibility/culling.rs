@@ -224,3 +224,18 @@ fn the_overlay_shows_four_colours_frozen_culling_and_a_leak() {
     assert!(crate::support::count_color(&leak, [1, 0, 0]) > 500);
     assert_looks_like("pvs_leak", &leak);
 }
+
+#[test]
+fn a_shut_door_that_blocks_sight_is_itself_seen_however_deep_its_frame() {
+    let wall = [[0.0, 0.0, 3.0], [0.0, 5.0, 8.0], [2.5, 3.0, 5.0]];
+    for half_depth in [0.1, 0.15, 0.2, 0.25, 0.3] {
+        let mut boxes = rooms([2, 1], |_, _| None);
+        boxes.retain(|[min, max]| (min[0], max[0]) != (7.75, 8.25));
+        boxes.extend(wall.map(|[foot, from, to]| [[8.0 - half_depth, foot, from], [8.0 + half_depth, 3.0, to]]));
+        let door = Kind::Entity(entity("sliding_door", [8.0, 0.0, 4.0], [0.0, 90.0, 0.0]).with("seals", true));
+        let barrel = Kind::Model(model("starter/models/barrel.dse", [14.0, 0.0, 4.0]));
+        let seen = frame(&world(&built(boxes, [door, barrel])), [2.0, 1.5, 4.0], [14.0, 1.0, 4.0]);
+        let parts = seen.main.copies.iter().flat_map(|it| it.places()).filter(|it| it.id == transom_formats::Id(2));
+        assert!(parts.count() == 2 && !shows(&seen, transom_formats::Id(3)), "{half_depth}");
+    }
+}

@@ -84,3 +84,16 @@ fn a_leak_is_known_however_soon_it_is_found() {
         assert!(session.leak().is_some());
     }
 }
+
+#[test]
+fn a_room_that_is_hollowed_around_the_start_leaks_once_its_ceiling_is_gone() {
+    let mut editor = Driver::with("Empty");
+    editor.draw("Draw box", [-4.0, 0.0, -4.0], [4.0, 0.0, 6.0], "4");
+    editor.command("Hollow");
+    let is_ceiling = |id: &_| editor.document().extent_of([*id]).is_some_and(|[min, _]| min.y == 3.75);
+    let ceiling = editor.document().selection().iter().copied().find(is_ceiling);
+    editor.app_mut().document_mut().select(ceiling);
+    editor.keys(&[Key::Delete]);
+    baked(&mut editor);
+    assert!(editor.app().session().leak().is_some());
+}

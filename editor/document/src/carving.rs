@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use transom_formats::Id;
-use transom_formats::level::{Brush, Kind, Object};
+use transom_formats::level::{Brush, Kind, Motion, Object};
 
 use crate::{Document, Refusal, csg};
 
@@ -25,14 +25,33 @@ impl Document {
 
     /// One transaction that replaces each brush by its pieces, and selects those.
     pub(crate) fn replace_brushes(&mut self, label: &str, results: Vec<(Id, Vec<Brush>)>) -> Result<(), Refusal> {
-        self.edit(label, |document| {
-            let mut pieces = Vec::new();
-            for (id, brushes) in results {
-                pieces.extend(document.replace_brush(id, brushes)?);
-            }
-            document.select_units(pieces);
-            Ok(())
-        })
+        self.edit(label, |document| document.put_pieces(results).map(drop))
+    }
+
+    fn put_pieces(&mut self, results: Vec<(Id, Vec<Brush>)>) -> Result<Vec<Id>, Refusal> {
+        let mut pieces = Vec::new();
+        for (id, brushes) in results {
+            pieces.extend(self.replace_brush(id, brushes)?);
+        }
+        self.select_units(pieces.clone());
+        Ok(pieces)
+    }
+
+    /// A room is often drawn around the player start, whose feet its new floor would bury.
+    fn lift_onto(&mut self, floor: Id, thickness: f64) -> Result<(), Refusal> {
+        let Some([min, max]) = self.extent_of([floor]).filter(|[min, max]| max.y - min.y < thickness + 1e-6) else {
+            return Ok(());
+        };
+        let buried = |id: Id| {
+            let at = self.entity(id).filter(|_| !self.tree.has_children(id))?.transform.position;
+            let is_inside = at.cmpge(min - 1e-6).all() && at.cmplt(max).all();
+            (is_inside && self.class_of(id)?.needs_room && self.is_editable(id)).then_some((id, max.y - at.y))
+        };
+        let near = self.shapes.entities.overlapping([min.as_vec3(), max.as_vec3()]);
+        for (id, rise) in Vec::from_iter(near.filter_map(buried)) {
+            self.apply_motion([id], Motion::Move(DVec3::Y * rise))?;
+        }
+        Ok(())
     }
 
     /// Carves the selected brushes out of all that they overlap, and removes them. Volumes are left alone.
@@ -65,7 +84,10 @@ impl Document {
         let hollowed = |id: Id| Some((id, csg::hollow(self.brush(id)?, thickness)?));
         let results: Option<Vec<_>> = self.selected_brushes().into_iter().map(hollowed).collect();
         let too_thin = || Refusal(format!("A brush is too thin for walls of {thickness} m; choose a finer grid"));
-        self.replace_brushes("Hollow", results.ok_or_else(too_thin)?)
+        let results = results.ok_or_else(too_thin)?;
+        self.edit("Hollow", |document| {
+            document.put_pieces(results)?.into_iter().try_for_each(|piece| document.lift_onto(piece, thickness))
+        })
     }
 
     /// Replaces the selected brushes by their convex hull, or bridges the selected faces with a new brush.

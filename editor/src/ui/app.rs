@@ -64,6 +64,8 @@ pub(super) struct OpenLevel {
     /// The designer knows that another editor has the level open.
     pub knows_of_rival: bool,
     pub last_pack: Option<(dialogs::export::Choice, PathBuf)>,
+    /// How many assets the last pack lacked.
+    pub missing_at_export: usize,
     /// The revision that the problems are of, and the entity that leaked then.
     checked: Option<(u64, Option<transom_formats::Id>)>,
     watcher: Option<Watcher>,
@@ -86,6 +88,7 @@ impl OpenLevel {
             thumbnails: Thumbnails::default(),
             problems: Vec::new(),
             last_pack: None,
+            missing_at_export: 0,
             knows_of_rival: false,
             checked: None,
             watcher: None,

@@ -1,5 +1,6 @@
 //! Opening, saving, importing and exporting, with the questions that go with them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use egui::ViewportCommand;
@@ -14,6 +15,7 @@ use super::App;
 use super::app::{OpenLevel, background};
 use super::dialogs::{self, Purpose};
 use super::panels::Panel;
+use super::widgets::counted;
 use crate::export::Format;
 use crate::recovery::WorkFolder;
 use crate::setup::FileKind;
@@ -192,14 +194,21 @@ impl App {
         Ok(())
     }
 
-    /// With no questions, unless it is the first time or something now blocks it.
+    /// With no questions, unless it is the first time, something now blocks it, or more assets are missing than then.
     pub(super) fn export_again(&mut self) {
+        // The export reads every file anew, watched or not.
+        self.document_mut().reload_assets();
         let again = self
             .level
             .last_pack
             .clone()
+            .filter(|_| self.missing_assets() <= self.level.missing_at_export)
             .and_then(|(choice, path)| dialogs::export::run(self, choice, path, false).ok());
         self.dialog = Some(again.unwrap_or_else(|| dialogs::export::choose(self, Format::Pack)));
+    }
+
+    pub(super) fn missing_assets(&self) -> usize {
+        self.document().problems().iter().filter(|it| it.kind.starts_with("missing") && it.file.is_some()).count()
     }
 
     pub(super) fn export_map_to(&mut self, path: &Path) -> Result<(), Refusal> {
@@ -268,9 +277,21 @@ impl App {
         Ok(())
     }
 
+    /// With the WADs in it that hold anything that is missing.
     pub(super) fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {
         self.document_mut().add_root(folder)?;
-        self.log.info(format!("Added the asset root {}", folder.display()));
+        let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        for wad in BTreeSet::from_iter(files.filter(|file| WadFile::is_named_by(file) && file.is_file())) {
+            let missing = self.missing_assets();
+            if missing > 0 && self.document_mut().add_root(&wad).is_ok() && self.missing_assets() == missing {
+                self.document_mut().undo()?;
+            }
+        }
+        let still = match self.missing_assets() {
+            0 => String::new(),
+            count => format!("; {} still missing", counted(count, "asset is", "assets are")),
+        };
+        self.log.info(format!("Added the asset root {}{still}", folder.display()));
         self.reveal(Panel::Assets);
         Ok(())
     }

@@ -34,6 +34,10 @@ impl Keyboard {
         self.frames_to_wait = FRAMES_TO_FOCUS;
     }
 
+    pub fn count_frame(&mut self) {
+        self.frames_to_wait = self.frames_to_wait.saturating_sub(1);
+    }
+
     /// 1, -1 or 0.
     pub fn axis(&self, more: Key, less: Key) -> f32 {
         f32::from(self.held.contains(&more)) - f32::from(self.held.contains(&less))
@@ -63,8 +67,7 @@ impl Stroke {
     }
 }
 
-pub(super) fn begin_frame(app: &mut App) {
-    app.keyboard.frames_to_wait = app.keyboard.frames_to_wait.saturating_sub(1);
+pub(super) fn receive_drops(app: &mut App) {
     for file in app.context.input(|input| input.raw.dropped_files.clone()) {
         let path = file.path().to_owned();
         app.errand("Import", move |app| {

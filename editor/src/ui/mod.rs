@@ -8,6 +8,7 @@ mod files;
 mod graphics;
 mod input;
 mod log;
+mod pacing;
 mod panels;
 mod preferences;
 mod preview;

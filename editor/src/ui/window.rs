@@ -13,8 +13,12 @@ use egui::epaint::ClippedShape;
 use egui::{Context, Event, Key, Ui, ViewportCommand};
 use transom_document::Progress;
 
+use super::pacing::Pacer;
 use super::{App, input, theme};
 use crate::recovery::Lifeboat;
+
+/// For so many seconds of a wait, events are kept for the app, since nobody can have aimed one at Cancel yet.
+const REACTION_TIME: f64 = 0.3;
 
 pub(super) struct Errand {
     pub title: &'static str,
@@ -24,6 +28,7 @@ pub(super) struct Errand {
 /// An errand that is being run.
 struct Absence {
     title: &'static str,
+    began: f64,
     progress: Arc<Progress>,
     /// The work is done, and the worlds are catching up with it.
     is_baking: Arc<AtomicBool>,
@@ -45,6 +50,7 @@ pub struct Window {
 
 impl Window {
     pub fn new(app: App) -> Self {
+        app.context.add_plugin(Pacer::default());
         Self {
             patience: Duration::from_millis(50),
             lifeboat: app.lifeboat.clone(),
@@ -62,6 +68,11 @@ impl Window {
 
     pub fn app_mut(&mut self) -> Option<&mut App> {
         self.app.as_deref_mut()
+    }
+
+    /// Whether events are waiting for a frame of their own.
+    pub fn has_backlog(context: &Context) -> bool {
+        context.plugin::<Pacer>().lock().is_behind()
     }
 
     /// Gives the app once it has no errand left, unless one takes longer than `patience`.
@@ -87,8 +98,12 @@ impl Window {
 
     /// Hands out the events, each after the errands of those before it, and draws. None if the app is away.
     fn frame(&mut self, ui: &mut Ui, events: &mut Vec<Event>) -> Option<()> {
-        let patience = self.patience;
-        input::begin_frame(self.run_errands(patience)?);
+        let (patience, was_away) = (self.patience, self.absence.is_some());
+        let app = self.run_errands(patience)?;
+        if !was_away {
+            app.keyboard.count_frame();
+        }
+        input::receive_drops(app);
         let mut pending = std::mem::take(&mut self.missed_events);
         pending.append(events);
         let mut unused = Vec::new();
@@ -111,7 +126,7 @@ impl Window {
         for ClippedShape { clip_rect, shape, .. } in &self.last_picture {
             ui.painter().with_clip_rect(*clip_rect).add(shape.clone());
         }
-        let is_escape = |event: &Event| matches!(event, Event::Key { key: Key::Escape, .. });
+        let is_escape = |event: &Event| matches!(event, Event::Key { key: Key::Escape, pressed: true, .. });
         if let Some(absence) = &self.absence
             && (absence.show(ui.ctx()) || events.iter().any(is_escape))
         {
@@ -144,7 +159,7 @@ impl Absence {
         let (sender, returned) = channel();
         app.document_mut().progress = progress.clone();
         app.context.request_repaint();
-        let has_worked = is_baking.clone();
+        let (began, has_worked) = (app.context.time(), is_baking.clone());
         let thread = std::thread::spawn(move || {
             let waiting_dialog = app.dialog.take();
             work(&mut app);
@@ -161,7 +176,7 @@ impl Absence {
             app.sync();
             sender.send(app).ok();
         });
-        Self { title, progress, is_baking, returned, thread }
+        Self { title, began, progress, is_baking, returned, thread }
     }
 
     /// True if Cancel was clicked.
@@ -207,6 +222,11 @@ impl eframe::App for Window {
         let mut events = ui.input(|input| input.events.clone());
         if self.frame(ui, &mut events).is_none() {
             self.show_absence(ui, events);
+        }
+        let is_holding = self.absence.as_ref().is_some_and(|it| ui.ctx().time() - it.began < REACTION_TIME);
+        ui.ctx().plugin::<Pacer>().lock().is_holding = is_holding;
+        if Self::has_backlog(ui.ctx()) {
+            ui.request_repaint();
         }
     }
 

@@ -145,6 +145,7 @@ pub(in crate::ui) fn run(app: &App, choice: Choice, path: PathBuf, reports: bool
                     // Ctrl+E goes on writing the pack, whatever else is exported in between.
                     if choice.format == Format::Pack {
                         app.level.last_pack = Some((choice.clone(), path.clone()));
+                        app.level.missing_at_export = app.missing_assets();
                     }
                     app.dialog = reports.then(|| report(path.clone(), made));
                     return State::Closed;

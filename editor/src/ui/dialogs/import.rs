@@ -35,6 +35,7 @@ fn opening<T: Send + 'static>(
         sender.send((opened, work)).map_err(|unwanted| { unwanted.0.1 }.discard()).ok();
     });
     Dialog::new("Opening", 400.0, move |app, ui| {
+        ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Reading {name} and its textures…"))));
         match receiver.try_recv() {
             Ok((Ok((session, more)), work)) => {
                 app.switch_to(session, work, false);
@@ -47,10 +48,7 @@ fn opening<T: Send + 'static>(
                 app.alert("Cannot open", refusal);
             }
             Err(TryRecvError::Disconnected) => app.alert("Cannot open", Refusal(format!("{name}: reading it failed"))),
-            Err(TryRecvError::Empty) => {
-                ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Reading {name} and its textures…"))));
-                return closed_if(buttons(ui, &["Cancel"]).is_some());
-            }
+            Err(TryRecvError::Empty) => return closed_if(buttons(ui, &["Cancel"]).is_some()),
         }
         closed_if(true)
     })

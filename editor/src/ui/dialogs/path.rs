@@ -86,6 +86,10 @@ impl Purpose {
             Self::ImportHeights(id) => {
                 let range @ [black, white] = app.tools.options.painting.height_range;
                 app.document_mut().import_heights(*id, &path, range)?;
+                // The ground may have risen over the camera.
+                if let Some(bounds) = app.document().bounds_of([*id]) {
+                    app.frame(bounds);
+                }
                 app.log.info(format!("Imported heights from {black} to {white} m"));
             }
             Self::ExportHeights(id) => {

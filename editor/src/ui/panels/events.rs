@@ -19,7 +19,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         chrome::text_button(app, ui, "Save the last run as a replay…", "Save replay…");
         widgets::search_field(ui, &mut app.level.panels.event_query, "Find event", 140.0);
         ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-            ui.weak(counted(count, "event", "events"))
+            ui.weak(if count == 0 { "No wire has fired yet.".into() } else { counted(count, "event", "events") })
         });
     });
     let (Some(run), query) = (app.level.session.run(), &app.level.panels.event_query) else { return };

@@ -24,13 +24,28 @@ pub(super) fn row<T>(ui: &mut Ui, label: &str, help: &str, add: impl FnOnce(&mut
     let line = vec2(ui.available_width(), theme::ROW_HEIGHT);
     let contents = |ui: &mut Ui| {
         let (rect, response) = ui.allocate_exact_size(vec2((line.x * 0.3).clamp(60.0, 140.0), line.y), Sense::hover());
-        widgets::paint_text(ui, rect, Align2::LEFT_CENTER, label, TextStyle::Body, theme::FAINT);
+        paint_label(ui, rect, label);
         if !help.is_empty() {
             response.on_hover_text(help);
         }
         ui.push_id(label, add).inner
     };
     ui.allocate_ui_with_layout(line, Layout::left_to_right(Align::Center), contents).inner
+}
+
+/// One that is too long for its column goes on two smaller lines.
+fn paint_label(ui: &Ui, rect: egui::Rect, label: &str) {
+    let mut galley = ui.painter().layout_no_wrap(label.into(), TextStyle::Body.resolve(ui.style()), theme::FAINT);
+    if galley.size().x > rect.width() {
+        let font = TextStyle::Small.resolve(ui.style());
+        let mut job = egui::text::LayoutJob::simple(label.into(), font, theme::FAINT, rect.width());
+        job.wrap.max_rows = 2;
+        for section in &mut job.sections {
+            section.format.line_height = Some(rect.height() / 2.0);
+        }
+        galley = ui.painter().layout_job(job);
+    }
+    ui.painter().galley(Align2::LEFT_CENTER.align_size_within_rect(galley.size(), rect).min, galley, theme::FAINT);
 }
 
 pub(super) struct Number<'a> {

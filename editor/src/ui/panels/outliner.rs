@@ -118,6 +118,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         );
     }
     let mut area = ScrollArea::vertical().id_salt(app.level.work.project());
+    if field.changed() {
+        area = area.vertical_scroll_offset(0.0);
+    }
     if let Some(row) = newly_selected.and_then(|id| rows.iter().position(|(row, _)| *row == id))
         && let top = row as f32 * theme::ROW_HEIGHT
         && !(0.0..outliner.in_view.1 - theme::ROW_HEIGHT).contains(&(top - outliner.in_view.0))

@@ -88,8 +88,11 @@ impl App {
         let world = Some(session.world()).filter(|_| session.is_playing() && !playing.is_paused);
         let is_audible = || world.is_some_and(|it| it.player_camera().is_some_and(|ears| !it.heard(&ears).is_empty()));
         if playing.speakers.is_none() && is_audible() {
-            playing.speakers =
-                Some(Speakers::open().map_err(|cause| self.log.info(format!("Play is silent: {cause}"))).ok());
+            playing.speakers = Some(
+                Speakers::open()
+                    .map_err(|cause| self.log.info(format!("Play is silent, for want of an audio device: {cause}")))
+                    .ok(),
+            );
         }
         playing.speakers.iter().flatten().for_each(|speakers| speakers.follow(world));
     }

@@ -175,10 +175,11 @@ impl World {
         });
         let seal = |door: &crate::actors::Actor| {
             let frame = door.looks.models[1].as_ref().map_or(Bounds::EMPTY, |it| it.model.bounds(None));
-            Seal {
-                pose: door.pose,
-                bounds: door.bounds.union(frame.transformed(&glam::Affine3A::from_scale(door.scale))),
-            }
+            let mut bounds = door.bounds.union(frame.transformed(&glam::Affine3A::from_scale(door.scale)));
+            // Only its middle plane closes, or the doorway in front of the leaf would be hidden, and the leaf with it.
+            let across = door.bounds.size().min_position();
+            [bounds.min[across], bounds.max[across]] = [door.bounds.center()[across]; 2];
+            Seal { pose: door.pose, bounds }
         };
         shut.map(seal).collect()
     }

@@ -33,7 +33,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         app.document_mut().select_holder(id);
     }
     let value = &mut app.level.panels.input_value;
-    let edited = row(ui, "Value", "Sent with the input that you click.", |ui| {
+    let edited = row(ui, "Value to send", "Sent with the input that you click.", |ui| {
         fields::text(ui, "Input value", Some(value), "", &[])
     });
     *value = edited.unwrap_or(value.clone());

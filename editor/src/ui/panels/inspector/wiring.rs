@@ -152,7 +152,9 @@ fn form(document: &Document, ui: &mut Ui, sender: Id, class: &ClassSchema, befor
             Number {
                 name: "Limit", unit: if wire.limit == 0 { "(none)" } else { "×" }, speed: 0.05, range: 0.0..=1e6
             };
-        wire.limit = number("Limit", "How often it may fire. 0 is no limit.", limit, wire.limit.into()).round() as u32;
+        wire.limit =
+            number("Limit", "How often it may fire: 1 for once only, and 0 for no limit.", limit, wire.limit.into())
+                .round() as u32;
         ui.label(RichText::new(help).small().weak());
     });
     Some(wire).filter(|wire| wire != before)

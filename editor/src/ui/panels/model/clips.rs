@@ -60,7 +60,7 @@ fn transport(app: &mut App, ui: &mut Ui, clip: &Clip) {
             panel.is_paused = is_playing;
         }
         let mut frame = clip.time_after(panel.played) * clip.frame_rate;
-        ui.spacing_mut().slider_width = ui.available_width() - 64.0;
+        ui.spacing_mut().slider_width = ui.available_width() - 100.0;
         let slider = egui::Slider::new(&mut frame, 0.0..=clip.frames.saturating_sub(1) as f32)
             .fixed_decimals(1)
             .prefix("frame ")

@@ -65,7 +65,8 @@ fn controls(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) {
         app.ask_for_path(Purpose::SaveModel(path.clone()));
     }
     let panel = &mut app.level.panels.model;
-    row(ui, "Show", "", |ui| {
+    ui.horizontal(|ui| {
+        ui.weak("Show");
         ui.spacing_mut().item_spacing.x = 2.0;
         let available = [!model.skeleton.bones.is_empty(), !model.hitboxes.is_empty(), true];
         for ((name, is_on), is_available) in

@@ -97,6 +97,10 @@ fn study(app: &App, subject: Subject, text: String, before: Option<&Studied>) ->
         })
     };
     let before = before.filter(|it| it.subject.path == subject.path).and_then(|it| it.effect.clone());
+    // The level has followed every save, and this panel only those made while it showed.
+    let asset = transom_formats::AssetRef::new(AssetKind::Effect(subject.dialect), &subject.path);
+    let follows_level = app.document().used_assets().contains_key(&asset) && assets.report(&asset).failure.is_some();
+    let before = before.map(|own| if follows_level { assets.effect(&subject.path, subject.dialect) } else { own });
     let effect = script.ok().filter(|it| it.damage.is_none() || before.is_none()).map(link).map(Arc::new).or(before);
     Studied { subject, text, layout, error, advice, effect }
 }
@@ -119,7 +123,8 @@ fn refresh(app: &mut App, subject: Subject) -> Result<Arc<Studied>, transom_form
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let Some(subject) = app.level.panels.particles.subject.clone() else {
         widgets::empty_state(ui, Icon::Sparkles, "Select an emitter in the level, or an effect in Assets.");
-        return drop(ui.vertical_centered(|ui| chrome::text_button(app, ui, "New particle script", "New script")));
+        ui.vertical_centered(|ui| chrome::text_button(app, ui, "New particle script", "New script"));
+        return;
     };
     let studied = refresh(app, subject.clone());
     ui.horizontal(|ui| header(app, ui, subject));

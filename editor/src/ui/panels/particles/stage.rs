@@ -105,7 +105,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
         preview.around.take_if(|_| was.is_some_and(|it| it.motion != stage.staging.motion));
         preview.around.get_or_insert(rehearsal.bounds.overlap(Bounds::around(Vec3::ZERO, 8.0)));
     }
-    if !stage.is_paused && app.preferences.animate {
+    if !stage.is_paused {
         stage.playhead += ui.input(|input| input.stable_dt).min(0.25) / TICK;
         ui.request_repaint();
     }
