@@ -273,3 +273,23 @@ fn the_use_key_a_carried_cube_an_energy_ball_and_particles_go_through() {
     let places: Vec<_> = view.particles[0].quads.iter().map(|(_, quad)| quad.position).collect();
     assert!(places.iter().all(|it| is_in_room(*it, -0.04)) && places.iter().any(|it| it.x > 4.0), "{places:?}");
 }
+
+#[test]
+fn a_carried_cube_comes_along_through_a_portal_in_the_floor_wherever_the_player_looks() {
+    for (height, yaw) in [2.5, 1.5, 0.0, -3.0].into_iter().flat_map(|height| [(height, 0.0), (height, 90.0)]) {
+        let mut yard = room([0.0, 0.0, 3.0]);
+        pair(&mut yard, portal([0.0, 0.0, -1.0], -90.0, yaw), portal(EAST, 0.0, -90.0));
+        let cube = yard.add("", at("prop", [0.0, 0.0, 1.5]));
+        let mut world = yard.play();
+        world.use_at([0.0, 0.3, 1.5]);
+        world.face([0.0, height, -1.0]);
+        while world.me().feet.x < 2.0 {
+            let walk = if world.me().feet.z > -0.9 { Vec2::Y * 0.5 } else { Vec2::ZERO };
+            world.step(&Input { walk, ..FORWARD });
+            assert!(world.time() < 20.0, "{:?}", world.me());
+        }
+        world.run_for(1.5);
+        let gap = cube_center(&world, cube).distance(world.me().feet);
+        assert!(world.held() == Some(cube) && gap < 3.0, "{height} {yaw}: {gap}");
+    }
+}

@@ -120,7 +120,7 @@ impl World {
     }
 
     /// Into the player's hands at once, or as near as walls allow.
-    pub(super) fn bring_held(&mut self) {
+    pub(crate) fn bring_held(&mut self) {
         if let Some(held) = &mut self.play.held {
             held.through = None;
         }

@@ -86,6 +86,10 @@ impl World {
         self.play.player.pass(&passage, feet, velocity, &self.settings);
         self.carry_past(PLAYER, &passage);
         self.note_crossing(PLAYER, &gate);
+        // What is held out ahead would land on the rim of a portal in the floor.
+        if gate.normal().y > 0.7 && self.play.held.is_some_and(|held| held.through.is_some()) {
+            self.bring_held();
+        }
     }
 
     /// Feet for an upright player whose centre is near a point: within a portal's outline, or else clear of its wall.
