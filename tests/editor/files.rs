@@ -142,3 +142,12 @@ fn work_is_recovered_after_a_crash_but_not_while_its_editor_runs() {
         (&level, Vec::new(), true)
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_whole_path_may_be_typed_after_the_suggested_folder() {
+    let mut editor = Driver::with_floor();
+    editor.chord(CTRL | egui::Modifiers::SHIFT, Key::S);
+    editor.enter(format!("{}/{}", editor.path("elsewhere").display(), editor.path("a").display()));
+    assert!(editor.path("a.level.json").is_file());
+}

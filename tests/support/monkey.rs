@@ -5,7 +5,7 @@ use transom_assets::Template;
 
 use super::driver::{CTRL, Driver};
 
-const TOOL_KEYS: [Key; 10] = [Key::Q, Key::W, Key::E, Key::R, Key::B, Key::C, Key::V, Key::T, Key::K, Key::F];
+const TOOL_KEYS: [Key; 11] = [Key::Q, Key::W, Key::E, Key::R, Key::B, Key::B, Key::C, Key::V, Key::T, Key::K, Key::F];
 const EDIT_KEYS: [Key; 10] =
     [Key::Delete, Key::Enter, Key::ArrowUp, Key::PageUp, Key::End, Key::D, Key::G, Key::K, Key::P, Key::Z];
 
@@ -34,7 +34,7 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
         let click = |button, pressed| Event::PointerButton { pos: pointer, button, pressed, modifiers };
         let batch = match (random.u8(..100), down) {
             // Chance alone seldom makes a whole stroke of a tool.
-            (..12, None) => {
+            (..12 | 85.., None) => {
                 let tap = |chosen| [true, false].map(|pressed| key(chosen, pressed, modifiers));
                 let from = in_viewport(&mut random);
                 pointer = from + vec2(random.f32() - 0.5, random.f32() - 0.5) * if random.bool() { 300.0 } else { 0.0 };
@@ -46,7 +46,7 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
                     Event::PointerMoved(pointer),
                     button(pointer, false),
                 ];
-                let [tool, edit] = [&TOOL_KEYS, &EDIT_KEYS].map(|keys| keys[random.usize(..keys.len())]);
+                let [tool, edit] = [&TOOL_KEYS[..], &EDIT_KEYS].map(|keys| keys[random.usize(..keys.len())]);
                 tap(tool).into_iter().chain(stroke).chain(tap(edit)).collect()
             }
             (..30, _) => {
@@ -78,7 +78,7 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
             }],
             (63..70, _) => {
                 modifiers =
-                    [CTRL, Modifiers::SHIFT, Modifiers::ALT].get(random.usize(..6)).copied().unwrap_or_default();
+                    [CTRL, Modifiers::SHIFT, Modifiers::ALT].get(random.usize(..10)).copied().unwrap_or_default();
                 vec![Event::ModifiersChanged(modifiers)]
             }
             (70..73, _) => vec![Event::Text(["7", "-", "0.5", "1e39", "nan", "ж", " "][random.usize(..7)].into())],

@@ -185,9 +185,11 @@ impl Chooser {
         })
     }
 
-    /// As typed, with `~` and the quotes that "Copy as path" adds understood.
+    /// As typed, with `~`, the quotes that "Copy as path" adds, and a whole path after the suggested folder understood.
     fn typed(&self) -> PathBuf {
         let text = self.text.trim().trim_matches('"');
+        let restart = text.rfind("//").max(text.rfind("/~/")).filter(|at| *at > 0);
+        let text = restart.map_or(text, |at| &text[at + 1..]);
         text.strip_prefix("~/").map_or_else(|| text.into(), |rest| home().join(rest))
     }
 

@@ -24,8 +24,9 @@ impl App {
         let own = object.and_then(|id| document.holder_of(id));
         let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));
         let bounds = document.bounds_of(document.tree().families(object)).or(around);
-        if let Some(id) = own {
-            document.select([id]);
+        // With a spot and no object, what was selected would seem to be meant.
+        if own.is_some() || spot.is_some() {
+            document.select(own);
         }
         if let Some(bounds) = bounds {
             self.frame(bounds);

@@ -181,6 +181,10 @@ impl App {
         self.tools.begin_drop(&mut self.level.session.document, placeable)?;
         let (pointer, document) = (self.aim(), &mut self.level.session.document);
         self.tools.release(document, &pointer)?;
+        // Its page would keep the Inspector from what has been placed.
+        if self.tools.options.tool.is_round_brush() {
+            self.tools.choose(transom_document::tools::Tool::Move);
+        }
         let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
         if size > SUSPICIOUS_SIZE && document.selected().all(|(_, object)| object.instance().is_none()) {
             self.log.info(format!(

@@ -218,7 +218,10 @@ impl CellCounts {
         let [own, visible, through, hidden] = self.kinds;
         let lines = [
             if own == 0 { "The camera is in no cell, so nothing is culled" } else { "The camera's own cell" }.into(),
-            format!("{visible} may be seen from it; {} are in view", self.in_view),
+            match own {
+                0 => format!("{visible} are drawn"),
+                _ => format!("{visible} may be seen from it; {} are in view", self.in_view),
+            },
             format!("{through} more are seen through portals"),
             format!("{hidden} are hidden"),
         ];

@@ -35,8 +35,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
             }
             app.reveal(crate::ui::panels::Panel::Particles);
         }
-        let help = class
-            .map_or("This class is unknown: it does nothing here, and is exported with all its keys.", |it| &it.help);
+        let help = class.map_or("This class is unknown: it does nothing here, and keeps all its keys.", |it| &it.help);
         ui.label(RichText::new(help).small().weak());
     }
     let of_groups: Vec<_> =

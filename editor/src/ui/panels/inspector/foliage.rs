@@ -116,10 +116,11 @@ fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
     preview.set_subject(tree);
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 120.0));
     preview.interact(ui, whole, "Species preview");
-    for band in 0..3 {
+    for (band, name) in ["Near", "Middle", "Far"].into_iter().enumerate() {
         let size = vec2(whole.width() / 3.0, whole.height());
         let rect = Rect::from_min_size(whole.min + vec2(size.x * band as f32, 0.0), size);
         let triangles = preview.paint(&mut app.graphics, ui, (rect, band), None, Overlay::default());
+        widgets::paint_text(ui, rect.shrink(2.0), Align2::CENTER_TOP, name, TextStyle::Small, theme::FAINT);
         widgets::paint_text(
             ui,
             rect.shrink(2.0),
