@@ -10,6 +10,8 @@ use crate::{AssetKind, Body, ClassSchema, Outline, PropertyKind, PropertySchema,
 pub const NAME: &str = "classes.json";
 const FORMAT: &str = "transom-classes";
 const FORMAT_VERSION: u32 = 1;
+/// Built-in names that come after version 1 begin so, and can never be those of a game.
+const RESERVED: &str = "transom_";
 const MAX_CLASSES: usize = 2000;
 
 #[derive(Serialize, Deserialize)]
@@ -127,6 +129,12 @@ impl PropertySpec {
 impl ClassSpec {
     pub fn schema(&self) -> Result<ClassSchema, ReadError> {
         let fault = |cause: String| ReadError::new(format!("class \"{}\": {cause}", self.name));
+        let mut names = (self.properties.iter().map(|it| &it.name))
+            .chain(self.inputs.iter().chain(&self.outputs).map(|it| &it.name))
+            .chain([&self.name]);
+        if let Some(name) = names.find(|name| name.to_lowercase().starts_with(RESERVED)) {
+            return Err(fault(format!("\"{name}\" begins with {RESERVED}, which is kept for Transom's own names")));
+        }
         let signals = |all: &[SignalSpec]| all.iter().map(|it| Signal::new(&it.name, &it.help)).collect();
         let label = if self.label.is_empty() { label_of(&self.name) } else { self.label.clone() };
         let schema = ClassSchema {

@@ -31,19 +31,16 @@ mod error;
 mod files;
 mod id;
 mod json;
-
 mod overlay;
 mod path;
 mod problem;
+mod property;
 mod scene;
-
 mod transform;
 
 pub use assets::{AssetKind, AssetRef, Assets};
 pub use bounds::Bounds;
-pub use class::{
-    Body, ClassSchema, Outline, Placing, Properties, PropertyKind, PropertySchema, Resolved, Schemas, Signal, Value,
-};
+pub use class::{Body, ClassSchema, Outline, Placing, Schemas, Signal};
 pub use cube_map::CubeMap;
 pub use error::{FileError, Place, ReadError};
 pub use files::{read_file, stream_file, write_file};
@@ -54,6 +51,7 @@ pub use model::Model;
 pub use overlay::{Depth, Grid, Overlay, OverlayLine, OverlayTriangle, Rgba, Shading, Tint};
 pub use path::AssetPath;
 pub use problem::{Problem, Severity};
+pub use property::{Properties, PropertyKind, PropertySchema, Resolved, Value};
 pub use scene::{Batch, Changes, Collider, Look, Patch, Region, RegionId, Scene, SceneKind, SceneObject};
 pub use texture::Texture;
 pub use transform::{MAX_COORDINATE, Transform};

@@ -6,7 +6,9 @@ use glam::{DVec2, Vec3, Vec4};
 
 use crate::level::Role;
 use crate::shader::Shader;
-use crate::{AssetKind, AssetPath, ClassSchema, Properties, PropertySchema, ReadError, Resolved, Texture, json};
+use crate::{
+    AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, ReadError, Resolved, Texture, json,
+};
 
 pub const EXTENSION: &str = "material";
 const FORMAT: &str = "transom-material";
@@ -159,9 +161,14 @@ impl Material {
         let maps = MAPS.into_iter().zip([&self.texture, &self.normal_map, &self.surface_map, &self.glow_map]);
         let maps = maps.filter_map(|(key, map)| Some((key, name(key, map.as_ref()?).as_str().into())));
         let natures = NATURES.into_iter().zip(self.natures.map(Into::into));
+        // Another format's material may have any.
+        let within = |key: &str, number: f32| match SCHEMA.property(key).map(|it| &it.kind) {
+            Some(PropertyKind::Number { min, max, .. }) => number.clamp(*min as f32, *max as f32),
+            _ => number,
+        };
         let all = numbers
             .into_iter()
-            .map(|(key, number)| (key, round(number).into()))
+            .map(|(key, number)| (key, round(within(key, number)).into()))
             .chain(others)
             .chain(natures)
             .chain(maps);

@@ -147,7 +147,10 @@ fn read_dds(dds: &Dds, offset: usize) -> Result<Texture, ReadError> {
             _ => return Err(ReadError::new("a DDS pixel must have 8, 16, 24 or 32 bits")),
         };
         let data = data.get(..width as usize * height as usize * size).ok_or_else(cut_off)?;
-        let masks = [pixels.r_bit_mask, pixels.g_bit_mask, pixels.b_bit_mask, pixels.a_bit_mask];
+        let is_grey = pixels.flags.contains(PixelFormatFlags::LUMINANCE);
+        let grey = is_grey.then(|| u32::MAX >> (32 - 8 * size) & !pixels.a_bit_mask.unwrap_or(0));
+        let masks =
+            [pixels.r_bit_mask.or(grey), pixels.g_bit_mask.or(grey), pixels.b_bit_mask.or(grey), pixels.a_bit_mask];
         let texels = data.chunks_exact(size).map(|pixel| {
             let bits = pixel.iter().rev().fold(0, |bits, byte| bits << 8 | u32::from(*byte));
             masks.map(|mask| match mask {

@@ -182,11 +182,19 @@ impl<'a> Loader<'a> {
         self.problems.insert(Problem::new(Severity::Warning, kind, warning.in_file(path)).about(path));
     }
 
-    pub(super) fn check_nesting(&self, inner: &AssetPath) -> Result<(), ReadError> {
-        if self.chain.len() > MAX_INCLUDE_DEPTH || self.chain.iter().any(|outer| outer.path.matches(inner)) {
-            return Err(ReadError::new(format!("including {inner} goes round in a circle")));
+    pub(super) fn check_nesting(&mut self, inner: &AssetPath) -> Result<(), ReadError> {
+        let cause = if self.chain.iter().any(|outer| outer.path.matches(inner)) {
+            format!("including {inner} goes round in a circle")
+        } else if self.chain.len() > MAX_INCLUDE_DEPTH {
+            format!("{inner} is nested more than {MAX_INCLUDE_DEPTH} deep in {}", self.chain[0].path)
+        } else {
+            return Ok(());
+        };
+        // A change to any of them may mend it.
+        for outer in self.chain.clone() {
+            self.ask(Question::Contents(outer.path));
         }
-        Ok(())
+        Err(ReadError::new(cause))
     }
 
     /// It is linked to the prefabs within it, so that it counts as changed when they do.

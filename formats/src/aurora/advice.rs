@@ -125,12 +125,6 @@ fn on_colors(text: &str, kind: &ParticleType, layout: &Layout, part: Part) -> Op
     Some(advice.fixed("Divide by 255", high.into_iter().map(|(setting, range)| setting.changed(text, &scaled(range)))))
 }
 
-impl std::fmt::Display for Range {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.0 == self.1 { write!(f, "{}", self.0) } else { write!(f, "{}..{}", self.0, self.1) }
-    }
-}
-
 /// How many a second, with ranges sampled by `pick`.
 fn real_rate(spray: &Spray, pick: fn(Range) -> f32) -> f32 {
     match pick(spray.rate) {

@@ -253,3 +253,9 @@ impl Effect {
         Self { sprites: script.types.iter().map(|it| it.sprite.as_ref().map(&mut sprite)).collect(), script }
     }
 }
+
+impl std::fmt::Display for Range {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.0 == self.1 { write!(f, "{}", self.0) } else { write!(f, "{}..{}", self.0, self.1) }
+    }
+}

@@ -282,7 +282,7 @@ impl<'a> Parser<'a> {
     fn range(&mut self, token: Token) -> Range {
         let (range, whole) = tokens::range(token.text, self.script.dialect);
         if !whole {
-            let read = if range.0 == range.1 { range.0.to_string() } else { format!("{}..{}", range.0, range.1) };
+            let read = range.to_string();
             let advice =
                 Advice::new(token.line, format!("{} is not a number or a range, and is read as {read}", quoted(token)));
             let with_points = Some(token.text.replace(',', "."))

@@ -109,7 +109,7 @@ impl Model {
             for channel in &mut clip.channels {
                 channel.bone = places[channel.bone];
             }
-            match self.find_clip(&clip.name).map(|twin| &mut self.clips[twin]) {
+            match self.clips.iter_mut().find(|twin| twin.name.to_lowercase() == clip.name.to_lowercase()) {
                 Some(twin) if twin.frames == clip.frames => {
                     clip.channels.retain(|new| twin.channels.iter().all(|old| old.bone != new.bone));
                     twin.channels.append(&mut clip.channels);

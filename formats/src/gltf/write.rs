@@ -11,6 +11,7 @@ use crate::{Bounds, Material, Model, Opacity, Texture};
 
 const FLOAT: u32 = 5126;
 const LIGHTS: &str = "KHR_lights_punctual";
+const UNLIT: &str = "KHR_materials_unlit";
 
 #[derive(Default)]
 pub struct Writer {
@@ -85,6 +86,12 @@ impl Writer {
             if let Some(map) = &map {
                 out[key] = self.texture(map);
             }
+        }
+        if material.normal_map.is_some() && material.normal_strength != 1.0 {
+            out["normalTexture"]["scale"] = material.normal_strength.into();
+        }
+        if material.unlit {
+            out["extensions"] = json!({ UNLIT: {} });
         }
         match material.opacity {
             Opacity::Opaque => {}
@@ -278,8 +285,12 @@ impl Writer {
             "accessors": accessors,
         });
         root["nodes"] = nodes.into();
+        let has_unlit =
+            root["materials"].as_array().into_iter().flatten().any(|it| it["extensions"][UNLIT].is_object());
+        let used = [(LIGHTS, !lights.is_empty()), (UNLIT, has_unlit)];
+        root["extensionsUsed"] = used.into_iter().filter(|(_, is_used)| *is_used).map(|(name, _)| name).collect();
         if !lights.is_empty() {
-            (root["extensionsUsed"], root["extensions"]) = (json!([LIGHTS]), json!({ LIGHTS: { "lights": lights } }));
+            root["extensions"] = json!({ LIGHTS: { "lights": lights } });
         }
         let mut text = without_empty_lists(root).to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');

@@ -53,6 +53,8 @@ impl Role {
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         // In Source only a material's own file tells; its name is the best guess there is.
         let is_descriptive = !folder.is_empty() && !folder.starts_with("wad");
+        // A designer's own file may be of a skyscraper, or of a paperclip.
+        let has_word = |word: &str| stem == file || name.split(|it: char| !it.is_alphabetic()).any(|it| it == word);
         match name {
             "skip" if !is_descriptive => Self::Nodraw,
             "nodraw" if folder == "common" => Self::Skip,
@@ -62,9 +64,9 @@ impl Role {
             "skip" | "hintskip" | "origin" | "areaportal" | "occluder" | "fog" | "blocklight" | "block_los"
             | "lightgrid" => Self::Skip,
             "invisible" | "invisibleladder" | "clip_mon" => Self::Clip,
-            _ if name.ends_with("clip") => Self::Clip,
+            _ if name.ends_with("clip") && has_word("clip") => Self::Clip,
             _ if name.starts_with('*') && name.ends_with("skip") => Self::Skip,
-            _ if name.starts_with("sky") => Self::Sky,
+            _ if name.starts_with("sky") && (has_word("sky") || has_word("skybox")) => Self::Sky,
             _ if name.starts_with(['*', '!']) => Self::Water,
             _ if name.starts_with('{') => Self::Cutout,
             _ if is_descriptive && has(&["water", "slime"]) => Self::Water,

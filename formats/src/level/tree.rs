@@ -11,7 +11,7 @@ use crate::{AssetPath, Assets, Id};
 /// No chain of parents or of nested prefabs is followed further.
 pub(super) const MAX_DEPTH: usize = 64;
 /// Prefabs that each hold several of the next grow without bound.
-const MAX_MEMBERS: usize = 200_000;
+pub(super) const MAX_MEMBERS: usize = 200_000;
 
 impl Id {
     /// The id that a prefab's object has within this instance. Doing it twice gives the object's own id back.
@@ -84,7 +84,8 @@ impl Tree {
 
     /// The objects themselves and everything under them.
     pub fn families(&self, ids: impl IntoIterator<Item = Id>) -> BTreeSet<Id> {
-        let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(ids));
+        let mut found = BTreeSet::from_iter(ids);
+        let mut pending = Vec::from_iter(found.iter().flat_map(|id| self.children(*id)));
         while let Some(id) = pending.pop() {
             if found.insert(id) {
                 pending.extend(self.children(id));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tree::MAX_DEPTH;
+use super::tree::{MAX_DEPTH, MAX_MEMBERS};
 use super::{Entity, Kind, Object};
 use crate::json::is_default;
 use crate::{Assets, Id, Properties, Value};
@@ -127,7 +127,9 @@ impl Object {
 pub fn renaming<'a>(objects: impl IntoIterator<Item = (Id, Id, &'a Object)>, assets: &Assets) -> HashMap<Id, Id> {
     fn add(old: Id, new: Id, object: &Object, depth: usize, assets: &Assets, into: &mut HashMap<Id, Id>) {
         into.insert(old, new);
-        let Some(instance) = object.instance().filter(|_| depth < MAX_DEPTH && into.len() < 200_000) else { return };
+        let Some(instance) = object.instance().filter(|_| depth < MAX_DEPTH && into.len() < MAX_MEMBERS) else {
+            return;
+        };
         for (own, member) in &assets.prefab(&instance.prefab).objects {
             add(old.member(*own), new.member(*own), member, depth + 1, assets, into);
         }

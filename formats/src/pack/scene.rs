@@ -103,12 +103,26 @@ struct Record {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Kind {
-    Collider { points: Span, triangles: Span },
-    Water { points: Span },
-    Model(Placement),
+    Collider {
+        points: Span,
+        triangles: Span,
+    },
+    Water {
+        points: Span,
+    },
+    /// The placement's own key for this is taken by the record's planes.
+    Model {
+        #[serde(default, skip_serializing_if = "json::is_default")]
+        takes_portals: bool,
+        #[serde(flatten)]
+        placement: Placement,
+    },
     Entity(Entity),
     Terrain(Terrain),
-    Foliage { far: Option<FarRecord>, species: Foliage },
+    Foliage {
+        far: Option<FarRecord>,
+        species: Foliage,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -165,7 +179,9 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
                 Kind::Collider { points: Span::push(&mut blob, points), triangles: Span::push(&mut blob, triangles) }
             }
             SceneKind::Water(hull) => Kind::Water { points: Span::push(&mut blob, &hull.points) },
-            SceneKind::Model(placement) => Kind::Model(placement.clone()),
+            SceneKind::Model(it) => {
+                Kind::Model { takes_portals: it.portalable, placement: Placement { portalable: false, ..it.clone() } }
+            }
             SceneKind::Entity(entity) => Kind::Entity(entity.clone()),
             SceneKind::Terrain(terrain) => Kind::Terrain(terrain.clone()),
             SceneKind::Foliage(foliage, far) => {
@@ -266,8 +282,9 @@ fn read_kind(kind: Kind, blob: &mut Blob) -> Result<SceneKind, ReadError> {
             species.check().map_err(ReadError::new)?;
             Ok(SceneKind::Foliage(species, far.map(read).transpose()?))
         }
-        Kind::Model(placement) => {
-            placement.transform.check().map(|()| SceneKind::Model(placement)).map_err(ReadError::new)
+        Kind::Model { takes_portals, placement } => {
+            placement.transform.check().map_err(ReadError::new)?;
+            Ok(SceneKind::Model(Placement { portalable: takes_portals, ..placement }))
         }
         Kind::Entity(entity) => entity.check().map(|()| SceneKind::Entity(entity)).map_err(ReadError::new),
     }

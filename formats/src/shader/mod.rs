@@ -83,7 +83,8 @@ impl Shader {
             .iter()
             .map(|(_, it)| &it.name)
             .chain(module.global_variables.iter().map(|(_, it)| &it.name));
-        let words: Vec<&str> = source.split(|c: char| !is_in_word(c)).filter(|word| !word.is_empty()).collect();
+        let bare = without_comments(&source);
+        let words: Vec<&str> = bare.split(|c: char| !is_in_word(c)).filter(|word| !word.is_empty()).collect();
         let declared =
             words.windows(2).filter(|pair| ["struct", "alias", "const"].contains(&pair[0])).map(|pair| pair[1]);
         let names: HashSet<&str> = functions.chain(values.flatten().map(String::as_str)).chain(declared).collect();
@@ -105,8 +106,8 @@ impl Shader {
             path: path.clone(),
             family,
             hash,
-            reads_time: source.contains(".time"),
-            fades: source.contains(".fade"),
+            reads_time: bare.contains(".time"),
+            fades: bare.contains(".fade"),
             code,
         })
     }
@@ -152,4 +153,28 @@ fn check(code: &str) -> Result<naga::Module, ReadError> {
         at(error.location(&whole), causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
     })?;
     Ok(module)
+}
+
+fn without_comments(source: &str) -> String {
+    let (mut bare, mut depth, mut rest) = (String::new(), 0u32, source);
+    while let Some(letter) = rest.chars().next() {
+        let taken = match rest.as_bytes() {
+            [b'/', b'/', ..] if depth == 0 => rest.find('\n').unwrap_or(rest.len()),
+            [b'/', b'*', ..] => {
+                depth += 1;
+                2
+            }
+            [b'*', b'/', ..] if depth > 0 => {
+                depth -= 1;
+                bare.push(' ');
+                2
+            }
+            _ => {
+                bare.extend((depth == 0).then_some(letter));
+                letter.len_utf8()
+            }
+        };
+        rest = &rest[taken..];
+    }
+    bare
 }

@@ -15,6 +15,9 @@ fn every_image_format_gives_its_colours() {
     assert_eq!(first(bgr(0x41, 32, 0xff000000), "dds"), [3, 2, 1, 4]);
     assert_eq!(first(bgr(0x40, 32, 0), "dds"), [3, 2, 1, 255]);
     assert_eq!(first(bgr(0x40, 24, 0), "dds"), [3, 2, 1, 255]);
+    let grey = |flags, bits, alpha| dds([flags, 0, bits, 0xff, 0, 0, alpha], &[9, 7].repeat(16));
+    assert_eq!(first(grey(0x20000, 8, 0), "dds"), [9, 9, 9, 255]);
+    assert_eq!(first(grey(0x20001, 16, 0xff00), "dds"), [9, 9, 9, 7]);
 }
 
 #[test]
