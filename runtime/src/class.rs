@@ -2,8 +2,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::Quat;
-use transom_formats::Value;
 use transom_formats::class_file::{self, BodySpec, ClassSpec, KindSpec, PropertySpec, SignalSpec};
+use transom_formats::{Id, Value};
 use transom_world::{Call, Maker, Registry, World};
 
 use crate::Error;
@@ -28,14 +28,14 @@ pub trait Behaviour: Send + Sync + 'static {
 /// What a [`Behaviour`] sees of the level, and acts on it with.
 pub struct Context<'a> {
     world: &'a mut World,
-    entity: Entity,
-    activator: Option<Entity>,
+    id: Id,
+    activator: Option<Id>,
 }
 
 impl Context<'_> {
     /// The entity whose behaviour this is.
     pub fn entity(&self) -> Entity {
-        self.entity
+        Entity::of(self.world)(self.id)
     }
 
     /// In seconds since the game began.
@@ -45,33 +45,34 @@ impl Context<'_> {
 
     /// Its own entity, or any other. None for one that is gone.
     pub fn get(&self, entity: Entity) -> Option<EntityInfo<'_>> {
-        self.world.describe(entity.0).map(EntityInfo)
+        entity::describe(self.world, entity)
     }
 
     /// Sets off the wires from one of its class's outputs.
     pub fn fire(&mut self, output: &str, value: &str) {
-        self.world.fire(self.entity.0, output, value, self.activator.map(|it| it.0));
+        self.world.fire(self.id, output, value, self.activator);
     }
 
-    /// As [`Game::send`](crate::Game::send).
+    /// As [`Game::send`](crate::Game::send). A behaviour that is in the middle of a call, as this one is, receives it
+    /// within a tick.
     pub fn send(&mut self, to: Entity, input: &str, value: &str) -> Result<(), Error> {
-        entity::check_input(self.world, to, input).map(|()| self.world.tell(Some(self.entity.0), to.0, input, value))
+        entity::receiver(self.world, to, input).map(|to| self.world.tell(Some(self.id), to, input, value))
     }
 
     /// Puts its own entity somewhere, turned so many degrees to the left from facing -Z.
     pub fn place(&mut self, position: [f32; 3], yaw: f32) -> Result<(), Error> {
         let rotation = Some(Quat::from_rotation_y(yaw.to_radians())).filter(|it| it.is_finite());
-        entity::checked(position).map(|position| self.world.place(self.entity.0, position, rotation))
+        entity::checked(position).map(|position| self.world.place(self.id, position, rotation))
     }
 
     /// Takes its own entity out of the level. What it has fired still arrives.
     pub fn remove(&mut self) {
-        self.world.remove(self.entity.0);
+        self.world.remove(self.id);
     }
 
     /// As [`Game::spawn`](crate::Game::spawn).
     pub fn spawn(&mut self, spawn: Spawn) -> Result<Entity, Error> {
-        self.world.spawn(spawn.0).map(Entity).map_err(Error::new)
+        self.world.spawn(spawn.0).map(Entity::of(self.world)).map_err(Error::new)
     }
 
     /// As [`Game::cast_ray`](crate::Game::cast_ray).
@@ -94,12 +95,13 @@ impl Class {
         let maker: Maker = Arc::new(move || {
             let mut behaviour = make();
             Box::new(move |world, id, activator, call| {
-                let context = &mut Context { world, entity: Entity(id), activator: activator.map(Entity) };
+                let entity = Entity::of(world);
+                let context = &mut Context { world, id, activator };
                 match call {
                     Call::Begin => behaviour.begin(context),
                     Call::Tick => behaviour.tick(context),
                     Call::Receive { input, value } => behaviour.receive(context, input, value),
-                    Call::Touched { visitor, entered } => behaviour.touched(context, Entity(visitor), entered),
+                    Call::Touched { visitor, entered } => behaviour.touched(context, entity(visitor), entered),
                 }
             })
         });
@@ -207,7 +209,7 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// Refuses a name that is taken, and a default that is out of its range.
+    /// Refuses a name that is taken or begins with `transom_`, and a default that is out of its range.
     pub fn add(&mut self, Class { spec, maker }: Class) -> Result<(), Error> {
         if self.registry.schemas().class(&spec.name).is_some() {
             return Err(Error::new(format!("there is a class \"{}\" already", spec.name)));

@@ -6,8 +6,8 @@ use transom_formats::sprite::Sprite;
 
 use crate::{Error, Pack};
 
-/// A particle effect, for [`Game::fire`](crate::Game::fire). Scripts are read in the Spirit dialect, at 32 units a
-/// metre.
+/// A particle effect, for [`Game::play_effect`](crate::Game::play_effect). Scripts are read in the Spirit dialect, at
+/// 32 units a metre.
 ///
 /// ```
 /// let sparks = transom_runtime::Effect::builder()

@@ -4,17 +4,31 @@ use transom_world::{Described, PLAYER, World};
 
 use crate::Error;
 
-/// Names an entity of the level that is being played. It stays harmless to use once the entity is gone.
+/// Names an entity of the level that is being played. It stays harmless to use once the entity is gone, as all but the
+/// player are after a change of level or a reload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Entity(pub(crate) Id);
+pub struct Entity {
+    id: Id,
+    /// The serial of its world. The player is of all.
+    world: Option<u64>,
+}
 
 impl Entity {
     /// The player, who takes inputs such as `hurt`, and touches volumes.
-    pub const PLAYER: Self = Self(PLAYER);
+    pub const PLAYER: Self = Self { id: PLAYER, world: None };
+
+    pub(crate) fn of(world: &World) -> impl Fn(Id) -> Self + Copy + use<> {
+        let serial = world.serial();
+        move |id| Self { id, world: (id != PLAYER).then_some(serial) }
+    }
+
+    pub(crate) fn id_in(self, world: &World) -> Option<Id> {
+        self.world.is_none_or(|serial| serial == world.serial()).then_some(self.id)
+    }
 }
 
 /// An entity as it is now. A property that is absent, or of another type, gives None.
-pub struct EntityInfo<'a>(pub(crate) Described<'a>);
+pub struct EntityInfo<'a>(Described<'a>, &'a World);
 
 impl<'a> EntityInfo<'a> {
     /// Empty if it has none.
@@ -60,7 +74,7 @@ impl<'a> EntityInfo<'a> {
 
     /// A property that names an entity.
     pub fn link(&self, property: &str) -> Option<Entity> {
-        Id::of_value(self.0.property(property)?).map(Entity)
+        Id::of_value(self.0.property(property)?).map(Entity::of(self.1))
     }
 }
 
@@ -97,7 +111,7 @@ pub struct Hit {
 pub(crate) fn cast_ray(world: &World, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
     let (origin, direction) = (checked(origin).ok()?, Vec3::from(direction).try_normalize()?);
     let (entity, distance) = world.cast(origin, direction, Some(reach).filter(|it| *it > 0.0)?.min(f32::MAX))?;
-    Some(Hit { entity: entity.map(Entity), distance, point: (origin + direction * distance).into() })
+    Some(Hit { entity: entity.map(Entity::of(world)), distance, point: (origin + direction * distance).into() })
 }
 
 pub(crate) fn checked(position: [f32; 3]) -> Result<Vec3, Error> {
@@ -105,12 +119,20 @@ pub(crate) fn checked(position: [f32; 3]) -> Result<Vec3, Error> {
     is_near.then_some(position.into()).ok_or_else(|| Error::new("a position must be within 100 km of the origin"))
 }
 
-pub(crate) fn check_input(world: &World, to: Entity, input: &str) -> Result<(), Error> {
-    let receiver = world.describe(to.0).ok_or_else(|| Error::new("that entity is gone"))?;
-    receiver
-        .takes(input)
-        .then_some(())
-        .ok_or_else(|| Error::new(format!("{} has no input \"{input}\"", receiver.class)))
+pub(crate) fn describe(world: &World, entity: Entity) -> Option<EntityInfo<'_>> {
+    Some(EntityInfo(world.describe(entity.id_in(world)?)?, world))
+}
+
+/// Its id, if it can take the input now.
+pub(crate) fn receiver(world: &World, to: Entity, input: &str) -> Result<Id, Error> {
+    match describe(world, to) {
+        None => Err(Error::new("that entity is gone")),
+        Some(EntityInfo(it, _)) if it.is_stored => Err(Error::new("that entity is in a storage box")),
+        Some(EntityInfo(it, _)) if !it.takes(input) => {
+            Err(Error::new(format!("{} has no input \"{input}\"", it.class)))
+        }
+        Some(_) => Ok(to.id),
+    }
 }
 
 /// An entity that is yet to be made, by [`Game::spawn`](crate::Game::spawn).

@@ -64,7 +64,8 @@ impl Game {
         Self { world, pack: pack.clone(), level: level.clone(), classes: classes.clone() }
     }
 
-    /// Starts the present level again from another pack, and keeps the player in place.
+    /// Starts the present level again from another pack, and keeps the player in place. The clock starts again, and
+    /// events that have not been taken are lost.
     pub fn reload(&mut self, pack: &Pack) -> Result<(), Error> {
         let mut fresh = Self::start(pack, Some(&self.level), &self.classes)?;
         fresh.world.keep_player_of(&self.world);
@@ -79,46 +80,48 @@ impl Game {
 
     /// The inputs that have arrived since this was last called, oldest first. The latest 20,000 are kept.
     pub fn take_events(&mut self) -> Vec<Event> {
+        let events = self.world.take_events();
         let event = |transom_world::Event { time, from, output, to, input, value }| Event {
             time,
-            from: from.actor.map(Entity),
+            from: from.actor.map(Entity::of(&self.world)),
             output,
-            to: to.actor.map(Entity),
+            to: to.actor.map(Entity::of(&self.world)),
             input,
             value,
         };
-        self.world.take_events().into_iter().map(event).collect()
+        events.into_iter().map(event).collect()
     }
 
-    /// Sends an input, which arrives at once. Fails if the entity is gone, or its class has no such input.
+    /// Sends an input, which arrives at once. Fails if the entity is gone or stored, or its class has no such input.
     pub fn send(&mut self, to: Entity, input: &str, value: &str) -> Result<(), Error> {
-        entity::check_input(&self.world, to, input).map(|()| self.world.send(to.0, input, value))
+        entity::receiver(&self.world, to, input).map(|id| self.world.send(id, input, value))
     }
 
     /// All but the player, those in storage boxes too.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.world.entities().map(Entity)
+        self.world.entities().map(Entity::of(&self.world))
     }
 
     /// By name, in any letter case. A `*` stands for any text.
     pub fn find(&self, name: &str) -> Vec<Entity> {
-        self.world.named(name).into_iter().map(Entity).collect()
+        self.world.named(name).into_iter().map(Entity::of(&self.world)).collect()
     }
 
     /// None for one that is gone.
     pub fn get(&self, entity: Entity) -> Option<EntityInfo<'_>> {
-        self.world.describe(entity.0).map(EntityInfo)
+        entity::describe(&self.world, entity)
     }
 
     /// Fails for an unknown class or property, a value out of range, or once 2,000 spawned entities are there.
     pub fn spawn(&mut self, spawn: Spawn) -> Result<Entity, Error> {
-        self.world.spawn(spawn.0).map(Entity).map_err(Error::new)
+        self.world.spawn(spawn.0).map(Entity::of(&self.world)).map_err(Error::new)
     }
 
     /// Copies an entity, such as one in a storage box, with its wires and all that follows it.
     pub fn spawn_copy(&mut self, of: Entity, position: [f32; 3]) -> Result<Entity, Error> {
-        let copy = self.world.spawn_copy(of.0, entity::checked(position)?);
-        copy.map(Entity).ok_or_else(|| Error::new("that entity is gone, or there are too many copies"))
+        let position = entity::checked(position)?;
+        let copy = of.id_in(&self.world).and_then(|id| self.world.spawn_copy(id, position));
+        copy.map(Entity::of(&self.world)).ok_or_else(|| Error::new("that entity is gone, or there are too many copies"))
     }
 
     /// The first thing within `reach` metres that would stop the player. What has just been spawned counts after the
@@ -133,14 +136,14 @@ impl Game {
         let path = self.world.find_path(entity::checked(from).ok()?, entity::checked(to).ok()?, Doors::AsTheyAre)?;
         let waypoint = |it: transom_world::Waypoint| Waypoint {
             position: it.position.into(),
-            jump: it.jump.map(Entity),
-            door: it.door.map(Entity),
+            jump: it.jump.map(Entity::of(&self.world)),
+            door: it.door.map(Entity::of(&self.world)),
         };
         Some(path.into_iter().map(waypoint).collect())
     }
 
     /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz,
-    /// by at most half a second a call.
+    /// by at most half a second a call, or a sixteenth while over 50,000 particles live.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
         let Input { walk, turn, jump, crouch, interact, shoot, swap } = *input;
         let shoot = shoot.iter().position(|it| *it).map_or(0, |index| index as u8 + 1);
@@ -157,8 +160,16 @@ impl Game {
     }
 
     /// Plays an effect once, at a place and along a direction. It emits for so many seconds; 0 is enough for a burst.
-    pub fn fire(&mut self, effect: &crate::Effect, position: [f32; 3], direction: [f32; 3], seconds: f32) {
-        self.world.fire_effect(&effect.0, position.into(), direction.into(), seconds);
+    pub fn play_effect(
+        &mut self,
+        effect: &crate::Effect,
+        position: [f32; 3],
+        direction: [f32; 3],
+        seconds: f32,
+    ) -> Result<(), Error> {
+        let direction = glam::Vec3::from(direction).normalize_or(glam::Vec3::Y);
+        self.world.fire_effect(&effect.0, entity::checked(position)?, direction, seconds.max(0.0));
+        Ok(())
     }
 
     /// How many particles live, of all emitters and effects.

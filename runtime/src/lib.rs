@@ -18,7 +18,7 @@
 //! # Ok::<(), transom_runtime::Error>(())
 //! ```
 //!
-//! [`Classes`] adds entity classes of your own, and an [`Effect`] is fired with no emitter.
+//! [`Classes`] adds entity classes of your own, and an [`Effect`] is played with no emitter.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -46,7 +46,7 @@ pub use error::Error;
 pub use game::{Game, Input, Waypoint};
 pub use pack::Pack;
 #[cfg(feature = "player")]
-pub use player::{play, player_main};
+pub use player::play;
 #[cfg(feature = "render")]
 pub use renderer::Renderer;
 /// The version that [`Renderer`] is built with. It may change between releases.

@@ -1,9 +1,8 @@
 //! A ready-made window that plays a pack.
 
 use std::collections::HashSet;
-use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Instant;
 
 use transom_audio::Speakers;
 use transom_render::Gpu;
@@ -13,11 +12,9 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{CursorGrabMode, Window, WindowId};
 
-use crate::{Error, Game, Input, Pack, Renderer};
+use crate::{Error, Game, Input, Renderer};
 
 const DEGREES_PER_COUNT: f32 = 0.12;
-/// At a pack that is watched.
-const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 /// Plays a game in a window until Esc is pressed or the window is closed. Call it once, on the main thread.
 ///
@@ -39,46 +36,6 @@ pub fn play(game: Game, mut each_frame: impl FnMut(&mut Game)) -> Result<(), Err
     };
     EventLoop::new().map_err(no_display)?.run_app(&mut player).map_err(Error::new)?;
     player.outcome
-}
-
-/// The whole of `transom-play`: [`play`]s the pack that the command line names, and reports any failure.
-pub fn player_main() -> ExitCode {
-    const USAGE: &str = "Usage: transom-play [--watch] PACK\n\nPlays a .tpack, and with --watch loads it again \
-                         whenever it changes. W A S D walk, Space jumps, Ctrl crouches, E uses, the mouse buttons \
-                         shoot portals or cut, Q changes tool, Esc quits.";
-    let (watches, arguments): (Vec<_>, Vec<_>) = std::env::args_os().skip(1).partition(|it| it == "--watch");
-    match arguments.as_slice() {
-        [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),
-        [path] => {
-            let (mut stamp, mut looked) = (stamp_of(path), Instant::now());
-            let each_frame = |game: &mut Game| {
-                if !watches.is_empty() && looked.elapsed() > LOOK_EVERY {
-                    looked = Instant::now();
-                    if std::mem::replace(&mut stamp, stamp_of(path)) != stamp {
-                        let reloaded = Pack::open(path).and_then(|pack| game.reload(&pack));
-                        eprintln!(
-                            "{}",
-                            reloaded
-                                .map_or_else(|error| format!("warning: not reloaded: {error}"), |()| "Reloaded".into())
-                        );
-                    }
-                }
-            };
-            if let Err(error) = Pack::open(path).and_then(|pack| play(Game::new(&pack), each_frame)) {
-                eprintln!("error: {error}");
-                return ExitCode::FAILURE;
-            }
-        }
-        _ => {
-            eprintln!("{USAGE}");
-            return ExitCode::from(2);
-        }
-    }
-    ExitCode::SUCCESS
-}
-
-fn stamp_of(path: &std::ffi::OsStr) -> Option<(SystemTime, u64)> {
-    std::fs::metadata(path).and_then(|it| Ok((it.modified()?, it.len()))).ok()
 }
 
 struct Screen {
@@ -107,7 +64,7 @@ impl Screen {
             .ok_or_else(|| Error::new("the window offers no 8-bit format"))?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..config };
         surface.configure(&gpu.device, &config);
-        Ok(Self { renderer: Renderer::new(&gpu.device, &gpu.queue), window, surface, config, gpu })
+        Ok(Self { renderer: Renderer::new(&gpu.device, &gpu.queue)?, window, surface, config, gpu })
     }
 
     fn draw(&mut self, game: &Game) -> Result<(), Error> {

@@ -12,12 +12,11 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// The device needs no optional feature.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self {
-            inner: transom_render::Renderer::new(&Gpu { device: device.clone(), queue: queue.clone() }),
-            target: None,
-        }
+    /// The device needs no optional feature. wgpu's default limits are enough; one with its downlevel limits is
+    /// refused.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
+        let gpu = Gpu { device: device.clone(), queue: queue.clone() }.checked().map_err(Error::new)?;
+        Ok(Self { inner: transom_render::Renderer::new(&gpu), target: None })
     }
 
     /// Fills a texture with what the player sees, captions included, sRGB-encoded, and submits the work to the queue.

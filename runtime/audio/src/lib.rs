@@ -32,7 +32,9 @@ impl Mixer {
             channel.heard.gains = [0.0; 2];
         }
         for heard in heard {
-            match self.channels.iter_mut().find(|channel| channel.heard.serial == heard.serial) {
+            // Another world numbers its sounds anew.
+            let is_same = |old: &Heard| old.serial == heard.serial && old.age <= heard.age;
+            match self.channels.iter_mut().find(|channel| is_same(&channel.heard)) {
                 Some(channel) => channel.heard = heard,
                 None => {
                     // One that has only just begun must not lose its attack to a slow frame.

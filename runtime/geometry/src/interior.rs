@@ -156,7 +156,12 @@ pub fn inner_boxes(triangles: &[[Vec3; 3]], margin: f32) -> Vec<[Vec3; 2]> {
     if triangles.is_empty() {
         return Vec::new();
     }
-    let mut grid = Grid::enclosed_by(triangles, [0, 1, 2].map(|axis| lines(triangles, axis)));
+    let lines = [0, 1, 2].map(|axis| lines(triangles, axis));
+    let is_flat = lines.iter().any(|along| along.len() < 2);
+    if is_flat {
+        return Vec::new();
+    }
+    let mut grid = Grid::enclosed_by(triangles, lines);
     let size = grid.size;
     // A shape that is sunk into a wall crosses its cells, but takes nothing from it.
     for shape in crate::connected_shapes(triangles).into_iter().filter(|it| it.len() < triangles.len()) {

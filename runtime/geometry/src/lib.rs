@@ -20,4 +20,4 @@ pub use plane::Plane;
 pub use polygon::Polygon;
 pub use ray::{Ray, RayHit};
 pub use shell::{Facet, Shading, Shell, ShellError, Skin};
-pub use solid::{Solid, SolidError};
+pub use solid::{Solid, SolidError, extent_of};

@@ -86,10 +86,8 @@ impl Solid {
         self.vertices.iter().sum::<DVec3>() / self.vertices.len().max(1) as f64
     }
 
-    /// The least and the greatest corner of the box around it.
     pub fn extent(&self) -> [DVec3; 2] {
-        let start = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-        self.vertices.iter().fold(start, |[min, max], vertex| [min.min(*vertex), max.max(*vertex)])
+        extent_of(self.vertices.iter().copied())
     }
 
     pub fn polygon(&self, face: usize) -> impl Iterator<Item = DVec3> + Clone {
@@ -175,4 +173,9 @@ impl Solid {
         let face = face.filter(|_| enter <= leave)?;
         Some((RayHit { distance: enter as f32, normal: self.planes[face].normal.as_vec3() }, face))
     }
+}
+
+/// The least and the greatest corner of the box around them.
+pub fn extent_of(points: impl IntoIterator<Item = DVec3>) -> [DVec3; 2] {
+    points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)])
 }

@@ -1,3 +1,5 @@
+use wgpu::util::DeviceExt;
+
 #[derive(Debug, thiserror::Error)]
 #[error(
     "no usable graphics adapter ({0}). Install your graphics driver; on Debian or Ubuntu, the packages \
@@ -38,7 +40,22 @@ impl Gpu {
             pollster::block_on(instance.request_adapter(&options)).map_err(|error| GpuError(error.to_string()))?;
         let device = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)));
         let (device, queue) = device.map_err(|error| GpuError(error.to_string()))?;
-        Ok((Self { device, queue }, adapter))
+        Ok((Self { device, queue }.checked()?, adapter))
+    }
+
+    /// Refuses a device on which drawing would fail.
+    pub fn checked(self) -> Result<Self, GpuError> {
+        let limits = self.device.limits();
+        let needs = [
+            ("storage buffers a shader stage", limits.max_storage_buffers_per_shader_stage, 6),
+            ("texels a side", limits.max_texture_dimension_2d, 8192),
+        ];
+        match needs.into_iter().find(|(_, allowed, needed)| allowed < needed) {
+            Some((what, allowed, needed)) => {
+                Err(GpuError(format!("it allows {allowed} {what}, and {needed} are needed")))
+            }
+            None => Ok(self),
+        }
     }
 
     pub fn is_software(&self) -> bool {
@@ -66,6 +83,10 @@ impl Gpu {
             usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
         })
+    }
+
+    pub(crate) fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     }
 
     /// Binds resources to consecutive slots.

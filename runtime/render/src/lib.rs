@@ -6,6 +6,7 @@
 mod clusters;
 mod draws;
 mod gpu;
+mod layouts;
 mod overlay;
 mod pipelines;
 mod renderer;

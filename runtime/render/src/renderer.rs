@@ -361,11 +361,11 @@ impl Renderer {
                 pass.set_bind_group(1, group, &[]);
             }
             self.stats.draw_calls += 1;
-            self.submit(pass, draw);
+            self.issue(pass, draw);
         }
     }
 
-    fn submit(&mut self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+    fn issue(&mut self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         let style = if let Style::Mesh(style) = draw.style { Some(style) } else { None };
         match &draw.geometry {
             Geometry::Mesh { mesh, indices, instances, lasting } => {

@@ -12,7 +12,7 @@ use wgpu::util::DeviceExt;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Gpu;
-use crate::pipelines::Layouts;
+use crate::layouts::Layouts;
 use crate::uniforms::MaterialUniform;
 
 /// Particles are never drawn large enough to need more.
@@ -122,9 +122,7 @@ impl Resources {
             if indices.is_empty() || vertices.len().max(indices.len() * 2) as u64 > device.limits().max_buffer_size {
                 return None;
             }
-            let buffer = |contents, usage| {
-                device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-            };
+            let buffer = |contents, usage| self.gpu.buffer(contents, usage);
             Some(Arc::new(GpuMesh {
                 vertices: buffer(vertices, wgpu::BufferUsages::VERTEX),
                 influences: mesh
@@ -140,9 +138,7 @@ impl Resources {
 
     pub fn plants(&mut self, plants: &Arc<Vec<Plant>>) -> wgpu::Buffer {
         let (contents, usage) = (bytemuck::cast_slice(plants), wgpu::BufferUsages::VERTEX);
-        self.plants.get(plants, &mut self.uploads, || {
-            self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-        })
+        self.plants.get(plants, &mut self.uploads, || self.gpu.buffer(contents, usage))
     }
 
     /// White for none.
@@ -184,8 +180,7 @@ impl Resources {
         self.materials.get(material, &mut self.uploads, || {
             let uniform = MaterialUniform::new(material);
             let (contents, usage) = (bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM);
-            let buffer =
-                gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+            let buffer = gpu.buffer(contents, usage);
             let shared = [buffer.as_entire_binding(), Sampler(&self.repeating)];
             gpu.bind(&self.layouts.material, &Vec::from_iter(shared.into_iter().chain(maps.iter().map(TextureView))))
         })
@@ -195,7 +190,7 @@ impl Resources {
         uploaded.edges.get_or_init(|| {
             let indices: Vec<u32> = mesh.triangles().flat_map(|[a, b, c]| [a, b, b, c, c, a]).collect();
             let (contents, usage) = (bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX);
-            self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+            self.gpu.buffer(contents, usage)
         });
     }
 

@@ -123,10 +123,8 @@ impl Lettering {
         for (line, corner) in lines {
             let (corner, size) = (corner.as_vec2(), plate_size(&line).as_vec2());
             let plate = self.plates.entry(line).or_insert_with_key(|line| upload(gpu, line));
-            let entries = &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(plate) }];
-            let descriptor =
-                wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries };
-            pass.set_bind_group(0, &gpu.device.create_bind_group(&descriptor), &[]);
+            let group = gpu.bind(&pipeline.get_bind_group_layout(0), &[wgpu::BindingResource::TextureView(plate)]);
+            pass.set_bind_group(0, &group, &[]);
             pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
             pass.draw(0..3, 0..1);
         }

@@ -226,7 +226,7 @@ pub(crate) fn rows(transform: &Affine3A) -> [Vec4; 3] {
 pub(crate) struct InstanceData {
     pub rows: [Vec4; 3],
     pub clip_plane: Vec4,
-    /// Its first joint in the pose buffer, 1 if its UVs are in texels, and an overlay's tint.
+    /// Its first joint in the pose buffer, 1 if its UVs are in texels, an overlay's tint, and a spare.
     pub switches: [u32; 4],
 }
 

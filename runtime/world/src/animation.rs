@@ -79,6 +79,7 @@ impl Animator {
     pub fn restart(&mut self, model: &Model, name: &str, now: f64) {
         self.name = name.into();
         self.switch(model, now);
+        self.playing.start = now;
     }
 
     fn switch(&mut self, model: &Model, now: f64) {

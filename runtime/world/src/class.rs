@@ -1,7 +1,6 @@
 //! Entity classes: a schema for the editor, and a behaviour for the world.
 
 use std::collections::HashMap;
-use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
@@ -193,9 +192,6 @@ pub(crate) trait Behaviour: Send + Sync {
     fn message(&self) -> Option<String> {
         None
     }
-
-    /// What stepping changes, beyond its pose and its [`Self::state`].
-    fn hash_state(&self, _hasher: &mut dyn Hasher) {}
 }
 
 pub(crate) struct Class {
@@ -237,6 +233,11 @@ impl Default for Registry {
 }
 
 impl Registry {
+    /// Whether the AI grid is flooded from entities of this class.
+    pub fn seeds_grid(&self, class: &str) -> bool {
+        self.schemas().class(class).is_some_and(|it| it.property("reach").is_some())
+    }
+
     pub fn schemas(&self) -> &Arc<Schemas> {
         &self.schemas
     }

@@ -25,6 +25,7 @@ mod regions;
 mod scan;
 mod settings;
 mod shadows;
+mod shapes;
 pub mod slicing;
 mod terrains;
 mod view;

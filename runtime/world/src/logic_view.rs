@@ -8,7 +8,7 @@ use transom_geometry::Frustum;
 
 use crate::actors::{Actor, affine};
 use crate::effects::Emission;
-use crate::{Viewing, World, props};
+use crate::{Viewing, World, shapes};
 
 const DISABLED: [u8; 3] = [84, 86, 92];
 const TOUCHED: [u8; 3] = [255, 245, 160];
@@ -35,11 +35,11 @@ pub struct Marks {
     pub states: bool,
 }
 
-fn alpha([r, g, b]: [u8; 3], alpha: f32) -> Rgba {
+pub(crate) fn alpha([r, g, b]: [u8; 3], alpha: f32) -> Rgba {
     [r, g, b, (alpha * 255.0) as u8]
 }
 
-fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
+pub(crate) fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
     [0, 1, 2].map(|at| (f32::from(from[at]) * (1.0 - share) + f32::from(to[at]) * share) as u8)
 }
 
@@ -109,10 +109,10 @@ impl Pen<'_> {
 
     fn shape(&mut self, shape: &SharedShape, pose: &Pose, [fill, edge]: [Rgba; 2]) {
         let depth = self.depth();
-        props::triangles(shape, &mut |corners| {
+        shapes::triangles(shape, &mut |corners| {
             self.overlay.polygon(&corners.map(|it| pose.transform_point(it)), fill, depth)
         });
-        props::edges(shape, &mut |[from, to]| {
+        shapes::edges(shape, &mut |[from, to]| {
             self.overlay.line(pose.transform_point(from), pose.transform_point(to), edge, 1.5, depth)
         });
     }
@@ -183,7 +183,7 @@ impl Pen<'_> {
             self.shape(shape, &pose, [alpha(GHOST, 0.07), alpha(GHOST, 0.5)]);
             if is_selected {
                 let color = alpha(GHOST, 0.3);
-                props::edges(shape, &mut |[from, to]| {
+                shapes::edges(shape, &mut |[from, to]| {
                     self.overlay.line(pose.transform_point(from), pose.transform_point(to), color, 1.0, Depth::OnTop)
                 });
             }

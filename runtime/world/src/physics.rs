@@ -10,6 +10,7 @@ use crate::class::{Loose, Physique, Visitor};
 use crate::pieces::Pieces;
 use crate::portals::{CARVED, Carvings};
 use crate::props::Props;
+use crate::shapes::{steadied, trunk};
 
 /// In metres.
 const TRUNK_REACH: f32 = 40.0;
@@ -26,6 +27,15 @@ const fn groups(memberships: Group, filter: Group) -> InteractionGroups {
     InteractionGroups::new(memberships, filter, InteractionTestMode::And)
 }
 
+/// Of what is loose, and not held.
+pub(crate) fn groups_of(kind: Visitor) -> InteractionGroups {
+    match kind {
+        Visitor::Shard => groups(OF_SHARDS, OF_SHARDS.complement()),
+        Visitor::Prop => InteractionGroups::all(),
+        _ => NOT_PLAYER,
+    }
+}
+
 /// The rapier side of a world in Play. A collider's user data is its object's id.
 pub(crate) struct Physics {
     pub world: PhysicsWorld,
@@ -40,37 +50,6 @@ pub(crate) struct Physics {
 
 pub(crate) fn id_of(collider: &Collider) -> Id {
     Id(collider.user_data as u64)
-}
-
-/// Parry finds contacts within the first four corners of a face, so a prop would sink into the rest of a larger one
-/// and rock there. Such a face gets a pyramid under each further four. Of what stays upright, only floors need them.
-fn steadied(shape: &SharedShape, tumbles: bool) -> SharedShape {
-    const LEAST_AREA: f32 = 0.02;
-    let mut parts =
-        shape.as_compound().map_or_else(|| vec![(Pose::IDENTITY, shape.clone())], |it| it.shapes().to_vec());
-    let mut pyramids = Vec::new();
-    for (pose, hull) in parts.iter().filter_map(|(pose, part)| Some((pose, part.as_convex_polyhedron()?))) {
-        let center = hull.points().iter().sum::<Vec3>() / hull.points().len() as f32;
-        for face in
-            hull.faces().iter().filter(|face| face.num_vertices_or_edges > 4 && (tumbles || face.normal.y > 0.7))
-        {
-            let corners = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
-                [..face.num_vertices_or_edges as usize];
-            for start in (3..corners.len() - 1).step_by(2) {
-                let [a, b, c, d] = [0, start, start + 1, (start + 2).min(corners.len() - 1)]
-                    .map(|at| hull.points()[corners[at] as usize]);
-                let is_large = (c - a).cross(d - b).length() / 2.0 > LEAST_AREA;
-                pyramids.extend(
-                    is_large.then(|| SharedShape::convex_hull(&[a, b, c, d, center])).flatten().map(|it| (*pose, it)),
-                );
-            }
-        }
-    }
-    if pyramids.is_empty() {
-        return shape.clone();
-    }
-    parts.append(&mut pyramids);
-    SharedShape::compound(parts)
 }
 
 pub(crate) fn collider(id: Id, shape: &SharedShape, [friction, bounce]: [f32; 2]) -> ColliderBuilder {
@@ -160,10 +139,8 @@ impl Physics {
         for old in self.trunks.drain(..) {
             self.world.remove_collider(old);
         }
-        for (foot, radius, height) in find(player.xz(), TRUNK_REACH) {
-            let trunk =
-                ColliderBuilder::capsule_y(height / 2.0, radius).translation(foot + Vec3::Y * (height / 2.0 - radius));
-            self.trunks.push(self.world.insert_collider(trunk, None));
+        for (pose, shape) in find(player.xz(), TRUNK_REACH).into_iter().map(trunk) {
+            self.trunks.push(self.world.insert_collider(ColliderBuilder::new(shape).position(pose), None));
         }
     }
 
@@ -206,13 +183,11 @@ impl Physics {
             let shape = &if kind == Some(Visitor::Shard) { plain.clone() } else { steadied(plain, kind.is_some()) };
             let (body, collider) = match actor.loose().filter(|_| part == 0) {
                 Some(Loose { kind, mass, friction, bounce, .. }) => {
-                    let (groups, hooks) = match kind {
-                        Visitor::Shard => (groups(OF_SHARDS, OF_SHARDS.complement()), ActiveHooks::empty()),
-                        Visitor::Prop => (InteractionGroups::all(), ActiveHooks::MODIFY_SOLVER_CONTACTS),
-                        _ => (NOT_PLAYER, ActiveHooks::MODIFY_SOLVER_CONTACTS),
-                    };
+                    let hooks =
+                        if kind == Visitor::Shard { ActiveHooks::empty() } else { ActiveHooks::MODIFY_SOLVER_CONTACTS };
                     let body = RigidBodyBuilder::dynamic().ccd_enabled(kind != Visitor::Shard).angular_damping(0.2);
-                    let collider = collider(id, shape, [friction, bounce]).collision_groups(groups).active_hooks(hooks);
+                    let collider =
+                        collider(id, shape, [friction, bounce]).collision_groups(groups_of(kind)).active_hooks(hooks);
                     let collider = match actor.inertia {
                         Some(inertia) => collider
                             .mass_properties(inertia)

@@ -8,7 +8,7 @@ use transom_formats::{Body, Bounds, Id};
 
 use crate::actors::{Actor, affine};
 use crate::portals::Gate;
-use crate::{PLAYER, World, props};
+use crate::{PLAYER, World, shapes};
 
 const MAX_PORTALS_DEEP: u8 = 6;
 /// In metres: nothing nearer is seen.
@@ -180,7 +180,7 @@ impl Scan {
 
 fn section_of(shape: &dyn Shape, pose: &Pose, reach: Bounds, entity: Option<Id>, walls: &mut Vec<Wall>) {
     let height = reach.min.y;
-    props::triangles_near(shape, pose, reach, &mut |[a, b, c]| {
+    shapes::triangles_near(shape, pose, reach, &mut |[a, b, c]| {
         let crossing = |rises: bool| {
             let mut edges = [[a, b], [b, c], [c, a]].into_iter();
             let [from, to] = edges.find(|[from, to]| (from.y < height) == rises && (to.y < height) != rises)?;

@@ -1,7 +1,7 @@
 //! Terrain as it is drawn and collided with.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{UVec2, Vec2, Vec3};
 use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags};
@@ -29,6 +29,8 @@ struct Drawn {
     material: Arc<Material>,
     /// By chunk, each made when first seen.
     meshes: Vec<Meshes>,
+    /// The chunks that may have their fullest mesh.
+    in_full: Mutex<BTreeSet<usize>>,
 }
 
 #[derive(Default)]
@@ -67,6 +69,11 @@ impl Terrains {
                         changed = changed.union(reshaped(&old.terrain, terrain, index));
                     }
                 }
+                // A neighbour's normals come from samples beyond its border.
+                let column = Bounds { min: changed.min.with_y(f32::MIN), max: changed.max.with_y(f32::MAX) };
+                for index in (0..terrain.chunks.len()).filter(|it| terrain.chunk_bounds(*it).touches(column)) {
+                    old.meshes[index] = Meshes::default();
+                }
                 (changed, Drawn { terrain: terrain.clone(), ..old })
             }
             old => {
@@ -77,11 +84,31 @@ impl Terrains {
                 };
                 let meshes = terrain.chunks.iter().map(|_| Meshes::default()).collect();
                 let changed = old.map_or(Bounds::EMPTY, |old| old.terrain.bounds()).union(terrain.bounds());
-                (changed, Drawn { terrain: terrain.clone(), sources, material: material.into(), meshes })
+                (
+                    changed,
+                    Drawn {
+                        terrain: terrain.clone(),
+                        sources,
+                        material: material.into(),
+                        meshes,
+                        in_full: Mutex::default(),
+                    },
+                )
             }
         };
         self.0.insert(id, drawn);
         Some(changed)
+    }
+
+    /// The fullest mesh of every chunk ever visited would add up.
+    pub fn forget_far_from(&self, eyes: &[Vec3]) {
+        for drawn in self.0.values() {
+            let is_far = |index: &usize| eyes.iter().all(|eye| drawn.level_of(*index, Some(*eye)) > 1);
+            let far = Vec::from_iter(lock(&drawn.in_full).extract_if(.., is_far));
+            for index in far {
+                lock(&drawn.meshes[index])[0] = None;
+            }
+        }
     }
 
     pub fn surface(&self, at: Vec2) -> Option<(f32, Vec3)> {
@@ -96,16 +123,24 @@ impl Terrains {
     }
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Drawn {
-    fn piece(&self, index: usize, eye: Option<Vec3>) -> Arc<Piece> {
+    fn level_of(&self, index: usize, eye: Option<Vec3>) -> usize {
         let terrain = &self.terrain;
         let from = |eye| (terrain.chunk_bounds(index).distance_to(eye) / (terrain.spacing * FIRST_SWITCH) * 2.0).log2();
         let level = eye.map_or(LEVEL_IN_DRAWINGS, |eye| (from(eye) as usize).min(LEVELS - 1));
-        let level = if terrain.chunks[index].has_holes { 0 } else { level };
-        let mut meshes = self.meshes[index].lock().unwrap_or_else(PoisonError::into_inner);
-        // The fullest mesh of every chunk ever visited would add up.
-        meshes[0].take_if(|_| eye.is_some() && level > 1);
+        if terrain.chunks[index].has_holes { 0 } else { level }
+    }
+
+    fn piece(&self, index: usize, eye: Option<Vec3>) -> Arc<Piece> {
+        let terrain = &self.terrain;
+        let level = self.level_of(index, eye);
+        let mut meshes = lock(&self.meshes[index]);
         let make = || {
+            lock(&self.in_full).extend((level == 0).then_some(index));
             let model = Model::from_meshes([(terrain.mesh(index, 1 << level).into(), self.material.clone())]);
             Arc::new(Piece::whole(model.into(), Source::Terrain { level }))
         };

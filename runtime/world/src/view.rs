@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 use transom_formats::{Bounds, Depth, Id, Overlay, Visibility};
 use transom_geometry::{Camera, Frustum};
 
@@ -14,11 +14,12 @@ use crate::pieces::Pieces;
 use crate::portals::Window;
 use crate::{
     Bands, Clouds, Light, ParticleBatch, Piece, Placed, Planted, Quality, Shadow, Sky, SkyBox, Sun, Volume, World,
-    props, shadows,
+    shadows, shapes,
 };
 
 /// How far from the camera physics shapes are drawn, in metres, and with how many lines at most.
 const HULL_REACH: f32 = 150.0;
+const TRUNKS_REACH: f32 = 40.0;
 const MAX_HULL_LINES: usize = 400_000;
 
 #[derive(Clone, Copy, Debug)]
@@ -248,6 +249,9 @@ impl World {
         let Viewing { camera, quality, .. } = *viewing;
         let (flat, sun) = (camera.flat_height.is_some(), self.fixtures.sun());
         let (lookouts, windows): (Vec<_>, Vec<_>) = self.lookouts(self.first_lookout(viewing)).into_iter().unzip();
+        if !flat {
+            self.terrains.forget_far_from(&Vec::from_iter(lookouts.iter().map(|it| it.camera.position)));
+        }
         let (actors, mut poses) = (self.shown_actors(&lookouts), Poses::new());
         let mut views: Vec<View> =
             lookouts.iter().map(|lookout| self.view(viewing, lookout, &actors, true, &mut poses)).collect();
@@ -324,7 +328,14 @@ impl World {
     }
 
     /// Levels of detail are measured from the lookout's camera, whatever its matrix.
-    fn view(&self, viewing: &Viewing, lookout: &Lookout, actors: &[Shown], is_main: bool, poses: &mut Poses) -> View {
+    fn view(
+        &self,
+        viewing: &Viewing,
+        lookout: &Lookout,
+        actors: &[Shown],
+        is_picture: bool,
+        poses: &mut Poses,
+    ) -> View {
         let (&Lookout { ref camera, world_to_clip, clip_plane, scissor, mirrored, .. }, cull) =
             (lookout, lookout.cull(viewing));
         let mut view = View {
@@ -358,7 +369,7 @@ impl World {
             level: viewing.level.unwrap_or(0),
         };
         self.props.crowds.show(&sight, &mut view, &mut pose);
-        self.show_foliage(&sight, is_flat, is_main, &mut view);
+        self.show_foliage(&sight, is_flat, is_picture, &mut view);
 
         // An orthographic view is a drawing, in which the editor shows brushes by their edges.
         let mut regions: Vec<_> = self.regions.index.matching(|bounds| !is_flat && cull.touches(bounds)).collect();
@@ -393,9 +404,12 @@ impl World {
         let near = self.props.index.matching(|bounds| is_near(bounds) && frustum.touches(bounds));
         let models =
             near.filter(|id| !overlay.hidden.contains(id) && self.props.get(*id).is_some_and(|it| it.pieces.is_some()));
-        for (pose, shape) in models.collect::<Vec<_>>().into_iter().filter_map(|id| self.props.collider(id)) {
+        let models = models.collect::<Vec<_>>().into_iter().filter_map(|id| self.props.collider(id));
+        let trunks = self.stands.trunks(eye.xz(), TRUNKS_REACH, &self.terrains);
+        let trunks = Vec::from_iter(trunks.into_iter().map(shapes::trunk));
+        for (pose, shape) in models.chain(&trunks) {
             if overlay.lines.len() < MAX_HULL_LINES {
-                props::edges(shape, &mut |ends| {
+                shapes::edges(shape, &mut |ends| {
                     let [from, to] = ends.map(|end| pose.transform_point(end));
                     overlay.line(from, to, [60, 215, 255, 255], 1.2, Depth::Tested);
                     overlay.line(from, to, [60, 215, 255, 36], 1.0, Depth::OnTop);

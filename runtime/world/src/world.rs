@@ -1,4 +1,5 @@
 use std::hash::Hasher;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
@@ -54,10 +55,16 @@ pub struct World {
     /// Seconds that have passed and not yet been stepped.
     pub(crate) owed: f32,
     pub(crate) levels_entered: u32,
+    pub(crate) serial: u64,
 }
 
 impl World {
     pub fn new(scene: &Scene, assets: &Assets, registry: &Registry) -> Self {
+        Self::at_tick(0, scene, assets, registry)
+    }
+
+    pub(crate) fn at_tick(ticks: u64, scene: &Scene, assets: &Assets, registry: &Registry) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         let mut world = Self {
             scene: scene.clone(),
             assets: assets.clone(),
@@ -78,7 +85,8 @@ impl World {
             gates: Vec::new(),
             play: Play::new(0.0),
             levels_entered: 0,
-            ticks: 0,
+            ticks,
+            serial: MADE.fetch_add(1, Ordering::Relaxed),
             owed: 0.0,
         };
         for (id, object) in &scene.objects {
@@ -89,6 +97,11 @@ impl World {
         }
         world.refresh_gates();
         world
+    }
+
+    /// Tells it from every other world of this process, in which the same ids mean other things.
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
     pub fn scene(&self) -> &Scene {
@@ -110,6 +123,7 @@ impl World {
         }
         if let Some(settings) = &patch.settings {
             self.settings = Settings::new(&self.registry.schemas().settings.resolve(settings));
+            self.play.physics.world.gravity = Vec3::NEG_Y * self.settings.gravity;
             self.navigation.flood_again();
         }
         for (id, object) in &patch.objects {
@@ -134,7 +148,9 @@ impl World {
             }
             let schemas = self.registry.schemas().clone();
             for (id, object) in &self.scene.objects.clone() {
-                if object.references(&schemas).iter().any(|asset| changed.contains(asset)) {
+                let is_stored =
+                    self.play.is_on && matches!(object.kind, SceneKind::Model(_)) && self.props.get(*id).is_none();
+                if !is_stored && object.references(&schemas).iter().any(|asset| changed.contains(asset)) {
                     self.set_object(*id, Some(object));
                 }
             }
@@ -264,8 +280,8 @@ impl World {
         self.step_effects();
         for (_, actor) in self.actors.iter_mut().filter(|(_, actor)| !actor.stored) {
             actor.previous = actor.poses();
-            if let Some((animator, pieces)) = actor.looks.animator.as_mut().zip(actor.looks.models[0].as_ref()) {
-                animator.step(&pieces.model, now);
+            if let Some((animator, model)) = actor.looks.animated_mut() {
+                animator.step(model, now);
             }
             if let Some(behaviour) = &mut actor.behaviour {
                 behaviour.stepped();
@@ -297,8 +313,8 @@ impl World {
     pub fn is_moving(&self) -> bool {
         let drifts = self.fixtures.clouds().is_some_and(|clouds| clouds.drift != Vec2::ZERO);
         let plays_clip = |actor: &Actor| {
-            let animated = actor.looks.animator.as_ref().zip(actor.looks.models[0].as_ref());
-            animated.is_some_and(|(animator, pieces)| animator.is_moving(&pieces.model, self.time()))
+            let animated = actor.looks.animated();
+            animated.is_some_and(|(animator, model)| animator.is_moving(model, self.time()))
         };
         self.play.is_on
             || drifts
@@ -342,7 +358,6 @@ impl World {
                 .chain(pose.rotation.to_array())
                 .for_each(|it| hasher.write_u32(it.to_bits()));
             hasher.write(behaviour.state().as_bytes());
-            behaviour.hash_state(&mut hasher);
         }
         self.effects.hash(&mut hasher);
         self.hash_matter(&mut hasher);

@@ -18,7 +18,7 @@ const MAX_HULL_POINTS: usize = 100;
 
 impl Shell {
     pub fn extent(&self) -> [DVec3; 2] {
-        self.points.iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], it| [min.min(*it), max.max(*it)])
+        crate::extent_of(self.points.iter().copied())
     }
 
     /// The centre of its mass.

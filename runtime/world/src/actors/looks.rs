@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use transom_formats::{ClassSchema, Id, Properties, RegionId};
+use transom_formats::{ClassSchema, Id, Model, Properties, RegionId};
 
 use super::{Actor, affine};
 use crate::animation::Animator;
@@ -26,6 +26,14 @@ pub(crate) struct Looks {
 }
 
 impl Looks {
+    pub fn animated(&self) -> Option<(&Animator, &Model)> {
+        Some((self.animator.as_ref()?, &self.models[0].as_ref()?.model))
+    }
+
+    pub fn animated_mut(&mut self) -> Option<(&mut Animator, &Model)> {
+        Some((self.animator.as_mut()?, &self.models[0].as_ref()?.model))
+    }
+
     /// How long an actor takes to shrink away, in seconds.
     pub const FADE: f64 = 0.6;
 }

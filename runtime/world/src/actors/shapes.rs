@@ -6,7 +6,8 @@ use transom_formats::{Body, Bounds, ClassSchema, Outline, SceneObject};
 
 use super::{Actor, Looks, affine};
 use crate::class::Visitor;
-use crate::props::{Props, shape_of};
+use crate::props::Props;
+use crate::shapes::shape_of;
 
 /// In metres.
 const STORAGE_WALL: f32 = 0.25;

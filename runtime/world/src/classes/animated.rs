@@ -47,9 +47,9 @@ impl Animated {
     fn play(&mut self, act: &mut Act, clip: &str) {
         let (now, mut is_known) = (act.now(), false);
         act.change_looks(|looks| {
-            if let Some((animator, pieces)) = looks.animator.as_mut().zip(looks.models[0].as_ref()) {
-                animator.restart(&pieces.model, clip, now);
-                is_known = pieces.model.find_clip(clip).is_some();
+            if let Some((animator, model)) = looks.animated_mut() {
+                animator.restart(model, clip, now);
+                is_known = model.find_clip(clip).is_some();
             }
         });
         self.is_playing = is_known;
@@ -83,9 +83,8 @@ impl Behaviour for Animated {
     }
 
     fn tick(&mut self, act: &mut Act) {
-        let animated = act.actor().and_then(|it| it.looks.animator.as_ref().zip(it.looks.models[0].as_ref()));
-        let (has_ended, loops) =
-            animated.map_or((true, false), |(animator, pieces)| animator.ending(&pieces.model, act.now()));
+        let animated = act.actor().and_then(|it| it.looks.animated());
+        let (has_ended, loops) = animated.map_or((true, false), |(animator, model)| animator.ending(model, act.now()));
         if has_ended && !loops && std::mem::take(&mut self.is_playing) {
             act.fire("finished");
         }

@@ -5,11 +5,13 @@ pub(crate) mod custom;
 pub(crate) mod player;
 pub(crate) mod sliceable;
 
+mod air;
 mod animated;
 mod camera;
 mod catcher;
 mod clouds;
 mod decal;
+mod elements;
 mod emitter;
 mod fizzler;
 mod floor_button;
@@ -23,6 +25,7 @@ mod player_start;
 mod portal;
 mod prop;
 mod rotator;
+mod salvage;
 mod skybox;
 mod sound;
 mod spawner;
@@ -32,7 +35,8 @@ mod train;
 mod trigger;
 mod walker;
 
-use transom_formats::{AssetKind, PropertySchema};
+use glam::DVec3;
+use transom_formats::{AssetKind, Body, ClassSchema, Outline, Placing, PropertySchema, Transform};
 
 use crate::class::Class;
 
@@ -82,10 +86,10 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
             vec![
                 sliceable::class(),
                 pickup::cutter(),
-                sliceable::salvage(),
-                sliceable::air(),
-                sliceable::valve(),
-                sliceable::source(),
+                salvage::class(),
+                air::class(),
+                air::valve(),
+                elements::source(),
                 sliceable::explosion(),
             ],
         ),
@@ -131,4 +135,15 @@ fn seconds(name: &str, label: &str, default: f64) -> PropertySchema {
 /// An input's value, if it is a number.
 fn number_in(value: &str) -> Option<f32> {
     value.trim().parse().ok().filter(|number: &f32| number.is_finite())
+}
+
+fn volume(base: ClassSchema, tint: [u8; 3], size: [f64; 3]) -> ClassSchema {
+    let transform = Transform { scale: DVec3::from(size), ..Transform::default() };
+    ClassSchema {
+        help: format!("{} It is its box, or any brushes that are tied to it.", base.help),
+        body: Body::Volume(tint),
+        outline: Outline::Box,
+        placing: Placing { transform, clearance: size[1] / 2.0, ..Placing::default() },
+        ..base
+    }
 }

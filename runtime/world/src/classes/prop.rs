@@ -3,7 +3,7 @@
 use glam::Vec3;
 use transom_formats::{Body, ClassSchema, Material, Placing, PropertySchema, Signal};
 
-use super::sliceable::{element_inputs, element_outputs, receive_element};
+use super::elements::{element_inputs, element_outputs, receive_element};
 use super::{model, number_in, seconds};
 use crate::class::{Behaviour, Class, Loose, Physique, Spawn, Visitor};
 use crate::play::Act;

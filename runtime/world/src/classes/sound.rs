@@ -78,6 +78,9 @@ impl Behaviour for Speaker {
         let voices = &act.world.play.voices;
         if self.is_waiting && !(self.takes_turns && voices.is_speaking()) {
             (self.is_waiting, self.is_playing) = (false, true);
+            if self.takes_turns {
+                act.world.play.voices.speaker = Some(act.id);
+            }
             let loudness = [act.number("volume"), act.number("range")];
             act.world.start_voice(act.id, &act.text("sound"), &act.text("caption"), loudness, act.flag("loops"));
         } else if self.is_playing && !voices.is_playing(act.id) {

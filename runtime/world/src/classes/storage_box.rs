@@ -4,8 +4,8 @@ use transom_formats::{Body, ClassSchema, Outline, Placing, Transform};
 use crate::class::Class;
 
 pub(super) fn class() -> Class {
-    let help = "A sealed room that the game does not draw, to keep outside the level. The entities and models in it \
-                are stored: not drawn, simulated or heard until a spawner copies them or a destination brings them.";
+    let help = "A sealed room that the game does not draw, to keep outside the level. What is in it \
+                is stored: not drawn, simulated or heard. A spawner copies a stored entity, and a destination brings it.";
     let transform = Transform { scale: DVec3::new(4.0, 3.0, 4.0), ..Transform::default() };
     let schema = ClassSchema {
         body: Body::Storage,

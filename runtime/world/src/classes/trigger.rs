@@ -1,8 +1,8 @@
 //! Volumes that sense what enters them, and those that also do something to it.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use transom_formats::level::Names;
-use transom_formats::{Body, ClassSchema, Id, Outline, Placing, PropertyKind, PropertySchema, Signal, Transform};
+use transom_formats::{ClassSchema, Id, PropertyKind, PropertySchema, Signal};
 
 use super::{enabled, seconds, sound};
 use crate::TICK;
@@ -60,12 +60,8 @@ fn volume(base: ClassSchema, tint: [u8; 3], senses: &str, own: Vec<PropertySchem
         seconds("wait", "Wait", 0.0).help("After an entry, how long until it fires `enter` again."),
         enabled("Disabled, it senses nothing."),
     ];
-    let transform = Transform { scale: DVec3::new(2.0, 2.5, 2.0), ..Transform::default() };
+    let base = super::volume(base, tint, [2.0, 2.5, 2.0]);
     ClassSchema {
-        help: format!("{} It is its box, or any brushes that are tied to it.", base.help),
-        body: Body::Volume(tint),
-        outline: Outline::Box,
-        placing: Placing { transform, clearance: 1.25, ..Placing::default() },
         properties: own.into_iter().chain(Filter::properties(senses)).chain(shared).collect(),
         outputs: vec![
             Signal::new("enter", "Something has entered, and is the activator.").opposite("all_left"),
@@ -237,8 +233,10 @@ pub(super) fn destination() -> Class {
 struct Destination;
 
 fn bring(act: &mut Act, traveller: Id) {
-    act.world.teleport(traveller, act.pose());
-    act.fire_for(traveller, "arrived");
+    if act.world.actors.get(traveller).is_some() {
+        act.world.teleport(traveller, act.pose());
+        act.fire_for(traveller, "arrived");
+    }
 }
 
 impl Behaviour for Destination {

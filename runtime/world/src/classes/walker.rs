@@ -158,8 +158,8 @@ impl Behaviour for Walker {
         let property = if self.walk(act) == Some(true) { "walk_clip" } else { "clip" };
         let (clip, now) = (act.text(property), act.now());
         act.change_looks(|looks| {
-            if let Some((animator, pieces)) = looks.animator.as_mut().zip(looks.models[0].as_ref()) {
-                animator.play(&pieces.model, &clip, now);
+            if let Some((animator, model)) = looks.animated_mut() {
+                animator.play(model, &clip, now);
             }
         });
     }

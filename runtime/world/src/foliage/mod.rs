@@ -159,11 +159,11 @@ impl Stands {
 
 impl World {
     /// Grass casts no shadow, so a shadow's view has none.
-    pub(crate) fn show_foliage(&self, sight: &Sight, is_flat: bool, is_main: bool, view: &mut View) {
+    pub(crate) fn show_foliage(&self, sight: &Sight, is_flat: bool, is_picture: bool, view: &mut View) {
         for stand in self.stands.0.values() {
             match (stand.looks.species.is_grass, sight.eye) {
-                (false, _) => stand.show_trees(sight, [is_flat, is_main], &self.settings.bands, view),
-                (true, Some(eye)) if is_main => stand.show_grass(self, eye, sight.cull, view),
+                (false, _) => stand.show_trees(sight, [is_flat, is_picture], &self.settings.bands, view),
+                (true, Some(eye)) if is_picture => stand.show_grass(self, eye, sight.cull, view),
                 _ => {}
             }
         }

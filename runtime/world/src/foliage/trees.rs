@@ -73,7 +73,7 @@ impl Stand {
     }
 
     /// A drawing has only far trees, and a sight with no eye all at its one level.
-    pub(super) fn show_trees(&self, sight: &Sight, [is_flat, is_main]: [bool; 2], bands: &Bands, view: &mut View) {
+    pub(super) fn show_trees(&self, sight: &Sight, [is_flat, is_picture]: [bool; 2], bands: &Bands, view: &mut View) {
         let reach = if is_flat { f32::MAX } else { bands.end.max(bands.reach()) };
         let column = |offset: f32| ((view.eye.x + offset) / (PLOTS * PLOT) as f32).floor() as i32;
         let (blocks, eye) = (self.blocks.range([column(-reach), i32::MIN]..=[column(reach), i32::MAX]), view.eye);
@@ -92,8 +92,8 @@ impl Stand {
             let plots = if !is_flat && block.bounds.distance_to(eye) < close { &block.plots[..] } else { &[] };
             for (_, bounds, range) in plots.iter().filter(|(_, bounds, _)| bounds.distance_to(eye) < close) {
                 let is_seen = sight.cull.touches((*bounds).into());
-                // Only the main view's counts are ever read.
-                if !is_seen && !is_main {
+                // A shadow's counts are never read.
+                if !is_seen && !is_picture {
                     continue;
                 }
                 for (plant, last) in block.plants[range.clone()].iter().zip(&block.bands[range.clone()]) {

@@ -6,7 +6,7 @@ use glam::Vec3;
 use transom_formats::{Depth, Id, Overlay};
 
 use super::{Matter, Thing};
-use crate::{Marks, PLAYER, World, props};
+use crate::{Marks, PLAYER, World, shapes};
 
 const JOINT: [u8; 3] = [255, 90, 220];
 const ANCHOR: [u8; 3] = [90, 255, 140];
@@ -65,10 +65,10 @@ impl World {
         for (thing, element) in self.play.matter.states.all().filter(|(thing, _)| *thing != Thing::Actor(PLAYER)) {
             let [r, g, b] = element.rule().tint;
             for (pose, shape) in self.shapes_of(thing) {
-                props::triangles(&shape, &mut |it| {
+                shapes::triangles(&shape, &mut |it| {
                     overlay.polygon(&it.map(|it| pose.transform_point(it)), [r, g, b, 30], Depth::OnTop)
                 });
-                props::edges(&shape, &mut |[from, to]| {
+                shapes::edges(&shape, &mut |[from, to]| {
                     overlay.line(
                         pose.transform_point(from),
                         pose.transform_point(to),
@@ -90,10 +90,10 @@ impl World {
             let fullness = ((pressure - self.settings.cutting.outside_pressure).abs() / 100.0).min(1.0);
             let ([r, g, b, _], place) = (VENT, |point| actor.pose.transform_point(point));
             for shape in actor.volume().into_iter() {
-                props::triangles(shape, &mut |it| {
+                shapes::triangles(shape, &mut |it| {
                     overlay.polygon(&it.map(place), [r, g, b, (fullness * 36.0) as u8], Depth::OnTop)
                 });
-                props::edges(shape, &mut |[from, to]| overlay.line(place(from), place(to), VENT, 1.5, Depth::OnTop));
+                shapes::edges(shape, &mut |[from, to]| overlay.line(place(from), place(to), VENT, 1.5, Depth::OnTop));
             }
             overlay.labels.push((actor.center(), format!("{}: {pressure:.0} kPa", actor.label())));
             for leak in self.play.matter.rooms.get(&id).into_iter().flat_map(|room| &room.leaks) {

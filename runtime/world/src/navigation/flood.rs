@@ -10,7 +10,7 @@ use transom_geometry::{Islands, Ray};
 use super::field::{FINE, Gap, TILE, Tile};
 use super::{OnGrid, Tiles, Walking};
 use crate::actors::{Actor, affine};
-use crate::{World, props};
+use crate::{World, shapes};
 
 /// The flood stops at this many.
 pub(super) const MAX_CELLS: usize = 500_000;
@@ -49,11 +49,11 @@ impl World {
             .filter(|id| self.props.get(*id).is_some_and(|it| !it.source.excluded));
         fixed
             .filter_map(|id| self.props.collider(id))
-            .for_each(|(pose, shape)| props::triangles_near(&**shape, pose, near, add));
+            .for_each(|(pose, shape)| shapes::triangles_near(&**shape, pose, near, add));
         for id in self.navigation.solids.overlapping(near.into()) {
             let Some(actor) = self.actors.get(id) else { continue };
             let parts = actor.solids(&self.props).iter().skip(usize::from(actor.on_grid == OnGrid::Door));
-            parts.flatten().for_each(|shape| props::triangles_near(&**shape, &actor.rest, near, add));
+            parts.flatten().for_each(|shape| shapes::triangles_near(&**shape, &actor.rest, near, add));
         }
     }
 

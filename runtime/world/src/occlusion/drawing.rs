@@ -7,6 +7,7 @@ use transom_formats::visibility::{Border, Link};
 use transom_formats::{Bounds, Depth, Id, Overlay, Rgba, Visibility};
 
 use super::{Reached, Seen};
+use crate::logic_view::{alpha, mix};
 use crate::{Piece, Viewing, World};
 
 const OPENING: [u8; 3] = [235, 240, 250];
@@ -52,14 +53,10 @@ pub struct CellCounts {
     pub key: Vec<(Option<[u8; 3]>, String)>,
 }
 
-fn alpha([r, g, b]: [u8; 3], alpha: f32) -> Rgba {
-    [r, g, b, (alpha * 255.0) as u8]
-}
-
 fn heat_color(share: f32) -> [u8; 3] {
     let at = (share * 3.0).min(2.999);
     let [from, to] = [0, 1].map(|next| HEAT[at as usize + next]);
-    [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - at.fract()) + f32::from(to[channel]) * at.fract()) as u8)
+    mix(from, to, at.fract())
 }
 
 impl Seen {

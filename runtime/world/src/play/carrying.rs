@@ -1,11 +1,12 @@
 //! The use key, and the prop in the player's hands. It stays a loose body, so it cannot be pushed through a wall.
 
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{InteractionGroups, Pose};
+use rapier3d::prelude::Pose;
 use transom_formats::Id;
 
 use crate::actors::{Actor, PLAYER};
-use crate::physics::NOT_PLAYER;
+use crate::class::Visitor;
+use crate::physics::{NOT_PLAYER, groups_of};
 use crate::{TICK, World};
 
 /// In metres, as is the next.
@@ -77,7 +78,7 @@ impl World {
         let Some(Held { id, through, .. }) = self.play.held.take() else { return };
         let own = self.passage_to(through).map_or(Vec3::ZERO, |it| it.rotation * self.play.player.velocity);
         let Some(actor) = self.actors.get(id) else { return };
-        self.play.physics.set_groups(actor, InteractionGroups::all());
+        self.play.physics.set_groups(actor, groups_of(actor.loose().map_or(Visitor::Prop, |it| it.kind)));
         if let Some(body) = self.play.physics.body_mut(actor) {
             body.set_gravity_scale(1.0, true);
         }

@@ -15,6 +15,7 @@ pub struct Described<'a> {
     pub class: &'a str,
     pub position: Vec3,
     pub is_enabled: bool,
+    pub is_stored: bool,
     actor: &'a Actor,
 }
 
@@ -43,7 +44,7 @@ impl World {
     pub fn describe(&self, id: Id) -> Option<Described<'_>> {
         let actor = self.actors.get(id)?;
         let (name, class, position) = (&actor.source.name, &actor.class.schema.name, actor.poses()[0].translation);
-        Some(Described { name, class, position, is_enabled: actor.enabled, actor })
+        Some(Described { name, class, position, is_enabled: actor.enabled, is_stored: actor.stored, actor })
     }
 
     pub fn spawn(&mut self, entity: Entity) -> Result<Id, String> {
@@ -61,6 +62,7 @@ impl World {
                 .ok_or_else(|| format!("\"{name}\" must be {}", property.expectation()))?;
         }
         transom_formats::level::Object::new("", Kind::Entity(entity.clone())).check()?;
+        let entity = Entity { properties: class.schema.resolve(&entity.properties).0, ..entity };
         let (id, source) = (self.fresh_id(), SceneObject::new("", SceneKind::Entity(entity)).into());
         let actor = self.make_actor(id, &source, &class, None).filter(|_| self.play.copies.1 < MAX_COPIES);
         let mut actor = actor.ok_or_else(|| format!("{MAX_COPIES} entities have been spawned and are still there"))?;

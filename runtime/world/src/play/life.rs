@@ -60,8 +60,8 @@ impl World {
             _ if player.velocity.length() > 0.5 => "walk",
             _ => "idle",
         };
-        if let Some((animator, pieces)) = actor.looks.animator.as_mut().zip(actor.looks.models[0].as_ref()) {
-            animator.play(&pieces.model, clip, now);
+        if let Some((animator, model)) = actor.looks.animated_mut() {
+            animator.play(model, clip, now);
         }
     }
 

@@ -1,6 +1,7 @@
 //! What only a world in Play does.
 
 mod act;
+mod cameras;
 mod carrying;
 mod copies;
 mod hosting;
@@ -14,7 +15,7 @@ mod voices;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use rapier3d::prelude::{Pose, QueryFilter, QueryPipeline};
+use rapier3d::prelude::{QueryFilter, QueryPipeline};
 use transom_formats::aurora::Dialect;
 use transom_formats::replay::{Input, Replay};
 use transom_formats::{Id, Problem, Severity};
@@ -36,8 +37,6 @@ use crate::{Player, Start, World};
 
 /// What falls this far below everything is gone: the player starts again, and a prop is removed.
 const ABYSS: f32 = 60.0;
-/// How far behind the eyes the camera is in third person, in metres.
-const BOOM: f32 = 3.2;
 const MAX_FAULTS: usize = 100;
 
 /// A world that is being edited has one too, which stays empty.
@@ -117,6 +116,8 @@ impl Physics {
 impl World {
     /// Adds physics and a player: with eyes at a camera if one is given, else at the player start.
     pub fn into_play(mut self, from: Option<&Camera>) -> Self {
+        // Now, while all is as the level has it, and as a pack has it.
+        self.walk_grid();
         self.hide_stored();
         self.play = Play { is_on: true, ..Play::new(self.settings.gravity) };
         self.scene.objects.keys().for_each(|id| self.play.physics.sync(*id, &self.props, &self.assets));
@@ -267,51 +268,6 @@ impl World {
             .behaviours()
             .find(|(.., behaviour)| behaviour.is_start())
             .map(|(_, actor, _)| Start::at(&actor.pose))
-    }
-
-    /// What the game is seen from, or where the player would start.
-    pub fn player_camera(&self) -> Option<Camera> {
-        if !self.play.is_on {
-            return self.start().map(|start| start.camera(&self.settings));
-        }
-        let turn = if self.play.died_at.is_none() { self.play.pending.turn } else { Vec2::ZERO };
-        let mut camera = self.through_portals(self.play.player.camera(self.blend(), turn, &self.settings));
-        if self.play.third_person {
-            let back = (camera.up() * 0.15 + camera.right() * 0.2 - camera.forward()).normalize();
-            let room = (self.trace(camera.position, back, BOOM + 0.3).distance - 0.3).max(0.0);
-            let passage = self.trace(camera.position, back, room).passage;
-            camera = Camera { position: camera.position + back * room, ..camera }
-                .moved(passage.rotation, passage.translation);
-        }
-        Some(self.play.cutscene.and_then(|id| self.camera_of(id)).unwrap_or(camera))
-    }
-
-    /// What the player aims with, at the last tick.
-    pub(crate) fn eyes(&self) -> Camera {
-        self.through_portals(self.play.player.camera(1.0, Vec2::ZERO, &self.settings))
-    }
-
-    pub(crate) fn camera_of(&self, id: Id) -> Option<Camera> {
-        let actor = self.actors.get(id).filter(|actor| actor.number("field_of_view") > 0.0)?;
-        let Pose { translation, rotation, .. } = actor.shown_poses(self.blend())[0];
-        let target = actor.entity().link("look_at").and_then(|id| self.actors.get(id));
-        let aimed = target.map(|it| {
-            Camera::looking_at(translation, it.shown_poses(self.blend())[0].transform_point(it.bounds.center()))
-        });
-        Some(Camera {
-            position: translation,
-            orientation: aimed.map_or(rotation, |camera| camera.orientation),
-            field_of_view: actor.number("field_of_view").to_radians(),
-            flat_height: None,
-        })
-    }
-
-    pub fn is_third_person(&self) -> bool {
-        self.play.third_person
-    }
-
-    pub fn set_third_person(&mut self, on: bool) {
-        self.play.third_person = on;
     }
 
     pub fn set_noclip(&mut self, on: bool) {

@@ -70,6 +70,8 @@ pub(crate) struct Signals {
     sent: u64,
     /// Since the queue was last empty.
     delivered: Vec<Message>,
+    /// Inputs for those that were acting when they came: the receiver, the activator, the input and its value.
+    postponed: Vec<(Id, Option<Id>, String, String)>,
     pub events: VecDeque<Event>,
 }
 
@@ -140,6 +142,10 @@ impl World {
 
     /// Delivers all that is due, and all that this leads to at once.
     pub(super) fn deliver(&mut self) {
+        for (to, activator, input, value) in std::mem::take(&mut self.play.signals.postponed) {
+            self.act(to, activator, |behaviour, act| behaviour.receive(act, &input, &value));
+        }
+        let mut received = 0;
         while let Some(message) =
             self.play.signals.waiting.first_entry().filter(|it| it.key().0 <= self.ticks).map(|it| it.remove())
         {
@@ -149,9 +155,12 @@ impl World {
             let Some(wire) = source.entity().map(|entity| &entity.wires[*wire]) else { continue };
             if let Some(names) = signals.loop_of(&message) {
                 let names = names.into_iter().take(8).collect::<Vec<_>>().join(", ");
-                let object = signals.delivered.first().and(from.object);
-                self.play.fault("wire-loop", object, format!("A loop of wires with no delay was cut off: {names}"));
-            } else if signals.delivered.len() >= MAX_DELIVERIES_A_TICK {
+                self.play.fault(
+                    "wire-loop",
+                    from.object,
+                    format!("A loop of wires with no delay was cut off: {names}"),
+                );
+            } else if received >= MAX_DELIVERIES_A_TICK {
                 self.play.signals.waiting.retain(|(due, _), _| *due > self.ticks);
                 let message = format!(
                     "{} and others sent over {MAX_DELIVERIES_A_TICK} signals at once; the rest were dropped",
@@ -160,6 +169,7 @@ impl World {
                 self.play.fault("wire-flood", from.object, message);
             } else {
                 let receivers = self.receivers(wire, *sender, activator);
+                received += receivers.len().max(1);
                 self.play.signals.delivered.push(message);
                 for to in receivers {
                     self.receive(&from, &wire.output, to, &wire.input, &value, activator);
@@ -192,6 +202,9 @@ impl World {
         };
         if let "enable" | "disable" = input {
             self.set_enabled(to, input == "enable");
+        }
+        if self.actors.get(to).is_some_and(|it| it.behaviour.is_none()) {
+            return self.play.signals.postponed.push((to, activator, input.into(), value.into()));
         }
         self.act(to, activator, |behaviour, act| behaviour.receive(act, input, value));
     }

@@ -19,8 +19,7 @@ impl World {
                 );
             }
         };
-        let mut next = World::new(&scene, &assets, &self.registry);
-        (next.ticks, next.owed) = (self.ticks, self.owed);
+        let next = World { owed: self.owed, ..World::at_tick(self.ticks, &scene, &assets, &self.registry) };
         let left = std::mem::replace(self, next.into_play(None));
         if let Some(held) = left.play.held
             && let Some(id) = self.unpack(left.pack_up(held.id), false)
@@ -33,7 +32,9 @@ impl World {
         let (old, new) = (left.play, &mut self.play);
         new.gun.colours = new.gun.colours.max(old.gun.colours);
         new.cutter = if old.cutter.is_owned { old.cutter } else { new.cutter };
-        new.player.health = old.player.health.min(self.settings.player_health);
+        if old.died_at.is_none() {
+            new.player.health = old.player.health.min(self.settings.player_health);
+        }
         (new.recording, new.third_person, new.finished) = (old.recording, old.third_person, old.finished);
         (new.signals.events, new.faults, new.voices.played) =
             (old.signals.events, old.faults, old.voices.played + new.voices.played);

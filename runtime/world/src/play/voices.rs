@@ -48,6 +48,8 @@ pub struct Heard {
 pub(crate) struct Voices {
     all: Vec<Voice>,
     pub played: u64,
+    /// The voice line that began last.
+    pub speaker: Option<Id>,
 }
 
 impl Voices {
@@ -67,9 +69,9 @@ impl Voices {
         self.all.iter().any(|voice| voice.source == source)
     }
 
-    /// Whether a line that is heard everywhere is being said.
+    /// Whether a voice line is being said.
     pub fn is_speaking(&self) -> bool {
-        self.all.iter().any(|voice| voice.range == 0.0 && !voice.caption.is_empty() && voice.end.is_finite())
+        self.speaker.is_some_and(|speaker| self.is_playing(speaker))
     }
 }
 

@@ -1,0 +1,99 @@
+//! Air volumes, and the valves between them.
+
+use glam::Vec3;
+use transom_formats::{ClassSchema, Placing, PropertySchema, Signal};
+
+use super::{model, number_in, sound, volume};
+use crate::class::{Behaviour, Class, Physique};
+use crate::play::Act;
+
+pub(super) fn class() -> Class {
+    let help = "Air at a pressure of its own, which a hole in its walls lets out. Fit it to the inside of a room.";
+    let schema = ClassSchema {
+        properties: vec![
+            PropertySchema::number("pressure", "Pressure", 100.0, 0.0..=1000.0, "kPa")
+                .help("That of the outside is a level setting."),
+        ],
+        inputs: vec![Signal::new("fill", "Sets its pressure to the value, or else to what it began with.")],
+        outputs: vec![
+            Signal::new("levelled", "Air has stopped flowing in or out."),
+            Signal::new("breached", "Air is flowing through a broken wall, for the first time."),
+        ],
+        ..volume(ClassSchema::new("air", "Air volume", "wind", help), [140, 220, 255], [3.0, 2.5, 3.0])
+    };
+    Class { schema, spawn: |_| Box::new(Air) }
+}
+
+struct Air;
+
+impl Behaviour for Air {
+    fn begin(&mut self, act: &mut Act) {
+        self.receive(act, "fill", "");
+    }
+
+    fn receive(&mut self, act: &mut Act, _: &str, value: &str) {
+        act.world.set_pressure(act.id, number_in(value).unwrap_or(act.number("pressure")).clamp(0.0, 1000.0));
+    }
+}
+
+pub(super) fn valve() -> Class {
+    let help = "Open, it safely levels the air before it with that behind its wall. The use key turns it.";
+    let schema = ClassSchema {
+        pointer: Some(Vec3::Z),
+        placing: Placing { faces_surface: true, ..Placing::default() },
+        properties: vec![model("valve"), sound("sound", "Sound", "hiss", "On being opened.")],
+        inputs: vec![Signal::new("open", "Opens it.").opposite("close"), Signal::new("close", "Closes it.")],
+        outputs: vec![
+            Signal::new("opened", "It has been opened.").opposite("closed"),
+            Signal::new("closed", "It has been closed."),
+        ],
+        ..ClassSchema::new("valve", "Valve", "circle-gauge", help)
+    };
+    Class { schema, spawn: |_| Box::new(Valve { is_open: false }) }
+}
+
+struct Valve {
+    is_open: bool,
+}
+
+impl Behaviour for Valve {
+    fn physique(&self) -> Option<Physique> {
+        Some(Physique::Driven)
+    }
+
+    fn used(&mut self, act: &mut Act) {
+        self.receive(act, if self.is_open { "close" } else { "open" }, "");
+    }
+
+    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
+        if std::mem::replace(&mut self.is_open, input == "open") != self.is_open {
+            act.light_up(self.is_open);
+            act.fire(if self.is_open { "opened" } else { "closed" });
+            if self.is_open {
+                act.sound("sound");
+            }
+        }
+    }
+
+    fn is_awake(&self) -> bool {
+        self.is_open
+    }
+
+    fn tick(&mut self, act: &mut Act) {
+        let pose = act.pose();
+        if act.world.vent([0.3, -0.8].map(|ahead| pose.transform_point(Vec3::Z * ahead)))
+            && act.world.ticks.is_multiple_of(32)
+        {
+            act.world.fire_setting_effect(
+                "air_effect",
+                pose.transform_point(Vec3::NEG_Y * 0.2),
+                pose.rotation * Vec3::NEG_Y,
+                0.25,
+            );
+        }
+    }
+
+    fn state(&self) -> String {
+        if self.is_open { "open" } else { "closed" }.into()
+    }
+}
