@@ -155,7 +155,7 @@ impl Export<'_> {
     }
 
     fn is_stored(&self, point: Vec3) -> bool {
-        self.stores.iter().any(|it| it.transform_point3(point).abs().max_element() <= 0.5005)
+        self.stores.iter().any(|it| Body::stores(it.transform_point3(point)))
     }
 
     fn entity(&mut self, id: Id, label: &str, entity: &Entity, brushes: &[(Id, Collider)]) {
@@ -200,7 +200,10 @@ impl Export<'_> {
 
     /// Each triangle wears the layer that is strongest there.
     fn terrain(&mut self, id: Id, label: &str, terrain: &Terrain) {
-        let step = (terrain.cells().element_product().div_ceil(MAX_TERRAIN_CELLS).isqrt().next_power_of_two()).min(16);
+        let step = [1, 2, 4, 8]
+            .into_iter()
+            .find(|it| terrain.cells().element_product() / (it * it) <= MAX_TERRAIN_CELLS)
+            .unwrap_or(16);
         let node =
             self.filed("Terrain", json!({ "name": label, "extras": { "transom": { "id": id, "kind": "terrain" } } }));
         let materials = terrain.layers.each_ref().map(|path| self.material(path, Role::Solid));

@@ -67,7 +67,7 @@ pub fn leak(level: &Level, schemas: &Schemas, assets: &Assets) -> Option<Leak> {
 fn sightlines(level: &Level, schemas: &Schemas, assets: &Assets) -> Sightlines {
     let (mut tree, mut surfaces, mut sightlines) = (Tree::default(), Surfaces::default(), Sightlines::default());
     let all = tree.follow(level, &level.objects.keys().copied().collect(), assets).into_iter().map(|it| it.0).collect();
-    surfaces.enter(&all, &tree, schemas);
+    surfaces.enter(&all, &tree, schemas, assets);
     sightlines.update(
         &all,
         Some(&level.settings.properties),
@@ -130,7 +130,7 @@ impl Baker {
         for id in &touched {
             self.bake_far_lods(*id);
         }
-        let [resurfaced, owners] = self.surfaces.update(&touched, &self.tree, &self.schemas);
+        let [resurfaced, owners] = self.surfaces.update(&touched, &self.tree, &self.schemas, &self.assets);
         for id in resurfaced {
             self.regions.set(id, self.surfaces.faces(id));
         }

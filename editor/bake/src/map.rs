@@ -17,12 +17,13 @@ pub struct MapExport {
 }
 
 /// Prefabs are expanded, and models become `misc_model` entities. Excluded layers are marked, as TrenchBroom marks
-/// them.
+/// them. An excluded group has no such mark, and is left out.
 pub fn map(level: &Level, assets: &Assets) -> MapExport {
     let mut tree = Tree::default();
     let all = tree.follow(level, &level.objects.keys().copied().collect(), assets);
-    let objects: BTreeMap<Id, &Object> =
-        all.iter().filter_map(|(id, _)| Some((*id, tree.get(*id)?.as_ref()))).collect();
+    let is_unmarked = |object: &Object| object.group().is_some_and(|group| group.excluded && !group.layer);
+    let kept = all.iter().map(|(id, _)| *id).filter(|id| !tree.lineage(*id).any(|(_, above)| is_unmarked(above)));
+    let objects: BTreeMap<Id, &Object> = kept.filter_map(|id| Some((id, tree.get(id)?.as_ref()))).collect();
     let is_folder = |object: &Object| {
         object.group().is_some_and(|group| !group.properties.contains_key("classname"))
             || matches!(object.kind, Kind::Prefab(_))
@@ -64,7 +65,7 @@ pub fn map(level: &Level, assets: &Assets) -> MapExport {
             keys: [("classname".into(), "func_detail".into())].into_iter().chain(filing(parent)).collect(),
             ..MapEntity::default()
         };
-        entities.entry((parent, needs_entity)).or_insert_with(detail).brushes.push(map_brush(brush));
+        entities.entry((parent, needs_entity)).or_insert_with(detail).brushes.push(map_brush(brush, is_plain));
     }
     let left_out = objects
         .values()
@@ -106,13 +107,13 @@ fn flags(face: &Face) -> Option<[i64; 3]> {
     numbers?.try_into().ok()
 }
 
-fn map_brush(brush: &Brush) -> MapBrush {
+fn map_brush(brush: &Brush, is_plain: bool) -> MapBrush {
     let to_map = Z_UP_TO_Y_UP.transpose();
     let face = |face: &Face| {
         let [a, b, c] = face.points.map(|point| to_map * point * UNITS_PER_METRE);
         MapFace {
             points: [a, c, b],
-            material: texture_name(face),
+            material: texture_name(face, is_plain),
             axes: [face.u, face.v].map(|uv| UvAxis { axis: to_map * uv.axis, scale: uv.scale * UNITS_PER_METRE, ..uv }),
             in_images: false,
             flags: flags(face).map(|[contents, surface, value]| {
@@ -125,8 +126,10 @@ fn map_brush(brush: &Brush) -> MapBrush {
 }
 
 /// An imported name goes back as it came. A file is named without its ending, and a starter tool as Quake names it.
-fn texture_name(face: &Face) -> String {
-    let path = &face.material;
+/// Where no class and no flags tell a face's role, only its name can.
+fn texture_name(face: &Face, is_plain: bool) -> String {
+    let is_told = !is_plain || flags(face).is_some() || Role::guess(face.material.as_str()) == face.role;
+    let path = &if is_told { face.material.clone() } else { face.shown_material() };
     match (path.folder(), face.role) {
         _ if !texture::EXTENSIONS.contains(&path.extension().as_str()) => path.to_string(),
         ("starter/tools", Role::Nodraw) => "skip".into(),

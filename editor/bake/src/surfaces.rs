@@ -7,7 +7,10 @@ use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 use transom_formats::level::{Brush, Kind, Object, Role, Sheet, Tree};
 use transom_formats::model::{Mesh, Vertex};
-use transom_formats::{AssetKind, AssetPath, AssetRef, Body, Bounds, Collider, Id, Look, SceneKind, Schemas};
+use transom_formats::{
+    AssetKind, AssetPath, AssetRef, Assets, Body, Bounds, Collider, Id, Look, Opacity, SceneKind, Schemas, material,
+    texture,
+};
 use transom_geometry::{Solid, SpatialIndex};
 
 use crate::is_excluded;
@@ -31,6 +34,7 @@ struct Entry {
     solid: Option<Solid>,
     content: Role,
     excluded: bool,
+    is_see_through: bool,
     /// The entity whose body it is part of.
     owner: Option<(Id, Body)>,
 }
@@ -44,8 +48,14 @@ pub(crate) struct Surfaces {
 
 impl Surfaces {
     /// Gives the objects whose faces may now be different, and the entities whose bodies may.
-    pub fn update(&mut self, touched: &BTreeSet<Id>, tree: &Tree, schemas: &Schemas) -> [BTreeSet<Id>; 2] {
-        let (places, owners) = self.enter(touched, tree, schemas);
+    pub fn update(
+        &mut self,
+        touched: &BTreeSet<Id>,
+        tree: &Tree,
+        schemas: &Schemas,
+        assets: &Assets,
+    ) -> [BTreeSet<Id>; 2] {
+        let (places, owners) = self.enter(touched, tree, schemas, assets);
         [
             places.into_iter().flat_map(|place| self.fixed.overlapping(place)).chain(touched.iter().copied()).collect(),
             owners,
@@ -53,7 +63,13 @@ impl Surfaces {
     }
 
     /// Gives where fixed brushes were and are, and the entities whose bodies may now be different.
-    pub fn enter(&mut self, touched: &BTreeSet<Id>, tree: &Tree, schemas: &Schemas) -> (Vec<[Vec3; 2]>, BTreeSet<Id>) {
+    pub fn enter(
+        &mut self,
+        touched: &BTreeSet<Id>,
+        tree: &Tree,
+        schemas: &Schemas,
+        assets: &Assets,
+    ) -> (Vec<[Vec3; 2]>, BTreeSet<Id>) {
         let (mut places, mut owners) = (Vec::new(), BTreeSet::new());
         let entry_of = |&id: &Id| {
             let object = tree.get(id)?;
@@ -64,7 +80,15 @@ impl Surfaces {
             };
             let owner = tree.owner(id).and_then(|(owner, it)| Some((owner, schemas.class(&it.class)?.body)));
             let owner = owner.filter(|(_, body)| body.owns_brushes() && solid.is_some());
-            Some(Entry { object: object.clone(), solid, content, excluded: is_excluded(tree, id), owner })
+            let is_see_through = object.brush().is_some_and(|brush| is_see_through(brush, assets));
+            Some(Entry {
+                object: object.clone(),
+                solid,
+                content,
+                excluded: is_excluded(tree, id),
+                is_see_through,
+                owner,
+            })
         };
         for (&id, entry) in touched.iter().zip(crate::map_each(touched, entry_of)) {
             places.extend(self.fixed.get(id));
@@ -77,6 +101,10 @@ impl Surfaces {
             self.entries.extend(entry.map(|entry| (id, entry)));
         }
         (places, owners)
+    }
+
+    pub fn is_see_through(&self, id: Id) -> bool {
+        self.entries.get(&id).is_some_and(|entry| entry.is_see_through)
     }
 
     pub fn solid(&self, id: Id) -> Option<&Solid> {
@@ -122,7 +150,7 @@ impl Surfaces {
             Kind::Mesh(sheet) => &sheet.material,
             _ => return None,
         };
-        material.as_str().ends_with(transom_formats::material::EXTENSION).then(|| material.clone())
+        (material.extension() == material::EXTENSION).then(|| material.clone())
     }
 
     /// The planes of a brush's portalable faces.
@@ -160,7 +188,8 @@ impl Surfaces {
         }
         near.sort_unstable();
         let hides = |other: &&Entry| {
-            other.content == Role::Solid || (other.content, entry.content) == (Role::Water, Role::Water)
+            other.content == Role::Solid && !other.is_see_through
+                || (other.content, entry.content) == (Role::Water, Role::Water)
         };
         near.iter()
             .filter_map(|other| self.entries.get(other))
@@ -168,6 +197,15 @@ impl Surfaces {
             .filter_map(|other| other.solid.as_ref())
             .collect()
     }
+}
+
+/// No image makes a solid face so, and asking about one would decode it.
+fn is_see_through(brush: &Brush, assets: &Assets) -> bool {
+    let mut paths = Vec::from_iter(brush.faces.iter().map(|face| &face.material));
+    paths.dedup();
+    paths.into_iter().any(|path| {
+        !texture::EXTENSIONS.contains(&path.extension().as_str()) && assets.material(path).opacity != Opacity::Opaque
+    })
 }
 
 fn hull(solid: &Solid) -> Collider {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use transom_geometry::Plane;
+pub use transom_geometry::extent_of;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A corner this near to a plane, in metres, lies on it.
@@ -10,10 +11,6 @@ pub const ON_PLANE: f64 = 5e-5;
 pub type Polygon = Vec<DVec3>;
 /// The least and the greatest corner.
 pub type Extent = [DVec3; 2];
-
-pub fn extent_of(points: impl IntoIterator<Item = DVec3>) -> Extent {
-    points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)])
-}
 
 pub fn center(points: &[DVec3]) -> DVec3 {
     points.iter().sum::<DVec3>() / points.len() as f64

@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec3, Vec3};
 use rpds::RedBlackTreeMapSync;
 use transom_formats::level::{Brush, Entity, Role, Tree};
 use transom_formats::visibility::{ENCLOSURE, INDOOR, OUTDOOR, SEALS};
-use transom_formats::{Assets, Body, Bounds, ClassSchema, Id, Opacity, Properties, Schemas, material};
+use transom_formats::{Assets, Body, Bounds, ClassSchema, Id, Properties, Schemas};
 use transom_geometry::{Plane, Ray, Solid};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -41,9 +41,9 @@ impl Divider {
         (!faces.is_empty()).then(|| Self { solid, faces, extent: polygon::extent_of(corners), key }.into())
     }
 
-    fn of_brush(brush: &Brush, solid: &Solid, assets: &Assets) -> Option<Arc<Self>> {
+    fn of_brush(brush: &Brush, solid: &Solid, is_see_through: bool) -> Option<Arc<Self>> {
         let is_hint = brush.content() == Role::Hint;
-        if !is_hint && !occludes(brush, assets) {
+        if !is_hint && (!occludes(brush) || is_see_through) {
             return None;
         }
         let sides = solid.sides().filter(|(index, _)| !is_hint || brush.faces[*index].role == Role::Hint);
@@ -81,16 +81,11 @@ impl Divider {
     }
 }
 
-fn occludes(brush: &Brush, assets: &Assets) -> bool {
-    // Only a material file makes a solid face see-through, and asking about an image would decode it.
-    let is_clear = |path: &transom_formats::AssetPath| {
-        [material::EXTENSION, "mtl"].contains(&path.extension().as_str())
-            && assets.material(path).opacity != Opacity::Opaque
-    };
+fn occludes(brush: &Brush) -> bool {
     let blocks = |role| matches!(role, Role::Solid | Role::Nodraw | Role::Sky);
     !brush.detail
         && blocks(brush.content())
-        && brush.faces.iter().all(|face| (blocks(face.role) || face.role == Role::Skip) && !is_clear(&face.material))
+        && brush.faces.iter().all(|face| blocks(face.role) || face.role == Role::Skip)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -142,14 +137,14 @@ fn set<V: PartialEq>(map: &mut RedBlackTreeMapSync<Id, V>, id: Id, value: Option
 
 impl Structure {
     pub fn update(&mut self, touched: &BTreeSet<Id>, settings: Option<&Properties>, sources: &Sources) -> Changed {
-        let (mut changed, Sources { tree, surfaces, schemas, assets }) = (Changed::default(), sources);
+        let (mut changed, Sources { tree, surfaces, schemas, .. }) = (Changed::default(), sources);
         let entity_of = |id| {
             let entity = tree.get(id)?.entity().filter(|_| !is_excluded(tree, id))?;
             Some((entity, schemas.class(&entity.class)))
         };
         let divider_of = |&id: &Id| match (tree.get(id)?.brush(), entity_of(id)) {
             (Some(brush), _) if tree.owner(id).is_none() && !is_excluded(tree, id) => {
-                Divider::of_brush(brush, surfaces.solid(id)?, assets)
+                Divider::of_brush(brush, surfaces.solid(id)?, surfaces.is_see_through(id))
             }
             (_, Some((entity, Some(class)))) if entity.properties.get(SEALS).is_some_and(|it| *it == true) => {
                 Divider::of_door(&entity.transform.matrix(), sources.body_bounds(id, entity, class))
@@ -178,8 +173,7 @@ impl Structure {
     }
 
     pub fn origins(&self) -> impl Iterator<Item = (Id, DVec3, bool)> {
-        let is_stored =
-            |point: Vec3| self.stores.values().any(|it| it.transform_point3(point).abs().max_element() <= 0.5005);
+        let is_stored = |point: Vec3| self.stores.values().any(|it| Body::stores(it.transform_point3(point)));
         self.origins
             .iter()
             .map(move |(id, &(at, can_leak))| (*id, at + DVec3::Y * SEED_LIFT, can_leak && !is_stored(at.as_vec3())))
