@@ -3,7 +3,6 @@ use std::path::Path;
 
 use transom_bake::Exported;
 use transom_document::{Document, Refusal};
-use transom_formats::level::Entity;
 use transom_formats::pack::Pack;
 use transom_formats::{AssetPath, FileError, Model, write_file};
 use transom_world::{Registry, World};
@@ -91,9 +90,7 @@ impl Job {
         on_step("Flooding the AI grid", 0.7)?;
         let (assets, registry) = (pack.assets(), Registry::default());
         for (_, scene) in &mut pack.levels {
-            let is_seed =
-                |it: &Entity| registry.schemas().class(&it.class).is_some_and(|it| it.property("reach").is_some());
-            if scene.objects.values().filter_map(|it| it.entity()).any(is_seed) {
+            if scene.objects.values().filter_map(|it| it.entity()).any(|it| registry.seeds_grid(&it.class)) {
                 scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();
             }
         }
@@ -117,7 +114,7 @@ impl Job {
 }
 
 /// The other levels that these lead to, however indirectly. One that is missing has a warning already.
-fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Refusal> {
+pub(crate) fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Refusal> {
     let (mut known, mut reached): (BTreeSet<_>, Vec<Document>) =
         (documents.iter().map(|it| it.name()).collect(), Vec::new());
     let mut next = 0;
@@ -131,11 +128,12 @@ fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Refusal> {
 }
 
 fn check(documents: &[&Document]) -> Result<(), Refusal> {
-    let errors: Vec<_> =
-        documents.iter().flat_map(|document| document.problems()).filter(|problem| problem.is_error()).collect();
-    if let Some(first) = errors.first() {
+    let problems = documents.iter().flat_map(|document| document.problems().into_iter().map(move |it| (document, it)));
+    let errors = Vec::from_iter(problems.filter(|(_, problem)| problem.is_error()));
+    if let Some((document, first)) = errors.first() {
+        let place = if documents.len() > 1 { format!(" in {}", document.name()) } else { String::new() };
         let more = if errors.len() > 1 { format!(" (and {} more)", errors.len() - 1) } else { String::new() };
-        return Err(Refusal(format!("Not exported, because of an error: {}{more}", first.message)));
+        return Err(Refusal(format!("Not exported, because of an error{place}: {}{more}", first.message)));
     }
     Ok(())
 }

@@ -51,9 +51,10 @@ struct Snapshot {
 impl Snapshot {
     fn write(&self) -> Result<(), FileError> {
         let ([newest, previous], bytes) = (AUTOSAVES.map(|name| self.folder.join(name)), level::write(&self.level));
-        self.notes.write(&self.folder)?;
+        // The level can be recovered without its notes.
+        let noted = self.notes.write(&self.folder);
         std::fs::rename(&newest, previous).ok();
-        write_file(&newest, &bytes)
+        write_file(&newest, &bytes).and(noted)
     }
 }
 
@@ -89,7 +90,7 @@ impl Lifeboat {
 
 pub struct WorkFolder {
     folder: PathBuf,
-    /// None if the folder could not be made, which the first autosave reports.
+    /// None if another editor holds it, or if the folder could not be made, which the first autosave reports.
     lock: Option<File>,
     /// The file that other editors have been told that this one has open.
     announced: Option<PathBuf>,
@@ -172,7 +173,8 @@ impl WorkFolder {
         Snapshot { folder: self.folder.clone(), level: document.level().clone(), notes: Notes::of(document) }
     }
 
-    /// Writes in the background, between transactions. Gives the seconds until it wants to be called again.
+    /// Writes in the background, between transactions unless one lasts long. Gives the seconds until it wants to be
+    /// called again.
     pub fn autosave(&mut self, document: &Document, now: f64) -> Result<Option<f64>, FileError> {
         if let Some(Ok(Err(error))) = self.writer.take_if(|writer| writer.is_finished()).map(JoinHandle::join) {
             self.written_revision = None;

@@ -172,7 +172,8 @@ fn icon_problem(class: &ClassSchema) -> Option<Problem> {
 /// The same, where nothing has been baked.
 pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
     let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
-    let has_grid = document.entities().any(|(_, class)| class.property("reach").is_some());
-    let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &Registry::default()));
+    let registry = Registry::default();
+    let has_grid = document.entities().any(|(_, class)| registry.seeds_grid(&class.name));
+    let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &registry));
     problems(document, transom_bake::leak(level, schemas, assets).as_ref(), world.as_ref())
 }

@@ -61,3 +61,11 @@ impl Setup {
         lone.into_document(clip, project, &self.environment)
     }
 }
+
+/// Where preferences, autosaves and backups are kept.
+pub(crate) fn home() -> PathBuf {
+    let standard =
+        || directories::ProjectDirs::from("", "", "Transom").map(|folders| folders.data_local_dir().to_owned());
+    let home = std::env::var_os("TRANSOM_HOME").map(PathBuf::from).or_else(standard);
+    home.and_then(|home| std::path::absolute(home).ok()).unwrap_or_else(|| std::env::temp_dir().join("transom"))
+}

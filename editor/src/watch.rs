@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use notify::{RecursiveMode, Watcher as _};
+use notify::event::ModifyKind;
+use notify::{Event, EventKind, RecursiveMode, Watcher as _};
 use transom_formats::assets::Folder;
 
 /// A save is several events; this much silence ends it.
@@ -19,6 +20,8 @@ const POLL: Duration = Duration::from_secs(1);
 
 enum Message {
     Changed,
+    /// The folder has been removed or renamed, and whatever has its name now is not being watched.
+    Lost(PathBuf),
     Stop,
 }
 
@@ -54,7 +57,7 @@ impl Drop for Watcher {
     }
 }
 
-fn matters(event: &notify::Event, roots: &[PathBuf]) -> bool {
+fn matters(event: &Event, roots: &[PathBuf]) -> bool {
     let mut inside =
         event.paths.iter().flat_map(|path| roots.iter().filter_map(|root| path.strip_prefix(root).ok())).peekable();
     let is_clutter = |path: &std::path::Path| path.iter().any(|name| Folder::is_clutter(&name.to_string_lossy()));
@@ -63,7 +66,12 @@ fn matters(event: &notify::Event, roots: &[PathBuf]) -> bool {
 
 fn run(roots: &[PathBuf], sender: Sender<Message>, receiver: &Receiver<Message>, signal: impl Fn()) {
     let owned = roots.to_vec();
-    let handler = move |event: notify::Result<notify::Event>| {
+    let handler = move |event: notify::Result<Event>| {
+        let is_loss =
+            |event: &&Event| matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+        for root in event.iter().filter(is_loss).flat_map(|event| &event.paths).filter(|path| owned.contains(path)) {
+            sender.send(Message::Lost(root.clone())).ok();
+        }
         if event.map_or(true, |event| matters(&event, &owned)) {
             sender.send(Message::Changed).ok();
         }
@@ -91,6 +99,11 @@ fn run(roots: &[PathBuf], sender: Sender<Message>, receiver: &Receiver<Message>,
         while first.is_none_or(|first: Instant| first.elapsed() < LONGEST_WAIT) {
             match receiver.recv_timeout(wait) {
                 Ok(Message::Changed) => (wait, first) = (QUIET, first.or(Some(Instant::now()))),
+                Ok(Message::Lost(root)) => {
+                    if let Some(watcher) = watcher.as_mut().filter(|_| watched.remove(&root)) {
+                        watcher.unwatch(&root).ok();
+                    }
+                }
                 Err(RecvTimeoutError::Timeout) => break,
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             }

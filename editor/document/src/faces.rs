@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use transom_formats::level::{Face, Kind, UvAxis};
 use transom_formats::{AssetPath, Bounds, Id};
 
-use crate::{Document, FaceId, Refusal};
+use crate::{Document, FaceId, Refusal, Survey};
 
 /// What an edit of a face may want to know beside the face itself.
 pub struct FaceView {
@@ -114,11 +114,10 @@ impl Document {
 
     /// Whether each of the affected faces, and each selected model, is portalable.
     pub fn portalabilities(&self) -> impl Iterator<Item = bool> {
-        let of_models = self
-            .affected()
-            .into_iter()
-            .filter_map(|id| if let Kind::Model(it) = &self.level.get(id)?.kind { Some(it.portalable) } else { None });
-        self.affected_faces().into_iter().filter_map(|id| Some(self.face(id)?.portalable)).chain(of_models)
+        let Survey { affected, faces, .. } = self.survey();
+        let of_models = (affected.iter())
+            .filter_map(|id| if let Kind::Model(it) = &self.level.get(*id)?.kind { Some(it.portalable) } else { None });
+        faces.iter().filter_map(|id| Some(self.face(*id)?.portalable)).chain(of_models)
     }
 
     pub fn set_portalable(&mut self, portalable: bool) -> Result<(), Refusal> {

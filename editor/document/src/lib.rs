@@ -28,6 +28,7 @@ mod selection;
 mod shapes;
 mod sliceables;
 mod storage;
+mod survey;
 mod usage;
 mod visibility;
 
@@ -43,5 +44,6 @@ pub use progress::Progress;
 pub use scripts::Drafts;
 pub use selection::FaceId;
 pub use storage::{level_name, with_level_ending};
+pub use survey::Survey;
 pub use transom_formats::level::Motion;
 pub use usage::Usage;

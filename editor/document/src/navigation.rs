@@ -78,6 +78,8 @@ impl Viewpoint {
     }
 
     pub fn frame(&mut self, bounds: Bounds, aspect: f32) {
+        // Backing away while looking up would end under the floor.
+        self.pitch = self.pitch.min(0.0);
         // Boxes seldom fill their spheres, so a wide view can stand closer.
         let radius = bounds.radius().max(1.0) * if aspect > 1.3 { 0.85 } else { 1.0 };
         self.move_to(Camera::framing(bounds.center(), radius, self.camera().forward(), aspect).position);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use transom_formats::level::{self, Object};
 use transom_formats::model::setup;
 use transom_formats::wad::{self, WadFile};
-use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Id, Level, aurora, read_file, write_file};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, FileError, Id, Level, aurora, read_file, write_file};
 
 use crate::history::Swap;
 use crate::import::LoneAsset;
@@ -15,6 +15,7 @@ use crate::storage::{absolute, root_text, with_level_ending};
 use crate::{Document, Refusal};
 
 impl Document {
+    /// With the WADs in it that hold anything that is missing.
     pub fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {
         let folder = absolute(folder);
         if WadFile::is_named_by(&folder) && folder.is_file() {
@@ -26,8 +27,25 @@ impl Document {
             return Err(Refusal(format!("{} is an asset root already", folder.display())));
         }
         self.edit("Add asset root", |document| {
-            document.change_settings(|settings| settings.asset_roots.push(root_text(&folder)))
+            document.push_root(&folder)?;
+            let files = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+            for wad in BTreeSet::from_iter(files.filter(|file| WadFile::is_named_by(file) && file.is_file())) {
+                if document.lacks_any_of(&wad) {
+                    document.push_root(&wad)?;
+                }
+            }
+            Ok(())
         })
+    }
+
+    fn push_root(&mut self, root: &Path) -> Result<(), Refusal> {
+        self.change_settings(|settings| settings.asset_roots.push(root_text(root)))
+    }
+
+    fn lacks_any_of(&self, wad: &Path) -> bool {
+        let alone = Assets::new(vec![Arc::new(WadFile::new(wad.to_owned()))]);
+        let mut missing = self.used_assets().keys().filter(|asset| self.assets.report(asset).is_missing());
+        missing.any(|asset| alone.report(asset).failure.is_none())
     }
 
     pub fn remove_root(&mut self, root: &str) -> Result<(), Refusal> {

@@ -1,13 +1,14 @@
 //! What is selected, which group is open, and where new objects go.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 use transom_formats::Id;
 use transom_formats::level::{Kind, Object};
 
 use crate::Document;
+use crate::survey::Survey;
 
 /// A brush, and the index of one of its faces.
 pub type FaceId = (Id, usize);
@@ -27,6 +28,14 @@ pub(crate) struct Selection {
     layer: Option<Id>,
     /// Set by the designer, in place of the selection's own.
     pivot: Option<DVec3>,
+    /// Dropped by any change to what is picked, or to an object.
+    pub survey: OnceLock<Survey>,
+}
+
+impl Selection {
+    fn pick(&mut self, picked: Picked) {
+        (self.picked, self.survey) = (picked, OnceLock::new());
+    }
 }
 
 fn is_prefab_being_edited(object: &Object) -> bool {
@@ -75,7 +84,7 @@ impl Document {
     /// Selecting outside the open group closes it.
     pub fn select(&mut self, ids: impl IntoIterator<Item = Id>) {
         let objects = ids.into_iter().filter(|id| self.is_selectable(*id)).collect();
-        self.selection.picked = Picked { objects, ..Picked::default() };
+        self.selection.pick(Picked { objects, ..Picked::default() });
         if self.selection.opened.is_some_and(|opened| self.selection().iter().any(|id| !self.is_inside(*id, opened))) {
             self.selection.opened = None;
         }
@@ -97,7 +106,7 @@ impl Document {
             false => Some(self.unit_of(*id)).filter(|unit| self.is_selectable(*unit)),
         };
         let objects = self.level.objects.iter().filter(|(id, _)| wanted(id)).filter_map(unit).collect();
-        self.selection.picked = Picked { objects, ..Picked::default() };
+        self.selection.pick(Picked { objects, ..Picked::default() });
     }
 
     pub fn toggle_selected(&mut self, id: Id) {
@@ -117,7 +126,7 @@ impl Document {
         let Picked { mut objects, mut faces } = std::mem::take(&mut self.selection.picked);
         objects.retain(|id| self.is_selectable(*id));
         faces.retain(|face| self.is_selectable_face(*face));
-        self.selection.picked = Picked { objects, faces };
+        self.selection.pick(Picked { objects, faces });
     }
 
     fn is_selectable_face(&self, (id, face): FaceId) -> bool {
@@ -131,7 +140,7 @@ impl Document {
 
     pub fn select_faces(&mut self, faces: impl IntoIterator<Item = FaceId>) {
         let faces = faces.into_iter().filter(|face| self.is_selectable_face(*face)).collect();
-        self.selection.picked = Picked { faces, ..Picked::default() };
+        self.selection.pick(Picked { faces, ..Picked::default() });
     }
 
     /// The outermost closed group, brush entity or prefab instance that it is in, or else itself.
@@ -182,7 +191,7 @@ impl Document {
         let is_point = |(id, object): &(Id, &Object)| object.instance().is_some() || !self.tree.has_children(*id);
         let lone = self.selected().next().filter(|it| self.selection().len() == 1 && is_point(it));
         let origin = lone.and_then(|(_, object)| object.transform()).map(|transform| transform.position);
-        origin.or_else(|| self.extent_of(self.affected()).map(|[min, max]| min.midpoint(max)))
+        origin.or_else(|| self.survey().extent.map(|[min, max]| min.midpoint(max)))
     }
 
     /// What the selection turns, scales and mirrors about.

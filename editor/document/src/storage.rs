@@ -119,7 +119,12 @@ impl Document {
     }
 
     pub fn name(&self) -> String {
-        self.path().map_or_else(|| "Untitled".into(), level_name)
+        self.path().map_or_else(|| self.title.clone(), level_name)
+    }
+
+    pub(crate) fn named_after(mut self, imported: &Path) -> Self {
+        self.title = imported.file_stem().map_or(self.title, |stem| stem.to_string_lossy().into());
+        self
     }
 
     /// Keeps every reference. In another folder, the old project becomes an asset root; an untitled level's

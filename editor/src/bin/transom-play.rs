@@ -1,3 +1,51 @@
-fn main() -> std::process::ExitCode {
-    transom_runtime::player_main()
+//! Plays a pack, through nothing but the runtime's public interface.
+
+use std::ffi::OsStr;
+use std::process::ExitCode;
+use std::time::{Duration, Instant, SystemTime};
+
+use transom_runtime::{Error, Game, Pack};
+
+const USAGE: &str = "Usage: transom-play [--watch] PACK\n\nPlays a .tpack, and with --watch loads it again whenever it \
+                     changes. W A S D walk, Space jumps, Ctrl crouches, E uses, the mouse buttons shoot portals or \
+                     cut, Q changes tool, Esc quits.";
+/// At a pack that is watched.
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+fn stamp_of(path: &OsStr) -> Option<(SystemTime, u64)> {
+    std::fs::metadata(path).and_then(|it| Ok((it.modified()?, it.len()))).ok()
+}
+
+fn play(path: &OsStr, watches: bool) -> Result<(), Error> {
+    let (mut stamp, mut looked) = (stamp_of(path), Instant::now());
+    transom_runtime::play(Game::new(&Pack::open(path)?), |game| {
+        if !watches || looked.elapsed() < LOOK_EVERY {
+            return;
+        }
+        looked = Instant::now();
+        if std::mem::replace(&mut stamp, stamp_of(path)) != stamp {
+            match Pack::open(path).and_then(|pack| game.reload(&pack)) {
+                Ok(()) => eprintln!("Reloaded"),
+                Err(error) => eprintln!("warning: not reloaded: {error}"),
+            }
+        }
+    })
+}
+
+fn main() -> ExitCode {
+    let (watches, arguments): (Vec<_>, Vec<_>) = std::env::args_os().skip(1).partition(|it| it == "--watch");
+    match arguments.as_slice() {
+        [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),
+        [path] => {
+            if let Err(error) = play(path, !watches.is_empty()) {
+                eprintln!("error: {error}");
+                return ExitCode::FAILURE;
+            }
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    }
+    ExitCode::SUCCESS
 }

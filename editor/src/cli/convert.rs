@@ -4,7 +4,7 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::json;
 use transom_document::import::LoneAsset;
-use transom_formats::{AssetKind, AssetPath, Model, Problem};
+use transom_formats::{AssetKind, Model, Problem};
 
 use super::{Outcome, Report, print_problems};
 use crate::{Setup, export};
@@ -15,15 +15,8 @@ pub(super) struct Convert {
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The .dse or .glb to write; a DSE's materials and images go beside it
-    #[arg(value_name = "OUT", value_parser = output)]
+    #[arg(value_name = "OUT", value_parser = super::ending_in(&["dse", "glb"]))]
     output: PathBuf,
-}
-
-fn output(text: &str) -> Result<PathBuf, &'static str> {
-    ["dse", "glb"]
-        .contains(&AssetPath::new(text).extension().as_str())
-        .then(|| text.into())
-        .ok_or("the name must end in .dse or .glb")
 }
 
 /// With its problems, which are printed too.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use transom_document::import::{LoneAsset, is_skyx_level, read_map_file};
 use transom_formats::map::MapDialect;
 use transom_formats::shader::Family;
-use transom_formats::{AssetKind, Bounds, Model, level, pack, read_file};
+use transom_formats::{AssetKind, Bounds, FileError, Model, class_file, level, pack, read_file};
 
 use super::{Outcome, Report, numbers, print_problems, scene};
 use crate::Setup;
@@ -36,8 +36,14 @@ fn bounds_json(bounds: Bounds) -> Value {
 }
 
 impl Inspect {
+    fn classes(&self) -> Result<Value, FileError> {
+        let classes = class_file::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
+        Ok(json!({ "classes": Vec::from_iter(classes.into_iter().map(|it| it.name)) }))
+    }
+
     pub fn run(self, setup: &Setup) -> Outcome {
         Ok(Report::table(match FileKind::of(&self.file) {
+            FileKind::Level if self.file.ends_with(class_file::NAME) => self.classes()?,
             FileKind::Level => {
                 let level = level::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
                 json!({
@@ -101,10 +107,7 @@ impl Inspect {
                 let sound = assets.sound(&asset.path).ok_or("the sound cannot be read")?;
                 json!({ "seconds": sound.seconds(), "rate": sound.rate, "channels": sound.channels })
             }
-            AssetKind::Classes => {
-                let classes = transom_formats::class_file::read(&std::fs::read(&self.file)?).unwrap_or_default();
-                json!({ "classes": Vec::from_iter(classes.into_iter().map(|it| it.name)) })
-            }
+            AssetKind::Classes => self.classes()?,
             AssetKind::Sprite => json!({ "frames": assets.sprite(&asset.path).frames.len() }),
             AssetKind::Effect(dialect) => {
                 let script = &assets.effect(&asset.path, dialect).script;

@@ -1,4 +1,4 @@
-//! `new`, `import`, `check`, `export` and `play`.
+//! `new`, `import`, `check` and `play`.
 
 use std::path::PathBuf;
 
@@ -9,10 +9,10 @@ use transom_document::Document;
 use transom_formats::level::ENDING;
 
 use super::scene::{self, Loaded};
-use super::{Outcome, Report, print_problems};
-use crate::export::{Format, Job};
+use super::{Outcome, Report, ending_in, print_problems};
+use crate::export::Job;
 use crate::setup::FileKind;
-use crate::{Setup, Watcher, export};
+use crate::{Setup, backups};
 
 pub(super) fn template(name: &str) -> Result<&'static Template, String> {
     let names = || TEMPLATES.iter().map(|template| template.name).collect::<Vec<_>>().join(", ");
@@ -48,16 +48,12 @@ impl New {
     }
 }
 
-fn with_ending(text: &str, kind: FileKind, complaint: &'static str) -> Result<PathBuf, &'static str> {
-    Some(PathBuf::from(text)).filter(|path| FileKind::of(path) == kind).ok_or(complaint)
-}
-
 #[derive(Args)]
 pub(super) struct Import {
     /// A .map, a .vmf, a model or a particle script
     file: PathBuf,
     /// The level to write
-    #[arg(short, long, value_name = "LEVEL", value_parser = |text: &str| with_ending(text, FileKind::Level, "a level's name ends in .level.json"))]
+    #[arg(short, long, value_name = "LEVEL", value_parser = ending_in(&["json"]))]
     output: PathBuf,
     /// The clip that the model plays (default: its first)
     #[arg(long, value_name = "NAME")]
@@ -70,6 +66,9 @@ impl Import {
             return Err(format!("{}: import takes a map, a model or a particle script", self.file.display()).into());
         }
         let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
+        if let Err(error) = backups::keep(&crate::setup::home(), &self.output) {
+            eprintln!("warning: no backup was kept: {error}");
+        }
         document.save_as(&self.output)?;
         let problems = document.problems();
         print_problems(&problems);
@@ -94,86 +93,8 @@ impl Check {
         print_problems(&problems);
         let errors = problems.iter().filter(|problem| problem.is_error()).count();
         let text = format!("errors: {errors}, warnings: {}", problems.len() - errors);
-        Ok(Report { failed: errors > 0, ..Report::new(json!({ "problems": problems }), text) })
-    }
-}
-
-#[derive(Args)]
-pub(super) struct Export {
-    /// The levels; a game starts with the first. Those that they lead to are added
-    #[arg(required = true, value_name = "LEVEL")]
-    levels: Vec<PathBuf>,
-    /// The .tpack, .glb or .map to write
-    #[arg(short, long, value_name = "OUT", value_parser = export_path)]
-    output: PathBuf,
-    /// Go on running, and export again whenever a level or an asset is saved
-    #[arg(long)]
-    watch: bool,
-}
-
-fn export_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_known = |path: &PathBuf| Format::of(path).is_some() || export::is_map_name(path);
-    Some(PathBuf::from(text)).filter(is_known).ok_or("the name must end in .tpack, .glb or .map")
-}
-
-impl Export {
-    pub fn run(self, setup: &Setup) -> Outcome {
-        if !self.watch {
-            return self.export(&self.open(setup)?);
-        }
-        Format::of(&self.output).ok_or("--watch is for a .tpack or a .glb")?;
-        let (sender, changes) = std::sync::mpsc::channel();
-        let mut watcher: Option<Watcher> = None;
-        loop {
-            let opened = self.open(setup);
-            let own = self.levels.iter().filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-            let roots =
-                opened.iter().flatten().flat_map(|it| it.assets().folders()).filter(|it| it.is_dir()).chain(own);
-            let (roots, sender) = (Vec::from_iter(std::collections::BTreeSet::from_iter(roots)), sender.clone());
-            watcher.take_if(|it| opened.is_ok() && it.roots != roots);
-            watcher.get_or_insert_with(|| Watcher::new(roots, move || sender.send(()).unwrap_or_default()));
-            match opened.map_err(Into::into).and_then(|documents| self.export(&documents)) {
-                Ok(report) if report.text.is_empty() => {}
-                Ok(report) => eprintln!("{}", report.text),
-                Err(error) => eprintln!("error: {error}"),
-            }
-            changes.recv()?;
-            changes.try_iter().count();
-        }
-    }
-
-    fn open(&self, setup: &Setup) -> Result<Vec<Document>, transom_document::Refusal> {
-        self.levels.iter().map(|path| scene::document(path, None, setup)).collect()
-    }
-
-    fn export(&self, documents: &[Document]) -> Outcome {
-        let problems: Vec<_> = documents.iter().flat_map(crate::session::problems_from_nothing).collect();
-        let Some(format) = Format::of(&self.output) else {
-            print_problems(&problems);
-
-            let [document] = documents else {
-                return Err(format!("{}: a .map holds one level", self.output.display()).into());
-            };
-            if let Some(warning) = export::write_map(document, &self.output)? {
-                eprintln!("warning: {warning}");
-            }
-            return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
-        };
-        let job = Job::new(&Vec::from_iter(documents), format).inspect_err(|_| print_problems(&problems))?;
-        let export::Made { bytes, levels, files, losses, .. } = job.run(&|_, _| Ok(()))?;
-        // Writing it again would wake the watcher again.
-        if self.watch && std::fs::read(&self.output).is_ok_and(|old| old == bytes) {
-            return Ok(Report::new(json!({}), ""));
-        }
-        print_problems(&problems);
-        transom_formats::write_file(&self.output, &bytes)?;
-        for loss in &losses {
-            eprintln!("warning: glTF cannot carry {loss}");
-        }
-        let counts =
-            if format == Format::Pack { format!("levels: {levels}, asset files: {files}, ") } else { String::new() };
-        let text = format!("Wrote {} ({counts}{} bytes)", self.output.display(), bytes.len());
-        Ok(Report::new(json!({ "files": files, "bytes": bytes.len(), "problems": problems, "lost": losses }), text))
+        let failure = (errors > 0).then(|| format!("{}: it has errors", self.scene.display()));
+        Ok(Report { failure, ..Report::new(json!({ "problems": problems }), text) })
     }
 }
 

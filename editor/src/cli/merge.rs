@@ -48,6 +48,7 @@ impl Merge {
             eprintln!("{}", harmless(format!("conflict: {name}{id}: {field}; ours is kept")));
         }
         let text = format!("objects: {}, conflicts: {}", merged.objects.size(), conflicts.len());
-        Ok(Report { failed: !conflicts.is_empty(), ..Report::new(json!({ "conflicts": conflicts }), text) })
+        let failure = (!conflicts.is_empty()).then(|| format!("{}: it has conflicts", self.ours.display()));
+        Ok(Report { failure, ..Report::new(json!({ "conflicts": conflicts }), text) })
     }
 }

@@ -1,6 +1,7 @@
 //! The command line. Its names, flags and JSON keys are a contract; see `docs/command-line.md`.
 
 mod convert;
+mod export;
 mod inspect;
 mod levels;
 mod merge;
@@ -18,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use serde_json::{Value, json};
-use transom_formats::Problem;
+use transom_formats::{AssetPath, Problem};
 
 use crate::Setup;
 
@@ -52,7 +53,7 @@ enum Command {
     /// List a scene's problems; fail if any is an error
     Check(levels::Check),
     /// Write levels and their assets into a .tpack, or a level into a .glb or a .map
-    Export(levels::Export),
+    Export(export::Export),
     /// Play a scene in a window
     Play(levels::Play),
     /// Draw a scene into a PNG
@@ -79,12 +80,13 @@ type Outcome = Result<Report, Box<dyn std::error::Error>>;
 struct Report {
     json: Value,
     text: String,
-    failed: bool,
+    /// Why the status is 1.
+    failure: Option<String>,
 }
 
 impl Report {
     fn new(json: Value, text: impl ToString) -> Self {
-        Self { json, text: harmless(text), failed: false }
+        Self { json, text: harmless(text), failure: None }
     }
 
     /// For people, a line for each key.
@@ -121,6 +123,14 @@ fn size_within<const MOST: u32>(text: &str) -> Result<[u32; 2], String> {
     sides.ok_or_else(|| format!("it must be two numbers from 1 to {MOST}, with an x between them"))
 }
 
+/// For a file to write, so that a slip does not replace one of another kind.
+fn ending_in(endings: &'static [&str]) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| match endings.contains(&AssetPath::new(text).extension().as_str()) {
+        true => Ok(text.into()),
+        false => Err(format!("the name must end in .{}", endings.join(" or ."))),
+    }
+}
+
 /// A duration on the command line.
 fn seconds(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds)).ok_or("it must be from 0 to 86400 seconds")
@@ -129,16 +139,18 @@ fn seconds(text: &str) -> Result<f32, &'static str> {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let json = arguments.json;
-    let report = run(arguments).unwrap_or_else(|error| {
-        eprintln!("error: {}", harmless(&error));
-        Report { failed: true, ..Report::new(json!({ "error": error.to_string() }), "") }
-    });
+    let mut report = run(arguments)
+        .unwrap_or_else(|error| Report { failure: Some(error.to_string()), ..Report::new(json!({}), "") });
+    if let Some(failure) = &report.failure {
+        eprintln!("error: {}", harmless(failure));
+        report.json["error"] = failure.as_str().into();
+    }
     let output = if json { report.json.to_string() } else { report.text };
     if !output.is_empty() {
         // A reader that has gone away is no failure of ours.
         writeln!(std::io::stdout(), "{output}").ok();
     }
-    if report.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    if report.failure.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 fn run(arguments: Arguments) -> Outcome {

@@ -44,10 +44,22 @@ impl Particles {
             .chain(&script.warnings)
             .for_each(|warning| eprintln!("warning: {}", warning.clone().in_file(&file)));
         let effect = Arc::new(Effect::link(script, |_| Sprite::placeholder()));
-        let mut swarm = Swarm::new(effect.clone());
-        swarm.is_endless = self.endless;
+        let too_many = || format!("{file}: the copies have over {MAX_PARTICLES} particles between them");
         let sampler = |seed| if self.midpoint { Sampler::Midpoint } else { Sampler::seeded(seed) };
-        let systems = Vec::from_iter((0..self.copies).map(|seed| swarm.add(sampler(seed), Source::AT_ORIGIN, &Void)));
+        let start = |copies| {
+            let mut swarm = Swarm::new(effect.clone());
+            swarm.is_endless = self.endless;
+            (Vec::from_iter((0..copies).map(|seed| swarm.add(sampler(seed), Source::AT_ORIGIN, &Void))), swarm)
+        };
+        // One copy tells how many they will have, before their first burst has filled the memory.
+        let (_, mut scout) = start(1);
+        for _ in (0..self.steps).take_while(|_| self.copies > 1) {
+            scout.step(&Void);
+            if scout.count() as u64 * self.copies > MAX_PARTICLES as u64 {
+                return Err(too_many().into());
+            }
+        }
+        let (systems, mut swarm) = start(self.copies);
         let (mut time, mut updates) = (Duration::ZERO, 0);
         for _ in 0..self.steps {
             let started = Instant::now();
@@ -55,7 +67,7 @@ impl Particles {
             time += started.elapsed();
             updates += systems.iter().map(|system| swarm.slots_used(*system)).sum::<usize>();
             if swarm.count() > MAX_PARTICLES {
-                return Err(format!("{file}: the copies have over {MAX_PARTICLES} particles between them").into());
+                return Err(too_many().into());
             }
         }
         let ns_per_particle = time.as_nanos() as f32 / updates.max(1) as f32;

@@ -49,7 +49,7 @@ pub(super) struct Render {
     /// A level, a pack, a map, a model or a particle script
     scene: PathBuf,
     /// The picture to write
-    #[arg(short, long, value_name = "PNG")]
+    #[arg(short, long, value_name = "PNG", value_parser = super::ending_in(&["png"]))]
     output: PathBuf,
     /// Where the camera is (default: the player start, else a view of everything)
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]

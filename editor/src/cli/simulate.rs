@@ -62,10 +62,8 @@ impl Simulate {
             0,
             &events.iter().map(|event| format!("{:8.2}  {}\n", event.time, super::harmless(event))).collect::<String>(),
         );
-        report.failed = self.must_finish && !world.is_finished();
-        if report.failed {
-            eprintln!("error: {}: the goal was not reached", self.scene.display());
-        }
+        let has_failed = self.must_finish && !world.is_finished();
+        report.failure = has_failed.then(|| format!("{}: the goal was not reached", self.scene.display()));
         Ok(report)
     }
 }

@@ -5,7 +5,7 @@ use clap::Args;
 use glam::DVec3;
 use serde_json::json;
 use transom_formats::gltf::Writer;
-use transom_formats::{AssetPath, Material, Model};
+use transom_formats::{Material, Model};
 use transom_geometry::{Plane, Shell};
 use transom_world::slicing::{meshes_of, shell_of};
 
@@ -21,7 +21,7 @@ pub(super) struct Slice {
     #[arg(long = "plane", value_name = "A,B,C,D", value_parser = plane, required = true, allow_hyphen_values = true)]
     planes: Vec<Plane>,
     /// The .glb to write, with a node for each piece
-    #[arg(short, long, value_name = "OUT", value_parser = output)]
+    #[arg(short, long, value_name = "OUT", value_parser = super::ending_in(&["glb"]))]
     output: PathBuf,
 }
 
@@ -32,10 +32,6 @@ fn plane(text: &str) -> Result<Plane, &'static str> {
     };
     let normal = DVec3::new(a, b, c).try_normalize().ok_or("A, B and C must give a direction")?;
     Ok(Plane { normal, distance: d / DVec3::new(a, b, c).length() })
-}
-
-fn output(text: &str) -> Result<PathBuf, &'static str> {
-    (AssetPath::new(text).extension() == "glb").then(|| text.into()).ok_or("the name must end in .glb")
 }
 
 impl Slice {

@@ -13,6 +13,7 @@ use transom_render::GpuError;
 use transom_world::Quality;
 
 use super::dialogs::{self, Dialog};
+use super::errand::Errand;
 use super::files::Leave;
 use super::graphics::Graphics;
 use super::input::Keyboard;
@@ -21,7 +22,6 @@ use super::panels::{self, Panels};
 use super::preferences::{Bookmarks, Preferences};
 use super::thumbnails::Thumbnails;
 use super::viewport::ViewportPanel;
-use super::window::Errand;
 use super::{chrome, start, theme};
 use crate::recovery::{Lifeboat, WorkFolder};
 use crate::watch::Watcher;
@@ -169,26 +169,24 @@ impl App {
     }
 
     /// For what may take long. It is run before the next event is handed out, and a refusal is reported.
-    pub fn errand(
-        &mut self,
-        title: &'static str,
-        work: impl FnOnce(&mut Self) -> Result<(), Refusal> + Send + 'static,
-    ) {
-        let work = Box::new(|app: &mut Self| {
-            let result = work(app);
-            app.report(result);
-        });
-        self.errands.push_back(Errand { title, work });
+    pub fn errand(&mut self, title: &str, work: impl FnOnce(&mut Self) -> Result<(), Refusal> + Send + 'static) {
+        self.errands.push_back(Errand::new(title, work));
     }
 
     /// An edit from a field. Those of one drag, or of one spell of typing, make one undo step.
-    pub(super) fn edit_field(&mut self, label: &str, edit: impl FnOnce(&mut Document) -> Result<(), Refusal>) {
-        let document = self.document_mut();
-        if document.editing() != Some(label) {
-            document.begin(label);
-        }
-        let result = edit(document);
-        self.report(result);
+    pub(super) fn edit_field(
+        &mut self,
+        label: &str,
+        edit: impl FnOnce(&mut Document) -> Result<(), Refusal> + Send + 'static,
+    ) {
+        let step = label.to_owned();
+        self.errand(label, move |app| {
+            let document = app.document_mut();
+            if document.editing() != Some(&step) {
+                document.begin(&step);
+            }
+            edit(document)
+        });
     }
 
     /// Passes the document's changes on to the worlds and the panels.
@@ -211,14 +209,21 @@ impl App {
         }
     }
 
-    fn reload_changed_assets(&mut self) {
-        let (level, context) = (&mut self.level, self.context.clone());
-        let document = &mut level.session.document;
-        let roots = document.assets().folders();
-        level.watcher.take_if(|watcher| watcher.roots != roots);
-        if !level.watcher.get_or_insert_with(|| Watcher::new(roots, move || context.request_repaint())).take_changed() {
-            return;
+    fn watch_assets(&mut self) {
+        let (context, roots) = (self.context.clone(), self.document().assets().folders());
+        self.level.watcher.take_if(|watcher| watcher.roots != roots);
+        let watcher = self.level.watcher.get_or_insert_with(|| Watcher::new(roots, move || context.request_repaint()));
+        // They would pile up while the window is hidden.
+        if self.errands.is_empty() && watcher.take_changed() {
+            self.errand("Reload assets", |app| {
+                app.reload_assets();
+                Ok(())
+            });
         }
+    }
+
+    fn reload_assets(&mut self) {
+        let document = &mut self.level.session.document;
         for asset in document.reload_assets().iter().filter(|asset| document.used_assets().contains_key(asset)) {
             match &document.assets().report(asset).failure {
                 Some(failure) => self.log.error(&failure.message),
@@ -251,7 +256,7 @@ impl App {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(Leave::Quit);
         }
-        self.reload_changed_assets();
+        self.watch_assets();
         match self.level.work.autosave(&self.level.session.document, context.time()) {
             Ok(Some(seconds)) => context.request_repaint_after(Duration::from_secs_f64(seconds)),
             Ok(None) => {}
@@ -271,6 +276,10 @@ impl App {
 
         self.keyboard.is_typing = self.context.text_edit_focused();
         self.keyboard.popup_is_open = self.context.any_popup_open();
+    }
+
+    /// Once the errands that the widgets started are done.
+    pub(super) fn end_frame(&mut self) {
         if !self.tools.is_busy() && !self.keyboard.is_typing && !self.context.input(|input| input.pointer.any_down()) {
             self.document_mut().commit();
         }

@@ -202,12 +202,16 @@ fn status(app: &mut App, ui: &mut Ui) {
         ui.weak(match (selected, app.document().selected_faces().len()) {
             (0, 0) => all,
             (0, faces) => format!("{} selected", counted(faces, "face", "faces")),
-            _ => format!("{selected} of {all} selected"),
+            _ => format!("{} of {all} selected", widgets::grouped(selected)),
         });
         if let Some(share) = app.session().baker().visibility_progress() {
             ui.label(RichText::new(format!("Visibility {:.0}%", share * 100.0)).color(theme::ACCENT));
         } else if app.session().is_baking() {
             ui.label(RichText::new("Baking models…").color(theme::ACCENT));
+        }
+        if !app.preferences.animate {
+            let button = Button::new(RichText::new("Animation is off").color(theme::ACCENT)).frame(false);
+            app.preferences.animate = ui.add(button).on_hover_text("Click to animate while editing").clicked();
         }
         if let hidden @ 1.. = app.document().hidden_count() {
             let button = Button::new(RichText::new(format!("{hidden} hidden")).color(theme::ACCENT)).frame(false);

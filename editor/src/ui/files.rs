@@ -1,6 +1,5 @@
 //! Opening, saving, importing and exporting, with the questions that go with them.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use egui::ViewportCommand;
@@ -277,16 +276,8 @@ impl App {
         Ok(())
     }
 
-    /// With the WADs in it that hold anything that is missing.
     pub(super) fn add_root(&mut self, folder: &Path) -> Result<(), Refusal> {
         self.document_mut().add_root(folder)?;
-        let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        for wad in BTreeSet::from_iter(files.filter(|file| WadFile::is_named_by(file) && file.is_file())) {
-            let missing = self.missing_assets();
-            if missing > 0 && self.document_mut().add_root(&wad).is_ok() && self.missing_assets() == missing {
-                self.document_mut().undo()?;
-            }
-        }
         let still = match self.missing_assets() {
             0 => String::new(),
             count => format!("; {} still missing", counted(count, "asset is", "assets are")),

@@ -1,12 +1,14 @@
 //! Hands out a frame's events in the order in which they came, before any widget sees them.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
-use egui::{Event, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, DragAndDrop, Event, Key, KeyboardShortcut, Modifiers};
+use transom_document::Placeable;
 use transom_document::tools::GestureKey;
 
 use super::App;
 use super::commands::{self, Command, Scope};
+use super::errand::Errand;
 
 /// A dialog is measured in its first frame, and its field takes the keyboard in the next.
 const FRAMES_TO_FOCUS: u8 = 3;
@@ -67,24 +69,52 @@ impl Stroke {
     }
 }
 
-pub(super) fn receive_drops(app: &mut App) {
-    for file in app.context.input(|input| input.raw.dropped_files.clone()) {
+/// For the files that were dropped on the window in this frame.
+pub(super) fn drops(context: &Context) -> impl Iterator<Item = Errand> {
+    context.input(|input| input.raw.dropped_files.clone()).into_iter().map(|file| {
         let path = file.path().to_owned();
-        app.errand("Import", move |app| {
+        Errand::new("Import", move |app| {
             app.receive_file(&path);
             Ok(())
-        });
+        })
+    })
+}
+
+/// Names what an event may set off that is too slow for a frame: a step of a gesture on a vast selection, or the
+/// loading of what is being dragged in.
+fn slow_work(app: &App, event: &Event) -> Option<String> {
+    let is_pointer = matches!(event, Event::PointerMoved(_) | Event::PointerButton { .. });
+    if app.tools.is_busy() {
+        let is_step = is_pointer || matches!(event, Event::Key { .. } | Event::ModifiersChanged(_));
+        (is_step && app.document().survey().is_vast).then(|| app.document().editing().unwrap_or("Edit").into())
+    } else {
+        (is_pointer && DragAndDrop::has_payload_of_type::<Placeable>(&app.context)).then(|| "Load".into())
     }
+}
+
+/// Whether the pointer moves again before anything else happens.
+fn moves_on(later: &VecDeque<Event>) -> bool {
+    matches!(later.iter().find(|it| !matches!(it, Event::MouseMoved(_))), Some(Event::PointerMoved(_)))
 }
 
 /// Gives the events that are left for the widgets. Those after one that starts an errand wait for the next call.
 pub(super) fn handle(app: &mut App, events: Vec<Event>) -> Vec<Event> {
     let mut unused = Vec::new();
-    for event in std::mem::take(&mut app.keyboard.waiting).into_iter().chain(events) {
+    let mut queue = VecDeque::from_iter(std::mem::take(&mut app.keyboard.waiting).into_iter().chain(events));
+    while let Some(event) = queue.pop_front() {
         let is_typed =
             matches!(event, Event::Key { .. } | Event::ModifiersChanged(_) | Event::Text(_) | Event::Paste(_));
         if !app.errands.is_empty() || is_typed && app.keyboard.frames_to_wait > 0 {
             app.keyboard.waiting.push(event);
+            continue;
+        }
+        if let Some(title) = slow_work(app, &event) {
+            if !(matches!(event, Event::PointerMoved(_)) && moves_on(&queue)) {
+                app.errand(&title, move |app| {
+                    use_event(app, &event);
+                    Ok(())
+                });
+            }
             continue;
         }
         let had_dialog = app.has_dialog();

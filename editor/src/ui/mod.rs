@@ -4,6 +4,7 @@ mod app;
 mod chrome;
 mod commands;
 mod dialogs;
+mod errand;
 mod files;
 mod graphics;
 mod input;
@@ -31,16 +32,8 @@ pub use window::Window;
 use self::files::Leave;
 use crate::Setup;
 
-/// Where preferences and autosaves are kept.
-fn home() -> PathBuf {
-    let standard =
-        || directories::ProjectDirs::from("", "", "Transom").map(|folders| folders.data_local_dir().to_owned());
-    let home = std::env::var_os("TRANSOM_HOME").map(PathBuf::from).or_else(standard);
-    home.and_then(|home| std::path::absolute(home).ok()).unwrap_or_else(|| std::env::temp_dir().join("transom"))
-}
-
 pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static Template>) -> Result<(), String> {
-    let home = home();
+    let home = crate::setup::home();
     let gpu = WgpuSetupCreateNew {
         device_descriptor: Arc::new(transom_render::device_descriptor),
         ..WgpuSetupCreateNew::without_display_handle()

@@ -34,10 +34,13 @@ impl Kind {
         }
     }
 
-    /// The presses and releases of a double click stay together.
-    fn needs_a_frame_after(self, earlier: Self) -> bool {
-        use Kind::*;
-        matches!((earlier, self), (Press | Release, Move | Typed) | (Move, Release) | (Typed, Press))
+    /// A click stays together with the move that led to it, and so does a double click.
+    fn needs_a_frame_after(self, earlier: &[Self]) -> bool {
+        match self {
+            Self::Move | Self::Typed => earlier.contains(&Self::Press) || earlier.contains(&Self::Release),
+            Self::Press => earlier.contains(&Self::Typed),
+            Self::Release => earlier.contains(&Self::Move) && !earlier.contains(&Self::Press),
+        }
     }
 }
 
@@ -49,7 +52,7 @@ impl Pacer {
         let (mut events, mut kinds) = (Vec::new(), Vec::new());
         while let Some(event) = self.queue.pop_front() {
             let kind = Kind::of(&event);
-            if kind.is_some_and(|kind| kinds.iter().any(|earlier| kind.needs_a_frame_after(*earlier))) {
+            if kind.is_some_and(|kind| kind.needs_a_frame_after(&kinds)) {
                 self.queue.push_front(event);
                 break;
             }

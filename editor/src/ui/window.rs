@@ -1,40 +1,22 @@
 //! Keeps the window alive through whatever takes long.
 //!
-//! Each command is an errand, for which the whole [`App`] goes to another thread. Nearly all are back within the frame.
+//! Each command, and each edit of a field, is an errand. Nearly all are back within the frame.
 //! Until one is, the window shows its last picture, how far the errand has come, and a button that cancels it.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::thread::JoinHandle;
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use egui::epaint::ClippedShape;
 use egui::{Context, Event, Key, Ui, ViewportCommand};
-use transom_document::Progress;
 
+use super::errand::{Absence, Errand};
+use super::files::Leave;
 use super::pacing::Pacer;
 use super::{App, input, theme};
 use crate::recovery::Lifeboat;
 
 /// For so many seconds of a wait, events are kept for the app, since nobody can have aimed one at Cancel yet.
 const REACTION_TIME: f64 = 0.3;
-
-pub(super) struct Errand {
-    pub title: &'static str,
-    pub work: Box<dyn FnOnce(&mut App) + Send>,
-}
-
-/// An errand that is being run.
-struct Absence {
-    title: &'static str,
-    began: f64,
-    progress: Arc<Progress>,
-    /// The work is done, and the worlds are catching up with it.
-    is_baking: Arc<AtomicBool>,
-    returned: Receiver<Box<App>>,
-    thread: JoinHandle<()>,
-}
 
 pub struct Window {
     /// How long an errand may hold up a frame.
@@ -45,12 +27,16 @@ pub struct Window {
     last_picture: Vec<ClippedShape>,
     /// Those that came while the app was away.
     missed_events: Vec<Event>,
+    /// For files that were dropped meanwhile, and for a request to close.
+    missed_errands: Vec<Errand>,
     lifeboat: Lifeboat,
 }
 
 impl Window {
     pub fn new(app: App) -> Self {
         app.context.add_plugin(Pacer::default());
+        // A slow frame between a press and its release must not spoil the click.
+        app.context.options_mut(|it| it.input_options.max_click_duration = f64::INFINITY);
         Self {
             patience: Duration::from_millis(50),
             lifeboat: app.lifeboat.clone(),
@@ -58,6 +44,7 @@ impl Window {
             absence: None,
             last_picture: Vec::new(),
             missed_events: Vec::new(),
+            missed_errands: Vec::new(),
         }
     }
 
@@ -99,11 +86,13 @@ impl Window {
     /// Hands out the events, each after the errands of those before it, and draws. None if the app is away.
     fn frame(&mut self, ui: &mut Ui, events: &mut Vec<Event>) -> Option<()> {
         let (patience, was_away) = (self.patience, self.absence.is_some());
-        let app = self.run_errands(patience)?;
+        self.missed_errands.extend(input::drops(ui.ctx()));
+        self.run_errands(patience)?;
+        let app = self.app.as_mut()?;
         if !was_away {
             app.keyboard.count_frame();
         }
-        input::receive_drops(app);
+        app.errands.extend(self.missed_errands.drain(..));
         let mut pending = std::mem::take(&mut self.missed_events);
         pending.append(events);
         let mut unused = Vec::new();
@@ -118,13 +107,19 @@ impl Window {
         ui.ctx().input_mut(|input| input.events = unused);
         self.app_mut()?.show(ui);
         self.last_picture = picture_of(ui.ctx());
-        self.run_errands(patience);
+        if let Some(app) = self.run_errands(patience) {
+            app.end_frame();
+        }
         Some(())
     }
 
     fn show_absence(&mut self, ui: &Ui, events: Vec<Event>) {
         for ClippedShape { clip_rect, shape, .. } in &self.last_picture {
             ui.painter().with_clip_rect(*clip_rect).add(shape.clone());
+        }
+        // A field that is not shown would lose the keyboard, and what is being typed would become commands.
+        if let Some(field) = ui.memory(|memory| memory.focused()) {
+            ui.interact(egui::Rect::ZERO, field, egui::Sense::focusable_noninteractive());
         }
         let is_escape = |event: &Event| matches!(event, Event::Key { key: Key::Escape, pressed: true, .. });
         if let Some(absence) = &self.absence
@@ -153,63 +148,17 @@ fn picture_of(context: &Context) -> Vec<ClippedShape> {
     context.graphics(Clone::clone).drain(&order, &transforms)
 }
 
-impl Absence {
-    fn begin(mut app: Box<App>, Errand { title, work }: Errand) -> Self {
-        let (progress, is_baking) = (Arc::<Progress>::default(), Arc::<AtomicBool>::default());
-        let (sender, returned) = channel();
-        app.document_mut().progress = progress.clone();
-        app.context.request_repaint();
-        let (began, has_worked) = (app.context.time(), is_baking.clone());
-        let thread = std::thread::spawn(move || {
-            let waiting_dialog = app.dialog.take();
-            work(&mut app);
-            has_worked.store(true, Ordering::Relaxed);
-            if std::mem::take(&mut app.document_mut().progress).is_cancelled() {
-                app.document_mut().cancel();
-            }
-            if app.has_dialog() {
-                app.keyboard.wait_for_dialog();
-            }
-            if let Some(dialog) = waiting_dialog {
-                dialog.enqueue(&mut app.dialog);
-            }
-            app.sync();
-            sender.send(app).ok();
-        });
-        Self { title, began, progress, is_baking, returned, thread }
-    }
-
-    /// True if Cancel was clicked.
-    fn show(&self, context: &Context) -> bool {
-        let (is_baking, is_cancelled) = (self.is_baking.load(Ordering::Relaxed), self.progress.is_cancelled());
-        let stage = match (is_cancelled, is_baking) {
-            (true, _) => "Cancelling…",
-            (false, true) => "Updating the view…",
-            (false, false) => "Working…",
-        };
-        let area = egui::Area::new(egui::Id::unique("errand")).order(egui::Order::Foreground);
-        let frame = egui::Frame::window(&context.global_style()).inner_margin(14);
-        let card = |ui: &mut Ui| {
-            ui.set_width(320.0);
-            ui.heading(self.title.trim_end_matches('…'));
-            if self.progress.share() > 0.0 {
-                ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
-            }
-            let cancel = |ui: &mut Ui| ui.add_enabled(!is_baking && !is_cancelled, egui::Button::new("Cancel"));
-            egui::Sides::new().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
-        };
-        context.request_repaint();
-        area.anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO).show(context, |ui| frame.show(ui, card).inner).inner
-    }
-}
-
 impl eframe::App for Window {
     /// Runs while the window is hidden too.
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
         match self.app_mut() {
             Some(app) => app.keep_up(),
             None if context.input(|input| input.viewport().close_requested()) => {
-                context.send_viewport_cmd(ViewportCommand::CancelClose)
+                context.send_viewport_cmd(ViewportCommand::CancelClose);
+                self.missed_errands.push(Errand::new("Quit", |app| {
+                    app.leave(Leave::Quit);
+                    Ok(())
+                }));
             }
             None => {}
         }

@@ -72,6 +72,7 @@ impl Document {
         let fault = self.shapes.update(id, now, &self.schemas, &self.assets).err();
         self.checks.update(id, before, now, fault, &self.schemas, &self.assets);
         self.visibility.update(id, &self.tree);
+        self.selection.survey.take();
         self.recheck_logic(id, before, place);
     }
 }

@@ -49,6 +49,8 @@ pub struct Document {
     /// The environment's, and those of the class file.
     schemas: Arc<Schemas>,
     pub(crate) path: Option<PathBuf>,
+    /// Its name while it has no path.
+    pub(crate) title: String,
     pub(crate) project: PathBuf,
     /// Of its file, as that was last read or written here.
     pub(crate) stamp: Option<u64>,
@@ -79,6 +81,7 @@ impl Document {
             environment: environment.clone(),
             schemas: environment.schemas.clone(),
             path: None,
+            title: "Untitled".into(),
             stamp: None,
             project: project.to_owned(),
             assets: Assets::new(Vec::new()),

@@ -102,7 +102,7 @@ impl LoneAsset {
         let bounds = bounds.valid().filter(|bounds| bounds.radius() + bounds.center().length() < 10_000.0);
         let bounds = bounds.ok_or_else(|| Refusal(format!("{}: the model is larger than 10 km", self.asset.path)))?;
         let level = Level { settings, ..Level::from_objects(std::iter::once(subject).chain(stage(bounds))) };
-        let mut document = Document::new(level, project, environment);
+        let mut document = Document::new(level, project, environment).named_after(self.asset.path.as_str().as_ref());
         document.mark_unsaved();
         Ok(document)
     }

@@ -99,13 +99,13 @@ pub fn import_map(
         files: Vec::new(),
         instances: 0,
     };
-    importer.file(file, &map, None);
+    importer.file(file.clone(), &map, None);
     importer.break_circles();
     let family = if map.dialect == MapDialect::Source { Family::Source } else { Family::Quake };
     importer.notes.extend(bring_alive(&mut importer.objects, family, &importer.schemas, &importer.assets));
     importer.add_start_and_sun(player.origin_height, world);
     let level = Level { settings: blank.settings, ..Level::from_objects(importer.objects) };
-    let mut document = Document::new(level, project, environment);
+    let mut document = Document::new(level, project, environment).named_after(&file);
     document.checks.import_notes = importer.notes;
 
     Ok((document, importer.summary))

@@ -76,7 +76,8 @@ pub(super) fn import(
     notes.extend(bring_alive(&mut objects, Family::SkyX, &environment.schemas, &assets));
     (summary.entities, summary.skipped) =
         (objects.len() - summary.meshes, notes.iter().filter(|it| it.kind == "import-skipped").count());
-    let mut document = Document::new(Level { settings, ..Level::from_objects(objects) }, project, environment);
+    let mut document =
+        Document::new(Level { settings, ..Level::from_objects(objects) }, project, environment).named_after(&file);
     document.checks.import_notes = notes;
     Ok((document, summary))
 }

@@ -26,7 +26,7 @@ impl Document {
 
     fn box_holds(&self, storage: Id, point: Vec3) -> bool {
         let local = self.entity(storage).map(|it| it.transform.matrix().inverse().transform_point3(point));
-        local.is_some_and(|local| local.abs().max_element() <= 0.5005)
+        local.is_some_and(Body::stores)
     }
 
     /// By where it lies, as the world tells it.

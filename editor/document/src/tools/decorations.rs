@@ -16,10 +16,13 @@ const REACH: Rgba = [255, 210, 110, 220];
 const PIVOT: Rgba = [255, 110, 220, 255];
 /// An entity of an unknown class is named while its box is at least this many points wide.
 const NAMED_FROM: f32 = 18.0;
+/// Of a vast selection, only what is at least this many points across is marked.
+const MARKED_FROM: f32 = 20.0;
 
 pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
-    let affected = document.affected();
-    for (id, shape) in affected.iter().filter_map(|id| Some((*id, document.shape(*id)?))) {
+    let survey = document.survey();
+    let marked = if survey.is_vast { prominent(document, viewport) } else { survey.affected.clone() };
+    for (id, shape) in marked.iter().filter_map(|id| Some((*id, document.shape(*id)?))) {
         // Brushes show their edges, or a floor would swallow the outline of all that stands on it.
         if matches!(shape, Shape::Model { .. }) || matches!(shape, Shape::Entity(it) if !it.models.is_empty()) {
             overlay.outlined.push(id);
@@ -35,23 +38,38 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
     for it in document.selected_faces() {
         face(document, *it, SELECTED, Depth::Tested, overlay);
     }
-    let containers = document.selection().iter().copied().filter(|id| document.tree.has_children(*id));
-    for bounds in containers.chain(document.opened()).filter_map(|id| document.bounds_of(document.tree.families([id])))
-    {
+    let opened = document.opened().and_then(|id| document.bounds_of(document.tree.families([id])));
+    for bounds in survey.holders.values().map(|(bounds, _)| *bounds).chain(opened) {
         overlay.wire_box(bounds.grown(viewport.pixel_size(bounds.center()) * 4.0), CONTAINER, 1.0, Depth::OnTop);
     }
-    if affected.iter().any(|id| document.solid(*id).is_some())
-        && let Some(extent) = document.extent_of(affected)
-    {
-        dimensions(extent, viewport, overlay);
+    if let Some(extent) = survey.extent {
+        if survey.is_vast {
+            overlay.wire_box(Bounds::of(extent.map(DVec3::as_vec3)), SELECTED, 2.0, Depth::OnTop);
+        }
+        if survey.affected.iter().any(|id| document.solid(*id).is_some()) {
+            dimensions(extent, viewport, overlay);
+        }
     }
-    document.selected().filter_map(|(_, object)| object.entity()).for_each(|entity| reach(document, entity, overlay));
+    for entity in survey.selected.iter().filter(|_| !survey.is_vast).filter_map(|id| document.entity(*id)) {
+        reach(document, entity, overlay);
+    }
     if let Some(pivot) = document.custom_pivot() {
         cross(pivot, viewport, PIVOT, overlay);
     }
     for marker in document.markers(viewport) {
         entity(document, marker.id, marker.position, viewport, overlay);
     }
+}
+
+/// The affected objects that are in view and look large, in id order.
+fn prominent(document: &Document, viewport: &Viewport) -> Vec<Id> {
+    let (frustum, eye) = (viewport.frustum(), viewport.camera.position);
+    let looks_large =
+        |[min, max]: [Vec3; 2]| min.distance(max) > viewport.pixel_size(eye.clamp(min, max)) * MARKED_FROM;
+    let in_view = document.shapes.surfaces.matching(|bounds| frustum.touches(bounds) && looks_large(bounds));
+    let mut ids = Vec::from_iter(in_view.filter(|id| document.is_affected(*id)));
+    ids.sort_unstable();
+    ids
 }
 
 /// Each side's length, by the lower edge that is nearest the eye.

@@ -249,17 +249,17 @@ pub(super) fn optional_asset(
 }
 
 /// Every property of a schema, under the headings of their groups. Gives the one that was changed.
-pub(super) fn form<'a>(
+pub(super) fn form(
     app: &mut App,
     ui: &mut Ui,
-    schema: &'a ClassSchema,
+    schema: &ClassSchema,
     stored: &Properties,
-) -> Option<(&'a PropertySchema, Value)> {
+) -> Option<(PropertySchema, Value)> {
     let mut edit = None;
     for group in schema.properties.chunk_by(|a, b| a.group == b.group) {
         widgets::heading(ui, &group[0].group);
         for it in group {
-            edit = property(app, ui, it, Some(it.value(stored))).map(|value| (it, value)).or(edit);
+            edit = property(app, ui, it, Some(it.value(stored))).map(|value| (it.clone(), value)).or(edit);
         }
     }
     edit

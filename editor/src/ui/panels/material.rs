@@ -41,7 +41,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let Ok(stored) = app.document().material_properties(&path) else { return };
     if let Some((property, value)) = ui.push_id(&path, |ui| fields::form(app, ui, &material::SCHEMA, &stored)).inner {
         let label = format!("Change material's {}", property.label.to_lowercase());
-        app.edit_field(&label, |document| document.change_material(&path, |stored| property.store(stored, value)));
+        app.edit_field(&label, move |document| document.change_material(&path, |stored| property.store(stored, value)));
     }
 }
 

@@ -72,11 +72,12 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
         let (declines, accepts) = (ui.button("Leave it").clicked(), ui.button(verb).clicked());
         let scale =
             app.document().assets().model(file).suggested_scale().filter(|_| accepts).map_or(1.0, |(scale, _)| scale);
-        let decide = |setup: &mut Setup| {
-            if problem.kind == "model-scale" { setup.scale = Some(scale) } else { setup.segmented = Some(accepts) }
+        let is_of_scale = problem.kind == "model-scale";
+        let decide = move |setup: &mut Setup| {
+            if is_of_scale { setup.scale = Some(scale) } else { setup.segmented = Some(accepts) }
         };
         if accepts || declines {
-            app.edit_field(verb, |document| document.change_setup(file, decide));
+            app.edit_setup(verb, file, decide);
         }
     } else if problem.kind != "missing-script" && file.extension() == "aur" {
         if ui.button("Edit").on_hover_text("In the Particles panel, which has fixes.").clicked() {

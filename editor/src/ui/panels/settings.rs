@@ -14,7 +14,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let (schemas, settings) = (app.document().schemas().clone(), app.document().level().settings.clone());
     if let Some((property, value)) = fields::form(app, ui, &schemas.settings, &settings.properties) {
         let label = format!("Change {}", property.label.to_lowercase());
-        app.edit_field(&label, |document| {
+        app.edit_field(&label, move |document| {
             document.change_settings(|settings| property.store(&mut settings.properties, value))
         });
     }

@@ -165,8 +165,8 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
             pressure: shows.pressure,
             states: shows.states,
         };
-        let selected = if app.is_steering() { Vec::new() } else { Vec::from_iter(document.affected()) };
-        app.session().world().draw_marks(&viewing, marks, &selected, &mut overlay);
+        let selected = if app.is_steering() { &[][..] } else { &document.survey().affected };
+        app.session().world().draw_marks(&viewing, marks, selected, &mut overlay);
         if shows.walk_grid || !playing && app.tools.options.tool == Tool::Grid {
             let summary = app.session().world().draw_grid(&viewing, app.tools.route(), &mut overlay);
             app.viewport.grid_summary = Some(summary);

@@ -6,7 +6,7 @@ use transom_document::tools::Pointer;
 use transom_document::{Facing, Placeable};
 
 use super::hud;
-use crate::ui::App;
+use crate::ui::{App, errand};
 
 /// A press of the right button that moves less than this is a click.
 const CLICK_SLACK: f32 = 4.0;
@@ -99,7 +99,8 @@ impl App {
         panel.motion[1] += drag;
         // The panel's very edge belongs to the divider beside it.
         let inside = panel.rect().shrink(3.0).contains(position) && !is_covered;
-        let on_top = panel.layer.is_some_and(|layer| self.context.layer_id_at(position).is_none_or(|top| top == layer));
+        let top = self.context.layer_id_at(position).filter(|top| *top != errand::card_layer());
+        let on_top = panel.layer.is_some_and(|layer| top.is_none_or(|top| top == layer));
         panel.hovered = inside && on_top && self.dialog.is_none() && !self.on_start_screen;
         match panel.navigation {
             _ if is_in_player => return,
@@ -120,15 +121,18 @@ impl App {
 
     /// Shows what is being dragged from a panel in the level, for as long as it is over the viewport.
     fn follow_drop(&mut self) {
-        let payload = DragAndDrop::payload::<Placeable>(&self.context).filter(|_| self.viewport.hovered);
         let document = &mut self.level.session.document;
-        match (std::mem::replace(&mut self.viewport.is_dropping, payload.is_some()), payload) {
-            (false, Some(placeable)) => {
+        match (self.viewport.is_dropping, self.viewport.hovered, DragAndDrop::payload::<Placeable>(&self.context)) {
+            (false, true, Some(placeable)) => {
+                self.viewport.is_dropping = true;
                 let result = self.tools.begin_drop(document, &placeable);
                 self.take_keyboard();
                 self.report(result);
             }
-            (true, None) => self.tools.cancel(document),
+            (true, false, _) => {
+                self.viewport.is_dropping = false;
+                self.tools.cancel(document);
+            }
             _ => {}
         }
     }

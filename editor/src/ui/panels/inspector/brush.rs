@@ -4,16 +4,19 @@ use egui::Ui;
 use glam::{DQuat, DVec3};
 use transom_document::{FaceView, Motion};
 use transom_formats::level::{Brush, Face, Kind, Role, UvAxis};
-use transom_formats::{AssetKind, MAX_COORDINATE};
+use transom_formats::{AssetKind, Id, MAX_COORDINATE};
 
-use super::ANYWHERE;
+use super::{ANYWHERE, own_transform};
 use crate::ui::panels::fields::{self, Number, row, shared};
 use crate::ui::widgets::{counted, heading};
 use crate::ui::{App, chrome};
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     bounds(app, ui);
-    let ids = app.document().selected_brushes();
+    let document = app.document();
+    let ids =
+        document.survey().affected.iter().copied().filter(|id| document.owns(*id) && document.solid(*id).is_some());
+    let ids = Vec::from_iter(ids);
     type Field = fn(&mut Brush) -> &mut bool;
     type Read = fn(&Brush) -> bool;
     let flags: [(&str, &str, Read, Field); 2] = [
@@ -28,46 +31,52 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     for (name, help, read, field) in flags.into_iter().filter(|_| !ids.is_empty()) {
         let value = shared(ids.iter().filter_map(|id| app.document().brush(*id)).map(read));
         if let Some(on) = row(ui, name, help, |ui| fields::flag(ui, name, value)) {
-            app.edit_field(name, |document| {
-                document.change(ids.iter().copied(), |it| it.brush_mut().into_iter().for_each(|it| *field(it) = on))
+            app.edit_field(name, move |document| {
+                document
+                    .change(document.selected_brushes(), |it| it.brush_mut().into_iter().for_each(|it| *field(it) = on))
             });
         }
     }
 }
 
 fn bounds(app: &mut App, ui: &mut Ui) {
-    let (document, tree) = (app.document(), app.document().tree());
-    let boxed = document
-        .selected()
-        .filter(|(id, it)| it.transform().is_none() || tree.has_children(*id) && it.instance().is_none());
-    let extents: Vec<_> = boxed.filter_map(|(id, _)| Some((id, document.extent_of(tree.families([id]))?))).collect();
+    let (document, survey) = (app.document(), app.document().survey());
+    let boxed = survey.selected.iter().filter(|id| own_transform(document, **id).is_none());
+    let extent = |id: &Id| survey.holders.get(id).map(|(_, extent)| *extent).or_else(|| document.extent_of([*id]));
+    let extents = Vec::from_iter(boxed.filter_map(extent));
     if extents.is_empty() {
         return;
     }
     heading(ui, "Bounds");
     let corner = Number { name: "Corner", unit: "", speed: 0.02, range: ANYWHERE };
-    let corner = corner.triple(ui, |axis| shared(extents.iter().map(|(_, [min, _])| min[axis])));
+    let corner = corner.triple(ui, |axis| shared(extents.iter().map(|[min, _]| min[axis])));
     let size = Number { name: "Size", unit: "", speed: 0.02, range: 0.001..=MAX_COORDINATE };
-    let size = size.triple(ui, |axis| shared(extents.iter().map(|(_, [min, max])| (*max - *min)[axis])));
+    let size = size.triple(ui, |axis| shared(extents.iter().map(|[min, max]| (*max - *min)[axis])));
     let Some((axis, value)) = corner.or(size) else { return };
-    let motion = |[min, max]: [DVec3; 2]| match corner {
+    let motion = move |[min, max]: [DVec3; 2]| match corner {
         Some(_) => Motion::Move(DVec3::AXES[axis] * (value - min[axis])),
         None => {
             let factors = DVec3::ONE + DVec3::AXES[axis] * (value / (max - min)[axis] - 1.0);
             Motion::Scale { pivot: min, frame: DQuat::IDENTITY, factors }
         }
     };
-    app.edit_field(if corner.is_some() { "Move" } else { "Resize" }, |document| {
-        extents.iter().try_for_each(|(id, extent)| document.apply_motion([*id], motion(*extent)))
+    app.edit_field(if corner.is_some() { "Move" } else { "Resize" }, move |document| {
+        let boxed = document.selection().iter().copied().filter(|id| own_transform(document, *id).is_none());
+        let extents = boxed.filter_map(|id| Some((id, document.extent_of(document.tree().families([id]))?)));
+        Vec::from_iter(extents).into_iter().try_for_each(|(id, extent)| document.apply_motion([id], motion(extent)))
     });
+}
+
+fn change_faces(app: &mut App, label: &str, change: impl Fn(&mut Face, &FaceView) + Send + 'static) {
+    app.edit_field(label, |document| document.change_faces(document.affected_faces(), change));
 }
 
 /// The selected faces, or all those of the selected brushes.
 pub(super) fn faces(app: &mut App, ui: &mut Ui) {
-    let (document, ids) = (app.document(), app.document().affected_faces());
-    let of_meshes = document
-        .selected()
-        .filter_map(|(_, it)| if let Kind::Mesh(sheet) = &it.kind { Some(&sheet.material) } else { None });
+    let (document, ids) = (app.document(), &app.document().survey().faces);
+    let of_meshes = (document.survey().selected.iter()).filter_map(|id| {
+        if let Kind::Mesh(sheet) = &document.object(*id)?.kind { Some(&sheet.material) } else { None }
+    });
     let faces = || ids.iter().filter_map(|id| document.face(*id));
     let mut materials = faces().map(|face| &face.material).chain(of_meshes).peekable();
     if materials.peek().is_none() {
@@ -84,40 +93,47 @@ pub(super) fn faces(app: &mut App, ui: &mut Ui) {
     type Read = fn(&Face) -> f64;
     let [offset_u, offset_v, scale_u, scale_v, angle] = numbers.map(|read| shared(faces().map(read)));
 
-    heading(ui, &if ids.is_empty() { "Mesh".into() } else { counted(ids.len(), "face", "faces") });
+    let has_faces = !ids.is_empty();
+    heading(
+        ui,
+        &match (has_faces, document.survey().is_vast) {
+            (false, _) => "Mesh".into(),
+            (true, true) => "Faces".into(),
+            (true, false) => counted(ids.len(), "face", "faces"),
+        },
+    );
     if let Some(material) =
         row(ui, "Material", "", |ui| fields::asset(app, ui, "Material", AssetKind::Material, material.as_ref()))
     {
-        app.edit_field("Paint", |document| document.paint_selected(&material));
+        app.edit_field("Paint", move |document| document.paint_selected(&material));
     }
-    if ids.is_empty() {
+    if !has_faces {
         return;
     }
-    let mut change = |label: &str, change: &dyn Fn(&mut Face, &FaceView)| {
-        app.edit_field(label, |document| document.change_faces(ids.clone(), change))
-    };
     let roles = Role::ALL.map(|role| (role.name().to_owned(), role.name()[..1].to_uppercase() + &role.name()[1..]));
     let help = "How it is drawn and whether it collides. Painting sets it from the material's name.";
     let chosen = row(ui, "Role", help, |ui| fields::choice(ui, "Role", role, &roles));
     if let Some(role) = Role::ALL.into_iter().find(|role| Some(role.name()) == chosen.as_deref()) {
-        change("Change role", &|face, _| face.role = role);
+        change_faces(app, "Change role", move |face, _| face.role = role);
     }
     let offset = Number { name: "Offset", unit: "", speed: 0.5, range: -1e9..=1e9 };
     if let Some((axis, value)) = offset.several(ui, "In texels.", &["U", "V"], |axis| [offset_u, offset_v][axis]) {
-        change("Offset texture", &|face, _| [&mut face.u, &mut face.v][axis].offset = value);
+        change_faces(app, "Offset texture", move |face, _| [&mut face.u, &mut face.v][axis].offset = value);
     }
     let scale = Number { name: "Tiling", unit: "", speed: 0.01, range: -1e4..=1e4 };
     if let Some((axis, value)) =
         scale.several(ui, "The texture's scale: 1 is 128 texels a metre.", &["U", "V"], |axis| [scale_u, scale_v][axis])
     {
-        change("Scale texture", &|face, _| {
+        change_faces(app, "Scale texture", move |face, _| {
             let uv = if axis == 0 { &mut face.u } else { &mut face.v };
             uv.scale = value * UvAxis::DEFAULT_SCALE * uv.axis.length();
         });
     }
     let turn = Number { name: "Turn", unit: "°", speed: 1.0, range: -360.0..=360.0 };
     if let Some(value) = row(ui, "Turn", "Counter-clockwise.", |ui| turn.show(ui, ui.available_width(), angle)) {
-        change("Turn texture", &|face, view| face.turn_texture(view.center, value - face.texture_angle()));
+        change_faces(app, "Turn texture", move |face, view| {
+            face.turn_texture(view.center, value - face.texture_angle())
+        });
     }
     row(ui, "", "", |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;

@@ -24,7 +24,8 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
         if let Some((key, value)) = ui.push_id(name, |ui| properties(app, ui, class, &all.collect::<Vec<_>>())).inner {
             let value =
                 value.filter(|value| class.and_then(|it| it.property(&key)).is_none_or(|it| it.default != *value));
-            store(app, &(key, value), |object| object.entity().is_some_and(|entity| entity.class == name));
+            let name = name.to_owned();
+            store(app, (key, value), move |object| object.entity().is_some_and(|entity| entity.class == name));
         }
         let has_script = class.is_some_and(|it| {
             it.properties.iter().any(|it| matches!(it.kind, transom_formats::PropertyKind::Script { .. }))
@@ -43,15 +44,16 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
     if !of_groups.is_empty() {
         heading(ui, "Imported keys");
         if let Some(edit) = keys(ui, &of_groups, |_| true) {
-            store(app, &edit, |object| matches!(object.kind, Kind::Group(_)));
+            store(app, edit, |object| matches!(object.kind, Kind::Group(_)));
         }
     }
 }
 
-fn store(app: &mut App, (key, value): &KeyEdit, applies: impl Fn(&Object) -> bool) {
-    let set = |object: &mut Object| {
+fn store(app: &mut App, (key, value): KeyEdit, applies: impl Fn(&Object) -> bool + Send + 'static) {
+    let label = format!("Change {key}");
+    let set = move |object: &mut Object| {
         if let Some(properties) = applies(object).then(|| object.properties_mut()).flatten() {
-            properties.remove(key);
+            properties.remove(&key);
             properties.extend(value.clone().map(|value| (key.clone(), value)));
             // A map's keys for facing and the rotation say the same thing.
             let rotation = ["angle", "angles"].contains(&key.as_str()).then(|| map::keys::rotation_of(properties));
@@ -62,7 +64,7 @@ fn store(app: &mut App, (key, value): &KeyEdit, applies: impl Fn(&Object) -> boo
                 .for_each(|(transform, rotation)| transform.rotation = rotation);
         }
     };
-    app.edit_field(&format!("Change {key}"), |document| document.change_selected(set));
+    app.edit_field(&label, |document| document.change_selected(set));
 }
 
 /// Of one or several entities of a class, which is None if unknown.

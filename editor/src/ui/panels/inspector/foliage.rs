@@ -98,10 +98,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
     let (mut schema, is_grass) = (species::SCHEMA.clone(), one.species().is_grass);
     schema.properties.retain(|it| !is_grass || !["middle", "far", "trunk", "spacing"].contains(&it.name.as_str()));
     if let Some((property, value)) = fields::form(app, ui, &schema, &one.properties) {
-        let store = |foliage: &mut Foliage| property.store(&mut foliage.properties, value.clone());
-        app.edit_field(&format!("Change {}", property.label.to_lowercase()), |document| {
-            document.change_foliage(id, store)
-        });
+        let label = format!("Change {}", property.label.to_lowercase());
+        let store = move |foliage: &mut Foliage| property.store(&mut foliage.properties, value.clone());
+        app.edit_field(&label, move |document| document.change_foliage(id, store));
     }
 }
 

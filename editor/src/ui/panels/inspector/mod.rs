@@ -14,6 +14,7 @@ use std::sync::Arc;
 use egui::Ui;
 use glam::DVec3;
 use lucide_icons::Icon;
+use transom_document::Document;
 use transom_document::tools::Tool;
 use transom_formats::level::Object;
 use transom_formats::{Id, MAX_COORDINATE, Transform};
@@ -39,7 +40,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     }
     let document = app.document();
     let objects: Vec<Arc<Object>> =
-        document.selection().iter().filter_map(|id| document.level().get(*id).cloned()).collect();
+        document.survey().selected.iter().filter_map(|id| document.level().get(*id).cloned()).collect();
     if let Some(first) = document.selected_faces().first() {
         return drop(ui.push_id((*first, document.selected_faces().len()), |ui| {
             brush::faces(app, ui);
@@ -50,7 +51,8 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         return widgets::empty_state(ui, Icon::MousePointerClick, "Select something to edit it.");
     }
     // Another selection gets other widgets, so that a half-typed value never lands on it.
-    let identity = (document.selection().first().copied(), document.selection().last().copied(), objects.len());
+    let identity =
+        (document.selection().first().copied(), document.selection().last().copied(), document.selection().len());
     ui.push_id(identity, |ui| {
         name(app, ui, &objects);
         layer(app, ui);
@@ -128,45 +130,53 @@ fn name(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
             widgets::focus_and_select(&response, 0..text.chars().count());
         }
         if response.changed() {
-            app.edit_field("Rename", |document| document.change_selected(|object| object.name.clone_from(&text)));
+            app.edit_field("Rename", move |document| document.change_selected(|object| object.name.clone_from(&text)));
         }
     });
-    if objects.len() > 1 {
-        ui.weak(format!("{} objects. A change goes to all that have the property.", objects.len()));
+    if let count @ 2.. = app.document().selection().len() {
+        ui.weak(format!(
+            "{}. A change goes to all that have the property.",
+            widgets::counted(count, "object", "objects")
+        ));
+    }
+    if app.document().survey().is_vast {
+        ui.weak("So much is selected that the values shown are those of a sample.");
     }
 }
 
-/// What holds other objects is placed by its bounds instead.
-fn transform(app: &mut App, ui: &mut Ui) {
-    let document = app.document();
-    let is_point = |(id, object): &(Id, &Object)| object.instance().is_some() || !document.tree().has_children(*id);
-    let ids: Vec<Id> = document.selected().filter(is_point).map(|(id, _)| id).collect();
-    let objects: Vec<Arc<Object>> = ids.iter().filter_map(|id| document.level().get(*id).cloned()).collect();
-    type Part = fn(&mut Transform) -> &mut DVec3;
+/// None for what is placed by its bounds instead: a brush, a mesh, or what holds other objects.
+fn own_transform(document: &Document, id: Id) -> Option<Transform> {
+    let object = document.object(id).filter(|it| it.instance().is_some() || !document.tree().has_children(id))?;
+    object.transform().copied()
+}
 
-    let unscaled: Vec<String> =
-        objects.iter().filter(|it| !document.has_scale(it)).filter_map(|it| Some(it.entity()?.class.clone())).collect();
+fn transform(app: &mut App, ui: &mut Ui) {
+    type Part = fn(&mut Transform) -> &mut DVec3;
     let parts: [(Number, Part); 3] = [
         (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, |it| &mut it.position),
         (Number { name: "Rotation", unit: "", speed: 1.0, range: -360.0..=360.0 }, |it| &mut it.rotation),
         (Number { name: "Scale", unit: "", speed: 0.01, range: -1e4..=1e4 }, |it| &mut it.scale),
     ];
-    if objects.iter().any(|object| object.transform().is_some()) {
-        heading(ui, "Transform");
+    let document = app.document();
+    if !document.survey().selected.iter().any(|id| own_transform(document, *id).is_some()) {
+        return;
     }
+    heading(ui, "Transform");
     for (number, part) in parts {
-        let applies =
-            |object: &Object| number.name != "Scale" || object.entity().is_none_or(|it| !unscaled.contains(&it.class));
+        let (document, is_scale) = (app.document(), number.name == "Scale");
+        let of = move |document: &Document, id: Id| {
+            let object = document.object(id)?;
+            own_transform(document, id).filter(|_| !is_scale || object.entity().is_none() || document.has_scale(object))
+        };
         let values =
-            || objects.iter().filter(|object| applies(object)).filter_map(|object| object.transform().copied());
-        if values().next().is_some()
-            && let Some((axis, value)) = number.triple(ui, |axis| shared(values().map(|mut it| part(&mut it)[axis])))
+            Vec::from_iter(document.survey().selected.iter().filter_map(|id| Some(*part(&mut of(document, *id)?))));
+        if !values.is_empty()
+            && let Some((axis, value)) = number.triple(ui, |axis| shared(values.iter().map(|it| it[axis])))
         {
-            let set = |object: &mut Object| {
-                let applies = applies(object);
-                object.transform_mut().into_iter().filter(|_| applies).for_each(|it| part(it)[axis] = value);
-            };
-            app.edit_field(number.name, |document| document.change(ids.iter().copied(), set));
+            app.edit_field(number.name, move |document| {
+                let ids = Vec::from_iter(document.selection().iter().copied().filter(|id| of(document, *id).is_some()));
+                document.change(ids, |object| object.transform_mut().into_iter().for_each(|it| part(it)[axis] = value))
+            });
         }
     }
 }
@@ -181,8 +191,8 @@ fn layer(app: &mut App, ui: &mut Ui) {
     let named = layers.iter().map(|(id, layer)| (id.to_string(), layer.label(document.schemas()).to_owned()));
     let options: Vec<_> = std::iter::once((String::new(), "Default".into())).chain(named).collect();
     let of = |id: &Id| document.tree().lineage(*id).find(|(_, object)| object.is_layer()).map(|(id, _)| id);
-    let current =
-        shared(document.selection().iter().map(of)).map(|layer| layer.map(|id| id.to_string()).unwrap_or_default());
+    let current = shared(document.survey().selected.iter().map(of))
+        .map(|layer| layer.map(|id| id.to_string()).unwrap_or_default());
     if let Some(chosen) = row(ui, "Layer", "", |ui| fields::choice(ui, "On layer", current.as_deref(), &options)) {
         let layer = layers.iter().map(|(id, _)| *id).find(|id| id.to_string() == chosen);
         app.errand("Move to a layer", move |app| app.document_mut().move_selected_into(layer));

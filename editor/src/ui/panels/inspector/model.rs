@@ -12,8 +12,8 @@ use crate::ui::panels::fields::{self, Number, row, shared};
 use crate::ui::panels::{Panel, model};
 use crate::ui::widgets::{self, counted, heading};
 
-fn change_models(app: &mut App, label: &str, change: impl Fn(&mut Placement)) {
-    let change = |object: &mut Object| {
+fn change_models(app: &mut App, label: &str, change: impl Fn(&mut Placement) + Send + 'static) {
+    let change = move |object: &mut Object| {
         if let Kind::Model(placement) = &mut object.kind {
             change(placement);
         }
@@ -28,7 +28,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
     heading(ui, "Model");
     let path = shared(all().map(|it| &it.model));
     if let Some(path) = row(ui, "File", "", |ui| fields::asset(app, ui, "Model file", AssetKind::Model, path)) {
-        change_models(app, "Change model", |it| (it.model, it.clip) = (path.clone(), String::new()));
+        change_models(app, "Change model", move |it| (it.model, it.clip) = (path.clone(), String::new()));
     }
     let model = app.document().assets().model(&first.model);
     if path.is_some() && !(model.clips.is_empty() && first.clip.is_empty()) {
@@ -42,7 +42,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
         if let Some(clip) =
             row(ui, "Clip", "The animation that it plays.", |ui| fields::choice(ui, "Clip", clip, &options))
         {
-            change_models(app, "Change clip", |it| it.clip.clone_from(&clip));
+            change_models(app, "Change clip", move |it| it.clip.clone_from(&clip));
         }
     }
     if path.is_some() && model.skins.len() > 1 {
@@ -51,12 +51,12 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
         if let Some(skin) =
             row(ui, "Skin", "Which set of materials it wears.", |ui| number.show(ui, ui.available_width(), skin))
         {
-            change_models(app, "Change skin", |it| it.skin = skin.round() as u32);
+            change_models(app, "Change skin", move |it| it.skin = skin.round() as u32);
         }
     }
     let help = "Whether the player and particles collide with it.";
     if let Some(solid) = row(ui, "Solid", help, |ui| fields::flag(ui, "Solid", shared(all().map(|it| it.solid)))) {
-        change_models(app, "Change solidity", |it| it.solid = solid);
+        change_models(app, "Change solidity", move |it| it.solid = solid);
     }
     if let Some(bounds) = model.bounds(None).valid().filter(|_| objects.len() == 1) {
         let size = (bounds.size().as_dvec3() * first.transform.scale.abs())

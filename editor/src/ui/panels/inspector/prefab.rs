@@ -31,9 +31,8 @@ fn instance_fields(app: &mut App, ui: &mut Ui, id: Id, instance: &Instance) {
     if let Some(path) =
         row(ui, "File", "", |ui| fields::asset(app, ui, "Prefab file", AssetKind::Prefab, Some(&instance.prefab)))
     {
-        app.edit_field("Change prefab", |document| {
-            document.change([id], |object| object.kind = Kind::Prefab(Instance::new(&path, instance.transform)))
-        });
+        let kind = Kind::Prefab(Instance::new(&path, instance.transform));
+        app.edit_field("Change prefab", move |document| document.change([id], |object| object.kind = kind.clone()));
     }
     row(ui, "", "", |ui| {
         chrome::text_button(app, ui, "Open group or prefab", "Edit all copies");
@@ -72,7 +71,7 @@ fn instance_fields(app: &mut App, ui: &mut Ui, id: Id, instance: &Instance) {
                 .map(|it| it.value(&source.properties))
                 .or(source.properties.get(&key));
             let value = value.filter(|value| Some(value) != inherited);
-            app.edit_field(&format!("Override {key}"), |document| document.set_override(id, own, &key, value));
+            app.edit_field(&format!("Override {key}"), move |document| document.set_override(id, own, &key, value));
         }
     }
 }

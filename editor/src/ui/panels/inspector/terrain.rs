@@ -64,7 +64,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
         });
     }
     if terrain != before {
-        app.edit_field("Change terrain", |document| document.change_terrain(id, |it| it.clone_from(&terrain)));
+        app.edit_field("Change terrain", move |document| document.change_terrain(id, |it| it.clone_from(&terrain)));
     }
 
     heading(ui, "Heightmap");

@@ -57,18 +57,20 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
             app.level.panels.open_wire = Some((id, index)).filter(|_| !is_open && !is_removed);
         }
         if is_removed {
-            app.edit_field("Remove wire", |document| document.change_wires(id, |wires| drop(wires.remove(own))));
+            app.edit_field("Remove wire", move |document| document.change_wires(id, |wires| drop(wires.remove(own))));
         } else if let Some(edited) =
             is_open.then(|| ui.push_id(index, |ui| form(app.document(), ui, id, &class, wire)).inner).flatten()
         {
-            app.edit_field("Change wire", |document| document.change_wires(id, |wires| wires[own] = edited.clone()));
+            app.edit_field("Change wire", move |document| {
+                document.change_wires(id, |wires| wires[own] = edited.clone())
+            });
         }
     }
     if let Some(output) = class.outputs.first() {
         let add = Pick::new((), Icon::Plus, "Add a wire to…");
         if let Some(to) = links::picker(ui, "Add a wire", add, || targets(app.document(), id)) {
             let wire = aimed(app.document(), id, Wire::new(&output.name, to, ""));
-            app.edit_field("Add wire", |document| document.change_wires(id, |wires| wires.push(wire.clone())));
+            app.edit_field("Add wire", move |document| document.change_wires(id, |wires| wires.push(wire.clone())));
             app.level.panels.open_wire = Some((id, entity.wires.len()));
         }
     }

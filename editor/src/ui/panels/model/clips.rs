@@ -2,8 +2,8 @@
 
 use egui::{TextEdit, Ui};
 use lucide_icons::Icon;
+use transom_formats::model::Clip;
 use transom_formats::model::setup::ClipSetup;
-use transom_formats::model::{Clip, Setup};
 use transom_formats::{AssetKind, AssetPath, Model};
 
 use crate::ui::App;
@@ -34,9 +34,8 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) 
         widgets::line(ui, |ui| {
             if widgets::small_button(ui, Icon::X, &format!("Remove the clips of {}", file.file_name()), false).clicked()
             {
-                app.edit_field("Remove clips", |document| {
-                    document.change_setup(path, |it| it.clip_files.retain(|it| it != file))
-                });
+                let file = file.clone();
+                app.edit_setup("Remove clips", path, move |it| it.clip_files.retain(|it| *it != file));
             }
             Row::new(Icon::FileVideo2, file.file_name()).show(ui);
         });
@@ -46,7 +45,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) 
         fields::asset(app, ui, "Add clips from", AssetKind::ModelFile, Some(&AssetPath::default()))
     });
     if let Some(file) = added.filter(|file| !files.contains(file)) {
-        app.edit_field("Add clips", |document| document.change_setup(path, |it| it.clip_files.push(file)));
+        app.edit_setup("Add clips", path, |it| it.clip_files.push(file));
     }
 }
 
@@ -79,15 +78,17 @@ fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &
     let renamed = model.setup.clips.iter().find(|(_, changes)| changes.name.as_ref() == Some(&clip.name));
     let own_name = renamed.map_or(&clip.name, |(own, _)| own);
     let change = |app: &mut App, label: &str, change: &dyn Fn(&mut ClipSetup)| {
-        let change = |setup: &mut Setup| change(setup.clips.entry(own_name.clone()).or_default());
-        app.edit_field(label, |document| document.change_setup(path, change));
+        let (name, mut changed) = (own_name.clone(), model.setup.clips.get(own_name).cloned().unwrap_or_default());
+        change(&mut changed);
+        app.edit_setup(label, path, |setup| drop(setup.clips.insert(name, changed)));
     };
     if let Some(name) = text(ui, "Clip name", "The level's copies of the model follow.", &clip.name) {
         if name.is_empty() || model.clips.iter().any(|other| other.name == name) {
             app.log.error("A clip needs a name that no other has");
         } else {
             change(app, "Rename clip", &|it| it.name = Some(name.clone()).filter(|name| name != own_name));
-            app.edit_field("Rename clip", |document| document.follow_clip_name(path, &clip.name, &name));
+            let (path, old) = (path.clone(), clip.name.clone());
+            app.edit_field("Rename clip", move |document| document.follow_clip_name(&path, &old, &name));
         }
     }
     let help = "A figure that plays an activity picks among its clips at random.";

@@ -8,7 +8,7 @@ use transom_formats::{AssetKind, AssetPath, Model};
 
 use crate::ui::panels::fields::{self, Number, row};
 use crate::ui::widgets::{self, counted, heading};
-use crate::ui::{App, theme};
+use crate::ui::{App, commands, theme};
 
 /// Edits a copy of the setup, and writes it if anything changed.
 pub(in crate::ui::panels) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath) {
@@ -32,10 +32,10 @@ pub(in crate::ui::panels) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath) 
     materials(app, ui, &mut setup, &file);
     let was_oversized = model.suggested_scale().is_some() && setup.scale.is_some();
     if setup != before {
-        app.edit_field(&format!("Set up {}", path.stem()), |document| document.change_setup(path, |it| *it = setup));
+        app.edit_setup(&format!("Set up {}", path.stem()), path, |it| *it = setup);
     }
     if was_oversized {
-        app.frame_selection();
+        commands::named("Frame selection").run(app);
     }
 }
 
@@ -197,5 +197,17 @@ fn materials(app: &mut App, ui: &mut Ui, setup: &mut Setup, file: &Model) {
             Some(path) if path.is_empty() => drop(setup.materials.remove(name)),
             chosen => setup.materials.extend(chosen.map(|path| (name.clone(), path))),
         }
+    }
+}
+
+impl App {
+    pub(in crate::ui::panels) fn edit_setup(
+        &mut self,
+        label: &str,
+        model: &AssetPath,
+        change: impl FnOnce(&mut Setup) + Send + 'static,
+    ) {
+        let model = model.clone();
+        self.edit_field(label, move |document| document.change_setup(&model, change));
     }
 }

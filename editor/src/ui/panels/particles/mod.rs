@@ -73,7 +73,8 @@ impl App {
     }
 
     fn change_script(&mut self, studied: &Studied, label: &str, text: String) {
-        self.edit_field(label, |document| document.change_script(&studied.subject.path, text));
+        let path = studied.subject.path.clone();
+        self.edit_field(label, move |document| document.change_script(&path, text));
     }
 }
 

@@ -1,0 +1,101 @@
+//! Work for which the whole [`App`] goes to another thread, and the card that shows while it is away.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, channel};
+use std::thread::JoinHandle;
+
+use egui::{Context, LayerId, Ui};
+use transom_document::{Progress, Refusal};
+
+use super::{App, theme};
+
+type Work = Box<dyn FnOnce(&mut App) -> Result<(), Refusal> + Send>;
+
+pub(super) struct Errand {
+    title: String,
+    work: Work,
+}
+
+impl Errand {
+    pub fn new(title: &str, work: impl FnOnce(&mut App) -> Result<(), Refusal> + Send + 'static) -> Self {
+        Self { title: title.into(), work: Box::new(work) }
+    }
+}
+
+/// With the errands that it starts, so that one Cancel stops them all.
+fn run(app: &mut App, work: Work) {
+    let later = std::mem::take(&mut app.errands);
+    let result = work(app);
+    app.report(result);
+    for errand in std::mem::take(&mut app.errands) {
+        run(app, errand.work);
+    }
+    app.errands = later;
+}
+
+pub(super) fn card_layer() -> LayerId {
+    LayerId::new(egui::Order::Foreground, egui::Id::unique("errand"))
+}
+
+/// An errand that is being run.
+pub(super) struct Absence {
+    title: String,
+    pub began: f64,
+    pub progress: Arc<Progress>,
+    /// The work is done, and the worlds are catching up with it.
+    is_baking: Arc<AtomicBool>,
+    pub returned: Receiver<Box<App>>,
+    pub thread: JoinHandle<()>,
+}
+
+impl Absence {
+    pub fn begin(mut app: Box<App>, Errand { title, work }: Errand) -> Self {
+        let (progress, is_baking) = (Arc::<Progress>::default(), Arc::<AtomicBool>::default());
+        let (sender, returned) = channel();
+        app.document_mut().progress = progress.clone();
+        app.context.request_repaint();
+        let (began, has_worked) = (app.context.time(), is_baking.clone());
+        let thread = std::thread::spawn(move || {
+            let waiting_dialog = app.dialog.take();
+            run(&mut app, work);
+            has_worked.store(true, Ordering::Relaxed);
+            if std::mem::take(&mut app.document_mut().progress).is_cancelled() {
+                app.let_go();
+                app.document_mut().cancel();
+            }
+            if app.has_dialog() {
+                app.keyboard.wait_for_dialog();
+            }
+            if let Some(dialog) = waiting_dialog {
+                dialog.enqueue(&mut app.dialog);
+            }
+            app.sync();
+            sender.send(app).ok();
+        });
+        Self { title, began, progress, is_baking, returned, thread }
+    }
+
+    /// True if Cancel was clicked.
+    pub fn show(&self, context: &Context) -> bool {
+        let (is_baking, is_cancelled) = (self.is_baking.load(Ordering::Relaxed), self.progress.is_cancelled());
+        let stage = match (is_cancelled, is_baking) {
+            (true, _) => "Cancelling…",
+            (false, true) => "Updating the view…",
+            (false, false) => "Working…",
+        };
+        let area = egui::Area::new(card_layer().id).order(card_layer().order);
+        let frame = egui::Frame::window(&context.global_style()).inner_margin(14);
+        let card = |ui: &mut Ui| {
+            ui.set_width(320.0);
+            ui.heading(self.title.trim_end_matches('…'));
+            if self.progress.share() > 0.0 {
+                ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
+            }
+            let cancel = |ui: &mut Ui| ui.add_enabled(!is_baking && !is_cancelled, egui::Button::new("Cancel"));
+            egui::Sides::new().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
+        };
+        context.request_repaint();
+        area.anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO).show(context, |ui| frame.show(ui, card).inner).inner
+    }
+}
