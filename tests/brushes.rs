@@ -90,6 +90,27 @@ fn baking_drops_covered_and_tool_faces_and_keeps_what_collides() {
 }
 
 #[test]
+fn a_brush_that_becomes_see_through_uncovers_its_neighbour() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("pane.material");
+    write(&file, scenes::material(r#""color": [1, 1, 1]"#));
+    let blocks = [block([0.0; 3], [1.0; 3], GREY), block([1.0, 0.0, 0.0], [2.0, 1.0, 1.0], "pane.material")];
+    let mut session = session_in(Level::from_objects(blocks), folder.path());
+    assert_eq!(triangles(session.world().scene()) / 2, 10);
+    write(&file, scenes::material(r#""opacity": "blend""#));
+    session.document.reload_assets();
+    session.sync();
+    assert_eq!(triangles(session.world().scene()) / 2, 11);
+}
+
+#[test]
+fn a_role_is_guessed_from_whole_words_of_a_designers_own_file() {
+    use level::Role::{self, Clip, Sky, Solid};
+    let names = ["walls/skyscraper.png", "desk/paperclip.png", "walls/sky_night.png", "sky4", "tools/toolsplayerclip"];
+    assert_eq!(names.map(Role::guess), [Solid, Solid, Sky, Sky, Clip]);
+}
+
+#[test]
 fn an_edit_rebuilds_only_the_batches_that_it_touches() {
     let row = (0..40)
         .map(f64::from)

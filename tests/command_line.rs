@@ -97,6 +97,9 @@ fn failures_name_the_file_and_the_cause_and_set_the_status() {
         ("new x --template castle", 2, "empty, room"),
         ("render room.level.json -o a.png --eye 1,nan,2", 2, "three numbers"),
         ("export room.level.json -o a.zip", 2, ".tpack"),
+        ("render room.level.json -o old.tpack", 2, ".png"),
+        ("import cut.dse -o old.tpack", 2, ".json"),
+        ("convert cut.dse old.tpack", 2, ".glb"),
     ];
     for (arguments, status, complaint) in cases {
         let output = transom(folder.path(), arguments);
@@ -106,6 +109,10 @@ fn failures_name_the_file_and_the_cause_and_set_the_status() {
             "{arguments}: {:?}: {errors}",
             output.status
         );
+        if status == 1 {
+            let report = transom(folder.path(), &format!("{arguments} --json")).stdout;
+            assert!(serde_json::from_slice::<serde_json::Value>(&report).unwrap()["error"].is_string(), "{arguments}");
+        }
     }
     assert_eq!(std::fs::read(folder.path().join("old.tpack")).unwrap(), b"precious");
 }

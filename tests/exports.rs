@@ -89,6 +89,15 @@ fn a_pack_has_all_that_can_be_reached_and_no_more() {
 }
 
 #[test]
+fn a_pack_keeps_every_setting_of_a_placed_model() {
+    let (clip, plain) = ("walk".into(), model(crate::support::FIGURE, [0.0; 3]));
+    let placement = level::Placement { portalable: true, solid: false, clip, ..plain };
+    let bytes = exported(&session(level_of([Kind::Model(placement.clone())])).document, Format::Pack);
+    let (_, scene) = &Pack::read(&bytes).unwrap().levels[0];
+    assert_eq!(scene.objects[&Id(1)].kind, transom_formats::SceneKind::Model(placement));
+}
+
+#[test]
 fn a_damaged_or_escaping_entry_is_refused_by_name() {
     let mut pack = Pack::read(&exported(&session(template("room")).document, Format::Pack)).unwrap();
     let (mut bytes, name) = (pack.write(), b"levels/0/geometry.bin");
@@ -124,7 +133,11 @@ fn an_export_that_fails_or_is_stopped_midway_leaves_the_old_pack() {
 }
 
 fn glb_json(name: &str) -> Value {
-    let bytes = exported(&session(template(name)).document, Format::Glb);
+    glb_json_of(&session(template(name)).document)
+}
+
+fn glb_json_of(document: &Document) -> Value {
+    let bytes = exported(document, Format::Glb);
     serde_json::from_slice(&bytes[20..][..u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize]).unwrap()
 }
 
@@ -159,6 +172,15 @@ fn gltf_has_what_is_seen_as_meshes_and_the_rest_in_extras() {
         bounds.min.abs_diff_eq([-7.5, -0.5, -6.5].into(), 1e-4) && bounds.max.abs_diff_eq([7.5, 4.5, 6.5].into(), 1e-4),
         "{bounds:?}"
     );
+}
+
+#[test]
+fn gltf_says_which_materials_are_unlit() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("sign.material"), scenes::material(r#""unlit": true"#));
+    let json = glb_json_of(&session_in(level_of([block([0.0; 3], [1.0; 3], "sign.material")]), folder.path()).document);
+    let name = json["extensionsUsed"][0].as_str().unwrap();
+    assert!(name == "KHR_materials_unlit" && json["materials"][0]["extensions"][name].is_object());
 }
 
 #[test]
@@ -317,12 +339,36 @@ fn a_game_finds_spawns_copies_casts_and_reloads() -> Result<(), transom_runtime:
     game.advance(0.5, &sideways);
     let under = |x: f32| game.cast_ray([x, 5.0, 0.0], [0.0, -2.0, 0.0], 9.0).map(|hit| hit.entity);
     assert_eq!([0.0, 3.0, 6.0, 99.0].map(under), [Some(Some(made)), Some(Some(copy)), Some(None), None]);
-    let place = game.player_position();
+    let (place, spare) = (game.player_position(), game.find("spare*")[0]);
+    assert!(game.send(spare, "disable", "").is_err() && game.get(made).unwrap().number("friction").is_some());
     yard.add("New", at("relay", [0.0; 3]));
     game.reload(&pack_of(&yard.level()))?;
     assert!(
         place[0] > 1.0 && game.player_position() == place && game.find("New").len() == 1 && game.get(made).is_none()
     );
+    assert!(game.get(spare).is_none() && game.find("spare*") != [spare]);
+    Ok(())
+}
+
+/// Answers its own call, and leaves once that has arrived.
+struct Echo;
+
+impl Behaviour for Echo {
+    fn receive(&mut self, context: &mut Context, _: &str, value: &str) {
+        if value == "again" { context.remove() } else { context.send(context.entity(), "call", "again").unwrap() }
+    }
+}
+
+#[test]
+fn a_behaviour_gets_what_it_sends_to_itself_and_our_prefix_is_kept_for_us() -> Result<(), transom_runtime::Error> {
+    let mut classes = Classes::default();
+    assert!(classes.add(Class::new("transom_echo", "", || Echo)).is_err());
+    classes.add(Class::new("echo", "", || Echo).input("call", ""))?;
+    let mut game = Game::start(&pack_of(&Yard::new().level()), None, &classes)?;
+    let echo = game.spawn(Spawn::new("echo", [0.0; 3]))?;
+    game.send(echo, "call", "")?;
+    game.advance(0.1, &Input::default());
+    assert!(game.get(echo).is_none());
     Ok(())
 }
 

@@ -188,6 +188,13 @@ fn a_trunk_stops_the_player_only_if_it_has_a_radius() {
         world.player().unwrap().feet.z
     };
     assert!(reached(0.5) > 0.7 && reached(0.0) < -1.0);
+    let is_outlined = |trunk: f64| {
+        let (world, mut overlay) =
+            (world_with([], [floor(), one_plant(&[("trunk", trunk.into())])]), Default::default());
+        world.draw_hulls(&viewing([0.0, 2.0, 9.0], [0.0; 3]), &mut overlay);
+        !overlay.lines.is_empty()
+    };
+    assert!(is_outlined(0.5) && !is_outlined(0.0));
 }
 
 /// Level terrain with a roof 3 m up over its corner toward +X and +Z, a species of pine, and one of grass.

@@ -98,6 +98,20 @@ fn a_round_trip_keeps_planes_uvs_and_keys() {
 }
 
 #[test]
+fn an_export_keeps_a_role_that_no_name_tells_and_leaves_out_an_excluded_group() {
+    let mut wall = level::Brush::cuboid(DVec3::ZERO, DVec3::ONE, &GREY.into());
+    wall.faces.iter_mut().for_each(|face| face.role = Role::Clip);
+    let level = transom_formats::Level::from_objects([
+        Object::new("Notes", Kind::Group(level::Group { excluded: true, ..Default::default() })),
+        Object::new("", scenes::floor()).under(Some(Id(1))),
+        Object::new("", Kind::Brush(wall)),
+    ]);
+    let (again, _) = import("keep.map", transom_bake::map(&level, &scenes::assets_with([])).bytes);
+    let roles = Vec::from_iter(again.level().objects.values().filter_map(|it| Some(it.brush()?.content())));
+    assert_eq!((roles, again.name().as_str()), (vec![Role::Clip], "keep"));
+}
+
+#[test]
 fn one_bad_brush_or_value_costs_only_itself_and_is_reported_with_its_line() {
     let top = "( -256 -256 0 ) ( -256 256 0 ) ( 256 256 0 ) STONE 8 0 90 2 2\n";
     let added = |face: &str| MAP.replace(top, &format!("{top}{face}"));

@@ -64,6 +64,21 @@ fn a_shader_reloads_and_a_broken_one_keeps_the_last_good_and_names_its_line() {
 }
 
 #[test]
+fn a_comment_in_a_shader_declares_and_reads_nothing() {
+    let code =
+        format!("// A const Surface, whatever given.time is.\n/* struct /* nested */ Given */\n{}", painting(RED));
+    let shader = transom_formats::shader::Shader::read(code.as_bytes(), &"mtrlgeom/a.wgsl".into()).unwrap();
+    assert!(!shader.reads_time && Project::new("mtrlgeom/a.wgsl", &code).count(RED) > 4000);
+}
+
+#[test]
+fn a_material_from_another_format_is_written_within_the_ranges() {
+    use transom_formats::material;
+    let wild = material::Material { roughness: 7.0, ..(*material::Material::placeholder()).clone() };
+    assert!(material::read(&material::write(&wild.to_properties(|_, _| "a.png".into()))).is_ok());
+}
+
+#[test]
 fn a_shader_of_another_family_is_a_named_problem_and_is_not_used() {
     for folder in ["mtrlanim", "mtrlskin", "mtrlgreen"] {
         let mut project = Project::new(&format!("{folder}/a.wgsl"), &painting(RED));

@@ -189,7 +189,9 @@ fn a_game_builds_and_fires_an_effect() -> Result<(), Box<dyn std::error::Error>>
         builder.clone().set("sprayspeed", 1).build(None).err().unwrap().to_string(),
         "\"sprayspeed\" is no key of a particle type"
     );
-    game.fire(&builder.particle("b").range("lifetime", 0.5, 0.6).build(None)?, [0.0, 1.0, 0.0], [0.0, 1.0, 0.0], 0.0);
+    let effect = builder.particle("b").range("lifetime", 0.5, 0.6).build(None)?;
+    assert!(game.play_effect(&effect, [f32::NAN; 3], [0.0, 1.0, 0.0], 0.0).is_err());
+    game.play_effect(&effect, [0.0, 1.0, 0.0], [0.0, 1.0, 0.0], 0.0)?;
     let counts = [0.25, 0.5].map(|seconds| (game.advance(seconds, &Default::default()), game.particle_count()).1);
     assert_eq!(counts, [40, 0]);
     Ok(())

@@ -119,6 +119,27 @@ fn a_crossed_triangle_becomes_three_that_keep_its_shading_and_a_convex_cap_is_a_
     assert!(caps.iter().all(|(corners, _)| corners[0].distance(DVec3::new(0.25, 0.5, 0.5)) < 1e-9));
 }
 
+/// No vertex stores one: the shader works it out in the same way.
+fn tangent(shell: &Shell, facet: &Facet) -> Vec3 {
+    let ([a, b, c], [at_a, at_b, at_c]) = (shell.triangle(facet), facet.shading.map(|it| it.uv));
+    let (one, other) = (at_b - at_a, at_c - at_a);
+    ((b - a).as_vec3() * other.y - (c - a).as_vec3() * one.y) / one.perp_dot(other)
+}
+
+#[test]
+fn what_is_left_of_a_triangle_keeps_its_tangent() {
+    let mut mesh = cube();
+    mesh.vertices.iter_mut().for_each(|it| it.uv = it.position.truncate() + it.position.z * glam::vec2(0.5, 2.0));
+    let whole = shell(mesh).unwrap();
+    let pieces = whole.cut(&Plane::at(DVec3::splat(0.4), DVec3::new(1.0, 2.0, 3.0).normalize())).unwrap();
+    let sides = Vec::from_iter(pieces.iter().flat_map(|it| it.facets().iter().map(move |facet| (it, facet))));
+    assert!(sides.iter().filter(|(_, facet)| facet.material.is_some()).count() > whole.facets().len());
+    for (piece, facet) in sides.into_iter().filter(|(_, facet)| facet.material.is_some()) {
+        let parent = whole.facets().iter().find(|it| it.shading[0].normal.dot(facet.shading[0].normal) > 0.99).unwrap();
+        assert!(tangent(piece, facet).distance(tangent(&whole, parent)) < 1e-3);
+    }
+}
+
 #[test]
 fn what_is_not_closed_says_why() {
     let (mut open, mut inverted) = (cube(), cube());

@@ -81,6 +81,6 @@ fn from_an_empty_level_to_a_pack_that_plays_without_its_project() {
     assert!(Vec3::from(game.player_position()).distance(Vec3::Z * 2.0) < 0.05);
     let gpu = Gpu::headless().unwrap();
     let canvas = Canvas::new(&gpu, [320, 200], false);
-    Renderer::new(&gpu.device, &gpu.queue).draw(&game, canvas.view.texture()).unwrap();
+    Renderer::new(&gpu.device, &gpu.queue).unwrap().draw(&game, canvas.view.texture()).unwrap();
     assert!(count_color(&canvas.read(&gpu).unwrap(), BLUE) > 200);
 }

@@ -159,3 +159,17 @@ fn play_from_the_camera_starts_there() {
             && player.forward().dot(eye.forward()) > 0.999
     );
 }
+
+#[test]
+fn framing_stays_above_the_floor_and_the_status_bar_says_when_animation_is_off() {
+    let mut editor = Driver::with_block();
+    let middle = editor.find("Level view");
+    editor.begin_drag(PointerButton::Secondary, middle, middle - egui::vec2(0.0, 250.0));
+    editor.button(PointerButton::Secondary, false);
+    assert!(editor.app().view().camera.forward().y > 0.2);
+    editor.keys(&[Key::F]);
+    assert!(editor.app().view().camera.position.y > 0.5);
+    editor.command("Animate while editing");
+    editor.click("Animation is off");
+    assert!(!editor.shows("Animation is off"));
+}

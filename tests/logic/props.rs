@@ -161,3 +161,26 @@ fn a_prop_comes_to_rest_anywhere_on_a_face_of_many_corners() {
         assert!((cube.position.y - 1.0).abs() < 0.01 && cube.velocity.length() < 0.01, "{cube:?}");
     }
 }
+
+#[test]
+fn a_player_who_dies_as_the_level_changes_arrives_alive() {
+    let (folder, mut yard) = (tempfile::tempdir().unwrap(), Yard::new());
+    write(&folder.path().join("second.level.json"), transom_formats::level::write(&yard.level()));
+    yard.add("", boxed("change_level", [-2.0, 0.0, 8.0], [2.0, 3.0, 12.0]).with("level", "second"));
+    yard.add("", boxed("hurt", [-2.0, 0.0, 8.0], [2.0, 3.0, 12.0]).with("damage", 10_000.0));
+    let mut session = session_in(yard.level(), folder.path());
+    session.play(None);
+    session.advance(0.25, &Default::default());
+    assert!(session.world().has_changed_level() && session.world().me().health == 100.0);
+}
+
+#[test]
+fn gravity_that_is_edited_during_play_pulls_props_too() {
+    let mut yard = Yard::new();
+    let cube = yard.add("", at("prop", [0.0, 5.0, 0.0]));
+    let (mut world, weightless) = (yard.play(), level_with(&yard, &[("gravity", 0.0.into())]));
+    let settings = Some(weightless.settings.properties.clone().into());
+    world.apply(&transom_formats::Patch { settings, ..Default::default() });
+    world.run_for(1.0);
+    assert!(now(&world, cube).position.y > 4.9);
+}

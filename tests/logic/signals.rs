@@ -128,3 +128,27 @@ fn lines_take_turns_sounds_have_a_side_and_a_cutscene_holds_the_player() {
     world.hold(pilot::FORWARD, 1.0);
     assert!(world.captions() == ["Two"] && world.me().feet.z < 8.0 && world.player_camera().unwrap().position.x == 0.0);
 }
+
+#[test]
+fn lines_with_no_captions_take_turns_too() {
+    let mut yard = Yard::new();
+    let sound = SETUP.environment.schemas.class("sound").unwrap().property("sound").unwrap().default.clone();
+    let line = at("voice_line", [0.0; 3]).with("caption", "").with("sound", sound);
+    let lines = [line.clone(), line].map(|line| yard.add("", line));
+    let mut world = yard.play();
+    lines.into_iter().for_each(|line| world.send(line, "play", ""));
+    world.run_for(0.1);
+    assert_eq!(world.heard(&world.player_camera().unwrap()).len(), 1);
+}
+
+#[test]
+fn a_flood_is_counted_by_its_receivers() {
+    let mut yard = Yard::new();
+    let wire = Wire { delay: 0.01, ..Wire::new("triggered", Target::Name("R*".into()), "trigger") };
+    let relays = Vec::from_iter((0..200).map(|_| yard.add("R", at("relay", [0.0; 3]))));
+    relays.iter().for_each(|relay| *yard.wire(*relay, "", *relay, "") = wire.clone());
+    let mut world = yard.play();
+    world.send(relays[0], "trigger", "");
+    world.run_for(2.0 * transom_world::TICK);
+    assert_eq!(world.faults()[0].kind, "wire-flood");
+}

@@ -4,6 +4,7 @@ use std::time::Duration;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use transom::ui::App;
 use transom_document::{Motion, Refusal};
+use transom_formats::level::{Kind, Object};
 
 use super::*;
 use crate::support::driver::*;
@@ -122,4 +123,36 @@ fn typing_reaches_a_dialog_whose_command_outlasted_its_frame() {
     let events = [tap(CTRL, Key::P), vec![Event::Text("Hollow".into())], tap(Modifiers::NONE, Key::Enter)];
     editor.send_at_once(events.concat());
     editor.wait_until("it is hollow", |it| it.harness.state().app().is_some() && it.extents().len() == 6);
+}
+
+#[test]
+fn a_field_keeps_the_keyboard_and_a_dropped_file_is_kept_through_a_long_command() {
+    let mut editor = Driver::with_floor();
+    editor.drag_in("barrel.dse", [1.0, 0.0, 1.0]);
+    editor.click("Position X");
+    let sender = begin_slow(&mut editor, |_| Ok(()));
+    editor.enter("3");
+    finish(&mut editor, sender);
+    editor.harness.run_steps(10);
+    assert_eq!(editor.transform().position.x, 3.0);
+
+    write(&editor.path("box.dse"), built_in(CRATE));
+    let sender = begin_slow(&mut editor, |_| Ok(()));
+    editor.drop_file("box.dse");
+    finish(&mut editor, sender);
+    assert!(editor.document().project().join("models/box/box.dse").exists());
+}
+
+#[test]
+fn a_vast_selection_is_shown_by_a_sample_and_edited_whole() {
+    let mut editor = Driver::with("Empty");
+    let relays = (0..4000).map(|index| Kind::Entity(yard::at("relay", [index.into(), 0.0, 0.0])));
+    write(&editor.path("many.level.json"), level::write(&scenes::level_of(relays)));
+    editor.drop_file("many.level.json");
+    editor.command("Select all");
+    let survey = editor.document().survey();
+    assert!(survey.is_vast && survey.selected.len() < 3200 && editor.shows("4,000 of 4,000 objects selected"));
+    editor.click("Enabled");
+    let is_disabled = |it: &Object| it.entity().unwrap().properties.get("enabled") == Some(&false.into());
+    assert!(editor.document().level().objects.values().all(|it| is_disabled(it)));
 }

@@ -156,6 +156,8 @@ fn nothing_is_fitted_behind_an_open_surface_or_outside_a_slanted_one() {
         Vec::from_iter(mesh.indices.chunks(3).map(|it| [0, 1, 2].map(|at| mesh.vertices[it[at] as usize].position)))
     };
     assert!(transom_geometry::inner_boxes(&triangles(scenes::hills(20.0, 16)), 0.01).is_empty());
+    let sheet = Vec::from_iter(triangles(scenes::hills(20.0, 4)).iter().map(|it| it.map(|corner| corner.with_y(0.0))));
+    assert!(transom_geometry::inner_boxes(&sheet, 0.01).is_empty());
     let turn = glam::Quat::from_euler(glam::EulerRot::YXZ, 0.5, 0.3, 0.0);
     let slanted = Vec::from_iter(
         triangles(scenes::boxes([[[-2.0; 3], [2.0; 3]]])).iter().map(|it| it.map(|corner| turn * corner)),

@@ -1,0 +1,37 @@
+//! CPU time of the interface's thread for a frame among 100,000 objects, with the viewport behind another tab.
+#![allow(clippy::unwrap_used)]
+
+#[path = "../support/crowd.rs"]
+mod crowd;
+#[path = "../support/mod.rs"]
+#[expect(dead_code, reason = "the tests use more of it")]
+mod support;
+
+use cpu_time::ThreadTime;
+use support::driver::Driver;
+
+fn scroll_outliner(editor: &mut Driver, case: &str) {
+    editor.move_to(editor.find("Outliner") + egui::vec2(20.0, 150.0));
+    let frame = |_| {
+        let start = ThreadTime::now();
+        editor.scroll(-40.0);
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    let mut times = Vec::from_iter((0..300).map(frame));
+    times.sort_by(f64::total_cmp);
+    println!("{case}: median {:.2} ms, 99th percentile {:.2} ms", times[150], times[296]);
+}
+
+fn main() {
+    for count in [1000, 100_000] {
+        let mut editor = Driver::with("Empty");
+        support::write(&editor.path("a.level.json"), transom_formats::level::write(&crowd::level(count)));
+        editor.drop_file("a.level.json");
+        assert_eq!(editor.document().level().objects.size() as u64, count);
+        editor.command("Model");
+        assert!(!editor.shows("Level view"));
+        scroll_outliner(&mut editor, &format!("{count} rows"));
+        editor.command("Select all");
+        scroll_outliner(&mut editor, &format!("{count} rows, all selected"));
+    }
+}
