@@ -272,7 +272,9 @@ fn a_games_class_is_placed_and_wired_in_the_editor_exported_by_the_dialog_and_ru
         Vec::from_iter(game.take_events().iter().map(|it| (it.from, &*it.input))),
         [(Some(coin), "hurt"), (Some(coin), "open")]
     );
-    assert!(game.get(coin).is_none() && Game::new(&pack).get(coin).unwrap().class() == "coin");
+    let other = Game::new(&pack);
+    assert!(game.get(coin).is_none() && other.get(coin).is_none(), "a handle is of one game");
+    assert_eq!(other.get(other.find("Coin")[0]).unwrap().class(), "coin");
     Ok(())
 }
 

@@ -157,6 +157,34 @@ fn chunks_at_different_levels_of_detail_share_every_edge() {
     assert_eq!((levels.len(), edges.values().filter(|uses| **uses != 0).count()), (4, 4 * 512), "only the rim is open");
 }
 
+#[test]
+fn sculpting_beside_a_chunks_border_shades_its_neighbour_as_a_fresh_world_would() -> Result<(), Refusal> {
+    let normals = |session: &Session| {
+        let frame = session.world().frame(&Viewing { culling: false, ..viewing([0.0, 9.0, 0.0], [9.0, 0.0, 0.0]) });
+        let vertices = frame.main.copies.iter().flat_map(|it| &it.piece.parts[0].mesh.vertices);
+        Vec::from_iter(vertices.map(|it| it.normal))
+    };
+    let mut edited = session(level_of([Kind::Terrain(hilly(2))]));
+    let before = normals(&edited);
+    edited.document.edit("Raise", |it| it.sculpt(Id(1), Sculpt::Raise, dab(2.0, 20.0, 1.9), 1.0))?;
+    edited.sync();
+    assert!(normals(&edited) != before && normals(&edited) == normals(&session(edited.document.level().clone())));
+    Ok(())
+}
+
+#[test]
+fn the_fullest_mesh_of_a_chunk_is_let_go_once_the_camera_is_far_away() {
+    let world = world_with([], [Kind::Terrain(hilly(8))]);
+    let fullest = {
+        let frame = frame(&world, [-250.0, 9.0, -250.0], [0.0; 3]);
+        let near = frame.main.copies.iter().find(|it| matches!(it.piece.source, Source::Terrain { level: 0 }));
+        std::sync::Arc::downgrade(&near.unwrap().piece)
+    };
+    assert!(fullest.upgrade().is_some());
+    frame(&world, [250.0, 9.0, 250.0], [300.0, 9.0, 300.0]);
+    assert!(fullest.upgrade().is_none());
+}
+
 fn dab(x: f32, z: f32, radius: f32) -> Dab {
     Dab { center: Vec3::new(x, 0.0, z), radius, strength: 1.0 }
 }

@@ -71,6 +71,24 @@ fn a_turning_door_opens_by_the_use_key_and_followers_go_with_movers_and_bones() 
 }
 
 #[test]
+fn a_looped_clip_plays_from_its_start_whenever_it_is_asked_for() {
+    let [early, late] = [0.0, 0.7].map(|wait| {
+        let mut yard = Yard::new();
+        let figure = yard.add("", at("animated_prop", [-10.0, 0.0, 0.0]));
+        let torch = yard.add(
+            "",
+            at("point_light", [-9.7, 0.9, 0.0]).with("follows", figure.to_value()).with("bone", "right_forearm"),
+        );
+        let mut world = yard.play();
+        world.run_for(wait);
+        world.send(figure, "play", "wave");
+        world.run_for(0.5);
+        now(&world, torch).position
+    });
+    assert!(early.distance(late) < 0.001, "{early}, {late}");
+}
+
+#[test]
 fn a_ladder_is_climbed_and_water_is_swum_and_climbed_out_of() {
     let mut yard = Yard::new();
     yard.brush([-5.0, 0.0, 5.0], [5.0, 4.0, 8.0], GREY);

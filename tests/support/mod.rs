@@ -77,7 +77,8 @@ pub fn draw(frame: &Frame, overlay: &Overlay) -> (Texture, Stats) {
 pub fn transom(folder: &Path, arguments: &str) -> Output {
     // Without the variable, Mesa complains on standard error.
     let mut command = Command::new(env!("CARGO_BIN_EXE_transom"));
-    command.env("XDG_RUNTIME_DIR", folder).current_dir(folder).args(arguments.split(' ')).output().unwrap()
+    command.env("XDG_RUNTIME_DIR", folder).env("TRANSOM_HOME", folder.join(".home"));
+    command.current_dir(folder).args(arguments.split(' ')).output().unwrap()
 }
 
 /// For what another thread or process does. The limit only keeps a failure from hanging.

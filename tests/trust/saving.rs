@@ -151,3 +151,31 @@ fn a_save_that_is_killed_or_finds_no_room_leaves_the_old_or_the_new_level_whole(
         assert!([&old, &new].contains(&&std::fs::read(&file).unwrap()));
     }
 }
+
+#[test]
+fn a_level_that_import_replaces_is_kept_as_a_backup() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("a.level.json"), "precious");
+    write(&folder.path().join("a.aur"), blob_script([1, 0, 0]));
+    assert!(transom(folder.path(), "import a.aur -o a.level.json").status.success());
+    let backups = std::fs::read_dir(folder.path().join(".home/backups")).unwrap().next().unwrap().unwrap().path();
+    assert_eq!(std::fs::read(backups.join("1.level.json")).unwrap(), b"precious");
+}
+
+#[test]
+fn a_folder_that_is_replaced_is_watched_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().join("project");
+    write(&root.join("a.aur"), "");
+    let watcher = transom::Watcher::new(vec![root.clone()], || {});
+    // Up to three signals come with no save, as a watch begins or ends.
+    let four_saves_are_seen = || {
+        for _ in 0..4 {
+            write(&root.join("a.aur"), "");
+            wait_until("the save is seen", || watcher.take_changed());
+        }
+    };
+    four_saves_are_seen();
+    std::fs::rename(&root, folder.path().join("old")).unwrap();
+    four_saves_are_seen();
+}

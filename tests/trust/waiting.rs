@@ -140,6 +140,7 @@ fn a_field_keeps_the_keyboard_and_a_dropped_file_is_kept_through_a_long_command(
     let sender = begin_slow(&mut editor, |_| Ok(()));
     editor.drop_file("box.dse");
     finish(&mut editor, sender);
+    editor.click("Copy into project");
     assert!(editor.document().project().join("models/box/box.dse").exists());
 }
 

@@ -104,6 +104,16 @@ fn an_included_animation_file_drives_bones_by_name_and_cycles_are_refused() {
 }
 
 #[test]
+fn an_included_clip_that_is_named_like_an_activity_is_a_clip_of_its_own() {
+    let mut motion = Dse { skins: Vec::new(), lods: Vec::new(), ..arm() };
+    motion.animations[0].name = "ACT_BEND".into();
+    let body = Dse { dependencies: vec![Dependency { path: "motion.dse".into(), with_mesh: false }], ..arm() };
+    let assets = assets([("motion.dse", dse::write(&motion).unwrap()), ("body.dse", dse::write(&body).unwrap())]);
+    let model = assets.model(&"body.dse".into());
+    assert_eq!(Vec::from_iter(model.clips.iter().map(|it| it.name.as_str())), ["bend", "ACT_BEND"]);
+}
+
+#[test]
 fn a_dse_material_is_found_by_its_file_then_its_texture_then_its_stem() {
     let color = |extra: [(&str, Vec<u8>); 2]| {
         let [first, second] = extra;

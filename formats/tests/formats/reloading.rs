@@ -3,7 +3,8 @@ use std::sync::{Arc, Barrier, Mutex};
 
 use transom_formats::assets::{Folder, Source, Stamp};
 use transom_formats::aurora::Dialect::Spirit;
-use transom_formats::{AssetKind, AssetPath, Assets, dse};
+use transom_formats::level::{self, Instance, Kind, Object};
+use transom_formats::{AssetKind, AssetPath, Assets, Level, Transform, dse};
 
 use crate::fixtures::*;
 
@@ -83,6 +84,25 @@ fn a_texture_that_appears_or_changes_reloads_what_holds_it_and_nothing_else() {
     project.write("art/dev_skin.png", png([2; 4]));
     assert_eq!(color(), [2; 4]);
     assert_eq!(project.write("sprites/dot.png", png([3; 4])), ["a.aur"]);
+}
+
+#[test]
+fn a_circle_of_prefabs_is_mended_by_saving_any_of_them() {
+    let holding = |inner: &str| {
+        let instance = Instance::new(&format!("{inner}.prefab.json").as_str().into(), Transform::default());
+        level::write(&Level::from_objects([Object::new("", Kind::Prefab(instance))]))
+    };
+    for mended in ["a", "b", "c"] {
+        let project = Project::new();
+        let complaints =
+            || ["a", "b", "c"].map(|it| messages(&project.1, AssetKind::Prefab, &format!("{it}.prefab.json"))).concat();
+        for (outer, inner) in [("a", "b"), ("b", "c"), ("c", "a")] {
+            project.write(&format!("{outer}.prefab.json"), holding(inner));
+        }
+        assert!(complaints().contains("circle"));
+        project.write(&format!("{mended}.prefab.json"), level::write(&Level::default()));
+        assert_eq!(complaints(), "", "{mended}");
+    }
 }
 
 /// Lets another thread act once, just after a file has been read.
