@@ -208,6 +208,22 @@ fn watching_exports_again_on_each_save() {
     watching.kill().and_then(|()| watching.wait()).unwrap();
 }
 
+#[test]
+fn watching_reports_a_fault_once() {
+    let (folder, log) = (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let level = folder.path().join("a.level.json");
+    write(&level, "half saved");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_transom"));
+    command.current_dir(&folder).args(["export", "a.level.json", "-o", "a.tpack", "--watch"]);
+    let mut watching = command.stderr(log.reopen().unwrap()).spawn().unwrap();
+    let said = || std::fs::read_to_string(&log).unwrap();
+    wait_until("it complains", || said().contains("error:"));
+    write(&level, level::write(&level_of([scenes::sun()])));
+    wait_until("it exports", || said().contains("Wrote"));
+    watching.kill().and_then(|()| watching.wait()).unwrap();
+    assert_eq!(said().matches("error:").count(), 1, "{}", said());
+}
+
 struct Coin;
 
 impl Behaviour for Coin {

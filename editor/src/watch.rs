@@ -32,7 +32,7 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// `wake` is called from another thread.
+    /// `wake` is called from another thread, first of all once the watch has begun.
     pub fn new(roots: Vec<PathBuf>, wake: impl Fn() + Send + 'static) -> Self {
         let (sender, receiver) = channel();
         let watcher = Self { roots: roots.clone(), changed: Arc::default(), sender: sender.clone() };
@@ -79,21 +79,25 @@ fn run(roots: &[PathBuf], sender: Sender<Message>, receiver: &Receiver<Message>,
     let mut watcher = notify::recommended_watcher(handler).ok();
     let mut watched = BTreeSet::new();
     loop {
+        let mut may_have_missed = false;
         for root in roots {
             if !root.is_dir() {
                 if watched.remove(root) {
                     if let Some(watcher) = &mut watcher {
                         watcher.unwatch(root).ok();
                     }
-                    signal();
+                    may_have_missed = true;
                 }
             } else if !watched.contains(root) {
                 if watcher.as_mut().is_some_and(|watcher| watcher.watch(root, RecursiveMode::Recursive).is_ok()) {
                     watched.insert(root);
                 }
                 // For what happened before the watch began; if it never does, this is polling.
-                signal();
+                may_have_missed = true;
             }
+        }
+        if may_have_missed {
+            signal();
         }
         let (mut wait, mut first) = (POLL, None);
         while first.is_none_or(|first: Instant| first.elapsed() < LONGEST_WAIT) {

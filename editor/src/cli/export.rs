@@ -35,12 +35,15 @@ impl Export {
             let roots =
                 opened.iter().flatten().flat_map(|it| it.assets().folders()).filter(|it| it.is_dir()).chain(own);
             let (roots, sender) = (Vec::from_iter(std::collections::BTreeSet::from_iter(roots)), sender.clone());
-            watcher.take_if(|it| opened.is_ok() && it.roots != roots);
-            watcher.get_or_insert_with(|| Watcher::new(roots, move || sender.send(()).unwrap_or_default()));
-            match opened.map_err(Into::into).and_then(|documents| self.export(&documents)) {
-                Ok(report) if report.text.is_empty() => {}
-                Ok(report) => eprintln!("{}", report.text),
-                Err(error) => eprintln!("error: {error}"),
+            if watcher.as_ref().is_none_or(|it| opened.is_ok() && it.roots != roots) {
+                // The export waits for its first wake, or it would be made twice.
+                watcher = Some(Watcher::new(roots, move || sender.send(()).unwrap_or_default()));
+            } else {
+                match opened.map_err(Into::into).and_then(|documents| self.export(&documents)) {
+                    Ok(report) if report.text.is_empty() => {}
+                    Ok(report) => eprintln!("{}", report.text),
+                    Err(error) => eprintln!("error: {error}"),
+                }
             }
             changes.recv()?;
             changes.try_iter().count();
