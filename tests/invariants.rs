@@ -160,3 +160,25 @@ proptest! {
         prop_assert!(culled == picture(&packed, true).0, "the pack looks different");
     }
 }
+
+#[test]
+fn a_mirrored_mesh_faces_the_mirrored_way() {
+    use glam::{DQuat, DVec3};
+    use transom_formats::level::{Kind, Sheet};
+
+    let points = vec![DVec3::X, DVec3::Y, DVec3::Z, DVec3::Y + DVec3::Z - DVec3::X];
+    let sheet =
+        Sheet { material: GREY.into(), columns: 2, points, uvs: vec![[0.0; 2].into(); 4], unknown: Default::default() };
+    let fronts = |sheet: &Sheet| {
+        let corners = sheet.triangles().map(|it| it.map(|index| sheet.points[index as usize]));
+        Vec::from_iter(corners.map(|[a, b, c]| (b - a).cross(c - a)))
+    };
+    for factors in [[-1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0; 3]].map(DVec3::from) {
+        let mut document = session(scenes::level_of([Kind::Mesh(sheet.clone())])).document;
+        document.select_all();
+        let motion = transom_document::Motion::Scale { pivot: DVec3::ZERO, frame: DQuat::IDENTITY, factors };
+        document.move_selected("Mirror", motion).unwrap();
+        let Kind::Mesh(mirrored) = &document.level().objects.values().next().unwrap().kind else { panic!("no mesh") };
+        assert_eq!(fronts(mirrored), Vec::from_iter(fronts(&sheet).into_iter().map(|it| it * factors)));
+    }
+}
