@@ -19,29 +19,50 @@ fn kills() {
 
     let (screen, folder, mut random) =
         (support::screen::Screen::new(), tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(13));
-    let (old, file, work) = (crowd::level(3000), folder.path().join("a.level.json"), folder.path().join("home/work"));
+    let (file, home) = (folder.path().join("a.level.json"), folder.path().join("home"));
+    // Particles would keep a software adapter drawing.
+    let old = Level::from_objects(
+        crowd::level(3000).objects.values().filter(|it| it.brush().is_some()).map(|it| (**it).clone()),
+    );
+    // A save is over too soon for `wait_until`.
+    let watch = |is_done: &dyn Fn() -> bool| {
+        let start = Instant::now();
+        while !is_done() {
+            assert!(start.elapsed() < Duration::from_secs(90), "the save never came");
+            std::thread::sleep(Duration::from_micros(100));
+        }
+    };
     let read = |path: &std::path::Path| level::read(&std::fs::read(path).ok()?).ok();
     let is_new = |it: &Level| {
         it.objects.size() == old.objects.size() && it.objects.iter().all(|(id, it)| old.get(*id) != Some(it))
     };
-    let (mut saving, mut counts) = (None::<Duration>, [0; 3]);
+    let (mut saving, mut counts) = (None::<Duration>, [0; 4]);
     for round in 0..=200 {
         support::write(&file, level::write(&old));
-        std::fs::remove_dir_all(folder.path().join("home")).ok();
+        std::fs::remove_dir_all(&home).ok();
         let editor = screen.launch(env!("CARGO_BIN_EXE_transom"), folder.path(), "a.level.json", "^a.-.Transom");
         screen.xdotool("mousemove 700 300 key ctrl+a key Prior");
         wait_until("the level is marked unsaved", || screen.xdotool("search --name ^a[*]"));
-        let autosave =
-            || std::fs::read_dir(&work).unwrap().find_map(|it| read(&it.unwrap().path().join("autosave.level.json")));
+        let autosave = || {
+            std::fs::read_dir(home.join("work"))
+                .unwrap()
+                .find_map(|it| read(&it.unwrap().path().join("autosave.level.json")))
+        };
         if round % 10 == 1 {
             wait_until("it is autosaved", || autosave().is_some());
         }
-        let (before, start) = (std::fs::metadata(&file).unwrap().modified().unwrap(), Instant::now());
-        screen.xdotool("key ctrl+s");
+        let modified = || std::fs::metadata(&file).unwrap().modified().unwrap();
+        let before = modified();
+        let start = std::thread::scope(|scope| {
+            scope.spawn(|| screen.xdotool("key --delay 0 ctrl+s"));
+            // A save begins with its backup.
+            watch(&|| home.join("backups").exists());
+            Instant::now()
+        });
         match saving {
             Some(whole) => std::thread::sleep(whole.mul_f32(random.f32() * 1.3)),
             None => {
-                wait_until("it is saved", || std::fs::metadata(&file).unwrap().modified().unwrap() != before);
+                watch(&|| modified() != before);
                 saving = Some(start.elapsed());
                 continue;
             }
@@ -50,15 +71,20 @@ fn kills() {
         let found = read(&file).expect("the level is whole");
         assert!(found == old || is_new(&found));
         counts[usize::from(is_new(&found))] += 1;
+        for entry in std::fs::read_dir(&folder).unwrap().flatten().filter(|it| it.path() != file && it.path().is_file())
+        {
+            std::fs::remove_file(entry.path()).unwrap();
+            counts[3] += 1;
+        }
         if round % 10 == 1 && found == old {
             assert!(is_new(&autosave().expect("the edits can be recovered")));
             counts[2] += 1;
         }
     }
-    let [old, new, recovered] = counts;
+    let [old, new, recovered, writing] = counts;
     println!(
-        "200 kills: {old} left the old level and {new} the new one; of those after an autosave, {recovered} needed it \
-         and had it"
+        "200 kills, {writing} of them while the level's file was written: {old} left the old level and {new} the new \
+         one; of those after an autosave, {recovered} needed it and had it"
     );
 }
 
