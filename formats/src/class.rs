@@ -184,7 +184,8 @@ impl ClassSchema {
         schema.inputs.push(Signal::new("remove", "Takes it out of the level, with all that follows it."));
         schema.properties.extend([
             PropertySchema::object(Entity::FOLLOWS, "Follows", &[]).help("The entity or the model that it moves with."),
-            PropertySchema::new("bone", "Bone", PropertyKind::Bone, "").help("The bone of that which it moves with."),
+            PropertySchema::new(Entity::BONE, "Bone", PropertyKind::Bone, "")
+                .help("The bone of that which it moves with."),
         ]);
         self
     }

@@ -11,7 +11,7 @@ use cpu_time::ThreadTime;
 use support::driver::Driver;
 
 fn scroll_outliner(editor: &mut Driver, case: &str) {
-    editor.move_to(editor.find("Outliner") + egui::vec2(20.0, 150.0));
+    editor.move_to(editor.find("Find object") + egui::vec2(20.0, 150.0));
     let frame = |_| {
         let start = ThreadTime::now();
         editor.scroll(-40.0);
@@ -27,7 +27,7 @@ fn main() {
         let mut editor = Driver::with("Empty");
         support::write(&editor.path("a.level.json"), transom_formats::level::write(&crowd::level(count)));
         editor.drop_file("a.level.json");
-        assert_eq!(editor.document().level().objects.size() as u64, count);
+        editor.wait_until("it opens", |it| it.document().level().objects.size() as u64 == count);
         editor.command("Model");
         assert!(!editor.shows("Level view"));
         scroll_outliner(&mut editor, &format!("{count} rows"));

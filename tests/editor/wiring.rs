@@ -108,3 +108,48 @@ fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes
             && world.recording().is_err()
     );
 }
+
+#[test]
+fn the_targets_of_unknown_classes_show_as_arrows_and_rows_from_either_end() {
+    let mut editor = Driver::with("Empty");
+    let entity = |class: &str, x: i32, keys: &str| {
+        format!("{{\n\"classname\" \"{class}\"\n\"origin\" \"{x} 0 0\"\n{keys}\n}}\n")
+    };
+    let map = [
+        "{\n\"classname\" \"worldspawn\"\n}\n".into(),
+        entity("monster_ogre", 0, r#""targetname" "ogre" "target" "count""#),
+        entity("trigger_counter", 64, r#""targetname" "count" "target" "next""#),
+        entity("trigger_relay", 128, r#""targetname" "next" "killtarget" "ogre""#),
+    ];
+    write(&editor.path("a.map"), map.concat());
+    editor.drop_file("a.map");
+    editor.wait_until("it opens", |it| it.document().entities().any(|(_, class)| class.name == "counter"));
+    editor.keys(&[Key::Escape]);
+    let links = |editor: &Driver| {
+        let document = editor.document();
+        Vec::from_iter(document.survey().key_links.iter().map(|ends| ends.map(|id| document.label_of(id)).join(" to ")))
+    };
+    editor.click("ogre");
+    assert_eq!(links(&editor), ["ogre to count", "next to ogre"]);
+    editor.click("count: its target");
+    assert_eq!(links(&editor), ["ogre to count"], "the other is a wire");
+    editor.click("ogre: targets it");
+    editor.fill("Value of target", "next");
+    assert_eq!(links(&editor), ["ogre to next", "next to ogre"]);
+}
+
+#[test]
+fn a_follower_is_moved_to_its_bone() {
+    let mut editor = Driver::with_floor();
+    place(&mut editor, "Animated prop", [2.0, 0.0, 1.0]);
+    place(&mut editor, "Point light", [-2.0, 0.0, 1.0]);
+    let placed = editor.transform().position;
+    editor.fill("Follows", "animated");
+    assert!(!editor.shows("Move to the bone"));
+    editor.fill("Bone", "right_forearm");
+    editor.click("Move to the bone");
+    let offset = editor.transform().position - glam::DVec3::new(2.0, 1.2, 1.0);
+    assert!((0.1..0.5).contains(&offset.length()) && !editor.shows("Move to the bone"), "{offset}");
+    editor.chord(CTRL, Key::Z);
+    assert_eq!(editor.transform().position, placed);
+}

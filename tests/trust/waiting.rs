@@ -152,7 +152,7 @@ fn a_vast_selection_is_shown_by_a_sample_and_edited_whole() {
     editor.drop_file("many.level.json");
     editor.command("Select all");
     let survey = editor.document().survey();
-    assert!(survey.is_vast && survey.selected.len() < 3200 && editor.shows("4,000 of 4,000 objects selected"));
+    assert!(survey.is_vast && survey.selected.len() < 1200 && editor.shows("4,000 of 4,000 objects selected"));
     editor.click("Enabled");
     let is_disabled = |it: &Object| it.entity().unwrap().properties.get("enabled") == Some(&false.into());
     assert!(editor.document().level().objects.values().all(|it| is_disabled(it)));

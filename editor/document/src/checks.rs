@@ -24,6 +24,8 @@ pub(crate) struct Checks {
     pub names: Names,
     /// The objects that have wires or name others.
     pub linked: BTreeSet<Id>,
+    /// The names that each entity's keys target, as a map means them.
+    pub key_targets: BTreeMap<Id, Vec<String>>,
     /// The entities that need room, and have none.
     pub in_walls: BTreeSet<Id>,
     /// Found again after any change to an entity.
@@ -86,6 +88,10 @@ impl Checks {
                 set.remove(&id)
             };
         }
+        match now.map(|it| crate::import::targets_in_keys(it, schemas)).filter(|names| !names.is_empty()) {
+            Some(names) => self.key_targets.insert(id, names),
+            None => self.key_targets.remove(&id),
+        };
         let problems = |object| {
             let open = self.closedness.problem(object, schemas, assets);
             Vec::from_iter(object_problems(object, fault, schemas, assets).into_iter().chain(open))

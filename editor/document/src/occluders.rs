@@ -13,10 +13,6 @@ const LEAST_FACE: f32 = 0.2;
 const MAX_BRUSHES: usize = 500;
 
 impl Document {
-    pub fn has_selected_models(&self) -> bool {
-        self.selected().any(|(_, object)| matches!(object.kind, Kind::Model(_)))
-    }
-
     fn occluders_of(&self, placement: &Placement) -> Vec<Object> {
         let (model, scale) = (self.assets.model(&placement.model), placement.transform.scale.as_vec3());
         let (pose, mut triangles) = (model.pose(None, 0.0), Vec::new());

@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
+use transom_formats::level::Kind;
 use transom_formats::{Bounds, Id};
 
 use crate::{Document, FaceId};
 
 /// A selection of more objects or faces is vast: it is shown by a sample, and an edit of it outlasts a frame.
 const MOST_IN_FULL: usize = 3000;
+/// Fewer, since objects that lie far apart in memory are slow to read.
+const SAMPLE_SIZE: usize = 1000;
 
 pub struct Survey {
     pub is_vast: bool,
@@ -21,12 +24,15 @@ pub struct Survey {
     pub faces: Vec<FaceId>,
     /// Of the selected objects that hold others: the bounds and the extent of all in each.
     pub holders: BTreeMap<Id, (Bounds, [DVec3; 2])>,
+    pub has_models: bool,
+    /// The sender and the receiver of each link that a map's keys make with what is affected.
+    pub key_links: BTreeSet<[Id; 2]>,
 }
 
 /// Spread over all, but at no even step, which a regular level could fall in with.
 fn sample<T: Copy>(all: &BTreeSet<T>) -> Vec<T> {
     let mut random = fastrand::Rng::with_seed(0);
-    all.iter().copied().filter(|_| random.usize(..all.len()) < MOST_IN_FULL).collect()
+    all.iter().copied().filter(|_| all.len() <= MOST_IN_FULL || random.usize(..all.len()) < SAMPLE_SIZE).collect()
 }
 
 impl Document {
@@ -44,6 +50,8 @@ impl Document {
                 extent: self.extent_of(all),
                 faces: sample(self.selected_faces()).into_iter().chain(of_brushes).collect(),
                 holders: selected.iter().copied().filter(|id| self.tree.has_children(*id)).filter_map(holder).collect(),
+                has_models: self.selected().any(|(_, object)| matches!(object.kind, Kind::Model(_))),
+                key_links: self.key_links(&affected),
                 selected,
                 affected,
             }

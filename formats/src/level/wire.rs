@@ -66,6 +66,8 @@ impl Id {
 impl Entity {
     /// The property that names the object that an entity moves with.
     pub const FOLLOWS: &str = "follows";
+    /// The one that names a bone of that object.
+    pub const BONE: &str = "bone";
 
     pub fn wired(mut self, wire: Wire) -> Self {
         self.wires.push(wire);

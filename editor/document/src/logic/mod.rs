@@ -2,9 +2,11 @@
 
 mod checks;
 mod connecting;
+mod following;
+mod key_links;
 mod storing;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use glam::Vec3;
 use transom_formats::level::{Entity, Kind, Object, Target, Wire};
@@ -71,16 +73,6 @@ impl Document {
     pub fn namers(&self, id: Id) -> Vec<(Id, &str)> {
         let all = self.linked().flat_map(|(namer, entity)| entity.links().map(move |(key, named)| (namer, key, named)));
         all.filter(|(.., named)| *named == id).map(|(namer, key, _)| (namer, key)).collect()
-    }
-
-    /// The objects, all that is in them, and all that follows any of those.
-    pub(crate) fn with_followers(&self, ids: impl IntoIterator<Item = Id>) -> BTreeSet<Id> {
-        let mut waiting: Vec<_> = self.linked().filter_map(|(id, it)| Some((id, it.link(Entity::FOLLOWS)?))).collect();
-        let mut found = self.tree.families(ids);
-        while let Some(index) = waiting.iter().position(|(_, carrier)| found.contains(carrier)) {
-            found.extend(self.tree.families([waiting.swap_remove(index).0]));
-        }
-        found
     }
 
     /// For a member of one of the level's own prefab instances: that instance.

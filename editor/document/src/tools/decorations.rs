@@ -13,6 +13,7 @@ const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
 const ARROW: Rgba = [235, 240, 250, 200];
 const CONTAINER: Rgba = [110, 190, 255, 220];
 const REACH: Rgba = [255, 210, 110, 220];
+const KEY_LINK: Rgba = [120, 190, 255, 230];
 const PIVOT: Rgba = [255, 110, 220, 255];
 /// An entity of an unknown class is named while its box is at least this many points wide.
 const NAMED_FROM: f32 = 18.0;
@@ -53,12 +54,25 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
     for entity in survey.selected.iter().filter(|_| !survey.is_vast).filter_map(|id| document.entity(*id)) {
         reach(document, entity, overlay);
     }
+    for ends in survey.key_links.iter().filter(|_| !survey.is_vast) {
+        if let [Some(from), Some(to)] = ends.map(|id| document.center_of(id)) {
+            arrow(from, to, viewport, overlay);
+        }
+    }
     if let Some(pivot) = document.custom_pivot() {
         cross(pivot, viewport, PIVOT, overlay);
     }
     for marker in document.markers(viewport) {
         entity(document, marker.id, marker.position, viewport, overlay);
     }
+}
+
+/// Its head is near the start, where it is seen even if the other end is rooms away.
+fn arrow(from: Vec3, to: Vec3, viewport: &Viewport, overlay: &mut Overlay) {
+    let tip = from + ((to - from) * 0.55).clamp_length_max(2.0);
+    let length = viewport.pixel_size(tip) * 14.0;
+    overlay.line(from, to, KEY_LINK, 2.0, Depth::OnTop);
+    overlay.cone(tip - (to - from).normalize_or(Vec3::Y) * length, tip, length / 3.0, KEY_LINK, Depth::OnTop);
 }
 
 /// The affected objects that are in view and look large, in id order.

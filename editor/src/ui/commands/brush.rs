@@ -38,7 +38,7 @@ pub(super) fn menu() -> Menu {
                 ));
                 Ok(())
             })
-            .enabled(|app| app.document().has_selected_models()),
+            .enabled(|app| app.document().survey().has_models),
             Command::fallible("Untie from entity", Icon::Link2Off, |app| app.document_mut().untie_selected())
                 .key(CTRL_SHIFT, Key::T)
                 .on_brushes(),

@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 use lucide_icons::Icon;
 use transom_document::{Document, level_name, with_level_ending};
 use transom_formats::level::{Entity, Kind};
-use transom_formats::{AssetPath, Id, PropertyKind, PropertySchema, Value};
+use transom_formats::{Id, PropertyKind, PropertySchema, Value};
 
 use super::fields::MIXED;
 use crate::ui::theme;
@@ -96,15 +96,8 @@ pub(super) fn property(
     })
 }
 
-fn model_of(document: &Document, id: Id) -> Option<AssetPath> {
-    match &document.object(id)?.kind {
-        Kind::Model(placement) => Some(placement.model.clone()),
-        _ => document.class_of(id)?.models(&document.entity(id)?.properties).into_iter().next()?,
-    }
-}
-
 pub(super) fn clips_of(document: &Document, id: Id) -> Vec<String> {
-    let model = model_of(document, id).map(|path| document.assets().model(&path));
+    let model = document.model_of(id);
     model.iter().flat_map(|model| &model.clips).map(|clip| clip.name.clone()).collect()
 }
 
@@ -114,8 +107,7 @@ pub(super) fn suggestions(document: &Document, kind: &PropertyKind) -> Vec<Strin
     match kind {
         PropertyKind::Clip => clips_of(document, id),
         PropertyKind::Bone => {
-            let model = document.entity(id).and_then(|it| model_of(document, it.link(Entity::FOLLOWS)?));
-            let model = model.map(|path| document.assets().model(&path));
+            let model = document.entity(id).and_then(|it| document.model_of(it.link(Entity::FOLLOWS)?));
             model.iter().flat_map(|model| &model.skeleton.bones).map(|bone| bone.name.clone()).collect()
         }
         _ => {

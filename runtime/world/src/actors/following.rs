@@ -3,6 +3,7 @@
 use glam::Affine3A;
 use rapier3d::prelude::Pose;
 use transom_formats::Id;
+use transom_formats::level::Entity;
 
 use super::{Actor, affine};
 use crate::World;
@@ -13,7 +14,7 @@ const MAX_CHAIN: usize = 32;
 impl World {
     /// From where the level has what an actor follows to where that is now.
     fn carried_by(&self, actor: &Actor) -> Option<Pose> {
-        let (id, bone) = (actor.carrier?, actor.text("bone"));
+        let (id, bone) = (actor.carrier?, actor.text(Entity::BONE));
         let (moved, rest, pieces, animator) = match (self.actors.get(id), self.props.get(id)) {
             (Some(it), _) => {
                 let rest = affine(&it.rest) * Affine3A::from_scale(it.scale);

@@ -65,6 +65,12 @@ impl Keys {
     }
 }
 
+/// The names that an entity targets by a map's keys: those that it came with, or its own if its class is unknown.
+pub(crate) fn targets_in_keys(object: &Object, schemas: &Schemas) -> Vec<String> {
+    let is_of_map = |it: &Entity| it.properties.contains_key(keys::IMPORTED) || schemas.class(&it.class).is_none();
+    if object.entity().is_some_and(is_of_map) { wires::targets(&Keys::of(object)) } else { Vec::new() }
+}
+
 /// Keeps numbers in range, and leaves out defaults and what the class does not have.
 fn fitted(mut entity: Entity, schemas: &Schemas) -> Entity {
     let given = std::mem::take(&mut entity.properties);

@@ -124,6 +124,12 @@ fn connections(keys: &Keys, family: Family) -> Vec<Connection> {
     }
 }
 
+/// Whichever family the keys are of.
+pub(super) fn targets(keys: &Keys) -> Vec<String> {
+    let all = [Family::Quake, Family::Source, Family::SkyX].into_iter().flat_map(|family| connections(keys, family));
+    all.map(|connection| connection.target).collect()
+}
+
 fn translate(name: &str, table: &[(&str, &str)], has: impl Fn(&str) -> bool) -> Option<String> {
     let ours =
         table.iter().filter(|(theirs, _)| theirs.split(' ').any(|it| it == name)).flat_map(|(_, ours)| ours.split(' '));

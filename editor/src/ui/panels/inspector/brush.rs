@@ -77,7 +77,8 @@ pub(super) fn faces(app: &mut App, ui: &mut Ui) {
     let of_meshes = (document.survey().selected.iter()).filter_map(|id| {
         if let Kind::Mesh(sheet) = &document.object(*id)?.kind { Some(&sheet.material) } else { None }
     });
-    let faces = || ids.iter().filter_map(|id| document.face(*id));
+    let found = Vec::from_iter(ids.iter().filter_map(|id| document.face(*id)));
+    let faces = || found.iter().copied();
     let mut materials = faces().map(|face| &face.material).chain(of_meshes).peekable();
     if materials.peek().is_none() {
         return;

@@ -27,6 +27,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
             let name = name.to_owned();
             store(app, (key, value), move |object| object.entity().is_some_and(|entity| entity.class == name));
         }
+        move_to_bone(app, ui);
         let has_script = class.is_some_and(|it| {
             it.properties.iter().any(|it| matches!(it.kind, transom_formats::PropertyKind::Script { .. }))
         });
@@ -46,6 +47,17 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
         if let Some(edit) = keys(ui, &of_groups, |_| true) {
             store(app, edit, |object| matches!(object.kind, Kind::Group(_)));
         }
+    }
+}
+
+/// Offered while the one selected entity is apart from the bone that it follows.
+fn move_to_bone(app: &mut App, ui: &mut Ui) {
+    let document = app.document();
+    let [id] = document.survey().selected[..] else { return };
+    if document.way_to_bone(id).is_some_and(|way| way.length() > 1e-3)
+        && widgets::button(ui, Icon::Bone, "Move to the bone").clicked()
+    {
+        app.errand("Move to the bone", move |app| app.document_mut().move_to_bone(id));
     }
 }
 

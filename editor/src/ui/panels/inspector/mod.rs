@@ -62,6 +62,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         model::show(app, ui, &objects);
         if let (Some(id), _, 1) = identity {
             wiring::show(app, ui, id);
+            wiring::key_links(app, ui, id);
         }
         entity::show(app, ui, &objects);
         prefab::show(app, ui);

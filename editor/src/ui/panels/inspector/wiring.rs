@@ -11,6 +11,8 @@ use crate::ui::panels::links::{self, Pick};
 use crate::ui::widgets::{self, Row, heading, object_icon};
 use crate::ui::{App, theme};
 
+const MAX_LISTED: usize = 100;
+
 fn target_pick(document: &Document, target: &Target) -> Pick<Target> {
     let pick = |icon, text: &str| Pick::new(target.clone(), icon, text);
     match target {
@@ -171,14 +173,31 @@ fn drivers(app: &mut App, ui: &mut Ui, id: Id) {
         .namers(id)
         .into_iter()
         .filter_map(|(namer, key)| Some((namer, format!("{} → this", label(namer, key)?))));
-    let all: Vec<_> = wired.chain(named).take(100).collect();
+    let all = wired.chain(named).take(MAX_LISTED).collect();
+    others(app, ui, "Driven by", all);
+}
+
+/// Those that only a map's keys make, since one end has no class here.
+pub(super) fn key_links(app: &mut App, ui: &mut Ui, id: Id) {
+    let other = |[from, to]: &[Id; 2]| match () {
+        _ if *from == id => Some((*to, "its target".into())),
+        _ => (*to == id).then(|| (*from, "targets it".into())),
+    };
+    let all = app.document().survey().key_links.iter().filter_map(other).take(MAX_LISTED).collect();
+    others(app, ui, "Linked by keys", all);
+}
+
+/// Each with what it has to do with the selected entity.
+fn others(app: &mut App, ui: &mut Ui, title: &str, all: Vec<(Id, String)>) {
     if !all.is_empty() {
-        heading(ui, "Driven by");
+        heading(ui, title);
     }
     for (index, (from, how)) in all.into_iter().enumerate() {
         let Some(object) = app.document().object(from) else { continue };
         let text = format!("{}: {how}", app.document().label_of(from));
-        let row = ui.push_id(index, |ui| Row::new(object_icon(object, app.document().schemas()), &text).show(ui)).inner;
+        let row = ui
+            .push_id((title, index), |ui| Row::new(object_icon(object, app.document().schemas()), &text).show(ui))
+            .inner;
         if row.on_hover_text("Click to select it.").clicked() {
             app.document_mut().select_holder(from);
         }
