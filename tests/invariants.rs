@@ -14,7 +14,7 @@ use transom_geometry::Camera;
 use transom_world::{Viewing, World};
 
 use crate::support::edits::{Edit, edits};
-use crate::support::{SETUP, draw, session_in, template};
+use crate::support::{GREY, SETUP, draw, scenes, session, session_in, template};
 
 pub fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {
