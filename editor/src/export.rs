@@ -144,12 +144,14 @@ pub(crate) fn is_map_name(path: &Path) -> bool {
 
 /// Gives a warning if anything had to be left out.
 pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<String>, Refusal> {
-    let transom_bake::MapExport { bytes, left_out, unwired } = transom_bake::map(document.level(), document.assets());
-    write_file(path, &bytes)?;
-    let losses = [("meshes, terrain and foliage", left_out), ("the wires of entities", unwired)]
-        .into_iter()
-        .filter(|it| it.1 > 0);
-    let losses = losses.map(|(what, count)| format!("{what} have no place in a .map, and are left out: {count}"));
+    let map = transom_bake::map(document.level(), document.assets());
+    write_file(path, &map.bytes)?;
+    let losses = [
+        ("meshes, terrain and foliage have no place in a .map, and are left out", map.left_out),
+        ("the wires of entities have no place in a .map, and are left out", map.unwired),
+        ("imported entities go out with their original keys, without changes to properties or wires", map.converted),
+    ];
+    let losses = losses.into_iter().filter(|it| it.1 > 0).map(|(what, count)| format!("{what}: {count}"));
     Ok(losses.reduce(|one, other| format!("{one}; {other}")))
 }
 

@@ -153,3 +153,52 @@ fn a_follower_is_moved_to_its_bone() {
     editor.chord(CTRL, Key::Z);
     assert_eq!(editor.transform().position, placed);
 }
+
+#[test]
+fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a_problem() {
+    let mut editor = Driver::with_floor();
+    place(&mut editor, "Point light", [-2.0, 0.0, 1.0]);
+    let lamp = *editor.document().selection().first().unwrap();
+    place(&mut editor, "Animated prop", [2.0, 0.0, 1.0]);
+    editor.fill("Clip", "jig");
+    editor.click("Point light");
+    editor.fill("Follows", "animated");
+    editor.fill("Bone", "tail");
+    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind)), ["missing-clip", "missing-bone"]);
+
+    editor.click("Animated prop");
+    let on_carrier = |editor: &Driver| {
+        let position = editor.document().entity(lamp).unwrap().transform.position;
+        editor.transform().matrix().inverse().transform_point3(position.as_vec3())
+    };
+    let placed = on_carrier(&editor);
+    for (field, value) in [("Position X", "5"), ("Rotation Y", "70"), ("Rotation X", "20"), ("Scale Z", "2")] {
+        let before = editor.transform();
+        editor.fill(field, value);
+        assert!(editor.transform() != before && on_carrier(&editor).abs_diff_eq(placed, 1e-4), "{field}");
+    }
+}
+
+#[test]
+fn a_long_list_of_problems_is_searched() {
+    let mut editor = Driver::with("Empty");
+    let monsters = (0..20).map(|it| format!("{{\n\"classname\" \"monster_{it:02}\"\n}}\n"));
+    write(&editor.path("a.map"), "{\n\"classname\" \"worldspawn\"\n}\n".to_owned() + &String::from_iter(monsters));
+    editor.drop_file("a.map");
+    editor.wait_until("it opens", |it| it.document().problems().len() >= 20);
+    editor.keys(&[Key::Escape, Key::F4]);
+    editor.fill("Find problem", "19 unknown");
+    assert!(!editor.shows("The class \"monster_00\""));
+    editor.click("The class \"monster_19\" is unknown: it is kept, and does nothing");
+    assert_eq!(editor.selected().entity().unwrap().class, "monster_19");
+}
+
+#[test]
+fn the_particles_panel_follows_when_an_emitter_gets_another_script() {
+    let mut editor = Driver::with_floor();
+    place(&mut editor, "Particle emitter", [0.0; 3]);
+    editor.click("Particles");
+    assert!(!editor.shows("flake"));
+    editor.fill("Script", "snow");
+    assert!(editor.shows("flake"));
+}

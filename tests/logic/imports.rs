@@ -82,7 +82,28 @@ fn a_quake_map_has_working_doors_buttons_lifts_and_teleports_and_exports_as_it_c
     let keys = |bytes: &[u8]| {
         Vec::from_iter(map::read_map(bytes).unwrap().entities.iter().skip(1).map(|it| map::keys::properties(it, &[])))
     };
-    assert_eq!((keys(&exported.bytes), exported.unwired), (keys(text.concat().as_bytes()), 0));
+    assert_eq!((keys(&exported.bytes), exported.unwired, exported.converted), (keys(text.concat().as_bytes()), 0, 8));
+}
+
+#[test]
+fn an_imported_door_names_the_way_that_it_slides() {
+    let folder = tempfile::tempdir().unwrap();
+    let cases = [
+        ("angle=-1", "up", DVec3::Y),
+        ("angle=-2", "down", DVec3::NEG_Y),
+        ("angle=-2,lip=99", "up", DVec3::Y),
+        ("angle=270", "forward", DVec3::Z),
+        ("angles=-45 0 0", "forward", DVec3::new(1.0, 1.0, 0.0).normalize()),
+    ];
+    for (keys, word, way) in cases {
+        let door = quake(&format!("classname=func_door,{keys}"), Some([[0, 0, 0], [64, 64, 64]]));
+        let document = import(folder.path(), "a.map", (quake("classname=worldspawn", None) + &door).as_bytes());
+        let (id, class) = document.entities().find(|(_, class)| class.name == "sliding_door").unwrap();
+        let door = document.entity(id).unwrap();
+        assert_eq!(class.resolve(&door.properties).text("direction"), word);
+        let own = if word == "forward" { DVec3::NEG_Z } else { way };
+        assert!((door.transform.orientation() * own).abs_diff_eq(way, 1e-6), "{keys}: {:?}", door.transform);
+    }
 }
 
 #[test]

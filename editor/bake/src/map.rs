@@ -14,6 +14,8 @@ pub struct MapExport {
     pub left_out: usize,
     /// Entities of Transom's own that have wires or name others, which it has no place for either.
     pub unwired: usize,
+    /// Entities that an import converted, which go out with the keys that they came with.
+    pub converted: usize,
 }
 
 /// Prefabs are expanded, and models become `misc_model` entities. Excluded layers are marked, as TrenchBroom marks
@@ -73,7 +75,8 @@ pub fn map(level: &Level, assets: &Assets) -> MapExport {
         .count();
     let is_own = |object: &Object| object.entity().is_some_and(|it| !it.properties.contains_key(keys::IMPORTED));
     let unwired = objects.values().filter(|object| object.has_links() && is_own(object)).count();
-    MapExport { bytes: write_map(&entities.into_values().collect::<Vec<_>>()), left_out, unwired }
+    let converted = objects.values().filter(|object| object.entity().is_some() && !is_own(object)).count();
+    MapExport { bytes: write_map(&entities.into_values().collect::<Vec<_>>()), left_out, unwired, converted }
 }
 
 fn world(settings: &Properties) -> MapEntity {

@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use transom_formats::level::{Kind, Names, Object, Species, species};
+use transom_formats::level::{Entity, Kind, Names, Object, Species, species};
 use transom_formats::model::Part;
 use transom_formats::shader::Family;
-use transom_formats::{AssetKind, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, Schemas, Severity};
+use transom_formats::{
+    AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, PropertyKind, Schemas,
+    Severity,
+};
 use transom_geometry::SolidError;
 
 use crate::Document;
@@ -117,31 +120,29 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
         Kind::Brush(_) => {
             Vec::from_iter(fault.map(|cause| warning("invalid-brush", format!("{label} is left out: {cause}"))))
         }
-        Kind::Model(placement) if placement.clip.is_empty() => Vec::new(),
-        Kind::Model(placement) => {
-            let (file, clip) = (&placement.model, &placement.clip);
-            let lacks =
-                assets.model(file).find_clip(clip).is_none() && assets.report(&placement.reference()).failure.is_none();
-            Vec::from_iter(lacks.then(|| warning("missing-clip", format!("{label}: {file} has no clip \"{clip}\""))))
+        Kind::Model(placement) => Vec::from_iter(missing_clip(label, &placement.model, &placement.clip, assets)),
+        Kind::Entity(Entity { class, properties, .. }) => {
+            let Some(class) = schemas.class(class) else { return Vec::new() };
+            let clips = class.properties.iter().filter(|it| it.kind == PropertyKind::Clip).filter_map(|property| {
+                let file = class.models(properties).into_iter().next()??;
+                missing_clip(label, &file, property.value(properties).as_str()?, assets)
+            });
+            let extensions = extension_problems(label, class, properties, assets);
+            property_problems(label, class, properties).chain(extensions).chain(clips).collect()
         }
-        Kind::Entity(entity) => schemas
-            .class(&entity.class)
-            .into_iter()
-            .flat_map(|class| {
-                property_problems(label, class, &entity.properties).chain(extension_problems(
-                    label,
-                    class,
-                    &entity.properties,
-                    assets,
-                ))
-            })
-            .collect(),
         Kind::Foliage(foliage) => {
             let misfit = shader_misfit(&foliage.species(), label, assets).map(|it| warning("wrong-shader", it));
             property_problems(label, &species::SCHEMA, &foliage.properties).chain(misfit).collect()
         }
         Kind::Mesh(_) | Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) => Vec::new(),
     }
+}
+
+fn missing_clip(label: &str, file: &AssetPath, clip: &str, assets: &Assets) -> Option<Problem> {
+    let lacks = !clip.is_empty()
+        && assets.model(file).find_clip(clip).is_none()
+        && assets.report(&AssetRef::new(AssetKind::Model, file)).failure.is_none();
+    lacks.then(|| warning("missing-clip", format!("{label}: {file} has no clip \"{clip}\"")))
 }
 
 /// What the games that an emitter is meant for would not understand.

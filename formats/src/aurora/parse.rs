@@ -364,10 +364,14 @@ impl<'a> Parser<'a> {
         if let Some(&(kind, line)) = circles.min() {
             self.fail(line, format!("the overlays of \"{}\" go round in a circle", self.script.types[kind].name));
         }
-        let Self { text, mut script, layout, mut advice, error, .. } = self;
+        let Self { text, tokens, mut script, layout, mut advice, error, .. } = self;
         advice.extend(advice::on_names(text, &script, &layout));
         if error.is_none() {
             advice.extend(advice::on_behaviour(text, &script, &layout));
+        }
+        // Past a missing quote, what is quoted and what is not have changed places, and a fix would spoil good lines.
+        if let Some(token) = tokens.iter().find(|token| token.runs_on) {
+            advice.retain(|it| it.line < token.line && it.fix.is_none());
         }
         advice.sort_by_key(|it| it.line);
         advice.truncate(MAX_ADVICE);

@@ -129,6 +129,14 @@ fn each_mistake_has_its_line_and_a_fix_that_clears_it() {
 }
 
 #[test]
+fn no_fix_is_offered_for_the_lines_that_a_missing_quote_garbles() {
+    let found = study("maintype a\n{\n\"name\" \"a\n\"sprite\" \"b.spr\"\n\"lifetime\" \"1\"\n}", Spirit);
+    assert!(found.advice.iter().all(|it| it.line < 3 && it.fix.is_none()), "{:?}", found.advice);
+    let fault = found.script.map_or_else(Some, |script| script.damage).unwrap();
+    assert_eq!(fault.cause, "a closing quote is missing");
+}
+
+#[test]
 fn extensions_are_listed_and_a_classic_script_has_none() {
     let script = read(b"particles auto maintype a\na {\nspraytype a\naddspray a accelx 1 }", Spirit).unwrap();
     assert_eq!(

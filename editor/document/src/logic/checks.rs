@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use glam::{DVec3, Vec3};
-use transom_formats::level::{ENDING, Entity, Object, Target, Wire};
+use transom_formats::level::{ENDING, Entity, Kind, Object, Target, Wire};
 use transom_formats::map::keys;
 use transom_formats::visibility::{ENCLOSURE, Leak, OUTDOOR};
 use transom_formats::{ClassSchema, Id, Problem, PropertyKind, PropertySchema, Severity, Value};
@@ -37,7 +37,12 @@ impl Document {
     pub(crate) fn recheck_logic(&mut self, id: Id, before: Option<&Object>, place: Option<[Vec3; 2]>) {
         let is_plain =
             |it: &Object| it.entity().is_none() && it.parent.is_none_or(|parent| self.entity_of(parent).is_none());
-        if !before.is_some_and(is_plain) || !self.object(id).is_some_and(is_plain) {
+        let model =
+            |it: &Object| if let Kind::Model(placement) = &it.kind { Some(placement.model.clone()) } else { None };
+        if !before
+            .zip(self.object(id))
+            .is_some_and(|(was, is)| is_plain(was) && is_plain(is) && model(was) == model(is))
+        {
             self.checks.of_logic.take();
         }
         let is_brush = before.into_iter().chain(self.object(id)).any(|it| it.brush().is_some());
@@ -133,6 +138,11 @@ impl Document {
                     named.is_none(),
                     "no-effect",
                     &format!("has no {}: choose one in the Inspector, or use the Connect tool", property.name),
+                ),
+                PropertyKind::Bone if value != "" && entity.link(Entity::FOLLOWS).is_some() => check(
+                    self.way_to_bone(id).is_none(),
+                    "missing-bone",
+                    &format!("follows something that has no bone {value}"),
                 ),
                 PropertyKind::Level if value == "" => check(true, "missing-level", "names no level"),
                 PropertyKind::Level => {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
-use transom_formats::Id;
 use transom_formats::level::{Entity, Kind};
 use transom_formats::model::Model;
+use transom_formats::{Id, Transform};
 
 use crate::{Document, Motion, Refusal};
 
@@ -19,6 +19,19 @@ impl Document {
             found.extend(self.tree.families([waiting.swap_remove(index).0]));
         }
         found
+    }
+
+    /// Within the open transaction. What follows an object keeps its place on it, unless it is changed too.
+    pub fn change_transforms(&mut self, ids: BTreeSet<Id>, change: impl Fn(&mut Transform)) -> Result<(), Refusal> {
+        let unchanged = self.linked().filter(|(id, _)| !ids.contains(id));
+        let carried = Vec::from_iter(unchanged.filter_map(|(id, it)| Some((id, it.link(Entity::FOLLOWS)?))));
+        for (follower, carrier) in carried.into_iter().filter(|(_, carrier)| ids.contains(carrier)) {
+            let Some(&before) = self.object(carrier).and_then(|it| it.transform()) else { continue };
+            let mut after = before;
+            change(&mut after);
+            steps_between(&before, &after).try_for_each(|motion| self.apply_motion([follower], motion))?;
+        }
+        self.change(ids, |object| object.transform_mut().into_iter().for_each(&change))
     }
 
     /// Of a placed model, or the first of an entity's.
@@ -43,4 +56,16 @@ impl Document {
         let way = self.way_to_bone(id).ok_or("It follows no bone")?;
         self.edit("Move to the bone", |document| document.apply_motion([id], Motion::Move(way)))
     }
+}
+
+fn steps_between(before: &Transform, after: &Transform) -> impl Iterator<Item = Motion> + use<> {
+    let (pivot, frame, factors) = (before.position, before.orientation(), after.scale / before.scale);
+    let (axis, radians) = (after.orientation() * frame.inverse()).to_axis_angle();
+    let is_scaled = factors != DVec3::ONE && factors.is_finite() && factors.element_product() != 0.0;
+    let steps = [
+        is_scaled.then_some(Motion::Scale { pivot, frame, factors }),
+        (after.rotation != before.rotation).then(|| Motion::Turn { pivot, axis, degrees: radians.to_degrees() }),
+        (after.position != pivot).then(|| Motion::Move(after.position - pivot)),
+    ];
+    steps.into_iter().flatten()
 }

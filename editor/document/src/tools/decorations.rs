@@ -10,6 +10,8 @@ use crate::{Document, FaceId, Viewport};
 
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
+/// Faint, so that a texture can still be judged.
+const SELECTED_TINT: Rgba = [255, 171, 41, 24];
 const ARROW: Rgba = [235, 240, 250, 200];
 const CONTAINER: Rgba = [110, 190, 255, 220];
 const REACH: Rgba = [255, 210, 110, 220];
@@ -30,6 +32,14 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
         }
         if matches!(shape, Shape::Terrain(_)) {
             overlay.wire_box(shape.bounds(), SELECTED, 1.5, Depth::Tested);
+        }
+        // A wall's edges are often buried in its neighbours.
+        if let Some(solid) = document.solid(id).filter(|_| !viewport.is_flat() && !survey.is_vast) {
+            for (index, _) in
+                solid.sides().filter(|(_, plane)| plane.height_of(viewport.camera.position.as_dvec3()) > 0.0)
+            {
+                overlay.polygon(&corners(document, (id, index)), SELECTED_TINT, Depth::Tested);
+            }
         }
         for [from, to] in shape.edges() {
             overlay.line(from, to, SELECTED, 2.0, if viewport.is_flat() { Depth::OnTop } else { Depth::Tested });

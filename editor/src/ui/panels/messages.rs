@@ -11,6 +11,9 @@ use crate::ui::dialogs::{self, Purpose};
 use crate::ui::widgets::{self, Row, problem_icon};
 use crate::ui::{App, theme};
 
+/// With fewer problems, the room is better spent on them.
+const SEARCHED_FROM: usize = 12;
+
 impl App {
     pub(in crate::ui) fn next_problem(&mut self) {
         self.reveal(Panel::Problems);
@@ -38,7 +41,17 @@ pub(super) fn problems(app: &mut App, ui: &mut Ui) {
     if app.level.problems.is_empty() {
         return widgets::empty_state(ui, Icon::CircleCheck, "No problems.");
     }
-    widgets::list(ui, ScrollArea::vertical(), app.level.problems.len(), |ui, index| {
+    let (all, query) = (&app.level.problems, &mut app.level.panels.problem_query);
+    if all.len() >= SEARCHED_FROM || !query.is_empty() {
+        widgets::search_field(ui, query, "Find problem", f32::INFINITY);
+    }
+    let is_found = |index: &usize| query.is_empty() || widgets::matches(query, &all[*index].message);
+    let found = Vec::from_iter((0..all.len()).filter(is_found));
+    if found.is_empty() {
+        return widgets::empty_state(ui, Icon::Search, "No problem matches.");
+    }
+    widgets::list(ui, ScrollArea::vertical(), found.len(), |ui, row| {
+        let index = found[row];
         let Some(problem) = app.level.problems.get(index).cloned() else { return };
         widgets::line(ui, |ui| {
             remedy(app, ui, &problem);

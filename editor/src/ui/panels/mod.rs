@@ -125,9 +125,12 @@ pub(super) struct Panels {
     open_wire: Option<(transom_formats::Id, usize)>,
     /// The problem that F4 went to last.
     problem: Option<usize>,
+    problem_query: String,
     focus: Option<Focus>,
     /// Selecting another object brings the Inspector forward.
     inspected: Option<transom_formats::Id>,
+    /// That object's. The Model and Particles panels follow when one is replaced.
+    inspected_assets: Vec<transom_formats::AssetRef>,
     /// The layout cannot change while it is being shown.
     to_reveal: Vec<Panel>,
 }
@@ -149,8 +152,10 @@ impl Panels {
             input_value: String::new(),
             open_wire: None,
             problem: None,
+            problem_query: String::new(),
             focus: None,
             inspected: None,
+            inspected_assets: Vec::new(),
             to_reveal: Vec::new(),
         }
     }
@@ -205,19 +210,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             None => reopen(&mut layout, panel),
         }
     }
-    let document = app.document();
-    let selected = document.selection().first().or(document.selected_faces().first().map(|(id, _)| id)).copied();
-    if std::mem::replace(&mut app.level.panels.inspected, selected) != selected && selected.is_some() {
-        layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
-        if let Some(id) = selected {
-            app.choose_script_of(id);
-        }
-        if let Some(Kind::Model(placement)) =
-            selected.and_then(|id| app.level.session.document.object(id)).map(|it| &it.kind)
-        {
-            app.level.panels.model.choose(&placement.model);
-        }
-    }
+    follow_selection(app, &mut layout);
     app.viewport.assume_hidden();
     let mut tabs = Tabs { app, closed: None };
     (DockArea::new(&mut layout).style(theme::dock(ui.style())))
@@ -227,6 +220,24 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         .show_inside(ui, &mut tabs);
     tabs.closed.and_then(|panel| layout.find_tab(&panel)).map(|path| layout.remove_tab(path));
     app.preferences.layout = layout;
+}
+
+fn follow_selection(app: &mut App, layout: &mut DockState<Panel>) {
+    let document = app.document();
+    let selected = document.selection().first().or(document.selected_faces().first().map(|(id, _)| id)).copied();
+    let object = selected.and_then(|id| document.object(id));
+    let assets = Vec::from_iter(object.into_iter().flat_map(|it| it.references(document.schemas())));
+    let panels = &mut app.level.panels;
+    let is_another = std::mem::replace(&mut panels.inspected, selected) != selected;
+    let has_other_assets = std::mem::replace(&mut panels.inspected_assets, assets) != panels.inspected_assets;
+    let Some(id) = selected.filter(|_| is_another || has_other_assets) else { return };
+    if is_another {
+        layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
+    }
+    app.choose_script_of(id);
+    if let Some(Kind::Model(placement)) = app.level.session.document.object(id).map(|it| &it.kind) {
+        app.level.panels.model.choose(&placement.model);
+    }
 }
 
 /// Beside a panel that it shares a place with by default, else in a window of its own.

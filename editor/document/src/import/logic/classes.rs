@@ -102,11 +102,20 @@ impl Original<'_> {
         entity
     }
 
+    /// Upright, and facing the way that it slides unless that is up or down.
+    fn sliding(&self, class: &str, way: DVec3) -> Entity {
+        let (mut entity, is_vertical) = (self.make(class), way.y.abs() > 1.0 - 1e-9);
+        let facing = || DQuat::from_rotation_y((-way.x).atan2(-way.z)) * DQuat::from_rotation_x(way.y.asin());
+        entity.transform.set_orientation(if is_vertical { DQuat::IDENTITY } else { facing() });
+        let vertical = if way.y > 0.0 { "up" } else { "down" };
+        entity.with("direction", if is_vertical { vertical } else { "forward" })
+    }
+
     fn slider(&self, class: &str, [speed, wait, lip]: [f64; 3]) -> Entity {
         let heading = self.heading("movedir");
         let lip = if self.is_source() { self.keys.number("lip", 0.0) } else { self.keys.number("lip", lip) };
         let distance = self.keys.get("movedistance").unwrap_or(self.size_along(heading) * UNITS_PER_METRE - lip);
-        (self.pointing(class, heading).with("direction", if distance < 0.0 { "down" } else { "up" }))
+        self.sliding(class, heading * distance.signum())
             .with("distance", (distance.abs() / UNITS_PER_METRE).max(0.001))
             .with("speed", self.metres("speed", speed))
             .with("wait", self.keys.number("wait", wait))

@@ -100,6 +100,7 @@ pub(super) fn properties(
 fn imported(ui: &mut Ui, all: &[&Properties]) -> Option<KeyEdit> {
     let mut kept: Properties =
         shared(all.iter().map(|it| it.get(map::keys::IMPORTED)))??.as_object()?.clone().into_iter().collect();
+    ui.label(egui::RichText::new("Export .map writes these keys, and not the properties above.").small().weak());
     let (key, value) = ui.collapsing("Keys in the imported file", |ui| keys(ui, &[&kept], |_| true)).body_returned??;
     kept.remove(&key);
     kept.extend(value.map(|value| (key, value)));

@@ -175,8 +175,8 @@ fn transform(app: &mut App, ui: &mut Ui) {
             && let Some((axis, value)) = number.triple(ui, |axis| shared(values.iter().map(|it| it[axis])))
         {
             app.edit_field(number.name, move |document| {
-                let ids = Vec::from_iter(document.selection().iter().copied().filter(|id| of(document, *id).is_some()));
-                document.change(ids, |object| object.transform_mut().into_iter().for_each(|it| part(it)[axis] = value))
+                let ids = document.selection().iter().copied().filter(|id| of(document, *id).is_some()).collect();
+                document.change_transforms(ids, |it| part(it)[axis] = value)
             });
         }
     }

@@ -84,7 +84,7 @@ fn study(app: &App, subject: Subject, text: String, before: Option<&Studied>) ->
     let extensions = script.iter().flat_map(|it| &it.extensions).filter(|_| subject.is_classic);
     advice.extend(extensions.map(|it| Advice::new(line_of(it), &it.cause)));
     let assets = app.document().assets();
-    for setting in layout.settings.iter().filter(|it| it.key == "sprite" && !it.value.is_empty()) {
+    for setting in layout.settings.iter().filter(|it| error.is_none() && it.key == "sprite" && !it.value.is_empty()) {
         let path = AssetPath::new(&text[setting.value.clone()]);
         if assets.sprite_for(&subject.path, &path).is_none() {
             let missing = Advice::new(setting.line, format!("the sprite {path} is in none of the asset roots"));
