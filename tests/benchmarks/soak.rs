@@ -71,6 +71,8 @@ fn kills() {
         let found = read(&file).expect("the level is whole");
         assert!(found == old || is_new(&found));
         counts[usize::from(is_new(&found))] += 1;
+        // A save's length follows the machine's load. This keeps about a third of the kills just past its end.
+        saving = saving.map(|whole| whole.mul_f32(if is_new(&found) { 0.9 } else { 1.05 }));
         for entry in std::fs::read_dir(&folder).unwrap().flatten().filter(|it| it.path() != file && it.path().is_file())
         {
             std::fs::remove_file(entry.path()).unwrap();
@@ -82,6 +84,7 @@ fn kills() {
         }
     }
     let [old, new, recovered, writing] = counts;
+    assert!(old >= 20 && new >= 20, "the kills missed the save: {counts:?}");
     println!(
         "200 kills, {writing} of them while the level's file was written: {old} left the old level and {new} the new \
          one; of those after an autosave, {recovered} needed it and had it"
