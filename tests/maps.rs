@@ -60,7 +60,7 @@ fn mesh(document: &Document) -> (Id, Vec<DVec3>, DVec3) {
 fn every_dialect_becomes_editable_objects_in_metres() {
     let (document, summary) = import("a.map", MAP);
     assert_eq!((summary.brushes, summary.meshes, summary.entities, notes(&document).len()), (4, 1, 3, 1));
-    assert!(notes(&document)[0].starts_with("Connections that involve"), "its trigger wakes a monster");
+    assert!(notes(&document)[0].starts_with("Connections that do nothing"), "its trigger wakes a monster");
     let floor = with_material(&document, "STONE");
     assert_eq!(document.extent_of([floor]), Some([DVec3::new(-8.0, -0.5, -8.0), DVec3::new(8.0, 0.0, 8.0)]));
     assert_eq!(document.face((floor, 0)).unwrap().texel_at(DVec3::new(1.0, 0.0, -2.0)), DVec2::new(40.0, 16.0));

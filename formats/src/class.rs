@@ -185,7 +185,7 @@ impl ClassSchema {
         schema.properties.extend([
             PropertySchema::object(Entity::FOLLOWS, "Follows", &[]).help("The entity or the model that it moves with."),
             PropertySchema::new(Entity::BONE, "Bone", PropertyKind::Bone, "")
-                .help("The bone of that which it moves with."),
+                .help("Which bone of the followed model carries it."),
         ]);
         self
     }

@@ -167,6 +167,7 @@ fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a
     assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind)), ["missing-clip", "missing-bone"]);
 
     editor.click("Animated prop");
+    assert!(editor.shows("Point light: moves with it"));
     let on_carrier = |editor: &Driver| {
         let position = editor.document().entity(lamp).unwrap().transform.position;
         editor.transform().matrix().inverse().transform_point3(position.as_vec3())
@@ -197,7 +198,7 @@ fn a_long_list_of_problems_is_searched() {
 fn the_particles_panel_follows_when_an_emitter_gets_another_script() {
     let mut editor = Driver::with_floor();
     place(&mut editor, "Particle emitter", [0.0; 3]);
-    editor.click("Particles");
+    editor.click("Edit its script");
     assert!(!editor.shows("flake"));
     editor.fill("Script", "snow");
     assert!(editor.shows("flake"));

@@ -28,6 +28,9 @@ fn the_window_shows_four_colours_frozen_culling_and_why_an_object_is_drawn() {
     assert!(editor.shows("The camera's own cell") && editor.shows("Click an object"));
     editor.pick(Modifiers::NONE, [7.75, 2.0, 5.0]);
     assert!(editor.shows("The selection is drawn"));
+    editor.click("Fold the key");
+    assert!(!editor.shows("The selection is drawn"));
+    editor.click("Show the key");
     editor.click("Freeze culling here");
     editor.chord(Modifiers::COMMAND, Key::A);
     editor.command("Frame selection");

@@ -76,8 +76,8 @@ impl Number<'_> {
     }
 
     /// A labelled line of three. Gives the axis that was changed.
-    pub fn triple(&self, ui: &mut Ui, value: impl Fn(usize) -> Option<f64>) -> Option<(usize, f64)> {
-        self.several(ui, "", &["X", "Y", "Z"], value)
+    pub fn triple(&self, ui: &mut Ui, help: &str, value: impl Fn(usize) -> Option<f64>) -> Option<(usize, f64)> {
+        self.several(ui, help, &["X", "Y", "Z"], value)
     }
 
     pub fn several(

@@ -20,6 +20,7 @@ pub(in crate::ui) struct Culling {
     /// From outside the level, it goes on from the last place inside.
     pub as_in_game: bool,
     last_inside: Option<Camera>,
+    is_key_folded: bool,
 }
 
 impl App {
@@ -101,7 +102,8 @@ pub(super) fn key(app: &mut App, ui: &mut Ui, within: Rect) {
 }
 
 fn key_contents(app: &mut App, ui: &mut Ui, lines: Vec<(Option<[u8; 3]>, String)>) {
-    for (color, text) in lines {
+    let (has_lines, is_folded) = (!lines.is_empty(), app.level.culling.is_key_folded);
+    for (color, text) in lines.into_iter().filter(|_| !is_folded) {
         ui.horizontal_wrapped(|ui| {
             if let Some([r, g, b]) = color {
                 let (place, _) = ui.allocate_exact_size(vec2(11.0, 11.0), egui::Sense::hover());
@@ -111,7 +113,14 @@ fn key_contents(app: &mut App, ui: &mut Ui, lines: Vec<(Option<[u8; 3]>, String)
         });
     }
     let text = if app.level.culling.frozen.is_some() { "Thaw culling" } else { "Freeze culling here" };
-    if widgets::named(ui.button((widgets::icon(Icon::Snowflake), text)), text).clicked() {
-        commands::named("Freeze culling").run(app);
-    }
+    let (chevron, fold) =
+        if is_folded { (Icon::ChevronDown, "Show the key") } else { (Icon::ChevronUp, "Fold the key") };
+    ui.horizontal(|ui| {
+        if widgets::named(ui.button((widgets::icon(Icon::Snowflake), text)), text).clicked() {
+            commands::named("Freeze culling").run(app);
+        }
+        if has_lines && widgets::named(ui.button(widgets::icon(chevron)), fold).on_hover_text(fold).clicked() {
+            app.level.culling.is_key_folded = !is_folded;
+        }
+    });
 }

@@ -99,11 +99,11 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
         format!("{through} views through portals, mirrors and monitors"),
         format!("{lights} lights, {} particles, {} quality", drawn.particles, app.quality().name()),
         format!(
-            "Out of sight: {} models, {} segments, {} regions, {} more brushes",
-            culled.models_out_of_view,
-            culled.pieces_out_of_view,
-            culled.regions_out_of_view,
-            culled.brushes_behind_walls
+            "Out of sight: {}, {}, {}, {}",
+            widgets::counted(culled.models_out_of_view, "model", "models"),
+            widgets::counted(culled.pieces_out_of_view, "segment", "segments"),
+            widgets::counted(culled.regions_out_of_view, "region", "regions"),
+            widgets::counted(culled.brushes_behind_walls, "more brush", "more brushes")
         ),
         format!("Far enough for less detail: {}", widgets::counted(culled.lower_detail, "model", "models")),
     ];

@@ -118,6 +118,6 @@ pub(super) fn bring_alive(
         }
     }
     let lost = wires::connect(objects, family, schemas, &corners);
-    let message = format!("Connections that involve what has no counterpart here are kept only as keys: {lost}");
+    let message = format!("Connections that do nothing in Play, since a class or an input is unknown: {lost}");
     (lost > 0).then(|| Problem::new(Severity::Warning, "import-connections", message))
 }

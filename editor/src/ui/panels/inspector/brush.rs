@@ -49,9 +49,12 @@ fn bounds(app: &mut App, ui: &mut Ui) {
     }
     heading(ui, "Bounds");
     let corner = Number { name: "Corner", unit: "", speed: 0.02, range: ANYWHERE };
-    let corner = corner.triple(ui, |axis| shared(extents.iter().map(|[min, _]| min[axis])));
+    let corner =
+        corner.triple(ui, "Its least X, Y and Z, in metres.", |axis| shared(extents.iter().map(|[min, _]| min[axis])));
     let size = Number { name: "Size", unit: "", speed: 0.02, range: 0.001..=MAX_COORDINATE };
-    let size = size.triple(ui, |axis| shared(extents.iter().map(|[min, max]| (*max - *min)[axis])));
+    let size = size.triple(ui, "In metres. The corner stays where it is.", |axis| {
+        shared(extents.iter().map(|[min, max]| (*max - *min)[axis]))
+    });
     let Some((axis, value)) = corner.or(size) else { return };
     let motion = move |[min, max]: [DVec3; 2]| match corner {
         Some(_) => Motion::Move(DVec3::AXES[axis] * (value - min[axis])),

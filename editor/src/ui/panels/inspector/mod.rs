@@ -153,17 +153,27 @@ fn own_transform(document: &Document, id: Id) -> Option<Transform> {
 
 fn transform(app: &mut App, ui: &mut Ui) {
     type Part = fn(&mut Transform) -> &mut DVec3;
-    let parts: [(Number, Part); 3] = [
-        (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, |it| &mut it.position),
-        (Number { name: "Rotation", unit: "", speed: 1.0, range: -360.0..=360.0 }, |it| &mut it.rotation),
-        (Number { name: "Scale", unit: "", speed: 0.01, range: -1e4..=1e4 }, |it| &mut it.scale),
+    let parts: [(Number, &str, Part); 3] = [
+        (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, "In metres. Y is up.", |it| {
+            &mut it.position
+        }),
+        (
+            Number { name: "Rotation", unit: "", speed: 1.0, range: -360.0..=360.0 },
+            "In degrees, about X, Y and Z.",
+            |it| &mut it.rotation,
+        ),
+        (
+            Number { name: "Scale", unit: "", speed: 0.01, range: -1e4..=1e4 },
+            "A factor along each of its own axes.",
+            |it| &mut it.scale,
+        ),
     ];
     let document = app.document();
     if !document.survey().selected.iter().any(|id| own_transform(document, *id).is_some()) {
         return;
     }
     heading(ui, "Transform");
-    for (number, part) in parts {
+    for (number, help, part) in parts {
         let (document, is_scale) = (app.document(), number.name == "Scale");
         let of = move |document: &Document, id: Id| {
             let object = document.object(id)?;
@@ -172,7 +182,7 @@ fn transform(app: &mut App, ui: &mut Ui) {
         let values =
             Vec::from_iter(document.survey().selected.iter().filter_map(|id| Some(*part(&mut of(document, *id)?))));
         if !values.is_empty()
-            && let Some((axis, value)) = number.triple(ui, |axis| shared(values.iter().map(|it| it[axis])))
+            && let Some((axis, value)) = number.triple(ui, help, |axis| shared(values.iter().map(|it| it[axis])))
         {
             app.edit_field(number.name, move |document| {
                 let ids = document.selection().iter().copied().filter(|id| of(document, *id).is_some()).collect();

@@ -35,7 +35,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
     let (mut terrain, size) = (before.clone(), before.cells().as_vec2() * before.spacing);
     heading(ui, &format!("Terrain of {} × {} m", size.x, size.y));
     let corner = Number { name: "Corner", unit: "", speed: 0.1, range: super::ANYWHERE };
-    if let Some((axis, value)) = corner.triple(ui, |axis| Some(before.position[axis])) {
+    if let Some((axis, value)) =
+        corner.triple(ui, "Where its grid begins, in metres.", |axis| Some(before.position[axis]))
+    {
         terrain.position[axis] = value;
     }
     let metres = |ui: &mut Ui, name, help, range, value: &mut f32| {
