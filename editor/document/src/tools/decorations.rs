@@ -11,7 +11,7 @@ use crate::{Document, FaceId, Viewport};
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
 /// Faint, so that a texture can still be judged.
-const SELECTED_TINT: Rgba = [255, 171, 41, 24];
+const SELECTED_TINT: Rgba = [255, 130, 0, 44];
 const ARROW: Rgba = [235, 240, 250, 200];
 const CONTAINER: Rgba = [110, 190, 255, 220];
 const REACH: Rgba = [255, 210, 110, 220];
