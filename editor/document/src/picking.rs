@@ -118,9 +118,8 @@ impl Document {
 
     /// Whether a ray meets anything but one object within some distance, whatever is hidden or selected.
     pub(crate) fn meets_other_than(&self, own: Id, ray: &Ray, reach: f32) -> bool {
-        let mut near =
-            self.shapes.surfaces.along(ray, reach).into_iter().filter(|(_, id)| *id != own && !self.is_volume(*id));
-        near.any(|(_, id)| self.hit(id, ray, 0.0).is_some_and(|(distance, _)| distance <= reach))
+        let mut near = self.shapes.surfaces.crossed(ray, reach).filter(|id| *id != own && !self.is_volume(*id));
+        near.any(|id| self.hit(id, ray, 0.0).is_some_and(|(distance, _)| distance <= reach))
     }
 
     pub(crate) fn cast_with_volumes(&self, ray: &Ray, time: f64, counts: impl Fn(Id) -> bool) -> Option<Hit> {
@@ -141,13 +140,15 @@ impl Document {
 
     /// Whether a point is in sight from the camera. In an orthographic view everything is.
     fn is_in_sight(&self, viewport: &Viewport, point: Vec3, slack: f32) -> bool {
-        let blocker = || {
-            self.cast(&viewport.ray(viewport.project(point)?), viewport.time, |id| {
-                self.solid(id).is_some() && !self.is_volume(id)
-            })
+        let Some(pixel) = viewport.project(point).filter(|_| !viewport.is_flat()) else { return true };
+        let (ray, depth) = (viewport.ray(pixel), viewport.depth_of(point) - slack);
+        let hides = |id: Id| {
+            self.solid(id).is_some()
+                && self.hit(id, &ray, viewport.time).is_some_and(|(_, hit)| viewport.depth_of(hit.point) <= depth)
+                && self.is_seen(id)
+                && !self.is_volume(id)
         };
-        viewport.is_flat()
-            || blocker().is_none_or(|hit| viewport.depth_of(hit.point) + slack > viewport.depth_of(point))
+        !self.shapes.surfaces.crossed(&ray, ray.origin.distance(point)).any(hides)
     }
 
     /// The entities whose icons show, nearest first: those in view that are selected or that no brush hides.

@@ -60,6 +60,12 @@ impl<K: Copy + Eq + Hash> SpatialIndex<K> {
         self.matching(move |[min, max]| min.cmple(high).all() && max.cmpge(low).all())
     }
 
+    /// The keys whose boxes a ray enters within `reach`, found one by one for a search that ends at any hit.
+    pub fn crossed(&self, ray: &Ray, reach: f32) -> impl Iterator<Item = K> {
+        let ray = parry3d::query::Ray::new(ray.origin, ray.direction);
+        self.tree.leaves(move |node| node.cast_ray(&ray, reach) < f32::MAX).map(|slot| self.keys[slot as usize])
+    }
+
     /// The keys whose boxes a ray enters within `reach`, nearest first, each with that distance.
     pub fn along(&self, ray: &Ray, reach: f32) -> Vec<(f32, K)>
     where

@@ -35,14 +35,7 @@ struct Reached {
 impl Document {
     /// After an object has changed. `place` is where it was.
     pub(crate) fn recheck_logic(&mut self, id: Id, before: Option<&Object>, place: Option<[Vec3; 2]>) {
-        let is_plain =
-            |it: &Object| it.entity().is_none() && it.parent.is_none_or(|parent| self.entity_of(parent).is_none());
-        let model =
-            |it: &Object| if let Kind::Model(placement) = &it.kind { Some(placement.model.clone()) } else { None };
-        if !before
-            .zip(self.object(id))
-            .is_some_and(|(was, is)| is_plain(was) && is_plain(is) && model(was) == model(is))
-        {
+        if before.zip(self.object(id)).is_none_or(|(was, is)| self.bears_on_logic(was, is)) {
             self.checks.of_logic.take();
         }
         let is_brush = before.into_iter().chain(self.object(id)).any(|it| it.brush().is_some());
@@ -55,6 +48,17 @@ impl Document {
                 self.checks.in_walls.remove(&id)
             };
         }
+    }
+
+    /// The shape of an entity's parts decides only whether it is stored, and a model only which bones there are.
+    fn bears_on_logic(&self, was: &Object, is: &Object) -> bool {
+        let model =
+            |it: &Object| if let Kind::Model(placement) = &it.kind { Some(placement.model.clone()) } else { None };
+        let is_part = || is.parent.is_some_and(|parent| self.entity_of(parent).is_some());
+        was.entity().or(is.entity()).is_some()
+            || was.parent != is.parent
+            || model(was) != model(is)
+            || is_part() && self.storage_boxes().next().is_some()
     }
 
     /// Whether it is a portal with no surface right behind it. It works all the same, but is seldom meant to be there.

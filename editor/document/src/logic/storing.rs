@@ -19,7 +19,7 @@ pub(super) fn template_property(class: &ClassSchema) -> Option<(&PropertySchema,
 }
 
 impl Document {
-    fn storage_boxes(&self) -> impl Iterator<Item = Id> {
+    pub(super) fn storage_boxes(&self) -> impl Iterator<Item = Id> {
         let classes = self.schemas().classes.iter().filter(|class| class.body == Body::Storage);
         classes.filter_map(|class| self.checks.classes.get(&class.name)).flatten().copied()
     }
