@@ -29,8 +29,9 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadErr
         Ok((materials, names))
     };
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..tobj::GPU_LOAD_OPTIONS };
-    let (objects, materials) =
-        tobj::load_obj_buf(&mut text::decode(bytes).as_bytes(), &options, library).map_err(ReadError::new)?;
+    let text = text::decode(bytes);
+    check_references(&text)?;
+    let (objects, materials) = tobj::load_obj_buf(&mut text.as_bytes(), &options, library).map_err(ReadError::new)?;
 
     let links = links.into_inner();
     let sources = materials.unwrap_or_default();
@@ -47,6 +48,28 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadErr
     }
     let stored_triangles = parts.iter().map(|part| part.mesh.triangle_count()).sum();
     Model { parts, skins: vec![materials], material_names, stored_triangles, ..Model::default() }.checked()
+}
+
+/// `tobj` overflows on an index that is huge, or that counts back past the start.
+fn check_references(text: &str) -> Result<(), ReadError> {
+    let mut counts = [0i64; 3];
+    for (line, number) in text.lines().zip(1..) {
+        let mut words = line.split('#').next().unwrap_or(line).split_whitespace();
+        match words.next() {
+            Some("v") => counts[0] += 1,
+            Some("vt") => counts[1] += 1,
+            Some("vn") => counts[2] += 1,
+            Some("f" | "l") => {
+                let indices = words.flat_map(|corner| corner.split('/').zip(counts));
+                let mut numbers = indices.filter_map(|(index, count)| Some((index.parse::<i64>().ok()?, count)));
+                if let Some((index, _)) = numbers.find(|(index, count)| !(-count..=text.len() as i64).contains(index)) {
+                    return Err(ReadError::at_line(number, format!("the index {index} is out of range")));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Options such as `-s 2 2 1` come before the file's name.

@@ -144,6 +144,18 @@ fn gltf_nodes_are_applied_mirrored_and_animated() {
 }
 
 #[test]
+fn an_obj_index_that_is_out_of_range_is_refused_with_its_line() {
+    let with = |corner: &str| {
+        let text = format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 {corner}\n");
+        messages(&assets([("a.obj", text.into_bytes())]), AssetKind::Model, "a.obj")
+    };
+    assert_eq!(with("-1/-1/-1"), "");
+    for corner in ["-4/1/1", "3/-10/1", "3/1/-10", "3/1/9223372036854775807"] {
+        assert!(with(corner).contains("line 6: the index"), "{corner}: {}", with(corner));
+    }
+}
+
+#[test]
 fn obj_takes_its_library_and_finds_a_texture_named_by_another_machines_path() {
     let assets = assets([("quad.obj", OBJ.into()), ("quad.mtl", OBJ_LIBRARY.into()), ("red.png", png([6; 4]))]);
     let model = assets.model(&"quad.obj".into());
