@@ -63,6 +63,13 @@ pub fn red_dxt1() -> Vec<u8> {
     dds([4, u32::from_le_bytes(*b"DXT1"), 0, 0, 0, 0, 0], &[0x00, 0xf8, 0, 0, 0, 0, 0, 0])
 }
 
+fn cube_dds() -> Vec<u8> {
+    let mut cube = dds([0x40, 0, 24, 0xff0000, 0xff00, 0xff, 0], &[7; 6 * 48]);
+    // The second word of capabilities: a cube map with all six faces.
+    cube.splice(112..116, words(&[0xfe00]));
+    cube
+}
+
 /// Version 2, with colour i being (i, 0, 7): a single image of indices 1 and 255, then a group of two.
 pub fn half_life_sprite(format: u32) -> Vec<u8> {
     let image = [words(&[0, 0, 2, 1]), vec![1, 255]].concat();
@@ -206,6 +213,10 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("a.tga", encoded(image::ImageFormat::Tga)),
         ("a.dds", red_dxt1()),
         ("b.dds", dds([0x40, 0, 24, 0xff0000, 0xff00, 0xff, 0], &[7; 48])),
+        ("cube.sky", cube_dds()),
+        ("panorama.sky", Texture::from_fn(8, 4, |x, y| [x as u8, y as u8, 0, 255]).to_png()),
+        ("raw.heights", Vec::from_iter(0..18)),
+        ("png.heights", heightmap::Heightmap::of(&level::Terrain::flat(1, 1.0)).0.to_png()),
         ("materials/a.mtl", "[a]\r\nshader = Transparent ; glass\r\ntex.txBase = a.dds|from_srgb\r\n".into()),
         ("a.material", r#"{"format": "transom-material", "format_version": 1, "metal": 1, "opacity": "blend"}"#.into()),
         ("a.setup", SETUP.into()),

@@ -1,6 +1,7 @@
 //! One way into every reader.
 
-use transom_formats::{AssetKind, AssetRef, class_file, level, map, pack, replay, skyx, wad};
+use transom_formats::heightmap::Heightmap;
+use transom_formats::{AssetKind, AssetRef, CubeMap, class_file, level, map, pack, replay, skyx, wad};
 
 use crate::fixtures::assets;
 
@@ -16,6 +17,10 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
             "a.vmf" => map::read_vmf(bytes).map(drop).map_err(refused),
             "a.wad" | "b.wad" => wad::read(bytes).map(drop).map_err(refused),
             "a.tpack" => pack::Pack::read(bytes).map(drop).map_err(refused),
+            "cube.sky" | "panorama.sky" => CubeMap::read(bytes, "png").map(drop).map_err(refused),
+            "raw.heights" | "png.heights" => Heightmap::read(bytes, "r16")
+                .map(|heights| heights.apply(&mut level::Terrain::flat(1, 1.0), [0.0, 50.0]))
+                .map_err(refused),
             "a.lvl" => {
                 skyx::sections(bytes).iter().for_each(|section| drop(section.numbers("origin")));
                 Ok(())
