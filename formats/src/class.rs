@@ -125,6 +125,12 @@ impl ClassSchema {
         })
     }
 
+    /// The first of them, which has the clips and the bones.
+    pub fn model(&self, stored: &Properties) -> Option<AssetPath> {
+        let [model, _] = self.models(stored);
+        model
+    }
+
     pub fn has_scale(&self) -> bool {
         self.outline == Outline::Box || Self::MODELS.iter().any(|name| self.property(name).is_some())
     }

@@ -178,6 +178,8 @@ fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a
         editor.fill(field, value);
         assert!(editor.transform() != before && on_carrier(&editor).abs_diff_eq(placed, 1e-4), "{field}");
     }
+    editor.keys(&[Key::Delete]);
+    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind)), ["dead-link"]);
 }
 
 #[test]

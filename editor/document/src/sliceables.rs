@@ -18,7 +18,7 @@ pub(crate) struct Closedness(Vec<(Arc<Model>, Option<ShellError>)>);
 impl Closedness {
     pub fn problem(&mut self, object: &Object, schemas: &Schemas, assets: &Assets) -> Option<Problem> {
         let entity = object.entity().filter(|entity| entity.class == CLASS)?;
-        let [path, _] = schemas.class(CLASS)?.models(&entity.properties);
+        let path = schemas.class(CLASS)?.model(&entity.properties);
         let (cause, path) = (self.fault(path.as_ref()?, assets)?, path?);
         let message =
             format!("{} stays whole and in place, since {path} cannot be cut: {cause}", object.label(schemas));

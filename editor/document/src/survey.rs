@@ -25,7 +25,7 @@ pub struct Survey {
     /// Of the selected objects that hold others: the bounds and the extent of all in each.
     pub holders: BTreeMap<Id, (Bounds, [DVec3; 2])>,
     pub has_models: bool,
-    /// The sender and the receiver of each link that a map's keys make with what is affected.
+    /// The sender and the receiver of each link that a map's keys make with what is affected, unless that is vast.
     pub key_links: BTreeSet<[Id; 2]>,
 }
 
@@ -45,13 +45,14 @@ impl Document {
                 let family = self.tree.families([id]);
                 Some((id, (self.bounds_of(family.iter().copied())?, self.extent_of(family)?)))
             };
+            let is_vast = all.len().max(self.selected_faces().len()) > MOST_IN_FULL;
             Survey {
-                is_vast: all.len().max(self.selected_faces().len()) > MOST_IN_FULL,
+                is_vast,
                 extent: self.extent_of(all),
                 faces: sample(self.selected_faces()).into_iter().chain(of_brushes).collect(),
                 holders: selected.iter().copied().filter(|id| self.tree.has_children(*id)).filter_map(holder).collect(),
                 has_models: self.selected().any(|(_, object)| matches!(object.kind, Kind::Model(_))),
-                key_links: self.key_links(&affected),
+                key_links: if is_vast { BTreeSet::new() } else { self.key_links(&affected) },
                 selected,
                 affected,
             }

@@ -202,7 +202,7 @@ impl Sources<'_> {
     fn body_bounds(&self, id: Id, entity: &Entity, class: &ClassSchema) -> Bounds {
         let (brushes, to_own) = (self.surfaces.body(id, self.tree), entity.transform.matrix().inverse());
         let corners = brushes.iter().flat_map(|(_, hull)| &hull.points).map(|it| to_own.transform_point3(*it));
-        let of_model = || Some(self.assets.model(class.models(&entity.properties)[0].as_ref()?).bounds(None));
+        let of_model = || Some(self.assets.model(&class.model(&entity.properties)?).bounds(None));
         Bounds::of(corners).valid().or_else(of_model).unwrap_or(Bounds::EMPTY)
     }
 }

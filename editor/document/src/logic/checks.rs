@@ -130,6 +130,7 @@ impl Document {
         let Some((entity, class)) = self.entity(id).zip(self.class_of(id)) else { return BTreeSet::new() };
         let mut faults: BTreeSet<_> = entity.wires.iter().filter_map(|wire| self.wire_fault(id, wire)).collect();
         let mut check = |is_so: bool, kind, text: &str| faults.extend(is_so.then(|| (kind, text.to_owned())));
+        let carrier = entity.link(Entity::FOLLOWS).and_then(|id| self.object(id));
         for property in &class.properties {
             let (value, label) = (property.value(&entity.properties), &property.label);
             let named = Id::of_value(value).map(|id| self.object(id));
@@ -143,7 +144,7 @@ impl Document {
                     "no-effect",
                     &format!("has no {}: choose one in the Inspector, or use the Connect tool", property.name),
                 ),
-                PropertyKind::Bone if value != "" && entity.link(Entity::FOLLOWS).is_some() => check(
+                PropertyKind::Bone if value != "" && carrier.is_some() => check(
                     self.way_to_bone(id).is_none(),
                     "missing-bone",
                     &format!("follows something that has no bone {value}"),

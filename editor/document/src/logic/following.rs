@@ -11,10 +11,14 @@ use transom_formats::{Id, Transform};
 use crate::{Document, Motion, Refusal};
 
 impl Document {
+    /// Each follower, with what it follows.
+    fn followers(&self) -> Vec<(Id, Id)> {
+        self.linked().filter_map(|(id, it)| Some((id, it.link(Entity::FOLLOWS)?))).collect()
+    }
+
     /// The objects, all that is in them, and all that follows any of those.
     pub(crate) fn with_followers(&self, ids: impl IntoIterator<Item = Id>) -> BTreeSet<Id> {
-        let mut waiting: Vec<_> = self.linked().filter_map(|(id, it)| Some((id, it.link(Entity::FOLLOWS)?))).collect();
-        let mut found = self.tree.families(ids);
+        let (mut waiting, mut found) = (self.followers(), self.tree.families(ids));
         while let Some(index) = waiting.iter().position(|(_, carrier)| found.contains(carrier)) {
             found.extend(self.tree.families([waiting.swap_remove(index).0]));
         }
@@ -23,9 +27,8 @@ impl Document {
 
     /// Within the open transaction. What follows an object keeps its place on it, unless it is changed too.
     pub fn change_transforms(&mut self, ids: BTreeSet<Id>, change: impl Fn(&mut Transform)) -> Result<(), Refusal> {
-        let unchanged = self.linked().filter(|(id, _)| !ids.contains(id));
-        let carried = Vec::from_iter(unchanged.filter_map(|(id, it)| Some((id, it.link(Entity::FOLLOWS)?))));
-        for (follower, carrier) in carried.into_iter().filter(|(_, carrier)| ids.contains(carrier)) {
+        let is_carried = |(follower, carrier): &(Id, Id)| ids.contains(carrier) && !ids.contains(follower);
+        for (follower, carrier) in self.followers().into_iter().filter(is_carried) {
             let Some(&before) = self.object(carrier).and_then(|it| it.transform()) else { continue };
             let mut after = before;
             change(&mut after);
@@ -38,7 +41,7 @@ impl Document {
     pub fn model_of(&self, id: Id) -> Option<Arc<Model>> {
         let path = match &self.object(id)?.kind {
             Kind::Model(placement) => placement.model.clone(),
-            _ => self.class_of(id)?.models(&self.entity(id)?.properties).into_iter().next()??,
+            _ => self.class_of(id)?.model(&self.entity(id)?.properties)?,
         };
         Some(self.assets.model(&path))
     }
