@@ -277,3 +277,23 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
     editor.command("Redo");
     assert!(editor.shows("left alone: new.aur") && std::fs::read_to_string(&file).unwrap() == "particles 5");
 }
+
+#[test]
+fn a_problem_leads_to_its_line_and_a_long_warning_wraps() {
+    use egui_kittest::kittest::Queryable;
+    let mut editor = Driver::with_floor();
+    editor.command("New particle script");
+    let (fresh, file) = (script(&editor), editor.document().assets().location(&"effects/new.aur".into()).unwrap());
+    editor.click("Viewport tab");
+    editor.drag_in("new.aur", [0.0, 0.25, 0.0]);
+    write(&file, format!("{fresh}x {{ rendermode glowing }}"));
+    editor.click("Problems tab");
+    editor.wait_until("it warns", |it| it.shows("the choices are"));
+    editor.click("Edit");
+    editor.settle();
+    let warning = editor.harness.get_by_label_contains("Line 28: \"glowing\"").rect();
+    assert!(warning.height() > 30.0, "{warning}");
+    editor.send(Event::Text("//".into()));
+    let draft = editor.document().script_text(&"effects/new.aur".into()).unwrap();
+    assert_eq!(draft, format!("{fresh}//x {{ rendermode glowing }}"));
+}

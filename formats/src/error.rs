@@ -27,6 +27,10 @@ impl ReadError {
         Self { place: Some(Place::Offset(offset as u64)), cause: cause.to_string() }
     }
 
+    pub fn line(&self) -> Option<u32> {
+        if let Some(Place::Line(line)) = self.place { Some(line) } else { None }
+    }
+
     pub fn in_file(self, file: impl fmt::Display) -> FileError {
         FileError { file: file.to_string(), place: self.place, cause: self.cause }
     }

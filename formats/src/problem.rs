@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::{AssetPath, Id};
+use crate::{AssetPath, Id, ReadError};
 
 /// Errors block an export; warnings do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -21,6 +21,9 @@ pub struct Problem {
     pub object: Option<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<AssetPath>,
+    /// Of that file. The message names it too.
+    #[serde(skip)]
+    pub line: Option<u32>,
     /// Where to look, to the metre, for one that has no object.
     #[serde(skip)]
     pub spot: Option<[i32; 3]>,
@@ -28,7 +31,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(severity: Severity, kind: &'static str, message: impl ToString) -> Self {
-        Self { severity, kind, message: message.to_string(), object: None, file: None, spot: None }
+        Self { severity, kind, message: message.to_string(), object: None, file: None, line: None, spot: None }
+    }
+
+    pub fn in_file(severity: Severity, kind: &'static str, error: ReadError, file: &AssetPath) -> Self {
+        Self { line: error.line(), ..Self::new(severity, kind, error.in_file(file)).about(file) }
     }
 
     pub fn on(self, object: Id) -> Self {

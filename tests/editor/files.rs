@@ -151,3 +151,16 @@ fn a_whole_path_may_be_typed_after_the_suggested_folder() {
     editor.enter(format!("{}/{}", editor.path("elsewhere").display(), editor.path("a").display()));
     assert!(editor.path("a.level.json").is_file());
 }
+
+#[test]
+fn the_start_screen_lists_no_deleted_level_and_the_next_level_opens_in_3d() {
+    let mut editor = Driver::with("Empty");
+    ["kept", "gone"].into_iter().for_each(|name| editor.save_as(name));
+    editor.command("Front view");
+    assert!(editor.app().view().is_flat());
+    std::fs::remove_file(editor.path("gone.level.json")).unwrap();
+    editor.command("Templates and recent");
+    assert!(!editor.shows("gone"));
+    editor.click("kept");
+    assert!(!editor.app().view().is_flat());
+}

@@ -120,3 +120,13 @@ fn a_drop_in_the_viewport_takes_the_keyboard_from_the_search_field() {
     editor.keys(&[Key::K]);
     assert_eq!(editor.app().tools().options.tool, transom_document::tools::Tool::Connect);
 }
+
+#[test]
+fn help_shows_over_a_field_as_over_its_label() {
+    let mut editor = Driver::with_floor();
+    editor.drag_in("crate.dse", [2.0, 0.0, 2.0]);
+    assert!(!editor.shows("In metres. Y is up."));
+    editor.move_to(editor.find("Position Y"));
+    editor.harness.run_steps(12);
+    assert!(editor.shows("In metres. Y is up."));
+}

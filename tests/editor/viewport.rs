@@ -173,3 +173,21 @@ fn framing_stays_above_the_floor_and_the_status_bar_says_when_animation_is_off()
     editor.click("Animation is off");
     assert!(!editor.shows("Animation is off"));
 }
+
+#[test]
+fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
+    let mut editor = Driver::with_floor();
+    editor.draw("Draw box", [-4.0, 0.0, 1.0], [4.0, 0.0, 2.0], "2");
+    editor.fill("Size Y", "20");
+    editor.keys(&[Key::Escape]);
+    let pole =
+        transom_formats::level::Brush::cuboid(DVec3::new(0.0, 0.0, 0.0), DVec3::new(0.25, 4.0, 0.25), &"a".into());
+    let pole = transom_formats::level::Object::new("", transom_formats::level::Kind::Brush(pole));
+    let id = editor.app_mut().document_mut().edit("Add", |it| it.add([pole])).unwrap()[0];
+    editor.keys(&[Key::F]);
+    let view = editor.app().view();
+    assert_eq!(editor.document().under(&view, view.size / 2.0).next().unwrap().id, id);
+    for end in [0.0, 4.0].map(|height| view.project(Vec3::Y * height).unwrap()) {
+        assert!((0.0..view.size.y).contains(&end.y), "{end}");
+    }
+}

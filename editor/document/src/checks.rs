@@ -124,8 +124,7 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
         Kind::Entity(Entity { class, properties, .. }) => {
             let Some(class) = schemas.class(class) else { return Vec::new() };
             let clips = class.properties.iter().filter(|it| it.kind == PropertyKind::Clip).filter_map(|property| {
-                let file = class.models(properties).into_iter().next()??;
-                missing_clip(label, &file, property.value(properties).as_str()?, assets)
+                missing_clip(label, &class.model(properties)?, property.value(properties).as_str()?, assets)
             });
             let extensions = extension_problems(label, class, properties, assets);
             property_problems(label, class, properties).chain(extensions).chain(clips).collect()
@@ -155,8 +154,10 @@ fn extension_problems(label: &str, class: &ClassSchema, stored: &Properties, ass
         } else {
             Vec::new()
         };
-        used.into_iter()
-            .map(move |it| warning("script-extension", format!("{label}: {}", it.in_file(&path))).about(&path))
+        used.into_iter().map(move |it| {
+            let problem = Problem::in_file(Severity::Warning, "script-extension", it, &path);
+            Problem { message: format!("{label}: {}", problem.message), ..problem }
+        })
     };
     scripts.flat_map(of_script).collect()
 }

@@ -1,12 +1,14 @@
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use transom_formats::{Bounds, MAX_COORDINATE};
-use transom_geometry::Camera;
+use transom_geometry::{Camera, Ray};
 
 const RADIANS_PER_POINT: f32 = 0.005;
 const STEEPEST: f32 = 1.56;
+/// How far in front of a wall the camera stops, in metres.
+const WALL_GAP: f32 = 0.3;
 
 /// The editor's camera.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,7 +84,26 @@ impl Viewpoint {
         self.pitch = self.pitch.min(0.0);
         // Boxes seldom fill their spheres, so a wide view can stand closer.
         let radius = bounds.radius().max(1.0) * if aspect > 1.3 { 0.85 } else { 1.0 };
+        let radius = radius.max(bounds.size().y * 0.55);
         self.move_to(Camera::framing(bounds.center(), radius, self.camera().forward(), aspect).position);
+    }
+
+    /// After [`Self::frame`]: goes round the bounds, no further than it must, and nearer, until no wall is in the way.
+    /// It stays put if they are walled in. `to_wall` gives how far a ray gets, up to some distance.
+    pub fn avoid_walls(&mut self, bounds: Bounds, to_wall: impl Fn(&Ray, f32) -> f32) {
+        let (origin, wanted) = (bounds.center(), self.position.distance(bounds.center()));
+        let sides = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0].map(|eighths| {
+            let yaw = self.yaw + eighths * FRAC_PI_4;
+            let ray = Ray { origin, direction: -Camera::new(origin, yaw, self.pitch).forward() };
+            (yaw, ray, to_wall(&ray, wanted + WALL_GAP) - WALL_GAP)
+        });
+        let most = sides.iter().map(|side| side.2).fold(0.0, f32::max);
+        let is_roomy =
+            |(_, ray, room): &(f32, Ray, f32)| *room >= most * 0.95 && bounds.distance_to(ray.at(*room)) > 0.0;
+        if let Some((yaw, ray, room)) = sides.into_iter().find(is_roomy) {
+            self.yaw = yaw;
+            self.move_to(ray.at(room));
+        }
     }
 
     /// Turns to look along a direction, staying as far from the pivot.

@@ -1,7 +1,7 @@
 //! What lies under the pointer.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_formats::Id;
+use transom_formats::{Bounds, Id};
 use transom_geometry::{Camera, Frustum, Ray, RayHit};
 
 use crate::shapes::Shape;
@@ -136,6 +136,14 @@ impl Document {
             nearest = self.hit(id, ray, time).filter(|(distance, _)| wins(*distance)).or(nearest);
         }
         nearest.map(|(_, hit)| hit)
+    }
+
+    /// At most `reach`. The brushes within `subject` are what is to be seen, and no walls.
+    pub fn distance_to_wall(&self, ray: &Ray, reach: f32, subject: Bounds) -> f32 {
+        let is_part = |corner: &DVec3| subject.distance_to(corner.as_vec3()) < 0.01;
+        let walls = self.shapes.surfaces.crossed(ray, reach).filter(|id| self.is_seen(*id) && !self.is_volume(*id));
+        let walls = walls.filter_map(|id| self.solid(id)).filter(|solid| !solid.extent().iter().all(is_part));
+        walls.filter_map(|solid| solid.cast(ray)).map(|(hit, _)| hit.distance).fold(reach, f32::min)
     }
 
     /// Whether a point is in sight from the camera. In an orthographic view everything is.

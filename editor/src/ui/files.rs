@@ -56,6 +56,7 @@ impl App {
     }
 
     fn go_to(&mut self, leave: Leave) {
+        self.preferences.forget_missing();
         if let Leave::Open(path) = &leave {
             match FileKind::of(path) {
                 FileKind::Map => return dialogs::import_map(self, path).enqueue(&mut self.dialog),

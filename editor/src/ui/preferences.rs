@@ -50,11 +50,17 @@ impl Preferences {
     const KEY: &str = "preferences";
 
     pub fn load(storage: Option<&dyn eframe::Storage>) -> Self {
-        storage.and_then(|storage| eframe::get_value(storage, Self::KEY)).unwrap_or_default()
+        let mut loaded: Self = storage.and_then(|storage| eframe::get_value(storage, Self::KEY)).unwrap_or_default();
+        loaded.forget_missing();
+        loaded
     }
 
     pub fn save(&self, storage: &mut dyn eframe::Storage) {
         eframe::set_value(storage, Self::KEY, self);
+    }
+
+    pub fn forget_missing(&mut self) {
+        self.recent.retain(|path| path.exists());
     }
 
     pub fn remember(&mut self, level: &Path) {

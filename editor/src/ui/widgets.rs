@@ -1,5 +1,6 @@
 //! Small pieces that several panels use.
 
+use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align2, Button, Color32, Rect, Response, RichText, Role, Sense, TextEdit, TextStyle, Ui, Vec2, WidgetInfo, pos2,
     vec2,
@@ -98,8 +99,8 @@ pub(super) fn matches(query: &str, text: &str) -> bool {
 
 /// One line of text, cut with an ellipsis to fit a rectangle.
 pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, style: TextStyle, color: Color32) -> Rect {
-    let mut job = egui::text::LayoutJob::simple_singleline(text.into(), style.resolve(ui.style()), color);
-    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
+    let mut job = LayoutJob::simple_singleline(text.into(), style.resolve(ui.style()), color);
+    job.wrap = TextWrapping::truncate_at_width(rect.width().max(0.0));
     let galley = ui.painter().layout_job(job);
     let placed = align.align_size_within_rect(galley.size(), rect);
     ui.painter().galley(placed.min, galley, color);
@@ -117,6 +118,8 @@ pub(super) struct Row<'a> {
     /// Room left free before the icon, in points.
     pub indent: f32,
     pub faint: bool,
+    /// Whether it grows to hold all its text, which a [`list`] does not allow.
+    pub wraps: bool,
 }
 
 impl<'a> Row<'a> {
@@ -130,41 +133,30 @@ impl<'a> Row<'a> {
             sense: Sense::click(),
             indent: 0.0,
             faint: false,
+            wraps: false,
         }
     }
 
     pub fn show(self, ui: &mut Ui) -> Response {
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), self.sense);
+        let (width, [left, right]) = (ui.available_width(), [self.indent + 26.0, 6.0]);
+        let color = if self.faint { theme::FAINT } else { theme::TEXT };
+        let mut job = LayoutJob::simple_singleline(self.text.into(), TextStyle::Body.resolve(ui.style()), color);
+        let wrap = if self.wraps { TextWrapping::wrap_at_width } else { TextWrapping::truncate_at_width };
+        job.wrap = wrap((width - left - right).max(0.0));
+        let text = ui.painter().layout_job(job);
+        let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT.max(text.size().y + 4.0)), self.sense);
         if ui.is_rect_visible(rect) {
             if self.selected || response.hovered() {
                 ui.painter().rect_filled(rect, 4.0, if self.selected { theme::SELECTED } else { theme::RAISED });
             }
-            let rect = rect.with_min_x(rect.left() + self.indent);
-            paint_icon(
-                ui,
-                rect.left_center() + vec2(12.0, 0.0),
-                self.icon,
-                14.0,
-                if self.selected { theme::ACCENT } else { self.tint },
-            );
-            let room = Rect::from_min_max(rect.min + vec2(26.0, 0.0), rect.max - vec2(6.0, 0.0));
-            let text = paint_text(
-                ui,
-                room,
-                Align2::LEFT_CENTER,
-                self.text,
-                TextStyle::Body,
-                if self.faint { theme::FAINT } else { theme::TEXT },
-            );
-            if room.right() - text.right() > 40.0 {
-                paint_text(
-                    ui,
-                    room.with_min_x(text.right() + 12.0),
-                    Align2::RIGHT_CENTER,
-                    self.note,
-                    TextStyle::Small,
-                    theme::FAINT,
-                );
+            let tint = if self.selected { theme::ACCENT } else { self.tint };
+            paint_icon(ui, rect.left_center() + vec2(self.indent + 12.0, 0.0), self.icon, 14.0, tint);
+            let room = Rect::from_min_max(rect.min + vec2(left, 0.0), rect.max - vec2(right, 0.0));
+            let placed = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
+            ui.painter().galley(placed.min, text, color);
+            if room.right() - placed.right() > 40.0 {
+                let rest = room.with_min_x(placed.right() + 12.0);
+                paint_text(ui, rest, Align2::RIGHT_CENTER, self.note, TextStyle::Small, theme::FAINT);
             }
         }
         named(response, self.text)

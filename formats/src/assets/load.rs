@@ -77,7 +77,7 @@ impl Failure {
                 Problem::new(severity, missing, message).about(&asset.path)
             }
             Self::Inherited(problem) => problem,
-            Self::Broken(file, error) => Problem::new(severity, broken, error.in_file(&file)).about(&file),
+            Self::Broken(file, error) => Problem::in_file(severity, broken, error, &file),
         }
     }
 }
@@ -178,8 +178,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn warn_as(&mut self, kind: &'static str, warning: ReadError) {
-        let path = &self.asset.path;
-        self.problems.insert(Problem::new(Severity::Warning, kind, warning.in_file(path)).about(path));
+        self.problems.insert(Problem::in_file(Severity::Warning, kind, warning, &self.asset.path));
     }
 
     pub(super) fn check_nesting(&mut self, inner: &AssetPath) -> Result<(), ReadError> {

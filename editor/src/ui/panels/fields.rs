@@ -23,12 +23,14 @@ pub(super) fn shared<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Optio
 pub(super) fn row<T>(ui: &mut Ui, label: &str, help: &str, add: impl FnOnce(&mut Ui) -> T) -> T {
     let line = vec2(ui.available_width(), theme::ROW_HEIGHT);
     let contents = |ui: &mut Ui| {
-        let (rect, response) = ui.allocate_exact_size(vec2((line.x * 0.3).clamp(60.0, 140.0), line.y), Sense::hover());
+        let (rect, _) = ui.allocate_exact_size(vec2((line.x * 0.3).clamp(60.0, 140.0), line.y), Sense::hover());
         paint_label(ui, rect, label);
+        let made = ui.push_id(label, add).inner;
+        // Last, since it would not be hovered beneath the field.
         if !help.is_empty() {
-            response.on_hover_text(help);
+            ui.interact(ui.min_rect(), ui.next_auto_id(), Sense::hover()).on_hover_text(help);
         }
-        ui.push_id(label, add).inner
+        made
     };
     ui.allocate_ui_with_layout(line, Layout::left_to_right(Align::Center), contents).inner
 }

@@ -95,6 +95,9 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
     } else if problem.kind != "missing-script" && file.extension() == "aur" {
         if ui.button("Edit").on_hover_text("In the Particles panel, which has fixes.").clicked() {
             app.edit_script(file);
+            if let Some(line) = problem.line {
+                app.level.panels.particles.go_to_line(line);
+            }
         }
     } else if !problem.kind.starts_with("missing") {
         if ui.button("Open file").clicked() {

@@ -129,6 +129,7 @@ pub(super) struct Panels {
     focus: Option<Focus>,
     /// Selecting another object brings the Inspector forward.
     inspected: Option<transom_formats::Id>,
+    is_inspected_changed: bool,
     /// That object's. The Model and Particles panels follow when one is replaced.
     inspected_assets: Vec<transom_formats::AssetRef>,
     /// The layout cannot change while it is being shown.
@@ -155,6 +156,7 @@ impl Panels {
             problem_query: String::new(),
             focus: None,
             inspected: None,
+            is_inspected_changed: false,
             inspected_assets: Vec::new(),
             to_reveal: Vec::new(),
         }
@@ -162,6 +164,7 @@ impl Panels {
 
     pub fn follow(&mut self, document: &Document, changes: &Changes) {
         self.outliner.follow(document, changes.objects.iter().copied());
+        self.is_inspected_changed |= self.inspected.is_some_and(|id| changes.objects.contains(&id));
         self.model
             .preview
             .iter_mut()
@@ -223,12 +226,14 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
 }
 
 fn follow_selection(app: &mut App, layout: &mut DockState<Panel>) {
-    let document = app.document();
+    let (document, panels) = (&app.level.session.document, &mut app.level.panels);
     let selected = document.selection().first().or(document.selected_faces().first().map(|(id, _)| id)).copied();
+    let is_another = std::mem::replace(&mut panels.inspected, selected) != selected;
+    if !std::mem::take(&mut panels.is_inspected_changed) && !is_another {
+        return;
+    }
     let object = selected.and_then(|id| document.object(id));
     let assets = Vec::from_iter(object.into_iter().flat_map(|it| it.references(document.schemas())));
-    let panels = &mut app.level.panels;
-    let is_another = std::mem::replace(&mut panels.inspected, selected) != selected;
     let has_other_assets = std::mem::replace(&mut panels.inspected_assets, assets) != panels.inspected_assets;
     let Some(id) = selected.filter(|_| is_another || has_other_assets) else { return };
     if is_another {

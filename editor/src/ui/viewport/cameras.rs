@@ -16,7 +16,9 @@ impl App {
     }
 
     pub(in crate::ui) fn frame(&mut self, bounds: Bounds) {
-        self.level.viewpoint.frame(bounds, self.viewport.rect().aspect_ratio());
+        let (document, aspect) = (&self.level.session.document, self.viewport.rect().aspect_ratio());
+        self.level.viewpoint.frame(bounds, aspect);
+        self.level.viewpoint.avoid_walls(bounds, |ray, reach| document.distance_to_wall(ray, reach, bounds));
         self.level.flat_views.frame(bounds, self.view().size);
     }
 
@@ -34,6 +36,10 @@ impl App {
 
     pub(in crate::ui) fn go_to_bookmark(&mut self, slot: usize) {
         self.level.viewpoint = self.level.bookmarks.get(&slot).copied().unwrap_or(self.level.viewpoint);
+        self.show_3d();
+    }
+
+    fn show_3d(&mut self) {
         if !self.viewport.is_shown(Facing::Perspective) {
             self.viewport.show_only(Facing::Perspective);
         }
@@ -49,6 +55,7 @@ impl App {
     /// Where the camera was left; in a map, which is sealed from outside, on terrain or in a puzzle, its start; else a
     /// view of everything.
     pub(in crate::ui) fn choose_first_view(&mut self) {
+        self.show_3d();
         let document = self.document();
         let starts_inside = document.level().settings.properties.contains_key(keys::WORLD)
             || document.terrains().next().is_some()

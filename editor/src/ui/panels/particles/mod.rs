@@ -7,10 +7,10 @@ mod statistics;
 
 use std::sync::Arc;
 
-use egui::{RichText, Ui};
+use egui::{Color32, RichText, Ui};
 use lucide_icons::Icon;
 use transom_formats::aurora::{self, Advice, CLASSIC, Dialect, Effect, Layout, Part};
-use transom_formats::{AssetKind, AssetPath, Id, Place, ReadError};
+use transom_formats::{AssetKind, AssetPath, Id, ReadError};
 
 use super::{Panel, fields};
 use crate::ui::widgets::{self, Row};
@@ -44,6 +44,8 @@ pub(super) struct ParticlesPanel {
     stage: stage::Stage,
     code: code::Code,
     need: statistics::Measure,
+    /// What the warnings took when they were last shown.
+    advice_height: f32,
 }
 
 impl ParticlesPanel {
@@ -52,6 +54,11 @@ impl ParticlesPanel {
             self.subject.as_ref().map_or((Dialect::Spirit, false), |it| (it.dialect, it.is_classic));
         self.stage.is_paused &= self.subject.as_ref().is_some_and(|it| it.path == *path);
         self.subject = Some(Subject { path: path.clone(), dialect, is_classic });
+    }
+
+    pub fn go_to_line(&mut self, line: u32) {
+        self.shows_text = true;
+        self.code.go_to_line(line);
     }
 }
 
@@ -107,7 +114,7 @@ fn study(app: &App, subject: Subject, text: String, before: Option<&Studied>) ->
 }
 
 fn line_of(error: &ReadError) -> u32 {
-    if let Some(Place::Line(line)) = error.place { line } else { 1 }
+    error.line().unwrap_or(1)
 }
 
 fn refresh(app: &mut App, subject: Subject) -> Result<Arc<Studied>, transom_formats::FileError> {
@@ -137,7 +144,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let whole = ui.available_rect_before_wrap();
     let (left, right) = whole.split_left_right_at_x(whole.right() - (whole.width() * 0.52).clamp(200.0, 520.0));
     let (picture, numbers) = left.split_top_bottom_at_y(left.bottom() - (left.height() * 0.36).min(190.0));
-    let room = (studied.advice.len() + usize::from(studied.error.is_some())).min(4) as f32 * theme::ROW_HEIGHT;
+    let room = app.level.panels.particles.advice_height.min(right.height() * 0.45);
     let (script, notes) = right.with_min_x(right.left() + 10.0).split_top_bottom_at_y(right.bottom() - room);
     let mut within = |rect, name: &str, add: &mut dyn FnMut(&mut Ui)| {
         let mut own = ui.new_child(egui::UiBuilder::new().max_rect(rect).id_salt(name));
@@ -202,22 +209,27 @@ fn conflict(app: &mut App, ui: &mut Ui, path: &AssetPath) {
 
 fn advice(app: &mut App, ui: &mut Ui, studied: &Studied) {
     let error = studied.error.as_ref().map(|it| Advice::new(line_of(it), &it.cause));
-    let all = Vec::from_iter(error.iter().chain(&studied.advice));
-    widgets::list(ui, egui::ScrollArea::vertical(), all.len(), |ui, index| {
-        let (Advice { line, message, fix }, is_error) = (all[index], index == 0 && error.is_some());
-        widgets::line(ui, |ui| {
-            if let Some(fix) = fix.as_ref().filter(|fix| ui.button(&fix.label).clicked()) {
-                app.change_script(studied, &fix.label, fix.applied_to(&studied.text));
-            }
-            let (symbol, tint) =
-                if is_error { (Icon::CircleX, theme::ERROR) } else { (Icon::TriangleAlert, theme::WARNING) };
-            let text = format!("Line {line}: {message}");
-            if (Row { tint, ..Row::new(symbol, &text) }).show(ui).on_hover_text(&text).clicked() {
-                app.level.panels.particles.shows_text = true;
-                app.level.panels.particles.code.go_to_line(*line);
-            }
-        });
+    let errors = error.iter().map(|it| (it, Icon::CircleX, theme::ERROR));
+    let all = errors.chain(studied.advice.iter().map(|it| (it, Icon::TriangleAlert, theme::WARNING)));
+    let list = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (index, (advice, symbol, tint)) in all.enumerate() {
+            ui.push_id(index, |ui| widgets::line(ui, |ui| advice_line(app, ui, studied, advice, (symbol, tint))));
+        }
     });
+    if std::mem::replace(&mut app.level.panels.particles.advice_height, list.content_size.y) != list.content_size.y {
+        ui.request_repaint();
+    }
+}
+
+fn advice_line(app: &mut App, ui: &mut Ui, studied: &Studied, advice: &Advice, (symbol, tint): (Icon, Color32)) {
+    let Advice { line, message, fix } = advice;
+    if let Some(fix) = fix.as_ref().filter(|fix| ui.button(&fix.label).clicked()) {
+        app.change_script(studied, &fix.label, fix.applied_to(&studied.text));
+    }
+    if (Row { tint, wraps: true, ..Row::new(symbol, &format!("Line {line}: {message}")) }).show(ui).clicked() {
+        app.level.panels.particles.go_to_line(*line);
+    }
 }
 
 impl Studied {
