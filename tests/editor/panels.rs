@@ -130,3 +130,40 @@ fn help_shows_over_a_field_as_over_its_label() {
     editor.harness.run_steps(12);
     assert!(editor.shows("In metres. Y is up."));
 }
+
+#[test]
+fn a_slow_frame_keeps_a_click_after_its_keys_and_with_its_modifiers() {
+    use egui::Event;
+    let mut editor = Driver::with_block();
+    let stroke = |key, modifiers| {
+        [true, false].map(|pressed| Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers })
+    };
+    let click = |pos, modifiers| {
+        let [down, up] = [true, false].map(|pressed| Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers,
+        });
+        [Event::PointerMoved(pos), down, up]
+    };
+    let sun = editor.find("Sun");
+    let held = |modifiers| [Event::ModifiersChanged(modifiers)];
+    editor.send_at_once([&held(CTRL)[..], &click(sun, CTRL), &held(Modifiers::NONE)].concat());
+    assert_eq!(editor.document().selection().len(), 2);
+
+    let keys = [stroke(Key::P, CTRL), stroke(Key::Escape, Modifiers::NONE), stroke(Key::Delete, Modifiers::NONE)];
+    editor.send_at_once([&keys.concat()[..], &click(editor.find("Player start"), Modifiers::NONE)].concat());
+    assert_eq!((editor.document().level().objects.size(), editor.document().selection().len()), (2, 1));
+}
+
+#[test]
+fn the_palette_opens_in_play_unless_the_player_has_the_keys() {
+    let mut editor = Driver::with_floor();
+    editor.keys(&[Key::F5]);
+    editor.chord(CTRL, Key::P);
+    assert!(!editor.app().has_dialog());
+    editor.keys(&[Key::F6]);
+    editor.command("Freeze culling");
+    assert!(editor.shows("Thaw culling"));
+}

@@ -24,7 +24,7 @@ const VIEW_TOOLS: &[&str] = &[
     "Show wiring",
     "Show portal surfaces",
     "Show statistics",
-    "Show physics shapes",
+    "Show hulls and physics shapes",
     "Game view",
 ];
 /// How long the status bar shows a message, in seconds.

@@ -36,6 +36,10 @@ impl Keyboard {
         self.frames_to_wait = FRAMES_TO_FOCUS;
     }
 
+    pub fn has_waiting_events(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     pub fn count_frame(&mut self) {
         self.frames_to_wait = self.frames_to_wait.saturating_sub(1);
     }

@@ -9,7 +9,7 @@ use egui::{Context, Event, RawInput};
 
 #[derive(Default)]
 pub(super) struct Pacer {
-    /// No widget is there to take an event.
+    /// No widget is there to take an event, or earlier ones are still waiting.
     pub is_holding: bool,
     queue: VecDeque<Event>,
     /// Keys follow a click that has only just been handed out.
@@ -22,6 +22,8 @@ enum Kind {
     Press,
     Release,
     Typed,
+    /// Of a key or a modifier.
+    Lifted,
 }
 
 impl Kind {
@@ -30,6 +32,7 @@ impl Kind {
             Event::PointerMoved(_) => Some(Self::Move),
             Event::PointerButton { pressed, .. } => Some(if *pressed { Self::Press } else { Self::Release }),
             Event::Key { pressed: true, .. } | Event::Text(_) | Event::Paste(_) => Some(Self::Typed),
+            Event::Key { pressed: false, .. } | Event::ModifiersChanged(_) => Some(Self::Lifted),
             _ => None,
         }
     }
@@ -39,6 +42,8 @@ impl Kind {
         match self {
             Self::Move | Self::Typed => earlier.contains(&Self::Press) || earlier.contains(&Self::Release),
             Self::Press => earlier.contains(&Self::Typed),
+            // A widget asks for the modifiers of its click after all events have been handed out.
+            Self::Lifted => earlier.contains(&Self::Release),
             Self::Release => earlier.contains(&Self::Move) && !earlier.contains(&Self::Press),
         }
     }

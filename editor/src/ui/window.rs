@@ -172,7 +172,8 @@ impl eframe::App for Window {
         if self.frame(ui, &mut events).is_none() {
             self.show_absence(ui, events);
         }
-        let is_holding = self.absence.as_ref().is_some_and(|it| ui.ctx().time() - it.began < REACTION_TIME);
+        let is_holding = self.absence.as_ref().is_some_and(|it| ui.ctx().time() - it.began < REACTION_TIME)
+            || self.app().is_some_and(|app| app.keyboard.has_waiting_events());
         ui.ctx().plugin::<Pacer>().lock().is_holding = is_holding;
         if Self::has_backlog(ui.ctx()) {
             ui.request_repaint();

@@ -106,7 +106,7 @@ fn overlays() -> [Command; 11] {
         Command::new("Show portal surfaces", Icon::RectangleVertical, |app| app.tools.options.show_portalable ^= true)
             .view_key(SHIFT, Key::P)
             .checked(|app| app.tools.options.show_portalable),
-        Command::new("Show physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
+        Command::new("Show hulls and physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
             .view_key(PLAIN, Key::Num6)
             .checked(|app| app.viewport.shows.hulls),
         Command::new("Show joints", Icon::Link, |app| app.viewport.shows.joints ^= true)
@@ -166,7 +166,9 @@ pub(super) fn window_menu() -> Menu {
         vec![
             Command::new("Command palette", Icon::Command, |app| app.dialog = Some(dialogs::palette()))
                 .key(CTRL, Key::P)
-                .always(),
+                .always()
+                .in_play_too()
+                .enabled(|app| !app.is_steering()),
             Command::new("Keys and mouse…", Icon::Keyboard, |app| app.dialog = Some(dialogs::key_sheet()))
                 .key(PLAIN, Key::F1)
                 .always(),
