@@ -8,6 +8,8 @@ use crate::{AssetKind, Body, ClassSchema, Outline, PropertyKind, PropertySchema,
 
 /// At the top of an asset root.
 pub const NAME: &str = "classes.json";
+/// Of the palette, which has all the file's classes.
+pub const GROUP: &str = "Your game";
 const FORMAT: &str = "transom-classes";
 const FORMAT_VERSION: u32 = 1;
 /// Built-in names that come after version 1 begin so, and can never be those of a game.
@@ -146,7 +148,7 @@ impl ClassSpec {
             outputs: signals(&self.outputs),
             ..ClassSchema::new(&self.name, &label, &self.icon, &self.help)
         }
-        .completed("Your game");
+        .completed(GROUP);
         let of_signals =
             [&schema.inputs, &schema.outputs].into_iter().find_map(|all| bad_name(all.iter().map(|it| &it.name)));
         match bad_name(schema.properties.iter().map(|it| &it.name))

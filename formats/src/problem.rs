@@ -10,20 +10,20 @@ pub enum Severity {
     Warning,
 }
 
-/// Something wrong with a level or an asset, in words for a designer.
+/// Something wrong with a level or an asset, in words for a designer. Those of a file sort by their lines.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Problem {
     pub severity: Severity,
     /// A stable name for scripts, such as `missing-texture`.
     pub kind: &'static str,
-    pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub object: Option<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<AssetPath>,
     /// Of that file. The message names it too.
     #[serde(skip)]
     pub line: Option<u32>,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<Id>,
     /// Where to look, to the metre, for one that has no object.
     #[serde(skip)]
     pub spot: Option<[i32; 3]>,

@@ -8,7 +8,7 @@ use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Refusal, with_level_ending};
 use transom_formats::wad::WadFile;
-use transom_formats::{AssetKind, AssetPath, Id, heightmap, model, replay, texture};
+use transom_formats::{AssetKind, AssetPath, Id, class_file, heightmap, level, model, replay, texture};
 
 use super::{Dialog, State, buttons, closed_if, focused_field};
 use crate::export::{Format, is_map_name};
@@ -53,14 +53,15 @@ impl Purpose {
     }
 
     fn lists(&self, file: &Path) -> bool {
+        let ends_with = |ending| file.to_string_lossy().to_lowercase().ends_with(ending);
         match self {
-            Self::Open => matches!(FileKind::of(file), FileKind::Level | FileKind::Map),
-            Self::Save(_) => FileKind::of(file) == FileKind::Level,
+            Self::Open => ends_with(level::ENDING) || FileKind::of(file) == FileKind::Map,
+            Self::Save(_) => ends_with(level::ENDING),
             Self::ExportMap => is_map_name(file),
-            Self::SaveReplay => file.to_string_lossy().ends_with(replay::ENDING),
+            Self::SaveReplay => ends_with(replay::ENDING),
             Self::SaveModel(_) => has_ending(file, &["dse"]),
             Self::Export(choice) => Format::of(file) == Some(choice.format),
-            Self::AddClasses => has_ending(file, &["json"]),
+            Self::AddClasses => ends_with(".json") && !ends_with(level::ENDING) && !ends_with(replay::ENDING),
             Self::Import => {
                 AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some()
                     || FileKind::of(file) == FileKind::Map
@@ -79,8 +80,12 @@ impl Purpose {
             Self::Export(choice) => app.dialog = Some(super::export::run(app, choice.clone(), path, true)?),
             Self::AddClasses => {
                 let count = app.document_mut().add_classes(&path)?;
-                app.log.info(format!("Added {} under Your game", widgets::counted(count, "class", "classes")));
-                app.reveal(crate::ui::panels::Panel::Entities);
+                app.log.info(format!(
+                    "Added {} under {}",
+                    widgets::counted(count, "class", "classes"),
+                    class_file::GROUP
+                ));
+                app.find_classes(class_file::GROUP);
             }
             Self::SaveReplay => app.save_replay_to(&path)?,
             Self::ImportHeights(id) => {

@@ -12,6 +12,8 @@ use crate::ui::widgets::{self, Row, asset_icon};
 use crate::ui::{App, theme};
 
 pub(super) const MIXED: &str = "mixed";
+/// In points. A narrower field needs all its room for an asset's name.
+const ROOM_FOR_AN_ICON: f32 = 160.0;
 
 /// The value that all have, if they agree.
 pub(super) fn shared<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
@@ -194,14 +196,13 @@ pub(super) fn asset(
     let failure = value
         .filter(|path| !path.is_empty())
         .and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
-    let text = egui::RichText::new(value.map_or(MIXED, |path| if path.is_empty() { "None" } else { path.file_name() }))
+    let text = egui::RichText::new(value.map_or(MIXED, |path| if path.is_empty() { "None" } else { path.stem() }))
         .color(if failure.is_some() { theme::ERROR } else { theme::TEXT });
-    let button = egui::Button::new((
-        widgets::icon(asset_icon(kind)).color(theme::FAINT),
-        egui::AtomExt::atom_shrink(text, true),
-        egui::Atom::grow(),
-    ))
-    .truncate();
+    let mut contents = egui::Atoms::new((egui::AtomExt::atom_shrink(text, true), egui::Atom::grow()));
+    if ui.available_width() > ROOM_FOR_AN_ICON {
+        contents.push_left(widgets::icon(asset_icon(kind)).color(theme::FAINT));
+    }
+    let button = egui::Button::new(contents).truncate();
     ui.spacing_mut().item_spacing.x = 2.0;
     let response = widgets::named(ui.add_sized([ui.available_width() - 30.0, theme::ROW_HEIGHT], button), name);
     let response = response.on_hover_text(failure.map_or_else(|| current.to_string(), |failure| failure.message));

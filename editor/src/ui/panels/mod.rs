@@ -185,6 +185,11 @@ impl App {
         self.context.request_repaint();
     }
 
+    pub(super) fn find_classes(&mut self, query: &str) {
+        self.level.panels.class_query = query.into();
+        self.reveal(Panel::Entities);
+    }
+
     pub(super) fn focus(&mut self, panel: Panel, field: Focus) {
         self.reveal(panel);
         self.level.panels.focus = Some(field);

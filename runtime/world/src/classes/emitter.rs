@@ -12,7 +12,7 @@ use crate::play::Act;
 
 pub(super) fn class() -> Class {
     let script = PropertyKind::Script { dialect_property: "dialect".into() };
-    let dialects = [("spirit", "Spirit of Half-Life"), ("xash", "Xash (Paranoia 2, PrimeXT)")];
+    let dialects = [("spirit", "Spirit of Half-Life"), ("xash", "Xash (Paranoia 2)")];
     let dialects = PropertyKind::Choice(dialects.map(|(value, label)| (value.into(), label.into())).to_vec());
     let schema = ClassSchema {
         name: "emitter".into(),

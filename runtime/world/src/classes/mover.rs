@@ -79,10 +79,10 @@ fn schema(
     let Words([[back, leaving, home], [go, going, there]]) = *words;
     let causes = [
         ("wires", "Wires only"),
-        ("near", "The player coming near"),
+        ("near", "A player nearby"),
         ("use", "The use key"),
         ("touch", "A touch or the use key"),
-        ("ride", "The player standing on it"),
+        ("ride", "A player on it"),
     ];
     let shared = [
         with_default(PropertySchema::choice("moved_by", "Moved by", &causes), cause).help("Wires always move it."),

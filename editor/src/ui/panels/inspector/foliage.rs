@@ -83,7 +83,7 @@ fn amount(foliage: &Foliage) -> String {
             let stride = plots / 64 + 1;
             let cells = foliage.chunks.values().flat_map(|plot| plot.cover.iter().step_by(stride | 1));
             let shares = cells.map(|it| it.share as f32 / 255.0).sum::<f32>() * (stride | 1) as f32;
-            format!("about {} tufts", stems + (shares * foliage.species().density) as usize)
+            format!("about {}", counted(stems + (shares * foliage.species().density) as usize, "tuft", "tufts"))
         }
     }
 }
@@ -106,12 +106,10 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
 
 /// A tree as each band draws it, with its triangles.
 fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
-    let mut preview = app.level.panels.species.take().unwrap_or_else(|| {
-        let mut preview = Preview::new(app, tree.clone());
-        // A plant's bounds leave it room to lean any way.
-        preview.zoom = 0.42;
-        preview
-    });
+    let mut preview = app.level.panels.species.take().unwrap_or_else(|| Preview::new(app, tree.clone()));
+    // A plant's own bounds leave it room to lean any way.
+    let model = tree.foliage().and_then(|it| it.species().models[0].clone());
+    preview.around = model.and_then(|path| app.document().assets().model(&path).bounds(None).valid());
     preview.set_subject(tree);
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 120.0));
     preview.interact(ui, whole, "Species preview");
