@@ -108,3 +108,20 @@ fn a_small_wood_is_planted_saved_reopened_and_played() {
         world.frame(&transom_world::Viewing::new(world.player_camera().unwrap(), 1.5)).main.plant_counts;
     assert!(near == 1 && grass > 20 && world.player().unwrap().grounded);
 }
+
+#[test]
+fn a_click_on_a_tree_selects_its_species_and_leads_to_moving_it() {
+    let mut editor = with_terrain();
+    editor.click("Paint foliage");
+    editor.fill("Add a species", "plants/oak");
+    editor.click("Place and move single trees");
+    editor.click_at(editor.at([3.0, 0.0, -2.0]));
+    editor.keys(&[Key::Q]);
+    editor.click_at(editor.at([-3.0, 0.0, 4.0]));
+    assert!(editor.selected().terrain().is_some());
+    editor.click_at(editor.at([3.0, 1.0, -2.0]));
+    assert_eq!(editor.selected().name, "oak");
+    editor.click("Move or remove single trees");
+    editor.pick(Modifiers::SHIFT, [3.0, 1.0, -2.0]);
+    assert_eq!(editor.selected().foliage().unwrap().stem_count(), 0);
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use serde_json::{Value, json};
 use transom_formats::gltf::{Writer, Written};
 use transom_formats::level::{Entity, Foliage, Role, Terrain};
@@ -252,17 +252,9 @@ impl Export<'_> {
                 .filter_map(|it| if let SceneKind::Terrain(terrain) = &it.kind { Some(terrain) } else { None }),
         );
         for sapling in foliage.saplings([-1.0, 1.0].map(|sign| Vec2::splat(sign * MAX_COORDINATE as f32))) {
-            let own = sapling.footing.height().map(|height| (height, sapling.normal));
-            let Some((height, normal)) = own.or_else(|| terrains.iter().find_map(|it| it.surface(sapling.at))) else {
-                continue;
-            };
-            let rotation = Quat::from_rotation_arc(Vec3::Y, Vec3::Y.lerp(normal, species.align).normalize())
-                * Quat::from_rotation_y(sapling.yaw);
-            let tree = json!({
-                "translation": [sapling.at.x, height, sapling.at.y],
-                "rotation": rotation.normalize(),
-                "scale": Vec3::splat(sapling.scale),
-            });
+            let ground = |at| terrains.iter().find_map(|it| it.surface(at));
+            let Some((root, rotation)) = sapling.pose(species.align, ground) else { continue };
+            let tree = json!({ "translation": root, "rotation": rotation, "scale": Vec3::splat(sapling.scale) });
             let node = self.writer.node(Some(folder), tree);
             self.show(node, model, 0, label);
         }

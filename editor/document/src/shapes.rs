@@ -133,7 +133,7 @@ impl Shapes {
     }
 }
 
-fn nearest_hit(ray: &Ray, points: &[Vec3], triangles: &[[u32; 3]]) -> Option<(RayHit, Option<usize>)> {
+pub(crate) fn nearest_hit(ray: &Ray, points: &[Vec3], triangles: &[[u32; 3]]) -> Option<(RayHit, Option<usize>)> {
     let hits = triangles.iter().filter_map(|corners| ray.on_triangle(corners.map(|it| points[it as usize])));
     hits.min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|hit| (hit, None))
 }

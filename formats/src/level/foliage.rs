@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Quat, Vec2, Vec3, Vec3Swizzles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +63,16 @@ pub struct Sapling {
     pub scale: f32,
     /// In radians.
     pub yaw: f32,
+}
+
+impl Sapling {
+    /// Its root and its rotation, given the terrain's height and normal at a place. None where it has no ground.
+    pub fn pose(&self, align: f32, terrain: impl FnOnce(Vec2) -> Option<(f32, Vec3)>) -> Option<(Vec3, Quat)> {
+        let (height, normal) =
+            self.footing.height().map(|height| (height, self.normal)).or_else(|| terrain(self.at))?;
+        let lean = Quat::from_rotation_arc(Vec3::Y, Vec3::Y.lerp(normal, align).normalize());
+        Some((Vec3::new(self.at.x, height, self.at.y), (lean * Quat::from_rotation_y(self.yaw)).normalize()))
+    }
 }
 
 impl Stem {

@@ -1,6 +1,7 @@
 //! Terrain and foliage: adding them, and what a dab of the brush does to each.
 
 mod ground;
+mod picking;
 mod planting;
 mod sculpting;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::Vec2;
-use transom_formats::{Depth, Overlay};
+use transom_formats::{Depth, Id, Overlay};
 
 use super::decorations::SELECTED;
 use super::push::Push;
@@ -31,6 +31,14 @@ impl Press {
         let gizmo = Gizmo::of_selection(document, options, &pointer.viewport).filter(|_| !pointer.shift);
         let handle = gizmo.and_then(|gizmo| gizmo.handle_at(&pointer.viewport, pointer.pixel));
         Self { at: *pointer, gizmo, handle, hit: document.under(&pointer.viewport, pointer.pixel).next() }
+    }
+
+    /// The species of a tree that stands before the surface that was hit. Icons and handles show through trees.
+    fn tree(&self, document: &Document) -> Option<Id> {
+        let ray = self.at.viewport.ray(self.at.pixel);
+        let is_on_top = self.handle.is_some() || self.hit.is_some_and(|hit| document.entity(hit.id).is_some());
+        let limit = self.hit.map_or(f32::MAX, |hit| hit.point.distance(ray.origin));
+        (!is_on_top).then(|| document.species_along(&ray, limit))?
     }
 }
 
@@ -73,7 +81,7 @@ impl Gesture for Press {
             }
             Some(hit) if self.at.ctrl => document.toggle_selected(document.unit_of(hit.id)),
             None if self.at.ctrl || self.handle.is_some() => {}
-            hit => document.select_units(hit.map(|hit| hit.id)),
+            hit => document.select_units(self.tree(document).or(hit.map(|hit| hit.id))),
         }
         Ok(Flow::Finish)
     }

@@ -245,8 +245,13 @@ fn follow_selection(app: &mut App, layout: &mut DockState<Panel>) {
         layout.find_tab(&Panel::Inspector).map(|path| layout.set_active_tab(path));
     }
     app.choose_script_of(id);
-    if let Some(Kind::Model(placement)) = app.level.session.document.object(id).map(|it| &it.kind) {
-        app.level.panels.model.choose(&placement.model);
+    let model = app.document().object(id).and_then(|object| match &object.kind {
+        Kind::Model(placement) => Some(placement.model.clone()),
+        Kind::Foliage(foliage) => foliage.species().models[0].clone(),
+        _ => None,
+    });
+    if let Some(model) = model {
+        app.level.panels.model.choose(&model);
     }
 }
 

@@ -44,7 +44,9 @@ fn bounds(app: &mut App, ui: &mut Ui) {
     let boxed = survey.selected.iter().filter(|id| own_transform(document, **id).is_none());
     let extent = |id: &Id| survey.holders.get(id).map(|(_, extent)| *extent).or_else(|| document.extent_of([*id]));
     let extents = Vec::from_iter(boxed.filter_map(extent));
-    if extents.is_empty() {
+    let has_own_fields =
+        matches!(survey.selected[..], [id] if document.object(id).is_some_and(|it| it.terrain().is_some()));
+    if extents.is_empty() || has_own_fields {
         return;
     }
     heading(ui, "Bounds");

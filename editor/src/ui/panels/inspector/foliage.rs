@@ -3,6 +3,7 @@
 use egui::{Align2, Rect, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
 use lucide_icons::Icon;
+use transom_document::tools::{Planting, Tool};
 use transom_formats::level::foliage::{Footing, Sapling};
 use transom_formats::level::{Foliage, Kind, Object, species};
 use transom_formats::{AssetKind, Id, Overlay};
@@ -90,8 +91,18 @@ fn amount(foliage: &Foliage) -> String {
 
 pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
     let Some(foliage) = app.document().object(id).and_then(Object::foliage) else { return };
+    let (all, offers_singles) =
+        (amount(foliage), app.tools.options.tool != Tool::Foliage && !foliage.species().is_grass);
     let mut one = Foliage { properties: foliage.properties.clone(), ..Foliage::default() };
     one.add(Sapling { at: Vec2::ZERO, footing: Footing::at(0.0), normal: Vec3::Y, scale: 1.0, yaw: 0.0 });
+    if offers_singles {
+        ui.weak(format!("This is the whole species: {all}."));
+        if widgets::button(ui, Icon::TreePine, "Move or remove single trees").clicked() {
+            app.tools.options.painting.planting = Planting::Single;
+            app.tools.options.painting.unticked.remove(&id);
+            app.tools.choose(Tool::Foliage);
+        }
+    }
     if !one.species().is_grass {
         bands(app, ui, Object::new("", Kind::Foliage(one.clone())));
     }
@@ -111,7 +122,7 @@ fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
     let model = tree.foliage().and_then(|it| it.species().models[0].clone());
     preview.around = model.and_then(|path| app.document().assets().model(&path).bounds(None).valid());
     preview.set_subject(tree);
-    let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 120.0));
+    let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 140.0));
     preview.interact(ui, whole, "Species preview");
     for (band, name) in ["Near", "Middle", "Far"].into_iter().enumerate() {
         let size = vec2(whole.width() / 3.0, whole.height());
