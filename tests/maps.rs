@@ -72,7 +72,7 @@ fn every_dialect_becomes_editable_objects_in_metres() {
     );
 
     let trigger = with_material(&document, "wall");
-    assert_eq!(lineage(&document, trigger), ["Brush", "Trigger", "Gate", "Props"]);
+    assert_eq!(lineage(&document, trigger), ["Trigger brush", "Trigger", "Gate", "Props"]);
     assert!(document.is_locked(trigger) && document.brush(trigger).unwrap().content() == Role::Trigger);
     assert_eq!(document.face((with_material(&document, "{grate"), 0)).unwrap().role, Role::Cutout);
     let ogre = labelled(&document, "ogre").1.entity().unwrap();

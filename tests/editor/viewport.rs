@@ -191,3 +191,36 @@ fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
         assert!((0.0..view.size.y).contains(&end.y), "{end}");
     }
 }
+
+#[test]
+fn framing_looks_down_a_shaft() {
+    use transom_formats::level::{Brush, Kind, Object};
+    let mut editor = Driver::with("Empty");
+    let block =
+        |min: [f64; 3], max: [f64; 3]| Object::new("", Kind::Brush(Brush::cuboid(min.into(), max.into(), &"a".into())));
+    let walls = [
+        block([-9.0, -9.0, -9.0], [-1.0, 9.0, 9.0]),
+        block([1.0, -9.0, -9.0], [9.0, 9.0, 9.0]),
+        block([-1.0, -9.0, -9.0], [1.0, 9.0, -1.0]),
+        block([-1.0, -9.0, 1.0], [1.0, 9.0, 9.0]),
+    ];
+    let lift = block([-1.0, 0.0, -1.0], [1.0, 0.5, 1.0]);
+    editor.app_mut().document_mut().edit("Add", |it| it.add(walls).and_then(|_| it.add([lift]))).unwrap();
+    editor.command("Frame selection");
+    let eye = editor.app().view().camera.position;
+    assert!(eye.x.abs() < 1.0 && eye.z.abs() < 1.0 && eye.y > 2.0, "{eye}");
+}
+
+#[test]
+fn each_tint_says_that_it_is_on_and_the_palette_stops_play() {
+    let mut editor = with_crate();
+    for (command, key) in [("Show levels of detail", "Green: full detail"), ("Show segments", "Showing segments")] {
+        assert!(!editor.shows(key));
+        editor.command(command);
+        assert!(editor.shows(key));
+    }
+    editor.keys(&[Key::F6]);
+    assert!(editor.app().session().is_playing());
+    editor.command("stop");
+    assert!(!editor.app().session().is_playing());
+}

@@ -190,10 +190,14 @@ fn a_long_list_of_problems_is_searched() {
     editor.drop_file("a.map");
     editor.wait_until("it opens", |it| it.document().problems().len() >= 20);
     editor.keys(&[Key::Escape, Key::F4]);
+    editor.settle();
     editor.fill("Find problem", "19 unknown");
     assert!(!editor.shows("The class \"monster_00\""));
     editor.click("The class \"monster_19\" is unknown: it is kept, and does nothing");
     assert_eq!(editor.selected().entity().unwrap().class, "monster_19");
+    editor.command("Templates and recent");
+    editor.click("a.map");
+    editor.wait_until("it opens again", |it| it.document().problems().len() >= 20);
 }
 
 #[test]
@@ -204,4 +208,33 @@ fn the_particles_panel_follows_when_an_emitter_gets_another_script() {
     assert!(!editor.shows("flake"));
     editor.fill("Script", "snow");
     assert!(editor.shows("flake"));
+}
+
+#[test]
+fn what_a_first_wire_enables_starts_off() {
+    for class in ["Particle emitter", "Point light"] {
+        let mut editor = Driver::with_floor();
+        place(&mut editor, "Floor button", [3.0, 0.0, 1.0]);
+        place(&mut editor, class, [-2.0, 0.0, 1.0]);
+        let (id, before) = (*editor.document().selection().first().unwrap(), editor.document().level().clone());
+        editor.keys(&[Key::K]);
+        editor.click_at(center(&editor, "Floor button"));
+        editor.click_at(editor.at(editor.document().center_of(id).unwrap()));
+        assert_eq!(editor.document().entity(id).unwrap().properties["on"], false, "{class}");
+        editor.chord(CTRL, Key::Z);
+        assert!(*editor.document().level() == before);
+    }
+}
+
+#[test]
+fn water_is_found_by_its_role_and_isolated_by_a_face() {
+    let mut editor = Driver::with_block();
+    editor.fill("Material", "tools/water");
+    editor.keys(&[Key::Escape]);
+    editor.fill("Find object", "water");
+    editor.click("Water brush");
+    assert_eq!(editor.volume(), 8.0);
+    editor.pick(egui::Modifiers::SHIFT, [0.0, 2.0, 0.0]);
+    editor.chord(egui::Modifiers::SHIFT, Key::H);
+    assert_eq!((editor.volume(), editor.document().hidden_count()), (8.0, 3));
 }

@@ -92,16 +92,17 @@ impl Viewpoint {
     /// It stays put if they are walled in. `to_wall` gives how far a ray gets, up to some distance.
     pub fn avoid_walls(&mut self, bounds: Bounds, to_wall: impl Fn(&Ray, f32) -> f32) {
         let (origin, wanted) = (bounds.center(), self.position.distance(bounds.center()));
-        let sides = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0].map(|eighths| {
-            let yaw = self.yaw + eighths * FRAC_PI_4;
-            let ray = Ray { origin, direction: -Camera::new(origin, yaw, self.pitch).forward() };
-            (yaw, ray, to_wall(&ray, wanted + WALL_GAP) - WALL_GAP)
-        });
+        let yaws = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0].map(|eighths| self.yaw + eighths * FRAC_PI_4);
+        // The last looks down a shaft.
+        let angles = [self.pitch, -0.2, -0.7, -1.4].into_iter().flat_map(|pitch| yaws.map(|yaw| (yaw, pitch)));
+        let sides = Vec::from_iter(angles.map(|(yaw, pitch)| {
+            let ray = Ray { origin, direction: -Camera::new(origin, yaw, pitch).forward() };
+            ((yaw, pitch), ray, to_wall(&ray, wanted + WALL_GAP) - WALL_GAP)
+        }));
         let most = sides.iter().map(|side| side.2).fold(0.0, f32::max);
-        let is_roomy =
-            |(_, ray, room): &(f32, Ray, f32)| *room >= most * 0.95 && bounds.distance_to(ray.at(*room)) > 0.0;
-        if let Some((yaw, ray, room)) = sides.into_iter().find(is_roomy) {
-            self.yaw = yaw;
+        let is_roomy = |(_, ray, room): &(_, Ray, f32)| *room >= most * 0.95 && bounds.distance_to(ray.at(*room)) > 0.0;
+        if let Some((angles, ray, room)) = sides.into_iter().find(is_roomy) {
+            (self.yaw, self.pitch) = angles;
             self.move_to(ray.at(room));
         }
     }

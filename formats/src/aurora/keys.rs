@@ -125,7 +125,7 @@ const OF_SPRAY: &[Row] = &[
         "0",
         "How many a second, and at most one for each of 64 steps. Below 0, every step.",
     ),
-    ("sprayforce", Classic, Range(0.0, 500.0), "0", "Their speed at birth."),
+    ("sprayforce", Classic, Range(0.0, 500.0), "0", "Their speed at birth, in units a second."),
     ("spraypitch", Classic, Range(-90.0, 90.0), "0", "In degrees. 90 is up in Spirit, and down in Xash."),
     ("sprayyaw", Classic, Range(-360.0, 360.0), "0", "In degrees from the emitter's arrow."),
     ("sprayexact", Extension, Number(0.0, 1.0), "1", "With 1 the rate is kept exactly, however high."),

@@ -155,7 +155,7 @@ impl Object {
     pub fn label<'a>(&'a self, schemas: &'a Schemas) -> &'a str {
         match &self.kind {
             _ if !self.name.is_empty() => &self.name,
-            Kind::Brush(_) => "Brush",
+            Kind::Brush(brush) => brush.content().brush_label(),
             Kind::Mesh(_) => "Mesh",
             Kind::Terrain(_) => "Terrain",
             Kind::Foliage(_) => "Foliage",

@@ -44,6 +44,19 @@ impl Role {
         ["solid", "cutout", "glass", "water", "nodraw", "sky", "clip", "trigger", "hint", "skip"][self as usize]
     }
 
+    /// For a brush with no name, so that what is hard to click can be searched for.
+    pub(super) fn brush_label(self) -> &'static str {
+        match self {
+            Self::Solid | Self::Cutout | Self::Nodraw | Self::Skip => "Brush",
+            Self::Glass => "Glass brush",
+            Self::Water => "Water brush",
+            Self::Sky => "Sky brush",
+            Self::Clip => "Clip brush",
+            Self::Trigger => "Trigger brush",
+            Self::Hint => "Hint brush",
+        }
+    }
+
     /// By the naming conventions of Quake, Quake 2 and 3, Half-Life, Source and the starter content.
     pub fn guess(material: &str) -> Self {
         let path = material.to_ascii_lowercase();

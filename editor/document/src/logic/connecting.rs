@@ -89,11 +89,23 @@ impl Document {
                 Connection::Link(id, property, to) => {
                     document.set_property(id, &property.name, to.to_value()).map(|()| id)
                 }
-                Connection::Wires(id, new) => document.change_wires(id, |wires| wires.extend(new.clone())).map(|()| id),
+                Connection::Wires(id, new) => {
+                    if new.first().is_some_and(|wire| wire.input == "enable") && document.drivers(to).is_empty() {
+                        document.start_off(to)?;
+                    }
+                    document.change_wires(id, |wires| wires.extend(new.clone())).map(|()| id)
+                }
             };
             document.select_holder(holder?);
             Ok(())
         })
+    }
+
+    /// Else the first wire that enables it would seem to do nothing.
+    fn start_off(&mut self, id: Id) -> Result<(), Refusal> {
+        let class = self.known_class(id)?;
+        let switch = ClassSchema::SWITCHES.into_iter().find(|name| class.property(name).is_some());
+        switch.map_or(Ok(()), |name| self.set_property(id, name, false.into()))
     }
 
     /// Each of two portals comes to name the other and to have no third partner, and they come to differ in colour.

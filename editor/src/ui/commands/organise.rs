@@ -1,6 +1,6 @@
 use egui::Key;
 use lucide_icons::Icon;
-use transom_document::Refusal;
+use transom_document::{Document, Refusal};
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT};
 use crate::ui::panels::Panel;
@@ -12,6 +12,7 @@ pub(super) fn menu() -> Menu {
     let is_editing = |app: &App| {
         app.document().opened().and_then(|id| app.document().object(id)?.group()?.editing.as_ref()).is_some()
     };
+    let has_subject = |app: &App| !app.document().selection().is_empty() || !app.document().selected_faces().is_empty();
     let has_instance = |app: &App| app.document().selected().any(|(_, object)| object.instance().is_some());
     let groups = vec![
         vec![
@@ -42,10 +43,10 @@ pub(super) fn menu() -> Menu {
             Command::fallible("Pre-cut", Icon::Puzzle, |app| app.document_mut().precut_selected()).on_selection(),
         ],
         vec![
-            Command::new("Hide", Icon::EyeOff, hide).view_key(PLAIN, Key::H).on_selection(),
-            Command::new("Isolate", Icon::ScanEye, |app| app.document_mut().isolate())
+            Command::new("Hide", Icon::EyeOff, hide).view_key(PLAIN, Key::H).enabled(has_subject),
+            Command::new("Isolate", Icon::ScanEye, |app| with_whole_brushes(app).isolate())
                 .view_key(SHIFT, Key::H)
-                .on_selection(),
+                .enabled(has_subject),
             Command::new("Show all", Icon::Eye, |app| app.document_mut().show_all())
                 .view_key(PLAIN, Key::U)
                 .enabled(|app| app.document().hidden_count() > 0),
@@ -69,9 +70,19 @@ fn store(app: &mut App) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// Selects the brushes of any selected faces.
+fn with_whole_brushes(app: &mut App) -> &mut Document {
+    let document = app.document_mut();
+    let brushes = Vec::from_iter(document.selected_faces().iter().map(|(id, _)| *id));
+    if !brushes.is_empty() {
+        document.select(brushes);
+    }
+    document
+}
+
 fn hide(app: &mut App) {
-    let ids = app.document().selection().iter().copied().collect();
-    app.document_mut().set_hidden(ids, true);
+    let document = with_whole_brushes(app);
+    document.set_hidden(document.selection().iter().copied().collect(), true);
 }
 
 fn new_layer(app: &mut App) -> Result<(), Refusal> {

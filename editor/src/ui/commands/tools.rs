@@ -183,7 +183,8 @@ fn sizes() -> [Command; 4] {
     all.map(|(name, icon, modifiers, key, factor, step)| {
         let change = move |app: &mut App| {
             let (tool, painting) = (app.tools.options.tool, &mut app.tools.options.painting);
-            painting.radius = (painting.radius * factor).clamp(Painting::RADII[0], Painting::RADII[1]);
+            painting.radius =
+                ((painting.radius * factor * 10.0).round() / 10.0).clamp(Painting::RADII[0], Painting::RADII[1]);
             let amount = painting.amount_mut(tool);
             *amount = (*amount + step).clamp(0.01, 1.0);
         };

@@ -54,7 +54,8 @@ fn opening<T: Send + 'static>(
     })
 }
 
-pub(in crate::ui) fn import_map(app: &App, file: &Path) -> Dialog {
+pub(in crate::ui) fn import_map(app: &mut App, file: &Path) -> Dialog {
+    app.preferences.remember(&std::path::absolute(file).unwrap_or_else(|_| file.to_owned()));
     opening(app, file, Setup::import_map, |name, summary| Some(report(name, summary)))
 }
 

@@ -4,6 +4,7 @@ use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_document::{Facing, Marker, Viewport};
+use transom_formats::Tint;
 
 use super::{Measured, Navigation};
 use crate::ui::widgets::{self, object_icon};
@@ -30,6 +31,21 @@ pub(super) fn covers(app: &App, position: Pos2) -> bool {
         .any(|rect| rect.contains(position))
 }
 
+fn tint_key(app: &App, ui: &Ui, rect: Rect) {
+    let key = match app.viewport.shows.tint {
+        Tint::Lods => "Green: full detail  ·  Yellow: first LOD  ·  Orange: second  ·  Pink: third",
+        Tint::Segments => "Showing segments: each colour of a model is culled by itself",
+        Tint::None => return,
+    };
+    announce(ui, rect, 10.0, key);
+}
+
+/// A notice above the bottom of the picture, which screen readers get too.
+fn announce(ui: &Ui, rect: Rect, height: f32, text: &str) {
+    let place = notice(ui, rect, rect.center_bottom() - vec2(0.0, height), Align2::CENTER_BOTTOM, text, theme::TEXT);
+    widgets::named(ui.interact(place, ui.make_persistent_id(text), Sense::hover()), text);
+}
+
 pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
     if app.session().is_playing() {
         playing(app, ui, rect);
@@ -37,16 +53,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
         compass(app, ui);
         opened(app, ui);
         guidance(app, ui, rect);
-        if app.viewport.shows.tint == transom_formats::Tint::Lods {
-            let key = "Green: full detail  ·  Yellow: first LOD  ·  Orange: second  ·  Pink: third";
-            notice(ui, rect, rect.center_bottom() - vec2(0.0, 10.0), Align2::CENTER_BOTTOM, key, theme::TEXT);
-        }
+        tint_key(app, ui, rect);
     }
     super::cells::key(app, ui, rect);
     if let Some(summary) = app.viewport.grid_summary.take() {
-        let place =
-            notice(ui, rect, rect.center_bottom() - vec2(0.0, 40.0), Align2::CENTER_BOTTOM, &summary, theme::TEXT);
-        widgets::named(ui.interact(place, ui.make_persistent_id("grid summary"), Sense::hover()), &summary);
+        announce(ui, rect, 40.0, &summary);
     }
     if app.viewport.shows.statistics {
         statistics(app, ui, rect);

@@ -22,7 +22,7 @@ impl Filter {
             [("player", "The player"), ("props", "Props"), ("both", "The player and props"), ("balls", "Energy balls")];
         [
             PropertySchema { default: default.into(), ..PropertySchema::choice("senses", "Senses", &kinds) }
-                .help("All else passes unnoticed."),
+                .help("What sets it off."),
             PropertySchema::text("only_named", "Only named", "")
                 .help("Of props, only those of this name. A * stands for any text."),
         ]

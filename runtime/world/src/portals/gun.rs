@@ -78,7 +78,7 @@ impl World {
         if !self.play.is_on || self.play.cutscene.is_some() {
             return;
         }
-        for (radius, color) in [(0.17, [0, 0, 0, 140]), (0.11, [255; 4])] {
+        for (radius, color) in [(0.3, [0, 0, 0, 170]), (0.18, [255; 4])] {
             overlay.polygon(&Overlay::circle(at(Vec2::ZERO), camera.forward(), radius * size, 10), color, Depth::OnTop);
         }
         if self.holds_cutter() {
