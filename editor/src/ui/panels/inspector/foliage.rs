@@ -117,7 +117,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
 
 /// A tree as each band draws it, with its triangles.
 fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
-    let mut preview = app.level.panels.species.take().unwrap_or_else(|| Preview::new(app, tree.clone()));
+    let mut preview = app.level.panels.species.take().unwrap_or_else(|| {
+        let mut preview = Preview::new(app, tree.clone());
+        preview.zoom = 0.7;
+        preview
+    });
     // A plant's own bounds leave it room to lean any way.
     let model = tree.foliage().and_then(|it| it.species().models[0].clone());
     preview.around = model.and_then(|path| app.document().assets().model(&path).bounds(None).valid());
