@@ -201,6 +201,14 @@ fn script(editor: &Driver) -> String {
     std::fs::read_to_string(editor.document().assets().location(&"effects/new.aur".into()).unwrap()).unwrap()
 }
 
+/// With the script's text and its file.
+fn with_new_script() -> (Driver, String, std::path::PathBuf) {
+    let mut editor = Driver::with_floor();
+    editor.command("New particle script");
+    let (fresh, file) = (script(&editor), editor.document().assets().location(&"effects/new.aur".into()).unwrap());
+    (editor, fresh, file)
+}
+
 fn type_at_line(editor: &mut Driver, advice: &str, text: &str) {
     editor.click(advice);
     editor.send(Event::Text(text.into()));
@@ -241,9 +249,7 @@ fn an_effect_is_made_in_the_form_placed_saved_reopened_and_played() {
 
 #[test]
 fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_replace() {
-    let mut editor = Driver::with_floor();
-    editor.command("New particle script");
-    let (fresh, file) = (script(&editor), editor.document().assets().location(&"effects/new.aur".into()).unwrap());
+    let (mut editor, fresh, file) = with_new_script();
     editor.click("Text");
     editor.click("Script text");
     editor.chord(crate::support::driver::CTRL, Key::End);
@@ -281,9 +287,7 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
 #[test]
 fn a_problem_leads_to_its_line_and_a_long_warning_wraps() {
     use egui_kittest::kittest::Queryable;
-    let mut editor = Driver::with_floor();
-    editor.command("New particle script");
-    let (fresh, file) = (script(&editor), editor.document().assets().location(&"effects/new.aur".into()).unwrap());
+    let (mut editor, fresh, file) = with_new_script();
     editor.click("Viewport tab");
     editor.drag_in("new.aur", [0.0, 0.25, 0.0]);
     write(&file, format!("{fresh}x {{ rendermode glowing }}"));

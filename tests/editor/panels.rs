@@ -85,18 +85,14 @@ fn a_closed_panel_comes_back_by_its_command_or_by_a_reset() {
     }
 }
 
+fn stroke(key: Key, modifiers: Modifiers) -> [egui::Event; 2] {
+    [true, false].map(|pressed| egui::Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers })
+}
+
 #[test]
 fn what_is_typed_ahead_of_a_dialog_goes_where_it_was_meant_to() {
     let mut editor = Driver::with_block();
-    let stroke = |key, modifiers| {
-        [true, false].map(|pressed| egui::Event::Key {
-            key,
-            physical_key: Some(key),
-            pressed,
-            repeat: false,
-            modifiers,
-        })
-    };
+
     let command = |name: &str| {
         let letters = name.chars().flat_map(|letter| {
             let [down, up] = stroke(Key::from_name(&letter.to_string()).unwrap(), Modifiers::NONE);
@@ -135,9 +131,7 @@ fn help_shows_over_a_field_as_over_its_label() {
 fn a_slow_frame_keeps_a_click_after_its_keys_and_with_its_modifiers() {
     use egui::Event;
     let mut editor = Driver::with_block();
-    let stroke = |key, modifiers| {
-        [true, false].map(|pressed| Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers })
-    };
+
     let click = |pos, modifiers| {
         let [down, up] = [true, false].map(|pressed| Event::PointerButton {
             pos,

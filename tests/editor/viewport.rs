@@ -1,6 +1,7 @@
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::{DVec3, Quat, Vec3};
 use transom_document::tools::{Handle, Tool};
+use transom_formats::level::{Brush, Kind, Object};
 
 use crate::support::driver::{CTRL, Driver};
 
@@ -174,15 +175,17 @@ fn framing_stays_above_the_floor_and_the_status_bar_says_when_animation_is_off()
     assert!(!editor.shows("Animation is off"));
 }
 
+fn block(min: [f64; 3], max: [f64; 3]) -> Object {
+    Object::new("", Kind::Brush(Brush::cuboid(min.into(), max.into(), &"a".into())))
+}
+
 #[test]
 fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
     let mut editor = Driver::with_floor();
     editor.draw("Draw box", [-4.0, 0.0, 1.0], [4.0, 0.0, 2.0], "2");
     editor.fill("Size Y", "20");
     editor.keys(&[Key::Escape]);
-    let pole =
-        transom_formats::level::Brush::cuboid(DVec3::new(0.0, 0.0, 0.0), DVec3::new(0.25, 4.0, 0.25), &"a".into());
-    let pole = transom_formats::level::Object::new("", transom_formats::level::Kind::Brush(pole));
+    let pole = block([0.0; 3], [0.25, 4.0, 0.25]);
     let id = editor.app_mut().document_mut().edit("Add", |it| it.add([pole])).unwrap()[0];
     editor.keys(&[Key::F]);
     let view = editor.app().view();
@@ -194,10 +197,8 @@ fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
 
 #[test]
 fn framing_looks_down_a_shaft() {
-    use transom_formats::level::{Brush, Kind, Object};
     let mut editor = Driver::with("Empty");
-    let block =
-        |min: [f64; 3], max: [f64; 3]| Object::new("", Kind::Brush(Brush::cuboid(min.into(), max.into(), &"a".into())));
+
     let walls = [
         block([-9.0, -9.0, -9.0], [-1.0, 9.0, 9.0]),
         block([1.0, -9.0, -9.0], [9.0, 9.0, 9.0]),

@@ -62,13 +62,12 @@ impl<K: Copy + Eq + Hash> SpatialIndex<K> {
 
     /// The keys whose boxes a ray enters within `reach`, found one by one for a search that ends at any hit.
     pub fn crossed(&self, ray: &Ray, reach: f32) -> impl Iterator<Item = K> {
-        self.entered(ray, reach).map(|(_, key)| key)
+        self.crossed_slots(parry3d::query::Ray::new(ray.origin, ray.direction), reach)
+            .map(|slot| self.keys[slot as usize])
     }
 
-    fn entered(&self, ray: &Ray, reach: f32) -> impl Iterator<Item = (f32, K)> {
-        let ray = parry3d::query::Ray::new(ray.origin, ray.direction);
-        let slots = self.tree.leaves(move |node| node.cast_ray(&ray, reach) < f32::MAX);
-        slots.filter_map(move |slot| Some((self.tree.leaf_node(slot)?.cast_ray(&ray, reach), self.keys[slot as usize])))
+    fn crossed_slots(&self, ray: parry3d::query::Ray, reach: f32) -> impl Iterator<Item = u32> {
+        self.tree.leaves(move |node| node.cast_ray(&ray, reach) < f32::MAX)
     }
 
     /// The keys whose boxes a ray enters within `reach`, nearest first, each with that distance.
@@ -76,7 +75,9 @@ impl<K: Copy + Eq + Hash> SpatialIndex<K> {
     where
         K: Ord,
     {
-        let mut entered = Vec::from_iter(self.entered(ray, reach));
+        let ray = parry3d::query::Ray::new(ray.origin, ray.direction);
+        let entry = |slot: u32| Some((self.tree.leaf_node(slot)?.cast_ray(&ray, reach), self.keys[slot as usize]));
+        let mut entered = Vec::from_iter(self.crossed_slots(ray, reach).filter_map(entry));
         entered.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         entered
     }

@@ -91,22 +91,21 @@ fn amount(foliage: &Foliage) -> String {
 
 pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
     let Some(foliage) = app.document().object(id).and_then(Object::foliage) else { return };
-    let (all, offers_singles) =
-        (amount(foliage), app.tools.options.tool != Tool::Foliage && !foliage.species().is_grass);
     let mut one = Foliage { properties: foliage.properties.clone(), ..Foliage::default() };
     one.add(Sapling { at: Vec2::ZERO, footing: Footing::at(0.0), normal: Vec3::Y, scale: 1.0, yaw: 0.0 });
-    if offers_singles {
-        ui.weak(format!("This is the whole species: {all}."));
+    let is_grass = one.species().is_grass;
+    if !is_grass && app.tools.options.tool != Tool::Foliage {
+        ui.weak(format!("This is the whole species: {}.", amount(foliage)));
         if widgets::button(ui, Icon::TreePine, "Move or remove single trees").clicked() {
             app.tools.options.painting.planting = Planting::Single;
             app.tools.options.painting.unticked.remove(&id);
             app.tools.choose(Tool::Foliage);
         }
     }
-    if !one.species().is_grass {
+    if !is_grass {
         bands(app, ui, Object::new("", Kind::Foliage(one.clone())));
     }
-    let (mut schema, is_grass) = (species::SCHEMA.clone(), one.species().is_grass);
+    let mut schema = species::SCHEMA.clone();
     schema.properties.retain(|it| !is_grass || !["middle", "far", "trunk", "spacing"].contains(&it.name.as_str()));
     if let Some((property, value)) = fields::form(app, ui, &schema, &one.properties) {
         let label = format!("Change {}", property.label.to_lowercase());
