@@ -17,7 +17,7 @@ pub(crate) struct Backup {
 }
 
 fn folder_of(home: &Path, level: &Path) -> PathBuf {
-    let level = std::path::absolute(level).unwrap_or_else(|_| level.to_owned());
+    let level = transom_document::absolute(level);
     let hash = xxh3_64(level.as_os_str().as_encoded_bytes());
     home.join("backups").join(format!("{}-{hash:016x}", transom_document::level_name(&level)))
 }

@@ -38,8 +38,7 @@ impl FileKind {
 impl Setup {
     pub fn new(extra_roots: &[PathBuf]) -> Self {
         let registry = Registry::default();
-        let extra_roots: Vec<_> =
-            extra_roots.iter().map(|root| std::path::absolute(root).unwrap_or_else(|_| root.clone())).collect();
+        let extra_roots: Vec<_> = extra_roots.iter().map(|root| transom_document::absolute(root)).collect();
         let folders = extra_roots.iter().map(|root| Arc::new(Folder(root.clone())) as Arc<dyn Source>);
         let environment = Environment {
             schemas: registry.schemas().clone(),

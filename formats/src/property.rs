@@ -52,12 +52,14 @@ pub struct PropertySchema {
     pub group: String,
     pub kind: PropertyKind,
     pub default: Value,
+    /// What 0 means, in a word or two, where it is no amount.
+    pub zero: Option<&'static str>,
 }
 
 impl PropertySchema {
     pub fn new(name: &str, label: &str, kind: PropertyKind, default: impl Into<Value>) -> Self {
         let (help, group) = Default::default();
-        Self { name: name.into(), label: label.into(), help, group, kind, default: default.into() }
+        Self { name: name.into(), label: label.into(), help, group, kind, default: default.into(), zero: None }
     }
 
     pub fn number(name: &str, label: &str, default: f64, range: std::ops::RangeInclusive<f64>, unit: &str) -> Self {
@@ -98,6 +100,10 @@ impl PropertySchema {
 
     pub fn help(self, help: &str) -> Self {
         Self { help: help.into(), ..self }
+    }
+
+    pub fn zero_means(self, meaning: &'static str) -> Self {
+        Self { zero: Some(meaning), ..self }
     }
 
     pub fn group(self, group: &str) -> Self {

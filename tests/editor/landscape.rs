@@ -121,7 +121,15 @@ fn a_click_on_a_tree_selects_its_species_and_leads_to_moving_it() {
     assert!(editor.selected().terrain().is_some());
     editor.click_at(editor.at([3.0, 1.0, -2.0]));
     assert_eq!(editor.selected().name, "oak");
+    editor.pick(CTRL, [3.0, 1.0, -2.0]);
+    assert!(editor.document().selection().is_empty());
+    editor.pick(CTRL, [3.0, 1.0, -2.0]);
     editor.click("Move or remove single trees");
-    editor.pick(Modifiers::SHIFT, [3.0, 1.0, -2.0]);
+    // Held high on its trunk, it stays as far below the pointer.
+    let (grip, foot) = (editor.at([3.0, 2.0, -2.0]), editor.at([3.0, 0.0, -2.0]));
+    editor.drag(grip, grip + (editor.at([2.0, 0.0, 3.0]) - foot));
+    let tree = editor.selected().foliage().unwrap().saplings([Vec2::splat(-9.0), Vec2::splat(9.0)]).next().unwrap();
+    assert!(tree.at.distance(Vec2::new(2.0, 3.0)) < 0.1, "{}", tree.at);
+    editor.pick(Modifiers::SHIFT, [2.0, 1.0, 3.0]);
     assert_eq!(editor.selected().foliage().unwrap().stem_count(), 0);
 }

@@ -4,6 +4,7 @@ mod brush_tools;
 mod faces;
 mod files;
 mod journey;
+mod labels;
 mod landscape;
 mod looks;
 mod organising;

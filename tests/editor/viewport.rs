@@ -196,6 +196,25 @@ fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
 }
 
 #[test]
+fn framing_shows_a_flat_thing_from_its_face() {
+    let mut editor = Driver::with("Empty");
+    let (yaw, _) = transom_geometry::Camera::angles_of(editor.app().view().camera.forward());
+    let id = editor.app_mut().document_mut().edit("Add", |it| it.add([block([0.0; 3], [0.05, 1.0, 1.0])])).unwrap()[0];
+    editor.begin_drag(
+        PointerButton::Secondary,
+        editor.at(Vec3::ZERO),
+        editor.at(Vec3::ZERO) + egui::vec2(yaw * 200.0, 0.0),
+    );
+    editor.button(PointerButton::Secondary, false);
+    assert!(editor.app().view().camera.forward().x.abs() < 0.2);
+    editor.keys(&[Key::F]);
+    let view = editor.app().view();
+    assert!(
+        view.camera.forward().x.abs() > 0.35 && editor.document().under(&view, view.size / 2.0).any(|it| it.id == id)
+    );
+}
+
+#[test]
 fn framing_looks_down_a_shaft() {
     let mut editor = Driver::with("Empty");
 

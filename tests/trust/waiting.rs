@@ -81,6 +81,27 @@ fn cancelling_an_edit_an_undo_or_a_save_leaves_the_level_its_history_and_its_fil
 }
 
 #[test]
+fn cancelling_does_not_wait_for_work_that_cannot_be_interrupted() {
+    let mut editor = Driver::with_block();
+    let (_never, receiver) = channel::<()>();
+    let (entered, has_entered) = channel();
+    editor.app_mut().errand("Something slow", move |app| {
+        app.document().progress.abandoning(move |progress| {
+            progress.enter("Reading a.map…", 0.1)?;
+            entered.send(()).unwrap();
+            receiver.recv().map_err(|_| "The test is over".into())
+        })
+    });
+    editor.harness.state_mut().patience = Duration::ZERO;
+    editor.harness.step();
+    has_entered.recv().unwrap();
+    editor.harness.run_steps(6);
+    assert!(editor.shows("Reading a.map…"));
+    editor.click("Cancel");
+    editor.wait_until("it is back", |it| it.harness.state().app().is_some() && it.shows("Cancelled"));
+}
+
+#[test]
 fn a_panic_in_a_command_keeps_the_work() {
     let mut editor = Driver::with_block();
     let level = editor.document().level().clone();

@@ -43,7 +43,7 @@ pub use placing::Placeable;
 pub use progress::Progress;
 pub use scripts::Drafts;
 pub use selection::FaceId;
-pub use storage::{level_name, with_level_ending};
+pub use storage::{absolute, level_name, with_level_ending};
 pub use survey::Survey;
 pub use transom_formats::level::Motion;
 pub use usage::Usage;

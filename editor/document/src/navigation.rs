@@ -1,6 +1,6 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use transom_formats::{Bounds, MAX_COORDINATE};
 use transom_geometry::{Camera, Ray};
@@ -9,6 +9,8 @@ const RADIANS_PER_POINT: f32 = 0.005;
 const STEEPEST: f32 = 1.56;
 /// How far in front of a wall the camera stops, in metres.
 const WALL_GAP: f32 = 0.3;
+/// A box that shows less than this share of its largest face is seen edge-on.
+const EDGE_ON: f32 = 0.35;
 
 /// The editor's camera.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,7 +90,8 @@ impl Viewpoint {
         self.move_to(Camera::framing(bounds.center(), radius, self.camera().forward(), aspect).position);
     }
 
-    /// After [`Self::frame`]: goes round the bounds, no further than it must, and nearer, until no wall is in the way.
+    /// After [`Self::frame`]: goes round the bounds, no further than it must, and nearer, until no wall is in the way
+    /// and they are not seen edge-on.
     /// It stays put if they are walled in. `to_wall` gives how far a ray gets, up to some distance.
     pub fn avoid_walls(&mut self, bounds: Bounds, to_wall: impl Fn(&Ray, f32) -> f32) {
         let (origin, wanted) = (bounds.center(), self.position.distance(bounds.center()));
@@ -101,7 +104,11 @@ impl Viewpoint {
         }));
         let most = sides.iter().map(|side| side.2).fold(0.0, f32::max);
         let is_roomy = |(_, ray, room): &(_, Ray, f32)| *room >= most * 0.95 && bounds.distance_to(ray.at(*room)) > 0.0;
-        if let Some((angles, ray, room)) = sides.into_iter().find(is_roomy) {
+        let faces = bounds.size().yzx() * bounds.size().zxy();
+        let shows_a_face =
+            |(_, ray, _): &&(_, Ray, f32)| ray.direction.abs().dot(faces) >= faces.max_element() * EDGE_ON;
+        let roomy = Vec::from_iter(sides.into_iter().filter(is_roomy));
+        if let Some(&(angles, ray, room)) = roomy.iter().find(shows_a_face).or(roomy.first()) {
             (self.yaw, self.pitch) = angles;
             self.move_to(ray.at(room));
         }

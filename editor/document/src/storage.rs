@@ -14,7 +14,7 @@ use crate::history::Swap;
 use crate::{Document, Environment, Progress};
 
 /// Absolute, with `..` folded away, and with links left as they are.
-pub(crate) fn absolute(path: &Path) -> PathBuf {
+pub fn absolute(path: &Path) -> PathBuf {
     let mut folded = PathBuf::new();
     for component in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
         if component != Component::ParentDir || !folded.pop() {

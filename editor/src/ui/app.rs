@@ -14,10 +14,10 @@ use transom_world::Quality;
 
 use super::dialogs::{self, Dialog};
 use super::errand::Errand;
-use super::files::Leave;
 use super::graphics::Graphics;
 use super::input::Keyboard;
 use super::log::Log;
+use super::opening::Leave;
 use super::panels::{self, Panels};
 use super::preferences::{Bookmarks, Preferences};
 use super::thumbnails::Thumbnails;

@@ -80,9 +80,9 @@ impl Absence {
     pub fn show(&self, context: &Context) -> bool {
         let (is_baking, is_cancelled) = (self.is_baking.load(Ordering::Relaxed), self.progress.is_cancelled());
         let stage = match (is_cancelled, is_baking) {
-            (true, _) => "Cancelling…",
-            (false, true) => "Updating the view…",
-            (false, false) => "Working…",
+            (true, _) => "Cancelling…".into(),
+            (false, true) => "Updating the view…".into(),
+            (false, false) => self.progress.stage().unwrap_or_else(|| "Working…".into()),
         };
         let area = egui::Area::new(card_layer().id).order(card_layer().order);
         let frame = egui::Frame::window(&context.global_style()).inner_margin(14);
@@ -93,7 +93,7 @@ impl Absence {
                 ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
             }
             let cancel = |ui: &mut Ui| ui.add_enabled(!is_baking && !is_cancelled, egui::Button::new("Cancel"));
-            egui::Sides::new().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
+            egui::Sides::new().shrink_left().wrap().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
         };
         context.request_repaint();
         area.anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO).show(context, |ui| frame.show(ui, card).inner).inner

@@ -1,142 +1,25 @@
-//! Opening, saving, importing and exporting, with the questions that go with them.
+//! Saving, importing and exporting, with the questions that go with them.
 
 use std::path::{Path, PathBuf};
 
-use egui::ViewportCommand;
-use transom_assets::Template;
 use transom_document::import::LoneAsset;
-use transom_document::{Document, Placeable, Refusal};
+use transom_document::{Placeable, Refusal};
 use transom_formats::replay::Replay;
 use transom_formats::wad::WadFile;
-use transom_formats::{AssetKind, AssetPath, Level};
+use transom_formats::{AssetKind, AssetPath};
 
 use super::App;
-use super::app::{OpenLevel, background};
 use super::dialogs::{self, Purpose};
+use super::opening::Leave;
 use super::panels::Panel;
 use super::widgets::counted;
 use crate::export::Format;
-use crate::recovery::WorkFolder;
+
+use crate::export;
 use crate::setup::FileKind;
-use crate::{Session, export};
-
-/// In bytes. A level of about this size takes a tenth of a second to open, and a larger is opened in the background.
-const LARGE_LEVEL: u64 = 3 << 20;
-
-/// What the open level is left for.
-pub(super) enum Leave {
-    New(&'static Template),
-    /// A level, or a lone asset to show in one.
-    Open(PathBuf),
-    Recover(Box<WorkFolder>),
-    /// The open level as a backup has it, unsaved.
-    Restore(PathBuf),
-    Close,
-    Quit,
-}
 
 impl App {
-    /// Asks first if there is unsaved work.
-    pub(super) fn leave(&mut self, leave: Leave) {
-        self.stop_playing();
-        self.let_go();
-        if self.document().is_unsaved() { self.dialog = Some(dialogs::unsaved(leave)) } else { self.leave_now(leave) }
-    }
-
-    /// If the next level cannot be opened, the present one stays.
-    pub(super) fn leave_now(&mut self, leave: Leave) {
-        match leave {
-            // A hidden window runs no errands.
-            Leave::Quit => self.go_to(leave),
-            _ => self.errand("Open", |app| {
-                app.go_to(leave);
-                Ok(())
-            }),
-        }
-    }
-
-    fn go_to(&mut self, leave: Leave) {
-        self.preferences.forget_missing();
-        if let Leave::Open(path) = &leave {
-            match FileKind::of(path) {
-                FileKind::Map => return dialogs::import_map(self, path).enqueue(&mut self.dialog),
-                FileKind::Level if path.metadata().is_ok_and(|it| it.len() > LARGE_LEVEL) => {
-                    return dialogs::open_level(self, path).enqueue(&mut self.dialog);
-                }
-                _ => {}
-            }
-        }
-        let (environment, closes) = (&self.setup.environment, matches!(leave, Leave::Close));
-        let fresh = |open: &dyn Fn(&Path) -> Result<Document, Refusal>| {
-            let mut work = WorkFolder::create(&self.home);
-            match open(&work.project()) {
-                Ok(document) => Ok((document, work)),
-                Err(refusal) => {
-                    work.discard();
-                    Err(refusal)
-                }
-            }
-        };
-        let opened = match leave {
-            Leave::Quit => {
-                self.is_quitting = true;
-                return self.context.send_viewport_cmd(ViewportCommand::Close);
-            }
-            Leave::Close => fresh(&|project| Ok(Document::new(Level::default(), project, environment))),
-            Leave::New(template) => fresh(&|project| Ok(Document::new(template.level(), project, environment))),
-            Leave::Open(path) => fresh(&|project| match FileKind::of(&path) {
-                FileKind::Level => Ok(Document::open(&path, environment)?),
-                FileKind::Asset | FileKind::Map => self.setup.import(&path, None, project),
-                FileKind::Pack => {
-                    Err(Refusal(format!("{}: a pack cannot be edited; play it with transom-play", path.display())))
-                }
-            }),
-            Leave::Restore(backup) => fresh(&|_| {
-                let (project, path) =
-                    (self.document().project(), self.document().path().ok_or("The level has no file")?);
-                let restored = Document::new(Document::read_level(&backup, project)?.0, project, environment);
-                let mut restored = restored.belonging_at(path, self.document().stamp());
-                restored.mark_unsaved();
-                Ok(restored)
-            }),
-            Leave::Recover(mut work) => {
-                work.recover(environment).map(|document| (document, *work)).map_err(Refusal::from)
-            }
-        };
-        match opened {
-            Ok((document, work)) => {
-                let session = Session::new(document, &self.setup.registry, background(&self.home));
-                if !self.document().progress.is_cancelled() {
-                    self.switch_to(session, work, closes);
-                }
-            }
-            Err(refusal) => self.alert("Cannot open", refusal),
-        }
-    }
-
-    pub(super) fn switch_to(&mut self, session: Session, work: WorkFolder, on_start_screen: bool) {
-        self.remember_cameras();
-        self.tools.choose(self.tools.options.tool);
-        self.tools.options.lookout = None;
-        if let Some(path) = session.document.path() {
-            self.preferences.remember(path);
-            let verb = if session.document.is_unsaved() { "Recovered work on" } else { "Opened" };
-            self.log.info(format!("{verb} {}", path.display()));
-        }
-        std::mem::replace(&mut self.level, OpenLevel::new(session, work)).work.discard();
-        self.on_start_screen = on_start_screen;
-        self.viewport.forget_picture();
-        self.choose_first_view();
-        if self.has_rival() {
-            let message = format!(
-                "{} is open in another Transom too. You will be asked before you save over it.",
-                self.document().name()
-            );
-            dialogs::alert("Open twice", message).enqueue(&mut self.dialog);
-        }
-    }
-
-    fn has_rival(&self) -> bool {
+    pub(super) fn has_rival(&self) -> bool {
         self.document().path().is_some_and(|path| self.level.work.has_rival(&self.home, path))
     }
 

@@ -9,6 +9,7 @@ mod files;
 mod graphics;
 mod input;
 mod log;
+mod opening;
 mod pacing;
 mod panels;
 mod preferences;
@@ -29,7 +30,7 @@ use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use transom_assets::Template;
 pub use window::Window;
 
-use self::files::Leave;
+use self::opening::Leave;
 use crate::Setup;
 
 pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static Template>) -> Result<(), String> {

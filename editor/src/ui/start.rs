@@ -5,7 +5,7 @@ use lucide_icons::Icon;
 use transom_assets::{TEMPLATES, Template};
 use transom_document::level_name;
 
-use super::files::Leave;
+use super::opening::Leave;
 use super::widgets::{self, Row, WHOLE_IMAGE, paint_text};
 use super::{App, commands, theme};
 

@@ -1,9 +1,11 @@
 //! Small pieces that several panels use.
 
+use std::sync::Arc;
+
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align2, Button, Color32, Rect, Response, RichText, Role, Sense, TextEdit, TextStyle, Ui, Vec2, WidgetInfo, pos2,
-    vec2,
+    Align2, Button, Color32, Galley, Rect, Response, RichText, Role, Sense, TextEdit, TextStyle, Ui, Vec2, WidgetInfo,
+    pos2, vec2,
 };
 use lucide_icons::Icon;
 use transom_formats::level::{Kind, Object};
@@ -97,6 +99,22 @@ pub(super) fn matches(query: &str, text: &str) -> bool {
     query.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
+/// A text that is too long for its room goes on two smaller lines.
+pub(super) fn fitted(ui: &Ui, text: &str, width: f32, color: Color32) -> Arc<Galley> {
+    let whole = ui.painter().layout_no_wrap(text.into(), TextStyle::Body.resolve(ui.style()), color);
+    if whole.size().x <= width { whole } else { ui.painter().layout_job(small_lines(ui, text, width, color)) }
+}
+
+/// At most two, which fit in a row together.
+pub(super) fn small_lines(ui: &Ui, text: &str, width: f32, color: Color32) -> LayoutJob {
+    let mut job = LayoutJob::simple(text.into(), TextStyle::Small.resolve(ui.style()), color, width);
+    job.wrap.max_rows = 2;
+    for section in &mut job.sections {
+        section.format.line_height = Some(ROW_HEIGHT / 2.0);
+    }
+    job
+}
+
 /// One line of text, cut with an ellipsis to fit a rectangle.
 pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, style: TextStyle, color: Color32) -> Rect {
     let mut job = LayoutJob::simple_singleline(text.into(), style.resolve(ui.style()), color);
@@ -107,7 +125,7 @@ pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, style: 
     placed
 }
 
-/// A line of a list: an icon, a text, and a faint note on the right.
+/// A line of a list: an icon, a text, and a faint note on the right. What finds no room goes in a tooltip.
 pub(super) struct Row<'a> {
     pub icon: Icon,
     pub tint: Color32,
@@ -144,7 +162,7 @@ impl<'a> Row<'a> {
         let wrap = if self.wraps { TextWrapping::wrap_at_width } else { TextWrapping::truncate_at_width };
         job.wrap = wrap((width - left - right).max(0.0));
         let text = ui.painter().layout_job(job);
-        let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT.max(text.size().y + 4.0)), self.sense);
+        let (rect, mut response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT.max(text.size().y + 4.0)), self.sense);
         if ui.is_rect_visible(rect) {
             if self.selected || response.hovered() {
                 ui.painter().rect_filled(rect, 4.0, if self.selected { theme::SELECTED } else { theme::RAISED });
@@ -153,11 +171,15 @@ impl<'a> Row<'a> {
             paint_icon(ui, rect.left_center() + vec2(self.indent + 12.0, 0.0), self.icon, 14.0, tint);
             let room = Rect::from_min_max(rect.min + vec2(left, 0.0), rect.max - vec2(right, 0.0));
             let placed = Align2::LEFT_CENTER.align_size_within_rect(text.size(), room);
-            ui.painter().galley(placed.min, text, color);
-            if room.right() - placed.right() > 40.0 {
-                let rest = room.with_min_x(placed.right() + 12.0);
-                paint_text(ui, rest, Align2::RIGHT_CENTER, self.note, TextStyle::Small, theme::FAINT);
+            let note =
+                ui.painter().layout_no_wrap(self.note.into(), TextStyle::Small.resolve(ui.style()), theme::FAINT);
+            let beside = Align2::RIGHT_CENTER.align_size_within_rect(note.size(), room);
+            if text.elided || !self.note.is_empty() && beside.left() < placed.right() + 8.0 {
+                response = response.on_hover_text(format!("{}\n{}", self.text, self.note).trim_end());
+            } else {
+                ui.painter().galley(beside.min, note, theme::FAINT);
             }
+            ui.painter().galley(placed.min, text, color);
         }
         named(response, self.text)
     }
@@ -183,16 +205,17 @@ pub(super) fn divider(ui: &mut Ui) {
     ui.add(egui::Separator::default().spacing(14.0).shrink(3.0));
 }
 
-/// A scrolling list that lays out only the rows in view.
-pub(super) fn list(ui: &mut Ui, area: egui::ScrollArea, count: usize, mut row: impl FnMut(&mut Ui, usize)) {
-    ui.scope(|ui| {
+/// A scrolling list that lays out only the rows in view. Gives how far it is scrolled.
+pub(super) fn list(ui: &mut Ui, area: egui::ScrollArea, count: usize, mut row: impl FnMut(&mut Ui, usize)) -> f32 {
+    let shown = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         area.auto_shrink(false).show_rows(ui, ROW_HEIGHT, count, |ui, range| {
             for index in range {
                 ui.push_id(index, |ui| row(ui, index));
             }
-        });
+        })
     });
+    shown.inner.state.clamped_offset().y
 }
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {

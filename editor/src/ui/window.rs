@@ -10,7 +10,7 @@ use egui::epaint::ClippedShape;
 use egui::{Context, Event, Key, Ui, ViewportCommand};
 
 use super::errand::{Absence, Errand};
-use super::files::Leave;
+use super::opening::Leave;
 use super::pacing::Pacer;
 use super::{App, input, theme};
 use crate::recovery::Lifeboat;

@@ -54,15 +54,22 @@ pub(super) fn on_names(text: &str, script: &Script, layout: &Layout) -> Vec<Advi
         .filter(|it| keys::find(it.key, it.part != Part::Script).is_some_and(|key| key.takes == keys::Takes::TypeName));
     let undefined =
         namers.filter(|it| !defined().any(|block| block.name.eq_ignore_ascii_case(&text[it.value.clone()])));
+    let mut waiting = script.roots.clone();
     let mut all = Vec::from_iter(undefined.take(MAX_ADVICE).map(|setting| {
         let name = &text[setting.value.clone()];
         let advice = Advice::new(setting.line, format!("no block defines the type \"{name}\""));
         match keys::nearest(name, defined().map(|block| block.name.as_str())) {
             None => advice.fixed("Add it", [Layout::add_block(text, name, &[("lifetime", "1")])]),
-            meant => advice.respelling(setting.value.clone(), meant),
+            meant => {
+                // Respelling may lead to that block, so it is not offered for removal.
+                waiting.extend(
+                    defined().filter(|block| Some(block.name.as_str()) == meant).filter_map(|block| block.kind),
+                );
+                advice.respelling(setting.value.clone(), meant)
+            }
         }
     }));
-    let (mut is_reached, mut waiting) = (vec![false; script.types.len()], script.roots.clone());
+    let mut is_reached = vec![false; script.types.len()];
     while let Some(kind) = waiting.pop() {
         if !std::mem::replace(&mut is_reached[kind], true) {
             waiting.extend(script.types[kind].children().map(|(child, _)| child).chain(script.types[kind].overlay));

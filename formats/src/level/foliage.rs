@@ -70,7 +70,9 @@ impl Sapling {
     pub fn pose(&self, align: f32, terrain: impl FnOnce(Vec2) -> Option<(f32, Vec3)>) -> Option<(Vec3, Quat)> {
         let (height, normal) =
             self.footing.height().map(|height| (height, self.normal)).or_else(|| terrain(self.at))?;
-        let lean = Quat::from_rotation_arc(Vec3::Y, Vec3::Y.lerp(normal, align).normalize());
+        let up = Vec3::Y.lerp(normal, align).normalize();
+        // The shortest turn from straight up, not yet of unit length.
+        let lean = Quat::from_xyzw(up.z, 0.0, -up.x, 1.0 + up.y);
         Some((Vec3::new(self.at.x, height, self.at.y), (lean * Quat::from_rotation_y(self.yaw)).normalize()))
     }
 }

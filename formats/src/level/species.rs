@@ -18,7 +18,9 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
         model("far", "Far LOD", "").help("With none, an impostor."),
         PropertySchema::asset("shader", "Shader", AssetKind::Shader, "")
             .help("With none, the built-in one for its kind."),
-        number("trunk", "Trunk", 0.0, 0.0..=20.0, "m").help("The radius that the player collides with; 0 for none."),
+        number("trunk", "Trunk", 0.0, 0.0..=20.0, "m")
+            .zero_means("none")
+            .help("The radius that the player collides with; 0 for none."),
         number("align", "Align", 0.0, 0.0..=1.0, "").help("0 stands upright, and 1 square to the ground."),
     ];
     let painting = [

@@ -129,6 +129,12 @@ fn each_mistake_has_its_line_and_a_fix_that_clears_it() {
 }
 
 #[test]
+fn the_block_that_a_misspelt_name_meant_is_not_offered_for_removal() {
+    let advice = study("maintype a { name a spraytype sprak } { name spark lifetime 1 }", Spirit).advice;
+    assert_eq!(Vec::from_iter(advice.iter().filter_map(|it| Some(&*it.fix.as_ref()?.label))), ["Write spark"]);
+}
+
+#[test]
 fn no_fix_is_offered_for_the_lines_that_a_missing_quote_garbles() {
     let found = study("maintype a\n{\n\"name\" \"a\n\"sprite\" \"b.spr\"\n\"lifetime\" \"1\"\n}", Spirit);
     assert!(found.advice.iter().all(|it| it.line < 3 && it.fix.is_none()), "{:?}", found.advice);

@@ -1,8 +1,9 @@
 //! Which species a ray meets. Trees are too many to have shapes of their own, so they are found on demand.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Quat, Vec3, Vec3Swizzles};
 use transom_formats::Id;
 use transom_formats::level::Foliage;
+use transom_formats::level::foliage::Sapling;
 use transom_geometry::Ray;
 
 use crate::Document;
@@ -19,6 +20,10 @@ impl Document {
         hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id)
     }
 
+    pub(crate) fn pose_of(&self, tree: &Sapling, align: f32) -> Option<(Vec3, Quat)> {
+        tree.pose(align, |at| self.terrains().find_map(|(_, it)| it.surface(at)))
+    }
+
     fn nearest_tree(&self, foliage: &Foliage, ray: &Ray, limit: f32) -> Option<f32> {
         let species = foliage.species();
         let model = self.assets.model(species.models[0].as_ref().filter(|_| !species.is_grass)?);
@@ -26,7 +31,7 @@ impl Document {
         let radius = points.iter().map(|point| point.length()).fold(0.0, f32::max);
         let (from, to, margin) = (ray.origin.xz(), ray.at(limit).xz(), radius * 2.0);
         let hits = foliage.saplings([from.min(to) - margin, from.max(to) + margin]).filter_map(|tree| {
-            let (root, rotation) = tree.pose(species.align, |at| self.terrains().find_map(|(_, it)| it.surface(at)))?;
+            let (root, rotation) = self.pose_of(&tree, species.align)?;
             let is_near = (root - ray.origin).reject_from(ray.direction).length() <= radius * tree.scale;
             let to_own = |vector: Vec3| rotation.inverse() * vector / tree.scale;
             let own = is_near.then(|| Ray { origin: to_own(ray.origin - root), direction: to_own(ray.direction) })?;

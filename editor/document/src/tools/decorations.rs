@@ -1,7 +1,7 @@
 //! What is drawn for the selection and for entities, whatever the tool, and the marks that tools share.
 
-use glam::{DVec3, Vec3};
-use transom_formats::level::{Entity, Kind};
+use glam::{DVec3, Vec3, Vec3Swizzles};
+use transom_formats::level::{Entity, Foliage, Kind};
 use transom_formats::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
 
 use super::short;
@@ -21,6 +21,9 @@ const PIVOT: Rgba = [255, 110, 220, 255];
 const NAMED_FROM: f32 = 18.0;
 /// Of a vast selection, only what is at least this many points across is marked.
 const MARKED_FROM: f32 = 20.0;
+/// In metres, for the trees of a selected species.
+const RINGED_WITHIN: f32 = 60.0;
+const MAX_RINGS: usize = 2000;
 
 pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
     let survey = document.survey();
@@ -45,6 +48,9 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
             overlay.line(from, to, SELECTED, 2.0, if viewport.is_flat() { Depth::OnTop } else { Depth::Tested });
             overlay.line(from, to, SELECTED_BEHIND, 1.0, Depth::OnTop);
         }
+    }
+    for foliage in marked.iter().filter_map(|id| document.object(*id)?.foliage()) {
+        trees(document, foliage, viewport, overlay);
     }
     for it in document.selected_faces() {
         face(document, *it, SELECTED, Depth::Tested, overlay);
@@ -74,6 +80,18 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
     }
     for marker in document.markers(viewport) {
         entity(document, marker.id, marker.position, viewport, overlay);
+    }
+}
+
+/// A ring round the foot of each that is near.
+fn trees(document: &Document, foliage: &Foliage, viewport: &Viewport, overlay: &mut Overlay) {
+    let eye = viewport.camera.position.xz();
+    let near = foliage.saplings([eye - RINGED_WITHIN, eye + RINGED_WITHIN]);
+    for tree in near.filter(|tree| tree.at.distance(eye) < RINGED_WITHIN).take(MAX_RINGS) {
+        let Some((root, _)) = document.pose_of(&tree, 0.0) else { continue };
+        let ring = Overlay::circle(root + Vec3::Y * 0.3, Vec3::Y, tree.scale, 12);
+        overlay.outline(&ring, SELECTED, 2.0, Depth::Tested);
+        overlay.outline(&ring, SELECTED_BEHIND, 1.0, Depth::OnTop);
     }
 }
 

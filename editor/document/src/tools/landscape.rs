@@ -202,7 +202,7 @@ struct Single {
     others: Foliage,
     /// None once it is removed.
     tree: Option<Sapling>,
-    /// From the ground under the pointer to its root.
+    /// From the pointer to its root, in points.
     offset: Vec2,
 }
 
@@ -212,18 +212,20 @@ impl Single {
         let trees = || document.species().filter(|(id, it)| ticked.contains(id) && !it.species().is_grass);
         let (area, viewport) = ([point.xz() - 24.0, point.xz() + 24.0], &pointer.viewport);
         let ground = Ground::new(document, area);
-        let gap = |tree: &Sapling| {
+        let gap_and_offset = |tree: &Sapling| {
             let height = tree.footing.height().or_else(|| Some(ground.under(tree.at, f32::MIN)?.height))?;
             let trunk = [0.0, 3.0 * tree.scale].map(|up| Vec3::new(tree.at.x, height + up, tree.at.y));
-            viewport.nearest_on(trunk, pointer.pixel).map(|(_, gap)| gap).filter(|gap| *gap < TRUNK_REACH)
+            let gap = viewport.nearest_on(trunk, pointer.pixel).map(|(_, gap)| gap).filter(|gap| *gap < TRUNK_REACH)?;
+            Some((gap, viewport.project(trunk[0])? - pointer.pixel))
         };
-        let near =
-            trees().flat_map(|(id, it)| it.saplings(area).filter_map(move |tree| Some((gap(&tree)?, id, it, tree))));
-        let (label, single) = match near.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, id, foliage, tree)) => {
+        let near = trees().flat_map(|(id, it)| {
+            it.saplings(area).filter_map(move |tree| Some((gap_and_offset(&tree)?, id, it, tree)))
+        });
+        let (label, single) = match near.min_by(|((a, _), ..), ((b, _), ..)| a.total_cmp(b)) {
+            Some(((_, offset), id, foliage, tree)) => {
                 let mut others = foliage.clone();
                 others.remove([tree.at; 2], |it| *it == tree);
-                let single = Self { id, others, tree: (!pointer.shift).then_some(tree), offset: tree.at - point.xz() };
+                let single = Self { id, others, tree: (!pointer.shift).then_some(tree), offset };
                 (if pointer.shift { "Remove tree" } else { "Move tree" }, single)
             }
             None if pointer.shift => return Err("Point at a trunk of a ticked species".into()),
@@ -249,8 +251,9 @@ impl Gesture for Single {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let (document, mut foliage) = (&mut *context.document, self.others.clone());
         if let Some(tree) = self.tree {
-            let Some((_, point)) = touched(document, Tool::Foliage, pointer) else { return Ok(Flow::Continue) };
-            let at = point.xz() + self.offset;
+            let at_root = Pointer { pixel: pointer.pixel + self.offset, ..*pointer };
+            let Some((_, point)) = touched(document, Tool::Foliage, &at_root) else { return Ok(Flow::Continue) };
+            let at = point.xz();
             let Some(under) = Ground::new(document, [at; 2]).under(at, point.y + 1.5) else {
                 return Ok(Flow::Continue);
             };

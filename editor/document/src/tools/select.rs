@@ -74,14 +74,15 @@ impl Gesture for Press {
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
         let document = &mut *context.document;
-        match self.hit {
-            Some(hit) if self.at.shift => {
+        let clicked = self.tree(document).or(self.hit.map(|hit| hit.id));
+        match (self.hit, clicked) {
+            (Some(hit), _) if self.at.shift => {
                 let kept = document.selected_faces().iter().copied().filter(|_| self.at.ctrl).collect::<BTreeSet<_>>();
                 document.select_faces(&kept ^ &BTreeSet::from_iter(hit.face_id()));
             }
-            Some(hit) if self.at.ctrl => document.toggle_selected(document.unit_of(hit.id)),
-            None if self.at.ctrl || self.handle.is_some() => {}
-            hit => document.select_units(self.tree(document).or(hit.map(|hit| hit.id))),
+            (_, Some(id)) if self.at.ctrl => document.toggle_selected(document.unit_of(id)),
+            (_, None) if self.at.ctrl || self.handle.is_some() => {}
+            _ => document.select_units(clicked),
         }
         Ok(Flow::Finish)
     }

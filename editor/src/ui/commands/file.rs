@@ -6,7 +6,7 @@ use super::{CTRL, CTRL_SHIFT, Command, Menu};
 use crate::export::Format;
 use crate::ui::dialogs;
 use crate::ui::dialogs::Purpose;
-use crate::ui::files::Leave;
+use crate::ui::opening::Leave;
 
 pub(super) fn menu() -> Menu {
     let groups = vec![

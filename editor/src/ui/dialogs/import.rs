@@ -1,69 +1,13 @@
-//! Opening what takes a while: the wait, and for a map, the report.
-
-use std::path::Path;
-use std::sync::mpsc::{TryRecvError, channel};
+//! How the import of a map went.
 
 use transom_document::import::MapSummary;
-use transom_document::{Document, Refusal};
 
 use super::{Dialog, Purpose, buttons, closed_if};
-use crate::recovery::WorkFolder;
-use crate::ui::app::background;
 use crate::ui::panels::Panel;
+use crate::ui::theme;
 use crate::ui::widgets::counted;
-use crate::ui::{App, theme};
-use crate::{Session, Setup};
 
-/// Reads and bakes a level in the background. Cancelling only drops the result. `then` gives the next question, if any.
-fn opening<T: Send + 'static>(
-    app: &App,
-    file: &Path,
-    read: impl FnOnce(&Setup, &Path, &Path) -> Result<(Document, T), Refusal> + Send + 'static,
-    then: impl Fn(String, T) -> Option<Dialog> + Send + 'static,
-) -> Dialog {
-    let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (setup, file, work, pace) =
-        (app.setup.clone(), file.to_owned(), WorkFolder::create(&app.home), background(&app.home));
-    let (sender, receiver) = channel();
-    std::thread::spawn(move || {
-        let opened = read(&setup, &file, &work.project())
-            .map(|(document, more)| (Session::new(document, &setup.registry, pace), more));
-        // Checking loads the textures, which would otherwise stall the first frame.
-        if let Ok((session, _)) = &opened {
-            session.problems();
-        }
-        sender.send((opened, work)).map_err(|unwanted| { unwanted.0.1 }.discard()).ok();
-    });
-    Dialog::new("Opening", 400.0, move |app, ui| {
-        ui.horizontal(|ui| (ui.spinner(), ui.label(format!("Reading {name} and its textures…"))));
-        match receiver.try_recv() {
-            Ok((Ok((session, more)), work)) => {
-                app.switch_to(session, work, false);
-                if let Some(next) = then(name.clone(), more) {
-                    next.enqueue(&mut app.dialog);
-                }
-            }
-            Ok((Err(refusal), mut work)) => {
-                work.discard();
-                app.alert("Cannot open", refusal);
-            }
-            Err(TryRecvError::Disconnected) => app.alert("Cannot open", Refusal(format!("{name}: reading it failed"))),
-            Err(TryRecvError::Empty) => return closed_if(buttons(ui, &["Cancel"]).is_some()),
-        }
-        closed_if(true)
-    })
-}
-
-pub(in crate::ui) fn import_map(app: &mut App, file: &Path) -> Dialog {
-    app.preferences.remember(&std::path::absolute(file).unwrap_or_else(|_| file.to_owned()));
-    opening(app, file, Setup::import_map, |name, summary| Some(report(name, summary)))
-}
-
-pub(in crate::ui) fn open_level(app: &App, file: &Path) -> Dialog {
-    opening(app, file, |setup, file, _| Ok((Document::open(file, &setup.environment)?, ())), |_, ()| None)
-}
-
-fn report(name: String, summary: MapSummary) -> Dialog {
+pub(in crate::ui) fn import_report(name: String, summary: MapSummary) -> Dialog {
     Dialog::new("Imported as a new level", 480.0, move |app, ui| {
         let MapSummary { dialect, ref conversion, brushes, meshes, entities, repaired, skipped } = summary;
         let of_kind = |kind: &'static str| app.level.problems.iter().filter(move |problem| problem.kind == kind);

@@ -14,7 +14,7 @@ use egui::{Align, Id, Layout, Margin, Modal, Ui};
 use transom_document::Refusal;
 
 pub(super) use self::assets::{offer_copy, relink, rename};
-pub(super) use self::import::{import_map, open_level};
+pub(super) use self::import::import_report;
 pub(super) use self::keys::key_sheet;
 pub(super) use self::objects::{make_prefab, rename_layer, replace, tie};
 pub(super) use self::palette::palette;

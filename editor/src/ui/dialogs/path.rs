@@ -13,7 +13,7 @@ use transom_formats::{AssetKind, AssetPath, Id, class_file, heightmap, level, mo
 use super::{Dialog, State, buttons, closed_if, focused_field};
 use crate::export::{Format, is_map_name};
 use crate::setup::FileKind;
-use crate::ui::files::Leave;
+use crate::ui::opening::Leave;
 use crate::ui::widgets::{self, Row};
 use crate::ui::{App, theme};
 
@@ -228,6 +228,8 @@ impl Chooser {
             .show(ui, |ui| accepted |= self.entries(ui));
         if let Some(message) = &self.message {
             ui.colored_label(theme::WARNING, message);
+        } else if self.listing.as_ref().is_some_and(|(folder, _)| folder.is_absolute() && !folder.exists()) {
+            ui.weak(if self.purpose.writes() { "This folder will be made." } else { "There is no such folder." });
         }
         let verb = if self.warned.is_some() && self.message.is_some() { "Replace" } else { self.purpose.words().1 };
         buttons(ui, &[verb, "Cancel"]).map(|chosen| chosen == 0).or(accepted.then_some(true))

@@ -9,7 +9,7 @@ use lucide_icons::Icon;
 use super::{Dialog, Purpose, State, buttons, closed_if};
 use crate::backups;
 use crate::recovery::WorkFolder;
-use crate::ui::files::Leave;
+use crate::ui::opening::Leave;
 use crate::ui::widgets::{self, Row, primary_button};
 use crate::ui::{App, theme};
 

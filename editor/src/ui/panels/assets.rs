@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use egui::epaint::RectShape;
-use egui::{Align, Align2, Color32, Layout, Rect, Sense, Stroke, StrokeKind, TextStyle, Ui, vec2};
+use egui::text::LayoutJob;
+use egui::{Align, Color32, Layout, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::{Placeable, Refusal};
 use transom_formats::{AssetKind, AssetPath};
@@ -12,8 +13,8 @@ use super::{Panel, entities, settings};
 use crate::ui::widgets::{self, WHOLE_IMAGE, asset_icon};
 use crate::ui::{App, chrome, dialogs, theme};
 
-const TILE: egui::Vec2 = vec2(76.0, 84.0);
-const PICTURE: f32 = 62.0;
+const TILE: egui::Vec2 = vec2(76.0, 88.0);
+const PICTURE: f32 = 58.0;
 const MATERIAL_HELP: &str =
     "Click: make it current, and paint the selected faces. Drag: paint a brush. Double-click: paint the selection.";
 
@@ -188,14 +189,8 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     if app.tools.options.material == *path {
         ui.painter().rect_stroke(frame, 4.0, Stroke::new(1.5, theme::ACCENT), StrokeKind::Outside);
     }
-    widgets::paint_text(
-        ui,
-        rect.shrink2(vec2(2.0, 2.0)),
-        Align2::CENTER_BOTTOM,
-        path.stem(),
-        TextStyle::Small,
-        theme::TEXT,
-    );
+    let name = LayoutJob { halign: Align::Center, ..widgets::small_lines(ui, path.stem(), TILE.x - 4.0, theme::TEXT) };
+    ui.painter().galley(frame.center_bottom() + vec2(0.0, 3.0), ui.painter().layout_job(name), theme::TEXT);
 
     if response.clicked() || response.secondary_clicked() || response.drag_started() {
         app.level.panels.assets.selected = Some(path.clone());

@@ -1,6 +1,8 @@
 //! Editors for values. Each takes None where the selected objects disagree, and gives a value when it was changed.
 
-use egui::{Align, Align2, DragValue, Layout, Sense, TextStyle, Ui, vec2};
+use std::sync::Arc;
+
+use egui::{Align, Align2, Color32, DragValue, Galley, Layout, Sense, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_formats::aurora::Dialect;
@@ -8,7 +10,7 @@ use transom_formats::{AssetKind, AssetPath, Assets, ClassSchema, Properties, Pro
 
 use super::assets::Shelf;
 use super::links;
-use crate::ui::widgets::{self, Row, asset_icon};
+use crate::ui::widgets::{self, Row, asset_icon, fitted};
 use crate::ui::{App, theme};
 
 pub(super) const MIXED: &str = "mixed";
@@ -26,7 +28,8 @@ pub(super) fn row<T>(ui: &mut Ui, label: &str, help: &str, add: impl FnOnce(&mut
     let line = vec2(ui.available_width(), theme::ROW_HEIGHT);
     let contents = |ui: &mut Ui| {
         let (rect, _) = ui.allocate_exact_size(vec2((line.x * 0.3).clamp(60.0, 140.0), line.y), Sense::hover());
-        paint_label(ui, rect, label);
+        let text = fitted(ui, label, rect.width(), theme::FAINT);
+        ui.painter().galley(Align2::LEFT_CENTER.align_size_within_rect(text.size(), rect).min, text, theme::FAINT);
         let made = ui.push_id(label, add).inner;
         // Last, since it would not be hovered beneath the field.
         if !help.is_empty() {
@@ -37,19 +40,11 @@ pub(super) fn row<T>(ui: &mut Ui, label: &str, help: &str, add: impl FnOnce(&mut
     ui.allocate_ui_with_layout(line, Layout::left_to_right(Align::Center), contents).inner
 }
 
-/// One that is too long for its column goes on two smaller lines.
-fn paint_label(ui: &Ui, rect: egui::Rect, label: &str) {
-    let mut galley = ui.painter().layout_no_wrap(label.into(), TextStyle::Body.resolve(ui.style()), theme::FAINT);
-    if galley.size().x > rect.width() {
-        let font = TextStyle::Small.resolve(ui.style());
-        let mut job = egui::text::LayoutJob::simple(label.into(), font, theme::FAINT, rect.width());
-        job.wrap.max_rows = 2;
-        for section in &mut job.sections {
-            section.format.line_height = Some(rect.height() / 2.0);
-        }
-        galley = ui.painter().layout_job(job);
-    }
-    ui.painter().galley(Align2::LEFT_CENTER.align_size_within_rect(galley.size(), rect).min, galley, theme::FAINT);
+/// For the text of a button or a drop-down, in which `taken` points go to other things. It keeps a row's height.
+pub(super) fn fitted_within(ui: &mut Ui, text: &str, taken: f32, color: Color32) -> Arc<Galley> {
+    ui.spacing_mut().button_padding.y = 0.0;
+    ui.spacing_mut().interact_size.y = theme::ROW_HEIGHT;
+    fitted(ui, text, ui.available_width() - taken - 2.0 * ui.spacing().button_padding.x, color)
 }
 
 pub(super) struct Number<'a> {
@@ -117,20 +112,22 @@ pub(super) fn flag(ui: &mut Ui, name: &str, value: Option<bool>) -> Option<bool>
         .then_some(edited)
 }
 
+pub(super) fn drop_down(ui: &mut Ui, name: &str, shown: &str) -> egui::ComboBox<'static> {
+    let shown = fitted_within(ui, shown, ui.spacing().icon_width + ui.spacing().icon_spacing, theme::TEXT);
+    egui::ComboBox::from_id_salt(name).width(ui.available_width()).selected_text(shown)
+}
+
 /// `options` are values with their labels.
 pub(super) fn choice(ui: &mut Ui, name: &str, value: Option<&str>, options: &[(String, String)]) -> Option<String> {
     let label = value
         .map_or(MIXED, |value| options.iter().find(|(option, _)| option == value).map_or(value, |(_, label)| label));
-    let combo = egui::ComboBox::from_id_salt(name).width(ui.available_width()).truncate().selected_text(label).show_ui(
-        ui,
-        |ui| {
-            let clicked: Vec<_> = options
-                .iter()
-                .filter(|(option, label)| ui.selectable_label(value == Some(option), label).clicked())
-                .collect();
-            clicked.first().map(|(option, _)| option.clone())
-        },
-    );
+    let combo = drop_down(ui, name, label).show_ui(ui, |ui| {
+        let clicked: Vec<_> = options
+            .iter()
+            .filter(|(option, label)| ui.selectable_label(value == Some(option), label).clicked())
+            .collect();
+        clicked.first().map(|(option, _)| option.clone())
+    });
     combo.response.accessible_name(name);
     combo.inner.flatten()
 }
@@ -140,17 +137,23 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
     ui.spacing_mut().item_spacing.x = 0.0;
     let (mut edited, room) =
         (value.unwrap_or_default().to_owned(), if suggestions.is_empty() { 0.0 } else { theme::ROW_HEIGHT });
-    let field = egui::TextEdit::singleline(&mut edited)
+    // One line, which wraps where it is long.
+    let field = egui::TextEdit::multiline(&mut edited)
+        .desired_rows(1)
+        .return_key(None)
         .hint_text(value.map_or(MIXED, |_| hint))
         .desired_width(ui.available_width() - room);
-    let is_typed = ui.add(field).accessible_name(name).changed();
+    let field = ui.add(field).accessible_name(name);
+    if field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        field.surrender_focus();
+    }
     let list = |ui: &mut Ui| suggestions.iter().filter(|it| ui.button(*it).clicked()).last().cloned();
     let button = (!suggestions.is_empty())
         .then(|| widgets::small_button(ui, Icon::ChevronDown, &format!("Choose {name}"), false));
     let chosen = button.and_then(|it| {
         egui::Popup::menu(&it).show(|ui| egui::ScrollArea::vertical().max_height(300.0).show(ui, list).inner)?.inner
     });
-    chosen.or(is_typed.then_some(edited))
+    chosen.or(field.changed().then(|| edited.replace(['\r', '\n'], " ")))
 }
 
 /// A searchable list of the assets of one kind. Gives the one that was clicked, or on Enter the first.
@@ -196,10 +199,12 @@ pub(super) fn asset(
     let failure = value
         .filter(|path| !path.is_empty())
         .and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
-    let text = egui::RichText::new(value.map_or(MIXED, |path| if path.is_empty() { "None" } else { path.stem() }))
-        .color(if failure.is_some() { theme::ERROR } else { theme::TEXT });
-    let mut contents = egui::Atoms::new((egui::AtomExt::atom_shrink(text, true), egui::Atom::grow()));
-    if ui.available_width() > ROOM_FOR_AN_ICON {
+    let stem = value.map_or(MIXED, |path| if path.is_empty() { "None" } else { path.stem() });
+    let (has_icon, color) =
+        (ui.available_width() > ROOM_FOR_AN_ICON, if failure.is_some() { theme::ERROR } else { theme::TEXT });
+    let text = fitted_within(ui, stem, if has_icon { 56.0 } else { 36.0 }, color);
+    let mut contents = egui::Atoms::new((egui::WidgetText::from(text), egui::Atom::grow()));
+    if has_icon {
         contents.push_left(widgets::icon(asset_icon(kind)).color(theme::FAINT));
     }
     let button = egui::Button::new(contents).truncate();
@@ -275,9 +280,9 @@ pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, va
         PropertyKind::Flag => flag(ui, name, value.and_then(Value::as_bool)).map(Value::from),
         PropertyKind::Number { min, max, unit } => {
             let speed = (property.default.as_f64().unwrap_or(1.0).abs() / 100.0).max(0.005);
-            Number { name, unit, speed, range: *min..=*max }
-                .show(ui, ui.available_width(), value.and_then(Value::as_f64))
-                .map(Value::from)
+            let (value, zero) = (value.and_then(Value::as_f64), property.zero.map(|meaning| format!("({meaning})")));
+            let unit = zero.as_ref().filter(|_| value == Some(0.0)).unwrap_or(unit);
+            Number { name, unit, speed, range: *min..=*max }.show(ui, ui.available_width(), value).map(Value::from)
         }
         PropertyKind::Color => {
             let channel = |index: usize| value.unwrap_or(&property.default)[index].as_f64().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Fields that name another object, or a part of one.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Document, level_name, with_level_ending};
 use transom_formats::level::{Entity, Kind};
@@ -33,13 +33,9 @@ impl<T> Pick<T> {
 
 /// A button that opens a searchable list, which is made only then.
 pub(super) fn picker<T>(ui: &mut Ui, name: &str, shown: Pick<()>, all: impl FnOnce() -> Vec<Pick<T>>) -> Option<T> {
-    let text = RichText::new(shown.text).color(if shown.icon.unicode() == Icon::CircleX.unicode() {
-        theme::ERROR
-    } else {
-        theme::TEXT
-    });
-    let atoms =
-        (widgets::icon(shown.icon).color(theme::FAINT), egui::AtomExt::atom_shrink(text, true), egui::Atom::grow());
+    let color = if shown.icon.unicode() == Icon::CircleX.unicode() { theme::ERROR } else { theme::TEXT };
+    let text = egui::WidgetText::from(super::fields::fitted_within(ui, &shown.text, 24.0, color));
+    let atoms = (widgets::icon(shown.icon).color(theme::FAINT), text, egui::Atom::grow());
     let response = widgets::named(
         ui.add_sized([ui.available_width(), theme::ROW_HEIGHT], egui::Button::new(atoms).truncate()),
         name,

@@ -127,13 +127,10 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     {
         area = area.vertical_scroll_offset((top - outliner.in_view.1 / 2.0).max(0.0));
     }
-    let (height, mut first, mut is_refolded) = (ui.available_height(), None, false);
-    widgets::list(ui, area, rows.len(), |ui, index| {
-        first.get_or_insert(index);
-        is_refolded |= row(app, ui, &rows, index);
-    });
+    let (height, mut is_refolded) = (ui.available_height(), false);
+    let top = widgets::list(ui, area, rows.len(), |ui, index| is_refolded |= row(app, ui, &rows, index));
     let outliner = &mut app.level.panels.outliner;
-    outliner.in_view = (first.unwrap_or(0) as f32 * theme::ROW_HEIGHT, height);
+    outliner.in_view = (top, height);
     outliner.rows = Some(rows).filter(|_| !is_refolded);
 }
 
@@ -145,10 +142,11 @@ fn row(app: &mut App, ui: &mut Ui, rows: &[(Id, u8)], index: usize) -> bool {
     let (selected, is_layer, label) =
         (document.selection().contains(&id), object.is_layer(), object.label(document.schemas()));
     let state = if !document.is_seen(id) { Some("hidden") } else { document.is_locked(id).then_some("locked") };
-    // Brushes are seldom named, and their sizes tell them apart.
-    let size = document.solid(id).map(|solid| solid.extent()).map(|[min, max]| (max - min).to_array());
-    let size =
-        size.map(|sides| sides.map(|side| short((side * 100.0).round() / 100.0)).join(" × ")).unwrap_or_default();
+    // Brushes, and the entities that they make, are seldom named, and their sizes tell them apart.
+    let tied = document.tree().children(id).take(if object.entity().is_some() { usize::MAX } else { 0 });
+    let brushes = tied.chain([id]).filter(|id| document.solid(*id).is_some());
+    let size = document.extent_of(brushes).map(|[min, max]| (max - min).to_array());
+    let size = size.map(|sides| sides.map(|side| short((side * 100.0).round() / 100.0)).join("×")).unwrap_or_default();
     let (indent, icon) = (INDENT * f32::from(depth + 1), object_icon(object, document.schemas()));
     let response = Row {
         selected,

@@ -170,7 +170,10 @@ impl App {
             self.tools.fitted(),
         );
         let is_pointing = matches!(self.tools.options.tool, Tool::Select | Tool::Move) && !self.tools.is_busy();
-        let is_wanted = placed.is_some() || self.tools.options.show_portalable && is_pointing;
+        // It would cover the entity that is pointed at.
+        let under = || self.document().under(&pointer.viewport, pointer.pixel).next();
+        let is_on_entity = || under().is_some_and(|hit| self.document().entity(hit.id).is_some());
+        let is_wanted = placed.is_some() || self.tools.options.show_portalable && is_pointing && !is_on_entity();
         is_wanted.then(|| {
             self.session().world().fit_portal(&pointer.viewport.ray(pointer.pixel), placed, placed.is_some())
         })?

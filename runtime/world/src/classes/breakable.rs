@@ -9,7 +9,7 @@ use crate::play::Act;
 const DEBRIS_DENSITY: f32 = 600.0;
 
 fn lasts() -> PropertySchema {
-    seconds("lasts", "Debris lasts", 6.0).help("0 leaves it lying.")
+    seconds("lasts", "Debris lasts", 6.0).zero_means("for ever").help("0 leaves it lying.")
 }
 
 pub(super) fn class() -> Class {

@@ -13,7 +13,7 @@ pub(super) fn class() -> Class {
         needs_room: true,
         placing: Placing { clearance: 2.0, ..Placing::default() },
         properties: vec![
-            seconds("duration", "Duration", 3.0).help("0 lasts until it is deactivated."),
+            seconds("duration", "Duration", 3.0).zero_means("no limit").help("0 lasts until it is deactivated."),
             PropertySchema::object("look_at", "Looks at", &[]).help("With none, it looks along the arrow."),
             PropertySchema::number("field_of_view", "Field of view", 55.0, 5.0..=130.0, "°").help("Vertical."),
         ],

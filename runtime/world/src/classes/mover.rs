@@ -65,6 +65,7 @@ fn sliding(direction: &str, distance: f64, speed: f64) -> [PropertySchema; 3] {
         with_default(PropertySchema::choice("direction", "Direction", &ways), direction)
             .help("In its own axes. The ghost shows where it goes."),
         PropertySchema::number("distance", "Distance", distance, 0.0..=10_000.0, "m")
+            .zero_means("own size")
             .help("0 is nearly its own size that way."),
         PropertySchema::number("speed", "Speed", speed, 0.01..=200.0, "m/s").help("The same both ways."),
     ]
@@ -86,7 +87,7 @@ fn schema(
     ];
     let shared = [
         with_default(PropertySchema::choice("moved_by", "Moved by", &causes), cause).help("Wires always move it."),
-        seconds("wait", "Returns after", wait).help("0 leaves it there until it is told."),
+        seconds("wait", "Returns after", wait).zero_means("never").help("0 leaves it there until it is told."),
         PropertySchema::flag("starts_there", &format!("Starts {there}"), false)
             .help("It rests at its far end, and returns there."),
         when_blocked(),

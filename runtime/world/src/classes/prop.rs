@@ -79,7 +79,7 @@ pub(super) fn energy_ball() -> Class {
         placing: Placing { clearance: 0.25, ..Placing::default() },
         properties: vec![
             model("energy_ball"),
-            seconds("lasts", "Lasts", 12.0).help("0 is for ever."),
+            seconds("lasts", "Lasts", 12.0).zero_means("for ever").help("0 is for ever."),
             PropertySchema::number("damage", "Damage", 50.0, 0.0..=1e6, "")
                 .help("To a player whom it touches. It dissolves then."),
         ],

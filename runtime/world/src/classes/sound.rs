@@ -25,6 +25,7 @@ pub(super) fn class() -> Class {
         sound("sound", "Sound", "hum", "A WAV or an Ogg Vorbis file."),
         volume(),
         PropertySchema::number("range", "Range", 15.0, 0.0..=10_000.0, "m")
+            .zero_means("everywhere")
             .help("Where it has faded to nothing. 0 is heard everywhere."),
         PropertySchema::flag("loops", "Loops", true).help("Until it is stopped."),
         PropertySchema::flag("at_start", "At the start", true).help("Off, it waits for `play`."),

@@ -61,6 +61,7 @@ pub(super) fn point() -> Class {
             seconds("wait", "Wait", 0.0).help("How long a train or a walker stays."),
             PropertySchema::flag("stops", "Stops", false).help("It disables a train that arrives."),
             PropertySchema::number("speed", "New speed", 0.0, 0.0..=200.0, "m/s")
+                .zero_means("unchanged")
                 .help("0 leaves a train's speed as it is."),
         ],
         outputs: vec![Signal::new("reached", "A train or a walker has arrived, and is the activator.")],

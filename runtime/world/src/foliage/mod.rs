@@ -9,7 +9,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use transom_formats::level::Foliage;
 use transom_formats::level::foliage::Sapling;
 use transom_formats::model::FarLods;
@@ -75,13 +75,9 @@ struct Stand {
 impl Stand {
     /// None where it has no ground.
     fn plant(&self, sapling: Sapling, band: u32, terrains: &Terrains) -> Option<Plant> {
-        let Sapling { at, footing, normal, scale, yaw } = sapling;
-        let (height, normal) = footing.height().map(|height| (height, normal)).or_else(|| terrains.surface(at))?;
-        let (up, (sin, cos)) = (Vec3::Y.lerp(normal, self.looks.species.align).normalize(), (yaw / 2.0).sin_cos());
-        // The shortest turn from straight up, which the shader normalises.
-        let rotation = Quat::from_xyzw(up.z, 0.0, -up.x, 1.0 + up.y) * Quat::from_xyzw(0.0, sin, 0.0, cos);
-        let rotation = rotation.to_array().map(|it| (it * 16000.0) as i16);
-        Some(Plant { root: Vec3::new(at.x, height, at.y), scale, rotation, height: self.looks.height, band })
+        let (root, rotation) = sapling.pose(self.looks.species.align, |at| terrains.surface(at))?;
+        let rotation = rotation.to_array().map(|it| (it * f32::from(i16::MAX)) as i16);
+        Some(Plant { root, scale: sapling.scale, rotation, height: self.looks.height, band })
     }
 
     /// With room for them to lean and sway.

@@ -104,8 +104,7 @@ fn aimed(document: &Document, sender: Id, wire: Wire) -> Wire {
 }
 
 fn signal<'a>(ui: &mut Ui, name: &str, current: &str, all: impl IntoIterator<Item = &'a Signal>) -> Option<String> {
-    let combo =
-        egui::ComboBox::from_id_salt(name).width(ui.available_width()).height(400.0).truncate().selected_text(current);
+    let combo = fields::drop_down(ui, name, current).height(400.0);
     let shown = combo.show_ui(ui, |ui| {
         let clicked = all
             .into_iter()

@@ -187,13 +187,14 @@ fn annotate(ui: &Ui, rows: &[egui::Rect], studied: &Studied) {
         );
         if let Some((message, color)) = note {
             ui.painter().hline(row.x_range(), row.bottom(), Stroke::new(1.0, color.gamma_multiply(0.7)));
-            ui.painter().text(
-                row.right_center() + egui::vec2(14.0, 0.0),
-                Align2::LEFT_CENTER,
-                message,
-                FontId::proportional(11.0),
-                color.gamma_multiply(0.8),
-            );
+            let start = row.right_center() + egui::vec2(14.0, 0.0);
+            let text =
+                ui.painter().layout_no_wrap(message.clone(), FontId::proportional(11.0), color.gamma_multiply(0.8));
+            // The list below has every message, so one that finds no room here is left out.
+            if start.x + text.size().x < ui.clip_rect().right() {
+                ui.painter().galley(Align2::LEFT_CENTER.anchor_size(start, text.size()).min, text, color);
+            }
+            ui.interact(*row, ui.scope_id().with(line), egui::Sense::hover()).on_hover_text(message);
         }
     }
 }
