@@ -133,3 +133,15 @@ fn a_click_on_a_tree_selects_its_species_and_leads_to_moving_it() {
     editor.pick(Modifiers::SHIFT, [2.0, 1.0, 3.0]);
     assert_eq!(editor.selected().foliage().unwrap().stem_count(), 0);
 }
+
+#[test]
+fn the_wheel_scrolls_the_page_past_a_preview() {
+    let mut editor = with_terrain();
+    editor.click("Paint foliage");
+    editor.fill("Add a species", "plants/pine");
+    let before = editor.find("Species preview");
+    editor.move_to(before);
+    editor.scroll(-2.0);
+    editor.harness.run_steps(30);
+    assert!(editor.find("Species preview").y < before.y - 10.0);
+}

@@ -10,5 +10,6 @@ mod looks;
 mod organising;
 mod panels;
 mod portals;
+mod typing;
 mod viewport;
 mod wiring;

@@ -1,7 +1,7 @@
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::{DVec3, Quat, Vec3};
 use transom_document::tools::{Handle, Tool};
-use transom_formats::level::{Brush, Kind, Object};
+use transom_formats::level::{Brush, Kind, Object, Role};
 
 use crate::support::driver::{CTRL, Driver};
 
@@ -229,6 +229,23 @@ fn framing_looks_down_a_shaft() {
     editor.command("Frame selection");
     let eye = editor.app().view().camera.position;
     assert!(eye.x.abs() < 1.0 && eye.z.abs() < 1.0 && eye.y > 2.0, "{eye}");
+}
+
+#[test]
+fn framing_goes_into_water_that_fills_a_room_but_not_into_a_wall() {
+    for (role, is_inside) in [(Role::Water, true), (Role::default(), false)] {
+        let mut editor = Driver::with("Empty");
+        let (room, mut filling) =
+            (block([-5.0; 3], [5.0; 3]), Brush::cuboid([-4.75; 3].into(), [4.75; 3].into(), &"a".into()));
+        filling.faces.iter_mut().for_each(|face| face.role = role);
+        let document = editor.app_mut().document_mut();
+        document.edit("Add", |it| it.add([room])).unwrap();
+        document.hollow_selected(0.25).unwrap();
+        document.edit("Add", |it| it.add([Object::new("", Kind::Brush(filling))])).unwrap();
+        editor.command("Frame selection");
+        let eye = editor.app().view().camera.position;
+        assert_eq!(eye.abs().max_element() < 4.75, is_inside, "{role:?}: {eye}");
+    }
 }
 
 #[test]

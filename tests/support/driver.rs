@@ -193,6 +193,9 @@ impl Driver {
 
     pub fn settle(&mut self) {
         self.harness.run_steps(2);
+        // Two fields with one id would share the keyboard. egui says so on the screen.
+        let is_clash = |shape: &egui::Shape| matches!(shape, egui::Shape::Text(text) if text.galley.text().contains(" use of widget ID"));
+        assert!(!self.harness.output().shapes.iter().any(|it| is_clash(&it.shape)), "two widgets share an id");
     }
 
     pub fn hold(&mut self, modifiers: Modifiers) {
@@ -275,10 +278,14 @@ impl Driver {
         self.settle();
     }
 
+    /// A key a frame, as people type.
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {
         self.click(label);
-        self.enter(text);
+        self.chord(CTRL, Key::A);
+        text.chars().for_each(|letter| self.send(Event::Text(letter.into())));
+        self.keys(&[Key::Enter]);
+        self.settle();
     }
 
     /// Through the palette.

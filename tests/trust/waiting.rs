@@ -102,6 +102,26 @@ fn cancelling_does_not_wait_for_work_that_cannot_be_interrupted() {
 }
 
 #[test]
+fn work_that_is_done_cannot_be_cancelled() {
+    let mut editor = Driver::with_block();
+    let (go_on, may_go_on) = channel();
+    let (finished, has_finished) = channel();
+    editor.app_mut().errand("Something slow", move |app| {
+        app.document().progress.finish();
+        finished.send(()).unwrap();
+        may_go_on.recv().map_err(|_| "The test is over".into())
+    });
+    editor.harness.state_mut().patience = Duration::ZERO;
+    editor.harness.step();
+    has_finished.recv().unwrap();
+    editor.harness.run_steps(6);
+    editor.click("Cancel");
+    assert!(editor.shows("Updating the view…"));
+    go_on.send(()).unwrap();
+    editor.wait_until("it is back", |it| it.harness.state().app().is_some());
+}
+
+#[test]
 fn a_panic_in_a_command_keeps_the_work() {
     let mut editor = Driver::with_block();
     let level = editor.document().level().clone();

@@ -39,6 +39,14 @@ impl Document {
         self.put(moved.collect::<Vec<_>>())
     }
 
+    /// As pulling its faces would: whatever the texture lock says, no texture stretches.
+    pub fn resize(&mut self, id: Id, scaling: Motion) -> Result<(), Refusal> {
+        let texture_lock = std::mem::replace(&mut self.texture_lock, false);
+        let result = self.apply_motion([id], scaling);
+        self.texture_lock = texture_lock;
+        result
+    }
+
     pub fn move_selected(&mut self, label: &str, motion: Motion) -> Result<(), Refusal> {
         self.edit(label, |document| {
             document.apply_motion(document.selection().clone(), motion)?;

@@ -92,8 +92,9 @@ impl Viewpoint {
 
     /// After [`Self::frame`]: goes round the bounds, no further than it must, and nearer, until no wall is in the way
     /// and they are not seen edge-on.
-    /// It stays put if they are walled in. `to_wall` gives how far a ray gets, up to some distance.
-    pub fn avoid_walls(&mut self, bounds: Bounds, to_wall: impl Fn(&Ray, f32) -> f32) {
+    /// If they are walled in it stays put, or goes inside them if `is_open`, as water and triggers are. `to_wall` gives how
+    /// far a ray gets, up to some distance.
+    pub fn avoid_walls(&mut self, bounds: Bounds, is_open: bool, to_wall: impl Fn(&Ray, f32) -> f32) {
         let (origin, wanted) = (bounds.center(), self.position.distance(bounds.center()));
         let yaws = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0].map(|eighths| self.yaw + eighths * FRAC_PI_4);
         // The last looks down a shaft.
@@ -103,7 +104,9 @@ impl Viewpoint {
             ((yaw, pitch), ray, to_wall(&ray, wanted + WALL_GAP) - WALL_GAP)
         }));
         let most = sides.iter().map(|side| side.2).fold(0.0, f32::max);
-        let is_roomy = |(_, ray, room): &(_, Ray, f32)| *room >= most * 0.95 && bounds.distance_to(ray.at(*room)) > 0.0;
+        let is_roomy = |(_, ray, room): &(_, Ray, f32)| {
+            *room >= most * 0.95 && (is_open || bounds.distance_to(ray.at(*room)) > 0.0)
+        };
         let faces = bounds.size().yzx() * bounds.size().zxy();
         let shows_a_face =
             |(_, ray, _): &&(_, Ray, f32)| ray.direction.abs().dot(faces) >= faces.max_element() * EDGE_ON;

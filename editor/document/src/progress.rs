@@ -40,6 +40,15 @@ impl Progress {
         self.set_share(share)
     }
 
+    /// The work is done and can no longer be taken back; only the view has yet to catch up.
+    pub fn finish(&self) {
+        self.enter("Updating the view…", 1.0).ok();
+    }
+
+    pub fn can_cancel(&self) -> bool {
+        self.share() < 1.0 && !self.is_cancelled()
+    }
+
     pub(crate) fn reach(&self, done: usize, all: usize) -> Result<(), Refusal> {
         self.set_share(done as f32 / all as f32)
     }

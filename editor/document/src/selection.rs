@@ -61,6 +61,16 @@ impl Document {
         self.affected().into_iter().filter(|id| self.owns(*id) && self.solid(*id).is_some()).collect()
     }
 
+    /// Whether it is only water and volumes, which a camera can stand in.
+    pub fn is_selection_open(&self) -> bool {
+        let is_open = |id: &Id| match self.object(*id).and_then(|it| it.brush()) {
+            Some(brush) => !brush.content().collides(),
+            None => self.is_volume(*id) || self.shape(*id).is_none() || self.tree.has_children(*id),
+        };
+        let affected = self.affected();
+        !affected.is_empty() && affected.iter().all(is_open)
+    }
+
     /// As [`Self::selected_brushes`] would tell, but stopping at the first.
     pub fn has_selected_brushes(&self) -> bool {
         fn holds_brush(document: &Document, id: Id) -> bool {

@@ -1,7 +1,7 @@
 //! Work for which the whole [`App`] goes to another thread, and the card that shows while it is away.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
@@ -43,23 +43,22 @@ pub(super) struct Absence {
     title: String,
     pub began: f64,
     pub progress: Arc<Progress>,
-    /// The work is done, and the worlds are catching up with it.
-    is_baking: Arc<AtomicBool>,
+
     pub returned: Receiver<Box<App>>,
     pub thread: JoinHandle<()>,
 }
 
 impl Absence {
     pub fn begin(mut app: Box<App>, Errand { title, work }: Errand) -> Self {
-        let (progress, is_baking) = (Arc::<Progress>::default(), Arc::<AtomicBool>::default());
+        let progress = Arc::<Progress>::default();
         let (sender, returned) = channel();
         app.document_mut().progress = progress.clone();
         app.context.request_repaint();
-        let (began, has_worked) = (app.context.time(), is_baking.clone());
+        let (began, reported) = (app.context.time(), progress.clone());
         let thread = std::thread::spawn(move || {
             let waiting_dialog = app.dialog.take();
             run(&mut app, work);
-            has_worked.store(true, Ordering::Relaxed);
+            reported.finish();
             if std::mem::take(&mut app.document_mut().progress).is_cancelled() {
                 app.let_go();
                 app.document_mut().cancel();
@@ -73,26 +72,24 @@ impl Absence {
             app.sync();
             sender.send(app).ok();
         });
-        Self { title, began, progress, is_baking, returned, thread }
+        Self { title, began, progress, returned, thread }
     }
 
     /// True if Cancel was clicked.
     pub fn show(&self, context: &Context) -> bool {
-        let (is_baking, is_cancelled) = (self.is_baking.load(Ordering::Relaxed), self.progress.is_cancelled());
-        let stage = match (is_cancelled, is_baking) {
-            (true, _) => "Cancelling…".into(),
-            (false, true) => "Updating the view…".into(),
-            (false, false) => self.progress.stage().unwrap_or_else(|| "Working…".into()),
+        let stage = match self.progress.is_cancelled() {
+            true => "Cancelling…".into(),
+            false => self.progress.stage().unwrap_or_else(|| "Working…".into()),
         };
         let area = egui::Area::new(card_layer().id).order(card_layer().order);
         let frame = egui::Frame::window(&context.global_style()).inner_margin(14);
         let card = |ui: &mut Ui| {
             ui.set_width(320.0);
             ui.heading(self.title.trim_end_matches('…'));
-            if self.progress.share() > 0.0 {
+            if self.progress.share() > 0.0 && self.progress.can_cancel() {
                 ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
             }
-            let cancel = |ui: &mut Ui| ui.add_enabled(!is_baking && !is_cancelled, egui::Button::new("Cancel"));
+            let cancel = |ui: &mut Ui| ui.add_enabled(self.progress.can_cancel(), egui::Button::new("Cancel"));
             egui::Sides::new().shrink_left().wrap().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
         };
         context.request_repaint();

@@ -156,7 +156,7 @@ impl App {
         let (count, missing) = self.document_mut().import_green(file)?;
         let stand_ins: String =
             missing.iter().map(|model| format!("; {model} is missing and has a stand-in")).collect();
-        self.log.info(format!("Imported {count} plants{stand_ins}"));
+        self.log.info(format!("Imported {}{stand_ins}", counted(count, "plant", "plants")));
         Ok(())
     }
 

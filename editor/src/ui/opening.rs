@@ -128,7 +128,7 @@ impl App {
             // Checking loads the textures, which would otherwise stall the first frame.
             progress.enter("Loading its textures…", 0.8)?;
             session.problems();
-            progress.enter("Updating the view…", 1.0)?;
+            progress.finish();
             Ok((session, summary))
         })
     }

@@ -17,6 +17,14 @@ use super::widgets::{self, WHOLE_IMAGE};
 
 pub(super) const SUBJECT: Id = Id(1);
 
+/// What the wheel alone does over a preview.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wheel {
+    Zooms,
+    /// For one on a page that scrolls, which would stop as soon as the preview slid under the pointer.
+    ScrollsThePage,
+}
+
 /// What a material is shown on.
 pub(super) fn ball() -> Object {
     Object::new("", Kind::Model(Placement::new(&"starter/models/ball.dse".into(), Transform::default())))
@@ -109,20 +117,21 @@ impl Preview {
         self.revision += 1;
     }
 
-    /// Takes the pointer over `rect`: dragging turns, and the wheel zooms.
-    pub fn interact(&mut self, ui: &mut Ui, rect: Rect, name: &str) {
+    /// Takes the pointer over `rect`: dragging turns, and a pinch or Ctrl and the wheel zooms.
+    pub fn interact(&mut self, ui: &mut Ui, rect: Rect, name: &str, wheel: Wheel) {
         let response = widgets::named(ui.allocate_rect(rect, Sense::drag()), name);
-        let (drag, wheel) = (
-            response.drag_delta() * 0.01,
-            if response.hovered() {
-                ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y))
-            } else {
-                0.0
-            },
-        );
+        let magnification = |input: &mut egui::InputState| match wheel {
+            Wheel::Zooms => input.zoom_delta() * 1.003f32.powf(std::mem::take(&mut input.smooth_scroll_delta.y)),
+            Wheel::ScrollsThePage => input.zoom_delta(),
+        };
+        let (drag, nearer) =
+            (response.drag_delta() * 0.01, if response.hovered() { ui.input_mut(magnification) } else { 1.0 });
+        if wheel == Wheel::ScrollsThePage {
+            response.on_hover_text("Drag to turn it. Ctrl and the wheel zoom.");
+        }
         (self.yaw, self.pitch) = (self.yaw - drag.x, (self.pitch - drag.y).clamp(-1.5, 1.5));
-        self.zoom = (self.zoom * 0.997f32.powf(wheel)).clamp(0.1, 4.0);
-        self.revision += u64::from(drag != egui::Vec2::ZERO || wheel != 0.0);
+        self.zoom = (self.zoom / nearer).clamp(0.1, 4.0);
+        self.revision += u64::from(drag != egui::Vec2::ZERO || nearer != 1.0);
         if self.baker.is_busy() {
             ui.ctx().request_repaint_after_secs(0.1);
         }

@@ -57,21 +57,30 @@ pub(super) struct Number<'a> {
 
 impl Number<'_> {
     pub fn show(&self, ui: &mut Ui, width: f32, value: Option<f64>) -> Option<f64> {
-        let mut edited = value.unwrap_or(self.range.start().max(0.0));
-        let parse = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
-        let field =
-            (DragValue::new(&mut edited).speed(self.speed).range(self.range.clone()).clamp_existing_to_range(false))
+        let (response, edited) =
+            widgets::as_typed(ui, self.name, value.unwrap_or(self.range.start().max(0.0)), |ui, edited| {
+                let field = (DragValue::new(edited)
+                    .speed(self.speed)
+                    .range(self.range.clone())
+                    .clamp_existing_to_range(false))
                 .max_decimals(6)
                 .clip_text(true)
                 .suffix(if self.unit.is_empty() || value.is_none() { String::new() } else { format!(" {}", self.unit) })
                 .custom_formatter(|number, _| if value.is_some() { short(number) } else { MIXED.into() })
-                // Leaving a field that shows a rounded number must not round the number.
-                .custom_parser(|text| {
-                    parse(text).filter(|typed| {
-                        value.is_none_or(|value| short(value) != short(*typed) || text.len() > short(value).len())
-                    })
-                });
-        ui.add_sized([width, theme::ROW_HEIGHT], field).accessible_name(self.name).changed().then_some(edited)
+                .custom_parser(|text| self.parse(text, value));
+                ui.add_sized([width, theme::ROW_HEIGHT], field)
+            });
+        response.changed().then_some(edited)
+    }
+
+    /// None for text that is to change nothing.
+    fn parse(&self, text: &str, value: Option<f64>) -> Option<f64> {
+        let typed: f64 = text.trim().replace(',', ".").parse().ok()?;
+        // Leaving a field that shows a rounded number must not round the number.
+        let is_new = value.is_none_or(|value| short(value) != short(typed) || text.len() > short(value).len());
+        // The 0 of 0.5 must not flatten a brush on the way.
+        let is_unfinished = (0.0..*self.range.start()).contains(&typed);
+        (typed.is_finite() && is_new && !is_unfinished).then_some(typed)
     }
 
     /// A labelled line of three. Gives the axis that was changed.
@@ -135,15 +144,16 @@ pub(super) fn choice(ui: &mut Ui, name: &str, value: Option<&str>, options: &[(S
 /// With a list to choose from, if there are suggestions.
 pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, suggestions: &[String]) -> Option<String> {
     ui.spacing_mut().item_spacing.x = 0.0;
-    let (mut edited, room) =
-        (value.unwrap_or_default().to_owned(), if suggestions.is_empty() { 0.0 } else { theme::ROW_HEIGHT });
-    // One line, which wraps where it is long.
-    let field = egui::TextEdit::multiline(&mut edited)
-        .desired_rows(1)
-        .return_key(None)
-        .hint_text(value.map_or(MIXED, |_| hint))
-        .desired_width(ui.available_width() - room);
-    let field = ui.add(field).accessible_name(name);
+    let room = if suggestions.is_empty() { 0.0 } else { theme::ROW_HEIGHT };
+    let (field, edited) = widgets::as_typed(ui, name, value.unwrap_or_default().to_owned(), |ui, edited| {
+        // One line, which wraps where it is long.
+        let field = egui::TextEdit::multiline(edited)
+            .desired_rows(1)
+            .return_key(None)
+            .hint_text(value.map_or(MIXED, |_| hint))
+            .desired_width(ui.available_width() - room);
+        ui.add(field)
+    });
     if field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
         field.surrender_focus();
     }

@@ -6,7 +6,7 @@ use transom_document::Refusal;
 use transom_formats::{AssetKind, AssetPath, AssetRef, Overlay, material};
 
 use super::fields::{self, row};
-use crate::ui::preview::{Preview, ball};
+use crate::ui::preview::{Preview, Wheel, ball};
 use crate::ui::{App, chrome, theme, widgets};
 
 #[derive(Default)]
@@ -62,7 +62,7 @@ fn preview(app: &mut App, ui: &mut Ui, path: &AssetPath) {
         preview.touch();
     }
     let rect = egui::Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 150.0));
-    preview.interact(ui, rect, "Material preview");
+    preview.interact(ui, rect, "Material preview", Wheel::ScrollsThePage);
     preview.paint(&mut app.graphics, ui, (rect, 0), Some(material), Overlay::default());
     panel.preview = Some(preview);
 }

@@ -18,7 +18,9 @@ impl App {
     pub(in crate::ui) fn frame(&mut self, bounds: Bounds) {
         let (document, aspect) = (&self.level.session.document, self.viewport.rect().aspect_ratio());
         self.level.viewpoint.frame(bounds, aspect);
-        self.level.viewpoint.avoid_walls(bounds, |ray, reach| document.distance_to_wall(ray, reach, bounds));
+        self.level.viewpoint.avoid_walls(bounds, document.is_selection_open(), |ray, reach| {
+            document.distance_to_wall(ray, reach, bounds)
+        });
         self.level.flat_views.frame(bounds, self.view().size);
     }
 

@@ -106,9 +106,9 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
             ui.input(|input| input.stable_dt).max(work.as_secs_f32()) * 1e3,
             work.as_secs_f32() * 1e3
         ),
-        format!("{} draw calls and {} triangles in {views} views", drawn.draw_calls, drawn.triangles),
+        format!("{} draw calls and {} triangles in {views} views", drawn.draw_calls, widgets::grouped(drawn.triangles)),
         format!("{through} views through portals, mirrors and monitors"),
-        format!("{lights} lights, {} particles, {} quality", drawn.particles, app.quality().name()),
+        format!("{lights} lights, {} particles, {} quality", widgets::grouped(drawn.particles), app.quality().name()),
         format!(
             "Out of sight: {}, {}, {}, {}",
             widgets::counted(culled.models_out_of_view, "model", "models"),

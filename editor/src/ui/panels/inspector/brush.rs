@@ -54,7 +54,7 @@ fn bounds(app: &mut App, ui: &mut Ui) {
     let corner =
         corner.triple(ui, "Its least X, Y and Z, in metres.", |axis| shared(extents.iter().map(|[min, _]| min[axis])));
     let size = Number { name: "Size", unit: "", speed: 0.02, range: 0.001..=MAX_COORDINATE };
-    let size = size.triple(ui, "In metres. The corner stays where it is.", |axis| {
+    let size = size.triple(ui, "In metres. The corner stays where it is, and textures do not stretch.", |axis| {
         shared(extents.iter().map(|[min, max]| (*max - *min)[axis]))
     });
     let Some((axis, value)) = corner.or(size) else { return };
@@ -68,7 +68,10 @@ fn bounds(app: &mut App, ui: &mut Ui) {
     app.edit_field(if corner.is_some() { "Move" } else { "Resize" }, move |document| {
         let boxed = document.selection().iter().copied().filter(|id| own_transform(document, *id).is_none());
         let extents = boxed.filter_map(|id| Some((id, document.extent_of(document.tree().families([id]))?)));
-        Vec::from_iter(extents).into_iter().try_for_each(|(id, extent)| document.apply_motion([id], motion(extent)))
+        Vec::from_iter(extents).into_iter().try_for_each(|(id, extent)| match corner {
+            Some(_) => document.apply_motion([id], motion(extent)),
+            None => document.resize(id, motion(extent)),
+        })
     });
 }
 

@@ -117,13 +117,14 @@ pub(in crate::ui::panels) fn keys(
     let edits = names.into_iter().filter_map(|key| {
         let value = shared(all.iter().map(|stored| stored.get(key))).flatten();
         let is_text = value.is_none_or(Value::is_string);
-        let mut text = value.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)).unwrap_or_default();
+        let stored = value.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)).unwrap_or_default();
         let edit = row(ui, key, key, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            let field = TextEdit::singleline(&mut text)
-                .hint_text(if value.is_none() { MIXED } else { "" })
-                .desired_width(ui.available_width() - 24.0);
-            let is_changed = ui.add(field).accessible_name(format!("Value of {key}")).changed();
+            let (field, text) = widgets::as_typed(ui, &format!("Value of {key}"), stored, |ui, text| {
+                let field = TextEdit::singleline(text).hint_text(if value.is_none() { MIXED } else { "" });
+                ui.add(field.desired_width(ui.available_width() - 24.0))
+            });
+            let is_changed = field.changed();
             let is_removed = widgets::small_button(ui, Icon::X, &format!("Remove {key}"), false).clicked();
             let parsed =
                 || serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or_else(|| text.as_str().into());

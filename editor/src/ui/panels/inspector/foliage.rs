@@ -10,7 +10,7 @@ use transom_formats::{AssetKind, Id, Overlay};
 
 use crate::ui::dialogs::Purpose;
 use crate::ui::panels::fields::{self, row};
-use crate::ui::preview::Preview;
+use crate::ui::preview::{Preview, Wheel};
 use crate::ui::widgets::{self, Row, counted, heading};
 use crate::ui::{App, theme};
 
@@ -126,7 +126,7 @@ fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
     preview.around = model.and_then(|path| app.document().assets().model(&path).bounds(None).valid());
     preview.set_subject(tree);
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 140.0));
-    preview.interact(ui, whole, "Species preview");
+    preview.interact(ui, whole, "Species preview", Wheel::ScrollsThePage);
     for (band, name) in ["Near", "Middle", "Far"].into_iter().enumerate() {
         let size = vec2(whole.width() / 3.0, whole.height());
         let rect = Rect::from_min_size(whole.min + vec2(size.x * band as f32, 0.0), size);
@@ -136,7 +136,7 @@ fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
             ui,
             rect.shrink(2.0),
             Align2::CENTER_BOTTOM,
-            &format!("{triangles} triangles"),
+            &counted(triangles, "triangle", "triangles"),
             TextStyle::Small,
             theme::TEXT,
         );

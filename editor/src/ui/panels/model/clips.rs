@@ -58,13 +58,13 @@ fn transport(app: &mut App, ui: &mut Ui, clip: &Clip) {
             panel.played = if clip.is_moving_after(panel.played) { panel.played } else { 0.0 };
             panel.is_paused = is_playing;
         }
-        let mut frame = clip.time_after(panel.played) * clip.frame_rate;
         ui.spacing_mut().slider_width = ui.available_width() - 100.0;
-        let slider = egui::Slider::new(&mut frame, 0.0..=clip.frames.saturating_sub(1) as f32)
-            .fixed_decimals(1)
-            .prefix("frame ")
-            .clamping(egui::SliderClamping::Edits);
-        if ui.add(slider).accessible_name("Frame").changed() && clip.direction != 0.0 {
+        let (slider, frame) =
+            widgets::as_typed(ui, "Frame", clip.time_after(panel.played) * clip.frame_rate, |ui, frame| {
+                let slider = egui::Slider::new(frame, 0.0..=clip.frames.saturating_sub(1) as f32);
+                ui.add(slider.fixed_decimals(1).prefix("frame ").clamping(egui::SliderClamping::Edits))
+            });
+        if slider.changed() && clip.direction != 0.0 {
             let time = frame / clip.frame_rate;
             (panel.is_paused, panel.played) = (
                 true,
@@ -110,13 +110,9 @@ fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &
 /// Gives the new text once it has been entered.
 fn text(ui: &mut Ui, name: &str, help: &str, value: &str) -> Option<String> {
     row(ui, name, help, |ui| {
-        let id = ui.make_persistent_id("text");
-        let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_owned());
-        let response =
-            ui.add(TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY)).accessible_name(name);
-        if response.has_focus() {
-            ui.data_mut(|data| data.insert_temp(id, text.clone()));
-        }
+        let (response, text) = widgets::as_typed(ui, name, value.to_owned(), |ui, text| {
+            ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY))
+        });
         (response.lost_focus() && text.trim() != value).then(|| text.trim().to_owned())
     })
 }

@@ -11,7 +11,7 @@ use transom_formats::{AssetKind, AssetPath, Depth, Model, Overlay, Transform};
 
 use super::fields::{self, Number, row};
 use crate::ui::dialogs::Purpose;
-use crate::ui::preview::{Preview, SUBJECT};
+use crate::ui::preview::{Preview, SUBJECT, Wheel};
 use crate::ui::widgets::{self, counted};
 use crate::ui::{App, theme};
 
@@ -110,7 +110,7 @@ fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &M
     if std::mem::replace(&mut panel.drawn, time) != time {
         preview.touch();
     }
-    preview.interact(ui, whole, "Model preview");
+    preview.interact(ui, whole, "Model preview", Wheel::Zooms);
     let switches: Vec<f32> = std::iter::once(0.0).chain(model.lod_list().iter().map(|lod| lod.from)).collect();
     let columns = if switches.len() > 3 { switches.len().div_ceil(2) } else { switches.len() };
     let size = whole.size() / vec2(columns as f32, switches.len().div_ceil(columns) as f32);

@@ -150,7 +150,7 @@ fn lods(app: &mut App, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &
         let counts = baked
             .lods
             .iter()
-            .map(|lod| (lod.pieces.iter().flatten().map(|it| it.indices.len()).sum::<usize>() / 3).to_string());
+            .map(|lod| widgets::grouped(lod.pieces.iter().flatten().map(|it| it.indices.len()).sum::<usize>() / 3));
         ui.label(RichText::new(format!("Triangles: {}", counts.collect::<Vec<_>>().join("  ·  "))).small().weak());
     }
 }

@@ -13,7 +13,7 @@ use transom_world::particles::{Motion, Rehearsal, Staging};
 
 use super::Studied;
 use crate::ui::panels::fields::Number;
-use crate::ui::preview::Preview;
+use crate::ui::preview::{Preview, Wheel};
 use crate::ui::{App, theme, widgets};
 
 /// In steps. After that the preview starts again.
@@ -119,7 +119,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
         preview.touch();
     }
     let picture: Rect = picture.with_max_y(picture.bottom().max(picture.top() + 8.0));
-    preview.interact(ui, picture, "Particle preview");
+    preview.interact(ui, picture, "Particle preview", Wheel::Zooms);
     preview.paint(&mut app.graphics, ui, (picture, 0), None, floor(rehearsal));
 }
 
