@@ -71,7 +71,7 @@ fn a_flat_surface_is_selected_whole_and_a_trigger_is_picked_only_by_its_edges() 
     editor.click("Material");
     editor.enter("tools trigger");
     let trigger = editor.selected().brush().unwrap().clone();
-    assert!(trigger.detail && trigger.content() == Role::Trigger);
+    assert!(trigger.detail && trigger.content() == Role::Trigger && !editor.shows("Collides"));
     editor.pick(NONE, [-3.0, 0.0, 3.0]);
     editor.pick(NONE, [2.2, 0.6, 1.0]);
     assert_eq!(editor.extents()[0][1], [4.0, 0.0, 4.0], "the floor behind it");

@@ -145,3 +145,24 @@ fn the_wheel_scrolls_the_page_past_a_preview() {
     editor.harness.run_steps(30);
     assert!(editor.find("Species preview").y < before.y - 10.0);
 }
+
+#[test]
+fn new_terrain_lies_under_a_floor_and_takes_an_imported_model_for_a_species() {
+    let mut editor = Driver::with_floor();
+    editor.click("Sculpt terrain");
+    editor.click("128 m");
+    assert!((-0.25..-0.01).contains(&height(&editor)));
+    editor.click("Paint foliage");
+    for name in ["fir", "ash"] {
+        crate::support::write(&editor.path(&format!("trees/{name}.obj")), "v 0 0 0\nv 1 0 0\nv 0 5 0\nf 1 2 3\n");
+    }
+    editor.command("Import…");
+    editor.enter(editor.path("trees/fir.obj"));
+    editor.click("Copy into project");
+    editor.command("Import…");
+    // Listed, since the dialog opens where the last import came from.
+    editor.click("ash.obj");
+    editor.click("Import file");
+    editor.click("Copy into project");
+    assert_eq!(editor.document().species().count(), 2);
+}

@@ -1,9 +1,11 @@
 //! Fields are edited live, a key at a time, and what is stored must not disturb what is being typed.
 
-use egui::{Event, Key};
+use egui::Key;
+use egui::accesskit::Role;
+use egui_kittest::kittest::Queryable;
 use glam::DVec3;
 
-use crate::support::driver::{CTRL, Driver};
+use crate::support::driver::Driver;
 
 #[test]
 fn a_size_is_typed_past_numbers_that_are_too_small_or_inexact_and_stretches_no_texture() {
@@ -35,9 +37,64 @@ fn leaving_a_half_typed_number_for_another_object_changes_neither() {
     let mut editor = Driver::with_block();
     let before = editor.document().level().clone();
     editor.click("Size Y");
-    editor.chord(CTRL, Key::A);
-    editor.send(Event::Text("0".into()));
+    editor.write("0");
     editor.click_at(editor.at([3.0, 0.0, 3.0]));
     editor.settle();
     assert!(*editor.document().level() == before);
+}
+
+#[test]
+fn escape_takes_back_what_was_typed_into_that_field_alone() {
+    let mut editor = Driver::with_block();
+    let steps = editor.document().steps().1;
+    editor.click("Size X");
+    editor.write("3.5");
+    editor.keys(&[Key::Tab]);
+    editor.settle();
+    let wide = editor.document().level().clone();
+    editor.write("12");
+    assert_eq!(editor.extents(), [[[-1.0, 0.0, -1.0], [2.5, 12.0, 1.0]]]);
+    editor.keys(&[Key::Escape]);
+    editor.settle();
+    assert!(*editor.document().level() == wide && editor.document().steps().1 == steps + 1);
+    assert_eq!(editor.document().selection().len(), 1);
+}
+
+#[test]
+fn only_the_number_that_is_entered_can_be_refused() {
+    let mut editor = Driver::with_block();
+    editor.fill("Size Y", "-3");
+    assert_eq!(editor.extents()[0][1], [1.0, 2.0, 1.0]);
+    editor.fill("Tiling U", "0.5");
+    assert!(!editor.shows("out of range"));
+    editor.fill("Tiling U", "0");
+    assert!(editor.shows("out of range"));
+}
+
+/// Otherwise the rest of what is typed would run as commands.
+#[test]
+fn every_field_keeps_the_keyboard_through_its_own_edits() {
+    let mut editor = Driver::with_block();
+    editor.harness.set_size(egui::vec2(1280.0, 1400.0));
+    let mut tried = 0;
+    for command in ["Inspector", "Level Settings", "New material", "New particle script"] {
+        editor.command(command);
+        let places = |editor: &Driver| {
+            let roles = [Role::SpinButton, Role::TextInput, Role::MultilineTextInput];
+            let fields = roles.into_iter().flat_map(|role| editor.harness.query_all_by_role(role));
+            Vec::from_iter(fields.map(|it| it.rect().center()))
+        };
+        for place in places(&editor) {
+            editor.click_at(place);
+            let field = editor.harness.ctx.memory(|memory| memory.focused());
+            if editor.harness.ctx.text_edit_focused() {
+                editor.write("21");
+                editor.settle();
+                assert_eq!(editor.harness.ctx.memory(|memory| memory.focused()), field, "{command}, at {place}");
+                editor.keys(&[Key::Backspace, Key::Backspace, Key::Escape]);
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 60, "{tried}");
 }

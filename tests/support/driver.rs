@@ -278,12 +278,16 @@ impl Driver {
         self.settle();
     }
 
-    /// A key a frame, as people type.
+    /// Replaces the text of the field that has the focus a key a frame, as people type.
+    pub fn write(&mut self, text: &str) {
+        self.chord(CTRL, Key::A);
+        text.chars().for_each(|letter| self.send(Event::Text(letter.into())));
+    }
+
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {
         self.click(label);
-        self.chord(CTRL, Key::A);
-        text.chars().for_each(|letter| self.send(Event::Text(letter.into())));
+        self.write(text);
         self.keys(&[Key::Enter]);
         self.settle();
     }

@@ -21,6 +21,7 @@ use super::opening::Leave;
 use super::panels::{self, Panels};
 use super::preferences::{Bookmarks, Preferences};
 use super::thumbnails::Thumbnails;
+use super::typing::Typing;
 use super::viewport::ViewportPanel;
 use super::{chrome, start, theme};
 use crate::recovery::{Lifeboat, WorkFolder};
@@ -35,6 +36,7 @@ pub struct App {
     pub(super) graphics: Graphics,
     pub(super) log: Log,
     pub(super) keyboard: Keyboard,
+    pub(super) typing: Typing,
     pub(super) tools: Tools,
     pub(super) viewport: ViewportPanel,
     pub(super) dialog: Option<Dialog>,
@@ -118,6 +120,7 @@ impl App {
             graphics: Graphics::new(state),
             log: Log::default(),
             keyboard: Keyboard::default(),
+            typing: Typing::default(),
             tools: Tools::default(),
             viewport: ViewportPanel::default(),
             dialog,
@@ -171,22 +174,6 @@ impl App {
     /// For what may take long. It is run before the next event is handed out, and a refusal is reported.
     pub fn errand(&mut self, title: &str, work: impl FnOnce(&mut Self) -> Result<(), Refusal> + Send + 'static) {
         self.errands.push_back(Errand::new(title, work));
-    }
-
-    /// An edit from a field. Those of one drag, or of one spell of typing, make one undo step.
-    pub(super) fn edit_field(
-        &mut self,
-        label: &str,
-        edit: impl FnOnce(&mut Document) -> Result<(), Refusal> + Send + 'static,
-    ) {
-        let step = label.to_owned();
-        self.errand(label, move |app| {
-            let document = app.document_mut();
-            if document.editing() != Some(&step) {
-                document.begin(&step);
-            }
-            edit(document)
-        });
     }
 
     /// Passes the document's changes on to the worlds and the panels.
@@ -274,6 +261,7 @@ impl App {
         }
         dialogs::show(self);
 
+        self.follow_typing();
         self.keyboard.is_typing = self.context.text_edit_focused();
         self.keyboard.popup_is_open = self.context.any_popup_open();
     }

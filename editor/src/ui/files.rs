@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use transom_document::import::LoneAsset;
+use transom_document::tools::Tool;
 use transom_document::{Placeable, Refusal};
 use transom_formats::replay::Replay;
 use transom_formats::wad::WadFile;
@@ -171,10 +172,14 @@ impl App {
         Ok(())
     }
 
-    /// Shows a newly arrived asset in its panel, and places it if it can stand in a level.
+    /// Shows a newly arrived asset in its panel, and places it if it can stand in a level. The foliage tool takes a model
+    /// for a species.
     pub(super) fn adopt(&mut self, asset: &AssetPath) -> Result<(), Refusal> {
         self.show_asset(asset);
         match AssetKind::of(asset) {
+            Some(AssetKind::Model) if self.tools.options.tool == Tool::Foliage => {
+                self.document_mut().add_species(asset).map(drop)
+            }
             Some(kind) if kind.is_placeable() => self.place(&Placeable::Asset(asset.clone())),
             _ => Ok(()),
         }

@@ -17,6 +17,7 @@ mod preview;
 mod start;
 mod theme;
 mod thumbnails;
+mod typing;
 mod viewport;
 mod widgets;
 mod window;

@@ -19,6 +19,8 @@ pub(super) type Bookmarks = BTreeMap<usize, Viewpoint>;
 pub(super) struct Preferences {
     pub layout: DockState<Panel>,
     pub recent: Vec<PathBuf>,
+    /// Where the last import came from, for the next to start there.
+    pub import_folder: Option<PathBuf>,
     pub show_grid: bool,
     pub antialias: bool,
     /// The name of one. Anything else leaves it to the adapter.
@@ -36,6 +38,7 @@ impl Default for Preferences {
         Self {
             layout: panels::default_layout(),
             recent: Vec::new(),
+            import_folder: None,
             show_grid: true,
             antialias: true,
             quality: String::new(),

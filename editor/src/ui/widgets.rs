@@ -84,28 +84,6 @@ pub(super) fn search_field(ui: &mut Ui, text: &mut String, hint: &str, width: f3
     response.accessible_name(hint)
 }
 
-/// Adds a field that edits live. While it has the keyboard it shows what was typed, since `stored` may have been rounded,
-/// trimmed or refused. It goes by its `name`, so it keeps the keyboard when an edit adds or removes a row above it.
-pub(super) fn as_typed<T: Clone + Send + Sync + 'static>(
-    ui: &mut Ui,
-    name: &str,
-    stored: T,
-    add: impl FnOnce(&mut Ui, &mut T) -> Response,
-) -> (Response, T) {
-    let key = ui.scope_id().with(("typed", name));
-    let typed = ui.data(|data| data.get_temp::<(egui::Id, T)>(key));
-    let typed = typed.filter(|(field, _)| ui.memory(|memory| memory.had_focus_last_frame(*field)));
-    let mut value = typed.map_or(stored, |(_, value)| value);
-    let response = ui.scope_builder(egui::UiBuilder::new().scope_id(key), |ui| add(ui, &mut value)).inner;
-    match ui.memory(|memory| memory.has_focus(response.id)) {
-        true => ui.data_mut(|data| {
-            data.insert_temp(key, (response.id, value.clone()));
-        }),
-        false => ui.data_mut(|data| data.remove::<(egui::Id, T)>(key)),
-    }
-    (response.accessible_name(name), value)
-}
-
 /// Gives a text field the keyboard, with a range of its characters selected.
 pub(super) fn focus_and_select(field: &Response, characters: std::ops::Range<usize>) {
     let mut state = TextEdit::load_state(&field.ctx, field.id).unwrap_or_default();

@@ -18,6 +18,8 @@ use crate::{Document, Refusal};
 
 /// A model lower than this, in metres, is taken for grass.
 const GRASS_HEIGHT: f32 = 1.0;
+/// In metres, and less than a step.
+const UNDER_A_FLOOR: f64 = 0.125;
 const STAND_INS: [&str; 2] = ["starter/plants/pine.dse", "starter/plants/grass.dse"];
 
 /// One touch of a round brush.
@@ -64,8 +66,14 @@ impl Document {
         self.edit(label, |document| Ok(document.add([object])?[0]))
     }
 
+    /// At height 0, or just under it if a floor is there, with which it would flicker.
     pub fn add_terrain(&mut self, chunks_a_side: u32) -> Result<Id, Refusal> {
-        self.add_one("Add terrain", Object::new("", Kind::Terrain(Terrain::flat(chunks_a_side, 1.0))))
+        let mut terrain = Terrain::flat(chunks_a_side, 1.0);
+        let is_floor = |id| self.solid(id).is_some_and(|it| it.extent()[1].y.abs() < 1e-3);
+        if self.shapes.surfaces.overlapping(terrain.bounds().grown(0.01).into()).any(is_floor) {
+            terrain.position.y -= UNDER_A_FLOOR;
+        }
+        self.add_one("Add terrain", Object::new("", Kind::Terrain(terrain)))
     }
 
     pub fn add_species(&mut self, model: &AssetPath) -> Result<Id, Refusal> {

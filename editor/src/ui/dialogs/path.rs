@@ -75,6 +75,9 @@ impl Purpose {
     }
 
     fn meet(&mut self, app: &mut App, path: PathBuf) -> Result<(), Refusal> {
+        if self.imports() {
+            app.preferences.import_folder = transom_document::absolute(&path).parent().map(Path::to_owned);
+        }
         match self {
             Self::Save(then) => app.save_to(&path, then)?,
             Self::Export(choice) => app.dialog = Some(super::export::run(app, choice.clone(), path, true)?),
@@ -115,6 +118,10 @@ impl Purpose {
         Ok(())
     }
 
+    fn imports(&self) -> bool {
+        !self.writes() && !matches!(self, Self::Open)
+    }
+
     fn writes(&self) -> bool {
         matches!(
             self,
@@ -148,7 +155,8 @@ fn home() -> PathBuf {
 
 pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
     let known = app.document().path().or(app.preferences.recent.first().map(PathBuf::as_path)).and_then(Path::parent);
-    let folder = known.filter(|folder| folder.is_dir()).map_or_else(home, Path::to_owned);
+    let last = app.preferences.import_folder.as_deref().filter(|_| purpose.imports());
+    let folder = last.into_iter().chain(known).find(|folder| folder.is_dir()).map_or_else(home, Path::to_owned);
     let suggestion = match purpose {
         // A level's folder is searched for assets, so the home folder makes a poor one.
         Purpose::Save(_) if folder == home() => {

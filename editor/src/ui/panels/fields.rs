@@ -10,6 +10,7 @@ use transom_formats::{AssetKind, AssetPath, Assets, ClassSchema, Properties, Pro
 
 use super::assets::Shelf;
 use super::links;
+use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, Row, asset_icon, fitted};
 use crate::ui::{App, theme};
 
@@ -57,19 +58,18 @@ pub(super) struct Number<'a> {
 
 impl Number<'_> {
     pub fn show(&self, ui: &mut Ui, width: f32, value: Option<f64>) -> Option<f64> {
-        let (response, edited) =
-            widgets::as_typed(ui, self.name, value.unwrap_or(self.range.start().max(0.0)), |ui, edited| {
-                let field = (DragValue::new(edited)
-                    .speed(self.speed)
-                    .range(self.range.clone())
-                    .clamp_existing_to_range(false))
-                .max_decimals(6)
-                .clip_text(true)
-                .suffix(if self.unit.is_empty() || value.is_none() { String::new() } else { format!(" {}", self.unit) })
-                .custom_formatter(|number, _| if value.is_some() { short(number) } else { MIXED.into() })
-                .custom_parser(|text| self.parse(text, value));
-                ui.add_sized([width, theme::ROW_HEIGHT], field)
-            });
+        let (response, edited) = as_typed(ui, self.name, value.unwrap_or(self.range.start().max(0.0)), |ui, edited| {
+            let field = (DragValue::new(edited)
+                .speed(self.speed)
+                .range(self.range.clone())
+                .clamp_existing_to_range(false))
+            .max_decimals(6)
+            .clip_text(true)
+            .suffix(if self.unit.is_empty() || value.is_none() { String::new() } else { format!(" {}", self.unit) })
+            .custom_formatter(|number, _| if value.is_some() { short(number) } else { MIXED.into() })
+            .custom_parser(|text| self.parse(text, value));
+            ui.add_sized([width, theme::ROW_HEIGHT], field)
+        });
         response.changed().then_some(edited)
     }
 
@@ -78,9 +78,9 @@ impl Number<'_> {
         let typed: f64 = text.trim().replace(',', ".").parse().ok()?;
         // Leaving a field that shows a rounded number must not round the number.
         let is_new = value.is_none_or(|value| short(value) != short(typed) || text.len() > short(value).len());
-        // The 0 of 0.5 must not flatten a brush on the way.
-        let is_unfinished = (0.0..*self.range.start()).contains(&typed);
-        (typed.is_finite() && is_new && !is_unfinished).then_some(typed)
+        // Neither the 0 of 0.5 nor a minus sign may flatten a brush.
+        let is_too_small = *self.range.start() > 0.0 && typed < *self.range.start();
+        (typed.is_finite() && is_new && !is_too_small).then_some(typed)
     }
 
     /// A labelled line of three. Gives the axis that was changed.
@@ -145,7 +145,7 @@ pub(super) fn choice(ui: &mut Ui, name: &str, value: Option<&str>, options: &[(S
 pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, suggestions: &[String]) -> Option<String> {
     ui.spacing_mut().item_spacing.x = 0.0;
     let room = if suggestions.is_empty() { 0.0 } else { theme::ROW_HEIGHT };
-    let (field, edited) = widgets::as_typed(ui, name, value.unwrap_or_default().to_owned(), |ui, edited| {
+    let (field, edited) = as_typed(ui, name, value.unwrap_or_default().to_owned(), |ui, edited| {
         // One line, which wraps where it is long.
         let field = egui::TextEdit::multiline(edited)
             .desired_rows(1)
@@ -164,6 +164,15 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
         egui::Popup::menu(&it).show(|ui| egui::ScrollArea::vertical().max_height(300.0).show(ui, list).inner)?.inner
     });
     chosen.or(field.changed().then(|| edited.replace(['\r', '\n'], " ")))
+}
+
+/// For a name that others follow, and so must not pass through their names on the way. Gives it once it has been entered.
+pub(super) fn entered_text(ui: &mut Ui, name: &str, value: &str) -> Option<String> {
+    let (field, text) = as_typed(ui, name, value.to_owned(), |ui, text| {
+        ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY))
+    });
+    let is_entered = field.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (is_entered && text.trim() != value).then(|| text.trim().to_owned())
 }
 
 /// A searchable list of the assets of one kind. Gives the one that was clicked, or on Enter the first.

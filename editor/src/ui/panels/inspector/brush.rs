@@ -28,7 +28,10 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         ),
         ("Collides", "Off lets everything pass. Water and triggers never collide.", |it| it.solid, |it| &mut it.solid),
     ];
-    for (name, help, read, field) in flags.into_iter().filter(|_| !ids.is_empty()) {
+    // A tick under water or a trigger would be untrue.
+    let can_collide = ids.iter().filter_map(|id| document.brush(*id)).any(|it| it.content().collides());
+    let is_offered = |name| !ids.is_empty() && (name != "Collides" || can_collide);
+    for (name, help, read, field) in flags.into_iter().filter(|(name, ..)| is_offered(*name)) {
         let value = shared(ids.iter().filter_map(|id| app.document().brush(*id)).map(read));
         if let Some(on) = row(ui, name, help, |ui| fields::flag(ui, name, value)) {
             app.edit_field(name, move |document| {

@@ -10,6 +10,7 @@ use transom_formats::{ClassSchema, Properties, Value, map};
 
 use crate::ui::App;
 use crate::ui::panels::fields::{self, MIXED, row, shared};
+use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, heading};
 
 /// A key, and its new value or None to remove it.
@@ -120,7 +121,7 @@ pub(in crate::ui::panels) fn keys(
         let stored = value.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)).unwrap_or_default();
         let edit = row(ui, key, key, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            let (field, text) = widgets::as_typed(ui, &format!("Value of {key}"), stored, |ui, text| {
+            let (field, text) = as_typed(ui, &format!("Value of {key}"), stored, |ui, text| {
                 let field = TextEdit::singleline(text).hint_text(if value.is_none() { MIXED } else { "" });
                 ui.add(field.desired_width(ui.available_width() - 24.0))
             });

@@ -40,7 +40,7 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
             })
         });
     }
-    let help = "Choose a model, or drag one here from Assets.";
+    let help = "Choose a model, drag one here from Assets, or import one while this tool is in hand.";
     let mut chosen =
         row(ui, "Add", help, |ui| fields::asset(app, ui, "Add a species", AssetKind::Model, Some(&Default::default())));
     let listing = app.document().assets().list();

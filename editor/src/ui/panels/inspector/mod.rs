@@ -21,6 +21,7 @@ use transom_formats::{Id, MAX_COORDINATE, Transform};
 
 use super::Focus;
 use super::fields::{self, MIXED, Number, row, shared};
+use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, heading, object_icon};
 use crate::ui::{App, theme};
 
@@ -104,7 +105,7 @@ fn round_brush(app: &mut App, ui: &mut Ui) {
 fn name(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
     let schemas = app.document().schemas().clone();
     let common = shared(objects.iter().map(|object| &object.name));
-    let mut text = common.cloned().unwrap_or_default();
+    let text = common.cloned().unwrap_or_default();
     let hint = if objects.len() == 1 {
         objects[0].label(&schemas)
     } else if common.is_some() {
@@ -122,11 +123,10 @@ fn name(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
             .size(18.0)
             .color(theme::ACCENT),
         );
-        let field = egui::TextEdit::singleline(&mut text)
-            .hint_text(hint)
-            .margin(egui::Margin::symmetric(6, 5))
-            .desired_width(f32::INFINITY);
-        let response = ui.add(field).accessible_name("Name");
+        let (response, text) = as_typed(ui, "Name", text, |ui, text| {
+            let field = egui::TextEdit::singleline(text).hint_text(hint).margin(egui::Margin::symmetric(6, 5));
+            ui.add(field.desired_width(f32::INFINITY))
+        });
         if app.level.panels.take_focus(Focus::Name) {
             widgets::focus_and_select(&response, 0..text.chars().count());
         }

@@ -1,6 +1,6 @@
 //! A model's clips: playing, scrubbing, changing and adding them.
 
-use egui::{TextEdit, Ui};
+use egui::Ui;
 use lucide_icons::Icon;
 use transom_formats::model::Clip;
 use transom_formats::model::setup::ClipSetup;
@@ -8,6 +8,7 @@ use transom_formats::{AssetKind, AssetPath, Model};
 
 use crate::ui::App;
 use crate::ui::panels::fields::{self, Number, row};
+use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, Row, heading};
 
 pub(super) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) {
@@ -59,11 +60,10 @@ fn transport(app: &mut App, ui: &mut Ui, clip: &Clip) {
             panel.is_paused = is_playing;
         }
         ui.spacing_mut().slider_width = ui.available_width() - 100.0;
-        let (slider, frame) =
-            widgets::as_typed(ui, "Frame", clip.time_after(panel.played) * clip.frame_rate, |ui, frame| {
-                let slider = egui::Slider::new(frame, 0.0..=clip.frames.saturating_sub(1) as f32);
-                ui.add(slider.fixed_decimals(1).prefix("frame ").clamping(egui::SliderClamping::Edits))
-            });
+        let (slider, frame) = as_typed(ui, "Frame", clip.time_after(panel.played) * clip.frame_rate, |ui, frame| {
+            let slider = egui::Slider::new(frame, 0.0..=clip.frames.saturating_sub(1) as f32);
+            ui.add(slider.fixed_decimals(1).prefix("frame ").clamping(egui::SliderClamping::Edits))
+        });
         if slider.changed() && clip.direction != 0.0 {
             let time = frame / clip.frame_rate;
             (panel.is_paused, panel.played) = (
@@ -82,7 +82,9 @@ fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &
         change(&mut changed);
         app.edit_setup(label, path, |setup| drop(setup.clips.insert(name, changed)));
     };
-    if let Some(name) = text(ui, "Clip name", "The level's copies of the model follow.", &clip.name) {
+    if let Some(name) = row(ui, "Clip name", "The level's copies of the model follow.", |ui| {
+        fields::entered_text(ui, "Clip name", &clip.name)
+    }) {
         if name.is_empty() || model.clips.iter().any(|other| other.name == name) {
             app.log.error("A clip needs a name that no other has");
         } else {
@@ -92,7 +94,7 @@ fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &
         }
     }
     let help = "A figure that plays an activity picks among its clips at random.";
-    if let Some(activity) = text(ui, "Activity", help, &clip.activity) {
+    if let Some(activity) = row(ui, "Activity", help, |ui| fields::entered_text(ui, "Activity", &clip.activity)) {
         change(app, "Change activity", &|it| it.activity = Some(activity.clone()));
     }
     let speed = model.setup.clips.get(own_name).and_then(|it| it.speed).unwrap_or(1.0);
@@ -105,14 +107,4 @@ fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &
     if let Some(looped) = row(ui, "Loop", "", |ui| fields::flag(ui, "Loop", Some(clip.looped))) {
         change(app, "Change clip's loop", &|it| it.looped = Some(looped));
     }
-}
-
-/// Gives the new text once it has been entered.
-fn text(ui: &mut Ui, name: &str, help: &str, value: &str) -> Option<String> {
-    row(ui, name, help, |ui| {
-        let (response, text) = widgets::as_typed(ui, name, value.to_owned(), |ui, text| {
-            ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY))
-        });
-        (response.lost_focus() && text.trim() != value).then(|| text.trim().to_owned())
-    })
 }

@@ -1,0 +1,86 @@
+//! Fields edit the level at every key. What is typed into one is a single undo step, which Esc takes back.
+
+use egui::{Id, Key, Response, Ui};
+use transom_document::{Document, Refusal};
+
+use super::App;
+
+#[derive(Default)]
+pub(super) struct Typing {
+    /// The one that had the keyboard in the last frame.
+    field: Option<Id>,
+    /// Kept until the field is left, since the next key may mend it.
+    refusal: Option<Refusal>,
+}
+
+/// Of those made by [`as_typed`], the last that had the keyboard.
+#[derive(Clone, Copy)]
+struct LastField(Id);
+
+/// Adds a field that edits live. While it has the keyboard it shows what was typed, since `stored` may have been rounded,
+/// trimmed or refused. It goes by its `name`, so it keeps the keyboard when an edit adds or removes a row above it.
+pub(super) fn as_typed<T: Clone + Send + Sync + 'static>(
+    ui: &mut Ui,
+    name: &str,
+    stored: T,
+    add: impl FnOnce(&mut Ui, &mut T) -> Response,
+) -> (Response, T) {
+    let key = ui.scope_id().with(("typed", name));
+    let typed = ui.data(|data| data.get_temp::<(Id, T)>(key));
+    let typed = typed.filter(|(field, _)| ui.memory(|memory| memory.had_focus_last_frame(*field)));
+    let mut value = typed.map_or(stored, |(_, value)| value);
+    let response = ui.scope_builder(egui::UiBuilder::new().scope_id(key), |ui| add(ui, &mut value)).inner;
+    match ui.memory(|memory| memory.has_focus(response.id)) {
+        true => ui.data_mut(|data| {
+            data.insert_temp(key, (response.id, value.clone()));
+            data.insert_temp(Id::NULL, LastField(response.id));
+        }),
+        false => ui.data_mut(|data| data.remove::<(Id, T)>(key)),
+    }
+    (response.accessible_name(name), value)
+}
+
+impl App {
+    /// An edit from a field. Those of one drag, or of one spell of typing, make one undo step.
+    pub(super) fn edit_field(
+        &mut self,
+        label: &str,
+        edit: impl FnOnce(&mut Document) -> Result<(), Refusal> + Send + 'static,
+    ) {
+        let (step, is_typed) = (label.to_owned(), self.typing.field.is_some());
+        self.errand(label, move |app| {
+            let document = app.document_mut();
+            if document.editing() != Some(&step) {
+                document.begin(&step);
+            }
+            let result = edit(document);
+            if !is_typed {
+                return result;
+            }
+            app.typing.refusal = result.err();
+            Ok(())
+        });
+    }
+
+    /// After the frame's widgets, and before the edits that they asked for.
+    pub(super) fn follow_typing(&mut self) {
+        let last = self.context.data(|data| data.get_temp(Id::NULL)).map(|LastField(id)| id);
+        let field = last.filter(|id| self.context.memory(|memory| memory.has_focus(*id)));
+        let before = std::mem::replace(&mut self.typing.field, field);
+        if before == field {
+            return;
+        }
+        if field.is_some() && !self.tools.is_busy() {
+            self.document_mut().commit();
+        }
+        if before.is_some() {
+            let is_escaped = self.context.input(|input| input.key_pressed(Key::Escape));
+            self.errand("Leave the field", move |app| {
+                if is_escaped {
+                    app.document_mut().cancel();
+                }
+                app.typing.refusal.take().filter(|_| !is_escaped).map_or(Ok(()), Err)
+            });
+        }
+    }
+}
