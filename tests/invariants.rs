@@ -1,5 +1,7 @@
 //! Invariants 1 to 5 of `docs/architecture.md`. The sixth is tested with the readers.
 
+use std::time::Duration;
+
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -28,8 +30,13 @@ pub fn config(cases: u32) -> ProptestConfig {
 
 /// The folder is its project, where prefabs go.
 fn edited(start: &str, edits: &[Edit]) -> (Session, TempDir) {
+    edited_with(Duration::MAX, start, edits)
+}
+
+fn edited_with(patience: Duration, start: &str, edits: &[Edit]) -> (Session, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(template(start), folder.path());
+    session.patience = patience;
     for edit in edits {
         edit.apply(&mut session.document);
         session.sync();
@@ -85,8 +92,8 @@ proptest! {
     }
 
     #[test]
-    fn what_is_patched_edit_by_edit_equals_what_is_made_from_nothing(edits in edits(), camera in camera()) {
-        let (mut patched, folder) = edited("empty", &edits);
+    fn what_is_patched_edit_by_edit_equals_what_is_made_from_nothing(edits in edits(), camera in camera(), waits: bool) {
+        let (mut patched, folder) = edited_with(if waits { Duration::MAX } else { Duration::ZERO }, "empty", &edits);
         let mut fresh = session_in(patched.document.level().clone(), folder.path());
         [&mut patched, &mut fresh].into_iter().for_each(Session::settle);
         prop_assert_eq!(
@@ -126,7 +133,7 @@ proptest! {
         let (mut session, folder) = edited("room", &edits);
         let (before, editing_hash) = (level::write(session.document.level()), session.world().state_hash());
         let play = |session: &mut Session| {
-            session.play(None);
+            session.play(None).unwrap();
             inputs.iter().flat_map(|input| [input; 8]).for_each(|input| session.world_mut().step(input));
             let hash = session.world().state_hash();
             session.stop();

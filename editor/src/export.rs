@@ -1,8 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
-use transom_bake::Exported;
-use transom_document::{Document, Refusal};
+use transom_bake::{Converted, Exported};
+use transom_document::{Document, Progress, Refusal};
 use transom_formats::pack::Pack;
 use transom_formats::{AssetPath, FileError, Model, write_file};
 use transom_world::{Registry, World};
@@ -144,7 +145,8 @@ pub(crate) fn is_map_name(path: &Path) -> bool {
 
 /// Gives a warning if anything had to be left out.
 pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<String>, Refusal> {
-    let map = transom_bake::map(document.level(), document.assets());
+    let (level, assets) = (document.level().clone(), document.assets().clone());
+    let map = document.progress.abandoning(move |_| Ok(transom_bake::map(&level, &assets)))?;
     write_file(path, &map.bytes)?;
     let losses = [
         ("meshes, terrain and foliage have no place in a .map, and are left out", map.left_out),
@@ -156,13 +158,18 @@ pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<Strin
 }
 
 /// Writes a model as a `.dse` or a `.glb`, with the files that go beside it. Gives a warning if anything was lost.
-pub(crate) fn write_model(model: &Model, path: &Path) -> Result<Option<String>, Refusal> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let converted = match AssetPath::new(&name).extension().as_str() {
-        "dse" => transom_bake::to_dse(model, &name).map_err(|error| FileError::new(path.display(), error))?,
-        "glb" => transom_bake::to_glb(model, &name),
-        _ => return Err(FileError::new(path.display(), "a model is written as .dse or .glb").into()),
-    };
+pub(crate) fn write_model(model: Arc<Model>, path: &Path, progress: &Arc<Progress>) -> Result<Option<String>, Refusal> {
+    let (name, file) = (path.file_name().unwrap_or_default().to_string_lossy(), path.to_owned());
+    let converted = progress.abandoning(move |_| Ok(convert(&model, &file)?))?;
     converted.files.iter().try_for_each(|(name, bytes)| write_file(&path.with_file_name(name), bytes))?;
     Ok((!converted.losses.is_empty()).then(|| format!("{name} cannot hold: {}", converted.losses.join("; "))))
+}
+
+fn convert(model: &Model, path: &Path) -> Result<Converted, FileError> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match AssetPath::new(&name).extension().as_str() {
+        "dse" => transom_bake::to_dse(model, &name).map_err(|error| FileError::new(path.display(), error)),
+        "glb" => Ok(transom_bake::to_glb(model, &name)),
+        _ => Err(FileError::new(path.display(), "a model is written as .dse or .glb")),
+    }
 }

@@ -4,7 +4,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use cpu_time::ThreadTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use glam::{DVec3, Vec2, Vec3};
 use transom::{Session, Setup};
 use transom_document::import::import_map;
@@ -105,14 +105,16 @@ impl Bench {
             tools.press(&mut session.document, &pointer(0))?;
             for step in 1..10 {
                 self.canvas.read(self.renderer.gpu())?;
-                let start = ThreadTime::now();
+                // The baker has a thread of its own, and the rasteriser's are idle until the frame is drawn.
+                let start = ProcessTime::now();
                 tools.moved(&mut session.document, &pointer(step))?;
                 let has_moved = !session.sync().is_empty();
                 std::hint::black_box(session.document.problems());
                 let overlay = tools.overlay(&session.document, &viewport);
-                times[0].extend(has_moved.then(|| millis(start)));
+                let (patched, start) = (start.elapsed().as_secs_f64() * 1e3, ThreadTime::now());
+                times[0].extend(has_moved.then_some(patched));
                 self.draw(&session, viewport.camera, &overlay);
-                times[1].extend(has_moved.then(|| millis(start)));
+                times[1].extend(has_moved.then(|| patched + millis(start)));
             }
             tools.cancel(&mut session.document);
             session.sync();
@@ -139,9 +141,9 @@ impl Bench {
         for ((below, above), slant) in steps.into_iter().flat_map(|step| [0.0, 0.3].map(|slant| (step, slant))) {
             let yaw = Camera::angles_of(above - below).0 + slant;
             let mut stands = |feet: Vec3| {
-                session.play(Some(&Camera::new(feet + Vec3::Y * 1.62, yaw, 0.0)));
+                let plays = session.play(Some(&Camera::new(feet + Vec3::Y * 1.62, yaw, 0.0))).is_ok();
                 session.world_mut().run_for(0.1);
-                session.world().player().is_some_and(|player| player.feet.distance(feet) < 0.04)
+                plays && session.world().player().is_some_and(|player| player.feet.distance(feet) < 0.04)
             };
             let aside = glam::Quat::from_rotation_y(slant) * (above - below) + below;
             if !(stands(above) && stands(aside) && stands(below)) {

@@ -5,7 +5,7 @@ mod crowd;
 
 use std::error::Error;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use glam::DVec3;
@@ -13,7 +13,7 @@ use transom::{Session, Setup, WorkFolder};
 use transom_document::{Document, Motion};
 use transom_formats::Id;
 
-const ROWS: [&str; 8] = [
+const ROWS: [&str; 10] = [
     "open, ms",
     "of which reading",
     "memory, MB",
@@ -21,6 +21,8 @@ const ROWS: [&str; 8] = [
     "select all, ms",
     "undo of one move, ms",
     "undo of moving all, ms",
+    "of which held, wall ms",
+    "then longest, wall ms",
     "autosave holds, wall ms",
 ];
 
@@ -37,7 +39,25 @@ fn resident_megabytes() -> f64 {
     line.and_then(|it| it.trim_end_matches("kB").trim().parse().ok()).unwrap_or(f64::NAN) / 1e3
 }
 
-fn measure(file: &Path) -> Result<[f64; 8], Box<dyn Error>> {
+/// For how long the interface waits, with the window's patience: for the step, and at most in a frame while it is baked.
+fn holds_of_undoing(session: &mut Session) -> Result<[f64; 2], Box<dyn Error>> {
+    session.document.redo()?;
+    session.sync();
+    session.patience = Duration::from_millis(25);
+    let start = Instant::now();
+    session.document.undo()?;
+    drop((session.sync(), session.problems()));
+    let (held, mut longest) = (start.elapsed(), Duration::ZERO);
+    while session.is_behind() {
+        std::thread::sleep(Duration::from_millis(16));
+        let start = Instant::now();
+        session.sync();
+        longest = longest.max(start.elapsed());
+    }
+    Ok([held, longest].map(|it| it.as_secs_f64() * 1e3))
+}
+
+fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
     let (setup, folder) = (Setup::new(&[]), tempfile::tempdir()?);
     let before = resident_megabytes();
     let (reading, document) = milliseconds(|| Document::open(file, &setup.environment));
@@ -56,6 +76,7 @@ fn measure(file: &Path) -> Result<[f64; 8], Box<dyn Error>> {
     session.document.select([Id(1)]);
     let (one, selecting) = (undo(&mut session)?, milliseconds(|| session.document.select_all()).0);
     let all = undo(&mut session)?;
+    let [held, longest] = holds_of_undoing(&mut session)?;
 
     let mut work = WorkFolder::create(folder.path());
     session.document.mark_unsaved();
@@ -64,17 +85,17 @@ fn measure(file: &Path) -> Result<[f64; 8], Box<dyn Error>> {
     work.autosave(&session.document, 60.0)?;
     let holding = start.elapsed().as_secs_f64() * 1e3;
     work.discard();
-    Ok([reading + baking + listing, reading, memory, saving, selecting, one, all, holding])
+    Ok([reading + baking + listing, reading, memory, saving, selecting, one, all, held, longest, holding])
 }
 
 /// Each run is a process of its own, as opening a level is. The least of three counts.
-fn least(count: u64) -> Result<[f64; 8], Box<dyn Error>> {
-    let (folder, mut least) = (tempfile::tempdir()?, [f64::MAX; 8]);
+fn least(count: u64) -> Result<[f64; 10], Box<dyn Error>> {
+    let (folder, mut least) = (tempfile::tempdir()?, [f64::MAX; 10]);
     let file = folder.path().join("a.level.json");
     transom_formats::write_file(&file, &transom_formats::level::write(&crowd::level(count)))?;
     for _ in 0..3 {
         let output = std::process::Command::new(std::env::current_exe()?).arg(&file).output()?;
-        let figures: [Option<f64>; 8] = serde_json::from_slice(&output.stdout)?;
+        let figures: [Option<f64>; 10] = serde_json::from_slice(&output.stdout)?;
         least = std::array::from_fn(|row| figures[row].map_or(f64::NAN, |it| least[row].min(it)));
     }
     Ok(least)

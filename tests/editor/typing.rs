@@ -65,6 +65,12 @@ fn only_the_number_that_is_entered_can_be_refused() {
     let mut editor = Driver::with_block();
     editor.fill("Size Y", "-3");
     assert_eq!(editor.extents()[0][1], [1.0, 2.0, 1.0]);
+    assert!(editor.shows("Size Y is at least 0.001"));
+    editor.fill("Size Y", "0.5");
+    editor.fill("Size X", "wide");
+    assert!(editor.shows("Size X takes a number") && !editor.shows("at least"));
+    editor.fill("Size Z", "1e9");
+    assert!(editor.shows("Size Z is at most"));
     editor.fill("Tiling U", "0.5");
     assert!(!editor.shows("out of range"));
     editor.fill("Tiling U", "0");

@@ -45,11 +45,15 @@ impl Driver {
     }
 
     pub fn start_at_scale(folder: Arc<TempDir>, pixels_per_point: f32) -> Self {
+        Self::start_with(SETUP.clone(), folder, pixels_per_point)
+    }
+
+    pub fn start_with(setup: transom::Setup, folder: Arc<TempDir>, pixels_per_point: f32) -> Self {
         let home = folder.path().join("home");
         // egui_dock's dividers have no accessible names.
         let builder = Harness::builder().with_size([1200.0, 760.0]).with_step_dt(0.125).with_accessibility_check(false);
         let harness = builder.with_pixels_per_point(pixels_per_point).wgpu().build_eframe(|creation| {
-            let mut window = Window::new(App::new(creation, SETUP.clone(), home).unwrap());
+            let mut window = Window::new(App::new(creation, setup, home).unwrap());
             // So that a slow machine takes no more frames than a fast one.
             window.patience = std::time::Duration::MAX;
             window
@@ -194,8 +198,15 @@ impl Driver {
     pub fn settle(&mut self) {
         self.harness.run_steps(2);
         // Two fields with one id would share the keyboard. egui says so on the screen.
-        let is_clash = |shape: &egui::Shape| matches!(shape, egui::Shape::Text(text) if text.galley.text().contains(" use of widget ID"));
-        assert!(!self.harness.output().shapes.iter().any(|it| is_clash(&it.shape)), "two widgets share an id");
+        for clipped in &self.harness.output().shapes {
+            if let egui::Shape::Text(text) = &clipped.shape {
+                assert!(
+                    !text.galley.text().contains(" use of widget ID"),
+                    "two widgets share an id, one at {}",
+                    text.pos
+                );
+            }
+        }
     }
 
     pub fn hold(&mut self, modifiers: Modifiers) {

@@ -1,10 +1,13 @@
 use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use transom::ui::App;
 use transom_document::{Motion, Refusal};
+use transom_formats::ClassSchema;
 use transom_formats::level::{Kind, Object};
+use transom_world::Maker;
 
 use super::*;
 use crate::support::driver::*;
@@ -80,45 +83,100 @@ fn cancelling_an_edit_an_undo_or_a_save_leaves_the_level_its_history_and_its_fil
     assert!(*editor.document().level() == saved);
 }
 
+/// Runs the work, which says when it has come to where it waits, and shows its card.
+fn begin_until(editor: &mut Driver, work: impl FnOnce(&mut App, Sender<()>) -> Result<(), Refusal> + Send + 'static) {
+    let (arrived, has_arrived) = channel();
+    editor.app_mut().errand("Something slow", |app| work(app, arrived));
+    editor.harness.state_mut().patience = Duration::ZERO;
+    editor.harness.step();
+    has_arrived.recv().unwrap();
+    editor.harness.run_steps(6);
+}
+
 #[test]
 fn cancelling_does_not_wait_for_work_that_cannot_be_interrupted() {
     let mut editor = Driver::with_block();
     let (_never, receiver) = channel::<()>();
-    let (entered, has_entered) = channel();
-    editor.app_mut().errand("Something slow", move |app| {
+    begin_until(&mut editor, |app, arrived| {
         app.document().progress.abandoning(move |progress| {
             progress.enter("Reading a.map…", 0.1)?;
-            entered.send(()).unwrap();
+            arrived.send(()).unwrap();
             receiver.recv().map_err(|_| "The test is over".into())
         })
     });
-    editor.harness.state_mut().patience = Duration::ZERO;
-    editor.harness.step();
-    has_entered.recv().unwrap();
-    editor.harness.run_steps(6);
     assert!(editor.shows("Reading a.map…"));
     editor.click("Cancel");
     editor.wait_until("it is back", |it| it.harness.state().app().is_some() && it.shows("Cancelled"));
 }
 
 #[test]
-fn work_that_is_done_cannot_be_cancelled() {
+fn cancelling_takes_back_the_steps_that_were_finished_before_it_came() {
     let mut editor = Driver::with_block();
-    let (go_on, may_go_on) = channel();
-    let (finished, has_finished) = channel();
-    editor.app_mut().errand("Something slow", move |app| {
-        app.document().progress.finish();
-        finished.send(()).unwrap();
-        may_go_on.recv().map_err(|_| "The test is over".into())
+    let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
+    let works: [Work; 3] = [raise, |app| app.document_mut().undo().map(drop), |app| app.document_mut().go_to_step(0)];
+    for (index, work) in works.into_iter().enumerate() {
+        let (sender, receiver) = channel::<()>();
+        begin_until(&mut editor, move |app, arrived| {
+            work(app)?;
+            arrived.send(()).unwrap();
+            receiver.recv().ok();
+            Ok(())
+        });
+        editor.click("Cancel");
+        finish(&mut editor, sender);
+        assert!(*editor.document().level() == level && editor.document().steps().1 == steps, "{index}");
+        assert!(editor.shows("Cancelled") && is_shown_as_it_is(&editor));
+    }
+}
+
+fn is_shown_as_it_is(editor: &Driver) -> bool {
+    let (document, scene) = (editor.document(), editor.app().session().world().scene());
+    let baked = transom_bake::bake(document.level(), document.schemas(), document.assets());
+    baked.objects == scene.objects && baked.regions == scene.regions
+}
+
+#[test]
+fn the_interface_is_free_while_a_vast_edit_is_baked() {
+    // A world with an entity of this class cannot be built while the gate is held.
+    static GATE: Mutex<()> = Mutex::new(());
+    let maker: Maker = Arc::new(|| {
+        drop(GATE.lock());
+        Box::new(|_, _, _, _| {})
     });
-    editor.harness.state_mut().patience = Duration::ZERO;
-    editor.harness.step();
-    has_finished.recv().unwrap();
-    editor.harness.run_steps(6);
-    editor.click("Cancel");
-    assert!(editor.shows("Updating the view…"));
-    go_on.send(()).unwrap();
-    editor.wait_until("it is back", |it| it.harness.state().app().is_some());
+    let mut setup = SETUP.clone();
+    let schema = ClassSchema::new("gated", "Gated", "", "").completed("Test");
+    setup.registry = setup.registry.with([(schema, Some(maker))]);
+    setup.environment.schemas = setup.registry.schemas().clone();
+
+    let mut editor = Driver::start_with(setup, tempfile::tempdir().unwrap().into(), 1.0);
+    let crates = (0..10_001)
+        .map(|index| Kind::Model(scenes::model(CRATE, [index % 100, 0, index / 100].map(|it| f64::from(it) * 50.0))));
+    let level = scenes::level_of(crates.chain([Kind::Entity(yard::at("gated", [0.0; 3]))]));
+    write(&editor.path("many.level.json"), level::write(&level));
+    editor.drop_file("many.level.json");
+    editor.command("Select all");
+    assert!(editor.shows("10,002 of 10,002 objects selected"));
+    let (before, gate) = (editor.app().session().world().scene().clone(), GATE.lock().unwrap());
+
+    editor.harness.state_mut().patience = Duration::from_millis(20);
+    for steps in [1, 2] {
+        editor.app_mut().errand("Raise", raise);
+        editor
+            .wait_until("it is back", |it| it.harness.state().app().is_some_and(|it| it.document().steps().1 == steps));
+        editor.harness.step();
+        assert!(editor.shows("Updating the view…") && editor.app().session().world().scene().objects == before.objects);
+    }
+    editor.chord(CTRL, Key::Z);
+    editor.wait_until("it is undone", |it| it.harness.state().app().is_some_and(|it| it.document().steps().1 == 1));
+    editor.keys(&[Key::F5]);
+    editor.wait_until("Play waits for the bake", |it| it.shows("Cancel"));
+    editor.keys(&[Key::Escape]);
+    editor.wait_until("it is back", |it| it.harness.state().app().is_some_and(|it| !it.session().is_playing()));
+
+    drop(gate);
+    editor.harness.state_mut().patience = Duration::MAX;
+    editor.settle();
+    assert!(!editor.shows("Updating the view…") && is_shown_as_it_is(&editor));
 }
 
 #[test]

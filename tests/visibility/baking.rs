@@ -75,7 +75,7 @@ fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() ->
     let random = &mut fastrand::Rng::with_seed(11);
     let mut session = Session::new(session(maze(random)).document, &SETUP.registry, Pace::Background { cache: None });
     session.settle();
-    let whole = session.baker().visibility_effort();
+    let whole = session.baker_status().effort;
     session.document.edit("Add", |it| it.add([Object::new("", block([1.0, 0.0, 22.0], [2.0, 3.0, 23.0], WALL))]))?;
     let mut last = session.world().scene().visibility.clone();
     wait_until("it is refined", || {
@@ -91,7 +91,7 @@ fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() ->
         last = now;
         !session.is_baking()
     });
-    let Effort { tiles, rows } = session.baker().visibility_effort();
+    let Effort { tiles, rows } = session.baker_status().effort;
     assert!(
         last.unwrap().is_refined && tiles > 0 && tiles * 4 < whole.tiles && rows > 0 && rows * 3 < whole.rows,
         "{tiles} {rows} {whole:?}"
@@ -117,7 +117,7 @@ fn other_edits_redo_nothing() -> Result<(), Refusal> {
     assert!(Arc::ptr_eq(&before, session.world().scene().visibility.as_ref().unwrap()));
     session.document.edit("Move the start", |it| it.apply_motion([Id(1)], Motion::Move(DVec3::X * 8.0)))?;
     session.settle();
-    assert_eq!(session.baker().visibility_effort(), Effort::default());
+    assert_eq!(session.baker_status().effort, Effort::default());
     Ok(())
 }
 

@@ -48,6 +48,17 @@ pub struct Baker {
     far_lods: BTreeMap<Id, Option<FarLodsOf>>,
 }
 
+/// How the work that goes on between patches stands.
+#[derive(Clone, Copy)]
+pub struct Status {
+    /// A later patch will bring more, even with no changes.
+    pub is_busy: bool,
+    /// From 0 to 1, while visibility is being worked out.
+    pub visibility: Option<f32>,
+    /// What the latest visibility took.
+    pub effort: Effort,
+}
+
 /// From nothing.
 pub fn bake(level: &Level, schemas: &Arc<Schemas>, assets: &Assets) -> Scene {
     let (mut baker, mut scene) = Baker::start(level, schemas, assets, Pace::Wait);
@@ -165,19 +176,14 @@ impl Baker {
         );
     }
 
-    /// Whether a later patch will bring more, even with no changes.
-    pub fn is_busy(&self) -> bool {
-        self.models.is_busy() || self.sightlines.progress().is_some()
+    pub fn status(&self) -> Status {
+        let visibility = self.sightlines.progress();
+        Status { is_busy: self.models.is_busy() || visibility.is_some(), visibility, effort: self.sightlines.effort }
     }
 
-    /// From 0 to 1, while visibility is being worked out in the background.
-    pub fn visibility_progress(&self) -> Option<f32> {
-        self.sightlines.progress()
-    }
-
-    /// What the latest visibility took.
-    pub fn visibility_effort(&self) -> Effort {
-        self.sightlines.effort
+    /// About how many objects a world has to set anew for the latest patch.
+    pub fn reach_of(&self, patch: &Patch) -> usize {
+        patch.objects.len().max(patch.models.iter().map(|(path, _)| self.models.copies_of(path)).sum())
     }
 
     /// Waits for the refined visibility. At [`Pace::Wait`] there is none until this is called.

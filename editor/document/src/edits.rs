@@ -14,8 +14,8 @@ impl Document {
 
     /// An entity has a scale only if its class is a box or has a model. One whose meaning lies along its X axis is
     /// turned round where a model would be flipped.
-    pub(crate) fn moved(&self, object: &Object, motion: &Motion) -> Object {
-        let mut moved = motion.applied_to(object, self.texture_lock);
+    pub(crate) fn moved(&self, object: &Object, motion: &Motion, locks_textures: bool) -> Object {
+        let mut moved = motion.applied_to(object, locks_textures);
         let Kind::Entity(entity) = &mut moved.kind else { return moved };
         let class = self.schemas().class(&entity.class);
         entity.transform.scale = if self.has_scale(object) { entity.transform.scale.abs() } else { glam::DVec3::ONE };
@@ -34,17 +34,23 @@ impl Document {
 
     /// Moves objects with all that is in them or follows them, within the open transaction.
     pub fn apply_motion(&mut self, ids: impl IntoIterator<Item = Id>, motion: Motion) -> Result<(), Refusal> {
-        let family = self.with_followers(ids).into_iter();
-        let moved = family.filter_map(|id| Some((id, self.moved(self.level.get(id)?, &motion))));
-        self.put(moved.collect::<Vec<_>>())
+        self.move_families(ids, motion, self.texture_lock)
     }
 
     /// As pulling its faces would: whatever the texture lock says, no texture stretches.
     pub fn resize(&mut self, id: Id, scaling: Motion) -> Result<(), Refusal> {
-        let texture_lock = std::mem::replace(&mut self.texture_lock, false);
-        let result = self.apply_motion([id], scaling);
-        self.texture_lock = texture_lock;
-        result
+        self.move_families([id], scaling, false)
+    }
+
+    fn move_families(
+        &mut self,
+        ids: impl IntoIterator<Item = Id>,
+        motion: Motion,
+        locks_textures: bool,
+    ) -> Result<(), Refusal> {
+        let family = self.with_followers(ids).into_iter();
+        let moved = family.filter_map(|id| Some((id, self.moved(self.level.get(id)?, &motion, locks_textures))));
+        self.put(moved.collect::<Vec<_>>())
     }
 
     pub fn move_selected(&mut self, label: &str, motion: Motion) -> Result<(), Refusal> {

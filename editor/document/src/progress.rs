@@ -14,6 +14,9 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// The refusal that cancelled work ends with.
+    pub const CANCELLED: &str = "Cancelled";
+
     /// From 0 to 1.
     pub fn share(&self) -> f32 {
         f32::from_bits(self.share_bits.load(Ordering::Relaxed))
@@ -40,15 +43,6 @@ impl Progress {
         self.set_share(share)
     }
 
-    /// The work is done and can no longer be taken back; only the view has yet to catch up.
-    pub fn finish(&self) {
-        self.enter("Updating the view…", 1.0).ok();
-    }
-
-    pub fn can_cancel(&self) -> bool {
-        self.share() < 1.0 && !self.is_cancelled()
-    }
-
     pub(crate) fn reach(&self, done: usize, all: usize) -> Result<(), Refusal> {
         self.set_share(done as f32 / all as f32)
     }
@@ -59,7 +53,7 @@ impl Progress {
     }
 
     fn go_on(&self) -> Result<(), Refusal> {
-        if self.is_cancelled() { Err("Cancelled".into()) } else { Ok(()) }
+        if self.is_cancelled() { Err(Self::CANCELLED.into()) } else { Ok(()) }
     }
 
     /// For work that seldom reports. Cancelling returns at once, and leaves the work to stop on its own thread.

@@ -67,7 +67,7 @@ impl Document {
             Some(brush) => !brush.content().collides(),
             None => self.is_volume(*id) || self.shape(*id).is_none() || self.tree.has_children(*id),
         };
-        let affected = self.affected();
+        let affected = &self.survey().affected;
         !affected.is_empty() && affected.iter().all(is_open)
     }
 

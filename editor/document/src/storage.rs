@@ -11,7 +11,7 @@ use transom_formats::{AssetPath, AssetRef, FileError, Level, read_file, stream_f
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::history::Swap;
-use crate::{Document, Environment, Progress};
+use crate::{Document, Environment, Progress, Refusal};
 
 /// Absolute, with `..` folded away, and with links left as they are.
 pub fn absolute(path: &Path) -> PathBuf {
@@ -78,8 +78,9 @@ impl Document {
     }
 
     /// A level in the same folder, as it is saved. None if there is no such file.
-    pub fn open_sibling(&self, name: &str) -> Option<Result<Self, FileError>> {
-        Some(Self::open(&self.sibling_level(name)?, &self.environment))
+    pub fn open_sibling(&self, name: &str) -> Option<Result<Self, Refusal>> {
+        let (file, environment) = (self.sibling_level(name)?, self.environment.clone());
+        Some(self.progress.abandoning(move |_| Ok(Self::open(&file, &environment)?)))
     }
 
     /// Says where a level that was not read from its own file is to be saved, and what [`Self::stamp`] it had.

@@ -36,7 +36,7 @@ pub(super) fn load_model(file: &Path, setup: &Setup) -> Result<(Arc<Model>, Vec<
 impl Convert {
     pub fn run(self, setup: &Setup) -> Outcome {
         let (model, problems) = load_model(&self.input, setup)?;
-        let lost = export::write_model(&model, &self.output)?;
+        let lost = export::write_model(model.clone(), &self.output, &Default::default())?;
         if let Some(warning) = &lost {
             eprintln!("warning: {warning}");
         }

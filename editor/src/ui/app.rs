@@ -48,6 +48,8 @@ pub struct App {
     title: String,
     pub(super) lifeboat: Lifeboat,
     pub(super) errands: VecDeque<Errand>,
+    /// How long a bake may hold up a frame.
+    pub(super) patience: Duration,
     /// The graphics device has been lost, so nothing more can be shown or asked.
     is_blind: Arc<AtomicBool>,
 }
@@ -68,8 +70,8 @@ pub(super) struct OpenLevel {
     pub last_pack: Option<(dialogs::export::Choice, PathBuf)>,
     /// How many assets the last pack lacked.
     pub missing_at_export: usize,
-    /// The revision that the problems are of, and the entity that leaked then.
-    checked: Option<(u64, Option<transom_formats::Id>)>,
+    /// The revision that the problems are of, whether the world lagged behind it, and the entity that leaked.
+    checked: Option<(u64, bool, Option<transom_formats::Id>)>,
     watcher: Option<Watcher>,
 }
 
@@ -78,9 +80,9 @@ pub(super) fn background(home: &Path) -> Pace {
 }
 
 impl OpenLevel {
-    pub fn new(session: Session, work: WorkFolder) -> Self {
+    pub fn new(session: Session, panels: Panels, work: WorkFolder) -> Self {
         Self {
-            panels: Panels::new(&session.document),
+            panels,
             session,
             work,
             viewpoint: Viewpoint::default(),
@@ -106,6 +108,7 @@ impl App {
         let dialog = dialogs::recover(WorkFolder::abandoned(&home));
         let work = WorkFolder::create(&home);
         let blank = Document::new(Level::default(), &work.project(), &setup.environment);
+        let panels = Panels::new(&blank);
         let (lifeboat, is_blind) = (Lifeboat::default(), Arc::new(AtomicBool::new(false)));
         lifeboat.launch_on_panic();
         let (boat, blind) = (lifeboat.clone(), is_blind.clone());
@@ -127,10 +130,11 @@ impl App {
             on_start_screen: true,
             is_quitting: false,
             clipboard: String::new(),
-            level: OpenLevel::new(Session::new(blank, &setup.registry, background(&home)), work),
+            level: OpenLevel::new(Session::new(blank, &setup.registry, background(&home)), panels, work),
             title: String::new(),
             lifeboat,
             errands: VecDeque::new(),
+            patience: Duration::MAX,
             is_blind,
             setup,
             home,
@@ -182,6 +186,7 @@ impl App {
         if level.session.document.editing().is_none() {
             self.lifeboat.load(&level.work, &level.session.document);
         }
+        level.session.patience = self.patience;
         let changes = level.session.sync();
         if level.session.is_baking() {
             self.context.request_repaint_after(Duration::from_millis(50));
@@ -189,7 +194,7 @@ impl App {
         let document = &level.session.document;
         level.panels.follow(document, &changes);
         level.thumbnails.forget(&changes.assets);
-        let state = (document.revision(), level.session.leak().map(|leak| leak.entity));
+        let state = (document.revision(), level.session.is_behind(), level.session.leak().map(|leak| leak.entity));
         if level.checked.replace(state) != Some(state) {
             level.problems = level.session.problems();
             self.context.request_repaint();

@@ -1,7 +1,6 @@
 //! Work for which the whole [`App`] goes to another thread, and the card that shows while it is away.
 
 use std::sync::Arc;
-
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
@@ -34,6 +33,24 @@ fn run(app: &mut App, work: Work) {
     app.errands = later;
 }
 
+/// Where in the history a cancelled errand goes back to. None while a field is being edited, since the errand may
+/// commit that edit, which is not its own.
+fn step_before(app: &App) -> Option<usize> {
+    (app.document().editing().is_none() || app.tools.is_busy()).then(|| app.document().steps().1)
+}
+
+/// What is still being edited is rolled back, and what was finished before Cancel came is undone.
+fn take_back(app: &mut App, step: Option<usize>) {
+    let revision = app.document().revision();
+    app.let_go();
+    app.document_mut().cancel();
+    let result = step.map_or(Ok(()), |step| app.document_mut().go_to_step(step));
+    if app.report(result).is_some() && app.document().revision() != revision {
+        app.log.error(Progress::CANCELLED);
+    }
+    app.sync();
+}
+
 pub(super) fn card_layer() -> LayerId {
     LayerId::new(egui::Order::Foreground, egui::Id::unique("errand"))
 }
@@ -43,7 +60,6 @@ pub(super) struct Absence {
     title: String,
     pub began: f64,
     pub progress: Arc<Progress>,
-
     pub returned: Receiver<Box<App>>,
     pub thread: JoinHandle<()>,
 }
@@ -56,12 +72,13 @@ impl Absence {
         app.context.request_repaint();
         let (began, reported) = (app.context.time(), progress.clone());
         let thread = std::thread::spawn(move || {
-            let waiting_dialog = app.dialog.take();
+            let (waiting_dialog, step) = (app.dialog.take(), step_before(&app));
             run(&mut app, work);
-            reported.finish();
+            if reported.enter("Updating the view…", 1.0).is_ok() {
+                app.sync();
+            }
             if std::mem::take(&mut app.document_mut().progress).is_cancelled() {
-                app.let_go();
-                app.document_mut().cancel();
+                take_back(&mut app, step);
             }
             if app.has_dialog() {
                 app.keyboard.wait_for_dialog();
@@ -69,7 +86,6 @@ impl Absence {
             if let Some(dialog) = waiting_dialog {
                 dialog.enqueue(&mut app.dialog);
             }
-            app.sync();
             sender.send(app).ok();
         });
         Self { title, began, progress, returned, thread }
@@ -86,10 +102,10 @@ impl Absence {
         let card = |ui: &mut Ui| {
             ui.set_width(320.0);
             ui.heading(self.title.trim_end_matches('…'));
-            if self.progress.share() > 0.0 && self.progress.can_cancel() {
+            if self.progress.share() > 0.0 && !self.progress.is_cancelled() {
                 ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
             }
-            let cancel = |ui: &mut Ui| ui.add_enabled(self.progress.can_cancel(), egui::Button::new("Cancel"));
+            let cancel = |ui: &mut Ui| ui.add_enabled(!self.progress.is_cancelled(), egui::Button::new("Cancel"));
             egui::Sides::new().shrink_left().wrap().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
         };
         context.request_repaint();

@@ -14,9 +14,7 @@ use super::dialogs::{self, Purpose};
 use super::opening::Leave;
 use super::panels::Panel;
 use super::widgets::counted;
-use crate::export::Format;
-
-use crate::export;
+use crate::export::{self, Format};
 use crate::setup::FileKind;
 
 impl App {
@@ -27,6 +25,19 @@ impl App {
     pub(super) fn alert(&mut self, title: &'static str, refusal: Refusal) {
         self.log.error(&refusal);
         self.dialog = Some(dialogs::alert(title, refusal.0));
+    }
+
+    /// For work whose refusal must not be missed. Having cancelled it is no news.
+    pub(super) fn alerting(
+        &mut self,
+        title: &'static str,
+        work: impl FnOnce(&mut Self) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        match work(self) {
+            Err(refusal) if !self.document().progress.is_cancelled() => self.alert(title, refusal),
+            cancelled_or_done => cancelled_or_done?,
+        }
+        Ok(())
     }
 
     pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
@@ -56,10 +67,7 @@ impl App {
 
     pub(super) fn overwrite_then(&mut self, path: PathBuf, mut then: Option<Leave>) {
         self.level.knows_of_rival = self.has_rival();
-        self.errand("Save", move |app| {
-            app.save_to(&path, &mut then).unwrap_or_else(|refusal| app.alert("Not saved", refusal));
-            Ok(())
-        });
+        self.errand("Save", move |app| app.alerting("Not saved", |app| app.save_to(&path, &mut then)));
     }
 
     /// Takes `then` and goes on to it, if the level was saved.
@@ -117,7 +125,7 @@ impl App {
     }
 
     pub(super) fn save_model_to(&mut self, model: &AssetPath, path: &Path) -> Result<(), Refusal> {
-        let warning = export::write_model(&self.document().assets().model(model), path)?;
+        let warning = export::write_model(self.document().assets().model(model), path, &self.document().progress)?;
         self.log.info(format!("Saved {}{}", path.display(), warning.map(|it| format!("; {it}")).unwrap_or_default()));
         Ok(())
     }
@@ -194,16 +202,19 @@ impl App {
         Ok(())
     }
 
-    pub(super) fn open_externally(&mut self, asset: &AssetPath) -> Result<(), Refusal> {
-        let location = self.document_mut().editable_location(asset)?;
-        self.log.info(format!("Opening {}", location.display()));
-        let no_program = |_| {
-            Refusal(format!(
-                "The system has no program for .{} files. Open {} yourself.",
-                asset.extension(),
-                location.display()
-            ))
-        };
-        open::that_detached(&location).map_err(no_program)
+    /// A built-in asset is first copied into the project.
+    pub(super) fn open_externally(&mut self, asset: AssetPath) {
+        self.errand("Open externally", move |app| {
+            let location = app.document_mut().editable_location(&asset)?;
+            app.log.info(format!("Opening {}", location.display()));
+            let no_program = |_| {
+                Refusal(format!(
+                    "The system has no program for .{} files. Open {} yourself.",
+                    asset.extension(),
+                    location.display()
+                ))
+            };
+            open::that_detached(&location).map_err(no_program)
+        });
     }
 }

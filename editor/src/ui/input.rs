@@ -84,15 +84,19 @@ pub(super) fn drops(context: &Context) -> impl Iterator<Item = Errand> {
     })
 }
 
-/// Names what an event may set off that is too slow for a frame: a step of a gesture on a vast selection, or the
-/// loading of what is being dragged in.
+/// Names what an event may set off that is too slow for a frame: the start or the end of a gesture, any step of one on
+/// a vast selection, or the loading of what is being dragged in.
 fn slow_work(app: &App, event: &Event) -> Option<String> {
-    let is_pointer = matches!(event, Event::PointerMoved(_) | Event::PointerButton { .. });
+    let is_button = matches!(event, Event::PointerButton { .. });
+    let is_pointer = is_button || matches!(event, Event::PointerMoved(_));
     if app.tools.is_busy() {
         let is_step = is_pointer || matches!(event, Event::Key { .. } | Event::ModifiersChanged(_));
-        (is_step && app.document().survey().is_vast).then(|| app.document().editing().unwrap_or("Edit").into())
+        (is_button || is_step && app.document().survey().is_vast)
+            .then(|| app.document().editing().unwrap_or("Edit").into())
+    } else if is_pointer && DragAndDrop::has_payload_of_type::<Placeable>(&app.context) {
+        Some("Load".into())
     } else {
-        (is_pointer && DragAndDrop::has_payload_of_type::<Placeable>(&app.context)).then(|| "Load".into())
+        (is_button && app.viewport.hovered && !app.is_in_player()).then(|| "Edit".into())
     }
 }
 

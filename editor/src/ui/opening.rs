@@ -9,13 +9,22 @@ use transom_document::{Document, Refusal};
 use transom_formats::Level;
 
 use super::app::{OpenLevel, background};
+use super::panels::Panels;
 use super::{App, dialogs};
 use crate::recovery::WorkFolder;
+use crate::session::drop_elsewhere;
 use crate::setup::FileKind;
 use crate::{Session, Setup};
 
 /// With how its import went, if it was a map.
 type Read = Result<(Document, Option<MapSummary>), Refusal>;
+
+/// A level that is ready to take the place of the open one.
+struct Prepared {
+    session: Session,
+    panels: Panels,
+    summary: Option<MapSummary>,
+}
 
 /// What the open level is left for.
 pub(super) enum Leave {
@@ -42,14 +51,7 @@ impl App {
         match leave {
             // A hidden window runs no errands.
             Leave::Quit => self.quit(),
-            _ => self.errand("Open", |app| {
-                let progress = app.document().progress.clone();
-                match app.go_to(leave) {
-                    Err(refusal) if !progress.is_cancelled() => app.alert("Cannot open", refusal),
-                    cancelled_or_done => cancelled_or_done?,
-                }
-                Ok(())
-            }),
+            _ => self.errand("Open", |app| app.alerting("Cannot open", |app| app.go_to(leave))),
         }
     }
 
@@ -88,9 +90,11 @@ impl App {
                 })?;
             }
             Leave::Recover(mut work) => {
-                let document = work.recover(&self.setup.environment)?;
-                let (session, _) = self.prepare("the autosave", |_| Ok((document, None)))?;
-                self.switch_to(session, *work);
+                let environment = self.setup.environment.clone();
+                let (document, work) =
+                    self.document().progress.abandoning(move |_| Ok((work.recover(&environment)?, work)))?;
+                let Prepared { session, panels, .. } = self.prepare("the autosave", |_| Ok((document, None)))?;
+                self.switch_to(OpenLevel::new(session, panels, *work));
             }
         }
         Ok(())
@@ -104,9 +108,9 @@ impl App {
     ) -> Result<(), Refusal> {
         let mut work = WorkFolder::create(&self.home);
         let project = work.project();
-        let (session, summary) =
+        let Prepared { session, panels, summary } =
             self.prepare(name, move |setup| read(setup, &project)).inspect_err(|_| work.discard())?;
-        self.switch_to(session, work);
+        self.switch_to(OpenLevel::new(session, panels, work));
         if let Some(summary) = summary {
             dialogs::import_report(name.into(), summary).enqueue(&mut self.dialog);
         }
@@ -114,11 +118,7 @@ impl App {
     }
 
     /// All that takes long. It touches nothing of the app, so Cancel need not wait for it.
-    fn prepare(
-        &self,
-        name: &str,
-        read: impl FnOnce(&Setup) -> Read + Send + 'static,
-    ) -> Result<(Session, Option<MapSummary>), Refusal> {
+    fn prepare(&self, name: &str, read: impl FnOnce(&Setup) -> Read + Send + 'static) -> Result<Prepared, Refusal> {
         let (setup, pace, reading) = (self.setup.clone(), background(&self.home), format!("Reading {name}…"));
         self.document().progress.abandoning(move |progress| {
             progress.enter(&reading, 0.1)?;
@@ -128,21 +128,22 @@ impl App {
             // Checking loads the textures, which would otherwise stall the first frame.
             progress.enter("Loading its textures…", 0.8)?;
             session.problems();
-            progress.finish();
-            Ok((session, summary))
+            Ok(Prepared { panels: Panels::new(&session.document), session, summary })
         })
     }
 
-    fn switch_to(&mut self, session: Session, work: WorkFolder) {
+    fn switch_to(&mut self, level: OpenLevel) {
         self.remember_cameras();
         self.tools.choose(self.tools.options.tool);
         self.tools.options.lookout = None;
-        if let Some(path) = session.document.path() {
+        if let Some(path) = level.session.document.path() {
             self.preferences.remember(path);
-            let verb = if session.document.is_unsaved() { "Recovered work on" } else { "Opened" };
+            let verb = if level.session.document.is_unsaved() { "Recovered work on" } else { "Opened" };
             self.log.info(format!("{verb} {}", path.display()));
         }
-        std::mem::replace(&mut self.level, OpenLevel::new(session, work)).work.discard();
+        let mut left = std::mem::replace(&mut self.level, level);
+        left.work.discard();
+        drop_elsewhere(left.session);
         self.on_start_screen = false;
         self.viewport.forget_picture();
         self.choose_first_view();

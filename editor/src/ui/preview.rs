@@ -102,7 +102,7 @@ impl Preview {
 
     /// Takes the level's reloads, and whatever has been baked meanwhile.
     pub fn follow(&mut self, changes: &Changes) {
-        if !changes.assets.is_empty() || self.baker.is_busy() {
+        if !changes.assets.is_empty() || self.baker.status().is_busy {
             self.apply(&Changes { assets: changes.assets.clone(), ..Changes::default() });
         }
     }
@@ -132,7 +132,7 @@ impl Preview {
         (self.yaw, self.pitch) = (self.yaw - drag.x, (self.pitch - drag.y).clamp(-1.5, 1.5));
         self.zoom = (self.zoom / nearer).clamp(0.1, 4.0);
         self.revision += u64::from(drag != egui::Vec2::ZERO || nearer != 1.0);
-        if self.baker.is_busy() {
+        if self.baker.status().is_busy {
             ui.ctx().request_repaint_after_secs(0.1);
         }
     }

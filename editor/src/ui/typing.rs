@@ -40,6 +40,11 @@ pub(super) fn as_typed<T: Clone + Send + Sync + 'static>(
     (response.accessible_name(name), value)
 }
 
+/// Says what is wrong with a field's text as it now stands. The designer is told on leaving the field.
+pub(super) fn object_to(field: &Response, objection: Option<Refusal>) {
+    field.ctx.data_mut(|data| data.insert_temp(field.id, objection));
+}
+
 impl App {
     /// An edit from a field. Those of one drag, or of one spell of typing, make one undo step.
     pub(super) fn edit_field(
@@ -70,6 +75,10 @@ impl App {
         if before == field {
             return;
         }
+        let take_objection =
+            |field: Option<Id>| self.context.data_mut(|data| data.remove_temp::<Option<Refusal>>(field?)?);
+        // That of the field just entered is left from last time.
+        let [objection, _] = [before, field].map(take_objection);
         if field.is_some() && !self.tools.is_busy() {
             self.document_mut().commit();
         }
@@ -79,7 +88,7 @@ impl App {
                 if is_escaped {
                     app.document_mut().cancel();
                 }
-                app.typing.refusal.take().filter(|_| !is_escaped).map_or(Ok(()), Err)
+                app.typing.refusal.take().or(objection).filter(|_| !is_escaped).map_or(Ok(()), Err)
             });
         }
     }

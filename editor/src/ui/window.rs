@@ -78,7 +78,10 @@ impl Window {
                     }
                 }
             }
-            let Some(errand) = self.app.as_mut()?.errands.pop_front() else { return self.app_mut() };
+            let app = self.app.as_mut()?;
+            // Half, so that an errand that gives up on its bake is still back within the frame.
+            app.patience = self.patience / 2;
+            let Some(errand) = app.errands.pop_front() else { return self.app_mut() };
             self.absence = Some(Absence::begin(self.app.take()?, errand));
         }
     }

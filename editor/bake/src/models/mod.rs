@@ -50,6 +50,10 @@ impl Models {
         }
     }
 
+    pub fn copies_of(&self, path: &AssetPath) -> usize {
+        self.users.get(path).copied().unwrap_or_default()
+    }
+
     pub fn reloaded(&mut self, path: &AssetPath) {
         self.stale.extend(self.users.contains_key(path).then(|| path.clone()));
     }

@@ -212,7 +212,10 @@ impl Gesture for Drag {
         match &self.subject {
             Subject::Objects(originals) => {
                 document.put(
-                    originals.iter().map(|(id, object)| (*id, document.moved(object, &motion))).collect::<Vec<_>>(),
+                    originals
+                        .iter()
+                        .map(|(id, object)| (*id, document.moved(object, &motion, document.texture_lock)))
+                        .collect::<Vec<_>>(),
                 )?;
                 document.note_repeatable(self.from.ctrl, motion);
             }

@@ -24,10 +24,10 @@ pub(super) fn menu() -> Menu {
     };
     let groups = vec![
         vec![
-            Command::new("Play from the start", Icon::Play, |app| app.play(false)).key(PLAIN, Key::F5),
-            Command::new("Play from the camera", Icon::Video, |app| app.play(true)).key(SHIFT, Key::F5),
+            Command::fallible("Play from the start", Icon::Play, |app| app.play(false)).key(PLAIN, Key::F5),
+            Command::fallible("Play from the camera", Icon::Video, |app| app.play(true)).key(SHIFT, Key::F5),
             Command::new("Stop playing", Icon::Square, App::stop_playing).in_play_only(),
-            (Command::new("Simulate", Icon::Cog, App::toggle_simulating).key(PLAIN, Key::F6).in_play_too())
+            (Command::fallible("Simulate", Icon::Cog, App::toggle_simulating).key(PLAIN, Key::F6).in_play_too())
                 .checked(|app| app.session().is_playing() && !app.is_in_player()),
         ],
         vec![

@@ -1,10 +1,13 @@
 //! Questions about asset files.
 
+use std::sync::Arc;
 use transom_document::Refusal;
+
 use transom_document::import::LoneAsset;
 use transom_formats::{AssetPath, AssetRef};
 
-use super::{Dialog, Purpose, buttons, closed_if, prompt};
+use super::form::prompt;
+use super::{Dialog, Purpose, buttons, closed_if};
 use crate::ui::App;
 use crate::ui::panels::asset_list;
 use crate::ui::widgets::counted;
@@ -14,6 +17,7 @@ const MAX_FILES_NAMED: usize = 8;
 /// For a file from outside every root. Several dropped at once are asked about in turn.
 pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) {
     let destinations: Vec<AssetPath> = lone.files().iter().map(|file| lone.destination(file)).collect();
+    let lone = Arc::new(lone);
     let dialog = Dialog::new("Copy into the project?", 500.0, move |app, ui| {
         let files = counted(destinations.len(), "file", "files");
         ui.label(format!(
@@ -27,13 +31,9 @@ pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) {
             ui.weak(format!("and {} more", destinations.len() - MAX_FILES_NAMED));
         }
         let chosen = buttons(ui, &["Copy into project", "Cancel", "Use it where it is"]);
-        let result = match chosen {
-            Some(0) => copy(app, &lone),
-            Some(2) => link(app, &lone),
-            _ => Ok(()),
-        };
-        if let Err(refusal) = result {
-            app.alert("Cannot import", refusal);
+        if let Some(choice @ (0 | 2)) = chosen {
+            let (import, lone) = (if choice == 0 { copy } else { link }, lone.clone());
+            app.errand("Import", move |app| app.alerting("Cannot import", |app| import(app, &lone)));
         }
         closed_if(chosen.is_some())
     });
@@ -73,9 +73,9 @@ pub(in crate::ui) fn relink(missing: AssetRef) -> Dialog {
     Dialog::new("Relink", 480.0, move |app, ui| {
         ui.label(format!("Choose the {} that takes the place of {}.", missing.kind.noun(), missing.path));
         let replacement = asset_list(ui, app.document().assets(), missing.kind, &missing.path, &mut query);
-        if let Some(replacement) = &replacement {
-            let result = app.document_mut().relink(&missing.path, replacement);
-            app.report(result);
+        if let Some(replacement) = replacement.clone() {
+            let missing = missing.path.clone();
+            app.errand("Relink", move |app| app.document_mut().relink(&missing, &replacement));
         }
         let chosen = buttons(ui, &["Add the folder that holds it…", "Cancel"]);
         if chosen == Some(0) {

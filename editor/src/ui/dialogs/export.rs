@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::{TryRecvError, channel};
+use std::sync::{Arc, OnceLock};
 
 use egui::Ui;
 use lucide_icons::Icon;
@@ -26,11 +27,20 @@ struct Sibling {
     name: String,
     is_ticked: bool,
     /// Found when it is first wanted.
-    problems: Option<Vec<Problem>>,
+    problems: Arc<OnceLock<Vec<Problem>>>,
 }
 
 fn open(document: &Document, name: &str) -> Result<Document, Refusal> {
-    Ok(document.open_sibling(name).ok_or_else(|| Refusal(format!("The level {name} is gone")))??)
+    document.open_sibling(name).ok_or_else(|| Refusal(format!("The level {name} is gone")))?
+}
+
+fn check(app: &mut App, name: String, found: Arc<OnceLock<Vec<Problem>>>) {
+    app.errand(&format!("Check {name}"), move |app| {
+        let unreadable = |refusal| vec![Problem::new(transom_formats::Severity::Error, "unreadable", refusal)];
+        found.get_or_init(|| open(app.document(), &name).map_or_else(unreadable, |it| it.problems()));
+        app.context.request_repaint();
+        Ok(())
+    });
 }
 
 pub(in crate::ui) fn choose(app: &App, mut format: Format) -> Dialog {
@@ -40,8 +50,11 @@ pub(in crate::ui) fn choose(app: &App, mut format: Format) -> Dialog {
         .filter(|file| with_level_ending(file) == *file)
         .map(|file| level_name(&file))
         .filter(|it| *it != document.name());
-    let sibling =
-        |name: String| Sibling { is_ticked: last.is_some_and(|it| it.others.contains(&name)), name, problems: None };
+    let sibling = |name: String| Sibling {
+        is_ticked: last.is_some_and(|it| it.others.contains(&name)),
+        name,
+        problems: Arc::default(),
+    };
     let mut siblings = Vec::from_iter(std::collections::BTreeSet::from_iter(names).into_iter().map(sibling));
     let led_to = document.next_levels();
     Dialog::new("Export", 560.0, move |app, ui| {
@@ -61,12 +74,13 @@ pub(in crate::ui) fn choose(app: &App, mut format: Format) -> Dialog {
                 ui.add_enabled(!is_needed, egui::Checkbox::new(is_ticked, &*name))
                     .on_disabled_hover_text("This level leads to it.");
                 if *is_ticked {
-                    let unreadable =
-                        |refusal| vec![Problem::new(transom_formats::Severity::Error, "unreadable", refusal)];
-                    let own = own
-                        .get_or_insert_with(|| open(app.document(), name).map_or_else(unreadable, |it| it.problems()));
+                    if own.get().is_none() {
+                        check(app, name.clone(), own.clone());
+                    }
                     problems.extend(
-                        own.iter()
+                        own.get()
+                            .into_iter()
+                            .flatten()
                             .map(|it| (None, Problem { message: format!("{name}: {}", it.message), ..it.clone() })),
                     );
                 }

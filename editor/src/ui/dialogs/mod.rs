@@ -3,6 +3,7 @@
 pub(super) mod export;
 
 mod assets;
+mod form;
 mod import;
 mod keys;
 mod objects;
@@ -11,7 +12,6 @@ mod path;
 mod saving;
 
 use egui::{Align, Id, Layout, Margin, Modal, Ui};
-use transom_document::Refusal;
 
 pub(super) use self::assets::{offer_copy, relink, rename};
 pub(super) use self::import::import_report;
@@ -20,8 +20,8 @@ pub(super) use self::objects::{make_prefab, rename_layer, replace, tie};
 pub(super) use self::palette::palette;
 pub(super) use self::path::{Purpose, has_ending, path};
 pub(super) use self::saving::{overwrite, recover, restore, unsaved};
+use super::App;
 use super::widgets::{self, primary_button};
-use super::{App, theme};
 
 #[derive(PartialEq)]
 enum State {
@@ -117,28 +117,6 @@ fn focused_field(
         widgets::focus_and_select(&response, selected);
     }
     response.accessible_name(name)
-}
-
-/// Asks for a line of text, and stays open with the reason if `accept` refuses it.
-fn prompt(
-    title: &'static str,
-    [field, help, verb]: [&'static str; 3],
-    mut text: String,
-    accept: impl Fn(&mut App, &str) -> Result<(), Refusal> + Send + 'static,
-) -> Dialog {
-    let (stem, mut message) =
-        (text.rsplit_once('.').map_or(text.as_str(), |(stem, _)| stem).chars().count(), None::<Refusal>);
-    Dialog::new(title, 420.0, move |app, ui| {
-        focused_field(ui, &mut text, field, f32::INFINITY, 0..stem);
-        ui.weak(help);
-        if let Some(refusal) = &message {
-            ui.colored_label(theme::WARNING, &refusal.0);
-        }
-        match buttons(ui, &[verb, "Cancel"]) {
-            Some(0) => closed_if(accept(app, &text).map_err(|refusal| message = Some(refusal)).is_ok()),
-            chosen => closed_if(chosen.is_some()),
-        }
-    })
 }
 
 pub(super) fn alert(title: &'static str, message: String) -> Dialog {

@@ -1,9 +1,11 @@
 //! Questions about the level's objects.
 
+use egui::Ui;
 use transom_document::{Refusal, Usage};
 use transom_formats::{ClassSchema, Id};
 
-use super::{Dialog, buttons, closed_if, focused_field, prompt};
+use super::form::{Form, answer, prompt};
+use super::{Dialog, buttons, closed_if, focused_field};
 use crate::ui::App;
 use crate::ui::panels::asset_list;
 use crate::ui::widgets::{self, Row, counted};
@@ -13,15 +15,32 @@ fn class_name(text: &str) -> Result<&str, Refusal> {
     Ok(name.ok_or("A class is one word, such as func_door")?)
 }
 
+#[derive(Default)]
+struct Tie {
+    text: String,
+    /// The class that was chosen, which what was typed may only have found.
+    class: String,
+    refusal: Option<Refusal>,
+}
+
 pub(in crate::ui) fn tie() -> Dialog {
-    let (mut text, mut message) = (String::new(), None::<Refusal>);
-    Dialog::new("Tie to an entity", 460.0, move |app, ui| {
+    Tie::default().into_dialog()
+}
+
+impl Form for Tie {
+    const WIDTH: f32 = 460.0;
+
+    fn title(&self) -> &'static str {
+        "Tie to an entity"
+    }
+
+    fn show(&mut self, app: &App, ui: &mut Ui) -> Option<bool> {
         ui.weak("The brushes become its body. Choose a class, or type any name for a .map.");
-        focused_field(ui, &mut text, "Class", f32::INFINITY, 0..0);
-        let schemas = app.document().schemas().clone();
+        focused_field(ui, &mut self.text, "Class", f32::INFINITY, 0..0);
+        let text = self.text.trim();
         let suits =
-            |it: &&ClassSchema| it.body.owns_brushes() && widgets::matches(&text, &format!("{} {}", it.label, it.name));
-        let (found, mut chosen) = (Vec::from_iter(schemas.classes.iter().filter(suits)), None);
+            |it: &&ClassSchema| it.body.owns_brushes() && widgets::matches(text, &format!("{} {}", it.label, it.name));
+        let (found, mut clicked) = (Vec::from_iter(app.document().schemas().classes.iter().filter(suits)), None);
         ui.allocate_ui(egui::vec2(ui.available_width(), 286.0), |ui| {
             ui.set_height(286.0);
             widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {
@@ -29,19 +48,22 @@ pub(in crate::ui) fn tie() -> Dialog {
                 let row = Row { note: &class.group, ..Row::new(widgets::class_icon(class), &class.label) }.show(ui);
                 let is_clicked =
                     widgets::named(row, &format!("Tie to {}", class.label)).on_hover_text(&class.help).clicked();
-                chosen = is_clicked.then_some(class.name.as_str()).or(chosen);
+                clicked = is_clicked.then_some(class.name.as_str()).or(clicked);
             });
         });
-        if let Some(refusal) = &message {
-            ui.colored_label(crate::ui::theme::WARNING, &refusal.0);
-        }
-        let pressed = buttons(ui, &["Tie", "Cancel"]);
-        let exact = found.iter().find(|it| it.name == text.trim() || it.label.eq_ignore_ascii_case(text.trim()));
-        let typed = exact.or(found.first().filter(|_| !text.is_empty())).map_or(text.as_str(), |it| &it.name);
-        let Some(class) = chosen.or((pressed == Some(0)).then_some(typed)) else { return closed_if(pressed.is_some()) };
-        message = class_name(class).and_then(|class| app.document_mut().tie_selected(class)).err();
-        closed_if(message.is_none())
-    })
+        let exact = found.iter().find(|it| it.name == text || it.label.eq_ignore_ascii_case(text));
+        let typed = exact.or(found.first().filter(|_| !text.is_empty())).map_or(text, |it| &it.name);
+        self.class = clicked.unwrap_or(typed).into();
+        answer(ui, "Tie", self.refusal.as_ref()).or(clicked.map(|_| true))
+    }
+
+    fn accept(&mut self, app: &mut App) -> Result<(), Refusal> {
+        app.document_mut().tie_selected(class_name(&self.class)?)
+    }
+
+    fn refusal(&mut self) -> &mut Option<Refusal> {
+        &mut self.refusal
+    }
 }
 
 pub(in crate::ui) fn make_prefab(name: String) -> Dialog {

@@ -10,7 +10,8 @@ use transom_document::{Refusal, with_level_ending};
 use transom_formats::wad::WadFile;
 use transom_formats::{AssetKind, AssetPath, Id, class_file, heightmap, level, model, replay, texture};
 
-use super::{Dialog, State, buttons, closed_if, focused_field};
+use super::form::{Form, answer};
+use super::{Dialog, focused_field};
 use crate::export::{Format, is_map_name};
 use crate::setup::FileKind;
 use crate::ui::opening::Leave;
@@ -138,7 +139,7 @@ impl Purpose {
 struct Chooser {
     purpose: Purpose,
     text: String,
-    message: Option<String>,
+    refusal: Option<Refusal>,
     /// The existing file that the designer has been warned about.
     warned: Option<PathBuf>,
     /// A folder, and its entries with whether each is a folder.
@@ -173,31 +174,54 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
     };
-    Chooser { purpose, text: suggestion.display().to_string(), message: None, warned: None, listing: None }
+    Chooser { purpose, text: suggestion.display().to_string(), refusal: None, warned: None, listing: None }
         .into_dialog()
 }
 
-impl Chooser {
-    /// It opens again, with the reason, if its purpose cannot be met.
-    fn into_dialog(self) -> Dialog {
-        let (title, mut open) = (self.purpose.words().0, Some(self));
-        Dialog::new(title, 560.0, move |app, ui| {
-            let Some(mut chooser) = open.take() else { return State::Closed };
-            match chooser.show(ui) {
-                Some(true) => app.errand(title, |app| {
-                    if let Err(refusal) = chooser.chosen(app).and_then(|path| chooser.purpose.meet(app, path)) {
-                        chooser.message = Some(refusal.0);
-                        app.dialog = Some(chooser.into_dialog());
-                    }
-                    Ok(())
-                }),
-                Some(false) => {}
-                None => open = Some(chooser),
-            }
-            closed_if(open.is_none())
-        })
+impl Form for Chooser {
+    const WIDTH: f32 = 560.0;
+
+    fn title(&self) -> &'static str {
+        self.purpose.words().0
     }
 
+    fn show(&mut self, _: &App, ui: &mut Ui) -> Option<bool> {
+        let mut accepted = false;
+        ui.horizontal(|ui| {
+            let (length, name) = (self.text.chars().count(), self.parts().1);
+            let start = length.saturating_sub(name.chars().count());
+            let stem = start..start + name.split('.').next().unwrap_or_default().chars().count();
+            if focused_field(ui, &mut self.text, "Path", ui.available_width() - 100.0, stem).changed() {
+                self.refusal = None;
+            }
+            if widgets::button(ui, Icon::FolderOpen, "Browse…").clicked() {
+                accepted = self.browse();
+            }
+        });
+        egui::Frame::new()
+            .fill(theme::CHROME)
+            .corner_radius(4)
+            .inner_margin(4)
+            .show(ui, |ui| accepted |= self.entries(ui));
+        let is_absent = self.listing.as_ref().is_some_and(|(folder, _)| folder.is_absolute() && !folder.exists());
+        if is_absent && self.refusal.is_none() {
+            ui.weak(if self.purpose.writes() { "This folder will be made." } else { "There is no such folder." });
+        }
+        let verb = if self.warned.is_some() && self.refusal.is_some() { "Replace" } else { self.purpose.words().1 };
+        answer(ui, verb, self.refusal.as_ref()).or(accepted.then_some(true))
+    }
+
+    fn accept(&mut self, app: &mut App) -> Result<(), Refusal> {
+        let path = self.chosen(app)?;
+        self.purpose.meet(app, path)
+    }
+
+    fn refusal(&mut self) -> &mut Option<Refusal> {
+        &mut self.refusal
+    }
+}
+
+impl Chooser {
     /// As typed, with `~`, the quotes that "Copy as path" adds, and a whole path after the suggested folder understood.
     fn typed(&self) -> PathBuf {
         let text = self.text.trim().trim_matches('"');
@@ -213,34 +237,6 @@ impl Chooser {
             (Some(folder), Some(name)) if !typed.is_dir() => (folder.to_owned(), name.to_string_lossy().into_owned()),
             _ => (typed, String::new()),
         }
-    }
-
-    /// Whether it was accepted or cancelled, once it is either.
-    fn show(&mut self, ui: &mut Ui) -> Option<bool> {
-        let mut accepted = false;
-        ui.horizontal(|ui| {
-            let (length, name) = (self.text.chars().count(), self.parts().1);
-            let start = length.saturating_sub(name.chars().count());
-            let stem = start..start + name.split('.').next().unwrap_or_default().chars().count();
-            if focused_field(ui, &mut self.text, "Path", ui.available_width() - 100.0, stem).changed() {
-                self.message = None;
-            }
-            if widgets::button(ui, Icon::FolderOpen, "Browse…").clicked() {
-                accepted = self.browse();
-            }
-        });
-        egui::Frame::new()
-            .fill(theme::CHROME)
-            .corner_radius(4)
-            .inner_margin(4)
-            .show(ui, |ui| accepted |= self.entries(ui));
-        if let Some(message) = &self.message {
-            ui.colored_label(theme::WARNING, message);
-        } else if self.listing.as_ref().is_some_and(|(folder, _)| folder.is_absolute() && !folder.exists()) {
-            ui.weak(if self.purpose.writes() { "This folder will be made." } else { "There is no such folder." });
-        }
-        let verb = if self.warned.is_some() && self.message.is_some() { "Replace" } else { self.purpose.words().1 };
-        buttons(ui, &[verb, "Cancel"]).map(|chosen| chosen == 0).or(accepted.then_some(true))
     }
 
     /// True if a file was double-clicked.
@@ -265,7 +261,7 @@ impl Chooser {
                     if entry == ".." { folder.parent().unwrap_or(&folder).to_owned() } else { folder.join(entry) };
                 let kept_name = if self.purpose.writes() { name.as_str() } else { "" };
                 self.text = if *is_folder { path.join(kept_name) } else { path }.display().to_string();
-                self.message = None;
+                self.refusal = None;
             }
             accepted |= row.double_clicked() && !is_folder;
         });
@@ -296,7 +292,7 @@ impl Chooser {
             Purpose::FillMask => dialog.add_filter("Images", &texture::EXTENSIONS).pick_file(),
         };
         if chosen.is_none() && opened.elapsed() < Duration::from_millis(250) {
-            self.message = Some("This system has no file dialog. Type a path, or choose from the list.".into());
+            self.refusal = Some("This system has no file dialog. Type a path, or choose from the list.".into());
         }
         // The system has asked about replacing it.
         self.warned.clone_from(&chosen);

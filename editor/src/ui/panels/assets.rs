@@ -209,10 +209,7 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     } else {
         entities::placeable(app, &response, Placeable::Asset(path.clone()), asset_icon(kind), path.stem());
     }
-    response.context_menu(|ui| {
-        let result = menu(app, ui, path, kind);
-        app.report(result);
-    });
+    response.context_menu(|ui| menu(app, ui, path, kind));
     response.on_hover_ui(|ui| {
         ui.label(path.as_str());
         ui.weak(match kind {
@@ -225,7 +222,7 @@ fn tile(app: &mut App, ui: &mut Ui, path: &AssetPath) {
     });
 }
 
-fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) -> Result<(), Refusal> {
+fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) {
     let is_on_disk = app.document().assets().location(path).is_some();
     if kind == AssetKind::Model && widgets::button(ui, Icon::PersonStanding, "Open in the Model panel").clicked() {
         app.reveal(Panel::Model);
@@ -240,17 +237,22 @@ fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) -> Result
         app.reveal(Panel::Material);
     }
     if kind.is_placeable() && widgets::button(ui, Icon::Plus, "Place in the level").clicked() {
-        app.place(&Placeable::Asset(path.clone()))?;
+        let placeable = Placeable::Asset(path.clone());
+        app.errand("Place", move |app| app.place(&placeable));
     }
     if widgets::button(ui, Icon::ExternalLink, if is_on_disk { "Open externally" } else { "Copy to project and open" })
         .clicked()
     {
-        app.open_externally(path)?;
+        app.open_externally(path.clone());
     }
     if widgets::button(ui, Icon::CopyPlus, "Duplicate file").clicked() {
-        let copy = app.document_mut().duplicate_asset(path)?;
-        app.log.info(format!("Made {copy}"));
-        app.show_asset(&copy);
+        let path = path.clone();
+        app.errand("Duplicate the file", move |app| {
+            let copy = app.document_mut().duplicate_asset(&path)?;
+            app.log.info(format!("Made {copy}"));
+            app.show_asset(&copy);
+            Ok(())
+        });
     }
     let rename = ui.add_enabled_ui(is_on_disk, |ui| widgets::button(ui, Icon::PencilLine, "Rename file…")).inner;
     if rename.on_disabled_hover_text("A built-in asset cannot be renamed; duplicate it first.").clicked() {
@@ -259,5 +261,4 @@ fn menu(app: &mut App, ui: &mut Ui, path: &AssetPath, kind: AssetKind) -> Result
     if widgets::button(ui, Icon::Copy, "Copy path").clicked() {
         ui.copy_text(path.to_string());
     }
-    Ok(())
 }

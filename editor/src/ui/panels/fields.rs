@@ -1,16 +1,18 @@
 //! Editors for values. Each takes None where the selected objects disagree, and gives a value when it was changed.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use egui::{Align, Align2, Color32, DragValue, Galley, Layout, Sense, Ui, vec2};
 use lucide_icons::Icon;
+use transom_document::Refusal;
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_formats::aurora::Dialect;
 use transom_formats::{AssetKind, AssetPath, Assets, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
 
 use super::assets::Shelf;
 use super::links;
-use crate::ui::typing::as_typed;
+use crate::ui::typing::{as_typed, object_to};
 use crate::ui::widgets::{self, Row, asset_icon, fitted};
 use crate::ui::{App, theme};
 
@@ -56,8 +58,13 @@ pub(super) struct Number<'a> {
     pub range: std::ops::RangeInclusive<f64>,
 }
 
+fn number_in(text: &str) -> Option<f64> {
+    text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
 impl Number<'_> {
     pub fn show(&self, ui: &mut Ui, width: f32, value: Option<f64>) -> Option<f64> {
+        let typed = Cell::new(None);
         let (response, edited) = as_typed(ui, self.name, value.unwrap_or(self.range.start().max(0.0)), |ui, edited| {
             let field = (DragValue::new(edited)
                 .speed(self.speed)
@@ -67,20 +74,37 @@ impl Number<'_> {
             .clip_text(true)
             .suffix(if self.unit.is_empty() || value.is_none() { String::new() } else { format!(" {}", self.unit) })
             .custom_formatter(|number, _| if value.is_some() { short(number) } else { MIXED.into() })
-            .custom_parser(|text| self.parse(text, value));
+            .custom_parser(|text| {
+                typed.set(Some(self.objection(text)));
+                self.parse(text, value)
+            });
             ui.add_sized([width, theme::ROW_HEIGHT], field)
         });
+        if let Some(objection) = typed.take() {
+            object_to(&response, objection);
+        }
         response.changed().then_some(edited)
+    }
+
+    /// Why the field will not hold what was typed.
+    fn objection(&self, text: &str) -> Option<Refusal> {
+        let (name, least, most) = (self.name, *self.range.start(), *self.range.end());
+        Some(Refusal(match number_in(text) {
+            Some(typed) if typed < least => format!("{name} is at least {}", short(least)),
+            Some(typed) if typed > most => format!("{name} is at most {}", short(most)),
+            None if !["", MIXED].contains(&text.trim()) => format!("{name} takes a number, and \"{text}\" is not one"),
+            _ => return None,
+        }))
     }
 
     /// None for text that is to change nothing.
     fn parse(&self, text: &str, value: Option<f64>) -> Option<f64> {
-        let typed: f64 = text.trim().replace(',', ".").parse().ok()?;
+        let typed = number_in(text)?;
         // Leaving a field that shows a rounded number must not round the number.
         let is_new = value.is_none_or(|value| short(value) != short(typed) || text.len() > short(value).len());
         // Neither the 0 of 0.5 nor a minus sign may flatten a brush.
         let is_too_small = *self.range.start() > 0.0 && typed < *self.range.start();
-        (typed.is_finite() && is_new && !is_too_small).then_some(typed)
+        (is_new && !is_too_small).then_some(typed)
     }
 
     /// A labelled line of three. Gives the axis that was changed.
@@ -167,9 +191,9 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
 }
 
 /// For a name that others follow, and so must not pass through their names on the way. Gives it once it has been entered.
-pub(super) fn entered_text(ui: &mut Ui, name: &str, value: &str) -> Option<String> {
+pub(super) fn entered_text(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
     let (field, text) = as_typed(ui, name, value.to_owned(), |ui, text| {
-        ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY))
+        ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY))
     });
     let is_entered = field.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
     (is_entered && text.trim() != value).then(|| text.trim().to_owned())
@@ -239,8 +263,7 @@ pub(super) fn asset(
         .on_hover_text("Open in another program. Saving there reloads it here.")
         .clicked()
     {
-        let result = app.open_externally(&current);
-        app.report(result);
+        app.open_externally(current.clone());
     }
     let popup = egui::Popup::menu(&response)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)

@@ -39,7 +39,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             }
             let note = format!("{noun} of {}", counted(*count, "object", "objects"));
             if (Row { note: &note, ..Row::new(icon, name) }).show(ui).clicked() {
-                app.document_mut().select_users(usage);
+                let usage = usage.clone();
+                app.errand("Select", move |app| {
+                    app.document_mut().select_users(&usage);
+                    Ok(())
+                });
             }
         });
     });

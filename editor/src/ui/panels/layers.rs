@@ -2,7 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
-use transom_document::Refusal;
+
 use transom_formats::Id;
 use transom_formats::level::Group;
 
@@ -28,54 +28,51 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         std::iter::once(None).chain(app.document().layers().into_iter().map(|(id, _)| Some(id))).collect();
     widgets::list(ui, ScrollArea::vertical(), layers.len(), |ui, index| {
         ui.spacing_mut().item_spacing.x = 0.0;
-        let result = widgets::line(ui, |ui| row(app, ui, layers[index]));
-        app.report(result);
+        widgets::line(ui, |ui| row(app, ui, layers[index]));
     });
 }
 
 /// None is the default layer.
-fn row(app: &mut App, ui: &mut Ui, layer: Option<Id>) -> Result<(), Refusal> {
-    let document = &mut app.level.session.document;
-    let object = layer.and_then(|id| document.object(id));
-    let name = object.map_or("Default", |object| object.label(document.schemas())).to_owned();
+fn row(app: &mut App, ui: &mut Ui, layer: Option<Id>) {
+    let object = layer.and_then(|id| app.document().object(id));
+    let name = object.map_or("Default", |object| object.label(app.document().schemas())).to_owned();
     if let Some((id, mut group)) = layer.zip(object.and_then(|object| object.group()).cloned()) {
         for (verb, icons, switch) in SWITCHES {
             let on = *switch(&mut group);
             if widgets::small_button(ui, icons[usize::from(on)], &format!("{verb}: {name}"), on).clicked() {
-                document.change_group(&format!("{verb}: {}", if on { "off" } else { "on" }), id, |group| {
-                    *switch(group) = !on
-                })?;
+                let label = format!("{verb}: {}", if on { "off" } else { "on" });
+                app.errand(verb, move |app| app.document_mut().change_group(&label, id, |group| *switch(group) = !on));
             }
         }
     }
-    let row = Row { selected: document.current_layer() == layer, ..Row::new(Icon::Layers, &name) }.show(ui);
+    let row = Row { selected: app.document().current_layer() == layer, ..Row::new(Icon::Layers, &name) }.show(ui);
     let row = widgets::named(row, &format!("{name} layer"))
         .on_hover_text("Click: new objects go here. Right-click for more.");
     if row.clicked() {
-        document.set_current_layer(layer);
+        app.document_mut().set_current_layer(layer);
     }
-    let mut result = Ok(());
-    if row.dnd_release_payload::<DraggedRows>().is_some() {
-        result = document.move_selected_into(layer);
-    }
-    let mut renames = row.double_clicked();
+    let (mut renames, mut takes_selection) = (row.double_clicked(), row.dnd_release_payload::<DraggedRows>().is_some());
     row.context_menu(|ui| {
         if widgets::button(ui, Icon::SquareDashedMousePointer, "Select its objects").clicked() {
-            let on_it = document.level().objects.iter().filter(|(_, object)| object.parent == layer);
-            document.select(on_it.map(|(id, _)| *id).collect::<Vec<_>>());
+            app.errand("Select", move |app| {
+                let on_it = app.document().level().objects.iter().filter(|(_, object)| object.parent == layer);
+                let ids = Vec::from_iter(on_it.map(|(id, _)| *id));
+                app.document_mut().select(ids);
+                Ok(())
+            });
         }
-        if widgets::button(ui, Icon::FolderInput, "Move the selection here").clicked() {
-            result = document.move_selected_into(layer);
-        }
+        takes_selection |= widgets::button(ui, Icon::FolderInput, "Move the selection here").clicked();
         if let Some(id) = layer {
             renames |= widgets::button(ui, Icon::PencilLine, "Rename layer…").clicked();
             if widgets::button(ui, Icon::Trash2, "Remove layer, keeping its objects").clicked() {
-                result = document.remove_layer(id);
+                app.errand("Remove the layer", move |app| app.document_mut().remove_layer(id));
             }
         }
     });
+    if takes_selection {
+        app.errand("Move to a layer", move |app| app.document_mut().move_selected_into(layer));
+    }
     if let Some(id) = layer.filter(|_| renames) {
         app.dialog = Some(dialogs::rename_layer(id, name));
     }
-    result
 }

@@ -33,8 +33,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             .on_hover_text("Whatever uses this then uses that.")
             .clicked()
         {
-            let result = replace_by_material(app, &path);
-            app.report(result);
+            app.errand("Make a material", move |app| replace_by_material(app, &path));
         }
         return chrome::text_button(app, ui, "New material", "New plain material");
     }

@@ -68,8 +68,8 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
     if app.document().remedy(problem).is_some_and(|verb| ui.button(verb).clicked()) {
         let pointer = app.aim();
         let (spot, _) = app.document().spot(&pointer.viewport, pointer.pixel, app.tools.options.snapping, None);
-        let result = app.document_mut().fix(problem, spot);
-        app.report(result);
+        let problem = problem.clone();
+        app.errand("Mend", move |app| app.document_mut().fix(&problem, spot));
     }
     if problem.kind == Leak::KIND
         && ui.button("Follow").on_hover_text("Each click goes a metre along the trail").clicked()
@@ -101,8 +101,7 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
         }
     } else if !problem.kind.starts_with("missing") {
         if ui.button("Open file").clicked() {
-            let result = app.open_externally(file);
-            app.report(result);
+            app.open_externally(file.clone());
         }
     } else if let Some(asset) = app.document().used_assets().keys().find(|asset| asset.path == *file) {
         if ui.button("Relink…").clicked() {

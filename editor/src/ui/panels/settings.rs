@@ -62,8 +62,8 @@ pub(super) fn roots(app: &mut App, ui: &mut Ui) {
     line(ui, Icon::House, &project, false);
     for root in &document.level().settings.clone().asset_roots {
         if line(ui, Icon::Folder, root, true) {
-            let result = app.document_mut().remove_root(root);
-            app.report(result);
+            let root = root.clone();
+            app.errand("Remove the asset root", move |app| app.document_mut().remove_root(&root));
         }
     }
     line(ui, Icon::Package, "Starter content (built in)", false);

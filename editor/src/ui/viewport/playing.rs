@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use transom_audio::Speakers;
+use transom_document::Refusal;
 use transom_formats::replay::Input;
 use transom_world::TICK;
 
@@ -20,17 +21,16 @@ pub(in crate::ui) struct Playing {
 }
 
 impl App {
-    pub(in crate::ui) fn play(&mut self, from_camera: bool) {
+    pub(in crate::ui) fn play(&mut self, from_camera: bool) -> Result<(), Refusal> {
         self.document_mut().commit();
         self.sync();
+        self.level.session.wait_for_bake()?;
         let from_camera = from_camera || self.session().world().player_camera().is_none();
-        self.level.session.play(from_camera.then_some(&self.level.viewpoint.camera()));
-        if self.document().progress.is_cancelled() {
-            return self.stop_playing();
-        }
+        self.level.session.play(from_camera.then_some(&self.level.viewpoint.camera()))?;
         (self.viewport.motion, self.viewport.last_time) = ([Vec2::ZERO; 2], self.context.time());
         self.viewport.playing = Playing { speakers: self.viewport.playing.speakers.take(), ..Playing::default() };
         self.reveal(Panel::Viewport);
+        Ok(())
     }
 
     pub(in crate::ui) fn stop_playing(&mut self) {
@@ -49,15 +49,16 @@ impl App {
         self.is_in_player() && !self.viewport.playing.is_paused
     }
 
-    pub(in crate::ui) fn toggle_simulating(&mut self) {
+    pub(in crate::ui) fn toggle_simulating(&mut self) -> Result<(), Refusal> {
         if !self.session().is_playing() {
-            self.play(false);
+            self.play(false)?;
         } else if let Some(camera) = self.session().world().player_camera().filter(|_| self.is_in_player()) {
             self.level.viewpoint.go_to(&camera);
         }
         self.viewport.playing.is_outside ^= true;
         self.viewport.navigation = None;
         self.reveal(Panel::Events);
+        Ok(())
     }
 
     pub(in crate::ui) fn step_once(&mut self) {
@@ -76,7 +77,13 @@ impl App {
         let is_lively =
             self.preferences.animate && (session.world().is_moving() || self.viewport.measured.drawn.is_animated);
         if (session.is_playing() || is_lively) && !self.viewport.playing.is_paused {
-            session.advance(seconds, &input);
+            session.world_mut().advance(seconds, &input);
+            if let Some(name) = session.world().next_level().map(str::to_owned) {
+                self.errand(&format!("Go on to {name}"), |app| {
+                    app.level.session.change_level();
+                    Ok(())
+                });
+            }
             self.viewport.advances += 1;
             self.context.request_repaint();
         }

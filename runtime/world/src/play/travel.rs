@@ -6,6 +6,11 @@ use super::carrying::Held;
 use crate::World;
 
 impl World {
+    /// The level that a trigger has asked for, until [`Self::change_level`] is called.
+    pub fn next_level(&self) -> Option<&str> {
+        self.play.next_level.as_deref()
+    }
+
     /// Goes on to the level that a trigger has asked for, if one has. Time stands still until this is called.
     pub fn change_level(&mut self, find: impl FnOnce(&str) -> Result<(Scene, Assets), String>) {
         let Some(name) = self.play.next_level.take() else { return };

@@ -14,31 +14,28 @@ use crate::ui::{App, chrome};
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     bounds(app, ui);
     let document = app.document();
-    let ids =
-        document.survey().affected.iter().copied().filter(|id| document.owns(*id) && document.solid(*id).is_some());
-    let ids = Vec::from_iter(ids);
-    type Field = fn(&mut Brush) -> &mut bool;
-    type Read = fn(&Brush) -> bool;
-    let flags: [(&str, &str, Read, Field); 2] = [
-        (
-            "Detail",
-            "Detail neither seals the level nor divides it for visibility. The rest is structural.",
-            |it| it.detail,
-            |it| &mut it.detail,
-        ),
-        ("Collides", "Off lets everything pass. Water and triggers never collide.", |it| it.solid, |it| &mut it.solid),
-    ];
+    let own = document.survey().affected.iter().filter(|id| document.owns(**id) && document.solid(**id).is_some());
+    let brushes = Vec::from_iter(own.filter_map(|id| document.brush(*id)));
+    if brushes.is_empty() {
+        return;
+    }
+    let (detail, solid) = (shared(brushes.iter().map(|it| it.detail)), shared(brushes.iter().map(|it| it.solid)));
     // A tick under water or a trigger would be untrue.
-    let can_collide = ids.iter().filter_map(|id| document.brush(*id)).any(|it| it.content().collides());
-    let is_offered = |name| !ids.is_empty() && (name != "Collides" || can_collide);
-    for (name, help, read, field) in flags.into_iter().filter(|(name, ..)| is_offered(*name)) {
-        let value = shared(ids.iter().filter_map(|id| app.document().brush(*id)).map(read));
-        if let Some(on) = row(ui, name, help, |ui| fields::flag(ui, name, value)) {
-            app.edit_field(name, move |document| {
-                document
-                    .change(document.selected_brushes(), |it| it.brush_mut().into_iter().for_each(|it| *field(it) = on))
-            });
-        }
+    let can_collide = brushes.iter().any(|it| it.content().collides());
+    let help = "Detail neither seals the level nor divides it for visibility. The rest is structural.";
+    flag(app, ui, ["Detail", help], detail, |it| &mut it.detail);
+    if can_collide {
+        flag(app, ui, ["Collides", "Off lets everything pass. Water and triggers never collide."], solid, |it| {
+            &mut it.solid
+        });
+    }
+}
+
+fn flag(app: &mut App, ui: &mut Ui, [name, help]: [&str; 2], value: Option<bool>, field: fn(&mut Brush) -> &mut bool) {
+    if let Some(on) = row(ui, name, help, |ui| fields::flag(ui, name, value)) {
+        app.edit_field(name, move |document| {
+            document.change(document.selected_brushes(), |it| it.brush_mut().into_iter().for_each(|it| *field(it) = on))
+        });
     }
 }
 

@@ -137,11 +137,6 @@ pub(in crate::ui::panels) fn keys(
 }
 
 fn new_key(ui: &mut Ui, all: &[&Properties]) -> Option<KeyEdit> {
-    let id = ui.make_persistent_id("new key");
-    let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
-    let field = TextEdit::singleline(&mut name).id(id).hint_text("Add a key, then Enter").desired_width(f32::INFINITY);
-    let is_done = ui.add(field).accessible_name("New key").lost_focus();
-    let key = if is_done { std::mem::take(&mut name).trim().to_owned() } else { String::new() };
-    ui.data_mut(|data| data.insert_temp(id, name));
-    (!key.is_empty() && !all.iter().any(|stored| stored.contains_key(&key))).then(|| (key, Some("".into())))
+    let key = fields::entered_text(ui, "New key", "", "Add a key, then Enter")?;
+    (!all.iter().any(|stored| stored.contains_key(&key))).then(|| (key, Some("".into())))
 }

@@ -83,7 +83,7 @@ fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &
         app.edit_setup(label, path, |setup| drop(setup.clips.insert(name, changed)));
     };
     if let Some(name) = row(ui, "Clip name", "The level's copies of the model follow.", |ui| {
-        fields::entered_text(ui, "Clip name", &clip.name)
+        fields::entered_text(ui, "Clip name", &clip.name, "")
     }) {
         if name.is_empty() || model.clips.iter().any(|other| other.name == name) {
             app.log.error("A clip needs a name that no other has");
@@ -94,7 +94,7 @@ fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &
         }
     }
     let help = "A figure that plays an activity picks among its clips at random.";
-    if let Some(activity) = row(ui, "Activity", help, |ui| fields::entered_text(ui, "Activity", &clip.activity)) {
+    if let Some(activity) = row(ui, "Activity", help, |ui| fields::entered_text(ui, "Activity", &clip.activity, "")) {
         change(app, "Change activity", &|it| it.activity = Some(activity.clone()));
     }
     let speed = model.setup.clips.get(own_name).and_then(|it| it.speed).unwrap_or(1.0);

@@ -106,7 +106,9 @@ impl Form<'_> {
                 Takes::Sprite => {
                     fields::asset(self.app, ui, &name, AssetKind::Sprite, Some(&value.into())).map(|it| it.to_string())
                 }
-                Takes::Name => fields::entered_text(ui, &name, value).filter(|it| !it.is_empty() && !it.contains('"')),
+                Takes::Name => {
+                    fields::entered_text(ui, &name, value, "").filter(|it| !it.is_empty() && !it.contains('"'))
+                }
             };
             let edited =
                 ui.allocate_ui(vec2(ui.available_width() - theme::ROW_HEIGHT - 2.0, theme::ROW_HEIGHT), field).inner;

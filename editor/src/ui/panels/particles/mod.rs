@@ -177,8 +177,7 @@ fn header(app: &mut App, ui: &mut Ui, mut subject: Subject) {
                 .on_hover_text("The emitters in the level then follow.")
                 .clicked()
             {
-                let result = app.document_mut().save_draft(&subject.path);
-                app.report(result);
+                save_script(app, subject.path.clone());
             }
             if ui.button("Revert").on_hover_text("Drops what you have typed.").clicked() {
                 app.document_mut().drop_draft(&subject.path);
@@ -186,6 +185,10 @@ fn header(app: &mut App, ui: &mut Ui, mut subject: Subject) {
         }
     });
     app.level.panels.particles.subject = Some(subject);
+}
+
+fn save_script(app: &mut App, path: AssetPath) {
+    app.errand("Save the script", move |app| app.document_mut().save_draft(&path));
 }
 
 fn conflict(app: &mut App, ui: &mut Ui, path: &AssetPath) {
@@ -198,8 +201,7 @@ fn conflict(app: &mut App, ui: &mut Ui, path: &AssetPath) {
                 .color(theme::WARNING),
         );
         if ui.button("Save mine over it").on_hover_text("Undo brings the other back.").clicked() {
-            let result = app.document_mut().save_draft(path);
-            app.report(result);
+            save_script(app, path.clone());
         }
         if ui.button("Drop mine and load it").clicked() {
             app.document_mut().drop_draft(path);

@@ -1,0 +1,31 @@
+//! A level's problems, with those that only baking or a world can find.
+
+use transom_document::Document;
+use transom_formats::visibility::Leak;
+use transom_formats::{ClassSchema, Problem, Severity};
+use transom_world::{Registry, World};
+
+pub(super) fn problems(document: &Document, leak: Option<&Leak>, world: Option<&World>) -> Vec<Problem> {
+    let mut problems = document.problems();
+    let first_warning = problems.partition_point(Problem::is_error);
+    problems.splice(first_warning..first_warning, leak.map(|leak| leak.problem(document.label_of(leak.entity))));
+    problems.extend(document.assets().classes().iter().filter_map(icon_problem));
+    problems.extend(world.into_iter().flat_map(World::grid_problems));
+    problems
+}
+
+fn icon_problem(class: &ClassSchema) -> Option<Problem> {
+    let ClassSchema { name, icon, .. } = class;
+    let message = || format!("classes.json: the icon \"{icon}\" of \"{name}\" is not one of Lucide's");
+    (!icon.is_empty() && lucide_icons::Icon::try_from(icon.as_str()).is_err())
+        .then(|| Problem::new(Severity::Warning, "unknown-icon", message()))
+}
+
+/// Where nothing has been baked.
+pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
+    let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
+    let registry = Registry::default();
+    let has_grid = document.entities().any(|(_, class)| registry.seeds_grid(&class.name));
+    let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &registry));
+    problems(document, transom_bake::leak(level, schemas, assets).as_ref(), world.as_ref())
+}
