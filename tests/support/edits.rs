@@ -188,7 +188,7 @@ impl Edit {
             Self::Root => document.add_root(concat!(env!("CARGO_MANIFEST_DIR"), "/bake").as_ref()),
             Self::Duplicate => document.duplicate_selected(DVec3::ZERO),
             Self::Command(_, command) => command(document),
-            Self::CopyAndPaste => document.paste(&document.copy_selected(), |_| DVec3::X),
+            Self::CopyAndPaste => document.copy_selected().and_then(|text| document.paste(&text, |_| DVec3::X)),
             Self::Delete => document.delete_selected(),
             Self::Undo => document.undo().map(drop),
             Self::Redo => document.redo().map(drop),

@@ -180,6 +180,19 @@ fn the_interface_is_free_while_a_vast_edit_is_baked() {
 }
 
 #[test]
+fn a_view_keeps_its_picture_while_its_uploads_are_spread_over_frames() {
+    let mut editor = Driver::with_floor();
+    let block = |name| Object::new("", scenes::block([0.0; 3], [1.0; 3], &format!("starter/materials/{name}.png")));
+    editor.app_mut().document_mut().add(["brick", "concrete", "planks", "plaster"].map(block)).unwrap();
+    editor.harness.state_mut().patience = Duration::ZERO;
+    editor.wait_until("it is baked", |it| !it.app().session().is_behind());
+    let before = editor.app().repaints();
+    editor.harness.step();
+    assert!(editor.shows("Updating the view…") && editor.app().repaints() == before);
+    editor.wait_until("it is drawn", |it| it.app().repaints() > before && !it.shows("Updating the view…"));
+}
+
+#[test]
 fn a_panic_in_a_command_keeps_the_work() {
     let mut editor = Driver::with_block();
     let level = editor.document().level().clone();

@@ -66,13 +66,17 @@ impl Document {
     }
 
     /// The selection as the text of a level, for the clipboard.
-    pub fn copy_selected(&self) -> String {
-        String::from_utf8_lossy(&level::write(&self.excerpt())).into_owned()
+    pub fn copy_selected(&self) -> Result<String, Refusal> {
+        let excerpt = self.excerpt();
+        self.progress.abandoning(move |_| Ok(String::from_utf8_lossy(&level::write(&excerpt)).into_owned()))
     }
 
     /// `offset` is told the middle of the base of what was copied, and says how far to move it.
     pub fn paste(&mut self, text: &str, offset: impl FnOnce(DVec3) -> DVec3) -> Result<(), Refusal> {
-        let copied = level::read(text.as_bytes()).map_err(|_| "The clipboard holds no Transom objects")?;
+        let text = text.to_owned();
+        let copied = self.progress.abandoning(move |_| {
+            level::read(text.as_bytes()).map_err(|_| "The clipboard holds no Transom objects".into())
+        })?;
         self.edit("Paste", |document| {
             let (objects, home) = (copied.objects.iter().map(|(id, it)| (*id, Object::clone(it))), document.home());
             let pasted = document.add_copies(objects.collect(), |_| home)?;

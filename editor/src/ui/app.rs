@@ -48,7 +48,7 @@ pub struct App {
     title: String,
     pub(super) lifeboat: Lifeboat,
     pub(super) errands: VecDeque<Errand>,
-    /// How long a bake may hold up a frame.
+    /// How long a bake, or an upload to the GPU, may hold up a frame.
     pub(super) patience: Duration,
     /// The graphics device has been lost, so nothing more can be shown or asked.
     is_blind: Arc<AtomicBool>,

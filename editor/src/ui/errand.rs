@@ -102,9 +102,7 @@ impl Absence {
         let card = |ui: &mut Ui| {
             ui.set_width(320.0);
             ui.heading(self.title.trim_end_matches('…'));
-            if self.progress.share() > 0.0 && !self.progress.is_cancelled() {
-                ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
-            }
+            ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
             let cancel = |ui: &mut Ui| ui.add_enabled(!self.progress.is_cancelled(), egui::Button::new("Cancel"));
             egui::Sides::new().shrink_left().wrap().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
         };

@@ -80,7 +80,6 @@ pub(crate) struct FrameData {
 pub(crate) struct DrawBuilder<'a> {
     pub resources: &'a mut Resources,
     pub editing: bool,
-
     pub overlay: &'a Overlay,
     pub data: FrameData,
 }

@@ -1,4 +1,5 @@
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use transom_formats::shader::Family;
 use transom_formats::{Depth, Overlay, Shading, Visibility};
@@ -107,6 +108,12 @@ impl Renderer {
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// Uploads the meshes and materials of a frame for about this long, and tells whether all are there.
+    /// [`Self::draw`] uploads whatever is not, however long that takes.
+    pub fn preload(&mut self, frame: &Frame, patience: Duration) -> bool {
+        self.resources.preload(frame, patience)
     }
 
     /// Draws and submits. `output` has the target's size and format.

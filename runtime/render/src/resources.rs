@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
+use std::time::{Duration, Instant};
 
 use transom_formats::model::Mesh;
 use transom_formats::sprite::Sprite;
 use transom_formats::{CubeMap, Material, Texture};
-use transom_world::Plant;
+use transom_world::{Frame, Plant};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::util::DeviceExt;
 use xxhash_rust::xxh3::xxh3_64;
@@ -113,6 +114,18 @@ impl Resources {
         std::mem::take(&mut self.uploads)
     }
 
+    /// False if the time ran out first. Each call gets at least one part further.
+    pub fn preload(&mut self, frame: &Frame, patience: Duration) -> bool {
+        let start = Instant::now();
+        let all = frame.views().flat_map(|view| view.copies.iter().chain(view.plants.iter().map(|it| &it.copies)));
+        all.flat_map(|copies| copies.piece.parts.iter().map(move |part| (copies, part))).all(|(copies, part)| {
+            let before = self.uploads;
+            self.mesh(&part.mesh);
+            self.material(copies.piece.model.material(part, copies.skin));
+            self.uploads == before || start.elapsed() < patience
+        })
+    }
+
     /// None for a mesh that is empty, or too large for the device.
     pub fn mesh(&mut self, mesh: &Arc<Mesh>) -> Option<Arc<GpuMesh>> {
         let device = &self.gpu.device;
@@ -129,7 +142,6 @@ impl Resources {
                     .is_skinned()
                     .then(|| buffer(bytemuck::cast_slice(&mesh.influences), wgpu::BufferUsages::VERTEX)),
                 indices: buffer(indices, wgpu::BufferUsages::INDEX),
-
                 edges: OnceLock::new(),
                 content_hash: xxh3_64(vertices),
             }))

@@ -158,7 +158,10 @@ impl Document {
     pub fn put(&mut self, objects: impl IntoIterator<Item = (Id, Object)>) -> Result<(), Refusal> {
         let changed: Vec<_> =
             objects.into_iter().filter(|(id, object)| self.level.get(*id).map(Arc::as_ref) != Some(object)).collect();
-        for (id, object) in &changed {
+        // Each is checked, and then each is put.
+        let count = changed.len();
+        for (done, (id, object)) in changed.iter().enumerate() {
+            self.progress.reach(done, 2 * count)?;
             object.check().map_err(|cause| Refusal(format!("Refused: {cause}")))?;
             if let Kind::Brush(brush) = &object.kind
                 && self.object(*id).and_then(Object::brush).is_none_or(|old| !old.planes().eq(brush.planes()))
@@ -167,9 +170,8 @@ impl Document {
                     .map_err(|cause| Refusal(format!("That would not be a solid brush: {cause}")))?;
             }
         }
-        let all = changed.len();
         for (done, (id, object)) in changed.into_iter().enumerate() {
-            self.progress.reach(done, all)?;
+            self.progress.reach(count + done, 2 * count)?;
             self.record(Swap::Object(id, Some(Arc::new(object))))?;
         }
         Ok(())

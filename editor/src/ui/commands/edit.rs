@@ -15,7 +15,7 @@ pub(super) fn menu() -> Menu {
         ],
         vec![
             Command::fallible("Cut", Icon::Scissors, cut).key(CTRL, Key::X).on_selection(),
-            Command::new("Copy", Icon::Copy, copy).key(CTRL, Key::C).on_selection(),
+            Command::fallible("Copy", Icon::Copy, copy).key(CTRL, Key::C).on_selection(),
             Command::fallible("Paste", Icon::ClipboardPaste, |app| paste(app, false)).key(CTRL, Key::V),
             Command::fallible("Paste in place", Icon::Clipboard, |app| paste(app, true)).key(CTRL_SHIFT, Key::V),
         ],
@@ -64,13 +64,14 @@ fn history(name: &'static str, icon: Icon, which: usize) -> Command {
         .enabled(move |app| app.document().undo_redo_labels()[which].is_some())
 }
 
-fn copy(app: &mut App) {
-    app.clipboard = app.document().copy_selected();
+fn copy(app: &mut App) -> Result<(), Refusal> {
+    app.clipboard = app.document().copy_selected()?;
     app.context.copy_text(app.clipboard.clone());
+    Ok(())
 }
 
 fn cut(app: &mut App) -> Result<(), Refusal> {
-    copy(app);
+    copy(app)?;
     app.document_mut().delete_selected()
 }
 
