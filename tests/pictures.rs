@@ -1,11 +1,13 @@
 //! What the renderer draws, checked by counts and by where colours land.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use transom_formats::level::{Brush, Entity, Kind, Placement};
 use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::Camera;
+use transom_render::{Canvas, Gpu, Renderer};
 use transom_world::{Piece, Source, Viewing, World};
 
 use crate::support::scenes::*;
@@ -167,4 +169,17 @@ fn a_missing_model_shows_a_placeholder_and_a_selected_one_an_outline() {
     let amber = |texel: &&[u8; 4]| **texel == [255, 171, 41, 255];
     assert_eq!(count(Vec::new(), amber), 0);
     assert!(count(vec![Id(1)], amber) > 200);
+}
+
+#[test]
+fn a_large_texture_that_is_preloaded_on_another_thread_looks_as_one_uploaded_at_once() {
+    let image = Texture::from_fn(1024, 1024, |x, y| [(x / 4) as u8, (y / 4) as u8, 0, 255]);
+    let world = world_with([("big.png", image.to_png())], [block([-1.0; 3], [1.0; 3], "big.png"), sun()]);
+    let frame = frame(&world, [2.0, 2.0, 3.0], [0.0; 3]);
+    let mut renderer = Renderer::new(&Gpu::headless().unwrap());
+    assert!(!renderer.preload(&frame, Duration::ZERO));
+    wait_until("it has arrived", || renderer.preload(&frame, Duration::ZERO));
+    let canvas = Canvas::new(renderer.gpu(), [160, 160], false);
+    renderer.draw(&frame, &Overlay::default(), &canvas.target, &canvas.view);
+    assert!(canvas.read(renderer.gpu()).unwrap() == draw(&frame, &Overlay::default()).0);
 }

@@ -181,9 +181,12 @@ impl Baker {
         Status { is_busy: self.models.is_busy() || visibility.is_some(), visibility, effort: self.sightlines.effort }
     }
 
-    /// About how many objects a world has to set anew for the latest patch.
-    pub fn reach_of(&self, patch: &Patch) -> usize {
-        patch.objects.len().max(patch.models.iter().map(|(path, _)| self.models.copies_of(path)).sum())
+    /// What the latest patch costs a world, in objects that are set anew. Ten baked triangles count as one.
+    pub fn cost_of(&self, patch: &Patch) -> usize {
+        let copies = patch.models.iter().map(|(path, _)| self.models.copies_of(path)).sum();
+        let lods = patch.models.iter().flat_map(|(_, baked)| baked).flat_map(|baked| &baked.lods);
+        let triangles: usize = lods.flat_map(|lod| lod.pieces.iter().flatten()).map(|it| it.indices.len() / 3).sum();
+        patch.objects.len().max(copies) + triangles / 10
     }
 
     /// Waits for the refined visibility. At [`Pace::Wait`] there is none until this is called.

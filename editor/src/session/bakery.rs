@@ -8,7 +8,7 @@ use transom_bake::{Baker, Pace, Status};
 use transom_formats::{AssetRef, Assets, Changes, Level, Patch, Scene, Schemas};
 use transom_world::{Registry, World};
 
-/// Patching more objects than this would hold up a frame, so a new world is built on the baker's thread.
+/// A patch that costs more, in objects, would hold up a frame, so a new world is built on the baker's thread.
 const MOST_IN_PLACE: usize = 10_000;
 
 pub(super) enum Order {
@@ -45,7 +45,7 @@ impl Oven {
             return Some(Baked { patch, world: Some(world_of(&scene)) });
         }
         let patch = self.baker.patch(&level, &changes);
-        let world = (self.baker.reach_of(&patch) > MOST_IN_PLACE).then(|| {
+        let world = (self.baker.cost_of(&patch) > MOST_IN_PLACE).then(|| {
             scene.apply(&patch);
             world_of(&scene)
         });

@@ -48,7 +48,7 @@ pub struct App {
     title: String,
     pub(super) lifeboat: Lifeboat,
     pub(super) errands: VecDeque<Errand>,
-    /// How long a bake, or an upload to the GPU, may hold up a frame.
+    /// How long a bake, or uploads to the GPU, may hold up a frame.
     pub(super) patience: Duration,
     /// The graphics device has been lost, so nothing more can be shown or asked.
     is_blind: Arc<AtomicBool>,
@@ -192,6 +192,8 @@ impl App {
             self.context.request_repaint_after(Duration::from_millis(50));
         }
         let document = &level.session.document;
+        // Here it is part of the errand, where the first panel to ask would hold up its frame.
+        document.survey();
         level.panels.follow(document, &changes);
         level.thumbnails.forget(&changes.assets);
         let state = (document.revision(), level.session.is_behind(), level.session.leak().map(|leak| leak.entity));
@@ -262,7 +264,11 @@ impl App {
             start::show(self, ui);
         } else {
             chrome::show(self, ui);
+            (self.graphics.patience, self.graphics.is_loading) = (self.patience, false);
             panels::show(self, ui);
+            if self.graphics.is_loading {
+                self.context.request_repaint();
+            }
         }
         dialogs::show(self);
 

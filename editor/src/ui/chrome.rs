@@ -204,7 +204,7 @@ fn status(app: &mut App, ui: &mut Ui) {
             (0, faces) => format!("{} selected", counted(faces, "face", "faces")),
             _ => format!("{} of {all} selected", widgets::grouped(selected)),
         });
-        if std::mem::take(&mut app.viewport.is_loading) || app.session().is_behind() {
+        if app.graphics.is_loading || app.session().is_behind() {
             ui.label(RichText::new("Updating the view…").color(theme::ACCENT));
         } else if let Some(share) = app.session().baker_status().visibility {
             ui.label(RichText::new(format!("Visibility {:.0}%", share * 100.0)).color(theme::ACCENT));

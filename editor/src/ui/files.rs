@@ -140,24 +140,27 @@ impl App {
     }
 
     /// A file or folder that was dropped on the window, or chosen for import.
-    pub(super) fn receive_file(&mut self, path: &Path) {
+    pub(super) fn receive_file(&mut self, path: &Path) -> Result<(), Refusal> {
         self.stop_playing();
         if self.on_start_screen || FileKind::of(path) != FileKind::Asset {
-            return self.leave(Leave::Open(path.to_owned()));
+            self.leave(Leave::Open(path.to_owned()));
+            return Ok(());
         }
-        let result = if path.is_dir() || WadFile::is_named_by(path) {
+        self.alerting("Cannot import", |app| app.import(path))
+    }
+
+    fn import(&mut self, path: &Path) -> Result<(), Refusal> {
+        if path.is_dir() || WadFile::is_named_by(path) {
             self.add_root(path)
         } else if dialogs::has_ending(path, &["green"]) {
             self.import_green(path)
         } else if let Some(asset) = self.document().asset_path_of(path) {
             self.adopt(&asset)
         } else {
-            LoneAsset::new(path, &self.setup.environment)
-                .map(|lone| dialogs::offer_copy(self, lone))
-                .map_err(Refusal::from)
-        };
-        if let Err(refusal) = result {
-            self.alert("Cannot import", refusal);
+            let (file, environment) = (path.to_owned(), self.setup.environment.clone());
+            let lone = self.document().progress.abandoning(move |_| Ok(LoneAsset::new(&file, &environment)?))?;
+            dialogs::offer_copy(self, lone);
+            Ok(())
         }
     }
 

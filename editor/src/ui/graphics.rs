@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use eframe::egui_wgpu::RenderState;
 use egui::TextureId;
 use transom_formats::Overlay;
@@ -8,6 +10,10 @@ use transom_world::Frame;
 pub(super) struct Graphics {
     state: RenderState,
     pub renderer: Renderer,
+    /// How long uploads may hold up a frame.
+    pub patience: Duration,
+    /// Something could not be drawn since this was last cleared, for want of an upload.
+    pub is_loading: bool,
 }
 
 /// A canvas that egui can show.
@@ -20,7 +26,7 @@ pub(super) struct Picture {
 impl Graphics {
     pub fn new(state: &RenderState) -> Self {
         let gpu = Gpu { device: state.device.clone(), queue: state.queue.clone() };
-        Self { state: state.clone(), renderer: Renderer::new(&gpu) }
+        Self { state: state.clone(), renderer: Renderer::new(&gpu), patience: Duration::MAX, is_loading: false }
     }
 
     /// Keeps the picture in `slot` if it suits, and replaces it if not.
@@ -34,6 +40,13 @@ impl Graphics {
             let texture = textures.register_native_texture(&self.state.device, &canvas.view, wgpu::FilterMode::Nearest);
             Picture { canvas, wanted_size: size, texture }
         })
+    }
+
+    /// Whether all that the frame needs is on the GPU. Until it is, the old picture should stay.
+    pub fn is_ready_for(&mut self, frame: &Frame) -> bool {
+        let is_ready = self.renderer.preload(frame, self.patience);
+        self.is_loading |= !is_ready;
+        is_ready
     }
 
     pub fn draw(&mut self, picture: &mut Picture, frame: &Frame, overlay: &Overlay, pixels_per_point: f32) -> Stats {

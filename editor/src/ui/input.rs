@@ -77,10 +77,7 @@ impl Stroke {
 pub(super) fn drops(context: &Context) -> impl Iterator<Item = Errand> {
     context.input(|input| input.raw.dropped_files.clone()).into_iter().map(|file| {
         let path = file.path().to_owned();
-        Errand::new("Import", move |app| {
-            app.receive_file(&path);
-            Ok(())
-        })
+        Errand::new("Import", move |app| app.receive_file(&path))
     })
 }
 

@@ -161,14 +161,18 @@ impl Preview {
         let ((slot, drawn), key) =
             (&mut self.pictures[level], (self.revision, [pixels.x as u32, pixels.y as u32], overlay));
         let picture = graphics.picture(slot, key.1, true);
-        drawn.take_if(|drawn| drawn.key != key);
-        let drawn = drawn.get_or_insert_with(|| {
+        if drawn.as_ref().is_none_or(|drawn| drawn.key != key) {
             let mut frame = self.world.frame(&Viewing { culling: false, ..viewing });
             dress(&mut frame, material);
             frame.main.particles.extend(self.particles.iter().cloned());
-            Drawn { triangles: graphics.draw(picture, &frame, &key.2, ui.pixels_per_point()).triangles, key }
-        });
+            if graphics.is_ready_for(&frame) {
+                *drawn = Some(Drawn {
+                    triangles: graphics.draw(picture, &frame, &key.2, ui.pixels_per_point()).triangles,
+                    key,
+                });
+            }
+        }
         ui.painter().image(picture.texture, rect, WHOLE_IMAGE, Color32::WHITE);
-        drawn.triangles
+        drawn.as_ref().map_or(0, |drawn| drawn.triangles)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::{Arc, OnceLock};
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
 use glam::Vec3;
@@ -18,6 +17,7 @@ use transom_world::particles::{Rehearsal, Staging};
 use transom_world::{Frame, Registry, Viewing, World};
 
 use super::App;
+use super::graphics::Graphics;
 use super::preview::{self, ball};
 
 const SIDE: u32 = 128;
@@ -31,7 +31,7 @@ pub(super) struct Thumbnails {
     /// None for what has no picture.
     made: HashMap<AssetPath, Option<TextureHandle>>,
     /// On other threads, since a large model or image takes long to load.
-    preparing: HashMap<AssetPath, Receiver<Option<Prepared>>>,
+    preparing: HashMap<AssetPath, Arc<OnceLock<Option<Prepared>>>>,
 }
 
 enum Prepared {
@@ -59,13 +59,14 @@ impl Thumbnails {
         self.made.entry(template.name.into()).or_insert_with(make).as_ref().map(TextureHandle::id)
     }
 
-    fn finish_prepared(&mut self, context: &Context, renderer: &mut Renderer) {
-        self.preparing.retain(|path, receiver| {
-            let prepared = match receiver.try_recv() {
-                Err(TryRecvError::Empty) => return true,
-                received => received.ok().flatten(),
+    fn finish_prepared(&mut self, context: &Context, graphics: &mut Graphics) {
+        self.preparing.retain(|path, slot| {
+            let image = match slot.get() {
+                // With no other owner, its thread has failed.
+                None if Arc::strong_count(slot) > 1 => return true,
+                Some(Some(Prepared::ToDraw(frame))) if !graphics.is_ready_for(frame) => return true,
+                _ => slot.get().and_then(|it| it.as_ref()?.develop(&mut graphics.renderer)),
             };
-            let image = prepared.and_then(|it| it.develop(renderer));
             self.made.insert(path.clone(), image.map(|image| upload(context, path.as_str(), &image)));
             false
         });
@@ -77,7 +78,7 @@ impl App {
     pub(super) fn thumbnail(&mut self, path: &AssetPath) -> Option<TextureId> {
         let (thumbnails, document) = (&mut self.level.thumbnails, &self.level.session.document);
         if !thumbnails.made.contains_key(path) {
-            thumbnails.finish_prepared(&self.context, &mut self.graphics.renderer);
+            thumbnails.finish_prepared(&self.context, &mut self.graphics);
         }
         if let Some(made) = thumbnails.made.get(path) {
             return made.as_ref().map(TextureHandle::id);
@@ -85,10 +86,10 @@ impl App {
         if thumbnails.preparing.len() < AT_ONCE && !thumbnails.preparing.contains_key(path) {
             let (assets, schemas) = (document.assets().clone(), document.schemas().clone());
             let studio = Studio { assets, schemas, registry: self.setup.registry.clone() };
-            let ((sender, receiver), context, path) = (channel(), self.context.clone(), path.clone());
-            thumbnails.preparing.insert(path.clone(), receiver);
+            let (slot, context, path) =
+                (thumbnails.preparing.entry(path.clone()).or_default().clone(), self.context.clone(), path.clone());
             std::thread::spawn(move || {
-                sender.send(studio.asset(&path)).ok();
+                slot.get_or_init(|| studio.asset(&path));
                 context.request_repaint();
             });
         }
@@ -97,12 +98,12 @@ impl App {
 }
 
 impl Prepared {
-    fn develop(self, renderer: &mut Renderer) -> Option<Texture> {
+    fn develop(&self, renderer: &mut Renderer) -> Option<Texture> {
         match self {
-            Self::Image(image) => Some(image),
+            Self::Image(image) => Some(image.clone()),
             Self::ToDraw(frame) => {
                 let canvas = Canvas::new(renderer.gpu(), [SIDE; 2], true);
-                renderer.draw(&frame, &Overlay::default(), &canvas.target, &canvas.view);
+                renderer.draw(frame, &Overlay::default(), &canvas.target, &canvas.view);
                 canvas.read(renderer.gpu()).ok()
             }
         }

@@ -19,6 +19,9 @@ use crate::uniforms::MaterialUniform;
 /// Particles are never drawn large enough to need more.
 const MAX_SPRITE_SIDE: u32 = 512;
 
+/// The mipmaps of a texture with more take too long for a frame.
+const MOST_TEXELS_AT_ONCE: usize = 512 * 512;
+
 /// Keyed by address. The weak reference keeps that address from being used again.
 struct Mirror<T, G>(HashMap<usize, (Weak<T>, G)>);
 
@@ -53,8 +56,8 @@ pub(crate) struct GpuMesh {
 pub(crate) struct Resources {
     gpu: Gpu,
     meshes: Mirror<Mesh, Option<Arc<GpuMesh>>>,
-    /// As plain numbers, and as sRGB.
-    textures: [Mirror<Texture, wgpu::TextureView>; 2],
+    /// As plain numbers, and as sRGB. An empty one is being uploaded on another thread.
+    textures: [Mirror<Texture, Arc<OnceLock<wgpu::TextureView>>>; 2],
     skies: Mirror<CubeMap, wgpu::TextureView>,
     plants: Mirror<Vec<Plant>, wgpu::Buffer>,
     no_sky: Arc<CubeMap>,
@@ -114,16 +117,37 @@ impl Resources {
         std::mem::take(&mut self.uploads)
     }
 
-    /// False if the time ran out first. Each call gets at least one part further.
+    /// False if the time ran out first.
     pub fn preload(&mut self, frame: &Frame, patience: Duration) -> bool {
         let start = Instant::now();
         let all = frame.views().flat_map(|view| view.copies.iter().chain(view.plants.iter().map(|it| &it.copies)));
         all.flat_map(|copies| copies.piece.parts.iter().map(move |part| (copies, part))).all(|(copies, part)| {
-            let before = self.uploads;
+            let (before, material) = (self.uploads, copies.piece.model.material(part, copies.skin));
+            while !self.begin_large_maps(material) {
+                if start.elapsed() >= patience {
+                    return false;
+                }
+                std::thread::sleep(Duration::from_millis(1));
+            }
             self.mesh(&part.mesh);
-            self.material(copies.piece.model.material(part, copies.skin));
+            self.material(material);
             self.uploads == before || start.elapsed() < patience
         })
+    }
+
+    /// Uploads them on other threads, and tells whether all have arrived.
+    fn begin_large_maps(&mut self, material: &Material) -> bool {
+        let maps = maps_of(material).into_iter().filter_map(|(map, is_color)| Some((map?, is_color)));
+        let underway = maps.filter(|(map, _)| map.texels.len() > MOST_TEXELS_AT_ONCE).filter(|&(map, is_color)| {
+            let slot = self.textures[usize::from(is_color)].get(map, &mut self.uploads, || {
+                let slot = Arc::<OnceLock<_>>::default();
+                let (gpu, map, to_fill) = (self.gpu.clone(), map.clone(), slot.clone());
+                std::thread::spawn(move || _ = to_fill.get_or_init(|| upload_map(&gpu, &map, is_color)));
+                slot
+            });
+            slot.get().is_none()
+        });
+        underway.count() == 0
     }
 
     /// None for a mesh that is empty, or too large for the device.
@@ -155,13 +179,9 @@ impl Resources {
 
     /// White for none.
     pub fn texture(&mut self, texture: Option<&Arc<Texture>>, is_color: bool) -> wgpu::TextureView {
-        let (gpu, texture) = (&self.gpu, texture.unwrap_or(&self.white));
-        self.textures[usize::from(is_color)].get(texture, &mut self.uploads, || {
-            let largest = gpu.device.limits().max_texture_dimension_2d;
-            let levels = mip_chain(Texture::clone(texture)).skip_while(|level| level.width.max(level.height) > largest);
-            let format = if is_color { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
-            upload(gpu, format, &[levels.collect()]).create_view(&Default::default())
-        })
+        let texture = texture.unwrap_or(&self.white);
+        let slot = self.textures[usize::from(is_color)].get(texture, &mut self.uploads, Arc::default);
+        slot.get_or_init(|| upload_map(&self.gpu, texture, is_color)).clone()
     }
 
     pub fn sky(&mut self, sky: Option<&Arc<CubeMap>>) -> wgpu::TextureView {
@@ -178,16 +198,7 @@ impl Resources {
         if let Some((_, group)) = self.materials.0.get(&Arc::as_ptr(material).addr()) {
             return group.clone();
         }
-        let maps = [
-            (&material.texture, true),
-            (&material.normal_map, false),
-            (&material.surface_map, false),
-            (&material.glow_map, true),
-        ];
-        let maps = match &material.layers {
-            Some(layers) => layers.each_ref().map(|layer| self.texture(Some(layer), true)),
-            None => maps.map(|(map, is_color)| self.texture(map.as_ref(), is_color)),
-        };
+        let maps = maps_of(material).map(|(map, is_color)| self.texture(map, is_color));
         let gpu = &self.gpu;
         self.materials.get(material, &mut self.uploads, || {
             let uniform = MaterialUniform::new(material);
@@ -223,6 +234,26 @@ impl Resources {
             self.gpu.bind(&self.layouts.sprite, &[TextureView(&view), Sampler(&self.clamped)])
         })
     }
+}
+
+/// Each with whether it holds colours.
+fn maps_of(material: &Material) -> [(Option<&Arc<Texture>>, bool); 4] {
+    match &material.layers {
+        Some(layers) => layers.each_ref().map(|layer| (Some(layer), true)),
+        None => [
+            (material.texture.as_ref(), true),
+            (material.normal_map.as_ref(), false),
+            (material.surface_map.as_ref(), false),
+            (material.glow_map.as_ref(), true),
+        ],
+    }
+}
+
+fn upload_map(gpu: &Gpu, texture: &Texture, is_color: bool) -> wgpu::TextureView {
+    let largest = gpu.device.limits().max_texture_dimension_2d;
+    let levels = mip_chain(texture.clone()).skip_while(|level| level.width.max(level.height) > largest);
+    let format = if is_color { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
+    upload(gpu, format, &[levels.collect()]).create_view(&Default::default())
 }
 
 fn mip_chain(largest: Texture) -> impl Iterator<Item = Texture> {

@@ -113,7 +113,7 @@ impl Purpose {
             Self::SaveModel(model) => app.save_model_to(model, &path)?,
             Self::ExportMap => app.export_map_to(&path)?,
             Self::Open => app.leave(Leave::Open(path)),
-            Self::Import => app.receive_file(&path),
+            Self::Import => app.receive_file(&path)?,
             Self::AddRoot => app.add_root(&path)?,
         }
         Ok(())

@@ -65,8 +65,6 @@ pub(super) struct ViewportPanel {
     advances: u64,
 
     repaints: u64,
-    /// A view was left as it was, since the GPU has yet to be given all that it needs.
-    pub(super) is_loading: bool,
 }
 
 impl Default for ViewportPanel {
@@ -98,7 +96,6 @@ impl Default for ViewportPanel {
             advances: 0,
 
             repaints: 0,
-            is_loading: false,
         }
     }
 }

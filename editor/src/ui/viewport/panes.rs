@@ -195,13 +195,8 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     let pane = &mut app.viewport.panes[facing as usize];
     let picture = app.graphics.picture(&mut pane.picture, shown.pixels, shown.antialias);
     let start = Instant::now();
-    let mut frame = (pane.shown.as_ref() != Some(&shown)).then(|| world.frame(&viewing));
-    // The old picture stays until all of the new one is on the GPU.
-    if frame.take_if(|frame| !app.graphics.renderer.preload(frame, app.patience)).is_some() {
-        app.viewport.is_loading = true;
-        ui.request_repaint();
-    }
-    if let Some(mut frame) = frame {
+    let frame = (pane.shown.as_ref() != Some(&shown)).then(|| world.frame(&viewing));
+    if let Some(mut frame) = frame.filter(|it| app.graphics.is_ready_for(it)) {
         let own_lines = shown.overlay.lines.len();
         frame.editing &= !as_in_game && !shows.hides_tools;
         if shows.hulls && !app.viewport.game_view {
