@@ -71,6 +71,14 @@ fn only_the_number_that_is_entered_can_be_refused() {
     assert!(editor.shows("Size X takes a number") && !editor.shows("at least"));
     editor.fill("Size Z", "1e9");
     assert!(editor.shows("Size Z is at most"));
+    let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
+    for (text, key) in [("500000", Key::Enter), ("4x", Key::Tab)] {
+        editor.click("Corner X");
+        editor.write(text);
+        editor.keys(&[key]);
+        editor.settle();
+        assert!(*editor.document().level() == level && editor.document().steps().1 == steps, "{text}");
+    }
     editor.fill("Tiling U", "0.5");
     assert!(!editor.shows("out of range"));
     editor.fill("Tiling U", "0");
@@ -103,4 +111,16 @@ fn every_field_keeps_the_keyboard_through_its_own_edits() {
         }
     }
     assert!(tried > 60, "{tried}");
+}
+
+#[test]
+fn a_particle_type_cannot_take_the_name_of_another() {
+    let mut editor = Driver::with("Empty");
+    editor.command("New particle script");
+    let script = |editor: &Driver| editor.document().script_text(&"effects/new.aur".into()).unwrap();
+    let before = script(&editor);
+    editor.fill("name of source", "Mote");
+    assert!(editor.shows("Another type is named Mote") && script(&editor) == before);
+    editor.fill("name of source", "fountain");
+    assert!(script(&editor).contains("maintype fountain"));
 }

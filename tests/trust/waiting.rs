@@ -129,6 +129,38 @@ fn cancelling_takes_back_the_steps_that_were_finished_before_it_came() {
     }
 }
 
+#[test]
+fn a_click_or_an_escape_that_only_just_misses_the_card_still_cancels() {
+    let mut editor = Driver::with_block();
+    let (level, selection) = (editor.document().level().clone(), editor.document().selection().clone());
+    for by_click in [true, false] {
+        let sender = begin_slow(&mut editor, raise);
+        let cancel = editor.find("Cancel");
+        drop(sender);
+        editor.harness.state_mut().patience = Duration::MAX;
+        editor.harness.step();
+        assert!(*editor.document().level() != level);
+        editor.send_at_once(if by_click { stroke(cancel, cancel) } else { tap(Modifiers::NONE, Key::Escape) });
+        assert!(*editor.document().level() == level && *editor.document().selection() == selection);
+    }
+    let sender = begin_slow(&mut editor, raise);
+    finish(&mut editor, sender);
+    editor.harness.run_steps(6);
+    editor.keys(&[Key::Escape]);
+    assert!(*editor.document().level() != level && editor.document().selection().is_empty());
+}
+
+#[test]
+fn cancelling_a_save_loses_no_text_of_a_script() {
+    let mut editor = Driver::with_block();
+    let script = "starter/effects/fire.aur".into();
+    editor.app_mut().document_mut().set_draft(&script, "particles 7".into());
+    let sender = begin_slow(&mut editor, |app| app.document_mut().save_drafts());
+    editor.click("Cancel");
+    finish(&mut editor, sender);
+    assert_eq!(editor.document().script_text(&script).unwrap(), "particles 7");
+}
+
 fn is_shown_as_it_is(editor: &Driver) -> bool {
     let (document, scene) = (editor.document(), editor.app().session().world().scene());
     let baked = transom_bake::bake(document.level(), document.schemas(), document.assets());
@@ -187,7 +219,7 @@ fn a_view_keeps_its_picture_while_its_uploads_are_spread_over_frames() {
     editor.harness.state_mut().patience = Duration::ZERO;
     editor.wait_until("it is baked", |it| !it.app().session().is_behind());
     let before = editor.app().repaints();
-    editor.harness.step();
+    editor.settle();
     assert!(editor.shows("Updating the view…") && editor.app().repaints() == before);
     editor.wait_until("it is drawn", |it| it.app().repaints() > before && !it.shows("Updating the view…"));
 }

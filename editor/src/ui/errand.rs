@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
-use egui::{Context, LayerId, Ui};
+use egui::{Context, LayerId, Rect, Ui};
 use transom_document::{Progress, Refusal};
 
+use super::cancelling::Before;
 use super::{App, theme};
 
 type Work = Box<dyn FnOnce(&mut App) -> Result<(), Refusal> + Send>;
@@ -33,24 +34,6 @@ fn run(app: &mut App, work: Work) {
     app.errands = later;
 }
 
-/// Where in the history a cancelled errand goes back to. None while a field is being edited, since the errand may
-/// commit that edit, which is not its own.
-fn step_before(app: &App) -> Option<usize> {
-    (app.document().editing().is_none() || app.tools.is_busy()).then(|| app.document().steps().1)
-}
-
-/// What is still being edited is rolled back, and what was finished before Cancel came is undone.
-fn take_back(app: &mut App, step: Option<usize>) {
-    let revision = app.document().revision();
-    app.let_go();
-    app.document_mut().cancel();
-    let result = step.map_or(Ok(()), |step| app.document_mut().go_to_step(step));
-    if app.report(result).is_some() && app.document().revision() != revision {
-        app.log.error(Progress::CANCELLED);
-    }
-    app.sync();
-}
-
 pub(super) fn card_layer() -> LayerId {
     LayerId::new(egui::Order::Foreground, egui::Id::unique("errand"))
 }
@@ -59,6 +42,9 @@ pub(super) fn card_layer() -> LayerId {
 pub(super) struct Absence {
     title: String,
     pub began: f64,
+    pub before: Before,
+    /// Once it has been shown.
+    pub cancel_button: Option<Rect>,
     pub progress: Arc<Progress>,
     pub returned: Receiver<Box<App>>,
     pub thread: JoinHandle<()>,
@@ -70,15 +56,15 @@ impl Absence {
         let (sender, returned) = channel();
         app.document_mut().progress = progress.clone();
         app.context.request_repaint();
-        let (began, reported) = (app.context.time(), progress.clone());
+        let (began, before, reported) = (app.context.time(), Before::of(&app), progress.clone());
         let thread = std::thread::spawn(move || {
-            let (waiting_dialog, step) = (app.dialog.take(), step_before(&app));
+            let waiting_dialog = app.dialog.take();
             run(&mut app, work);
             if reported.enter("Updating the view…", 1.0).is_ok() {
                 app.sync();
             }
             if std::mem::take(&mut app.document_mut().progress).is_cancelled() {
-                take_back(&mut app, step);
+                before.go_back(&mut app);
             }
             if app.has_dialog() {
                 app.keyboard.wait_for_dialog();
@@ -88,11 +74,11 @@ impl Absence {
             }
             sender.send(app).ok();
         });
-        Self { title, began, progress, returned, thread }
+        Self { title, began, before, cancel_button: None, progress, returned, thread }
     }
 
     /// True if Cancel was clicked.
-    pub fn show(&self, context: &Context) -> bool {
+    pub fn show(&mut self, context: &Context) -> bool {
         let stage = match self.progress.is_cancelled() {
             true => "Cancelling…".into(),
             false => self.progress.stage().unwrap_or_else(|| "Working…".into()),
@@ -104,9 +90,12 @@ impl Absence {
             ui.heading(self.title.trim_end_matches('…'));
             ui.add(egui::ProgressBar::new(self.progress.share()).desired_height(6.0).fill(theme::ACCENT));
             let cancel = |ui: &mut Ui| ui.add_enabled(!self.progress.is_cancelled(), egui::Button::new("Cancel"));
-            egui::Sides::new().shrink_left().wrap().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1.clicked()
+            egui::Sides::new().shrink_left().wrap().show(ui, |ui| (ui.spinner(), ui.weak(stage)), cancel).1
         };
         context.request_repaint();
-        area.anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO).show(context, |ui| frame.show(ui, card).inner).inner
+        let area = area.anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO);
+        let button = area.show(context, |ui| frame.show(ui, card).inner).inner;
+        self.cancel_button = Some(button.rect);
+        button.clicked()
     }
 }

@@ -1,6 +1,7 @@
 //! The editor's window.
 
 mod app;
+mod cancelling;
 mod chrome;
 mod commands;
 mod dialogs;

@@ -9,7 +9,7 @@ use transom_document::{Document, Refusal};
 use transom_formats::Level;
 
 use super::app::{OpenLevel, background};
-use super::panels::Panels;
+use super::panels::{Panel, Panels};
 use super::{App, dialogs};
 use crate::recovery::WorkFolder;
 use crate::session::drop_elsewhere;
@@ -146,6 +146,7 @@ impl App {
         drop_elsewhere(left.session);
         self.on_start_screen = false;
         self.viewport.forget_picture();
+        self.reveal(Panel::Viewport);
         self.choose_first_view();
         if self.has_rival() {
             let message = format!(

@@ -1,4 +1,4 @@
-//! Fields edit the level at every key. What is typed into one is a single undo step, which Esc takes back.
+//! Fields edit the level at every key. What is typed into one is a single undo step, which Esc or a refusal takes back.
 
 use egui::{Id, Key, Response, Ui};
 use transom_document::{Document, Refusal};
@@ -79,17 +79,24 @@ impl App {
             |field: Option<Id>| self.context.data_mut(|data| data.remove_temp::<Option<Refusal>>(field?)?);
         // That of the field just entered is left from last time.
         let [objection, _] = [before, field].map(take_objection);
-        if field.is_some() && !self.tools.is_busy() {
-            self.document_mut().commit();
+        let commit_for_the_next = move |app: &mut App| {
+            if field.is_some() && !app.tools.is_busy() {
+                app.document_mut().commit();
+            }
+        };
+        if before.is_none() {
+            return commit_for_the_next(self);
         }
-        if before.is_some() {
-            let is_escaped = self.context.input(|input| input.key_pressed(Key::Escape));
-            self.errand("Leave the field", move |app| {
-                if is_escaped {
-                    app.document_mut().cancel();
-                }
-                app.typing.refusal.take().or(objection).filter(|_| !is_escaped).map_or(Ok(()), Err)
-            });
-        }
+        let is_escaped = self.context.input(|input| input.key_pressed(Key::Escape));
+        let typed_step = self.document().editing().filter(|_| !self.tools.is_busy()).map(str::to_owned);
+        self.errand("Leave the field", move |app| {
+            let refusal = objection.or(app.typing.refusal.take());
+            // What was typed on the way to a refused value goes too, unless the click that left began another edit.
+            if is_escaped || refusal.is_some() && app.document().editing() == typed_step.as_deref() {
+                app.document_mut().cancel();
+            }
+            commit_for_the_next(app);
+            refusal.filter(|_| !is_escaped).map_or(Ok(()), Err)
+        });
     }
 }

@@ -7,16 +7,14 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use egui::epaint::ClippedShape;
-use egui::{Context, Event, Key, Ui, ViewportCommand};
+use egui::{Context, Event, Ui, ViewportCommand};
 
+use super::cancelling::{Afterglow, REACTION_TIME, is_escape};
 use super::errand::{Absence, Errand};
 use super::opening::Leave;
 use super::pacing::Pacer;
 use super::{App, input, theme};
 use crate::recovery::Lifeboat;
-
-/// For so many seconds of a wait, events are kept for the app, since nobody can have aimed one at Cancel yet.
-const REACTION_TIME: f64 = 0.3;
 
 pub struct Window {
     /// How long an errand may hold up a frame.
@@ -24,6 +22,7 @@ pub struct Window {
     /// Exactly one of these two is there.
     app: Option<Box<App>>,
     absence: Option<Absence>,
+    afterglow: Option<Afterglow>,
     last_picture: Vec<ClippedShape>,
     /// Those that came while the app was away.
     missed_events: Vec<Event>,
@@ -42,6 +41,7 @@ impl Window {
             lifeboat: app.lifeboat.clone(),
             app: Some(app.into()),
             absence: None,
+            afterglow: None,
             last_picture: Vec::new(),
             missed_events: Vec::new(),
             missed_errands: Vec::new(),
@@ -67,7 +67,10 @@ impl Window {
         loop {
             if let Some(absence) = self.absence.take() {
                 match absence.returned.recv_timeout(patience) {
-                    Ok(app) => self.app = Some(app),
+                    Ok(app) => {
+                        self.afterglow = Afterglow::of(&absence, &app).or(self.afterglow.take());
+                        self.app = Some(app);
+                    }
                     Err(RecvTimeoutError::Timeout) => {
                         self.absence = Some(absence);
                         return None;
@@ -98,6 +101,7 @@ impl Window {
         app.errands.extend(self.missed_errands.drain(..));
         let mut pending = std::mem::take(&mut self.missed_events);
         pending.append(events);
+        self.afterglow = self.afterglow.take().and_then(|it| it.catch(app, &mut pending));
         let mut unused = Vec::new();
         loop {
             let app = self.app_mut()?;
@@ -124,8 +128,7 @@ impl Window {
         if let Some(field) = ui.memory(|memory| memory.focused()) {
             ui.interact(egui::Rect::ZERO, field, egui::Sense::focusable_noninteractive());
         }
-        let is_escape = |event: &Event| matches!(event, Event::Key { key: Key::Escape, pressed: true, .. });
-        if let Some(absence) = &self.absence
+        if let Some(absence) = &mut self.absence
             && (absence.show(ui.ctx()) || events.iter().any(is_escape))
         {
             absence.progress.cancel();
@@ -175,6 +178,7 @@ impl eframe::App for Window {
         if self.frame(ui, &mut events).is_none() {
             self.show_absence(ui, events);
         }
+        // Until someone can have aimed at Cancel, events are kept for the app.
         let is_holding = self.absence.as_ref().is_some_and(|it| ui.ctx().time() - it.began < REACTION_TIME)
             || self.app().is_some_and(|app| app.keyboard.has_waiting_events());
         ui.ctx().plugin::<Pacer>().lock().is_holding = is_holding;

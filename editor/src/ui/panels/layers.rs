@@ -41,7 +41,9 @@ fn row(app: &mut App, ui: &mut Ui, layer: Option<Id>) {
             let on = *switch(&mut group);
             if widgets::small_button(ui, icons[usize::from(on)], &format!("{verb}: {name}"), on).clicked() {
                 let label = format!("{verb}: {}", if on { "off" } else { "on" });
-                app.errand(verb, move |app| app.document_mut().change_group(&label, id, |group| *switch(group) = !on));
+                app.errand(&label.clone(), move |app| {
+                    app.document_mut().change_group(&label, id, |group| *switch(group) = !on)
+                });
             }
         }
     }

@@ -127,7 +127,14 @@ impl Form<'_> {
             }
             edited
         });
-        if let Some(edited) = edited {
+        let is_anothers = |name: &str| {
+            let mut others =
+                self.studied.layout.blocks.iter().enumerate().filter(|(at, _)| Some(*at) != setting.part.block());
+            key.takes == Takes::Name && others.any(|(_, block)| block.name.eq_ignore_ascii_case(name))
+        };
+        if let Some(taken) = edited.as_ref().filter(|it| is_anothers(it)) {
+            self.app.log.error(format!("Another type is named {taken}"));
+        } else if let Some(edited) = edited {
             // A type's new name goes to all that named it.
             let follows = |it: &&Setting| {
                 key.takes == Takes::Name
