@@ -5,7 +5,7 @@ mod crowd;
 
 use std::time::Duration;
 
-use cpu_time::ProcessTime;
+use cpu_time::ThreadTime;
 use glam::DVec3;
 use transom::{Session, Setup};
 use transom_document::{Document, Motion, Refusal};
@@ -15,7 +15,7 @@ const EDITS: u64 = 3000;
 
 /// Includes what the window does after every edit: listing the problems.
 fn timed(session: &mut Session, edit: impl FnOnce(&mut Document) -> Result<(), Refusal>) -> Result<Duration, Refusal> {
-    let start = ProcessTime::now();
+    let start = ThreadTime::now();
     edit(&mut session.document)?;
     let changes = session.sync();
     std::hint::black_box(session.document.problems());

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cpu_time::{ProcessTime, ThreadTime};
+use cpu_time::ThreadTime;
 use glam::{IVec2, Vec2, Vec3};
 use transom::{Session, Setup};
 use transom_document::{Dab, Document, Sculpt};
@@ -131,7 +131,7 @@ fn paint(session: &mut Session) -> Result<()> {
         for step in 0..100 {
             let dab = Dab { center: Vec3::new(step as f32 * 4.0 - 100.0, 30.0, 3.0), radius: 16.0, strength: 1.0 };
             frame(session, step * 48);
-            let start = ProcessTime::now();
+            let start = ThreadTime::now();
             match row {
                 0 => session.document.thin(&SPECIES, dab, 1.0)?,
                 1 => session.document.plant(&SPECIES, dab)?,

@@ -4,7 +4,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use cpu_time::{ProcessTime, ThreadTime};
+use cpu_time::ThreadTime;
 use glam::{DVec3, Vec2, Vec3};
 use transom::{Session, Setup};
 use transom_document::import::import_map;
@@ -105,16 +105,14 @@ impl Bench {
             tools.press(&mut session.document, &pointer(0))?;
             for step in 1..10 {
                 self.canvas.read(self.renderer.gpu())?;
-                // The baker has a thread of its own, and the rasteriser's are idle until the frame is drawn.
-                let start = ProcessTime::now();
+                let start = ThreadTime::now();
                 tools.moved(&mut session.document, &pointer(step))?;
                 let has_moved = !session.sync().is_empty();
                 std::hint::black_box(session.document.problems());
                 let overlay = tools.overlay(&session.document, &viewport);
-                let (patched, start) = (start.elapsed().as_secs_f64() * 1e3, ThreadTime::now());
-                times[0].extend(has_moved.then_some(patched));
+                times[0].extend(has_moved.then(|| millis(start)));
                 self.draw(&session, viewport.camera, &overlay);
-                times[1].extend(has_moved.then(|| patched + millis(start)));
+                times[1].extend(has_moved.then(|| millis(start)));
             }
             tools.cancel(&mut session.document);
             session.sync();

@@ -7,7 +7,7 @@ mod pilot;
 use std::error::Error;
 use std::path::Path;
 
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use glam::DVec3;
 use transom::{Session, Setup};
 use transom_document::Document;
@@ -19,7 +19,7 @@ use transom_world::TICK;
 use crate::pilot::Pilot;
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
-    let start = ThreadTime::now();
+    let start = ProcessTime::now();
     work();
     start.elapsed().as_secs_f64() * 1e3
 }

@@ -32,6 +32,8 @@ use self::regions::Regions;
 use self::surfaces::Surfaces;
 use crate::visibility::{Sightlines, Sources};
 
+const MOST_IN_A_SMALL_EDIT: usize = 1000;
+
 type FarLodsOf = (Arc<Model>, Arc<FarLods>);
 
 /// The viewport, Play and export all get their scenes from here. It remembers the level that it last saw.
@@ -179,6 +181,14 @@ impl Baker {
     pub fn status(&self) -> Status {
         let visibility = self.sightlines.progress();
         Status { is_busy: self.models.is_busy() || visibility.is_some(), visibility, effort: self.sightlines.effort }
+    }
+
+    /// Whether a patch for these is likely to be quick. An asset or a holder of others may touch the whole level.
+    pub fn is_small(&self, changes: &Changes) -> bool {
+        let Changes { objects, assets, .. } = changes;
+        assets.is_empty()
+            && objects.len() <= MOST_IN_A_SMALL_EDIT
+            && !objects.iter().any(|id| self.tree.has_children(*id))
     }
 
     /// What the latest patch costs a world, in objects that are set anew. Ten baked triangles count as one.

@@ -1,7 +1,7 @@
-//! The baker's own thread, so that the interface need not wait for the bake of a vast edit.
+//! Sends the baker to another thread for whatever is not a small edit, so that the interface need not wait for it.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use transom_bake::{Baker, Pace, Status};
@@ -11,11 +11,12 @@ use transom_world::{Registry, World};
 /// A patch that costs more, in objects, would hold up a frame, so a new world is built on the baker's thread.
 const MOST_IN_PLACE: usize = 10_000;
 
-pub(super) enum Order {
-    /// `scene` is what the world has now.
-    Patch { level: Level, schemas: Arc<Schemas>, changes: Changes, scene: Scene },
-    /// Waits for the refined visibility.
-    Settle,
+pub(super) struct Order {
+    pub level: Level,
+    pub schemas: Arc<Schemas>,
+    pub changes: Changes,
+    /// What the world has now.
+    pub scene: Scene,
 }
 
 pub(super) struct Baked {
@@ -24,6 +25,7 @@ pub(super) struct Baked {
     pub world: Option<Box<World>>,
 }
 
+/// The baker, and what it takes to make a world.
 struct Oven {
     baker: Baker,
     pace: Pace,
@@ -32,19 +34,15 @@ struct Oven {
 }
 
 impl Oven {
-    /// None if there is no news.
-    fn bake(&mut self, order: Order) -> Option<Baked> {
-        let Order::Patch { level, schemas, changes, mut scene } = order else {
-            let patch = self.baker.settle();
-            return patch.visibility.is_some().then_some(Baked { patch, world: None });
-        };
+    /// `patch` is the order's, if that has been made already. None if there is no news.
+    fn bake(&mut self, Order { level, schemas, changes, mut scene }: Order, patch: Option<Patch>) -> Option<Baked> {
         let world_of = |scene: &Scene| Box::new(World::new(scene, &self.assets, &self.registry));
         if changes.assets.contains(&AssetRef::classes()) {
             (self.baker, scene) = Baker::start(&level, &schemas, &self.assets, self.pace.clone());
             let patch = Patch { visibility: Some(scene.visibility.clone()), ..Patch::default() };
             return Some(Baked { patch, world: Some(world_of(&scene)) });
         }
-        let patch = self.baker.patch(&level, &changes);
+        let patch = patch.unwrap_or_else(|| self.baker.patch(&level, &changes));
         let world = (self.baker.cost_of(&patch) > MOST_IN_PLACE).then(|| {
             scene.apply(&patch);
             world_of(&scene)
@@ -56,27 +54,20 @@ impl Oven {
 
 /// Takes one order at a time.
 pub(super) struct Bakery {
-    orders: Sender<Order>,
-    results: Receiver<(Option<Baked>, Status)>,
+    /// Exactly one of these two is there.
+    oven: Option<Box<Oven>>,
     pending: Option<Pending>,
     status: Status,
 }
 
 struct Pending {
     since: Instant,
-    has_edits: bool,
+    result: Receiver<(Box<Oven>, Option<Baked>)>,
 }
 
 impl Bakery {
-    pub fn open(baker: Baker, pace: Pace, assets: Assets, registry: Registry) -> Self {
-        let ((orders, inbox), (outbox, results), status) = (channel(), channel(), baker.status());
-        let mut oven = Oven { baker, pace, assets, registry };
-        std::thread::spawn(move || {
-            for order in inbox {
-                outbox.send((oven.bake(order), oven.baker.status())).ok();
-            }
-        });
-        Self { orders, results, pending: None, status }
+    pub fn new(baker: Baker, pace: Pace, assets: Assets, registry: Registry) -> Self {
+        Self { status: baker.status(), oven: Some(Oven { baker, pace, assets, registry }.into()), pending: None }
     }
 
     pub fn status(&self) -> Status {
@@ -84,29 +75,44 @@ impl Bakery {
     }
 
     pub fn is_free(&self) -> bool {
-        self.pending.is_none()
+        self.oven.is_some()
     }
 
-    pub fn has_edits(&self) -> bool {
-        self.pending.as_ref().is_some_and(|it| it.has_edits)
-    }
-
+    /// Only while it is free.
     pub fn order(&mut self, order: Order) {
-        let has_edits = matches!(&order, Order::Patch { changes, .. } if !changes.is_empty());
-        self.pending = Some(Pending { since: Instant::now(), has_edits });
-        self.orders.send(order).ok();
+        let Some(mut oven) = self.oven.take() else { return };
+        let (sender, result) = channel();
+        self.pending = Some(Pending { since: Instant::now(), result });
+        // Waking another thread would take longer than baking a small edit does.
+        let patch = oven.baker.is_small(&order.changes).then(|| oven.baker.patch(&order.level, &order.changes));
+        let is_light = patch.as_ref().is_some_and(|patch| oven.baker.cost_of(patch) <= MOST_IN_PLACE);
+        let finish = move || {
+            let baked = oven.bake(order, patch);
+            sender.send((oven, baked)).ok();
+        };
+        if is_light { finish() } else { drop(std::thread::spawn(finish)) }
     }
 
     /// `patience` counts from when the order was given.
     pub fn collect(&mut self, patience: Duration) -> Option<Baked> {
-        match self.results.recv_timeout(patience.saturating_sub(self.pending.as_ref()?.since.elapsed())) {
-            Ok((baked, status)) => {
-                (self.pending, self.status) = (None, status);
+        let Pending { since, result } = self.pending.as_ref()?;
+        match result.recv_timeout(patience.saturating_sub(since.elapsed())) {
+            Ok((oven, baked)) => {
+                (self.status, self.pending) = (oven.baker.status(), None);
+                self.oven = Some(oven);
                 baked
             }
             Err(RecvTimeoutError::Timeout) => None,
             // The work is saved on a panic of the window's thread.
             Err(RecvTimeoutError::Disconnected) => panic!("the baker's thread has panicked"),
         }
+    }
+
+    /// Waits for the refined visibility. None if that is no news, or it is not free.
+    pub fn settle(&mut self) -> Option<Baked> {
+        let baker = &mut self.oven.as_mut()?.baker;
+        let patch = baker.settle();
+        self.status = baker.status();
+        patch.visibility.is_some().then_some(Baked { patch, world: None })
     }
 }

@@ -42,7 +42,7 @@ impl Session {
         let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets(), pace.clone());
         Self {
             patience: Duration::MAX,
-            bakery: Bakery::open(baker, pace, document.assets().clone(), registry.clone()),
+            bakery: Bakery::new(baker, pace, document.assets().clone(), registry.clone()),
             unbaked: Changes::default(),
             registry: registry.clone(),
             editing: World::new(&scene, document.assets(), registry),
@@ -80,14 +80,15 @@ impl Session {
     pub fn settle(&mut self) {
         self.sync();
         self.catch_up(Duration::MAX);
-        self.bakery.order(Order::Settle);
-        self.collect(Duration::MAX);
+        if let Some(baked) = self.bakery.settle() {
+            self.apply(baked);
+        }
     }
 
     fn catch_up(&mut self, patience: Duration) {
         self.collect(patience);
         if self.bakery.is_free() && (!self.unbaked.is_empty() || self.bakery.status().is_busy) {
-            self.bakery.order(Order::Patch {
+            self.bakery.order(Order {
                 level: self.document.level().clone(),
                 schemas: self.document.schemas().clone(),
                 changes: std::mem::take(&mut self.unbaked),
@@ -98,7 +99,12 @@ impl Session {
     }
 
     fn collect(&mut self, patience: Duration) {
-        let Some(Baked { patch, world }) = self.bakery.collect(patience) else { return };
+        if let Some(baked) = self.bakery.collect(patience) {
+            self.apply(baked);
+        }
+    }
+
+    fn apply(&mut self, Baked { patch, world }: Baked) {
         self.revision += 1;
         if let Some(news) = patch.visibility.as_ref().filter(|it| it.is_some() || !patch.is_refining) {
             self.leak = news.as_ref().and_then(|it| it.leak.clone());
@@ -126,9 +132,9 @@ impl Session {
         self.bakery.status()
     }
 
-    /// Whether the worlds have yet to show an edit.
+    /// Whether the worlds have yet to show an edit, or what was baked for one.
     pub fn is_behind(&self) -> bool {
-        self.bakery.has_edits() || !self.unbaked.is_empty()
+        !self.bakery.is_free() || !self.unbaked.is_empty()
     }
 
     /// Grows with every change to what the worlds hold.
