@@ -5,6 +5,7 @@ pub mod export;
 pub mod ui;
 
 mod backups;
+mod bakery;
 mod recovery;
 mod session;
 mod setup;

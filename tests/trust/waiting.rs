@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use transom::ui::App;
+use transom_bake::{Baker, Pace};
 use transom_document::{Motion, Refusal};
-use transom_formats::ClassSchema;
-use transom_formats::level::{Kind, Object};
+use transom_formats::level::{Foliage, Kind, Object};
+use transom_formats::{Changes, ClassSchema};
 use transom_world::Maker;
 
 use super::*;
@@ -222,6 +223,34 @@ fn a_view_keeps_its_picture_while_its_uploads_are_spread_over_frames() {
     editor.settle();
     assert!(editor.shows("Updating the view…") && editor.app().repaints() == before);
     editor.wait_until("it is drawn", |it| it.app().repaints() > before && !it.shows("Updating the view…"));
+}
+
+#[test]
+fn an_edit_that_brings_a_new_model_or_tree_is_not_baked_in_place() {
+    let prop = |path: &str| Kind::Model(scenes::model(path, [0.0; 3]));
+    let tree = |path: &str| {
+        Kind::Foliage(Foliage { properties: [("model".into(), path.into())].into(), ..Foliage::default() })
+    };
+    let (level, assets) = (scenes::level_of([prop(CRATE), tree(CRATE)]), scenes::assets_with([]));
+    let (baker, _) = Baker::start(&level, &SETUP.environment.schemas, &assets, Pace::Wait);
+    let changes = Changes { objects: level.objects.keys().copied().collect(), ..Changes::default() };
+    let is_small = |kinds: [Kind; 2]| baker.is_small(&scenes::level_of(kinds), &changes);
+    let barrel = "starter/models/barrel.dse";
+    assert!(is_small([prop(CRATE), tree(CRATE)]));
+    assert!(!is_small([prop(barrel), tree(CRATE)]) && !is_small([prop(CRATE), tree(barrel)]));
+}
+
+#[test]
+fn a_preview_shows_its_subject_though_no_frame_waits_for_the_bake() {
+    let mut editor = Driver::with_floor();
+    editor.drag_in("barrel.dse", [0.0, 0.0, -1.0]);
+    editor.harness.state_mut().patience = Duration::ZERO;
+    let spot = editor.find("Open in the Model panel");
+    editor.harness.input_mut().events.extend(stroke(spot, spot));
+    editor.wait_until("the panel opens", |it| it.shows("Model preview"));
+    editor.wait_until("it is drawn", |it| !it.shows("Loading…") && !it.shows("Updating the view…"));
+    let triangles = editor.document().assets().model(&"starter/models/barrel.dse".into()).stored_triangles;
+    editor.find(&format!("{triangles} triangles"));
 }
 
 #[test]

@@ -19,11 +19,11 @@ pub use glb::glb;
 pub use map::{MapExport, map};
 pub use models::Pace;
 use rayon::prelude::*;
-use transom_formats::level::{Entity, Foliage, Kind, Tree, species};
+use transom_formats::level::{Entity, Foliage, Kind, Object, Tree, species};
 use transom_formats::model::FarLods;
 use transom_formats::visibility::Leak;
 use transom_formats::{
-    AssetKind, Assets, Changes, Id, Level, Model, Patch, Scene, SceneKind, SceneObject, Schemas, Visibility,
+    AssetKind, AssetPath, Assets, Changes, Id, Level, Model, Patch, Scene, SceneKind, SceneObject, Schemas, Visibility,
 };
 pub use visibility::Effort;
 
@@ -125,13 +125,7 @@ impl Baker {
         let before: BTreeMap<Id, _> = touched.into_iter().rev().collect();
         for (id, old) in &before {
             for (object, change) in [(self.tree.get(*id), 1), (old.as_ref(), -1)] {
-                let models = match object.map(|object| &object.kind) {
-                    Some(Kind::Model(placement)) => [Some(placement.model.clone()), None],
-                    Some(Kind::Entity(entity)) => {
-                        self.schemas.class(&entity.class).map(|it| it.models(&entity.properties)).unwrap_or_default()
-                    }
-                    _ => continue,
-                };
+                let models = object.map(|object| self.models_of(object)).unwrap_or_default();
                 models.iter().flatten().for_each(|model| self.models.count(model, change));
             }
         }
@@ -165,17 +159,38 @@ impl Baker {
         }
     }
 
+    fn models_of(&self, object: &Object) -> [Option<AssetPath>; 2] {
+        match &object.kind {
+            Kind::Model(placement) => [Some(placement.model.clone()), None],
+            Kind::Entity(entity) => {
+                self.schemas.class(&entity.class).map(|it| it.models(&entity.properties)).unwrap_or_default()
+            }
+            _ => Default::default(),
+        }
+    }
+
+    /// What a species' far levels of detail are made from. Grass has none.
+    fn tree_model(&self, foliage: &Foliage) -> Option<Arc<Model>> {
+        let species = foliage.species();
+        species.models[0].as_ref().filter(|_| !species.is_grass).map(|path| self.assets.model(path))
+    }
+
+    fn kept_far_lods(&self, id: Id, model: &Arc<Model>) -> Option<&FarLodsOf> {
+        self.far_lods.get(&id)?.as_ref().filter(|(source, _)| Arc::ptr_eq(source, model))
+    }
+
     fn bake_far_lods(&mut self, id: Id) {
-        let old = self.far_lods.remove(&id).flatten();
-        let Some(species) = self.tree.get(id).and_then(|object| object.foliage()).map(Foliage::species) else { return };
+        let Some(foliage) = self.tree.get(id).and_then(|object| object.foliage()) else {
+            self.far_lods.remove(&id);
+            return;
+        };
         let bake = |model: Arc<Model>| {
-            old.filter(|old| Arc::ptr_eq(&old.0, &model))
+            self.kept_far_lods(id, &model)
+                .cloned()
                 .unwrap_or_else(|| (model.clone(), impostor::far_lods(&model).into()))
         };
-        self.far_lods.insert(
-            id,
-            species.models[0].as_ref().filter(|_| !species.is_grass).map(|path| bake(self.assets.model(path))),
-        );
+        let far_lods = self.tree_model(foliage).map(bake);
+        self.far_lods.insert(id, far_lods);
     }
 
     pub fn status(&self) -> Status {
@@ -184,11 +199,18 @@ impl Baker {
     }
 
     /// Whether a patch for these is likely to be quick. An asset or a holder of others may touch the whole level.
-    pub fn is_small(&self, changes: &Changes) -> bool {
+    pub fn is_small(&self, level: &Level, changes: &Changes) -> bool {
         let Changes { objects, assets, .. } = changes;
-        assets.is_empty()
-            && objects.len() <= MOST_IN_A_SMALL_EDIT
-            && !objects.iter().any(|id| self.tree.has_children(*id))
+        let is_slow =
+            |id: &Id| self.tree.has_children(*id) || level.get(*id).is_some_and(|it| self.brings_a_model(*id, it));
+        assets.is_empty() && objects.len() <= MOST_IN_A_SMALL_EDIT && !objects.iter().any(is_slow)
+    }
+
+    /// One that has not been baked for such a use, and may be of any size.
+    fn brings_a_model(&self, id: Id, object: &Object) -> bool {
+        let tree = object.foliage().and_then(|foliage| self.tree_model(foliage));
+        tree.is_some_and(|model| self.kept_far_lods(id, &model).is_none())
+            || self.models_of(object).iter().flatten().any(|path| self.models.copies_of(path) == 0)
     }
 
     /// What the latest patch costs a world, in objects that are set anew. Ten baked triangles count as one.

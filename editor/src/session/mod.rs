@@ -1,29 +1,26 @@
-mod bakery;
 mod problems;
 
 use std::time::Duration;
 
-use transom_bake::{Baker, Pace, Status};
+use transom_bake::{Pace, Status};
 use transom_document::{Document, Refusal};
 use transom_formats::replay::Input;
 use transom_formats::visibility::Leak;
-use transom_formats::{Assets, Changes, Problem, Scene};
+use transom_formats::{Assets, Changes, Patch, Problem, Scene};
 use transom_geometry::Camera;
 use transom_world::{Registry, World};
 
-use self::bakery::{Baked, Bakery, Order};
 pub(crate) use self::problems::problems_from_nothing;
+use crate::bakery::Bakery;
 
 /// The one-way flow from a document, through the baker, to the worlds that show it.
 pub struct Session {
     pub document: Document,
     /// How long [`Self::sync`] waits for a bake. After that the worlds lag behind the document until a later call.
     pub patience: Duration,
+    /// With the world that is edited.
     bakery: Bakery,
-    /// Those that came while the baker was at work.
-    unbaked: Changes,
     registry: Registry,
-    editing: World,
     playing: Option<World>,
     /// As Play left it.
     played: Option<World>,
@@ -31,26 +28,19 @@ pub struct Session {
     leak: Option<Leak>,
 }
 
-/// Freeing a large level takes a good part of a second.
-pub(crate) fn drop_elsewhere(large: impl Send + 'static) {
-    std::thread::spawn(move || drop(large));
-}
-
 impl Session {
     pub fn new(mut document: Document, registry: &Registry, pace: Pace) -> Self {
         document.take_changes();
-        let (baker, scene) = Baker::start(document.level(), document.schemas(), document.assets(), pace.clone());
+        let bakery = Bakery::new(document.level(), document.schemas(), document.assets(), registry, pace);
         Self {
             patience: Duration::MAX,
-            bakery: Bakery::new(baker, pace, document.assets().clone(), registry.clone()),
-            unbaked: Changes::default(),
             registry: registry.clone(),
-            editing: World::new(&scene, document.assets(), registry),
             playing: None,
             played: None,
             revision: 0,
             // A small level's visibility may be ready in its first scene, and then no patch brings it.
-            leak: scene.visibility.as_ref().and_then(|it| it.leak.clone()),
+            leak: bakery.world.scene().visibility.as_ref().and_then(|it| it.leak.clone()),
+            bakery,
             document,
         }
     }
@@ -58,9 +48,7 @@ impl Session {
     /// Passes the document's changes on to the worlds, and gives them.
     pub fn sync(&mut self) -> Changes {
         let changes = self.document.take_changes();
-        self.unbaked.objects.extend(&changes.objects);
-        self.unbaked.assets.extend(changes.assets.iter().cloned());
-        self.unbaked.settings |= changes.settings;
+        self.bakery.note(&changes);
         // A world in play cannot be built anew elsewhere, so it is patched as part of the edit.
         self.catch_up(if self.is_playing() { Duration::MAX } else { self.patience });
         changes
@@ -80,38 +68,22 @@ impl Session {
     pub fn settle(&mut self) {
         self.sync();
         self.catch_up(Duration::MAX);
-        if let Some(baked) = self.bakery.settle() {
-            self.apply(baked);
+        if let Some(patch) = self.bakery.settle() {
+            self.follow(patch);
         }
     }
 
     fn catch_up(&mut self, patience: Duration) {
-        self.collect(patience);
-        if self.bakery.is_free() && (!self.unbaked.is_empty() || self.bakery.status().is_busy) {
-            self.bakery.order(Order {
-                level: self.document.level().clone(),
-                schemas: self.document.schemas().clone(),
-                changes: std::mem::take(&mut self.unbaked),
-                scene: self.editing.scene().clone(),
-            });
-            self.collect(patience);
+        for patch in self.bakery.catch_up(self.document.level(), self.document.schemas(), patience) {
+            self.follow(patch);
         }
     }
 
-    fn collect(&mut self, patience: Duration) {
-        if let Some(baked) = self.bakery.collect(patience) {
-            self.apply(baked);
-        }
-    }
-
-    fn apply(&mut self, Baked { patch, world }: Baked) {
+    /// After the edited world has taken it.
+    fn follow(&mut self, patch: Patch) {
         self.revision += 1;
         if let Some(news) = patch.visibility.as_ref().filter(|it| it.is_some() || !patch.is_refining) {
             self.leak = news.as_ref().and_then(|it| it.leak.clone());
-        }
-        match world {
-            Some(world) => drop_elsewhere(std::mem::replace(&mut self.editing, *world)),
-            None => self.editing.apply(&patch),
         }
         if let Some(playing) = self.playing.as_mut().filter(|it| !it.has_changed_level()) {
             playing.apply(&patch.shipped());
@@ -124,7 +96,7 @@ impl Session {
     }
 
     pub fn problems(&self) -> Vec<Problem> {
-        problems::problems(&self.document, self.leak(), Some(&self.editing))
+        problems::problems(&self.document, self.leak(), Some(&self.bakery.world))
     }
 
     /// As of the last bake.
@@ -134,7 +106,7 @@ impl Session {
 
     /// Whether the worlds have yet to show an edit, or what was baked for one.
     pub fn is_behind(&self) -> bool {
-        !self.bakery.is_free() || !self.unbaked.is_empty()
+        self.bakery.is_behind()
     }
 
     /// Grows with every change to what the worlds hold.
@@ -150,7 +122,7 @@ impl Session {
     /// Builds a second world from the same scene, so that the level is never touched.
     pub fn play(&mut self, from: Option<&Camera>) -> Result<(), Refusal> {
         self.wait_for_bake()?;
-        let scene = Scene { grid: self.editing.walk_grid().cloned(), ..self.editing.scene().shipped() };
+        let scene = Scene { grid: self.bakery.world.walk_grid().cloned(), ..self.bakery.world.scene().shipped() };
         let (assets, registry, from) = (self.document.assets().clone(), self.registry.clone(), from.copied());
         self.playing = Some(self.document.progress.abandoning(move |progress| {
             progress.enter("Building the world…", 0.3)?;
@@ -189,11 +161,11 @@ impl Session {
 
     /// The one that the viewport shows.
     pub fn world(&self) -> &World {
-        self.playing.as_ref().unwrap_or(&self.editing)
+        self.playing.as_ref().unwrap_or(&self.bakery.world)
     }
 
     pub fn world_mut(&mut self) -> &mut World {
-        self.playing.as_mut().unwrap_or(&mut self.editing)
+        self.playing.as_mut().unwrap_or(&mut self.bakery.world)
     }
 }
 

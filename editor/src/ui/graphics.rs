@@ -12,7 +12,7 @@ pub(super) struct Graphics {
     pub renderer: Renderer,
     /// How long uploads may hold up a frame.
     pub patience: Duration,
-    /// Something could not be drawn since this was last cleared, for want of an upload.
+    /// Something could not be drawn since this was last cleared, for want of an upload or a bake.
     pub is_loading: bool,
 }
 

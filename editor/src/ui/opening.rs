@@ -11,8 +11,8 @@ use transom_formats::Level;
 use super::app::{OpenLevel, background};
 use super::panels::{Panel, Panels};
 use super::{App, dialogs};
+use crate::bakery::drop_elsewhere;
 use crate::recovery::WorkFolder;
-use crate::session::drop_elsewhere;
 use crate::setup::FileKind;
 use crate::{Session, Setup};
 

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use egui::{Color32, Rect, Sense, Ui};
 use glam::{DVec3, Vec3};
-use transom_bake::Baker;
-use transom_formats::level::{Entity, Kind, Object, Placement};
+use transom_formats::level::{Entity, Group, Kind, Object, Placement};
 use transom_formats::{Bounds, Changes, Id, Level, Material, Model, Overlay, Transform};
 use transom_geometry::Camera;
 use transom_world::{Frame, Piece, Viewing, World};
@@ -14,6 +13,7 @@ use super::App;
 use super::app::background;
 use super::graphics::{Graphics, Picture};
 use super::widgets::{self, WHOLE_IMAGE};
+use crate::bakery::Bakery;
 
 pub(super) const SUBJECT: Id = Id(1);
 
@@ -53,8 +53,7 @@ pub(super) fn dress(frame: &mut Frame, material: Option<Arc<Material>>) {
 
 pub(super) struct Preview {
     level: Level,
-    baker: Baker,
-    pub world: World,
+    bakery: Bakery,
     yaw: f32,
     pitch: f32,
     /// Less is nearer.
@@ -75,14 +74,13 @@ struct Drawn {
 }
 
 impl Preview {
-    pub fn new(app: &App, subject: Object) -> Self {
-        let (level, document) = (stage(subject), app.document());
-        let (baker, scene) = Baker::start(&level, document.schemas(), document.assets(), background(&app.home));
-        let world = World::new(&scene, document.assets(), &app.setup.registry);
+    /// With nothing on its stage.
+    pub fn new(app: &App) -> Self {
+        let (level, document) = (stage(Object::new("", Kind::Group(Group::default()))), app.document());
+        let (registry, pace) = (&app.setup.registry, background(&app.home));
         Self {
+            bakery: Bakery::new(&level, document.schemas(), document.assets(), registry, pace),
             level,
-            baker,
-            world,
             yaw: 2.6,
             pitch: -0.3,
             zoom: 1.0,
@@ -93,23 +91,28 @@ impl Preview {
         }
     }
 
-    pub fn set_subject(&mut self, subject: Object) {
+    /// For each frame in which it shows. Until the subject is baked, the old pictures stay.
+    pub fn present(&mut self, app: &App, subject: Object) {
         if self.level.get(SUBJECT).is_none_or(|old| **old != subject) {
             self.level.objects.insert_mut(SUBJECT, Arc::new(subject));
-            self.apply(&Changes { objects: [SUBJECT].into(), ..Changes::default() });
+            self.bakery.note(&Changes { objects: [SUBJECT].into(), ..Changes::default() });
+        }
+        if !self.bakery.catch_up(&self.level, app.document().schemas(), app.patience).is_empty() {
+            self.touch();
         }
     }
 
-    /// Takes the level's reloads, and whatever has been baked meanwhile.
+    /// Takes the level's reloads.
     pub fn follow(&mut self, changes: &Changes) {
-        if !changes.assets.is_empty() || self.baker.status().is_busy {
-            self.apply(&Changes { assets: changes.assets.clone(), ..Changes::default() });
-        }
+        self.bakery.note(&Changes { assets: changes.assets.clone(), ..Changes::default() });
     }
 
-    fn apply(&mut self, changes: &Changes) {
-        self.world.apply(&self.baker.patch(&self.level, changes));
-        self.touch();
+    pub fn world(&self) -> &World {
+        &self.bakery.world
+    }
+
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.bakery.world
     }
 
     /// Says that it would look different now.
@@ -132,14 +135,14 @@ impl Preview {
         (self.yaw, self.pitch) = (self.yaw - drag.x, (self.pitch - drag.y).clamp(-1.5, 1.5));
         self.zoom = (self.zoom / nearer).clamp(0.1, 4.0);
         self.revision += u64::from(drag != egui::Vec2::ZERO || nearer != 1.0);
-        if self.baker.status().is_busy {
+        if self.bakery.status().is_busy {
             ui.ctx().request_repaint_after_secs(0.1);
         }
     }
 
     pub fn viewing(&self, rect: Rect, level: usize) -> Viewing {
         let (bounds, direction) = (
-            self.around.or_else(|| self.world.bounds()).unwrap_or(Bounds::around(Vec3::ZERO, 1.0)),
+            self.around.or_else(|| self.world().bounds()).unwrap_or(Bounds::around(Vec3::ZERO, 1.0)),
             Camera::new(Vec3::ZERO, self.yaw, self.pitch).forward(),
         );
         let camera =
@@ -147,7 +150,7 @@ impl Preview {
         Viewing { level: Some(level as u8), ..Viewing::new(camera, rect.aspect_ratio()) }
     }
 
-    /// One level of detail, in a material if one is given. Gives its number of triangles.
+    /// One level of detail, in a material if one is given. Gives its number of triangles, once it has been drawn.
     pub fn paint(
         &mut self,
         graphics: &mut Graphics,
@@ -155,14 +158,15 @@ impl Preview {
         (rect, level): (Rect, usize),
         material: Option<Arc<Material>>,
         overlay: Overlay,
-    ) -> usize {
+    ) -> Option<usize> {
         let (viewing, pixels) = (self.viewing(rect, level), (rect.size() * ui.pixels_per_point()).round());
         self.pictures.resize_with(self.pictures.len().max(level + 1), Default::default);
         let ((slot, drawn), key) =
             (&mut self.pictures[level], (self.revision, [pixels.x as u32, pixels.y as u32], overlay));
         let picture = graphics.picture(slot, key.1, true);
-        if drawn.as_ref().is_none_or(|drawn| drawn.key != key) {
-            let mut frame = self.world.frame(&Viewing { culling: false, ..viewing });
+        graphics.is_loading |= self.bakery.is_behind();
+        if !self.bakery.is_behind() && drawn.as_ref().is_none_or(|drawn| drawn.key != key) {
+            let mut frame = self.bakery.world.frame(&Viewing { culling: false, ..viewing });
             dress(&mut frame, material);
             frame.main.particles.extend(self.particles.iter().cloned());
             if graphics.is_ready_for(&frame) {
@@ -173,6 +177,11 @@ impl Preview {
             }
         }
         ui.painter().image(picture.texture, rect, WHOLE_IMAGE, Color32::WHITE);
-        drawn.as_ref().map_or(0, |drawn| drawn.triangles)
+        drawn.as_ref().map(|drawn| drawn.triangles)
     }
+}
+
+/// A caption for what [`Preview::paint`] gives.
+pub(super) fn triangles(count: Option<usize>) -> String {
+    count.map_or("Loading…".into(), |count| widgets::counted(count, "triangle", "triangles"))
 }

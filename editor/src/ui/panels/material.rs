@@ -50,11 +50,12 @@ fn replace_by_material(app: &mut App, image: &AssetPath) -> Result<(), Refusal> 
 }
 
 fn preview(app: &mut App, ui: &mut Ui, path: &AssetPath) {
-    let mut preview = app.level.panels.material.preview.take().unwrap_or_else(|| Preview::new(app, ball()));
+    let mut preview = app.level.panels.material.preview.take().unwrap_or_else(|| Preview::new(app));
+    preview.present(app, ball());
     let (material, panel) = (app.document().assets().material(path), &mut app.level.panels.material);
     let is_animated = material.shader.as_ref().is_some_and(|shader| shader.reads_time) && app.preferences.animate;
     if is_animated {
-        preview.world.advance(ui.input(|input| input.stable_dt), &Default::default());
+        preview.world_mut().advance(ui.input(|input| input.stable_dt), &Default::default());
         ui.request_repaint();
     }
     if std::mem::replace(&mut panel.shown, path.clone()) != *path || is_animated {

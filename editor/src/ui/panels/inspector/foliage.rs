@@ -10,7 +10,7 @@ use transom_formats::{AssetKind, Id, Overlay};
 
 use crate::ui::dialogs::Purpose;
 use crate::ui::panels::fields::{self, row};
-use crate::ui::preview::{Preview, Wheel};
+use crate::ui::preview::{self, Preview, Wheel};
 use crate::ui::widgets::{self, Row, counted, heading};
 use crate::ui::{App, theme};
 
@@ -117,14 +117,14 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
 /// A tree as each band draws it, with its triangles.
 fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
     let mut preview = app.level.panels.species.take().unwrap_or_else(|| {
-        let mut preview = Preview::new(app, tree.clone());
+        let mut preview = Preview::new(app);
         preview.zoom = 0.7;
         preview
     });
     // A plant's own bounds leave it room to lean any way.
     let model = tree.foliage().and_then(|it| it.species().models[0].clone());
     preview.around = model.and_then(|path| app.document().assets().model(&path).bounds(None).valid());
-    preview.set_subject(tree);
+    preview.present(app, tree);
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 140.0));
     preview.interact(ui, whole, "Species preview", Wheel::ScrollsThePage);
     for (band, name) in ["Near", "Middle", "Far"].into_iter().enumerate() {
@@ -136,7 +136,7 @@ fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
             ui,
             rect.shrink(2.0),
             Align2::CENTER_BOTTOM,
-            &counted(triangles, "triangle", "triangles"),
+            &preview::triangles(triangles),
             TextStyle::Small,
             theme::TEXT,
         );

@@ -11,9 +11,8 @@ use transom_formats::{AssetKind, AssetPath, Depth, Model, Overlay, Transform};
 
 use super::fields::{self, Number, row};
 use crate::ui::dialogs::Purpose;
-use crate::ui::preview::{Preview, SUBJECT, Wheel};
-use crate::ui::widgets::{self, counted};
-use crate::ui::{App, theme};
+use crate::ui::preview::{self, Preview, SUBJECT, Wheel};
+use crate::ui::{App, theme, widgets};
 
 const CONTROLS_WIDTH: f32 = 310.0;
 
@@ -98,15 +97,15 @@ fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &M
         ..Placement::new(path, Transform::default())
     };
     let subject = Object::new("", Kind::Model(placement));
-    let mut preview = app.level.panels.model.preview.take().unwrap_or_else(|| Preview::new(app, subject.clone()));
+    let mut preview = app.level.panels.model.preview.take().unwrap_or_else(|| Preview::new(app));
+    preview.present(app, subject);
     let panel = &mut app.level.panels.model;
-    preview.set_subject(subject);
     if !panel.is_paused && clip.is_some_and(|clip| clip.is_moving_after(panel.played)) {
         panel.played += f64::from(ui.input(|input| input.stable_dt).min(0.25));
         ui.request_repaint();
     }
     let time = clip.map(|clip| clip.time_after(panel.played));
-    preview.world.hold_pose(SUBJECT, Some(time.unwrap_or(0.0)));
+    preview.world_mut().hold_pose(SUBJECT, Some(time.unwrap_or(0.0)));
     if std::mem::replace(&mut panel.drawn, time) != time {
         preview.touch();
     }
@@ -121,10 +120,9 @@ fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &M
         );
         let mut overlay = rig(model, clip.zip(time), panel.overlays);
         if panel.overlays[2] {
-            preview.world.draw_hulls(&preview.viewing(rect, level), &mut overlay);
+            preview.world().draw_hulls(&preview.viewing(rect, level), &mut overlay);
         }
-        let triangles =
-            counted(preview.paint(&mut app.graphics, ui, (rect, level), None, overlay), "triangle", "triangles");
+        let triangles = preview::triangles(preview.paint(&mut app.graphics, ui, (rect, level), None, overlay));
         let caption = if level == 0 { triangles } else { format!("From {from} m: {triangles}") };
         let place =
             widgets::paint_text(ui, rect.shrink(8.0), Align2::CENTER_BOTTOM, &caption, TextStyle::Body, theme::TEXT);

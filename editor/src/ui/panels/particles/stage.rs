@@ -6,7 +6,6 @@ use egui::{Color32, Rect, Ui};
 use glam::Vec3;
 use lucide_icons::Icon;
 use transom_formats::aurora::Dialect;
-use transom_formats::level::{Group, Kind, Object};
 use transom_formats::{Bounds, Depth, Overlay};
 use transom_world::TICK;
 use transom_world::particles::{Motion, Rehearsal, Staging};
@@ -79,8 +78,7 @@ fn floor(rehearsal: &Rehearsal) -> Overlay {
 
 pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
     let (picture, bar) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - theme::ROW_HEIGHT - 6.0);
-    let empty = || Preview::new(app, Object::new("", Kind::Group(Group::default())));
-    let fresh = app.level.panels.particles.stage.preview.is_none().then(empty);
+    let fresh = app.level.panels.particles.stage.preview.is_none().then(|| Preview::new(app));
     let stage = &mut app.level.panels.particles.stage;
     let builder = egui::UiBuilder::new().max_rect(bar).layout(egui::Layout::left_to_right(egui::Align::Center));
     ui.scope_builder(builder, |ui| controls(ui, stage));
