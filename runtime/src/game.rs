@@ -143,7 +143,7 @@ impl Game {
     }
 
     /// Lets real time pass, and goes on to another level of the pack when a trigger says so. The world steps at 64 Hz,
-    /// by at most half a second a call, or a sixteenth while over 50,000 particles live.
+    /// by at most half a second a call, and by less while many thousands of particles live.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
         let Input { walk, turn, jump, crouch, interact, shoot, swap } = *input;
         let shoot = shoot.iter().position(|it| *it).map_or(0, |index| index as u8 + 1);

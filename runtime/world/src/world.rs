@@ -24,8 +24,8 @@ use crate::terrains::Terrains;
 pub const TICK: f32 = 1.0 / 64.0;
 /// After a longer stall than this many ticks the world slows down instead of catching up.
 const MAX_TICKS_A_FRAME: f32 = 32.0;
-/// With more it slows down sooner, since catching up would only cause the next stall.
-const HEAVY_PARTICLES: usize = 50_000;
+/// And after stepping this many particles, since catching up would only cause the next stall.
+const MAX_PARTICLE_STEPS_A_FRAME: usize = 250_000;
 
 /// A running scene. Without a player it is the editor's view, in which only clips and particles move.
 pub struct World {
@@ -257,14 +257,18 @@ impl World {
         };
         self.play.pending = next;
         if seconds > 0.0 {
-            let most = if self.effects.count() > HEAVY_PARTICLES { 4.0 } else { MAX_TICKS_A_FRAME };
-            self.owed = (self.owed + seconds).min(most * TICK);
+            self.owed = (self.owed + seconds).min(MAX_TICKS_A_FRAME * TICK);
         }
+        let mut particle_steps = 0;
         while self.owed >= TICK && self.play.next_level.is_none() {
             self.owed -= TICK;
             self.step(&next);
             (next, self.play.pending) =
                 (Input { turn: Vec2::ZERO, interact: false, shoot: 0, swap: false, ..held }, Input::default());
+            particle_steps += self.effects.count();
+            if particle_steps > MAX_PARTICLE_STEPS_A_FRAME {
+                self.owed %= TICK;
+            }
         }
     }
 
