@@ -32,13 +32,13 @@ impl Regions {
             return;
         }
         if let Some((home, old)) = old_home.and_then(|(home, cell)| Some((home, cell.members.remove(&id)?))) {
-            self.stale.entry(home).or_default().extend(old.meshes.into_keys());
+            self.stale.entry(home).or_default().extend(old.looks());
             self.homes.remove(&id);
         }
         if let Some(faces) = faces {
             let cube = RegionId::Cube((faces.center / REGION_SIZE).floor().as_ivec3().to_array());
             let home = faces.owner.map_or(cube, RegionId::Entity);
-            self.stale.entry(home).or_default().extend(faces.meshes.keys().cloned());
+            self.stale.entry(home).or_default().extend(faces.looks());
             self.cells.entry(home).or_default().members.insert(id, faces);
             self.homes.insert(id, home);
         }
@@ -63,8 +63,11 @@ impl Regions {
 }
 
 fn batch(members: &BTreeMap<Id, Faces>, look: &Look) -> Option<Batch> {
-    let (mut mesh, mut ranges) = (Mesh::default(), Vec::new());
-    for (id, part) in members.iter().filter_map(|(id, faces)| Some((*id, faces.meshes.get(look)?))) {
+    let parts = Vec::from_iter(members.iter().filter_map(|(id, faces)| Some((*id, faces.mesh(look)?))));
+    let total = |count: fn(&Mesh) -> usize| parts.iter().map(|(_, part)| count(part)).sum();
+    let mut mesh = Mesh::with_capacity(total(|it| it.vertices.len()), total(|it| it.indices.len()));
+    let mut ranges = Vec::with_capacity(parts.len());
+    for (id, part) in parts {
         let (first_vertex, first_index) = (mesh.vertices.len() as u32, mesh.indices.len() as u32);
         mesh.vertices.extend_from_slice(&part.vertices);
         mesh.indices.extend(part.indices.iter().map(|index| index + first_vertex));

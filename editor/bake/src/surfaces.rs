@@ -1,11 +1,11 @@
 //! The faces of brushes and meshes, and which of them other brushes cover.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
-use transom_formats::level::{Brush, Kind, Object, Role, Sheet, Tree};
+use transom_formats::level::{Brush, Face, Kind, Object, Role, Sheet, Tree};
 use transom_formats::model::{Mesh, Vertex};
 use transom_formats::{
     AssetKind, AssetPath, AssetRef, Assets, Body, Bounds, Collider, Id, Look, Opacity, SceneKind, Schemas, material,
@@ -25,13 +25,24 @@ pub(crate) struct Faces {
     pub center: Vec3,
     /// The entity that they move with.
     pub owner: Option<Id>,
-    pub meshes: BTreeMap<Look, Mesh>,
+    /// One for each look. Most brushes have one or two, which a map would give room for eleven.
+    meshes: Vec<(Look, Mesh)>,
+}
+
+impl Faces {
+    pub fn looks(&self) -> impl Iterator<Item = Look> {
+        self.meshes.iter().map(|(look, _)| look.clone())
+    }
+
+    pub fn mesh(&self, look: &Look) -> Option<&Mesh> {
+        self.meshes.iter().find(|(own, _)| own == look).map(|(_, mesh)| mesh)
+    }
 }
 
 struct Entry {
     object: Arc<Object>,
     /// None for a mesh.
-    solid: Option<Solid>,
+    solid: Option<Arc<Solid>>,
     content: Role,
     excluded: bool,
     is_see_through: bool,
@@ -74,7 +85,7 @@ impl Surfaces {
         let entry_of = |&id: &Id| {
             let object = tree.get(id)?;
             let (solid, content) = match &object.kind {
-                Kind::Brush(brush) => (Some(Solid::new(brush.planes()).ok()?), brush.content()),
+                Kind::Brush(brush) => (Some(Solid::new(brush.planes()).ok()?.into()), brush.content()),
                 Kind::Mesh(sheet) => (None, Role::guess(sheet.material.as_str())),
                 _ => return None,
             };
@@ -93,7 +104,7 @@ impl Surfaces {
         for (&id, entry) in touched.iter().zip(crate::map_each(touched, entry_of)) {
             places.extend(self.fixed.get(id));
             let is_fixed = |entry: &&Entry| !entry.excluded && tree.owner(id).is_none();
-            let place = entry.as_ref().filter(is_fixed).and_then(|entry| entry.solid.as_ref()).map(reach);
+            let place = entry.as_ref().filter(is_fixed).and_then(|entry| entry.solid.as_deref()).map(reach);
             self.fixed.set(id, place);
             places.extend(place);
             let old = self.entries.remove(&id);
@@ -107,7 +118,7 @@ impl Surfaces {
         self.entries.get(&id).is_some_and(|entry| entry.is_see_through)
     }
 
-    pub fn solid(&self, id: Id) -> Option<&Solid> {
+    pub fn solid(&self, id: Id) -> Option<&Arc<Solid>> {
         self.entries.get(&id)?.solid.as_ref()
     }
 
@@ -174,8 +185,8 @@ impl Surfaces {
             _ => return None,
         };
         // The world shows a volume in its own way.
-        meshes.retain(|look, _| look.role != Role::Trigger || !matches!(entry.owner, Some((_, Body::Volume(_)))));
-        let center = Bounds::of(meshes.values().flat_map(|mesh| mesh.positions(&[]))).center();
+        meshes.retain(|(look, _)| look.role != Role::Trigger || !matches!(entry.owner, Some((_, Body::Volume(_)))));
+        let center = Bounds::of(meshes.iter().flat_map(|(_, mesh)| mesh.positions(&[]))).center();
         (!meshes.is_empty()).then(|| Faces { center, owner: entry.owner.map(|(owner, _)| owner), meshes })
     }
 
@@ -194,7 +205,7 @@ impl Surfaces {
         near.iter()
             .filter_map(|other| self.entries.get(other))
             .filter(hides)
-            .filter_map(|other| other.solid.as_ref())
+            .filter_map(|other| other.solid.as_deref())
             .collect()
     }
 }
@@ -217,24 +228,29 @@ fn reach(solid: &Solid) -> [Vec3; 2] {
     Bounds::of(solid.extent().map(DVec3::as_vec3)).grown(0.01).into()
 }
 
-fn brush_meshes(brush: &Brush, solid: &Solid, coverers: &[&Solid], excluded: bool) -> BTreeMap<Look, Mesh> {
-    let mut meshes = BTreeMap::<Look, Mesh>::new();
-    for (index, face) in brush.faces.iter().enumerate().filter(|(index, _)| !solid.faces[*index].is_empty()) {
-        let look = Look {
-            material: face.shown_material(),
-            role: face.role,
-            covered: solid.face_is_covered(index, coverers),
-            excluded,
-        };
-        let normal = solid.planes[index].normal.as_vec3();
-        // A tool's label is read, not aligned.
-        let plain =
-            (!face.role.is_drawn_in_game()).then(|| transom_formats::level::Face::new(face.points, &look.material));
-        let vertex = |corner: DVec3| {
-            Vertex::new(corner.as_vec3(), normal, plain.as_ref().unwrap_or(face).texel_at(corner).as_vec2())
-        };
-        meshes.entry(look).or_default().push_polygon(solid.polygon(index).map(vertex));
-    }
+fn brush_meshes(brush: &Brush, solid: &Solid, coverers: &[&Solid], excluded: bool) -> Vec<(Look, Mesh)> {
+    let look_of = |index: usize| {
+        let (face, covered) = (&brush.faces[index], solid.face_is_covered(index, coverers));
+        Look { material: face.shown_material(), role: face.role, covered, excluded }
+    };
+    let mut sides = Vec::from_iter(solid.sides().map(|(index, _)| (look_of(index), index)));
+    sides.sort_unstable();
+    let mesh_of = |alike: &[(Look, usize)]| {
+        let corners: usize = alike.iter().map(|(_, index)| solid.faces[*index].len()).sum();
+        let mut mesh = Mesh::with_capacity(corners, (corners - 2 * alike.len()) * 3);
+        for (look, index) in alike {
+            let (face, normal) = (&brush.faces[*index], solid.planes[*index].normal.as_vec3());
+            // A tool's label is read, not aligned.
+            let plain = (!face.role.is_drawn_in_game()).then(|| Face::new(face.points, &look.material));
+            let vertex = |corner: DVec3| {
+                Vertex::new(corner.as_vec3(), normal, plain.as_ref().unwrap_or(face).texel_at(corner).as_vec2())
+            };
+            mesh.push_polygon(solid.polygon(*index).map(vertex));
+        }
+        (alike[0].0.clone(), mesh)
+    };
+    let mut meshes = Vec::from_iter(sides.chunk_by(|a, b| a.0 == b.0).map(mesh_of));
+    meshes.shrink_to_fit();
     meshes
 }
 

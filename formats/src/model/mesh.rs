@@ -62,6 +62,10 @@ pub(crate) fn is_sane(position: Vec3) -> bool {
 }
 
 impl Mesh {
+    pub fn with_capacity(vertices: usize, indices: usize) -> Self {
+        Self { vertices: Vec::with_capacity(vertices), influences: Vec::new(), indices: Vec::with_capacity(indices) }
+    }
+
     /// Each side shows the whole texture, upright.
     pub fn cuboid(bounds: Bounds) -> Self {
         let mut mesh = Self::default();

@@ -29,8 +29,10 @@ impl Solid {
     /// What lies behind all the planes through these triples of points.
     pub fn new(points: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Self, SolidError> {
         let planes: Option<Vec<Plane>> = points.into_iter().map(Plane::through).collect();
-        let mut solid =
-            Self { planes: planes.ok_or(SolidError::CollinearPoints)?, vertices: Vec::new(), faces: Vec::new() };
+        let planes = planes.ok_or(SolidError::CollinearPoints)?;
+        // By Euler's formula, a convex solid has no more corners.
+        let vertices = Vec::with_capacity((planes.len() * 2).saturating_sub(4));
+        let mut solid = Self { faces: Vec::with_capacity(planes.len()), planes, vertices };
         let mut scratch = [(); 2].map(|()| Vec::with_capacity(16));
         for index in 0..solid.planes.len() {
             solid.cut_face(index, &mut scratch);

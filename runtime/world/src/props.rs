@@ -39,7 +39,8 @@ type ShapeCache = HashMap<(usize, Option<usize>, [u32; 3], bool), (Arc<Pieces>, 
 
 #[derive(Default)]
 pub(crate) struct Props {
-    all: HashMap<Id, Prop>,
+    /// Boxed, since the map's spare room would cost as much as the props.
+    all: HashMap<Id, Box<Prop>>,
     animated: BTreeSet<Id>,
     pub index: SpatialIndex<Id>,
     pub crowds: Crowds,
@@ -50,7 +51,7 @@ pub(crate) struct Props {
 
 impl Props {
     pub fn get(&self, id: Id) -> Option<&Prop> {
-        self.all.get(&id)
+        self.all.get(&id).map(Box::as_ref)
     }
 
     pub fn pieces_of(&mut self, path: &AssetPath, scene: &Scene, assets: &Assets) -> Arc<Pieces> {
@@ -132,7 +133,7 @@ impl Props {
             self.animated.extend(kind.animated);
             self.crowds.add(kind, prop.placed(id), pieces);
         }
-        self.all.insert(id, prop);
+        self.all.insert(id, prop.into());
     }
 
     pub fn animator_mut(&mut self, id: Id) -> Option<&mut Animator> {
@@ -141,7 +142,9 @@ impl Props {
 
     pub fn step(&mut self, now: f64) {
         for id in &self.animated {
-            if let Some(Prop { animator: Some(animator), pieces: Some(pieces), .. }) = self.all.get_mut(id) {
+            if let Some(Prop { animator: Some(animator), pieces: Some(pieces), .. }) =
+                self.all.get_mut(id).map(Box::as_mut)
+            {
                 animator.step(&pieces.model, now);
             }
         }

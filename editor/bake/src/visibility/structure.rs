@@ -22,7 +22,7 @@ const SEED_LIFT: f64 = 0.01;
 /// A brush that blocks sight, or polygons that only force a split.
 pub struct Divider {
     /// None for a hint.
-    solid: Option<Solid>,
+    solid: Option<Arc<Solid>>,
     faces: Vec<(Plane, Polygon)>,
     pub extent: Extent,
     pub key: u64,
@@ -35,13 +35,13 @@ impl PartialEq for Divider {
 }
 
 impl Divider {
-    fn new(faces: Vec<(Plane, Polygon)>, solid: Option<Solid>) -> Option<Arc<Self>> {
+    fn new(faces: Vec<(Plane, Polygon)>, solid: Option<Arc<Solid>>) -> Option<Arc<Self>> {
         let corners = Vec::from_iter(faces.iter().flat_map(|(_, face)| face).copied());
         let key = xxh3_64_with_seed(bytemuck::cast_slice(&corners), solid.is_some().into());
         (!faces.is_empty()).then(|| Self { solid, faces, extent: polygon::extent_of(corners), key }.into())
     }
 
-    fn of_brush(brush: &Brush, solid: &Solid, is_see_through: bool) -> Option<Arc<Self>> {
+    fn of_brush(brush: &Brush, solid: &Arc<Solid>, is_see_through: bool) -> Option<Arc<Self>> {
         let is_hint = brush.content() == Role::Hint;
         if !is_hint && (!occludes(brush) || is_see_through) {
             return None;
