@@ -19,6 +19,7 @@ mod particles;
 mod pictures;
 mod portals;
 mod projects;
+mod safety;
 mod skyx;
 mod slicing;
 mod support;

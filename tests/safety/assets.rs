@@ -1,0 +1,1 @@
+//! Edits to assets, and work that must survive quitting.

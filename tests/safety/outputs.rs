@@ -1,0 +1,1 @@
+//! What commands write, and what packs hold.

@@ -1,0 +1,1 @@
+//! Collision, the player and movers.

@@ -1,0 +1,1 @@
+//! Files that are mistyped, oddly encoded or too large.
