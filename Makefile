@@ -2,7 +2,7 @@
 
 RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 \
 	libasound2-dev pkg-config
-TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth xdotool
+TEST_PACKAGES := $(RUN_PACKAGES) git xvfb xauth xdotool
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: run test bench dist pictures run-packages test-packages

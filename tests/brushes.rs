@@ -104,13 +104,6 @@ fn a_brush_that_becomes_see_through_uncovers_its_neighbour() {
 }
 
 #[test]
-fn a_role_is_guessed_from_whole_words_of_a_designers_own_file() {
-    use level::Role::{self, Clip, Sky, Solid};
-    let names = ["walls/skyscraper.png", "desk/paperclip.png", "walls/sky_night.png", "sky4", "tools/toolsplayerclip"];
-    assert_eq!(names.map(Role::guess), [Solid, Solid, Sky, Sky, Clip]);
-}
-
-#[test]
 fn an_edit_rebuilds_only_the_batches_that_it_touches() {
     let row = (0..40)
         .map(f64::from)

@@ -1,5 +1,6 @@
 //! A game's own entity classes, in `classes.json`. `docs/games.md` has the format.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::aurora::Dialect;
@@ -16,13 +17,13 @@ const FORMAT_VERSION: u32 = 1;
 const RESERVED: &str = "transom_";
 const MAX_CLASSES: usize = 2000;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct ClassFile {
     classes: Vec<ClassSpec>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct ClassSpec {
     pub name: String,
     #[serde(skip_serializing_if = "is_default")]
@@ -38,7 +39,7 @@ pub struct ClassSpec {
     pub outputs: Vec<SignalSpec>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum BodySpec {
     #[default]
@@ -47,7 +48,7 @@ pub enum BodySpec {
     Volume,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PropertySpec {
     pub name: String,
     #[serde(flatten)]
@@ -58,7 +59,7 @@ pub struct PropertySpec {
     pub help: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum KindSpec {
     Flag,
@@ -73,7 +74,7 @@ pub enum KindSpec {
     Script,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SignalSpec {
     pub name: String,
     #[serde(default)]
@@ -170,6 +171,10 @@ pub fn read(bytes: &[u8]) -> Result<Vec<ClassSchema>, ReadError> {
         Some(name) => Err(ReadError::new(format!("the class name \"{name}\" is empty, or is used twice"))),
         None => classes.iter().map(ClassSpec::schema).collect(),
     }
+}
+
+pub(crate) fn misspellings(bytes: &[u8]) -> Vec<ReadError> {
+    crate::spelling::in_file::<ClassFile>(bytes)
 }
 
 pub fn write(classes: Vec<ClassSpec>) -> Vec<u8> {

@@ -16,7 +16,7 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, ne
         format: Option<String>,
         format_version: Option<u64>,
     }
-    let text = text::decode(bytes);
+    let text = text::decode_strict(bytes)?;
     if text.trim().is_empty() {
         return Err(ReadError::new("the file is empty"));
     }

@@ -17,6 +17,7 @@ pub mod replay;
 pub mod shader;
 pub mod skyx;
 pub mod sound;
+pub mod spelling;
 pub mod sprite;
 pub mod text;
 pub mod texture;

@@ -15,8 +15,8 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadErr
         let name = name.to_string_lossy();
         let bytes = links.borrow_mut().file(&name);
         let read = |bytes: Arc<[u8]>| {
-            tobj::load_mtl_buf(&mut text::decode(&bytes).as_bytes())
-                .map_err(|error| ReadError::new(format!("{name}: {error}")))
+            with_line(&text::decode(&bytes), |unread| tobj::load_mtl_buf(unread))
+                .map_err(|error| ReadError::new(error.in_file(&name)))
         };
         let (mut materials, names) = bytes.and_then(read).unwrap_or_else(|error| {
             links.borrow_mut().warn(error);
@@ -31,7 +31,7 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadErr
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..tobj::GPU_LOAD_OPTIONS };
     let text = text::decode(bytes);
     check_references(&text)?;
-    let (objects, materials) = tobj::load_obj_buf(&mut text.as_bytes(), &options, library).map_err(ReadError::new)?;
+    let (objects, materials) = with_line(&text, |unread| tobj::load_obj_buf(unread, &options, library))?;
 
     let links = links.into_inner();
     let sources = materials.unwrap_or_default();
@@ -50,9 +50,18 @@ pub(crate) fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadErr
     Model { parts, skins: vec![materials], material_names, stored_triangles, ..Model::default() }.checked()
 }
 
-/// `tobj` overflows on an index that is huge, or that counts back past the start.
+/// `tobj` gives no line with an error, but it stops reading there.
+fn with_line<T>(text: &str, load: impl FnOnce(&mut &[u8]) -> Result<T, tobj::LoadError>) -> Result<T, ReadError> {
+    let mut unread = text.as_bytes();
+    load(&mut unread)
+        .map_err(|error| ReadError::at_line(text[..text.len() - unread.len()].lines().count() as u32, error))
+}
+
+/// `tobj` overflows on an index that is huge or counts back past the start, and finds others only at an object's end.
 fn check_references(text: &str) -> Result<(), ReadError> {
-    let mut counts = [0i64; 3];
+    let out_of_range = |index: i64, line| Err(ReadError::at_line(line, format!("the index {index} is out of range")));
+    // For positions, UVs and normals: how many there are, and the highest index with its line.
+    let (mut counts, mut highest) = ([0i64; 3], [(0i64, 0); 3]);
     for (line, number) in text.lines().zip(1..) {
         let mut words = line.split('#').next().unwrap_or(line).split_whitespace();
         match words.next() {
@@ -60,16 +69,24 @@ fn check_references(text: &str) -> Result<(), ReadError> {
             Some("vt") => counts[1] += 1,
             Some("vn") => counts[2] += 1,
             Some("f" | "l") => {
-                let indices = words.flat_map(|corner| corner.split('/').zip(counts));
-                let mut numbers = indices.filter_map(|(index, count)| Some((index.parse::<i64>().ok()?, count)));
-                if let Some((index, _)) = numbers.find(|(index, count)| !(-count..=text.len() as i64).contains(index)) {
-                    return Err(ReadError::at_line(number, format!("the index {index} is out of range")));
+                for (kind, index) in words.flat_map(|corner| (0..3).zip(corner.split('/'))) {
+                    match index.parse::<i64>() {
+                        Ok(index) if !(-counts[kind]..=text.len() as i64).contains(&index) => {
+                            return out_of_range(index, number);
+                        }
+                        Ok(index) if index > highest[kind].0 => highest[kind] = (index, number),
+                        _ => {}
+                    }
                 }
             }
             _ => {}
         }
     }
-    Ok(())
+    // Some exporters give indices of UVs or normals, and then write none.
+    match (0..3).find(|kind| highest[*kind].0 > counts[*kind] && (*kind == 0 || counts[*kind] > 0)) {
+        Some(kind) => out_of_range(highest[kind].0, highest[kind].1),
+        None => Ok(()),
+    }
 }
 
 /// Options such as `-s 2 2 1` come before the file's name.

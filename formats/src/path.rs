@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// A forward-slash path under the asset roots.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -64,8 +65,14 @@ impl AssetPath {
 
     /// Whether look-ups, which fall back to ignoring case, could confuse the two.
     pub fn matches(&self, other: &Self) -> bool {
-        self.0.to_lowercase() == other.0.to_lowercase()
+        folded(&self.0) == folded(&other.0)
     }
+}
+
+/// What look-ups compare when there is no exact match. macOS stores an accent apart from its letter.
+pub(crate) fn folded(path: &str) -> String {
+    let lower = path.to_lowercase();
+    if lower.is_ascii() { lower } else { lower.nfc().collect() }
 }
 
 impl From<String> for AssetPath {

@@ -2,6 +2,12 @@
 
 use std::io::Cursor;
 
+use symphonia::core::audio::Channels;
+use symphonia::core::errors::Error;
+use symphonia::core::formats::TrackType;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::io::MediaSourceStream;
+
 use crate::ReadError;
 
 pub const EXTENSIONS: [&str; 2] = ["wav", "ogg"];
@@ -20,40 +26,33 @@ pub struct Sound {
 
 impl Sound {
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
-        let sound = if bytes.starts_with(b"OggS") { Self::read_ogg(bytes)? } else { Self::read_wav(bytes)? };
-        match sound {
-            Self { channels: 0 | 3.., .. } => Err(ReadError::new("a sound must be mono or stereo")),
-            Self { rate: ..1000 | 400_000.., .. } => Err(ReadError::new("its sample rate must be from 1 to 400 kHz")),
-            _ if sound.samples.len() > MAX_SAMPLES => Err(ReadError::new("the sound is too long")),
-            _ => Ok(sound),
+        let broken = |error: Error| ReadError::new(format!("not a WAV or Ogg Vorbis file that can be read ({error})"));
+        let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
+        let mut file = symphonia::default::get_probe()
+            .probe(&Hint::new(), source, Default::default(), Default::default())
+            .map_err(broken)?;
+        let track = file.default_track(TrackType::Audio);
+        let (track, codec) = track
+            .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
+            .ok_or_else(|| ReadError::new("it has no audio track"))?;
+        let (rate, channels) = (codec.sample_rate.unwrap_or(0), codec.channels.as_ref().map_or(0, Channels::count));
+        if !(1..=2).contains(&channels) {
+            return Err(ReadError::new("a sound must be mono or stereo"));
         }
-    }
-
-    fn read_wav(bytes: &[u8]) -> Result<Self, ReadError> {
-        let broken = |error| ReadError::new(format!("not a WAV file that can be read ({error})"));
-        let reader = hound::WavReader::new(Cursor::new(bytes)).map_err(broken)?;
-        let (spec, mut samples) = (reader.spec(), Vec::new());
-        // One by one, since collecting would trust the length in the header.
-        if spec.sample_format == hound::SampleFormat::Float {
-            for sample in reader.into_samples::<f32>() {
-                samples.push((sample.map_err(broken)? * 32767.0) as i16);
-            }
-        } else {
-            for sample in reader.into_samples::<i32>() {
-                samples.push((i64::from(sample.map_err(broken)?) << 16 >> spec.bits_per_sample.min(32)) as i16);
-            }
+        if !(1000..400_000).contains(&rate) {
+            return Err(ReadError::new("its sample rate must be from 1 to 400 kHz"));
         }
-        Ok(Self { rate: spec.sample_rate, channels: spec.channels.into(), samples })
-    }
-
-    fn read_ogg(bytes: &[u8]) -> Result<Self, ReadError> {
-        let broken = |error| ReadError::new(format!("not an Ogg Vorbis file that can be read ({error})"));
-        let mut reader = lewton::inside_ogg::OggStreamReader::new(Cursor::new(bytes)).map_err(broken)?;
-        let (header, mut samples) = (&reader.ident_hdr, Vec::new());
-        let (rate, channels) = (header.audio_sample_rate, header.audio_channels.into());
-        while let Some(packet) = reader.read_dec_packet_itl().map_err(broken)?.filter(|_| samples.len() <= MAX_SAMPLES)
-        {
-            samples.extend(packet);
+        let mut decoder =
+            symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(broken)?;
+        let (mut samples, mut decoded) = (Vec::new(), Vec::new());
+        while let Some(packet) = file.next_packet().map_err(broken)? {
+            if packet.track_id == track {
+                decoder.decode(&packet).map_err(broken)?.copy_to_vec_interleaved::<i16>(&mut decoded);
+                samples.append(&mut decoded);
+            }
+            if samples.len() > MAX_SAMPLES {
+                return Err(ReadError::new("a sound may have at most 134 million samples"));
+            }
         }
         Ok(Self { rate, channels, samples })
     }

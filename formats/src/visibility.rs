@@ -85,6 +85,38 @@ pub struct Cells {
     pub corners: Vec<Vec3>,
 }
 
+/// No cells at all, so that nothing is culled.
+impl Default for Cells {
+    fn default() -> Self {
+        let (splits, bounds, openings, floors, corners) = Default::default();
+        let extent = Bounds::around(Vec3::ZERO, 0.0);
+        Self { extent, is_open: false, root: Link::SOLID, splits, bounds, openings, floors, corners }
+    }
+}
+
+/// The PVS was given up, since it would take too much work.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TooComplex {
+    /// Those that are best marked as detail, the smallest first.
+    pub brushes: Vec<Id>,
+}
+
+impl TooComplex {
+    pub const KIND: &str = "pvs-too-complex";
+    const MOST_NAMED: usize = 3;
+
+    pub fn problem(&self) -> Problem {
+        let named = Vec::from_iter(self.brushes.iter().take(Self::MOST_NAMED).map(Id::to_string)).join(", ");
+        let advice = match self.brushes.len() {
+            0 => "Give its walls simpler shapes".into(),
+            1..=Self::MOST_NAMED => format!("Mark these brushes as Detail: {named}"),
+            count => format!("Mark {count} brushes as Detail: {named} and {} more", count - Self::MOST_NAMED),
+        };
+        let message = format!("The level is too complex for a PVS, so less is culled. {advice}");
+        Problem { object: self.brushes.first().copied(), ..Problem::new(Severity::Warning, Self::KIND, message) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Leak {
     pub entity: Id,
@@ -109,6 +141,8 @@ pub struct Visibility {
     /// Otherwise it is safe, but looser than it will be.
     pub is_refined: bool,
     pub leak: Option<Leak>,
+    /// Why it has no rows. Packs do not keep this.
+    pub too_complex: Option<TooComplex>,
     /// For each cell, its openings.
     exits: Vec<Vec<u32>>,
 }
@@ -141,7 +175,7 @@ impl Visibility {
         for (index, opening) in (0..).zip(&cells.openings) {
             opening.between.sides.iter().filter_map(|side| side.cell()).for_each(|cell| exits[cell].push(index));
         }
-        Ok(Self { cells, rows, is_refined: true, leak, exits })
+        Ok(Self { cells, rows, is_refined: true, leak, too_complex: None, exits })
     }
 
     pub fn count(&self) -> usize {

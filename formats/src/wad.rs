@@ -23,7 +23,7 @@ pub fn read(bytes: &[u8]) -> Result<Memory, ReadError> {
     let entries = file.seek(directory.into(), "directory")?.list(count.into(), 32, "entries", |entry| {
         let (offset, _sizes, [kind, compression, ..], name) =
             (entry.u32()?, entry.take(8)?, entry.array::<4>()?, entry.take(16)?);
-        let name = String::from_utf8_lossy(name.split(|byte| *byte == 0).next().unwrap_or(name)).into_owned();
+        let name = crate::text::decode(name.split(|byte| *byte == 0).next().unwrap_or(name)).into_owned();
         Ok((kind == texture_kind && compression == 0).then_some((name, offset)))
     })?;
     // Entries may share their pixels, so the file's size is what bounds them all.

@@ -14,13 +14,12 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 type Manner = fn(&str) -> Vec<u8>;
 
 /// Each with its name. The first is clean.
-fn manners() -> [(&'static str, Manner); 8] {
+fn manners() -> [(&'static str, Manner); 7] {
     [
         ("clean", |text| text.into()),
         ("mark", |text| format!("\u{feff}{text}").into()),
         ("UTF-16LE", |text| utf16(text, u16::to_le_bytes)),
         ("UTF-16BE", |text| utf16(text, u16::to_be_bytes)),
-        ("CP1251", |text| transom_formats::text::encode_like(&[0xff], text)),
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
         ("CR", |text| text.replace('\n', "\r").into()),
         ("tabs", |text| text.replace("\n  ", "\n\t").replace("\nv ", "\nv\t").into()),

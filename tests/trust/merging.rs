@@ -101,7 +101,8 @@ fn a_true_conflict_keeps_ours_is_listed_and_fails() {
         conflicts,
         ["Crate: one side deleted it, and the other changed it", "Ranger: position", "Block: faces", "802: parent"]
     );
-    assert!(status == Some(1) && merged == ours);
+    assert!(status == Some(1) && merged.objects == ours.objects && merged.settings == ours.settings);
+    assert_eq!(Vec::from_iter(merged.unknown.keys()), ["merge_conflicts"]);
 }
 
 #[test]

@@ -225,3 +225,34 @@ fn cells_that_do_not_fit_together_are_refused() {
         assert!(Visibility::new(cells, good.rows.clone(), None).is_err());
     }
 }
+
+#[test]
+fn a_pvs_that_takes_too_much_work_is_given_up_and_the_brushes_to_mark_as_detail_are_named() {
+    let (random, assets) = (&mut fastrand::Rng::with_seed(3), assets_with([]));
+    let mut turned = |half: DVec3, spread: f64| {
+        let at = DVec3::new(20.0 + (random.f64() - 0.5) * spread, 1.5, 20.0 + (random.f64() - 0.5) * spread);
+        let axis = DVec3::new(random.f64(), random.f64(), random.f64()).normalize();
+        let upright = Object::new("", block((at - half).into(), (at + half).into(), WALL));
+        Motion::Turn { pivot: at, axis, degrees: random.f64() * 180.0 }.applied_to(&upright, true).kind
+    };
+    let cubes = Vec::from_iter((0..500).map(|_| turned(DVec3::splat(0.5), 34.0)));
+    let crossing = Vec::from_iter((0..900).map(|_| turned(DVec3::new(1.0, 0.001, 1.0), 0.5)));
+    for clutter in [cubes, crossing] {
+        let (count, walls) = (clutter.len() as u64, rooms([5, 5], |_, _| None));
+        let hall = walls.into_iter().filter(|[min, max]| {
+            [0, 2].iter().any(|axis| max[*axis] < 1.0 || min[*axis] > 39.0) || max[1] - min[1] < 1.0
+        });
+        let mut level = built(hall.collect(), clutter);
+        let given_up = transom_bake::visibility(&level, &SETUP.environment.schemas, &assets).unwrap();
+        let mut brushes = given_up.too_complex.clone().unwrap().brushes;
+        brushes.sort();
+        assert!(given_up.rows.is_empty() && brushes == Vec::from_iter((2..2 + count).map(transom_formats::Id)));
+        for id in brushes {
+            let mut object = Object::clone(level.get(id).unwrap());
+            object.brush_mut().unwrap().detail = true;
+            level.objects.insert_mut(id, object.into());
+        }
+        let whole = transom_bake::visibility(&level, &SETUP.environment.schemas, &assets).unwrap();
+        assert!(whole.too_complex.is_none() && !whole.rows.is_empty() && whole.leak.is_none());
+    }
+}

@@ -70,7 +70,7 @@ fn occluders_are_fitted_by_a_command_in_one_undo_step() {
     editor.chord(Modifiers::COMMAND, Key::A);
     editor.click("Brush");
     editor.click("Fit occluders");
-    assert!(editor.selected().name == "crate occluders" && !editor.extents().is_empty());
+    assert!(matches!(editor.selected().kind, Kind::Model(_)) && !editor.extents().is_empty());
     editor.chord(Modifiers::COMMAND, Key::Z);
     assert!(editor.extents().is_empty());
 }

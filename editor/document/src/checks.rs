@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use transom_formats::level::{Entity, Kind, Names, Object, Species, species};
+use transom_formats::level::{Entity, Kind, Names, Object, Species, Tree, species};
 use transom_formats::model::Part;
 use transom_formats::shader::Family;
+use transom_formats::spelling::{self, Misspelling};
 use transom_formats::{
     AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, PropertyKind, Schemas,
     Severity,
@@ -95,9 +96,10 @@ impl Checks {
             Some(names) => self.key_targets.insert(id, names),
             None => self.key_targets.remove(&id),
         };
-        let problems = |object| {
+        let problems = |object: &Object| {
             let open = self.closedness.problem(object, schemas, assets);
-            Vec::from_iter(object_problems(object, fault, schemas, assets).into_iter().chain(open))
+            let misspelt = spelling_problems(object.label(schemas), object.misspellings(schemas));
+            Vec::from_iter(object_problems(object, fault, schemas, assets).into_iter().chain(open).chain(misspelt))
         };
         match now.map(problems).filter(|problems| !problems.is_empty()) {
             Some(problems) => self.by_object.insert(id, problems),
@@ -220,6 +222,24 @@ fn property_problems(label: &str, class: &ClassSchema, stored: &Properties) -> i
     })
 }
 
+fn spelling_problems(label: &str, found: impl IntoIterator<Item = Misspelling>) -> impl Iterator<Item = Problem> {
+    found.into_iter().map(move |misspelling| warning(spelling::KIND, format!("{label}: {misspelling}")))
+}
+
+/// Instances that are not whole, and objects whose parents do not exist.
+fn tree_problems<'a>(tree: &'a Tree, schemas: &'a Schemas) -> impl Iterator<Item = Problem> {
+    let label = move |id: Id| tree.get(id).map_or("", |object| object.label(schemas));
+    let omissions = tree.omissions().iter().map(move |(id, omission)| {
+        let message = format!("Objects of the prefab instance {} are left out: {omission}", label(*id));
+        Problem::new(Severity::Error, "incomplete-prefab", message).on(*id)
+    });
+    let orphans = tree.missing_parents().iter().filter_map(move |parent| {
+        let first = tree.children(*parent).next()?;
+        Some(warning("missing-parent", format!("{}: its parent {parent} does not exist", label(first))).on(first))
+    });
+    omissions.chain(orphans)
+}
+
 impl Document {
     /// Errors first. The cost follows the number of problems and of distinct assets, and after a change to an entity,
     /// of wires.
@@ -232,6 +252,11 @@ impl Document {
             let advice = if is_placed { advice(asset, &self.assets) } else { Vec::new() };
             for problem in self.assets.report(asset).problems.iter().cloned().chain(advice) {
                 of_assets.entry(problem).or_insert(users.first().copied());
+            }
+        }
+        for (_, asset) in schemas.settings.references(&settings.properties) {
+            for problem in &self.assets.report(&asset).problems {
+                of_assets.entry(problem.clone()).or_insert(None);
             }
         }
         let absent = schemas.classes.iter().filter(|class| !checks.classes.contains_key(&class.name));
@@ -258,7 +283,7 @@ impl Document {
                     .filter_map(|class| class.warning_if_absent.clone())
                     .map(|(kind, message)| warning(kind, message)),
             )
-            .chain(self.assets.report(&AssetRef::classes()).failure.clone())
+            .chain(self.assets.report(&AssetRef::classes()).problems.iter().cloned())
             .chain(self.assets.classes().iter().filter(|it| self.environment.schemas.class(&it.name).is_some()).map(
                 |it| {
                     warning(
@@ -268,6 +293,8 @@ impl Document {
                 },
             ))
             .chain(unknown)
+            .chain(tree_problems(&self.tree, schemas))
+            .chain(spelling_problems(&schemas.settings.label, self.level.misspellings(schemas)))
             .chain(self.logic_problems())
             .chain(lost_roots.map(|root| warning("missing-root", format!("The asset root {root} does not exist."))))
             .chain(property_problems(&schemas.settings.label, &schemas.settings, &settings.properties))

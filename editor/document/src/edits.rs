@@ -14,9 +14,10 @@ impl Document {
 
     /// An entity has a scale only if its class is a box or has a model. One whose meaning lies along its X axis is
     /// turned round where a model would be flipped.
-    pub(crate) fn moved(&self, object: &Object, motion: &Motion, locks_textures: bool) -> Object {
-        let mut moved = motion.applied_to(object, locks_textures);
-        let Kind::Entity(entity) = &mut moved.kind else { return moved };
+    pub(crate) fn moved(&self, object: &Object, motion: &Motion, locks_textures: bool) -> Result<Object, Refusal> {
+        let mut moved =
+            motion.try_apply(object, locks_textures).map_err(|cause| Refusal(format!("Refused: {cause}")))?;
+        let Kind::Entity(entity) = &mut moved.kind else { return Ok(moved) };
         let class = self.schemas().class(&entity.class);
         entity.transform.scale = if self.has_scale(object) { entity.transform.scale.abs() } else { glam::DVec3::ONE };
         if class.and_then(|class| class.pointer).is_some_and(|it| it.x != 0.0)
@@ -25,7 +26,7 @@ impl Document {
             let about_turn = glam::DQuat::from_rotation_y(std::f64::consts::PI);
             entity.transform.set_orientation(entity.transform.orientation() * about_turn);
         }
-        moved
+        Ok(moved)
     }
 
     pub fn has_scale(&self, object: &Object) -> bool {
@@ -49,8 +50,9 @@ impl Document {
         locks_textures: bool,
     ) -> Result<(), Refusal> {
         let family = self.with_followers(ids).into_iter();
-        let moved = family.filter_map(|id| Some((id, self.moved(self.level.get(id)?, &motion, locks_textures))));
-        self.put(moved.collect::<Vec<_>>())
+        let own = family.filter_map(|id| Some((id, self.level.get(id)?)));
+        let moved = own.map(|(id, object)| Ok((id, self.moved(object, &motion, locks_textures)?)));
+        self.put(moved.collect::<Result<Vec<_>, Refusal>>()?)
     }
 
     pub fn move_selected(&mut self, label: &str, motion: Motion) -> Result<(), Refusal> {
@@ -113,10 +115,13 @@ impl Document {
         ids.iter().filter_map(|id| self.object(*id)?.parent).collect()
     }
 
-    /// A group or a brush entity goes with the last thing in it. A layer or an open prefab stays.
+    /// A group or a brush entity goes with the last thing in it. A layer, an open prefab or a model stays.
     pub(crate) fn remove_emptied(&mut self, mut parents: Vec<Id>) -> Result<(), Refusal> {
         while let Some(id) = parents.pop() {
-            let stays = |object: &Object| object.group().is_some_and(|group| group.layer || group.editing.is_some());
+            let stays = |object: &Object| match &object.kind {
+                Kind::Group(group) => group.layer || group.editing.is_some(),
+                kind => matches!(kind, Kind::Model(_)),
+            };
             if let Some(object) = self.level.get(id).filter(|object| !stays(object) && !self.tree.has_children(id)) {
                 parents.extend(object.parent);
                 self.remove(id)?;

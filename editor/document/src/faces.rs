@@ -71,7 +71,7 @@ impl Document {
 
     /// Within the open transaction.
     pub fn paint_selected(&mut self, material: &AssetPath) -> Result<(), Refusal> {
-        let whole = self.affected().into_iter().filter(|id| self.owns(*id)).map(|id| (id, None));
+        let whole = self.affected().into_iter().filter(|id| self.is_edited_with_selection(*id)).map(|id| (id, None));
         let targets: Vec<_> = whole.chain(self.selected_faces().iter().map(|(id, face)| (*id, Some(*face)))).collect();
         targets.into_iter().try_for_each(|(id, face)| self.paint(id, face, material))
     }

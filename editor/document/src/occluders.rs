@@ -1,8 +1,8 @@
 //! Nodraw brushes fitted inside a model's walls, so that it hides what is behind those.
 
 use glam::{DVec3, Vec3};
-use transom_formats::level::{Brush, Group, Kind, Object, Placement, Role};
-use transom_formats::{Opacity, Transform};
+use transom_formats::level::{Brush, Kind, Object, Placement, Role};
+use transom_formats::{Id, Opacity, Transform};
 
 use crate::{Document, Motion, Refusal};
 
@@ -28,33 +28,34 @@ impl Document {
         let motions = Motion::of(&Transform { scale: DVec3::ONE, ..placement.transform });
         let brush = |([min, max], material): (&[Vec3; 2], _)| {
             let brush = Brush { solid: false, ..Brush::cuboid(min.as_dvec3(), max.as_dvec3(), &material) };
-            motions.iter().fold(Object::new("", Kind::Brush(brush)), |object, motion| motion.applied_to(&object, true))
+            motions
+                .iter()
+                .fold(Object::new("Occluder", Kind::Brush(brush)), |object, motion| motion.applied_to(&object, true))
         };
         let kept = boxes.iter().filter(|it| face(it) >= LEAST_FACE).take(MAX_BRUSHES);
         kept.filter_map(|it| Some((it, Role::Nodraw.tool_material()?))).map(brush).collect()
     }
 
-    /// Puts those of each selected model into a group, and selects the groups. Gives how many brushes there are.
+    /// Makes those of each selected model its children, in place of any that it has, so that they go where it goes.
+    /// Gives how many brushes there are.
     pub fn fit_occluders(&mut self) -> Result<usize, Refusal> {
-        let models = self
-            .selected()
-            .filter_map(|(id, it)| if let Kind::Model(model) = &it.kind { Some((id, model)) } else { None });
-        let fitted =
-            Vec::from_iter(models.map(|(id, it)| (format!("{} occluders", self.label_of(id)), self.occluders_of(it))));
+        let fitted = Vec::from_iter(self.selected().filter_map(|(id, object)| match &object.kind {
+            Kind::Model(placement) => Some((id, self.occluders_of(placement))),
+            _ => None,
+        }));
         let count = fitted.iter().map(|(_, brushes)| brushes.len()).sum();
         if count == 0 {
             return Err("Nothing fits inside: a model's walls must be opaque, closed, and at least 5 cm thick".into());
         }
         self.edit("Fit occluders", |document| {
-            let mut groups = Vec::new();
-            for (name, brushes) in fitted.into_iter().filter(|(_, brushes)| !brushes.is_empty()) {
-                let group = document.new_id();
-                let members = Vec::from_iter(brushes.into_iter().map(|it| (document.new_id(), it.under(Some(group)))));
-                let own = Object::new(&name, Kind::Group(Group::default())).under(document.home());
-                document.put([(group, own)].into_iter().chain(members))?;
-                groups.push(group);
+            for (model, brushes) in fitted {
+                let is_occluder =
+                    |id: &Id| document.brush(*id).is_some_and(|brush| !brush.solid && brush.content() == Role::Nodraw);
+                document.delete(document.tree.children(model).filter(is_occluder).collect())?;
+                let children = brushes.into_iter().map(|brush| (document.new_id(), brush.under(Some(model))));
+                let children = Vec::from_iter(children);
+                document.put(children)?;
             }
-            document.select(groups);
             Ok(count)
         })
     }

@@ -58,14 +58,24 @@ impl Document {
 
     /// Those of [`Self::affected`] that are brushes and can be edited.
     pub fn selected_brushes(&self) -> Vec<Id> {
-        self.affected().into_iter().filter(|id| self.owns(*id) && self.solid(*id).is_some()).collect()
+        self.affected()
+            .into_iter()
+            .filter(|id| self.is_edited_with_selection(*id) && self.solid(*id).is_some())
+            .collect()
+    }
+
+    /// Of an affected object. A model's occluders move with it, but are painted and reshaped only by themselves.
+    pub fn is_edited_with_selection(&self, id: Id) -> bool {
+        let parent = || self.object(self.object(id)?.parent?);
+        self.owns(id)
+            && (!parent().is_some_and(|parent| matches!(parent.kind, Kind::Model(_))) || self.selection().contains(&id))
     }
 
     /// Whether it is only water and volumes, which a camera can stand in.
     pub fn is_selection_open(&self) -> bool {
         let is_open = |id: &Id| match self.object(*id).and_then(|it| it.brush()) {
             Some(brush) => !brush.content().collides(),
-            None => self.is_volume(*id) || self.shape(*id).is_none() || self.tree.has_children(*id),
+            None => self.is_volume(*id) || self.shape(*id).is_none() || self.tree.is_container(*id),
         };
         let affected = &self.survey().affected;
         !affected.is_empty() && affected.iter().all(is_open)
@@ -74,7 +84,7 @@ impl Document {
     /// As [`Self::selected_brushes`] would tell, but stopping at the first.
     pub fn has_selected_brushes(&self) -> bool {
         fn holds_brush(document: &Document, id: Id) -> bool {
-            document.owns(id)
+            document.is_edited_with_selection(id)
                 && (document.solid(id).is_some() || document.tree.children(id).any(|it| holds_brush(document, it)))
         }
         self.selection().iter().any(|id| holds_brush(self, *id))
@@ -165,8 +175,9 @@ impl Document {
 
     /// A prefab that is being edited counts as open wherever the selection is.
     pub fn opened(&self) -> Option<Id> {
-        let is_container =
-            |id: &Id| self.level.get(*id).is_some_and(|it| matches!(it.kind, Kind::Group(_) | Kind::Entity(_)));
+        let is_container = |id: &Id| {
+            self.level.get(*id).is_some_and(|it| matches!(it.kind, Kind::Group(_) | Kind::Entity(_) | Kind::Model(_)))
+        };
         self.selection.opened.filter(is_container).or_else(|| self.checks.edited_prefabs.first().copied())
     }
 
@@ -198,8 +209,7 @@ impl Document {
 
     /// A lone object's own origin, else the middle of the selection.
     pub fn selection_origin(&self) -> Option<DVec3> {
-        let is_point = |(id, object): &(Id, &Object)| object.instance().is_some() || !self.tree.has_children(*id);
-        let lone = self.selected().next().filter(|it| self.selection().len() == 1 && is_point(it));
+        let lone = self.selected().next().filter(|(id, _)| self.selection().len() == 1 && !self.tree.is_container(*id));
         let origin = lone.and_then(|(_, object)| object.transform()).map(|transform| transform.position);
         origin.or_else(|| self.survey().extent.map(|[min, max]| min.midpoint(max)))
     }

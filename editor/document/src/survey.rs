@@ -40,7 +40,8 @@ impl Document {
         self.selection.survey.get_or_init(|| {
             let all = self.affected();
             let (selected, affected) = (sample(self.selection()), sample(&all));
-            let of_brushes = affected.iter().filter(|id| self.owns(**id)).flat_map(|id| self.faces_of(*id));
+            let of_brushes =
+                affected.iter().filter(|id| self.is_edited_with_selection(**id)).flat_map(|id| self.faces_of(*id));
             let holder = |id: Id| {
                 let family = self.tree.families([id]);
                 Some((id, (self.bounds_of(family.iter().copied())?, self.extent_of(family)?)))

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
-use transom_formats::{FileError, Level, level, read_file, write_file};
+use transom_formats::{FileError, Id, Level, level, read_file, write_file};
 
 use super::{Outcome, Report, harmless};
 
@@ -41,7 +41,8 @@ impl Merge {
             bytes if bytes.is_empty() && path == self.base => Ok(Level::default()),
             bytes => level::read(&bytes).map_err(|error| error.in_file(path.display())),
         };
-        let (merged, conflicts) = level::merge([&read(&self.base)?, &read(&self.ours)?, &read(&self.theirs)?]);
+        let (mut merged, conflicts) = level::merge([&read(&self.base)?, &read(&self.ours)?, &read(&self.theirs)?]);
+        level::record_conflicts(&mut merged, &conflicts, Id(fastrand::u64(..)));
         write_file(&self.ours, &level::write(&merged))?;
         for level::Conflict { object, name, field } in &conflicts {
             let id = object.map(|id| format!(" ({id})")).unwrap_or_default();

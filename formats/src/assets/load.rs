@@ -10,7 +10,7 @@ use crate::model::Links;
 use crate::shader::Shader;
 use crate::sound::Sound;
 use crate::sprite::Sprite;
-use crate::{AssetPath, CubeMap, Level, Model, Problem, ReadError, Severity, Texture, level};
+use crate::{AssetPath, CubeMap, Model, Problem, ReadError, Severity, Texture, class_file, level, spelling};
 
 const MAX_INCLUDE_DEPTH: usize = 8;
 const STILL_SHOWN: &str = " (the last good version is still shown)";
@@ -41,6 +41,11 @@ impl Report {
 
     pub(super) fn model(&self) -> Option<Arc<Model>> {
         if let Some(Decoded::Model(model)) = &self.value { Some(model.clone()) } else { None }
+    }
+
+    /// The placeholder is one brush.
+    pub(super) fn prefab_size(&self) -> usize {
+        if let Some(Decoded::Prefab(_, size)) = &self.value { *size } else { 1 }
     }
 
     pub(super) fn texture(&self) -> Arc<Texture> {
@@ -109,11 +114,11 @@ impl<'a> Loader<'a> {
                 .decode(path, |_, bytes| Sprite::read(bytes, &path.extension()))
                 .map(|it| Decoded::Sprite(it.into())),
             AssetKind::Sound => self.decode(path, |_, bytes| Sound::read(bytes)).map(|it| Decoded::Sound(it.into())),
-            AssetKind::Classes => match self.decode(path, |_, bytes| crate::class_file::read(bytes)) {
+            AssetKind::Classes => match self.decode(path, Self::classes) {
                 Err(Failure::Missing) => Ok(Decoded::Classes(Arc::default())),
                 read => read.map(|it| Decoded::Classes(it.into())),
             },
-            AssetKind::Prefab => self.decode(path, Self::prefab).map(Decoded::Prefab),
+            AssetKind::Prefab => self.decode(path, Self::prefab),
             AssetKind::Texture => self
                 .decode(path, |_, bytes| Texture::read(bytes, &path.extension()))
                 .map(|it| Decoded::Texture(it.into())),
@@ -144,7 +149,10 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn search(&mut self, names: impl IntoIterator<Item = String>) -> Option<AssetPath> {
-        self.ask(Question::Named(names.into_iter().map(|name| name.to_lowercase()).collect(), self.asset.path.clone()))
+        self.ask(Question::Named(
+            names.into_iter().map(|name| crate::path::folded(&name)).collect(),
+            self.asset.path.clone(),
+        ))
     }
 
     fn read(&mut self, path: &AssetPath) -> Result<Arc<[u8]>, Failure> {
@@ -181,6 +189,16 @@ impl<'a> Loader<'a> {
         self.problems.insert(Problem::in_file(Severity::Warning, kind, warning, &self.asset.path));
     }
 
+    pub(super) fn warn_of_misspellings(&mut self, file: &AssetPath, found: impl IntoIterator<Item = ReadError>) {
+        let problem = |warning| Problem::in_file(Severity::Warning, spelling::KIND, warning, file);
+        self.problems.extend(found.into_iter().map(problem));
+    }
+
+    fn classes(&mut self, bytes: &[u8]) -> Result<Vec<crate::ClassSchema>, ReadError> {
+        self.warn_of_misspellings(&self.asset.path, class_file::misspellings(bytes));
+        class_file::read(bytes)
+    }
+
     pub(super) fn check_nesting(&mut self, inner: &AssetPath) -> Result<(), ReadError> {
         let cause = if self.chain.iter().any(|outer| outer.path.matches(inner)) {
             format!("including {inner} goes round in a circle")
@@ -197,15 +215,20 @@ impl<'a> Loader<'a> {
     }
 
     /// It is linked to the prefabs within it, so that it counts as changed when they do.
-    fn prefab(&mut self, bytes: &[u8]) -> Result<Level, ReadError> {
+    fn prefab(&mut self, bytes: &[u8]) -> Result<Decoded, ReadError> {
         let prefab = level::read(bytes)?;
+        let mut size = prefab.objects.size();
         for object in prefab.objects.values() {
             if let level::Kind::Prefab(inner) = &object.kind {
                 self.check_nesting(&inner.prefab)?;
-                self.link(AssetKind::Prefab, &inner.prefab);
+                size = size.saturating_add(self.link(AssetKind::Prefab, &inner.prefab).prefab_size());
             }
         }
-        Ok(prefab)
+        self.warn_of_misspellings(
+            &self.asset.path,
+            prefab.misspellings(&Default::default()).iter().map(ReadError::new),
+        );
+        Ok(Decoded::Prefab(prefab, size))
     }
 
     /// Finds a file where it is said to be, or else anywhere by its name: exporters write paths of their own machines.

@@ -6,7 +6,7 @@ use glam::Vec4;
 
 use super::load::{Failure, Loader};
 use super::{AssetKind, AssetRef, Decoded};
-use crate::{AssetPath, Material, Opacity, Texture, material, skyx, texture};
+use crate::{AssetPath, Material, Opacity, Texture, material, skyx, spelling, text, texture};
 
 const MISSING_GLASS: Vec4 = Vec4::new(0.55, 0.75, 0.9, 0.35);
 
@@ -69,7 +69,15 @@ impl Loader<'_> {
 
     /// Its paths count from a root, or failing that from its own folder.
     fn own_material(&mut self, file: &AssetPath) -> Result<Material, Failure> {
-        let values = material::SCHEMA.resolve(&self.decode(file, |_, bytes| material::read(bytes))?);
+        let stored = self.decode(file, |this, bytes| {
+            let stored = material::read(bytes)?;
+            let known = material::SCHEMA.properties.iter().map(|property| &property.name);
+            let text = text::decode(bytes);
+            let found = spelling::misspellings(stored.keys(), known).map(|found| spelling::located(&text, &found));
+            this.warn_of_misspellings(file, found);
+            Ok(stored)
+        })?;
+        let values = material::SCHEMA.resolve(&stored);
         let mut link = |kind, path: AssetPath| {
             let found = self.first_existing([path.clone(), file.sibling(path.as_str())]);
             self.link(kind, &found.unwrap_or(path))

@@ -103,7 +103,8 @@ enum Decoded {
     Effect(Arc<Effect>),
     Sprite(Arc<Sprite>),
     Texture(Arc<Texture>),
-    Prefab(Level),
+    /// With how many objects it holds, at every depth.
+    Prefab(Level, usize),
     Shader(Arc<Shader>),
     Sky(Arc<CubeMap>),
     Sound(Arc<Sound>),
@@ -216,13 +217,18 @@ impl Assets {
     /// For one that cannot be had, a placeholder box.
     pub fn prefab(&self, path: &AssetPath) -> Level {
         match &self.report(&AssetRef::new(AssetKind::Prefab, path)).value {
-            Some(Decoded::Prefab(prefab)) => prefab.clone(),
+            Some(Decoded::Prefab(prefab, _)) => prefab.clone(),
             _ => {
                 let half = glam::DVec3::new(0.5, 0.0, 0.5);
                 let brush = Brush::cuboid(-half, half.with_y(1.0), &"starter/tools/missing.png".into());
                 Level::from_objects([Object::new("", Kind::Brush(brush))])
             }
         }
+    }
+
+    /// How many objects an instance of it holds, at every depth.
+    pub fn prefab_size(&self, path: &AssetPath) -> usize {
+        self.report(&AssetRef::new(AssetKind::Prefab, path)).prefab_size()
     }
 
     /// Those of the first root that has a class file.

@@ -42,7 +42,11 @@ impl Loader<'_> {
             (failure, _) => return Err(failure.clone().map_or(Failure::Missing, Failure::Inherited)),
         };
         let file = setup::path_of(&self.asset.path);
-        match self.decode(&file, |this, bytes| this.set_up(Model::clone(&plain), Setup::read(bytes)?)) {
+        let set_up = |this: &mut Self, bytes: &[u8]| {
+            this.warn_of_misspellings(&file, crate::spelling::in_file::<Setup>(bytes));
+            this.set_up(Model::clone(&plain), Setup::read(bytes)?)
+        };
+        match self.decode(&file, set_up) {
             Ok(model) => Ok(Arc::new(model)),
             Err(Failure::Broken(file, error)) => {
                 self.problems.insert(

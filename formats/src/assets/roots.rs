@@ -16,7 +16,7 @@ use crate::AssetPath;
 pub(super) enum Question {
     Exists(AssetPath),
     Contents(AssetPath),
-    /// Any file with one of these lower-case names, the closest to a path if there are several.
+    /// Any file with one of these folded names, the closest to a path if there are several.
     Named(Vec<String>, AssetPath),
 }
 
@@ -101,7 +101,7 @@ impl Roots {
             let all: BTreeSet<AssetPath> = self.sources.iter().flat_map(|source| source.list()).collect();
             let mut by_name = HashMap::<_, Vec<_>>::new();
             for path in &all {
-                by_name.entry(path.file_name().to_lowercase()).or_default().push(path.clone());
+                by_name.entry(crate::path::folded(path.file_name())).or_default().push(path.clone());
             }
             Arc::new(Listing { all: all.into_iter().collect(), by_name })
         };

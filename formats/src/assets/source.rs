@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use crate::AssetPath;
+use crate::path::folded;
 
 /// Where asset files come from: a folder, the built-in content or a pack.
 pub trait Source: Send + Sync {
-    /// The path as stored: this very one, or failing that one in another letter case.
+    /// The path as stored: this very one, or failing that one in another letter case or Unicode form.
     fn find(&self, path: &AssetPath) -> Option<AssetPath>;
 
     fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>>;
@@ -45,10 +46,10 @@ impl Source for Folder {
             return Some(path.clone());
         }
         let mut found = String::new();
-        for part in path.as_str().to_lowercase().split('/') {
+        for part in folded(path.as_str()).split('/') {
             let entries = std::fs::read_dir(self.0.join(&found)).ok()?.flatten();
             let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-            found = format!("{found}{}/", names.filter(|name| name.to_lowercase() == part).min()?);
+            found = format!("{found}{}/", names.filter(|name| folded(name) == part).min()?);
         }
         Some(AssetPath::new(&found)).filter(|found| self.0.join(found.as_str()).is_file())
     }
@@ -92,21 +93,21 @@ impl Source for Folder {
 #[derive(Clone, Default)]
 pub struct Memory {
     files: BTreeMap<AssetPath, Arc<[u8]>>,
-    by_lower_case: HashMap<String, AssetPath>,
+    by_folded_path: HashMap<String, AssetPath>,
 }
 
 impl<B: Into<Arc<[u8]>>> FromIterator<(AssetPath, B)> for Memory {
     fn from_iter<I: IntoIterator<Item = (AssetPath, B)>>(files: I) -> Self {
         let files: BTreeMap<_, _> = files.into_iter().map(|(path, bytes)| (path, bytes.into())).collect();
-        let by_lower_case = files.keys().rev().map(|path| (path.as_str().to_lowercase(), path.clone())).collect();
-        Self { files, by_lower_case }
+        let by_folded_path = files.keys().rev().map(|path| (folded(path.as_str()), path.clone())).collect();
+        Self { files, by_folded_path }
     }
 }
 
 impl Source for Memory {
     fn find(&self, path: &AssetPath) -> Option<AssetPath> {
         let exact = self.files.contains_key(path).then_some(path);
-        exact.or_else(|| self.by_lower_case.get(&path.as_str().to_lowercase())).cloned()
+        exact.or_else(|| self.by_folded_path.get(&folded(path.as_str()))).cloned()
     }
 
     fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {

@@ -53,7 +53,7 @@ pub(super) fn valid<T: Copy>(value: &Checked<T>, what: &str) -> Result<T> {
 impl Data {
     pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Self> {
         let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(Reader::new(bytes))? } else { (bytes, None) };
-        let root: Root = serde_json::from_str(&text::decode(json))?;
+        let root: Root = serde_json::from_str(&text::decode_strict(json)?)?;
         let buffers = root.buffers.iter().map(|buffer| match buffer.uri.as_deref().map(Uri::parse).transpose()? {
             Some(Uri::Embedded(bytes)) => Ok(bytes.into()),
             Some(Uri::File(path)) => links.file(&path),

@@ -2,6 +2,7 @@ use glam::{DQuat, DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::face_record::FaceRecord;
 use super::object::yes;
 use super::{Role, Unknown};
 use crate::AssetPath;
@@ -25,41 +26,27 @@ pub struct Brush {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "FaceRecord", into = "FaceRecord")]
 pub struct Face {
     /// Three points of its plane, counter-clockwise seen from outside.
-    #[schemars(with = "[[f64; 3]; 3]")]
     pub points: [DVec3; 3],
     pub material: AssetPath,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub role: Role,
     /// A portal can be shot onto it.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub portalable: bool,
     pub u: UvAxis,
     pub v: UvAxis,
-    #[serde(flatten)]
     pub unknown: Unknown,
 }
 
 /// A Valve 220 texture axis: the texel at point p is dot(p, axis) / scale + offset.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UvAxis {
-    #[schemars(with = "[f64; 3]")]
     pub axis: DVec3,
     /// In texels.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub offset: f64,
     /// Metres a texel.
-    #[serde(default = "default_scale", skip_serializing_if = "is_default_scale")]
     pub scale: f64,
-}
-
-fn default_scale() -> f64 {
-    UvAxis::DEFAULT_SCALE
-}
-
-fn is_default_scale(scale: &f64) -> bool {
-    *scale == UvAxis::DEFAULT_SCALE
 }
 
 impl Brush {

@@ -7,7 +7,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::tree::MAX_DEPTH;
+use super::tree::{MAX_DEPTH, MAX_OBJECTS};
 use super::{Brush, Kind, Level, Object, Settings, Unknown};
 use crate::json::{self, is_default};
 use crate::{Id, ReadError};
@@ -18,13 +18,12 @@ pub const PREFAB_EXTENSION: &str = "prefab";
 pub const FORMAT_VERSION: u32 = 1;
 /// The keys that every kind of object has.
 const HEAD: [&str; 3] = ["id", "name", "parent"];
-const MAX_OBJECTS: usize = 5_000_000;
 const FORMAT: &str = "transom-level";
 
 /// A Transom level. Metres, right-handed, Y up.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "Transom level")]
-struct LevelFile {
+pub(super) struct LevelFile {
     #[schemars(extend("const" = FORMAT))]
     format: String,
     #[schemars(range(min = 1, max = FORMAT_VERSION))]

@@ -3,16 +3,45 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize};
 
+use super::merge_values::merge_values;
 use super::tree::MAX_DEPTH;
 use super::{Kind, Level, Object};
 use crate::Id;
 
-/// Lists whose order means nothing, so that each side may add and remove elements.
-const SETS: [&str; 4] = ["wires", "asset_roots", crate::grid::PAINTED[0], crate::grid::PAINTED[1]];
+/// The key of a level's [`Marker`]s.
+const MARKERS: &str = "merge_conflicts";
+
+/// Stands in a merged level where a text file would have conflict markers.
+///
+/// When two branches have several common ancestors, git merges those and uses the result as the base, conflicts and
+/// all. A marker that the base has and neither side has shows that the base's value is only one ancestor's.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Marker {
+    object: Option<Id>,
+    /// Differs from one merge to the next, or git could take a side that has the same bytes as the base for unchanged.
+    merge: Id,
+}
+
+fn markers(level: &Level) -> BTreeSet<Marker> {
+    level.unknown.get(MARKERS).and_then(|markers| Deserialize::deserialize(markers).ok()).unwrap_or_default()
+}
+
+fn set_markers(level: &mut Level, markers: BTreeSet<Marker>) {
+    let fields = Arc::make_mut(&mut level.unknown);
+    fields.remove(MARKERS);
+    if !markers.is_empty() {
+        fields.insert(MARKERS.into(), serde_json::json!(markers));
+    }
+}
+
+/// For a level that git may use as the base of a further merge. `merge` is a random number.
+pub fn record_conflicts(merged: &mut Level, conflicts: &[Conflict], merge: Id) {
+    let new = conflicts.iter().map(|conflict| Marker { object: conflict.object, merge });
+    set_markers(merged, new.chain(markers(merged)).collect());
+}
 
 /// Something that both sides have changed in different ways. Ours is kept.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -33,40 +62,6 @@ pub(super) fn pick<T: PartialEq>([base, ours, theirs]: [T; 3]) -> Option<T> {
 pub(super) fn merge_sets<T: Clone>([_, ours, theirs]: [&[T]; 3], has: impl Fn(usize, &T) -> bool) -> Vec<T> {
     let kept = ours.iter().filter(|it| !has(0, it) || has(2, it));
     kept.chain(theirs.iter().filter(|it| !has(0, it) && !has(1, it))).cloned().collect()
-}
-
-fn merge_values(
-    sides @ [base, ours, theirs]: [Option<&Value>; 3],
-    path: &str,
-    at_odds: &mut Vec<String>,
-) -> Option<Value> {
-    if let Some(picked) = pick(sides) {
-        return picked.cloned();
-    }
-    let (key, within) = (path.rsplit('.').next().unwrap_or_default(), |key: &str| format!("{path}.{key}"));
-    let lists = sides.map(|it| it.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
-    if sides.iter().flatten().all(|it| it.is_object()) && (key == "properties" || ours.and(theirs).is_some()) {
-        let keys = BTreeSet::from_iter(sides.iter().flatten().filter_map(|it| it.as_object()).flat_map(Map::keys));
-        let field =
-            |key: &String| Some((key.clone(), merge_values(sides.map(|it| it?.get(key)), &within(key), at_odds)?));
-        return Some(keys.into_iter().filter_map(field).collect::<Map<_, _>>().into());
-    }
-    if SETS.contains(&key) && sides.iter().flatten().all(|it| it.is_array()) {
-        // Two different changes to one wire would else leave two wires.
-        let is_rewritten = lists[0].iter().any(|it| !lists[1].contains(it) && !lists[2].contains(it));
-        if key != "wires" || !is_rewritten || lists[1..].iter().any(|list| list.iter().all(|it| lists[0].contains(it)))
-        {
-            return Some(merge_sets(lists, |side, it| lists[side].contains(it)).into());
-        }
-    }
-    // Two new shapes may not make a solid together.
-    let shapes = lists.map(|faces| Vec::from_iter(faces.iter().map(|face| face.get("points"))));
-    if key == "faces" && base.is_some() && lists.iter().all(|it| it.len() == lists[0].len()) && pick(shapes).is_some() {
-        let face = |index: usize| merge_values(lists.map(|it| it.get(index)), &within(&index.to_string()), at_odds);
-        return Some((0..lists[0].len()).filter_map(face).collect());
-    }
-    at_odds.push(path.trim_start_matches('.').into());
-    ours.cloned()
 }
 
 /// Ours, if the fields do not make a whole together.
@@ -112,20 +107,38 @@ fn merge_object(sides: [&Object; 3], at_odds: &mut Vec<String>) -> Object {
 }
 
 pub fn merge(sides @ [base, ours, theirs]: [&Level; 3]) -> (Level, Vec<Conflict>) {
+    const AFTER_CRISS_CROSS: &str = "it was in conflict in an earlier merge, and the two sides now differ";
+    let [of_base, of_ours, of_theirs] = sides.map(markers);
+    let inherited = &of_ours | &of_theirs;
+    let undecided = BTreeSet::from_iter(of_base.difference(&inherited).map(|marker| marker.object));
+    let unknown = sides.map(|side| {
+        let mut unmarked = side.clone();
+        set_markers(&mut unmarked, BTreeSet::new());
+        unmarked.unknown
+    });
     let (mut at_odds, mut conflicts) = (Vec::new(), Vec::new());
-    let mut merged = Level {
-        settings: merge_fields(sides.map(|it| &it.settings), &mut at_odds),
-        unknown: merge_fields(sides.map(|it| &it.unknown), &mut at_odds),
-        objects: ours.objects.clone(),
-    };
+    let mut merged = Level { unknown: unknown[1].clone(), ..ours.clone() };
+    if !undecided.contains(&None) {
+        merged.settings = merge_fields(sides.map(|side| &side.settings), &mut at_odds);
+        merged.unknown = merge_fields(unknown.each_ref(), &mut at_odds);
+    } else if ours.settings != theirs.settings || unknown[1] != unknown[2] {
+        at_odds.push(AFTER_CRISS_CROSS.into());
+    }
+    set_markers(&mut merged, &inherited - &of_base);
     let mut note = |object: Option<Id>, fields: Vec<String>| {
         let known = object.and_then(|id| sides.iter().rev().find_map(|it| it.get(id)));
         let name = known.map_or("Level settings", |it| if it.name.is_empty() { it.kind_name() } else { &it.name });
         conflicts.extend(fields.into_iter().map(|field| Conflict { object, name: name.into(), field }));
     };
     note(None, at_odds);
-    for id in BTreeSet::from_iter(base.objects.keys().chain(theirs.objects.keys()).copied()) {
+    for id in
+        BTreeSet::from_iter(base.objects.keys().chain(theirs.objects.keys()).chain(undecided.iter().flatten()).copied())
+    {
         let (versions, mut at_odds) = (sides.map(|it| it.get(id)), Vec::new());
+        if undecided.contains(&Some(id)) && versions[1] != versions[2] {
+            note(Some(id), vec![AFTER_CRISS_CROSS.into()]);
+            continue;
+        }
         let object = pick(versions).map(Option::<&_>::cloned).unwrap_or_else(|| match versions {
             [Some(base), Some(ours), Some(theirs)] => Some(Arc::new(merge_object([base, ours, theirs], &mut at_odds))),
             [base, ours, _] => {

@@ -60,20 +60,23 @@ impl Motion {
         }
     }
 
-    /// With `texture_lock`, every point of a brush keeps its texel; without, the texture stays put in the world.
+    /// As [`Self::try_apply`], but what cannot follow stays as it is.
     pub fn applied_to(&self, object: &Object, texture_lock: bool) -> Object {
+        self.try_apply(object, texture_lock).unwrap_or_else(|_| object.clone())
+    }
+
+    /// With `texture_lock`, every point of a brush keeps its texel; without, the texture stays put in the world.
+    pub fn try_apply(&self, object: &Object, texture_lock: bool) -> Result<Object, &'static str> {
         let (affine, mut object) = (self.affine(), object.clone());
         if affine == DAffine3::IDENTITY {
-            return object;
+            return Ok(object);
         }
 
         match &mut object.kind {
             Kind::Brush(brush) => move_brush(brush, &affine, texture_lock),
             Kind::Mesh(sheet) => move_sheet(sheet, &affine),
-            // It keeps to the world's axes.
-            Kind::Terrain(terrain) if matches!(self, Self::Move(_)) => {
-                terrain.position = tidy(terrain.position + affine.translation)
-            }
+            Kind::Terrain(terrain) => *terrain = terrain.moved(&affine)?,
+            Kind::Foliage(foliage) => *foliage = foliage.moved(&affine)?,
             _ => {}
         }
         if let Some(transform) = object.transform_mut() {
@@ -87,7 +90,7 @@ impl Motion {
                 Self::Scale { frame, factors, .. } => scale_transform(transform, frame, factors),
             }
         }
-        object
+        Ok(object)
     }
 }
 

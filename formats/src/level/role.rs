@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::AssetPath;
+use crate::{AssetKind, AssetPath};
 
 /// What a face is for: how it is drawn, and whether its brush collides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -57,34 +57,53 @@ impl Role {
         }
     }
 
-    /// By the naming conventions of Quake, Quake 2 and 3, Half-Life, Source and the starter content.
+    /// That of a tool material, or of a texture's name in a game's map or WAD. A designer's own art is solid.
     pub fn guess(material: &str) -> Self {
-        let path = material.to_ascii_lowercase();
-        let (folder, file) = path.rsplit_once('/').unwrap_or(("", &path));
-        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-        let name = stem.strip_prefix("tools").unwrap_or(stem);
-        let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        // In Source only a material's own file tells; its name is the best guess there is.
-        let is_descriptive = !folder.is_empty() && !folder.starts_with("wad");
-        // A designer's own file may be of a skyscraper, or of a paperclip.
-        let has_word = |word: &str| stem == file || name.split(|it: char| !it.is_alphabetic()).any(|it| it == word);
+        let path = AssetPath::new(&material.to_ascii_lowercase());
+        let (folder, extension) = (path.folder(), path.extension());
+        let is_file = AssetKind::of(&path).is_some() || extension == "mtl";
+        let name = if is_file { path.stem() } else { path.file_name() };
+        match folder.trim_start_matches("textures/").trim_start_matches("materials/") {
+            "starter/tools" => Self::ALL.into_iter().find(|role| role.name() == name).unwrap_or_default(),
+            "common" if is_file && folder != "textures/common" => Self::Solid,
+            "common" if name == "nodraw" => Self::Skip,
+            "common" if name.ends_with("clip") => Self::Clip,
+            "common" => Self::of_tool(name),
+            "tools" if name.starts_with("tools") && name.ends_with("clip") => Self::Clip,
+            "tools" if name.starts_with("tools") => Self::of_tool(&name["tools".len()..]),
+            "wad" => Self::of_quake(name),
+            _ if is_file => Self::Solid,
+            "" => Self::of_quake(name),
+            // Quake 3 keeps its shaders for these in folders of their own.
+            "skies" => Self::Sky,
+            "liquids" => Self::Water,
+            // Quake 2 has a copy of the tool textures in each unit's folder.
+            _ => Self::of_tool(name),
+        }
+    }
+
+    /// Quake and Half-Life go by a name's first letters too.
+    fn of_quake(name: &str) -> Self {
         match name {
-            "skip" if !is_descriptive => Self::Nodraw,
-            "nodraw" if folder == "common" => Self::Skip,
+            "skip" => Self::Nodraw,
+            "*waterskip" | "*slimeskip" | "*lavaskip" => Self::Skip,
+            _ if name.starts_with("sky") => Self::Sky,
+            _ if name.starts_with(['*', '!']) => Self::Water,
+            _ if name.starts_with('{') => Self::Cutout,
+            _ => Self::of_tool(name),
+        }
+    }
+
+    /// The whole names of tool textures in Quake, Quake 2 and 3, Half-Life and Source.
+    fn of_tool(name: &str) -> Self {
+        match name {
             "nodraw" | "caulk" | "null" => Self::Nodraw,
             "hint" => Self::Hint,
             "trigger" | "aaatrigger" => Self::Trigger,
+            "sky" | "sky1" | "skybox" | "skybox2d" => Self::Sky,
             "skip" | "hintskip" | "origin" | "areaportal" | "occluder" | "fog" | "blocklight" | "block_los"
             | "lightgrid" => Self::Skip,
-            "invisible" | "invisibleladder" | "clip_mon" => Self::Clip,
-            _ if name.ends_with("clip") && has_word("clip") => Self::Clip,
-            _ if name.starts_with('*') && name.ends_with("skip") => Self::Skip,
-            _ if name.starts_with("sky") && (has_word("sky") || has_word("skybox")) => Self::Sky,
-            _ if name.starts_with(['*', '!']) => Self::Water,
-            _ if name.starts_with('{') => Self::Cutout,
-            _ if is_descriptive && has(&["water", "slime"]) => Self::Water,
-            _ if is_descriptive && has(&["glass"]) => Self::Glass,
-            _ if is_descriptive && has(&["grate", "fence"]) => Self::Cutout,
+            "clip" | "clip_mon" | "invisible" | "invisibleladder" => Self::Clip,
             _ => Self::Solid,
         }
     }

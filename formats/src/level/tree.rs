@@ -1,6 +1,6 @@
 //! A level's objects with its prefab instances expanded, and who is whose child.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,8 +10,36 @@ use crate::{AssetPath, Assets, Id};
 
 /// No chain of parents or of nested prefabs is followed further.
 pub(super) const MAX_DEPTH: usize = 64;
-/// Prefabs that each hold several of the next grow without bound.
+/// Of one instance, at every depth. Prefabs that each hold several of the next grow without bound.
 pub(super) const MAX_MEMBERS: usize = 200_000;
+/// Of a level, with the members of its instances.
+pub(super) const MAX_OBJECTS: usize = 5_000_000;
+
+/// Why an instance lacks some of its prefab's objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Omission {
+    #[error("it holds more than the limit of 200,000 objects")]
+    TooLarge,
+    #[error("with it the level would hold more than the limit of 5 million objects")]
+    LevelFull,
+    #[error("{0}")]
+    Invalid(&'static str),
+}
+
+/// Refuses to add objects to `present` others if they are too many. It counts the members of instances without
+/// expanding them.
+pub fn check_object_count<'a>(
+    present: usize,
+    added: impl IntoIterator<Item = &'a Object>,
+    assets: &Assets,
+) -> Result<(), String> {
+    let members = |instance: &Instance| Some(assets.prefab_size(&instance.prefab)).filter(|size| *size <= MAX_MEMBERS);
+    let sizes = added.into_iter().map(|object| 1 + object.instance().and_then(members).unwrap_or(0));
+    match present + sizes.sum::<usize>() {
+        0..=MAX_OBJECTS => Ok(()),
+        count => Err(format!("with the contents of its prefabs the level has {count} objects; the limit is 5 million")),
+    }
+}
 
 impl Id {
     /// The id that a prefab's object has within this instance. Doing it twice gives the object's own id back.
@@ -23,13 +51,17 @@ impl Id {
 impl Instance {
     /// The prefab's objects, placed as instance `id` places them. Nested instances are not expanded.
     pub fn members(&self, id: Id, assets: &Assets) -> Vec<(Id, Object)> {
+        self.try_members(id, assets).into_iter().flatten().collect()
+    }
+
+    fn try_members(&self, id: Id, assets: &Assets) -> Vec<Result<(Id, Object), &'static str>> {
         let (prefab, motions) = (assets.prefab(&self.prefab), Motion::of(&self.transform));
         let linked = prefab.objects.values().any(|object| object.has_links());
         let all = prefab.objects.iter().filter(|_| linked).map(|(own, object)| (*own, id.member(*own), &**object));
         let renamed = super::renaming(all, assets);
         let place = |(own, source): (&Id, &Arc<Object>)| {
             let mut object =
-                motions.iter().fold(Object::clone(source), |object, motion| motion.applied_to(&object, true));
+                motions.iter().try_fold(Object::clone(source), |object, motion| motion.try_apply(&object, true))?;
             object.parent = Some(
                 source
                     .parent
@@ -41,9 +73,9 @@ impl Instance {
                 entity.properties.extend(self.overrides.get(own).cloned().unwrap_or_default());
                 entity.wires.extend(self.wires.get(own).cloned().unwrap_or_default());
             }
-            (id.member(*own), object)
+            object.check().map(|()| (id.member(*own), object))
         };
-        prefab.objects.iter().map(place).filter(|(_, object)| object.check().is_ok()).collect()
+        prefab.objects.iter().map(place).collect()
     }
 }
 
@@ -53,6 +85,9 @@ pub struct Tree {
     children: HashMap<Id, BTreeSet<Id>>,
     /// Of the level's own instances, at every depth.
     members: HashMap<Id, Vec<Id>>,
+    omissions: BTreeMap<Id, Omission>,
+    /// Those that objects name as their parent, and that do not exist.
+    missing_parents: BTreeSet<Id>,
 }
 
 /// An object that was added, changed or removed, and what it was before.
@@ -69,6 +104,30 @@ impl Tree {
 
     pub fn has_children(&self, id: Id) -> bool {
         self.children.contains_key(&id)
+    }
+
+    /// Whether it is placed by what it holds, as a group or a brush entity is, and not by its own transform.
+    pub fn is_container(&self, id: Id) -> bool {
+        self.has_children(id)
+            && self.get(id).is_some_and(|object| matches!(object.kind, Kind::Group(_) | Kind::Entity(_)))
+    }
+
+    pub fn count(&self) -> usize {
+        self.objects.len()
+    }
+
+    /// Of one of the level's own objects and its members.
+    pub fn count_of(&self, id: Id) -> usize {
+        usize::from(self.objects.contains_key(&id)) + self.members.get(&id).map_or(0, Vec::len)
+    }
+
+    /// The level's own instances that are not whole.
+    pub fn omissions(&self) -> &BTreeMap<Id, Omission> {
+        &self.omissions
+    }
+
+    pub fn missing_parents(&self) -> &BTreeSet<Id> {
+        &self.missing_parents
     }
 
     /// The object itself, its parent, and so on up.
@@ -110,6 +169,7 @@ impl Tree {
     /// Follows a change to one of the level's own objects. Gives it, the members of an instance, and all that lies
     /// under it if what that inherits has changed.
     pub fn update(&mut self, id: Id, object: Option<&Arc<Object>>, assets: &Assets) -> Vec<Touched> {
+        self.omissions.remove(&id);
         let stale = self.members.remove(&id).unwrap_or_default();
         let mut touched: Vec<Touched> = stale.into_iter().map(|member| (member, self.set(member, None))).collect();
         let before = self.set(id, object.cloned());
@@ -123,7 +183,12 @@ impl Tree {
         touched.push((id, before));
         if let Some(Kind::Prefab(instance)) = object.map(|object| &object.kind) {
             let mut members = Vec::new();
-            self.expand(id, instance, assets, &mut Vec::new(), &mut members);
+            let omission = match assets.prefab_size(&instance.prefab) {
+                size if size > MAX_MEMBERS => Some(Omission::TooLarge),
+                size if size + self.count() > MAX_OBJECTS => Some(Omission::LevelFull),
+                _ => self.expand(id, instance, assets, &mut Vec::new(), &mut members),
+            };
+            self.omissions.extend(omission.map(|omission| (id, omission)));
             touched.extend(members.iter().map(|member| (*member, None)));
             self.members.insert(id, members);
             // A member that was there before is listed once, with what it was.
@@ -140,17 +205,23 @@ impl Tree {
         assets: &Assets,
         chain: &mut Vec<AssetPath>,
         members: &mut Vec<Id>,
-    ) {
-        if chain.len() == MAX_DEPTH
-            || members.len() > MAX_MEMBERS
-            || chain.iter().any(|outer| outer.matches(&instance.prefab))
-        {
-            return;
+    ) -> Option<Omission> {
+        // The loader reports a circle.
+        if chain.len() == MAX_DEPTH || chain.iter().any(|outer| outer.matches(&instance.prefab)) {
+            return None;
+        }
+        // The size of a broken prefab's last good version may be out of date.
+        if members.len() > MAX_MEMBERS {
+            return Some(Omission::TooLarge);
         }
         chain.push(instance.prefab.clone());
-        for (member, object) in instance.members(id, assets) {
+        let mut omission = None;
+        for placed in instance.try_members(id, assets) {
+            let Ok((member, object)) = placed.inspect_err(|cause| omission = Some(Omission::Invalid(cause))) else {
+                continue;
+            };
             if let Kind::Prefab(inner) = &object.kind {
-                self.expand(member, inner, assets, chain, members);
+                omission = self.expand(member, inner, assets, chain, members).or(omission);
             }
             // An object of the level's own never gives way to a member.
             if !self.objects.contains_key(&member) {
@@ -159,20 +230,27 @@ impl Tree {
             }
         }
         chain.pop();
+        omission
     }
 
     fn set(&mut self, id: Id, object: Option<Arc<Object>>) -> Option<Arc<Object>> {
         let before = self.objects.remove(&id);
-        if let Some(parent) = before.as_ref().and_then(|before| before.parent)
+        let parents = [&before, &object].map(|version| version.as_ref().and_then(|object| object.parent));
+        if let Some(parent) = parents[0]
             && self.children.get_mut(&parent).is_some_and(|siblings| siblings.remove(&id) && siblings.is_empty())
         {
             self.children.remove(&parent);
         }
-        if let Some(object) = object {
-            if let Some(parent) = object.parent {
-                self.children.entry(parent).or_default().insert(id);
+        if let Some(parent) = parents[1] {
+            self.children.entry(parent).or_default().insert(id);
+        }
+        self.objects.extend(object.map(|object| (id, object)));
+        for id in parents.into_iter().flatten().chain([id]) {
+            if self.has_children(id) && !self.objects.contains_key(&id) {
+                self.missing_parents.insert(id);
+            } else {
+                self.missing_parents.remove(&id);
             }
-            self.objects.insert(id, object);
         }
         before
     }

@@ -1,12 +1,12 @@
 //! Wires between entities, and the other ways in which one object names another.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{MAX_DEPTH, MAX_MEMBERS};
-use super::{Entity, Kind, Object};
+use super::{Entity, Kind, Object, Unknown};
 use crate::json::is_default;
 use crate::{Assets, Id, Properties, Value};
 
@@ -27,6 +27,8 @@ pub struct Wire {
     /// How often it may fire; 0 for no limit.
     #[serde(default, skip_serializing_if = "is_default")]
     pub limit: u32,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +46,8 @@ pub enum Target {
 
 impl Wire {
     pub fn new(output: &str, to: Target, input: &str) -> Self {
-        Self { output: output.into(), to, input: input.into(), value: String::new(), delay: 0.0, limit: 0 }
+        let (value, unknown) = Default::default();
+        Self { output: output.into(), to, input: input.into(), value, delay: 0.0, limit: 0, unknown }
     }
 
     pub(crate) fn check(&self) -> Result<(), &'static str> {
@@ -129,9 +132,11 @@ impl Object {
 pub fn renaming<'a>(objects: impl IntoIterator<Item = (Id, Id, &'a Object)>, assets: &Assets) -> HashMap<Id, Id> {
     fn add(old: Id, new: Id, object: &Object, depth: usize, assets: &Assets, into: &mut HashMap<Id, Id>) {
         into.insert(old, new);
-        let Some(instance) = object.instance().filter(|_| depth < MAX_DEPTH && into.len() < MAX_MEMBERS) else {
+        let Some(instance) = object.instance() else { return };
+        // Such an instance is never expanded, so nothing can name its members.
+        if depth == MAX_DEPTH || assets.prefab_size(&instance.prefab) > MAX_MEMBERS {
             return;
-        };
+        }
         for (own, member) in &assets.prefab(&instance.prefab).objects {
             add(old.member(*own), new.member(*own), member, depth + 1, assets, into);
         }
@@ -141,39 +146,4 @@ pub fn renaming<'a>(objects: impl IntoIterator<Item = (Id, Id, &'a Object)>, ass
         add(old, new, object, 0, assets, &mut renamed);
     }
     renamed
-}
-
-/// Entities by name, for wires that go to a pattern.
-#[derive(Clone, Default)]
-pub struct Names(BTreeMap<String, BTreeSet<Id>>);
-
-impl Names {
-    pub fn set(&mut self, name: &str, id: Id, has_it: bool) {
-        let name = name.to_lowercase();
-        if has_it && !name.is_empty() {
-            self.0.entry(name).or_default().insert(id);
-        } else if self.0.get_mut(&name).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
-            self.0.remove(&name);
-        }
-    }
-
-    pub fn matching(&self, pattern: &str) -> Vec<Id> {
-        let pattern = pattern.to_lowercase();
-        let Some((start, _)) = pattern.split_once('*') else {
-            return self.0.get(&pattern).into_iter().flatten().copied().collect();
-        };
-        let candidates = self.0.range(start.to_owned()..).take_while(|(name, _)| name.starts_with(start));
-        candidates.filter(|(name, _)| fits(&pattern, name)).flat_map(|(_, ids)| ids).copied().collect()
-    }
-
-    pub fn fits(pattern: &str, name: &str) -> bool {
-        !name.is_empty() && fits(&pattern.to_lowercase(), &name.to_lowercase())
-    }
-}
-
-fn fits(pattern: &str, name: &str) -> bool {
-    let mut parts = pattern.split('*');
-    let Some(rest) = parts.next().and_then(|start| name.strip_prefix(start)) else { return false };
-    let Some(end) = parts.next_back() else { return rest.is_empty() };
-    parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(end))
 }

@@ -19,7 +19,7 @@ pub fn write_map(entities: &[MapEntity]) -> Vec<u8> {
         }
         out += "}\n";
     }
-    out.into_bytes()
+    crate::text::encode(&out)
 }
 
 /// Backslashes are kept as they are, so only a bare quote or a line's end needs one.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Model, Part, Target};
@@ -17,7 +18,7 @@ pub const MAX_LODS: usize = 6;
 /// Where the first lower level of detail takes over, in metres. Each further one takes twice the distance.
 pub const FIRST_SWITCH: f32 = 100.0;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Setup {
     /// Metres for each unit of the file. None has not been decided, and counts as 1.
@@ -44,7 +45,7 @@ pub struct Setup {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lod {
     /// In metres.
     pub from: f32,
@@ -52,7 +53,7 @@ pub struct Lod {
     pub source: LodSource,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LodSource {
     /// One of the file's own, counted from 1.
@@ -68,7 +69,7 @@ impl LodSource {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Physics {
     /// The file's own shapes. With none, its triangles, or for an animated model the hull of its first frame.
@@ -83,7 +84,7 @@ pub enum Physics {
     Simplified(f32),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ClipSetup {
     #[serde(skip_serializing_if = "is_default")]
@@ -94,6 +95,8 @@ pub struct ClipSetup {
     pub looped: Option<bool>,
     #[serde(skip_serializing_if = "is_default")]
     pub activity: Option<String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 pub fn path_of(model: &AssetPath) -> AssetPath {

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use crate::bytes::Reader;
 use crate::dse::mirror;
 use crate::level::foliage::{Footing, Sapling};
-use crate::{AssetPath, ReadError, model, text};
+use crate::{AssetPath, ReadError, model};
 
 pub struct Green {
     pub name: String,
@@ -26,7 +26,8 @@ pub fn read_green(bytes: &[u8]) -> Result<Vec<Green>, ReadError> {
 
 fn string(reader: &mut Reader) -> Result<String, ReadError> {
     let length = reader.u32()?;
-    Ok(text::decode(reader.take(length as usize)?).trim_end_matches('\0').into())
+    // As the names in the same engine's DSE files are.
+    Ok(encoding_rs::WINDOWS_1251.decode(reader.take(length as usize)?).0.trim_end_matches('\0').into())
 }
 
 fn kind(reader: &mut Reader) -> Result<Green, ReadError> {

@@ -166,7 +166,9 @@ fn a_setting_is_changed_or_added_in_the_manner_of_its_script() {
     );
     assert_eq!(set(Part::Script, "particles", "7"), text.replace("\r\n{", "\r\n\"particles\" \"7\"\r\n{"));
     let utf16: Vec<u8> = "\u{feff}// Дым".encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in [&b"// \xc4\xfb\xec"[..], "\u{feff}// Дым".as_bytes(), "// Дым".as_bytes(), &utf16] {
-        assert_eq!(transom_formats::text::encode_like(bytes, &transom_formats::text::decode(bytes)), bytes);
+    let saved = |bytes: &[u8]| transom_formats::text::encode_like(bytes, &transom_formats::text::decode(bytes));
+    for bytes in [&b"// \xc4\xfb\xec"[..], "\u{feff}// Дым".as_bytes(), "// Дым".as_bytes(), b"a\rb"] {
+        assert_eq!(saved(bytes), bytes);
     }
+    assert_eq!(saved(&utf16), "// Дым".as_bytes());
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use transom_formats::Visibility;
-use transom_formats::visibility::Leak;
+use transom_formats::visibility::{Leak, TooComplex};
 
 use super::Progress;
-use super::flood::flood;
+use super::budget::best_as_detail;
+use super::flood::{Flood, flood};
 use super::rows::Rows;
+use super::space::Space;
 use super::structure::{Divider, Structure};
 use super::tiles::{Memory, Tiling};
 
@@ -32,9 +34,26 @@ pub struct Compiler {
 
 pub fn leak(structure: &Structure) -> Option<Leak> {
     let dividers = Vec::from_iter(structure.dividers.values().map(Arc::as_ref));
-    let memory = &mut Memory::default();
-    let tiling = dividers.iter().any(|it| !it.is_hint()).then(|| Tiling::new(dividers, memory))?;
-    flood(&tiling.rough(memory), tiling.tight, structure).leak
+    if dividers.iter().all(|it| it.is_hint()) {
+        return None;
+    }
+    Division::new(dividers, structure, &mut Memory::default())?.flood.leak
+}
+
+/// Space divided along every face of some brushes, and what entities can reach of it.
+struct Division<'a> {
+    tiling: Tiling<'a>,
+    rough: Space,
+    flood: Flood,
+}
+
+impl<'a> Division<'a> {
+    /// None if it takes too much work.
+    fn new(dividers: Vec<&'a Divider>, structure: &Structure, memory: &mut Memory) -> Option<Self> {
+        let tiling = Tiling::new(dividers, memory)?;
+        let rough = tiling.rough(memory)?;
+        Some(Self { flood: flood(&rough, tiling.tight, structure), tiling, rough })
+    }
 }
 
 impl Compiler {
@@ -50,33 +69,39 @@ impl Compiler {
             return None;
         }
         self.tiles.age();
-        let mut tiling = Tiling::new(dividers.clone(), &mut self.tiles);
-        let mut found = flood(&tiling.rough(&mut self.tiles), tiling.tight, structure);
-        let leak = found.leak.take();
-        if found.is_open && dividers.len() > MAX_IN_THE_OPEN {
+        let mut division = Division::new(dividers.clone(), structure, &mut self.tiles);
+        let leak = division.as_mut().and_then(|division| division.flood.leak.take());
+        if division.as_ref().is_some_and(|division| division.flood.is_open) && dividers.len() > MAX_IN_THE_OPEN {
             let worth = |it: &&Divider| if it.is_hint() { u64::MAX } else { it.largest_face().to_bits() };
             dividers.sort_by_cached_key(|it| std::cmp::Reverse(worth(it)));
             dividers.truncate(MAX_IN_THE_OPEN);
-            tiling = Tiling::new(dividers, &mut self.tiles);
-            found = flood(&tiling.rough(&mut self.tiles), tiling.tight, structure);
+            division = Division::new(dividers, structure, &mut self.tiles);
         }
-        let space = tiling.fine(&found, &mut self.tiles);
-        let cells = space.baked(tiling.extent, found.is_open);
+        let space = division.as_ref().and_then(|division| division.tiling.fine(&division.flood, &mut self.tiles));
+        let cells = (division.as_ref().zip(space.as_ref()))
+            .map(|(division, space)| space.baked(division.tiling.extent, division.flood.is_open))
+            .unwrap_or_default();
         let answer = |rows| Visibility::new(cells.clone(), rows, leak.clone()).ok();
-        if space.cells.len() > MAX_CELLS {
-            return Some((answer(Vec::new())?, Effort { tiles: self.tiles.divided(), rows: 0 }));
-        }
+        let mut effort = Effort { tiles: self.tiles.divided(), rows: 0 };
+        let give_up = |effort| {
+            let divided = division.as_ref().map(|division| (&division.rough, &division.flood));
+            let mut without_rows = answer(Vec::new())?;
+            without_rows.too_complex = Some(TooComplex { brushes: best_as_detail(structure, divided) });
+            Some((without_rows, effort))
+        };
+        let Some(space) = space.filter(|space| space.cells.len() <= MAX_CELLS) else { return give_up(effort) };
         self.rows.carry_over(&space);
-        let effort = Effort { tiles: self.tiles.divided(), rows: self.rows.missing() };
-        if effort.rows > 0 {
-            if let Some(early) = early.filter(|_| !progress.is_cancelled()) {
-                let mut loose = answer(self.rows.bits(&space))?;
-                loose.is_refined = false;
-                early(loose);
-            }
-            if !self.rows.fill(&space, progress) {
-                return Some((answer(Vec::new())?, effort));
-            }
+        effort.rows = self.rows.missing();
+        if let Some(early) = early
+            && effort.rows > 0
+            && !progress.is_cancelled()
+        {
+            let mut loose = answer(self.rows.bits(&space))?;
+            loose.is_refined = false;
+            early(loose);
+        }
+        if !self.rows.fill(&space, progress) {
+            return give_up(effort);
         }
         (self.rows.missing() == 0).then(|| Some((answer(self.rows.bits(&space))?, effort)))?
     }

@@ -22,6 +22,8 @@ const MAX_SUSPECTS: usize = 64;
 pub struct Flood {
     /// By cell.
     pub reached: Vec<bool>,
+    /// By cell: whether it is joined to the space around the structure.
+    pub outdoors: Vec<bool>,
     pub is_open: bool,
     pub leak: Option<Leak>,
 }
@@ -56,8 +58,8 @@ pub fn flood(space: &Space, [min, max]: Extent, structure: &Structure) -> Flood 
         spread(&graph, vec![cell], &mut reached);
     }
     if !occupants.is_empty() && !occupants.iter().any(|it| outdoors[it.2]) {
-        reached.iter_mut().zip(outdoors).for_each(|(reached, is_outdoors)| *reached &= !is_outdoors);
-        return Flood { reached, is_open: false, leak: None };
+        reached.iter_mut().zip(&outdoors).for_each(|(reached, is_outdoors)| *reached &= !is_outdoors);
+        return Flood { reached, outdoors, is_open: false, leak: None };
     }
     let steps = ways_in(&graph, &outside);
     let mut suspects = Vec::from_iter(occupants.iter().filter_map(|it| Some((it, steps[it.2]?))));
@@ -72,7 +74,7 @@ pub fn flood(space: &Space, [min, max]: Extent, structure: &Structure) -> Flood 
         let trail = trail(at, &Vec::from_iter(way.iter().map(|it| it.0)), last.center, [min, max]);
         Leak { entity, trail: trail.into_iter().map(DVec3::as_vec3).collect() }
     });
-    Flood { reached, is_open: true, leak }
+    Flood { reached, outdoors, is_open: true, leak }
 }
 
 fn spread(graph: &Graph, mut waiting: Vec<usize>, reached: &mut [bool]) {

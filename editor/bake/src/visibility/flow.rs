@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3A};
 
+use super::budget::Budget;
 use super::polygon;
 use super::shaft::{Beam, HalfSpace, Shaft, Span};
 use super::space::{Border, Space};
@@ -139,16 +140,30 @@ pub struct Sweep {
     used: Vec<u32>,
     /// A bit for each rank.
     seen: Vec<u64>,
+    work: usize,
+}
+
+/// The cells that an octant's lines may reach from a cell, itself included.
+#[derive(Clone)]
+pub struct Row {
+    pub cells: Vec<u32>,
+    /// How many times a beam was clipped to find them.
+    pub work: usize,
 }
 
 impl Sweep {
-    /// The cells that the octant's lines may reach from a cell, itself included.
-    pub fn row(&mut self, octant: &Octant, cell: usize) -> Vec<u32> {
+    /// None if the budget runs out, after which the sweep is of no more use.
+    pub fn row(&mut self, octant: &Octant, cell: usize, budget: &Budget) -> Option<Row> {
         self.beams.resize(self.beams.len().max(octant.passages.len()), None);
         self.waiting.resize(self.beams.len().div_ceil(64), 0);
         self.seen.resize(octant.cells.len().div_ceil(64), 0);
         self.see(octant.ranks[cell]);
-        octant.exits(octant.ranks[cell]).for_each(|source| self.run(octant, &octant.passages[source]));
+        let mut work = 0;
+        for source in octant.exits(octant.ranks[cell]) {
+            self.run(octant, &octant.passages[source]);
+            work += self.work;
+            budget.spend(std::mem::take(&mut self.work))?;
+        }
         let mut row = Vec::with_capacity(self.seen.iter().map(|word| word.count_ones() as usize).sum());
         for (index, word) in self.seen.iter_mut().enumerate() {
             while *word != 0 {
@@ -156,7 +171,7 @@ impl Sweep {
                 *word &= *word - 1;
             }
         }
-        row
+        Some(Row { cells: row, work })
     }
 
     fn see(&mut self, rank: u32) {
@@ -177,6 +192,7 @@ impl Sweep {
         while let Some(index) = self.next_waiting() {
             let Some(shaft) = self.beams[index].map(Shaft::new) else { continue };
             let entry = &octant.passages[index];
+            self.work += octant.exits(entry.to).len();
             for next in octant.exits(entry.to) {
                 let exit = &octant.passages[next];
                 let Some(mut pass) = octant.trimmed(shaft.reach(&exit.span), exit) else { continue };

@@ -1,5 +1,6 @@
 //! The potentially visible set. `docs/visibility.md` has the method.
 
+mod budget;
 mod compiler;
 mod flood;
 mod flow;

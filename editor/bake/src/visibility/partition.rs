@@ -4,12 +4,15 @@ use glam::DVec3;
 use transom_formats::visibility::Link;
 use transom_geometry::Plane;
 
+use super::budget::Budget;
 use super::polygon::{self, Extent, Polygon, Region};
 use super::space::{Cell, Space};
 
 /// In choosing a plane, against 1 for being all wall: cutting every other, and being square to an axis.
 const CUT_COST: f64 = 4.0;
 const SQUARE_WORTH: f64 = 1.5;
+/// Of cutting a region and making its borders, against 1 for testing a polygon against a plane.
+const STEP_WORK: usize = 100;
 
 /// A polygon that must end up between cells, and not within one.
 pub struct Wall {
@@ -46,7 +49,13 @@ pub trait Contents {
     }
 }
 
-pub fn partition(extent: Extent, walls: impl Iterator<Item = Wall>, contents: &impl Contents) -> Space {
+/// None if the budget runs out.
+pub fn partition(
+    extent: Extent,
+    walls: impl Iterator<Item = Wall>,
+    contents: &impl Contents,
+    budget: &Budget,
+) -> Option<Space> {
     let region = Region::new(extent);
     let mut walls: Vec<Wall> = walls.filter_map(|it| Some(Wall { corners: region.clip(it.corners)?, ..it })).collect();
     walls.sort_by_cached_key(Wall::key);
@@ -68,8 +77,8 @@ pub fn partition(extent: Extent, walls: impl Iterator<Item = Wall>, contents: &i
     }
     planes.iter_mut().for_each(Sheet::measure);
     let mut space = Space::SOLID;
-    space.root = divide(&mut space, region, planes, contents);
-    space
+    space.root = divide(&mut space, region, planes, contents, budget)?;
+    Some(space)
 }
 
 /// The walls in one plane.
@@ -108,14 +117,24 @@ impl Sheet {
     }
 }
 
-fn divide<C: Contents>(space: &mut Space, region: Region, mut sheets: Vec<Sheet>, contents: &C) -> Link {
+fn divide<C: Contents>(
+    space: &mut Space,
+    region: Region,
+    mut sheets: Vec<Sheet>,
+    contents: &C,
+    budget: &Budget,
+) -> Option<Link> {
     let (sum, count) = region.corners().fold((DVec3::ZERO, 0.0), |(sum, count), it| (sum + it, count + 1.0));
     let cell = Cell { extent: polygon::extent_of(region.corners()), center: sum / count };
     sheets.sort_by(|a, b| b.is_hint.cmp(&a.is_hint).then(b.area.total_cmp(&a.area)));
     loop {
         let was_last = sheets.is_empty();
+        let work =
+            STEP_WORK + sheets.iter().map(|sheet| sheet.pieces.len()).sum::<usize>() * C::CANDIDATES.min(sheets.len());
+        space.work += work;
+        budget.spend(work)?;
         if contents.is_solid(&region, &cell, was_last) {
-            return Link::SOLID;
+            return Some(Link::SOLID);
         }
         let cut = match was_last {
             true => contents.further_cut(&cell),
@@ -124,7 +143,7 @@ fn divide<C: Contents>(space: &mut Space, region: Region, mut sheets: Vec<Sheet>
         let Some((plane, section)) = cut.and_then(|plane| Some((plane, region.section(&plane, cell.extent)?))) else {
             if was_last {
                 space.cells.push(cell);
-                return Link::to_cell(space.cells.len() - 1);
+                return Some(Link::to_cell(space.cells.len() - 1));
             }
             continue;
         };
@@ -134,8 +153,8 @@ fn divide<C: Contents>(space: &mut Space, region: Region, mut sheets: Vec<Sheet>
             back.extend(behind);
         }
         let [ahead, behind] = region.cut(&plane, &section);
-        let sides = [divide(space, ahead, front, contents), divide(space, behind, back, contents)];
-        return space.join(plane, section, sides);
+        let sides = [divide(space, ahead, front, contents, budget)?, divide(space, behind, back, contents, budget)?];
+        return Some(space.join(plane, section, sides));
     }
 }
 

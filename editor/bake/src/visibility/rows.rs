@@ -5,20 +5,22 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::flow::{OCTANTS, Octant, Sweep};
+use super::budget::Budget;
+use super::flow::{OCTANTS, Octant, Row, Sweep};
 use super::polygon::key_of;
 use super::space::Space;
 
-/// Of cells in all rows together, as estimated from so many samples. More take over ten seconds, and hide little.
-const MAX_REACHED: usize = 12_000_000;
-const SAMPLES: usize = 48;
+/// Of all rows together: at most ten seconds on two cores.
+const MAX_WORK: usize = 160_000_000;
+/// So many rows are swept first, to see whether the rest is hopeless.
+const SAMPLES: usize = 192;
 
 #[derive(Default)]
 pub struct Rows {
     /// By cell, a hash of its shape and its openings.
     keys: Vec<u64>,
     /// By octant and cell. None is not yet known.
-    reached: [Vec<Option<Vec<u32>>>; OCTANTS.len()],
+    reached: [Vec<Option<Row>>; OCTANTS.len()],
 }
 
 impl Rows {
@@ -34,7 +36,7 @@ impl Rows {
         for rows in &mut self.reached {
             let before = std::mem::replace(rows, vec![None; keys.len()]);
             for (cell, mut row) in moved.iter().zip(before).filter_map(|(cell, row)| cell.zip(row)) {
-                let whole = row.iter_mut().try_for_each(|it| moved[*it as usize].map(|now| *it = now));
+                let whole = row.cells.iter_mut().try_for_each(|it| moved[*it as usize].map(|now| *it = now));
                 rows[cell as usize] = whole.map(|()| row);
             }
         }
@@ -45,33 +47,35 @@ impl Rows {
         self.reached.iter().flatten().filter(|row| row.is_none()).count()
     }
 
-    /// Stops early if it is cancelled, and keeps what it has. False if there would be too much to do.
+    /// Stops early if it is cancelled, and keeps what it has. False if there is too much to do.
     pub fn fill(&mut self, space: &Space, progress: &Progress) -> bool {
         progress.begin(self.missing());
         let octants: Vec<Octant> = OCTANTS.par_iter().map(|signs| Octant::new(space, *signs)).collect();
-        if self.missing() * space.cells.len() > MAX_REACHED {
-            let (mut sweep, stride) = (Sweep::default(), space.cells.len().div_ceil(SAMPLES));
-            let sampled = (0..space.cells.len()).step_by(stride).zip(octants.iter().cycle());
-            let reached: usize = sampled.map(|(cell, octant)| sweep.row(octant, cell).len()).sum();
-            if reached * stride * OCTANTS.len() > MAX_REACHED {
-                return false;
-            }
-        }
+        // Odd, so that it does not fall in with the halves of the tree.
+        let stride = (space.cells.len() * OCTANTS.len() / SAMPLES) | 1;
+        // A few rows hold much of the work, so the samples get a quarter more than their share.
+        let mut fill = |stride, limit| self.fill_every(stride, &octants, &Budget::new(limit), progress);
+        fill(stride, (MAX_WORK / stride * 5 / 4).min(MAX_WORK)).and_then(|()| fill(1, MAX_WORK)).is_some()
+    }
+
+    fn fill_every(&mut self, stride: usize, octants: &[Octant], budget: &Budget, progress: &Progress) -> Option<()> {
+        budget.spend(self.reached.iter().flatten().step_by(stride).flatten().map(|row| row.work).sum())?;
         let all = self
             .reached
             .iter_mut()
-            .zip(&octants)
+            .zip(octants)
             .flat_map(|(rows, octant)| rows.iter_mut().enumerate().map(move |it| (it, octant)));
-        let missing = std::sync::Mutex::new(all.filter(|((_, row), _)| row.is_none()));
-        let take = || missing.lock().ok()?.next().filter(|_| !progress.is_cancelled());
-        rayon::broadcast(|_| {
+        let missing = std::sync::Mutex::new(all.step_by(stride).filter(|((_, row), _)| row.is_none()));
+        let take = || if progress.is_cancelled() { None } else { missing.lock().ok()?.next() };
+        let outcomes = rayon::broadcast(|_| {
             let mut sweep = Sweep::default();
             while let Some(((cell, row), octant)) = take() {
-                *row = Some(sweep.row(octant, cell));
+                *row = Some(sweep.row(octant, cell, budget)?);
                 progress.advance();
             }
+            Some(())
         });
-        true
+        outcomes.into_iter().collect()
     }
 
     /// As a visibility has them. A row that is missing holds every cell that lies in its octant.
@@ -85,7 +89,7 @@ impl Rows {
                 let own = &mut bits[from * words..][..words];
                 match row {
                     Some(row) => {
-                        for to in row {
+                        for to in &row.cells {
                             own[*to as usize / 32] |= 1 << (to % 32);
                         }
                     }

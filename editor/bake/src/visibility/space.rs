@@ -80,6 +80,8 @@ pub struct Space {
     pub splits: Vec<Split>,
     pub cells: Vec<Cell>,
     pub borders: Vec<Border>,
+    /// What dividing it took.
+    pub work: usize,
 }
 
 pub fn bounds([min, max]: Extent) -> Bounds {
@@ -87,7 +89,8 @@ pub fn bounds([min, max]: Extent) -> Bounds {
 }
 
 impl Space {
-    pub const SOLID: Self = Self { root: Link::SOLID, splits: Vec::new(), cells: Vec::new(), borders: Vec::new() };
+    pub const SOLID: Self =
+        Self { root: Link::SOLID, splits: Vec::new(), cells: Vec::new(), borders: Vec::new(), work: 0 };
 
     pub fn cell_at(&self, point: DVec3) -> Option<usize> {
         let mut link = self.root;

@@ -67,6 +67,10 @@ impl Divider {
         self.faces.iter().flat_map(|(_, face)| face)
     }
 
+    pub fn faces(&self) -> impl Iterator<Item = &(Plane, Polygon)> {
+        self.faces.iter()
+    }
+
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
         self.faces.iter().map(|(plane, face)| Wall::new(*plane, face.clone(), self.is_hint()))
     }

@@ -9,6 +9,7 @@ use transom_formats::visibility::Link;
 use transom_geometry::Plane;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
+use super::budget::Budget;
 use super::flood::Flood;
 use super::partition::{Contents, Wall, partition};
 use super::polygon::{self, Extent, ON_PLANE, Region};
@@ -24,6 +25,9 @@ const LONGEST_CELL: f64 = 6.0;
 const MAX_SLICES: f64 = 500.0;
 /// Of the space around the structure, in metres.
 const MARGIN: f64 = 32.0;
+/// What dividing all tiles once may take: a few seconds, and ten times what a real map takes for each brush.
+const MAX_WORK: usize = 40_000_000;
+const MAX_WORK_A_BRUSH: usize = 10_000;
 
 struct Tile<'a> {
     extent: Extent,
@@ -69,15 +73,22 @@ impl<T: Send + Sync> Kept<T> {
         self.made = 0;
     }
 
-    fn get_all(&mut self, keys: &[u64], make: impl Fn(usize) -> T + Sync) -> Vec<Arc<T>> {
-        let mut all =
-            Vec::from_iter(keys.iter().map(|key| self.before.get(key).or_else(|| self.now.get(key)).cloned()));
+    fn get(&self, key: &u64) -> Option<&Arc<T>> {
+        self.before.get(key).or_else(|| self.now.get(key))
+    }
+
+    /// None if any cannot be made.
+    fn get_all(&mut self, keys: &[u64], make: impl Fn(usize) -> Option<T> + Sync) -> Option<Vec<Arc<T>>> {
+        let mut all = Vec::from_iter(keys.iter().map(|key| self.get(key).cloned()));
         let missing = Vec::from_iter(all.iter_mut().enumerate().filter(|(_, it)| it.is_none()));
         self.made += missing.len();
-        missing.into_par_iter().with_max_len(2).for_each(|(index, slot)| *slot = Some(make(index).into()));
+        missing.into_par_iter().with_max_len(2).try_for_each(|(index, slot)| {
+            *slot = Some(make(index)?.into());
+            Some(())
+        })?;
         let all = Vec::from_iter(all.into_iter().flatten());
         self.now.extend(keys.iter().copied().zip(all.iter().cloned()));
-        all
+        Some(all)
     }
 }
 
@@ -92,6 +103,18 @@ impl Memory {
     pub fn age(&mut self) {
         self.tiles.age();
         self.seams.age();
+    }
+
+    /// None if that takes more work than `limit`, with the tiles that are kept.
+    fn divide_all(
+        &mut self,
+        keys: &[u64],
+        limit: usize,
+        divide: impl Fn(usize, &Budget) -> Option<Space> + Sync,
+    ) -> Option<Vec<Arc<Space>>> {
+        let budget = Budget::new(limit);
+        budget.spend(keys.iter().filter_map(|key| self.tiles.get(key)).map(|tile| tile.work).sum())?;
+        self.tiles.get_all(keys, |index| divide(index, &budget))
     }
 
     /// How many tiles were divided since then.
@@ -109,36 +132,40 @@ pub struct Tiling<'a> {
     seams: Vec<Seam>,
     /// Each tile divided along every face, whether or not that can be seen.
     rough: Vec<Arc<Space>>,
+    max_work: usize,
 }
 
 impl<'a> Tiling<'a> {
-    pub fn new(dividers: Vec<&'a Divider>, memory: &mut Memory) -> Self {
+    /// None if it takes too much work, as for the others here.
+    pub fn new(dividers: Vec<&'a Divider>, memory: &mut Memory) -> Option<Self> {
+        let max_work = MAX_WORK + MAX_WORK_A_BRUSH * dividers.len();
         let tight = polygon::extent_of(dividers.iter().flat_map(|it| it.extent));
         let extent = [(tight[0] / MARGIN).floor() - 1.0, (tight[1] / MARGIN).ceil() + 1.0].map(|it| it * MARGIN);
         let mut tiles = Vec::new();
         let plan = Plan::new(extent, dividers, &mut tiles);
-        let rough = memory.tiles.get_all(&Vec::from_iter(tiles.iter().map(|tile| tile.key)), |index| {
-            let tile = &tiles[index];
-            partition(tile.extent, tile.dividers.iter().flat_map(|it| it.walls()), tile)
-        });
+        let rough =
+            memory.divide_all(&Vec::from_iter(tiles.iter().map(|tile| tile.key)), max_work, |index, budget| {
+                let tile = &tiles[index];
+                partition(tile.extent, tile.dividers.iter().flat_map(|it| it.walls()), tile, budget)
+            })?;
         let mut seams = Vec::new();
         plan.add_seams(&mut seams);
-        Self { tight, extent, plan, tiles, seams, rough }
+        Some(Self { tight, extent, plan, tiles, seams, rough, max_work })
     }
 
     /// All open space, for finding what can be reached.
-    pub fn rough(&self, memory: &mut Memory) -> Space {
+    pub fn rough(&self, memory: &mut Memory) -> Option<Space> {
         self.assemble(&self.rough, &Vec::from_iter(self.tiles.iter().map(|tile| tile.key)), false, memory)
     }
 
     /// The cells of each tile follow those of the tile before. Of the borders with walls it has only floors, if any.
-    fn assemble(&self, tiles: &[Arc<Space>], keys: &[u64], has_floors: bool, memory: &mut Memory) -> Space {
+    fn assemble(&self, tiles: &[Arc<Space>], keys: &[u64], has_floors: bool, memory: &mut Memory) -> Option<Space> {
         let key = |seam: &Seam| xxh3_64_with_seed(&keys[seam.tiles[0]].to_le_bytes(), keys[seam.tiles[1]]);
         let seams = memory.seams.get_all(&Vec::from_iter(self.seams.iter().map(key)), |index| {
             let Seam { tiles: pair, axis, section } = self.seams[index];
             let plane = Plane::at(section[0], DVec3::AXES[axis]);
-            Space::seam(pair.map(|it| &*tiles[it]), plane, polygon::rectangle(section, axis, plane.distance))
-        });
+            Some(Space::seam(pair.map(|it| &*tiles[it]), plane, polygon::rectangle(section, axis, plane.distance)))
+        })?;
         let mut space = Space::SOLID;
         let moves = Vec::from_iter(tiles.iter().map(|tile| space.append(tile)));
         let within = tiles.iter().enumerate().map(|(index, tile)| ([index; 2], &tile.borders));
@@ -149,11 +176,11 @@ impl<'a> Tiling<'a> {
             space.borders.extend(wanted.map(|it| it.between([0, 1].map(|side| moves[pair[side]](it.sides[side])))));
         }
         space.root = self.plan.add_splits(&mut space.splits, &|index| moves[index](tiles[index].root));
-        space
+        Some(space)
     }
 
     /// The space that fills the reached cells of [`Self::rough`], divided only along the walls that bound it.
-    pub fn fine(&self, Flood { reached, is_open, .. }: &Flood, memory: &mut Memory) -> Space {
+    pub fn fine(&self, Flood { reached, is_open, .. }: &Flood, memory: &mut Memory) -> Option<Space> {
         let mut rest = &reached[..];
         let cells = self.rough.iter().flat_map(|rough| &rough.cells).zip(reached).filter(|(_, reached)| **reached);
         let volume: f64 = cells.map(|(cell, _)| (cell.extent[1] - cell.extent[0]).element_product()).sum();
@@ -170,11 +197,11 @@ impl<'a> Tiling<'a> {
             xxh3_64_with_seed(bytemuck::cast_slice(fill.reached), tile.key ^ fill.longest.to_bits())
         };
         let keys = Vec::from_iter(fills.iter().zip(&self.tiles).map(key));
-        let fine = memory.tiles.get_all(&keys, |index| {
+        let fine = memory.divide_all(&keys, self.max_work, |index, budget| {
             let (fill, tile) = (&fills[index], &self.tiles[index]);
             let hints = tile.dividers.iter().filter(|it| it.is_hint()).flat_map(|it| it.walls());
-            partition(tile.extent, fill.walls().chain(hints), fill)
-        });
+            partition(tile.extent, fill.walls().chain(hints), fill, budget)
+        })?;
         self.assemble(&fine, &keys, true, memory)
     }
 }

@@ -211,12 +211,8 @@ impl Gesture for Drag {
         let Some(motion) = motion.filter(|motion| self.motion != Some(*motion)) else { return Ok(Flow::Continue) };
         match &self.subject {
             Subject::Objects(originals) => {
-                document.put(
-                    originals
-                        .iter()
-                        .map(|(id, object)| (*id, document.moved(object, &motion, document.texture_lock)))
-                        .collect::<Vec<_>>(),
-                )?;
+                let moved = |(id, object): &(_, _)| Ok((*id, document.moved(object, &motion, document.texture_lock)?));
+                document.put(originals.iter().map(moved).collect::<Result<Vec<_>, Refusal>>()?)?;
                 document.note_repeatable(self.from.ctrl, motion);
             }
             Subject::Corners(corners) => {
