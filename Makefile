@@ -26,7 +26,7 @@ dist: run-packages
 	install -Ds -t $(TARGET)/dist/$(DIST)/bin $(TARGET)/release/transom $(TARGET)/release/transom-play
 	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/applications assets/transom.desktop
 	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/icons/hicolor/scalable/apps assets/transom.svg
-	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/doc/transom README.md LICENSE-*
+	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/doc/transom README.md CHANGELOG.md LICENSE-*
 	cp -r docs $(TARGET)/dist/$(DIST)/share/doc/transom
 	tar -C $(TARGET)/dist -czf $(TARGET)/dist/$(DIST).tar.gz $(DIST)
 

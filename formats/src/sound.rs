@@ -27,6 +27,11 @@ pub struct Sound {
 impl Sound {
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         let broken = |error: Error| ReadError::new(format!("not a WAV or Ogg Vorbis file that can be read ({error})"));
+        let mut bytes = bytes.to_vec();
+        // Writers often get the outer length of a WAV file wrong, and players ignore it. All ones means unknown.
+        if let [b'R', b'I', b'F', b'F', rest @ ..] = &mut bytes[..] {
+            rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
+        }
         let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
         let mut file = symphonia::default::get_probe()
             .probe(&Hint::new(), source, Default::default(), Default::default())

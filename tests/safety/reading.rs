@@ -186,13 +186,15 @@ fn an_error_in_an_obj_file_has_its_line() {
 }
 
 #[test]
-fn a_wav_file_may_have_a_chunk_of_odd_length() {
+fn sounds_keep_their_length_whatever_odd_chunks_or_outer_length_a_wav_file_has() {
     let sound = Sound { rate: 8000, channels: 1, samples: (0..800).collect() };
     let mut bytes = sound.to_wav();
     bytes.splice(36..36, *b"iXML\x05\0\0\0<a/>\n\0");
-    let length = bytes.len() as u32 - 8;
-    bytes[4..8].copy_from_slice(&length.to_le_bytes());
-    assert_eq!(Sound::read(&bytes), Ok(sound));
+    for length in [bytes.len() as u32 - 8, 1600] {
+        bytes[4..8].copy_from_slice(&length.to_le_bytes());
+        assert_eq!(Sound::read(&bytes).as_ref(), Ok(&sound));
+    }
+    assert_eq!(Sound::read(include_bytes!("../data/tone.ogg")).unwrap().seconds(), 0.125);
 }
 
 fn instances(prefab: &str, count: usize) -> impl Iterator<Item = Kind> {
