@@ -71,6 +71,58 @@ fn a_comment_in_a_shader_declares_and_reads_nothing() {
     assert!(!shader.reads_time && Project::new("mtrlgeom/a.wgsl", &code).count(RED) > 4000);
 }
 
+/// It is red if its loops have counted to `wanted`.
+fn counting(helpers: &str, loops: &str, wanted: u32) -> String {
+    format!(
+        "var<private> count: u32; {helpers}
+        fn surface(s: Surface, given: Given) -> Surface {{
+            var it = s; {loops}
+            it.color = vec4f(f32(count == {wanted}u), 0, 0, 1);
+            return it;
+        }}"
+    )
+}
+
+#[test]
+fn loops_run_within_a_shared_limit_and_a_shader_that_overruns_it_is_magenta() {
+    const MAGENTA: [u8; 3] = [1, 0, 1];
+    let up_to = |limit: u32, body: &str| format!("for (var i = 0; i < {limit}; i++) {{ {body} }}");
+    let mut project = Project::new("mtrlgeom/a.wgsl", &counting("", &up_to(1024, "count++;"), 1024));
+    let area = project.count(RED);
+    assert!(area > 4000);
+    let spin = format!("fn spin() {{ {} }}", up_to(30, "count++;"));
+    project.save("mtrlgeom/a.wgsl", counting(&spin, &up_to(30, "spin();"), 900));
+    assert_eq!(project.count(RED), area);
+    let endless = [
+        counting("", &up_to(1025, "count++;"), 1025),
+        counting("", "while (given.time > -1.0) { count++; }", 0),
+        counting("", "// A comment.\rloop /* { */ { if given.time > -1.0 { continue; } break; }", 0),
+        counting(&spin, &up_to(1000, &up_to(1000, "spin();")), 0),
+        "fn vertex(v: GeomVertex, given: Given) -> GeomVertex { for (; given.time > -1.0;) {} return v; }".into(),
+    ];
+    for code in endless {
+        project.save("mtrlgeom/a.wgsl", &code);
+        assert_eq!((project.problem("broken-shader"), project.count(MAGENTA)), (None, area), "{code}");
+    }
+}
+
+#[test]
+fn a_shader_that_a_driver_would_hang_or_fail_on_is_a_problem() {
+    let doubling = String::from_iter((1..60).map(|depth| format!("fn g{depth}() {{ g{0}(); g{0}(); }}", depth - 1)));
+    let in_vertex = |code| format!("fn vertex(v: GeomVertex, given: Given) -> GeomVertex {{ {code} return v; }}");
+    let cases = [
+        (counting(&format!("fn g0() {{ count++; }} {doubling}"), "g59();", 0), "20000 operations"),
+        (counting("", "var all: array<f32, 10000000>;", 0), "16 KiB"),
+        (in_vertex("let slope = dpdx(v.uv);"), "no derivative"),
+        (in_vertex("if given.time > 1.0 { discard; }"), "no discard"),
+        (format!("diagnostic(off, derivative_uniformity);\n{}", painting(RED)), "no directive"),
+    ];
+    for (code, cause) in cases {
+        let error = transom_formats::shader::Shader::read(code.as_bytes(), &"mtrlgeom/a.wgsl".into()).unwrap_err();
+        assert!(error.cause.contains(cause), "{code}: {}", error.cause);
+    }
+}
+
 #[test]
 fn a_material_from_another_format_is_written_within_the_ranges() {
     use transom_formats::material;

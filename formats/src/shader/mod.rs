@@ -1,5 +1,7 @@
 //! A project's own WGSL. It is checked here, with no GPU, so that a broken one is a problem like any other.
 
+mod limits;
+
 use std::collections::HashSet;
 
 use crate::{AssetPath, ReadError, text};
@@ -34,16 +36,43 @@ impl Family {
         ["GeomVertex", "AnimVertex", "GreenVertex"][self as usize]
     }
 
-    /// The three functions that the renderer calls, one for each family, and `own_surface`.
-    fn hooks(own: Option<Self>, has_surface: bool) -> String {
-        let vertex = |family: Self| {
-            let (kind, body) = (family.vertex_type(), if own == Some(family) { "own_vertex(v, given)" } else { "v" });
-            format!("fn shape_{}(v: {kind}, given: Given) -> {kind} {{ return {body}; }}\n", kind.to_lowercase())
+    /// What the renderer calls: a function for each family, and `finish_surface`. A shader whose loops overrun is
+    /// drawn in magenta.
+    fn hooks(own: Option<Self>, has_surface: bool, has_loops: bool) -> String {
+        // A vertex passes its overrun on to the surface as a negative alpha.
+        let [vertex_check, surface_check] = match has_loops {
+            true => [
+                "if has_overrun() { after = before; after.color.a = -1; }",
+                "if has_overrun() || before.color.a < 0 { after = before; after.color = vec4f(0, 0, 0, 1); \
+                 after.glow = vec3f(1, 0, 1); }",
+            ],
+            false => [""; 2],
         };
-        let surface =
-            if has_surface { "" } else { "fn own_surface(s: Surface, given: Given) -> Surface { return s; }\n" };
-        let probe = "fn finish_surface(s: Surface, given: Given) -> Surface { return own_surface(s, given); }\n";
-        [Self::Static, Self::Skinned, Self::Foliage].map(vertex).concat() + surface + probe
+        let hook = |name: &str, kind: &str, call: &str, check: &str| {
+            format!(
+                "fn {name}(before: {kind}, given: Given) -> {kind} {{ var after = {call}; {check} return after; }}\n"
+            )
+        };
+        let vertex = |family: Self| {
+            let call = if own == Some(family) { "own_vertex(before, given)" } else { "before" };
+            hook(&family.vertex_hook(), family.vertex_type(), call, vertex_check)
+        };
+        let call = if has_surface { "own_surface(before, given)" } else { "before" };
+        [Self::Static, Self::Skinned, Self::Foliage].map(vertex).concat()
+            + &hook("finish_surface", "Surface", call, surface_check)
+    }
+
+    fn vertex_hook(self) -> String {
+        format!("shape_{}", self.vertex_type().to_lowercase())
+    }
+
+    /// Entry points that call the hooks as the renderer's do, since some of WGSL is for one stage alone.
+    fn stages(self) -> String {
+        let (hook, kind) = (self.vertex_hook(), self.vertex_type());
+        format!(
+            "@vertex fn vertex_stage() -> @builtin(position) vec4f {{ return {hook}({kind}(), Given()).color; }} \
+             @fragment fn fragment_stage() -> @location(0) vec4f {{ return finish_surface(Surface(), Given()).color; }} "
+        )
     }
 }
 
@@ -61,7 +90,7 @@ pub struct Shader {
 
 /// What a material without a shader gets.
 pub fn plain_code() -> String {
-    Family::hooks(None, false)
+    Family::hooks(None, false, false)
 }
 
 impl Shader {
@@ -92,12 +121,23 @@ impl Shader {
         if !has_vertex && !has_surface {
             return Err(ReadError::new("it defines neither fn vertex nor fn surface"));
         }
-        let code = prefixed(&source, &names) + "\n" + &Family::hooks(has_vertex.then_some(family), has_surface);
+        let (own, iterations) = (prefixed(&bare, &names), limits::iterations_allowed(&module)?);
+        let own = match iterations {
+            Some(iterations) => limits::with_bounded_loops(&own, iterations),
+            None => own,
+        };
+        let code = own + "\n" + &Family::hooks(has_vertex.then_some(family), has_surface, iterations.is_some());
         let kind = family.vertex_type();
         check(&code).map_err(|error| {
             ReadError::new(format!(
                 "it must have fn vertex(v: {kind}, given: Given) -> {kind} or fn surface(s: Surface, given: Given) -> \
                  Surface ({})",
+                error.cause
+            ))
+        })?;
+        check(&(family.stages() + &code)).map_err(|error| {
+            ReadError::new(format!(
+                "it may have no directive, and fn vertex no derivative and no discard ({})",
                 error.cause
             ))
         })?;
@@ -155,11 +195,16 @@ fn check(code: &str) -> Result<naga::Module, ReadError> {
     Ok(module)
 }
 
+/// As WGSL has them.
+fn is_line_break(letter: char) -> bool {
+    matches!(letter, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
 fn without_comments(source: &str) -> String {
     let (mut bare, mut depth, mut rest) = (String::new(), 0u32, source);
     while let Some(letter) = rest.chars().next() {
         let taken = match rest.as_bytes() {
-            [b'/', b'/', ..] if depth == 0 => rest.find('\n').unwrap_or(rest.len()),
+            [b'/', b'/', ..] if depth == 0 => rest.find(is_line_break).unwrap_or(rest.len()),
             [b'/', b'*', ..] => {
                 depth += 1;
                 2
