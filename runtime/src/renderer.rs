@@ -31,9 +31,6 @@ impl Renderer {
                 "the texture must be a single-sampled render attachment in Rgba8Unorm or Bgra8Unorm",
             ));
         }
-        self.target.take_if(|target| target.size() != size);
-        let target = self.target.get_or_insert_with(|| Target::new(self.inner.gpu(), size, true));
-
         let camera = game.world.player_camera().ok_or_else(|| Error::new("the game has no player"))?;
         let frame = game.world.frame(&Viewing {
             quality: self.inner.gpu().default_quality(),
@@ -46,7 +43,12 @@ impl Renderer {
         };
         let mut overlay = Overlay { captions: game.world.messages(), ..Overlay::default() };
         game.world.draw_sights(&camera, &mut overlay);
-        self.inner.draw(&frame, &overlay, target, &texture.create_view(&first_image));
-        Ok(())
+        self.target.take_if(|target| target.size() != size);
+        let gpu = self.inner.gpu().clone();
+        let draw = || {
+            let target = self.target.get_or_insert_with(|| Target::new(&gpu, size, true));
+            self.inner.draw(&frame, &overlay, target, &texture.create_view(&first_image));
+        };
+        gpu.catching(draw).map_err(Error::new)
     }
 }

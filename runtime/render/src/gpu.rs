@@ -1,5 +1,9 @@
 use wgpu::util::DeviceExt;
 
+use crate::Target;
+use crate::layouts::Layouts;
+use crate::target::HDR_FORMAT;
+
 #[derive(Debug, thiserror::Error)]
 #[error(
     "no usable graphics adapter ({0}). Install your graphics driver; on Debian or Ubuntu, the packages \
@@ -50,11 +54,28 @@ impl Gpu {
             ("storage buffers a shader stage", limits.max_storage_buffers_per_shader_stage, 6),
             ("texels a side", limits.max_texture_dimension_2d, 8192),
         ];
-        match needs.into_iter().find(|(_, allowed, needed)| allowed < needed) {
-            Some((what, allowed, needed)) => {
-                Err(GpuError(format!("it allows {allowed} {what}, and {needed} are needed")))
-            }
-            None => Ok(self),
+        if let Some((what, allowed, needed)) = needs.into_iter().find(|(_, allowed, needed)| allowed < needed) {
+            return Err(GpuError(format!("it allows {allowed} {what}, and {needed} are needed")));
+        }
+        // A device does not tell which formats and kinds of binding it lacks.
+        self.catching(|| {
+            let target = Target::new(&self, [1, 1], true);
+            target.effects(&self);
+            target.multisampled(&self, HDR_FORMAT);
+            Layouts::new(&self);
+        })?;
+        Ok(self)
+    }
+
+    /// Gives what the device refuses during some work on this thread as an error, where wgpu would panic.
+    pub fn catching<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let outcome = work();
+        let errors = Vec::from_iter(scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())));
+        match errors.first() {
+            Some(error) => Err(GpuError(Vec::from_iter(error.to_string().split_whitespace()).join(" "))),
+            None => Ok(outcome),
         }
     }
 

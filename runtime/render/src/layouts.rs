@@ -34,6 +34,8 @@ impl Layouts {
         let (color, filter) =
             (wgpu::TextureSampleType::Float { filterable: true }, Sampler(wgpu::SamplerBindingType::Filtering));
         let (image, depths) = (texture(color, D2), texture(wgpu::TextureSampleType::Depth, D2));
+        // OpenGL can only compare with a depth texture, so depths that are read are bound as plain numbers.
+        let readable_depths = texture(wgpu::TextureSampleType::Float { filterable: false }, D2);
         let (list, comparison) = (poses, Sampler(wgpu::SamplerBindingType::Comparison));
         Self {
             plain_view: layout(&[uniform, poses]),
@@ -51,9 +53,9 @@ impl Layouts {
                 comparison,
                 image,
                 list,
-                depths,
+                readable_depths,
             ]),
-            post: layout(&[image, image, filter, depths]),
+            post: layout(&[image, image, filter, readable_depths]),
             material: layout(&[uniform, filter, image, image, image, image]),
             sprite: layout(&[texture(color, D2Array), filter]),
             mask: layout(&[image]),

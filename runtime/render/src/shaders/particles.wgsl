@@ -1,4 +1,4 @@
-@group(0) @binding(13) var depths: texture_depth_2d;
+@group(0) @binding(13) var depths: texture_2d<f32>;
 @group(1) @binding(0) var sprite: texture_2d_array<f32>;
 @group(1) @binding(1) var sprite_sampler: sampler;
 
@@ -34,7 +34,7 @@ fn shade(corner: Corner) -> @location(0) vec4f {
     var share = f32(corner.height >= 0.0);
     if view.near > 0.0 {
         let size = textureDimensions(depths);
-        let depth = textureLoad(depths, min(vec2u(corner.clip.xy / view.size * vec2f(size)), size - 1u), 0);
+        let depth = textureLoad(depths, min(vec2u(corner.clip.xy / view.size * vec2f(size)), size - 1u), 0).r;
         let gap = (view.near / max(depth, 1e-9) - corner.softness.x) / corner.softness.y;
         // Far in front, the coarse depth is that of an edge beside the pixel.
         share *= select(saturate(gap), 1.0, gap < -1.0);

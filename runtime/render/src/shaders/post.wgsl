@@ -3,7 +3,7 @@
 @group(1) @binding(0) var source: texture_2d<f32>;
 @group(1) @binding(1) var glare: texture_2d<f32>;
 @group(1) @binding(2) var source_sampler: sampler;
-@group(1) @binding(3) var depths: texture_depth_2d;
+@group(1) @binding(3) var depths: texture_2d<f32>;
 
 struct Corner {
     @builtin(position) clip: vec4f,
@@ -52,7 +52,7 @@ fn position_at(texel: vec2i) -> vec3f {
     let size = vec2i(textureDimensions(depths));
     let held = clamp(texel, vec2i(0), size - 1);
     let at = (vec2f(held) + 0.5) / vec2f(size) * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
-    let position = view.clip_to_world * vec4f(at, max(textureLoad(depths, held, 0), 1e-6), 1.0);
+    let position = view.clip_to_world * vec4f(at, max(textureLoad(depths, held, 0).r, 1e-6), 1.0);
     return position.xyz / position.w;
 }
 
