@@ -8,6 +8,7 @@ pub mod gltf;
 pub mod grid;
 pub mod heightmap;
 pub mod level;
+pub mod links;
 pub mod map;
 pub mod material;
 pub mod model;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use transom_formats::assets::{Folder, Source};
 use transom_formats::level::{Brush, Entity, Kind, Object};
-use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, Bounds, FileError, Level, Transform, read_file};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, Bounds, FileError, Level, Transform, links, read_file};
 use transom_geometry::Camera;
 
 use crate::storage::{absolute, root_text};
@@ -18,6 +18,8 @@ const GAME_FOLDERS: [&str; 9] =
     ["models", "meshes", "aurora", "particles", "effects", "materials", "textures", "sprites", "progs"];
 /// SkyXEngine overlays these three.
 const SKYX_ROOTS: [&str; 3] = ["engine", "gamesource", "demos"];
+/// How many folders above its own a file may reach.
+const MAX_CLIMB: usize = 3;
 const FLOOR_MATERIAL: &str = "starter/materials/measure_grey.png";
 
 /// One asset file, with the roots that its own references most likely count from.
@@ -121,10 +123,18 @@ fn guess_root(file: &Path, bytes: &[u8]) -> PathBuf {
         folder.file_name().is_some_and(|name| GAME_FOLDERS.iter().any(|it| name.eq_ignore_ascii_case(it)))
     };
     let in_game = file.ancestors().skip(1).take(4).find(is_game_folder).and_then(Path::parent);
-    // A glTF or an OBJ may name files above its own folder.
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 20)]);
-    let climbs = (1..4).take_while(|depth| head.contains(&"../".repeat(*depth))).count();
-    in_game.or(file.ancestors().nth(1 + climbs)).or(file.parent()).unwrap_or(file).to_owned()
+    in_game.or_else(|| file.ancestors().nth(1 + climb(file, bytes))).or(file.parent()).unwrap_or(file).to_owned()
+}
+
+/// How many folders above its own the paths in a file lead.
+fn climb(file: &Path, bytes: &[u8]) -> usize {
+    let beside = |relative: &str| {
+        let path = AssetPath::new(relative);
+        read_file(&file.parent()?.join(path.as_str())).ok().map(Arc::from)
+    };
+    let paths = links::relative_paths(bytes, &AssetPath::new(&root_text(file)).extension(), &beside);
+    let climbs = paths.iter().map(|path| path.as_str().split('/').take_while(|part| *part == "..").count());
+    climbs.filter(|climb| *climb <= MAX_CLIMB).max().unwrap_or(0)
 }
 
 /// A floor, a sun, and a player start whose eyes frame the subject. A small one gets a plinth.
