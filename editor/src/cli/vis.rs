@@ -2,6 +2,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use csv::{ReaderBuilder, StringRecord, Trim};
 use glam::{DVec3, Vec3};
 use serde_json::json;
 use transom_formats::map::{UNITS_PER_METRE, Z_UP_TO_Y_UP};
@@ -18,21 +19,72 @@ pub(super) struct Vis {
     /// How many threads to use (default: one for each core)
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<u8>>,
-    /// Pairs of points to ask about: a header, then ax,ay,az,bx,by,bz in the scene's own units and axes
+    /// Pairs of points to ask about: the columns ax,ay,az,bx,by,bz, in the scene's own units and axes
     #[arg(long, value_name = "CSV")]
     query: Option<PathBuf>,
 }
 
+const COLUMNS: [&str; 6] = ["ax", "ay", "az", "bx", "by", "bz"];
+
 fn pairs(path: &Path) -> Result<Vec<[DVec3; 2]>, FileError> {
     let text = transom_formats::text::decode(&read_file(path)?).into_owned();
-    let pair = |(line, row): (u32, &str)| {
-        let fields = row.split(',').take(6).map(|it| it.trim().parse().ok().filter(|it: &f64| it.is_finite()));
-        let found = fields.collect::<Option<Vec<_>>>().filter(|it| it.len() == 6);
-        let found =
-            found.ok_or_else(|| ReadError::at_line(line, "a row starts with six numbers").in_file(path.display()))?;
-        Ok([DVec3::from_slice(&found), DVec3::from_slice(&found[3..])])
+    read_pairs(&text).map_err(|error| error.in_file(path.display()))
+}
+
+fn coordinate(cell: &str) -> Option<f64> {
+    cell.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
+    // Text that is in memory, in rows of any length, cannot fail to be read.
+    builder.from_reader(text.as_bytes()).into_records().flatten().filter(|row| !row.iter().all(str::is_empty))
+}
+
+/// Where each of `COLUMNS` is, if the row names each once.
+fn columns_named(header: &StringRecord) -> Option<[usize; 6]> {
+    let place = |name: &str| {
+        let mut places = (0..header.len()).filter(|index| header[*index].eq_ignore_ascii_case(name));
+        if let (Some(place), None) = (places.next(), places.next()) { Some(place) } else { None }
     };
-    (1..).zip(text.lines()).skip(1).filter(|(_, row)| !row.trim().is_empty()).map(pair).collect()
+    COLUMNS.into_iter().map(place).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn read_pairs(text: &str) -> Result<Vec<[DVec3; 2]>, ReadError> {
+    for delimiter in [b',', b';', b'\t'] {
+        let Some(first) = rows(text, delimiter).next() else { return Err(ReadError::new("the table is empty")) };
+        let (columns, headers) = match columns_named(&first) {
+            Some(columns) => (columns, 1),
+            None if first.len() == 6 && first.iter().all(|cell| coordinate(cell).is_some()) => ([0, 1, 2, 3, 4, 5], 0),
+            None => continue,
+        };
+        let pair =
+            |row| read_pair(&row, columns, first.len()).map_err(|cause| ReadError::at_line(line_of(&row, text), cause));
+        return rows(text, delimiter).skip(headers).map(pair).collect();
+    }
+    Err(ReadError::new("the first row must name each of the columns ax, ay, az, bx, by and bz once, or be six numbers"))
+}
+
+fn read_pair(row: &StringRecord, columns: [usize; 6], width: usize) -> Result<[DVec3; 2], String> {
+    // Decimal commas would shift every column.
+    if row.iter().skip(width).any(|cell| coordinate(cell).is_some()) {
+        return Err(format!("it has {} cells, and the first row {width}; write numbers as in 1234.5", row.len()));
+    }
+    let mut numbers = [0.0; 6];
+    for ((number, name), column) in numbers.iter_mut().zip(COLUMNS).zip(columns) {
+        let cell = row.get(column).unwrap_or_default();
+        *number = coordinate(cell)
+            .ok_or_else(|| format!("{name} is \"{cell}\", but a row needs six numbers, written as in -1234.5"))?;
+    }
+    Ok([DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..])])
+}
+
+/// A row's own position lies before any line ends and blank lines that precede it.
+fn line_of(row: &StringRecord, text: &str) -> u32 {
+    let Some(position) = row.position() else { return 1 };
+    let skipped = text.bytes().skip(position.byte() as usize).take_while(|byte| b"\r\n".contains(byte));
+    position.line() as u32 + skipped.filter(|byte| *byte == b'\n').count() as u32
 }
 
 impl Vis {

@@ -33,14 +33,9 @@ pub(super) struct Walk {
     ascii: bool,
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().to_lowercase())
-}
-
 impl Walk {
     pub fn run(self, setup: &Setup, json: bool) -> Outcome {
-        let is_terminal = std::io::stdout().is_terminal();
-        if !(self.frame || is_terminal) {
+        if !(self.frame || std::io::stdout().is_terminal()) {
             return Err("walk needs a terminal; --frame prints one picture without".into());
         }
         let scene = Loaded::open(&self.scene, None, setup)?;
@@ -53,13 +48,9 @@ impl Walk {
         for input in &scene::inputs(self.replay.as_deref(), self.time)? {
             scene.step(&mut world, input);
         }
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_default();
         let style = Style {
-            has_color: is_terminal
-                && !json
-                && variable("NO_COLOR").is_none()
-                && variable("TERM").is_none_or(|it| it != "dumb"),
-            is_ascii: self.ascii || !(locale.replace('-', "").contains("utf8") || cfg!(windows)),
+            has_color: !json && supports_color::on(supports_color::Stream::Stdout).is_some(),
+            is_ascii: self.ascii || !supports_unicode::supports_unicode(),
         };
         if self.frame {
             let lines = Picture::of(&world, self.size.map(|side| side as usize), style, "").lines();
