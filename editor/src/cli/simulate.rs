@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use transom_formats::{Problem, Severity};
 use transom_world::Event;
 
 use super::scene::{self, Loaded};
@@ -33,11 +34,21 @@ impl Simulate {
         let scene = Loaded::open(&self.scene, None, setup)?;
         print_problems(&scene.problems(setup));
         let (mut world, mut events) = (scene.world(setup, false).into_play(None), Vec::new());
+        let mut count = 0;
         for input in &inputs {
             scene.step(&mut world, input);
+            count += world.dropped_events() + world.events().len();
             events.extend(world.take_events().into_iter().take(MAX_EVENTS - events.len()));
         }
-        print_problems(world.faults());
+        let mut faults = world.faults().to_vec();
+        if count > events.len() {
+            let message = format!(
+                "Only {} of the {count} events are listed: the limits are {MAX_EVENTS} in all, and 20000 in one tick",
+                events.len()
+            );
+            faults.push(Problem::new(Severity::Warning, "events-cut", message));
+        }
+        print_problems(&faults);
         let mut report = Report::table(json!({
         "state_hash": format!("{:016x}", world.state_hash()),
         "finished": world.is_finished(),
@@ -57,7 +68,8 @@ impl Simulate {
             })
         };
         report.json["events"] = events.iter().map(as_json).collect();
-        report.json["faults"] = json!(world.faults());
+        report.json["event_count"] = count.into();
+        report.json["faults"] = json!(faults);
         report.text.insert_str(
             0,
             &events.iter().map(|event| format!("{:8.2}  {}\n", event.time, super::harmless(event))).collect::<String>(),

@@ -73,6 +73,8 @@ pub(crate) struct Signals {
     /// Inputs for those that were acting when they came: the receiver, the activator, the input and its value.
     postponed: Vec<(Id, Option<Id>, String, String)>,
     pub events: VecDeque<Event>,
+    /// How many have made room for later ones before they were taken.
+    dropped_events: usize,
 }
 
 impl Signals {
@@ -185,7 +187,7 @@ impl World {
             return;
         };
         let (events, was_enabled) = (&mut self.play.signals.events, actor.enabled);
-        events.drain(..events.len().saturating_sub(MAX_EVENTS - 1));
+        self.play.signals.dropped_events += events.drain(..events.len().saturating_sub(MAX_EVENTS - 1)).len();
         events.push_back(Event {
             time,
             from: from.clone(),
@@ -235,7 +237,13 @@ impl World {
         &self.play.signals.events
     }
 
+    /// How many earlier ones [`Self::events`] lacks.
+    pub fn dropped_events(&self) -> usize {
+        self.play.signals.dropped_events
+    }
+
     pub fn take_events(&mut self) -> VecDeque<Event> {
+        self.play.signals.dropped_events = 0;
         std::mem::take(&mut self.play.signals.events)
     }
 }
