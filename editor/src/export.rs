@@ -1,12 +1,15 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use transom_bake::{Converted, Exported};
 use transom_document::{Document, Progress, Refusal};
 use transom_formats::pack::Pack;
-use transom_formats::{AssetPath, FileError, Model, write_file};
+use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Model, Problem, write_file};
 use transom_world::{Registry, World};
+
+use crate::outputs::{self, Inputs};
+use crate::shipping::{self, Origin, Outside, Sieve};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -29,6 +32,8 @@ impl Format {
 /// An export that is ready to run, on any thread.
 pub struct Job {
     levels: Vec<Exported>,
+    /// One for each level.
+    origins: Vec<Origin>,
     format: Format,
 }
 
@@ -41,6 +46,8 @@ pub struct Made {
     pub sizes: Vec<(String, u64)>,
     /// What the format cannot carry.
     pub losses: Vec<&'static str>,
+    /// What it took from outside the project.
+    pub outside: Outside,
 }
 
 pub type OnStep<'a> = &'a dyn Fn(&str, f32) -> Result<(), FileError>;
@@ -48,19 +55,15 @@ pub type OnStep<'a> = &'a dyn Fn(&str, f32) -> Result<(), FileError>;
 impl Job {
     /// A pack gets the levels that these lead to as well. Errors block it, and warnings do not.
     pub fn new(documents: &[&Document], format: Format) -> Result<Self, Refusal> {
-        Self::gather(documents, format, check)
+        Self::gather(documents, format, true)
     }
 
     /// Whatever problems the levels have.
     pub(crate) fn for_playing(document: &Document) -> Result<Self, Refusal> {
-        Self::gather(&[document], Format::Pack, |_| Ok(()))
+        Self::gather(&[document], Format::Pack, false)
     }
 
-    fn gather(
-        documents: &[&Document],
-        format: Format,
-        check: fn(&[&Document]) -> Result<(), Refusal>,
-    ) -> Result<Self, Refusal> {
+    fn gather(documents: &[&Document], format: Format, is_checked: bool) -> Result<Self, Refusal> {
         let reached = match (format, documents) {
             (_, []) => return Err("There is no level to export".into()),
             (Format::Glb, [_, _, ..]) => return Err("A .glb holds one level".into()),
@@ -74,7 +77,16 @@ impl Job {
             assets: it.assets().clone(),
             schemas: it.schemas().clone(),
         };
-        check(&all).map(|()| Self { levels: all.iter().map(level).collect(), format })
+        if is_checked {
+            check(&all, format)?;
+        }
+        let origins = all.iter().map(|document| Origin::of(document)).collect();
+        Ok(Self { levels: all.iter().map(level).collect(), origins, format })
+    }
+
+    /// What its output may not replace.
+    pub(crate) fn inputs(&self) -> Inputs {
+        self.origins.iter().fold(Inputs::default(), |inputs, origin| inputs.and(origin.inputs.clone()))
     }
 
     /// Writes nothing.
@@ -85,7 +97,13 @@ impl Job {
             let (scene, assets) = level.shipped();
             on_step("Converting", 0.5)?;
             let (bytes, losses) = transom_bake::glb(&level.name, &scene, &level.schemas, &assets);
-            return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses });
+            if u32::try_from(bytes.len()).is_err() {
+                return Err(FileError::new(&level.name, "it is larger than the 4 GiB that a .glb can hold"));
+            }
+            let (mut used, mut outside) = (scene.references(&level.schemas), Outside::new());
+            used.retain(|asset| matches!(asset.kind, AssetKind::Model | AssetKind::Material));
+            self.origins[0].note_outside(used, &assets, &mut outside);
+            return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses, outside });
         }
         let mut pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.7))?;
         on_step("Flooding the AI grid", 0.7)?;
@@ -95,8 +113,14 @@ impl Job {
                 scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();
             }
         }
+        let mut outside = Outside::new();
+        for ((level, origin), (_, scene)) in self.levels.iter().zip(&self.origins).zip(&pack.levels) {
+            let used = scene.references(&level.schemas).into_iter().chain([AssetRef::classes()]);
+            origin.note_outside(used, &level.assets, &mut outside);
+        }
         on_step("Compressing", 0.8)?;
-        let (bytes, mut sizes) = (pack.write(), BTreeMap::<String, u64>::new());
+        let bytes = pack.try_write().map_err(|error| error.in_file("the pack"))?;
+        let mut sizes = BTreeMap::<String, u64>::new();
         for (entry, size) in Pack::sizes(&bytes) {
             let level = entry
                 .strip_prefix("levels/")
@@ -110,17 +134,17 @@ impl Job {
         }
         let mut sizes = Vec::from_iter(sizes);
         sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
-        Ok(Made { bytes, levels: pack.levels.len(), files: pack.files.len(), sizes, losses: Vec::new() })
+        Ok(Made { bytes, levels: pack.levels.len(), files: pack.files.len(), sizes, losses: Vec::new(), outside })
     }
 }
 
-/// The other levels that these lead to, however indirectly. One that is missing has a warning already.
+/// The other levels that these lead to, however indirectly. One that is missing has a problem already.
 pub(crate) fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Refusal> {
     let (mut known, mut reached): (BTreeSet<_>, Vec<Document>) =
         (documents.iter().map(|it| it.name()).collect(), Vec::new());
     let mut next = 0;
     while let Some(from) = documents.iter().copied().chain(&reached).nth(next) {
-        let names = from.next_levels().into_iter().filter(|name| known.insert(name.clone()));
+        let names = shipping::exits(from).into_iter().map(|(_, name)| name).filter(|name| known.insert(name.clone()));
         let opened: Result<Vec<_>, _> = names.filter_map(|name| from.open_sibling(&name)).collect();
         reached.extend(opened?);
         next += 1;
@@ -128,9 +152,23 @@ pub(crate) fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Ref
     Ok(reached)
 }
 
-fn check(documents: &[&Document]) -> Result<(), Refusal> {
-    let problems = documents.iter().flat_map(|document| document.problems().into_iter().map(move |it| (document, it)));
-    let errors = Vec::from_iter(problems.filter(|(_, problem)| problem.is_error()));
+/// Of each level's problems, as `find` gives them, those that bear on its export.
+pub(crate) fn problems<'a>(
+    documents: &[&'a Document],
+    format: Format,
+    find: fn(&Document) -> Vec<Problem>,
+) -> Vec<(&'a Document, Problem)> {
+    let names = Vec::from_iter(documents.iter().map(|document| document.name()));
+    let of_level = |document: &&'a Document| {
+        let (document, sieve) = (*document, Sieve::new(document, format, &names));
+        find(document).into_iter().filter_map(move |problem| Some((document, sieve.judge(problem)?)))
+    };
+    documents.iter().flat_map(of_level).collect()
+}
+
+fn check(documents: &[&Document], format: Format) -> Result<(), Refusal> {
+    let mut errors = problems(documents, format, Document::problems);
+    errors.retain(|(_, problem)| problem.is_error());
     if let Some((document, first)) = errors.first() {
         let place = if documents.len() > 1 { format!(" in {}", document.name()) } else { String::new() };
         let more = if errors.len() > 1 { format!(" (and {} more)", errors.len() - 1) } else { String::new() };
@@ -143,26 +181,54 @@ pub(crate) fn is_map_name(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"))
 }
 
-/// Gives a warning if anything had to be left out.
+/// Gives a warning if anything had to be left out. Another editor's map is not lost by being replaced.
 pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<String>, Refusal> {
+    Inputs::of(document).check(path)?;
     let (level, assets) = (document.level().clone(), document.assets().clone());
     let map = document.progress.abandoning(move |_| Ok(transom_bake::map(&level, &assets)))?;
+    // Each editor begins a map in its own way.
+    let header = map.bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
+    let copy = outputs::keep_copy_unless(path, |old| old.starts_with(header))?;
     write_file(path, &map.bytes)?;
+    let kept = copy.map(|copy| format!("the map that was there is kept as {}", copy.display()));
     let losses = [
         ("meshes, terrain and foliage have no place in a .map, and are left out", map.left_out),
         ("the wires of entities have no place in a .map, and are left out", map.unwired),
         ("imported entities go out with their original keys, without changes to properties or wires", map.converted),
     ];
     let losses = losses.into_iter().filter(|it| it.1 > 0).map(|(what, count)| format!("{what}: {count}"));
-    Ok(losses.reduce(|one, other| format!("{one}; {other}")))
+    Ok(kept.into_iter().chain(losses).reduce(|one, other| format!("{one}; {other}")))
 }
 
-/// Writes a model as a `.dse` or a `.glb`, with the files that go beside it. Gives a warning if anything was lost.
-pub(crate) fn write_model(model: Arc<Model>, path: &Path, progress: &Arc<Progress>) -> Result<Option<String>, Refusal> {
+/// What there is to say of a model that was written.
+pub(crate) struct Conversion {
+    pub lost: Option<String>,
+    /// Side files that were there already, and differ.
+    pub kept: Vec<PathBuf>,
+}
+
+impl Conversion {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let kept = self.kept.iter().map(|file| {
+            format!("{} differs from the model's own, and is kept; delete it to have it written again", file.display())
+        });
+        self.lost.clone().into_iter().chain(kept)
+    }
+}
+
+/// Writes a model as a `.dse` or a `.glb`, with the files that go beside it.
+pub(crate) fn convert_model(model: Arc<Model>, path: &Path, progress: &Arc<Progress>) -> Result<Conversion, Refusal> {
     let (name, file) = (path.file_name().unwrap_or_default().to_string_lossy(), path.to_owned());
-    let converted = progress.abandoning(move |_| Ok(convert(&model, &file)?))?;
-    converted.files.iter().try_for_each(|(name, bytes)| write_file(&path.with_file_name(name), bytes))?;
-    Ok((!converted.losses.is_empty()).then(|| format!("{name} cannot hold: {}", converted.losses.join("; "))))
+    let Converted { files, losses } = progress.abandoning(move |_| Ok(convert(&model, &file)?))?;
+    let ((_, bytes), side_files) = files.split_first().ok_or("The model gave no file")?;
+    write_file(path, bytes)?;
+    let kept = outputs::write_beside(path, side_files)?;
+    Ok(Conversion { lost: (!losses.is_empty()).then(|| format!("{name} cannot hold: {}", losses.join("; "))), kept })
+}
+
+/// The same, with any warnings as one line.
+pub(crate) fn write_model(model: Arc<Model>, path: &Path, progress: &Arc<Progress>) -> Result<Option<String>, Refusal> {
+    Ok(convert_model(model, path, progress)?.warnings().reduce(|one, other| format!("{one}; {other}")))
 }
 
 fn convert(model: &Model, path: &Path) -> Result<Converted, FileError> {

@@ -6,10 +6,12 @@ pub mod ui;
 
 mod backups;
 mod bakery;
+mod outputs;
 mod recovery;
 mod session;
 mod setup;
 mod shading;
+mod shipping;
 mod terminal;
 mod watch;
 

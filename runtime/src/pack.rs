@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use transom_formats::{Assets, Scene, read_file};
+use transom_formats::{Assets, Scene, pack};
 
 use crate::Error;
 
@@ -15,18 +15,16 @@ pub struct Pack {
 impl Pack {
     /// Refuses a pack that is damaged, or newer than this runtime.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        Self::read(&read_file(path).map_err(Error::new)?, path.display())
+        pack::Pack::open(path.as_ref()).map(Self::new).map_err(Error::new)
     }
 
     /// As [`Pack::open`], for a pack that is embedded or downloaded.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::read(bytes, "level pack")
+        pack::Pack::read(bytes).map(Self::new).map_err(|error| Error::new(error.in_file("level pack")))
     }
 
-    fn read(bytes: &[u8], name: impl std::fmt::Display) -> Result<Self, Error> {
-        let pack = transom_formats::pack::Pack::read(bytes).map_err(|error| Error::new(error.in_file(name)))?;
-        Ok(Self { assets: pack.assets(), levels: pack.levels })
+    fn new(pack: pack::Pack) -> Self {
+        Self { assets: pack.assets(), levels: pack.levels }
     }
 
     /// In the order in which they were exported.

@@ -31,15 +31,22 @@ pub fn to_glb(model: &Model, name: &str) -> Converted {
     Converted { files: vec![(name.into(), gltf::write(model))], losses }
 }
 
+/// What the names of a DSE's materials begin with. They must be short and ASCII, and differ from another model's.
+fn side_stem(name: &str) -> String {
+    const LONGEST: usize = 22;
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let plain = stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if stem.is_ascii() && plain.len() <= LONGEST {
+        return plain;
+    }
+    let hash = xxhash_rust::xxh3::xxh3_64(stem.as_bytes()) & 0xff_ffff;
+    format!("{}_{hash:06x}", &plain[..plain.len().min(LONGEST - 7)])
+}
+
 /// With what baking generates. A DSE only names its materials, so each becomes a file, with its images.
 pub fn to_dse(model: &Model, name: &str) -> Result<Converted, WriteError> {
     let model = with_baking(model);
-    let stem: String = name
-        .chars()
-        .take_while(|it| *it != '.')
-        .map(|it| if it.is_ascii_alphanumeric() { it } else { '_' })
-        .take(22)
-        .collect();
+    let stem = side_stem(name);
     let used: HashSet<usize> =
         model.parts.iter().chain(model.lods.iter().flatten()).map(|part| part.material).collect();
     let (mut files, mut images, mut skins) = (Vec::new(), Vec::<Arc<Texture>>::new(), Vec::new());
@@ -64,7 +71,9 @@ pub fn to_dse(model: &Model, name: &str) -> Result<Converted, WriteError> {
     files.extend(images.iter().enumerate().map(|(index, image)| (format!("{stem}_image{index}.png"), image.to_png())));
     files.insert(0, (name.into(), dse::write(&Dse::of_model(&model, skins)?)?));
     let scales = model.clips.iter().flat_map(|clip| &clip.channels).filter(|channel| channel.target == Target::Scale);
+    let mut names = model.skeleton.bones.iter().map(|bone| &bone.name).chain(model.clips.iter().map(|clip| &clip.name));
     let losses = lost([
+        (names.any(|name| name.chars().count() > 31), "names of bones and clips beyond 31 letters"),
         (
             model.parts.iter().flat_map(|part| &part.mesh.vertices).any(|vertex| vertex.color != [255; 4]),
             "vertex colours",

@@ -1,6 +1,7 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use transom_formats::pack::Pack;
+use transom_formats::pack::{self, Pack};
 use transom_formats::{AssetRef, Assets, FileError, Level, Scene, Schemas};
 
 /// All that an export needs of a level. Cloning it is free.
@@ -16,13 +17,19 @@ impl Exported {
     /// From nothing and with the files as they are now, so that it owes nothing to the editing that led to it.
     pub fn shipped(&self) -> (Scene, Assets) {
         let assets = self.assets.fresh();
-        (crate::bake(&self.level, &self.schemas, &assets).shipped(), assets)
+        let mut scene = crate::bake(&self.level, &self.schemas, &assets).shipped();
+        // The models of excluded objects are baked too.
+        let used = BTreeSet::from_iter(scene.references(&self.schemas).into_iter().map(|asset| asset.path));
+        for unused in scene.models.clone().keys().filter(|path| !used.contains(*path)) {
+            scene.models.remove_mut(unused);
+        }
+        (pack::scene_without_own_paths(scene, &self.schemas, &assets), assets)
     }
 }
 
 /// `on_step` is told what comes next and the share that is done. Its error stops the export.
 pub fn pack(levels: &[Exported], on_step: &dyn Fn(&str, f32) -> Result<(), FileError>) -> Result<Pack, FileError> {
-    let mut pack = Pack::default();
+    let (mut pack, mut size) = (Pack::default(), 0);
     for (index, level @ Exported { name, schemas, .. }) in levels.iter().enumerate() {
         if pack.levels.iter().any(|(earlier, _)| earlier == name) {
             return Err(FileError::new(name, "two of the levels have this name"));
@@ -30,11 +37,18 @@ pub fn pack(levels: &[Exported], on_step: &dyn Fn(&str, f32) -> Result<(), FileE
         let step = |what: &str, share: f32| on_step(what, (index as f32 + share) / levels.len() as f32);
         step(&format!("Baking {name}"), 0.0)?;
         let (scene, assets) = level.shipped();
-        let used = scene.references(schemas);
+        let (used, mut gathered) = (scene.references(schemas), BTreeSet::new());
         for (done, asset) in used.iter().chain([&AssetRef::classes()]).enumerate() {
             step(&format!("Gathering {}", asset.path), 0.6 + 0.4 * done as f32 / (used.len() + 1) as f32)?;
-            for path in assets.report(asset).files() {
-                let bytes = assets.read(path)?;
+            for path in pack::files_of(asset, &assets) {
+                if !gathered.insert(path.clone()) {
+                    continue;
+                }
+                let bytes = pack::file_without_own_paths(&path, assets.read(&path)?, &assets);
+                if !pack.files.contains_key(&path) {
+                    size += bytes.len() as u64;
+                    Pack::check_size(size).map_err(|error| error.in_file("the pack"))?;
+                }
                 if *pack.files.entry(path.clone()).or_insert_with(|| bytes.clone()) != bytes {
                     return Err(FileError::new(
                         path,

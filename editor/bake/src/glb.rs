@@ -27,6 +27,8 @@ struct Export<'a> {
     assets: &'a Assets,
     /// Into each storage box's unit cube.
     stores: Vec<Affine3A>,
+    /// The one that shines.
+    sun: Option<Id>,
     writer: Writer,
     models: HashMap<(AssetPath, u32), Written>,
     materials: HashMap<(AssetPath, Role), Arc<Material>>,
@@ -41,7 +43,8 @@ pub fn glb(name: &str, scene: &Scene, schemas: &Schemas, assets: &Assets) -> (Ve
     let entities = scene.objects.values().filter_map(|it| it.entity());
     let boxes = entities.filter(|it| schemas.class(&it.class).is_some_and(|class| class.body == Body::Storage));
     let stores = boxes.map(|it| it.transform.matrix().inverse()).collect();
-    let mut export = Export { scene, stores, schemas, assets, writer, models, materials, folders, losses };
+    let mut export = Export { scene, stores, sun: None, schemas, assets, writer, models, materials, folders, losses };
+    export.sun = export.brightest_sun();
     for (id, region) in &scene.regions {
         if let RegionId::Cube([x, y, z]) = id {
             let folder = export.folder("Brushes");
@@ -158,6 +161,17 @@ impl Export<'_> {
         self.stores.iter().any(|it| Body::stores(it.transform_point3(point)))
     }
 
+    fn brightest_sun(&self) -> Option<Id> {
+        let entities = self.scene.objects.iter().filter_map(|(id, object)| Some((*id, object.entity()?)));
+        let suns = entities
+            .filter(|(_, entity)| entity.class == "sun" && !self.is_stored(entity.transform.position.as_vec3()));
+        let strengths = suns.map(|(id, sun)| {
+            let values = Resolved(sun.properties.clone());
+            (id, (values.color("color") * values.number("brightness")).element_sum())
+        });
+        strengths.max_by(|one, other| one.1.total_cmp(&other.1)).map(|(id, _)| id)
+    }
+
     fn entity(&mut self, id: Id, label: &str, entity: &Entity, brushes: &[(Id, Collider)]) {
         let (class, Entity { transform, properties, wires, .. }) = (self.schemas.class(&entity.class), entity);
         let around = transom_formats::Bounds::of(brushes.iter().flat_map(|it| &it.1.points).copied()).valid();
@@ -181,19 +195,23 @@ impl Export<'_> {
         if is_stored {
             return;
         }
-        if let Some(region) = self.scene.regions.get(&RegionId::Entity(id)) {
+        let values = Resolved(properties.clone());
+        let is_shown = is_shown(&entity.class, &values);
+        if is_shown && let Some(region) = self.scene.regions.get(&RegionId::Entity(id)) {
             self.region(node, &format!("{label}: brushes"), region, &transform.matrix().inverse());
         }
-        for (part, path) in transom_formats::ClassSchema::MODELS
-            .into_iter()
-            .zip(class.map(|it| it.models(properties)).unwrap_or_default())
-        {
+        let skin = class.and_then(|class| class.property("skin")?.value(properties).as_f64()).unwrap_or_default();
+        let models = class.map(|class| class.models(properties)).unwrap_or_default();
+        // A frame stays when what moves in it is hidden.
+        for (part, path) in transom_formats::ClassSchema::MODELS.into_iter().zip(models).skip(usize::from(!is_shown)) {
             if let Some(path) = path {
                 let child = self.writer.node(Some(node), json!({ "name": format!("{label}: {part}") }));
-                self.show(child, &path, 0, label);
+                self.show(child, &path, skin as u32, label);
             }
         }
-        if let Some(light) = light(&entity.class, &Resolved(properties.clone())) {
+        if (entity.class != "sun" || self.sun == Some(id))
+            && let Some(light) = light(&entity.class, &values)
+        {
             self.writer.light(node, light);
         }
     }
@@ -258,6 +276,15 @@ impl Export<'_> {
             let node = self.writer.node(Some(folder), tree);
             self.show(node, model, 0, label);
         }
+    }
+}
+
+/// When Play begins.
+fn is_shown(class: &str, values: &Resolved) -> bool {
+    match class {
+        "animated_prop" => values.flag("on"),
+        "fizzler" => values.flag("enabled"),
+        _ => true,
     }
 }
 

@@ -6,7 +6,8 @@ use serde_json::json;
 use transom_document::import::LoneAsset;
 use transom_formats::{AssetKind, Model, Problem};
 
-use super::{Outcome, Report, print_problems};
+use super::{Outcome, Report, harmless, print_problems};
+use crate::outputs::Inputs;
 use crate::{Setup, export};
 
 #[derive(Args)]
@@ -19,8 +20,12 @@ pub(super) struct Convert {
     output: PathBuf,
 }
 
-/// With its problems, which are printed too.
-pub(super) fn load_model(file: &Path, setup: &Setup) -> Result<(Arc<Model>, Vec<Problem>), Box<dyn std::error::Error>> {
+/// With its problems, which are printed too. Refuses an `output` that the model is made from.
+pub(super) fn load_model(
+    file: &Path,
+    output: &Path,
+    setup: &Setup,
+) -> Result<(Arc<Model>, Vec<Problem>), Box<dyn std::error::Error>> {
     let LoneAsset { asset, assets, .. } = LoneAsset::new(file, &setup.environment)?;
     if asset.kind != AssetKind::Model {
         return Err(format!("{}: it is not a model", file.display()).into());
@@ -29,19 +34,21 @@ pub(super) fn load_model(file: &Path, setup: &Setup) -> Result<(Arc<Model>, Vec<
     if let Some(failure) = &report.failure {
         return Err(failure.message.clone().into());
     }
+    Inputs::default().with_file(file).with_asset(&asset, &assets).check(output)?;
     print_problems(&report.problems);
     Ok((assets.model(&asset.path), report.problems.iter().cloned().collect()))
 }
 
 impl Convert {
     pub fn run(self, setup: &Setup) -> Outcome {
-        let (model, problems) = load_model(&self.input, setup)?;
-        let lost = export::write_model(model.clone(), &self.output, &Default::default())?;
-        if let Some(warning) = &lost {
-            eprintln!("warning: {warning}");
+        let (model, problems) = load_model(&self.input, &self.output, setup)?;
+        let conversion = export::convert_model(model, &self.output, &Default::default())?;
+        for warning in conversion.warnings() {
+            eprintln!("warning: {}", harmless(warning));
         }
+        let kept = Vec::from_iter(conversion.kept.iter().map(|file| file.to_string_lossy()));
         Ok(Report::new(
-            json!({ "problems": problems, "lost": Vec::from_iter(lost) }),
+            json!({ "problems": problems, "lost": conversion.lost.as_slice(), "kept": kept }),
             format!("Wrote {}", self.output.display()),
         ))
     }

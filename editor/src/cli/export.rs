@@ -4,8 +4,10 @@ use clap::Args;
 use serde_json::json;
 use transom_document::Document;
 
-use super::{Outcome, Report, ending_in, print_problems, scene};
+use super::{Outcome, Report, ending_in, harmless, print_problems, scene};
 use crate::export::{self, Format, Job};
+use crate::outputs::Inputs;
+use crate::session::problems_from_nothing;
 use crate::{Setup, Watcher};
 
 #[derive(Args)]
@@ -55,12 +57,13 @@ impl Export {
     }
 
     fn export(&self, documents: &[Document]) -> Outcome {
+        self.levels.iter().fold(Inputs::default(), |inputs, file| inputs.with_file(file)).check(&self.output)?;
         let format = Format::of(&self.output);
         let reached =
             if format == Some(Format::Pack) { export::reached_from(&Vec::from_iter(documents))? } else { Vec::new() };
         let all = Vec::from_iter(documents.iter().chain(&reached));
-        let problems: Vec<_> = all.iter().copied().flat_map(crate::session::problems_from_nothing).collect();
         let Some(format) = format else {
+            let problems = Vec::from_iter(documents.iter().flat_map(problems_from_nothing));
             print_problems(&problems);
             let [document] = documents else {
                 return Err(format!("{}: a .map holds one level", self.output.display()).into());
@@ -70,8 +73,11 @@ impl Export {
             }
             return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
         };
+        let problems = export::problems(&all, format, problems_from_nothing);
+        let problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
         let job = Job::new(&all, format).inspect_err(|_| print_problems(&problems))?;
-        let export::Made { bytes, levels, files, losses, .. } = job.run(&|_, _| Ok(()))?;
+        job.inputs().check(&self.output)?;
+        let export::Made { bytes, levels, files, losses, outside, .. } = job.run(&|_, _| Ok(()))?;
         // Writing it again would wake the watcher again.
         if self.watch && std::fs::read(&self.output).is_ok_and(|old| old == bytes) {
             return Ok(Report::new(json!({}), ""));
@@ -81,9 +87,21 @@ impl Export {
         for loss in &losses {
             eprintln!("warning: glTF cannot carry {loss}");
         }
+        for (root, files) in &outside {
+            let files = Vec::from_iter(files.iter().map(String::as_str)).join(", ");
+            eprintln!("{}", harmless(format!("note: taken from {}, outside the project: {files}", root.display())));
+        }
+        let outside = outside.iter().map(|(root, files)| json!({ "root": root.to_string_lossy(), "files": files }));
         let counts =
             if format == Format::Pack { format!("levels: {levels}, asset files: {files}, ") } else { String::new() };
         let text = format!("Wrote {} ({counts}{} bytes)", self.output.display(), bytes.len());
-        Ok(Report::new(json!({ "files": files, "bytes": bytes.len(), "problems": problems, "lost": losses }), text))
+        let json = json!({
+            "files": files,
+            "bytes": bytes.len(),
+            "problems": problems,
+            "lost": losses,
+            "outside": Vec::from_iter(outside),
+        });
+        Ok(Report::new(json, text))
     }
 }

@@ -9,7 +9,7 @@ use transom_formats::map::MapDialect;
 use transom_formats::shader::Family;
 use transom_formats::{AssetKind, Bounds, FileError, Model, class_file, level, pack, read_file};
 
-use super::{Outcome, Report, numbers, print_problems, scene};
+use super::{Outcome, Report, numbers, print_problems};
 use crate::Setup;
 use crate::setup::FileKind;
 
@@ -52,7 +52,7 @@ impl Inspect {
                 })
             }
             FileKind::Pack => {
-                let pack = scene::read_pack(&self.file)?;
+                let pack = pack::Pack::open(&self.file)?;
                 json!({
                     "format_version": pack::FORMAT_VERSION,
                     "objects": count(pack.levels.iter().flat_map(|(_, scene)| scene.objects.values()).map(|it| it.kind_name())),

@@ -11,6 +11,7 @@ use transom_formats::level::ENDING;
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, ending_in, print_problems};
 use crate::export::Job;
+use crate::outputs::Inputs;
 use crate::setup::FileKind;
 use crate::{Setup, backups};
 
@@ -66,6 +67,7 @@ impl Import {
             return Err(format!("{}: import takes a map, a model or a particle script", self.file.display()).into());
         }
         let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
+        Inputs::of(&document).with_file(&self.file).check(&self.output)?;
         if let Err(error) = backups::keep(&crate::setup::home(), &self.output) {
             eprintln!("warning: no backup was kept: {error}");
         }

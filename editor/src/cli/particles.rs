@@ -10,6 +10,7 @@ use transom_formats::read_file;
 use transom_formats::sprite::Sprite;
 use transom_world::particles::{Sampler, Source, Swarm, Void};
 
+use super::scene::MAX_TICKS;
 use super::{Outcome, Report, number, numbers};
 
 const MAX_PARTICLES: usize = 5_000_000;
@@ -18,7 +19,7 @@ const MAX_PARTICLES: usize = 5_000_000;
 pub(super) struct Particles {
     script: PathBuf,
     /// Steps of 1/64 s
-    #[arg(long, value_name = "N", default_value_t = 128)]
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u32).range(..=i64::from(MAX_TICKS)))]
     steps: u32,
     /// spirit (as Spirit of Half-Life 1.8) or xash (as Paranoia 2)
     #[arg(long, default_value = "spirit")]

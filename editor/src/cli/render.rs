@@ -97,15 +97,19 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
 impl Render {
     pub fn run(self, setup: &Setup) -> Outcome {
         let scene = Loaded::open(&self.scene, self.clip.as_deref(), setup)?;
+        let is_played = self.play || self.replay.is_some();
+        let read = [&self.scene].into_iter().chain(&self.replay);
+        read.fold(scene.files(is_played), |files, file| files.with_file(file)).check(&self.output)?;
+        let inputs = super::scene::inputs(self.replay.as_deref(), self.time)?;
         print_problems(&scene.problems(setup));
         let (gpu, shows) = (Gpu::headless()?, |layer| self.overlay.contains(&layer));
         let mut world = scene.world(setup, shows(Layer::Triggers) || shows(Layer::Nodraw));
-        if self.play || self.replay.is_some() {
+        if is_played {
             world = world.into_play(None)
         } else if !shows(Layer::Nodraw) {
             world.hide_stored()
         }
-        for input in &super::scene::inputs(self.replay.as_deref(), self.time)? {
+        for input in &inputs {
             scene.step(&mut world, input);
         }
         let aspect = self.size[0] as f32 / self.size[1] as f32;
@@ -152,9 +156,9 @@ impl Render {
             overlay.captions.extend(counts.key.into_iter().take(1).map(|(_, line)| line));
             world.draw_leak(&mut overlay);
         }
-        let canvas = Canvas::new(&gpu, self.size, true);
-        let stats = Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view);
-        write_file(&self.output, &canvas.read(&gpu)?.to_png())?;
+        let canvas = gpu.catching(|| Canvas::new(&gpu, self.size, true))?;
+        let stats = gpu.catching(|| Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view))?;
+        write_file(&self.output, &gpu.catching(|| canvas.read(&gpu))??.to_png())?;
         let [near, middle, far, grass] = frame.main.plant_counts;
         let json = json!({
                     "draw_calls": stats.draw_calls,

@@ -8,16 +8,16 @@ use transom_formats::{FileError, Problem, read_file};
 use transom_world::{TICK, World};
 
 use crate::Setup;
+use crate::outputs::Inputs;
 use crate::setup::FileKind;
+
+/// How long a command may play: a day.
+pub(super) const MAX_TICKS: u32 = (86_400.0 / TICK) as u32;
 
 /// What SCENE names: a level, a pack, or anything that `import` takes.
 pub(super) enum Loaded {
     Level(Box<Document>),
     Pack(Pack),
-}
-
-pub(super) fn read_pack(path: &Path) -> Result<Pack, FileError> {
-    Pack::read(&read_file(path)?).map_err(|error| error.in_file(path.display()))
 }
 
 /// A level, or a lone file shown in one.
@@ -36,7 +36,7 @@ pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result
 impl Loaded {
     pub fn open(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Self, Refusal> {
         match FileKind::of(path) {
-            FileKind::Pack => Ok(Self::Pack(read_pack(path)?)),
+            FileKind::Pack => Ok(Self::Pack(Pack::open(path)?)),
             _ => Ok(Self::Level(document(path, clip, setup)?.into())),
         }
     }
@@ -53,6 +53,13 @@ impl Loaded {
                 problems.into_iter().collect()
             }
         }
+    }
+
+    /// The files of a level, and if it is played, of those that it leads to.
+    pub fn files(&self, is_played: bool) -> Inputs {
+        let Self::Level(document) = self else { return Inputs::default() };
+        let reached = if is_played { crate::export::reached_from(&[document]).unwrap_or_default() } else { Vec::new() };
+        reached.iter().map(Inputs::of).fold(Inputs::of(document), Inputs::and)
     }
 
     /// One tick of Play, which may lead to another level.
@@ -82,9 +89,16 @@ impl Loaded {
 
 /// The input of each tick: a replay's, and after that none. With no `seconds`, for as long as the replay lasts.
 pub(super) fn inputs(replay: Option<&Path>, seconds: Option<f32>) -> Result<Vec<Input>, FileError> {
-    const LONGEST: f32 = 86_400.0;
-    let read = |path: &Path| Replay::read(&read_file(path)?).map_err(|error| error.in_file(path.display()));
+    let read = |path: &Path| {
+        let replay = Replay::read(&read_file(path)?).map_err(|error| error.in_file(path.display()))?;
+        let ticks = replay.tick_count();
+        if seconds.is_none() && ticks > MAX_TICKS.into() {
+            let cause = format!("it lasts {ticks} ticks, and the limit is {MAX_TICKS}, which is 86400 seconds");
+            return Err(FileError::new(path.display(), cause));
+        }
+        Ok(replay)
+    };
     let replay = replay.map(read).transpose()?.unwrap_or_default();
-    let ticks = (seconds.unwrap_or(replay.tick_count() as f32 * TICK).min(LONGEST) / TICK).round() as usize;
+    let ticks = seconds.map_or(replay.tick_count() as usize, |seconds| (seconds / TICK).round() as usize);
     Ok(replay.ticks().chain(std::iter::repeat(Input::default())).take(ticks).collect())
 }

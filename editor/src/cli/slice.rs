@@ -36,7 +36,7 @@ fn plane(text: &str) -> Result<Plane, &'static str> {
 
 impl Slice {
     pub fn run(self, setup: &Setup) -> Outcome {
-        let (model, _) = load_model(&self.model, setup)?;
+        let (model, _) = load_model(&self.model, &self.output, setup)?;
         let whole = shell_of(&model).map_err(|cause| format!("{}: it cannot be cut: {cause}", self.model.display()))?;
         let pieces = self.planes.iter().fold(vec![whole], |pieces, plane| {
             pieces.into_iter().flat_map(|piece| piece.cut(plane).unwrap_or_else(|| vec![piece])).collect()

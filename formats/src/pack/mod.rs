@@ -1,9 +1,12 @@
 //! Level packs: a zip of baked scenes and the asset files that they use. `docs/formats.md` has the layout.
 
+mod contents;
+mod privacy;
 mod scene;
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read, Write};
+use std::io::{BufReader, Cursor, Read, Seek, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,15 +14,18 @@ use xxhash_rust::xxh3::xxh3_64;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
+pub use self::contents::files_of;
+pub use self::privacy::{file_without_own_paths, scene_without_own_paths};
 use crate::assets::Memory;
-use crate::files::MAX_FILE_BYTES;
-use crate::{AssetPath, Assets, ReadError, Scene, json};
+use crate::files::{MAX_FILE_BYTES, plain_cause};
+use crate::{AssetPath, Assets, FileError, ReadError, Scene, json};
 
 pub const EXTENSION: &str = "tpack";
 pub const FORMAT_VERSION: u32 = 1;
 const FORMAT: &str = "transom-pack";
 const MANIFEST: &str = "manifest.json";
 const ASSETS: &str = "assets/";
+/// Of all entries together, before compression.
 const MAX_CONTENTS: u64 = 8 << 30;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -70,8 +76,21 @@ impl Pack {
         (0..count).filter_map(size).collect()
     }
 
-    /// The same pack always gives the same bytes.
+    /// Refuses files that no pack could hold.
+    pub fn check_size(total: u64) -> Result<(), ReadError> {
+        match total > MAX_CONTENTS {
+            true => Err(ReadError::new("its entries add up to more than the limit of 8 GiB")),
+            false => Ok(()),
+        }
+    }
+
+    /// Of a pack that is known to be within the limits.
     pub fn write(&self) -> Vec<u8> {
+        self.try_write().expect("the pack is within the limits")
+    }
+
+    /// The same pack always gives the same bytes. One that could not be read again is refused.
+    pub fn try_write(&self) -> Result<Vec<u8>, ReadError> {
         let mut contents: Vec<(String, Arc<[u8]>)> = Vec::new();
         let mut levels = Vec::new();
         for (index, (name, baked)) in self.levels.iter().enumerate() {
@@ -81,6 +100,10 @@ impl Pack {
             levels.push(LevelEntry { name: name.clone(), scene, geometry });
         }
         contents.extend(self.files.iter().map(|(path, bytes)| (format!("{ASSETS}{path}"), bytes.clone())));
+        if let Some((name, _)) = contents.iter().find(|(_, bytes)| bytes.len() as u64 > MAX_FILE_BYTES) {
+            return Err(in_entry(name)(ReadError::new("larger than the limit of 2 GiB")));
+        }
+        Self::check_size(contents.iter().map(|(_, bytes)| bytes.len() as u64).sum())?;
         let entries = contents.iter().map(|(name, bytes)| Entry {
             name: name.clone(),
             size: bytes.len() as u64,
@@ -99,18 +122,34 @@ impl Pack {
             }
             Ok(zip.finish()?.into_inner())
         };
-        zip().expect("distinct names of files under the size limit always zip into memory")
+        zip().map_err(ReadError::new)
+    }
+
+    /// Entry by entry, so the limit on the size of one file does not apply.
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let open = || {
+            // Opening a pipe would never end.
+            if !std::fs::metadata(path)?.is_file() {
+                return Err(std::io::Error::other("not a file"));
+            }
+            std::fs::File::open(path)
+        };
+        let file = open().map_err(|error| FileError::new(path.display(), plain_cause(&error)))?;
+        Self::read_from(BufReader::new(file)).map_err(|error| error.in_file(path.display()))
     }
 
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
-        let mut zip = ZipArchive::new(Cursor::new(bytes))
+        Self::read_from(Cursor::new(bytes))
+    }
+
+    fn read_from(source: impl Read + Seek) -> Result<Self, ReadError> {
+        let mut zip = ZipArchive::new(source)
             .map_err(|_| ReadError::new("not a level pack, or one that is cut off; `transom export` makes one"))?;
         let manifest = read_entry(&mut zip, MANIFEST, 64 << 20)?;
         let manifest: Manifest = json::read_versioned(&manifest, FORMAT, FORMAT_VERSION).map_err(in_entry(MANIFEST))?;
 
-        if manifest.entries.iter().map(|it| it.size).fold(0, u64::saturating_add) > MAX_CONTENTS {
-            return Err(in_entry(MANIFEST)(ReadError::new("its entries add up to more than the limit of 8 GiB")));
-        }
+        let total = manifest.entries.iter().map(|entry| entry.size).fold(0, u64::saturating_add);
+        Self::check_size(total).map_err(in_entry(MANIFEST))?;
         let mut contents = BTreeMap::new();
         for Entry { name, size, xxh3 } in &manifest.entries {
             if contents.contains_key(name.as_str()) {
@@ -149,7 +188,7 @@ fn in_entry(name: &str) -> impl Fn(ReadError) -> ReadError {
 }
 
 /// Grows as data arrives and stops just past `limit`, so no declared size is trusted.
-fn read_entry(zip: &mut ZipArchive<Cursor<&[u8]>>, name: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+fn read_entry(zip: &mut ZipArchive<impl Read + Seek>, name: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
     let mut read = || -> std::io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         zip.by_name(name)?.take(limit + 1).read_to_end(&mut bytes)?;

@@ -11,6 +11,7 @@ use transom_formats::{FileError, Problem, write_file};
 
 use super::{Dialog, Purpose, State, buttons, closed_if};
 use crate::export::{Format, Job, Made};
+use crate::shipping::{self, Sieve};
 use crate::ui::panels::Panel;
 use crate::ui::widgets::{self, Row, counted, problem_icon};
 use crate::ui::{App, theme};
@@ -37,7 +38,11 @@ fn open(document: &Document, name: &str) -> Result<Document, Refusal> {
 fn check(app: &mut App, name: String, found: Arc<OnceLock<Vec<Problem>>>) {
     app.errand(&format!("Check {name}"), move |app| {
         let unreadable = |refusal| vec![Problem::new(transom_formats::Severity::Error, "unreadable", refusal)];
-        found.get_or_init(|| open(app.document(), &name).map_or_else(unreadable, |it| it.problems()));
+        let problems = |level: Document| {
+            let sieve = Sieve::new(&level, Format::Pack, &[app.document().name()]);
+            level.problems().into_iter().filter_map(|problem| sieve.judge(problem)).collect()
+        };
+        found.get_or_init(|| open(app.document(), &name).map_or_else(unreadable, problems));
         app.context.request_repaint();
         Ok(())
     });
@@ -56,7 +61,7 @@ pub(in crate::ui) fn choose(app: &App, mut format: Format) -> Dialog {
         problems: Arc::default(),
     };
     let mut siblings = Vec::from_iter(std::collections::BTreeSet::from_iter(names).into_iter().map(sibling));
-    let led_to = document.next_levels();
+    let led_to = Vec::from_iter(shipping::exits(document).into_iter().map(|(_, name)| name));
     Dialog::new("Export", 560.0, move |app, ui| {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut format, Format::Pack, "Level pack")
@@ -86,7 +91,9 @@ pub(in crate::ui) fn choose(app: &App, mut format: Format) -> Dialog {
                 }
             }
         });
-        problems.splice(..0, app.level.problems.iter().cloned().enumerate().map(|(index, it)| (Some(index), it)));
+        let sieve = Sieve::new(app.document(), format, &[app.document().name()]);
+        let own = app.level.problems.iter().cloned().enumerate();
+        problems.splice(..0, own.filter_map(|(index, problem)| Some((Some(index), sieve.judge(problem)?))));
         problems.sort_by_key(|(_, problem)| problem.severity);
         if let Some(index) = list_problems(ui, &problems) {
             app.reveal(Panel::Problems);
@@ -139,6 +146,7 @@ enum News {
 pub(in crate::ui) fn run(app: &App, choice: Choice, path: PathBuf, reports: bool) -> Result<Dialog, Refusal> {
     let others = choice.others.iter().map(|name| open(app.document(), name)).collect::<Result<Vec<_>, _>>()?;
     let job = Job::new(&Vec::from_iter([app.document()].into_iter().chain(&others)), choice.format)?;
+    job.inputs().check(&path)?;
     let ((sender, news), file) = (channel(), path.clone());
     std::thread::spawn(move || {
         let step = |what: &str, share| {
@@ -155,6 +163,10 @@ pub(in crate::ui) fn run(app: &App, choice: Choice, path: PathBuf, reports: bool
             match news.try_recv() {
                 Ok(News::Step(what, share)) => latest = (what, share),
                 Ok(News::Done(Ok(made))) => {
+                    for (root, files) in &made.outside {
+                        let count = counted(files.len(), "file", "files");
+                        app.log.info(format!("It took {count} from {}, outside the project", root.display()));
+                    }
                     app.log.info(format!("Exported {} ({})", path.display(), size(made.bytes.len() as u64)));
                     // Ctrl+E goes on writing the pack, whatever else is exported in between.
                     if choice.format == Format::Pack {
@@ -182,7 +194,7 @@ fn size(bytes: u64) -> String {
     if bytes < 1_000_000 { format!("{:.1} KB", bytes as f64 / 1e3) } else { format!("{:.1} MB", bytes as f64 / 1e6) }
 }
 
-fn report(path: PathBuf, Made { bytes, levels, files, sizes, losses }: Made) -> Dialog {
+fn report(path: PathBuf, Made { bytes, levels, files, sizes, losses, outside }: Made) -> Dialog {
     let mut rows = Vec::from_iter(sizes.into_iter().map(|(name, bytes)| (Icon::File, name, size(bytes))));
     let (total, title) =
         (size(bytes.len() as u64), if rows.is_empty() { "What glTF cannot carry" } else { "Size in the pack" });
@@ -192,19 +204,30 @@ fn report(path: PathBuf, Made { bytes, levels, files, sizes, losses }: Made) -> 
         format!("{}, {}, {total}", counted(levels, "level", "levels"), counted(files, "asset file", "asset files"))
     };
     rows.extend(losses.into_iter().map(|loss| (Icon::Minus, loss.into(), String::new())));
+    let mut taken = Vec::new();
+    for (root, files) in outside {
+        taken.push((Icon::Folder, root.display().to_string(), counted(files.len(), "file", "files")));
+        taken.extend(files.into_iter().map(|file| (Icon::FileInput, file, String::new())));
+    }
     Dialog::new("Exported", 560.0, move |_, ui| {
         ui.label(path.display().to_string());
         ui.weak(&contents);
-        widgets::heading(ui, title);
-        let height = rows.len().min(12) as f32 * theme::ROW_HEIGHT;
-        widgets::list(
-            ui,
-            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height),
-            rows.len(),
-            |ui, index| {
-                Row { note: &rows[index].2, ..Row::new(rows[index].0, &rows[index].1) }.show(ui);
-            },
-        );
+        if !taken.is_empty() {
+            section(ui, "Taken from outside the project", &taken, 5);
+        }
+        section(ui, title, &rows, if taken.is_empty() { 12 } else { 7 });
         closed_if(buttons(ui, &["Done"]).is_some())
     })
+}
+
+/// Each row has a text and a note. Those beyond the first `shown` are scrolled to.
+fn section(ui: &mut Ui, title: &str, rows: &[(Icon, String, String)], shown: usize) {
+    widgets::heading(ui, title);
+    let height = rows.len().min(shown) as f32 * theme::ROW_HEIGHT;
+    let area = egui::ScrollArea::vertical().id_salt(title).max_height(height).min_scrolled_height(height);
+    widgets::list(ui, area, rows.len(), |ui, index| {
+        let (icon, text, note) = &rows[index];
+        let indent = if matches!(icon, Icon::FileInput) { 14.0 } else { 0.0 };
+        Row { note, indent, ..Row::new(*icon, text) }.show(ui);
+    });
 }
