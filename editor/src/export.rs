@@ -48,6 +48,8 @@ pub struct Made {
     pub losses: Vec<&'static str>,
     /// What it took from outside the project.
     pub outside: Outside,
+    /// What only baking could find.
+    pub warnings: Vec<Problem>,
 }
 
 pub type OnStep<'a> = &'a dyn Fn(&str, f32) -> Result<(), FileError>;
@@ -103,7 +105,7 @@ impl Job {
             let (mut used, mut outside) = (scene.references(&level.schemas), Outside::new());
             used.retain(|asset| matches!(asset.kind, AssetKind::Model | AssetKind::Material));
             self.origins[0].note_outside(used, &assets, &mut outside);
-            return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses, outside });
+            return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses, outside, warnings: Vec::new() });
         }
         let mut pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.7))?;
         on_step("Flooding the AI grid", 0.7)?;
@@ -134,7 +136,12 @@ impl Job {
         }
         let mut sizes = Vec::from_iter(sizes);
         sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
-        Ok(Made { bytes, levels: pack.levels.len(), files: pack.files.len(), sizes, losses: Vec::new(), outside })
+        let warnings = pack.levels.iter().filter_map(|(name, scene)| {
+            let problem = scene.visibility.as_ref()?.too_complex.as_ref()?.problem();
+            Some(Problem { message: format!("{name}: {}", problem.message), ..problem })
+        });
+        let (levels, files, warnings) = (pack.levels.len(), pack.files.len(), warnings.collect());
+        Ok(Made { bytes, levels, files, sizes, losses: Vec::new(), outside, warnings })
     }
 }
 
@@ -184,6 +191,11 @@ pub(crate) fn is_map_name(path: &Path) -> bool {
 /// Gives a warning if anything had to be left out. Another editor's map is not lost by being replaced.
 pub(crate) fn write_map(document: &Document, path: &Path) -> Result<Option<String>, Refusal> {
     Inputs::of(document).check(path)?;
+    // Other errors are of assets, which a map only names.
+    let mut problems = document.problems().into_iter();
+    if let Some(hole) = problems.find(|problem| problem.is_error() && problem.kind.ends_with("-prefab")) {
+        return Err(Refusal(format!("Not exported, because of an error: {}", hole.message)));
+    }
     let (level, assets) = (document.level().clone(), document.assets().clone());
     let map = document.progress.abandoning(move |_| Ok(transom_bake::map(&level, &assets)))?;
     // Each editor begins a map in its own way.

@@ -1,6 +1,7 @@
 //! The player's input, tick by tick.
 
 use glam::Vec2;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::json::is_default;
@@ -11,14 +12,16 @@ const FORMAT: &str = "transom-replay";
 const FORMAT_VERSION: u32 = 1;
 
 /// What the player does during one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Input {
     /// To the right and forward, each from -1 to 1.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "[f32; 2]")]
     pub walk: Vec2,
     /// Degrees to the right and up.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "[f32; 2]")]
     pub turn: Vec2,
     #[serde(skip_serializing_if = "is_default")]
     pub jump: bool,
@@ -35,12 +38,12 @@ pub struct Input {
     pub shoot: u8,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Replay {
     pub inputs: Vec<HeldInput>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct HeldInput {
     pub ticks: u32,
     #[serde(flatten)]
@@ -50,6 +53,10 @@ pub struct HeldInput {
 impl Replay {
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         json::read_versioned(bytes, FORMAT, FORMAT_VERSION)
+    }
+
+    pub fn misspellings(bytes: &[u8]) -> Vec<ReadError> {
+        crate::spelling::in_file::<Self>(bytes)
     }
 
     pub fn write(&self) -> Vec<u8> {

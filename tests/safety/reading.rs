@@ -254,3 +254,49 @@ fn a_pattern_finds_the_same_names_as_trying_each() {
     }
     assert!(matches > 1000);
 }
+
+#[test]
+fn the_command_line_reports_a_mistyped_replay_and_refuses_too_many_objects() {
+    let folder = nested_prefabs();
+    let run = |arguments: &str| {
+        let output = transom(folder.path(), arguments);
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    let replay = r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 1, "wlak": [0, 1]}]}"#;
+    write(&folder.path().join("a.replay.json"), replay);
+    write(&folder.path().join("yard.level.json"), level::write(&Yard::new().level()));
+    let (succeeds, errors) = run("simulate yard.level.json --replay a.replay.json");
+    assert!(succeeds && errors.contains("a.replay.json, line 1") && errors.contains("\"walk\"?"), "{errors}");
+
+    write(&folder.path().join("one.level.json"), level::write(&level_of(instances("p5.prefab", 1))));
+    write(&folder.path().join("many.level.json"), level::write(&level_of(instances("p4.prefab", 60))));
+    for (arguments, limit) in [
+        ("export one.level.json -o out.map", "200,000"),
+        ("export one.level.json -o out.tpack", "200,000"),
+        ("check many.level.json", "5 million"),
+        ("simulate many.level.json", "5 million"),
+    ] {
+        let (succeeds, errors) = run(arguments);
+        assert!(!succeeds && errors.contains(limit), "{arguments}: {errors}");
+    }
+    assert!(!folder.path().join("out.map").exists() && !folder.path().join("out.tpack").exists());
+}
+
+#[test]
+fn an_edit_that_would_make_too_many_objects_is_refused() {
+    let folder = nested_prefabs();
+    let mut document = document(Level::default(), folder.path());
+    let objects = instances("p4.prefab", 60).map(|kind| level::Object::new("", kind));
+    assert!(document.edit("Add", |document| document.add(objects)).unwrap_err().0.contains("5 million"));
+    assert_eq!(document.tree().count(), 0);
+}
+
+#[test]
+fn a_property_out_of_range_is_clamped() {
+    let level = typed(|file| file["objects"][2]["properties"] = json!({"range": 501, "color": [2, 0.5, -1]}));
+    let session = session(level);
+    let lamp = session.world().scene().objects.get(&Id(3)).unwrap().entity().unwrap().clone();
+    assert_eq!((&lamp.properties["range"], &lamp.properties["color"]), (&json!(500.0), &json!([1.0, 0.5, 0.0])));
+    let found = problems(&session.document);
+    assert!(found.len() == 2 && found.iter().any(|problem| problem.ends_with("so 500.0 is used")), "{found:?}");
+}

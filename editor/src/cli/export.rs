@@ -74,10 +74,11 @@ impl Export {
             return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
         };
         let problems = export::problems(&all, format, problems_from_nothing);
-        let problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
+        let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
         let job = Job::new(&all, format).inspect_err(|_| print_problems(&problems))?;
         job.inputs().check(&self.output)?;
-        let export::Made { bytes, levels, files, losses, outside, .. } = job.run(&|_, _| Ok(()))?;
+        let export::Made { bytes, levels, files, losses, outside, warnings, .. } = job.run(&|_, _| Ok(()))?;
+        problems.extend(warnings);
         // Writing it again would wake the watcher again.
         if self.watch && std::fs::read(&self.output).is_ok_and(|old| old == bytes) {
             return Ok(Report::new(json!({}), ""));

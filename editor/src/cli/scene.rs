@@ -90,7 +90,11 @@ impl Loaded {
 /// The input of each tick: a replay's, and after that none. With no `seconds`, for as long as the replay lasts.
 pub(super) fn inputs(replay: Option<&Path>, seconds: Option<f32>) -> Result<Vec<Input>, FileError> {
     let read = |path: &Path| {
-        let replay = Replay::read(&read_file(path)?).map_err(|error| error.in_file(path.display()))?;
+        let bytes = read_file(path)?;
+        let replay = Replay::read(&bytes).map_err(|error| error.in_file(path.display()))?;
+        for warning in Replay::misspellings(&bytes) {
+            eprintln!("warning: {}", super::harmless(warning.in_file(path.display())));
+        }
         let ticks = replay.tick_count();
         if seconds.is_none() && ticks > MAX_TICKS.into() {
             let cause = format!("it lasts {ticks} ticks, and the limit is {MAX_TICKS}, which is 86400 seconds");

@@ -6,10 +6,11 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use glam::{DVec3, Vec3};
 use serde_json::json;
 use transom_formats::map::{UNITS_PER_METRE, Z_UP_TO_Y_UP};
+use transom_formats::visibility::TooComplex;
 use transom_formats::{FileError, ReadError, read_file};
 
 use super::scene::Loaded;
-use super::{Outcome, Report, numbers};
+use super::{Outcome, Report, numbers, print_problems};
 use crate::setup::{FileKind, Setup};
 
 #[derive(Args)]
@@ -111,9 +112,12 @@ impl Vis {
         lines.extend(trail.iter().map(|trail| format!("It leaks along {}", json!(trail))));
         let count = visible.iter().filter(|it| **it).count();
         lines.extend(self.query.map(|_| format!("{count} of {} pairs may see each other", visible.len())));
+        let too_complex = visibility.as_ref().and_then(|visibility| visibility.too_complex.as_ref());
+        print_problems(&Vec::from_iter(too_complex.map(TooComplex::problem)));
+        let too_complex = too_complex.map(|TooComplex { brushes }| json!({ "mark_as_detail": brushes }));
         let leak = trail.map(|trail| json!({ "trail": trail }));
         Ok(Report::new(
-            json!({ "cells": cells, "openings": openings, "leak": leak, "visible": visible }),
+            json!({ "cells": cells, "openings": openings, "leak": leak, "too_complex": too_complex, "visible": visible }),
             lines.join("\n"),
         ))
     }

@@ -194,7 +194,7 @@ fn size(bytes: u64) -> String {
     if bytes < 1_000_000 { format!("{:.1} KB", bytes as f64 / 1e3) } else { format!("{:.1} MB", bytes as f64 / 1e6) }
 }
 
-fn report(path: PathBuf, Made { bytes, levels, files, sizes, losses, outside }: Made) -> Dialog {
+fn report(path: PathBuf, Made { bytes, levels, files, sizes, losses, outside, warnings }: Made) -> Dialog {
     let mut rows = Vec::from_iter(sizes.into_iter().map(|(name, bytes)| (Icon::File, name, size(bytes))));
     let (total, title) =
         (size(bytes.len() as u64), if rows.is_empty() { "What glTF cannot carry" } else { "Size in the pack" });
@@ -212,6 +212,9 @@ fn report(path: PathBuf, Made { bytes, levels, files, sizes, losses, outside }: 
     Dialog::new("Exported", 560.0, move |_, ui| {
         ui.label(path.display().to_string());
         ui.weak(&contents);
+        for warning in &warnings {
+            ui.colored_label(theme::WARNING, &warning.message);
+        }
         if !taken.is_empty() {
             section(ui, "Taken from outside the project", &taken, 5);
         }
