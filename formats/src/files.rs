@@ -1,4 +1,5 @@
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
@@ -40,15 +41,49 @@ pub fn stream_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<
         if std::fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
             return Err(io::Error::other("the file is read-only"));
         }
+        remove_leftovers(&target);
         let mut file = AtomicWriteFile::open(target)?;
+        // So that another writer does not take it for a leftover.
+        file.try_lock().ok();
         fill(&mut file)?;
         file.commit()
     };
     write().map_err(|error| FileError::new(path.display(), format!("cannot write: {}", plain_cause(&error))))
 }
 
+/// Removes the `.NAME.XXXXXX` that a killed write of this file has left beside it.
+fn remove_leftovers(target: &Path) {
+    let Some(name) = target.file_name().and_then(|name| name.to_str()) else { return };
+    let (prefix, folder) = (format!(".{name}."), target.with_file_name("."));
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().and_then(|name| name.strip_prefix(&prefix)).is_some_and(is_random_ending)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            std::fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
+/// Six letters and digits, unless a person may have chosen them, as in `backup`, `Copy02` or `250131`.
+fn is_random_ending(ending: &str) -> bool {
+    let word = ending.trim_end_matches(|letter: char| letter.is_ascii_digit()).as_bytes();
+    let is_typed = word.iter().skip(1).all(u8::is_ascii_lowercase) || word.iter().all(u8::is_ascii_uppercase);
+    ending.len() == 6 && ending.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !is_typed
+}
+
 pub(crate) fn plain_cause(error: &io::Error) -> String {
-    let text = error.to_string();
-    let mut letters = text.split(" (os error").next().unwrap_or(&text).chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+    match error.kind() {
+        ErrorKind::NotFound => "no such file or directory".into(),
+        kind @ (ErrorKind::PermissionDenied
+        | ErrorKind::AlreadyExists
+        | ErrorKind::IsADirectory
+        | ErrorKind::NotADirectory
+        | ErrorKind::InvalidFilename
+        | ErrorKind::ReadOnlyFilesystem
+        | ErrorKind::StorageFull
+        | ErrorKind::QuotaExceeded
+        | ErrorKind::FileTooLarge) => kind.to_string(),
+        _ => error.to_string(),
+    }
 }
