@@ -1,6 +1,7 @@
 //! The models that a level uses, each baked once however many copies there are.
 
 mod build;
+mod cache;
 mod pieces;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +12,7 @@ use std::thread::JoinHandle;
 pub use build::build;
 pub(crate) use build::simplified;
 use transom_formats::model::BakedModel;
-use transom_formats::{AssetPath, Assets, Model, read_file, write_file};
+use transom_formats::{AssetPath, Assets, Model};
 
 pub(crate) type Baked = Vec<(AssetPath, Option<Arc<BakedModel>>)>;
 
@@ -94,9 +95,7 @@ impl Models {
         let model = assets.model(&path);
         let Pace::Background { cache } = &self.pace else { return build(&model, true) };
         if build::is_slow(&model) {
-            if let Some(kept) =
-                cache.as_ref().and_then(|cache| BakedModel::read(&read_file(&cache_file(&model, cache)).ok()?).ok())
-            {
+            if let Some(kept) = cache.as_ref().and_then(|folder| cache::read(folder, &model)) {
                 return Some(kept);
             }
             self.waiting.insert(path, model.clone());
@@ -105,11 +104,10 @@ impl Models {
     }
 }
 
-fn cache_file(model: &Model, cache: &Path) -> PathBuf {
-    cache.join(format!("{:032x}.model", build::key(model)))
-}
-
 fn build_and_keep(model: &Model, cache: Option<&Path>) -> Option<BakedModel> {
-    // A cache that cannot be written only costs time.
-    build(model, true).inspect(|baked| drop(cache.map(|cache| write_file(&cache_file(model, cache), &baked.write()))))
+    let baked = build(model, true)?;
+    if let Some(folder) = cache {
+        cache::keep(folder, model, &baked);
+    }
+    Some(baked)
 }
