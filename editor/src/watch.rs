@@ -1,33 +1,41 @@
 //! Notices that something changed under the asset roots. What it was is for `Assets::refresh` to find out, so
 //! it does not matter how a file was saved, nor whether events were merged or lost.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::{HashSet, VecDeque};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecursiveMode, Watcher as _};
+use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode};
+use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, NoCache, new_debouncer_opt};
 use transom_formats::assets::Folder;
 
 /// A save is several events; this much silence ends it.
-const QUIET: Duration = Duration::from_millis(80);
-const LONGEST_WAIT: Duration = Duration::from_millis(500);
-/// How often roots that are missing, or that cannot be watched, are looked at.
-const POLL: Duration = Duration::from_secs(1);
+const QUIET: Duration = Duration::from_millis(70);
+const TICK: Duration = Duration::from_millis(10);
+/// Linux spends a watch on every folder of a tree, so there we choose the folders. Elsewhere a tree costs one.
+const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
+/// Of a root, breadth first, so that a level saved in a home folder does not use up the system's watches.
+const MAX_FOLDERS: usize = 10_000;
 
 enum Message {
-    Changed,
-    /// The folder has been removed or renamed, and whatever has its name now is not being watched.
-    Lost(PathBuf),
+    Events(DebounceEventResult),
     Stop,
 }
 
+#[derive(Default)]
+struct News {
+    has_changed: AtomicBool,
+    failure: Mutex<Option<String>>,
+}
+
 pub struct Watcher {
+    /// Folders and files, which need not exist yet.
     pub roots: Vec<PathBuf>,
-    changed: Arc<AtomicBool>,
+    news: Arc<News>,
     sender: Sender<Message>,
 }
 
@@ -35,19 +43,19 @@ impl Watcher {
     /// `wake` is called from another thread, first of all once the watch has begun.
     pub fn new(roots: Vec<PathBuf>, wake: impl Fn() + Send + 'static) -> Self {
         let (sender, receiver) = channel();
-        let watcher = Self { roots: roots.clone(), changed: Arc::default(), sender: sender.clone() };
-        let changed = watcher.changed.clone();
-        std::thread::spawn(move || {
-            run(&roots, sender, &receiver, || {
-                changed.store(true, Ordering::Release);
-                wake();
-            });
-        });
+        let watcher = Self { roots: roots.clone(), news: Arc::default(), sender: sender.clone() };
+        let news = watcher.news.clone();
+        std::thread::spawn(move || run(&roots, &sender, &receiver, &news, wake));
         watcher
     }
 
     pub fn take_changed(&self) -> bool {
-        self.changed.swap(false, Ordering::Acquire)
+        self.news.has_changed.swap(false, Ordering::Acquire)
+    }
+
+    /// Why changes will be missed, once.
+    pub fn take_failure(&self) -> Option<String> {
+        self.news.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }
 
@@ -57,63 +65,105 @@ impl Drop for Watcher {
     }
 }
 
-fn matters(event: &Event, roots: &[PathBuf]) -> bool {
-    let mut inside =
-        event.paths.iter().flat_map(|path| roots.iter().filter_map(|root| path.strip_prefix(root).ok())).peekable();
-    let is_clutter = |path: &std::path::Path| path.iter().any(|name| Folder::is_clutter(&name.to_string_lossy()));
-    !event.kind.is_access() && (inside.peek().is_none() || !inside.all(is_clutter))
+/// The roots as they were when it began.
+struct Watch {
+    debouncer: Debouncer<RecommendedWatcher, NoCache>,
+    folders: HashSet<PathBuf>,
+    failure: Option<notify::Error>,
 }
 
-fn run(roots: &[PathBuf], sender: Sender<Message>, receiver: &Receiver<Message>, signal: impl Fn()) {
-    let owned = roots.to_vec();
-    let handler = move |event: notify::Result<Event>| {
-        let is_loss =
-            |event: &&Event| matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
-        for root in event.iter().filter(is_loss).flat_map(|event| &event.paths).filter(|path| owned.contains(path)) {
-            sender.send(Message::Lost(root.clone())).ok();
+impl Watch {
+    fn begin(roots: &[PathBuf], sender: Sender<Message>) -> notify::Result<Self> {
+        let config = Config::default().with_timeout(QUIET).with_tick_rate(TICK);
+        let debouncer = new_debouncer_opt(config, move |events| drop(sender.send(Message::Events(events))), NoCache)?;
+        let mut watch = Self { debouncer, folders: HashSet::new(), failure: None };
+        for root in roots.iter().filter(|root| root.is_dir()) {
+            watch.add_tree(root);
         }
-        if event.map_or(true, |event| matters(&event, &owned)) {
-            sender.send(Message::Changed).ok();
+        // For a root that is a file, or that is made or replaced later.
+        for above in roots.iter().filter_map(|root| root.ancestors().skip(1).find(|above| above.is_dir())) {
+            watch.add(above, RecursiveMode::NonRecursive);
         }
+        Ok(watch)
+    }
+
+    fn add(&mut self, folder: &Path, mode: RecursiveMode) {
+        if self.folders.insert(folder.to_owned())
+            && let Err(error) = self.debouncer.watch(folder, mode)
+            // Nothing can be loaded from a folder that has just gone, or that may not be read.
+            && matches!(error.kind, ErrorKind::MaxFilesWatch)
+        {
+            self.failure = Some(error);
+        }
+    }
+
+    fn add_tree(&mut self, root: &Path) {
+        if !WATCHES_EACH_FOLDER {
+            return self.add(root, RecursiveMode::Recursive);
+        }
+        // Links may lead in a circle.
+        let (mut pending, mut seen) = (VecDeque::from([root.to_owned()]), HashSet::new());
+        while let Some(folder) = pending.pop_front() {
+            if seen.len() == MAX_FOLDERS {
+                let cause = format!("{} has more than {MAX_FOLDERS} folders", root.display());
+                return self.failure = Some(notify::Error::generic(&cause));
+            }
+            if std::fs::canonicalize(&folder).is_ok_and(|real| seen.insert(real)) {
+                // Before it is listed, or a folder that is made in between would be missed.
+                self.add(&folder, RecursiveMode::NonRecursive);
+                let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+                let entries = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
+                let entries = entries.filter(|entry| !Folder::is_clutter(&entry.file_name().to_string_lossy()));
+                pending.extend(entries.map(|entry| entry.path()).filter(|path| path.is_dir()));
+            }
+        }
+    }
+
+    /// Whether a folder has come or gone.
+    fn is_outdated_by(&self, event: &Event) -> bool {
+        matches!(event.kind, EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)))
+            && event.paths.iter().any(|path| self.folders.contains(path) || path.is_dir())
+    }
+}
+
+fn matters(event: &Event, roots: &[PathBuf]) -> bool {
+    let is_clutter = |path: &Path| path.iter().any(|name| Folder::is_clutter(&name.to_string_lossy()));
+    let concerns = |path: &Path, root: &PathBuf| {
+        path.strip_prefix(root).map_or_else(|_| root.starts_with(path), |inside| !is_clutter(inside))
     };
-    let mut watcher = notify::recommended_watcher(handler).ok();
-    let mut watched = BTreeSet::new();
+    event.paths.iter().any(|path| roots.iter().any(|root| concerns(path, root)))
+}
+
+fn run(roots: &[PathBuf], sender: &Sender<Message>, receiver: &Receiver<Message>, news: &News, wake: impl Fn()) {
+    let signal = || {
+        news.has_changed.store(true, Ordering::Release);
+        wake();
+    };
+    let mut has_failed = false;
     loop {
-        let mut may_have_missed = false;
-        for root in roots {
-            if !root.is_dir() {
-                if watched.remove(root) {
-                    if let Some(watcher) = &mut watcher {
-                        watcher.unwatch(root).ok();
-                    }
-                    may_have_missed = true;
-                }
-            } else if !watched.contains(root) {
-                if watcher.as_mut().is_some_and(|watcher| watcher.watch(root, RecursiveMode::Recursive).is_ok()) {
-                    watched.insert(root);
-                }
-                // For what happened before the watch began; if it never does, this is polling.
-                may_have_missed = true;
+        let watch = Watch::begin(roots, sender.clone());
+        if let Some(error) = watch.as_ref().map_or_else(Some, |watch| watch.failure.as_ref())
+            && !std::mem::replace(&mut has_failed, true)
+        {
+            let failure = format!("Some changes to files will not be noticed: {error}");
+            *news.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure);
+        }
+        // For what happened before the watch began.
+        signal();
+        let Ok(watch) = watch else { return };
+        loop {
+            let events = match receiver.recv() {
+                Ok(Message::Events(Ok(events))) => events,
+                Ok(Message::Events(Err(_))) => break,
+                Ok(Message::Stop) | Err(_) => return,
+            };
+            let ours = Vec::from_iter(events.iter().filter(|event| event.need_rescan() || matters(event, roots)));
+            if ours.iter().any(|event| event.need_rescan() || watch.is_outdated_by(event)) {
+                break;
             }
-        }
-        if may_have_missed {
-            signal();
-        }
-        let (mut wait, mut first) = (POLL, None);
-        while first.is_none_or(|first: Instant| first.elapsed() < LONGEST_WAIT) {
-            match receiver.recv_timeout(wait) {
-                Ok(Message::Changed) => (wait, first) = (QUIET, first.or(Some(Instant::now()))),
-                Ok(Message::Lost(root)) => {
-                    if let Some(watcher) = watcher.as_mut().filter(|_| watched.remove(&root)) {
-                        watcher.unwatch(&root).ok();
-                    }
-                }
-                Err(RecvTimeoutError::Timeout) => break,
-                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+            if !ours.is_empty() {
+                signal();
             }
-        }
-        if first.is_some() {
-            signal();
         }
     }
 }
