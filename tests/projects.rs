@@ -125,7 +125,7 @@ fn a_file_from_outside_is_copied_with_what_it_uses_and_replaces_nothing() {
     write(&project.path("loose/starter_palette.png"), built_in(GREY));
     let mut copy = |name: &str| {
         let lone = LoneAsset::new(&project.folder.path().join(name), &SETUP.environment).unwrap();
-        project.document.copy_in(&lone).unwrap().0.to_string()
+        project.document.copy_in(&lone).unwrap().to_string()
     };
     assert_eq!(
         [copy("game/aurora/mine.aur"), copy("game/aurora/mine.aur"), copy("loose/box.dse")],

@@ -45,6 +45,29 @@ fn the_editor_draws_and_saves_a_brush_and_the_player_runs_its_pack() {
 }
 
 #[test]
+fn a_signal_to_end_autosaves_the_latest_edit() {
+    use std::os::unix::process::ExitStatusExt;
+    let screen = Screen::new();
+    for signal in [1, 2, 15] {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        assert!(transom(folder, "new p").status.success());
+        let mut editor = screen.launch(env!("CARGO_BIN_EXE_transom"), folder, "p/empty.level.json", "^empty.-.Transom");
+        assert!(
+            screen.xdotool(
+                "mousemove 600 300 key b mousedown 1 mousemove 700 400 mousemove 900 480 mouseup 1 key Return"
+            )
+        );
+        wait_until("the level is marked unsaved", || screen.xdotool("search --name ^empty[*]"));
+        let kill = Command::new("sh").args(["-c", &format!("kill -{signal} {}", editor.0.id())]).status();
+        assert!(kill.unwrap().success());
+        assert_eq!(editor.0.wait().unwrap().signal(), Some(signal));
+        let work = std::fs::read_dir(folder.join("home/work")).unwrap().next().unwrap().unwrap().path();
+        assert!(std::fs::read_to_string(work.join("autosave.level.json")).unwrap().contains("\"brush\""));
+    }
+}
+
+#[test]
 fn with_no_display_the_programs_say_so() {
     let folder = tempfile::tempdir().unwrap();
     assert!(transom(folder.path(), "new .").status.success());

@@ -4,6 +4,7 @@ pub mod cli;
 pub mod export;
 pub mod ui;
 
+mod autosave;
 mod backups;
 mod bakery;
 mod recovery;
@@ -13,6 +14,7 @@ mod shading;
 mod terminal;
 mod watch;
 
+pub use autosave::Autosave;
 pub use recovery::WorkFolder;
 pub use session::Session;
 pub use setup::Setup;

@@ -3,6 +3,7 @@
 pub mod assets;
 pub mod aurora;
 pub mod class_file;
+pub mod class_list;
 pub mod dse;
 pub mod gltf;
 pub mod grid;

@@ -166,20 +166,12 @@ fn the_start_screen_lists_no_deleted_level_and_the_next_level_opens_in_3d() {
 }
 
 #[test]
-fn a_dialog_lists_only_its_own_kind_of_json_and_added_classes_show_at_once() {
+fn added_classes_show_at_once() {
     let mut editor = Driver::with("Empty");
     editor.save_as("hall");
     write(&editor.path("game.json"), include_str!("../../runtime/examples/classes.json"));
-    let listed = |editor: &Driver| {
-        ["hall.level.json", "game.json"]
-            .map(|name| egui_kittest::kittest::Queryable::query_by_label(&editor.harness, name).is_some())
-    };
-    editor.command("Open…");
-    assert_eq!(listed(&editor), [true, false]);
-    editor.click("Cancel");
     editor.fill("Find entity class", "door");
     editor.command("entity classes");
-    assert_eq!(listed(&editor), [false, true]);
     editor.enter(editor.path("game.json"));
     assert!(editor.shows("Coin class"));
 }

@@ -47,7 +47,7 @@ fn a_panic_or_a_lost_device_writes_the_latest_edit_and_a_scripts_draft_first() {
 }
 
 #[test]
-fn a_field_that_is_never_left_is_autosaved_and_a_damaged_autosave_gives_way_to_the_one_before() {
+fn a_field_that_is_never_left_is_autosaved_with_no_frame_drawn_and_a_damaged_autosave_gives_way_to_the_one_before() {
     let mut editor = Driver::with_block();
     let autosave = editor.document().project().with_file_name("autosave.level.json");
     let holds = |text: &str| std::fs::read_to_string(&autosave).is_ok_and(|it| it.contains(text));
@@ -55,9 +55,8 @@ fn a_field_that_is_never_left_is_autosaved_and_a_damaged_autosave_gives_way_to_t
     editor.settle();
     for word in ["Plinth", "Two"] {
         editor.send(egui::Event::Text(word.into()));
-        let typed_at = editor.harness.ctx.time();
-        editor.harness.run_steps(70);
-        assert!(editor.document().editing().is_some() && editor.harness.ctx.time() - typed_at < 10.0);
+        assert!(editor.document().editing().is_some());
+        // No more frames are drawn, as when one never ends.
         wait_until("it is autosaved", || holds(word));
     }
     write(&autosave, "{\"format\": ");

@@ -1,29 +1,74 @@
-//! Edits of materials and of models' setups. Each writes its file at once, and undo writes it back.
+//! Edits of asset files. Each is written at once, and undo or discarding the level's changes writes it back.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use transom_formats::level::{Kind, Role};
+use transom_formats::class_list::ClassList;
+use transom_formats::level::Role;
 use transom_formats::model::{Setup, setup};
-use transom_formats::{AssetKind, AssetPath, AssetRef, Opacity, Properties, Texture, class_file, material};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Opacity, Properties, Texture, class_file, material, read_file};
 
+use crate::file_swaps::{AssetSwap, FileSwap};
 use crate::history::Swap;
-use crate::{Document, Refusal};
+use crate::{AssetEdits, Document, Refusal};
 
 impl Document {
     /// Where the file is, or for a built-in or a new one, in the project. Within the open transaction.
-    pub(crate) fn rewrite_asset(&mut self, path: &AssetPath, contents: Vec<u8>) -> Result<(), Refusal> {
+    pub(crate) fn rewrite_asset(&mut self, path: &AssetPath, contents: impl Into<Arc<[u8]>>) -> Result<(), Refusal> {
         let file = self.assets.location(path).unwrap_or_else(|| self.project.join(path.as_str()));
-        self.record(Swap::File(file, Some(contents)))
+        self.rewrite_file(file, contents)
     }
 
-    /// Makes a class file the project's. Gives how many classes it has.
-    pub fn add_classes(&mut self, file: &std::path::Path) -> Result<usize, Refusal> {
-        let bytes = transom_formats::read_file(file)?;
-        let count = class_file::read(&bytes).map_err(|error| error.in_file(file.display()))?.len();
-        self.edit("Add entity classes", |document| {
-            document.record(Swap::File(document.project.join(class_file::NAME), Some(bytes)))
-        })?;
-        Ok(count)
+    /// Within the open transaction.
+    pub fn rewrite_file(&mut self, file: PathBuf, contents: impl Into<Arc<[u8]>>) -> Result<(), Refusal> {
+        self.record(Swap::Asset(AssetSwap::File(FileSwap::new(file, contents)).into()))
+    }
+
+    /// Those made since the level was opened or saved.
+    pub fn asset_edits(&self) -> &AssetEdits {
+        &self.asset_edits
+    }
+
+    pub fn restore_asset_edits(&mut self, edits: AssetEdits) {
+        self.asset_edits = edits;
+    }
+
+    /// Takes the asset files back to how they were when the level was opened or saved, within the open transaction.
+    /// Gives a line for each that stays as it is.
+    pub fn discard_asset_edits(&mut self) -> Vec<String> {
+        let edits = self.asset_edits.0.clone();
+        let take_back = |swap: AssetSwap| match swap.changed_outside() {
+            Some(name) => Some(format!("{name} has been changed outside Transom since, and is left alone")),
+            None => self.record(Swap::Asset(swap.into())).err().map(|refusal| refusal.0),
+        };
+        edits.into_iter().rev().filter_map(take_back).collect()
+    }
+
+    /// Adds the classes of a class file to the project's. Gives how many are new, and how many replace one of their
+    /// name.
+    pub fn add_classes(&mut self, file: &Path) -> Result<[usize; 2], Refusal> {
+        let bytes = read_file(file)?;
+        let list = ClassList::read(&bytes).map_err(|error| error.in_file(file.display()))?;
+        let classes = class_file::read(&bytes).map_err(|error| error.in_file(file.display()))?;
+        self.reload_assets();
+        let known = self.assets.classes();
+        let replaced = classes.iter().filter(|class| known.iter().any(|old| old.name == class.name)).count();
+        self.edit("Add entity classes", |document| document.add_class_list(list))?;
+        Ok([classes.len() - replaced, replaced])
+    }
+
+    /// Within the open transaction.
+    pub(crate) fn add_class_list(&mut self, mut list: ClassList) -> Result<(), Refusal> {
+        let path = AssetPath::new(class_file::NAME);
+        if self.assets.find(&path).is_some() {
+            let own = ClassList::read(&self.assets.read(&path)?).map_err(|error| error.in_file(&path))?;
+            let more = std::mem::replace(&mut list, own.clone());
+            list.add(more);
+            if list == own {
+                return Ok(());
+            }
+        }
+        self.rewrite_asset(&path, list.write().map_err(|error| error.in_file(&path))?)
     }
 
     /// As its file has it, even if it cannot be applied.
@@ -41,15 +86,6 @@ impl Document {
         setup.clips.retain(|_, clip| *clip != setup::ClipSetup::default());
         setup.check()?;
         if setup == before { Ok(()) } else { self.rewrite_asset(&setup::path_of(model), setup.write()) }
-    }
-
-    /// Makes the copies of a model that play a clip go by its new name, within the open transaction.
-    pub fn follow_clip_name(&mut self, model: &AssetPath, from: &str, to: &str) -> Result<(), Refusal> {
-        let users: Vec<_> = self.checks.users_of(&AssetRef::new(AssetKind::Model, model)).collect();
-        self.change(users, |object| match &mut object.kind {
-            Kind::Model(placement) if placement.clip == from => placement.clip = to.into(),
-            _ => {}
-        })
     }
 
     pub fn material_properties(&self, path: &AssetPath) -> Result<Properties, Refusal> {

@@ -1,12 +1,16 @@
 //! Copies of objects: duplicates, and what goes through the clipboard.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
 use transom_formats::level::{self, Motion, Object};
 use transom_formats::{Id, Level};
 
+use crate::copying::bring_assets;
+use crate::links::Scope;
+use crate::storage::root_text;
 use crate::{Document, Refusal};
 
 impl Document {
@@ -65,19 +69,37 @@ impl Document {
         Level { objects: objects.collect(), ..Level::default() }
     }
 
-    /// The selection as the text of a level, for the clipboard.
+    /// The selection as the text of a level, for the clipboard. Its asset roots say where its assets are.
     pub fn copy_selected(&self) -> Result<String, Refusal> {
-        let excerpt = self.excerpt();
+        let mut excerpt = self.excerpt();
+        Arc::make_mut(&mut excerpt.settings).asset_roots = self.project_and_roots();
         self.progress.abandoning(move |_| Ok(String::from_utf8_lossy(&level::write(&excerpt)).into_owned()))
     }
 
-    /// `offset` is told the middle of the base of what was copied, and says how far to move it.
+    fn project_and_roots(&self) -> Vec<String> {
+        std::iter::once(root_text(&self.project)).chain(self.level.settings.asset_roots.clone()).collect()
+    }
+
+    /// Where the assets of pasted objects are, unless that is here.
+    fn source_of(&self, copied: &Level) -> Option<Scope> {
+        let all = &copied.settings.asset_roots;
+        let (project, roots) = all.split_first()?;
+        let is_elsewhere = *all != self.project_and_roots() && all.iter().all(|root| Path::new(root).is_absolute());
+        is_elsewhere.then(|| Scope::new(project.as_ref(), roots, &self.environment))
+    }
+
+    /// `offset` is told the middle of the base of what was copied, and says how far to move it. The assets that come
+    /// along from another project are part of the step.
     pub fn paste(&mut self, text: &str, offset: impl FnOnce(DVec3) -> DVec3) -> Result<(), Refusal> {
         let text = text.to_owned();
         let copied = self.progress.abandoning(move |_| {
             level::read(text.as_bytes()).map_err(|_| "The clipboard holds no Transom objects".into())
         })?;
         self.edit("Paste", |document| {
+            let copied = match document.source_of(&copied) {
+                Some(source) => bring_assets(&copied, &source, document)?,
+                None => copied,
+            };
             let (objects, home) = (copied.objects.iter().map(|(id, it)| (*id, Object::clone(it))), document.home());
             let pasted = document.add_copies(objects.collect(), |_| home)?;
             let Some(base) = document.selection_base() else { return Ok(()) };

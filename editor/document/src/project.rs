@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use transom_formats::level::{self, Object};
-use transom_formats::model::setup;
+use transom_formats::level::Object;
 use transom_formats::wad::{self, WadFile};
-use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, FileError, Id, Level, aurora, read_file, write_file};
+use transom_formats::{AssetKind, AssetPath, Assets, Level, material, read_file, write_file};
 
-use crate::history::Swap;
-use crate::import::LoneAsset;
-use crate::storage::{absolute, root_text, with_level_ending};
+use crate::links::{Holder, Link, Scope};
+use crate::storage::{absolute, root_text};
 use crate::{Document, Refusal};
 
 impl Document {
@@ -54,6 +52,12 @@ impl Document {
         })
     }
 
+    /// Every folder and WAD in which assets are looked for, whether or not it exists.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        let stored = self.level.settings.asset_roots.iter().map(PathBuf::from);
+        BTreeSet::from_iter(self.assets.folders().into_iter().chain(stored)).into_iter().collect()
+    }
+
     /// The path by which the level would name a file, if it lies under one of the roots.
     pub fn asset_path_of(&self, file: &Path) -> Option<AssetPath> {
         let file = absolute(file);
@@ -62,32 +66,25 @@ impl Document {
         paths.find(|path| self.assets.location(path).is_some_and(|found| found == file))
     }
 
-    /// `wanted`, or the first of `name_2`, `name_3` and so on that no root has.
-    fn unused_path(&self, wanted: &AssetPath) -> AssetPath {
-        let numbered =
-            (2..).map(|number| wanted.sibling(&format!("{}_{number}.{}", wanted.stem(), wanted.extension())));
-        std::iter::once(wanted.clone())
-            .chain(numbered)
-            .find(|path| self.assets.find(path).is_none())
-            .unwrap_or_default()
+    /// `wanted`, or the first name like it that no root has.
+    pub(crate) fn unused_path(&self, wanted: &AssetPath) -> AssetPath {
+        numbered(wanted).find(|path| self.assets.find(path).is_none()).unwrap_or_default()
     }
 
     /// Writes a new file into the project, under a name near the wanted one that is still free.
     pub fn create_asset(&mut self, wanted: &AssetPath, contents: &[u8]) -> Result<AssetPath, Refusal> {
         let path = self.unused_path(wanted);
-        self.write_asset(&path, contents)?;
+        self.edit(&format!("Add {}", path.file_name()), |document| document.rewrite_asset(&path, contents))?;
         Ok(path)
     }
 
-    fn write_asset(&mut self, path: &AssetPath, contents: &[u8]) -> Result<PathBuf, Refusal> {
-        let location = self.project.join(path.as_str());
-        write_file(&location, contents)?;
-        if self.path.is_none() {
-            // The scratch folder goes when the level closes, so the file is unsaved work.
-            self.mark_unsaved();
+    /// Those of the project that a removed file lay in.
+    pub(crate) fn remove_empty_folders(&self, file: &Path) {
+        for folder in file.ancestors().skip(1) {
+            if folder == self.project || !folder.starts_with(&self.project) || std::fs::remove_dir(folder).is_err() {
+                return;
+            }
         }
-        self.reload_assets();
-        Ok(location)
     }
 
     /// The copy lies in the project, at the same depth so that the files it names are still found.
@@ -101,123 +98,53 @@ impl Document {
         if let Some(location) = self.assets.location(path) {
             return Ok(location);
         }
-        self.write_asset(path, &self.assets.read(path)?)
+        let location = self.project.join(path.as_str());
+        write_file(&location, &self.assets.read(path)?)?;
+        if self.path.is_none() {
+            // The scratch folder goes when the level closes, so the file is unsaved work.
+            self.mark_unsaved();
+        }
+        self.reload_assets();
+        Ok(location)
     }
 
-    /// Copies a file from outside into the project, with the textures or sprites that it uses. Gives its new path,
-    /// and those of its files that the project already had in another version and keeps.
-    pub fn copy_in(&mut self, lone: &LoneAsset) -> Result<(AssetPath, Vec<AssetPath>), Refusal> {
-        let (main, mut kept) = (lone.destination(&lone.asset.path), Vec::new());
-        for file in lone.files().iter().filter(|file| **file != lone.asset.path) {
-            let (destination, contents) = (lone.destination(file), lone.assets.read(file)?);
-            match self.assets.read(&destination) {
-                Ok(existing) if existing != contents => kept.push(destination),
-                Ok(_) => {}
-                Err(_) => drop(self.write_asset(&destination, &contents)?),
-            }
-        }
-        let contents = lone.assets.read(&lone.asset.path)?;
-        if self.assets.read(&main).is_ok_and(|existing| existing == contents) {
-            return Ok((main, kept));
-        }
-        Ok((self.create_asset(&main, &contents)?, kept))
-    }
-
-    /// Makes every object that names `from` name `to`.
+    /// Makes whatever names `from` name `to`, in this level and in prefabs.
     pub fn relink(&mut self, from: &AssetPath, to: &AssetPath) -> Result<(), Refusal> {
-        self.edit("Relink", |document| document.relink_objects(&BTreeSet::from([from.clone()]), to))
-    }
-
-    fn relink_objects(&mut self, names: &BTreeSet<AssetPath>, to: &AssetPath) -> Result<(), Refusal> {
-        let users = self.used_assets().iter().filter(|(asset, _)| names.contains(&asset.path));
-        let ids: BTreeSet<Id> = users.flat_map(|(_, ids)| ids).copied().collect();
-        let schemas = self.schemas().clone();
-        let relink = |object: &mut Object| names.iter().for_each(|from| object.relink(&schemas, from, to));
-        self.change(ids, relink)?;
-        for prefab in self.assets.list().iter().filter(|path| AssetKind::of(path) == Some(AssetKind::Prefab)) {
-            if let Some(file) = self.assets.location(prefab)
-                && let Some(contents) = rewritten(&file, relink)
-            {
-                self.record(Swap::File(file, Some(contents)))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Renames the file at once, and with it every reference from this level and from scripts. Undo takes all of it
-    /// back.
-    pub fn rename_asset(&mut self, from: &AssetPath, new_name: &str) -> Result<AssetPath, Refusal> {
-        let to = self.rename_target(from, new_name)?;
-        let (names, scripts) = self.dependents(from)?;
-        self.edit("Rename asset", |document| {
-            document.relink_objects(&names, &to)?;
-            for script in scripts {
-                let renamed =
-                    |sprite: &AssetPath| sprite.file_name().eq_ignore_ascii_case(from.file_name()).then(|| to.clone());
-                let text = aurora::rename_sprite(&document.assets.read(&script)?, renamed);
-                if let Some((location, text)) = document.assets.location(&script).zip(text) {
-                    document.record(Swap::File(location, Some(text)))?;
+        let mut retarget = |Link { asset, .. }: Link| {
+            // A sky, for one, cannot be a material.
+            let fits = asset.kind == AssetKind::Material || to.extension() != material::EXTENSION;
+            (asset.path == *from && fits).then(|| to.clone())
+        };
+        self.edit("Relink", |document| {
+            let scope = Scope::of(document);
+            document.become_like(&scope.relinked_level(&document.level, &mut retarget))?;
+            for prefab in scope.assets.list().iter().filter(|path| Holder::of(path) == Some(Holder::Prefab)) {
+                if let Some(bytes) = scope.assets.location(prefab).and_then(|file| read_file(&file).ok())
+                    && let Ok(Some(contents)) = scope.relinked_file(prefab, &bytes, &mut retarget)
+                {
+                    document.rewrite_asset(prefab, contents)?;
                 }
             }
-            if document.assets.location(&setup::path_of(from)).is_some() {
-                document.record(Swap::FileName(setup::path_of(from), setup::path_of(&to)))?;
-            }
-            document.record(Swap::FileName(from.clone(), to.clone()))
-        })?;
-        Ok(to)
+            Ok(())
+        })
     }
 
-    /// Never replaces another file. The levels saved in the project follow at once, the open one's own file among
-    /// them, so that what is on disk stays whole whether or not this level is saved.
-    pub(crate) fn move_asset(&self, from: &AssetPath, to: &AssetPath) -> Result<(), FileError> {
-        let old = self.assets.location(from).ok_or_else(|| FileError::new(from, "it is no longer there"))?;
-        let new = old.with_file_name(to.file_name());
-        if new.exists() && std::fs::canonicalize(&old).ok() != std::fs::canonicalize(&new).ok() {
-            return Err(FileError::new(new.display(), "a file of that name exists already"));
-        }
-        std::fs::rename(&old, new).map_err(|error| FileError::new(old.display(), format!("cannot rename: {error}")))?;
-        let files = std::fs::read_dir(&self.project).into_iter().flatten().flatten().map(|entry| entry.path());
-        for file in files.filter(|file| with_level_ending(file) == *file) {
-            // One that cannot be read or written is left alone, and will ask to be relinked.
-            rewritten(&file, |object| object.relink(self.schemas(), from, to))
-                .map(|contents| write_file(&file, &contents));
+    /// Takes on the settings and the objects of a changed copy of the level, within the open transaction.
+    pub(crate) fn become_like(&mut self, changed: &Level) -> Result<(), Refusal> {
+        let objects = changed.objects.iter();
+        let objects = objects.filter(|(id, object)| self.level.get(**id).is_none_or(|own| !Arc::ptr_eq(own, object)));
+        self.put(Vec::from_iter(objects.map(|(id, object)| (*id, Object::clone(object)))))?;
+        if changed.settings != self.level.settings {
+            self.change_settings(|settings| settings.clone_from(&changed.settings))?;
         }
         Ok(())
     }
+}
 
-    fn rename_target(&self, from: &AssetPath, new_name: &str) -> Result<AssetPath, Refusal> {
-        if self.assets.location(from).is_none() {
-            return Err(Refusal("A built-in asset cannot be renamed; duplicate it first".into()));
-        }
-        let new_name = check_file_name(new_name)?;
-        let mut to = from.sibling(new_name);
-        if to.extension() != from.extension() {
-            to = from.sibling(&format!("{new_name}.{}", from.extension()));
-        }
-        if self.assets.find(&to).is_some_and(|found| found != *from || to == *from) {
-            return Err(Refusal(format!("{to} exists already")));
-        }
-        Ok(to)
-    }
-
-    /// The spellings by which objects name a file, and the scripts that use it. Fails if a model or a material does.
-    fn dependents(&self, file: &AssetPath) -> Result<(BTreeSet<AssetPath>, Vec<AssetPath>), Refusal> {
-        let is_script = |path: &&AssetPath| matches!(AssetKind::of(path), Some(AssetKind::Effect(_)));
-        let uses = |asset: &AssetRef| self.assets.report(asset).files().any(|used| used == file);
-        let mut names = BTreeSet::new();
-        for asset in self.used_assets().keys().filter(|asset| uses(asset)) {
-            let is_only_file = asset.kind == AssetKind::Material && self.assets.report(asset).files().count() == 1;
-            if asset.path.matches(file) || is_only_file {
-                names.insert(asset.path.clone());
-            } else if !is_script(&&asset.path) && asset.kind != AssetKind::Prefab {
-                return Err(Refusal(format!("This file cannot be renamed, because {} holds its name", asset.path)));
-            }
-        }
-        let listing = self.assets.list();
-        let scripts = listing.iter().filter(is_script).filter(|script| *script != file);
-        let scripts = scripts.filter(|script| uses(&AssetRef::new(AssetKind::Effect(aurora::Dialect::Spirit), script)));
-        Ok((names, scripts.cloned().collect()))
-    }
+/// `wanted`, and then `name_2`, `name_3` and so on.
+pub(crate) fn numbered(wanted: &AssetPath) -> impl Iterator<Item = AssetPath> {
+    let others = (2..).map(|number| wanted.sibling(&format!("{}_{number}.{}", wanted.stem(), wanted.extension())));
+    std::iter::once(wanted.clone()).chain(others)
 }
 
 /// Trimmed.
@@ -227,16 +154,4 @@ pub(crate) fn check_file_name(name: &str) -> Result<&str, Refusal> {
         return Err("A name cannot be empty, start with a dot, or hold any of / \\ : * ? \" < > |".into());
     }
     Ok(name)
-}
-
-/// The new contents of a level's or a prefab's file, if it can be read and the change alters it.
-fn rewritten(file: &Path, change: impl Fn(&mut Object)) -> Option<Vec<u8>> {
-    let before = level::read(&read_file(file).ok()?).ok()?;
-    let changed = before.objects.iter().map(|(id, object)| {
-        let mut object = Object::clone(object);
-        change(&mut object);
-        (*id, Arc::new(object))
-    });
-    let after = Level { objects: changed.collect(), ..before.clone() };
-    (after != before).then(|| level::write(&after))
 }

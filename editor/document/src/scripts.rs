@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use transom_formats::{AssetPath, FileError, text};
 
+use crate::renaming::NameChange;
 use crate::{Document, Refusal};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -51,13 +52,35 @@ impl Document {
         self.revision += 1;
     }
 
-    /// Changes the draft if there is one, and else the file, within the open transaction.
-    pub fn change_script(&mut self, path: &AssetPath, text: String) -> Result<(), Refusal> {
-        if !self.drafts.contains_key(path) {
+    /// For `text` that was made from `shown`. If the file no longer holds that, the two are in conflict.
+    pub fn edit_draft(&mut self, path: &AssetPath, shown: &str, text: String) {
+        self.drafts.entry(path.clone()).or_insert_with(|| Draft { base: shown.into(), text: String::new() });
+        self.set_draft(path, text);
+    }
+
+    /// Changes the file, within the open transaction, if it has no draft and still holds what was shown.
+    pub fn change_script(&mut self, path: &AssetPath, shown: &str, text: String) -> Result<(), Refusal> {
+        if !self.drafts.contains_key(path) && self.stored_text(path).is_ok_and(|stored| stored == shown) {
             return self.write_script(path, &text);
         }
-        self.set_draft(path, text);
+        self.edit_draft(path, shown, text);
         Ok(())
+    }
+
+    /// The drafts as they must be after a renaming, given what that makes of a script's text.
+    pub(crate) fn renamed_drafts(
+        &self,
+        change: &NameChange,
+        relinked: impl Fn(&AssetPath, &str) -> Option<String>,
+    ) -> Drafts {
+        let renamed = |(path, draft): (&AssetPath, &Draft)| {
+            let [base, text] = [&draft.base, &draft.text].map(|text| relinked(path, text).unwrap_or(text.clone()));
+            match change {
+                NameChange::File { from, to } if from.matches(path) => (to.clone(), Draft { base, text }),
+                _ => (path.clone(), Draft { base, text }),
+            }
+        };
+        self.drafts.iter().map(renamed).collect()
     }
 
     fn write_script(&mut self, path: &AssetPath, text: &str) -> Result<(), Refusal> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use transom_formats::assets::{Folder, Source};
@@ -10,25 +10,25 @@ use transom_formats::level::{self, ENDING, Settings};
 use transom_formats::{AssetPath, AssetRef, FileError, Level, read_file, stream_file, write_file};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use crate::file_swaps::AssetSwap;
 use crate::history::Swap;
-use crate::{Document, Environment, Progress, Refusal};
+use crate::{AssetEdits, Document, Environment, Progress, Refusal};
 
 /// Absolute, with `..` folded away, and with links left as they are.
 pub fn absolute(path: &Path) -> PathBuf {
-    let mut folded = PathBuf::new();
-    for component in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
-        if component != Component::ParentDir || !folded.pop() {
-            folded.push(component);
-        }
-    }
-    folded
+    path_clean::clean(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
 
 pub(crate) fn root_text(folder: &Path) -> String {
     folder.to_string_lossy().replace('\\', "/")
 }
 
-fn folder_of(file: &Path) -> PathBuf {
+/// A root as the file of a level in `project` has it, made absolute.
+pub(crate) fn absolute_root(project: &Path, root: &str) -> String {
+    root_text(&absolute(&project.join(root.replace('\\', "/"))))
+}
+
+pub(crate) fn folder_of(file: &Path) -> PathBuf {
     absolute(file).parent().map(Path::to_owned).unwrap_or_default()
 }
 
@@ -105,7 +105,7 @@ impl Document {
         let bytes = read_file(file)?;
         let mut level = level::read(&bytes).map_err(|error| error.in_file(file.display()))?;
         for root in &mut Arc::make_mut(&mut level.settings).asset_roots {
-            *root = root_text(&absolute(&project.join(root.replace('\\', "/"))));
+            *root = absolute_root(project, root);
         }
         Ok((level, xxh3_64(&bytes)))
     }
@@ -166,6 +166,7 @@ impl Document {
             self.follow_copied_files(&project);
         }
         self.history.saved = Some(self.history.state());
+        self.asset_edits = AssetEdits::default();
         self.path = Some(absolute(path));
         if std::mem::replace(&mut self.project, project) != self.project {
             self.update_roots();
@@ -198,12 +199,11 @@ impl Document {
 
     /// Makes undo rewrite the copies in the new project, and not the scratch files.
     fn follow_copied_files(&mut self, project: &Path) {
-        let swaps = self.history.done.iter_mut().chain(&mut self.history.undone).flat_map(|it| &mut it.swaps);
-        for swap in swaps {
-            if let Swap::File(path, _) = swap
-                && let Ok(relative) = path.strip_prefix(&self.project)
+        for swap in self.history.swaps_mut().filter_map(Swap::asset_mut) {
+            if let AssetSwap::File(file) = swap
+                && let Ok(relative) = file.path.strip_prefix(&self.project)
             {
-                *path = project.join(relative);
+                file.path = project.join(relative);
             }
         }
     }

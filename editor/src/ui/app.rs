@@ -24,9 +24,9 @@ use super::thumbnails::Thumbnails;
 use super::typing::Typing;
 use super::viewport::ViewportPanel;
 use super::{chrome, start, theme};
-use crate::recovery::{Lifeboat, WorkFolder};
+use crate::recovery::WorkFolder;
 use crate::watch::Watcher;
-use crate::{Session, Setup};
+use crate::{Autosave, Session, Setup};
 
 pub struct App {
     pub(super) context: Context,
@@ -46,7 +46,7 @@ pub struct App {
     pub(super) clipboard: String,
     pub(super) level: OpenLevel,
     title: String,
-    pub(super) lifeboat: Lifeboat,
+    pub(super) autosave: Autosave,
     pub(super) errands: VecDeque<Errand>,
     /// How long a bake, or uploads to the GPU, may hold up a frame.
     pub(super) patience: Duration,
@@ -109,12 +109,16 @@ impl App {
         let work = WorkFolder::create(&home);
         let blank = Document::new(Level::default(), &work.project(), &setup.environment);
         let panels = Panels::new(&blank);
-        let (lifeboat, is_blind) = (Lifeboat::default(), Arc::new(AtomicBool::new(false)));
-        lifeboat.launch_on_panic();
-        let (boat, blind) = (lifeboat.clone(), is_blind.clone());
+        let (context, is_blind) = (creation.egui_ctx.clone(), Arc::new(AtomicBool::new(false)));
+        let autosave = Autosave::start(move || context.request_repaint());
+        autosave.flush_on_panic();
+        let (last_resort, blind) = (autosave.clone(), is_blind.clone());
+        // It looks for files on drives that may be slow to answer.
+        let own_home = home.clone();
+        std::thread::spawn(move || crate::backups::prune(&own_home));
         state.device.set_device_lost_callback(move |_, cause| {
             eprintln!("error: the graphics device was lost ({cause})");
-            boat.launch();
+            last_resort.flush();
             blind.store(true, Ordering::Relaxed);
         });
         Ok(Self {
@@ -132,7 +136,7 @@ impl App {
             clipboard: String::new(),
             level: OpenLevel::new(Session::new(blank, &setup.registry, background(&home)), panels, work),
             title: String::new(),
-            lifeboat,
+            autosave,
             errands: VecDeque::new(),
             patience: Duration::MAX,
             is_blind,
@@ -183,8 +187,9 @@ impl App {
     /// Passes the document's changes on to the worlds and the panels.
     pub(super) fn sync(&mut self) {
         let level = &mut self.level;
-        if level.session.document.editing().is_none() {
-            self.lifeboat.load(&level.work, &level.session.document);
+        self.autosave.follow(&mut level.work, &level.session.document);
+        if let Some(conflict) = level.session.document.take_prefab_conflict() {
+            dialogs::prefab_conflict(conflict).enqueue(&mut self.dialog);
         }
         level.session.patience = self.patience;
         let changes = level.session.sync();
@@ -204,9 +209,12 @@ impl App {
     }
 
     fn watch_assets(&mut self) {
-        let (context, roots) = (self.context.clone(), self.document().assets().folders());
+        let (context, roots) = (self.context.clone(), self.document().roots());
         self.level.watcher.take_if(|watcher| watcher.roots != roots);
         let watcher = self.level.watcher.get_or_insert_with(|| Watcher::new(roots, move || context.request_repaint()));
+        if let Some(failure) = watcher.take_failure() {
+            self.log.error(failure);
+        }
         // They would pile up while the window is hidden.
         if self.errands.is_empty() && watcher.take_changed() {
             self.errand("Reload assets", |app| {
@@ -251,10 +259,8 @@ impl App {
             self.leave(Leave::Quit);
         }
         self.watch_assets();
-        match self.level.work.autosave(&self.level.session.document, context.time()) {
-            Ok(Some(seconds)) => context.request_repaint_after(Duration::from_secs_f64(seconds)),
-            Ok(None) => {}
-            Err(error) => self.log.error(format!("Autosave failed: {error}")),
+        if let Some(error) = self.autosave.take_failure() {
+            self.log.error(format!("Autosave failed: {error}"));
         }
     }
 
@@ -289,7 +295,11 @@ impl App {
     /// Unsaved work that nobody chose to drop stays for recovery.
     pub(super) fn close(&mut self) {
         if self.is_quitting || !self.document().is_unsaved() {
+            self.autosave.forget();
             self.level.work.discard();
+        } else {
+            self.autosave.follow(&mut self.level.work, &self.level.session.document);
+            self.autosave.flush();
         }
     }
 }

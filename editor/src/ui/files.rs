@@ -14,6 +14,7 @@ use super::dialogs::{self, Purpose};
 use super::opening::Leave;
 use super::panels::Panel;
 use super::widgets::counted;
+use crate::backups;
 use crate::export::{self, Format};
 use crate::setup::FileKind;
 
@@ -73,11 +74,18 @@ impl App {
     /// Takes `then` and goes on to it, if the level was saved.
     pub(super) fn save_to(&mut self, path: &Path, then: &mut Option<Leave>) -> Result<(), Refusal> {
         self.document_mut().save_drafts()?;
-        if let Err(error) = crate::backups::keep(&self.home, path) {
+        self.document_mut().commit();
+        // Those of an untitled level's own assets would be of files in its scratch folder.
+        let scratch = self.level.work.project();
+        let assets = self.document().asset_edits().originals().into_iter();
+        let kept = (assets.filter(|(file, _)| !file.starts_with(&scratch)))
+            .map(|(file, contents)| backups::keep_contents(&self.home, &file, &contents));
+        for error in kept.chain([backups::keep(&self.home, path)]).filter_map(Result::err) {
             self.log.error(format!("No backup was kept: {error}"));
         }
         self.document_mut().save_as(path)?;
         let saved = self.document().path().unwrap_or(path).to_owned();
+        backups::follow(&self.home, &saved, self.document().stamp());
         self.log.info(format!("Saved {}", saved.display()));
         self.preferences.remember(&saved);
         if let Some(leave) = then.take() {
@@ -159,8 +167,7 @@ impl App {
         } else {
             let (file, environment) = (path.to_owned(), self.setup.environment.clone());
             let lone = self.document().progress.abandoning(move |_| Ok(LoneAsset::new(&file, &environment)?))?;
-            dialogs::offer_copy(self, lone);
-            Ok(())
+            dialogs::offer_copy(self, lone)
         }
     }
 

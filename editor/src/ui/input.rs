@@ -175,6 +175,9 @@ fn use_event(app: &mut App, event: &Event) -> bool {
             app.keyboard.waiting.clear();
             app.keyboard.modifiers = Modifiers::NONE;
             app.let_go();
+            // Logging out begins in another window, and may end this one without a word.
+            app.autosave.follow(&mut app.level.work, &app.level.session.document);
+            app.autosave.hurry();
             return false;
         }
         other => return app.pointer_event(other),
@@ -232,8 +235,8 @@ fn press(app: &mut App, stroke: Stroke) -> bool {
         None if app.session().is_playing() => !app.keyboard.is_typing,
         None if stroke.key == Key::Escape && !app.keyboard.is_typing => {
             let result = app.tools.step_back(&mut app.level.session.document);
-            app.report(result);
-            false
+            // A refusal may bring a question, which this key must not dismiss.
+            app.report(result).is_none()
         }
         None => false,
     }

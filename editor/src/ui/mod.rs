@@ -52,6 +52,8 @@ pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static
     };
     let create = Box::new(move |creation: &eframe::CreationContext<'_>| {
         let mut app = App::new(creation, setup, home)?;
+        #[cfg(unix)]
+        app.autosave.flush_on_signals()?;
         if let Some(first) = path.map(Leave::Open).or(template.map(Leave::New)) {
             app.leave_now(first);
         }

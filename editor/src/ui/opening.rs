@@ -14,7 +14,7 @@ use super::{App, dialogs};
 use crate::bakery::drop_elsewhere;
 use crate::recovery::WorkFolder;
 use crate::setup::FileKind;
-use crate::{Session, Setup};
+use crate::{Session, Setup, backups};
 
 /// With how its import went, if it was a map.
 type Read = Result<(Document, Option<MapSummary>), Refusal>;
@@ -55,6 +55,47 @@ impl App {
         }
     }
 
+    /// The same, with the assets first taken back to how they were at the last save.
+    pub(super) fn discard_and_leave(&mut self, leave: Leave) {
+        self.errand("Discard changes", |app| {
+            let doubts = discard_asset_edits(&app.home, &mut app.level.session.document);
+            app.alerting("Cannot open", |app| {
+                app.go_to(leave).inspect_err(|_| app.document_mut().cancel())?;
+                app.report_undiscarded(doubts);
+                Ok(())
+            })
+        });
+    }
+
+    /// For work that was offered for recovery.
+    pub(super) fn discard_abandoned(&mut self, mut work: WorkFolder) {
+        self.errand("Discard", move |app| {
+            // A level that has been saved since may rely on the assets as they are now.
+            if !work.edited_assets().is_empty()
+                && let Ok(mut document) = work.recover(&app.setup.environment)
+                && !document.is_changed_on_disk()
+            {
+                let doubts = discard_asset_edits(&app.home, &mut document);
+                app.report_undiscarded(doubts);
+                app.document_mut().reload_assets();
+                // Taking a renaming back rewrites the level's file.
+                if let Some(path) = app.document().path().filter(|path| Some(*path) == document.path())
+                    && app.document().is_changed_on_disk()
+                {
+                    app.leave(Leave::Open(path.to_owned()));
+                }
+            }
+            work.discard();
+            Ok(())
+        });
+    }
+
+    fn report_undiscarded(&mut self, doubts: Vec<String>) {
+        for doubt in doubts {
+            self.log.error(format!("Not taken back: {doubt}"));
+        }
+    }
+
     fn quit(&mut self) {
         self.is_quitting = true;
         self.context.send_viewport_cmd(ViewportCommand::Close);
@@ -89,11 +130,12 @@ impl App {
                     Ok((restored, None))
                 })?;
             }
-            Leave::Recover(mut work) => {
+            Leave::Recover(work) => {
                 let environment = self.setup.environment.clone();
-                let (document, work) =
+                let (document, mut work) =
                     self.document().progress.abandoning(move |_| Ok((work.recover(&environment)?, work)))?;
                 let Prepared { session, panels, .. } = self.prepare("the autosave", |_| Ok((document, None)))?;
+                work.mark_open();
                 self.switch_to(OpenLevel::new(session, panels, *work));
             }
         }
@@ -138,10 +180,12 @@ impl App {
         self.tools.options.lookout = None;
         if let Some(path) = level.session.document.path() {
             self.preferences.remember(path);
+            backups::follow(&self.home, path, level.session.document.stamp());
             let verb = if level.session.document.is_unsaved() { "Recovered work on" } else { "Opened" };
             self.log.info(format!("{verb} {}", path.display()));
         }
         let mut left = std::mem::replace(&mut self.level, level);
+        self.autosave.forget();
         left.work.discard();
         drop_elsewhere(left.session);
         self.on_start_screen = false;
@@ -156,6 +200,16 @@ impl App {
             dialogs::alert("Open twice", message).enqueue(&mut self.dialog);
         }
     }
+}
+
+/// Leaves the transaction open. What the files held is kept as backups.
+fn discard_asset_edits(home: &Path, document: &mut Document) -> Vec<String> {
+    document.begin("Discard changes");
+    for file in document.asset_edits().files() {
+        // Discarding was asked for, with or without one.
+        backups::keep(home, file).ok();
+    }
+    document.discard_asset_edits()
 }
 
 fn read(setup: &Setup, file: &Path, project: &Path) -> Read {

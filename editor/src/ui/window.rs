@@ -14,7 +14,7 @@ use super::errand::{Absence, Errand};
 use super::opening::Leave;
 use super::pacing::Pacer;
 use super::{App, input, theme};
-use crate::recovery::Lifeboat;
+use crate::Autosave;
 
 pub struct Window {
     /// How long an errand may hold up a frame.
@@ -28,7 +28,7 @@ pub struct Window {
     missed_events: Vec<Event>,
     /// For files that were dropped meanwhile, and for a request to close.
     missed_errands: Vec<Errand>,
-    lifeboat: Lifeboat,
+    autosave: Autosave,
 }
 
 impl Window {
@@ -38,7 +38,7 @@ impl Window {
         app.context.options_mut(|it| it.input_options.max_click_duration = f64::INFINITY);
         Self {
             patience: Duration::from_millis(50),
-            lifeboat: app.lifeboat.clone(),
+            autosave: app.autosave.clone(),
             app: Some(app.into()),
             absence: None,
             afterglow: None,
@@ -76,7 +76,7 @@ impl Window {
                         return None;
                     }
                     Err(RecvTimeoutError::Disconnected) => {
-                        self.lifeboat.launch();
+                        self.autosave.flush();
                         std::panic::resume_unwind(absence.thread.join().err()?);
                     }
                 }
@@ -206,7 +206,12 @@ impl eframe::App for Window {
         theme::CHROME.to_normalized_gamma_f32()
     }
 
+    /// The system may end the program without a request to close, as on macOS.
     fn on_exit(&mut self) {
+        // It may not wait for an errand either.
+        if self.absence.is_some() {
+            self.autosave.flush();
+        }
         if let Some(app) = self.run_errands(Duration::MAX) {
             app.close();
         }

@@ -1,12 +1,9 @@
 //! Keeps the tree, the shapes and the problems in step with the level and its assets.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use transom_formats::assets::{Folder, Source};
 use transom_formats::level::Object;
-use transom_formats::wad::WadFile;
 use transom_formats::{AssetRef, Id};
 
 use super::Document;
@@ -20,10 +17,8 @@ impl Document {
     }
 
     pub(crate) fn update_roots(&mut self) {
-        let folders =
-            std::iter::once(self.project.clone()).chain(self.level.settings.asset_roots.iter().map(PathBuf::from));
-        let sources = folders.map(source_at).chain(self.environment.sources.clone());
-        let changed = self.assets.replace_sources(sources.collect());
+        let sources = self.environment.sources_for(&self.project, &self.level.settings.asset_roots);
+        let changed = self.assets.replace_sources(sources);
         self.assets_changed(&changed);
     }
 
@@ -75,9 +70,4 @@ impl Document {
         self.selection.survey.take();
         self.recheck_logic(id, before, place);
     }
-}
-
-/// An asset root is a folder or a WAD.
-fn source_at(root: PathBuf) -> Arc<dyn Source> {
-    if WadFile::is_named_by(&root) && !root.is_dir() { Arc::new(WadFile::new(root)) } else { Arc::new(Folder(root)) }
 }

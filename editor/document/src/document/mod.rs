@@ -4,14 +4,17 @@ mod transactions;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use transom_formats::assets::Source;
+use transom_formats::assets::{Folder, Source};
 use transom_formats::level::{Kind, Object, Settings, Tree};
+use transom_formats::wad::WadFile;
 use transom_formats::{Assets, Changes, FileError, Id, Level, Schemas};
 use transom_geometry::Solid;
 
 use self::transactions::Open;
 use crate::checks::Checks;
+use crate::file_swaps::AssetEdits;
 use crate::history::{History, Swap};
+use crate::prefabs::PrefabConflict;
 use crate::progress::Progress;
 use crate::selection::Selection;
 use crate::shapes::Shapes;
@@ -23,6 +26,20 @@ pub struct Environment {
     pub schemas: Arc<Schemas>,
     /// Searched after the level's own roots, and never saved with it.
     pub sources: Vec<Arc<dyn Source>>,
+}
+
+impl Environment {
+    /// Where a level in `project` looks for assets, in order. Each of its roots is a folder or a WAD.
+    pub(crate) fn sources_for(&self, project: &Path, roots: &[String]) -> Vec<Arc<dyn Source>> {
+        let source_at = |root: PathBuf| -> Arc<dyn Source> {
+            match WadFile::is_named_by(&root) && !root.is_dir() {
+                true => Arc::new(WadFile::new(root)),
+                false => Arc::new(Folder(root)),
+            }
+        };
+        let own = std::iter::once(project.to_owned()).chain(roots.iter().map(PathBuf::from));
+        own.map(source_at).chain(self.sources.clone()).collect()
+    }
 }
 
 /// Why an edit was not made, in words for the status bar.
@@ -67,6 +84,9 @@ pub struct Document {
     /// Edits, undo and saving report to it, and stop once it is cancelled.
     pub progress: Arc<Progress>,
     pub(crate) drafts: crate::Drafts,
+    pub(crate) asset_edits: AssetEdits,
+    /// Why a prefab would not close, until the designer has been asked.
+    pub(crate) prefab_conflict: Option<PrefabConflict>,
     open: Option<Open>,
     changes: Changes,
     pub(crate) revision: u64,
@@ -94,6 +114,8 @@ impl Document {
             texture_lock: true,
             progress: Arc::default(),
             drafts: Default::default(),
+            asset_edits: AssetEdits::default(),
+            prefab_conflict: None,
             open: None,
             changes: Changes::default(),
             revision: 0,

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use transom_formats::{FileError, Id, read_file, write_file};
+use transom_formats::Id;
 
 use super::{Document, Refusal};
+use crate::file_swaps::AssetSwap;
 use crate::history::{History, Swap, Transaction};
 use crate::progress::Progress;
 
@@ -45,7 +46,6 @@ impl Document {
                     swaps: Vec::new(),
                     selection,
                     repeatable: None,
-                    left: Vec::new(),
                 },
                 places: HashMap::new(),
             }
@@ -63,8 +63,7 @@ impl Document {
 
     /// One that changed nothing leaves no trace.
     pub fn commit(&mut self) {
-        if let Some(mut open) = self.open.take().filter(|open| self.has_effect(open)) {
-            open.transaction.note_files();
+        if let Some(open) = self.open.take().filter(|open| self.has_effect(open)) {
             self.history.done.push(open.transaction);
             self.history.undone.clear();
         }
@@ -74,7 +73,7 @@ impl Document {
         open.transaction.swaps.iter().any(|swap| match swap {
             Swap::Object(id, before) => before.as_ref() != self.level.get(*id),
             Swap::Settings(before) => *before != self.level.settings,
-            Swap::File(..) | Swap::FileName(..) => true,
+            Swap::Asset(swap) => swap.has_effect(),
         })
     }
 
@@ -124,12 +123,10 @@ impl Document {
         stacks: fn(&mut History) -> (&mut Vec<Transaction>, &mut Vec<Transaction>),
     ) -> Result<bool, Refusal> {
         let Some(mut transaction) = stacks(&mut self.history).0.pop() else { return Ok(false) };
-        let released = transaction.release_changed_files();
         let result = self.reverse(&mut transaction, &self.progress.clone());
-        transaction.note_files();
         let (from, to) = stacks(&mut self.history);
         if result.is_ok() { to } else { from }.push(transaction);
-        result?;
+        let released = result?;
         match released.is_empty() {
             true => Ok(true),
             false => Err(Refusal(format!(
@@ -139,11 +136,15 @@ impl Document {
         }
     }
 
-    /// Applies all of a transaction's swaps, last first, or none of them.
-    fn reverse(&mut self, transaction: &mut Transaction, progress: &Progress) -> Result<(), Refusal> {
-        let swaps = &mut transaction.swaps;
-        for (done, index) in (0..swaps.len()).rev().enumerate() {
-            if let Err(refusal) = progress.reach(done, swaps.len()).and_then(|()| self.apply(&mut swaps[index])) {
+    /// Applies all of a transaction's swaps, last first, or none of them. It lets go of the files that something else
+    /// has written since, and gives their names.
+    fn reverse(&mut self, transaction: &mut Transaction, progress: &Progress) -> Result<Vec<String>, Refusal> {
+        let (count, swaps, mut released) = (transaction.swaps.len(), &mut transaction.swaps, Vec::new());
+        for (done, index) in (0..count).rev().enumerate() {
+            if let Some(name) = swaps[index].asset_mut().and_then(|swap| swap.changed_outside()) {
+                released.push(name);
+                swaps.remove(index);
+            } else if let Err(refusal) = progress.reach(done, count).and_then(|()| self.apply(&mut swaps[index])) {
                 swaps[index + 1..].iter_mut().try_for_each(|swap| self.apply(swap))?;
                 return Err(refusal);
             }
@@ -151,7 +152,7 @@ impl Document {
         swaps.reverse();
         std::mem::swap(&mut transaction.selection, &mut self.selection.picked);
         self.prune_selection();
-        Ok(())
+        Ok(released)
     }
 
     /// Every change to the level passes through here.
@@ -172,20 +173,17 @@ impl Document {
                     self.update_roots();
                 }
             }
-            Swap::File(path, contents) => {
-                let before = path.exists().then(|| read_file(path)).transpose()?;
-                match contents {
-                    Some(contents) => write_file(path, contents)?,
-                    None => std::fs::remove_file(&*path).or_else(|error| {
-                        before.as_ref().map_or(Ok(()), |_| Err(FileError::new(path.display(), error)))
-                    })?,
+            Swap::Asset(swap) => {
+                match &mut **swap {
+                    AssetSwap::File(file) => {
+                        file.apply()?;
+                        if file.expected.is_none() {
+                            self.remove_empty_folders(&file.path);
+                        }
+                    }
+                    AssetSwap::Name(renaming) => renaming.apply(self)?,
                 }
-                *contents = before;
-                self.reload_assets();
-            }
-            Swap::FileName(from, to) => {
-                self.move_asset(from, to)?;
-                std::mem::swap(from, to);
+                self.asset_edits.note(swap);
                 self.reload_assets();
             }
         }
@@ -201,10 +199,7 @@ impl Document {
         let is_first = match &swap {
             Swap::Object(id, _) => *places.entry(*id).or_insert(swaps.len()) == swaps.len(),
             Swap::Settings(_) => !swaps.iter().any(|earlier| matches!(earlier, Swap::Settings(_))),
-            Swap::File(path, _) => {
-                !swaps.iter().any(|earlier| matches!(earlier, Swap::File(other, _) if other == path))
-            }
-            Swap::FileName(..) => true,
+            Swap::Asset(swap) => !swap.fold_into(swaps.iter_mut().filter_map(Swap::asset_mut)),
         };
         swaps.extend(is_first.then_some(swap));
         Ok(())

@@ -7,29 +7,22 @@ use transom_document::import::LoneAsset;
 use transom_formats::{AssetPath, AssetRef};
 
 use super::form::prompt;
-use super::{Dialog, Purpose, buttons, closed_if};
+use super::{Dialog, Purpose, buttons, closed_if, some_lines};
 use crate::ui::App;
 use crate::ui::panels::asset_list;
 use crate::ui::widgets::counted;
 
-const MAX_FILES_NAMED: usize = 8;
-
 /// For a file from outside every root. Several dropped at once are asked about in turn.
-pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) {
-    let destinations: Vec<AssetPath> = lone.files().iter().map(|file| lone.destination(file)).collect();
+pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) -> Result<(), Refusal> {
+    let destinations = Vec::from_iter(app.document().files_to_copy(&lone)?.iter().map(AssetPath::to_string));
     let lone = Arc::new(lone);
     let dialog = Dialog::new("Copy into the project?", 500.0, move |app, ui| {
-        let files = counted(destinations.len(), "file", "files");
-        ui.label(format!(
-            "{} lies outside this level's asset roots. Copying adds {files} to the project:",
-            lone.asset.path.file_name()
-        ));
-        for file in destinations.iter().take(MAX_FILES_NAMED) {
-            ui.weak(file.as_str());
-        }
-        if destinations.len() > MAX_FILES_NAMED {
-            ui.weak(format!("and {} more", destinations.len() - MAX_FILES_NAMED));
-        }
+        let outcome = match destinations.len() {
+            0 => "The project has a copy already, which will be used.".into(),
+            count => format!("Copying adds {} to the project:", counted(count, "file", "files")),
+        };
+        ui.label(format!("{} lies outside this level's asset roots. {outcome}", lone.asset.path.file_name()));
+        some_lines(ui, &destinations);
         let chosen = buttons(ui, &["Copy into project", "Cancel", "Use it where it is"]);
         if let Some(choice @ (0 | 2)) = chosen {
             let (import, lone) = (if choice == 0 { copy } else { link }, lone.clone());
@@ -38,14 +31,12 @@ pub(in crate::ui) fn offer_copy(app: &mut App, lone: LoneAsset) {
         closed_if(chosen.is_some())
     });
     dialog.enqueue(&mut app.dialog);
+    Ok(())
 }
 
 fn copy(app: &mut App, lone: &LoneAsset) -> Result<(), Refusal> {
-    let (path, kept) = app.document_mut().copy_in(lone)?;
+    let path = app.document_mut().copy_in(lone)?;
     app.log.info(format!("Copied {path} into the project"));
-    for file in &kept {
-        app.log.error(format!("The project has another {file} already, which {} now uses", path.file_name()))
-    }
     app.adopt(&path)
 }
 
@@ -59,7 +50,8 @@ fn link(app: &mut App, lone: &LoneAsset) -> Result<(), Refusal> {
 }
 
 pub(in crate::ui) fn rename(path: AssetPath) -> Dialog {
-    let words = ["New name", "The project's levels, prefabs and scripts that name the file follow.", "Rename file"];
+    let words =
+        ["New name", "The levels, prefabs, materials, setups and scripts that name the file follow.", "Rename file"];
     prompt("Rename asset", words, path.file_name().into(), move |app, name| {
         let new = app.document_mut().rename_asset(&path, name)?;
         app.log.info(format!("Renamed {path} to {new}"));

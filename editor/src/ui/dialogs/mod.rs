@@ -19,7 +19,7 @@ pub(super) use self::keys::key_sheet;
 pub(super) use self::objects::{make_prefab, rename_layer, replace, tie};
 pub(super) use self::palette::palette;
 pub(super) use self::path::{Purpose, has_ending, path};
-pub(super) use self::saving::{overwrite, recover, restore, unsaved};
+pub(super) use self::saving::{overwrite, prefab_conflict, recover, restore, unsaved};
 use super::App;
 use super::widgets::{self, primary_button};
 
@@ -98,6 +98,17 @@ fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
         }
     });
     chosen
+}
+
+/// The first few of a list, a line each.
+fn some_lines(ui: &mut Ui, lines: &[String]) {
+    const MOST: usize = 8;
+    for line in lines.iter().take(MOST) {
+        ui.weak(line);
+    }
+    if lines.len() > MOST {
+        ui.weak(format!("and {} more", lines.len() - MOST));
+    }
 }
 
 fn closed_if(done: bool) -> State {

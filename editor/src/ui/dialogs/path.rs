@@ -1,22 +1,17 @@
-//! Choosing a file or a folder. The system's dialog may be missing without saying so, so a path field and a small
-//! browser always stand beside it.
+//! Choosing a file or a folder. The system's dialog may be missing without saying so, so a path can always be typed.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use egui::Ui;
 use lucide_icons::Icon;
-use transom_document::{Refusal, with_level_ending};
-use transom_formats::wad::WadFile;
-use transom_formats::{AssetKind, AssetPath, Id, class_file, heightmap, level, model, replay, texture};
+use transom_document::{Refusal, absolute, with_level_ending};
+use transom_formats::{AssetPath, Id, class_file, heightmap, model, replay, texture};
 
 use super::form::{Form, answer};
 use super::{Dialog, focused_field};
 use crate::export::{Format, is_map_name};
-use crate::setup::FileKind;
 use crate::ui::opening::Leave;
-use crate::ui::widgets::{self, Row};
-use crate::ui::{App, theme};
+use crate::ui::{App, widgets};
 
 pub(in crate::ui) enum Purpose {
     Open,
@@ -53,42 +48,20 @@ impl Purpose {
         }
     }
 
-    fn lists(&self, file: &Path) -> bool {
-        let ends_with = |ending| file.to_string_lossy().to_lowercase().ends_with(ending);
-        match self {
-            Self::Open => ends_with(level::ENDING) || FileKind::of(file) == FileKind::Map,
-            Self::Save(_) => ends_with(level::ENDING),
-            Self::ExportMap => is_map_name(file),
-            Self::SaveReplay => ends_with(replay::ENDING),
-            Self::SaveModel(_) => has_ending(file, &["dse"]),
-            Self::Export(choice) => Format::of(file) == Some(choice.format),
-            Self::AddClasses => ends_with(".json") && !ends_with(level::ENDING) && !ends_with(replay::ENDING),
-            Self::Import => {
-                AssetKind::of(&file.to_string_lossy().as_ref().into()).is_some()
-                    || FileKind::of(file) == FileKind::Map
-                    || WadFile::is_named_by(file)
-                    || has_ending(file, &["green"])
-            }
-            Self::AddRoot => WadFile::is_named_by(file),
-            Self::ImportHeights(_) | Self::ExportHeights(_) => has_ending(file, &heightmap::EXTENSIONS),
-            Self::FillMask => has_ending(file, &texture::EXTENSIONS),
-        }
-    }
-
     fn meet(&mut self, app: &mut App, path: PathBuf) -> Result<(), Refusal> {
         if self.imports() {
-            app.preferences.import_folder = transom_document::absolute(&path).parent().map(Path::to_owned);
+            app.preferences.import_folder = absolute(&path).parent().map(Path::to_owned);
         }
         match self {
+            // It is not asked about as a file that exists, so it needs the questions of an ordinary save.
+            Self::Save(then) if app.document().path() == Some(&path) => app.save_then(then.take()),
             Self::Save(then) => app.save_to(&path, then)?,
             Self::Export(choice) => app.dialog = Some(super::export::run(app, choice.clone(), path, true)?),
             Self::AddClasses => {
-                let count = app.document_mut().add_classes(&path)?;
-                app.log.info(format!(
-                    "Added {} under {}",
-                    widgets::counted(count, "class", "classes"),
-                    class_file::GROUP
-                ));
+                let [added, replaced] = app.document_mut().add_classes(&path)?;
+                let replaced = if replaced == 0 { String::new() } else { format!(", and updated {replaced}") };
+                let added = widgets::counted(added, "class", "classes");
+                app.log.info(format!("Added {added} under {}{replaced}", class_file::GROUP));
                 app.find_classes(class_file::GROUP);
             }
             Self::SaveReplay => app.save_replay_to(&path)?,
@@ -142,8 +115,8 @@ struct Chooser {
     refusal: Option<Refusal>,
     /// The existing file that the designer has been warned about.
     warned: Option<PathBuf>,
-    /// A folder, and its entries with whether each is a folder.
-    listing: Option<(PathBuf, Vec<(bool, String)>)>,
+    /// The system's dialog has given nothing. It may have been cancelled, or there may be none.
+    has_browsed: bool,
 }
 
 pub(in crate::ui) fn has_ending(path: &Path, endings: &[&str]) -> bool {
@@ -174,7 +147,7 @@ pub(in crate::ui) fn path(app: &App, purpose: Purpose) -> Dialog {
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
     };
-    Chooser { purpose, text: suggestion.display().to_string(), refusal: None, warned: None, listing: None }
+    Chooser { purpose, text: suggestion.display().to_string(), refusal: None, warned: None, has_browsed: false }
         .into_dialog()
 }
 
@@ -198,14 +171,14 @@ impl Form for Chooser {
                 accepted = self.browse();
             }
         });
-        egui::Frame::new()
-            .fill(theme::CHROME)
-            .corner_radius(4)
-            .inner_margin(4)
-            .show(ui, |ui| accepted |= self.entries(ui));
-        let is_absent = self.listing.as_ref().is_some_and(|(folder, _)| folder.is_absolute() && !folder.exists());
-        if is_absent && self.refusal.is_none() {
-            ui.weak(if self.purpose.writes() { "This folder will be made." } else { "There is no such folder." });
+        let folder = self.parts().0;
+        if self.refusal.is_none() {
+            ui.weak(match (folder.is_absolute() && !folder.exists(), self.purpose.writes()) {
+                (true, true) => "This folder will be made.",
+                (true, false) => "There is no such folder.",
+                (false, _) if self.has_browsed => "Nothing was chosen. If no file dialog opened, type the path here.",
+                (false, _) => "Type or paste a path, or browse for it.",
+            });
         }
         let verb = if self.warned.is_some() && self.refusal.is_some() { "Replace" } else { self.purpose.words().1 };
         answer(ui, verb, self.refusal.as_ref()).or(accepted.then_some(true))
@@ -227,10 +200,10 @@ impl Chooser {
         let text = self.text.trim().trim_matches('"');
         let restart = text.rfind("//").max(text.rfind("/~/")).filter(|at| *at > 0);
         let text = restart.map_or(text, |at| &text[at + 1..]);
-        text.strip_prefix("~/").map_or_else(|| text.into(), |rest| home().join(rest))
+        shellexpand::tilde(text).as_ref().into()
     }
 
-    /// The folder that is shown, and the file name after it.
+    /// The folder, and the file name after it.
     fn parts(&self) -> (PathBuf, String) {
         let typed = self.typed();
         match (typed.parent(), typed.file_name()) {
@@ -239,38 +212,9 @@ impl Chooser {
         }
     }
 
-    /// True if a file was double-clicked.
-    fn entries(&mut self, ui: &mut Ui) -> bool {
-        let (folder, name) = self.parts();
-        self.listing.take_if(|(listed, _)| *listed != folder);
-        let (_, entries) = self.listing.get_or_insert_with(|| (folder.clone(), list(&folder, &self.purpose)));
-        let mut accepted = false;
-        ui.set_height(220.0);
-        widgets::list(ui, egui::ScrollArea::vertical().id_salt(&folder), entries.len(), |ui, index| {
-            let (is_folder, entry) = &entries[index];
-            let symbol = if entry == ".." {
-                Icon::CornerLeftUp
-            } else if *is_folder {
-                Icon::Folder
-            } else {
-                Icon::File
-            };
-            let row = Row { selected: *entry == name, ..Row::new(symbol, entry) }.show(ui);
-            if row.clicked() {
-                let path =
-                    if entry == ".." { folder.parent().unwrap_or(&folder).to_owned() } else { folder.join(entry) };
-                let kept_name = if self.purpose.writes() { name.as_str() } else { "" };
-                self.text = if *is_folder { path.join(kept_name) } else { path }.display().to_string();
-                self.refusal = None;
-            }
-            accepted |= row.double_clicked() && !is_folder;
-        });
-        accepted
-    }
-
     /// True if the system's dialog gave a path.
     fn browse(&mut self) -> bool {
-        let ((folder, name), opened) = (self.parts(), Instant::now());
+        let (folder, name) = self.parts();
         let dialog = rfd::FileDialog::new().set_title(self.purpose.words().0).set_directory(folder).set_file_name(name);
         let importable: Vec<_> = model::EXTENSIONS
             .into_iter()
@@ -291,9 +235,7 @@ impl Chooser {
             Purpose::ExportHeights(_) => dialog.add_filter("16-bit PNG", &["png"]).save_file(),
             Purpose::FillMask => dialog.add_filter("Images", &texture::EXTENSIONS).pick_file(),
         };
-        if chosen.is_none() && opened.elapsed() < Duration::from_millis(250) {
-            self.refusal = Some("This system has no file dialog. Type a path, or choose from the list.".into());
-        }
+        (self.has_browsed, self.refusal) = (chosen.is_none(), None);
         // The system has asked about replacing it.
         self.warned.clone_from(&chosen);
         chosen.map(|path| self.text = path.display().to_string()).is_some()
@@ -307,8 +249,10 @@ impl Chooser {
             Purpose::AddRoot => typed,
             _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
-            Purpose::SaveReplay if !self.purpose.lists(&typed) => typed.with_added_extension(&replay::ENDING[1..]),
-            Purpose::Export(ref choice) if !self.purpose.lists(&typed) => {
+            Purpose::SaveReplay if !typed.to_string_lossy().to_lowercase().ends_with(replay::ENDING) => {
+                typed.with_added_extension(&replay::ENDING[1..])
+            }
+            Purpose::Export(ref choice) if Format::of(&typed) != Some(choice.format) => {
                 typed.with_added_extension(choice.format.extension())
             }
             Purpose::SaveModel(_) if !has_ending(&typed, &["dse"]) => typed.with_added_extension("dse"),
@@ -319,6 +263,7 @@ impl Chooser {
             }
             _ => typed,
         };
+        let path = absolute(&path);
         let is_own =
             [app.document().path(), app.level.last_pack.as_ref().map(|it| it.1.as_path())].contains(&Some(&path));
         if self.warned.take().as_ref() != Some(&path) && self.purpose.writes() && path.exists() && !is_own {
@@ -328,16 +273,4 @@ impl Chooser {
         }
         Ok(path)
     }
-}
-
-/// The way up, then folders, then the files that suit.
-fn list(folder: &Path, purpose: &Purpose) -> Vec<(bool, String)> {
-    let entries =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| (entry.path(), entry.file_name()));
-    let entries = entries.filter_map(|(path, name)| Some((path.is_dir(), name.into_string().ok()?, path)));
-    let shown = entries.filter(|(is_folder, name, path)| !name.starts_with('.') && (*is_folder || purpose.lists(path)));
-    let mut entries: Vec<_> = shown.map(|(is_folder, name, _)| (is_folder, name)).collect();
-    entries.sort_by_cached_key(|(is_folder, name)| (!is_folder, name.to_lowercase()));
-    entries.splice(..0, folder.parent().map(|_| (true, "..".into())));
-    entries
 }

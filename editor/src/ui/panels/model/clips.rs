@@ -77,34 +77,42 @@ fn transport(app: &mut App, ui: &mut Ui, clip: &Clip) {
 fn settings(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model, clip: &Clip) {
     let renamed = model.setup.clips.iter().find(|(_, changes)| changes.name.as_ref() == Some(&clip.name));
     let own_name = renamed.map_or(&clip.name, |(own, _)| own);
-    let change = |app: &mut App, label: &str, change: &dyn Fn(&mut ClipSetup)| {
-        let (name, mut changed) = (own_name.clone(), model.setup.clips.get(own_name).cloned().unwrap_or_default());
-        change(&mut changed);
-        app.edit_setup(label, path, |setup| drop(setup.clips.insert(name, changed)));
+    let change = |app: &mut App, label: &str, change: Box<dyn FnOnce(&mut ClipSetup) + Send>| {
+        let name = own_name.clone();
+        app.edit_setup(label, path, |setup| change(setup.clips.entry(name).or_default()));
     };
-    if let Some(name) = row(ui, "Clip name", "The level's copies of the model follow.", |ui| {
+    if let Some(name) = row(ui, "Clip name", "Whatever plays it follows, in every level of the project.", |ui| {
         fields::entered_text(ui, "Clip name", &clip.name, "")
     }) {
         if name.is_empty() || model.clips.iter().any(|other| other.name == name) {
             app.log.error("A clip needs a name that no other has");
         } else {
-            change(app, "Rename clip", &|it| it.name = Some(name.clone()).filter(|name| name != own_name));
-            let (path, old) = (path.clone(), clip.name.clone());
-            app.edit_field("Rename clip", move |document| document.follow_clip_name(&path, &old, &name));
+            let (path, own_name, old) = (path.clone(), own_name.clone(), clip.name.clone());
+            app.errand("Rename clip", move |app| {
+                app.document_mut().edit("Rename clip", |document| {
+                    let stored = (name != own_name).then(|| name.clone());
+                    document.change_setup(&path, |setup| setup.clips.entry(own_name).or_default().name = stored)?;
+                    document.follow_clip_name(&path, &old, &name)
+                })
+            });
         }
     }
     let help = "A figure that plays an activity picks among its clips at random.";
     if let Some(activity) = row(ui, "Activity", help, |ui| fields::entered_text(ui, "Activity", &clip.activity, "")) {
-        change(app, "Change activity", &|it| it.activity = Some(activity.clone()));
+        change(app, "Change activity", Box::new(|clip| clip.activity = Some(activity)));
     }
     let speed = model.setup.clips.get(own_name).and_then(|it| it.speed).unwrap_or(1.0);
     let number = Number { name: "Speed", unit: "×", speed: 0.01, range: -100.0..=100.0 };
     if let Some(speed) = row(ui, "Speed", "Below zero it plays backward.", |ui| {
         number.show(ui, ui.available_width(), Some(speed.into()))
     }) {
-        change(app, "Change clip's speed", &|it| it.speed = Some(speed as f32).filter(|speed| *speed != 1.0));
+        change(
+            app,
+            "Change clip's speed",
+            Box::new(move |clip| clip.speed = Some(speed as f32).filter(|speed| *speed != 1.0)),
+        );
     }
     if let Some(looped) = row(ui, "Loop", "", |ui| fields::flag(ui, "Loop", Some(clip.looped))) {
-        change(app, "Change clip's loop", &|it| it.looped = Some(looped));
+        change(app, "Change clip's loop", Box::new(move |clip| clip.looped = Some(looped)));
     }
 }

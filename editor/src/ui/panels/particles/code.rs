@@ -94,8 +94,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
     ui.painter().rect_filled(ui.max_rect(), 4.0, theme::CHROME);
     egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| edit(ui, code, &mut text, studied));
     if text != before {
-        app.document_mut()
-            .set_draft(&studied.subject.path, if has_returns { text.replace('\n', "\r\n") } else { text });
+        app.document_mut().edit_draft(
+            &studied.subject.path,
+            &studied.text,
+            if has_returns { text.replace('\n', "\r\n") } else { text },
+        );
         ui.request_repaint();
     }
 }

@@ -80,8 +80,8 @@ impl App {
     }
 
     fn change_script(&mut self, studied: &Studied, label: &str, text: String) {
-        let path = studied.subject.path.clone();
-        self.edit_field(label, move |document| document.change_script(&path, text));
+        let (path, shown) = (studied.subject.path.clone(), studied.text.clone());
+        self.edit_field(label, move |document| document.change_script(&path, &shown, text));
     }
 }
 
