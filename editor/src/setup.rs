@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use transom_document::import::{LoneAsset, MapSummary, import_map, is_map};
 use transom_document::{Document, Environment, Refusal};
+use transom_formats::FileError;
 use transom_formats::assets::{Folder, Source};
 use transom_world::Registry;
 
@@ -62,9 +63,14 @@ impl Setup {
 }
 
 /// Where preferences, autosaves and backups are kept.
-pub(crate) fn home() -> PathBuf {
+pub(crate) fn home() -> Result<PathBuf, FileError> {
     let standard =
         || directories::ProjectDirs::from("", "", "Transom").map(|folders| folders.data_local_dir().to_owned());
     let home = std::env::var_os("TRANSOM_HOME").map(PathBuf::from).or_else(standard);
-    home.and_then(|home| std::path::absolute(home).ok()).unwrap_or_else(|| std::env::temp_dir().join("transom"))
+    home.and_then(|home| std::path::absolute(home).ok()).ok_or_else(|| {
+        FileError::new(
+            "TRANSOM_HOME",
+            "this user has no home folder, so set this to a folder for autosaves and backups",
+        )
+    })
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use glam::DVec3;
-use transom::{Session, Setup, WorkFolder};
+use transom::{Autosave, Session, Setup, WorkFolder};
 use transom_document::{Document, Motion};
 use transom_formats::Id;
 
@@ -80,10 +80,11 @@ fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
 
     let mut work = WorkFolder::create(folder.path());
     session.document.mark_unsaved();
-    work.autosave(&session.document, 0.0)?;
+    let autosave = Autosave::start(|| {});
     let start = Instant::now();
-    work.autosave(&session.document, 60.0)?;
+    autosave.follow(&mut work, &session.document);
     let holding = start.elapsed().as_secs_f64() * 1e3;
+    autosave.forget();
     work.discard();
     Ok([reading + baking + listing, reading, memory, saving, selecting, one, all, held, longest, holding])
 }

@@ -32,8 +32,7 @@ impl Export {
         loop {
             let opened = self.open(setup);
             let own = self.levels.iter().filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-            let roots =
-                opened.iter().flatten().flat_map(|it| it.assets().folders()).filter(|it| it.is_dir()).chain(own);
+            let roots = opened.iter().flatten().flat_map(Document::roots).chain(own);
             let (roots, sender) = (Vec::from_iter(std::collections::BTreeSet::from_iter(roots)), sender.clone());
             if watcher.as_ref().is_none_or(|it| opened.is_ok() && it.roots != roots) {
                 // The export waits for its first wake, or it would be made twice.
@@ -47,6 +46,9 @@ impl Export {
             }
             changes.recv()?;
             changes.try_iter().count();
+            if let Some(failure) = watcher.as_ref().and_then(Watcher::take_failure) {
+                eprintln!("warning: {failure}");
+            }
         }
     }
 

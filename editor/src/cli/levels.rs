@@ -66,7 +66,7 @@ impl Import {
             return Err(format!("{}: import takes a map, a model or a particle script", self.file.display()).into());
         }
         let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
-        if let Err(error) = backups::keep(&crate::setup::home(), &self.output) {
+        if let Err(error) = crate::setup::home().and_then(|home| backups::keep(&home, &self.output)) {
             eprintln!("warning: no backup was kept: {error}");
         }
         document.save_as(&self.output)?;

@@ -36,7 +36,7 @@ use self::opening::Leave;
 use crate::Setup;
 
 pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static Template>) -> Result<(), String> {
-    let home = crate::setup::home();
+    let home = crate::setup::home().map_err(|error| error.to_string())?;
     let gpu = WgpuSetupCreateNew {
         device_descriptor: Arc::new(transom_render::device_descriptor),
         ..WgpuSetupCreateNew::without_display_handle()
