@@ -68,7 +68,7 @@ impl Import {
         }
         let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
         Inputs::of(&document).with_file(&self.file).check(&self.output)?;
-        if let Err(error) = backups::keep(&crate::setup::home(), &self.output) {
+        if let Err(error) = crate::setup::home().and_then(|home| backups::keep(&home, &self.output)) {
             eprintln!("warning: no backup was kept: {error}");
         }
         document.save_as(&self.output)?;

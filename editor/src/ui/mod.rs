@@ -36,7 +36,7 @@ use self::opening::Leave;
 use crate::Setup;
 
 pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static Template>) -> Result<(), String> {
-    let home = crate::setup::home();
+    let home = crate::setup::home().map_err(|error| error.to_string())?;
     let gpu = WgpuSetupCreateNew {
         device_descriptor: Arc::new(transom_render::device_descriptor),
         ..WgpuSetupCreateNew::without_display_handle()
@@ -52,6 +52,8 @@ pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static
     };
     let create = Box::new(move |creation: &eframe::CreationContext<'_>| {
         let mut app = App::new(creation, setup, home)?;
+        #[cfg(unix)]
+        app.autosave.flush_on_signals()?;
         if let Some(first) = path.map(Leave::Open).or(template.map(Leave::New)) {
             app.leave_now(first);
         }
