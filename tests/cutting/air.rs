@@ -99,3 +99,33 @@ fn two_rooms_level_by_their_volumes() {
     world.run_for(2.0);
     assert_eq!([air, beyond].map(|id| world.pressure_in(id).unwrap().round()), [80.0; 2]);
 }
+
+#[test]
+fn air_finds_a_hole_of_any_size_and_leaves_by_it_as_fast_as_it_is_large() {
+    let left_with = |side: f64| {
+        let (mut yard, air, _) = cabin();
+        let ([x, y], [right, top]) = ([0.29, 1.1], [0.29 + side, 1.1 + side]);
+        for [[x0, y0], [x1, y1]] in
+            [[[-1.5, 0.0], [x, 2.5]], [[right, 0.0], [1.5, 2.5]], [[x, 0.0], [1.5, y]], [[x, top], [1.5, 2.5]]]
+        {
+            yard.brush([x0, y0, 1.5], [x1, y1, 1.75], GREY);
+        }
+        in_vacuum(&yard).pressure_in(air).unwrap()
+    };
+    let left = [0.0, 1.0 / 32.0, 0.1, 0.25].map(left_with);
+    assert!(left[0] == 100.0 && left.is_sorted_by(|more, less| more > less), "{left:?}");
+}
+
+#[test]
+fn a_door_that_is_ajar_lets_air_out() {
+    let (mut yard, air, _) = cabin();
+    let front = yard.module("Front", &[FRONT], HULL);
+    yard.object(front).entity_mut().unwrap().class = "sliding_door".into();
+    yard.set(front, "frame", "");
+    yard.set(front, "distance", 0.04);
+    let mut world = in_vacuum(&yard);
+    assert_eq!(world.pressure_in(air), Some(100.0));
+    world.send(front, "open", "");
+    world.run_for(2.0);
+    assert!((50.0..90.0).contains(&world.pressure_in(air).unwrap()), "{:?}", world.pressure_in(air));
+}

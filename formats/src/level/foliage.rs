@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Unknown;
 use super::merge::{merge_sets, pick};
-use super::packed::{pack, unpack};
+use super::packed::{pack, unpack, unpack_within};
 use super::species::{SCHEMA, Species};
 use crate::{AssetKind, AssetRef, MAX_COORDINATE, Properties};
 
@@ -20,6 +20,10 @@ pub const PLOT: i32 = 32;
 const CELLS: usize = (PLOT * PLOT) as usize;
 const MAX_STEMS: usize = 20_000_000;
 const MAX_PLOTS: usize = 65_536;
+/// Twice what the densest species is painted with. Play makes a collider for each trunk near the player.
+const MAX_STEMS_IN_A_PLOT: usize = 100_000;
+const TOO_MANY: &str =
+    "a species may have at most 20 million plants, in 65,536 chunks of 32 m, with at most 100,000 in one chunk";
 
 pub type PlotId = [i32; 2];
 /// Shared, since an edit copies its object several times on the way to the world.
@@ -146,7 +150,8 @@ mod as_text {
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Plots, D::Error> {
         let (records, mut room) = (Vec::<Record>::deserialize(from)?, MAX_STEMS);
         let plot = |Record { at, stems, cover }: Record| {
-            let plot = Plot { stems: unpack(&stems, room)?, cover: unpack(&cover, CELLS)? };
+            let stems = unpack_within(&stems, room.min(MAX_STEMS_IN_A_PLOT), TOO_MANY)?;
+            let plot = Plot { stems, cover: unpack(&cover, CELLS)? };
             room -= plot.stems.len();
             let is_whole = [0, CELLS].contains(&plot.cover.len()) && plot.cover.iter().all(|it| it.share < 256);
             is_whole.then(|| (at, Arc::new(plot))).ok_or("a chunk of foliage is damaged")
@@ -186,8 +191,9 @@ impl Foliage {
         if self.chunks.keys().flatten().any(|at| (f64::from(*at) * f64::from(PLOT)).abs() > MAX_COORDINATE) {
             return Err("a plant is too far from the origin");
         }
-        if self.chunks.len() > MAX_PLOTS || self.stem_count() > MAX_STEMS {
-            return Err("a species may have at most 20 million plants, in 65,536 chunks");
+        let is_crowded = self.chunks.values().any(|plot| plot.stems.len() > MAX_STEMS_IN_A_PLOT);
+        if is_crowded || self.chunks.len() > MAX_PLOTS || self.stem_count() > MAX_STEMS {
+            return Err(TOO_MANY);
         }
         Ok(())
     }

@@ -9,6 +9,8 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 
+const DAMAGED: &str = "a chunk is damaged";
+
 thread_local! {
 // Their state is large, and making it anew for each of thousands of chunks scatters the heap over gigabytes.
 static ENCODER: RefCell<DeflateEncoder<Vec<u8>>> = RefCell::new(DeflateEncoder::new(Vec::new(), Compression::new(4)));
@@ -27,7 +29,11 @@ pub(super) fn pack<T: Pod>(items: &[T]) -> String {
 }
 
 pub(super) fn unpack<T: Pod>(text: &str, most: usize) -> Result<Vec<T>, &'static str> {
-    const DAMAGED: &str = "a chunk is damaged";
+    unpack_within(text, most, DAMAGED)
+}
+
+/// It stops at `most` items, with the error `too_many`.
+pub(super) fn unpack_within<T: Pod>(text: &str, most: usize, too_many: &'static str) -> Result<Vec<T>, &'static str> {
     let (deflated, size, mut planes) = (BASE64_STANDARD.decode(text).or(Err(DAMAGED))?, size_of::<T>(), Vec::new());
     if !deflated.is_empty() {
         let inflated = DECODER.with_borrow_mut(|decoder| {
@@ -35,6 +41,9 @@ pub(super) fn unpack<T: Pod>(text: &str, most: usize) -> Result<Vec<T>, &'static
             decoder.take((most * size) as u64 + 1).read_to_end(&mut planes)
         });
         inflated.or(Err(DAMAGED))?;
+    }
+    if planes.len() > most * size {
+        return Err(too_many);
     }
     if !planes.len().is_multiple_of(size) {
         return Err(DAMAGED);

@@ -43,11 +43,6 @@ fn facing_out([a, b, c]: [DVec3; 3], points: &[DVec3]) -> Option<(Plane, [DVec3;
         .then(|| if in_front { (plane.flipped(), [a, c, b]) } else { (plane, [a, b, c]) })
 }
 
-/// The convex hull of any number of points, as corners and triangles. None if they enclose nothing.
-pub fn hull_mesh(points: &[Vec3]) -> Option<(Vec<Vec3>, Vec<[u32; 3]>)> {
-    parry3d::transformation::try_convex_hull(points).ok().filter(|(corners, _)| corners.len() >= 4)
-}
-
 /// The corners of convex solids that together are much like a mesh. It takes about a second.
 pub fn convex_parts(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec<Vec3>> {
     let parameters = VHACDParameters { max_convex_hulls: 64, ..VHACDParameters::default() };

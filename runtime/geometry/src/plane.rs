@@ -46,7 +46,7 @@ impl Plane {
     }
 
     /// The same, into a list that is at hand.
-    pub(crate) fn clip(&self, polygon: &[DVec3], kept: &mut Vec<DVec3>) {
+    pub fn clip(&self, polygon: &[DVec3], kept: &mut Vec<DVec3>) {
         kept.clear();
         for (&from, &to) in polygon.iter().zip(polygon.iter().skip(1).chain(polygon.first())) {
             let (leaving, arriving) = (self.height_of(from), self.height_of(to));

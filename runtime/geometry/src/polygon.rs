@@ -75,9 +75,23 @@ impl Polygon {
         (other.plane.height_of(overlap.center()).abs() <= gap).then_some(overlap)
     }
 
-    /// Points no more than `spacing` apart, and the area that each stands for.
-    pub fn grid(&self, spacing: f64) -> (Vec<DVec3>, f64) {
-        let Some([start, next]) = self.edges().next() else { return (Vec::new(), 0.0) };
+    /// What is left of it outside another in its plane, which counts as `margin` wider all round.
+    pub fn without(&self, other: &Self, margin: f64) -> Vec<Self> {
+        let fences = || other.fences().map(|fence| Plane { distance: fence.distance + margin, ..fence });
+        if self.within(fences()).is_none() {
+            return vec![self.clone()];
+        }
+        let (mut rest, mut outside) = (self.clone(), Vec::new());
+        for fence in fences() {
+            outside.extend(rest.behind(&fence.flipped()));
+            rest.corners = fence.keep_behind(rest.corners);
+        }
+        outside
+    }
+
+    /// It cut by a grid whose lines are no more than `spacing` apart.
+    pub fn cells(&self, spacing: f64) -> Vec<Self> {
+        let Some([start, next]) = self.edges().next() else { return Vec::new() };
         let u = (next - start).normalize_or_zero();
         let v = self.plane.normal.cross(u);
         let flat = || self.corners.iter().map(|it| DVec2::new(u.dot(it - start), v.dot(it - start)));
@@ -85,7 +99,10 @@ impl Polygon {
         let counts = ((most - least) / spacing).ceil().max(DVec2::ONE);
         let (cell, columns) = ((most - least) / counts, counts.x as u64);
         let cells = (0..counts.element_product() as u64).map(|it| glam::u64vec2(it % columns, it / columns).as_dvec2());
-        let points = cells.map(|it| least + (it + 0.5) * cell).map(|it| start + u * it.x + v * it.y);
-        (points.filter(|it| self.fences().all(|fence| fence.height_of(*it) < 0.0)).collect(), cell.element_product())
+        let sides = |place: DVec2| {
+            let [low, high] = [place, place + 1.0].map(|at| least + at * cell).map(|at| start + u * at.x + v * at.y);
+            [Plane::at(low, -u), Plane::at(low, -v), Plane::at(high, u), Plane::at(high, v)]
+        };
+        cells.filter_map(|place| self.within(sides(place))).collect()
     }
 }

@@ -91,3 +91,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_hull_is_closed_and_holds_its_points_however_thin() {
+    for size in [Vec3::ONE, Vec3::new(2000.0, 1.0 / 64.0, 2000.0), Vec3::new(0.001, 90_000.0, 0.02)] {
+        let lattice = (0..125).map(|index| Vec3::new((index % 5) as f32, (index / 5 % 5) as f32, (index / 25) as f32));
+        let cloud = Vec::from_iter(lattice.map(|point| point / 4.0 * size));
+        let volume = transom_geometry::Shell::bare(&cloud).unwrap().volume();
+        assert!((volume / f64::from(size.element_product()) - 1.0).abs() < 1e-5, "{size}: {volume}");
+    }
+    assert_eq!(transom_geometry::hull_mesh(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::X + Vec3::Y]), None);
+}

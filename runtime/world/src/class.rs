@@ -41,6 +41,17 @@ impl Spawn<'_> {
         Affine3A::from_scale_rotation_translation(self.scale.abs(), self.orientation, self.position)
     }
 
+    /// Turns a direction or a point of its own axes into that of its mirror image, if it is one. A mirror image is
+    /// the original flipped left for right, and then turned.
+    pub fn mirrored(&self, vector: Vec3) -> Vec3 {
+        vector.with_x(vector.x * self.scale.x.signum())
+    }
+
+    /// The same for an axis to turn about: a mirror image turns the other way.
+    pub fn mirrored_axis(&self, axis: Vec3) -> Vec3 {
+        self.mirrored(axis) * self.scale.x.signum()
+    }
+
     pub fn is_enabled(&self) -> bool {
         ClassSchema::SWITCHES.iter().all(|name| self.properties.0.get(*name).is_none_or(|value| value != false))
     }
@@ -72,6 +83,12 @@ pub(crate) struct Loose {
     pub friction: f32,
     pub bounce: f32,
     pub can_be_carried: bool,
+}
+
+impl Loose {
+    pub fn sensed_as(&self) -> Visitor {
+        if self.kind == Visitor::Shard { Visitor::Prop } else { self.kind }
+    }
 }
 
 /// What moves about, as volumes tell it apart.

@@ -6,6 +6,7 @@ mod actors;
 mod animation;
 mod class;
 mod classes;
+mod collision;
 mod crowds;
 mod decals;
 mod effects;

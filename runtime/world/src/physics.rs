@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::prelude::*;
@@ -7,13 +7,16 @@ use transom_formats::{Assets, Id, Material, SceneKind, SceneObject};
 use crate::TICK;
 use crate::actors::{Actor, PLAYER};
 use crate::class::{Loose, Physique, Visitor};
+use crate::collision::Dispatcher;
 use crate::pieces::Pieces;
 use crate::portals::{CARVED, Carvings};
 use crate::props::Props;
-use crate::shapes::{steadied, trunk};
+use crate::shapes::{steadied, trunks};
 
 /// In metres.
 const TRUNK_REACH: f32 = 40.0;
+/// Above the id in the user data of the player's collider, while it has ground under it.
+const STANDS: u128 = 1 << 64;
 const OF_PLAYER: Group = Group::GROUP_2;
 /// Among solver groups, of bodies of parts.
 const OF_PIECES: Group = Group::GROUP_4;
@@ -43,9 +46,12 @@ pub(crate) struct Physics {
     colliders: HashMap<Id, ColliderHandle>,
     /// What props bump into. The player itself moves by queries.
     player: Option<ColliderHandle>,
-    /// Only those near the player, who was at this X and Z when they were chosen.
-    trunks: Vec<ColliderHandle>,
+    /// Only those near the player, who was at this X and Z when they were chosen. They are one collider, since
+    /// rapier would pair up all that overlap.
+    trunks: Option<ColliderHandle>,
     trunks_around: Option<Vec2>,
+    /// The props that a fast mover drives ahead of it in this tick.
+    driven: BTreeSet<Id>,
 }
 
 pub(crate) fn id_of(collider: &Collider) -> Id {
@@ -77,6 +83,19 @@ pub(crate) fn smooth_seams(pair: &mut ContactModificationContext) {
     }
 }
 
+/// The player's collider is immovable, so a prop that rises under it must not meet it. The player is carried instead.
+pub(crate) fn lift_player(pair: &mut ContactModificationContext) {
+    let upward = match [pair.collider1, pair.collider2].map(|handle| id_of(&pair.colliders[handle])) {
+        [_, PLAYER] => 1.0,
+        [PLAYER, _] => -1.0,
+        _ => return,
+    };
+    let stands = [pair.collider1, pair.collider2].iter().any(|handle| pair.colliders[*handle].user_data & STANDS != 0);
+    if let Some(contacts) = pair.rigid_mut().filter(|contacts| stands && contacts.normal.y * upward > 0.7) {
+        contacts.solver_contacts.clear();
+    }
+}
+
 /// That of its brushes, or its model's first.
 pub(crate) fn material(
     source: &SceneObject,
@@ -94,6 +113,7 @@ fn surface(source: &SceneObject, model: Option<&Pieces>, assets: &Assets) -> [f3
 impl Physics {
     pub fn new(gravity: f32) -> Self {
         let mut world = PhysicsWorld::new();
+        world.narrow_phase = NarrowPhase::with_query_dispatcher(Dispatcher);
         world.gravity = Vec3::NEG_Y * gravity;
         world.integration_parameters.dt = TICK;
         // Rapier numbers its islands anew in its first step, and panics there if a body has come and gone already.
@@ -103,8 +123,9 @@ impl Physics {
             carvings: Carvings::default(),
             colliders: HashMap::new(),
             player: None,
-            trunks: Vec::new(),
+            trunks: None,
             trunks_around: None,
+            driven: BTreeSet::new(),
         }
     }
 
@@ -130,26 +151,28 @@ impl Physics {
         self.world.integration_parameters.dt = TICK;
     }
 
-    /// Keeps colliders for the trunks near the player. `find` gives each one's foot, radius and height.
+    /// Keeps a collider for the trunks near the player. `find` gives each one's foot, radius and height.
     pub fn follow(&mut self, player: Vec3, find: impl FnOnce(Vec2, f32) -> Vec<(Vec3, f32, f32)>) {
         if self.trunks_around.is_some_and(|around| around.distance(player.xz()) < TRUNK_REACH / 3.0) {
             return;
         }
         self.trunks_around = Some(player.xz());
-        for old in self.trunks.drain(..) {
+        if let Some(old) = self.trunks.take() {
             self.world.remove_collider(old);
         }
-        for (pose, shape) in find(player.xz(), TRUNK_REACH).into_iter().map(trunk) {
-            self.trunks.push(self.world.insert_collider(ColliderBuilder::new(shape).position(pose), None));
+        if let Some(shape) = trunks(find(player.xz(), TRUNK_REACH)) {
+            self.trunks = Some(self.world.insert_collider(ColliderBuilder::new(shape), None));
         }
     }
 
-    pub fn place_player(&mut self, (pose, shape): (Pose, Cuboid), is_solid: bool) {
+    pub fn place_player(&mut self, (pose, shape): (Pose, Cuboid), is_solid: bool, stands: bool) {
         let make = || collider(PLAYER, &SharedShape::new(shape), [0.0; 2]).collision_groups(AS_PLAYER);
         let handle = *self.player.get_or_insert_with(|| self.world.insert_collider(make(), None));
-        let known = &self.world.colliders[handle];
-        if (known.position(), known.shape().as_cuboid(), known.is_enabled()) != (&pose, Some(&shape), is_solid) {
+        let (known, data) = (&self.world.colliders[handle], u128::from(PLAYER.0) | if stands { STANDS } else { 0 });
+        let state = (known.position(), known.shape().as_cuboid(), known.is_enabled(), known.user_data);
+        if state != (&pose, Some(&shape), is_solid, data) {
             let own = &mut self.world.colliders[handle];
+            own.user_data = data;
             own.set_position(pose);
             own.set_enabled(is_solid);
             if own.shape().as_cuboid() != Some(&shape) {
@@ -234,15 +257,49 @@ impl Physics {
         }
     }
 
+    /// Gives a prop at least this velocity. Sweeps see a mover where its step ends, which may be ahead of where the
+    /// prop's begins, so for this tick they look only at the level.
+    pub fn drive(&mut self, id: Id, actor: &Actor, velocity: Vec3) {
+        let Some(body) = self.body_mut(actor) else { return };
+        let (direction, speed) = velocity.normalize_and_length();
+        body.set_linvel(body.linvel() + direction * (speed - body.linvel().dot(direction)).max(0.0), true);
+        body.enable_ccd(false);
+        self.driven.insert(id);
+    }
+
+    /// The loose bodies that lie on one, or on any of its parts.
+    pub fn resting_on(&self, actor: &Actor) -> Vec<Id> {
+        let mut resting = Vec::new();
+        for &own in self.body(actor).map_or(&[][..], |body| body.colliders()) {
+            for pair in self.world.contact_pairs_with(own) {
+                let (other, upward) =
+                    if pair.collider1 == own { (pair.collider2, 1.0) } else { (pair.collider1, -1.0) };
+                let bears = |manifold: &ContactManifold| {
+                    !manifold.data.solver_contacts.is_empty() && manifold.data.normal.y * upward > 0.5
+                };
+                let other = self.world.colliders.get(other).filter(|other| self.is_loose(other));
+                if pair.solver_manifolds().iter().any(bears) {
+                    resting.extend(other.map(id_of));
+                }
+            }
+        }
+        resting
+    }
+
     /// After a step. Rapier's own sweep passes over what a body nearly touched already, so its middle is traced too.
     pub fn keep_out_of_walls(&mut self, id: Id, actor: &Actor) {
+        let is_driven = self.driven.remove(&id);
+        if is_driven && let Some(body) = self.body_mut(actor) {
+            body.enable_ccd(true);
+        }
         let Some(to) = self.body(actor).map(|body| body.position().transform_point(actor.bounds.center())) else {
             return;
         };
         let ((direction, length), core) =
             ((to - actor.center()).normalize_and_length(), actor.bounds.size().min_element() / 4.0);
         let meets = |handle: ColliderHandle, it: &Collider| id_of(it) != PLAYER && self.carvings.meets(id, handle, it);
-        let filter = QueryFilter::exclude_dynamic().predicate(&meets);
+        let filter =
+            if is_driven { QueryFilter::only_fixed() } else { QueryFilter::exclude_dynamic() }.predicate(&meets);
         let hit = (length > core && actor.is_present())
             .then(|| self.world.cast_ray(&Ray::new(actor.center(), direction), length + core, true, filter));
         if let Some(((_, free), body)) = hit.flatten().filter(|(_, free)| *free > 0.0).zip(self.body_mut(actor)) {

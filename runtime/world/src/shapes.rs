@@ -5,6 +5,8 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{Pose, Shape, SharedShape, Triangle, TypedShape};
 use transom_formats::{Bounds, Collider};
 
+use crate::collision::{Hull, convex};
+
 /// One triangle mesh, or any number of hulls.
 pub(crate) fn shape_of(colliders: &[Collider], place: impl Fn(Vec3) -> Vec3) -> Option<SharedShape> {
     let points = |collider: &Collider| Vec::from_iter(collider.points.iter().copied().map(&place));
@@ -16,8 +18,7 @@ pub(crate) fn shape_of(colliders: &[Collider], place: impl Fn(Vec3) -> Vec3) -> 
             .valid()
             .and_then(|_| SharedShape::trimesh(points(mesh), triangles.collect()).ok());
     }
-    let hulls =
-        colliders.iter().filter(|it| it.points.len() >= 4).filter_map(|it| SharedShape::convex_hull(&points(it)));
+    let hulls = colliders.iter().filter(|it| it.points.len() >= 4).filter_map(|it| convex(&points(it)));
     let mut hulls: Vec<_> = hulls.map(|hull| (Pose::IDENTITY, hull)).collect();
     if hulls.len() > 1 { Some(SharedShape::compound(hulls)) } else { hulls.pop().map(|(_, hull)| hull) }
 }
@@ -25,6 +26,15 @@ pub(crate) fn shape_of(colliders: &[Collider], place: impl Fn(Vec3) -> Vec3) -> 
 /// A tree's, from its foot, its radius and its height.
 pub(crate) fn trunk((foot, radius, height): (Vec3, f32, f32)) -> (Pose, SharedShape) {
     (Pose::from_translation(foot + Vec3::Y * (height / 2.0 - radius)), SharedShape::capsule_y(height / 2.0, radius))
+}
+
+/// Many as one shape. Of those that are alike and stand within a few centimetres, one is enough.
+pub(crate) fn trunks(mut all: Vec<(Vec3, f32, f32)>) -> Option<SharedShape> {
+    let mut seen = foldhash::HashSet::default();
+    all.retain(|(foot, radius, height)| {
+        seen.insert([foot.x, foot.y, foot.z, *radius, *height].map(|metres| (metres * 32.0).round() as i32))
+    });
+    (!all.is_empty()).then(|| SharedShape::compound(all.into_iter().map(trunk).collect()))
 }
 
 /// The edges of a shape, for showing it.
@@ -42,8 +52,19 @@ pub(crate) fn edges(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 2])) {
     } else if let Some(hull) = shape.as_convex_polyhedron() {
         let creases = hull.edges_adj_to_face().iter().map(|edge| hull.edges()[*edge as usize].vertices);
         creases.for_each(|ends| add(ends.map(|end| hull.points()[end as usize])));
+    } else if let Some(hull) = shape.as_shape::<Hull>() {
+        hull.creases().for_each(add);
     } else if let Some(mesh) = shape.as_trimesh() {
         mesh.triangles().for_each(|it| [[it.a, it.b], [it.b, it.c], [it.c, it.a]].into_iter().for_each(&mut *add));
+    }
+}
+
+/// The corners and the triangles of a box or a hull.
+pub(crate) fn convex_mesh(shape: &dyn Shape) -> Option<(Vec<Vec3>, Vec<[u32; 3]>)> {
+    match shape.as_typed_shape() {
+        TypedShape::Cuboid(cuboid) => Some(cuboid.to_trimesh()),
+        TypedShape::ConvexPolyhedron(hull) => Some(hull.to_trimesh()),
+        _ => shape.as_shape::<Hull>().map(|hull| (hull.points.clone(), hull.triangles.clone())),
     }
 }
 
@@ -52,8 +73,7 @@ pub(crate) fn triangles(shape: &SharedShape, add: &mut dyn FnMut([Vec3; 3])) {
     for (pose, part) in shape.as_compound().into_iter().flat_map(|compound| compound.shapes()) {
         triangles(part, &mut |corners| add(corners.map(|corner| pose.transform_point(corner))));
     }
-    let mesh = shape.as_cuboid().map(|it| it.to_trimesh()).or(shape.as_convex_polyhedron().map(|it| it.to_trimesh()));
-    let (points, indices) = mesh.unwrap_or_default();
+    let (points, indices) = convex_mesh(&**shape).unwrap_or_default();
     for corners in indices {
         add(corners.map(|corner| points[corner as usize]));
     }
@@ -76,18 +96,8 @@ pub(crate) fn triangles_near(shape: &dyn Shape, pose: &Pose, near: Bounds, add: 
         TypedShape::HeightField(field) => {
             field.map_elements_in_local_aabb(&local(), &mut |_, it| placed(corners_of(it)))
         }
-        TypedShape::ConvexPolyhedron(hull) => {
-            for face in hull.faces() {
-                let corners = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
-                    [..face.num_vertices_or_edges as usize];
-                corners
-                    .windows(2)
-                    .skip(1)
-                    .for_each(|edge| placed([corners[0], edge[0], edge[1]].map(|it| hull.points()[it as usize])));
-            }
-        }
         _ => {
-            let (points, indices) = shape.compute_local_aabb().to_trimesh();
+            let (points, indices) = convex_mesh(shape).unwrap_or_else(|| shape.compute_local_aabb().to_trimesh());
             for corners in indices {
                 placed(corners.map(|it| points[it as usize]));
             }
@@ -112,10 +122,8 @@ pub(crate) fn steadied(shape: &SharedShape, tumbles: bool) -> SharedShape {
             for start in (3..corners.len() - 1).step_by(2) {
                 let [a, b, c, d] = [0, start, start + 1, (start + 2).min(corners.len() - 1)]
                     .map(|at| hull.points()[corners[at] as usize]);
-                let is_large = (c - a).cross(d - b).length() / 2.0 > LEAST_AREA;
-                pyramids.extend(
-                    is_large.then(|| SharedShape::convex_hull(&[a, b, c, d, center])).flatten().map(|it| (*pose, it)),
-                );
+                let is_large = !tumbles || (c - a).cross(d - b).length() / 2.0 > LEAST_AREA;
+                pyramids.extend(is_large.then(|| convex(&[a, b, c, d, center])).flatten().map(|it| (*pose, it)));
             }
         }
     }

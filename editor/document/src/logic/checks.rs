@@ -1,6 +1,6 @@
 //! What is wrong with a level's logic, and how the obvious cases are mended.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use glam::{DVec3, Vec3};
@@ -15,6 +15,8 @@ use crate::{Document, Motion, Placeable, Refusal};
 
 /// How far inside a brush a point must be to count as in it, in metres.
 const DEPTH: f64 = 0.01;
+/// In metres. Props whose middles round to the same multiple of this are at one spot.
+const SPOT: f32 = 0.02;
 const LOOP_DELAY: f64 = 0.1;
 
 type Fault = (&'static str, String);
@@ -50,7 +52,7 @@ impl Document {
         }
     }
 
-    /// The shape of an entity's parts decides only whether it is stored, and a model only which bones there are.
+    /// The shape of an entity's parts decides only whether it is stored, and a model that and which bones there are.
     fn bears_on_logic(&self, was: &Object, is: &Object) -> bool {
         let model =
             |it: &Object| if let Kind::Model(placement) = &it.kind { Some(placement.model.clone()) } else { None };
@@ -58,7 +60,7 @@ impl Document {
         was.entity().or(is.entity()).is_some()
             || was.parent != is.parent
             || model(was) != model(is)
-            || is_part() && self.storage_boxes().next().is_some()
+            || (is_part() || model(is).is_some()) && self.storage_boxes().next().is_some()
     }
 
     /// Whether it is a portal with no surface right behind it. It works all the same, but is seldom meant to be there.
@@ -123,11 +125,36 @@ impl Document {
                 ),
             )
         });
-        suspects.into_iter().flat_map(of_entity).chain(loops).map(|(id, fault)| self.warning(id, fault)).collect()
+        suspects
+            .into_iter()
+            .flat_map(of_entity)
+            .chain(loops)
+            .chain(self.coincident_props())
+            .map(|(id, fault)| self.warning(id, fault))
+            .collect()
+    }
+
+    /// One for each spot that several props begin at, as when a duplicate has not been moved.
+    fn coincident_props(&self) -> Vec<(Id, Fault)> {
+        let mut spots = BTreeMap::<[i32; 3], Vec<Id>>::new();
+        for &id in ["prop", "energy_ball"].iter().filter_map(|class| self.checks.classes.get(*class)).flatten() {
+            let Some(entity) = self.entity(id).filter(|entity| entity.link(Entity::FOLLOWS).is_none()) else {
+                continue;
+            };
+            let center = if self.tree.has_children(id) { self.center_of(id) } else { None };
+            let place = center.unwrap_or(entity.transform.position.as_vec3());
+            spots.entry((place / SPOT).round().as_ivec3().into()).or_default().push(id);
+        }
+        let shared = spots.into_values().filter(|ids| ids.len() > 1 && !self.is_stored(ids[0]));
+        let fault = |count: usize| ("coincident-props", format!("is one of {count} props at the same spot"));
+        shared.map(|ids| (ids[0], fault(ids.len()))).collect()
     }
 
     fn faults(&self, id: Id, reached: &Reached) -> BTreeSet<Fault> {
-        let Some((entity, class)) = self.entity(id).zip(self.class_of(id)) else { return BTreeSet::new() };
+        let unused = || ("stored-unused", "is stored, and nothing spawns it or brings it".to_owned());
+        let Some((entity, class)) = self.entity(id).zip(self.class_of(id)) else {
+            return (self.is_model(id) && !reached.by_property.contains(&id)).then(unused).into_iter().collect();
+        };
         let mut faults: BTreeSet<_> = entity.wires.iter().filter_map(|wire| self.wire_fault(id, wire)).collect();
         let mut check = |is_so: bool, kind, text: &str| faults.extend(is_so.then(|| (kind, text.to_owned())));
         let carrier = entity.link(Entity::FOLLOWS).and_then(|id| self.object(id));
@@ -135,7 +162,11 @@ impl Document {
             let (value, label) = (property.value(&entity.properties), &property.label);
             let named = Id::of_value(value).map(|id| self.object(id));
             match &property.kind {
-                PropertyKind::Stored(_) => check(named.flatten().is_none(), "no-template", "has nothing to copy"),
+                PropertyKind::Stored(_) => check(
+                    !Id::of_value(value).is_some_and(|id| self.can_be_copied(id)),
+                    "no-template",
+                    "has nothing to copy",
+                ),
                 PropertyKind::Object(_) if named == Some(None) => {
                     check(true, "dead-link", &format!("names a missing object under {label}"))
                 }
@@ -183,7 +214,7 @@ impl Document {
         let is_idle = template_property(class).is_some() && !class.resolve(&entity.properties).flag("at_start");
         check(is_idle && !reached.by_wire.contains(&id), "unused-spawner", "never spawns: no wire goes to it");
         let is_alone = entity.link(Entity::FOLLOWS).is_none() && !reached.by_property.contains(&id);
-        check(is_alone && self.is_stored(id), "stored-unused", "is stored, and nothing spawns it or brings it");
+        check(is_alone && self.is_stored(id), unused().0, &unused().1);
         check(
             class.needs_wires && entity.wires.is_empty() && !self.is_imported(id),
             "no-effect",
@@ -291,7 +322,7 @@ impl Document {
             "dead-wire" | "unknown-input" | "unknown-output" if can_change_wires => "Remove wire",
             "wire-loop" if can_change_wires => "Add a delay",
             "dead-link" => "Clear it",
-            "no-template" => "Store one",
+            "no-template" => "Give it one",
             "unused-spawner" => "Spawn at the start",
             "stored-unused" => "Add a spawner",
             "inside-wall" if problem.object.is_some_and(|id| self.owns(id)) => "Move it out",

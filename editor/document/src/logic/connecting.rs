@@ -34,11 +34,12 @@ impl Document {
     }
 
     fn link_between(&self, from: Id, to: Id) -> Option<Connection> {
-        let (is_stored, class) = (self.is_stored(to) && !self.is_stored(from), &self.entity(to)?.class);
+        let is_stored = self.can_be_copied(to) && self.is_stored(to) && !self.is_stored(from);
+        let class = self.entity(to).map(|entity| &entity.class);
         let fits = |property: &&PropertySchema| match &property.kind {
             PropertyKind::Stored(_) => is_stored,
             PropertyKind::Object(classes) if property.name != transom_formats::level::Entity::FOLLOWS => {
-                classes.contains(class) || classes.is_empty() && is_stored
+                class.is_some_and(|class| classes.contains(class)) || classes.is_empty() && is_stored
             }
             _ => false,
         };
@@ -55,6 +56,11 @@ impl Document {
     }
 
     pub fn connection(&self, from: Id, to: Id) -> Result<Connection, Refusal> {
+        if self.is_model(to)
+            && let Some(link) = self.link_between(from, to)
+        {
+            return Ok(link);
+        }
         let (sender, _) = (self.known_class(from)?, self.known_class(to)?);
         let backward = || {
             self.link_between(to, from)

@@ -37,12 +37,23 @@ impl Document {
             && self.storage_boxes().any(|storage| anchor().is_some_and(|point| self.box_holds(storage, point)))
     }
 
-    /// The entities in storage boxes.
+    pub(super) fn is_model(&self, id: Id) -> bool {
+        self.object(id).is_some_and(|object| matches!(object.kind, Kind::Model(_)))
+    }
+
+    /// Whether a spawner can copy it.
+    pub(super) fn can_be_copied(&self, id: Id) -> bool {
+        self.entity(id).is_some() || self.is_model(id) && self.is_stored(id)
+    }
+
+    /// The entities and models in storage boxes.
     pub fn stored(&self) -> BTreeSet<Id> {
         let places = self.storage_boxes().filter_map(|id| self.shapes.surfaces.get(id));
         let near = places
             .flat_map(|place| self.shapes.entities.overlapping(place).chain(self.shapes.surfaces.overlapping(place)));
-        near.filter_map(|id| self.entity_of(id)).filter(|id| self.is_stored(*id)).collect()
+        near.filter_map(|id| if self.is_model(id) { Some(id) } else { self.entity_of(id) })
+            .filter(|id| self.is_stored(*id))
+            .collect()
     }
 
     /// Beside all that there is. Gives it, and the middle of its floor.
@@ -80,13 +91,20 @@ impl Document {
         })
     }
 
-    /// Gives a spawner that has none something to copy, within the open transaction: a stored entity of the class
-    /// that it is meant for, which is made if there is none.
+    /// Gives a spawner that has none something to copy, within the open transaction: for a plain spawner, whatever
+    /// is stored and unused; else a stored entity of the class that it is meant for, which is made if there is none.
     pub(crate) fn supply_template(&mut self, spawner: Id) -> Result<(), Refusal> {
         let Some((property, class)) = self.class_of(spawner).and_then(template_property) else { return Ok(()) };
         let (key, class) = (property.name.clone(), class.to_owned());
         let known = self.checks.classes.get(&class).into_iter().flatten().copied().find(|id| self.is_stored(*id));
-        let template = known.map_or_else(|| self.store_new(class), Ok)?;
+        let is_plain = self.entity(spawner).is_some_and(|entity| entity.class == "spawner");
+        let is_unused = |id: &Id| {
+            self.entity(*id).is_none_or(|entity| entity.link(Entity::FOLLOWS).is_none())
+                && self.namers(*id).iter().all(|(_, key)| *key == Entity::FOLLOWS)
+        };
+        let unused =
+            if is_plain { self.stored().into_iter().filter(|id| *id != spawner).find(is_unused) } else { None };
+        let template = unused.or(known).map_or_else(|| self.store_new(class), Ok)?;
         self.set_property(spawner, &key, template.to_value())
     }
 

@@ -86,6 +86,12 @@ pub(super) fn property(
         let models =
             document.level().objects.iter().filter(|(_, it)| matches!(it.kind, Kind::Model(_))).map(|(id, _)| *id);
         let models = models.take(if property.name == Entity::FOLLOWS { 2000 } else { 0 });
+        let takes_stored = match &property.kind {
+            PropertyKind::Object(classes) => classes.is_empty() && property.name != Entity::FOLLOWS,
+            _ => true,
+        };
+        let stored = if takes_stored { document.stored() } else { Default::default() };
+        let models = models.chain(stored.into_iter().filter(|id| document.entity(*id).is_none()));
         let ids = entities.map(|(id, _)| id).chain(models).filter(|id| !document.selection().contains(id));
         let objects = by_label(document, ids).into_iter().map(|id| Pick::object(document, id, id.to_value()));
         std::iter::once(Pick::new(Value::Null, Icon::Minus, "None")).chain(objects).collect()

@@ -105,9 +105,14 @@ impl Shell {
         Self::around(points, |_| Default::default())
     }
 
-    /// The transform must not mirror.
     pub fn transformed(mut self, by: &DAffine3) -> Self {
         let normals = by.matrix3.inverse().transpose().as_mat3();
+        if by.matrix3.determinant() < 0.0 {
+            for facet in &mut self.facets {
+                facet.corners.swap(1, 2);
+                facet.shading.swap(1, 2);
+            }
+        }
         for point in &mut self.points {
             *point = by.transform_point3(*point);
         }

@@ -34,6 +34,11 @@ impl World {
         Some(by_bone().map_or(moved, |bent| moved * bent))
     }
 
+    /// Where what an actor follows has taken it.
+    pub(crate) fn followed_pose(&self, actor: &Actor) -> Option<Pose> {
+        Some(self.carried_by(actor)? * actor.rest)
+    }
+
     pub(crate) fn move_followers(&mut self) {
         let depth =
             |id: Id| std::iter::successors(Some(id), |id| self.actors.get(*id)?.carrier).take(MAX_CHAIN).count();
@@ -41,7 +46,7 @@ impl World {
         order.sort_unstable();
         for (_, id) in order.into_iter().filter(|(depth, _)| *depth < MAX_CHAIN) {
             let Some(actor) = self.actors.get(id).filter(|actor| !actor.stored) else { continue };
-            let Some(pose) = self.carried_by(actor).map(|moved| moved * actor.rest) else { continue };
+            let Some(pose) = self.followed_pose(actor) else { continue };
             if !is_same(&pose, &actor.pose) {
                 self.force(id, pose, actor.offset);
             }

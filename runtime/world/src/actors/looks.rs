@@ -75,7 +75,7 @@ impl Shown {
         (is_wanted && cull.touches(self.placed[0].bounds.into())).then(|| Copies {
             piece: self.piece.clone(),
             skin: self.skin,
-            mirrored: false,
+            mirrored: self.placed[0].transform.matrix3.determinant() < 0.0,
             pose: self.pose.clone(),
             clip_plane: self.clip_plane,
             placed: self.placed.clone(),

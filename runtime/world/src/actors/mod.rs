@@ -28,6 +28,7 @@ pub(crate) struct Actor {
     pub behaviour: Option<Box<dyn Behaviour>>,
     /// Where the level has it.
     pub rest: Pose,
+    /// In a mirror image, X is negative.
     pub scale: Vec3,
     pub pose: Pose,
     /// Of its moving part, in its own axes.
@@ -50,6 +51,8 @@ pub(crate) struct Actor {
     pub bodies: [Option<RigidBodyHandle>; 2],
     /// Where it is not to be worked out from its shape.
     pub inertia: Option<MassProperties>,
+    /// It collides as its model's own triangles, as a model that is no entity does.
+    pub is_concave: bool,
     solids: OnceLock<[Option<SharedShape>; 2]>,
     sensor: Option<Bounds>,
     volume: OnceLock<Option<SharedShape>>,
@@ -88,6 +91,10 @@ impl Actor {
     /// Of the moving part, and of the frame.
     pub fn poses(&self) -> [Pose; 2] {
         [self.pose * self.offset, self.pose]
+    }
+
+    pub fn is_frame(&self, body: Option<RigidBodyHandle>) -> bool {
+        body.is_some() && body == self.bodies[1]
     }
 
     pub fn shown_poses(&self, blend: f32) -> [Pose; 2] {
@@ -196,7 +203,8 @@ impl World {
         let entity = source.entity()?;
         let transform = &entity.transform;
         let rest = Pose::from_parts(transform.position.as_vec3(), transform.orientation().as_quat());
-        let scale = if class.schema.has_scale() { transform.scale.as_vec3().abs() } else { Vec3::ONE };
+        let signed = transform.scale.abs().with_x(transform.scale.x).as_vec3();
+        let scale = if class.schema.has_scale() { signed } else { Vec3::ONE };
         let looks = self.looks_of(id, &class.schema, &entity.properties);
         let bounds = shapes::bounds(source, &class.schema, &looks, &rest, scale);
         let spawn = Spawn {
@@ -236,6 +244,7 @@ impl World {
             touched_at: f64::NEG_INFINITY,
             bodies: [None; 2],
             inertia: None,
+            is_concave: false,
             solids: OnceLock::new(),
             volume: OnceLock::new(),
             rest,
@@ -255,6 +264,6 @@ impl World {
             Some(if it.pose == it.rest { fixture } else { fixture.moved(&affine(&(it.pose * it.rest.inverse()))) })
         });
         self.fixtures.set(id, fixture);
-        self.sensing.index.set(id, actor.and_then(Actor::volume_bounds).map(Into::into));
+        self.sensing.index.set(id, actor.and_then(Actor::swept_bounds).map(Into::into));
     }
 }

@@ -6,15 +6,19 @@ use transom_formats::{Body, Bounds, ClassSchema, Outline, SceneObject};
 
 use super::{Actor, Looks, affine};
 use crate::class::Visitor;
+use crate::collision::between;
 use crate::props::Props;
 use crate::shapes::shape_of;
 
 /// In metres.
 const STORAGE_WALL: f32 = 0.25;
+/// In radians. A smaller turn is swept as a straight move.
+const STRAIGHT: f32 = 0.1;
 
 pub(super) fn bounds(source: &SceneObject, schema: &ClassSchema, looks: &Looks, rest: &Pose, scale: Vec3) -> Bounds {
     let points = source.brushes.iter().flat_map(|(_, hull)| &hull.points);
-    let of_box = || (schema.outline == Outline::Box).then(|| Bounds { min: scale * -0.5, max: scale * 0.5 });
+    let of_box =
+        || (schema.outline == Outline::Box).then(|| Bounds { min: scale.abs() * -0.5, max: scale.abs() * 0.5 });
     let of_model =
         || looks.models.iter().flatten().next()?.model.bounds(None).transformed(&Affine3A::from_scale(scale)).valid();
     (Bounds::of(points.map(|point| rest.inverse_transform_point(*point))).valid())
@@ -50,7 +54,12 @@ impl Actor {
         self.solids.get_or_init(|| {
             let of_model = |part: usize| {
                 // What moves must be convex, or physics could not tell its inside from its outside.
-                props.model_shape(self.looks.models[part].as_ref()?, self.text("clip"), self.scale, part == 0)
+                props.model_shape(
+                    self.looks.models[part].as_ref()?,
+                    self.text("clip"),
+                    self.scale,
+                    part == 0 && !self.is_concave,
+                )
             };
             let moving = match (self.class.schema.body, self.loose().map(|loose| loose.kind)) {
                 (Body::Storage, _) => Some(walls_around(self.bounds)),
@@ -76,6 +85,19 @@ impl Actor {
             self.brush_shape().filter(|_| self.sensor.is_none()).or_else(|| Some(boxes([bounds])))
         };
         self.volume.get_or_init(make).as_ref()
+    }
+
+    /// Where its volume has been in this tick, from first to last, in steps that are short enough to take as straight.
+    pub fn path(&self) -> impl Iterator<Item = (f32, Pose)> {
+        let steps = (self.previous[1].rotation.angle_between(self.pose.rotation) / STRAIGHT).ceil().max(1.0);
+        let shares = (0..=steps as u32).map(move |step| step as f32 / steps);
+        shares.map(|share| (share, between(&self.previous[1], &self.pose, share)))
+    }
+
+    /// Around its volume, all along that path.
+    pub fn swept_bounds(&self) -> Option<Bounds> {
+        let own = self.sensed()?;
+        self.path().map(|(_, pose)| own.transformed(&affine(&pose))).reduce(Bounds::union)
     }
 
     /// In the world.

@@ -14,6 +14,8 @@ const DEPTH: f32 = 0.06;
 const SPEED: f32 = 0.5;
 /// How far above its top it feels weight.
 const FEEL: f32 = 0.08;
+/// How long the top of a stack may bounce, in seconds, before its weight is missed.
+const BOUNCE: f64 = 0.25;
 
 pub(super) fn class() -> Class {
     let own = [
@@ -41,7 +43,14 @@ pub(super) fn class() -> Class {
     Class {
         schema,
         spawn: |spawn| {
-            Box::new(FloorButton { filter: Filter::new(spawn), top: spawn.bounds, is_pressed: false, sunk: 0.0 })
+            Box::new(FloorButton {
+                filter: Filter::new(spawn),
+                top: spawn.bounds,
+                is_pressed: false,
+                is_loaded: false,
+                borne_at: 0.0,
+                sunk: 0.0,
+            })
         },
     }
 }
@@ -50,12 +59,37 @@ struct FloorButton {
     filter: Filter,
     top: Bounds,
     is_pressed: bool,
+    is_loaded: bool,
+    /// When it last bore enough.
+    borne_at: f64,
     sunk: f32,
 }
 
 impl FloorButton {
     fn wanted(&self) -> f32 {
         DEPTH * f32::from(self.is_pressed)
+    }
+
+    /// It stays pressed for `patience` seconds after the weight has gone.
+    fn weigh(&mut self, act: &mut Act, patience: f64) {
+        let mass = |id: Id| {
+            let actor = act.world.actors.get(id)?;
+            let (kind, mass) =
+                actor.loose().map_or((Visitor::Player, PLAYER_MASS), |loose| (loose.sensed_as(), loose.mass));
+            self.filter.accepts(kind, &actor.source.name).then_some(mass)
+        };
+        let weight: f32 = act.world.load_on(act.visitors()).into_iter().filter_map(mass).sum();
+        self.is_loaded = weight > 0.0;
+        let is_enough = self.is_loaded && weight >= act.number("threshold");
+        if is_enough {
+            self.borne_at = act.now();
+        }
+        let is_pressed = is_enough || self.is_pressed && self.is_loaded && act.now() < self.borne_at + patience;
+        if std::mem::replace(&mut self.is_pressed, is_pressed) != is_pressed {
+            act.fire(&self.state());
+            act.sound(if is_pressed { "sound" } else { "release_sound" });
+            act.light_up(is_pressed);
+        }
     }
 }
 
@@ -71,24 +105,19 @@ impl Behaviour for FloorButton {
     }
 
     fn touched(&mut self, act: &mut Act, _: Id, _: bool) {
-        let mass =
-            |id: &Id| act.world.actors.get(*id).map_or(0.0, |it| it.loose().map_or(PLAYER_MASS, |loose| loose.mass));
-        let weight: f32 = act.visitors().iter().map(mass).sum();
-        let is_pressed = weight > 0.0 && weight >= act.number("threshold");
-        if std::mem::replace(&mut self.is_pressed, is_pressed) != is_pressed {
-            act.fire(&self.state());
-            act.sound(if is_pressed { "sound" } else { "release_sound" });
-            act.light_up(is_pressed);
-        }
+        self.weigh(act, 0.0);
     }
 
     fn is_awake(&self) -> bool {
-        self.sunk != self.wanted()
+        self.is_loaded || self.sunk != self.wanted()
     }
 
     fn tick(&mut self, act: &mut Act) {
-        self.sunk = self.wanted().clamp(self.sunk - SPEED * TICK, self.sunk + SPEED * TICK);
-        act.world.force(act.id, act.pose(), Pose::from_translation(Vec3::NEG_Y * self.sunk));
+        self.weigh(act, BOUNCE);
+        if self.sunk != self.wanted() {
+            self.sunk = self.wanted().clamp(self.sunk - SPEED * TICK, self.sunk + SPEED * TICK);
+            act.world.force(act.id, act.pose(), Pose::from_translation(Vec3::NEG_Y * self.sunk));
+        }
     }
 
     fn state(&self) -> String {

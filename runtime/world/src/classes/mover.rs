@@ -170,12 +170,13 @@ pub(super) fn turning_door() -> Class {
     let spawn = |spawn: &Spawn| {
         let (values, bounds) = (&spawn.properties, spawn.bounds);
         let (mut hinge, wide) = (bounds.center(), if bounds.size().x >= bounds.size().z { 0 } else { 2 });
+        let leftward = spawn.mirrored(-Vec3::AXES[wide]) * bounds.size() / 2.0;
         match values.text("hinge") {
-            "left" => hinge[wide] = bounds.min[wide],
-            "right" => hinge[wide] = bounds.max[wide],
+            "left" => hinge += leftward,
+            "right" => hinge -= leftward,
             _ => hinge = Vec3::ZERO,
         }
-        let angle = values.number("angle_open");
+        let angle = values.number("angle_open") * spawn.mirrored_axis(Vec3::Y).y;
         Mover::boxed(spawn, Way::Turn { hinge, radians: angle.to_radians() }, angle.abs(), &DOOR)
     };
     Class { schema: schema(base, &DOOR, own, ("use", 0.0, "door")), spawn }
@@ -215,7 +216,7 @@ impl Mover {
         };
         let own_size = spawn.bounds.size().dot(direction.abs()) * 0.96;
         let distance = Some(spawn.properties.number("distance")).filter(|it| *it > 0.0).unwrap_or(own_size);
-        Self::boxed(spawn, Way::Slide(direction * distance), distance, words)
+        Self::boxed(spawn, Way::Slide(spawn.mirrored(direction) * distance), distance, words)
     }
 
     fn boxed(spawn: &Spawn, way: Way, length: f32, words: &'static Words) -> Box<dyn Behaviour> {
@@ -269,11 +270,10 @@ impl Mover {
 
     fn advance(&mut self, act: &mut Act) {
         let next = (self.progress + if self.wants_far_end { self.pace } else { -self.pace }).clamp(0.0, 1.0);
-        let blocker = act.world.travel(act.id, self.offset(next));
+        let (blocker, share) = act.world.travel(act.id, self.offset(next));
         handle_blocker(act, blocker, &mut self.is_blocked);
-        if blocker.is_none() {
-            self.progress = next;
-        } else if act.text("when_blocked") == "reverse" {
+        self.progress = if blocker.is_none() { next } else { self.progress + (next - self.progress) * share };
+        if blocker.is_some() && act.text("when_blocked") == "reverse" {
             self.head_for(act, !self.wants_far_end);
         }
         if !self.is_under_way() {
@@ -306,10 +306,8 @@ impl Behaviour for Mover {
     }
 
     fn begin(&mut self, act: &mut Act) {
-        if let Some(actor) = act.world.actors.get_mut(act.id) {
-            (actor.offset, actor.looks.skin) = (self.offset(self.progress), self.wants_far_end.into());
-        }
-        act.world.settle(act.id);
+        act.light_up(self.wants_far_end);
+        act.world.jump_to(act.id, self.offset(self.progress));
     }
 
     fn is_awake(&self) -> bool {

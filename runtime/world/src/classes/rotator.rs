@@ -5,7 +5,7 @@ use transom_formats::{Body, ClassSchema, PropertySchema, Signal};
 use super::mover::{handle_blocker, when_blocked};
 use super::{enabled, model, number_in};
 use crate::TICK;
-use crate::class::{Behaviour, Class};
+use crate::class::{Behaviour, Class, Spawn};
 use crate::play::Act;
 
 const MAX_SPEED: f32 = 3600.0;
@@ -31,13 +31,15 @@ pub(super) fn class() -> Class {
         outputs: vec![Signal::new("blocked", "Something is in its way, and is the activator.")],
         ..ClassSchema::new("rotator", "Rotator", "fan", help)
     };
-    Class {
-        schema,
-        spawn: |spawn| Box::new(Rotator { degrees: 0.0, speed: spawn.properties.number("speed"), is_blocked: false }),
-    }
+    let spawn = |spawn: &Spawn| -> Box<dyn Behaviour> {
+        let axis = spawn.mirrored_axis(Vec3::AXES["xyz".find(spawn.properties.text("axis")).unwrap_or(1)]);
+        Box::new(Rotator { axis, degrees: 0.0, speed: spawn.properties.number("speed"), is_blocked: false })
+    };
+    Class { schema, spawn }
 }
 
 struct Rotator {
+    axis: Vec3,
     degrees: f32,
     speed: f32,
     is_blocked: bool,
@@ -52,12 +54,10 @@ impl Behaviour for Rotator {
         if !act.is_enabled() {
             return;
         }
-        let (next, axis) =
-            ((self.degrees + self.speed * TICK) % 360.0, Vec3::AXES["xyz".find(&act.text("axis")).unwrap_or(1)]);
-        let blocker = act.world.travel(act.id, Pose::from_rotation(Quat::from_axis_angle(axis, next.to_radians())));
-        if blocker.is_none() {
-            self.degrees = next;
-        } else if !self.is_blocked && act.text("when_blocked") == "reverse" {
+        let turn = Quat::from_axis_angle(self.axis, (self.degrees + self.speed * TICK).to_radians());
+        let (blocker, share) = act.world.travel(act.id, Pose::from_rotation(turn));
+        self.degrees = (self.degrees + self.speed * TICK * share) % 360.0;
+        if blocker.is_some() && !self.is_blocked && act.text("when_blocked") == "reverse" {
             self.speed = -self.speed;
         }
         handle_blocker(act, blocker, &mut self.is_blocked);

@@ -48,8 +48,9 @@ fn schema(base: ClassSchema, preset: &Preset) -> ClassSchema {
     ClassSchema {
         pointer: Some(preset.direction),
         properties: vec![
-            PropertySchema::new("template", "Copies", PropertyKind::Stored(preset.stored.into()), Value::Null)
-                .help("An entity in a storage box. What follows that is copied too, with the wires between them."),
+            PropertySchema::new("template", "Copies", PropertyKind::Stored(preset.stored.into()), Value::Null).help(
+                "An entity or a model in a storage box. What follows that is copied too, with the wires between them.",
+            ),
             PropertySchema::flag("at_start", "At the start", preset.is_dispenser)
                 .help("It makes one as soon as it is enabled."),
             PropertySchema::flag("replaces", "Replaces", preset.is_dispenser)

@@ -115,9 +115,8 @@ impl Behaviour for Train {
     fn begin(&mut self, act: &mut Act) {
         let first =
             self.next.filter(|_| act.flag("snaps")).and_then(|id| Some(act.world.actors.get(id)?.pose.translation));
-        if let Some((point, actor)) = first.zip(act.world.actors.get_mut(act.id)) {
-            actor.offset = Pose::from_translation(actor.pose.inverse_transform_point(point));
-            act.world.settle(act.id);
+        if let Some(point) = first {
+            act.world.jump_to(act.id, Pose::from_translation(act.pose().inverse_transform_point(point)));
         }
     }
 
@@ -136,7 +135,7 @@ impl Behaviour for Train {
         let heading = Camera::looking_at(Vec3::ZERO, way.with_y(0.0)).orientation;
         let turns = actor.flag("turns") && way.with_y(0.0).length() > 0.01;
         let to = Pose::from_parts(position, if turns { now.rotation.slerp(heading, STEERING) } else { now.rotation });
-        let blocker = act.world.travel(act.id, actor.pose.inv_mul(&to));
+        let (blocker, _) = act.world.travel(act.id, actor.pose.inv_mul(&to));
         handle_blocker(act, blocker, &mut self.is_blocked);
         if blocker.is_none() && position == goal {
             self.arrive(act, id);

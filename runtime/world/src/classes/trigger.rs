@@ -234,7 +234,11 @@ struct Destination;
 
 fn bring(act: &mut Act, traveller: Id) {
     if act.world.actors.get(traveller).is_some() {
-        act.world.teleport(traveller, act.pose());
+        if traveller != PLAYER {
+            act.world.teleport(traveller, act.pose());
+        } else if !act.world.teleport_player(act.pose()) {
+            return act.fault("no-room", "has no room for the player, who stays behind");
+        }
         act.fire_for(traveller, "arrived");
     }
 }

@@ -121,9 +121,8 @@ impl Walker {
             .map_or(now.rotation, |way| now.rotation.slerp(Camera::looking_at(Vec3::ZERO, way).orientation, STEERING));
         let offset = home.inv_mul(&Pose::from_parts(reached, heading));
         if jump.is_some() {
-            act.world.actors.get_mut(act.id)?.offset = offset;
-            act.world.settle(act.id);
-        } else if act.has_player_within(&offset, Vec3::splat(0.05)) || act.world.travel(act.id, offset).is_some() {
+            act.world.jump_to(act.id, offset);
+        } else if act.has_player_within(&offset, Vec3::splat(0.05)) || act.world.travel(act.id, offset).0.is_some() {
             return None;
         }
         if reached == position && self.path.pop_front().is_some() && self.path.is_empty() {

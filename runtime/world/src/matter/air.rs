@@ -1,22 +1,28 @@
-//! Air volumes. Short rays through the sides of each find where it is open, whatever has opened it.
+//! Air volumes. The sides of each are cut into patches, and what no wall covers of a patch is open.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
 use glam::{DVec3, Vec3};
-use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter, Ray};
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, QueryFilter, Ray};
 use transom_formats::{Bounds, Id};
 use transom_geometry::{Plane, Polygon, Shell};
 
 use super::PartId;
+use super::cover::{shadows, surroundings};
 use super::cutting::moved;
-use super::parts::{KERF, random_direction};
-use crate::actors::Actor;
+use super::parts::{KERF, SLACK, random_direction};
+use crate::actors::{Actor, affine};
 use crate::physics::{AS_PLAYER, id_of};
 use crate::{PLAYER, TICK, World};
 
 /// In metres: between probes, and how far each reaches to either side of the volume's.
 const SPACING: f64 = 0.3;
 const WALL: f32 = 0.5;
+/// In metres. Each wall seals this much beyond its edges, as a door does against its frame.
+const SEAL: f32 = 0.005;
+/// In square metres. A smaller opening is rounding.
+const PINHOLE: f32 = 1e-5;
 const MAX_PROBES: f64 = 1024.0;
 const PROBES_A_TICK: usize = 64;
 /// In metres a second. It is slower than real air, so that a breach can be watched.
@@ -33,15 +39,17 @@ const LIGHT: f32 = 150.0;
 const VALVE_AREA: f32 = 0.6;
 
 /// In its volume's own axes.
-#[derive(Clone, Copy)]
 struct Probe {
+    patch: Polygon,
     at: Vec3,
     outward: Vec3,
     area: f32,
     side: usize,
     /// It began against something that breaks, and not against a door or nothing.
     is_wall: bool,
-    is_open: bool,
+    /// How much of it is open, and was at first, in square metres.
+    open: f32,
+    gap: f32,
     /// A cut runs through the wall here.
     is_slit: bool,
 }
@@ -64,6 +72,9 @@ pub(super) struct Room {
     /// None until it has been surveyed.
     probes: Option<Vec<Probe>>,
     next: usize,
+    /// A hash of the walls around it, and how many probes have not looked since that changed.
+    walls: u64,
+    stale: usize,
     /// The loose body that encloses it, and that it moves with.
     pub hull: Option<Id>,
     pub leaks: Vec<Leak>,
@@ -107,6 +118,41 @@ impl World {
         near.filter(|id| self.actors.get(*id).is_some_and(holds)).min()
     }
 
+    /// The colliders that may lie in a box of a volume's own axes.
+    fn colliders_near(&self, volume: &Actor, near: Bounds) -> impl Iterator<Item = (ColliderHandle, &Collider)> {
+        let (near, filter) = (near.transformed(&affine(&volume.pose)), QueryFilter::default().groups(AS_PLAYER));
+        self.play.physics.world.intersect_aabb_conservative(Aabb::new(near.min, near.max), filter)
+    }
+
+    /// How much of a probe's patch is open, of the things that `counts`, and which of those are before it.
+    fn opening(&self, volume: &Actor, probe: &Probe, counts: impl Fn(&Collider) -> bool) -> (f32, Vec<Id>) {
+        let (mut open, mut walls) = (vec![probe.patch.clone()], Vec::new());
+        let near = self.colliders_near(volume, surroundings(&probe.patch, WALL).grown(KERF as f32 * 2.0));
+        for (_, wall) in near.filter(|(_, wall)| counts(wall)) {
+            // Parts collide as a little less than they are. The slit that a cut leaves is counted apart.
+            let is_parts = self.play.matter.bodies.contains_key(&id_of(wall));
+            let seal = if is_parts { KERF as f32 + SLACK * 2.0 } else { SEAL };
+            for shadow in shadows(&probe.patch, WALL, seal, wall.shape(), &volume.pose.inv_mul(wall.position())) {
+                open = open.iter().flat_map(|piece| piece.without(&shadow, seal.into())).collect();
+                walls.push(id_of(wall));
+            }
+        }
+        let area = open.iter().map(Polygon::area).sum::<f64>() as f32;
+        (if area < PINHOLE { 0.0 } else { area }, walls)
+    }
+
+    /// It changes when a wall around a volume comes, goes or moves by a millimetre.
+    fn hash_walls(&self, volume: &Actor, hull: Option<Id>) -> u64 {
+        let near = self.colliders_near(volume, volume.bounds.grown(WALL));
+        let hash = |(handle, wall): (ColliderHandle, &Collider)| {
+            let (pose, corner) = (volume.pose.inv_mul(wall.position()), wall.shape().compute_local_aabb());
+            let marks = [corner.mins, corner.maxs, corner.mins.with_x(corner.maxs.x)];
+            let marks = marks.map(|mark| (pose.transform_point(mark) * 1000.0).round().as_ivec3());
+            foldhash::fast::FixedState::default().hash_one((handle, marks))
+        };
+        near.filter(|(_, wall)| self.is_wall_of(hull, wall)).map(hash).fold(0, u64::wrapping_add)
+    }
+
     /// What stops a probe's ray, of the things that `counts`.
     fn blocker(&self, (from, direction): (Vec3, Vec3), counts: impl Fn(&Collider) -> bool) -> Option<Id> {
         let (world, counts) = (&self.play.physics.world, |_: ColliderHandle, it: &Collider| counts(it));
@@ -126,16 +172,18 @@ impl World {
         let spacing = SPACING.max((sides.iter().map(Polygon::area).sum::<f64>() / MAX_PROBES).sqrt());
         let mut probes = Vec::new();
         for (side, face) in sides.iter().enumerate() {
-            let ((points, area), outward) = (face.grid(spacing), face.plane.normal);
-            let outer = points.into_iter().filter(|it| !shells.iter().any(|shell| shell.contains(it + outward * 0.01)));
-            let (outward, area) = (outward.as_vec3(), area as f32);
-            probes.extend(outer.map(|at| Probe {
-                at: at.as_vec3(),
-                outward,
-                area,
+            let outward = face.plane.normal;
+            let is_outer =
+                |patch: &Polygon| !shells.iter().any(|shell| shell.contains(patch.center() + outward * 0.01));
+            probes.extend(face.cells(spacing).into_iter().filter(is_outer).map(|patch| Probe {
+                at: patch.center().as_vec3(),
+                outward: outward.as_vec3(),
+                area: patch.area() as f32,
+                patch,
                 side,
                 is_wall: false,
-                is_open: false,
+                open: 0.0,
+                gap: 0.0,
                 is_slit: false,
             }));
         }
@@ -146,17 +194,27 @@ impl World {
                 .or_default() += 1;
         }
         let hull = votes.into_iter().max_by_key(|(_, count)| *count).and_then(|(hull, _)| hull);
-        probes.retain(|probe| hull.is_some() || self.blocker(probe.ray(volume), |it| it.parent().is_none()).is_none());
+        probes.retain(|probe| hull.is_some() || self.opening(volume, probe, |it| it.parent().is_none()).0 > 0.0);
         for probe in &mut probes {
             let met = self.blocker(probe.ray(volume), |it| self.is_wall_of(hull, it));
+            let (open, walls) = self.opening(volume, probe, |it| self.is_wall_of(hull, it));
+            let mut entities = walls.into_iter().filter(|id| self.actors.get(*id).is_some()).peekable();
             let breaks = |id: Id| {
                 matter.bodies.contains_key(&id)
                     || self.actors.get(id).is_some_and(|it| it.class.schema.input("break").is_some())
             };
-            (probe.is_open, probe.is_wall) = (met.is_none(), met.is_some_and(breaks));
+            probe.is_wall = met.is_some_and(breaks) || entities.peek().is_some() && entities.all(breaks);
+            (probe.open, probe.gap) = (open, open);
         }
         let (pressure, size) = (self.pressure_in(id)?, shells.iter().map(Shell::volume).sum::<f64>() as f32);
-        Some(Room { pressure, volume: size.max(0.01), probes: Some(probes), hull, ..Room::default() })
+        Some(Room {
+            pressure,
+            volume: size.max(0.01),
+            probes: Some(probes),
+            hull,
+            walls: self.hash_walls(volume, hull),
+            ..Room::default()
+        })
     }
 
     /// The probes near a plane of the world for which a part is the whole wall, each by its room and its place there.
@@ -192,15 +250,19 @@ impl World {
     /// Looks again along some of its probes, and gathers those that are open into one leak for each side.
     fn find_leaks(&self, volume: &Actor, room: &mut Room) {
         let (probes, mut leaks) = (room.probes.get_or_insert_default(), BTreeMap::<_, Leak>::new());
-        for _ in 0..PROBES_A_TICK.min(probes.len()) {
-            room.next = (room.next + 1) % probes.len();
-            probes[room.next].is_open =
-                self.blocker(probes[room.next].ray(volume), |it| self.is_wall_of(room.hull, it)).is_none();
+        let walls = self.hash_walls(volume, room.hull);
+        if std::mem::replace(&mut room.walls, walls) != walls {
+            room.stale = probes.len();
         }
-        for probe in probes.iter().filter(|probe| probe.is_open || probe.is_slit) {
+        for _ in 0..PROBES_A_TICK.min(room.stale) {
+            (room.next, room.stale) = ((room.next + 1) % probes.len(), room.stale - 1);
+            probes[room.next].open = self.opening(volume, &probes[room.next], |it| self.is_wall_of(room.hull, it)).0;
+        }
+        for probe in probes.iter().filter(|probe| probe.open > 0.0 || probe.is_slit) {
             let (from, outward) = probe.ray(volume);
-            let area = if probe.is_open { probe.area } else { probe.area.sqrt() * KERF as f32 * 2.0 };
-            let (beyond, is_breach) = (self.room_at(from + outward * WALL * 2.0), probe.is_wall);
+            let area = probe.open.max(if probe.is_slit { probe.area.sqrt() * KERF as f32 * 2.0 } else { 0.0 });
+            let is_breach = probe.is_wall && (probe.is_slit || probe.open > probe.gap + PINHOLE);
+            let beyond = self.room_at(from + outward * WALL * 2.0);
             let leak = leaks.entry((probe.side, beyond, is_breach)).or_insert(Leak {
                 outward,
                 beyond,
@@ -311,7 +373,8 @@ impl World {
     /// Cuts a fragment out of the wall that is nearest to a breach.
     fn tear_rim(&mut self, id: Id, leak: &Leak) -> Option<()> {
         let volume = self.actors.get(id)?;
-        let walls = self.play.matter.rooms.get(&id)?.probes.iter().flatten().filter(|it| it.is_wall && !it.is_open);
+        let walls =
+            self.play.matter.rooms.get(&id)?.probes.iter().flatten().filter(|it| it.is_wall && it.open < it.area / 2.0);
         let mut rays = Vec::from_iter(
             walls.map(|probe| probe.ray(volume)).filter(|(_, direction)| direction.dot(leak.outward) > 0.9),
         );

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use glam::Vec3;
+use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter, Ray};
 use transom_formats::{Bounds, Id};
 use transom_geometry::Plane;
 
 use super::elements::bounds_of;
 use super::parts::random_direction;
 use super::{Element, PartId, Thing};
+use crate::physics::{AS_PLAYER, id_of};
 use crate::{PLAYER, TICK, World};
 
 /// How long the front takes to reach the radius, in seconds; and how long fuel burns before it goes off.
@@ -19,6 +21,9 @@ const MAX_HITS_A_TICK: usize = 3;
 /// At the centre: in metres a second, and to the player.
 const SPEED: f32 = 9.0;
 const DAMAGE: f32 = 90.0;
+/// In metres. What the centre is this deep in gives no shelter, and a surface that it is this near to does not either.
+const BURIED: f32 = 0.03;
+const TOUCHING: f32 = 0.005;
 
 pub(super) struct Blast {
     source: Id,
@@ -104,9 +109,11 @@ impl World {
         let near =
             self.things_near(Bounds::around(blast.center, front)).into_iter().filter(|it| !blast.done.contains(it));
         let measured = near.map(|thing| (bounds_of(&self.shapes_of(thing)), thing));
+        let open = measured.filter(|(bounds, thing)| {
+            bounds.distance_to(blast.center) <= front && !self.is_sheltered(*thing, *bounds, blast.center)
+        });
         let mut reached =
-            Vec::from_iter(measured.map(|(bounds, thing)| (bounds.distance_to(blast.center), bounds.center(), thing)));
-        reached.retain(|(distance, ..)| *distance <= front);
+            Vec::from_iter(open.map(|(bounds, thing)| (bounds.distance_to(blast.center), bounds.center(), thing)));
         reached.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (count, mut pieces) = (reached.len().min(*hits_left), Vec::new());
         *hits_left -= count;
@@ -126,6 +133,28 @@ impl World {
         self.regroup();
         self.scatter(&pieces, |center| blast.push_at(center));
         blast.age < GROWTH || count > 0 || reached.len() > count
+    }
+
+    /// Whether all of it is behind something that is not loose. A wall that has been torn off shelters no longer.
+    fn is_sheltered(&self, thing: Thing, bounds: Bounds, center: Vec3) -> bool {
+        let physics = &self.play.physics;
+        let own = match thing {
+            Thing::Actor(id) => Some(id),
+            Thing::Part(id) => self.play.matter.parts.get(&id).map(|part| part.body),
+        };
+        let around = |reach: Vec3| Vec3::AXES.into_iter().flat_map(move |axis| [axis * reach, -axis * reach]);
+        let shelters = |_: ColliderHandle, wall: &Collider| {
+            let holds = |offset| wall.shape().contains_point(wall.position(), center + offset);
+            Some(id_of(wall)) != own && !physics.is_loose(wall) && !around(Vec3::splat(BURIED)).all(holds)
+        };
+        let filter = QueryFilter::default().groups(AS_PLAYER).predicate(&shelters);
+        let (middle, nearest) = (bounds.center(), center.clamp(bounds.min, bounds.max));
+        let points = around(bounds.size() * 0.35).map(|offset| middle + offset);
+        points.chain([middle, nearest.lerp(middle, 0.2)]).all(|point| {
+            let (direction, distance) = (center - point).normalize_and_length();
+            distance > TOUCHING
+                && physics.world.cast_ray(&Ray::new(point, direction), distance - TOUCHING, true, filter).is_some()
+        })
     }
 
     /// What burns is only lit, but for the fuel itself. All else is split along a new plane, and torn off.

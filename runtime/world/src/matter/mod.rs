@@ -8,6 +8,7 @@
 mod air;
 mod blasts;
 mod bodies;
+mod cover;
 mod cutter;
 mod cutting;
 mod drawing;

@@ -16,7 +16,7 @@ use crate::{Piece, Source, World, slicing};
 /// How far the cutter sets each cap back, in metres, so that a cut shows and carries no current.
 pub(super) const KERF: f64 = 0.01;
 /// Hulls stay this far within their parts, so that one that is freed can slide out from among the others.
-const SLACK: f32 = 0.003;
+pub(super) const SLACK: f32 = 0.003;
 /// In cubic metres. No cut is made that would leave a smaller piece.
 const LEAST_VOLUME: f64 = 1e-6;
 /// The material of a face that is not drawn.
@@ -95,7 +95,7 @@ impl Part {
             let clouds = if self.stock.skin.is_convex() { vec![shell.outermost()] } else { shell.hulls() };
             let scale = (1.0 - 2.0 * SLACK / self.bounds.size()).max(Vec3::splat(0.8));
             let hull = |cloud: Vec<DVec3>| {
-                SharedShape::convex_hull(&Vec::from_iter(cloud.iter().map(|it| (it.as_vec3() - self.center) * scale)))
+                crate::collision::convex(&Vec::from_iter(cloud.iter().map(|it| (it.as_vec3() - self.center) * scale)))
             };
             let mut hulls =
                 Vec::from_iter(clouds.into_iter().filter_map(hull).filter(|it| it.mass_properties(1.0).mass() > 1e-8));

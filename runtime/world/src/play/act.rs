@@ -112,7 +112,9 @@ impl Act<'_> {
     }
 
     pub fn is_ridden(&self) -> bool {
-        self.world.play.player.ground.is_some_and(|(ground, _)| ground == self.id)
+        let Some(ground) = self.world.play.player.ground else { return false };
+        ground.id == self.id
+            || self.world.actors.loose.contains(&ground.id) && self.world.load_on([self.id]).contains(&PLAYER)
     }
 
     /// Hurts the player, and dissolves anything else.

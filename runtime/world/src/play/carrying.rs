@@ -76,7 +76,7 @@ impl World {
 
     pub(crate) fn drop_held(&mut self) {
         let Some(Held { id, through, .. }) = self.play.held.take() else { return };
-        let own = self.passage_to(through).map_or(Vec3::ZERO, |it| it.rotation * self.play.player.velocity);
+        let own = self.passage_to(through).map_or(Vec3::ZERO, |it| it.rotation * self.play.player.world_velocity());
         let Some(actor) = self.actors.get(id) else { return };
         self.play.physics.set_groups(actor, groups_of(actor.loose().map_or(Visitor::Prop, |it| it.kind)));
         if let Some(body) = self.play.physics.body_mut(actor) {
@@ -106,7 +106,7 @@ impl World {
         };
         let Some(passage) = self.passage_to(held.through) else { return self.drop_held() };
         let (wanted, own) =
-            (passage * self.place_in_hands(actor, held.grip), passage.rotation * self.play.player.velocity);
+            (passage * self.place_in_hands(actor, held.grip), passage.rotation * self.play.player.world_velocity());
         let away = wanted.translation - actor.pose.translation;
         if away.length() > TEAR + actor.bounds.radius()
             && actor.center().distance(passage.transform_point(self.play.player.eye)) > REACH

@@ -28,20 +28,48 @@ impl World {
         let anchor =
             |actor: &Actor| if actor.source.brushes.is_empty() { actor.pose.translation } else { actor.center() };
         let inside = self.actors.iter().filter(|(_, it)| it.class.schema.body != Body::Storage && holds(anchor(it)));
-        for id in inside.flat_map(|(id, _)| self.actors.family(id)).collect::<Vec<_>>() {
-            if let Some(actor) = self.actors.get_mut(id) {
-                actor.stored = true;
-            }
-            self.refresh_actor(id);
-        }
+        let mut stored = Vec::from_iter(inside.map(|(id, _)| id));
         let near =
             boxes.iter().flat_map(|(pose, room)| self.props.index.overlapping(room.transformed(&affine(pose)).into()));
         let is_stored = |id: &Id| {
             self.props.get(*id).is_some_and(|it| it.pieces.is_some() && holds(it.transform.translation.into()))
         };
         for id in near.filter(is_stored).collect::<Vec<_>>() {
+            if let Some(actor) = self.actor_for_model(id) {
+                self.actors.insert(id, actor);
+                stored.push(id);
+            }
             self.props.set(id, None, &self.scene, &self.assets, 0.0);
         }
+        for id in stored {
+            self.store(id);
+        }
+    }
+
+    /// With all that follows it.
+    pub(super) fn store(&mut self, id: Id) {
+        for member in self.actors.family(id) {
+            if let Some(actor) = self.actors.get_mut(member) {
+                actor.stored = true;
+            }
+            self.refresh_actor(member);
+        }
+    }
+
+    /// A stored model becomes an entity that looks and collides as it does, and so can be copied and brought.
+    fn actor_for_model(&mut self, id: Id) -> Option<Actor> {
+        let source = self.props.get(id)?.source.clone();
+        let SceneKind::Model(placement) = &source.kind else { return None };
+        let class = self.registry.class("animated_prop")?.clone();
+        let entity = Entity::new(&class.schema.name, placement.transform)
+            .with("model", placement.model.as_str())
+            .with("clip", placement.clip.as_str())
+            .with("skin", placement.skin)
+            .with("solid", placement.solid);
+        let source = SceneObject { kind: SceneKind::Entity(entity), ..SceneObject::clone(&source) };
+        let mut actor = self.make_actor(id, &source.into(), &class, None)?;
+        actor.is_concave = true;
+        Some(actor)
     }
 
     pub(crate) fn fresh_id(&mut self) -> Id {
@@ -64,7 +92,7 @@ impl World {
         let parcel = |id: Id| {
             let actor = self.actors.get(id)?;
             let (source, original, models) = (actor.source.clone(), actor.original, actor.looks.models.clone());
-            Some(Parcel { id, source, original, models, faces: self.faces_of(actor) })
+            Some(Parcel { id, source, original, models, faces: self.faces_of(actor), is_concave: actor.is_concave })
         };
         self.actors.family(root).into_iter().filter_map(parcel).collect()
     }
@@ -73,7 +101,7 @@ impl World {
     pub(super) fn unpack(&mut self, family: Vec<Parcel>, is_from_here: bool) -> Option<Id> {
         let renamed: HashMap<Id, Id> = family.iter().map(|it| (it.id, self.fresh_id())).collect();
         let root = renamed.get(&family.first()?.id).copied();
-        for Parcel { id, source, original, models, faces } in family {
+        for Parcel { id, source, original, models, faces, is_concave } in family {
             let (id, mut entity) = (renamed[&id], source.entity()?.clone());
             if Some(id) == root {
                 entity.properties.remove(Entity::FOLLOWS);
@@ -87,7 +115,7 @@ impl World {
             let source = Arc::new(SceneObject { kind: SceneKind::Entity(entity), ..SceneObject::clone(&source) });
             let mut actor = self.make_actor(id, &source, &class, None)?;
             (actor.original, actor.stored) = (if is_from_here { original } else { id }, true);
-            (actor.looks.models, actor.looks.faces) = (models, faces);
+            (actor.looks.models, actor.looks.faces, actor.is_concave) = (models, faces, is_concave);
             self.add_copy(id, actor);
         }
         root
@@ -174,6 +202,7 @@ pub(crate) struct Parcel {
     original: Id,
     models: [Option<Arc<crate::pieces::Pieces>>; 2],
     faces: Option<Arc<Piece>>,
+    is_concave: bool,
 }
 
 fn loosened(hull: &Collider) -> Collider {

@@ -86,7 +86,7 @@ impl World {
         if id == PLAYER || actor.stored || actor.loose().is_some() {
             self.teleport(id, pose)
         } else {
-            self.force(id, pose, actor.offset)
+            self.put(id, pose, actor.offset)
         }
     }
 

@@ -4,9 +4,12 @@ mod act;
 mod cameras;
 mod carrying;
 mod copies;
+mod crowding;
 mod hosting;
 mod life;
 mod moving;
+mod pushing;
+mod riding;
 mod sensing;
 mod signals;
 mod travel;
@@ -120,6 +123,7 @@ impl World {
         self.walk_grid();
         self.hide_stored();
         self.play = Play { is_on: true, ..Play::new(self.settings.gravity) };
+        self.leave_out_coincident_props();
         self.scene.objects.keys().for_each(|id| self.play.physics.sync(*id, &self.props, &self.assets));
         let present: Vec<Id> = self.actors.behaviours().map(|(id, ..)| id).collect();
         for id in &present {
@@ -196,12 +200,17 @@ impl World {
 
         let Play { physics, player, .. } = &mut self.play;
         physics.follow(player.feet, |around, reach| self.stands.trunks(around, reach, &self.terrains));
-        physics.place_player(player.hull(&self.settings), !player.noclip);
+        // Where the prop that it rides is about to lift it, or sweeps would stop that prop at its feet.
+        let ridden = player.ground.and_then(|ground| physics.world.bodies.get(ground.body?));
+        let rise = ridden.filter(|body| body.is_dynamic()).map_or(0.0, |body| body.linvel().y.max(0.0) * crate::TICK);
+        let (pose, hull) = player.hull(&self.settings);
+        physics.place_player((pose.append_translation(Vec3::Y * rise), hull), !player.noclip, player.grounded);
         physics.step();
         self.recall_proxies(proxies);
         self.follow_bodies();
         self.pass_props();
         self.follow_matter();
+        self.ride_prop();
         self.step_player(&input, self.medium());
         self.push_props();
         self.follow_player();

@@ -1,41 +1,83 @@
 //! Moving actors: by their behaviours, by physics and by teleports.
 
 use glam::Vec3;
-use rapier3d::parry::query::{ShapeCastOptions, contact};
-use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter, Shape};
+use rapier3d::prelude::Pose;
 use transom_formats::Id;
 
 use super::Play;
+use super::pushing::{Push, carried};
 use crate::actors::PLAYER;
 use crate::class::{Physique, Visitor};
-use crate::physics::{AS_PLAYER, NOT_PLAYER, id_of};
-use crate::player::{Body, SKIN, pose_at};
+use crate::collision::between;
+use crate::player::Ground;
 use crate::{Player, Start, TICK, World};
 
-/// How deep a mover may press into a prop that cannot give way, in metres.
-const GIVE: f32 = 0.015;
 /// The player pushes a prop of up to this many kilograms at half the walking speed, and heavier ones more slowly.
 const STRENGTH: f32 = 25.0;
 /// In kilograms a cubic metre.
 const WATER_DENSITY: f32 = 1000.0;
 
 impl World {
-    /// Moves an actor's moving part, and with it the player who rides it or is in its way. If something is in the
-    /// way that cannot give way, it stays where it is, and gives that.
-    pub(crate) fn travel(&mut self, id: Id, offset: Pose) -> Option<Id> {
-        let pose = self.actors.get(id)?.pose;
-        let blocker =
-            self.pinned_by(id, &(pose * offset)).or(self.shoved(id, &(pose * offset)).is_none().then_some(PLAYER));
-        if blocker.is_none() {
-            self.force(id, pose, offset);
+    /// Moves an actor's moving part, and with it what rides it or is in its way. If something cannot give way, it
+    /// stops there, and gives that with the share of the move that it has made.
+    pub(crate) fn travel(&mut self, id: Id, offset: Pose) -> (Option<Id>, f32) {
+        let Some((pose, from)) = self.actors.get(id).map(|actor| (actor.pose, actor.offset)) else {
+            return (None, 1.0);
+        };
+        let push = self.plan_push(id, &(pose * offset), true);
+        if push.share > 0.0 {
+            self.move_pushing(id, pose, between(&from, &offset, push.share), &push);
         }
-        blocker
+        (push.blocker, push.share)
     }
 
     /// As [`Self::travel`], but whatever is in the way.
     pub(crate) fn force(&mut self, id: Id, pose: Pose, offset: Pose) {
-        if let Some(feet) = self.shoved(id, &(pose * offset)) {
-            self.play.player.carry_to(feet);
+        self.move_pushing(id, pose, offset, &self.plan_push(id, &(pose * offset), true));
+    }
+
+    /// As [`Self::force`], but it meets nothing on the way there.
+    pub(crate) fn put(&mut self, id: Id, pose: Pose, offset: Pose) {
+        self.move_pushing(id, pose, offset, &self.plan_push(id, &(pose * offset), false));
+    }
+
+    /// Puts an actor's moving part somewhere at once, with all that follows it.
+    pub(crate) fn jump_to(&mut self, id: Id, offset: Pose) {
+        let Some(actor) = self.actors.get_mut(id).filter(|actor| actor.offset != offset) else { return };
+        actor.offset = offset;
+        for member in self.actors.family(id) {
+            let carried =
+                self.actors.get(member).filter(|actor| !actor.stored).and_then(|actor| self.followed_pose(actor));
+            if let Some((actor, pose)) = self.actors.get_mut(member).zip(carried) {
+                actor.pose = pose;
+            }
+            self.settle(member);
+        }
+    }
+
+    fn move_pushing(&mut self, id: Id, pose: Pose, offset: Pose, push: &Push) {
+        let Some((from, body)) = self.actors.get(id).map(|actor| (actor.poses()[0], actor.bodies[0])) else { return };
+        let velocity_at = |point: Vec3| carried(&from, &(pose * offset), point) / TICK;
+        let Play { player, physics, .. } = &mut self.play;
+        for (&pushed, &shift) in &push.shifts {
+            if pushed == PLAYER {
+                // A prop that it stands on will do the lifting.
+                let is_lifted = player.ground.is_some_and(|ground| push.shifts.contains_key(&ground.id));
+                player.carry_to(player.feet + if is_lifted { shift.with_y(0.0) } else { shift });
+            } else if push.is_fast
+                && let Some(prop) = self.actors.get(pushed)
+            {
+                let direction = shift.normalize_or_zero();
+                physics.drive(pushed, prop, direction * velocity_at(prop.center()).dot(direction).max(0.0));
+            }
+        }
+        if let Some(body) = body
+            && push.catches_player
+            && player.ground.is_none()
+            && player.velocity.y <= velocity_at(player.feet).y
+        {
+            let floor = &physics.world.colliders[physics.world.bodies[body].colliders()[0]];
+            player.stand_on(Some((Ground::of(floor), velocity_at(player.feet))));
         }
         let Some(actor) = self.actors.get_mut(id) else { return };
         let has_moved = actor.pose != pose;
@@ -50,82 +92,29 @@ impl World {
         }
     }
 
-    fn solid_of(&self, id: Id) -> Option<(Pose, &dyn Shape)> {
-        let actor = self.actors.get(id).filter(|actor| actor.bodies[0].is_some())?;
-        Some((actor.poses()[0], actor.solids(&self.props)[0].as_deref()?))
-    }
-
-    /// Where the player's feet are once an actor has moved. None if there is no room.
-    fn shoved(&self, id: Id, to: &Pose) -> Option<Vec3> {
-        let Play { player, physics, .. } = &self.play;
-        let Some((from, solid)) = self.solid_of(id).filter(|_| self.is_player_about()) else {
-            return Some(player.feet);
+    /// False if there is no room, and the player stays where it is.
+    pub(crate) fn teleport_player(&mut self, to: Pose) -> bool {
+        let Player { health, noclip, crouched, .. } = self.play.player;
+        let (start, queries) = (Start::at(&to), self.play.physics.for_player());
+        let arrived = match Player::arriving(start, crouched, queries, &self.settings) {
+            Some(arrived) => arrived,
+            None if noclip => Player::new(start, queries, &self.settings),
+            None => return false,
         };
-        let is_other = |_: ColliderHandle, collider: &Collider| id_of(collider) != id && !physics.is_loose(collider);
-        let queries =
-            physics.world.query_pipeline_with_filter(QueryFilter::default().groups(AS_PLAYER).predicate(&is_other));
-        let body = Body { shape: player.hull(&self.settings).1, queries };
-        // In a portal on the mover, the mover is no obstacle.
-        if physics
-            .carvings
-            .zones
-            .get(&PLAYER)
-            .and_then(|gate| self.actors.get(*gate))
-            .is_some_and(|it| it.carrier == Some(id))
-            && player.ground.is_none_or(|it| it.0 != id)
-        {
-            return Some(player.feet);
-        }
-        let ridden = player
-            .ground
-            .filter(|(ground, _)| *ground == id)
-            .map(|_| (*to * from.inverse()).transform_point(player.feet));
-        let mut feet = ridden.filter(|feet| body.fits(*feet)).unwrap_or(player.feet);
-        let before = feet;
-        for _ in 0..3 {
-            let touch = contact(to, solid, &pose_at(feet, &body.shape), &body.shape, 0.0).ok().flatten();
-            let Some(touch) = touch.filter(|touch| touch.dist < 0.0) else { break };
-            feet += touch.normal1 * (SKIN * 1.5 - touch.dist);
-        }
-        (feet == before || body.fits(feet)).then_some(feet)
-    }
-
-    /// A prop that the actor would press into something that does not move.
-    fn pinned_by(&self, id: Id, to: &Pose) -> Option<Id> {
-        let ((from, solid), physics) = (self.solid_of(id)?, &self.play.physics);
-        let is_other = |_: ColliderHandle, collider: &Collider| id_of(collider) != id;
-        let firm = QueryFilter::exclude_dynamic().groups(NOT_PLAYER.with_filter(AS_PLAYER.filter)).predicate(&is_other);
-        let is_pinned = |prop: &Collider| {
-            let touch = contact(to, solid, prop.position(), prop.shape(), 0.0).ok().flatten()?;
-            let presses =
-                (touch.point1 - (from * to.inverse()).transform_point(touch.point1)).dot(touch.normal1) > 1e-5;
-            let options = ShapeCastOptions {
-                stop_at_penetration: false,
-                ..ShapeCastOptions::with_max_time_of_impact(-touch.dist)
-            };
-            let (_, hit) = physics.world.cast_shape(prop.position(), touch.normal1, prop.shape(), options, firm)?;
-            Some(presses && touch.dist < -GIVE && hit.normal1.dot(touch.normal1) < -0.7)
-        };
-        let is_prop = |id: &Id| {
-            !physics.carvings.zones.contains_key(id)
-                && self
-                    .actors
-                    .get(*id)
-                    .is_some_and(|it| it.is_present() && it.loose().is_some_and(|it| it.kind == Visitor::Prop))
-        };
-        let near = physics.world.intersect_aabb_conservative(solid.compute_aabb(to), QueryFilter::only_dynamic());
-        near.filter(|(_, prop)| is_pinned(prop) == Some(true)).map(|(_, prop)| id_of(prop)).filter(is_prop).min()
+        (self.play.player, self.play.player.health, self.play.player.noclip) = (arrived, health, noclip);
+        self.follow_player();
+        self.settle(PLAYER);
+        self.bring_held();
+        true
     }
 
     /// Puts an actor somewhere at once, and takes it out of storage.
     pub(crate) fn teleport(&mut self, id: Id, to: Pose) {
         if id == PLAYER {
-            let Player { health, noclip, .. } = self.play.player;
-            let arrived = Player::new(Start::at(&to), self.play.physics.for_player(), &self.settings);
-            (self.play.player, self.play.player.health, self.play.player.noclip) = (arrived, health, noclip);
-            self.follow_player();
-            self.settle(PLAYER);
-            return self.bring_held();
+            if !self.teleport_player(to) {
+                self.play.fault("no-room", None, format!("There is no room for the player at {:.2}", to.translation));
+            }
+            return;
         }
         let Some(actor) = self.actors.get(id) else { return };
         let (moved, family) = (to * actor.pose.inverse(), self.actors.family(id));

@@ -1,9 +1,8 @@
-//! Who is in which volume. Each visitor's move is swept, so that nothing is too fast for a thin trigger.
+//! Who is in which volume. The moves of both are swept, so that nothing is too fast for a thin trigger.
 
 use std::collections::BTreeSet;
 
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::query::{ShapeCastOptions, cast_shapes, intersection_test};
 use rapier3d::prelude::{Pose, Shape};
 use transom_formats::Id;
 use transom_geometry::SpatialIndex;
@@ -11,6 +10,7 @@ use transom_geometry::SpatialIndex;
 use crate::World;
 use crate::actors::{Actor, PLAYER};
 use crate::class::Visitor;
+use crate::collision::{intersects, time_of_impact};
 
 #[derive(Default)]
 pub(crate) struct Sensing {
@@ -43,14 +43,18 @@ impl Move<'_> {
     /// How far through the move it first touches a volume. One that it was in already counts only if it still is.
     fn touches(&self, actor: &Actor, was_inside: bool) -> Option<f32> {
         let volume = actor.volume()?.as_ref();
-        let is_inside = intersection_test(&actor.pose, volume, &self.to, self.shape).is_ok_and(|it| it.intersecting);
-        if was_inside || self.by == glam::Vec3::ZERO {
+        let is_inside = intersects(&actor.pose, volume, &self.to, self.shape);
+        if was_inside || self.by == glam::Vec3::ZERO && actor.previous[1] == actor.pose {
             return is_inside.then_some(0.0);
         }
-        let (from, options) = (self.to.append_translation(-self.by), ShapeCastOptions::with_max_time_of_impact(1.0));
-        let hit =
-            cast_shapes(&actor.pose, glam::Vec3::ZERO, volume, &from, self.by, self.shape, options).ok().flatten();
-        hit.map(|hit| hit.time_of_impact).filter(|time| is_inside || *time > 0.0).or(is_inside.then_some(1.0))
+        // As the volume sees it, so that it does not matter which of the two moves.
+        let seen =
+            |(share, pose): (f32, Pose)| (share, pose.inv_mul(&self.to.append_translation(self.by * (share - 1.0))));
+        let path = Vec::from_iter(actor.path().map(seen));
+        let hit = path.iter().zip(&path[1..]).find_map(|((start, from), (end, to))| {
+            Some(start + (end - start) * time_of_impact(volume, from, to.translation - from.translation, self.shape)?)
+        });
+        hit.filter(|time| is_inside || *time > 0.0).or(is_inside.then_some(1.0))
     }
 }
 
@@ -75,8 +79,7 @@ impl World {
         });
         let loose = self.actors.loose.iter().filter_map(|id| {
             let actor = self.actors.get(*id).filter(|actor| actor.is_present())?;
-            let (kind, shape) = (actor.loose()?.kind, actor.solids(&self.props)[0].as_deref()?);
-            let kind = if kind == Visitor::Shard { Visitor::Prop } else { kind };
+            let (kind, shape) = (actor.loose()?.sensed_as(), actor.solids(&self.props)[0].as_deref()?);
             Some(Move { id: *id, kind, name: &actor.source.name, shape, to: actor.pose, by: moved(actor) })
         });
         let mut found = Vec::new();

@@ -56,6 +56,11 @@ impl Body<'_> {
         (feet + moved.translation, bumps)
     }
 
+    /// The same, for where they end up alone.
+    pub fn slid(&self, feet: Vec3, by: Vec3) -> Vec3 {
+        self.slide(feet, by).0
+    }
+
     /// How far the body can go straight up or down, and what stops it.
     fn sweep(&self, feet: Vec3, direction: Vec3, reach: f32) -> Option<(f32, Bump)> {
         let options = ShapeCastOptions {
@@ -73,6 +78,29 @@ impl Body<'_> {
     pub(super) fn land(&self, feet: Vec3, reach: f32) -> Option<(Vec3, ColliderHandle)> {
         let (drop, bump) = self.sweep(feet, Vec3::NEG_Y, reach)?;
         bump.is_floor().then(|| (feet - Vec3::Y * drop, bump.collider))
+    }
+
+    /// The same where faces that are each too steep to stand on hold the body up between them, as in a ditch.
+    pub(super) fn wedge(&self, feet: Vec3, reach: f32) -> Option<(Vec3, ColliderHandle)> {
+        const PROBE: f32 = 0.05;
+        // The gap to a steep face is less than the height above it.
+        let gap = |bump: Bump| SKIN * 1.5 / bump.normal.y.max(0.1) - SKIN * 1.5;
+        let hit = self.sweep(feet, Vec3::NEG_Y, reach.max(0.2));
+        let (drop, gap) = hit.map_or((0.0, 0.0), |(drop, bump)| (drop, gap(bump)));
+        let resting = Some(feet - Vec3::Y * (drop - gap)).filter(|resting| self.fits(*resting)).unwrap_or(feet);
+        let (settled, mut bumps) = self.slide(resting, Vec3::NEG_Y * (PROBE + gap / 2.0));
+        let (lowered, more) = self.slide(settled, Vec3::NEG_Y * PROBE);
+        bumps.extend(more);
+        let bearer = bumps.iter().max_by(|a, b| a.normal.y.total_cmp(&b.normal.y))?;
+        let heading = |bump: &Bump| bump.normal.with_y(0.0).normalize_or_zero();
+        let is_between = bumps.iter().any(|other| heading(other).dot(heading(bearer)) < 0.7);
+        // Down a slope or a gully that is too steep, it would go more than half the way.
+        (is_between && settled.y - lowered.y < PROBE * 0.45).then_some((resting, bearer.collider))
+    }
+
+    /// Whether it is in the level itself, as against an entity.
+    pub(super) fn is_in_wall(&self, feet: Vec3) -> bool {
+        self.queries.intersect_shape(pose_at(feet, &self.shape), &self.shape).any(|(_, other)| other.parent().is_none())
     }
 
     /// The same move made from a step higher. The controller's own stepping misses steps met at a slant.

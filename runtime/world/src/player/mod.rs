@@ -1,9 +1,10 @@
 //! The first-person character.
 
+mod arrival;
 mod body;
 
 use glam::{Quat, Vec2, Vec3};
-use rapier3d::prelude::{Cuboid, Pose, QueryPipeline};
+use rapier3d::prelude::{Collider, Cuboid, Pose, QueryPipeline, RigidBodyHandle};
 use transom_formats::replay::Input;
 use transom_formats::{Id, Material};
 use transom_geometry::Camera;
@@ -63,9 +64,27 @@ pub(crate) struct Medium {
     pub wet: [bool; 2],
 }
 
+/// What the player stands on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ground {
+    pub id: Id,
+    pub body: Option<RigidBodyHandle>,
+    pub friction: f32,
+}
+
+impl Ground {
+    pub fn of(collider: &Collider) -> Self {
+        Self { id: id_of(collider), body: collider.parent(), friction: collider.friction() }
+    }
+}
+
+/// The velocity of a ground at a point.
+pub(crate) type GroundVelocity<'a> = &'a dyn Fn(&Ground, Vec3) -> Vec3;
+
 #[derive(Clone, Debug, Default)]
 pub struct Player {
     pub feet: Vec3,
+    /// Over its ground while it has one, and else through the world.
     pub velocity: Vec3,
     pub yaw: f32,
     pub pitch: f32,
@@ -76,8 +95,9 @@ pub struct Player {
     pub swimming: bool,
     /// It flies through everything, and nothing senses it.
     pub noclip: bool,
-    /// What it stands on, and the friction of that.
-    pub(crate) ground: Option<(Id, f32)>,
+    pub(crate) ground: Option<Ground>,
+    /// The velocity of its ground. In the air it is that of the last, which the keys steer from.
+    base: Vec3,
     /// What it walked into in the last tick, each with the normal there.
     pub(crate) walls: Vec<(Id, Vec3)>,
     /// Trails the body on steps and when crouching.
@@ -94,14 +114,38 @@ fn shape(settings: &Settings, crouched: bool) -> Cuboid {
 }
 
 impl Player {
-    /// A start that is sunk into something is lifted out of it.
+    /// At a start, or as near to it as there is room.
     pub(crate) fn new(start: Start, queries: QueryPipeline, settings: &Settings) -> Self {
-        let body = Body { shape: shape(settings, false), queries };
-        let mut lifted = (0..256).map(|notch| start.feet + Vec3::Y * (SKIN + notch as f32 / 16.0));
-        let feet = lifted.find(|feet| body.fits(*feet)).unwrap_or(start.feet);
-        let eye = Start { feet, ..start }.camera(settings).position;
-        let Start { yaw, pitch, .. } = start;
-        Self { feet, yaw, pitch, health: settings.player_health, eye, previous_eye: eye, ..Self::default() }
+        Self::arriving(start, false, queries, settings).unwrap_or_else(|| Self::at(start, false, settings))
+    }
+
+    /// The same, crouched if it was or has to be. None if there is no room.
+    pub(crate) fn arriving(start: Start, crouched: bool, queries: QueryPipeline, settings: &Settings) -> Option<Self> {
+        let mut ways = arrival::places_near(&queries, start.feet).flat_map(|feet| [(feet, crouched), (feet, true)]);
+        let (feet, crouched) = ways.find(|(feet, low)| Body { shape: shape(settings, *low), queries }.fits(*feet))?;
+        Some(Self::at(Start { feet, ..start }, crouched, settings))
+    }
+
+    fn at(Start { feet, yaw, pitch }: Start, crouched: bool, settings: &Settings) -> Self {
+        let eye = feet + Vec3::Y * settings.player_height * EYES * if crouched { CROUCHED } else { 1.0 };
+        Self { feet, yaw, pitch, crouched, health: settings.player_health, eye, previous_eye: eye, ..Self::default() }
+    }
+
+    /// Through the world, whatever it stands on.
+    pub(crate) fn world_velocity(&self) -> Vec3 {
+        if self.ground.is_some() { self.velocity + self.base } else { self.velocity }
+    }
+
+    /// Takes a ground that has this velocity, or leaves its own. It keeps the speed of one that it leaves, skids
+    /// to a stop on one that is still, and grips one that moves at once, so that a small platform can be landed on.
+    pub(crate) fn stand_on(&mut self, ground: Option<(Ground, Vec3)>) {
+        match (self.ground, ground) {
+            (Some(_), None) => self.velocity += self.base,
+            (None, Some((_, base))) if base != Vec3::ZERO => self.velocity -= self.base,
+            _ => {}
+        }
+        self.base = ground.map_or(self.base, |(_, base)| base);
+        (self.ground, self.grounded) = (ground.map(|(ground, _)| ground), ground.is_some());
     }
 
     pub(crate) fn hull(&self, settings: &Settings) -> (Pose, Cuboid) {
@@ -142,7 +186,7 @@ impl Player {
         self.pitch = Camera::angles_of(forward).1.clamp(-1.55, 1.55);
         let upright = Camera::new(Vec3::ZERO, self.yaw, self.pitch).orientation;
         (self.eye, self.feet, self.velocity) = (feet + self.eye - self.feet, feet, velocity);
-        self.previous_eye = self.eye;
+        (self.previous_eye, self.base) = (self.eye, Vec3::ZERO);
         self.tilt = before.map(|it| (upright.inverse() * it.orientation).normalize());
         self.drift = before.map(|it| it.position - self.eye);
         self.grounded &= (passage.rotation * Vec3::Y).y > 0.99;
@@ -163,15 +207,23 @@ impl Player {
         self.feet = feet;
     }
 
-    pub(crate) fn step(&mut self, input: &Input, queries: QueryPipeline, medium: Medium, settings: &Settings) {
+    pub(crate) fn step(
+        &mut self,
+        input: &Input,
+        queries: QueryPipeline,
+        medium: Medium,
+        ground_velocity: GroundVelocity,
+        settings: &Settings,
+    ) {
         let body = |crouched| Body { shape: shape(settings, crouched), queries };
         let (before, walk) = (self.feet, input.walk.clamp_length_max(1.0) * settings.walk_speed);
         let free = Camera::new(Vec3::ZERO, self.yaw, self.pitch).orientation * Vec3::new(walk.x, 0.0, -walk.y)
             + Vec3::Y * settings.walk_speed * (f32::from(input.jump) - f32::from(input.crouch));
         if self.noclip {
             (self.velocity, self.grounded, self.ground) = (free * 2.0, false, None);
-            self.feet += self.velocity * TICK;
+            (self.feet, self.base) = (self.feet + self.velocity * TICK, Vec3::ZERO);
         } else {
+            self.base = self.ground.map_or(self.base, |ground| ground_velocity(&ground, self.feet));
             self.swimming = medium.wet[1];
             let pushes = walk.y > 0.0 && (!self.walls.is_empty() || self.pitch > 0.4);
             self.climbing = medium.at_ladder
@@ -179,6 +231,9 @@ impl Player {
                 && (pushes || !self.grounded && (self.climbing || self.velocity.y < 0.0));
             self.crouched = input.crouch && !self.swimming && !settings.is_weightless()
                 || self.crouched && !body(false).fits(self.feet);
+            if self.ground.is_none() && (self.swimming || self.climbing || settings.is_weightless()) {
+                self.base = Vec3::ZERO;
+            }
             let level = Quat::from_rotation_y(self.yaw) * Vec3::new(walk.x, 0.0, -walk.y);
             match () {
                 _ if settings.is_weightless() => self.drift(free.clamp_length_max(settings.walk_speed)),
@@ -189,7 +244,7 @@ impl Player {
             if medium.wet[0] && !self.grounded && walk.y > 0.0 {
                 self.climb_out(&body(self.crouched), settings);
             }
-            self.travel(&body(self.crouched), medium.in_portal, settings);
+            self.travel(&body(self.crouched), medium.in_portal, ground_velocity, settings);
         }
         let height = settings.player_height * EYES * if self.crouched { CROUCHED } else { 1.0 };
         let carried = self.eye.y + if self.grounded { 0.0 } else { self.feet.y - before.y };
@@ -229,10 +284,11 @@ impl Player {
     }
 
     fn walk(&mut self, wanted: Vec3, jumps: bool, settings: &Settings) {
-        let level = self.velocity.with_y(0.0);
+        let base = if self.ground.is_some() { Vec3::ZERO } else { self.base.with_y(0.0) };
+        let level = self.velocity.with_y(0.0) - base;
         let steered = match self.ground.filter(|_| self.grounded) {
             // Even ice lets the player get going.
-            Some((_, friction)) => {
+            Some(Ground { friction, .. }) => {
                 let grip =
                     (GROUND_GRIP * (friction / Material::FRICTION).min(1.0)).max(f32::from(wanted != Vec3::ZERO));
                 level.lerp(wanted, TICK * grip)
@@ -243,7 +299,7 @@ impl Player {
             }
             None => level.lerp(wanted, TICK * AIR_GRIP),
         };
-        self.velocity = steered.with_y(self.velocity.y);
+        self.velocity = (base + steered).with_y(self.velocity.y);
         if self.grounded && jumps {
             // Half a tick of gravity more makes the discrete arc reach the full height.
             self.velocity.y = (2.0 * settings.gravity * settings.jump_height).sqrt() + settings.gravity * TICK / 2.0;
@@ -253,7 +309,7 @@ impl Player {
             if self.grounded { 0.0 } else { (self.velocity.y - settings.gravity * TICK).max(-TERMINAL_SPEED) };
     }
 
-    fn travel(&mut self, body: &Body, in_portal: bool, settings: &Settings) {
+    fn travel(&mut self, body: &Body, in_portal: bool, ground_velocity: GroundVelocity, settings: &Settings) {
         let by = self.velocity * TICK;
         let (mut feet, mut bumps) = body.slide(self.feet, by);
         // One who bobs in a floor portal can step out of it.
@@ -269,16 +325,31 @@ impl Player {
             }
         }
         self.walls.clear();
+        let is_on_slope = bumps.iter().any(|bump| bump.normal.y > 0.01);
         for bump in bumps.into_iter().filter(|bump| !bump.is_floor()) {
             self.velocity -= bump.normal * self.velocity.dot(bump.normal).min(0.0);
+            if self.ground.is_none()
+                && bump.normal.y.abs() < 0.7
+                && body.queries.colliders[bump.collider].parent().is_none()
+            {
+                self.base -= bump.normal * self.base.dot(bump.normal).min(0.0);
+            }
             self.walls
                 .extend((bump.normal.y > -0.7).then(|| (id_of(&body.queries.colliders[bump.collider]), bump.normal)));
         }
         // Walking follows the floor down steps; falling lands only on touching it.
         let reach = if self.grounded { settings.step_height + 2.0 * SKIN } else { 2.0 * SKIN };
-        let landed = body.land(feet, reach).filter(|_| self.grounded || self.velocity.y <= 0.0);
-        self.ground = landed.map(|(_, floor)| &body.queries.colliders[floor]).map(|it| (id_of(it), it.friction()));
-        self.grounded = landed.is_some();
-        self.feet = landed.map_or(feet, |(feet, _)| feet);
+        let may_be_wedged = (self.grounded || is_on_slope) && self.velocity.y <= 0.0;
+        let floor = body.land(feet, reach).or_else(|| if may_be_wedged { body.wedge(feet, reach) } else { None });
+        let floor = floor.map(|(feet, floor)| (feet, Ground::of(&body.queries.colliders[floor])));
+        let landed = floor
+            .map(|(feet, ground)| (feet, (ground, ground_velocity(&ground, feet))))
+            .filter(|(_, (_, base))| self.grounded || self.world_velocity().y <= base.y);
+        self.stand_on(landed.map(|(_, ground)| ground));
+        let feet = landed.map_or(feet, |(feet, _)| feet);
+        // Getting out of an entity that has been forced into it must not take it into a wall or a roof.
+        if feet == self.feet || body.fits(self.feet) || !body.is_in_wall(feet) || body.is_in_wall(self.feet) {
+            self.feet = feet;
+        }
     }
 }

@@ -7,13 +7,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use glam::{Vec3, Vec4};
-use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::*;
 use transom_formats::Id;
 use transom_geometry::Frustum;
 
 use super::{Gate, front_of};
+use crate::collision::convex;
 use crate::physics::id_of;
+use crate::shapes::convex_mesh;
 
 /// No ordinary query sees it.
 pub(crate) const CARVED: Group = Group::GROUP_3;
@@ -62,17 +64,15 @@ fn front_parts(shape: &dyn Shape, pose: &Pose, plane: Vec4, near: &Aabb, parts: 
     let mut add = |it: &Triangle| triangles.push([it.a, it.b, it.c].map(|corner| pose.transform_point(corner)));
     match shape.as_typed_shape() {
         TypedShape::Compound(all) => {
-            for (own, it) in all.shapes() {
+            for (own, it) in all.shapes().iter().filter(|(own, part)| part.compute_aabb(own).intersects(&local)) {
                 front_parts(&**it, &(*pose * *own), plane, near, parts);
             }
         }
         TypedShape::TriMesh(mesh) => mesh.bvh().intersect_aabb(&local).for_each(|index| add(&mesh.triangle(index))),
         TypedShape::HeightField(field) => field.map_elements_in_local_aabb(&local, &mut |_, it| add(it)),
         _ => {
-            let mesh =
-                shape.as_cuboid().map(|it| it.to_trimesh()).or(shape.as_convex_polyhedron().map(|it| it.to_trimesh()));
             let (mut points, indices) =
-                mesh.unwrap_or_else(|| (shape.compute_local_aabb().vertices().into(), Vec::new()));
+                convex_mesh(shape).unwrap_or_else(|| (shape.compute_local_aabb().vertices().into(), Vec::new()));
             for point in &mut points {
                 *point = pose.transform_point(*point);
             }
@@ -87,7 +87,7 @@ fn front_parts(shape: &dyn Shape, pose: &Pose, plane: Vec4, near: &Aabb, parts: 
                 for point in kept.map(|point| point - near.center()) {
                     distinct.extend(distinct.iter().all(|known| !known.abs_diff_eq(point, 1e-3)).then_some(point));
                 }
-                let hull = (distinct.len() > 3).then(|| SharedShape::convex_hull(&distinct)).flatten();
+                let hull = (distinct.len() > 3).then(|| convex(&distinct)).flatten();
                 parts.extend(hull.map(|hull| (Pose::from_translation(near.center()), hull)));
             }
         }
@@ -236,6 +236,7 @@ impl Carvings {
 impl PhysicsHooks for Carvings {
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
         crate::physics::smooth_seams(pair);
+        crate::physics::lift_player(pair);
     }
 
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {

@@ -6,7 +6,7 @@ use transom_formats::Id;
 use transom_formats::replay::Input;
 
 use super::Gate;
-use crate::player::{Body, Medium, SKIN};
+use crate::player::{Body, Ground, Medium, SKIN};
 use crate::{PLAYER, TICK, World};
 
 impl World {
@@ -67,8 +67,15 @@ impl World {
         let zone = self.zone_of(PLAYER, self.player_center(), radius, player.velocity).map(|gate| gate.id);
         self.set_zone(PLAYER, zone);
         let crate::play::Play { physics, player, .. } = &mut self.play;
+        let ground_velocity = |ground: &Ground, point| self.actors.carriage(ground, point) / TICK;
         physics.as_player(|queries| {
-            player.step(input, queries, Medium { in_portal: zone.is_some(), ..medium }, &self.settings)
+            player.step(
+                input,
+                queries,
+                Medium { in_portal: zone.is_some(), ..medium },
+                &ground_velocity,
+                &self.settings,
+            )
         });
         let Some(gate) = self.crossed(PLAYER, self.player_center()) else { return };
         if self.play.player.noclip && !gate.spans(gate.local(self.player_center())) {
@@ -82,7 +89,7 @@ impl World {
             self.set_zone(PLAYER, zone);
             return (self.play.player.feet, self.play.player.velocity) = (before, Vec3::ZERO);
         };
-        let velocity = gate.carry_velocity(center, self.play.player.velocity);
+        let velocity = gate.carry_velocity(center, self.play.player.world_velocity());
         self.play.player.pass(&passage, feet, velocity, &self.settings);
         self.carry_past(PLAYER, &passage);
         self.note_crossing(PLAYER, &gate);

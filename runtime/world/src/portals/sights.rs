@@ -162,7 +162,7 @@ impl World {
             let opened = ((self.shown_time() - actor.touched_at) / OPENING).clamp(0.05, 1.0) as f32;
             match pane {
                 Pane::Portal { .. } => actor.enabled.then(|| window(id, pane, pose, self.settings.portal_half, opened)),
-                _ => Some(window(id, pane, pose, actor.scale.truncate() / 2.0, 1.0)),
+                _ => Some(window(id, pane, pose, actor.scale.abs().truncate() / 2.0, 1.0)),
             }
         });
         let miss = self.last_miss().map(|(fit, index, age)| {

@@ -1,4 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
+mod collision;
+mod movers;
 mod particles;
 mod player;
+mod stage;
