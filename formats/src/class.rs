@@ -121,7 +121,7 @@ impl ClassSchema {
     pub fn models(&self, stored: &Properties) -> [Option<AssetPath>; 2] {
         Self::MODELS.map(|name| {
             let property = self.property(name).filter(|it| it.kind == PropertyKind::Asset(AssetKind::Model))?;
-            property.value(stored).as_str().filter(|path| !path.is_empty()).map(AssetPath::new)
+            property.text(stored).filter(|path| !path.is_empty()).map(AssetPath::new)
         })
     }
 
@@ -150,7 +150,9 @@ impl ClassSchema {
     /// Fills in defaults and replaces unacceptable values by them. Unknown properties pass through.
     pub fn resolve(&self, stored: &Properties) -> Resolved {
         let mut resolved = stored.clone();
-        resolved.extend(self.properties.iter().map(|property| (property.name.clone(), property.value(stored).clone())));
+        resolved.extend(
+            self.properties.iter().map(|property| (property.name.clone(), property.value(stored).into_owned())),
+        );
         Resolved(resolved)
     }
 
@@ -160,13 +162,12 @@ impl ClassSchema {
             let kind = match &property.kind {
                 PropertyKind::Asset(kind) => *kind,
                 PropertyKind::Script { dialect_property } => {
-                    let dialect =
-                        self.property(dialect_property).and_then(|it| it.value(stored).as_str()?.parse().ok());
+                    let dialect = self.property(dialect_property).and_then(|it| it.text(stored)?.parse().ok());
                     AssetKind::Effect(dialect.unwrap_or(Dialect::Spirit))
                 }
                 _ => return None,
             };
-            let path = AssetPath::new(property.value(stored).as_str()?);
+            let path = AssetPath::new(property.text(stored)?);
             (!path.is_empty()).then_some((property, AssetRef { kind, path }))
         })
     }

@@ -1,5 +1,7 @@
 //! Typed properties. Their schemas drive the inspector, defaults, checks, pack contents and the reference.
 
+use std::borrow::Cow;
+
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -147,9 +149,29 @@ impl PropertySchema {
         }
     }
 
-    /// The stored value if it is acceptable, else the default.
-    pub fn value<'a>(&'a self, properties: &'a Properties) -> &'a Value {
-        properties.get(&self.name).filter(|value| self.accepts(value)).unwrap_or(&self.default)
+    /// The stored value if it is acceptable, the nearest one if it is only out of range, and else the default.
+    pub fn value<'a>(&'a self, properties: &'a Properties) -> Cow<'a, Value> {
+        match properties.get(&self.name) {
+            Some(value) if self.accepts(value) => Cow::Borrowed(value),
+            stored => stored.and_then(|value| self.clamped(value)).map_or(Cow::Borrowed(&self.default), Cow::Owned),
+        }
+    }
+
+    /// [`Self::value`], if that is text.
+    pub fn text<'a>(&'a self, properties: &'a Properties) -> Option<&'a str> {
+        properties.get(&self.name).filter(|value| self.accepts(value)).unwrap_or(&self.default).as_str()
+    }
+
+    /// The nearest acceptable value to a number or a colour.
+    pub fn clamped(&self, value: &Value) -> Option<Value> {
+        let clamp = |value: &Value, min: f64, max: f64| Some(Value::from(value.as_f64()?.max(min).min(max)));
+        match (&self.kind, value) {
+            (PropertyKind::Number { min, max, .. }, _) => clamp(value, *min, *max),
+            (PropertyKind::Color, Value::Array(rgb)) if rgb.len() == 3 => {
+                rgb.iter().map(|channel| clamp(channel, 0.0, 1.0)).collect()
+            }
+            _ => None,
+        }
     }
 
     /// Stores a value, leaving defaults out.

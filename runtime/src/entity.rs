@@ -63,7 +63,7 @@ impl<'a> EntityInfo<'a> {
 
     /// A property that is text, a choice, or the path of an asset.
     pub fn text(&self, property: &str) -> Option<&'a str> {
-        self.0.property(property)?.as_str()
+        self.0.text(property)
     }
 
     /// A property that is a colour: sRGB, from 0 to 1.

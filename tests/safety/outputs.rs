@@ -167,6 +167,21 @@ fn the_window_does_not_export_over_a_model_that_the_level_uses() {
 }
 
 #[test]
+fn the_window_does_not_save_a_model_over_its_source() {
+    let mut editor = Driver::with("Empty");
+    let source = include_bytes!("../../assets/content/starter/models/crate.dse");
+    write(&editor.path("box.dse"), source);
+    write(&editor.path("a.level.json"), level::write(&level_of([Kind::Model(model("box.dse", [0.0; 3]))])));
+    editor.drop_file("a.level.json");
+    editor.command("Select all");
+    editor.click("Open in the Model panel");
+    editor.click("Save as DSE…");
+    editor.enter(editor.path("box.dse"));
+    editor.keys(&[Key::Enter]);
+    assert!(editor.shows("which is in use") && std::fs::read(editor.path("box.dse")).unwrap() == source);
+}
+
+#[test]
 fn another_editors_map_is_kept_when_an_export_replaces_it() {
     let (folder, source) = (Folder::new(), map_with("", "// A note that no level holds."));
     folder.write("a.map", &source);

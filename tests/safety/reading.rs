@@ -85,7 +85,7 @@ fn only_tool_materials_and_the_conventions_of_games_give_roles() {
         "nature/waterfall_rock",
         "paperclip",
     ];
-    assert_eq!(own.map(Role::guess), [Role::Solid; 10]);
+    assert_eq!(own.map(Role::of_material), [Role::Solid; 10]);
     let conventional = [
         ("*water1", Role::Water),
         ("wad/*WATER.tga", Role::Water),
@@ -101,7 +101,7 @@ fn only_tool_materials_and_the_conventions_of_games_give_roles() {
         ("starter/tools/glass.png", Role::Glass),
         ("starter/tools/water.png", Role::Water),
     ];
-    assert_eq!(conventional.map(|(name, _)| (name, Role::guess(name))), conventional);
+    assert_eq!(conventional.map(|(name, _)| (name, Role::of_material(name))), conventional);
     let stored = typed(|file| {
         file["objects"][0]["faces"][0]["material"] = "textures/water_tank_rust.png".into();
         file["objects"][0]["faces"][0]["role"] = "water".into();

@@ -131,7 +131,7 @@ fn map_brush(brush: &Brush, is_plain: bool) -> MapBrush {
 /// An imported name goes back as it came. A file is named without its ending, and a starter tool as Quake names it.
 /// Where no class and no flags tell a face's role, only its name can.
 fn texture_name(face: &Face, is_plain: bool) -> String {
-    let is_told = !is_plain || flags(face).is_some() || Role::guess(face.material.as_str()) == face.role;
+    let is_told = !is_plain || flags(face).is_some() || Role::of_material(face.material.as_str()) == face.role;
     let path = &if is_told { face.material.clone() } else { face.shown_material() };
     match (path.folder(), face.role) {
         _ if !texture::EXTENSIONS.contains(&path.extension().as_str()) => path.to_string(),

@@ -86,7 +86,7 @@ impl Surfaces {
             let object = tree.get(id)?;
             let (solid, content) = match &object.kind {
                 Kind::Brush(brush) => (Some(Solid::new(brush.planes()).ok()?.into()), brush.content()),
-                Kind::Mesh(sheet) => (None, Role::guess(sheet.material.as_str())),
+                Kind::Mesh(sheet) => (None, Role::of_material(sheet.material.as_str())),
                 _ => return None,
             };
             let owner = tree.owner(id).and_then(|(owner, it)| Some((owner, schemas.class(&it.class)?.body)));

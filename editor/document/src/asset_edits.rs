@@ -118,7 +118,7 @@ impl Document {
 
     /// What the material's name suggests, or failing that, its opacity.
     pub(crate) fn role_for(&self, material: &AssetPath) -> Role {
-        match (Role::guess(material.as_str()), self.assets.material(material).opacity) {
+        match (Role::of_material(material.as_str()), self.assets.material(material).opacity) {
             (Role::Solid, Opacity::Blended) => Role::Glass,
             (Role::Solid, Opacity::Cutout(_)) => Role::Cutout,
             (role, _) => role,

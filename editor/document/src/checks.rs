@@ -126,7 +126,7 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
         Kind::Entity(Entity { class, properties, .. }) => {
             let Some(class) = schemas.class(class) else { return Vec::new() };
             let clips = class.properties.iter().filter(|it| it.kind == PropertyKind::Clip).filter_map(|property| {
-                missing_clip(label, &class.model(properties)?, property.value(properties).as_str()?, assets)
+                missing_clip(label, &class.model(properties)?, property.text(properties)?, assets)
             });
             let extensions = extension_problems(label, class, properties, assets);
             property_problems(label, class, properties).chain(extensions).chain(clips).collect()
@@ -215,10 +215,8 @@ fn property_problems(label: &str, class: &ClassSchema, stored: &Properties) -> i
     class.properties.iter().filter_map(move |property| {
         let value = stored.get(&property.name).filter(|value| !property.accepts(value))?;
         let (name, wanted) = (&property.name, property.expectation());
-        Some(warning(
-            "bad-property",
-            format!("{label}: \"{name}\" is {value} but must be {wanted}, so its default is used"),
-        ))
+        let used = property.clamped(value).map_or("its default".into(), |nearest| nearest.to_string());
+        Some(warning("bad-property", format!("{label}: \"{name}\" is {value} but must be {wanted}, so {used} is used")))
     })
 }
 

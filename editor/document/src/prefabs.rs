@@ -79,6 +79,9 @@ impl Document {
         if let Some(failure) = &self.assets.report(&instance.reference()).failure {
             return Err(Refusal(failure.message.clone()));
         }
+        if let Some(omission) = self.tree.omissions().get(&id) {
+            return Err(Refusal(format!("Some objects of {} would be lost: {omission}", instance.prefab)));
+        }
         let source = if keeps_link { without_overrides(&instance) } else { instance.clone() };
         let name = if object.name.is_empty() && !keeps_link { instance.prefab.stem() } else { &object.name }.to_owned();
         if keeps_link {

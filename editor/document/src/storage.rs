@@ -74,7 +74,9 @@ impl Document {
     pub fn open(path: &Path, environment: &Environment) -> Result<Self, FileError> {
         let project = folder_of(path);
         let (level, stamp) = Self::read_level(path, &project)?;
-        Ok(Self::new(level, &project, environment).belonging_at(path, Some(stamp)))
+        let document =
+            Self::within_limits(level, &project, environment).map_err(|cause| FileError::new(path.display(), cause))?;
+        Ok(document.belonging_at(path, Some(stamp)))
     }
 
     /// A level in the same folder, as it is saved. None if there is no such file.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use transom_bake::{Pace, Status};
 use transom_document::{Document, Refusal};
 use transom_formats::replay::Input;
-use transom_formats::visibility::Leak;
+use transom_formats::visibility::{Leak, TooComplex};
 use transom_formats::{Assets, Changes, Patch, Problem, Scene};
 use transom_geometry::Camera;
 use transom_world::{Registry, World};
@@ -26,6 +26,7 @@ pub struct Session {
     played: Option<World>,
     revision: u64,
     leak: Option<Leak>,
+    too_complex: Option<TooComplex>,
 }
 
 impl Session {
@@ -40,6 +41,7 @@ impl Session {
             revision: 0,
             // A small level's visibility may be ready in its first scene, and then no patch brings it.
             leak: bakery.world.scene().visibility.as_ref().and_then(|it| it.leak.clone()),
+            too_complex: bakery.world.scene().visibility.as_ref().and_then(|it| it.too_complex.clone()),
             bakery,
             document,
         }
@@ -84,6 +86,7 @@ impl Session {
         self.revision += 1;
         if let Some(news) = patch.visibility.as_ref().filter(|it| it.is_some() || !patch.is_refining) {
             self.leak = news.as_ref().and_then(|it| it.leak.clone());
+            self.too_complex = news.as_ref().and_then(|it| it.too_complex.clone());
         }
         if let Some(playing) = self.playing.as_mut().filter(|it| !it.has_changed_level()) {
             playing.apply(&patch.shipped());
@@ -95,8 +98,15 @@ impl Session {
         self.leak.as_ref()
     }
 
+    /// Why there is no PVS, if it was given up.
+    pub fn too_complex(&self) -> Option<&TooComplex> {
+        self.too_complex.as_ref()
+    }
+
     pub fn problems(&self) -> Vec<Problem> {
-        problems::problems(&self.document, self.leak(), Some(&self.bakery.world))
+        let mut problems = problems::problems(&self.document, self.leak(), Some(&self.bakery.world));
+        problems.extend(self.too_complex().map(TooComplex::problem));
+        problems
     }
 
     /// As of the last bake.

@@ -9,7 +9,7 @@ use transom_bake::Pace;
 use transom_document::tools::Tools;
 use transom_document::{Document, FlatViews, Refusal, Viewpoint};
 use transom_formats::{Level, Problem};
-use transom_render::GpuError;
+use transom_render::{Gpu, GpuError};
 use transom_world::Quality;
 
 use super::dialogs::{self, Dialog};
@@ -70,8 +70,9 @@ pub(super) struct OpenLevel {
     pub last_pack: Option<(dialogs::export::Choice, PathBuf)>,
     /// How many assets the last pack lacked.
     pub missing_at_export: usize,
-    /// The revision that the problems are of, whether the world lagged behind it, and the entity that leaked.
-    checked: Option<(u64, bool, Option<transom_formats::Id>)>,
+    /// The revision that the problems are of, whether the world lagged behind it, the entity that leaked, and
+    /// whether the PVS was given up.
+    checked: Option<(u64, bool, Option<transom_formats::Id>, bool)>,
     watcher: Option<Watcher>,
 }
 
@@ -104,6 +105,7 @@ impl App {
     /// Opens on the start screen. `home` is where autosaves go.
     pub fn new(creation: &eframe::CreationContext, setup: Setup, home: PathBuf) -> Result<Self, GpuError> {
         let state = creation.wgpu_render_state.as_ref().ok_or_else(|| GpuError("the window has none".into()))?;
+        Gpu { device: state.device.clone(), queue: state.queue.clone() }.checked()?;
         theme::install(&creation.egui_ctx);
         let dialog = dialogs::recover(WorkFolder::abandoned(&home));
         let work = WorkFolder::create(&home);
@@ -112,15 +114,21 @@ impl App {
         let (context, is_blind) = (creation.egui_ctx.clone(), Arc::new(AtomicBool::new(false)));
         let autosave = Autosave::start(move || context.request_repaint());
         autosave.flush_on_panic();
-        let (last_resort, blind) = (autosave.clone(), is_blind.clone());
         // It looks for files on drives that may be slow to answer.
         let own_home = home.clone();
         std::thread::spawn(move || crate::backups::prune(&own_home));
-        state.device.set_device_lost_callback(move |_, cause| {
-            eprintln!("error: the graphics device was lost ({cause})");
-            last_resort.flush();
-            blind.store(true, Ordering::Relaxed);
-        });
+        let (last_resort, blind) = (autosave.clone(), is_blind.clone());
+        let give_up = move |cause: String| {
+            if !blind.swap(true, Ordering::Relaxed) {
+                eprintln!("error: {cause}");
+                last_resort.flush();
+            }
+        };
+        let on_loss = give_up.clone();
+        state
+            .device
+            .set_device_lost_callback(move |_, cause| on_loss(format!("the graphics device was lost ({cause})")));
+        state.device.on_uncaptured_error(Arc::new(move |error| give_up(GpuError(error.to_string()).to_string())));
         Ok(Self {
             context: creation.egui_ctx.clone(),
             preferences: Preferences::load(creation.storage),
@@ -201,7 +209,12 @@ impl App {
         document.survey();
         level.panels.follow(document, &changes);
         level.thumbnails.forget(&changes.assets);
-        let state = (document.revision(), level.session.is_behind(), level.session.leak().map(|leak| leak.entity));
+        let state = (
+            document.revision(),
+            level.session.is_behind(),
+            level.session.leak().map(|leak| leak.entity),
+            level.session.too_complex().is_some(),
+        );
         if level.checked.replace(state) != Some(state) {
             level.problems = level.session.problems();
             self.context.request_repaint();

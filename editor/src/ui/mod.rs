@@ -61,6 +61,7 @@ pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static
     });
     eframe::run_native("Transom", options, create).map_err(|error| match error {
         eframe::Error::Wgpu(error) => transom_render::GpuError(error.to_string()).to_string(),
+        eframe::Error::AppCreation(error) => error.to_string(),
         other => format!("cannot open a window, for which a desktop or Xvfb is needed ({other})"),
     })
 }

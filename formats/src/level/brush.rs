@@ -110,7 +110,7 @@ impl Face {
         Self {
             points,
             material: material.clone(),
-            role: Role::guess(material.as_str()),
+            role: Role::of_material(material.as_str()),
             portalable: material.as_str() == Self::PANELS[1],
             u,
             v,

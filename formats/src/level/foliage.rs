@@ -112,6 +112,7 @@ pub struct Plot {
     pub stems: Vec<Stem>,
     /// Row by row, or empty.
     pub cover: Vec<Cover>,
+    pub unknown: Unknown,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -141,17 +142,24 @@ mod as_text {
         stems: String,
         #[serde(default, skip_serializing_if = "String::is_empty")]
         cover: String,
+        #[serde(flatten)]
+        unknown: Unknown,
     }
 
     pub fn serialize<S: serde::Serializer>(plots: &Plots, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(plots.iter().map(|(at, it)| Record { at: *at, stems: pack(&it.stems), cover: pack(&it.cover) }))
+        to.collect_seq(plots.iter().map(|(at, it)| Record {
+            at: *at,
+            stems: pack(&it.stems),
+            cover: pack(&it.cover),
+            unknown: it.unknown.clone(),
+        }))
     }
 
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Plots, D::Error> {
         let (records, mut room) = (Vec::<Record>::deserialize(from)?, MAX_STEMS);
-        let plot = |Record { at, stems, cover }: Record| {
+        let plot = |Record { at, stems, cover, unknown }: Record| {
             let stems = unpack_within(&stems, room.min(MAX_STEMS_IN_A_PLOT), TOO_MANY)?;
-            let plot = Plot { stems, cover: unpack(&cover, CELLS)? };
+            let plot = Plot { stems, cover: unpack(&cover, CELLS)?, unknown };
             room -= plot.stems.len();
             let is_whole = [0, CELLS].contains(&plot.cover.len()) && plot.cover.iter().all(|it| it.share < 256);
             is_whole.then(|| (at, Arc::new(plot))).ok_or("a chunk of foliage is damaged")
@@ -276,7 +284,10 @@ impl Foliage {
                     pick(all).unwrap_or(all[1])
                 };
                 let cover = Some(Vec::from_iter((0..CELLS).map(cell))).filter(|all| all.iter().any(|it| it.share > 0));
+                let unknown = pick(plots.map(|plot| &plot.unknown));
+                is_at_odds |= unknown.is_none();
                 Plot {
+                    unknown: unknown.unwrap_or(&plots[1].unknown).clone(),
                     stems: merge_sets(plots.map(|it| &it.stems[..]), |side, it| {
                         stems[side].contains(bytemuck::bytes_of(it))
                     }),

@@ -58,7 +58,7 @@ impl Role {
     }
 
     /// That of a tool material, or of a texture's name in a game's map or WAD. A designer's own art is solid.
-    pub fn guess(material: &str) -> Self {
+    pub fn of_material(material: &str) -> Self {
         let path = AssetPath::new(&material.to_ascii_lowercase());
         let (folder, extension) = (path.folder(), path.extension());
         let is_file = AssetKind::of(&path).is_some() || extension == "mtl";

@@ -51,6 +51,14 @@ pub struct Lod {
     pub from: f32,
     #[serde(flatten)]
     pub source: LodSource,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+impl Lod {
+    pub fn new(from: f32, source: LodSource) -> Self {
+        Self { from, source, unknown: Unknown::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -144,8 +152,7 @@ impl Setup {
 impl Model {
     /// As its setup lists them, or else its file's own.
     pub fn lod_list(&self) -> Vec<Lod> {
-        let own =
-            |index: usize| Lod { from: FIRST_SWITCH * 2f32.powi(index as i32), source: LodSource::Own(index + 1) };
+        let own = |index: usize| Lod::new(FIRST_SWITCH * 2f32.powi(index as i32), LodSource::Own(index + 1));
         self.setup.lods.clone().unwrap_or_else(|| (0..self.lods.len().min(MAX_LODS)).map(own).collect())
     }
 

@@ -50,10 +50,13 @@ fn ink(line @ (text, height): &Line) -> Vec<u8> {
 
 fn wrapped(text: &str, height: u32, width: u32) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
-    for word in text.split_whitespace().take(MAX_LINES) {
+    for word in text.split_whitespace() {
+        let is_full = lines.len() == MAX_LINES;
         let longer = lines.last().map(|(line, _)| (format!("{line} {word}"), height));
         match longer.filter(|line| plate_size(line).x <= width).zip(lines.last_mut()) {
             Some((longer, last)) => *last = longer,
+            // No screen holds more.
+            None if is_full => break,
             None => lines.push((word.into(), height)),
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use transom_formats::assets::{Folder, Source};
-use transom_formats::level::{Kind, Object, Settings, Tree};
+use transom_formats::level::{Kind, Object, Settings, Tree, check_object_count};
 use transom_formats::wad::WadFile;
 use transom_formats::{Assets, Changes, FileError, Id, Level, Schemas};
 use transom_geometry::Solid;
@@ -96,6 +96,17 @@ pub struct Document {
 impl Document {
     /// An untitled document, whose own assets go to `project` until it is saved.
     pub fn new(level: Level, project: &Path, environment: &Environment) -> Self {
+        Self::without_indexes(level, project, environment).indexed()
+    }
+
+    /// As [`Self::new`], unless its prefabs would expand to too many objects.
+    pub(crate) fn within_limits(level: Level, project: &Path, environment: &Environment) -> Result<Self, String> {
+        let document = Self::without_indexes(level, project, environment);
+        check_object_count(0, document.level.objects.values().map(Arc::as_ref), &document.assets)?;
+        Ok(document.indexed())
+    }
+
+    fn without_indexes(level: Level, project: &Path, environment: &Environment) -> Self {
         let mut document = Self {
             level,
             environment: environment.clone(),
@@ -123,10 +134,14 @@ impl Document {
         };
         document.update_roots();
         document.schemas = environment.schemas.with(document.assets.classes().iter());
-        for id in document.level.objects.clone().keys() {
-            document.derive(*id);
-        }
         document
+    }
+
+    fn indexed(mut self) -> Self {
+        for id in self.level.objects.clone().keys() {
+            self.derive(*id);
+        }
+        self
     }
 
     pub fn level(&self) -> &Level {
@@ -180,6 +195,9 @@ impl Document {
     pub fn put(&mut self, objects: impl IntoIterator<Item = (Id, Object)>) -> Result<(), Refusal> {
         let changed: Vec<_> =
             objects.into_iter().filter(|(id, object)| self.level.get(*id).map(Arc::as_ref) != Some(object)).collect();
+        let replaced: usize = changed.iter().map(|(id, _)| self.tree.count_of(*id)).sum();
+        check_object_count(self.tree.count() - replaced, changed.iter().map(|(_, object)| object), &self.assets)
+            .map_err(|cause| Refusal(format!("Refused: {cause}")))?;
         // Each is checked, and then each is put.
         let count = changed.len();
         for (done, (id, object)) in changed.iter().enumerate() {

@@ -159,7 +159,7 @@ impl Document {
         let mut check = |is_so: bool, kind, text: &str| faults.extend(is_so.then(|| (kind, text.to_owned())));
         let carrier = entity.link(Entity::FOLLOWS).and_then(|id| self.object(id));
         for property in &class.properties {
-            let (value, label) = (property.value(&entity.properties), &property.label);
+            let (value, label) = (&*property.value(&entity.properties), &property.label);
             let named = Id::of_value(value).map(|id| self.object(id));
             match &property.kind {
                 PropertyKind::Stored(_) => check(
@@ -306,13 +306,6 @@ impl Document {
     pub fn sibling_level(&self, name: &str) -> Option<PathBuf> {
         let name = crate::project::check_file_name(name).ok()?;
         Some(self.project.join(format!("{name}{ENDING}"))).filter(|path| path.is_file())
-    }
-
-    /// The names of the levels that this one leads to.
-    pub fn next_levels(&self) -> BTreeSet<String> {
-        let properties = self.entities().flat_map(|(id, class)| class.properties.iter().map(move |it| (id, it)));
-        let of_levels = properties.filter(|(_, property)| property.kind == PropertyKind::Level);
-        of_levels.filter_map(|(id, it)| Some(it.value(&self.entity(id)?.properties).as_str()?.to_owned())).collect()
     }
 
     /// What [`Self::fix`] would do, in words for a button.

@@ -28,7 +28,10 @@ impl Document {
     /// Within the open transaction. What follows an object keeps its place on it, unless it is changed too.
     pub fn change_transforms(&mut self, ids: BTreeSet<Id>, change: impl Fn(&mut Transform)) -> Result<(), Refusal> {
         let is_carried = |(follower, carrier): &(Id, Id)| ids.contains(carrier) && !ids.contains(follower);
-        for (follower, carrier) in self.followers().into_iter().filter(is_carried) {
+        let models = ids.iter().filter(|id| self.object(**id).is_some_and(|it| matches!(it.kind, Kind::Model(_))));
+        let occluders = models.flat_map(|model| self.tree.children(*model).map(|child| (child, *model)));
+        let carried = Vec::from_iter(self.followers().into_iter().chain(occluders).filter(is_carried));
+        for (follower, carrier) in carried {
             let Some(&before) = self.object(carrier).and_then(|it| it.transform()) else { continue };
             let mut after = before;
             change(&mut after);

@@ -5,11 +5,12 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Refusal, absolute, with_level_ending};
-use transom_formats::{AssetPath, Id, class_file, heightmap, model, replay, texture};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Id, class_file, heightmap, model, replay, texture};
 
 use super::form::{Form, answer};
 use super::{Dialog, focused_field};
 use crate::export::{Format, is_map_name};
+use crate::outputs::Inputs;
 use crate::ui::opening::Leave;
 use crate::ui::{App, widgets};
 
@@ -264,6 +265,14 @@ impl Chooser {
             _ => typed,
         };
         let path = absolute(&path);
+        match &self.purpose {
+            Purpose::Save(_) => {}
+            Purpose::SaveModel(model) => Inputs::of(app.document())
+                .with_asset(&AssetRef { kind: AssetKind::Model, path: model.clone() }, app.document().assets())
+                .check(&path)?,
+            purpose if purpose.writes() => Inputs::of(app.document()).check(&path)?,
+            _ => {}
+        }
         let is_own =
             [app.document().path(), app.level.last_pack.as_ref().map(|it| it.1.as_path())].contains(&Some(&path));
         if self.warned.take().as_ref() != Some(&path) && self.purpose.writes() && path.exists() && !is_own {

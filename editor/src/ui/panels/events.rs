@@ -8,7 +8,8 @@ use crate::ui::widgets::{self, Row, counted, problem_icon};
 use crate::ui::{App, chrome};
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    let Some((count, faults)) = app.session().run().map(|run| (run.events().len(), run.faults().to_vec())) else {
+    let run = app.session().run().map(|run| (run.events().len(), run.dropped_events(), run.faults().to_vec()));
+    let Some((count, dropped, faults)) = run else {
         return widgets::empty_state(
             ui,
             Icon::Zap,
@@ -19,7 +20,11 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
         chrome::text_button(app, ui, "Save the last run as a replay…", "Save replay…");
         widgets::search_field(ui, &mut app.level.panels.event_query, "Find event", 140.0);
         ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-            ui.weak(if count == 0 { "No wire has fired yet.".into() } else { counted(count, "event", "events") })
+            ui.weak(match (count, dropped) {
+                (0, _) => "No wire has fired yet.".into(),
+                (_, 0) => counted(count, "event", "events"),
+                _ => format!("The last {count} of {}", counted(count + dropped, "event", "events")),
+            })
         });
     });
     let (Some(run), query) = (app.level.session.run(), &app.level.panels.event_query) else { return };

@@ -309,7 +309,7 @@ pub(super) fn form(
     for group in schema.properties.chunk_by(|a, b| a.group == b.group) {
         widgets::heading(ui, &group[0].group);
         for it in group {
-            edit = property(app, ui, it, Some(it.value(stored))).map(|value| (it.clone(), value)).or(edit);
+            edit = property(app, ui, it, Some(&it.value(stored))).map(|value| (it.clone(), value)).or(edit);
         }
     }
     edit

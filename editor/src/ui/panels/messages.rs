@@ -3,7 +3,7 @@
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
 use transom_formats::model::Setup;
-use transom_formats::visibility::Leak;
+use transom_formats::visibility::{Leak, TooComplex};
 use transom_formats::{Bounds, Problem};
 
 use super::Panel;
@@ -76,6 +76,9 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
     {
         app.follow_leak(true);
     }
+    if problem.kind == TooComplex::KIND {
+        too_complex_remedies(app, ui);
+    }
     let Some(file) = &problem.file else { return };
     if let Some(verb) = [("model-scale", "Scale it"), ("model-segments", "Segment it")]
         .iter()
@@ -110,6 +113,29 @@ fn remedy(app: &mut App, ui: &mut Ui, problem: &Problem) {
     } else if ui.button("Add root…").on_hover_text("Add the folder that holds it as an asset root").clicked() {
         app.ask_for_path(Purpose::AddRoot);
     }
+}
+
+fn too_complex_remedies(app: &mut App, ui: &mut Ui) {
+    let Some(TooComplex { brushes }) = app.session().too_complex().filter(|it| !it.brushes.is_empty()) else { return };
+    let (marks, selects) = (ui.button("Mark as detail").clicked(), ui.button("Select them").clicked());
+    if !marks && !selects {
+        return;
+    }
+    let brushes = brushes.clone();
+    app.errand("Mark as detail", move |app| {
+        let document = app.document_mut();
+        // A prefab's brushes are marked in the prefab, so its instance is selected.
+        document.select(Vec::from_iter(brushes.iter().filter_map(|id| document.holder_of(*id))));
+        if selects {
+            return Ok(());
+        }
+        if !brushes.iter().any(|id| document.owns(*id)) {
+            return Err("They are in prefabs. Open those, and mark their brushes as detail".into());
+        }
+        document.edit("Mark as detail", |document| {
+            document.change(brushes, |object| object.brush_mut().into_iter().for_each(|brush| brush.detail = true))
+        })
+    });
 }
 
 pub(super) fn log(app: &mut App, ui: &mut Ui) {

@@ -7,7 +7,7 @@ use lucide_icons::Icon;
 use transom_document::Document;
 use transom_document::tools::short;
 use transom_formats::Id;
-use transom_formats::level::Kind;
+use transom_formats::level::{Kind, Object};
 
 use super::Focus;
 use crate::ui::widgets::{self, Row, object_icon};
@@ -202,7 +202,10 @@ fn accept_drop(app: &mut App, ui: &Ui, row: &egui::Response, id: Id) {
     ui.painter().rect_stroke(row.rect, 4.0, (1.0, theme::ACCENT), egui::StrokeKind::Inside);
     if let Some(object) = document.object(id).filter(|_| row.dnd_release_payload::<DraggedRows>().is_some()) {
         let holds = object.group().is_some() || object.entity().is_some() && document.tree().has_children(id);
-        let parent = if holds { Some(id) } else { object.parent };
+        // A model holds only its occluders.
+        let is_model = |object: &Object| matches!(object.kind, Kind::Model(_));
+        let above = document.tree().lineage(id).skip(1).find(|(_, object)| !is_model(object));
+        let parent = if holds { Some(id) } else { above.map(|(id, _)| id) };
         app.errand("Move", move |app| app.document_mut().move_selected_into(parent));
     }
 }

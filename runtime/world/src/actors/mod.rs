@@ -73,7 +73,7 @@ impl Actor {
     }
 
     pub fn text(&self, property: &str) -> &str {
-        self.value(property).and_then(|it| it.as_str()).unwrap_or_default()
+        self.class.schema.property(property).and_then(|it| it.text(&self.entity().properties)).unwrap_or_default()
     }
 
     pub fn number(&self, property: &str) -> f32 {
@@ -84,7 +84,7 @@ impl Actor {
         self.value(property).is_some_and(|it| *it == true)
     }
 
-    fn value(&self, property: &str) -> Option<&transom_formats::Value> {
+    fn value(&self, property: &str) -> Option<std::borrow::Cow<'_, transom_formats::Value>> {
         Some(self.class.schema.property(property)?.value(&self.entity().properties))
     }
 

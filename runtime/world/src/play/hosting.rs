@@ -1,5 +1,7 @@
 //! What the program around a world may ask of it, and do to it.
 
+use std::borrow::Cow;
+
 use glam::{Quat, Vec3};
 use rapier3d::prelude::Pose;
 use transom_formats::level::{Entity, Kind};
@@ -20,9 +22,18 @@ pub struct Described<'a> {
 }
 
 impl<'a> Described<'a> {
-    pub fn property(&self, name: &str) -> Option<&'a Value> {
+    pub fn property(&self, name: &str) -> Option<Cow<'a, Value>> {
         let stored = &self.actor.entity().properties;
-        self.actor.class.schema.property(name).map(|it| it.value(stored)).or(stored.get(name))
+        self.actor.class.schema.property(name).map(|it| it.value(stored)).or(stored.get(name).map(Cow::Borrowed))
+    }
+
+    pub fn text(&self, name: &str) -> Option<&'a str> {
+        let stored = &self.actor.entity().properties;
+        self.actor
+            .class
+            .schema
+            .property(name)
+            .map_or_else(|| stored.get(name)?.as_str(), |property| property.text(stored))
     }
 
     pub fn takes(&self, input: &str) -> bool {

@@ -104,9 +104,14 @@ impl Play {
     /// Each is noted once.
     pub fn fault(&mut self, kind: &'static str, object: Option<Id>, message: String) {
         let problem = Problem { object, ..Problem::new(Severity::Warning, kind, message) };
-        if self.faults.len() < MAX_FAULTS && !self.faults.contains(&problem) {
-            self.faults.push(problem);
+        if self.faults.len() > MAX_FAULTS || self.faults.contains(&problem) {
+            return;
         }
+        self.faults.push(if self.faults.len() < MAX_FAULTS {
+            problem
+        } else {
+            Problem::new(Severity::Warning, "faults-cut", format!("Only the first {MAX_FAULTS} faults are listed"))
+        });
     }
 }
 
@@ -268,8 +273,8 @@ impl World {
     }
 
     fn setting_text(&self, setting: &str) -> String {
-        let value = self.registry.schemas().settings.property(setting).map(|it| it.value(&self.scene.settings));
-        value.and_then(|it| it.as_str()).unwrap_or_default().into()
+        let property = self.registry.schemas().settings.property(setting);
+        property.and_then(|property| property.text(&self.scene.settings)).unwrap_or_default().into()
     }
 
     fn start(&self) -> Option<Start> {

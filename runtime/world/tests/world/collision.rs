@@ -36,7 +36,7 @@ fn random_brush(random: &mut fastrand::Rng, narrowest: f64) -> (Vec<DVec3>, DVec
 #[test]
 fn a_player_and_a_cube_rest_on_top_of_any_brush() {
     let mut failures = Vec::new();
-    for seed in 0..std::env::var("N").map_or(300, |n| n.parse().unwrap()) {
+    for seed in 0..300 {
         let mut random = fastrand::Rng::with_seed(seed);
         // At 95 km a corner is only placed to 8 mm, which leaves nothing of a top that is much narrower.
         let (points, reach) = random_brush(&mut random, if seed % 3 == 2 { 0.125 } else { 0.0 });

@@ -14,7 +14,11 @@ use crate::ui::{App, chrome};
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     bounds(app, ui);
     let document = app.document();
-    let own = document.survey().affected.iter().filter(|id| document.owns(**id) && document.solid(**id).is_some());
+    let own = document
+        .survey()
+        .affected
+        .iter()
+        .filter(|id| document.is_edited_with_selection(**id) && document.solid(**id).is_some());
     let brushes = Vec::from_iter(own.filter_map(|id| document.brush(*id)));
     if brushes.is_empty() {
         return;

@@ -88,7 +88,8 @@ pub(super) fn properties(
     all: &[&Properties],
 ) -> Option<KeyEdit> {
     let typed = class.iter().flat_map(|class| &class.properties).filter_map(|property| {
-        let value = fields::property(app, ui, property, shared(all.iter().map(|stored| property.value(stored))))?;
+        let shown = shared(all.iter().map(|stored| property.value(stored)));
+        let value = fields::property(app, ui, property, shown.as_deref())?;
         Some((property.name.clone(), Some(value)))
     });
     let typed = typed.last();

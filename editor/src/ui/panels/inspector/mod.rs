@@ -147,7 +147,7 @@ fn name(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
 
 /// None for what is placed by its bounds instead: a brush, a mesh, or what holds other objects.
 fn own_transform(document: &Document, id: Id) -> Option<Transform> {
-    let object = document.object(id).filter(|it| it.instance().is_some() || !document.tree().has_children(id))?;
+    let object = document.object(id).filter(|_| !document.tree().is_container(id))?;
     object.transform().copied()
 }
 

@@ -16,7 +16,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let (count, is_entity) = (document.tree().children(id).count(), object.entity().is_some());
     if let Some(instance) = object.instance().cloned() {
         instance_fields(app, ui, id, &instance);
-    } else if count > 0 {
+    } else if document.tree().is_container(id) {
         heading(ui, &format!("Holds {}", counted(count, "object", "objects")));
         ui.horizontal(|ui| {
             chrome::text_button(app, ui, "Open group or prefab", "Open");
@@ -66,11 +66,8 @@ fn instance_fields(app: &mut App, ui: &mut Ui, id: Id, instance: &Instance) {
             });
         }
         if let Some((key, value)) = edit {
-            let inherited = class
-                .and_then(|it| it.property(&key))
-                .map(|it| it.value(&source.properties))
-                .or(source.properties.get(&key));
-            let value = value.filter(|value| Some(value) != inherited);
+            let inherited = class.and_then(|it| it.property(&key)).map(|it| it.value(&source.properties));
+            let value = value.filter(|value| Some(value) != inherited.as_deref().or(source.properties.get(&key)));
             app.edit_field(&format!("Override {key}"), move |document| document.set_override(id, own, &key, value));
         }
     }

@@ -140,7 +140,7 @@ fn lods(app: &mut App, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &
     }
     if lods.len() < MAX_LODS && widgets::button(ui, Icon::Plus, "Add a level of detail").clicked() {
         let from = lods.last().map_or(FIRST_SWITCH, |last| (last.from * 2.0).min(1e6));
-        lods.push(Lod { from, source: LodSource::Generated(0.3f32.powi(lods.len() as i32 + 1).max(0.01)) });
+        lods.push(Lod::new(from, LodSource::Generated(0.3f32.powi(lods.len() as i32 + 1).max(0.01))));
     }
     if lods != before {
         setup.lods = Some(lods);
