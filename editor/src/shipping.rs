@@ -21,7 +21,9 @@ pub(crate) fn exits(document: &Document) -> Vec<(Id, String)> {
     let properties = document.entities().flat_map(|(id, class)| class.properties.iter().map(move |own| (id, own)));
     let exits = properties.filter(|(id, property)| property.kind == PropertyKind::Level && is_shipped(document, *id));
     exits
-        .filter_map(|(id, property)| Some((id, property.text(&document.object(id)?.entity()?.properties)?.to_owned())))
+        .filter_map(|(id, property)| {
+            Some((id, property.as_text(&document.object(id)?.entity()?.properties)?.to_owned()))
+        })
         .collect()
 }
 

@@ -121,7 +121,7 @@ impl ClassSchema {
     pub fn models(&self, stored: &Properties) -> [Option<AssetPath>; 2] {
         Self::MODELS.map(|name| {
             let property = self.property(name).filter(|it| it.kind == PropertyKind::Asset(AssetKind::Model))?;
-            property.text(stored).filter(|path| !path.is_empty()).map(AssetPath::new)
+            property.as_text(stored).filter(|path| !path.is_empty()).map(AssetPath::new)
         })
     }
 
@@ -162,12 +162,12 @@ impl ClassSchema {
             let kind = match &property.kind {
                 PropertyKind::Asset(kind) => *kind,
                 PropertyKind::Script { dialect_property } => {
-                    let dialect = self.property(dialect_property).and_then(|it| it.text(stored)?.parse().ok());
+                    let dialect = self.property(dialect_property).and_then(|it| it.as_text(stored)?.parse().ok());
                     AssetKind::Effect(dialect.unwrap_or(Dialect::Spirit))
                 }
                 _ => return None,
             };
-            let path = AssetPath::new(property.text(stored)?);
+            let path = AssetPath::new(property.as_text(stored)?);
             (!path.is_empty()).then_some((property, AssetRef { kind, path }))
         })
     }

@@ -158,7 +158,7 @@ impl PropertySchema {
     }
 
     /// [`Self::value`], if that is text.
-    pub fn text<'a>(&'a self, properties: &'a Properties) -> Option<&'a str> {
+    pub fn as_text<'a>(&'a self, properties: &'a Properties) -> Option<&'a str> {
         properties.get(&self.name).filter(|value| self.accepts(value)).unwrap_or(&self.default).as_str()
     }
 

@@ -74,7 +74,7 @@ impl<'a> EntityInfo<'a> {
 
     /// A property that names an entity.
     pub fn link(&self, property: &str) -> Option<Entity> {
-        Id::of_value(self.0.property(property)?).map(Entity::of(self.1))
+        Id::of_value(self.0.property(property)?.as_ref()).map(Entity::of(self.1))
     }
 }
 

@@ -126,7 +126,7 @@ fn object_problems(object: &Object, fault: Option<SolidError>, schemas: &Schemas
         Kind::Entity(Entity { class, properties, .. }) => {
             let Some(class) = schemas.class(class) else { return Vec::new() };
             let clips = class.properties.iter().filter(|it| it.kind == PropertyKind::Clip).filter_map(|property| {
-                missing_clip(label, &class.model(properties)?, property.text(properties)?, assets)
+                missing_clip(label, &class.model(properties)?, property.as_text(properties)?, assets)
             });
             let extensions = extension_problems(label, class, properties, assets);
             property_problems(label, class, properties).chain(extensions).chain(clips).collect()

@@ -81,7 +81,7 @@ impl Clip<'_> {
         let Some(class) = self.schemas.class(&entity.class) else { return Vec::new() };
         let names_it = |property: &&PropertySchema| {
             property.kind == PropertyKind::Clip
-                && property.text(&entity.properties).is_some_and(|name| self.is_named(name))
+                && property.as_text(&entity.properties).is_some_and(|name| self.is_named(name))
                 && self.has_model(class, entity)
         };
         class.properties.iter().filter(names_it).collect()

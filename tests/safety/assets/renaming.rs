@@ -83,7 +83,8 @@ fn undoing_a_rename_keeps_what_was_saved_in_another_level_since() {
 
 #[test]
 fn a_rename_that_cannot_be_followed_everywhere_changes_nothing() {
-    let obstacles: [(&str, fn(&Folder)); 3] = [
+    type Obstacle = (&str, fn(&Folder));
+    let obstacles: [Obstacle; 3] = [
         ("shard.obj", |folder| {
             folder.write("p/art/shard.obj", "mtllib s.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nusemtl m\nf 1 2 3\n");
             folder.write("p/art/s.mtl", "newmtl m\nmap_Kd brick.png\n");

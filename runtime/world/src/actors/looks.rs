@@ -89,7 +89,7 @@ impl World {
     pub(super) fn looks_of(&mut self, id: Id, schema: &ClassSchema, stored: &Properties) -> Looks {
         let models = schema.models(stored).map(|path| Some(self.props.pieces_of(&path?, &self.scene, &self.assets)));
         let animated = models[0].as_ref().filter(|pieces| !pieces.model.clips.is_empty());
-        let clip = schema.property("clip").and_then(|clip| clip.text(stored)).unwrap_or_default();
+        let clip = schema.property("clip").and_then(|clip| clip.as_text(stored)).unwrap_or_default();
         Looks {
             animator: animated.map(|pieces| Animator::new(id, &pieces.model, clip, self.time())),
             skin: schema.property("skin").and_then(|skin| skin.value(stored).as_f64()).unwrap_or_default() as u32,

@@ -73,7 +73,7 @@ impl Actor {
     }
 
     pub fn text(&self, property: &str) -> &str {
-        self.class.schema.property(property).and_then(|it| it.text(&self.entity().properties)).unwrap_or_default()
+        self.class.schema.property(property).and_then(|it| it.as_text(&self.entity().properties)).unwrap_or_default()
     }
 
     pub fn number(&self, property: &str) -> f32 {

@@ -33,7 +33,7 @@ impl<'a> Described<'a> {
             .class
             .schema
             .property(name)
-            .map_or_else(|| stored.get(name)?.as_str(), |property| property.text(stored))
+            .map_or_else(|| stored.get(name)?.as_str(), |property| property.as_text(stored))
     }
 
     pub fn takes(&self, input: &str) -> bool {

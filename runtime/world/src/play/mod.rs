@@ -274,7 +274,7 @@ impl World {
 
     fn setting_text(&self, setting: &str) -> String {
         let property = self.registry.schemas().settings.property(setting);
-        property.and_then(|property| property.text(&self.scene.settings)).unwrap_or_default().into()
+        property.and_then(|property| property.as_text(&self.scene.settings)).unwrap_or_default().into()
     }
 
     fn start(&self) -> Option<Start> {
