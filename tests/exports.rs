@@ -7,12 +7,12 @@ use egui::{Key, Modifiers};
 use glam::DVec3;
 use serde_json::Value;
 use transom::export::{Format, Job};
-use transom_assets::TEMPLATES;
 use transom_document::{Document, Motion};
 use transom_formats::level::{self, Group, Kind, Object};
 use transom_formats::pack::Pack;
 use transom_formats::{FileError, Id};
 use transom_runtime::{Behaviour, Class, Classes, Context, Entity, Game, Input, Spawn};
+use transom_starter::TEMPLATES;
 
 use crate::support::driver::Driver;
 use crate::support::scenes::{self, block, level_of, model};

@@ -11,7 +11,7 @@ use transom_bake::Exported;
 use transom_document::Document;
 use transom_formats::pack::Pack;
 use transom_formats::replay::Input;
-use transom_formats::{Overlay, level};
+use transom_formats::{Assets, Overlay, level};
 use transom_geometry::Camera;
 use transom_world::{Viewing, World};
 
@@ -155,7 +155,7 @@ proptest! {
         let (session, _folder) = edited("room", &edits);
         let level = Exported { name: "a".into(), level: session.document.level().clone(), assets: session.document.assets().clone(), schemas: session.document.schemas().clone() };
         let pack = Pack::read(&transom_bake::pack(&[level], &|_, _| Ok(())).unwrap().write()).unwrap();
-        let mut packed = World::new(&pack.levels[0].1, &pack.assets(), &SETUP.registry);
+        let mut packed = World::new(&pack.levels[0].1, &Assets::of_pack(&pack), &SETUP.registry);
         packed.run_for(0.75);
         let mut shipped = World::new(&session.world().scene().shipped(), session.document.assets(), &SETUP.registry);
         shipped.run_for(0.75);

@@ -3,7 +3,7 @@
 use egui::{Event, Key, Modifiers, vec2};
 use glam::Vec3;
 use transom_formats::level::{Entity, Kind};
-use transom_formats::{Id, Overlay};
+use transom_formats::{ClassSchema, Id, Overlay};
 use transom_world::{Quality, Viewing, World};
 
 use crate::support::driver::Driver;
@@ -37,7 +37,7 @@ fn an_emitter_turns_with_its_carrier_and_takes_on_off_and_burst() {
     );
     let mut yard = Yard::new();
     let rotator = yard.add("", at("rotator", [0.0, 2.0, 0.0]).with("speed", 90.0));
-    let id = yard.add("", emitter("a.aur", [0.0, 2.0, 0.0]).with(Entity::FOLLOWS, rotator.to_value()));
+    let id = yard.add("", emitter("a.aur", [0.0, 2.0, 0.0]).with(ClassSchema::FOLLOWS, rotator.to_value()));
     let mut world = play(&yard.level(), &assets_with([("a.aur", script.into_bytes())]));
     world.run_for(1.2);
     let heading = quads(&world).last().unwrap().position - Vec3::Y * 2.0;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use transom_bake::{Converted, Exported};
 use transom_document::{Document, Progress, Refusal};
 use transom_formats::pack::Pack;
-use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Model, Problem, write_file};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, FileError, Model, Problem, write_file};
 use transom_world::{Registry, World};
 
 use crate::outputs::{self, Inputs};
@@ -109,7 +109,7 @@ impl Job {
         }
         let mut pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.7))?;
         on_step("Flooding the AI grid", 0.7)?;
-        let (assets, registry) = (pack.assets(), Registry::default());
+        let (assets, registry) = (Assets::of_pack(&pack), Registry::default());
         for (_, scene) in &mut pack.levels {
             if scene.objects.values().filter_map(|it| it.entity()).any(|it| registry.seeds_grid(&it.class)) {
                 scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();

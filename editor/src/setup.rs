@@ -43,7 +43,7 @@ impl Setup {
         let folders = extra_roots.iter().map(|root| Arc::new(Folder(root.clone())) as Arc<dyn Source>);
         let environment = Environment {
             schemas: registry.schemas().clone(),
-            sources: folders.chain([transom_assets::built_in()]).collect(),
+            sources: folders.chain([transom_starter::built_in()]).collect(),
         };
         Self { registry, environment, extra_roots }
     }

@@ -1,61 +1,46 @@
-//! Internal to Transom: bytes to plain data and back, and the plain types that the other crates share.
+//! Internal to Transom: the crates of `formats/` under one name.
 
-pub mod assets;
-pub mod aurora;
-pub mod class_file;
-pub mod class_list;
-pub mod dse;
-pub mod gltf;
-pub mod grid;
-pub mod heightmap;
-pub mod level;
-pub mod links;
-pub mod map;
-pub mod material;
-pub mod model;
-pub mod obj;
-pub mod pack;
-pub mod replay;
-pub mod shader;
-pub mod skyx;
-pub mod sound;
-pub mod spelling;
-pub mod sprite;
-pub mod text;
-pub mod texture;
-pub mod visibility;
-pub mod wad;
+mod map_keys;
 
-mod bounds;
-mod bytes;
-mod class;
-mod cube_map;
-mod error;
-mod files;
-mod id;
-mod json;
-mod overlay;
-mod path;
-mod problem;
-mod property;
-mod scene;
-mod transform;
+pub use transom_assets::Assets;
+pub use transom_codecs::{dse, gltf, links, obj, skyx, sprite};
+pub use transom_core::*;
+pub use transom_level::{Level, heightmap, replay};
+pub use transom_scene::{
+    Batch, Changes, Look, Patch, Region, RegionId, Scene, SceneKind, SceneObject, Visibility, visibility,
+};
 
-pub use assets::{AssetKind, AssetRef, Assets};
-pub use bounds::Bounds;
-pub use class::{Body, ClassSchema, Outline, Placing, Schemas, Signal};
-pub use cube_map::CubeMap;
-pub use error::{FileError, Place, ReadError};
-pub use files::{read_file, stream_file, write_file};
-pub use id::Id;
-pub use level::Level;
-pub use material::{Material, Opacity};
-pub use model::Model;
-pub use overlay::{Depth, Grid, Overlay, OverlayLine, OverlayTriangle, Rgba, Shading, Tint};
-pub use path::AssetPath;
-pub use problem::{Problem, Severity};
-pub use property::{Properties, PropertyKind, PropertySchema, Resolved, Value};
-pub use scene::{Batch, Changes, Collider, Look, Patch, Region, RegionId, Scene, SceneKind, SceneObject};
-pub use texture::Texture;
-pub use transform::{MAX_COORDINATE, Transform};
-pub use visibility::Visibility;
+pub mod assets {
+    pub use transom_assets::*;
+    pub use transom_core::{AssetKind, AssetRef};
+}
+pub mod aurora {
+    pub use transom_codecs::aurora::*;
+    pub use transom_core::Dialect;
+}
+pub mod grid {
+    pub use transom_level::PAINTED;
+    pub use transom_scene::grid::*;
+}
+pub mod level {
+    pub use transom_core::{PREFAB_EXTENSION, Role, Unknown, UvAxis};
+    pub use transom_level::*;
+}
+pub mod map {
+    pub use transom_codecs::map::*;
+    pub mod keys {
+        pub use crate::map_keys::*;
+    }
+}
+pub mod pack {
+    pub use transom_assets::packing::*;
+    pub use transom_scene::pack::*;
+}
+pub mod sound {
+    pub use transom_codecs::sound::*;
+    pub use transom_core::SOUND_EXTENSIONS as EXTENSIONS;
+}
+pub mod wad {
+    pub use transom_assets::WadFile;
+    pub use transom_codecs::wad::*;
+}

@@ -24,7 +24,7 @@ impl Pack {
     }
 
     fn new(pack: pack::Pack) -> Self {
-        Self { assets: pack.assets(), levels: pack.levels }
+        Self { assets: Assets::of_pack(&pack), levels: pack.levels }
     }
 
     /// In the order in which they were exported.

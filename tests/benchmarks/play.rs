@@ -74,7 +74,7 @@ fn first_rooms(session: &mut Session) {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let (setup, project) = (Setup::new(&[]), Path::new("no project"));
-    for template in transom_assets::TEMPLATES {
+    for template in transom_starter::TEMPLATES {
         start(template.name, Document::new(template.level(), project, &setup.environment), &setup);
     }
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name the folder of maps")?;

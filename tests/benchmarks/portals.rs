@@ -11,7 +11,7 @@ use transom_geometry::{Camera, Ray};
 use transom_world::{View, Viewing, World};
 
 fn world(level: &Level, setup: &Setup) -> World {
-    let assets = Assets::new(vec![transom_assets::built_in()]);
+    let assets = Assets::new(vec![transom_starter::built_in()]);
     World::new(&transom_bake::bake(level, &setup.environment.schemas, &assets), &assets, &setup.registry)
 }
 
@@ -54,7 +54,9 @@ fn main() {
     report("5 m away", &field, Camera::new(eye, 0.0, 0.0));
     report("the same view with no portal around it", &field, Camera::new(eye + Vec3::X * 5000.0, 0.0, 0.0));
 
-    let Some(chamber) = transom_assets::Template::named("chamber").map(|it| world(&it.level(), &setup)) else { return };
+    let Some(chamber) = transom_starter::Template::named("chamber").map(|it| world(&it.level(), &setup)) else {
+        return;
+    };
     chamber.player_camera().into_iter().for_each(|start| report("the chamber's start", &chamber, start));
     let into_corner = Ray { origin: Vec3::new(12.0, 2.0, 12.0), direction: Vec3::new(3.9, -2.0, 3.9).normalize() };
     println!(

@@ -8,7 +8,7 @@ mod crowd;
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
 
-use transom_assets::TEMPLATES;
+use transom_starter::TEMPLATES;
 
 #[cfg(target_os = "linux")]
 fn kills() {

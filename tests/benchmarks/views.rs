@@ -20,7 +20,7 @@ const BONES: usize = 41;
 
 fn world(files: Vec<(AssetPath, Vec<u8>)>, models: impl Iterator<Item = Placement>) -> World {
     let (setup, level) = (Setup::new(&[]), Level::from_objects(models.map(|it| Object::new("", Kind::Model(it)))));
-    let assets = Assets::new(vec![Arc::new(Memory::from_iter(files)), transom_assets::built_in()]);
+    let assets = Assets::new(vec![Arc::new(Memory::from_iter(files)), transom_starter::built_in()]);
     World::new(&transom_bake::bake(&level, &setup.environment.schemas, &assets), &assets, &setup.registry)
 }
 

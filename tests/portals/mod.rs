@@ -59,7 +59,7 @@ fn the_chamber_starts_between_facing_portals_and_is_finished_by_its_replay_with_
     let mut world = play(&template("chamber"), &assets_with([]));
     let frame = world.frame(&transom_world::Viewing::new(world.player_camera().unwrap(), 1.6));
     assert_eq!(frame.views().map(|view| view.stencil_level).max(), Some(9));
-    let replay = transom_assets::Template::named("chamber").unwrap().solution.unwrap();
+    let replay = transom_starter::Template::named("chamber").unwrap().solution.unwrap();
     let mut fastest = 0f32;
     for input in transom_formats::replay::Replay::read(replay.as_bytes()).unwrap().ticks() {
         world.step(&input);

@@ -10,7 +10,7 @@ use transom_document::Document;
 use transom_document::import::LoneAsset;
 use transom_formats::level::{self, Group, Kind};
 use transom_formats::pack::Pack;
-use transom_formats::{Id, Level, Texture};
+use transom_formats::{Assets, Id, Level, Texture};
 
 use crate::command_line::json_of;
 use crate::support::driver::Driver;
@@ -353,7 +353,7 @@ fn exports_hold_none_of_the_authors_paths() {
     for (path, bytes) in &pack.files {
         assert!(!String::from_utf8_lossy(bytes).contains("alice"), "{path}");
     }
-    let (assets, skin) = (pack.assets(), Texture::read(&built_in(GREY), "png").unwrap());
+    let (assets, skin) = (Assets::of_pack(&pack), Texture::read(&built_in(GREY), "png").unwrap());
     for path in ["a.obj", "b.glb"] {
         assert!(*assets.model(&path.into()).skins[0][0].texture.clone().unwrap() == skin, "{path}");
     }

@@ -15,10 +15,10 @@ use std::time::{Duration, Instant};
 
 use transom::export::{Format, Job};
 use transom::{Session, Setup};
-use transom_assets::Template;
 use transom_document::Document;
 use transom_formats::{Level, Overlay, Texture};
 use transom_render::{Canvas, Gpu, Renderer, Stats};
+use transom_starter::Template;
 use transom_world::Frame;
 
 pub const CRATE: &str = "starter/models/crate.dse";
@@ -45,7 +45,7 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
 }
 
 pub fn built_in(path: &str) -> Vec<u8> {
-    transom_assets::built_in().read(&path.into()).unwrap().to_vec()
+    transom_starter::built_in().read(&path.into()).unwrap().to_vec()
 }
 
 /// A script whose large particles have one colour and stay where they are.

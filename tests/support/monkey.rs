@@ -1,7 +1,7 @@
 //! Seeded random pointer and key events.
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, pos2, vec2};
-use transom_assets::Template;
+use transom_starter::Template;
 
 use super::driver::{CTRL, Driver};
 

@@ -18,7 +18,7 @@ pub type File = (&'static str, Vec<u8>);
 
 pub fn assets_with(files: impl IntoIterator<Item = File>) -> Assets {
     let own = Memory::from_iter(files.into_iter().map(|(path, bytes)| (path.into(), bytes)));
-    Assets::new(vec![Arc::new(own), transom_assets::built_in()])
+    Assets::new(vec![Arc::new(own), transom_starter::built_in()])
 }
 
 pub fn level_of(objects: impl IntoIterator<Item = Kind>) -> Level {

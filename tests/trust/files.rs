@@ -35,7 +35,7 @@ fn project(folder: &Path, save: Manner, spell: fn(&str) -> String) {
     let level = String::from_utf8(level::write(&yard.level())).unwrap();
     let (script, replay) = (
         format!("// Дым\n{}", blob_script([1, 0, 0])),
-        transom_assets::Template::named("works").unwrap().solution.unwrap(),
+        transom_starter::Template::named("works").unwrap().solution.unwrap(),
     );
     let (map, vmf) = (include_str!("../data/dialects.map"), include_str!("../data/hammer.vmf"));
     let files = [

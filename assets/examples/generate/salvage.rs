@@ -4,9 +4,9 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use transom_formats::Id;
 use transom_formats::level::{Entity, Kind, Level, Object};
 use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
+use transom_formats::{ClassSchema, Id};
 use transom_world::World;
 
 use crate::levels::{brush, placed};
@@ -105,7 +105,7 @@ fn ship(draft: &mut Draft) {
     plates.push(Object::new("Window", Kind::Brush(glass)));
     let hull =
         draft.module("Hull", sliceable().with("inside", "starter/materials/foam.material").with("rind", 0.025), plates);
-    let riding = |entity: Entity| entity.with(Entity::FOLLOWS, hull.to_value());
+    let riding = |entity: Entity| entity.with(ClassSchema::FOLLOWS, hull.to_value());
     draft.add("Cabin air", volume("air", [-2.0, 1.0, -5.5], [2.0, 3.5, -2.5]));
     draft.add("Valve", riding(at("valve", [1.0, 2.25, -2.375], 0.0)));
     draft.add("Cabin light", riding(at("point_light", [-0.5, 3.0, -4.0], 0.0).with("range", 3.5)));

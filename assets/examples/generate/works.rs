@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use transom_formats::Id;
 use transom_formats::level::{Entity, Level, Target, Wire};
 use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
+use transom_formats::{ClassSchema, Id};
 use transom_world::World;
 
 use crate::levels::{brush, emitter, placed};
@@ -36,7 +36,7 @@ pub fn level() -> Level {
     let cube = draft.add("Cube", at("prop", [10.25, 0.0, -6.0], 0.0));
     let ball = draft.add("Ball", at("energy_ball", [11.75, 0.5, -6.0], 0.0));
     let glow = at("point_light", [11.75, 1.0, -6.0], 0.0).with("color", vec![1.0, 0.85, 0.45]).with("range", 4.0);
-    draft.add("Ball's glow", glow.with("shadows", false).with(Entity::FOLLOWS, ball.to_value()));
+    draft.add("Ball's glow", glow.with("shadows", false).with(ClassSchema::FOLLOWS, ball.to_value()));
     gallery(&mut draft);
     first_chamber(&mut draft, cube);
     second_chamber(&mut draft, cube, ball);

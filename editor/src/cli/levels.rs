@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use transom_assets::{TEMPLATES, Template};
 use transom_document::Document;
 use transom_formats::level::ENDING;
+use transom_starter::{TEMPLATES, Template};
 
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, ending_in, print_problems};

@@ -31,7 +31,7 @@ struct Arguments {
     path: Option<PathBuf>,
     /// Open the editor on an untitled copy of a template
     #[arg(long, value_name = "NAME", value_parser = levels::template, conflicts_with = "path")]
-    template: Option<&'static transom_assets::Template>,
+    template: Option<&'static transom_starter::Template>,
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     json: bool,

@@ -4,7 +4,7 @@ use std::path::Path;
 use transom_document::{Document, Refusal};
 use transom_formats::pack::Pack;
 use transom_formats::replay::{Input, Replay};
-use transom_formats::{FileError, Problem, read_file};
+use transom_formats::{Assets, FileError, Problem, read_file};
 use transom_world::{TICK, World};
 
 use crate::Setup;
@@ -45,7 +45,7 @@ impl Loaded {
         match self {
             Self::Level(document) => crate::session::problems_from_nothing(document),
             Self::Pack(pack) => {
-                let (assets, scenes) = (pack.assets(), pack.levels.iter().map(|(_, scene)| scene));
+                let (assets, scenes) = (Assets::of_pack(pack), pack.levels.iter().map(|(_, scene)| scene));
                 let schemas = setup.environment.schemas.with(assets.classes().iter());
                 let used: BTreeSet<_> = scenes.flat_map(|scene| scene.references(&schemas)).collect();
                 let problems: BTreeSet<_> =
@@ -70,7 +70,7 @@ impl Loaded {
             Self::Pack(pack) => {
                 let (_, scene) =
                     pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
-                Ok((scene.clone(), pack.assets()))
+                Ok((scene.clone(), Assets::of_pack(pack)))
             }
         });
     }
@@ -82,7 +82,7 @@ impl Loaded {
                 let scene = transom_bake::bake(document.level(), document.schemas(), document.assets());
                 World::new(&if as_edited { scene } else { scene.shipped() }, document.assets(), &setup.registry)
             }
-            Self::Pack(pack) => World::new(&pack.levels[0].1, &pack.assets(), &setup.registry),
+            Self::Pack(pack) => World::new(&pack.levels[0].1, &Assets::of_pack(pack), &setup.registry),
         }
     }
 }

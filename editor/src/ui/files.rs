@@ -205,7 +205,7 @@ impl App {
 
     pub(super) fn new_script(&mut self) -> Result<(), Refusal> {
         let path =
-            self.document_mut().create_asset(&"effects/new.aur".into(), transom_assets::NEW_SCRIPT.as_bytes())?;
+            self.document_mut().create_asset(&"effects/new.aur".into(), transom_starter::NEW_SCRIPT.as_bytes())?;
         self.log.info(format!("Made {path}. Drag it into the level; right-click it to rename it."));
         self.show_asset(&path);
         self.edit_script(&path);

@@ -29,7 +29,7 @@ use std::sync::Arc;
 pub use app::App;
 pub use commands::key_reference;
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
-use transom_assets::Template;
+use transom_starter::Template;
 pub use window::Window;
 
 use self::opening::Leave;

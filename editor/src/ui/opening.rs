@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use egui::ViewportCommand;
-use transom_assets::Template;
 use transom_document::import::MapSummary;
 use transom_document::{Document, Refusal};
 use transom_formats::Level;
+use transom_starter::Template;
 
 use super::app::{OpenLevel, background};
 use super::panels::{Panel, Panels};

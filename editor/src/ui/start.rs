@@ -2,8 +2,8 @@
 
 use egui::{Align2, Color32, Rect, RichText, Sense, Stroke, StrokeKind, TextStyle, Ui, vec2};
 use lucide_icons::Icon;
-use transom_assets::{TEMPLATES, Template};
 use transom_document::level_name;
+use transom_starter::{TEMPLATES, Template};
 
 use super::opening::Leave;
 use super::widgets::{self, Row, WHOLE_IMAGE, paint_text};

@@ -54,7 +54,7 @@ impl Thumbnails {
         }
     }
 
-    pub fn of_template(&mut self, template: &transom_assets::Template, context: &Context) -> Option<TextureId> {
+    pub fn of_template(&mut self, template: &transom_starter::Template, context: &Context) -> Option<TextureId> {
         let make = || Some(upload(context, template.name, &Texture::read(template.picture, "png").ok()?));
         self.made.entry(template.name.into()).or_insert_with(make).as_ref().map(TextureHandle::id)
     }

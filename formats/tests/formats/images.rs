@@ -42,7 +42,9 @@ fn frames_wrap_and_groups_follow_the_clock() {
 fn a_wad_gives_its_textures_by_name_with_holes_where_the_name_asks() {
     use transom_formats::assets::Source;
     for half_life in [true, false] {
-        let files = transom_formats::wad::read(&crate::fixtures::wad(half_life)).unwrap();
+        let files = transom_formats::assets::Memory::from_iter(
+            transom_formats::wad::read(&crate::fixtures::wad(half_life)).unwrap(),
+        );
         let path = files.find(&"wad/{GRATE.tga".into()).unwrap();
         let image = transom_formats::Texture::read(&files.read(&path).unwrap(), "tga").unwrap();
         assert_eq!((image.width, image.at(0, 0)[3], image.at(1, 0)[3]), (16, 0, 255));

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use rapier3d::prelude::{Pose, SharedShape};
-use transom_formats::level::{Entity, Target};
-use transom_formats::{Body, Bounds, Depth, Id, Overlay, PropertyKind, Rgba};
+use transom_formats::level::Target;
+use transom_formats::{Body, Bounds, ClassSchema, Depth, Id, Overlay, PropertyKind, Rgba};
 use transom_geometry::Frustum;
 
 use crate::actors::{Actor, affine};
@@ -73,7 +73,7 @@ impl World {
                 let stands_out = is_selected(actor) || is_selected(other);
                 if is_stored && marks.storage {
                     pen.arrow([other.center(), actor.center()], STORAGE, stands_out, None);
-                } else if !is_stored && marks.wires && (key != Entity::FOLLOWS || stands_out) {
+                } else if !is_stored && marks.wires && (key != ClassSchema::FOLLOWS || stands_out) {
                     pen.arrow([actor.center(), other.center()], LINK, stands_out, None);
                 }
             }

@@ -83,7 +83,7 @@ fn undoing_a_rename_keeps_what_was_saved_in_another_level_since() {
 
 #[test]
 fn a_rename_that_cannot_be_followed_everywhere_changes_nothing() {
-    type Obstacle = (&str, fn(&Folder));
+    type Obstacle = (&'static str, fn(&Folder));
     let obstacles: [Obstacle; 3] = [
         ("shard.obj", |folder| {
             folder.write("p/art/shard.obj", "mtllib s.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nusemtl m\nf 1 2 3\n");

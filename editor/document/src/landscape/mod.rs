@@ -9,6 +9,7 @@ use std::path::Path;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use transom_formats::heightmap::Heightmap;
+use transom_formats::level::foliage::{Footing, Sapling};
 use transom_formats::level::{Foliage, Kind, Object, Terrain};
 use transom_formats::{AssetPath, Id, Properties, Texture, read_file, skyx, write_file};
 
@@ -146,8 +147,8 @@ impl Document {
                     None => missing.push(model.clone()),
                 }
             }
-            for plant in plants {
-                foliage.add(plant);
+            for skyx::Plant { root, scale, yaw } in plants {
+                foliage.add(Sapling { at: root.xz(), footing: Footing::at(root.y), normal: Vec3::Y, scale, yaw });
             }
             objects.push(Object::new(if name.is_empty() { models[0].stem() } else { &name }, Kind::Foliage(foliage)));
         }

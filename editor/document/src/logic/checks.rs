@@ -105,7 +105,9 @@ impl Document {
         let mut reached = Reached::default();
         for (id, entity) in self.linked() {
             reached.by_wire.extend(entity.wires.iter().flat_map(|wire| self.receivers(id, wire)));
-            reached.by_property.extend(entity.links().filter(|(key, _)| *key != Entity::FOLLOWS).map(|(_, id)| id));
+            reached
+                .by_property
+                .extend(entity.links().filter(|(key, _)| *key != ClassSchema::FOLLOWS).map(|(_, id)| id));
         }
         let is_demanding = |class: &&ClassSchema| {
             class.needs_wires || class.placing.fits_surface || class.properties.iter().any(is_required)
@@ -138,7 +140,7 @@ impl Document {
     fn coincident_props(&self) -> Vec<(Id, Fault)> {
         let mut spots = BTreeMap::<[i32; 3], Vec<Id>>::new();
         for &id in ["prop", "energy_ball"].iter().filter_map(|class| self.checks.classes.get(*class)).flatten() {
-            let Some(entity) = self.entity(id).filter(|entity| entity.link(Entity::FOLLOWS).is_none()) else {
+            let Some(entity) = self.entity(id).filter(|entity| entity.link(ClassSchema::FOLLOWS).is_none()) else {
                 continue;
             };
             let center = if self.tree.has_children(id) { self.center_of(id) } else { None };
@@ -157,7 +159,7 @@ impl Document {
         };
         let mut faults: BTreeSet<_> = entity.wires.iter().filter_map(|wire| self.wire_fault(id, wire)).collect();
         let mut check = |is_so: bool, kind, text: &str| faults.extend(is_so.then(|| (kind, text.to_owned())));
-        let carrier = entity.link(Entity::FOLLOWS).and_then(|id| self.object(id));
+        let carrier = entity.link(ClassSchema::FOLLOWS).and_then(|id| self.object(id));
         for property in &class.properties {
             let (value, label) = (&*property.value(&entity.properties), &property.label);
             let named = Id::of_value(value).map(|id| self.object(id));
@@ -213,7 +215,7 @@ impl Document {
         }
         let is_idle = template_property(class).is_some() && !class.resolve(&entity.properties).flag("at_start");
         check(is_idle && !reached.by_wire.contains(&id), "unused-spawner", "never spawns: no wire goes to it");
-        let is_alone = entity.link(Entity::FOLLOWS).is_none() && !reached.by_property.contains(&id);
+        let is_alone = entity.link(ClassSchema::FOLLOWS).is_none() && !reached.by_property.contains(&id);
         check(is_alone && self.is_stored(id), unused().0, &unused().1);
         check(
             class.needs_wires && entity.wires.is_empty() && !self.is_imported(id),

@@ -38,7 +38,7 @@ impl Document {
         let class = self.entity(to).map(|entity| &entity.class);
         let fits = |property: &&PropertySchema| match &property.kind {
             PropertyKind::Stored(_) => is_stored,
-            PropertyKind::Object(classes) if property.name != transom_formats::level::Entity::FOLLOWS => {
+            PropertyKind::Object(classes) if property.name != transom_formats::ClassSchema::FOLLOWS => {
                 class.is_some_and(|class| classes.contains(class)) || classes.is_empty() && is_stored
             }
             _ => false,

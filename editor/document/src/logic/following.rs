@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
-use transom_formats::level::{Entity, Kind};
+use transom_formats::level::Kind;
 use transom_formats::model::Model;
-use transom_formats::{Id, Transform};
+use transom_formats::{ClassSchema, Id, Transform};
 
 use crate::{Document, Motion, Refusal};
 
 impl Document {
     /// Each follower, with what it follows.
     fn followers(&self) -> Vec<(Id, Id)> {
-        self.linked().filter_map(|(id, it)| Some((id, it.link(Entity::FOLLOWS)?))).collect()
+        self.linked().filter_map(|(id, it)| Some((id, it.link(ClassSchema::FOLLOWS)?))).collect()
     }
 
     /// The objects, all that is in them, and all that follows any of those.
@@ -52,7 +52,7 @@ impl Document {
     /// From an entity to the bone that it follows, in the rest pose.
     pub fn way_to_bone(&self, id: Id) -> Option<DVec3> {
         let entity = self.entity(id)?;
-        let (carrier, name) = (entity.link(Entity::FOLLOWS)?, entity.properties.get(Entity::BONE)?.as_str()?);
+        let (carrier, name) = (entity.link(ClassSchema::FOLLOWS)?, entity.properties.get(ClassSchema::BONE)?.as_str()?);
         let (model, placed) = (self.model_of(carrier)?, self.object(carrier)?.transform()?.matrix());
         let index = model.skeleton.bones.iter().position(|bone| bone.name == name)?;
         Some((placed * model.skeleton.rest()[index]).translation.as_dvec3() - entity.transform.position)

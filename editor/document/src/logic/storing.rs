@@ -99,8 +99,8 @@ impl Document {
         let known = self.checks.classes.get(&class).into_iter().flatten().copied().find(|id| self.is_stored(*id));
         let is_plain = self.entity(spawner).is_some_and(|entity| entity.class == "spawner");
         let is_unused = |id: &Id| {
-            self.entity(*id).is_none_or(|entity| entity.link(Entity::FOLLOWS).is_none())
-                && self.namers(*id).iter().all(|(_, key)| *key == Entity::FOLLOWS)
+            self.entity(*id).is_none_or(|entity| entity.link(ClassSchema::FOLLOWS).is_none())
+                && self.namers(*id).iter().all(|(_, key)| *key == ClassSchema::FOLLOWS)
         };
         let unused =
             if is_plain { self.stored().into_iter().filter(|id| *id != spawner).find(is_unused) } else { None };

@@ -1,6 +1,6 @@
 use egui::Key;
 use lucide_icons::Icon;
-use transom_assets::TEMPLATES;
+use transom_starter::TEMPLATES;
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu};
 use crate::export::Format;

@@ -3,8 +3,8 @@
 use egui::Ui;
 use lucide_icons::Icon;
 use transom_document::{Document, level_name, with_level_ending};
-use transom_formats::level::{Entity, Kind};
-use transom_formats::{Id, PropertyKind, PropertySchema, Value};
+use transom_formats::level::Kind;
+use transom_formats::{ClassSchema, Id, PropertyKind, PropertySchema, Value};
 
 use super::fields::MIXED;
 use crate::ui::theme;
@@ -85,9 +85,9 @@ pub(super) fn property(
         });
         let models =
             document.level().objects.iter().filter(|(_, it)| matches!(it.kind, Kind::Model(_))).map(|(id, _)| *id);
-        let models = models.take(if property.name == Entity::FOLLOWS { 2000 } else { 0 });
+        let models = models.take(if property.name == ClassSchema::FOLLOWS { 2000 } else { 0 });
         let takes_stored = match &property.kind {
-            PropertyKind::Object(classes) => classes.is_empty() && property.name != Entity::FOLLOWS,
+            PropertyKind::Object(classes) => classes.is_empty() && property.name != ClassSchema::FOLLOWS,
             _ => true,
         };
         let stored = if takes_stored { document.stored() } else { Default::default() };
@@ -109,7 +109,7 @@ pub(super) fn suggestions(document: &Document, kind: &PropertyKind) -> Vec<Strin
     match kind {
         PropertyKind::Clip => clips_of(document, id),
         PropertyKind::Bone => {
-            let model = document.entity(id).and_then(|it| document.model_of(it.link(Entity::FOLLOWS)?));
+            let model = document.entity(id).and_then(|it| document.model_of(it.link(ClassSchema::FOLLOWS)?));
             model.iter().flat_map(|model| &model.skeleton.bones).map(|bone| bone.name.clone()).collect()
         }
         _ => {

@@ -2,8 +2,7 @@
 
 use glam::Affine3A;
 use rapier3d::prelude::Pose;
-use transom_formats::Id;
-use transom_formats::level::Entity;
+use transom_formats::{ClassSchema, Id};
 
 use super::{Actor, affine};
 use crate::World;
@@ -14,7 +13,7 @@ const MAX_CHAIN: usize = 32;
 impl World {
     /// From where the level has what an actor follows to where that is now.
     fn carried_by(&self, actor: &Actor) -> Option<Pose> {
-        let (id, bone) = (actor.carrier?, actor.text(Entity::BONE));
+        let (id, bone) = (actor.carrier?, actor.text(ClassSchema::BONE));
         let (moved, rest, pieces, animator) = match (self.actors.get(id), self.props.get(id)) {
             (Some(it), _) => {
                 let rest = affine(&it.rest) * Affine3A::from_scale(it.scale);

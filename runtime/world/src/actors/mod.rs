@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use glam::{Affine3A, Vec3};
 use rapier3d::prelude::{MassProperties, Pose, RigidBodyHandle, SharedShape};
 use transom_formats::level::{Entity, Names};
-use transom_formats::{Body, Bounds, Id, SceneObject, Transform};
+use transom_formats::{Body, Bounds, ClassSchema, Id, SceneObject, Transform};
 
 pub(crate) use self::looks::{Looks, Shown};
 use crate::World;
@@ -220,7 +220,7 @@ impl World {
         let kept = old.filter(|old| Arc::ptr_eq(&old.class, class)).and_then(|old| old.behaviour);
         let behaviour =
             kept.and_then(|mut it| it.follow(&spawn).then_some(it)).unwrap_or_else(|| (class.spawn)(&spawn));
-        let carrier = entity.link(Entity::FOLLOWS).filter(|carrier| *carrier != id);
+        let carrier = entity.link(ClassSchema::FOLLOWS).filter(|carrier| *carrier != id);
         let physique = match behaviour.physique() {
             Some(Physique::Loose(_)) if carrier.is_some() => Physique::Driven,
             Some(own) => own,

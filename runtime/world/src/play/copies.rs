@@ -7,7 +7,7 @@ use glam::Vec3;
 use rapier3d::prelude::{InteractionGroups, Pose};
 use transom_formats::level::{Entity, Target};
 use transom_formats::model::Mesh;
-use transom_formats::{Batch, Body, Bounds, Collider, Id, Model, Region, SceneKind, SceneObject};
+use transom_formats::{Batch, Body, Bounds, ClassSchema, Collider, Id, Model, Region, SceneKind, SceneObject};
 
 use crate::actors::{Actor, PLAYER, affine};
 use crate::{Piece, Source, World};
@@ -104,7 +104,7 @@ impl World {
         for Parcel { id, source, original, models, faces, is_concave } in family {
             let (id, mut entity) = (renamed[&id], source.entity()?.clone());
             if Some(id) == root {
-                entity.properties.remove(Entity::FOLLOWS);
+                entity.properties.remove(ClassSchema::FOLLOWS);
             }
             if !is_from_here {
                 entity.wires.retain(|wire| !matches!(wire.to, Target::Id(to) if !renamed.contains_key(&to)));
@@ -176,7 +176,7 @@ impl World {
         let piece = |brush: Option<&(Id, Collider)>| {
             let (id, class) = (self.fresh_id(), self.registry.debris.clone());
             let brushes = Vec::from_iter(brush.map(|(brush, hull)| (*brush, loosened(hull))));
-            let entity = Entity { wires: Vec::new(), ..source.entity()?.clone().with(Entity::FOLLOWS, ()) };
+            let entity = Entity { wires: Vec::new(), ..source.entity()?.clone().with(ClassSchema::FOLLOWS, ()) };
             let own = SceneObject {
                 name: String::new(),
                 brushes,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::DVec3;
-use transom_formats::level::{Entity, MAX_DELAY, Names, Object, Target, Wire};
+use transom_formats::level::{MAX_DELAY, Names, Object, Target, Wire};
 use transom_formats::{Bounds, ClassSchema, Id, PropertyKind, Schemas, Value};
 
 use super::{Family, Keys, id_at};
@@ -53,7 +53,7 @@ const LINKS: [(&str, &str); 4] = [
     ("destination", "target destination"),
     ("path", "target start"),
     ("next", "target next"),
-    (Entity::FOLLOWS, "parentname parent"),
+    (ClassSchema::FOLLOWS, "parentname parent"),
 ];
 
 /// A wire in a map's own words. An empty output or input is Quake's "fires" and "use".

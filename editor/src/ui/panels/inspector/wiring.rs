@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
 use transom_document::Document;
-use transom_formats::level::{Entity, MAX_DELAY, Target, Wire};
+use transom_formats::level::{MAX_DELAY, Target, Wire};
 use transom_formats::{ClassSchema, Id, Signal};
 
 use crate::ui::panels::fields::{self, Number, row};
@@ -168,7 +168,8 @@ fn drivers(app: &mut App, ui: &mut Ui, id: Id) {
     let wired =
         document.drivers(id).into_iter().map(|(from, wire)| (from, format!("{} → {}", wire.output, wire.input)));
     let label = |namer: Id, key: &str| Some(document.class_of(namer)?.property(key)?.label.to_lowercase());
-    let (followers, namers): (Vec<_>, Vec<_>) = document.namers(id).into_iter().partition(|it| it.1 == Entity::FOLLOWS);
+    let (followers, namers): (Vec<_>, Vec<_>) =
+        document.namers(id).into_iter().partition(|it| it.1 == ClassSchema::FOLLOWS);
     let followers = followers.into_iter().map(|(id, _)| (id, "moves with it".into())).take(MAX_LISTED).collect();
     let named = namers.into_iter().filter_map(|(namer, key)| Some((namer, format!("{} → this", label(namer, key)?))));
     let all = wired.chain(named).take(MAX_LISTED).collect();

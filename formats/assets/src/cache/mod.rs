@@ -1,0 +1,253 @@
+mod load;
+mod materials;
+mod models;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use transom_codecs::aurora::Effect;
+use transom_codecs::sound::Sound;
+use transom_codecs::sprite::Sprite;
+use transom_core::shader::Shader;
+use transom_core::{
+    AssetKind, AssetPath, AssetRef, ClassSchema, CubeMap, Dialect, FileError, Material, Model, Problem, Texture,
+};
+use transom_level::{Brush, Kind, Level, Object, Prefabs};
+use transom_scene::pack::Pack;
+
+use self::load::Loader;
+use crate::roots::{Answer, Question, Roots};
+use crate::source::{Memory, Source};
+use crate::sync::lock;
+
+#[derive(Clone)]
+enum Decoded {
+    Model(Arc<Model>),
+    Material(Arc<Material>),
+    Effect(Arc<Effect>),
+    Sprite(Arc<Sprite>),
+    Texture(Arc<Texture>),
+    /// With how many objects it holds, at every depth.
+    Prefab(Level, usize),
+    Shader(Arc<Shader>),
+    Sky(Arc<CubeMap>),
+    Sound(Arc<Sound>),
+    Classes(Arc<[ClassSchema]>),
+}
+
+/// How loading an asset went, with all that it links to.
+pub struct Report {
+    /// The last good version, if there ever was one.
+    value: Option<Decoded>,
+    asked: BTreeMap<Question, Answer>,
+    /// Why the asset itself could not be loaded as it is now.
+    pub failure: Option<Problem>,
+    /// The failure included.
+    pub problems: BTreeSet<Problem>,
+}
+
+impl Report {
+    /// The files that were read, by their stored paths.
+    pub fn files(&self) -> impl Iterator<Item = &AssetPath> {
+        let contents = self.asked.iter().filter(|(question, _)| matches!(question, Question::Contents(_)));
+        contents.filter_map(|(_, answer)| answer.as_ref().map(|(path, _)| path))
+    }
+
+    pub fn is_missing(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind.starts_with("missing"))
+    }
+}
+
+#[derive(Default)]
+struct Cache {
+    current: HashMap<AssetRef, Arc<Report>>,
+    /// Stale entries, kept until they are reloaded for the sake of their last good value.
+    stale: HashMap<AssetRef, Arc<Report>>,
+    refreshes: u64,
+}
+
+/// Cloning gives another handle on the same cache. Getters never fail: they give a placeholder, and
+/// [`Assets::report`] says why.
+#[derive(Clone)]
+pub struct Assets {
+    roots: Arc<Mutex<Arc<Roots>>>,
+    cache: Arc<Mutex<Cache>>,
+}
+
+impl Assets {
+    /// Earlier sources hide later ones.
+    pub fn new(sources: Vec<Arc<dyn Source>>) -> Self {
+        Self { roots: Arc::new(Mutex::new(Roots::new(sources).into())), cache: Arc::default() }
+    }
+
+    pub fn of_pack(pack: &Pack) -> Self {
+        Self::new(vec![Arc::new(Memory::from_iter(pack.files.clone()))])
+    }
+
+    /// The same sources with an empty cache: the files as they are now, with no last good versions.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.roots().sources.clone())
+    }
+
+    pub fn model(&self, path: &AssetPath) -> Arc<Model> {
+        self.report(&AssetRef::new(AssetKind::Model, path)).model().unwrap_or_else(Model::placeholder)
+    }
+
+    /// Without its setup.
+    pub fn model_file(&self, path: &AssetPath) -> Arc<Model> {
+        self.report(&AssetRef::new(AssetKind::ModelFile, path)).model().unwrap_or_else(Model::placeholder)
+    }
+
+    pub fn texture(&self, path: &AssetPath) -> Arc<Texture> {
+        self.report(&AssetRef::new(AssetKind::Texture, path)).texture()
+    }
+
+    pub fn sky(&self, path: &AssetPath) -> Option<Arc<CubeMap>> {
+        if let Some(Decoded::Sky(sky)) = &self.report(&AssetRef::new(AssetKind::Sky, path)).value {
+            Some(sky.clone())
+        } else {
+            None
+        }
+    }
+
+    pub fn sound(&self, path: &AssetPath) -> Option<Arc<Sound>> {
+        match &self.report(&AssetRef::new(AssetKind::Sound, path)).value {
+            Some(Decoded::Sound(sound)) => Some(sound.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn shader(&self, path: &AssetPath) -> Option<Arc<transom_core::shader::Shader>> {
+        match &self.report(&AssetRef::new(AssetKind::Shader, path)).value {
+            Some(Decoded::Shader(shader)) => Some(shader.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn material(&self, name: &AssetPath) -> Arc<Material> {
+        match &self.report(&AssetRef::new(AssetKind::Material, name)).value {
+            Some(Decoded::Material(material)) => material.clone(),
+            _ => Material::placeholder(),
+        }
+    }
+
+    pub fn effect(&self, path: &AssetPath, dialect: Dialect) -> Arc<Effect> {
+        match &self.report(&AssetRef::new(AssetKind::Effect(dialect), path)).value {
+            Some(Decoded::Effect(effect)) => effect.clone(),
+            _ => Effect::placeholder(),
+        }
+    }
+
+    /// For one that cannot be had, a placeholder box.
+    pub fn prefab(&self, path: &AssetPath) -> Level {
+        match &self.report(&AssetRef::new(AssetKind::Prefab, path)).value {
+            Some(Decoded::Prefab(prefab, _)) => prefab.clone(),
+            _ => {
+                let half = glam::DVec3::new(0.5, 0.0, 0.5);
+                let brush = Brush::cuboid(-half, half.with_y(1.0), &"starter/tools/missing.png".into());
+                Level::from_objects([Object::new("", Kind::Brush(brush))])
+            }
+        }
+    }
+
+    /// Those of the first root that has a class file.
+    pub fn classes(&self) -> Arc<[ClassSchema]> {
+        if let Some(Decoded::Classes(classes)) = &self.report(&AssetRef::classes()).value {
+            classes.clone()
+        } else {
+            Arc::default()
+        }
+    }
+
+    pub fn sprite(&self, path: &AssetPath) -> Arc<Sprite> {
+        self.report(&AssetRef::new(AssetKind::Sprite, path)).sprite()
+    }
+
+    /// As a script at some path would find it.
+    pub fn sprite_for(&self, script: &AssetPath, path: &AssetPath) -> Option<Arc<Sprite>> {
+        Loader::new(self, &AssetRef::new(AssetKind::Effect(Dialect::Spirit), script), &[]).sprite(path)
+    }
+
+    pub fn report(&self, asset: &AssetRef) -> Arc<Report> {
+        self.report_within(asset, &[])
+    }
+
+    /// `outer` holds the assets whose loading asked for this one.
+    fn report_within(&self, asset: &AssetRef, outer: &[AssetRef]) -> Arc<Report> {
+        if let Some(report) = lock(&self.cache).current.get(asset) {
+            return report.clone();
+        }
+        let last_good = lock(&self.cache).stale.remove(asset).and_then(|stale| stale.value.clone());
+        loop {
+            let refreshes = lock(&self.cache).refreshes;
+            let report = Arc::new(Loader::new(self, asset, outer).load(last_good.clone()));
+            let mut cache = lock(&self.cache);
+            // Another thread's refresh cannot have checked what was still loading.
+            if cache.refreshes == refreshes {
+                return cache.current.entry(asset.clone()).or_insert(report).clone();
+            }
+        }
+    }
+
+    /// Looks at the files again, and gives the assets that have changed. They reload when next asked for.
+    pub fn refresh(&self) -> BTreeSet<AssetRef> {
+        self.roots().forget_listing();
+        let mut answers = HashMap::new();
+        let Cache { current, stale, refreshes } = &mut *lock(&self.cache);
+        *refreshes += 1;
+        let changed = current.extract_if(|_, report| {
+            report.asked.iter().any(|(question, old)| {
+                old != answers.entry(question.clone()).or_insert_with(|| self.roots().answer(question))
+            })
+        });
+        let changed: Vec<_> = changed.collect();
+        stale.extend(changed.iter().cloned());
+        changed.into_iter().map(|(asset, _)| asset).collect()
+    }
+
+    /// Gives the assets that have changed. Those that the new sources lack keep no last good version.
+    pub fn replace_sources(&self, sources: Vec<Arc<dyn Source>>) -> BTreeSet<AssetRef> {
+        *lock(&self.roots) = Roots::new(sources).into();
+        let changed = self.refresh();
+        lock(&self.cache).stale.clear();
+        changed
+    }
+
+    fn roots(&self) -> Arc<Roots> {
+        lock(&self.roots).clone()
+    }
+
+    /// Every file under the roots, in order. The same allocation comes back until the next refresh.
+    pub fn list(&self) -> Arc<[AssetPath]> {
+        self.roots().list()
+    }
+
+    /// The path as stored, which may differ in letter case.
+    pub fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        self.roots().find(path).map(|(_, found)| found)
+    }
+
+    /// Where the file is on disk. None for one that is missing, built in or packed.
+    pub fn location(&self, path: &AssetPath) -> Option<PathBuf> {
+        self.roots().location(path)
+    }
+
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.roots().sources.iter().filter_map(|source| source.folder().map(Path::to_owned)).collect()
+    }
+
+    pub fn read(&self, path: &AssetPath) -> Result<Arc<[u8]>, FileError> {
+        self.roots().read(path).0.map_err(|error| FileError::new(path, transom_core::files::plain_cause(&error)))
+    }
+}
+
+impl Prefabs for Assets {
+    fn prefab(&self, path: &AssetPath) -> Level {
+        Self::prefab(self, path)
+    }
+
+    fn prefab_size(&self, path: &AssetPath) -> usize {
+        self.report(&AssetRef::new(AssetKind::Prefab, path)).prefab_size()
+    }
+}

@@ -1,0 +1,110 @@
+//! Several sources overlaid as one tree of files.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use transom_core::AssetPath;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::source::{Source, Stamp};
+use crate::sync::lock;
+
+/// Something that a loader asked of the files. An asset is stale when one of its questions gets a new answer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Question {
+    Exists(AssetPath),
+    Contents(AssetPath),
+    /// Any file with one of these folded names, the closest to a path if there are several.
+    Named(Vec<String>, AssetPath),
+}
+
+/// The file that was found and, for [`Question::Contents`], a hash of it.
+pub(crate) type Answer = Option<(AssetPath, u64)>;
+
+struct Listing {
+    all: Arc<[AssetPath]>,
+    by_name: HashMap<String, Vec<AssetPath>>,
+}
+
+pub(crate) struct Roots {
+    pub sources: Vec<Arc<dyn Source>>,
+    listing: Mutex<Option<Arc<Listing>>>,
+    hashes: Mutex<HashMap<(usize, AssetPath), (Stamp, u64)>>,
+}
+
+impl Roots {
+    pub fn new(sources: Vec<Arc<dyn Source>>) -> Self {
+        Self { sources, listing: Mutex::default(), hashes: Mutex::default() }
+    }
+
+    /// The first source that has it, and the path as stored there.
+    pub fn find(&self, path: &AssetPath) -> Option<(usize, AssetPath)> {
+        let sources = self.sources.iter().enumerate().filter(|_| path.stays_inside());
+        sources.into_iter().find_map(|(index, source)| Some((index, source.find(path)?)))
+    }
+
+    pub fn location(&self, path: &AssetPath) -> Option<PathBuf> {
+        let (source, found) = self.find(path)?;
+        self.sources[source].folder().map(|folder| folder.join(Path::new(found.as_str())))
+    }
+
+    /// The bytes, with the answer to [`Question::Contents`] that goes with them.
+    pub fn read(&self, path: &AssetPath) -> (io::Result<Arc<[u8]>>, Answer) {
+        let Some((source, found)) = self.find(path) else { return (Err(io::ErrorKind::NotFound.into()), None) };
+        let stamp = self.sources[source].stamp(&found);
+        let bytes = self.sources[source].read(&found);
+        let hash = bytes.as_ref().map_or(0, |bytes| xxh3_64(bytes));
+        if let (Some(stamp), Ok(_)) = (stamp, &bytes) {
+            lock(&self.hashes).insert((source, found.clone()), (stamp, hash));
+        }
+        (bytes, Some((found, hash)))
+    }
+
+    pub fn answer(&self, question: &Question) -> Answer {
+        match question {
+            Question::Exists(path) => self.find(path).map(|(_, found)| (found, 0)),
+            Question::Contents(path) => {
+                let key = self.find(path)?;
+                let known = lock(&self.hashes).get(&key).copied();
+                match known {
+                    Some((stamp, hash)) if self.sources[key.0].stamp(&key.1) == Some(stamp) => Some((key.1, hash)),
+                    _ => self.read(path).1,
+                }
+            }
+            // The order depends on paths alone, so a pack that holds only the winner finds the same one.
+            Question::Named(names, near) => {
+                let listing = self.listing();
+                let candidates = names.iter().filter_map(|name| listing.by_name.get(name)).flatten();
+                let shared = |path: &AssetPath| {
+                    path.as_str().split('/').zip(near.folder().split('/')).take_while(|(a, b)| a == b).count()
+                };
+                candidates
+                    .min_by_key(|path| (std::cmp::Reverse(shared(path)), path.as_str().matches('/').count()))
+                    .map(|path| (path.clone(), 0))
+            }
+        }
+    }
+
+    pub fn list(&self) -> Arc<[AssetPath]> {
+        self.listing().all.clone()
+    }
+
+    pub fn forget_listing(&self) {
+        *lock(&self.listing) = None;
+    }
+
+    fn listing(&self) -> Arc<Listing> {
+        let mut listing = lock(&self.listing);
+        let build = || {
+            let all: BTreeSet<AssetPath> = self.sources.iter().flat_map(|source| source.list()).collect();
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            for path in &all {
+                by_name.entry(transom_core::folded(path.file_name())).or_default().push(path.clone());
+            }
+            Arc::new(Listing { all: all.into_iter().collect(), by_name })
+        };
+        listing.get_or_insert_with(build).clone()
+    }
+}

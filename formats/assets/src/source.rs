@@ -1,0 +1,123 @@
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use transom_core::{AssetPath, folded};
+
+/// Where asset files come from: a folder, the built-in content or a pack.
+pub trait Source: Send + Sync {
+    /// The path as stored: this very one, or failing that one in another letter case or Unicode form.
+    fn find(&self, path: &AssetPath) -> Option<AssetPath>;
+
+    fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>>;
+
+    fn list(&self) -> Vec<AssetPath>;
+
+    /// Equal stamps promise equal contents. None promises nothing.
+    fn stamp(&self, path: &AssetPath) -> Option<Stamp>;
+
+    /// The folder on disk, if it is one.
+    fn folder(&self) -> Option<&Path> {
+        None
+    }
+}
+
+pub type Stamp = (SystemTime, u64);
+
+pub struct Folder(pub PathBuf);
+
+impl Folder {
+    /// Listing stops here, breadth first, so that a level saved in a home folder does not walk the whole disk.
+    const MAX_LISTED_ENTRIES: usize = 50_000;
+    const MAX_LISTED_DEPTH: usize = 12;
+
+    /// Whether a file or folder of this name is left out of listings.
+    pub fn is_clutter(name: &str) -> bool {
+        name.starts_with('.') || ["target", "node_modules"].contains(&name)
+    }
+}
+
+impl Source for Folder {
+    fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        if self.0.join(path.as_str()).is_file() {
+            return Some(path.clone());
+        }
+        let mut found = String::new();
+        for part in folded(path.as_str()).split('/') {
+            let entries = std::fs::read_dir(self.0.join(&found)).ok()?.flatten();
+            let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+            found = format!("{found}{}/", names.filter(|name| folded(name) == part).min()?);
+        }
+        Some(AssetPath::new(&found)).filter(|found| self.0.join(found.as_str()).is_file())
+    }
+
+    fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {
+        transom_core::files::read_regular(&self.0.join(path.as_str())).map(Arc::from)
+    }
+
+    fn list(&self) -> Vec<AssetPath> {
+        let (mut files, mut seen) = (Vec::new(), 0);
+        let mut pending = VecDeque::from([String::new()]);
+        while let Some(folder) = pending.pop_front().filter(|_| seen < Self::MAX_LISTED_ENTRIES) {
+            for entry in std::fs::read_dir(self.0.join(&folder)).into_iter().flatten().flatten() {
+                seen += 1;
+                let Some(name) = entry.file_name().into_string().ok().filter(|name| !Self::is_clutter(name)) else {
+                    continue;
+                };
+                if !entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir()) {
+                    files.push(AssetPath::new(&format!("{folder}{name}")));
+                } else if folder.matches('/').count() < Self::MAX_LISTED_DEPTH {
+                    pending.push_back(format!("{folder}{name}/"));
+                }
+            }
+        }
+        files
+    }
+
+    fn stamp(&self, path: &AssetPath) -> Option<Stamp> {
+        let metadata = std::fs::metadata(self.0.join(path.as_str())).ok()?;
+        let modified = metadata.modified().ok()?;
+        // A fresh file could be written again within the same tick of the file system's clock.
+        (modified.elapsed().ok()? > Duration::from_secs(3)).then_some((modified, metadata.len()))
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        Some(&self.0)
+    }
+}
+
+/// Files that never change.
+#[derive(Clone, Default)]
+pub struct Memory {
+    files: BTreeMap<AssetPath, Arc<[u8]>>,
+    by_folded_path: HashMap<String, AssetPath>,
+}
+
+impl<B: Into<Arc<[u8]>>> FromIterator<(AssetPath, B)> for Memory {
+    fn from_iter<I: IntoIterator<Item = (AssetPath, B)>>(files: I) -> Self {
+        let files: BTreeMap<_, _> = files.into_iter().map(|(path, bytes)| (path, bytes.into())).collect();
+        let by_folded_path = files.keys().rev().map(|path| (folded(path.as_str()), path.clone())).collect();
+        Self { files, by_folded_path }
+    }
+}
+
+impl Source for Memory {
+    fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        let exact = self.files.contains_key(path).then_some(path);
+        exact.or_else(|| self.by_folded_path.get(&folded(path.as_str()))).cloned()
+    }
+
+    fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {
+        self.files.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self) -> Vec<AssetPath> {
+        self.files.keys().cloned().collect()
+    }
+
+    fn stamp(&self, _: &AssetPath) -> Option<Stamp> {
+        Some((SystemTime::UNIX_EPOCH, 0))
+    }
+}

@@ -1,0 +1,76 @@
+use transom_core::ReadError;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token<'a> {
+    pub text: &'a str,
+    pub quoted: bool,
+    pub line: u32,
+}
+
+impl Token<'_> {
+    /// A quoted brace is only text.
+    pub fn is(&self, mark: &str) -> bool {
+        !self.quoted && self.text == mark
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Tokens<'a> {
+    rest: &'a str,
+    pub line: u32,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text, line: 1 }
+    }
+
+    pub fn peek(&self) -> Option<Token<'a>> {
+        self.clone().next()
+    }
+
+    /// Takes the next token only if it is this mark.
+    pub fn accept(&mut self, mark: &str) -> bool {
+        self.peek().is_some_and(|token| token.is(mark)) && self.next().is_some()
+    }
+
+    pub fn error(&self, cause: impl std::fmt::Display) -> ReadError {
+        ReadError::at_line(self.line, cause)
+    }
+
+    pub fn skip_line(&mut self) {
+        self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
+    }
+
+    /// A string never runs past its line, so a lost quote costs only that.
+    fn quoted(&mut self) -> &'a str {
+        let line = self.rest[1..].split('\n').next().unwrap_or_default();
+        // An escaped quote goes on, unless it is the last thing on the line, as after a Windows folder.
+        let mut quotes = line.match_indices('"').map(|(at, _)| at);
+        let end = quotes.find(|at| !line[..*at].ends_with('\\') || line[at + 1..].trim().is_empty());
+        self.rest = &self.rest[1 + end.map_or(line.len(), |end| end + 1)..];
+        end.map_or(line.trim_end(), |end| &line[..end])
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        loop {
+            let start = self.rest.bytes().position(|byte| byte > b' ')?;
+            self.line += self.rest.as_bytes()[..start].iter().filter(|byte| **byte == b'\n').count() as u32;
+            self.rest = &self.rest[start..];
+            if self.rest.starts_with("//") || self.rest.starts_with(';') {
+                self.skip_line();
+            } else if self.rest.starts_with('"') {
+                return Some(Token { text: self.quoted(), quoted: true, line: self.line });
+            } else {
+                let (text, rest) =
+                    self.rest.split_at(self.rest.bytes().position(|byte| byte <= b' ').unwrap_or(self.rest.len()));
+                self.rest = rest;
+                return Some(Token { text, quoted: false, line: self.line });
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! WAV and Ogg Vorbis files, decoded whole.
+
+use std::io::Cursor;
+
+use symphonia::core::audio::Channels;
+use symphonia::core::errors::Error;
+use symphonia::core::formats::TrackType;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::io::MediaSourceStream;
+use transom_core::ReadError;
+
+/// About 23 minutes of stereo at 48 kHz.
+const MAX_SAMPLES: usize = 1 << 27;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sound {
+    /// Frames a second.
+    pub rate: u32,
+    /// 1 or 2.
+    pub channels: usize,
+    /// Interleaved.
+    pub samples: Vec<i16>,
+}
+
+impl Sound {
+    pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
+        let broken = |error: Error| ReadError::new(format!("not a WAV or Ogg Vorbis file that can be read ({error})"));
+        let mut bytes = bytes.to_vec();
+        // Writers often get the outer length of a WAV file wrong, and players ignore it. All ones means unknown.
+        if let [b'R', b'I', b'F', b'F', rest @ ..] = &mut bytes[..] {
+            rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
+        }
+        let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
+        let mut file = symphonia::default::get_probe()
+            .probe(&Hint::new(), source, Default::default(), Default::default())
+            .map_err(broken)?;
+        let track = file.default_track(TrackType::Audio);
+        let (track, codec) = track
+            .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
+            .ok_or_else(|| ReadError::new("it has no audio track"))?;
+        let (rate, channels) = (codec.sample_rate.unwrap_or(0), codec.channels.as_ref().map_or(0, Channels::count));
+        if !(1..=2).contains(&channels) {
+            return Err(ReadError::new("a sound must be mono or stereo"));
+        }
+        if !(1000..400_000).contains(&rate) {
+            return Err(ReadError::new("its sample rate must be from 1 to 400 kHz"));
+        }
+        let mut decoder =
+            symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(broken)?;
+        let (mut samples, mut decoded) = (Vec::new(), Vec::new());
+        while let Some(packet) = file.next_packet().map_err(broken)? {
+            if packet.track_id == track {
+                decoder.decode(&packet).map_err(broken)?.copy_to_vec_interleaved::<i16>(&mut decoded);
+                samples.append(&mut decoded);
+            }
+            if samples.len() > MAX_SAMPLES {
+                return Err(ReadError::new("a sound may have at most 134 million samples"));
+            }
+        }
+        Ok(Self { rate, channels, samples })
+    }
+
+    pub fn to_wav(&self) -> Vec<u8> {
+        let spec = hound::WavSpec {
+            channels: self.channels as u16,
+            sample_rate: self.rate,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        let mut bytes = Cursor::new(Vec::new());
+        let mut write = || {
+            let mut writer = hound::WavWriter::new(&mut bytes, spec)?;
+            self.samples.iter().try_for_each(|sample| writer.write_sample(*sample))?;
+            writer.finalize()
+        };
+        write().expect("whole frames of 16 bits always go into memory");
+        bytes.into_inner()
+    }
+
+    pub fn frames(&self) -> usize {
+        self.samples.len() / self.channels
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.frames() as f64 / f64::from(self.rate)
+    }
+}

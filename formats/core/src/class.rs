@@ -1,0 +1,222 @@
+//! The schemas of entity classes: their properties, signals, bodies and placing.
+
+use glam::Vec3;
+
+use crate::{AssetKind, AssetPath, AssetRef, Dialect, Properties, PropertyKind, PropertySchema, Resolved, Transform};
+
+/// The space that an entity acts on, which the editor draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Outline {
+    #[default]
+    None,
+    /// The entity's scale is its size in metres.
+    Box,
+    /// Of the radius in the property `range`.
+    Sphere,
+    /// Along -Z as far as `range`, and `cone` degrees wide.
+    Cone,
+}
+
+/// How a new entity is put on the surface under the pointer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placing {
+    /// Its rotation and scale.
+    pub transform: Transform,
+    /// How far out from the surface, in metres.
+    pub clearance: f64,
+    /// It is turned so that its -Z points into the surface.
+    pub faces_surface: bool,
+    /// Over a floor it is put this many metres up, as what belongs on a ceiling is.
+    pub hangs: f64,
+    /// It is nudged to where a portal fits.
+    pub fits_surface: bool,
+}
+
+/// An input or an output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signal {
+    pub name: String,
+    pub help: String,
+    /// The one that takes it back, as `close` does `open`. Connecting two such pairs makes both wires.
+    pub opposite: Option<String>,
+    /// Of an input: the output that it always fires at once, by which a loop can be found without playing.
+    pub echo: Option<String>,
+}
+
+impl Signal {
+    pub fn new(name: &str, help: &str) -> Self {
+        Self { name: name.into(), help: help.into(), ..Self::default() }
+    }
+
+    pub fn opposite(self, name: &str) -> Self {
+        Self { opposite: Some(name.into()), ..self }
+    }
+
+    pub fn echo(self, output: &str) -> Self {
+        Self { echo: Some(output.into()), ..self }
+    }
+}
+
+/// What a class makes of the brushes that are tied to it, or with none, of its box.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Body {
+    /// They stay part of the level.
+    #[default]
+    None,
+    /// They move with it.
+    Solid,
+    /// It senses what is inside, and the editor tints it this colour.
+    Volume([u8; 3]),
+    /// What lies in its box is stored.
+    Storage,
+}
+
+impl Body {
+    /// Whether a storage box holds a point, given in its own axes.
+    pub fn stores(point: Vec3) -> bool {
+        point.abs().max_element() <= 0.5005
+    }
+
+    pub fn owns_brushes(self) -> bool {
+        matches!(self, Self::Solid | Self::Volume(_))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClassSchema {
+    pub name: String,
+    pub label: String,
+    pub help: String,
+    /// The name of a Lucide icon.
+    pub icon: String,
+    /// The heading that the palette lists it under.
+    pub group: String,
+    pub body: Body,
+    /// Its origin must not lie inside a wall.
+    pub needs_room: bool,
+    /// It does nothing unless a wire leaves it.
+    pub needs_wires: bool,
+    /// The first of each is what connecting two entities uses.
+    pub inputs: Vec<Signal>,
+    pub outputs: Vec<Signal>,
+    /// The local direction that the editor draws as an arrow.
+    pub pointer: Option<Vec3>,
+    pub outline: Outline,
+    pub placing: Placing,
+    /// The kind and message of the warning for a level that has none of these.
+    pub warning_if_absent: Option<(&'static str, String)>,
+    pub properties: Vec<PropertySchema>,
+}
+
+impl ClassSchema {
+    /// The property that names the object that an entity moves with.
+    pub const FOLLOWS: &str = "follows";
+    /// The one that names a bone of that object.
+    pub const BONE: &str = "bone";
+    /// The properties that name an entity's models: the one that moves, and the one that stays put around it.
+    pub const MODELS: [&str; 2] = ["model", "frame"];
+
+    pub fn new(name: &str, label: &str, icon: &str, help: &str) -> Self {
+        Self { name: name.into(), label: label.into(), icon: icon.into(), help: help.into(), ..Self::default() }
+    }
+
+    pub fn models(&self, stored: &Properties) -> [Option<AssetPath>; 2] {
+        Self::MODELS.map(|name| {
+            let property = self.property(name).filter(|it| it.kind == PropertyKind::Asset(AssetKind::Model))?;
+            property.as_text(stored).filter(|path| !path.is_empty()).map(AssetPath::new)
+        })
+    }
+
+    /// The first of them, which has the clips and the bones.
+    pub fn model(&self, stored: &Properties) -> Option<AssetPath> {
+        let [model, _] = self.models(stored);
+        model
+    }
+
+    pub fn has_scale(&self) -> bool {
+        self.outline == Outline::Box || Self::MODELS.iter().any(|name| self.property(name).is_some())
+    }
+
+    pub fn input(&self, name: &str) -> Option<&Signal> {
+        self.inputs.iter().find(|input| input.name == name)
+    }
+
+    pub fn output(&self, name: &str) -> Option<&Signal> {
+        self.outputs.iter().find(|output| output.name == name)
+    }
+
+    pub fn property(&self, name: &str) -> Option<&PropertySchema> {
+        self.properties.iter().find(|property| property.name == name)
+    }
+
+    /// Fills in defaults and replaces unacceptable values by them. Unknown properties pass through.
+    pub fn resolve(&self, stored: &Properties) -> Resolved {
+        let mut resolved = stored.clone();
+        resolved.extend(
+            self.properties.iter().map(|property| (property.name.clone(), property.value(stored).into_owned())),
+        );
+        Resolved(resolved)
+    }
+
+    /// The assets that these properties name, each with its property.
+    pub fn references<'a>(&'a self, stored: &'a Properties) -> impl Iterator<Item = (&'a PropertySchema, AssetRef)> {
+        self.properties.iter().filter_map(|property| {
+            let kind = match &property.kind {
+                PropertyKind::Asset(kind) => *kind,
+                PropertyKind::Script { dialect_property } => {
+                    let dialect = self.property(dialect_property).and_then(|it| it.as_text(stored)?.parse().ok());
+                    AssetKind::Effect(dialect.unwrap_or(Dialect::Spirit))
+                }
+                _ => return None,
+            };
+            let path = AssetPath::new(property.as_text(stored)?);
+            (!path.is_empty()).then_some((property, AssetRef { kind, path }))
+        })
+    }
+
+    /// A class with one of these flags can be enabled and disabled by wires.
+    pub const SWITCHES: [&str; 2] = ["enabled", "on"];
+
+    /// Adds what the world does for every entity.
+    pub fn completed(mut self, group: &str) -> Self {
+        let schema = &mut self;
+        schema.group = group.into();
+        if Self::SWITCHES.iter().any(|name| schema.property(name).is_some()) {
+            let switches = [
+                Signal::new("enable", "Turns it on.").opposite("disable"),
+                Signal::new("disable", "Turns it off."),
+                Signal::new("switch", "Turns it off if it is on, and else on."),
+            ];
+            let lacking: Vec<_> = switches.into_iter().filter(|it| schema.input(&it.name).is_none()).collect();
+            schema.inputs.extend(lacking);
+        }
+        schema.inputs.push(Signal::new("remove", "Takes it out of the level, with all that follows it."));
+        schema.properties.extend([
+            PropertySchema::object(Self::FOLLOWS, "Follows", &[]).help("The entity or the model that it moves with."),
+            PropertySchema::new(Self::BONE, "Bone", PropertyKind::Bone, "")
+                .help("Which bone of the followed model carries it."),
+        ]);
+        self
+    }
+}
+
+/// All that bake and document know of the registered classes.
+#[derive(Clone, Debug, Default)]
+pub struct Schemas {
+    pub classes: Vec<ClassSchema>,
+    pub settings: ClassSchema,
+    /// For the inputs that the player takes.
+    pub player: ClassSchema,
+}
+
+impl Schemas {
+    /// With more classes, but for any whose names are taken.
+    pub fn with<'a>(&self, more: impl IntoIterator<Item = &'a ClassSchema>) -> std::sync::Arc<Self> {
+        let new = more.into_iter().filter(|it| self.class(&it.name).is_none());
+        Self { classes: self.classes.iter().cloned().chain(new.cloned()).collect(), ..self.clone() }.into()
+    }
+
+    pub fn class(&self, name: &str) -> Option<&ClassSchema> {
+        self.classes.iter().find(|class| class.name == name)
+    }
+}

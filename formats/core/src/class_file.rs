@@ -1,0 +1,181 @@
+//! A game's own entity classes, in `classes.json`. `docs/games.md` has the format.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::json::{self, is_default};
+use crate::{AssetKind, Body, ClassSchema, Dialect, Outline, PropertyKind, PropertySchema, ReadError, Signal, Value};
+
+/// At the top of an asset root.
+pub const NAME: &str = "classes.json";
+/// Of the palette, which has all the file's classes.
+pub const GROUP: &str = "Your game";
+const FORMAT: &str = "transom-classes";
+const FORMAT_VERSION: u32 = 1;
+/// Built-in names that come after version 1 begin so, and can never be those of a game.
+const RESERVED: &str = "transom_";
+const MAX_CLASSES: usize = 2000;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct ClassFile {
+    classes: Vec<ClassSpec>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ClassSpec {
+    pub name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub label: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub help: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub body: BodySpec,
+    pub properties: Vec<PropertySpec>,
+    pub inputs: Vec<SignalSpec>,
+    pub outputs: Vec<SignalSpec>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BodySpec {
+    #[default]
+    None,
+    Solid,
+    Volume,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PropertySpec {
+    pub name: String,
+    #[serde(flatten)]
+    pub kind: KindSpec,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub default: Value,
+    #[serde(default)]
+    pub help: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum KindSpec {
+    Flag,
+    Number { min: Option<f64>, max: Option<f64> },
+    Text,
+    Color,
+    Choice { choices: Vec<String> },
+    Entity,
+    Model,
+    Material,
+    Sound,
+    Script,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SignalSpec {
+    pub name: String,
+    #[serde(default)]
+    pub help: String,
+}
+
+/// "max_speed" gives "Max speed".
+fn label_of(name: &str) -> String {
+    let mut letters = name.chars().map(|it| if it == '_' { ' ' } else { it });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// The first that is empty, or comes twice.
+fn bad_name<'a>(names: impl Iterator<Item = &'a String>) -> Option<&'a String> {
+    let mut known = std::collections::HashSet::new();
+    names.into_iter().find(|name| name.is_empty() || !known.insert(*name))
+}
+
+impl PropertySpec {
+    fn schema(&self) -> Result<PropertySchema, String> {
+        let asset = |kind| (PropertyKind::Asset(kind), "".into());
+        let (kind, usual): (_, Value) = match &self.kind {
+            KindSpec::Flag => (PropertyKind::Flag, false.into()),
+            KindSpec::Number { min: Some(min), max: Some(max) } if min > max => {
+                return Err(format!("the min of \"{}\" is above its max", self.name));
+            }
+            KindSpec::Choice { choices } if choices.is_empty() => {
+                return Err(format!("\"{}\" has no choices", self.name));
+            }
+            KindSpec::Number { min, max } => {
+                let (min, max) = (min.unwrap_or(-1e9), max.unwrap_or(1e9));
+                (PropertyKind::Number { min, max, unit: String::new() }, min.max(0.0).min(max).into())
+            }
+            KindSpec::Text => (PropertyKind::Text, "".into()),
+            KindSpec::Color => (PropertyKind::Color, vec![1.0; 3].into()),
+            KindSpec::Choice { choices } => (
+                PropertyKind::Choice(choices.iter().map(|it| (it.clone(), label_of(it))).collect()),
+                choices.first().cloned().into(),
+            ),
+            KindSpec::Entity => (PropertyKind::Object(Vec::new()), Value::Null),
+            KindSpec::Model => asset(AssetKind::Model),
+            KindSpec::Material => asset(AssetKind::Material),
+            KindSpec::Sound => asset(AssetKind::Sound),
+            KindSpec::Script => asset(AssetKind::Effect(Dialect::Spirit)),
+        };
+        let default = if self.default.is_null() { usual } else { self.default.clone() };
+        let schema = PropertySchema::new(&self.name, &label_of(&self.name), kind, default).help(&self.help);
+        match schema.accepts(&schema.default) {
+            true => Ok(schema),
+            false => Err(format!("the default of \"{}\" must be {}", self.name, schema.expectation())),
+        }
+    }
+}
+
+impl ClassSpec {
+    pub fn schema(&self) -> Result<ClassSchema, ReadError> {
+        let fault = |cause: String| ReadError::new(format!("class \"{}\": {cause}", self.name));
+        let mut names = (self.properties.iter().map(|it| &it.name))
+            .chain(self.inputs.iter().chain(&self.outputs).map(|it| &it.name))
+            .chain([&self.name]);
+        if let Some(name) = names.find(|name| name.to_lowercase().starts_with(RESERVED)) {
+            return Err(fault(format!("\"{name}\" begins with {RESERVED}, which is kept for Transom's own names")));
+        }
+        let signals = |all: &[SignalSpec]| all.iter().map(|it| Signal::new(&it.name, &it.help)).collect();
+        let label = if self.label.is_empty() { label_of(&self.name) } else { self.label.clone() };
+        let schema = ClassSchema {
+            body: [Body::None, Body::Solid, Body::Volume([110, 200, 255])][self.body as usize],
+            outline: if self.body == BodySpec::Volume { Outline::Box } else { Outline::None },
+            pointer: Some(glam::Vec3::NEG_Z).filter(|_| self.body == BodySpec::None),
+            properties: self.properties.iter().map(PropertySpec::schema).collect::<Result<_, _>>().map_err(fault)?,
+            inputs: signals(&self.inputs),
+            outputs: signals(&self.outputs),
+            ..ClassSchema::new(&self.name, &label, &self.icon, &self.help)
+        }
+        .completed(GROUP);
+        let of_signals =
+            [&schema.inputs, &schema.outputs].into_iter().find_map(|all| bad_name(all.iter().map(|it| &it.name)));
+        match bad_name(schema.properties.iter().map(|it| &it.name))
+            .or(of_signals)
+            .or(bad_name([&self.name].into_iter()))
+        {
+            Some(name) => {
+                Err(fault(format!("the name \"{name}\" is empty, is used twice, or is one that every class has")))
+            }
+            None => Ok(schema),
+        }
+    }
+}
+
+pub fn read(bytes: &[u8]) -> Result<Vec<ClassSchema>, ReadError> {
+    let ClassFile { classes } = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)?;
+    match bad_name(classes.iter().map(|it| &it.name)) {
+        _ if classes.len() > MAX_CLASSES => Err(ReadError::new(format!("it may have {MAX_CLASSES} classes"))),
+        Some(name) => Err(ReadError::new(format!("the class name \"{name}\" is empty, or is used twice"))),
+        None => classes.iter().map(ClassSpec::schema).collect(),
+    }
+}
+
+pub fn misspellings(bytes: &[u8]) -> Vec<ReadError> {
+    crate::spelling::in_file::<ClassFile>(bytes)
+}
+
+pub fn write(classes: Vec<ClassSpec>) -> Vec<u8> {
+    json::write_versioned(&ClassFile { classes }, FORMAT, FORMAT_VERSION)
+}

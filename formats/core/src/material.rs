@@ -1,0 +1,312 @@
+//! How a surface looks, and the `.material` file that says so.
+
+use std::sync::{Arc, LazyLock};
+
+use glam::{DVec2, Vec3, Vec4};
+
+use crate::shader::Shader;
+use crate::{
+    AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, ReadError, Resolved, Role, Texture,
+    json,
+};
+
+pub const EXTENSION: &str = "material";
+const FORMAT: &str = "transom-material";
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Opacity {
+    Opaque,
+    /// Texels with less alpha than this are not drawn.
+    Cutout(f32),
+    Blended,
+}
+
+#[derive(Clone, Debug)]
+pub struct Material {
+    /// Linear; multiplies the texture and the vertex colour.
+    pub color: Vec4,
+    pub texture: Option<Arc<Texture>>,
+    /// In tangent space, with green pointing up the image.
+    pub normal_map: Option<Arc<Texture>>,
+    pub normal_strength: f32,
+    pub roughness: f32,
+    pub metal: f32,
+    /// As in glTF: green multiplies the roughness, and blue the metal.
+    pub surface_map: Option<Arc<Texture>>,
+    /// The light that it gives off, which may exceed 1. It lights nothing else.
+    pub glow: Vec3,
+    pub glow_map: Option<Arc<Texture>>,
+    /// Of terrain, in place of all its maps. The vertex colour has their weights, and UVs are metres.
+    pub layers: Option<[Arc<Texture>; 4]>,
+    pub shader: Option<Arc<Shader>>,
+    pub opacity: Opacity,
+    pub two_sided: bool,
+    pub unlit: bool,
+    /// Drawn while editing, and not in Play.
+    pub editor_only: bool,
+    pub friction: f32,
+    pub bounce: f32,
+    /// How far beneath the surface the colour map's darkest parts seem to lie, in metres.
+    pub parallax: f32,
+    /// For each of [`NATURES`].
+    pub natures: [bool; 3],
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            color: Vec4::ONE,
+            texture: None,
+            normal_map: None,
+            normal_strength: 1.0,
+            roughness: 0.85,
+            metal: 0.0,
+            surface_map: None,
+            glow: Vec3::ZERO,
+            glow_map: None,
+            layers: None,
+            shader: None,
+            opacity: Opacity::Opaque,
+            two_sided: false,
+            unlit: false,
+            editor_only: false,
+            friction: Self::FRICTION,
+            bounce: 0.0,
+            parallax: 0.0,
+            natures: [false; 3],
+        }
+    }
+}
+
+impl Material {
+    pub const FRICTION: f32 = 0.75;
+
+    pub fn textured(texture: Arc<Texture>) -> Self {
+        Self { texture: Some(texture), ..Self::default() }
+    }
+
+    /// How many texels of a brush's alignment make one repeat.
+    pub fn image_size(&self) -> DVec2 {
+        let first = [&self.texture, &self.normal_map, &self.surface_map, &self.glow_map].into_iter().flatten().next();
+        first.map_or(DVec2::splat(256.0), |image| DVec2::new(image.width.into(), image.height.into()))
+    }
+
+    /// `map` and `shader` load what a property names.
+    pub fn from_properties(
+        values: &Resolved,
+        shader: Option<Arc<Shader>>,
+        mut map: impl FnMut(AssetPath) -> Arc<Texture>,
+    ) -> Self {
+        let [texture, normal_map, surface_map, glow_map] = MAPS.map(|name| values.path(name).map(&mut map));
+        Self {
+            layers: None,
+            color: values.color("color").extend(values.number("alpha")),
+            opacity: match values.text("opacity") {
+                "cutout" => Opacity::Cutout(values.number("cutoff")),
+                "blend" => Opacity::Blended,
+                _ => Opacity::Opaque,
+            },
+            normal_strength: values.number("normal_strength"),
+            roughness: values.number("roughness"),
+            metal: values.number("metal"),
+            glow: values.color("glow_color") * values.number("glow"),
+            two_sided: values.flag("two_sided"),
+            unlit: values.flag("unlit"),
+            editor_only: false,
+            friction: values.number("friction"),
+            bounce: values.number("bounce"),
+            parallax: values.number("parallax"),
+            natures: NATURES.map(|name| values.flag(name)),
+            texture,
+            normal_map,
+            surface_map,
+            glow_map,
+            shader,
+        }
+    }
+
+    /// What a file must say to give this material. `name` gives a map its path, and is told which property it is for.
+    pub fn to_properties(&self, mut name: impl FnMut(&str, &Arc<Texture>) -> AssetPath) -> Properties {
+        let round = |number: f32| (f64::from(number) * 1e3).round() / 1e3;
+        let color = |linear: Vec3| {
+            linear.to_array().map(|it| round(crate::texture::linear_to_srgb(it.clamp(0.0, 1.0)))).to_vec().into()
+        };
+        let (glow, (opacity, cutoff)) = (
+            self.glow.max_element(),
+            match self.opacity {
+                Opacity::Opaque => ("opaque", 0.5),
+                Opacity::Cutout(cutoff) => ("cutout", cutoff),
+                Opacity::Blended => ("blend", 0.5),
+            },
+        );
+        let numbers = [
+            ("alpha", self.color.w),
+            ("cutoff", cutoff),
+            ("normal_strength", self.normal_strength),
+            ("roughness", self.roughness),
+            ("metal", self.metal),
+            ("glow", glow),
+            ("friction", self.friction),
+            ("bounce", self.bounce),
+            ("parallax", self.parallax),
+        ];
+        let others = [
+            ("color", color(self.color.truncate())),
+            ("glow_color", color(if glow > 0.0 { self.glow / glow } else { Vec3::ONE })),
+            ("opacity", opacity.into()),
+            ("two_sided", self.two_sided.into()),
+            ("unlit", self.unlit.into()),
+        ];
+        let maps = MAPS.into_iter().zip([&self.texture, &self.normal_map, &self.surface_map, &self.glow_map]);
+        let maps = maps.filter_map(|(key, map)| Some((key, name(key, map.as_ref()?).as_str().into())));
+        let natures = NATURES.into_iter().zip(self.natures.map(Into::into));
+        // Another format's material may have any.
+        let within = |key: &str, number: f32| match SCHEMA.property(key).map(|it| &it.kind) {
+            Some(PropertyKind::Number { min, max, .. }) => number.clamp(*min as f32, *max as f32),
+            _ => number,
+        };
+        let all = numbers
+            .into_iter()
+            .map(|(key, number)| (key, round(within(key, number)).into()))
+            .chain(others)
+            .chain(natures)
+            .chain(maps);
+        all.filter(|(key, value)| SCHEMA.property(key).is_some_and(|it| it.default != *value))
+            .map(|(key, value)| (key.into(), value))
+            .collect()
+    }
+
+    /// For the faces of a missing material: quieter than the placeholder and tinted by name, since a whole
+    /// imported map may lack its textures and must still be readable.
+    pub fn stand_in(name: &AssetPath) -> Self {
+        static CHEQUERS: LazyLock<Arc<Texture>> = LazyLock::new(|| {
+            Texture::from_fn(64, 64, |x, y| {
+                if (x / 32 + y / 32) % 2 == 0 { [225, 225, 225, 255] } else { [185, 185, 185, 255] }
+            })
+            .into()
+        });
+        let [r, g, b, ..] = xxhash_rust::xxh3::xxh3_64(name.as_str().to_lowercase().as_bytes()).to_le_bytes();
+        let tint = glam::Vec3::from([r, g, b].map(|byte| 0.35 + f32::from(byte) / 255.0 * 0.4));
+        Self { color: tint.extend(1.0), ..Self::textured(CHEQUERS.clone()) }
+    }
+
+    /// Stands in for a material that is missing or broken.
+    pub fn placeholder() -> Arc<Self> {
+        static SHARED: LazyLock<Arc<Material>> = LazyLock::new(|| Material::textured(Texture::placeholder()).into());
+        SHARED.clone()
+    }
+}
+
+impl Material {
+    /// As a face in some role wears it. A missing one gets its stand-in.
+    pub fn on_face(self: &Arc<Self>, name: &AssetPath, role: Role) -> Self {
+        let base = &if Arc::ptr_eq(self, &Self::placeholder()) { Self::stand_in(name) } else { Self::clone(self) };
+        let faint = |alpha: f32| Material {
+            opacity: Opacity::Blended,
+            color: base.color.with_w(base.color.w * alpha),
+            ..base.clone()
+        };
+        match role {
+            Role::Solid => base.clone(),
+            Role::Cutout | Role::Glass | Role::Water if base.opacity != Opacity::Opaque => base.clone(),
+            Role::Cutout => Material { opacity: Opacity::Cutout(0.5), ..base.clone() },
+            Role::Glass => Material { roughness: 0.08, ..faint(0.4) },
+            Role::Water => Material { two_sided: true, roughness: 0.15, ..faint(0.7) },
+            Role::Nodraw => Material { editor_only: true, ..base.clone() },
+            Role::Sky | Role::Clip | Role::Trigger | Role::Hint | Role::Skip => {
+                Material { editor_only: true, unlit: true, ..faint(1.0) }
+            }
+        }
+    }
+}
+
+/// The flags that let a material burn, freeze and carry current.
+pub const NATURES: [&str; 3] = ["flammable", "freezable", "conductive"];
+const MAPS: [&str; 4] = ["color_map", "normal_map", "surface_map", "glow_map"];
+
+/// The properties of a `.material` file.
+pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
+    let map = |name, label| PropertySchema::asset(name, label, AssetKind::Texture, "");
+    let share = |name, label, default| PropertySchema::number(name, label, default, 0.0..=1.0, "");
+    let groups = [
+        (
+            "Colour",
+            vec![
+                PropertySchema::color("color", "Colour", [1.0; 3]).help("Multiplies the colour map."),
+                map("color_map", "Colour map").help("Its alpha counts for cut-out and blended materials."),
+            ],
+        ),
+        (
+            "Surface",
+            vec![
+                share("roughness", "Roughness", 0.85).help("0 is a mirror, and 1 is chalk."),
+                share("metal", "Metal", 0.0).help("A metal has only reflections, in its own colour."),
+                map("surface_map", "Surface map").help("Green multiplies the roughness, and blue the metal."),
+                map("normal_map", "Normal map").help("With green pointing up the image."),
+                PropertySchema::number("normal_strength", "Relief", 1.0, 0.0..=8.0, "")
+                    .help("How strongly the normal map counts."),
+                PropertySchema::number("parallax", "Parallax", 0.0, 0.0..=0.5, "m")
+                    .help("How far beneath the surface the colour map's dark parts seem to lie."),
+            ],
+        ),
+        (
+            "Glow",
+            vec![
+                PropertySchema::number("glow", "Glow", 0.0, 0.0..=100.0, "")
+                    .help("Above 1 it blooms. It lights nothing else."),
+                PropertySchema::color("glow_color", "Glow colour", [1.0; 3]).help("Multiplies the glow map."),
+                map("glow_map", "Glow map").help("Where it glows."),
+            ],
+        ),
+        (
+            "Drawing",
+            vec![
+                PropertySchema::choice(
+                    "opacity",
+                    "Opacity",
+                    &[("opaque", "Opaque"), ("cutout", "Cut-out"), ("blend", "Blended")],
+                )
+                .help("What alpha does."),
+                share("alpha", "Alpha", 1.0).help("Multiplies the colour map's alpha."),
+                share("cutoff", "Cut below", 0.5).help("A cut-out has holes where alpha is less."),
+                PropertySchema::flag("two_sided", "Two-sided", false).help("Whether its back is drawn."),
+                PropertySchema::flag("unlit", "Unlit", false).help("Whether it ignores light."),
+                PropertySchema::asset("shader", "Shader", AssetKind::Shader, "").help("A WGSL file of your own."),
+            ],
+        ),
+        (
+            "Physics",
+            vec![
+                PropertySchema::number("friction", "Friction", Material::FRICTION.into(), 0.0..=2.0, "")
+                    .help("0 is ice. Of two that touch, the lesser counts."),
+                share("bounce", "Bounce", 0.0)
+                    .help("1 gives a prop all its speed back. Of two that touch, the greater counts."),
+            ],
+        ),
+        (
+            "Elements",
+            vec![
+                PropertySchema::flag(NATURES[0], "Flammable", false).help("A sliceable or a prop of it catches fire."),
+                PropertySchema::flag(NATURES[1], "Freezable", false)
+                    .help("It freezes, and then shatters when it is cut."),
+                PropertySchema::flag(NATURES[2], "Conductive", false).help("Current runs along it."),
+            ],
+        ),
+    ];
+    let properties = groups.into_iter().flat_map(|(group, all)| all.into_iter().map(|it| it.group(group)));
+    ClassSchema { label: "Material".into(), properties: properties.collect(), ..ClassSchema::default() }
+});
+
+pub fn read(bytes: &[u8]) -> Result<Properties, ReadError> {
+    let mut properties: Properties = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)?;
+    properties.retain(|key, _| key != "format" && key != "format_version");
+    match SCHEMA.properties.iter().find(|it| properties.get(&it.name).is_some_and(|value| !it.accepts(value))) {
+        Some(property) => Err(ReadError::new(format!("\"{}\" must be {}", property.name, property.expectation()))),
+        None => Ok(properties),
+    }
+}
+
+pub fn write(properties: &Properties) -> Vec<u8> {
+    json::write_versioned(properties, FORMAT, FORMAT_VERSION)
+}

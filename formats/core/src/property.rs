@@ -1,0 +1,227 @@
+//! Typed properties. Their schemas drive the inspector, defaults, checks, pack contents and the reference.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+pub use serde_json::Value;
+
+use crate::{AssetKind, AssetPath, Id};
+
+/// Properties as stored: only those that differ from their defaults, and any that no schema knows.
+pub type Properties = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PropertyKind {
+    Flag,
+    Number {
+        min: f64,
+        max: f64,
+        unit: String,
+    },
+    /// Three sRGB components from 0 to 1.
+    Color,
+    /// One of these values, each with its label.
+    Choice(Vec<(String, String)>),
+    /// The path of an asset, or empty for none.
+    Asset(AssetKind),
+    /// The path of an Aurora script, read in the dialect that another property names.
+    Script {
+        dialect_property: String,
+    },
+    Text,
+    /// The name of a level in the same folder, or empty.
+    Level,
+    /// An entity of one of these classes; with none listed, any entity or model. Null names none.
+    Object(Vec<String>),
+    /// An entity in a storage box. The class is that of the one that the editor offers to make.
+    Stored(String),
+    /// A clip of the entity's own model.
+    Clip,
+    /// A bone of the object that the entity follows.
+    Bone,
+    /// Places in the level, which a tool paints.
+    Points,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PropertySchema {
+    pub name: String,
+    pub label: String,
+    pub help: String,
+    /// The heading that the inspector shows it under; may be empty.
+    pub group: String,
+    pub kind: PropertyKind,
+    pub default: Value,
+    /// What 0 means, in a word or two, where it is no amount.
+    pub zero: Option<&'static str>,
+}
+
+impl PropertySchema {
+    pub fn new(name: &str, label: &str, kind: PropertyKind, default: impl Into<Value>) -> Self {
+        let (help, group) = Default::default();
+        Self { name: name.into(), label: label.into(), help, group, kind, default: default.into(), zero: None }
+    }
+
+    pub fn number(name: &str, label: &str, default: f64, range: std::ops::RangeInclusive<f64>, unit: &str) -> Self {
+        Self::new(
+            name,
+            label,
+            PropertyKind::Number { min: *range.start(), max: *range.end(), unit: unit.into() },
+            default,
+        )
+    }
+
+    pub fn color(name: &str, label: &str, default: [f64; 3]) -> Self {
+        Self::new(name, label, PropertyKind::Color, default.to_vec())
+    }
+
+    pub fn flag(name: &str, label: &str, default: bool) -> Self {
+        Self::new(name, label, PropertyKind::Flag, default)
+    }
+
+    pub fn asset(name: &str, label: &str, kind: AssetKind, default: &str) -> Self {
+        Self::new(name, label, PropertyKind::Asset(kind), default)
+    }
+
+    pub fn text(name: &str, label: &str, default: &str) -> Self {
+        Self::new(name, label, PropertyKind::Text, default)
+    }
+
+    pub fn object(name: &str, label: &str, classes: &[&str]) -> Self {
+        Self::new(name, label, PropertyKind::Object(classes.iter().map(|it| (*it).into()).collect()), Value::Null)
+    }
+
+    /// The first is the default.
+    pub fn choice(name: &str, label: &str, choices: &[(&str, &str)]) -> Self {
+        let kind =
+            PropertyKind::Choice(choices.iter().map(|(value, label)| ((*value).into(), (*label).into())).collect());
+        Self::new(name, label, kind, choices[0].0)
+    }
+
+    pub fn help(self, help: &str) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    pub fn zero_means(self, meaning: &'static str) -> Self {
+        Self { zero: Some(meaning), ..self }
+    }
+
+    pub fn group(self, group: &str) -> Self {
+        Self { group: group.into(), ..self }
+    }
+
+    pub fn accepts(&self, value: &Value) -> bool {
+        let within = |value: &Value, min, max| value.as_f64().is_some_and(|number| (min..=max).contains(&number));
+        match &self.kind {
+            PropertyKind::Flag => value.is_boolean(),
+            PropertyKind::Number { min, max, .. } => within(value, *min, *max),
+            PropertyKind::Color => {
+                value.as_array().is_some_and(|rgb| rgb.len() == 3 && rgb.iter().all(|c| within(c, 0.0, 1.0)))
+            }
+            PropertyKind::Choice(choices) => choices.iter().any(|(choice, _)| value == choice),
+            PropertyKind::Object(_) | PropertyKind::Stored(_) => value.is_null() || Id::of_value(value).is_some(),
+            PropertyKind::Points => {
+                value.as_array().is_some_and(|all| all.iter().all(|point| point_in(point).is_some()))
+            }
+            _ => value.is_string(),
+        }
+    }
+
+    /// What [`Self::accepts`] wants, in words.
+    pub fn expectation(&self) -> String {
+        match &self.kind {
+            PropertyKind::Flag => "true or false".into(),
+            PropertyKind::Number { min, max, unit } => format!("a number from {min} to {max} {unit}").trim_end().into(),
+            PropertyKind::Color => "three numbers from 0 to 1".into(),
+            PropertyKind::Choice(choices) => {
+                choices.iter().map(|(choice, _)| format!("\"{choice}\"")).collect::<Vec<_>>().join(" or ")
+            }
+            PropertyKind::Asset(kind) => format!("the path of a {}", kind.noun()),
+            PropertyKind::Script { .. } => "the path of an Aurora script".into(),
+            PropertyKind::Text => "text".into(),
+            PropertyKind::Level => "the name of a level".into(),
+            PropertyKind::Clip => "the name of a clip".into(),
+            PropertyKind::Bone => "the name of a bone".into(),
+            PropertyKind::Points => "a list of points, each three numbers".into(),
+            PropertyKind::Object(_) | PropertyKind::Stored(_) => "an object's id, or null".into(),
+        }
+    }
+
+    /// The stored value if it is acceptable, the nearest one if it is only out of range, and else the default.
+    pub fn value<'a>(&'a self, properties: &'a Properties) -> Cow<'a, Value> {
+        match properties.get(&self.name) {
+            Some(value) if self.accepts(value) => Cow::Borrowed(value),
+            stored => stored.and_then(|value| self.clamped(value)).map_or(Cow::Borrowed(&self.default), Cow::Owned),
+        }
+    }
+
+    /// [`Self::value`], if that is text.
+    pub fn as_text<'a>(&'a self, properties: &'a Properties) -> Option<&'a str> {
+        properties.get(&self.name).filter(|value| self.accepts(value)).unwrap_or(&self.default).as_str()
+    }
+
+    /// The nearest acceptable value to a number or a colour.
+    pub fn clamped(&self, value: &Value) -> Option<Value> {
+        let clamp = |value: &Value, min: f64, max: f64| Some(Value::from(value.as_f64()?.max(min).min(max)));
+        match (&self.kind, value) {
+            (PropertyKind::Number { min, max, .. }, _) => clamp(value, *min, *max),
+            (PropertyKind::Color, Value::Array(rgb)) if rgb.len() == 3 => {
+                rgb.iter().map(|channel| clamp(channel, 0.0, 1.0)).collect()
+            }
+            _ => None,
+        }
+    }
+
+    /// Stores a value, leaving defaults out.
+    pub fn store(&self, properties: &mut Properties, value: Value) {
+        if value == self.default {
+            properties.remove(&self.name);
+        } else {
+            properties.insert(self.name.clone(), value);
+        }
+    }
+}
+
+fn point_in(value: &Value) -> Option<Vec3> {
+    let [x, y, z] = &value.as_array()?[..] else { return None };
+    let point = glam::DVec3::new(x.as_f64()?, y.as_f64()?, z.as_f64()?);
+    (point.abs().max_element() <= crate::MAX_COORDINATE).then_some(point.as_vec3())
+}
+
+/// Properties in which everything that the schema lists is present and of the right type.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resolved(pub Properties);
+
+impl Resolved {
+    pub fn flag(&self, name: &str) -> bool {
+        self.0.get(name).and_then(Value::as_bool).unwrap_or_default()
+    }
+
+    pub fn number(&self, name: &str) -> f32 {
+        self.0.get(name).and_then(Value::as_f64).unwrap_or_default() as f32
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.0.get(name).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// None if it is empty.
+    pub fn path(&self, name: &str) -> Option<AssetPath> {
+        Some(AssetPath::new(self.text(name))).filter(|path| !path.is_empty())
+    }
+
+    pub fn object(&self, name: &str) -> Option<Id> {
+        Id::of_value(self.0.get(name)?)
+    }
+
+    pub fn points(&self, name: &str) -> Vec<Vec3> {
+        self.0.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(point_in).collect()
+    }
+
+    /// In linear light.
+    pub fn color(&self, name: &str) -> Vec3 {
+        let channel = |index| self.0.get(name).and_then(|rgb| rgb.get(index)?.as_f64()).unwrap_or_default() as f32;
+        Vec3::new(channel(0), channel(1), channel(2)).map(crate::texture::srgb_to_linear)
+    }
+}

@@ -1,0 +1,131 @@
+use std::io;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+use transom_core::json::{self, is_default};
+use transom_core::{Id, ReadError, Unknown};
+
+use crate::tree::{MAX_DEPTH, MAX_OBJECTS};
+use crate::{Brush, Kind, Level, Object, Settings};
+
+pub const ENDING: &str = ".level.json";
+pub const FORMAT_VERSION: u32 = 1;
+/// The keys that every kind of object has.
+const HEAD: [&str; 3] = ["id", "name", "parent"];
+const FORMAT: &str = "transom-level";
+
+/// A Transom level. Metres, right-handed, Y up.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Transom level")]
+pub(crate) struct LevelFile {
+    #[schemars(extend("const" = FORMAT))]
+    format: String,
+    #[schemars(range(min = 1, max = FORMAT_VERSION))]
+    format_version: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    settings: Arc<Settings>,
+    #[serde(flatten)]
+    unknown: Unknown,
+    /// In id order.
+    #[serde(default)]
+    objects: Vec<Record>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Record {
+    id: Id,
+    #[serde(flatten)]
+    object: Arc<Object>,
+}
+
+/// Serde would copy each object twice over to find its kind. A brush, of which there may be very many, is instead
+/// read straight through when its keys come in the order that we write.
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_map(RecordVisitor)
+    }
+}
+
+struct RecordVisitor;
+
+impl<'de> Visitor<'de> for RecordVisitor {
+    type Value = Record;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record, A::Error> {
+        let (mut fields, mut brush) = (Map::new(), None::<Brush>);
+        while let Some((key, value)) = map.next_entry::<String, Value>()? {
+            if key == "kind" && value == "brush" && fields.keys().all(|it| HEAD.contains(&it.as_str())) {
+                let mut own = Brush::deserialize(MapAccessDeserializer::new(&mut map))?;
+                fields.extend(HEAD.iter().filter_map(|key| own.unknown.remove_entry(*key)));
+                own.unknown.remove("kind");
+                own.faces.shrink_to_fit();
+                brush = Some(own);
+                break;
+            }
+            fields.insert(key, value);
+        }
+        let mut take = |key| fields.shift_remove(key);
+        let id = Id::deserialize(take("id").ok_or_else(|| Error::missing_field("id"))?).map_err(Error::custom)?;
+        let object = match brush {
+            Some(brush) => Option::<String>::deserialize(take("name").unwrap_or_default()).and_then(|name| {
+                let parent = Option::deserialize(take("parent").unwrap_or_default())?;
+                Ok(Object { name: name.unwrap_or_default(), parent, kind: Kind::Brush(brush) })
+            }),
+            None => Object::deserialize(Value::Object(fields)),
+        };
+        Ok(Record { id, object: object.map_err(Error::custom)?.into() })
+    }
+}
+
+pub fn read(bytes: &[u8]) -> Result<Level, ReadError> {
+    let file: LevelFile = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)?;
+    if file.objects.len() > MAX_OBJECTS {
+        return Err(ReadError::new("a level may have at most 5 million objects"));
+    }
+    let mut level = Level { settings: file.settings, unknown: Arc::new(file.unknown), ..Level::default() };
+    for Record { id, object } in file.objects {
+        object.check().map_err(|cause| ReadError::new(format!("object {id}: {cause}")))?;
+        if level.objects.contains_key(&id) {
+            return Err(ReadError::new(format!("two objects have the id {id}")));
+        }
+        level.objects.insert_mut(id, object);
+    }
+    let parent = |id: &Id| level.get(*id)?.parent;
+    match level.objects.keys().find(|id| std::iter::successors(Some(**id), parent).nth(MAX_DEPTH).is_some()) {
+        Some(id) => {
+            Err(ReadError::new(format!("object {id} is its own ancestor, or lies more than {MAX_DEPTH} groups deep")))
+        }
+        None => Ok(level),
+    }
+}
+
+pub fn write(level: &Level) -> Vec<u8> {
+    json::write(&file_of(level))
+}
+
+/// The same bytes, never all in memory.
+pub fn stream(level: &Level, to: &mut dyn io::Write) -> io::Result<()> {
+    json::stream(&file_of(level), to)
+}
+
+fn file_of(level: &Level) -> LevelFile {
+    LevelFile {
+        format: FORMAT.into(),
+        format_version: FORMAT_VERSION,
+        settings: level.settings.clone(),
+        unknown: Unknown::clone(&level.unknown),
+        objects: level.objects.iter().map(|(id, object)| Record { id: *id, object: object.clone() }).collect(),
+    }
+}
+
+pub fn json_schema() -> serde_json::Value {
+    schemars::schema_for!(LevelFile).to_value()
+}

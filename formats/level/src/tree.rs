@@ -1,0 +1,258 @@
+//! A level's objects with its prefab instances expanded, and who is whose child.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use transom_core::{AssetPath, Id};
+
+use crate::{Entity, Instance, Kind, Level, Motion, Object};
+
+/// No chain of parents or of nested prefabs is followed further.
+pub(crate) const MAX_DEPTH: usize = 64;
+/// Of one instance, at every depth. Prefabs that each hold several of the next grow without bound.
+pub(crate) const MAX_MEMBERS: usize = 200_000;
+/// Of a level, with the members of its instances.
+pub(crate) const MAX_OBJECTS: usize = 5_000_000;
+
+/// Where instances get their prefabs.
+pub trait Prefabs {
+    fn prefab(&self, path: &AssetPath) -> Level;
+
+    /// How many objects an instance of it holds, at every depth.
+    fn prefab_size(&self, path: &AssetPath) -> usize;
+}
+
+/// Why an instance lacks some of its prefab's objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Omission {
+    #[error("it holds more than the limit of 200,000 objects")]
+    TooLarge,
+    #[error("with it the level would hold more than the limit of 5 million objects")]
+    LevelFull,
+    #[error("{0}")]
+    Invalid(&'static str),
+}
+
+/// Refuses to add objects to `present` others if they are too many. It counts the members of instances without
+/// expanding them.
+pub fn check_object_count<'a>(
+    present: usize,
+    added: impl IntoIterator<Item = &'a Object>,
+    prefabs: &impl Prefabs,
+) -> Result<(), String> {
+    let members = |instance: &Instance| Some(prefabs.prefab_size(&instance.prefab)).filter(|size| *size <= MAX_MEMBERS);
+    let sizes = added.into_iter().map(|object| 1 + object.instance().and_then(members).unwrap_or(0));
+    match present + sizes.sum::<usize>() {
+        0..=MAX_OBJECTS => Ok(()),
+        count => Err(format!("with the contents of its prefabs the level has {count} objects; the limit is 5 million")),
+    }
+}
+
+impl Instance {
+    /// The prefab's objects, placed as instance `id` places them. Nested instances are not expanded.
+    pub fn members(&self, id: Id, prefabs: &impl Prefabs) -> Vec<(Id, Object)> {
+        self.try_members(id, prefabs).into_iter().flatten().collect()
+    }
+
+    fn try_members(&self, id: Id, prefabs: &impl Prefabs) -> Vec<Result<(Id, Object), &'static str>> {
+        let (prefab, motions) = (prefabs.prefab(&self.prefab), Motion::of(&self.transform));
+        let linked = prefab.objects.values().any(|object| object.has_links());
+        let all = prefab.objects.iter().filter(|_| linked).map(|(own, object)| (*own, id.member(*own), &**object));
+        let renamed = super::renaming(all, prefabs);
+        let place = |(own, source): (&Id, &Arc<Object>)| {
+            let mut object =
+                motions.iter().try_fold(Object::clone(source), |object, motion| motion.try_apply(&object, true))?;
+            object.parent = Some(
+                source
+                    .parent
+                    .filter(|parent| prefab.objects.contains_key(parent))
+                    .map_or(id, |parent| id.member(parent)),
+            );
+            object.retarget(&renamed);
+            if let Kind::Entity(entity) = &mut object.kind {
+                entity.properties.extend(self.overrides.get(own).cloned().unwrap_or_default());
+                entity.wires.extend(self.wires.get(own).cloned().unwrap_or_default());
+            }
+            object.check().map(|()| (id.member(*own), object))
+        };
+        prefab.objects.iter().map(place).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Tree {
+    objects: HashMap<Id, Arc<Object>>,
+    children: HashMap<Id, BTreeSet<Id>>,
+    /// Of the level's own instances, at every depth.
+    members: HashMap<Id, Vec<Id>>,
+    omissions: BTreeMap<Id, Omission>,
+    /// Those that objects name as their parent, and that do not exist.
+    missing_parents: BTreeSet<Id>,
+}
+
+/// An object that was added, changed or removed, and what it was before.
+pub type Touched = (Id, Option<Arc<Object>>);
+
+impl Tree {
+    pub fn get(&self, id: Id) -> Option<&Arc<Object>> {
+        self.objects.get(&id)
+    }
+
+    pub fn children(&self, id: Id) -> impl Iterator<Item = Id> + Clone {
+        self.children.get(&id).into_iter().flatten().copied()
+    }
+
+    pub fn has_children(&self, id: Id) -> bool {
+        self.children.contains_key(&id)
+    }
+
+    /// Whether it is placed by what it holds, as a group or a brush entity is, and not by its own transform.
+    pub fn is_container(&self, id: Id) -> bool {
+        self.has_children(id)
+            && self.get(id).is_some_and(|object| matches!(object.kind, Kind::Group(_) | Kind::Entity(_)))
+    }
+
+    pub fn count(&self) -> usize {
+        self.objects.len()
+    }
+
+    /// Of one of the level's own objects and its members.
+    pub fn count_of(&self, id: Id) -> usize {
+        usize::from(self.objects.contains_key(&id)) + self.members.get(&id).map_or(0, Vec::len)
+    }
+
+    /// The level's own instances that are not whole.
+    pub fn omissions(&self) -> &BTreeMap<Id, Omission> {
+        &self.omissions
+    }
+
+    pub fn missing_parents(&self) -> &BTreeSet<Id> {
+        &self.missing_parents
+    }
+
+    /// The object itself, its parent, and so on up.
+    pub fn lineage(&self, id: Id) -> impl Iterator<Item = (Id, &Arc<Object>)> {
+        let find = |id: Id| self.get(id).map(|object| (id, object));
+        std::iter::successors(find(id), move |(_, object)| find(object.parent?)).take(MAX_DEPTH)
+    }
+
+    /// The entity that a brush is tied to.
+    pub fn owner(&self, id: Id) -> Option<(Id, &Entity)> {
+        self.lineage(id).skip(1).find_map(|(id, object)| Some((id, object.entity()?)))
+    }
+
+    /// The objects themselves and everything under them.
+    pub fn families(&self, ids: impl IntoIterator<Item = Id>) -> BTreeSet<Id> {
+        let mut found = BTreeSet::from_iter(ids);
+        let mut pending = Vec::from_iter(found.iter().flat_map(|id| self.children(*id)));
+        while let Some(id) = pending.pop() {
+            if found.insert(id) {
+                pending.extend(self.children(id));
+            }
+        }
+        found
+    }
+
+    /// Follows changes to a level. Gives what [`Self::update`] does, with some objects perhaps more than once.
+    pub fn follow(&mut self, level: &Level, changed: &BTreeSet<Id>, prefabs: &impl Prefabs) -> Vec<Touched> {
+        // Opening a prefab gives its members' ids to objects of the level, and closing it takes them back.
+        let (mut touched, is_instance) =
+            (Vec::new(), |id: &&Id| level.get(**id).is_some_and(|it| matches!(it.kind, Kind::Prefab(_))));
+        let (opened, rest): (Vec<&Id>, Vec<&Id>) =
+            changed.iter().filter(|id| !is_instance(id)).partition(|id| self.members.contains_key(id));
+        for id in opened.into_iter().chain(rest).chain(changed.iter().filter(is_instance)) {
+            touched.append(&mut self.update(*id, level.get(*id), prefabs));
+        }
+        touched
+    }
+
+    /// Follows a change to one of the level's own objects. Gives it, the members of an instance, and all that lies
+    /// under it if what that inherits has changed.
+    pub fn update(&mut self, id: Id, object: Option<&Arc<Object>>, prefabs: &impl Prefabs) -> Vec<Touched> {
+        self.omissions.remove(&id);
+        let stale = self.members.remove(&id).unwrap_or_default();
+        let mut touched: Vec<Touched> = stale.into_iter().map(|member| (member, self.set(member, None))).collect();
+        let before = self.set(id, object.cloned());
+        let inherited = |object: Option<&Arc<Object>>| {
+            let switches = |it: &Object| it.group().map(|it| (it.hidden, it.excluded));
+            object.map(|it| (it.parent, it.kind_name(), switches(it), it.entity().map(|it| it.class.clone())))
+        };
+        if self.has_children(id) && inherited(before.as_ref()) != inherited(object) {
+            touched.extend(self.families(self.children(id)).into_iter().map(|child| (child, self.get(child).cloned())));
+        }
+        touched.push((id, before));
+        if let Some(Kind::Prefab(instance)) = object.map(|object| &object.kind) {
+            let mut members = Vec::new();
+            let omission = match prefabs.prefab_size(&instance.prefab) {
+                size if size > MAX_MEMBERS => Some(Omission::TooLarge),
+                size if size + self.count() > MAX_OBJECTS => Some(Omission::LevelFull),
+                _ => self.expand(id, instance, prefabs, &mut Vec::new(), &mut members),
+            };
+            self.omissions.extend(omission.map(|omission| (id, omission)));
+            touched.extend(members.iter().map(|member| (*member, None)));
+            self.members.insert(id, members);
+            // A member that was there before is listed once, with what it was.
+            touched.sort_by_key(|(id, before)| (*id, before.is_none()));
+            touched.dedup_by_key(|(id, _)| *id);
+        }
+        touched
+    }
+
+    fn expand(
+        &mut self,
+        id: Id,
+        instance: &Instance,
+        prefabs: &impl Prefabs,
+        chain: &mut Vec<AssetPath>,
+        members: &mut Vec<Id>,
+    ) -> Option<Omission> {
+        // The loader reports a circle.
+        if chain.len() == MAX_DEPTH || chain.iter().any(|outer| outer.matches(&instance.prefab)) {
+            return None;
+        }
+        // The size of a broken prefab's last good version may be out of date.
+        if members.len() > MAX_MEMBERS {
+            return Some(Omission::TooLarge);
+        }
+        chain.push(instance.prefab.clone());
+        let mut omission = None;
+        for placed in instance.try_members(id, prefabs) {
+            let Ok((member, object)) = placed.inspect_err(|cause| omission = Some(Omission::Invalid(cause))) else {
+                continue;
+            };
+            if let Kind::Prefab(inner) = &object.kind {
+                omission = self.expand(member, inner, prefabs, chain, members).or(omission);
+            }
+            // An object of the level's own never gives way to a member.
+            if !self.objects.contains_key(&member) {
+                self.set(member, Some(Arc::new(object)));
+                members.push(member);
+            }
+        }
+        chain.pop();
+        omission
+    }
+
+    fn set(&mut self, id: Id, object: Option<Arc<Object>>) -> Option<Arc<Object>> {
+        let before = self.objects.remove(&id);
+        let parents = [&before, &object].map(|version| version.as_ref().and_then(|object| object.parent));
+        if let Some(parent) = parents[0]
+            && self.children.get_mut(&parent).is_some_and(|siblings| siblings.remove(&id) && siblings.is_empty())
+        {
+            self.children.remove(&parent);
+        }
+        if let Some(parent) = parents[1] {
+            self.children.entry(parent).or_default().insert(id);
+        }
+        self.objects.extend(object.map(|object| (id, object)));
+        for id in parents.into_iter().flatten().chain([id]) {
+            if self.has_children(id) && !self.objects.contains_key(&id) {
+                self.missing_parents.insert(id);
+            } else {
+                self.missing_parents.remove(&id);
+            }
+        }
+        before
+    }
+}

@@ -1,0 +1,10 @@
+//! Internal to Transom: a level as it is baked, the patches that change it, its PVS, and the pack file.
+
+pub mod grid;
+pub mod pack;
+pub mod visibility;
+
+mod scene;
+
+pub use scene::{Batch, Changes, Look, Patch, Region, RegionId, Scene, SceneKind, SceneObject};
+pub use visibility::Visibility;
