@@ -24,6 +24,12 @@ pub struct Sound {
 
 impl Sound {
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
+        // Symphonia multiplies a header's numbers unchecked, which panics in a debug build.
+        std::panic::catch_unwind(|| Self::decode(bytes))
+            .unwrap_or_else(|_| Err(ReadError::new("its header is damaged")))
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
         let broken = |error: Error| ReadError::new(format!("not a WAV or Ogg Vorbis file that can be read ({error})"));
         let mut bytes = bytes.to_vec();
         // Writers often get the outer length of a WAV file wrong, and players ignore it. All ones means unknown.

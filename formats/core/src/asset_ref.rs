@@ -1,10 +1,6 @@
 //! What an asset is used as.
 
-use crate::{AssetPath, model, texture};
-
-pub const SOUND_EXTENSIONS: [&str; 2] = ["wav", "ogg"];
-/// A prefab is a level file by another name.
-pub const PREFAB_EXTENSION: &str = "prefab";
+use crate::AssetPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AssetKind {
@@ -26,22 +22,6 @@ pub enum AssetKind {
 }
 
 impl AssetKind {
-    /// What a level would use this file as.
-    pub fn of(path: &AssetPath) -> Option<Self> {
-        match path.extension().as_str() {
-            "aur" => Some(Self::Effect(Dialect::Spirit)),
-            "spr" => Some(Self::Sprite),
-            extension if SOUND_EXTENSIONS.contains(&extension) => Some(Self::Sound),
-            crate::material::EXTENSION => Some(Self::Material),
-            crate::shader::EXTENSION => Some(Self::Shader),
-            PREFAB_EXTENSION => Some(Self::Prefab),
-            "mtl" if path.as_str().to_lowercase().split('/').any(|part| part == "materials") => Some(Self::Material),
-            extension if model::EXTENSIONS.contains(&extension) => Some(Self::Model),
-            extension if texture::EXTENSIONS.contains(&extension) => Some(Self::Material),
-            _ => None,
-        }
-    }
-
     /// Whether dropping one in a level makes an object.
     pub fn is_placeable(self) -> bool {
         matches!(self, Self::Model | Self::Effect(_) | Self::Prefab | Self::Sound)
@@ -70,10 +50,6 @@ pub struct AssetRef {
 }
 
 impl AssetRef {
-    pub fn classes() -> Self {
-        Self::new(AssetKind::Classes, &crate::class_file::NAME.into())
-    }
-
     pub fn new(kind: AssetKind, path: &AssetPath) -> Self {
         Self { kind, path: path.clone() }
     }

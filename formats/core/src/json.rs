@@ -158,3 +158,8 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// Fields that this version does not know, kept so that saving loses nothing.
 pub type Unknown = std::collections::BTreeMap<String, serde_json::Value>;
+
+/// For a field that is true unless a file says otherwise.
+pub fn yes() -> bool {
+    true
+}

@@ -3,8 +3,8 @@
 use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 
 use crate::foliage::{Cover, Footing, PLOT, Sapling, span};
-use crate::motion::tidy;
 use crate::terrain::{CELLS, MAX_CHUNKS, Sample};
+use crate::tidy::tidy;
 use crate::{Foliage, Terrain};
 
 /// Of the chunks of grass that a scaling may make.

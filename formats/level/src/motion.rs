@@ -1,6 +1,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use transom_core::Transform;
 
+use crate::tidy::tidy;
 use crate::{Brush, Kind, Object, Sheet};
 
 /// A move, a turn or a scaling, which applies to any kind of object.
@@ -18,14 +19,6 @@ pub enum Motion {
         frame: DQuat,
         factors: DVec3,
     },
-}
-
-/// Drops the last bits, which sums of inexact fractions would otherwise litter the file with.
-pub(crate) fn tidy(vector: DVec3) -> DVec3 {
-    vector.map(|exact| {
-        let round = (exact * 1e6).round() / 1e6 + 0.0;
-        if (round - exact).abs() < 1e-11 { round } else { exact }
-    })
 }
 
 impl Motion {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use glam::{DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use transom_core::json::is_default;
+use transom_core::json::{is_default, yes};
 use transom_core::{AssetKind, AssetPath, AssetRef, Id, Properties, Schemas, Transform, Unknown, check_point};
 
 use crate::{Brush, Foliage, Terrain, Wire};
@@ -122,10 +122,6 @@ pub struct Instance {
     pub wires: BTreeMap<Id, Vec<Wire>>,
     #[serde(flatten)]
     pub unknown: Unknown,
-}
-
-pub(crate) fn yes() -> bool {
-    true
 }
 
 impl Object {
@@ -278,7 +274,7 @@ impl Object {
             }
             Kind::Mesh(sheet) => relink(&mut sheet.material),
             Kind::Terrain(terrain) => terrain.layers.iter_mut().for_each(relink),
-            Kind::Foliage(foliage) => relink_properties(&super::species::SCHEMA, &mut foliage.properties),
+            Kind::Foliage(foliage) => relink_properties(&crate::foliage::species::SCHEMA, &mut foliage.properties),
             Kind::Model(placement) => relink(&mut placement.model),
             Kind::Group(group) => {
                 if let Some(instance) = &mut group.editing {

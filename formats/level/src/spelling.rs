@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use transom_core::spelling::{Misspelling, keys_of, misspellings};
 use transom_core::{ClassSchema, Properties, Schemas};
 
-use crate::face_record::{AxisRecord, FaceRecord};
+use crate::brush::face_record::{AxisRecord, FaceRecord};
 use crate::{
     Brush, Entity, Foliage, Group, Instance, Kind, Level, Object, Placement, Settings, Sheet, Terrain, Wire, species,
 };

@@ -59,7 +59,7 @@ impl Instance {
         let (prefab, motions) = (prefabs.prefab(&self.prefab), Motion::of(&self.transform));
         let linked = prefab.objects.values().any(|object| object.has_links());
         let all = prefab.objects.iter().filter(|_| linked).map(|(own, object)| (*own, id.member(*own), &**object));
-        let renamed = super::renaming(all, prefabs);
+        let renamed = renaming(all, prefabs);
         let place = |(own, source): (&Id, &Arc<Object>)| {
             let mut object =
                 motions.iter().try_fold(Object::clone(source), |object, motion| motion.try_apply(&object, true))?;
@@ -255,4 +255,34 @@ impl Tree {
         }
         before
     }
+}
+
+/// From old ids to new ones, for some objects and for the members of the prefab instances among them.
+pub fn renaming<'a>(
+    objects: impl IntoIterator<Item = (Id, Id, &'a Object)>,
+    prefabs: &impl Prefabs,
+) -> std::collections::HashMap<Id, Id> {
+    fn add(
+        old: Id,
+        new: Id,
+        object: &Object,
+        depth: usize,
+        prefabs: &impl Prefabs,
+        into: &mut std::collections::HashMap<Id, Id>,
+    ) {
+        into.insert(old, new);
+        let Some(instance) = object.instance() else { return };
+        // Such an instance is never expanded, so nothing can name its members.
+        if depth == MAX_DEPTH || prefabs.prefab_size(&instance.prefab) > MAX_MEMBERS {
+            return;
+        }
+        for (own, member) in &prefabs.prefab(&instance.prefab).objects {
+            add(old.member(*own), new.member(*own), member, depth + 1, prefabs, into);
+        }
+    }
+    let mut renamed = std::collections::HashMap::new();
+    for (old, new, object) in objects {
+        add(old, new, object, 0, prefabs, &mut renamed);
+    }
+    renamed
 }

@@ -2,6 +2,7 @@
 
 mod baked;
 mod clip;
+mod collider;
 mod far;
 mod include;
 mod mesh;
@@ -12,6 +13,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use baked::{BakedLod, BakedModel, Subset};
 pub use clip::{Channel, Clip, Interpolation, Target};
+pub use collider::Collider;
 pub use far::FarLods;
 use glam::{Affine3A, Vec3};
 pub use mesh::{Influence, Mesh, Vertex};
@@ -19,7 +21,7 @@ pub use mesh::{is_sane, unroll_strip};
 pub use setup::Setup;
 pub use skeleton::{Bone, Hitbox, Joint, LocalPose, Skeleton};
 
-use crate::{Bounds, Collider, Material, ReadError, Texture};
+use crate::{Bounds, Material, ReadError, Texture};
 
 pub const EXTENSIONS: [&str; 4] = ["dse", "glb", "gltf", "obj"];
 /// A file can name one mesh many times over, so its size alone does not bound this.

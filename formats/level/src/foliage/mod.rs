@@ -1,5 +1,7 @@
 //! One species of plant and where it grows: single stems, and for grass a cover that is grown on demand.
 
+pub mod species;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -10,9 +12,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use transom_core::{AssetKind, AssetRef, MAX_COORDINATE, Properties, Unknown};
 
-use crate::merge::{merge_sets, pick};
+use crate::foliage::species::{SCHEMA, Species};
 use crate::packed::{pack, unpack, unpack_within};
-use crate::species::{SCHEMA, Species};
+use crate::three_way::{merge_sets, pick};
 
 /// The side of a chunk, in metres, and in cells of cover.
 pub const PLOT: i32 = 32;

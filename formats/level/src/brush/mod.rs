@@ -1,11 +1,12 @@
+pub(crate) mod face_record;
+
 use glam::{DQuat, DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use transom_core::json::is_default;
+use transom_core::json::{is_default, yes};
 use transom_core::{AssetPath, Role, Unknown, UvAxis, check_point};
 
-use crate::face_record::FaceRecord;
-use crate::object::yes;
+use self::face_record::FaceRecord;
 
 const MAX_FACES: usize = 512;
 
@@ -165,7 +166,7 @@ impl Face {
     pub fn turn_texture(&mut self, anchor: DVec3, degrees: f64) {
         let across = self.u.axis.cross(self.v.axis).normalize_or(self.normal());
         let turn = DQuat::from_axis_angle(across * across.dot(self.normal()).signum(), degrees.to_radians());
-        self.remap(anchor, |_, uv| uv.axis = super::motion::tidy(turn * uv.axis));
+        self.remap(anchor, |_, uv| uv.axis = crate::tidy::tidy(turn * uv.axis));
     }
 
     /// How far the texture is turned from upright, in degrees.
@@ -193,7 +194,7 @@ impl Face {
         if line.length_squared() > 1e-12 {
             let (near, far) = (from.dot(source.points[0]), to.dot(self.points[0]));
             let on_line = (to.cross(line) * near + line.cross(from) * far) / line.length_squared();
-            self.remap(on_line, |_, uv| uv.axis = super::motion::tidy(DQuat::from_rotation_arc(from, to) * uv.axis));
+            self.remap(on_line, |_, uv| uv.axis = crate::tidy::tidy(DQuat::from_rotation_arc(from, to) * uv.axis));
         }
     }
 }

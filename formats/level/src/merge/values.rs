@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::merge::pick;
+use crate::three_way::pick;
 
 /// Lists to which each side may add, and from which each may remove.
 const LISTS: [&str; 4] = ["wires", "asset_roots", crate::PAINTED[0], crate::PAINTED[1]];

@@ -1,5 +1,7 @@
 //! Three-way merging of levels: by object, then by field, and in terrain and foliage by sample and by plant.
 
+mod values;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -7,7 +9,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use transom_core::Id;
 
-use crate::merge_values::merge_values;
+use self::values::merge_values;
+use crate::three_way::pick;
 use crate::tree::MAX_DEPTH;
 use crate::{Kind, Level, Object};
 
@@ -51,17 +54,6 @@ pub struct Conflict {
     pub name: String,
     /// A path of keys, or what else is at odds.
     pub field: String,
-}
-
-/// Whichever side has changed. None if both have, differently.
-pub(crate) fn pick<T: PartialEq>([base, ours, theirs]: [T; 3]) -> Option<T> {
-    if ours == base { Some(theirs) } else { (theirs == base || theirs == ours).then_some(ours) }
-}
-
-/// What neither side has removed, and what either has added. `has` asks a side by its place.
-pub(crate) fn merge_sets<T: Clone>([_, ours, theirs]: [&[T]; 3], has: impl Fn(usize, &T) -> bool) -> Vec<T> {
-    let kept = ours.iter().filter(|it| !has(0, it) || has(2, it));
-    kept.chain(theirs.iter().filter(|it| !has(0, it) && !has(1, it))).cloned().collect()
 }
 
 /// Ours, if the fields do not make a whole together.

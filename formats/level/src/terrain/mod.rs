@@ -1,5 +1,7 @@
 //! A heightfield in square chunks, each of which repeats the samples on its borders.
 
+mod mesh;
+
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -8,8 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use transom_core::{AssetKind, AssetPath, AssetRef, Bounds, Unknown, check_point};
 
-use crate::merge::pick;
 use crate::packed::{pack, unpack};
+use crate::three_way::pick;
 
 /// Along a side of a chunk.
 pub const CELLS: u32 = 64;
