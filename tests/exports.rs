@@ -6,11 +6,11 @@ use std::process::{Command, Stdio};
 use egui::{Key, Modifiers};
 use glam::DVec3;
 use serde_json::Value;
-use transom::export::{Format, Job};
+use transom::export::{Exporter, Format};
 use transom_document::{Document, Motion};
+use transom_formats::Id;
 use transom_formats::level::{self, Group, Kind, Object};
 use transom_formats::pack::Pack;
-use transom_formats::{FileError, Id};
 use transom_runtime::{Behaviour, Class, Classes, Context, Entity, Game, Input, Spawn};
 use transom_starter::TEMPLATES;
 
@@ -128,8 +128,9 @@ fn an_export_that_fails_or_is_stopped_midway_leaves_the_old_pack() {
         std::fs::read(folder.path().join("out.tpack")).unwrap() == before
             && std::fs::read_dir(folder.path()).unwrap().count() == 3
     );
-    let stop = |what: &str, _| if what.starts_with("Gathering") { Err(FileError::new("", "stopped")) } else { Ok(()) };
-    assert!(Job::new(&[&session(template("room")).document], Format::Pack).unwrap().run(&stop).is_err());
+    let stop = transom_jobs::Progress::default();
+    stop.cancel();
+    assert!(Exporter::new(&[&session(template("room")).document], Format::Pack).unwrap().run(&stop).is_err());
 }
 
 fn glb_json(name: &str) -> Value {

@@ -33,10 +33,10 @@ fn edited(start: &str, edits: &[Edit]) -> (Session, TempDir) {
     edited_with(Duration::MAX, start, edits)
 }
 
-fn edited_with(patience: Duration, start: &str, edits: &[Edit]) -> (Session, TempDir) {
+fn edited_with(time_budget: Duration, start: &str, edits: &[Edit]) -> (Session, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(template(start), folder.path());
-    session.patience = patience;
+    session.time_budget = time_budget;
     for edit in edits {
         edit.apply(&mut session.document);
         session.sync();
@@ -133,7 +133,7 @@ proptest! {
         let (mut session, folder) = edited("room", &edits);
         let (before, editing_hash) = (level::write(session.document.level()), session.world().state_hash());
         let play = |session: &mut Session| {
-            session.play(None).unwrap();
+            session.play(None);
             inputs.iter().flat_map(|input| [input; 8]).for_each(|input| session.world_mut().step(input));
             let hash = session.world().state_hash();
             session.stop();

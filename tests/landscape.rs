@@ -195,7 +195,7 @@ fn the_player_walks_on_terrain_as_it_is_drawn_and_falls_through_a_hole() -> Resu
     let mut session = session(level_of([Kind::Terrain(hilly(2)), start]));
     session.document.edit("Hole", |it| it.sculpt(Id(1), Sculpt::CutHole, dab(3.0, -10.0, 4.0), 0.0))?;
     session.sync();
-    session.play(None).unwrap();
+    session.play(None);
     session.world_mut().run_for(1.0);
     let (terrain, mut feet) = (hilly(2), Vec3::ZERO);
     for _ in 0..460 {

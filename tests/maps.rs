@@ -206,7 +206,7 @@ fn the_player_crosses_seams_and_climbs_a_maps_steps_and_water_is_no_wall() {
     let water = block([-1.0, 0.0, 2.5], [1.0, 3.0, 3.0], "*water1");
     session.document.edit("Add", |document| document.add(steps.chain([water]))).unwrap();
     session.sync();
-    session.play(None).unwrap();
+    session.play(None);
     (0..42).for_each(|_| session.world_mut().step(&Input { walk: Vec2::Y, ..Input::default() }));
     let player = session.world().player().unwrap();
     assert!(

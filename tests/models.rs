@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use transom::Session;
-use transom_bake::Pace;
+use transom_bake::BakeMode;
 use transom_document::{Document, Refusal};
 use transom_formats::level::{Kind, Placement};
 use transom_formats::model::setup::Physics;
@@ -166,7 +166,7 @@ fn slow_shapes_are_built_in_the_background_and_then_come_from_the_cache() -> Res
     let open = || {
         let document =
             Document::new(level_of([Kind::Model(model("gate.dse", [0.0; 3]))]), folder.path(), &SETUP.environment);
-        Session::new(document, &SETUP.registry, Pace::Background { cache: Some(folder.path().join(".cache")) })
+        Session::new(document, &SETUP.registry, BakeMode::Background { cache: Some(folder.path().join(".cache")) })
     };
     let shapes = |session: &Session| session.world().scene().models.values().map(|it| it.shapes.len()).sum::<usize>();
     let mut first = open();

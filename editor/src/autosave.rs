@@ -1,5 +1,5 @@
-//! Writes unsaved work from a thread of its own, by its own clock, so that nothing that the window waits for can hold
-//! it up.
+//! Writes unsaved work from a job that lasts as long as the editor and keeps its own clock, so that it never waits on
+//! drawing.
 
 use std::io::Write;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use transom_document::Document;
 use transom_formats::FileError;
+use transom_jobs::Job;
 
 use crate::recovery::{Snapshot, WorkFolder};
 
@@ -24,7 +25,7 @@ enum Message {
     Forget(Sender<()>),
 }
 
-/// Its thread ends with the last clone.
+/// Its job ends with the last clone.
 #[derive(Clone)]
 pub struct Autosave {
     sender: Arc<Sender<Message>>,
@@ -37,12 +38,13 @@ impl Autosave {
         let (sender, receiver) = channel();
         let autosave = Self { sender: sender.into(), failure: Arc::default() };
         let failure = autosave.failure.clone();
-        std::thread::spawn(move || {
+        Job::spawn("autosave", move |_| {
             run(&receiver, |error| {
                 *failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
                 on_failure();
             })
-        });
+        })
+        .detach();
         autosave
     }
 
@@ -101,12 +103,13 @@ impl Autosave {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
         let (mut signals, autosave) =
             (signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?, self.clone());
-        std::thread::spawn(move || {
+        Job::spawn("signals", move |_| {
             for signal in signals.forever() {
                 autosave.flush();
                 signal_hook::low_level::emulate_default_handler(signal).ok();
             }
-        });
+        })
+        .detach();
         Ok(())
     }
 }

@@ -6,13 +6,13 @@ pub mod ui;
 
 mod autosave;
 mod backups;
-mod bakery;
+mod bake_scheduler;
+mod logging;
 mod outputs;
 mod recovery;
 mod session;
 mod setup;
 mod shading;
-mod shipping;
 mod terminal;
 mod watch;
 

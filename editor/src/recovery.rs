@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -74,11 +75,13 @@ impl Snapshot {
     }
 }
 
+/// Clones share the locks.
+#[derive(Clone)]
 pub struct WorkFolder {
     folder: PathBuf,
     /// None if another editor holds it, or if the folder could not be made, which the first autosave reports.
-    lock: Option<File>,
-    open_lock: Option<File>,
+    lock: Option<Arc<File>>,
+    open_lock: Option<Arc<File>>,
     /// The file that other editors have been told that this one has open.
     announced: Option<PathBuf>,
     /// The revision and the stamp of the last snapshot, and whether it was unsaved and midway.
@@ -99,13 +102,13 @@ impl WorkFolder {
     }
 
     fn lock(folder: PathBuf) -> Self {
-        let lock = File::create(folder.join("lock")).ok().filter(|file| file.try_lock().is_ok());
+        let lock = File::create(folder.join("lock")).ok().filter(|file| file.try_lock().is_ok()).map(Arc::new);
         Self { folder, lock, open_lock: None, announced: None, last_snapshot: None }
     }
 
     /// It waits for any editor that is just looking.
     pub(crate) fn mark_open(&mut self) {
-        self.open_lock = File::create(self.folder.join(OPEN)).ok().filter(|file| file.lock().is_ok());
+        self.open_lock = File::create(self.folder.join(OPEN)).ok().filter(|file| file.lock().is_ok()).map(Arc::new);
     }
 
     /// Those with an autosave whose editor no longer runs, newest first. Abandoned ones without are cleared away.
@@ -138,7 +141,9 @@ impl WorkFolder {
     }
 
     pub(crate) fn saved_at(&self) -> Option<SystemTime> {
-        AUTOSAVES.iter().find_map(|name| std::fs::metadata(self.folder.join(name)).and_then(|it| it.modified()).ok())
+        AUTOSAVES
+            .iter()
+            .find_map(|name| std::fs::metadata(self.folder.join(name)).and_then(|metadata| metadata.modified()).ok())
     }
 
     pub(crate) fn level_name(&self) -> String {

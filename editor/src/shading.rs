@@ -22,7 +22,7 @@ pub(crate) enum Shade {
 
 impl Shade {
     pub fn color(self) -> [u8; 3] {
-        let lit = |color: [u8; 3], light: f32| color.map(|it| (f32::from(it) * (0.22 + 0.78 * light)) as u8);
+        let lit = |color: [u8; 3], light: f32| color.map(|channel| (f32::from(channel) * (0.22 + 0.78 * light)) as u8);
         match self {
             Self::Sky => [36, 58, 96],
             Self::Floor => [62, 56, 48],

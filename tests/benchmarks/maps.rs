@@ -139,9 +139,9 @@ impl Bench {
         for ((below, above), slant) in steps.into_iter().flat_map(|step| [0.0, 0.3].map(|slant| (step, slant))) {
             let yaw = Camera::angles_of(above - below).0 + slant;
             let mut stands = |feet: Vec3| {
-                let plays = session.play(Some(&Camera::new(feet + Vec3::Y * 1.62, yaw, 0.0))).is_ok();
+                session.play(Some(&Camera::new(feet + Vec3::Y * 1.62, yaw, 0.0)));
                 session.world_mut().run_for(0.1);
-                plays && session.world().player().is_some_and(|player| player.feet.distance(feet) < 0.04)
+                session.world().player().is_some_and(|player| player.feet.distance(feet) < 0.04)
             };
             let aside = glam::Quat::from_rotation_y(slant) * (above - below) + below;
             if !(stands(above) && stands(aside) && stands(below)) {

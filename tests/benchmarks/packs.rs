@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use transom::Setup;
-use transom::export::{Format, Job};
+use transom::export::{Exporter, Format};
 use transom_document::{Motion, Placeable};
 use transom_runtime::{Game, Pack};
 
@@ -30,7 +30,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for _ in 0..7 {
         document.edit("Move", |it| it.apply_motion(ids.clone(), Motion::Move(glam::DVec3::X)))?;
         let (started, used) = (Instant::now(), ProcessTime::now());
-        transom_formats::write_file(&path, &Job::new(&[&document], Format::Pack)?.run(&|_, _| Ok(()))?.bytes)?;
+        transom_formats::write_file(
+            &path,
+            &Exporter::new(&[&document], Format::Pack)?.run(&Default::default())?.bytes,
+        )?;
         wall.push(started.elapsed());
         cpu.push(used.elapsed());
         let used = ProcessTime::now();

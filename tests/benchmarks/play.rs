@@ -29,7 +29,7 @@ fn start(name: &str, document: Document, setup: &Setup) -> Session {
     let mut press = || {
         session.stop();
         milliseconds(|| {
-            assert_eq!(session.play(None), Ok(()));
+            session.play(None);
             session.advance(TICK, &Input::default());
         })
     };

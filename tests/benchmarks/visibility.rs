@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use transom::{Session, Setup};
-use transom_bake::Pace;
+use transom_bake::BakeMode;
 use transom_document::{Document, Motion};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
@@ -35,7 +35,7 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
     };
     let brushes = Vec::from_iter(document.level().objects.keys().copied().filter(is_structure));
     let (mut session, mut random) =
-        (Session::new(document, &setup.registry, Pace::Background { cache: None }), fastrand::Rng::with_seed(8));
+        (Session::new(document, &setup.registry, BakeMode::Background { cache: None }), fastrand::Rng::with_seed(8));
     let (mut safe, mut refined, mut sealed) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..20 {
         session.settle();

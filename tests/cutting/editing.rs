@@ -68,7 +68,7 @@ fn an_open_model_that_is_marked_is_a_named_problem_and_stays_solid() {
     let problem = session.document.problems().into_iter().find(|it| it.kind == "not-closed").unwrap();
     assert!(problem.object == Some(id) && problem.message.contains("open.glb cannot be cut: it is open at the edge"));
     session.sync();
-    session.play(None).unwrap();
+    session.play(None);
     session.world_mut().walk_to(0.0, 3.0);
     assert!(session.world().me().feet.z > 7.0 && session.world().parts().count() == 0);
 }

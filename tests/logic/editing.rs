@@ -53,7 +53,7 @@ fn duplicates_and_prefab_instances_have_their_own_wiring_and_take_wires_from_out
     );
 
     session.sync();
-    session.play(None).unwrap();
+    session.play(None);
     session.world_mut().run_for(1.0);
     assert_eq!([first, second].map(|it| now(session.world(), it.member(door)).state), ["opened", "closed"]);
 }

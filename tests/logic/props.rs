@@ -111,7 +111,7 @@ fn a_cube_carried_past_a_disabled_fizzler_reaches_the_next_level_also_in_a_pack(
         write(&folder.path().join("first.level.json"), transom_formats::level::write(&yard.level()));
 
         let mut session = session_in(yard.level(), folder.path());
-        session.play(None).unwrap();
+        session.play(None);
         session.world_mut().use_at([0.0, 0.4, 8.0]);
         session.world_mut().face([0.0, 1.6, 0.0]);
         (0..10).for_each(|_| session.advance(0.25, &FORWARD));
@@ -169,7 +169,7 @@ fn a_player_who_dies_as_the_level_changes_arrives_alive() {
     yard.add("", boxed("change_level", [-2.0, 0.0, 8.0], [2.0, 3.0, 12.0]).with("level", "second"));
     yard.add("", boxed("hurt", [-2.0, 0.0, 8.0], [2.0, 3.0, 12.0]).with("damage", 10_000.0));
     let mut session = session_in(yard.level(), folder.path());
-    session.play(None).unwrap();
+    session.play(None);
     session.advance(0.25, &Default::default());
     assert!(session.world().has_changed_level() && session.world().me().health == 100.0);
 }

@@ -160,8 +160,8 @@ fn the_model_cache_drops_what_was_used_longest_ago() {
         setup.physics = transom_formats::model::setup::Physics::Decomposition;
     };
     document.change_setup(&"crate.dse".into(), decompose).unwrap();
-    let pace = transom_bake::Pace::Background { cache: Some(cache.clone()) };
-    let mut session = transom::Session::new(document, &SETUP.registry, pace);
+    let mode = transom_bake::BakeMode::Background { cache: Some(cache.clone()) };
+    let mut session = transom::Session::new(document, &SETUP.registry, mode);
     wait_until("the shapes are built", || (session.sync(), !session.is_baking()).1);
     assert!(!cache.join("old.model").exists() && cache.join("recent.model").exists());
     assert_eq!(std::fs::read_dir(cache).unwrap().count(), 2);

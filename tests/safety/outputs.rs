@@ -5,7 +5,7 @@ use std::path::Path;
 
 use egui::{Key, Modifiers};
 use serde_json::{Value, json};
-use transom::export::{Format, Job};
+use transom::export::{Exporter, Format};
 use transom_document::Document;
 use transom_document::import::LoneAsset;
 use transom_formats::level::{self, Group, Kind};
@@ -387,8 +387,8 @@ fn a_glb_shows_what_play_does() {
 #[test]
 fn a_pack_of_over_two_gibibytes_opens() {
     let folder = Folder::new();
-    let job = Job::new(&[&session(Yard::new().level()).document], Format::Pack).unwrap();
-    let mut bytes = job.run(&|_, _| Ok(())).unwrap().bytes;
+    let job = Exporter::new(&[&session(Yard::new().level()).document], Format::Pack).unwrap();
+    let mut bytes = job.run(&Default::default()).unwrap().bytes;
     // A hole goes before the zip's directory, whose place is given near the end.
     let (field, far) = (bytes.len() - 6, (2u32 << 30) + 1000);
     let directory = u32::from_le_bytes(bytes[field..][..4].try_into().unwrap()) as usize;

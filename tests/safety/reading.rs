@@ -163,7 +163,7 @@ fn a_missing_parent_and_a_missing_asset_of_the_settings_are_reported() {
     let level = level_with(&Yard::new(), &[("blast_effect", "gone.aur".into())]);
     let document = document(level, "none".as_ref());
     assert_eq!(problems(&document), ["missing-script: gone.aur: this script is in none of the asset roots"]);
-    assert!(transom::export::Job::new(&[&document], transom::export::Format::Pack).is_err());
+    assert!(transom::export::Exporter::new(&[&document], transom::export::Format::Pack).is_err());
 }
 
 #[test]

@@ -8,7 +8,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use tempfile::TempDir;
-use transom::ui::{App, Window};
+use transom::ui::App;
 use transom_document::Document;
 use transom_document::tools::Handle;
 use transom_formats::level::Object;
@@ -19,7 +19,7 @@ use super::{SETUP, wait_until};
 pub const CTRL: Modifiers = Modifiers::COMMAND.plus(Modifiers::CTRL);
 
 pub struct Driver {
-    pub harness: Harness<'static, Window>,
+    pub harness: Harness<'static, App>,
     pub folder: Arc<TempDir>,
     pointer: Pos2,
     modifiers: Modifiers,
@@ -53,10 +53,10 @@ impl Driver {
         // egui_dock's dividers have no accessible names.
         let builder = Harness::builder().with_size([1200.0, 760.0]).with_step_dt(0.125).with_accessibility_check(false);
         let harness = builder.with_pixels_per_point(pixels_per_point).wgpu().build_eframe(|creation| {
-            let mut window = Window::new(App::new(creation, setup, home).unwrap());
+            let mut app = App::new(creation, setup, home).unwrap();
             // So that a slow machine takes no more frames than a fast one.
-            window.patience = std::time::Duration::MAX;
-            window
+            app.set_time_budget(std::time::Duration::MAX);
+            app
         });
         Self { harness, folder, pointer: Pos2::ZERO, modifiers: Modifiers::NONE }
     }
@@ -122,11 +122,11 @@ impl Driver {
     }
 
     pub fn app(&self) -> &App {
-        self.harness.state().app().unwrap()
+        self.harness.state()
     }
 
     pub fn app_mut(&mut self) -> &mut App {
-        self.harness.state_mut().app_mut().unwrap()
+        self.harness.state_mut()
     }
 
     pub fn document(&self) -> &Document {

@@ -13,7 +13,7 @@ use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use transom::export::{Format, Job};
+use transom::export::{Exporter, Format};
 use transom::{Session, Setup};
 use transom_document::Document;
 use transom_formats::{Level, Overlay, Texture};
@@ -97,5 +97,5 @@ pub fn pack_of(level: &Level) -> transom_runtime::Pack {
 }
 
 pub fn exported(document: &Document, format: Format) -> Vec<u8> {
-    Job::new(&[document], format).unwrap().run(&|_, _| Ok(())).unwrap().bytes
+    Exporter::new(&[document], format).unwrap().run(&Default::default()).unwrap().bytes
 }

@@ -92,7 +92,7 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
         sent += batch.len();
         editor.harness.input_mut().events.extend(batch);
         editor.harness.step();
-        while transom::ui::Window::has_backlog(&editor.harness.ctx) && !editor.app().has_dialog() {
+        while editor.app().has_backlog() && !editor.app().has_dialog() {
             editor.harness.step();
         }
         while editor.app().has_dialog() {

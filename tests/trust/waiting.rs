@@ -1,11 +1,9 @@
-use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
-use transom::ui::App;
-use transom_bake::{Baker, Pace};
-use transom_document::{Motion, Refusal};
+use transom_bake::{BakeMode, Baker};
+use transom_document::Motion;
 use transom_formats::level::{Foliage, Kind, Object};
 use transom_formats::{Changes, ClassSchema};
 use transom_world::Maker;
@@ -13,153 +11,107 @@ use transom_world::Maker;
 use super::*;
 use crate::support::driver::*;
 
-type Work = fn(&mut App) -> Result<(), Refusal>;
-
-/// The errand does its work once the sender is dropped.
-fn begin_slow(editor: &mut Driver, work: Work) -> Sender<()> {
-    let (sender, receiver) = channel();
-    editor.app_mut().errand("Something slow", move |app| {
-        receiver.recv().ok();
-        work(app)
+/// On the start screen. It calls `on_make` whenever it builds a world with an entity of the class `gated`, as
+/// `gated.level.json` has.
+fn editor_with_class(on_make: impl Fn() + Send + Sync + 'static) -> Driver {
+    let maker: Maker = Arc::new(move || {
+        on_make();
+        Box::new(|_, _, _, _| {})
     });
-    editor.harness.state_mut().patience = Duration::ZERO;
-    editor.harness.run_steps(6);
-    assert!(editor.shows("Something slow") && editor.harness.state().app().is_none());
-    sender
+    let mut setup = SETUP.clone();
+    let schema = ClassSchema::new("gated", "Gated", "", "").completed("Test");
+    setup.registry = setup.registry.with([(schema, Some(maker))]);
+    setup.environment.schemas = setup.registry.schemas().clone();
+    let editor = Driver::start_with(setup, tempfile::tempdir().unwrap().into(), 1.0);
+    let level = scenes::level_of([Kind::Entity(yard::at("gated", [0.0; 3]))]);
+    write(&editor.path("gated.level.json"), level::write(&level));
+    editor
 }
 
-fn finish(editor: &mut Driver, sender: Sender<()>) {
-    drop(sender);
-    editor.harness.state_mut().patience = Duration::MAX;
-    editor.settle();
-    assert!(!editor.shows("Something slow"));
+/// No world with a `gated` entity can be built while the gate is held.
+fn gated_editor() -> (Driver, Arc<Mutex<()>>) {
+    let gate = Arc::new(Mutex::new(()));
+    let shared = gate.clone();
+    (editor_with_class(move || drop(shared.lock())), gate)
 }
 
-fn raise(app: &mut App) -> Result<(), Refusal> {
-    app.document_mut().move_selected("Raise", Motion::Move(glam::DVec3::Y))
-}
-
-#[test]
-fn a_long_command_keeps_the_picture_and_the_keys_that_are_typed_meanwhile() {
-    let mut editor = Driver::with_block();
-    editor.move_to(editor.at([0.0; 3]));
-    let before = editor.picture();
-    let sender = begin_slow(&mut editor, raise);
-    let during = editor.picture();
-    let kept = before.texels.iter().zip(&during.texels).filter(|(a, b)| a == b).count();
-    assert!((before.texels.len() * 9 / 10..before.texels.len()).contains(&kept));
-    editor.chord(CTRL, Key::D);
-    finish(&mut editor, sender);
-    assert!(editor.document().steps().0.ends_with(&["Raise", "Duplicate"]));
+fn raise(editor: &mut Driver) {
+    editor.app_mut().document_mut().move_selected("Raise", Motion::Move(glam::DVec3::Y)).unwrap();
 }
 
 #[test]
-fn cancelling_an_edit_an_undo_or_a_save_leaves_the_level_its_history_and_its_file() {
-    let mut editor = Driver::with_block();
-    editor.save_as("a");
-    let (file, saved) = (editor.path("a.level.json"), editor.document().level().clone());
-    raise(editor.app_mut()).unwrap();
+fn cancelling_an_open_does_not_wait_for_it_and_keeps_the_work_that_was_to_be_discarded() {
+    let (mut editor, gate) = gated_editor();
+    editor.click("Empty");
+    editor.command("New material");
     let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
-    let works: [Work; 4] = [
-        raise,
-        |app| app.document_mut().delete_selected(),
-        |app| app.document_mut().undo().map(drop),
-        |app| {
-            let file = app.document().path().unwrap().to_owned();
-            Ok(app.document_mut().save_as(&file)?)
-        },
-    ];
-    for (index, work) in works.into_iter().enumerate() {
-        let sender = begin_slow(&mut editor, work);
-        if index % 2 == 0 {
+    let material = editor.document().project().join(editor.app().tools().options.material.as_str());
+    let _held = gate.lock().unwrap();
+    editor.app_mut().set_time_budget(Duration::ZERO);
+    for by_click in [true, false] {
+        editor.drop_file("gated.level.json");
+        editor.click("Discard changes");
+        editor.wait_until("it shows its progress", |editor| editor.shows("Building its geometry…"));
+        editor.settle();
+        assert!(!material.exists());
+        if by_click {
             editor.click("Cancel")
         } else {
             editor.keys(&[Key::Escape])
         }
-        finish(&mut editor, sender);
-        assert!(*editor.document().level() == level && editor.document().steps().1 == steps, "{index}");
-        assert!(read_level(&file) == saved && editor.document().is_unsaved());
-    }
-    editor.chord(CTRL, Key::Z);
-    assert!(*editor.document().level() == saved);
-}
-
-/// Runs the work, which says when it has come to where it waits, and shows its card.
-fn begin_until(editor: &mut Driver, work: impl FnOnce(&mut App, Sender<()>) -> Result<(), Refusal> + Send + 'static) {
-    let (arrived, has_arrived) = channel();
-    editor.app_mut().errand("Something slow", |app| work(app, arrived));
-    editor.harness.state_mut().patience = Duration::ZERO;
-    editor.harness.step();
-    has_arrived.recv().unwrap();
-    editor.harness.run_steps(6);
-}
-
-#[test]
-fn cancelling_does_not_wait_for_work_that_cannot_be_interrupted() {
-    let mut editor = Driver::with_block();
-    let (_never, receiver) = channel::<()>();
-    begin_until(&mut editor, |app, arrived| {
-        app.document().progress.abandoning(move |progress| {
-            progress.enter("Reading a.map…", 0.1)?;
-            arrived.send(()).unwrap();
-            receiver.recv().map_err(|_| "The test is over".into())
-        })
-    });
-    assert!(editor.shows("Reading a.map…"));
-    editor.click("Cancel");
-    editor.wait_until("it is back", |it| it.harness.state().app().is_some() && it.shows("Cancelled"));
-}
-
-#[test]
-fn cancelling_takes_back_the_steps_that_were_finished_before_it_came() {
-    let mut editor = Driver::with_block();
-    let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
-    let works: [Work; 3] = [raise, |app| app.document_mut().undo().map(drop), |app| app.document_mut().go_to_step(0)];
-    for (index, work) in works.into_iter().enumerate() {
-        let (sender, receiver) = channel::<()>();
-        begin_until(&mut editor, move |app, arrived| {
-            work(app)?;
-            arrived.send(()).unwrap();
-            receiver.recv().ok();
-            Ok(())
-        });
-        editor.click("Cancel");
-        finish(&mut editor, sender);
-        assert!(*editor.document().level() == level && editor.document().steps().1 == steps, "{index}");
-        assert!(editor.shows("Cancelled") && is_shown_as_it_is(&editor));
+        editor.settle();
+        assert!(editor.shows("Cancelled") && !editor.shows("Building its geometry…") && material.exists());
+        assert!(*editor.document().level() == level && editor.document().steps().1 == steps);
     }
 }
 
 #[test]
-fn a_click_or_an_escape_that_only_just_misses_the_card_still_cancels() {
-    let mut editor = Driver::with_block();
-    let (level, selection) = (editor.document().level().clone(), editor.document().selection().clone());
-    for by_click in [true, false] {
-        let sender = begin_slow(&mut editor, raise);
-        let cancel = editor.find("Cancel");
-        drop(sender);
-        editor.harness.state_mut().patience = Duration::MAX;
-        editor.harness.step();
-        assert!(*editor.document().level() != level);
-        editor.send_at_once(if by_click { stroke(cancel, cancel) } else { tap(Modifiers::NONE, Key::Escape) });
-        assert!(*editor.document().level() == level && *editor.document().selection() == selection);
-    }
-    let sender = begin_slow(&mut editor, raise);
-    finish(&mut editor, sender);
-    editor.harness.run_steps(6);
-    editor.keys(&[Key::Escape]);
-    assert!(*editor.document().level() != level && editor.document().selection().is_empty());
+fn keys_that_are_typed_and_files_that_are_dropped_during_a_job_take_effect_after_it() {
+    let (mut editor, gate) = gated_editor();
+    let held = gate.lock().unwrap();
+    editor.app_mut().set_time_budget(Duration::ZERO);
+    editor.drop_file("gated.level.json");
+    editor.chord(CTRL, Key::A);
+    assert!(editor.shows("Cancel") && editor.document().selection().is_empty());
+    drop(held);
+    editor.wait_until("all is selected", |editor| editor.document().selection().len() == 1);
+
+    let held = gate.lock().unwrap();
+    editor.keys(&[Key::F5]);
+    let outside = tempfile::tempdir().unwrap();
+    write(&outside.path().join("box.dse"), built_in(CRATE));
+    editor.drop_file(outside.path().join("box.dse").to_str().unwrap());
+    assert!(editor.shows("Cancel") && !editor.app().has_dialog());
+    drop(held);
+    editor.wait_until("it is offered", |editor| editor.shows("Copy into the project?"));
 }
 
 #[test]
-fn cancelling_a_save_loses_no_text_of_a_script() {
+fn a_save_that_is_cancelled_leaves_the_file_and_the_work_unsaved() {
     let mut editor = Driver::with_block();
-    let script = "starter/effects/fire.aur".into();
-    editor.app_mut().document_mut().set_draft(&script, "particles 7".into());
-    let sender = begin_slow(&mut editor, |app| app.document_mut().save_drafts());
-    editor.click("Cancel");
-    finish(&mut editor, sender);
-    assert_eq!(editor.document().script_text(&script).unwrap(), "particles 7");
+    editor.save_as("a");
+    let (file, saved) = (editor.path("a.level.json"), editor.document().level().clone());
+    raise(&mut editor);
+    let level = editor.document().level().clone();
+    let pending = editor.app_mut().document_mut().begin_save(&file).unwrap();
+    assert!(pending.write(|| Err(std::io::Error::other("cancelled"))).is_err());
+    assert!(read_level(&file) == saved && editor.document().is_unsaved());
+
+    // Esc races with the writing. Whichever wins, the editor knows what the file holds.
+    editor.app_mut().set_time_budget(Duration::ZERO);
+    editor.send_at_once([tap(CTRL, Key::S), tap(Modifiers::NONE, Key::Escape)].concat());
+    editor.wait_until("it has ended", |editor| editor.shows("Cancelled") || !editor.document().is_unsaved());
+    assert!(*editor.document().level() == level && !editor.document().is_changed_on_disk());
+    assert!(read_level(&file) == if editor.document().is_unsaved() { saved } else { level });
+}
+
+#[test]
+fn a_panic_in_a_job_is_reported_and_the_open_level_stays() {
+    let mut editor = editor_with_class(|| panic!("on purpose"));
+    editor.click("Empty");
+    let project = editor.document().project().to_owned();
+    editor.drop_file("gated.level.json");
+    assert!(editor.shows("Cannot open") && editor.shows("on purpose") && editor.document().project() == project);
 }
 
 fn is_shown_as_it_is(editor: &Driver) -> bool {
@@ -170,44 +122,32 @@ fn is_shown_as_it_is(editor: &Driver) -> bool {
 
 #[test]
 fn the_interface_is_free_while_a_vast_edit_is_baked() {
-    // A world with an entity of this class cannot be built while the gate is held.
-    static GATE: Mutex<()> = Mutex::new(());
-    let maker: Maker = Arc::new(|| {
-        drop(GATE.lock());
-        Box::new(|_, _, _, _| {})
+    let (mut editor, gate) = gated_editor();
+    let crates = (0..10_001).map(|index| {
+        Kind::Model(scenes::model(CRATE, [index % 100, 0, index / 100].map(|cell| f64::from(cell) * 50.0)))
     });
-    let mut setup = SETUP.clone();
-    let schema = ClassSchema::new("gated", "Gated", "", "").completed("Test");
-    setup.registry = setup.registry.with([(schema, Some(maker))]);
-    setup.environment.schemas = setup.registry.schemas().clone();
-
-    let mut editor = Driver::start_with(setup, tempfile::tempdir().unwrap().into(), 1.0);
-    let crates = (0..10_001)
-        .map(|index| Kind::Model(scenes::model(CRATE, [index % 100, 0, index / 100].map(|it| f64::from(it) * 50.0))));
     let level = scenes::level_of(crates.chain([Kind::Entity(yard::at("gated", [0.0; 3]))]));
     write(&editor.path("many.level.json"), level::write(&level));
     editor.drop_file("many.level.json");
     editor.command("Select all");
     assert!(editor.shows("10,002 of 10,002 objects selected"));
-    let (before, gate) = (editor.app().session().world().scene().clone(), GATE.lock().unwrap());
+    let (before, held) = (editor.app().session().world().scene().clone(), gate.lock().unwrap());
 
-    editor.harness.state_mut().patience = Duration::from_millis(20);
-    for steps in [1, 2] {
-        editor.app_mut().errand("Raise", raise);
-        editor
-            .wait_until("it is back", |it| it.harness.state().app().is_some_and(|it| it.document().steps().1 == steps));
+    editor.app_mut().set_time_budget(Duration::from_millis(20));
+    for _ in 0..2 {
+        raise(&mut editor);
         editor.harness.step();
         assert!(editor.shows("Updating the view…") && editor.app().session().world().scene().objects == before.objects);
     }
     editor.chord(CTRL, Key::Z);
-    editor.wait_until("it is undone", |it| it.harness.state().app().is_some_and(|it| it.document().steps().1 == 1));
+    assert_eq!(editor.document().steps().1, 1);
     editor.keys(&[Key::F5]);
-    editor.wait_until("Play waits for the bake", |it| it.shows("Cancel"));
+    editor.wait_until("Play waits for the bake", |editor| editor.shows("Cancel"));
     editor.keys(&[Key::Escape]);
-    editor.wait_until("it is back", |it| it.harness.state().app().is_some_and(|it| !it.session().is_playing()));
+    assert!(editor.shows("Cancelled") && !editor.app().session().is_playing());
 
-    drop(gate);
-    editor.harness.state_mut().patience = Duration::MAX;
+    drop(held);
+    editor.app_mut().set_time_budget(Duration::MAX);
     editor.settle();
     assert!(!editor.shows("Updating the view…") && is_shown_as_it_is(&editor));
 }
@@ -217,12 +157,12 @@ fn a_view_keeps_its_picture_while_its_uploads_are_spread_over_frames() {
     let mut editor = Driver::with_floor();
     let block = |name| Object::new("", scenes::block([0.0; 3], [1.0; 3], &format!("starter/materials/{name}.png")));
     editor.app_mut().document_mut().add(["brick", "concrete", "planks", "plaster"].map(block)).unwrap();
-    editor.harness.state_mut().patience = Duration::ZERO;
-    editor.wait_until("it is baked", |it| !it.app().session().is_behind());
+    editor.app_mut().set_time_budget(Duration::ZERO);
+    editor.wait_until("it is baked", |editor| !editor.app().session().is_behind());
     let before = editor.app().repaints();
     editor.settle();
     assert!(editor.shows("Updating the view…") && editor.app().repaints() == before);
-    editor.wait_until("it is drawn", |it| it.app().repaints() > before && !it.shows("Updating the view…"));
+    editor.wait_until("it is drawn", |editor| editor.app().repaints() > before && !editor.shows("Updating the view…"));
 }
 
 #[test]
@@ -232,7 +172,7 @@ fn an_edit_that_brings_a_new_model_or_tree_is_not_baked_in_place() {
         Kind::Foliage(Foliage { properties: [("model".into(), path.into())].into(), ..Foliage::default() })
     };
     let (level, assets) = (scenes::level_of([prop(CRATE), tree(CRATE)]), scenes::assets_with([]));
-    let (baker, _) = Baker::start(&level, &SETUP.environment.schemas, &assets, Pace::Wait);
+    let (baker, _) = Baker::start(&level, &SETUP.environment.schemas, &assets, BakeMode::Wait);
     let changes = Changes { objects: level.objects.keys().copied().collect(), ..Changes::default() };
     let is_small = |kinds: [Kind; 2]| baker.is_small(&scenes::level_of(kinds), &changes);
     let barrel = "starter/models/barrel.dse";
@@ -244,24 +184,13 @@ fn an_edit_that_brings_a_new_model_or_tree_is_not_baked_in_place() {
 fn a_preview_shows_its_subject_though_no_frame_waits_for_the_bake() {
     let mut editor = Driver::with_floor();
     editor.drag_in("barrel.dse", [0.0, 0.0, -1.0]);
-    editor.harness.state_mut().patience = Duration::ZERO;
+    editor.app_mut().set_time_budget(Duration::ZERO);
     let spot = editor.find("Open in the Model panel");
     editor.harness.input_mut().events.extend(stroke(spot, spot));
-    editor.wait_until("the panel opens", |it| it.shows("Model preview"));
-    editor.wait_until("it is drawn", |it| !it.shows("Loading…") && !it.shows("Updating the view…"));
+    editor.wait_until("the panel opens", |editor| editor.shows("Model preview"));
+    editor.wait_until("it is drawn", |editor| !editor.shows("Loading…") && !editor.shows("Updating the view…"));
     let triangles = editor.document().assets().model(&"starter/models/barrel.dse".into()).stored_triangles;
     editor.find(&format!("{triangles} triangles"));
-}
-
-#[test]
-fn a_panic_in_a_command_keeps_the_work() {
-    let mut editor = Driver::with_block();
-    let level = editor.document().level().clone();
-    editor.app_mut().errand("Fail", |_| panic!("on purpose"));
-    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| editor.settle())).is_err());
-    let mut editor = super::saving::restart(editor);
-    editor.click("Recover");
-    assert!(*editor.document().level() == level);
 }
 
 fn button(pos: Pos2, pressed: bool) -> Event {
@@ -290,31 +219,12 @@ fn a_drag_a_click_and_typing_within_one_slow_frame_all_reach_their_widgets() {
 }
 
 #[test]
-fn typing_reaches_a_dialog_whose_command_outlasted_its_frame() {
+fn typing_reaches_a_dialog_that_was_opened_in_the_same_frame() {
     let mut editor = Driver::with_block();
-    editor.harness.state_mut().patience = Duration::ZERO;
+    editor.app_mut().set_time_budget(Duration::ZERO);
     let events = [tap(CTRL, Key::P), vec![Event::Text("Hollow".into())], tap(Modifiers::NONE, Key::Enter)];
     editor.send_at_once(events.concat());
-    editor.wait_until("it is hollow", |it| it.harness.state().app().is_some() && it.extents().len() == 6);
-}
-
-#[test]
-fn a_field_keeps_the_keyboard_and_a_dropped_file_is_kept_through_a_long_command() {
-    let mut editor = Driver::with_floor();
-    editor.drag_in("barrel.dse", [1.0, 0.0, 1.0]);
-    editor.click("Position X");
-    let sender = begin_slow(&mut editor, |_| Ok(()));
-    editor.enter("3");
-    finish(&mut editor, sender);
-    editor.harness.run_steps(10);
-    assert_eq!(editor.transform().position.x, 3.0);
-
-    write(&editor.path("box.dse"), built_in(CRATE));
-    let sender = begin_slow(&mut editor, |_| Ok(()));
-    editor.drop_file("box.dse");
-    finish(&mut editor, sender);
-    editor.click("Copy into project");
-    assert!(editor.document().project().join("models/box/box.dse").exists());
+    editor.wait_until("it is hollow", |editor| editor.extents().len() == 6);
 }
 
 #[test]
@@ -327,6 +237,6 @@ fn a_vast_selection_is_shown_by_a_sample_and_edited_whole() {
     let survey = editor.document().survey();
     assert!(survey.is_vast && survey.selected.len() < 1200 && editor.shows("4,000 of 4,000 objects selected"));
     editor.click("Enabled");
-    let is_disabled = |it: &Object| it.entity().unwrap().properties.get("enabled") == Some(&false.into());
-    assert!(editor.document().level().objects.values().all(|it| is_disabled(it)));
+    let is_disabled = |object: &Object| object.entity().unwrap().properties.get("enabled") == Some(&false.into());
+    assert!(editor.document().level().objects.values().all(|object| is_disabled(object)));
 }

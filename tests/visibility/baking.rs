@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use transom::Session;
-use transom_bake::{Effort, Pace};
+use transom_bake::{BakeMode, Effort};
 use transom_document::{Motion, Refusal};
 use transom_formats::level::{Kind, Object, Role};
 use transom_formats::pack::Pack;
@@ -73,7 +73,8 @@ fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Resul
 #[test]
 fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() -> Result<(), Refusal> {
     let random = &mut fastrand::Rng::with_seed(11);
-    let mut session = Session::new(session(maze(random)).document, &SETUP.registry, Pace::Background { cache: None });
+    let mut session =
+        Session::new(session(maze(random)).document, &SETUP.registry, BakeMode::Background { cache: None });
     session.settle();
     let whole = session.baker_status().effort;
     session.document.edit("Add", |it| it.add([Object::new("", block([1.0, 0.0, 22.0], [2.0, 3.0, 23.0], WALL))]))?;

@@ -82,7 +82,7 @@ fn a_leak_is_known_however_soon_it_is_found() {
     for _ in 0..100 {
         let document = transom_document::Document::new(level.clone(), "nowhere".as_ref(), &SETUP.environment);
         let mut session =
-            transom::Session::new(document, &SETUP.registry, transom_bake::Pace::Background { cache: None });
+            transom::Session::new(document, &SETUP.registry, transom_bake::BakeMode::Background { cache: None });
         session.settle();
         assert!(session.leak().is_some());
     }

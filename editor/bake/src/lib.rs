@@ -17,7 +17,7 @@ pub use convert::{Converted, to_dse, to_glb};
 pub use export::{Exported, pack};
 pub use glb::glb;
 pub use map::{MapExport, map};
-pub use models::Pace;
+pub use models::BakeMode;
 use rayon::prelude::*;
 use transom_formats::level::{Entity, Foliage, Kind, Object, Tree, species};
 use transom_formats::model::FarLods;
@@ -63,7 +63,7 @@ pub struct Status {
 
 /// From nothing.
 pub fn bake(level: &Level, schemas: &Arc<Schemas>, assets: &Assets) -> Scene {
-    let (mut baker, mut scene) = Baker::start(level, schemas, assets, Pace::Wait);
+    let (mut baker, mut scene) = Baker::start(level, schemas, assets, BakeMode::Wait);
     scene.apply(&baker.settle());
     scene
 }
@@ -79,7 +79,11 @@ pub fn leak(level: &Level, schemas: &Schemas, assets: &Assets) -> Option<Leak> {
 
 fn sightlines(level: &Level, schemas: &Schemas, assets: &Assets) -> Sightlines {
     let (mut tree, mut surfaces, mut sightlines) = (Tree::default(), Surfaces::default(), Sightlines::default());
-    let all = tree.follow(level, &level.objects.keys().copied().collect(), assets).into_iter().map(|it| it.0).collect();
+    let all = tree
+        .follow(level, &level.objects.keys().copied().collect(), assets)
+        .into_iter()
+        .map(|touched| touched.0)
+        .collect();
     surfaces.enter(&all, &tree, schemas, assets);
     sightlines.update(
         &all,
@@ -99,7 +103,7 @@ fn is_excluded(tree: &Tree, id: Id) -> bool {
 }
 
 impl Baker {
-    pub fn start(level: &Level, schemas: &Arc<Schemas>, assets: &Assets, pace: Pace) -> (Self, Scene) {
+    pub fn start(level: &Level, schemas: &Arc<Schemas>, assets: &Assets, mode: BakeMode) -> (Self, Scene) {
         let (tree, surfaces, regions) = Default::default();
         let mut baker = Self {
             schemas: schemas.clone(),
@@ -108,8 +112,8 @@ impl Baker {
             surfaces,
             regions,
             sightlines: Sightlines::default(),
-            is_in_background: matches!(pace, Pace::Background { .. }),
-            models: Models::new(pace),
+            is_in_background: matches!(mode, BakeMode::Background { .. }),
+            models: Models::new(mode),
             far_lods: BTreeMap::new(),
         };
         let everything =
@@ -129,11 +133,17 @@ impl Baker {
                 models.iter().flatten().for_each(|model| self.models.count(model, change));
             }
         }
-        changes.assets.iter().filter(|it| it.kind == AssetKind::Model).for_each(|it| self.models.reloaded(&it.path));
+        changes
+            .assets
+            .iter()
+            .filter(|asset| asset.kind == AssetKind::Model)
+            .for_each(|asset| self.models.reloaded(&asset.path));
         let mut touched: BTreeSet<Id> = before.into_keys().collect();
         // A material may have become see-through.
         touched.extend(self.surfaces.wearing(&changes.assets));
-        touched.extend(self.far_lods.keys().filter(|_| !changes.assets.is_empty()));
+        if !changes.assets.is_empty() {
+            touched.extend(self.far_lods.keys());
+        }
         for id in &touched {
             self.bake_far_lods(*id);
         }
@@ -149,7 +159,7 @@ impl Baker {
             visibility = self.sightlines.poll().or(visibility);
         }
         Patch {
-            is_refining: self.sightlines.progress().is_some() && !visibility.iter().flatten().any(|it| it.is_refined),
+            is_refining: self.sightlines.progress().is_some() && !visibility.iter().flatten().any(|pvs| pvs.is_refined),
             visibility,
             objects: touched.into_iter().map(|id| (id, self.object(id))).collect(),
             regions: self.regions.take_rebuilt(),
@@ -163,7 +173,7 @@ impl Baker {
         match &object.kind {
             Kind::Model(placement) => [Some(placement.model.clone()), None],
             Kind::Entity(entity) => {
-                self.schemas.class(&entity.class).map(|it| it.models(&entity.properties)).unwrap_or_default()
+                self.schemas.class(&entity.class).map(|class| class.models(&entity.properties)).unwrap_or_default()
             }
             _ => Default::default(),
         }
@@ -172,7 +182,7 @@ impl Baker {
     /// What a species' far levels of detail are made from. Grass has none.
     fn tree_model(&self, foliage: &Foliage) -> Option<Arc<Model>> {
         let species = foliage.species();
-        species.models[0].as_ref().filter(|_| !species.is_grass).map(|path| self.assets.model(path))
+        if species.is_grass { None } else { species.models[0].as_ref().map(|path| self.assets.model(path)) }
     }
 
     fn kept_far_lods(&self, id: Id, model: &Arc<Model>) -> Option<&FarLodsOf> {
@@ -201,8 +211,9 @@ impl Baker {
     /// Whether a patch for these is likely to be quick. An asset or a holder of others may touch the whole level.
     pub fn is_small(&self, level: &Level, changes: &Changes) -> bool {
         let Changes { objects, assets, .. } = changes;
-        let is_slow =
-            |id: &Id| self.tree.has_children(*id) || level.get(*id).is_some_and(|it| self.brings_a_model(*id, it));
+        let is_slow = |id: &Id| {
+            self.tree.has_children(*id) || level.get(*id).is_some_and(|object| self.brings_a_model(*id, object))
+        };
         assets.is_empty() && objects.len() <= MOST_IN_A_SMALL_EDIT && !objects.iter().any(is_slow)
     }
 
@@ -217,11 +228,12 @@ impl Baker {
     pub fn cost_of(&self, patch: &Patch) -> usize {
         let copies = patch.models.iter().map(|(path, _)| self.models.copies_of(path)).sum();
         let lods = patch.models.iter().flat_map(|(_, baked)| baked).flat_map(|baked| &baked.lods);
-        let triangles: usize = lods.flat_map(|lod| lod.pieces.iter().flatten()).map(|it| it.indices.len() / 3).sum();
+        let triangles: usize =
+            lods.flat_map(|lod| lod.pieces.iter().flatten()).map(|subset| subset.indices.len() / 3).sum();
         patch.objects.len().max(copies) + triangles / 10
     }
 
-    /// Waits for the refined visibility. At [`Pace::Wait`] there is none until this is called.
+    /// Waits for the refined visibility. At [`BakeMode::Wait`] there is none until this is called.
     pub fn settle(&mut self) -> Patch {
         Patch { visibility: self.sightlines.settle(), ..Patch::default() }
     }

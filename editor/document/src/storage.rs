@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use transom_formats::assets::{Folder, Source};
 use transom_formats::level::{self, ENDING, Settings};
-use transom_formats::{AssetPath, AssetRef, FileError, Level, read_file, stream_file, write_file};
+use transom_formats::{AssetPath, AssetRef, Assets, FileError, Level, read_file, stream_file, write_file};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::file_swaps::AssetSwap;
 use crate::history::Swap;
-use crate::{AssetEdits, Document, Environment, Progress, Refusal};
+use crate::{AssetEdits, Document, Environment, Refusal};
 
 /// Absolute, with `..` folded away, and with links left as they are.
 pub fn absolute(path: &Path) -> PathBuf {
@@ -48,18 +48,14 @@ pub fn with_level_ending(path: &Path) -> PathBuf {
     if has_it { path.to_owned() } else { path.with_file_name(level_name(path) + ENDING) }
 }
 
-/// Hashes what passes through it, and fails once it is cancelled.
+/// Hashes what passes through it.
 struct Stamping<'a> {
     file: &'a mut dyn Write,
     hash: &'a mut Xxh3,
-    progress: &'a Progress,
 }
 
 impl Write for Stamping<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.progress.is_cancelled() {
-            return Err(io::Error::other("saving was cancelled"));
-        }
         let written = self.file.write(bytes)?;
         self.hash.update(&bytes[..written]);
         Ok(written)
@@ -67,6 +63,46 @@ impl Write for Stamping<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
+    }
+}
+
+/// A snapshot of what a save writes. It can be written on any thread.
+pub struct PendingSave {
+    path: PathBuf,
+    level: Level,
+    assets: Assets,
+    /// An untitled level's own files.
+    copied: BTreeSet<AssetPath>,
+    /// The old project, if that becomes an asset root.
+    kept_root: Option<String>,
+}
+
+/// For [`Document::finish_save`].
+pub struct WrittenSave {
+    path: PathBuf,
+    stamp: u64,
+    kept_root: Option<String>,
+}
+
+impl PendingSave {
+    /// `confirm` is called just before the level's file is replaced, and can prevent that.
+    pub fn write(self, confirm: impl FnOnce() -> io::Result<()>) -> Result<WrittenSave, FileError> {
+        let Self { path, level, assets, copied, kept_root } = self;
+        for file in &copied {
+            write_file(&folder_of(&path).join(file.as_str()), &assets.read(file)?)?;
+        }
+        let mut hash = Xxh3::new();
+        stream_file(&path, |file| {
+            level::stream(&level, &mut Stamping { file, hash: &mut hash })?;
+            confirm()
+        })?;
+        Ok(WrittenSave { path, stamp: hash.digest(), kept_root })
+    }
+}
+
+fn keep_root(settings: &mut Arc<Settings>, root: Option<&String>) {
+    if let Some(root) = root.filter(|root| !settings.asset_roots.contains(root)) {
+        Arc::make_mut(settings).asset_roots.insert(0, root.clone());
     }
 }
 
@@ -133,22 +169,20 @@ impl Document {
     /// Keeps every reference. In another folder, the old project becomes an asset root; an untitled level's
     /// own assets are copied along. A failure leaves the document as it was.
     pub fn save_as(&mut self, path: &Path) -> Result<(), FileError> {
+        let written = self.begin_save(path)?.write(|| Ok(()))?;
+        self.finish_save(written);
+        Ok(())
+    }
+
+    /// The document must not be edited until the save is finished or given up.
+    pub fn begin_save(&mut self, path: &Path) -> Result<PendingSave, FileError> {
         self.commit();
         let project = folder_of(path);
         let own_files = if project == self.project { BTreeSet::new() } else { self.files_to_keep(&project)? };
         let is_untitled = self.path.is_none();
         let kept_root = (!is_untitled && !own_files.is_empty()).then(|| root_text(&self.project));
-        let rehome = |settings: &mut Arc<Settings>| {
-            if let Some(root) = kept_root.as_ref().filter(|root| !settings.asset_roots.contains(root)) {
-                Arc::make_mut(settings).asset_roots.insert(0, root.clone());
-            }
-        };
-        for file in own_files.iter().filter(|_| is_untitled) {
-            write_file(&project.join(file.as_str()), &self.assets.read(file)?)?;
-        }
-
         let mut stored = self.level.clone();
-        rehome(&mut stored.settings);
+        keep_root(&mut stored.settings, kept_root.as_ref());
         let roots = &mut Arc::make_mut(&mut stored.settings).asset_roots;
         roots.retain(|root| Path::new(root) != project);
         for root in roots {
@@ -156,24 +190,26 @@ impl Document {
             *root =
                 pathdiff::diff_paths(&*root, &project).map_or_else(|| root.clone(), |relative| root_text(&relative));
         }
-        let mut hash = Xxh3::new();
-        stream_file(path, |file| {
-            level::stream(&stored, &mut Stamping { file, hash: &mut hash, progress: &self.progress })
-        })?;
-        self.stamp = Some(hash.digest());
+        let copied = if is_untitled { own_files } else { BTreeSet::new() };
+        Ok(PendingSave { path: path.to_owned(), level: stored, assets: self.assets.clone(), copied, kept_root })
+    }
 
+    pub fn finish_save(&mut self, WrittenSave { path, stamp, kept_root }: WrittenSave) {
+        let project = folder_of(&path);
+        self.stamp = Some(stamp);
         // Earlier states need the old project as much as this one does.
-        self.history.settings_mut().chain([&mut self.level.settings]).for_each(rehome);
-        if is_untitled {
+        for settings in self.history.settings_mut().chain([&mut self.level.settings]) {
+            keep_root(settings, kept_root.as_ref());
+        }
+        if self.path.is_none() {
             self.follow_copied_files(&project);
         }
         self.history.saved = Some(self.history.state());
         self.asset_edits = AssetEdits::default();
-        self.path = Some(absolute(path));
+        self.path = Some(absolute(&path));
         if std::mem::replace(&mut self.project, project) != self.project {
             self.update_roots();
         }
-        Ok(())
     }
 
     /// The files of the present project that the level needs in a new one. Fails if any file there would take the

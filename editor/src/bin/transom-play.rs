@@ -13,7 +13,7 @@ const USAGE: &str = "Usage: transom-play [--watch] PACK\n\nPlays a .tpack, and w
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 fn stamp_of(path: &OsStr) -> Option<(SystemTime, u64)> {
-    std::fs::metadata(path).and_then(|it| Ok((it.modified()?, it.len()))).ok()
+    std::fs::metadata(path).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
 }
 
 fn play(path: &OsStr, watches: bool) -> Result<(), Error> {
@@ -33,7 +33,8 @@ fn play(path: &OsStr, watches: bool) -> Result<(), Error> {
 }
 
 fn main() -> ExitCode {
-    let (watches, arguments): (Vec<_>, Vec<_>) = std::env::args_os().skip(1).partition(|it| it == "--watch");
+    let (watches, arguments): (Vec<_>, Vec<_>) =
+        std::env::args_os().skip(1).partition(|argument| argument == "--watch");
     match arguments.as_slice() {
         [flag] if flag == "--help" || flag == "-h" => println!("{USAGE}"),
         [path] => {

@@ -3,10 +3,11 @@ use std::sync::Arc;
 
 use clap::Args;
 use serde_json::json;
+use tracing::warn;
 use transom_document::import::LoneAsset;
 use transom_formats::{AssetKind, Model, Problem};
 
-use super::{Outcome, Report, harmless, print_problems};
+use super::{Outcome, Report, print_problems};
 use crate::outputs::Inputs;
 use crate::{Setup, export};
 
@@ -42,9 +43,9 @@ pub(super) fn load_model(
 impl Convert {
     pub fn run(self, setup: &Setup) -> Outcome {
         let (model, problems) = load_model(&self.input, &self.output, setup)?;
-        let conversion = export::convert_model(model, &self.output, &Default::default())?;
+        let conversion = export::convert_model(&model, &self.output, &Default::default())?;
         for warning in conversion.warnings() {
-            eprintln!("warning: {}", harmless(warning));
+            warn!("{warning}");
         }
         let kept = Vec::from_iter(conversion.kept.iter().map(|file| file.to_string_lossy()));
         Ok(Report::new(

@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use tracing::warn;
 use transom_document::Document;
 
 use super::{Outcome, Report, ending_in, harmless, print_problems, scene};
-use crate::export::{self, Format, Job};
+use crate::export::{self, Exporter, Format};
 use crate::outputs::Inputs;
 use crate::session::problems_from_nothing;
 use crate::{Setup, Watcher};
@@ -36,7 +37,7 @@ impl Export {
             let own = self.levels.iter().filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
             let roots = opened.iter().flatten().flat_map(Document::roots).chain(own);
             let (roots, sender) = (Vec::from_iter(std::collections::BTreeSet::from_iter(roots)), sender.clone());
-            if watcher.as_ref().is_none_or(|it| opened.is_ok() && it.roots != roots) {
+            if watcher.as_ref().is_none_or(|watcher| opened.is_ok() && watcher.roots != roots) {
                 // The export waits for its first wake, or it would be made twice.
                 watcher = Some(Watcher::new(roots, move || sender.send(()).unwrap_or_default()));
             } else {
@@ -49,7 +50,7 @@ impl Export {
             changes.recv()?;
             changes.try_iter().count();
             if let Some(failure) = watcher.as_ref().and_then(Watcher::take_failure) {
-                eprintln!("warning: {failure}");
+                warn!("{failure}");
             }
         }
     }
@@ -70,16 +71,16 @@ impl Export {
             let [document] = documents else {
                 return Err(format!("{}: a .map holds one level", self.output.display()).into());
             };
-            if let Some(warning) = export::write_map(document, &self.output)? {
-                eprintln!("warning: {warning}");
+            if let Some(warning) = export::MapExporter::new(document, &self.output)?.write(&Default::default())? {
+                warn!("{warning}");
             }
             return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
         };
         let problems = export::problems(&all, format, problems_from_nothing);
         let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
-        let job = Job::new(&all, format).inspect_err(|_| print_problems(&problems))?;
-        job.inputs().check(&self.output)?;
-        let export::Made { bytes, levels, files, losses, outside, warnings, .. } = job.run(&|_, _| Ok(()))?;
+        let exporter = Exporter::new(&all, format).inspect_err(|_| print_problems(&problems))?;
+        exporter.inputs().check(&self.output)?;
+        let export::Made { bytes, levels, files, losses, outside, warnings, .. } = exporter.run(&Default::default())?;
         problems.extend(warnings);
         // Writing it again would wake the watcher again.
         if self.watch && std::fs::read(&self.output).is_ok_and(|old| old == bytes) {
@@ -88,7 +89,7 @@ impl Export {
         print_problems(&problems);
         transom_formats::write_file(&self.output, &bytes)?;
         for loss in &losses {
-            eprintln!("warning: glTF cannot carry {loss}");
+            warn!("glTF cannot carry {loss}");
         }
         for (root, files) in &outside {
             let files = Vec::from_iter(files.iter().map(String::as_str)).join(", ");

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use clap::Args;
 use glam::DVec3;
 use serde_json::{Value, json};
+use tracing::warn;
 use transom_document::import::{LoneAsset, is_skyx_level, read_map_file};
 use transom_formats::map::MapDialect;
 use transom_formats::shader::Family;
@@ -32,13 +33,16 @@ fn count<'a>(kinds: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, usize> {
 }
 
 fn bounds_json(bounds: Bounds) -> Value {
-    bounds.valid().map_or(Value::Null, |it| json!({ "min": numbers(it.min.as_ref()), "max": numbers(it.max.as_ref()) }))
+    bounds.valid().map_or(
+        Value::Null,
+        |bounds| json!({ "min": numbers(bounds.min.as_ref()), "max": numbers(bounds.max.as_ref()) }),
+    )
 }
 
 impl Inspect {
     fn classes(&self) -> Result<Value, FileError> {
         let classes = class_file::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
-        Ok(json!({ "classes": Vec::from_iter(classes.into_iter().map(|it| it.name)) }))
+        Ok(json!({ "classes": Vec::from_iter(classes.into_iter().map(|class| class.name)) }))
     }
 
     pub fn run(self, setup: &Setup) -> Outcome {
@@ -48,14 +52,14 @@ impl Inspect {
                 let level = level::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
                 json!({
                     "format_version": level::FORMAT_VERSION,
-                    "objects": count(level.objects.values().map(|it| it.kind_name())),
+                    "objects": count(level.objects.values().map(|object| object.kind_name())),
                 })
             }
             FileKind::Pack => {
                 let pack = pack::Pack::open(&self.file)?;
                 json!({
                     "format_version": pack::FORMAT_VERSION,
-                    "objects": count(pack.levels.iter().flat_map(|(_, scene)| scene.objects.values()).map(|it| it.kind_name())),
+                    "objects": count(pack.levels.iter().flat_map(|(_, scene)| scene.objects.values()).map(|object| object.kind_name())),
                     "levels": pack.levels.iter().map(|(name, _)| name).collect::<Vec<_>>(),
                     "files": pack.files.keys().collect::<Vec<_>>(),
                 })
@@ -64,13 +68,13 @@ impl Inspect {
                 let (document, summary) = setup.import_map(&self.file, &self.file)?;
                 json!({
                     "dialect": summary.dialect,
-                    "objects": count(document.level().objects.values().map(|it| it.kind_name())),
+                    "objects": count(document.level().objects.values().map(|object| object.kind_name())),
                 })
             }
             FileKind::Map => {
                 let map = read_map_file(&self.file)?;
                 for warning in &map.warnings {
-                    eprintln!("warning: {}", warning.clone().in_file(self.file.display()));
+                    warn!("{}", warning.clone().in_file(self.file.display()));
                 }
                 let brushes = || map.entities.iter().flat_map(|entity| &entity.brushes);
                 json!({
@@ -101,7 +105,7 @@ impl Inspect {
             AssetKind::Model | AssetKind::ModelFile => self.model(&assets.model_file(&asset.path))?,
             AssetKind::Shader => json!({ "family": Family::of(&asset.path).map(Family::purpose) }),
             AssetKind::Prefab => {
-                json!({ "objects": count(assets.prefab(&asset.path).objects.values().map(|it| it.kind_name())) })
+                json!({ "objects": count(assets.prefab(&asset.path).objects.values().map(|object| object.kind_name())) })
             }
             AssetKind::Sound => {
                 let sound = assets.sound(&asset.path).ok_or("the sound cannot be read")?;
@@ -118,7 +122,7 @@ impl Inspect {
             }
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
                 let texture = assets.material(&asset.path).texture.clone();
-                json!({ "width": texture.as_ref().map(|it| it.width), "height": texture.as_ref().map(|it| it.height) })
+                json!({ "width": texture.as_ref().map(|image| image.width), "height": texture.as_ref().map(|image| image.height) })
             }
         })
     }

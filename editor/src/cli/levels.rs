@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use tracing::warn;
 use transom_document::Document;
 use transom_formats::level::ENDING;
 use transom_starter::{TEMPLATES, Template};
 
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, ending_in, print_problems};
-use crate::export::Job;
+use crate::export::Exporter;
 use crate::outputs::Inputs;
 use crate::setup::FileKind;
 use crate::{Setup, backups};
@@ -42,7 +43,9 @@ impl New {
         document.save_as(&path)?;
         super::merge::write_attributes(&self.dir)?;
         let solution = self.dir.join(format!("solution{}", transom_formats::replay::ENDING));
-        if let Some(text) = self.template.solution.filter(|_| !solution.exists()) {
+        if !solution.exists()
+            && let Some(text) = self.template.solution
+        {
             transom_formats::write_file(&solution, text.as_bytes())?;
         }
         Ok(Report::new(json!({ "level": path.to_string_lossy() }), format!("Wrote {}", path.display())))
@@ -69,7 +72,7 @@ impl Import {
         let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
         Inputs::of(&document).with_file(&self.file).check(&self.output)?;
         if let Err(error) = crate::setup::home().and_then(|home| backups::keep(&home, &self.output)) {
-            eprintln!("warning: no backup was kept: {error}");
+            warn!("no backup was kept: {error}");
         }
         document.save_as(&self.output)?;
         let problems = document.problems();
@@ -113,7 +116,7 @@ impl Play {
         // A level goes through a pack, so that what is played is what would ship.
         let pack = match scene {
             Loaded::Level(document) => {
-                transom_runtime::Pack::from_bytes(&Job::for_playing(&document)?.run(&|_, _| Ok(()))?.bytes)?
+                transom_runtime::Pack::from_bytes(&Exporter::for_playing(&document)?.run(&Default::default())?.bytes)?
             }
             Loaded::Pack(_) => transom_runtime::Pack::open(&self.scene)?,
         };

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use serde_json::{Value, json};
+use tracing::Level;
 use transom_formats::{AssetPath, Problem};
 
 use crate::Setup;
@@ -136,7 +137,18 @@ fn seconds(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds)).ok_or("it must be from 0 to 86400 seconds")
 }
 
+fn print_log_message(level: Level, text: String) {
+    let prefix = match level {
+        Level::ERROR => "error: ",
+        Level::WARN => "warning: ",
+        _ => "",
+    };
+    eprintln!("{prefix}{}", harmless(text));
+}
+
 pub fn main() -> ExitCode {
+    // A program that calls this may have set its own.
+    tracing::dispatcher::set_global_default(crate::logging::subscriber(print_log_message)).ok();
     let arguments = Arguments::parse();
     let json = arguments.json;
     let mut report = run(arguments)

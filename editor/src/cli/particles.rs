@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
 use serde_json::json;
+use tracing::warn;
 use transom_formats::aurora::{self, Dialect, Effect};
 use transom_formats::read_file;
 use transom_formats::sprite::Sprite;
@@ -39,11 +40,7 @@ impl Particles {
     pub fn run(self) -> Outcome {
         let file = self.script.display();
         let script = aurora::read(&read_file(&self.script)?, self.dialect).map_err(|error| error.in_file(&file))?;
-        script
-            .damage
-            .iter()
-            .chain(&script.warnings)
-            .for_each(|warning| eprintln!("warning: {}", warning.clone().in_file(&file)));
+        script.damage.iter().chain(&script.warnings).for_each(|warning| warn!("{}", warning.clone().in_file(&file)));
         let effect = Arc::new(Effect::link(script, |_| Sprite::placeholder()));
         let too_many = || format!("{file}: the copies have over {MAX_PARTICLES} particles between them");
         let sampler = |seed| if self.midpoint { Sampler::Midpoint } else { Sampler::seeded(seed) };
@@ -76,18 +73,19 @@ impl Particles {
         let types = &effect.script.types;
         let live =
             BTreeMap::from_iter(types.iter().map(|kind| &kind.name).zip(swarm.live()).filter(|(_, count)| *count > 0));
-        let drawn = swarm.particles().filter(|it| it.system == systems[0] && types[it.kind].sprite.is_some());
+        let drawn =
+            swarm.particles().filter(|particle| particle.system == systems[0] && types[particle.kind].sprite.is_some());
         let oldest = drawn
-            .min_by_key(|it| it.serial())
-            .and_then(|it| Some((it, it.layers(&effect.script).next()?)))
-            .map(|(it, layer)| {
+            .min_by_key(|particle| particle.serial())
+            .and_then(|particle| Some((particle, particle.layers(&effect.script).next()?)))
+            .map(|(particle, layer)| {
                 json!({
                     "type": types[layer.kind].name,
-                    "age": number(it.age),
-                    "pos": numbers(it.position.as_ref()),
-                    "vel": numbers(it.velocity.as_ref()),
-                    "size": number(it.size),
-                    "angle": number(it.angle),
+                    "age": number(particle.age),
+                    "pos": numbers(particle.position.as_ref()),
+                    "vel": numbers(particle.velocity.as_ref()),
+                    "size": number(particle.size),
+                    "angle": number(particle.angle),
                     "frame": number(layer.frame),
                     "rgba": numbers(layer.color.as_ref()),
                 })

@@ -89,7 +89,7 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
     let within = |number: &f32| f64::from(number.abs()) <= MAX_COORDINATE;
     let numbers: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok().filter(within)).collect();
     numbers
-        .and_then(|it| <[f32; 3]>::try_from(it).ok())
+        .and_then(|numbers| <[f32; 3]>::try_from(numbers).ok())
         .map(Vec3::from)
         .ok_or("it must be three numbers of metres, as in 0,1.5,-4")
 }
@@ -150,7 +150,7 @@ impl Render {
             world.draw_hulls(&viewing, &mut overlay);
         }
         if let Some((_, colors)) =
-            [(Layer::Heat, CellColors::Heat), (Layer::Pvs, CellColors::Sight)].into_iter().find(|it| shows(it.0))
+            [(Layer::Heat, CellColors::Heat), (Layer::Pvs, CellColors::Sight)].into_iter().find(|layer| shows(layer.0))
         {
             let counts = world.draw_cells(&viewing, colors, None, &mut overlay);
             overlay.captions.extend(counts.key.into_iter().take(1).map(|(_, line)| line));

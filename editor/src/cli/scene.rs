@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use tracing::warn;
 use transom_document::{Document, Refusal};
 use transom_formats::pack::Pack;
 use transom_formats::replay::{Input, Replay};
@@ -66,7 +67,7 @@ impl Loaded {
     pub fn step(&self, world: &mut World, input: &Input) {
         world.step(input);
         world.change_level(|name| match self {
-            Self::Level(document) => crate::session::playable(document, name),
+            Self::Level(document) => crate::session::level_loader(document, name)(),
             Self::Pack(pack) => {
                 let (_, scene) =
                     pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
@@ -93,7 +94,7 @@ pub(super) fn inputs(replay: Option<&Path>, seconds: Option<f32>) -> Result<Vec<
         let bytes = read_file(path)?;
         let replay = Replay::read(&bytes).map_err(|error| error.in_file(path.display()))?;
         for warning in Replay::misspellings(&bytes) {
-            eprintln!("warning: {}", super::harmless(warning.in_file(path.display())));
+            warn!("{}", warning.in_file(path.display()));
         }
         let ticks = replay.tick_count();
         if seconds.is_none() && ticks > MAX_TICKS.into() {

@@ -26,7 +26,7 @@ pub(super) struct Slice {
 }
 
 fn plane(text: &str) -> Result<Plane, &'static str> {
-    let numbers = text.split(',').map(|it| it.trim().parse().ok().filter(|number: &f64| number.is_finite()));
+    let numbers = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite()));
     let Some(&[a, b, c, d]) = numbers.collect::<Option<Vec<_>>>().as_deref() else {
         return Err("it must be four numbers, as in 0,1,0,0.5");
     };
@@ -53,7 +53,7 @@ fn glb(model: &Model, pieces: &[Shell]) -> Vec<u8> {
     let (mut writer, inside) = (Writer::default(), Arc::new(Material::default()));
     for (number, piece) in (1..).zip(pieces) {
         let (name, meshes) = (format!("piece {number}"), meshes_of(piece));
-        let parts = meshes.iter().map(|(material, mesh)| match material.map(|it| it as usize) {
+        let parts = meshes.iter().map(|(material, mesh)| match material.map(|index| index as usize) {
             Some(own) => (mesh, &model.skins[0][own], model.material_names.get(own).map_or("", String::as_str)),
             None => (mesh, &inside, "inside"),
         });

@@ -91,8 +91,9 @@ fn line_of(row: &StringRecord, text: &str) -> u32 {
 impl Vis {
     pub fn run(self, setup: &Setup) -> Outcome {
         let pairs = self.query.as_deref().map(pairs).transpose()?.unwrap_or_default();
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, |it| it.get().into())).build()?;
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, |threads| threads.get().into()))
+            .build()?;
         let visibility = match Loaded::open(&self.scene, None, setup)? {
             Loaded::Level(document) => {
                 let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
@@ -102,15 +103,17 @@ impl Vis {
         };
         let is_map = FileKind::of(&self.scene) == FileKind::Map;
         let to_metres = if is_map { Z_UP_TO_Y_UP * UNITS_PER_METRE.recip() } else { glam::DMat3::IDENTITY };
-        let sees = |[a, b]: [Vec3; 2]| visibility.as_ref().is_none_or(|it| it.may_see(a, b));
-        let visible = Vec::from_iter(pairs.iter().map(|pair| sees(pair.map(|it| (to_metres * it).as_vec3()))));
+        let sees = |[a, b]: [Vec3; 2]| visibility.as_ref().is_none_or(|pvs| pvs.may_see(a, b));
+        let visible = Vec::from_iter(pairs.iter().map(|pair| sees(pair.map(|point| (to_metres * point).as_vec3()))));
         let own = |point: &Vec3| numbers(&(to_metres.inverse() * point.as_dvec3()).as_vec3().to_array());
-        let trail =
-            visibility.as_ref().and_then(|it| it.leak.as_ref()).map(|it| Vec::from_iter(it.trail.iter().map(own)));
-        let [cells, openings] = visibility.as_ref().map_or([0; 2], |it| [it.count(), it.cells.openings.len()]);
+        let trail = visibility
+            .as_ref()
+            .and_then(|pvs| pvs.leak.as_ref())
+            .map(|leak| Vec::from_iter(leak.trail.iter().map(own)));
+        let [cells, openings] = visibility.as_ref().map_or([0; 2], |pvs| [pvs.count(), pvs.cells.openings.len()]);
         let mut lines = vec![format!("{cells} cells, {openings} openings")];
         lines.extend(trail.iter().map(|trail| format!("It leaks along {}", json!(trail))));
-        let count = visible.iter().filter(|it| **it).count();
+        let count = visible.iter().filter(|is_seen| **is_seen).count();
         lines.extend(self.query.map(|_| format!("{count} of {} pairs may see each other", visible.len())));
         let too_complex = visibility.as_ref().and_then(|visibility| visibility.too_complex.as_ref());
         print_problems(&Vec::from_iter(too_complex.map(TooComplex::problem)));

@@ -2,8 +2,8 @@ mod problems;
 
 use std::time::Duration;
 
-use transom_bake::{Pace, Status};
-use transom_document::{Document, Refusal};
+use transom_bake::{BakeMode, Status};
+use transom_document::Document;
 use transom_formats::replay::Input;
 use transom_formats::visibility::{Leak, TooComplex};
 use transom_formats::{Assets, Changes, Patch, Problem, Scene};
@@ -11,15 +11,15 @@ use transom_geometry::Camera;
 use transom_world::{Registry, World};
 
 pub(crate) use self::problems::problems_from_nothing;
-use crate::bakery::Bakery;
+use crate::bake_scheduler::BakeScheduler;
 
 /// The one-way flow from a document, through the baker, to the worlds that show it.
 pub struct Session {
     pub document: Document,
     /// How long [`Self::sync`] waits for a bake. After that the worlds lag behind the document until a later call.
-    pub patience: Duration,
+    pub time_budget: Duration,
     /// With the world that is edited.
-    bakery: Bakery,
+    scheduler: BakeScheduler,
     registry: Registry,
     playing: Option<World>,
     /// As Play left it.
@@ -30,19 +30,24 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(mut document: Document, registry: &Registry, pace: Pace) -> Self {
+    pub fn new(mut document: Document, registry: &Registry, mode: BakeMode) -> Self {
         document.take_changes();
-        let bakery = Bakery::new(document.level(), document.schemas(), document.assets(), registry, pace);
+        let scheduler = BakeScheduler::new(document.level(), document.schemas(), document.assets(), registry, mode);
         Self {
-            patience: Duration::MAX,
+            time_budget: Duration::MAX,
             registry: registry.clone(),
             playing: None,
             played: None,
             revision: 0,
             // A small level's visibility may be ready in its first scene, and then no patch brings it.
-            leak: bakery.world.scene().visibility.as_ref().and_then(|it| it.leak.clone()),
-            too_complex: bakery.world.scene().visibility.as_ref().and_then(|it| it.too_complex.clone()),
-            bakery,
+            leak: scheduler.world.scene().visibility.as_ref().and_then(|visibility| visibility.leak.clone()),
+            too_complex: scheduler
+                .world
+                .scene()
+                .visibility
+                .as_ref()
+                .and_then(|visibility| visibility.too_complex.clone()),
+            scheduler,
             document,
         }
     }
@@ -50,33 +55,28 @@ impl Session {
     /// Passes the document's changes on to the worlds, and gives them.
     pub fn sync(&mut self) -> Changes {
         let changes = self.document.take_changes();
-        self.bakery.note(&changes);
+        self.scheduler.note(&changes);
         // A world in play cannot be built anew elsewhere, so it is patched as part of the edit.
-        self.catch_up(if self.is_playing() { Duration::MAX } else { self.patience });
+        self.catch_up(if self.is_playing() { Duration::MAX } else { self.time_budget });
         changes
     }
 
-    /// Until the worlds show every edit that has been passed on, or the document's work is cancelled.
-    pub fn wait_for_bake(&mut self) -> Result<(), Refusal> {
-        while self.is_behind() {
-            self.document.progress.enter("Updating the view…", 0.1)?;
-            std::thread::sleep(Duration::from_millis(5));
-            self.catch_up(Duration::ZERO);
-        }
-        Ok(())
+    /// A function that blocks until the running bake is done. None if there is none.
+    pub(crate) fn bake_completion(&self) -> Option<impl FnOnce() + Send + use<>> {
+        self.scheduler.completion()
     }
 
     /// Waits until visibility is refined.
     pub fn settle(&mut self) {
         self.sync();
         self.catch_up(Duration::MAX);
-        if let Some(patch) = self.bakery.settle() {
+        if let Some(patch) = self.scheduler.settle() {
             self.follow(patch);
         }
     }
 
-    fn catch_up(&mut self, patience: Duration) {
-        for patch in self.bakery.catch_up(self.document.level(), self.document.schemas(), patience) {
+    fn catch_up(&mut self, time_budget: Duration) {
+        for patch in self.scheduler.catch_up(self.document.level(), self.document.schemas(), time_budget) {
             self.follow(patch);
         }
     }
@@ -84,11 +84,11 @@ impl Session {
     /// After the edited world has taken it.
     fn follow(&mut self, patch: Patch) {
         self.revision += 1;
-        if let Some(news) = patch.visibility.as_ref().filter(|it| it.is_some() || !patch.is_refining) {
-            self.leak = news.as_ref().and_then(|it| it.leak.clone());
-            self.too_complex = news.as_ref().and_then(|it| it.too_complex.clone());
+        if let Some(news) = patch.visibility.as_ref().filter(|visibility| visibility.is_some() || !patch.is_refining) {
+            self.leak = news.as_ref().and_then(|visibility| visibility.leak.clone());
+            self.too_complex = news.as_ref().and_then(|visibility| visibility.too_complex.clone());
         }
-        if let Some(playing) = self.playing.as_mut().filter(|it| !it.has_changed_level()) {
+        if let Some(playing) = self.playing.as_mut().filter(|world| !world.has_changed_level()) {
             playing.apply(&patch.shipped());
         }
     }
@@ -104,19 +104,19 @@ impl Session {
     }
 
     pub fn problems(&self) -> Vec<Problem> {
-        let mut problems = problems::problems(&self.document, self.leak(), Some(&self.bakery.world));
+        let mut problems = problems::problems(&self.document, self.leak(), Some(&self.scheduler.world));
         problems.extend(self.too_complex().map(TooComplex::problem));
         problems
     }
 
     /// As of the last bake.
     pub fn baker_status(&self) -> Status {
-        self.bakery.status()
+        self.scheduler.status()
     }
 
     /// Whether the worlds have yet to show an edit, or what was baked for one.
     pub fn is_behind(&self) -> bool {
-        self.bakery.is_behind()
+        self.scheduler.is_behind()
     }
 
     /// Grows with every change to what the worlds hold.
@@ -126,21 +126,25 @@ impl Session {
 
     /// Whether a stand-in shows for something that is still being baked.
     pub fn is_baking(&self) -> bool {
-        self.is_behind() || self.bakery.status().is_busy
+        self.is_behind() || self.scheduler.status().is_busy
     }
 
-    /// Builds a second world from the same scene, so that the level is never touched.
-    pub fn play(&mut self, from: Option<&Camera>) -> Result<(), Refusal> {
-        self.wait_for_bake()?;
-        let scene = Scene { grid: self.bakery.world.walk_grid().cloned(), ..self.bakery.world.scene().shipped() };
-        let (assets, registry, from) = (self.document.assets().clone(), self.registry.clone(), from.copied());
-        self.playing = Some(self.document.progress.abandoning(move |progress| {
-            progress.enter("Building the world…", 0.3)?;
-            let world = World::new(&scene, &assets, &registry);
-            progress.enter("Starting its physics…", 0.6)?;
-            Ok(world.into_play(from.as_ref()))
-        })?);
-        Ok(())
+    /// Waits for any bake, and starts Play on this thread.
+    pub fn play(&mut self, from: Option<&Camera>) {
+        self.catch_up(Duration::MAX);
+        let world = self.play_world_builder(from.copied())();
+        self.begin_play(world);
+    }
+
+    /// Builds, on any thread, a second world from the scene as it is now. So Play never touches the level.
+    pub(crate) fn play_world_builder(&self, from: Option<Camera>) -> impl FnOnce() -> World + Send + use<> {
+        let (scene, grid) = (self.scheduler.world.scene().clone(), self.scheduler.world.walk_grid().cloned());
+        let (assets, registry) = (self.document.assets().clone(), self.registry.clone());
+        move || World::new(&Scene { grid, ..scene.shipped() }, &assets, &registry).into_play(from.as_ref())
+    }
+
+    pub(crate) fn begin_play(&mut self, world: World) {
+        self.playing = Some(world);
     }
 
     pub fn stop(&mut self) {
@@ -150,13 +154,8 @@ impl Session {
     /// Lets time pass in the world that the viewport shows.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
         self.world_mut().advance(seconds, input);
-        self.change_level();
-    }
-
-    /// Goes on to the level that Play has asked for, if it has.
-    pub fn change_level(&mut self) {
         if let Some(world) = &mut self.playing {
-            world.change_level(|name| playable(&self.document, name));
+            world.change_level(|name| level_loader(&self.document, name)());
         }
     }
 
@@ -171,23 +170,28 @@ impl Session {
 
     /// The one that the viewport shows.
     pub fn world(&self) -> &World {
-        self.playing.as_ref().unwrap_or(&self.bakery.world)
+        self.playing.as_ref().unwrap_or(&self.scheduler.world)
     }
 
     pub fn world_mut(&mut self) -> &mut World {
-        self.playing.as_mut().unwrap_or(&mut self.bakery.world)
+        self.playing.as_mut().unwrap_or(&mut self.scheduler.world)
     }
 }
 
-/// A level that a document leads to: itself as it is now, or another as it is saved.
-pub(crate) fn playable(from: &Document, name: &str) -> Result<(Scene, Assets), String> {
-    let ship = |it: &Document| {
-        let (level, schemas, assets) = (it.level().clone(), it.schemas().clone(), it.assets().clone());
-        from.progress.abandoning(move |_| Ok((transom_bake::bake(&level, &schemas, &assets).shipped(), assets)))
-    };
-    let shipped = match name == from.name() {
-        true => ship(from),
-        false => from.open_sibling(name).ok_or("no such level is saved beside this one")?.and_then(|it| ship(&it)),
-    };
-    shipped.map_err(|refusal| refusal.0)
+/// Bakes, on any thread, a level that a document leads to: itself as it is now, or another as it is saved.
+pub(crate) fn level_loader(from: &Document, name: &str) -> impl FnOnce() -> Result<(Scene, Assets), String> + use<> {
+    let snapshot =
+        |document: &Document| (document.level().clone(), document.schemas().clone(), document.assets().clone());
+    let own = (name == from.name()).then(|| snapshot(from));
+    let (file, environment) = (from.sibling_level(name), from.environment().clone());
+    move || {
+        let (level, schemas, assets) = match own {
+            Some(own) => own,
+            None => {
+                let file = file.ok_or("no such level is saved beside this one")?;
+                snapshot(&Document::open(&file, &environment).map_err(|error| error.to_string())?)
+            }
+        };
+        Ok((transom_bake::bake(&level, &schemas, &assets).shipped(), assets))
+    }
 }

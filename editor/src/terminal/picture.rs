@@ -38,7 +38,7 @@ pub(crate) struct Picture {
 
 /// The nearest of the 256 colours that nearly every terminal has: of its greys, or of its cube.
 fn palette_index([r, g, b]: [u8; 3]) -> u8 {
-    let level = |it: u8| if it < 48 { 0 } else { (it.max(75) - 35) / 40 };
+    let level = |channel: u8| if channel < 48 { 0 } else { (channel.max(75) - 35) / 40 };
     if r.abs_diff(g).max(g.abs_diff(b)) < 10 {
         232 + (g.saturating_sub(8) / 10).min(23)
     } else {
@@ -135,7 +135,8 @@ impl Picture {
 
     /// In the top left corner, with north up.
     fn draw_map(&mut self, world: &World, scanning: &Scanning, size @ [width, height]: [usize; 2]) {
-        let (cell, last) = (Vec2::new(MAP_COLUMN, MAP_COLUMN * TALLNESS), Vec2::from(size.map(|it| it as f32)) - 1.0);
+        let (cell, last) =
+            (Vec2::new(MAP_COLUMN, MAP_COLUMN * TALLNESS), Vec2::from(size.map(|side| side as f32)) - 1.0);
         for (row, column) in (0..=height).flat_map(|row| (0..=width).map(move |column| (row, column))) {
             let symbol = [[' ', '|'], ['-', '+']][usize::from(row == height)][usize::from(column == width)];
             self.set([column, row], Glyph { symbol, color: [140; 3] });
@@ -152,7 +153,7 @@ impl Picture {
             let points = (0..=steps as u32).map(|step| from.lerp(to, step as f32 / steps).round());
             points
                 .filter(|at| at.cmpge(Vec2::ZERO).all() && at.cmple(last).all())
-                .for_each(|at| self.set(at.to_array().map(|it| it as usize), glyph));
+                .for_each(|at| self.set(at.to_array().map(|coordinate| coordinate as usize), glyph));
         }
         let heading = (scanning.yaw / std::f32::consts::FRAC_PI_2).round().rem_euclid(4.0) as usize % 4;
         self.set([width / 2, height / 2], Glyph { symbol: ['^', '<', 'v', '>'][heading], color: [255, 230, 80] });

@@ -7,17 +7,17 @@ use transom_render::{Canvas, Gpu, Renderer, Stats};
 use transom_world::Frame;
 
 /// The runtime's renderer, on the window's own device.
-pub(super) struct Graphics {
+pub struct Graphics {
     state: RenderState,
     pub renderer: Renderer,
     /// How long uploads may hold up a frame.
-    pub patience: Duration,
+    pub time_budget: Duration,
     /// Something could not be drawn since this was last cleared, for want of an upload or a bake.
     pub is_loading: bool,
 }
 
 /// A canvas that egui can show.
-pub(super) struct Picture {
+pub struct Picture {
     canvas: Canvas,
     wanted_size: [u32; 2],
     pub texture: TextureId,
@@ -26,13 +26,15 @@ pub(super) struct Picture {
 impl Graphics {
     pub fn new(state: &RenderState) -> Self {
         let gpu = Gpu { device: state.device.clone(), queue: state.queue.clone() };
-        Self { state: state.clone(), renderer: Renderer::new(&gpu), patience: Duration::MAX, is_loading: false }
+        Self { state: state.clone(), renderer: Renderer::new(&gpu), time_budget: Duration::MAX, is_loading: false }
     }
 
     /// Keeps the picture in `slot` if it suits, and replaces it if not.
     pub fn picture<'a>(&self, slot: &'a mut Option<Picture>, size: [u32; 2], antialias: bool) -> &'a mut Picture {
         let mut textures = self.state.renderer.write();
-        if let Some(old) = slot.take_if(|it| it.wanted_size != size || it.canvas.target.is_antialiased() != antialias) {
+        if let Some(old) =
+            slot.take_if(|picture| picture.wanted_size != size || picture.canvas.target.is_antialiased() != antialias)
+        {
             textures.free_texture(&old.texture);
         }
         slot.get_or_insert_with(|| {
@@ -44,7 +46,7 @@ impl Graphics {
 
     /// Whether all that the frame needs is on the GPU. Until it is, the old picture should stay.
     pub fn is_ready_for(&mut self, frame: &Frame) -> bool {
-        let is_ready = self.renderer.preload(frame, self.patience);
+        let is_ready = self.renderer.preload(frame, self.time_budget);
         self.is_loading |= !is_ready;
         is_ready
     }

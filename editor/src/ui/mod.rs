@@ -1,38 +1,40 @@
 //! The editor's window.
+//!
+//! Imports go one way: widgets < `context` < `dialogs` < `files` < `commands` < `panels` < `viewport` < `shell`.
 
-mod app;
-mod cancelling;
-mod chrome;
+mod asset_list;
+mod camera;
+mod command_id;
 mod commands;
+mod context;
 mod dialogs;
-mod errand;
 mod files;
 mod graphics;
-mod input;
+mod layout;
 mod log;
-mod opening;
-mod pacing;
 mod panels;
+mod placing;
+mod play;
 mod preferences;
 mod preview;
-mod start;
+mod preview_scene;
+mod prompts;
+mod shell;
 mod theme;
 mod thumbnails;
 mod typing;
 mod viewport;
 mod widgets;
-mod window;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use app::App;
 pub use commands::key_reference;
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+pub use shell::App;
 use transom_starter::Template;
-pub use window::Window;
 
-use self::opening::Leave;
+use self::files::Leave;
 use crate::Setup;
 
 pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static Template>) -> Result<(), String> {
@@ -51,13 +53,13 @@ pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static
         ..Default::default()
     };
     let create = Box::new(move |creation: &eframe::CreationContext<'_>| {
-        let mut app = App::new(creation, setup, home)?;
+        let app = App::new(creation, setup, home)?;
         #[cfg(unix)]
-        app.autosave.flush_on_signals()?;
+        app.ctx.autosave.flush_on_signals()?;
         if let Some(first) = path.map(Leave::Open).or(template.map(Leave::New)) {
-            app.leave_now(first);
+            app.ctx.update(|ctx| files::leave_now(ctx, first));
         }
-        Ok(Box::new(Window::new(app)) as Box<dyn eframe::App>)
+        Ok(Box::new(app) as Box<dyn eframe::App>)
     });
     eframe::run_native("Transom", options, create).map_err(|error| match error {
         eframe::Error::Wgpu(error) => transom_render::GpuError(error.to_string()).to_string(),

@@ -6,18 +6,20 @@ use egui_dock::DockState;
 use serde::{Deserialize, Serialize};
 use transom_document::Viewpoint;
 
-use super::panels::{self, Panel};
+use super::layout::{self, PanelId};
 
 const MAX_RECENT: usize = 8;
 
 /// Cameras by their digits. Number 0 is where the camera was left.
-pub(super) type Bookmarks = BTreeMap<usize, Viewpoint>;
+pub type Bookmarks = BTreeMap<usize, Viewpoint>;
+
+pub type KeyBindings = BTreeMap<String, Vec<KeyboardShortcut>>;
 
 /// What is remembered between runs.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Preferences {
-    pub layout: DockState<Panel>,
+pub struct Preferences {
+    pub layout: DockState<PanelId>,
     pub recent: Vec<PathBuf>,
     /// Where the last import came from, for the next to start there.
     pub import_folder: Option<PathBuf>,
@@ -27,8 +29,8 @@ pub(super) struct Preferences {
     pub quality: String,
     /// Whether clips and particles run while editing.
     pub animate: bool,
-    /// By command, where they are not its own.
-    pub keys: BTreeMap<String, Vec<KeyboardShortcut>>,
+    /// By command id, where they differ from the default.
+    pub keys: KeyBindings,
     /// By level. They are the designer's own, so the level's file does not hold them.
     pub bookmarks: BTreeMap<PathBuf, Bookmarks>,
 }
@@ -36,7 +38,7 @@ pub(super) struct Preferences {
 impl Default for Preferences {
     fn default() -> Self {
         Self {
-            layout: panels::default_layout(),
+            layout: layout::default_layout(),
             recent: Vec::new(),
             import_folder: None,
             show_grid: true,

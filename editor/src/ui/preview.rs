@@ -3,57 +3,31 @@
 use std::sync::Arc;
 
 use egui::{Color32, Rect, Sense, Ui};
-use glam::{DVec3, Vec3};
-use transom_formats::level::{Entity, Group, Kind, Object, Placement};
-use transom_formats::{Bounds, Changes, Id, Level, Material, Model, Overlay, Transform};
+use glam::Vec3;
+use transom_formats::level::{Group, Kind, Object};
+use transom_formats::{Bounds, Changes, Id, Level, Material, Overlay};
 use transom_geometry::Camera;
-use transom_world::{Frame, Piece, Viewing, World};
+use transom_world::{Viewing, World};
 
-use super::App;
-use super::app::background;
-use super::graphics::{Graphics, Picture};
-use super::widgets::{self, WHOLE_IMAGE};
-use crate::bakery::Bakery;
+use super::preview_scene::{dress, stage};
+use crate::bake_scheduler::BakeScheduler;
+use crate::ui::context::{EditorContext, bake_mode};
+use crate::ui::graphics::Picture;
+use crate::ui::widgets::{self, WHOLE_IMAGE};
 
-pub(super) const SUBJECT: Id = Id(1);
+pub const SUBJECT: Id = Id(1);
 
 /// What the wheel alone does over a preview.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wheel {
+pub enum Wheel {
     Zooms,
     /// For one on a page that scrolls, which would stop as soon as the preview slid under the pointer.
     ScrollsThePage,
 }
 
-/// What a material is shown on.
-pub(super) fn ball() -> Object {
-    Object::new("", Kind::Model(Placement::new(&"starter/models/ball.dse".into(), Transform::default())))
-}
-
-pub(super) fn stage(subject: Object) -> Level {
-    let sun = Entity::new("sun", Transform { rotation: DVec3::new(-40.0, 200.0, 0.0), ..Transform::default() });
-    Level::from_objects([subject, Object::new("", Kind::Entity(sun.with("shadows", false)))])
-}
-
-/// Gives a frame a studio's light and a plain backdrop, and puts a material on all that is in it.
-pub(super) fn dress(frame: &mut Frame, material: Option<Arc<Material>>) {
-    (frame.sky.zenith, frame.sky.horizon, frame.sky.ground) =
-        (Vec3::splat(0.9), Vec3::new(0.1, 0.11, 0.135), Vec3::new(0.05, 0.056, 0.07));
-    (frame.sky.ambient, frame.flat) = (1.6, true);
-    for (copies, material) in frame.main.copies.iter_mut().zip(material.iter().cycle()) {
-        let model = Model::from_meshes(copies.piece.parts.iter().map(|part| (part.mesh.clone(), material.clone())));
-        copies.piece = Arc::new(Piece {
-            parts: model.parts.clone(),
-            model: model.into(),
-            bounds: copies.piece.bounds,
-            source: copies.piece.source.clone(),
-        });
-    }
-}
-
-pub(super) struct Preview {
+pub struct Preview {
     level: Level,
-    bakery: Bakery,
+    scheduler: BakeScheduler,
     yaw: f32,
     pitch: f32,
     /// Less is nearer.
@@ -75,11 +49,11 @@ struct Drawn {
 
 impl Preview {
     /// With nothing on its stage.
-    pub fn new(app: &App) -> Self {
-        let (level, document) = (stage(Object::new("", Kind::Group(Group::default()))), app.document());
-        let (registry, pace) = (&app.setup.registry, background(&app.home));
+    pub fn new(ctx: &EditorContext) -> Self {
+        let (level, document) = (stage(Object::new("", Kind::Group(Group::default()))), ctx.document());
+        let (registry, mode) = (&ctx.setup.registry, bake_mode(&ctx.home));
         Self {
-            bakery: Bakery::new(&level, document.schemas(), document.assets(), registry, pace),
+            scheduler: BakeScheduler::new(&level, document.schemas(), document.assets(), registry, mode),
             level,
             yaw: 2.6,
             pitch: -0.3,
@@ -92,27 +66,27 @@ impl Preview {
     }
 
     /// For each frame in which it shows. Until the subject is baked, the old pictures stay.
-    pub fn present(&mut self, app: &App, subject: Object) {
+    pub fn present(&mut self, ctx: &EditorContext, subject: Object) {
         if self.level.get(SUBJECT).is_none_or(|old| **old != subject) {
             self.level.objects.insert_mut(SUBJECT, Arc::new(subject));
-            self.bakery.note(&Changes { objects: [SUBJECT].into(), ..Changes::default() });
+            self.scheduler.note(&Changes { objects: [SUBJECT].into(), ..Changes::default() });
         }
-        if !self.bakery.catch_up(&self.level, app.document().schemas(), app.patience).is_empty() {
+        if !self.scheduler.catch_up(&self.level, ctx.document().schemas(), ctx.time_budget).is_empty() {
             self.touch();
         }
     }
 
     /// Takes the level's reloads.
     pub fn follow(&mut self, changes: &Changes) {
-        self.bakery.note(&Changes { assets: changes.assets.clone(), ..Changes::default() });
+        self.scheduler.note(&Changes { assets: changes.assets.clone(), ..Changes::default() });
     }
 
     pub fn world(&self) -> &World {
-        &self.bakery.world
+        &self.scheduler.world
     }
 
     pub fn world_mut(&mut self) -> &mut World {
-        &mut self.bakery.world
+        &mut self.scheduler.world
     }
 
     /// Says that it would look different now.
@@ -135,7 +109,7 @@ impl Preview {
         (self.yaw, self.pitch) = (self.yaw - drag.x, (self.pitch - drag.y).clamp(-1.5, 1.5));
         self.zoom = (self.zoom / nearer).clamp(0.1, 4.0);
         self.revision += u64::from(drag != egui::Vec2::ZERO || nearer != 1.0);
-        if self.bakery.status().is_busy {
+        if self.scheduler.status().is_busy {
             ui.ctx().request_repaint_after_secs(0.1);
         }
     }
@@ -153,7 +127,7 @@ impl Preview {
     /// One level of detail, in a material if one is given. Gives its number of triangles, once it has been drawn.
     pub fn paint(
         &mut self,
-        graphics: &mut Graphics,
+        ctx: &EditorContext,
         ui: &Ui,
         (rect, level): (Rect, usize),
         material: Option<Arc<Material>>,
@@ -163,10 +137,11 @@ impl Preview {
         self.pictures.resize_with(self.pictures.len().max(level + 1), Default::default);
         let ((slot, drawn), key) =
             (&mut self.pictures[level], (self.revision, [pixels.x as u32, pixels.y as u32], overlay));
+        let mut graphics = ctx.graphics.borrow_mut();
         let picture = graphics.picture(slot, key.1, true);
-        graphics.is_loading |= self.bakery.is_behind();
-        if !self.bakery.is_behind() && drawn.as_ref().is_none_or(|drawn| drawn.key != key) {
-            let mut frame = self.bakery.world.frame(&Viewing { culling: false, ..viewing });
+        graphics.is_loading |= self.scheduler.is_behind();
+        if !self.scheduler.is_behind() && drawn.as_ref().is_none_or(|drawn| drawn.key != key) {
+            let mut frame = self.scheduler.world.frame(&Viewing { culling: false, ..viewing });
             dress(&mut frame, material);
             frame.main.particles.extend(self.particles.iter().cloned());
             if graphics.is_ready_for(&frame) {
@@ -182,6 +157,6 @@ impl Preview {
 }
 
 /// A caption for what [`Preview::paint`] gives.
-pub(super) fn triangles(count: Option<usize>) -> String {
+pub fn triangles(count: Option<usize>) -> String {
     count.map_or("Loading…".into(), |count| widgets::counted(count, "triangle", "triangles"))
 }

@@ -7,29 +7,29 @@ use egui::{
 };
 
 /// Behind and between the panels.
-pub(super) const CHROME: Color32 = Color32::from_rgb(0x14, 0x16, 0x1a);
-pub(super) const PANEL: Color32 = Color32::from_rgb(0x1e, 0x21, 0x27);
-pub(super) const RAISED: Color32 = Color32::from_rgb(0x2b, 0x2f, 0x38);
-pub(super) const HOVER: Color32 = Color32::from_rgb(0x37, 0x3c, 0x48);
-pub(super) const TEXT: Color32 = Color32::from_rgb(0xd9, 0xdd, 0xe4);
-pub(super) const FAINT: Color32 = Color32::from_rgb(0x8f, 0x97, 0xa6);
+pub const CHROME: Color32 = Color32::from_rgb(0x14, 0x16, 0x1a);
+pub const PANEL: Color32 = Color32::from_rgb(0x1e, 0x21, 0x27);
+pub const RAISED: Color32 = Color32::from_rgb(0x2b, 0x2f, 0x38);
+pub const HOVER: Color32 = Color32::from_rgb(0x37, 0x3c, 0x48);
+pub const TEXT: Color32 = Color32::from_rgb(0xd9, 0xdd, 0xe4);
+pub const FAINT: Color32 = Color32::from_rgb(0x8f, 0x97, 0xa6);
 /// The colour of the selection in the viewport too.
-pub(super) const ACCENT: Color32 = Color32::from_rgb(0xff, 0xab, 0x29);
-pub(super) const SELECTED: Color32 = Color32::from_rgb(0x4a, 0x3b, 0x22);
-pub(super) const GO: Color32 = Color32::from_rgb(0x6f, 0xd0, 0x7f);
-pub(super) const WARNING: Color32 = Color32::from_rgb(0xf0, 0xc9, 0x5a);
-pub(super) const ERROR: Color32 = Color32::from_rgb(0xff, 0x74, 0x6e);
+pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0xab, 0x29);
+pub const SELECTED: Color32 = Color32::from_rgb(0x4a, 0x3b, 0x22);
+pub const GO: Color32 = Color32::from_rgb(0x6f, 0xd0, 0x7f);
+pub const WARNING: Color32 = Color32::from_rgb(0xf0, 0xc9, 0x5a);
+pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x74, 0x6e);
 /// Behind text that lies over the viewport.
-pub(super) const SCRIM: Color32 = Color32::from_rgba_premultiplied(0x10, 0x12, 0x16, 0xdc);
+pub const SCRIM: Color32 = Color32::from_rgba_premultiplied(0x10, 0x12, 0x16, 0xdc);
 
-pub(super) const ROW_HEIGHT: f32 = 22.0;
+pub const ROW_HEIGHT: f32 = 22.0;
 
 /// A family of its own, because the text font has private glyphs at the same code points.
-pub(super) fn icon_font(size: f32) -> FontId {
+pub fn icon_font(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name("icons".into()))
 }
 
-pub(super) fn install(context: &Context) {
+pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
     fonts.font_data.insert("inter".into(), Arc::new(FontData::from_static(damascene_fonts_inter::INTER_VARIABLE)));
     fonts.font_data.insert("lucide".into(), Arc::new(FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)));
@@ -75,7 +75,7 @@ fn visuals() -> egui::Visuals {
     visuals
 }
 
-pub(super) fn dock(style: &egui::Style) -> egui_dock::Style {
+pub fn dock(style: &egui::Style) -> egui_dock::Style {
     let mut dock = egui_dock::Style::from_egui(style);
     dock.main_surface_border_stroke = Stroke::NONE;
     (dock.separator.width, dock.separator.extra) = (3.0, 110.0);
@@ -93,7 +93,8 @@ pub(super) fn dock(style: &egui::Style) -> egui_dock::Style {
         &mut tab.focused_with_kb_focus,
     ];
     let hidden = [&mut tab.inactive, &mut tab.inactive_with_kb_focus];
-    for (state, fill, text) in shown.map(|it| (it, PANEL, TEXT)).into_iter().chain(hidden.map(|it| (it, CHROME, FAINT)))
+    for (state, fill, text) in
+        shown.map(|tab| (tab, PANEL, TEXT)).into_iter().chain(hidden.map(|tab| (tab, CHROME, FAINT)))
     {
         (state.bg_fill, state.outline_color, state.text_color) = (fill, fill, text);
         state.corner_radius = CornerRadius { nw: 5, ne: 5, sw: 0, se: 0 };
@@ -107,7 +108,7 @@ fn in_mark(x: f32, y: f32) -> bool {
 }
 
 /// The mark, a T under the three panes of a transom: left, top, right and bottom of each piece.
-pub(super) const MARK: [[f32; 4]; 5] = [
+pub const MARK: [[f32; 4]; 5] = [
     [0.125, 0.0625, 0.34375, 0.28125],
     [0.390625, 0.0625, 0.609375, 0.28125],
     [0.65625, 0.0625, 0.875, 0.28125],
@@ -115,7 +116,7 @@ pub(super) const MARK: [[f32; 4]; 5] = [
     [0.390625, 0.484375, 0.609375, 0.9375],
 ];
 
-pub(super) fn window_icon() -> egui::IconData {
+pub fn window_icon() -> egui::IconData {
     let texel = |x, y| if in_mark(x as f32 / 64.0, y as f32 / 64.0) { ACCENT } else { Color32::TRANSPARENT }.to_array();
     egui::IconData {
         rgba: transom_formats::Texture::from_fn(64, 64, texel).texels.into_flattened(),

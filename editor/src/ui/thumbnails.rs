@@ -2,23 +2,24 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
 use glam::Vec3;
+use transom_document::Document;
 use transom_formats::aurora::Effect;
 use transom_formats::level::{Instance, Kind, Object, Placement};
 use transom_formats::{
     AssetKind, AssetPath, AssetRef, Assets, Bounds, Level, Material, Overlay, Schemas, Texture, Transform, material,
 };
 use transom_geometry::Camera;
+use transom_jobs::Job;
 use transom_render::{Canvas, Renderer};
 use transom_world::particles::{Rehearsal, Staging};
 use transom_world::{Frame, Registry, Viewing, World};
 
-use super::App;
 use super::graphics::Graphics;
-use super::preview::{self, ball};
+use super::preview_scene::{self, ball};
 
 const SIDE: u32 = 128;
 /// Seconds that particles run before their picture is taken.
@@ -27,11 +28,13 @@ const WARM_UP: f32 = 0.9;
 const AT_ONCE: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Thumbnails {
+pub struct Thumbnails {
     /// None for what has no picture.
     made: HashMap<AssetPath, Option<TextureHandle>>,
-    /// On other threads, since a large model or image takes long to load.
-    preparing: HashMap<AssetPath, Arc<OnceLock<Option<Prepared>>>>,
+    /// Jobs, since a large model or image takes long to load.
+    preparing: HashMap<AssetPath, Job<Option<Prepared>>>,
+    /// Waiting for their uploads to the GPU.
+    prepared: HashMap<AssetPath, Prepared>,
 }
 
 enum Prepared {
@@ -39,8 +42,8 @@ enum Prepared {
     ToDraw(Box<Frame>),
 }
 
-/// What a thread needs to prepare one.
-struct Studio {
+/// What a job needs to prepare one.
+struct ThumbnailContext {
     assets: Assets,
     schemas: Arc<Schemas>,
     registry: Registry,
@@ -51,6 +54,7 @@ impl Thumbnails {
         for asset in changed {
             self.made.remove(&asset.path);
             self.preparing.remove(&asset.path);
+            self.prepared.remove(&asset.path);
         }
     }
 
@@ -59,46 +63,51 @@ impl Thumbnails {
         self.made.entry(template.name.into()).or_insert_with(make).as_ref().map(TextureHandle::id)
     }
 
-    fn finish_prepared(&mut self, context: &Context, graphics: &mut Graphics) {
-        self.preparing.retain(|path, slot| {
-            let image = match slot.get() {
-                // With no other owner, its thread has failed.
-                None if Arc::strong_count(slot) > 1 => return true,
-                Some(Some(Prepared::ToDraw(frame))) if !graphics.is_ready_for(frame) => return true,
-                _ => slot.get().and_then(|it| it.as_ref()?.develop(&mut graphics.renderer)),
-            };
+    /// None until it is ready.
+    pub fn of_asset(
+        &mut self,
+        path: &AssetPath,
+        document: &Document,
+        registry: &Registry,
+        graphics: &mut Graphics,
+        context: &Context,
+    ) -> Option<TextureId> {
+        if !self.made.contains_key(path) {
+            self.finish_jobs(context, graphics);
+        }
+        if let Some(made) = self.made.get(path) {
+            return made.as_ref().map(TextureHandle::id);
+        }
+        let is_started = self.preparing.contains_key(path) || self.prepared.contains_key(path);
+        if !is_started && self.preparing.len() + self.prepared.len() < AT_ONCE {
+            let (assets, schemas) = (document.assets().clone(), document.schemas().clone());
+            let (snapshot, asset) = (ThumbnailContext { assets, schemas, registry: registry.clone() }, path.clone());
+            self.preparing.insert(path.clone(), Job::spawn("thumbnail", move |_| snapshot.asset(&asset)));
+        }
+        context.request_repaint_after_secs(0.03);
+        None
+    }
+
+    fn finish_jobs(&mut self, context: &Context, graphics: &mut Graphics) {
+        for (path, job) in self.preparing.extract_if(|_, job| job.is_finished()) {
+            match job.wait() {
+                Ok(Some(prepared)) => drop(self.prepared.insert(path, prepared)),
+                Ok(None) | Err(_) => drop(self.made.insert(path, None)),
+            }
+        }
+        self.prepared.retain(|path, prepared| {
+            if matches!(prepared, Prepared::ToDraw(frame) if !graphics.is_ready_for(frame)) {
+                return true;
+            }
+            let image = prepared.render(&mut graphics.renderer);
             self.made.insert(path.clone(), image.map(|image| upload(context, path.as_str(), &image)));
             false
         });
     }
 }
 
-impl App {
-    /// None until it is ready.
-    pub(super) fn thumbnail(&mut self, path: &AssetPath) -> Option<TextureId> {
-        let (thumbnails, document) = (&mut self.level.thumbnails, &self.level.session.document);
-        if !thumbnails.made.contains_key(path) {
-            thumbnails.finish_prepared(&self.context, &mut self.graphics);
-        }
-        if let Some(made) = thumbnails.made.get(path) {
-            return made.as_ref().map(TextureHandle::id);
-        }
-        if thumbnails.preparing.len() < AT_ONCE && !thumbnails.preparing.contains_key(path) {
-            let (assets, schemas) = (document.assets().clone(), document.schemas().clone());
-            let studio = Studio { assets, schemas, registry: self.setup.registry.clone() };
-            let (slot, context, path) =
-                (thumbnails.preparing.entry(path.clone()).or_default().clone(), self.context.clone(), path.clone());
-            std::thread::spawn(move || {
-                slot.get_or_init(|| studio.asset(&path));
-                context.request_repaint();
-            });
-        }
-        None
-    }
-}
-
 impl Prepared {
-    fn develop(&self, renderer: &mut Renderer) -> Option<Texture> {
+    fn render(&self, renderer: &mut Renderer) -> Option<Texture> {
         match self {
             Self::Image(image) => Some(image.clone()),
             Self::ToDraw(frame) => {
@@ -119,18 +128,22 @@ fn upload(context: &Context, name: &str, image: &Texture) -> TextureHandle {
     )
 }
 
-impl Studio {
+impl ThumbnailContext {
     fn asset(&self, path: &AssetPath) -> Option<Prepared> {
         let (assets, place) = (&self.assets, Transform::default());
         match AssetKind::of(path)? {
             AssetKind::Material if path.extension() == material::EXTENSION => {
                 self.portrait(ball(), Some(assets.material(path)))
             }
-            AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
-                assets.material(path).texture.as_ref().map(|it| Prepared::Image(over_grey(it.resized(SIDE, SIDE))))
-            }
+            AssetKind::Material | AssetKind::Texture | AssetKind::Sky => assets
+                .material(path)
+                .texture
+                .as_ref()
+                .map(|image| Prepared::Image(over_grey(image.resized(SIDE, SIDE)))),
             AssetKind::Shader | AssetKind::ModelFile | AssetKind::Sound | AssetKind::Classes => None,
-            AssetKind::Sprite => assets.sprite(path).images.first().map(|it| Prepared::Image(it.resized(SIDE, SIDE))),
+            AssetKind::Sprite => {
+                assets.sprite(path).images.first().map(|image| Prepared::Image(image.resized(SIDE, SIDE)))
+            }
             AssetKind::Effect(dialect) => self.effect(assets.effect(path, dialect)),
             AssetKind::Model if assets.model(path).parts.is_empty() => None,
             AssetKind::Model => self.portrait(Object::new("", Kind::Model(Placement::new(path, place))), None),
@@ -146,7 +159,7 @@ impl Studio {
             .history
             .iter()
             .enumerate()
-            .max_by_key(|(step, it)| (it.live.iter().sum::<usize>(), Reverse(*step)))?
+            .max_by_key(|(step, counts)| (counts.live.iter().sum::<usize>(), Reverse(*step)))?
             .0;
         rehearsal.go_to(fullest + 12);
         let batch = rehearsal.batch(false);
@@ -158,17 +171,17 @@ impl Studio {
         let camera = Camera::framing(bounds.center(), bounds.radius() * 0.8, Vec3::new(-0.6, -0.4, 1.0), 1.0);
         let mut frame = self.world(&Level::default()).frame(&Viewing::new(camera, 1.0));
         frame.main.particles.push(batch.into());
-        preview::dress(&mut frame, None);
+        preview_scene::dress(&mut frame, None);
         Some(Prepared::ToDraw(frame.into()))
     }
 
     fn portrait(&self, subject: Object, material: Option<Arc<Material>>) -> Option<Prepared> {
-        let world = self.world(&preview::stage(subject));
+        let world = self.world(&preview_scene::stage(subject));
         let bounds = world.bounds()?;
         // From the front of a model that faces -Z.
         let camera = Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.4, 1.0), 1.0);
         let mut frame = world.frame(&Viewing::new(camera, 1.0));
-        preview::dress(&mut frame, material);
+        preview_scene::dress(&mut frame, material);
         Some(Prepared::ToDraw(frame.into()))
     }
 
@@ -184,8 +197,8 @@ impl Studio {
 fn over_grey(mut image: Texture) -> Texture {
     for texel in &mut image.texels {
         let alpha = u16::from(std::mem::replace(&mut texel[3], 255));
-        for it in &mut texel[..3] {
-            *it = ((u16::from(*it) * alpha + 110 * (255 - alpha)) / 255) as u8;
+        for channel in &mut texel[..3] {
+            *channel = ((u16::from(*channel) * alpha + 110 * (255 - alpha)) / 255) as u8;
         }
     }
     image

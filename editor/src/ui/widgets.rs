@@ -13,19 +13,19 @@ use transom_formats::{AssetKind, ClassSchema, Problem, Schemas};
 
 use super::theme::{self, ROW_HEIGHT};
 
-pub(super) fn icon(icon: Icon) -> RichText {
+pub fn icon(icon: Icon) -> RichText {
     RichText::new(icon.unicode()).font(theme::icon_font(14.0))
 }
 
-pub(super) fn paint_icon(ui: &Ui, center: egui::Pos2, icon: Icon, size: f32, color: Color32) {
+pub fn paint_icon(ui: &Ui, center: egui::Pos2, icon: Icon, size: f32, color: Color32) {
     ui.painter().text(center, Align2::CENTER_CENTER, icon.unicode(), theme::icon_font(size), color);
 }
 
-pub(super) fn class_icon(class: &ClassSchema) -> Icon {
+pub fn class_icon(class: &ClassSchema) -> Icon {
     Icon::try_from(class.icon.as_str()).unwrap_or(Icon::Diamond)
 }
 
-pub(super) fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
+pub fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
     match &object.kind {
         Kind::Brush(_) => Icon::Box,
         Kind::Model(_) => Icon::Shapes,
@@ -39,7 +39,7 @@ pub(super) fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
     }
 }
 
-pub(super) fn asset_icon(kind: AssetKind) -> Icon {
+pub fn asset_icon(kind: AssetKind) -> Icon {
     match kind {
         AssetKind::Model | AssetKind::ModelFile => Icon::Shapes,
         AssetKind::Shader | AssetKind::Classes => Icon::FileCode,
@@ -50,17 +50,17 @@ pub(super) fn asset_icon(kind: AssetKind) -> Icon {
     }
 }
 
-pub(super) fn problem_icon(problem: &Problem) -> (Icon, Color32) {
+pub fn problem_icon(problem: &Problem) -> (Icon, Color32) {
     if problem.is_error() { (Icon::CircleX, theme::ERROR) } else { (Icon::TriangleAlert, theme::WARNING) }
 }
 
 /// Gives a widget that shows an icon a name in words, for screen readers and tests.
-pub(super) fn named(response: Response, name: &str) -> Response {
+pub fn named(response: Response, name: &str) -> Response {
     response.widget_info(|| WidgetInfo::labeled(Role::Button, response.enabled(), name));
     response
 }
 
-pub(super) fn icon_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> Response {
+pub fn icon_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(28.0, 26.0), Sense::click());
     if on || response.hovered() {
         ui.painter().rect_filled(rect, 5.0, if on { theme::SELECTED } else { theme::HOVER });
@@ -69,15 +69,15 @@ pub(super) fn icon_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> Re
     named(response, name)
 }
 
-pub(super) fn button(ui: &mut Ui, symbol: Icon, text: &str) -> Response {
+pub fn button(ui: &mut Ui, symbol: Icon, text: &str) -> Response {
     named(ui.button((icon(symbol), text)), text)
 }
 
-pub(super) fn primary_button(ui: &mut Ui, text: &str) -> Response {
+pub fn primary_button(ui: &mut Ui, text: &str) -> Response {
     ui.add(Button::new(RichText::new(text).color(theme::CHROME)).fill(theme::ACCENT).min_size(vec2(76.0, 0.0)))
 }
 
-pub(super) fn search_field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
+pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
     let margin = egui::Margin { left: 24, right: 6, top: 4, bottom: 4 };
     let response = ui.add(TextEdit::singleline(text).hint_text(hint).margin(margin).desired_width(width));
     paint_icon(ui, response.rect.left_center() + vec2(12.0, 0.0), Icon::Search, 13.0, theme::FAINT);
@@ -85,7 +85,7 @@ pub(super) fn search_field(ui: &mut Ui, text: &mut String, hint: &str, width: f3
 }
 
 /// Gives a text field the keyboard, with a range of its characters selected.
-pub(super) fn focus_and_select(field: &Response, characters: std::ops::Range<usize>) {
+pub fn focus_and_select(field: &Response, characters: std::ops::Range<usize>) {
     let mut state = TextEdit::load_state(&field.ctx, field.id).unwrap_or_default();
     let [start, end] = [characters.start, characters.end].map(egui::text::CCursor::new);
     state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
@@ -94,19 +94,19 @@ pub(super) fn focus_and_select(field: &Response, characters: std::ops::Range<usi
 }
 
 /// Whether every word of a query is somewhere in a text.
-pub(super) fn matches(query: &str, text: &str) -> bool {
+pub fn matches(query: &str, text: &str) -> bool {
     let text = text.to_lowercase();
     query.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
 /// A text that is too long for its room goes on two smaller lines.
-pub(super) fn fitted(ui: &Ui, text: &str, width: f32, color: Color32) -> Arc<Galley> {
+pub fn fitted(ui: &Ui, text: &str, width: f32, color: Color32) -> Arc<Galley> {
     let whole = ui.painter().layout_no_wrap(text.into(), TextStyle::Body.resolve(ui.style()), color);
     if whole.size().x <= width { whole } else { ui.painter().layout_job(small_lines(ui, text, width, color)) }
 }
 
 /// At most two, which fit in a row together.
-pub(super) fn small_lines(ui: &Ui, text: &str, width: f32, color: Color32) -> LayoutJob {
+pub fn small_lines(ui: &Ui, text: &str, width: f32, color: Color32) -> LayoutJob {
     let mut job = LayoutJob::simple(text.into(), TextStyle::Small.resolve(ui.style()), color, width);
     job.wrap.max_rows = 2;
     for section in &mut job.sections {
@@ -116,7 +116,7 @@ pub(super) fn small_lines(ui: &Ui, text: &str, width: f32, color: Color32) -> La
 }
 
 /// One line of text, cut with an ellipsis to fit a rectangle.
-pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, style: TextStyle, color: Color32) -> Rect {
+pub fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, style: TextStyle, color: Color32) -> Rect {
     let mut job = LayoutJob::simple_singleline(text.into(), style.resolve(ui.style()), color);
     job.wrap = TextWrapping::truncate_at_width(rect.width().max(0.0));
     let galley = ui.painter().layout_job(job);
@@ -126,7 +126,7 @@ pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, style: 
 }
 
 /// A line of a list: an icon, a text, and a faint note on the right. What finds no room goes in a tooltip.
-pub(super) struct Row<'a> {
+pub struct Row<'a> {
     pub icon: Icon,
     pub tint: Color32,
     pub text: &'a str,
@@ -186,13 +186,13 @@ impl<'a> Row<'a> {
 }
 
 /// A line of a list whose buttons are added first, from the right, so that a [`Row`] can take the rest.
-pub(super) fn line<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
+pub fn line<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
     let layout = egui::Layout::right_to_left(egui::Align::Center);
     ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW_HEIGHT), layout, add).inner
 }
 
 /// An icon that is as high as a line of a list. It stands out while `on`.
-pub(super) fn small_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> Response {
+pub fn small_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> Response {
     let (rect, response) = ui.allocate_exact_size(Vec2::splat(ROW_HEIGHT), Sense::click());
     if response.hovered() {
         ui.painter().rect_filled(rect, 4.0, theme::HOVER);
@@ -201,12 +201,12 @@ pub(super) fn small_button(ui: &mut Ui, symbol: Icon, name: &str, on: bool) -> R
     named(response, name).on_hover_text(name)
 }
 
-pub(super) fn divider(ui: &mut Ui) {
+pub fn divider(ui: &mut Ui) {
     ui.add(egui::Separator::default().spacing(14.0).shrink(3.0));
 }
 
 /// A scrolling list that lays out only the rows in view. Gives how far it is scrolled.
-pub(super) fn list(ui: &mut Ui, area: egui::ScrollArea, count: usize, mut row: impl FnMut(&mut Ui, usize)) -> f32 {
+pub fn list(ui: &mut Ui, area: egui::ScrollArea, count: usize, mut row: impl FnMut(&mut Ui, usize)) -> f32 {
     let shown = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         area.auto_shrink(false).show_rows(ui, ROW_HEIGHT, count, |ui, range| {
@@ -218,13 +218,13 @@ pub(super) fn list(ui: &mut Ui, area: egui::ScrollArea, count: usize, mut row: i
     shown.inner.state.clamped_offset().y
 }
 
-pub(super) fn heading(ui: &mut Ui, text: &str) {
+pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(8.0);
     ui.label(RichText::new(text.to_uppercase()).size(10.5).extra_letter_spacing(0.8).color(theme::FAINT));
 }
 
 /// What a panel says when it has nothing to show.
-pub(super) fn empty_state(ui: &mut Ui, symbol: Icon, text: &str) {
+pub fn empty_state(ui: &mut Ui, symbol: Icon, text: &str) {
     ui.vertical_centered(|ui| {
         ui.add_space(20.0);
         ui.label(icon(symbol).size(24.0).color(theme::HOVER.lerp_to_gamma(theme::FAINT, 0.4)));
@@ -232,7 +232,7 @@ pub(super) fn empty_state(ui: &mut Ui, symbol: Icon, text: &str) {
     });
 }
 
-pub(super) fn mark(ui: &mut Ui, side: f32) {
+pub fn mark(ui: &mut Ui, side: f32) {
     let (rect, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
     for [left, top, right, bottom] in theme::MARK {
         let piece = Rect::from_min_max(pos2(left, top) * side, pos2(right, bottom) * side);
@@ -240,14 +240,14 @@ pub(super) fn mark(ui: &mut Ui, side: f32) {
     }
 }
 
-pub(super) const WHOLE_IMAGE: Rect = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+pub const WHOLE_IMAGE: Rect = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
 
 /// "1 brush", "2 brushes".
-pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
+pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{} {}", grouped(count), if count == 1 { one } else { many })
 }
 
 /// With commas between the thousands.
-pub(super) fn grouped(count: usize) -> String {
+pub fn grouped(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }

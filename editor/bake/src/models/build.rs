@@ -38,7 +38,7 @@ pub(super) fn key(model: &Model) -> u128 {
 /// None if baking would add nothing. Without `is_final` it leaves out what is slow, and gives a stand-in.
 pub fn build(model: &Model, is_final: bool) -> Option<BakedModel> {
     let is_translucent =
-        model.parts.iter().chain(model.lods.iter().flatten()).any(|it| pieces::is_translucent(model, it));
+        model.parts.iter().chain(model.lods.iter().flatten()).any(|part| pieces::is_translucent(model, part));
     if !(is_translucent || model.setup.segmented == Some(true) || is_final && is_slow(model)) {
         return None;
     }
@@ -51,7 +51,7 @@ pub fn build(model: &Model, is_final: bool) -> Option<BakedModel> {
         let parts = model.lod(source)?;
         let subset = |(part, Part { mesh, .. }): (u32, &Part)| Subset {
             part,
-            indices: share.map_or_else(|| mesh.indices.clone(), |it| simplified(mesh, it)),
+            indices: share.map_or_else(|| mesh.indices.clone(), |share| simplified(mesh, share)),
         };
         Some(BakedLod {
             source: source as u32,
@@ -68,7 +68,7 @@ pub(crate) fn simplified(mesh: &Mesh, share: f32) -> Vec<u32> {
         .vertices
         .iter()
         .zip(0..)
-        .map(|(it, index)| *first.entry(bytemuck::bytes_of(it)).or_insert(index))
+        .map(|(vertex, index)| *first.entry(bytemuck::bytes_of(vertex)).or_insert(index))
         .collect();
     let indices: Vec<u32> = mesh.indices.iter().map(|index| twins[*index as usize]).collect();
     let positions: Vec<Vec3> = mesh.vertices.iter().map(|vertex| vertex.position).collect();
@@ -97,12 +97,16 @@ fn shapes(model: &Model) -> Vec<Collider> {
         }
         Physics::Simplified(share) => {
             let welded = pieces::welded(points.iter().copied());
-            let indices =
-                simplify(&points, &Vec::from_iter(triangles.iter().flatten().map(|it| welded[*it as usize])), share);
+            let indices = simplify(
+                &points,
+                &Vec::from_iter(triangles.iter().flatten().map(|corner| welded[*corner as usize])),
+                share,
+            );
             let used = Vec::from_iter(std::collections::BTreeSet::from_iter(indices.iter().copied()));
-            let renumbered = |corners: &[u32; 3]| corners.map(|corner| used.partition_point(|it| *it < corner) as u32);
+            let renumbered =
+                |corners: &[u32; 3]| corners.map(|corner| used.partition_point(|other| *other < corner) as u32);
             vec![Collider {
-                points: used.iter().map(|it| points[*it as usize]).collect(),
+                points: used.iter().map(|corner| points[*corner as usize]).collect(),
                 triangles: indices.as_chunks().0.iter().map(renumbered).collect(),
             }]
         }

@@ -7,39 +7,39 @@ mod pieces;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 pub use build::build;
 pub(crate) use build::simplified;
 use transom_formats::model::BakedModel;
 use transom_formats::{AssetPath, Assets, Model};
+use transom_jobs::Job;
 
 pub(crate) type Baked = Vec<(AssetPath, Option<Arc<BakedModel>>)>;
 
 /// How slow work is done.
 #[derive(Clone, Debug, Default)]
-pub enum Pace {
+pub enum BakeMode {
     /// At once and from nothing, as exports need.
     #[default]
     Wait,
-    /// On another thread, with a stand-in meanwhile. Results are kept in the folder, which may be emptied at any time.
+    /// As a job, with a stand-in meanwhile. Results are kept in the folder, which may be emptied at any time.
     Background { cache: Option<PathBuf> },
 }
 
 #[derive(Default)]
 pub(crate) struct Models {
-    pace: Pace,
+    mode: BakeMode,
     users: BTreeMap<AssetPath, usize>,
     stale: BTreeSet<AssetPath>,
     /// Newer requests replace older ones.
     waiting: BTreeMap<AssetPath, Arc<Model>>,
     /// Its result counts only if that model is still the one that waits.
-    running: Option<(AssetPath, Arc<Model>, JoinHandle<Option<BakedModel>>)>,
+    running: Option<(AssetPath, Arc<Model>, Job<Option<BakedModel>>)>,
 }
 
 impl Models {
-    pub fn new(pace: Pace) -> Self {
-        Self { pace, ..Self::default() }
+    pub fn new(mode: BakeMode) -> Self {
+        Self { mode, ..Self::default() }
     }
 
     pub fn count(&mut self, path: &AssetPath, change: isize) {
@@ -69,19 +69,19 @@ impl Models {
             .into_iter()
             .map(|path| (path.clone(), self.bake(path, assets).map(Arc::new)))
             .collect();
-        if let Some((path, model, thread)) = self.running.take_if(|(.., thread)| thread.is_finished())
+        if let Some((path, model, job)) = self.running.take_if(|(.., job)| job.is_finished())
             && self.waiting.get(&path).is_some_and(|wanted| Arc::ptr_eq(wanted, &model))
         {
             self.waiting.remove(&path);
             // If it failed, the stand-in stays.
-            baked.extend(thread.join().ok().map(|result| (path, result.map(Arc::new))));
+            baked.extend(job.wait().ok().map(|result| (path, result.map(Arc::new))));
         }
-        if let (None, Some((path, model)), Pace::Background { cache }) =
-            (&self.running, self.waiting.first_key_value(), &self.pace)
+        if let (None, Some((path, model)), BakeMode::Background { cache }) =
+            (&self.running, self.waiting.first_key_value(), &self.mode)
         {
             let (own, cache) = (model.clone(), cache.clone());
-            self.running =
-                Some((path.clone(), model.clone(), std::thread::spawn(move || build_and_keep(&own, cache.as_deref()))));
+            let job = Job::spawn("bake model", move |_| build_and_keep(&own, cache.as_deref()));
+            self.running = Some((path.clone(), model.clone(), job));
         }
         baked
     }
@@ -93,7 +93,7 @@ impl Models {
             return None;
         }
         let model = assets.model(&path);
-        let Pace::Background { cache } = &self.pace else { return build(&model, true) };
+        let BakeMode::Background { cache } = &self.mode else { return build(&model, true) };
         if build::is_slow(&model) {
             if let Some(kept) = cache.as_ref().and_then(|folder| cache::read(folder, &model)) {
                 return Some(kept);

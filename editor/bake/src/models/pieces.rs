@@ -29,7 +29,7 @@ pub(super) fn split(model: &Model, parts: &[Part], subsets: Vec<Subset>) -> Vec<
         subset.indices.as_chunks().0.iter().map(|corners| (subset.part, *corners, middle(*corners))).collect()
     };
     let (translucent, opaque): (Vec<_>, Vec<_>) =
-        subsets.into_iter().partition(|it| is_translucent(model, &parts[it.part as usize]));
+        subsets.into_iter().partition(|subset| is_translucent(model, &parts[subset.part as usize]));
     let mut pieces = Vec::new();
     if model.setup.segmented == Some(true) && !model.is_skinned() {
         let mut all: Vec<Triangle> = opaque.iter().flat_map(triangles).collect();
@@ -75,10 +75,11 @@ pub(super) fn welded(positions: impl Iterator<Item = Vec3>) -> Vec<u32> {
 /// Triangles that are joined through corners at the same place, so that a hard-edged box stays one shape.
 fn shapes(mesh: &Mesh, subset: &Subset) -> Vec<Subset> {
     let triangles = subset.indices.as_chunks::<3>().0;
-    let corners = Vec::from_iter(triangles.iter().map(|it| it.map(|corner| mesh.vertices[corner as usize].position)));
+    let corners =
+        Vec::from_iter(triangles.iter().map(|triangle| triangle.map(|corner| mesh.vertices[corner as usize].position)));
     let shape = |members: Vec<usize>| Subset {
         part: subset.part,
-        indices: members.into_iter().flat_map(|it| triangles[it]).collect(),
+        indices: members.into_iter().flat_map(|member| triangles[member]).collect(),
     };
     transom_geometry::connected_shapes(&corners).into_iter().map(shape).collect()
 }

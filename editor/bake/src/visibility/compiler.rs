@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use transom_formats::Visibility;
 use transom_formats::visibility::{Leak, TooComplex};
+use transom_jobs::Progress;
 
-use super::Progress;
 use super::budget::best_as_detail;
 use super::flood::{Flood, flood};
 use super::rows::Rows;
@@ -34,7 +34,7 @@ pub struct Compiler {
 
 pub fn leak(structure: &Structure) -> Option<Leak> {
     let dividers = Vec::from_iter(structure.dividers.values().map(Arc::as_ref));
-    if dividers.iter().all(|it| it.is_hint()) {
+    if dividers.iter().all(|divider| divider.is_hint()) {
         return None;
     }
     Division::new(dividers, structure, &mut Memory::default())?.flood.leak
@@ -65,15 +65,16 @@ impl Compiler {
         early: Option<&dyn Fn(Visibility)>,
     ) -> Option<(Visibility, Effort)> {
         let mut dividers = Vec::from_iter(structure.dividers.values().map(Arc::as_ref));
-        if dividers.iter().all(|it| it.is_hint()) {
+        if dividers.iter().all(|divider| divider.is_hint()) {
             return None;
         }
         self.tiles.age();
         let mut division = Division::new(dividers.clone(), structure, &mut self.tiles);
         let leak = division.as_mut().and_then(|division| division.flood.leak.take());
         if division.as_ref().is_some_and(|division| division.flood.is_open) && dividers.len() > MAX_IN_THE_OPEN {
-            let worth = |it: &&Divider| if it.is_hint() { u64::MAX } else { it.largest_face().to_bits() };
-            dividers.sort_by_cached_key(|it| std::cmp::Reverse(worth(it)));
+            let worth =
+                |divider: &&Divider| if divider.is_hint() { u64::MAX } else { divider.largest_face().to_bits() };
+            dividers.sort_by_cached_key(|divider| std::cmp::Reverse(worth(divider)));
             dividers.truncate(MAX_IN_THE_OPEN);
             division = Division::new(dividers, structure, &mut self.tiles);
         }

@@ -41,7 +41,7 @@ struct Step<'a> {
 
 pub fn flood(space: &Space, [min, max]: Extent, structure: &Structure) -> Flood {
     let mut graph: Graph = vec![Vec::new(); space.cells.len()];
-    for (border, [front, back]) in space.borders.iter().filter_map(|it| Some((it, it.cells()?))) {
+    for (border, [front, back]) in space.borders.iter().filter_map(|border| Some((border, border.cells()?))) {
         if border.width > NARROWEST_GAP {
             graph[front].push((border, back));
             graph[back].push((border, front));
@@ -57,21 +57,22 @@ pub fn flood(space: &Space, [min, max]: Extent, structure: &Structure) -> Flood 
         occupants.extend(can_leak.then_some((id, at, cell)));
         spread(&graph, vec![cell], &mut reached);
     }
-    if !occupants.is_empty() && !occupants.iter().any(|it| outdoors[it.2]) {
+    if !occupants.is_empty() && !occupants.iter().any(|occupant| outdoors[occupant.2]) {
         reached.iter_mut().zip(&outdoors).for_each(|(reached, is_outdoors)| *reached &= !is_outdoors);
         return Flood { reached, outdoors, is_open: false, leak: None };
     }
     let steps = ways_in(&graph, &outside);
-    let mut suspects = Vec::from_iter(occupants.iter().filter_map(|it| Some((it, steps[it.2]?))));
+    let mut suspects = Vec::from_iter(occupants.iter().filter_map(|occupant| Some((occupant, steps[occupant.2]?))));
     let length =
         |((_, at, _), step): &(&(_, DVec3, _), Step)| step.from.map_or(0.0, |_| step.length + step.at.distance(*at));
     suspects.sort_by(|a, b| length(a).total_cmp(&length(b)));
     let culprit = suspects.iter().take(MAX_SUSPECTS).find(|((_, at, _), _)| structure.is_meant_to_be_sealed_at(*at));
     let leak = culprit.map(|&(&(entity, at, cell), _)| {
-        let way =
-            Vec::from_iter(std::iter::successors(steps[cell].and_then(|it| it.from), |(_, cell)| steps[*cell]?.from));
-        let last = &space.cells[way.last().map_or(cell, |it| it.1)];
-        let trail = trail(at, &Vec::from_iter(way.iter().map(|it| it.0)), last.center, [min, max]);
+        let way = Vec::from_iter(std::iter::successors(steps[cell].and_then(|step| step.from), |(_, cell)| {
+            steps[*cell]?.from
+        }));
+        let last = &space.cells[way.last().map_or(cell, |step| step.1)];
+        let trail = trail(at, &Vec::from_iter(way.iter().map(|step| step.0)), last.center, [min, max]);
         Leak { entity, trail: trail.into_iter().map(DVec3::as_vec3).collect() }
     });
     Flood { reached, outdoors, is_open: true, leak }
@@ -93,7 +94,7 @@ fn ways_in<'a>(graph: &Graph<'a>, outside: &[usize]) -> Vec<Option<Step<'a>>> {
     }
     let mut waiting = BinaryHeap::from_iter(outside.iter().map(|cell| (Reverse(0), *cell)));
     while let Some((Reverse(length), cell)) = waiting.pop() {
-        let Some(here) = steps[cell].filter(|it| it.length.to_bits() == length) else { continue };
+        let Some(here) = steps[cell].filter(|step| step.length.to_bits() == length) else { continue };
         for &(border, beyond) in &graph[cell] {
             let at = polygon::center(&border.corners);
             let length = here.length + here.from.map_or(0.0, |_| here.at.distance(at));
@@ -108,11 +109,12 @@ fn ways_in<'a>(graph: &Graph<'a>, outside: &[usize]) -> Vec<Option<Step<'a>>> {
 
 /// Through the openings, pulled taut. Cells are convex, so any points of those will do.
 fn trail(start: DVec3, openings: &[&Border], outward: DVec3, [min, max]: Extent) -> Vec<DVec3> {
-    let mut points = Vec::from_iter([start].into_iter().chain(openings.iter().map(|it| polygon::center(&it.corners))));
+    let mut points =
+        Vec::from_iter([start].into_iter().chain(openings.iter().map(|opening| polygon::center(&opening.corners))));
     for _ in 0..100 {
         for (index, opening) in openings.iter().enumerate() {
             let (before, after) = (points[index], *points.get(index + 2).unwrap_or(&points[index]));
-            let [near, far] = [before, after].map(|it| opening.plane.height_of(it).abs());
+            let [near, far] = [before, after].map(|point| opening.plane.height_of(point).abs());
             let wanted = before.lerp(after, near / (near + far).max(1e-9));
             points[index + 1] = nearest_within(opening, wanted);
         }
@@ -135,7 +137,7 @@ fn trail(start: DVec3, openings: &[&Border], outward: DVec3, [min, max]: Extent)
 fn nearest_within(opening: &Border, point: DVec3) -> DVec3 {
     let (middle, normal) = (polygon::center(&opening.corners), opening.plane.normal);
     let inner = Vec::from_iter(
-        opening.corners.iter().map(|it| it.move_towards(middle, CLEARANCE.min(it.distance(middle) / 2.0))),
+        opening.corners.iter().map(|corner| corner.move_towards(middle, CLEARANCE.min(corner.distance(middle) / 2.0))),
     );
     let point = point - normal * opening.plane.height_of(point);
     let is_beyond = |(from, to): (DVec3, DVec3)| {

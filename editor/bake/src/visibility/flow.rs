@@ -46,7 +46,7 @@ impl Octant {
         let mut ranks = vec![0; cells.len()];
         (0..).zip(&cells).for_each(|(rank, cell)| ranks[*cell as usize] = rank);
         let mut ways = Vec::new();
-        for (border, [front, back]) in space.borders.iter().filter_map(|it| Some((it, it.cells()?))) {
+        for (border, [front, back]) in space.borders.iter().filter_map(|border| Some((border, border.cells()?))) {
             let both = [(back, front, 1.0), (front, back, -1.0)].into_iter();
             let forward = both.filter(|(.., sign)| (border.plane.normal * signs * *sign).max_element() > 1e-9);
             ways.extend(forward.map(|(from, to, sign)| (ranks[from], ranks[to], border, sign)));
@@ -73,7 +73,7 @@ impl Octant {
         limits
             .iter()
             .try_fold(Some(span).filter(counts)?, |span, limit| Some(span.within(limit)).filter(counts))
-            .map(|it| it.mended())
+            .map(|opening| opening.mended())
     }
 
     /// What is left of a beam from `source` to `exit`, once the shapes of both are counted.
@@ -110,8 +110,10 @@ impl Passage {
                 limits.push(half(inward * inward.dot(middle - from).signum(), from));
             }
         }
-        limits.extend([ahead, ahead.flipped()].into_iter().filter(|_| is_slanted(normal)));
-        let [min, max] = border.extent.map(|it| (it * signs).as_vec3a());
+        if is_slanted(normal) {
+            limits.extend([ahead, ahead.flipped()]);
+        }
+        let [min, max] = border.extent.map(|corner| (corner * signs).as_vec3a());
         let span = Span { min, max }.mended();
         Self {
             span,
@@ -183,8 +185,8 @@ impl Sweep {
         self.words = [usize::MAX, 0];
         for index in octant.exits(source.to) {
             let exit = &octant.passages[index];
-            if let Some(beam) =
-                octant.narrowed(Beam::between(&source.span, &exit.span), source, exit).filter(|_| !exit.opposes(source))
+            if let Some(beam) = octant.narrowed(Beam::between(&source.span, &exit.span), source, exit)
+                && !exit.opposes(source)
             {
                 self.arrive(index, exit, beam);
             }

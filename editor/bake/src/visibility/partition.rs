@@ -57,7 +57,8 @@ pub fn partition(
     budget: &Budget,
 ) -> Option<Space> {
     let region = Region::new(extent);
-    let mut walls: Vec<Wall> = walls.filter_map(|it| Some(Wall { corners: region.clip(it.corners)?, ..it })).collect();
+    let mut walls: Vec<Wall> =
+        walls.filter_map(|wall| Some(Wall { corners: region.clip(wall.corners)?, ..wall })).collect();
     walls.sort_by_cached_key(Wall::key);
     let mut planes = Vec::<Sheet>::new();
     for wall in walls {
@@ -108,7 +109,7 @@ impl Sheet {
             [true, true] => {
                 let mut parts = [(); 2].map(|()| Self { pieces: Vec::new(), ..self });
                 for piece in self.pieces {
-                    parts.iter_mut().zip(polygon::cut(piece, plane)).for_each(|(part, it)| part.pieces.extend(it));
+                    parts.iter_mut().zip(polygon::cut(piece, plane)).for_each(|(part, cut)| part.pieces.extend(cut));
                 }
                 parts.iter_mut().for_each(Self::measure);
                 parts.map(Some)
@@ -164,7 +165,7 @@ fn choose(region: &Region, cell: &Cell, sheets: &[Sheet], candidates: usize) -> 
         return 0;
     }
     let worth = |sheet: &Sheet| {
-        let whole = region.section(&sheet.plane, cell.extent).map_or(0.0, |it| polygon::area(&it));
+        let whole = region.section(&sheet.plane, cell.extent).map_or(0.0, |section| polygon::area(&section));
         let cut = sheets.iter().filter(|other| other.sides(&sheet.plane) == [true; 2]).count();
         let is_square = sheet.plane.normal.max_element() == 1.0;
         sheet.area / whole.max(1e-9) - CUT_COST * cut as f64 / sheets.len() as f64

@@ -97,7 +97,10 @@ impl Region {
             faces
         });
         for (own, face) in self.0 {
-            parts.iter_mut().zip(cut(face, plane)).for_each(|(part, piece)| part.extend(piece.map(|it| (own, it))));
+            parts
+                .iter_mut()
+                .zip(cut(face, plane))
+                .for_each(|(part, piece)| part.extend(piece.map(|corners| (own, corners))));
         }
         parts.map(Self)
     }

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::Progress;
+use rayon::prelude::*;
+use transom_jobs::Progress;
+
 use super::budget::Budget;
 use super::flow::{OCTANTS, Octant, Row, Sweep};
 use super::polygon::key_of;
@@ -27,7 +30,7 @@ impl Rows {
     /// Keeps the rows that reach only cells which are as they were: a sweep would find the same again.
     pub fn carry_over(&mut self, space: &Space) {
         let mut keys = Vec::from_iter(space.cells.iter().map(|cell| key_of(&cell.extent)));
-        for (border, cells) in space.borders.iter().filter_map(|it| Some((it, it.cells()?))) {
+        for (border, cells) in space.borders.iter().filter_map(|border| Some((border, border.cells()?))) {
             let key = border.key;
             cells.into_iter().zip([key, !key]).for_each(|(cell, key)| keys[cell] = keys[cell].wrapping_add(key));
         }
@@ -36,7 +39,7 @@ impl Rows {
         for rows in &mut self.reached {
             let before = std::mem::replace(rows, vec![None; keys.len()]);
             for (cell, mut row) in moved.iter().zip(before).filter_map(|(cell, row)| cell.zip(row)) {
-                let whole = row.cells.iter_mut().try_for_each(|it| moved[*it as usize].map(|now| *it = now));
+                let whole = row.cells.iter_mut().try_for_each(|cell| moved[*cell as usize].map(|now| *cell = now));
                 rows[cell as usize] = whole.map(|()| row);
             }
         }
@@ -49,29 +52,37 @@ impl Rows {
 
     /// Stops early if it is cancelled, and keeps what it has. False if there is too much to do.
     pub fn fill(&mut self, space: &Space, progress: &Progress) -> bool {
-        progress.begin(self.missing());
+        let (total, done) = (self.missing(), AtomicUsize::new(0));
+        let count_row = || progress.set_fraction((done.fetch_add(1, Relaxed) + 1) as f32 / total as f32);
         let octants: Vec<Octant> = OCTANTS.par_iter().map(|signs| Octant::new(space, *signs)).collect();
         // Odd, so that it does not fall in with the halves of the tree.
         let stride = (space.cells.len() * OCTANTS.len() / SAMPLES) | 1;
         // A few rows hold much of the work, so the samples get a quarter more than their share.
-        let mut fill = |stride, limit| self.fill_every(stride, &octants, &Budget::new(limit), progress);
+        let mut fill = |stride, limit| self.fill_every(stride, &octants, &Budget::new(limit), progress, &count_row);
         fill(stride, (MAX_WORK / stride * 5 / 4).min(MAX_WORK)).and_then(|()| fill(1, MAX_WORK)).is_some()
     }
 
-    fn fill_every(&mut self, stride: usize, octants: &[Octant], budget: &Budget, progress: &Progress) -> Option<()> {
+    fn fill_every(
+        &mut self,
+        stride: usize,
+        octants: &[Octant],
+        budget: &Budget,
+        progress: &Progress,
+        count_row: &(impl Fn() + Sync),
+    ) -> Option<()> {
         budget.spend(self.reached.iter().flatten().step_by(stride).flatten().map(|row| row.work).sum())?;
         let all = self
             .reached
             .iter_mut()
             .zip(octants)
-            .flat_map(|(rows, octant)| rows.iter_mut().enumerate().map(move |it| (it, octant)));
+            .flat_map(|(rows, octant)| rows.iter_mut().enumerate().map(move |row| (row, octant)));
         let missing = std::sync::Mutex::new(all.step_by(stride).filter(|((_, row), _)| row.is_none()));
         let take = || if progress.is_cancelled() { None } else { missing.lock().ok()?.next() };
         let outcomes = rayon::broadcast(|_| {
             let mut sweep = Sweep::default();
             while let Some(((cell, row), octant)) = take() {
                 *row = Some(sweep.row(octant, cell, budget)?);
-                progress.advance();
+                count_row();
             }
             Some(())
         });
@@ -83,7 +94,7 @@ impl Rows {
         let words = self.keys.len().div_ceil(32);
         let mut bits = vec![0; self.keys.len() * words];
         for (rows, signs) in self.reached.iter().zip(OCTANTS) {
-            let corners = space.cells.iter().map(|cell| cell.extent.map(|it| (it * signs).as_vec3a()));
+            let corners = space.cells.iter().map(|cell| cell.extent.map(|corner| (corner * signs).as_vec3a()));
             let spans = Vec::from_iter(corners.map(|[a, b]| [a.min(b), a.max(b)]));
             for (from, row) in rows.iter().enumerate() {
                 let own = &mut bits[from * words..][..words];

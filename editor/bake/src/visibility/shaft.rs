@@ -115,8 +115,8 @@ pub struct Shaft {
 
 impl Shaft {
     pub fn new(beam: Beam) -> Self {
-        let strides =
-            [beam.pass.min - beam.source.max, beam.pass.max - beam.source.min].map(|it| it.max(Vec3A::splat(1e-9)));
+        let strides = [beam.pass.min - beam.source.max, beam.pass.max - beam.source.min]
+            .map(|reach| reach.max(Vec3A::splat(1e-9)));
         Self { beam, strides, inverses: strides.map(Vec3A::recip) }
     }
 

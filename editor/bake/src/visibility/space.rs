@@ -113,7 +113,7 @@ impl Space {
     /// Where two spaces meet. Each side of a border is a link of its own space.
     pub fn seam(spaces: [&Self; 2], plane: Plane, section: Polygon) -> Vec<Border> {
         let mut borders = Vec::new();
-        add_borders(spaces.map(|it| (&it.splits[..], it.root)), plane, section, &mut borders);
+        add_borders(spaces.map(|space| (&space.splits[..], space.root)), plane, section, &mut borders);
         borders
     }
 
@@ -125,7 +125,7 @@ impl Space {
             (_, Some(cell)) => Link::to_cell(cell + cells),
             _ => link,
         };
-        self.splits.extend(other.splits.iter().map(|it| Split { sides: it.sides.map(moved), ..*it }));
+        self.splits.extend(other.splits.iter().map(|split| Split { sides: split.sides.map(moved), ..*split }));
         self.cells.extend(&other.cells);
         moved
     }
@@ -158,14 +158,14 @@ impl Space {
             let list = if between.sides[1] == Link::SOLID { &mut floors } else { &mut openings };
             list.push(visibility::Border {
                 between,
-                corners: [all.len(), all.len() + corners.len()].map(|it| it as u32),
+                corners: [all.len(), all.len() + corners.len()].map(|index| index as u32),
             });
             all.extend(corners.iter().map(|corner| corner.as_vec3()));
         }
         Cells {
             extent: bounds(extent),
             root: self.root,
-            splits: self.splits.iter().map(|it| split(it.plane, it.sides)).collect(),
+            splits: self.splits.iter().map(|node| split(node.plane, node.sides)).collect(),
             bounds: self.cells.iter().map(|cell| bounds(cell.extent)).collect(),
             corners: all,
             is_open,

@@ -55,7 +55,7 @@ impl Divider {
     fn of_door(placement: &Affine3A, own: Bounds) -> Option<Arc<Self>> {
         let (own, axis) = (own.valid()?, own.size().min_position());
         let middle = polygon::rectangle([own.min, own.max].map(Vec3::as_dvec3), axis, own.center()[axis].into());
-        let corners = Vec::from_iter(middle.iter().map(|it| placement.as_daffine3().transform_point3(*it)));
+        let corners = Vec::from_iter(middle.iter().map(|corner| placement.as_daffine3().transform_point3(*corner)));
         Self::new(vec![(Plane::through([corners[0], corners[1], corners[2]])?, corners)], None)
     }
 
@@ -143,14 +143,14 @@ impl Structure {
     pub fn update(&mut self, touched: &BTreeSet<Id>, settings: Option<&Properties>, sources: &Sources) -> Changed {
         let (mut changed, Sources { tree, surfaces, schemas, .. }) = (Changed::default(), sources);
         let entity_of = |id| {
-            let entity = tree.get(id)?.entity().filter(|_| !is_excluded(tree, id))?;
-            Some((entity, schemas.class(&entity.class)))
+            let entity = tree.get(id)?.entity()?;
+            (!is_excluded(tree, id)).then(|| (entity, schemas.class(&entity.class)))
         };
         let divider_of = |&id: &Id| match (tree.get(id)?.brush(), entity_of(id)) {
             (Some(brush), _) if tree.owner(id).is_none() && !is_excluded(tree, id) => {
                 Divider::of_brush(brush, surfaces.solid(id)?, surfaces.is_see_through(id))
             }
-            (_, Some((entity, Some(class)))) if entity.properties.get(SEALS).is_some_and(|it| *it == true) => {
+            (_, Some((entity, Some(class)))) if entity.properties.get(SEALS).is_some_and(|seals| *seals == true) => {
                 Divider::of_door(&entity.transform.matrix(), sources.body_bounds(id, entity, class))
             }
             _ => None,
@@ -158,15 +158,16 @@ impl Structure {
         for (&id, divider) in touched.iter().zip(crate::map_each(touched, divider_of)) {
             let entity = entity_of(id);
             changed.shape |= set(&mut self.dividers, id, divider);
-            let origin = entity.filter(|_| !tree.has_children(id)).map(|(Entity { transform, .. }, class)| {
-                (transform.position, class.map_or(transform.position != DVec3::ZERO, |it| it.needs_room))
+            let point_entity = if tree.has_children(id) { None } else { entity };
+            let origin = point_entity.map(|(Entity { transform, .. }, class)| {
+                (transform.position, class.map_or(transform.position != DVec3::ZERO, |class| class.needs_room))
             });
-            let store = entity.filter(|(_, class)| class.is_some_and(|it| it.body == Body::Storage));
+            let store = entity.filter(|(_, class)| class.is_some_and(|class| class.body == Body::Storage));
             changed.occupants |= set(&mut self.origins, id, origin)
-                | set(&mut self.stores, id, store.map(|it| it.0.transform.matrix().inverse()));
+                | set(&mut self.stores, id, store.map(|store| store.0.transform.matrix().inverse()));
         }
         if let Some(settings) = settings {
-            let enclosure = match settings.get(ENCLOSURE).and_then(|it| it.as_str()) {
+            let enclosure = match settings.get(ENCLOSURE).and_then(|value| value.as_str()) {
                 Some(INDOOR) => Enclosure::Indoor,
                 Some(OUTDOOR) => Enclosure::Outdoor,
                 _ => Enclosure::Guess,
@@ -177,7 +178,7 @@ impl Structure {
     }
 
     pub fn origins(&self) -> impl Iterator<Item = (Id, DVec3, bool)> {
-        let is_stored = |point: Vec3| self.stores.values().any(|it| Body::stores(it.transform_point3(point)));
+        let is_stored = |point: Vec3| self.stores.values().any(|to_own| Body::stores(to_own.transform_point3(point)));
         self.origins
             .iter()
             .map(move |(id, &(at, can_leak))| (*id, at + DVec3::Y * SEED_LIFT, can_leak && !is_stored(at.as_vec3())))
@@ -190,9 +191,9 @@ impl Structure {
             let is_in_line = |[min, max]: Extent| (min.cmple(point) & max.cmpge(point) | !across).all();
             self.dividers
                 .values()
-                .filter(|it| is_in_line(it.extent))
-                .flat_map(|it| &it.solid)
-                .any(|it| it.cast(&ray).is_some())
+                .filter(|divider| is_in_line(divider.extent))
+                .flat_map(|divider| &divider.solid)
+                .any(|solid| solid.cast(&ray).is_some())
         };
         match self.enclosure {
             Enclosure::Guess => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).filter(is_walled).count() >= 5,
@@ -205,7 +206,7 @@ impl Sources<'_> {
     /// In the entity's own axes.
     fn body_bounds(&self, id: Id, entity: &Entity, class: &ClassSchema) -> Bounds {
         let (brushes, to_own) = (self.surfaces.body(id, self.tree), entity.transform.matrix().inverse());
-        let corners = brushes.iter().flat_map(|(_, hull)| &hull.points).map(|it| to_own.transform_point3(*it));
+        let corners = brushes.iter().flat_map(|(_, hull)| &hull.points).map(|point| to_own.transform_point3(*point));
         let of_model = || Some(self.assets.model(&class.model(&entity.properties)?).bounds(None));
         Bounds::of(corners).valid().or_else(of_model).unwrap_or(Bounds::EMPTY)
     }

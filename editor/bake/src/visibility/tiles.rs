@@ -80,7 +80,7 @@ impl<T: Send + Sync> Kept<T> {
     /// None if any cannot be made.
     fn get_all(&mut self, keys: &[u64], make: impl Fn(usize) -> Option<T> + Sync) -> Option<Vec<Arc<T>>> {
         let mut all = Vec::from_iter(keys.iter().map(|key| self.get(key).cloned()));
-        let missing = Vec::from_iter(all.iter_mut().enumerate().filter(|(_, it)| it.is_none()));
+        let missing = Vec::from_iter(all.iter_mut().enumerate().filter(|(_, slot)| slot.is_none()));
         self.made += missing.len();
         missing.into_par_iter().with_max_len(2).try_for_each(|(index, slot)| {
             *slot = Some(make(index)?.into());
@@ -139,14 +139,15 @@ impl<'a> Tiling<'a> {
     /// None if it takes too much work, as for the others here.
     pub fn new(dividers: Vec<&'a Divider>, memory: &mut Memory) -> Option<Self> {
         let max_work = MAX_WORK + MAX_WORK_A_BRUSH * dividers.len();
-        let tight = polygon::extent_of(dividers.iter().flat_map(|it| it.extent));
-        let extent = [(tight[0] / MARGIN).floor() - 1.0, (tight[1] / MARGIN).ceil() + 1.0].map(|it| it * MARGIN);
+        let tight = polygon::extent_of(dividers.iter().flat_map(|divider| divider.extent));
+        let extent =
+            [(tight[0] / MARGIN).floor() - 1.0, (tight[1] / MARGIN).ceil() + 1.0].map(|corner| corner * MARGIN);
         let mut tiles = Vec::new();
         let plan = Plan::new(extent, dividers, &mut tiles);
         let rough =
             memory.divide_all(&Vec::from_iter(tiles.iter().map(|tile| tile.key)), max_work, |index, budget| {
                 let tile = &tiles[index];
-                partition(tile.extent, tile.dividers.iter().flat_map(|it| it.walls()), tile, budget)
+                partition(tile.extent, tile.dividers.iter().flat_map(|divider| divider.walls()), tile, budget)
             })?;
         let mut seams = Vec::new();
         plan.add_seams(&mut seams);
@@ -164,7 +165,7 @@ impl<'a> Tiling<'a> {
         let seams = memory.seams.get_all(&Vec::from_iter(self.seams.iter().map(key)), |index| {
             let Seam { tiles: pair, axis, section } = self.seams[index];
             let plane = Plane::at(section[0], DVec3::AXES[axis]);
-            Some(Space::seam(pair.map(|it| &*tiles[it]), plane, polygon::rectangle(section, axis, plane.distance)))
+            Some(Space::seam(pair.map(|tile| &*tiles[tile]), plane, polygon::rectangle(section, axis, plane.distance)))
         })?;
         let mut space = Space::SOLID;
         let moves = Vec::from_iter(tiles.iter().map(|tile| space.append(tile)));
@@ -172,8 +173,10 @@ impl<'a> Tiling<'a> {
         for (pair, borders) in
             within.chain(self.seams.iter().zip(&seams).map(|(seam, borders)| (seam.tiles, &**borders)))
         {
-            let wanted = borders.iter().filter(|it| it.cells().is_some() || has_floors && it.is_floor());
-            space.borders.extend(wanted.map(|it| it.between([0, 1].map(|side| moves[pair[side]](it.sides[side])))));
+            let wanted = borders.iter().filter(|border| border.cells().is_some() || has_floors && border.is_floor());
+            space
+                .borders
+                .extend(wanted.map(|border| border.between([0, 1].map(|side| moves[pair[side]](border.sides[side])))));
         }
         space.root = self.plan.add_splits(&mut space.splits, &|index| moves[index](tiles[index].root));
         Some(space)
@@ -199,7 +202,7 @@ impl<'a> Tiling<'a> {
         let keys = Vec::from_iter(fills.iter().zip(&self.tiles).map(key));
         let fine = memory.divide_all(&keys, self.max_work, |index, budget| {
             let (fill, tile) = (&fills[index], &self.tiles[index]);
-            let hints = tile.dividers.iter().filter(|it| it.is_hint()).flat_map(|it| it.walls());
+            let hints = tile.dividers.iter().filter(|divider| divider.is_hint()).flat_map(|divider| divider.walls());
             partition(tile.extent, fill.walls().chain(hints), fill, budget)
         })?;
         self.assemble(&fine, &keys, true, memory)
@@ -210,12 +213,12 @@ impl Plan {
     fn new<'a>(extent @ [min, max]: Extent, dividers: Vec<&'a Divider>, tiles: &mut Vec<Tile<'a>>) -> Self {
         // Counting corners keeps a stack of large brushes from being tiled finely all over.
         let holds = |corner: &DVec3| corner.cmpge(min).all() && corner.cmple(max).all();
-        let mut cornered = dividers.iter().filter(|it| it.corners().any(holds));
+        let mut cornered = dividers.iter().filter(|divider| divider.corners().any(holds));
         let Some((axis, at)) = cornered.nth(MAX_BRUSHES).and_then(|_| coarsest_grid_line(extent)) else {
             let mut hasher = Xxh3::new();
             hasher.update(bytemuck::cast_slice(&extent));
-            for it in &dividers {
-                hasher.update(&it.key.to_le_bytes());
+            for divider in &dividers {
+                hasher.update(&divider.key.to_le_bytes());
             }
             tiles.push(Tile { extent, dividers, key: hasher.digest() });
             return Self::Tile(tiles.len() - 1);
@@ -223,7 +226,8 @@ impl Plan {
         let halves = [0, 1].map(|end| {
             let mut half = extent;
             half[end][axis] = at;
-            let reaches = |it: &&Divider| it.extent[1][axis] > half[0][axis] && it.extent[0][axis] < half[1][axis];
+            let reaches =
+                |divider: &&Divider| divider.extent[1][axis] > half[0][axis] && divider.extent[0][axis] < half[1][axis];
             Self::new(half, dividers.iter().copied().filter(reaches).collect(), tiles)
         });
         Self::Cut { extent, axis, at, halves: halves.into() }
@@ -253,7 +257,7 @@ impl Plan {
                 halves
                     .iter()
                     .zip(parts)
-                    .for_each(|(half, part)| part.into_iter().for_each(|it| half.share_out(it, give)));
+                    .for_each(|(half, part)| part.into_iter().for_each(|piece| half.share_out(piece, give)));
             }
         }
     }
@@ -263,7 +267,7 @@ impl Plan {
             Self::Tile(index) => return root_of(*index),
             Self::Cut { axis, at, halves, .. } => (
                 Plane { normal: DVec3::AXES[*axis], distance: *at },
-                halves.each_ref().map(|it| it.add_splits(splits, root_of)),
+                halves.each_ref().map(|half| half.add_splits(splits, root_of)),
             ),
         };
         if sides == [Link::SOLID; 2] {
@@ -286,8 +290,13 @@ impl Contents for Tile<'_> {
     fn is_solid(&self, region: &Region, cell: &Cell, _: bool) -> bool {
         const SLACK: f64 = ON_PLANE * 4.0;
         let [min, max] = [cell.extent[0] + SLACK, cell.extent[1] - SLACK];
-        let around = self.dividers.iter().filter(|it| it.extent[0].cmple(min).all() && it.extent[1].cmpge(max).all());
-        around.filter(|it| !it.is_hint()).any(|it| region.corners().all(|corner| it.holds(corner, SLACK)))
+        let around = self
+            .dividers
+            .iter()
+            .filter(|divider| divider.extent[0].cmple(min).all() && divider.extent[1].cmpge(max).all());
+        around
+            .filter(|divider| !divider.is_hint())
+            .any(|divider| region.corners().all(|corner| divider.holds(corner, SLACK)))
     }
 }
 
@@ -305,8 +314,12 @@ impl Fill<'_> {
     }
 
     fn walls(&self) -> impl Iterator<Item = Wall> {
-        let walls = self.rough.borders.iter().filter(|it| self.has(it.sides[0].cell()) != self.has(it.sides[1].cell()));
-        walls.map(|it| Wall::new(it.plane, it.corners.to_vec(), false))
+        let walls = self
+            .rough
+            .borders
+            .iter()
+            .filter(|border| self.has(border.sides[0].cell()) != self.has(border.sides[1].cell()));
+        walls.map(|border| Wall::new(border.plane, border.corners.to_vec(), false))
     }
 }
 
@@ -322,6 +335,6 @@ impl Contents for Fill<'_> {
         // A vote, since one point might lie in a sliver that rounding has left behind.
         let shares = [0.0, 0.31, 0.43, 0.57, 0.69];
         let points = region.corners().step_by(3).zip(shares).map(|(corner, share)| cell.center.lerp(corner, share));
-        is_last && points.map(|it| if self.has(self.rough.cell_at(it)) { 1 } else { -1 }).sum::<i32>() < 0
+        is_last && points.map(|point| if self.has(self.rough.cell_at(point)) { 1 } else { -1 }).sum::<i32>() < 0
     }
 }

@@ -162,6 +162,10 @@ impl Document {
         self.level.objects.contains_key(&id)
     }
 
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
     pub fn assets(&self) -> &Assets {
         &self.assets
     }

@@ -1,56 +1,72 @@
 use egui::{Key, Modifiers};
 use glam::Vec3;
 use lucide_icons::Icon;
+use tracing::info;
 use transom_document::{Document, Refusal};
 
-use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
-use crate::ui::{App, dialogs, widgets};
+use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, leak, submenu};
+use crate::ui::context::EditorContext;
+use crate::ui::{prompts, widgets};
 
 pub(super) fn menu() -> Menu {
-    let hollow = |app: &mut App| {
-        app.level.session.document.hollow_selected(app.tools.options.snapping.grid)?;
-        app.log.info("Hollowed. To keep the sky's light out of a room, use Brush > Make indoors");
+    let hollow = |ctx: &mut EditorContext| {
+        ctx.level.session.document.hollow_selected(ctx.tools.options.snapping.grid)?;
+        info!("Hollowed. To keep the sky's light out of a room, use Brush > Make indoors");
         Ok(())
     };
     let groups = vec![
         vec![
-            Command::fallible("Subtract", Icon::SquaresSubtract, |app| app.document_mut().subtract_selected())
-                .key(CTRL, Key::K)
+            Command::fallible("brush.subtract", "Subtract", Icon::SquaresSubtract, |ctx| {
+                ctx.document_mut().subtract_selected()
+            })
+            .key(CTRL, Key::K)
+            .on_brushes(),
+            Command::fallible("brush.hollow", "Hollow", Icon::SquareSquare, hollow)
+                .key(CTRL_SHIFT, Key::K)
                 .on_brushes(),
-            Command::fallible("Hollow", Icon::SquareSquare, hollow).key(CTRL_SHIFT, Key::K).on_brushes(),
-            Command::fallible("Merge", Icon::SquaresUnite, |app| app.document_mut().merge_selected())
+            Command::fallible("brush.merge", "Merge", Icon::SquaresUnite, |ctx| ctx.document_mut().merge_selected())
                 .key(CTRL, Key::J)
                 .enabled(has_faces),
         ],
         vec![
-            Command::new("Tie to entity…", Icon::Link2, |app| app.dialog = Some(dialogs::tie()))
+            Command::new("brush.tie_to_entity", "Tie to entity…", Icon::Link2, |ctx| ctx.open_dialog(prompts::tie()))
                 .key(CTRL, Key::T)
                 .on_brushes(),
-            Command::fallible("Make indoors", Icon::SquareDashed, |app| {
-                app.document_mut().enclose_selected("light_volume")
+            Command::fallible("brush.make_indoors", "Make indoors", Icon::SquareDashed, |ctx| {
+                ctx.document_mut().enclose_selected("light_volume")
             })
             .on_selection(),
-            Command::fallible("Fit occluders", Icon::BrickWall, |app| {
-                let count = app.document_mut().fit_occluders()?;
-                app.log.info(format!(
-                    "Fitted {} inside the walls",
-                    widgets::counted(count, "nodraw brush", "nodraw brushes")
-                ));
+            Command::fallible("brush.fit_occluders", "Fit occluders", Icon::BrickWall, |ctx| {
+                let count = ctx.document_mut().fit_occluders()?;
+                info!("Fitted {} inside the walls", widgets::counted(count, "nodraw brush", "nodraw brushes"));
                 Ok(())
             })
-            .enabled(|app| app.document().survey().has_models),
-            Command::fallible("Untie from entity", Icon::Link2Off, |app| app.document_mut().untie_selected())
-                .key(CTRL_SHIFT, Key::T)
-                .on_brushes(),
+            .enabled(|ctx| ctx.document().survey().has_models),
+            Command::fallible("brush.untie_from_entity", "Untie from entity", Icon::Link2Off, |ctx| {
+                ctx.document_mut().untie_selected()
+            })
+            .key(CTRL_SHIFT, Key::T)
+            .on_brushes(),
         ],
         vec![
-            Command::fallible("Paint with current material", Icon::PaintBucket, |app| app.paint_selection())
-                .enabled(has_faces),
-            Command::fallible("Flip portalability", Icon::RectangleVertical, flip_portalability)
-                .view_key(PLAIN, Key::P)
-                .enabled(|app| has_faces(app) || !app.document().selection().is_empty()),
-            on_faces("Fit texture", Icon::Maximize, |app| app.document_mut().fit_texture()).view_key(PLAIN, Key::Home),
-            on_faces("Reset texture", Icon::RotateCcw, |app| app.document_mut().reset_texture())
+            Command::fallible(
+                "brush.paint_with_current_material",
+                "Paint with current material",
+                Icon::PaintBucket,
+                paint_selection,
+            )
+            .enabled(has_faces),
+            Command::fallible(
+                "brush.flip_portalability",
+                "Flip portalability",
+                Icon::RectangleVertical,
+                flip_portalability,
+            )
+            .view_key(PLAIN, Key::P)
+            .enabled(|ctx| has_faces(ctx) || !ctx.document().selection().is_empty()),
+            on_faces("brush.fit_texture", "Fit texture", Icon::Maximize, |ctx| ctx.document_mut().fit_texture())
+                .view_key(PLAIN, Key::Home),
+            on_faces("brush.reset_texture", "Reset texture", Icon::RotateCcw, |ctx| ctx.document_mut().reset_texture())
                 .view_key(SHIFT, Key::Home),
         ],
         [submenu("Slide texture", slides()), submenu("Turn texture", turns()), submenu("Flip texture", flips())]
@@ -61,27 +77,30 @@ pub(super) fn menu() -> Menu {
     Menu { title: "Brush", groups }
 }
 
-fn flip_portalability(app: &mut App) -> Result<(), Refusal> {
-    let all: Vec<bool> = app.document().portalabilities().collect();
-    let wanted = (!all.is_empty()).then(|| all.contains(&false)).ok_or("Select faces, brushes or models")?;
-    app.tools.options.show_portalable = true;
-    app.log.info(format!(
-        "Made it {}. Shift+P hides the tint and the ghost",
-        if wanted { "portalable" } else { "not portalable" }
-    ));
-    app.document_mut().set_portalable(wanted)
+/// With the current material.
+pub fn paint_selection(ctx: &mut EditorContext) -> Result<(), Refusal> {
+    ctx.level.session.document.edit("Paint", |document| document.paint_selected(&ctx.tools.options.material))
 }
 
-fn has_faces(app: &App) -> bool {
-    !app.document().selected_faces().is_empty() || app.document().has_selected_brushes()
+fn flip_portalability(ctx: &mut EditorContext) -> Result<(), Refusal> {
+    let all: Vec<bool> = ctx.document().portalabilities().collect();
+    let wanted = (!all.is_empty()).then(|| all.contains(&false)).ok_or("Select faces, brushes or models")?;
+    ctx.tools.options.show_portalable = true;
+    info!("Made it {}. Shift+P hides the tint and the ghost", if wanted { "portalable" } else { "not portalable" });
+    ctx.document_mut().set_portalable(wanted)
+}
+
+fn has_faces(ctx: &EditorContext) -> bool {
+    !ctx.document().selected_faces().is_empty() || ctx.document().has_selected_brushes()
 }
 
 fn on_faces(
-    name: &'static str,
+    id: &'static str,
+    label: &'static str,
     icon: Icon,
-    action: impl Fn(&mut App) -> Result<(), Refusal> + Send + Sync + 'static,
+    action: impl Fn(&mut EditorContext) -> Result<(), Refusal> + Send + Sync + 'static,
 ) -> Command {
-    Command { is_for_faces: true, ..Command::fallible(name, icon, action).enabled(has_faces).repeating() }
+    Command { is_for_faces: true, ..Command::fallible(id, label, icon, action).enabled(has_faces).repeating() }
 }
 
 fn slides() -> impl Iterator<Item = Command> {
@@ -95,11 +114,17 @@ fn slides() -> impl Iterator<Item = Command> {
         [("", PLAIN, Some(1.0)), (" two steps", SHIFT, Some(2.0)), (" one texel", CTRL, None)];
     amounts.into_iter().flat_map(move |(amount, modifiers, steps)| {
         directions.map(|(word, icon, key, direction)| {
-            let action = move |app: &mut App| {
-                let (direction, grid) = (app.view().camera.orientation * direction, app.tools.options.snapping.grid);
-                app.document_mut().slide_texture(direction.as_dvec3(), steps.map(|steps| steps * grid))
+            let action = move |ctx: &mut EditorContext| {
+                let (direction, grid) = (ctx.view().camera.orientation * direction, ctx.tools.options.snapping.grid);
+                ctx.document_mut().slide_texture(direction.as_dvec3(), steps.map(|steps| steps * grid))
             };
-            on_faces(name(format!("Slide texture {word}{amount}")), icon, action).view_key(modifiers, key)
+            on_faces(
+                leak(format!("brush.slide_texture_{word}{}", amount.replace(' ', "_"))),
+                leak(format!("Slide texture {word}{amount}")),
+                icon,
+                action,
+            )
+            .view_key(modifiers, key)
         })
     })
 }
@@ -111,21 +136,28 @@ fn turns() -> impl Iterator<Item = Command> {
                 let turn = move |document: &mut Document| {
                     document.edit_faces("Turn texture", |face, view| face.turn_texture(view.center, signed))
                 };
-                on_faces(name(format!("Turn texture {degrees}° {word}")), icon, move |app| turn(app.document_mut()))
-                    .view_key(modifiers, key)
+                on_faces(
+                    leak(format!("brush.turn_texture_{degrees}_{word}")),
+                    leak(format!("Turn texture {degrees}° {word}")),
+                    icon,
+                    move |ctx| turn(ctx.document_mut()),
+                )
+                .view_key(modifiers, key)
             },
         )
     })
 }
 
 fn flips() -> [Command; 2] {
-    [(0, "Flip texture across", Icon::FlipHorizontal2), (1, "Flip texture upside down", Icon::FlipVertical2)].map(
-        |(flipped, name, icon)| {
-            on_faces(name, icon, move |app| {
-                app.document_mut().edit_faces("Flip texture", |face, view| {
-                    face.remap(view.center, |axis, uv| uv.scale *= if axis == flipped { -1.0 } else { 1.0 })
-                })
+    [
+        (0, "brush.flip_texture_across", "Flip texture across", Icon::FlipHorizontal2),
+        (1, "brush.flip_texture_upside_down", "Flip texture upside down", Icon::FlipVertical2),
+    ]
+    .map(|(flipped, id, label, icon)| {
+        on_faces(id, label, icon, move |ctx| {
+            ctx.document_mut().edit_faces("Flip texture", |face, view| {
+                face.remap(view.center, |axis, uv| uv.scale *= if axis == flipped { -1.0 } else { 1.0 })
             })
-        },
-    )
+        })
+    })
 }

@@ -1,102 +1,119 @@
 use egui::Key;
 use glam::DVec3;
 use lucide_icons::Icon;
+use tracing::info;
 use transom_document::Refusal;
 
+use super::organise::prefab_name;
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN};
-use crate::ui::App;
-use crate::ui::panels::{Focus, Panel};
+use crate::ui::context::{EditorContext, PanelMessage};
+use crate::ui::layout::PanelId;
+use crate::ui::{camera, placing};
 
 pub(super) fn menu() -> Menu {
     let groups = vec![
         vec![
-            history("Undo", Icon::Undo2, 0).key(CTRL, Key::Z),
-            history("Redo", Icon::Redo2, 1).key(CTRL_SHIFT, Key::Z).key(CTRL, Key::Y),
+            history("edit.undo", "Undo", Icon::Undo2, 0).key(CTRL, Key::Z),
+            history("edit.redo", "Redo", Icon::Redo2, 1).key(CTRL_SHIFT, Key::Z).key(CTRL, Key::Y),
         ],
         vec![
-            Command::fallible("Cut", Icon::Scissors, cut).key(CTRL, Key::X).on_selection(),
-            Command::fallible("Copy", Icon::Copy, copy).key(CTRL, Key::C).on_selection(),
-            Command::fallible("Paste", Icon::ClipboardPaste, |app| paste(app, false)).key(CTRL, Key::V),
-            Command::fallible("Paste in place", Icon::Clipboard, |app| paste(app, true)).key(CTRL_SHIFT, Key::V),
+            Command::fallible("edit.cut", "Cut", Icon::Scissors, cut).key(CTRL, Key::X).on_selection(),
+            Command::fallible("edit.copy", "Copy", Icon::Copy, copy).key(CTRL, Key::C).on_selection(),
+            Command::fallible("edit.paste", "Paste", Icon::ClipboardPaste, |ctx| paste(ctx, false)).key(CTRL, Key::V),
+            Command::fallible("edit.paste_in_place", "Paste in place", Icon::Clipboard, |ctx| paste(ctx, true))
+                .key(CTRL_SHIFT, Key::V),
         ],
         vec![
-            Command::fallible("Duplicate", Icon::CopyPlus, duplicate).key(CTRL, Key::D).on_selection(),
-            Command::fallible("Linked copy", Icon::Link, linked_copy).key(CTRL_SHIFT, Key::D).on_selection(),
-            Command::fallible("Repeat last", Icon::Repeat, |app| app.document_mut().repeat_last())
+            Command::fallible("edit.duplicate", "Duplicate", Icon::CopyPlus, duplicate)
+                .key(CTRL, Key::D)
+                .on_selection(),
+            Command::fallible("edit.linked_copy", "Linked copy", Icon::Link, linked_copy)
+                .key(CTRL_SHIFT, Key::D)
+                .on_selection(),
+            Command::fallible("edit.repeat_last", "Repeat last", Icon::Repeat, |ctx| ctx.document_mut().repeat_last())
                 .key(CTRL, Key::R)
                 .on_selection()
                 .repeating(),
-            (Command::fallible("Delete", Icon::Trash2, |app| app.tools.delete(&mut app.level.session.document))
-                .on_selection())
+            (Command::fallible("edit.delete", "Delete", Icon::Trash2, |ctx| {
+                ctx.tools.delete(&mut ctx.level.session.document)
+            })
+            .on_selection())
             .key(PLAIN, Key::Delete)
             .key(PLAIN, Key::Backspace),
-            Command::new("Rename", Icon::PencilLine, |app| app.focus(Panel::Inspector, Focus::Name))
-                .key(PLAIN, Key::F2)
-                .on_selection(),
+            Command::new("edit.rename", "Rename", Icon::PencilLine, |ctx| {
+                ctx.show_in(PanelId::Inspector, PanelMessage::FocusName)
+            })
+            .key(PLAIN, Key::F2)
+            .on_selection(),
         ],
         vec![
-            Command::new("Select all", Icon::SquareDashedMousePointer, |app| app.document_mut().select_all())
-                .key(CTRL, Key::A),
-            Command::new("Select none", Icon::SquareDashed, |app| app.document_mut().select([]))
+            Command::new("edit.select_all", "Select all", Icon::SquareDashedMousePointer, |ctx| {
+                ctx.document_mut().select_all()
+            })
+            .key(CTRL, Key::A),
+            Command::new("edit.select_none", "Select none", Icon::SquareDashed, |ctx| ctx.document_mut().select([]))
                 .key(CTRL_SHIFT, Key::A),
-            Command::new("Find object", Icon::Search, |app| app.focus(Panel::Outliner, Focus::Search))
-                .key(CTRL, Key::F),
-            (Command::new("Next problem", Icon::TriangleAlert, App::next_problem).key(PLAIN, Key::F4))
-                .enabled(|app| !app.level.problems.is_empty()),
+            Command::new("edit.find_object", "Find object", Icon::Search, |ctx| {
+                ctx.show_in(PanelId::Outliner, PanelMessage::FocusSearch)
+            })
+            .key(CTRL, Key::F),
+            (Command::new("edit.next_problem", "Next problem", Icon::TriangleAlert, camera::next_problem)
+                .key(PLAIN, Key::F4))
+            .enabled(|ctx| !ctx.level.problems.is_empty()),
         ],
     ];
     Menu { title: "Edit", groups }
 }
 
 /// `which` is 0 for undo and 1 for redo.
-fn history(name: &'static str, icon: Icon, which: usize) -> Command {
-    let action = move |app: &mut App| {
-        let document = app.document_mut();
+fn history(id: &'static str, label: &'static str, icon: Icon, which: usize) -> Command {
+    let action = move |ctx: &mut EditorContext| {
+        let document = ctx.document_mut();
         document.commit();
-        let label = document.undo_redo_labels()[which].unwrap_or_default().to_owned();
+        let step = document.undo_redo_labels()[which].unwrap_or_default().to_owned();
         if if which == 0 { document.undo()? } else { document.redo()? } {
-            app.log.info(format!("{name}: {label}"));
+            info!("{label}: {step}");
         }
         Ok(())
     };
-    Command::fallible(name, icon, action)
+    Command::fallible(id, label, icon, action)
         .repeating()
-        .enabled(move |app| app.document().undo_redo_labels()[which].is_some())
+        .enabled(move |ctx| ctx.document().undo_redo_labels()[which].is_some())
 }
 
-fn copy(app: &mut App) -> Result<(), Refusal> {
-    app.clipboard = app.document().copy_selected()?;
-    app.context.copy_text(app.clipboard.clone());
+fn copy(ctx: &mut EditorContext) -> Result<(), Refusal> {
+    ctx.clipboard = ctx.document().copy_selected()?;
+    ctx.egui.copy_text(ctx.clipboard.clone());
     Ok(())
 }
 
-fn cut(app: &mut App) -> Result<(), Refusal> {
-    copy(app)?;
-    app.document_mut().delete_selected()
+fn cut(ctx: &mut EditorContext) -> Result<(), Refusal> {
+    copy(ctx)?;
+    ctx.document_mut().delete_selected()
 }
 
-fn paste(app: &mut App, in_place: bool) -> Result<(), Refusal> {
-    let (pointer, snapping) = (app.aim(), app.tools.options.snapping);
-    let document = &mut app.level.session.document;
+fn paste(ctx: &mut EditorContext, in_place: bool) -> Result<(), Refusal> {
+    let (pointer, snapping) = (placing::aim(ctx), ctx.tools.options.snapping);
+    let document = &mut ctx.level.session.document;
     let (spot, _) = document.spot(&pointer.viewport, pointer.pixel, snapping, None);
     // Across the ground the offset is snapped, so that what was on the grid stays on it.
-    document.paste(&app.clipboard, |base| {
+    document.paste(&ctx.clipboard, |base| {
         if in_place { DVec3::ZERO } else { snapping.point(spot - base).with_y(spot.y - base.y) }
     })
 }
 
-fn duplicate(app: &mut App) -> Result<(), Refusal> {
-    let step = app.tools.options.snapping.grid;
-    app.document_mut().duplicate_selected(DVec3::new(step, 0.0, step))
+fn duplicate(ctx: &mut EditorContext) -> Result<(), Refusal> {
+    let step = ctx.tools.options.snapping.grid;
+    ctx.document_mut().duplicate_selected(DVec3::new(step, 0.0, step))
 }
 
 /// What is not a prefab yet is made one first.
-fn linked_copy(app: &mut App) -> Result<(), Refusal> {
-    let document = app.document();
+fn linked_copy(ctx: &mut EditorContext) -> Result<(), Refusal> {
+    let document = ctx.document();
     if !document.selected().all(|(_, object)| object.instance().is_some()) {
-        let (name, snapping) = (app.prefab_name(), app.tools.options.snapping);
-        let path = app.document_mut().make_prefab(&name, snapping)?;
-        app.log.info(format!("Made {path}. Double-click either copy to edit both."));
+        let (name, snapping) = (prefab_name(ctx.document()), ctx.tools.options.snapping);
+        let path = ctx.document_mut().make_prefab(&name, snapping)?;
+        info!("Made {path}. Double-click either copy to edit both.");
     }
-    duplicate(app)
+    duplicate(ctx)
 }

@@ -4,44 +4,66 @@ use transom_starter::TEMPLATES;
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu};
 use crate::export::Format;
-use crate::ui::dialogs;
-use crate::ui::dialogs::Purpose;
-use crate::ui::opening::Leave;
+use crate::ui::files::{self, Leave, Purpose};
 
 pub(super) fn menu() -> Menu {
     let groups = vec![
         vec![
-            Command::new("New level", Icon::FilePlus, |app| app.leave(Leave::New(&TEMPLATES[0])))
-                .key(CTRL, Key::N)
+            Command::new("file.new_level", "New level", Icon::FilePlus, |ctx| {
+                files::leave(ctx, Leave::New(&TEMPLATES[0]))
+            })
+            .key(CTRL, Key::N)
+            .always(),
+            Command::new("file.open", "Open…", Icon::FolderOpen, |ctx| files::ask_for_path(ctx, Purpose::Open))
+                .key(CTRL, Key::O)
                 .always(),
-            Command::new("Open…", Icon::FolderOpen, |app| app.ask_for_path(Purpose::Open)).key(CTRL, Key::O).always(),
-            Command::new("Templates and recent levels", Icon::House, |app| app.leave(Leave::Close)),
+            Command::new("file.templates_and_recent_levels", "Templates and recent levels", Icon::House, |ctx| {
+                files::leave(ctx, Leave::Close)
+            }),
         ],
         vec![
-            Command::new("Save", Icon::Save, |app| app.save_then(None)).key(CTRL, Key::S),
-            Command::new("Save as…", Icon::SaveAll, |app| app.ask_for_path(Purpose::Save(None)))
-                .key(CTRL_SHIFT, Key::S),
-            Command::new("Restore a backup…", Icon::History, |app| app.dialog = Some(dialogs::restore(app))),
+            Command::new("file.save", "Save", Icon::Save, |ctx| files::save(ctx, None)).key(CTRL, Key::S),
+            Command::new("file.save_as", "Save as…", Icon::SaveAll, |ctx| {
+                files::ask_for_path(ctx, Purpose::Save(None))
+            })
+            .key(CTRL_SHIFT, Key::S),
+            Command::new("file.restore_a_backup", "Restore a backup…", Icon::History, |ctx| {
+                ctx.open_dialog(files::restore_dialog(ctx))
+            }),
         ],
         vec![
-            Command::new("Import…", Icon::Import, |app| app.ask_for_path(Purpose::Import)).key(CTRL, Key::I).always(),
-            Command::new("Add asset root…", Icon::FolderPlus, |app| app.ask_for_path(Purpose::AddRoot)),
-            Command::new("Add entity classes…", Icon::Puzzle, |app| app.ask_for_path(Purpose::AddClasses)),
-            Command::fallible("New material", Icon::Palette, |app| app.new_material(None).map(drop)),
-            Command::fallible("New particle script", Icon::Sparkles, |app| app.new_script()),
+            Command::new("file.import", "Import…", Icon::Import, |ctx| files::ask_for_path(ctx, Purpose::Import))
+                .key(CTRL, Key::I)
+                .always(),
+            Command::new("file.add_asset_root", "Add asset root…", Icon::FolderPlus, |ctx| {
+                files::ask_for_path(ctx, Purpose::AddRoot)
+            }),
+            Command::new("file.add_entity_classes", "Add entity classes…", Icon::Puzzle, |ctx| {
+                files::ask_for_path(ctx, Purpose::AddClasses)
+            }),
+            Command::fallible("file.new_material", "New material", Icon::Palette, |ctx| {
+                files::new_material(ctx, None).map(drop)
+            }),
+            Command::fallible("file.new_particle_script", "New particle script", Icon::Sparkles, files::new_script),
         ],
         vec![
-            Command::new("Export pack", Icon::Package, |app| app.export_again()).key(CTRL, Key::E),
-            Command::new("Export pack as…", Icon::PackagePlus, |app| {
-                app.dialog = Some(dialogs::export::choose(app, Format::Pack))
+            Command::new("file.export_pack", "Export pack", Icon::Package, files::export_again).key(CTRL, Key::E),
+            Command::new("file.export_pack_as", "Export pack as…", Icon::PackagePlus, |ctx| {
+                ctx.open_dialog(files::export_dialog(ctx, Format::Pack))
             })
             .key(CTRL_SHIFT, Key::E),
-            Command::new("Export glTF…", Icon::Box, |app| {
-                app.dialog = Some(dialogs::export::choose(app, Format::Glb))
+            Command::new("file.export_gltf", "Export glTF…", Icon::Box, |ctx| {
+                ctx.open_dialog(files::export_dialog(ctx, Format::Glb))
             }),
-            Command::new("Export .map…", Icon::FileOutput, |app| app.ask_for_path(Purpose::ExportMap)),
+            Command::new("file.export_map", "Export .map…", Icon::FileOutput, |ctx| {
+                files::ask_for_path(ctx, Purpose::ExportMap)
+            }),
         ],
-        vec![Command::new("Quit", Icon::LogOut, |app| app.leave(Leave::Quit)).key(CTRL, Key::Q).always()],
+        vec![
+            Command::new("file.quit", "Quit", Icon::LogOut, |ctx| files::leave(ctx, Leave::Quit))
+                .key(CTRL, Key::Q)
+                .always(),
+        ],
     ];
     Menu { title: "File", groups }
 }

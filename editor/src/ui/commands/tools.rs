@@ -6,32 +6,34 @@ use transom_document::Sculpt;
 use transom_document::tools::{GridMode, Grips, Keep, Painting, Planting, Primitive, Tool};
 
 use super::{CTRL, Command, Menu, PLAIN, SHIFT, submenu};
-use crate::ui::App;
+use crate::ui::context::{EditorContext, PanelMessage};
+use crate::ui::layout::PanelId;
 
 pub(super) fn menu() -> Menu {
-    let choose = |name, icon, tool| {
-        Command::new(name, icon, move |app| app.choose_tool(tool)).checked(move |app| app.tools.options.tool == tool)
+    let choose = |id, label, icon, tool| {
+        Command::new(id, label, icon, move |ctx| choose_tool(ctx, tool))
+            .checked(move |ctx| ctx.tools.options.tool == tool)
     };
-    let tool = |name, icon, key, tool| choose(name, icon, tool).key(PLAIN, key);
-    let painter = |name, icon, key, tool| choose(name, icon, tool).key(SHIFT, key);
+    let tool = |id, label, icon, key, tool| choose(id, label, icon, tool).key(PLAIN, key);
+    let painter = |id, label, icon, key, tool| choose(id, label, icon, tool).key(SHIFT, key);
 
     let groups = vec![
         vec![
-            tool("Select", Icon::MousePointer2, Key::Q, Tool::Select),
-            tool("Move", Icon::Move, Key::W, Tool::Move),
-            tool("Rotate", Icon::Rotate3d, Key::E, Tool::Rotate),
-            tool("Scale", Icon::Scaling, Key::R, Tool::Scale),
-            tool("Draw brush", Icon::Box, Key::B, Tool::Brush),
-            tool("Clip brushes", Icon::Slice, Key::C, Tool::Clip),
-            tool("Edit vertices", Icon::VectorSquare, Key::V, Tool::Vertex),
-            tool("Paint faces", Icon::PaintRoller, Key::T, Tool::Texture),
-            tool("Measure", Icon::Ruler, Key::M, Tool::Measure),
-            tool("Place pivot", Icon::Locate, Key::O, Tool::Pivot),
-            tool("Connect entities", Icon::Cable, Key::K, Tool::Connect),
-            painter("Sculpt terrain", Icon::MountainSnow, Key::T, Tool::Terrain),
-            painter("Paint foliage", Icon::Trees, Key::F, Tool::Foliage),
-            choose("Place the sight marker", Icon::Telescope, Tool::Sight),
-            painter("AI grid", Icon::Route, Key::G, Tool::Grid),
+            tool("tools.select", "Select", Icon::MousePointer2, Key::Q, Tool::Select),
+            tool("tools.move", "Move", Icon::Move, Key::W, Tool::Move),
+            tool("tools.rotate", "Rotate", Icon::Rotate3d, Key::E, Tool::Rotate),
+            tool("tools.scale", "Scale", Icon::Scaling, Key::R, Tool::Scale),
+            tool("tools.draw_brush", "Draw brush", Icon::Box, Key::B, Tool::Brush),
+            tool("tools.clip_brushes", "Clip brushes", Icon::Slice, Key::C, Tool::Clip),
+            tool("tools.edit_vertices", "Edit vertices", Icon::VectorSquare, Key::V, Tool::Vertex),
+            tool("tools.paint_faces", "Paint faces", Icon::PaintRoller, Key::T, Tool::Texture),
+            tool("tools.measure", "Measure", Icon::Ruler, Key::M, Tool::Measure),
+            tool("tools.place_pivot", "Place pivot", Icon::Locate, Key::O, Tool::Pivot),
+            tool("tools.connect_entities", "Connect entities", Icon::Cable, Key::K, Tool::Connect),
+            painter("tools.sculpt_terrain", "Sculpt terrain", Icon::MountainSnow, Key::T, Tool::Terrain),
+            painter("tools.paint_foliage", "Paint foliage", Icon::Trees, Key::F, Tool::Foliage),
+            choose("tools.place_the_sight_marker", "Place the sight marker", Icon::Telescope, Tool::Sight),
+            painter("tools.ai_grid", "AI grid", Icon::Route, Key::G, Tool::Grid),
         ],
         [
             submenu("Brush shape", shapes()),
@@ -46,19 +48,22 @@ pub(super) fn menu() -> Menu {
         .flatten()
         .collect(),
         vec![
-            Command::new("Snap to grid", Icon::Magnet, |app| app.tools.options.snapping.on ^= true)
-                .view_key(PLAIN, Key::G)
-                .checked(|app| app.tools.options.snapping.on),
-            Command::new("Finer grid", Icon::Minus, |app| app.tools.options.snapping.scale_grid(0.5))
-                .view_key(PLAIN, Key::OpenBracket),
-            Command::new("Coarser grid", Icon::Plus, |app| app.tools.options.snapping.scale_grid(2.0))
-                .view_key(PLAIN, Key::CloseBracket),
-            Command::new("Local axes", Icon::Axis3d, |app| app.tools.options.local ^= true)
-                .view_key(PLAIN, Key::L)
-                .checked(|app| app.tools.options.local),
-            Command::new("Texture lock", Icon::LockKeyhole, |app| app.document_mut().texture_lock ^= true)
-                .view_key(SHIFT, Key::L)
-                .checked(|app| app.document().texture_lock),
+            toggle!("tools.snap_to_grid", "Snap to grid", Icon::Magnet, tools.options.snapping.on)
+                .view_key(PLAIN, Key::G),
+            Command::new("tools.finer_grid", "Finer grid", Icon::Minus, |ctx| {
+                ctx.tools.options.snapping.scale_grid(0.5)
+            })
+            .view_key(PLAIN, Key::OpenBracket),
+            Command::new("tools.coarser_grid", "Coarser grid", Icon::Plus, |ctx| {
+                ctx.tools.options.snapping.scale_grid(2.0)
+            })
+            .view_key(PLAIN, Key::CloseBracket),
+            toggle!("tools.local_axes", "Local axes", Icon::Axis3d, tools.options.local).view_key(PLAIN, Key::L),
+            Command::new("tools.texture_lock", "Texture lock", Icon::LockKeyhole, |ctx| {
+                ctx.document_mut().texture_lock ^= true
+            })
+            .view_key(SHIFT, Key::L)
+            .checked(|ctx| ctx.document().texture_lock),
         ],
     ];
     Menu { title: "Tools", groups }
@@ -66,143 +71,143 @@ pub(super) fn menu() -> Menu {
 
 fn shapes() -> [Command; 5] {
     let shapes = [
-        ("Draw box", Icon::Box, Primitive::Box),
-        ("Draw wedge", Icon::TriangleRight, Primitive::Wedge),
-        ("Draw cylinder", Icon::Cylinder, Primitive::Cylinder),
-        ("Draw arch", Icon::Rainbow, Primitive::Arch),
-        ("Draw stairs", Icon::ChartNoAxesColumnIncreasing, Primitive::Stairs),
+        ("tools.draw_box", "Draw box", Icon::Box, Primitive::Box),
+        ("tools.draw_wedge", "Draw wedge", Icon::TriangleRight, Primitive::Wedge),
+        ("tools.draw_cylinder", "Draw cylinder", Icon::Cylinder, Primitive::Cylinder),
+        ("tools.draw_arch", "Draw arch", Icon::Rainbow, Primitive::Arch),
+        ("tools.draw_stairs", "Draw stairs", Icon::ChartNoAxesColumnIncreasing, Primitive::Stairs),
     ];
-    shapes.map(|(name, icon, primitive)| {
-        let choose = move |app: &mut App| {
-            app.choose_tool(Tool::Brush);
-            app.tools.options.primitive = primitive;
+    shapes.map(|(id, label, icon, primitive)| {
+        let choose = move |ctx: &mut EditorContext| {
+            choose_tool(ctx, Tool::Brush);
+            ctx.tools.options.primitive = primitive;
         };
-        Command::new(name, icon, choose).checked(move |app| app.tools.options.primitive == primitive)
+        Command::new(id, label, icon, choose).checked(move |ctx| ctx.tools.options.primitive == primitive)
     })
 }
 
 fn clipping() -> [Command; 5] {
-    let is_clipping = |app: &App| app.tools.options.tool == Tool::Clip;
-    let keep = |name, icon, keep| {
-        Command::new(name, icon, move |app| app.tools.options.keep = keep)
+    let is_clipping = |ctx: &EditorContext| ctx.tools.options.tool == Tool::Clip;
+    let keep = |id, label, icon, keep| {
+        Command::new(id, label, icon, move |ctx| ctx.tools.options.keep = keep)
             .enabled(is_clipping)
-            .checked(move |app| app.tools.options.keep == keep)
+            .checked(move |ctx| ctx.tools.options.keep == keep)
     };
     [
-        Command::fallible("Cut along the plane", Icon::Scissors, |app| app.tools.cut(&mut app.level.session.document))
-            .key(PLAIN, Key::Enter)
-            .enabled(|app| app.tools.can_cut()),
-        Command::new("Cycle the kept side", Icon::RefreshCw, |app| {
-            app.tools.options.keep = app.tools.options.keep.next()
+        Command::fallible("tools.cut_along_the_plane", "Cut along the plane", Icon::Scissors, |ctx| {
+            ctx.tools.cut(&mut ctx.level.session.document)
+        })
+        .key(PLAIN, Key::Enter)
+        .enabled(|ctx| ctx.tools.can_cut()),
+        Command::new("tools.cycle_the_kept_side", "Cycle the kept side", Icon::RefreshCw, |ctx| {
+            ctx.tools.options.keep = ctx.tools.options.keep.next()
         })
         .key(CTRL, Key::Enter)
         .enabled(is_clipping),
-        keep("Keep back", Icon::PanelLeft, Keep::Back),
-        keep("Keep front", Icon::PanelRight, Keep::Front),
-        keep("Keep both", Icon::Columns2, Keep::Both),
+        keep("tools.keep_back", "Keep back", Icon::PanelLeft, Keep::Back),
+        keep("tools.keep_front", "Keep front", Icon::PanelRight, Keep::Front),
+        keep("tools.keep_both", "Keep both", Icon::Columns2, Keep::Both),
     ]
 }
 
 fn grips() -> [Command; 3] {
     let all = [
-        ("Vertex handles", Icon::CircleDot, Key::Num1, Grips::Vertices),
-        ("Edge handles", Icon::Slash, Key::Num2, Grips::Edges),
-        ("Face handles", Icon::Square, Key::Num3, Grips::Faces),
+        ("tools.vertex_handles", "Vertex handles", Icon::CircleDot, Key::Num1, Grips::Vertices),
+        ("tools.edge_handles", "Edge handles", Icon::Slash, Key::Num2, Grips::Edges),
+        ("tools.face_handles", "Face handles", Icon::Square, Key::Num3, Grips::Faces),
     ];
-    all.map(|(name, icon, key, grips)| {
-        let choose = move |app: &mut App| {
-            app.choose_tool(Tool::Vertex);
-            app.tools.options.grips = grips;
+    all.map(|(id, label, icon, key, grips)| {
+        let choose = move |ctx: &mut EditorContext| {
+            choose_tool(ctx, Tool::Vertex);
+            ctx.tools.options.grips = grips;
         };
-        let command =
-            Command::new(name, icon, choose).view_key(PLAIN, key).checked(move |app| app.tools.options.grips == grips);
-        command.enabled(|app| app.tools.options.tool == Tool::Vertex)
+        let command = Command::new(id, label, icon, choose)
+            .view_key(PLAIN, key)
+            .checked(move |ctx| ctx.tools.options.grips == grips);
+        command.enabled(|ctx| ctx.tools.options.tool == Tool::Vertex)
     })
 }
 
 fn sculpts() -> [Command; 7] {
     let all = [
-        ("Raise terrain", Icon::ArrowUpFromLine, Sculpt::Raise),
-        ("Lower terrain", Icon::ArrowDownToLine, Sculpt::Lower),
-        ("Smooth terrain", Icon::Waves, Sculpt::Smooth),
-        ("Flatten terrain", Icon::Minus, Sculpt::Flatten),
-        ("Roughen terrain", Icon::Activity, Sculpt::Noise),
-        ("Paint terrain", Icon::Paintbrush, Sculpt::Layer(1)),
-        ("Cut a hole in terrain", Icon::CircleDashed, Sculpt::CutHole),
+        ("tools.raise_terrain", "Raise terrain", Icon::ArrowUpFromLine, Sculpt::Raise),
+        ("tools.lower_terrain", "Lower terrain", Icon::ArrowDownToLine, Sculpt::Lower),
+        ("tools.smooth_terrain", "Smooth terrain", Icon::Waves, Sculpt::Smooth),
+        ("tools.flatten_terrain", "Flatten terrain", Icon::Minus, Sculpt::Flatten),
+        ("tools.roughen_terrain", "Roughen terrain", Icon::Activity, Sculpt::Noise),
+        ("tools.paint_terrain", "Paint terrain", Icon::Paintbrush, Sculpt::Layer(1)),
+        ("tools.cut_a_hole_in_terrain", "Cut a hole in terrain", Icon::CircleDashed, Sculpt::CutHole),
     ];
-    all.map(|(name, icon, sculpt)| {
-        let choose = move |app: &mut App| {
-            app.choose_tool(Tool::Terrain);
-            app.tools.options.painting.sculpt = sculpt;
+    all.map(|(id, label, icon, sculpt)| {
+        let choose = move |ctx: &mut EditorContext| {
+            choose_tool(ctx, Tool::Terrain);
+            ctx.tools.options.painting.sculpt = sculpt;
         };
-        Command::new(name, icon, choose)
-            .checked(move |app| discriminant(&app.tools.options.painting.sculpt) == discriminant(&sculpt))
+        Command::new(id, label, icon, choose)
+            .checked(move |ctx| discriminant(&ctx.tools.options.painting.sculpt) == discriminant(&sculpt))
     })
 }
 
 fn plantings() -> [Command; 4] {
     let all = [
-        ("Plant foliage", Icon::Sprout, Planting::Plant),
-        ("Erase foliage", Icon::Eraser, Planting::Erase),
-        ("Thin foliage", Icon::Scissors, Planting::Thin),
-        ("Place and move single trees", Icon::TreePine, Planting::Single),
+        ("tools.plant_foliage", "Plant foliage", Icon::Sprout, Planting::Plant),
+        ("tools.erase_foliage", "Erase foliage", Icon::Eraser, Planting::Erase),
+        ("tools.thin_foliage", "Thin foliage", Icon::Scissors, Planting::Thin),
+        ("tools.place_and_move_single_trees", "Place and move single trees", Icon::TreePine, Planting::Single),
     ];
-    all.map(|(name, icon, planting)| {
-        let choose = move |app: &mut App| {
-            app.choose_tool(Tool::Foliage);
-            app.tools.options.painting.planting = planting;
+    all.map(|(id, label, icon, planting)| {
+        let choose = move |ctx: &mut EditorContext| {
+            choose_tool(ctx, Tool::Foliage);
+            ctx.tools.options.painting.planting = planting;
         };
-        Command::new(name, icon, choose).checked(move |app| app.tools.options.painting.planting == planting)
+        Command::new(id, label, icon, choose).checked(move |ctx| ctx.tools.options.painting.planting == planting)
     })
 }
 
 fn grid_modes() -> [Command; 3] {
     let all = [
-        ("Find a path", Icon::Route, GridMode::Path),
-        ("Paint cells in", Icon::SquarePlus, GridMode::PaintIn),
-        ("Paint cells out", Icon::SquareMinus, GridMode::PaintOut),
+        ("tools.find_a_path", "Find a path", Icon::Route, GridMode::Path),
+        ("tools.paint_cells_in", "Paint cells in", Icon::SquarePlus, GridMode::PaintIn),
+        ("tools.paint_cells_out", "Paint cells out", Icon::SquareMinus, GridMode::PaintOut),
     ];
-    all.map(|(name, icon, mode)| {
-        let choose = move |app: &mut App| {
-            if app.tools.options.tool != Tool::Grid {
-                app.choose_tool(Tool::Grid);
+    all.map(|(id, label, icon, mode)| {
+        let choose = move |ctx: &mut EditorContext| {
+            if ctx.tools.options.tool != Tool::Grid {
+                choose_tool(ctx, Tool::Grid);
             }
-            app.tools.options.grid_mode = mode;
+            ctx.tools.options.grid_mode = mode;
         };
-        Command::new(name, icon, choose).checked(move |app| app.tools.options.grid_mode == mode)
+        Command::new(id, label, icon, choose).checked(move |ctx| ctx.tools.options.grid_mode == mode)
     })
 }
 
 fn sizes() -> [Command; 4] {
     let all = [
-        ("Smaller brush", Icon::Minus, PLAIN, Key::Minus, 0.8, 0.0),
-        ("Larger brush", Icon::Plus, PLAIN, Key::Equals, 1.25, 0.0),
-        ("Weaker brush", Icon::Minus, SHIFT, Key::Minus, 1.0, -0.1),
-        ("Stronger brush", Icon::Plus, SHIFT, Key::Equals, 1.0, 0.1),
+        ("tools.smaller_brush", "Smaller brush", Icon::Minus, PLAIN, Key::Minus, 0.8, 0.0),
+        ("tools.larger_brush", "Larger brush", Icon::Plus, PLAIN, Key::Equals, 1.25, 0.0),
+        ("tools.weaker_brush", "Weaker brush", Icon::Minus, SHIFT, Key::Minus, 1.0, -0.1),
+        ("tools.stronger_brush", "Stronger brush", Icon::Plus, SHIFT, Key::Equals, 1.0, 0.1),
     ];
-    all.map(|(name, icon, modifiers, key, factor, step)| {
-        let change = move |app: &mut App| {
-            let (tool, painting) = (app.tools.options.tool, &mut app.tools.options.painting);
+    all.map(|(id, label, icon, modifiers, key, factor, step)| {
+        let change = move |ctx: &mut EditorContext| {
+            let (tool, painting) = (ctx.tools.options.tool, &mut ctx.tools.options.painting);
             painting.radius =
                 ((painting.radius * factor * 10.0).round() / 10.0).clamp(Painting::RADII[0], Painting::RADII[1]);
             let amount = painting.amount_mut(tool);
             *amount = (*amount + step).clamp(0.01, 1.0);
         };
-        Command::new(name, icon, change).view_key(modifiers, key).enabled(|app| app.tools.options.tool.is_round_brush())
+        Command::new(id, label, icon, change)
+            .view_key(modifiers, key)
+            .enabled(|ctx| ctx.tools.options.tool.is_round_brush())
     })
 }
 
-impl App {
-    fn choose_tool(&mut self, tool: Tool) {
-        self.tools.choose(tool);
-        if tool.is_round_brush() {
-            self.reveal(crate::ui::panels::Panel::Inspector);
-        }
-        if tool == Tool::Sight {
-            self.reveal(crate::ui::panels::Panel::Sight);
-        }
-        if tool == Tool::Texture {
-            self.show_materials();
-        }
+fn choose_tool(ctx: &mut EditorContext, tool: Tool) {
+    ctx.tools.choose(tool);
+    match tool {
+        Tool::Sight => ctx.reveal(PanelId::Sight),
+        Tool::Texture => ctx.show_in(PanelId::Assets, PanelMessage::ShowMaterials),
+        _ if tool.is_round_brush() => ctx.reveal(PanelId::Inspector),
+        _ => {}
     }
 }

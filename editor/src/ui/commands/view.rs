@@ -4,9 +4,13 @@ use transom_document::Facing;
 use transom_formats::{Shading, Tint};
 use transom_world::{CellColors, Quality};
 
-use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
-use crate::ui::panels::{self, Panel};
-use crate::ui::{App, dialogs};
+use super::key_sheet::key_sheet;
+use super::palette::palette;
+use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, leak, submenu};
+use crate::ui::camera;
+use crate::ui::command_id::CommandId;
+use crate::ui::context::EditorContext;
+use crate::ui::layout::{self, PanelId};
 
 const DIGITS: [Key; 9] =
     [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8, Key::Num9];
@@ -14,23 +18,33 @@ const DIGITS: [Key; 9] =
 pub(super) fn menu() -> Menu {
     let facing = |facing: Facing| {
         let icon = if facing == Facing::Perspective { Icon::Box } else { Icon::Square };
-        Command::new(name(format!("{} view", facing.name())), icon, move |app| app.viewport.show_only(facing))
-            .checked(move |app| app.viewport.is_only(facing))
+        Command::new(CommandId::of_view(facing).0, leak(format!("{} view", facing.name())), icon, move |ctx| {
+            ctx.viewport.show_only(facing)
+        })
+        .checked(move |ctx| ctx.viewport.is_only(facing))
     };
     let layouts = [
-        Command::new("Next view", Icon::SkipForward, |app| app.viewport.show_next()).view_key(PLAIN, Key::Space),
-        Command::new("Four views", Icon::Grid2x2, |app| app.viewport.is_split ^= true)
-            .view_key(SHIFT, Key::Space)
-            .checked(|app| app.viewport.is_split),
+        Command::new("view.next_view", "Next view", Icon::SkipForward, |ctx| ctx.viewport.show_next())
+            .view_key(PLAIN, Key::Space),
+        toggle!("view.four_views", "Four views", Icon::Grid2x2, viewport.is_split).view_key(SHIFT, Key::Space),
     ];
     let store = |(slot, key): (usize, Key)| {
-        Command::new(name(format!("Store bookmark {slot}")), Icon::BookmarkPlus, move |app| app.store_bookmark(slot))
-            .view_key(CTRL_SHIFT, key)
+        Command::new(
+            leak(format!("view.store_bookmark_{slot}")),
+            leak(format!("Store bookmark {slot}")),
+            Icon::BookmarkPlus,
+            move |ctx| camera::store_bookmark(ctx, slot),
+        )
+        .view_key(CTRL_SHIFT, key)
     };
     let recall = |(slot, key): (usize, Key)| {
-        let command =
-            Command::new(name(format!("Go to bookmark {slot}")), Icon::Bookmark, move |app| app.go_to_bookmark(slot));
-        command.view_key(CTRL, key).enabled(move |app| app.level.bookmarks.contains_key(&slot))
+        let command = Command::new(
+            leak(format!("view.go_to_bookmark_{slot}")),
+            leak(format!("Go to bookmark {slot}")),
+            Icon::Bookmark,
+            move |ctx| camera::go_to_bookmark(ctx, slot),
+        );
+        command.view_key(CTRL, key).enabled(move |ctx| ctx.level.bookmarks.contains_key(&slot))
     };
     let bookmarks = [
         submenu("Go to bookmark", (1..).zip(DIGITS).map(recall)),
@@ -49,28 +63,24 @@ pub(super) fn menu() -> Menu {
         .flatten()
         .collect(),
         vec![
-            Command::new("Frame selection", Icon::Focus, App::frame_selection)
+            Command::new("view.frame_selection", "Frame selection", Icon::Focus, camera::frame_selection)
                 .key(PLAIN, Key::F)
                 .in_play_too()
-                .enabled(|app| !app.is_in_player()),
-            Command::fallible("Go to the player start", Icon::PersonStanding, |app| {
-                let camera = app.session().world().player_camera().ok_or("The level has no player start")?;
-                app.level.viewpoint.go_to(&camera);
+                .enabled(|ctx| !ctx.is_in_player()),
+            Command::fallible("view.go_to_the_player_start", "Go to the player start", Icon::PersonStanding, |ctx| {
+                let camera = ctx.session().world().player_camera().ok_or("The level has no player start")?;
+                ctx.level.viewpoint.go_to(&camera);
                 Ok(())
             }),
         ],
         vec![
-            Command::new("Show grid", Icon::Grid3x3, |app| app.preferences.show_grid ^= true)
-                .checked(|app| app.preferences.show_grid),
-            Command::new("Show brush edges", Icon::Cuboid, |app| app.tools.options.show_edges ^= true)
-                .checked(|app| app.tools.options.show_edges),
-            (Command::new("Game view", Icon::Eye, |app| app.viewport.game_view ^= true).view_key(PLAIN, Key::Num0))
-                .checked(|app| app.viewport.game_view)
+            toggle!("view.show_grid", "Show grid", Icon::Grid3x3, preferences.show_grid),
+            toggle!("view.show_brush_edges", "Show brush edges", Icon::Cuboid, tools.options.show_edges),
+            toggle!("view.game_view", "Game view", Icon::Eye, viewport.game_view)
+                .view_key(PLAIN, Key::Num0)
                 .in_play_too(),
-            Command::new("Animate while editing", Icon::Film, |app| app.preferences.animate ^= true)
-                .checked(|app| app.preferences.animate),
-            Command::new("Antialiasing", Icon::Blend, |app| app.preferences.antialias ^= true)
-                .checked(|app| app.preferences.antialias),
+            toggle!("view.animate_while_editing", "Animate while editing", Icon::Film, preferences.animate),
+            toggle!("view.antialiasing", "Antialiasing", Icon::Blend, preferences.antialias),
         ],
     ];
     Menu { title: "View", groups }
@@ -78,107 +88,124 @@ pub(super) fn menu() -> Menu {
 
 fn shadings() -> [Command; 4] {
     let all = [
-        ("Lit", Icon::Sun, Shading::Lit),
-        ("Unlit", Icon::Image, Shading::Unlit),
-        ("Normals", Icon::Axis3d, Shading::Normals),
-        ("Wireframe", Icon::Triangle, Shading::Wireframe),
+        ("view.lit", "Lit", Icon::Sun, Shading::Lit),
+        ("view.unlit", "Unlit", Icon::Image, Shading::Unlit),
+        ("view.normals", "Normals", Icon::Axis3d, Shading::Normals),
+        ("view.wireframe", "Wireframe", Icon::Triangle, Shading::Wireframe),
     ];
-    all.map(|(name, icon, shading)| {
-        Command::new(name, icon, move |app| app.viewport.shows.shading = shading)
-            .checked(move |app| app.viewport.shows.shading == shading)
+    all.map(|(id, label, icon, shading)| {
+        Command::new(id, label, icon, move |ctx| ctx.viewport.shows.shading = shading)
+            .checked(move |ctx| ctx.viewport.shows.shading == shading)
     })
 }
 
 fn overlays() -> [Command; 11] {
-    let tint = |name, icon, tint| {
-        let toggle = move |app: &mut App| {
-            app.viewport.shows.tint = if app.viewport.shows.tint == tint { Tint::None } else { tint }
+    let tint = |id, label, icon, tint| {
+        let toggle = move |ctx: &mut EditorContext| {
+            ctx.viewport.shows.tint = if ctx.viewport.shows.tint == tint { Tint::None } else { tint }
         };
-        Command::new(name, icon, toggle).checked(move |app| app.viewport.shows.tint == tint)
+        Command::new(id, label, icon, toggle).checked(move |ctx| ctx.viewport.shows.tint == tint)
     };
     [
-        Command::new("Show triggers and nodraw", Icon::Layers2, |app| app.viewport.shows.hides_tools ^= true)
-            .view_key(PLAIN, Key::Num4)
-            .checked(|app| !app.viewport.shows.hides_tools),
-        Command::new("Show wiring", Icon::Workflow, |app| app.viewport.shows.hides_wires ^= true)
+        Command::new("view.show_triggers_and_nodraw", "Show triggers and nodraw", Icon::Layers2, |ctx| {
+            ctx.viewport.shows.hides_tools ^= true
+        })
+        .view_key(PLAIN, Key::Num4)
+        .checked(|ctx| !ctx.viewport.shows.hides_tools),
+        Command::new("view.show_wiring", "Show wiring", Icon::Workflow, |ctx| ctx.viewport.shows.hides_wires ^= true)
             .view_key(PLAIN, Key::Num5)
-            .checked(|app| !app.viewport.shows.hides_wires),
-        Command::new("Show portal surfaces", Icon::RectangleVertical, |app| app.tools.options.show_portalable ^= true)
-            .view_key(SHIFT, Key::P)
-            .checked(|app| app.tools.options.show_portalable),
-        Command::new("Show hulls and physics shapes", Icon::Hexagon, |app| app.viewport.shows.hulls ^= true)
-            .view_key(PLAIN, Key::Num6)
-            .checked(|app| app.viewport.shows.hulls),
-        Command::new("Show joints", Icon::Link, |app| app.viewport.shows.joints ^= true)
-            .view_key(SHIFT, Key::Num6)
-            .checked(|app| app.viewport.shows.joints),
-        Command::new("Show pressure", Icon::Wind, |app| app.viewport.shows.pressure ^= true)
-            .checked(|app| app.viewport.shows.pressure),
-        Command::new("Show fire, cold and current", Icon::Zap, |app| app.viewport.shows.states ^= true)
-            .checked(|app| app.viewport.shows.states),
-        Command::new("Show the AI grid", Icon::Route, |app| app.viewport.shows.walk_grid ^= true)
-            .checked(|app| app.viewport.shows.walk_grid),
-        tint("Show levels of detail", Icon::Radar, Tint::Lods).view_key(PLAIN, Key::Num7),
-        tint("Show segments", Icon::LayoutGrid, Tint::Segments).view_key(SHIFT, Key::Num7),
-        Command::new("Show statistics", Icon::Gauge, |app| app.viewport.shows.statistics ^= true)
-            .key(PLAIN, Key::F3)
-            .checked(|app| app.viewport.shows.statistics),
+            .checked(|ctx| !ctx.viewport.shows.hides_wires),
+        toggle!(
+            "view.show_portal_surfaces",
+            "Show portal surfaces",
+            Icon::RectangleVertical,
+            tools.options.show_portalable
+        )
+        .view_key(SHIFT, Key::P),
+        toggle!(
+            "view.show_hulls_and_physics_shapes",
+            "Show hulls and physics shapes",
+            Icon::Hexagon,
+            viewport.shows.hulls
+        )
+        .view_key(PLAIN, Key::Num6),
+        toggle!("view.show_joints", "Show joints", Icon::Link, viewport.shows.joints).view_key(SHIFT, Key::Num6),
+        toggle!("view.show_pressure", "Show pressure", Icon::Wind, viewport.shows.pressure),
+        toggle!("view.show_fire_cold_and_current", "Show fire, cold and current", Icon::Zap, viewport.shows.states),
+        toggle!("view.show_the_ai_grid", "Show the AI grid", Icon::Route, viewport.shows.walk_grid),
+        tint("view.show_levels_of_detail", "Show levels of detail", Icon::Radar, Tint::Lods).view_key(PLAIN, Key::Num7),
+        tint("view.show_segments", "Show segments", Icon::LayoutGrid, Tint::Segments).view_key(SHIFT, Key::Num7),
+        toggle!("view.show_statistics", "Show statistics", Icon::Gauge, viewport.shows.statistics).key(PLAIN, Key::F3),
     ]
 }
 
 fn visibility() -> [Command; 6] {
-    let cells = |name, icon, colors| {
-        let toggle = move |app: &mut App| {
-            app.viewport.shows.cells = Some(colors).filter(|it| app.viewport.shows.cells != Some(*it))
+    let cells = |id, label, icon, colors| {
+        let toggle = move |ctx: &mut EditorContext| {
+            ctx.viewport.shows.cells = Some(colors).filter(|colors| ctx.viewport.shows.cells != Some(*colors))
         };
-        Command::new(name, icon, toggle).checked(move |app| app.viewport.shows.cells == Some(colors)).in_play_too()
+        Command::new(id, label, icon, toggle).checked(move |ctx| ctx.viewport.shows.cells == Some(colors)).in_play_too()
     };
-    let follow = |name, key, onward| {
-        let command = Command::new(name, Icon::Footprints, move |app| app.follow_leak(onward));
-        command.view_key(PLAIN, key).repeating().enabled(|app| app.session().leak().is_some())
+    let follow = |id, label, key, onward| {
+        let command = Command::new(id, label, Icon::Footprints, move |ctx| camera::follow_leak(ctx, onward));
+        command.view_key(PLAIN, key).repeating().enabled(|ctx| ctx.session().leak().is_some())
     };
     [
-        cells("Show the PVS", Icon::Boxes, CellColors::Sight).view_key(PLAIN, Key::Num8),
-        cells("Show the heat map", Icon::Flame, CellColors::Heat).view_key(SHIFT, Key::Num8),
-        Command::new("Freeze culling", Icon::Snowflake, App::toggle_frozen_culling)
-            .view_key(PLAIN, Key::Num9)
-            .checked(|app| app.level.culling.frozen.is_some())
+        cells("view.show_the_pvs", "Show the PVS", Icon::Boxes, CellColors::Sight).view_key(PLAIN, Key::Num8),
+        cells("view.show_the_heat_map", "Show the heat map", Icon::Flame, CellColors::Heat).view_key(SHIFT, Key::Num8),
+        Command::new("view.freeze_culling", "Freeze culling", Icon::Snowflake, |ctx| {
+            ctx.level.culling.frozen = ctx.level.culling.frozen.xor(Some(camera::in_3d(ctx)))
+        })
+        .view_key(PLAIN, Key::Num9)
+        .checked(|ctx| ctx.level.culling.frozen.is_some())
+        .in_play_too(),
+        toggle!("view.cull_from_outside_too", "Cull from outside too", Icon::ScanEye, level.culling.as_in_game)
             .in_play_too(),
-        Command::new("Cull from outside too", Icon::ScanEye, |app| app.level.culling.as_in_game ^= true)
-            .checked(|app| app.level.culling.as_in_game)
-            .in_play_too(),
-        follow("Follow the leak", Key::Period, true),
-        follow("Go back along the leak", Key::Comma, false),
+        follow("view.follow_the_leak", "Follow the leak", Key::Period, true),
+        follow("view.go_back_along_the_leak", "Go back along the leak", Key::Comma, false),
     ]
 }
 
 fn qualities() -> [Command; 3] {
-    [("Low quality", Quality::Low), ("Medium quality", Quality::Medium), ("High quality", Quality::High)].map(
-        |(name, quality)| {
-            Command::new(name, Icon::Sparkle, move |app| app.preferences.quality = quality.name().into())
-                .checked(move |app| app.quality() == quality)
-        },
-    )
+    [
+        ("view.low_quality", "Low quality", Quality::Low),
+        ("view.medium_quality", "Medium quality", Quality::Medium),
+        ("view.high_quality", "High quality", Quality::High),
+    ]
+    .map(|(id, label, quality)| {
+        Command::new(id, label, Icon::Sparkle, move |ctx| ctx.preferences.quality = quality.name().into())
+            .checked(move |ctx| ctx.quality() == quality)
+    })
 }
 
 pub(super) fn window_menu() -> Menu {
     let groups = vec![
         vec![
-            Command::new("Command palette", Icon::Command, |app| app.dialog = Some(dialogs::palette()))
+            Command::new("window.command_palette", "Command palette", Icon::Command, |ctx| ctx.open_dialog(palette()))
                 .key(CTRL, Key::P)
                 .always()
                 .in_play_too()
-                .enabled(|app| !app.is_steering()),
-            Command::new("Keys and mouse…", Icon::Keyboard, |app| app.dialog = Some(dialogs::key_sheet()))
-                .key(PLAIN, Key::F1)
-                .always(),
+                .enabled(|ctx| !ctx.is_steering()),
+            Command::new("window.keys_and_mouse", "Keys and mouse…", Icon::Keyboard, |ctx| {
+                ctx.open_dialog(key_sheet())
+            })
+            .key(PLAIN, Key::F1)
+            .always(),
         ],
-        Panel::ALL
-            .into_iter()
-            .map(|panel| Command::new(panel.title(), panel.icon(), move |app| app.reveal(panel)).in_play_too())
+        PanelId::ALL
+            .iter()
+            .map(|&panel| {
+                Command::new(
+                    leak(format!("window.{panel:?}").to_lowercase()),
+                    panel.title(),
+                    panel.icon(),
+                    move |ctx| ctx.reveal(panel),
+                )
+                .in_play_too()
+            })
             .collect(),
-        vec![Command::new("Reset layout", Icon::LayoutDashboard, |app| {
-            app.preferences.layout = panels::default_layout()
+        vec![Command::new("window.reset_layout", "Reset layout", Icon::LayoutDashboard, |ctx| {
+            ctx.preferences.layout = layout::default_layout()
         })],
     ];
     Menu { title: "Window", groups }

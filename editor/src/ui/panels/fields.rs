@@ -8,13 +8,14 @@ use lucide_icons::Icon;
 use transom_document::Refusal;
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_formats::aurora::Dialect;
-use transom_formats::{AssetKind, AssetPath, Assets, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
+use transom_formats::{AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
 
-use super::assets::Shelf;
 use super::links;
+use crate::ui::asset_list::{Shelf, asset_list};
+use crate::ui::context::EditorContext;
 use crate::ui::typing::{as_typed, object_to};
-use crate::ui::widgets::{self, Row, asset_icon, fitted};
-use crate::ui::{App, theme};
+use crate::ui::widgets::{self, asset_icon, fitted};
+use crate::ui::{files, theme};
 
 pub(super) const MIXED: &str = "mixed";
 /// In points. A narrower field needs all its room for an asset's name.
@@ -181,11 +182,11 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
     if field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
         field.surrender_focus();
     }
-    let list = |ui: &mut Ui| suggestions.iter().filter(|it| ui.button(*it).clicked()).last().cloned();
+    let list = |ui: &mut Ui| suggestions.iter().filter(|suggestion| ui.button(*suggestion).clicked()).last().cloned();
     let button = (!suggestions.is_empty())
         .then(|| widgets::small_button(ui, Icon::ChevronDown, &format!("Choose {name}"), false));
-    let chosen = button.and_then(|it| {
-        egui::Popup::menu(&it).show(|ui| egui::ScrollArea::vertical().max_height(300.0).show(ui, list).inner)?.inner
+    let chosen = button.and_then(|button| {
+        egui::Popup::menu(&button).show(|ui| egui::ScrollArea::vertical().max_height(300.0).show(ui, list).inner)?.inner
     });
     chosen.or(field.changed().then(|| edited.replace(['\r', '\n'], " ")))
 }
@@ -199,46 +200,14 @@ pub(super) fn entered_text(ui: &mut Ui, name: &str, value: &str, hint: &str) -> 
     (is_entered && text.trim() != value).then(|| text.trim().to_owned())
 }
 
-/// A searchable list of the assets of one kind. Gives the one that was clicked, or on Enter the first.
-pub(in crate::ui) fn asset_list(
-    ui: &mut Ui,
-    assets: &Assets,
-    kind: AssetKind,
-    current: &AssetPath,
-    query: &mut String,
-) -> Option<AssetPath> {
-    widgets::search_field(ui, query, &format!("Find {}", kind.noun()), f32::INFINITY).request_focus();
-    let listing = assets.list();
-    let suits = |path: &&AssetPath| widgets::matches(query, path.as_str()) && Shelf::offers(kind, path);
-    let mut found: Vec<_> = listing.iter().filter(suits).collect();
-    // A file that has only moved is the likeliest choice.
-    let is_unlikely = |path: &AssetPath| kind == AssetKind::Sky && !widgets::matches("sky", path.as_str());
-    found.sort_by_key(|path| (!path.file_name().eq_ignore_ascii_case(current.file_name()), is_unlikely(path)));
-    let entered = ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter));
-    let mut chosen = found.first().filter(|_| entered).map(|path| (*path).clone());
-    ui.allocate_ui(vec2(ui.available_width(), 242.0), |ui| {
-        ui.set_height(242.0);
-        widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {
-            let path = found[index];
-            let row =
-                Row { note: path.folder(), selected: path == current, ..Row::new(asset_icon(kind), path.file_name()) }
-                    .show(ui);
-            if widgets::named(row, path.as_str()).clicked() {
-                chosen = Some(path.clone());
-            }
-        });
-    });
-    chosen
-}
-
 pub(super) fn asset(
-    app: &mut App,
+    ctx: &EditorContext,
     ui: &mut Ui,
     name: &str,
     kind: AssetKind,
     value: Option<&AssetPath>,
 ) -> Option<AssetPath> {
-    let (assets, current) = (app.document().assets().clone(), value.cloned().unwrap_or_default());
+    let (assets, current) = (ctx.document().assets().clone(), value.cloned().unwrap_or_default());
     let failure = value
         .filter(|path| !path.is_empty())
         .and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
@@ -263,14 +232,17 @@ pub(super) fn asset(
         .on_hover_text("Open in another program. Saving there reloads it here.")
         .clicked()
     {
-        app.open_externally(current.clone());
+        files::open_externally(ctx, current.clone());
     }
     let popup = egui::Popup::menu(&response)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .width(340.0)
         .show(|ui| {
-            let mut query =
-                ui.data(|data| data.get_temp(response.id)).filter(|_| !response.clicked()).unwrap_or_default();
+            let mut query = if response.clicked() {
+                String::new()
+            } else {
+                ui.data(|data| data.get_temp(response.id)).unwrap_or_default()
+            };
             let chosen = asset_list(ui, &assets, kind, &current, &mut query).inspect(|_| ui.close());
             ui.data_mut(|data| data.insert_temp(response.id, query));
             chosen
@@ -284,7 +256,7 @@ pub(super) fn asset(
 
 /// With a button that empties it.
 pub(super) fn optional_asset(
-    app: &mut App,
+    ctx: &EditorContext,
     ui: &mut Ui,
     name: &str,
     kind: AssetKind,
@@ -293,14 +265,14 @@ pub(super) fn optional_asset(
     ui.spacing_mut().item_spacing.x = 0.0;
     let can_clear = value.is_none_or(|path| !path.is_empty());
     let size = vec2(ui.available_width() - if can_clear { theme::ROW_HEIGHT } else { 0.0 }, theme::ROW_HEIGHT);
-    let chosen = ui.allocate_ui(size, |ui| asset(app, ui, name, kind, value)).inner;
+    let chosen = ui.allocate_ui(size, |ui| asset(ctx, ui, name, kind, value)).inner;
     let is_cleared = can_clear && widgets::small_button(ui, Icon::X, &format!("Clear {name}"), false).clicked();
     chosen.or(is_cleared.then(AssetPath::default))
 }
 
 /// Every property of a schema, under the headings of their groups. Gives the one that was changed.
 pub(super) fn form(
-    app: &mut App,
+    ctx: &EditorContext,
     ui: &mut Ui,
     schema: &ClassSchema,
     stored: &Properties,
@@ -308,22 +280,27 @@ pub(super) fn form(
     let mut edit = None;
     for group in schema.properties.chunk_by(|a, b| a.group == b.group) {
         widgets::heading(ui, &group[0].group);
-        for it in group {
-            edit = property(app, ui, it, Some(&it.value(stored))).map(|value| (it.clone(), value)).or(edit);
+        for entry in group {
+            edit = property(ctx, ui, entry, Some(&entry.value(stored))).map(|value| (entry.clone(), value)).or(edit);
         }
     }
     edit
 }
 
 /// The line for a property of a class, or for a level setting.
-pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, value: Option<&Value>) -> Option<Value> {
+pub(super) fn property(
+    ctx: &EditorContext,
+    ui: &mut Ui,
+    property: &PropertySchema,
+    value: Option<&Value>,
+) -> Option<Value> {
     let name = property.label.as_str();
     row(ui, name, &property.help, |ui| match &property.kind {
         PropertyKind::Flag => flag(ui, name, value.and_then(Value::as_bool)).map(Value::from),
         PropertyKind::Number { min, max, unit } => {
             let speed = (property.default.as_f64().unwrap_or(1.0).abs() / 100.0).max(0.005);
             let (value, zero) = (value.and_then(Value::as_f64), property.zero.map(|meaning| format!("({meaning})")));
-            let unit = zero.as_ref().filter(|_| value == Some(0.0)).unwrap_or(unit);
+            let unit = if value == Some(0.0) { zero.as_ref().unwrap_or(unit) } else { unit };
             Number { name, unit, speed, range: *min..=*max }.show(ui, ui.available_width(), value).map(Value::from)
         }
         PropertyKind::Color => {
@@ -336,11 +313,11 @@ pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, va
         PropertyKind::Choice(options) => choice(ui, name, value.and_then(Value::as_str), options).map(Value::from),
         PropertyKind::Asset(kind) => {
             let path = value.and_then(Value::as_str).map(AssetPath::new);
-            optional_asset(app, ui, name, *kind, path.as_ref()).map(|path| path.as_str().into())
+            optional_asset(ctx, ui, name, *kind, path.as_ref()).map(|path| path.as_str().into())
         }
         PropertyKind::Text => text(ui, name, value.and_then(Value::as_str), "", &[]).map(Value::from),
         PropertyKind::Level | PropertyKind::Clip | PropertyKind::Bone => {
-            let names = links::suggestions(app.document(), &property.kind);
+            let names = links::suggestions(ctx.document(), &property.kind);
             text(ui, name, value.and_then(Value::as_str), "", &names).map(Value::from)
         }
         PropertyKind::Points => {
@@ -349,10 +326,10 @@ pub(super) fn property(app: &mut App, ui: &mut Ui, property: &PropertySchema, va
             (count > 0 && widgets::named(ui.button("Clear"), &format!("Clear {name}")).clicked())
                 .then(|| property.default.clone())
         }
-        PropertyKind::Object(_) | PropertyKind::Stored(_) => links::property(app.document(), ui, property, value),
+        PropertyKind::Object(_) | PropertyKind::Stored(_) => links::property(ctx.document(), ui, property, value),
         PropertyKind::Script { .. } => {
             let path = value.and_then(Value::as_str).map(AssetPath::new);
-            asset(app, ui, name, AssetKind::Effect(Dialect::Spirit), path.as_ref()).map(|path| path.as_str().into())
+            asset(ctx, ui, name, AssetKind::Effect(Dialect::Spirit), path.as_ref()).map(|path| path.as_str().into())
         }
     })
 }

@@ -6,9 +6,13 @@ use lucide_icons::Icon;
 use transom_formats::Id;
 use transom_formats::level::Group;
 
+use super::Panel;
 use super::outliner::DraggedRows;
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
+use crate::ui::context::EditorContext;
+use crate::ui::prompts;
 use crate::ui::widgets::{self, Row};
-use crate::ui::{App, chrome, dialogs};
 
 type Switch = fn(&mut Group) -> &mut bool;
 
@@ -19,62 +23,61 @@ const SWITCHES: [(&str, [Icon; 2], Switch); 3] = [
     ("Hide", [Icon::Eye, Icon::EyeOff], |group| &mut group.hidden),
 ];
 
-pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    ui.horizontal(|ui| {
-        chrome::text_button(app, ui, "New layer", "New layer");
-        chrome::text_button(app, ui, "Move to current layer", "Move here");
-    });
-    let layers: Vec<_> =
-        std::iter::once(None).chain(app.document().layers().into_iter().map(|(id, _)| Some(id))).collect();
-    widgets::list(ui, ScrollArea::vertical(), layers.len(), |ui, index| {
-        ui.spacing_mut().item_spacing.x = 0.0;
-        widgets::line(ui, |ui| row(app, ui, layers[index]));
-    });
+pub(super) struct LayersPanel;
+
+impl Panel for LayersPanel {
+    fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            text_button(ctx, ui, CommandId::NEW_LAYER, "New layer");
+            text_button(ctx, ui, CommandId::MOVE_TO_CURRENT_LAYER, "Move here");
+        });
+        let layers: Vec<_> =
+            std::iter::once(None).chain(ctx.document().layers().into_iter().map(|(id, _)| Some(id))).collect();
+        widgets::list(ui, ScrollArea::vertical(), layers.len(), |ui, index| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            widgets::line(ui, |ui| row(ctx, ui, layers[index]));
+        });
+    }
 }
 
 /// None is the default layer.
-fn row(app: &mut App, ui: &mut Ui, layer: Option<Id>) {
-    let object = layer.and_then(|id| app.document().object(id));
-    let name = object.map_or("Default", |object| object.label(app.document().schemas())).to_owned();
+fn row(ctx: &EditorContext, ui: &mut Ui, layer: Option<Id>) {
+    let object = layer.and_then(|id| ctx.document().object(id));
+    let name = object.map_or("Default", |object| object.label(ctx.document().schemas())).to_owned();
     if let Some((id, mut group)) = layer.zip(object.and_then(|object| object.group()).cloned()) {
         for (verb, icons, switch) in SWITCHES {
             let on = *switch(&mut group);
             if widgets::small_button(ui, icons[usize::from(on)], &format!("{verb}: {name}"), on).clicked() {
                 let label = format!("{verb}: {}", if on { "off" } else { "on" });
-                app.errand(&label.clone(), move |app| {
-                    app.document_mut().change_group(&label, id, |group| *switch(group) = !on)
-                });
+                ctx.edit(move |document| document.change_group(&label, id, |group| *switch(group) = !on));
             }
         }
     }
-    let row = Row { selected: app.document().current_layer() == layer, ..Row::new(Icon::Layers, &name) }.show(ui);
+    let row = Row { selected: ctx.document().current_layer() == layer, ..Row::new(Icon::Layers, &name) }.show(ui);
     let row = widgets::named(row, &format!("{name} layer"))
         .on_hover_text("Click: new objects go here. Right-click for more.");
     if row.clicked() {
-        app.document_mut().set_current_layer(layer);
+        ctx.update(move |ctx| ctx.document_mut().set_current_layer(layer));
     }
     let (mut renames, mut takes_selection) = (row.double_clicked(), row.dnd_release_payload::<DraggedRows>().is_some());
     row.context_menu(|ui| {
         if widgets::button(ui, Icon::SquareDashedMousePointer, "Select its objects").clicked() {
-            app.errand("Select", move |app| {
-                let on_it = app.document().level().objects.iter().filter(|(_, object)| object.parent == layer);
-                let ids = Vec::from_iter(on_it.map(|(id, _)| *id));
-                app.document_mut().select(ids);
-                Ok(())
-            });
+            let on_it = ctx.document().level().objects.iter().filter(|(_, object)| object.parent == layer);
+            let ids = Vec::from_iter(on_it.map(|(id, _)| *id));
+            ctx.update(move |ctx| ctx.document_mut().select(ids));
         }
         takes_selection |= widgets::button(ui, Icon::FolderInput, "Move the selection here").clicked();
         if let Some(id) = layer {
             renames |= widgets::button(ui, Icon::PencilLine, "Rename layer…").clicked();
             if widgets::button(ui, Icon::Trash2, "Remove layer, keeping its objects").clicked() {
-                app.errand("Remove the layer", move |app| app.document_mut().remove_layer(id));
+                ctx.edit(move |document| document.remove_layer(id));
             }
         }
     });
     if takes_selection {
-        app.errand("Move to a layer", move |app| app.document_mut().move_selected_into(layer));
+        ctx.edit(move |document| document.move_selected_into(layer));
     }
-    if let Some(id) = layer.filter(|_| renames) {
-        app.dialog = Some(dialogs::rename_layer(id, name));
+    if renames && let Some(id) = layer {
+        ctx.open_dialog(prompts::rename_layer(id, name));
     }
 }

@@ -25,7 +25,7 @@ impl<T> Pick<T> {
 
     /// Its place tells it from others of the same name.
     pub fn object(document: &Document, id: Id, value: T) -> Self {
-        let icon = document.object(id).map_or(Icon::CircleX, |it| object_icon(it, document.schemas()));
+        let icon = document.object(id).map_or(Icon::CircleX, |object| object_icon(object, document.schemas()));
         let note = document.center_of(id).map(|at| format!("{:.0}, {:.0}, {:.0}", at.x, at.y, at.z).replace("-0", "0"));
         Self { note: note.unwrap_or_default(), ..Self::new(value, icon, document.label_of(id)) }
     }
@@ -42,12 +42,15 @@ pub(super) fn picker<T>(ui: &mut Ui, name: &str, shown: Pick<()>, all: impl FnOn
     );
     let popup = egui::Popup::menu(&response).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).width(300.0);
     let list = |ui: &mut Ui| {
-        let mut query: String =
-            ui.data(|data| data.get_temp(response.id)).filter(|_| !response.clicked()).unwrap_or_default();
+        let mut query: String = if response.clicked() {
+            String::new()
+        } else {
+            ui.data(|data| data.get_temp(response.id)).unwrap_or_default()
+        };
         widgets::search_field(ui, &mut query, "Find", f32::INFINITY).request_focus();
-        let mut found: Vec<_> = all().into_iter().filter(|it| widgets::matches(&query, &it.text)).collect();
+        let mut found: Vec<_> = all().into_iter().filter(|pick| widgets::matches(&query, &pick.text)).collect();
         ui.data_mut(|data| data.insert_temp(response.id, query));
-        let mut chosen = (ui.input_mut(|it| it.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
+        let mut chosen = (ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
             && !found.is_empty())
         .then_some(0);
         ui.allocate_ui(egui::vec2(ui.available_width(), 242.0), |ui| {
@@ -83,8 +86,12 @@ pub(super) fn property(
             PropertyKind::Object(classes) => classes.is_empty() || classes.contains(&class.name),
             _ => document.is_stored(*id),
         });
-        let models =
-            document.level().objects.iter().filter(|(_, it)| matches!(it.kind, Kind::Model(_))).map(|(id, _)| *id);
+        let models = document
+            .level()
+            .objects
+            .iter()
+            .filter(|(_, object)| matches!(object.kind, Kind::Model(_)))
+            .map(|(id, _)| *id);
         let models = models.take(if property.name == ClassSchema::FOLLOWS { 2000 } else { 0 });
         let takes_stored = match &property.kind {
             PropertyKind::Object(classes) => classes.is_empty() && property.name != ClassSchema::FOLLOWS,
@@ -109,7 +116,7 @@ pub(super) fn suggestions(document: &Document, kind: &PropertyKind) -> Vec<Strin
     match kind {
         PropertyKind::Clip => clips_of(document, id),
         PropertyKind::Bone => {
-            let model = document.entity(id).and_then(|it| document.model_of(it.link(ClassSchema::FOLLOWS)?));
+            let model = document.entity(id).and_then(|entity| document.model_of(entity.link(ClassSchema::FOLLOWS)?));
             model.iter().flat_map(|model| &model.skeleton.bones).map(|bone| bone.name.clone()).collect()
         }
         _ => {

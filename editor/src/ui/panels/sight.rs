@@ -8,10 +8,14 @@ use transom_formats::{Bounds, Depth, Overlay};
 use transom_geometry::Camera;
 use transom_world::{Scan, Scanning};
 
+use super::Panel;
 use super::fields::{Number, row};
 use crate::shading::{self, Shade};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
+use crate::ui::context::EditorContext;
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row};
-use crate::ui::{App, chrome, theme};
 
 const COLUMNS: usize = 240;
 /// Of the figures, and of the list of entities.
@@ -19,32 +23,28 @@ const COLUMN_WIDTH: f32 = 170.0;
 const FAN: [u8; 3] = [255, 200, 90];
 
 pub(super) struct SightPanel {
-    /// In degrees, from side to side.
-    field_of_view: f64,
-    /// In metres.
-    limit: f64,
     /// How many metres the plan shows.
     span: f32,
 }
 
 impl Default for SightPanel {
     fn default() -> Self {
-        Self { field_of_view: 90.0, limit: 60.0, span: 40.0 }
+        Self { span: 40.0 }
     }
 }
 
 /// The player in Play, and the player start until the marker has been put somewhere.
-fn lookout(app: &App) -> Lookout {
-    let world = app.session().world();
-    let camera = world.player_camera().unwrap_or(app.level.viewpoint.camera());
+fn lookout(ctx: &EditorContext) -> Lookout {
+    let world = ctx.session().world();
+    let camera = world.player_camera().unwrap_or(ctx.level.viewpoint.camera());
     let own =
         Lookout { feet: camera.position - Vec3::Y * world.eye_height(), yaw: Camera::angles_of(camera.forward()).0 };
-    app.tools.options.lookout.filter(|_| !app.session().is_playing()).unwrap_or(own)
+    if ctx.session().is_playing() { own } else { ctx.tools.options.lookout.unwrap_or(own) }
 }
 
-fn scan(app: &App) -> Scan {
-    let (Lookout { feet, yaw }, world, panel) = (lookout(app), app.session().world(), &app.level.panels.sight);
-    let (field_of_view, limit) = (panel.field_of_view.to_radians() as f32, panel.limit as f32);
+fn scan(ctx: &EditorContext) -> Scan {
+    let (Lookout { feet, yaw }, world, sight) = (lookout(ctx), ctx.session().world(), ctx.level.sight);
+    let (field_of_view, limit) = (sight.field_of_view.to_radians() as f32, sight.limit as f32);
     world.scan(Scanning { eye: feet + Vec3::Y * world.eye_height(), yaw, field_of_view, columns: COLUMNS, limit })
 }
 
@@ -54,9 +54,9 @@ fn end_of(scan: &Scan, column: usize) -> Vec2 {
 }
 
 /// The marker and its fan, in the viewport.
-pub(in crate::ui) fn draw_sight_lines(app: &App, overlay: &mut Overlay) {
-    let (scan, [r, g, b]) = (scan(app), FAN);
-    let (eye, feet) = (scan.scanning.eye, lookout(app).feet);
+pub fn draw_sight_lines(ctx: &EditorContext, overlay: &mut Overlay) {
+    let (scan, [r, g, b]) = (scan(ctx), FAN);
+    let (eye, feet) = (scan.scanning.eye, lookout(ctx).feet);
     let end = |column| Vec3::from((end_of(&scan, column), eye.y)).xzy();
     overlay.polygon(&Vec::from_iter([eye].into_iter().chain((0..COLUMNS).map(end))), [r, g, b, 70], Depth::Tested);
     if let Some((column, _)) = scan.longest_line() {
@@ -65,40 +65,46 @@ pub(in crate::ui) fn draw_sight_lines(app: &App, overlay: &mut Overlay) {
     overlay.cone(eye, feet, 0.25, [r, g, b, 255], Depth::OnTop);
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    let (whole, scan, mut moved) = (ui.available_rect_before_wrap(), scan(app), lookout(app));
-    let (pictures, side) = whole.split_left_right_at_x(whole.right() - 2.0 * COLUMN_WIDTH);
-    let (ahead, above) = pictures.split_left_right_at_fraction(0.6);
-    let [ahead, above] = [ahead, above].map(|rect| rect.with_max_x(rect.right() - 6.0));
-    let drag = |rect: Rect, name: &str, help: &str| {
-        let response = widgets::named(ui.interact(rect, ui.make_persistent_id(name), Sense::drag()), name);
-        response.on_hover_cursor(CursorIcon::Grab).on_hover_text(help).drag_delta()
-    };
-    moved.yaw -= drag(ahead, "Ray-cast view", "Drag to turn.").x / ahead.width().max(1.0) * scan.scanning.field_of_view;
-    // The scale holds still during a drag, and in Play.
-    if !ui.input(|input| input.pointer.any_down()) && !app.session().is_playing() {
-        app.level.panels.sight.span = scan.longest_line().map_or(0.0, |(_, length)| length * 1.25).max(8.0);
+impl Panel for SightPanel {
+    fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
+        let (whole, scan, mut moved) = (ui.available_rect_before_wrap(), scan(ctx), lookout(ctx));
+        let (pictures, side) = whole.split_left_right_at_x(whole.right() - 2.0 * COLUMN_WIDTH);
+        let (ahead, above) = pictures.split_left_right_at_fraction(0.6);
+        let [ahead, above] = [ahead, above].map(|rect| rect.with_max_x(rect.right() - 6.0));
+        let drag = |rect: Rect, name: &str, help: &str| {
+            let response = widgets::named(ui.interact(rect, ui.make_persistent_id(name), Sense::drag()), name);
+            response.on_hover_cursor(CursorIcon::Grab).on_hover_text(help).drag_delta()
+        };
+        moved.yaw -=
+            drag(ahead, "Ray-cast view", "Drag to turn.").x / ahead.width().max(1.0) * scan.scanning.field_of_view;
+        // The scale holds still during a drag, and in Play.
+        if !ui.input(|input| input.pointer.any_down()) && !ctx.session().is_playing() {
+            self.span = scan.longest_line().map_or(0.0, |(_, length)| length * 1.25).max(8.0);
+        }
+        let scale = above.size().min_elem().max(1.0) / self.span;
+        let shift = drag(above, "Plan of the rays", "Drag to move the marker.") / scale;
+        if shift != egui::Vec2::ZERO {
+            moved.feet = ctx.document().floor_under(moved.feet + Vec3::new(shift.x, 1.0, shift.y));
+        }
+        if moved != lookout(ctx) && !ctx.session().is_playing() {
+            ctx.update(move |ctx| ctx.tools.options.lookout = Some(moved));
+        }
+        view(&ui.painter_at(ahead), ahead, &scan);
+        plan(ctx, &ui.painter_at(above), above, scale, &scan);
+        let (left, right) = side.split_left_right_at_fraction(0.5);
+        let mut column = |rect: Rect, name: &str, contents: fn(&EditorContext, &mut Ui, &Scan)| {
+            ui.scope_builder(egui::UiBuilder::new().max_rect(rect).id_salt(name), |ui| {
+                ui.spacing_mut().item_spacing.y = 2.0;
+                egui::ScrollArea::vertical().show(ui, |ui| contents(ctx, ui, &scan))
+            });
+        };
+        column(left.with_max_x(left.right() - 8.0), "figures", figures);
+        column(right, "entities", entities);
     }
-    let scale = above.size().min_elem().max(1.0) / app.level.panels.sight.span;
-    let shift = drag(above, "Plan of the rays", "Drag to move the marker.") / scale;
-    if shift != egui::Vec2::ZERO {
-        moved.feet = app.document().floor_under(moved.feet + Vec3::new(shift.x, 1.0, shift.y));
+
+    fn works_in_play(&self) -> bool {
+        true
     }
-    if moved != lookout(app) && !app.session().is_playing() {
-        app.tools.options.lookout = Some(moved);
-        ui.request_repaint();
-    }
-    view(&ui.painter_at(ahead), ahead, &scan);
-    plan(app, &ui.painter_at(above), above, scale, &scan);
-    let (left, right) = side.split_left_right_at_fraction(0.5);
-    let mut column = |rect: Rect, name: &str, contents: fn(&mut App, &mut Ui, &Scan)| {
-        ui.scope_builder(egui::UiBuilder::new().max_rect(rect).id_salt(name), |ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            egui::ScrollArea::vertical().show(ui, |ui| contents(app, ui, &scan))
-        });
-    };
-    column(left.with_max_x(left.right() - 8.0), "figures", figures);
-    column(right, "entities", entities);
 }
 
 fn color([r, g, b]: [u8; 3]) -> Color32 {
@@ -110,7 +116,7 @@ fn view(painter: &Painter, rect: Rect, scan: &Scan) {
     for column in 0..COLUMNS {
         let across = rect.left() + column as f32 * width..=rect.left() + (column + 1) as f32 * width;
         for (rows, shade) in shading::strips(scan, column) {
-            let [top, bottom] = [rows.start, rows.end].map(|it| rect.y_range().clamp(rect.center().y + it * width));
+            let [top, bottom] = [rows.start, rows.end].map(|row| rect.y_range().clamp(rect.center().y + row * width));
             mesh.add_colored_rect(Rect::from_x_y_ranges(across.clone(), top..=bottom), color(shade.color()));
         }
     }
@@ -123,7 +129,7 @@ fn view(painter: &Painter, rect: Rect, scan: &Scan) {
 }
 
 /// North is up, as in the top view.
-fn plan(app: &App, painter: &Painter, rect: Rect, scale: f32, scan: &Scan) {
+fn plan(ctx: &EditorContext, painter: &Painter, rect: Rect, scale: f32, scan: &Scan) {
     let (eye, [r, g, b]) = (scan.scanning.eye, FAN);
     let middle = eye.xz() + scan.scanning.ray(COLUMNS / 2) * rect.size().min_elem() * 0.3 / scale;
     let place = |point: Vec2| -> Pos2 { rect.center() + egui::Vec2::from(((point - middle) * scale).to_array()) };
@@ -135,7 +141,7 @@ fn plan(app: &App, painter: &Painter, rect: Rect, scale: f32, scan: &Scan) {
         );
     }
     let half = Vec3::new(rect.width(), 0.0, rect.height()) / scale;
-    for wall in app.session().world().section(Bounds { min: eye - half, max: eye + half }) {
+    for wall in ctx.session().world().section(Bounds { min: eye - half, max: eye + half }) {
         painter.line_segment(
             wall.ends.map(place),
             Stroke::new(1.0, if wall.entity.is_some() { theme::ACCENT } else { theme::FAINT }),
@@ -144,8 +150,10 @@ fn plan(app: &App, painter: &Painter, rect: Rect, scale: f32, scan: &Scan) {
     if let Some((column, _)) = scan.longest_line() {
         painter.line_segment([place(eye.xz()), place(end_of(scan, column))], Stroke::new(1.5, Color32::WHITE));
     }
-    for marker in
-        scan.markers.iter().filter(|it| scan.columns[it.column].portal.is_none_or(|portal| portal.0 > it.distance))
+    for marker in scan
+        .markers
+        .iter()
+        .filter(|marker| scan.columns[marker.column].portal.is_none_or(|portal| portal.0 > marker.distance))
     {
         painter.circle_filled(
             place(eye.xz() + scan.scanning.ray(marker.column) * marker.distance),
@@ -164,34 +172,38 @@ fn plan(app: &App, painter: &Painter, rect: Rect, scale: f32, scan: &Scan) {
     );
 }
 
-fn figures(app: &mut App, ui: &mut Ui, scan: &Scan) {
-    chrome::text_button(app, ui, "Place the sight marker", "Place the marker");
+fn figures(ctx: &EditorContext, ui: &mut Ui, scan: &Scan) {
+    text_button(ctx, ui, CommandId::PLACE_THE_SIGHT_MARKER, "Place the marker");
     let (column, longest) = scan.longest_line().unwrap_or_default();
     ui.label(format!("Visible area: {:.0} m²", scan.visible_area()));
     ui.label(format!(
         "Longest line: {}{longest:.1} m",
         if scan.columns[column].distance.is_none() { "over " } else { "" }
     ));
-    let panel = &mut app.level.panels.sight;
+    let mut sight = ctx.level.sight;
     let fields = [
-        ("Angle", "°", 20.0..=160.0, "The field of view, from side to side.", &mut panel.field_of_view),
-        ("Limit", "m", 5.0..=300.0, "How far ahead it sees.", &mut panel.limit),
+        ("Angle", "°", 20.0..=160.0, "The field of view, from side to side.", &mut sight.field_of_view),
+        ("Limit", "m", 5.0..=300.0, "How far ahead it sees.", &mut sight.limit),
     ];
     for (name, unit, range, help, value) in fields {
         let number = Number { name, unit, speed: 0.5, range };
         *value = row(ui, name, help, |ui| number.show(ui, ui.available_width(), Some(*value))).unwrap_or(*value);
     }
+    if sight != ctx.level.sight {
+        ctx.update(move |ctx| ctx.level.sight = sight);
+    }
 }
 
-fn entities(app: &mut App, ui: &mut Ui, scan: &Scan) {
+fn entities(ctx: &EditorContext, ui: &mut Ui, scan: &Scan) {
     let mut seen = std::collections::HashSet::new();
     let markers = Vec::from_iter(scan.markers.iter().filter(|marker| seen.insert(marker.entity)));
     ui.weak(format!("In view: {}", widgets::counted(markers.len(), "entity", "entities")));
     for marker in markers.into_iter().take(100) {
-        let icon = app.document().class_of(marker.entity).map_or(Icon::Circle, widgets::class_icon);
+        let icon = ctx.document().class_of(marker.entity).map_or(Icon::Circle, widgets::class_icon);
         let note = &format!("{:.0} m", marker.distance * scan.scanning.ray(marker.column).length());
         if (Row { note, ..Row::new(icon, &marker.label) }).show(ui).clicked() {
-            app.document_mut().select_holder(marker.entity);
+            let id = marker.entity;
+            ctx.update(move |ctx| ctx.document_mut().select_holder(id));
         }
     }
 }

@@ -6,33 +6,33 @@ use transom_document::tools::{AXIS_COLORS, short};
 use transom_document::{Facing, Marker, Viewport};
 use transom_formats::Tint;
 
-use super::{Measured, Navigation};
+use super::pointer::orbit_pivot;
+use super::{Measured, ViewportPanel};
+use crate::ui::command_id::CommandId;
+use crate::ui::context::{EditorContext, Navigation};
 use crate::ui::widgets::{self, object_icon};
-use crate::ui::{App, commands, theme};
+use crate::ui::{commands, theme};
 
-fn compass_rect(app: &App) -> Option<Rect> {
-    let corner = app.viewport.rect_of(Facing::Perspective).right_top();
-    app.viewport
+fn compass_rect(ctx: &EditorContext) -> Option<Rect> {
+    let corner = ctx.viewport.rect_of(Facing::Perspective).right_top();
+    ctx.viewport
         .is_shown(Facing::Perspective)
         .then(|| Rect::from_center_size(corner + vec2(-46.0, 46.0), vec2(76.0, 76.0)))
 }
 
 /// Of the button that closes the open group.
-fn close_rect(app: &App) -> Option<Rect> {
-    let pane = app.viewport.rect_of(if app.viewport.is_split { Facing::Perspective } else { app.viewport.active });
-    app.document().opened().map(|_| Rect::from_min_size(pane.min + vec2(8.0, 30.0), vec2(210.0, 24.0)))
+fn close_rect(ctx: &EditorContext) -> Option<Rect> {
+    let pane = ctx.viewport.rect_of(if ctx.viewport.is_split { Facing::Perspective } else { ctx.viewport.active });
+    ctx.document().opened().map(|_| Rect::from_min_size(pane.min + vec2(8.0, 30.0), vec2(210.0, 24.0)))
 }
 
 /// Whether a widget of the HUD is there, which takes the pointer from the tools.
-pub(super) fn covers(app: &App, position: Pos2) -> bool {
-    [compass_rect(app), close_rect(app), app.viewport.cell_key_rect]
-        .into_iter()
-        .flatten()
-        .any(|rect| rect.contains(position))
+pub(super) fn covers(panel: &ViewportPanel, ctx: &EditorContext, position: Pos2) -> bool {
+    [compass_rect(ctx), close_rect(ctx), panel.cell_key_rect].into_iter().flatten().any(|rect| rect.contains(position))
 }
 
-fn tint_key(app: &App, ui: &Ui, rect: Rect) {
-    let key = match app.viewport.shows.tint {
+fn tint_key(ctx: &EditorContext, ui: &Ui, rect: Rect) {
+    let key = match ctx.viewport.shows.tint {
         Tint::Lods => "Green: full detail  ·  Yellow: first LOD  ·  Orange: second  ·  Pink: third",
         Tint::Segments => "Showing segments: each colour of a model is culled by itself",
         Tint::None => return,
@@ -46,37 +46,37 @@ fn announce(ui: &Ui, rect: Rect, height: f32, text: &str) {
     widgets::named(ui.interact(place, ui.make_persistent_id(text), Sense::hover()), text);
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, rect: Rect) {
-    if app.session().is_playing() {
-        playing(app, ui, rect);
+pub(super) fn show(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &mut Ui, rect: Rect) {
+    if ctx.session().is_playing() {
+        playing(ctx, ui, rect);
     } else {
-        compass(app, ui);
-        opened(app, ui);
-        guidance(app, ui, rect);
-        tint_key(app, ui, rect);
+        compass(ctx, ui);
+        opened(ctx, ui);
+        guidance(panel, ctx, ui, rect);
+        tint_key(ctx, ui, rect);
     }
-    super::cells::key(app, ui, rect);
-    if let Some(summary) = app.viewport.grid_summary.take() {
+    super::cells::key(panel, ctx, ui, rect);
+    if let Some(summary) = panel.grid_summary.take() {
         announce(ui, rect, 40.0, &summary);
     }
-    if app.viewport.shows.statistics {
-        statistics(app, ui, rect);
+    if ctx.viewport.shows.statistics {
+        statistics(panel, ctx, ui, rect);
     }
-    if let Some(error) = app.level.problems.first().filter(|problem| problem.is_error()) {
+    if let Some(error) = ctx.level.problems.first().filter(|problem| problem.is_error()) {
         notice(ui, rect, rect.left_bottom() + vec2(10.0, -10.0), Align2::LEFT_BOTTOM, &error.message, theme::ERROR);
     }
 }
 
-fn playing(app: &mut App, ui: &mut Ui, rect: Rect) {
-    if !app.is_in_player() {
-        compass(app, ui);
+fn playing(ctx: &mut EditorContext, ui: &mut Ui, rect: Rect) {
+    if !ctx.is_in_player() {
+        compass(ctx, ui);
     }
-    let world = app.session().world();
+    let world = ctx.session().world();
     let state = match () {
-        _ if app.viewport.playing.is_paused => format!("Paused at {:.2} s  ·  F7 goes on, F8 steps", world.time()),
+        _ if ctx.viewport.playing.is_paused => format!("Paused at {:.2} s  ·  F7 goes on, F8 steps", world.time()),
         _ if world.bounds().is_none() => "There is no floor to stand on".into(),
         _ if world.is_finished() => "Level finished: the goal was reached".into(),
-        _ if app.is_in_player() => "Playing".into(),
+        _ if ctx.is_in_player() => "Playing".into(),
         _ => "Simulating".into(),
     };
     notice(
@@ -87,10 +87,12 @@ fn playing(app: &mut App, ui: &mut Ui, rect: Rect) {
         &format!("{state}  ·  Esc to stop"),
         theme::GO,
     );
-    let (mut foot, faults) =
-        (rect.center_bottom() - vec2(0.0, 30.0), world.faults().last().map(|it| (it.message.clone(), theme::WARNING)));
+    let (mut foot, faults) = (
+        rect.center_bottom() - vec2(0.0, 30.0),
+        world.faults().last().map(|fault| (fault.message.clone(), theme::WARNING)),
+    );
     for (index, (text, color)) in
-        world.messages().into_iter().rev().map(|it| (it, Color32::WHITE)).chain(faults).enumerate()
+        world.messages().into_iter().rev().map(|message| (message, Color32::WHITE)).chain(faults).enumerate()
     {
         let place = notice(ui, rect, foot, Align2::CENTER_BOTTOM, &text, color);
         widgets::named(ui.interact(place, ui.make_persistent_id(("caption", index)), Sense::hover()), &text);
@@ -98,8 +100,8 @@ fn playing(app: &mut App, ui: &mut Ui, rect: Rect) {
     }
 }
 
-fn statistics(app: &App, ui: &Ui, rect: Rect) {
-    let Measured { drawn, culled, views, through, lights, plants, work } = &app.viewport.measured;
+fn statistics(panel: &ViewportPanel, ctx: &EditorContext, ui: &Ui, rect: Rect) {
+    let Measured { drawn, culled, views, through, lights, plants, work } = &panel.measured;
     let mut lines = vec![
         format!(
             "{:.1} ms a frame, {:.1} ms of it to cull and submit",
@@ -108,7 +110,7 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
         ),
         format!("{} draw calls and {} triangles in {views} views", drawn.draw_calls, widgets::grouped(drawn.triangles)),
         format!("{through} views through portals, mirrors and monitors"),
-        format!("{lights} lights, {} particles, {} quality", widgets::grouped(drawn.particles), app.quality().name()),
+        format!("{lights} lights, {} particles, {} quality", widgets::grouped(drawn.particles), ctx.quality().name()),
         format!(
             "Out of sight: {}, {}, {}, {}",
             widgets::counted(culled.models_out_of_view, "model", "models"),
@@ -120,14 +122,14 @@ fn statistics(app: &App, ui: &Ui, rect: Rect) {
     ];
     let [near, middle, far, grass] = plants;
     lines.extend((*plants != [0; 4]).then(|| format!("Trees: {near} near, {middle} middle, {far} far; {grass} tufts")));
-    lines.extend(app.session().is_baking().then(|| "Stand-ins show until baking is done".into()));
+    lines.extend(ctx.session().is_baking().then(|| "Stand-ins show until baking is done".into()));
     let text = lines.join("\n");
     let place = notice(ui, rect, rect.right_bottom() - vec2(10.0, 10.0), Align2::RIGHT_BOTTOM, &text, theme::TEXT);
     widgets::named(ui.interact(place, ui.make_persistent_id("statistics"), Sense::hover()), &text);
 }
 
-fn opened(app: &mut App, ui: &mut Ui) {
-    let (Some(rect), document) = (close_rect(app), app.document()) else { return };
+fn opened(ctx: &EditorContext, ui: &mut Ui) {
+    let (Some(rect), document) = (close_rect(ctx), ctx.document()) else { return };
     let Some(object) = document.opened().and_then(|id| document.object(id)) else { return };
     let text = match object.group().and_then(|group| group.editing.as_ref()) {
         Some(instance) => format!("Save and close {}", instance.prefab.file_name()),
@@ -136,22 +138,21 @@ fn opened(app: &mut App, ui: &mut Ui) {
     let button = egui::Button::new((widgets::icon(lucide_icons::Icon::ArrowLeft).color(theme::ACCENT), text))
         .fill(theme::SCRIM)
         .truncate();
-    let command = commands::named("Close group or prefab");
-    if widgets::named(ui.place(rect, button), command.name).clicked() {
-        command.run(app);
+    if widgets::named(ui.place(rect, button), "Close group or prefab").clicked() {
+        commands::run(ctx, CommandId::CLOSE_GROUP_OR_PREFAB);
     }
 }
 
-fn guidance(app: &App, ui: &Ui, rect: Rect) {
+fn guidance(panel: &ViewportPanel, ctx: &EditorContext, ui: &Ui, rect: Rect) {
     let top = rect.center_top() + vec2(0.0, 10.0);
-    if let Some(readout) = app.tools.readout() {
-        notice(ui, rect, app.viewport.cursor + vec2(18.0, 18.0), Align2::LEFT_TOP, &readout, Color32::WHITE);
-    } else if matches!(app.viewport.navigation, Some(Navigation::Look { .. })) && app.viewport.right_button_was_used {
-        let speed = format!("Flying at {} m/s", short((f64::from(app.level.viewpoint.speed) * 10.0).round() / 10.0));
+    if let Some(readout) = ctx.tools.readout() {
+        notice(ui, rect, ctx.viewport.cursor + vec2(18.0, 18.0), Align2::LEFT_TOP, &readout, Color32::WHITE);
+    } else if matches!(ctx.viewport.navigation, Some(Navigation::Look { .. })) && panel.right_button_was_used {
+        let speed = format!("Flying at {} m/s", short((f64::from(ctx.level.viewpoint.speed) * 10.0).round() / 10.0));
         notice(ui, rect, top, Align2::CENTER_TOP, &speed, theme::TEXT);
-    } else if app.viewport.game_view {
+    } else if ctx.viewport.game_view {
         notice(ui, rect, top, Align2::CENTER_TOP, "Game view  ·  0 shows the editor's marks again", theme::TEXT);
-    } else if app.session().world().bounds().is_none() && !app.tools.options.tool.is_round_brush() {
+    } else if ctx.session().world().bounds().is_none() && !ctx.tools.options.tool.is_round_brush() {
         notice(
             ui,
             rect,
@@ -175,11 +176,11 @@ fn notice(ui: &Ui, within: Rect, at: Pos2, align: Align2, text: &str, color: Col
 }
 
 /// A pane's name, its entities' icons, and the overlay's labels.
-pub(super) fn marks(app: &App, ui: &Ui, facing: Facing, view: &Viewport, labels: &[(Vec3, String)]) {
-    let (document, rect) = (app.document(), app.viewport.rect_of(facing));
+pub(super) fn marks(ctx: &EditorContext, ui: &Ui, facing: Facing, view: &Viewport, labels: &[(Vec3, String)]) {
+    let (document, rect) = (ctx.document(), ctx.viewport.rect_of(facing));
     let (painter, font) = (ui.painter_at(rect), TextStyle::Small.resolve(ui.style()));
     for Marker { id, pixel, .. } in
-        if app.is_in_player() { Vec::new() } else { document.markers(view) }.into_iter().rev()
+        if ctx.is_in_player() { Vec::new() } else { document.markers(view) }.into_iter().rev()
     {
         let Some(object) = document.object(id) else { continue };
         let color = if document.is_affected(id) { theme::ACCENT } else { theme::TEXT };
@@ -195,9 +196,13 @@ pub(super) fn marks(app: &App, ui: &Ui, facing: Facing, view: &Viewport, labels:
         );
     }
     let placed = labels.iter().filter_map(|(point, text)| {
-        Some((view.project(*point).map(|it| rect.min + vec2(it.x, it.y))?, Align2::CENTER_CENTER, text.as_str()))
+        Some((
+            view.project(*point).map(|pixel| rect.min + vec2(pixel.x, pixel.y))?,
+            Align2::CENTER_CENTER,
+            text.as_str(),
+        ))
     });
-    let name = (facing != Facing::Perspective || app.viewport.is_split && !app.session().is_playing())
+    let name = (facing != Facing::Perspective || ctx.viewport.is_split && !ctx.session().is_playing())
         .then(|| (rect.min + vec2(12.0, 8.0), Align2::LEFT_TOP, facing.name()));
     let mut taken: Vec<Rect> = Vec::new();
     for (at, align, text) in name.into_iter().chain(placed) {
@@ -212,8 +217,8 @@ pub(super) fn marks(app: &App, ui: &Ui, facing: Facing, view: &Viewport, labels:
 }
 
 /// Shows the world's axes. Dragging it orbits, and clicking an axis looks along it.
-fn compass(app: &mut App, ui: &mut Ui) {
-    let Some(rect) = compass_rect(app) else { return };
+fn compass(ctx: &mut EditorContext, ui: &mut Ui) {
+    let Some(rect) = compass_rect(ctx) else { return };
     let response =
         widgets::named(ui.interact(rect, ui.make_persistent_id("compass"), Sense::click_and_drag()), "Compass");
     ui.painter().circle_filled(
@@ -221,7 +226,7 @@ fn compass(app: &mut App, ui: &mut Ui) {
         rect.width() / 2.0,
         theme::SCRIM.gamma_multiply(if response.hovered() { 0.7 } else { 0.35 }),
     );
-    let to_view = app.level.viewpoint.camera().orientation.inverse();
+    let to_view = ctx.level.viewpoint.camera().orientation.inverse();
     let mut ends: Vec<_> =
         (0..6).map(|end| (end % 3, Vec3::AXES[end % 3] * if end < 3 { 1.0 } else { -1.0 })).collect();
     ends.sort_by(|a, b| (to_view * a.1).z.total_cmp(&(to_view * b.1).z));
@@ -247,10 +252,10 @@ fn compass(app: &mut App, ui: &mut Ui) {
         }
     }
     if response.dragged() || response.clicked() {
-        let (pivot, drag) = (app.orbit_pivot(), response.drag_delta());
-        match pointed_at.filter(|_| response.clicked()) {
-            Some(direction) => app.level.viewpoint.look_along(-direction, pivot),
-            None => app.level.viewpoint.orbit(pivot, Vec2::new(drag.x, drag.y) * 2.0),
+        let (pivot, drag) = (orbit_pivot(ctx), response.drag_delta());
+        match pointed_at {
+            Some(direction) if response.clicked() => ctx.level.viewpoint.look_along(-direction, pivot),
+            _ => ctx.level.viewpoint.orbit(pivot, Vec2::new(drag.x, drag.y) * 2.0),
         }
         ui.request_repaint();
     }

@@ -1,39 +1,33 @@
-//! The panel that shows the world.
+//! The panel that shows the world. Unlike the other panels it handles raw input, and so changes the editor directly.
 
-mod cameras;
 mod cells;
 mod hud;
 mod options;
 mod panes;
-mod playing;
 mod pointer;
 
 use egui::{CursorGrab, CursorIcon, Key, LayerId, Pos2, Sense, Ui, ViewportCommand};
 use glam::{Vec2, Vec3};
-use transom_document::tools::{Pointer, Tool};
-use transom_document::{Facing, Placeable, Refusal, Viewport};
+use transom_document::tools::Tool;
 use transom_formats::Id;
 use transom_formats::replay::Input;
 
-pub(super) use self::cells::Culling;
-use self::panes::{Measured, Pane, Shows};
-use self::pointer::Navigation;
-use super::widgets::{Row, object_icon};
-use super::{App, chrome, commands};
+use self::panes::{Measured, Pane};
+pub use self::pointer::refresh_pointer;
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::{self, menu_item};
+use crate::ui::context::{EditorContext, Navigation};
+use crate::ui::play;
+use crate::ui::widgets::{self, Row, object_icon};
 
 const DEGREES_PER_COUNT: f32 = 0.12;
-/// A model of more metres than this is probably not in metres.
-const SUSPICIOUS_SIZE: f32 = 15.0;
 /// A slow frame flies no further than one of this many seconds.
 const LONGEST_FLIGHT_STEP: f32 = 0.25;
 
-pub(super) struct ViewportPanel {
-    /// One for each [`Facing`].
+#[derive(Default)]
+pub struct ViewportPanel {
+    /// One for each facing.
     panes: [Pane; 4],
-    /// The one that shows alone, or that the pointer was last in.
-    active: Facing,
-    pub is_split: bool,
-    pub shows: Shows,
     /// Of the last picture in 3D.
     measured: Measured,
     /// What the colours of the cells mean, and where that is said.
@@ -43,16 +37,8 @@ pub(super) struct ViewportPanel {
     grid_summary: Option<String>,
     /// None while its tab is hidden.
     layer: Option<LayerId>,
-    pub hovered: bool,
-    /// Hides everything that a player would not see.
-    pub game_view: bool,
-    pub playing: playing::Playing,
-    cursor: Pos2,
-    navigation: Option<Navigation>,
     /// Whether the last press of the right button did something else than ask for the menu.
     right_button_was_used: bool,
-    /// Something from a panel is being dragged over it.
-    is_dropping: bool,
     /// Mouse movement not yet turned into looking, as the device and as the pointer report it.
     motion: [Vec2; 2],
     has_raw_motion: bool,
@@ -62,197 +48,98 @@ pub(super) struct ViewportPanel {
     last_press: Option<(f64, Pos2)>,
     is_second_click: bool,
     last_time: f64,
-    advances: u64,
-
-    repaints: u64,
-}
-
-impl Default for ViewportPanel {
-    fn default() -> Self {
-        Self {
-            panes: Default::default(),
-            active: Facing::Perspective,
-            is_split: false,
-            shows: Shows::default(),
-            measured: Measured::default(),
-            cell_key: Vec::new(),
-            cell_key_rect: None,
-            grid_summary: None,
-            last_press: None,
-            is_second_click: false,
-            layer: None,
-            hovered: false,
-            game_view: false,
-            playing: Default::default(),
-            cursor: Pos2::ZERO,
-            navigation: None,
-            right_button_was_used: false,
-            is_dropping: false,
-            motion: [Vec2::ZERO; 2],
-            has_raw_motion: false,
-            grabs_cursor: false,
-            under_menu: Vec::new(),
-            last_time: 0.0,
-            advances: 0,
-
-            repaints: 0,
-        }
-    }
+    was_playing: bool,
+    /// How often the world has been drawn.
+    pub repaints: u64,
 }
 
 impl ViewportPanel {
-    pub fn is_navigating(&self) -> bool {
-        self.navigation.is_some()
-    }
-
     /// Called before the panels are laid out; showing this one undoes it.
     pub fn assume_hidden(&mut self) {
         self.layer = None;
     }
-}
 
-impl App {
-    /// The active pane's camera, and the size of its picture.
-    pub fn view(&self) -> Viewport {
-        self.view_of(self.viewport.active)
-    }
-
-    /// Where a point of the level is in the window, as a pane shows it.
-    pub fn in_pane(&self, facing: Facing, point: Vec3) -> Option<Pos2> {
-        self.view_of(facing)
-            .project(point)
-            .map(|pixel| self.viewport.rect_of(facing).min + egui::vec2(pixel.x, pixel.y))
-    }
-
-    /// As the active pane shows it.
-    pub fn on_screen(&self, point: Vec3) -> Option<Pos2> {
-        self.in_pane(self.viewport.active, point)
-    }
-
-    /// How often the world has been drawn.
-    pub fn repaints(&self) -> u64 {
-        self.viewport.repaints
-    }
-
-    fn pointer(&self) -> Pointer {
-        let (offset, modifiers) = (self.viewport.cursor - self.viewport.rect().min, self.keyboard.modifiers);
-        let (viewport, pixel) = (self.view(), Vec2::new(offset.x, offset.y));
-        Pointer {
-            viewport,
-            pixel,
-            fit: self.fit_of(viewport.ray(pixel)),
-            ctrl: modifiers.command,
-            shift: modifiers.shift,
-            to_corner: self.keyboard.held.contains(&Key::V),
+    pub fn show(&mut self, ctx: &mut EditorContext, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        options::show(ctx, ui);
+        let response = widgets::named(ui.allocate_response(ui.available_size(), Sense::click_and_drag()), "Level view");
+        self.layer = Some(ui.layer_id());
+        self.advance(ctx);
+        self.update_cursor_grab(ctx);
+        panes::show(self, ctx, ui, response.rect);
+        hud::show(self, ctx, ui, response.rect);
+        if ctx.session().is_playing() {
+            return;
         }
-    }
-
-    /// The pointer if it is over the viewport, else the middle of that.
-    pub(super) fn aim(&self) -> Pointer {
-        let pointer = self.pointer();
-        let middle = pointer.viewport.size / 2.0;
-        if self.viewport.hovered {
-            pointer
-        } else {
-            Pointer { pixel: middle, fit: self.fit_of(pointer.viewport.ray(middle)), ..pointer }
+        let points_at_places = !ctx.tools.options.tool.picks() && ctx.tools.options.tool != Tool::Vertex;
+        if points_at_places && ctx.viewport.hovered && !ctx.viewport.is_navigating() {
+            ui.set_cursor_icon(CursorIcon::Crosshair);
         }
-    }
-
-    fn fit_of(&self, ray: transom_geometry::Ray) -> Option<(Vec3, glam::Quat)> {
-        let fit = self.session().world().fit_portal(&ray, Some(self.tools.fitted()?), true)?;
-        fit.misfit.is_none().then_some((fit.position, fit.orientation))
-    }
-
-    /// Whether a portal fits under the pointer: as the gun would find, or for one that is being placed, on any surface.
-    fn portal_ghost(&self) -> Option<transom_world::Fit> {
-        let (pointer, placed) = (
-            self.tools.pointer().filter(|it| !it.viewport.is_flat() && !self.viewport.is_navigating())?,
-            self.tools.fitted(),
-        );
-        let is_pointing = matches!(self.tools.options.tool, Tool::Select | Tool::Move) && !self.tools.is_busy();
-        // It would cover the entity that is pointed at.
-        let under = || self.document().under(&pointer.viewport, pointer.pixel).next();
-        let is_on_entity = || under().is_some_and(|hit| self.document().entity(hit.id).is_some());
-        let is_wanted = placed.is_some() || self.tools.options.show_portalable && is_pointing && !is_on_entity();
-        is_wanted.then(|| {
-            self.session().world().fit_portal(&pointer.viewport.ray(pointer.pixel), placed, placed.is_some())
-        })?
-    }
-
-    /// As if it were dropped where [`Self::aim`] points.
-    pub(super) fn place(&mut self, placeable: &Placeable) -> Result<(), Refusal> {
-        self.tools.begin_drop(&mut self.level.session.document, placeable)?;
-        let (pointer, document) = (self.aim(), &mut self.level.session.document);
-        self.tools.release(document, &pointer)?;
-        // Its page would keep the Inspector from what has been placed.
-        if self.tools.options.tool.is_round_brush() {
-            self.tools.choose(transom_document::tools::Tool::Move);
-        }
-        let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
-        if size > SUSPICIOUS_SIZE && document.selected().all(|(_, object)| object.instance().is_none()) {
-            self.log.info(format!(
-                "It is {size:.0} m across. If its file is in centimetres or inches, say so under Units in the \
-                 Inspector."
-            ));
-            self.frame_selection();
-        }
-        Ok(())
-    }
-
-    /// What the buttons and keys do now.
-    pub(super) fn hint(&self) -> &'static str {
-        match &self.viewport.navigation {
-            None if self.session().is_playing() => self.play_hint(),
-            Some(Navigation::Look { .. }) => {
-                "W A S D: fly  ·  E, Q: up, down  ·  Shift: faster  ·  Wheel: set the speed"
-            }
-            _ => self.tools.hint(),
+        if !self.right_button_was_used {
+            response.context_menu(|ui| context_menu(ctx, ui, &self.under_menu));
         }
     }
 
     /// Lets the time since the last frame pass, for the world and for a flying camera.
-    fn advance(&mut self) {
-        let now = self.context.time();
-        let seconds = (now - std::mem::replace(&mut self.viewport.last_time, now)) as f32;
-        let [raw, pointer] = std::mem::take(&mut self.viewport.motion);
-        let keys = &self.keyboard;
+    fn advance(&mut self, ctx: &mut EditorContext) {
+        let now = ctx.egui.time();
+        // Play starts with no time or movement left over from before it.
+        if !std::mem::replace(&mut self.was_playing, ctx.session().is_playing()) && self.was_playing {
+            (self.motion, self.last_time) = ([Vec2::ZERO; 2], now);
+        }
+        let seconds = (now - std::mem::replace(&mut self.last_time, now)) as f32;
+        let [raw, pointer] = std::mem::take(&mut self.motion);
+        let keys = &ctx.keyboard;
         let walk = Vec2::new(keys.axis(Key::D, Key::A), keys.axis(Key::W, Key::S));
 
-        if let Some(Navigation::Look { .. }) = self.viewport.navigation {
+        if let Some(Navigation::Look { .. }) = ctx.viewport.navigation {
             let wish =
                 Vec3::new(walk.x, keys.axis(Key::E, Key::Q), walk.y) * if keys.modifiers.shift { 3.0 } else { 1.0 };
-            self.level.viewpoint.fly(wish, seconds.min(LONGEST_FLIGHT_STEP));
+            ctx.level.viewpoint.fly(wish, seconds.min(LONGEST_FLIGHT_STEP));
             // At the edge of the screen the pointer stops, and the device goes on.
-            if pointer == Vec2::ZERO && !self.context.content_rect().shrink(2.0).contains(self.viewport.cursor) {
-                self.level.viewpoint.look(raw);
+            if pointer == Vec2::ZERO && !ctx.egui.content_rect().shrink(2.0).contains(ctx.viewport.cursor) {
+                ctx.level.viewpoint.look(raw);
             }
-            self.viewport.right_button_was_used |= wish != Vec3::ZERO;
-            self.context.request_repaint();
+            self.right_button_was_used |= wish != Vec3::ZERO;
+            ctx.egui.request_repaint();
         }
-        let turn = if self.viewport.has_raw_motion { raw } else { pointer } * Vec2::new(1.0, -1.0) * DEGREES_PER_COUNT;
+        let turn = if self.has_raw_motion { raw } else { pointer } * Vec2::new(1.0, -1.0) * DEGREES_PER_COUNT;
         let (jump, crouch) = (keys.held.contains(&Key::Space), keys.modifiers.ctrl);
-        self.advance_world(seconds, Input { walk, turn, jump, crouch, ..Input::default() });
+        self.advance_world(ctx, seconds, Input { walk, turn, jump, crouch, ..Input::default() });
     }
 
-    fn update_cursor_grab(&mut self) {
-        let looks =
-            matches!(self.viewport.navigation, Some(Navigation::Look { .. })) && self.viewport.right_button_was_used;
-        let plays = self.is_steering() && self.context.input(|input| input.focused);
-        if looks || plays {
-            self.context.set_cursor_icon(CursorIcon::None);
+    /// `held` has the keys that are down, and how far the mouse has turned.
+    fn advance_world(&self, ctx: &mut EditorContext, seconds: f32, held: Input) {
+        let pressed = std::mem::take(&mut ctx.viewport.playing.pressed);
+        let input =
+            Input { jump: held.jump || pressed.jump, walk: held.walk, turn: held.turn, crouch: held.crouch, ..pressed };
+        let input = if ctx.is_steering() { input } else { Input::default() };
+        let session = ctx.session();
+        let is_animated = ctx.preferences.animate && (session.world().is_moving() || self.measured.drawn.is_animated);
+        if (session.is_playing() || is_animated) && !ctx.viewport.playing.is_paused && ctx.job.is_none() {
+            play::advance(ctx, seconds, &input);
+            ctx.egui.request_repaint();
         }
-        if self.is_steering() {
+    }
+
+    fn update_cursor_grab(&mut self, ctx: &EditorContext) {
+        let looks = matches!(ctx.viewport.navigation, Some(Navigation::Look { .. })) && self.right_button_was_used;
+        let plays = ctx.is_steering() && ctx.egui.input(|input| input.focused);
+        if looks || plays {
+            ctx.egui.set_cursor_icon(CursorIcon::None);
+        }
+        if ctx.is_steering() {
             // The pointer is hidden and still moves, so nothing that it passes over may feel it.
-            let (screen, shield) = (self.context.content_rect(), egui::Area::new(egui::Id::unique("play shield")));
+            let (screen, shield) = (ctx.egui.content_rect(), egui::Area::new(egui::Id::unique("play shield")));
             shield
                 .order(egui::Order::Foreground)
                 .fixed_pos(screen.min)
-                .show(&self.context, |ui| ui.allocate_response(screen.size(), Sense::click_and_drag()));
+                .show(&ctx.egui, |ui| ui.allocate_response(screen.size(), Sense::click_and_drag()));
         }
-        if std::mem::replace(&mut self.viewport.grabs_cursor, looks || plays) != self.viewport.grabs_cursor {
+        if std::mem::replace(&mut self.grabs_cursor, looks || plays) != self.grabs_cursor {
             // A platform ignores the kind of grab that it lacks.
             let grab = if cfg!(target_os = "macos") && plays { CursorGrab::Locked } else { CursorGrab::Confined };
-            self.context.send_viewport_cmd(ViewportCommand::CursorGrab(if looks || plays {
+            ctx.egui.send_viewport_cmd(ViewportCommand::CursorGrab(if looks || plays {
                 grab
             } else {
                 CursorGrab::None
@@ -261,66 +148,51 @@ impl App {
     }
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    ui.spacing_mut().item_spacing.y = 0.0;
-    options::show(app, ui);
-    let response = ui.allocate_response(ui.available_size(), Sense::click_and_drag());
-    let response = super::widgets::named(response, "Level view");
-    app.viewport.layer = Some(ui.layer_id());
-    app.advance();
-    app.update_cursor_grab();
-    panes::show(app, ui, response.rect);
-    hud::show(app, ui, response.rect);
-    if app.session().is_playing() {
-        return;
-    }
-    let points_at_places = !app.tools.options.tool.picks() && app.tools.options.tool != Tool::Vertex;
-    if points_at_places && app.viewport.hovered && !app.viewport.is_navigating() {
-        ui.set_cursor_icon(CursorIcon::Crosshair);
-    }
-    if !app.viewport.right_button_was_used {
-        response.context_menu(|ui| context_menu(app, ui));
-    }
-}
-
-fn context_menu(app: &mut App, ui: &mut Ui) {
+fn context_menu(ctx: &EditorContext, ui: &mut Ui, under_pointer: &[Id]) {
     ui.set_width(230.0);
     ui.spacing_mut().item_spacing.y = 2.0;
-    for id in app.viewport.under_menu.clone() {
-        let document = app.document();
+    for &id in under_pointer {
+        let document = ctx.document();
         let Some(object) = document.object(id) else { continue };
         let row = Row::new(object_icon(object, document.schemas()), object.label(document.schemas()));
         if (Row { selected: document.selection().contains(&id), ..row }).show(ui).clicked() {
-            app.document_mut().select([id]);
+            ctx.update(move |ctx| ctx.document_mut().select([id]));
         }
     }
-    if !app.viewport.under_menu.is_empty() {
+    if !under_pointer.is_empty() {
         ui.separator();
     }
-    let always = ["Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Frame selection", "Play from the camera"];
-    let if_possible = [
-        "Group",
-        "Open group or prefab",
-        "Close group or prefab",
-        "Make prefab…",
-        "Subtract",
-        "Hollow",
-        "Tie to entity…",
-        "Make indoors",
-        "Fit occluders",
-        "Make sliceable",
-        "Pre-cut",
-        "Store in a new box",
-        "Discard prefab edits",
-        "Hide",
+    let always = [
+        CommandId::CUT,
+        CommandId::COPY,
+        CommandId::PASTE,
+        CommandId::DUPLICATE,
+        CommandId::DELETE,
+        CommandId::RENAME,
+        CommandId::FRAME_SELECTION,
+        CommandId::PLAY_FROM_THE_CAMERA,
     ];
-    for command in always.map(commands::named) {
-        chrome::menu_item(app, ui, command);
+    let if_possible = [
+        CommandId::GROUP,
+        CommandId::OPEN_GROUP_OR_PREFAB,
+        CommandId::CLOSE_GROUP_OR_PREFAB,
+        CommandId::MAKE_PREFAB,
+        CommandId::SUBTRACT,
+        CommandId::HOLLOW,
+        CommandId::TIE_TO_ENTITY,
+        CommandId::MAKE_INDOORS,
+        CommandId::FIT_OCCLUDERS,
+        CommandId::MAKE_SLICEABLE,
+        CommandId::PRE_CUT,
+        CommandId::STORE_IN_A_NEW_BOX,
+        CommandId::DISCARD_PREFAB_EDITS,
+        CommandId::HIDE,
+    ];
+    for id in always {
+        menu_item(ctx, ui, id);
     }
     ui.separator();
-    for command in if_possible.map(commands::named) {
-        if command.is_enabled(app) {
-            chrome::menu_item(app, ui, command);
-        }
+    for id in if_possible.into_iter().filter(|id| commands::get(*id).is_some_and(|command| command.is_enabled(ctx))) {
+        menu_item(ctx, ui, id);
     }
 }

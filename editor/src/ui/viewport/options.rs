@@ -4,17 +4,20 @@ use egui::{Align, DragValue, Layout, Margin, Ui};
 use transom_document::Facing;
 use transom_document::tools::{Primitive, Tool};
 
-use crate::ui::chrome::{text_button, tool_button};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::{text_button, tool_button};
+use crate::ui::context::{EditorContext, PanelMessage};
+use crate::ui::layout::PanelId;
+use crate::ui::theme;
 use crate::ui::widgets::{self, divider};
-use crate::ui::{App, theme};
 
-const ON_SELECTION: [&[&str]; 3] = [
-    &["Subtract", "Hollow", "Merge"],
-    &["Turn 90°", "Mirror along X", "Drop to floor", "Repeat last"],
-    &["Group", "Make prefab…", "Hide", "Isolate", "Show all"],
+const ON_SELECTION: [&[CommandId]; 3] = [
+    &[CommandId::SUBTRACT, CommandId::HOLLOW, CommandId::MERGE],
+    &[CommandId::TURN_90, CommandId::MIRROR_ALONG_X, CommandId::DROP_TO_FLOOR, CommandId::REPEAT_LAST],
+    &[CommandId::GROUP, CommandId::MAKE_PREFAB, CommandId::HIDE, CommandId::ISOLATE, CommandId::SHOW_ALL],
 ];
 
-pub(super) fn show(app: &mut App, ui: &mut Ui) {
+pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
     egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(6, 2)).show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding.x = 6.0;
@@ -22,106 +25,121 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
             egui::vec2(ui.available_width(), 26.0),
             Layout::right_to_left(Align::Center),
             |ui| {
-                tool_button(app, ui, "Four views");
-                Facing::ALL.iter().rev().for_each(|it| text_button(app, ui, &format!("{} view", it.name()), it.name()));
+                tool_button(ctx, ui, CommandId::FOUR_VIEWS);
+                for facing in Facing::ALL.into_iter().rev() {
+                    text_button(ctx, ui, CommandId::of_view(facing), facing.name());
+                }
                 let room = ui.available_rect_before_wrap();
                 let mut rest =
                     ui.new_child(egui::UiBuilder::new().max_rect(room).layout(Layout::left_to_right(Align::Center)));
                 rest.shrink_clip_rect(room);
-                of_tool(app, &mut rest);
+                of_tool(ctx, &mut rest);
             },
         );
     });
 }
 
-fn of_tool(app: &mut App, ui: &mut Ui) {
-    if app.session().is_playing() {
+fn of_tool(ctx: &EditorContext, ui: &mut Ui) {
+    if ctx.session().is_playing() {
         let switches = [
-            ("Simulate", "Editor's camera"),
-            ("Pause", "Pause"),
-            ("Step one tick", "Step"),
-            ("Noclip", "Noclip"),
-            ("Third person", "Third person"),
+            (CommandId::SIMULATE, "Editor's camera"),
+            (CommandId::PAUSE, "Pause"),
+            (CommandId::STEP_ONE_TICK, "Step"),
+            (CommandId::NOCLIP, "Noclip"),
+            (CommandId::THIRD_PERSON, "Third person"),
         ];
-        return switches.into_iter().for_each(|(name, text)| text_button(app, ui, name, text));
+        return switches.into_iter().for_each(|(id, text)| text_button(ctx, ui, id, text));
     }
-    let tool = app.tools.options.tool;
-    let mut choices = |ui: &mut Ui, choices: &[(&str, &str)]| {
-        for (name, text) in choices {
-            text_button(app, ui, name, text);
+    let tool = ctx.tools.options.tool;
+    let choices = |ui: &mut Ui, choices: &[(CommandId, &str)]| {
+        for (id, text) in choices {
+            text_button(ctx, ui, *id, text);
         }
     };
     match tool {
         Tool::Brush => {
             let shapes = [
-                ("Draw box", "Box"),
-                ("Draw wedge", "Wedge"),
-                ("Draw cylinder", "Cylinder"),
-                ("Draw arch", "Arch"),
-                ("Draw stairs", "Stairs"),
+                (CommandId::DRAW_BOX, "Box"),
+                (CommandId::DRAW_WEDGE, "Wedge"),
+                (CommandId::DRAW_CYLINDER, "Cylinder"),
+                (CommandId::DRAW_ARCH, "Arch"),
+                (CommandId::DRAW_STAIRS, "Stairs"),
             ];
             choices(ui, &shapes);
             divider(ui);
-            of_shape(app, ui);
+            of_shape(ctx, ui);
         }
         Tool::Clip => {
             ui.weak("Keep ");
-            choices(ui, &[("Keep back", "Back"), ("Keep front", "Front"), ("Keep both", "Both")]);
+            choices(
+                ui,
+                &[(CommandId::KEEP_BACK, "Back"), (CommandId::KEEP_FRONT, "Front"), (CommandId::KEEP_BOTH, "Both")],
+            );
             divider(ui);
-            choices(ui, &[("Cut along the plane", "Cut")]);
+            choices(ui, &[(CommandId::CUT_ALONG_THE_PLANE, "Cut")]);
         }
-        Tool::Vertex => {
-            choices(ui, &[("Vertex handles", "Vertices"), ("Edge handles", "Edges"), ("Face handles", "Faces")])
-        }
-        Tool::Texture => material(app, ui),
+        Tool::Vertex => choices(
+            ui,
+            &[
+                (CommandId::VERTEX_HANDLES, "Vertices"),
+                (CommandId::EDGE_HANDLES, "Edges"),
+                (CommandId::FACE_HANDLES, "Faces"),
+            ],
+        ),
+        Tool::Texture => material(ctx, ui),
         Tool::Terrain => {
             let modes = [
-                ("Raise terrain", "Raise"),
-                ("Lower terrain", "Lower"),
-                ("Smooth terrain", "Smooth"),
-                ("Flatten terrain", "Flatten"),
-                ("Roughen terrain", "Noise"),
-                ("Paint terrain", "Paint"),
-                ("Cut a hole in terrain", "Hole"),
+                (CommandId::RAISE_TERRAIN, "Raise"),
+                (CommandId::LOWER_TERRAIN, "Lower"),
+                (CommandId::SMOOTH_TERRAIN, "Smooth"),
+                (CommandId::FLATTEN_TERRAIN, "Flatten"),
+                (CommandId::ROUGHEN_TERRAIN, "Noise"),
+                (CommandId::PAINT_TERRAIN, "Paint"),
+                (CommandId::CUT_A_HOLE_IN_TERRAIN, "Hole"),
             ];
             choices(ui, &modes)
         }
         Tool::Foliage => choices(
             ui,
             &[
-                ("Plant foliage", "Plant"),
-                ("Erase foliage", "Erase"),
-                ("Thin foliage", "Thin"),
-                ("Place and move single trees", "Single trees"),
+                (CommandId::PLANT_FOLIAGE, "Plant"),
+                (CommandId::ERASE_FOLIAGE, "Erase"),
+                (CommandId::THIN_FOLIAGE, "Thin"),
+                (CommandId::PLACE_AND_MOVE_SINGLE_TREES, "Single trees"),
             ],
         ),
-        Tool::Grid => {
-            choices(ui, &[("Find a path", "Path"), ("Paint cells in", "Paint in"), ("Paint cells out", "Paint out")])
-        }
-        Tool::Pivot => choices(ui, &[("Reset pivot", "Reset pivot")]),
+        Tool::Grid => choices(
+            ui,
+            &[
+                (CommandId::FIND_A_PATH, "Path"),
+                (CommandId::PAINT_CELLS_IN, "Paint in"),
+                (CommandId::PAINT_CELLS_OUT, "Paint out"),
+            ],
+        ),
+        Tool::Pivot => choices(ui, &[(CommandId::RESET_PIVOT, "Reset pivot")]),
         Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale | Tool::Measure | Tool::Connect | Tool::Sight => {
             for (index, group) in ON_SELECTION.into_iter().enumerate() {
                 if index > 0 {
                     divider(ui);
                 }
-                for name in group {
-                    tool_button(app, ui, name);
+                for id in group {
+                    tool_button(ctx, ui, *id);
                 }
             }
         }
     }
 }
 
-fn of_shape(app: &mut App, ui: &mut Ui) {
+fn of_shape(ctx: &EditorContext, ui: &mut Ui) {
     fn field(ui: &mut Ui, name: &str, value: DragValue) {
         ui.weak(format!("{name} "));
         ui.add(value).accessible_name(name);
         ui.add_space(6.0);
     }
-    let options = &mut app.tools.options;
+    let mut options = ctx.tools.options.clone();
     let metres = |value| DragValue::new(value).range(0.02..=64.0).speed(0.01).suffix(" m");
     match options.primitive {
-        Primitive::Box | Primitive::Wedge => material(app, ui),
+        Primitive::Box | Primitive::Wedge => material(ctx, ui),
         Primitive::Cylinder => field(ui, "Sides", DragValue::new(&mut options.cylinder_sides).range(3..=64).speed(0.1)),
         Primitive::Arch => {
             field(ui, "Segments", DragValue::new(&mut options.arch_segments).range(2..=32).speed(0.1));
@@ -129,17 +147,20 @@ fn of_shape(app: &mut App, ui: &mut Ui) {
         }
         Primitive::Stairs => field(ui, "Step", metres(&mut options.step_height)),
     }
+    if options != ctx.tools.options {
+        ctx.update(|ctx| ctx.tools.options = options);
+    }
 }
 
-fn material(app: &mut App, ui: &mut Ui) {
-    let path = app.tools.options.material.clone();
+fn material(ctx: &EditorContext, ui: &mut Ui) {
+    let path = ctx.tools.options.material.clone();
     let swatch =
-        app.thumbnail(&path).map(|texture| egui::Image::new((texture, egui::Vec2::splat(18.0))).corner_radius(3));
+        ctx.thumbnail(&path).map(|texture| egui::Image::new((texture, egui::Vec2::splat(18.0))).corner_radius(3));
     let button = egui::Button::opt_image_and_text(swatch, Some(path.stem().into())).frame(false);
     if widgets::named(ui.add(button), "Current material")
         .on_hover_text("The current material. Choose another in Assets.")
         .clicked()
     {
-        app.show_materials();
+        ctx.show_in(PanelId::Assets, PanelMessage::ShowMaterials);
     }
 }

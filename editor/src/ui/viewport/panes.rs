@@ -3,37 +3,21 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Pos2, Rect, Ui, vec2};
+use egui::{Rect, Ui, vec2};
 use transom_document::tools::Tool;
 use transom_document::{Facing, Viewport};
-use transom_formats::{Overlay, Shading, Tint};
+use transom_formats::{Overlay, Tint};
 use transom_geometry::Camera;
 use transom_render::Stats;
-use transom_world::{CellColors, Culled, Marks, Quality, Viewing};
+use transom_world::{Culled, Marks, Quality, Viewing};
 
-use super::{ViewportPanel, hud};
+use super::{ViewportPanel, cells, hud};
+use crate::ui::context::{EditorContext, Shows};
 use crate::ui::graphics::Picture;
 use crate::ui::widgets::WHOLE_IMAGE;
-use crate::ui::{App, panels, theme};
+use crate::ui::{camera, panels, theme};
 
 const GAP: f32 = 2.0;
-
-/// What the designer has chosen to see.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(in crate::ui) struct Shows {
-    pub shading: Shading,
-    pub tint: Tint,
-    pub hulls: bool,
-    pub cells: Option<CellColors>,
-    /// Triggers, storage boxes, and the faces that the game does not draw.
-    pub hides_tools: bool,
-    pub hides_wires: bool,
-    pub statistics: bool,
-    pub joints: bool,
-    pub pressure: bool,
-    pub states: bool,
-    pub walk_grid: bool,
-}
 
 /// What a picture took.
 #[derive(Default)]
@@ -52,7 +36,7 @@ pub(super) struct Measured {
 #[derive(PartialEq)]
 struct Shown {
     revision: u64,
-    /// Counts the frames in which time passed.
+    invalidations: u64,
     advances: u64,
     playing: bool,
     game_view: bool,
@@ -65,97 +49,82 @@ struct Shown {
     overlay: Overlay,
 }
 
+#[derive(Default)]
 pub(super) struct Pane {
-    /// Where it was last laid out.
-    rect: Rect,
     picture: Option<Picture>,
     shown: Option<Shown>,
 }
 
-impl Default for Pane {
-    fn default() -> Self {
-        Self { rect: Rect::from_min_size(Pos2::ZERO, vec2(900.0, 560.0)), picture: None, shown: None }
-    }
+/// Whether a portal fits under the pointer: as the gun would find, or for one that is being placed, on any surface.
+fn portal_ghost(ctx: &EditorContext) -> Option<transom_world::Fit> {
+    let (pointer, placed) = (
+        ctx.tools.pointer().filter(|pointer| !pointer.viewport.is_flat() && !ctx.viewport.is_navigating())?,
+        ctx.tools.fitted(),
+    );
+    let is_pointing = matches!(ctx.tools.options.tool, Tool::Select | Tool::Move) && !ctx.tools.is_busy();
+    // It would cover the entity that is pointed at.
+    let under = || ctx.document().under(&pointer.viewport, pointer.pixel).next();
+    let is_on_entity = || under().is_some_and(|hit| ctx.document().entity(hit.id).is_some());
+    let is_wanted = placed.is_some() || ctx.tools.options.show_portalable && is_pointing && !is_on_entity();
+    is_wanted
+        .then(|| ctx.session().world().fit_portal(&pointer.viewport.ray(pointer.pixel), placed, placed.is_some()))?
 }
 
-impl ViewportPanel {
-    pub(super) fn rect_of(&self, facing: Facing) -> Rect {
-        self.panes[facing as usize].rect
-    }
-
-    pub(super) fn rect(&self) -> Rect {
-        self.rect_of(self.active)
-    }
-
-    pub(super) fn is_shown(&self, facing: Facing) -> bool {
-        self.is_split || self.active == facing
-    }
-
-    pub fn is_only(&self, facing: Facing) -> bool {
-        !self.is_split && self.active == facing
-    }
-
-    pub fn show_only(&mut self, facing: Facing) {
-        (self.active, self.is_split) = (facing, false);
-    }
-
-    pub fn show_next(&mut self) {
-        self.show_only(Facing::ALL[(self.active as usize + 1) % Facing::ALL.len()]);
-    }
-
-    pub fn forget_picture(&mut self) {
-        for pane in &mut self.panes {
-            pane.shown = None;
-        }
-    }
-}
-
-pub(super) fn show(app: &mut App, ui: &Ui, whole: Rect) {
-    let playing = app.session().is_playing();
+pub(super) fn show(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, whole: Rect) {
+    let playing = ctx.session().is_playing();
     ui.painter().rect_filled(whole, 0.0, theme::CHROME);
     let quarter = ((whole.size() - egui::Vec2::splat(GAP)) / 2.0).floor();
     for (facing, place) in Facing::ALL.into_iter().zip([vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)])
     {
         let part = Rect::from_min_size(whole.min + place * (quarter + egui::Vec2::splat(GAP)), quarter);
-        app.viewport.panes[facing as usize].rect = if app.viewport.is_split && !playing { part } else { whole };
-        if if playing { facing == Facing::Perspective } else { app.viewport.is_shown(facing) } {
-            paint(app, ui, facing);
+        ctx.viewport.rects[facing as usize] = if ctx.viewport.is_split && !playing { part } else { whole };
+        if if playing { facing == Facing::Perspective } else { ctx.viewport.is_shown(facing) } {
+            paint(panel, ctx, ui, facing);
         }
     }
 }
 
-fn paint(app: &mut App, ui: &Ui, facing: Facing) {
-    let (view, playing) = (app.view_of(facing), app.session().is_playing());
-    let camera = app.session().world().player_camera().filter(|_| app.is_in_player()).unwrap_or(view.camera);
+fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Facing) {
+    let (view, playing) = (ctx.view_of(facing), ctx.session().is_playing());
+    let camera = if ctx.is_in_player() { camera::in_3d(ctx) } else { view.camera };
     let view = Viewport { camera, ..view };
-    let as_in_game = playing || app.viewport.game_view && !view.is_flat();
-    let mut overlay = if as_in_game { Overlay::default() } else { app.tools.overlay(app.document(), &view) };
-    overlay.grid.take_if(|_| !app.preferences.show_grid);
-    let shows = app.viewport.shows;
-    if !app.viewport.game_view {
+    let as_in_game = playing || ctx.viewport.game_view && !view.is_flat();
+    let mut overlay = if as_in_game { Overlay::default() } else { ctx.tools.overlay(ctx.document(), &view) };
+    if !ctx.preferences.show_grid {
+        overlay.grid = None;
+    }
+    let shows = ctx.viewport.shows;
+    if !ctx.viewport.game_view {
         (overlay.shading, overlay.tint) = (shows.shading, shows.tint);
     }
     if overlay.tint == Tint::Lods && !view.is_flat() {
-        let world = app.level.session.world();
+        let world = ctx.level.session.world();
         world.draw_bands(camera.position, &mut overlay);
     }
-    let in_3d = app.viewing_in_3d();
-    if let Some(colors) = shows.cells.filter(|_| !app.viewport.game_view) {
-        app.viewport.cell_key = app.session().world().draw_cells(&in_3d, colors, app.asked_about(), &mut overlay).key;
+    let in_3d = cells::viewing_in_3d(ctx);
+    if !ctx.viewport.game_view
+        && let Some(colors) = shows.cells
+    {
+        panel.cell_key = ctx.session().world().draw_cells(&in_3d, colors, cells::asked_about(ctx), &mut overlay).key;
         // A drawing has no floors to lie on.
-        overlay.triangles.iter_mut().filter(|_| view.is_flat()).for_each(|it| it.depth = transom_formats::Depth::OnTop);
+        if view.is_flat() {
+            overlay.triangles.iter_mut().for_each(|triangle| triangle.depth = transom_formats::Depth::OnTop);
+        }
     }
     if !as_in_game {
-        app.session().world().draw_leak(&mut overlay);
+        ctx.session().world().draw_leak(&mut overlay);
     }
-    let (document, viewing) = (app.document(), Viewing { camera, aspect: view.size.x / view.size.y, ..in_3d });
-    if app.is_in_player() {
-        app.session().world().draw_sights(&camera, &mut overlay);
+    let (document, viewing) = (ctx.document(), Viewing { camera, aspect: view.size.x / view.size.y, ..in_3d });
+    if ctx.is_in_player() {
+        ctx.session().world().draw_sights(&camera, &mut overlay);
     }
-    if let Some(fit) = app.portal_ghost().filter(|_| !as_in_game && !view.is_flat()) {
-        app.session().world().draw_fit(&fit, &mut overlay);
+    if !as_in_game
+        && !view.is_flat()
+        && let Some(fit) = portal_ghost(ctx)
+    {
+        ctx.session().world().draw_fit(&fit, &mut overlay);
     }
-    let is_bare = app.viewport.game_view && !view.is_flat();
+    let is_bare = ctx.viewport.game_view && !view.is_flat();
     if !is_bare {
         let marks = Marks {
             triggers: !shows.hides_tools,
@@ -165,48 +134,50 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
             pressure: shows.pressure,
             states: shows.states,
         };
-        let selected = if app.is_steering() { &[][..] } else { &document.survey().affected };
-        app.session().world().draw_marks(&viewing, marks, selected, &mut overlay);
-        if shows.walk_grid || !playing && app.tools.options.tool == Tool::Grid {
-            let summary = app.session().world().draw_grid(&viewing, app.tools.route(), &mut overlay);
-            app.viewport.grid_summary = Some(summary);
+        let selected = if ctx.is_steering() { &[][..] } else { &document.survey().affected };
+        ctx.session().world().draw_marks(&viewing, marks, selected, &mut overlay);
+        if shows.walk_grid || !playing && ctx.tools.options.tool == Tool::Grid {
+            let summary = ctx.session().world().draw_grid(&viewing, ctx.tools.route(), &mut overlay);
+            panel.grid_summary = Some(summary);
         }
-        if !playing && app.tools.options.tool == Tool::Sight {
-            panels::draw_sight_lines(app, &mut overlay);
+        if !playing && ctx.tools.options.tool == Tool::Sight {
+            panels::draw_sight_lines(ctx, &mut overlay);
         }
     } else if !playing {
         overlay.hidden = Arc::new(document.tree().families(document.stored()).into_iter().collect());
     }
-    let (world, labels) = (app.level.session.world(), std::mem::take(&mut overlay.labels));
+    let (world, labels) = (ctx.level.session.world(), std::mem::take(&mut overlay.labels));
     let mut shown = Shown {
-        revision: app.session().revision(),
+        revision: ctx.session().revision(),
+        invalidations: ctx.viewport.invalidations,
         shows,
-        quality: app.quality(),
+        quality: ctx.quality(),
         // A drawing need not be animated.
-        advances: if view.is_flat() { 0 } else { app.viewport.advances },
+        advances: if view.is_flat() { 0 } else { ctx.viewport.advances },
         playing,
         game_view: as_in_game,
         camera,
         culled_from: viewing.culled_from,
         pixels: (view.size * ui.pixels_per_point()).round().as_uvec2().into(),
-        antialias: app.preferences.antialias,
+        antialias: ctx.preferences.antialias,
         overlay,
     };
-    let pane = &mut app.viewport.panes[facing as usize];
-    let picture = app.graphics.picture(&mut pane.picture, shown.pixels, shown.antialias);
+    let pane = &mut panel.panes[facing as usize];
+    let graphics = ctx.graphics.get_mut();
+    let picture = graphics.picture(&mut pane.picture, shown.pixels, shown.antialias);
     let start = Instant::now();
     let frame = (pane.shown.as_ref() != Some(&shown)).then(|| world.frame(&viewing));
-    if let Some(mut frame) = frame.filter(|it| app.graphics.is_ready_for(it)) {
+    if let Some(mut frame) = frame.filter(|frame| graphics.is_ready_for(frame)) {
         let own_lines = shown.overlay.lines.len();
         frame.editing &= !as_in_game && !shows.hides_tools;
-        if shows.hulls && !app.viewport.game_view {
+        if shows.hulls && !ctx.viewport.game_view {
             world.draw_hulls(&viewing, &mut shown.overlay);
         }
-        let drawn = app.graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
+        let drawn = graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
         shown.overlay.lines.truncate(own_lines);
         if !view.is_flat() {
             let (culled, views, lights) = (frame.main.culled, frame.views().count(), frame.main.lights.len());
-            app.viewport.measured = Measured {
+            panel.measured = Measured {
                 drawn,
                 culled,
                 views,
@@ -217,10 +188,10 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
             };
         }
         pane.shown = Some(shown);
-        app.viewport.repaints += 1;
+        panel.repaints += 1;
     }
-    ui.painter().image(picture.texture, pane.rect, WHOLE_IMAGE, egui::Color32::WHITE);
+    ui.painter().image(picture.texture, ctx.viewport.rect_of(facing), WHOLE_IMAGE, egui::Color32::WHITE);
     if !is_bare {
-        hud::marks(app, ui, facing, &view, &labels);
+        hud::marks(ctx, ui, facing, &view, &labels);
     }
 }

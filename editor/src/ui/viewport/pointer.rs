@@ -5,57 +5,46 @@ use glam::{Vec2, Vec3};
 use transom_document::tools::Pointer;
 use transom_document::{Facing, Placeable};
 
-use super::hud;
-use crate::ui::{App, errand};
+use super::{ViewportPanel, hud};
+use crate::ui::context::{EditorContext, Navigation, job_card_layer, report};
+use crate::ui::{camera, placing};
 
 /// A press of the right button that moves less than this is a click.
 const CLICK_SLACK: f32 = 4.0;
 const MAX_MENU_OBJECTS: usize = 8;
 const DOUBLE_CLICK_SECONDS: f64 = 0.35;
 
-pub(super) enum Navigation {
-    Look {
-        from: Pos2,
-    },
-    Orbit {
-        pivot: Vec3,
-    },
-    Pan {
-        anchor: Vec3,
-    },
-    /// Pans an orthographic view.
-    Slide {
-        from: Pos2,
-    },
-}
-
-impl App {
+impl ViewportPanel {
     /// True if no widget is to see the event.
-    pub(in crate::ui) fn pointer_event(&mut self, event: &Event) -> bool {
+    pub fn handle_event(&mut self, ctx: &mut EditorContext, event: &Event) -> bool {
         match *event {
             Event::MouseMoved(motion) => {
-                self.viewport.has_raw_motion = true;
-                self.viewport.motion[0] += Vec2::new(motion.x, motion.y);
+                self.has_raw_motion = true;
+                self.motion[0] += Vec2::new(motion.x, motion.y);
             }
-            Event::PointerMoved(position) => self.pointer_moved(position),
+            Event::PointerMoved(position) => self.pointer_moved(ctx, position),
             Event::PointerGone => {
-                self.viewport.hovered = false;
-                self.tools.pointer_left();
+                ctx.viewport.hovered = false;
+                ctx.tools.pointer_left();
             }
-            Event::PointerButton { button, pressed: true, .. } if self.is_steering() => {
-                self.viewport.playing.pressed.shoot = if button == PointerButton::Secondary { 2 } else { 1 };
+            Event::PointerButton { button, pressed: true, .. } if ctx.is_steering() => {
+                ctx.viewport.playing.pressed.shoot = if button == PointerButton::Secondary { 2 } else { 1 };
             }
-            _ if self.is_in_player() => {}
-            Event::ModifiersChanged(_) => self.pointer_stayed(),
+            _ if ctx.is_in_player() => {}
+            Event::ModifiersChanged(_) => refresh_pointer(ctx),
             Event::PointerButton { pos, button, pressed, modifiers } => {
-                self.keyboard.modifiers = modifiers;
-                self.pointer_moved(pos);
-                if pressed { self.button_pressed(button) } else { self.button_released(button) }
+                ctx.keyboard.modifiers = modifiers;
+                self.pointer_moved(ctx, pos);
+                if pressed { self.button_pressed(ctx, button) } else { self.button_released(ctx, button) }
             }
             Event::MouseWheel { unit, delta, modifiers, .. }
-                if self.viewport.hovered || self.viewport.is_navigating() =>
+                if ctx.viewport.hovered || ctx.viewport.is_navigating() =>
             {
-                self.wheel(if unit == MouseWheelUnit::Point { delta.y / 50.0 } else { delta.y }, modifiers.command);
+                self.wheel(
+                    ctx,
+                    if unit == MouseWheelUnit::Point { delta.y / 50.0 } else { delta.y },
+                    modifiers.command,
+                );
                 return true;
             }
             _ => {}
@@ -63,188 +52,176 @@ impl App {
         false
     }
 
-    /// Cancels whatever the mouse is doing.
-    pub(in crate::ui) fn let_go(&mut self) {
-        self.tools.cancel(&mut self.level.session.document);
-        self.viewport.navigation = None;
-        if std::mem::take(&mut self.viewport.is_dropping) {
-            DragAndDrop::clear_payload(&self.context);
-            self.context.stop_dragging();
-        }
-    }
-
-    /// Something other than the pointer has changed what it means.
-    pub(in crate::ui) fn pointer_stayed(&mut self) {
-        if self.viewport.hovered || self.tools.is_busy() {
-            let pointer = self.pointer();
-            let result = self.tools.moved(&mut self.level.session.document, &pointer);
-            self.report(result);
-        } else {
-            self.tools.pointer_left();
-        }
-    }
-
-    fn pointer_moved(&mut self, position: Pos2) {
-        let drag = position - std::mem::replace(&mut self.viewport.cursor, position);
-        let is_held = self.tools.is_busy() && !self.viewport.is_dropping || self.viewport.is_navigating();
+    fn pointer_moved(&mut self, ctx: &mut EditorContext, position: Pos2) {
+        let drag = position - std::mem::replace(&mut ctx.viewport.cursor, position);
+        let is_held = ctx.tools.is_busy() && !ctx.viewport.is_dropping || ctx.viewport.is_navigating();
         let is_under =
-            |facing: &Facing| self.viewport.is_shown(*facing) && self.viewport.rect_of(*facing).contains(position);
-        if let Some(facing) =
-            Facing::ALL.into_iter().find(is_under).filter(|_| !is_held && !self.keyboard.popup_is_open)
+            |facing: &Facing| ctx.viewport.is_shown(*facing) && ctx.viewport.rect_of(*facing).contains(position);
+        if !is_held
+            && !ctx.keyboard.popup_is_open
+            && let Some(facing) = Facing::ALL.into_iter().find(is_under)
         {
-            self.viewport.active = facing;
+            ctx.viewport.active = facing;
         }
-        let (drag, view, is_covered) = (Vec2::new(drag.x, drag.y), self.view(), hud::covers(self, position));
-        let (is_in_player, panel) = (self.is_in_player(), &mut self.viewport);
-        panel.motion[1] += drag;
+        let (drag, view, is_covered) = (Vec2::new(drag.x, drag.y), ctx.view(), hud::covers(self, ctx, position));
+        let is_in_player = ctx.is_in_player();
+        self.motion[1] += drag;
         // The panel's very edge belongs to the divider beside it.
-        let inside = panel.rect().shrink(3.0).contains(position) && !is_covered;
-        let top = self.context.layer_id_at(position).filter(|top| *top != errand::card_layer());
-        let on_top = panel.layer.is_some_and(|layer| top.is_none_or(|top| top == layer));
-        panel.hovered = inside && on_top && self.dialog.is_none() && !self.on_start_screen;
-        match panel.navigation {
+        let inside = ctx.viewport.rect().shrink(3.0).contains(position) && !is_covered;
+        let top = ctx.egui.layer_id_at(position).filter(|top| *top != job_card_layer());
+        let on_top = self.layer.is_some_and(|layer| top.is_none_or(|top| top == layer));
+        ctx.viewport.hovered = inside && on_top && !ctx.has_dialog() && !ctx.on_start_screen;
+        match ctx.viewport.navigation {
             _ if is_in_player => return,
             Some(Navigation::Look { from }) => {
-                panel.right_button_was_used |= from.distance(position) >= CLICK_SLACK;
-                self.level.viewpoint.look(if panel.right_button_was_used { drag } else { Vec2::ZERO });
+                self.right_button_was_used |= from.distance(position) >= CLICK_SLACK;
+                ctx.level.viewpoint.look(if self.right_button_was_used { drag } else { Vec2::ZERO });
             }
-            Some(Navigation::Orbit { pivot }) => self.level.viewpoint.orbit(pivot, drag),
-            Some(Navigation::Pan { anchor }) => self.level.viewpoint.pan(anchor, drag, view.size),
+            Some(Navigation::Orbit { pivot }) => ctx.level.viewpoint.orbit(pivot, drag),
+            Some(Navigation::Pan { anchor }) => ctx.level.viewpoint.pan(anchor, drag, view.size),
             Some(Navigation::Slide { from }) => {
-                panel.right_button_was_used |= from.distance(position) >= CLICK_SLACK;
-                self.level.flat_views.pan(&view.camera, if panel.right_button_was_used { drag } else { Vec2::ZERO });
+                self.right_button_was_used |= from.distance(position) >= CLICK_SLACK;
+                ctx.level.flat_views.pan(&view.camera, if self.right_button_was_used { drag } else { Vec2::ZERO });
             }
-            None => self.follow_drop(),
+            None => follow_drop(ctx),
         }
-        self.pointer_stayed();
+        refresh_pointer(ctx);
     }
 
-    /// Shows what is being dragged from a panel in the level, for as long as it is over the viewport.
-    fn follow_drop(&mut self) {
-        let document = &mut self.level.session.document;
-        match (self.viewport.is_dropping, self.viewport.hovered, DragAndDrop::payload::<Placeable>(&self.context)) {
-            (false, true, Some(placeable)) => {
-                self.viewport.is_dropping = true;
-                let result = self.tools.begin_drop(document, &placeable);
-                self.take_keyboard();
-                self.report(result);
-            }
-            (true, false, _) => {
-                self.viewport.is_dropping = false;
-                self.tools.cancel(document);
-            }
-            _ => {}
+    fn button_pressed(&mut self, ctx: &mut EditorContext, button: PointerButton) {
+        if button == PointerButton::Secondary && ctx.tools.is_busy() {
+            self.right_button_was_used = true;
+            return ctx.cancel_gesture();
         }
-    }
-
-    /// What the camera turns about and moves toward: the surface under the pointer, or a point some way out.
-    fn anchor(&self) -> Vec3 {
-        let (pointer, document) = (self.aim(), self.document());
-        let ray = pointer.viewport.ray(pointer.pixel);
-        let reach = document.level_bounds().map_or(12.0, |bounds| bounds.center().distance(ray.origin).max(4.0));
-        let ground = ray.on_plane(Vec3::ZERO, Vec3::Y).filter(|point| point.distance(ray.origin) < reach * 2.0);
-        document.cast(&ray, pointer.viewport.time, |_| true).map(|hit| hit.point).or(ground).unwrap_or(ray.at(reach))
-    }
-
-    pub(super) fn orbit_pivot(&self) -> Vec3 {
-        let in_view = |point: &Vec3| self.on_screen(*point).is_some_and(|at| self.viewport.rect().contains(at));
-        self.document()
-            .selection_bounds()
-            .map(|bounds| bounds.center())
-            .filter(in_view)
-            .unwrap_or_else(|| self.anchor())
-    }
-
-    /// A field that keeps the focus would swallow the keys meant for the viewport.
-    fn take_keyboard(&mut self) {
-        self.context.memory_mut(|memory| memory.stop_text_input());
-        self.keyboard.is_typing = false;
-    }
-
-    fn button_pressed(&mut self, button: PointerButton) {
-        if button == PointerButton::Secondary && self.tools.is_busy() {
-            self.viewport.right_button_was_used = true;
-            return self.let_go();
-        }
-        if !self.viewport.hovered
-            || self.viewport.is_navigating()
-            || self.keyboard.popup_is_open && button == PointerButton::Primary
+        if !ctx.viewport.hovered
+            || ctx.viewport.is_navigating()
+            || ctx.keyboard.popup_is_open && button == PointerButton::Primary
         {
             return;
         }
-        self.take_keyboard();
-        let (modifiers, pointer) = (self.keyboard.modifiers, self.pointer());
+        take_keyboard(ctx);
+        let (modifiers, pointer) = (ctx.keyboard.modifiers, placing::pointer(ctx));
         let navigation = match button {
-            PointerButton::Primary if self.session().is_playing() => {
-                let hit = self.document().under(&pointer.viewport, pointer.pixel).next();
-                return self.document_mut().select_units(hit.map(|hit| hit.id));
+            PointerButton::Primary if ctx.session().is_playing() => {
+                let hit = ctx.document().under(&pointer.viewport, pointer.pixel).next();
+                return ctx.document_mut().select_units(hit.map(|hit| hit.id));
             }
             PointerButton::Primary => {
-                let (now, cursor) = (self.context.time(), self.viewport.cursor);
-                let earlier = self.viewport.last_press.replace((now, cursor));
-                self.viewport.is_second_click = earlier
+                let (now, cursor) = (ctx.egui.time(), ctx.viewport.cursor);
+                let earlier = self.last_press.replace((now, cursor));
+                self.is_second_click = earlier
                     .is_some_and(|(time, at)| now - time < DOUBLE_CLICK_SECONDS && at.distance(cursor) < CLICK_SLACK)
-                    && !self.viewport.is_second_click;
-                let result = self.tools.press(&mut self.level.session.document, &pointer);
-                self.report(result);
+                    && !self.is_second_click;
+                let result = ctx.tools.press(&mut ctx.level.session.document, &pointer);
+                report(result);
                 return;
             }
             PointerButton::Middle | PointerButton::Secondary if pointer.viewport.is_flat() => {
-                Navigation::Slide { from: self.viewport.cursor }
+                Navigation::Slide { from: ctx.viewport.cursor }
             }
-            PointerButton::Middle if modifiers.shift => Navigation::Pan { anchor: self.anchor() },
-            PointerButton::Secondary if modifiers.command => Navigation::Pan { anchor: self.anchor() },
-            PointerButton::Secondary if !modifiers.alt => Navigation::Look { from: self.viewport.cursor },
-            PointerButton::Middle | PointerButton::Secondary => Navigation::Orbit { pivot: self.orbit_pivot() },
+            PointerButton::Middle if modifiers.shift => Navigation::Pan { anchor: anchor(ctx) },
+            PointerButton::Secondary if modifiers.command => Navigation::Pan { anchor: anchor(ctx) },
+            PointerButton::Secondary if !modifiers.alt => Navigation::Look { from: ctx.viewport.cursor },
+            PointerButton::Middle | PointerButton::Secondary => Navigation::Orbit { pivot: orbit_pivot(ctx) },
             _ => return,
         };
-        self.viewport.right_button_was_used = button != PointerButton::Secondary
+        self.right_button_was_used = button != PointerButton::Secondary
             || !matches!(navigation, Navigation::Look { .. } | Navigation::Slide { .. });
-        self.viewport.navigation = Some(navigation);
-        self.viewport.last_time = self.viewport.last_time.max(self.context.time() - 0.02);
+        ctx.viewport.navigation = Some(navigation);
+        self.last_time = self.last_time.max(ctx.egui.time() - 0.02);
     }
 
-    fn button_released(&mut self, button: PointerButton) {
-        let pointer = self.pointer();
-        let document = &mut self.level.session.document;
+    fn button_released(&mut self, ctx: &mut EditorContext, button: PointerButton) {
+        let pointer = placing::pointer(ctx);
+        let document = &mut ctx.level.session.document;
         if button == PointerButton::Primary {
             // A drop anywhere else is for the widget there.
-            if std::mem::take(&mut self.viewport.is_dropping) {
-                DragAndDrop::clear_payload(&self.context);
+            if std::mem::take(&mut ctx.viewport.is_dropping) {
+                DragAndDrop::clear_payload(&ctx.egui);
             }
-            let stayed =
-                self.viewport.last_press.is_some_and(|(_, at)| at.distance(self.viewport.cursor) < CLICK_SLACK);
-            let is_double = self.tools.is_busy() && self.viewport.is_second_click && stayed;
-            let mut result = self.tools.release(document, &pointer);
+            let stayed = self.last_press.is_some_and(|(_, at)| at.distance(ctx.viewport.cursor) < CLICK_SLACK);
+            let is_double = ctx.tools.is_busy() && self.is_second_click && stayed;
+            let mut result = ctx.tools.release(document, &pointer);
             if is_double {
-                result = result.and_then(|()| self.tools.double_click(document, &pointer));
+                result = result.and_then(|()| ctx.tools.double_click(document, &pointer));
             }
-            self.report(result);
-        } else if self.viewport.navigation.take().is_some() && !self.viewport.right_button_was_used {
+            report(result);
+        } else if ctx.viewport.navigation.take().is_some() && !self.right_button_was_used {
             let mut units = document.units_under(&pointer.viewport, pointer.pixel);
             units.truncate(MAX_MENU_OBJECTS);
             if !units.iter().any(|id| document.is_affected(*id)) {
                 document.select(units.first().copied());
             }
-            self.viewport.under_menu = units;
+            self.under_menu = units;
         }
     }
 
-    fn wheel(&mut self, notches: f32, steps_selection: bool) {
-        if let Some(Navigation::Look { .. }) = self.viewport.navigation {
-            self.viewport.right_button_was_used = true;
-            self.level.viewpoint.change_speed(notches);
-        } else if steps_selection && !self.tools.is_busy() {
-            let pointer = self.pointer();
-            self.document_mut().step_selection(&pointer.viewport, pointer.pixel, notches > 0.0);
-        } else if self.view().is_flat() {
-            let Pointer { viewport, pixel, .. } = self.pointer();
-            self.level.flat_views.zoom(&viewport.camera, pixel - viewport.size / 2.0, notches);
-            self.pointer_stayed();
+    fn wheel(&mut self, ctx: &mut EditorContext, notches: f32, steps_selection: bool) {
+        if let Some(Navigation::Look { .. }) = ctx.viewport.navigation {
+            self.right_button_was_used = true;
+            ctx.level.viewpoint.change_speed(notches);
+        } else if steps_selection && !ctx.tools.is_busy() {
+            let pointer = placing::pointer(ctx);
+            ctx.document_mut().step_selection(&pointer.viewport, pointer.pixel, notches > 0.0);
+        } else if ctx.view().is_flat() {
+            let Pointer { viewport, pixel, .. } = placing::pointer(ctx);
+            ctx.level.flat_views.zoom(&viewport.camera, pixel - viewport.size / 2.0, notches);
+            refresh_pointer(ctx);
         } else {
-            let target = self.anchor();
-            self.level.viewpoint.dolly(target, notches);
-            self.pointer_stayed();
+            let target = anchor(ctx);
+            ctx.level.viewpoint.dolly(target, notches);
+            refresh_pointer(ctx);
         }
     }
+}
+
+/// Something other than the pointer has changed what it means.
+pub fn refresh_pointer(ctx: &mut EditorContext) {
+    if ctx.viewport.hovered || ctx.tools.is_busy() {
+        let pointer = placing::pointer(ctx);
+        let result = ctx.tools.moved(&mut ctx.level.session.document, &pointer);
+        report(result);
+    } else {
+        ctx.tools.pointer_left();
+    }
+}
+
+/// Shows what is being dragged from a panel in the level, for as long as it is over the viewport.
+fn follow_drop(ctx: &mut EditorContext) {
+    let document = &mut ctx.level.session.document;
+    match (ctx.viewport.is_dropping, ctx.viewport.hovered, DragAndDrop::payload::<Placeable>(&ctx.egui)) {
+        (false, true, Some(placeable)) => {
+            ctx.viewport.is_dropping = true;
+            let result = ctx.tools.begin_drop(document, &placeable);
+            take_keyboard(ctx);
+            report(result);
+        }
+        (true, false, _) => {
+            ctx.viewport.is_dropping = false;
+            ctx.tools.cancel(document);
+        }
+        _ => {}
+    }
+}
+
+/// What the camera turns about and moves toward: the surface under the pointer, or a point some way out.
+fn anchor(ctx: &EditorContext) -> Vec3 {
+    let (pointer, document) = (placing::aim(ctx), ctx.document());
+    let ray = pointer.viewport.ray(pointer.pixel);
+    let reach = document.level_bounds().map_or(12.0, |bounds| bounds.center().distance(ray.origin).max(4.0));
+    let ground = ray.on_plane(Vec3::ZERO, Vec3::Y).filter(|point| point.distance(ray.origin) < reach * 2.0);
+    document.cast(&ray, pointer.viewport.time, |_| true).map(|hit| hit.point).or(ground).unwrap_or(ray.at(reach))
+}
+
+pub fn orbit_pivot(ctx: &EditorContext) -> Vec3 {
+    let in_view = |point: &Vec3| {
+        camera::project(ctx, ctx.viewport.active, *point).is_some_and(|at| ctx.viewport.rect().contains(at))
+    };
+    ctx.document().selection_bounds().map(|bounds| bounds.center()).filter(in_view).unwrap_or_else(|| anchor(ctx))
+}
+
+/// A field that keeps the focus would swallow the keys meant for the viewport.
+fn take_keyboard(ctx: &mut EditorContext) {
+    ctx.egui.memory_mut(|memory| memory.stop_text_input());
+    ctx.keyboard.is_typing = false;
 }

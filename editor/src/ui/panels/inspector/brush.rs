@@ -7,13 +7,15 @@ use transom_formats::level::{Brush, Face, Kind, Role, UvAxis};
 use transom_formats::{AssetKind, Id, MAX_COORDINATE};
 
 use super::{ANYWHERE, own_transform};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::{text_button, tool_button};
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row, shared};
 use crate::ui::widgets::{counted, heading};
-use crate::ui::{App, chrome};
 
-pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    bounds(app, ui);
-    let document = app.document();
+pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
+    bounds(ctx, ui);
+    let document = ctx.document();
     let own = document
         .survey()
         .affected
@@ -23,33 +25,42 @@ pub(super) fn show(app: &mut App, ui: &mut Ui) {
     if brushes.is_empty() {
         return;
     }
-    let (detail, solid) = (shared(brushes.iter().map(|it| it.detail)), shared(brushes.iter().map(|it| it.solid)));
+    let (detail, solid) =
+        (shared(brushes.iter().map(|brush| brush.detail)), shared(brushes.iter().map(|brush| brush.solid)));
     // A tick under water or a trigger would be untrue.
-    let can_collide = brushes.iter().any(|it| it.content().collides());
+    let can_collide = brushes.iter().any(|brush| brush.content().collides());
     let help = "Detail neither seals the level nor divides it for visibility. The rest is structural.";
-    flag(app, ui, ["Detail", help], detail, |it| &mut it.detail);
+    flag(ctx, ui, ["Detail", help], detail, |brush| &mut brush.detail);
     if can_collide {
-        flag(app, ui, ["Collides", "Off lets everything pass. Water and triggers never collide."], solid, |it| {
-            &mut it.solid
+        flag(ctx, ui, ["Collides", "Off lets everything pass. Water and triggers never collide."], solid, |brush| {
+            &mut brush.solid
         });
     }
 }
 
-fn flag(app: &mut App, ui: &mut Ui, [name, help]: [&str; 2], value: Option<bool>, field: fn(&mut Brush) -> &mut bool) {
+fn flag(
+    ctx: &EditorContext,
+    ui: &mut Ui,
+    [name, help]: [&str; 2],
+    value: Option<bool>,
+    field: fn(&mut Brush) -> &mut bool,
+) {
     if let Some(on) = row(ui, name, help, |ui| fields::flag(ui, name, value)) {
-        app.edit_field(name, move |document| {
-            document.change(document.selected_brushes(), |it| it.brush_mut().into_iter().for_each(|it| *field(it) = on))
+        ctx.edit_field(name, move |document| {
+            document.change(document.selected_brushes(), |object| {
+                object.brush_mut().into_iter().for_each(|brush| *field(brush) = on)
+            })
         });
     }
 }
 
-fn bounds(app: &mut App, ui: &mut Ui) {
-    let (document, survey) = (app.document(), app.document().survey());
+fn bounds(ctx: &EditorContext, ui: &mut Ui) {
+    let (document, survey) = (ctx.document(), ctx.document().survey());
     let boxed = survey.selected.iter().filter(|id| own_transform(document, **id).is_none());
     let extent = |id: &Id| survey.holders.get(id).map(|(_, extent)| *extent).or_else(|| document.extent_of([*id]));
     let extents = Vec::from_iter(boxed.filter_map(extent));
     let has_own_fields =
-        matches!(survey.selected[..], [id] if document.object(id).is_some_and(|it| it.terrain().is_some()));
+        matches!(survey.selected[..], [id] if document.object(id).is_some_and(|object| object.terrain().is_some()));
     if extents.is_empty() || has_own_fields {
         return;
     }
@@ -69,7 +80,7 @@ fn bounds(app: &mut App, ui: &mut Ui) {
             Motion::Scale { pivot: min, frame: DQuat::IDENTITY, factors }
         }
     };
-    app.edit_field(if corner.is_some() { "Move" } else { "Resize" }, move |document| {
+    ctx.edit_field(if corner.is_some() { "Move" } else { "Resize" }, move |document| {
         let boxed = document.selection().iter().copied().filter(|id| own_transform(document, *id).is_none());
         let extents = boxed.filter_map(|id| Some((id, document.extent_of(document.tree().families([id]))?)));
         Vec::from_iter(extents).into_iter().try_for_each(|(id, extent)| match corner {
@@ -79,13 +90,13 @@ fn bounds(app: &mut App, ui: &mut Ui) {
     });
 }
 
-fn change_faces(app: &mut App, label: &str, change: impl Fn(&mut Face, &FaceView) + Send + 'static) {
-    app.edit_field(label, |document| document.change_faces(document.affected_faces(), change));
+fn change_faces(ctx: &EditorContext, label: &str, change: impl Fn(&mut Face, &FaceView) + 'static) {
+    ctx.edit_field(label, |document| document.change_faces(document.affected_faces(), change));
 }
 
 /// The selected faces, or all those of the selected brushes.
-pub(super) fn faces(app: &mut App, ui: &mut Ui) {
-    let (document, ids) = (app.document(), &app.document().survey().faces);
+pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
+    let (document, ids) = (ctx.document(), &ctx.document().survey().faces);
     let of_meshes = (document.survey().selected.iter()).filter_map(|id| {
         if let Kind::Mesh(sheet) = &document.object(*id)?.kind { Some(&sheet.material) } else { None }
     });
@@ -116,9 +127,9 @@ pub(super) fn faces(app: &mut App, ui: &mut Ui) {
         },
     );
     if let Some(material) =
-        row(ui, "Material", "", |ui| fields::asset(app, ui, "Material", AssetKind::Material, material.as_ref()))
+        row(ui, "Material", "", |ui| fields::asset(ctx, ui, "Material", AssetKind::Material, material.as_ref()))
     {
-        app.edit_field("Paint", move |document| document.paint_selected(&material));
+        ctx.edit_field("Paint", move |document| document.paint_selected(&material));
     }
     if !has_faces {
         return;
@@ -127,33 +138,35 @@ pub(super) fn faces(app: &mut App, ui: &mut Ui) {
     let help = "How it is drawn and whether it collides. Painting sets it from the material's name.";
     let chosen = row(ui, "Role", help, |ui| fields::choice(ui, "Role", role, &roles));
     if let Some(role) = Role::ALL.into_iter().find(|role| Some(role.name()) == chosen.as_deref()) {
-        change_faces(app, "Change role", move |face, _| face.role = role);
+        change_faces(ctx, "Change role", move |face, _| face.role = role);
     }
     let offset = Number { name: "Offset", unit: "", speed: 0.5, range: -1e9..=1e9 };
     if let Some((axis, value)) = offset.several(ui, "In texels.", &["U", "V"], |axis| [offset_u, offset_v][axis]) {
-        change_faces(app, "Offset texture", move |face, _| [&mut face.u, &mut face.v][axis].offset = value);
+        change_faces(ctx, "Offset texture", move |face, _| [&mut face.u, &mut face.v][axis].offset = value);
     }
     let scale = Number { name: "Tiling", unit: "", speed: 0.01, range: -1e4..=1e4 };
     if let Some((axis, value)) =
         scale.several(ui, "The texture's scale: 1 is 128 texels a metre.", &["U", "V"], |axis| [scale_u, scale_v][axis])
     {
-        change_faces(app, "Scale texture", move |face, _| {
+        change_faces(ctx, "Scale texture", move |face, _| {
             let uv = if axis == 0 { &mut face.u } else { &mut face.v };
             uv.scale = value * UvAxis::DEFAULT_SCALE * uv.axis.length();
         });
     }
     let turn = Number { name: "Turn", unit: "°", speed: 1.0, range: -360.0..=360.0 };
     if let Some(value) = row(ui, "Turn", "Counter-clockwise.", |ui| turn.show(ui, ui.available_width(), angle)) {
-        change_faces(app, "Turn texture", move |face, view| {
+        change_faces(ctx, "Turn texture", move |face, view| {
             face.turn_texture(view.center, value - face.texture_angle())
         });
     }
     row(ui, "", "", |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        chrome::text_button(app, ui, "Fit texture", "Fit");
-        chrome::text_button(app, ui, "Reset texture", "Reset");
-        for name in ["Flip texture across", "Flip texture upside down", "Turn texture 90° right"] {
-            chrome::tool_button(app, ui, name);
+        text_button(ctx, ui, CommandId::FIT_TEXTURE, "Fit");
+        text_button(ctx, ui, CommandId::RESET_TEXTURE, "Reset");
+        for id in
+            [CommandId::FLIP_TEXTURE_ACROSS, CommandId::FLIP_TEXTURE_UPSIDE_DOWN, CommandId::TURN_TEXTURE_90_RIGHT]
+        {
+            tool_button(ctx, ui, id);
         }
     });
 }

@@ -8,44 +8,55 @@ use transom_formats::level::foliage::{Footing, Sapling};
 use transom_formats::level::{Foliage, Kind, Object, species};
 use transom_formats::{AssetKind, Id, Overlay};
 
-use crate::ui::dialogs::Purpose;
+use crate::ui::context::EditorContext;
+use crate::ui::files::{self, Purpose};
 use crate::ui::panels::fields::{self, row};
 use crate::ui::preview::{self, Preview, Wheel};
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row, counted, heading};
-use crate::ui::{App, theme};
 
 /// What the Inspector shows while the foliage tool is in hand.
-pub(super) fn page(app: &mut App, ui: &mut Ui) {
+pub(super) fn page(ctx: &EditorContext, ui: &mut Ui, preview: &mut Option<Preview>) {
     heading(ui, "Species");
-    let document = app.document();
+    let document = ctx.document();
     let described = |(id, foliage): (Id, &Foliage)| {
         Some((document.object(id)?.label(document.schemas()).to_owned(), id, amount(foliage)))
     };
     let mut all: Vec<_> = document.species().filter_map(described).collect();
     all.sort();
-    let current = all.iter().map(|it| it.1).find(|id| document.selection().contains(id)).or(all.first().map(|it| it.1));
+    let current = all
+        .iter()
+        .map(|species| species.1)
+        .find(|id| document.selection().contains(id))
+        .or(all.first().map(|species| species.1));
     for (name, id, amount) in &all {
         ui.push_id(id, |ui| {
             ui.horizontal(|ui| {
-                let unticked = &mut app.tools.options.painting.unticked;
-                if fields::flag(ui, &format!("Paint {name}"), Some(!unticked.contains(id))).is_some()
-                    && !unticked.remove(id)
-                {
-                    unticked.insert(*id);
+                let (species, is_ticked) = (*id, !ctx.tools.options.painting.unticked.contains(id));
+                if let Some(is_ticked) = fields::flag(ui, &format!("Paint {name}"), Some(is_ticked)) {
+                    ctx.update(move |ctx| {
+                        let unticked = &mut ctx.tools.options.painting.unticked;
+                        if is_ticked {
+                            unticked.remove(&species)
+                        } else {
+                            unticked.insert(species)
+                        };
+                    });
                 }
                 let row = Row { note: amount, selected: current == Some(*id), ..Row::new(Icon::Trees, name) }.show(ui);
                 if widgets::named(row, &format!("{name} species")).clicked() {
-                    app.document_mut().select([*id]);
+                    ctx.update(move |ctx| ctx.document_mut().select([species]));
                 }
             })
         });
     }
     let help = "Choose a model, drag one here from Assets, or import one while this tool is in hand.";
     let mut chosen =
-        row(ui, "Add", help, |ui| fields::asset(app, ui, "Add a species", AssetKind::Model, Some(&Default::default())));
-    let listing = app.document().assets().list();
-    let plants =
-        listing.iter().filter(|it| it.folder() == "starter/plants" && AssetKind::of(it) == Some(AssetKind::Model));
+        row(ui, "Add", help, |ui| fields::asset(ctx, ui, "Add a species", AssetKind::Model, Some(&Default::default())));
+    let listing = ctx.document().assets().list();
+    let plants = listing
+        .iter()
+        .filter(|path| path.folder() == "starter/plants" && AssetKind::of(path) == Some(AssetKind::Model));
     ui.horizontal_wrapped(|ui| {
         for plant in plants.filter(|plant| all.iter().all(|(name, ..)| !name.eq_ignore_ascii_case(plant.stem()))) {
             if widgets::button(ui, Icon::Plus, plant.stem()).clicked() {
@@ -54,7 +65,7 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
         }
     });
     if let Some(model) = chosen {
-        app.errand("Add a species", move |app| app.document_mut().add_species(&model).map(drop));
+        ctx.edit(move |document| document.add_species(&model).map(drop));
     }
 
     let Some(id) = current else {
@@ -66,14 +77,14 @@ pub(super) fn page(app: &mut App, ui: &mut Ui) {
             .on_hover_text("Plants the ticked species where an image is light.")
             .clicked()
         {
-            app.ask_for_path(Purpose::FillMask);
+            files::ask_for_path(ctx, Purpose::FillMask);
         }
         if widgets::button(ui, Icon::Trash2, "Remove species").clicked() {
-            app.document_mut().select([id]);
-            app.errand("Remove species", |app| app.document_mut().delete_selected());
+            ctx.update(move |ctx| ctx.document_mut().select([id]));
+            ctx.edit(|document| document.delete_selected());
         }
     });
-    ui.push_id(id, |ui| show(app, ui, id));
+    ui.push_id(id, |ui| show(ctx, ui, id, preview));
 }
 
 fn amount(foliage: &Foliage) -> String {
@@ -83,54 +94,58 @@ fn amount(foliage: &Foliage) -> String {
         (stems, plots) => {
             let stride = plots / 64 + 1;
             let cells = foliage.chunks.values().flat_map(|plot| plot.cover.iter().step_by(stride | 1));
-            let shares = cells.map(|it| it.share as f32 / 255.0).sum::<f32>() * (stride | 1) as f32;
+            let shares = cells.map(|cell| cell.share as f32 / 255.0).sum::<f32>() * (stride | 1) as f32;
             format!("about {}", counted(stems + (shares * foliage.species().density) as usize, "tuft", "tufts"))
         }
     }
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
-    let Some(foliage) = app.document().object(id).and_then(Object::foliage) else { return };
+pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, id: Id, preview: &mut Option<Preview>) {
+    let Some(foliage) = ctx.document().object(id).and_then(Object::foliage) else { return };
     let mut one = Foliage { properties: foliage.properties.clone(), ..Foliage::default() };
     one.add(Sapling { at: Vec2::ZERO, footing: Footing::at(0.0), normal: Vec3::Y, scale: 1.0, yaw: 0.0 });
     let is_grass = one.species().is_grass;
-    if !is_grass && app.tools.options.tool != Tool::Foliage {
+    if !is_grass && ctx.tools.options.tool != Tool::Foliage {
         ui.weak(format!("This is the whole species: {}.", amount(foliage)));
         if widgets::button(ui, Icon::TreePine, "Move or remove single trees").clicked() {
-            app.tools.options.painting.planting = Planting::Single;
-            app.tools.options.painting.unticked.remove(&id);
-            app.tools.choose(Tool::Foliage);
+            ctx.update(move |ctx| {
+                ctx.tools.options.painting.planting = Planting::Single;
+                ctx.tools.options.painting.unticked.remove(&id);
+                ctx.tools.choose(Tool::Foliage);
+            });
         }
     }
     if !is_grass {
-        bands(app, ui, Object::new("", Kind::Foliage(one.clone())));
+        bands(ctx, ui, preview, Object::new("", Kind::Foliage(one.clone())));
     }
     let mut schema = species::SCHEMA.clone();
-    schema.properties.retain(|it| !is_grass || !["middle", "far", "trunk", "spacing"].contains(&it.name.as_str()));
-    if let Some((property, value)) = fields::form(app, ui, &schema, &one.properties) {
+    schema
+        .properties
+        .retain(|property| !is_grass || !["middle", "far", "trunk", "spacing"].contains(&property.name.as_str()));
+    if let Some((property, value)) = fields::form(ctx, ui, &schema, &one.properties) {
         let label = format!("Change {}", property.label.to_lowercase());
         let store = move |foliage: &mut Foliage| property.store(&mut foliage.properties, value.clone());
-        app.edit_field(&label, move |document| document.change_foliage(id, store));
+        ctx.edit_field(&label, move |document| document.change_foliage(id, store));
     }
 }
 
 /// A tree as each band draws it, with its triangles.
-fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
-    let mut preview = app.level.panels.species.take().unwrap_or_else(|| {
-        let mut preview = Preview::new(app);
+fn bands(ctx: &EditorContext, ui: &mut Ui, preview: &mut Option<Preview>, tree: Object) {
+    let preview = preview.get_or_insert_with(|| {
+        let mut preview = Preview::new(ctx);
         preview.zoom = 0.7;
         preview
     });
     // A plant's own bounds leave it room to lean any way.
-    let model = tree.foliage().and_then(|it| it.species().models[0].clone());
-    preview.around = model.and_then(|path| app.document().assets().model(&path).bounds(None).valid());
-    preview.present(app, tree);
+    let model = tree.foliage().and_then(|foliage| foliage.species().models[0].clone());
+    preview.around = model.and_then(|path| ctx.document().assets().model(&path).bounds(None).valid());
+    preview.present(ctx, tree);
     let whole = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 140.0));
     preview.interact(ui, whole, "Species preview", Wheel::ScrollsThePage);
     for (band, name) in ["Near", "Middle", "Far"].into_iter().enumerate() {
         let size = vec2(whole.width() / 3.0, whole.height());
         let rect = Rect::from_min_size(whole.min + vec2(size.x * band as f32, 0.0), size);
-        let triangles = preview.paint(&mut app.graphics, ui, (rect, band), None, Overlay::default());
+        let triangles = preview.paint(ctx, ui, (rect, band), None, Overlay::default());
         widgets::paint_text(ui, rect.shrink(2.0), Align2::CENTER_TOP, name, TextStyle::Small, theme::FAINT);
         widgets::paint_text(
             ui,
@@ -141,5 +156,4 @@ fn bands(app: &mut App, ui: &mut Ui, tree: Object) {
             theme::TEXT,
         );
     }
-    app.level.panels.species = Some(preview);
 }

@@ -7,58 +7,68 @@ use transom_document::tools::short;
 use transom_formats::AssetKind;
 use transom_formats::level::{Kind, Object, Placement};
 
-use crate::ui::App;
+use crate::ui::context::{EditorContext, PanelMessage};
+use crate::ui::layout::PanelId;
 use crate::ui::panels::fields::{self, Number, row, shared};
-use crate::ui::panels::{Panel, model};
+use crate::ui::panels::model;
 use crate::ui::widgets::{self, counted, heading};
 
-fn change_models(app: &mut App, label: &str, change: impl Fn(&mut Placement) + Send + 'static) {
+fn change_models(ctx: &EditorContext, label: &str, change: impl Fn(&mut Placement) + 'static) {
     let change = move |object: &mut Object| {
         if let Kind::Model(placement) = &mut object.kind {
             change(placement);
         }
     };
-    app.edit_field(label, |document| document.change_selected(change));
+    ctx.edit_field(label, |document| document.change_selected(change));
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
-    let all =
-        || objects.iter().filter_map(|it| if let Kind::Model(placement) = &it.kind { Some(placement) } else { None });
+pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
+    let all = || {
+        objects
+            .iter()
+            .filter_map(|object| if let Kind::Model(placement) = &object.kind { Some(placement) } else { None })
+    };
     let Some(first) = all().next() else { return };
     heading(ui, "Model");
-    let path = shared(all().map(|it| &it.model));
-    if let Some(path) = row(ui, "File", "", |ui| fields::asset(app, ui, "Model file", AssetKind::Model, path)) {
-        change_models(app, "Change model", move |it| (it.model, it.clip) = (path.clone(), String::new()));
+    let path = shared(all().map(|placement| &placement.model));
+    if let Some(path) = row(ui, "File", "", |ui| fields::asset(ctx, ui, "Model file", AssetKind::Model, path)) {
+        change_models(ctx, "Change model", move |placement| {
+            (placement.model, placement.clip) = (path.clone(), String::new())
+        });
     }
-    let model = app.document().assets().model(&first.model);
+    let model = ctx.document().assets().model(&first.model);
     if path.is_some() && !(model.clips.is_empty() && first.clip.is_empty()) {
         let clips = model.clips.iter().map(|clip| (clip.name.clone(), clip.name.clone()));
         let activities: BTreeSet<_> =
-            model.clips.iter().map(|clip| &clip.activity).filter(|it| !it.is_empty()).collect();
+            model.clips.iter().map(|clip| &clip.activity).filter(|activity| !activity.is_empty()).collect();
         let activities = activities.into_iter().map(|name| (name.clone(), format!("Any of {name}")));
         let options: Vec<_> =
             std::iter::once((String::new(), "None (rest pose)".into())).chain(clips).chain(activities).collect();
-        let clip = shared(all().map(|it| it.clip.as_str()));
+        let clip = shared(all().map(|placement| placement.clip.as_str()));
         if let Some(clip) =
             row(ui, "Clip", "The animation that it plays.", |ui| fields::choice(ui, "Clip", clip, &options))
         {
-            change_models(app, "Change clip", move |it| it.clip.clone_from(&clip));
+            change_models(ctx, "Change clip", move |placement| placement.clip.clone_from(&clip));
         }
     }
     if path.is_some() && model.skins.len() > 1 {
         let number = Number { name: "Skin", unit: "", speed: 0.05, range: 0.0..=model.skins.len() as f64 - 1.0 };
-        let skin = shared(all().map(|it| f64::from(it.skin)));
+        let skin = shared(all().map(|placement| f64::from(placement.skin)));
         if let Some(skin) =
             row(ui, "Skin", "Which set of materials it wears.", |ui| number.show(ui, ui.available_width(), skin))
         {
-            change_models(app, "Change skin", move |it| it.skin = skin.round() as u32);
+            change_models(ctx, "Change skin", move |placement| placement.skin = skin.round() as u32);
         }
     }
     let help = "Whether the player and particles collide with it.";
-    if let Some(solid) = row(ui, "Solid", help, |ui| fields::flag(ui, "Solid", shared(all().map(|it| it.solid)))) {
-        change_models(app, "Change solidity", move |it| it.solid = solid);
+    if let Some(solid) =
+        row(ui, "Solid", help, |ui| fields::flag(ui, "Solid", shared(all().map(|placement| placement.solid))))
+    {
+        change_models(ctx, "Change solidity", move |placement| placement.solid = solid);
     }
-    if let Some(bounds) = model.bounds(None).valid().filter(|_| objects.len() == 1) {
+    if objects.len() == 1
+        && let Some(bounds) = model.bounds(None).valid()
+    {
         let size = (bounds.size().as_dvec3() * first.transform.scale.abs())
             .to_array()
             .map(|side| short((side * 100.0).round() / 100.0));
@@ -67,9 +77,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, objects: &[Arc<Object>]) {
     }
     if let Some(path) = path {
         if widgets::button(ui, Icon::PersonStanding, "Open in the Model panel").clicked() {
-            app.level.panels.model.choose(path);
-            app.reveal(Panel::Model);
+            ctx.send(PanelMessage::ChooseModel(path.clone()));
+            ctx.reveal(PanelId::Model);
         }
-        model::setup::show(app, ui, path);
+        model::setup::show(ctx, ui, path);
     }
 }

@@ -6,12 +6,16 @@ use transom_document::Document;
 use transom_formats::level::{MAX_DELAY, Target, Wire};
 use transom_formats::{ClassSchema, Id, Signal};
 
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row};
 use crate::ui::panels::links::{self, Pick};
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row, heading, object_icon};
-use crate::ui::{App, theme};
 
 const MAX_LISTED: usize = 100;
+
+/// The wire whose fields show: its entity, and its index there.
+pub(super) type OpenWire = Option<(Id, usize)>;
 
 fn target_pick(document: &Document, target: &Target) -> Pick<Target> {
     let pick = |icon, text: &str| Pick::new(target.clone(), icon, text);
@@ -38,8 +42,8 @@ fn inputs<'a>(document: &'a Document, sender: Id, wire: &Wire) -> Vec<&'a Signal
     classes.into_iter().flat_map(|class| &class.inputs).filter(|input| seen.insert(&input.name)).collect()
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
-    let document = app.document();
+pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, id: Id, open_wire: &mut OpenWire) {
+    let document = ctx.document();
     let Some((class, entity)) = document.class_of(id).cloned().zip(document.entity(id).cloned()) else { return };
     let inherited = document.inherited_wire_count(id);
     if !class.outputs.is_empty() || !entity.wires.is_empty() {
@@ -47,36 +51,36 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, id: Id) {
     }
     for (index, wire) in entity.wires.iter().enumerate() {
         let Some(own) = index.checked_sub(inherited) else {
-            ui.add_enabled_ui(false, |ui| summary(app.document(), ui, wire, false));
+            ui.add_enabled_ui(false, |ui| summary(ctx.document(), ui, wire, false));
             continue;
         };
-        let is_open = app.level.panels.open_wire == Some((id, index));
+        let is_open = *open_wire == Some((id, index));
         let (is_removed, is_clicked) = widgets::line(ui, |ui| {
             let is_removed = widgets::small_button(ui, Icon::X, &format!("Remove wire {}", index + 1), false).clicked();
-            (is_removed, summary(app.document(), ui, wire, is_open))
+            (is_removed, summary(ctx.document(), ui, wire, is_open))
         });
         if is_removed || is_clicked {
-            app.level.panels.open_wire = Some((id, index)).filter(|_| !is_open && !is_removed);
+            *open_wire = (!is_open && !is_removed).then_some((id, index));
         }
         if is_removed {
-            app.edit_field("Remove wire", move |document| document.change_wires(id, |wires| drop(wires.remove(own))));
+            ctx.edit_field("Remove wire", move |document| document.change_wires(id, |wires| drop(wires.remove(own))));
         } else if let Some(edited) =
-            is_open.then(|| ui.push_id(index, |ui| form(app.document(), ui, id, &class, wire)).inner).flatten()
+            is_open.then(|| ui.push_id(index, |ui| form(ctx.document(), ui, id, &class, wire)).inner).flatten()
         {
-            app.edit_field("Change wire", move |document| {
+            ctx.edit_field("Change wire", move |document| {
                 document.change_wires(id, |wires| wires[own] = edited.clone())
             });
         }
     }
     if let Some(output) = class.outputs.first() {
         let add = Pick::new((), Icon::Plus, "Add a wire to…");
-        if let Some(to) = links::picker(ui, "Add a wire", add, || targets(app.document(), id)) {
-            let wire = aimed(app.document(), id, Wire::new(&output.name, to, ""));
-            app.edit_field("Add wire", move |document| document.change_wires(id, |wires| wires.push(wire.clone())));
-            app.level.panels.open_wire = Some((id, entity.wires.len()));
+        if let Some(to) = links::picker(ui, "Add a wire", add, || targets(ctx.document(), id)) {
+            let wire = aimed(ctx.document(), id, Wire::new(&output.name, to, ""));
+            ctx.edit_field("Add wire", move |document| document.change_wires(id, |wires| wires.push(wire.clone())));
+            *open_wire = Some((id, entity.wires.len()));
         }
     }
-    drivers(app, ui, id);
+    drivers(ctx, ui, id);
 }
 
 fn summary(document: &Document, ui: &mut Ui, wire: &Wire, selected: bool) -> bool {
@@ -92,24 +96,28 @@ fn summary(document: &Document, ui: &mut Ui, wire: &Wire, selected: bool) -> boo
 fn targets(document: &Document, sender: Id) -> Vec<Pick<Target>> {
     let entities = links::by_label(document, document.entities().map(|(id, _)| id).filter(|id| *id != sender));
     let special = [Target::Activator, Target::Player, Target::Itself, Target::Name(String::new())];
-    special.into_iter().chain(entities.into_iter().map(Target::Id)).map(|it| target_pick(document, &it)).collect()
+    special
+        .into_iter()
+        .chain(entities.into_iter().map(Target::Id))
+        .map(|target| target_pick(document, &target))
+        .collect()
 }
 
 /// With an input that its target takes, if it had none.
 fn aimed(document: &Document, sender: Id, wire: Wire) -> Wire {
     let offered = inputs(document, sender, &wire);
     let usual = document.receivers(sender, &wire).first().and_then(|id| document.usual_input(*id));
-    let fitting = offered.iter().copied().find(|it| it.name == wire.input).or(usual).or(offered.first().copied());
+    let fitting = offered.iter().copied().find(|input| input.name == wire.input).or(usual).or(offered.first().copied());
     Wire { input: fitting.map_or(wire.input.clone(), |input| input.name.clone()), ..wire }
 }
 
 fn signal<'a>(ui: &mut Ui, name: &str, current: &str, all: impl IntoIterator<Item = &'a Signal>) -> Option<String> {
     let combo = fields::drop_down(ui, name, current).height(400.0);
     let shown = combo.show_ui(ui, |ui| {
-        let clicked = all
-            .into_iter()
-            .filter(|it| ui.selectable_label(it.name == current, &it.name).on_hover_text(&it.help).clicked());
-        clicked.last().map(|it| it.name.clone())
+        let clicked = all.into_iter().filter(|signal| {
+            ui.selectable_label(signal.name == current, &signal.name).on_hover_text(&signal.help).clicked()
+        });
+        clicked.last().map(|signal| signal.name.clone())
     });
     shown.response.accessible_name(name);
     shown.inner.flatten()
@@ -119,7 +127,7 @@ fn form(document: &Document, ui: &mut Ui, sender: Id, class: &ClassSchema, befor
     let mut wire = before.clone();
     let frame = egui::Frame::new().fill(theme::RAISED.gamma_multiply(0.5)).corner_radius(4).inner_margin(6);
     frame.show(ui, |ui| {
-        let help = class.output(&wire.output).map_or("", |it| &it.help);
+        let help = class.output(&wire.output).map_or("", |output| &output.help);
         wire.output = row(ui, "When", help, |ui| signal(ui, "Output", &wire.output, &class.outputs))
             .unwrap_or(wire.output.clone());
         let Pick { icon, text, .. } = target_pick(document, &wire.to);
@@ -137,7 +145,7 @@ fn form(document: &Document, ui: &mut Ui, sender: Id, class: &ClassSchema, befor
             wire = aimed(document, sender, Wire { to, ..wire.clone() });
         }
         let offered = inputs(document, sender, &wire);
-        let help = offered.iter().find(|it| it.name == wire.input).map_or("", |it| &it.help);
+        let help = offered.iter().find(|input| input.name == wire.input).map_or("", |input| &input.help);
         wire.input = row(ui, "Send", help, |ui| signal(ui, "Input", &wire.input, offered.iter().copied()))
             .unwrap_or(wire.input.clone());
         let clips =
@@ -163,43 +171,43 @@ fn form(document: &Document, ui: &mut Ui, sender: Id, class: &ClassSchema, befor
     Some(wire).filter(|wire| wire != before)
 }
 
-fn drivers(app: &mut App, ui: &mut Ui, id: Id) {
-    let document = app.document();
+fn drivers(ctx: &EditorContext, ui: &mut Ui, id: Id) {
+    let document = ctx.document();
     let wired =
         document.drivers(id).into_iter().map(|(from, wire)| (from, format!("{} → {}", wire.output, wire.input)));
     let label = |namer: Id, key: &str| Some(document.class_of(namer)?.property(key)?.label.to_lowercase());
     let (followers, namers): (Vec<_>, Vec<_>) =
-        document.namers(id).into_iter().partition(|it| it.1 == ClassSchema::FOLLOWS);
+        document.namers(id).into_iter().partition(|namer| namer.1 == ClassSchema::FOLLOWS);
     let followers = followers.into_iter().map(|(id, _)| (id, "moves with it".into())).take(MAX_LISTED).collect();
     let named = namers.into_iter().filter_map(|(namer, key)| Some((namer, format!("{} → this", label(namer, key)?))));
     let all = wired.chain(named).take(MAX_LISTED).collect();
-    others(app, ui, "Driven by", all);
-    others(app, ui, "Followed by", followers);
+    others(ctx, ui, "Driven by", all);
+    others(ctx, ui, "Followed by", followers);
 }
 
 /// Those that only a map's keys make, since one end has no class here.
-pub(super) fn key_links(app: &mut App, ui: &mut Ui, id: Id) {
+pub(super) fn key_links(ctx: &EditorContext, ui: &mut Ui, id: Id) {
     let other = |[from, to]: &[Id; 2]| match () {
         _ if *from == id => Some((*to, "its target".into())),
         _ => (*to == id).then(|| (*from, "targets it".into())),
     };
-    let all = app.document().survey().key_links.iter().filter_map(other).take(MAX_LISTED).collect();
-    others(app, ui, "Linked by keys", all);
+    let all = ctx.document().survey().key_links.iter().filter_map(other).take(MAX_LISTED).collect();
+    others(ctx, ui, "Linked by keys", all);
 }
 
 /// Each with what it has to do with the selected entity.
-fn others(app: &mut App, ui: &mut Ui, title: &str, all: Vec<(Id, String)>) {
+fn others(ctx: &EditorContext, ui: &mut Ui, title: &str, all: Vec<(Id, String)>) {
     if !all.is_empty() {
         heading(ui, title);
     }
     for (index, (from, how)) in all.into_iter().enumerate() {
-        let Some(object) = app.document().object(from) else { continue };
-        let text = format!("{}: {how}", app.document().label_of(from));
+        let Some(object) = ctx.document().object(from) else { continue };
+        let text = format!("{}: {how}", ctx.document().label_of(from));
         let row = ui
-            .push_id((title, index), |ui| Row::new(object_icon(object, app.document().schemas()), &text).show(ui))
+            .push_id((title, index), |ui| Row::new(object_icon(object, ctx.document().schemas()), &text).show(ui))
             .inner;
         if row.on_hover_text("Click to select it.").clicked() {
-            app.document_mut().select_holder(from);
+            ctx.update(move |ctx| ctx.document_mut().select_holder(from));
         }
     }
 }

@@ -9,16 +9,18 @@ use lucide_icons::Icon;
 use transom_formats::level::{Kind, Object, Placement};
 use transom_formats::{AssetKind, AssetPath, Depth, Model, Overlay, Transform};
 
+use super::Panel;
 use super::fields::{self, Number, row};
-use crate::ui::dialogs::Purpose;
+use crate::ui::context::{EditorContext, PanelMessage};
+use crate::ui::files::{self, Purpose};
 use crate::ui::preview::{self, Preview, SUBJECT, Wheel};
-use crate::ui::{App, theme, widgets};
+use crate::ui::{theme, widgets};
 
 const CONTROLS_WIDTH: f32 = 310.0;
 
 #[derive(Default)]
 pub(super) struct ModelPanel {
-    pub preview: Option<Preview>,
+    preview: Option<Preview>,
     path: Option<AssetPath>,
     clip: Option<usize>,
     /// How long the clip has played, in seconds.
@@ -32,38 +34,53 @@ pub(super) struct ModelPanel {
 }
 
 impl ModelPanel {
-    pub fn choose(&mut self, path: &AssetPath) {
+    fn choose(&mut self, path: &AssetPath) {
         if self.path.as_ref() != Some(path) {
             (self.path, self.clip, self.skin) = (Some(path.clone()), None, 0);
         }
     }
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    let Some(path) = app.level.panels.model.path.clone() else {
-        return widgets::empty_state(ui, Icon::PersonStanding, "Select a model in the level or in Assets.");
-    };
-    let (model, whole) = (app.document().assets().model(&path), ui.available_rect_before_wrap());
-    let (picture, controls) = whole.split_left_right_at_x((whole.right() - CONTROLS_WIDTH).max(whole.left() + 60.0));
-    ui.scope_builder(egui::UiBuilder::new().max_rect(controls.with_min_x(controls.left() + 10.0)), |ui| {
-        egui::ScrollArea::vertical()
-            .auto_shrink(false)
-            .show(ui, |ui| ui.push_id(&path, |ui| self::controls(app, ui, &path, &model)))
-    });
-    pictures(app, ui, picture, &path, &model);
+impl Panel for ModelPanel {
+    fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
+        let Some(path) = self.path.clone() else {
+            return widgets::empty_state(ui, Icon::PersonStanding, "Select a model in the level or in Assets.");
+        };
+        let (model, whole) = (ctx.document().assets().model(&path), ui.available_rect_before_wrap());
+        let (picture, controls) =
+            whole.split_left_right_at_x((whole.right() - CONTROLS_WIDTH).max(whole.left() + 60.0));
+        ui.scope_builder(egui::UiBuilder::new().max_rect(controls.with_min_x(controls.left() + 10.0)), |ui| {
+            egui::ScrollArea::vertical()
+                .auto_shrink(false)
+                .show(ui, |ui| ui.push_id(&path, |ui| self::controls(self, ctx, ui, &path, &model)))
+        });
+        pictures(self, ctx, ui, picture, &path, &model);
+    }
+
+    fn receive(&mut self, ctx: &EditorContext, message: &PanelMessage) {
+        match message {
+            PanelMessage::Changed(changes) => self.preview.iter_mut().for_each(|preview| preview.follow(changes)),
+            PanelMessage::ChooseModel(path) => self.choose(path),
+            PanelMessage::Inspect(id) => match ctx.document().object(*id).map(|object| &object.kind) {
+                Some(Kind::Model(placement)) => self.choose(&placement.model),
+                Some(Kind::Foliage(foliage)) => foliage.species().models[0].iter().for_each(|path| self.choose(path)),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
 }
 
-fn controls(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) {
-    if let Some(chosen) = row(ui, "File", "", |ui| fields::asset(app, ui, "Edited model", AssetKind::Model, Some(path)))
+fn controls(panel: &mut ModelPanel, ctx: &EditorContext, ui: &mut Ui, path: &AssetPath, model: &Model) {
+    if let Some(chosen) = row(ui, "File", "", |ui| fields::asset(ctx, ui, "Edited model", AssetKind::Model, Some(path)))
     {
-        app.level.panels.model.choose(&chosen);
+        panel.choose(&chosen);
     }
     let save =
         |ui: &mut Ui| widgets::button(ui, Icon::Save, "Save as DSE…").on_hover_text("With everything here applied.");
     if row(ui, "", "", save).clicked() {
-        app.ask_for_path(Purpose::SaveModel(path.clone()));
+        files::ask_for_path(ctx, Purpose::SaveModel(path.clone()));
     }
-    let panel = &mut app.level.panels.model;
     ui.horizontal(|ui| {
         ui.weak("Show");
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -83,13 +100,12 @@ fn controls(app: &mut App, ui: &mut Ui, path: &AssetPath, model: &Model) {
         panel.skin = skin.map_or(panel.skin, |skin| skin.round() as u32);
     }
     if !model.skeleton.bones.is_empty() {
-        clips::show(app, ui, path, model);
+        clips::show(panel, ctx, ui, path, model);
     }
-    setup::show(app, ui, path);
+    setup::show(ctx, ui, path);
 }
 
-fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &Model) {
-    let panel = &app.level.panels.model;
+fn pictures(panel: &mut ModelPanel, ctx: &EditorContext, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &Model) {
     let clip = panel.clip.and_then(|clip| model.clips.get(clip));
     let placement = Placement {
         clip: clip.map(|clip| clip.name.clone()).unwrap_or_default(),
@@ -97,9 +113,8 @@ fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &M
         ..Placement::new(path, Transform::default())
     };
     let subject = Object::new("", Kind::Model(placement));
-    let mut preview = app.level.panels.model.preview.take().unwrap_or_else(|| Preview::new(app));
-    preview.present(app, subject);
-    let panel = &mut app.level.panels.model;
+    let preview = panel.preview.get_or_insert_with(|| Preview::new(ctx));
+    preview.present(ctx, subject);
     if !panel.is_paused && clip.is_some_and(|clip| clip.is_moving_after(panel.played)) {
         panel.played += f64::from(ui.input(|input| input.stable_dt).min(0.25));
         ui.request_repaint();
@@ -122,29 +137,34 @@ fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &M
         if panel.overlays[2] {
             preview.world().draw_hulls(&preview.viewing(rect, level), &mut overlay);
         }
-        let triangles = preview::triangles(preview.paint(&mut app.graphics, ui, (rect, level), None, overlay));
+        let triangles = preview::triangles(preview.paint(ctx, ui, (rect, level), None, overlay));
         let caption = if level == 0 { triangles } else { format!("From {from} m: {triangles}") };
         let place =
             widgets::paint_text(ui, rect.shrink(8.0), Align2::CENTER_BOTTOM, &caption, TextStyle::Body, theme::TEXT);
         widgets::named(ui.interact(place, ui.make_persistent_id(level), egui::Sense::hover()), &caption);
     }
-    panel.preview = Some(preview);
 }
 
 fn rig(model: &Model, clip: Option<(&transom_formats::model::Clip, f32)>, [bones, hitboxes, _]: [bool; 3]) -> Overlay {
     let (mut overlay, skeleton) = (Overlay::default(), &model.skeleton);
     let locals = skeleton.locals(clip);
     let (globals, pose) = (skeleton.globals(&locals), skeleton.skinning(&locals));
-    for (bone, global) in skeleton.bones.iter().zip(&globals).filter(|_| bones) {
-        let (tip, reach) =
-            (Vec3::from(global.translation), model.bounds(None).valid().map_or(0.01, |it| it.radius() * 0.012));
-        overlay.wire_box(transom_formats::Bounds::around(tip, reach), [255, 226, 92, 255], 1.0, Depth::OnTop);
-        if let Some(parent) = bone.parent {
-            overlay.line(globals[parent].translation.into(), tip, [255, 171, 41, 255], 2.0, Depth::OnTop)
+    if bones {
+        for (bone, global) in skeleton.bones.iter().zip(&globals) {
+            let (tip, reach) = (
+                Vec3::from(global.translation),
+                model.bounds(None).valid().map_or(0.01, |bounds| bounds.radius() * 0.012),
+            );
+            overlay.wire_box(transom_formats::Bounds::around(tip, reach), [255, 226, 92, 255], 1.0, Depth::OnTop);
+            if let Some(parent) = bone.parent {
+                overlay.line(globals[parent].translation.into(), tip, [255, 171, 41, 255], 2.0, Depth::OnTop)
+            }
         }
     }
-    for hitbox in model.hitboxes.iter().filter(|_| hitboxes) {
-        overlay.turned_box(&hitbox.placed(skeleton, &pose), [255, 96, 96, 230], 1.2, Depth::OnTop);
+    if hitboxes {
+        for hitbox in &model.hitboxes {
+            overlay.turned_box(&hitbox.placed(skeleton, &pose), [255, 96, 96, 230], 1.2, Depth::OnTop);
+        }
     }
     overlay
 }

@@ -6,21 +6,23 @@ use transom_formats::model::Setup;
 use transom_formats::model::setup::{FIRST_SWITCH, Lod, LodSource, MAX_LODS, Physics};
 use transom_formats::{AssetKind, AssetPath, Model};
 
+use crate::ui::command_id::CommandId;
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row};
 use crate::ui::widgets::{self, counted, heading};
-use crate::ui::{App, commands, theme};
+use crate::ui::{commands, theme};
 
 /// Edits a copy of the setup, and writes it if anything changed.
-pub(in crate::ui::panels) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath) {
-    let before = match app.document().setup_of(path) {
+pub(in crate::ui::panels) fn show(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath) {
+    let before = match ctx.document().setup_of(path) {
         Ok(setup) => setup,
         Err(refusal) => return drop(ui.colored_label(theme::WARNING, refusal.0)),
     };
-    let (assets, mut setup) = (app.document().assets().clone(), before.clone());
+    let (assets, mut setup) = (ctx.document().assets().clone(), before.clone());
     let (model, file) = (assets.model(path), assets.model_file(path));
     heading(ui, &format!("Every {}", path.stem()));
     units(ui, &mut setup, &model);
-    physics(app, ui, &mut setup.physics, path, &file);
+    physics(ctx, ui, &mut setup.physics, path, &file);
     let help = "Splits a large, still model into pieces that are culled one by one.";
     if let Some(on) = (!model.is_skinned())
         .then(|| row(ui, "Segmented", help, |ui| fields::flag(ui, "Segmented", Some(setup.segmented == Some(true)))))
@@ -28,14 +30,14 @@ pub(in crate::ui::panels) fn show(app: &mut App, ui: &mut Ui, path: &AssetPath) 
     {
         setup.segmented = Some(on);
     }
-    lods(app, ui, &mut setup, path, &file);
-    materials(app, ui, &mut setup, &file);
+    lods(ctx, ui, &mut setup, path, &file);
+    materials(ctx, ui, &mut setup, &file);
     let was_oversized = model.suggested_scale().is_some() && setup.scale.is_some();
     if setup != before {
-        app.edit_setup(&format!("Set up {}", path.stem()), path, |it| *it = setup);
+        edit_setup(ctx, &format!("Set up {}", path.stem()), path, |stored| *stored = setup);
     }
     if was_oversized {
-        commands::named("Frame selection").run(app);
+        commands::run(ctx, CommandId::FRAME_SELECTION);
     }
 }
 
@@ -49,7 +51,7 @@ fn units(ui: &mut Ui, setup: &mut Setup, model: &Model) {
     let scale = setup.scale.unwrap_or(1.0);
     let current = UNITS.iter().find(|(_, size)| *size == scale).map_or("Other", |(name, _)| name);
     let chosen = row(ui, "Units", "What its file measures in.", |ui| {
-        fields::choice(ui, "Units", Some(current), &options(UNITS.map(|it| it.0)))
+        fields::choice(ui, "Units", Some(current), &options(UNITS.map(|unit| unit.0)))
     });
     let number = Number { name: "Model scale", unit: "", speed: f64::from(scale) * 0.005, range: 1e-4..=1e4 };
     let typed = row(ui, "Scale", "Metres for each of its units.", |ui| {
@@ -72,16 +74,16 @@ fn share(ui: &mut Ui, name: &str, share: &mut f32) {
     *share = percent.map_or(*share, |percent| percent as f32 / 100.0);
 }
 
-fn other_model(app: &mut App, ui: &mut Ui, name: &str, path: &mut AssetPath) {
+fn other_model(ctx: &EditorContext, ui: &mut Ui, name: &str, path: &mut AssetPath) {
     let chosen = row(ui, "Model", "In the same units, about the same origin.", |ui| {
-        fields::asset(app, ui, name, AssetKind::ModelFile, Some(path))
+        fields::asset(ctx, ui, name, AssetKind::ModelFile, Some(path))
     });
     if let Some(chosen) = chosen {
         *path = chosen;
     }
 }
 
-fn physics(app: &mut App, ui: &mut Ui, physics: &mut Physics, path: &AssetPath, file: &Model) {
+fn physics(ctx: &EditorContext, ui: &mut Ui, physics: &mut Physics, path: &AssetPath, file: &Model) {
     let own = if file.shapes.is_empty() {
         "Automatic".into()
     } else {
@@ -98,10 +100,10 @@ fn physics(app: &mut App, ui: &mut Ui, physics: &mut Physics, path: &AssetPath, 
     ];
     let current = all
         .iter()
-        .find(|(_, it)| std::mem::discriminant(it) == std::mem::discriminant(physics))
+        .find(|(_, option)| std::mem::discriminant(option) == std::mem::discriminant(physics))
         .map(|(label, _)| *label);
     let chosen = row(ui, "Physics", "What it collides as.", |ui| {
-        fields::choice(ui, "Physics", current, &options(all.iter().map(|it| it.0)))
+        fields::choice(ui, "Physics", current, &options(all.iter().map(|option| option.0)))
     });
     if let Some((_, kind)) = all.iter().find(|(label, _)| Some(*label) == chosen.as_deref() && Some(*label) != current)
     {
@@ -109,30 +111,31 @@ fn physics(app: &mut App, ui: &mut Ui, physics: &mut Physics, path: &AssetPath, 
     }
     match physics {
         Physics::Simplified(kept) => share(ui, "Physics triangles", kept),
-        Physics::Model(other) => other_model(app, ui, "Physics model", other),
+        Physics::Model(other) => other_model(ctx, ui, "Physics model", other),
         _ => {}
     }
 }
 
-fn lods(app: &mut App, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &Model) {
+fn lods(ctx: &EditorContext, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &Model) {
     heading(ui, "Levels of detail");
     let before = setup.lods.clone().unwrap_or_else(|| file.lod_list());
     let (mut lods, mut removed) = (before.clone(), None);
     for index in 0..lods.len() {
-        let range = f64::from(index.checked_sub(1).map_or(0.0, |it| lods[it].from))
-            ..=f64::from(lods.get(index + 1).map_or(1e6, |it| it.from));
+        let range = f64::from(index.checked_sub(1).map_or(0.0, |previous| lods[previous].from))
+            ..=f64::from(lods.get(index + 1).map_or(1e6, |next| next.from));
         let (lod, name) = (&mut lods[index], format!("LOD {}", index + 1));
         ui.push_id(index, |ui| {
             let from = Number { name: &format!("{name} distance"), unit: "m", speed: 0.5, range };
             row(ui, &format!("{name} from"), "The distance at which it takes over.", |ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
-                lod.from =
-                    from.show(ui, ui.available_width() - 22.0, Some(lod.from.into())).map_or(lod.from, |it| it as f32);
+                lod.from = from
+                    .show(ui, ui.available_width() - 22.0, Some(lod.from.into()))
+                    .map_or(lod.from, |metres| metres as f32);
                 removed = removed.or(widgets::small_button(ui, Icon::X, &format!("Remove {name}"), false)
                     .clicked()
                     .then_some(index));
             });
-            source(app, ui, &name, &mut lod.source, (path, file));
+            source(ctx, ui, &name, &mut lod.source, (path, file));
         });
     }
     if let Some(index) = removed {
@@ -145,33 +148,35 @@ fn lods(app: &mut App, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &
     if lods != before {
         setup.lods = Some(lods);
     }
-    let baked = app.session().world().scene().models.get(path).filter(|_| !before.is_empty());
-    if let Some(baked) = baked.filter(|_| !app.session().is_baking()) {
-        let counts = baked
-            .lods
-            .iter()
-            .map(|lod| widgets::grouped(lod.pieces.iter().flatten().map(|it| it.indices.len()).sum::<usize>() / 3));
+    let baked = ctx.session().world().scene().models.get(path);
+    if !before.is_empty()
+        && !ctx.session().is_baking()
+        && let Some(baked) = baked
+    {
+        let counts = baked.lods.iter().map(|lod| {
+            widgets::grouped(lod.pieces.iter().flatten().map(|subset| subset.indices.len()).sum::<usize>() / 3)
+        });
         ui.label(RichText::new(format!("Triangles: {}", counts.collect::<Vec<_>>().join("  ·  "))).small().weak());
     }
 }
 
-fn source(app: &mut App, ui: &mut Ui, name: &str, source: &mut LodSource, (path, file): (&AssetPath, &Model)) {
+fn source(ctx: &EditorContext, ui: &mut Ui, name: &str, source: &mut LodSource, (path, file): (&AssetPath, &Model)) {
     let own = (1..=file.lods.len()).map(|level| (format!("The file's level {level}"), LodSource::Own(level)));
     let all: Vec<_> =
         [("Generated".into(), LodSource::Generated(0.3)), ("Another model".into(), LodSource::Model(path.clone()))]
             .into_iter()
             .chain(own)
             .collect();
-    let is_current = |it: &LodSource| {
-        it == source
+    let is_current = |option: &LodSource| {
+        option == source
             || matches!(
-                (it, &*source),
+                (option, &*source),
                 (LodSource::Generated(_), LodSource::Generated(_)) | (LodSource::Model(_), LodSource::Model(_))
             )
     };
-    let current = all.iter().find(|(_, it)| is_current(it)).map(|(label, _)| label.as_str());
+    let current = all.iter().find(|(_, option)| is_current(option)).map(|(label, _)| label.as_str());
     let chosen = row(ui, "Made from", "", |ui| {
-        fields::choice(ui, &format!("{name} source"), current, &options(all.iter().map(|it| it.0.as_str())))
+        fields::choice(ui, &format!("{name} source"), current, &options(all.iter().map(|option| option.0.as_str())))
     });
     if let Some((_, kind)) =
         all.iter().find(|(label, _)| Some(label) == chosen.as_ref() && Some(label.as_str()) != current)
@@ -180,19 +185,19 @@ fn source(app: &mut App, ui: &mut Ui, name: &str, source: &mut LodSource, (path,
     }
     match source {
         LodSource::Generated(kept) => share(ui, &format!("{name} triangles"), kept),
-        LodSource::Model(other) => other_model(app, ui, &format!("{name} model"), other),
+        LodSource::Model(other) => other_model(ctx, ui, &format!("{name} model"), other),
         LodSource::Own(_) => {}
     }
 }
 
-fn materials(app: &mut App, ui: &mut Ui, setup: &mut Setup, file: &Model) {
+fn materials(ctx: &EditorContext, ui: &mut Ui, setup: &mut Setup, file: &Model) {
     heading(ui, "Replaced materials");
     let used: std::collections::BTreeSet<&String> =
         file.parts.iter().filter_map(|part| file.material_names.get(part.material)).collect();
     for name in used {
         let current = setup.materials.get(name).cloned().unwrap_or_default();
         match row(ui, name, name, |ui| {
-            fields::optional_asset(app, ui, &format!("Material for {name}"), AssetKind::Material, Some(&current))
+            fields::optional_asset(ctx, ui, &format!("Material for {name}"), AssetKind::Material, Some(&current))
         }) {
             Some(path) if path.is_empty() => drop(setup.materials.remove(name)),
             chosen => setup.materials.extend(chosen.map(|path| (name.clone(), path))),
@@ -200,14 +205,7 @@ fn materials(app: &mut App, ui: &mut Ui, setup: &mut Setup, file: &Model) {
     }
 }
 
-impl App {
-    pub(in crate::ui::panels) fn edit_setup(
-        &mut self,
-        label: &str,
-        model: &AssetPath,
-        change: impl FnOnce(&mut Setup) + Send + 'static,
-    ) {
-        let model = model.clone();
-        self.edit_field(label, move |document| document.change_setup(&model, change));
-    }
+pub fn edit_setup(ctx: &EditorContext, label: &str, model: &AssetPath, change: impl FnOnce(&mut Setup) + 'static) {
+    let model = model.clone();
+    ctx.edit_field(label, move |document| document.change_setup(&model, change));
 }

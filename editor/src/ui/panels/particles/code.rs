@@ -6,7 +6,8 @@ use transom_formats::aurora::keys::{self, Origin, Takes};
 use transom_formats::aurora::{self, Dialect};
 
 use super::{Studied, line_of};
-use crate::ui::{App, theme};
+use crate::ui::context::EditorContext;
+use crate::ui::theme;
 
 const KEY: Color32 = Color32::from_rgb(0x7c, 0xbc, 0xff);
 const EXTENSION: Color32 = Color32::from_rgb(0xd2, 0xa0, 0xff);
@@ -42,8 +43,10 @@ fn highlighted(text: &str, dialect: Dialect) -> LayoutJob {
         }
         start += line.len();
     }
-    for (setting, key) in
-        layout.settings.iter().filter_map(|it| Some((it, keys::find(it.key, it.part.block().is_some())?)))
+    for (setting, key) in layout
+        .settings
+        .iter()
+        .filter_map(|setting| Some((setting, keys::find(setting.key, setting.part.block().is_some())?)))
     {
         let quotes = 2 * usize::from(text[setting.whole.start..].starts_with('"'));
         colors[setting.whole.start..][..key.name.len() + quotes].fill(if key.origin == Origin::Extension {
@@ -68,38 +71,39 @@ fn highlighted(text: &str, dialect: Dialect) -> LayoutJob {
 /// For the word that ends the text before the cursor: a value if it follows a key, and else a key.
 fn offers(before: &str, studied: &Studied) -> (Vec<(String, &'static str)>, usize) {
     let line = before.rsplit('\n').next().unwrap_or_default();
-    let mut words = line.rsplit(|it: char| it.is_whitespace() || "\"{}".contains(it));
-    let (word, previous) = (words.next().unwrap_or_default().to_lowercase(), words.find(|it| !it.is_empty()));
+    let mut words = line.rsplit(|letter: char| letter.is_whitespace() || "\"{}".contains(letter));
+    let (word, previous) = (words.next().unwrap_or_default().to_lowercase(), words.find(|word| !word.is_empty()));
     let in_block = before.rfind('{') > before.rfind('}');
-    let all: Vec<(String, &'static str)> = match previous.and_then(|it| keys::find(it, in_block)).map(|key| key.takes) {
-        _ if word.is_empty() || !word.is_ascii() || line.contains("//") => Vec::new(),
-        Some(Takes::Choice(choices)) => choices.iter().map(|it| ((*it).into(), "")).collect(),
-        Some(Takes::TypeName) => studied.layout.blocks.iter().map(|it| (it.name.clone(), "")).collect(),
-        Some(_) => Vec::new(),
-        None => keys::at_level(in_block).map(|key| (format!("{} ", key.name), key.help)).collect(),
-    };
-    let is_whole = all.iter().any(|(it, _)| it.trim_end().eq_ignore_ascii_case(&word));
+    let all: Vec<(String, &'static str)> =
+        match previous.and_then(|word| keys::find(word, in_block)).map(|key| key.takes) {
+            _ if word.is_empty() || !word.is_ascii() || line.contains("//") => Vec::new(),
+            Some(Takes::Choice(choices)) => choices.iter().map(|choice| ((*choice).into(), "")).collect(),
+            Some(Takes::TypeName) => studied.layout.blocks.iter().map(|block| (block.name.clone(), "")).collect(),
+            Some(_) => Vec::new(),
+            None => keys::at_level(in_block).map(|key| (format!("{} ", key.name), key.help)).collect(),
+        };
+    let is_whole = all.iter().any(|(offer, _)| offer.trim_end().eq_ignore_ascii_case(&word));
     (
-        all.into_iter().filter(|(it, _)| !is_whole && it.to_lowercase().starts_with(&word)).take(MAX_OFFERS).collect(),
+        all.into_iter()
+            .filter(|(offer, _)| !is_whole && offer.to_lowercase().starts_with(&word))
+            .take(MAX_OFFERS)
+            .collect(),
         word.len(),
     )
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
+pub(super) fn show(code: &mut Code, ctx: &EditorContext, ui: &mut Ui, studied: &Studied) {
     // A script keeps its line ends, if they are all of one kind.
     let has_returns =
         studied.text.contains("\r\n") && studied.text.matches('\n').count() == studied.text.matches("\r\n").count();
     let before = if has_returns { studied.text.replace("\r\n", "\n") } else { studied.text.clone() };
-    let (mut text, code) = (before.clone(), &mut app.level.panels.particles.code);
+    let mut text = before.clone();
     ui.painter().rect_filled(ui.max_rect(), 4.0, theme::CHROME);
     egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| edit(ui, code, &mut text, studied));
     if text != before {
-        app.document_mut().edit_draft(
-            &studied.subject.path,
-            &studied.text,
-            if has_returns { text.replace('\n', "\r\n") } else { text },
-        );
-        ui.request_repaint();
+        let (path, shown) = (studied.subject.path.clone(), studied.text.clone());
+        let text = if has_returns { text.replace('\n', "\r\n") } else { text };
+        ctx.update(move |ctx| ctx.document_mut().edit_draft(&path, &shown, text));
     }
 }
 
@@ -122,16 +126,19 @@ fn edit(ui: &mut Ui, code: &mut Code, text: &mut String, studied: &Studied) {
     let response = output.response.response.clone().accessible_name("Script text");
     let rows = Vec::from_iter(output.galley.rows.iter().map(|row| row.rect().translate(output.galley_pos.to_vec2())));
     annotate(ui, &rows, studied);
-    let cursor = output.cursor_range.or(output.state.cursor.char_range()).map(|it| it.primary);
-    let at = cursor.map_or(0, |it| text.char_indices().nth(it.index.into()).map_or(text.len(), |it| it.0));
+    let cursor = output.cursor_range.or(output.state.cursor.char_range()).map(|range| range.primary);
+    let at =
+        cursor.map_or(0, |cursor| text.char_indices().nth(cursor.index.into()).map_or(text.len(), |found| found.0));
     let was_typed_in = std::mem::replace(&mut code.was_typed_in, response.changed());
-    if let Some(cursor) = cursor.filter(|_| was_typed_in) {
+    if was_typed_in && let Some(cursor) = cursor {
         ui.scroll_to_rect(
             output.galley.pos_from_cursor(cursor).translate(output.galley_pos.to_vec2()).expand(4.0),
             None,
         );
     }
-    if let Some(cursor) = cursor.filter(|_| !code.offers.is_empty()) {
+    if !code.offers.is_empty()
+        && let Some(cursor) = cursor
+    {
         let corner = output.galley_pos + output.galley.pos_from_cursor(cursor).left_bottom().to_vec2();
         let list = |ui: &mut Ui| {
             let line = |(index, (word, help)): (usize, &(String, &str))| {
@@ -150,9 +157,8 @@ fn edit(ui: &mut Ui, code: &mut Code, text: &mut String, studied: &Studied) {
         }
     }
     let mut go_to = None;
-    if let Some((word, _)) = accepted
-        .and_then(|index| code.offers.get(index))
-        .filter(|_| text.is_char_boundary(at.saturating_sub(code.typed)))
+    if let Some((word, _)) = accepted.and_then(|index| code.offers.get(index))
+        && text.is_char_boundary(at.saturating_sub(code.typed))
     {
         let start = at.saturating_sub(code.typed);
         text.replace_range(start..at, word);
@@ -178,9 +184,14 @@ fn edit(ui: &mut Ui, code: &mut Code, text: &mut String, studied: &Studied) {
 
 fn annotate(ui: &Ui, rows: &[egui::Rect], studied: &Studied) {
     for (line, row) in (1..).zip(rows).filter(|(_, row)| ui.is_rect_visible(row.expand(1.0))) {
-        let error = studied.error.as_ref().filter(|it| line_of(it) == line).map(|it| (&it.cause, theme::ERROR));
-        let note = error.or(studied.advice.iter().find(|it| it.line == line).map(|it| (&it.message, theme::WARNING)));
-        let color = note.map_or(COMMENT, |it| it.1);
+        let error =
+            studied.error.as_ref().filter(|error| line_of(error) == line).map(|error| (&error.cause, theme::ERROR));
+        let note = error.or(studied
+            .advice
+            .iter()
+            .find(|advice| advice.line == line)
+            .map(|advice| (&advice.message, theme::WARNING)));
+        let color = note.map_or(COMMENT, |note| note.1);
         ui.painter().text(
             row.left_center() - egui::vec2(8.0, 0.0),
             Align2::RIGHT_CENTER,

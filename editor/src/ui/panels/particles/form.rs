@@ -2,14 +2,16 @@
 
 use egui::{Sense, Stroke, Ui, vec2};
 use lucide_icons::Icon;
+use tracing::error;
 use transom_formats::AssetKind;
 use transom_formats::aurora::keys::{self, Key, Origin, Scope, Takes};
 use transom_formats::aurora::{self, Dialect, Edit, Layout, Part, Range, Setting};
 
-use super::Studied;
+use super::{Studied, change_script};
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number};
 use crate::ui::panels::links::{Pick, picker};
-use crate::ui::{App, theme, widgets};
+use crate::ui::{theme, widgets};
 
 pub(super) const PLAIN_SPRITE: &str = "starter/sprites/glow.png";
 const CHANNELS: [&str; 3] = ["red", "green", "blue"];
@@ -18,13 +20,13 @@ const CHANNELS: [&str; 3] = ["red", "green", "blue"];
 type Change = Option<(String, String)>;
 
 struct Form<'a> {
-    app: &'a mut App,
+    ctx: &'a EditorContext,
     studied: &'a Studied,
     change: Change,
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
-    let mut form = Form { app, studied, change: None };
+pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, studied: &Studied) {
+    let mut form = Form { ctx, studied, change: None };
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.set_width(ui.available_width() - 10.0);
@@ -35,7 +37,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
             egui::CollapsingHeader::new(title).id_salt(index).default_open(index < 8).show_unindented(ui, |ui| {
                 form.part(ui, Part::Type(index));
                 for part in (0..block.sprays).map(|spray| Part::Spray(index, spray)) {
-                    if studied.layout.settings.iter().any(|it| it.part == part) {
+                    if studied.layout.settings.iter().any(|setting| setting.part == part) {
                         widgets::heading(ui, "Spray");
                         form.part(ui, part);
                     }
@@ -46,14 +48,15 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
             .on_hover_text("Then name it in a spray or an overlay.")
             .clicked()
         {
-            let is_free = |name: &String| studied.layout.blocks.iter().all(|it| !it.name.eq_ignore_ascii_case(name));
+            let is_free =
+                |name: &String| studied.layout.blocks.iter().all(|block| !block.name.eq_ignore_ascii_case(name));
             let name = (1..).map(|number| format!("type{number}")).find(is_free).unwrap_or_default();
             let settings = [("sprite", PLAIN_SPRITE), ("lifetime", "1"), ("startsize", "6"), ("endalpha", "0")];
             form.make("Add a type", &Layout::add_block(&studied.text, &name, &settings));
         }
     });
     if let Some((label, text)) = form.change.filter(|(_, text)| *text != studied.text) {
-        app.change_script(studied, &label, text);
+        change_script(ctx, studied, &label, text);
     }
 }
 
@@ -66,12 +69,15 @@ impl Form<'_> {
         let layout = &self.studied.layout;
         ui.push_id(part, |ui| {
             for key in keys::at_level(part != Part::Script) {
-                let all = layout.settings.iter().filter(|it| it.part == part && it.key == key.name);
-                let counting = all.filter(|it| key.name == "addemitter" || layout.find(part, key.name) == Some(it));
+                let all = layout.settings.iter().filter(|setting| setting.part == part && setting.key == key.name);
+                let counting =
+                    all.filter(|setting| key.name == "addemitter" || layout.find(part, key.name) == Some(setting));
                 for (index, setting) in counting.enumerate() {
                     ui.push_id(index, |ui| self.setting(ui, &key, setting));
                 }
-                if let Some(end) = key.name.strip_suffix("blue").filter(|_| matches!(part, Part::Type(_))) {
+                if matches!(part, Part::Type(_))
+                    && let Some(end) = key.name.strip_suffix("blue")
+                {
                     self.color(ui, part, end);
                 }
             }
@@ -85,13 +91,13 @@ impl Form<'_> {
     }
 
     fn type_names(&self) -> Vec<String> {
-        self.studied.layout.blocks.iter().filter(|it| it.kind.is_some()).map(|it| it.name.clone()).collect()
+        self.studied.layout.blocks.iter().filter(|block| block.kind.is_some()).map(|block| block.name.clone()).collect()
     }
 
     fn setting(&mut self, ui: &mut Ui, key: &Key, setting: &Setting) {
         let (text, name) = (&self.studied.text, self.name_of(setting.part, key.name));
         let value = &text[setting.value.clone()];
-        let pairs = |words: Vec<String>| Vec::from_iter(words.into_iter().map(|it| (it.clone(), it)));
+        let pairs = |words: Vec<String>| Vec::from_iter(words.into_iter().map(|word| (word.clone(), word)));
         let edited = fields::row(ui, key.name, key.help, |ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             let field = |ui: &mut Ui| match key.takes {
@@ -100,15 +106,13 @@ impl Form<'_> {
                 }
                 Takes::Range(..) | Takes::Number(..) => numbers(ui, &name, key, value, self.studied.subject.dialect),
                 Takes::Choice(words) => {
-                    fields::choice(ui, &name, Some(value), &pairs(words.iter().map(|it| (*it).into()).collect()))
+                    fields::choice(ui, &name, Some(value), &pairs(words.iter().map(|word| (*word).into()).collect()))
                 }
                 Takes::TypeName => fields::choice(ui, &name, Some(value), &pairs(self.type_names())),
-                Takes::Sprite => {
-                    fields::asset(self.app, ui, &name, AssetKind::Sprite, Some(&value.into())).map(|it| it.to_string())
-                }
-                Takes::Name => {
-                    fields::entered_text(ui, &name, value, "").filter(|it| !it.is_empty() && !it.contains('"'))
-                }
+                Takes::Sprite => fields::asset(self.ctx, ui, &name, AssetKind::Sprite, Some(&value.into()))
+                    .map(|path| path.to_string()),
+                Takes::Name => fields::entered_text(ui, &name, value, "")
+                    .filter(|entered| !entered.is_empty() && !entered.contains('"')),
             };
             let edited =
                 ui.allocate_ui(vec2(ui.available_width() - theme::ROW_HEIGHT - 2.0, theme::ROW_HEIGHT), field).inner;
@@ -120,9 +124,10 @@ impl Form<'_> {
                     .layout
                     .settings
                     .iter()
-                    .filter(|it| *it == setting || key.name == "addspray" && it.part == setting.part);
-                let rest =
-                    gone.rev().fold(text.clone(), |text, it| Edit::removing(it.whole.clone(), &text).applied_to(&text));
+                    .filter(|other| *other == setting || key.name == "addspray" && other.part == setting.part);
+                let rest = gone
+                    .rev()
+                    .fold(text.clone(), |text, other| Edit::removing(other.whole.clone(), &text).applied_to(&text));
                 self.change = Some((format!("Remove {}", key.name), rest));
             }
             edited
@@ -132,14 +137,14 @@ impl Form<'_> {
                 self.studied.layout.blocks.iter().enumerate().filter(|(at, _)| Some(*at) != setting.part.block());
             key.takes == Takes::Name && others.any(|(_, block)| block.name.eq_ignore_ascii_case(name))
         };
-        if let Some(taken) = edited.as_ref().filter(|it| is_anothers(it)) {
-            self.app.log.error(format!("Another type is named {taken}"));
+        if let Some(taken) = edited.as_ref().filter(|name| is_anothers(name)) {
+            error!("Another type is named {taken}");
         } else if let Some(edited) = edited {
             // A type's new name goes to all that named it.
-            let follows = |it: &&Setting| {
+            let follows = |other: &&Setting| {
                 key.takes == Takes::Name
-                    && text[it.value.clone()].eq_ignore_ascii_case(value)
-                    && keys::find(it.key, it.part != Part::Script).is_some_and(|it| it.takes == Takes::TypeName)
+                    && text[other.value.clone()].eq_ignore_ascii_case(value)
+                    && keys::find(other.key, other.part != Part::Script).is_some_and(|key| key.takes == Takes::TypeName)
             };
             let edits = self
                 .studied
@@ -148,7 +153,7 @@ impl Form<'_> {
                 .iter()
                 .filter(follows)
                 .chain([setting])
-                .map(|it| it.changed(text, &edited));
+                .map(|setting| setting.changed(text, &edited));
             let fix = aurora::Fix { label: format!("Change {}", key.name), edits: edits.collect() };
             self.change = Some((fix.label.clone(), fix.applied_to(text)));
         }
@@ -159,10 +164,12 @@ impl Form<'_> {
         if layout.find(part, "sprite").is_none() {
             return;
         }
-        let given = CHANNELS.map(|it| {
-            layout.find(part, &format!("{end}{it}")).map(|it| aurora::range(&text[it.value.clone()], subject.dialect).0)
+        let given = CHANNELS.map(|channel| {
+            layout
+                .find(part, &format!("{end}{channel}"))
+                .map(|setting| aurora::range(&text[setting.value.clone()], subject.dialect).0)
         });
-        let before = given.map(|it| (it.map_or(1.0, |it| it.at(0.5)) * 255.0).round() as u8);
+        let before = given.map(|range| (range.map_or(1.0, |range| range.at(0.5)) * 255.0).round() as u8);
         let (mut after, label) = (before, format!("{end} colour"));
         fields::row(ui, &label, "Sets red, green and blue together.", |ui| {
             ui.spacing_mut().interact_size.x = ui.available_width() - theme::ROW_HEIGHT - 2.0;
@@ -267,7 +274,7 @@ fn slider(
 ) -> Option<(usize, f32)> {
     let (rect, response) = ui.allocate_exact_size(vec2(width, theme::ROW_HEIGHT), Sense::click_and_drag());
     let (response, track) = (widgets::named(response, &format!("Slider for {name}")), rect.shrink(6.0));
-    let knobs = Vec::from_iter(values.iter().map(|it| egui::remap_clamp(*it, range.clone(), track.x_range())));
+    let knobs = Vec::from_iter(values.iter().map(|value| egui::remap_clamp(*value, range.clone(), track.x_range())));
     ui.painter().hline(track.x_range(), rect.center().y, Stroke::new(3.0, theme::RAISED));
     let (from, to) = (knobs[0], knobs[knobs.len() - 1]);
     ui.painter().hline(
@@ -281,7 +288,8 @@ fn slider(
     let nearest =
         usize::from(knobs.len() == 2 && ((pointer - to).abs() < (pointer - from).abs() || from == to && pointer > to));
     let is_new = ui.input(|input| input.pointer.any_pressed());
-    let held = ui.data(|data| data.get_temp(response.id)).filter(|it| !is_new && *it < knobs.len()).unwrap_or(nearest);
+    let held =
+        ui.data(|data| data.get_temp(response.id)).filter(|knob| !is_new && *knob < knobs.len()).unwrap_or(nearest);
     ui.data_mut(|data| data.insert_temp(response.id, held));
     Some((held, egui::remap_clamp(pointer, track.x_range(), range)))
 }

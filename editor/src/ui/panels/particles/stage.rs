@@ -11,9 +11,10 @@ use transom_world::TICK;
 use transom_world::particles::{Motion, Rehearsal, Staging};
 
 use super::Studied;
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::Number;
 use crate::ui::preview::{Preview, Wheel};
-use crate::ui::{App, theme, widgets};
+use crate::ui::{theme, widgets};
 
 /// In steps. After that the preview starts again.
 pub(super) const LENGTH: usize = 8 * 64;
@@ -54,7 +55,7 @@ fn controls(ui: &mut Ui, stage: &mut Stage) {
     widgets::small_button(ui, Icon::Dices, "Another seed", false).clicked().then(|| staging.seed += 1);
     let seed =
         Number { name: "Seed", unit: "", speed: 0.1, range: 0.0..=1e6 }.show(ui, 36.0, Some(staging.seed as f64));
-    staging.seed = seed.map_or(staging.seed, |it| it as u64);
+    staging.seed = seed.map_or(staging.seed, |seed| seed as u64);
     ui.label(widgets::icon(Icon::ArrowDownToLine).color(theme::FAINT))
         .on_hover_text("How high the emitter is over the floor.");
     let height = Number { name: "Height over the floor", unit: "m", speed: 0.02, range: 0.01..=100.0 }.show(
@@ -62,12 +63,12 @@ fn controls(ui: &mut Ui, stage: &mut Stage) {
         52.0,
         Some(staging.height.into()),
     );
-    staging.height = height.map_or(staging.height, |it| it as f32);
+    staging.height = height.map_or(staging.height, |metres| metres as f32);
 }
 
 fn floor(rehearsal: &Rehearsal) -> Overlay {
     let (mut overlay, y, [at, ahead]) = (Overlay::default(), -rehearsal.staging().height, rehearsal.emitter());
-    for line in (-6..=6).map(|it| it as f32) {
+    for line in (-6..=6).map(|line| line as f32) {
         overlay.line(Vec3::new(line, y, -6.0), Vec3::new(line, y, 6.0), [255, 255, 255, 26], 1.0, Depth::Tested);
         overlay.line(Vec3::new(-6.0, y, line), Vec3::new(6.0, y, line), [255, 255, 255, 26], 1.0, Depth::Tested);
     }
@@ -76,22 +77,22 @@ fn floor(rehearsal: &Rehearsal) -> Overlay {
     overlay
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
+pub(super) fn show(stage: &mut Stage, ctx: &EditorContext, ui: &mut Ui, studied: &Studied) {
     let (picture, bar) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - theme::ROW_HEIGHT - 6.0);
-    let fresh = app.level.panels.particles.stage.preview.is_none().then(|| Preview::new(app));
-    let stage = &mut app.level.panels.particles.stage;
     let builder = egui::UiBuilder::new().max_rect(bar).layout(egui::Layout::left_to_right(egui::Align::Center));
     ui.scope_builder(builder, |ui| controls(ui, stage));
-    stage.preview = stage.preview.take().or(fresh);
-    let (Some(effect), Some(preview)) = (&studied.effect, stage.preview.as_mut()) else {
+    let preview = stage.preview.get_or_insert_with(|| Preview::new(ctx));
+    let Some(effect) = &studied.effect else {
         stage.rehearsal = None;
         ui.painter().rect_filled(picture, 4.0, Color32::BLACK);
         return;
     };
-    let is_current = |it: &Rehearsal| {
-        it.staging() == stage.staging && it.effect().script == effect.script && same_sprites(it.effect(), effect)
+    let is_current = |rehearsal: &Rehearsal| {
+        rehearsal.staging() == stage.staging
+            && rehearsal.effect().script == effect.script
+            && same_sprites(rehearsal.effect(), effect)
     };
-    let was = stage.rehearsal.take_if(|it| !is_current(it)).map(|it| it.staging());
+    let was = stage.rehearsal.take_if(|old| !is_current(old)).map(|old| old.staging());
     let is_new = stage.rehearsal.is_none();
     let rehearsal = stage.rehearsal.get_or_insert_with(|| Rehearsal::new(effect.clone(), stage.staging));
     if is_new {
@@ -100,7 +101,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
         if std::mem::replace(&mut stage.framed, studied.subject.path.clone()) != studied.subject.path {
             (preview.around, preview.zoom, stage.playhead) = (None, 1.0, 0.0);
         }
-        preview.around.take_if(|_| was.is_some_and(|it| it.motion != stage.staging.motion));
+        if was.is_some_and(|old| old.motion != stage.staging.motion) {
+            preview.around = None;
+        }
         preview.around.get_or_insert(rehearsal.bounds.overlap(Bounds::around(Vec3::ZERO, 8.0)));
     }
     if !stage.is_paused {
@@ -118,7 +121,7 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
     }
     let picture: Rect = picture.with_max_y(picture.bottom().max(picture.top() + 8.0));
     preview.interact(ui, picture, "Particle preview", Wheel::Zooms);
-    preview.paint(&mut app.graphics, ui, (picture, 0), None, floor(rehearsal));
+    preview.paint(ctx, ui, (picture, 0), None, floor(rehearsal));
 }
 
 fn same_sprites(one: &transom_formats::aurora::Effect, other: &transom_formats::aurora::Effect) -> bool {

@@ -1,15 +1,15 @@
 //! How many particles of each type live, over time; what they cost; and the pool that they need.
 
-use std::thread::JoinHandle;
-
 use egui::{Align2, Color32, Rect, Sense, Stroke, TextStyle, Ui, pos2, vec2};
 use transom_formats::aurora::{MAX_POOL, Part, Script};
+use transom_jobs::Latest;
 use transom_world::TICK;
 use transom_world::particles::{Census, Need, Rehearsal, Staging};
 
-use super::Studied;
 use super::stage::LENGTH;
-use crate::ui::{App, theme, widgets};
+use super::{ParticlesPanel, Studied, change_script};
+use crate::ui::context::EditorContext;
+use crate::ui::{theme, widgets};
 
 const COLORS: [Color32; 6] = [
     Color32::from_rgb(0x6c, 0xb6, 0xff),
@@ -24,31 +24,30 @@ const COLORS: [Color32; 6] = [
 #[derive(Default)]
 pub(super) struct Measure {
     asked: Option<Script>,
-    running: Option<JoinHandle<Need>>,
+    job: Latest<Need>,
     found: Option<Need>,
 }
 
 impl Measure {
     fn of(&mut self, script: &Script, staging: Staging) -> Option<Need> {
-        if let Some(thread) = self.running.take_if(|it| it.is_finished()) {
-            self.found = thread.join().ok();
+        let is_current = self.asked.as_ref().is_some_and(|asked| {
+            (&asked.types, &asked.roots, asked.lifetime) == (&script.types, &script.roots, script.lifetime)
+        });
+        if !is_current {
+            let snapshot = self.asked.insert(script.clone()).clone();
+            self.found = None;
+            self.job.request("estimate particle pool", move |_| Need::of(&snapshot, staging));
         }
-        let is_current = self
-            .asked
-            .as_ref()
-            .is_some_and(|it| (&it.types, &it.roots, it.lifetime) == (&script.types, &script.roots, script.lifetime));
-        if !is_current && self.running.is_none() {
-            let own = self.asked.insert(script.clone()).clone();
-            (self.running, self.found) = (Some(std::thread::spawn(move || Need::of(&own, staging))), None);
-        }
-        self.found.filter(|_| is_current)
+        self.found = self.job.poll().and_then(Result::ok).or(self.found);
+        self.found
     }
 }
 
 /// It is the timeline too. Gives the step that the pointer has gone to.
 fn plot(ui: &mut Ui, rect: Rect, rehearsal: &Rehearsal) -> Option<f32> {
     let response = widgets::named(ui.allocate_rect(rect, Sense::click_and_drag()), "Timeline");
-    let most = rehearsal.history.iter().flat_map(|it| &it.live).copied().max().unwrap_or(0).max(4) as f32 * 1.15;
+    let most =
+        rehearsal.history.iter().flat_map(|counts| &counts.live).copied().max().unwrap_or(0).max(4) as f32 * 1.15;
     let at = |step: usize, count: usize| {
         pos2(
             rect.left() + rect.width() * step as f32 / LENGTH as f32,
@@ -64,7 +63,8 @@ fn plot(ui: &mut Ui, rect: Rect, rehearsal: &Rehearsal) -> Option<f32> {
         );
     }
     for (kind, color) in (0..rehearsal.effect().script.types.len().min(24)).zip(COLORS.into_iter().cycle()) {
-        let points = rehearsal.history.iter().enumerate().step_by(2).map(|(step, it)| at(step + 1, it.live[kind]));
+        let points =
+            rehearsal.history.iter().enumerate().step_by(2).map(|(step, counts)| at(step + 1, counts.live[kind]));
         ui.painter().line(points.collect(), Stroke::new(1.2, color));
     }
     ui.painter().vline(at(rehearsal.step(), 0).x, rect.y_range(), Stroke::new(1.5, theme::ACCENT));
@@ -89,15 +89,14 @@ fn table(ui: &mut Ui, rehearsal: &Rehearsal) {
             let refused = now.refused.get(index).copied().unwrap_or(0);
             ui.add(egui::Label::new(egui::RichText::new(&kind.name).color(color)).truncate());
             ui.label(now.live.get(index).unwrap_or(&0).to_string());
-            ui.label(history.iter().map(|it| it.live[index]).max().unwrap_or(0).to_string());
+            ui.label(history.iter().map(|counts| counts.live[index]).max().unwrap_or(0).to_string());
             ui.colored_label(if refused > 0 { theme::ERROR } else { theme::TEXT }, refused.to_string());
             ui.end_row();
         }
     });
 }
 
-pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
-    let panel = &mut app.level.panels.particles;
+pub(super) fn show(panel: &mut ParticlesPanel, ctx: &EditorContext, ui: &mut Ui, studied: &Studied) {
     let Some(rehearsal) = &panel.stage.rehearsal else { return };
     let (upper, foot) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - theme::ROW_HEIGHT);
     let (graph, counts) =
@@ -122,7 +121,8 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
                 Some(Need::Slots(slots)) => {
                     ui.label(format!("It needs a pool of {slots}; {has}."));
                     if slots != pool && studied.error.is_none() && ui.button(format!("Use {slots}")).clicked() {
-                        app.change_script(
+                        change_script(
+                            ctx,
                             studied,
                             "Change particles",
                             studied.with(Part::Script, "particles", &slots.to_string()),

@@ -1,0 +1,284 @@
+//! Turns documents into packs, glTF files, maps and models.
+
+pub(crate) mod shipping;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use transom_bake::{Converted, Exported};
+use transom_document::{Document, Refusal};
+use transom_formats::pack::Pack;
+use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, FileError, Level, Model, Problem, write_file};
+use transom_jobs::Progress;
+use transom_world::{Registry, World};
+
+use self::shipping::{Origin, Outside, Sieve};
+use crate::outputs::{self, Inputs};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Pack,
+    Glb,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        [transom_formats::pack::EXTENSION, "glb"][self as usize]
+    }
+
+    pub fn of(path: &Path) -> Option<Self> {
+        [Self::Pack, Self::Glb]
+            .into_iter()
+            .find(|format| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(format.extension())))
+    }
+}
+
+/// An export that is ready to run, on any thread.
+pub struct Exporter {
+    levels: Vec<Exported>,
+    /// One for each level.
+    origins: Vec<Origin>,
+    format: Format,
+}
+
+pub struct Made {
+    pub bytes: Vec<u8>,
+    pub levels: usize,
+    /// How many asset files it holds.
+    pub files: usize,
+    /// Of a pack's levels and files, the largest first.
+    pub sizes: Vec<(String, u64)>,
+    /// What the format cannot carry.
+    pub losses: Vec<&'static str>,
+    /// What it took from outside the project.
+    pub outside: Outside,
+    /// What only baking could find.
+    pub warnings: Vec<Problem>,
+}
+
+impl Exporter {
+    /// A pack gets the levels that these lead to as well. Errors block it, and warnings do not.
+    pub fn new(documents: &[&Document], format: Format) -> Result<Self, Refusal> {
+        Self::gather(documents, format, true)
+    }
+
+    /// Whatever problems the levels have.
+    pub(crate) fn for_playing(document: &Document) -> Result<Self, Refusal> {
+        Self::gather(&[document], Format::Pack, false)
+    }
+
+    fn gather(documents: &[&Document], format: Format, is_checked: bool) -> Result<Self, Refusal> {
+        let reached = match (format, documents) {
+            (_, []) => return Err("There is no level to export".into()),
+            (Format::Glb, [_, _, ..]) => return Err("A .glb holds one level".into()),
+            (Format::Glb, _) => Vec::new(),
+            (Format::Pack, _) => reached_from(documents)?,
+        };
+        let all = Vec::from_iter(documents.iter().copied().chain(&reached));
+        let level = |document: &&Document| Exported {
+            name: document.name(),
+            level: document.level().clone(),
+            assets: document.assets().clone(),
+            schemas: document.schemas().clone(),
+        };
+        if is_checked {
+            check(&all, format)?;
+        }
+        let origins = all.iter().map(|document| Origin::of(document)).collect();
+        Ok(Self { levels: all.iter().map(level).collect(), origins, format })
+    }
+
+    /// What its output may not replace.
+    pub(crate) fn inputs(&self) -> Inputs {
+        self.origins.iter().fold(Inputs::default(), |inputs, origin| inputs.and(origin.inputs.clone()))
+    }
+
+    /// Writes nothing.
+    pub fn run(&self, progress: &Progress) -> Result<Made, FileError> {
+        let on_step = |stage: &str, fraction| {
+            progress.begin_stage(stage, fraction).map_err(|cancelled| FileError::new("the export", cancelled))
+        };
+        if self.format == Format::Glb {
+            let level = &self.levels[0];
+            on_step(&format!("Baking {}", level.name), 0.0)?;
+            let (scene, assets) = level.shipped();
+            on_step("Converting", 0.5)?;
+            let (bytes, losses) = transom_bake::glb(&level.name, &scene, &level.schemas, &assets);
+            if u32::try_from(bytes.len()).is_err() {
+                return Err(FileError::new(&level.name, "it is larger than the 4 GiB that a .glb can hold"));
+            }
+            let (mut used, mut outside) = (scene.references(&level.schemas), Outside::new());
+            used.retain(|asset| matches!(asset.kind, AssetKind::Model | AssetKind::Material));
+            self.origins[0].note_outside(used, &assets, &mut outside);
+            return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses, outside, warnings: Vec::new() });
+        }
+        let mut pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.7))?;
+        on_step("Flooding the AI grid", 0.7)?;
+        let (assets, registry) = (Assets::of_pack(&pack), Registry::default());
+        for (_, scene) in &mut pack.levels {
+            if scene
+                .objects
+                .values()
+                .filter_map(|object| object.entity())
+                .any(|entity| registry.seeds_grid(&entity.class))
+            {
+                scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();
+            }
+        }
+        let mut outside = Outside::new();
+        for ((level, origin), (_, scene)) in self.levels.iter().zip(&self.origins).zip(&pack.levels) {
+            let used = scene.references(&level.schemas).into_iter().chain([AssetRef::classes()]);
+            origin.note_outside(used, &level.assets, &mut outside);
+        }
+        on_step("Compressing", 0.8)?;
+        let bytes = pack.try_write().map_err(|error| error.in_file("the pack"))?;
+        let mut sizes = BTreeMap::<String, u64>::new();
+        for (entry, size) in Pack::sizes(&bytes) {
+            let level = entry
+                .strip_prefix("levels/")
+                .and_then(|rest| self.levels.get(rest.split('/').next()?.parse::<usize>().ok()?));
+            *sizes
+                .entry(level.map_or_else(
+                    || entry.trim_start_matches("assets/").into(),
+                    |level| format!("Level: {}", level.name),
+                ))
+                .or_default() += size;
+        }
+        let mut sizes = Vec::from_iter(sizes);
+        sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+        let warnings = pack.levels.iter().filter_map(|(name, scene)| {
+            let problem = scene.visibility.as_ref()?.too_complex.as_ref()?.problem();
+            Some(Problem { message: format!("{name}: {}", problem.message), ..problem })
+        });
+        let (levels, files, warnings) = (pack.levels.len(), pack.files.len(), warnings.collect());
+        Ok(Made { bytes, levels, files, sizes, losses: Vec::new(), outside, warnings })
+    }
+}
+
+/// The other levels that these lead to, however indirectly. One that is missing has a problem already.
+pub(crate) fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Refusal> {
+    reached_beyond(documents, documents.iter().map(|document| document.name()).collect())
+}
+
+/// The same, without opening or following those whose names are `known`.
+pub(crate) fn reached_beyond(documents: &[&Document], mut known: BTreeSet<String>) -> Result<Vec<Document>, Refusal> {
+    let mut reached = Vec::<Document>::new();
+    let mut next = 0;
+    while let Some(from) = documents.iter().copied().chain(&reached).nth(next) {
+        let names = shipping::exits(from).into_iter().map(|(_, name)| name).filter(|name| known.insert(name.clone()));
+        let opened: Result<Vec<_>, _> = names.filter_map(|name| from.open_sibling(&name)).collect();
+        reached.extend(opened?);
+        next += 1;
+    }
+    Ok(reached)
+}
+
+/// Of each level's problems, as `find` gives them, those that bear on its export.
+pub(crate) fn problems<'a>(
+    documents: &[&'a Document],
+    format: Format,
+    find: fn(&Document) -> Vec<Problem>,
+) -> Vec<(&'a Document, Problem)> {
+    let names = Vec::from_iter(documents.iter().map(|document| document.name()));
+    let of_level = |document: &&'a Document| {
+        let (document, sieve) = (*document, Sieve::new(document, format, &names));
+        find(document).into_iter().filter_map(move |problem| Some((document, sieve.judge(problem)?)))
+    };
+    documents.iter().flat_map(of_level).collect()
+}
+
+fn check(documents: &[&Document], format: Format) -> Result<(), Refusal> {
+    let mut errors = problems(documents, format, Document::problems);
+    errors.retain(|(_, problem)| problem.is_error());
+    if let Some((document, first)) = errors.first() {
+        let place = if documents.len() > 1 { format!(" in {}", document.name()) } else { String::new() };
+        let more = if errors.len() > 1 { format!(" (and {} more)", errors.len() - 1) } else { String::new() };
+        return Err(Refusal(format!("Not exported, because of an error{place}: {}{more}", first.message)));
+    }
+    Ok(())
+}
+
+pub(crate) fn is_map_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"))
+}
+
+/// Cancelling fails from here on, so that a cancelled export never replaces a file.
+pub(crate) fn commit(progress: &Progress, path: &Path) -> Result<(), FileError> {
+    progress.commit().map_err(|cancelled| FileError::new(path.display(), cancelled))
+}
+
+/// A `.map` export that is ready to run, on any thread.
+pub(crate) struct MapExporter {
+    level: Level,
+    assets: Assets,
+    path: PathBuf,
+}
+
+impl MapExporter {
+    pub fn new(document: &Document, path: &Path) -> Result<Self, Refusal> {
+        Inputs::of(document).check(path)?;
+        // Other errors are of assets, which a map only names.
+        let mut problems = document.problems().into_iter();
+        if let Some(hole) = problems.find(|problem| problem.is_error() && problem.kind.ends_with("-prefab")) {
+            return Err(Refusal(format!("Not exported, because of an error: {}", hole.message)));
+        }
+        Ok(Self { level: document.level().clone(), assets: document.assets().clone(), path: path.to_owned() })
+    }
+
+    /// Gives a warning if anything had to be left out. Another editor's map is not lost by being replaced.
+    pub fn write(&self, progress: &Progress) -> Result<Option<String>, FileError> {
+        let (map, path) = (transom_bake::map(&self.level, &self.assets), &self.path);
+        commit(progress, path)?;
+        // Each editor begins a map in its own way.
+        let header = map.bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
+        let copy = outputs::keep_copy_unless(path, |old| old.starts_with(header))?;
+        write_file(path, &map.bytes)?;
+        let kept = copy.map(|copy| format!("the map that was there is kept as {}", copy.display()));
+        let losses = [
+            ("meshes, terrain and foliage have no place in a .map, and are left out", map.left_out),
+            ("the wires of entities have no place in a .map, and are left out", map.unwired),
+            (
+                "imported entities go out with their original keys, without changes to properties or wires",
+                map.converted,
+            ),
+        ];
+        let losses = losses.into_iter().filter(|loss| loss.1 > 0).map(|(what, count)| format!("{what}: {count}"));
+        Ok(kept.into_iter().chain(losses).reduce(|one, other| format!("{one}; {other}")))
+    }
+}
+
+/// What there is to say of a model that was written.
+pub(crate) struct Conversion {
+    pub lost: Option<String>,
+    /// Side files that were there already, and differ.
+    pub kept: Vec<PathBuf>,
+}
+
+impl Conversion {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let kept = self.kept.iter().map(|file| {
+            format!("{} differs from the model's own, and is kept; delete it to have it written again", file.display())
+        });
+        self.lost.clone().into_iter().chain(kept)
+    }
+}
+
+/// Writes a model as a `.dse` or a `.glb`, with the files that go beside it.
+pub(crate) fn convert_model(model: &Model, path: &Path, progress: &Progress) -> Result<Conversion, Refusal> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let Converted { files, losses } = convert(model, path)?;
+    commit(progress, path)?;
+    let ((_, bytes), side_files) = files.split_first().ok_or("The model gave no file")?;
+    write_file(path, bytes)?;
+    let kept = outputs::write_beside(path, side_files)?;
+    Ok(Conversion { lost: (!losses.is_empty()).then(|| format!("{name} cannot hold: {}", losses.join("; "))), kept })
+}
+
+fn convert(model: &Model, path: &Path) -> Result<Converted, FileError> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match AssetPath::new(&name).extension().as_str() {
+        "dse" => transom_bake::to_dse(model, &name).map_err(|error| FileError::new(path.display(), error)),
+        "glb" => Ok(transom_bake::to_glb(model, &name)),
+        _ => Err(FileError::new(path.display(), "a model is written as .dse or .glb")),
+    }
+}

@@ -1,0 +1,133 @@
+//! What of a level is shipped, which of its problems bear on that, and where it all comes from.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use transom_document::Document;
+use transom_formats::assets::Source;
+use transom_formats::map::keys;
+use transom_formats::wad::WadFile;
+use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, Id, Problem, PropertyKind, Severity, pack};
+
+use super::Format;
+use crate::outputs::Inputs;
+
+fn is_shipped(document: &Document, id: Id) -> bool {
+    !document.tree().lineage(id).any(|(_, object)| object.group().is_some_and(|group| group.excluded))
+}
+
+/// The shipped entities that lead to a level, each with that level's name.
+pub(crate) fn exits(document: &Document) -> Vec<(Id, String)> {
+    let properties = document.entities().flat_map(|(id, class)| class.properties.iter().map(move |own| (id, own)));
+    let exits = properties.filter(|(id, property)| property.kind == PropertyKind::Level && is_shipped(document, *id));
+    exits
+        .filter_map(|(id, property)| {
+            Some((id, property.as_text(&document.object(id)?.entity()?.properties)?.to_owned()))
+        })
+        .collect()
+}
+
+/// Sorts a level's problems for an export.
+pub(crate) struct Sieve<'a> {
+    document: &'a Document,
+    /// The problems of assets, each with whether anything that is shipped has it.
+    of_assets: BTreeMap<Problem, bool>,
+    /// The exits to levels that a pack would lack.
+    dead_ends: BTreeSet<Id>,
+}
+
+impl<'a> Sieve<'a> {
+    /// `levels` are those that are exported whether or not they are saved beside this one.
+    pub fn new(document: &'a Document, format: Format, levels: &[String]) -> Self {
+        let of_objects = document.used_assets().iter();
+        let of_objects =
+            of_objects.map(|(asset, users)| (asset.clone(), users.iter().any(|id| is_shipped(document, *id))));
+        let of_settings = document.schemas().settings.references(&document.level().settings.properties);
+        let mut of_assets = BTreeMap::new();
+        for (asset, is_needed) in of_objects.chain(of_settings.map(|(_, asset)| (asset, true))) {
+            let report = document.assets().report(&asset);
+            for problem in &report.problems {
+                // A prefab has the problems of the prefabs in it too, and those may be excluded.
+                let is_inner = asset.kind == AssetKind::Prefab && problem.file.as_ref() != Some(&asset.path);
+                *of_assets.entry(problem.clone()).or_default() |= is_needed && !is_inner;
+            }
+        }
+        // An imported map leads to the next of its game, which need not have been imported too.
+        let is_imported = |id| {
+            let entity = document.object(id).and_then(|object| object.entity());
+            entity.is_some_and(|entity| entity.properties.contains_key(keys::IMPORTED))
+        };
+        let exits = if format == Format::Pack { exits(document) } else { Vec::new() };
+        let dead_ends = exits.into_iter().filter(|(id, name)| !levels.contains(name) && !is_imported(*id));
+        Self { document, of_assets, dead_ends: dead_ends.map(|(id, _)| id).collect() }
+    }
+
+    /// None for a problem of what is excluded. One that would leave a hole in the game becomes an error.
+    pub fn judge(&self, problem: Problem) -> Option<Problem> {
+        let of_object = || problem.object.is_none_or(|id| is_shipped(self.document, id));
+        let of_asset = self.of_assets.get(&Problem { object: None, ..problem.clone() });
+        if !of_asset.copied().unwrap_or_else(of_object) {
+            return None;
+        }
+        let blocks = match problem.kind {
+            "invalid-brush" => true,
+            "missing-level" => problem.object.is_some_and(|id| self.dead_ends.contains(&id)),
+            _ => false,
+        };
+        Some(if blocks { Problem { severity: Severity::Error, ..problem } } else { problem })
+    }
+}
+
+/// Folders and WADs outside the project, each with the files that were taken from it.
+pub type Outside = BTreeMap<PathBuf, BTreeSet<String>>;
+
+/// Where a level and its assets lie.
+pub(crate) struct Origin {
+    pub inputs: Inputs,
+    project: PathBuf,
+    wads: Vec<PathBuf>,
+    /// A baked scene no longer names them.
+    prefabs: Vec<AssetPath>,
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+impl Origin {
+    pub fn of(document: &Document) -> Self {
+        // A lone map or model is given for its own project.
+        let mut project = real(document.project());
+        if project.is_file() {
+            project.pop();
+        }
+        let roots = document.level().settings.asset_roots.iter().map(PathBuf::from);
+        let prefabs = document.used_assets().iter().filter(|(asset, users)| {
+            asset.kind == AssetKind::Prefab && users.iter().any(|id| is_shipped(document, *id))
+        });
+        Self {
+            inputs: Inputs::of(document),
+            project,
+            wads: roots.filter(|root| WadFile::is_named_by(root) && root.is_file()).collect(),
+            prefabs: prefabs.map(|(asset, _)| asset.path.clone()).collect(),
+        }
+    }
+
+    /// Adds the files of the `used` assets that lie outside the project, by a root or by a link.
+    pub fn note_outside(&self, used: impl IntoIterator<Item = AssetRef>, assets: &Assets, outside: &mut Outside) {
+        let files = used.into_iter().flat_map(|asset| pack::files_of(&asset, assets));
+        let wads = Vec::from_iter(self.wads.iter().map(|path| (real(path), WadFile::new(path.clone()))));
+        let roots = Vec::from_iter(assets.folders().iter().map(|folder| real(folder)));
+        for file in BTreeSet::from_iter(files.chain(self.prefabs.iter().cloned())) {
+            let in_wad = || Some(wads.iter().find(|(_, wad)| wad.find(&file).is_some())?.0.join(file.file_name()));
+            let Some(place) = assets.location(&file).map(|place| real(&place)).or_else(in_wad) else { continue };
+            if !place.starts_with(&self.project)
+                && let Some(root) =
+                    roots.iter().map(PathBuf::as_path).find(|root| place.starts_with(root)).or(place.parent())
+                && let Ok(name) = place.strip_prefix(root)
+            {
+                outside.entry(root.to_owned()).or_default().insert(name.to_string_lossy().into());
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Moving the viewport's cameras: framing, bookmarks, a level's first view, and going to problems.
+
+use egui::Pos2;
+use glam::Vec3;
+use tracing::info;
+use transom_document::Facing;
+use transom_formats::map::keys;
+use transom_formats::{Bounds, Problem};
+use transom_geometry::Camera;
+
+use crate::ui::context::EditorContext;
+use crate::ui::layout::PanelId;
+
+/// How far each step along a leak's trail goes, in metres.
+const STRIDE: f32 = 1.0;
+
+/// The player's or the editor's.
+pub fn in_3d(ctx: &EditorContext) -> Camera {
+    match ctx.session().world().player_camera() {
+        Some(camera) if ctx.is_in_player() => camera,
+        _ => ctx.level.viewpoint.camera(),
+    }
+}
+
+/// Where a point of the level is in the window, as a pane shows it.
+pub fn project(ctx: &EditorContext, facing: Facing, point: Vec3) -> Option<Pos2> {
+    let pixel = ctx.view_of(facing).project(point)?;
+    Some(ctx.viewport.rect_of(facing).min + egui::vec2(pixel.x, pixel.y))
+}
+
+pub fn frame(ctx: &mut EditorContext, bounds: Bounds) {
+    let (document, aspect) = (&ctx.level.session.document, ctx.viewport.rect().aspect_ratio());
+    ctx.level.viewpoint.frame(bounds, aspect);
+    ctx.level
+        .viewpoint
+        .avoid_walls(bounds, document.is_selection_open(), |ray, reach| document.distance_to_wall(ray, reach, bounds));
+    ctx.level.flat_views.frame(bounds, ctx.view().size);
+}
+
+/// Frames the level if nothing is selected.
+pub fn frame_selection(ctx: &mut EditorContext) {
+    if let Some(bounds) = ctx.document().selection_bounds().or(ctx.document().level_bounds()) {
+        frame(ctx, bounds);
+    }
+}
+
+pub fn store_bookmark(ctx: &mut EditorContext, slot: usize) {
+    ctx.level.bookmarks.insert(slot, ctx.level.viewpoint);
+    info!("Stored the camera as bookmark {slot}");
+}
+
+pub fn go_to_bookmark(ctx: &mut EditorContext, slot: usize) {
+    ctx.level.viewpoint = ctx.level.bookmarks.get(&slot).copied().unwrap_or(ctx.level.viewpoint);
+    ctx.viewport.show_3d();
+}
+
+pub fn remember(ctx: &mut EditorContext) {
+    ctx.level.bookmarks.insert(0, ctx.level.viewpoint);
+    if let Some(path) = ctx.level.session.document.path() {
+        ctx.preferences.bookmarks.insert(path.to_owned(), ctx.level.bookmarks.clone());
+    }
+}
+
+/// Where the camera was left; in a map, which is sealed from outside, on terrain or in a puzzle, its start; else a
+/// view of everything.
+pub fn choose_first_view(ctx: &mut EditorContext) {
+    ctx.viewport.show_3d();
+    let document = ctx.document();
+    let starts_inside = document.level().settings.properties.contains_key(keys::WORLD)
+        || document.terrains().next().is_some()
+        || document.entities().any(|(_, class)| class.name == "goal" || class.name == "timer");
+    ctx.level.bookmarks =
+        document.path().and_then(|path| ctx.preferences.bookmarks.get(path)).cloned().unwrap_or_default();
+    if !ctx.document().used_assets().is_empty() {
+        frame_selection(ctx);
+    }
+    if starts_inside && let Some(start) = ctx.session().world().player_camera() {
+        ctx.level.viewpoint.go_to(&start);
+        ctx.level.flat_views.frame(Bounds::around(start.position - Vec3::Y, 16.0), ctx.view().size);
+    }
+    ctx.level.viewpoint = ctx.level.bookmarks.get(&0).copied().unwrap_or(ctx.level.viewpoint);
+}
+
+/// Goes to the start of the trail, or from a place on it, one stride on or back.
+pub fn follow_leak(ctx: &mut EditorContext, onward: bool) {
+    let Some(leak) = ctx.session().leak() else { return };
+    let strides = leak.trail.windows(2).flat_map(|ends| {
+        let count = (ends[0].distance(ends[1]) / STRIDE).ceil().clamp(1.0, 1000.0);
+        (0..count as u32).map(move |step| (ends[0].lerp(ends[1], step as f32 / count), ends[1]))
+    });
+    // A little above it, since a line that runs straight from the eye is only a dot.
+    let stops = Vec::from_iter(strides.map(|(at, toward)| Camera::looking_at(at + Vec3::Y * 0.2, toward)));
+    let eye = ctx.level.viewpoint.camera().position;
+    let next = stops.iter().position(|stop| stop.position.distance(eye) < 1e-3);
+    let next = next.map_or(0, |at| if onward { (at + 1).min(stops.len() - 1) } else { at.saturating_sub(1) });
+    if let Some(camera) = stops.get(next) {
+        ctx.level.viewpoint.go_to(camera);
+    }
+    if next + 1 >= stops.len() {
+        info!("The trail ends here, outside the level. Comma goes back towards the hole.");
+    } else {
+        info!("Step {} of {} along the leak's trail. Period goes on.", next + 1, stops.len());
+    }
+    ctx.viewport.show_3d();
+}
+
+pub fn next_problem(ctx: &mut EditorContext) {
+    ctx.reveal(PanelId::Problems);
+    go_to_problem(ctx, ctx.level.current_problem.map_or(0, |last| last + 1) % ctx.level.problems.len().max(1));
+}
+
+pub fn go_to_problem(ctx: &mut EditorContext, index: usize) {
+    ctx.level.current_problem = Some(index);
+    let Some(Problem { object, spot, .. }) = ctx.level.problems.get(index).cloned() else { return };
+    let document = ctx.document_mut();
+    let own = object.and_then(|id| document.holder_of(id));
+    let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));
+    let bounds = document.bounds_of(document.tree().families(object)).or(around);
+    // With a spot and no object, what was selected would seem to be meant.
+    if own.is_some() || spot.is_some() {
+        document.select(own);
+    }
+    if let Some(bounds) = bounds {
+        frame(ctx, bounds);
+    }
+}

@@ -1,0 +1,130 @@
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use transom_bake::BakeMode;
+use transom_document::{FlatViews, Viewpoint};
+use transom_formats::{Changes, Id, Problem};
+use transom_geometry::Camera;
+
+use super::outline::Outline;
+use crate::Session;
+use crate::export::Format;
+use crate::recovery::WorkFolder;
+use crate::ui::preferences::Bookmarks;
+use crate::ui::thumbnails::Thumbnails;
+
+/// Everything that begins and ends with one level.
+pub struct OpenLevel {
+    pub session: Session,
+    pub work: WorkFolder,
+    pub outline: Outline,
+    pub viewpoint: Viewpoint,
+    pub flat_views: FlatViews,
+    pub bookmarks: Bookmarks,
+    pub culling: Culling,
+    pub sight: SightSettings,
+    /// Filled as widgets ask for them.
+    pub thumbnails: RefCell<Thumbnails>,
+    pub problems: Vec<Problem>,
+    /// The index of the one that was last gone to.
+    pub current_problem: Option<usize>,
+    /// The user knows that another editor has the level open.
+    pub knows_of_rival: bool,
+    pub last_pack: Option<LastPack>,
+    problems_are_of: Option<ProblemInputs>,
+}
+
+#[derive(Default)]
+pub struct Culling {
+    pub frozen: Option<Camera>,
+    /// From outside the level, it goes on from the last place inside.
+    pub as_in_game: bool,
+    pub last_inside: Option<Camera>,
+    pub is_key_folded: bool,
+}
+
+/// Of the sight marker.
+#[derive(Clone, Copy, PartialEq)]
+pub struct SightSettings {
+    /// In degrees, from side to side.
+    pub field_of_view: f64,
+    /// In metres.
+    pub limit: f64,
+}
+
+/// What is exported beside the open level, and as what.
+#[derive(Clone)]
+pub struct ExportChoice {
+    pub format: Format,
+    pub others: Vec<String>,
+}
+
+/// What Ctrl+E repeats.
+#[derive(Clone)]
+pub struct LastPack {
+    pub choice: ExportChoice,
+    pub path: PathBuf,
+    pub missing_assets: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct ProblemInputs {
+    revision: u64,
+    is_world_behind: bool,
+    leaking_entity: Option<Id>,
+    is_too_complex: bool,
+}
+
+pub fn bake_mode(home: &Path) -> BakeMode {
+    BakeMode::Background { cache: Some(home.join("cache")) }
+}
+
+impl OpenLevel {
+    pub fn new(session: Session, work: WorkFolder) -> Self {
+        Self {
+            outline: Outline::new(&session.document),
+            session,
+            work,
+            viewpoint: Viewpoint::default(),
+            flat_views: FlatViews::default(),
+            bookmarks: Bookmarks::new(),
+            culling: Culling::default(),
+            sight: SightSettings { field_of_view: 90.0, limit: 60.0 },
+            thumbnails: RefCell::default(),
+            problems: Vec::new(),
+            current_problem: None,
+            knows_of_rival: false,
+            last_pack: None,
+            problems_are_of: None,
+        }
+    }
+
+    pub(super) fn sync(&mut self, time_budget: Duration) -> Changes {
+        self.session.time_budget = time_budget;
+        let changes = self.session.sync();
+        self.outline.follow(&self.session.document, changes.objects.iter().copied());
+        self.thumbnails.get_mut().forget(&changes.assets);
+        changes
+    }
+
+    /// False if they were up to date.
+    pub fn update_problems(&mut self) -> bool {
+        let inputs = ProblemInputs {
+            revision: self.session.document.revision(),
+            is_world_behind: self.session.is_behind(),
+            leaking_entity: self.session.leak().map(|leak| leak.entity),
+            is_too_complex: self.session.too_complex().is_some(),
+        };
+        let is_stale = self.problems_are_of.replace(inputs) != Some(inputs);
+        if is_stale {
+            self.problems = self.session.problems();
+        }
+        is_stale
+    }
+
+    pub fn missing_assets(&self) -> usize {
+        let problems = self.session.document.problems();
+        problems.iter().filter(|problem| problem.kind.starts_with("missing") && problem.file.is_some()).count()
+    }
+}

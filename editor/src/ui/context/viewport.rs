@@ -1,0 +1,126 @@
+//! What commands and other panels can see and set of the viewport.
+
+use egui::{Pos2, Rect, vec2};
+use glam::Vec3;
+use transom_document::Facing;
+use transom_formats::replay::Input;
+use transom_formats::{Shading, Tint};
+use transom_world::CellColors;
+
+pub struct ViewportState {
+    /// Where the pane of each [`Facing`] was last laid out.
+    pub rects: [Rect; 4],
+    /// The pane that shows alone, or that the pointer was last in.
+    pub active: Facing,
+    pub is_split: bool,
+    pub shows: Shows,
+    /// Hides everything that a player would not see.
+    pub game_view: bool,
+    pub playing: Playing,
+    pub cursor: Pos2,
+    pub hovered: bool,
+    pub navigation: Option<Navigation>,
+    /// Something from a panel is being dragged over it.
+    pub is_dropping: bool,
+    /// Counts the frames in which time passed.
+    pub advances: u64,
+    /// Counts the other changes to the world that its revision does not show. Every pane is then drawn again.
+    pub invalidations: u64,
+}
+
+/// What the designer has chosen to see.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Shows {
+    pub shading: Shading,
+    pub tint: Tint,
+    pub hulls: bool,
+    pub cells: Option<CellColors>,
+    /// Triggers, storage boxes, and the faces that the game does not draw.
+    pub hides_tools: bool,
+    pub hides_wires: bool,
+    pub statistics: bool,
+    pub joints: bool,
+    pub pressure: bool,
+    pub states: bool,
+    pub walk_grid: bool,
+}
+
+#[derive(Default)]
+pub struct Playing {
+    pub is_paused: bool,
+    /// Keys that went down since the last frame.
+    pub pressed: Input,
+    /// The player stands still, and the camera is the editor's.
+    pub is_outside: bool,
+}
+
+pub enum Navigation {
+    Look {
+        from: Pos2,
+    },
+    Orbit {
+        pivot: Vec3,
+    },
+    Pan {
+        anchor: Vec3,
+    },
+    /// Pans an orthographic view.
+    Slide {
+        from: Pos2,
+    },
+}
+
+impl Default for ViewportState {
+    fn default() -> Self {
+        Self {
+            rects: [Rect::from_min_size(Pos2::ZERO, vec2(900.0, 560.0)); 4],
+            active: Facing::Perspective,
+            is_split: false,
+            shows: Shows::default(),
+            game_view: false,
+            playing: Playing::default(),
+            cursor: Pos2::ZERO,
+            hovered: false,
+            navigation: None,
+            is_dropping: false,
+            advances: 0,
+            invalidations: 0,
+        }
+    }
+}
+
+impl ViewportState {
+    pub fn is_navigating(&self) -> bool {
+        self.navigation.is_some()
+    }
+
+    pub fn rect_of(&self, facing: Facing) -> Rect {
+        self.rects[facing as usize]
+    }
+
+    pub fn rect(&self) -> Rect {
+        self.rect_of(self.active)
+    }
+
+    pub fn is_shown(&self, facing: Facing) -> bool {
+        self.is_split || self.active == facing
+    }
+
+    pub fn is_only(&self, facing: Facing) -> bool {
+        !self.is_split && self.active == facing
+    }
+
+    pub fn show_only(&mut self, facing: Facing) {
+        (self.active, self.is_split) = (facing, false);
+    }
+
+    pub fn show_next(&mut self) {
+        self.show_only(Facing::ALL[(self.active as usize + 1) % Facing::ALL.len()]);
+    }
+
+    pub fn show_3d(&mut self) {
+        if !self.is_shown(Facing::Perspective) {
+            self.show_only(Facing::Perspective);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Bringing files into the project, and making new ones.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tracing::{error, info};
+use transom_document::import::LoneAsset;
+use transom_document::tools::Tool;
+use transom_document::{Document, Placeable, Refusal};
+use transom_formats::wad::WadFile;
+use transom_formats::{AssetKind, AssetPath};
+
+use super::chooser::has_ending;
+use super::opening::{Leave, leave};
+use crate::setup::FileKind;
+use crate::ui::context::{Dialog, EditorContext, PanelMessage};
+use crate::ui::dialogs::{alert_on_failure, buttons, closed_if, some_lines};
+use crate::ui::layout::PanelId;
+use crate::ui::widgets::counted;
+use crate::ui::{placing, play};
+
+/// A file or folder that was dropped on the window, or chosen for import.
+pub fn receive_file(ctx: &mut EditorContext, path: &Path) {
+    play::stop(ctx);
+    if ctx.on_start_screen || FileKind::of(path) != FileKind::Asset {
+        return leave(ctx, Leave::Open(path.to_owned()));
+    }
+    let result = import(ctx, path);
+    alert_on_failure(ctx, "Cannot import", result);
+}
+
+fn import(ctx: &mut EditorContext, path: &Path) -> Result<(), Refusal> {
+    if path.is_dir() || WadFile::is_named_by(path) {
+        add_root(ctx, path)
+    } else if has_ending(path, &["green"]) {
+        import_green(ctx.document_mut(), path)
+    } else if let Some(asset) = ctx.document().asset_path_of(path) {
+        adopt(ctx, &asset)
+    } else {
+        let (file, environment) = (path.to_owned(), ctx.setup.environment.clone());
+        ctx.start_job("Import", move |_| Ok(LoneAsset::new(&file, &environment)?), offer_copy);
+        Ok(())
+    }
+}
+
+fn import_green(document: &mut Document, file: &Path) -> Result<(), Refusal> {
+    let (count, missing) = document.import_green(file)?;
+    let stand_ins: String = missing.iter().map(|model| format!("; {model} is missing and has a stand-in")).collect();
+    info!("Imported {}{stand_ins}", counted(count, "plant", "plants"));
+    Ok(())
+}
+
+pub fn add_root(ctx: &mut EditorContext, folder: &Path) -> Result<(), Refusal> {
+    ctx.document_mut().add_root(folder)?;
+    let still = match ctx.level.missing_assets() {
+        0 => String::new(),
+        count => format!("; {} still missing", counted(count, "asset is", "assets are")),
+    };
+    info!("Added the asset root {}{still}", folder.display());
+    ctx.reveal(PanelId::Assets);
+    Ok(())
+}
+
+/// Shows a new asset in its panel, and places it if it can stand in a level. The foliage tool takes a model for a
+/// species.
+fn adopt(ctx: &mut EditorContext, asset: &AssetPath) -> Result<(), Refusal> {
+    ctx.show_asset(asset);
+    match AssetKind::of(asset) {
+        Some(AssetKind::Model) if ctx.tools.options.tool == Tool::Foliage => {
+            ctx.document_mut().add_species(asset).map(drop)
+        }
+        Some(kind) if kind.is_placeable() => placing::place(ctx, &Placeable::Asset(asset.clone())),
+        _ => Ok(()),
+    }
+}
+
+/// For a file from outside every root. Several dropped at once are asked about in turn.
+fn offer_copy(ctx: &mut EditorContext, lone: LoneAsset) -> Result<(), Refusal> {
+    let destinations = Vec::from_iter(ctx.document().files_to_copy(&lone)?.iter().map(AssetPath::to_string));
+    let lone = Arc::new(lone);
+    let dialog = Dialog::new("Copy into the project?", 500.0, move |ctx, ui| {
+        let outcome = match destinations.len() {
+            0 => "The project has a copy already, which will be used.".into(),
+            count => format!("Copying adds {} to the project:", counted(count, "file", "files")),
+        };
+        ui.label(format!("{} lies outside this level's asset roots. {outcome}", lone.asset.path.file_name()));
+        some_lines(ui, &destinations);
+        let chosen = buttons(ui, &["Copy into project", "Cancel", "Use it where it is"]);
+        if let Some(choice @ (0 | 2)) = chosen {
+            let (import, lone) = (if choice == 0 { copy } else { link }, lone.clone());
+            ctx.update(move |ctx| {
+                let result = import(ctx, &lone);
+                alert_on_failure(ctx, "Cannot import", result);
+            });
+        }
+        closed_if(chosen.is_some())
+    });
+    ctx.queue_dialog(dialog);
+    Ok(())
+}
+
+fn copy(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), Refusal> {
+    let path = ctx.document_mut().copy_in(lone)?;
+    info!("Copied {path} into the project");
+    adopt(ctx, &path)
+}
+
+fn link(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), Refusal> {
+    let known = ctx.document().assets().folders();
+    lone.roots.iter().filter(|root| !known.contains(root)).try_for_each(|root| add_root(ctx, root))?;
+    let path = ctx.document().asset_path_of(&lone.roots[0].join(lone.asset.path.as_str()));
+    adopt(
+        ctx,
+        &path.ok_or_else(|| {
+            Refusal(format!("Another asset root has a {} of its own, which hides this one", lone.asset.path))
+        })?,
+    )
+}
+
+/// Like another, or plain.
+pub fn new_material(ctx: &mut EditorContext, like: Option<&AssetPath>) -> Result<AssetPath, Refusal> {
+    let path = ctx.document_mut().new_material(like)?;
+    ctx.tools.options.material = path.clone();
+    ctx.show_asset(&path);
+    ctx.reveal(PanelId::Material);
+    Ok(path)
+}
+
+pub fn new_script(ctx: &mut EditorContext) -> Result<(), Refusal> {
+    let path = ctx.document_mut().create_asset(&"effects/new.aur".into(), transom_starter::NEW_SCRIPT.as_bytes())?;
+    info!("Made {path}. Drag it into the level; right-click it to rename it.");
+    ctx.show_asset(&path);
+    ctx.show_in(PanelId::Particles, PanelMessage::ChooseScript(path));
+    Ok(())
+}
+
+/// A built-in asset is first copied into the project.
+pub fn open_externally(ctx: &EditorContext, asset: AssetPath) {
+    ctx.edit(move |document| {
+        let (location, extension) = (document.editable_location(&asset)?, asset.extension());
+        info!("Opening {}", location.display());
+        open::that_detached(&location).map_err(|_| {
+            Refusal(format!("The system has no program for .{extension} files. Open {} yourself.", location.display()))
+        })
+    });
+}
+
+pub fn reload_assets(document: &mut Document) {
+    for asset in document.reload_assets().iter().filter(|asset| document.used_assets().contains_key(asset)) {
+        match &document.assets().report(asset).failure {
+            Some(failure) => error!("{}", failure.message),
+            None => info!("Reloaded {}", asset.path),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The level's problems, and the buttons that mend them.
+
+use egui::{ScrollArea, Ui};
+use lucide_icons::Icon;
+use transom_formats::Problem;
+use transom_formats::model::Setup;
+use transom_formats::visibility::{Leak, TooComplex};
+
+use super::Panel;
+use super::model::setup::edit_setup;
+use crate::ui::context::{EditorContext, PanelMessage};
+use crate::ui::files::{self, Purpose};
+use crate::ui::layout::PanelId;
+use crate::ui::widgets::{self, Row, problem_icon};
+use crate::ui::{camera, placing, prompts};
+
+/// With fewer problems, the room is better spent on them.
+const SEARCHED_FROM: usize = 12;
+
+#[derive(Default)]
+pub(super) struct ProblemsPanel {
+    query: String,
+}
+
+impl Panel for ProblemsPanel {
+    fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
+        if ctx.level.problems.is_empty() {
+            return widgets::empty_state(ui, Icon::CircleCheck, "No problems.");
+        }
+        let (all, query) = (&ctx.level.problems, &mut self.query);
+        if all.len() >= SEARCHED_FROM || !query.is_empty() {
+            widgets::search_field(ui, query, "Find problem", f32::INFINITY);
+        }
+        let is_found = |index: &usize| query.is_empty() || widgets::matches(query, &all[*index].message);
+        let found = Vec::from_iter((0..all.len()).filter(is_found));
+        if found.is_empty() {
+            return widgets::empty_state(ui, Icon::Search, "No problem matches.");
+        }
+        widgets::list(ui, ScrollArea::vertical(), found.len(), |ui, row| {
+            let index = found[row];
+            let Some(problem) = ctx.level.problems.get(index).cloned() else { return };
+            widgets::line(ui, |ui| {
+                remedy(ctx, ui, &problem);
+                let (symbol, tint) = problem_icon(&problem);
+                if (Row { tint, ..Row::new(symbol, &problem.message) })
+                    .show(ui)
+                    .on_hover_text(&problem.message)
+                    .clicked()
+                {
+                    ctx.update(move |ctx| camera::go_to_problem(ctx, index));
+                }
+            });
+        });
+    }
+}
+
+/// The button that helps with a problem.
+fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
+    if ctx.document().remedy(problem).is_some_and(|verb| ui.button(verb).clicked()) {
+        let pointer = placing::aim(ctx);
+        let (spot, _) = ctx.document().spot(&pointer.viewport, pointer.pixel, ctx.tools.options.snapping, None);
+        let problem = problem.clone();
+        ctx.edit(move |document| document.fix(&problem, spot));
+    }
+    if problem.kind == Leak::KIND
+        && ui.button("Follow").on_hover_text("Each click goes a metre along the trail").clicked()
+    {
+        ctx.update(|ctx| camera::follow_leak(ctx, true));
+    }
+    if problem.kind == TooComplex::KIND {
+        too_complex_remedies(ctx, ui);
+    }
+    let Some(file) = &problem.file else { return };
+    if let Some(verb) = [("model-scale", "Scale it"), ("model-segments", "Segment it")]
+        .iter()
+        .find(|remedy| remedy.0 == problem.kind)
+        .map(|remedy| remedy.1)
+    {
+        let (declines, accepts) = (ui.button("Leave it").clicked(), ui.button(verb).clicked());
+        let scale = match ctx.document().assets().model(file).suggested_scale() {
+            Some((scale, _)) if accepts => scale,
+            _ => 1.0,
+        };
+        let is_of_scale = problem.kind == "model-scale";
+        let decide = move |setup: &mut Setup| {
+            if is_of_scale { setup.scale = Some(scale) } else { setup.segmented = Some(accepts) }
+        };
+        if accepts || declines {
+            edit_setup(ctx, verb, file, decide);
+        }
+    } else if problem.kind != "missing-script" && file.extension() == "aur" {
+        if ui.button("Edit").on_hover_text("In the Particles panel, which has fixes.").clicked() {
+            ctx.show_in(PanelId::Particles, PanelMessage::ChooseScript(file.clone()));
+            if let Some(line) = problem.line {
+                ctx.send(PanelMessage::GoToScriptLine(line));
+            }
+        }
+    } else if !problem.kind.starts_with("missing") {
+        if ui.button("Open file").clicked() {
+            files::open_externally(ctx, file.clone());
+        }
+    } else if let Some(asset) = ctx.document().used_assets().keys().find(|asset| asset.path == *file) {
+        if ui.button("Relink…").clicked() {
+            ctx.open_dialog(prompts::relink(asset.clone()));
+        }
+    } else if ui.button("Add root…").on_hover_text("Add the folder that holds it as an asset root").clicked() {
+        files::ask_for_path(ctx, Purpose::AddRoot);
+    }
+}
+
+fn too_complex_remedies(ctx: &EditorContext, ui: &mut Ui) {
+    let Some(TooComplex { brushes }) = ctx.session().too_complex().filter(|verdict| !verdict.brushes.is_empty()) else {
+        return;
+    };
+    let (marks, selects) = (ui.button("Mark as detail").clicked(), ui.button("Select them").clicked());
+    if !marks && !selects {
+        return;
+    }
+    let brushes = brushes.clone();
+    ctx.edit(move |document| {
+        // A prefab's brushes are marked in the prefab, so its instance is selected.
+        document.select(Vec::from_iter(brushes.iter().filter_map(|id| document.holder_of(*id))));
+        if selects {
+            return Ok(());
+        }
+        if !brushes.iter().any(|id| document.owns(*id)) {
+            return Err("They are in prefabs. Open those, and mark their brushes as detail".into());
+        }
+        document.edit("Mark as detail", |document| {
+            document.change(brushes, |object| object.brush_mut().into_iter().for_each(|brush| brush.detail = true))
+        })
+    });
+}

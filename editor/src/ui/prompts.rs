@@ -1,0 +1,166 @@
+//! Questions about the level's objects and assets.
+
+use egui::Ui;
+use tracing::info;
+use transom_document::{Keep, PrefabConflict, Refusal, Usage};
+use transom_formats::{AssetPath, AssetRef, ClassSchema, Id};
+
+use crate::ui::asset_list::asset_list;
+use crate::ui::context::{Dialog, EditorContext};
+use crate::ui::dialogs::{Form, answer, buttons, closed_if, focused_field, prompt, some_lines};
+use crate::ui::files::{self, Purpose};
+use crate::ui::widgets::{self, Row, counted};
+
+fn class_name(text: &str) -> Result<&str, Refusal> {
+    let name = Some(text.trim()).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace));
+    Ok(name.ok_or("A class is one word, such as func_door")?)
+}
+
+#[derive(Default)]
+struct Tie {
+    text: String,
+    /// The class that was chosen, which what was typed may only have found.
+    class: String,
+    refusal: Option<Refusal>,
+}
+
+pub fn tie() -> Dialog {
+    Tie::default().into_dialog()
+}
+
+impl Form for Tie {
+    const WIDTH: f32 = 460.0;
+
+    fn title(&self) -> &'static str {
+        "Tie to an entity"
+    }
+
+    fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) -> Option<bool> {
+        ui.weak("The brushes become its body. Choose a class, or type any name for a .map.");
+        focused_field(ui, &mut self.text, "Class", f32::INFINITY, 0..0);
+        let text = self.text.trim();
+        let suits = |class: &&ClassSchema| {
+            class.body.owns_brushes() && widgets::matches(text, &format!("{} {}", class.label, class.name))
+        };
+        let (found, mut clicked) = (Vec::from_iter(ctx.document().schemas().classes.iter().filter(suits)), None);
+        ui.allocate_ui(egui::vec2(ui.available_width(), 286.0), |ui| {
+            ui.set_height(286.0);
+            widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {
+                let class = found[index];
+                let row = Row { note: &class.group, ..Row::new(widgets::class_icon(class), &class.label) }.show(ui);
+                let is_clicked =
+                    widgets::named(row, &format!("Tie to {}", class.label)).on_hover_text(&class.help).clicked();
+                clicked = is_clicked.then_some(class.name.as_str()).or(clicked);
+            });
+        });
+        let exact = found.iter().find(|class| class.name == text || class.label.eq_ignore_ascii_case(text));
+        let nearest = if text.is_empty() { None } else { found.first() };
+        let typed = exact.or(nearest).map_or(text, |class| &class.name);
+        self.class = clicked.unwrap_or(typed).into();
+        answer(ui, "Tie", self.refusal.as_ref()).or(clicked.map(|_| true))
+    }
+
+    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), Refusal> {
+        ctx.document_mut().tie_selected(class_name(&self.class)?)
+    }
+
+    fn refusal(&mut self) -> &mut Option<Refusal> {
+        &mut self.refusal
+    }
+}
+
+pub fn make_prefab(name: String) -> Dialog {
+    let words =
+        ["Prefab name", "The selection goes into a file under prefabs/, which any level can place.", "Make prefab"];
+    prompt("Make a prefab", words, name, |ctx, name| {
+        let path = ctx.level.session.document.make_prefab(name, ctx.tools.options.snapping)?;
+        info!("Made {path}. Drag it in for more; double-click any copy to edit them all.");
+        ctx.show_asset(&path);
+        Ok(())
+    })
+}
+
+pub fn rename_layer(id: Id, name: String) -> Dialog {
+    prompt("Rename layer", ["Layer name", "Layers are listed by name.", "Rename layer"], name, move |ctx, name| {
+        ctx.document_mut()
+            .edit("Rename layer", |document| document.change([id], |layer| layer.name = name.trim().into()))
+    })
+}
+
+pub fn replace(usage: Usage) -> Dialog {
+    const SCOPE: &str = "Within the selection, or with nothing selected, in the whole level.";
+    fn apply(ctx: &mut EditorContext, usage: &Usage, with: &str) -> Result<(), Refusal> {
+        let count = ctx.document_mut().replace(usage, with)?;
+        let left = match ctx.document().users_in_prefabs(usage) {
+            0 => String::new(),
+            left => format!("; {left} more are in prefabs, which are changed by opening them"),
+        };
+        info!("Replaced it in {}{left}", counted(count, "object", "objects"));
+        Ok(())
+    }
+    let asset = match usage.clone() {
+        Usage::Asset(asset) => asset,
+        Usage::Class(class) => {
+            let words = ["New class", SCOPE, "Replace class"];
+            return prompt("Replace a class", words, class, move |ctx, with| apply(ctx, &usage, class_name(with)?));
+        }
+    };
+    let mut query = String::new();
+    Dialog::new("Replace", 480.0, move |ctx, ui| {
+        ui.label(format!("Choose the {} that takes the place of {}.", asset.kind.noun(), asset.path));
+        ui.weak(SCOPE);
+        let chosen = asset_list(ui, ctx.document().assets(), asset.kind, &asset.path, &mut query);
+        if let Some(with) = chosen.clone() {
+            let usage = usage.clone();
+            ctx.queue(move |ctx| apply(ctx, &usage, with.as_str()));
+        }
+        closed_if(buttons(ui, &["Cancel"]).is_some() || chosen.is_some())
+    })
+}
+
+pub fn rename_asset(path: AssetPath) -> Dialog {
+    let words =
+        ["New name", "The levels, prefabs, materials, setups and scripts that name the file follow.", "Rename file"];
+    prompt("Rename asset", words, path.file_name().into(), move |ctx, name| {
+        let new = ctx.document_mut().rename_asset(&path, name)?;
+        info!("Renamed {path} to {new}");
+        ctx.show_asset(&new);
+        Ok(())
+    })
+}
+
+pub fn relink(missing: AssetRef) -> Dialog {
+    let mut query = String::new();
+    Dialog::new("Relink", 480.0, move |ctx, ui| {
+        ui.label(format!("Choose the {} that takes the place of {}.", missing.kind.noun(), missing.path));
+        let replacement = asset_list(ui, ctx.document().assets(), missing.kind, &missing.path, &mut query);
+        if let Some(replacement) = replacement.clone() {
+            let missing = missing.path.clone();
+            ctx.edit(move |document| document.relink(&missing, &replacement));
+        }
+        let chosen = buttons(ui, &["Add the folder that holds it…", "Cancel"]);
+        if chosen == Some(0) {
+            files::ask_for_path(ctx, Purpose::AddRoot);
+        }
+        closed_if(chosen.is_some() || replacement.is_some())
+    })
+}
+
+pub fn prefab_conflict(conflict: PrefabConflict) -> Dialog {
+    Dialog::new("The prefab has changed on disk", 520.0, move |ctx, ui| {
+        let (trouble, lines, outcome) = match &conflict.details {
+            Ok(lines) => ("You have both changed:", &lines[..], "All other changes of both are kept."),
+            Err(cause) => ("It cannot be read now:", std::slice::from_ref(cause), "The other is dropped."),
+        };
+        ui.label(format!("{} was changed outside Transom while you were editing it. {trouble}", conflict.prefab));
+        some_lines(ui, lines);
+        ui.add_space(6.0);
+        ui.label(format!("Choose whose version to keep. {outcome} Undo takes the choice back."));
+        let chosen = buttons(ui, &["Go on editing", "Keep mine", "Keep theirs"]);
+        if let Some(choice @ 1..) = chosen {
+            let (conflict, keep) = (conflict.clone(), if choice == 1 { Keep::Mine } else { Keep::Theirs });
+            ctx.edit(move |document| document.settle_prefab_conflict(&conflict, keep));
+        }
+        closed_if(chosen.is_some())
+    })
+}
