@@ -2,6 +2,7 @@
 
 use transom::Session;
 use transom_formats::level::Kind;
+use transom_render::{Canvas, Gpu, Renderer};
 
 use crate::support::scenes::*;
 use crate::support::*;
@@ -61,6 +62,20 @@ fn a_shader_reloads_and_a_broken_one_keeps_the_last_good_and_names_its_line() {
         "fn vertex(v: GeomVertex, given: Given) -> GeomVertex { var it = v; it.position.x *= 0.5; return it; }";
     project.save("mtrlgeom/a.wgsl", halving);
     assert!(project.count(GREEN).abs_diff(area / 2) < 100 && project.problem("broken-shader").is_none());
+}
+
+#[test]
+fn a_reloaded_shader_frees_the_pipelines_of_the_old_one() {
+    let mut project = Project::new("mtrlgeom/a.wgsl", &painting(RED));
+    let mut renderer = Renderer::new(&Gpu::headless().unwrap());
+    let canvas = Canvas::new(renderer.gpu(), [16, 16], false);
+    let mut pipelines_after = |name, contents: Vec<u8>| {
+        project.save(name, contents);
+        let frame = frame(project.1.world(), [0.0, 0.0, 4.0], [0.0; 3]);
+        renderer.draw(&frame, &Default::default(), &canvas.target, &canvas.view).shader_pipelines
+    };
+    assert_eq!([RED, GREEN, [0, 0, 1]].map(|color| pipelines_after("mtrlgeom/a.wgsl", painting(color).into())), [1; 3]);
+    assert_eq!(pipelines_after("a.material", material(r#""unlit": true"#)), 0);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use transom_formats::level::{Brush, Entity, Kind, Placement};
 use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{Piece, Source, Viewing, World};
+use transom_world::{Piece, Quality, Source, Viewing, World};
 
 use crate::support::scenes::*;
 use crate::support::*;
@@ -64,6 +64,30 @@ fn a_particle_is_upright_at_minus_45_degrees_and_its_size_is_the_half_diagonal()
     assert!(is_upright(&picture) && (side - expected).abs() < 3.0, "{side} pixels, not {expected}");
 }
 
+/// The columns are additive, then covering, then both. The upper row is behind a pane of glass, and the lower before one.
+#[test]
+fn particles_keep_their_look_and_sort_against_glass() {
+    let dot =
+        |keys| format!("maintype a {{ name a sprite starter/sprites/glow.png startsize 28 {keys} }}").into_bytes();
+    let files = [
+        ("glow.aur", dot("startgreen 0.5 endgreen 0.5 startblue 0.1 endblue 0.1")),
+        ("smoke.aur", dot("rendermode solid startred 0.1 endred 0.1 startblue 0 endblue 0")),
+        ("glass.material", material(r#""color": [0.3, 0.4, 0.7], "alpha": 0.5, "opacity": "blend", "unlit": true"#)),
+    ];
+    let dots = [("glow.aur", -1.2, 0.0), ("smoke.aur", 0.0, 0.0), ("smoke.aur", 1.1, -0.05), ("glow.aur", 1.3, 0.05)];
+    let row =
+        |y| dots.map(|(script, x, z)| Kind::Entity(entity("emitter", [x, y, z], [0.0; 3]).with("script", script)));
+    let panes = [([-2.0, 0.1, 0.5], [2.0, 1.3, 0.52]), ([-2.0, -1.5, -0.62], [2.0, -0.1, -0.6])];
+    let panes = panes.map(|(min, max)| block(min, max, "glass.material"));
+    let wall = block([-9.0, -9.0, -2.0], [9.0, 9.0, -1.0], GREY);
+    let mut world = world_with(files, [row(0.7), row(-0.7)].into_iter().flatten().chain(panes).chain([wall]));
+    world.run_for(0.1);
+    for quality in [Quality::Low, Quality::High] {
+        let frame = world.frame(&Viewing { quality, ..viewing([0.0, 0.0, 3.5], [0.0; 3]) });
+        assert_looks_like(&format!("particles_and_glass_{}", quality.name()), &picture(&frame));
+    }
+}
+
 #[test]
 fn the_vertex_shader_skins_as_the_cpu_does() {
     let mut world = world([Kind::Model(Placement { clip: "wave".into(), ..model(FIGURE, [0.0; 3]) })]);
@@ -101,6 +125,21 @@ fn copies_are_one_draw_call_upload_once_and_are_culled() {
     let each =
         world.frame(&Viewing::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.copies[0].piece.model.stored_triangles;
     assert_eq!((first.triangles, away.triangles), (200 * each, 0));
+}
+
+#[test]
+fn a_picture_owes_nothing_to_the_instances_that_earlier_ones_left_on_the_gpu() {
+    let crates = |shift: f64| (0..30).map(move |index| model(CRATE, [f64::from(index) * 1.5 + shift, 0.0, 1.0]));
+    let mut renderer = Renderer::new(&Gpu::headless().unwrap());
+    let canvas = Canvas::new(renderer.gpu(), [160, 160], false);
+    // Enough to fill the instance buffer with lists that are gone.
+    for shift in 0..6 {
+        let frame = frame(&world(crates(shift.into()).map(Kind::Model)), [8.0, 3.0, 9.0], [8.0, 0.0, 0.0]);
+        for _ in 0..2 {
+            renderer.draw(&frame, &Overlay::default(), &canvas.target, &canvas.view);
+            assert!(canvas.read(renderer.gpu()).unwrap() == picture(&frame), "shifted by {shift}");
+        }
+    }
 }
 
 #[test]
@@ -172,7 +211,7 @@ fn a_missing_model_shows_a_placeholder_and_a_selected_one_an_outline() {
 }
 
 #[test]
-fn a_large_texture_that_is_preloaded_on_another_thread_looks_as_one_uploaded_at_once() {
+fn a_large_texture_that_is_preloaded_by_a_job_looks_as_one_uploaded_at_once() {
     let image = Texture::from_fn(1024, 1024, |x, y| [(x / 4) as u8, (y / 4) as u8, 0, 255]);
     let world = world_with([("big.png", image.to_png())], [block([-1.0; 3], [1.0; 3], "big.png"), sun()]);
     let frame = frame(&world, [2.0, 2.0, 3.0], [0.0; 3]);

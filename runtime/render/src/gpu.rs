@@ -1,8 +1,6 @@
-use wgpu::util::DeviceExt;
+//! A device and its queue, with shorthands for making resources.
 
-use crate::Target;
-use crate::layouts::Layouts;
-use crate::target::HDR_FORMAT;
+use wgpu::util::DeviceExt;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -17,56 +15,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
 }
 
-/// Asks for what makes the picture better, where the adapter has it. A default device works too.
-pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-    wgpu::DeviceDescriptor {
-        label: Some("transom"),
-        required_features: adapter.features() & wgpu::Features::DEPTH32FLOAT_STENCIL8,
-        required_limits: adapter.limits(),
-        ..Default::default()
-    }
-}
-
 impl Gpu {
-    /// A device that draws to textures only.
-    pub fn headless() -> Result<Self, GpuError> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        Self::open(&instance, None).map(|(gpu, _)| gpu)
-    }
-
-    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<(Self, wgpu::Adapter), GpuError> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter =
-            pollster::block_on(instance.request_adapter(&options)).map_err(|error| GpuError(error.to_string()))?;
-        let device = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)));
-        let (device, queue) = device.map_err(|error| GpuError(error.to_string()))?;
-        Ok((Self { device, queue }.checked()?, adapter))
-    }
-
-    /// Refuses a device on which drawing would fail.
-    pub fn checked(self) -> Result<Self, GpuError> {
-        let limits = self.device.limits();
-        let needs = [
-            ("storage buffers a shader stage", limits.max_storage_buffers_per_shader_stage, 6),
-            ("texels a side", limits.max_texture_dimension_2d, 8192),
-        ];
-        if let Some((what, allowed, needed)) = needs.into_iter().find(|(_, allowed, needed)| allowed < needed) {
-            return Err(GpuError(format!("it allows {allowed} {what}, and {needed} are needed")));
-        }
-        // A device does not tell which formats and kinds of binding it lacks.
-        self.catching(|| {
-            let target = Target::new(&self, [1, 1], true);
-            target.effects(&self);
-            target.multisampled(&self, HDR_FORMAT);
-            Layouts::new(&self);
-        })?;
-        Ok(self)
-    }
-
     /// Gives what the device refuses during some work on this thread as an error, where wgpu would panic.
     pub fn catching<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
@@ -87,63 +36,56 @@ impl Gpu {
         if self.is_software() { transom_world::Quality::Low } else { transom_world::Quality::High }
     }
 
-    pub(crate) fn texture(
-        &self,
-        [width, height]: [u32; 2],
-        format: wgpu::TextureFormat,
-        sample_count: u32,
-        usage: wgpu::TextureUsages,
-    ) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count,
-            dimension: wgpu::TextureDimension::D2,
-            format,
+    /// A texture to draw into. Shaders can read it unless it is multisampled.
+    pub(crate) fn attachment(&self, size: [u32; 2], format: wgpu::TextureFormat, samples: u32) -> wgpu::TextureView {
+        let usage = if samples == 1 { wgpu::TextureUsages::TEXTURE_BINDING } else { wgpu::TextureUsages::empty() };
+        let descriptor = wgpu::TextureDescriptor {
+            sample_count: samples,
             usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
-            view_formats: &[],
-        })
+            ..texture_descriptor(size, format)
+        };
+        self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 
     pub(crate) fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     }
 
+    /// A layout with these bindings in consecutive slots, for fragment shaders.
+    pub(crate) fn layout(&self, bindings: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+        self.staged_layout(bindings.iter().map(|binding| (wgpu::ShaderStages::FRAGMENT, *binding)))
+    }
+
+    pub(crate) fn staged_layout(
+        &self,
+        bindings: impl IntoIterator<Item = (wgpu::ShaderStages, wgpu::BindingType)>,
+    ) -> wgpu::BindGroupLayout {
+        let entry = |(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries = &Vec::from_iter((0..).zip(bindings).map(entry));
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+    }
+
     /// Binds resources to consecutive slots.
     pub(crate) fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, it)| wgpu::BindGroupEntry { binding, resource: it.clone() }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries = &Vec::from_iter((0..).zip(resources.iter().cloned()).map(entry));
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
     }
 }
 
-/// A buffer that is rewritten every frame, and grows to fit.
-pub(crate) struct Stream {
-    pub buffer: wgpu::Buffer,
-}
-
-impl Stream {
-    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Self {
-        Self::with_size(gpu, usage | wgpu::BufferUsages::COPY_DST, 1024)
-    }
-
-    fn with_size(gpu: &Gpu, usage: wgpu::BufferUsages, size: u64) -> Self {
-        Self {
-            buffer: gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size,
-                usage,
-                mapped_at_creation: false,
-            }),
-        }
-    }
-
-    pub fn write<T: bytemuck::Pod>(&mut self, gpu: &Gpu, items: &[T]) {
-        let bytes: &[u8] = bytemuck::cast_slice(items);
-        if bytes.len() as u64 > self.buffer.size() {
-            *self = Self::with_size(gpu, self.buffer.usage(), (bytes.len() as u64).next_power_of_two());
-        }
-        gpu.queue.write_buffer(&self.buffer, 0, bytes);
+/// A sampled texture with one layer and no mipmaps.
+pub(crate) fn texture_descriptor(
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
     }
 }

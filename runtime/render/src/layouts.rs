@@ -1,64 +1,49 @@
-//! What each kind of bind group holds.
+//! Kinds of binding, and the bind group layouts that passes share.
 
-use crate::Gpu;
+use wgpu::TextureViewDimension::{Cube, D2, D2Array};
+use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
+
+use crate::gpu::Gpu;
+
+const COLOR: TextureSampleType = TextureSampleType::Float { filterable: true };
+const UNIFORM: BindingType = buffer(BufferBindingType::Uniform);
+const STORAGE: BindingType = buffer(BufferBindingType::Storage { read_only: true });
+pub(crate) const IMAGE: BindingType = texture(COLOR, D2);
+pub(crate) const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
+/// OpenGL can only compare with a depth texture, so depths that are read are bound as plain numbers.
+pub(crate) const DEPTHS: BindingType = texture(TextureSampleType::Float { filterable: false }, D2);
+
+const fn buffer(ty: BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+const fn texture(sample_type: TextureSampleType, view_dimension: wgpu::TextureViewDimension) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension, multisampled: false }
+}
 
 pub(crate) struct Layouts {
-    /// For passes that light nothing.
-    pub plain_view: wgpu::BindGroupLayout,
-    pub view: wgpu::BindGroupLayout,
-    pub post: wgpu::BindGroupLayout,
+    /// Group 0 of passes that light nothing: the view, and the instances.
+    pub unlit_view: wgpu::BindGroupLayout,
+    /// The same, followed by the bindings of `environment.wgsl` and `lighting.wgsl`, and the prepass's depths.
+    pub lit_view: wgpu::BindGroupLayout,
     pub material: wgpu::BindGroupLayout,
     pub sprite: wgpu::BindGroupLayout,
-    pub mask: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
-        use wgpu::BindingType::{Buffer, Sampler, Texture};
-        use wgpu::TextureViewDimension::{Cube, D2, D2Array};
-        let layout = |types: &[wgpu::BindingType]| {
-            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-            let entry = |(binding, ty): (u32, &wgpu::BindingType)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility,
-                ty: *ty,
-                count: None,
-            };
-            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
-        let buffer = |ty| Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let uniform = buffer(wgpu::BufferBindingType::Uniform);
-        let poses = buffer(wgpu::BufferBindingType::Storage { read_only: true });
-        let texture = |sample_type, view_dimension| Texture { sample_type, view_dimension, multisampled: false };
-        let (color, filter) =
-            (wgpu::TextureSampleType::Float { filterable: true }, Sampler(wgpu::SamplerBindingType::Filtering));
-        let (image, depths) = (texture(color, D2), texture(wgpu::TextureSampleType::Depth, D2));
-        // OpenGL can only compare with a depth texture, so depths that are read are bound as plain numbers.
-        let readable_depths = texture(wgpu::TextureSampleType::Float { filterable: false }, D2);
-        let (list, comparison) = (poses, Sampler(wgpu::SamplerBindingType::Comparison));
+        let (both, vertex) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::VERTEX);
+        let view = [(both, UNIFORM), (vertex, STORAGE), (vertex, STORAGE)];
+        let environment = [STORAGE, texture(COLOR, Cube), IMAGE, SAMPLER];
+        let (shadow_map, comparison) =
+            (texture(TextureSampleType::Depth, D2), BindingType::Sampler(SamplerBindingType::Comparison));
+        let lighting = [STORAGE, STORAGE, STORAGE, shadow_map, comparison, IMAGE, STORAGE, DEPTHS];
+        let lit = environment.into_iter().chain(lighting).map(|binding| (ShaderStages::FRAGMENT, binding));
         Self {
-            plain_view: layout(&[uniform, poses]),
-            view: layout(&[
-                uniform,
-                poses,
-                list,
-                texture(color, Cube),
-                image,
-                filter,
-                list,
-                list,
-                list,
-                depths,
-                comparison,
-                image,
-                list,
-                readable_depths,
-            ]),
-            post: layout(&[image, image, filter, readable_depths]),
-            material: layout(&[uniform, filter, image, image, image, image]),
-            sprite: layout(&[texture(color, D2Array), filter]),
-            mask: layout(&[image]),
+            unlit_view: gpu.staged_layout(view),
+            lit_view: gpu.staged_layout(view.into_iter().chain(lit)),
+            material: gpu.staged_layout([UNIFORM, SAMPLER, IMAGE, IMAGE, IMAGE, IMAGE].map(|binding| (both, binding))),
+            sprite: gpu.layout(&[texture(COLOR, D2Array), SAMPLER]),
         }
     }
 }

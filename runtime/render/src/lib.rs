@@ -1,21 +1,25 @@
 //! Internal to Transom: draws the views of a world with wgpu.
 //!
-//! Lighting is linear, and the shaders encode their own output as sRGB, in the HDR target too, so that blending
-//! works on encoded values, as it did in the games that particle scripts were tuned in.
+//! For each picture the [`Renderer`] brings the retained `GpuScene` up to date, binds each view, and runs `passes`
+//! in order.
 
-mod clusters;
-mod draws;
+mod batching;
+mod buffers;
+mod context;
+mod device;
+mod encoder;
 mod gpu;
+mod gpu_scene;
 mod layouts;
-mod overlay;
+mod passes;
 mod pipelines;
 mod renderer;
-mod resources;
-mod steps;
+mod shaders;
 mod target;
-mod text;
-mod uniforms;
+mod views;
 
-pub use gpu::{Gpu, GpuError, device_descriptor};
-pub use renderer::{Renderer, Stats};
+pub use device::device_descriptor;
+pub use encoder::Stats;
+pub use gpu::{Gpu, GpuError};
+pub use renderer::Renderer;
 pub use target::{Canvas, Target};

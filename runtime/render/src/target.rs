@@ -1,8 +1,10 @@
+//! The textures that a picture is drawn into.
+
 use std::sync::OnceLock;
 
 use transom_formats::Texture;
 
-use crate::{Gpu, GpuError};
+use crate::gpu::{Gpu, GpuError, texture_descriptor};
 
 pub(crate) const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
@@ -47,8 +49,7 @@ pub(crate) struct Effects {
 }
 
 fn readable(gpu: &Gpu, size: [u32; 2], halvings: u32, format: wgpu::TextureFormat) -> wgpu::TextureView {
-    let size = size.map(|side| (side >> halvings).max(1));
-    gpu.texture(size, format, 1, wgpu::TextureUsages::TEXTURE_BINDING).create_view(&Default::default())
+    gpu.attachment(size.map(|side| (side >> halvings).max(1)), format, 1)
 }
 
 impl Target {
@@ -59,9 +60,7 @@ impl Target {
             samples,
             multisampled: Default::default(),
             effects: OnceLock::new(),
-            depth: gpu
-                .texture(size, depth_format(gpu), samples, wgpu::TextureUsages::empty())
-                .create_view(&Default::default()),
+            depth: gpu.attachment(size, depth_format(gpu), samples),
             mask: readable(gpu, size, 0, MASK_FORMAT),
             scale: 1.0,
         }
@@ -76,9 +75,7 @@ impl Target {
     }
 
     pub(crate) fn multisampled(&self, gpu: &Gpu, format: wgpu::TextureFormat) -> Option<&wgpu::TextureView> {
-        let make = || {
-            gpu.texture(self.size, format, self.samples, wgpu::TextureUsages::empty()).create_view(&Default::default())
-        };
+        let make = || gpu.attachment(self.size, format, self.samples);
         let slot = COLOR_FORMATS.iter().position(|known| *known == format)?;
         self.is_antialiased().then(|| self.multisampled[slot].get_or_init(make))
     }
@@ -108,9 +105,9 @@ impl Canvas {
     /// The size is clamped to what the device allows.
     pub fn new(gpu: &Gpu, size: [u32; 2], antialias: bool) -> Self {
         let size = size.map(|side| side.clamp(1, gpu.device.limits().max_texture_dimension_2d));
-        let format = wgpu::TextureFormat::Rgba8Unorm;
-        let texture =
-            gpu.texture(size, format, 1, wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC);
+        let mut descriptor = texture_descriptor(size, wgpu::TextureFormat::Rgba8Unorm);
+        descriptor.usage |= wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let texture = gpu.device.create_texture(&descriptor);
         Self { target: Target::new(gpu, size, antialias), view: texture.create_view(&Default::default()) }
     }
 

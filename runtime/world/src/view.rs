@@ -200,9 +200,9 @@ pub struct Copies {
     pub mirrored: bool,
     pub pose: Pose,
     pub clip_plane: Option<Vec4>,
-    pub(crate) placed: Arc<Vec<Placed>>,
+    pub placed: Arc<Vec<Placed>>,
     /// Which of `placed` show. None is all of them.
-    pub(crate) picked: Option<Vec<u32>>,
+    pub picked: Option<Vec<u32>>,
     /// Of a region, the brushes that walls hide, in id order.
     pub unseen: Vec<Id>,
 }

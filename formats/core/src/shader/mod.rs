@@ -80,7 +80,7 @@ impl Family {
 pub struct Shader {
     pub path: AssetPath,
     pub family: Family,
-    /// Goes after [`INTERFACE`]. Its own names have a prefix, so that none can clash with the renderer's.
+    /// A module that imports [`INTERFACE`] and defines the hooks. Its own names have a prefix, so none clashes with those.
     pub code: String,
     pub hash: u64,
     pub reads_time: bool,

@@ -1,5 +1,7 @@
 // The sky, and the volumes that shut it out.
 
+#import transom::view::view
+
 struct Volume {
     // The rows of the transform to its own axes, in metres from its middle.
     rows: mat3x4f,
@@ -10,10 +12,10 @@ struct Volume {
     fog: vec4f,
 }
 
-@group(0) @binding(2) var<storage, read> volumes: array<Volume>;
-@group(0) @binding(3) var sky_image: texture_cube<f32>;
-@group(0) @binding(4) var cloud_image: texture_2d<f32>;
-@group(0) @binding(5) var sky_sampler: sampler;
+@group(0) @binding(3) var<storage, read> volumes: array<Volume>;
+@group(0) @binding(4) var sky_image: texture_cube<f32>;
+@group(0) @binding(5) var cloud_image: texture_2d<f32>;
+@group(0) @binding(6) var sky_sampler: sampler;
 
 // `blur` goes from 0 for a mirror to 1 for chalk.
 fn sky_light(direction: vec3f, blur: f32) -> vec3f {

@@ -1,5 +1,9 @@
 // From a surface to the light that leaves it.
 
+#import transom::environment::{Volume, sky_light, sky_sampler, volumes}
+#import transom::interface::Surface
+#import transom::view::view
+
 struct Light {
     position: vec3f,
     range: f32,
@@ -30,16 +34,16 @@ struct Shadow {
     tile: vec4f,
 }
 
-@group(0) @binding(6) var<storage, read> lights: array<Light>;
+@group(0) @binding(7) var<storage, read> lights: array<Light>;
 // For each cluster where its list starts, one more for where the last ends, and then the lists.
-@group(0) @binding(7) var<storage, read> clusters: array<u32>;
-@group(0) @binding(8) var<storage, read> shadows: array<Shadow>;
-@group(0) @binding(9) var shadow_map: texture_depth_2d;
-@group(0) @binding(10) var shadow_sampler: sampler_comparison;
-@group(0) @binding(11) var occlusion_map: texture_2d<f32>;
-@group(0) @binding(12) var<storage, read> cells: Cells;
+@group(0) @binding(8) var<storage, read> clusters: array<u32>;
+@group(0) @binding(9) var<storage, read> shadows: array<Shadow>;
+@group(0) @binding(10) var shadow_map: texture_depth_2d;
+@group(0) @binding(11) var shadow_sampler: sampler_comparison;
+@group(0) @binding(12) var occlusion_map: texture_2d<f32>;
+@group(0) @binding(13) var<storage, read> cells: Cells;
 
-// As in clusters.rs.
+// As in views/clusters.rs.
 const CLUSTERS = vec3u(16u, 8u, 24u);
 const FIRST_SLICE = 0.5;
 const SLICES_AN_OCTAVE = 2.5;
@@ -104,16 +108,16 @@ struct Mirrored {
 const WALL_ALBEDO = 0.35;
 
 // GGX with Schlick's Fresnel. Lights are scaled so that 1 makes white chalk white.
-fn reflected(it: Response, to_light: vec3f) -> vec3f {
-    let halfway = normalize(to_light + it.to_eye);
-    let facing = saturate(dot(it.normal, to_light));
-    let seen = saturate(dot(it.normal, it.to_eye)) + 1e-4;
-    let alpha = max(it.roughness * it.roughness, 0.004);
-    let aligned = saturate(dot(it.normal, halfway));
+fn reflected(response: Response, to_light: vec3f) -> vec3f {
+    let halfway = normalize(to_light + response.to_eye);
+    let facing = saturate(dot(response.normal, to_light));
+    let seen = saturate(dot(response.normal, response.to_eye)) + 1e-4;
+    let alpha = max(response.roughness * response.roughness, 0.004);
+    let aligned = saturate(dot(response.normal, halfway));
     let spread = alpha / (aligned * aligned * (alpha * alpha - 1.0) + 1.0);
     let visible = 0.5 / mix(2.0 * facing * seen, facing + seen, alpha);
-    let fresnel = mix(it.specular, vec3f(1.0), pow(1.0 - saturate(dot(halfway, it.to_eye)), 5.0));
-    return (it.diffuse + fresnel * min(spread * spread * visible, 60.0)) * facing;
+    let fresnel = mix(response.specular, vec3f(1.0), pow(1.0 - saturate(dot(halfway, response.to_eye)), 5.0));
+    return (response.diffuse + fresnel * min(spread * spread * visible, 60.0)) * facing;
 }
 
 fn strength_at(light: Light, position: vec3f) -> f32 {
@@ -145,7 +149,7 @@ fn shines_into(light: Light, cell: u32) -> bool {
     return cell == NO_CELL || ((cells.words[cells.first_row + u32(light.cell) * cells.row_length + cell / 32u] >> (cell % 32u)) & 1u) == 1u;
 }
 
-fn local_light(it: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f, pixel: vec2f) -> vec3f {
+fn local_light(response: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f, pixel: vec2f) -> vec3f {
     let depth = dot(position - view.eye, cross(view.up, view.right)) * view.handedness;
     let slice = log2(max(depth / FIRST_SLICE, 1.0)) * SLICES_AN_OCTAVE;
     let cell = min(vec3u(vec3f(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
@@ -157,7 +161,7 @@ fn local_light(it: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f
         if light.cell >= 0 && distance(light.position, position) < light.range {
             if own_cell == NOT_LOOKED_UP {
                 // Toward the eye too, since in a corner the normal runs along the other wall.
-                own_cell = cell_at(position + (flat_normal + it.to_eye) * 0.01);
+                own_cell = cell_at(position + (flat_normal + response.to_eye) * 0.01);
             }
             if !shines_into(light, own_cell) {
                 continue;
@@ -171,11 +175,11 @@ fn local_light(it: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f
             sum += wall.share * light.light * (strength_at(light, wall.position) * facing * listed);
         }
         var strength = strength_at(light, position);
-        if strength > 0.0 && dot(it.normal, to_light) > 0.0 {
+        if strength > 0.0 && dot(response.normal, to_light) > 0.0 {
             if light.shadow >= 0 {
                 strength *= light_shadow(light, position, flat_normal);
             }
-            sum += reflected(it, to_light) * light.light * strength;
+            sum += reflected(response, to_light) * light.light * strength;
         }
     }
     return sum;
@@ -189,20 +193,20 @@ fn wall_of(volume: Volume, position: vec3f, direction: vec3f) -> Mirrored {
     return Mirrored(position + direction * max(far[axis], 0.0), -sign(along[axis]) * rows[axis].xyz, vec3f(0.0));
 }
 
-fn ambient_light(it: Response, wall: ptr<function, Mirrored>, position: vec3f, flat_normal: vec3f) -> vec3f {
-    let mirrored = reflect(-it.to_eye, it.normal);
+fn ambient_light(response: Response, wall: ptr<function, Mirrored>, position: vec3f, flat_normal: vec3f) -> vec3f {
+    let mirrored = reflect(-response.to_eye, response.normal);
     // The sideways term tells walls apart where no light reaches.
-    let sideways = 1.0 + it.normal.x * 0.12 - it.normal.z * 0.05;
-    var diffuse = mix(view.ambient_down, view.ambient_up, it.normal.y * 0.4 + 0.6);
-    var glossy = mix(sky_light(mirrored, it.roughness * it.roughness), diffuse, it.roughness * it.roughness);
-    let sharpness = 1.0 - smoothstep(0.1, 0.6, it.roughness);
+    let sideways = 1.0 + response.normal.x * 0.12 - response.normal.z * 0.05;
+    var diffuse = mix(view.ambient_down, view.ambient_up, response.normal.y * 0.4 + 0.6);
+    var glossy = mix(sky_light(mirrored, response.roughness * response.roughness), diffuse, response.roughness * response.roughness);
+    let sharpness = 1.0 - smoothstep(0.1, 0.6, response.roughness);
     for (var index = 0u; index < view.volumes; index++) {
         let volume = volumes[index];
         // From a little in front, so that a wall's outer face is outside a volume that is flush with it.
         let room = volume.half_size - abs(vec4f(position + flat_normal * 0.05, 1.0) * volume.rows);
         let share = saturate(min(room.x, min(room.y, room.z)) / max(volume.soft_edge, 1e-3));
-        diffuse = mix(diffuse, volume.ambient * (1.0 + 0.15 * it.normal.y), share);
-        var shade = 0.5 + smoothstep(-0.3 - it.roughness, 0.3 + it.roughness, mirrored.y) + 0.25 * mirrored.x;
+        diffuse = mix(diffuse, volume.ambient * (1.0 + 0.15 * response.normal.y), share);
+        var shade = 0.5 + smoothstep(-0.3 - response.roughness, 0.3 + response.roughness, mirrored.y) + 0.25 * mirrored.x;
         if share > 0.0 && sharpness > 0.0 {
             *wall = wall_of(volume, position, mirrored);
             (*wall).share = vec3f(share * sharpness * WALL_ALBEDO * volume.reflections);
@@ -210,18 +214,18 @@ fn ambient_light(it: Response, wall: ptr<function, Mirrored>, position: vec3f, f
         }
         glossy = mix(glossy, volume.ambient * volume.reflections * shade, share);
     }
-    let grazing = pow(1.0 - saturate(dot(it.normal, it.to_eye)), 5.0);
-    let fresnel = mix(it.specular, max(vec3f(1.0 - it.roughness), it.specular), grazing);
+    let grazing = pow(1.0 - saturate(dot(response.normal, response.to_eye)), 5.0);
+    let fresnel = mix(response.specular, max(vec3f(1.0 - response.roughness), response.specular), grazing);
     (*wall).share *= fresnel;
-    return it.diffuse * diffuse * sideways + fresnel * glossy;
+    return response.diffuse * diffuse * sideways + fresnel * glossy;
 }
 
 // `occluded` is false for what is translucent, since the occlusion there is that of what lies behind.
 fn light_of(surface: Surface, flat_normal: vec3f, pixel: vec2f, occluded: bool) -> vec3f {
     let base = surface.color.rgb;
-    let it = Response(surface.normal, normalize(view.eye - surface.position), base * (1.0 - surface.metal), mix(vec3f(0.04), base, surface.metal), surface.roughness);
+    let response = Response(surface.normal, normalize(view.eye - surface.position), base * (1.0 - surface.metal), mix(vec3f(0.04), base, surface.metal), surface.roughness);
     var wall: Mirrored;
-    var light = ambient_light(it, &wall, surface.position, flat_normal);
+    var light = ambient_light(response, &wall, surface.position, flat_normal);
     if occluded && view.has_occlusion == 1u {
         let step = vec2f(1.0, -1.0);
         let size = vec2f(textureDimensions(occlusion_map));
@@ -232,8 +236,8 @@ fn light_of(surface: Surface, flat_normal: vec3f, pixel: vec2f, occluded: bool) 
             + textureSampleLevel(occlusion_map, sky_sampler, (at + step.yx) / size, 0.0).r
             + textureSampleLevel(occlusion_map, sky_sampler, (at + step.yy) / size, 0.0).r) / 4.0;
     }
-    if dot(it.normal, view.to_sun) > 0.0 {
-        light += reflected(it, view.to_sun) * view.sun_light * sun_shadow(surface.position, flat_normal);
+    if dot(response.normal, view.to_sun) > 0.0 {
+        light += reflected(response, view.to_sun) * view.sun_light * sun_shadow(surface.position, flat_normal);
     }
-    return light + local_light(it, wall, surface.position, flat_normal, pixel);
+    return light + local_light(response, wall, surface.position, flat_normal, pixel);
 }

@@ -1,4 +1,12 @@
-// Follows the interface and a material's hooks: shape_geomvertex, shape_animvertex, shape_greenvertex, finish_surface.
+// Every pass that draws meshes uses this, linked with the hooks of a material's own shader.
+
+#import transom::color::{encode, to_srgb}
+#import transom::environment::fogged
+#import transom::interface::{AnimVertex, GeomVertex, Given, GreenVertex, Surface}
+#import transom::lighting::light_of
+#import transom::material::{finish_surface, shape_animvertex, shape_geomvertex, shape_greenvertex}
+#import transom::screen::grid_lines
+#import transom::view::view
 
 struct Material {
     color: vec4f,
@@ -19,8 +27,18 @@ struct Material {
     parallax: f32,
 }
 
-// Each matrix holds the three rows of a transform.
-@group(0) @binding(1) var<storage, read> poses: array<mat3x4f>;
+struct InstanceParams {
+    clip_plane: vec4f,
+    // An index into `transforms`.
+    first_joint: u32,
+    uvs_in_texels: u32,
+    // An overlay's colour.
+    tint: u32,
+}
+
+// Of instances and joints. Each matrix holds three rows.
+@group(0) @binding(1) var<storage, read> transforms: array<mat3x4f>;
+@group(0) @binding(2) var<storage, read> instance_params: array<InstanceParams>;
 @group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var map_sampler: sampler;
 @group(1) @binding(2) var color_map: texture_2d<f32>;
@@ -36,12 +54,9 @@ struct Vertex {
 }
 
 struct Instance {
-    @location(4) row_x: vec4f,
-    @location(5) row_y: vec4f,
-    @location(6) row_z: vec4f,
-    @location(7) clip_plane: vec4f,
-    // The first joint, whether UVs are in texels, an overlay's tint, and whether it is a plant.
-    @location(8) switches: vec4u,
+    rows: mat3x4f,
+    params: InstanceParams,
+    is_plant: u32,
 }
 
 struct Fragment {
@@ -71,33 +86,39 @@ fn given_at(origin: vec3f) -> Given {
     return Given(view.time, view.eye, origin);
 }
 
+fn instance_at(index: vec2u) -> Instance {
+    return Instance(transforms[index.x], instance_params[index.y], 0u);
+}
+
 fn origin_of(instance: Instance) -> vec3f {
-    return vec3f(instance.row_x.w, instance.row_y.w, instance.row_z.w);
+    return vec3f(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w);
 }
 
 fn place(vertex: GeomVertex, instance: Instance) -> Fragment {
-    let rows = mat3x4f(instance.row_x, instance.row_y, instance.row_z);
+    let rows = instance.rows;
     let position = vec4f(vec4f(vertex.position, 1.0) * rows, 1.0);
-    let heights = vec2f(dot(view.clip_plane, position), dot(instance.clip_plane, position));
+    let heights = vec2f(dot(view.clip_plane, position), dot(instance.params.clip_plane, position));
     let normal = turn_normal(rows, vertex.normal);
     let facing = abs(normal);
     let across = select(select(position.xy, position.zy, facing.x > facing.z), position.xz, facing.y >= max(facing.x, facing.z));
-    let on_grid = select(vec2f(0.5), across / view.grid_step, instance.switches.y == 1u && view.grid_step > 0.0);
+    let on_grid = select(vec2f(0.5), across / view.grid_step, instance.params.uvs_in_texels == 1u && view.grid_step > 0.0);
     let color = vertex.color * material.color;
-    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.switches.z, instance.switches.w);
+    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.params.tint, instance.is_plant);
 }
 
 @vertex
-fn rigid(vertex: Vertex, instance: Instance) -> Fragment {
-    let uv = vertex.uv / select(vec2f(1.0), material.image_size, instance.switches.y == 1u);
+fn rigid(vertex: Vertex, @location(4) index: vec2u) -> Fragment {
+    let instance = instance_at(index);
+    let uv = vertex.uv / select(vec2f(1.0), material.image_size, instance.params.uvs_in_texels == 1u);
     return place(shape_geomvertex(GeomVertex(vertex.position, vertex.normal, uv, vertex.color), given_at(origin_of(instance))), instance);
 }
 
 @vertex
-fn skinned(vertex: Vertex, instance: Instance, @location(9) joints: vec4u, @location(10) weights: vec4f) -> Fragment {
+fn skinned(vertex: Vertex, @location(4) index: vec2u, @location(5) joints: vec4u, @location(6) weights: vec4f) -> Fragment {
+    let instance = instance_at(index);
     let v = shape_animvertex(AnimVertex(vertex.position, vertex.normal, vertex.uv, vertex.color, joints, weights), given_at(origin_of(instance)));
-    let at = v.joints + instance.switches.x;
-    let rows = poses[at.x] * v.weights.x + poses[at.y] * v.weights.y + poses[at.z] * v.weights.z + poses[at.w] * v.weights.w;
+    let at = v.joints + instance.params.first_joint;
+    let rows = transforms[at.x] * v.weights.x + transforms[at.y] * v.weights.y + transforms[at.z] * v.weights.z + transforms[at.w] * v.weights.w;
     return place(GeomVertex(vec4f(v.position, 1.0) * rows, turn_normal(rows, v.normal), v.uv, v.color), instance);
 }
 
@@ -116,17 +137,18 @@ fn planted(vertex: Vertex, @location(4) root: vec4f, @location(5) turn: vec4f, @
     let normal = vertex.normal + 2.0 * cross(q.xyz, cross(q.xyz, vertex.normal) + q.w * vertex.normal);
     let upright = GreenVertex(position * root.w, normal, vertex.uv, vertex.color, height * root.w, view.wind, view.grass_fade);
     let v = shape_greenvertex(upright, given_at(root.xyz));
-    let instance = Instance(vec4f(1.0, 0.0, 0.0, root.x), vec4f(0.0, 1.0, 0.0, root.y), vec4f(0.0, 0.0, 1.0, root.z), vec4f(0.0, 0.0, 0.0, 1.0), vec4u(0u, 0u, tint, 1u));
+    let rows = mat3x4f(vec4f(1.0, 0.0, 0.0, root.x), vec4f(0.0, 1.0, 0.0, root.y), vec4f(0.0, 0.0, 1.0, root.z));
+    let instance = Instance(rows, InstanceParams(vec4f(0.0, 0.0, 0.0, 1.0), 0u, 0u, tint), 1u);
     return place(GeomVertex(v.position * size, v.normal, v.uv, v.color), instance);
 }
 
 // Tangents come from how position and UV change across the screen, so no mesh needs any.
-fn bumped(it: Fragment, normal: vec3f) -> vec3f {
-    let along = mat2x3f(dpdx(it.position), dpdy(it.position));
+fn bumped(fragment: Fragment, normal: vec3f) -> vec3f {
+    let along = mat2x3f(dpdx(fragment.position), dpdy(fragment.position));
     let perpendicular = mat2x3f(cross(along[1], normal), cross(normal, along[0])) * sign(dot(cross(along[0], along[1]), normal));
-    let right = perpendicular * vec2f(dpdx(it.uv.x), dpdy(it.uv.x));
-    let down = perpendicular * vec2f(dpdx(it.uv.y), dpdy(it.uv.y));
-    let slope = textureSample(normal_map, map_sampler, it.uv).xy * 2.0 - 1.0;
+    let right = perpendicular * vec2f(dpdx(fragment.uv.x), dpdy(fragment.uv.x));
+    let down = perpendicular * vec2f(dpdx(fragment.uv.y), dpdy(fragment.uv.y));
+    let slope = textureSample(normal_map, map_sampler, fragment.uv).xy * 2.0 - 1.0;
     let lean = (right * slope.x - down * slope.y) * inverseSqrt(max(max(dot(right, right), dot(down, down)), 1e-30));
     return normalize(lean * material.relief + normal * sqrt(max(1.0 - dot(slope, slope), 0.01)));
 }
@@ -145,72 +167,72 @@ fn layer(map: texture_2d<f32>, weight: f32, metres: vec2f, across: mat2x2f) -> v
     );
 }
 
-fn color_of(it: Fragment) -> vec4f {
-    let across = mat2x2f(dpdx(it.uv), dpdy(it.uv));
+fn color_of(fragment: Fragment) -> vec4f {
+    let across = mat2x2f(dpdx(fragment.uv), dpdy(fragment.uv));
     if material.is_layered > 0.0 {
-        let weights = it.color / max(dot(it.color, vec4f(1.0)), 1e-3);
-        let first = layer(color_map, weights.x, it.uv, across) + layer(normal_map, weights.y, it.uv, across);
-        return vec4f(first + layer(surface_map, weights.z, it.uv, across) + layer(glow_map, weights.w, it.uv, across), 1.0);
+        let weights = fragment.color / max(dot(fragment.color, vec4f(1.0)), 1e-3);
+        let first = layer(color_map, weights.x, fragment.uv, across) + layer(normal_map, weights.y, fragment.uv, across);
+        return vec4f(first + layer(surface_map, weights.z, fragment.uv, across) + layer(glow_map, weights.w, fragment.uv, across), 1.0);
     }
-    let color = textureSample(color_map, map_sampler, it.uv) * it.color;
+    let color = textureSample(color_map, map_sampler, fragment.uv) * fragment.color;
     // Mipmaps average leaves with their gaps, which would leave far trees bare.
     let texels = min(length(across[0]), length(across[1])) * f32(textureDimensions(color_map).y);
-    return vec4f(color.rgb, color.a * (1.0 + f32(it.is_plant) * 0.25 * log2(max(texels, 1.0))));
+    return vec4f(color.rgb, color.a * (1.0 + f32(fragment.is_plant) * 0.25 * log2(max(texels, 1.0))));
 }
 
 // Where the eye's ray meets the colour map, if that is the deeper the darker it is.
-fn sunken_uv(it: Fragment, normal: vec3f) -> vec2f {
-    let along = mat2x3f(dpdx(it.position), dpdy(it.position));
-    let ray = normalize(it.position - view.eye);
+fn sunken_uv(fragment: Fragment, normal: vec3f) -> vec2f {
+    let along = mat2x3f(dpdx(fragment.position), dpdy(fragment.position));
+    let ray = normalize(fragment.position - view.eye);
     let area = dot(cross(along[0], along[1]), normal);
     let pixels = vec2f(dot(cross(ray, along[1]), normal), dot(cross(along[0], ray), normal)) * sign(area) / max(abs(area), 1e-20);
-    let slide = mat2x2f(dpdx(it.uv), dpdy(it.uv)) * pixels * material.parallax / max(abs(dot(ray, normal)), 0.3);
+    let slide = mat2x2f(dpdx(fragment.uv), dpdy(fragment.uv)) * pixels * material.parallax / max(abs(dot(ray, normal)), 0.3);
     var depth = 0.5;
     for (var step = 0; step < 3; step++) {
-        let color = textureSample(color_map, map_sampler, it.uv + slide * depth).rgb;
+        let color = textureSample(color_map, map_sampler, fragment.uv + slide * depth).rgb;
         depth = mix(depth, 1.0 - sqrt(max(color.r, max(color.g, color.b))), 0.6);
     }
-    return it.uv + slide * depth;
+    return fragment.uv + slide * depth;
 }
 
 fn surface_of(given: Fragment, normal: vec3f) -> Surface {
-    var it = given;
+    var fragment = given;
     if material.parallax > 0.0 {
-        it.uv = sunken_uv(given, normal);
+        fragment.uv = sunken_uv(given, normal);
     }
-    let color = color_of(it);
-    var surface = Surface(it.position, normal, it.uv, color, material.roughness, material.metal, material.glow);
+    let color = color_of(fragment);
+    var surface = Surface(fragment.position, normal, fragment.uv, color, material.roughness, material.metal, material.glow);
     if material.relief > 0.0 {
-        surface.normal = bumped(it, normal);
+        surface.normal = bumped(fragment, normal);
     }
     if material.has_maps > 0.0 {
-        let factors = textureSample(surface_map, map_sampler, it.uv);
+        let factors = textureSample(surface_map, map_sampler, fragment.uv);
         surface.roughness *= factors.g;
         surface.metal *= factors.b;
-        surface.glow *= textureSample(glow_map, map_sampler, it.uv).rgb;
+        surface.glow *= textureSample(glow_map, map_sampler, fragment.uv).rgb;
     }
-    return finish_surface(surface, given_at(it.origin));
+    return finish_surface(surface, given_at(fragment.origin));
 }
 
-fn is_cut(it: Fragment, alpha: f32) -> bool {
-    return alpha < material.cutoff || min(it.heights.x, it.heights.y) < 0.0;
+fn is_cut(fragment: Fragment, alpha: f32) -> bool {
+    return alpha < material.cutoff || min(fragment.heights.x, fragment.heights.y) < 0.0;
 }
 
 // A leaf's normal is that of its crown, from either side.
-fn normal_of(it: Fragment, front: bool) -> vec3f {
-    return normalize(it.normal) * select(-1.0, 1.0, front || it.is_plant == 1u);
+fn normal_of(fragment: Fragment, front: bool) -> vec3f {
+    return normalize(fragment.normal) * select(-1.0, 1.0, front || fragment.is_plant == 1u);
 }
 
-fn shaded(it: Fragment, surface: Surface, flat_normal: vec3f) -> vec4f {
-    let grid = grid_lines(it.on_grid, max(fwidth(it.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
-    let tint = unpack4x8unorm(it.tint);
+fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> vec4f {
+    let grid = grid_lines(fragment.on_grid, max(fwidth(fragment.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
+    let tint = unpack4x8unorm(fragment.tint);
     var color = to_srgb(surface.color.rgb);
     if view.shading == 0u {
         var light = surface.color.rgb;
         if material.unlit == 0.0 {
-            light = light_of(surface, flat_normal, it.clip.xy, material.blended == 0.0);
+            light = light_of(surface, flat_normal, fragment.clip.xy, material.blended == 0.0);
         }
-        let away = it.position - view.eye;
+        let away = fragment.position - view.eye;
         color = encode(fogged(light + surface.glow, normalize(away), length(away)));
     } else if view.shading == 2u {
         color = surface.normal * 0.5 + 0.5;
@@ -223,23 +245,23 @@ fn shaded(it: Fragment, surface: Surface, flat_normal: vec3f) -> vec4f {
 }
 
 @fragment
-fn shade(it: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return shaded(it, surface_of(it, normal_of(it, front)), normal_of(it, front));
+fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return shaded(fragment, surface_of(fragment, normal_of(fragment, front)), normal_of(fragment, front));
 }
 
 @fragment
-fn shade_clipped(it: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let surface = surface_of(it, normal_of(it, front));
-    let color = shaded(it, surface, normal_of(it, front));
-    if is_cut(it, surface.color.a) {
+fn shade_clipped(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = surface_of(fragment, normal_of(fragment, front));
+    let color = shaded(fragment, surface, normal_of(fragment, front));
+    if is_cut(fragment, surface.color.a) {
         discard;
     }
     return color;
 }
 
 @fragment
-fn occlude(it: Fragment) {
-    if is_cut(it, surface_of(it, normalize(it.normal)).color.a) {
+fn occlude(fragment: Fragment) {
+    if is_cut(fragment, surface_of(fragment, normalize(fragment.normal)).color.a) {
         discard;
     }
 }

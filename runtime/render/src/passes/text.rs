@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, PxScaleFont, ScaleFont};
-use glam::{UVec2, Vec2};
+use glam::{Mat4, UVec2, Vec2};
 use transom_formats::Overlay;
-use transom_world::View;
 use wgpu::util::DeviceExt;
 
-use crate::Gpu;
+use crate::context::{Context, Pass};
+use crate::encoder::{Encoder, load};
+use crate::gpu::{Gpu, texture_descriptor};
+use crate::layouts::IMAGE;
+use crate::pipelines::{PipelineState, Pipelines};
 
 const LABEL_HEIGHT: u32 = 15;
 const MAX_LINES: usize = 200;
@@ -40,7 +43,9 @@ fn ink(line @ (text, height): &Line) -> Vec<u8> {
         let corner = outline.px_bounds().min;
         outline.draw(|x, y, coverage| {
             let (x, y) = (x + corner.x as u32, y + corner.y as u32);
-            if let Some(texel) = ink.get_mut((y * size.x + x) as usize).filter(|_| x < size.x) {
+            if x < size.x
+                && let Some(texel) = ink.get_mut((y * size.x + x) as usize)
+            {
                 *texel = (*texel).max((coverage.sqrt() * 255.0) as u8);
             }
         });
@@ -64,7 +69,7 @@ fn wrapped(text: &str, height: u32, width: u32) -> Vec<Line> {
 }
 
 /// Each line that fits and covers no earlier one, with its top left corner.
-fn layout(overlay: &Overlay, view: &View, size: UVec2) -> Vec<(Line, UVec2)> {
+fn layout(overlay: &Overlay, world_to_clip: Mat4, size: UVec2) -> Vec<(Line, UVec2)> {
     let height = (size.y / 28).clamp(13, 64);
     let captions: Vec<_> = overlay.captions.iter().flat_map(|text| wrapped(text, height, size.x * 4 / 5)).collect();
     let captions = (1..).zip(captions.into_iter().rev()).map(|(row, line): (u32, Line)| {
@@ -72,7 +77,7 @@ fn layout(overlay: &Overlay, view: &View, size: UVec2) -> Vec<(Line, UVec2)> {
         (line, Vec2::new(size.x as f32 / 2.0, y))
     });
     let labels = overlay.labels.iter().filter_map(|(point, text)| {
-        let clip = view.world_to_clip * point.extend(1.0);
+        let clip = world_to_clip * point.extend(1.0);
         let center = (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * size.as_vec2();
         (clip.w > 0.0).then(|| ((text.clone(), LABEL_HEIGHT), center))
     });
@@ -91,87 +96,57 @@ fn layout(overlay: &Overlay, view: &View, size: UVec2) -> Vec<(Line, UVec2)> {
     placed
 }
 
-#[derive(Default)]
-pub(crate) struct Lettering {
-    pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+pub(super) struct TextRenderer {
+    pipelines: Pipelines,
     /// Of the last picture.
     plates: HashMap<Line, wgpu::TextureView>,
 }
 
-impl Lettering {
-    pub fn draw(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        overlay: &Overlay,
-        view: &View,
-        output: &wgpu::TextureView,
-    ) {
-        let texture = output.texture();
-        let lines = layout(overlay, view, UVec2::new(texture.width(), texture.height()));
+impl TextRenderer {
+    pub fn new(gpu: &Gpu) -> Self {
+        let pipelines = Pipelines::new(gpu, include_str!("text.wgsl"), Some(gpu.layout(&[IMAGE])));
+        Self { pipelines, plates: HashMap::new() }
+    }
+}
+
+impl Pass for TextRenderer {
+    fn encode(&mut self, context: &mut Context, encoder: &mut Encoder) {
+        let lines = layout(context.overlay, context.frame.main.world_to_clip, context.target.size.into());
         self.plates.retain(|known, _| lines.iter().any(|(line, _)| line == known));
         if lines.is_empty() {
             return;
         }
-        let pipeline = self.pipelines.entry(texture.format()).or_insert_with(|| pipeline(gpu, texture.format()));
-        let attachment = wgpu::RenderPassColorAttachment {
-            view: output,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
-        };
-        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-        let mut pass = encoder.begin_render_pass(&descriptor);
-        pass.set_pipeline(pipeline);
+        let mut pass = context.begin_2d(encoder, load(context.output));
+        let state =
+            PipelineState { color_writes: wgpu::ColorWrites::COLOR, ..PipelineState::blended("corner", "shade") };
+        pass.set_pipeline(&mut self.pipelines, state);
         for (line, corner) in lines {
             let (corner, size) = (corner.as_vec2(), plate_size(&line).as_vec2());
-            let plate = self.plates.entry(line).or_insert_with_key(|line| upload(gpu, line));
-            let group = gpu.bind(&pipeline.get_bind_group_layout(0), &[wgpu::BindingResource::TextureView(plate)]);
-            pass.set_bind_group(0, &group, &[]);
-            pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
-            pass.draw(0..3, 0..1);
+            let plate = self.plates.entry(line).or_insert_with_key(|line| upload(context.gpu, line));
+            pass.set_inputs(&self.pipelines, &[wgpu::BindingResource::TextureView(plate)]);
+            pass.raw.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
+            pass.raw.draw(0..3, 0..1);
         }
     }
 }
 
 fn upload(gpu: &Gpu, line: &Line) -> wgpu::TextureView {
-    let size = plate_size(line);
-    let descriptor = wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::R8Unorm,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    };
-    gpu.device
-        .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &ink(line))
-        .create_view(&Default::default())
+    let descriptor = texture_descriptor(plate_size(line).into(), wgpu::TextureFormat::R8Unorm);
+    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &ink(line));
+    texture.create_view(&Default::default())
 }
 
-fn pipeline(gpu: &Gpu, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-    let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("shaders/text.wgsl"));
-    let target = wgpu::ColorTargetState {
-        format,
-        blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        write_mask: wgpu::ColorWrites::COLOR,
-    };
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("text"),
-        layout: None,
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            targets: &[Some(target)],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn a_label_that_would_cover_another_or_leave_the_picture_is_left_out() {
+        let labels = [(0.0, "first"), (0.01, "covering"), (1.0, "at the edge"), (-0.6, "beside")];
+        let labels = labels.map(|(x, text)| (Vec3::X * x, text.into())).into();
+        let placed = layout(&Overlay { labels, ..Overlay::default() }, Mat4::IDENTITY, UVec2::new(400, 300));
+        assert_eq!(Vec::from_iter(placed.iter().map(|((text, _), _)| text)), ["first", "beside"]);
+    }
 }

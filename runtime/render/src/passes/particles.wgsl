@@ -1,4 +1,7 @@
-@group(0) @binding(13) var depths: texture_2d<f32>;
+#import transom::screen::square_corner
+#import transom::view::view
+
+@group(0) @binding(14) var depths: texture_2d<f32>;
 @group(1) @binding(0) var sprite: texture_2d_array<f32>;
 @group(1) @binding(1) var sprite_sampler: sampler;
 

@@ -1,7 +1,11 @@
-// Portals, mirrors and monitors. Each pixel's ray is cut with the window's plane, so that the near plane never clips
+// Portals, mirrors and monitors. Each pixel's ray is cut with the portal's plane, so that the near plane never clips
 // one, however close the eye comes.
 
-struct Window {
+#import transom::color::encode
+#import transom::screen::screen_triangle
+#import transom::view::view
+
+struct Portal {
     @builtin(position) clip: vec4f,
     @location(0) near: vec4f,
     // The rows of the transform from about the eye to its own axes.
@@ -29,9 +33,9 @@ fn corner(
     @location(2) row_z: vec4f,
     @location(3) shape: vec4f,
     @location(4) color: vec4f,
-) -> Window {
+) -> Portal {
     let at = screen_triangle(index);
-    return Window(vec4f(at, 0.0, 1.0), view.clip_to_world * vec4f(at, 1.0, 1.0), row_x, row_y, row_z, shape, color);
+    return Portal(vec4f(at, 0.0, 1.0), view.clip_to_world * vec4f(at, 1.0, 1.0), row_x, row_y, row_z, shape, color);
 }
 
 struct Hit {
@@ -43,15 +47,15 @@ struct Hit {
     is_ahead: bool,
 }
 
-fn hit(it: Window) -> Hit {
-    let near = it.near.xyz / it.near.w;
-    let along = vec4f(near, 0.0) * mat3x4f(it.row_x, it.row_y, it.row_z);
-    let height = max(it.row_z.w, 1e-6);
+fn hit(portal: Portal) -> Hit {
+    let near = portal.near.xyz / portal.near.w;
+    let along = vec4f(near, 0.0) * mat3x4f(portal.row_x, portal.row_y, portal.row_z);
+    let height = max(portal.row_z.w, 1e-6);
     let falling = max(-along.z, 1e-9);
-    let at = vec2f(it.row_x.w, it.row_y.w) + along.xy * height / falling;
-    let is_portal = it.color.w == PORTAL;
-    let half = it.shape.xy * select(1.0, it.shape.z, is_portal);
-    let radius = select(select(0.0, half.x, it.color.w == MISS), min(CORNER, min(half.x, half.y)), is_portal);
+    let at = vec2f(portal.row_x.w, portal.row_y.w) + along.xy * height / falling;
+    let is_portal = portal.color.w == PORTAL;
+    let half = portal.shape.xy * select(1.0, portal.shape.z, is_portal);
+    let radius = select(select(0.0, half.x, portal.color.w == MISS), min(CORNER, min(half.x, half.y)), is_portal);
     let beyond = abs(at) - half + radius;
     let edge = length(max(beyond, vec2f(0.0))) + min(max(beyond.x, beyond.y), 0.0) - radius;
     // Depth is 1 at `near`, and falls as the distance grows.
@@ -67,8 +71,8 @@ struct Shaded {
     @builtin(frag_depth) depth: f32,
 }
 
-fn inside(it: Window) -> f32 {
-    let found = hit(it);
+fn inside(portal: Portal) -> f32 {
+    let found = hit(portal);
     if !found.is_ahead || found.edge > 0.0 {
         discard;
     }
@@ -76,18 +80,18 @@ fn inside(it: Window) -> f32 {
 }
 
 @fragment
-fn mark(it: Window) -> Shaded {
-    return Shaded(vec4f(0.0), inside(it));
+fn mark(portal: Portal) -> Shaded {
+    return Shaded(vec4f(0.0), inside(portal));
 }
 
 @fragment
-fn mark_depth(it: Window) -> @builtin(frag_depth) f32 {
-    return inside(it);
+fn mark_depth(portal: Portal) -> @builtin(frag_depth) f32 {
+    return inside(portal);
 }
 
 @fragment
-fn seal(it: Window) -> Shaded {
-    return Shaded(vec4f(0.0), hit(it).depth);
+fn seal(portal: Portal) -> Shaded {
+    return Shaded(vec4f(0.0), hit(portal).depth);
 }
 
 @fragment
@@ -104,24 +108,24 @@ fn swirl(at: vec2f) -> f32 {
 
 // The rim or the frame, and all of what has no view.
 @fragment
-fn dress(it: Window) -> Shaded {
-    let found = hit(it);
-    let is_shut = 1.0 - it.shape.w;
+fn rim(portal: Portal) -> Shaded {
+    let found = hit(portal);
+    let is_shut = 1.0 - portal.shape.w;
     var light = vec3f(0.012, 0.013, 0.016);
-    var alpha = max(smoothstep(-0.03 - found.pixel, -0.03, found.edge), max(is_shut, f32(it.color.w == MIRROR) * 0.05));
+    var alpha = max(smoothstep(-0.03 - found.pixel, -0.03, found.edge), max(is_shut, f32(portal.color.w == MIRROR) * 0.05));
     // It is opaque across the outline itself, which hides the steps of the stencil.
     var reach = found.pixel * 1.5;
-    if it.color.w == PORTAL {
+    if portal.color.w == PORTAL {
         let angle = atan2(found.at.y, found.at.x);
         let wave = sin(angle * 9.0 + view.time * 3.0) * sin(angle * 14.0 - view.time * 2.0);
-        let rim = smoothstep(-0.075 - 0.02 * wave - found.pixel, -0.025 - found.pixel * 0.5, found.edge);
-        light = it.color.rgb * mix(swirl(found.at / it.shape.xy), 2.2 + wave * 0.6, max(rim, it.shape.w));
-        alpha = max(rim, is_shut);
+        let ring = smoothstep(-0.075 - 0.02 * wave - found.pixel, -0.025 - found.pixel * 0.5, found.edge);
+        light = portal.color.rgb * mix(swirl(found.at / portal.shape.xy), 2.2 + wave * 0.6, max(ring, portal.shape.w));
+        alpha = max(ring, is_shut);
         reach += 0.025;
-    } else if it.color.w == MISS {
+    } else if portal.color.w == MISS {
         let spokes = 0.5 + 0.5 * sin(atan2(found.at.y, found.at.x) * 11.0);
-        light = it.color.rgb * 2.5;
-        alpha = saturate(1.0 - abs(length(found.at) - 0.45 * sqrt(it.shape.z)) * 14.0) * spokes * (1.0 - it.shape.z);
+        light = portal.color.rgb * 2.5;
+        alpha = saturate(1.0 - abs(length(found.at) - 0.45 * sqrt(portal.shape.z)) * 14.0) * spokes * (1.0 - portal.shape.z);
     }
     alpha *= 1.0 - smoothstep(found.pixel * 0.5, reach + 1e-5, found.edge);
     if !found.is_ahead || alpha <= 0.0 {

@@ -1,4 +1,4 @@
-//! Lists, for each cell of a view, the lights that may reach it, so that a pixel looks at a few and not at all.
+//! Lists, for each cell of a view, the lights that may reach it, so that a pixel looks at only a few.
 
 use std::ops::RangeInclusive;
 
@@ -18,13 +18,15 @@ fn cells(light: &Light, view: &View) -> [RangeInclusive<u32>; 3] {
     let (mut min, mut max) = (Vec2::ZERO, Vec2::ONE);
     // A box that reaches behind the eye may show anywhere.
     if depth - light.range > 0.01 {
-        let corners = Bounds::around(glam::Vec3::ZERO, light.range).corners().map(|it| {
-            view.world_to_clip * (light.position + view.right * it.x + view.up * it.y + forward * it.z).extend(1.0)
+        let corners = Bounds::around(glam::Vec3::ZERO, light.range).corners().map(|corner| {
+            view.world_to_clip
+                * (light.position + view.right * corner.x + view.up * corner.y + forward * corner.z).extend(1.0)
         });
         // On a monitor it may reach behind the eye that sees the monitor, too.
         if corners.iter().all(|clip| clip.w > 0.0) {
             let shares = corners.into_iter().map(|clip| clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5);
-            (min, max) = shares.fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(min, max), it| (min.min(it), max.max(it)));
+            (min, max) =
+                shares.fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(min, max), share| (min.min(share), max.max(share)));
         }
     }
     let [min, max] = [min, max].map(|at| (at * CLUSTERS.truncate().as_vec2()).as_uvec2().min(CLUSTERS.truncate() - 1));
@@ -32,7 +34,7 @@ fn cells(light: &Light, view: &View) -> [RangeInclusive<u32>; 3] {
 }
 
 /// For each cluster where its list starts, one more for where the last ends, and then the lists.
-pub(crate) fn table(view: &View) -> Vec<u32> {
+pub(super) fn table(view: &View) -> Vec<u32> {
     let count = CLUSTERS.element_product() as usize;
     let reaches: Vec<_> = view.lights.iter().map(|light| cells(light, view)).collect();
     let each = |visit: &mut dyn FnMut(usize, u32)| {

@@ -1,3 +1,8 @@
+#import transom::color::encode
+#import transom::environment::{cloud_image, fogged, sky_light, sky_sampler}
+#import transom::screen::screen_triangle
+#import transom::view::view
+
 struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) near: vec4f,

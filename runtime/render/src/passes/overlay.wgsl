@@ -1,4 +1,5 @@
-@group(1) @binding(0) var mask: texture_2d<f32>;
+#import transom::screen::{grid_lines, square_corner}
+#import transom::view::view
 
 struct Stroke {
     @builtin(position) clip: vec4f,
@@ -40,7 +41,7 @@ fn triangle_corner(@location(0) position: vec3f, @location(1) color: vec4f) -> S
 }
 
 @fragment
-fn line(stroke: Stroke) -> @location(0) vec4f {
+fn fill(stroke: Stroke) -> @location(0) vec4f {
     return vec4f(stroke.color.rgb, 1.0) * stroke.color.a;
 }
 
@@ -71,21 +72,4 @@ fn grid(ground: Ground) -> @location(0) vec4f {
     let axes = saturate(1.3 - abs(at) / pixel) * 0.75;
     let color = mix(mix(vec4f(lines), vec4f(0.35, 0.55, 1.0, 1.0), axes.x), vec4f(0.95, 0.35, 0.38, 1.0), axes.y);
     return color * (1.0 - smoothstep(0.3, 1.0, distance(at, view.eye.xz) / grid_reach()));
-}
-
-@vertex
-fn screen_corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(screen_triangle(index), 0.0, 1.0);
-}
-
-fn covered(at: vec2f) -> f32 {
-    return textureLoad(mask, vec2i(clamp(at, vec2f(0.0), view.size - 1.0)), 0).r;
-}
-
-@fragment
-fn outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let at = pixel.xy;
-    let reach = vec3f(1.6, -1.6, 0.0) * view.pixels_per_point;
-    let around = covered(at + reach.xz) + covered(at + reach.yz) + covered(at + reach.zx) + covered(at + reach.zy);
-    return vec4f(1.0, 0.67, 0.16, 1.0) * min(around, 1.0) * (1.0 - covered(at));
 }

@@ -1,19 +1,17 @@
-//! The data that shaders read, laid out as `shaders/common.wgsl` and its companions declare it.
+//! A view's data, laid out as `view.wgsl`, `environment.wgsl` and `lighting.wgsl` declare it.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use transom_formats::visibility::Cells;
-use transom_formats::{Material, Opacity, Overlay, Tint, Visibility};
-use transom_world::{Frame, Light, Pane, Shadow, View, Volume, Window};
+use transom_formats::{Overlay, Tint, Visibility};
+use transom_world::{Frame, Light, Shadow, View, Volume};
 
-use crate::Target;
-
-/// A plane that clips nothing.
-pub(crate) const NO_PLANE: Vec4 = Vec4::W;
+use crate::gpu_scene::{NO_PLANE, rows};
+use crate::target::Target;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct ViewUniform {
+pub(super) struct ViewUniform {
     world_to_clip: Mat4,
     clip_to_world: Mat4,
     clip_plane: Vec4,
@@ -71,7 +69,7 @@ impl ViewUniform {
             is_hdr: has_effects.into(),
             size: glam::UVec2::from(target.size).as_vec2(),
             pixels_per_point: target.scale,
-            grid_step: overlay.grid.map_or(0.0, |it| if it.on_faces { it.step } else { -it.step }),
+            grid_step: overlay.grid.map_or(0.0, |grid| if grid.on_faces { grid.step } else { -grid.step }),
             to_sun: frame.sun.map_or(Vec3::Y, |sun| -sun.direction),
             cascades: frame.cascades as u32,
             sun_light: frame.sun.map_or(Vec3::ZERO, |sun| sun.light),
@@ -83,13 +81,13 @@ impl ViewUniform {
             ground: sky.ground,
             bloom: sky.bloom,
             ambient_up,
-            sky_yaw: skybox.map_or(0.0, |it| it.yaw),
+            sky_yaw: skybox.map_or(0.0, |skybox| skybox.yaw),
             ambient_down,
-            cloud_size: clouds.map_or(1.0, |it| it.size),
-            sky_tint: skybox.map_or(Vec3::ONE, |it| it.tint),
-            has_sky_image: skybox.is_some_and(|it| it.image.is_some()).into(),
-            cloud_color: clouds.map_or(Vec4::ZERO, |it| it.color),
-            cloud_shift: clouds.map_or(Vec2::ZERO, |it| (it.drift.as_dvec2() * frame.time).fract().as_vec2()),
+            cloud_size: clouds.map_or(1.0, |clouds| clouds.size),
+            sky_tint: skybox.map_or(Vec3::ONE, |skybox| skybox.tint),
+            has_sky_image: skybox.is_some_and(|skybox| skybox.image.is_some()).into(),
+            cloud_color: clouds.map_or(Vec4::ZERO, |clouds| clouds.color),
+            cloud_shift: clouds.map_or(Vec2::ZERO, |clouds| (clouds.drift.as_dvec2() * frame.time).fract().as_vec2()),
             grass_fade: Vec2::new(frame.bands.grass_whole, frame.bands.borders[0]),
             wind: frame.wind,
             block_gap: frame.block_gap,
@@ -103,45 +101,7 @@ impl ViewUniform {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct MaterialUniform {
-    color: Vec4,
-    glow: Vec3,
-    cutoff: f32,
-    image_size: Vec2,
-    roughness: f32,
-    metal: f32,
-    relief: f32,
-    unlit: f32,
-    blended: f32,
-    has_maps: f32,
-    is_layered: f32,
-    parallax: f32,
-    padding: Vec2,
-}
-
-impl MaterialUniform {
-    pub fn new(material: &Material) -> Self {
-        Self {
-            color: material.color,
-            glow: material.glow,
-            cutoff: if let Opacity::Cutout(cutoff) = material.opacity { cutoff } else { -1.0 },
-            image_size: material.image_size().as_vec2(),
-            roughness: material.roughness.clamp(0.0, 1.0),
-            metal: material.metal.clamp(0.0, 1.0),
-            relief: material.normal_map.as_ref().map_or(0.0, |_| material.normal_strength),
-            unlit: material.unlit.into(),
-            blended: (material.opacity == Opacity::Blended).into(),
-            is_layered: material.layers.is_some().into(),
-            parallax: material.parallax,
-            padding: Vec2::ZERO,
-            has_maps: (material.surface_map.is_some() || material.glow_map.is_some()).into(),
-        }
-    }
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct LightData {
+pub(super) struct LightData {
     position: Vec3,
     range: f32,
     direction: Vec3,
@@ -174,17 +134,17 @@ impl From<&Light> for LightData {
 }
 
 /// As `shaders/lighting.wgsl` declares `Cells`.
-pub(crate) fn cell_words(visibility: &Visibility) -> Vec<u32> {
+pub(super) fn cell_words(visibility: &Visibility) -> Vec<u32> {
     let Cells { extent, root, splits, .. } = &visibility.cells;
     let splits: &[u32] = bytemuck::cast_slice(splits);
     let ([min, max], row) =
-        ([extent.min, extent.max].map(|it| it.to_array().map(f32::to_bits)), visibility.row(0).len());
+        ([extent.min, extent.max].map(|corner| corner.to_array().map(f32::to_bits)), visibility.row(0).len());
     [&min[..], &[bytemuck::cast(*root)], &max, &[row as u32, splits.len() as u32], splits, &visibility.rows].concat()
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct ShadowData {
+pub(super) struct ShadowData {
     world_to_clip: Mat4,
     tile: Vec4,
 }
@@ -198,7 +158,7 @@ impl ShadowData {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct VolumeData {
+pub(super) struct VolumeData {
     rows: [Vec4; 3],
     half_size: Vec3,
     soft_edge: f32,
@@ -215,66 +175,15 @@ impl From<&Volume> for VolumeData {
     }
 }
 
-/// An affine transform as three rows.
-pub(crate) fn rows(transform: &Affine3A) -> [Vec4; 3] {
-    let matrix = Mat4::from(*transform);
-    [0, 1, 2].map(|row| matrix.row(row))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shaders::tests::struct_size;
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct InstanceData {
-    pub rows: [Vec4; 3],
-    pub clip_plane: Vec4,
-    /// Its first joint in the pose buffer, 1 if its UVs are in texels, an overlay's tint, and a spare.
-    pub switches: [u32; 4],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct QuadData {
-    pub position_and_size: [f32; 4],
-    pub color: [f32; 4],
-    pub angle: f32,
-    pub image: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct LineData {
-    pub ends: [Vec3; 2],
-    pub color: [u8; 4],
-    pub width: f32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct CornerData {
-    pub position: Vec3,
-    pub color: [u8; 4],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct WindowData {
-    rows: [Vec4; 3],
-    shape: Vec4,
-    color: Vec4,
-}
-
-impl WindowData {
-    pub fn new(window: &Window, view: &View) -> Self {
-        let color = match window.pane {
-            Pane::Portal { color } => color.extend(0.0),
-            Pane::Mirror => Vec4::W,
-            Pane::Monitor => Vec4::W * 2.0,
-            Pane::Miss { color } => color.extend(3.0),
-        };
-        let from_eye = Affine3A::from_translation(-view.eye) * window.placement;
-        Self {
-            rows: rows(&from_eye.inverse()),
-            shape: window.half.extend(window.progress).extend(window.view.is_some().into()),
-            color,
-        }
+    #[test]
+    fn each_struct_is_as_large_as_the_shaders_take_it_to_be() {
+        let sizes =
+            [size_of::<ViewUniform>(), size_of::<LightData>(), size_of::<ShadowData>(), size_of::<VolumeData>()];
+        assert_eq!(sizes, ["View", "Light", "Shadow", "Volume"].map(struct_size));
     }
 }

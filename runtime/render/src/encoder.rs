@@ -1,0 +1,148 @@
+//! Records a frame's render passes, and counts what they draw.
+
+use glam::{UVec2, Vec2};
+use wgpu::{LoadOp, StoreOp};
+
+use crate::buffers::{VertexArena, VertexSlice};
+use crate::gpu::Gpu;
+use crate::pipelines::{PassFormat, PipelineState, Pipelines};
+
+/// What one picture took, over all its views.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    pub draw_calls: usize,
+    /// Of meshes.
+    pub triangles: usize,
+    pub particles: usize,
+    /// Meshes, materials, textures and sprites sent to the GPU.
+    pub uploads: usize,
+    /// Pipelines that are kept for projects' own shaders.
+    pub shader_pipelines: usize,
+    /// A shader in the picture reads the time, so it would look different a moment later.
+    pub is_animated: bool,
+}
+
+pub(crate) struct Encoder<'a> {
+    raw: wgpu::CommandEncoder,
+    gpu: &'a Gpu,
+    vertices: &'a mut VertexArena,
+    stats: Stats,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(gpu: &'a Gpu, vertices: &'a mut VertexArena) -> Self {
+        Self { raw: gpu.device.create_command_encoder(&Default::default()), gpu, vertices, stats: Stats::default() }
+    }
+
+    /// Takes up to two colour attachments. `depth` is cleared, and kept afterwards only if there are none.
+    pub fn begin(
+        &mut self,
+        view_layout: &wgpu::BindGroupLayout,
+        colors: &[Option<wgpu::RenderPassColorAttachment>],
+        depth: Option<&wgpu::TextureView>,
+    ) -> RenderPass<'_> {
+        let color = |index: usize| Some(colors.get(index)?.as_ref()?.view.texture());
+        let any = color(0).or(depth.map(wgpu::TextureView::texture)).expect("a pass has an attachment");
+        let format = PassFormat {
+            view_layout: view_layout.clone(),
+            colors: [0, 1].map(|index| color(index).map(wgpu::Texture::format)),
+            depth: depth.map(|depth| depth.texture().format()),
+            samples: any.sample_count(),
+        };
+        let store = if colors.is_empty() { StoreOp::Store } else { StoreOp::Discard };
+        let stencil_ops = wgpu::Operations { load: LoadOp::Clear(0), store: StoreOp::Discard };
+        let depth_stencil_attachment = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store }),
+            stencil_ops: view.texture().format().has_stencil_aspect().then_some(stencil_ops),
+        });
+        let descriptor =
+            wgpu::RenderPassDescriptor { color_attachments: colors, depth_stencil_attachment, ..Default::default() };
+        RenderPass {
+            raw: self.raw.begin_render_pass(&descriptor),
+            vertices: self.vertices,
+            stats: &mut self.stats,
+            gpu: self.gpu,
+            size: UVec2::new(any.width(), any.height()),
+            format,
+        }
+    }
+
+    pub fn submit(self) -> Stats {
+        self.vertices.flush();
+        self.gpu.queue.submit([self.raw.finish()]);
+        self.stats
+    }
+}
+
+/// An attachment that keeps what it holds.
+pub(crate) fn load(view: &wgpu::TextureView) -> Option<wgpu::RenderPassColorAttachment<'_>> {
+    let ops = wgpu::Operations { load: LoadOp::Load, store: StoreOp::Store };
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+}
+
+/// A cleared attachment. With `multisampled`, that is drawn into, and resolved into `view`.
+pub(crate) fn clear<'a>(
+    view: &'a wgpu::TextureView,
+    multisampled: Option<&'a wgpu::TextureView>,
+    color: wgpu::Color,
+) -> Option<wgpu::RenderPassColorAttachment<'a>> {
+    let (view, resolve_target, store) = match multisampled {
+        Some(multisampled) => (multisampled, Some(view), StoreOp::Discard),
+        None => (view, None, StoreOp::Store),
+    };
+    let ops = wgpu::Operations { load: LoadOp::Clear(color), store };
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+}
+
+pub(crate) struct RenderPass<'a> {
+    pub raw: wgpu::RenderPass<'a>,
+    pub vertices: &'a mut VertexArena,
+    pub stats: &'a mut Stats,
+    gpu: &'a Gpu,
+    size: UVec2,
+    format: PassFormat,
+}
+
+impl RenderPass<'_> {
+    pub fn has_color(&self) -> bool {
+        self.format.colors[0].is_some()
+    }
+
+    pub fn set_pipeline(&mut self, pipelines: &mut Pipelines, state: PipelineState) {
+        self.raw.set_pipeline(pipelines.get(self.gpu, state, &self.format));
+    }
+
+    /// Sets group 1.
+    pub fn set_inputs(&mut self, pipelines: &Pipelines, inputs: &[wgpu::BindingResource]) {
+        self.raw.set_bind_group(1, pipelines.bind(self.gpu, inputs).as_ref(), &[]);
+    }
+
+    /// The corners are shares of the attachment, from the top left. False if they enclose no pixel.
+    pub fn set_scissor(&mut self, [min, max]: [Vec2; 2]) -> bool {
+        let corners = [(min * self.size.as_vec2()).floor(), (max * self.size.as_vec2()).ceil()];
+        let [min, max] = corners.map(|corner| corner.as_uvec2().min(self.size));
+        let has_area = min.cmplt(max).all();
+        if has_area {
+            self.raw.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
+        }
+        has_area
+    }
+
+    pub fn set_vertex_slice(&mut self, slot: u32, slice: &VertexSlice) {
+        self.raw.set_vertex_buffer(slot, slice.buffer.slice(slice.offset..));
+    }
+
+    /// Draws `corners` vertices for each of the instances.
+    pub fn draw_instances<T: bytemuck::Pod>(&mut self, corners: u32, instances: &[T]) {
+        if let Some(slice) = self.vertices.push(instances) {
+            self.set_vertex_slice(0, &slice);
+            self.draw(corners, slice.count);
+        }
+    }
+
+    pub fn draw(&mut self, vertices: u32, instances: u32) {
+        self.raw.draw(0..vertices, 0..instances);
+        self.stats.draw_calls += 1;
+    }
+}

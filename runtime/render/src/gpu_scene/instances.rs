@@ -1,0 +1,189 @@
+//! The transforms of instances and joints, in one storage buffer. A draw passes a list of indices into it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec4};
+use transom_formats::Tint;
+use transom_world::{Copies, Frame, Placed, Source};
+use wgpu::BufferUsages;
+
+use super::cache::GpuCache;
+use crate::buffers::DynamicBuffer;
+use crate::gpu::Gpu;
+
+/// A plane that clips nothing.
+pub(crate) const NO_PLANE: Vec4 = Vec4::W;
+
+/// For levels of detail from the first on, and in turn for segments.
+const TINTS: [[u8; 3]; 7] =
+    [[90, 220, 110], [245, 215, 70], [245, 130, 60], [230, 80, 170], [130, 110, 245], [70, 190, 240], [235, 235, 235]];
+
+/// An affine transform as three rows.
+pub(crate) type Rows = [Vec4; 3];
+
+pub(crate) fn rows(transform: &Affine3A) -> Rows {
+    let matrix = Mat4::from(*transform);
+    [0, 1, 2].map(|row| matrix.row(row))
+}
+
+/// An entry of a draw's index list.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct InstanceIndex {
+    transform: u32,
+    params: u32,
+}
+
+impl InstanceIndex {
+    /// From the first instance of some [`Copies`] to the one at this place in its list.
+    pub fn offset(self, index: u32) -> Self {
+        Self { transform: self.transform + index, ..self }
+    }
+}
+
+/// What the instances of one [`Copies`] share.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct InstanceParams {
+    clip_plane: Vec4,
+    first_joint: u32,
+    uvs_in_texels: u32,
+    tint: u32,
+    padding: u32,
+}
+
+/// Decides where transforms lie in the buffer: first the retained lists, and then what lasts one frame.
+#[derive(Default)]
+struct TransformTable {
+    retained: GpuCache<Vec<Placed>, Range<u32>>,
+    retained_end: u32,
+    /// What this frame must write, from `staged_start` on.
+    staged: Vec<Rows>,
+    staged_start: u32,
+}
+
+impl TransformTable {
+    fn begin_frame(&mut self) {
+        self.retained.sweep();
+        self.staged.clear();
+        self.staged_start = self.retained_end;
+    }
+
+    fn end(&self) -> u32 {
+        self.staged_start + self.staged.len() as u32
+    }
+
+    /// Where a list starts. A new one must come before the frame's first `push`.
+    fn retain(&mut self, placed: &Arc<Vec<Placed>>) -> u32 {
+        let stage = || {
+            let start = self.retained_end;
+            self.staged.extend(placed.iter().map(|placed| rows(&placed.transform)));
+            self.retained_end += placed.len() as u32;
+            start..self.retained_end
+        };
+        self.retained.get_or_insert(placed, stage).start
+    }
+
+    /// Adds transforms for this frame only.
+    fn push<'a>(&mut self, transforms: impl Iterator<Item = &'a Affine3A>) -> u32 {
+        let start = self.end();
+        self.staged.extend(transforms.map(rows));
+        start
+    }
+}
+
+pub(crate) struct Instances {
+    table: TransformTable,
+    pub transforms: DynamicBuffer,
+    pub params: DynamicBuffer,
+    /// For each view of the frame, the first instance of each of its [`Copies`].
+    pub firsts: Vec<Vec<InstanceIndex>>,
+}
+
+impl Instances {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [transforms, params] = [(); 2].map(|()| DynamicBuffer::new(gpu, BufferUsages::STORAGE));
+        Self { table: TransformTable::default(), transforms, params, firsts: Vec::new() }
+    }
+
+    /// Uploads the lists that are new or changed, and what moves.
+    pub fn update(&mut self, gpu: &Gpu, frame: &Frame, tint: Tint) {
+        let bytes = |count: u32| u64::from(count) * size_of::<Rows>() as u64;
+        let mut params = self.stage(frame, tint);
+        if bytes(self.table.end()) > self.transforms.0.size() {
+            // Starting afresh also reclaims the room of lists that are gone.
+            let alive: usize = std::mem::take(&mut self.table).retained.values().map(Range::len).sum();
+            params = self.stage(frame, tint);
+            let roomy = bytes(2 * (alive as u32 + self.table.end()));
+            let size = roomy.min(gpu.device.limits().max_storage_buffer_binding_size).max(bytes(self.table.end()));
+            self.transforms = DynamicBuffer::with_size(gpu, BufferUsages::STORAGE, size - size % bytes(1));
+        }
+        let TransformTable { staged, staged_start, .. } = &self.table;
+        gpu.queue.write_buffer(&self.transforms.0, bytes(*staged_start), bytemuck::cast_slice(staged));
+        self.params.write(gpu, &params);
+    }
+
+    fn stage(&mut self, frame: &Frame, tint: Tint) -> Vec<InstanceParams> {
+        // What moves comes as a new list of one in each frame, and is not worth keeping.
+        let is_retained = |copies: &Copies| copies.placed.len() > 1;
+        let table = &mut self.table;
+        table.begin_frame();
+        for copies in frame.views().flat_map(|view| &view.copies).filter(|copies| is_retained(copies)) {
+            table.retain(&copies.placed);
+        }
+        let (mut params, mut poses) = (Vec::new(), HashMap::new());
+        let mut first_instance = |copies: &Copies| {
+            let pose = copies.pose.as_ref();
+            let first_joint =
+                pose.map_or(0, |pose| *poses.entry(pose.as_ptr()).or_insert_with(|| table.push(pose.iter())));
+            params.push(InstanceParams {
+                clip_plane: copies.clip_plane.unwrap_or(NO_PLANE),
+                first_joint,
+                uvs_in_texels: matches!(copies.piece.source, Source::Region(_)).into(),
+                tint: tint_color(tint, &copies.piece.source),
+                padding: 0,
+            });
+            let transform = if is_retained(copies) {
+                table.retain(&copies.placed)
+            } else {
+                table.push(copies.placed.iter().map(|placed| &placed.transform))
+            };
+            InstanceIndex { transform, params: params.len() as u32 - 1 }
+        };
+        self.firsts = frame.views().map(|view| view.copies.iter().map(&mut first_instance).collect()).collect();
+        params
+    }
+}
+
+fn tint_color(tint: Tint, source: &Source) -> u32 {
+    let index = match (tint, source) {
+        (Tint::Lods, Source::Model { level, .. }) => level,
+        (Tint::Segments, Source::Model { index, .. }) => index,
+        _ => return 0,
+    };
+    let [red, green, blue] = TINTS[index % TINTS.len()];
+    u32::from_le_bytes([red, green, blue, 170])
+}
+
+#[cfg(test)]
+mod tests {
+    use transom_formats::{Bounds, Id};
+
+    use super::*;
+
+    #[test]
+    fn a_list_is_written_once_and_again_only_when_it_changes() {
+        let placed = Placed { id: Id(1), transform: Affine3A::IDENTITY, bounds: Bounds::EMPTY };
+        let (mut table, mut list) = (TransformTable::default(), Arc::new(vec![placed; 100]));
+        let mut frame = |list: &Arc<Vec<Placed>>| {
+            table.begin_frame();
+            (table.retain(list), table.push([placed.transform].iter()), table.staged.len())
+        };
+        assert_eq!([frame(&list), frame(&list)], [(0, 100, 101), (0, 100, 1)]);
+        Arc::make_mut(&mut list).pop();
+        assert_eq!([frame(&list), frame(&list)], [(100, 199, 100), (100, 199, 1)]);
+    }
+}

@@ -1,0 +1,198 @@
+//! The GPU's copy of the world: instances, meshes, materials, textures and shaders.
+//! Each is uploaded when a view first shows it, and freed when the world lets go of it.
+
+mod cache;
+mod instances;
+mod material;
+mod mesh;
+mod texture;
+mod upload;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use transom_formats::model::Mesh;
+use transom_formats::shader::Shader;
+use transom_formats::sprite::Sprite;
+use transom_formats::{CubeMap, Material, Texture};
+use transom_world::{Frame, Plant};
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::BufferUsages;
+
+use self::cache::GpuCache;
+use self::instances::Instances;
+pub(crate) use self::instances::{InstanceIndex, NO_PLANE, Rows, rows};
+use self::material::MaterialUniform;
+pub(crate) use self::mesh::GpuMesh;
+pub(crate) use self::texture::ColorSpace;
+use self::upload::Upload;
+use crate::buffers::VertexSlice;
+use crate::gpu::Gpu;
+use crate::layouts::Layouts;
+use crate::pipelines::Pipelines;
+use crate::shaders;
+
+/// Anything larger takes too long for a frame, so it is preloaded by a job.
+const LARGE_TEXTURE_TEXELS: usize = 512 * 512;
+const LARGE_MESH_VERTICES: usize = 250_000;
+
+pub(crate) struct GpuScene {
+    gpu: Gpu,
+    pub instances: Instances,
+    meshes: GpuCache<Mesh, Upload<Option<Arc<GpuMesh>>>>,
+    /// By colour space.
+    textures: [GpuCache<Texture, Upload<wgpu::TextureView>>; 2],
+    skies: GpuCache<CubeMap, wgpu::TextureView>,
+    plants: GpuCache<Vec<Plant>, wgpu::Buffer>,
+    materials: GpuCache<Material, wgpu::BindGroup>,
+    sprites: GpuCache<Sprite, wgpu::BindGroup>,
+    /// The pipelines that draw meshes, in any pass, are kept with their shader so that they go when it does.
+    shaders: GpuCache<Shader, Pipelines>,
+    default_shader: Option<Pipelines>,
+    black_sky: Arc<CubeMap>,
+    white: Arc<Texture>,
+    pub repeating: wgpu::Sampler,
+    pub clamped: wgpu::Sampler,
+    pub layouts: Layouts,
+}
+
+impl GpuScene {
+    pub fn new(gpu: &Gpu) -> Self {
+        // Anisotropic filtering would halve a software adapter's frame rate.
+        let software = gpu.is_software();
+        let sampler = |address_mode, anisotropy_clamp| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: address_mode,
+                address_mode_v: address_mode,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                anisotropy_clamp,
+                ..Default::default()
+            })
+        };
+        let black_faces = vec![Texture::from_fn(1, 1, |_, _| [0; 4]); 6];
+        Self {
+            gpu: gpu.clone(),
+            instances: Instances::new(gpu),
+            meshes: Default::default(),
+            textures: Default::default(),
+            skies: Default::default(),
+            plants: Default::default(),
+            materials: Default::default(),
+            sprites: Default::default(),
+            shaders: Default::default(),
+            default_shader: None,
+            black_sky: Arc::new(CubeMap { faces: black_faces, means: Default::default() }),
+            white: Arc::new(Texture::from_fn(1, 1, |_, _| [255; 4])),
+            repeating: sampler(wgpu::AddressMode::Repeat, if software { 1 } else { 16 }),
+            clamped: sampler(wgpu::AddressMode::ClampToEdge, 1),
+            layouts: Layouts::new(gpu),
+        }
+    }
+
+    /// Frees what the world has let go of, and gives the number of uploads since the last sweep.
+    pub fn sweep(&mut self) -> usize {
+        self.shaders.sweep();
+        let textures: usize = self.textures.iter_mut().map(GpuCache::sweep).sum();
+        let images = textures + self.skies.sweep() + self.sprites.sweep();
+        images + self.meshes.sweep() + self.materials.sweep() + self.plants.sweep()
+    }
+
+    /// False if the time ran out first.
+    pub fn preload(&mut self, frame: &Frame, time_budget: Duration) -> bool {
+        let start = Instant::now();
+        let all =
+            frame.views().flat_map(|view| view.copies.iter().chain(view.plants.iter().map(|plants| &plants.copies)));
+        for (copies, part) in all.flat_map(|copies| copies.piece.parts.iter().map(move |part| (copies, part))) {
+            let material = copies.piece.model.material(part, copies.skin);
+            let is_new = !self.meshes.contains(&part.mesh) || !self.materials.contains(material);
+            if !self.preload_large(&part.mesh, material, || time_budget.saturating_sub(start.elapsed())) {
+                return false;
+            }
+            if is_new {
+                self.mesh(&part.mesh);
+                self.material(material);
+                if start.elapsed() >= time_budget {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Starts a job for each of their large parts, and tells whether all have finished.
+    fn preload_large(&mut self, mesh: &Arc<Mesh>, material: &Material, time_left: impl Fn() -> Duration) -> bool {
+        let mut is_done = true;
+        for (map, space) in material::maps(material) {
+            let Some(map) = map.filter(|map| map.texels.len() > LARGE_TEXTURE_TEXELS) else { continue };
+            let upload = self.textures[space as usize].get_or_insert(map, || {
+                let (gpu, map) = (self.gpu.clone(), map.clone());
+                Upload::in_background(move || texture::upload_map(&gpu, &map, space))
+            });
+            is_done &= upload.poll(time_left());
+        }
+        if mesh.vertices.len() > LARGE_MESH_VERTICES {
+            let upload = self.meshes.get_or_insert(mesh, || {
+                let (gpu, mesh) = (self.gpu.clone(), mesh.clone());
+                Upload::in_background(move || GpuMesh::upload(&gpu, &mesh).map(Arc::new))
+            });
+            is_done &= upload.poll(time_left());
+        }
+        is_done
+    }
+
+    /// None for a mesh that cannot be drawn.
+    pub fn mesh(&mut self, mesh: &Arc<Mesh>) -> Option<Arc<GpuMesh>> {
+        self.meshes.get_or_insert(mesh, Upload::new).get(|| GpuMesh::upload(&self.gpu, mesh).map(Arc::new)).clone()
+    }
+
+    pub fn plants(&mut self, plants: &Arc<Vec<Plant>>) -> VertexSlice {
+        let upload = || self.gpu.buffer(bytemuck::cast_slice(plants), BufferUsages::VERTEX);
+        VertexSlice { buffer: self.plants.get_or_insert(plants, upload).clone(), offset: 0, count: plants.len() as u32 }
+    }
+
+    /// White for none.
+    pub fn texture(&mut self, texture: Option<&Arc<Texture>>, space: ColorSpace) -> wgpu::TextureView {
+        let texture = texture.unwrap_or(&self.white);
+        let upload = self.textures[space as usize].get_or_insert(texture, Upload::new);
+        upload.get(|| texture::upload_map(&self.gpu, texture, space)).clone()
+    }
+
+    pub fn sky(&mut self, sky: Option<&Arc<CubeMap>>) -> wgpu::TextureView {
+        let sky = sky.unwrap_or(&self.black_sky);
+        self.skies.get_or_insert(sky, || texture::upload_sky(&self.gpu, sky)).clone()
+    }
+
+    pub fn material(&mut self, material: &Arc<Material>) -> &wgpu::BindGroup {
+        let is_new = !self.materials.contains(material);
+        let maps = is_new.then(|| material::maps(material).map(|(map, space)| self.texture(map, space)));
+        self.materials.get_or_insert(material, || {
+            let uniform = self.gpu.buffer(bytemuck::bytes_of(&MaterialUniform::new(material)), BufferUsages::UNIFORM);
+            let mut resources = vec![uniform.as_entire_binding(), Sampler(&self.repeating)];
+            resources.extend(maps.iter().flatten().map(TextureView));
+            self.gpu.bind(&self.layouts.material, &resources)
+        })
+    }
+
+    pub fn sprite(&mut self, sprite: &Arc<Sprite>) -> &wgpu::BindGroup {
+        self.sprites.get_or_insert(sprite, || {
+            let images = texture::upload_sprite(&self.gpu, sprite);
+            self.gpu.bind(&self.layouts.sprite, &[TextureView(&images), Sampler(&self.clamped)])
+        })
+    }
+
+    /// For meshes whose material has this shader of its own, or none.
+    pub fn mesh_pipelines(&mut self, shader: Option<&Arc<Shader>>) -> &mut Pipelines {
+        let (gpu, layout) = (&self.gpu, &self.layouts.material);
+        let compile = || Pipelines::with_material(gpu, shaders::MESH, shader.map(Arc::as_ref), Some(layout.clone()));
+        match shader {
+            Some(shader) => self.shaders.get_or_insert(shader, compile),
+            None => self.default_shader.get_or_insert_with(compile),
+        }
+    }
+
+    pub fn shader_pipeline_count(&self) -> usize {
+        self.shaders.values().map(Pipelines::count).sum()
+    }
+}

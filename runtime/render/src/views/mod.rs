@@ -1,0 +1,123 @@
+//! Group 0 of every shader: a view's camera, lights and shadows.
+
+mod clusters;
+mod uniforms;
+
+use std::sync::{Arc, Weak};
+
+use transom_formats::{Overlay, Shading, Visibility};
+use transom_world::Frame;
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::BufferUsages;
+
+use self::uniforms::{LightData, ShadowData, ViewUniform, VolumeData};
+use crate::buffers::DynamicBuffer;
+use crate::gpu::Gpu;
+use crate::gpu_scene::{ColorSpace, GpuScene};
+use crate::target::{Effects, PLAIN_DEPTH_FORMAT, Target};
+
+/// For one picture, in the order of [`Frame::views`].
+pub(crate) struct ViewBindings {
+    pub unlit: Vec<wgpu::BindGroup>,
+    /// Shadows' views have none.
+    pub lit: Vec<wgpu::BindGroup>,
+    /// For the frame's shadows and its further shadows. None if the set is not needed.
+    pub shadow_maps: [Option<wgpu::TextureView>; 2],
+}
+
+/// What those bind, kept from one picture to the next.
+pub(crate) struct ViewBuffers {
+    gpu: Gpu,
+    uniforms: Vec<DynamicBuffer>,
+    /// For each lit view: its volumes, lights, clusters and shadows.
+    lighting: Vec<[DynamicBuffer; 4]>,
+    cells: DynamicBuffer,
+    cells_source: Weak<Visibility>,
+    /// For each quality and each of a frame's two sets, made when first needed.
+    shadow_maps: [[Option<wgpu::TextureView>; 2]; 3],
+    shadow_sampler: wgpu::Sampler,
+    /// Bound where there is no depth to read.
+    no_depths: wgpu::TextureView,
+}
+
+impl ViewBuffers {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            uniforms: Vec::new(),
+            lighting: Vec::new(),
+            cells: DynamicBuffer::new(gpu, BufferUsages::STORAGE),
+            cells_source: Weak::new(),
+            shadow_maps: Default::default(),
+            shadow_sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..Default::default()
+            }),
+            no_depths: gpu.attachment([1; 2], PLAIN_DEPTH_FORMAT, 1),
+        }
+    }
+
+    /// The scene's instances must be up to date, since their buffers are bound too.
+    pub fn update(
+        &mut self,
+        scene: &mut GpuScene,
+        frame: &Frame,
+        overlay: &Overlay,
+        target: &Target,
+        effects: Option<&Effects>,
+    ) -> ViewBindings {
+        let (gpu, side) = (&self.gpu, frame.quality.shadow_side());
+        if let Some(cells) = frame.cells.as_ref().filter(|cells| Arc::as_ptr(cells) != self.cells_source.as_ptr()) {
+            self.cells.write(gpu, &uniforms::cell_words(cells));
+            self.cells_source = Arc::downgrade(cells);
+        }
+        let shadow_sets = [&frame.shadows, &frame.further_shadows];
+        let shadow_maps = [0, 1].map(|set| {
+            let is_needed = overlay.shading == Shading::Lit && !shadow_sets[set].is_empty();
+            let make = || gpu.attachment([side; 2], PLAIN_DEPTH_FORMAT, 1);
+            is_needed.then(|| self.shadow_maps[frame.quality as usize][set].get_or_insert_with(make).clone())
+        });
+        let sky = scene.sky(frame.skybox.as_ref().and_then(|skybox| skybox.image.as_ref()));
+        let clouds = scene.texture(frame.clouds.as_ref().map(|clouds| &clouds.image), ColorSpace::Srgb);
+        let white = scene.texture(None, ColorSpace::Linear);
+
+        let (mut unlit, mut lit) = (Vec::new(), Vec::new());
+        for (index, view) in frame.views().enumerate() {
+            if index == self.uniforms.len() {
+                self.uniforms.push(DynamicBuffer::new(gpu, BufferUsages::UNIFORM));
+            }
+            self.uniforms[index].write(gpu, &[ViewUniform::new(view, frame, overlay, target, effects.is_some())]);
+            let shared = [&self.uniforms[index], &scene.instances.transforms, &scene.instances.params];
+            let shared = shared.map(DynamicBuffer::binding);
+            unlit.push(gpu.bind(&scene.layouts.unlit_view, &shared));
+            if index > frame.through.len() {
+                continue;
+            }
+
+            if index == self.lighting.len() {
+                self.lighting.push([(); 4].map(|()| DynamicBuffer::new(gpu, BufferUsages::STORAGE)));
+            }
+            let [volumes, lights, clusters, shadows] = &mut self.lighting[index];
+            let set = usize::from(view.has_further_shadows);
+            volumes.write(gpu, &Vec::from_iter(view.volumes.iter().map(VolumeData::from)));
+            lights.write(gpu, &Vec::from_iter(view.lights.iter().map(LightData::from)));
+            clusters.write(gpu, &clusters::table(view));
+            shadows.write(gpu, &Vec::from_iter(shadow_sets[set].iter().map(|shadow| ShadowData::new(shadow, side))));
+            let environment = [volumes.binding(), TextureView(&sky), TextureView(&clouds), Sampler(&scene.repeating)];
+            let lighting = [
+                lights.binding(),
+                clusters.binding(),
+                shadows.binding(),
+                TextureView(shadow_maps[set].as_ref().unwrap_or(&self.no_depths)),
+                Sampler(&self.shadow_sampler),
+                TextureView(effects.map_or(&white, |effects| &effects.occlusion)),
+                self.cells.binding(),
+                TextureView(effects.map_or(&self.no_depths, |effects| &effects.depths)),
+            ];
+            lit.push(gpu.bind(&scene.layouts.lit_view, &[&shared[..], &environment, &lighting].concat()));
+        }
+        ViewBindings { unlit, lit, shadow_maps }
+    }
+}
