@@ -70,27 +70,22 @@ pub(crate) struct PassFormat {
 }
 
 pub(crate) struct Pipelines {
-    module: wgpu::ShaderModule,
+    source: &'static str,
+    /// Compiled with the first pipeline.
+    module: Option<wgpu::ShaderModule>,
     /// Of group 1. Group 0 is the view.
     layout: Option<wgpu::BindGroupLayout>,
     built: HashMap<(PipelineState, PassFormat), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
-    pub fn new(gpu: &Gpu, source: &str, layout: Option<wgpu::BindGroupLayout>) -> Self {
-        Self::with_material(gpu, source, None, layout)
+    pub fn new(source: &'static str, layout: Option<wgpu::BindGroupLayout>) -> Self {
+        Self { source, module: None, layout, built: HashMap::new() }
     }
 
-    /// `material` is what the source imports as `transom::material`.
-    pub fn with_material(
-        gpu: &Gpu,
-        source: &str,
-        material: Option<&Shader>,
-        layout: Option<wgpu::BindGroupLayout>,
-    ) -> Self {
-        let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(shaders::compose(source, material)));
-        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        Self { module, layout, built: HashMap::new() }
+    /// Compiles it at once, with a project's shader as `transom::material`.
+    pub fn with_material(self, gpu: &Gpu, material: Option<&Shader>) -> Self {
+        Self { module: Some(compile(gpu, self.source, material)), ..self }
     }
 
     pub fn count(&self) -> usize {
@@ -103,9 +98,15 @@ impl Pipelines {
     }
 
     pub fn get(&mut self, gpu: &Gpu, state: PipelineState, format: &PassFormat) -> &wgpu::RenderPipeline {
-        let build = || build(gpu, &self.module, self.layout.as_ref(), state, format);
+        let module = self.module.get_or_insert_with(|| compile(gpu, self.source, None));
+        let build = || build(gpu, module, self.layout.as_ref(), state, format);
         self.built.entry((state, format.clone())).or_insert_with(build)
     }
+}
+
+fn compile(gpu: &Gpu, source: &str, material: Option<&Shader>) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(shaders::compose(source, material)));
+    gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
 }
 
 fn build(

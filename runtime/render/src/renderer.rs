@@ -17,14 +17,13 @@ pub struct Renderer {
     scene: GpuScene,
     views: ViewBuffers,
     vertices: VertexArena,
-    /// Made for the first picture, since that compiles their shaders.
-    passes: Option<Vec<Box<dyn Pass>>>,
+    passes: Vec<Box<dyn Pass>>,
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         let (scene, views, vertices) = (GpuScene::new(gpu), ViewBuffers::new(gpu), VertexArena::new(gpu));
-        Self { gpu: gpu.clone(), scene, views, vertices, passes: None }
+        Self { gpu: gpu.clone(), passes: passes::all(gpu, &scene.layouts), scene, views, vertices }
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -44,13 +43,12 @@ impl Renderer {
         let effects = has_effects.then(|| target.effects(gpu));
         scene.instances.update(gpu, frame, overlay.tint);
         let bindings = self.views.update(scene, frame, overlay, target, effects);
-        let passes = self.passes.get_or_insert_with(|| passes::all(gpu, &scene.layouts));
 
         let views = frame.views().collect();
         let mut context =
             Context { gpu, frame, overlay, scene, views, bindings, target, effects, output, has_mask: false };
         let mut encoder = Encoder::new(gpu, &mut self.vertices);
-        for pass in passes {
+        for pass in &mut self.passes {
             pass.encode(&mut context, &mut encoder);
         }
         let stats = encoder.submit();

@@ -185,7 +185,8 @@ impl GpuScene {
     /// For meshes whose material has this shader of its own, or none.
     pub fn mesh_pipelines(&mut self, shader: Option<&Arc<Shader>>) -> &mut Pipelines {
         let (gpu, layout) = (&self.gpu, &self.layouts.material);
-        let compile = || Pipelines::with_material(gpu, shaders::MESH, shader.map(Arc::as_ref), Some(layout.clone()));
+        let compile =
+            || Pipelines::new(shaders::MESH, Some(layout.clone())).with_material(gpu, shader.map(Arc::as_ref));
         match shader {
             Some(shader) => self.shaders.get_or_insert(shader, compile),
             None => self.default_shader.get_or_insert_with(compile),

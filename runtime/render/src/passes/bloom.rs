@@ -12,7 +12,7 @@ pub(super) struct Bloom(Pipelines);
 
 impl Bloom {
     pub fn new(gpu: &Gpu) -> Self {
-        Self(Pipelines::new(gpu, include_str!("bloom.wgsl"), Some(gpu.layout(&[IMAGE, SAMPLER]))))
+        Self(Pipelines::new(include_str!("bloom.wgsl"), Some(gpu.layout(&[IMAGE, SAMPLER]))))
     }
 }
 

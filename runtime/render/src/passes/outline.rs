@@ -35,7 +35,7 @@ pub(super) struct Outline(Pipelines);
 
 impl Outline {
     pub fn new(gpu: &Gpu) -> Self {
-        Self(Pipelines::new(gpu, include_str!("outline.wgsl"), Some(gpu.layout(&[IMAGE]))))
+        Self(Pipelines::new(include_str!("outline.wgsl"), Some(gpu.layout(&[IMAGE]))))
     }
 }
 

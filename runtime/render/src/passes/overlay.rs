@@ -7,7 +7,6 @@ use wgpu::vertex_attr_array;
 
 use crate::context::{Context, MAIN_VIEW, Phase, ViewId};
 use crate::encoder::RenderPass;
-use crate::gpu::Gpu;
 use crate::pipelines::{PipelineState, Pipelines, VertexLayout, per_instance, per_vertex};
 
 const LINE: VertexLayout =
@@ -36,8 +35,8 @@ pub(super) struct Shapes {
 }
 
 impl Shapes {
-    pub fn new(gpu: &Gpu, depth: Depth) -> Self {
-        Self { pipelines: Pipelines::new(gpu, include_str!("overlay.wgsl"), None), depth }
+    pub fn new(depth: Depth) -> Self {
+        Self { pipelines: Pipelines::new(include_str!("overlay.wgsl"), None), depth }
     }
 }
 

@@ -6,7 +6,6 @@ use wgpu::vertex_attr_array;
 
 use crate::context::{Context, ViewId};
 use crate::encoder::RenderPass;
-use crate::gpu::Gpu;
 use crate::layouts::Layouts;
 use crate::pipelines::{PipelineState, Pipelines, VertexLayout, per_instance};
 
@@ -35,8 +34,8 @@ pub(super) struct Particles {
 }
 
 impl Particles {
-    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let pipelines = Pipelines::new(gpu, include_str!("particles.wgsl"), Some(layouts.sprite.clone()));
+    pub fn new(layouts: &Layouts) -> Self {
+        let pipelines = Pipelines::new(include_str!("particles.wgsl"), Some(layouts.sprite.clone()));
         Self { pipelines, sprites: Vec::new() }
     }
 

@@ -10,7 +10,6 @@ use wgpu::{ColorWrites, StencilOperation, vertex_attr_array};
 
 use crate::context::{Context, MAIN_VIEW, Phase, ViewId};
 use crate::encoder::RenderPass;
-use crate::gpu::Gpu;
 use crate::gpu_scene::{Rows, rows};
 use crate::pipelines::{PipelineState, Pipelines, VertexLayout, per_instance};
 
@@ -83,8 +82,8 @@ pub(super) struct Portals {
 }
 
 impl Portals {
-    pub fn new(gpu: &Gpu, before: Vec<Box<dyn Phase>>, after: Vec<Box<dyn Phase>>) -> Self {
-        Self { pipelines: Pipelines::new(gpu, include_str!("portal.wgsl"), None), before, after }
+    pub fn new(before: Vec<Box<dyn Phase>>, after: Vec<Box<dyn Phase>>) -> Self {
+        Self { pipelines: Pipelines::new(include_str!("portal.wgsl"), None), before, after }
     }
 
     pub fn draw_views(&mut self, context: &mut Context, pass: &mut RenderPass) {

@@ -4,13 +4,12 @@ use super::portal::Portals;
 use crate::batching::MeshPass;
 use crate::context::{Context, Pass, Phase, ViewId};
 use crate::encoder::{Encoder, RenderPass};
-use crate::gpu::Gpu;
 
 pub(super) struct Prepass(Portals);
 
 impl Prepass {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self(Portals::new(gpu, vec![Box::new(Occluders)], Vec::new()))
+    pub fn new() -> Self {
+        Self(Portals::new(vec![Box::new(Occluders)], Vec::new()))
     }
 }
 

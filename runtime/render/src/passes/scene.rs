@@ -3,7 +3,6 @@
 use super::portal::Portals;
 use crate::context::{Context, Pass, Phase};
 use crate::encoder::{Encoder, clear};
-use crate::gpu::Gpu;
 
 /// What shows where no sky is drawn.
 const BACKDROP: wgpu::Color = wgpu::Color { r: 0.1, g: 0.11, b: 0.13, a: 1.0 };
@@ -11,8 +10,8 @@ const BACKDROP: wgpu::Color = wgpu::Color { r: 0.1, g: 0.11, b: 0.13, a: 1.0 };
 pub(super) struct ScenePass(Portals);
 
 impl ScenePass {
-    pub fn new(gpu: &Gpu, before_portals: Vec<Box<dyn Phase>>, after_portals: Vec<Box<dyn Phase>>) -> Self {
-        Self(Portals::new(gpu, before_portals, after_portals))
+    pub fn new(before_portals: Vec<Box<dyn Phase>>, after_portals: Vec<Box<dyn Phase>>) -> Self {
+        Self(Portals::new(before_portals, after_portals))
     }
 }
 

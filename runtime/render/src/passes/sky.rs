@@ -4,14 +4,13 @@ use transom_formats::Shading;
 
 use crate::context::{Context, Phase, ViewId};
 use crate::encoder::RenderPass;
-use crate::gpu::Gpu;
 use crate::pipelines::{PipelineState, Pipelines};
 
 pub(super) struct Sky(Pipelines);
 
 impl Sky {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self(Pipelines::new(gpu, include_str!("sky.wgsl"), None))
+    pub fn new() -> Self {
+        Self(Pipelines::new(include_str!("sky.wgsl"), None))
     }
 }
 

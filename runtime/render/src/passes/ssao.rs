@@ -12,7 +12,7 @@ pub(super) struct Ssao(Pipelines);
 
 impl Ssao {
     pub fn new(gpu: &Gpu) -> Self {
-        Self(Pipelines::new(gpu, include_str!("ssao.wgsl"), Some(gpu.layout(&[DEPTHS]))))
+        Self(Pipelines::new(include_str!("ssao.wgsl"), Some(gpu.layout(&[DEPTHS]))))
     }
 }
 

@@ -104,7 +104,7 @@ pub(super) struct TextRenderer {
 
 impl TextRenderer {
     pub fn new(gpu: &Gpu) -> Self {
-        let pipelines = Pipelines::new(gpu, include_str!("text.wgsl"), Some(gpu.layout(&[IMAGE])));
+        let pipelines = Pipelines::new(include_str!("text.wgsl"), Some(gpu.layout(&[IMAGE])));
         Self { pipelines, plates: HashMap::new() }
     }
 }

@@ -12,7 +12,7 @@ pub(super) struct Tonemap(Pipelines);
 
 impl Tonemap {
     pub fn new(gpu: &Gpu) -> Self {
-        Self(Pipelines::new(gpu, include_str!("tonemap.wgsl"), Some(gpu.layout(&[IMAGE, IMAGE, SAMPLER]))))
+        Self(Pipelines::new(include_str!("tonemap.wgsl"), Some(gpu.layout(&[IMAGE, IMAGE, SAMPLER]))))
     }
 }
 

@@ -11,7 +11,6 @@ use super::particles::{Particle, Particles};
 use crate::batching::{MeshPass, Submesh, is_left_out, shown_runs};
 use crate::context::{Context, Phase, ViewId};
 use crate::encoder::RenderPass;
-use crate::gpu::Gpu;
 use crate::gpu_scene::InstanceIndex;
 use crate::layouts::Layouts;
 
@@ -23,8 +22,8 @@ pub(super) struct Transparent {
 }
 
 impl Transparent {
-    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        Self { particles: Particles::new(gpu, layouts) }
+    pub fn new(layouts: &Layouts) -> Self {
+        Self { particles: Particles::new(layouts) }
     }
 }
 
