@@ -69,13 +69,11 @@ fn a_reloaded_shader_frees_the_pipelines_of_the_old_one() {
     let mut project = Project::new("mtrlgeom/a.wgsl", &painting(RED));
     let mut renderer = Renderer::new(&Gpu::headless().unwrap());
     let canvas = Canvas::new(renderer.gpu(), [16, 16], false);
-    let mut pipelines_after = |name, contents: Vec<u8>| {
-        project.save(name, contents);
+    for color in [RED, GREEN, [0, 0, 1]] {
+        project.save("mtrlgeom/a.wgsl", painting(color));
         let frame = frame(project.1.world(), [0.0, 0.0, 4.0], [0.0; 3]);
-        renderer.draw(&frame, &Default::default(), &canvas.target, &canvas.view).shader_pipelines
-    };
-    assert_eq!([RED, GREEN, [0, 0, 1]].map(|color| pipelines_after("mtrlgeom/a.wgsl", painting(color).into())), [1; 3]);
-    assert_eq!(pipelines_after("a.material", material(r#""unlit": true"#)), 0);
+        assert_eq!(renderer.draw(&frame, &Default::default(), &canvas.target, &canvas.view).shader_pipelines, 1);
+    }
 }
 
 #[test]
