@@ -64,6 +64,22 @@ fn a_particle_is_upright_at_minus_45_degrees_and_its_size_is_the_half_diagonal()
     assert!(is_upright(&picture) && (side - expected).abs() < 3.0, "{side} pixels, not {expected}");
 }
 
+#[test]
+fn glass_blends_in_linear_light_at_every_quality() {
+    let files = [
+        ("black.material", material(r#""color": [0, 0, 0], "unlit": true"#)),
+        ("glass.material", material(r#""color": [1, 1, 1], "alpha": 0.5, "opacity": "blend", "unlit": true"#)),
+    ];
+    let pane = block([-1.0, -1.0, 0.0], [1.0, 1.0, 0.1], "glass.material");
+    let world = world_with(files, [pane, block([-9.0, -9.0, -2.0], [9.0, 9.0, -1.0], "black.material")]);
+    for quality in Quality::ALL {
+        let mut frame = world.frame(&Viewing { quality, ..viewing([0.0, 0.0, 3.0], [0.0; 3]) });
+        (frame.sky.exposure, frame.sky.fog) = (1.0, 0.0);
+        let [red, ..] = color_at(&frame, &picture(&frame), [0.0; 3]);
+        assert!(red.abs_diff(188) <= 2, "half of white is 188 in sRGB, not {red}, at {quality:?}");
+    }
+}
+
 /// The columns are additive, then covering, then both. The upper row is behind a pane of glass, and the lower before one.
 #[test]
 fn particles_keep_their_look_and_sort_against_glass() {
@@ -121,7 +137,7 @@ fn copies_are_one_draw_call_upload_once_and_are_culled() {
     let world = world((0..200).map(|index| Kind::Model(model(CRATE, [f64::from(index) * 2.0, 0.0, 0.0]))));
     let stats = |target| draw(&frame(&world, [-5.0, 3.0, 0.0], target), &Overlay::default()).1;
     let (first, again, away) = (stats([0.0, 2.0, 0.0]), stats([0.0, 2.0, 0.0]), stats([-9.0, 3.0, 0.0]));
-    assert_eq!((first.draw_calls, first.uploads, again.uploads), (2, 3, 0), "the crates and the sky");
+    assert_eq!((first.draw_calls, first.uploads, again.uploads), (3, 3, 0), "the crates, the sky and tone mapping");
     let each =
         world.frame(&Viewing::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.copies[0].piece.model.stored_triangles;
     assert_eq!((first.triangles, away.triangles), (200 * each, 0));

@@ -14,7 +14,7 @@ use crate::buffers::VertexSlice;
 use crate::context::{Context, ViewId};
 use crate::encoder::RenderPass;
 use crate::gpu_scene::{GpuMesh, InstanceIndex};
-use crate::pipelines::{PipelineState, VertexLayout, per_instance, per_vertex};
+use crate::pipelines::{BLEND_LIGHT, PipelineState, VertexLayout, per_instance, per_vertex};
 
 const VERTEX: VertexLayout =
     per_vertex::<Vertex>(&vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4]);
@@ -210,7 +210,7 @@ impl MeshPass<'_> {
                 cull_mode: (!key.two_sided).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            blend: key.blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            blend: key.blended.then_some(BLEND_LIGHT),
             depth_write: !key.blended,
             depth_bias: key.is_decal && !self.wireframe,
             ..discarding

@@ -2,7 +2,7 @@
 
 use crate::gpu::{Gpu, GpuError};
 use crate::layouts::Layouts;
-use crate::target::{HDR_FORMAT, Target};
+use crate::target::Target;
 
 /// Asks for what makes the picture better, where the adapter has it. A default device works too.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
@@ -46,9 +46,7 @@ impl Gpu {
         }
         // A device does not tell which formats and kinds of binding it lacks.
         self.catching(|| {
-            let target = Target::new(&self, [1, 1], true);
-            target.effects(&self);
-            target.multisampled(&self, HDR_FORMAT);
+            Target::new(&self, [1, 1], true).effects(&self);
             Layouts::new(&self);
         })?;
         Ok(self)

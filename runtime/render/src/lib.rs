@@ -2,6 +2,9 @@
 //!
 //! For each picture the [`Renderer`] brings the retained `GpuScene` up to date, binds each view, and runs `passes`
 //! in order.
+//!
+//! Light is drawn into a linear HDR target, and the tone mapping pass encodes it as sRGB. Particles and overlays are
+//! specified as blends of sRGB values, so they go into a second attachment, the sRGB layer, which that pass composites.
 
 mod batching;
 mod buffers;

@@ -20,6 +20,19 @@ pub(crate) const fn per_instance<T>(attributes: &'static [wgpu::VertexAttribute]
     Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
 }
 
+/// For light drawn over both the HDR target and the sRGB layer, with `over` in `color.wgsl`.
+///
+/// The HDR target's alpha is 1, so there it is premultiplied blending. In the layer it covers only what the layer
+/// already holds, and leaves the layer's coverage alone. So glass sorts with particles, in one render pass.
+pub(crate) const BLEND_LIGHT: wgpu::BlendState = {
+    use wgpu::BlendFactor::{DstAlpha, One, OneMinusSrcAlpha, Zero};
+    let operation = wgpu::BlendOperation::Add;
+    wgpu::BlendState {
+        color: wgpu::BlendComponent { src_factor: DstAlpha, dst_factor: OneMinusSrcAlpha, operation },
+        alpha: wgpu::BlendComponent { src_factor: Zero, dst_factor: One, operation },
+    }
+};
+
 /// The part of a pipeline that a draw chooses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct PipelineState {

@@ -41,12 +41,13 @@ impl Renderer {
         let Self { gpu, scene, .. } = self;
         let has_effects = frame.quality > Quality::Low && overlay.shading == Shading::Lit && !frame.flat;
         let effects = has_effects.then(|| target.effects(gpu));
+        let layer = effects.map_or_else(|| target.layer(gpu), |effects| &effects.layer);
         scene.instances.update(gpu, frame, overlay.tint);
         let bindings = self.views.update(scene, frame, overlay, target, effects);
 
         let views = frame.views().collect();
         let mut context =
-            Context { gpu, frame, overlay, scene, views, bindings, target, effects, output, has_mask: false };
+            Context { gpu, frame, overlay, scene, views, bindings, target, effects, layer, output, has_mask: false };
         let mut encoder = Encoder::new(gpu, &mut self.vertices);
         for pass in &mut self.passes {
             pass.encode(&mut context, &mut encoder);

@@ -16,18 +16,18 @@ pub(crate) fn depth_format(gpu: &Gpu) -> wgpu::TextureFormat {
     }
 }
 
-pub(crate) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub(crate) const PLAIN_DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-const COLOR_FORMATS: [wgpu::TextureFormat; 3] =
-    [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Bgra8Unorm, HDR_FORMAT];
+const SAMPLES: u32 = 4;
 const BLOOM_LEVELS: u32 = 5;
 
-/// The working textures for pictures of one size, which must be 8-bit and not sRGB. Most are made when first needed.
+/// The working textures for pictures of one size, which must be 8-bit and not sRGB.
 pub struct Target {
     pub(crate) size: [u32; 2],
-    pub(crate) samples: u32,
-    /// One for each of `COLOR_FORMATS`.
-    multisampled: [OnceLock<wgpu::TextureView>; COLOR_FORMATS.len()],
+    /// Linear light, with exposure applied. Its alpha is always 1.
+    pub(crate) hdr: ColorBuffer,
+    /// The sRGB layer of pictures without effects.
+    layer: OnceLock<ColorBuffer>,
     effects: OnceLock<Effects>,
     pub(crate) depth: wgpu::TextureView,
     /// Where outlined objects cover the picture.
@@ -36,9 +36,22 @@ pub struct Target {
     pub scale: f32,
 }
 
+pub(crate) struct ColorBuffer {
+    pub resolved: wgpu::TextureView,
+    pub multisampled: Option<wgpu::TextureView>,
+}
+
+impl ColorBuffer {
+    fn new(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat, antialias: bool) -> Self {
+        let multisampled = antialias.then(|| gpu.attachment(size, format, SAMPLES));
+        Self { resolved: gpu.attachment(size, format, 1), multisampled }
+    }
+}
+
 /// What all but the lowest quality needs.
 pub(crate) struct Effects {
-    pub hdr: wgpu::TextureView,
+    /// An sRGB layer that keeps values above white, so that particles can bloom.
+    pub layer: ColorBuffer,
     /// Each half as large as the one before.
     pub bloom: Vec<wgpu::TextureView>,
     /// These two are half as large as the picture.
@@ -54,13 +67,12 @@ fn readable(gpu: &Gpu, size: [u32; 2], halvings: u32, format: wgpu::TextureForma
 
 impl Target {
     pub fn new(gpu: &Gpu, size: [u32; 2], antialias: bool) -> Self {
-        let samples = if antialias { 4 } else { 1 };
         Self {
             size,
-            samples,
-            multisampled: Default::default(),
+            hdr: ColorBuffer::new(gpu, size, HDR_FORMAT, antialias),
+            layer: OnceLock::new(),
             effects: OnceLock::new(),
-            depth: gpu.attachment(size, depth_format(gpu), samples),
+            depth: gpu.attachment(size, depth_format(gpu), if antialias { SAMPLES } else { 1 }),
             mask: readable(gpu, size, 0, MASK_FORMAT),
             scale: 1.0,
         }
@@ -71,13 +83,12 @@ impl Target {
     }
 
     pub fn is_antialiased(&self) -> bool {
-        self.samples > 1
+        self.hdr.multisampled.is_some()
     }
 
-    pub(crate) fn multisampled(&self, gpu: &Gpu, format: wgpu::TextureFormat) -> Option<&wgpu::TextureView> {
-        let make = || gpu.attachment(self.size, format, self.samples);
-        let slot = COLOR_FORMATS.iter().position(|known| *known == format)?;
-        self.is_antialiased().then(|| self.multisampled[slot].get_or_init(make))
+    pub(crate) fn layer(&self, gpu: &Gpu) -> &ColorBuffer {
+        let format = wgpu::TextureFormat::Rgba8Unorm;
+        self.layer.get_or_init(|| ColorBuffer::new(gpu, self.size, format, self.is_antialiased()))
     }
 
     pub(crate) fn effects(&self, gpu: &Gpu) -> &Effects {
@@ -86,7 +97,7 @@ impl Target {
             let plain = wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
             Effects {
                 depths: depth.texture().create_view(&plain),
-                hdr: readable(gpu, self.size, 0, HDR_FORMAT),
+                layer: ColorBuffer::new(gpu, self.size, HDR_FORMAT, self.is_antialiased()),
                 bloom: (1..=BLOOM_LEVELS).map(|halvings| readable(gpu, self.size, halvings, HDR_FORMAT)).collect(),
                 depth,
                 occlusion: readable(gpu, self.size, 1, MASK_FORMAT),

@@ -12,7 +12,7 @@ pub(super) struct Bloom(Pipelines);
 
 impl Bloom {
     pub fn new(gpu: &Gpu) -> Self {
-        Self(Pipelines::new(include_str!("bloom.wgsl"), Some(gpu.layout(&[IMAGE, SAMPLER]))))
+        Self(Pipelines::new(include_str!("bloom.wgsl"), Some(gpu.layout(&[IMAGE, IMAGE, SAMPLER]))))
     }
 }
 
@@ -20,10 +20,10 @@ impl Pass for Bloom {
     fn encode(&mut self, context: &mut Context, encoder: &mut Encoder) {
         let Some(effects) = context.effects else { return };
         let mut step = |state, from, into| {
-            let inputs = [TextureView(from), Sampler(&context.scene.clamped)];
+            let inputs = [TextureView(from), TextureView(&context.layer.resolved), Sampler(&context.scene.clamped)];
             context.fullscreen(encoder, &mut self.0, state, &inputs, into);
         };
-        step(PipelineState::new("corner", "threshold"), &effects.hdr, &effects.bloom[0]);
+        step(PipelineState::new("corner", "threshold"), &context.target.hdr.resolved, &effects.bloom[0]);
         for pair in effects.bloom.windows(2) {
             step(PipelineState::new("corner", "downsample"), &pair[0], &pair[1]);
         }

@@ -1,3 +1,4 @@
+#import transom::color::{SceneOutput, on_layer}
 #import transom::screen::{ScreenCorner, screen_corner}
 #import transom::view::view
 
@@ -13,9 +14,9 @@ fn covered(at: vec2f) -> f32 {
 }
 
 @fragment
-fn outline(pixel: ScreenCorner) -> @location(0) vec4f {
+fn outline(pixel: ScreenCorner) -> SceneOutput {
     let at = pixel.clip.xy;
     let reach = vec3f(1.6, -1.6, 0.0) * view.pixels_per_point;
     let around = covered(at + reach.xz) + covered(at + reach.yz) + covered(at + reach.zx) + covered(at + reach.zy);
-    return vec4f(1.0, 0.67, 0.16, 1.0) * min(around, 1.0) * (1.0 - covered(at));
+    return on_layer(vec4f(1.0, 0.67, 0.16, 1.0) * min(around, 1.0) * (1.0 - covered(at)));
 }

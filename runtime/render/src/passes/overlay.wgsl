@@ -1,3 +1,4 @@
+#import transom::color::{SceneOutput, on_layer}
 #import transom::screen::{grid_lines, square_corner}
 #import transom::view::view
 
@@ -41,8 +42,8 @@ fn triangle_corner(@location(0) position: vec3f, @location(1) color: vec4f) -> S
 }
 
 @fragment
-fn fill(stroke: Stroke) -> @location(0) vec4f {
-    return vec4f(stroke.color.rgb, 1.0) * stroke.color.a;
+fn fill(stroke: Stroke) -> SceneOutput {
+    return on_layer(vec4f(stroke.color.rgb, 1.0) * stroke.color.a);
 }
 
 struct Ground {
@@ -63,7 +64,7 @@ fn grid_corner(@builtin(vertex_index) index: u32) -> Ground {
 }
 
 @fragment
-fn grid(ground: Ground) -> @location(0) vec4f {
+fn grid(ground: Ground) -> SceneOutput {
     let at = ground.position;
     let pixel = fwidth(at) * view.pixels_per_point;
     let step = abs(view.grid_step);
@@ -71,5 +72,5 @@ fn grid(ground: Ground) -> @location(0) vec4f {
     let lines = max(fine, grid_lines(at, pixel, step * 32.0) * 0.18);
     let axes = saturate(1.3 - abs(at) / pixel) * 0.75;
     let color = mix(mix(vec4f(lines), vec4f(0.35, 0.55, 1.0, 1.0), axes.x), vec4f(0.95, 0.35, 0.38, 1.0), axes.y);
-    return color * (1.0 - smoothstep(0.3, 1.0, distance(at, view.eye.xz) / grid_reach()));
+    return on_layer(color * (1.0 - smoothstep(0.3, 1.0, distance(at, view.eye.xz) / grid_reach())));
 }

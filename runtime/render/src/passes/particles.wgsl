@@ -1,3 +1,4 @@
+#import transom::color::{SceneOutput, on_layer}
 #import transom::screen::square_corner
 #import transom::view::view
 
@@ -33,7 +34,7 @@ fn corner(
 }
 
 @fragment
-fn shade(corner: Corner) -> @location(0) vec4f {
+fn shade(corner: Corner) -> SceneOutput {
     var share = f32(corner.height >= 0.0);
     if view.near > 0.0 {
         let size = textureDimensions(depths);
@@ -42,5 +43,5 @@ fn shade(corner: Corner) -> @location(0) vec4f {
         // Far in front, the coarse depth is that of an edge beside the pixel.
         share *= select(saturate(gap), 1.0, gap < -1.0);
     }
-    return textureSample(sprite, sprite_sampler, corner.uv, corner.image) * corner.color * share;
+    return on_layer(textureSample(sprite, sprite_sampler, corner.uv, corner.image) * corner.color * share);
 }

@@ -11,7 +11,7 @@ use wgpu::{ColorWrites, StencilOperation, vertex_attr_array};
 use crate::context::{Context, MAIN_VIEW, Phase, ViewId};
 use crate::encoder::RenderPass;
 use crate::gpu_scene::{Rows, rows};
-use crate::pipelines::{PipelineState, Pipelines, VertexLayout, per_instance};
+use crate::pipelines::{BLEND_LIGHT, PipelineState, Pipelines, VertexLayout, per_instance};
 
 const PORTAL: VertexLayout = per_instance::<PortalData>(
     &vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4],
@@ -69,7 +69,7 @@ impl Stage {
             (Self::Seal, true) => PipelineState { color_writes, stencil: lower, ..overwriting("seal") },
             // Ambient occlusion wants the depths of what is seen through it.
             (Self::Seal, false) => PipelineState { fragment: None, stencil: lower, depth_test: false, ..base("seal") },
-            (Self::Rim, _) => PipelineState { buffers: &[PORTAL], ..PipelineState::blended("corner", "rim") },
+            (Self::Rim, _) => PipelineState { blend: Some(BLEND_LIGHT), ..base("rim") },
         }
     }
 }

@@ -1,7 +1,7 @@
 // Portals, mirrors and monitors. Each pixel's ray is cut with the portal's plane, so that the near plane never clips
 // one, however close the eye comes.
 
-#import transom::color::encode
+#import transom::color::{SceneOutput, exposed, opaque, over}
 #import transom::screen::screen_triangle
 #import transom::view::view
 
@@ -17,6 +17,9 @@ struct Portal {
     // And its kind.
     @location(5) @interpolate(flat) color: vec4f,
 }
+
+// As in scene.rs.
+const BACKDROP = vec3f(0.01, 0.0116, 0.0153);
 
 const PORTAL = 0.0;
 const MIRROR = 1.0;
@@ -67,7 +70,8 @@ fn hit(portal: Portal) -> Hit {
 }
 
 struct Shaded {
-    @location(0) color: vec4f,
+    @location(0) light: vec4f,
+    @location(1) layer: vec4f,
     @builtin(frag_depth) depth: f32,
 }
 
@@ -81,7 +85,7 @@ fn inside(portal: Portal) -> f32 {
 
 @fragment
 fn mark(portal: Portal) -> Shaded {
-    return Shaded(vec4f(0.0), inside(portal));
+    return Shaded(vec4f(0.0), vec4f(0.0), inside(portal));
 }
 
 @fragment
@@ -91,12 +95,12 @@ fn mark_depth(portal: Portal) -> @builtin(frag_depth) f32 {
 
 @fragment
 fn seal(portal: Portal) -> Shaded {
-    return Shaded(vec4f(0.0), hit(portal).depth);
+    return Shaded(vec4f(0.0), vec4f(0.0), hit(portal).depth);
 }
 
 @fragment
-fn clear() -> @location(0) vec4f {
-    return vec4f(0.1, 0.11, 0.13, 1.0);
+fn clear() -> SceneOutput {
+    return opaque(BACKDROP);
 }
 
 fn swirl(at: vec2f) -> f32 {
@@ -131,5 +135,6 @@ fn rim(portal: Portal) -> Shaded {
     if !found.is_ahead || alpha <= 0.0 {
         discard;
     }
-    return Shaded(vec4f(encode(light), 1.0) * alpha, min(found.depth * 1.0001, 1.0));
+    let color = over(exposed(light), alpha);
+    return Shaded(color.light, color.layer, min(found.depth * 1.0001, 1.0));
 }

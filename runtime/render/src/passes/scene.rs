@@ -4,8 +4,8 @@ use super::portal::Portals;
 use crate::context::{Context, Pass, Phase};
 use crate::encoder::{Encoder, clear};
 
-/// What shows where no sky is drawn.
-const BACKDROP: wgpu::Color = wgpu::Color { r: 0.1, g: 0.11, b: 0.13, a: 1.0 };
+/// What shows where no sky is drawn, in linear light. `portal.wgsl` has it too.
+const BACKDROP: wgpu::Color = wgpu::Color { r: 0.01, g: 0.0116, b: 0.0153, a: 1.0 };
 
 pub(super) struct ScenePass(Portals);
 
@@ -18,8 +18,8 @@ impl ScenePass {
 impl Pass for ScenePass {
     fn encode(&mut self, context: &mut Context, encoder: &mut Encoder) {
         let target = context.target;
-        let into = context.effects.map_or(context.output, |effects| &effects.hdr);
-        let colors = [clear(into, target.multisampled(context.gpu, into.texture().format()), BACKDROP)];
+        let colors = [(&target.hdr, BACKDROP), (context.layer, wgpu::Color::TRANSPARENT)]
+            .map(|(buffer, color)| clear(&buffer.resolved, buffer.multisampled.as_ref(), color));
         let mut pass = encoder.begin(&context.scene.layouts.lit_view, &colors, Some(&target.depth));
         self.0.draw_views(context, &mut pass);
     }

@@ -1,4 +1,4 @@
-#import transom::color::encode
+#import transom::color::{SceneOutput, exposed, opaque}
 #import transom::environment::{cloud_image, fogged, sky_light, sky_sampler}
 #import transom::screen::screen_triangle
 #import transom::view::view
@@ -16,7 +16,7 @@ fn corner(@builtin(vertex_index) index: u32) -> Corner {
 }
 
 @fragment
-fn shade(corner: Corner) -> @location(0) vec4f {
+fn shade(corner: Corner) -> SceneOutput {
     let direction = normalize(corner.near.xyz / corner.near.w);
     let toward_sun = max(dot(direction, view.to_sun), 0.0);
     // An image has its own sun.
@@ -29,5 +29,5 @@ fn shade(corner: Corner) -> @location(0) vec4f {
     let lit = cloud.rgb * (view.ambient_up + view.sun_light * (0.55 + 0.5 * pow(toward_sun, 8.0)));
     let light = mix(clear, lit, cloud.a * smoothstep(0.0, 0.2, direction.y));
     // Haze lies low, so the way through it is shorter the higher one looks.
-    return vec4f(encode(fogged(light, direction, 40.0 / max(direction.y, 0.02))), 1.0);
+    return opaque(exposed(fogged(light, direction, 40.0 / max(direction.y, 0.02))));
 }

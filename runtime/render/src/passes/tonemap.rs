@@ -1,4 +1,4 @@
-//! Brings the HDR picture and its bloom into the range of the output.
+//! Composites the HDR target, the sRGB layer and the bloom, tone-maps them, and encodes the output as sRGB.
 
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -12,14 +12,15 @@ pub(super) struct Tonemap(Pipelines);
 
 impl Tonemap {
     pub fn new(gpu: &Gpu) -> Self {
-        Self(Pipelines::new(include_str!("tonemap.wgsl"), Some(gpu.layout(&[IMAGE, IMAGE, SAMPLER]))))
+        Self(Pipelines::new(include_str!("tonemap.wgsl"), Some(gpu.layout(&[IMAGE, IMAGE, IMAGE, SAMPLER]))))
     }
 }
 
 impl Pass for Tonemap {
     fn encode(&mut self, context: &mut Context, encoder: &mut Encoder) {
-        let Some(effects) = context.effects else { return };
-        let inputs = [TextureView(&effects.hdr), TextureView(&effects.bloom[0]), Sampler(&context.scene.clamped)];
-        context.fullscreen(encoder, &mut self.0, PipelineState::new("corner", "present"), &inputs, context.output);
+        let (hdr, layer) = (&context.target.hdr.resolved, &context.layer.resolved);
+        let (entry, bloom) = context.effects.map_or(("plain", hdr), |effects| ("with_bloom", &effects.bloom[0]));
+        let inputs = [TextureView(hdr), TextureView(layer), TextureView(bloom), Sampler(&context.scene.clamped)];
+        context.fullscreen(encoder, &mut self.0, PipelineState::new("corner", entry), &inputs, context.output);
     }
 }

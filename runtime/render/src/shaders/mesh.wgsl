@@ -1,6 +1,6 @@
 // Every pass that draws meshes uses this, linked with the hooks of a material's own shader.
 
-#import transom::color::{encode, to_srgb}
+#import transom::color::{SceneOutput, composite, exposed, from_srgb, opaque, over}
 #import transom::environment::fogged
 #import transom::interface::{AnimVertex, GeomVertex, Given, GreenVertex, Surface}
 #import transom::lighting::light_of
@@ -223,34 +223,38 @@ fn normal_of(fragment: Fragment, front: bool) -> vec3f {
     return normalize(fragment.normal) * select(-1.0, 1.0, front || fragment.is_plant == 1u);
 }
 
-fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> vec4f {
+fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> SceneOutput {
     let grid = grid_lines(fragment.on_grid, max(fwidth(fragment.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
     let tint = unpack4x8unorm(fragment.tint);
-    var color = to_srgb(surface.color.rgb);
+    var color = surface.color.rgb;
     if view.shading == 0u {
         var light = surface.color.rgb;
         if material.unlit == 0.0 {
             light = light_of(surface, flat_normal, fragment.clip.xy, material.blended == 0.0);
         }
         let away = fragment.position - view.eye;
-        color = encode(fogged(light + surface.glow, normalize(away), length(away)));
+        color = exposed(fogged(light + surface.glow, normalize(away), length(away)));
     } else if view.shading == 2u {
-        color = surface.normal * 0.5 + 0.5;
+        color = from_srgb(surface.normal * 0.5 + 0.5);
     } else if view.shading == 3u {
-        color = vec3f(0.75, 0.8, 0.88);
+        color = from_srgb(vec3f(0.75, 0.8, 0.88));
     }
-    color = mix(color, tint.rgb * (0.75 + 0.25 * flat_normal.y), tint.a);
-    let alpha = mix(1.0, saturate(surface.color.a), material.blended);
-    return vec4f(mix(color, vec3f(f32(color.g < 0.6)), grid * 0.13) * alpha, alpha);
+    color = composite(color, vec4f(tint.rgb * (0.75 + 0.25 * flat_normal.y), 1.0) * tint.a);
+    // The grid is white on what is dark, and black on what is light.
+    color = composite(color, vec4f(vec3f(f32(color.g < 0.32)), 1.0) * grid * 0.13);
+    if material.blended > 0.0 {
+        return over(color, saturate(surface.color.a));
+    }
+    return opaque(color);
 }
 
 @fragment
-fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> SceneOutput {
     return shaded(fragment, surface_of(fragment, normal_of(fragment, front)), normal_of(fragment, front));
 }
 
 @fragment
-fn shade_clipped(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn shade_clipped(fragment: Fragment, @builtin(front_facing) front: bool) -> SceneOutput {
     let surface = surface_of(fragment, normal_of(fragment, front));
     let color = shaded(fragment, surface, normal_of(fragment, front));
     if is_cut(fragment, surface.color.a) {

@@ -9,8 +9,6 @@ struct View {
     // 0 lit, 1 unlit, 2 normals, 3 wireframe.
     shading: u32,
     up: vec3f,
-    // 1 if the target keeps light above white, for the last pass to bring down.
-    is_hdr: u32,
     size: vec2f,
     pixels_per_point: f32,
     // Negative if the grid is only on the ground.

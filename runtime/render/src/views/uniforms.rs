@@ -20,7 +20,7 @@ pub(super) struct ViewUniform {
     right: Vec3,
     shading: u32,
     up: Vec3,
-    is_hdr: u32,
+    padding: u32,
     size: Vec2,
     pixels_per_point: f32,
     grid_step: f32,
@@ -52,7 +52,7 @@ pub(super) struct ViewUniform {
 }
 
 impl ViewUniform {
-    /// With `has_effects` it is drawn in HDR, with ambient occlusion.
+    /// With `has_effects` there are depths and ambient occlusion to read.
     pub fn new(view: &View, frame: &Frame, overlay: &Overlay, target: &Target, has_effects: bool) -> Self {
         let (sky, skybox, clouds, [ambient_up, ambient_down]) =
             (frame.sky, frame.skybox.as_ref(), frame.clouds.as_ref(), frame.ambient());
@@ -66,7 +66,7 @@ impl ViewUniform {
             right: view.right,
             shading: overlay.shading as u32,
             up: view.up,
-            is_hdr: has_effects.into(),
+            padding: 0,
             size: glam::UVec2::from(target.size).as_vec2(),
             pixels_per_point: target.scale,
             grid_step: overlay.grid.map_or(0.0, |grid| if grid.on_faces { grid.step } else { -grid.step }),
