@@ -46,7 +46,7 @@ fn a_sealed_room_is_dark_until_a_light_makes_even_its_corners_and_metal_readable
     let mut objects = sealed_room();
     objects.extend([pillar(), Kind::Model(model(BALL, [1.5, 0.0, 0.5]))]);
     let look = |objects: &[Kind]| frame(&world_with([], objects.to_vec()), [0.0, 1.8, 3.8], [0.0, 0.8, 0.0]);
-    assert!(picture(&look(&objects)).texels.iter().all(|texel| texel[..3].iter().all(|it| *it < 8)));
+    assert!(picture(&look(&objects)).texels.iter().all(|texel| texel[..3].iter().all(|channel| *channel < 8)));
 
     objects.push(Kind::Entity(entity("point_light", [1.5, 2.2, 1.5], [0.0; 3])));
     let frame = look(&objects);
@@ -66,7 +66,7 @@ fn a_spot_light_keeps_to_its_cone_and_casts_a_shadow() {
     let frame = frame(&world_with([], objects), [0.0, 2.5, 3.9], [0.0; 3]);
     let picture = picture(&frame);
     let [lit, shaded, outside] =
-        [[-0.8, 0.0, 0.1], [0.8, 0.0, 0.1], [-1.5, 0.0, -3.4]].map(|it| color_at(&frame, &picture, it)[0]);
+        [[-0.8, 0.0, 0.1], [0.8, 0.0, 0.1], [-1.5, 0.0, -3.4]].map(|point| color_at(&frame, &picture, point)[0]);
     assert!(lit > shaded + 40 && lit > outside + 40, "{lit}, {shaded}, {outside}");
     assert_looks_like("spot_light", &picture);
 }
@@ -88,7 +88,7 @@ fn each_of_500_lights_shines_on_its_own_patch() {
     let picture = picture(&frame);
     assert_eq!(frame.main.lights.len(), 500);
     for index in 0..500 {
-        let [x, _, z] = place(index).map(|it| it as f32);
+        let [x, _, z] = place(index).map(|coordinate| coordinate as f32);
         let color = color_at(&frame, &picture, [x, 0.0, z]);
         assert!(color[index as usize % 2] > color[1 - index as usize % 2] + 20, "light {index}: {color:?}");
     }
@@ -102,7 +102,7 @@ fn a_sky_box_turns_and_tints_and_clouds_drift() {
         let skybox = entity("skybox", [0.0; 3], [0.0, yaw, 0.0]).with("image", "sky.png").with("tint", tint);
         let world = world_with([("sky.png", ahead_is_red.to_png())], [Kind::Entity(skybox)]);
         let frame = frame(&world, [0.0; 3], [0.0, 0.2, -1.0]);
-        color_at(&frame, &picture(&frame), [0.0, 2.0, -10.0]).map(|it| it > 128)
+        color_at(&frame, &picture(&frame), [0.0, 2.0, -10.0]).map(|channel| channel > 128)
     };
     assert_eq!(
         [sky(0.0, [1.0; 3]), sky(180.0, [1.0; 3]), sky(0.0, [0.0, 1.0, 0.0])],
@@ -139,7 +139,7 @@ fn a_polished_floor_indoors_mirrors_the_light_on_a_wall() {
     let files = [("mirror.material", material(r#""metal": 1, "roughness": 0.1"#))];
     let frame = frame(&world_with(files, objects), [0.0, 1.5, 2.0], [0.0, 0.0, -3.0]);
     let picture = picture(&frame);
-    let [mirrored, beside] = [[0.0, 0.05, -1.0], [1.4, 0.05, -1.0]].map(|it| color_at(&frame, &picture, it)[0]);
+    let [mirrored, beside] = [[0.0, 0.05, -1.0], [1.4, 0.05, -1.0]].map(|point| color_at(&frame, &picture, point)[0]);
     assert!(mirrored > beside + 40, "{mirrored} and {beside}");
     assert_looks_like("polished_floor", &picture);
 }

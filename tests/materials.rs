@@ -43,7 +43,7 @@ impl Project {
     }
 
     fn problem(&mut self, kind: &str) -> Option<String> {
-        self.1.document.problems().iter().find(|it| it.kind == kind).map(|it| it.message.clone())
+        self.1.document.problems().iter().find(|problem| problem.kind == kind).map(|problem| problem.message.clone())
     }
 }
 

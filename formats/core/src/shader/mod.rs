@@ -102,16 +102,16 @@ impl Shader {
         }
         let source = text::decode(bytes);
         let module = check(&source)?;
-        let is_bound = module.global_variables.iter().any(|(_, it)| it.space != naga::AddressSpace::Private);
+        let is_bound = module.global_variables.iter().any(|(_, global)| global.space != naga::AddressSpace::Private);
         if is_bound || !module.entry_points.is_empty() || !module.overrides.is_empty() {
             return Err(ReadError::new("a shader holds plain functions: no entry points, bindings or overrides"));
         }
-        let functions = module.functions.iter().filter_map(|(_, it)| it.name.as_deref());
+        let functions = module.functions.iter().filter_map(|(_, function)| function.name.as_deref());
         let values = module
             .constants
             .iter()
-            .map(|(_, it)| &it.name)
-            .chain(module.global_variables.iter().map(|(_, it)| &it.name));
+            .map(|(_, constant)| &constant.name)
+            .chain(module.global_variables.iter().map(|(_, global)| &global.name));
         let bare = without_comments(&source);
         let words: Vec<&str> = bare.split(|c: char| !is_in_word(c)).filter(|word| !word.is_empty()).collect();
         let declared =
@@ -180,7 +180,7 @@ fn prefixed(source: &str, names: &HashSet<&str>) -> String {
 /// The interface goes last, so that lines are the file's own.
 fn check(code: &str) -> Result<naga::Module, ReadError> {
     let whole = format!("{code}\n{INTERFACE}");
-    let at = |place: Option<naga::SourceLocation>, cause: String| match place.map(|it| it.line_number) {
+    let at = |place: Option<naga::SourceLocation>, cause: String| match place.map(|place| place.line_number) {
         Some(line) => ReadError::at_line(line.min(code.lines().count() as u32), cause),
         None => ReadError::new(cause),
     };
