@@ -1,4 +1,8 @@
-@group(0) @binding(13) var depths: texture_2d<f32>;
+#import transom::color::{SceneOutput, on_layer}
+#import transom::screen::square_corner
+#import transom::view::view
+
+@group(0) @binding(14) var depths: texture_2d<f32>;
 @group(1) @binding(0) var sprite: texture_2d_array<f32>;
 @group(1) @binding(1) var sprite_sampler: sampler;
 
@@ -30,7 +34,7 @@ fn corner(
 }
 
 @fragment
-fn shade(corner: Corner) -> @location(0) vec4f {
+fn shade(corner: Corner) -> SceneOutput {
     var share = f32(corner.height >= 0.0);
     if view.near > 0.0 {
         let size = textureDimensions(depths);
@@ -39,5 +43,5 @@ fn shade(corner: Corner) -> @location(0) vec4f {
         // Far in front, the coarse depth is that of an edge beside the pixel.
         share *= select(saturate(gap), 1.0, gap < -1.0);
     }
-    return textureSample(sprite, sprite_sampler, corner.uv, corner.image) * corner.color * share;
+    return on_layer(textureSample(sprite, sprite_sampler, corner.uv, corner.image) * corner.color * share);
 }
