@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
-use transom_document::{Document, Motion};
+use transom_document::{Document, Motion, ops, query};
 use transom_formats::level::{self, Brush, Face, Kind, Object};
 use transom_formats::{Id, Level, Scene};
 use transom_geometry::convex_hull;
@@ -29,7 +29,13 @@ fn a_wedge_turned_400_times_and_saved_50_times_has_not_changed_by_one_bit() {
         document.select([Id(1)]);
         for turn in 1..=400 {
             document
-                .move_selected("Turn", Motion::Turn { pivot: document.pivot().unwrap(), axis, degrees: 90.0 })
+                .transact(|tx| {
+                    ops::move_selected(
+                        tx,
+                        "Turn",
+                        Motion::Turn { pivot: query::pivot(tx).unwrap(), axis, degrees: 90.0 },
+                    )
+                })
                 .unwrap();
             assert_eq!(level::write(document.level()) == start, turn % 4 == 0, "turn {turn} about {axis} at {at}");
         }
@@ -39,7 +45,7 @@ fn a_wedge_turned_400_times_and_saved_50_times_has_not_changed_by_one_bit() {
 }
 
 fn volume(document: &Document) -> f64 {
-    document.level().objects.keys().filter_map(|id| document.solid(*id)).map(|solid| solid.volume()).sum()
+    document.level().objects.keys().filter_map(|id| document.shapes().solid(*id)).map(|solid| solid.volume()).sum()
 }
 
 proptest! {
@@ -66,7 +72,7 @@ proptest! {
         let halves = [block([-4.0; 3], [0.0, 4.0, 4.0], GREY), block([0.0, -4.0, -4.0], [4.0; 3], GREY)];
         let mut document = session(Level::from_objects([cutter].into_iter().chain(halves))).document;
         document.select([Id(1)]);
-        document.subtract_selected().unwrap();
+        document.transact(ops::subtract_selected).unwrap();
         prop_assert!((volume(&document) - 504.0).abs() < 1e-6);
     }
 }
@@ -113,7 +119,7 @@ fn an_edit_rebuilds_only_the_batches_that_it_touches() {
         |scene: &Scene| Vec::from_iter(scene.regions.values().flat_map(|it| &it.batches).map(|it| it.mesh.clone()));
     let before = meshes(session.world().scene());
     session.document.select([Id(20)]);
-    session.document.move_selected("Move", Motion::Move(DVec3::Y)).unwrap();
+    session.document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::Y))).unwrap();
     session.sync();
     let after = meshes(session.world().scene());
     assert_eq!(

@@ -7,7 +7,7 @@ use egui::{Key, Modifiers};
 use glam::DVec3;
 use serde_json::Value;
 use transom::export::{Exporter, Format};
-use transom_document::{Document, Motion};
+use transom_document::{Document, Motion, ops, storage};
 use transom_formats::Id;
 use transom_formats::level::{self, Group, Kind, Object};
 use transom_formats::pack::Pack;
@@ -33,14 +33,14 @@ fn each_templates_pack_looks_and_plays_the_same_with_its_sources_gone_and_owes_n
         let (folder, level) = (tempfile::tempdir().unwrap(), format!("p/{name}.level.json"));
         let home = folder.path();
         run(home, &format!("new p --template {name}"));
-        let mut document = Document::open(&home.join(&level), &SETUP.environment).unwrap();
+        let mut document = storage::open(&home.join(&level), &SETUP.environment).unwrap();
         let added = document
             .edit("Add", |it| {
                 it.add([Object::new("", block([-1.0, 20.0, 0.0], [0.0, 21.0, 1.0], "starter/materials/concrete.png"))])
             })
             .unwrap();
-        document.edit("Move", |it| it.apply_motion(added, Motion::Move(DVec3::X))).unwrap();
-        document.save_as(&home.join(&level)).unwrap();
+        document.edit("Move", |it| ops::apply_motion(it, added, Motion::Move(DVec3::X))).unwrap();
+        storage::save_as(&mut document, &home.join(&level)).unwrap();
         write(
             &home.join("walk.replay.json"),
             r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 96, "walk": [0, 1]}]}"#,
@@ -319,7 +319,7 @@ fn a_class_file_that_changes_or_breaks_is_followed() {
         session.sync();
         (
             Vec::from_iter(session.document.problems().into_iter().map(|it| it.message)).concat(),
-            session.document.used_assets().len(),
+            session.document.indexes().usage.used_assets().len(),
             session.world().inspect(Id(1)).len(),
         )
     };

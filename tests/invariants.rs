@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 use transom::Session;
 use transom_bake::Exported;
-use transom_document::Document;
+use transom_document::{ops, storage};
 use transom_formats::pack::Pack;
 use transom_formats::replay::Input;
 use transom_formats::{Assets, Overlay, level};
@@ -72,10 +72,10 @@ proptest! {
     fn saving_then_loading_gives_the_same_level_and_the_same_bytes(edits in edits()) {
         let (Session { mut document, .. }, folder) = edited("empty", &edits);
         let [first, second] = ["first", "second"].map(|name| folder.path().join(format!("{name}.level.json")));
-        document.save_as(&first).unwrap();
-        let mut loaded = Document::open(&first, &SETUP.environment).unwrap();
+        storage::save_as(&mut document, &first).unwrap();
+        let mut loaded = storage::open(&first, &SETUP.environment).unwrap();
         prop_assert_eq!(loaded.level(), document.level());
-        loaded.save_as(&second).unwrap();
+        storage::save_as(&mut loaded, &second).unwrap();
         prop_assert_eq!(std::fs::read(first).unwrap(), std::fs::read(second).unwrap());
     }
 
@@ -86,7 +86,7 @@ proptest! {
         let end = document.level().clone();
         while document.undo().unwrap() {}
         prop_assert_eq!(document.level(), &template("room"));
-        prop_assert!(!document.is_unsaved() || document.project().join("prefabs").exists());
+        prop_assert!(!document.is_unsaved() || document.file().project().join("prefabs").exists());
         while document.redo().unwrap() {}
         prop_assert_eq!(document.level(), &end);
     }
@@ -182,9 +182,9 @@ fn a_mirrored_mesh_faces_the_mirrored_way() {
     };
     for factors in [[-1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0; 3]].map(DVec3::from) {
         let mut document = session(scenes::level_of([Kind::Mesh(sheet.clone())])).document;
-        document.select_all();
+        ops::select_all(&mut document);
         let motion = transom_document::Motion::Scale { pivot: DVec3::ZERO, frame: DQuat::IDENTITY, factors };
-        document.move_selected("Mirror", motion).unwrap();
+        document.transact(|tx| ops::move_selected(tx, "Mirror", motion)).unwrap();
         let Kind::Mesh(mirrored) = &document.level().objects.values().next().unwrap().kind else { panic!("no mesh") };
         assert_eq!(fronts(mirrored), Vec::from_iter(fronts(&sheet).into_iter().map(|it| it * factors)));
     }

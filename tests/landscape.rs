@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 use transom::Session;
-use transom_document::{Dab, Refusal, Sculpt};
+use transom_document::{Dab, EditError, Sculpt, ops};
 use transom_formats::level::foliage::{Footing, Sapling};
 use transom_formats::level::{self, Foliage, Kind, Terrain};
 use transom_formats::replay::Input;
@@ -158,7 +158,7 @@ fn chunks_at_different_levels_of_detail_share_every_edge() {
 }
 
 #[test]
-fn sculpting_beside_a_chunks_border_shades_its_neighbour_as_a_fresh_world_would() -> Result<(), Refusal> {
+fn sculpting_beside_a_chunks_border_shades_its_neighbour_as_a_fresh_world_would() -> Result<(), EditError> {
     let normals = |session: &Session| {
         let frame = session.world().frame(&Viewing { culling: false, ..viewing([0.0, 9.0, 0.0], [9.0, 0.0, 0.0]) });
         let vertices = frame.main.copies.iter().flat_map(|it| &it.piece.parts[0].mesh.vertices);
@@ -166,7 +166,7 @@ fn sculpting_beside_a_chunks_border_shades_its_neighbour_as_a_fresh_world_would(
     };
     let mut edited = session(level_of([Kind::Terrain(hilly(2))]));
     let before = normals(&edited);
-    edited.document.edit("Raise", |it| it.sculpt(Id(1), Sculpt::Raise, dab(2.0, 20.0, 1.9), 1.0))?;
+    edited.document.edit("Raise", |it| ops::sculpt(it, Id(1), Sculpt::Raise, dab(2.0, 20.0, 1.9), 1.0))?;
     edited.sync();
     assert!(normals(&edited) != before && normals(&edited) == normals(&session(edited.document.level().clone())));
     Ok(())
@@ -190,10 +190,10 @@ fn dab(x: f32, z: f32, radius: f32) -> Dab {
 }
 
 #[test]
-fn the_player_walks_on_terrain_as_it_is_drawn_and_falls_through_a_hole() -> Result<(), Refusal> {
+fn the_player_walks_on_terrain_as_it_is_drawn_and_falls_through_a_hole() -> Result<(), EditError> {
     let start = Kind::Entity(entity("player_start", [3.0, 5.0, 20.0], [0.0; 3]));
     let mut session = session(level_of([Kind::Terrain(hilly(2)), start]));
-    session.document.edit("Hole", |it| it.sculpt(Id(1), Sculpt::CutHole, dab(3.0, -10.0, 4.0), 0.0))?;
+    session.document.edit("Hole", |it| ops::sculpt(it, Id(1), Sculpt::CutHole, dab(3.0, -10.0, 4.0), 0.0))?;
     session.sync();
     session.play(None);
     session.world_mut().run_for(1.0);
@@ -226,11 +226,11 @@ fn a_trunk_stops_the_player_only_if_it_has_a_radius() {
 }
 
 /// Level terrain with a roof 3 m up over its corner toward +X and +Z, a species of pine, and one of grass.
-fn nursery() -> Result<(Session, [Id; 2]), Refusal> {
+fn nursery() -> Result<(Session, [Id; 2]), EditError> {
     let mut session =
         session(level_of([Kind::Terrain(Terrain::flat(2, 1.0)), block([20.0, 2.5, 20.0], [30.0, 3.0, 30.0], GREY)]));
-    let [pine, grass] =
-        ["pine", "grass"].map(|name| session.document.add_species(&format!("starter/plants/{name}.dse").into()));
+    let [pine, grass] = ["pine", "grass"]
+        .map(|name| session.document.transact(|tx| ops::add_species(tx, &format!("starter/plants/{name}.dse").into())));
     Ok((session, [pine?, grass?]))
 }
 
@@ -251,29 +251,31 @@ fn roots(session: &mut Session, eye: [f32; 3]) -> Vec<Vec3> {
 }
 
 #[test]
-fn painting_twice_adds_nothing_and_erasing_takes_only_the_species_named() -> Result<(), Refusal> {
+fn painting_twice_adds_nothing_and_erasing_takes_only_the_species_named() -> Result<(), EditError> {
     let (mut session, both @ [pine, grass]) = nursery()?;
-    session.document.edit("Plant", |it| it.plant(&both, dab(-20.0, -20.0, 40.0)))?;
+    session.document.edit("Plant", |it| ops::plant(it, &both, dab(-20.0, -20.0, 40.0)))?;
     let (once, planted) = (session.document.level().clone(), trees(&session, pine));
     let nearest = |tree: &Sapling| {
         planted.iter().filter(|it| *it != tree).map(|it| it.at.distance(tree.at)).fold(f32::MAX, f32::min)
     };
     assert!((55..110).contains(&planted.len()) && planted.iter().all(|it| nearest(it) > 2.49), "{}", planted.len());
-    session.document.edit("Plant", |it| it.plant(&both, dab(-20.0, -20.0, 40.0)))?;
+    session.document.edit("Plant", |it| ops::plant(it, &both, dab(-20.0, -20.0, 40.0)))?;
     assert!(*session.document.level() == once);
-    session.document.edit("Erase", |it| it.thin(&[pine], dab(-20.0, -20.0, 41.0), 1.0))?;
+    session.document.edit("Erase", |it| ops::thin(it, &[pine], dab(-20.0, -20.0, 41.0), 1.0))?;
     assert!(trees(&session, pine).is_empty() && session.document.level().get(grass) == once.get(grass));
     Ok(())
 }
 
 #[test]
-fn plants_follow_the_ground_and_come_back_exactly() -> Result<(), Refusal> {
+fn plants_follow_the_ground_and_come_back_exactly() -> Result<(), EditError> {
     let (mut session, both) = nursery()?;
-    session.document.edit("Plant", |it| it.plant(&both, dab(0.0, 0.0, 18.0)))?;
+    session.document.edit("Plant", |it| ops::plant(it, &both, dab(0.0, 0.0, 18.0)))?;
     let before = roots(&mut session, [0.0, 2.0, 9.0]);
-    session.document.edit("Raise", |it| it.sculpt(Id(1), Sculpt::Raise, dab(0.0, 0.0, 30.0), 0.0))?;
-    let (raised, terrain) =
-        (roots(&mut session, [0.0, 2.0, 9.0]), session.document.terrains().next().unwrap().1.clone());
+    session.document.edit("Raise", |it| ops::sculpt(it, Id(1), Sculpt::Raise, dab(0.0, 0.0, 30.0), 0.0))?;
+    let (raised, terrain) = (
+        roots(&mut session, [0.0, 2.0, 9.0]),
+        session.document.indexes().landscape.terrains().next().unwrap().1.clone(),
+    );
     assert!(
         raised.len() > 3000
             && raised.iter().all(|root| root.y > 0.5 && root.y == terrain.surface(root.xz()).unwrap().0)
@@ -284,50 +286,57 @@ fn plants_follow_the_ground_and_come_back_exactly() -> Result<(), Refusal> {
 }
 
 #[test]
-fn grass_grows_on_a_roof_or_under_it_and_keeps_to_its_limits() -> Result<(), Refusal> {
+fn grass_grows_on_a_roof_or_under_it_and_keeps_to_its_limits() -> Result<(), EditError> {
     let (mut session, [_, grass]) = nursery()?;
     for height in [0.0, 3.0] {
         session.document.edit("Plant", |it| {
-            it.plant(&[grass], Dab { center: Vec3::new(25.0, height, 25.0), ..dab(0.0, 0.0, 3.0) })
+            ops::plant(it, &[grass], Dab { center: Vec3::new(25.0, height, 25.0), ..dab(0.0, 0.0, 3.0) })
         })?;
         let roots = roots(&mut session, [20.0, 6.0, 20.0]);
         assert!(roots.len() > 50 && roots.iter().all(|root| (root.y - height).abs() < 0.01), "{height}");
         session.document.undo()?;
     }
     session.document.edit("Limit", |it| {
-        it.change_foliage(grass, |it| drop(it.properties.insert("min_height".into(), 1.0.into())))
+        ops::change_foliage(it, grass, |it| drop(it.properties.insert("min_height".into(), 1.0.into())))
     })?;
-    session.document.edit("Plant", |it| it.plant(&[grass], dab(0.0, 0.0, 9.0)))?;
+    session.document.edit("Plant", |it| ops::plant(it, &[grass], dab(0.0, 0.0, 9.0)))?;
     assert!(roots(&mut session, [0.0, 2.0, 9.0]).is_empty());
     Ok(())
 }
 
 #[test]
-fn a_mask_plants_where_it_is_light_and_heights_survive_a_heightmap() -> Result<(), Refusal> {
+fn a_mask_plants_where_it_is_light_and_heights_survive_a_heightmap() -> Result<(), EditError> {
     let ((mut session, [pine, _]), folder) = (nursery()?, tempfile::tempdir().unwrap());
     let file = folder.path().join("a.png");
     write(&file, Texture::from_fn(2, 2, |x, y| if (x, y) == (0, 0) { [255; 4] } else { [0, 0, 0, 255] }).to_png());
-    session.document.fill_from_mask(&[pine], &file)?;
+    session.document.transact(|tx| ops::fill_from_mask(tx, &[pine], &file))?;
     assert!(trees(&session, pine).len() > 50 && trees(&session, pine).iter().all(|it| it.at.max_element() < 0.0));
 
-    session.document.edit("Hills", |it| it.change_terrain(Id(1), |terrain| *terrain = hilly(2)))?;
-    let range = session.document.export_heights(Id(1), &file)?;
+    session.document.edit("Hills", |it| ops::change_terrain(it, Id(1), |terrain| *terrain = hilly(2)))?;
+    let range = ops::export_heights(&session.document, Id(1), &file)?;
     session.document.undo()?;
-    session.document.import_heights(Id(1), &file, range)?;
-    let (imported, original) = (session.document.terrains().next().unwrap().1, hilly(2));
+    session.document.transact(|tx| ops::import_heights(tx, Id(1), &file, range))?;
+    let (imported, original) = (session.document.indexes().landscape.terrains().next().unwrap().1, hilly(2));
     let mut places = (0..129 * 129).map(|index| UVec2::new(index % 129, index / 129));
     assert!(places.all(|it| imported.sample(it).height() == original.sample(it).height()));
     write(&file, "no image");
-    assert!(session.document.import_heights(Id(1), &file, range).unwrap_err().0.contains("a.png"));
+    assert!(
+        session
+            .document
+            .transact(|tx| ops::import_heights(tx, Id(1), &file, range))
+            .unwrap_err()
+            .to_string()
+            .contains("a.png")
+    );
     Ok(())
 }
 
 #[test]
-fn a_green_file_becomes_a_species_with_a_stand_in_for_its_missing_model() -> Result<(), Refusal> {
+fn a_green_file_becomes_a_species_with_a_stand_in_for_its_missing_model() -> Result<(), EditError> {
     let (mut session, folder) = (session(level_of([])), tempfile::tempdir().unwrap());
     write(&folder.path().join("a.green"), include_bytes!("data/tufts.green"));
     assert_eq!(
-        session.document.import_green(&folder.path().join("a.green"))?,
+        session.document.transact(|tx| ops::import_green(tx, &folder.path().join("a.green")))?,
         (2, vec!["meshes/green/tuft.dse".into()])
     );
     assert_eq!(roots(&mut session, [0.0, 2.0, 9.0]), [Vec3::new(1.0, 2.0, -3.0), Vec3::new(4.0, 0.5, -6.0)]);

@@ -6,10 +6,11 @@ use glam::{DVec2, DVec3, Vec2};
 use proptest::prelude::*;
 use serde_json::json;
 use transom_document::Document;
-use transom_document::import::{MapSummary, import_map};
+use transom_document::storage::import_map;
 use transom_formats::level::{Kind, Object, Role};
 use transom_formats::replay::Input;
 use transom_formats::{Id, level};
+use transom_interop::MapSummary;
 
 use crate::support::*;
 
@@ -62,9 +63,12 @@ fn every_dialect_becomes_editable_objects_in_metres() {
     assert_eq!((summary.brushes, summary.meshes, summary.entities, notes(&document).len()), (4, 1, 3, 1));
     assert!(notes(&document)[0].starts_with("Connections that do nothing"), "its trigger wakes a monster");
     let floor = with_material(&document, "STONE");
-    assert_eq!(document.extent_of([floor]), Some([DVec3::new(-8.0, -0.5, -8.0), DVec3::new(8.0, 0.0, 8.0)]));
-    assert_eq!(document.face((floor, 0)).unwrap().texel_at(DVec3::new(1.0, 0.0, -2.0)), DVec2::new(40.0, 16.0));
-    assert!(document.brush(with_material(&document, "common/caulk")).unwrap().detail);
+    assert_eq!(document.shapes().extent_of([floor]), Some([DVec3::new(-8.0, -0.5, -8.0), DVec3::new(8.0, 0.0, 8.0)]));
+    assert_eq!(
+        document.indexes().face((floor, 0)).unwrap().texel_at(DVec3::new(1.0, 0.0, -2.0)),
+        DVec2::new(40.0, 16.0)
+    );
+    assert!(document.indexes().brush(with_material(&document, "common/caulk")).unwrap().detail);
     let (_, points, normal) = mesh(&document);
     assert!(
         points.len() == 10 && points.contains(&DVec3::new(-2.0, 0.5, 0.0)) && normal.y > 0.0,
@@ -73,8 +77,10 @@ fn every_dialect_becomes_editable_objects_in_metres() {
 
     let trigger = with_material(&document, "wall");
     assert_eq!(lineage(&document, trigger), ["Trigger brush", "Trigger", "Gate", "Props"]);
-    assert!(document.is_locked(trigger) && document.brush(trigger).unwrap().content() == Role::Trigger);
-    assert_eq!(document.face((with_material(&document, "{grate"), 0)).unwrap().role, Role::Cutout);
+    assert!(
+        document.indexes().is_locked(trigger) && document.indexes().brush(trigger).unwrap().content() == Role::Trigger
+    );
+    assert_eq!(document.indexes().face((with_material(&document, "{grate"), 0)).unwrap().role, Role::Cutout);
     let ogre = labelled(&document, "ogre").1.entity().unwrap();
     assert_eq!((ogre.transform.position, &ogre.properties["item"]), (DVec3::new(2.0, 0.75, 1.0), &json!(["a", "b"])));
     let start = labelled(&document, "Player start").1.transform().unwrap();
@@ -84,7 +90,7 @@ fn every_dialect_becomes_editable_objects_in_metres() {
 
 #[test]
 fn a_round_trip_keeps_planes_uvs_and_keys() {
-    let export = |document: &Document| transom_bake::map(document.level(), document.assets());
+    let export = |document: &Document| transom_interop::map(document.level(), document.assets());
     let (first, _) = import("a.map", MAP);
     let (second, _) = import("a.map", export(&first).bytes);
     let described = |document: &Document| {
@@ -106,9 +112,9 @@ fn an_export_keeps_a_role_that_no_name_tells_and_leaves_out_an_excluded_group() 
         Object::new("", scenes::floor()).under(Some(Id(1))),
         Object::new("", Kind::Brush(wall)),
     ]);
-    let (again, _) = import("keep.map", transom_bake::map(&level, &scenes::assets_with([])).bytes);
+    let (again, _) = import("keep.map", transom_interop::map(&level, &scenes::assets_with([])).bytes);
     let roles = Vec::from_iter(again.level().objects.values().filter_map(|it| Some(it.brush()?.content())));
-    assert_eq!((roles, again.name().as_str()), (vec![Role::Clip], "keep"));
+    assert_eq!((roles, again.file().name().as_str()), (vec![Role::Clip], "keep"));
 }
 
 #[test]

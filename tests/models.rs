@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use transom::Session;
 use transom_bake::BakeMode;
-use transom_document::{Document, Refusal};
+use transom_document::{Document, EditError, ops};
 use transom_formats::level::{Kind, Placement};
 use transom_formats::model::setup::Physics;
 use transom_formats::{Id, Model, Overlay};
@@ -160,7 +160,7 @@ fn a_mirrored_and_stretched_model_draws_and_collides_on_its_other_side() {
 }
 
 #[test]
-fn slow_shapes_are_built_in_the_background_and_then_come_from_the_cache() -> Result<(), Refusal> {
+fn slow_shapes_are_built_in_the_background_and_then_come_from_the_cache() -> Result<(), EditError> {
     let folder = tempfile::tempdir().unwrap();
     write(&folder.path().join("gate.dse"), gate().1);
     let open = || {
@@ -170,7 +170,9 @@ fn slow_shapes_are_built_in_the_background_and_then_come_from_the_cache() -> Res
     };
     let shapes = |session: &Session| session.world().scene().models.values().map(|it| it.shapes.len()).sum::<usize>();
     let mut first = open();
-    first.document.change_setup(&"gate.dse".into(), |setup| setup.physics = Physics::Decomposition)?;
+    ops::change_setup(&mut first.document.transaction(), &"gate.dse".into(), |setup| {
+        setup.physics = Physics::Decomposition
+    })?;
     first.sync();
     assert!(first.is_baking());
     wait_until("the shapes are built", || (first.sync(), !first.is_baking()).1);
@@ -184,12 +186,12 @@ fn furthest(one: impl Iterator<Item = Vec3>, other: impl Iterator<Item = Vec3>) 
 }
 
 #[test]
-fn a_change_of_clip_fades_from_the_old_pose_to_the_new() -> Result<(), Refusal> {
+fn a_change_of_clip_fades_from_the_old_pose_to_the_new() -> Result<(), EditError> {
     let mut session = session(level_of([Kind::Model(Placement { clip: "walk".into(), ..model(FIGURE, [0.0; 3]) })]));
     let figure = session.document.assets().model(&FIGURE.into());
     session.world_mut().run_for(0.25);
 
-    session.document.follow_clip_name(&FIGURE.into(), "walk", "wave")?;
+    ops::follow_clip_name(&mut session.document.transaction(), &FIGURE.into(), "walk", "wave")?;
     session.sync();
     let mut gaps = |seconds| {
         session.world_mut().run_for(seconds);

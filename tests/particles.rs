@@ -2,6 +2,7 @@
 
 use egui::{Event, Key, Modifiers, vec2};
 use glam::Vec3;
+use transom_document::query;
 use transom_formats::level::{Entity, Kind};
 use transom_formats::{ClassSchema, Id, Overlay};
 use transom_world::{Quality, Viewing, World};
@@ -158,21 +159,25 @@ fn extensions_are_problems_only_for_a_classic_emitter_as_imported_ones_are() {
         &folder.path().join("a.map"),
         entities.map(|it| format!("{{\n{}\n}}\n", it.replace("\" \"message", "\"\n\"message"))).concat(),
     );
-    let (document, _) = transom_document::import::import_map(
+    let (document, _) = transom_document::storage::import_map(
         &folder.path().join("a.map"),
         &[],
         folder.path(),
         &crate::support::SETUP.environment,
     )
     .unwrap();
-    let (id, imported) =
-        document.entities().find(|it| it.1.name == "emitter").map(|it| (it.0, document.entity(it.0).unwrap())).unwrap();
+    let (id, imported) = document
+        .indexes()
+        .entities()
+        .find(|it| it.1.name == "emitter")
+        .map(|it| (it.0, document.indexes().entity(it.0).unwrap()))
+        .unwrap();
     assert!(
         (imported.transform.orientation() * glam::DVec3::X).abs_diff_eq(glam::DVec3::NEG_Z, 1e-6)
             && imported.properties["on"] == false
     );
     assert!(
-        document.drivers(id)[0].1.input == "switch"
+        document.indexes().links.drivers(id)[0].1.input == "switch"
             && flagged(&document)[0].contains("a.aur, line 2: \"accelx\" is an extension"),
         "{:?}",
         flagged(&document)
@@ -316,6 +321,6 @@ fn a_problem_leads_to_its_line_and_a_long_warning_wraps() {
     let warning = editor.harness.get_by_label_contains("Line 28: \"glowing\"").rect();
     assert!(warning.height() > 30.0, "{warning}");
     editor.send(Event::Text("//".into()));
-    let draft = editor.document().script_text(&"effects/new.aur".into()).unwrap();
+    let draft = query::script_text(editor.document(), &"effects/new.aur".into()).unwrap();
     assert_eq!(draft, format!("{fresh}//x {{ rendermode glowing }}"));
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use transom_document::import::LoneAsset;
-use transom_document::{Document, Placeable};
+use transom_document::{Document, Placeable, ops, storage};
+use transom_interop::LoneAsset;
 
 use crate::support::*;
 
@@ -19,9 +19,11 @@ impl Project {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut document = Document::new(template("empty"), &folder.path().join("scratch"), &SETUP.environment);
-        document.create_asset(&"sprites/dot.png".into(), &built_in("starter/sprites/glow.png")).unwrap();
-        let script = document.create_asset(&"fx/mine.aur".into(), SCRIPT.as_bytes()).unwrap();
-        document.edit("Place", |it| it.add([it.instantiate(&Placeable::Asset(script))?])).unwrap();
+        document
+            .transact(|tx| ops::create_asset(tx, &"sprites/dot.png".into(), &built_in("starter/sprites/glow.png")))
+            .unwrap();
+        let script = document.transact(|tx| ops::create_asset(tx, &"fx/mine.aur".into(), SCRIPT.as_bytes())).unwrap();
+        document.edit("Place", |it| it.add([ops::instantiate(it, &Placeable::Asset(script))?])).unwrap();
         Self { folder, document }
     }
 
@@ -30,12 +32,13 @@ impl Project {
     }
 
     fn save(&mut self, name: &str) -> Result<(), String> {
-        self.document.save_as(&self.path(name)).map_err(|error| error.to_string())
+        let path = self.path(name);
+        storage::save_as(&mut self.document, &path).map_err(|error| error.to_string())
     }
 }
 
 fn problems_of(level: &Path) -> Vec<String> {
-    Document::open(level, &SETUP.environment).unwrap().problems().into_iter().map(|problem| problem.message).collect()
+    storage::open(level, &SETUP.environment).unwrap().problems().into_iter().map(|problem| problem.message).collect()
 }
 
 #[test]
@@ -61,7 +64,7 @@ fn a_save_that_would_change_what_a_reference_means_is_refused() {
     write(&project.path("taken/fx/mine.aur"), "theirs");
     assert!(project.save("taken/a.level.json").unwrap_err().contains("mine.aur"));
     assert_eq!(std::fs::read(project.path("taken/fx/mine.aur")).unwrap(), b"theirs");
-    assert!(project.document.is_unsaved() && project.document.path().is_none());
+    assert!(project.document.is_unsaved() && project.document.file().path().is_none());
 }
 
 #[test]
@@ -73,7 +76,7 @@ fn a_failed_save_leaves_the_old_file_whole_and_the_level_unsaved() {
     let mut read_only = writable.clone();
     read_only.set_readonly(true);
     std::fs::set_permissions(&path, read_only).unwrap();
-    project.document.delete_selected().unwrap();
+    project.document.transact(ops::delete_selected).unwrap();
     assert!(project.save("a.level.json").unwrap_err().ends_with("a.level.json: cannot write: the file is read-only"));
     assert!(project.document.is_unsaved() && std::fs::read(&path).unwrap() == old);
     std::fs::set_permissions(&path, writable).unwrap();
@@ -89,7 +92,7 @@ fn a_level_with_a_lost_or_garbled_asset_opens_and_saves_with_the_reference_intac
     assert_eq!(problems_of(&level), ["fx/mine.aur, line 1: the script has no \"maintype\""]);
     std::fs::remove_file(script).unwrap();
     assert_eq!(problems_of(&level), ["fx/mine.aur: this script is in none of the asset roots"]);
-    Document::open(&level, &SETUP.environment).unwrap().save_as(&level).unwrap();
+    storage::save_as(&mut storage::open(&level, &SETUP.environment).unwrap(), &level).unwrap();
     assert_eq!(std::fs::read(&level).unwrap(), saved);
 }
 
@@ -97,8 +100,11 @@ fn a_level_with_a_lost_or_garbled_asset_opens_and_saves_with_the_reference_intac
 fn references_follow_a_rename_and_undo_takes_all_of_it_back() {
     let mut project = Project::new();
     let before = project.document.level().clone();
-    assert_eq!(project.document.rename_asset(&"fx/mine.aur".into(), "ours"), Ok("fx/ours.aur".into()));
-    project.document.rename_asset(&"sprites/dot.png".into(), "spot.png").unwrap();
+    assert_eq!(
+        project.document.transact(|tx| ops::rename_asset(tx, &"fx/mine.aur".into(), "ours")),
+        Ok("fx/ours.aur".into())
+    );
+    project.document.transact(|tx| ops::rename_asset(tx, &"sprites/dot.png".into(), "spot.png")).unwrap();
     project.save("p/a.level.json").unwrap();
     assert_eq!(std::fs::read_to_string(project.path("p/fx/ours.aur")).unwrap(), SCRIPT.replace("dot", "spot"));
     assert_eq!(problems_of(&project.path("p/a.level.json")), [""; 0]);
@@ -108,10 +114,10 @@ fn references_follow_a_rename_and_undo_takes_all_of_it_back() {
     assert_eq!(problems_of(&project.path("p/a.level.json")), [""; 0], "the saved level follows without being saved");
 
     write(&project.path("p/fx/ours.aur"), "someone else's");
-    assert!(project.document.redo().unwrap_err().0.contains("exists already"));
+    assert!(project.document.redo().unwrap_err().to_string().contains("exists already"));
     assert_eq!(project.document.level(), &before);
     for name in ["", "a/b", "ours", "mine"] {
-        assert!(project.document.rename_asset(&"fx/mine.aur".into(), name).is_err(), "{name}");
+        assert!(project.document.transact(|tx| ops::rename_asset(tx, &"fx/mine.aur".into(), name)).is_err(), "{name}");
     }
 }
 
@@ -125,7 +131,7 @@ fn a_file_from_outside_is_copied_with_what_it_uses_and_replaces_nothing() {
     write(&project.path("loose/starter_palette.png"), built_in(GREY));
     let mut copy = |name: &str| {
         let lone = LoneAsset::new(&project.folder.path().join(name), &SETUP.environment).unwrap();
-        project.document.copy_in(&lone).unwrap().to_string()
+        project.document.transact(|tx| ops::copy_in(tx, &lone)).unwrap().to_string()
     };
     assert_eq!(
         [copy("game/aurora/mine.aur"), copy("game/aurora/mine.aur"), copy("loose/box.dse")],

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use tracing::error;
 use transom_bake::{BakeMode, Baker, Status};
+use transom_document::Document;
 use transom_formats::{AssetRef, Assets, Changes, Level, Patch, Scene, Schemas};
+use transom_geometry::SolidCache;
 use transom_jobs::{Job, drop_in_background};
 use transom_world::{Registry, World};
 
@@ -20,6 +22,7 @@ struct BakeRequest {
     /// What the world has now.
     scene: Scene,
     assets: Assets,
+    solids: SolidCache,
     registry: Registry,
     mode: BakeMode,
 }
@@ -34,7 +37,7 @@ struct BakeResult {
 
 impl BakeRequest {
     fn bake_all(self) -> BakeResult {
-        let (baker, scene) = Baker::start(&self.level, &self.schemas, &self.assets, self.mode);
+        let (baker, scene) = Baker::start(&self.level, &self.schemas, &self.assets, &self.solids, self.mode);
         let patch = Patch { visibility: Some(scene.visibility.clone()), ..Patch::default() };
         BakeResult { baker, patch: Some(patch), world: Some(World::new(&scene, &self.assets, &self.registry)) }
     }
@@ -59,14 +62,16 @@ pub(crate) struct BakeScheduler {
     unbaked: Changes,
     status: Status,
     assets: Assets,
+    solids: SolidCache,
     registry: Registry,
     mode: BakeMode,
 }
 
 impl BakeScheduler {
-    /// Bakes the whole level on this thread.
-    pub fn new(level: &Level, schemas: &Arc<Schemas>, assets: &Assets, registry: &Registry, mode: BakeMode) -> Self {
-        let (baker, scene) = Baker::start(level, schemas, assets, mode.clone());
+    /// Bakes the whole level on this thread, with the assets, the classes and the solved brushes of a document.
+    pub fn new(level: &Level, document: &Document, registry: &Registry, mode: BakeMode) -> Self {
+        let (schemas, assets, solids) = (document.schemas(), document.assets(), &document.shapes().solids);
+        let (baker, scene) = Baker::start(level, schemas, assets, solids, mode.clone());
         Self {
             world: World::new(&scene, assets, registry),
             status: baker.status(),
@@ -74,6 +79,7 @@ impl BakeScheduler {
             job: None,
             unbaked: Changes::default(),
             assets: assets.clone(),
+            solids: solids.clone(),
             registry: registry.clone(),
             mode,
         }
@@ -110,6 +116,7 @@ impl BakeScheduler {
                 changes: std::mem::take(&mut self.unbaked),
                 scene: self.world.scene().clone(),
                 assets: self.assets.clone(),
+                solids: self.solids.clone(),
                 registry: self.registry.clone(),
                 mode: self.mode.clone(),
             };

@@ -20,9 +20,10 @@ impl Inputs {
     pub fn of(document: &Document) -> Self {
         let settings = &document.level().settings;
         let of_settings = document.schemas().settings.references(&settings.properties).map(|(_, asset)| asset);
-        let assets = document.used_assets().keys().cloned().chain(of_settings).chain([AssetRef::classes()]);
+        let assets =
+            document.indexes().usage.used_assets().keys().cloned().chain(of_settings).chain([AssetRef::classes()]);
         let inputs = Self {
-            given: document.path().map(Path::to_owned).into_iter().collect(),
+            given: document.file().path().map(Path::to_owned).into_iter().collect(),
             // A root may be a WAD.
             used: settings.asset_roots.iter().map(PathBuf::from).collect(),
         };

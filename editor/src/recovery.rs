@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use transom_document::{AssetEdits, Document, Drafts, Environment, level_name};
+use transom_document::{AssetEdits, Document, Drafts, Environment, level_name, ops, storage};
 use transom_formats::{FileError, Level, level, read_file, write_file};
 
 /// The newest, and the one before, for when that is damaged.
@@ -31,8 +31,8 @@ struct Notes {
 impl Notes {
     fn of(document: &Document) -> Self {
         Self {
-            origin: document.path().map(Path::to_owned),
-            stamp: document.stamp(),
+            origin: document.file().path().map(Path::to_owned),
+            stamp: document.file().stamp(),
             drafts: document.drafts().clone(),
             asset_edits: document.asset_edits().clone(),
         }
@@ -158,32 +158,32 @@ impl WorkFolder {
     pub(crate) fn recover(&self, environment: &Environment) -> Result<Document, FileError> {
         let Notes { origin, stamp, drafts, asset_edits } = Notes::read(&self.folder);
         let project = origin.as_deref().and_then(Path::parent).map_or_else(|| self.project(), Path::to_owned);
-        let read = |name| Document::read_level(&self.folder.join(name), &project);
+        let read = |name| storage::read_level(&self.folder.join(name), &project);
         let (level, _) = read(AUTOSAVES[0]).or_else(|newest| read(AUTOSAVES[1]).map_err(|_| newest))?;
         let mut document = Document::new(level, &project, environment);
         if let Some(path) = origin {
-            document = document.belonging_at(&path, stamp);
+            document = storage::belonging_at(document, &path, stamp);
         }
-        document.restore_drafts(drafts);
-        document.restore_asset_edits(asset_edits);
+        ops::restore_drafts(&mut document, drafts);
+        ops::restore_asset_edits(&mut document, asset_edits);
         document.mark_unsaved();
         Ok(document)
     }
 
     pub(crate) fn has_announced(&self, document: &Document) -> bool {
-        self.announced.as_deref() == document.path()
+        self.announced.as_deref() == document.file().path()
     }
 
     /// Tells other editors which file this one has open.
     pub(crate) fn announce(&mut self, document: &Document) -> Result<(), FileError> {
-        (self.announced, self.last_snapshot) = (document.path().map(Path::to_owned), None);
+        (self.announced, self.last_snapshot) = (document.file().path().map(Path::to_owned), None);
         Notes::of(document).write(&self.folder)
     }
 
     /// None if nothing has changed since the last.
     pub(crate) fn take_snapshot(&mut self, document: &Document) -> Option<Snapshot> {
-        let (is_unsaved, is_midway) = (document.is_unsaved(), document.editing().is_some());
-        let state = (document.revision(), document.stamp(), is_unsaved, is_midway);
+        let (is_unsaved, is_midway) = (document.is_unsaved(), document.history().editing().is_some());
+        let state = (document.revision(), document.file().stamp(), is_unsaved, is_midway);
         (self.last_snapshot.replace(state) != Some(state)).then(|| Snapshot {
             folder: self.folder.clone(),
             level: document.level().clone(),

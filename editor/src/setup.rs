@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use transom_document::import::{LoneAsset, MapSummary, import_map, is_map};
-use transom_document::{Document, Environment, Refusal};
+use transom_document::storage::import_map;
+use transom_document::{Document, EditError, Environment};
 use transom_formats::FileError;
 use transom_formats::assets::{Folder, Source};
+use transom_interop::{LoneAsset, MapSummary, is_map};
 use transom_world::Registry;
 
 /// The classes and the assets that every document of this run starts with.
@@ -48,17 +49,17 @@ impl Setup {
         Self { registry, environment, extra_roots }
     }
 
-    pub(crate) fn import_map(&self, file: &Path, project: &Path) -> Result<(Document, MapSummary), Refusal> {
+    pub(crate) fn import_map(&self, file: &Path, project: &Path) -> Result<(Document, MapSummary), EditError> {
         Ok(import_map(file, &self.extra_roots, project, &self.environment)?)
     }
 
     /// An untitled level that shows a lone model or script, with `project` for its own assets.
-    pub(crate) fn import(&self, file: &Path, clip: Option<&str>, project: &Path) -> Result<Document, Refusal> {
+    pub(crate) fn import(&self, file: &Path, clip: Option<&str>, project: &Path) -> Result<Document, EditError> {
         let mut lone = LoneAsset::new(file, &self.environment)?;
         // The new level keeps needing them.
         lone.roots
             .extend(self.extra_roots.iter().filter(|root| !lone.roots.contains(root)).cloned().collect::<Vec<_>>());
-        lone.into_document(clip, project, &self.environment)
+        transom_document::storage::preview(lone, clip, project, &self.environment)
     }
 }
 

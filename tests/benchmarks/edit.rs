@@ -8,13 +8,16 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use glam::DVec3;
 use transom::{Session, Setup};
-use transom_document::{Document, Motion, Refusal};
+use transom_document::{Document, EditError, Motion, ops};
 use transom_formats::Id;
 
 const EDITS: u64 = 3000;
 
 /// Includes what the window does after every edit: listing the problems.
-fn timed(session: &mut Session, edit: impl FnOnce(&mut Document) -> Result<(), Refusal>) -> Result<Duration, Refusal> {
+fn timed(
+    session: &mut Session,
+    edit: impl FnOnce(&mut Document) -> Result<(), EditError>,
+) -> Result<Duration, EditError> {
     let start = ThreadTime::now();
     edit(&mut session.document)?;
     let changes = session.sync();
@@ -25,7 +28,7 @@ fn timed(session: &mut Session, edit: impl FnOnce(&mut Document) -> Result<(), R
 }
 
 /// The times of moving and of undoing, each sorted. Every edit takes another object, so that none is in a warm cache.
-fn measure(count: u64) -> Result<[Vec<Duration>; 2], Refusal> {
+fn measure(count: u64) -> Result<[Vec<Duration>; 2], EditError> {
     let setup = Setup::new(&[]);
     let level = crowd::level(count);
     let mut session = Session::new(
@@ -37,7 +40,7 @@ fn measure(count: u64) -> Result<[Vec<Duration>; 2], Refusal> {
     for edit in 0..EDITS {
         session.document.select([Id(edit * 7919 % count + 1)]);
         moves.push(timed(&mut session, |document| {
-            document.move_selected("Move", Motion::Move(DVec3::new(0.25, 0.0, 0.5)))
+            document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::new(0.25, 0.0, 0.5))))
         })?);
     }
     for _ in 0..EDITS {
@@ -48,7 +51,7 @@ fn measure(count: u64) -> Result<[Vec<Duration>; 2], Refusal> {
     Ok([moves, undos])
 }
 
-fn main() -> Result<(), Refusal> {
+fn main() -> Result<(), EditError> {
     let micros = |time: Duration| time.as_secs_f64() * 1e6;
     let mean = |times: &[Duration]| micros(times.iter().sum()) / times.len() as f64;
     let (small, large) = (measure(1000)?, measure(100_000)?);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use glam::{IVec2, Vec2, Vec3};
 use transom::{Session, Setup};
-use transom_document::{Dab, Document, Sculpt};
+use transom_document::{Dab, Document, Sculpt, ops};
 use transom_formats::level::foliage::{Cover, Footing, chance, span};
 use transom_formats::level::{self, Entity, Foliage, Kind, Object, Terrain};
 use transom_formats::model::{Mesh, Part};
@@ -54,7 +54,8 @@ fn report(what: &str, mut times: Vec<Duration>) {
 /// At 5 m/s and 60 frames a second, turning slowly, with the sun's three cascades.
 fn frame(session: &Session, step: u32) -> Frame {
     let at = Vec2::new(step as f32 / 12.0 - 100.0, 3.0);
-    let ground = session.document.terrains().find_map(|(_, it)| it.surface(at)).map_or(0.0, |it| it.0);
+    let ground =
+        session.document.indexes().landscape.terrains().find_map(|(_, it)| it.surface(at)).map_or(0.0, |it| it.0);
     let camera = Camera::new(Vec3::new(at.x, ground + 1.7, at.y), step as f32 * 0.004, 0.0);
     session.world().frame(&Viewing { quality: Quality::High, ..Viewing::new(camera, 16.0 / 9.0) })
 }
@@ -71,7 +72,7 @@ fn open(chunks: u32, view_distance: f64) -> Result<Session> {
     );
     let session = Session::new(document, &setup.registry, Default::default());
     std::hint::black_box((session.document.problems(), frame(&session, 0)));
-    let trees: usize = session.document.species().map(|(_, it)| it.stem_count()).sum();
+    let trees: usize = session.document.indexes().landscape.species().map(|(_, it)| it.stem_count()).sum();
     println!(
         "{} m, {trees} trees seen to {view_distance} m, {} MB: opened in {:.2?}",
         chunks * 64,
@@ -133,9 +134,9 @@ fn paint(session: &mut Session) -> Result<()> {
             frame(session, step * 48);
             let start = ThreadTime::now();
             match row {
-                0 => session.document.thin(&SPECIES, dab, 1.0)?,
-                1 => session.document.plant(&SPECIES, dab)?,
-                _ => session.document.sculpt(Id(1), Sculpt::Raise, dab, 0.0)?,
+                0 => ops::thin(&mut session.document.transaction(), &SPECIES, dab, 1.0)?,
+                1 => ops::plant(&mut session.document.transaction(), &SPECIES, dab)?,
+                _ => ops::sculpt(&mut session.document.transaction(), Id(1), Sculpt::Raise, dab, 0.0)?,
             }
             session.sync();
             std::hint::black_box((session.document.problems(), frame(session, step * 48)));
@@ -159,7 +160,7 @@ fn main() -> Result<()> {
     [16, 32].into_iter().try_for_each(|chunks| open(chunks, 300.0).map(|session| walk(&session)))?;
     submit(&session)?;
     session.document.select(SPECIES);
-    session.document.delete_selected()?;
+    session.document.transact(ops::delete_selected)?;
     session.sync();
     println!("2048 m with no foliage");
     walk(&session);

@@ -25,7 +25,7 @@ fn report(what: &str, mut times: Vec<Duration>) {
 fn main() -> Result<(), Box<dyn Error>> {
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name a folder that holds e1m1.map")?;
     let (setup, file) = (Setup::new(&[]), Path::new(&maps).join("e1m1.map"));
-    let (mut document, _) = transom_document::import::import_map(&file, &[], &file, &setup.environment)?;
+    let (mut document, _) = transom_document::storage::import_map(&file, &[], &file, &setup.environment)?;
     // A seed wherever the map has a start, an item or a monster, so that every floor of it is flooded.
     let is_standing =
         |it: &&Entity| ["player_start", "item_", "monster_", "weapon_"].iter().any(|name| it.class.starts_with(name));

@@ -7,9 +7,9 @@ use std::path::Path;
 use cpu_time::ThreadTime;
 use glam::{DVec3, Vec2, Vec3};
 use transom::{Session, Setup};
-use transom_document::import::import_map;
+use transom_document::storage::import_map;
 use transom_document::tools::{Pointer, Tool, Tools};
-use transom_document::{Document, Motion, Viewport};
+use transom_document::{Document, Motion, Viewport, query};
 use transom_formats::replay::Input;
 use transom_formats::{Id, Level, Overlay};
 use transom_geometry::{Camera, Ray};
@@ -59,7 +59,7 @@ impl Bench {
 
     fn tiled(&self, file: &Path) -> Result<Session> {
         let one = self.import(file)?;
-        let size = one.level_bounds().ok_or("the map is empty")?.size().as_dvec3().ceil();
+        let size = one.shapes().level_bounds().ok_or("the map is empty")?.size().as_dvec3().ceil();
         let count = one.level().objects.size() as u64;
         let copies = (0..16).flat_map(|tile| {
             let motion = Motion::Move(size * DVec3::new((tile % 4) as f64, 0.0, (tile / 4) as f64));
@@ -79,11 +79,11 @@ impl Bench {
             .objects
             .keys()
             .copied()
-            .filter(|id| session.document.solid(*id).is_some())
+            .filter(|id| session.document.shapes().solid(*id).is_some())
             .collect();
         tools.choose(Tool::Select);
         for id in brushes.iter().step_by(397) {
-            let center = session.document.bounds_of([*id]).ok_or("a brush has no bounds")?.center();
+            let center = session.document.shapes().bounds_of([*id]).ok_or("a brush has no bounds")?.center();
             let viewport = Viewport {
                 camera: Camera::looking_at(center + Vec3::new(2.0, 2.5, 3.0), center),
                 size: SIZE,
@@ -97,7 +97,8 @@ impl Bench {
                 to_corner: false,
                 fit: None,
             };
-            let Some(hit) = session.document.under(&viewport, SIZE / 2.0).find(|hit| hit.face.is_some()) else {
+            let Some(hit) = query::hits_under(&session.document, &viewport, SIZE / 2.0).find(|hit| hit.face.is_some())
+            else {
                 continue;
             };
             session.document.select([hit.id]);
@@ -175,7 +176,7 @@ impl Bench {
 fn steps(document: &Document) -> Vec<(Vec3, Vec3)> {
     let brushes =
         document.level().objects.iter().filter(|(_, it)| it.brush().is_some_and(|it| it.collides() && !it.is_volume()));
-    let solids = brushes.filter_map(|(id, _)| document.solid(*id));
+    let solids = brushes.filter_map(|(id, _)| document.shapes().solid(*id));
     let edges = solids.flat_map(|solid| {
         solid.seams().filter_map(|([from, to], faces)| {
             let [top, riser] = if solid.planes[faces[0]].normal.y == 1.0 { faces } else { [faces[1], faces[0]] }
@@ -186,7 +187,7 @@ fn steps(document: &Document) -> Vec<(Vec3, Vec3)> {
     let step = |(edge, outward): (Vec3, Vec3)| {
         let origin = edge + outward * 0.75 + Vec3::Y * 0.01;
         let [floor, roof] =
-            [Vec3::NEG_Y, Vec3::Y].map(|direction| document.cast(&Ray { origin, direction }, 0.0, |_| true));
+            [Vec3::NEG_Y, Vec3::Y].map(|direction| query::cast(document, &Ray { origin, direction }, 0.0, |_| true));
         let below = floor.zip(roof)?.0.point;
         (0.05..=0.5625).contains(&(edge.y - below.y)).then_some((below, edge + outward * 0.3))
     };

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use transom::Setup;
 use transom::export::{Exporter, Format};
-use transom_document::{Motion, Placeable};
+use transom_document::{Motion, Placeable, ops};
 use transom_runtime::{Game, Pack};
 
 fn median(mut times: Vec<Duration>) -> Duration {
@@ -17,18 +17,18 @@ fn median(mut times: Vec<Duration>) -> Duration {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name the folder of maps")?;
     let (folder, setup) = (tempfile::tempdir()?, Setup::new(&[]));
-    let mut document = transom_document::import::import_map(
+    let mut document = transom_document::storage::import_map(
         &Path::new(&maps).join("lq_e1m1.map"),
         &[],
         folder.path(),
         &setup.environment,
     )?
     .0;
-    let (prop, path) = (document.instantiate(&Placeable::Class("prop".into()))?, folder.path().join("a.tpack"));
+    let (prop, path) = (ops::instantiate(&document, &Placeable::Class("prop".into()))?, folder.path().join("a.tpack"));
     let ids = document.edit("Add", |it| it.add([prop]))?;
     let [mut wall, mut cpu, mut loading] = [const { Vec::new() }; 3];
     for _ in 0..7 {
-        document.edit("Move", |it| it.apply_motion(ids.clone(), Motion::Move(glam::DVec3::X)))?;
+        document.edit("Move", |it| ops::apply_motion(it, ids.clone(), Motion::Move(glam::DVec3::X)))?;
         let (started, used) = (Instant::now(), ProcessTime::now());
         transom_formats::write_file(
             &path,

@@ -82,7 +82,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let e1m1 =
         listing.iter().find(|path| path.file_name().eq_ignore_ascii_case("e1m1.map")).ok_or("e1m1.map is not there")?;
     let (document, _) =
-        transom_document::import::import_map(&Path::new(&maps).join(e1m1.as_str()), &[], project, &setup.environment)?;
+        transom_document::storage::import_map(&Path::new(&maps).join(e1m1.as_str()), &[], project, &setup.environment)?;
     let mut session = start("e1m1", document, &setup);
     first_rooms(&mut session);
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use glam::DVec3;
 use transom::{Autosave, Session, Setup, WorkFolder};
-use transom_document::{Document, Motion};
+use transom_document::{Motion, ops, storage};
 use transom_formats::Id;
 
 const ROWS: [&str; 10] = [
@@ -60,21 +60,21 @@ fn holds_of_undoing(session: &mut Session) -> Result<[f64; 2], Box<dyn Error>> {
 fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
     let (setup, folder) = (Setup::new(&[]), tempfile::tempdir()?);
     let before = resident_megabytes();
-    let (reading, document) = milliseconds(|| Document::open(file, &setup.environment));
+    let (reading, document) = milliseconds(|| storage::open(file, &setup.environment));
     let document = document?;
     let (baking, mut session) = milliseconds(|| Session::new(document, &setup.registry, Default::default()));
     let (listing, memory) = (milliseconds(|| session.problems()).0, resident_megabytes() - before);
-    let (saving, saved) = milliseconds(|| session.document.save_as(file));
+    let (saving, saved) = milliseconds(|| storage::save_as(&mut session.document, file));
     saved?;
     let undo = |session: &mut Session| -> Result<f64, Box<dyn Error>> {
-        session.document.move_selected("Move", Motion::Move(DVec3::Y))?;
+        session.document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::Y)))?;
         session.sync();
         let (time, undone) =
             milliseconds(|| session.document.undo().inspect(|_| drop((session.sync(), session.problems()))));
         Ok(undone.map(|_| time)?)
     };
     session.document.select([Id(1)]);
-    let (one, selecting) = (undo(&mut session)?, milliseconds(|| session.document.select_all()).0);
+    let (one, selecting) = (undo(&mut session)?, milliseconds(|| ops::select_all(&mut session.document)).0);
     let all = undo(&mut session)?;
     let [held, longest] = holds_of_undoing(&mut session)?;
 

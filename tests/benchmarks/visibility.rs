@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::DVec3;
 use transom::{Session, Setup};
 use transom_bake::BakeMode;
-use transom_document::{Document, Motion};
+use transom_document::{Document, Motion, ops};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -44,7 +44,7 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
             DVec3::AXES[random.usize(..3)] * if random.bool() { 0.25 } else { -0.25 },
         );
         let start = Instant::now();
-        session.document.edit("Move", |it| it.apply_motion([id], Motion::Move(by)))?;
+        session.document.edit("Move", |it| ops::apply_motion(it, [id], Motion::Move(by)))?;
         for (times, must_be_refined) in [(&mut safe, false), (&mut refined, true)] {
             while (session.sync(), session.world().scene().visibility.as_ref())
                 .1
@@ -75,7 +75,7 @@ fn main() -> Outcome<()> {
     };
     let setup = Setup::new(&[]);
     let open = |name: &str| {
-        transom_document::import::import_map(&maps.join(format!("{name}.map")), &[], &maps, &setup.environment)
+        transom_document::storage::import_map(&maps.join(format!("{name}.map")), &[], &maps, &setup.environment)
             .map(|it| it.0)
     };
     for name in ["dm4", "e1m1", "e2m2", "lq_e0m1", "lq_e1m1", "lq_e3m4", "lqdm13"] {

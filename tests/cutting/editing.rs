@@ -1,4 +1,5 @@
 use egui::{Key, PointerButton};
+use transom_document::ops;
 
 use super::*;
 use crate::support::driver::*;
@@ -64,7 +65,7 @@ fn an_open_model_that_is_marked_is_a_named_problem_and_stays_solid() {
     let id = yard.push("Urn", transom_formats::level::Kind::Model(placement));
     let mut session = session_in(yard.level(), folder.path());
     session.document.select([id]);
-    session.document.make_selected_sliceable().unwrap();
+    session.document.transact(ops::make_selected_sliceable).unwrap();
     let problem = session.document.problems().into_iter().find(|it| it.kind == "not-closed").unwrap();
     assert!(problem.object == Some(id) && problem.message.contains("open.glb cannot be cut: it is open at the edge"));
     session.sync();

@@ -1,7 +1,7 @@
 use egui::{Key, Modifiers, PointerButton};
 use glam::{DVec3, Vec3};
 use transom_document::tools::Handle;
-use transom_document::{Document, Facing};
+use transom_document::{Facing, query, storage};
 
 use crate::support::driver::{CTRL, Driver};
 
@@ -10,7 +10,7 @@ const NONE: Modifiers = Modifiers::NONE;
 const BLOCK: [[f64; 3]; 2] = [[-1.0, 0.0, -1.0], [1.0, 2.0, 1.0]];
 
 fn corners(editor: &Driver) -> Vec<DVec3> {
-    editor.document().solid(editor.document().selected_brushes()[0]).unwrap().vertices.clone()
+    editor.document().shapes().solid(query::selected_brushes(editor.document())[0]).unwrap().vertices.clone()
 }
 
 fn labels(editor: &Driver) -> Vec<String> {
@@ -30,7 +30,7 @@ fn every_shape_is_drawn_into_its_footprint() {
     ];
     for (shape, count, volume) in shapes {
         editor.draw(shape, [-2.0, 0.0, -1.0], [2.0, 0.0, 1.0], "2");
-        let extent = editor.document().extent_of(editor.document().affected());
+        let extent = editor.document().shapes().extent_of(editor.document().affected());
         assert_eq!(
             (editor.extents().len(), extent),
             (count, Some([DVec3::new(-2.0, 0.0, -1.0), DVec3::new(2.0, 2.0, 1.0)])),
@@ -159,7 +159,7 @@ fn a_room_with_a_doorway_and_stairs_is_built_saved_reopened_and_walked() {
     editor.draw("Draw stairs", [-0.5, 0.0, 1.0], [0.5, 0.0, -1.0], "0.5");
 
     editor.save_as("room");
-    let reopened = Document::open(&editor.path("room.level.json"), &crate::support::SETUP.environment).unwrap();
+    let reopened = storage::open(&editor.path("room.level.json"), &crate::support::SETUP.environment).unwrap();
     assert_eq!(reopened.level(), editor.document().level());
     editor.drop_file("room.level.json");
     editor.keys(&[Key::F5]);
@@ -248,10 +248,10 @@ fn undo_delete_save_and_play_in_the_middle_of_any_drag_cancel_it_or_are_ignored(
         editor.chord(CTRL, Key::Z);
         editor.button(PointerButton::Primary, false);
         assert_eq!(
-            (editor.document().level(), editor.extents(), editor.document().steps().1),
+            (editor.document().level(), editor.extents(), editor.document().history().steps().1),
             (&before, vec![BLOCK], 2),
             "{tool:?}"
         );
-        assert!(!editor.app().tools().can_cut() && editor.document().custom_pivot().is_none());
+        assert!(!editor.app().tools().can_cut() && query::custom_pivot(editor.document()).is_none());
     }
 }

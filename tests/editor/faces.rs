@@ -10,8 +10,17 @@ const NONE: Modifiers = Modifiers::NONE;
 /// The face of the block that looks along an axis.
 fn face(editor: &Driver, normal: DVec3) -> Face {
     let document = editor.document();
-    let block = document.level().objects.keys().find(|id| document.extent_of([**id]).is_some_and(|it| it[1].y == 2.0));
-    document.brush(*block.unwrap()).unwrap().faces.iter().find(|face| face.normal() == normal).unwrap().clone()
+    let block =
+        document.level().objects.keys().find(|id| document.shapes().extent_of([**id]).is_some_and(|it| it[1].y == 2.0));
+    document
+        .indexes()
+        .brush(*block.unwrap())
+        .unwrap()
+        .faces
+        .iter()
+        .find(|face| face.normal() == normal)
+        .unwrap()
+        .clone()
 }
 
 #[test]

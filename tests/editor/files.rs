@@ -121,7 +121,7 @@ fn work_is_recovered_after_a_crash_but_not_while_its_editor_runs() {
     editor.drag_in("new.aur", [0.0; 3]);
     editor.command("Animate while");
     let (level, folder) = (editor.document().level().clone(), editor.folder.clone());
-    let autosave = editor.document().project().with_file_name("autosave.level.json");
+    let autosave = editor.document().file().project().with_file_name("autosave.level.json");
     editor.wait_until("it is autosaved", |_| {
         std::fs::read(&autosave).is_ok_and(|bytes| bytes == transom_formats::level::write(&level))
     });

@@ -36,7 +36,7 @@ fn from_an_empty_level_to_a_pack_that_plays_without_its_project() {
     editor.chord(CTRL, Key::Z);
     assert_eq!(editor.transform().position, DVec3::new(0.0, 1.5, -3.0));
 
-    write(&editor.document().project().join("effects/new.aur"), blob_script(GREEN));
+    write(&editor.document().file().project().join("effects/new.aur"), blob_script(GREEN));
     editor.wait_until("the script reloads", |editor| count_color(&editor.picture(), GREEN) > 200);
 
     let unplayed = editor.document().level().clone();
@@ -48,7 +48,7 @@ fn from_an_empty_level_to_a_pack_that_plays_without_its_project() {
     let feet = |editor: &Driver| editor.app().session().world().player().unwrap().feet;
     let walked = feet(&editor);
     assert!(walked.z < 1.0 && walked.y.abs() < 0.05, "{walked}");
-    write(&editor.document().project().join("effects/new.aur"), blob_script(BLUE));
+    write(&editor.document().file().project().join("effects/new.aur"), blob_script(BLUE));
     editor.wait_until("the script reloads in Play", |editor| count_color(&editor.picture(), BLUE) > 200);
     assert!(feet(&editor).distance(walked) < 0.01, "a reload must not restart Play");
     editor.keys(&[Key::Escape]);

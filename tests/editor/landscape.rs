@@ -16,7 +16,7 @@ fn with_terrain() -> Driver {
 }
 
 fn terrain(editor: &Driver) -> Terrain {
-    editor.document().terrains().next().unwrap().1.clone()
+    editor.document().indexes().landscape.terrains().next().unwrap().1.clone()
 }
 
 fn height(editor: &Driver) -> f32 {
@@ -26,10 +26,10 @@ fn height(editor: &Driver) -> f32 {
 /// Checks that what `act` does is one step, exact both ways, which leaves the level unsaved and survives its file.
 #[track_caller]
 fn one_step(editor: &mut Driver, act: impl FnOnce(&mut Driver)) {
-    let (before, steps) = (editor.document().level().clone(), editor.document().steps().1);
+    let (before, steps) = (editor.document().level().clone(), editor.document().history().steps().1);
     act(editor);
     let after = editor.document().level().clone();
-    assert!(after != before && editor.document().steps().1 == steps + 1 && editor.document().is_unsaved());
+    assert!(after != before && editor.document().history().steps().1 == steps + 1 && editor.document().is_unsaved());
     editor.chord(CTRL, Key::Z);
     assert!(*editor.document().level() == before);
     editor.chord(CTRL | Modifiers::SHIFT, Key::Z);
@@ -72,11 +72,17 @@ fn a_small_wood_is_planted_saved_reopened_and_played() {
     editor.fill("Add a species", "plants/bush");
     editor.fill("Strength", "60");
     let bushes = |editor: &Driver| {
-        let all = editor.document().species().flat_map(|(_, it)| it.saplings([Vec2::splat(-99.0), Vec2::splat(99.0)]));
+        let all = editor
+            .document()
+            .indexes()
+            .landscape
+            .species()
+            .flat_map(|(_, it)| it.saplings([Vec2::splat(-99.0), Vec2::splat(99.0)]));
         all.map(|it| it.at).collect::<Vec<_>>()
     };
-    let cover =
-        |editor: &Driver| editor.document().species().map(|(_, it)| it.cover([0, -3].into()).share).sum::<u32>();
+    let cover = |editor: &Driver| {
+        editor.document().indexes().landscape.species().map(|(_, it)| it.cover([0, -3].into()).share).sum::<u32>()
+    };
     editor.fill("Radius", "30");
     editor.click("Paint grass");
     stroke(&mut editor, Modifiers::NONE);
@@ -164,5 +170,5 @@ fn new_terrain_lies_under_a_floor_and_takes_an_imported_model_for_a_species() {
     editor.click("ash.obj");
     editor.click("Import file");
     editor.click("Copy into project");
-    assert_eq!(editor.document().species().count(), 2);
+    assert_eq!(editor.document().indexes().landscape.species().count(), 2);
 }

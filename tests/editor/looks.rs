@@ -2,6 +2,7 @@
 
 use egui::Key;
 use glam::Vec3;
+use transom_document::query;
 use transom_formats::level::Kind;
 use transom_formats::model::setup::Physics;
 
@@ -78,10 +79,10 @@ fn a_model_gets_a_lod_and_a_physics_shape_which_undo_takes_away() {
     editor.click("Open in the Model panel");
     assert!(editor.shows("Model preview"));
     editor.chord(CTRL, Key::Z);
-    let setup = editor.document().setup_of(&barrel).unwrap();
+    let setup = query::setup_of(editor.document(), &barrel).unwrap();
     assert_eq!((setup.physics, setup.lods.unwrap()[0].from), (Physics::Own, 100.0));
     editor.chord(CTRL, Key::Z);
-    assert_eq!(editor.document().setup_of(&barrel).unwrap(), Default::default());
+    assert_eq!(query::setup_of(editor.document(), &barrel).unwrap(), Default::default());
 }
 
 #[test]

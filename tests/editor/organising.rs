@@ -1,5 +1,5 @@
 use egui::{Key, Modifiers, PointerButton};
-use transom_document::Document;
+use transom_document::{Document, query, storage};
 use transom_formats::SceneKind;
 
 use crate::support::driver::{CTRL, Driver};
@@ -25,7 +25,10 @@ fn a_group_selects_moves_and_copies_as_one_until_it_is_opened() {
     editor.pick(NONE, TOP);
     editor.keys(&[Key::PageUp]);
     assert_eq!(
-        (editor.selected().name.as_str(), editor.document().extent_of(editor.document().affected()).unwrap()[0].y),
+        (
+            editor.selected().name.as_str(),
+            editor.document().shapes().extent_of(editor.document().affected()).unwrap()[0].y
+        ),
         ("Group", 0.25)
     );
     editor.chord(CTRL, Key::D);
@@ -62,9 +65,9 @@ fn brushes_are_tied_to_an_entity_with_keys_and_untied() {
 #[test]
 fn hiding_locking_and_excluding_are_separate() {
     let mut editor = Driver::with_block();
-    write(&editor.document().project().join("materials/red.mtl"), "[a]\nis_unlit=1\ntexture=red");
+    write(&editor.document().file().project().join("materials/red.mtl"), "[a]\nis_unlit=1\ntexture=red");
     write(
-        &editor.document().project().join("red.png"),
+        &editor.document().file().project().join("red.png"),
         transom_formats::Texture::from_fn(1, 1, |_, _| [255, 0, 0, 255]).to_png(),
     );
     editor.wait_until("it is listed", |editor| editor.document().assets().list().contains(&"materials/red.mtl".into()));
@@ -74,7 +77,7 @@ fn hiding_locking_and_excluding_are_separate() {
     editor.command("New layer");
     editor.click("Move to current layer");
     editor.click("Default layer");
-    let block = editor.document().selected_brushes()[0];
+    let block = query::selected_brushes(editor.document())[0];
     // Whether it is drawn, can be clicked, and is in Play.
     let state = |editor: &mut Driver| {
         editor.pick(NONE, TOP);
@@ -131,8 +134,14 @@ fn what_uses_a_material_model_or_class_is_found_and_replaced() {
     editor.enter("barrel");
     editor.click("Replace sun");
     editor.enter("moon");
-    let used: Vec<_> =
-        editor.document().used_assets().iter().map(|(asset, users)| (asset.path.stem(), users.len())).collect();
+    let used: Vec<_> = editor
+        .document()
+        .indexes()
+        .usage
+        .used_assets()
+        .iter()
+        .map(|(asset, users)| (asset.path.stem(), users.len()))
+        .collect();
     assert_eq!(used, [("barrel", 1), ("brick", 1), ("measure_grey", 1)]);
     editor.click("moon");
     assert_eq!(editor.selected().entity().unwrap().class, "moon");
@@ -166,7 +175,7 @@ fn copies_of_a_prefab_follow_its_file_in_every_level_and_keep_their_overrides() 
         (tall, bright)
     };
     let saved =
-        |editor: &Driver| state(&Document::open(&editor.path("p/first.level.json"), &SETUP.environment).unwrap());
+        |editor: &Driver| state(&storage::open(&editor.path("p/first.level.json"), &SETUP.environment).unwrap());
     assert_eq!(saved(&editor), (0, 1));
 
     editor.double_click([1.0, 1.0, 0.0]);
@@ -200,7 +209,10 @@ fn keys_are_rebound_and_bookmarks_come_back_with_their_level() {
     editor.move_to(editor.at(TOP));
     editor.chord(CTRL, Key::D);
     editor.keys(&[Key::H]);
-    assert_eq!((editor.document().level().objects.size(), editor.document().hidden_count()), (5, 0));
+    assert_eq!(
+        (editor.document().level().objects.size(), editor.document().indexes().visibility.hidden_count()),
+        (5, 0)
+    );
 
     let stored = editor.app().view().camera;
     editor.chord(CTRL | SHIFT, Key::Num3);

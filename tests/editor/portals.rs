@@ -1,6 +1,7 @@
 //! A portal chamber, built with the pointer.
 
 use egui::{Key, PointerButton};
+use transom_document::query;
 
 use crate::support::driver::*;
 
@@ -20,7 +21,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
             .all(|face| face.portalable && face.material.stem() == "panel_light")
     );
     editor.chord(CTRL, Key::Z);
-    assert!(editor.document().portalabilities().all(|it| !it));
+    assert!(query::portalabilities(editor.document()).all(|it| !it));
     editor.click("Portalable");
 
     editor.fill("Find entity class", "Portal");
@@ -33,9 +34,10 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
     editor.keys(&[Key::K]);
     let ends: Vec<_> = editor
         .document()
+        .indexes()
         .entities()
         .filter(|it| it.1.name == "portal")
-        .map(|it| editor.at(editor.document().center_of(it.0).unwrap()))
+        .map(|it| editor.at(editor.document().indexes().center_of(it.0).unwrap()))
         .collect();
     editor.drag(ends[0], ends[1]);
     editor.command("Show statistics");

@@ -4,6 +4,7 @@ use egui::Key;
 use egui::accesskit::Role;
 use egui_kittest::kittest::Queryable;
 use glam::DVec3;
+use transom_document::query;
 
 use crate::support::driver::Driver;
 
@@ -17,7 +18,7 @@ fn a_size_is_typed_past_numbers_that_are_too_small_or_inexact_and_stretches_no_t
     editor.fill("Corner Y", "-0.7");
     for size in [0.5, 0.15, 0.035, 12.25] {
         editor.fill("Size Y", &size.to_string());
-        let [min, max] = editor.document().extent_of(editor.document().selection().clone()).unwrap();
+        let [min, max] = editor.document().shapes().extent_of(editor.document().selection().clone()).unwrap();
         assert!((max - min).abs_diff_eq(DVec3::new(2.0, size, 2.0), 1e-6), "{size}: {}", max - min);
     }
     assert_eq!(texels(&editor), before);
@@ -29,7 +30,7 @@ fn a_number_that_is_kept_in_single_precision_takes_all_its_digits() {
     editor.command("Sculpt terrain");
     editor.click("128 m");
     editor.fill("Cell", "1.125");
-    assert_eq!(editor.document().terrains().next().unwrap().1.spacing, 1.125);
+    assert_eq!(editor.document().indexes().landscape.terrains().next().unwrap().1.spacing, 1.125);
 }
 
 #[test]
@@ -46,7 +47,7 @@ fn leaving_a_half_typed_number_for_another_object_changes_neither() {
 #[test]
 fn escape_takes_back_what_was_typed_into_that_field_alone() {
     let mut editor = Driver::with_block();
-    let steps = editor.document().steps().1;
+    let steps = editor.document().history().steps().1;
     editor.click("Size X");
     editor.write("3.5");
     editor.keys(&[Key::Tab]);
@@ -56,7 +57,7 @@ fn escape_takes_back_what_was_typed_into_that_field_alone() {
     assert_eq!(editor.extents(), [[[-1.0, 0.0, -1.0], [2.5, 12.0, 1.0]]]);
     editor.keys(&[Key::Escape]);
     editor.settle();
-    assert!(*editor.document().level() == wide && editor.document().steps().1 == steps + 1);
+    assert!(*editor.document().level() == wide && editor.document().history().steps().1 == steps + 1);
     assert_eq!(editor.document().selection().len(), 1);
 }
 
@@ -71,13 +72,13 @@ fn only_the_number_that_is_entered_can_be_refused() {
     assert!(editor.shows("Size X takes a number") && !editor.shows("at least"));
     editor.fill("Size Z", "1e9");
     assert!(editor.shows("Size Z is at most"));
-    let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
+    let (level, steps) = (editor.document().level().clone(), editor.document().history().steps().1);
     for (text, key) in [("500000", Key::Enter), ("4x", Key::Tab)] {
         editor.click("Corner X");
         editor.write(text);
         editor.keys(&[key]);
         editor.settle();
-        assert!(*editor.document().level() == level && editor.document().steps().1 == steps, "{text}");
+        assert!(*editor.document().level() == level && editor.document().history().steps().1 == steps, "{text}");
     }
     editor.fill("Tiling U", "0.5");
     assert!(!editor.shows("out of range"));
@@ -117,7 +118,7 @@ fn every_field_keeps_the_keyboard_through_its_own_edits() {
 fn a_particle_type_cannot_take_the_name_of_another() {
     let mut editor = Driver::with("Empty");
     editor.command("New particle script");
-    let script = |editor: &Driver| editor.document().script_text(&"effects/new.aur".into()).unwrap();
+    let script = |editor: &Driver| query::script_text(editor.document(), &"effects/new.aur".into()).unwrap();
     let before = script(&editor);
     editor.fill("name of source", "Mote");
     assert!(editor.shows("Another type is named Mote") && script(&editor) == before);

@@ -1,6 +1,7 @@
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::{DVec3, Quat, Vec3};
 use transom_document::tools::{Handle, Tool};
+use transom_document::{ops, query};
 use transom_formats::level::{Brush, Kind, Object, Role};
 
 use crate::support::driver::{CTRL, Driver};
@@ -189,7 +190,7 @@ fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
     let id = editor.app_mut().document_mut().edit("Add", |it| it.add([pole])).unwrap()[0];
     editor.keys(&[Key::F]);
     let view = editor.app().view();
-    assert_eq!(editor.document().under(&view, view.size / 2.0).next().unwrap().id, id);
+    assert_eq!(query::hits_under(editor.document(), &view, view.size / 2.0).next().unwrap().id, id);
     for end in [0.0, 4.0].map(|height| view.project(Vec3::Y * height).unwrap()) {
         assert!((0.0..view.size.y).contains(&end.y), "{end}");
     }
@@ -210,7 +211,8 @@ fn framing_shows_a_flat_thing_from_its_face() {
     editor.keys(&[Key::F]);
     let view = editor.app().view();
     assert!(
-        view.camera.forward().x.abs() > 0.35 && editor.document().under(&view, view.size / 2.0).any(|it| it.id == id)
+        view.camera.forward().x.abs() > 0.35
+            && query::hits_under(editor.document(), &view, view.size / 2.0).any(|it| it.id == id)
     );
 }
 
@@ -240,7 +242,7 @@ fn framing_goes_into_water_that_fills_a_room_but_not_into_a_wall() {
         filling.faces.iter_mut().for_each(|face| face.role = role);
         let document = editor.app_mut().document_mut();
         document.edit("Add", |it| it.add([room])).unwrap();
-        document.hollow_selected(0.25).unwrap();
+        document.transact(|tx| ops::hollow_selected(tx, 0.25)).unwrap();
         document.edit("Add", |it| it.add([Object::new("", Kind::Brush(filling))])).unwrap();
         editor.command("Frame selection");
         let eye = editor.app().view().camera.position;

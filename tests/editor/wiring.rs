@@ -1,6 +1,7 @@
 //! A puzzle, built and debugged with the pointer.
 
 use egui::Key;
+use transom_document::query;
 use transom_formats::level;
 
 use crate::support::driver::*;
@@ -13,8 +14,10 @@ fn place(editor: &mut Driver, class: &str, point: [f32; 3]) {
 
 fn center(editor: &Driver, label: &str) -> egui::Pos2 {
     let document = editor.document();
-    editor
-        .at(document.center_of(document.entities().find(|(id, _)| document.label_of(*id) == label).unwrap().0).unwrap())
+    editor.at(document
+        .indexes()
+        .center_of(document.indexes().entities().find(|(id, _)| document.indexes().label_of(*id) == label).unwrap().0)
+        .unwrap())
 }
 
 #[test]
@@ -123,11 +126,16 @@ fn the_targets_of_unknown_classes_show_as_arrows_and_rows_from_either_end() {
     ];
     write(&editor.path("a.map"), map.concat());
     editor.drop_file("a.map");
-    editor.wait_until("it opens", |it| it.document().entities().any(|(_, class)| class.name == "counter"));
+    editor.wait_until("it opens", |it| it.document().indexes().entities().any(|(_, class)| class.name == "counter"));
     editor.keys(&[Key::Escape]);
     let links = |editor: &Driver| {
         let document = editor.document();
-        Vec::from_iter(document.survey().key_links.iter().map(|ends| ends.map(|id| document.label_of(id)).join(" to ")))
+        Vec::from_iter(
+            query::selection_summary(document)
+                .key_links
+                .iter()
+                .map(|ends| ends.map(|id| document.indexes().label_of(id)).join(" to ")),
+        )
     };
     editor.click("ogre");
     assert_eq!(links(&editor), ["ogre to count", "next to ogre"]);
@@ -169,7 +177,7 @@ fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a
     editor.click("Animated prop");
     assert!(editor.shows("Point light: moves with it"));
     let on_carrier = |editor: &Driver| {
-        let position = editor.document().entity(lamp).unwrap().transform.position;
+        let position = editor.document().indexes().entity(lamp).unwrap().transform.position;
         editor.transform().matrix().inverse().transform_point3(position.as_vec3())
     };
     let placed = on_carrier(&editor);
@@ -219,8 +227,8 @@ fn what_a_first_wire_enables_starts_off() {
         let (id, before) = (*editor.document().selection().first().unwrap(), editor.document().level().clone());
         editor.keys(&[Key::K]);
         editor.click_at(center(&editor, "Floor button"));
-        editor.click_at(editor.at(editor.document().center_of(id).unwrap()));
-        assert_eq!(editor.document().entity(id).unwrap().properties["on"], false, "{class}");
+        editor.click_at(editor.at(editor.document().indexes().center_of(id).unwrap()));
+        assert_eq!(editor.document().indexes().entity(id).unwrap().properties["on"], false, "{class}");
         editor.chord(CTRL, Key::Z);
         assert!(*editor.document().level() == before);
     }
@@ -236,5 +244,5 @@ fn water_is_found_by_its_role_and_isolated_by_a_face() {
     assert_eq!(editor.volume(), 8.0);
     editor.pick(egui::Modifiers::SHIFT, [0.0, 2.0, 0.0]);
     editor.chord(egui::Modifiers::SHIFT, Key::H);
-    assert_eq!((editor.volume(), editor.document().hidden_count()), (8.0, 3));
+    assert_eq!((editor.volume(), editor.document().indexes().visibility.hidden_count()), (8.0, 3));
 }

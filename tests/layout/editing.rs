@@ -14,9 +14,9 @@ fn a_patrol_is_placed_its_grid_painted_and_asked_for_a_path_and_it_is_saved_reop
         editor.drag_in(&format!("{class} class"), place);
     }
     editor.click("Connect entities");
-    let [walker, point] =
-        ["walker", "path_point"].map(|name| editor.document().entities().find(|it| it.1.name == name).unwrap().0);
-    let [from, to] = [walker, point].map(|id| editor.at(editor.document().center_of(id).unwrap()));
+    let [walker, point] = ["walker", "path_point"]
+        .map(|name| editor.document().indexes().entities().find(|it| it.1.name == name).unwrap().0);
+    let [from, to] = [walker, point].map(|id| editor.at(editor.document().indexes().center_of(id).unwrap()));
     editor.drag(from, to);
     editor.click("AI grid");
     [[-3.0, 0.0, 2.0], [3.0, 0.0, 2.0]].into_iter().for_each(|end| editor.click_at(editor.at(end)));
@@ -47,7 +47,7 @@ fn the_sight_marker_is_dragged_in_the_viewport_and_in_its_panel_whose_figures_fo
     editor.click("Place the sight marker");
     editor.drag(editor.at([2.0, 0.0, 3.0]), editor.at([0.0, 0.0, 1.5]));
     editor.drag_with(egui::Modifiers::SHIFT, [3.0, 0.0, 3.0], [0.0, 1.0, 1.0]);
-    let lookout = |editor: &Driver| editor.app().tools().options.lookout.unwrap();
+    let lookout = |editor: &Driver| editor.app().tools().options.sight_marker.unwrap();
     assert!(
         lookout(&editor).feet.distance(Vec3::Z * 1.5) < 0.05 && lookout(&editor).yaw.abs() < 0.2,
         "{:?}",

@@ -1,3 +1,4 @@
+use transom_document::ops;
 use transom_formats::level::Motion;
 use transom_world::{Doors, Waypoint};
 
@@ -102,7 +103,7 @@ fn an_edit_rebuilds_only_its_tiles_gives_the_grid_of_a_fresh_world_and_can_stran
     let mut edited = session(yard.level());
     assert_eq!(edited.problems(), []);
     let all = edited.world().grid_tiles();
-    edited.document.edit("Move", |it| it.apply_motion([plug], Motion::Move([-4.5, 0.0, -2.0].into()))).unwrap();
+    edited.document.edit("Move", |it| ops::apply_motion(it, [plug], Motion::Move([-4.5, 0.0, -2.0].into()))).unwrap();
     edited.sync();
     assert!((all - 4..all).contains(&edited.world().grid_tiles()) && all >= 16);
     assert_eq!(edited.world().walk_grid(), session(edited.document.level().clone()).world().walk_grid());

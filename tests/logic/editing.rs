@@ -1,12 +1,18 @@
 //! Wiring in the document: copies, prefabs and problems.
 
-use transom_document::Document;
-use transom_document::tools::Snapping;
+use transom_document::{Document, Snapping, ops, storage_boxes};
 
 use super::*;
 
 fn targets(document: &Document, id: Id) -> Vec<Id> {
-    document.entity(id).unwrap().wires.iter().flat_map(|wire| document.receivers(id, wire)).collect()
+    document
+        .indexes()
+        .entity(id)
+        .unwrap()
+        .wires
+        .iter()
+        .flat_map(|wire| document.indexes().links.receivers(id, wire))
+        .collect()
 }
 
 fn kinds(document: &Document) -> Vec<&'static str> {
@@ -21,9 +27,11 @@ fn duplicates_and_prefab_instances_have_their_own_wiring_and_take_wires_from_out
             .map(|(class, x)| yard.add(class, at(class, [x, 0.0, 0.0])));
     let mut session = session_in(yard.level(), folder.path());
     let document = &mut session.document;
-    [(button, door), (door, lamp), (auto, door)].into_iter().for_each(|(from, to)| document.connect(from, to).unwrap());
+    [(button, door), (door, lamp), (auto, door)]
+        .into_iter()
+        .for_each(|(from, to)| document.transact(|tx| ops::connect(tx, from, to)).unwrap());
     document.select([button, door]);
-    document.duplicate_selected(DVec3::Z * 3.0).unwrap();
+    document.transact(|tx| ops::duplicate_selected(tx, DVec3::Z * 3.0)).unwrap();
     let copy = |class: &str| document.selected().find(|(_, it)| it.entity().unwrap().class == class).unwrap().0;
     assert_eq!(
         [targets(document, copy("floor_button")), targets(document, copy("sliding_door"))],
@@ -32,23 +40,23 @@ fn duplicates_and_prefab_instances_have_their_own_wiring_and_take_wires_from_out
     document.undo().unwrap();
 
     document.select([button, door]);
-    let path = document.make_prefab("gate", Snapping::FINE).unwrap();
+    let path = document.transact(|tx| ops::make_prefab(tx, "gate", Snapping::FINE)).unwrap();
     let first = *document.selection().first().unwrap();
-    let fresh = document.instantiate(&transom_document::Placeable::Asset(path)).unwrap();
+    let fresh = ops::instantiate(document, &transom_document::Placeable::Asset(path)).unwrap();
     let second = document
         .edit("Add", |it| it.add([transom_document::Motion::Move(DVec3::NEG_Z * 9.0).applied_to(&fresh, true)]))
         .unwrap()[0];
-    document.enter(second).unwrap();
-    document.edit("Change", |it| it.set_property(second.member(button), "threshold", 9.0.into())).unwrap();
-    document.leave().unwrap();
+    ops::open_group(document, second).unwrap();
+    document.edit("Change", |it| ops::set_property(it, second.member(button), "threshold", 9.0.into())).unwrap();
+    ops::close_group(document).unwrap();
     for instance in [first, second] {
         assert_eq!(targets(document, instance.member(button)), [instance.member(door); 2]);
     }
     assert!(targets(document, first.member(door)) == [lamp; 2] && targets(document, second.member(door)).is_empty());
-    document.connect(second.member(door), lamp).unwrap();
+    document.transact(|tx| ops::connect(tx, second.member(door), lamp)).unwrap();
     assert!(
         targets(document, auto) == [first.member(door)]
-            && document.drivers(lamp).len() == 4
+            && document.indexes().links.drivers(lamp).len() == 4
             && kinds(document).is_empty()
     );
 
@@ -86,7 +94,7 @@ fn each_fault_of_logic_is_reported_on_its_object_and_its_fix_mends_it() {
         let (id, mut document) = (spoil(&mut yard), session(yard.level()).document);
         let problem = document.problems().remove(0);
         assert_eq!((kinds(&document), problem.object), (vec![kind], Some(id)));
-        document.fix(&problem, DVec3::ZERO).unwrap();
+        document.transact(|tx| ops::fix_problem(tx, &problem, DVec3::ZERO)).unwrap();
         assert!(kinds(&document).is_empty(), "{kind}: {:?}", document.problems());
         document.undo().unwrap();
         assert_eq!(*document.level(), yard.level());
@@ -96,7 +104,7 @@ fn each_fault_of_logic_is_reported_on_its_object_and_its_fix_mends_it() {
     ))
     .document;
     assert_eq!(kinds(&document), ["no-player-start", "no-effect", "missing-level"]);
-    document.fix(&document.problems()[0], DVec3::ZERO).unwrap();
+    document.transact(|tx| ops::fix_problem(tx, &tx.problems()[0], DVec3::ZERO)).unwrap();
     assert_eq!(kinds(&document).len(), 2);
 }
 
@@ -107,9 +115,13 @@ fn storing_is_one_step_and_followers_move_with_what_they_follow() {
     let lamp = yard.add("", at("point_light", [0.0, 1.0, 0.0]).with("follows", cube.to_value()));
     let mut document = session(yard.level()).document;
     document.select([cube]);
-    document.store_selected().unwrap();
-    assert!(document.is_stored(cube) && document.is_stored(lamp) && document.steps().1 == 1);
-    assert!(document.center_of(cube).unwrap().x > 22.0);
+    document.transact(ops::store_selected).unwrap();
+    assert!(
+        storage_boxes::is_stored(document.indexes(), cube)
+            && storage_boxes::is_stored(document.indexes(), lamp)
+            && document.history().steps().1 == 1
+    );
+    assert!(document.indexes().center_of(cube).unwrap().x > 22.0);
     document.select([Id(1)]);
-    assert!(document.store_selected().is_err());
+    assert!(document.transact(ops::store_selected).is_err());
 }

@@ -8,15 +8,21 @@ use crate::support::pilot::Pilot;
 
 fn import(folder: &std::path::Path, name: &str, text: &[u8]) -> Document {
     write(&folder.join(name), text);
-    transom_document::import::import_map(&folder.join(name), &[], folder, &SETUP.environment).unwrap().0
+    transom_document::storage::import_map(&folder.join(name), &[], folder, &SETUP.environment).unwrap().0
 }
 
 fn wires(document: &Document) -> Vec<String> {
     let of = |id: Id, wire: &Wire| {
-        let to: Vec<_> = document.receivers(id, wire).into_iter().map(|id| document.label_of(id)).collect();
+        let to: Vec<_> = document
+            .indexes()
+            .links
+            .receivers(id, wire)
+            .into_iter()
+            .map(|id| document.indexes().label_of(id))
+            .collect();
         format!(
             "{}.{} {}.{} {} {} {}",
-            document.label_of(id),
+            document.indexes().label_of(id),
             wire.output,
             to.concat(),
             wire.input,
@@ -78,7 +84,7 @@ fn a_quake_map_has_working_doors_buttons_lifts_and_teleports_and_exports_as_it_c
     world.run_for(2.0);
     assert!(world.me().feet.distance([-10.0, 0.0, 0.0].into()) < 0.1, "{:?}", world.me());
 
-    let exported = transom_bake::map(document.level(), document.assets());
+    let exported = transom_interop::map(document.level(), document.assets());
     let keys = |bytes: &[u8]| {
         Vec::from_iter(map::read_map(bytes).unwrap().entities.iter().skip(1).map(|it| map::keys::properties(it, &[])))
     };
@@ -98,8 +104,8 @@ fn an_imported_door_names_the_way_that_it_slides() {
     for (keys, word, way) in cases {
         let door = quake(&format!("classname=func_door,{keys}"), Some([[0, 0, 0], [64, 64, 64]]));
         let document = import(folder.path(), "a.map", (quake("classname=worldspawn", None) + &door).as_bytes());
-        let (id, class) = document.entities().find(|(_, class)| class.name == "sliding_door").unwrap();
-        let door = document.entity(id).unwrap();
+        let (id, class) = document.indexes().entities().find(|(_, class)| class.name == "sliding_door").unwrap();
+        let door = document.indexes().entity(id).unwrap();
         assert_eq!(class.resolve(&door.properties).text("direction"), word);
         let own = if word == "forward" { DVec3::NEG_Z } else { way };
         assert!((door.transform.orientation() * own).abs_diff_eq(way, 1e-6), "{keys}: {:?}", door.transform);
@@ -152,5 +158,8 @@ fn skyx_connections_become_wires_and_parents_are_followed() {
         wires(&document),
         ["mat.enter lamp.enable  0 0", "mat.enter lamp.disable  2 1", "mat.enter cart.enable  0 0"]
     );
-    assert_eq!([document.namers(Id(3)), document.namers(Id(4))], [[(Id(2), "follows")], [(Id(3), "path")]]);
+    assert_eq!(
+        [document.indexes().links.namers(Id(3)), document.indexes().links.namers(Id(4))],
+        [[(Id(2), "follows")], [(Id(3), "path")]]
+    );
 }

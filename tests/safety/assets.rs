@@ -9,7 +9,7 @@ mod watching;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use transom_document::Document;
+use transom_document::{Document, ops, query, storage};
 use transom_formats::level::{self, Kind, Object};
 use transom_formats::{AssetPath, Id, Level};
 
@@ -42,7 +42,7 @@ impl Folder {
     }
 
     fn open(&self, name: &str) -> Document {
-        Document::open(&self.path(name), &SETUP.environment).unwrap()
+        storage::open(&self.path(name), &SETUP.environment).unwrap()
     }
 
     fn save_and_open(&self, name: &str, level: &Level) -> Document {
@@ -73,7 +73,7 @@ fn classes_file(classes: &str) -> String {
 fn set_roughness(document: &mut Document, roughness: f64) {
     let change =
         |properties: &mut transom_formats::Properties| drop(properties.insert("roughness".into(), roughness.into()));
-    document.change_material(&WALL.into(), change).unwrap();
+    ops::change_material(&mut document.transaction(), &WALL.into(), change).unwrap();
 }
 
 fn lacks_nothing(document: &Document) -> bool {
@@ -84,10 +84,12 @@ fn lacks_nothing(document: &Document) -> bool {
 fn a_material_that_changes_on_disk_during_an_edit_survives_undo_redo_and_cancelling() {
     let endings: [fn(&mut Document); 3] = [
         |document| document.cancel(),
-        |document| assert!(document.undo().unwrap_err().0.contains("wall.material") && document.redo().unwrap()),
+        |document| {
+            assert!(document.undo().unwrap_err().to_string().contains("wall.material") && document.redo().unwrap())
+        },
         |document| {
             set_roughness(document, 0.3);
-            assert!(document.undo().unwrap_err().0.contains("wall.material"));
+            assert!(document.undo().unwrap_err().to_string().contains("wall.material"));
         },
     ];
     for end in endings {
@@ -107,8 +109,8 @@ fn a_form_edit_of_a_script_that_has_changed_unseen_becomes_a_draft_in_conflict()
     let (folder, script, shown) = (Folder::new(), AssetPath::new("a.aur"), blob_script([1, 0, 0]));
     folder.write("a.aur", blob_script([0, 1, 0]));
     let mut document = folder.save_and_open("a.level.json", &Level::default());
-    document.change_script(&script, &shown, blob_script([0, 0, 1])).unwrap();
-    assert!(document.has_conflict(&script) && document.save_drafts().is_err());
+    ops::change_script(&mut document.transaction(), &script, &shown, blob_script([0, 0, 1])).unwrap();
+    assert!(query::has_draft_conflict(&document, &script) && ops::save_drafts(&mut document).is_err());
     assert_eq!(folder.text("a.aur"), blob_script([0, 1, 0]));
 }
 
@@ -119,13 +121,19 @@ fn added_classes_join_those_of_the_project() {
     folder.write("p/classes.json", &own);
     folder.write("more.json", classes_file(r#"{"name": "key", "label": "New"}, {"name": "chest"}"#));
     let mut document = folder.save_and_open("p/a.level.json", &Level::default());
-    assert_eq!(document.add_classes(&folder.path("more.json")), Ok([1, 1]));
+    assert_eq!(document.transact(|tx| ops::add_classes(tx, &folder.path("more.json"))), Ok([1, 1]));
     assert_eq!(Vec::from_iter(document.assets().classes().iter().map(|class| &*class.label)), ["Coin", "New", "Chest"]);
     document.undo().unwrap();
     assert_eq!(folder.text("p/classes.json"), own);
 
     folder.write("p/classes.json", "<<<<<<< ours");
-    assert!(document.add_classes(&folder.path("more.json")).unwrap_err().0.contains("classes.json"));
+    assert!(
+        document
+            .transact(|tx| ops::add_classes(tx, &folder.path("more.json")))
+            .unwrap_err()
+            .to_string()
+            .contains("classes.json")
+    );
     assert_eq!(folder.text("p/classes.json"), "<<<<<<< ours");
 }
 
@@ -159,7 +167,7 @@ fn the_model_cache_drops_what_was_used_longest_ago() {
     let decompose = |setup: &mut transom_formats::model::Setup| {
         setup.physics = transom_formats::model::setup::Physics::Decomposition;
     };
-    document.change_setup(&"crate.dse".into(), decompose).unwrap();
+    ops::change_setup(&mut document.transaction(), &"crate.dse".into(), decompose).unwrap();
     let mode = transom_bake::BakeMode::Background { cache: Some(cache.clone()) };
     let mut session = transom::Session::new(document, &SETUP.registry, mode);
     wait_until("the shapes are built", || (session.sync(), !session.is_baking()).1);

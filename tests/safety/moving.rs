@@ -1,7 +1,7 @@
 //! What must go along when something is moved.
 
 use glam::{DQuat, DVec3, IVec2, Vec2, Vec3};
-use transom_document::{Document, Motion};
+use transom_document::{Document, Motion, ops, query};
 use transom_formats::level::foliage::{Cover, Footing};
 use transom_formats::level::{Foliage, Kind, Terrain};
 use transom_formats::{Id, Level};
@@ -72,12 +72,12 @@ fn terrain_and_plants_move_turn_mirror_and_scale_with_their_group_or_prefab() {
         let project = tempfile::tempdir().unwrap();
         let mut document = landscape(project.path());
         if is_prefab {
-            document.make_prefab("hill", transom_document::tools::Snapping::FINE).unwrap();
+            document.transact(|tx| ops::make_prefab(tx, "hill", transom_document::Snapping::FINE)).unwrap();
         } else {
-            document.group_selected().unwrap();
+            document.transact(ops::group_selected).unwrap();
         }
         assert_moved(&document, Motion::Move(DVec3::ZERO));
-        document.move_selected("Move", motion).unwrap();
+        document.transact(|tx| ops::move_selected(tx, "Move", motion)).unwrap();
         assert_moved(&document, motion);
     }
 }
@@ -86,10 +86,16 @@ fn terrain_and_plants_move_turn_mirror_and_scale_with_their_group_or_prefab() {
 fn four_quarter_turns_give_the_terrain_back_and_a_tilt_is_refused() {
     let mut document = landscape("none".as_ref());
     let before: Level = document.level().clone();
-    assert!(document.move_selected("Tilt", turn(DVec3::X, 15.0)).unwrap_err().0.contains("cannot be tilted"));
+    assert!(
+        document
+            .transact(|tx| ops::move_selected(tx, "Tilt", turn(DVec3::X, 15.0)))
+            .unwrap_err()
+            .to_string()
+            .contains("cannot be tilted")
+    );
     assert!(*document.level() == before);
     for _ in 0..4 {
-        document.move_selected("Turn", turn(DVec3::Y, 90.0)).unwrap();
+        document.transact(|tx| ops::move_selected(tx, "Turn", turn(DVec3::Y, 90.0))).unwrap();
     }
     assert!(document.level().get(Id(1)) == before.get(Id(1)));
 }
@@ -102,19 +108,19 @@ fn occluders_go_wherever_their_model_goes() {
         Vec::from_iter(brushes.map(|(id, _)| *id))
     };
     let is_inside = |document: &Document| {
-        let [model, brushes] = [vec![Id(1)], occluders(document)].map(|ids| document.bounds_of(ids).unwrap());
+        let [model, brushes] = [vec![Id(1)], occluders(document)].map(|ids| document.shapes().bounds_of(ids).unwrap());
         brushes.min.cmpge(model.min).all() && brushes.max.cmple(model.max).all()
     };
     document.select([Id(1)]);
-    let count = document.fit_occluders().unwrap();
-    assert_eq!((document.fit_occluders(), occluders(&document).len()), (Ok(count), count));
-    assert_eq!(document.selected_brushes(), []);
-    document.move_selected("Move", Motion::Move(DVec3::X * 9.0)).unwrap();
+    let count = document.transact(ops::fit_occluders).unwrap();
+    assert_eq!((document.transact(ops::fit_occluders), occluders(&document).len()), (Ok(count), count));
+    assert_eq!(query::selected_brushes(&document), []);
+    document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::X * 9.0))).unwrap();
     assert!(is_inside(&document));
-    document.duplicate_selected(DVec3::Z * 5.0).unwrap();
+    document.transact(|tx| ops::duplicate_selected(tx, DVec3::Z * 5.0)).unwrap();
     assert_eq!(occluders(&document).len(), 2 * count);
-    document.delete_selected().unwrap();
+    document.transact(ops::delete_selected).unwrap();
     document.select(occluders(&document));
-    document.delete_selected().unwrap();
+    document.transact(ops::delete_selected).unwrap();
     assert_eq!(Vec::from_iter(document.level().objects.keys()), [&Id(1)]);
 }

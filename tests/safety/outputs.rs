@@ -7,10 +7,10 @@ use egui::{Key, Modifiers};
 use serde_json::{Value, json};
 use transom::export::{Exporter, Format};
 use transom_document::Document;
-use transom_document::import::LoneAsset;
 use transom_formats::level::{self, Group, Kind};
 use transom_formats::pack::Pack;
 use transom_formats::{Assets, Id, Level, Texture};
+use transom_interop::LoneAsset;
 
 use crate::command_line::json_of;
 use crate::support::driver::Driver;

@@ -1,6 +1,7 @@
 //! Collision, the player and movers, where they need a level. The rest is in the world's own tests.
 
 use glam::{DVec3, Vec2, Vec3};
+use transom_document::ops;
 use transom_formats::Transform;
 use transom_formats::level::foliage::{Footing, Sapling};
 use transom_formats::level::{Foliage, Kind, Motion};
@@ -59,8 +60,8 @@ fn a_stored_model_is_spawned_and_a_spawner_with_nothing_to_copy_takes_it() {
     let mut document = session(yard.level()).document;
     let problems = document.problems();
     assert_eq!(Vec::from_iter(problems.iter().map(|problem| problem.kind)), ["stored-unused", "no-template"]);
-    assert!(document.connection(spawner, tank).is_ok());
-    document.fix(&problems[1], DVec3::ZERO).unwrap();
+    assert!(ops::plan_connection(&document, spawner, tank).is_ok());
+    document.transact(|tx| ops::fix_problem(tx, &problems[1], DVec3::ZERO)).unwrap();
     assert_eq!((document.problems(), document.level().objects.size()), (Vec::new(), yard.0.len()));
 
     let mut world = play(document.level(), &assets_with([]));

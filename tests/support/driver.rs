@@ -9,8 +9,8 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use tempfile::TempDir;
 use transom::ui::App;
-use transom_document::Document;
 use transom_document::tools::Handle;
+use transom_document::{Document, query};
 use transom_formats::level::Object;
 use transom_formats::{Texture, Transform};
 
@@ -117,7 +117,8 @@ impl Driver {
 
     /// Of the selected brushes together.
     pub fn volume(&self) -> f64 {
-        let solids = self.document().selected_brushes().into_iter().filter_map(|id| self.document().solid(id));
+        let solids =
+            query::selected_brushes(self.document()).into_iter().filter_map(|id| self.document().shapes().solid(id));
         (solids.map(|solid| solid.volume()).sum::<f64>() * 1e6).round() / 1e6
     }
 
@@ -151,7 +152,7 @@ impl Driver {
 
     /// The least and greatest corner of each selected brush, in order.
     pub fn extents(&self) -> Vec<[[f64; 3]; 2]> {
-        let solids = self.document().affected().into_iter().filter_map(|id| self.document().solid(id));
+        let solids = self.document().affected().into_iter().filter_map(|id| self.document().shapes().solid(id));
         let mut extents: Vec<_> = solids.map(|solid| solid.extent().map(|corner| corner.to_array())).collect();
         extents.sort_by(|a, b| a.partial_cmp(b).unwrap());
         extents

@@ -3,8 +3,7 @@
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use transom_document::tools::Snapping;
-use transom_document::{Dab, Document, Motion, Placeable, Refusal, Sculpt};
+use transom_document::{Dab, Document, EditError, Motion, Placeable, Sculpt, Snapping, ops};
 use transom_formats::level::{Brush, Entity, Kind, Object, Sheet};
 use transom_formats::{Transform, Value};
 
@@ -34,50 +33,57 @@ pub enum Edit {
     Command(#[expect(dead_code)] &'static str, Command),
 }
 
-type Command = fn(&mut Document) -> Result<(), Refusal>;
+type Command = fn(&mut Document) -> Result<(), EditError>;
 
 const DAB: Dab = Dab { center: glam::Vec3::ZERO, radius: 2.0, strength: 1.0 };
 
 const COMMANDS: [(&str, Command); 26] = [
-    ("add terrain", |it| it.add_terrain(1).map(drop)),
+    ("add terrain", |it| it.transact(|tx| ops::add_terrain(tx, 1)).map(drop)),
     ("sculpt", |it| {
-        let id = it.terrains().next().ok_or("no terrain")?.0;
-        it.edit("Sculpt", |it| it.sculpt(id, Sculpt::Lower, DAB, 0.0))
+        let id = it.indexes().landscape.terrains().next().ok_or("no terrain")?.0;
+        it.edit("Sculpt", |it| ops::sculpt(it, id, Sculpt::Lower, DAB, 0.0))
     }),
     ("plant", |it| {
-        let id = it.add_species(&"starter/plants/grass.dse".into())?;
-        it.edit("Plant", |it| it.plant(&[id], DAB))
+        let id = it.transact(|tx| ops::add_species(tx, &"starter/plants/grass.dse".into()))?;
+        it.edit("Plant", |it| ops::plant(it, &[id], DAB))
     }),
-    ("subtract", Document::subtract_selected),
-    ("hollow", |it| it.hollow_selected(0.25)),
-    ("merge", Document::merge_selected),
-    ("mirror", |it| it.mirror_selected(0)),
-    ("drop", Document::drop_selected),
-    ("repeat", Document::repeat_last),
-    ("fit", Document::fit_texture),
-    ("group", Document::group_selected),
-    ("ungroup", Document::ungroup_selected),
-    ("tie", |it| it.tie_selected("func_wall")),
-    ("tie to a door", |it| it.tie_selected("sliding_door")),
-    ("portalable", |it| it.set_portalable(true)),
-    ("store", Document::store_selected),
+    ("subtract", |document| document.transact(ops::subtract_selected)),
+    ("hollow", |it| it.transact(|tx| ops::hollow_selected(tx, 0.25))),
+    ("merge", |document| document.transact(ops::merge_selected)),
+    ("mirror", |it| it.transact(|tx| ops::mirror_selected(tx, 0))),
+    ("drop", |document| document.transact(ops::drop_selected)),
+    ("repeat", |document| document.transact(ops::repeat_last)),
+    ("fit", |document| document.transact(ops::fit_texture)),
+    ("group", |document| document.transact(ops::group_selected)),
+    ("ungroup", |document| document.transact(ops::ungroup_selected)),
+    ("tie", |it| it.transact(|tx| ops::tie_selected(tx, "func_wall"))),
+    ("tie to a door", |it| it.transact(|tx| ops::tie_selected(tx, "sliding_door"))),
+    ("portalable", |it| it.transact(|tx| ops::set_portalable(tx, true))),
+    ("store", |document| document.transact(ops::store_selected)),
     ("connect", |it| {
-        let ends = it.entities().next().zip(it.entities().last()).ok_or("no entity")?;
-        it.connect(ends.1.0, ends.0.0)
+        let ends = it.indexes().entities().next().zip(it.indexes().entities().last()).ok_or("no entity")?;
+        it.transact(|tx| ops::connect(tx, ends.1.0, ends.0.0))
     }),
     ("fix", |it| {
         it.problems()
             .iter()
-            .find(|problem| it.remedy(problem).is_some())
-            .map_or(Ok(()), |problem| it.fix(problem, DVec3::ZERO))
+            .find(|problem| ops::remedy(it, problem).is_some())
+            .map_or(Ok(()), |problem| it.transact(|tx| ops::fix_problem(tx, problem, DVec3::ZERO)))
     }),
-    ("untie", Document::untie_selected),
-    ("to a new layer", |it| it.add_layer().and_then(|layer| it.move_selected_into(Some(layer)))),
-    ("exclude", |it| it.current_layer().map_or(Ok(()), |id| it.change_group("Exclude", id, |it| it.excluded ^= true))),
-    ("make prefab", |it| it.make_prefab("part", Snapping::FINE).map(drop)),
-    ("enter", |it| it.selection().first().copied().map_or(Ok(()), |id| it.enter(id).map(|_| it.select_all()))),
-    ("leave", Document::leave),
-    ("unlink", Document::unlink_selected),
+    ("untie", |document| document.transact(ops::untie_selected)),
+    ("to a new layer", |it| {
+        it.transact(ops::add_layer).and_then(|layer| it.transact(|tx| ops::move_selected_into(tx, Some(layer))))
+    }),
+    ("exclude", |it| {
+        it.current_layer()
+            .map_or(Ok(()), |id| it.transact(|tx| ops::change_group(tx, "Exclude", id, |it| it.excluded ^= true)))
+    }),
+    ("make prefab", |it| it.transact(|tx| ops::make_prefab(tx, "part", Snapping::FINE)).map(drop)),
+    ("enter", |it| {
+        it.selection().first().copied().map_or(Ok(()), |id| ops::open_group(it, id).map(|_| ops::select_all(it)))
+    }),
+    ("leave", ops::close_group),
+    ("unlink", |document| document.transact(ops::unlink_selected)),
     ("add mesh", |it| it.edit("Add", |it| it.add([sheet()]).map(drop))),
 ];
 
@@ -135,23 +141,25 @@ impl Edit {
     /// A refusal is an outcome like any other, and must leave no trace.
     pub fn apply(&self, document: &mut Document) {
         let before = document.level().clone();
-        let steps = document.steps().1;
+        let steps = document.history().steps().1;
         // Some commands are two steps, of which the first may stand.
-        if self.attempt(document).is_err() && document.steps().1 == steps {
+        if self.attempt(document).is_err() && document.history().steps().1 == steps {
             assert_eq!(*document.level(), before);
         }
     }
 
-    fn attempt(&self, document: &mut Document) -> Result<(), Refusal> {
+    fn attempt(&self, document: &mut Document) -> Result<(), EditError> {
         let add = |document: &mut Document, object| document.edit("Add", |it| it.add([object]).map(drop));
         let change = |document: &mut Document, change: &dyn Fn(&mut Object)| {
-            document.edit("Change", |it| it.change_selected(change))
+            document.edit("Change", |it| ops::change_selected(it, change))
         };
         match self {
             Self::AddBrush(corner, size) => {
                 add(document, Object::new("", Kind::Brush(Brush::cuboid(*corner, corner + size, &GREY.into()))))
             }
-            Self::Place(what, at) => add(document, Motion::Move(*at).applied_to(&document.instantiate(what)?, true)),
+            Self::Place(what, at) => {
+                add(document, Motion::Move(*at).applied_to(&ops::instantiate(document, what)?, true))
+            }
             Self::AddUnknown => add(
                 document,
                 Object::new("", Kind::Entity(Entity::new("monster", Transform::default()).with("health", 3))),
@@ -161,12 +169,12 @@ impl Edit {
                 document.select(picks.iter().filter(|_| !ids.is_empty()).map(|pick| *pick.get(&ids)));
                 Ok(())
             }
-            Self::Transform(motion) => document.move_selected("Transform", *motion),
+            Self::Transform(motion) => document.transact(|tx| ops::move_selected(tx, "Transform", *motion)),
             Self::Drag(steps, keep) => document.edit("Drag", |document| {
                 steps.iter().try_for_each(|step| {
-                    document.change_selected(|it| *it = Motion::Move(*step).applied_to(it, true))
+                    ops::change_selected(document, |it| *it = Motion::Move(*step).applied_to(it, true))
                 })?;
-                if *keep { Ok(()) } else { Err(Refusal("cancelled".into())) }
+                if *keep { Ok(()) } else { Err(EditError::Custom("cancelled".into())) }
             }),
             Self::Rename(name) => change(document, &|object| object.name.clone_from(name)),
             Self::Property(name, value) => change(document, &|object| {
@@ -180,16 +188,18 @@ impl Edit {
                 }
             }),
             Self::Paint(material) => document.edit("Paint", |it| {
-                it.selection().clone().into_iter().try_for_each(|id| it.paint(id, Some(3), &(*material).into()))
+                it.selection().clone().into_iter().try_for_each(|id| ops::paint(it, id, Some(3), &(*material).into()))
             }),
             Self::Setting(name, value) => document.edit("Setting", |it| {
                 it.change_settings(|it| drop(it.properties.insert((*name).into(), (*value).into())))
             }),
-            Self::Root => document.add_root(concat!(env!("CARGO_MANIFEST_DIR"), "/bake").as_ref()),
-            Self::Duplicate => document.duplicate_selected(DVec3::ZERO),
+            Self::Root => {
+                document.transact(|tx| ops::add_root(tx, concat!(env!("CARGO_MANIFEST_DIR"), "/bake").as_ref()))
+            }
+            Self::Duplicate => document.transact(|tx| ops::duplicate_selected(tx, DVec3::ZERO)),
             Self::Command(_, command) => command(document),
-            Self::CopyAndPaste => document.copy_selected().and_then(|text| document.paste(&text, |_| DVec3::X)),
-            Self::Delete => document.delete_selected(),
+            Self::CopyAndPaste => document.transact(|tx| ops::paste(tx, &ops::copy_selected(tx), |_| DVec3::X)),
+            Self::Delete => document.transact(ops::delete_selected),
             Self::Undo => document.undo().map(drop),
             Self::Redo => document.redo().map(drop),
         }

@@ -27,7 +27,7 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
     let (mut random, start) = (fastrand::Rng::with_seed(seed), template.level());
     let (mut editor, mut sent, mut undone) = (open(template), 0, 0);
     let (mut pointer, mut modifiers, mut down) = (pos2(600.0, 300.0), Modifiers::NONE, None);
-    let mut project = editor.document().project().to_owned();
+    let mut project = editor.document().file().project().to_owned();
     while sent < events {
         let key =
             |key, pressed, modifiers| Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers };
@@ -99,9 +99,9 @@ pub fn run(template: &Template, seed: u64, events: usize) -> usize {
             editor.keys(&[Key::Escape]);
         }
         // With nothing unsaved, the level is left with no question.
-        if editor.document().project() != project {
+        if editor.document().file().project() != project {
             editor = open(template);
-            (project, modifiers, down) = (editor.document().project().to_owned(), Modifiers::NONE, None);
+            (project, modifiers, down) = (editor.document().file().project().to_owned(), Modifiers::NONE, None);
         }
     }
     editor.send_at_once([Event::WindowFocused(false)]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use transom_document::Document;
+use transom_document::storage;
 use transom_formats::pack::Pack;
 
 use super::*;
@@ -18,13 +18,13 @@ fn stored(name: &str) -> PathBuf {
 
 #[test]
 fn the_level_opens_whole() {
-    let document = Document::open(&stored("everything.level.json"), &SETUP.environment).unwrap();
+    let document = storage::open(&stored("everything.level.json"), &SETUP.environment).unwrap();
     let objects = || document.level().objects.values();
     assert_eq!(
         (objects().count(), Vec::from_iter(BTreeSet::from_iter(objects().map(|it| it.kind_name())))),
         (OBJECTS, KINDS.into())
     );
-    assert_eq!(BTreeSet::from_iter(document.entities().map(|it| &it.1.name)).len(), CLASSES);
+    assert_eq!(BTreeSet::from_iter(document.indexes().entities().map(|it| &it.1.name)).len(), CLASSES);
     for entity in objects().filter_map(|it| it.entity()) {
         let class = document.schemas().class(&entity.class).unwrap();
         assert!(

@@ -1,6 +1,7 @@
 use std::process::{Command, Stdio};
 
 use egui::Key;
+use transom_document::{ops, query};
 
 use super::*;
 use crate::support::driver::*;
@@ -29,7 +30,7 @@ fn a_panic_or_a_lost_device_writes_the_latest_edit_and_a_scripts_draft_first() {
     for loses_device in [false, true] {
         let mut editor = Driver::with_block();
         let script = "starter/effects/fire.aur".into();
-        editor.app_mut().document_mut().set_draft(&script, "particles 7".into());
+        ops::set_draft(editor.app_mut().document_mut(), &script, "particles 7".into());
         editor.keys(&[Key::PageUp]);
         let level = editor.document().level().clone();
         if loses_device {
@@ -41,7 +42,8 @@ fn a_panic_or_a_lost_device_writes_the_latest_edit_and_a_scripts_draft_first() {
         let mut editor = restart(editor);
         editor.click("Recover");
         assert!(
-            *editor.document().level() == level && editor.document().script_text(&script).unwrap() == "particles 7"
+            *editor.document().level() == level
+                && query::script_text(editor.document(), &script).unwrap() == "particles 7"
         );
     }
 }
@@ -49,13 +51,13 @@ fn a_panic_or_a_lost_device_writes_the_latest_edit_and_a_scripts_draft_first() {
 #[test]
 fn a_field_that_is_never_left_is_autosaved_with_no_frame_drawn_and_a_damaged_autosave_gives_way_to_the_one_before() {
     let mut editor = Driver::with_block();
-    let autosave = editor.document().project().with_file_name("autosave.level.json");
+    let autosave = editor.document().file().project().with_file_name("autosave.level.json");
     let holds = |text: &str| std::fs::read_to_string(&autosave).is_ok_and(|it| it.contains(text));
     editor.keys(&[Key::F2]);
     editor.settle();
     for word in ["Plinth", "Two"] {
         editor.send(egui::Event::Text(word.into()));
-        assert!(editor.document().editing().is_some());
+        assert!(editor.document().history().editing().is_some());
         // No more frames are drawn, as when one never ends.
         wait_until("it is autosaved", || holds(word));
     }
@@ -110,7 +112,7 @@ fn a_large_level_opens_in_the_background_whatever_the_order_of_its_keys() {
     );
     write(&editor.path("large.level.json"), text);
     editor.drop_file("large.level.json");
-    editor.wait_until("it is open", |editor| editor.document().name() == "large");
+    editor.wait_until("it is open", |editor| editor.document().file().name() == "large");
     yard.object(Id(1)).name = "Floor".into();
     assert!(*editor.document().level() == yard.level());
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use transom_bake::{BakeMode, Baker};
-use transom_document::Motion;
+use transom_document::{Motion, ops, query, storage};
 use transom_formats::level::{Foliage, Kind, Object};
 use transom_formats::{Changes, ClassSchema};
 use transom_world::Maker;
@@ -36,7 +36,11 @@ fn gated_editor() -> (Driver, Arc<Mutex<()>>) {
 }
 
 fn raise(editor: &mut Driver) {
-    editor.app_mut().document_mut().move_selected("Raise", Motion::Move(glam::DVec3::Y)).unwrap();
+    editor
+        .app_mut()
+        .document_mut()
+        .transact(|tx| ops::move_selected(tx, "Raise", Motion::Move(glam::DVec3::Y)))
+        .unwrap();
 }
 
 #[test]
@@ -44,8 +48,8 @@ fn cancelling_an_open_does_not_wait_for_it_and_keeps_the_work_that_was_to_be_dis
     let (mut editor, gate) = gated_editor();
     editor.click("Empty");
     editor.command("New material");
-    let (level, steps) = (editor.document().level().clone(), editor.document().steps().1);
-    let material = editor.document().project().join(editor.app().tools().options.material.as_str());
+    let (level, steps) = (editor.document().level().clone(), editor.document().history().steps().1);
+    let material = editor.document().file().project().join(editor.app().tools().options.material.as_str());
     let _held = gate.lock().unwrap();
     editor.app_mut().set_time_budget(Duration::ZERO);
     for by_click in [true, false] {
@@ -61,7 +65,7 @@ fn cancelling_an_open_does_not_wait_for_it_and_keeps_the_work_that_was_to_be_dis
         }
         editor.settle();
         assert!(editor.shows("Cancelled") && !editor.shows("Building its geometry…") && material.exists());
-        assert!(*editor.document().level() == level && editor.document().steps().1 == steps);
+        assert!(*editor.document().level() == level && editor.document().history().steps().1 == steps);
     }
 }
 
@@ -93,7 +97,7 @@ fn a_save_that_is_cancelled_leaves_the_file_and_the_work_unsaved() {
     let (file, saved) = (editor.path("a.level.json"), editor.document().level().clone());
     raise(&mut editor);
     let level = editor.document().level().clone();
-    let pending = editor.app_mut().document_mut().begin_save(&file).unwrap();
+    let pending = storage::begin_save(editor.app_mut().document_mut(), &file).unwrap();
     assert!(pending.write(|| Err(std::io::Error::other("cancelled"))).is_err());
     assert!(read_level(&file) == saved && editor.document().is_unsaved());
 
@@ -101,7 +105,7 @@ fn a_save_that_is_cancelled_leaves_the_file_and_the_work_unsaved() {
     editor.app_mut().set_time_budget(Duration::ZERO);
     editor.send_at_once([tap(CTRL, Key::S), tap(Modifiers::NONE, Key::Escape)].concat());
     editor.wait_until("it has ended", |editor| editor.shows("Cancelled") || !editor.document().is_unsaved());
-    assert!(*editor.document().level() == level && !editor.document().is_changed_on_disk());
+    assert!(*editor.document().level() == level && !editor.document().file().is_changed_on_disk());
     assert!(read_level(&file) == if editor.document().is_unsaved() { saved } else { level });
 }
 
@@ -109,9 +113,9 @@ fn a_save_that_is_cancelled_leaves_the_file_and_the_work_unsaved() {
 fn a_panic_in_a_job_is_reported_and_the_open_level_stays() {
     let mut editor = editor_with_class(|| panic!("on purpose"));
     editor.click("Empty");
-    let project = editor.document().project().to_owned();
+    let project = editor.document().file().project().to_owned();
     editor.drop_file("gated.level.json");
-    assert!(editor.shows("Cannot open") && editor.shows("on purpose") && editor.document().project() == project);
+    assert!(editor.shows("Cannot open") && editor.shows("on purpose") && editor.document().file().project() == project);
 }
 
 fn is_shown_as_it_is(editor: &Driver) -> bool {
@@ -140,7 +144,7 @@ fn the_interface_is_free_while_a_vast_edit_is_baked() {
         assert!(editor.shows("Updating the view…") && editor.app().session().world().scene().objects == before.objects);
     }
     editor.chord(CTRL, Key::Z);
-    assert_eq!(editor.document().steps().1, 1);
+    assert_eq!(editor.document().history().steps().1, 1);
     editor.keys(&[Key::F5]);
     editor.wait_until("Play waits for the bake", |editor| editor.shows("Cancel"));
     editor.keys(&[Key::Escape]);
@@ -156,7 +160,7 @@ fn the_interface_is_free_while_a_vast_edit_is_baked() {
 fn a_view_keeps_its_picture_while_its_uploads_are_spread_over_frames() {
     let mut editor = Driver::with_floor();
     let block = |name| Object::new("", scenes::block([0.0; 3], [1.0; 3], &format!("starter/materials/{name}.png")));
-    editor.app_mut().document_mut().add(["brick", "concrete", "planks", "plaster"].map(block)).unwrap();
+    editor.app_mut().document_mut().transaction().add(["brick", "concrete", "planks", "plaster"].map(block)).unwrap();
     editor.app_mut().set_time_budget(Duration::ZERO);
     editor.wait_until("it is baked", |editor| !editor.app().session().is_behind());
     let before = editor.app().repaints();
@@ -172,7 +176,7 @@ fn an_edit_that_brings_a_new_model_or_tree_is_not_baked_in_place() {
         Kind::Foliage(Foliage { properties: [("model".into(), path.into())].into(), ..Foliage::default() })
     };
     let (level, assets) = (scenes::level_of([prop(CRATE), tree(CRATE)]), scenes::assets_with([]));
-    let (baker, _) = Baker::start(&level, &SETUP.environment.schemas, &assets, BakeMode::Wait);
+    let (baker, _) = Baker::start(&level, &SETUP.environment.schemas, &assets, &Default::default(), BakeMode::Wait);
     let changes = Changes { objects: level.objects.keys().copied().collect(), ..Changes::default() };
     let is_small = |kinds: [Kind; 2]| baker.is_small(&scenes::level_of(kinds), &changes);
     let barrel = "starter/models/barrel.dse";
@@ -234,7 +238,7 @@ fn a_vast_selection_is_shown_by_a_sample_and_edited_whole() {
     write(&editor.path("many.level.json"), level::write(&scenes::level_of(relays)));
     editor.drop_file("many.level.json");
     editor.command("Select all");
-    let survey = editor.document().survey();
+    let survey = query::selection_summary(editor.document());
     assert!(survey.is_vast && survey.selected.len() < 1200 && editor.shows("4,000 of 4,000 objects selected"));
     editor.click("Enabled");
     let is_disabled = |object: &Object| object.entity().unwrap().properties.get("enabled") == Some(&false.into());

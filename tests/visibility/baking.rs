@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use transom::Session;
 use transom_bake::{BakeMode, Effort};
-use transom_document::{Motion, Refusal};
+use transom_document::{EditError, Motion, ops};
 use transom_formats::level::{Kind, Object, Role};
 use transom_formats::pack::Pack;
 use transom_formats::{Id, Level, Visibility};
@@ -46,7 +46,7 @@ fn assert_no_ray_is_cut(level: &Level, visibility: &Visibility, random: &mut fas
 }
 
 #[test]
-fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Result<(), Refusal> {
+fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Result<(), EditError> {
     for seed in 0..6 {
         let random = &mut fastrand::Rng::with_seed(seed);
         let mut session = session(maze(random));
@@ -62,8 +62,8 @@ fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Resul
             let id = brushes[random.usize(..brushes.len())];
             session.document.edit("Edit", |document| match random.u8(..3) {
                 0 => document.add([Object::new("", rubble(random))]).map(drop),
-                1 => document.apply_motion([id], Motion::Move(DVec3::new(random.f64(), 0.0, random.f64()))),
-                _ => (document.select([id]), document.delete_selected()).1,
+                1 => ops::apply_motion(document, [id], Motion::Move(DVec3::new(random.f64(), 0.0, random.f64()))),
+                _ => (document.select([id]), ops::delete_selected(document)).1,
             })?;
         }
     }
@@ -71,7 +71,7 @@ fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Resul
 }
 
 #[test]
-fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() -> Result<(), Refusal> {
+fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() -> Result<(), EditError> {
     let random = &mut fastrand::Rng::with_seed(11);
     let mut session =
         Session::new(session(maze(random)).document, &SETUP.registry, BakeMode::Background { cache: None });
@@ -101,7 +101,7 @@ fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() ->
 }
 
 #[test]
-fn other_edits_redo_nothing() -> Result<(), Refusal> {
+fn other_edits_redo_nothing() -> Result<(), EditError> {
     let mut session = session(built(zigzag(), [Kind::Model(model("starter/models/barrel.dse", [4.0, 0.0, 4.0]))]));
     session.settle();
     let before = session.world().scene().visibility.clone().unwrap();
@@ -112,11 +112,11 @@ fn other_edits_redo_nothing() -> Result<(), Refusal> {
         document.change([Id(3)], |it| {
             it.brush_mut().unwrap().faces[0].paint(&"starter/materials/panel_dark.png".into(), Role::Solid)
         })?;
-        document.apply_motion([Id(2)], Motion::Move(DVec3::X))
+        ops::apply_motion(document, [Id(2)], Motion::Move(DVec3::X))
     })?;
     session.settle();
     assert!(Arc::ptr_eq(&before, session.world().scene().visibility.as_ref().unwrap()));
-    session.document.edit("Move the start", |it| it.apply_motion([Id(1)], Motion::Move(DVec3::X * 8.0)))?;
+    session.document.edit("Move the start", |it| ops::apply_motion(it, [Id(1)], Motion::Move(DVec3::X * 8.0)))?;
     session.settle();
     assert_eq!(session.baker_status().effort, Effort::default());
     Ok(())
@@ -166,7 +166,7 @@ fn a_leak_has_a_clear_and_short_trail_and_the_level_still_bakes() {
 }
 
 #[test]
-fn logic_stored_things_open_ground_and_outdoor_levels_raise_no_leak() -> Result<(), Refusal> {
+fn logic_stored_things_open_ground_and_outdoor_levels_raise_no_leak() -> Result<(), EditError> {
     let outside = [
         at("relay", [-5.0, 1.0, 0.0]),
         boxed("storage_box", [-9.0, 0.0, 4.0], [-5.0, 3.0, 8.0]),
@@ -177,7 +177,8 @@ fn logic_stored_things_open_ground_and_outdoor_levels_raise_no_leak() -> Result<
     assert!(visibility(&built(zigzag()[..1].to_vec(), [])).leak.is_none());
     let mut session = session(built(leaking(), []));
     session.settle();
-    session.document.fix(&session.leak().unwrap().problem(""), DVec3::ZERO)?;
+    let problem = session.leak().unwrap().problem("");
+    session.document.transact(|tx| ops::fix_problem(tx, &problem, DVec3::ZERO))?;
     session.settle();
     assert!(session.leak().is_none());
     session.document.undo()?;

@@ -1,5 +1,5 @@
 use glam::Vec3;
-use transom_document::{Document, Refusal};
+use transom_document::{Document, EditError, ops};
 use transom_formats::level::{Kind, Placement};
 use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::{Camera, Solid};
@@ -15,7 +15,7 @@ fn shows(frame: &Frame, id: Id) -> bool {
 }
 
 #[test]
-fn two_hundred_cameras_see_the_same_with_culling_and_without() -> Result<(), Refusal> {
+fn two_hundred_cameras_see_the_same_with_culling_and_without() -> Result<(), EditError> {
     let (mut culled, mut through, mut triangles) = (0, 0, [0; 2]);
     for seed in 0..4 {
         let random = &mut fastrand::Rng::with_seed(seed);
@@ -99,7 +99,7 @@ fn a_shut_door_that_blocks_sight_closes_its_opening() {
 }
 
 #[test]
-fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result<(), Refusal> {
+fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result<(), EditError> {
     let (folder, walls) = (tempfile::tempdir().unwrap(), zigzag());
     let clutter = (0..3000)
         .map(|it| [1.0 + (it % 100) as f32 * 0.38, 0.0, 2.5 + (it / 100) as f32 * 0.1])
@@ -115,7 +115,7 @@ fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result
     let mut session = session_in(level, folder.path());
     session
         .document
-        .edit("Segment", |it| it.change_setup(&"house.dse".into(), |setup| setup.segmented = Some(true)))?;
+        .edit("Segment", |it| ops::change_setup(it, &"house.dse".into(), |setup| setup.segmented = Some(true)))?;
     let look = |session: &mut transom::Session| {
         session.settle();
         let world = World::new(&session.world().scene().shipped(), session.document.assets(), &SETUP.registry);
@@ -126,7 +126,7 @@ fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result
     };
     let (before, all) = look(&mut session);
     session.document.select([Id(1)]);
-    let count = session.document.fit_occluders()?;
+    let count = session.document.transact(ops::fit_occluders)?;
     let (after, some) = look(&mut session);
     assert!(
         before == after && some.triangles * 2 < all.triangles && session.leak().is_none() && count < 30,

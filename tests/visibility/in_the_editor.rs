@@ -93,7 +93,7 @@ fn a_room_that_is_hollowed_around_the_start_leaks_once_its_ceiling_is_gone() {
     let mut editor = Driver::with("Empty");
     editor.draw("Draw box", [-4.0, 0.0, -4.0], [4.0, 0.0, 6.0], "4");
     editor.command("Hollow");
-    let is_ceiling = |id: &_| editor.document().extent_of([*id]).is_some_and(|[min, _]| min.y == 3.75);
+    let is_ceiling = |id: &_| editor.document().shapes().extent_of([*id]).is_some_and(|[min, _]| min.y == 3.75);
     let ceiling = editor.document().selection().iter().copied().find(is_ceiling);
     editor.app_mut().document_mut().select(ceiling);
     editor.keys(&[Key::Delete]);

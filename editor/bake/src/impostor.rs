@@ -35,14 +35,14 @@ fn view(model: &Model, [corner, across, down]: [Vec3; 3]) -> Vec<Option<Vec3>> {
     for part in &model.parts {
         for triangle in part.mesh.triangles() {
             let corners = triangle.map(|index| part.mesh.vertices[index as usize]);
-            let [a, b, c] = corners.map(|it| project(it.position) * SIDE as f32);
+            let [a, b, c] = corners.map(|corner| project(corner.position) * SIDE as f32);
             let within = [a.min(b).min(c), a.max(b).max(c)]
-                .map(|it| it.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(SIDE as i32 - 1)));
+                .map(|extreme| extreme.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(SIDE as i32 - 1)));
             for texel in span(within) {
                 let at = texel.as_vec2() + 0.5;
                 let areas = Vec3::new((b - at).perp_dot(c - at), (c - at).perp_dot(a - at), (a - at).perp_dot(b - at));
                 let weights = areas / areas.element_sum();
-                let depth = weights.dot(corners.map(|it| it.position.dot(down.cross(across))).into());
+                let depth = weights.dot(corners.map(|corner| corner.position.dot(down.cross(across))).into());
                 let slot = &mut texels[(texel.y * SIDE as i32 + texel.x) as usize];
                 if weights.cmpge(Vec3::ZERO).all()
                     && depth > slot.0
@@ -59,11 +59,11 @@ fn view(model: &Model, [corner, across, down]: [Vec3; 3]) -> Vec<Option<Vec3>> {
 fn color_at(material: &Material, corners: &[Vertex; 3], weights: Vec3) -> Option<Vec3> {
     let shares = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from)) / 255.0;
     let weighted = || corners.iter().zip(weights.to_array());
-    let uv = weighted().map(|(it, weight)| it.uv * weight).sum::<Vec2>().fract_gl();
+    let uv = weighted().map(|(corner, weight)| corner.uv * weight).sum::<Vec2>().fract_gl();
     let texel = material.texture.as_ref().map_or(Vec4::ONE, |image| {
         let along = |share: f32, side: u32| ((share * side as f32) as u32).min(side - 1);
         shares(image.at(along(uv.x, image.width), along(uv.y, image.height)))
     });
-    let tint = material.color * weighted().map(|(it, weight)| shares(it.color) * weight).sum::<Vec4>();
+    let tint = material.color * weighted().map(|(corner, weight)| shares(corner.color) * weight).sum::<Vec4>();
     (texel.w * tint.w >= 0.5).then(|| texel.truncate().map(srgb_to_linear) * tint.truncate())
 }

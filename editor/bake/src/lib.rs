@@ -1,10 +1,8 @@
-//! Internal to Transom: turns a level into a scene, edit by edit, and scenes into packs and maps.
+//! Internal to Transom: turns a level into a scene, edit by edit, and scenes into packs.
 
-mod convert;
 mod export;
-mod glb;
+mod flatten;
 mod impostor;
-mod map;
 mod models;
 mod regions;
 mod surfaces;
@@ -13,10 +11,8 @@ mod visibility;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use convert::{Converted, to_dse, to_glb};
 pub use export::{Exported, pack};
-pub use glb::glb;
-pub use map::{MapExport, map};
+pub use flatten::with_baking;
 pub use models::BakeMode;
 use rayon::prelude::*;
 use transom_formats::level::{Entity, Foliage, Kind, Object, Tree, species};
@@ -25,6 +21,7 @@ use transom_formats::visibility::Leak;
 use transom_formats::{
     AssetKind, AssetPath, Assets, Changes, Id, Level, Model, Patch, Scene, SceneKind, SceneObject, Schemas, Visibility,
 };
+use transom_geometry::SolidCache;
 pub use visibility::Effort;
 
 use self::models::Models;
@@ -63,7 +60,7 @@ pub struct Status {
 
 /// From nothing.
 pub fn bake(level: &Level, schemas: &Arc<Schemas>, assets: &Assets) -> Scene {
-    let (mut baker, mut scene) = Baker::start(level, schemas, assets, BakeMode::Wait);
+    let (mut baker, mut scene) = Baker::start(level, schemas, assets, &SolidCache::default(), BakeMode::Wait);
     scene.apply(&baker.settle());
     scene
 }
@@ -103,13 +100,20 @@ fn is_excluded(tree: &Tree, id: Id) -> bool {
 }
 
 impl Baker {
-    pub fn start(level: &Level, schemas: &Arc<Schemas>, assets: &Assets, mode: BakeMode) -> (Self, Scene) {
-        let (tree, surfaces, regions) = Default::default();
+    /// A brush that is solved in `solids` already is not solved again.
+    pub fn start(
+        level: &Level,
+        schemas: &Arc<Schemas>,
+        assets: &Assets,
+        solids: &SolidCache,
+        mode: BakeMode,
+    ) -> (Self, Scene) {
+        let (tree, regions) = Default::default();
         let mut baker = Self {
             schemas: schemas.clone(),
             assets: assets.clone(),
             tree,
-            surfaces,
+            surfaces: Surfaces::new(solids),
             regions,
             sightlines: Sightlines::default(),
             is_in_background: matches!(mode, BakeMode::Background { .. }),

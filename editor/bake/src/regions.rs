@@ -65,7 +65,7 @@ impl Regions {
 fn batch(members: &BTreeMap<Id, Faces>, look: &Look) -> Option<Batch> {
     let parts = Vec::from_iter(members.iter().filter_map(|(id, faces)| Some((*id, faces.mesh(look)?))));
     let total = |count: fn(&Mesh) -> usize| parts.iter().map(|(_, part)| count(part)).sum();
-    let mut mesh = Mesh::with_capacity(total(|it| it.vertices.len()), total(|it| it.indices.len()));
+    let mut mesh = Mesh::with_capacity(total(|mesh| mesh.vertices.len()), total(|mesh| mesh.indices.len()));
     let mut ranges = Vec::with_capacity(parts.len());
     for (id, part) in parts {
         let (first_vertex, first_index) = (mesh.vertices.len() as u32, mesh.indices.len() as u32);

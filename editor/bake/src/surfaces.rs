@@ -11,7 +11,7 @@ use transom_formats::{
     AssetKind, AssetPath, AssetRef, Assets, Body, Bounds, Collider, Id, Look, Opacity, SceneKind, Schemas, material,
     texture,
 };
-use transom_geometry::{Solid, SpatialIndex};
+use transom_geometry::{Solid, SolidCache, SpatialIndex};
 
 use crate::is_excluded;
 
@@ -55,9 +55,14 @@ pub(crate) struct Surfaces {
     entries: HashMap<Id, Entry>,
     /// The brushes that stay put and are exported, which alone cover and are covered.
     fixed: SpatialIndex<Id>,
+    solids: SolidCache,
 }
 
 impl Surfaces {
+    pub fn new(solids: &SolidCache) -> Self {
+        Self { solids: solids.clone(), ..Self::default() }
+    }
+
     /// Gives the objects whose faces may now be different, and the entities whose bodies may.
     pub fn update(
         &mut self,
@@ -85,11 +90,11 @@ impl Surfaces {
         let entry_of = |&id: &Id| {
             let object = tree.get(id)?;
             let (solid, content) = match &object.kind {
-                Kind::Brush(brush) => (Some(Solid::new(brush.planes()).ok()?.into()), brush.content()),
+                Kind::Brush(brush) => (Some(self.solids.solve(brush.planes()).ok()?), brush.content()),
                 Kind::Mesh(sheet) => (None, Role::of_material(sheet.material.as_str())),
                 _ => return None,
             };
-            let owner = tree.owner(id).and_then(|(owner, it)| Some((owner, schemas.class(&it.class)?.body)));
+            let owner = tree.owner(id).and_then(|(owner, entity)| Some((owner, schemas.class(&entity.class)?.body)));
             let owner = owner.filter(|(_, body)| body.owns_brushes() && solid.is_some());
             let is_see_through = object.brush().is_some_and(|brush| is_see_through(brush, assets));
             Some(Entry {
@@ -108,7 +113,7 @@ impl Surfaces {
             self.fixed.set(id, place);
             places.extend(place);
             let old = self.entries.remove(&id);
-            owners.extend(old.iter().chain(&entry).filter_map(|it| Some(it.owner?.0)));
+            owners.extend(old.iter().chain(&entry).filter_map(|entry| Some(entry.owner?.0)));
             self.entries.extend(entry.map(|entry| (id, entry)));
         }
         (places, owners)
@@ -124,7 +129,8 @@ impl Surfaces {
 
     /// The brushes with a face in one of these materials.
     pub fn wearing(&self, assets: &BTreeSet<AssetRef>) -> Vec<Id> {
-        let paths = Vec::from_iter(assets.iter().filter(|it| it.kind == AssetKind::Material).map(|it| &it.path));
+        let paths =
+            Vec::from_iter(assets.iter().filter(|asset| asset.kind == AssetKind::Material).map(|asset| &asset.path));
         let wears = |brush: &Brush| brush.faces.iter().any(|face| paths.contains(&&face.material));
         let entries = (!paths.is_empty()).then_some(&self.entries).into_iter().flatten();
         entries.filter(|(_, entry)| entry.object.brush().is_some_and(wears)).map(|(id, _)| *id).collect()

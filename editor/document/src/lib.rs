@@ -1,56 +1,37 @@
 //! Internal to Transom: the level being edited, and everything that edits it. No GPU and no interface.
+//!
+//! Each module imports only those before it: `error`, `model`, `references`, `index`, `checks`, `document`, `query`,
+//! `ops`, and then `storage` and `tools`.
 
-pub mod import;
+pub mod ops;
+pub mod query;
+pub mod storage;
 pub mod tools;
 
-mod arranging;
-mod asset_edits;
-mod carving;
+mod cameras;
 mod checks;
-mod clip_names;
-mod clipboard;
-mod copying;
-mod csg;
 mod document;
-mod edits;
-mod faces;
-mod file_swaps;
-mod grouping;
-mod history;
-mod landscape;
-mod links;
-mod logic;
-mod navigation;
-mod occluders;
-mod picking;
-mod placing;
-mod prefabs;
-mod progress;
-mod project;
-mod renaming;
-mod scripts;
-mod selection;
-mod shapes;
-mod sliceables;
-mod storage;
-mod survey;
-mod usage;
-mod visibility;
+mod error;
+mod index;
+mod model;
+mod references;
+#[cfg(test)]
+mod testing;
 
-pub use arranging::Side;
-pub use document::{Document, Environment, Refusal};
-pub use faces::FaceView;
-pub use file_swaps::AssetEdits;
-pub use landscape::{Dab, Sculpt};
-pub use logic::Connection;
-pub use navigation::{Facing, FlatViews, Viewpoint};
-pub use picking::{Hit, Marker, Viewport};
-pub use placing::Placeable;
-pub use prefabs::{Keep, PrefabConflict};
-pub use progress::Progress;
-pub use scripts::Drafts;
-pub use selection::FaceId;
-pub use storage::{absolute, level_name, with_level_ending};
-pub use survey::Survey;
+pub use cameras::{Facing, FlatViews, Viewpoint};
+pub use document::{Document, Transaction};
+pub use error::EditError;
+pub use index::usage::Usage;
+pub use index::{Indexes, storage_boxes};
+pub use model::drafts::Drafts;
+pub use model::file_swaps::AssetEdits;
+pub use model::history::History;
+pub use model::level_file::{LevelFile, level_name, with_level_ending};
+pub use model::prefab_conflict::PrefabConflict;
+pub use model::selection::{FaceId, SelectionSummary};
+pub use model::snapping::Snapping;
+pub use model::viewport::{Hit, Viewport};
+pub use ops::{Connection, Dab, FaceView, Keep, Placeable, Sculpt, Side};
+pub use query::Marker;
+pub use transom_formats::assets::{Environment, absolute};
 pub use transom_formats::level::Motion;
-pub use usage::Usage;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::json;
 use tracing::warn;
-use transom_document::import::LoneAsset;
 use transom_formats::{AssetKind, Model, Problem};
+use transom_interop::LoneAsset;
 
 use super::{Outcome, Report, print_problems};
 use crate::outputs::Inputs;

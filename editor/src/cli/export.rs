@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use tracing::warn;
-use transom_document::Document;
+use transom_document::{Document, query};
 
 use super::{Outcome, Report, ending_in, harmless, print_problems, scene};
 use crate::export::{self, Exporter, Format};
@@ -35,7 +35,7 @@ impl Export {
         loop {
             let opened = self.open(setup);
             let own = self.levels.iter().filter_map(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-            let roots = opened.iter().flatten().flat_map(Document::roots).chain(own);
+            let roots = opened.iter().flatten().flat_map(query::asset_roots).chain(own);
             let (roots, sender) = (Vec::from_iter(std::collections::BTreeSet::from_iter(roots)), sender.clone());
             if watcher.as_ref().is_none_or(|watcher| opened.is_ok() && watcher.roots != roots) {
                 // The export waits for its first wake, or it would be made twice.
@@ -55,7 +55,7 @@ impl Export {
         }
     }
 
-    fn open(&self, setup: &Setup) -> Result<Vec<Document>, transom_document::Refusal> {
+    fn open(&self, setup: &Setup) -> Result<Vec<Document>, transom_document::EditError> {
         self.levels.iter().map(|path| scene::document(path, None, setup)).collect()
     }
 

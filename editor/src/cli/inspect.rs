@@ -5,10 +5,10 @@ use clap::Args;
 use glam::DVec3;
 use serde_json::{Value, json};
 use tracing::warn;
-use transom_document::import::{LoneAsset, is_skyx_level, read_map_file};
 use transom_formats::map::MapDialect;
 use transom_formats::shader::Family;
 use transom_formats::{AssetKind, Bounds, FileError, Model, class_file, level, pack, read_file};
+use transom_interop::{LoneAsset, is_skyx_level, read_map_file};
 
 use super::{Outcome, Report, numbers, print_problems};
 use crate::Setup;

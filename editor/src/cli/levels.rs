@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use tracing::warn;
-use transom_document::Document;
+use transom_document::{Document, ops, storage};
 use transom_formats::level::ENDING;
 use transom_starter::{TEMPLATES, Template};
 
@@ -38,9 +38,9 @@ impl New {
         }
         let mut document = Document::new(self.template.level(), &std::path::absolute(&self.dir)?, &setup.environment);
         for asset in self.template.editable {
-            document.editable_location(&(*asset).into())?;
+            ops::editable_location(&mut document, &(*asset).into())?;
         }
-        document.save_as(&path)?;
+        storage::save_as(&mut document, &path)?;
         super::merge::write_attributes(&self.dir)?;
         let solution = self.dir.join(format!("solution{}", transom_formats::replay::ENDING));
         if !solution.exists()
@@ -74,7 +74,7 @@ impl Import {
         if let Err(error) = crate::setup::home().and_then(|home| backups::keep(&home, &self.output)) {
             warn!("no backup was kept: {error}");
         }
-        document.save_as(&self.output)?;
+        storage::save_as(&mut document, &self.output)?;
         let problems = document.problems();
         print_problems(&problems);
         Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())))

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use tracing::warn;
-use transom_document::{Document, Refusal};
+use transom_document::{Document, EditError, storage};
 use transom_formats::pack::Pack;
 use transom_formats::replay::{Input, Replay};
 use transom_formats::{Assets, FileError, Problem, read_file};
@@ -22,12 +22,13 @@ pub(super) enum Loaded {
 }
 
 /// A level, or a lone file shown in one.
-pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Document, Refusal> {
+pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Document, EditError> {
     match FileKind::of(path) {
-        FileKind::Level => Ok(Document::open(path, &setup.environment)?),
-        FileKind::Pack => {
-            Err(Refusal(format!("{}: a pack is baked already, and is no level to edit or export", path.display())))
-        }
+        FileKind::Level => Ok(storage::open(path, &setup.environment)?),
+        FileKind::Pack => Err(EditError::Custom(format!(
+            "{}: a pack is baked already, and is no level to edit or export",
+            path.display()
+        ))),
         // No folder lies under a file, so the level has no project, and only the roots that it is given.
         FileKind::Asset => setup.import(path, clip, path),
         FileKind::Map => Ok(setup.import_map(path, path)?.0),
@@ -35,7 +36,7 @@ pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result
 }
 
 impl Loaded {
-    pub fn open(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Self, Refusal> {
+    pub fn open(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Self, EditError> {
         match FileKind::of(path) {
             FileKind::Pack => Ok(Self::Pack(Pack::open(path)?)),
             _ => Ok(Self::Level(document(path, clip, setup)?.into())),

@@ -5,10 +5,11 @@ pub(crate) mod shipping;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_bake::{Converted, Exported};
-use transom_document::{Document, Refusal};
+use transom_bake::Exported;
+use transom_document::{Document, EditError, storage};
 use transom_formats::pack::Pack;
 use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, FileError, Level, Model, Problem, write_file};
+use transom_interop::Converted;
 use transom_jobs::Progress;
 use transom_world::{Registry, World};
 
@@ -58,16 +59,16 @@ pub struct Made {
 
 impl Exporter {
     /// A pack gets the levels that these lead to as well. Errors block it, and warnings do not.
-    pub fn new(documents: &[&Document], format: Format) -> Result<Self, Refusal> {
+    pub fn new(documents: &[&Document], format: Format) -> Result<Self, EditError> {
         Self::gather(documents, format, true)
     }
 
     /// Whatever problems the levels have.
-    pub(crate) fn for_playing(document: &Document) -> Result<Self, Refusal> {
+    pub(crate) fn for_playing(document: &Document) -> Result<Self, EditError> {
         Self::gather(&[document], Format::Pack, false)
     }
 
-    fn gather(documents: &[&Document], format: Format, is_checked: bool) -> Result<Self, Refusal> {
+    fn gather(documents: &[&Document], format: Format, is_checked: bool) -> Result<Self, EditError> {
         let reached = match (format, documents) {
             (_, []) => return Err("There is no level to export".into()),
             (Format::Glb, [_, _, ..]) => return Err("A .glb holds one level".into()),
@@ -76,7 +77,7 @@ impl Exporter {
         };
         let all = Vec::from_iter(documents.iter().copied().chain(&reached));
         let level = |document: &&Document| Exported {
-            name: document.name(),
+            name: document.file().name(),
             level: document.level().clone(),
             assets: document.assets().clone(),
             schemas: document.schemas().clone(),
@@ -103,7 +104,7 @@ impl Exporter {
             on_step(&format!("Baking {}", level.name), 0.0)?;
             let (scene, assets) = level.shipped();
             on_step("Converting", 0.5)?;
-            let (bytes, losses) = transom_bake::glb(&level.name, &scene, &level.schemas, &assets);
+            let (bytes, losses) = transom_interop::glb(&level.name, &scene, &level.schemas, &assets);
             if u32::try_from(bytes.len()).is_err() {
                 return Err(FileError::new(&level.name, "it is larger than the 4 GiB that a .glb can hold"));
             }
@@ -156,17 +157,17 @@ impl Exporter {
 }
 
 /// The other levels that these lead to, however indirectly. One that is missing has a problem already.
-pub(crate) fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, Refusal> {
-    reached_beyond(documents, documents.iter().map(|document| document.name()).collect())
+pub(crate) fn reached_from(documents: &[&Document]) -> Result<Vec<Document>, EditError> {
+    reached_beyond(documents, documents.iter().map(|document| document.file().name()).collect())
 }
 
 /// The same, without opening or following those whose names are `known`.
-pub(crate) fn reached_beyond(documents: &[&Document], mut known: BTreeSet<String>) -> Result<Vec<Document>, Refusal> {
+pub(crate) fn reached_beyond(documents: &[&Document], mut known: BTreeSet<String>) -> Result<Vec<Document>, EditError> {
     let mut reached = Vec::<Document>::new();
     let mut next = 0;
     while let Some(from) = documents.iter().copied().chain(&reached).nth(next) {
         let names = shipping::exits(from).into_iter().map(|(_, name)| name).filter(|name| known.insert(name.clone()));
-        let opened: Result<Vec<_>, _> = names.filter_map(|name| from.open_sibling(&name)).collect();
+        let opened: Result<Vec<_>, _> = names.filter_map(|name| storage::open_sibling(from, &name)).collect();
         reached.extend(opened?);
         next += 1;
     }
@@ -179,7 +180,7 @@ pub(crate) fn problems<'a>(
     format: Format,
     find: fn(&Document) -> Vec<Problem>,
 ) -> Vec<(&'a Document, Problem)> {
-    let names = Vec::from_iter(documents.iter().map(|document| document.name()));
+    let names = Vec::from_iter(documents.iter().map(|document| document.file().name()));
     let of_level = |document: &&'a Document| {
         let (document, sieve) = (*document, Sieve::new(document, format, &names));
         find(document).into_iter().filter_map(move |problem| Some((document, sieve.judge(problem)?)))
@@ -187,13 +188,13 @@ pub(crate) fn problems<'a>(
     documents.iter().flat_map(of_level).collect()
 }
 
-fn check(documents: &[&Document], format: Format) -> Result<(), Refusal> {
+fn check(documents: &[&Document], format: Format) -> Result<(), EditError> {
     let mut errors = problems(documents, format, Document::problems);
     errors.retain(|(_, problem)| problem.is_error());
     if let Some((document, first)) = errors.first() {
-        let place = if documents.len() > 1 { format!(" in {}", document.name()) } else { String::new() };
+        let place = if documents.len() > 1 { format!(" in {}", document.file().name()) } else { String::new() };
         let more = if errors.len() > 1 { format!(" (and {} more)", errors.len() - 1) } else { String::new() };
-        return Err(Refusal(format!("Not exported, because of an error{place}: {}{more}", first.message)));
+        return Err(EditError::Custom(format!("Not exported, because of an error{place}: {}{more}", first.message)));
     }
     Ok(())
 }
@@ -215,19 +216,19 @@ pub(crate) struct MapExporter {
 }
 
 impl MapExporter {
-    pub fn new(document: &Document, path: &Path) -> Result<Self, Refusal> {
+    pub fn new(document: &Document, path: &Path) -> Result<Self, EditError> {
         Inputs::of(document).check(path)?;
         // Other errors are of assets, which a map only names.
         let mut problems = document.problems().into_iter();
         if let Some(hole) = problems.find(|problem| problem.is_error() && problem.kind.ends_with("-prefab")) {
-            return Err(Refusal(format!("Not exported, because of an error: {}", hole.message)));
+            return Err(EditError::Custom(format!("Not exported, because of an error: {}", hole.message)));
         }
         Ok(Self { level: document.level().clone(), assets: document.assets().clone(), path: path.to_owned() })
     }
 
     /// Gives a warning if anything had to be left out. Another editor's map is not lost by being replaced.
     pub fn write(&self, progress: &Progress) -> Result<Option<String>, FileError> {
-        let (map, path) = (transom_bake::map(&self.level, &self.assets), &self.path);
+        let (map, path) = (transom_interop::map(&self.level, &self.assets), &self.path);
         commit(progress, path)?;
         // Each editor begins a map in its own way.
         let header = map.bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
@@ -264,7 +265,7 @@ impl Conversion {
 }
 
 /// Writes a model as a `.dse` or a `.glb`, with the files that go beside it.
-pub(crate) fn convert_model(model: &Model, path: &Path, progress: &Progress) -> Result<Conversion, Refusal> {
+pub(crate) fn convert_model(model: &Model, path: &Path, progress: &Progress) -> Result<Conversion, EditError> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let Converted { files, losses } = convert(model, path)?;
     commit(progress, path)?;
@@ -277,8 +278,9 @@ pub(crate) fn convert_model(model: &Model, path: &Path, progress: &Progress) -> 
 fn convert(model: &Model, path: &Path) -> Result<Converted, FileError> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match AssetPath::new(&name).extension().as_str() {
-        "dse" => transom_bake::to_dse(model, &name).map_err(|error| FileError::new(path.display(), error)),
-        "glb" => Ok(transom_bake::to_glb(model, &name)),
+        "dse" => transom_interop::to_dse(&transom_bake::with_baking(model), &name)
+            .map_err(|error| FileError::new(path.display(), error)),
+        "glb" => Ok(transom_interop::to_glb(model, &name)),
         _ => Err(FileError::new(path.display(), "a model is written as .dse or .glb")),
     }
 }

@@ -18,7 +18,8 @@ fn is_shipped(document: &Document, id: Id) -> bool {
 
 /// The shipped entities that lead to a level, each with that level's name.
 pub(crate) fn exits(document: &Document) -> Vec<(Id, String)> {
-    let properties = document.entities().flat_map(|(id, class)| class.properties.iter().map(move |own| (id, own)));
+    let properties =
+        document.indexes().entities().flat_map(|(id, class)| class.properties.iter().map(move |own| (id, own)));
     let exits = properties.filter(|(id, property)| property.kind == PropertyKind::Level && is_shipped(document, *id));
     exits
         .filter_map(|(id, property)| {
@@ -39,7 +40,7 @@ pub(crate) struct Sieve<'a> {
 impl<'a> Sieve<'a> {
     /// `levels` are those that are exported whether or not they are saved beside this one.
     pub fn new(document: &'a Document, format: Format, levels: &[String]) -> Self {
-        let of_objects = document.used_assets().iter();
+        let of_objects = document.indexes().usage.used_assets().iter();
         let of_objects =
             of_objects.map(|(asset, users)| (asset.clone(), users.iter().any(|id| is_shipped(document, *id))));
         let of_settings = document.schemas().settings.references(&document.level().settings.properties);
@@ -97,12 +98,12 @@ fn real(path: &Path) -> PathBuf {
 impl Origin {
     pub fn of(document: &Document) -> Self {
         // A lone map or model is given for its own project.
-        let mut project = real(document.project());
+        let mut project = real(document.file().project());
         if project.is_file() {
             project.pop();
         }
         let roots = document.level().settings.asset_roots.iter().map(PathBuf::from);
-        let prefabs = document.used_assets().iter().filter(|(asset, users)| {
+        let prefabs = document.indexes().usage.used_assets().iter().filter(|(asset, users)| {
             asset.kind == AssetKind::Prefab && users.iter().any(|id| is_shipped(document, *id))
         });
         Self {

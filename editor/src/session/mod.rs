@@ -3,7 +3,7 @@ mod problems;
 use std::time::Duration;
 
 use transom_bake::{BakeMode, Status};
-use transom_document::Document;
+use transom_document::{Document, storage};
 use transom_formats::replay::Input;
 use transom_formats::visibility::{Leak, TooComplex};
 use transom_formats::{Assets, Changes, Patch, Problem, Scene};
@@ -32,7 +32,7 @@ pub struct Session {
 impl Session {
     pub fn new(mut document: Document, registry: &Registry, mode: BakeMode) -> Self {
         document.take_changes();
-        let scheduler = BakeScheduler::new(document.level(), document.schemas(), document.assets(), registry, mode);
+        let scheduler = BakeScheduler::new(document.level(), &document, registry, mode);
         Self {
             time_budget: Duration::MAX,
             registry: registry.clone(),
@@ -182,14 +182,14 @@ impl Session {
 pub(crate) fn level_loader(from: &Document, name: &str) -> impl FnOnce() -> Result<(Scene, Assets), String> + use<> {
     let snapshot =
         |document: &Document| (document.level().clone(), document.schemas().clone(), document.assets().clone());
-    let own = (name == from.name()).then(|| snapshot(from));
-    let (file, environment) = (from.sibling_level(name), from.environment().clone());
+    let own = (name == from.file().name()).then(|| snapshot(from));
+    let (file, environment) = (from.file().sibling_level(name), from.environment.clone());
     move || {
         let (level, schemas, assets) = match own {
             Some(own) => own,
             None => {
                 let file = file.ok_or("no such level is saved beside this one")?;
-                snapshot(&Document::open(&file, &environment).map_err(|error| error.to_string())?)
+                snapshot(&storage::open(&file, &environment).map_err(|error| error.to_string())?)
             }
         };
         Ok((transom_bake::bake(&level, &schemas, &assets).shipped(), assets))

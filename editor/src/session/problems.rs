@@ -8,7 +8,8 @@ use transom_world::{Registry, World};
 pub(super) fn problems(document: &Document, leak: Option<&Leak>, world: Option<&World>) -> Vec<Problem> {
     let mut problems = document.problems();
     let first_warning = problems.partition_point(Problem::is_error);
-    problems.splice(first_warning..first_warning, leak.map(|leak| leak.problem(document.label_of(leak.entity))));
+    problems
+        .splice(first_warning..first_warning, leak.map(|leak| leak.problem(document.indexes().label_of(leak.entity))));
     problems.extend(document.assets().classes().iter().filter_map(icon_problem));
     problems.extend(world.into_iter().flat_map(World::grid_problems));
     problems
@@ -25,7 +26,7 @@ fn icon_problem(class: &ClassSchema) -> Option<Problem> {
 pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
     let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
     let registry = Registry::default();
-    let has_grid = document.entities().any(|(_, class)| registry.seeds_grid(&class.name));
+    let has_grid = document.indexes().entities().any(|(_, class)| registry.seeds_grid(&class.name));
     let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &registry));
     problems(document, transom_bake::leak(level, schemas, assets).as_ref(), world.as_ref())
 }

@@ -3,7 +3,7 @@
 use egui::Pos2;
 use glam::Vec3;
 use tracing::info;
-use transom_document::Facing;
+use transom_document::{Facing, query};
 use transom_formats::map::keys;
 use transom_formats::{Bounds, Problem};
 use transom_geometry::Camera;
@@ -31,15 +31,15 @@ pub fn project(ctx: &EditorContext, facing: Facing, point: Vec3) -> Option<Pos2>
 pub fn frame(ctx: &mut EditorContext, bounds: Bounds) {
     let (document, aspect) = (&ctx.level.session.document, ctx.viewport.rect().aspect_ratio());
     ctx.level.viewpoint.frame(bounds, aspect);
-    ctx.level
-        .viewpoint
-        .avoid_walls(bounds, document.is_selection_open(), |ray, reach| document.distance_to_wall(ray, reach, bounds));
+    ctx.level.viewpoint.avoid_walls(bounds, query::is_selection_open(document), |ray, reach| {
+        query::distance_to_wall(document, ray, reach, bounds)
+    });
     ctx.level.flat_views.frame(bounds, ctx.view().size);
 }
 
 /// Frames the level if nothing is selected.
 pub fn frame_selection(ctx: &mut EditorContext) {
-    if let Some(bounds) = ctx.document().selection_bounds().or(ctx.document().level_bounds()) {
+    if let Some(bounds) = query::selection_bounds(ctx.document()).or(ctx.document().shapes().level_bounds()) {
         frame(ctx, bounds);
     }
 }
@@ -56,7 +56,7 @@ pub fn go_to_bookmark(ctx: &mut EditorContext, slot: usize) {
 
 pub fn remember(ctx: &mut EditorContext) {
     ctx.level.bookmarks.insert(0, ctx.level.viewpoint);
-    if let Some(path) = ctx.level.session.document.path() {
+    if let Some(path) = ctx.level.session.document.file().path() {
         ctx.preferences.bookmarks.insert(path.to_owned(), ctx.level.bookmarks.clone());
     }
 }
@@ -67,11 +67,11 @@ pub fn choose_first_view(ctx: &mut EditorContext) {
     ctx.viewport.show_3d();
     let document = ctx.document();
     let starts_inside = document.level().settings.properties.contains_key(keys::WORLD)
-        || document.terrains().next().is_some()
-        || document.entities().any(|(_, class)| class.name == "goal" || class.name == "timer");
+        || document.indexes().landscape.terrains().next().is_some()
+        || document.indexes().entities().any(|(_, class)| class.name == "goal" || class.name == "timer");
     ctx.level.bookmarks =
-        document.path().and_then(|path| ctx.preferences.bookmarks.get(path)).cloned().unwrap_or_default();
-    if !ctx.document().used_assets().is_empty() {
+        document.file().path().and_then(|path| ctx.preferences.bookmarks.get(path)).cloned().unwrap_or_default();
+    if !ctx.document().indexes().usage.used_assets().is_empty() {
         frame_selection(ctx);
     }
     if starts_inside && let Some(start) = ctx.session().world().player_camera() {
@@ -113,9 +113,9 @@ pub fn go_to_problem(ctx: &mut EditorContext, index: usize) {
     ctx.level.current_problem = Some(index);
     let Some(Problem { object, spot, .. }) = ctx.level.problems.get(index).cloned() else { return };
     let document = ctx.document_mut();
-    let own = object.and_then(|id| document.holder_of(id));
+    let own = object.and_then(|id| query::holder_of(document, id));
     let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));
-    let bounds = document.bounds_of(document.tree().families(object)).or(around);
+    let bounds = document.shapes().bounds_of(document.tree().families(object)).or(around);
     // With a spot and no object, what was selected would seem to be meant.
     if own.is_some() || spot.is_some() {
         document.select(own);

@@ -4,7 +4,7 @@ use egui::Key;
 use glam::{Vec2, Vec3};
 use tracing::info;
 use transom_document::tools::Pointer;
-use transom_document::{Placeable, Refusal};
+use transom_document::{EditError, Placeable, query};
 
 use crate::ui::camera;
 use crate::ui::context::EditorContext;
@@ -42,7 +42,7 @@ fn fit_of(ctx: &EditorContext, ray: transom_geometry::Ray) -> Option<(Vec3, glam
 }
 
 /// As if it were dropped where [`aim`] points.
-pub fn place(ctx: &mut EditorContext, placeable: &Placeable) -> Result<(), Refusal> {
+pub fn place(ctx: &mut EditorContext, placeable: &Placeable) -> Result<(), EditError> {
     ctx.tools.begin_drop(&mut ctx.level.session.document, placeable)?;
     let (pointer, document) = (aim(ctx), &mut ctx.level.session.document);
     ctx.tools.release(document, &pointer)?;
@@ -50,7 +50,7 @@ pub fn place(ctx: &mut EditorContext, placeable: &Placeable) -> Result<(), Refus
     if ctx.tools.options.tool.is_round_brush() {
         ctx.tools.choose(transom_document::tools::Tool::Move);
     }
-    let size = document.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
+    let size = query::selection_bounds(document).map_or(0.0, |bounds| bounds.size().max_element());
     if size > SUSPICIOUS_SIZE && document.selected().all(|(_, object)| object.instance().is_none()) {
         info!(
             "It is {size:.0} m across. If its file is in centimetres or inches, say so under Units in the \

@@ -53,7 +53,7 @@ impl Preview {
         let (level, document) = (stage(Object::new("", Kind::Group(Group::default()))), ctx.document());
         let (registry, mode) = (&ctx.setup.registry, bake_mode(&ctx.home));
         Self {
-            scheduler: BakeScheduler::new(&level, document.schemas(), document.assets(), registry, mode),
+            scheduler: BakeScheduler::new(&level, document, registry, mode),
             level,
             yaw: 2.6,
             pitch: -0.3,

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use tracing::info;
-use transom_document::{Keep, PrefabConflict, Refusal, Usage};
+use transom_document::{EditError, Keep, PrefabConflict, Usage, ops, query};
 use transom_formats::{AssetPath, AssetRef, ClassSchema, Id};
 
 use crate::ui::asset_list::asset_list;
@@ -11,7 +11,7 @@ use crate::ui::dialogs::{Form, answer, buttons, closed_if, focused_field, prompt
 use crate::ui::files::{self, Purpose};
 use crate::ui::widgets::{self, Row, counted};
 
-fn class_name(text: &str) -> Result<&str, Refusal> {
+fn class_name(text: &str) -> Result<&str, EditError> {
     let name = Some(text.trim()).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace));
     Ok(name.ok_or("A class is one word, such as func_door")?)
 }
@@ -21,7 +21,7 @@ struct Tie {
     text: String,
     /// The class that was chosen, which what was typed may only have found.
     class: String,
-    refusal: Option<Refusal>,
+    refusal: Option<EditError>,
 }
 
 pub fn tie() -> Dialog {
@@ -60,11 +60,11 @@ impl Form for Tie {
         answer(ui, "Tie", self.refusal.as_ref()).or(clicked.map(|_| true))
     }
 
-    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), Refusal> {
-        ctx.document_mut().tie_selected(class_name(&self.class)?)
+    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), EditError> {
+        ctx.document_mut().transact(|tx| ops::tie_selected(tx, class_name(&self.class)?))
     }
 
-    fn refusal(&mut self) -> &mut Option<Refusal> {
+    fn refusal(&mut self) -> &mut Option<EditError> {
         &mut self.refusal
     }
 }
@@ -73,7 +73,7 @@ pub fn make_prefab(name: String) -> Dialog {
     let words =
         ["Prefab name", "The selection goes into a file under prefabs/, which any level can place.", "Make prefab"];
     prompt("Make a prefab", words, name, |ctx, name| {
-        let path = ctx.level.session.document.make_prefab(name, ctx.tools.options.snapping)?;
+        let path = ctx.level.session.document.transact(|tx| ops::make_prefab(tx, name, ctx.tools.options.snapping))?;
         info!("Made {path}. Drag it in for more; double-click any copy to edit them all.");
         ctx.show_asset(&path);
         Ok(())
@@ -89,9 +89,9 @@ pub fn rename_layer(id: Id, name: String) -> Dialog {
 
 pub fn replace(usage: Usage) -> Dialog {
     const SCOPE: &str = "Within the selection, or with nothing selected, in the whole level.";
-    fn apply(ctx: &mut EditorContext, usage: &Usage, with: &str) -> Result<(), Refusal> {
-        let count = ctx.document_mut().replace(usage, with)?;
-        let left = match ctx.document().users_in_prefabs(usage) {
+    fn apply(ctx: &mut EditorContext, usage: &Usage, with: &str) -> Result<(), EditError> {
+        let count = ctx.document_mut().transact(|tx| ops::replace_usage(tx, usage, with))?;
+        let left = match query::users_in_prefabs(ctx.document(), usage) {
             0 => String::new(),
             left => format!("; {left} more are in prefabs, which are changed by opening them"),
         };
@@ -122,7 +122,7 @@ pub fn rename_asset(path: AssetPath) -> Dialog {
     let words =
         ["New name", "The levels, prefabs, materials, setups and scripts that name the file follow.", "Rename file"];
     prompt("Rename asset", words, path.file_name().into(), move |ctx, name| {
-        let new = ctx.document_mut().rename_asset(&path, name)?;
+        let new = ctx.document_mut().transact(|tx| ops::rename_asset(tx, &path, name))?;
         info!("Renamed {path} to {new}");
         ctx.show_asset(&new);
         Ok(())
@@ -136,7 +136,7 @@ pub fn relink(missing: AssetRef) -> Dialog {
         let replacement = asset_list(ui, ctx.document().assets(), missing.kind, &missing.path, &mut query);
         if let Some(replacement) = replacement.clone() {
             let missing = missing.path.clone();
-            ctx.edit(move |document| document.relink(&missing, &replacement));
+            ctx.edit(move |document| document.transact(|tx| ops::relink(tx, &missing, &replacement)));
         }
         let chosen = buttons(ui, &["Add the folder that holds it…", "Cancel"]);
         if chosen == Some(0) {
@@ -159,7 +159,7 @@ pub fn prefab_conflict(conflict: PrefabConflict) -> Dialog {
         let chosen = buttons(ui, &["Go on editing", "Keep mine", "Keep theirs"]);
         if let Some(choice @ 1..) = chosen {
             let (conflict, keep) = (conflict.clone(), if choice == 1 { Keep::Mine } else { Keep::Theirs });
-            ctx.edit(move |document| document.settle_prefab_conflict(&conflict, keep));
+            ctx.edit(move |document| ops::settle_prefab_conflict(document, &conflict, keep));
         }
         closed_if(chosen.is_some())
     })

@@ -1,14 +1,14 @@
 //! Fields edit the level at every key. What is typed into one is a single undo step, which Esc or a refusal takes back.
 
 use egui::{Context, Id, Response, Ui};
-use transom_document::Refusal;
+use transom_document::EditError;
 
 #[derive(Default)]
 pub struct Typing {
     /// The one that had the keyboard in the last frame.
     pub field: Option<Id>,
     /// Kept until the field is left, since the next key may mend it.
-    pub refusal: Option<Refusal>,
+    pub refusal: Option<EditError>,
 }
 
 /// Of those made by [`as_typed`], the last that had the keyboard.
@@ -39,7 +39,7 @@ pub fn as_typed<T: Clone + Send + Sync + 'static>(
 }
 
 /// Says what is wrong with a field's text as it now stands. The designer is told on leaving the field.
-pub fn object_to(field: &Response, objection: Option<Refusal>) {
+pub fn object_to(field: &Response, objection: Option<EditError>) {
     field.ctx.data_mut(|data| data.insert_temp(field.id, objection));
 }
 
@@ -47,7 +47,7 @@ pub fn object_to(field: &Response, objection: Option<Refusal>) {
 pub struct FocusChange {
     pub has_left_field: bool,
     /// Why the field that was left would not hold its text.
-    pub objection: Option<Refusal>,
+    pub objection: Option<EditError>,
 }
 
 impl Typing {
@@ -60,7 +60,7 @@ impl Typing {
             return None;
         }
         let take_objection =
-            |field: Option<Id>| context.data_mut(|data| data.remove_temp::<Option<Refusal>>(field?)?);
+            |field: Option<Id>| context.data_mut(|data| data.remove_temp::<Option<EditError>>(field?)?);
         // That of the field just entered is left from last time.
         let [objection, _] = [before, field].map(take_objection);
         Some(FocusChange { has_left_field: before.is_some(), objection })

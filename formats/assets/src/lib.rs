@@ -6,11 +6,13 @@
 pub mod packing;
 
 mod cache;
+mod environment;
 mod roots;
 mod source;
 mod sync;
 mod wad;
 
 pub use cache::{Assets, Report};
+pub use environment::{Environment, absolute, root_text};
 pub use source::{Folder, Memory, Source, Stamp};
 pub use wad::WadFile;

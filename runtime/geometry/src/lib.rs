@@ -11,6 +11,7 @@ mod quickhull;
 mod ray;
 mod shell;
 mod solid;
+mod solid_cache;
 
 pub use camera::{Camera, Frustum};
 pub use connected::{Islands, connected_shapes};
@@ -23,3 +24,4 @@ pub use quickhull::hull_mesh;
 pub use ray::{Ray, RayHit};
 pub use shell::{Facet, Shading, Shell, ShellError, Skin};
 pub use solid::{Solid, SolidError, extent_of};
+pub use solid_cache::SolidCache;

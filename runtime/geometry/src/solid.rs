@@ -25,11 +25,17 @@ pub struct Solid {
     pub faces: Vec<Vec<usize>>,
 }
 
+pub(crate) fn planes_through(points: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Vec<Plane>, SolidError> {
+    points.into_iter().map(|points| Plane::through(points).ok_or(SolidError::CollinearPoints)).collect()
+}
+
 impl Solid {
     /// What lies behind all the planes through these triples of points.
     pub fn new(points: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Self, SolidError> {
-        let planes: Option<Vec<Plane>> = points.into_iter().map(Plane::through).collect();
-        let planes = planes.ok_or(SolidError::CollinearPoints)?;
+        Self::behind(planes_through(points)?)
+    }
+
+    pub(crate) fn behind(planes: Vec<Plane>) -> Result<Self, SolidError> {
         // By Euler's formula, a convex solid has no more corners.
         let vertices = Vec::with_capacity((planes.len() * 2).saturating_sub(4));
         let mut solid = Self { faces: Vec::with_capacity(planes.len()), planes, vertices };

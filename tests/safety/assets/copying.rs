@@ -1,6 +1,7 @@
 use glam::DVec3;
-use transom_document::import::LoneAsset;
+use transom_document::ops;
 use transom_formats::{AssetKind, AssetRef};
+use transom_interop::LoneAsset;
 
 use super::*;
 
@@ -36,7 +37,7 @@ fn models_whose_files_have_the_same_names_each_keep_their_own() {
         for (height, image) in [(1.0, IMAGES[0]), (2.0, IMAGES[0]), (2.0, IMAGES[1]), (2.0, IMAGES[0])] {
             write_scene(&folder, place, height, image);
             let lone = LoneAsset::new(&folder.path(&format!("{place}/scene.gltf")), &SETUP.environment).unwrap();
-            copies.push((document.copy_in(&lone).unwrap(), files_under(&folder.path(place))));
+            copies.push((document.transact(|tx| ops::copy_in(tx, &lone)).unwrap(), files_under(&folder.path(place))));
         }
         for (path, originals) in &copies {
             assert!(contents(&document, AssetKind::Model, path) == originals.values().cloned().collect(), "{path}");
@@ -55,7 +56,7 @@ fn a_copied_script_keeps_its_own_sprite() {
     folder.write("game/aurora/a.aur", blob_script([1, 0, 0]).replace("starter/sprites/glow", "sprites/dot"));
     let mut document = folder.save_and_open("p/a.level.json", &Level::default());
     let lone = LoneAsset::new(&folder.path("game/aurora/a.aur"), &SETUP.environment).unwrap();
-    let script = document.copy_in(&lone).unwrap();
+    let script = document.transact(|tx| ops::copy_in(tx, &lone)).unwrap();
     assert!(contents(&document, lone.asset.kind, &script).contains(&built_in(IMAGES[1])));
     assert!(std::fs::read(folder.path("p/sprites/dot.png")).unwrap() == built_in(IMAGES[0]));
 }
@@ -81,15 +82,17 @@ fn a_paste_into_another_project_brings_its_assets_and_classes_and_replaces_none(
     yard.push("", Kind::Model(scenes::model("models/scene/scene.gltf", [3.0, 0.0, 0.0])));
     yard.push("", Kind::Prefab(level::Instance::new(&"a.prefab".into(), Default::default())));
     let mut from = folder.save_and_open("from/a.level.json", &yard.level());
-    from.select_all();
-    let text = from.copy_selected().unwrap();
+    ops::select_all(&mut from);
+    let text = ops::copy_selected(&from);
 
     let mut to = folder.save_and_open("to/a.level.json", &Level::default());
     let before = files_under(&folder.path("to"));
-    to.paste(&text, |_| DVec3::ZERO).unwrap();
+    to.transact(|tx| ops::paste(tx, &text, |_| DVec3::ZERO)).unwrap();
     assert!(lacks_nothing(&to) && to.schemas().class("coin").is_some() && to.schemas().class("unused").is_none());
     let used = |document: &Document, kind| {
         document
+            .indexes()
+            .usage
             .used_assets()
             .keys()
             .find(|asset| asset.kind == kind && asset.path != GREY.into())
@@ -107,7 +110,7 @@ fn a_paste_into_another_project_brings_its_assets_and_classes_and_replaces_none(
     assert!(before.iter().all(|(file, bytes)| after[file] == *bytes));
     assert!(!folder.path("to/art/unused.png").exists() && !folder.path("to/starter").exists());
 
-    to.paste(&text, |_| DVec3::X).unwrap();
+    to.transact(|tx| ops::paste(tx, &text, |_| DVec3::X)).unwrap();
     assert!(files_under(&folder.path("to")) == after, "a second paste uses the same copies");
     while to.undo().unwrap() {}
     assert!(files_under(&folder.path("to")) == before);
@@ -128,13 +131,13 @@ fn a_paste_copies_nothing_that_both_projects_have_and_changes_no_model_that_is_t
         std::sync::Arc::make_mut(&mut level.settings).asset_roots.push("../library".into());
         folder.save_and_open(&format!("{project}/a.level.json"), &level)
     });
-    from.select_all();
+    ops::select_all(&mut from);
     let before = files_under(folder.0.path());
-    to.paste(&from.copy_selected().unwrap(), |_| DVec3::ZERO).unwrap();
+    to.transact(|tx| ops::paste(tx, &ops::copy_selected(&from), |_| DVec3::ZERO)).unwrap();
     assert!(files_under(folder.0.path()) == before);
 
-    from.change_setup(&"set/scene.gltf".into(), |setup| setup.scale = Some(2.0)).unwrap();
-    to.paste(&from.copy_selected().unwrap(), |_| DVec3::ZERO).unwrap();
+    ops::change_setup(&mut from.transaction(), &"set/scene.gltf".into(), |setup| setup.scale = Some(2.0)).unwrap();
+    to.transact(|tx| ops::paste(tx, &ops::copy_selected(&from), |_| DVec3::ZERO)).unwrap();
     let scales =
         ["set/scene.gltf", "models/scene_2/scene.gltf"].map(|path| to.assets().model(&path.into()).setup.scale);
     assert!(scales == [None, Some(2.0)] && lacks_nothing(&to));
@@ -147,8 +150,8 @@ fn a_paste_brings_no_file_that_is_not_an_asset() {
     let mut yard = Yard::new();
     yard.push("", Kind::Model(scenes::model("notes.txt", [0.0; 3])));
     let mut from = folder.save_and_open("from/a.level.json", &yard.level());
-    from.select_all();
+    ops::select_all(&mut from);
     let mut to = folder.save_and_open("to/a.level.json", &Level::default());
-    to.paste(&from.copy_selected().unwrap(), |_| DVec3::ZERO).unwrap();
+    to.transact(|tx| ops::paste(tx, &ops::copy_selected(&from), |_| DVec3::ZERO)).unwrap();
     assert_eq!(files_under(&folder.path("to")).len(), 1);
 }

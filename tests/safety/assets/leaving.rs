@@ -1,7 +1,7 @@
 //! Saving, discarding and quitting in the editor.
 
 use egui::Key;
-use transom_document::tools::Snapping;
+use transom_document::{Snapping, ops};
 
 use super::*;
 use crate::support::driver::{CTRL, Driver};
@@ -24,13 +24,13 @@ fn opened() -> Driver {
 fn edit_every_kind(editor: &mut Driver) {
     let document = editor.app_mut().document_mut();
     set_roughness(document, 0.2);
-    document.change_setup(&"box.dse".into(), |setup| setup.scale = Some(2.0)).unwrap();
-    document.set_draft(&"fx.aur".into(), blob_script([0, 1, 0]));
-    document.save_drafts().unwrap();
+    ops::change_setup(&mut document.transaction(), &"box.dse".into(), |setup| setup.scale = Some(2.0)).unwrap();
+    ops::set_draft(document, &"fx.aur".into(), blob_script([0, 1, 0]));
+    ops::save_drafts(document).unwrap();
     document.select([Id(3)]);
-    document.make_prefab("wall", Snapping::FINE).unwrap();
-    document.rename_asset(&"box.dse".into(), "chest").unwrap();
-    document.change_setup(&"chest.dse".into(), |setup| setup.scale = Some(3.0)).unwrap();
+    document.transact(|tx| ops::make_prefab(tx, "wall", Snapping::FINE)).unwrap();
+    document.transact(|tx| ops::rename_asset(tx, &"box.dse".into(), "chest")).unwrap();
+    ops::change_setup(&mut document.transaction(), &"chest.dse".into(), |setup| setup.scale = Some(3.0)).unwrap();
     editor.settle();
 }
 
@@ -112,7 +112,7 @@ fn a_level_whose_work_is_on_offer_is_not_said_to_be_open_twice() {
     let mut editor = ended(editor);
     let mut second = Driver::start_in(editor.folder.clone());
     second.drop_file(LEVEL);
-    assert!(second.document().name() == "a" && !second.shows("another Transom"));
+    assert!(second.document().file().name() == "a" && !second.shows("another Transom"));
     editor.click("Recover");
     assert!(editor.shows("another Transom"));
 }

@@ -1,6 +1,5 @@
 use egui::Key;
-use transom_document::Keep;
-use transom_document::tools::Snapping;
+use transom_document::{Keep, Snapping, ops, storage};
 
 use super::*;
 use crate::support::driver::Driver;
@@ -13,7 +12,7 @@ fn pair(first: &str, second: &str) -> Level {
 
 /// With its one instance open, and the first member renamed.
 fn edit_in(document: &mut Document) {
-    assert!(document.enter(Id(1)).unwrap());
+    assert!(ops::open_group(document, Id(1)).unwrap());
     document
         .edit("Rename", |document| document.change([Id(1).member(Id(1))], |object| object.name = "Mine".into()))
         .unwrap();
@@ -36,14 +35,14 @@ fn editing() -> (Folder, Document) {
 fn closing_a_prefab_keeps_what_a_pull_changed_even_if_the_level_was_closed_meanwhile() {
     for reopens in [false, true] {
         let (folder, mut document) = editing();
-        document.save_as(&folder.path("a.level.json")).unwrap();
+        storage::save_as(&mut document, &folder.path("a.level.json")).unwrap();
         let mut pulled = pair("A", "Theirs");
         pulled.objects.insert_mut(Id(9), Object::new("Added", Kind::Entity(at("relay", [1.0; 3]))).into());
         folder.write(PREFAB, level::write(&pulled));
         if reopens {
             document = folder.open("a.level.json");
         }
-        document.leave().unwrap();
+        ops::close_group(&mut document).unwrap();
         let merged = folder.level(PREFAB);
         assert_eq!(Vec::from_iter(merged.objects.values().map(|object| &*object.name)), ["Mine", "Theirs", "Added"]);
         assert_eq!(*document.level(), with_instance());
@@ -57,13 +56,16 @@ fn a_prefab_that_does_not_merge_stays_open_until_a_side_is_chosen() {
     for (keep, name) in [(Keep::Mine, "Mine"), (Keep::Theirs, "Theirs")] {
         let (folder, mut document) = editing();
         folder.write(PREFAB, "<<<<<<< ours");
-        assert!(document.leave().is_err());
-        let stale = document.take_prefab_conflict().unwrap();
+        assert!(ops::close_group(&mut document).is_err());
+        let stale = ops::take_prefab_conflict(&mut document).unwrap();
         folder.write(PREFAB, level::write(&pair("Theirs", "C")));
-        assert!(document.settle_prefab_conflict(&stale, keep).is_err(), "that answer was about another version");
+        assert!(
+            ops::settle_prefab_conflict(&mut document, &stale, keep).is_err(),
+            "that answer was about another version"
+        );
         assert_eq!(folder.level(PREFAB), pair("Theirs", "C"));
-        let conflict = document.take_prefab_conflict().unwrap();
-        document.settle_prefab_conflict(&conflict, keep).unwrap();
+        let conflict = ops::take_prefab_conflict(&mut document).unwrap();
+        ops::settle_prefab_conflict(&mut document, &conflict, keep).unwrap();
         assert_eq!((folder.level(PREFAB), document.opened()), (pair(name, "C"), None));
     }
 }
@@ -87,8 +89,8 @@ fn the_editor_asks_about_a_prefab_that_does_not_merge() {
 fn undoing_make_prefab_removes_its_file_and_redo_brings_it_back() {
     let folder = Folder::new();
     let mut document = folder.save_and_open("a.level.json", &pair("A", "B"));
-    document.select_all();
-    document.make_prefab("pair", Snapping::FINE).unwrap();
+    ops::select_all(&mut document);
+    document.transact(|tx| ops::make_prefab(tx, "pair", Snapping::FINE)).unwrap();
     let made = folder.text(PREFAB);
     document.undo().unwrap();
     assert!(!folder.path("prefabs").exists() && !document.is_unsaved());

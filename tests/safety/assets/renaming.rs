@@ -1,3 +1,4 @@
+use transom_document::{Transaction, ops};
 use transom_formats::level::{Instance, Placement};
 use transom_formats::model::setup::{LodSource, Setup};
 use transom_formats::{Properties, Transform};
@@ -50,8 +51,8 @@ fn a_rename_is_followed_in_every_file_and_undo_gives_back_every_byte() {
     let mut document = folder.open(LEVELS[0]);
     let renames = [("art/brick.png", "stone"), (WALL, "side"), ("art/far.dse", "low"), ("art/box.dse", "chest")];
     for (from, name) in renames {
-        document.rename_asset(&from.into(), name).unwrap();
-        assert!(!document.is_changed_on_disk());
+        document.transact(|tx| ops::rename_asset(tx, &from.into(), name)).unwrap();
+        assert!(!document.file().is_changed_on_disk());
         for level in &LEVELS[1..] {
             let other = folder.open(level);
             assert!(lacks_nothing(&other), "{from} in {level}: {:?}", other.problems());
@@ -65,14 +66,14 @@ fn a_rename_is_followed_in_every_file_and_undo_gives_back_every_byte() {
     assert!(folder.text("p/art/beside.material").contains("\"stone.png\""));
     assert!(files_under(&folder.path("p/other")) == others);
     while document.undo().unwrap() {}
-    assert!(files_under(folder.0.path()) == before && !document.is_changed_on_disk());
+    assert!(files_under(folder.0.path()) == before && !document.file().is_changed_on_disk());
 }
 
 #[test]
 fn undoing_a_rename_keeps_what_was_saved_in_another_level_since() {
     let folder = project();
     let mut document = folder.open(LEVELS[0]);
-    document.rename_asset(&WALL.into(), "side").unwrap();
+    document.transact(|tx| ops::rename_asset(tx, &WALL.into(), "side")).unwrap();
     folder.write(
         LEVELS[1],
         folder.text(LEVELS[1]).replace("\"kind\": \"model\"", "\"name\": \"Theirs\", \"kind\": \"model\""),
@@ -100,9 +101,11 @@ fn a_rename_that_cannot_be_followed_everywhere_changes_nothing() {
         let folder = project();
         obstruct(&folder);
         let (before, mut document) = (files_under(folder.0.path()), folder.open(LEVELS[0]));
-        let refusal = document.rename_asset(&"art/brick.png".into(), "stone").unwrap_err();
-        assert!(refusal.0.contains(cause), "{refusal}");
-        assert!(files_under(folder.0.path()) == before && !document.is_unsaved() && !document.is_changed_on_disk());
+        let refusal = document.transact(|tx| ops::rename_asset(tx, &"art/brick.png".into(), "stone")).unwrap_err();
+        assert!(refusal.to_string().contains(cause), "{refusal}");
+        assert!(
+            files_under(folder.0.path()) == before && !document.is_unsaved() && !document.file().is_changed_on_disk()
+        );
     }
 }
 
@@ -110,10 +113,10 @@ fn a_rename_that_cannot_be_followed_everywhere_changes_nothing() {
 fn a_draft_follows_the_renaming_of_its_script_and_of_its_sprite() {
     let folder = project();
     let mut document = folder.open(LEVELS[1]);
-    document.set_draft(&"fx.aur".into(), folder.text("p/fx.aur") + "// mine");
-    document.rename_asset(&"fx.aur".into(), "smoke").unwrap();
-    document.rename_asset(&"art/brick.png".into(), "stone").unwrap();
-    document.save_drafts().unwrap();
+    ops::set_draft(&mut document, &"fx.aur".into(), folder.text("p/fx.aur") + "// mine");
+    document.transact(|tx| ops::rename_asset(tx, &"fx.aur".into(), "smoke")).unwrap();
+    document.transact(|tx| ops::rename_asset(tx, &"art/brick.png".into(), "stone")).unwrap();
+    ops::save_drafts(&mut document).unwrap();
     let saved = folder.text("p/smoke.aur");
     assert!(saved.contains("art/stone.png") && saved.ends_with("// mine") && !folder.path("p/fx.aur").exists());
 }
@@ -142,16 +145,17 @@ fn a_clip_is_renamed_for_props_walkers_wires_overrides_prefabs_and_other_levels(
     };
     files("walk").iter().for_each(|(name, level)| folder.write(name, level::write(level)));
     let (before, mut document, hero) = (files_under(folder.0.path()), folder.open("a.level.json"), "hero.dse".into());
-    let rename = |document: &mut Document| {
-        document
-            .change_setup(&hero, |setup| setup.clips.entry("walk".into()).or_default().name = Some("stroll".into()))?;
-        document.follow_clip_name(&hero, "walk", "stroll")
+    let rename = |tx: &mut Transaction| {
+        ops::change_setup(tx, &hero, |setup| {
+            setup.clips.entry("walk".into()).or_default().name = Some("stroll".into())
+        })?;
+        ops::follow_clip_name(tx, &hero, "walk", "stroll")
     };
     document.edit("Rename clip", rename).unwrap();
     for (name, level) in files("stroll") {
         assert_eq!(folder.text(name), String::from_utf8(level::write(&level)).unwrap());
     }
-    assert!(*document.level() == folder.level("a.level.json") && !document.is_changed_on_disk());
+    assert!(*document.level() == folder.level("a.level.json") && !document.file().is_changed_on_disk());
     document.undo().unwrap();
     assert!(files_under(folder.0.path()) == before);
 }

@@ -16,7 +16,8 @@ fn a_wad_a_root_that_is_made_later_and_a_new_folder_are_watched() {
     folder.write("wads/t.wad", "");
     let mut level = Level::default();
     std::sync::Arc::make_mut(&mut level.settings).asset_roots = vec!["../wads/t.wad".into(), "../later/art".into()];
-    let watcher = Watcher::new(folder.save_and_open("p/a.level.json", &level).roots(), || {});
+    let watcher =
+        Watcher::new(transom_document::query::asset_roots(&folder.save_and_open("p/a.level.json", &level)), || {});
     for file in ["wads/t.wad", "later/art/a.png", "p/new/deep/a.png"] {
         saves_are_seen(&watcher, &folder.path(file));
     }

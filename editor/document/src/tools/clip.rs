@@ -5,29 +5,57 @@ use transom_formats::{Depth, Overlay, Rgba};
 use transom_geometry::{Plane, Shell, Solid};
 
 use super::select::DRAG_THRESHOLD;
-use super::{Context, Flow, Gesture, Keep, Pointer, Snapping, Step, decorations};
-use crate::{Document, Refusal, Viewport};
+use super::{Context, Flow, Gesture, Keep, Mode, Options, Pointer, Started, Step, Tools, decorations};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
+use crate::{ops, query};
 
-pub(super) const HINT: &str = "Click or drag: place up to three points  ·  Drag a point: move it  ·  Ctrl+Enter: keep \
+const HINT: &str = "Click or drag: place up to three points  ·  Drag a point: move it  ·  Ctrl+Enter: keep \
                                the other side, or both  ·  Enter: cut  ·  Esc: back";
 const KEPT: Rgba = [120, 225, 140, 255];
 const REMOVED: Rgba = [255, 80, 70, 255];
 const SECTION: Rgba = [255, 170, 40, 255];
 const GRAB: f32 = 9.0;
 
+pub(super) struct ClipTool;
+
+impl Mode for ClipTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        Ok(Box::new(Place::start(context, pointer)))
+    }
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        HINT
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
+        tools.pending.clip.draw(document, viewport, tools.options.keep, overlay);
+    }
+
+    fn cursor(&self, document: &Document, options: &Options, pointer: &Pointer) -> Option<DVec3> {
+        Some(point_at(document, options.snapping, pointer).0)
+    }
+
+    fn shows_grid(&self) -> bool {
+        true
+    }
+}
+
 /// A snapped point on the selection if that is under the pointer, and the direction that a cut from there takes.
-pub(super) fn point_at(document: &Document, snapping: Snapping, pointer: &Pointer) -> (DVec3, Vec3) {
+fn point_at(document: &Document, snapping: Snapping, pointer: &Pointer) -> (DVec3, Vec3) {
     let (viewport, ray) = (&pointer.viewport, pointer.viewport.ray(pointer.pixel));
     if viewport.is_flat() {
         let (mut point, axis) = (snapping.point(ray.origin.as_dvec3()), viewport.depth_axis());
-        point[axis] = document.extent_of(document.affected()).map_or(0.0, |[_, max]| max[axis]);
+        point[axis] = document.shapes().extent_of(document.affected()).map_or(0.0, |[_, max]| max[axis]);
         return (point, -ray.direction);
     }
-    let (point, normal) = match document.cast(&ray, viewport.time, |id| document.is_affected(id)) {
-        Some(hit) => (document.snapped_on(&hit, snapping), hit.normal),
-        None => document.spot(viewport, pointer.pixel, snapping, None),
+    let (point, normal) = match query::cast(document, &ray, viewport.time, |id| document.is_affected(id)) {
+        Some(hit) => (document.shapes().snapped_on(&hit, snapping), hit.normal),
+        None => query::spot_under(document, viewport, pointer.pixel, snapping, None),
     };
-    let corner = pointer.to_corner.then(|| document.corner_near(viewport, pointer.pixel, |_| true)).flatten();
+    let corner = pointer.to_corner.then(|| query::corner_near(document, viewport, pointer.pixel, |_| true)).flatten();
     (corner.unwrap_or(point), Vec3::AXES[normal.abs().max_position()] * normal.signum())
 }
 
@@ -52,32 +80,36 @@ impl Points {
         Plane::through(points).map(|_| points)
     }
 
-    pub fn cut(&self, document: &mut Document, keep: Keep) -> Result<(), Refusal> {
-        let plane = self.plane().ok_or("Place two or three points that are not in line")?;
-        let halves: Vec<_> =
-            document.selected_brushes().into_iter().map(|id| (id, document.halves(id, plane))).collect();
+    pub fn cut(&self, document: &mut Document, keep: Keep) -> Result<(), EditError> {
+        let plane = self.plane().ok_or(EditError::NoClipPlane)?;
+        let halves: Vec<_> = query::selected_brushes(document)
+            .into_iter()
+            .map(|id| (id, ops::split_brush(document, id, plane)))
+            .collect();
         if !halves.iter().any(|(_, halves)| halves.iter().all(Option::is_some)) {
-            return Err("The plane goes through none of the selected brushes".into());
+            return Err(EditError::ClipMisses);
         }
-        let kept = |halves: [_; 2]| {
-            halves.into_iter().zip(kept_sides(keep)).filter_map(|(half, kept)| Option::filter(half, |_| kept))
+        let kept = |halves: [Option<_>; 2]| {
+            halves.into_iter().zip(kept_sides(keep)).filter_map(|(half, is_kept)| if is_kept { half } else { None })
         };
-        document.replace_brushes("Clip", halves.into_iter().map(|(id, halves)| (id, kept(halves).collect())).collect())
+        let results = halves.into_iter().map(|(id, halves)| (id, kept(halves).collect())).collect();
+        document.edit("Clip", |tx| ops::put_pieces(tx, results).map(drop))
     }
 
     pub fn draw(&self, document: &Document, viewport: &Viewport, keep: Keep, overlay: &mut Overlay) {
-        for halves in self
-            .plane()
-            .iter()
-            .flat_map(|plane| document.selected_brushes().into_iter().map(|id| document.halves(id, *plane)))
-        {
+        for halves in self.plane().iter().flat_map(|plane| {
+            query::selected_brushes(document).into_iter().map(|id| ops::split_brush(document, id, *plane))
+        }) {
             for (half, kept) in halves.into_iter().zip(kept_sides(keep)) {
                 let Some(solid) = half.and_then(|half| Solid::new(half.planes()).ok()) else { continue };
                 let color @ [r, g, b, _] = if kept { KEPT } else { REMOVED };
                 solid
                     .edges()
                     .for_each(|[from, to]| overlay.line(from.as_vec3(), to.as_vec3(), color, 1.5, Depth::OnTop));
-                for (face, _) in solid.sides().filter(|_| !kept) {
+                if kept {
+                    continue;
+                }
+                for (face, _) in solid.sides() {
                     overlay.polygon(
                         &Vec::from_iter(solid.polygon(face).map(DVec3::as_vec3)),
                         [r, g, b, 70],
@@ -86,9 +118,10 @@ impl Points {
                 }
             }
         }
-        let solids = document.selected_brushes().into_iter().filter_map(|id| document.solid(id));
-        let shells =
-            solids.filter_map(|solid| Shell::bare(&Vec::from_iter(solid.vertices.iter().map(|it| it.as_vec3()))).ok());
+        let solids = query::selected_brushes(document).into_iter().filter_map(|id| document.shapes().solid(id));
+        let shells = solids.filter_map(|solid| {
+            Shell::bare(&Vec::from_iter(solid.vertices.iter().map(|vertex| vertex.as_vec3()))).ok()
+        });
         for (plane, shell) in self.plane().and_then(Plane::through).into_iter().cycle().zip(shells) {
             shell
                 .section(&plane)
@@ -108,7 +141,7 @@ fn kept_sides(keep: Keep) -> [bool; 2] {
 }
 
 /// Putting a point down, or moving one.
-pub(super) struct Place {
+struct Place {
     from: Pointer,
     index: usize,
     /// Dragging away from a first point draws the second.
@@ -119,8 +152,8 @@ pub(super) struct Place {
 impl Place {
     pub fn start(context: &mut Context, pointer: &Pointer) -> Self {
         let Context { document, options, pending } = context;
-        if document.selected_brushes().is_empty() {
-            let brush = document.under(&pointer.viewport, pointer.pixel).find(|hit| hit.face.is_some());
+        if query::selected_brushes(document).is_empty() {
+            let brush = query::hits_under(document, &pointer.viewport, pointer.pixel).find(|hit| hit.face.is_some());
             document.select(brush.map(|hit| hit.id));
         }
         let points = &mut pending.clip.0;

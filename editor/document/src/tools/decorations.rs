@@ -5,8 +5,11 @@ use transom_formats::level::{Entity, Foliage, Kind};
 use transom_formats::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
 
 use super::short;
-use crate::shapes::{ENTITY_RADIUS, Shape};
-use crate::{Document, FaceId, Viewport};
+use crate::document::Document;
+use crate::index::shapes::{ENTITY_RADIUS, Shape};
+use crate::model::selection::FaceId;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
@@ -26,18 +29,21 @@ const RINGED_WITHIN: f32 = 60.0;
 const MAX_RINGS: usize = 2000;
 
 pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
-    let survey = document.survey();
-    let marked = if survey.is_vast { prominent(document, viewport) } else { survey.affected.clone() };
-    for (id, shape) in marked.iter().filter_map(|id| Some((*id, document.shape(*id)?))) {
+    let summary = query::selection_summary(document);
+    let marked = if summary.is_vast { prominent(document, viewport) } else { summary.affected.clone() };
+    for (id, shape) in marked.iter().filter_map(|id| Some((*id, document.shapes().shape(*id)?))) {
         // Brushes show their edges, or a floor would swallow the outline of all that stands on it.
-        if matches!(shape, Shape::Model { .. }) || matches!(shape, Shape::Entity(it) if !it.models.is_empty()) {
+        if matches!(shape, Shape::Model { .. }) || matches!(shape, Shape::Entity(entity) if !entity.models.is_empty()) {
             overlay.outlined.push(id);
         }
         if matches!(shape, Shape::Terrain(_)) {
             overlay.wire_box(shape.bounds(), SELECTED, 1.5, Depth::Tested);
         }
         // A wall's edges are often buried in its neighbours.
-        if let Some(solid) = document.solid(id).filter(|_| !viewport.is_flat() && !survey.is_vast) {
+        if !viewport.is_flat()
+            && !summary.is_vast
+            && let Some(solid) = document.shapes().solid(id)
+        {
             for (index, _) in
                 solid.sides().filter(|(_, plane)| plane.height_of(viewport.camera.position.as_dvec3()) > 0.0)
             {
@@ -52,33 +58,35 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
     for foliage in marked.iter().filter_map(|id| document.object(*id)?.foliage()) {
         trees(document, foliage, viewport, overlay);
     }
-    for it in document.selected_faces() {
-        face(document, *it, SELECTED, Depth::Tested, overlay);
+    for id in document.selected_faces() {
+        face(document, *id, SELECTED, Depth::Tested, overlay);
     }
-    let opened = document.opened().and_then(|id| document.bounds_of(document.tree.families([id])));
-    for bounds in survey.holders.values().map(|(bounds, _)| *bounds).chain(opened) {
+    let opened = document.opened().and_then(|id| document.shapes().bounds_of(document.tree().families([id])));
+    for bounds in summary.holders.values().map(|(bounds, _)| *bounds).chain(opened) {
         overlay.wire_box(bounds.grown(viewport.pixel_size(bounds.center()) * 4.0), CONTAINER, 1.0, Depth::OnTop);
     }
-    if let Some(extent) = survey.extent {
-        if survey.is_vast {
+    if let Some(extent) = summary.extent {
+        if summary.is_vast {
             overlay.wire_box(Bounds::of(extent.map(DVec3::as_vec3)), SELECTED, 2.0, Depth::OnTop);
         }
-        if survey.affected.iter().any(|id| document.solid(*id).is_some()) {
+        if summary.affected.iter().any(|id| document.shapes().solid(*id).is_some()) {
             dimensions(extent, viewport, overlay);
         }
     }
-    for entity in survey.selected.iter().filter(|_| !survey.is_vast).filter_map(|id| document.entity(*id)) {
-        reach(document, entity, overlay);
+    if !summary.is_vast {
+        for entity in summary.selected.iter().filter_map(|id| document.indexes().entity(*id)) {
+            reach(document, entity, overlay);
+        }
     }
-    for ends in survey.key_links.iter().filter(|_| !survey.is_vast) {
-        if let [Some(from), Some(to)] = ends.map(|id| document.center_of(id)) {
+    for ends in &summary.key_links {
+        if let [Some(from), Some(to)] = ends.map(|id| document.indexes().center_of(id)) {
             arrow(from, to, viewport, overlay);
         }
     }
-    if let Some(pivot) = document.custom_pivot() {
+    if let Some(pivot) = query::custom_pivot(document) {
         cross(pivot, viewport, PIVOT, overlay);
     }
-    for marker in document.markers(viewport) {
+    for marker in query::markers(document, viewport) {
         entity(document, marker.id, marker.position, viewport, overlay);
     }
 }
@@ -88,7 +96,7 @@ fn trees(document: &Document, foliage: &Foliage, viewport: &Viewport, overlay: &
     let eye = viewport.camera.position.xz();
     let near = foliage.saplings([eye - RINGED_WITHIN, eye + RINGED_WITHIN]);
     for tree in near.filter(|tree| tree.at.distance(eye) < RINGED_WITHIN).take(MAX_RINGS) {
-        let Some((root, _)) = document.pose_of(&tree, 0.0) else { continue };
+        let Some((root, _)) = document.indexes().landscape.pose_of(&tree, 0.0) else { continue };
         let ring = Overlay::circle(root + Vec3::Y * 0.3, Vec3::Y, tree.scale, 12);
         overlay.outline(&ring, SELECTED, 2.0, Depth::Tested);
         overlay.outline(&ring, SELECTED_BEHIND, 1.0, Depth::OnTop);
@@ -108,7 +116,7 @@ fn prominent(document: &Document, viewport: &Viewport) -> Vec<Id> {
     let (frustum, eye) = (viewport.frustum(), viewport.camera.position);
     let looks_large =
         |[min, max]: [Vec3; 2]| min.distance(max) > viewport.pixel_size(eye.clamp(min, max)) * MARKED_FROM;
-    let in_view = document.shapes.surfaces.matching(|bounds| frustum.touches(bounds) && looks_large(bounds));
+    let in_view = document.shapes().surfaces.matching(|bounds| frustum.touches(bounds) && looks_large(bounds));
     let mut ids = Vec::from_iter(in_view.filter(|id| document.is_affected(*id)));
     ids.sort_unstable();
     ids
@@ -118,10 +126,10 @@ fn prominent(document: &Document, viewport: &Viewport) -> Vec<Id> {
 fn dimensions([min, max]: [DVec3; 2], viewport: &Viewport, overlay: &mut Overlay) {
     let (center, half) = (min.midpoint(max).as_vec3(), (max - min).as_vec3() / 2.0);
     let toward = viewport.camera.toward_eye(center);
-    let right = viewport.camera.right().map(|it| if it < -1e-3 { -1.0 } else { 1.0 });
+    let right = viewport.camera.right().map(|lean| if lean < -1e-3 { -1.0 } else { 1.0 });
     for axis in 0..3 {
         let mut side =
-            if axis == 1 { right } else { toward.map(|it| if it < -1e-3 { -1.0 } else { 1.0 }).with_y(-1.0) };
+            if axis == 1 { right } else { toward.map(|lean| if lean < -1e-3 { -1.0 } else { 1.0 }).with_y(-1.0) };
         side[axis] = 0.0;
         let (edge, along) = (center + side * half, Vec3::AXES[axis] * half);
         let shown = viewport.project(edge - along).zip(viewport.project(edge + along)).map(|(a, b)| a.distance(b));
@@ -185,7 +193,7 @@ fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
 }
 
 pub(super) fn corners(document: &Document, (id, face): FaceId) -> Vec<Vec3> {
-    let solid = document.solid(id).filter(|solid| face < solid.faces.len());
+    let solid = document.shapes().solid(id).filter(|solid| face < solid.faces.len());
     solid.into_iter().flat_map(|solid| solid.polygon(face)).map(DVec3::as_vec3).collect()
 }
 

@@ -1,33 +1,64 @@
 //! Drawing a brush: drag its footprint on a surface, then move and click for its height.
 
 use glam::{DVec3, Vec3};
-use transom_formats::Id;
 use transom_formats::level::{Group, Kind, Object};
+use transom_formats::{Id, Overlay};
 
-use super::select::DRAG_THRESHOLD;
-use super::{Context, Flow, Gesture, GestureKey, Options, Pointer, Step, Typed, primitives, short};
-use crate::Document;
+use super::select::{DRAG_THRESHOLD, SelectTool};
+use super::{
+    Context, Flow, Gesture, GestureKey, Mode, Options, Pointer, Started, Step, Tools, Typed, primitives, push, short,
+};
+use crate::document::Document;
+use crate::model::viewport::Viewport;
+use crate::query;
 
-pub(super) const HINT: &str = "Drag: draw a footprint  ·  Shift+drag: push or pull a face  ·  Right-drag: look, with \
+const HINT: &str = "Drag: draw a footprint  ·  Shift+drag: push or pull a face  ·  Right-drag: look, with \
                                W A S D to fly  ·  Esc: leave the tool";
+
+pub(super) struct BrushTool;
+
+impl Mode for BrushTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        if pointer.shift { SelectTool.press(context, pointer) } else { Ok(Box::new(Draw::start(context, pointer))) }
+    }
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        HINT
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
+        push::draw_target(tools, document, overlay);
+    }
+
+    fn cursor(&self, document: &Document, options: &Options, pointer: &Pointer) -> Option<DVec3> {
+        (!pointer.shift).then(|| start_of(document, options, pointer).0)
+    }
+
+    fn shows_grid(&self) -> bool {
+        true
+    }
+}
 
 /// Where a footprint would start, the normal there, and how high the brush is unless that is dragged.
 /// An orthographic view shows no depth, so there a brush is as deep as the selection.
-pub(super) fn start_of(document: &Document, options: &Options, pointer: &Pointer) -> (DVec3, Vec3, f64) {
+fn start_of(document: &Document, options: &Options, pointer: &Pointer) -> (DVec3, Vec3, f64) {
     let viewport = &pointer.viewport;
     if !viewport.is_flat() {
-        let (point, normal) = document.spot(viewport, pointer.pixel, options.snapping, None);
+        let (point, normal) = query::spot_under(document, viewport, pointer.pixel, options.snapping, None);
         return (point, normal, options.height);
     }
     let (axis, mut point) =
         (viewport.depth_axis(), options.snapping.point(viewport.ray(pointer.pixel).origin.as_dvec3()));
-    let span = document.extent_of(document.selected_brushes()).map(|[min, max]| (min[axis], max[axis] - min[axis]));
+    let span = document
+        .shapes()
+        .extent_of(query::selected_brushes(document))
+        .map(|[min, max]| (min[axis], max[axis] - min[axis]));
     let (base, height) = span.unwrap_or((0.0, options.height));
     point[axis] = base;
     (point, Vec3::AXES[axis], height)
 }
 
-pub(super) struct Draw {
+struct Draw {
     /// Of the brush, or of the group if the shape takes several.
     id: Id,
     pieces: Vec<Id>,
@@ -90,9 +121,9 @@ impl Draw {
         let (base, viewport) = (self.opposite.as_vec3(), &pointer.viewport);
         let along = |pointer: &Pointer| pointer.viewport.ray(pointer.pixel).along_line(base, self.up().as_vec3());
         let seen_along_axis = viewport.camera.toward_eye(base)[self.axis].abs() > 0.95;
-        let dragged = match along(from).zip(along(pointer)).filter(|_| !seen_along_axis) {
-            Some((from, to)) => to - from,
-            None => (from.pixel.y - pointer.pixel.y) * viewport.pixel_size(base),
+        let dragged = match along(from).zip(along(pointer)) {
+            Some((from, to)) if !seen_along_axis => to - from,
+            _ => (from.pixel.y - pointer.pixel.y) * viewport.pixel_size(base),
         };
         let snapped = options.snapping.length(dragged.into());
         self.height = match self.typed.value().filter(|typed| *typed != 0.0) {
@@ -106,16 +137,18 @@ impl Draw {
     fn put(&mut self, context: &mut Context) -> Step {
         let Context { document, options, .. } = context;
         let mut brushes = primitives::build(options, self.corner, self.opposite + self.up() * self.height, self.axis)?;
-        let role = document.role_for(&options.material);
+        let role = query::role_for(document, &options.material);
         brushes.iter_mut().flat_map(|brush| &mut brush.faces).for_each(|face| face.role = role);
         let (home, count) = (document.home(), if brushes.len() == 1 { 0 } else { brushes.len() });
         let mut objects: Vec<Object> =
-            brushes.into_iter().map(|it| Object::new("", Kind::Brush(it)).under(Some(self.id))).collect();
+            brushes.into_iter().map(|brush| Object::new("", Kind::Brush(brush)).under(Some(self.id))).collect();
         let group = || Object::new(&format!("{:?}", options.primitive), Kind::Group(Group::default()));
         let whole = objects.pop_if(|_| count == 0).unwrap_or_else(group).under(home);
-        self.pieces.drain(count.min(self.pieces.len())..).try_for_each(|id| document.remove(id))?;
+        self.pieces.drain(count.min(self.pieces.len())..).try_for_each(|id| document.transaction().remove(id))?;
         self.pieces.resize_with(count, || document.new_id());
-        document.put(std::iter::once((self.id, whole)).chain(self.pieces.iter().copied().zip(objects)))?;
+        document
+            .transaction()
+            .put(std::iter::once((self.id, whole)).chain(self.pieces.iter().copied().zip(objects)))?;
         document.select([self.id]);
         Ok(Flow::Continue)
     }

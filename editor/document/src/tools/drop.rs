@@ -3,24 +3,26 @@
 use transom_formats::level::{Kind, Object};
 use transom_formats::{AssetKind, AssetPath, Id};
 
-use super::{Context, Flow, Gesture, Pointer, Step};
-use crate::{Document, Placeable, Refusal};
+use super::{Context, Flow, Gesture, Pointer, Started, Step};
+use crate::document::Document;
+use crate::ops::{self, Placeable};
+use crate::query;
 
-pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Result<Box<dyn Gesture>, Refusal> {
+pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Started {
     if let Placeable::Asset(path) = placeable
         && AssetKind::of(path) == Some(AssetKind::Material)
     {
         if path.folder().rsplit('/').next().is_some_and(|folder| folder.eq_ignore_ascii_case("decals")) {
-            let mut object = document.instantiate(&Placeable::Class("decal".into()))?;
-            if let Some(it) = object.properties_mut() {
-                it.insert("material".into(), path.as_str().into());
+            let mut object = ops::instantiate(document, &Placeable::Class("decal".into()))?;
+            if let Some(properties) = object.properties_mut() {
+                properties.insert("material".into(), path.as_str().into());
             }
             document.begin("Place decal");
             return Ok(Box::new(Place::new(document, object)));
         }
         return Ok(Box::new(Paint { material: path.clone(), painted: Default::default(), model: None }));
     }
-    let object = document.instantiate(placeable)?;
+    let object = ops::instantiate(document, placeable)?;
     document.begin(&format!("Place {}", object.label(&document.schemas().clone())));
     Ok(Box::new(Place::new(document, object)))
 }
@@ -33,8 +35,15 @@ struct Place {
 
 /// Dragging a lone portal by its face slides it over the surfaces under the pointer.
 pub(super) fn slide(document: &mut Document) -> Option<Box<dyn Gesture>> {
-    let (id, object) = document.selected().next().filter(|_| document.selection().len() == 1)?;
-    let place = Place { id, object: Object::clone(object), fits_surface: document.class_of(id)?.placing.fits_surface };
+    if document.selection().len() != 1 {
+        return None;
+    }
+    let (id, object) = document.selected().next()?;
+    let place = Place {
+        id,
+        object: Object::clone(object),
+        fits_surface: document.indexes().class_of(id)?.placing.fits_surface,
+    };
     place.fits_surface.then(|| {
         document.begin("Move");
         Box::new(place) as _
@@ -46,15 +55,17 @@ impl Place {
         let class = object.entity().and_then(|entity| document.schemas().class(&entity.class));
         // Events and problems go by names, so what can send gets one of its own.
         if let Some(class) = class.filter(|class| !class.outputs.is_empty() && object.name.is_empty()) {
-            object.name = document.unused_name(&class.label, &mut Default::default());
+            object.name = document.indexes().usage.unused_name(&class.label, &mut Default::default());
         }
-        Self { fits_surface: class.is_some_and(|it| it.placing.fits_surface), id: document.new_id(), object }
+        Self { fits_surface: class.is_some_and(|class| class.placing.fits_surface), id: document.new_id(), object }
     }
 }
 
 impl Gesture for Place {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
-        context.document.place(self.id, self.object.clone(), pointer, context.options.snapping).map(|()| Flow::Continue)
+        let (Pointer { viewport, pixel, fit, .. }, snapping) = (pointer, context.options.snapping);
+        ops::place(&mut context.document.transaction(), self.id, self.object.clone(), viewport, *pixel, *fit, snapping)
+            .map(|()| Flow::Continue)
     }
 
     fn fitted(&self) -> Option<Id> {
@@ -62,7 +73,7 @@ impl Gesture for Place {
     }
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
-        context.document.supply_template(self.id).map(|()| Flow::Finish)
+        ops::supply_template(&mut context.document.transaction(), self.id).map(|()| Flow::Finish)
     }
 
     fn hint(&self) -> &'static str {
@@ -80,16 +91,17 @@ struct Paint {
 impl Gesture for Paint {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let document = &mut *context.document;
-        let nearest = document.cast(&pointer.viewport.ray(pointer.pixel), pointer.viewport.time, |_| true);
+        let nearest = query::cast(document, &pointer.viewport.ray(pointer.pixel), pointer.viewport.time, |_| true);
         self.model = nearest.and_then(|hit| match &document.object(hit.id)?.kind {
             Kind::Model(placement) => Some(placement.model.clone()),
             _ => None,
         });
-        let hit = super::texture::target(document, pointer, &self.painted.0).filter(|_| self.model.is_none());
-        let face = hit.and_then(|hit| hit.face).filter(|_| pointer.shift);
+        let hit = if self.model.is_none() { super::texture::target(document, pointer, &self.painted.0) } else { None };
+        let face = if pointer.shift { hit.and_then(|hit| hit.face) } else { None };
         // As a click selects a whole group, so a drop paints one.
-        let whole =
-            |id: Id| Some(document.unit_of(id)).filter(|unit| document.owns(id) && document.owns(*unit)).unwrap_or(id);
+        let whole = |id: Id| {
+            Some(query::unit_of(document, id)).filter(|unit| document.owns(id) && document.owns(*unit)).unwrap_or(id)
+        };
         let ids = document.tree().families(hit.map(|hit| if face.is_some() { hit.id } else { whole(hit.id) }));
         let target =
             (ids.into_iter().filter(|id| document.owns(*id) || hit.is_some_and(|hit| hit.id == *id)).collect(), face);
@@ -97,7 +109,10 @@ impl Gesture for Paint {
             self.painted = target;
             document.cancel();
             document.begin("Paint");
-            self.painted.0.iter().try_for_each(|id| document.paint(*id, face, &self.material))?;
+            self.painted
+                .0
+                .iter()
+                .try_for_each(|id| ops::paint(&mut document.transaction(), *id, face, &self.material))?;
         }
         Ok(Flow::Continue)
     }
@@ -108,7 +123,7 @@ impl Gesture for Paint {
             let names = context.document.assets().model_file(model).material_names.clone();
             let replaced = names.into_iter().map(|name| (name, self.material.clone())).collect();
             context.document.begin(&format!("Paint every {}", model.stem()));
-            context.document.change_setup(model, |setup| setup.materials = replaced)?;
+            ops::change_setup(&mut context.document.transaction(), model, |setup| setup.materials = replaced)?;
         }
         Ok(Flow::Finish)
     }

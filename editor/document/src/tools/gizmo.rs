@@ -4,7 +4,9 @@ use glam::{DQuat, DVec3, Vec2, Vec3};
 use transom_formats::{Depth, Overlay, Rgba};
 
 use super::{Options, Tool};
-use crate::{Document, Viewport};
+use crate::document::Document;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 pub const AXIS_COLORS: [Rgba; 3] = [[240, 84, 92, 255], [132, 208, 74, 255], [74, 144, 255, 255]];
 pub(super) const HOT: Rgba = [255, 226, 92, 255];
@@ -34,14 +36,17 @@ pub struct Gizmo {
 impl Gizmo {
     pub fn of_selection(document: &Document, options: &Options, viewport: &Viewport) -> Option<Self> {
         let pivot = if matches!(options.tool, Tool::Rotate | Tool::Scale) {
-            document.pivot()
+            query::pivot(document)
         } else {
-            document.selection_origin()
+            query::selection_origin(document)
         }?;
         // A model scales only along its own axes.
         let is_local = (options.local || options.tool == Tool::Scale) && document.selection().len() == 1;
-        let lone = document.selected().next().and_then(|(_, object)| object.transform()).filter(|_| is_local);
-        let frame = lone.map_or(DQuat::IDENTITY, |transform| transform.orientation());
+        let lone = document.selected().next().and_then(|(_, object)| object.transform());
+        let frame = match lone {
+            Some(transform) if is_local => transform.orientation(),
+            _ => DQuat::IDENTITY,
+        };
         Some(Self { tool: options.tool, frame, ..Self::for_moving(pivot, viewport) })
     }
 

@@ -9,15 +9,18 @@ use transom_formats::level::{Foliage, Terrain};
 use transom_formats::{Depth, Id, Overlay};
 
 use super::decorations::SELECTED;
-use super::{Context, Flow, Gesture, Pointer, Step, Tool};
-use crate::landscape::Ground;
-use crate::{Dab, Document, Refusal, Sculpt, Viewport};
+use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tool, Tools};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::viewport::Viewport;
+use crate::ops::{self, Dab, Sculpt};
+use crate::query::{self, Ground};
 
-pub(super) const TERRAIN_HINT: &str = "Drag to and fro: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  \
+const TERRAIN_HINT: &str = "Drag to and fro: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  \
                                        - and =: radius; with Shift, strength";
-pub(super) const FOLIAGE_HINT: &str = "Drag: plant, erase or thin the ticked species  ·  Shift: erase  ·  Ctrl: thin  \
+const FOLIAGE_HINT: &str = "Drag: plant, erase or thin the ticked species  ·  Shift: erase  ·  Ctrl: thin  \
                                        ·  - and =: radius; with Shift, density";
-pub(super) const SINGLE_HINT: &str = "Click: plant one tree  ·  Drag a trunk: move it  ·  Shift+click: remove it";
+const SINGLE_HINT: &str = "Click: plant one tree  ·  Drag a trunk: move it  ·  Shift+click: remove it";
 /// Between the dabs of a stroke, as a share of the radius.
 const DAB_GAP: f32 = 0.25;
 /// How near a trunk the pointer must be, in points.
@@ -71,6 +74,8 @@ impl Painting {
 
     pub fn ticked(&self, document: &Document) -> Vec<Id> {
         document
+            .indexes()
+            .landscape
             .species()
             .map(|(id, _)| id)
             .filter(|id| !self.unticked.contains(id) && document.is_editable(*id))
@@ -79,13 +84,16 @@ impl Painting {
 }
 
 fn touched(document: &Document, tool: Tool, pointer: &Pointer) -> Option<(Id, Vec3)> {
-    let counts = |id| tool == Tool::Foliage || document.object(id).is_some_and(|it| it.terrain().is_some());
-    document.cast(&pointer.viewport.ray(pointer.pixel), pointer.viewport.time, counts).map(|hit| (hit.id, hit.point))
+    let counts = |id| tool == Tool::Foliage || document.object(id).is_some_and(|object| object.terrain().is_some());
+    query::cast(document, &pointer.viewport.ray(pointer.pixel), pointer.viewport.time, counts)
+        .map(|hit| (hit.id, hit.point))
 }
 
-pub(super) fn start(context: &mut Context, pointer: &Pointer) -> Result<Box<dyn Gesture>, Refusal> {
-    let (document, painting) = (&mut *context.document, &context.options.painting);
-    if context.options.tool == Tool::Terrain {
+pub(super) struct TerrainTool;
+
+impl Mode for TerrainTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        let (document, painting) = (&mut *context.document, &context.options.painting);
         let sculpt = match painting.sculpt {
             _ if pointer.ctrl => Sculpt::Smooth,
             Sculpt::Raise if pointer.shift => Sculpt::Lower,
@@ -94,29 +102,59 @@ pub(super) fn start(context: &mut Context, pointer: &Pointer) -> Result<Box<dyn 
             Sculpt::CutHole if pointer.shift => Sculpt::FillHole,
             sculpt => sculpt,
         };
-        let terrains = document.terrains().filter(|(id, _)| document.is_editable(*id));
+        let terrains = document.indexes().landscape.terrains().filter(|(id, _)| document.is_editable(*id));
         let terrains: Vec<_> = terrains.map(|(id, terrain)| (id, without_holes(terrain))).collect();
-        terrains.first().ok_or("There is no terrain to work on: add one in the Inspector")?;
+        terrains.first().ok_or(EditError::NoTerrain)?;
         document.begin(sculpt.label());
-        return Ok(Box::new(Sculpting { terrains, sculpt, level: None, path: Path::default() }));
+        Ok(Box::new(Sculpting { terrains, sculpt, level: None, path: Path::default() }))
     }
-    let species =
-        Some(painting.ticked(document)).filter(|it| !it.is_empty()).ok_or("Add or tick a species in the Inspector")?;
-    let planting = match painting.planting {
-        Planting::Single => return Single::start(document, &species, pointer),
-        _ if pointer.shift => Planting::Erase,
-        _ if pointer.ctrl => Planting::Thin,
-        planting => planting,
-    };
-    document.begin(["Plant", "Erase foliage", "Thin foliage"][planting as usize]);
-    Ok(Box::new(Stroke { species, planting, path: Path::default() }))
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        TERRAIN_HINT
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
+        if let Some(pointer) = tools.pointer() {
+            draw_brush(document, Tool::Terrain, &tools.options.painting, pointer, overlay);
+        }
+    }
+}
+
+pub(super) struct FoliageTool;
+
+impl Mode for FoliageTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        let (document, painting) = (&mut *context.document, &context.options.painting);
+        let species =
+            Some(painting.ticked(document)).filter(|ticked| !ticked.is_empty()).ok_or(EditError::NoSpecies)?;
+        let planting = match painting.planting {
+            Planting::Single => return Single::start(document, &species, pointer),
+            _ if pointer.shift => Planting::Erase,
+            _ if pointer.ctrl => Planting::Thin,
+            planting => planting,
+        };
+        document.begin(["Plant", "Erase foliage", "Thin foliage"][planting as usize]);
+        Ok(Box::new(Stroke { species, planting, path: Path::default() }))
+    }
+
+    fn hint(&self, tools: &Tools) -> &'static str {
+        if tools.options.painting.planting == Planting::Single { SINGLE_HINT } else { FOLIAGE_HINT }
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
+        draw_density(document, &tools.options.painting, viewport, overlay);
+        if let Some(pointer) = tools.pointer() {
+            draw_brush(document, Tool::Foliage, &tools.options.painting, pointer, overlay);
+        }
+    }
 }
 
 /// So that a hole can be pointed at, to fill it.
 fn without_holes(terrain: &Terrain) -> Terrain {
     let mut whole = terrain.clone();
-    for bounds in
-        (0..terrain.chunks.len()).filter(|it| terrain.chunks[*it].has_holes).map(|it| terrain.chunk_bounds(it))
+    for bounds in (0..terrain.chunks.len())
+        .filter(|chunk| terrain.chunks[*chunk].has_holes)
+        .map(|chunk| terrain.chunk_bounds(chunk))
     {
         whole.change([bounds.min.xz(), bounds.max.xz()], |_, _, sample| sample.hole = 0);
     }
@@ -159,7 +197,7 @@ impl Gesture for Sculpting {
         if let Some((id, distance)) = hits.min_by(|a, b| a.1.total_cmp(&b.1)) {
             let level = *self.level.get_or_insert(ray.at(distance).y);
             let mut dabs = self.path.dabs_to(ray.at(distance), *radius, *strength).into_iter();
-            dabs.try_for_each(|dab| context.document.sculpt(id, self.sculpt, dab, level))?;
+            dabs.try_for_each(|dab| ops::sculpt(&mut context.document.transaction(), id, self.sculpt, dab, level))?;
         }
         Ok(Flow::Continue)
     }
@@ -182,9 +220,9 @@ impl Gesture for Stroke {
             touched(document, Tool::Foliage, pointer).map(|(_, point)| self.path.dabs_to(point, *radius, *density));
         for dab in dabs.into_iter().flatten() {
             match self.planting {
-                Planting::Erase => document.thin(&self.species, dab, 1.0)?,
-                Planting::Thin => document.thin(&self.species, dab, 0.08)?,
-                Planting::Plant | Planting::Single => document.plant(&self.species, dab)?,
+                Planting::Erase => ops::thin(&mut document.transaction(), &self.species, dab, 1.0)?,
+                Planting::Thin => ops::thin(&mut document.transaction(), &self.species, dab, 0.08)?,
+                Planting::Plant | Planting::Single => ops::plant(&mut document.transaction(), &self.species, dab)?,
             }
         }
         Ok(Flow::Continue)
@@ -207,9 +245,15 @@ struct Single {
 }
 
 impl Single {
-    fn start(document: &mut Document, ticked: &[Id], pointer: &Pointer) -> Result<Box<dyn Gesture>, Refusal> {
-        let (_, point) = touched(document, Tool::Foliage, pointer).ok_or("Point at the ground")?;
-        let trees = || document.species().filter(|(id, it)| ticked.contains(id) && !it.species().is_grass);
+    fn start(document: &mut Document, ticked: &[Id], pointer: &Pointer) -> Started {
+        let (_, point) = touched(document, Tool::Foliage, pointer).ok_or(EditError::NotAtGround)?;
+        let trees = || {
+            document
+                .indexes()
+                .landscape
+                .species()
+                .filter(|(id, foliage)| ticked.contains(id) && !foliage.species().is_grass)
+        };
         let (area, viewport) = ([point.xz() - 24.0, point.xz() + 24.0], &pointer.viewport);
         let ground = Ground::new(document, area);
         let gap_and_offset = |tree: &Sapling| {
@@ -218,21 +262,21 @@ impl Single {
             let gap = viewport.nearest_on(trunk, pointer.pixel).map(|(_, gap)| gap).filter(|gap| *gap < TRUNK_REACH)?;
             Some((gap, viewport.project(trunk[0])? - pointer.pixel))
         };
-        let near = trees().flat_map(|(id, it)| {
-            it.saplings(area).filter_map(move |tree| Some((gap_and_offset(&tree)?, id, it, tree)))
+        let near = trees().flat_map(|(id, foliage)| {
+            foliage.saplings(area).filter_map(move |tree| Some((gap_and_offset(&tree)?, id, foliage, tree)))
         });
         let (label, single) = match near.min_by(|((a, _), ..), ((b, _), ..)| a.total_cmp(b)) {
             Some(((_, offset), id, foliage, tree)) => {
                 let mut others = foliage.clone();
-                others.remove([tree.at; 2], |it| *it == tree);
+                others.remove([tree.at; 2], |other| *other == tree);
                 let single = Self { id, others, tree: (!pointer.shift).then_some(tree), offset };
                 (if pointer.shift { "Remove tree" } else { "Move tree" }, single)
             }
-            None if pointer.shift => return Err("Point at a trunk of a ticked species".into()),
+            None if pointer.shift => return Err(EditError::NotAtTrunk),
             None => {
                 let [scale, yaw, pick, _] = chance(0, (point.xz() * 64.0).as_ivec2());
                 let (id, foliage) =
-                    trees().nth((pick * trees().count() as f32) as usize).ok_or("Tick a species of tree")?;
+                    trees().nth((pick * trees().count() as f32) as usize).ok_or(EditError::NoTreeSpecies)?;
                 let tree = foliage.species().sapling(
                     point.xz(),
                     transom_formats::level::foliage::Footing::TERRAIN,
@@ -259,7 +303,8 @@ impl Gesture for Single {
             };
             foliage.add(Sapling { at, footing: under.footing, normal: under.normal, ..tree });
         }
-        document.change_foliage(self.id, |it| it.clone_from(&foliage)).map(|()| Flow::Continue)
+        ops::change_foliage(&mut document.transaction(), self.id, |stored| stored.clone_from(&foliage))
+            .map(|()| Flow::Continue)
     }
 
     fn hint(&self) -> &'static str {
@@ -268,40 +313,41 @@ impl Gesture for Single {
 }
 
 /// The brush as a ring that lies on the ground.
-pub(super) fn draw_brush(
-    document: &Document,
-    tool: Tool,
-    painting: &Painting,
-    pointer: &Pointer,
-    overlay: &mut Overlay,
-) {
+fn draw_brush(document: &Document, tool: Tool, painting: &Painting, pointer: &Pointer, overlay: &mut Overlay) {
     let Some((id, center)) = touched(document, tool, pointer) else { return };
     let radius = if tool == Tool::Foliage && painting.planting == Planting::Single { 0.5 } else { painting.radius };
-    let terrain = document.object(id).and_then(|it| it.terrain());
+    let terrain = document.object(id).and_then(|object| object.terrain());
     let point = |step: u8| {
         let at = center.xz() + Vec2::from_angle(f32::from(step) / 64.0 * TAU) * radius;
-        Vec3::new(at.x, terrain.and_then(|it| it.surface(at)).map_or(center.y, |it| it.0), at.y)
+        Vec3::new(at.x, terrain.and_then(|terrain| terrain.surface(at)).map_or(center.y, |surface| surface.0), at.y)
     };
     overlay.outline(&Vec::from_iter((0..64).map(point)), SELECTED, 2.0, Depth::OnTop);
 }
 
 /// Tints the ground by the ticked species' cover, where that is too far away for the grass itself to show.
-pub(super) fn draw_density(document: &Document, painting: &Painting, viewport: &Viewport, overlay: &mut Overlay) {
+fn draw_density(document: &Document, painting: &Painting, viewport: &Viewport, overlay: &mut Overlay) {
     let ticked = painting.ticked(document);
-    let grasses = Vec::from_iter(document.species().filter(|(id, it)| ticked.contains(id) && it.species().is_grass));
-    let middle =
-        (!grasses.is_empty()).then(|| document.cast(&viewport.ray(viewport.size / 2.0), viewport.time, |_| true));
+    let grasses = Vec::from_iter(
+        document
+            .indexes()
+            .landscape
+            .species()
+            .filter(|(id, foliage)| ticked.contains(id) && foliage.species().is_grass),
+    );
+    let middle = (!grasses.is_empty())
+        .then(|| query::cast(document, &viewport.ray(viewport.size / 2.0), viewport.time, |_| true));
     let Some(middle) = middle.flatten().map(|hit| hit.point) else { return };
     let width = viewport.pixel_size(middle) * viewport.size.max_element() * 1.2;
     let side = ((width / TINT_SQUARES as f32) as u32).clamp(1, 1 << 12).next_power_of_two() as i32;
     let first = (middle.xz() / side as f32).floor().as_ivec2() - TINT_SQUARES / 2;
-    for square in span([first, first + TINT_SQUARES]).map(|it| it * side) {
-        let cover = grasses.iter().map(|(_, it)| it.cover(square + side / 2)).max_by_key(|it| it.share);
-        let Some(cover) = cover.filter(|it| it.share > 0) else { continue };
+    for square in span([first, first + TINT_SQUARES]).map(|cell| cell * side) {
+        let cover = grasses.iter().map(|(_, foliage)| foliage.cover(square + side / 2)).max_by_key(|cover| cover.share);
+        let Some(cover) = cover.filter(|cover| cover.share > 0) else { continue };
         let corners = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].into_iter().map(|offset| {
             let at = (square + offset * side).as_vec2();
-            let height =
-                cover.footing.height().or_else(|| document.terrains().find_map(|(_, it)| Some(it.surface(at)?.0)))?;
+            let height = cover.footing.height().or_else(|| {
+                document.indexes().landscape.terrains().find_map(|(_, terrain)| Some(terrain.surface(at)?.0))
+            })?;
             Some(Vec3::new(at.x, height + 0.15 * side as f32, at.y))
         });
         let is_far = |corners: &Vec<Vec3>| viewport.is_flat() || corners[0].distance(viewport.camera.position) > 30.0;

@@ -4,29 +4,62 @@ use glam::DVec3;
 use transom_formats::{Depth, Overlay};
 
 use super::gizmo::HOT;
-use super::{AXIS_COLORS, Context, Flow, Gesture, Pointer, Snapping, Step, Tool, decorations, short};
-use crate::{Document, Viewport};
+use super::{
+    AXIS_COLORS, Context, Flow, Gesture, Mode, Options, Pointer, Started, Step, Tool, Tools, decorations, push, short,
+};
+use crate::document::Document;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
+use crate::{ops, query};
 
-pub(super) const HINT: &str = "Drag: measure between two corners or grid points  ·  G: snap on or off  ·  Esc: back";
-pub(super) const PIVOT_HINT: &str = "Click: put the pivot on a corner or a grid point  ·  Esc: leave the tool";
+const HINT: &str = "Drag: measure between two corners or grid points  ·  G: snap on or off  ·  Esc: back";
+const PIVOT_HINT: &str = "Click: put the pivot on a corner or a grid point  ·  Esc: leave the tool";
+
+pub(super) struct MeasureTool;
+
+impl Mode for MeasureTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        Ok(Box::new(Tape(point_at(context.document, context.options.snapping, pointer))))
+    }
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        HINT
+    }
+
+    fn draw(&self, tools: &Tools, _: &Document, viewport: &Viewport, overlay: &mut Overlay) {
+        if let Some(ends) = tools.pending.measured {
+            draw(ends, viewport, overlay);
+        }
+    }
+
+    fn cursor(&self, document: &Document, options: &Options, pointer: &Pointer) -> Option<DVec3> {
+        Some(point_at(document, options.snapping, pointer))
+    }
+
+    fn shows_grid(&self) -> bool {
+        true
+    }
+}
 
 /// A nearby corner, or else a point of the grid on the surface.
-pub(super) fn point_at(document: &Document, snapping: Snapping, pointer: &Pointer) -> DVec3 {
-    let corner = document.corner_near(&pointer.viewport, pointer.pixel, |_| snapping.on);
-    corner.unwrap_or_else(|| document.spot(&pointer.viewport, pointer.pixel, snapping, None).0)
+fn point_at(document: &Document, snapping: Snapping, pointer: &Pointer) -> DVec3 {
+    let corner = query::corner_near(document, &pointer.viewport, pointer.pixel, |_| snapping.on);
+    corner.unwrap_or_else(|| query::spot_under(document, &pointer.viewport, pointer.pixel, snapping, None).0)
 }
 
 /// The straight line, and how far it goes along each axis.
-pub(super) fn draw([from, to]: [DVec3; 2], viewport: &Viewport, overlay: &mut Overlay) {
+fn draw([from, to]: [DVec3; 2], viewport: &Viewport, overlay: &mut Overlay) {
     let mut stretch = |from: DVec3, to: DVec3, color, width| {
         overlay.line(from.as_vec3(), to.as_vec3(), color, width, Depth::OnTop);
         overlay.labels.push((from.midpoint(to).as_vec3(), format!("{} m", short(from.distance(to)))));
     };
     let (axes, mut at) = (Vec::from_iter([0, 2, 1].into_iter().filter(|axis| from[*axis] != to[*axis])), from);
-    for axis in axes.iter().copied().filter(|_| axes.len() > 1) {
-        let start = at;
-        at[axis] = to[axis];
-        stretch(start, at, AXIS_COLORS[axis], 1.0);
+    if axes.len() > 1 {
+        for axis in axes {
+            let start = at;
+            at[axis] = to[axis];
+            stretch(start, at, AXIS_COLORS[axis], 1.0);
+        }
     }
     stretch(from, to, HOT, 2.0);
     for end in [from, to] {
@@ -34,13 +67,7 @@ pub(super) fn draw([from, to]: [DVec3; 2], viewport: &Viewport, overlay: &mut Ov
     }
 }
 
-pub(super) struct Tape(DVec3);
-
-impl Tape {
-    pub fn start(context: &Context, pointer: &Pointer) -> Self {
-        Self(point_at(context.document, context.options.snapping, pointer))
-    }
-}
+struct Tape(DVec3);
 
 impl Gesture for Tape {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
@@ -48,7 +75,7 @@ impl Gesture for Tape {
         if pointer.viewport.is_flat() {
             end[pointer.viewport.depth_axis()] = self.0[pointer.viewport.depth_axis()];
         }
-        context.pending.measured = Some([self.0, end]).filter(|_| end != self.0);
+        context.pending.measured = (end != self.0).then_some([self.0, end]);
         Ok(Flow::Continue)
     }
 
@@ -57,7 +84,31 @@ impl Gesture for Tape {
     }
 }
 
-pub(super) struct PlacePivot;
+pub(super) struct PivotTool;
+
+impl Mode for PivotTool {
+    fn press(&self, _: &mut Context, _: &Pointer) -> Started {
+        Ok(Box::new(PlacePivot))
+    }
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        PIVOT_HINT
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
+        push::draw_target(tools, document, overlay);
+    }
+
+    fn cursor(&self, document: &Document, options: &Options, pointer: &Pointer) -> Option<DVec3> {
+        Some(point_at(document, options.snapping, pointer))
+    }
+
+    fn shows_grid(&self) -> bool {
+        true
+    }
+}
+
+struct PlacePivot;
 
 impl Gesture for PlacePivot {
     fn moved(&mut self, _: &mut Context, _: &Pointer) -> Step {
@@ -65,7 +116,7 @@ impl Gesture for PlacePivot {
     }
 
     fn released(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
-        context.document.set_pivot(Some(point_at(context.document, context.options.snapping, pointer)));
+        ops::set_pivot(context.document, Some(point_at(context.document, context.options.snapping, pointer)));
         context.options.tool = Tool::Rotate;
         Ok(Flow::Finish)
     }

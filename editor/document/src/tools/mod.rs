@@ -21,14 +21,90 @@ mod vertex;
 mod wireframe;
 
 use glam::{DVec3, Vec2};
-use transom_formats::level::Face;
+use transom_formats::level::{Face, Motion};
 use transom_formats::{Grid, Overlay};
 
 pub use self::gizmo::{AXIS_COLORS, Gizmo, Handle};
 pub use self::landscape::{Painting, Planting};
-pub use self::layout::{GridMode, Lookout};
-pub use self::options::{Grips, Keep, Options, Primitive, Snapping, Tool};
-use crate::{Document, Motion, Placeable, Refusal, Viewport};
+pub use self::layout::{GridMode, SightMarker};
+pub use self::options::{Grips, Keep, Options, Primitive};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::viewport::Viewport;
+use crate::ops::{self, Placeable};
+
+/// Declares [`Tool`], and which [`Mode`] is behind each.
+macro_rules! tools {
+    ($($name:ident => $mode:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Tool {
+            $($name,)*
+        }
+
+        impl Tool {
+            fn mode(self) -> &'static dyn Mode {
+                match self {
+                    $(Self::$name => &$mode,)*
+                }
+            }
+        }
+    };
+}
+
+tools! {
+    Select => select::SelectTool,
+    Move => select::SelectTool,
+    Rotate => select::SelectTool,
+    Scale => select::SelectTool,
+    Brush => draw::BrushTool,
+    Clip => clip::ClipTool,
+    Vertex => vertex::VertexTool,
+    Texture => texture::TextureTool,
+    Measure => measure::MeasureTool,
+    Pivot => measure::PivotTool,
+    Connect => connect::ConnectTool,
+    Terrain => landscape::TerrainTool,
+    Foliage => landscape::FoliageTool,
+    Sight => layout::SightTool,
+    Grid => layout::GridTool,
+}
+
+impl Tool {
+    pub fn is_round_brush(self) -> bool {
+        matches!(self, Self::Terrain | Self::Foliage)
+    }
+
+    /// Whether a click selects.
+    pub fn picks(self) -> bool {
+        matches!(self, Self::Select | Self::Move | Self::Rotate | Self::Scale)
+    }
+}
+
+/// What a tool does between gestures.
+trait Mode {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started;
+
+    /// What the buttons and keys do now.
+    fn hint(&self, tools: &Tools) -> &'static str;
+
+    fn draw(&self, _tools: &Tools, _document: &Document, _viewport: &Viewport, _overlay: &mut Overlay) {}
+
+    /// The snapped point that a press would take, which is marked with a cross.
+    fn cursor(&self, _document: &Document, _options: &Options, _pointer: &Pointer) -> Option<DVec3> {
+        None
+    }
+
+    fn gizmo(&self, _tools: &Tools, _document: &Document, _viewport: &Viewport) -> Option<Gizmo> {
+        None
+    }
+
+    /// Whether the grid is drawn on faces even while nothing is being dragged.
+    fn shows_grid(&self) -> bool {
+        false
+    }
+}
+
+type Started = Result<Box<dyn Gesture>, EditError>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pointer {
@@ -76,14 +152,14 @@ enum Flow {
     Continue,
     Finish,
     /// It is over, and did nothing.
-    Fail(Refusal),
+    Fail(EditError),
     Become(Box<dyn Gesture>),
 }
 
-type Step = Result<Flow, Refusal>;
+type Step = Result<Flow, EditError>;
 
 trait Gesture: Send {
-    /// A refusal leaves the gesture going, with its last valid result.
+    /// An error leaves the gesture going, with its last valid result.
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step;
 
     fn released(&mut self, _context: &mut Context, _pointer: &Pointer) -> Step {
@@ -130,36 +206,26 @@ impl Tools {
         self.pointer.as_ref()
     }
 
+    /// The pointer, while no gesture has it.
+    fn hovering(&self) -> Option<&Pointer> {
+        if self.is_busy() { None } else { self.pointer() }
+    }
+
     pub fn choose(&mut self, tool: Tool) {
         (self.options.tool, self.pending) = (tool, Pending::default());
     }
 
-    pub fn press(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
+    pub fn press(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {
         if self.gesture.is_none() {
             self.pending_before = self.pending.clone();
             let context = &mut Context { document, options: &mut self.options, pending: &mut self.pending };
-            self.gesture = Some(match context.options.tool {
-                Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale => {
-                    Box::new(select::Press::start(context, pointer))
-                }
-                Tool::Brush if pointer.shift => Box::new(select::Press::start(context, pointer)),
-                Tool::Brush => Box::new(draw::Draw::start(context, pointer)),
-                Tool::Clip => Box::new(clip::Place::start(context, pointer)),
-                Tool::Vertex => Box::new(vertex::Press::start(context, pointer)),
-                Tool::Texture => Box::new(texture::Stroke::start(context, pointer)),
-                Tool::Measure => Box::new(measure::Tape::start(context, pointer)),
-                Tool::Pivot => Box::new(measure::PlacePivot),
-                Tool::Connect => Box::new(connect::Press::start(context, pointer)),
-                Tool::Sight => Box::new(layout::MoveLookout),
-                Tool::Grid => layout::start_on_grid(context, pointer),
-                Tool::Terrain | Tool::Foliage => landscape::start(context, pointer)?,
-            });
+            self.gesture = Some(context.options.tool.mode().press(context, pointer)?);
         }
         self.moved(document, pointer)
     }
 
     /// Follows the second click's release. It opens a group, or with Shift selects a whole flat surface.
-    pub fn double_click(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
+    pub fn double_click(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {
         if self.is_busy() || !self.options.tool.picks() {
             return Ok(());
         }
@@ -167,7 +233,7 @@ impl Tools {
     }
 
     /// Back one level: pending points, the tool, the open group, the selection.
-    pub fn step_back(&mut self, document: &mut Document) -> Result<(), Refusal> {
+    pub fn step_back(&mut self, document: &mut Document) -> Result<(), EditError> {
         let Pending { clip, corners, measured, sender, route, .. } = std::mem::take(&mut self.pending);
         if !clip.is_empty() || !corners.is_empty() || measured.is_some() || sender.is_some() || !route.is_empty() {
             return Ok(());
@@ -175,10 +241,10 @@ impl Tools {
         if !self.options.tool.picks() {
             self.choose(Tool::Move);
         } else if document.opened().is_some() {
-            document.leave()?;
+            ops::close_group(document)?;
         } else {
             document.select([]);
-            document.set_pivot(None);
+            ops::set_pivot(document, None);
         }
         Ok(())
     }
@@ -191,55 +257,52 @@ impl Tools {
         self.pending.clip.plane().is_some()
     }
 
-    pub fn cut(&mut self, document: &mut Document) -> Result<(), Refusal> {
+    pub fn cut(&mut self, document: &mut Document) -> Result<(), EditError> {
         self.pending.clip.cut(document, self.options.keep)?;
         self.pending.clip = clip::Points::default();
         Ok(())
     }
 
     /// Deletes the picked corners in the vertex tool, and else the selection.
-    pub fn delete(&mut self, document: &mut Document) -> Result<(), Refusal> {
+    pub fn delete(&mut self, document: &mut Document) -> Result<(), EditError> {
         match self.options.tool {
             Tool::Vertex => vertex::delete(document, &self.pending.corners),
-            _ => document.delete_selected(),
+            _ => document.transact(ops::delete_selected),
         }
     }
 
     /// Moves the picked corners in the vertex tool, and else the selection.
-    pub fn nudge(&mut self, document: &mut Document, offset: DVec3) -> Result<(), Refusal> {
+    pub fn nudge(&mut self, document: &mut Document, offset: DVec3) -> Result<(), EditError> {
         let Some(corners) = vertex::Corners::picked(document, &self.pending.corners) else {
-            return document.move_selected("Nudge", Motion::Move(offset));
+            return document.transact(|tx| ops::move_selected(tx, "Nudge", Motion::Move(offset)));
         };
-        self.pending.corners = document.edit("Move corners", |document| corners.apply(document, offset))?;
+        self.pending.corners = document.edit("Move corners", |tx| corners.apply(tx, offset))?;
         Ok(())
     }
 
     pub fn gizmo(&self, document: &Document, viewport: &Viewport) -> Option<Gizmo> {
-        match self.options.tool {
-            Tool::Vertex => vertex::gizmo(document, &self.pending.corners, viewport),
-            tool => Gizmo::of_selection(document, &self.options, viewport).filter(|_| tool.picks()),
-        }
+        self.options.tool.mode().gizmo(self, document, viewport)
     }
 
     /// Starts showing something under the pointer, which releasing will leave there.
-    pub fn begin_drop(&mut self, document: &mut Document, placeable: &Placeable) -> Result<(), Refusal> {
+    pub fn begin_drop(&mut self, document: &mut Document, placeable: &Placeable) -> Result<(), EditError> {
         self.cancel(document);
         self.pending_before = self.pending.clone();
         self.gesture = Some(drop::start(document, placeable)?);
         Ok(())
     }
 
-    pub fn moved(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
+    pub fn moved(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {
         self.pointer = Some(*pointer);
         self.run(document, |gesture, context| gesture.moved(context, pointer))
     }
 
-    pub fn release(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
+    pub fn release(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {
         let moved = self.moved(document, pointer);
         self.run(document, |gesture, context| gesture.released(context, pointer)).and(moved)
     }
 
-    pub fn key(&mut self, document: &mut Document, key: GestureKey) -> Result<(), Refusal> {
+    pub fn key(&mut self, document: &mut Document, key: GestureKey) -> Result<(), EditError> {
         self.run(document, |gesture, context| gesture.key(context, key))?;
         self.pointer.map_or(Ok(()), |pointer| self.moved(document, &pointer))
     }
@@ -259,7 +322,7 @@ impl Tools {
         &mut self,
         document: &mut Document,
         event: impl FnOnce(&mut dyn Gesture, &mut Context) -> Step,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), EditError> {
         let Some(gesture) = &mut self.gesture else { return Ok(()) };
         match event(
             gesture.as_mut(),
@@ -270,10 +333,10 @@ impl Tools {
                 self.gesture = None;
                 document.commit();
             }
-            Flow::Fail(refusal) => {
+            Flow::Fail(error) => {
                 self.gesture = None;
                 document.cancel();
-                return Err(refusal);
+                return Err(error);
             }
             Flow::Become(next) => {
                 self.gesture = Some(next);
@@ -285,52 +348,23 @@ impl Tools {
 
     /// For any of the views, whichever the pointer is in.
     pub fn overlay(&self, document: &Document, viewport: &Viewport) -> Overlay {
-        let Self { options, pending, .. } = self;
+        let (options, mode) = (&self.options, self.options.tool.mode());
         // It would hide the look of a level in which nothing is being shaped or moved.
-        let on_faces = self.is_busy()
-            || matches!(options.tool, Tool::Brush | Tool::Clip | Tool::Vertex | Tool::Measure | Tool::Pivot);
+        let on_faces = self.is_busy() || mode.shows_grid();
         // On level terrain the ground's grid would flicker, and in valleys it would float.
-        let grid = Some(Grid { step: options.snapping.grid as f32, on_faces })
-            .filter(|_| on_faces && !options.tool.is_round_brush() || document.terrains().next().is_none());
-        let mut overlay = Overlay { grid, hidden: document.unseen().clone(), ..Overlay::default() };
+        let has_grid =
+            on_faces && !options.tool.is_round_brush() || document.indexes().landscape.terrains().next().is_none();
+        let grid = has_grid.then_some(Grid { step: options.snapping.grid as f32, on_faces });
+        let mut overlay =
+            Overlay { grid, hidden: document.indexes().visibility.unseen().clone(), ..Overlay::default() };
         wireframe::draw(document, viewport, options, &mut overlay);
         if options.show_portalable {
             wireframe::draw_portalable(document, viewport, &mut overlay);
         }
         decorations::draw(document, viewport, &mut overlay);
-        let idle = self.pointer.as_ref().filter(|_| !self.is_busy());
-        match (options.tool, idle) {
-            (Tool::Clip, _) => pending.clip.draw(document, viewport, options.keep, &mut overlay),
-            (Tool::Vertex, _) => vertex::draw(document, viewport, options.grips, &pending.corners, idle, &mut overlay),
-            (Tool::Measure, _) => {
-                if let Some(ends) = pending.measured {
-                    measure::draw(ends, viewport, &mut overlay);
-                }
-            }
-            (Tool::Texture, Some(pointer)) => texture::draw_target(document, pointer, &mut overlay),
-            (Tool::Connect, _) => {
-                if let Some(it) = &self.pointer {
-                    connect::draw(document, pending.sender, it, viewport, &mut overlay);
-                }
-            }
-            (Tool::Grid, _) => layout::draw_paint(document, &mut overlay),
-            (Tool::Terrain | Tool::Foliage | Tool::Sight, _) => {}
-            (_, Some(pointer)) if pointer.shift => push::draw_target(document, pointer, &mut overlay),
-            _ => {}
-        }
-        if options.tool == Tool::Foliage {
-            landscape::draw_density(document, &options.painting, viewport, &mut overlay);
-        }
-        if let (Tool::Terrain | Tool::Foliage, Some(pointer)) = (options.tool, &self.pointer) {
-            landscape::draw_brush(document, options.tool, &options.painting, pointer, &mut overlay);
-        }
-        let cursor = idle.and_then(|pointer| match options.tool {
-            Tool::Brush if !pointer.shift => Some(draw::start_of(document, options, pointer).0),
-            Tool::Clip => Some(clip::point_at(document, options.snapping, pointer).0),
-            Tool::Measure | Tool::Pivot => Some(measure::point_at(document, options.snapping, pointer)),
-            _ => None,
-        });
-        if let Some(point) = cursor {
+        mode.draw(self, document, viewport, &mut overlay);
+        let idle = self.hovering();
+        if let Some(point) = idle.and_then(|pointer| mode.cursor(document, options, pointer)) {
             decorations::cross(point, viewport, decorations::SELECTED, &mut overlay);
         }
         match (&self.gesture, self.gizmo(document, viewport)) {
@@ -345,24 +379,7 @@ impl Tools {
     }
 
     pub fn hint(&self) -> &'static str {
-        match (&self.gesture, self.options.tool) {
-            (Some(gesture), _) => gesture.hint(),
-            (None, Tool::Select | Tool::Move | Tool::Rotate | Tool::Scale) => select::HINT,
-            (None, Tool::Brush) => draw::HINT,
-            (None, Tool::Clip) => clip::HINT,
-            (None, Tool::Vertex) => vertex::HINT,
-            (None, Tool::Texture) => texture::HINT,
-            (None, Tool::Measure) => measure::HINT,
-            (None, Tool::Connect) if self.pending.sender.is_some() => connect::SECOND_HINT,
-            (None, Tool::Connect) => connect::HINT,
-            (None, Tool::Sight) => layout::SIGHT_HINT,
-            (None, Tool::Grid) if self.options.grid_mode == GridMode::Path => layout::PATH_HINT,
-            (None, Tool::Grid) => layout::PAINT_HINT,
-            (None, Tool::Pivot) => measure::PIVOT_HINT,
-            (None, Tool::Terrain) => landscape::TERRAIN_HINT,
-            (None, Tool::Foliage) if self.options.painting.planting == Planting::Single => landscape::SINGLE_HINT,
-            (None, Tool::Foliage) => landscape::FOLIAGE_HINT,
-        }
+        self.gesture.as_ref().map_or_else(|| self.options.tool.mode().hint(self), |gesture| gesture.hint())
     }
 
     /// The portal that is being placed, which only a world can fit to a surface.
@@ -396,5 +413,25 @@ impl Typed {
 
     fn value(&self) -> Option<f64> {
         self.0.parse().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use transom_formats::Id;
+
+    use super::*;
+    use crate::testing::{cube, document, viewport};
+
+    #[test]
+    fn cancelling_a_stroke_restores_the_level() {
+        let (mut document, mut tools, viewport) = (document([cube(0.0)]), Tools::default(), viewport());
+        let pointer =
+            Pointer { viewport, pixel: viewport.size / 2.0, ctrl: false, shift: false, to_corner: false, fit: None };
+        tools.choose(Tool::Texture);
+        tools.press(&mut document, &pointer).unwrap();
+        assert_ne!(document.object(Id(1)), Some(&cube(0.0)));
+        tools.cancel(&mut document);
+        assert_eq!(document.object(Id(1)), Some(&cube(0.0)));
     }
 }

@@ -1,37 +1,9 @@
 //! Which tool is in hand, and how it is set.
 
-use glam::DVec3;
 use transom_formats::AssetPath;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Select,
-    Move,
-    Rotate,
-    Scale,
-    Brush,
-    Clip,
-    Vertex,
-    Texture,
-    Measure,
-    Pivot,
-    Connect,
-    Terrain,
-    Foliage,
-    Sight,
-    Grid,
-}
-
-impl Tool {
-    pub fn is_round_brush(self) -> bool {
-        matches!(self, Self::Terrain | Self::Foliage)
-    }
-
-    /// Whether a click selects.
-    pub fn picks(self) -> bool {
-        matches!(self, Self::Select | Self::Move | Self::Rotate | Self::Scale)
-    }
-}
+use super::Tool;
+use crate::model::snapping::Snapping;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {
@@ -64,34 +36,6 @@ pub enum Grips {
     Faces,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Snapping {
-    /// A power of two, in metres.
-    pub grid: f64,
-    pub on: bool,
-}
-
-impl Snapping {
-    /// About a millimetre: what lengths are rounded to with snapping off.
-    pub const FINE: Self = Self { grid: 1.0 / 1024.0, on: true };
-
-    pub fn step(self) -> f64 {
-        if self.on { self.grid } else { Self::FINE.grid }
-    }
-
-    pub fn length(self, length: f64) -> f64 {
-        (length / self.step()).round() * self.step() + 0.0
-    }
-
-    pub fn point(self, point: DVec3) -> DVec3 {
-        point.map(|coordinate| self.length(coordinate))
-    }
-
-    pub fn scale_grid(&mut self, factor: f64) {
-        self.grid = (self.grid * factor).clamp(1.0 / 64.0, 64.0);
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     pub tool: Tool,
@@ -116,7 +60,7 @@ pub struct Options {
     pub painting: super::Painting,
     pub grid_mode: super::GridMode,
     /// None until it has been put somewhere.
-    pub lookout: Option<super::Lookout>,
+    pub sight_marker: Option<super::SightMarker>,
 }
 
 impl Default for Options {
@@ -138,7 +82,7 @@ impl Default for Options {
             show_portalable: false,
             painting: Default::default(),
             grid_mode: super::GridMode::Path,
-            lookout: None,
+            sight_marker: None,
         }
     }
 }

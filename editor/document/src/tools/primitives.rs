@@ -5,14 +5,16 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, DVec3};
 use transom_formats::level::Brush;
 
-use super::{Options, Primitive, Snapping};
-use crate::{Refusal, csg};
+use super::{Options, Primitive};
+use crate::error::EditError;
+use crate::model::csg;
+use crate::model::snapping::Snapping;
 
 const MAX_STEPS: f64 = 256.0;
 
 /// The box has opposite corners `from` and `to`, and was drawn on a surface across the axis `normal`.
 /// Wedges and stairs rise along the footprint's longer level side, the way that it was dragged.
-pub(super) fn build(options: &Options, from: DVec3, to: DVec3, normal: usize) -> Result<Vec<Brush>, Refusal> {
+pub(super) fn build(options: &Options, from: DVec3, to: DVec3, normal: usize) -> Result<Vec<Brush>, EditError> {
     let (cuboid, size) = (Brush::cuboid(from, to, &options.material), (to - from).abs());
     let run = if normal == 2 || normal == 1 && size.x >= size.z { 0 } else { 2 };
     let (from, to) = (from.with_y(from.y.min(to.y)), to.with_y(from.y.max(to.y)));
@@ -58,6 +60,7 @@ pub(super) fn build(options: &Options, from: DVec3, to: DVec3, normal: usize) ->
 /// Filling the unit square, with a side along its edge so that it can stand against a wall.
 fn polygon(sides: u32) -> Vec<DVec2> {
     let corners = (0..sides).map(|index| DVec2::from_angle(TAU * (f64::from(index) + 0.5) / f64::from(sides)));
-    let (min, max) = corners.clone().fold((DVec2::ZERO, DVec2::ZERO), |(min, max), it| (min.min(it), max.max(it)));
+    let (min, max) =
+        corners.clone().fold((DVec2::ZERO, DVec2::ZERO), |(min, max), corner| (min.min(corner), max.max(corner)));
     corners.map(|corner| (corner - min) / (max - min)).collect()
 }

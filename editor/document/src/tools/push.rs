@@ -7,8 +7,12 @@ use transom_formats::level::{Kind, Object};
 use transom_formats::{Depth, Id, Overlay};
 
 use super::gizmo::HOT;
-use super::{Context, Flow, Gesture, GestureKey, Pointer, Step, Typed, decorations, short};
-use crate::{Document, FaceId, Refusal, csg};
+use super::{Context, Flow, Gesture, GestureKey, Pointer, Step, Tools, Typed, decorations, short};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::csg;
+use crate::model::selection::FaceId;
+use crate::query;
 
 /// How near the outline of the selection the pointer must be to take a face that is out of sight, in points.
 const OUTLINE_REACH: f32 = 14.0;
@@ -16,36 +20,41 @@ const OUTLINE_REACH: f32 = 14.0;
 /// The face that is turned away or edge-on at the nearest edge of some brushes' outlines.
 fn beyond_outline(document: &Document, pointer: &Pointer, brushes: &[Id]) -> Option<(FaceId, Vec3)> {
     let viewport = &pointer.viewport;
-    let candidates = brushes.iter().filter_map(|id| Some((*id, document.solid(*id)?))).flat_map(|(id, solid)| {
-        let shows = move |face: usize| {
-            viewport.camera.toward_eye(solid.face_center(face).as_vec3()).dot(solid.planes[face].normal.as_vec3())
-                > 1e-3
-        };
-        solid.seams().filter(move |(_, [a, b])| shows(*a) != shows(*b)).filter_map(move |(edge, [a, b])| {
-            let (point, distance) = viewport.nearest_on(edge.map(DVec3::as_vec3), pointer.pixel)?;
-            Some((distance, (id, if shows(a) { b } else { a }), point))
-        })
-    });
+    let candidates =
+        brushes.iter().filter_map(|id| Some((*id, document.shapes().solid(*id)?))).flat_map(|(id, solid)| {
+            let shows = move |face: usize| {
+                viewport.camera.toward_eye(solid.face_center(face).as_vec3()).dot(solid.planes[face].normal.as_vec3())
+                    > 1e-3
+            };
+            solid.seams().filter(move |(_, [a, b])| shows(*a) != shows(*b)).filter_map(move |(edge, [a, b])| {
+                let (point, distance) = viewport.nearest_on(edge.map(DVec3::as_vec3), pointer.pixel)?;
+                Some((distance, (id, if shows(a) { b } else { a }), point))
+            })
+        });
     let nearest = candidates.filter(|(distance, ..)| *distance <= OUTLINE_REACH).min_by(|a, b| a.0.total_cmp(&b.0));
     nearest.map(|(_, face, point)| (face, point))
 }
 
 /// The faces that a drag from here would move, the one under the pointer first, and the point that it would hold.
 fn target(document: &Document, pointer: &Pointer) -> Option<(Vec<FaceId>, Vec3)> {
-    let (viewport, brushes) = (&pointer.viewport, document.selected_brushes());
-    let hit = document.under(viewport, pointer.pixel).find(|hit| hit.face.is_some() && document.owns(hit.id));
-    let facing = hit.filter(|_| !viewport.is_flat()).and_then(|hit| Some((hit.face_id()?, hit.point)));
+    let (viewport, brushes) = (&pointer.viewport, query::selected_brushes(document));
+    let hit =
+        query::hits_under(document, viewport, pointer.pixel).find(|hit| hit.face.is_some() && document.owns(hit.id));
+    let facing = if viewport.is_flat() { None } else { hit.and_then(|hit| Some((hit.face_id()?, hit.point))) };
     let of_selection =
         facing.filter(|((id, _), _)| brushes.contains(id)).or_else(|| beyond_outline(document, pointer, &brushes));
     let (face, held) = of_selection.or(facing).or_else(|| beyond_outline(document, pointer, &[hit?.id]))?;
     let others: Vec<FaceId> = match document.selected_faces() {
         faces if faces.contains(&face) => faces.iter().copied().collect(),
-        _ => document.coplanar_faces(face, brushes.into_iter().filter(|_| of_selection.is_some())).collect(),
+        _ if of_selection.is_some() => document.shapes().coplanar_faces(face, brushes.into_iter()).collect(),
+        _ => Vec::new(),
     };
     Some((std::iter::once(face).chain(others.into_iter().filter(|other| *other != face)).collect(), held))
 }
 
-pub(super) fn draw_target(document: &Document, pointer: &Pointer, overlay: &mut Overlay) {
+/// While Shift is held.
+pub(super) fn draw_target(tools: &Tools, document: &Document, overlay: &mut Overlay) {
+    let Some(pointer) = tools.hovering().filter(|pointer| pointer.shift) else { return };
     for face in target(document, pointer).into_iter().flat_map(|(faces, _)| faces) {
         decorations::face(document, face, HOT, Depth::OnTop, overlay);
     }
@@ -67,7 +76,7 @@ pub(super) struct Push {
 impl Push {
     pub fn start(document: &mut Document, from: &Pointer) -> Option<Self> {
         let (faces, held) = target(document, from)?;
-        let plane = document.solid(faces[0].0)?.planes[faces[0].1];
+        let plane = document.shapes().solid(faces[0].0)?.planes[faces[0].1];
         let mut originals = BTreeMap::new();
         for (id, face) in &faces {
             originals.entry(*id).or_insert((document.object(*id)?.clone(), Vec::new())).1.push(*face);
@@ -86,11 +95,10 @@ impl Push {
         let along = |pointer: &Pointer| pointer.viewport.ray(pointer.pixel).along_line(self.held, normal);
         // Seen squarely, the face comes nearer as the pointer goes down.
         let is_square_on = viewport.camera.toward_eye(self.held).dot(normal).abs() > 0.97;
-        match along(&self.from).zip(along(pointer)).filter(|_| !is_square_on) {
-            Some((from, to)) => (to - from).into(),
-            None if is_square_on => ((pointer.pixel.y - self.from.pixel.y) * viewport.pixel_size(self.held)).into(),
-            None => self.distance,
+        if is_square_on {
+            return ((pointer.pixel.y - self.from.pixel.y) * viewport.pixel_size(self.held)).into();
         }
+        along(&self.from).zip(along(pointer)).map_or(self.distance, |(from, to)| (to - from).into())
     }
 
     /// None if a brush would vanish.
@@ -107,7 +115,10 @@ impl Push {
             // Extruding inward splits the brush, and outward adds to it.
             let own_distance = if self.extrusions.is_some() { distance.min(0.0) } else { distance };
             results.push((*id, with(pushed(faces, own_distance)?)));
-            for (face, new_id) in faces.iter().zip(new_ids.by_ref()).filter(|_| distance != 0.0) {
+            if distance == 0.0 {
+                continue;
+            }
+            for (face, new_id) in faces.iter().zip(new_ids.by_ref()) {
                 let floor = csg::pushed(&brush.faces[*face], own_distance).flipped();
                 results.push((*new_id, with(csg::behind(&pushed(&[*face], distance.max(0.0))?, floor)?)));
             }
@@ -119,10 +130,11 @@ impl Push {
 impl Gesture for Push {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let (document, snapping) = (&mut *context.document, context.options.snapping);
-        let others =
-            |id: Id| !self.originals.contains_key(&id) && !self.extrusions.iter().flatten().any(|it| *it == id);
+        let others = |id: Id| {
+            !self.originals.contains_key(&id) && !self.extrusions.iter().flatten().any(|extruded| *extruded == id)
+        };
         let corner =
-            pointer.to_corner.then(|| document.corner_near(&pointer.viewport, pointer.pixel, others)).flatten();
+            pointer.to_corner.then(|| query::corner_near(document, &pointer.viewport, pointer.pixel, others)).flatten();
         // A face that lies along the grid lands on it; a slanted one moves by whole steps.
         let offset = if self.normal.abs().max_element() == 1.0 { self.start } else { 0.0 };
         let snapped = snapping.length(offset + self.dragged(pointer)) - offset;
@@ -131,12 +143,12 @@ impl Gesture for Push {
         if distance == self.distance {
             return Ok(Flow::Continue);
         }
-        document.put(self.results(distance).ok_or(Refusal::from("That would leave a brush with no volume"))?)?;
+        document.transaction().put(self.results(distance).ok_or(EditError::PushedThrough)?)?;
         self.distance = distance;
         match &self.extrusions {
             Some(ids) if distance != 0.0 => document.select(ids.iter().copied()),
             Some(ids) => {
-                ids.iter().try_for_each(|id| document.remove(*id))?;
+                ids.iter().try_for_each(|id| document.transaction().remove(*id))?;
                 document.select(self.originals.keys().copied());
             }
             None => document.prune_selection(),

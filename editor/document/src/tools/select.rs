@@ -6,19 +6,42 @@ use glam::Vec2;
 use transom_formats::{Depth, Id, Overlay};
 
 use super::decorations::SELECTED;
-use super::push::Push;
+use super::push::{self, Push};
 use super::transform::Drag;
-use super::{Context, Flow, Gesture, Gizmo, Handle, Pointer, Step};
-use crate::{Document, Hit, Refusal, Viewport};
+use super::{Context, Flow, Gesture, Gizmo, Handle, Mode, Pointer, Started, Step, Tools};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::viewport::{Hit, Viewport};
+use crate::{ops, query};
 
 /// A click becomes a drag only after this many points, so that selecting never moves anything.
 pub(super) const DRAG_THRESHOLD: f32 = 4.0;
-pub(super) const HINT: &str = "Click: select  ·  Ctrl: add, or duplicate  ·  Drag: box select or move  ·  \
+const HINT: &str = "Click: select  ·  Ctrl: add, or duplicate  ·  Drag: box select or move  ·  \
                                Shift+click: face  ·  Shift+drag: push or pull  ·  Ctrl+Shift+drag: extrude  ·  \
                                Right-drag: move the view";
 
+pub(super) struct SelectTool;
+
+impl Mode for SelectTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        Ok(Box::new(Press::start(context, pointer)))
+    }
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        HINT
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
+        push::draw_target(tools, document, overlay);
+    }
+
+    fn gizmo(&self, tools: &Tools, document: &Document, viewport: &Viewport) -> Option<Gizmo> {
+        Gizmo::of_selection(document, &tools.options, viewport)
+    }
+}
+
 /// The button is down, and it is not yet known what for.
-pub(super) struct Press {
+struct Press {
     at: Pointer,
     gizmo: Option<Gizmo>,
     handle: Option<Handle>,
@@ -28,17 +51,18 @@ pub(super) struct Press {
 impl Press {
     pub fn start(context: &Context, pointer: &Pointer) -> Self {
         let Context { document, options, .. } = context;
-        let gizmo = Gizmo::of_selection(document, options, &pointer.viewport).filter(|_| !pointer.shift);
+        let gizmo = if pointer.shift { None } else { Gizmo::of_selection(document, options, &pointer.viewport) };
         let handle = gizmo.and_then(|gizmo| gizmo.handle_at(&pointer.viewport, pointer.pixel));
-        Self { at: *pointer, gizmo, handle, hit: document.under(&pointer.viewport, pointer.pixel).next() }
+        Self { at: *pointer, gizmo, handle, hit: query::hits_under(document, &pointer.viewport, pointer.pixel).next() }
     }
 
     /// The species of a tree that stands before the surface that was hit. Icons and handles show through trees.
     fn tree(&self, document: &Document) -> Option<Id> {
         let ray = self.at.viewport.ray(self.at.pixel);
-        let is_on_top = self.handle.is_some() || self.hit.is_some_and(|hit| document.entity(hit.id).is_some());
+        let is_on_top =
+            self.handle.is_some() || self.hit.is_some_and(|hit| document.indexes().entity(hit.id).is_some());
         let limit = self.hit.map_or(f32::MAX, |hit| hit.point.distance(ray.origin));
-        (!is_on_top).then(|| document.species_along(&ray, limit))?
+        (!is_on_top).then(|| query::species_along(document, &ray, limit))?
     }
 }
 
@@ -52,8 +76,7 @@ impl Gesture for Press {
             return Ok(Flow::Become(Box::new(push)));
         }
         // In an orthographic view the selection can be taken hold of through whatever lies over it.
-        let on_selection = document
-            .under(&self.at.viewport, self.at.pixel)
+        let on_selection = query::hits_under(document, &self.at.viewport, self.at.pixel)
             .take(if self.at.viewport.is_flat() { 64 } else { 1 })
             .find(|hit| document.is_affected(hit.id));
         let is_by_body =
@@ -77,21 +100,22 @@ impl Gesture for Press {
         let clicked = self.tree(document).or(self.hit.map(|hit| hit.id));
         match (self.hit, clicked) {
             (Some(hit), _) if self.at.shift => {
-                let kept = document.selected_faces().iter().copied().filter(|_| self.at.ctrl).collect::<BTreeSet<_>>();
+                let kept = if self.at.ctrl { document.selected_faces().clone() } else { BTreeSet::new() };
                 document.select_faces(&kept ^ &BTreeSet::from_iter(hit.face_id()));
             }
-            (_, Some(id)) if self.at.ctrl => document.toggle_selected(document.unit_of(id)),
+            (_, Some(id)) if self.at.ctrl => ops::toggle_selected(document, query::unit_of(document, id)),
             (_, None) if self.at.ctrl || self.handle.is_some() => {}
-            _ => document.select_units(clicked),
+            _ => ops::select_units(document, clicked),
         }
         Ok(Flow::Finish)
     }
 
     fn draw(&self, viewport: &Viewport, overlay: &mut Overlay) {
-        self.gizmo
-            .iter()
-            .filter(|_| viewport.camera == self.at.viewport.camera)
-            .for_each(|gizmo| gizmo.draw(viewport, self.handle, overlay));
+        if viewport.camera == self.at.viewport.camera
+            && let Some(gizmo) = self.gizmo
+        {
+            gizmo.draw(viewport, self.handle, overlay);
+        }
     }
 
     fn hint(&self) -> &'static str {
@@ -99,24 +123,30 @@ impl Gesture for Press {
     }
 }
 
-pub(super) fn double_click(document: &mut Document, pointer: &Pointer) -> Result<(), Refusal> {
-    let hit = document.under(&pointer.viewport, pointer.pixel).next();
+pub(super) fn double_click(document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {
+    let hit = query::hits_under(document, &pointer.viewport, pointer.pixel).next();
     match hit {
         Some(hit) if pointer.shift => {
-            let mut faces = hit.face_id().map(|face| document.coplanar_surface(face)).unwrap_or_default();
-            faces.extend(document.selected_faces().iter().filter(|_| pointer.ctrl));
+            let mut faces = hit.face_id().map(|face| query::coplanar_surface(document, face)).unwrap_or_default();
+            if pointer.ctrl {
+                faces.extend(document.selected_faces());
+            }
             document.select_faces(faces);
         }
-        Some(hit) if !pointer.ctrl && document.enter(document.unit_of(hit.id))? => document.select_units([hit.id]),
+        Some(hit) if !pointer.ctrl && ops::open_group(document, query::unit_of(document, hit.id))? => {
+            ops::select_units(document, [hit.id])
+        }
         Some(_) => {}
-        None => document.leave()?,
+        None => ops::close_group(document)?,
     }
     Ok(())
 }
 
 fn select_within(context: &mut Context, pointer: &Pointer, corners: [Vec2; 2]) {
-    let mut ids = context.document.within(&pointer.viewport, corners);
-    ids.extend(context.document.selection().iter().filter(|_| pointer.ctrl));
+    let mut ids = query::objects_within(context.document, &pointer.viewport, corners);
+    if pointer.ctrl {
+        ids.extend(context.document.selection());
+    }
     context.document.select(ids);
 }
 

@@ -4,37 +4,45 @@ use transom_formats::level::Kind;
 use transom_formats::{Depth, Id, Overlay};
 
 use super::gizmo::HOT;
-use super::{Context, Flow, Gesture, Pointer, Step, decorations};
-use crate::{Document, Hit};
+use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tools, decorations};
+use crate::document::Document;
+use crate::model::viewport::{Hit, Viewport};
+use crate::{ops, query};
 
-pub(super) const HINT: &str = "Click or drag: paint faces  ·  Ctrl+click: sample a face  ·  Shift+click: continue the \
+const HINT: &str = "Click or drag: paint faces  ·  Ctrl+click: sample a face  ·  Shift+click: continue the \
                                last face's texture round the edge  ·  Esc: leave the tool";
+
+pub(super) struct TextureTool;
+
+impl Mode for TextureTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        context.document.begin("Paint");
+        Ok(Box::new(Stroke { from: *pointer, painted: Vec::new() }))
+    }
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        HINT
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
+        if let Some(face) = tools.hovering().and_then(|pointer| target(document, pointer, &[])?.face_id()) {
+            overlay.outline(&decorations::corners(document, face), HOT, 2.0, Depth::OnTop);
+        }
+    }
+}
 
 /// The brush or mesh under the pointer. What has just been `painted` counts even if that made it a volume.
 pub(super) fn target(document: &Document, pointer: &Pointer, painted: &[Id]) -> Option<Hit> {
     let takes_paint = |id: Id| {
-        let blocks = !document.is_volume(id) || document.is_affected(id) || painted.contains(&id);
-        blocks && document.object(id).is_some_and(|it| matches!(it.kind, Kind::Brush(_) | Kind::Mesh(_)))
+        let blocks = !document.shapes().is_volume(id) || document.is_affected(id) || painted.contains(&id);
+        blocks && document.object(id).is_some_and(|object| matches!(object.kind, Kind::Brush(_) | Kind::Mesh(_)))
     };
-    document.cast_with_volumes(&pointer.viewport.ray(pointer.pixel), pointer.viewport.time, takes_paint)
+    query::cast_with_volumes(document, &pointer.viewport.ray(pointer.pixel), pointer.viewport.time, takes_paint)
 }
 
-pub(super) fn draw_target(document: &Document, pointer: &Pointer, overlay: &mut Overlay) {
-    if let Some(face) = target(document, pointer, &[]).and_then(|hit| hit.face_id()) {
-        overlay.outline(&decorations::corners(document, face), HOT, 2.0, Depth::OnTop);
-    }
-}
-
-pub(super) struct Stroke {
+struct Stroke {
     from: Pointer,
     painted: Vec<Id>,
-}
-
-impl Stroke {
-    pub fn start(context: &mut Context, pointer: &Pointer) -> Self {
-        context.document.begin("Paint");
-        Self { from: *pointer, painted: Vec::new() }
-    }
 }
 
 impl Gesture for Stroke {
@@ -45,12 +53,14 @@ impl Gesture for Stroke {
         match (hit.face_id(), &pending.source) {
             _ if self.from.ctrl => {}
             (Some(face), Some(source)) if self.from.shift && document.is_editable(hit.id) => {
-                document.change_faces(vec![face], |face, _| face.wrap_from(source))?
+                ops::change_faces(&mut document.transaction(), vec![face], |face, _| face.wrap_from(source))?
             }
-            _ => document.paint(hit.id, hit.face, &options.material)?,
+            _ => ops::paint(&mut document.transaction(), hit.id, hit.face, &options.material)?,
         }
-        pending.source = hit.face_id().and_then(|face| document.face(face)).cloned();
-        if let Some(face) = pending.source.as_ref().filter(|_| self.from.ctrl) {
+        pending.source = hit.face_id().and_then(|face| document.indexes().face(face)).cloned();
+        if self.from.ctrl
+            && let Some(face) = &pending.source
+        {
             options.material = face.material.clone();
         }
         Ok(Flow::Continue)

@@ -1,13 +1,17 @@
 //! Dragging a gizmo's handle, or the selection itself.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_formats::level::{Kind, Object};
+use transom_formats::level::{Kind, Motion, Object};
 use transom_formats::{Depth, Id, Overlay};
 
 use super::gizmo::{ARM, AXIS_COLORS};
 use super::vertex::Corners;
-use super::{Context, Flow, Gesture, GestureKey, Gizmo, Handle, Pointer, Snapping, Step, Tool, Typed, short};
-use crate::{Document, Motion, Refusal, Viewport};
+use super::{Context, Flow, Gesture, GestureKey, Gizmo, Handle, Pointer, Step, Tool, Typed, short};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
+use crate::{ops, query};
 
 const SNAP_DEGREES: f64 = 15.0;
 const SNAP_FACTOR: f64 = 0.1;
@@ -45,7 +49,7 @@ impl Drag {
         handle: Handle,
         held: Vec3,
         from: &Pointer,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, EditError> {
         document.begin(match gizmo.tool {
             _ if from.ctrl => "Duplicate",
             Tool::Rotate => "Rotate",
@@ -53,13 +57,16 @@ impl Drag {
             _ => "Move",
         });
         if from.ctrl {
-            document.add_copies_of_selected()?;
+            ops::add_copies_of_selected(&mut document.transaction())?;
         }
-        let (ids, brushes) = (document.with_followers(document.selection().clone()), document.selected_brushes());
-        let originals = document.copies_of(ids.iter().copied());
+        let (ids, brushes) =
+            (document.indexes().with_followers(document.selection().clone()), query::selected_brushes(document));
+        let originals = query::copies_of(document, ids.iter().copied());
         let only_brushes = originals.iter().all(|(_, object)| matches!(object.kind, Kind::Brush(_) | Kind::Group(_)));
-        let brush_size = document.extent_of(brushes).filter(|_| only_brushes).map(|[min, max]| max - min);
-        let corners = ids.iter().filter_map(|id| document.solid(*id)).flat_map(|solid| solid.vertices.iter().copied());
+        let brush_size =
+            if only_brushes { document.shapes().extent_of(brushes).map(|[min, max]| max - min) } else { None };
+        let corners =
+            ids.iter().filter_map(|id| document.shapes().solid(*id)).flat_map(|solid| solid.vertices.iter().copied());
         let (anchor, subject) = (nearest(corners, held).unwrap_or(gizmo.pivot), Subject::Objects(originals));
         Ok(Self {
             gizmo,
@@ -109,8 +116,9 @@ impl Drag {
     /// The move that puts the anchor on the corner of another brush that is under the pointer.
     fn onto_corner(&self, document: &Document, pointer: &Pointer) -> Option<Motion> {
         let wanted = pointer.to_corner && !matches!(self.gizmo.tool, Tool::Rotate | Tool::Scale);
-        let corner = wanted
-            .then(|| document.corner_near(&pointer.viewport, pointer.pixel, |id| !document.is_affected(id)))??;
+        let corner = wanted.then(|| {
+            query::corner_near(document, &pointer.viewport, pointer.pixel, |id| !document.is_affected(id))
+        })??;
         let offset = corner - self.anchor;
         Some(Motion::Move(match self.handle {
             Handle::Axis(axis) => offset.project_onto_normalized(self.gizmo.axis(axis)),
@@ -211,12 +219,15 @@ impl Gesture for Drag {
         let Some(motion) = motion.filter(|motion| self.motion != Some(*motion)) else { return Ok(Flow::Continue) };
         match &self.subject {
             Subject::Objects(originals) => {
-                let moved = |(id, object): &(_, _)| Ok((*id, document.moved(object, &motion, document.texture_lock)?));
-                document.put(originals.iter().map(moved).collect::<Result<Vec<_>, Refusal>>()?)?;
-                document.note_repeatable(self.from.ctrl, motion);
+                let moved = |(id, object): &(_, _)| {
+                    Ok((*id, ops::moved_object(document, object, &motion, document.texture_lock)?))
+                };
+                let objects = originals.iter().map(moved).collect::<Result<Vec<_>, EditError>>()?;
+                document.transaction().put(objects)?;
+                document.transaction().note_repeatable(self.from.ctrl, motion);
             }
             Subject::Corners(corners) => {
-                context.pending.corners = corners.apply(document, motion.affine().translation)?
+                context.pending.corners = corners.apply(&mut document.transaction(), motion.affine().translation)?
             }
         }
         self.motion = Some(motion);

@@ -1,24 +1,64 @@
 //! Moving the corners, edges and faces of the selected brushes. A handle stands for the corners that it has.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_formats::level::{Kind, Object};
+use transom_formats::level::Object;
 use transom_formats::{Id, Overlay, Rgba};
 use transom_geometry::Solid;
 
 use super::gizmo::HOT;
 use super::select::{BoxSelect, DRAG_THRESHOLD};
 use super::transform::Drag;
-use super::{Context, Flow, Gesture, Gizmo, Grips, Handle, Pointer, Step, decorations};
-use crate::{Document, Refusal, Viewport, csg};
+use super::{Context, Flow, Gesture, Gizmo, Grips, Handle, Mode, Pointer, Started, Step, Tools, decorations};
+use crate::document::{Document, Transaction};
+use crate::error::EditError;
+use crate::model::csg;
+use crate::model::viewport::Viewport;
+use crate::{ops, query};
 
-pub(super) const HINT: &str = "Click: pick a handle, or a brush  ·  Ctrl+click: add  ·  Drag: move, or box select  ·  \
+const HINT: &str = "Click: pick a handle, or a brush  ·  Ctrl+click: add  ·  Drag: move, or box select  ·  \
                                1, 2, 3: vertices, edges, faces  ·  Delete: remove corners  ·  Esc: back";
 const IDLE: Rgba = [235, 240, 250, 255];
 const PICKED: Rgba = [255, 84, 92, 255];
 const GRAB: f32 = 9.0;
 
+pub(super) struct VertexTool;
+
+impl Mode for VertexTool {
+    fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        Ok(Box::new(Press::start(context, pointer)))
+    }
+
+    fn hint(&self, _: &Tools) -> &'static str {
+        HINT
+    }
+
+    fn draw(&self, tools: &Tools, document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
+        let (grips, picked) = (tools.options.grips, &tools.pending.corners);
+        let hot = tools.hovering().map(|pointer| corners_at(document, grips, pointer)).unwrap_or_default();
+        for handle in handles(document, grips) {
+            let is_among = |corners: &[DVec3]| handle.iter().all(|corner| holds(corners, *corner));
+            let color = if is_among(&hot) {
+                HOT
+            } else if is_among(picked) {
+                PICKED
+            } else {
+                IDLE
+            };
+            decorations::dot(center(&handle).as_vec3(), viewport, color, overlay);
+        }
+    }
+
+    fn gizmo(&self, tools: &Tools, document: &Document, viewport: &Viewport) -> Option<Gizmo> {
+        gizmo(document, &tools.pending.corners, viewport)
+    }
+
+    fn shows_grid(&self) -> bool {
+        true
+    }
+}
+
 fn holds(points: &[DVec3], point: DVec3) -> bool {
-    points.iter().any(|it| it.abs_diff_eq(point, 1e-5))
+    points.iter().any(|other| other.abs_diff_eq(point, 1e-5))
 }
 
 fn center(corners: &[DVec3]) -> DVec3 {
@@ -33,7 +73,11 @@ fn handles(document: &Document, grips: Grips) -> Vec<Vec<DVec3>> {
             Grips::Faces => solid.sides().map(|(face, _)| solid.polygon(face).collect()).collect(),
         }
     };
-    document.selected_brushes().into_iter().filter_map(|id| document.solid(id)).flat_map(of_solid).collect()
+    query::selected_brushes(document)
+        .into_iter()
+        .filter_map(|id| document.shapes().solid(id))
+        .flat_map(of_solid)
+        .collect()
 }
 
 /// The corners of the handle under the pointer; in an orthographic view, of all that lie behind it too.
@@ -58,74 +102,56 @@ pub(super) struct Corners {
 impl Corners {
     /// None if no selected brush has any of them.
     pub fn picked(document: &Document, picked: &[DVec3]) -> Option<Self> {
-        let brushes = document.selected_brushes().into_iter().filter_map(|id| {
-            let corners = Some(&document.solid(id)?.vertices).filter(|it| it.iter().any(|it| holds(picked, *it)))?;
+        let brushes = query::selected_brushes(document).into_iter().filter_map(|id| {
+            let corners = Some(&document.shapes().solid(id)?.vertices)
+                .filter(|corners| corners.iter().any(|corner| holds(picked, *corner)))?;
             Some((id, document.object(id)?.clone(), corners.clone()))
         });
         let brushes: Vec<_> = brushes.collect();
         let mut present: Vec<DVec3> = Vec::new();
         for corner in brushes.iter().flat_map(|(.., corners)| corners) {
-            present.extend(Some(corner).filter(|it| holds(picked, **it) && !holds(&present, **it)));
+            present.extend(Some(corner).filter(|corner| holds(picked, **corner) && !holds(&present, **corner)));
         }
         (!brushes.is_empty()).then_some(Self { picked: present, brushes })
     }
 
     /// `place` gives a picked corner's new place, or None to remove it. All brushes change, or none.
-    fn reshape(&self, document: &mut Document, place: impl Fn(DVec3) -> Option<DVec3>) -> Result<(), Refusal> {
+    fn reshape(&self, tx: &mut Transaction, place: impl Fn(DVec3) -> Option<DVec3>) -> Result<(), EditError> {
         let mut objects = Vec::new();
         for (id, object, corners) in &self.brushes {
-            let placed: Vec<_> =
-                corners.iter().filter_map(|it| if holds(&self.picked, *it) { place(*it) } else { Some(*it) }).collect();
-            let reshaped =
-                object.brush().filter(|_| placed != *corners).map(|brush| csg::reshaped(brush, &placed)).transpose()?;
-            objects.push((
-                *id,
-                Object { kind: reshaped.map_or_else(|| object.kind.clone(), Kind::Brush), ..object.clone() },
-            ));
+            let placed: Vec<_> = corners
+                .iter()
+                .filter_map(|corner| if holds(&self.picked, *corner) { place(*corner) } else { Some(*corner) })
+                .collect();
+            let mut object = object.clone();
+            if placed != *corners
+                && let Some(brush) = object.brush_mut()
+            {
+                *brush = csg::reshaped(brush, &placed)?;
+            }
+            objects.push((*id, object));
         }
-        document.put(objects)
+        tx.put(objects)
     }
 
     /// Gives where the picked corners now are.
-    pub fn apply(&self, document: &mut Document, offset: DVec3) -> Result<Vec<DVec3>, Refusal> {
-        self.reshape(document, |corner| Some(corner + offset))?;
+    pub fn apply(&self, tx: &mut Transaction, offset: DVec3) -> Result<Vec<DVec3>, EditError> {
+        self.reshape(tx, |corner| Some(corner + offset))?;
         Ok(self.picked.iter().map(|corner| corner + offset).collect())
     }
 }
 
-pub(super) fn delete(document: &mut Document, picked: &[DVec3]) -> Result<(), Refusal> {
-    let corners = Corners::picked(document, picked).ok_or("Pick the corners to remove, or leave the vertex tool")?;
-    document.edit("Remove corners", |document| corners.reshape(document, |_| None))
+pub(super) fn delete(document: &mut Document, picked: &[DVec3]) -> Result<(), EditError> {
+    let corners = Corners::picked(document, picked).ok_or(EditError::NoCorners)?;
+    document.edit("Remove corners", |tx| corners.reshape(tx, |_| None))
 }
 
-pub(super) fn gizmo(document: &Document, picked: &[DVec3], viewport: &Viewport) -> Option<Gizmo> {
+fn gizmo(document: &Document, picked: &[DVec3], viewport: &Viewport) -> Option<Gizmo> {
     Some(Gizmo::for_moving(center(&Corners::picked(document, picked)?.picked), viewport))
 }
 
-pub(super) fn draw(
-    document: &Document,
-    viewport: &Viewport,
-    grips: Grips,
-    picked: &[DVec3],
-    pointer: Option<&Pointer>,
-    overlay: &mut Overlay,
-) {
-    let hot = pointer.map(|pointer| corners_at(document, grips, pointer)).unwrap_or_default();
-    for handle in handles(document, grips) {
-        let is_among = |corners: &[DVec3]| handle.iter().all(|corner| holds(corners, *corner));
-        let color = if is_among(&hot) {
-            HOT
-        } else if is_among(picked) {
-            PICKED
-        } else {
-            IDLE
-        };
-        decorations::dot(center(&handle).as_vec3(), viewport, color, overlay);
-    }
-}
-
 /// The button is down, and it is not yet known what for.
-pub(super) struct Press {
+struct Press {
     at: Pointer,
     corners: Vec<DVec3>,
     handle: Option<Handle>,
@@ -154,30 +180,33 @@ impl Gesture for Press {
             picked.retain(|_| self.at.ctrl);
             picked.extend(&self.corners);
         }
-        let Some(corners) = Corners::picked(context.document, picked).filter(|_| on_corners || self.handle.is_some())
-        else {
+        let corners =
+            if on_corners || self.handle.is_some() { Corners::picked(context.document, picked) } else { None };
+        let Some(corners) = corners else {
             return Ok(Flow::Become(Box::new(BoxSelect::start(&self.at, pick_within))));
         };
         let gizmo = Gizmo::for_moving(center(&corners.picked), viewport);
-        let (handle, held): (_, Vec3) = match self.handle.filter(|_| !on_corners) {
-            Some(handle) => (handle, gizmo.pivot.as_vec3()),
-            None => (gizmo.body_handle(viewport), center(&self.corners).as_vec3()),
+        let (handle, held): (_, Vec3) = match self.handle {
+            Some(handle) if !on_corners => (handle, gizmo.pivot.as_vec3()),
+            _ => (gizmo.body_handle(viewport), center(&self.corners).as_vec3()),
         };
         Ok(Flow::Become(Box::new(Drag::of_corners(context.document, corners, gizmo, handle, held, &self.at))))
     }
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
         let Context { document, pending, .. } = context;
-        let brush = document.under(&self.at.viewport, self.at.pixel).find(|hit| hit.face.is_some()).map(|hit| hit.id);
+        let brush = query::hits_under(document, &self.at.viewport, self.at.pixel)
+            .find(|hit| hit.face.is_some())
+            .map(|hit| hit.id);
         match (self.corners.is_empty(), self.at.ctrl) {
             (false, true) if self.is_picked(&pending.corners) => {
-                pending.corners.retain(|it| !holds(&self.corners, *it))
+                pending.corners.retain(|corner| !holds(&self.corners, *corner))
             }
             (false, true) => pending.corners.extend(&self.corners),
             (false, false) => pending.corners.clone_from(&self.corners),
             (true, true) => {
                 if let Some(id) = brush {
-                    document.toggle_selected(id);
+                    ops::toggle_selected(document, id);
                 }
             }
             (true, false) if self.handle.is_some() => {}

@@ -4,8 +4,9 @@ use glam::{DVec3, Vec2, Vec3};
 use transom_formats::{Bounds, Depth, Id, Overlay, Rgba};
 
 use super::{AXIS_COLORS, Options};
-use crate::shapes::Shape;
-use crate::{Document, Viewport};
+use crate::document::Document;
+use crate::index::shapes::Shape;
+use crate::model::viewport::Viewport;
 
 const STRUCTURE: Rgba = [196, 204, 218, 190];
 const DETAIL: Rgba = [120, 205, 150, 190];
@@ -22,15 +23,19 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, options: &Options, 
         grid(viewport, options.snapping.grid as f32, overlay);
     }
     let smallest = viewport.pixel_size(eye) * 2.0;
-    let is_wanted = |[min, max]: [Vec3; 2]| match is_flat {
-        true => (max - min).max_element() > smallest,
-        false => eye.clamp(min, max).distance_squared(eye) < REACH * REACH,
+    let is_wanted = |[min, max]: [Vec3; 2]| {
+        if is_flat {
+            (max - min).max_element() > smallest
+        } else {
+            eye.clamp(min, max).distance_squared(eye) < REACH * REACH
+        }
     };
-    let ids = document.shapes.surfaces.matching(|bounds| is_wanted(bounds) && frustum.touches(bounds));
-    for (id, shape) in ids.filter(|id| document.is_seen(*id)).filter_map(|id| Some((id, document.shape(id)?))) {
+    let ids = document.shapes().surfaces.matching(|bounds| is_wanted(bounds) && frustum.touches(bounds));
+    for (id, shape) in ids.filter(|id| document.is_seen(*id)).filter_map(|id| Some((id, document.shapes().shape(id)?)))
+    {
         let (color, depth) = match shape {
             _ if is_flat => (color_of(document, id), Depth::OnTop),
-            Shape::Brush { is_volume: true, .. } if !document.is_sensing(id) => (VOLUME, Depth::Tested),
+            Shape::Brush { is_volume: true, .. } if !document.indexes().is_sensing(id) => (VOLUME, Depth::Tested),
             Shape::Brush { is_volume: false, .. } if options.show_edges => (SEAM, Depth::Tested),
             _ => continue,
         };
@@ -56,33 +61,32 @@ pub(super) fn draw_portalable(document: &Document, viewport: &Viewport, overlay:
     let (frustum, eye) = (viewport.frustum(), viewport.camera.position);
     let is_near = |[min, max]: [Vec3; 2]| !viewport.is_flat() && eye.clamp(min, max).distance(eye) < REACH * 3.0;
     for id in document
-        .shapes
+        .shapes()
         .surfaces
         .matching(|bounds| is_near(bounds) && frustum.touches(bounds))
-        .filter(|id| document.is_seen(*id) && !document.is_volume(*id))
+        .filter(|id| document.is_seen(*id) && !document.shapes().is_volume(*id))
     {
-        for face in document.faces_of(id) {
-            let color = if document.face(face).is_some_and(|it| it.portalable) { LIGHT } else { [0, 0, 0, 70] };
+        for face in document.shapes().faces_of(id) {
+            let color =
+                if document.indexes().face(face).is_some_and(|face| face.portalable) { LIGHT } else { [0, 0, 0, 70] };
             overlay.polygon(&super::decorations::corners(document, face), color, Depth::Tested);
         }
-        let is_marked = document
-            .object(id)
-            .is_some_and(|it| matches!(&it.kind, transom_formats::level::Kind::Model(it) if it.portalable));
-        document
-            .shape(id)
-            .filter(|_| is_marked)
-            .into_iter()
-            .flat_map(Shape::still_triangles)
-            .for_each(|it| overlay.polygon(&it, LIGHT, Depth::Tested));
+        if document.object(id).is_some_and(
+            |object| matches!(&object.kind, transom_formats::level::Kind::Model(placement) if placement.portalable),
+        ) {
+            for triangle in document.shapes().shape(id).into_iter().flat_map(Shape::still_triangles) {
+                overlay.polygon(&triangle, LIGHT, Depth::Tested);
+            }
+        }
     }
 }
 
 fn color_of(document: &Document, id: Id) -> Rgba {
     match () {
-        _ if document.is_locked(id) => LOCKED,
-        _ if document.is_volume(id) => VOLUME,
-        _ if document.tree.lineage(id).any(|(_, above)| above.entity().is_some()) => TIED,
-        _ if document.brush(id).is_none_or(|brush| brush.detail) => DETAIL,
+        _ if document.indexes().is_locked(id) => LOCKED,
+        _ if document.shapes().is_volume(id) => VOLUME,
+        _ if document.tree().lineage(id).any(|(_, above)| above.entity().is_some()) => TIED,
+        _ if document.indexes().brush(id).is_none_or(|brush| brush.detail) => DETAIL,
         _ => STRUCTURE,
     }
 }

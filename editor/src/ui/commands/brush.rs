@@ -2,7 +2,7 @@ use egui::{Key, Modifiers};
 use glam::Vec3;
 use lucide_icons::Icon;
 use tracing::info;
-use transom_document::{Document, Refusal};
+use transom_document::{Document, EditError, ops, query};
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, leak, submenu};
 use crate::ui::context::EditorContext;
@@ -10,40 +10,42 @@ use crate::ui::{prompts, widgets};
 
 pub(super) fn menu() -> Menu {
     let hollow = |ctx: &mut EditorContext| {
-        ctx.level.session.document.hollow_selected(ctx.tools.options.snapping.grid)?;
+        ctx.level.session.document.transact(|tx| ops::hollow_selected(tx, ctx.tools.options.snapping.grid))?;
         info!("Hollowed. To keep the sky's light out of a room, use Brush > Make indoors");
         Ok(())
     };
     let groups = vec![
         vec![
             Command::fallible("brush.subtract", "Subtract", Icon::SquaresSubtract, |ctx| {
-                ctx.document_mut().subtract_selected()
+                ctx.document_mut().transact(ops::subtract_selected)
             })
             .key(CTRL, Key::K)
             .on_brushes(),
             Command::fallible("brush.hollow", "Hollow", Icon::SquareSquare, hollow)
                 .key(CTRL_SHIFT, Key::K)
                 .on_brushes(),
-            Command::fallible("brush.merge", "Merge", Icon::SquaresUnite, |ctx| ctx.document_mut().merge_selected())
-                .key(CTRL, Key::J)
-                .enabled(has_faces),
+            Command::fallible("brush.merge", "Merge", Icon::SquaresUnite, |ctx| {
+                ctx.document_mut().transact(ops::merge_selected)
+            })
+            .key(CTRL, Key::J)
+            .enabled(has_faces),
         ],
         vec![
             Command::new("brush.tie_to_entity", "Tie to entity…", Icon::Link2, |ctx| ctx.open_dialog(prompts::tie()))
                 .key(CTRL, Key::T)
                 .on_brushes(),
             Command::fallible("brush.make_indoors", "Make indoors", Icon::SquareDashed, |ctx| {
-                ctx.document_mut().enclose_selected("light_volume")
+                ctx.document_mut().transact(|tx| ops::enclose_selected(tx, "light_volume"))
             })
             .on_selection(),
             Command::fallible("brush.fit_occluders", "Fit occluders", Icon::BrickWall, |ctx| {
-                let count = ctx.document_mut().fit_occluders()?;
+                let count = ctx.document_mut().transact(ops::fit_occluders)?;
                 info!("Fitted {} inside the walls", widgets::counted(count, "nodraw brush", "nodraw brushes"));
                 Ok(())
             })
-            .enabled(|ctx| ctx.document().survey().has_models),
+            .enabled(|ctx| query::selection_summary(ctx.document()).has_models),
             Command::fallible("brush.untie_from_entity", "Untie from entity", Icon::Link2Off, |ctx| {
-                ctx.document_mut().untie_selected()
+                ctx.document_mut().transact(ops::untie_selected)
             })
             .key(CTRL_SHIFT, Key::T)
             .on_brushes(),
@@ -64,10 +66,14 @@ pub(super) fn menu() -> Menu {
             )
             .view_key(PLAIN, Key::P)
             .enabled(|ctx| has_faces(ctx) || !ctx.document().selection().is_empty()),
-            on_faces("brush.fit_texture", "Fit texture", Icon::Maximize, |ctx| ctx.document_mut().fit_texture())
-                .view_key(PLAIN, Key::Home),
-            on_faces("brush.reset_texture", "Reset texture", Icon::RotateCcw, |ctx| ctx.document_mut().reset_texture())
-                .view_key(SHIFT, Key::Home),
+            on_faces("brush.fit_texture", "Fit texture", Icon::Maximize, |ctx| {
+                ctx.document_mut().transact(ops::fit_texture)
+            })
+            .view_key(PLAIN, Key::Home),
+            on_faces("brush.reset_texture", "Reset texture", Icon::RotateCcw, |ctx| {
+                ctx.document_mut().transact(ops::reset_texture)
+            })
+            .view_key(SHIFT, Key::Home),
         ],
         [submenu("Slide texture", slides()), submenu("Turn texture", turns()), submenu("Flip texture", flips())]
             .into_iter()
@@ -78,27 +84,27 @@ pub(super) fn menu() -> Menu {
 }
 
 /// With the current material.
-pub fn paint_selection(ctx: &mut EditorContext) -> Result<(), Refusal> {
-    ctx.level.session.document.edit("Paint", |document| document.paint_selected(&ctx.tools.options.material))
+pub fn paint_selection(ctx: &mut EditorContext) -> Result<(), EditError> {
+    ctx.level.session.document.edit("Paint", |document| ops::paint_selected(document, &ctx.tools.options.material))
 }
 
-fn flip_portalability(ctx: &mut EditorContext) -> Result<(), Refusal> {
-    let all: Vec<bool> = ctx.document().portalabilities().collect();
+fn flip_portalability(ctx: &mut EditorContext) -> Result<(), EditError> {
+    let all: Vec<bool> = query::portalabilities(ctx.document()).collect();
     let wanted = (!all.is_empty()).then(|| all.contains(&false)).ok_or("Select faces, brushes or models")?;
     ctx.tools.options.show_portalable = true;
     info!("Made it {}. Shift+P hides the tint and the ghost", if wanted { "portalable" } else { "not portalable" });
-    ctx.document_mut().set_portalable(wanted)
+    ctx.document_mut().transact(|tx| ops::set_portalable(tx, wanted))
 }
 
 fn has_faces(ctx: &EditorContext) -> bool {
-    !ctx.document().selected_faces().is_empty() || ctx.document().has_selected_brushes()
+    !ctx.document().selected_faces().is_empty() || query::has_selected_brushes(ctx.document())
 }
 
 fn on_faces(
     id: &'static str,
     label: &'static str,
     icon: Icon,
-    action: impl Fn(&mut EditorContext) -> Result<(), Refusal> + Send + Sync + 'static,
+    action: impl Fn(&mut EditorContext) -> Result<(), EditError> + Send + Sync + 'static,
 ) -> Command {
     Command { is_for_faces: true, ..Command::fallible(id, label, icon, action).enabled(has_faces).repeating() }
 }
@@ -116,7 +122,8 @@ fn slides() -> impl Iterator<Item = Command> {
         directions.map(|(word, icon, key, direction)| {
             let action = move |ctx: &mut EditorContext| {
                 let (direction, grid) = (ctx.view().camera.orientation * direction, ctx.tools.options.snapping.grid);
-                ctx.document_mut().slide_texture(direction.as_dvec3(), steps.map(|steps| steps * grid))
+                ctx.document_mut()
+                    .transact(|tx| ops::slide_texture(tx, direction.as_dvec3(), steps.map(|steps| steps * grid)))
             };
             on_faces(
                 leak(format!("brush.slide_texture_{word}{}", amount.replace(' ', "_"))),
@@ -134,7 +141,9 @@ fn turns() -> impl Iterator<Item = Command> {
         [("left", Icon::RotateCcw, Key::PageUp, degrees), ("right", Icon::RotateCw, Key::PageDown, -degrees)].map(
             |(word, icon, key, signed)| {
                 let turn = move |document: &mut Document| {
-                    document.edit_faces("Turn texture", |face, view| face.turn_texture(view.center, signed))
+                    document.transact(|tx| {
+                        ops::edit_faces(tx, "Turn texture", |face, view| face.turn_texture(view.center, signed))
+                    })
                 };
                 on_faces(
                     leak(format!("brush.turn_texture_{degrees}_{word}")),
@@ -155,8 +164,10 @@ fn flips() -> [Command; 2] {
     ]
     .map(|(flipped, id, label, icon)| {
         on_faces(id, label, icon, move |ctx| {
-            ctx.document_mut().edit_faces("Flip texture", |face, view| {
-                face.remap(view.center, |axis, uv| uv.scale *= if axis == flipped { -1.0 } else { 1.0 })
+            ctx.document_mut().transact(|tx| {
+                ops::edit_faces(tx, "Flip texture", |face, view| {
+                    face.remap(view.center, |axis, uv| uv.scale *= if axis == flipped { -1.0 } else { 1.0 })
+                })
             })
         })
     })

@@ -2,7 +2,7 @@ use egui::Key;
 use glam::DVec3;
 use lucide_icons::Icon;
 use tracing::info;
-use transom_document::Refusal;
+use transom_document::{EditError, ops, query};
 
 use super::organise::prefab_name;
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN};
@@ -30,10 +30,12 @@ pub(super) fn menu() -> Menu {
             Command::fallible("edit.linked_copy", "Linked copy", Icon::Link, linked_copy)
                 .key(CTRL_SHIFT, Key::D)
                 .on_selection(),
-            Command::fallible("edit.repeat_last", "Repeat last", Icon::Repeat, |ctx| ctx.document_mut().repeat_last())
-                .key(CTRL, Key::R)
-                .on_selection()
-                .repeating(),
+            Command::fallible("edit.repeat_last", "Repeat last", Icon::Repeat, |ctx| {
+                ctx.document_mut().transact(ops::repeat_last)
+            })
+            .key(CTRL, Key::R)
+            .on_selection()
+            .repeating(),
             (Command::fallible("edit.delete", "Delete", Icon::Trash2, |ctx| {
                 ctx.tools.delete(&mut ctx.level.session.document)
             })
@@ -48,7 +50,7 @@ pub(super) fn menu() -> Menu {
         ],
         vec![
             Command::new("edit.select_all", "Select all", Icon::SquareDashedMousePointer, |ctx| {
-                ctx.document_mut().select_all()
+                ops::select_all(ctx.document_mut())
             })
             .key(CTRL, Key::A),
             Command::new("edit.select_none", "Select none", Icon::SquareDashed, |ctx| ctx.document_mut().select([]))
@@ -70,7 +72,7 @@ fn history(id: &'static str, label: &'static str, icon: Icon, which: usize) -> C
     let action = move |ctx: &mut EditorContext| {
         let document = ctx.document_mut();
         document.commit();
-        let step = document.undo_redo_labels()[which].unwrap_or_default().to_owned();
+        let step = document.history().undo_redo_labels()[which].unwrap_or_default().to_owned();
         if if which == 0 { document.undo()? } else { document.redo()? } {
             info!("{label}: {step}");
         }
@@ -78,41 +80,43 @@ fn history(id: &'static str, label: &'static str, icon: Icon, which: usize) -> C
     };
     Command::fallible(id, label, icon, action)
         .repeating()
-        .enabled(move |ctx| ctx.document().undo_redo_labels()[which].is_some())
+        .enabled(move |ctx| ctx.document().history().undo_redo_labels()[which].is_some())
 }
 
-fn copy(ctx: &mut EditorContext) -> Result<(), Refusal> {
-    ctx.clipboard = ctx.document().copy_selected()?;
+fn copy(ctx: &mut EditorContext) -> Result<(), EditError> {
+    ctx.clipboard = ops::copy_selected(ctx.document());
     ctx.egui.copy_text(ctx.clipboard.clone());
     Ok(())
 }
 
-fn cut(ctx: &mut EditorContext) -> Result<(), Refusal> {
+fn cut(ctx: &mut EditorContext) -> Result<(), EditError> {
     copy(ctx)?;
-    ctx.document_mut().delete_selected()
+    ctx.document_mut().transact(ops::delete_selected)
 }
 
-fn paste(ctx: &mut EditorContext, in_place: bool) -> Result<(), Refusal> {
+fn paste(ctx: &mut EditorContext, in_place: bool) -> Result<(), EditError> {
     let (pointer, snapping) = (placing::aim(ctx), ctx.tools.options.snapping);
     let document = &mut ctx.level.session.document;
-    let (spot, _) = document.spot(&pointer.viewport, pointer.pixel, snapping, None);
+    let (spot, _) = query::spot_under(document, &pointer.viewport, pointer.pixel, snapping, None);
     // Across the ground the offset is snapped, so that what was on the grid stays on it.
-    document.paste(&ctx.clipboard, |base| {
-        if in_place { DVec3::ZERO } else { snapping.point(spot - base).with_y(spot.y - base.y) }
+    document.transact(|tx| {
+        ops::paste(tx, &ctx.clipboard, |base| {
+            if in_place { DVec3::ZERO } else { snapping.point(spot - base).with_y(spot.y - base.y) }
+        })
     })
 }
 
-fn duplicate(ctx: &mut EditorContext) -> Result<(), Refusal> {
+fn duplicate(ctx: &mut EditorContext) -> Result<(), EditError> {
     let step = ctx.tools.options.snapping.grid;
-    ctx.document_mut().duplicate_selected(DVec3::new(step, 0.0, step))
+    ctx.document_mut().transact(|tx| ops::duplicate_selected(tx, DVec3::new(step, 0.0, step)))
 }
 
 /// What is not a prefab yet is made one first.
-fn linked_copy(ctx: &mut EditorContext) -> Result<(), Refusal> {
+fn linked_copy(ctx: &mut EditorContext) -> Result<(), EditError> {
     let document = ctx.document();
     if !document.selected().all(|(_, object)| object.instance().is_some()) {
         let (name, snapping) = (prefab_name(ctx.document()), ctx.tools.options.snapping);
-        let path = ctx.document_mut().make_prefab(&name, snapping)?;
+        let path = ctx.document_mut().transact(|tx| ops::make_prefab(tx, &name, snapping))?;
         info!("Made {path}. Double-click either copy to edit both.");
     }
     duplicate(ctx)

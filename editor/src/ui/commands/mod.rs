@@ -24,7 +24,7 @@ use std::sync::LazyLock;
 
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
-use transom_document::Refusal;
+use transom_document::{EditError, query};
 
 pub use self::brush::paint_selection;
 pub use self::buttons::{labelled_button, menu_item, text_button, tool_button};
@@ -47,7 +47,7 @@ pub enum Scope {
     View,
 }
 
-type Action = Box<dyn Fn(&mut EditorContext) -> Result<(), Refusal> + Send + Sync>;
+type Action = Box<dyn Fn(&mut EditorContext) -> Result<(), EditError> + Send + Sync>;
 type Test = Box<dyn Fn(&EditorContext) -> bool + Send + Sync>;
 
 pub struct Command {
@@ -154,7 +154,7 @@ impl Command {
         id: &'static str,
         label: &'static str,
         icon: Icon,
-        action: impl Fn(&mut EditorContext) -> Result<(), Refusal> + Send + Sync + 'static,
+        action: impl Fn(&mut EditorContext) -> Result<(), EditError> + Send + Sync + 'static,
     ) -> Self {
         Self {
             id: CommandId(id),
@@ -218,7 +218,7 @@ impl Command {
     }
 
     fn on_brushes(self) -> Self {
-        self.enabled(|ctx| ctx.document().has_selected_brushes())
+        self.enabled(|ctx| query::has_selected_brushes(ctx.document()))
     }
 
     fn checked(self, test: impl Fn(&EditorContext) -> bool + Send + Sync + 'static) -> Self {

@@ -1,7 +1,7 @@
 use egui::Key;
 use glam::{DVec3, Vec3};
 use lucide_icons::Icon;
-use transom_document::{Motion, Refusal, Side};
+use transom_document::{EditError, Motion, Side, ops, query};
 
 use super::{Command, Menu, PLAIN, SHIFT, leak, submenu};
 use crate::ui::context::EditorContext;
@@ -29,7 +29,7 @@ pub(super) fn menu() -> Menu {
     ];
     let mirror = |axis: usize| {
         let icon = if axis == 1 { Icon::FlipVertical2 } else { Icon::FlipHorizontal2 };
-        let action = move |ctx: &mut EditorContext| ctx.document_mut().mirror_selected(axis);
+        let action = move |ctx: &mut EditorContext| ctx.document_mut().transact(|tx| ops::mirror_selected(tx, axis));
         Command::fallible(id_along("mirror", axis), leak(format!("Mirror along {}", AXES[axis])), icon, action)
             .on_selection()
     };
@@ -40,7 +40,8 @@ pub(super) fn menu() -> Menu {
     ];
     let align = |axis: usize| {
         sides.map(|(side, word, icon)| {
-            let action = move |ctx: &mut EditorContext| ctx.document_mut().align_selected(axis, side);
+            let action =
+                move |ctx: &mut EditorContext| ctx.document_mut().transact(|tx| ops::align_selected(tx, axis, side));
             Command::fallible(
                 id_along(&format!("align_{word}"), axis),
                 leak(format!("Align {word} {}", AXES[axis])),
@@ -51,7 +52,8 @@ pub(super) fn menu() -> Menu {
         })
     };
     let distribute = |axis: usize| {
-        let action = move |ctx: &mut EditorContext| ctx.document_mut().distribute_selected(axis);
+        let action =
+            move |ctx: &mut EditorContext| ctx.document_mut().transact(|tx| ops::distribute_selected(tx, axis));
         Command::fallible(
             id_along("distribute", axis),
             leak(format!("Distribute along {}", AXES[axis])),
@@ -72,14 +74,14 @@ pub(super) fn menu() -> Menu {
                 .view_key(SHIFT, Key::R)
                 .on_selection(),
             Command::fallible("transform.drop_to_floor", "Drop to floor", Icon::ArrowDownToDot, |ctx| {
-                ctx.document_mut().drop_selected()
+                ctx.document_mut().transact(ops::drop_selected)
             })
             .view_key(PLAIN, Key::End)
             .on_selection(),
             Command::new("transform.reset_pivot", "Reset pivot", Icon::LocateOff, |ctx| {
-                ctx.document_mut().set_pivot(None)
+                ops::set_pivot(ctx.document_mut(), None)
             })
-            .enabled(|ctx| ctx.document().custom_pivot().is_some()),
+            .enabled(|ctx| query::custom_pivot(ctx.document()).is_some()),
         ],
         submenus.into_iter().flatten().collect(),
     ];
@@ -87,14 +89,14 @@ pub(super) fn menu() -> Menu {
 }
 
 /// Clockwise as an orthographic view shows it, and else as seen from above.
-fn quarter_turn(ctx: &mut EditorContext) -> Result<(), Refusal> {
-    let (Some(pivot), view) = (ctx.document().pivot(), ctx.view()) else { return Ok(()) };
+fn quarter_turn(ctx: &mut EditorContext) -> Result<(), EditError> {
+    let (Some(pivot), view) = (query::pivot(ctx.document()), ctx.view()) else { return Ok(()) };
     let axis = DVec3::AXES[if view.is_flat() { view.depth_axis() } else { 1 }];
-    ctx.document_mut().move_selected("Rotate", Motion::Turn { pivot, axis, degrees: -90.0 })
+    ctx.document_mut().transact(|tx| ops::move_selected(tx, "Rotate", Motion::Turn { pivot, axis, degrees: -90.0 }))
 }
 
 /// By one grid step, along the world axis nearest to a direction of the view.
-fn nudge(ctx: &mut EditorContext, direction: Vec3) -> Result<(), Refusal> {
+fn nudge(ctx: &mut EditorContext, direction: Vec3) -> Result<(), EditError> {
     let view = ctx.view();
     let right = view.camera.right();
     let right = Vec3::AXES[right.abs().max_position()] * right.signum();

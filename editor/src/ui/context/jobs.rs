@@ -5,23 +5,23 @@ use std::time::Duration;
 
 use egui::LayerId;
 use tracing::error;
-use transom_document::Refusal;
+use transom_document::EditError;
 use transom_jobs::{Cancelled, Job, JobError, Progress};
 
 use super::EditorContext;
 
-type Finish = Box<dyn FnOnce(&mut EditorContext) -> Result<(), Refusal> + Send>;
+type Finish = Box<dyn FnOnce(&mut EditorContext) -> Result<(), EditError> + Send>;
 type FailureHandler = Box<dyn FnOnce(&mut EditorContext, Failure)>;
 
 pub enum Failure {
     /// This has been logged already.
     Cancelled,
-    Refused(Refusal),
+    Refused(EditError),
 }
 
 pub struct ModalJob {
     pub title: String,
-    job: Job<Result<Finish, Refusal>>,
+    job: Job<Result<Finish, EditError>>,
     on_failure: Option<FailureHandler>,
 }
 
@@ -42,10 +42,10 @@ impl EditorContext {
         &mut self,
         title: &str,
         work: impl FnOnce(&Progress) -> Result<T, Box<dyn Error>> + Send + 'static,
-        finish: impl FnOnce(&mut Self, T) -> Result<(), Refusal> + Send + 'static,
+        finish: impl FnOnce(&mut Self, T) -> Result<(), EditError> + Send + 'static,
     ) {
         let job = Job::spawn("editor", |progress| {
-            let result = work(progress).map_err(|error| Refusal(error.to_string()))?;
+            let result = work(progress).map_err(|error| EditError::Custom(error.to_string()))?;
             Ok(Box::new(|ctx: &mut Self| finish(ctx, result)) as Finish)
         });
         self.job = Some(ModalJob { title: title.into(), job, on_failure: None });
@@ -53,7 +53,7 @@ impl EditorContext {
 
     /// Handles the failure of what has just been done: now if that was refused, or later if it started a job that
     /// fails. The innermost handler wins.
-    pub fn catch(&mut self, result: Result<(), Refusal>, handler: impl FnOnce(&mut Self, Failure) + 'static) {
+    pub fn catch(&mut self, result: Result<(), EditError>, handler: impl FnOnce(&mut Self, Failure) + 'static) {
         match (result, &mut self.job) {
             (Err(refusal), _) => handler(self, Failure::Refused(refusal)),
             (Ok(()), Some(job)) if job.on_failure.is_none() => job.on_failure = Some(Box::new(handler)),
@@ -80,7 +80,7 @@ impl EditorContext {
                 error!("{Cancelled}");
                 handler(self, Failure::Cancelled);
             }
-            Err(fault) => handler(self, Failure::Refused(Refusal(fault.to_string()))),
+            Err(fault) => handler(self, Failure::Refused(EditError::Custom(fault.to_string()))),
         }
         true
     }

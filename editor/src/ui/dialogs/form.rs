@@ -1,7 +1,7 @@
 //! Dialogs whose answer is acted on in an action, and which open again with the reason if that is refused.
 
 use egui::Ui;
-use transom_document::Refusal;
+use transom_document::EditError;
 
 use super::{buttons, closed_if, focused_field};
 use crate::ui::context::{Dialog, DialogState, EditorContext, Failure};
@@ -15,10 +15,10 @@ pub trait Form: Sized + 'static {
     /// Once it is answered, whether it was accepted.
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) -> Option<bool>;
 
-    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), Refusal>;
+    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), EditError>;
 
     /// Where it keeps the reason that it shows.
-    fn refusal(&mut self) -> &mut Option<Refusal>;
+    fn refusal(&mut self) -> &mut Option<EditError>;
 
     fn into_dialog(self) -> Dialog {
         let (title, mut open) = (self.title(), Some(self));
@@ -43,9 +43,9 @@ pub trait Form: Sized + 'static {
 }
 
 /// The reason for a refusal, if there was one, over the verb and Cancel.
-pub fn answer(ui: &mut Ui, verb: &str, refusal: Option<&Refusal>) -> Option<bool> {
+pub fn answer(ui: &mut Ui, verb: &str, refusal: Option<&EditError>) -> Option<bool> {
     if let Some(refusal) = refusal {
-        ui.colored_label(theme::WARNING, &refusal.0);
+        ui.colored_label(theme::WARNING, refusal.to_string());
     }
     buttons(ui, &[verb, "Cancel"]).map(|chosen| chosen == 0)
 }
@@ -56,7 +56,7 @@ struct Prompt<F> {
     words: [&'static str; 3],
     text: String,
     accept: F,
-    refusal: Option<Refusal>,
+    refusal: Option<EditError>,
 }
 
 /// Asks for a line of text.
@@ -64,12 +64,12 @@ pub fn prompt(
     title: &'static str,
     words: [&'static str; 3],
     text: String,
-    accept: impl Fn(&mut EditorContext, &str) -> Result<(), Refusal> + 'static,
+    accept: impl Fn(&mut EditorContext, &str) -> Result<(), EditError> + 'static,
 ) -> Dialog {
     Prompt { title, words, text, accept, refusal: None }.into_dialog()
 }
 
-impl<F: Fn(&mut EditorContext, &str) -> Result<(), Refusal> + 'static> Form for Prompt<F> {
+impl<F: Fn(&mut EditorContext, &str) -> Result<(), EditError> + 'static> Form for Prompt<F> {
     const WIDTH: f32 = 420.0;
 
     fn title(&self) -> &'static str {
@@ -84,11 +84,11 @@ impl<F: Fn(&mut EditorContext, &str) -> Result<(), Refusal> + 'static> Form for 
         answer(ui, verb, self.refusal.as_ref())
     }
 
-    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), Refusal> {
+    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), EditError> {
         (self.accept)(ctx, &self.text)
     }
 
-    fn refusal(&mut self) -> &mut Option<Refusal> {
+    fn refusal(&mut self) -> &mut Option<EditError> {
         &mut self.refusal
     }
 }

@@ -4,7 +4,7 @@ mod form;
 
 use egui::{Align, Id, Layout, Margin, Modal, Ui};
 use tracing::error;
-use transom_document::Refusal;
+use transom_document::EditError;
 
 pub use self::form::{Form, answer, prompt};
 use crate::ui::context::{Dialog, DialogState, EditorContext, Failure};
@@ -87,7 +87,7 @@ pub fn alert(title: &'static str, message: String) -> Dialog {
 }
 
 /// For work whose failure must not be missed. See [`EditorContext::catch`].
-pub fn alert_on_failure(ctx: &mut EditorContext, title: &'static str, result: Result<(), Refusal>) {
+pub fn alert_on_failure(ctx: &mut EditorContext, title: &'static str, result: Result<(), EditError>) {
     ctx.catch(result, move |ctx, failure| alert_failure(ctx, title, failure));
 }
 

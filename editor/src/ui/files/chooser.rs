@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use egui::Ui;
 use lucide_icons::Icon;
 use tracing::info;
-use transom_document::{Refusal, absolute, with_level_ending};
+use transom_document::{EditError, absolute, ops, with_level_ending};
 use transom_formats::{AssetKind, AssetPath, AssetRef, Id, class_file, heightmap, model, replay, texture};
 
 use super::opening::{Leave, leave};
@@ -52,17 +52,17 @@ impl Purpose {
         }
     }
 
-    fn carry_out(&self, ctx: &mut EditorContext, path: PathBuf) -> Result<(), Refusal> {
+    fn carry_out(&self, ctx: &mut EditorContext, path: PathBuf) -> Result<(), EditError> {
         if self.imports() {
             ctx.preferences.import_folder = absolute(&path).parent().map(Path::to_owned);
         }
         match self {
             // It is not asked about as a file that exists, so it needs the questions of an ordinary save.
-            Self::Save(then) if ctx.document().path() == Some(&path) => saving::save(ctx, then.clone()),
+            Self::Save(then) if ctx.document().file().path() == Some(&path) => saving::save(ctx, then.clone()),
             Self::Save(then) => saving::save_to(ctx, path, then.clone())?,
             Self::Export(choice) => exporting::export(ctx, choice.clone(), path, true),
             Self::AddClasses => {
-                let [added, replaced] = ctx.document_mut().add_classes(&path)?;
+                let [added, replaced] = ctx.document_mut().transact(|tx| ops::add_classes(tx, &path))?;
                 let replaced = if replaced == 0 { String::new() } else { format!(", and updated {replaced}") };
                 let added = widgets::counted(added, "class", "classes");
                 info!("Added {added} under {}{replaced}", class_file::GROUP);
@@ -71,21 +71,21 @@ impl Purpose {
             Self::SaveReplay => exporting::save_replay(ctx, &path)?,
             Self::ImportHeights(id) => {
                 let range @ [black, white] = ctx.tools.options.painting.height_range;
-                ctx.document_mut().import_heights(*id, &path, range)?;
+                ctx.document_mut().transact(|tx| ops::import_heights(tx, *id, &path, range))?;
                 // The ground may have risen over the camera.
-                if let Some(bounds) = ctx.document().bounds_of([*id]) {
+                if let Some(bounds) = ctx.document().shapes().bounds_of([*id]) {
                     camera::frame(ctx, bounds);
                 }
                 info!("Imported heights from {black} to {white} m");
             }
             Self::ExportHeights(id) => {
-                let range @ [black, white] = ctx.document().export_heights(*id, &path)?;
+                let range @ [black, white] = ops::export_heights(ctx.document(), *id, &path)?;
                 ctx.tools.options.painting.height_range = range;
                 info!("Wrote {}: black is {black} m, and white {white} m", path.display());
             }
             Self::FillMask => {
                 let ticked = ctx.tools.options.painting.ticked(ctx.document());
-                ctx.document_mut().fill_from_mask(&ticked, &path)?
+                ctx.document_mut().transact(|tx| ops::fill_from_mask(tx, &ticked, &path))?
             }
             Self::SaveModel(model) => exporting::save_model(ctx, model, path),
             Self::ExportMap => exporting::export_map(ctx, path)?,
@@ -116,7 +116,7 @@ impl Purpose {
 struct Chooser {
     purpose: Purpose,
     text: String,
-    refusal: Option<Refusal>,
+    refusal: Option<EditError>,
     /// The existing file that the designer has been warned about.
     warned: Option<PathBuf>,
     /// The system's dialog has given nothing. It may have been cancelled, or there may be none.
@@ -132,22 +132,23 @@ fn home() -> PathBuf {
 }
 
 pub fn ask_for_path(ctx: &EditorContext, purpose: Purpose) {
-    let known = ctx.document().path().or(ctx.preferences.recent.first().map(PathBuf::as_path)).and_then(Path::parent);
+    let known =
+        ctx.document().file().path().or(ctx.preferences.recent.first().map(PathBuf::as_path)).and_then(Path::parent);
     let last = if purpose.imports() { ctx.preferences.import_folder.as_deref() } else { None };
     let folder = last.into_iter().chain(known).find(|folder| folder.is_dir()).map_or_else(home, Path::to_owned);
     let suggestion = match purpose {
         // A level's folder is searched for assets, so the home folder makes a poor one.
         Purpose::Save(_) if folder == home() => {
-            with_level_ending(&folder.join("Transom levels").join(ctx.document().name()))
+            with_level_ending(&folder.join("Transom levels").join(ctx.document().file().name()))
         }
-        Purpose::Save(_) => with_level_ending(&folder.join(ctx.document().name())),
+        Purpose::Save(_) => with_level_ending(&folder.join(ctx.document().file().name())),
         Purpose::Export(ref choice) => {
             let last = ctx.level.last_pack.as_ref().map(|last| last.path.with_extension(choice.format.extension()));
-            last.unwrap_or(folder.join(format!("{}.{}", ctx.document().name(), choice.format.extension())))
+            last.unwrap_or(folder.join(format!("{}.{}", ctx.document().file().name(), choice.format.extension())))
         }
-        Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", ctx.document().name())),
+        Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", ctx.document().file().name())),
         Purpose::SaveReplay => folder.join(format!("solution{}", replay::ENDING)),
-        Purpose::ExportMap => folder.join(format!("{}.map", ctx.document().name())),
+        Purpose::ExportMap => folder.join(format!("{}.map", ctx.document().file().name())),
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
     };
@@ -188,12 +189,12 @@ impl Form for Chooser {
         answer(ui, verb, self.refusal.as_ref()).or(accepted.then_some(true))
     }
 
-    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), Refusal> {
+    fn accept(&mut self, ctx: &mut EditorContext) -> Result<(), EditError> {
         let path = self.chosen(ctx)?;
         self.purpose.carry_out(ctx, path)
     }
 
-    fn refusal(&mut self) -> &mut Option<Refusal> {
+    fn refusal(&mut self) -> &mut Option<EditError> {
         &mut self.refusal
     }
 }
@@ -246,12 +247,12 @@ impl Chooser {
     }
 
     /// What is typed, with its ending. A file that exists is refused once.
-    fn chosen(&mut self, ctx: &EditorContext) -> Result<PathBuf, Refusal> {
+    fn chosen(&mut self, ctx: &EditorContext) -> Result<PathBuf, EditError> {
         let typed = self.typed();
         let names_folder = typed.is_dir() || self.text.trim().is_empty() || self.text.ends_with(['/', MAIN_SEPARATOR]);
         let path = match self.purpose {
             Purpose::AddRoot => typed,
-            _ if names_folder => return Err(Refusal("That is a folder; add the name of a file.".into())),
+            _ if names_folder => return Err(EditError::Custom("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::SaveReplay if !typed.to_string_lossy().to_lowercase().ends_with(replay::ENDING) => {
                 typed.with_added_extension(&replay::ENDING[1..])
@@ -263,7 +264,7 @@ impl Chooser {
             Purpose::ExportHeights(_) if !has_ending(&typed, &["png"]) => typed.with_added_extension("png"),
             Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
             Purpose::Open | Purpose::Import if !typed.exists() => {
-                return Err(Refusal(format!("{} does not exist.", typed.display())));
+                return Err(EditError::Custom(format!("{} does not exist.", typed.display())));
             }
             _ => typed,
         };
@@ -276,12 +277,12 @@ impl Chooser {
             purpose if purpose.writes() => Inputs::of(ctx.document()).check(&path)?,
             _ => {}
         }
-        let is_own = [ctx.document().path(), ctx.level.last_pack.as_ref().map(|last| last.path.as_path())]
+        let is_own = [ctx.document().file().path(), ctx.level.last_pack.as_ref().map(|last| last.path.as_path())]
             .contains(&Some(&path));
         if self.warned.take().as_ref() != Some(&path) && self.purpose.writes() && path.exists() && !is_own {
             let message = format!("{} exists already. Replace it?", path.display());
             self.warned = Some(path);
-            return Err(Refusal(message));
+            return Err(EditError::Custom(message));
         }
         Ok(path)
     }

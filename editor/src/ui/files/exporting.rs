@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use egui::Ui;
 use lucide_icons::Icon;
 use tracing::info;
-use transom_document::{Document, Refusal, level_name, with_level_ending};
+use transom_document::{Document, EditError, level_name, storage, with_level_ending};
 use transom_formats::replay::Replay;
 use transom_formats::{AssetPath, Problem, Severity, write_file};
 use transom_jobs::{Job, Progress, drop_in_background};
@@ -26,21 +26,22 @@ struct Sibling {
     name: String,
     is_ticked: bool,
     /// Started when it is first ticked.
-    check: Option<Job<Result<Vec<Problem>, Refusal>>>,
+    check: Option<Job<Result<Vec<Problem>, EditError>>>,
     problems: Vec<Problem>,
 }
 
 /// Opens a sibling on any thread.
-fn sibling_opener(document: &Document, name: &str) -> impl FnOnce() -> Result<Document, Refusal> + use<> {
-    let file = document.sibling_level(name).ok_or_else(|| Refusal(format!("The level {name} is gone")));
-    let environment = document.environment().clone();
-    move || Ok(Document::open(&file?, &environment)?)
+fn sibling_opener(document: &Document, name: &str) -> impl FnOnce() -> Result<Document, EditError> + use<> {
+    let file =
+        document.file().sibling_level(name).ok_or_else(|| EditError::Custom(format!("The level {name} is gone")));
+    let environment = document.environment.clone();
+    move || Ok(storage::open(&file?, &environment)?)
 }
 
 impl Sibling {
     fn update_problems(&mut self, ctx: &EditorContext) {
         let check = self.check.get_or_insert_with(|| {
-            let (open, exported) = (sibling_opener(ctx.document(), &self.name), [ctx.document().name()]);
+            let (open, exported) = (sibling_opener(ctx.document(), &self.name), [ctx.document().file().name()]);
             Job::spawn("check level", move |_| {
                 let level = open()?;
                 let sieve = Sieve::new(&level, Format::Pack, &exported);
@@ -65,11 +66,11 @@ impl Sibling {
 
 pub fn export_dialog(ctx: &EditorContext, mut format: Format) -> Dialog {
     let (document, last) = (ctx.document(), ctx.level.last_pack.as_ref().map(|last| &last.choice));
-    let files = std::fs::read_dir(document.project()).into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = std::fs::read_dir(document.file().project()).into_iter().flatten().flatten().map(|entry| entry.path());
     let names = files
         .filter(|file| with_level_ending(file) == *file)
         .map(|file| level_name(&file))
-        .filter(|name| *name != document.name());
+        .filter(|name| *name != document.file().name());
     let sibling = |name: String| Sibling {
         is_ticked: last.is_some_and(|choice| choice.others.contains(&name)),
         name,
@@ -86,7 +87,10 @@ pub fn export_dialog(ctx: &EditorContext, mut format: Format) -> Dialog {
                 .on_hover_text("One level, for Blender, Godot or Bevy.");
         });
         widgets::heading(ui, "Levels");
-        ui.add_enabled(false, egui::Checkbox::new(&mut true, format!("{}, as it is now", ctx.document().name())));
+        ui.add_enabled(
+            false,
+            egui::Checkbox::new(&mut true, format!("{}, as it is now", ctx.document().file().name())),
+        );
         let (mut problems, offered) = (Vec::new(), if format == Format::Pack { &mut siblings[..] } else { &mut [] });
         egui::ScrollArea::vertical().id_salt("levels").max_height(110.0).show(ui, |ui| {
             for sibling in &mut *offered {
@@ -100,7 +104,7 @@ pub fn export_dialog(ctx: &EditorContext, mut format: Format) -> Dialog {
                 }
             }
         });
-        let sieve = Sieve::new(ctx.document(), format, &[ctx.document().name()]);
+        let sieve = Sieve::new(ctx.document(), format, &[ctx.document().file().name()]);
         let own = ctx.level.problems.iter().cloned().enumerate();
         problems.splice(..0, own.filter_map(|(index, problem)| Some((Some(index), sieve.judge(problem)?))));
         problems.sort_by_key(|(_, problem)| problem.severity);
@@ -171,8 +175,8 @@ pub fn export_again(ctx: &mut EditorContext) {
 pub fn export(ctx: &mut EditorContext, choice: ExportChoice, path: PathBuf, shows_report: bool) {
     let (document, is_pack) = (ctx.document(), choice.format == Format::Pack);
     let exits = if is_pack { shipping::exits(document) } else { Vec::new() };
-    let led_to = exits.into_iter().map(|(_, name)| name).filter(|name| document.sibling_level(name).is_some());
-    let mut known = BTreeSet::from([document.name()]);
+    let led_to = exits.into_iter().map(|(_, name)| name).filter(|name| document.file().sibling_level(name).is_some());
+    let mut known = BTreeSet::from([document.file().name()]);
     let names = choice.others.iter().cloned().chain(led_to).filter(|name| known.insert(name.clone()));
     let openers = Vec::from_iter(names.map(|name| sibling_opener(document, &name)));
     let open_others = move |progress: &Progress| {
@@ -219,7 +223,7 @@ fn write_export(ctx: &mut EditorContext, exporter: Exporter, choice: ExportChoic
     });
 }
 
-pub fn export_map(ctx: &mut EditorContext, path: PathBuf) -> Result<(), Refusal> {
+pub fn export_map(ctx: &mut EditorContext, path: PathBuf) -> Result<(), EditError> {
     let exporter = MapExporter::new(ctx.document(), &path)?;
     ctx.start_job(
         "Exporting",
@@ -243,12 +247,12 @@ pub fn save_model(ctx: &mut EditorContext, model: &AssetPath, path: PathBuf) {
 }
 
 /// Of the last run.
-pub fn replay(ctx: &EditorContext) -> Result<&Replay, Refusal> {
+pub fn replay(ctx: &EditorContext) -> Result<&Replay, EditError> {
     let recording = ctx.session().run().ok_or("Play the level first")?.recording();
-    recording.map_err(|reason| Refusal(format!("A replay would not repeat the last run, because {reason}")))
+    recording.map_err(|reason| EditError::Custom(format!("A replay would not repeat the last run, because {reason}")))
 }
 
-pub fn save_replay(ctx: &EditorContext, path: &Path) -> Result<(), Refusal> {
+pub fn save_replay(ctx: &EditorContext, path: &Path) -> Result<(), EditError> {
     write_file(path, &replay(ctx)?.write())?;
     info!("Saved {}. Repeat it with: transom simulate LEVEL --replay FILE", path.display());
     Ok(())

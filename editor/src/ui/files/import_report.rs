@@ -1,6 +1,6 @@
 //! How the import of a map went.
 
-use transom_document::import::MapSummary;
+use transom_interop::MapSummary;
 
 use super::chooser::{Purpose, ask_for_path};
 use crate::ui::context::Dialog;

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tracing::{error, info};
-use transom_document::import::LoneAsset;
 use transom_document::tools::Tool;
-use transom_document::{Document, Placeable, Refusal};
+use transom_document::{Document, EditError, Placeable, ops, query};
 use transom_formats::wad::WadFile;
 use transom_formats::{AssetKind, AssetPath};
+use transom_interop::LoneAsset;
 
 use super::chooser::has_ending;
 use super::opening::{Leave, leave};
@@ -29,12 +29,12 @@ pub fn receive_file(ctx: &mut EditorContext, path: &Path) {
     alert_on_failure(ctx, "Cannot import", result);
 }
 
-fn import(ctx: &mut EditorContext, path: &Path) -> Result<(), Refusal> {
+fn import(ctx: &mut EditorContext, path: &Path) -> Result<(), EditError> {
     if path.is_dir() || WadFile::is_named_by(path) {
         add_root(ctx, path)
     } else if has_ending(path, &["green"]) {
         import_green(ctx.document_mut(), path)
-    } else if let Some(asset) = ctx.document().asset_path_of(path) {
+    } else if let Some(asset) = query::asset_path_of(ctx.document(), path) {
         adopt(ctx, &asset)
     } else {
         let (file, environment) = (path.to_owned(), ctx.setup.environment.clone());
@@ -43,15 +43,15 @@ fn import(ctx: &mut EditorContext, path: &Path) -> Result<(), Refusal> {
     }
 }
 
-fn import_green(document: &mut Document, file: &Path) -> Result<(), Refusal> {
-    let (count, missing) = document.import_green(file)?;
+fn import_green(document: &mut Document, file: &Path) -> Result<(), EditError> {
+    let (count, missing) = document.transact(|tx| ops::import_green(tx, file))?;
     let stand_ins: String = missing.iter().map(|model| format!("; {model} is missing and has a stand-in")).collect();
     info!("Imported {}{stand_ins}", counted(count, "plant", "plants"));
     Ok(())
 }
 
-pub fn add_root(ctx: &mut EditorContext, folder: &Path) -> Result<(), Refusal> {
-    ctx.document_mut().add_root(folder)?;
+pub fn add_root(ctx: &mut EditorContext, folder: &Path) -> Result<(), EditError> {
+    ctx.document_mut().transact(|tx| ops::add_root(tx, folder))?;
     let still = match ctx.level.missing_assets() {
         0 => String::new(),
         count => format!("; {} still missing", counted(count, "asset is", "assets are")),
@@ -63,11 +63,11 @@ pub fn add_root(ctx: &mut EditorContext, folder: &Path) -> Result<(), Refusal> {
 
 /// Shows a new asset in its panel, and places it if it can stand in a level. The foliage tool takes a model for a
 /// species.
-fn adopt(ctx: &mut EditorContext, asset: &AssetPath) -> Result<(), Refusal> {
+fn adopt(ctx: &mut EditorContext, asset: &AssetPath) -> Result<(), EditError> {
     ctx.show_asset(asset);
     match AssetKind::of(asset) {
         Some(AssetKind::Model) if ctx.tools.options.tool == Tool::Foliage => {
-            ctx.document_mut().add_species(asset).map(drop)
+            ctx.document_mut().transact(|tx| ops::add_species(tx, asset)).map(drop)
         }
         Some(kind) if kind.is_placeable() => placing::place(ctx, &Placeable::Asset(asset.clone())),
         _ => Ok(()),
@@ -75,8 +75,8 @@ fn adopt(ctx: &mut EditorContext, asset: &AssetPath) -> Result<(), Refusal> {
 }
 
 /// For a file from outside every root. Several dropped at once are asked about in turn.
-fn offer_copy(ctx: &mut EditorContext, lone: LoneAsset) -> Result<(), Refusal> {
-    let destinations = Vec::from_iter(ctx.document().files_to_copy(&lone)?.iter().map(AssetPath::to_string));
+fn offer_copy(ctx: &mut EditorContext, lone: LoneAsset) -> Result<(), EditError> {
+    let destinations = Vec::from_iter(ops::files_to_copy(ctx.document(), &lone)?.iter().map(AssetPath::to_string));
     let lone = Arc::new(lone);
     let dialog = Dialog::new("Copy into the project?", 500.0, move |ctx, ui| {
         let outcome = match destinations.len() {
@@ -99,35 +99,37 @@ fn offer_copy(ctx: &mut EditorContext, lone: LoneAsset) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn copy(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), Refusal> {
-    let path = ctx.document_mut().copy_in(lone)?;
+fn copy(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), EditError> {
+    let path = ctx.document_mut().transact(|tx| ops::copy_in(tx, lone))?;
     info!("Copied {path} into the project");
     adopt(ctx, &path)
 }
 
-fn link(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), Refusal> {
+fn link(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), EditError> {
     let known = ctx.document().assets().folders();
     lone.roots.iter().filter(|root| !known.contains(root)).try_for_each(|root| add_root(ctx, root))?;
-    let path = ctx.document().asset_path_of(&lone.roots[0].join(lone.asset.path.as_str()));
+    let path = query::asset_path_of(ctx.document(), &lone.roots[0].join(lone.asset.path.as_str()));
     adopt(
         ctx,
         &path.ok_or_else(|| {
-            Refusal(format!("Another asset root has a {} of its own, which hides this one", lone.asset.path))
+            EditError::Custom(format!("Another asset root has a {} of its own, which hides this one", lone.asset.path))
         })?,
     )
 }
 
 /// Like another, or plain.
-pub fn new_material(ctx: &mut EditorContext, like: Option<&AssetPath>) -> Result<AssetPath, Refusal> {
-    let path = ctx.document_mut().new_material(like)?;
+pub fn new_material(ctx: &mut EditorContext, like: Option<&AssetPath>) -> Result<AssetPath, EditError> {
+    let path = ctx.document_mut().transact(|tx| ops::new_material(tx, like))?;
     ctx.tools.options.material = path.clone();
     ctx.show_asset(&path);
     ctx.reveal(PanelId::Material);
     Ok(path)
 }
 
-pub fn new_script(ctx: &mut EditorContext) -> Result<(), Refusal> {
-    let path = ctx.document_mut().create_asset(&"effects/new.aur".into(), transom_starter::NEW_SCRIPT.as_bytes())?;
+pub fn new_script(ctx: &mut EditorContext) -> Result<(), EditError> {
+    let path = ctx
+        .document_mut()
+        .transact(|tx| ops::create_asset(tx, &"effects/new.aur".into(), transom_starter::NEW_SCRIPT.as_bytes()))?;
     info!("Made {path}. Drag it into the level; right-click it to rename it.");
     ctx.show_asset(&path);
     ctx.show_in(PanelId::Particles, PanelMessage::ChooseScript(path));
@@ -137,16 +139,21 @@ pub fn new_script(ctx: &mut EditorContext) -> Result<(), Refusal> {
 /// A built-in asset is first copied into the project.
 pub fn open_externally(ctx: &EditorContext, asset: AssetPath) {
     ctx.edit(move |document| {
-        let (location, extension) = (document.editable_location(&asset)?, asset.extension());
+        let (location, extension) = (ops::editable_location(document, &asset)?, asset.extension());
         info!("Opening {}", location.display());
         open::that_detached(&location).map_err(|_| {
-            Refusal(format!("The system has no program for .{extension} files. Open {} yourself.", location.display()))
+            EditError::Custom(format!(
+                "The system has no program for .{extension} files. Open {} yourself.",
+                location.display()
+            ))
         })
     });
 }
 
 pub fn reload_assets(document: &mut Document) {
-    for asset in document.reload_assets().iter().filter(|asset| document.used_assets().contains_key(asset)) {
+    for asset in
+        document.reload_assets().iter().filter(|asset| document.indexes().usage.used_assets().contains_key(asset))
+    {
         match &document.assets().report(asset).failure {
             Some(failure) => error!("{}", failure.message),
             None => info!("Reloaded {}", asset.path),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use egui::ViewportCommand;
 use tracing::{error, info};
-use transom_document::import::MapSummary;
-use transom_document::{Document, Refusal};
+use transom_document::{Document, EditError, ops, storage};
 use transom_formats::Level;
+use transom_interop::MapSummary;
 use transom_jobs::{Progress, drop_in_background};
 use transom_starter::Template;
 
@@ -64,7 +64,7 @@ pub fn discard_asset_edits(home: &Path, document: &mut Document) -> Vec<String> 
         // Discarding was asked for, with or without one.
         backups::keep(home, file).ok();
     }
-    document.discard_asset_edits()
+    ops::discard_asset_edits(&mut document.transaction())
 }
 
 pub fn report_undiscarded(doubts: Vec<String>) {
@@ -92,9 +92,9 @@ fn go_to(ctx: &mut EditorContext, target: Leave, doubts: Vec<String>) {
     let request = OpenRequest {
         target: target.clone(),
         setup: ctx.setup.clone(),
-        project: document.project().to_owned(),
-        file: document.path().map(Path::to_owned),
-        stamp: document.stamp(),
+        project: document.file().project().to_owned(),
+        file: document.file().path().map(Path::to_owned),
+        stamp: document.file().stamp(),
     };
     let (home, reading) = (ctx.home.clone(), format!("Reading {name}…"));
     let open = move |progress: &Progress| {
@@ -145,23 +145,26 @@ impl OpenRequest {
     }
 
     /// `scratch` is the project of an untitled level. A map comes with how its import went.
-    fn read(&self, scratch: &Path) -> Result<(Document, Option<MapSummary>), Refusal> {
+    fn read(&self, scratch: &Path) -> Result<(Document, Option<MapSummary>), EditError> {
         let (setup, environment) = (&self.setup, &self.setup.environment);
         let document = match &self.target {
             Leave::New(template) => Document::new(template.level(), scratch, environment),
             Leave::Open(file) => match FileKind::of(file) {
-                FileKind::Level => Document::open(file, environment)?,
+                FileKind::Level => storage::open(file, environment)?,
                 FileKind::Map => return setup.import_map(file, scratch).map(|(map, summary)| (map, Some(summary))),
                 FileKind::Asset => setup.import(file, None, scratch)?,
                 FileKind::Pack => {
                     let file = file.display();
-                    return Err(Refusal(format!("{file}: a pack cannot be edited; play it with transom-play")));
+                    return Err(EditError::Custom(format!(
+                        "{file}: a pack cannot be edited; play it with transom-play"
+                    )));
                 }
             },
             Leave::Restore(backup) => {
                 let file = self.file.as_ref().ok_or("The level has no file")?;
-                let level = Document::read_level(backup, &self.project)?.0;
-                let mut restored = Document::new(level, &self.project, environment).belonging_at(file, self.stamp);
+                let level = storage::read_level(backup, &self.project)?.0;
+                let mut restored =
+                    storage::belonging_at(Document::new(level, &self.project, environment), file, self.stamp);
                 restored.mark_unsaved();
                 restored
             }
@@ -174,11 +177,11 @@ impl OpenRequest {
 fn switch_to(ctx: &mut EditorContext, level: OpenLevel) {
     camera::remember(ctx);
     ctx.tools.choose(ctx.tools.options.tool);
-    ctx.tools.options.lookout = None;
+    ctx.tools.options.sight_marker = None;
     let document = &level.session.document;
-    if let Some(path) = document.path() {
+    if let Some(path) = document.file().path() {
         ctx.preferences.remember(path);
-        backups::follow(&ctx.home, path, document.stamp());
+        backups::follow(&ctx.home, path, document.file().stamp());
         info!("{} {}", if document.is_unsaved() { "Recovered work on" } else { "Opened" }, path.display());
     }
     let mut left = std::mem::replace(&mut ctx.level, level);
@@ -190,7 +193,7 @@ fn switch_to(ctx: &mut EditorContext, level: OpenLevel) {
     ctx.show_in(PanelId::Viewport, PanelMessage::LevelOpened);
     camera::choose_first_view(ctx);
     if has_rival(ctx) {
-        let name = ctx.document().name();
+        let name = ctx.document().file().name();
         let message = format!("{name} is open in another Transom too. You will be asked before you save over it.");
         ctx.queue_dialog(dialogs::alert("Open twice", message));
     }

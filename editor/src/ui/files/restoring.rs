@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use egui::{Align, Layout, Ui};
 use lucide_icons::Icon;
 use tracing::info;
+use transom_document::query;
 
 use super::opening::{Leave, discard_asset_edits, leave, report_undiscarded};
 use crate::backups::{self, Backup};
@@ -63,12 +64,12 @@ fn discard_abandoned(ctx: &mut EditorContext, mut work: WorkFolder) {
     let read = move |_: &_| Ok(abandoned.recover(&environment).ok());
     ctx.start_job("Discard", read, move |ctx, document| {
         // A level that has been saved since may rely on the assets as they are now.
-        if let Some(mut document) = document.filter(|document| !document.is_changed_on_disk()) {
+        if let Some(mut document) = document.filter(|document| !document.file().is_changed_on_disk()) {
             report_undiscarded(discard_asset_edits(&ctx.home, &mut document));
             ctx.document_mut().reload_assets();
             // Taking a renaming back rewrites the level's file.
-            if let Some(path) = ctx.document().path().filter(|path| Some(*path) == document.path())
-                && ctx.document().is_changed_on_disk()
+            if let Some(path) = ctx.document().file().path().filter(|path| Some(*path) == document.file().path())
+                && ctx.document().file().is_changed_on_disk()
             {
                 leave(ctx, Leave::Open(path.to_owned()));
             }
@@ -88,8 +89,8 @@ fn age(time: Option<SystemTime>) -> String {
 }
 
 pub fn restore_dialog(ctx: &EditorContext) -> Dialog {
-    let all = ctx.document().path().map(|path| backups::list(&ctx.home, path)).unwrap_or_default();
-    let assets = backups::list_assets(&ctx.home, &ctx.document().roots());
+    let all = ctx.document().file().path().map(|path| backups::list(&ctx.home, path)).unwrap_or_default();
+    let assets = backups::list_assets(&ctx.home, &query::asset_roots(ctx.document()));
     Dialog::new("Restore a backup", 460.0, move |ctx, ui| {
         ui.weak(match all.is_empty() {
             true => "The level has none yet. Each save keeps what its file held before.",
@@ -110,7 +111,7 @@ pub fn restore_dialog(ctx: &EditorContext) -> Dialog {
                 let area = egui::ScrollArea::vertical().id_salt("assets").min_scrolled_height(0.0);
                 widgets::list(ui, area, assets.len(), |ui, index| {
                     let (file, backup) = &assets[index];
-                    let name = file.strip_prefix(ctx.document().project()).unwrap_or(file);
+                    let name = file.strip_prefix(ctx.document().file().project()).unwrap_or(file);
                     if backup_row(ui, &name.display().to_string(), backup) {
                         restore_asset(ctx, file, backup);
                         is_chosen = true;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::Ui;
 use tracing::{error, info};
-use transom_document::Refusal;
+use transom_document::{EditError, ops, storage};
 use transom_jobs::Progress;
 
 use super::chooser::{Purpose, ask_for_path};
@@ -15,15 +15,15 @@ use crate::ui::dialogs::{alert_on_failure, buttons, closed_if, some_lines};
 
 /// Whether another running editor has the level open.
 pub fn has_rival(ctx: &EditorContext) -> bool {
-    ctx.document().path().is_some_and(|path| ctx.level.work.has_rival(&ctx.home, path))
+    ctx.document().file().path().is_some_and(|path| ctx.level.work.has_rival(&ctx.home, path))
 }
 
 /// Asks for a file if the level has none, and before overwriting another's work. Goes on to `then` once it is saved.
 pub fn save(ctx: &mut EditorContext, then: Option<Leave>) {
-    let Some(path) = ctx.document().path().map(Path::to_owned) else {
+    let Some(path) = ctx.document().file().path().map(Path::to_owned) else {
         return ask_for_path(ctx, Purpose::Save(then));
     };
-    if ctx.document().is_changed_on_disk() {
+    if ctx.document().file().is_changed_on_disk() {
         ctx.open_dialog(overwrite_dialog(path, "has been changed on disk since it was opened or saved here", then));
     } else if !ctx.level.knows_of_rival && has_rival(ctx) {
         ctx.open_dialog(overwrite_dialog(path, "is open in another Transom too", then));
@@ -38,9 +38,9 @@ fn overwrite(ctx: &mut EditorContext, path: PathBuf, then: Option<Leave>) {
     alert_on_failure(ctx, "Not saved", result);
 }
 
-pub fn save_to(ctx: &mut EditorContext, path: PathBuf, then: Option<Leave>) -> Result<(), Refusal> {
-    ctx.document_mut().save_drafts()?;
-    let pending = ctx.document_mut().begin_save(&path)?;
+pub fn save_to(ctx: &mut EditorContext, path: PathBuf, then: Option<Leave>) -> Result<(), EditError> {
+    ops::save_drafts(ctx.document_mut())?;
+    let pending = storage::begin_save(ctx.document_mut(), &path)?;
     let (home, scratch) = (ctx.home.clone(), ctx.level.work.project());
     let (originals, file) = (ctx.document().asset_edits().originals(), path.clone());
     let write = move |progress: &Progress| {
@@ -55,9 +55,9 @@ pub fn save_to(ctx: &mut EditorContext, path: PathBuf, then: Option<Leave>) -> R
         Ok(pending.write(|| progress.commit().map_err(std::io::Error::other))?)
     };
     ctx.start_job("Save", write, move |ctx, written| {
-        ctx.document_mut().finish_save(written);
-        let saved = ctx.document().path().unwrap_or(&path).to_owned();
-        backups::follow(&ctx.home, &saved, ctx.document().stamp());
+        storage::finish_save(ctx.document_mut(), written);
+        let saved = ctx.document().file().path().unwrap_or(&path).to_owned();
+        backups::follow(&ctx.home, &saved, ctx.document().file().stamp());
         info!("Saved {}", saved.display());
         ctx.preferences.remember(&saved);
         if let Some(target) = then {
@@ -70,7 +70,7 @@ pub fn save_to(ctx: &mut EditorContext, path: PathBuf, then: Option<Leave>) -> R
 
 pub fn unsaved_dialog(target: Leave) -> Dialog {
     Dialog::new("Save your changes?", 400.0, move |ctx, ui| {
-        ui.label(format!("{} has changes that are not saved.", ctx.document().name()));
+        ui.label(format!("{} has changes that are not saved.", ctx.document().file().name()));
         edited_assets(ctx, ui, "Discarding them also takes back what was done to these files:");
         let (chosen, target) = (buttons(ui, &["Save changes", "Cancel", "Discard changes"]), target.clone());
         match chosen {

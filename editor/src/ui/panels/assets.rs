@@ -7,7 +7,7 @@ use egui::text::LayoutJob;
 use egui::{Align, Color32, Layout, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
 use lucide_icons::Icon;
 use tracing::info;
-use transom_document::Placeable;
+use transom_document::{Placeable, ops};
 use transom_formats::{AssetKind, AssetPath};
 
 use super::Panel;
@@ -192,7 +192,7 @@ fn menu(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath, kind: AssetKind) {
     if widgets::button(ui, Icon::CopyPlus, "Duplicate file").clicked() {
         let path = path.clone();
         ctx.queue(move |ctx| {
-            let copy = ctx.document_mut().duplicate_asset(&path)?;
+            let copy = ctx.document_mut().transact(|tx| ops::duplicate_asset(tx, &path))?;
             info!("Made {copy}");
             ctx.show_asset(&copy);
             Ok(())

@@ -2,6 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
+use transom_document::query;
 use transom_formats::Id;
 
 use super::Panel;
@@ -62,7 +63,8 @@ impl Panel for EventsPanel {
                 .or(clicked);
         });
         if let Some(parties) = clicked {
-            let holders = Vec::from_iter(parties.into_iter().flatten().filter_map(|id| ctx.document().holder_of(id)));
+            let holders =
+                Vec::from_iter(parties.into_iter().flatten().filter_map(|id| query::holder_of(ctx.document(), id)));
             ctx.update(move |ctx| ctx.document_mut().select(holders));
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::{Align, Align2, Color32, DragValue, Galley, Layout, Sense, Ui, vec2};
 use lucide_icons::Icon;
-use transom_document::Refusal;
+use transom_document::EditError;
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_formats::aurora::Dialect;
 use transom_formats::{AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
@@ -88,9 +88,9 @@ impl Number<'_> {
     }
 
     /// Why the field will not hold what was typed.
-    fn objection(&self, text: &str) -> Option<Refusal> {
+    fn objection(&self, text: &str) -> Option<EditError> {
         let (name, least, most) = (self.name, *self.range.start(), *self.range.end());
-        Some(Refusal(match number_in(text) {
+        Some(EditError::Custom(match number_in(text) {
             Some(typed) if typed < least => format!("{name} is at least {}", short(least)),
             Some(typed) if typed > most => format!("{name} is at most {}", short(most)),
             None if !["", MIXED].contains(&text.trim()) => format!("{name} takes a number, and \"{text}\" is not one"),

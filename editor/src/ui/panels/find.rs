@@ -2,7 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
-use transom_document::Usage;
+use transom_document::{Usage, ops};
 
 use super::Panel;
 use crate::ui::context::EditorContext;
@@ -28,7 +28,8 @@ impl Panel for FindPanel {
             ui.weak("Click one to select what uses it.");
         });
         let is_wanted = |(name, noun): (&str, &str)| widgets::matches(&self.query, &format!("{name} {noun}"));
-        let found: Vec<_> = ctx.document().usages().filter(|(usage, _)| is_wanted(describe(usage))).collect();
+        let found: Vec<_> =
+            ctx.document().indexes().usage.usages().filter(|(usage, _)| is_wanted(describe(usage))).collect();
         if found.is_empty() {
             return widgets::empty_state(ui, Icon::Search, "The level uses nothing that matches.");
         }
@@ -47,7 +48,7 @@ impl Panel for FindPanel {
                 let note = format!("{noun} of {}", counted(*count, "object", "objects"));
                 if (Row { note: &note, ..Row::new(icon, name) }).show(ui).clicked() {
                     let usage = usage.clone();
-                    ctx.update(move |ctx| ctx.document_mut().select_users(&usage));
+                    ctx.update(move |ctx| ops::select_users(ctx.document_mut(), &usage));
                 }
             });
         });

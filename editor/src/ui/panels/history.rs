@@ -11,7 +11,7 @@ pub(super) struct HistoryPanel;
 
 impl Panel for HistoryPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
-        let ((labels, done), mut chosen) = (ctx.document().steps(), None);
+        let ((labels, done), mut chosen) = (ctx.document().history().steps(), None);
         widgets::list(ui, ScrollArea::vertical().stick_to_bottom(true), labels.len() + 1, |ui, step| {
             let label = step.checked_sub(1).map_or("As opened", |index| labels[index]);
             let (icon, note) = if step > done { (Icon::Redo2, "undone") } else { (Icon::Dot, "") };

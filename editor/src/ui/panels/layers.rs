@@ -2,6 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
+use transom_document::ops;
 
 use transom_formats::Id;
 use transom_formats::level::Group;
@@ -31,8 +32,9 @@ impl Panel for LayersPanel {
             text_button(ctx, ui, CommandId::NEW_LAYER, "New layer");
             text_button(ctx, ui, CommandId::MOVE_TO_CURRENT_LAYER, "Move here");
         });
-        let layers: Vec<_> =
-            std::iter::once(None).chain(ctx.document().layers().into_iter().map(|(id, _)| Some(id))).collect();
+        let layers: Vec<_> = std::iter::once(None)
+            .chain(ctx.document().indexes().groups.layers().into_iter().map(|(id, _)| Some(id)))
+            .collect();
         widgets::list(ui, ScrollArea::vertical(), layers.len(), |ui, index| {
             ui.spacing_mut().item_spacing.x = 0.0;
             widgets::line(ui, |ui| row(ctx, ui, layers[index]));
@@ -49,7 +51,9 @@ fn row(ctx: &EditorContext, ui: &mut Ui, layer: Option<Id>) {
             let on = *switch(&mut group);
             if widgets::small_button(ui, icons[usize::from(on)], &format!("{verb}: {name}"), on).clicked() {
                 let label = format!("{verb}: {}", if on { "off" } else { "on" });
-                ctx.edit(move |document| document.change_group(&label, id, |group| *switch(group) = !on));
+                ctx.edit(move |document| {
+                    document.transact(|tx| ops::change_group(tx, &label, id, |group| *switch(group) = !on))
+                });
             }
         }
     }
@@ -57,7 +61,7 @@ fn row(ctx: &EditorContext, ui: &mut Ui, layer: Option<Id>) {
     let row = widgets::named(row, &format!("{name} layer"))
         .on_hover_text("Click: new objects go here. Right-click for more.");
     if row.clicked() {
-        ctx.update(move |ctx| ctx.document_mut().set_current_layer(layer));
+        ctx.update(move |ctx| ops::set_current_layer(ctx.document_mut(), layer));
     }
     let (mut renames, mut takes_selection) = (row.double_clicked(), row.dnd_release_payload::<DraggedRows>().is_some());
     row.context_menu(|ui| {
@@ -70,12 +74,12 @@ fn row(ctx: &EditorContext, ui: &mut Ui, layer: Option<Id>) {
         if let Some(id) = layer {
             renames |= widgets::button(ui, Icon::PencilLine, "Rename layer…").clicked();
             if widgets::button(ui, Icon::Trash2, "Remove layer, keeping its objects").clicked() {
-                ctx.edit(move |document| document.remove_layer(id));
+                ctx.edit(move |document| document.transact(|tx| ops::remove_layer(tx, id)));
             }
         }
     });
     if takes_selection {
-        ctx.edit(move |document| document.move_selected_into(layer));
+        ctx.edit(move |document| document.transact(|tx| ops::move_selected_into(tx, layer)));
     }
     if renames && let Some(id) = layer {
         ctx.open_dialog(prompts::rename_layer(id, name));

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use lucide_icons::Icon;
-use transom_document::{Document, level_name, with_level_ending};
+use transom_document::{Document, level_name, storage_boxes, with_level_ending};
 use transom_formats::level::Kind;
 use transom_formats::{ClassSchema, Id, PropertyKind, PropertySchema, Value};
 
@@ -26,8 +26,11 @@ impl<T> Pick<T> {
     /// Its place tells it from others of the same name.
     pub fn object(document: &Document, id: Id, value: T) -> Self {
         let icon = document.object(id).map_or(Icon::CircleX, |object| object_icon(object, document.schemas()));
-        let note = document.center_of(id).map(|at| format!("{:.0}, {:.0}, {:.0}", at.x, at.y, at.z).replace("-0", "0"));
-        Self { note: note.unwrap_or_default(), ..Self::new(value, icon, document.label_of(id)) }
+        let note = document
+            .indexes()
+            .center_of(id)
+            .map(|at| format!("{:.0}, {:.0}, {:.0}", at.x, at.y, at.z).replace("-0", "0"));
+        Self { note: note.unwrap_or_default(), ..Self::new(value, icon, document.indexes().label_of(id)) }
     }
 }
 
@@ -67,7 +70,7 @@ pub(super) fn picker<T>(ui: &mut Ui, name: &str, shown: Pick<()>, all: impl FnOn
 
 pub(super) fn by_label(document: &Document, ids: impl Iterator<Item = Id>) -> Vec<Id> {
     let mut ids: Vec<_> = ids.collect();
-    ids.sort_by_cached_key(|id| document.label_of(*id).to_lowercase());
+    ids.sort_by_cached_key(|id| document.indexes().label_of(*id).to_lowercase());
     ids
 }
 
@@ -82,9 +85,9 @@ pub(super) fn property(
         other => Pick::new((), Icon::Minus, other.map_or(MIXED, |_| "None")),
     };
     picker(ui, &property.label, shown, || {
-        let entities = document.entities().filter(|(id, class)| match &property.kind {
+        let entities = document.indexes().entities().filter(|(id, class)| match &property.kind {
             PropertyKind::Object(classes) => classes.is_empty() || classes.contains(&class.name),
-            _ => document.is_stored(*id),
+            _ => storage_boxes::is_stored(document.indexes(), *id),
         });
         let models = document
             .level()
@@ -97,8 +100,8 @@ pub(super) fn property(
             PropertyKind::Object(classes) => classes.is_empty() && property.name != ClassSchema::FOLLOWS,
             _ => true,
         };
-        let stored = if takes_stored { document.stored() } else { Default::default() };
-        let models = models.chain(stored.into_iter().filter(|id| document.entity(*id).is_none()));
+        let stored = if takes_stored { storage_boxes::stored_objects(document.indexes()) } else { Default::default() };
+        let models = models.chain(stored.into_iter().filter(|id| document.indexes().entity(*id).is_none()));
         let ids = entities.map(|(id, _)| id).chain(models).filter(|id| !document.selection().contains(id));
         let objects = by_label(document, ids).into_iter().map(|id| Pick::object(document, id, id.to_value()));
         std::iter::once(Pick::new(Value::Null, Icon::Minus, "None")).chain(objects).collect()
@@ -106,7 +109,7 @@ pub(super) fn property(
 }
 
 pub(super) fn clips_of(document: &Document, id: Id) -> Vec<String> {
-    let model = document.model_of(id);
+    let model = document.indexes().model_of(id);
     model.iter().flat_map(|model| &model.clips).map(|clip| clip.name.clone()).collect()
 }
 
@@ -116,11 +119,15 @@ pub(super) fn suggestions(document: &Document, kind: &PropertyKind) -> Vec<Strin
     match kind {
         PropertyKind::Clip => clips_of(document, id),
         PropertyKind::Bone => {
-            let model = document.entity(id).and_then(|entity| document.model_of(entity.link(ClassSchema::FOLLOWS)?));
+            let model = document
+                .indexes()
+                .entity(id)
+                .and_then(|entity| document.indexes().model_of(entity.link(ClassSchema::FOLLOWS)?));
             model.iter().flat_map(|model| &model.skeleton.bones).map(|bone| bone.name.clone()).collect()
         }
         _ => {
-            let files = std::fs::read_dir(document.project()).into_iter().flatten().flatten().map(|entry| entry.path());
+            let files =
+                std::fs::read_dir(document.file().project()).into_iter().flatten().flatten().map(|entry| entry.path());
             let names: std::collections::BTreeSet<_> =
                 files.filter(|file| with_level_ending(file) == *file).map(|file| level_name(&file)).collect();
             names.into_iter().collect()

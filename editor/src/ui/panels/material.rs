@@ -2,7 +2,7 @@
 
 use egui::{Ui, vec2};
 use lucide_icons::Icon;
-use transom_document::Refusal;
+use transom_document::{EditError, ops, query};
 use transom_formats::{AssetKind, AssetPath, AssetRef, Overlay, material};
 
 use super::Panel;
@@ -43,13 +43,11 @@ impl Panel for MaterialPanel {
             }
             return text_button(ctx, ui, CommandId::NEW_MATERIAL, "New plain material");
         }
-        let Ok(stored) = ctx.document().material_properties(&path) else { return };
+        let Ok(stored) = query::material_properties(ctx.document(), &path) else { return };
         if let Some((property, value)) = ui.push_id(&path, |ui| fields::form(ctx, ui, &material::SCHEMA, &stored)).inner
         {
             let label = format!("Change material's {}", property.label.to_lowercase());
-            ctx.edit_field(&label, move |document| {
-                document.change_material(&path, |stored| property.store(stored, value))
-            });
+            ctx.edit_field(&label, move |tx| ops::change_material(tx, &path, |stored| property.store(stored, value)));
         }
     }
 
@@ -68,9 +66,9 @@ pub(super) fn set_current_material(ctx: &EditorContext, material: AssetPath) {
     ctx.update(|ctx| ctx.tools.options.material = material);
 }
 
-fn replace_by_material(ctx: &mut EditorContext, image: &AssetPath) -> Result<(), Refusal> {
+fn replace_by_material(ctx: &mut EditorContext, image: &AssetPath) -> Result<(), EditError> {
     let made = files::new_material(ctx, Some(image))?;
-    ctx.document_mut().relink(image, &made)
+    ctx.document_mut().transact(|tx| ops::relink(tx, image, &made))
 }
 
 fn preview(panel: &mut MaterialPanel, ctx: &EditorContext, ui: &mut Ui, path: &AssetPath) {

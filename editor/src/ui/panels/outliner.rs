@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use egui::{Rect, ScrollArea, Sense, Ui, vec2};
 use lucide_icons::Icon;
+use transom_document::ops;
 use transom_document::tools::short;
 use transom_formats::Id;
 use transom_formats::level::{Kind, Object};
@@ -118,11 +119,12 @@ fn row(outliner: &mut OutlinerPanel, ctx: &EditorContext, ui: &mut Ui, rows: &[(
     let Some(object) = document.object(id) else { return false };
     let (selected, is_layer, label) =
         (document.selection().contains(&id), object.is_layer(), object.label(document.schemas()));
-    let state = if !document.is_seen(id) { Some("hidden") } else { document.is_locked(id).then_some("locked") };
+    let state =
+        if !document.is_seen(id) { Some("hidden") } else { document.indexes().is_locked(id).then_some("locked") };
     // Brushes, and the entities that they make, are seldom named, and their sizes tell them apart.
     let tied = document.tree().children(id).take(if object.entity().is_some() { usize::MAX } else { 0 });
-    let brushes = tied.chain([id]).filter(|id| document.solid(*id).is_some());
-    let size = document.extent_of(brushes).map(|[min, max]| (max - min).to_array());
+    let brushes = tied.chain([id]).filter(|id| document.shapes().solid(*id).is_some());
+    let size = document.shapes().extent_of(brushes).map(|[min, max]| (max - min).to_array());
     let size = size.map(|sides| sides.map(|side| short((side * 100.0).round() / 100.0)).join("×")).unwrap_or_default();
     let (indent, icon) = (INDENT * f32::from(depth + 1), object_icon(object, document.schemas()));
     let response = Row {
@@ -153,7 +155,7 @@ fn row(outliner: &mut OutlinerPanel, ctx: &EditorContext, ui: &mut Ui, rows: &[(
         let ids = range.map(|range| Vec::from_iter(rows[range].iter().map(|(id, _)| *id)));
         ctx.update(move |ctx| match ids {
             Some(ids) => ctx.document_mut().select(ids),
-            None if modifiers.command => ctx.document_mut().toggle_selected(id),
+            None if modifiers.command => ops::toggle_selected(ctx.document_mut(), id),
             None => ctx.document_mut().select([id]),
         });
         outliner.anchor = anchor.or(Some(id));
@@ -187,7 +189,7 @@ fn accept_drop(ctx: &EditorContext, ui: &Ui, row: &egui::Response, id: Id) {
         let is_model = |object: &Object| matches!(object.kind, Kind::Model(_));
         let above = document.tree().lineage(id).skip(1).find(|(_, object)| !is_model(object));
         let parent = if holds { Some(id) } else { above.map(|(id, _)| id) };
-        ctx.edit(move |document| document.move_selected_into(parent));
+        ctx.edit(move |document| document.transact(|tx| ops::move_selected_into(tx, parent)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
+use transom_document::{ops, query};
 use transom_formats::Problem;
 use transom_formats::model::Setup;
 use transom_formats::visibility::{Leak, TooComplex};
@@ -56,11 +57,12 @@ impl Panel for ProblemsPanel {
 
 /// The button that helps with a problem.
 fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
-    if ctx.document().remedy(problem).is_some_and(|verb| ui.button(verb).clicked()) {
+    if ops::remedy(ctx.document(), problem).is_some_and(|verb| ui.button(verb).clicked()) {
         let pointer = placing::aim(ctx);
-        let (spot, _) = ctx.document().spot(&pointer.viewport, pointer.pixel, ctx.tools.options.snapping, None);
+        let (spot, _) =
+            query::spot_under(ctx.document(), &pointer.viewport, pointer.pixel, ctx.tools.options.snapping, None);
         let problem = problem.clone();
-        ctx.edit(move |document| document.fix(&problem, spot));
+        ctx.edit(move |document| document.transact(|tx| ops::fix_problem(tx, &problem, spot)));
     }
     if problem.kind == Leak::KIND
         && ui.button("Follow").on_hover_text("Each click goes a metre along the trail").clicked()
@@ -99,7 +101,7 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
         if ui.button("Open file").clicked() {
             files::open_externally(ctx, file.clone());
         }
-    } else if let Some(asset) = ctx.document().used_assets().keys().find(|asset| asset.path == *file) {
+    } else if let Some(asset) = ctx.document().indexes().usage.used_assets().keys().find(|asset| asset.path == *file) {
         if ui.button("Relink…").clicked() {
             ctx.open_dialog(prompts::relink(asset.clone()));
         }
@@ -119,7 +121,7 @@ fn too_complex_remedies(ctx: &EditorContext, ui: &mut Ui) {
     let brushes = brushes.clone();
     ctx.edit(move |document| {
         // A prefab's brushes are marked in the prefab, so its instance is selected.
-        document.select(Vec::from_iter(brushes.iter().filter_map(|id| document.holder_of(*id))));
+        document.select(Vec::from_iter(brushes.iter().filter_map(|id| query::holder_of(document, *id))));
         if selects {
             return Ok(());
         }

@@ -2,6 +2,7 @@
 
 use egui::{Align, Label, Layout, Ui};
 use lucide_icons::Icon;
+use transom_document::ops;
 use transom_formats::level::Settings;
 use transom_formats::map::keys;
 use transom_formats::{Properties, Value};
@@ -21,8 +22,8 @@ impl Panel for SettingsPanel {
         let (schemas, settings) = (ctx.document().schemas().clone(), ctx.document().level().settings.clone());
         if let Some((property, value)) = fields::form(ctx, ui, &schemas.settings, &settings.properties) {
             let label = format!("Change {}", property.label.to_lowercase());
-            ctx.edit_field(&label, move |document| {
-                document.change_settings(|settings| property.store(&mut settings.properties, value))
+            ctx.edit_field(&label, move |tx| {
+                tx.change_settings(|settings| property.store(&mut settings.properties, value))
             });
         }
         heading(ui, "Asset roots");
@@ -36,7 +37,7 @@ impl Panel for SettingsPanel {
                 let store = |settings: &mut Settings| {
                     drop(settings.properties.insert(keys::WORLD.into(), world.into_iter().collect()))
                 };
-                ctx.edit_field("Change world key", |document| document.change_settings(store));
+                ctx.edit_field("Change world key", |tx| tx.change_settings(store));
             }
         }
     }
@@ -68,14 +69,15 @@ pub(super) fn roots(ctx: &EditorContext, ui: &mut Ui) {
         .inner
     };
     let document = ctx.document();
-    let project = document
-        .path()
-        .map_or_else(|| "The level's folder, once it is saved".into(), |_| document.project().display().to_string());
+    let project = document.file().path().map_or_else(
+        || "The level's folder, once it is saved".into(),
+        |_| document.file().project().display().to_string(),
+    );
     line(ui, Icon::House, &project, false);
     for root in &document.level().settings.clone().asset_roots {
         if line(ui, Icon::Folder, root, true) {
             let root = root.clone();
-            ctx.edit(move |document| document.remove_root(&root));
+            ctx.edit(move |document| document.transact(|tx| ops::remove_root(tx, &root)));
         }
     }
     line(ui, Icon::Package, "Starter content (built in)", false);

@@ -3,7 +3,8 @@
 use egui::{Align2, Color32, CursorIcon, Painter, Pos2, Rect, Sense, Stroke, TextStyle, Ui, pos2, vec2};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use lucide_icons::Icon;
-use transom_document::tools::Lookout;
+use transom_document::tools::SightMarker;
+use transom_document::{ops, query};
 use transom_formats::{Bounds, Depth, Overlay};
 use transom_geometry::Camera;
 use transom_world::{Scan, Scanning};
@@ -34,16 +35,18 @@ impl Default for SightPanel {
 }
 
 /// The player in Play, and the player start until the marker has been put somewhere.
-fn lookout(ctx: &EditorContext) -> Lookout {
+fn lookout(ctx: &EditorContext) -> SightMarker {
     let world = ctx.session().world();
     let camera = world.player_camera().unwrap_or(ctx.level.viewpoint.camera());
-    let own =
-        Lookout { feet: camera.position - Vec3::Y * world.eye_height(), yaw: Camera::angles_of(camera.forward()).0 };
-    if ctx.session().is_playing() { own } else { ctx.tools.options.lookout.unwrap_or(own) }
+    let own = SightMarker {
+        feet: camera.position - Vec3::Y * world.eye_height(),
+        yaw: Camera::angles_of(camera.forward()).0,
+    };
+    if ctx.session().is_playing() { own } else { ctx.tools.options.sight_marker.unwrap_or(own) }
 }
 
 fn scan(ctx: &EditorContext) -> Scan {
-    let (Lookout { feet, yaw }, world, sight) = (lookout(ctx), ctx.session().world(), ctx.level.sight);
+    let (SightMarker { feet, yaw }, world, sight) = (lookout(ctx), ctx.session().world(), ctx.level.sight);
     let (field_of_view, limit) = (sight.field_of_view.to_radians() as f32, sight.limit as f32);
     world.scan(Scanning { eye: feet + Vec3::Y * world.eye_height(), yaw, field_of_view, columns: COLUMNS, limit })
 }
@@ -84,10 +87,10 @@ impl Panel for SightPanel {
         let scale = above.size().min_elem().max(1.0) / self.span;
         let shift = drag(above, "Plan of the rays", "Drag to move the marker.") / scale;
         if shift != egui::Vec2::ZERO {
-            moved.feet = ctx.document().floor_under(moved.feet + Vec3::new(shift.x, 1.0, shift.y));
+            moved.feet = query::floor_under(ctx.document(), moved.feet + Vec3::new(shift.x, 1.0, shift.y));
         }
         if moved != lookout(ctx) && !ctx.session().is_playing() {
-            ctx.update(move |ctx| ctx.tools.options.lookout = Some(moved));
+            ctx.update(move |ctx| ctx.tools.options.sight_marker = Some(moved));
         }
         view(&ui.painter_at(ahead), ahead, &scan);
         plan(ctx, &ui.painter_at(above), above, scale, &scan);
@@ -199,11 +202,11 @@ fn entities(ctx: &EditorContext, ui: &mut Ui, scan: &Scan) {
     let markers = Vec::from_iter(scan.markers.iter().filter(|marker| seen.insert(marker.entity)));
     ui.weak(format!("In view: {}", widgets::counted(markers.len(), "entity", "entities")));
     for marker in markers.into_iter().take(100) {
-        let icon = ctx.document().class_of(marker.entity).map_or(Icon::Circle, widgets::class_icon);
+        let icon = ctx.document().indexes().class_of(marker.entity).map_or(Icon::Circle, widgets::class_icon);
         let note = &format!("{:.0} m", marker.distance * scan.scanning.ray(marker.column).length());
         if (Row { note, ..Row::new(icon, &marker.label) }).show(ui).clicked() {
             let id = marker.entity;
-            ctx.update(move |ctx| ctx.document_mut().select_holder(id));
+            ctx.update(move |ctx| ops::select_holder(ctx.document_mut(), id));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use egui::{Align, Button, Frame, Layout, Margin, RichText, Ui};
 use lucide_icons::Icon;
+use transom_document::ops;
 
 use crate::ui::command_id::CommandId;
 use crate::ui::commands::{self, Command, MENUS, tool_button};
@@ -78,8 +79,8 @@ fn menus(ctx: &EditorContext, ui: &mut Ui) {
             if ctx.document().is_unsaved() {
                 ui.label(RichText::new("Unsaved").small().color(theme::ACCENT));
             }
-            let name = ui.weak(ctx.document().name());
-            if let Some(path) = ctx.document().path() {
+            let name = ui.weak(ctx.document().file().name());
+            if let Some(path) = ctx.document().file().path() {
                 name.clone().on_hover_text(path.display().to_string());
             }
         });
@@ -194,10 +195,10 @@ fn status(ctx: &EditorContext, ui: &mut Ui) {
                 ctx.update(|ctx| ctx.preferences.animate = true);
             }
         }
-        if let hidden @ 1.. = ctx.document().hidden_count() {
+        if let hidden @ 1.. = ctx.document().indexes().visibility.hidden_count() {
             let button = Button::new(RichText::new(format!("{hidden} hidden")).color(theme::ACCENT)).frame(false);
             if ui.add(button).on_hover_text("Click to show all").clicked() {
-                ctx.update(move |ctx| ctx.document_mut().show_all());
+                ctx.update(move |ctx| ops::show_all(ctx.document_mut()));
             }
         }
         ui.add_space(8.0);

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
+use transom_document::query;
 use transom_document::tools::GestureKey;
 
 use crate::ui::command_id::CommandId;
@@ -97,7 +98,7 @@ fn is_superseded(ctx: &EditorContext, event: &Event, later: &VecDeque<Event>) ->
     let next = || later.iter().find(|event| !matches!(event, Event::MouseMoved(_)));
     ctx.tools.is_busy()
         && matches!((event, next()), (Event::PointerMoved(_), Some(Event::PointerMoved(_))))
-        && ctx.document().survey().is_vast
+        && query::selection_summary(ctx.document()).is_vast
 }
 
 #[derive(Clone, Copy)]

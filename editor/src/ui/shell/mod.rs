@@ -16,7 +16,7 @@ use egui::{Context, Key, Pos2, Ui, ViewportCommand};
 use glam::Vec3;
 use tracing::{Dispatch, dispatcher, error};
 use transom_document::tools::Tools;
-use transom_document::{Document, Facing, Viewport};
+use transom_document::{Document, Facing, Viewport, ops, query};
 use transom_jobs::Job;
 use transom_render::{Gpu, GpuError};
 
@@ -95,7 +95,7 @@ impl App {
     }
 
     fn watch_assets(&mut self) {
-        let (context, roots) = (self.ctx.egui.clone(), self.document().roots());
+        let (context, roots) = (self.ctx.egui.clone(), query::asset_roots(self.document()));
         self.watcher.take_if(|watcher| watcher.roots != roots);
         let watcher = self.watcher.get_or_insert_with(|| Watcher::new(roots, move || context.request_repaint()));
         if let Some(failure) = watcher.take_failure() {
@@ -108,7 +108,7 @@ impl App {
 
     fn show(&mut self, ui: &mut Ui) {
         let ctx = &mut self.ctx;
-        if let Some(conflict) = ctx.document_mut().take_prefab_conflict() {
+        if let Some(conflict) = ops::take_prefab_conflict(ctx.document_mut()) {
             ctx.queue_dialog(prompts::prefab_conflict(conflict));
         }
         ctx.sync();
@@ -140,11 +140,11 @@ impl App {
             return commit_for_next_field(ctx);
         }
         let is_escaped = ctx.egui.input(|input| input.key_pressed(Key::Escape));
-        let typed_step = if ctx.tools.is_busy() { None } else { ctx.document().editing().map(str::to_owned) };
+        let typed_step = if ctx.tools.is_busy() { None } else { ctx.document().history().editing().map(str::to_owned) };
         ctx.queue(move |ctx| {
             let refusal = objection.or(ctx.typing.refusal.take());
             // What was typed on the way to a refused value goes too, unless the click that left began another edit.
-            if is_escaped || refusal.is_some() && ctx.document().editing() == typed_step.as_deref() {
+            if is_escaped || refusal.is_some() && ctx.document().history().editing() == typed_step.as_deref() {
                 ctx.document_mut().cancel();
             }
             commit_for_next_field(ctx);
@@ -162,8 +162,11 @@ impl App {
         ctx.sync();
         self.sound.follow(ctx);
         let mark = if ctx.document().is_unsaved() { "*" } else { "" };
-        let title =
-            if ctx.on_start_screen { "Transom".into() } else { format!("{}{mark} - Transom", ctx.document().name()) };
+        let title = if ctx.on_start_screen {
+            "Transom".into()
+        } else {
+            format!("{}{mark} - Transom", ctx.document().file().name())
+        };
         if title != self.title {
             ctx.egui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

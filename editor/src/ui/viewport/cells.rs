@@ -22,7 +22,7 @@ pub fn viewing_in_3d(ctx: &mut EditorContext) -> Viewing {
     let stand_in = (culling.as_in_game && !is_inside).then(|| culling.last_inside.or(world.player_camera()));
     Viewing {
         culled_from: culling.frozen.or(stand_in.flatten()),
-        occlusion: ctx.session().is_playing() || ctx.document().unseen().is_empty(),
+        occlusion: ctx.session().is_playing() || ctx.document().indexes().visibility.unseen().is_empty(),
         quality: ctx.quality(),
         ..Viewing::new(camera, size.x / size.y)
     }
@@ -39,7 +39,7 @@ pub(super) fn key(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &mut U
     let (is_frozen, mut lines) = (ctx.level.culling.frozen.is_some(), std::mem::take(&mut panel.cell_key));
     if !lines.is_empty() && !ctx.session().is_playing() {
         lines.extend(
-            (!ctx.document().unseen().is_empty())
+            (!ctx.document().indexes().visibility.unseen().is_empty())
                 .then(|| (None, "While anything is hidden, walls cull nothing".into())),
         );
         lines.extend(asked_about(ctx).is_none().then(|| (None, "Click an object to see why it is drawn".into())));

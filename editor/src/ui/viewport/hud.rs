@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
 use transom_document::tools::{AXIS_COLORS, short};
-use transom_document::{Facing, Marker, Viewport};
+use transom_document::{Facing, Marker, Viewport, query};
 use transom_formats::Tint;
 
 use super::pointer::orbit_pivot;
@@ -180,7 +180,7 @@ pub(super) fn marks(ctx: &EditorContext, ui: &Ui, facing: Facing, view: &Viewpor
     let (document, rect) = (ctx.document(), ctx.viewport.rect_of(facing));
     let (painter, font) = (ui.painter_at(rect), TextStyle::Small.resolve(ui.style()));
     for Marker { id, pixel, .. } in
-        if ctx.is_in_player() { Vec::new() } else { document.markers(view) }.into_iter().rev()
+        if ctx.is_in_player() { Vec::new() } else { query::markers(document, view) }.into_iter().rev()
     {
         let Some(object) = document.object(id) else { continue };
         let color = if document.is_affected(id) { theme::ACCENT } else { theme::TEXT };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Rect, Ui, vec2};
 use transom_document::tools::Tool;
-use transom_document::{Facing, Viewport};
+use transom_document::{Facing, Viewport, query, storage_boxes};
 use transom_formats::{Overlay, Tint};
 use transom_geometry::Camera;
 use transom_render::Stats;
@@ -63,8 +63,8 @@ fn portal_ghost(ctx: &EditorContext) -> Option<transom_world::Fit> {
     );
     let is_pointing = matches!(ctx.tools.options.tool, Tool::Select | Tool::Move) && !ctx.tools.is_busy();
     // It would cover the entity that is pointed at.
-    let under = || ctx.document().under(&pointer.viewport, pointer.pixel).next();
-    let is_on_entity = || under().is_some_and(|hit| ctx.document().entity(hit.id).is_some());
+    let under = || query::hits_under(ctx.document(), &pointer.viewport, pointer.pixel).next();
+    let is_on_entity = || under().is_some_and(|hit| ctx.document().indexes().entity(hit.id).is_some());
     let is_wanted = placed.is_some() || ctx.tools.options.show_portalable && is_pointing && !is_on_entity();
     is_wanted
         .then(|| ctx.session().world().fit_portal(&pointer.viewport.ray(pointer.pixel), placed, placed.is_some()))?
@@ -134,7 +134,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
             pressure: shows.pressure,
             states: shows.states,
         };
-        let selected = if ctx.is_steering() { &[][..] } else { &document.survey().affected };
+        let selected = if ctx.is_steering() { &[][..] } else { &query::selection_summary(document).affected };
         ctx.session().world().draw_marks(&viewing, marks, selected, &mut overlay);
         if shows.walk_grid || !playing && ctx.tools.options.tool == Tool::Grid {
             let summary = ctx.session().world().draw_grid(&viewing, ctx.tools.route(), &mut overlay);
@@ -144,7 +144,8 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
             panels::draw_sight_lines(ctx, &mut overlay);
         }
     } else if !playing {
-        overlay.hidden = Arc::new(document.tree().families(document.stored()).into_iter().collect());
+        overlay.hidden =
+            Arc::new(document.tree().families(storage_boxes::stored_objects(document.indexes())).into_iter().collect());
     }
     let (world, labels) = (ctx.level.session.world(), std::mem::take(&mut overlay.labels));
     let mut shown = Shown {

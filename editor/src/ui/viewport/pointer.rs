@@ -3,7 +3,7 @@
 use egui::{DragAndDrop, Event, MouseWheelUnit, PointerButton, Pos2};
 use glam::{Vec2, Vec3};
 use transom_document::tools::Pointer;
-use transom_document::{Facing, Placeable};
+use transom_document::{Facing, Placeable, ops, query};
 
 use super::{ViewportPanel, hud};
 use crate::ui::context::{EditorContext, Navigation, job_card_layer, report};
@@ -103,8 +103,8 @@ impl ViewportPanel {
         let (modifiers, pointer) = (ctx.keyboard.modifiers, placing::pointer(ctx));
         let navigation = match button {
             PointerButton::Primary if ctx.session().is_playing() => {
-                let hit = ctx.document().under(&pointer.viewport, pointer.pixel).next();
-                return ctx.document_mut().select_units(hit.map(|hit| hit.id));
+                let hit = query::hits_under(ctx.document(), &pointer.viewport, pointer.pixel).next();
+                return ops::select_units(ctx.document_mut(), hit.map(|hit| hit.id));
             }
             PointerButton::Primary => {
                 let (now, cursor) = (ctx.egui.time(), ctx.viewport.cursor);
@@ -147,7 +147,7 @@ impl ViewportPanel {
             }
             report(result);
         } else if ctx.viewport.navigation.take().is_some() && !self.right_button_was_used {
-            let mut units = document.units_under(&pointer.viewport, pointer.pixel);
+            let mut units = query::units_under(document, &pointer.viewport, pointer.pixel);
             units.truncate(MAX_MENU_OBJECTS);
             if !units.iter().any(|id| document.is_affected(*id)) {
                 document.select(units.first().copied());
@@ -162,7 +162,7 @@ impl ViewportPanel {
             ctx.level.viewpoint.change_speed(notches);
         } else if steps_selection && !ctx.tools.is_busy() {
             let pointer = placing::pointer(ctx);
-            ctx.document_mut().step_selection(&pointer.viewport, pointer.pixel, notches > 0.0);
+            ops::step_selection(ctx.document_mut(), &pointer.viewport, pointer.pixel, notches > 0.0);
         } else if ctx.view().is_flat() {
             let Pointer { viewport, pixel, .. } = placing::pointer(ctx);
             ctx.level.flat_views.zoom(&viewport.camera, pixel - viewport.size / 2.0, notches);
@@ -208,16 +208,19 @@ fn follow_drop(ctx: &mut EditorContext) {
 fn anchor(ctx: &EditorContext) -> Vec3 {
     let (pointer, document) = (placing::aim(ctx), ctx.document());
     let ray = pointer.viewport.ray(pointer.pixel);
-    let reach = document.level_bounds().map_or(12.0, |bounds| bounds.center().distance(ray.origin).max(4.0));
+    let reach = document.shapes().level_bounds().map_or(12.0, |bounds| bounds.center().distance(ray.origin).max(4.0));
     let ground = ray.on_plane(Vec3::ZERO, Vec3::Y).filter(|point| point.distance(ray.origin) < reach * 2.0);
-    document.cast(&ray, pointer.viewport.time, |_| true).map(|hit| hit.point).or(ground).unwrap_or(ray.at(reach))
+    query::cast(document, &ray, pointer.viewport.time, |_| true)
+        .map(|hit| hit.point)
+        .or(ground)
+        .unwrap_or(ray.at(reach))
 }
 
 pub fn orbit_pivot(ctx: &EditorContext) -> Vec3 {
     let in_view = |point: &Vec3| {
         camera::project(ctx, ctx.viewport.active, *point).is_some_and(|at| ctx.viewport.rect().contains(at))
     };
-    ctx.document().selection_bounds().map(|bounds| bounds.center()).filter(in_view).unwrap_or_else(|| anchor(ctx))
+    query::selection_bounds(ctx.document()).map(|bounds| bounds.center()).filter(in_view).unwrap_or_else(|| anchor(ctx))
 }
 
 /// A field that keeps the focus would swallow the keys meant for the viewport.

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use glam::{DQuat, DVec3};
-use transom_document::{FaceView, Motion};
+use transom_document::{FaceView, Motion, ops, query};
 use transom_formats::level::{Brush, Face, Kind, Role, UvAxis};
 use transom_formats::{AssetKind, Id, MAX_COORDINATE};
 
@@ -16,12 +16,11 @@ use crate::ui::widgets::{counted, heading};
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
     bounds(ctx, ui);
     let document = ctx.document();
-    let own = document
-        .survey()
+    let own = query::selection_summary(document)
         .affected
         .iter()
-        .filter(|id| document.is_edited_with_selection(**id) && document.solid(**id).is_some());
-    let brushes = Vec::from_iter(own.filter_map(|id| document.brush(*id)));
+        .filter(|id| query::is_edited_with_selection(document, **id) && document.shapes().solid(**id).is_some());
+    let brushes = Vec::from_iter(own.filter_map(|id| document.indexes().brush(*id)));
     if brushes.is_empty() {
         return;
     }
@@ -46,8 +45,8 @@ fn flag(
     field: fn(&mut Brush) -> &mut bool,
 ) {
     if let Some(on) = row(ui, name, help, |ui| fields::flag(ui, name, value)) {
-        ctx.edit_field(name, move |document| {
-            document.change(document.selected_brushes(), |object| {
+        ctx.edit_field(name, move |tx| {
+            tx.change(query::selected_brushes(tx), |object| {
                 object.brush_mut().into_iter().for_each(|brush| *field(brush) = on)
             })
         });
@@ -55,9 +54,10 @@ fn flag(
 }
 
 fn bounds(ctx: &EditorContext, ui: &mut Ui) {
-    let (document, survey) = (ctx.document(), ctx.document().survey());
+    let (document, survey) = (ctx.document(), query::selection_summary(ctx.document()));
     let boxed = survey.selected.iter().filter(|id| own_transform(document, **id).is_none());
-    let extent = |id: &Id| survey.holders.get(id).map(|(_, extent)| *extent).or_else(|| document.extent_of([*id]));
+    let extent =
+        |id: &Id| survey.holders.get(id).map(|(_, extent)| *extent).or_else(|| document.shapes().extent_of([*id]));
     let extents = Vec::from_iter(boxed.filter_map(extent));
     let has_own_fields =
         matches!(survey.selected[..], [id] if document.object(id).is_some_and(|object| object.terrain().is_some()));
@@ -80,27 +80,27 @@ fn bounds(ctx: &EditorContext, ui: &mut Ui) {
             Motion::Scale { pivot: min, frame: DQuat::IDENTITY, factors }
         }
     };
-    ctx.edit_field(if corner.is_some() { "Move" } else { "Resize" }, move |document| {
-        let boxed = document.selection().iter().copied().filter(|id| own_transform(document, *id).is_none());
-        let extents = boxed.filter_map(|id| Some((id, document.extent_of(document.tree().families([id]))?)));
+    ctx.edit_field(if corner.is_some() { "Move" } else { "Resize" }, move |tx| {
+        let boxed = tx.selection().iter().copied().filter(|id| own_transform(tx, *id).is_none());
+        let extents = boxed.filter_map(|id| Some((id, tx.shapes().extent_of(tx.tree().families([id]))?)));
         Vec::from_iter(extents).into_iter().try_for_each(|(id, extent)| match corner {
-            Some(_) => document.apply_motion([id], motion(extent)),
-            None => document.resize(id, motion(extent)),
+            Some(_) => ops::apply_motion(tx, [id], motion(extent)),
+            None => ops::resize(tx, id, motion(extent)),
         })
     });
 }
 
 fn change_faces(ctx: &EditorContext, label: &str, change: impl Fn(&mut Face, &FaceView) + 'static) {
-    ctx.edit_field(label, |document| document.change_faces(document.affected_faces(), change));
+    ctx.edit_field(label, |tx| ops::change_faces(tx, query::affected_faces(tx), change));
 }
 
 /// The selected faces, or all those of the selected brushes.
 pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
-    let (document, ids) = (ctx.document(), &ctx.document().survey().faces);
-    let of_meshes = (document.survey().selected.iter()).filter_map(|id| {
+    let (document, ids) = (ctx.document(), &query::selection_summary(ctx.document()).faces);
+    let of_meshes = (query::selection_summary(document).selected.iter()).filter_map(|id| {
         if let Kind::Mesh(sheet) = &document.object(*id)?.kind { Some(&sheet.material) } else { None }
     });
-    let found = Vec::from_iter(ids.iter().filter_map(|id| document.face(*id)));
+    let found = Vec::from_iter(ids.iter().filter_map(|id| document.indexes().face(*id)));
     let faces = || found.iter().copied();
     let mut materials = faces().map(|face| &face.material).chain(of_meshes).peekable();
     if materials.peek().is_none() {
@@ -120,7 +120,7 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
     let has_faces = !ids.is_empty();
     heading(
         ui,
-        &match (has_faces, document.survey().is_vast) {
+        &match (has_faces, query::selection_summary(document).is_vast) {
             (false, _) => "Mesh".into(),
             (true, true) => "Faces".into(),
             (true, false) => counted(ids.len(), "face", "faces"),
@@ -129,7 +129,7 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
     if let Some(material) =
         row(ui, "Material", "", |ui| fields::asset(ctx, ui, "Material", AssetKind::Material, material.as_ref()))
     {
-        ctx.edit_field("Paint", move |document| document.paint_selected(&material));
+        ctx.edit_field("Paint", move |tx| ops::paint_selected(tx, &material));
     }
     if !has_faces {
         return;

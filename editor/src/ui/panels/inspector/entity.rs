@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use egui::{RichText, TextEdit, Ui};
 use lucide_icons::Icon;
+use transom_document::{ops, query};
 use transom_formats::level::{Kind, Object};
 use transom_formats::{ClassSchema, Properties, Value, map};
 
@@ -61,11 +62,11 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
 /// Offered while the one selected entity is apart from the bone that it follows.
 fn move_to_bone(ctx: &EditorContext, ui: &mut Ui) {
     let document = ctx.document();
-    let [id] = document.survey().selected[..] else { return };
-    if document.way_to_bone(id).is_some_and(|way| way.length() > 1e-3)
+    let [id] = query::selection_summary(document).selected[..] else { return };
+    if document.indexes().way_to_bone(id).is_some_and(|way| way.length() > 1e-3)
         && widgets::button(ui, Icon::Bone, "Move to the bone").clicked()
     {
-        ctx.edit(move |document| document.move_to_bone(id));
+        ctx.edit(move |document| document.transact(|tx| ops::move_to_bone(tx, id)));
     }
 }
 
@@ -84,7 +85,7 @@ fn store(ctx: &EditorContext, (key, value): KeyEdit, applies: impl Fn(&Object) -
                 .for_each(|(transform, rotation)| transform.rotation = rotation);
         }
     };
-    ctx.edit_field(&label, |document| document.change_selected(set));
+    ctx.edit_field(&label, |tx| ops::change_selected(tx, set));
 }
 
 /// Of one or several entities of a class, which is None if unknown.

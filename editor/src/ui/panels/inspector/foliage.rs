@@ -3,6 +3,7 @@
 use egui::{Align2, Rect, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
 use lucide_icons::Icon;
+use transom_document::ops;
 use transom_document::tools::{Planting, Tool};
 use transom_formats::level::foliage::{Footing, Sapling};
 use transom_formats::level::{Foliage, Kind, Object, species};
@@ -22,7 +23,7 @@ pub(super) fn page(ctx: &EditorContext, ui: &mut Ui, preview: &mut Option<Previe
     let described = |(id, foliage): (Id, &Foliage)| {
         Some((document.object(id)?.label(document.schemas()).to_owned(), id, amount(foliage)))
     };
-    let mut all: Vec<_> = document.species().filter_map(described).collect();
+    let mut all: Vec<_> = document.indexes().landscape.species().filter_map(described).collect();
     all.sort();
     let current = all
         .iter()
@@ -65,7 +66,7 @@ pub(super) fn page(ctx: &EditorContext, ui: &mut Ui, preview: &mut Option<Previe
         }
     });
     if let Some(model) = chosen {
-        ctx.edit(move |document| document.add_species(&model).map(drop));
+        ctx.edit(move |document| document.transact(|tx| ops::add_species(tx, &model)).map(drop));
     }
 
     let Some(id) = current else {
@@ -81,7 +82,7 @@ pub(super) fn page(ctx: &EditorContext, ui: &mut Ui, preview: &mut Option<Previe
         }
         if widgets::button(ui, Icon::Trash2, "Remove species").clicked() {
             ctx.update(move |ctx| ctx.document_mut().select([id]));
-            ctx.edit(|document| document.delete_selected());
+            ctx.edit(|document| document.transact(ops::delete_selected));
         }
     });
     ui.push_id(id, |ui| show(ctx, ui, id, preview));
@@ -125,7 +126,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, id: Id, preview: &mut Optio
     if let Some((property, value)) = fields::form(ctx, ui, &schema, &one.properties) {
         let label = format!("Change {}", property.label.to_lowercase());
         let store = move |foliage: &mut Foliage| property.store(&mut foliage.properties, value.clone());
-        ctx.edit_field(&label, move |document| document.change_foliage(id, store));
+        ctx.edit_field(&label, move |tx| ops::change_foliage(tx, id, store));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
+use transom_document::ops;
 use transom_formats::{ClassSchema, Id};
 use transom_world::{Inspected, PLAYER};
 
@@ -19,26 +20,26 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, value: &mut String) {
     let ids: Vec<Id> = document
         .affected()
         .into_iter()
-        .filter(|id| document.class_of(*id).is_some())
+        .filter(|id| document.indexes().class_of(*id).is_some())
         .filter(is_here)
         .take(MAX_SHOWN)
         .collect();
     let all = || {
-        links::by_label(document, document.entities().map(|entity| entity.0))
+        links::by_label(document, document.indexes().entities().map(|entity| entity.0))
             .into_iter()
             .map(|id| Pick::object(document, id, id))
             .collect()
     };
     let chosen = links::picker(ui, "Watch an entity", Pick::new((), Icon::Search, "Watch an entity…"), all);
     if let Some(id) = chosen {
-        ctx.update(move |ctx| ctx.document_mut().select_holder(id));
+        ctx.update(move |ctx| ops::select_holder(ctx.document_mut(), id));
     }
     let edited = row(ui, "Value to send", "Sent with the input that you click.", |ui| {
         fields::text(ui, "Input value", Some(value), "", &[])
     });
     *value = edited.unwrap_or(value.clone());
     for id in ids {
-        let (label, all) = (ctx.document().label_of(id).to_owned(), ctx.session().world().inspect(id));
+        let (label, all) = (ctx.document().indexes().label_of(id).to_owned(), ctx.session().world().inspect(id));
         heading(ui, &label);
         if all.is_empty() {
             ui.weak("It is gone.");

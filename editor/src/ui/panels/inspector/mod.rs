@@ -14,8 +14,8 @@ use std::sync::Arc;
 use egui::Ui;
 use glam::DVec3;
 use lucide_icons::Icon;
-use transom_document::Document;
 use transom_document::tools::{Painting, Tool};
+use transom_document::{Document, ops, query};
 use transom_formats::level::Object;
 use transom_formats::{Id, MAX_COORDINATE, Transform};
 
@@ -53,8 +53,11 @@ impl Panel for InspectorPanel {
             _ => {}
         }
         let document = ctx.document();
-        let objects: Vec<Arc<Object>> =
-            document.survey().selected.iter().filter_map(|id| document.level().get(*id).cloned()).collect();
+        let objects: Vec<Arc<Object>> = query::selection_summary(document)
+            .selected
+            .iter()
+            .filter_map(|id| document.level().get(*id).cloned())
+            .collect();
         if let Some(first) = document.selected_faces().first() {
             return drop(ui.push_id((*first, document.selected_faces().len()), |ui| {
                 brush::faces(ctx, ui);
@@ -105,14 +108,14 @@ impl Panel for InspectorPanel {
 }
 
 fn portalable(ctx: &EditorContext, ui: &mut Ui) {
-    let all: Vec<bool> = ctx.document().portalabilities().collect();
+    let all: Vec<bool> = query::portalabilities(ctx.document()).collect();
     let field = || {
         row(ui, "Portalable", "Whether the gun can shoot a portal onto it (P).", |ui| {
             fields::flag(ui, "Portalable", shared(all.iter().copied()))
         })
     };
     if let Some(on) = (!all.is_empty()).then(field).flatten() {
-        ctx.edit(move |document| document.set_portalable(on));
+        ctx.edit(move |document| document.transact(|tx| ops::set_portalable(tx, on)));
     }
 }
 
@@ -167,7 +170,7 @@ fn name(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>], takes_focus: 
             widgets::focus_and_select(&response, 0..text.chars().count());
         }
         if response.changed() {
-            ctx.edit_field("Rename", move |document| document.change_selected(|object| object.name.clone_from(&text)));
+            ctx.edit_field("Rename", move |tx| ops::change_selected(tx, |object| object.name.clone_from(&text)));
         }
     });
     if let count @ 2.. = ctx.document().selection().len() {
@@ -176,7 +179,7 @@ fn name(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>], takes_focus: 
             widgets::counted(count, "object", "objects")
         ));
     }
-    if ctx.document().survey().is_vast {
+    if query::selection_summary(ctx.document()).is_vast {
         ui.weak("So much is selected that the values shown are those of a sample.");
     }
 }
@@ -204,7 +207,7 @@ fn transform(ctx: &EditorContext, ui: &mut Ui) {
         ),
     ];
     let document = ctx.document();
-    if !document.survey().selected.iter().any(|id| own_transform(document, *id).is_some()) {
+    if !query::selection_summary(document).selected.iter().any(|id| own_transform(document, *id).is_some()) {
         return;
     }
     heading(ui, "Transform");
@@ -212,17 +215,18 @@ fn transform(ctx: &EditorContext, ui: &mut Ui) {
         let (document, is_scale) = (ctx.document(), number.name == "Scale");
         let of = move |document: &Document, id: Id| {
             let object = document.object(id)?;
-            let has_part = !is_scale || object.entity().is_none() || document.has_scale(object);
+            let has_part = !is_scale || object.entity().is_none() || document.indexes().has_scale(object);
             if has_part { own_transform(document, id) } else { None }
         };
-        let values =
-            Vec::from_iter(document.survey().selected.iter().filter_map(|id| Some(*part(&mut of(document, *id)?))));
+        let values = Vec::from_iter(
+            query::selection_summary(document).selected.iter().filter_map(|id| Some(*part(&mut of(document, *id)?))),
+        );
         if !values.is_empty()
             && let Some((axis, value)) = number.triple(ui, help, |axis| shared(values.iter().map(|value| value[axis])))
         {
-            ctx.edit_field(number.name, move |document| {
-                let ids = document.selection().iter().copied().filter(|id| of(document, *id).is_some()).collect();
-                document.change_transforms(ids, |transform| part(transform)[axis] = value)
+            ctx.edit_field(number.name, move |tx| {
+                let ids = tx.selection().iter().copied().filter(|id| of(tx, *id).is_some()).collect();
+                ops::change_transforms(tx, ids, |transform| part(transform)[axis] = value)
             });
         }
     }
@@ -231,17 +235,17 @@ fn transform(ctx: &EditorContext, ui: &mut Ui) {
 /// Which layer the selection is on.
 fn layer(ctx: &EditorContext, ui: &mut Ui) {
     let document = ctx.document();
-    let layers = document.layers();
+    let layers = document.indexes().groups.layers();
     if layers.is_empty() {
         return;
     }
     let named = layers.iter().map(|(id, layer)| (id.to_string(), layer.label(document.schemas()).to_owned()));
     let options: Vec<_> = std::iter::once((String::new(), "Default".into())).chain(named).collect();
     let of = |id: &Id| document.tree().lineage(*id).find(|(_, object)| object.is_layer()).map(|(id, _)| id);
-    let current = shared(document.survey().selected.iter().map(of))
+    let current = shared(query::selection_summary(document).selected.iter().map(of))
         .map(|layer| layer.map(|id| id.to_string()).unwrap_or_default());
     if let Some(chosen) = row(ui, "Layer", "", |ui| fields::choice(ui, "On layer", current.as_deref(), &options)) {
         let layer = layers.iter().map(|(id, _)| *id).find(|id| id.to_string() == chosen);
-        ctx.edit(move |document| document.move_selected_into(layer));
+        ctx.edit(move |document| document.transact(|tx| ops::move_selected_into(tx, layer)));
     }
 }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use egui::Ui;
 use lucide_icons::Icon;
+use transom_document::ops;
 use transom_document::tools::short;
 use transom_formats::AssetKind;
 use transom_formats::level::{Kind, Object, Placement};
@@ -19,7 +20,7 @@ fn change_models(ctx: &EditorContext, label: &str, change: impl Fn(&mut Placemen
             change(placement);
         }
     };
-    ctx.edit_field(label, |document| document.change_selected(change));
+    ctx.edit_field(label, |tx| ops::change_selected(tx, change));
 }
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {

@@ -2,6 +2,7 @@
 
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
+use transom_document::ops;
 use transom_formats::level::{Instance, Kind};
 use transom_formats::{AssetKind, Id};
 
@@ -37,7 +38,7 @@ fn instance_fields(ctx: &EditorContext, ui: &mut Ui, id: Id, instance: &Instance
         row(ui, "File", "", |ui| fields::asset(ctx, ui, "Prefab file", AssetKind::Prefab, Some(&instance.prefab)))
     {
         let kind = Kind::Prefab(Instance::new(&path, instance.transform));
-        ctx.edit_field("Change prefab", move |document| document.change([id], |object| object.kind = kind.clone()));
+        ctx.edit_field("Change prefab", move |tx| tx.change([id], |object| object.kind = kind.clone()));
     }
     row(ui, "", "", |ui| {
         text_button(ctx, ui, CommandId::OPEN_GROUP_OR_PREFAB, "Edit all copies");
@@ -59,7 +60,8 @@ fn instance_fields(ctx: &EditorContext, ui: &mut Ui, id: Id, instance: &Instance
         let class = schemas.class(&source.class);
         heading(ui, &format!("{} in this copy", object.label(&schemas)));
         // As this copy has it, so that what it names can be shown.
-        let merged = ctx.document().entity(id.member(own)).map(|entity| entity.properties.clone()).unwrap_or_default();
+        let merged =
+            ctx.document().indexes().entity(id.member(own)).map(|entity| entity.properties.clone()).unwrap_or_default();
         let mut edit = ui.push_id(own, |ui| entity::properties(ctx, ui, class, &[&merged])).inner;
         ui.push_id((own, "wires"), |ui| wiring::show(ctx, ui, id.member(own), open_wire));
         for key in overrides.keys() {
@@ -74,7 +76,7 @@ fn instance_fields(ctx: &EditorContext, ui: &mut Ui, id: Id, instance: &Instance
             let inherited =
                 class.and_then(|class| class.property(&key)).map(|property| property.value(&source.properties));
             let value = value.filter(|value| Some(value) != inherited.as_deref().or(source.properties.get(&key)));
-            ctx.edit_field(&format!("Override {key}"), move |document| document.set_override(id, own, &key, value));
+            ctx.edit_field(&format!("Override {key}"), move |tx| ops::set_override(tx, id, own, &key, value));
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use egui::Ui;
 use lucide_icons::Icon;
-use transom_document::Sculpt;
 use transom_document::tools::Tool;
+use transom_document::{Sculpt, ops};
 use transom_formats::level::terrain::{CELLS, MAX_HEIGHT};
 use transom_formats::{AssetKind, Id};
 
@@ -15,7 +15,7 @@ use crate::ui::widgets::{self, heading};
 /// What the Inspector shows while the terrain tool is in hand.
 pub(super) fn page(ctx: &EditorContext, ui: &mut Ui) {
     let document = ctx.document();
-    let all = || document.terrains().map(|(id, _)| id);
+    let all = || document.indexes().landscape.terrains().map(|(id, _)| id);
     let current = all().find(|id| document.selection().contains(id)).or(all().next());
     if let Some(id) = current {
         show(ctx, ui, id);
@@ -24,7 +24,7 @@ pub(super) fn page(ctx: &EditorContext, ui: &mut Ui) {
     ui.horizontal_wrapped(|ui| {
         for chunks in [2, 4, 8, 16, 32] {
             if widgets::button(ui, Icon::Plus, &format!("{} m", chunks * CELLS)).clicked() {
-                ctx.edit(move |document| document.add_terrain(chunks).map(drop));
+                ctx.edit(move |document| document.transact(|tx| ops::add_terrain(tx, chunks)).map(drop));
             }
         }
     });
@@ -68,9 +68,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, id: Id) {
         });
     }
     if terrain != before {
-        ctx.edit_field("Change terrain", move |document| {
-            document.change_terrain(id, |stored| stored.clone_from(&terrain))
-        });
+        ctx.edit_field("Change terrain", move |tx| ops::change_terrain(tx, id, |stored| stored.clone_from(&terrain)));
     }
 
     heading(ui, "Heightmap");

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
-use transom_document::Document;
+use transom_document::{Document, ops, query};
 use transom_formats::level::{MAX_DELAY, Target, Wire};
 use transom_formats::{ClassSchema, Id, Signal};
 
@@ -36,7 +36,13 @@ fn inputs<'a>(document: &'a Document, sender: Id, wire: &Wire) -> Vec<&'a Signal
     let classes: Vec<&ClassSchema> = match wire.to {
         Target::Player => vec![&schemas.player],
         Target::Activator => schemas.class("prop").into_iter().chain([&schemas.player]).collect(),
-        _ => document.receivers(sender, wire).into_iter().filter_map(|id| document.class_of(id)).collect(),
+        _ => document
+            .indexes()
+            .links
+            .receivers(sender, wire)
+            .into_iter()
+            .filter_map(|id| document.indexes().class_of(id))
+            .collect(),
     };
     let mut seen = std::collections::HashSet::new();
     classes.into_iter().flat_map(|class| &class.inputs).filter(|input| seen.insert(&input.name)).collect()
@@ -44,8 +50,11 @@ fn inputs<'a>(document: &'a Document, sender: Id, wire: &Wire) -> Vec<&'a Signal
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, id: Id, open_wire: &mut OpenWire) {
     let document = ctx.document();
-    let Some((class, entity)) = document.class_of(id).cloned().zip(document.entity(id).cloned()) else { return };
-    let inherited = document.inherited_wire_count(id);
+    let Some((class, entity)) = document.indexes().class_of(id).cloned().zip(document.indexes().entity(id).cloned())
+    else {
+        return;
+    };
+    let inherited = ops::inherited_wire_count(document, id);
     if !class.outputs.is_empty() || !entity.wires.is_empty() {
         heading(ui, "Sends");
     }
@@ -63,20 +72,18 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, id: Id, open_wire: &mut Ope
             *open_wire = (!is_open && !is_removed).then_some((id, index));
         }
         if is_removed {
-            ctx.edit_field("Remove wire", move |document| document.change_wires(id, |wires| drop(wires.remove(own))));
+            ctx.edit_field("Remove wire", move |tx| ops::change_wires(tx, id, |wires| drop(wires.remove(own))));
         } else if let Some(edited) =
             is_open.then(|| ui.push_id(index, |ui| form(ctx.document(), ui, id, &class, wire)).inner).flatten()
         {
-            ctx.edit_field("Change wire", move |document| {
-                document.change_wires(id, |wires| wires[own] = edited.clone())
-            });
+            ctx.edit_field("Change wire", move |tx| ops::change_wires(tx, id, |wires| wires[own] = edited.clone()));
         }
     }
     if let Some(output) = class.outputs.first() {
         let add = Pick::new((), Icon::Plus, "Add a wire to…");
         if let Some(to) = links::picker(ui, "Add a wire", add, || targets(ctx.document(), id)) {
             let wire = aimed(ctx.document(), id, Wire::new(&output.name, to, ""));
-            ctx.edit_field("Add wire", move |document| document.change_wires(id, |wires| wires.push(wire.clone())));
+            ctx.edit_field("Add wire", move |tx| ops::change_wires(tx, id, |wires| wires.push(wire.clone())));
             *open_wire = Some((id, entity.wires.len()));
         }
     }
@@ -94,7 +101,8 @@ fn summary(document: &Document, ui: &mut Ui, wire: &Wire, selected: bool) -> boo
 }
 
 fn targets(document: &Document, sender: Id) -> Vec<Pick<Target>> {
-    let entities = links::by_label(document, document.entities().map(|(id, _)| id).filter(|id| *id != sender));
+    let entities =
+        links::by_label(document, document.indexes().entities().map(|(id, _)| id).filter(|id| *id != sender));
     let special = [Target::Activator, Target::Player, Target::Itself, Target::Name(String::new())];
     special
         .into_iter()
@@ -106,7 +114,8 @@ fn targets(document: &Document, sender: Id) -> Vec<Pick<Target>> {
 /// With an input that its target takes, if it had none.
 fn aimed(document: &Document, sender: Id, wire: Wire) -> Wire {
     let offered = inputs(document, sender, &wire);
-    let usual = document.receivers(sender, &wire).first().and_then(|id| document.usual_input(*id));
+    let usual =
+        document.indexes().links.receivers(sender, &wire).first().and_then(|id| ops::usual_input(document, *id));
     let fitting = offered.iter().copied().find(|input| input.name == wire.input).or(usual).or(offered.first().copied());
     Wire { input: fitting.map_or(wire.input.clone(), |input| input.name.clone()), ..wire }
 }
@@ -148,8 +157,13 @@ fn form(document: &Document, ui: &mut Ui, sender: Id, class: &ClassSchema, befor
         let help = offered.iter().find(|input| input.name == wire.input).map_or("", |input| &input.help);
         wire.input = row(ui, "Send", help, |ui| signal(ui, "Input", &wire.input, offered.iter().copied()))
             .unwrap_or(wire.input.clone());
-        let clips =
-            document.receivers(sender, &wire).first().map(|id| links::clips_of(document, *id)).unwrap_or_default();
+        let clips = document
+            .indexes()
+            .links
+            .receivers(sender, &wire)
+            .first()
+            .map(|id| links::clips_of(document, *id))
+            .unwrap_or_default();
         let value = row(ui, "Value", "Empty passes on the output's own.", |ui| {
             fields::text(ui, "Wire value", Some(&wire.value), "", &clips)
         });
@@ -173,11 +187,15 @@ fn form(document: &Document, ui: &mut Ui, sender: Id, class: &ClassSchema, befor
 
 fn drivers(ctx: &EditorContext, ui: &mut Ui, id: Id) {
     let document = ctx.document();
-    let wired =
-        document.drivers(id).into_iter().map(|(from, wire)| (from, format!("{} → {}", wire.output, wire.input)));
-    let label = |namer: Id, key: &str| Some(document.class_of(namer)?.property(key)?.label.to_lowercase());
+    let wired = document
+        .indexes()
+        .links
+        .drivers(id)
+        .into_iter()
+        .map(|(from, wire)| (from, format!("{} → {}", wire.output, wire.input)));
+    let label = |namer: Id, key: &str| Some(document.indexes().class_of(namer)?.property(key)?.label.to_lowercase());
     let (followers, namers): (Vec<_>, Vec<_>) =
-        document.namers(id).into_iter().partition(|namer| namer.1 == ClassSchema::FOLLOWS);
+        document.indexes().links.namers(id).into_iter().partition(|namer| namer.1 == ClassSchema::FOLLOWS);
     let followers = followers.into_iter().map(|(id, _)| (id, "moves with it".into())).take(MAX_LISTED).collect();
     let named = namers.into_iter().filter_map(|(namer, key)| Some((namer, format!("{} → this", label(namer, key)?))));
     let all = wired.chain(named).take(MAX_LISTED).collect();
@@ -191,7 +209,7 @@ pub(super) fn key_links(ctx: &EditorContext, ui: &mut Ui, id: Id) {
         _ if *from == id => Some((*to, "its target".into())),
         _ => (*to == id).then(|| (*from, "targets it".into())),
     };
-    let all = ctx.document().survey().key_links.iter().filter_map(other).take(MAX_LISTED).collect();
+    let all = query::selection_summary(ctx.document()).key_links.iter().filter_map(other).take(MAX_LISTED).collect();
     others(ctx, ui, "Linked by keys", all);
 }
 
@@ -202,12 +220,12 @@ fn others(ctx: &EditorContext, ui: &mut Ui, title: &str, all: Vec<(Id, String)>)
     }
     for (index, (from, how)) in all.into_iter().enumerate() {
         let Some(object) = ctx.document().object(from) else { continue };
-        let text = format!("{}: {how}", ctx.document().label_of(from));
+        let text = format!("{}: {how}", ctx.document().indexes().label_of(from));
         let row = ui
             .push_id((title, index), |ui| Row::new(object_icon(object, ctx.document().schemas()), &text).show(ui))
             .inner;
         if row.on_hover_text("Click to select it.").clicked() {
-            ctx.update(move |ctx| ctx.document_mut().select_holder(from));
+            ctx.update(move |ctx| ops::select_holder(ctx.document_mut(), from));
         }
     }
 }

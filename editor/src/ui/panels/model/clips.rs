@@ -3,6 +3,7 @@
 use egui::Ui;
 use lucide_icons::Icon;
 use tracing::error;
+use transom_document::{ops, query};
 use transom_formats::model::Clip;
 use transom_formats::model::setup::ClipSetup;
 use transom_formats::{AssetKind, AssetPath, Model};
@@ -32,7 +33,7 @@ pub(super) fn show(panel: &mut ModelPanel, ctx: &EditorContext, ui: &mut Ui, pat
         transport(panel, ui, clip);
         ui.push_id(panel.clip, |ui| settings(ctx, ui, path, model, clip));
     }
-    let files = ctx.document().setup_of(path).map(|setup| setup.clip_files).unwrap_or_default();
+    let files = query::setup_of(ctx.document(), path).map(|setup| setup.clip_files).unwrap_or_default();
     for file in &files {
         widgets::line(ui, |ui| {
             if widgets::small_button(ui, Icon::X, &format!("Remove the clips of {}", file.file_name()), false).clicked()
@@ -92,8 +93,8 @@ fn settings(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath, model: &Model, c
             ctx.edit(move |document| {
                 document.edit("Rename clip", |document| {
                     let stored = (name != own_name).then(|| name.clone());
-                    document.change_setup(&path, |setup| setup.clips.entry(own_name).or_default().name = stored)?;
-                    document.follow_clip_name(&path, &old, &name)
+                    ops::change_setup(document, &path, |setup| setup.clips.entry(own_name).or_default().name = stored)?;
+                    ops::follow_clip_name(document, &path, &old, &name)
                 })
             });
         }

@@ -2,6 +2,7 @@
 
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
+use transom_document::{ops, query};
 use transom_formats::model::Setup;
 use transom_formats::model::setup::{FIRST_SWITCH, Lod, LodSource, MAX_LODS, Physics};
 use transom_formats::{AssetKind, AssetPath, Model};
@@ -14,9 +15,9 @@ use crate::ui::{commands, theme};
 
 /// Edits a copy of the setup, and writes it if anything changed.
 pub(in crate::ui::panels) fn show(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath) {
-    let before = match ctx.document().setup_of(path) {
+    let before = match query::setup_of(ctx.document(), path) {
         Ok(setup) => setup,
-        Err(refusal) => return drop(ui.colored_label(theme::WARNING, refusal.0)),
+        Err(refusal) => return drop(ui.colored_label(theme::WARNING, refusal.to_string())),
     };
     let (assets, mut setup) = (ctx.document().assets().clone(), before.clone());
     let (model, file) = (assets.model(path), assets.model_file(path));
@@ -207,5 +208,5 @@ fn materials(ctx: &EditorContext, ui: &mut Ui, setup: &mut Setup, file: &Model) 
 
 pub fn edit_setup(ctx: &EditorContext, label: &str, model: &AssetPath, change: impl FnOnce(&mut Setup) + 'static) {
     let model = model.clone();
-    ctx.edit_field(label, move |document| document.change_setup(&model, change));
+    ctx.edit_field(label, move |tx| ops::change_setup(tx, &model, change));
 }

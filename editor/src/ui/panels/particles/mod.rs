@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use egui::{Color32, RichText, Ui};
 use lucide_icons::Icon;
-use transom_document::Document;
+use transom_document::{Document, ops, query};
 use transom_formats::aurora::{self, Advice, CLASSIC, Dialect, Effect, Layout, Part};
 use transom_formats::{AssetKind, AssetPath, Id, ReadError};
 
@@ -69,7 +69,7 @@ impl ParticlesPanel {
 
 /// None for an object that plays no script.
 fn script_of(document: &Document, id: Id) -> Option<Subject> {
-    let (entity, class) = document.entity(id).zip(document.class_of(id))?;
+    let (entity, class) = document.indexes().entity(id).zip(document.indexes().class_of(id))?;
     let is_classic = entity.properties.get(CLASSIC).is_some_and(|value| *value == true);
     class.references(&entity.properties).find_map(|(_, asset)| match asset.kind {
         AssetKind::Effect(dialect) => Some(Subject { path: asset.path, dialect, is_classic }),
@@ -79,7 +79,7 @@ fn script_of(document: &Document, id: Id) -> Option<Subject> {
 
 fn change_script(ctx: &EditorContext, studied: &Studied, label: &str, text: String) {
     let (path, shown) = (studied.subject.path.clone(), studied.text.clone());
-    ctx.edit_field(label, move |document| document.change_script(&path, &shown, text));
+    ctx.edit_field(label, move |tx| ops::change_script(tx, &path, &shown, text));
 }
 
 fn study(ctx: &EditorContext, subject: Subject, text: String, before: Option<&Studied>) -> Studied {
@@ -108,7 +108,8 @@ fn study(ctx: &EditorContext, subject: Subject, text: String, before: Option<&St
     let before = before.filter(|old| old.subject.path == subject.path).and_then(|old| old.effect.clone());
     // The level has followed every save, and this panel only those made while it showed.
     let asset = transom_formats::AssetRef::new(AssetKind::Effect(subject.dialect), &subject.path);
-    let follows_level = ctx.document().used_assets().contains_key(&asset) && assets.report(&asset).failure.is_some();
+    let follows_level =
+        ctx.document().indexes().usage.used_assets().contains_key(&asset) && assets.report(&asset).failure.is_some();
     let before = before.map(|own| if follows_level { assets.effect(&subject.path, subject.dialect) } else { own });
     let effect =
         script.ok().filter(|script| script.damage.is_none() || before.is_none()).map(link).map(Arc::new).or(before);
@@ -130,7 +131,7 @@ fn refresh(
     {
         return Ok(known);
     }
-    let text = ctx.document().script_text(&subject.path)?;
+    let text = query::script_text(ctx.document(), &subject.path)?;
     let studied = Arc::new(study(ctx, subject, text, panel.studied.as_deref()));
     (panel.revision, panel.studied) = (Some(revision), Some(studied.clone()));
     Ok(studied)
@@ -191,7 +192,9 @@ fn header(panel: &mut ParticlesPanel, ctx: &EditorContext, ui: &mut Ui, mut subj
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
         ui.selectable_value(&mut panel.shows_text, true, "Text");
         ui.selectable_value(&mut panel.shows_text, false, "Form");
-        if ctx.document().drafts().contains_key(&subject.path) && !ctx.document().has_conflict(&subject.path) {
+        if ctx.document().drafts().contains_key(&subject.path)
+            && !query::has_draft_conflict(ctx.document(), &subject.path)
+        {
             if widgets::primary_button(ui, "Save script")
                 .on_hover_text("The emitters in the level then follow.")
                 .clicked()
@@ -207,7 +210,7 @@ fn header(panel: &mut ParticlesPanel, ctx: &EditorContext, ui: &mut Ui, mut subj
 }
 
 fn save_script(ctx: &EditorContext, path: AssetPath) {
-    ctx.edit(move |document| document.save_draft(&path));
+    ctx.edit(move |document| ops::save_draft(document, &path));
 }
 
 fn drop_draft(ctx: &EditorContext, path: AssetPath) {
@@ -215,7 +218,7 @@ fn drop_draft(ctx: &EditorContext, path: AssetPath) {
 }
 
 fn conflict(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath) {
-    if !ctx.document().has_conflict(path) {
+    if !query::has_draft_conflict(ctx.document(), path) {
         return;
     }
     ui.horizontal_wrapped(|ui| {

@@ -1,0 +1,161 @@
+//! The level's problems, kept up to date object by object.
+
+pub mod logic;
+pub mod objects;
+pub mod placement;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::OnceLock;
+
+use glam::Vec3;
+use transom_formats::level::{Object, Tree};
+use transom_formats::{AssetRef, Id, Level, Problem, Properties, Schemas, Severity};
+use transom_geometry::SolidError;
+
+use self::objects::{Closedness, object_problems, property_problems, spelling_problems, warning};
+use crate::index::{Indexes, set_entry, set_member};
+use crate::model::level_file::LevelFile;
+
+#[derive(Default)]
+pub(crate) struct Checks {
+    by_object: BTreeMap<Id, Vec<Problem>>,
+    closedness: Closedness,
+    /// The entities that need room, and have none.
+    in_walls: BTreeSet<Id>,
+    /// Found again after any change to an entity.
+    pub of_wiring: OnceLock<Vec<Problem>>,
+    /// What was repaired or skipped when the level was made from a map.
+    pub import_notes: Vec<Problem>,
+}
+
+impl Checks {
+    /// After the indexes have followed a change. `place` is where the object was.
+    pub fn update(
+        &mut self,
+        id: Id,
+        before: Option<&Object>,
+        place: Option<[Vec3; 2]>,
+        fault: Option<SolidError>,
+        indexes: &Indexes,
+    ) {
+        let (now, Indexes { schemas, assets, shapes, .. }) = (indexes.object(id), indexes);
+        let problems = now.map(|object| {
+            let mut problems = object_problems(object, fault, schemas, assets);
+            problems.extend(self.closedness.problem(object, schemas, assets));
+            problems.extend(spelling_problems(object.label(schemas), object.misspellings(schemas)));
+            problems
+        });
+        set_entry(&mut self.by_object, id, problems.filter(|problems| !problems.is_empty()));
+        if before.zip(now).is_none_or(|(was, is)| logic::bears_on_logic(indexes, was, is)) {
+            self.of_wiring.take();
+        }
+        let is_brush = before.into_iter().chain(now).any(|object| object.brush().is_some());
+        let places = if is_brush { [place, shapes.surfaces.get(id)] } else { [None; 2] };
+        for id in places.into_iter().flatten().flat_map(|place| shapes.entities.overlapping(place)).chain([id]) {
+            let needs_room = indexes.class_of(id).is_some_and(|class| class.needs_room);
+            let is_in_wall =
+                needs_room && !placement::is_imported(indexes, id) && placement::way_out(indexes, id).is_some();
+            set_member(&mut self.in_walls, id, is_in_wall);
+        }
+    }
+
+    /// Errors first. The cost follows the number of problems and of distinct assets, and after a change to an entity,
+    /// of wires.
+    pub fn problems(&self, level: &Level, indexes: &Indexes, file: &LevelFile, built_in: &Schemas) -> Vec<Problem> {
+        let (schemas, settings) = (&*indexes.schemas, &level.settings);
+        let mut problems = self.import_notes.clone();
+        problems.extend(asset_problems(indexes, &settings.properties));
+        for (id, of_object) in &self.by_object {
+            problems.extend(of_object.iter().map(|problem| problem.clone().on(*id)));
+        }
+        problems.extend(class_problems(indexes, built_in));
+        problems.extend(tree_problems(&indexes.tree, schemas));
+        problems.extend(spelling_problems(&schemas.settings.label, level.misspellings(schemas)));
+        problems.extend_from_slice(self.of_wiring.get_or_init(|| logic::wiring_problems(indexes, file)));
+        for id in &self.in_walls {
+            problems.push(logic::fault_problem(indexes, *id, ("inside-wall", "is inside a wall".into())));
+        }
+        // Anything may be behind a portal, and there are few, so each is looked at anew.
+        let fitted = schemas.classes.iter().filter(|class| class.placing.fits_surface);
+        let portals = fitted.filter_map(|class| indexes.usage.classes.get(&class.name)).flatten();
+        for id in portals.filter(|id| placement::is_adrift(indexes, **id)) {
+            let text = "lies on no surface: drag it by its face onto a wall or a floor";
+            problems.push(logic::fault_problem(indexes, *id, ("portal-adrift", text.into())));
+        }
+        for root in settings.asset_roots.iter().filter(|root| !Path::new(root).exists()) {
+            problems.push(warning("missing-root", format!("The asset root {root} does not exist.")));
+        }
+        problems.extend(property_problems(&schemas.settings.label, &schemas.settings, &settings.properties));
+        problems.sort_by_key(|problem| problem.severity);
+        problems
+    }
+}
+
+/// Each once, on the first object that has it.
+fn asset_problems(indexes: &Indexes, settings: &Properties) -> impl Iterator<Item = Problem> {
+    let (assets, mut found) = (&indexes.assets, BTreeMap::new());
+    for (asset, users) in indexes.usage.used_assets() {
+        // A species has checks of its own.
+        let is_placed = users.iter().any(|id| indexes.object(*id).is_some_and(|object| object.foliage().is_none()));
+        let advice = if is_placed { objects::advice(asset, assets) } else { Vec::new() };
+        for problem in assets.report(asset).problems.iter().cloned().chain(advice) {
+            found.entry(problem).or_insert(users.first().copied());
+        }
+    }
+    for (_, asset) in indexes.schemas.settings.references(settings) {
+        for problem in &assets.report(&asset).problems {
+            found.entry(problem.clone()).or_insert(None);
+        }
+    }
+    found.into_iter().map(|(problem, object)| Problem { object, ..problem })
+}
+
+/// Classes that the level lacks, those that the class file gets wrong, and unknown ones.
+fn class_problems(indexes: &Indexes, built_in: &Schemas) -> Vec<Problem> {
+    let Indexes { schemas, assets, usage, .. } = indexes;
+    let absent = schemas.classes.iter().filter(|class| !usage.classes.contains_key(&class.name));
+    let warnings = absent.filter_map(|class| class.warning_if_absent.clone());
+    let mut problems = Vec::from_iter(warnings.map(|(kind, message)| warning(kind, message)));
+    problems.extend(assets.report(&AssetRef::classes()).problems.iter().cloned());
+    for class in assets.classes().iter().filter(|class| built_in.class(&class.name).is_some()) {
+        let message = format!("classes.json: \"{}\" is left out, since a built-in class has that name", class.name);
+        problems.push(warning("broken-classes", message));
+    }
+    for (class, users) in usage.classes.iter().filter(|(class, _)| schemas.class(class).is_none()) {
+        let count = if users.len() > 1 { format!(" ({} entities)", users.len()) } else { String::new() };
+        let message = format!("The class \"{class}\"{count} is unknown: it is kept, and does nothing");
+        problems.push(Problem { object: users.first().copied(), ..warning("unknown-class", message) });
+    }
+    problems
+}
+
+/// Instances that are not whole, and objects whose parents do not exist.
+fn tree_problems<'a>(tree: &'a Tree, schemas: &'a Schemas) -> impl Iterator<Item = Problem> {
+    let label = move |id: Id| tree.get(id).map_or("", |object| object.label(schemas));
+    let omissions = tree.omissions().iter().map(move |(id, omission)| {
+        let message = format!("Objects of the prefab instance {} are left out: {omission}", label(*id));
+        Problem::new(Severity::Error, "incomplete-prefab", message).on(*id)
+    });
+    let orphans = tree.missing_parents().iter().filter_map(move |parent| {
+        let first = tree.children(*parent).next()?;
+        Some(warning("missing-parent", format!("{}: its parent {parent} does not exist", label(first))).on(first))
+    });
+    omissions.chain(orphans)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::Document;
+    use crate::testing::{cube, document, relay};
+
+    #[test]
+    fn moving_a_wall_off_an_entity_clears_its_problem() {
+        let mut document = document([relay("", 0.0), cube(0.0)]);
+        let is_in_wall = |document: &Document| document.problems().iter().any(|problem| problem.kind == "inside-wall");
+        assert!(is_in_wall(&document));
+        document.edit("Move", |tx| tx.put([(Id(2), cube(4.0))])).unwrap();
+        assert!(!is_in_wall(&document));
+    }
+}

@@ -1,0 +1,59 @@
+//! Keeps the indexes and the checks in step with the level and its assets.
+
+use std::collections::BTreeSet;
+
+use transom_formats::level::Object;
+use transom_formats::{AssetRef, Id};
+
+use super::Document;
+
+impl Document {
+    /// Looks at the asset files again, and gives the assets that changed.
+    pub fn reload_assets(&mut self) -> BTreeSet<AssetRef> {
+        let changed = self.indexes.assets.refresh();
+        self.assets_changed(&changed);
+        changed
+    }
+
+    pub(super) fn update_roots(&mut self) {
+        let sources = self.environment.sources_for(&self.file.project, &self.level.settings.asset_roots);
+        let changed = self.indexes.assets.replace_sources(sources);
+        self.assets_changed(&changed);
+    }
+
+    fn assets_changed(&mut self, changed: &BTreeSet<AssetRef>) {
+        if changed.contains(&AssetRef::classes()) {
+            let schemas = self.environment.schemas.with(self.assets().classes().iter());
+            for id in self.indexes.set_schemas(schemas) {
+                self.refresh(id, None);
+            }
+        }
+        let used = self.indexes.usage.used_assets();
+        for id in BTreeSet::from_iter(changed.iter().filter_map(|asset| used.get(asset)).flatten().copied()) {
+            if self.level.get(id).is_some_and(|object| object.instance().is_some()) {
+                self.derive(id);
+                self.changes.objects.insert(id);
+            } else {
+                self.refresh(id, self.tree().get(id).cloned().as_deref());
+            }
+        }
+        self.changes.assets.extend(changed.iter().cloned());
+        // Another level may have come or gone.
+        self.checks.of_wiring.take();
+        self.revision += 1;
+    }
+
+    /// Brings what is derived from one of the level's own objects up to date.
+    pub(super) fn derive(&mut self, id: Id) {
+        for (id, before) in self.indexes.tree.update(id, self.level.get(id), &self.indexes.assets) {
+            self.refresh(id, before.as_deref());
+        }
+    }
+
+    fn refresh(&mut self, id: Id, before: Option<&Object>) {
+        let place = self.indexes.shapes.surfaces.get(id);
+        let fault = self.indexes.update(id, before, self.owns(id)).err();
+        self.checks.update(id, before, place, fault, &self.indexes);
+        self.selection.summary.take();
+    }
+}

@@ -1,0 +1,185 @@
+//! Why an edit was not made.
+
+use std::path::PathBuf;
+
+use transom_formats::level::Omission;
+use transom_formats::{AssetPath, FileError};
+use transom_geometry::SolidError;
+
+/// Its message is for the status bar.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum EditError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// A caller's own reason to give up an edit. This crate makes none.
+    #[error("{0}")]
+    Custom(String),
+
+    // The objects
+    #[error("Refused: {0}")]
+    Invalid(&'static str),
+    #[error("Refused: {0}")]
+    TooManyObjects(String),
+    #[error("That would not be a solid brush: {0}")]
+    NotSolid(SolidError),
+    #[error("That is locked, or part of a prefab; double-click a prefab to edit it")]
+    Locked,
+
+    // The selection
+    #[error("Select something to mirror")]
+    NothingToMirror,
+    #[error("Select something to group")]
+    NothingToGroup,
+    #[error("Select a group to ungroup")]
+    NothingToUngroup,
+    #[error("Select brushes to tie to an entity")]
+    NothingToTie,
+    #[error("Select brushes that are tied to an entity")]
+    NothingToUntie,
+    #[error("Select a brush that overlaps the ones it is to be cut out of")]
+    NothingToSubtract,
+    #[error("Select the room's walls, floor and ceiling")]
+    NothingToEnclose,
+    #[error("Select models, or brushes that are tied to no other entity")]
+    NothingToSlice,
+    #[error("Select something to make a prefab of")]
+    NothingForPrefab,
+    #[error("There is no duplicate or transform to repeat")]
+    NothingToRepeat,
+    #[error("The clipboard holds no Transom objects")]
+    NothingToPaste,
+    #[error("Select at least two objects to align")]
+    TooFewToAlign,
+    #[error("Select at least three objects to distribute")]
+    TooFewToDistribute,
+    #[error("Select at least two brushes or faces to merge")]
+    TooFewToMerge,
+    #[error("There is no floor under the selection")]
+    NoFloor,
+
+    // Brushes
+    #[error("A brush is too thin for walls of {0} m; choose a finer grid")]
+    TooThin(f64),
+    #[error("A brush of more than {0} corners cannot be reshaped")]
+    TooManyCorners(usize),
+    #[error("That would leave the brush with no volume")]
+    Flattened,
+    #[error("That would leave a brush with no volume")]
+    PushedThrough,
+    #[error("That would make the brush concave")]
+    Concave,
+    #[error("Pick the corners to remove, or leave the vertex tool")]
+    NoCorners,
+    #[error("Place two or three points that are not in line")]
+    NoClipPlane,
+    #[error("The plane goes through none of the selected brushes")]
+    ClipMisses,
+    #[error("Nothing fits inside: a model's walls must be opaque, closed, and at least 5 cm thick")]
+    NoOccluderFits,
+
+    // Groups and prefabs
+    #[error("A group cannot go into itself")]
+    GroupInItself,
+    #[error("Groups cannot be nested more than {0} deep")]
+    GroupsTooDeep(usize),
+    #[error("Only a layer or a group can hold these")]
+    NotAGroup,
+    #[error("Close the prefab that is being edited first")]
+    PrefabOpen,
+    #[error("No prefab is being edited")]
+    NoPrefabOpen,
+    #[error("That is in a prefab within a prefab; open the outer one to wire it")]
+    InNestedPrefab,
+    #[error("Some objects of {prefab} would be lost: {omission}")]
+    PrefabIncomplete { prefab: AssetPath, omission: Omission },
+    #[error("Not closed: {0} has changed on disk while it was open")]
+    PrefabChanged(AssetPath),
+    #[error("Not saved: {0}")]
+    PrefabBroken(String),
+
+    // Entities
+    #[error("That is no entity. To make brushes one, use Brush > Tie to entity")]
+    NotAnEntity,
+    #[error("{label} is of no class that does anything here")]
+    UnknownClass { label: String },
+    #[error("{label} has no outputs; begin with what drives it")]
+    NoOutputs { label: String },
+    #[error("These are connected already; add more wires in the Inspector")]
+    AlreadyConnected,
+    #[error("It follows no bone")]
+    NoBone,
+    #[error("That has no obvious fix")]
+    NoFix,
+    #[error("No class of entity stores anything")]
+    NoStorageClass,
+    #[error("No class of entity plays a script")]
+    NoEmitterClass,
+    #[error("Plain brushes cannot be stored; tie them to an entity first")]
+    BrushesNotStorable,
+
+    // Terrain and foliage
+    #[error("There is no terrain to work on: add one in the Inspector")]
+    NoTerrain,
+    #[error("That terrain is gone")]
+    TerrainGone,
+    #[error("Add or tick a species in the Inspector")]
+    NoSpecies,
+    #[error("Tick a species of tree")]
+    NoTreeSpecies,
+    #[error("That model has no mesh")]
+    NoMesh,
+    #[error("There is nothing to plant on")]
+    NothingToPlantOn,
+    #[error("That is too large an area for this density")]
+    AreaTooLarge,
+    #[error("Point at the ground")]
+    NotAtGround,
+    #[error("Point at a trunk of a ticked species")]
+    NotAtTrunk,
+
+    // Assets
+    #[error("{0}")]
+    BrokenAsset(String),
+    #[error("{0}")]
+    InvalidSetup(&'static str),
+    #[error("{} holds only animation, and no mesh to place", .0.file_name())]
+    OnlyAnimation(AssetPath),
+    #[error("Drop a material on a brush")]
+    MaterialNotPlaceable,
+    #[error("A shader is used by choosing it in a material")]
+    ShaderNotPlaceable,
+    #[error("{} is used by naming it in a particle script", .0.file_name())]
+    SpriteNotPlaceable(AssetPath),
+    #[error("{0}: only a model or a particle script makes a level")]
+    NotPreviewable(AssetPath),
+    #[error("{0}: the model is larger than 10 km")]
+    ModelTooLarge(AssetPath),
+    #[error("{file} is nested more than {limit} deep")]
+    AssetTooDeep { file: AssetPath, limit: usize },
+    #[error("Nothing was copied: {} looks for {} by name, and would get the project's, which is different", .user.file_name(), .file.file_name())]
+    WouldMixFiles { user: AssetPath, file: AssetPath },
+    #[error("{} is neither a folder nor a WAD", .0.display())]
+    NotARoot(PathBuf),
+    #[error("{} is an asset root already", .0.display())]
+    AlreadyARoot(PathBuf),
+    #[error("A name cannot be empty, start with a dot, or hold any of / \\ : * ? \" < > |")]
+    BadFileName,
+    #[error("{0} exists already")]
+    NameTaken(AssetPath),
+    #[error("A built-in asset cannot be renamed; duplicate it first")]
+    BuiltInAsset,
+    #[error("This file cannot be renamed, because {0} holds its name")]
+    NameHeldBy(AssetPath),
+    #[error("A file that names it must be mended first: {0}")]
+    UnreadableUser(FileError),
+    #[error("{0} was changed outside Transom; choose a version in the Particles panel")]
+    DraftConflict(AssetPath),
+    #[error("Changed outside Transom since that step, and so left alone: {}", .0.join(", "))]
+    ChangedOutside(Vec<String>),
+}
+
+impl From<&str> for EditError {
+    fn from(reason: &str) -> Self {
+        Self::Custom(reason.into())
+    }
+}

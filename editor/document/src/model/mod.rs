@@ -1,0 +1,11 @@
+//! Plain data and pure functions, which know of no document.
+
+pub mod csg;
+pub mod drafts;
+pub mod file_swaps;
+pub mod history;
+pub mod level_file;
+pub mod prefab_conflict;
+pub mod selection;
+pub mod snapping;
+pub mod viewport;

@@ -1,0 +1,122 @@
+//! Putting assets and entities on the surface under the pointer.
+
+use glam::{DVec3, Vec2, Vec3};
+use transom_formats::level::{Entity, Instance, Kind, Object, Placement};
+use transom_formats::{AssetKind, AssetPath, Id, PropertyKind, Transform};
+use transom_geometry::Camera;
+
+use crate::document::{Document, Transaction};
+use crate::error::EditError;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
+use crate::query;
+
+/// What can be dragged into the level.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Placeable {
+    Asset(AssetPath),
+    Class(String),
+}
+
+/// The object that dropping this would make, at the origin.
+pub fn instantiate(document: &Document, placeable: &Placeable) -> Result<Object, EditError> {
+    let path = match placeable {
+        Placeable::Asset(path) => path,
+        Placeable::Class(name) => {
+            let transform = document.schemas().class(name).map(|class| class.placing.transform).unwrap_or_default();
+            return Ok(Object::new("", Kind::Entity(Entity::new(name, transform))));
+        }
+    };
+    match AssetKind::of(path) {
+        Some(AssetKind::Model) => {
+            let model = document.assets().model(path);
+            if model.parts.is_empty() {
+                return Err(EditError::OnlyAnimation(path.clone()));
+            }
+            Ok(Object::new("", Kind::Model(Placement::new(path, Transform::default()))))
+        }
+        Some(AssetKind::Effect(_)) => {
+            let mut properties = document
+                .schemas()
+                .classes
+                .iter()
+                .flat_map(|class| class.properties.iter().map(move |property| (class, property)));
+            let (class, property) = (properties
+                .find(|(_, property)| matches!(property.kind, PropertyKind::Script { .. })))
+            .ok_or(EditError::NoEmitterClass)?;
+            let mut entity = Entity::new(&class.name, Transform::default());
+            property.store(&mut entity.properties, path.as_str().into());
+            Ok(Object::new(path.stem(), Kind::Entity(entity)))
+        }
+        Some(AssetKind::Sound) => {
+            let entity = Entity::new("sound", Transform::default()).with("sound", path.as_str());
+            Ok(Object::new(path.stem(), Kind::Entity(entity)))
+        }
+        Some(AssetKind::Prefab) => Ok(Object::new("", Kind::Prefab(Instance::new(path, Transform::default())))),
+        Some(AssetKind::Material) => Err(EditError::MaterialNotPlaceable),
+        Some(AssetKind::Shader) => Err(EditError::ShaderNotPlaceable),
+        _ => Err(EditError::SpriteNotPlaceable(path.clone())),
+    }
+}
+
+/// Adds an entity of a class that is a box, just large enough to hold the selection.
+pub fn enclose_selected(tx: &mut Transaction, class: &str) -> Result<(), EditError> {
+    let [min, max] = tx.shapes().extent_of(tx.affected()).ok_or(EditError::NothingToEnclose)?;
+    let entity = Entity::new(
+        class,
+        Transform { scale: (max - min).max(DVec3::splat(0.25)), ..Transform::at(min.midpoint(max)) },
+    );
+    tx.name_step("Enclose");
+    tx.add([Object::new("", Kind::Entity(entity))]).map(drop)
+}
+
+/// Adds or moves object `id` to rest on what is under a pixel. A portal goes to `fit`, if there is one.
+pub(crate) fn place(
+    tx: &mut Transaction,
+    id: Id,
+    mut object: Object,
+    viewport: &Viewport,
+    pixel: Vec2,
+    fit: Option<(Vec3, glam::Quat)>,
+    snapping: Snapping,
+) -> Result<(), EditError> {
+    let (mut point, normal) = query::spot_under(tx, viewport, pixel, snapping, Some(id));
+    if let Kind::Model(placement) = &object.kind
+        && let Some(bounds) = tx.assets().model(&placement.model).bounds(None).valid()
+    {
+        let axis = normal.abs().max_position();
+        let touching = if normal[axis] > 0.0 { bounds.min } else { bounds.max };
+        // An origin that is nearly at that side was meant to be on it, whatever scale the model is given later.
+        if touching[axis].abs() > bounds.size()[axis] * 0.005 {
+            point[axis] -= Snapping::FINE.length(touching[axis].into());
+        }
+    }
+    let placing = object
+        .entity()
+        .and_then(|entity| tx.schemas().class(&entity.class))
+        .map(|class| class.placing)
+        .unwrap_or_default();
+    if let Some(transform) = object.transform_mut() {
+        transform.position = point + Snapping::FINE.point(normal.as_dvec3() * placing.clearance);
+        if placing.hangs > 0.0 && normal.y > 0.7 {
+            let up = transom_geometry::Ray { origin: point.as_vec3() + Vec3::Y * 0.1, direction: Vec3::Y };
+            let ceiling =
+                query::cast(tx, &up, 0.0, |other| other != id).map(|hit| tx.shapes().onto_surface(&hit, point, 1).y);
+            transform.position.y =
+                ceiling.filter(|y| *y < point.y + placing.hangs * 2.0).unwrap_or(point.y + placing.hangs);
+        }
+        if placing.faces_surface {
+            transform.set_orientation(Camera::looking_at(Vec3::ZERO, -normal).orientation.as_dquat());
+        }
+        if placing.fits_surface
+            && let Some((position, orientation)) = fit
+        {
+            transform.position = (position.as_dvec3() * 1e4).round() / 1e4 + 0.0;
+            transform.set_orientation(orientation.as_dquat());
+        }
+    }
+    let parent = object.parent.or(tx.home());
+    tx.put([(id, object.under(parent))])?;
+    tx.select([id]);
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! What the level's asset files hold, and where they are.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use transom_formats::assets::absolute;
+use transom_formats::level::Role;
+use transom_formats::model::{Setup, setup};
+use transom_formats::{AssetPath, FileError, Opacity, Properties, material, text};
+
+use crate::document::Document;
+use crate::error::EditError;
+use crate::index::usage::Usage;
+use crate::model::level_file::numbered;
+
+/// As its file has it, even if it cannot be applied.
+pub fn setup_of(document: &Document, model: &AssetPath) -> Result<Setup, EditError> {
+    let path = setup::path_of(model);
+    let bytes = document.assets().find(&path).map(|_| document.assets().read(&path)).transpose()?;
+    Ok(bytes.map_or(Ok(Setup::default()), |bytes| Setup::read(&bytes).map_err(|error| error.in_file(&path)))?)
+}
+
+pub fn material_properties(document: &Document, path: &AssetPath) -> Result<Properties, EditError> {
+    Ok(material::read(&document.assets().read(path)?).map_err(|error| error.in_file(path))?)
+}
+
+/// What the material's name suggests, or failing that, its opacity.
+pub(crate) fn role_for(document: &Document, material: &AssetPath) -> Role {
+    match (Role::of_material(material.as_str()), document.assets().material(material).opacity) {
+        (Role::Solid, Opacity::Blended) => Role::Glass,
+        (Role::Solid, Opacity::Cutout(_)) => Role::Cutout,
+        (role, _) => role,
+    }
+}
+
+/// Every folder and WAD in which assets are looked for, whether or not it exists.
+pub fn asset_roots(document: &Document) -> Vec<PathBuf> {
+    let stored = document.level().settings.asset_roots.iter().map(PathBuf::from);
+    BTreeSet::from_iter(document.assets().folders().into_iter().chain(stored)).into_iter().collect()
+}
+
+/// The path by which the level would name a file, if it lies under one of the roots.
+pub fn asset_path_of(document: &Document, file: &Path) -> Option<AssetPath> {
+    let file = absolute(file);
+    let folders = document.assets().folders();
+    let mut paths = folders.iter().filter_map(|root| Some(AssetPath::new(file.strip_prefix(root).ok()?.to_str()?)));
+    paths.find(|path| document.assets().location(path).is_some_and(|found| found == file))
+}
+
+/// `wanted`, or the first name like it that no root has.
+pub(crate) fn unused_path(document: &Document, wanted: &AssetPath) -> AssetPath {
+    numbered(wanted).find(|path| document.assets().find(path).is_none()).unwrap_or_default()
+}
+
+/// How many of its users are members of prefabs, which only editing those can change.
+pub fn users_in_prefabs(document: &Document, usage: &Usage) -> usize {
+    document.indexes().usage.users(usage).into_iter().filter(|id| !document.owns(*id)).count()
+}
+
+pub(crate) fn stored_text(document: &Document, path: &AssetPath) -> Result<String, FileError> {
+    Ok(text::decode(&document.assets().read(path)?).into_owned())
+}
+
+/// Its draft, or else its file.
+pub fn script_text(document: &Document, path: &AssetPath) -> Result<String, FileError> {
+    document.drafts().get(path).map_or_else(|| stored_text(document, path), |draft| Ok(draft.text.clone()))
+}
+
+/// Whether its file has changed under its draft.
+pub fn has_draft_conflict(document: &Document, path: &AssetPath) -> bool {
+    document
+        .drafts()
+        .get(path)
+        .is_some_and(|draft| stored_text(document, path).is_ok_and(|now| now != draft.base && now != draft.text))
+}

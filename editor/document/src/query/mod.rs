@@ -1,0 +1,15 @@
+//! Questions that need the selection, or several indexes.
+
+mod assets;
+mod ground;
+mod picking;
+mod selection;
+mod summary;
+mod trees;
+
+pub use self::assets::*;
+pub(crate) use self::ground::Ground;
+pub use self::picking::*;
+pub use self::selection::*;
+pub use self::summary::*;
+pub(crate) use self::trees::*;

@@ -1,0 +1,101 @@
+//! Makes documents of other programs' files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use transom_formats::assets::{Environment, root_text};
+use transom_formats::level::{Brush, Entity, Kind, Object};
+use transom_formats::{AssetKind, Bounds, FileError, Level, Transform};
+use transom_geometry::Camera;
+use transom_interop::LoneAsset;
+
+use crate::document::Document;
+use crate::error::EditError;
+use crate::ops::{self, Placeable};
+
+const FLOOR_MATERIAL: &str = "starter/materials/measure_grey.png";
+
+/// An untitled level, with `project` for its own assets and `extra_roots` among its asset roots.
+pub fn import_map(
+    file: &Path,
+    extra_roots: &[PathBuf],
+    project: &Path,
+    environment: &Environment,
+) -> Result<(Document, transom_interop::MapSummary), FileError> {
+    let imported =
+        transom_interop::import(&transom_interop::ImportRequest { file, extra_roots, project, environment })?;
+    let mut document = named_after(Document::new(imported.level, project, environment), file);
+    document.checks.import_notes = imported.notes;
+    Ok((document, imported.summary))
+}
+
+fn named_after(mut document: Document, file: &Path) -> Document {
+    if let Some(stem) = file.file_stem() {
+        document.file.title = stem.to_string_lossy().into();
+    }
+    document
+}
+
+/// An untitled, lit level that shows a model, playing `clip` or else its first, or a script.
+pub fn preview(
+    lone: LoneAsset,
+    clip: Option<&str>,
+    project: &Path,
+    environment: &Environment,
+) -> Result<Document, EditError> {
+    if !matches!(lone.asset.kind, AssetKind::Model | AssetKind::Effect(_)) {
+        return Err(EditError::NotPreviewable(lone.asset.path));
+    }
+    if let Some(failure) = &lone.assets.report(&lone.asset).failure {
+        return Err(EditError::BrokenAsset(failure.message.clone()));
+    }
+    let mut level = Level::default();
+    Arc::make_mut(&mut level.settings).asset_roots = lone.roots.iter().map(|root| root_text(root)).collect();
+    let settings = level.settings.clone();
+    let mut subject =
+        ops::instantiate(&Document::new(level, project, environment), &Placeable::Asset(lone.asset.path.clone()))?;
+    let bounds = match &mut subject.kind {
+        Kind::Model(placement) => {
+            let model = lone.assets.model(&placement.model);
+            placement.clip = clip.or(model.clips.first().map(|clip| clip.name.as_str())).unwrap_or_default().into();
+            model.bounds(model.find_clip(&placement.clip))
+        }
+        _ => Bounds { min: Vec3::new(-1.5, -1.0, -1.5), max: Vec3::new(1.5, 3.5, 1.5) },
+    };
+    let bounds = bounds.valid().filter(|bounds| bounds.radius() + bounds.center().length() < 10_000.0);
+    let bounds = bounds.ok_or_else(|| EditError::ModelTooLarge(lone.asset.path.clone()))?;
+    let level = Level { settings, ..Level::from_objects(std::iter::once(subject).chain(stage(bounds))) };
+    let mut document = named_after(Document::new(level, project, environment), lone.asset.path.as_str().as_ref());
+    document.mark_unsaved();
+    Ok(document)
+}
+
+/// A floor, a sun, and a player start whose eyes frame the subject. A small one gets a plinth.
+fn stage(subject: Bounds) -> Vec<Object> {
+    const EYE_HEIGHT: f32 = 1.656;
+    let direction = Vec3::new(-0.55, -0.3, -1.0);
+    let camera = Camera::framing(subject.center(), subject.radius().max(0.3) * 1.05, direction, 1.0);
+    let feet = camera.position - Vec3::Y * EYE_HEIGHT;
+    let (yaw, pitch) = Camera::angles_of(direction);
+    let on_grid = |point: Vec3| (point.as_dvec3() * 64.0).floor() / 64.0;
+    let floor = on_grid(subject.center().with_y(subject.min.y.min(feet.y)));
+    let reach = f64::from(subject.radius() * 3.0).ceil().max(8.0);
+    let brush = |name, a, b| Object::new(name, Kind::Brush(Brush::cuboid(a, b, &FLOOR_MATERIAL.into())));
+    let entity = |class, position, rotation| {
+        Object::new("", Kind::Entity(Entity::new(class, Transform { rotation, ..Transform::at(position) })))
+    };
+    let mut objects = vec![
+        brush("Floor", floor - DVec3::new(reach, 0.5, reach), floor + DVec3::new(reach, 0.0, reach)),
+        entity("sun", on_grid(subject.max + Vec3::ONE), DVec3::new(-45.0, 55.0, 0.0)),
+        entity(
+            "player_start",
+            on_grid(feet),
+            DVec3::new(pitch.into(), yaw.into(), 0.0).map(|angle| angle.to_degrees().round()),
+        ),
+    ];
+    let (low, high) =
+        (on_grid(subject.min - 0.05).with_y(floor.y), on_grid((subject.max + 0.05).with_y(subject.min.y)));
+    objects.extend((high.y > low.y).then(|| brush("Plinth", low, high)));
+    objects
+}

@@ -1,0 +1,82 @@
+//! Files from outside any project: lone assets, and the maps of other editors.
+
+mod brushes;
+mod game;
+mod instances;
+mod lights;
+mod logic;
+mod lone;
+mod map;
+mod sheets;
+mod skyx;
+
+use std::path::{Path, PathBuf};
+
+pub use logic::targets_in_keys;
+pub use lone::LoneAsset;
+pub use map::read_map_file;
+pub use skyx::is_skyx_level;
+use transom_formats::assets::Environment;
+use transom_formats::level::Settings;
+use transom_formats::{Assets, FileError, Level, Problem};
+
+type Import = fn(&ImportRequest) -> Result<Imported, FileError>;
+
+/// By file extension.
+const IMPORTERS: &[(&str, Import)] = &[("map", map::import), ("vmf", map::import), ("lvl", skyx::import)];
+
+pub struct ImportRequest<'a> {
+    pub file: &'a Path,
+    /// These go among the level's asset roots.
+    pub extra_roots: &'a [PathBuf],
+    /// The folder for the level's own assets.
+    pub project: &'a Path,
+    pub environment: &'a Environment,
+}
+
+impl ImportRequest<'_> {
+    /// As a level with these settings will have them.
+    fn assets(&self, settings: &Settings) -> Assets {
+        Assets::new(self.environment.sources_for(self.project, &settings.asset_roots))
+    }
+}
+
+pub struct Imported {
+    /// Its asset roots are absolute.
+    pub level: Level,
+    /// What was repaired or skipped.
+    pub notes: Vec<Problem>,
+    pub summary: MapSummary,
+}
+
+/// How an import went.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MapSummary {
+    pub dialect: &'static str,
+    /// What became of its units and axes.
+    pub conversion: String,
+    pub brushes: usize,
+    pub meshes: usize,
+    pub entities: usize,
+    /// Of the brushes that were kept.
+    pub repaired: usize,
+    pub skipped: usize,
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn importer_for(path: &Path) -> Option<Import> {
+    IMPORTERS.iter().find(|(extension, _)| has_extension(path, extension)).map(|(_, import)| *import)
+}
+
+/// Whether it is named as another editor's level.
+pub fn is_map(path: &Path) -> bool {
+    importer_for(path).is_some()
+}
+
+/// A file of no known extension is read as a `.map`.
+pub fn import(request: &ImportRequest) -> Result<Imported, FileError> {
+    importer_for(request.file).unwrap_or(map::import)(request)
+}

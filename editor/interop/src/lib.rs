@@ -1,0 +1,37 @@
+//! Internal to Transom: other programs' files in, as plain levels, and levels, scenes and models out.
+
+mod export;
+mod import;
+
+pub use export::glb::glb;
+pub use export::map::{MapExport, map};
+pub use export::model::{Converted, to_dse, to_glb};
+pub use import::{
+    ImportRequest, Imported, LoneAsset, MapSummary, import, is_map, is_skyx_level, read_map_file, targets_in_keys,
+};
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+    use transom_formats::level::{Brush, Kind, Object};
+    use transom_formats::{Assets, Level};
+    use transom_geometry::Solid;
+
+    use super::*;
+
+    #[test]
+    fn an_exported_map_imports_with_its_brush_in_place() {
+        let extent = [DVec3::ZERO, DVec3::new(1.0, 2.0, 3.0)];
+        let level =
+            Level::from_objects([Object::new("", Kind::Brush(Brush::cuboid(extent[0], extent[1], &"brick".into())))]);
+        let folder = tempfile::tempdir().unwrap();
+        let file = &folder.path().join("a.MAP");
+        std::fs::write(file, map(&level, &Assets::new(Vec::new())).bytes).unwrap();
+        assert!(is_map(file));
+        let request =
+            ImportRequest { file, extra_roots: &[], project: folder.path(), environment: &Default::default() };
+        let Imported { level, notes, .. } = import(&request).unwrap();
+        let brush = level.objects.values().find_map(|object| object.brush()).unwrap();
+        assert_eq!((Solid::new(brush.planes()).unwrap().extent(), notes.len()), (extent, 0));
+    }
+}
