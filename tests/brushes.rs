@@ -80,7 +80,7 @@ fn baking_drops_covered_and_tool_faces_and_keeps_what_collides() {
     let beside = |material: &str| {
         let level =
             Level::from_objects([block([0.0; 3], [1.0; 3], GREY), block([1.0, 0.0, 0.0], [2.0, 1.0, 1.0], material)]);
-        let scene = session(level).world().scene().clone();
+        let scene = session(level).world().baked().clone();
         (triangles(&scene) / 2, scene.objects.size())
     };
     let tools = ["nodraw", "clip", "sky", "trigger", "hint", "water", "glass"]
@@ -96,11 +96,11 @@ fn a_brush_that_becomes_see_through_uncovers_its_neighbour() {
     write(&file, scenes::material(r#""color": [1, 1, 1]"#));
     let blocks = [block([0.0; 3], [1.0; 3], GREY), block([1.0, 0.0, 0.0], [2.0, 1.0, 1.0], "pane.material")];
     let mut session = session_in(Level::from_objects(blocks), folder.path());
-    assert_eq!(triangles(session.world().scene()) / 2, 10);
+    assert_eq!(triangles(session.world().baked()) / 2, 10);
     write(&file, scenes::material(r#""opacity": "blend""#));
     session.document.reload_assets();
     session.sync();
-    assert_eq!(triangles(session.world().scene()) / 2, 11);
+    assert_eq!(triangles(session.world().baked()) / 2, 11);
 }
 
 #[test]
@@ -111,11 +111,11 @@ fn an_edit_rebuilds_only_the_batches_that_it_touches() {
     let mut session = session(Level::from_objects(row));
     let meshes =
         |scene: &Scene| Vec::from_iter(scene.regions.values().flat_map(|it| &it.batches).map(|it| it.mesh.clone()));
-    let before = meshes(session.world().scene());
+    let before = meshes(session.world().baked());
     session.document.select([Id(20)]);
     session.document.move_selected("Move", Motion::Move(DVec3::Y)).unwrap();
     session.sync();
-    let after = meshes(session.world().scene());
+    let after = meshes(session.world().baked());
     assert_eq!(
         (after.len(), before.iter().zip(&after).filter(|(a, b)| !std::sync::Arc::ptr_eq(a, b)).count()),
         (10, 1)

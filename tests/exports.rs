@@ -378,8 +378,10 @@ impl Behaviour for Echo {
 }
 
 #[test]
-fn a_behaviour_gets_what_it_sends_to_itself_and_our_prefix_is_kept_for_us() -> Result<(), transom_runtime::Error> {
+fn a_behaviour_gets_what_it_sends_to_itself_and_only_a_second_class_of_a_name_is_refused()
+-> Result<(), transom_runtime::Error> {
     let mut classes = Classes::default();
+    classes.add(Class::new("transom_echo", "", || Echo))?;
     assert!(classes.add(Class::new("transom_echo", "", || Echo)).is_err());
     classes.add(Class::new("echo", "", || Echo).input("call", ""))?;
     let mut game = Game::start(&pack_of(&Yard::new().level()), None, &classes)?;
@@ -406,7 +408,7 @@ fn a_mistake_in_a_class_file_is_named() {
     write(&editor.path("game.json"), COIN_CLASS.replace("\"coin\"", "\"sun\""));
     editor.command("Add entity classes");
     editor.enter(editor.path("game.json"));
-    assert!(editor.document().problems().iter().any(|it| it.message.contains("a built-in class has that name")));
+    assert!(editor.document().problems().iter().any(|it| it.message.contains("replaces the built-in class")));
 }
 
 /// With one texture of 16 by 16 texels.

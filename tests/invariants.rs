@@ -13,7 +13,7 @@ use transom_formats::pack::Pack;
 use transom_formats::replay::Input;
 use transom_formats::{Assets, Overlay, level};
 use transom_geometry::Camera;
-use transom_world::{Viewing, World};
+use transom_world::{ViewSettings, World};
 
 use crate::support::edits::{Edit, edits};
 use crate::support::{GREY, SETUP, draw, scenes, session, session_in, template};
@@ -97,7 +97,7 @@ proptest! {
         let mut fresh = session_in(patched.document.level().clone(), folder.path());
         [&mut patched, &mut fresh].into_iter().for_each(Session::settle);
         prop_assert_eq!(
-            patched.world().scene(),
+            patched.world().baked(),
             &transom_bake::bake(
                 patched.document.level(),
                 &SETUP.environment.schemas,
@@ -106,7 +106,7 @@ proptest! {
         );
         prop_assert_eq!(patched.document.problems(), fresh.document.problems());
         let seen = |session: &Session| {
-            let frame = session.world().frame(&Viewing::new(camera, 1.0));
+            let frame = session.world().frame(&ViewSettings::new(camera, 1.0));
             (
                 frame
                     .main
@@ -157,10 +157,10 @@ proptest! {
         let pack = Pack::read(&transom_bake::pack(&[level], &|_, _| Ok(())).unwrap().write()).unwrap();
         let mut packed = World::new(&pack.levels[0].1, &Assets::of_pack(&pack), &SETUP.registry);
         packed.run_for(0.75);
-        let mut shipped = World::new(&session.world().scene().shipped(), session.document.assets(), &SETUP.registry);
+        let mut shipped = World::new(&session.world().baked().shipped(), session.document.assets(), &SETUP.registry);
         shipped.run_for(0.75);
 
-        let picture = |world: &World, culling| draw(&world.frame(&Viewing { culling, ..Viewing::new(camera, 1.0) }), &Overlay::default());
+        let picture = |world: &World, culling| draw(&world.frame(&ViewSettings { culling, ..ViewSettings::new(camera, 1.0) }), &Overlay::default());
         let [(culled, some), (whole, all)] = [true, false].map(|culling| picture(&shipped, culling));
         prop_assert!(some.triangles <= all.triangles);
         prop_assert!(culled == whole, "culling changed the picture");

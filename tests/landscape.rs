@@ -9,7 +9,7 @@ use transom_formats::level::foliage::{Footing, Sapling};
 use transom_formats::level::{self, Foliage, Kind, Terrain};
 use transom_formats::replay::Input;
 use transom_formats::{Id, Properties, Texture, Value};
-use transom_world::{Source, Viewing, World};
+use transom_world::{Source, ViewSettings, World};
 
 use crate::support::scenes::*;
 use crate::support::*;
@@ -98,7 +98,7 @@ fn missing_lods_are_generated_and_the_impostor_keeps_the_trees_outline() {
 
     let world = world_with([], [one_plant(&[("model", "starter/plants/oak.dse".into())]), sun()]);
     let [model, impostor] = [0, 2].map(|level| {
-        picture(&world.frame(&Viewing { level: Some(level), ..viewing([0.0, 5.0, 11.0], [0.0, 5.0, 0.0]) }))
+        picture(&world.frame(&ViewSettings { level: Some(level), ..viewing([0.0, 5.0, 11.0], [0.0, 5.0, 0.0]) }))
     });
     let is_leaf = |texel: &[u8; 4]| texel[1] > texel[2].saturating_add(10);
     let agreeing = model.texels.iter().zip(&impostor.texels).filter(|(a, b)| is_leaf(a) == is_leaf(b)).count();
@@ -140,7 +140,7 @@ fn hilly(chunks: u32) -> Terrain {
 #[test]
 fn chunks_at_different_levels_of_detail_share_every_edge() {
     let world = world_with([], [Kind::Terrain(hilly(8))]);
-    let frame = world.frame(&Viewing { culling: false, ..viewing([-250.0, 9.0, -250.0], [0.0; 3]) });
+    let frame = world.frame(&ViewSettings { culling: false, ..viewing([-250.0, 9.0, -250.0], [0.0; 3]) });
     let (mut edges, mut levels) = (HashMap::<_, i32>::new(), std::collections::BTreeSet::new());
     for piece in frame.main.copies.iter().map(|it| &it.piece) {
         let (Source::Terrain { level }, mesh) = (&piece.source, &piece.parts[0].mesh) else { panic!() };
@@ -160,7 +160,8 @@ fn chunks_at_different_levels_of_detail_share_every_edge() {
 #[test]
 fn sculpting_beside_a_chunks_border_shades_its_neighbour_as_a_fresh_world_would() -> Result<(), Refusal> {
     let normals = |session: &Session| {
-        let frame = session.world().frame(&Viewing { culling: false, ..viewing([0.0, 9.0, 0.0], [9.0, 0.0, 0.0]) });
+        let frame =
+            session.world().frame(&ViewSettings { culling: false, ..viewing([0.0, 9.0, 0.0], [9.0, 0.0, 0.0]) });
         let vertices = frame.main.copies.iter().flat_map(|it| &it.piece.parts[0].mesh.vertices);
         Vec::from_iter(vertices.map(|it| it.normal))
     };
@@ -219,7 +220,7 @@ fn a_trunk_stops_the_player_only_if_it_has_a_radius() {
     let is_outlined = |trunk: f64| {
         let (world, mut overlay) =
             (world_with([], [floor(), one_plant(&[("trunk", trunk.into())])]), Default::default());
-        world.draw_hulls(&viewing([0.0, 2.0, 9.0], [0.0; 3]), &mut overlay);
+        transom_overlays::draw_hulls(&world, &viewing([0.0, 2.0, 9.0], [0.0; 3]), &mut overlay);
         !overlay.lines.is_empty()
     };
     assert!(is_outlined(0.5) && !is_outlined(0.0));
@@ -240,7 +241,7 @@ fn trees(session: &Session, id: Id) -> Vec<Sapling> {
 
 fn roots(session: &mut Session, eye: [f32; 3]) -> Vec<Vec3> {
     session.sync();
-    let frame = session.world().frame(&Viewing { culling: false, ..viewing(eye, [0.0; 3]) });
+    let frame = session.world().frame(&ViewSettings { culling: false, ..viewing(eye, [0.0; 3]) });
     frame
         .main
         .plants

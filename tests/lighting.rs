@@ -3,7 +3,7 @@
 use glam::DVec3;
 use transom_formats::Texture;
 use transom_formats::level::Kind;
-use transom_world::{Quality, Viewing};
+use transom_world::{Quality, ViewSettings};
 
 use crate::support::scenes::*;
 use crate::support::*;
@@ -33,7 +33,7 @@ fn sealed_room() -> Vec<Kind> {
 fn the_sun_casts_a_shadow_at_every_quality() {
     let world = world_with([], [floor(), pillar(), sun()]);
     for quality in Quality::ALL {
-        let frame = world.frame(&Viewing { quality, ..viewing([-1.0, 4.0, 4.0], [-0.5, 0.0, 0.0]) });
+        let frame = world.frame(&ViewSettings { quality, ..viewing([-1.0, 4.0, 4.0], [-0.5, 0.0, 0.0]) });
         let picture = picture(&frame);
         let [shaded, lit] = [[-1.5, 0.0, -0.8], [1.3, 0.0, 0.8]].map(|point| color_at(&frame, &picture, point)[0]);
         assert!(lit > shaded + 30 && shaded > 40, "{quality:?}: {lit} in the sun and {shaded} out of it");

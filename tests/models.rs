@@ -7,21 +7,21 @@ use transom_document::{Document, Refusal};
 use transom_formats::level::{Kind, Placement};
 use transom_formats::model::setup::Physics;
 use transom_formats::{Id, Model, Overlay};
-use transom_world::{Viewing, World};
+use transom_world::{ViewSettings, World};
 
 use crate::support::scenes::*;
 use crate::support::*;
 
 const CUBE: [[f32; 3]; 2] = [[-0.5, 0.0, -0.5], [0.5, 1.0, 0.5]];
 
-fn triangles(world: &World, viewing: &Viewing) -> usize {
+fn triangles(world: &World, viewing: &ViewSettings) -> usize {
     let each = |it: &transom_world::Copies| {
         it.places().count() * it.piece.parts.iter().map(|part| part.mesh.triangle_count()).sum::<usize>()
     };
     world.frame(viewing).main.copies.iter().map(each).sum()
 }
 
-fn away(metres: f32) -> Viewing {
+fn away(metres: f32) -> ViewSettings {
     viewing([0.0, 0.5, metres], [0.0, 0.5, 0.0])
 }
 
@@ -168,7 +168,7 @@ fn slow_shapes_are_built_in_the_background_and_then_come_from_the_cache() -> Res
             Document::new(level_of([Kind::Model(model("gate.dse", [0.0; 3]))]), folder.path(), &SETUP.environment);
         Session::new(document, &SETUP.registry, Pace::Background { cache: Some(folder.path().join(".cache")) })
     };
-    let shapes = |session: &Session| session.world().scene().models.values().map(|it| it.shapes.len()).sum::<usize>();
+    let shapes = |session: &Session| session.world().baked().models.values().map(|it| it.shapes.len()).sum::<usize>();
     let mut first = open();
     first.document.change_setup(&"gate.dse".into(), |setup| setup.physics = Physics::Decomposition)?;
     first.sync();

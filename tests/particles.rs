@@ -4,7 +4,7 @@ use egui::{Event, Key, Modifiers, vec2};
 use glam::Vec3;
 use transom_formats::level::{Entity, Kind};
 use transom_formats::{ClassSchema, Id, Overlay};
-use transom_world::{Quality, Viewing, World};
+use transom_world::{Quality, ViewSettings, World};
 
 use crate::support::driver::Driver;
 use crate::support::scenes::{
@@ -25,7 +25,7 @@ fn emitter(script: &str, position: [f64; 3]) -> Entity {
 }
 
 fn quads(world: &World) -> Vec<transom_world::Quad> {
-    let all = world.frame(&Viewing { culling: false, ..viewing([0.0, 1.0, 9.0], [0.0; 3]) });
+    let all = world.frame(&ViewSettings { culling: false, ..viewing([0.0, 1.0, 9.0], [0.0; 3]) });
     all.main.particles.iter().flat_map(|batch| &batch.quads).map(|it| it.1).collect()
 }
 
@@ -130,7 +130,7 @@ fn a_particle_fades_softly_into_a_surface() {
             [floor(), Kind::Entity(emitter("a.aur", [0.0, height, 0.0]))],
         );
         world.run_for(0.1);
-        let frame = world.frame(&Viewing { quality: Quality::Medium, ..viewing([0.0, 6.0, 0.1], [0.0; 3]) });
+        let frame = world.frame(&ViewSettings { quality: Quality::Medium, ..viewing([0.0, 6.0, 0.1], [0.0; 3]) });
         let [red, green, _] = color_at(&frame, &picture(&frame), [0.0, height as f32, 0.0]);
         i32::from(red) - i32::from(green)
     };
@@ -189,7 +189,12 @@ fn every_exhibit_of_the_gallery_plays_and_has_no_problem() {
     for _ in 0..12 {
         world.run_for(0.25);
         seen.extend(
-            world.frame(&Viewing::new(world.player_camera().unwrap(), 1.8)).main.particles.iter().map(|it| it.emitter),
+            world
+                .frame(&ViewSettings::new(world.player_camera().unwrap(), 1.8))
+                .main
+                .particles
+                .iter()
+                .map(|it| it.emitter),
         );
     }
     assert_eq!(seen.len(), 12);

@@ -8,7 +8,7 @@ use transom_formats::level::{Brush, Entity, Kind, Placement};
 use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{Piece, Source, Viewing, World};
+use transom_world::{Piece, Source, ViewSettings, World};
 
 use crate::support::scenes::*;
 use crate::support::*;
@@ -98,8 +98,10 @@ fn copies_are_one_draw_call_upload_once_and_are_culled() {
     let stats = |target| draw(&frame(&world, [-5.0, 3.0, 0.0], target), &Overlay::default()).1;
     let (first, again, away) = (stats([0.0, 2.0, 0.0]), stats([0.0, 2.0, 0.0]), stats([-9.0, 3.0, 0.0]));
     assert_eq!((first.draw_calls, first.uploads, again.uploads), (2, 3, 0), "the crates and the sky");
-    let each =
-        world.frame(&Viewing::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.copies[0].piece.model.stored_triangles;
+    let each = world.frame(&ViewSettings::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.copies[0]
+        .piece
+        .model
+        .stored_triangles;
     assert_eq!((first.triangles, away.triangles), (200 * each, 0));
 }
 

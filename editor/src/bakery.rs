@@ -108,7 +108,7 @@ impl Bakery {
     pub fn catch_up(&mut self, level: &Level, schemas: &Arc<Schemas>, patience: Duration) -> Vec<Patch> {
         let mut patches = Vec::from_iter(self.collect(patience));
         if let Some(oven) = self.oven.take_if(|_| !self.unbaked.is_empty() || self.status.is_busy) {
-            let (changes, scene) = (std::mem::take(&mut self.unbaked), self.world.scene().clone());
+            let (changes, scene) = (std::mem::take(&mut self.unbaked), self.world.baked().clone());
             self.order(oven, Order { level: level.clone(), schemas: schemas.clone(), changes, scene });
             patches.extend(self.collect(patience));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use transom_bake::{Converted, Exported};
 use transom_document::{Document, Progress, Refusal};
 use transom_formats::pack::Pack;
-use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, FileError, Model, Problem, write_file};
+use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, Component, FileError, Model, Problem, write_file};
 use transom_world::{Registry, World};
 
 use crate::outputs::{self, Inputs};
@@ -111,7 +111,12 @@ impl Job {
         on_step("Flooding the AI grid", 0.7)?;
         let (assets, registry) = (Assets::of_pack(&pack), Registry::default());
         for (_, scene) in &mut pack.levels {
-            if scene.objects.values().filter_map(|it| it.entity()).any(|it| registry.seeds_grid(&it.class)) {
+            if scene
+                .objects
+                .values()
+                .filter_map(|it| it.entity())
+                .any(|it| registry.schemas().class(&it.class).is_some_and(|class| class.has(Component::NavSeed)))
+            {
                 scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();
             }
         }

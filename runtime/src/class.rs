@@ -1,85 +1,11 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use glam::Quat;
-use transom_formats::class_file::{self, BodySpec, ClassSpec, KindSpec, PropertySpec, SignalSpec};
-use transom_formats::{Id, Value};
-use transom_world::{Call, Maker, Registry, World};
+use transom_formats::Value;
+use transom_formats::class_file::{self, BodySpec, ClassSpec, ComponentSpec, KindSpec, PropertySpec, SignalSpec};
+use transom_world::{Maker, Registry};
 
-use crate::Error;
-use crate::entity::{self, Entity, EntityInfo, Hit, Spawn};
-
-/// What an entity of your own class does. Each entity has one of its own.
-#[allow(unused_variables)]
-pub trait Behaviour: Send + Sync + 'static {
-    /// When the level begins, or when the entity is spawned or leaves storage.
-    fn begin(&mut self, context: &mut Context) {}
-
-    /// 64 times a second.
-    fn tick(&mut self, context: &mut Context) {}
-
-    /// One of its class's inputs has arrived.
-    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {}
-
-    /// The player or a prop has entered or left its volume.
-    fn touched(&mut self, context: &mut Context, visitor: Entity, entered: bool) {}
-}
-
-/// What a [`Behaviour`] sees of the level, and acts on it with.
-pub struct Context<'a> {
-    world: &'a mut World,
-    id: Id,
-    activator: Option<Id>,
-}
-
-impl Context<'_> {
-    /// The entity whose behaviour this is.
-    pub fn entity(&self) -> Entity {
-        Entity::of(self.world)(self.id)
-    }
-
-    /// In seconds since the game began.
-    pub fn time(&self) -> f64 {
-        self.world.time()
-    }
-
-    /// Its own entity, or any other. None for one that is gone.
-    pub fn get(&self, entity: Entity) -> Option<EntityInfo<'_>> {
-        entity::describe(self.world, entity)
-    }
-
-    /// Sets off the wires from one of its class's outputs.
-    pub fn fire(&mut self, output: &str, value: &str) {
-        self.world.fire(self.id, output, value, self.activator);
-    }
-
-    /// As [`Game::send`](crate::Game::send). A behaviour that is in the middle of a call, as this one is, receives it
-    /// within a tick.
-    pub fn send(&mut self, to: Entity, input: &str, value: &str) -> Result<(), Error> {
-        entity::receiver(self.world, to, input).map(|to| self.world.tell(Some(self.id), to, input, value))
-    }
-
-    /// Puts its own entity somewhere, turned so many degrees to the left from facing -Z.
-    pub fn place(&mut self, position: [f32; 3], yaw: f32) -> Result<(), Error> {
-        let rotation = Some(Quat::from_rotation_y(yaw.to_radians())).filter(|it| it.is_finite());
-        entity::checked(position).map(|position| self.world.place(self.id, position, rotation))
-    }
-
-    /// Takes its own entity out of the level. What it has fired still arrives.
-    pub fn remove(&mut self) {
-        self.world.remove(self.id);
-    }
-
-    /// As [`Game::spawn`](crate::Game::spawn).
-    pub fn spawn(&mut self, spawn: Spawn) -> Result<Entity, Error> {
-        self.world.spawn(spawn.0).map(Entity::of(self.world)).map_err(Error::new)
-    }
-
-    /// As [`Game::cast_ray`](crate::Game::cast_ray).
-    pub fn cast_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
-        entity::cast_ray(self.world, origin, direction, reach)
-    }
-}
+use crate::{Behaviour, Error};
 
 /// An entity class of your own: what the editor shows of it, and what it does.
 ///
@@ -92,19 +18,7 @@ pub struct Class {
 impl Class {
     /// `make` gives each entity its behaviour.
     pub fn new<B: Behaviour>(name: &str, help: &str, make: impl Fn() -> B + Send + Sync + 'static) -> Self {
-        let maker: Maker = Arc::new(move || {
-            let mut behaviour = make();
-            Box::new(move |world, id, activator, call| {
-                let entity = Entity::of(world);
-                let context = &mut Context { world, id, activator };
-                match call {
-                    Call::Begin => behaviour.begin(context),
-                    Call::Tick => behaviour.tick(context),
-                    Call::Receive { input, value } => behaviour.receive(context, input, value),
-                    Call::Touched { visitor, entered } => behaviour.touched(context, entity(visitor), entered),
-                }
-            })
-        });
+        let maker: Maker = Arc::new(move || Box::new(make()));
         Self { spec: ClassSpec { name: name.into(), help: help.into(), ..ClassSpec::default() }, maker }
     }
 
@@ -120,6 +34,19 @@ impl Class {
         self
     }
 
+    /// The AI grid leads through it, and paths go by [`Context::set_door`](crate::Context::set_door). With a flag named
+    /// `seals`, it blocks sight while it is shut.
+    pub fn door(mut self) -> Self {
+        self.spec.components.push(ComponentSpec::Door);
+        self
+    }
+
+    /// The player climbs in its volume.
+    pub fn ladder(mut self) -> Self {
+        self.spec.components.push(ComponentSpec::Ladder);
+        self
+    }
+
     fn property(mut self, name: &str, kind: KindSpec, default: impl Into<Value>, help: &str) -> Self {
         self.spec.properties.push(PropertySpec { name: name.into(), kind, default: default.into(), help: help.into() });
         self
@@ -128,6 +55,16 @@ impl Class {
     /// Adds the property `model`, which is how it looks.
     pub fn model(self, default: &str) -> Self {
         self.property("model", KindSpec::Model, default, "How it looks.")
+    }
+
+    /// Adds the property `frame`: a model that stays put while the rest [moves](crate::Context::move_to).
+    pub fn frame(self, default: &str) -> Self {
+        self.property("frame", KindSpec::Model, default, "A model that stays put around it.")
+    }
+
+    /// Adds a property that is a sound, which is then packed.
+    pub fn sound(self, name: &str, default: &str, help: &str) -> Self {
+        self.property(name, KindSpec::Sound, default, help)
     }
 
     /// Adds a property that is on or off.
@@ -147,7 +84,12 @@ impl Class {
 
     /// Adds a property that is one of some words, by default the first.
     pub fn choice(self, name: &str, choices: &[&str], help: &str) -> Self {
-        self.property(name, KindSpec::Choice { choices: choices.iter().map(|it| (*it).into()).collect() }, (), help)
+        self.property(
+            name,
+            KindSpec::Choice { choices: choices.iter().map(|choice| (*choice).into()).collect() },
+            (),
+            help,
+        )
     }
 
     /// Adds a property that is a colour: sRGB, from 0 to 1.
@@ -209,9 +151,10 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// Refuses a name that is taken or begins with `transom_`, and a default that is out of its range.
+    /// Refuses a name that another of yours has, and a default that is out of its range. Yours wins over a built-in
+    /// class of its name, which is then called `transom:NAME`.
     pub fn add(&mut self, Class { spec, maker }: Class) -> Result<(), Error> {
-        if self.registry.schemas().class(&spec.name).is_some() {
+        if self.specs.iter().any(|known| known.name == spec.name) {
             return Err(Error::new(format!("there is a class \"{}\" already", spec.name)));
         }
         let schema = spec.schema().map_err(|error| Error::new(error.cause))?;

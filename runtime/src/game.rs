@@ -1,8 +1,9 @@
 use transom_formats::{Scene, replay};
-use transom_world::{Doors, World};
+use transom_world::sim::context::types::{cast_ray, checked, receiver};
+use transom_world::sim::effects;
+use transom_world::{Doors, PLAYER, World};
 
-use crate::entity::{self, Entity, EntityInfo, Event, Hit, Spawn};
-use crate::{Classes, Error, Pack};
+use crate::{Classes, Entity, EntityInfo, Error, Hit, Pack, Pose, Spawn};
 
 /// What the player does. Start from [`Input::default`], since more fields may come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,6 +37,24 @@ pub struct Waypoint {
     pub door: Option<Entity>,
 }
 
+/// An input that has arrived, by a wire or from [`Game::send`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// In seconds since the game began.
+    pub time: f64,
+    /// None if the game sent it, or if that level has been left.
+    pub from: Option<Entity>,
+    /// Empty if it came by no wire.
+    pub output: String,
+    /// None if that level has been left.
+    pub to: Option<Entity>,
+    /// As the receiver's class names it.
+    pub input: String,
+    /// Often empty.
+    pub value: String,
+}
+
 /// A level being played. It needs no GPU.
 pub struct Game {
     pub(crate) world: World,
@@ -53,7 +72,7 @@ impl Game {
     /// Starts one of [`Pack::level_names`], or else the first. An entity whose class is not among `classes` does
     /// nothing.
     pub fn start(pack: &Pack, level: Option<&str>, classes: &Classes) -> Result<Self, Error> {
-        let found = pack.levels.iter().find(|(name, _)| level.is_none_or(|it| it == name));
+        let found = pack.levels.iter().find(|(name, _)| level.is_none_or(|wanted| wanted == name));
         let found =
             found.ok_or_else(|| Error::new(format!("the pack has no level \"{}\"", level.unwrap_or_default())))?;
         Ok(Self::begin(pack, found, classes))
@@ -83,9 +102,9 @@ impl Game {
         let events = self.world.take_events();
         let event = |transom_world::Event { time, from, output, to, input, value }| Event {
             time,
-            from: from.actor.map(Entity::of(&self.world)),
+            from: from.entity.map(|id| self.world.entities.handle(id)),
             output,
-            to: to.actor.map(Entity::of(&self.world)),
+            to: to.entity.map(|id| self.world.entities.handle(id)),
             input,
             value,
         };
@@ -94,50 +113,50 @@ impl Game {
 
     /// Sends an input, which arrives at once. Fails if the entity is gone or stored, or its class has no such input.
     pub fn send(&mut self, to: Entity, input: &str, value: &str) -> Result<(), Error> {
-        entity::receiver(&self.world, to, input).map(|id| self.world.send(id, input, value))
+        receiver(&self.world.entities, to, input).map(|id| self.world.send(id, input, value))
     }
 
     /// All but the player, those in storage boxes too.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.world.entities().map(Entity::of(&self.world))
+        self.world.entities.iter().map(|(id, _)| id).filter(|id| *id != PLAYER).map(|id| self.world.entities.handle(id))
     }
 
     /// By name, in any letter case. A `*` stands for any text.
     pub fn find(&self, name: &str) -> Vec<Entity> {
-        self.world.named(name).into_iter().map(Entity::of(&self.world)).collect()
+        self.world.entities.find(name)
     }
 
     /// None for one that is gone.
     pub fn get(&self, entity: Entity) -> Option<EntityInfo<'_>> {
-        entity::describe(&self.world, entity)
+        self.world.entities.info(entity)
     }
 
     /// Fails for an unknown class or property, a value out of range, or once 2,000 spawned entities are there.
     pub fn spawn(&mut self, spawn: Spawn) -> Result<Entity, Error> {
-        self.world.spawn(spawn.0).map(Entity::of(&self.world)).map_err(Error::new)
+        self.world.context().spawn(spawn)
     }
 
     /// Copies an entity, such as one in a storage box, with its wires and all that follows it.
     pub fn spawn_copy(&mut self, of: Entity, position: [f32; 3]) -> Result<Entity, Error> {
-        let position = entity::checked(position)?;
-        let copy = of.id_in(&self.world).and_then(|id| self.world.spawn_copy(id, position));
-        copy.map(Entity::of(&self.world)).ok_or_else(|| Error::new("that entity is gone, or there are too many copies"))
+        checked(position)?;
+        let rotation = self.get(of).map_or(Pose::IDENTITY, |template| template.pose()).rotation;
+        self.world.context().spawn_copy(of, Pose { position, rotation })
     }
 
     /// The first thing within `reach` metres that would stop the player. What has just been spawned counts after the
     /// next step.
     pub fn cast_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
-        entity::cast_ray(&self.world, origin, direction, reach)
+        cast_ray(&self.world.entities, &self.world.sim.physics, origin, direction, reach)
     }
 
     /// The shortest way on the level's AI grid between the floors under two points, through what is open now and
     /// doors that open when used. None if there is none, or if the level has no AI seed or walker.
     pub fn find_path(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<Waypoint>> {
-        let path = self.world.find_path(entity::checked(from).ok()?, entity::checked(to).ok()?, Doors::AsTheyAre)?;
-        let waypoint = |it: transom_world::Waypoint| Waypoint {
-            position: it.position.into(),
-            jump: it.jump.map(Entity::of(&self.world)),
-            door: it.door.map(Entity::of(&self.world)),
+        let path = self.world.find_path(checked(from).ok()?, checked(to).ok()?, Doors::AsTheyAre)?;
+        let waypoint = |step: transom_world::Waypoint| Waypoint {
+            position: step.position.into(),
+            jump: step.jump.map(|id| self.world.entities.handle(id)),
+            door: step.door.map(|id| self.world.entities.handle(id)),
         };
         Some(path.into_iter().map(waypoint).collect())
     }
@@ -146,7 +165,7 @@ impl Game {
     /// by at most half a second a call, and by less while many thousands of particles live.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
         let Input { walk, turn, jump, crouch, interact, shoot, swap } = *input;
-        let shoot = shoot.iter().position(|it| *it).map_or(0, |index| index as u8 + 1);
+        let shoot = shoot.iter().position(|pressed| *pressed).map_or(0, |index| index as u8 + 1);
         self.world.advance(
             seconds,
             &replay::Input { walk: walk.into(), turn: turn.into(), jump, crouch, interact, shoot, swap },
@@ -168,7 +187,8 @@ impl Game {
         seconds: f32,
     ) -> Result<(), Error> {
         let direction = glam::Vec3::from(direction).normalize_or(glam::Vec3::Y);
-        self.world.fire_effect(&effect.0, entity::checked(position)?, direction, seconds.max(0.0));
+        let World { scene, entities, sim, .. } = &mut self.world;
+        effects::fire_effect(scene, entities, sim, &effect.0, checked(position)?, direction, seconds.max(0.0));
         Ok(())
     }
 

@@ -30,8 +30,7 @@
 
 mod class;
 mod effect;
-mod entity;
-mod error;
+
 mod game;
 mod pack;
 #[cfg(feature = "player")]
@@ -39,16 +38,16 @@ mod player;
 #[cfg(feature = "render")]
 mod renderer;
 
-pub use class::{Behaviour, Class, Classes, Context};
+pub use class::{Class, Classes};
 pub use effect::{Effect, EffectBuilder};
-pub use entity::{Entity, EntityInfo, Event, Hit, Spawn};
-pub use error::Error;
-pub use game::{Game, Input, Waypoint};
+
+pub use game::{Event, Game, Input, Waypoint};
 pub use pack::Pack;
 #[cfg(feature = "player")]
 pub use player::play;
 #[cfg(feature = "render")]
 pub use renderer::Renderer;
+pub use transom_world::api::*;
 /// The version that [`Renderer`] is built with. It may change between releases.
 #[cfg(feature = "render")]
 pub use wgpu;

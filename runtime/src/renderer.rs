@@ -1,6 +1,6 @@
 use transom_formats::Overlay;
 use transom_render::{Gpu, Target};
-use transom_world::Viewing;
+use transom_world::ViewSettings;
 use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
 
 use crate::{Error, Game};
@@ -32,9 +32,9 @@ impl Renderer {
             ));
         }
         let camera = game.world.player_camera().ok_or_else(|| Error::new("the game has no player"))?;
-        let frame = game.world.frame(&Viewing {
+        let frame = game.world.frame(&ViewSettings {
             quality: self.inner.gpu().default_quality(),
-            ..Viewing::new(camera, size[0] as f32 / size[1] as f32)
+            ..ViewSettings::new(camera, size[0] as f32 / size[1] as f32)
         });
         let first_image = wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2),

@@ -14,7 +14,7 @@ use transom_formats::model::{Mesh, Part};
 use transom_formats::{Bounds, Id, Level, Overlay, Transform};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{Frame, Piece, Quality, Viewing};
+use transom_world::{Frame, Piece, Quality, ViewSettings};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -56,7 +56,7 @@ fn frame(session: &Session, step: u32) -> Frame {
     let at = Vec2::new(step as f32 / 12.0 - 100.0, 3.0);
     let ground = session.document.terrains().find_map(|(_, it)| it.surface(at)).map_or(0.0, |it| it.0);
     let camera = Camera::new(Vec3::new(at.x, ground + 1.7, at.y), step as f32 * 0.004, 0.0);
-    session.world().frame(&Viewing { quality: Quality::High, ..Viewing::new(camera, 16.0 / 9.0) })
+    session.world().frame(&ViewSettings { quality: Quality::High, ..ViewSettings::new(camera, 16.0 / 9.0) })
 }
 
 fn open(chunks: u32, view_distance: f64) -> Result<Session> {

@@ -14,7 +14,7 @@ use transom_formats::replay::Input;
 use transom_formats::{Id, Level, Overlay};
 use transom_geometry::{Camera, Ray};
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::Viewing;
+use transom_world::ViewSettings;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -37,7 +37,7 @@ impl Bench {
 
     /// Builds the frame and records and submits its draw calls. What the GPU then does is on other threads.
     fn draw(&mut self, session: &Session, camera: Camera, overlay: &Overlay) {
-        let frame = session.world().frame(&Viewing::new(camera, SIZE.x / SIZE.y));
+        let frame = session.world().frame(&ViewSettings::new(camera, SIZE.x / SIZE.y));
         self.renderer.draw(&frame, overlay, &self.canvas.target, &self.canvas.view);
     }
 

@@ -11,12 +11,12 @@ use transom_formats::assets::{Folder, Source as _};
 use transom_formats::aurora::{self, Dialect, Effect, Script};
 use transom_formats::level::{Entity, Kind, Object};
 use transom_formats::{Level, Transform, text};
-use transom_world::particles::{Sampler, Source, Swarm, Void};
+use transom_world::particles::{ParticleSimulation, Sampler, Source, Void};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 fn step(name: &str, script: Script, copies: u64) {
-    let mut swarm = Swarm::new(Arc::new(Effect { script, sprites: Vec::new() }));
+    let mut swarm = ParticleSimulation::new(Arc::new(Effect { script, sprites: Vec::new() }));
     for seed in 0..copies {
         // Out of step with one another, as in a level.
         if seed % 100 == 0 {

@@ -8,7 +8,7 @@ use transom::Setup;
 use transom_formats::level::{Entity, Kind, Object, Placement};
 use transom_formats::{Assets, Id, Level, Transform};
 use transom_geometry::{Camera, Ray};
-use transom_world::{View, Viewing, World};
+use transom_world::{View, ViewSettings, World};
 
 fn world(level: &Level, setup: &Setup) -> World {
     let assets = Assets::new(vec![transom_starter::built_in()]);
@@ -27,7 +27,7 @@ fn median(mut work: impl FnMut()) -> f64 {
 }
 
 fn report(what: &str, world: &World, camera: Camera) {
-    let viewing = Viewing::new(camera, 16.0 / 9.0);
+    let viewing = ViewSettings::new(camera, 16.0 / 9.0);
     let (frame, count) =
         (world.frame(&viewing), |view: &View| view.copies.iter().map(|it| it.places().count()).sum::<usize>());
     let (through, time) =

@@ -13,7 +13,7 @@ use transom_formats::level::{Kind, Object, Placement};
 use transom_formats::model::{Bone, Influence, LocalPose, Mesh, Part};
 use transom_formats::{AssetPath, Assets, Bounds, Level, Transform};
 use transom_geometry::Camera;
-use transom_world::{Viewing, World};
+use transom_world::{ViewSettings, World};
 
 const PROPS: [&str; 5] = ["barrel", "bench", "brazier", "crate", "pillar"];
 const BONES: usize = 41;
@@ -30,7 +30,7 @@ fn report(what: &str, world: &mut World, camera: impl Fn(f32) -> Camera) {
     for step in 0..600 {
         world.run_for(1.0 / 60.0);
         let start = ThreadTime::now();
-        let frame = black_box(world.frame(&Viewing::new(camera(step as f32), 16.0 / 9.0)));
+        let frame = black_box(world.frame(&ViewSettings::new(camera(step as f32), 16.0 / 9.0)));
         times.push(start.elapsed().as_secs_f64() * 1e3);
         shown += frame.main.copies.iter().map(|it| it.places().count()).sum::<usize>();
     }

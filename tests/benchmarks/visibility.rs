@@ -46,7 +46,7 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
         let start = Instant::now();
         session.document.edit("Move", |it| it.apply_motion([id], Motion::Move(by)))?;
         for (times, must_be_refined) in [(&mut safe, false), (&mut refined, true)] {
-            while (session.sync(), session.world().scene().visibility.as_ref())
+            while (session.sync(), session.world().baked().visibility.as_ref())
                 .1
                 .is_none_or(|it| must_be_refined && !it.is_refined)
             {

@@ -31,8 +31,14 @@ fn a_small_salvage_level_is_built_with_the_pointer_saved_reopened_and_played() {
     editor.fill("Gravity", "0");
     editor.command("Show joints");
     let (world, mut overlay) = (editor.app().session().world(), transom_formats::Overlay::default());
-    let viewing = transom_world::Viewing::new(world.player_camera().unwrap(), 1.0);
-    world.draw_marks(&viewing, transom_world::Marks { joints: true, ..Default::default() }, &[], &mut overlay);
+    let viewing = transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.0);
+    transom_overlays::draw_marks(
+        &world,
+        &viewing,
+        transom_overlays::Marks { joints: true, ..Default::default() },
+        &[],
+        &mut overlay,
+    );
     assert_eq!((overlay.lines.len(), editor.document().problems()), (4, vec![]));
 
     editor.save_as("yard/small");
@@ -46,8 +52,8 @@ fn a_small_salvage_level_is_built_with_the_pointer_saved_reopened_and_played() {
     editor.button(PointerButton::Primary, false);
     editor.settle();
     let world = editor.app().session().world();
-    assert!(editor.shows("of 100 kg") && world.salvaged_mass() > 100.0, "the top reaches into the volume");
-    assert!((mass(world) + world.salvaged_mass() - 2400.0).abs() < 0.1);
+    assert!(editor.shows("of 100 kg") && world.sim.destruction.salvaged > 100.0, "the top reaches into the volume");
+    assert!((mass(world) + world.sim.destruction.salvaged - 2400.0).abs() < 0.1);
 }
 
 #[test]

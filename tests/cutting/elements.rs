@@ -41,7 +41,7 @@ fn current_runs_along_steel_stops_at_wood_at_a_cut_and_with_its_source_and_hurts
     world.run_for(3.0);
     assert_eq!((having(&world, Element::Electrified), heard(&world).len()), (vec![true, true, true, false, false], 3));
     world.walk_to(0.5, 1.0);
-    assert!(world.elements_of(PLAYER) == [Element::Electrified] && world.me().health < 100.0);
+    assert!(world.sim.destruction.elements_of(PLAYER) == [Element::Electrified] && world.me().health < 100.0);
     assert!(world.messages().contains(&"Electrified".into()));
     world.walk_to(0.5, 4.0);
     let second = world.parts().nth(1).unwrap().module;

@@ -2,7 +2,7 @@ use transom_formats::model::Mesh;
 use transom_formats::replay::Input;
 use transom_formats::{Material, Model, gltf};
 use transom_geometry::{Camera, Plane, Skin};
-use transom_world::Viewing;
+use transom_world::ViewSettings;
 
 use super::*;
 use crate::support::solids;
@@ -105,7 +105,7 @@ fn the_cutter_is_taken_previews_turns_and_cuts_a_melon_whose_flesh_then_shows() 
     );
     let reds = |world: &World| {
         let camera = Camera::looking_at(Vec3::new(1.0, 1.65, 6.1), Vec3::new(0.0, 1.65, 6.0));
-        let (picture, _) = draw(&world.frame(&Viewing::new(camera, 1.0)), &Default::default());
+        let (picture, _) = draw(&world.frame(&ViewSettings::new(camera, 1.0)), &Default::default());
         picture.texels.iter().filter(|[red, green, ..]| red / 2 > *green).count()
     };
     assert_eq!(reds(&world), 0);
@@ -134,7 +134,7 @@ fn sliceables_and_breakables_hide_no_face_and_close_no_opening() {
         yard.object(cover).entity_mut().unwrap().class = class.into();
         let [plain, covered] = [plain, session(yard.level())].map(|mut it| {
             it.settle();
-            it.world().scene().clone()
+            it.world().baked().clone()
         });
         assert!(plain.regions.iter().all(|(id, region)| covered.regions.get(id) == Some(region)));
         assert_eq!(plain.visibility, covered.visibility);

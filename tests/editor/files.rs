@@ -9,7 +9,8 @@ use crate::support::{CRATE, blob_script, built_in, write};
 
 /// The pool size of the script that the world is running.
 fn running_pool(editor: &Driver) -> Option<usize> {
-    let frame = editor.app().session().world().frame(&transom_world::Viewing::new(editor.app().view().camera, 1.0));
+    let frame =
+        editor.app().session().world().frame(&transom_world::ViewSettings::new(editor.app().view().camera, 1.0));
     frame.main.particles.first().map(|batch| batch.effect.script.pool)
 }
 

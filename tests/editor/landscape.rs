@@ -105,7 +105,7 @@ fn a_small_wood_is_planted_saved_reopened_and_played() {
     editor.harness.run_steps(4);
     let world = editor.app().session().world();
     let [near, .., grass] =
-        world.frame(&transom_world::Viewing::new(world.player_camera().unwrap(), 1.5)).main.plant_counts;
+        world.frame(&transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.5)).main.plant_counts;
     assert!(near == 1 && grass > 20 && world.player().unwrap().grounded);
 }
 

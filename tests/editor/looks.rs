@@ -73,7 +73,7 @@ fn a_model_gets_a_lod_and_a_physics_shape_which_undo_takes_away() {
     editor.click("Convex hull");
     editor.wait_until("it is baked", |editor| !editor.app().session().is_baking());
     let barrel = "starter/models/barrel.dse".into();
-    let baked = editor.app().session().world().scene().models.get(&barrel).unwrap().clone();
+    let baked = editor.app().session().world().baked().models.get(&barrel).unwrap().clone();
     assert_eq!((baked.lods.len(), baked.shapes.len()), (2, 1));
     editor.click("Open in the Model panel");
     assert!(editor.shows("Model preview"));

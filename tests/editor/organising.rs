@@ -81,7 +81,7 @@ fn hiding_locking_and_excluding_are_separate() {
         let (is_drawn, is_picked) =
             (count_color(&editor.picture(), [1, 0, 0]) > 500, editor.document().is_affected(block));
         editor.keys(&[Key::F5]);
-        let is_played = editor.app().session().world().scene().objects.contains_key(&block);
+        let is_played = editor.app().session().world().baked().objects.contains_key(&block);
         editor.keys(&[Key::Escape]);
         [is_drawn, is_picked, is_played]
     };
@@ -173,7 +173,7 @@ fn copies_of_a_prefab_follow_its_file_in_every_level_and_keep_their_overrides() 
     editor.drag_with(SHIFT, [-0.5, 2.0, -0.5], [-0.5, 3.0, -0.5]);
     editor.click("Close group or prefab");
     assert_eq!((state(editor.document()), saved(&editor)), ((3, 1), (3, 1)));
-    let live = editor.app().session().world().scene();
+    let live = editor.app().session().world().baked();
     assert_eq!(
         *live,
         transom_bake::bake(editor.document().level(), editor.document().schemas(), editor.document().assets())

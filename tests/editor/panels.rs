@@ -65,7 +65,10 @@ fn entities_and_settings_reach_the_world_and_can_be_undone() {
     let seen = |editor: &Driver| {
         let world = editor.app().session().world();
         let camera = world.player_camera().unwrap();
-        (world.frame(&transom_world::Viewing::new(camera, 1.0)).sun.unwrap().light.x.round(), camera.position.y < 1.0)
+        (
+            world.frame(&transom_world::ViewSettings::new(camera, 1.0)).sun.unwrap().light.x.round(),
+            camera.position.y < 1.0,
+        )
     };
     assert_eq!(seen(&editor), (3.0, true));
     (0..2).for_each(|_| editor.chord(CTRL, Key::Z));

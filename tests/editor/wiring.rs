@@ -103,7 +103,7 @@ fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes
     let world = editor.app().session().world();
     assert!(
         editor.app().is_in_player()
-            && world.is_third_person()
+            && world.sim.third_person
             && world.player().unwrap().noclip
             && world.recording().is_err()
     );

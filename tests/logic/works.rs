@@ -37,8 +37,14 @@ fn its_replay_finishes_it_in_order_with_one_hash_from_the_level_and_from_its_pac
 fn its_start_has_triggers_in_view_and_its_stairs_fall_apart() {
     let mut world = play(&template("works"), &assets_with([]));
     let (mut overlay, viewing) =
-        (transom_formats::Overlay::default(), transom_world::Viewing::new(world.player_camera().unwrap(), 1.6));
-    world.draw_marks(&viewing, transom_world::Marks { triggers: true, ..Default::default() }, &[], &mut overlay);
+        (transom_formats::Overlay::default(), transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.6));
+    transom_overlays::draw_marks(
+        &world,
+        &viewing,
+        transom_overlays::Marks { triggers: true, ..Default::default() },
+        &[],
+        &mut overlay,
+    );
     assert!(overlay.labels.iter().any(|(_, text)| text == "Gallery exit"), "{:?}", overlay.labels);
     let before = world.loose_masses().count();
     pilot::Pilot::walk_to(&mut world, 0.0, 1.0);

@@ -57,7 +57,7 @@ fn is_in_room(point: Vec3, margin: f32) -> bool {
 #[test]
 fn the_chamber_starts_between_facing_portals_and_is_finished_by_its_replay_with_a_fling() {
     let mut world = play(&template("chamber"), &assets_with([]));
-    let frame = world.frame(&transom_world::Viewing::new(world.player_camera().unwrap(), 1.6));
+    let frame = world.frame(&transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.6));
     assert_eq!(frame.views().map(|view| view.stencil_level).max(), Some(9));
     let replay = transom_starter::Template::named("chamber").unwrap().solution.unwrap();
     let mut fastest = 0f32;

@@ -27,7 +27,7 @@ fn a_thousand_entries_keep_their_speed_and_nothing_leaves_the_room() {
             let (origin, aim) =
                 (Vec3::new(0.0, 3.0 + 2.0 * signed(), 0.0), if is_cornered { aim.signum() + aim * 0.2 } else { aim });
             let direction = (aim * Vec3::new(5.0, 3.0, 5.0) + Vec3::Y * 3.0 - origin).normalize();
-            empty.fit_portal(&Ray { origin, direction }, None, false).filter(|fit| fit.misfit.is_none())
+            empty.fit_portal(&Ray { origin, direction }, None, false).filter(|fit| fit.error.is_none())
         };
         let Some(ends) = shot().zip(shot()).map(<[_; 2]>::from).filter(|[a, b]| a.position.distance(b.position) > 3.0)
         else {
@@ -269,7 +269,7 @@ fn the_use_key_a_carried_cube_an_energy_ball_and_particles_go_through() {
     let mut world = play(&yard.level(), &assets_with([("jet.aur", script.into())]));
     world.run_for(4.0);
     assert_eq!(now(&world, catcher).state, "holds a ball");
-    let view = world.frame(&transom_world::Viewing { culling: false, ..viewing([0.0, 3.0, 0.0], [0.0; 3]) }).main;
+    let view = world.frame(&transom_world::ViewSettings { culling: false, ..viewing([0.0, 3.0, 0.0], [0.0; 3]) }).main;
     let places: Vec<_> = view.particles[0].quads.iter().map(|(_, quad)| quad.position).collect();
     assert!(places.iter().all(|it| is_in_room(*it, -0.04)) && places.iter().any(|it| it.x > 4.0), "{places:?}");
 }

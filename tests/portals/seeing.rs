@@ -1,7 +1,7 @@
 //! Views through portals, mirrors and monitors.
 
 use transom_formats::Texture;
-use transom_world::{Quality, Viewing};
+use transom_world::{Quality, ViewSettings};
 
 use super::*;
 
@@ -54,7 +54,7 @@ fn crossing_by_millimetres_shows_nothing_of_what_is_behind_the_wall_and_no_jump(
             if quality > Quality::Low && !(60..95).contains(&step) {
                 continue;
             }
-            let shown = picture(&world.frame(&Viewing { quality, ..Viewing::new(camera, 1.0) }));
+            let shown = picture(&world.frame(&ViewSettings { quality, ..ViewSettings::new(camera, 1.0) }));
             assert_eq!(magenta(&shown), 0, "at {} facing {yaw}", camera.position);
             if let Some((eye, before)) =
                 last.replace((camera.position, shown.clone())).filter(|(eye, _)| eye.distance(camera.position) > 0.0011)
@@ -84,7 +84,7 @@ fn facing_portals(settings: &[(&str, transom_formats::Value)]) -> World {
 
 #[test]
 fn facing_portals_show_nine_views_and_no_tenth_and_keep_to_their_budget() {
-    let seen = |world: &World| world.frame(&Viewing::new(world.player_camera().unwrap(), 1.0));
+    let seen = |world: &World| world.frame(&ViewSettings::new(world.player_camera().unwrap(), 1.0));
     let frame = seen(&facing_portals(&[]));
     assert_eq!(Vec::from_iter(frame.through.iter().map(|view| view.stencil_level)), Vec::from_iter(1..=9));
     assert!(matches!(frame.through[8].windows[..], [last] if last.view.is_none()));
@@ -93,7 +93,8 @@ fn facing_portals_show_nine_views_and_no_tenth_and_keep_to_their_budget() {
     assert_eq!(seen(&facing_portals(&[("portal_depth", 3.into())])).through.len(), 3);
     assert_eq!(seen(&facing_portals(&[("portal_views", 5.into())])).through.len(), 5);
     let world = facing_portals(&[]);
-    let unculled = world.frame(&Viewing { culling: false, ..Viewing::new(world.player_camera().unwrap(), 1.0) });
+    let unculled =
+        world.frame(&ViewSettings { culling: false, ..ViewSettings::new(world.player_camera().unwrap(), 1.0) });
     assert!(picture(&unculled) == picture(&frame));
 }
 
@@ -101,7 +102,7 @@ fn facing_portals_show_nine_views_and_no_tenth_and_keep_to_their_budget() {
 fn what_straddles_is_drawn_on_both_sides_in_one_pose() {
     let mut world = facing_portals(&[]);
     world.walk_to(-0.1, -4.85);
-    let view = world.frame(&Viewing { culling: false, ..viewing([4.0, 3.0, 0.0], [0.0; 3]) }).main;
+    let view = world.frame(&ViewSettings { culling: false, ..viewing([4.0, 3.0, 0.0], [0.0; 3]) }).main;
     let halves: Vec<_> = view.copies.iter().filter(|it| it.pose.is_some()).collect();
     let [near, far] = halves[..] else { panic!("{} parts", halves.len()) };
     assert!(std::sync::Arc::ptr_eq(near.pose.as_ref().unwrap(), far.pose.as_ref().unwrap()));

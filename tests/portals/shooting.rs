@@ -1,15 +1,15 @@
 //! Where a portal fits, and the gun.
 
 use transom_geometry::Ray;
-use transom_world::{Misfit, Viewing};
+use transom_world::{PlacementError, ViewSettings};
 
 use super::*;
 
-fn fit(world: &World, target: [f32; 3]) -> Result<Vec3, Misfit> {
+fn fit(world: &World, target: [f32; 3]) -> Result<Vec3, PlacementError> {
     let origin = Vec3::new(target[0], 1.6, 3.0);
     let fit =
         world.fit_portal(&Ray { origin, direction: (Vec3::from(target) - origin).normalize() }, None, false).unwrap();
-    fit.misfit.map_or(Ok((fit.position * 200.0).round() / 200.0), Err)
+    fit.error.map_or(Ok((fit.position * 200.0).round() / 200.0), Err)
 }
 
 #[test]
@@ -41,16 +41,17 @@ fn a_portal_is_nudged_until_it_fits_or_says_why_it_cannot() {
     assert_eq!(fit(&world, [-7.1, 2.9, 0.0]), Ok([-7.625, 1.875, 0.0].into()));
     assert_eq!(fit(&world, [5.9, 1.5, 0.0]), Ok([6.25, 1.5, 0.0].into()));
     assert_eq!(fit(&world, [12.9, 1.5, 0.0]), Ok([12.375, 1.5, 0.0].into()));
-    assert_eq!(fit(&world, [-5.5, 1.5, 0.0]), Err(Misfit::TooSmall));
-    assert_eq!([-3.0, 16.0].map(|x| fit(&world, [x, 1.5, 0.0])), [Err(Misfit::NotPortalable); 2]);
+    assert_eq!(fit(&world, [-5.5, 1.5, 0.0]), Err(PlacementError::TooSmall));
+    assert_eq!([-3.0, 16.0].map(|x| fit(&world, [x, 1.5, 0.0])), [Err(PlacementError::NotPortalable); 2]);
     assert_eq!(
-        fit(&world, [0.625, 2.0, 0.0]).map_err(|it| matches!(it, Misfit::Obstructed | Misfit::TooSmall)),
+        fit(&world, [0.625, 2.0, 0.0])
+            .map_err(|it| matches!(it, PlacementError::Obstructed | PlacementError::TooSmall)),
         Err(true)
     );
 }
 
 fn windows(world: &World) -> Vec<bool> {
-    let frame = world.frame(&Viewing::new(
+    let frame = world.frame(&ViewSettings::new(
         transom_geometry::Camera::looking_at([0.0, 2.0, 4.9].into(), [0.0, 2.0, 0.0].into()),
         3.0,
     ));
@@ -58,7 +59,7 @@ fn windows(world: &World) -> Vec<bool> {
         .main
         .windows
         .iter()
-        .filter(|it| matches!(it.pane, transom_world::Pane::Portal { .. }))
+        .filter(|it| matches!(it.kind, transom_world::PortalKind::Portal { .. }))
         .map(|it| it.view.is_some())
         .collect()
 }

@@ -295,7 +295,7 @@ fn an_edit_that_would_make_too_many_objects_is_refused() {
 fn a_property_out_of_range_is_clamped() {
     let level = typed(|file| file["objects"][2]["properties"] = json!({"range": 501, "color": [2, 0.5, -1]}));
     let session = session(level);
-    let lamp = session.world().scene().objects.get(&Id(3)).unwrap().entity().unwrap().clone();
+    let lamp = session.world().baked().objects.get(&Id(3)).unwrap().entity().unwrap().clone();
     assert_eq!((&lamp.properties["range"], &lamp.properties["color"]), (&json!(500.0), &json!([1.0, 0.5, 0.0])));
     let found = problems(&session.document);
     assert!(found.len() == 2 && found.iter().any(|problem| problem.ends_with("so 500.0 is used")), "{found:?}");

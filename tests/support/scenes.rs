@@ -10,7 +10,7 @@ use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
 use transom_formats::model::{Mesh, Part, Vertex};
 use transom_formats::{Assets, Bounds, Level, Overlay, Texture, Transform};
 use transom_geometry::Camera;
-use transom_world::{Frame, Viewing, World};
+use transom_world::{Frame, ViewSettings, World};
 
 use super::{GREY, SETUP, draw, write};
 
@@ -90,8 +90,8 @@ pub fn hills(metres: f32, side: u32) -> Mesh {
     }
 }
 
-pub fn viewing(eye: [f32; 3], target: [f32; 3]) -> Viewing {
-    Viewing::new(Camera::looking_at(eye.into(), target.into()), 1.0)
+pub fn viewing(eye: [f32; 3], target: [f32; 3]) -> ViewSettings {
+    ViewSettings::new(Camera::looking_at(eye.into(), target.into()), 1.0)
 }
 
 pub fn frame(world: &World, eye: [f32; 3], target: [f32; 3]) -> Frame {

@@ -163,7 +163,7 @@ fn cancelling_a_save_loses_no_text_of_a_script() {
 }
 
 fn is_shown_as_it_is(editor: &Driver) -> bool {
-    let (document, scene) = (editor.document(), editor.app().session().world().scene());
+    let (document, scene) = (editor.document(), editor.app().session().world().baked());
     let baked = transom_bake::bake(document.level(), document.schemas(), document.assets());
     baked.objects == scene.objects && baked.regions == scene.regions
 }
@@ -172,9 +172,11 @@ fn is_shown_as_it_is(editor: &Driver) -> bool {
 fn the_interface_is_free_while_a_vast_edit_is_baked() {
     // A world with an entity of this class cannot be built while the gate is held.
     static GATE: Mutex<()> = Mutex::new(());
+    struct Idle;
+    impl transom_runtime::Behaviour for Idle {}
     let maker: Maker = Arc::new(|| {
         drop(GATE.lock());
-        Box::new(|_, _, _, _| {})
+        Box::new(Idle)
     });
     let mut setup = SETUP.clone();
     let schema = ClassSchema::new("gated", "Gated", "", "").completed("Test");
@@ -189,7 +191,7 @@ fn the_interface_is_free_while_a_vast_edit_is_baked() {
     editor.drop_file("many.level.json");
     editor.command("Select all");
     assert!(editor.shows("10,002 of 10,002 objects selected"));
-    let (before, gate) = (editor.app().session().world().scene().clone(), GATE.lock().unwrap());
+    let (before, gate) = (editor.app().session().world().baked().clone(), GATE.lock().unwrap());
 
     editor.harness.state_mut().patience = Duration::from_millis(20);
     for steps in [1, 2] {
@@ -197,7 +199,7 @@ fn the_interface_is_free_while_a_vast_edit_is_baked() {
         editor
             .wait_until("it is back", |it| it.harness.state().app().is_some_and(|it| it.document().steps().1 == steps));
         editor.harness.step();
-        assert!(editor.shows("Updating the view…") && editor.app().session().world().scene().objects == before.objects);
+        assert!(editor.shows("Updating the view…") && editor.app().session().world().baked().objects == before.objects);
     }
     editor.chord(CTRL, Key::Z);
     editor.wait_until("it is undone", |it| it.harness.state().app().is_some_and(|it| it.document().steps().1 == 1));

@@ -52,7 +52,7 @@ fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Resul
         let mut session = session(maze(random));
         for edit in 0..6 {
             session.settle();
-            let found = session.world().scene().visibility.clone().unwrap();
+            let found = session.world().baked().visibility.clone().unwrap();
             assert_no_ray_is_cut(session.document.level(), &found, random);
             let pairs: usize = (0..found.count()).map(|cell| found.count_seen_from(cell)).sum();
             assert!(edit > 0 || pairs * 2 < found.count().pow(2), "it hides too little");
@@ -77,10 +77,10 @@ fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() ->
     session.settle();
     let whole = session.baker_status().effort;
     session.document.edit("Add", |it| it.add([Object::new("", block([1.0, 0.0, 22.0], [2.0, 3.0, 23.0], WALL))]))?;
-    let mut last = session.world().scene().visibility.clone();
+    let mut last = session.world().baked().visibility.clone();
     wait_until("it is refined", || {
         session.sync();
-        let now = session.world().scene().visibility.clone();
+        let now = session.world().baked().visibility.clone();
         assert!(
             now.as_ref().is_none_or(|it| it.cell_at(Vec3::new(1.5, 1.0, 22.5)).is_none()),
             "a stale answer is in use"
@@ -103,7 +103,7 @@ fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() ->
 fn other_edits_redo_nothing() -> Result<(), Refusal> {
     let mut session = session(built(zigzag(), [Kind::Model(model("starter/models/barrel.dse", [4.0, 0.0, 4.0]))]));
     session.settle();
-    let before = session.world().scene().visibility.clone().unwrap();
+    let before = session.world().baked().visibility.clone().unwrap();
     session.document.edit("Edit", |document| {
         let mut detail = Object::new("", block([1.0; 3], [2.0; 3], WALL));
         detail.brush_mut().unwrap().detail = true;
@@ -114,7 +114,7 @@ fn other_edits_redo_nothing() -> Result<(), Refusal> {
         document.apply_motion([Id(2)], Motion::Move(DVec3::X))
     })?;
     session.settle();
-    assert!(Arc::ptr_eq(&before, session.world().scene().visibility.as_ref().unwrap()));
+    assert!(Arc::ptr_eq(&before, session.world().baked().visibility.as_ref().unwrap()));
     session.document.edit("Move the start", |it| it.apply_motion([Id(1)], Motion::Move(DVec3::X * 8.0)))?;
     session.settle();
     assert_eq!(session.baker_status().effort, Effort::default());

@@ -3,7 +3,8 @@ use transom_document::{Document, Refusal};
 use transom_formats::level::{Kind, Placement};
 use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::{Camera, Solid};
-use transom_world::{CellColors, CellKind, Frame, Viewing};
+use transom_overlays::{CellColors, CellKind};
+use transom_world::{Frame, ViewSettings};
 
 use super::*;
 use crate::support::scenes::{self, assert_looks_like, color_at, frame, picture, viewing};
@@ -30,8 +31,9 @@ fn two_hundred_cameras_see_the_same_with_culling_and_without() -> Result<(), Ref
                 1 => (Vec3::new(9.0, 0.5, 1.0) + point_in_maze(random) / 6.0, Vec3::new(12.0, 1.0, 0.0)),
                 _ => (point_in_maze(random), point_in_maze(random)),
             };
-            let on = Viewing::new(Camera::looking_at(eye, toward), 1.0);
-            let frames = [on, Viewing { culling: false, occlusion: false, ..on }].map(|it| session.world().frame(&it));
+            let on = ViewSettings::new(Camera::looking_at(eye, toward), 1.0);
+            let frames =
+                [on, ViewSettings { culling: false, occlusion: false, ..on }].map(|it| session.world().frame(&it));
             let [(one, some), (other, all)] = frames.each_ref().map(|it| draw(it, &Overlay::default()));
             assert!(one == other, "seed {seed}, camera {index}: {} pixels differ", scenes::differences(&one, &other));
             culled += usize::from(frames[0].main.culled.brushes_behind_walls > 0);
@@ -68,7 +70,7 @@ fn a_light_does_not_shine_into_cells_that_it_cannot_see() {
     let floor = |lamps: Vec<Kind>, x: f32| {
         let more = lamps.into_iter().chain([Kind::Entity(at("prop", [14.0, 0.0, 7.0]))]);
         let world = world(&built(rooms([2, 1], |_, _| None), more));
-        let frame = world.frame(&Viewing { occlusion: false, ..viewing([x, 2.5, 6.0], [x, 0.0, 4.0]) });
+        let frame = world.frame(&ViewSettings { occlusion: false, ..viewing([x, 2.5, 6.0], [x, 0.0, 4.0]) });
         color_at(&frame, &picture(&frame), [x, 0.0, 4.0])
     };
     let lit = || vec![Kind::Entity(lamp([7.0, 2.0, 4.0], 10.0))];
@@ -118,9 +120,9 @@ fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result
         .edit("Segment", |it| it.change_setup(&"house.dse".into(), |setup| setup.segmented = Some(true)))?;
     let look = |session: &mut transom::Session| {
         session.settle();
-        let world = World::new(&session.world().scene().shipped(), session.document.assets(), &SETUP.registry);
+        let world = World::new(&session.world().baked().shipped(), session.document.assets(), &SETUP.registry);
         draw(
-            &world.frame(&Viewing::new(Camera::looking_at(place([1.0, 1.5, 3.0]), place([9.0, 1.0, 4.0])), 1.0)),
+            &world.frame(&ViewSettings::new(Camera::looking_at(place([1.0, 1.5, 3.0]), place([9.0, 1.0, 4.0])), 1.0)),
             &Overlay::default(),
         )
     };
@@ -185,8 +187,9 @@ pub fn with_portals(boxes: Vec<[[f64; 3]; 2]>) -> Level {
 #[test]
 fn cells_are_counted_and_an_object_says_why_it_is_drawn() {
     let world = world(&with_portals(zigzag()));
-    let ask =
-        |eye, target, colors| world.draw_cells(&viewing(eye, target), colors, Some(Id(4)), &mut Overlay::default());
+    let ask = |eye, target, colors| {
+        transom_overlays::draw_cells(&world, &viewing(eye, target), colors, Some(Id(4)), &mut Overlay::default())
+    };
     let near = ask([2.0, 1.5, 5.0], [9.0, 1.0, 5.0], CellColors::Sight);
     assert!(near.kinds.iter().all(|it| *it > 0) && near.in_view <= near.kinds[1] + 1, "{near:?}");
     assert!(near.key.last().unwrap().1.contains("is drawn: it is seen through these"), "{near:?}");

@@ -136,7 +136,7 @@ pub fn solve(world: &mut World) {
     world.shoot_at(1, [8.5, 5.0, 0.5]);
     world.shoot_at(2, [5.9, 1.5, -2.5]);
     world.run_for(2.0);
-    let cube = world.scene().objects.iter().find(|(_, it)| it.name == "Cube").map(|(id, _)| *id);
+    let cube = world.baked().objects.iter().find(|(_, it)| it.name == "Cube").map(|(id, _)| *id);
     let landed = cube
         .into_iter()
         .flat_map(|id| world.inspect(id))

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use serde_json::{Value, json};
+use transom_formats::component::{BRIGHTNESS, COLOR, CONE, FRAME, MODEL, RANGE, SKIN, SOFTNESS};
 use transom_formats::gltf::{Writer, Written};
 use transom_formats::level::{Entity, Foliage, Role, Terrain};
 use transom_formats::model::Mesh;
 use transom_formats::{
-    AssetPath, Assets, Body, Collider, Id, MAX_COORDINATE, Material, Region, RegionId, Resolved, Scene, SceneKind,
-    SceneObject, Schemas, Transform,
+    AssetPath, Assets, Body, ClassSchema, Collider, Component, Id, MAX_COORDINATE, Material, Region, RegionId,
+    Resolved, Scene, SceneKind, SceneObject, Schemas, Transform,
 };
 
 /// Terrain is thinned until it has no more cells.
@@ -161,13 +162,18 @@ impl Export<'_> {
         self.stores.iter().any(|it| Body::stores(it.transform_point3(point)))
     }
 
+    fn declares(&self, entity: &Entity, component: Component) -> bool {
+        self.schemas.class(&entity.class).is_some_and(|class| class.has(component))
+    }
+
     fn brightest_sun(&self) -> Option<Id> {
         let entities = self.scene.objects.iter().filter_map(|(id, object)| Some((*id, object.entity()?)));
-        let suns = entities
-            .filter(|(_, entity)| entity.class == "sun" && !self.is_stored(entity.transform.position.as_vec3()));
+        let suns = entities.filter(|(_, entity)| {
+            self.declares(entity, Component::Sun) && !self.is_stored(entity.transform.position.as_vec3())
+        });
         let strengths = suns.map(|(id, sun)| {
             let values = Resolved(sun.properties.clone());
-            (id, (values.color("color") * values.number("brightness")).element_sum())
+            (id, (values.color(COLOR.name()) * values.get(BRIGHTNESS)).element_sum())
         });
         strengths.max_by(|one, other| one.1.total_cmp(&other.1)).map(|(id, _)| id)
     }
@@ -189,28 +195,32 @@ impl Export<'_> {
         });
         let node = self.filed("Entities", placed(label, transform, extras));
         self.lose(!wires.is_empty(), "what entities do (their properties and wires are in extras)");
-        self.lose(entity.class == "emitter", "particles");
-        self.lose(entity.class == "decal", "decals");
-        self.lose(matches!(entity.class.as_str(), "portal" | "mirror" | "monitor"), "portals, mirrors and monitors");
+        let has = |component| class.is_some_and(|class| class.has(component));
+        self.lose(has(Component::Emitter), "particles");
+        self.lose(has(Component::Decal), "decals");
+        self.lose(
+            [Component::Portal, Component::Mirror, Component::Monitor].into_iter().any(has),
+            "portals, mirrors and monitors",
+        );
         if is_stored {
             return;
         }
         let values = Resolved(properties.clone());
-        let is_shown = is_shown(&entity.class, &values);
+        let is_shown = !has(Component::HiddenWhenOff) || class.is_some_and(|class| class.starts_enabled(properties));
         if is_shown && let Some(region) = self.scene.regions.get(&RegionId::Entity(id)) {
             self.region(node, &format!("{label}: brushes"), region, &transform.matrix().inverse());
         }
-        let skin = class.and_then(|class| class.property("skin")?.value(properties).as_f64()).unwrap_or_default();
+        let skin = class.map_or(0.0, |class| class.get(SKIN, properties));
         let models = class.map(|class| class.models(properties)).unwrap_or_default();
         // A frame stays when what moves in it is hidden.
-        for (part, path) in transom_formats::ClassSchema::MODELS.into_iter().zip(models).skip(usize::from(!is_shown)) {
+        for (part, path) in [MODEL.name(), FRAME.name()].into_iter().zip(models).skip(usize::from(!is_shown)) {
             if let Some(path) = path {
                 let child = self.writer.node(Some(node), json!({ "name": format!("{label}: {part}") }));
                 self.show(child, &path, skin as u32, label);
             }
         }
-        if (entity.class != "sun" || self.sun == Some(id))
-            && let Some(light) = light(&entity.class, &values)
+        if (!has(Component::Sun) || self.sun == Some(id))
+            && let Some(light) = class.and_then(|class| light(class, &values))
         {
             self.writer.light(node, light);
         }
@@ -279,26 +289,20 @@ impl Export<'_> {
     }
 }
 
-/// When Play begins.
-fn is_shown(class: &str, values: &Resolved) -> bool {
-    match class {
-        "animated_prop" => values.flag("on"),
-        "fizzler" => values.flag("enabled"),
-        _ => true,
-    }
-}
-
-fn light(class: &str, values: &Resolved) -> Option<Value> {
-    let (color, lux, range) = (values.color("color"), values.number("brightness") * LUX, values.number("range"));
+fn light(class: &ClassSchema, values: &Resolved) -> Option<Value> {
+    let (color, lux, range) = (values.color(COLOR.name()), values.get(BRIGHTNESS) * LUX, values.get(RANGE));
     // Ours fade by another law, and this matches them at a third of their range.
-    let candela = if values.flag("on") { lux * (2.0 * range / 9.0).powi(2) } else { 0.0 };
-    let outer = values.number("cone").to_radians() / 2.0;
-    let spot =
-        json!({ "innerConeAngle": outer * (1.0 - values.number("softness")).min(0.99), "outerConeAngle": outer });
-    Some(match class {
-        "sun" => json!({ "type": "directional", "color": color, "intensity": lux }),
-        "point_light" => json!({ "type": "point", "color": color, "intensity": candela, "range": range }),
-        "spot_light" => json!({ "type": "spot", "color": color, "intensity": candela, "range": range, "spot": spot }),
-        _ => return None,
+    let candela = if class.starts_enabled(&values.0) { lux * (2.0 * range / 9.0).powi(2) } else { 0.0 };
+    let outer = values.get(CONE).to_radians() / 2.0;
+    let spot = json!({ "innerConeAngle": outer * (1.0 - values.get(SOFTNESS)).min(0.99), "outerConeAngle": outer });
+    class.components.iter().find_map(|component| {
+        Some(match component {
+            Component::Sun => json!({ "type": "directional", "color": color, "intensity": lux }),
+            Component::PointLight => json!({ "type": "point", "color": color, "intensity": candela, "range": range }),
+            Component::SpotLight => {
+                json!({ "type": "spot", "color": color, "intensity": candela, "range": range, "spot": spot })
+            }
+            _ => return None,
+        })
     })
 }

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::OnceLock;
 
+use transom_formats::component::CLASSIC;
 use transom_formats::level::{Entity, Kind, Names, Object, Species, Tree, species};
 use transom_formats::model::Part;
 use transom_formats::shader::Family;
 use transom_formats::spelling::{self, Misspelling};
 use transom_formats::{
-    AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Id, Material, Problem, Properties, PropertyKind, Schemas,
-    Severity,
+    AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Component, Id, Material, Problem, Properties, PropertyKind,
+    Schemas, Severity,
 };
 use transom_geometry::SolidError;
 
@@ -148,8 +149,10 @@ fn missing_clip(label: &str, file: &AssetPath, clip: &str, assets: &Assets) -> O
 
 /// What the games that an emitter is meant for would not understand.
 fn extension_problems(label: &str, class: &ClassSchema, stored: &Properties, assets: &Assets) -> Vec<Problem> {
-    let scripts =
-        class.references(stored).filter(|_| stored.get(transom_formats::aurora::CLASSIC).is_some_and(|it| *it == true));
+    if !(class.has(Component::Emitter) && class.get(CLASSIC, stored)) {
+        return Vec::new();
+    }
+    let scripts = class.references(stored);
     let of_script = |(_, AssetRef { kind, path })| {
         let used = if let AssetKind::Effect(dialect) = kind {
             assets.effect(&path, dialect).script.extensions.clone()
@@ -286,7 +289,7 @@ impl Document {
                 |it| {
                     warning(
                         "broken-classes",
-                        format!("classes.json: \"{}\" is left out, since a built-in class has that name", it.name),
+                        format!("classes.json: \"{0}\" replaces the built-in class of that name, which is now \"transom:{0}\"", it.name),
                     )
                 },
             ))

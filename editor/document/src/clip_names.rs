@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use transom_formats::component::MODEL;
 use transom_formats::level::{Entity, Instance, Kind, Names, Object, Target, Tree, Wire};
 use transom_formats::{AssetPath, ClassSchema, Id, Level, PropertyKind, PropertySchema, Schemas};
 
@@ -100,7 +101,7 @@ impl Clip<'_> {
             let Some(mut entity) = prefab.get(*own).and_then(|object| object.entity()).cloned() else { continue };
             entity.properties.extend(overrides.clone());
             for property in self.properties_of(&entity) {
-                if overrides.contains_key(&property.name) || overrides.contains_key(ClassSchema::MODELS[0]) {
+                if overrides.contains_key(&property.name) || overrides.contains_key(MODEL.name()) {
                     overrides.insert(property.name.clone(), self.to.into());
                 }
             }

@@ -98,9 +98,7 @@ impl Document {
         let [min, max] = self.extent_of(brushes.iter().copied()).ok_or("Select brushes to tie to an entity")?;
         let (mut entity, schema) = (Entity::new(class, Transform::at(min.midpoint(max))), self.schemas().class(class));
         // The brushes take the place of its models.
-        for property in
-            schema.into_iter().flat_map(|schema| ClassSchema::MODELS.map(|name| schema.property(name))).flatten()
-        {
+        for property in schema.into_iter().flat_map(ClassSchema::model_properties).flatten() {
             property.store(&mut entity.properties, "".into());
         }
         let material =

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use transom_formats::level::{Entity, Kind, Object};
-use transom_formats::{AssetPath, Assets, Id, Model, Problem, Schemas, Severity};
+use transom_formats::{AssetPath, Assets, Component, Id, Model, Problem, Schemas, Severity};
 use transom_geometry::{Shell, ShellError};
 
 use crate::{Document, Refusal};
@@ -17,8 +17,9 @@ pub(crate) struct Closedness(Vec<(Arc<Model>, Option<ShellError>)>);
 
 impl Closedness {
     pub fn problem(&mut self, object: &Object, schemas: &Schemas, assets: &Assets) -> Option<Problem> {
-        let entity = object.entity().filter(|entity| entity.class == CLASS)?;
-        let path = schemas.class(CLASS)?.model(&entity.properties);
+        let entity = object.entity()?;
+        let path =
+            schemas.class(&entity.class).filter(|class| class.has(Component::Sliceable))?.model(&entity.properties);
         let (cause, path) = (self.fault(path.as_ref()?, assets)?, path?);
         let message =
             format!("{} stays whole and in place, since {path} cannot be cut: {cause}", object.label(schemas));

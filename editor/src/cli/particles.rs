@@ -8,7 +8,7 @@ use serde_json::json;
 use transom_formats::aurora::{self, Dialect, Effect};
 use transom_formats::read_file;
 use transom_formats::sprite::Sprite;
-use transom_world::particles::{Sampler, Source, Swarm, Void};
+use transom_world::particles::{ParticleSimulation, Sampler, Source, Void};
 
 use super::scene::MAX_TICKS;
 use super::{Outcome, Report, number, numbers};
@@ -48,7 +48,7 @@ impl Particles {
         let too_many = || format!("{file}: the copies have over {MAX_PARTICLES} particles between them");
         let sampler = |seed| if self.midpoint { Sampler::Midpoint } else { Sampler::seeded(seed) };
         let start = |copies| {
-            let mut swarm = Swarm::new(effect.clone());
+            let mut swarm = ParticleSimulation::new(effect.clone());
             swarm.is_endless = self.endless;
             (Vec::from_iter((0..copies).map(|seed| swarm.add(sampler(seed), Source::AT_ORIGIN, &Void))), swarm)
         };

@@ -5,8 +5,9 @@ use glam::Vec3;
 use serde_json::json;
 use transom_formats::{Bounds, Grid, MAX_COORDINATE, Overlay, Tint, write_file};
 use transom_geometry::Camera;
+use transom_overlays::{CellColors, Marks};
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{CellColors, Marks, Quality, Viewing, World};
+use transom_world::{Quality, ViewSettings, World};
 
 use super::scene::Loaded;
 use super::{Outcome, Report, print_problems, seconds};
@@ -115,11 +116,11 @@ impl Render {
         let aspect = self.size[0] as f32 / self.size[1] as f32;
         let quality = self.quality.unwrap_or(gpu.default_quality());
         let culled_from = self.cull_from.map(|eye| self.camera(Some(eye), &world, aspect));
-        let viewing = Viewing {
+        let viewing = ViewSettings {
             culling: !self.no_cull,
             culled_from,
             quality,
-            ..Viewing::new(self.camera(self.eye, &world, aspect), aspect)
+            ..ViewSettings::new(self.camera(self.eye, &world, aspect), aspect)
         };
         let frame = world.frame(&viewing);
         let tints = [(Layer::Segments, Tint::Segments), (Layer::Lods, Tint::Lods)];
@@ -138,23 +139,23 @@ impl Render {
             pressure: shows(Layer::Pressure),
             states: shows(Layer::States),
         };
-        world.draw_marks(&viewing, marks, &[], &mut overlay);
+        transom_overlays::draw_marks(&world, &viewing, marks, &[], &mut overlay);
         if shows(Layer::Lods) {
-            world.draw_bands(viewing.camera.position, &mut overlay);
+            transom_overlays::draw_bands(&world, viewing.camera.position, &mut overlay);
         }
         if shows(Layer::Ai) {
-            let summary = world.draw_grid(&viewing, &[], &mut overlay);
+            let summary = transom_overlays::draw_grid(&world, &viewing, &[], &mut overlay);
             overlay.captions.push(summary);
         }
         if shows(Layer::Hulls) {
-            world.draw_hulls(&viewing, &mut overlay);
+            transom_overlays::draw_hulls(&world, &viewing, &mut overlay);
         }
         if let Some((_, colors)) =
             [(Layer::Heat, CellColors::Heat), (Layer::Pvs, CellColors::Sight)].into_iter().find(|it| shows(it.0))
         {
-            let counts = world.draw_cells(&viewing, colors, None, &mut overlay);
+            let counts = transom_overlays::draw_cells(&world, &viewing, colors, None, &mut overlay);
             overlay.captions.extend(counts.key.into_iter().take(1).map(|(_, line)| line));
-            world.draw_leak(&mut overlay);
+            transom_overlays::draw_leak(&world, &mut overlay);
         }
         let canvas = gpu.catching(|| Canvas::new(&gpu, self.size, true))?;
         let stats = gpu.catching(|| Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view))?;

@@ -37,7 +37,7 @@ impl Simulate {
         let mut count = 0;
         for input in &inputs {
             scene.step(&mut world, input);
-            count += world.dropped_events() + world.events().len();
+            count += world.entities.signals.dropped_events + world.events().len();
             events.extend(world.take_events().into_iter().take(MAX_EVENTS - events.len()));
         }
         let mut faults = world.faults().to_vec();
@@ -53,8 +53,8 @@ impl Simulate {
         "state_hash": format!("{:016x}", world.state_hash()),
         "finished": world.is_finished(),
         "bodies": world.loose_masses().count(),
-        "mass": number((world.loose_masses().map(f64::from).sum::<f64>() + world.salvaged_mass()) as f32),
-        "salvaged": number(world.salvaged_mass() as f32),
+        "mass": number((world.loose_masses().map(f64::from).sum::<f64>() + world.sim.destruction.salvaged) as f32),
+        "salvaged": number(world.sim.destruction.salvaged as f32),
         "player": world.player().map(|player| numbers(player.feet.as_ref())),
         }));
         let as_json = |Event { time, from, output, to, input, value }: &Event| {

@@ -40,8 +40,8 @@ impl Session {
             played: None,
             revision: 0,
             // A small level's visibility may be ready in its first scene, and then no patch brings it.
-            leak: bakery.world.scene().visibility.as_ref().and_then(|it| it.leak.clone()),
-            too_complex: bakery.world.scene().visibility.as_ref().and_then(|it| it.too_complex.clone()),
+            leak: bakery.world.baked().visibility.as_ref().and_then(|it| it.leak.clone()),
+            too_complex: bakery.world.baked().visibility.as_ref().and_then(|it| it.too_complex.clone()),
             bakery,
             document,
         }
@@ -88,7 +88,7 @@ impl Session {
             self.leak = news.as_ref().and_then(|it| it.leak.clone());
             self.too_complex = news.as_ref().and_then(|it| it.too_complex.clone());
         }
-        if let Some(playing) = self.playing.as_mut().filter(|it| !it.has_changed_level()) {
+        if let Some(playing) = self.playing.as_mut().filter(|it| !it.sim.has_changed_level) {
             playing.apply(&patch.shipped());
         }
     }
@@ -132,7 +132,7 @@ impl Session {
     /// Builds a second world from the same scene, so that the level is never touched.
     pub fn play(&mut self, from: Option<&Camera>) -> Result<(), Refusal> {
         self.wait_for_bake()?;
-        let scene = Scene { grid: self.bakery.world.walk_grid().cloned(), ..self.bakery.world.scene().shipped() };
+        let scene = Scene { grid: self.bakery.world.walk_grid().cloned(), ..self.bakery.world.baked().shipped() };
         let (assets, registry, from) = (self.document.assets().clone(), self.registry.clone(), from.copied());
         self.playing = Some(self.document.progress.abandoning(move |progress| {
             progress.enter("Building the world…", 0.3)?;

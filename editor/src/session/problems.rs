@@ -2,7 +2,7 @@
 
 use transom_document::Document;
 use transom_formats::visibility::Leak;
-use transom_formats::{ClassSchema, Problem, Severity};
+use transom_formats::{ClassSchema, Component, Problem, Severity};
 use transom_world::{Registry, World};
 
 pub(super) fn problems(document: &Document, leak: Option<&Leak>, world: Option<&World>) -> Vec<Problem> {
@@ -25,7 +25,7 @@ fn icon_problem(class: &ClassSchema) -> Option<Problem> {
 pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
     let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
     let registry = Registry::default();
-    let has_grid = document.entities().any(|(_, class)| registry.seeds_grid(&class.name));
+    let has_grid = document.entities().any(|(_, class)| class.has(Component::NavSeed));
     let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &registry));
     problems(document, transom_bake::leak(level, schemas, assets).as_ref(), world.as_ref())
 }

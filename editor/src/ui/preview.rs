@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use transom_formats::level::{Entity, Group, Kind, Object, Placement};
 use transom_formats::{Bounds, Changes, Id, Level, Material, Model, Overlay, Transform};
 use transom_geometry::Camera;
-use transom_world::{Frame, Piece, Viewing, World};
+use transom_world::{Frame, Piece, ViewSettings, World};
 
 use super::App;
 use super::app::background;
@@ -140,14 +140,14 @@ impl Preview {
         }
     }
 
-    pub fn viewing(&self, rect: Rect, level: usize) -> Viewing {
+    pub fn viewing(&self, rect: Rect, level: usize) -> ViewSettings {
         let (bounds, direction) = (
             self.around.or_else(|| self.world().bounds()).unwrap_or(Bounds::around(Vec3::ZERO, 1.0)),
             Camera::new(Vec3::ZERO, self.yaw, self.pitch).forward(),
         );
         let camera =
             Camera::framing(bounds.center(), bounds.radius() * 1.1 * self.zoom, direction, rect.aspect_ratio());
-        Viewing { level: Some(level as u8), ..Viewing::new(camera, rect.aspect_ratio()) }
+        ViewSettings { level: Some(level as u8), ..ViewSettings::new(camera, rect.aspect_ratio()) }
     }
 
     /// One level of detail, in a material if one is given. Gives its number of triangles, once it has been drawn.
@@ -166,7 +166,7 @@ impl Preview {
         let picture = graphics.picture(slot, key.1, true);
         graphics.is_loading |= self.bakery.is_behind();
         if !self.bakery.is_behind() && drawn.as_ref().is_none_or(|drawn| drawn.key != key) {
-            let mut frame = self.bakery.world.frame(&Viewing { culling: false, ..viewing });
+            let mut frame = self.bakery.world.frame(&ViewSettings { culling: false, ..viewing });
             dress(&mut frame, material);
             frame.main.particles.extend(self.particles.iter().cloned());
             if graphics.is_ready_for(&frame) {

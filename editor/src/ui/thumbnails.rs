@@ -13,8 +13,8 @@ use transom_formats::{
 };
 use transom_geometry::Camera;
 use transom_render::{Canvas, Renderer};
-use transom_world::particles::{Rehearsal, Staging};
-use transom_world::{Frame, Registry, Viewing, World};
+use transom_world::particles::{EffectPreview, PreviewSettings};
+use transom_world::{Frame, Registry, ViewSettings, World};
 
 use super::App;
 use super::graphics::Graphics;
@@ -140,7 +140,7 @@ impl Studio {
 
     /// At its fullest moment of the first few seconds, and a little after, since a burst starts as a dot.
     fn effect(&self, effect: Arc<Effect>) -> Option<Prepared> {
-        let mut rehearsal = Rehearsal::new(effect, Staging { height: 1.0, ..Staging::default() });
+        let mut rehearsal = EffectPreview::new(effect, PreviewSettings { height: 1.0, ..PreviewSettings::default() });
         rehearsal.go_to(5 * 64);
         let fullest = rehearsal
             .history
@@ -156,7 +156,7 @@ impl Studio {
             .map(|(_, quad)| Bounds::around(quad.position, quad.size.abs() * 0.5))
             .reduce(Bounds::union)?;
         let camera = Camera::framing(bounds.center(), bounds.radius() * 0.8, Vec3::new(-0.6, -0.4, 1.0), 1.0);
-        let mut frame = self.world(&Level::default()).frame(&Viewing::new(camera, 1.0));
+        let mut frame = self.world(&Level::default()).frame(&ViewSettings::new(camera, 1.0));
         frame.main.particles.push(batch.into());
         preview::dress(&mut frame, None);
         Some(Prepared::ToDraw(frame.into()))
@@ -167,7 +167,7 @@ impl Studio {
         let bounds = world.bounds()?;
         // From the front of a model that faces -Z.
         let camera = Camera::framing(bounds.center(), bounds.radius(), Vec3::new(-0.6, -0.4, 1.0), 1.0);
-        let mut frame = world.frame(&Viewing::new(camera, 1.0));
+        let mut frame = world.frame(&ViewSettings::new(camera, 1.0));
         preview::dress(&mut frame, material);
         Some(Prepared::ToDraw(frame.into()))
     }

@@ -2,7 +2,11 @@
 
 use glam::Vec3;
 
-use crate::{AssetKind, AssetPath, AssetRef, Dialect, Properties, PropertyKind, PropertySchema, Resolved, Transform};
+use crate::component::{FRAME, MODEL};
+use crate::{
+    AssetKind, AssetPath, AssetRef, Component, Dialect, Properties, Property, PropertyKind, PropertySchema,
+    PropertyValue, Resolved, Transform,
+};
 
 /// The space that an entity acts on, which the editor draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -92,6 +96,9 @@ pub struct ClassSchema {
     /// The heading that the palette lists it under.
     pub group: String,
     pub body: Body,
+    pub components: Vec<Component>,
+    /// A project or a game has brought it.
+    pub is_custom: bool,
     /// Its origin must not lie inside a wall.
     pub needs_room: bool,
     /// It does nothing unless a wire leaves it.
@@ -113,28 +120,50 @@ impl ClassSchema {
     pub const FOLLOWS: &str = "follows";
     /// The one that names a bone of that object.
     pub const BONE: &str = "bone";
-    /// The properties that name an entity's models: the one that moves, and the one that stays put around it.
-    pub const MODELS: [&str; 2] = ["model", "frame"];
 
     pub fn new(name: &str, label: &str, icon: &str, help: &str) -> Self {
         Self { name: name.into(), label: label.into(), icon: icon.into(), help: help.into(), ..Self::default() }
     }
 
-    pub fn models(&self, stored: &Properties) -> [Option<AssetPath>; 2] {
-        Self::MODELS.map(|name| {
-            let property = self.property(name).filter(|it| it.kind == PropertyKind::Asset(AssetKind::Model))?;
-            property.as_text(stored).filter(|path| !path.is_empty()).map(AssetPath::new)
-        })
+    pub fn has(&self, component: Component) -> bool {
+        self.components.contains(&component)
     }
 
-    /// The first of them, which has the clips and the bones.
-    pub fn model(&self, stored: &Properties) -> Option<AssetPath> {
-        let [model, _] = self.models(stored);
-        model
+    /// The type's default for a property that the class lacks.
+    pub fn get<T: PropertyValue>(&self, key: Property<T>, stored: &Properties) -> T {
+        self.property(key.name()).and_then(|property| T::from_value(&property.value(stored))).unwrap_or_default()
+    }
+
+    /// The flags that say whether it starts enabled.
+    pub fn switches(&self) -> impl Iterator<Item = Property<bool>> {
+        self.components
+            .iter()
+            .filter_map(|component| if let Component::Switch(key) = component { Some(*key) } else { None })
+    }
+
+    pub fn starts_enabled(&self, stored: &Properties) -> bool {
+        self.switches().all(|key| self.get(key, stored))
+    }
+
+    /// The properties that name its models: the one that moves, and the one that stays put around it.
+    pub fn model_properties(&self) -> [Option<&PropertySchema>; 2] {
+        [(Component::Model, MODEL), (Component::Frame, FRAME)]
+            .map(|(component, key)| if self.has(component) { self.property(key.name()) } else { None })
+    }
+
+    pub fn models(&self, stored: &Properties) -> [Option<AssetPath>; 2] {
+        self.model_properties()
+            .map(|property| property?.as_text(stored).filter(|path| !path.is_empty()).map(AssetPath::new))
     }
 
     pub fn has_scale(&self) -> bool {
-        self.outline == Outline::Box || Self::MODELS.iter().any(|name| self.property(name).is_some())
+        self.outline == Outline::Box || self.has(Component::Model) || self.has(Component::Frame)
+    }
+
+    /// The model that moves, which has the clips and the bones.
+    pub fn model(&self, stored: &Properties) -> Option<AssetPath> {
+        let [model, _] = self.models(stored);
+        model
     }
 
     pub fn input(&self, name: &str) -> Option<&Signal> {
@@ -164,7 +193,8 @@ impl ClassSchema {
             let kind = match &property.kind {
                 PropertyKind::Asset(kind) => *kind,
                 PropertyKind::Script { dialect_property } => {
-                    let dialect = self.property(dialect_property).and_then(|it| it.as_text(stored)?.parse().ok());
+                    let dialect =
+                        self.property(dialect_property).and_then(|dialect| dialect.as_text(stored)?.parse().ok());
                     AssetKind::Effect(dialect.unwrap_or(Dialect::Spirit))
                 }
                 _ => return None,
@@ -174,20 +204,17 @@ impl ClassSchema {
         })
     }
 
-    /// A class with one of these flags can be enabled and disabled by wires.
-    pub const SWITCHES: [&str; 2] = ["enabled", "on"];
-
     /// Adds what the world does for every entity.
     pub fn completed(mut self, group: &str) -> Self {
         let schema = &mut self;
         schema.group = group.into();
-        if Self::SWITCHES.iter().any(|name| schema.property(name).is_some()) {
+        if schema.switches().next().is_some() {
             let switches = [
                 Signal::new("enable", "Turns it on.").opposite("disable"),
                 Signal::new("disable", "Turns it off."),
                 Signal::new("switch", "Turns it off if it is on, and else on."),
             ];
-            let lacking: Vec<_> = switches.into_iter().filter(|it| schema.input(&it.name).is_none()).collect();
+            let lacking: Vec<_> = switches.into_iter().filter(|input| schema.input(&input.name).is_none()).collect();
             schema.inputs.extend(lacking);
         }
         schema.inputs.push(Signal::new("remove", "Takes it out of the level, with all that follows it."));
@@ -210,13 +237,74 @@ pub struct Schemas {
 }
 
 impl Schemas {
-    /// With more classes, but for any whose names are taken.
+    /// Before a built-in class's name, it names that class even in a project that has its own of the name.
+    pub const BUILT_IN: &str = "transom:";
+
+    /// With a project's or a game's classes. Each takes its name from a built-in class, which stays under its qualified
+    /// name, but not from a class that was added earlier.
     pub fn with<'a>(&self, more: impl IntoIterator<Item = &'a ClassSchema>) -> std::sync::Arc<Self> {
-        let new = more.into_iter().filter(|it| self.class(&it.name).is_none());
-        Self { classes: self.classes.iter().cloned().chain(new.cloned()).collect(), ..self.clone() }.into()
+        let mut schemas = self.clone();
+        for class in more {
+            match schemas.classes.iter().find(|known| known.name == class.name) {
+                Some(known) if known.is_custom => continue,
+                Some(_) => schemas.qualify(&class.name),
+                None => {}
+            }
+            schemas.classes.push(ClassSchema { is_custom: true, ..class.clone() });
+        }
+        schemas.into()
+    }
+
+    /// Renames a built-in class, also where the properties of built-in classes ask for it.
+    fn qualify(&mut self, name: &str) {
+        for class in self.classes.iter_mut().filter(|class| !class.is_custom) {
+            let wanted = class.properties.iter_mut().flat_map(|property| match &mut property.kind {
+                PropertyKind::Object(classes) => &mut classes[..],
+                PropertyKind::Stored(class) => std::slice::from_mut(class),
+                _ => &mut [],
+            });
+            for old in wanted.chain([&mut class.name]).filter(|old| *old == name) {
+                old.insert_str(0, Self::BUILT_IN);
+            }
+        }
     }
 
     pub fn class(&self, name: &str) -> Option<&ClassSchema> {
-        self.classes.iter().find(|class| class.name == name)
+        self.classes
+            .iter()
+            .find(|class| class.name == name)
+            .or_else(|| self.built_in(name.strip_prefix(Self::BUILT_IN)?))
+    }
+
+    /// By its plain name, whether or not a project has taken that. Its own `name` is what a level must call it.
+    pub fn built_in(&self, name: &str) -> Option<&ClassSchema> {
+        let is_it = |class: &&ClassSchema| class.name.strip_prefix(Self::BUILT_IN).unwrap_or(&class.name) == name;
+        self.classes.iter().filter(|class| !class.is_custom).find(is_it)
+    }
+
+    /// What a level must call a built-in class.
+    pub fn built_in_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.built_in(name).map_or(name, |class| &class.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_custom_class_takes_a_name_and_the_built_in_one_stays_in_reach() {
+        let class = |name, label| ClassSchema::new(name, label, "", "");
+        let monitor =
+            ClassSchema { properties: vec![PropertySchema::object("camera", "", &["camera"])], ..class("monitor", "") };
+        let built_in = Schemas { classes: vec![class("camera", "Built in"), monitor], ..Schemas::default() };
+        let schemas = built_in.with([&class("camera", "Game")]).with([&class("camera", "Pack")]);
+        let label = |schemas: &Schemas, name| schemas.class(name).map(|class| class.label.clone());
+
+        assert_eq!(label(&schemas, "camera").as_deref(), Some("Game"));
+        assert_eq!(label(&schemas, "transom:camera").as_deref(), Some("Built in"));
+        assert_eq!(label(&built_in, "transom:camera").as_deref(), Some("Built in"));
+        assert_eq!(["camera", "monitor"].map(|name| schemas.built_in_name(name)), ["transom:camera", "monitor"]);
+        assert_eq!(schemas.classes[1].properties[0].kind, PropertyKind::Object(vec!["transom:camera".into()]));
     }
 }

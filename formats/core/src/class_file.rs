@@ -3,8 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::component::{ENABLED, FRAME, MODEL, ON};
 use crate::json::{self, is_default};
-use crate::{AssetKind, Body, ClassSchema, Dialect, Outline, PropertyKind, PropertySchema, ReadError, Signal, Value};
+use crate::{
+    AssetKind, Body, ClassSchema, Component, Dialect, Outline, PropertyKind, PropertySchema, ReadError, Signal, Value,
+};
 
 /// At the top of an asset root.
 pub const NAME: &str = "classes.json";
@@ -12,8 +15,6 @@ pub const NAME: &str = "classes.json";
 pub const GROUP: &str = "Your game";
 const FORMAT: &str = "transom-classes";
 const FORMAT_VERSION: u32 = 1;
-/// Built-in names that come after version 1 begin so, and can never be those of a game.
-const RESERVED: &str = "transom_";
 const MAX_CLASSES: usize = 2000;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -33,6 +34,8 @@ pub struct ClassSpec {
     pub icon: String,
     #[serde(skip_serializing_if = "is_default")]
     pub body: BodySpec,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub components: Vec<ComponentSpec>,
     pub properties: Vec<PropertySpec>,
     pub inputs: Vec<SignalSpec>,
     pub outputs: Vec<SignalSpec>,
@@ -45,6 +48,13 @@ pub enum BodySpec {
     None,
     Solid,
     Volume,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ComponentSpec {
+    Door,
+    Ladder,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -82,7 +92,7 @@ pub struct SignalSpec {
 
 /// "max_speed" gives "Max speed".
 fn label_of(name: &str) -> String {
-    let mut letters = name.chars().map(|it| if it == '_' { ' ' } else { it });
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
@@ -110,7 +120,7 @@ impl PropertySpec {
             KindSpec::Text => (PropertyKind::Text, "".into()),
             KindSpec::Color => (PropertyKind::Color, vec![1.0; 3].into()),
             KindSpec::Choice { choices } => (
-                PropertyKind::Choice(choices.iter().map(|it| (it.clone(), label_of(it))).collect()),
+                PropertyKind::Choice(choices.iter().map(|choice| (choice.clone(), label_of(choice))).collect()),
                 choices.first().cloned().into(),
             ),
             KindSpec::Entity => (PropertyKind::Object(Vec::new()), Value::Null),
@@ -129,29 +139,41 @@ impl PropertySpec {
 }
 
 impl ClassSpec {
+    /// Those that it lists, and those that the file format gives it for its body and the names of its properties.
+    fn components(&self) -> Vec<Component> {
+        let listed = self.components.iter().map(|component| match component {
+            ComponentSpec::Door => Component::Door,
+            ComponentSpec::Ladder => Component::Ladder,
+        });
+        let implied = self.properties.iter().filter_map(|PropertySpec { name, kind, .. }| match kind {
+            KindSpec::Model if name == MODEL.name() => Some(Component::Model),
+            KindSpec::Model if name == FRAME.name() => Some(Component::Frame),
+            KindSpec::Flag => [ENABLED, ON].into_iter().find(|key| name == key.name()).map(Component::Switch),
+            _ => None,
+        });
+        listed.chain(implied).chain((self.body == BodySpec::Volume).then_some(Component::Trigger)).collect()
+    }
+
     pub fn schema(&self) -> Result<ClassSchema, ReadError> {
         let fault = |cause: String| ReadError::new(format!("class \"{}\": {cause}", self.name));
-        let mut names = (self.properties.iter().map(|it| &it.name))
-            .chain(self.inputs.iter().chain(&self.outputs).map(|it| &it.name))
-            .chain([&self.name]);
-        if let Some(name) = names.find(|name| name.to_lowercase().starts_with(RESERVED)) {
-            return Err(fault(format!("\"{name}\" begins with {RESERVED}, which is kept for Transom's own names")));
-        }
-        let signals = |all: &[SignalSpec]| all.iter().map(|it| Signal::new(&it.name, &it.help)).collect();
+
+        let signals = |all: &[SignalSpec]| all.iter().map(|signal| Signal::new(&signal.name, &signal.help)).collect();
         let label = if self.label.is_empty() { label_of(&self.name) } else { self.label.clone() };
         let schema = ClassSchema {
             body: [Body::None, Body::Solid, Body::Volume([110, 200, 255])][self.body as usize],
             outline: if self.body == BodySpec::Volume { Outline::Box } else { Outline::None },
-            pointer: Some(glam::Vec3::NEG_Z).filter(|_| self.body == BodySpec::None),
+            components: self.components(),
+            pointer: (self.body == BodySpec::None).then_some(glam::Vec3::NEG_Z),
             properties: self.properties.iter().map(PropertySpec::schema).collect::<Result<_, _>>().map_err(fault)?,
             inputs: signals(&self.inputs),
             outputs: signals(&self.outputs),
             ..ClassSchema::new(&self.name, &label, &self.icon, &self.help)
         }
         .completed(GROUP);
-        let of_signals =
-            [&schema.inputs, &schema.outputs].into_iter().find_map(|all| bad_name(all.iter().map(|it| &it.name)));
-        match bad_name(schema.properties.iter().map(|it| &it.name))
+        let of_signals = [&schema.inputs, &schema.outputs]
+            .into_iter()
+            .find_map(|all| bad_name(all.iter().map(|signal| &signal.name)));
+        match bad_name(schema.properties.iter().map(|property| &property.name))
             .or(of_signals)
             .or(bad_name([&self.name].into_iter()))
         {
@@ -165,7 +187,7 @@ impl ClassSpec {
 
 pub fn read(bytes: &[u8]) -> Result<Vec<ClassSchema>, ReadError> {
     let ClassFile { classes } = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)?;
-    match bad_name(classes.iter().map(|it| &it.name)) {
+    match bad_name(classes.iter().map(|class| &class.name)) {
         _ if classes.len() > MAX_CLASSES => Err(ReadError::new(format!("it may have {MAX_CLASSES} classes"))),
         Some(name) => Err(ReadError::new(format!("the class name \"{name}\" is empty, or is used twice"))),
         None => classes.iter().map(ClassSpec::schema).collect(),
@@ -178,4 +200,25 @@ pub fn misspellings(bytes: &[u8]) -> Vec<ReadError> {
 
 pub fn write(classes: Vec<ClassSpec>) -> Vec<u8> {
     json::write_versioned(&ClassFile { classes }, FORMAT, FORMAT_VERSION)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_documented_names_imply_components() -> Result<(), ReadError> {
+        let classes = read(
+            br#"{"format": "transom-classes", "format_version": 1, "classes": [
+                {"name": "transom_gate", "components": ["door"], "properties": [
+                    {"name": "model", "type": "model"}, {"name": "enabled", "type": "flag"}]},
+                {"name": "crane", "properties": [
+                    {"name": "reach", "type": "number"}, {"name": "held", "type": "text"}, {"name": "model", "type": "text"}]}
+            ]}"#,
+        )?;
+        assert_eq!(classes[0].components, [Component::Door, Component::Model, Component::Switch(ENABLED)]);
+        assert!(classes[0].input("switch").is_some() && classes[0].property("follows").is_some());
+        assert_eq!(classes[1].components, []);
+        Ok(())
+    }
 }

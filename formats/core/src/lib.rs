@@ -3,6 +3,7 @@
 pub mod bytes;
 pub mod class_file;
 pub mod class_list;
+pub mod component;
 pub mod files;
 pub mod json;
 pub mod material;
@@ -31,6 +32,7 @@ pub use asset_ref::{AssetKind, AssetRef, Dialect, PREFAB_EXTENSION, SOUND_EXTENS
 pub use bounds::Bounds;
 pub use class::{Body, ClassSchema, Outline, Placing, Schemas, Signal};
 pub use collider::Collider;
+pub use component::Component;
 pub use cube_map::CubeMap;
 pub use error::{FileError, Place, ReadError};
 pub use files::{read_file, stream_file, write_file};
@@ -41,7 +43,7 @@ pub use model::Model;
 pub use overlay::{Depth, Grid, Overlay, OverlayLine, OverlayTriangle, Rgba, Shading, Tint};
 pub use path::{AssetPath, folded};
 pub use problem::{Problem, Severity};
-pub use property::{Properties, PropertyKind, PropertySchema, Resolved, Value};
+pub use property::{Properties, Property, PropertyKind, PropertySchema, PropertyValue, Resolved, Value};
 pub use role::Role;
 pub use texture::Texture;
 pub use transform::{MAX_COORDINATE, Transform, check_point};

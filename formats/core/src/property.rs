@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
 
 use glam::Vec3;
 pub use serde_json::Value;
@@ -63,7 +65,7 @@ impl PropertySchema {
         Self { name: name.into(), label: label.into(), help, group, kind, default: default.into(), zero: None }
     }
 
-    pub fn number(name: &str, label: &str, default: f64, range: std::ops::RangeInclusive<f64>, unit: &str) -> Self {
+    pub fn number(name: &str, label: &str, default: f64, range: RangeInclusive<f64>, unit: &str) -> Self {
         Self::new(
             name,
             label,
@@ -89,7 +91,7 @@ impl PropertySchema {
     }
 
     pub fn object(name: &str, label: &str, classes: &[&str]) -> Self {
-        Self::new(name, label, PropertyKind::Object(classes.iter().map(|it| (*it).into()).collect()), Value::Null)
+        Self::new(name, label, PropertyKind::Object(classes.iter().map(|class| (*class).into()).collect()), Value::Null)
     }
 
     /// The first is the default.
@@ -183,6 +185,117 @@ impl PropertySchema {
     }
 }
 
+/// The key of a property: its name, and the type of its value.
+#[derive(Debug, PartialEq)]
+pub struct Property<T> {
+    name: &'static str,
+    value: PhantomData<fn() -> T>,
+}
+
+impl<T> Clone for Property<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Property<T> {}
+
+impl<T> Property<T> {
+    /// Meant for a constant, which both declares the property and reads it.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, value: PhantomData }
+    }
+
+    /// As levels store it.
+    pub const fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+/// What a [`Property`] can hold: `bool`, `f32`, `String` (text, a choice or an asset's path), or an sRGB `[f32; 3]`.
+pub trait PropertyValue: Default {
+    #[doc(hidden)]
+    fn from_value(value: &Value) -> Option<Self>;
+}
+
+impl PropertyValue for bool {
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_bool()
+    }
+}
+
+impl PropertyValue for f32 {
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(value.as_f64()? as f32)
+    }
+}
+
+impl PropertyValue for String {
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_str().map(Into::into)
+    }
+}
+
+impl PropertyValue for [f32; 3] {
+    fn from_value(value: &Value) -> Option<Self> {
+        let [red, green, blue] = [0, 1, 2].map(|index| f32::from_value(value.get(index)?));
+        Some([red?, green?, blue?])
+    }
+}
+
+impl PropertyValue for Option<Id> {
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(Id::of_value(value))
+    }
+}
+
+#[doc(hidden)]
+impl Property<bool> {
+    pub fn flag(self, label: &str, default: bool) -> PropertySchema {
+        PropertySchema::flag(self.name, label, default)
+    }
+}
+
+#[doc(hidden)]
+impl Property<f32> {
+    pub fn number(self, label: &str, default: f64, range: RangeInclusive<f64>, unit: &str) -> PropertySchema {
+        PropertySchema::number(self.name, label, default, range, unit)
+    }
+}
+
+#[doc(hidden)]
+impl Property<[f32; 3]> {
+    pub fn color(self, label: &str, default: [f64; 3]) -> PropertySchema {
+        PropertySchema::color(self.name, label, default)
+    }
+}
+
+#[doc(hidden)]
+impl Property<String> {
+    pub fn text(self, label: &str, kind: PropertyKind, default: &str) -> PropertySchema {
+        PropertySchema::new(self.name, label, kind, default)
+    }
+
+    pub fn asset(self, label: &str, kind: AssetKind, default: &str) -> PropertySchema {
+        PropertySchema::asset(self.name, label, kind, default)
+    }
+
+    pub fn choice(self, label: &str, choices: &[(&str, &str)]) -> PropertySchema {
+        PropertySchema::choice(self.name, label, choices)
+    }
+}
+
+#[doc(hidden)]
+impl Property<Option<Id>> {
+    pub fn object(self, label: &str, classes: &[&str]) -> PropertySchema {
+        PropertySchema::object(self.name, label, classes)
+    }
+
+    pub fn stored(self, label: &str, class: &str) -> PropertySchema {
+        PropertySchema::new(self.name, label, PropertyKind::Stored(class.into()), Value::Null)
+    }
+}
+
 fn point_in(value: &Value) -> Option<Vec3> {
     let [x, y, z] = &value.as_array()?[..] else { return None };
     let point = glam::DVec3::new(x.as_f64()?, y.as_f64()?, z.as_f64()?);
@@ -194,6 +307,10 @@ fn point_in(value: &Value) -> Option<Vec3> {
 pub struct Resolved(pub Properties);
 
 impl Resolved {
+    pub fn get<T: PropertyValue>(&self, key: Property<T>) -> T {
+        self.0.get(key.name).and_then(T::from_value).unwrap_or_default()
+    }
+
     pub fn flag(&self, name: &str) -> bool {
         self.0.get(name).and_then(Value::as_bool).unwrap_or_default()
     }

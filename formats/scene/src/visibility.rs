@@ -11,8 +11,6 @@ use transom_core::{Bounds, Id, Problem, ReadError, Severity};
 pub const ENCLOSURE: &str = "enclosure";
 pub const INDOOR: &str = "indoor";
 pub const OUTDOOR: &str = "outdoor";
-/// The property of a door that closes the openings in it while it is shut.
-pub const SEALS: &str = "seals";
 
 /// What lies on one side of a plane: a further split, a cell, or nothing that can be seen from a cell.
 #[repr(transparent)]

@@ -6,7 +6,7 @@ mod device;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use transom_world::{Heard, World};
+use transom_world::{AudibleSound, World};
 
 /// Frames a second, in stereo.
 pub const RATE: u32 = 48_000;
@@ -14,7 +14,7 @@ pub const RATE: u32 = 48_000;
 const GLIDE: f32 = 0.002;
 
 struct Channel {
-    heard: Heard,
+    heard: AudibleSound,
     /// In the sound's own frames.
     cursor: f64,
     gains: [f32; 2],
@@ -27,13 +27,13 @@ pub struct Mixer {
 
 impl Mixer {
     /// Goes on with what is still heard, starts what is new, and fades out the rest.
-    pub fn follow(&mut self, heard: Vec<Heard>) {
+    pub fn follow(&mut self, heard: Vec<AudibleSound>) {
         for channel in &mut self.channels {
             channel.heard.gains = [0.0; 2];
         }
         for heard in heard {
             // Another world numbers its sounds anew.
-            let is_same = |old: &Heard| old.serial == heard.serial && old.age <= heard.age;
+            let is_same = |old: &AudibleSound| old.serial == heard.serial && old.age <= heard.age;
             match self.channels.iter_mut().find(|channel| is_same(&channel.heard)) {
                 Some(channel) => channel.heard = heard,
                 None => {
@@ -47,12 +47,12 @@ impl Mixer {
                 }
             }
         }
-        self.channels.retain(|it| it.heard.gains != [0.0; 2] || it.gains[0] + it.gains[1] > 1e-3);
+        self.channels.retain(|channel| channel.heard.gains != [0.0; 2] || channel.gains[0] + channel.gains[1] > 1e-3);
     }
 
     pub fn fill(&mut self, frames: &mut [[f32; 2]]) {
         frames.fill([0.0; 2]);
-        for Channel { heard: Heard { sound, gains: wanted, looped, .. }, cursor, gains } in &mut self.channels {
+        for Channel { heard: AudibleSound { sound, gains: wanted, looped, .. }, cursor, gains } in &mut self.channels {
             let length = sound.frames();
             let sample = |frame: usize, side: usize| match frame {
                 _ if length == 0 || frame >= length && !*looped => 0.0,

@@ -35,7 +35,8 @@ impl DrawBuilder<'_> {
         for window in view.windows.iter().filter(|window| !overlay.hidden.contains(&window.id)) {
             let index = self.data.windows.len() as u32;
             self.data.windows.push(WindowData::new(window, view));
-            self.data.is_animated |= window.view.is_none() && matches!(window.pane, transom_world::Pane::Portal { .. });
+            self.data.is_animated |=
+                window.view.is_none() && matches!(window.kind, transom_world::PortalKind::Portal { .. });
             let step = |stage, deeper: u8, scissor| {
                 let draw = Draw { geometry: Geometry::Window(index), ..Draw::generated(Style::Window(pass, stage), 0) };
                 Step { view: slot, stencil: view.stencil_level + deeper, scissor, draws: vec![draw] }

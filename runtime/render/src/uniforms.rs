@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use transom_formats::visibility::Cells;
 use transom_formats::{Material, Opacity, Overlay, Tint, Visibility};
-use transom_world::{Frame, Light, Pane, Shadow, View, Volume, Window};
+use transom_world::{Frame, Light, PortalKind, PortalView, Shadow, View, Volume};
 
 use crate::Target;
 
@@ -263,12 +263,12 @@ pub(crate) struct WindowData {
 }
 
 impl WindowData {
-    pub fn new(window: &Window, view: &View) -> Self {
-        let color = match window.pane {
-            Pane::Portal { color } => color.extend(0.0),
-            Pane::Mirror => Vec4::W,
-            Pane::Monitor => Vec4::W * 2.0,
-            Pane::Miss { color } => color.extend(3.0),
+    pub fn new(window: &PortalView, view: &View) -> Self {
+        let color = match window.kind {
+            PortalKind::Portal { color } => color.extend(0.0),
+            PortalKind::Mirror => Vec4::W,
+            PortalKind::Monitor => Vec4::W * 2.0,
+            PortalKind::Miss { color } => color.extend(3.0),
         };
         let from_eye = Affine3A::from_translation(-view.eye) * window.placement;
         Self {

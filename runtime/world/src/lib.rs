@@ -1,54 +1,43 @@
 //! Internal to Transom: the simulation, and what each view of it sees. No GPU and no interface.
+//!
+//! Modules import one way: `scene` < `entities` < `sim` < `views` < `world`. `api` names what games may use of `sim`
+//! and `entities`, and the built-in `classes` are written against that. The rest are leaves.
 
+pub mod api;
+pub mod collision;
+pub mod entities;
 pub mod particles;
-
-mod actors;
-mod animation;
-mod class;
-mod classes;
-mod collision;
-mod crowds;
-mod decals;
-mod effects;
-mod fixtures;
-mod foliage;
-mod logic_view;
-mod matter;
-mod navigation;
-mod occlusion;
-mod physics;
-mod pieces;
-mod play;
-mod player;
-mod portals;
-mod props;
-mod regions;
-mod scan;
-mod settings;
-mod shadows;
-mod shapes;
+pub mod scene;
+pub mod sim;
 pub mod slicing;
-mod terrains;
-mod view;
+pub mod views;
+
+mod classes;
+mod clock;
+
 mod world;
 
-pub use actors::PLAYER;
-pub use class::Registry;
-pub use classes::custom::{Call, Hook, Maker};
-pub use crowds::Placed;
-pub use fixtures::{Clouds, Light, SkyBox, Sun, Volume};
-pub use foliage::{Bands, Plant, Planted};
-pub use logic_view::Marks;
-pub use matter::{Element, PartState};
-pub use navigation::{Doors, Waypoint};
-pub use occlusion::{CellColors, CellCounts, CellKind};
+pub use clock::TICK;
+pub use entities::PLAYER;
+pub use entities::components::PortalKind;
+pub use entities::signals::{Event, EventEndpoint};
 pub use particles::{ParticleBatch, Quad};
-pub use pieces::{Piece, Source};
-pub use play::{Described, Event, Heard, Inspected, Party};
-pub use player::{Player, Start};
-pub use portals::{Fit, Misfit, Pane, Window};
-pub use scan::{Column, Marker, Scan, Scanning, Wall};
-pub use settings::Sky;
-pub use shadows::{Quality, Shadow};
-pub use view::{Copies, Culled, Frame, View, Viewing};
-pub use world::{TICK, World};
+pub use scene::batches::Placed;
+pub use scene::components::{Clouds, Light, SkyBox, Sun, Volume};
+pub use scene::foliage::{Bands, Plant};
+pub use scene::pieces::{Piece, Source};
+pub use scene::settings::Sky;
+pub use sim::destruction::PartState;
+pub use sim::destruction::elements::Element;
+pub use sim::inspection::Inspected;
+pub use sim::navigation::paths::{Doors, Waypoint};
+pub use sim::player::{Player, Start};
+pub use sim::portals::fitting::{Fit, PlacementError};
+pub use sim::registry::{Maker, Registry};
+pub use sim::voices::AudibleSound;
+pub use views::foliage::Planted;
+pub use views::portals::PortalView;
+pub use views::scan::{Column, Marker, Scan, Scanning, Wall};
+pub use views::shadows::{Quality, Shadow};
+pub use views::{Copies, Culled, Frame, View, ViewSettings};
+pub use world::World;

@@ -12,7 +12,7 @@ pub fn shell_of(model: &Model) -> Result<Shell, ShellError> {
         let positions = Vec::from_iter(part.mesh.positions(&pose));
         let corner = |index: u32| {
             let Vertex { normal, uv, color, .. } = part.mesh.vertices[index as usize];
-            let joints = part.mesh.influences.get(index as usize).into_iter().flat_map(|it| it.used());
+            let joints = part.mesh.influences.get(index as usize).into_iter().flat_map(|influence| influence.used());
             let posed: glam::Vec3 = joints.map(|(joint, weight)| pose[joint].transform_vector3(normal) * weight).sum();
             (positions[index as usize], Shading { normal: posed.normalize_or(normal), uv, color })
         };

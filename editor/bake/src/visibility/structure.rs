@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
 use rpds::RedBlackTreeMapSync;
+use transom_formats::component::SEALS;
 use transom_formats::level::{Brush, Entity, Role, Tree};
-use transom_formats::visibility::{ENCLOSURE, INDOOR, OUTDOOR, SEALS};
-use transom_formats::{Assets, Body, Bounds, ClassSchema, Id, Properties, Schemas};
+use transom_formats::visibility::{ENCLOSURE, INDOOR, OUTDOOR};
+use transom_formats::{Assets, Body, Bounds, ClassSchema, Component, Id, Properties, Schemas};
 use transom_geometry::{Plane, Ray, Solid};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -150,7 +151,7 @@ impl Structure {
             (Some(brush), _) if tree.owner(id).is_none() && !is_excluded(tree, id) => {
                 Divider::of_brush(brush, surfaces.solid(id)?, surfaces.is_see_through(id))
             }
-            (_, Some((entity, Some(class)))) if entity.properties.get(SEALS).is_some_and(|it| *it == true) => {
+            (_, Some((entity, Some(class)))) if class.has(Component::Door) && class.get(SEALS, &entity.properties) => {
                 Divider::of_door(&entity.transform.matrix(), sources.body_bounds(id, entity, class))
             }
             _ => None,

@@ -110,7 +110,7 @@ impl Document {
     /// Else the first wire that enables it would seem to do nothing.
     fn start_off(&mut self, id: Id) -> Result<(), Refusal> {
         let class = self.known_class(id)?;
-        let switch = ClassSchema::SWITCHES.into_iter().find(|name| class.property(name).is_some());
+        let switch = class.switches().next().map(|key| key.name());
         switch.map_or(Ok(()), |name| self.set_property(id, name, false.into()))
     }
 

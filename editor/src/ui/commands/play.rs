@@ -7,14 +7,14 @@ use crate::ui::dialogs::Purpose;
 
 pub(super) fn menu() -> Menu {
     let is_noclip = |app: &App| app.session().world().player().is_some_and(|player| player.noclip);
-    let is_third_person = |app: &App| app.session().world().is_third_person();
+    let is_third_person = |app: &App| app.session().world().sim.third_person;
     let noclip = move |app: &mut App| {
         let wanted = !is_noclip(app);
         app.level.session.world_mut().set_noclip(wanted)
     };
     let third_person = move |app: &mut App| {
         let wanted = !is_third_person(app);
-        app.level.session.world_mut().set_third_person(wanted)
+        app.level.session.world_mut().sim.third_person = wanted
     };
     let save_replay = |app: &mut App| {
         app.replay()?;

@@ -2,7 +2,8 @@ use egui::Key;
 use lucide_icons::Icon;
 use transom_document::Facing;
 use transom_formats::{Shading, Tint};
-use transom_world::{CellColors, Quality};
+use transom_overlays::CellColors;
+use transom_world::Quality;
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, name, submenu};
 use crate::ui::panels::{self, Panel};

@@ -8,7 +8,8 @@ use crate::ui::widgets::{self, Row, counted, problem_icon};
 use crate::ui::{App, chrome};
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
-    let run = app.session().run().map(|run| (run.events().len(), run.dropped_events(), run.faults().to_vec()));
+    let run =
+        app.session().run().map(|run| (run.events().len(), run.entities.signals.dropped_events, run.faults().to_vec()));
     let Some((count, dropped, faults)) = run else {
         return widgets::empty_state(
             ui,

@@ -6,7 +6,7 @@ use lucide_icons::Icon;
 use transom_document::Facing;
 use transom_formats::Id;
 use transom_geometry::Camera;
-use transom_world::Viewing;
+use transom_world::ViewSettings;
 
 use crate::ui::app::App;
 use crate::ui::{commands, theme, widgets};
@@ -33,20 +33,20 @@ impl App {
     }
 
     /// As the 3D view is drawn.
-    pub(super) fn viewing_in_3d(&mut self) -> Viewing {
+    pub(super) fn viewing_in_3d(&mut self) -> ViewSettings {
         let (camera, size, world) =
             (self.camera_in_3d(), self.view_of(Facing::Perspective).size, self.level.session.world());
-        let (culling, visibility) = (&mut self.level.culling, world.scene().visibility.as_ref());
+        let (culling, visibility) = (&mut self.level.culling, world.baked().visibility.as_ref());
         let is_inside = visibility.is_none_or(|it| it.cell_at(camera.position).is_some());
         if is_inside && visibility.is_some() {
             culling.last_inside = Some(camera);
         }
         let stand_in = (culling.as_in_game && !is_inside).then(|| culling.last_inside.or(world.player_camera()));
-        Viewing {
+        ViewSettings {
             culled_from: culling.frozen.or(stand_in.flatten()),
             occlusion: self.session().is_playing() || self.document().unseen().is_empty(),
             quality: self.quality(),
-            ..Viewing::new(camera, size.x / size.y)
+            ..ViewSettings::new(camera, size.x / size.y)
         }
     }
 

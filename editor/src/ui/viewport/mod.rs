@@ -160,7 +160,7 @@ impl App {
 
     fn fit_of(&self, ray: transom_geometry::Ray) -> Option<(Vec3, glam::Quat)> {
         let fit = self.session().world().fit_portal(&ray, Some(self.tools.fitted()?), true)?;
-        fit.misfit.is_none().then_some((fit.position, fit.orientation))
+        fit.error.is_none().then_some((fit.position, fit.orientation))
     }
 
     /// Whether a portal fits under the pointer: as the gun would find, or for one that is being placed, on any surface.

@@ -8,8 +8,9 @@ use transom_document::tools::Tool;
 use transom_document::{Facing, Viewport};
 use transom_formats::{Overlay, Shading, Tint};
 use transom_geometry::Camera;
+use transom_overlays::{CellColors, Marks};
 use transom_render::Stats;
-use transom_world::{CellColors, Culled, Marks, Quality, Viewing};
+use transom_world::{Culled, Quality, ViewSettings};
 
 use super::{ViewportPanel, hud};
 use crate::ui::graphics::Picture;
@@ -137,23 +138,24 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
     }
     if overlay.tint == Tint::Lods && !view.is_flat() {
         let world = app.level.session.world();
-        world.draw_bands(camera.position, &mut overlay);
+        transom_overlays::draw_bands(world, camera.position, &mut overlay);
     }
     let in_3d = app.viewing_in_3d();
     if let Some(colors) = shows.cells.filter(|_| !app.viewport.game_view) {
-        app.viewport.cell_key = app.session().world().draw_cells(&in_3d, colors, app.asked_about(), &mut overlay).key;
+        app.viewport.cell_key =
+            transom_overlays::draw_cells(app.session().world(), &in_3d, colors, app.asked_about(), &mut overlay).key;
         // A drawing has no floors to lie on.
         overlay.triangles.iter_mut().filter(|_| view.is_flat()).for_each(|it| it.depth = transom_formats::Depth::OnTop);
     }
     if !as_in_game {
-        app.session().world().draw_leak(&mut overlay);
+        transom_overlays::draw_leak(app.session().world(), &mut overlay);
     }
-    let (document, viewing) = (app.document(), Viewing { camera, aspect: view.size.x / view.size.y, ..in_3d });
+    let (document, viewing) = (app.document(), ViewSettings { camera, aspect: view.size.x / view.size.y, ..in_3d });
     if app.is_in_player() {
         app.session().world().draw_sights(&camera, &mut overlay);
     }
     if let Some(fit) = app.portal_ghost().filter(|_| !as_in_game && !view.is_flat()) {
-        app.session().world().draw_fit(&fit, &mut overlay);
+        transom_overlays::draw_fit(app.session().world(), &fit, &mut overlay);
     }
     let is_bare = app.viewport.game_view && !view.is_flat();
     if !is_bare {
@@ -166,9 +168,9 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
             states: shows.states,
         };
         let selected = if app.is_steering() { &[][..] } else { &document.survey().affected };
-        app.session().world().draw_marks(&viewing, marks, selected, &mut overlay);
+        transom_overlays::draw_marks(app.session().world(), &viewing, marks, selected, &mut overlay);
         if shows.walk_grid || !playing && app.tools.options.tool == Tool::Grid {
-            let summary = app.session().world().draw_grid(&viewing, app.tools.route(), &mut overlay);
+            let summary = transom_overlays::draw_grid(app.session().world(), &viewing, app.tools.route(), &mut overlay);
             app.viewport.grid_summary = Some(summary);
         }
         if !playing && app.tools.options.tool == Tool::Sight {
@@ -200,7 +202,7 @@ fn paint(app: &mut App, ui: &Ui, facing: Facing) {
         let own_lines = shown.overlay.lines.len();
         frame.editing &= !as_in_game && !shows.hides_tools;
         if shows.hulls && !app.viewport.game_view {
-            world.draw_hulls(&viewing, &mut shown.overlay);
+            transom_overlays::draw_hulls(world, &viewing, &mut shown.overlay);
         }
         let drawn = app.graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
         shown.overlay.lines.truncate(own_lines);

@@ -78,7 +78,7 @@ impl App {
             self.preferences.animate && (session.world().is_moving() || self.viewport.measured.drawn.is_animated);
         if (session.is_playing() || is_lively) && !self.viewport.playing.is_paused {
             session.world_mut().advance(seconds, &input);
-            if let Some(name) = session.world().next_level().map(str::to_owned) {
+            if let Some(name) = session.world().sim.next_level.as_deref().map(str::to_owned) {
                 self.errand(&format!("Go on to {name}"), |app| {
                     app.level.session.change_level();
                     Ok(())
@@ -105,13 +105,13 @@ impl App {
     }
 
     pub(super) fn play_hint(&self) -> &'static str {
-        if self.is_steering() && self.session().world().holds_cutter() && self.session().world().gun_colours() == 0 {
+        if self.is_steering() && self.session().world().holds_cutter() && self.session().world().sim.gun.colours == 0 {
             "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  \
              F6: leave the player  ·  Esc: stop"
         } else if self.is_steering() && self.session().world().holds_cutter() {
             "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  Q: \
              other tool  ·  F6: leave the player  ·  Esc: stop"
-        } else if self.is_steering() && self.session().world().gun_colours() > 0 {
+        } else if self.is_steering() && self.session().world().sim.gun.colours > 0 {
             "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: \
              leave the player  ·  F7: pause  ·  Esc: stop"
         } else if self.is_steering() {

@@ -1,18 +1,19 @@
 //! Air volumes, and the valves between them.
 
 use glam::Vec3;
-use transom_formats::{ClassSchema, Placing, PropertySchema, Signal};
+use transom_formats::component::PRESSURE;
+use transom_formats::{ClassSchema, Component, Placing, Signal};
 
-use super::{model, number_in, sound, volume};
-use crate::class::{Behaviour, Class, Physique};
-use crate::play::Act;
+use super::common::{model, number_in, sound, volume};
+use super::mover::SOUND;
+use crate::api::{Behaviour, Context};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "Air at a pressure of its own, which a hole in its walls lets out. Fit it to the inside of a room.";
     let schema = ClassSchema {
         properties: vec![
-            PropertySchema::number("pressure", "Pressure", 100.0, 0.0..=1000.0, "kPa")
-                .help("That of the outside is a level setting."),
+            PRESSURE.number("Pressure", 100.0, 0.0..=1000.0, "kPa").help("That of the outside is a level setting."),
         ],
         inputs: vec![Signal::new("fill", "Sets its pressure to the value, or else to what it began with.")],
         outputs: vec![
@@ -21,18 +22,18 @@ pub(super) fn class() -> Class {
         ],
         ..volume(ClassSchema::new("air", "Air volume", "wind", help), [140, 220, 255], [3.0, 2.5, 3.0])
     };
-    Class { schema, spawn: |_| Box::new(Air) }
+    Class::new(schema, &[Component::Air]).behaviour(|| Air)
 }
 
 struct Air;
 
 impl Behaviour for Air {
-    fn begin(&mut self, act: &mut Act) {
-        self.receive(act, "fill", "");
+    fn begin(&mut self, context: &mut Context) {
+        self.receive(context, "fill", "");
     }
 
-    fn receive(&mut self, act: &mut Act, _: &str, value: &str) {
-        act.world.set_pressure(act.id, number_in(value).unwrap_or(act.number("pressure")).clamp(0.0, 1000.0));
+    fn receive(&mut self, context: &mut Context, _: &str, value: &str) {
+        context.set_pressure(number_in(value).unwrap_or(context.property(PRESSURE)).clamp(0.0, 1000.0));
     }
 }
 
@@ -41,7 +42,7 @@ pub(super) fn valve() -> Class {
     let schema = ClassSchema {
         pointer: Some(Vec3::Z),
         placing: Placing { faces_surface: true, ..Placing::default() },
-        properties: vec![model("valve"), sound("sound", "Sound", "hiss", "On being opened.")],
+        properties: vec![model("valve"), sound(SOUND, "Sound", "hiss", "On being opened.")],
         inputs: vec![Signal::new("open", "Opens it.").opposite("close"), Signal::new("close", "Closes it.")],
         outputs: vec![
             Signal::new("opened", "It has been opened.").opposite("closed"),
@@ -49,28 +50,25 @@ pub(super) fn valve() -> Class {
         ],
         ..ClassSchema::new("valve", "Valve", "circle-gauge", help)
     };
-    Class { schema, spawn: |_| Box::new(Valve { is_open: false }) }
+    Class::new(schema, &[Component::Model, Component::Collider(None)]).behaviour(Valve::default)
 }
 
+#[derive(Default)]
 struct Valve {
     is_open: bool,
 }
 
 impl Behaviour for Valve {
-    fn physique(&self) -> Option<Physique> {
-        Some(Physique::Driven)
+    fn used(&mut self, context: &mut Context) {
+        self.receive(context, if self.is_open { "close" } else { "open" }, "");
     }
 
-    fn used(&mut self, act: &mut Act) {
-        self.receive(act, if self.is_open { "close" } else { "open" }, "");
-    }
-
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
         if std::mem::replace(&mut self.is_open, input == "open") != self.is_open {
-            act.light_up(self.is_open);
-            act.fire(if self.is_open { "opened" } else { "closed" });
+            context.set_skin(self.is_open.into());
+            context.fire(if self.is_open { "opened" } else { "closed" }, "");
             if self.is_open {
-                act.sound("sound");
+                context.play_sound(&context.property(SOUND));
             }
         }
     }
@@ -79,12 +77,12 @@ impl Behaviour for Valve {
         self.is_open
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        let pose = act.pose();
-        if act.world.vent([0.3, -0.8].map(|ahead| pose.transform_point(Vec3::Z * ahead)))
-            && act.world.ticks.is_multiple_of(32)
+    fn tick(&mut self, context: &mut Context) {
+        let pose = context.rigid_pose();
+        if context.vent([0.3, -0.8].map(|ahead| pose.transform_point(Vec3::Z * ahead)))
+            && context.ticks().is_multiple_of(32)
         {
-            act.world.fire_setting_effect(
+            context.fire_setting_effect(
                 "air_effect",
                 pose.transform_point(Vec3::NEG_Y * 0.2),
                 pose.rotation * Vec3::NEG_Y,

@@ -1,19 +1,20 @@
-use transom_formats::{AssetKind, ClassSchema, PropertyKind, PropertySchema, Signal};
+use transom_formats::component::{CLIP, MODEL, ON, SKIN};
+use transom_formats::{AssetKind, ClassSchema, Component, PropertyKind, Signal};
 
-use super::number_in;
-use crate::class::{Behaviour, Class, Physique};
-use crate::play::Act;
+use super::common::number_in;
+use crate::api::{Behaviour, Context, Property};
+use crate::sim::registry::Class;
+
+const SOLID: Property<bool> = Property::new("solid");
 
 pub(super) fn class() -> Class {
     let schema = ClassSchema {
         properties: vec![
-            PropertySchema::asset("model", "Model", AssetKind::Model, "starter/models/figure.dse")
-                .help("How it looks."),
-            PropertySchema::new("clip", "Clip", PropertyKind::Clip, "")
-                .help("The clip or the activity that it plays at first."),
-            PropertySchema::number("skin", "Skin", 0.0, 0.0..=255.0, "").help("Which set of materials it wears."),
-            PropertySchema::flag("solid", "Solid", true).help("It collides as the first frame of its first clip."),
-            PropertySchema::flag("on", "Shown", true).help("Disabled, it is neither drawn nor solid."),
+            MODEL.asset("Model", AssetKind::Model, "starter/models/figure.dse").help("How it looks."),
+            CLIP.text("Clip", PropertyKind::Clip, "").help("The clip or the activity that it plays at first."),
+            SKIN.number("Skin", 0.0, 0.0..=255.0, "").help("Which set of materials it wears."),
+            SOLID.flag("Solid", true).help("It collides as the first frame of its first clip."),
+            ON.flag("Shown", true).help("Disabled, it is neither drawn nor solid."),
         ],
         inputs: vec![
             Signal::new("play", "Plays the clip or the activity that the value names, from its start."),
@@ -31,50 +32,33 @@ pub(super) fn class() -> Class {
             "A model that wires can drive, and that can follow another entity.",
         )
     };
-    Class {
+    Class::new(
         schema,
-        spawn: |spawn| Box::new(Animated { is_solid: spawn.properties.flag("solid"), is_playing: true, queued: None }),
-    }
+        &[Component::Model, Component::Switch(ON), Component::HiddenWhenOff, Component::Collider(Some(SOLID))],
+    )
+    .behaviour(Animated::default)
 }
 
+#[derive(Default)]
 struct Animated {
-    is_solid: bool,
     is_playing: bool,
     queued: Option<String>,
 }
 
 impl Animated {
-    fn play(&mut self, act: &mut Act, clip: &str) {
-        let (now, mut is_known) = (act.now(), false);
-        act.change_looks(|looks| {
-            if let Some((animator, model)) = looks.animated_mut() {
-                animator.restart(model, clip, now);
-                is_known = model.find_clip(clip).is_some();
-            }
-        });
-        self.is_playing = is_known;
-        if !is_known && !clip.is_empty() {
-            act.fault("missing-clip", &format!("has no clip \"{clip}\""));
+    fn play(&mut self, context: &mut Context, clip: &str) {
+        self.is_playing = context.restart_clip(clip);
+        if !self.is_playing && !clip.is_empty() {
+            context.fault("missing-clip", &format!("has no clip \"{clip}\""));
         }
-    }
-
-    fn show(act: &mut Act) {
-        let is_shown = act.is_enabled();
-        let Some(actor) = act.world.actors.get_mut(act.id) else { return };
-        actor.looks.hidden = !is_shown;
-        if is_shown { act.world.embody(act.id) } else { act.world.play.physics.remove_bodies(actor) }
     }
 }
 
 impl Behaviour for Animated {
-    fn physique(&self) -> Option<Physique> {
-        self.is_solid.then_some(Physique::Driven)
-    }
-
-    fn begin(&mut self, act: &mut Act) {
-        self.is_playing = !act.text("clip").is_empty();
-        if !act.is_enabled() {
-            Self::show(act);
+    fn begin(&mut self, context: &mut Context) {
+        self.is_playing = !context.property(CLIP).is_empty();
+        if !context.is_enabled() {
+            context.set_solid(false);
         }
     }
 
@@ -82,27 +66,26 @@ impl Behaviour for Animated {
         self.is_playing || self.queued.is_some()
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        let animated = act.actor().and_then(|it| it.looks.animated());
-        let (has_ended, loops) = animated.map_or((true, false), |(animator, model)| animator.ending(model, act.now()));
+    fn tick(&mut self, context: &mut Context) {
+        let (has_ended, loops) = context.clip_ending();
         if has_ended && !loops && std::mem::take(&mut self.is_playing) {
-            act.fire("finished");
+            context.fire("finished", "");
         }
         if let Some(clip) = self.queued.take_if(|_| has_ended) {
-            self.play(act, &clip);
+            self.play(context, &clip);
         }
     }
 
-    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
         match input {
-            "play" => self.play(act, value),
+            "play" => self.play(context, value),
             "play_next" => self.queued = Some(value.into()),
-            "set_skin" => act.change_looks(|looks| looks.skin = number_in(value).unwrap_or(0.0) as u32),
-            _ => Self::show(act),
+            "set_skin" => context.set_skin(number_in(value).unwrap_or(0.0) as u32),
+            _ => context.set_solid(context.is_enabled()),
         }
     }
 
-    fn used(&mut self, act: &mut Act) {
-        act.fire("used");
+    fn used(&mut self, context: &mut Context) {
+        context.fire("used", "");
     }
 }

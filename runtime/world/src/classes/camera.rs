@@ -1,9 +1,12 @@
 use glam::Vec3;
-use transom_formats::{ClassSchema, Placing, PropertySchema, Signal};
+use transom_formats::component::{FIELD_OF_VIEW, LOOK_AT};
+use transom_formats::{ClassSchema, Component, Placing, Signal};
 
-use super::seconds;
-use crate::class::{Behaviour, Class};
-use crate::play::Act;
+use super::common::seconds;
+use crate::api::{Behaviour, Context, Property};
+use crate::sim::registry::Class;
+
+const DURATION: Property<f32> = Property::new("duration");
 
 pub(super) fn class() -> Class {
     let help =
@@ -13,9 +16,9 @@ pub(super) fn class() -> Class {
         needs_room: true,
         placing: Placing { clearance: 2.0, ..Placing::default() },
         properties: vec![
-            seconds("duration", "Duration", 3.0).zero_means("no limit").help("0 lasts until it is deactivated."),
-            PropertySchema::object("look_at", "Looks at", &[]).help("With none, it looks along the arrow."),
-            PropertySchema::number("field_of_view", "Field of view", 55.0, 5.0..=130.0, "°").help("Vertical."),
+            seconds(DURATION, "Duration", 3.0).zero_means("no limit").help("0 lasts until it is deactivated."),
+            LOOK_AT.object("Looks at", &[]).help("With none, it looks along the arrow."),
+            FIELD_OF_VIEW.number("Field of view", 55.0, 5.0..=130.0, "°").help("Vertical."),
         ],
         inputs: vec![
             Signal::new("activate", "Begins the cutscene.").opposite("deactivate"),
@@ -24,21 +27,21 @@ pub(super) fn class() -> Class {
         outputs: vec![Signal::new("finished", "The cutscene has ended.")],
         ..ClassSchema::new("camera", "Camera", "video", help)
     };
-    Class { schema, spawn: |_| Box::new(Camera { ends_at: None }) }
+    Class::new(schema, &[Component::Camera]).behaviour(Camera::default)
 }
 
+#[derive(Default)]
 struct Camera {
     ends_at: Option<f64>,
 }
 
 impl Behaviour for Camera {
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
-        let duration = Some(f64::from(act.number("duration"))).filter(|it| *it > 0.0 && input == "activate");
-        self.ends_at = duration.map(|duration| act.now() + duration);
-        if input == "activate" {
-            act.world.play.cutscene = Some(act.id);
-        } else if act.world.play.cutscene.take_if(|camera| *camera == act.id).is_some() {
-            act.fire("finished");
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
+        let duration =
+            Some(f64::from(context.property(DURATION))).filter(|seconds| *seconds > 0.0 && input == "activate");
+        self.ends_at = duration.map(|duration| context.time() + duration);
+        if context.show_cutscene(input == "activate") && input != "activate" {
+            context.fire("finished", "");
         }
     }
 
@@ -46,9 +49,9 @@ impl Behaviour for Camera {
         self.ends_at.is_some()
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        if self.ends_at.is_some_and(|time| act.now() >= time) {
-            self.receive(act, "deactivate", "");
+    fn tick(&mut self, context: &mut Context) {
+        if self.ends_at.is_some_and(|time| context.time() >= time) {
+            self.receive(context, "deactivate", "");
         }
     }
 }

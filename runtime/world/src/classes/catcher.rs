@@ -1,14 +1,16 @@
 use glam::Vec3;
-use rapier3d::prelude::Pose;
-use transom_formats::{Bounds, ClassSchema, Id, Placing, Signal};
+use transom_formats::component::ENABLED;
+use transom_formats::{ClassSchema, Component, Placing, Signal};
 
+use super::common::{enabled, frame, sound};
+use super::mover::SOUND;
 use super::prop::CATCH;
-use super::{enabled, frame, sound};
-use crate::class::{Behaviour, Class, Physique, Visitor};
-use crate::play::Act;
+use crate::api::{Behaviour, Context, Entity, Pose, Senses};
+use crate::sim::registry::Class;
 
 /// Where a ball comes to rest.
 const SEAT: Vec3 = Vec3::new(0.0, 0.0, 0.35);
+const BALLS: Senses = Senses { player: false, props: false, balls: true, only_named: String::new() };
 
 pub(super) fn class() -> Class {
     let schema = ClassSchema {
@@ -17,7 +19,7 @@ pub(super) fn class() -> Class {
         properties: vec![
             frame("catcher"),
             enabled("Disabled, a ball bounces off it."),
-            sound("sound", "Sound", "catch", "On catching."),
+            sound(SOUND, "Sound", "catch", "On catching."),
         ],
         inputs: vec![Signal::new("reset", "Dissolves its ball, so that it can catch another.")],
         outputs: vec![
@@ -31,35 +33,35 @@ pub(super) fn class() -> Class {
             "Catches an energy ball and keeps it, so that its launcher makes no other.",
         )
     };
-    Class { schema, spawn: |spawn| Box::new(Catcher { scale: spawn.scale.abs(), ball: None }) }
+    Class::new(schema, &[Component::Frame, Component::Collider(None), Component::Switch(ENABLED)])
+        .behaviour(Catcher::default)
 }
 
+#[derive(Default)]
 struct Catcher {
     scale: Vec3,
-    ball: Option<Id>,
+    ball: Option<Entity>,
 }
 
 impl Behaviour for Catcher {
-    fn physique(&self) -> Option<Physique> {
-        Some(Physique::Driven)
+    fn spawned(&mut self, context: &mut Context) {
+        self.scale = context.own().map_or(Vec3::ONE, |own| Vec3::from(own.scale()).abs());
+        context.set_sensor(
+            (Vec3::new(-0.35, -0.35, 0.1) * self.scale).into(),
+            (Vec3::new(0.35, 0.35, 0.6) * self.scale).into(),
+        );
+        context.set_senses(BALLS);
     }
 
-    fn sensor(&self) -> Option<Bounds> {
-        Some(Bounds { min: Vec3::new(-0.35, -0.35, 0.1) * self.scale, max: Vec3::new(0.35, 0.35, 0.6) * self.scale })
-    }
-
-    fn senses(&self, kind: Visitor, _: &str) -> bool {
-        kind == Visitor::Ball && self.ball.is_none()
-    }
-
-    fn touched(&mut self, act: &mut Act, ball: Id, entered: bool) {
+    fn touched(&mut self, context: &mut Context, ball: Entity, entered: bool) {
         if entered && self.ball.is_none() {
             self.ball = Some(ball);
-            act.world.act(ball, None, |behaviour, act| behaviour.receive(act, CATCH, ""));
-            self.tick(act);
-            act.light_up(true);
-            act.sound("sound");
-            act.fire("caught");
+            context.set_senses(Senses::NOTHING);
+            context.notify(ball, CATCH);
+            self.tick(context);
+            context.set_skin(1);
+            context.play_sound(&context.property(SOUND));
+            context.fire("caught", "");
         }
     }
 
@@ -67,19 +69,28 @@ impl Behaviour for Catcher {
         self.ball.is_some()
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        match self.ball.filter(|ball| act.world.actors.get(*ball).is_some_and(|it| it.is_present())) {
-            Some(ball) => act.world.force(ball, act.pose() * Pose::from_translation(SEAT * self.scale), Pose::IDENTITY),
+    fn tick(&mut self, context: &mut Context) {
+        match self.ball.filter(|ball| context.get(*ball).is_some_and(|ball| ball.is_present())) {
+            Some(ball) => context.force(
+                ball,
+                Pose::of(context.rigid_pose() * Pose::at((SEAT * self.scale).into()).rigid()),
+                Pose::IDENTITY,
+            ),
             None => {
                 self.ball = None;
-                act.light_up(false);
-                act.fire("emptied");
+                context.set_senses(BALLS);
+                context.set_skin(0);
+                context.fire("emptied", "");
             }
         }
     }
 
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
-        self.ball.into_iter().filter(|_| input == "reset").for_each(|ball| act.world.dissolve(ball));
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
+        if let Some(ball) = self.ball
+            && input == "reset"
+        {
+            context.dissolve(ball);
+        }
     }
 
     fn state(&self) -> String {

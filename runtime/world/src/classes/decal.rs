@@ -1,9 +1,8 @@
 use glam::{DVec3, Vec3};
-use transom_formats::{AssetKind, ClassSchema, Outline, Placing, PropertySchema, Transform};
+use transom_formats::component::{MATERIAL, ON, OPACITY, TINT};
+use transom_formats::{AssetKind, ClassSchema, Component, Outline, Placing, Transform};
 
-use crate::class::Class;
-use crate::decals::Decal;
-use crate::fixtures::Fixture;
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let transform = Transform { scale: DVec3::new(1.5, 1.5, 0.75), ..Transform::default() };
@@ -16,21 +15,14 @@ pub(super) fn class() -> Class {
         outline: Outline::Box,
         placing: Placing { transform, faces_surface: true, ..Placing::default() },
         properties: vec![
-            PropertySchema::asset("material", "Material", AssetKind::Material, "starter/decals/stain.png")
+            MATERIAL
+                .asset("Material", AssetKind::Material, "starter/decals/stain.png")
                 .help("It is blended by its alpha."),
-            PropertySchema::color("tint", "Tint", [1.0; 3]).help("Multiplies it."),
-            PropertySchema::number("opacity", "Opacity", 1.0, 0.0..=1.0, "").help("Multiplies its alpha."),
-            PropertySchema::flag("on", "Applied", true).help("Off, it appears when a wire enables it."),
+            TINT.color("Tint", [1.0; 3]).help("Multiplies it."),
+            OPACITY.number("Opacity", 1.0, 0.0..=1.0, "").help("Multiplies its alpha."),
+            ON.flag("Applied", true).help("Off, it appears when a wire enables it."),
         ],
         ..ClassSchema::default()
     };
-    Class {
-        schema,
-        spawn: |spawn| {
-            let color = spawn.properties.color("tint").extend(spawn.properties.number("opacity"));
-            let decal =
-                |path| Fixture::Decal(Decal::new(spawn.placement(), &spawn.assets.material(&path), color).into());
-            Box::new(spawn.properties.path("material").map(decal))
-        },
-    }
+    Class::new(schema, &[Component::Decal, Component::Switch(ON)])
 }

@@ -1,11 +1,14 @@
 //! The signals of fire, cold and current, and their source.
 
-use transom_formats::{ClassSchema, PropertySchema, Signal};
+use transom_formats::component::ENABLED;
+use transom_formats::{ClassSchema, Component, Signal};
 
-use super::{enabled, volume};
-use crate::class::{Behaviour, Class, Spawn};
-use crate::matter::Element;
-use crate::play::Act;
+use super::common::{enabled, volume};
+use crate::api::{Behaviour, Context, Property};
+use crate::sim::destruction::elements::Element;
+use crate::sim::registry::Class;
+
+const ELEMENT: Property<String> = Property::new("element");
 
 /// How often a source sends its element out, in ticks.
 const PULSE: u64 = 16;
@@ -16,7 +19,7 @@ pub(super) fn element_inputs() -> [Signal; 3] {
         "Puts it out, or else freezes it, if it is freezable.",
         "Sends one pulse of current through it, if it is conductive.",
     ];
-    Element::ALL.map(|it| Signal::new(it.rule().signals[0], helps[it as usize]))
+    Element::ALL.map(|element| Signal::new(element.rule().signals[0], helps[element as usize]))
 }
 
 pub(super) fn element_outputs() -> impl Iterator<Item = Signal> {
@@ -29,10 +32,10 @@ pub(super) fn element_outputs() -> impl Iterator<Item = Signal> {
     })
 }
 
-pub(super) fn receive_element(act: &mut Act, input: &str) {
-    let element = Element::ALL.into_iter().find(|it| it.rule().signals[0] == input);
+pub(super) fn receive_element(context: &mut Context, input: &str) {
+    let element = Element::ALL.into_iter().find(|element| element.rule().signals[0] == input);
     if let Some(element) = element {
-        act.world.expose_entity(act.id, element);
+        context.expose(element);
     }
 }
 
@@ -45,33 +48,23 @@ pub(super) fn source() -> Class {
     );
     let elements = [("current", "Current"), ("fire", "Fire"), ("cold", "Cold")];
     let properties = vec![
-        PropertySchema::choice("element", "Element", &elements)
-            .help("It spreads from here through the materials that take it."),
+        ELEMENT.choice("Element", &elements).help("It spreads from here through the materials that take it."),
         enabled("Disabled, it gives off nothing."),
     ];
-    let spawn = |spawn: &Spawn| -> Box<dyn Behaviour> {
-        Box::new(match spawn.properties.text("element") {
-            "fire" => Element::Burning,
-            "cold" => Element::Freezing,
-            _ => Element::Electrified,
-        })
-    };
-    Class { schema: ClassSchema { properties, ..volume(base, [250, 240, 80], [0.5; 3]) }, spawn }
+    Class::new(ClassSchema { properties, ..volume(base, [250, 240, 80], [0.5; 3]) }, &[Component::Switch(ENABLED)])
+        .behaviour(|| ElementSource)
 }
 
-impl Behaviour for Element {
-    fn is_awake(&self) -> bool {
-        true
-    }
+struct ElementSource;
 
-    fn tick(&mut self, act: &mut Act) {
-        let now = act.world.ticks;
-        let shape = act
-            .actor()
-            .filter(|it| it.enabled && now % PULSE == 2)
-            .and_then(|it| Some((it.pose, it.volume()?.clone())));
-        if let Some(shape) = shape {
-            act.world.spread(&[shape], *self, now);
+impl Behaviour for ElementSource {
+    fn tick(&mut self, context: &mut Context) {
+        if context.is_enabled() && context.ticks() % PULSE == 2 {
+            context.spread(match context.property(ELEMENT).as_str() {
+                "fire" => Element::Burning,
+                "cold" => Element::Freezing,
+                _ => Element::Electrified,
+            });
         }
     }
 }

@@ -1,17 +1,15 @@
 //! What plays an Aurora script, and the volumes that scripts can ask about.
 
-use std::sync::Arc;
-
 use glam::{DVec3, Vec3};
-use transom_formats::aurora::{CLASSIC, Dialect, Effect};
-use transom_formats::{Body, ClassSchema, Outline, Placing, PropertyKind, PropertySchema, Signal, Transform};
+use transom_formats::component::{CLASSIC, DIALECT, ENABLED, ON, SCRIPT, UNITS_PER_METRE, ZONE};
+use transom_formats::{Body, ClassSchema, Component, Outline, Placing, PropertyKind, Signal, Transform};
 
-use crate::class::{Behaviour, Class, Spawn};
-use crate::effects::Emission;
-use crate::play::Act;
+use super::common::{enabled, number_in};
+use crate::api::{Behaviour, Context};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
-    let script = PropertyKind::Script { dialect_property: "dialect".into() };
+    let script = PropertyKind::Script { dialect_property: DIALECT.name().into() };
     let dialects = [("spirit", "Spirit of Half-Life"), ("xash", "Xash (Paranoia 2)")];
     let dialects = PropertyKind::Choice(dialects.map(|(value, label)| (value.into(), label.into())).to_vec());
     let schema = ClassSchema {
@@ -21,14 +19,18 @@ pub(super) fn class() -> Class {
         icon: "sparkles".into(),
         pointer: Some(Vec3::X),
         properties: vec![
-            PropertySchema::new("script", "Script", script, "starter/effects/sparks.aur")
+            SCRIPT
+                .text("Script", script, "starter/effects/sparks.aur")
                 .help("The .aur file. It reloads whenever it is saved."),
-            PropertySchema::new("dialect", "Dialect", dialects, "spirit")
+            DIALECT
+                .text("Dialect", dialects, "spirit")
                 .help("The games that the script was written for. If it sprays upside down, choose the other."),
-            PropertySchema::flag(CLASSIC, "Classic", false)
+            CLASSIC
+                .flag("Classic", false)
                 .help("Warns of Transom's extensions in the script, and draws in the games' order."),
-            PropertySchema::new("on", "On", PropertyKind::Flag, true).help("Whether it emits."),
-            PropertySchema::number("units_per_metre", "Units per metre", 32.0, 0.1..=10_000.0, "")
+            ON.flag("On", true).help("Whether it emits."),
+            UNITS_PER_METRE
+                .number("Units per metre", 32.0, 0.1..=10_000.0, "")
                 .help("How many of the script's units make a metre. Fewer make the effect larger."),
         ],
         needs_room: true,
@@ -43,43 +45,21 @@ pub(super) fn class() -> Class {
         ],
         ..ClassSchema::default()
     };
-    Class { schema, spawn: |spawn| Box::new(emission(spawn)) }
+    Class::new(schema, &[Component::Emitter, Component::Switch(ON)]).behaviour(|| Emitter)
 }
 
-fn emission(spawn: &Spawn) -> Emission {
-    let properties = &spawn.properties;
-    let dialect = properties.text("dialect").parse().unwrap_or(Dialect::Spirit);
-    let effect = properties.path("script").map_or_else(Effect::placeholder, |path| spawn.assets.effect(&path, dialect));
-    Emission {
-        is_classic: properties.flag(CLASSIC),
-        ..Emission::new(effect, properties.number("units_per_metre"), spawn.seed)
-    }
-}
+struct Emitter;
 
-impl Behaviour for Emission {
-    fn follow(&mut self, spawn: &Spawn) -> bool {
-        let edited = emission(spawn);
-        let seed = if Arc::ptr_eq(&edited.effect, &self.effect) { self.seed } else { edited.seed };
-        *self = Self { seed, has_jumped: true, ..edited };
-        true
-    }
-
-    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
-        if input == "restart" || input == "enable" && act.world.effects.is_spent(act.id) {
-            self.seed = self.seed.wrapping_add(act.world.ticks + 1);
-            act.set_enabled(true);
+impl Behaviour for Emitter {
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
+        let (restarts, now) = (input == "restart" || input == "enable" && context.is_emitter_spent(), context.ticks());
+        let Some(emitter) = context.emitter() else { return };
+        if restarts {
+            emitter.seed = emitter.seed.wrapping_add(now + 1);
+            context.set_enabled(true);
         } else if input == "burst" {
-            self.bursts.push(super::number_in(value).map(|count| count as usize));
+            emitter.bursts.push(number_in(value).map(|count| count as usize));
         }
-    }
-
-    fn emission(&self) -> Option<&Emission> {
-        Some(self)
-    }
-
-    fn stepped(&mut self) {
-        self.has_jumped = false;
-        self.bursts.clear();
     }
 }
 
@@ -96,18 +76,10 @@ pub(super) fn zone() -> Class {
             ..Placing::default()
         },
         properties: vec![
-            PropertySchema::choice("zone", "Zone", &zones).help("The condition that holds in it."),
-            super::enabled("Disabled, it is not there."),
+            ZONE.choice("Zone", &zones).help("The condition that holds in it."),
+            enabled("Disabled, it is not there."),
         ],
         ..ClassSchema::new("particle_zone", "Particle zone", "cloud-drizzle", help)
     };
-    Class { schema, spawn: |spawn| Box::new(Zone(spawn.properties.text("zone").parse().unwrap_or(1))) }
-}
-
-struct Zone(u8);
-
-impl Behaviour for Zone {
-    fn zone(&self) -> Option<u8> {
-        Some(self.0)
-    }
+    Class::new(schema, &[Component::ParticleZone, Component::Switch(ENABLED)])
 }

@@ -1,10 +1,11 @@
 use glam::DVec3;
-use transom_formats::{Body, ClassSchema, Id, Outline, Placing, Signal, Transform};
+use transom_formats::component::ENABLED;
+use transom_formats::{Body, ClassSchema, Component, Outline, Placing, Signal, Transform};
 
-use super::{enabled, frame, model, sound};
-use crate::actors::PLAYER;
-use crate::class::{Behaviour, Class, Visitor};
-use crate::play::Act;
+use super::common::{enabled, frame, model, sound};
+use super::mover::SOUND;
+use crate::api::{Behaviour, Context, Entity, Senses};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "Dissolves the props and energy balls that touch it, closes the player's portals and blocks shots. It \
@@ -18,7 +19,7 @@ pub(super) fn class() -> Class {
             model("fizzler_field"),
             frame("fizzler_frame"),
             enabled("Disabled, its field is gone and all passes."),
-            sound("sound", "Sound", "fizzle", "When it dissolves something."),
+            sound(SOUND, "Sound", "fizzle", "When it dissolves something."),
         ],
         outputs: vec![
             Signal::new("fizzled", "It has dissolved something."),
@@ -26,37 +27,34 @@ pub(super) fn class() -> Class {
         ],
         ..ClassSchema::new("fizzler", "Fizzler", "fence", help)
     };
-    Class { schema, spawn: |_| Box::new(Fizzler) }
+    Class::new(
+        schema,
+        &[
+            Component::Model,
+            Component::Frame,
+            Component::Switch(ENABLED),
+            Component::HiddenWhenOff,
+            Component::PortalBlocker,
+        ],
+    )
+    .behaviour(|| Fizzler)
 }
 
 struct Fizzler;
 
 impl Behaviour for Fizzler {
-    fn senses(&self, _: Visitor, _: &str) -> bool {
-        true
+    fn spawned(&mut self, context: &mut Context) {
+        context.set_senses(Senses { balls: true, ..Senses::PLAYER_AND_PROPS });
     }
 
-    fn stops_portals(&self) -> bool {
-        true
-    }
-
-    fn begin(&mut self, act: &mut Act) {
-        let is_off = !act.is_enabled();
-        act.change_looks(|looks| looks.hidden = is_off);
-    }
-
-    fn receive(&mut self, act: &mut Act, _: &str, _: &str) {
-        self.begin(act);
-    }
-
-    fn touched(&mut self, act: &mut Act, visitor: Id, entered: bool) {
-        if entered && visitor == PLAYER {
-            act.world.close_gun_portals();
-            act.fire("player_passed");
+    fn touched(&mut self, context: &mut Context, visitor: Entity, entered: bool) {
+        if entered && visitor == Entity::PLAYER {
+            context.close_gun_portals();
+            context.fire("player_passed", "");
         } else if entered {
-            act.world.dissolve(visitor);
-            act.sound("sound");
-            act.fire("fizzled");
+            context.dissolve(visitor);
+            context.play_sound(&context.property(SOUND));
+            context.fire("fizzled", "");
         }
     }
 }

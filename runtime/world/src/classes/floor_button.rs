@@ -1,63 +1,56 @@
 use glam::Vec3;
-use rapier3d::prelude::Pose;
-use transom_formats::{Body, Bounds, ClassSchema, Id, PropertySchema, Signal};
+use transom_formats::component::ENABLED;
+use transom_formats::{Body, ClassSchema, Component, Signal};
 
-use super::trigger::Filter;
-use super::{enabled, frame, model, sound};
-use crate::TICK;
-use crate::class::{Behaviour, Class, Visitor};
-use crate::play::Act;
+use super::common::{enabled, frame, model, sound};
+use super::mover::SOUND;
+use super::trigger::{apply_filter, filter_properties};
+use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
+
+const THRESHOLD: Property<f32> = Property::new("threshold");
+const RELEASE_SOUND: Property<String> = Property::new("release_sound");
 
 const PLAYER_MASS: f32 = 80.0;
 /// How far it sinks, in metres, and how fast, in metres a second.
 const DEPTH: f32 = 0.06;
-const SPEED: f32 = 0.5;
+const SINK_SPEED: f32 = 0.5;
 /// How far above its top it feels weight.
 const FEEL: f32 = 0.08;
 /// How long the top of a stack may bounce, in seconds, before its weight is missed.
-const BOUNCE: f64 = 0.25;
+const BOUNCE_SECONDS: f64 = 0.25;
 
 pub(super) fn class() -> Class {
     let own = [
         model("floor_button"),
         frame("floor_button_frame"),
-        PropertySchema::number("threshold", "Needs", 5.0, 0.0..=100_000.0, "kg")
+        THRESHOLD
+            .number("Needs", 5.0, 0.0..=100_000.0, "kg")
             .help("Of all that is on it together. The player weighs 80 kg."),
     ];
     let rest = [
         enabled("Disabled, it is released and feels nothing."),
-        sound("sound", "Sound", "press", "When pressed."),
-        sound("release_sound", "On release", "release", "When released."),
+        sound(SOUND, "Sound", "press", "When pressed."),
+        sound(RELEASE_SOUND, "On release", "release", "When released."),
     ];
     let help = "Pressed for as long as enough weight is on it. It is its model, or any brushes that are tied to it.";
     let schema = ClassSchema {
         body: Body::Solid,
         needs_wires: true,
-        properties: own.into_iter().chain(Filter::properties("both")).chain(rest).collect(),
+        properties: own.into_iter().chain(filter_properties("both")).chain(rest).collect(),
         outputs: vec![
             Signal::new("pressed", "Enough weight is on it.").opposite("released"),
             Signal::new("released", "It no longer is."),
         ],
         ..ClassSchema::new("floor_button", "Floor button", "disc", help)
     };
-    Class {
-        schema,
-        spawn: |spawn| {
-            Box::new(FloorButton {
-                filter: Filter::new(spawn),
-                top: spawn.bounds,
-                is_pressed: false,
-                is_loaded: false,
-                borne_at: 0.0,
-                sunk: 0.0,
-            })
-        },
-    }
+    Class::new(schema, &[Component::Model, Component::Frame, Component::Switch(ENABLED)])
+        .behaviour(FloorButton::default)
 }
 
+#[derive(Default)]
 struct FloorButton {
-    filter: Filter,
-    top: Bounds,
     is_pressed: bool,
     is_loaded: bool,
     /// When it last bore enough.
@@ -70,53 +63,46 @@ impl FloorButton {
         DEPTH * f32::from(self.is_pressed)
     }
 
-    /// It stays pressed for `patience` seconds after the weight has gone.
-    fn weigh(&mut self, act: &mut Act, patience: f64) {
-        let mass = |id: Id| {
-            let actor = act.world.actors.get(id)?;
-            let (kind, mass) =
-                actor.loose().map_or((Visitor::Player, PLAYER_MASS), |loose| (loose.sensed_as(), loose.mass));
-            self.filter.accepts(kind, &actor.source.name).then_some(mass)
-        };
-        let weight: f32 = act.world.load_on(act.visitors()).into_iter().filter_map(mass).sum();
+    /// It stays pressed for `grace` seconds after the weight has gone.
+    fn weigh(&mut self, context: &mut Context, grace: f64) {
+        let mass = |entity| Some(context.get(entity)?.mass().unwrap_or(PLAYER_MASS));
+        let weight: f32 = context.load().into_iter().filter_map(mass).sum();
         self.is_loaded = weight > 0.0;
-        let is_enough = self.is_loaded && weight >= act.number("threshold");
+        let is_enough = self.is_loaded && weight >= context.property(THRESHOLD);
         if is_enough {
-            self.borne_at = act.now();
+            self.borne_at = context.time();
         }
-        let is_pressed = is_enough || self.is_pressed && self.is_loaded && act.now() < self.borne_at + patience;
+        let is_pressed = is_enough || self.is_pressed && self.is_loaded && context.time() < self.borne_at + grace;
         if std::mem::replace(&mut self.is_pressed, is_pressed) != is_pressed {
-            act.fire(&self.state());
-            act.sound(if is_pressed { "sound" } else { "release_sound" });
-            act.light_up(is_pressed);
+            context.fire(&self.state(), "");
+            context.play_sound(&context.property(if is_pressed { SOUND } else { RELEASE_SOUND }));
+            context.set_skin(is_pressed.into());
         }
     }
 }
 
 impl Behaviour for FloorButton {
-    fn sensor(&self) -> Option<Bounds> {
+    fn spawned(&mut self, context: &mut Context) {
+        let [min, max] = context.own().map(|own| own.bounds()).unwrap_or_default().map(Vec3::from);
         // Clear of its rim, so that what leans on it from the side does not count.
-        let (Bounds { min, max }, inset) = (self.top, self.top.size() * 0.12);
-        Some(Bounds { min: (min + inset).with_y(max.y - DEPTH), max: (max - inset).with_y(max.y + FEEL) })
+        let inset = (max - min) * 0.12;
+        context.set_sensor((min + inset).with_y(max.y - DEPTH).into(), (max - inset).with_y(max.y + FEEL).into());
+        apply_filter(context);
     }
 
-    fn senses(&self, kind: Visitor, name: &str) -> bool {
-        self.filter.accepts(kind, name)
-    }
-
-    fn touched(&mut self, act: &mut Act, _: Id, _: bool) {
-        self.weigh(act, 0.0);
+    fn touched(&mut self, context: &mut Context, _: Entity, _: bool) {
+        self.weigh(context, 0.0);
     }
 
     fn is_awake(&self) -> bool {
         self.is_loaded || self.sunk != self.wanted()
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        self.weigh(act, BOUNCE);
+    fn tick(&mut self, context: &mut Context) {
+        self.weigh(context, BOUNCE_SECONDS);
         if self.sunk != self.wanted() {
-            self.sunk = self.wanted().clamp(self.sunk - SPEED * TICK, self.sunk + SPEED * TICK);
-            act.world.force(act.id, act.pose(), Pose::from_translation(Vec3::NEG_Y * self.sunk));
+            self.sunk = self.wanted().clamp(self.sunk - SINK_SPEED * TICK, self.sunk + SINK_SPEED * TICK);
+            context.force(context.entity(), Pose::of(context.rigid_pose()), Pose::at((Vec3::NEG_Y * self.sunk).into()));
         }
     }
 

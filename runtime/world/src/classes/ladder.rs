@@ -1,9 +1,10 @@
 use glam::DVec3;
-use transom_formats::{Body, ClassSchema, Id, Outline, Placing, Signal, Transform};
+use transom_formats::component::ENABLED;
+use transom_formats::{Body, ClassSchema, Component, Outline, Placing, Signal, Transform};
 
-use super::{enabled, model};
-use crate::class::{Behaviour, Class, Visitor};
-use crate::play::Act;
+use super::common::{enabled, model};
+use crate::api::{Behaviour, Context, Entity, Senses};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "In its box, or in any brushes that are tied to it, walking into a wall or looking up climbs, and \
@@ -20,21 +21,17 @@ pub(super) fn class() -> Class {
         ],
         ..ClassSchema::new("ladder", "Ladder", "rows-4", help)
     };
-    Class { schema, spawn: |_| Box::new(Ladder) }
+    Class::new(schema, &[Component::Model, Component::Switch(ENABLED), Component::Ladder]).behaviour(|| Ladder)
 }
 
 struct Ladder;
 
 impl Behaviour for Ladder {
-    fn is_ladder(&self) -> bool {
-        true
+    fn spawned(&mut self, context: &mut Context) {
+        context.set_senses(Senses { player: true, ..Senses::NOTHING });
     }
 
-    fn senses(&self, kind: Visitor, _: &str) -> bool {
-        kind == Visitor::Player
-    }
-
-    fn touched(&mut self, act: &mut Act, _: Id, entered: bool) {
-        act.fire(if entered { "enter" } else { "leave" });
+    fn touched(&mut self, context: &mut Context, _: Entity, entered: bool) {
+        context.fire(if entered { "enter" } else { "leave" }, "");
     }
 }

@@ -1,19 +1,16 @@
 use glam::{DVec3, Vec3};
-use transom_formats::{ClassSchema, Outline, Placing, PropertySchema, Transform};
+use transom_formats::component::{BRIGHTNESS, COLOR, CONE, ON, RANGE, SHADOWS, SOFTNESS};
+use transom_formats::{ClassSchema, Component, Outline, Placing, PropertySchema, Transform};
 
-use crate::Light;
-use crate::class::{Behaviour, Class, Spawn};
-use crate::fixtures::Fixture;
+use crate::sim::registry::Class;
 
 fn shared_properties(range: f64) -> Vec<PropertySchema> {
     vec![
-        PropertySchema::color("color", "Colour", [1.0, 0.92, 0.8]).help("The colour of its light."),
-        PropertySchema::number("brightness", "Brightness", 2.0, 0.0..=100.0, "")
-            .help("Right beside it, 1 is as bright as the sun."),
-        PropertySchema::number("range", "Range", range, 0.1..=500.0, "m").help("Where it has faded to nothing."),
-        PropertySchema::flag("shadows", "Shadows", true)
-            .help("Of those that may, the nearest to the camera cast shadows."),
-        PropertySchema::flag("on", "On", true).help("Whether it shines."),
+        COLOR.color("Colour", [1.0, 0.92, 0.8]).help("The colour of its light."),
+        BRIGHTNESS.number("Brightness", 2.0, 0.0..=100.0, "").help("Right beside it, 1 is as bright as the sun."),
+        RANGE.number("Range", range, 0.1..=500.0, "m").help("Where it has faded to nothing."),
+        SHADOWS.flag("Shadows", true).help("Of those that may, the nearest to the camera cast shadows."),
+        ON.flag("On", true).help("Whether it shines."),
     ]
 }
 
@@ -29,14 +26,13 @@ pub(super) fn point() -> Class {
         properties: shared_properties(8.0),
         ..ClassSchema::default()
     };
-    Class { schema, spawn: |spawn| lit(spawn, None) }
+    Class::new(schema, &[Component::PointLight, Component::Switch(ON)])
 }
 
 pub(super) fn spot() -> Class {
     let cone = [
-        PropertySchema::number("cone", "Cone", 70.0, 1.0..=160.0, "°").help("From one edge of the beam to the other."),
-        PropertySchema::number("softness", "Softness", 0.4, 0.0..=1.0, "")
-            .help("How much of the cone is its fading edge."),
+        CONE.number("Cone", 70.0, 1.0..=160.0, "°").help("From one edge of the beam to the other."),
+        SOFTNESS.number("Softness", 0.4, 0.0..=1.0, "").help("How much of the cone is its fading edge."),
     ];
     let transform = Transform { rotation: DVec3::X * -90.0, ..Transform::default() };
     let schema = ClassSchema {
@@ -51,26 +47,5 @@ pub(super) fn spot() -> Class {
         properties: shared_properties(12.0).into_iter().chain(cone).collect(),
         ..ClassSchema::default()
     };
-    Class {
-        schema,
-        spawn: |spawn| {
-            let outer = spawn.properties.number("cone").to_radians() / 2.0;
-            lit(spawn, Some([outer * (1.0 - spawn.properties.number("softness")).min(0.99), outer]))
-        },
-    }
-}
-
-fn lit(spawn: &Spawn, cone: Option<[f32; 2]>) -> Box<dyn Behaviour> {
-    let values = &spawn.properties;
-    let light = Light {
-        position: spawn.position,
-        direction: spawn.forward(),
-        light: values.color("color") * values.number("brightness"),
-        range: values.number("range"),
-        cone,
-        casts_shadows: values.flag("shadows"),
-        first_shadow: None,
-        cell: None,
-    };
-    Box::new((light.light != Vec3::ZERO).then_some(Fixture::Light(light)))
+    Class::new(schema, &[Component::SpotLight, Component::Switch(ON)])
 }

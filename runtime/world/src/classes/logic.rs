@@ -1,11 +1,21 @@
 //! Entities that only pass signals on.
 
-use transom_formats::{ClassSchema, PropertySchema, Signal};
+use transom_formats::component::ENABLED;
+use transom_formats::{ClassSchema, Component, Signal};
 
-use super::{enabled, number_in, seconds};
-use crate::TICK;
-use crate::class::{Behaviour, Class};
-use crate::play::Act;
+use super::common::{enabled, number_in, seconds};
+use crate::api::{Behaviour, Context, Entity, Property};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
+
+const REPEATS: Property<bool> = Property::new("repeats");
+const VALUE: Property<bool> = Property::new("value");
+const NEEDS: Property<String> = Property::new("needs");
+const LINES: Property<f32> = Property::new("lines");
+const INTERVAL: Property<f32> = Property::new("interval");
+const RANDOM: Property<f32> = Property::new("random");
+const START: Property<f32> = Property::new("start");
+const GOAL: Property<f32> = Property::new("goal");
 
 const GATE_INPUTS: usize = 6;
 
@@ -28,16 +38,16 @@ pub(super) fn relay() -> Class {
             "Passes a signal on, so that one wire can drive many, or be switched off.",
         )
     };
-    Class { schema, spawn: |_| Box::new(Relay) }
+    Class::new(schema, &[Component::Switch(ENABLED)]).behaviour(|| Relay)
 }
 
 struct Relay;
 
 impl Behaviour for Relay {
-    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
         match input {
-            "trigger" if act.is_enabled() => act.fire_with("triggered", value),
-            "cancel" => act.world.play.signals.cancel_from(act.id),
+            "trigger" if context.is_enabled() => context.fire("triggered", value),
+            "cancel" => context.cancel_fired(),
             _ => {}
         }
     }
@@ -48,23 +58,23 @@ pub(super) fn auto() -> Class {
         outputs: vec![Signal::new("started", "Play has begun, or it has come out of storage.")],
         ..logic("auto", "Auto", "power", "Fires once, when the level starts.")
     };
-    Class { schema, spawn: |_| Box::new(Auto) }
+    Class::new(schema, &[]).behaviour(|| Auto)
 }
 
 struct Auto;
 
 impl Behaviour for Auto {
-    fn begin(&mut self, act: &mut Act) {
-        act.fire_for(crate::PLAYER, "started");
+    fn begin(&mut self, context: &mut Context) {
+        context.fire_for(Entity::PLAYER, "started");
     }
 }
 
 pub(super) fn timer() -> Class {
     let schema = ClassSchema {
         properties: vec![
-            seconds("interval", "Interval", 2.0).help("From being enabled, and from each firing."),
-            seconds("random", "Random extra", 0.0).help("Up to this much is added each time."),
-            PropertySchema::flag("repeats", "Repeats", true).help("Off, it disables itself on firing."),
+            seconds(INTERVAL, "Interval", 2.0).help("From being enabled, and from each firing."),
+            seconds(RANDOM, "Random extra", 0.0).help("Up to this much is added each time."),
+            REPEATS.flag("Repeats", true).help("Off, it disables itself on firing."),
             enabled("Whether it runs."),
         ],
         inputs: vec![
@@ -74,7 +84,8 @@ pub(super) fn timer() -> Class {
         outputs: vec![Signal::new("elapsed", "The interval has passed.")],
         ..logic("timer", "Timer", "timer", "Fires after a time, once or again and again.")
     };
-    Class { schema, spawn: |spawn| Box::new(Timer { ticks_left: None, random: fastrand::Rng::with_seed(spawn.seed) }) }
+    Class::new(schema, &[Component::Switch(ENABLED)])
+        .behaviour(|| Timer { ticks_left: None, random: fastrand::Rng::with_seed(0) })
 }
 
 struct Timer {
@@ -83,25 +94,29 @@ struct Timer {
 }
 
 impl Behaviour for Timer {
-    fn begin(&mut self, act: &mut Act) {
-        let seconds = act.number("interval") + act.number("random") * self.random.f32();
-        self.ticks_left = act.is_enabled().then_some(((seconds / TICK).round() as u32).max(1));
+    fn spawned(&mut self, context: &mut Context) {
+        self.random.seed(context.seed());
     }
 
-    fn receive(&mut self, act: &mut Act, _: &str, _: &str) {
-        self.begin(act);
+    fn begin(&mut self, context: &mut Context) {
+        let seconds = context.property(INTERVAL) + context.property(RANDOM) * self.random.f32();
+        self.ticks_left = context.is_enabled().then_some(((seconds / TICK).round() as u32).max(1));
+    }
+
+    fn receive(&mut self, context: &mut Context, _: &str, _: &str) {
+        self.begin(context);
     }
 
     fn is_awake(&self) -> bool {
         self.ticks_left.is_some()
     }
 
-    fn tick(&mut self, act: &mut Act) {
+    fn tick(&mut self, context: &mut Context) {
         self.ticks_left = self.ticks_left.map(|left| left - 1);
         if self.ticks_left == Some(0) {
-            act.fire("elapsed");
-            act.set_enabled(act.flag("repeats"));
-            self.begin(act);
+            context.fire("elapsed", "");
+            context.set_enabled(context.property(REPEATS));
+            self.begin(context);
         }
     }
 
@@ -111,11 +126,11 @@ impl Behaviour for Timer {
 }
 
 pub(super) fn counter() -> Class {
-    let number = |name, label, default| PropertySchema::number(name, label, default, -1e6..=1e6, "");
+    let number = |key: Property<f32>, label, default| key.number(label, default, -1e6..=1e6, "");
     let schema = ClassSchema {
         properties: vec![
-            number("goal", "Goal", 3.0).help("What it must get up to."),
-            number("start", "Start", 0.0).help("What it begins with."),
+            number(GOAL, "Goal", 3.0).help("What it must get up to."),
+            number(START, "Start", 0.0).help("What it begins with."),
             enabled("Disabled, it does not count."),
         ],
         inputs: vec![
@@ -130,26 +145,30 @@ pub(super) fn counter() -> Class {
         ],
         ..logic("counter", "Counter", "hash", "Counts up and down, and fires at a goal.")
     };
-    Class { schema, spawn: |spawn| Box::new(Counter(spawn.properties.number("start"))) }
+    Class::new(schema, &[Component::Switch(ENABLED)]).behaviour(|| Counter(0.0))
 }
 
 struct Counter(f32);
 
 impl Behaviour for Counter {
-    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
-        let (before, amount, goal) = (self.0, number_in(value), act.number("goal"));
+    fn spawned(&mut self, context: &mut Context) {
+        self.0 = context.property(START);
+    }
+
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
+        let (before, amount, goal) = (self.0, number_in(value), context.property(GOAL));
         self.0 = match input {
-            _ if !act.is_enabled() => return,
+            _ if !context.is_enabled() => return,
             "add" => before + amount.unwrap_or(1.0),
             "subtract" => before - amount.unwrap_or(1.0),
-            "set" => amount.unwrap_or(act.number("start")),
+            "set" => amount.unwrap_or(context.property(START)),
             _ => return,
         };
         if self.0 != before {
-            act.fire_with("changed", &self.0.to_string());
+            context.fire("changed", &self.0.to_string());
         }
         if (self.0 >= goal) != (before >= goal) {
-            act.fire(if self.0 >= goal { "reached" } else { "fell_below" });
+            context.fire(if self.0 >= goal { "reached" } else { "fell_below" }, "");
         }
     }
 
@@ -160,7 +179,7 @@ impl Behaviour for Counter {
 
 pub(super) fn branch() -> Class {
     let schema = ClassSchema {
-        properties: vec![PropertySchema::flag("value", "True", false).help("What it holds at first.")],
+        properties: vec![VALUE.flag("True", false).help("What it holds at first.")],
         inputs: vec![
             Signal::new("test", "Fires `true` or `false`."),
             Signal::new("set_true", "Makes it true.").opposite("set_false"),
@@ -174,15 +193,19 @@ pub(super) fn branch() -> Class {
         ],
         ..logic("branch", "Branch", "split", "Holds true or false, and fires one of two outputs when tested.")
     };
-    Class { schema, spawn: |spawn| Box::new(Branch(spawn.properties.flag("value"))) }
+    Class::new(schema, &[]).behaviour(|| Branch(false))
 }
 
 struct Branch(bool);
 
 impl Behaviour for Branch {
-    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
+    fn spawned(&mut self, context: &mut Context) {
+        self.0 = context.property(VALUE);
+    }
+
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
         match input {
-            "test" => act.fire(&self.state()),
+            "test" => context.fire(&self.state(), ""),
             "toggle" => self.0 ^= true,
             "set" => self.0 = number_in(value) != Some(0.0) && !value.trim().eq_ignore_ascii_case("false"),
             _ => self.0 = input == "set_true",
@@ -194,17 +217,15 @@ impl Behaviour for Branch {
     }
 }
 
-pub(super) fn gate() -> Class {
+pub(super) fn logic_gate() -> Class {
     let pair = |line| {
         let clear = format!("clear_{line}");
         [Signal::new(&format!("set_{line}"), "Sets a line.").opposite(&clear), Signal::new(&clear, "Clears it.")]
     };
     let schema = ClassSchema {
         properties: vec![
-            PropertySchema::choice("needs", "Needs", &[("all", "All lines"), ("any", "Any line")])
-                .help("What makes it true."),
-            PropertySchema::number("lines", "Lines", 2.0, 1.0..=GATE_INPUTS as f64, "")
-                .help("How many of its lines count."),
+            NEEDS.choice("Needs", &[("all", "All lines"), ("any", "Any line")]).help("What makes it true."),
+            LINES.number("Lines", 2.0, 1.0..=GATE_INPUTS as f64, "").help("How many of its lines count."),
         ],
         inputs: (1..=GATE_INPUTS).flat_map(pair).collect(),
         outputs: vec![
@@ -213,27 +234,27 @@ pub(super) fn gate() -> Class {
         ],
         ..logic("gate", "Gate", "merge", "Fires when all of its lines are set, or any of them.")
     };
-    Class { schema, spawn: |_| Box::new(Gate([false; GATE_INPUTS])) }
+    Class::new(schema, &[]).behaviour(|| LogicGate([false; GATE_INPUTS]))
 }
 
-struct Gate([bool; GATE_INPUTS]);
+struct LogicGate([bool; GATE_INPUTS]);
 
-impl Gate {
-    fn is_true(&self, act: &Act) -> bool {
-        let mut lines = self.0.iter().take(act.number("lines").round() as usize);
-        if act.text("needs") == "all" { lines.all(|line| *line) } else { lines.any(|line| *line) }
+impl LogicGate {
+    fn is_true(&self, context: &Context) -> bool {
+        let mut lines = self.0.iter().take(context.property(LINES).round() as usize);
+        if context.property(NEEDS) == "all" { lines.all(|line| *line) } else { lines.any(|line| *line) }
     }
 }
 
-impl Behaviour for Gate {
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
+impl Behaviour for LogicGate {
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
         let Some((verb, Ok(line))) = input.split_once('_').map(|(verb, line)| (verb, line.parse::<usize>())) else {
             return;
         };
-        let before = self.is_true(act);
+        let before = self.is_true(context);
         self.0[line - 1] = verb == "set";
-        if self.is_true(act) != before {
-            act.fire(if before { "false" } else { "true" });
+        if self.is_true(context) != before {
+            context.fire(if before { "false" } else { "true" }, "");
         }
     }
 

@@ -1,16 +1,14 @@
 //! The built-in classes. A new one is a file here and a line in the list.
 
-pub(crate) mod breakable;
-pub(crate) mod custom;
-pub(crate) mod player;
-pub(crate) mod sliceable;
-
 mod air;
 mod animated;
+mod breakable;
 mod camera;
 mod catcher;
 mod clouds;
+mod common;
 mod decal;
+mod doors;
 mod elements;
 mod emitter;
 mod fizzler;
@@ -21,12 +19,14 @@ mod light_volume;
 mod logic;
 mod mover;
 mod pickup;
+mod player;
 mod player_start;
 mod portal;
 mod prop;
 mod rotator;
 mod salvage;
 mod skybox;
+mod sliceable;
 mod sound;
 mod spawner;
 mod storage_box;
@@ -35,17 +35,26 @@ mod train;
 mod trigger;
 mod walker;
 
-use glam::DVec3;
-use transom_formats::{AssetKind, Body, ClassSchema, Outline, Placing, PropertySchema, Transform};
+use transom_formats::ClassSchema;
 
-use crate::class::Class;
+use crate::sim::registry::{Class, Registry};
+
+impl Default for Registry {
+    fn default() -> Self {
+        let complete =
+            |group, class: Class| Class { schema: ClassSchema::clone(&class.schema).completed(group).into(), ..class };
+        let classes =
+            all().into_iter().flat_map(|(group, classes)| classes.into_iter().map(move |class| complete(group, class)));
+        Self::new(classes.collect(), [player::class(), breakable::debris(), sliceable::piece()])
+    }
+}
 
 /// By the palette's headings.
-pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
+fn all() -> Vec<(&'static str, Vec<Class>)> {
     let kit = vec![
-        mover::sliding_door(),
+        doors::sliding_door(),
         floor_button::class(),
-        mover::wall_button(),
+        doors::wall_button(),
         prop::class(),
         spawner::dropper(),
         fizzler::class(),
@@ -64,8 +73,8 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
         trigger::change_level(),
     ];
     let movers = vec![
-        mover::turning_door(),
-        mover::lift(),
+        doors::turning_door(),
+        doors::lift(),
         train::class(),
         train::point(),
         rotator::class(),
@@ -97,7 +106,7 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
         ("Movers", movers),
         (
             "Logic",
-            vec![logic::relay(), logic::auto(), logic::timer(), logic::counter(), logic::branch(), logic::gate()],
+            vec![logic::relay(), logic::auto(), logic::timer(), logic::counter(), logic::branch(), logic::logic_gate()],
         ),
         ("AI", vec![walker::seed(), walker::class()]),
         ("Storage", vec![storage_box::class(), spawner::plain()]),
@@ -105,45 +114,30 @@ pub(crate) fn all() -> Vec<(&'static str, Vec<Class>)> {
     ]
 }
 
-fn from_kit(folder: &str, name: &str, extension: &str) -> String {
-    if name.is_empty() { String::new() } else { format!("starter/{folder}/{name}.{extension}") }
-}
+#[cfg(test)]
+mod tests {
+    use transom_formats::{Component, component};
 
-/// Each of these takes the name of a starter file, or "" for none.
-fn model(file: &str) -> PropertySchema {
-    PropertySchema::asset("model", "Model", AssetKind::Model, &from_kit("kit", file, "dse"))
-        .help("How it looks, beside any brushes that are tied to it.")
-}
+    use super::*;
 
-fn frame(file: &str) -> PropertySchema {
-    PropertySchema::asset("frame", "Frame", AssetKind::Model, &from_kit("kit", file, "dse"))
-        .help("A model that stays put around it.")
-}
-
-fn sound(name: &str, label: &str, file: &str, help: &str) -> PropertySchema {
-    PropertySchema::asset(name, label, AssetKind::Sound, &from_kit("sounds", file, "wav")).help(help)
-}
-
-fn enabled(help: &str) -> PropertySchema {
-    PropertySchema::flag("enabled", "Enabled", true).help(help)
-}
-
-fn seconds(name: &str, label: &str, default: f64) -> PropertySchema {
-    PropertySchema::number(name, label, default, 0.0..=86_400.0, "s")
-}
-
-/// An input's value, if it is a number.
-fn number_in(value: &str) -> Option<f32> {
-    value.trim().parse().ok().filter(|number: &f32| number.is_finite())
-}
-
-fn volume(base: ClassSchema, tint: [u8; 3], size: [f64; 3]) -> ClassSchema {
-    let transform = Transform { scale: DVec3::from(size), ..Transform::default() };
-    ClassSchema {
-        help: format!("{} It is its box, or any brushes that are tied to it.", base.help),
-        body: Body::Volume(tint),
-        outline: Outline::Box,
-        placing: Placing { transform, clearance: size[1] / 2.0, ..Placing::default() },
-        ..base
+    #[test]
+    fn a_class_declares_the_components_that_its_properties_are_for() {
+        let keys = [
+            (component::MODEL.name(), Component::Model),
+            (component::FRAME.name(), Component::Frame),
+            (component::ENABLED.name(), Component::Switch(component::ENABLED)),
+            (component::ON.name(), Component::Switch(component::ON)),
+            (component::SEALS.name(), Component::Door),
+            (component::PATH.name(), Component::PathFollower),
+            (component::REACH.name(), Component::NavSeed),
+            (component::HELD.name(), Component::Sliceable),
+            (component::BLAST.name(), Component::Explosive),
+            (component::PRESSURE.name(), Component::Air),
+        ];
+        for class in &Registry::default().schemas().classes {
+            for (name, component) in keys {
+                assert_eq!(class.property(name).is_some(), class.has(component), "{}: {name}", class.name);
+            }
+        }
     }
 }

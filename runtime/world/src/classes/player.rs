@@ -1,8 +1,9 @@
-use transom_formats::{ClassSchema, Signal};
+use transom_formats::{ClassSchema, Component, Signal};
 
-use super::{model, number_in};
-use crate::class::{Behaviour, Class};
-use crate::play::Act;
+use super::common::{model, number_in};
+use crate::api::{Behaviour, Context};
+use crate::scene::settings::colours_in;
+use crate::sim::registry::Class;
 
 /// No level holds one: Play adds it.
 pub(crate) fn class() -> Class {
@@ -19,21 +20,21 @@ pub(crate) fn class() -> Class {
         ],
         ..ClassSchema::new("player", "Player", "person-standing", "Wires can go to the player too.")
     };
-    Class { schema, spawn: |_| Box::new(Player) }
+    Class::new(schema, &[Component::Model]).behaviour(|| Player)
 }
 
 struct Player;
 
 impl Behaviour for Player {
-    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
         match input {
-            "hurt" => act.world.hurt(number_in(value).unwrap_or(10.0)),
-            "heal" => act.world.hurt(-number_in(value).unwrap_or(f32::INFINITY)),
-            "kill" => act.world.hurt(f32::INFINITY),
-            "give_gun" => act.world.play.gun.colours = crate::portals::colours_in(value),
-            "give_cutter" => act.world.play.cutter.grant(number_in(value) != Some(0.0)),
-            "close_portals" => act.world.close_gun_portals(),
-            _ => act.world.drop_held(),
+            "hurt" => context.hurt_player(number_in(value).unwrap_or(10.0)),
+            "heal" => context.hurt_player(-number_in(value).unwrap_or(f32::INFINITY)),
+            "kill" => context.hurt_player(f32::INFINITY),
+            "give_gun" => context.gun().colours = colours_in(value),
+            "give_cutter" => context.cutter().grant(number_in(value) != Some(0.0)),
+            "close_portals" => context.close_gun_portals(),
+            _ => context.drop_held(),
         }
     }
 }

@@ -1,12 +1,17 @@
 //! What physics moves: props and energy balls.
 
 use glam::Vec3;
-use transom_formats::{Body, ClassSchema, Material, Placing, PropertySchema, Signal};
+use transom_formats::component::{BOUNCE, CARRIED, FRICTION, MASS};
+use transom_formats::{Body, ClassSchema, Component, Material, Placing, Signal};
 
+use super::common::{model, number_in, seconds};
 use super::elements::{element_inputs, element_outputs, receive_element};
-use super::{model, number_in, seconds};
-use crate::class::{Behaviour, Class, Loose, Physique, Spawn, Visitor};
-use crate::play::Act;
+use crate::api::{Behaviour, Context, Pose, Property};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
+
+const DAMAGE: Property<f32> = Property::new("damage");
+const LASTS: Property<f32> = Property::new("lasts");
 
 fn ends() -> [Signal; 2] {
     [Signal::new("dissolved", "It has begun to dissolve."), Signal::new("removed", "It is gone, in whatever way.")]
@@ -27,12 +32,12 @@ pub(super) fn class() -> Class {
         needs_room: true,
         properties: vec![
             model("cube"),
-            PropertySchema::number("mass", "Mass", 20.0, 0.01..=100_000.0, "kg").help("What floor buttons weigh."),
-            PropertySchema::number("friction", "Friction", Material::FRICTION.into(), 0.0..=2.0, "")
+            MASS.number("Mass", 20.0, 0.01..=100_000.0, "kg").help("What floor buttons weigh."),
+            FRICTION
+                .number("Friction", Material::FRICTION.into(), 0.0..=2.0, "")
                 .help("Of two that touch, the lesser counts."),
-            PropertySchema::number("bounce", "Bounce", 0.1, 0.0..=1.0, "")
-                .help("Of two that touch, the greater counts."),
-            PropertySchema::flag("carried", "Can be carried", true).help("Whether the use key picks it up."),
+            BOUNCE.number("Bounce", 0.1, 0.0..=1.0, "").help("Of two that touch, the greater counts."),
+            CARRIED.flag("Can be carried", true).help("Whether the use key picks it up."),
         ],
         inputs: [dissolve(), Signal::new("launch", "Sends it along its own -Z, at the value in metres a second.")]
             .into_iter()
@@ -41,32 +46,19 @@ pub(super) fn class() -> Class {
         outputs: handling.into_iter().chain(ends()).chain(element_outputs()).collect(),
         ..ClassSchema::new("prop", "Cube", "package", help)
     };
-    let spawn = |spawn: &Spawn| -> Box<dyn Behaviour> {
-        let [mass, friction, bounce] = ["mass", "friction", "bounce"].map(|name| spawn.properties.number(name));
-        Box::new(Prop(Loose {
-            kind: Visitor::Prop,
-            mass,
-            friction,
-            bounce,
-            can_be_carried: spawn.properties.flag("carried"),
-        }))
-    };
-    Class { schema, spawn }
+    Class::new(schema, &[Component::Model, Component::Prop]).behaviour(|| PhysicsProp)
 }
 
-struct Prop(Loose);
+struct PhysicsProp;
 
-impl Behaviour for Prop {
-    fn physique(&self) -> Option<Physique> {
-        Some(Physique::Loose(self.0))
-    }
-
-    fn receive(&mut self, act: &mut Act, input: &str, value: &str) {
-        let velocity = act.pose().rotation * Vec3::NEG_Z * number_in(value).unwrap_or(10.0).clamp(-200.0, 200.0);
+impl Behaviour for PhysicsProp {
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
+        let velocity =
+            context.rigid_pose().rotation * Vec3::NEG_Z * number_in(value).unwrap_or(10.0).clamp(-200.0, 200.0);
         match input {
-            "dissolve" => act.world.dissolve(act.id),
-            "launch" => act.world.change_velocity(act.id, |_| velocity),
-            _ => receive_element(act, input),
+            "dissolve" => context.dissolve(context.entity()),
+            "launch" => context.change_velocity(context.entity(), |_| velocity.into()),
+            _ => receive_element(context, input),
         }
     }
 }
@@ -79,17 +71,17 @@ pub(super) fn energy_ball() -> Class {
         placing: Placing { clearance: 0.25, ..Placing::default() },
         properties: vec![
             model("energy_ball"),
-            seconds("lasts", "Lasts", 12.0).zero_means("for ever").help("0 is for ever."),
-            PropertySchema::number("damage", "Damage", 50.0, 0.0..=1e6, "")
-                .help("To a player whom it touches. It dissolves then."),
+            seconds(LASTS, "Lasts", 12.0).zero_means("for ever").help("0 is for ever."),
+            DAMAGE.number("Damage", 50.0, 0.0..=1e6, "").help("To a player whom it touches. It dissolves then."),
         ],
         inputs: vec![dissolve()],
         outputs: ends().into(),
         ..ClassSchema::new("energy_ball", "Energy ball", "atom", help)
     };
-    Class { schema, spawn: |_| Box::new(Ball { speed: 0.0, age: 0.0, is_caught: false }) }
+    Class::new(schema, &[Component::Model, Component::Ball]).behaviour(Ball::default)
 }
 
+#[derive(Default)]
 struct Ball {
     /// The first that it had.
     speed: f32,
@@ -101,46 +93,35 @@ struct Ball {
 pub(super) const CATCH: &str = "catch";
 
 impl Behaviour for Ball {
-    fn physique(&self) -> Option<Physique> {
-        Some(Physique::Loose(Loose {
-            kind: Visitor::Ball,
-            mass: 1.0,
-            friction: 0.0,
-            bounce: 1.0,
-            can_be_carried: false,
-        }))
-    }
-
     fn is_awake(&self) -> bool {
         !self.is_caught
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        if !act.actor().is_some_and(|actor| actor.is_present()) {
+    fn tick(&mut self, context: &mut Context) {
+        if !context.own().is_some_and(|own| own.is_present()) {
             return;
         }
-        self.age += crate::TICK;
-        act.world.change_velocity(act.id, |velocity| {
+        self.age += TICK;
+        context.change_velocity(context.entity(), |velocity| {
+            let velocity = Vec3::from(velocity);
             self.speed = if self.speed == 0.0 { velocity.length() } else { self.speed };
-            velocity.normalize_or_zero() * self.speed
+            (velocity.normalize_or_zero() * self.speed).into()
         });
-        let hits_player = act.has_player_within(&rapier3d::prelude::Pose::IDENTITY, Vec3::ZERO);
+        let hits_player = context.is_player_within(Pose::IDENTITY, [0.0; 3]);
         if hits_player {
-            act.world.hurt(act.number("damage"));
+            context.hurt_player(context.property(DAMAGE));
         }
-        if hits_player || (f32::MIN_POSITIVE..self.age).contains(&act.number("lasts")) {
-            act.world.dissolve(act.id);
+        if hits_player || (f32::MIN_POSITIVE..self.age).contains(&context.property(LASTS)) {
+            context.dissolve(context.entity());
         }
     }
 
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
         if input != CATCH {
-            return act.world.dissolve(act.id);
+            return context.dissolve(context.entity());
         }
         self.is_caught = true;
-        if let Some(actor) = act.world.actors.get_mut(act.id) {
-            act.world.play.physics.remove_bodies(actor);
-        }
+        context.set_solid(false);
     }
 
     fn state(&self) -> String {

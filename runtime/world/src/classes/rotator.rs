@@ -1,12 +1,15 @@
 use glam::{Quat, Vec3};
-use rapier3d::prelude::Pose;
-use transom_formats::{Body, ClassSchema, PropertySchema, Signal};
+use transom_formats::component::{ENABLED, SPEED};
+use transom_formats::{Body, ClassSchema, Component, Signal};
 
-use super::mover::{handle_blocker, when_blocked};
-use super::{enabled, model, number_in};
-use crate::TICK;
-use crate::class::{Behaviour, Class, Spawn};
-use crate::play::Act;
+use super::common::{enabled, model, number_in};
+use super::doors::when_blocked;
+use super::mover::{WHEN_BLOCKED, handle_blocker};
+use crate::api::{Behaviour, Context, Moved, Pose, Property};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
+
+const AXIS: Property<String> = Property::new("axis");
 
 const MAX_SPEED: f32 = 3600.0;
 
@@ -16,9 +19,8 @@ pub(super) fn class() -> Class {
         body: Body::Solid,
         properties: vec![
             model("platform"),
-            PropertySchema::choice("axis", "Axis", &[("y", "Y, upright"), ("x", "X"), ("z", "Z")]).help("Its own."),
-            PropertySchema::number("speed", "Speed", 45.0, (-MAX_SPEED).into()..=MAX_SPEED.into(), "°/s")
-                .help("Counter-clockwise."),
+            AXIS.choice("Axis", &[("y", "Y, upright"), ("x", "X"), ("z", "Z")]).help("Its own."),
+            SPEED.number("Speed", 45.0, (-MAX_SPEED).into()..=MAX_SPEED.into(), "°/s").help("Counter-clockwise."),
             when_blocked(),
             enabled("Whether it turns."),
         ],
@@ -31,13 +33,10 @@ pub(super) fn class() -> Class {
         outputs: vec![Signal::new("blocked", "Something is in its way, and is the activator.")],
         ..ClassSchema::new("rotator", "Rotator", "fan", help)
     };
-    let spawn = |spawn: &Spawn| -> Box<dyn Behaviour> {
-        let axis = spawn.mirrored_axis(Vec3::AXES["xyz".find(spawn.properties.text("axis")).unwrap_or(1)]);
-        Box::new(Rotator { axis, degrees: 0.0, speed: spawn.properties.number("speed"), is_blocked: false })
-    };
-    Class { schema, spawn }
+    Class::new(schema, &[Component::Model, Component::Switch(ENABLED)]).behaviour(Rotator::default)
 }
 
+#[derive(Default)]
 struct Rotator {
     axis: Vec3,
     degrees: f32,
@@ -46,24 +45,27 @@ struct Rotator {
 }
 
 impl Behaviour for Rotator {
-    fn is_awake(&self) -> bool {
-        true
+    fn spawned(&mut self, context: &mut Context) {
+        let axis = Vec3::AXES["xyz".find(&context.property(AXIS)).unwrap_or(1)];
+        // A mirror image is the original flipped left for right, and so turns the other way.
+        let side = context.own().map_or(1.0, |own| own.scale()[0].signum());
+        (self.axis, self.speed) = (axis.with_x(axis.x * side) * side, context.property(SPEED));
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        if !act.is_enabled() {
+    fn tick(&mut self, context: &mut Context) {
+        if !context.is_enabled() {
             return;
         }
         let turn = Quat::from_axis_angle(self.axis, (self.degrees + self.speed * TICK).to_radians());
-        let (blocker, share) = act.world.travel(act.id, Pose::from_rotation(turn));
+        let Moved { blocker, share } = context.move_to(Pose { rotation: turn.into(), ..Pose::IDENTITY });
         self.degrees = (self.degrees + self.speed * TICK * share) % 360.0;
-        if blocker.is_some() && !self.is_blocked && act.text("when_blocked") == "reverse" {
+        if blocker.is_some() && !self.is_blocked && context.property(WHEN_BLOCKED) == "reverse" {
             self.speed = -self.speed;
         }
-        handle_blocker(act, blocker, &mut self.is_blocked);
+        handle_blocker(context, blocker, &mut self.is_blocked);
     }
 
-    fn receive(&mut self, _: &mut Act, input: &str, value: &str) {
+    fn receive(&mut self, _: &mut Context, input: &str, value: &str) {
         match input {
             "reverse" => self.speed = -self.speed,
             "set_speed" => self.speed = number_in(value).unwrap_or(self.speed).clamp(-MAX_SPEED, MAX_SPEED),

@@ -1,16 +1,19 @@
-use transom_formats::{ClassSchema, Id, PropertySchema, Signal};
+use transom_formats::component::ENABLED;
+use transom_formats::{ClassSchema, Component, Signal};
 
-use super::{enabled, sound, volume};
-use crate::class::{Behaviour, Class, Visitor};
-use crate::play::Act;
+use super::common::{enabled, sound, volume};
+use super::mover::SOUND;
+use crate::api::{Behaviour, Context, Entity, Property, Senses};
+use crate::sim::registry::Class;
+
+const QUOTA: Property<f32> = Property::new("quota");
 
 pub(super) fn class() -> Class {
     let help = "Takes the pieces and props that enter, and totals their mass.";
     let schema = ClassSchema {
         properties: vec![
-            PropertySchema::number("quota", "Quota", 100.0, 0.0..=1e9, "kg")
-                .help("The player is shown how much of it is met."),
-            sound("sound", "Sound", "catch", "For each piece."),
+            QUOTA.number("Quota", 100.0, 0.0..=1e9, "kg").help("The player is shown how much of it is met."),
+            sound(SOUND, "Sound", "catch", "For each piece."),
             enabled("Disabled, it takes nothing."),
         ],
         outputs: vec![
@@ -19,37 +22,43 @@ pub(super) fn class() -> Class {
         ],
         ..volume(ClassSchema::new("salvage", "Salvage volume", "recycle", help), [120, 235, 130], [3.0, 2.0, 3.0])
     };
-    Class { schema, spawn: |spawn| Box::new(Salvage { total: 0.0, quota: spawn.properties.number("quota") }) }
+    Class::new(schema, &[Component::Switch(ENABLED)]).behaviour(Salvage::default)
 }
 
+#[derive(Default)]
 struct Salvage {
     total: f32,
     quota: f32,
 }
 
+impl Salvage {
+    fn message(&self) -> Option<String> {
+        (self.quota > 0.0).then(|| format!("Salvaged {:.0} of {:.0} kg", self.total.floor(), self.quota))
+    }
+}
+
 impl Behaviour for Salvage {
-    fn senses(&self, kind: Visitor, _: &str) -> bool {
-        kind == Visitor::Prop
+    fn spawned(&mut self, context: &mut Context) {
+        self.quota = context.property(QUOTA);
+        context.set_senses(Senses { props: true, ..Senses::NOTHING });
+        context.set_message(self.message());
     }
 
-    fn touched(&mut self, act: &mut Act, visitor: Id, entered: bool) {
-        let Some(loose) = act.world.actors.get(visitor).and_then(|it| it.loose()).filter(|_| entered) else { return };
+    fn touched(&mut self, context: &mut Context, visitor: Entity, entered: bool) {
+        let (true, Some(mass)) = (entered, context.get(visitor).and_then(|visitor| visitor.mass())) else { return };
         let was_short = self.total < self.quota;
-        self.total += loose.mass;
-        act.world.play.matter.salvaged += f64::from(loose.mass);
-        act.world.remove(visitor);
-        act.sound("sound");
-        act.fire_with("salvaged", &format!("{:.1}", self.total));
+        self.total += mass;
+        context.add_salvage(mass);
+        context.remove_entity(visitor);
+        context.set_message(self.message());
+        context.play_sound(&context.property(SOUND));
+        context.fire("salvaged", &format!("{:.1}", self.total));
         if was_short && self.total >= self.quota {
-            act.fire("quota_met");
+            context.fire("quota_met", "");
         }
     }
 
     fn state(&self) -> String {
         format!("{:.0} kg", self.total)
-    }
-
-    fn message(&self) -> Option<String> {
-        (self.quota > 0.0).then(|| format!("Salvaged {:.0} of {:.0} kg", self.total.floor(), self.quota))
     }
 }

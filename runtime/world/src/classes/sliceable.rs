@@ -1,11 +1,12 @@
 //! What is cut, and the explosions that cut it.
 
-use transom_formats::{AssetKind, Body, ClassSchema, PropertySchema, Signal};
+use transom_formats::component::{BLAST, CAN_BE_CUT, DENSITY, HELD, INSIDE, MODEL, PATTERN, PIECES, RIND};
+use transom_formats::{AssetKind, Body, ClassSchema, Component, Signal};
 
 use super::elements::{element_inputs, element_outputs, receive_element};
-use crate::class::{Behaviour, Class};
-use crate::matter::Loosening;
-use crate::play::Act;
+use crate::api::{Behaviour, Context};
+use crate::sim::destruction::cutting::Loosening;
+use crate::sim::registry::Class;
 
 fn exploded() -> Signal {
     Signal::new("exploded", "It has gone off.")
@@ -20,21 +21,21 @@ pub(super) fn class() -> Class {
         ("loose", "Loose"),
     ];
     let properties = vec![
-        PropertySchema::asset("model", "Model", AssetKind::Model, "starter/models/block.dse")
-            .help("It must be closed."),
-        PropertySchema::choice("held", "Held", &holds)
+        MODEL.asset("Model", AssetKind::Model, "starter/models/block.dse").help("It must be closed."),
+        HELD.choice("Held", &holds)
             .help("What its parts are joined to, where their faces overlap. A brush of the level anchors them."),
-        PropertySchema::number("density", "Density", 300.0, 1.0..=25_000.0, "kg/m³")
-            .help("Each piece weighs by its volume."),
-        PropertySchema::flag("can_be_cut", "Can be cut", true).help("If not, it is only joined, burnt and moved."),
-        PropertySchema::asset("inside", "Inside", AssetKind::Material, "")
+        DENSITY.number("Density", 300.0, 1.0..=25_000.0, "kg/m³").help("Each piece weighs by its volume."),
+        CAN_BE_CUT.flag("Can be cut", true).help("If not, it is only joined, burnt and moved."),
+        INSIDE
+            .asset("Inside", AssetKind::Material, "")
             .help("What a cut shows beneath the rind. With none, it is rind throughout."),
-        PropertySchema::number("rind", "Rind", 0.03, 0.0..=100.0, "m").help("How deep its surface material goes."),
-        PropertySchema::number("pieces", "Pre-cut pieces", 1.0, 1.0..=64.0, "")
+        RIND.number("Rind", 0.03, 0.0..=100.0, "m").help("How deep its surface material goes."),
+        PIECES
+            .number("Pre-cut pieces", 1.0, 1.0..=64.0, "")
             .help("It starts as this many, joined. `fall_apart` frees them."),
-        PropertySchema::number("pattern", "Pattern", 0.0, 0.0..=9999.0, "")
-            .help("Another number gives another pre-cut."),
-        PropertySchema::number("blast", "Blast", 0.0, 0.0..=100.0, "m")
+        PATTERN.number("Pattern", 0.0, 0.0..=9999.0, "").help("Another number gives another pre-cut."),
+        BLAST
+            .number("Blast", 0.0, 0.0..=100.0, "m")
             .help("Above 0 it is fuel, and explodes this far soon after it catches fire."),
     ];
     let inputs = [
@@ -56,51 +57,44 @@ pub(super) fn class() -> Class {
         outputs: outputs.into_iter().chain(element_outputs()).collect(),
         ..ClassSchema::new("sliceable", "Sliceable", "slice", help)
     };
-    Class { schema, spawn: |_| Box::new(Sliceable) }
+    Class::new(schema, &[Component::Model, Component::Sliceable, Component::Explosive]).behaviour(|| Sliceable)
 }
 
 struct Sliceable;
 
 impl Behaviour for Sliceable {
-    fn begin(&mut self, act: &mut Act) {
-        act.world.play.matter.waiting.push(act.id);
-    }
-
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
         match input {
-            "fall_apart" => act.world.loosen(act.id, Loosening::FallApart),
-            "detach" => act.world.loosen(act.id, Loosening::Detach),
-            "release" => act.world.loosen(act.id, Loosening::Release),
-            "explode" if act.is_enabled() => act.world.explode(act.id, 0.0),
-            _ => receive_element(act, input),
+            "fall_apart" => context.loosen(Loosening::FallApart),
+            "detach" => context.loosen(Loosening::Detach),
+            "release" => context.loosen(Loosening::Release),
+            "explode" if context.is_enabled() => context.explode(),
+            _ => receive_element(context, input),
         }
     }
 }
 
 /// No level holds one: it is a rigid body of parts.
 pub(crate) fn piece() -> Class {
-    Class {
-        schema: ClassSchema { body: Body::Solid, ..ClassSchema::new("piece", "Piece", "", "") },
-        spawn: |_| Box::new(()),
-    }
+    Class::new(ClassSchema { body: Body::Solid, ..ClassSchema::new("piece", "Piece", "", "") }, &[])
 }
 
 pub(super) fn explosion() -> Class {
     let help = "When told, it ignites what is flammable, shatters other sliceables, breaks breakables, and throws all \
                 that is loose.";
     let schema = ClassSchema {
-        properties: vec![PropertySchema::number("blast", "Blast", 3.0, 0.1..=100.0, "m").help("How far it reaches.")],
+        properties: vec![BLAST.number("Blast", 3.0, 0.1..=100.0, "m").help("How far it reaches.")],
         inputs: vec![Signal::new("explode", "Sets it off.")],
         outputs: vec![exploded()],
         ..ClassSchema::new("explosion", "Explosion", "bomb", help)
     };
-    Class { schema, spawn: |_| Box::new(Explosion) }
+    Class::new(schema, &[Component::Explosive]).behaviour(|| Explosion)
 }
 
 struct Explosion;
 
 impl Behaviour for Explosion {
-    fn receive(&mut self, act: &mut Act, _: &str, _: &str) {
-        act.world.explode(act.id, 0.0);
+    fn receive(&mut self, context: &mut Context, _: &str, _: &str) {
+        context.explode();
     }
 }

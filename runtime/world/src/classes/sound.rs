@@ -1,10 +1,17 @@
 //! Sounds in the level, and voice lines.
 
-use transom_formats::{ClassSchema, Placing, PropertySchema, Signal};
+use transom_formats::component::RANGE;
+use transom_formats::{ClassSchema, Placing, PropertyKind, PropertySchema, Signal};
 
-use super::sound;
-use crate::class::{Behaviour, Class};
-use crate::play::Act;
+use super::common::sound;
+use super::mover::SOUND;
+use crate::api::{Behaviour, Context, Property};
+use crate::sim::registry::Class;
+
+const VOLUME: Property<f32> = Property::new("volume");
+const LOOPS: Property<bool> = Property::new("loops");
+const AT_START: Property<bool> = Property::new("at_start");
+const CAPTION: Property<String> = Property::new("caption");
 
 fn schema(base: ClassSchema, properties: Vec<PropertySchema>) -> ClassSchema {
     ClassSchema {
@@ -16,33 +23,35 @@ fn schema(base: ClassSchema, properties: Vec<PropertySchema>) -> ClassSchema {
     }
 }
 
-fn volume() -> PropertySchema {
-    PropertySchema::number("volume", "Volume", 1.0, 0.0..=4.0, "").help("Multiplies it.")
+fn loudness() -> PropertySchema {
+    VOLUME.number("Volume", 1.0, 0.0..=4.0, "").help("Multiplies it.")
 }
 
 pub(super) fn class() -> Class {
     let properties = vec![
-        sound("sound", "Sound", "hum", "A WAV or an Ogg Vorbis file."),
-        volume(),
-        PropertySchema::number("range", "Range", 15.0, 0.0..=10_000.0, "m")
+        sound(SOUND, "Sound", "hum", "A WAV or an Ogg Vorbis file."),
+        loudness(),
+        RANGE
+            .number("Range", 15.0, 0.0..=10_000.0, "m")
             .zero_means("everywhere")
             .help("Where it has faded to nothing. 0 is heard everywhere."),
-        PropertySchema::flag("loops", "Loops", true).help("Until it is stopped."),
-        PropertySchema::flag("at_start", "At the start", true).help("Off, it waits for `play`."),
-        PropertySchema::text("caption", "Caption", "").help("Shown while it is heard."),
+        LOOPS.flag("Loops", true).help("Until it is stopped."),
+        AT_START.flag("At the start", true).help("Off, it waits for `play`."),
+        CAPTION.text("Caption", PropertyKind::Text, "").help("Shown while it is heard."),
     ];
     let base = ClassSchema::new("sound", "Sound", "volume-2", "Heard in Play, from where it stands.");
     let mut schema = schema(ClassSchema { outline: transom_formats::Outline::Sphere, ..base }, properties);
     schema.inputs[0].opposite = Some("stop".into());
-    Class { schema, spawn: |_| Box::new(Speaker::default()) }
+    Class::new(schema, &[]).behaviour(Speaker::default)
 }
 
 pub(super) fn voice_line() -> Class {
     let properties = vec![
-        PropertySchema::text("caption", "Caption", "Please proceed to the exit.")
+        CAPTION
+            .text("Caption", PropertyKind::Text, "Please proceed to the exit.")
             .help("Shown for as long as it takes to read, with sound or without."),
-        sound("sound", "Sound", "voice", "A WAV or an Ogg Vorbis file."),
-        volume(),
+        sound(SOUND, "Sound", "voice", "A WAV or an Ogg Vorbis file."),
+        loudness(),
     ];
     let base = ClassSchema::new(
         "voice_line",
@@ -50,7 +59,7 @@ pub(super) fn voice_line() -> Class {
         "message-square",
         "Heard everywhere, with a caption. It waits for any other line to end.",
     );
-    Class { schema: schema(base, properties), spawn: |_| Box::new(Speaker { takes_turns: true, ..Speaker::default() }) }
+    Class::new(schema(base, properties), &[]).behaviour(|| Speaker { takes_turns: true, ..Speaker::default() })
 }
 
 #[derive(Default)]
@@ -61,32 +70,38 @@ struct Speaker {
 }
 
 impl Behaviour for Speaker {
-    fn begin(&mut self, act: &mut Act) {
-        self.is_waiting = act.flag("at_start");
+    fn begin(&mut self, context: &mut Context) {
+        self.is_waiting = context.property(AT_START);
     }
 
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
-        act.world.play.voices.stop(act.id);
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
+        let id = context.entity().id;
+        context.voices().stop(id);
         (self.is_waiting, self.is_playing) = (input == "play", false);
-        self.tick(act);
+        self.tick(context);
     }
 
     fn is_awake(&self) -> bool {
         self.is_waiting || self.is_playing
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        let voices = &act.world.play.voices;
+    fn tick(&mut self, context: &mut Context) {
+        let (id, voices) = (context.entity().id, context.voices());
         if self.is_waiting && !(self.takes_turns && voices.is_speaking()) {
             (self.is_waiting, self.is_playing) = (false, true);
             if self.takes_turns {
-                act.world.play.voices.speaker = Some(act.id);
+                voices.speaker = Some(id);
             }
-            let loudness = [act.number("volume"), act.number("range")];
-            act.world.start_voice(act.id, &act.text("sound"), &act.text("caption"), loudness, act.flag("loops"));
-        } else if self.is_playing && !voices.is_playing(act.id) {
+            let loudness = [context.property(VOLUME), context.property(RANGE)];
+            context.start_voice(
+                &context.property(SOUND),
+                &context.property(CAPTION),
+                loudness,
+                context.property(LOOPS),
+            );
+        } else if self.is_playing && !voices.is_playing(id) {
             self.is_playing = false;
-            act.fire("finished");
+            context.fire("finished", "");
         }
     }
 

@@ -1,12 +1,21 @@
 //! What copies a stored entity into the level: the plain spawner, the cube dropper and the ball launcher.
 
 use glam::Vec3;
-use rapier3d::prelude::Pose;
-use transom_formats::{ClassSchema, Id, Placing, PropertyKind, PropertySchema, Signal, Value};
+use transom_formats::component::{ENABLED, SPEED};
+use transom_formats::{ClassSchema, Component, Id, Placing, Signal};
 
-use super::{enabled, frame, seconds, sound};
-use crate::class::{Behaviour, Class, Physique, Spawn};
-use crate::play::Act;
+use super::common::{enabled, frame, seconds, sound};
+use super::mover::SOUND;
+use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::sim::registry::Class;
+
+const AT_START: Property<bool> = Property::new("at_start");
+const REPLACES: Property<bool> = Property::new("replaces");
+const CAP: Property<f32> = Property::new("cap");
+const RECYCLES: Property<bool> = Property::new("recycles");
+const MOUTH: Property<f32> = Property::new("mouth");
+const PAUSE: Property<f32> = Property::new("pause");
+const TEMPLATE: Property<Option<Id>> = Property::new("template");
 
 const MAX_CAP: f64 = 500.0;
 
@@ -48,26 +57,22 @@ fn schema(base: ClassSchema, preset: &Preset) -> ClassSchema {
     ClassSchema {
         pointer: Some(preset.direction),
         properties: vec![
-            PropertySchema::new("template", "Copies", PropertyKind::Stored(preset.stored.into()), Value::Null).help(
+            TEMPLATE.stored("Copies", preset.stored).help(
                 "An entity or a model in a storage box. What follows that is copied too, with the wires between them.",
             ),
-            PropertySchema::flag("at_start", "At the start", preset.is_dispenser)
-                .help("It makes one as soon as it is enabled."),
-            PropertySchema::flag("replaces", "Replaces", preset.is_dispenser)
-                .help("It makes another when one is gone."),
-            PropertySchema::number("cap", "At most", cap, 1.0..=MAX_CAP, "")
-                .help("How many of its copies may be there at once."),
-            PropertySchema::flag("recycles", "Recycles", preset.is_dispenser)
-                .help("At its cap, it dissolves the oldest to make room."),
-            seconds("pause", "Pause", if preset.is_dispenser { 0.5 } else { 0.0 })
+            AT_START.flag("At the start", preset.is_dispenser).help("It makes one as soon as it is enabled."),
+            REPLACES.flag("Replaces", preset.is_dispenser).help("It makes another when one is gone."),
+            CAP.number("At most", cap, 1.0..=MAX_CAP, "").help("How many of its copies may be there at once."),
+            RECYCLES.flag("Recycles", preset.is_dispenser).help("At its cap, it dissolves the oldest to make room."),
+            seconds(PAUSE, "Pause", if preset.is_dispenser { 0.5 } else { 0.0 })
                 .help("From one being gone to the next being made."),
-            PropertySchema::number("speed", "Speed", preset.speed, 0.0..=200.0, "m/s")
-                .help("That a copy is given, along the arrow."),
-            PropertySchema::number("mouth", "Mouth", preset.mouth, 0.0..=100.0, "m")
+            SPEED.number("Speed", preset.speed, 0.0..=200.0, "m/s").help("That a copy is given, along the arrow."),
+            MOUTH
+                .number("Mouth", preset.mouth, 0.0..=100.0, "m")
                 .help("How far along the arrow a copy's middle appears. At 0 its origin is at the spawner's."),
             frame(preset.frame),
             enabled("Disabled, it makes nothing."),
-            sound("sound", "Sound", preset.sound, "For each copy."),
+            sound(SOUND, "Sound", preset.sound, "For each copy."),
         ],
         inputs: vec![Signal::new("spawn", "Makes a copy."), Signal::new("dissolve_all", "Dissolves all its copies.")],
         outputs: vec![
@@ -80,7 +85,11 @@ fn schema(base: ClassSchema, preset: &Preset) -> ClassSchema {
 
 pub(super) fn plain() -> Class {
     let base = ClassSchema::new("spawner", "Spawner", "copy-plus", "Copies a stored entity into the level.");
-    Class { schema: schema(ClassSchema { needs_room: true, ..base }, &PLAIN), spawn: |spawn| spawner(spawn, &PLAIN) }
+    Class::new(
+        schema(ClassSchema { needs_room: true, ..base }, &PLAIN),
+        &[Component::Frame, Component::Collider(None), Component::Switch(ENABLED)],
+    )
+    .behaviour(|| Spawner::new(&PLAIN))
 }
 
 pub(super) fn dropper() -> Class {
@@ -91,7 +100,11 @@ pub(super) fn dropper() -> Class {
         "Drops a copy of a stored cube, and another whenever that is gone.",
     );
     let placing = Placing { hangs: 4.5, ..Placing::default() };
-    Class { schema: schema(ClassSchema { placing, ..base }, &DROPPER), spawn: |spawn| spawner(spawn, &DROPPER) }
+    Class::new(
+        schema(ClassSchema { placing, ..base }, &DROPPER),
+        &[Component::Frame, Component::Collider(None), Component::Switch(ENABLED)],
+    )
+    .behaviour(|| Spawner::new(&DROPPER))
 }
 
 pub(super) fn launcher() -> Class {
@@ -102,87 +115,98 @@ pub(super) fn launcher() -> Class {
         "Launches a copy of a stored energy ball, and another whenever that is gone.",
     );
     let placing = Placing { faces_surface: true, ..Placing::default() };
-    Class { schema: schema(ClassSchema { placing, ..base }, &LAUNCHER), spawn: |spawn| spawner(spawn, &LAUNCHER) }
-}
-
-fn spawner(spawn: &Spawn, preset: &Preset) -> Box<dyn Behaviour> {
-    let owed = spawn.properties.flag("at_start").into();
-    Box::new(Spawner { direction: preset.direction, copies: Vec::new(), owed, ready_at: 0.0 })
+    Class::new(
+        schema(ClassSchema { placing, ..base }, &LAUNCHER),
+        &[Component::Frame, Component::Collider(None), Component::Switch(ENABLED)],
+    )
+    .behaviour(|| Spawner::new(&LAUNCHER))
 }
 
 struct Spawner {
     direction: Vec3,
     /// Oldest first. One that is dissolving still counts.
-    copies: Vec<Id>,
+    copies: Vec<Entity>,
     owed: usize,
     ready_at: f64,
 }
 
 impl Spawner {
-    fn make(&mut self, act: &mut Act) {
-        let Some((template, middle)) =
-            act.link("template").and_then(|id| Some((id, act.world.actors.get(id)?.bounds.center())))
-        else {
-            return act.fault("no-template", "has nothing to copy");
-        };
-        let mouth = act.number("mouth") * act.actor().map_or(1.0, |actor| actor.scale.dot(self.direction.abs()));
-        let place =
-            act.pose() * Pose::from_translation(if mouth > 0.0 { self.direction * mouth - middle } else { Vec3::ZERO });
-        let Some(copy) = act.world.copy(template, place) else {
-            return act.fault("spawner-cap", "makes no more, since the level is full of copies");
-        };
-        let velocity = place.rotation * self.direction * act.number("speed");
-        act.world.change_velocity(copy, |_| velocity);
-        self.copies.push(copy);
-        act.sound("sound");
-        act.fire_for(copy, "spawned");
+    fn new(preset: &Preset) -> Self {
+        Self { direction: preset.direction, copies: Vec::new(), owed: 0, ready_at: 0.0 }
     }
 
-    fn cap(act: &Act) -> usize {
-        act.number("cap").round() as usize
+    fn make(&mut self, context: &mut Context) {
+        let Some((template, [min, max])) =
+            context.link(TEMPLATE.name()).and_then(|entity| Some((entity, context.get(entity)?.bounds())))
+        else {
+            return context.fault("no-template", "has nothing to copy");
+        };
+        let middle = Vec3::from(min).midpoint(max.into());
+        let mouth = context.property(MOUTH)
+            * context.own().map_or(1.0, |own| Vec3::from(own.scale()).dot(self.direction.abs()));
+        let ahead = if mouth > 0.0 { self.direction * mouth - middle } else { Vec3::ZERO };
+        let place = context.rigid_pose() * Pose::at(ahead.into()).rigid();
+        let Ok(copy) = context.spawn_copy(template, Pose::of(place)) else {
+            return context.fault("spawner-cap", "makes no more, since the level is full of copies");
+        };
+        let velocity = place.rotation * self.direction * context.property(SPEED);
+        context.change_velocity(copy, |_| velocity.into());
+        self.copies.push(copy);
+        context.play_sound(&context.property(SOUND));
+        context.fire_for(copy, "spawned");
+    }
+
+    fn cap(context: &Context) -> usize {
+        context.property(CAP).round() as usize
     }
 }
 
 impl Behaviour for Spawner {
-    fn physique(&self) -> Option<Physique> {
-        Some(Physique::Driven)
+    fn spawned(&mut self, context: &mut Context) {
+        self.owed = context.property(AT_START).into();
     }
 
     fn is_awake(&self) -> bool {
         self.owed > 0 || !self.copies.is_empty()
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        let lost = self.copies.extract_if(.., |copy| act.world.actors.get(*copy).is_none()).count();
-        (0..lost).for_each(|_| act.fire("lost"));
+    fn tick(&mut self, context: &mut Context) {
+        let lost = self.copies.extract_if(.., |copy| context.get(*copy).is_none()).count();
+        (0..lost).for_each(|_| context.fire("lost", ""));
         if lost > 0 {
-            self.ready_at = act.now() + f64::from(act.number("pause"));
-            self.owed = if act.flag("replaces") { self.owed.max(lost) } else { self.owed };
+            self.ready_at = context.time() + f64::from(context.property(PAUSE));
+            self.owed = if context.property(REPLACES) { self.owed.max(lost) } else { self.owed };
         }
-        if self.owed > 0 && self.copies.len() < Self::cap(act) && act.is_enabled() && act.now() >= self.ready_at {
+        if self.owed > 0
+            && self.copies.len() < Self::cap(context)
+            && context.is_enabled()
+            && context.time() >= self.ready_at
+        {
             self.owed -= 1;
-            self.make(act);
+            self.make(context);
         }
     }
 
-    fn receive(&mut self, act: &mut Act, input: &str, _: &str) {
-        let is_present = |copy: &Id| act.world.actors.get(*copy).is_some_and(|it| it.is_present());
-        let present: Vec<Id> = self.copies.iter().copied().filter(is_present).collect();
+    fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
+        let is_present = |copy: &Entity| context.get(*copy).is_some_and(|copy| copy.is_present());
+        let present: Vec<Entity> = self.copies.iter().copied().filter(is_present).collect();
         match input {
             "dissolve_all" => {
                 for copy in present {
-                    act.world.dissolve(copy);
+                    context.dissolve(copy);
                 }
             }
-            "spawn" if !act.is_enabled() => {}
-            "spawn" if present.len() + self.owed < Self::cap(act) => self.owed += 1,
-            "spawn" if act.flag("recycles") => {
+            "spawn" if !context.is_enabled() => {}
+            "spawn" if present.len() + self.owed < Self::cap(context) => self.owed += 1,
+            "spawn" if context.property(RECYCLES) => {
                 self.owed += usize::from(!present.is_empty());
                 if let Some(oldest) = present.first() {
-                    act.world.dissolve(*oldest);
+                    context.dissolve(*oldest);
                 }
             }
-            "spawn" => act.fault("spawner-cap", &format!("is at its cap of {}, and makes no more", Self::cap(act))),
+            "spawn" => {
+                context.fault("spawner-cap", &format!("is at its cap of {}, and makes no more", Self::cap(context)))
+            }
             _ => {}
         }
     }

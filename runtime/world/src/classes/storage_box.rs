@@ -1,7 +1,7 @@
 use glam::DVec3;
 use transom_formats::{Body, ClassSchema, Outline, Placing, Transform};
 
-use crate::class::Class;
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "A sealed room that the game does not draw, to keep outside the level. What is in it \
@@ -13,5 +13,5 @@ pub(super) fn class() -> Class {
         placing: Placing { transform, clearance: 1.5, ..Placing::default() },
         ..ClassSchema::new("storage_box", "Storage box", "archive", help)
     };
-    Class { schema, spawn: |_| Box::new(()) }
+    Class::new(schema, &[])
 }

@@ -1,9 +1,8 @@
 use glam::{DVec3, Vec3};
-use transom_formats::{ClassSchema, Placing, PropertySchema, Transform};
+use transom_formats::component::{BRIGHTNESS, COLOR, SHADOWS};
+use transom_formats::{ClassSchema, Component, Placing, Transform};
 
-use crate::Sun;
-use crate::class::Class;
-use crate::fixtures::Fixture;
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let schema = ClassSchema {
@@ -17,20 +16,11 @@ pub(super) fn class() -> Class {
             ..Placing::default()
         },
         properties: vec![
-            PropertySchema::color("color", "Colour", [1.0, 0.95, 0.86]).help("The colour of its light."),
-            PropertySchema::number("brightness", "Brightness", 1.0, 0.0..=10.0, "").help("0 turns it off."),
-            PropertySchema::flag("shadows", "Shadows", true).help("Whether it casts shadows near the camera."),
+            COLOR.color("Colour", [1.0, 0.95, 0.86]).help("The colour of its light."),
+            BRIGHTNESS.number("Brightness", 1.0, 0.0..=10.0, "").help("0 turns it off."),
+            SHADOWS.flag("Shadows", true).help("Whether it casts shadows near the camera."),
         ],
         ..ClassSchema::default()
     };
-    Class {
-        schema,
-        spawn: |spawn| {
-            Box::new(Some(Fixture::Sun(Sun {
-                direction: spawn.forward(),
-                light: spawn.properties.color("color") * spawn.properties.number("brightness"),
-                casts_shadows: spawn.properties.flag("shadows"),
-            })))
-        },
-    }
+    Class::new(schema, &[Component::Sun])
 }

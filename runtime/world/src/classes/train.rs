@@ -1,16 +1,19 @@
 use glam::Vec3;
-use rapier3d::prelude::Pose;
-use transom_formats::{Body, ClassSchema, Id, PropertySchema, Signal};
+use transom_formats::component::{ENABLED, NEXT, PATH, SPEED};
+use transom_formats::{Body, ClassSchema, Component, Signal};
 use transom_geometry::Camera;
 
-use super::mover::{handle_blocker, when_blocked};
-use super::{enabled, model, number_in, seconds};
-use crate::actors::Actor;
-use crate::class::{Behaviour, Class};
-use crate::play::Act;
-use crate::{TICK, World};
+use super::common::{enabled, model, number_in, seconds};
+use super::doors::when_blocked;
+use super::mover::{WAIT, WHEN_BLOCKED, handle_blocker};
+use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
 
-const MAX_GHOSTS: usize = 64;
+const SNAPS: Property<bool> = Property::new("snaps");
+const TURNS: Property<bool> = Property::new("turns");
+const STOPS: Property<bool> = Property::new("stops");
+
 /// The share of the way to its heading that it turns in a tick.
 const STEERING: f32 = 0.06;
 
@@ -21,12 +24,10 @@ pub(super) fn class() -> Class {
         body: Body::Solid,
         properties: vec![
             model("platform"),
-            PropertySchema::object("path", "First point", &["path_point"]).help("Its origin goes there first."),
-            PropertySchema::number("speed", "Speed", 2.0, 0.01..=200.0, "m/s")
-                .help("Until a point or a wire says otherwise."),
-            PropertySchema::flag("snaps", "Starts there", false)
-                .help("It begins at the first point, wherever it was built."),
-            PropertySchema::flag("turns", "Turns", false).help("It faces the way that it goes."),
+            PATH.object("First point", &["path_point"]).help("Its origin goes there first."),
+            SPEED.number("Speed", 2.0, 0.01..=200.0, "m/s").help("Until a point or a wire says otherwise."),
+            SNAPS.flag("Starts there", false).help("It begins at the first point, wherever it was built."),
+            TURNS.flag("Turns", false).help("It faces the way that it goes."),
             when_blocked(),
             enabled("Whether it goes."),
         ],
@@ -41,26 +42,18 @@ pub(super) fn class() -> Class {
         ],
         ..ClassSchema::new("train", "Train", "train-front", help)
     };
-    let spawn = |spawn: &crate::class::Spawn| -> Box<dyn Behaviour> {
-        let values = &spawn.properties;
-        Box::new(Train {
-            next: values.object("path"),
-            last: None,
-            speed: values.number("speed"),
-            leaves_at: 0.0,
-            is_blocked: false,
-        })
-    };
-    Class { schema, spawn }
+    Class::new(schema, &[Component::Model, Component::Switch(ENABLED), Component::PathFollower])
+        .behaviour(Train::default)
 }
 
 pub(super) fn point() -> Class {
     let schema = ClassSchema {
         properties: vec![
-            PropertySchema::object("next", "Next point", &["path_point"]).help("With none, the path ends here."),
-            seconds("wait", "Wait", 0.0).help("How long a train or a walker stays."),
-            PropertySchema::flag("stops", "Stops", false).help("It disables a train that arrives."),
-            PropertySchema::number("speed", "New speed", 0.0, 0.0..=200.0, "m/s")
+            NEXT.object("Next point", &["path_point"]).help("With none, the path ends here."),
+            seconds(WAIT, "Wait", 0.0).help("How long a train or a walker stays."),
+            STOPS.flag("Stops", false).help("It disables a train that arrives."),
+            SPEED
+                .number("New speed", 0.0, 0.0..=200.0, "m/s")
                 .zero_means("unchanged")
                 .help("0 leaves a train's speed as it is."),
         ],
@@ -72,51 +65,46 @@ pub(super) fn point() -> Class {
             "A point of a train's or a walker's path. Connect each to the next.",
         )
     };
-    Class { schema, spawn: |_| Box::new(()) }
+    Class::new(schema, &[])
 }
 
+#[derive(Default)]
 struct Train {
-    next: Option<Id>,
-    last: Option<Id>,
+    next: Option<Entity>,
+    last: Option<Entity>,
     speed: f32,
     leaves_at: f64,
     is_blocked: bool,
 }
 
 impl Train {
-    fn arrive(&mut self, act: &mut Act, id: Id) {
-        let Some(point) = act.world.actors.get(id) else { return };
-        let (stops, speed) = (point.flag("stops"), point.number("speed"));
+    fn arrive(&mut self, context: &mut Context, reached: Entity) {
+        let Some(point) = context.get(reached) else { return };
+        let [speed, wait] = [SPEED, WAIT].map(|key| point.property(key).unwrap_or_default());
+        let stops = point.property(STOPS) == Some(true);
         (self.last, self.next, self.leaves_at) =
-            (Some(id), point.entity().link("next"), act.now() + f64::from(point.number("wait")));
+            (Some(reached), point.link(NEXT.name()), context.time() + f64::from(wait));
         self.speed = if speed > 0.0 { speed } else { self.speed };
-        act.world.fire(id, "reached", "", Some(act.id));
+        context.fire_from(reached, "reached");
         if stops {
-            act.set_enabled(false);
+            context.set_enabled(false);
         }
         if self.next.is_none() {
-            act.fire("arrived");
+            context.fire("arrived", "");
         }
     }
 }
 
 impl Behaviour for Train {
-    fn ghosts(&self, actor: &Actor, world: &World) -> Vec<Pose> {
-        let (mut seen, find) = (Vec::new(), |id: Option<Id>| world.actors.get(id?));
-        let points =
-            std::iter::successors(find(actor.entity().link("path")), |point| find(point.entity().link("next")));
-        for point in points.take(MAX_GHOSTS).map(|point| Pose::from_parts(point.pose.translation, actor.pose.rotation))
-        {
-            seen.extend((!seen.contains(&point) && point != actor.poses()[0]).then_some(point));
-        }
-        seen
+    fn spawned(&mut self, context: &mut Context) {
+        (self.next, self.speed) = (context.link(PATH.name()), context.property(SPEED));
     }
 
-    fn begin(&mut self, act: &mut Act) {
-        let first =
-            self.next.filter(|_| act.flag("snaps")).and_then(|id| Some(act.world.actors.get(id)?.pose.translation));
-        if let Some(point) = first {
-            act.world.jump_to(act.id, Pose::from_translation(act.pose().inverse_transform_point(point)));
+    fn begin(&mut self, context: &mut Context) {
+        if context.property(SNAPS)
+            && let Some(first) = self.next.and_then(|next| Some(context.get(next)?.pose().position))
+        {
+            context.jump_to(Pose::at(context.rigid_pose().inverse_transform_point(first.into()).into()));
         }
     }
 
@@ -124,29 +112,31 @@ impl Behaviour for Train {
         self.next.is_some()
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        let Some((id, actor)) = self.next.zip(act.actor()).filter(|(_, it)| it.enabled && act.now() >= self.leaves_at)
-        else {
+    fn tick(&mut self, context: &mut Context) {
+        let (Some(next), Some(own)) = (self.next, context.own()) else { return };
+        if !own.is_enabled() || context.time() < self.leaves_at {
             return;
-        };
-        let Some(goal) = act.world.actors.get(id).map(|point| point.pose.translation) else { return };
-        let now = actor.poses()[0];
+        }
+        let Some(goal) = context.get(next).map(|point| Vec3::from(point.pose().position)) else { return };
+        let now = context.rigid_pose() * own.offset().rigid();
         let (position, way) = (now.translation.move_towards(goal, self.speed * TICK), goal - now.translation);
         let heading = Camera::looking_at(Vec3::ZERO, way.with_y(0.0)).orientation;
-        let turns = actor.flag("turns") && way.with_y(0.0).length() > 0.01;
-        let to = Pose::from_parts(position, if turns { now.rotation.slerp(heading, STEERING) } else { now.rotation });
-        let (blocker, _) = act.world.travel(act.id, actor.pose.inv_mul(&to));
-        handle_blocker(act, blocker, &mut self.is_blocked);
+        let turns = context.property(TURNS) && way.with_y(0.0).length() > 0.01;
+        let rotation = if turns { now.rotation.slerp(heading, STEERING) } else { now.rotation };
+        let to = Pose { position: position.into(), rotation: rotation.into() };
+        let blocker = context.move_to(Pose::of(context.rigid_pose().inv_mul(&to.rigid()))).blocker;
+        handle_blocker(context, blocker, &mut self.is_blocked);
         if blocker.is_none() && position == goal {
-            self.arrive(act, id);
-        } else if blocker.is_some() && act.text("when_blocked") == "reverse" {
+            self.arrive(context, next);
+        } else if blocker.is_some() && context.property(WHEN_BLOCKED) == "reverse" {
             self.next = self.last.take().or(self.next);
         }
     }
 
-    fn receive(&mut self, _: &mut Act, input: &str, value: &str) {
-        self.speed =
-            number_in(value).filter(|_| input == "set_speed").map_or(self.speed, |speed| speed.clamp(0.0, 200.0));
+    fn receive(&mut self, _: &mut Context, input: &str, value: &str) {
+        if let ("set_speed", Some(speed)) = (input, number_in(value)) {
+            self.speed = speed.clamp(0.0, 200.0);
+        }
     }
 
     fn state(&self) -> String {

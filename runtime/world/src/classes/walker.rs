@@ -3,23 +3,27 @@
 use std::collections::VecDeque;
 
 use glam::Vec3;
-use rapier3d::prelude::Pose;
-use transom_formats::{AssetKind, ClassSchema, Id, PropertyKind, PropertySchema, Signal};
+use transom_formats::component::{CLIP, ENABLED, MODEL, NEXT, PATH, REACH, SPEED};
+use transom_formats::{AssetKind, ClassSchema, Component, PropertyKind, PropertySchema, Signal};
 use transom_geometry::Camera;
 
-use super::enabled;
-use crate::TICK;
-use crate::class::{Behaviour, Class, Physique};
-use crate::navigation::{Doors, OnGrid, Waypoint};
-use crate::play::Act;
+use super::common::enabled;
+use super::mover::WAIT;
+use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::clock::TICK;
+use crate::sim::navigation::paths::Waypoint;
+use crate::sim::registry::Class;
 
 /// The share of the way to its heading that it turns in a tick.
 const STEERING: f32 = 0.12;
 /// With no path, it looks for one again after this many seconds.
-const PATIENCE: f64 = 1.0;
+const RETRY_SECONDS: f64 = 1.0;
+
+const WALK_CLIP: Property<String> = Property::new("walk_clip");
 
 fn reach() -> PropertySchema {
-    PropertySchema::number("reach", "Reach", 40.0, 1.0..=1000.0, "m")
+    REACH
+        .number("Reach", 40.0, 1.0..=1000.0, "m")
         .help("The AI grid spreads from here, and no further than this from every seed and walker.")
 }
 
@@ -30,31 +34,21 @@ pub(super) fn seed() -> Class {
         properties: vec![reach()],
         ..ClassSchema::new("ai_seed", "AI seed", "grid-3x3", help)
     };
-    Class { schema, spawn: |_| Box::new(Seed) }
-}
-
-struct Seed;
-
-impl Behaviour for Seed {
-    fn is_seed(&self) -> bool {
-        true
-    }
+    Class::new(schema, &[Component::NavSeed])
 }
 
 pub(super) fn class() -> Class {
     let help = "Patrols from point to point on the AI grid, which it is a seed of. Connect it to its first path point.";
-    let clip = |name, label, default| PropertySchema::new(name, label, PropertyKind::Clip, default);
+    let clip = |key: Property<String>, label, default| key.text(label, PropertyKind::Clip, default);
     let schema = ClassSchema {
         pointer: Some(Vec3::NEG_Z),
         needs_room: true,
         properties: vec![
-            PropertySchema::asset("model", "Model", AssetKind::Model, "starter/models/figure.dse")
-                .help("How it looks."),
-            PropertySchema::object("path", "First point", &["path_point"])
-                .help("Link the last point to the first for a round."),
-            PropertySchema::number("speed", "Speed", 1.4, 0.05..=50.0, "m/s").help("Along its path."),
-            clip("clip", "Standing", "idle").help("The clip that it plays while it waits."),
-            clip("walk_clip", "Walking", "walk").help("The clip that it plays on its way."),
+            MODEL.asset("Model", AssetKind::Model, "starter/models/figure.dse").help("How it looks."),
+            PATH.object("First point", &["path_point"]).help("Link the last point to the first for a round."),
+            SPEED.number("Speed", 1.4, 0.05..=50.0, "m/s").help("Along its path."),
+            clip(CLIP, "Standing", "idle").help("The clip that it plays while it waits."),
+            clip(WALK_CLIP, "Walking", "walk").help("The clip that it plays on its way."),
             reach(),
             enabled("Whether it walks."),
         ],
@@ -64,72 +58,81 @@ pub(super) fn class() -> Class {
         ],
         ..ClassSchema::new("walker", "Walker", "footprints", help)
     };
-    Class {
+    Class::new(
         schema,
-        spawn: |spawn| {
-            Box::new(Walker {
-                goal: spawn.properties.object("path"),
-                path: VecDeque::new(),
-                leaves_at: 0.0,
-                is_stuck: false,
-            })
-        },
-    }
+        &[
+            Component::Model,
+            Component::Collider(None),
+            Component::Switch(ENABLED),
+            Component::NavSeed,
+            Component::NavAgent,
+            Component::PathFollower,
+        ],
+    )
+    .behaviour(Walker::default)
 }
 
+#[derive(Default)]
 struct Walker {
-    goal: Option<Id>,
+    goal: Option<Entity>,
     path: VecDeque<Waypoint>,
     leaves_at: f64,
     is_stuck: bool,
 }
 
 impl Walker {
-    fn plan(&mut self, act: &mut Act, from: Vec3, to: Vec3) {
-        let path = act.world.find_path(from, to, Doors::AsTheyAre);
+    fn plan(&mut self, context: &mut Context, from: Vec3, to: Vec3) {
+        let path = context.find_path(from, to);
         if !std::mem::replace(&mut self.is_stuck, path.is_none()) && self.is_stuck {
-            act.fire("stuck");
+            context.fire("stuck", "");
         }
-        self.leaves_at = act.now() + if self.is_stuck { PATIENCE } else { 0.0 };
+        self.leaves_at = context.time() + if self.is_stuck { RETRY_SECONDS } else { 0.0 };
         self.path = path.unwrap_or_default().into();
     }
 
     /// Whether it has moved.
-    fn walk(&mut self, act: &mut Act) -> Option<bool> {
-        let (goal, actor) = (self.goal?, act.actor().filter(|it| it.enabled && act.now() >= self.leaves_at)?);
-        let (now, home, point) = (actor.poses()[0], actor.pose, act.world.actors.get(goal)?);
-        let (target, onward, wait) = (point.pose.translation, point.entity().link("next"), point.number("wait"));
+    fn walk(&mut self, context: &mut Context) -> Option<bool> {
+        if !context.is_enabled() || context.time() < self.leaves_at {
+            return None;
+        }
+        let (goal, home) = (self.goal?, context.rigid_pose());
+        let (now, point) = (home * context.own()?.offset().rigid(), context.get(goal)?);
+        let (target, onward) = (Vec3::from(point.pose().position), point.link(NEXT.name()));
+        let wait = point.property(WAIT).unwrap_or_default();
         if self.path.is_empty() {
-            self.plan(act, now.translation, target);
+            self.plan(context, now.translation, target);
         }
         let Waypoint { position, jump, door } = *self.path.front()?;
-        if let Some(door) = door.filter(|door| !act.world.is_door_open(*door)) {
+        if let Some(door) = door.filter(|door| context.get(context.handle(*door)).is_some_and(|door| !door.is_open())) {
             // It may have been locked since the path was found.
-            if act.world.ticks.is_multiple_of(16) {
-                self.plan(act, now.translation, target);
-                self.path.retain(|it| it.position.distance(now.translation) > 0.01);
-                if self.path.iter().take(3).any(|it| it.door == Some(door)) {
-                    act.world.act(door, Some(act.id), |behaviour, act| behaviour.receive(act, "open", ""));
+            if context.ticks().is_multiple_of(16) {
+                self.plan(context, now.translation, target);
+                self.path.retain(|step| step.position.distance(now.translation) > 0.01);
+                if self.path.iter().take(3).any(|step| step.door == Some(door)) {
+                    context.notify(context.handle(door), "open");
                 }
             }
             return None;
         }
-        let reached =
-            if jump.is_some() { position } else { now.translation.move_towards(position, act.number("speed") * TICK) };
+        let reached = if jump.is_some() {
+            position
+        } else {
+            now.translation.move_towards(position, context.property(SPEED) * TICK)
+        };
         let way = Some((position - now.translation).with_y(0.0)).filter(|way| jump.is_none() && way.length() > 0.01);
         let heading = way
             .map_or(now.rotation, |way| now.rotation.slerp(Camera::looking_at(Vec3::ZERO, way).orientation, STEERING));
-        let offset = home.inv_mul(&Pose::from_parts(reached, heading));
+        let offset = Pose::of(home.inv_mul(&Pose { position: reached.into(), rotation: heading.into() }.rigid()));
         if jump.is_some() {
-            act.world.jump_to(act.id, offset);
-        } else if act.has_player_within(&offset, Vec3::splat(0.05)) || act.world.travel(act.id, offset).0.is_some() {
+            context.jump_to(offset);
+        } else if context.is_player_within(offset, [0.05; 3]) || context.move_to(offset).blocker.is_some() {
             return None;
         }
         if reached == position && self.path.pop_front().is_some() && self.path.is_empty() {
-            (self.goal, self.leaves_at) = (onward, act.now() + f64::from(wait));
-            act.world.fire(goal, "reached", "", Some(act.id));
+            (self.goal, self.leaves_at) = (onward, context.time() + f64::from(wait));
+            context.fire_from(goal, "reached");
             if onward.is_none() {
-                act.fire("arrived");
+                context.fire("arrived", "");
             }
         }
         Some(self.goal.is_some())
@@ -137,30 +140,17 @@ impl Walker {
 }
 
 impl Behaviour for Walker {
-    fn physique(&self) -> Option<Physique> {
-        Some(Physique::Driven)
-    }
-
-    fn on_grid(&self) -> OnGrid {
-        OnGrid::Ignored
-    }
-
-    fn is_seed(&self) -> bool {
-        true
+    fn spawned(&mut self, context: &mut Context) {
+        self.goal = context.link(PATH.name());
     }
 
     fn is_awake(&self) -> bool {
         self.goal.is_some()
     }
 
-    fn tick(&mut self, act: &mut Act) {
-        let property = if self.walk(act) == Some(true) { "walk_clip" } else { "clip" };
-        let (clip, now) = (act.text(property), act.now());
-        act.change_looks(|looks| {
-            if let Some((animator, model)) = looks.animated_mut() {
-                animator.play(model, &clip, now);
-            }
-        });
+    fn tick(&mut self, context: &mut Context) {
+        let clip = if self.walk(context) == Some(true) { WALK_CLIP } else { CLIP };
+        context.play_clip(&context.property(clip));
     }
 
     fn state(&self) -> String {

@@ -8,7 +8,7 @@ use rapier3d::parry::query::PointQuery;
 use rapier3d::prelude::{Pose, Shape, Triangle};
 use transom_formats::Bounds;
 
-use crate::shapes::triangles_near;
+use super::shapes::triangles_near;
 
 /// In metres. A triangle that is this near to a contact is part of the surface there.
 const NEAR: f32 = 0.01;

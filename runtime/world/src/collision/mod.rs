@@ -3,6 +3,8 @@
 //! Its searches run in `f32`, and lose a centimetre's gap against corners that are hundreds of metres away. So a large
 //! convex shape is first cropped, in `f64`, to the surroundings of what it is tested against.
 
+pub mod shapes;
+
 mod crop;
 mod dispatcher;
 mod hull;

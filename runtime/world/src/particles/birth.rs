@@ -5,7 +5,7 @@ use transom_formats::aurora::{Dialect, Occasion, ParticleType, Ramp, Range, Scri
 
 use super::pool::{NEVER, Record, Row, Shade, Timer};
 use super::{Sampler, Source, direction};
-use crate::TICK;
+use crate::clock::TICK;
 
 /// The first step after which something born in step `born` is older than `age`.
 fn step_after(born: u32, age: f32) -> u32 {
@@ -22,7 +22,7 @@ impl Sampler {
     fn shade(&mut self, kind: &ParticleType, per_life: f32) -> Shade {
         let (frame, color) =
             (self.ramp(&kind.frame, per_life), kind.color.each_ref().map(|ramp| self.ramp(ramp, per_life)));
-        Shade { frame, color: [0, 1].map(|part| color.map(|it| it[part])) }
+        Shade { frame, color: [0, 1].map(|part| color.map(|channel| channel[part])) }
     }
 
     /// At the origin and at rest, with as many of its overlays as `spare_slots` allows.
@@ -42,13 +42,13 @@ impl Sampler {
             serial: 0,
             born,
             size: self.ramp(&kind.size, per_life),
-            angle: [kind.angle, kind.angle_rate].map(|it| self.sample(it)),
+            angle: [kind.angle, kind.angle_rate].map(|range| self.sample(range)),
             shade: self.shade(kind, per_life),
             overlays: script
                 .layers(index)
                 .skip(1)
                 .take(spare_slots)
-                .map(|it| self.shade(&script.types[it], per_life))
+                .map(|layer| self.shade(&script.types[layer], per_life))
                 .collect(),
             hits_left: self.sample(kind.hits).round() as u32,
             bounced: (NEVER, Vec3::ZERO),
@@ -59,7 +59,7 @@ impl Sampler {
         } else {
             direction::wind(script.dialect, self.sample(kind.wind_yaw), emitter) * strength
         };
-        let pull = Vec3::from(kind.acceleration.map(|it| self.sample(it))) + Vec3::Z * self.sample(kind.gravity);
+        let pull = Vec3::from(kind.acceleration.map(|range| self.sample(range))) + Vec3::Z * self.sample(kind.gravity);
         let dies = if lifetime < 0.0 { NEVER } else { step_after(born, lifetime) };
         Row {
             position: Vec3::ZERO,
@@ -116,14 +116,14 @@ impl Sampler {
             Shape::Sphere => self.within(180.0) * self.share().cbrt(),
             Shape::Disc => (Vec2::from_angle(self.share() * std::f32::consts::TAU) * self.share().sqrt()).extend(0.0),
         };
-        let width = spray.size[0].map_or(0.0, |it| self.sample(it));
-        let [depth, height] = [1, 2].map(|axis| spray.size[axis].map_or(width, |it| self.sample(it)));
+        let width = spray.size[0].map_or(0.0, |range| self.sample(range));
+        let [depth, height] = [1, 2].map(|axis| spray.size[axis].map_or(width, |range| self.sample(range)));
         unit * Vec3::new(width, depth, height)
     }
 
     /// A child's position and velocity.
     pub(super) fn launch(&mut self, dialect: Dialect, spray: &Spray, parent: &Parent, emitter: Quat) -> (Vec3, Vec3) {
-        let [force, pitch, yaw] = [spray.force, spray.pitch, spray.yaw].map(|it| self.sample(it));
+        let [force, pitch, yaw] = [spray.force, spray.pitch, spray.yaw].map(|range| self.sample(range));
         let own = || parent.heading.and_then(Vec3::try_normalize).map_or(emitter, direction::facing);
         let (frame, mut direction) = match spray.in_parent_space.then(own) {
             Some(frame) => (frame, direction::spray(Dialect::Xash, -pitch, yaw, frame)),
@@ -155,7 +155,7 @@ pub(super) struct Parent {
 }
 
 /// Some of the ways in which a script's roots spray: each an offset from the source, and a velocity.
-pub(crate) fn fan(script: &Script, source: &Source) -> Vec<[Vec3; 2]> {
+pub fn fan(script: &Script, source: &Source) -> Vec<[Vec3; 2]> {
     let (mut sampler, parent) =
         (Sampler::seeded(0), Parent { position: Vec3::ZERO, velocity: Vec3::ZERO, heading: None, is_root: true });
     let sprays = script.roots.iter().flat_map(|root| script.types[*root].children()).flat_map(|(_, spray)| [spray; 24]);

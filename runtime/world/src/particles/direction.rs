@@ -54,7 +54,7 @@ const Z_UP_TO_Y_UP: Mat3 = Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y);
 
 /// A script's units and axes, as against the world's.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Space {
+pub struct Space {
     pub units_per_metre: f32,
 }
 

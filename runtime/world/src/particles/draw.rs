@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use transom_formats::aurora::{Dialect, DrawCondition, Effect, RenderMode};
 use transom_formats::{Bounds, Id};
 
-use super::{Particle, Space, Surroundings, Swarm};
+use super::{Particle, ParticleSimulation, Space, Surroundings};
 
 /// What one emitter shows.
 pub struct ParticleBatch {
@@ -31,8 +31,8 @@ pub struct Quad {
     pub color: Vec4,
 }
 
-/// How a swarm is shown.
-pub(crate) struct Stagecraft<'a, S> {
+/// How a simulation is shown.
+pub(crate) struct ParticleDrawParams<'a, S> {
     pub space: Space,
     /// How far the present lies from the step before last (0) to the last (1).
     pub blend: f32,
@@ -41,14 +41,16 @@ pub(crate) struct Stagecraft<'a, S> {
     pub surroundings: &'a S,
 }
 
-impl Swarm {
+impl ParticleSimulation {
     /// Those that have a size, each with where it shows.
     fn shown(&self, blend: f32) -> impl Iterator<Item = (Particle<'_>, Vec3)> {
         let dialect = self.effect().script.dialect;
-        let placed = self.particles().map(move |it| (it, it.previous_position.lerp(it.position, blend)));
+        let placed =
+            self.particles().map(move |particle| (particle, particle.previous_position.lerp(particle.position, blend)));
         // Too much drag diverges, in the games too.
-        placed.filter(move |(it, at)| {
-            (it.size > 0.0 || it.size < 0.0 && dialect == Dialect::Spirit) && (*at * it.size).is_finite()
+        placed.filter(move |(particle, at)| {
+            (particle.size > 0.0 || particle.size < 0.0 && dialect == Dialect::Spirit)
+                && (*at * particle.size).is_finite()
         })
     }
 
@@ -63,16 +65,23 @@ impl Swarm {
     }
 
     /// By system, for those that are wanted.
-    pub(crate) fn quads(&self, is_wanted: &[bool], stage: &Stagecraft<impl Surroundings>) -> Vec<Vec<(usize, Quad)>> {
-        let (Effect { script, sprites }, Stagecraft { space, surroundings, .. }) = (&**self.effect(), stage);
-        let mut shown = Vec::from_iter(self.shown(stage.blend).filter(|(it, _)| is_wanted[it.system.index()]));
-        shown.sort_by_cached_key(|(it, _)| std::cmp::Reverse(it.serial()));
+    pub(crate) fn quads(
+        &self,
+        is_wanted: &[bool],
+        params: &ParticleDrawParams<impl Surroundings>,
+    ) -> Vec<Vec<(usize, Quad)>> {
+        let (Effect { script, sprites }, ParticleDrawParams { space, surroundings, .. }) = (&**self.effect(), params);
+        let mut shown =
+            Vec::from_iter(self.shown(params.blend).filter(|(particle, _)| is_wanted[particle.system.index()]));
+        shown.sort_by_cached_key(|(particle, _)| std::cmp::Reverse(particle.serial()));
         let mut all = vec![Vec::new(); self.capacity()];
         for (particle, at) in shown {
             let light = if script.lit { surroundings.light(at) } else { Vec3::ONE };
             let (position, size, angle) =
                 (space.to_world(at), particle.size / space.units_per_metre, particle.angle.trunc().to_radians());
-            for (layer, sprite) in particle.layers(script).filter_map(|it| Some((it, sprites[it.kind].as_ref()?))) {
+            for (layer, sprite) in
+                particle.layers(script).filter_map(|layer| Some((layer, sprites[layer.kind].as_ref()?)))
+            {
                 let kind = &script.types[layer.kind];
                 let shows = match kind.draw_condition {
                     DrawCondition::Always => true,
@@ -81,7 +90,7 @@ impl Swarm {
                 };
                 let color =
                     blend_factors(script.dialect, kind.render_mode, layer.color.truncate() * light, layer.color.w);
-                let image = sprite.image_index(layer.frame, stage.time) as u32;
+                let image = sprite.image_index(layer.frame, params.time) as u32;
                 all[particle.system.index()]
                     .extend(shows.then_some((layer.kind, Quad { position, size, angle, image, color })));
             }

@@ -3,26 +3,26 @@
 //! It keeps the games' quirks that scripts were tuned to (one spawn a step, each family's signs) and drops their
 //! faults: overlays are layers of their parent, and the move that is really made is traced too.
 //!
-//! All emitters of a script share one [`Swarm`], which has an array for each property of each type. Only position and
+//! All emitters of a script share one [`ParticleSimulation`], which has an array for each property of each type. Only position and
 //! velocity are stepped. Whatever changes linearly is worked out from the age, when it is drawn.
 
 mod birth;
 mod direction;
 mod draw;
 mod pool;
-mod rehearsal;
-mod swarm;
+mod preview;
+mod simulation;
 
 use glam::{Affine3A, Quat, Vec3};
 use transom_formats::aurora::{Contents, Range};
 
-pub(crate) use self::birth::fan;
-pub(crate) use self::direction::Space;
-pub(crate) use self::draw::Stagecraft;
+pub use self::birth::fan;
+pub use self::direction::Space;
+pub(crate) use self::draw::ParticleDrawParams;
 pub use self::draw::{ParticleBatch, Quad};
 pub use self::pool::{Layer, Particle};
-pub use self::rehearsal::{Census, Motion, Need, Rehearsal, Staging};
-pub use self::swarm::{Swarm, SystemId};
+pub use self::preview::{EffectPreview, Motion, ParticleCounts, PoolEstimate, PreviewSettings};
+pub use self::simulation::{ParticleSimulation, SystemId};
 
 /// The entity that a system is tied to.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::TICK;
+use crate::clock::TICK;
 
 pub(super) const NEVER: u32 = u32::MAX;
 
@@ -114,7 +114,7 @@ impl Pool {
 
     /// The last takes its place.
     pub fn remove(&mut self, index: usize) -> Row {
-        let take = |axes: &mut [Vec<f32>; 3]| Vec3::from(axes.each_mut().map(|it| it.swap_remove(index)));
+        let take = |axes: &mut [Vec<f32>; 3]| Vec3::from(axes.each_mut().map(|axis| axis.swap_remove(index)));
         for timers in &mut self.timers {
             timers.swap_remove(index);
         }
@@ -147,9 +147,9 @@ impl Pool {
             .dies
             .chunks(CHUNK)
             .enumerate()
-            .filter(move |(_, chunk)| chunk.iter().fold(false, |any, it| any | (*it <= now)));
+            .filter(move |(_, chunk)| chunk.iter().fold(false, |any, due| any | (*due <= now)));
         chunks.flat_map(move |(at, chunk)| {
-            (at * CHUNK..).zip(chunk).filter(move |(_, it)| **it <= now).map(|(index, _)| index)
+            (at * CHUNK..).zip(chunk).filter(move |(_, due)| **due <= now).map(|(index, _)| index)
         })
     }
 

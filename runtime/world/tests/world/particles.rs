@@ -5,7 +5,8 @@ use transom_formats::aurora::Dialect::{Spirit, Xash};
 use transom_formats::aurora::{self, Dialect, Effect};
 use transom_formats::sprite::Sprite;
 use transom_world::particles::{
-    Ground, Need, Particle, Rehearsal, Sampler, Source, Staging, Surroundings, Swarm, SystemId, Void,
+    EffectPreview, Ground, Particle, ParticleSimulation, PoolEstimate, PreviewSettings, Sampler, Source, Surroundings,
+    SystemId, Void,
 };
 
 const FLOOR: Ground = Ground(-32.0);
@@ -19,11 +20,11 @@ fn effect(dialect: Dialect, top: &str, source: &str, dot: &str) -> Arc<Effect> {
 }
 
 /// A swarm of one.
-struct System(Swarm, SystemId);
+struct System(ParticleSimulation, SystemId);
 
 impl System {
     fn new(effect: Arc<Effect>, sampler: Sampler) -> Self {
-        let mut swarm = Swarm::new(effect);
+        let mut swarm = ParticleSimulation::new(effect);
         let id = swarm.add(sampler, Source::AT_ORIGIN, &Void);
         Self(swarm, id)
     }
@@ -36,7 +37,10 @@ impl System {
     }
 
     fn named(&self, name: &str) -> Vec<Particle<'_>> {
-        self.particles().into_iter().filter(|it| self.0.effect().script.types[it.kind].name == name).collect()
+        self.particles()
+            .into_iter()
+            .filter(|particle| self.0.effect().script.types[particle.kind].name == name)
+            .collect()
     }
 
     fn slots_used(&self) -> usize {
@@ -85,15 +89,15 @@ fn the_families_spray_and_blow_their_own_ways() {
         ("", down, [87, 0, -50], [87, 0, -50]),
     ];
     for (keys, rotation, spirit, xash) in cases {
-        let found =
-            [Spirit, Xash].map(|it| first_velocity(it, &format!("{force} {keys}"), "", rotation).as_ivec3().to_array());
+        let found = [Spirit, Xash]
+            .map(|dialect| first_velocity(dialect, &format!("{force} {keys}"), "", rotation).as_ivec3().to_array());
         assert_eq!(found, [spirit, xash], "{keys}");
     }
     for (yaw, spirit, xash) in
         [(0, [100, 0, 0], [100, 0, 0]), (1, [100, -2, 0], [-2, 100, 0]), (90, [0, -100, 0], [-100, 0, 0])]
     {
         let found = [Spirit, Xash]
-            .map(|it| first_velocity(it, "", &format!("{wind} windyaw {yaw}"), still).as_ivec3().to_array());
+            .map(|dialect| first_velocity(dialect, "", &format!("{wind} windyaw {yaw}"), still).as_ivec3().to_array());
         assert_eq!(found, [spirit, xash], "windyaw {yaw}");
     }
     assert_eq!(first_velocity(Spirit, "", "windstrength 100", still), Vec3::ZERO, "wind needs drag");
@@ -152,8 +156,10 @@ fn a_top_level_lifetime_or_kill_condition_ends_a_system_for_good() {
 fn blending_and_draw_conditions_follow_the_dialect() {
     let colors = |dialect, keys: &str| {
         let dot = format!("lifetime 1 startsize 1 startred 4 startalpha 0.5 {keys}");
-        let mut rehearsal =
-            Rehearsal::new(effect(dialect, "", "sprayrate -1", &dot), Staging { height: 1.0, ..Staging::default() });
+        let mut rehearsal = EffectPreview::new(
+            effect(dialect, "", "sprayrate -1", &dot),
+            PreviewSettings { height: 1.0, ..PreviewSettings::default() },
+        );
         rehearsal.go_to(1);
         Vec::from_iter(rehearsal.batch(false).quads.iter().map(|(_, quad)| quad.color))
     };
@@ -162,7 +168,7 @@ fn blending_and_draw_conditions_follow_the_dialect() {
     assert_eq!(colors(Spirit, "rendermode texture"), [Vec4::new(1.0, 0.5, 0.5, 1.0)]);
     assert_eq!(colors(Xash, "rendermode texture"), [Vec4::splat(0.5)]);
     assert_eq!(colors(Spirit, "drawcondition solid overlaytype glow"), [Vec4::new(1.0, 1.0, 1.0, 0.0)]);
-    assert_eq!([Spirit, Xash].map(|it| colors(it, "startsize -1").len()), [1, 0]);
+    assert_eq!([Spirit, Xash].map(|dialect| colors(dialect, "startsize -1").len()), [1, 0]);
 }
 
 #[test]
@@ -188,24 +194,27 @@ fn an_exact_rate_is_kept_and_several_sprays_and_emitters_run_side_by_side() {
 fn births_fill_a_box_a_sphere_a_disc_or_a_cone_evenly() {
     let born = |keys: &str| {
         Vec::from_iter(
-            after(1, &format!("sprayburst 4000 {keys}"), "").named("dot").iter().map(|it| it.position + it.velocity),
+            after(1, &format!("sprayburst 4000 {keys}"), "")
+                .named("dot")
+                .iter()
+                .map(|particle| particle.position + particle.velocity),
         )
     };
     type Measure = fn(&Vec3) -> f32;
     let measures: [(&str, Measure, f32); 4] = [
         (
             "sprayshape box spraysize 10 spraysizey 20 spraysizez 5",
-            |it| (*it / Vec3::new(10.0, 20.0, 5.0)).abs().max_element(),
+            |point| (*point / Vec3::new(10.0, 20.0, 5.0)).abs().max_element(),
             0.125,
         ),
-        ("sprayshape sphere spraysize 10", |it| it.length() / 10.0, 0.125),
-        ("sprayshape disc spraysize 10", |it| it.length() / 10.0 + it.z.abs() * 99.0, 0.25),
-        ("sprayforce 1 spraypitch 90 spraycone 10", |it| it.angle_between(Vec3::Z).to_degrees() / 10.0, 0.25),
+        ("sprayshape sphere spraysize 10", |point| point.length() / 10.0, 0.125),
+        ("sprayshape disc spraysize 10", |point| point.length() / 10.0 + point.z.abs() * 99.0, 0.25),
+        ("sprayforce 1 spraypitch 90 spraycone 10", |point| point.angle_between(Vec3::Z).to_degrees() / 10.0, 0.25),
     ];
     for (keys, measure, inner_share) in measures {
         let all = Vec::from_iter(born(keys).iter().map(measure));
         let (furthest, inner) =
-            (all.iter().copied().fold(0.0, f32::max), all.iter().filter(|it| **it < 0.5).count() as f32 / 4000.0);
+            (all.iter().copied().fold(0.0, f32::max), all.iter().filter(|reach| **reach < 0.5).count() as f32 / 4000.0);
         assert!((0.97..1.01).contains(&furthest) && (inner - inner_share).abs() < 0.03, "{keys}: {furthest} {inner}");
     }
 }
@@ -247,9 +256,15 @@ fn a_grenade_splits_on_impact_and_a_shell_as_it_dies() {
     let grenade = "lifetime 9 gravity -320 maxhits 1 spraytype glow sprayon collision sprayburst 6 sprayspace parent \
                    sprayforce 50 sprayinherit 0";
     let [falling, landed] = [20, 40].map(|steps| after(steps, "sprayburst 1", grenade));
-    assert_eq!([&falling, &landed].map(|it| [it.named("dot").len(), it.named("glow").len()]), [[1, 0], [0, 6]]);
+    assert_eq!(
+        [&falling, &landed].map(|system| [system.named("dot").len(), system.named("glow").len()]),
+        [[1, 0], [0, 6]]
+    );
     assert!(
-        landed.named("glow").iter().all(|it| it.velocity.abs_diff_eq(Vec3::Z * 50.0, 1e-3) && it.position.z > -32.0)
+        landed
+            .named("glow")
+            .iter()
+            .all(|particle| particle.velocity.abs_diff_eq(Vec3::Z * 50.0, 1e-3) && particle.position.z > -32.0)
     );
     let shell = |steps| {
         after(steps, "sprayburst 1", "lifetime 0.5 spraytype glow sprayon death sprayburst 9").named("glow").len()
@@ -266,19 +281,19 @@ fn a_prewarmed_effect_is_as_if_it_had_run_and_others_in_its_swarm_make_no_differ
         )
     };
     let state = |system: System| {
-        let own = system.particles().into_iter().filter(|it| it.system == system.1);
-        Vec::from_iter(own.map(|it| (it.position, it.age)))
+        let own = system.particles().into_iter().filter(|particle| particle.system == system.1);
+        Vec::from_iter(own.map(|particle| (particle.position, particle.age)))
     };
     let later = |system| state(run(system, 32, Source::AT_ORIGIN, &FLOOR));
     let mut crowded = start("");
     crowded.0.add(Sampler::seeded(4), Source::AT_ORIGIN, &Void);
-    let [plain, crowded] = [start(""), crowded].map(|it| later(run(it, 128, Source::AT_ORIGIN, &Void)));
+    let [plain, crowded] = [start(""), crowded].map(|system| later(run(system, 128, Source::AT_ORIGIN, &Void)));
     assert!(plain.len() > 9 && plain == later(start("prewarm 2")) && plain == crowded);
 }
 
 #[test]
 fn scrubbing_gives_the_same_picture_and_the_need_is_just_enough() {
-    let staging = Staging { seed: 5, motion: transom_world::particles::Motion::Moving, height: 1.0 };
+    let staging = PreviewSettings { seed: 5, motion: transom_world::particles::Motion::Moving, height: 1.0 };
     let limited = |pool: usize| {
         effect(
             Spirit,
@@ -287,11 +302,14 @@ fn scrubbing_gives_the_same_picture_and_the_need_is_just_enough() {
             "lifetime 2 startsize 1 overlaytype glow",
         )
     };
-    let Need::Slots(need) = Need::of(&limited(5).script, staging) else { panic!("it is bounded") };
-    let [mut enough, mut short] = [need, need - 2].map(|pool| Rehearsal::new(limited(pool), staging));
+    let PoolEstimate::Slots(need) = PoolEstimate::of(&limited(5).script, staging) else { panic!("it is bounded") };
+    let [mut enough, mut short] = [need, need - 2].map(|pool| EffectPreview::new(limited(pool), staging));
     let pictures = [100, 400, 100].map(|step| (enough.go_to(step), short.go_to(step), enough.batch(false).quads).2);
     assert!(pictures[0] == pictures[2] && pictures[0] != pictures[1]);
-    assert_eq!([&enough, &short].map(|it| it.history[399].refused.iter().any(|count| *count > 0)), [false, true]);
+    assert_eq!(
+        [&enough, &short].map(|preview| preview.history[399].refused.iter().any(|count| *count > 0)),
+        [false, true]
+    );
 }
 
 #[test]
@@ -300,5 +318,5 @@ fn runaway_scripts_meet_the_cap() {
         "lifetime 9 spraytype dot sprayrate 1e12 sprayexact 1 sprayburst 1e12 startangle 1e30 angledelta 1e30";
     let full = after(4, "sprayburst 1e9", breeding);
     assert!(full.slots_used() == aurora::MAX_POOL && (0.0..=360.0).contains(&full.named("dot")[0].angle));
-    assert_eq!(Need::of(&full.0.effect().script, Staging::default()), Need::Unbounded);
+    assert_eq!(PoolEstimate::of(&full.0.effect().script, PreviewSettings::default()), PoolEstimate::Unbounded);
 }

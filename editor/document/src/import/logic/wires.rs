@@ -177,7 +177,11 @@ impl Map<'_> {
         let used = match () {
             _ if class.input("open").is_some() && keys.has_flag(32) => "toggle",
             _ if class.input("open").is_some() && keys.has_flag(1) && keys.class() != "func_door_secret" => "close",
-            _ if class.property("on").is_some() || class.name == "rotator" => "switch",
+            _ if class.has(transom_formats::Component::Switch(transom_formats::component::ON))
+                || class.name == "rotator" =>
+            {
+                "switch"
+            }
             _ => class.inputs.first().map_or("", |it| &it.name),
         };
         let name = if matches!(name, "" | "use") && used != "remove" { used } else { name };

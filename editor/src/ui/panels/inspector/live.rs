@@ -14,7 +14,7 @@ const MAX_SHOWN: usize = 8;
 
 pub(super) fn show(app: &mut App, ui: &mut Ui) {
     let (document, schemas) = (app.document(), app.document().schemas().clone());
-    let is_here = |_: &Id| !app.session().world().has_changed_level();
+    let is_here = |_: &Id| !app.session().world().sim.has_changed_level;
     let ids: Vec<Id> = document
         .affected()
         .into_iter()

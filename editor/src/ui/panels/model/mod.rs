@@ -120,7 +120,7 @@ fn pictures(app: &mut App, ui: &mut Ui, whole: Rect, path: &AssetPath, model: &M
         );
         let mut overlay = rig(model, clip.zip(time), panel.overlays);
         if panel.overlays[2] {
-            preview.world().draw_hulls(&preview.viewing(rect, level), &mut overlay);
+            transom_overlays::draw_hulls(preview.world(), &preview.viewing(rect, level), &mut overlay);
         }
         let triangles = preview::triangles(preview.paint(&mut app.graphics, ui, (rect, level), None, overlay));
         let caption = if level == 0 { triangles } else { format!("From {from} m: {triangles}") };

@@ -145,7 +145,7 @@ fn lods(app: &mut App, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, file: &
     if lods != before {
         setup.lods = Some(lods);
     }
-    let baked = app.session().world().scene().models.get(path).filter(|_| !before.is_empty());
+    let baked = app.session().world().baked().models.get(path).filter(|_| !before.is_empty());
     if let Some(baked) = baked.filter(|_| !app.session().is_baking()) {
         let counts = baked
             .lods

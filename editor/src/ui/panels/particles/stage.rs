@@ -8,7 +8,7 @@ use lucide_icons::Icon;
 use transom_formats::aurora::Dialect;
 use transom_formats::{Bounds, Depth, Overlay};
 use transom_world::TICK;
-use transom_world::particles::{Motion, Rehearsal, Staging};
+use transom_world::particles::{EffectPreview, Motion, PreviewSettings};
 
 use super::Studied;
 use crate::ui::panels::fields::Number;
@@ -19,8 +19,8 @@ use crate::ui::{App, theme, widgets};
 pub(super) const LENGTH: usize = 8 * 64;
 
 pub(super) struct Stage {
-    pub rehearsal: Option<Rehearsal>,
-    pub staging: Staging,
+    pub rehearsal: Option<EffectPreview>,
+    pub staging: PreviewSettings,
     /// In steps, and fractions of one.
     pub playhead: f32,
     pub is_paused: bool,
@@ -31,7 +31,7 @@ pub(super) struct Stage {
 
 impl Default for Stage {
     fn default() -> Self {
-        let staging = Staging { height: 1.0, ..Staging::default() };
+        let staging = PreviewSettings { height: 1.0, ..PreviewSettings::default() };
         Self { rehearsal: None, staging, playhead: 0.0, is_paused: false, preview: None, framed: Default::default() }
     }
 }
@@ -65,7 +65,7 @@ fn controls(ui: &mut Ui, stage: &mut Stage) {
     staging.height = height.map_or(staging.height, |it| it as f32);
 }
 
-fn floor(rehearsal: &Rehearsal) -> Overlay {
+fn floor(rehearsal: &EffectPreview) -> Overlay {
     let (mut overlay, y, [at, ahead]) = (Overlay::default(), -rehearsal.staging().height, rehearsal.emitter());
     for line in (-6..=6).map(|it| it as f32) {
         overlay.line(Vec3::new(line, y, -6.0), Vec3::new(line, y, 6.0), [255, 255, 255, 26], 1.0, Depth::Tested);
@@ -88,12 +88,12 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
         ui.painter().rect_filled(picture, 4.0, Color32::BLACK);
         return;
     };
-    let is_current = |it: &Rehearsal| {
+    let is_current = |it: &EffectPreview| {
         it.staging() == stage.staging && it.effect().script == effect.script && same_sprites(it.effect(), effect)
     };
     let was = stage.rehearsal.take_if(|it| !is_current(it)).map(|it| it.staging());
     let is_new = stage.rehearsal.is_none();
-    let rehearsal = stage.rehearsal.get_or_insert_with(|| Rehearsal::new(effect.clone(), stage.staging));
+    let rehearsal = stage.rehearsal.get_or_insert_with(|| EffectPreview::new(effect.clone(), stage.staging));
     if is_new {
         // A look ahead fills the plot, and shows how much room it takes.
         rehearsal.go_to(LENGTH);

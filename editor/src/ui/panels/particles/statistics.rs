@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 use egui::{Align2, Color32, Rect, Sense, Stroke, TextStyle, Ui, pos2, vec2};
 use transom_formats::aurora::{MAX_POOL, Part, Script};
 use transom_world::TICK;
-use transom_world::particles::{Census, Need, Rehearsal, Staging};
+use transom_world::particles::{EffectPreview, ParticleCounts, PoolEstimate, PreviewSettings};
 
 use super::Studied;
 use super::stage::LENGTH;
@@ -24,12 +24,12 @@ const COLORS: [Color32; 6] = [
 #[derive(Default)]
 pub(super) struct Measure {
     asked: Option<Script>,
-    running: Option<JoinHandle<Need>>,
-    found: Option<Need>,
+    running: Option<JoinHandle<PoolEstimate>>,
+    found: Option<PoolEstimate>,
 }
 
 impl Measure {
-    fn of(&mut self, script: &Script, staging: Staging) -> Option<Need> {
+    fn of(&mut self, script: &Script, staging: PreviewSettings) -> Option<PoolEstimate> {
         if let Some(thread) = self.running.take_if(|it| it.is_finished()) {
             self.found = thread.join().ok();
         }
@@ -39,14 +39,14 @@ impl Measure {
             .is_some_and(|it| (&it.types, &it.roots, it.lifetime) == (&script.types, &script.roots, script.lifetime));
         if !is_current && self.running.is_none() {
             let own = self.asked.insert(script.clone()).clone();
-            (self.running, self.found) = (Some(std::thread::spawn(move || Need::of(&own, staging))), None);
+            (self.running, self.found) = (Some(std::thread::spawn(move || PoolEstimate::of(&own, staging))), None);
         }
         self.found.filter(|_| is_current)
     }
 }
 
 /// It is the timeline too. Gives the step that the pointer has gone to.
-fn plot(ui: &mut Ui, rect: Rect, rehearsal: &Rehearsal) -> Option<f32> {
+fn plot(ui: &mut Ui, rect: Rect, rehearsal: &EffectPreview) -> Option<f32> {
     let response = widgets::named(ui.allocate_rect(rect, Sense::click_and_drag()), "Timeline");
     let most = rehearsal.history.iter().flat_map(|it| &it.live).copied().max().unwrap_or(0).max(4) as f32 * 1.15;
     let at = |step: usize, count: usize| {
@@ -74,8 +74,8 @@ fn plot(ui: &mut Ui, rect: Rect, rehearsal: &Rehearsal) -> Option<f32> {
     response.interact_pointer_pos().map(|at| ((at.x - rect.left()) / rect.width()).clamp(0.0, 1.0) * LENGTH as f32)
 }
 
-fn table(ui: &mut Ui, rehearsal: &Rehearsal) {
-    let (none, history) = (Census::default(), &rehearsal.history);
+fn table(ui: &mut Ui, rehearsal: &EffectPreview) {
+    let (none, history) = (ParticleCounts::default(), &rehearsal.history);
     let now = rehearsal.step().checked_sub(1).and_then(|step| history.get(step)).unwrap_or(&none);
     ui.style_mut().override_text_style = Some(TextStyle::Small);
     ui.spacing_mut().interact_size = vec2(28.0, 13.0);
@@ -118,8 +118,8 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
             let has = if pool == MAX_POOL { "it is automatic".into() } else { format!("it has {pool}") };
             match need {
                 None => ui.ctx().request_repaint_after_secs(0.1),
-                Some(Need::Unbounded) => drop(ui.label(format!("It would fill any pool; {has}."))),
-                Some(Need::Slots(slots)) => {
+                Some(PoolEstimate::Unbounded) => drop(ui.label(format!("It would fill any pool; {has}."))),
+                Some(PoolEstimate::Slots(slots)) => {
                     ui.label(format!("It needs a pool of {slots}; {has}."));
                     if slots != pool && studied.error.is_none() && ui.button(format!("Use {slots}")).clicked() {
                         app.change_script(

@@ -1,0 +1,10 @@
+//! The entity API. `transom-runtime` exports all of it, so it is kept compatible.
+
+pub use transom_formats::{Property, PropertyValue};
+
+pub use crate::entities::components::Senses;
+pub use crate::entities::handle::{Entity, EntityInfo, Pose};
+pub use crate::sim::behaviour::Behaviour;
+pub use crate::sim::context::Context;
+pub use crate::sim::context::motion::Moved;
+pub use crate::sim::context::types::{Error, Hit, Spawn};

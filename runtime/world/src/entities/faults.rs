@@ -1,0 +1,27 @@
+//! What has gone wrong in a run, such as a loop of wires.
+
+use transom_formats::{Id, Problem, Severity};
+
+const MAX_FAULTS: usize = 100;
+
+#[derive(Default)]
+pub struct Faults(Vec<Problem>);
+
+impl Faults {
+    pub fn all(&self) -> &[Problem] {
+        &self.0
+    }
+
+    /// Each is noted once.
+    pub fn add(&mut self, kind: &'static str, object: Option<Id>, message: String) {
+        let problem = Problem { object, ..Problem::new(Severity::Warning, kind, message) };
+        if self.0.len() > MAX_FAULTS || self.0.contains(&problem) {
+            return;
+        }
+        self.0.push(if self.0.len() < MAX_FAULTS {
+            problem
+        } else {
+            Problem::new(Severity::Warning, "faults-cut", format!("Only the first {MAX_FAULTS} faults are listed"))
+        });
+    }
+}

@@ -1,0 +1,232 @@
+//! What entities add to the lighting and the scenery, indexed so that a view pays only for what it sees.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use transom_formats::{Bounds, CubeMap, Id, Texture};
+use transom_geometry::{Frustum, SpatialIndex};
+
+use super::decals::Decal;
+
+/// Every pixel looks at every volume of its view, so only the nearest count.
+const MAX_VOLUMES: usize = 16;
+
+/// Colours here are in linear light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// The way its light travels.
+    pub direction: Vec3,
+    pub light: Vec3,
+    pub casts_shadows: bool,
+}
+
+/// At distance d it gives `light` × (1 − d / `range`)².
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Light {
+    pub position: Vec3,
+    pub direction: Vec3,
+    pub light: Vec3,
+    pub range: f32,
+    /// For a spot light, the angles from its axis at which it starts to fade, and ends.
+    pub cone: Option<[f32; 2]>,
+    pub casts_shadows: bool,
+    /// In a frame, the index of its shadow. A point light has six: toward +X, -X, +Y, -Y, +Z and -Z.
+    pub first_shadow: Option<usize>,
+    /// In a frame, the cell that it is in, if there are cells that it does not shine into.
+    pub cell: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Volume {
+    /// From the unit cube about the origin.
+    pub placement: Affine3A,
+    /// In a view, with the bounce of its lights added.
+    pub ambient: Vec3,
+    pub bounce: f32,
+    pub reflections: f32,
+    /// A colour, and a density for each metre.
+    pub fog: Vec4,
+    pub soft_edge: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SkyBox {
+    pub image: Option<Arc<CubeMap>>,
+    pub yaw: f32,
+    pub tint: Vec3,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clouds {
+    pub image: Arc<Texture>,
+    pub color: Vec4,
+    pub size: f32,
+    /// In repeats of the image a second.
+    pub drift: Vec2,
+}
+
+#[derive(Clone)]
+pub enum SceneComponent {
+    Sun(Sun),
+    SkyBox(SkyBox),
+    Clouds(Clouds),
+    Light(Light),
+    Volume(Volume),
+    Decal(Arc<Decal>),
+}
+
+impl SceneComponent {
+    pub fn moved(self, by: &Affine3A) -> Self {
+        let turned = |direction| by.transform_vector3(direction);
+        match self {
+            Self::Sun(sun) => Self::Sun(Sun { direction: turned(sun.direction), ..sun }),
+            Self::Light(light) => Self::Light(Light {
+                position: by.transform_point3(light.position),
+                direction: turned(light.direction),
+                ..light
+            }),
+            Self::Volume(volume) => Self::Volume(Volume { placement: *by * volume.placement, ..volume }),
+            Self::Decal(decal) => Self::Decal(decal.moved(by).into()),
+            Self::SkyBox(_) | Self::Clouds(_) => self,
+        }
+    }
+}
+
+pub(crate) const UNIT_CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
+
+impl Volume {
+    /// The murk around an eye that is under water.
+    pub(crate) fn underwater(eye: Vec3) -> Self {
+        let (placement, murk) =
+            (Affine3A::from_translation(eye) * Affine3A::from_scale(Vec3::splat(4000.0)), Vec3::new(0.02, 0.1, 0.16));
+        Self { placement, ambient: murk * 3.0, bounce: 0.0, reflections: 1.0, fog: murk.extend(0.16), soft_edge: 0.0 }
+    }
+
+    pub fn size(&self) -> Vec3 {
+        Vec3::from([0, 1, 2].map(|axis| self.placement.matrix3.col(axis).length()))
+    }
+}
+
+#[derive(Default)]
+pub struct SceneComponents {
+    /// Those that count wherever they stand.
+    everywhere: BTreeMap<Id, SceneComponent>,
+    local: HashMap<Id, SceneComponent>,
+    index: SpatialIndex<Id>,
+}
+
+impl SceneComponents {
+    pub fn set(&mut self, id: Id, component: Option<SceneComponent>) {
+        let bounds = match &component {
+            Some(SceneComponent::Light(light)) => Some(Bounds::around(light.position, light.range)),
+            Some(SceneComponent::Volume(volume)) => Some(UNIT_CUBE.transformed(&volume.placement)),
+            Some(SceneComponent::Decal(decal)) => Some(decal.bounds()),
+            _ => None,
+        };
+        self.everywhere.remove(&id);
+        self.local.remove(&id);
+        self.index.set(id, bounds.map(Into::into));
+        let entry = component.map(|component| (id, component));
+        if bounds.is_some() { self.local.extend(entry) } else { self.everywhere.extend(entry) }
+    }
+
+    /// The brightest.
+    pub fn sun(&self) -> Option<Sun> {
+        let suns = self
+            .everywhere
+            .values()
+            .filter_map(|component| if let SceneComponent::Sun(sun) = component { Some(*sun) } else { None });
+        suns.max_by(|a, b| a.light.element_sum().total_cmp(&b.light.element_sum()))
+    }
+
+    pub fn skybox(&self) -> Option<&SkyBox> {
+        self.everywhere
+            .values()
+            .find_map(|component| if let SceneComponent::SkyBox(skybox) = component { Some(skybox) } else { None })
+    }
+
+    pub fn clouds(&self) -> Option<&Clouds> {
+        self.everywhere
+            .values()
+            .find_map(|component| if let SceneComponent::Clouds(clouds) = component { Some(clouds) } else { None })
+    }
+
+    /// In id order.
+    fn matching(&self, test: impl Fn([Vec3; 2]) -> bool) -> impl Iterator<Item = (Id, &SceneComponent)> {
+        let mut ids: Vec<Id> = self.index.matching(test).collect();
+        ids.sort_unstable();
+        ids.into_iter().filter_map(|id| Some((id, self.local.get(&id)?)))
+    }
+
+    fn lights(&self, test: impl Fn([Vec3; 2]) -> bool) -> impl Iterator<Item = &Light> {
+        self.matching(test)
+            .filter_map(|(_, component)| if let SceneComponent::Light(light) = component { Some(light) } else { None })
+    }
+
+    pub fn lights_in(&self, frustum: &Frustum) -> Vec<Light> {
+        self.lights(|bounds| frustum.touches(bounds)).copied().collect()
+    }
+
+    /// Those that reach a point, each with its share there.
+    pub fn lights_at(&self, point: Vec3) -> impl Iterator<Item = (&Light, f32)> {
+        let near = self.lights(move |[min, max]| Bounds { min, max }.distance_to(point) == 0.0);
+        let in_cone = near.filter(move |light| {
+            light.cone.is_none_or(|[_, outer]| (point - light.position).angle_between(light.direction) < outer)
+        });
+        in_cone
+            .map(move |light| (light, (1.0 - light.position.distance(point) / light.range).max(0.0).powi(2)))
+            .filter(|lit| lit.1 > 0.0)
+    }
+
+    /// Of the smallest volume that holds a point.
+    pub fn ambient_at(&self, point: Vec3) -> Option<Vec3> {
+        let near = self.matching(|[min, max]| Bounds { min, max }.distance_to(point) == 0.0);
+        let volumes = near.filter_map(
+            |(_, component)| if let SceneComponent::Volume(volume) = component { Some(volume) } else { None },
+        );
+        let around =
+            volumes.filter(|volume| UNIT_CUBE.distance_to(volume.placement.inverse().transform_point3(point)) == 0.0);
+        around
+            .min_by(|a, b| a.size().element_product().total_cmp(&b.size().element_product()))
+            .map(|volume| volume.ambient)
+    }
+
+    pub fn decals(&self, test: impl Fn([Vec3; 2]) -> bool) -> impl Iterator<Item = (Id, &Decal)> {
+        self.matching(test).filter_map(|(id, component)| {
+            if let SceneComponent::Decal(decal) = component { Some((id, &**decal)) } else { None }
+        })
+    }
+
+    /// The largest first, since each overrides those before it.
+    pub fn volumes_in(&self, frustum: &Frustum, eye: Vec3) -> Vec<Volume> {
+        let found = self.matching(|bounds| frustum.touches(bounds));
+        let mut volumes: Vec<Volume> = found
+            .filter_map(
+                |(_, component)| if let SceneComponent::Volume(volume) = component { Some(*volume) } else { None },
+            )
+            .collect();
+        let distance = |volume: &Volume| UNIT_CUBE.transformed(&volume.placement).distance_to(eye);
+        volumes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        volumes.truncate(MAX_VOLUMES);
+        volumes.sort_by(|a, b| b.size().element_product().total_cmp(&a.size().element_product()));
+        for volume in &mut volumes {
+            volume.ambient += self.bounced(volume);
+        }
+        volumes
+    }
+
+    /// Roughly what the lights in a room leave after spreading over its walls.
+    fn bounced(&self, volume: &Volume) -> Vec3 {
+        let (size, bounds, to_local) =
+            (volume.size(), UNIT_CUBE.transformed(&volume.placement), volume.placement.inverse());
+        let near = self.lights(|[min, max]| bounds.touches(Bounds { min, max }));
+        let inside = near.filter(|light| to_local.transform_point3(light.position).abs().max_element() <= 0.5);
+        let spread = |light: &Light| {
+            light.range.min(size.length()).powi(2) * light.cone.map_or(1.0, |[_, outer]| 1.0 - outer.cos())
+        };
+        let area = 2.0 * size.dot(Vec3::new(size.y, size.z, size.x));
+        (inside.map(|light| light.light * spread(light)).sum::<Vec3>() * 0.2 / area).clamp_length_max(0.6)
+            * volume.bounce
+    }
+}

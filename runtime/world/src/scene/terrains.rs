@@ -1,0 +1,166 @@
+//! Terrain as it is drawn and collided with.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::{UVec2, Vec2, Vec3};
+use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags};
+use rapier3d::parry::utils::Array2;
+use rapier3d::prelude::{Pose, SharedShape};
+use transom_formats::level::Terrain;
+use transom_formats::level::terrain::CELLS;
+use transom_formats::texture::linear_to_srgb;
+use transom_formats::{Assets, Bounds, Id, Material, Model, Texture};
+
+use super::pieces::{Piece, Source};
+
+/// Each has cells twice as wide as the one before, and takes over twice as far away.
+const LEVELS: usize = 5;
+/// Where the second takes over, in cells.
+const FIRST_SWITCH: f32 = 110.0;
+const LEVEL_IN_DRAWINGS: usize = 2;
+
+type Meshes = Mutex<[Option<Arc<Piece>>; LEVELS]>;
+
+struct Drawn {
+    terrain: Terrain,
+    /// Those of its layers, so that a reload is noticed.
+    sources: [Arc<Material>; 4],
+    material: Arc<Material>,
+    /// By chunk, each made when first seen.
+    meshes: Vec<Meshes>,
+    /// The chunks that may have their fullest mesh.
+    in_full: Mutex<BTreeSet<usize>>,
+}
+
+#[derive(Default)]
+pub struct Terrains(BTreeMap<Id, Drawn>);
+
+fn layer_image(material: &Arc<Material>) -> Arc<Texture> {
+    let plain = (material.color.map(linear_to_srgb) * 255.0).to_array().map(|channel| channel as u8);
+    material.texture.clone().unwrap_or_else(|| Texture::from_fn(1, 1, |_, _| plain).into())
+}
+
+/// Round the cells of a chunk whose shape differs.
+fn reshaped(before: &Terrain, now: &Terrain, index: usize) -> Bounds {
+    let places = (0..=CELLS).flat_map(|z| (0..=CELLS).map(move |x| UVec2::new(x, z)));
+    let both = places.map(|own| (own, [before, now].map(|terrain| terrain.chunks[index].at(own))));
+    let moved = both.filter(|(_, [old, new])| (old.height(), old.hole) != (new.height(), new.hole));
+    Bounds::of(
+        moved.flat_map(|(own, samples)| samples.map(|sample| now.point(now.corner_of(index) + own, sample.height()))),
+    )
+    .grown(now.spacing)
+}
+
+impl Terrains {
+    /// For a terrain, gives a box round what has changed shape, which may be empty.
+    pub fn set(&mut self, id: Id, terrain: Option<&Terrain>, assets: &Assets) -> Option<Bounds> {
+        let old = self.0.remove(&id);
+        let Some(terrain) = terrain else { return old.map(|old| old.terrain.bounds()) };
+        let sources = terrain.layers.each_ref().map(|layer| assets.material(layer));
+        let layout = |terrain: &Terrain| (terrain.position, terrain.spacing, terrain.cells());
+        let is_alike = |old: &Drawn| {
+            layout(&old.terrain) == layout(terrain) && old.sources.iter().zip(&sources).all(|(a, b)| Arc::ptr_eq(a, b))
+        };
+        let (changed, drawn) = match old {
+            Some(mut old) if is_alike(&old) => {
+                let mut changed = Bounds::EMPTY;
+                for (index, chunk) in terrain.chunks.iter().enumerate() {
+                    if !Arc::ptr_eq(chunk, &old.terrain.chunks[index]) {
+                        old.meshes[index] = Meshes::default();
+                        changed = changed.union(reshaped(&old.terrain, terrain, index));
+                    }
+                }
+                // A neighbour's normals come from samples beyond its border.
+                let column = Bounds { min: changed.min.with_y(f32::MIN), max: changed.max.with_y(f32::MAX) };
+                for index in (0..terrain.chunks.len()).filter(|index| terrain.chunk_bounds(*index).touches(column)) {
+                    old.meshes[index] = Meshes::default();
+                }
+                (changed, Drawn { terrain: terrain.clone(), ..old })
+            }
+            old => {
+                let material = Material {
+                    layers: Some(sources.each_ref().map(layer_image)),
+                    roughness: 0.95,
+                    ..Material::default()
+                };
+                let meshes = terrain.chunks.iter().map(|_| Meshes::default()).collect();
+                let changed = old.map_or(Bounds::EMPTY, |old| old.terrain.bounds()).union(terrain.bounds());
+                (
+                    changed,
+                    Drawn {
+                        terrain: terrain.clone(),
+                        sources,
+                        material: material.into(),
+                        meshes,
+                        in_full: Mutex::default(),
+                    },
+                )
+            }
+        };
+        self.0.insert(id, drawn);
+        Some(changed)
+    }
+
+    /// The fullest mesh of every chunk ever visited would add up.
+    pub fn forget_far_from(&self, eyes: &[Vec3]) {
+        for drawn in self.0.values() {
+            let is_far = |index: &usize| eyes.iter().all(|eye| drawn.level_of(*index, Some(*eye)) > 1);
+            let far = Vec::from_iter(lock(&drawn.in_full).extract_if(.., is_far));
+            for index in far {
+                lock(&drawn.meshes[index])[0] = None;
+            }
+        }
+    }
+
+    pub fn surface(&self, at: Vec2) -> Option<(f32, Vec3)> {
+        self.0.values().find_map(|drawn| drawn.terrain.surface(at))
+    }
+
+    /// The chunks that `shows`, at their detail from an eye, or with none as a drawing needs them.
+    pub fn pieces(&self, eye: Option<Vec3>, shows: impl Fn([Vec3; 2]) -> bool) -> Vec<(Id, Arc<Piece>)> {
+        let chunks =
+            self.0.iter().flat_map(|(id, drawn)| (0..drawn.meshes.len()).map(move |index| (*id, drawn, index)));
+        let shown = chunks.filter(|(_, drawn, index)| shows(drawn.terrain.chunk_bounds(*index).into()));
+        shown.map(|(id, drawn, index)| (id, drawn.piece(index, eye))).collect()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Drawn {
+    fn level_of(&self, index: usize, eye: Option<Vec3>) -> usize {
+        let terrain = &self.terrain;
+        let from = |eye| (terrain.chunk_bounds(index).distance_to(eye) / (terrain.spacing * FIRST_SWITCH) * 2.0).log2();
+        let level = eye.map_or(LEVEL_IN_DRAWINGS, |eye| (from(eye) as usize).min(LEVELS - 1));
+        if terrain.chunks[index].has_holes { 0 } else { level }
+    }
+
+    fn piece(&self, index: usize, eye: Option<Vec3>) -> Arc<Piece> {
+        let terrain = &self.terrain;
+        let level = self.level_of(index, eye);
+        let mut meshes = lock(&self.meshes[index]);
+        let make = || {
+            lock(&self.in_full).extend((level == 0).then_some(index));
+            let model = Model::from_meshes([(terrain.mesh(index, 1 << level).into(), self.material.clone())]);
+            Arc::new(Piece::whole(model.into(), Source::Terrain { level }))
+        };
+        meshes[level].get_or_insert_with(make).clone()
+    }
+}
+
+pub(crate) fn collider(terrain: &Terrain) -> (Pose, SharedShape) {
+    let (cells, sample) = (terrain.cells(), |z: usize, x: usize| terrain.sample(UVec2::new(x as u32, z as u32)));
+    let heights = Array2::from_fn(cells.y as usize + 1, cells.x as usize + 1, |z, x| sample(z, x).height());
+    let scale = Vec3::new(cells.x as f32 * terrain.spacing, 1.0, cells.y as f32 * terrain.spacing);
+    let mut field = HeightField::with_flags(heights, scale, HeightFieldFlags::FIX_INTERNAL_EDGES);
+    for index in (0..terrain.chunks.len()).filter(|index| terrain.chunks[*index].has_holes) {
+        let places = (0..CELLS * CELLS).map(|cell| terrain.corner_of(index) + UVec2::new(cell % CELLS, cell / CELLS));
+        for place in places.filter(|place| terrain.sample(*place).hole != 0) {
+            field.set_cell_status(place.y as usize, place.x as usize, HeightFieldCellStatus::CELL_REMOVED);
+        }
+    }
+    (Pose::from_translation(terrain.point(cells / 2, 0.0)), SharedShape::new(field))
+}

@@ -1,0 +1,139 @@
+//! What entities do when something happens to them.
+
+use std::collections::BTreeMap;
+
+use transom_formats::{Component, Id};
+
+use super::Simulation;
+use super::context::Context;
+use super::registry::Class;
+use crate::entities::Entities;
+use crate::entities::handle::Entity;
+use crate::entities::instance::EntityInstance;
+use crate::scene::StaticScene;
+
+/// What an entity of a class does. Each entity has one of its own.
+#[allow(unused_variables)]
+pub trait Behaviour: Send + Sync + 'static {
+    /// Once, when the entity is made, even in a storage box. The level may not be whole yet, so this is for reading its
+    /// own properties and setting itself up.
+    fn spawned(&mut self, context: &mut Context) {}
+
+    /// When the level begins, or when the entity is spawned or leaves storage.
+    fn begin(&mut self, context: &mut Context) {}
+
+    /// 64 times a second, while it [is awake](Self::is_awake).
+    fn tick(&mut self, context: &mut Context) {
+        context.sim.behaviours.stop_ticking(context.id);
+    }
+
+    /// One of its class's inputs has arrived. By now `enable` and `disable` have been acted on, and `switch` comes as
+    /// one of those two.
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {}
+
+    /// What it [senses](Context::set_senses) has entered or left its volume: at first the player or a prop.
+    fn touched(&mut self, context: &mut Context, visitor: Entity, entered: bool) {}
+
+    /// The player has pressed the use key on it.
+    fn used(&mut self, context: &mut Context) {}
+
+    /// Whether it wants the next [`Self::tick`].
+    fn is_awake(&self) -> bool {
+        true
+    }
+
+    /// A few words on its state, for debugging. They count in a replay's state hash.
+    fn state(&self) -> String {
+        String::new()
+    }
+}
+
+struct Slot {
+    /// None while it runs.
+    behaviour: Option<Box<dyn Behaviour>>,
+    /// False once it has turned out to have no `tick` of its own.
+    ticks: bool,
+}
+
+#[derive(Default)]
+pub struct Behaviours(BTreeMap<Id, Slot>);
+
+impl Behaviours {
+    pub(crate) fn remove(&mut self, id: Id) {
+        self.0.remove(&id);
+    }
+
+    pub(crate) fn state(&self, id: Id) -> Option<String> {
+        Some(self.0.get(&id)?.behaviour.as_ref()?.state())
+    }
+
+    pub(crate) fn is_running(&self, id: Id) -> bool {
+        self.0.get(&id).is_some_and(|slot| slot.behaviour.is_none())
+    }
+
+    /// In id order.
+    pub(crate) fn awake(&self) -> impl Iterator<Item = Id> {
+        let is_awake =
+            |slot: &Slot| slot.ticks && slot.behaviour.as_ref().is_some_and(|behaviour| behaviour.is_awake());
+        self.0.iter().filter(move |(_, slot)| is_awake(slot)).map(|(id, _)| *id)
+    }
+
+    fn stop_ticking(&mut self, id: Id) {
+        self.0.entry(id).and_modify(|slot| slot.ticks = false);
+    }
+}
+
+/// Adds an entity, and gives it its class's behaviour.
+pub(super) fn add_entity(
+    scene: &StaticScene,
+    entities: &mut Entities,
+    sim: &mut Simulation,
+    id: Id,
+    entity: EntityInstance,
+    class: &Class,
+) {
+    entities.insert(id, entity);
+    if let Some(make) = &class.make {
+        sim.behaviours.0.insert(id, Slot { behaviour: Some(make()), ticks: true });
+        run(scene, entities, sim, id, None, |behaviour, context| behaviour.spawned(context));
+    }
+}
+
+/// When Play begins, or when an entity leaves storage.
+pub(super) fn begin(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, id: Id) {
+    let Some(entity) = entities.get_mut(id).filter(|entity| !entity.stored) else { return };
+    entity.appearance.hidden |= entity.has(Component::HiddenWhenOff) && !entity.enabled;
+    if entity.has(Component::Sliceable) {
+        sim.destruction.waiting.push(id);
+    }
+    run(scene, entities, sim, id, None, |behaviour, context| behaviour.begin(context));
+}
+
+/// Hands an event to a behaviour. Nothing happens for an entity that is stored, gone, or handling one already.
+pub(super) fn dispatch(
+    scene: &StaticScene,
+    entities: &mut Entities,
+    sim: &mut Simulation,
+    id: Id,
+    activator: Option<Id>,
+    event: impl FnOnce(&mut dyn Behaviour, &mut Context),
+) {
+    if entities.get(id).is_some_and(|entity| !entity.stored) {
+        run(scene, entities, sim, id, activator, event);
+    }
+}
+
+fn run(
+    scene: &StaticScene,
+    entities: &mut Entities,
+    sim: &mut Simulation,
+    id: Id,
+    activator: Option<Id>,
+    event: impl FnOnce(&mut dyn Behaviour, &mut Context),
+) {
+    let Some(mut behaviour) = sim.behaviours.0.get_mut(&id).and_then(|slot| slot.behaviour.take()) else { return };
+    event(behaviour.as_mut(), &mut Context { scene, entities, sim, id, activator });
+    if let Some(slot) = sim.behaviours.0.get_mut(&id) {
+        slot.behaviour.get_or_insert(behaviour);
+    }
+}

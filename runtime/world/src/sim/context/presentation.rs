@@ -1,0 +1,53 @@
+//! How an entity looks and sounds.
+
+use super::Context;
+use crate::entities::appearance::Appearance;
+use crate::sim::voices;
+
+impl Context<'_> {
+    fn appearance(&mut self) -> Option<&mut Appearance> {
+        Some(&mut self.entities.get_mut(self.id)?.appearance)
+    }
+
+    /// Which set of materials its models wear. Those of the kit glow in their second, which is 1.
+    pub fn set_skin(&mut self, skin: u32) {
+        if let Some(appearance) = self.appearance() {
+            appearance.skin = skin;
+        }
+    }
+
+    /// Hides or shows its moving part.
+    pub fn set_hidden(&mut self, hidden: bool) {
+        if let Some(appearance) = self.appearance() {
+            appearance.hidden = hidden;
+        }
+    }
+
+    /// Fades its model to a clip or an activity. The one that plays already goes on as it was.
+    pub fn play_clip(&mut self, clip: &str) {
+        let now = self.time();
+        if let Some((animator, model)) = self.appearance().and_then(Appearance::animated_mut) {
+            animator.play(model, clip, now);
+        }
+    }
+
+    /// The same, but always from the start. False if its model has no such clip.
+    pub fn restart_clip(&mut self, clip: &str) -> bool {
+        let now = self.time();
+        let Some((animator, model)) = self.appearance().and_then(Appearance::animated_mut) else { return false };
+        animator.restart(model, clip, now);
+        model.find_clip(clip).is_some()
+    }
+
+    /// Plays a sound of the pack once, where the entity is. An empty path is none.
+    pub fn play_sound(&mut self, path: &str) {
+        voices::play_sound(self.scene, self.entities, self.sim, self.id, path);
+    }
+
+    /// What the player is told at the foot of the picture, while the entity is enabled.
+    pub fn set_message(&mut self, message: Option<String>) {
+        if let Some(own) = self.entities.get_mut(self.id) {
+            own.message = message;
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What happens in a world. Each system is a function of the parts that it needs, and [`tick`] has their order.
+
+pub mod behaviour;
+pub mod cameras;
+pub mod carrying;
+pub mod context;
+pub mod crowding;
+pub mod delivery;
+pub mod destruction;
+pub mod effects;
+pub mod inspection;
+pub mod life;
+pub mod moving;
+pub mod navigation;
+pub mod physics;
+pub mod player;
+pub mod portals;
+pub mod pushing;
+pub mod registry;
+pub mod riding;
+pub mod spawning;
+pub mod start;
+pub mod tick;
+pub mod triggers;
+pub mod voices;
+
+use transom_formats::Id;
+use transom_formats::replay::{Input, Replay};
+
+use self::behaviour::Behaviours;
+use self::carrying::Held;
+use self::destruction::Destruction;
+use self::destruction::cutter::Cutter;
+use self::effects::Effects;
+use self::navigation::Navigation;
+use self::physics::Physics;
+use self::player::{Player, Start};
+use self::portals::PortalEnd;
+use self::portals::gun::Gun;
+use self::registry::Registry;
+use self::triggers::TriggerSystem;
+use self::voices::Voices;
+
+/// The state of the systems. While editing, only effects, portals and navigation are in use.
+pub struct Simulation {
+    pub is_playing: bool,
+    pub registry: Registry,
+    pub(crate) behaviours: Behaviours,
+    pub physics: Physics,
+    pub(crate) triggers: TriggerSystem,
+    pub effects: Effects,
+    pub navigation: Navigation,
+    /// The ends of the open pairs of portals.
+    pub(crate) portals: Vec<PortalEnd>,
+    pub destruction: Destruction,
+    pub(crate) voices: Voices,
+    pub player: Player,
+    /// Where the player starts again.
+    pub(crate) start: Start,
+    /// Turning and key presses that came in between ticks.
+    pub(crate) pending: Input,
+    pub(crate) held: Option<Held>,
+    pub gun: Gun,
+    pub(crate) cutter: Cutter,
+    /// The entity that the game is seen from, in place of the player.
+    pub(crate) cutscene: Option<Id>,
+    pub third_person: bool,
+    pub(crate) died_at: Option<f64>,
+    pub(crate) finished: bool,
+    /// The level that a trigger has asked for. Time stands still until it has been entered.
+    pub next_level: Option<String>,
+    /// Whether the level that Play began in has been left.
+    pub has_changed_level: bool,
+    /// Or why no replay could repeat this run.
+    pub(crate) recording: Result<Replay, &'static str>,
+    /// How many copies have been made, and how many of them are there now.
+    copies: (u64, usize),
+}
+
+impl Simulation {
+    pub(crate) fn new(registry: Registry, gravity: f32) -> Self {
+        Self {
+            is_playing: false,
+            registry,
+            behaviours: Behaviours::default(),
+            physics: Physics::new(gravity),
+            triggers: TriggerSystem::default(),
+            effects: Effects::default(),
+            navigation: Navigation::default(),
+            portals: Vec::new(),
+            destruction: Destruction::default(),
+            voices: Voices::default(),
+            player: Player::default(),
+            start: Start::default(),
+            pending: Input::default(),
+            held: None,
+            gun: Gun::default(),
+            cutter: Cutter::default(),
+            cutscene: None,
+            third_person: false,
+            died_at: None,
+            finished: false,
+            next_level: None,
+            has_changed_level: false,
+            recording: Ok(Replay::default()),
+            copies: (0, 0),
+        }
+    }
+
+    pub fn spoil_recording(&mut self, reason: &'static str) {
+        if self.recording.is_ok() {
+            self.recording = Err(reason);
+        }
+    }
+}
+
+impl Simulation {
+    /// Alive, and not flying through everything.
+    fn is_player_about(&self) -> bool {
+        !self.player.noclip && self.died_at.is_none()
+    }
+
+    pub(crate) fn portal(&self, id: Id) -> Option<&PortalEnd> {
+        self.portals.iter().find(|portal| portal.id == id)
+    }
+
+    pub(crate) fn holds_cutter(&self) -> bool {
+        let cutter = self.cutter;
+        cutter.is_owned && (cutter.is_in_hand || self.gun.colours == 0)
+    }
+}

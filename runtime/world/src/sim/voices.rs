@@ -1,0 +1,151 @@
+//! What is sounding, and its captions. The world only keeps the list: a mixer plays it, if there is one.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use transom_formats::Id;
+use transom_formats::sound::Sound;
+use transom_geometry::Camera;
+
+use super::{Simulation, cameras};
+use crate::entities::Entities;
+use crate::scene::StaticScene;
+
+const MAX_VOICES: usize = 64;
+/// How far doors, buttons and the like are heard, in metres.
+const EFFECT_RANGE: f32 = 30.0;
+/// How long a caption stays, at the least: in seconds, and for each letter.
+const READING: [f64; 2] = [1.5, 0.05];
+
+pub struct Voice {
+    serial: u64,
+    source: Id,
+    /// Where its source was when it began.
+    position: Vec3,
+    /// None if the file is missing: its caption shows all the same.
+    sound: Option<Arc<Sound>>,
+    volume: f32,
+    /// 0 is heard everywhere.
+    range: f32,
+    caption: String,
+    start: f64,
+    /// Infinite for a loop.
+    end: f64,
+}
+
+/// A sound as a listener hears it.
+#[derive(Clone)]
+pub struct AudibleSound {
+    /// Tells it from other playings of the same sound.
+    pub serial: u64,
+    pub sound: Arc<Sound>,
+    /// Left and right.
+    pub gains: [f32; 2],
+    pub looped: bool,
+    /// How long it has been playing, in seconds.
+    pub age: f64,
+}
+
+#[derive(Default)]
+pub struct Voices {
+    all: Vec<Voice>,
+    pub played: u64,
+    /// The voice line that began last.
+    pub speaker: Option<Id>,
+}
+
+impl Voices {
+    pub fn forget_ended(&mut self, now: f64) {
+        self.all.retain(|voice| voice.end > now);
+    }
+
+    pub fn stop(&mut self, source: Id) {
+        self.all.retain(|voice| voice.source != source);
+    }
+
+    pub fn stop_loops(&mut self, source: Id) {
+        self.all.retain(|voice| voice.source != source || voice.end.is_finite());
+    }
+
+    pub fn is_playing(&self, source: Id) -> bool {
+        self.all.iter().any(|voice| voice.source == source)
+    }
+
+    /// Whether a voice line is being said.
+    pub fn is_speaking(&self) -> bool {
+        self.speaker.is_some_and(|speaker| self.is_playing(speaker))
+    }
+}
+
+pub(super) fn play_sound(scene: &StaticScene, entities: &Entities, sim: &mut Simulation, source: Id, path: &str) {
+    if !path.is_empty() {
+        start_voice(scene, entities, sim, source, path, "", [1.0, EFFECT_RANGE], false);
+    }
+}
+
+/// When there are too many, the oldest that would end by itself gives way.
+pub(super) fn start_voice(
+    scene: &StaticScene,
+    entities: &Entities,
+    sim: &mut Simulation,
+    source: Id,
+    path: &str,
+    caption: &str,
+    [volume, range]: [f32; 2],
+    looped: bool,
+) {
+    let (Some(entity), start, voices) = (entities.get(source), entities.clock.time(), &mut sim.voices) else {
+        return;
+    };
+    let sound = Some(path).filter(|path| !path.is_empty()).and_then(|path| scene.assets.sound(&path.into()));
+    let reading = if caption.is_empty() { 0.0 } else { READING[0] + READING[1] * caption.chars().count() as f64 };
+    let end =
+        if looped { f64::INFINITY } else { start + sound.as_ref().map_or(0.0, |sound| sound.seconds()).max(reading) };
+    if voices.all.len() >= MAX_VOICES
+        && let Some(oldest) = voices.all.iter().position(|voice| voice.end.is_finite())
+    {
+        voices.all.remove(oldest);
+    }
+    voices.played += 1;
+    let (serial, position) = (voices.played, entity.center());
+    voices.all.push(Voice { serial, source, position, sound, volume, range, caption: caption.into(), start, end });
+}
+
+fn gains(entities: &Entities, voice: &Voice, listener: &Camera) -> [f32; 2] {
+    if voice.range == 0.0 {
+        return [voice.volume; 2];
+    }
+    let away = entities.get(voice.source).map_or(voice.position, |entity| entity.center()) - listener.position;
+    let loudness = voice.volume * (1.0 - away.length() / voice.range).max(0.0).powi(2);
+    // What is very near is in both ears.
+    let side = away.dot(listener.right()) / away.length().max(1.0) * 0.8;
+    [1.0 - side, 1.0 + side].map(|share| loudness * (share / 2.0).sqrt())
+}
+
+pub(crate) fn heard(entities: &Entities, sim: &Simulation, listener: &Camera) -> Vec<AudibleSound> {
+    let hear = |voice: &Voice| {
+        let gains = Some(gains(entities, voice, listener)).filter(|gains| *gains != [0.0; 2])?;
+        let (looped, age) = (voice.end.is_infinite(), entities.clock.time() - voice.start);
+        Some(AudibleSound { serial: voice.serial, sound: voice.sound.clone()?, gains, looped, age })
+    };
+    sim.voices.all.iter().filter_map(hear).collect()
+}
+
+/// Of what the player can hear.
+pub(crate) fn captions(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> Vec<String> {
+    let Some(listener) = cameras::player_camera(scene, entities, sim) else { return Vec::new() };
+    let is_heard = |voice: &&Voice| voice.range == 0.0 || gains(entities, voice, &listener) != [0.0; 2];
+    let all = sim.voices.all.iter().filter(|voice| !voice.caption.is_empty());
+    all.filter(is_heard).map(|voice| voice.caption.clone()).collect()
+}
+
+/// Plays the sound that a level setting names, once.
+pub(super) fn play_setting_sound(
+    scene: &StaticScene,
+    entities: &Entities,
+    sim: &mut Simulation,
+    source: Id,
+    setting: &str,
+) {
+    play_sound(scene, entities, sim, source, scene.setting_values.text(setting));
+}

@@ -1,0 +1,133 @@
+//! How entities are drawn. They move, so they are placed anew for each frame, and are in no batch.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use rapier3d::prelude::Pose;
+
+use super::occlusion::Cull;
+use super::{Copies, SkinningMatrices, ViewCamera};
+use crate::entities::appearance::Appearance;
+use crate::entities::instance::affine;
+use crate::entities::{Entities, PLAYER, appearance};
+use crate::scene::StaticScene;
+use crate::scene::batches::Placed;
+use crate::scene::pieces::{Piece, Source};
+use crate::sim::portals::front_of;
+use crate::sim::{Simulation, portals};
+
+/// A piece of an entity, where a frame shows it.
+#[derive(Clone)]
+pub struct DrawnPart {
+    pub clip_plane: Option<glam::Vec4>,
+    /// Of the player, who is not drawn for an eye that is in it.
+    pub head: Option<Vec3>,
+    pub piece: Arc<Piece>,
+    pub placed: Arc<Vec<Placed>>,
+    pub skin: u32,
+    pub pose: SkinningMatrices,
+}
+
+const HEAD_RADIUS: f32 = 0.45;
+
+impl DrawnPart {
+    /// The same piece in the same pose on both sides of a portal, each cut off a little behind its plane.
+    fn split(self, ends: &[Pose; 2], passage: &Affine3A) -> [Self; 2] {
+        let [entry, exit] = ends.map(|pose| Some(front_of(&pose) + glam::Vec4::W * 0.002));
+        let Placed { id, transform, bounds } = self.placed[0];
+        let placed =
+            Arc::new(vec![Placed { id, transform: *passage * transform, bounds: bounds.transformed(passage) }]);
+        let far = Self {
+            clip_plane: exit,
+            head: self.head.map(|head| passage.transform_point3(head)),
+            placed,
+            ..self.clone()
+        };
+        [Self { clip_plane: entry, ..self }, far]
+    }
+
+    /// An orthographic view is a drawing, in which the editor shows brushes by their edges.
+    pub fn copies(&self, cull: Cull, camera: &transom_geometry::Camera) -> Option<Copies> {
+        let is_wanted = (camera.flat_height.is_none() || matches!(self.piece.source, Source::Model { .. }))
+            && self.head.is_none_or(|head| head.distance(camera.position) > HEAD_RADIUS);
+        (is_wanted && cull.touches(self.placed[0].bounds.into())).then(|| Copies {
+            piece: self.piece.clone(),
+            skin: self.skin,
+            mirrored: self.placed[0].transform.matrix3.determinant() < 0.0,
+            pose: self.pose.clone(),
+            clip_plane: self.clip_plane,
+            placed: self.placed.clone(),
+            picked: None,
+            unseen: Vec::new(),
+        })
+    }
+}
+
+/// Each in the detail that the nearest view camera needs.
+pub fn drawn_parts(
+    scene: &StaticScene,
+    entities: &Entities,
+    sim: &Simulation,
+    view_cameras: &[ViewCamera],
+) -> Vec<DrawnPart> {
+    let (mut shown, now) = (Vec::new(), entities.clock.shown_time());
+    for (id, entity) in entities.drawn.iter().filter_map(|id| Some((*id, entities.get(*id)?))) {
+        let appearance = &entity.appearance;
+        let size = appearance
+            .fading_since
+            .map_or(1.0, |since| 1.0 - ((now - since) / Appearance::FADE).max(0.0).powi(2)) as f32;
+        if entity.stored || size <= 0.0 {
+            continue;
+        }
+        let shrunk =
+            Affine3A::from_translation(entity.bounds.center() * (1.0 - size)) * Affine3A::from_scale(Vec3::splat(size));
+        let places = entity.shown_poses(entities.clock.blend()).map(|pose| affine(&pose) * shrunk);
+        let head = (id == PLAYER)
+            .then(|| sim.player.camera(entities.clock.blend(), glam::Vec2::ZERO, &scene.settings).position);
+        let portal = sim.physics.carvings.zones.get(&id).and_then(|portal| sim.portal(*portal));
+        let distance = view_cameras
+            .iter()
+            .map(|view| view.camera.position.distance(entity.center()))
+            .reduce(f32::min)
+            .unwrap_or(0.0);
+        let mut show =
+            |piece: &Arc<Piece>, transform: Affine3A, bounds: transom_formats::Bounds, pose: &SkinningMatrices| {
+                let placed =
+                    Arc::new(vec![Placed { id: entity.original, transform, bounds: bounds.transformed(&transform) }]);
+                let whole = DrawnPart {
+                    clip_plane: None,
+                    head,
+                    piece: piece.clone(),
+                    placed,
+                    skin: appearance.skin,
+                    pose: pose.clone(),
+                };
+                match portal {
+                    Some(portal) => shown.extend(whole.split(
+                        &portals::shown_portal(entities, portal).poses,
+                        &portals::shown_passage(entities, portal),
+                    )),
+                    None => shown.push(whole),
+                }
+            };
+        if let Some(faces) = appearance::faces_of(scene, entity)
+            && !appearance.hidden
+        {
+            show(&faces, places[0] * affine(&entity.rest.inverse()), faces.bounds, &None);
+        }
+        for (part, place) in places.into_iter().enumerate().skip(appearance.hidden.into()) {
+            let Some(pieces) = &appearance.models[part] else { continue };
+            let (model, animator) = (&pieces.model, if part == 0 { appearance.animator.as_ref() } else { None });
+            let pose = model
+                .is_skinned()
+                .then(|| animator.map_or_else(|| model.pose(None, 0.0), |animator| animator.pose(model, now)).into());
+            let clips = animator.map_or(vec![None], |animator| animator.clips(model));
+            let posed = clips.into_iter().map(|clip| model.bounds(clip)).reduce(transom_formats::Bounds::union);
+            for piece in &pieces.levels[usize::from(pieces.level_at(distance, None))] {
+                let bounds = if pose.is_some() { posed.unwrap_or(piece.bounds) } else { piece.bounds };
+                show(piece, place * Affine3A::from_scale(entity.scale), bounds, &pose);
+            }
+        }
+    }
+    shown
+}

@@ -1,0 +1,70 @@
+//! What the game shows over the picture: messages, the crosshair and the cutter's blade.
+
+use glam::{Vec2, Vec3};
+use transom_formats::{Depth, Overlay};
+use transom_geometry::Camera;
+
+use crate::entities::{Entities, PLAYER};
+use crate::scene::StaticScene;
+use crate::sim::destruction::cutter::{self, Aim, HALF_WIDTH, REACH};
+use crate::sim::destruction::cutting::moved;
+use crate::sim::portals::gun::{self, Gun};
+use crate::sim::{Simulation, destruction, voices};
+
+const GLOW: [u8; 4] = [255, 170, 40, 255];
+
+/// What a game should say at the foot of the picture: captions, and how the player is doing.
+pub(crate) fn messages(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> Vec<String> {
+    let mut lines = voices::captions(scene, entities, sim);
+    let health = sim.player.health;
+    lines.extend(gun::last_miss(entities, sim).and_then(|(fit, ..)| Some(fit.error?.to_string())));
+    let tellers = entities.active().filter(|(_, entity)| sim.is_playing && entity.enabled);
+    lines.extend(tellers.filter_map(|(_, entity)| entity.message.clone()));
+    lines.extend(sim.destruction.elements_of(PLAYER).into_iter().map(|element| element.rule().word.into()));
+    if sim.died_at.is_some() {
+        lines.push("You died".into());
+    } else if sim.is_playing && health < scene.settings.player_health {
+        lines.push(format!("Health {}", health.ceil()));
+    }
+    lines.extend(sim.finished.then(|| "Level finished".into()));
+    lines
+}
+
+/// A dot, and for each colour of the gun an arc, which is bold while that portal is there.
+pub(crate) fn draw_sights(entities: &Entities, sim: &Simulation, camera: &Camera, overlay: &mut Overlay) {
+    let size = (camera.field_of_view / 2.0).tan() * 0.04;
+    let at = |offset: Vec2| camera.position + camera.orientation * (offset * size).extend(-1.0);
+    if !sim.is_playing || sim.cutscene.is_some() {
+        return;
+    }
+    for (radius, color) in [(0.3, [0, 0, 0, 170]), (0.18, [255; 4])] {
+        overlay.polygon(&Overlay::circle(at(Vec2::ZERO), camera.forward(), radius * size, 10), color, Depth::OnTop);
+    }
+    if sim.holds_cutter() {
+        return draw_blade(entities, sim, camera, overlay);
+    }
+    for index in 0..sim.gun.colours.into() {
+        let [r, g, b] = Gun::COLORS[index].map(|channel: f64| (channel * 255.0) as u8);
+        let width = if entities.get(Gun::PORTALS[index]).is_some() { 4.0 } else { 1.5 };
+        let arc: Vec<Vec3> =
+            (0..=10).map(|step| at(Vec2::from_angle(1.9 + step as f32 * 0.25) * [1.0, -1.0][index])).collect();
+        arc.windows(2).for_each(|ends| overlay.line(ends[0], ends[1], [r, g, b, 230], width, Depth::OnTop));
+    }
+}
+
+/// The blade, and the line that it would cut along on each part.
+fn draw_blade(entities: &Entities, sim: &Simulation, eyes: &Camera, overlay: &mut Overlay) {
+    let (aim, blade) = (cutter::aim_cutter(entities, sim, eyes), sim.cutter.blade(eyes));
+    let distance = aim.as_ref().map_or(REACH, |aim| aim.point.distance(eyes.position));
+    let (middle, half) = (eyes.position + eyes.forward() * distance, blade * HALF_WIDTH.min(distance));
+    overlay.line(middle - half, middle + half, [255, 255, 255, 170], 1.5, Depth::OnTop);
+    let Some(Aim { plane, parts, .. }) = aim else { return };
+    for part in parts.iter().filter_map(|id| sim.destruction.parts.get(id)).filter(|part| part.source_solid.can_be_cut)
+    {
+        let motion = destruction::motion_of(entities, part);
+        for ends in part.shell.section(&moved(&plane, &motion.inverse())) {
+            let [from, to] = ends.map(|end| motion.transform_point(end.as_vec3()));
+            overlay.line(from, to, GLOW, 3.0, Depth::OnTop);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeps the parts in step with the baked scene, as patches arrive.
+
+use std::sync::{Arc, Mutex};
+
+use glam::Vec3;
+use transom_formats::{AssetKind, AssetRef, Bounds, Id, Patch, Region, RegionId, SceneKind, SceneObject};
+
+use super::World;
+use crate::scene::settings::Settings;
+use crate::sim::{portals, spawning};
+
+impl World {
+    /// Costs what the patch holds, not what the level does; only a reloaded asset looks at every object.
+    pub fn apply(&mut self, patch: &Patch) {
+        if !patch.objects.is_empty() || !patch.models.is_empty() || patch.settings.is_some() {
+            self.sim.spoil_recording("models were still being baked, or the level changed");
+        }
+        let had_baking: Vec<_> = patch
+            .models
+            .iter()
+            .map(|(path, _)| path)
+            .filter(|path| self.scene.baked.models.contains_key(*path))
+            .collect();
+        self.scene.baked.apply(patch);
+        self.cache = Mutex::default();
+        if let Some(news) = &patch.visibility
+            && !patch.is_refining
+        {
+            self.scene.lit_by.clone_from(news);
+        }
+        if let Some(settings) = &patch.settings {
+            self.scene.setting_values = self.sim.registry.schemas().settings.resolve(settings);
+            self.scene.settings = Settings::new(&self.scene.setting_values);
+            self.sim.physics.world.gravity = Vec3::NEG_Y * self.scene.settings.gravity;
+            self.sim.navigation.flood_again();
+        }
+        for (id, object) in &patch.objects {
+            self.set_object(*id, object.as_ref());
+        }
+        for (id, region) in &patch.regions {
+            self.set_region(*id, region.as_ref());
+        }
+        let mut changed = patch.assets.clone();
+        changed.extend(
+            patch
+                .models
+                .iter()
+                .filter(|(path, baked)| baked.is_some() || had_baking.contains(&path))
+                .map(|(path, _)| AssetRef::new(AssetKind::Model, path)),
+        );
+        if !changed.is_empty() {
+            for (id, region) in self
+                .scene
+                .baked
+                .regions
+                .iter()
+                .filter(|(_, region)| region.references().any(|asset| changed.contains(&asset)))
+            {
+                self.scene.regions.set(*id, Some(region), &self.scene.assets);
+            }
+            let schemas = self.sim.registry.schemas().clone();
+            for (id, object) in &self.scene.baked.objects.clone() {
+                let is_stored = self.sim.is_playing
+                    && matches!(object.kind, SceneKind::Model(_))
+                    && self.scene.objects.get(*id).is_none();
+                if !is_stored && object.references(&schemas).iter().any(|asset| changed.contains(asset)) {
+                    self.set_object(*id, Some(object));
+                }
+            }
+        }
+        portals::refresh_portals(&self.scene, &self.entities, &mut self.sim);
+    }
+
+    pub(super) fn set_object(&mut self, id: Id, object: Option<&Arc<SceneObject>>) {
+        let (before, now) = (self.scene.objects.index.get(id), self.entities.clock.time());
+        self.scene.objects.set(id, object, &self.scene.baked, &self.scene.assets, now);
+        let kind = object.map(|object| &object.kind);
+        let terrain = if let Some(SceneKind::Terrain(terrain)) = kind { Some(terrain) } else { None };
+        match self.scene.terrains.set(id, terrain, &self.scene.assets) {
+            Some(changed) => {
+                self.invalidate([changed.valid().map(Into::into), None]);
+                if let Some(place) = changed.valid() {
+                    self.scene.foliage.invalidate(place, Some(&self.scene.terrains));
+                }
+            }
+            None => self.invalidate([before, self.scene.objects.index.get(id)]),
+        }
+        let foliage =
+            if let Some(SceneKind::Foliage(foliage, far)) = kind { Some((foliage, far.as_ref())) } else { None };
+        if foliage.is_some() || object.is_none() {
+            self.sim.navigation.flood_again();
+        }
+        self.scene.foliage.set(id, foliage, &self.scene.assets, &self.scene.terrains);
+        if self.sim.is_playing {
+            self.sim.physics.sync(id, &self.scene.objects, &self.scene.assets);
+        }
+        spawning::set_entity(&self.scene, &mut self.entities, &mut self.sim, id, object);
+    }
+
+    fn set_region(&mut self, id: RegionId, region: Option<&Arc<Region>>) {
+        let before = self.scene.regions.index.get(id);
+        self.scene.regions.set(id, region, &self.scene.assets);
+        self.invalidate([before, self.scene.regions.index.get(id)]);
+    }
+
+    /// The surfaces in these places have changed, so the decals there must be cut anew, and the grass grown.
+    fn invalidate(&mut self, places: [Option<[Vec3; 2]>; 2]) {
+        for place in places.into_iter().flatten().map(|[min, max]| Bounds { min, max }) {
+            self.entities
+                .scene_components
+                .decals(|[min, max]| place.touches(Bounds { min, max }))
+                .for_each(|(_, decal)| decal.forget());
+            self.scene.foliage.invalidate(place, None);
+            self.sim.navigation.invalidate(place);
+        }
+    }
+}

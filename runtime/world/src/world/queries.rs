@@ -1,0 +1,192 @@
+//! What can be asked of a world as a whole. Each passes the parts to the system that knows.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+use transom_formats::grid::WalkGrid;
+use transom_formats::replay::Replay;
+use transom_formats::{Bounds, Id, Overlay, Problem};
+use transom_geometry::{Camera, Ray};
+
+use super::World;
+
+use crate::entities::instance::EntityInstance;
+use crate::entities::signals::Event;
+use crate::sim::destruction::PartState;
+use crate::sim::inspection::Inspected;
+
+use crate::sim::navigation::paths::{self, Doors, Waypoint};
+use crate::sim::player::{Player, Start};
+
+use crate::sim::portals::fitting::{self, Fit};
+use crate::sim::voices::AudibleSound;
+use crate::sim::{cameras, carrying, destruction, inspection, navigation, voices};
+
+use crate::views::scan::{self, Scan, Scanning, Wall};
+use crate::views::{self, Frame, ViewSettings, hud};
+
+impl World {
+    /// Whether time passing would change the picture.
+    pub fn is_moving(&self) -> bool {
+        let drifts = self.entities.scene_components.clouds().is_some_and(|clouds| clouds.drift != Vec2::ZERO);
+        let plays_clip = |entity: &EntityInstance| {
+            let animated = entity.appearance.animated();
+            animated.is_some_and(|(animator, model)| animator.is_moving(model, self.entities.clock.time()))
+        };
+        self.sim.is_playing
+            || drifts
+            || self.scene.objects.any_moving(self.entities.clock.time())
+            || self.entities.active().any(|(id, entity)| {
+                plays_clip(entity)
+                    || entity
+                        .emitter
+                        .as_ref()
+                        .is_some_and(|emitter| emitter.has_jumped || !self.sim.effects.is_running(id, emitter))
+            })
+            || self.sim.effects.is_moving()
+    }
+
+    /// In seconds, at the last tick.
+    pub fn time(&self) -> f64 {
+        self.entities.clock.time()
+    }
+
+    pub fn player(&self) -> Option<&Player> {
+        self.sim.is_playing.then_some(&self.sim.player)
+    }
+
+    /// Whether the goal has been reached.
+    pub fn is_finished(&self) -> bool {
+        self.sim.finished
+    }
+
+    pub fn faults(&self) -> &[Problem] {
+        self.entities.faults.all()
+    }
+
+    /// Oldest first. Only the latest are kept.
+    pub fn events(&self) -> &VecDeque<Event> {
+        &self.entities.signals.events
+    }
+
+    /// The player's input so far, or why a replay of it would not repeat this run.
+    pub fn recording(&self) -> Result<&Replay, &'static str> {
+        self.sim.recording.as_ref().map_err(|reason| *reason)
+    }
+
+    /// A `*` stands for any text.
+    pub fn named(&self, pattern: &str) -> Vec<Id> {
+        self.entities.names.matching(pattern)
+    }
+
+    /// Of all emitters, without overlays.
+    pub fn particle_count(&self) -> usize {
+        self.sim.effects.count()
+    }
+
+    /// Of the player, from its feet.
+    pub fn eye_height(&self) -> f32 {
+        Start::default().camera(&self.scene.settings).position.y
+    }
+
+    /// Around all brushes, models and terrain, or with none, around the trees.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.scene.bounds()
+    }
+
+    /// The same scene and inputs give the same hash, on one build.
+    pub fn state_hash(&self) -> u64 {
+        inspection::state_hash(&self.entities, &self.sim)
+    }
+
+    /// An entity of the level and the copies of it, as they are now.
+    pub fn inspect(&self, original: Id) -> Vec<Inspected> {
+        inspection::inspect(&self.entities, &self.sim, original)
+    }
+
+    /// The masses of the bodies that physics moves freely.
+    pub fn loose_masses(&self) -> impl Iterator<Item = f32> {
+        inspection::loose_masses(&self.entities)
+    }
+
+    /// The entity of the level that the player holds, or holds a copy of.
+    pub fn held(&self) -> Option<Id> {
+        carrying::held(&self.entities, &self.sim)
+    }
+
+    /// In Play, in the order of their making.
+    pub fn parts(&self) -> impl Iterator<Item = PartState> {
+        destruction::parts(&self.entities, &self.sim.physics, &self.sim.destruction)
+    }
+
+    /// In kilopascals. None for what is no air volume.
+    pub fn pressure_in(&self, id: Id) -> Option<f32> {
+        self.sim.destruction.pressure_in(id)
+    }
+
+    pub fn holds_cutter(&self) -> bool {
+        self.sim.holds_cutter()
+    }
+
+    /// What the game is seen from, or where the player would start.
+    pub fn player_camera(&self) -> Option<Camera> {
+        cameras::player_camera(&self.scene, &self.entities, &self.sim)
+    }
+
+    pub fn heard(&self, listener: &Camera) -> Vec<AudibleSound> {
+        voices::heard(&self.entities, &self.sim, listener)
+    }
+
+    /// Of what the player can hear.
+    pub fn captions(&self) -> Vec<String> {
+        voices::captions(&self.scene, &self.entities, &self.sim)
+    }
+
+    /// What a game should say at the foot of the picture: captions, and how the player is doing.
+    pub fn messages(&self) -> Vec<String> {
+        hud::messages(&self.scene, &self.entities, &self.sim)
+    }
+
+    pub fn frame(&self, view_settings: &ViewSettings) -> Frame {
+        views::frame(&self.scene, &self.entities, &self.sim, view_settings)
+    }
+
+    /// The skinning matrices of a model that has clips, as it shows now.
+    pub fn pose_of(&self, id: Id) -> Option<Vec<Affine3A>> {
+        views::pose_of(&self.scene, &self.entities, id)
+    }
+
+    /// A dot, and for each colour of the gun an arc, which is bold while that portal is there.
+    pub fn draw_sights(&self, camera: &Camera, overlay: &mut Overlay) {
+        hud::draw_sights(&self.entities, &self.sim, camera, overlay)
+    }
+
+    pub fn scan(&self, scanning: Scanning) -> Scan {
+        scan::scan(&self.scene, &self.entities, &self.sim, scanning)
+    }
+
+    /// What collides within a box, at the height of its bottom.
+    pub fn section(&self, reach: Bounds) -> Vec<Wall> {
+        scan::section(&self.scene, &self.entities, reach)
+    }
+
+    /// None if the ray hits nothing. `replaced` is no obstacle. A designer's portal may lie on `any_surface`.
+    pub fn fit_portal(&self, ray: &Ray, replaced: Option<Id>, any_surface: bool) -> Option<Fit> {
+        fitting::fit_portal(&self.scene, &self.entities, ray, replaced, any_surface)
+    }
+
+    pub fn walk_grid(&self) -> Option<&Arc<WalkGrid>> {
+        navigation::walk_grid(&self.scene, &self.entities, &self.sim)
+    }
+
+    /// From the cell under one point to that under another, both included.
+    pub fn find_path(&self, from: Vec3, to: Vec3, doors: Doors) -> Option<Vec<Waypoint>> {
+        paths::find_path(&self.scene, &self.entities, &self.sim, from, to, doors)
+    }
+
+    /// The patrol points that a walker cannot get to, even with every door open.
+    pub fn grid_problems(&self) -> Vec<Problem> {
+        paths::grid_problems(&self.scene, &self.entities, &self.sim)
+    }
+}
