@@ -253,3 +253,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_import_keeps_the_built_in_classes_whose_names_the_project_has_taken() {
+    let folder = tempfile::tempdir().unwrap();
+    let classes = r#"{"format": "transom-classes", "format_version": 1, "classes": [{"name": "player_start"}]}"#;
+    std::fs::create_dir(folder.path().join("project")).unwrap();
+    std::fs::write(folder.path().join("project/classes.json"), classes).unwrap();
+    let (document, _) = import_in(folder.path(), "a.map", MAP).unwrap();
+    find(&document, |object| object.entity().is_some_and(|entity| entity.class == "transom:player_start"));
+    assert!(document.problems().iter().all(|problem| problem.kind != "no-player-start"));
+}

@@ -4,8 +4,8 @@ use glam::Vec3;
 use transom_formats::{Bounds, Depth, Overlay};
 use transom_geometry::Frustum;
 use transom_world::World;
+use transom_world::sim::navigation;
 use transom_world::sim::navigation::paths::{self, Doors};
-use transom_world::sim::navigation::{self, paths};
 use transom_world::views::ViewSettings;
 
 const ISLANDS: [[u8; 3]; 6] =

@@ -14,7 +14,7 @@ use transom_formats::{
 use transom_geometry::Solid;
 
 use super::game::{self, Player};
-use super::logic::{Family, bring_alive};
+use super::logic::{Family, bring_alive, name_built_ins};
 use super::{brushes, instances, lights, sheets, skyx};
 use crate::storage::{absolute, root_text};
 use crate::{Document, Environment};
@@ -104,6 +104,7 @@ pub fn import_map(
     let family = if map.dialect == MapDialect::Source { Family::Source } else { Family::Quake };
     importer.notes.extend(bring_alive(&mut importer.objects, family, &importer.schemas, &importer.assets));
     importer.add_start_and_sun(player.origin_height, world);
+    name_built_ins(&mut importer.objects, &importer.schemas, &importer.assets);
     let level = Level { settings: blank.settings, ..Level::from_objects(importer.objects) };
     let mut document = Document::new(level, project, environment).named_after(&file);
     document.checks.import_notes = importer.notes;

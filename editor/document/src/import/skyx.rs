@@ -15,7 +15,7 @@ use transom_formats::{
 
 use super::MapSummary;
 use super::lights::with_light;
-use super::logic::{Family, bring_alive};
+use super::logic::{Family, bring_alive, name_built_ins};
 use crate::storage::{absolute, root_text};
 use crate::{Document, Environment};
 
@@ -74,6 +74,7 @@ pub(super) fn import(
         }
     }
     notes.extend(bring_alive(&mut objects, Family::SkyX, &environment.schemas, &assets));
+    name_built_ins(&mut objects, &environment.schemas, &assets);
     (summary.entities, summary.skipped) =
         (objects.len() - summary.meshes, notes.iter().filter(|it| it.kind == "import-skipped").count());
     let mut document =

@@ -35,6 +35,10 @@ impl Behaviour for Air {
     fn receive(&mut self, context: &mut Context, _: &str, value: &str) {
         context.set_pressure(number_in(value).unwrap_or(context.property(PRESSURE)).clamp(0.0, 1000.0));
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 pub(super) fn valve() -> Class {

@@ -36,6 +36,10 @@ impl Behaviour for Breakable {
         let mut jolt = || Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
         context.shatter(|| [jolt(), jolt() * 1.5]);
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 /// No level holds one: breaking makes them.

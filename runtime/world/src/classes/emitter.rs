@@ -61,6 +61,10 @@ impl Behaviour for Emitter {
             emitter.bursts.push(number_in(value).map(|count| count as usize));
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 pub(super) fn zone() -> Class {

@@ -57,4 +57,8 @@ impl Behaviour for Fizzler {
             context.fire("fizzled", "");
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }

@@ -34,4 +34,8 @@ impl Behaviour for Ladder {
     fn touched(&mut self, context: &mut Context, _: Entity, entered: bool) {
         context.fire(if entered { "enter" } else { "leave" }, "");
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }

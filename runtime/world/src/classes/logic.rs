@@ -51,6 +51,10 @@ impl Behaviour for Relay {
             _ => {}
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 pub(super) fn auto() -> Class {
@@ -66,6 +70,10 @@ struct Auto;
 impl Behaviour for Auto {
     fn begin(&mut self, context: &mut Context) {
         context.fire_for(Entity::PLAYER, "started");
+    }
+
+    fn is_awake(&self) -> bool {
+        false
     }
 }
 
@@ -175,6 +183,10 @@ impl Behaviour for Counter {
     fn state(&self) -> String {
         format!("count {}", self.0)
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 pub(super) fn branch() -> Class {
@@ -214,6 +226,10 @@ impl Behaviour for Branch {
 
     fn state(&self) -> String {
         self.0.to_string()
+    }
+
+    fn is_awake(&self) -> bool {
+        false
     }
 }
 
@@ -262,5 +278,9 @@ impl Behaviour for LogicGate {
         let set: Vec<_> =
             (1..).zip(self.0).filter(|(_, is_set)| *is_set).map(|(line, _): (u8, _)| line.to_string()).collect();
         if set.is_empty() { "no line set".into() } else { format!("set: {}", set.join(", ")) }
+    }
+
+    fn is_awake(&self) -> bool {
+        false
     }
 }

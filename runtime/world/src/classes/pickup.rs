@@ -60,4 +60,8 @@ impl Behaviour for Pickup {
             context.fire("taken", "");
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }

@@ -37,4 +37,8 @@ impl Behaviour for Player {
             _ => context.drop_held(),
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }

@@ -30,4 +30,8 @@ impl Behaviour for PlayerStart {
     fn receive(&mut self, context: &mut Context, _: &str, _: &str) {
         context.set_checkpoint();
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }

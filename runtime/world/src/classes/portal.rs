@@ -41,6 +41,10 @@ impl Behaviour for Portal {
             context.reopen_portal();
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 fn screen(base: ClassSchema, size: [f64; 2], properties: Vec<PropertySchema>) -> ClassSchema {

@@ -61,6 +61,10 @@ impl Behaviour for PhysicsProp {
             _ => receive_element(context, input),
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 pub(super) fn energy_ball() -> Class {

@@ -61,4 +61,8 @@ impl Behaviour for Salvage {
     fn state(&self) -> String {
         format!("{:.0} kg", self.total)
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }

@@ -72,6 +72,10 @@ impl Behaviour for Sliceable {
             _ => receive_element(context, input),
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }
 
 /// No level holds one: it is a rigid body of parts.
@@ -96,5 +100,9 @@ struct Explosion;
 impl Behaviour for Explosion {
     fn receive(&mut self, context: &mut Context, _: &str, _: &str) {
         context.explode();
+    }
+
+    fn is_awake(&self) -> bool {
+        false
     }
 }

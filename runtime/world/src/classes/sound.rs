@@ -7,6 +7,7 @@ use super::common::sound;
 use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Property};
 use crate::sim::registry::Class;
+use crate::sim::voices::Cue;
 
 const VOLUME: Property<f32> = Property::new("volume");
 const LOOPS: Property<bool> = Property::new("loops");
@@ -92,13 +93,9 @@ impl Behaviour for Speaker {
             if self.takes_turns {
                 voices.speaker = Some(id);
             }
-            let loudness = [context.property(VOLUME), context.property(RANGE)];
-            context.start_voice(
-                &context.property(SOUND),
-                &context.property(CAPTION),
-                loudness,
-                context.property(LOOPS),
-            );
+            let (path, caption) = (&context.property(SOUND), &context.property(CAPTION));
+            let [volume, range] = [VOLUME, RANGE].map(|key| context.property(key));
+            context.start_voice(Cue { path, caption, volume, range, looped: context.property(LOOPS) });
         } else if self.is_playing && !voices.is_playing(id) {
             self.is_playing = false;
             context.fire("finished", "");

@@ -241,4 +241,8 @@ impl Behaviour for Destination {
             bring(context, traveller);
         }
     }
+
+    fn is_awake(&self) -> bool {
+        false
+    }
 }

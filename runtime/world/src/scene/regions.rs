@@ -58,7 +58,7 @@ impl Regions {
         self.parts.keys().flat_map(|id| self.parts(*id))
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.index.count()
     }
 

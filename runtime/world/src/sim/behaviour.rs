@@ -23,9 +23,7 @@ pub trait Behaviour: Send + Sync + 'static {
     fn begin(&mut self, context: &mut Context) {}
 
     /// 64 times a second, while it [is awake](Self::is_awake).
-    fn tick(&mut self, context: &mut Context) {
-        context.sim.behaviours.stop_ticking(context.id);
-    }
+    fn tick(&mut self, context: &mut Context) {}
 
     /// One of its class's inputs has arrived. By now `enable` and `disable` have been acted on, and `switch` comes as
     /// one of those two.
@@ -48,15 +46,9 @@ pub trait Behaviour: Send + Sync + 'static {
     }
 }
 
-struct Slot {
-    /// None while it runs.
-    behaviour: Option<Box<dyn Behaviour>>,
-    /// False once it has turned out to have no `tick` of its own.
-    ticks: bool,
-}
-
+/// By entity. One is taken out of its slot while it runs.
 #[derive(Default)]
-pub struct Behaviours(BTreeMap<Id, Slot>);
+pub struct Behaviours(BTreeMap<Id, Option<Box<dyn Behaviour>>>);
 
 impl Behaviours {
     pub(crate) fn remove(&mut self, id: Id) {
@@ -64,22 +56,16 @@ impl Behaviours {
     }
 
     pub(crate) fn state(&self, id: Id) -> Option<String> {
-        Some(self.0.get(&id)?.behaviour.as_ref()?.state())
+        Some(self.0.get(&id)?.as_ref()?.state())
     }
 
     pub(crate) fn is_running(&self, id: Id) -> bool {
-        self.0.get(&id).is_some_and(|slot| slot.behaviour.is_none())
+        self.0.get(&id).is_some_and(Option::is_none)
     }
 
     /// In id order.
     pub(crate) fn awake(&self) -> impl Iterator<Item = Id> {
-        let is_awake =
-            |slot: &Slot| slot.ticks && slot.behaviour.as_ref().is_some_and(|behaviour| behaviour.is_awake());
-        self.0.iter().filter(move |(_, slot)| is_awake(slot)).map(|(id, _)| *id)
-    }
-
-    fn stop_ticking(&mut self, id: Id) {
-        self.0.entry(id).and_modify(|slot| slot.ticks = false);
+        self.0.iter().filter(|(_, slot)| slot.as_ref().is_some_and(|behaviour| behaviour.is_awake())).map(|(id, _)| *id)
     }
 }
 
@@ -94,7 +80,7 @@ pub(super) fn add_entity(
 ) {
     entities.insert(id, entity);
     if let Some(make) = &class.make {
-        sim.behaviours.0.insert(id, Slot { behaviour: Some(make()), ticks: true });
+        sim.behaviours.0.insert(id, Some(make()));
         run(scene, entities, sim, id, None, |behaviour, context| behaviour.spawned(context));
     }
 }
@@ -131,9 +117,9 @@ fn run(
     activator: Option<Id>,
     event: impl FnOnce(&mut dyn Behaviour, &mut Context),
 ) {
-    let Some(mut behaviour) = sim.behaviours.0.get_mut(&id).and_then(|slot| slot.behaviour.take()) else { return };
+    let Some(mut behaviour) = sim.behaviours.0.get_mut(&id).and_then(Option::take) else { return };
     event(behaviour.as_mut(), &mut Context { scene, entities, sim, id, activator });
     if let Some(slot) = sim.behaviours.0.get_mut(&id) {
-        slot.behaviour.get_or_insert(behaviour);
+        slot.get_or_insert(behaviour);
     }
 }

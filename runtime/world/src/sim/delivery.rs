@@ -47,7 +47,7 @@ pub(super) fn deliver(scene: &StaticScene, entities: &mut Entities, sim: &mut Si
             received += receivers.len().max(1);
             entities.signals.delivered.push(message);
             for to in receivers {
-                receive(scene, entities, sim, &from, &wire.output, to, &wire.input, &value, activator);
+                receive(scene, entities, sim, (&from, &wire.output), to, (&wire.input, &value), activator);
             }
         }
     }
@@ -58,11 +58,9 @@ fn receive(
     scene: &StaticScene,
     entities: &mut Entities,
     sim: &mut Simulation,
-    from: &EventEndpoint,
-    output: &str,
+    (from, output): (&EventEndpoint, &str),
     to: Id,
-    input: &str,
-    value: &str,
+    (input, value): (&str, &str),
     activator: Option<Id>,
 ) {
     let (time, receiver) = (entities.clock.time(), entities.get(to));
@@ -122,5 +120,5 @@ pub(super) fn tell(
 ) {
     let sender = from.and_then(|id| Some(EventEndpoint::of(id, entities.get(id)?)));
     let sender = sender.unwrap_or(EventEndpoint { entity: None, object: None, name: "By hand".into() });
-    receive(scene, entities, sim, &sender, "", to, input, value, from.or(Some(PLAYER)));
+    receive(scene, entities, sim, (&sender, ""), to, (input, value), from.or(Some(PLAYER)));
 }

@@ -123,7 +123,7 @@ impl Effects {
     }
 
     /// It does not depend on the order of the particles, or of the simulations.
-    pub fn hash(&self, hasher: &mut dyn Hasher) {
+    pub(crate) fn hash(&self, hasher: &mut dyn Hasher) {
         let particles = self.simulations.values().flat_map(|(_, simulation)| simulation.particles());
         let hashes = particles
             .map(|particle| xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&particle.position.extend(particle.age))));

@@ -17,7 +17,17 @@ const EFFECT_RANGE: f32 = 30.0;
 /// How long a caption stays, at the least: in seconds, and for each letter.
 const READING: [f64; 2] = [1.5, 0.05];
 
-pub struct Voice {
+/// A sound to start.
+pub(crate) struct Cue<'a> {
+    pub path: &'a str,
+    pub caption: &'a str,
+    pub volume: f32,
+    /// 0 is heard everywhere.
+    pub range: f32,
+    pub looped: bool,
+}
+
+struct Voice {
     serial: u64,
     source: Id,
     /// Where its source was when it began.
@@ -79,7 +89,13 @@ impl Voices {
 
 pub(super) fn play_sound(scene: &StaticScene, entities: &Entities, sim: &mut Simulation, source: Id, path: &str) {
     if !path.is_empty() {
-        start_voice(scene, entities, sim, source, path, "", [1.0, EFFECT_RANGE], false);
+        start_voice(
+            scene,
+            entities,
+            sim,
+            source,
+            Cue { path, caption: "", volume: 1.0, range: EFFECT_RANGE, looped: false },
+        );
     }
 }
 
@@ -89,10 +105,7 @@ pub(super) fn start_voice(
     entities: &Entities,
     sim: &mut Simulation,
     source: Id,
-    path: &str,
-    caption: &str,
-    [volume, range]: [f32; 2],
-    looped: bool,
+    Cue { path, caption, volume, range, looped }: Cue,
 ) {
     let (Some(entity), start, voices) = (entities.get(source), entities.clock.time(), &mut sim.voices) else {
         return;

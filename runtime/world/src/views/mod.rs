@@ -60,7 +60,7 @@ pub struct Frame {
     pub through: Vec<View>,
     /// The sun's cascades, nearest first, and then those of lights.
     pub shadows: Vec<Shadow>,
-    /// The same for the largest view through a window, so that nothing changes on going through. Each other view uses
+    /// The same for the largest view through a portal, so that nothing changes on going through. Each other view uses
     /// whichever of the two sets was made nearer to it.
     pub further_shadows: Vec<Shadow>,
     /// What keeps lights out of the cells that they cannot see.

@@ -37,7 +37,7 @@ pub struct PortalView {
     pub progress: f32,
     /// The least and the greatest corner of where it may show, as shares of the picture from the top left.
     pub scissor: [Vec2; 2],
-    /// Of the frame's views through windows. With none, a portal shows its swirl.
+    /// Its index in [`Frame::through`](super::Frame::through). With none, a portal shows its swirl.
     pub view: Option<usize>,
 }
 
@@ -98,7 +98,7 @@ fn pyramid(eye: Vec3, outline: &[Vec3]) -> Frustum {
 }
 
 impl ViewCamera {
-    /// Through a window, into a space that `passage` leads to.
+    /// Through a portal or a mirror, into a space that `passage` leads to.
     fn beyond(&self, window: &PortalView, outline: &[Vec3], passage: Affine3A, clip_plane: Vec4) -> Self {
         let is_close = outline.is_empty() || window.height_of(self.camera.position) < CLOSE;
         let mut sides =
@@ -121,7 +121,7 @@ impl ViewCamera {
         }
     }
 
-    /// A camera's picture, laid onto a window.
+    /// A camera's picture, laid onto a monitor.
     fn filming(&self, window: &PortalView, camera: Camera) -> Self {
         let (own, screen) =
             (camera.world_to_clip(window.half.x / window.half.y), self.world_to_clip * window.placement);
@@ -206,7 +206,7 @@ fn view_camera_through(
     Some(ViewCamera { seen, ..own })
 }
 
-/// The first view camera and all that it leads to, the largest first, each with its windows from far to near.
+/// The first view camera and all that it leads to, the largest first, each with its portal views from far to near.
 pub fn view_cameras(
     scene: &StaticScene,
     entities: &Entities,

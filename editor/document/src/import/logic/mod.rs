@@ -121,3 +121,13 @@ pub(super) fn bring_alive(
     let message = format!("Connections that do nothing in Play, since a class or an input is unknown: {lost}");
     (lost > 0).then(|| Problem::new(Severity::Warning, "import-connections", message))
 }
+
+/// An importer means the built-in classes, even where the project has taken their names.
+pub(super) fn name_built_ins(objects: &mut [Object], built_in: &Schemas, assets: &Assets) {
+    let schemas = built_in.with(assets.classes().iter());
+    for object in objects {
+        if let Kind::Entity(entity) = &mut object.kind {
+            entity.class = schemas.built_in_name(&entity.class).into();
+        }
+    }
+}

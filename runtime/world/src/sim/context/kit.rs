@@ -14,7 +14,7 @@ use crate::sim::destruction::{air, blasts, cutting, elements};
 use crate::sim::navigation::paths::{self, Doors, Waypoint};
 use crate::sim::player::Start;
 use crate::sim::portals::gun::{self, Gun};
-use crate::sim::voices::Voices;
+use crate::sim::voices::{Cue, Voices};
 use crate::sim::{behaviour, carrying, effects, spawning, voices};
 
 impl Context<'_> {
@@ -75,8 +75,8 @@ impl Context<'_> {
         &mut self.sim.voices
     }
 
-    pub(crate) fn start_voice(&mut self, path: &str, caption: &str, volume_and_range: [f32; 2], looped: bool) {
-        voices::start_voice(self.scene, self.entities, self.sim, self.id, path, caption, volume_and_range, looped);
+    pub(crate) fn start_voice(&mut self, cue: Cue) {
+        voices::start_voice(self.scene, self.entities, self.sim, self.id, cue);
     }
 
     pub(crate) fn emitter(&mut self) -> Option<&mut Emitter> {

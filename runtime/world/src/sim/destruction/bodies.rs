@@ -50,9 +50,8 @@ impl Destruction {
     }
 
     fn choose_body_of(&mut self, module: Id) {
-        let destruction = self;
-        if let Some(module) = destruction.modules.get_mut(&module) {
-            let parts = module.parts.iter().filter_map(|id| destruction.parts.get(id));
+        if let Some(module) = self.modules.get_mut(&module) {
+            let parts = module.parts.iter().filter_map(|id| self.parts.get(id));
             module.body = parts.max_by(|a, b| a.mass.total_cmp(&b.mass)).map(|part| part.body);
         }
     }

@@ -44,12 +44,11 @@ impl Destruction {
     fn break_joints(&mut self, id: PartId, breaks: impl Fn(&Destruction, Option<PartId>) -> bool) {
         let joints = self.parts.get(&id).into_iter().flat_map(|part| &part.joints);
         let broken = Vec::from_iter(joints.map(|joint| joint.other).filter(|other| breaks(self, *other)));
-        let destruction = self;
-        broken.iter().flatten().for_each(|other| destruction.forget_joint(*other, id));
-        if let Some(part) = destruction.parts.get_mut(&id) {
+        broken.iter().flatten().for_each(|other| self.forget_joint(*other, id));
+        if let Some(part) = self.parts.get_mut(&id) {
             part.joints.retain(|joint| !broken.contains(&joint.other));
             if std::mem::take(&mut part.is_pinned) || !broken.is_empty() {
-                destruction.stale.insert(part.body);
+                self.stale.insert(part.body);
             }
         }
     }

@@ -154,14 +154,13 @@ impl Destruction {
         self.states.of(Thing::Entity(id)).collect()
     }
 
-    fn char(&mut self, thing: Thing) {
-        let destruction = self;
+    fn scorch(&mut self, thing: Thing) {
         match thing {
-            Thing::Entity(id) => destruction.states.burnt.extend([id]),
+            Thing::Entity(id) => self.states.burnt.extend([id]),
             Thing::Part(id) => {
-                if let Some(part) = destruction.parts.get_mut(&id) {
+                if let Some(part) = self.parts.get_mut(&id) {
                     part.is_burnt = true;
-                    destruction.stale.insert(part.body);
+                    self.stale.insert(part.body);
                 }
             }
         }
@@ -242,14 +241,8 @@ fn apply_element(
         return end_state(entities, &mut sim.destruction, thing, other);
     }
     if let Some(owner) = bearer(scene, entities, sim, thing, element) {
-        begin_state(
-            scene,
-            entities,
-            sim,
-            thing,
-            element,
-            State { until: entities.clock.ticks + ticks(rule.lasts), pulse, owner },
-        );
+        let state = State { until: entities.clock.ticks + ticks(rule.lasts), pulse, owner };
+        begin_state(scene, entities, sim, thing, element, state);
     }
 }
 
@@ -409,7 +402,7 @@ pub(super) fn step_elements(scene: &StaticScene, entities: &mut Entities, sim: &
     for (thing, element) in Vec::from_iter(ended.map(|(key, _)| *key)) {
         end_state(entities, &mut sim.destruction, thing, element);
         if element.rule().feeds_itself {
-            sim.destruction.char(thing);
+            sim.destruction.scorch(thing);
         }
     }
     for element in Element::ALL {

@@ -111,22 +111,20 @@ impl Destruction {
 impl Destruction {
     /// A few words on a module or an air volume.
     pub(crate) fn state_of(&self, id: Id) -> Option<String> {
-        let destruction = self;
         let of_module = |module: &Module| {
-            let parts = || module.parts.iter().filter_map(|id| destruction.parts.get(id));
+            let parts = || module.parts.iter().filter_map(|id| self.parts.get(id));
             let (bodies, mass) =
                 (BTreeSet::from_iter(parts().map(|part| part.body)), parts().map(|part| part.mass).sum::<f64>());
             format!("{mass:.0} kg, parts: {}, bodies: {}", module.parts.len(), bodies.len())
         };
-        destruction.modules.get(&id).map(of_module).or_else(|| Some(format!("{:.0} kPa", self.pressure_in(id)?)))
+        self.modules.get(&id).map(of_module).or_else(|| Some(format!("{:.0} kPa", self.pressure_in(id)?)))
     }
 
     /// Beyond the poses of the bodies, which are entities.
     pub(crate) fn hash(&self, hasher: &mut dyn Hasher) {
-        let destruction = self;
-        destruction.parts.values().for_each(|part| hasher.write_u64(part.mass.to_bits() ^ part.body.0));
-        destruction.rooms.values().for_each(|room| hasher.write_u32(room.pressure.to_bits()));
-        destruction.states.all().for_each(|(_, element)| hasher.write_u8(element as u8));
+        self.parts.values().for_each(|part| hasher.write_u64(part.mass.to_bits() ^ part.body.0));
+        self.rooms.values().for_each(|room| hasher.write_u32(room.pressure.to_bits()));
+        self.states.all().for_each(|(_, element)| hasher.write_u8(element as u8));
     }
 }
 

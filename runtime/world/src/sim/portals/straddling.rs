@@ -25,13 +25,7 @@ pub struct Proxy {
 }
 
 /// The portal that a ball of some radius is in, or may reach within a tick.
-pub(super) fn zone_of<'a>(
-    sim: &'a Simulation,
-    id: Id,
-    center: Vec3,
-    radius: f32,
-    velocity: Vec3,
-) -> Option<&'a PortalEnd> {
+pub(super) fn zone_of(sim: &Simulation, id: Id, center: Vec3, radius: f32, velocity: Vec3) -> Option<&PortalEnd> {
     let known = sim.physics.carvings.zones.get(&id);
     let nearness = |portal: &PortalEnd| {
         let (from, to) = (portal.previous[0].inverse_transform_point(center), portal.local(center + velocity * TICK));
