@@ -14,7 +14,7 @@ use crate::support::yard::{at, boxed};
 use crate::support::{session, transom, wait_until, write};
 
 fn visibility(level: &Level) -> Arc<Visibility> {
-    world(level).scene().visibility.clone().unwrap()
+    world(level).baked().visibility.clone().unwrap()
 }
 
 fn solids(level: &Level) -> Vec<Solid> {

@@ -66,7 +66,7 @@ fn controls(ui: &mut Ui, stage: &mut Stage) {
 }
 
 fn floor(rehearsal: &EffectPreview) -> Overlay {
-    let (mut overlay, y, [at, ahead]) = (Overlay::default(), -rehearsal.staging().height, rehearsal.emitter());
+    let (mut overlay, y, [at, ahead]) = (Overlay::default(), -rehearsal.settings().height, rehearsal.emitter());
     for line in (-6..=6).map(|it| it as f32) {
         overlay.line(Vec3::new(line, y, -6.0), Vec3::new(line, y, 6.0), [255, 255, 255, 26], 1.0, Depth::Tested);
         overlay.line(Vec3::new(-6.0, y, line), Vec3::new(6.0, y, line), [255, 255, 255, 26], 1.0, Depth::Tested);
@@ -89,9 +89,9 @@ pub(super) fn show(app: &mut App, ui: &mut Ui, studied: &Studied) {
         return;
     };
     let is_current = |it: &EffectPreview| {
-        it.staging() == stage.staging && it.effect().script == effect.script && same_sprites(it.effect(), effect)
+        it.settings() == stage.staging && it.effect().script == effect.script && same_sprites(it.effect(), effect)
     };
-    let was = stage.rehearsal.take_if(|it| !is_current(it)).map(|it| it.staging());
+    let was = stage.rehearsal.take_if(|it| !is_current(it)).map(|it| it.settings());
     let is_new = stage.rehearsal.is_none();
     let rehearsal = stage.rehearsal.get_or_insert_with(|| EffectPreview::new(effect.clone(), stage.staging));
     if is_new {
