@@ -67,7 +67,7 @@ fn a_stored_model_is_spawned_and_a_spawner_with_nothing_to_copy_takes_it() {
     world.run_for(0.5);
     let [copy] = &copies(&world, tank)[..] else { panic!("{:?}", world.faults()) };
     assert_eq!(copy.position, Vec3::ZERO);
-    assert_eq!(world.cast(Vec3::Y * 9.0, Vec3::NEG_Y, 20.0).unwrap().0, Some(copy.id));
+    assert_eq!(world.sim.physics.cast(Vec3::Y * 9.0, Vec3::NEG_Y, 20.0).unwrap().0, copy.id);
 }
 
 #[test]
