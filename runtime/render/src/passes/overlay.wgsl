@@ -1,0 +1,76 @@
+#import transom::color::{SceneOutput, on_layer}
+#import transom::screen::{grid_lines, square_corner}
+#import transom::view::view
+
+struct Stroke {
+    @builtin(position) clip: vec4f,
+    @location(0) color: vec4f,
+}
+
+// Toward the eye by a share of the distance, so that a line on a surface is not hidden by it.
+fn lifted(position: vec3f) -> vec4f {
+    let clip = view.world_to_clip * vec4f(position, 1.0);
+    return vec4f(clip.xy, clip.z * 1.004, clip.w);
+}
+
+// The point where a line from `end` to `other` crosses the near plane, if `end` is behind it.
+fn in_front(end: vec4f, other: vec4f) -> vec4f {
+    let behind = end.z - end.w;
+    return select(end, mix(end, other, saturate(behind / (behind - other.z + other.w))), behind > 0.0);
+}
+
+@vertex
+fn line_corner(
+    @builtin(vertex_index) index: u32,
+    @location(0) start: vec3f,
+    @location(1) end: vec3f,
+    @location(2) color: vec4f,
+    @location(3) width: f32,
+) -> Stroke {
+    let corner = square_corner(index);
+    let a = in_front(lifted(start), lifted(end));
+    let b = in_front(lifted(end), lifted(start));
+    let along = normalize((b.xy / b.w - a.xy / a.w) * view.size + vec2f(1e-6, 0.0));
+    let across = vec2f(-along.y, along.x) * (corner.y * 2.0 - 1.0) * width * view.pixels_per_point / view.size;
+    let clip = mix(a, b, corner.x);
+    return Stroke(vec4f(clip.xy + across * clip.w, clip.zw), color);
+}
+
+@vertex
+fn triangle_corner(@location(0) position: vec3f, @location(1) color: vec4f) -> Stroke {
+    return Stroke(lifted(position), color);
+}
+
+@fragment
+fn fill(stroke: Stroke) -> SceneOutput {
+    return on_layer(vec4f(stroke.color.rgb, 1.0) * stroke.color.a);
+}
+
+struct Ground {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec2f,
+}
+
+fn grid_reach() -> f32 {
+    return 40.0 + abs(view.eye.y) * 14.0;
+}
+
+@vertex
+fn grid_corner(@builtin(vertex_index) index: u32) -> Ground {
+    let position = view.eye.xz + (square_corner(index) * 2.0 - 1.0) * grid_reach();
+    // Away from the eye, so that a floor at height 0 hides it cleanly.
+    let pushed = mix(vec3f(position.x, 0.0, position.y), view.eye.xyz, -0.002);
+    return Ground(view.world_to_clip * vec4f(pushed, 1.0), position);
+}
+
+@fragment
+fn grid(ground: Ground) -> SceneOutput {
+    let at = ground.position;
+    let pixel = fwidth(at) * view.pixels_per_point;
+    let step = abs(view.grid_step);
+    let fine = max(grid_lines(at, pixel, step) * 0.06, grid_lines(at, pixel, step * 4.0) * 0.12);
+    let lines = max(fine, grid_lines(at, pixel, step * 32.0) * 0.18);
+    let axes = saturate(1.3 - abs(at) / pixel) * 0.75;
+    let color = mix(mix(vec4f(lines), vec4f(0.35, 0.55, 1.0, 1.0), axes.x), vec4f(0.95, 0.35, 0.38, 1.0), axes.y);
+    return on_layer(color * (1.0 - smoothstep(0.3, 1.0, distance(at, view.eye.xz) / grid_reach())));
+}

@@ -1,0 +1,189 @@
+//! A view's data, laid out as `view.wgsl`, `environment.wgsl` and `lighting.wgsl` declare it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use transom_formats::visibility::Cells;
+use transom_formats::{Overlay, Tint, Visibility};
+use transom_world::{Frame, Light, Shadow, View, Volume};
+
+use crate::gpu_scene::{NO_PLANE, rows};
+use crate::target::Target;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct ViewUniform {
+    world_to_clip: Mat4,
+    clip_to_world: Mat4,
+    clip_plane: Vec4,
+    eye: Vec3,
+    time: f32,
+    right: Vec3,
+    shading: u32,
+    up: Vec3,
+    padding: u32,
+    size: Vec2,
+    pixels_per_point: f32,
+    grid_step: f32,
+    to_sun: Vec3,
+    cascades: u32,
+    sun_light: Vec3,
+    volumes: u32,
+    zenith: Vec3,
+    exposure: f32,
+    horizon: Vec3,
+    fog: f32,
+    ground: Vec3,
+    bloom: f32,
+    ambient_up: Vec3,
+    sky_yaw: f32,
+    ambient_down: Vec3,
+    cloud_size: f32,
+    sky_tint: Vec3,
+    has_sky_image: u32,
+    cloud_color: Vec4,
+    cloud_shift: Vec2,
+    grass_fade: Vec2,
+    wind: Vec3,
+    has_occlusion: u32,
+    block_gap: f32,
+    tints_bands: u32,
+    handedness: f32,
+    near: f32,
+}
+
+impl ViewUniform {
+    /// With `has_effects` there are depths and ambient occlusion to read.
+    pub fn new(view: &View, frame: &Frame, overlay: &Overlay, target: &Target, has_effects: bool) -> Self {
+        let (sky, skybox, clouds, [ambient_up, ambient_down]) =
+            (frame.sky, frame.skybox.as_ref(), frame.clouds.as_ref(), frame.ambient());
+        Self {
+            world_to_clip: view.world_to_clip,
+            // About the eye, so that the sky's directions stay precise far from the origin.
+            clip_to_world: (view.world_to_clip * Mat4::from_translation(view.eye)).inverse(),
+            clip_plane: view.clip_plane.unwrap_or(NO_PLANE),
+            eye: view.eye,
+            time: frame.time as f32,
+            right: view.right,
+            shading: overlay.shading as u32,
+            up: view.up,
+            padding: 0,
+            size: glam::UVec2::from(target.size).as_vec2(),
+            pixels_per_point: target.scale,
+            grid_step: overlay.grid.map_or(0.0, |grid| if grid.on_faces { grid.step } else { -grid.step }),
+            to_sun: frame.sun.map_or(Vec3::Y, |sun| -sun.direction),
+            cascades: frame.cascades as u32,
+            sun_light: frame.sun.map_or(Vec3::ZERO, |sun| sun.light),
+            volumes: view.volumes.len() as u32,
+            zenith: sky.zenith,
+            exposure: sky.exposure,
+            horizon: sky.horizon,
+            fog: if frame.flat { 0.0 } else { sky.fog },
+            ground: sky.ground,
+            bloom: sky.bloom,
+            ambient_up,
+            sky_yaw: skybox.map_or(0.0, |skybox| skybox.yaw),
+            ambient_down,
+            cloud_size: clouds.map_or(1.0, |clouds| clouds.size),
+            sky_tint: skybox.map_or(Vec3::ONE, |skybox| skybox.tint),
+            has_sky_image: skybox.is_some_and(|skybox| skybox.image.is_some()).into(),
+            cloud_color: clouds.map_or(Vec4::ZERO, |clouds| clouds.color),
+            cloud_shift: clouds.map_or(Vec2::ZERO, |clouds| (clouds.drift.as_dvec2() * frame.time).fract().as_vec2()),
+            grass_fade: Vec2::new(frame.bands.grass_whole, frame.bands.borders[0]),
+            wind: frame.wind,
+            block_gap: frame.block_gap,
+            tints_bands: (overlay.tint == Tint::Lods).into(),
+            handedness: if view.mirrored { -1.0 } else { 1.0 },
+            near: if has_effects && view.stencil_level == 0 { view.world_to_clip.w_axis.z } else { 0.0 },
+            has_occlusion: has_effects.into(),
+        }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct LightData {
+    position: Vec3,
+    range: f32,
+    direction: Vec3,
+    shadow: i32,
+    light: Vec3,
+    is_spot: u32,
+    cone: Vec2,
+    cell: i32,
+    padding: u32,
+}
+
+impl From<&Light> for LightData {
+    fn from(source: &Light) -> Self {
+        let Light { position, range, direction, light, cone, .. } = *source;
+        let [outer, inner] =
+            cone.map_or([-3.0, -2.0], |[inner, outer]| [outer.cos(), inner.cos().max(outer.cos() + 1e-5)]);
+        let (shadow, is_spot) = (source.first_shadow.map_or(-1, |index| index as i32), cone.is_some().into());
+        Self {
+            position,
+            range,
+            direction,
+            shadow,
+            light,
+            is_spot,
+            cone: Vec2::new(outer, inner),
+            cell: source.cell.map_or(-1, |cell| cell as i32),
+            padding: 0,
+        }
+    }
+}
+
+/// As `shaders/lighting.wgsl` declares `Cells`.
+pub(super) fn cell_words(visibility: &Visibility) -> Vec<u32> {
+    let Cells { extent, root, splits, .. } = &visibility.cells;
+    let splits: &[u32] = bytemuck::cast_slice(splits);
+    let ([min, max], row) =
+        ([extent.min, extent.max].map(|corner| corner.to_array().map(f32::to_bits)), visibility.row(0).len());
+    [&min[..], &[bytemuck::cast(*root)], &max, &[row as u32, splits.len() as u32], splits, &visibility.rows].concat()
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct ShadowData {
+    world_to_clip: Mat4,
+    tile: Vec4,
+}
+
+impl ShadowData {
+    pub fn new(shadow: &Shadow, texture_side: u32) -> Self {
+        let tile = glam::UVec3::from(shadow.tile).as_vec3() / texture_side as f32;
+        Self { world_to_clip: shadow.view.world_to_clip, tile: tile.extend(shadow.texel) }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct VolumeData {
+    rows: [Vec4; 3],
+    half_size: Vec3,
+    soft_edge: f32,
+    ambient: Vec3,
+    reflections: f32,
+    fog: Vec4,
+}
+
+impl From<&Volume> for VolumeData {
+    fn from(volume: &Volume) -> Self {
+        let Volume { ambient, reflections, fog, soft_edge, .. } = *volume;
+        let rows = rows(&(Affine3A::from_scale(volume.size()) * volume.placement.inverse()));
+        Self { rows, half_size: volume.size() / 2.0, soft_edge, ambient, reflections, fog }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shaders::tests::struct_size;
+
+    #[test]
+    fn each_struct_is_as_large_as_the_shaders_take_it_to_be() {
+        let sizes =
+            [size_of::<ViewUniform>(), size_of::<LightData>(), size_of::<ShadowData>(), size_of::<VolumeData>()];
+        assert_eq!(sizes, ["View", "Light", "Shadow", "Volume"].map(struct_size));
+    }
+}
