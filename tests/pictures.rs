@@ -8,7 +8,7 @@ use transom_formats::level::{Brush, Entity, Kind, Placement};
 use transom_formats::{Id, Overlay, Texture, Transform};
 use transom_geometry::Camera;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{Piece, Quality, Source, Viewing, World};
+use transom_world::{Piece, Quality, Source, ViewSettings, World};
 
 use crate::support::scenes::*;
 use crate::support::*;
@@ -73,7 +73,7 @@ fn glass_blends_in_linear_light_at_every_quality() {
     let pane = block([-1.0, -1.0, 0.0], [1.0, 1.0, 0.1], "glass.material");
     let world = world_with(files, [pane, block([-9.0, -9.0, -2.0], [9.0, 9.0, -1.0], "black.material")]);
     for quality in Quality::ALL {
-        let mut frame = world.frame(&Viewing { quality, ..viewing([0.0, 0.0, 3.0], [0.0; 3]) });
+        let mut frame = world.frame(&ViewSettings { quality, ..viewing([0.0, 0.0, 3.0], [0.0; 3]) });
         (frame.sky.exposure, frame.sky.fog) = (1.0, 0.0);
         let [red, ..] = color_at(&frame, &picture(&frame), [0.0; 3]);
         assert!(red.abs_diff(188) <= 2, "half of white is 188 in sRGB, not {red}, at {quality:?}");
@@ -99,7 +99,7 @@ fn particles_keep_their_look_and_sort_against_glass() {
     let mut world = world_with(files, [row(0.7), row(-0.7)].into_iter().flatten().chain(panes).chain([wall]));
     world.run_for(0.1);
     for quality in [Quality::Low, Quality::High] {
-        let frame = world.frame(&Viewing { quality, ..viewing([0.0, 0.0, 3.5], [0.0; 3]) });
+        let frame = world.frame(&ViewSettings { quality, ..viewing([0.0, 0.0, 3.5], [0.0; 3]) });
         assert_looks_like(&format!("particles_and_glass_{}", quality.name()), &picture(&frame));
     }
 }
@@ -138,8 +138,10 @@ fn copies_are_one_draw_call_upload_once_and_are_culled() {
     let stats = |target| draw(&frame(&world, [-5.0, 3.0, 0.0], target), &Overlay::default()).1;
     let (first, again, away) = (stats([0.0, 2.0, 0.0]), stats([0.0, 2.0, 0.0]), stats([-9.0, 3.0, 0.0]));
     assert_eq!((first.draw_calls, first.uploads, again.uploads), (3, 3, 0), "the crates, the sky and tone mapping");
-    let each =
-        world.frame(&Viewing::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.copies[0].piece.model.stored_triangles;
+    let each = world.frame(&ViewSettings::new(Camera::new(Vec3::Z, 0.0, 0.0), 1.0)).main.copies[0]
+        .piece
+        .model
+        .stored_triangles;
     assert_eq!((first.triangles, away.triangles), (200 * each, 0));
 }
 

@@ -114,7 +114,7 @@ impl BakeScheduler {
                 level: level.clone(),
                 schemas: schemas.clone(),
                 changes: std::mem::take(&mut self.unbaked),
-                scene: self.world.scene().clone(),
+                scene: self.world.baked().clone(),
                 assets: self.assets.clone(),
                 solids: self.solids.clone(),
                 registry: self.registry.clone(),

@@ -14,9 +14,11 @@ use crate::support::driver::*;
 /// On the start screen. It calls `on_make` whenever it builds a world with an entity of the class `gated`, as
 /// `gated.level.json` has.
 fn editor_with_class(on_make: impl Fn() + Send + Sync + 'static) -> Driver {
+    struct Idle;
+    impl transom_runtime::Behaviour for Idle {}
     let maker: Maker = Arc::new(move || {
         on_make();
-        Box::new(|_, _, _, _| {})
+        Box::new(Idle)
     });
     let mut setup = SETUP.clone();
     let schema = ClassSchema::new("gated", "Gated", "", "").completed("Test");
@@ -119,7 +121,7 @@ fn a_panic_in_a_job_is_reported_and_the_open_level_stays() {
 }
 
 fn is_shown_as_it_is(editor: &Driver) -> bool {
-    let (document, scene) = (editor.document(), editor.app().session().world().scene());
+    let (document, scene) = (editor.document(), editor.app().session().world().baked());
     let baked = transom_bake::bake(document.level(), document.schemas(), document.assets());
     baked.objects == scene.objects && baked.regions == scene.regions
 }
@@ -135,13 +137,13 @@ fn the_interface_is_free_while_a_vast_edit_is_baked() {
     editor.drop_file("many.level.json");
     editor.command("Select all");
     assert!(editor.shows("10,002 of 10,002 objects selected"));
-    let (before, held) = (editor.app().session().world().scene().clone(), gate.lock().unwrap());
+    let (before, held) = (editor.app().session().world().baked().clone(), gate.lock().unwrap());
 
     editor.app_mut().set_time_budget(Duration::from_millis(20));
     for _ in 0..2 {
         raise(&mut editor);
         editor.harness.step();
-        assert!(editor.shows("Updating the view…") && editor.app().session().world().scene().objects == before.objects);
+        assert!(editor.shows("Updating the view…") && editor.app().session().world().baked().objects == before.objects);
     }
     editor.chord(CTRL, Key::Z);
     assert_eq!(editor.document().history().steps().1, 1);

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use transom_bake::Exported;
 use transom_document::{Document, EditError, storage};
 use transom_formats::pack::Pack;
-use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, FileError, Level, Model, Problem, write_file};
+use transom_formats::{
+    AssetKind, AssetPath, AssetRef, Assets, Component, FileError, Level, Model, Problem, write_file,
+};
 use transom_interop::Converted;
 use transom_jobs::Progress;
 use transom_world::{Registry, World};
@@ -117,12 +119,9 @@ impl Exporter {
         on_step("Flooding the AI grid", 0.7)?;
         let (assets, registry) = (Assets::of_pack(&pack), Registry::default());
         for (_, scene) in &mut pack.levels {
-            if scene
-                .objects
-                .values()
-                .filter_map(|object| object.entity())
-                .any(|entity| registry.seeds_grid(&entity.class))
-            {
+            if scene.objects.values().filter_map(|object| object.entity()).any(|entity| {
+                registry.schemas().class(&entity.class).is_some_and(|class| class.has(Component::NavSeed))
+            }) {
                 scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();
             }
         }

@@ -40,10 +40,10 @@ impl Session {
             played: None,
             revision: 0,
             // A small level's visibility may be ready in its first scene, and then no patch brings it.
-            leak: scheduler.world.scene().visibility.as_ref().and_then(|visibility| visibility.leak.clone()),
+            leak: scheduler.world.baked().visibility.as_ref().and_then(|visibility| visibility.leak.clone()),
             too_complex: scheduler
                 .world
-                .scene()
+                .baked()
                 .visibility
                 .as_ref()
                 .and_then(|visibility| visibility.too_complex.clone()),
@@ -88,7 +88,7 @@ impl Session {
             self.leak = news.as_ref().and_then(|visibility| visibility.leak.clone());
             self.too_complex = news.as_ref().and_then(|visibility| visibility.too_complex.clone());
         }
-        if let Some(playing) = self.playing.as_mut().filter(|world| !world.has_changed_level()) {
+        if let Some(playing) = self.playing.as_mut().filter(|world| !world.sim.has_changed_level) {
             playing.apply(&patch.shipped());
         }
     }
@@ -138,7 +138,7 @@ impl Session {
 
     /// Builds, on any thread, a second world from the scene as it is now. So Play never touches the level.
     pub(crate) fn play_world_builder(&self, from: Option<Camera>) -> impl FnOnce() -> World + Send + use<> {
-        let (scene, grid) = (self.scheduler.world.scene().clone(), self.scheduler.world.walk_grid().cloned());
+        let (scene, grid) = (self.scheduler.world.baked().clone(), self.scheduler.world.walk_grid().cloned());
         let (assets, registry) = (self.document.assets().clone(), self.registry.clone());
         move || World::new(&Scene { grid, ..scene.shipped() }, &assets, &registry).into_play(from.as_ref())
     }

@@ -38,7 +38,7 @@ pub fn aim(ctx: &EditorContext) -> Pointer {
 
 fn fit_of(ctx: &EditorContext, ray: transom_geometry::Ray) -> Option<(Vec3, glam::Quat)> {
     let fit = ctx.session().world().fit_portal(&ray, Some(ctx.tools.fitted()?), true)?;
-    fit.misfit.is_none().then_some((fit.position, fit.orientation))
+    fit.error.is_none().then_some((fit.position, fit.orientation))
 }
 
 /// As if it were dropped where [`aim`] points.

@@ -119,7 +119,10 @@ fn class_problems(indexes: &Indexes, built_in: &Schemas) -> Vec<Problem> {
     let mut problems = Vec::from_iter(warnings.map(|(kind, message)| warning(kind, message)));
     problems.extend(assets.report(&AssetRef::classes()).problems.iter().cloned());
     for class in assets.classes().iter().filter(|class| built_in.class(&class.name).is_some()) {
-        let message = format!("classes.json: \"{}\" is left out, since a built-in class has that name", class.name);
+        let message = format!(
+            "classes.json: \"{0}\" replaces the built-in class of that name, which is now \"transom:{0}\"",
+            class.name
+        );
         problems.push(warning("broken-classes", message));
     }
     for (class, users) in usage.classes.iter().filter(|(class, _)| schemas.class(class).is_none()) {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use transom_formats::component::CLASSIC;
 use transom_formats::level::{Entity, Kind, Object, Species, species};
 use transom_formats::model::Part;
 use transom_formats::shader::Family;
 use transom_formats::spelling::{self, Misspelling};
 use transom_formats::{
-    AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Material, Model, Problem, Properties, PropertyKind, Schemas,
-    Severity,
+    AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Component, Material, Model, Problem, Properties, PropertyKind,
+    Schemas, Severity,
 };
 use transom_geometry::{Shell, ShellError, SolidError};
 
@@ -55,7 +56,7 @@ fn missing_clip(label: &str, file: &AssetPath, clip: &str, assets: &Assets) -> O
 
 /// What the games that an emitter is meant for would not understand.
 fn extension_problems(label: &str, class: &ClassSchema, stored: &Properties, assets: &Assets) -> Vec<Problem> {
-    if stored.get(transom_formats::aurora::CLASSIC).is_none_or(|is_classic| *is_classic != true) {
+    if !(class.has(Component::Emitter) && class.get(CLASSIC, stored)) {
         return Vec::new();
     }
     let of_script = |(_, AssetRef { kind, path })| {
@@ -139,16 +140,15 @@ pub(crate) fn spelling_problems(
     found.into_iter().map(move |misspelling| warning(spelling::KIND, format!("{label}: {misspelling}")))
 }
 
-pub(crate) const SLICEABLE: &str = "sliceable";
-
 /// Why models cannot be cut. Each is looked at once, since a drag checks its object at every step.
 #[derive(Default)]
 pub(crate) struct Closedness(Vec<(Arc<Model>, Option<ShellError>)>);
 
 impl Closedness {
     pub fn problem(&mut self, object: &Object, schemas: &Schemas, assets: &Assets) -> Option<Problem> {
-        let entity = object.entity().filter(|entity| entity.class == SLICEABLE)?;
-        let path = schemas.class(SLICEABLE)?.model(&entity.properties);
+        let entity = object.entity()?;
+        let path =
+            schemas.class(&entity.class).filter(|class| class.has(Component::Sliceable))?.model(&entity.properties);
         let (cause, path) = (self.fault(path.as_ref()?, assets)?, path?);
         let message =
             format!("{} stays whole and in place, since {path} cannot be cut: {cause}", object.label(schemas));

@@ -113,7 +113,7 @@ pub fn connect(tx: &mut Transaction, from: Id, to: Id) -> Result<(), EditError> 
 /// Else the first wire that enables it would seem to do nothing.
 fn start_off(tx: &mut Transaction, id: Id) -> Result<(), EditError> {
     let class = known_class(tx, id)?;
-    let switch = ClassSchema::SWITCHES.into_iter().find(|name| class.property(name).is_some());
+    let switch = class.switches().next().map(|key| key.name());
     switch.map_or(Ok(()), |name| wiring::set_property(tx, id, name, false.into()))
 }
 

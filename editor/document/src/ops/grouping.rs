@@ -88,9 +88,7 @@ pub fn tie_selected(tx: &mut Transaction, class: &str) -> Result<(), EditError> 
     let [min, max] = tx.shapes().extent_of(brushes.iter().copied()).ok_or(EditError::NothingToTie)?;
     let (mut entity, schema) = (Entity::new(class, Transform::at(min.midpoint(max))), tx.schemas().class(class));
     // The brushes take the place of its models.
-    for property in
-        schema.into_iter().flat_map(|schema| ClassSchema::MODELS.map(|name| schema.property(name))).flatten()
-    {
+    for property in schema.into_iter().flat_map(ClassSchema::model_properties).flatten() {
         property.store(&mut entity.properties, "".into());
     }
     let is_volume = schema.is_some_and(|class| matches!(class.body, Body::Volume(_)));

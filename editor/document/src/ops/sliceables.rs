@@ -4,11 +4,11 @@ use transom_formats::Id;
 use transom_formats::level::{Entity, Kind, Object};
 
 use super::{grouping, objects, wiring};
-use crate::checks::objects::SLICEABLE;
 use crate::document::Transaction;
 use crate::error::EditError;
 use crate::query;
 
+const SLICEABLE: &str = "sliceable";
 const PRECUT_PIECES: f64 = 8.0;
 
 /// Each selected model becomes a sliceable, and the selected brushes together become one. Gives all that are

@@ -15,7 +15,7 @@ use transom_formats::{
 use transom_geometry::Solid;
 
 use super::game::{self, Player};
-use super::logic::{Family, bring_alive};
+use super::logic::{Family, bring_alive, name_built_ins};
 use super::{ImportRequest, Imported, MapSummary, brushes, has_extension, instances, lights, sheets};
 
 /// The keys that TrenchBroom's groups and layers are made of.
@@ -72,6 +72,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
     let family = if map.dialect == MapDialect::Source { Family::Source } else { Family::Quake };
     importer.notes.extend(bring_alive(&mut importer.objects, family, &importer.schemas, &importer.assets));
     importer.add_start_and_sun(player.origin_height, world);
+    name_built_ins(&mut importer.objects, &importer.schemas, &importer.assets);
     let level = Level { settings: Arc::new(settings), ..Level::from_objects(importer.objects) };
     Ok(Imported { level, notes: importer.notes, summary: importer.summary })
 }

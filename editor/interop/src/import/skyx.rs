@@ -14,7 +14,7 @@ use transom_formats::{
 };
 
 use super::lights::with_light;
-use super::logic::{Family, bring_alive};
+use super::logic::{Family, bring_alive, name_built_ins};
 use super::{ImportRequest, Imported, MapSummary, has_extension};
 
 /// The class flag that makes a light or a sky start dark.
@@ -67,6 +67,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
         }
     }
     notes.extend(bring_alive(&mut objects, Family::SkyX, &environment.schemas, &assets));
+    name_built_ins(&mut objects, &environment.schemas, &assets);
     (summary.entities, summary.skipped) =
         (objects.len() - summary.meshes, notes.iter().filter(|note| note.kind == "import-skipped").count());
     Ok(Imported { level: Level { settings, ..Level::from_objects(objects) }, notes, summary })

@@ -8,14 +8,14 @@ use crate::ui::play::{self, Start};
 
 pub(super) fn menu() -> Menu {
     let is_noclip = |ctx: &EditorContext| ctx.session().world().player().is_some_and(|player| player.noclip);
-    let is_third_person = |ctx: &EditorContext| ctx.session().world().is_third_person();
+    let is_third_person = |ctx: &EditorContext| ctx.session().world().sim.third_person;
     let noclip = move |ctx: &mut EditorContext| {
         let wanted = !is_noclip(ctx);
         ctx.level.session.world_mut().set_noclip(wanted)
     };
     let third_person = move |ctx: &mut EditorContext| {
         let wanted = !is_third_person(ctx);
-        ctx.level.session.world_mut().set_third_person(wanted)
+        ctx.level.session.world_mut().sim.third_person = wanted
     };
     let save_replay = |ctx: &mut EditorContext| {
         files::replay(ctx)?;

@@ -18,7 +18,10 @@ pub(super) struct EventsPanel {
 
 impl Panel for EventsPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
-        let run = ctx.session().run().map(|run| (run.events().len(), run.dropped_events(), run.faults().to_vec()));
+        let run = ctx
+            .session()
+            .run()
+            .map(|run| (run.events().len(), run.entities.signals.dropped_events, run.faults().to_vec()));
         let Some((count, dropped, faults)) = run else {
             return widgets::empty_state(
                 ui,

@@ -8,8 +8,9 @@ use transom_document::tools::Tool;
 use transom_document::{Facing, Viewport, query, storage_boxes};
 use transom_formats::{Overlay, Tint};
 use transom_geometry::Camera;
+use transom_overlays::Marks;
 use transom_render::Stats;
-use transom_world::{Culled, Marks, Quality, Viewing};
+use transom_world::{Culled, Quality, ViewSettings};
 
 use super::{ViewportPanel, cells, hud};
 use crate::ui::context::{EditorContext, Shows};
@@ -99,22 +100,24 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     }
     if overlay.tint == Tint::Lods && !view.is_flat() {
         let world = ctx.level.session.world();
-        world.draw_bands(camera.position, &mut overlay);
+        transom_overlays::draw_bands(world, camera.position, &mut overlay);
     }
     let in_3d = cells::viewing_in_3d(ctx);
     if !ctx.viewport.game_view
         && let Some(colors) = shows.cells
     {
-        panel.cell_key = ctx.session().world().draw_cells(&in_3d, colors, cells::asked_about(ctx), &mut overlay).key;
+        panel.cell_key =
+            transom_overlays::draw_cells(ctx.session().world(), &in_3d, colors, cells::asked_about(ctx), &mut overlay)
+                .key;
         // A drawing has no floors to lie on.
         if view.is_flat() {
             overlay.triangles.iter_mut().for_each(|triangle| triangle.depth = transom_formats::Depth::OnTop);
         }
     }
     if !as_in_game {
-        ctx.session().world().draw_leak(&mut overlay);
+        transom_overlays::draw_leak(ctx.session().world(), &mut overlay);
     }
-    let (document, viewing) = (ctx.document(), Viewing { camera, aspect: view.size.x / view.size.y, ..in_3d });
+    let (document, viewing) = (ctx.document(), ViewSettings { camera, aspect: view.size.x / view.size.y, ..in_3d });
     if ctx.is_in_player() {
         ctx.session().world().draw_sights(&camera, &mut overlay);
     }
@@ -122,7 +125,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         && !view.is_flat()
         && let Some(fit) = portal_ghost(ctx)
     {
-        ctx.session().world().draw_fit(&fit, &mut overlay);
+        transom_overlays::draw_fit(ctx.session().world(), &fit, &mut overlay);
     }
     let is_bare = ctx.viewport.game_view && !view.is_flat();
     if !is_bare {
@@ -135,9 +138,9 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
             states: shows.states,
         };
         let selected = if ctx.is_steering() { &[][..] } else { &query::selection_summary(document).affected };
-        ctx.session().world().draw_marks(&viewing, marks, selected, &mut overlay);
+        transom_overlays::draw_marks(ctx.session().world(), &viewing, marks, selected, &mut overlay);
         if shows.walk_grid || !playing && ctx.tools.options.tool == Tool::Grid {
-            let summary = ctx.session().world().draw_grid(&viewing, ctx.tools.route(), &mut overlay);
+            let summary = transom_overlays::draw_grid(ctx.session().world(), &viewing, ctx.tools.route(), &mut overlay);
             panel.grid_summary = Some(summary);
         }
         if !playing && ctx.tools.options.tool == Tool::Sight {
@@ -172,7 +175,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         let own_lines = shown.overlay.lines.len();
         frame.editing &= !as_in_game && !shows.hides_tools;
         if shows.hulls && !ctx.viewport.game_view {
-            world.draw_hulls(&viewing, &mut shown.overlay);
+            transom_overlays::draw_hulls(world, &viewing, &mut shown.overlay);
         }
         let drawn = graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
         shown.overlay.lines.truncate(own_lines);

@@ -16,7 +16,7 @@ const MAX_SHOWN: usize = 8;
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, value: &mut String) {
     let (document, schemas) = (ctx.document(), ctx.document().schemas().clone());
-    let is_here = |_: &Id| !ctx.session().world().has_changed_level();
+    let is_here = |_: &Id| !ctx.session().world().sim.has_changed_level;
     let ids: Vec<Id> = document
         .affected()
         .into_iter()

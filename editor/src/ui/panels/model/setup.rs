@@ -149,7 +149,7 @@ fn lods(ctx: &EditorContext, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, f
     if lods != before {
         setup.lods = Some(lods);
     }
-    let baked = ctx.session().world().scene().models.get(path);
+    let baked = ctx.session().world().baked().models.get(path);
     if !before.is_empty()
         && !ctx.session().is_baking()
         && let Some(baked) = baked
