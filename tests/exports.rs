@@ -35,11 +35,11 @@ fn each_templates_pack_looks_and_plays_the_same_with_its_sources_gone_and_owes_n
         run(home, &format!("new p --template {name}"));
         let mut document = storage::open(&home.join(&level), &SETUP.environment).unwrap();
         let added = document
-            .edit("Add", |it| {
-                it.add([Object::new("", block([-1.0, 20.0, 0.0], [0.0, 21.0, 1.0], "starter/materials/concrete.png"))])
+            .edit("Add", |tx| {
+                tx.add([Object::new("", block([-1.0, 20.0, 0.0], [0.0, 21.0, 1.0], "starter/materials/concrete.png"))])
             })
             .unwrap();
-        document.edit("Move", |it| ops::apply_motion(it, added, Motion::Move(DVec3::X))).unwrap();
+        document.edit("Move", |tx| ops::apply_motion(tx, added, Motion::Move(DVec3::X))).unwrap();
         storage::save_as(&mut document, &home.join(&level)).unwrap();
         write(
             &home.join("walk.replay.json"),

@@ -167,7 +167,7 @@ fn sculpting_beside_a_chunks_border_shades_its_neighbour_as_a_fresh_world_would(
     };
     let mut edited = session(level_of([Kind::Terrain(hilly(2))]));
     let before = normals(&edited);
-    edited.document.edit("Raise", |it| ops::sculpt(it, Id(1), Sculpt::Raise, dab(2.0, 20.0, 1.9), 1.0))?;
+    edited.document.edit("Raise", |tx| ops::sculpt(tx, Id(1), Sculpt::Raise, dab(2.0, 20.0, 1.9), 1.0))?;
     edited.sync();
     assert!(normals(&edited) != before && normals(&edited) == normals(&session(edited.document.level().clone())));
     Ok(())
@@ -194,7 +194,7 @@ fn dab(x: f32, z: f32, radius: f32) -> Dab {
 fn the_player_walks_on_terrain_as_it_is_drawn_and_falls_through_a_hole() -> Result<(), EditError> {
     let start = Kind::Entity(entity("player_start", [3.0, 5.0, 20.0], [0.0; 3]));
     let mut session = session(level_of([Kind::Terrain(hilly(2)), start]));
-    session.document.edit("Hole", |it| ops::sculpt(it, Id(1), Sculpt::CutHole, dab(3.0, -10.0, 4.0), 0.0))?;
+    session.document.edit("Hole", |tx| ops::sculpt(tx, Id(1), Sculpt::CutHole, dab(3.0, -10.0, 4.0), 0.0))?;
     session.sync();
     session.play(None);
     session.world_mut().run_for(1.0);
@@ -254,15 +254,15 @@ fn roots(session: &mut Session, eye: [f32; 3]) -> Vec<Vec3> {
 #[test]
 fn painting_twice_adds_nothing_and_erasing_takes_only_the_species_named() -> Result<(), EditError> {
     let (mut session, both @ [pine, grass]) = nursery()?;
-    session.document.edit("Plant", |it| ops::plant(it, &both, dab(-20.0, -20.0, 40.0)))?;
+    session.document.edit("Plant", |tx| ops::plant(tx, &both, dab(-20.0, -20.0, 40.0)))?;
     let (once, planted) = (session.document.level().clone(), trees(&session, pine));
     let nearest = |tree: &Sapling| {
         planted.iter().filter(|it| *it != tree).map(|it| it.at.distance(tree.at)).fold(f32::MAX, f32::min)
     };
     assert!((55..110).contains(&planted.len()) && planted.iter().all(|it| nearest(it) > 2.49), "{}", planted.len());
-    session.document.edit("Plant", |it| ops::plant(it, &both, dab(-20.0, -20.0, 40.0)))?;
+    session.document.edit("Plant", |tx| ops::plant(tx, &both, dab(-20.0, -20.0, 40.0)))?;
     assert!(*session.document.level() == once);
-    session.document.edit("Erase", |it| ops::thin(it, &[pine], dab(-20.0, -20.0, 41.0), 1.0))?;
+    session.document.edit("Erase", |tx| ops::thin(tx, &[pine], dab(-20.0, -20.0, 41.0), 1.0))?;
     assert!(trees(&session, pine).is_empty() && session.document.level().get(grass) == once.get(grass));
     Ok(())
 }
@@ -270,9 +270,9 @@ fn painting_twice_adds_nothing_and_erasing_takes_only_the_species_named() -> Res
 #[test]
 fn plants_follow_the_ground_and_come_back_exactly() -> Result<(), EditError> {
     let (mut session, both) = nursery()?;
-    session.document.edit("Plant", |it| ops::plant(it, &both, dab(0.0, 0.0, 18.0)))?;
+    session.document.edit("Plant", |tx| ops::plant(tx, &both, dab(0.0, 0.0, 18.0)))?;
     let before = roots(&mut session, [0.0, 2.0, 9.0]);
-    session.document.edit("Raise", |it| ops::sculpt(it, Id(1), Sculpt::Raise, dab(0.0, 0.0, 30.0), 0.0))?;
+    session.document.edit("Raise", |tx| ops::sculpt(tx, Id(1), Sculpt::Raise, dab(0.0, 0.0, 30.0), 0.0))?;
     let (raised, terrain) = (
         roots(&mut session, [0.0, 2.0, 9.0]),
         session.document.indexes().landscape.terrains().next().unwrap().1.clone(),
@@ -290,17 +290,17 @@ fn plants_follow_the_ground_and_come_back_exactly() -> Result<(), EditError> {
 fn grass_grows_on_a_roof_or_under_it_and_keeps_to_its_limits() -> Result<(), EditError> {
     let (mut session, [_, grass]) = nursery()?;
     for height in [0.0, 3.0] {
-        session.document.edit("Plant", |it| {
-            ops::plant(it, &[grass], Dab { center: Vec3::new(25.0, height, 25.0), ..dab(0.0, 0.0, 3.0) })
+        session.document.edit("Plant", |tx| {
+            ops::plant(tx, &[grass], Dab { center: Vec3::new(25.0, height, 25.0), ..dab(0.0, 0.0, 3.0) })
         })?;
         let roots = roots(&mut session, [20.0, 6.0, 20.0]);
         assert!(roots.len() > 50 && roots.iter().all(|root| (root.y - height).abs() < 0.01), "{height}");
         session.document.undo()?;
     }
-    session.document.edit("Limit", |it| {
-        ops::change_foliage(it, grass, |it| drop(it.properties.insert("min_height".into(), 1.0.into())))
+    session.document.edit("Limit", |tx| {
+        ops::change_foliage(tx, grass, |it| drop(it.properties.insert("min_height".into(), 1.0.into())))
     })?;
-    session.document.edit("Plant", |it| ops::plant(it, &[grass], dab(0.0, 0.0, 9.0)))?;
+    session.document.edit("Plant", |tx| ops::plant(tx, &[grass], dab(0.0, 0.0, 9.0)))?;
     assert!(roots(&mut session, [0.0, 2.0, 9.0]).is_empty());
     Ok(())
 }
@@ -313,7 +313,7 @@ fn a_mask_plants_where_it_is_light_and_heights_survive_a_heightmap() -> Result<(
     session.document.transact(|tx| ops::fill_from_mask(tx, &[pine], &file))?;
     assert!(trees(&session, pine).len() > 50 && trees(&session, pine).iter().all(|it| it.at.max_element() < 0.0));
 
-    session.document.edit("Hills", |it| ops::change_terrain(it, Id(1), |terrain| *terrain = hilly(2)))?;
+    session.document.edit("Hills", |tx| ops::change_terrain(tx, Id(1), |terrain| *terrain = hilly(2)))?;
     let range = ops::export_heights(&session.document, Id(1), &file)?;
     session.document.undo()?;
     session.document.transact(|tx| ops::import_heights(tx, Id(1), &file, range))?;

@@ -210,7 +210,7 @@ fn the_player_crosses_seams_and_climbs_a_maps_steps_and_water_is_no_wall() {
         block([side - 1.0, 0.0, 2.0 - step * 0.5], [side, (step + 1.0).min(5.0) * 0.5625, 1.5 - step * 0.5], "STONE")
     });
     let water = block([-1.0, 0.0, 2.5], [1.0, 3.0, 3.0], "*water1");
-    session.document.edit("Add", |document| document.add(steps.chain([water]))).unwrap();
+    session.document.edit("Add", |tx| tx.add(steps.chain([water]))).unwrap();
     session.sync();
     session.play(None);
     (0..42).for_each(|_| session.world_mut().step(&Input { walk: Vec2::Y, ..Input::default() }));

@@ -23,7 +23,7 @@ impl Project {
             .transact(|tx| ops::create_asset(tx, &"sprites/dot.png".into(), &built_in("starter/sprites/glow.png")))
             .unwrap();
         let script = document.transact(|tx| ops::create_asset(tx, &"fx/mine.aur".into(), SCRIPT.as_bytes())).unwrap();
-        document.edit("Place", |it| it.add([ops::instantiate(it, &Placeable::Asset(script))?])).unwrap();
+        document.edit("Place", |tx| tx.add([ops::instantiate(tx, &Placeable::Asset(script))?])).unwrap();
         Self { folder, document }
     }
 
@@ -46,7 +46,7 @@ fn a_first_save_and_a_save_elsewhere_keep_every_reference_through_undo_and_a_mov
     let mut project = Project::new();
     project
         .document
-        .edit("Setting", |it| it.change_settings(|it| drop(it.properties.insert("gravity".into(), 3.into()))))
+        .edit("Setting", |tx| tx.change_settings(|it| drop(it.properties.insert("gravity".into(), 3.into()))))
         .unwrap();
     project.save("all/Мои уровни/a.level.json").unwrap();
     std::fs::remove_dir_all(project.path("scratch")).unwrap();

@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let seeds = Vec::from_iter(
         places.map(|at| Object::new("", Kind::Entity(Entity::new("ai_seed", Transform::at(at)).with("reach", 200.0)))),
     );
-    document.edit("Seed", |it| it.add(seeds))?;
+    document.edit("Seed", |tx| tx.add(seeds))?;
     let scene = transom_bake::bake(document.level(), document.schemas(), document.assets()).shipped();
     let world = World::new(&scene, document.assets(), &setup.registry).into_play(None);
 

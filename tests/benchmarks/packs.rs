@@ -25,10 +25,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     )?
     .0;
     let (prop, path) = (ops::instantiate(&document, &Placeable::Class("prop".into()))?, folder.path().join("a.tpack"));
-    let ids = document.edit("Add", |it| it.add([prop]))?;
+    let ids = document.edit("Add", |tx| tx.add([prop]))?;
     let [mut wall, mut cpu, mut loading] = [const { Vec::new() }; 3];
     for _ in 0..7 {
-        document.edit("Move", |it| ops::apply_motion(it, ids.clone(), Motion::Move(glam::DVec3::X)))?;
+        document.edit("Move", |tx| ops::apply_motion(tx, ids.clone(), Motion::Move(glam::DVec3::X)))?;
         let (started, used) = (Instant::now(), ProcessTime::now());
         transom_formats::write_file(
             &path,

@@ -44,7 +44,7 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
             DVec3::AXES[random.usize(..3)] * if random.bool() { 0.25 } else { -0.25 },
         );
         let start = Instant::now();
-        session.document.edit("Move", |it| ops::apply_motion(it, [id], Motion::Move(by)))?;
+        session.document.edit("Move", |tx| ops::apply_motion(tx, [id], Motion::Move(by)))?;
         for (times, must_be_refined) in [(&mut safe, false), (&mut refined, true)] {
             while (session.sync(), session.world().baked().visibility.as_ref())
                 .1

@@ -34,7 +34,7 @@ fn the_inspector_shows_every_class_whole() {
     let (mut editor, mut cut) = (small(1600.0), BTreeSet::new());
     for class in &SETUP.environment.schemas.classes {
         let entity = Object::new("", Kind::Entity(yard::at(&class.name, [0.0; 3])));
-        editor.app_mut().document_mut().edit("Add", |it| it.add([entity])).unwrap();
+        editor.app_mut().document_mut().edit("Add", |tx| tx.add([entity])).unwrap();
         editor.settle();
         assert!(class.properties.first().is_none_or(|it| editor.shows(&it.label)), "{}", class.name);
         cut.extend(cut_texts(&editor));

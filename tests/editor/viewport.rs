@@ -187,7 +187,7 @@ fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
     editor.fill("Size Y", "20");
     editor.keys(&[Key::Escape]);
     let pole = block([0.0; 3], [0.25, 4.0, 0.25]);
-    let id = editor.app_mut().document_mut().edit("Add", |it| it.add([pole])).unwrap()[0];
+    let id = editor.app_mut().document_mut().edit("Add", |tx| tx.add([pole])).unwrap()[0];
     editor.keys(&[Key::F]);
     let view = editor.app().view();
     assert_eq!(query::hits_under(editor.document(), &view, view.size / 2.0).next().unwrap().id, id);
@@ -200,7 +200,7 @@ fn framing_goes_round_a_wall_and_holds_all_of_a_tall_thing() {
 fn framing_shows_a_flat_thing_from_its_face() {
     let mut editor = Driver::with("Empty");
     let (yaw, _) = transom_geometry::Camera::angles_of(editor.app().view().camera.forward());
-    let id = editor.app_mut().document_mut().edit("Add", |it| it.add([block([0.0; 3], [0.05, 1.0, 1.0])])).unwrap()[0];
+    let id = editor.app_mut().document_mut().edit("Add", |tx| tx.add([block([0.0; 3], [0.05, 1.0, 1.0])])).unwrap()[0];
     editor.begin_drag(
         PointerButton::Secondary,
         editor.at(Vec3::ZERO),
@@ -227,7 +227,7 @@ fn framing_looks_down_a_shaft() {
         block([-1.0, -9.0, 1.0], [1.0, 9.0, 9.0]),
     ];
     let lift = block([-1.0, 0.0, -1.0], [1.0, 0.5, 1.0]);
-    editor.app_mut().document_mut().edit("Add", |it| it.add(walls).and_then(|_| it.add([lift]))).unwrap();
+    editor.app_mut().document_mut().edit("Add", |tx| tx.add(walls).and_then(|_| tx.add([lift]))).unwrap();
     editor.command("Frame selection");
     let eye = editor.app().view().camera.position;
     assert!(eye.x.abs() < 1.0 && eye.z.abs() < 1.0 && eye.y > 2.0, "{eye}");
@@ -241,9 +241,9 @@ fn framing_goes_into_water_that_fills_a_room_but_not_into_a_wall() {
             (block([-5.0; 3], [5.0; 3]), Brush::cuboid([-4.75; 3].into(), [4.75; 3].into(), &"a".into()));
         filling.faces.iter_mut().for_each(|face| face.role = role);
         let document = editor.app_mut().document_mut();
-        document.edit("Add", |it| it.add([room])).unwrap();
+        document.edit("Add", |tx| tx.add([room])).unwrap();
         document.transact(|tx| ops::hollow_selected(tx, 0.25)).unwrap();
-        document.edit("Add", |it| it.add([Object::new("", Kind::Brush(filling))])).unwrap();
+        document.edit("Add", |tx| tx.add([Object::new("", Kind::Brush(filling))])).unwrap();
         editor.command("Frame selection");
         let eye = editor.app().view().camera.position;
         assert_eq!(eye.abs().max_element() < 4.75, is_inside, "{role:?}: {eye}");

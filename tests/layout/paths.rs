@@ -103,7 +103,7 @@ fn an_edit_rebuilds_only_its_tiles_gives_the_grid_of_a_fresh_world_and_can_stran
     let mut edited = session(yard.level());
     assert_eq!(edited.problems(), []);
     let all = edited.world().sim.navigation.tile_count();
-    edited.document.edit("Move", |it| ops::apply_motion(it, [plug], Motion::Move([-4.5, 0.0, -2.0].into()))).unwrap();
+    edited.document.edit("Move", |tx| ops::apply_motion(tx, [plug], Motion::Move([-4.5, 0.0, -2.0].into()))).unwrap();
     edited.sync();
     assert!((all - 4..all).contains(&edited.world().sim.navigation.tile_count()) && all >= 16);
     assert_eq!(edited.world().walk_grid(), session(edited.document.level().clone()).world().walk_grid());

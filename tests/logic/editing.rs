@@ -44,10 +44,10 @@ fn duplicates_and_prefab_instances_have_their_own_wiring_and_take_wires_from_out
     let first = *document.selection().first().unwrap();
     let fresh = ops::instantiate(document, &transom_document::Placeable::Asset(path)).unwrap();
     let second = document
-        .edit("Add", |it| it.add([transom_document::Motion::Move(DVec3::NEG_Z * 9.0).applied_to(&fresh, true)]))
+        .edit("Add", |tx| tx.add([transom_document::Motion::Move(DVec3::NEG_Z * 9.0).applied_to(&fresh, true)]))
         .unwrap()[0];
     ops::open_group(document, second).unwrap();
-    document.edit("Change", |it| ops::set_property(it, second.member(button), "threshold", 9.0.into())).unwrap();
+    document.edit("Change", |tx| ops::set_property(tx, second.member(button), "threshold", 9.0.into())).unwrap();
     ops::close_group(document).unwrap();
     for instance in [first, second] {
         assert_eq!(targets(document, instance.member(button)), [instance.member(door); 2]);

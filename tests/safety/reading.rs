@@ -287,7 +287,7 @@ fn an_edit_that_would_make_too_many_objects_is_refused() {
     let folder = nested_prefabs();
     let mut document = document(Level::default(), folder.path());
     let objects = instances("p4.prefab", 60).map(|kind| level::Object::new("", kind));
-    assert!(document.edit("Add", |document| document.add(objects)).unwrap_err().to_string().contains("5 million"));
+    assert!(document.edit("Add", |tx| tx.add(objects)).unwrap_err().to_string().contains("5 million"));
     assert_eq!(document.tree().count(), 0);
 }
 

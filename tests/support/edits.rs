@@ -41,11 +41,11 @@ const COMMANDS: [(&str, Command); 26] = [
     ("add terrain", |it| it.transact(|tx| ops::add_terrain(tx, 1)).map(drop)),
     ("sculpt", |it| {
         let id = it.indexes().landscape.terrains().next().ok_or("no terrain")?.0;
-        it.edit("Sculpt", |it| ops::sculpt(it, id, Sculpt::Lower, DAB, 0.0))
+        it.edit("Sculpt", |tx| ops::sculpt(tx, id, Sculpt::Lower, DAB, 0.0))
     }),
     ("plant", |it| {
         let id = it.transact(|tx| ops::add_species(tx, &"starter/plants/grass.dse".into()))?;
-        it.edit("Plant", |it| ops::plant(it, &[id], DAB))
+        it.edit("Plant", |tx| ops::plant(tx, &[id], DAB))
     }),
     ("subtract", |document| document.transact(ops::subtract_selected)),
     ("hollow", |it| it.transact(|tx| ops::hollow_selected(tx, 0.25))),
@@ -84,7 +84,7 @@ const COMMANDS: [(&str, Command); 26] = [
     }),
     ("leave", ops::close_group),
     ("unlink", |document| document.transact(ops::unlink_selected)),
-    ("add mesh", |it| it.edit("Add", |it| it.add([sheet()]).map(drop))),
+    ("add mesh", |it| it.edit("Add", |tx| tx.add([sheet()]).map(drop))),
 ];
 
 fn sheet() -> Object {
@@ -149,9 +149,9 @@ impl Edit {
     }
 
     fn attempt(&self, document: &mut Document) -> Result<(), EditError> {
-        let add = |document: &mut Document, object| document.edit("Add", |it| it.add([object]).map(drop));
+        let add = |document: &mut Document, object| document.edit("Add", |tx| tx.add([object]).map(drop));
         let change = |document: &mut Document, change: &dyn Fn(&mut Object)| {
-            document.edit("Change", |it| ops::change_selected(it, change))
+            document.edit("Change", |tx| ops::change_selected(tx, change))
         };
         match self {
             Self::AddBrush(corner, size) => {
@@ -170,9 +170,9 @@ impl Edit {
                 Ok(())
             }
             Self::Transform(motion) => document.transact(|tx| ops::move_selected(tx, "Transform", *motion)),
-            Self::Drag(steps, keep) => document.edit("Drag", |document| {
+            Self::Drag(steps, keep) => document.edit("Drag", |tx| {
                 steps.iter().try_for_each(|step| {
-                    ops::change_selected(document, |it| *it = Motion::Move(*step).applied_to(it, true))
+                    ops::change_selected(tx, |it| *it = Motion::Move(*step).applied_to(it, true))
                 })?;
                 if *keep { Ok(()) } else { Err(EditError::Custom("cancelled".into())) }
             }),
@@ -187,11 +187,11 @@ impl Edit {
                     placement.clip = (*clip).into();
                 }
             }),
-            Self::Paint(material) => document.edit("Paint", |it| {
-                it.selection().clone().into_iter().try_for_each(|id| ops::paint(it, id, Some(3), &(*material).into()))
+            Self::Paint(material) => document.edit("Paint", |tx| {
+                tx.selection().clone().into_iter().try_for_each(|id| ops::paint(tx, id, Some(3), &(*material).into()))
             }),
-            Self::Setting(name, value) => document.edit("Setting", |it| {
-                it.change_settings(|it| drop(it.properties.insert((*name).into(), (*value).into())))
+            Self::Setting(name, value) => document.edit("Setting", |tx| {
+                tx.change_settings(|it| drop(it.properties.insert((*name).into(), (*value).into())))
             }),
             Self::Root => {
                 document.transact(|tx| ops::add_root(tx, concat!(env!("CARGO_MANIFEST_DIR"), "/bake").as_ref()))

@@ -60,10 +60,10 @@ fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Resul
                 session.document.level().objects.iter().filter(|it| it.1.brush().is_some()).map(|it| *it.0),
             );
             let id = brushes[random.usize(..brushes.len())];
-            session.document.edit("Edit", |document| match random.u8(..3) {
-                0 => document.add([Object::new("", rubble(random))]).map(drop),
-                1 => ops::apply_motion(document, [id], Motion::Move(DVec3::new(random.f64(), 0.0, random.f64()))),
-                _ => (document.select([id]), ops::delete_selected(document)).1,
+            session.document.edit("Edit", |tx| match random.u8(..3) {
+                0 => tx.add([Object::new("", rubble(random))]).map(drop),
+                1 => ops::apply_motion(tx, [id], Motion::Move(DVec3::new(random.f64(), 0.0, random.f64()))),
+                _ => (tx.select([id]), ops::delete_selected(tx)).1,
             })?;
         }
     }
@@ -77,7 +77,7 @@ fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() ->
         Session::new(session(maze(random)).document, &SETUP.registry, BakeMode::Background { cache: None });
     session.settle();
     let whole = session.baker_status().effort;
-    session.document.edit("Add", |it| it.add([Object::new("", block([1.0, 0.0, 22.0], [2.0, 3.0, 23.0], WALL))]))?;
+    session.document.edit("Add", |tx| tx.add([Object::new("", block([1.0, 0.0, 22.0], [2.0, 3.0, 23.0], WALL))]))?;
     let mut last = session.world().baked().visibility.clone();
     wait_until("it is refined", || {
         session.sync();
@@ -105,18 +105,18 @@ fn other_edits_redo_nothing() -> Result<(), EditError> {
     let mut session = session(built(zigzag(), [Kind::Model(model("starter/models/barrel.dse", [4.0, 0.0, 4.0]))]));
     session.settle();
     let before = session.world().baked().visibility.clone().unwrap();
-    session.document.edit("Edit", |document| {
+    session.document.edit("Edit", |tx| {
         let mut detail = Object::new("", block([1.0; 3], [2.0; 3], WALL));
         detail.brush_mut().unwrap().detail = true;
-        document.add([detail, Object::new("", block([3.0; 3], [2.0; 3], "starter/tools/glass.png"))])?;
-        document.change([Id(3)], |it| {
+        tx.add([detail, Object::new("", block([3.0; 3], [2.0; 3], "starter/tools/glass.png"))])?;
+        tx.change([Id(3)], |it| {
             it.brush_mut().unwrap().faces[0].paint(&"starter/materials/panel_dark.png".into(), Role::Solid)
         })?;
-        ops::apply_motion(document, [Id(2)], Motion::Move(DVec3::X))
+        ops::apply_motion(tx, [Id(2)], Motion::Move(DVec3::X))
     })?;
     session.settle();
     assert!(Arc::ptr_eq(&before, session.world().baked().visibility.as_ref().unwrap()));
-    session.document.edit("Move the start", |it| ops::apply_motion(it, [Id(1)], Motion::Move(DVec3::X * 8.0)))?;
+    session.document.edit("Move the start", |tx| ops::apply_motion(tx, [Id(1)], Motion::Move(DVec3::X * 8.0)))?;
     session.settle();
     assert_eq!(session.baker_status().effort, Effort::default());
     Ok(())

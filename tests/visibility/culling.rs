@@ -23,7 +23,7 @@ fn two_hundred_cameras_see_the_same_with_culling_and_without() -> Result<(), Edi
         let mut session = crate::support::session(maze(random));
         for index in 0..50 {
             if index == 25 {
-                session.document.edit("Add", |it| it.add([(); 3].map(|()| Object::new("", rubble(random)))))?;
+                session.document.edit("Add", |tx| tx.add([(); 3].map(|()| Object::new("", rubble(random)))))?;
             }
             session.settle();
             let (eye, toward) = match index % 5 {
@@ -117,7 +117,7 @@ fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result
     let mut session = session_in(level, folder.path());
     session
         .document
-        .edit("Segment", |it| ops::change_setup(it, &"house.dse".into(), |setup| setup.segmented = Some(true)))?;
+        .edit("Segment", |tx| ops::change_setup(tx, &"house.dse".into(), |setup| setup.segmented = Some(true)))?;
     let look = |session: &mut transom::Session| {
         session.settle();
         let world = World::new(&session.world().baked().shipped(), session.document.assets(), &SETUP.registry);

@@ -82,8 +82,7 @@ pub fn make_prefab(name: String) -> Dialog {
 
 pub fn rename_layer(id: Id, name: String) -> Dialog {
     prompt("Rename layer", ["Layer name", "Layers are listed by name.", "Rename layer"], name, move |ctx, name| {
-        ctx.document_mut()
-            .edit("Rename layer", |document| document.change([id], |layer| layer.name = name.trim().into()))
+        ctx.document_mut().edit("Rename layer", |tx| tx.change([id], |layer| layer.name = name.trim().into()))
     })
 }
 

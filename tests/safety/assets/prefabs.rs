@@ -13,9 +13,7 @@ fn pair(first: &str, second: &str) -> Level {
 /// With its one instance open, and the first member renamed.
 fn edit_in(document: &mut Document) {
     assert!(ops::open_group(document, Id(1)).unwrap());
-    document
-        .edit("Rename", |document| document.change([Id(1).member(Id(1))], |object| object.name = "Mine".into()))
-        .unwrap();
+    document.edit("Rename", |tx| tx.change([Id(1).member(Id(1))], |object| object.name = "Mine".into())).unwrap();
 }
 
 fn with_instance() -> Level {

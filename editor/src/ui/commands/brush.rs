@@ -85,7 +85,7 @@ pub(super) fn menu() -> Menu {
 
 /// With the current material.
 pub fn paint_selection(ctx: &mut EditorContext) -> Result<(), EditError> {
-    ctx.level.session.document.edit("Paint", |document| ops::paint_selected(document, &ctx.tools.options.material))
+    ctx.level.session.document.edit("Paint", |tx| ops::paint_selected(tx, &ctx.tools.options.material))
 }
 
 fn flip_portalability(ctx: &mut EditorContext) -> Result<(), EditError> {

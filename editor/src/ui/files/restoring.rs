@@ -133,8 +133,7 @@ fn restore_asset(ctx: &EditorContext, file: &Path, backup: &Backup) {
     let (file, backup) = (file.to_owned(), backup.file.clone());
     ctx.queue(move |ctx| {
         let (contents, name) = (transom_formats::read_file(&backup)?, file.file_name().unwrap_or_default().display());
-        ctx.document_mut()
-            .edit(&format!("Restore {name}"), |document| document.rewrite_file(file.clone(), contents))?;
+        ctx.document_mut().edit(&format!("Restore {name}"), |tx| tx.rewrite_file(file.clone(), contents))?;
         info!("Restored {name}");
         Ok(())
     });

@@ -128,8 +128,8 @@ fn too_complex_remedies(ctx: &EditorContext, ui: &mut Ui) {
         if !brushes.iter().any(|id| document.owns(*id)) {
             return Err("They are in prefabs. Open those, and mark their brushes as detail".into());
         }
-        document.edit("Mark as detail", |document| {
-            document.change(brushes, |object| object.brush_mut().into_iter().for_each(|brush| brush.detail = true))
+        document.edit("Mark as detail", |tx| {
+            tx.change(brushes, |object| object.brush_mut().into_iter().for_each(|brush| brush.detail = true))
         })
     });
 }

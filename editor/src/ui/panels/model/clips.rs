@@ -91,10 +91,10 @@ fn settings(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath, model: &Model, c
         } else {
             let (path, own_name, old) = (path.clone(), own_name.clone(), clip.name.clone());
             ctx.edit(move |document| {
-                document.edit("Rename clip", |document| {
+                document.edit("Rename clip", |tx| {
                     let stored = (name != own_name).then(|| name.clone());
-                    ops::change_setup(document, &path, |setup| setup.clips.entry(own_name).or_default().name = stored)?;
-                    ops::follow_clip_name(document, &path, &old, &name)
+                    ops::change_setup(tx, &path, |setup| setup.clips.entry(own_name).or_default().name = stored)?;
+                    ops::follow_clip_name(tx, &path, &old, &name)
                 })
             });
         }
