@@ -33,7 +33,7 @@ fn a_small_salvage_level_is_built_with_the_pointer_saved_reopened_and_played() {
     let (world, mut overlay) = (editor.app().session().world(), transom_formats::Overlay::default());
     let viewing = transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.0);
     transom_overlays::draw_marks(
-        &world,
+        world,
         &viewing,
         transom_overlays::Marks { joints: true, ..Default::default() },
         &[],
