@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
-use transom_document::{Document, Motion};
+use transom_document::{Document, Motion, ops, query};
 use transom_formats::level::{self, Brush, Face, Kind, Object};
 use transom_formats::{Id, Level, Scene};
 use transom_geometry::convex_hull;
@@ -29,7 +29,13 @@ fn a_wedge_turned_400_times_and_saved_50_times_has_not_changed_by_one_bit() {
         document.select([Id(1)]);
         for turn in 1..=400 {
             document
-                .move_selected("Turn", Motion::Turn { pivot: document.pivot().unwrap(), axis, degrees: 90.0 })
+                .transact(|tx| {
+                    ops::move_selected(
+                        tx,
+                        "Turn",
+                        Motion::Turn { pivot: query::pivot(tx).unwrap(), axis, degrees: 90.0 },
+                    )
+                })
                 .unwrap();
             assert_eq!(level::write(document.level()) == start, turn % 4 == 0, "turn {turn} about {axis} at {at}");
         }
@@ -39,7 +45,7 @@ fn a_wedge_turned_400_times_and_saved_50_times_has_not_changed_by_one_bit() {
 }
 
 fn volume(document: &Document) -> f64 {
-    document.level().objects.keys().filter_map(|id| document.solid(*id)).map(|solid| solid.volume()).sum()
+    document.level().objects.keys().filter_map(|id| document.shapes().solid(*id)).map(|solid| solid.volume()).sum()
 }
 
 proptest! {
@@ -66,7 +72,7 @@ proptest! {
         let halves = [block([-4.0; 3], [0.0, 4.0, 4.0], GREY), block([0.0, -4.0, -4.0], [4.0; 3], GREY)];
         let mut document = session(Level::from_objects([cutter].into_iter().chain(halves))).document;
         document.select([Id(1)]);
-        document.subtract_selected().unwrap();
+        document.transact(ops::subtract_selected).unwrap();
         prop_assert!((volume(&document) - 504.0).abs() < 1e-6);
     }
 }
@@ -80,7 +86,7 @@ fn baking_drops_covered_and_tool_faces_and_keeps_what_collides() {
     let beside = |material: &str| {
         let level =
             Level::from_objects([block([0.0; 3], [1.0; 3], GREY), block([1.0, 0.0, 0.0], [2.0, 1.0, 1.0], material)]);
-        let scene = session(level).world().scene().clone();
+        let scene = session(level).world().baked().clone();
         (triangles(&scene) / 2, scene.objects.size())
     };
     let tools = ["nodraw", "clip", "sky", "trigger", "hint", "water", "glass"]
@@ -96,11 +102,11 @@ fn a_brush_that_becomes_see_through_uncovers_its_neighbour() {
     write(&file, scenes::material(r#""color": [1, 1, 1]"#));
     let blocks = [block([0.0; 3], [1.0; 3], GREY), block([1.0, 0.0, 0.0], [2.0, 1.0, 1.0], "pane.material")];
     let mut session = session_in(Level::from_objects(blocks), folder.path());
-    assert_eq!(triangles(session.world().scene()) / 2, 10);
+    assert_eq!(triangles(session.world().baked()) / 2, 10);
     write(&file, scenes::material(r#""opacity": "blend""#));
     session.document.reload_assets();
     session.sync();
-    assert_eq!(triangles(session.world().scene()) / 2, 11);
+    assert_eq!(triangles(session.world().baked()) / 2, 11);
 }
 
 #[test]
@@ -111,11 +117,11 @@ fn an_edit_rebuilds_only_the_batches_that_it_touches() {
     let mut session = session(Level::from_objects(row));
     let meshes =
         |scene: &Scene| Vec::from_iter(scene.regions.values().flat_map(|it| &it.batches).map(|it| it.mesh.clone()));
-    let before = meshes(session.world().scene());
+    let before = meshes(session.world().baked());
     session.document.select([Id(20)]);
-    session.document.move_selected("Move", Motion::Move(DVec3::Y)).unwrap();
+    session.document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::Y))).unwrap();
     session.sync();
-    let after = meshes(session.world().scene());
+    let after = meshes(session.world().baked());
     assert_eq!(
         (after.len(), before.iter().zip(&after).filter(|(a, b)| !std::sync::Arc::ptr_eq(a, b)).count()),
         (10, 1)

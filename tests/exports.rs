@@ -7,7 +7,7 @@ use egui::{Key, Modifiers};
 use glam::DVec3;
 use serde_json::Value;
 use transom::export::{Exporter, Format};
-use transom_document::{Document, Motion};
+use transom_document::{Document, Motion, ops, storage};
 use transom_formats::Id;
 use transom_formats::level::{self, Group, Kind, Object};
 use transom_formats::pack::Pack;
@@ -33,14 +33,14 @@ fn each_templates_pack_looks_and_plays_the_same_with_its_sources_gone_and_owes_n
         let (folder, level) = (tempfile::tempdir().unwrap(), format!("p/{name}.level.json"));
         let home = folder.path();
         run(home, &format!("new p --template {name}"));
-        let mut document = Document::open(&home.join(&level), &SETUP.environment).unwrap();
+        let mut document = storage::open(&home.join(&level), &SETUP.environment).unwrap();
         let added = document
-            .edit("Add", |it| {
-                it.add([Object::new("", block([-1.0, 20.0, 0.0], [0.0, 21.0, 1.0], "starter/materials/concrete.png"))])
+            .edit("Add", |tx| {
+                tx.add([Object::new("", block([-1.0, 20.0, 0.0], [0.0, 21.0, 1.0], "starter/materials/concrete.png"))])
             })
             .unwrap();
-        document.edit("Move", |it| it.apply_motion(added, Motion::Move(DVec3::X))).unwrap();
-        document.save_as(&home.join(&level)).unwrap();
+        document.edit("Move", |tx| ops::apply_motion(tx, added, Motion::Move(DVec3::X))).unwrap();
+        storage::save_as(&mut document, &home.join(&level)).unwrap();
         write(
             &home.join("walk.replay.json"),
             r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 96, "walk": [0, 1]}]}"#,
@@ -319,7 +319,7 @@ fn a_class_file_that_changes_or_breaks_is_followed() {
         session.sync();
         (
             Vec::from_iter(session.document.problems().into_iter().map(|it| it.message)).concat(),
-            session.document.used_assets().len(),
+            session.document.indexes().usage.used_assets().len(),
             session.world().inspect(Id(1)).len(),
         )
     };
@@ -379,8 +379,10 @@ impl Behaviour for Echo {
 }
 
 #[test]
-fn a_behaviour_gets_what_it_sends_to_itself_and_our_prefix_is_kept_for_us() -> Result<(), transom_runtime::Error> {
+fn a_behaviour_gets_what_it_sends_to_itself_and_only_a_second_class_of_a_name_is_refused()
+-> Result<(), transom_runtime::Error> {
     let mut classes = Classes::default();
+    classes.add(Class::new("transom_echo", "", || Echo))?;
     assert!(classes.add(Class::new("transom_echo", "", || Echo)).is_err());
     classes.add(Class::new("echo", "", || Echo).input("call", ""))?;
     let mut game = Game::start(&pack_of(&Yard::new().level()), None, &classes)?;
@@ -407,7 +409,7 @@ fn a_mistake_in_a_class_file_is_named() {
     write(&editor.path("game.json"), COIN_CLASS.replace("\"coin\"", "\"sun\""));
     editor.command("Add entity classes");
     editor.enter(editor.path("game.json"));
-    assert!(editor.document().problems().iter().any(|it| it.message.contains("a built-in class has that name")));
+    assert!(editor.document().problems().iter().any(|it| it.message.contains("replaces the built-in class")));
 }
 
 /// With one texture of 16 by 16 texels.

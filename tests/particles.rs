@@ -2,9 +2,10 @@
 
 use egui::{Event, Key, Modifiers, vec2};
 use glam::Vec3;
+use transom_document::query;
 use transom_formats::level::{Entity, Kind};
 use transom_formats::{ClassSchema, Id, Overlay};
-use transom_world::{Quality, Viewing, World};
+use transom_world::{Quality, ViewSettings, World};
 
 use crate::support::driver::Driver;
 use crate::support::scenes::{
@@ -25,7 +26,7 @@ fn emitter(script: &str, position: [f64; 3]) -> Entity {
 }
 
 fn quads(world: &World) -> Vec<transom_world::Quad> {
-    let all = world.frame(&Viewing { culling: false, ..viewing([0.0, 1.0, 9.0], [0.0; 3]) });
+    let all = world.frame(&ViewSettings { culling: false, ..viewing([0.0, 1.0, 9.0], [0.0; 3]) });
     all.main.particles.iter().flat_map(|batch| &batch.quads).map(|it| it.1).collect()
 }
 
@@ -130,7 +131,7 @@ fn a_particle_fades_softly_into_a_surface() {
             [floor(), Kind::Entity(emitter("a.aur", [0.0, height, 0.0]))],
         );
         world.run_for(0.1);
-        let frame = world.frame(&Viewing { quality: Quality::Medium, ..viewing([0.0, 6.0, 0.1], [0.0; 3]) });
+        let frame = world.frame(&ViewSettings { quality: Quality::Medium, ..viewing([0.0, 6.0, 0.1], [0.0; 3]) });
         let [red, green, _] = color_at(&frame, &picture(&frame), [0.0, height as f32, 0.0]);
         i32::from(red) - i32::from(green)
     };
@@ -158,21 +159,25 @@ fn extensions_are_problems_only_for_a_classic_emitter_as_imported_ones_are() {
         &folder.path().join("a.map"),
         entities.map(|it| format!("{{\n{}\n}}\n", it.replace("\" \"message", "\"\n\"message"))).concat(),
     );
-    let (document, _) = transom_document::import::import_map(
+    let (document, _) = transom_document::storage::import_map(
         &folder.path().join("a.map"),
         &[],
         folder.path(),
         &crate::support::SETUP.environment,
     )
     .unwrap();
-    let (id, imported) =
-        document.entities().find(|it| it.1.name == "emitter").map(|it| (it.0, document.entity(it.0).unwrap())).unwrap();
+    let (id, imported) = document
+        .indexes()
+        .entities()
+        .find(|it| it.1.name == "emitter")
+        .map(|it| (it.0, document.indexes().entity(it.0).unwrap()))
+        .unwrap();
     assert!(
         (imported.transform.orientation() * glam::DVec3::X).abs_diff_eq(glam::DVec3::NEG_Z, 1e-6)
             && imported.properties["on"] == false
     );
     assert!(
-        document.drivers(id)[0].1.input == "switch"
+        document.indexes().links.drivers(id)[0].1.input == "switch"
             && flagged(&document)[0].contains("a.aur, line 2: \"accelx\" is an extension"),
         "{:?}",
         flagged(&document)
@@ -189,7 +194,12 @@ fn every_exhibit_of_the_gallery_plays_and_has_no_problem() {
     for _ in 0..12 {
         world.run_for(0.25);
         seen.extend(
-            world.frame(&Viewing::new(world.player_camera().unwrap(), 1.8)).main.particles.iter().map(|it| it.emitter),
+            world
+                .frame(&ViewSettings::new(world.player_camera().unwrap(), 1.8))
+                .main
+                .particles
+                .iter()
+                .map(|it| it.emitter),
         );
     }
     assert_eq!(seen.len(), 12);
@@ -316,6 +326,6 @@ fn a_problem_leads_to_its_line_and_a_long_warning_wraps() {
     let warning = editor.harness.get_by_label_contains("Line 28: \"glowing\"").rect();
     assert!(warning.height() > 30.0, "{warning}");
     editor.send(Event::Text("//".into()));
-    let draft = editor.document().script_text(&"effects/new.aur".into()).unwrap();
+    let draft = query::script_text(editor.document(), &"effects/new.aur".into()).unwrap();
     assert_eq!(draft, format!("{fresh}//x {{ rendermode glowing }}"));
 }

@@ -25,7 +25,7 @@ fn report(what: &str, mut times: Vec<Duration>) {
 fn main() -> Result<(), Box<dyn Error>> {
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name a folder that holds e1m1.map")?;
     let (setup, file) = (Setup::new(&[]), Path::new(&maps).join("e1m1.map"));
-    let (mut document, _) = transom_document::import::import_map(&file, &[], &file, &setup.environment)?;
+    let (mut document, _) = transom_document::storage::import_map(&file, &[], &file, &setup.environment)?;
     // A seed wherever the map has a start, an item or a monster, so that every floor of it is flooded.
     let is_standing =
         |it: &&Entity| ["player_start", "item_", "monster_", "weapon_"].iter().any(|name| it.class.starts_with(name));
@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let seeds = Vec::from_iter(
         places.map(|at| Object::new("", Kind::Entity(Entity::new("ai_seed", Transform::at(at)).with("reach", 200.0)))),
     );
-    document.edit("Seed", |it| it.add(seeds))?;
+    document.edit("Seed", |tx| tx.add(seeds))?;
     let scene = transom_bake::bake(document.level(), document.schemas(), document.assets()).shipped();
     let world = World::new(&scene, document.assets(), &setup.registry).into_play(None);
 

@@ -9,7 +9,8 @@ use crate::support::{CRATE, blob_script, built_in, write};
 
 /// The pool size of the script that the world is running.
 fn running_pool(editor: &Driver) -> Option<usize> {
-    let frame = editor.app().session().world().frame(&transom_world::Viewing::new(editor.app().view().camera, 1.0));
+    let frame =
+        editor.app().session().world().frame(&transom_world::ViewSettings::new(editor.app().view().camera, 1.0));
     frame.main.particles.first().map(|batch| batch.effect.script.pool)
 }
 
@@ -121,7 +122,7 @@ fn work_is_recovered_after_a_crash_but_not_while_its_editor_runs() {
     editor.drag_in("new.aur", [0.0; 3]);
     editor.command("Animate while");
     let (level, folder) = (editor.document().level().clone(), editor.folder.clone());
-    let autosave = editor.document().project().with_file_name("autosave.level.json");
+    let autosave = editor.document().file().project().with_file_name("autosave.level.json");
     editor.wait_until("it is autosaved", |_| {
         std::fs::read(&autosave).is_ok_and(|bytes| bytes == transom_formats::level::write(&level))
     });

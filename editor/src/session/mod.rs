@@ -3,7 +3,7 @@ mod problems;
 use std::time::Duration;
 
 use transom_bake::{BakeMode, Status};
-use transom_document::Document;
+use transom_document::{Document, storage};
 use transom_formats::replay::Input;
 use transom_formats::visibility::{Leak, TooComplex};
 use transom_formats::{Assets, Changes, Patch, Problem, Scene};
@@ -32,7 +32,7 @@ pub struct Session {
 impl Session {
     pub fn new(mut document: Document, registry: &Registry, mode: BakeMode) -> Self {
         document.take_changes();
-        let scheduler = BakeScheduler::new(document.level(), document.schemas(), document.assets(), registry, mode);
+        let scheduler = BakeScheduler::new(document.level(), &document, registry, mode);
         Self {
             time_budget: Duration::MAX,
             registry: registry.clone(),
@@ -40,10 +40,10 @@ impl Session {
             played: None,
             revision: 0,
             // A small level's visibility may be ready in its first scene, and then no patch brings it.
-            leak: scheduler.world.scene().visibility.as_ref().and_then(|visibility| visibility.leak.clone()),
+            leak: scheduler.world.baked().visibility.as_ref().and_then(|visibility| visibility.leak.clone()),
             too_complex: scheduler
                 .world
-                .scene()
+                .baked()
                 .visibility
                 .as_ref()
                 .and_then(|visibility| visibility.too_complex.clone()),
@@ -88,7 +88,7 @@ impl Session {
             self.leak = news.as_ref().and_then(|visibility| visibility.leak.clone());
             self.too_complex = news.as_ref().and_then(|visibility| visibility.too_complex.clone());
         }
-        if let Some(playing) = self.playing.as_mut().filter(|world| !world.has_changed_level()) {
+        if let Some(playing) = self.playing.as_mut().filter(|world| !world.sim.has_changed_level) {
             playing.apply(&patch.shipped());
         }
     }
@@ -138,7 +138,7 @@ impl Session {
 
     /// Builds, on any thread, a second world from the scene as it is now. So Play never touches the level.
     pub(crate) fn play_world_builder(&self, from: Option<Camera>) -> impl FnOnce() -> World + Send + use<> {
-        let (scene, grid) = (self.scheduler.world.scene().clone(), self.scheduler.world.walk_grid().cloned());
+        let (scene, grid) = (self.scheduler.world.baked().clone(), self.scheduler.world.walk_grid().cloned());
         let (assets, registry) = (self.document.assets().clone(), self.registry.clone());
         move || World::new(&Scene { grid, ..scene.shipped() }, &assets, &registry).into_play(from.as_ref())
     }
@@ -182,14 +182,14 @@ impl Session {
 pub(crate) fn level_loader(from: &Document, name: &str) -> impl FnOnce() -> Result<(Scene, Assets), String> + use<> {
     let snapshot =
         |document: &Document| (document.level().clone(), document.schemas().clone(), document.assets().clone());
-    let own = (name == from.name()).then(|| snapshot(from));
-    let (file, environment) = (from.sibling_level(name), from.environment().clone());
+    let own = (name == from.file().name()).then(|| snapshot(from));
+    let (file, environment) = (from.file().sibling_level(name), from.environment.clone());
     move || {
         let (level, schemas, assets) = match own {
             Some(own) => own,
             None => {
                 let file = file.ok_or("no such level is saved beside this one")?;
-                snapshot(&Document::open(&file, &environment).map_err(|error| error.to_string())?)
+                snapshot(&storage::open(&file, &environment).map_err(|error| error.to_string())?)
             }
         };
         Ok((transom_bake::bake(&level, &schemas, &assets).shipped(), assets))

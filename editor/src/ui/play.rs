@@ -87,13 +87,13 @@ pub fn step_once(ctx: &mut EditorContext) {
 pub fn advance(ctx: &mut EditorContext, seconds: f32, input: &Input) {
     ctx.level.session.world_mut().advance(seconds, input);
     ctx.viewport.advances += 1;
-    if ctx.session().world().next_level().is_some() {
+    if ctx.session().world().sim.next_level.as_deref().is_some() {
         ctx.update(change_level);
     }
 }
 
 fn change_level(ctx: &mut EditorContext) {
-    let Some(name) = ctx.session().world().next_level() else { return };
+    let Some(name) = ctx.session().world().sim.next_level.as_deref() else { return };
     let (title, load) = (format!("Go on to {name}"), level_loader(ctx.document(), name));
     ctx.start_job(
         &title,
@@ -136,13 +136,13 @@ impl Sound {
 
 /// What the buttons and keys do in Play.
 pub fn hint(ctx: &EditorContext) -> &'static str {
-    if ctx.is_steering() && ctx.session().world().holds_cutter() && ctx.session().world().gun_colours() == 0 {
+    if ctx.is_steering() && ctx.session().world().holds_cutter() && ctx.session().world().sim.gun.colours == 0 {
         "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  \
              F6: leave the player  ·  Esc: stop"
     } else if ctx.is_steering() && ctx.session().world().holds_cutter() {
         "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  Q: \
              other tool  ·  F6: leave the player  ·  Esc: stop"
-    } else if ctx.is_steering() && ctx.session().world().gun_colours() > 0 {
+    } else if ctx.is_steering() && ctx.session().world().sim.gun.colours > 0 {
         "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: \
              leave the player  ·  F7: pause  ·  Esc: stop"
     } else if ctx.is_steering() {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use transom_document::Facing;
 use transom_formats::replay::Input;
 use transom_formats::{Shading, Tint};
-use transom_world::CellColors;
+use transom_overlays::CellColors;
 
 pub struct ViewportState {
     /// Where the pane of each [`Facing`] was last laid out.

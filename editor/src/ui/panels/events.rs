@@ -2,6 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
+use transom_document::query;
 use transom_formats::Id;
 
 use super::Panel;
@@ -17,7 +18,10 @@ pub(super) struct EventsPanel {
 
 impl Panel for EventsPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
-        let run = ctx.session().run().map(|run| (run.events().len(), run.dropped_events(), run.faults().to_vec()));
+        let run = ctx
+            .session()
+            .run()
+            .map(|run| (run.events().len(), run.entities.signals.dropped_events, run.faults().to_vec()));
         let Some((count, dropped, faults)) = run else {
             return widgets::empty_state(
                 ui,
@@ -62,7 +66,8 @@ impl Panel for EventsPanel {
                 .or(clicked);
         });
         if let Some(parties) = clicked {
-            let holders = Vec::from_iter(parties.into_iter().flatten().filter_map(|id| ctx.document().holder_of(id)));
+            let holders =
+                Vec::from_iter(parties.into_iter().flatten().filter_map(|id| query::holder_of(ctx.document(), id)));
             ctx.update(move |ctx| ctx.document_mut().select(holders));
         }
     }

@@ -4,7 +4,7 @@ use egui::{Color32, Rect, RichText, Ui, vec2};
 use lucide_icons::Icon;
 use transom_document::Facing;
 use transom_formats::Id;
-use transom_world::Viewing;
+use transom_world::ViewSettings;
 
 use super::ViewportPanel;
 use crate::ui::command_id::CommandId;
@@ -12,19 +12,19 @@ use crate::ui::context::EditorContext;
 use crate::ui::{camera, commands, theme, widgets};
 
 /// As the 3D view is drawn.
-pub fn viewing_in_3d(ctx: &mut EditorContext) -> Viewing {
+pub fn viewing_in_3d(ctx: &mut EditorContext) -> ViewSettings {
     let (camera, size, world) = (camera::in_3d(ctx), ctx.view_of(Facing::Perspective).size, ctx.level.session.world());
-    let (culling, visibility) = (&mut ctx.level.culling, world.scene().visibility.as_ref());
+    let (culling, visibility) = (&mut ctx.level.culling, world.baked().visibility.as_ref());
     let is_inside = visibility.is_none_or(|visibility| visibility.cell_at(camera.position).is_some());
     if is_inside && visibility.is_some() {
         culling.last_inside = Some(camera);
     }
     let stand_in = (culling.as_in_game && !is_inside).then(|| culling.last_inside.or(world.player_camera()));
-    Viewing {
+    ViewSettings {
         culled_from: culling.frozen.or(stand_in.flatten()),
-        occlusion: ctx.session().is_playing() || ctx.document().unseen().is_empty(),
+        occlusion: ctx.session().is_playing() || ctx.document().indexes().visibility.unseen().is_empty(),
         quality: ctx.quality(),
-        ..Viewing::new(camera, size.x / size.y)
+        ..ViewSettings::new(camera, size.x / size.y)
     }
 }
 
@@ -39,7 +39,7 @@ pub(super) fn key(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &mut U
     let (is_frozen, mut lines) = (ctx.level.culling.frozen.is_some(), std::mem::take(&mut panel.cell_key));
     if !lines.is_empty() && !ctx.session().is_playing() {
         lines.extend(
-            (!ctx.document().unseen().is_empty())
+            (!ctx.document().indexes().visibility.unseen().is_empty())
                 .then(|| (None, "While anything is hidden, walls cull nothing".into())),
         );
         lines.extend(asked_about(ctx).is_none().then(|| (None, "Click an object to see why it is drawn".into())));

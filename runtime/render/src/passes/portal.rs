@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec4};
-use transom_world::{Pane, View, Window};
+use transom_world::{PortalKind, PortalView, View};
 use wgpu::{ColorWrites, StencilOperation, vertex_attr_array};
 
 use crate::context::{Context, MAIN_VIEW, Phase, ViewId};
@@ -26,12 +26,12 @@ struct PortalData {
 }
 
 impl PortalData {
-    fn new(portal: &Window, view: &View) -> Self {
-        let color = match portal.pane {
-            Pane::Portal { color } => color.extend(0.0),
-            Pane::Mirror => Vec4::W,
-            Pane::Monitor => Vec4::W * 2.0,
-            Pane::Miss { color } => color.extend(3.0),
+    fn new(portal: &PortalView, view: &View) -> Self {
+        let color = match portal.kind {
+            PortalKind::Portal { color } => color.extend(0.0),
+            PortalKind::Mirror => Vec4::W,
+            PortalKind::Monitor => Vec4::W * 2.0,
+            PortalKind::Miss { color } => color.extend(3.0),
         };
         let from_eye = Affine3A::from_translation(-view.eye) * portal.placement;
         Self {
@@ -104,12 +104,12 @@ impl Portals {
                 self.draw_stage(context, pass, id, portal, Stage::Rim);
             }
             // A closed portal swirls.
-            pass.stats.is_animated |= portal.view.is_none() && matches!(portal.pane, Pane::Portal { .. });
+            pass.stats.is_animated |= portal.view.is_none() && matches!(portal.kind, PortalKind::Portal { .. });
         }
         draw_phases(&mut self.after, context, pass, id);
     }
 
-    fn draw_stage(&mut self, context: &Context, pass: &mut RenderPass, id: ViewId, portal: &Window, stage: Stage) {
+    fn draw_stage(&mut self, context: &Context, pass: &mut RenderPass, id: ViewId, portal: &PortalView, stage: Stage) {
         let (view, [min, max]) = (context.views[id], portal.scissor);
         let stencil = view.stencil_level + u8::from(matches!(stage, Stage::Clear | Stage::Seal));
         // The rim reaches a little past the outline.

@@ -135,7 +135,7 @@ fn pictures(panel: &mut ModelPanel, ctx: &EditorContext, ui: &mut Ui, whole: Rec
         );
         let mut overlay = rig(model, clip.zip(time), panel.overlays);
         if panel.overlays[2] {
-            preview.world().draw_hulls(&preview.viewing(rect, level), &mut overlay);
+            transom_overlays::draw_hulls(preview.world(), &preview.viewing(rect, level), &mut overlay);
         }
         let triangles = preview::triangles(preview.paint(ctx, ui, (rect, level), None, overlay));
         let caption = if level == 0 { triangles } else { format!("From {from} m: {triangles}") };
