@@ -49,7 +49,8 @@ pub fn instantiate(document: &Document, placeable: &Placeable) -> Result<Object,
             Ok(Object::new(path.stem(), Kind::Entity(entity)))
         }
         Some(AssetKind::Sound) => {
-            let entity = Entity::new("sound", Transform::default()).with("sound", path.as_str());
+            let entity = Entity::new(document.schemas().built_in_name("sound"), Transform::default())
+                .with("sound", path.as_str());
             Ok(Object::new(path.stem(), Kind::Entity(entity)))
         }
         Some(AssetKind::Prefab) => Ok(Object::new("", Kind::Prefab(Instance::new(path, Transform::default())))),

@@ -8,27 +8,26 @@ use crate::document::Transaction;
 use crate::error::EditError;
 use crate::query;
 
-const SLICEABLE: &str = "sliceable";
 const PRECUT_PIECES: f64 = 8.0;
 
 /// Each selected model becomes a sliceable, and the selected brushes together become one. Gives all that are
 /// selected now.
 fn mark_sliceable(tx: &mut Transaction) -> Result<Vec<Id>, EditError> {
-    let is_sliceable = |object: &Object| object.entity().is_some_and(|entity| entity.class == SLICEABLE);
+    let class = &tx.schemas().built_in_name("sliceable").to_owned();
+    let is_sliceable = |object: &Object| object.entity().is_some_and(|entity| entity.class == *class);
     objects::change_selected(tx, |object| {
         if let Kind::Model(placement) = &object.kind {
             if object.name.is_empty() {
                 object.name = placement.model.stem().into();
             }
-            object.kind =
-                Kind::Entity(Entity::new(SLICEABLE, placement.transform).with("model", placement.model.as_str()));
+            object.kind = Kind::Entity(Entity::new(class, placement.transform).with("model", placement.model.as_str()));
         }
     })?;
     let mut marked = Vec::from_iter(tx.selected().filter(|(_, object)| is_sliceable(object)).map(|(id, _)| id));
     let brushes =
         Vec::from_iter(query::selected_brushes(tx).into_iter().filter(|id| tx.indexes().entity_of(*id).is_none()));
     if let Some([min, max]) = tx.shapes().extent_of(brushes.iter().copied()) {
-        let entity = Entity::new(SLICEABLE, transom_formats::Transform::at(min.midpoint(max))).with("model", "");
+        let entity = Entity::new(class, transom_formats::Transform::at(min.midpoint(max))).with("model", "");
         grouping::gather(tx, brushes, Object::new("", Kind::Entity(entity)))?;
         marked.extend(tx.selection());
     }
