@@ -3,9 +3,11 @@
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use transom_document::{Document, Motion, ops, query};
-use transom_formats::level::{self, Brush, Face, Kind, Object};
-use transom_formats::{Id, Level, Scene};
-use transom_geometry::convex_hull;
+use transom_level as level;
+use transom_level::{Brush, Face, Kind, Object, Level};
+use transom_core::{Id};
+use transom_scene::{Scene};
+use transom_geometry::{convex_hull};
 
 use crate::support::*;
 

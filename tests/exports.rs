@@ -1,20 +1,21 @@
 //! Packs and glTF, a game's own classes, and the runtime's API.
 
-use std::path::Path;
+use std::path::{Path};
 use std::process::{Command, Stdio};
 
 use egui::{Key, Modifiers};
-use glam::DVec3;
-use serde_json::Value;
+use glam::{DVec3};
+use serde_json::{Value};
 use transom::export::{Exporter, Format};
 use transom_document::{Document, Motion, ops, storage};
-use transom_formats::Id;
-use transom_formats::level::{self, Group, Kind, Object};
-use transom_formats::pack::Pack;
+use transom_core::{Id};
+use transom_level as level;
+use transom_level::{Group, Kind, Object};
+use transom_scene::pack::{Pack};
 use transom_runtime::{Behaviour, Class, Classes, Context, Entity, Game, Input, Spawn};
-use transom_starter::TEMPLATES;
+use transom_starter::{TEMPLATES};
 
-use crate::support::driver::Driver;
+use crate::support::driver::{Driver};
 use crate::support::scenes::{self, block, level_of, model};
 use crate::support::yard::{Yard, at, boxed};
 use crate::support::{SETUP, built_in, exported, pack_of, session, session_in, template, transom, wait_until, write};
@@ -94,7 +95,7 @@ fn a_pack_keeps_every_setting_of_a_placed_model() {
     let placement = level::Placement { portalable: true, solid: false, clip, ..plain };
     let bytes = exported(&session(level_of([Kind::Model(placement.clone())])).document, Format::Pack);
     let (_, scene) = &Pack::read(&bytes).unwrap().levels[0];
-    assert_eq!(scene.objects[&Id(1)].kind, transom_formats::SceneKind::Model(placement));
+    assert_eq!(scene.objects[&Id(1)].kind, transom_scene::SceneKind::Model(placement));
 }
 
 #[test]
@@ -403,7 +404,7 @@ fn a_mistake_in_a_class_file_is_named() {
             &format!("\"properties\": [{{\"name\": \"a\", \"type\": {kind}}},"),
             1,
         );
-        assert!(transom_formats::class_file::read(spoilt.as_bytes()).unwrap_err().cause.contains(cause));
+        assert!(transom_core::class_file::read(spoilt.as_bytes()).unwrap_err().cause.contains(cause));
     }
     let mut editor = Driver::with("Empty");
     write(&editor.path("game.json"), COIN_CLASS.replace("\"coin\"", "\"sun\""));

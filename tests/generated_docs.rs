@@ -1,8 +1,8 @@
 //! Files in `docs/` that come from the code. `UPDATE_DOCS=1` rewrites them.
 
-use std::path::Path;
+use std::path::{Path};
 
-use transom_formats::ClassSchema;
+use transom_core::{ClassSchema};
 
 use crate::support::{SETUP, write};
 
@@ -17,7 +17,7 @@ fn check(name: &str, expected: &str) {
 
 #[test]
 fn the_level_schema_is_current() {
-    check("level.schema.json", &format!("{:#}\n", transom_formats::level::json_schema()));
+    check("level.schema.json", &format!("{:#}\n", transom_level::json_schema()));
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn table(class: &ClassSchema) -> String {
         format!("| `{}` | {} | {} | `{}` | {} |\n", it.name, it.label, it.expectation(), it.default, it.help)
     });
     let rows: String = rows.collect();
-    let list = |title: &str, signals: &[transom_formats::Signal]| {
+    let list = |title: &str, signals: &[transom_core::Signal]| {
         let items: String = signals.iter().map(|it| format!("- `{}`: {}\n", it.name, it.help)).collect();
         if items.is_empty() { items } else { format!("\n{title}:\n\n{items}") }
     };
@@ -59,10 +59,10 @@ fn the_reference_is_current() {
              scripts\n\n| Key | Of | Read by | Meaning |\n|---|---|---|---|\n{}",
             classes.collect::<String>(),
             table(&schemas.settings),
-            table(&transom_formats::material::SCHEMA),
-            table(&transom_formats::level::species::SCHEMA),
+            table(&transom_core::material::SCHEMA),
+            table(&transom_level::species::SCHEMA),
             String::from_iter(
-                transom_formats::aurora::keys::all()
+                transom_codecs::aurora::keys::all()
                     .map(|it| format!("| `{}` | {:?} | {:?} | {} |\n", it.name, it.scope, it.origin, it.help))
             )
         ),
@@ -77,7 +77,7 @@ fn every_class_has_an_icon_and_help_and_its_files() {
         assert!(!class.help.is_empty() && class.properties.iter().all(|it| !it.help.is_empty()), "{}", class.name);
         let stored = Default::default();
         class.references(&stored).for_each(|(_, asset)| assert_eq!(assets.report(&asset).problems, [].into()));
-        let is_paired = |all: &[transom_formats::Signal]| {
+        let is_paired = |all: &[transom_core::Signal]| {
             all.iter().flat_map(|it| &it.opposite).all(|name| all.iter().any(|it| it.name == *name))
         };
         assert!(is_paired(&class.inputs) && is_paired(&class.outputs), "{}", class.name);

@@ -1,18 +1,20 @@
 //! Invariants 1 to 5 of `docs/architecture.md`. The sixth is tested with the readers.
 
-use std::time::Duration;
+use std::time::{Duration};
 
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use tempfile::TempDir;
-use transom::Session;
-use transom_bake::Exported;
+use proptest::test_runner::{RngSeed};
+use tempfile::{TempDir};
+use transom::{Session};
+use transom_bake::{Exported};
 use transom_document::{ops, storage};
-use transom_formats::pack::Pack;
-use transom_formats::replay::Input;
-use transom_formats::{Assets, Overlay, level};
-use transom_geometry::Camera;
+use transom_scene::pack::{Pack};
+use transom_level::replay::{Input};
+use transom_assets::{Assets};
+use transom_core::{Overlay};
+use transom_level as level;
+use transom_geometry::{Camera};
 use transom_world::{ViewSettings, World};
 
 use crate::support::edits::{Edit, edits};
@@ -171,7 +173,8 @@ proptest! {
 #[test]
 fn a_mirrored_mesh_faces_the_mirrored_way() {
     use glam::{DQuat, DVec3};
-    use transom_formats::level::{Kind, Sheet};
+    use transom_level::Kind;
+    use transom_level::Sheet;
 
     let points = vec![DVec3::X, DVec3::Y, DVec3::Z, DVec3::Y + DVec3::Z - DVec3::X];
     let sheet =

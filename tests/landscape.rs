@@ -1,14 +1,15 @@
 //! Terrain and foliage: what is drawn, what is stood on, and what painting does.
 
-use std::collections::HashMap;
+use std::collections::{HashMap};
 
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
-use transom::Session;
+use transom::{Session};
 use transom_document::{Dab, EditError, Sculpt, ops};
-use transom_formats::level::foliage::{Footing, Sapling};
-use transom_formats::level::{self, Foliage, Kind, Terrain};
-use transom_formats::replay::Input;
-use transom_formats::{Id, Properties, Texture, Value};
+use transom_level::foliage::{Footing, Sapling};
+use transom_level as level;
+use transom_level::{Foliage, Kind, Terrain};
+use transom_level::replay::{Input};
+use transom_core::{Id, Properties, Texture, Value};
 use transom_world::{Source, ViewSettings, World};
 
 use crate::support::scenes::*;

@@ -1,16 +1,17 @@
 //! Importing .map and .vmf, and exporting .map.
 
-use std::path::Path;
+use std::path::{Path};
 
 use glam::{DVec2, DVec3, Vec2};
 use proptest::prelude::*;
-use serde_json::json;
-use transom_document::Document;
-use transom_document::storage::import_map;
-use transom_formats::level::{Kind, Object, Role};
-use transom_formats::replay::Input;
-use transom_formats::{Id, level};
-use transom_interop::MapSummary;
+use serde_json::{json};
+use transom_document::{Document};
+use transom_document::storage::{import_map};
+use transom_level::{Kind, Object};
+use transom_core::{Role, Id};
+use transom_level::replay::{Input};
+use transom_level as level;
+use transom_interop::{MapSummary};
 
 use crate::support::*;
 
@@ -107,7 +108,7 @@ fn a_round_trip_keeps_planes_uvs_and_keys() {
 fn an_export_keeps_a_role_that_no_name_tells_and_leaves_out_an_excluded_group() {
     let mut wall = level::Brush::cuboid(DVec3::ZERO, DVec3::ONE, &GREY.into());
     wall.faces.iter_mut().for_each(|face| face.role = Role::Clip);
-    let level = transom_formats::Level::from_objects([
+    let level = transom_level::Level::from_objects([
         Object::new("Notes", Kind::Group(level::Group { excluded: true, ..Default::default() })),
         Object::new("", scenes::floor()).under(Some(Id(1))),
         Object::new("", Kind::Brush(wall)),

@@ -1,7 +1,7 @@
 //! Material files and a project's own shaders, as they change on disk.
 
-use transom::Session;
-use transom_formats::level::Kind;
+use transom::{Session};
+use transom_level::{Kind};
 use transom_render::{Canvas, Gpu, Renderer};
 
 use crate::support::scenes::*;
@@ -80,7 +80,7 @@ fn a_reloaded_shader_frees_the_pipelines_of_the_old_one() {
 fn a_comment_in_a_shader_declares_and_reads_nothing() {
     let code =
         format!("// A const Surface, whatever given.time is.\n/* struct /* nested */ Given */\n{}", painting(RED));
-    let shader = transom_formats::shader::Shader::read(code.as_bytes(), &"mtrlgeom/a.wgsl".into()).unwrap();
+    let shader = transom_core::shader::Shader::read(code.as_bytes(), &"mtrlgeom/a.wgsl".into()).unwrap();
     assert!(!shader.reads_time && Project::new("mtrlgeom/a.wgsl", &code).count(RED) > 4000);
 }
 
@@ -131,14 +131,14 @@ fn a_shader_that_a_driver_would_hang_or_fail_on_is_a_problem() {
         (format!("diagnostic(off, derivative_uniformity);\n{}", painting(RED)), "no directive"),
     ];
     for (code, cause) in cases {
-        let error = transom_formats::shader::Shader::read(code.as_bytes(), &"mtrlgeom/a.wgsl".into()).unwrap_err();
+        let error = transom_core::shader::Shader::read(code.as_bytes(), &"mtrlgeom/a.wgsl".into()).unwrap_err();
         assert!(error.cause.contains(cause), "{code}: {}", error.cause);
     }
 }
 
 #[test]
 fn a_material_from_another_format_is_written_within_the_ranges() {
-    use transom_formats::material;
+    use transom_core::material;
     let wild = material::Material { roughness: 7.0, ..(*material::Material::placeholder()).clone() };
     assert!(material::read(&material::write(&wild.to_properties(|_, _| "a.png".into()))).is_ok());
 }
@@ -170,7 +170,7 @@ fn a_skinned_model_takes_a_shader_from_either_of_its_folders() {
 fn a_cut_out_has_holes_and_glow_needs_no_light() {
     let mut project = Project::new("mtrlgeom/a.wgsl", &painting(RED));
     let area = project.count(RED);
-    let half = transom_formats::Texture::from_fn(128, 128, |x, _| [0, 0, 0, if x < 64 { 0 } else { 255 }]);
+    let half = transom_core::Texture::from_fn(128, 128, |x, _| [0, 0, 0, if x < 64 { 0 } else { 255 }]);
     project.save("half.png", half.to_png());
     project.save("a.material", material(r#""color_map": "half.png", "opacity": "cutout", "roughness": 1, "metal": 1, "glow": 1, "glow_color": [0, 1, 0]"#));
     assert!(project.count(GREEN).abs_diff(area / 2) < area / 10, "{} of {area}", project.count(GREEN));
@@ -188,7 +188,7 @@ fn a_pack_holds_what_materials_and_setups_name_and_draws_the_same() {
         Kind::Model(model("a.dse", [0.0; 3])),
         Kind::Entity(entity("player_start", [0.0, 0.0, 2.0], [0.0; 3])),
     ]);
-    write(&project.0.path().join("a.level.json"), transom_formats::level::write(&level));
+    write(&project.0.path().join("a.level.json"), transom_level::write(&level));
     let elsewhere = tempfile::tempdir().unwrap();
     let pack = elsewhere.path().join("a.tpack");
     assert!(transom(project.0.path(), &format!("export a.level.json -o {}", pack.display())).status.success());
@@ -199,7 +199,7 @@ fn a_pack_holds_what_materials_and_setups_name_and_draws_the_same() {
                     .status
                     .success()
             );
-            transom_formats::Texture::read(&std::fs::read(folder.join("out.png")).unwrap(), "png").unwrap()
+            transom_core::Texture::read(&std::fs::read(folder.join("out.png")).unwrap(), "png").unwrap()
         });
     assert!(count_color(&from_pack, RED) > 300 && differences(&from_level, &from_pack) == 0);
 }

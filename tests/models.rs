@@ -1,12 +1,12 @@
 //! Levels of detail, segments, translucent shapes, instancing, physics shapes, clips and conversion.
 
 use glam::{DVec3, Vec3};
-use transom::Session;
-use transom_bake::BakeMode;
+use transom::{Session};
+use transom_bake::{BakeMode};
 use transom_document::{Document, EditError, ops};
-use transom_formats::level::{Kind, Placement};
-use transom_formats::model::setup::Physics;
-use transom_formats::{Id, Model, Overlay};
+use transom_level::{Kind, Placement};
+use transom_core::model::setup::{Physics};
+use transom_core::{Id, Model, Overlay};
 use transom_world::{ViewSettings, World};
 
 use crate::support::scenes::*;
@@ -110,7 +110,7 @@ fn gate() -> File {
 fn passes(files: Vec<File>, obstacle: Placement, x: f64) -> bool {
     let start = Kind::Entity(entity("player_start", [x, 0.0, 2.0], [0.0; 3]));
     let mut world = world_with(files, [floor(), start, Kind::Model(obstacle)]).into_play(None);
-    (0..80).for_each(|_| world.step(&transom_formats::replay::Input { walk: glam::Vec2::Y, ..Default::default() }));
+    (0..80).for_each(|_| world.step(&transom_level::replay::Input { walk: glam::Vec2::Y, ..Default::default() }));
     world.player().unwrap().feet.z < -0.5
 }
 

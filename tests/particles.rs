@@ -1,16 +1,14 @@
 //! Emitters in a level, and the workbench.
 
 use egui::{Event, Key, Modifiers, vec2};
-use glam::Vec3;
-use transom_document::query;
-use transom_formats::level::{Entity, Kind};
-use transom_formats::{ClassSchema, Id, Overlay};
+use glam::{Vec3};
+use transom_document::{query};
+use transom_level::{Entity, Kind};
+use transom_core::{ClassSchema, Id, Overlay};
 use transom_world::{Quality, ViewSettings, World};
 
-use crate::support::driver::Driver;
-use crate::support::scenes::{
-    assets_with, block, color_at, entity, floor, frame, level_of, picture, viewing, world_with,
-};
+use crate::support::driver::{Driver};
+use crate::support::scenes::{assets_with, block, color_at, entity, floor, frame, level_of, picture, viewing, world_with};
 use crate::support::yard::{Yard, at, boxed, play};
 use crate::support::{draw, session_in, template, write};
 

@@ -1,7 +1,8 @@
 //! Importing a SkyXEngine level.
 
-use glam::DVec3;
-use transom_formats::level::{self, Kind};
+use glam::{DVec3};
+use transom_level as level;
+use transom_level::{Kind};
 
 use crate::support::scenes::*;
 use crate::support::*;

@@ -6,8 +6,10 @@
 use std::sync::{Arc, LazyLock};
 
 use include_dir::{Dir, DirEntry, include_dir};
-use transom_formats::assets::{Memory, Source};
-use transom_formats::{AssetPath, Level, level};
+use transom_assets::{Memory, Source};
+use transom_core::{AssetPath};
+use transom_level::{Level};
+use transom_level as level;
 
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
 

@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use transom_document::{absolute, level_name};
-use transom_formats::level::ENDING;
-use transom_formats::{FileError, read_file, write_file};
-use xxhash_rust::xxh3::xxh3_64;
+use transom_level::{ENDING};
+use transom_core::{FileError, read_file, write_file};
+use xxhash_rust::xxh3::{xxh3_64};
 
 /// For each file.
 const KEPT: usize = 10;
@@ -74,7 +74,7 @@ pub(crate) fn list(home: &Path, file: &Path) -> Vec<Backup> {
 
 fn is_level(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-        && !file.ends_with(transom_formats::class_file::NAME)
+        && !file.ends_with(transom_core::class_file::NAME)
 }
 
 /// Those of the assets under some roots, each with its asset's file. Newest first.

@@ -2,14 +2,16 @@
 //!
 //! Each open level has a folder of its own, locked while its editor runs and removed when the level closes.
 
-use std::fs::File;
+use std::fs::{File};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::SystemTime;
+use std::sync::{Arc};
+use std::time::{SystemTime};
 
 use serde::{Deserialize, Serialize};
 use transom_document::{AssetEdits, Document, Drafts, Environment, level_name, ops, storage};
-use transom_formats::{FileError, Level, level, read_file, write_file};
+use transom_core::{FileError, read_file, write_file};
+use transom_level::{Level};
+use transom_level as level;
 
 /// The newest, and the one before, for when that is damaged.
 const AUTOSAVES: [&str; 2] = ["autosave.level.json", "previous.level.json"];

@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_document::storage::import_map;
+use transom_document::storage::{import_map};
 use transom_document::{Document, EditError, Environment};
-use transom_formats::FileError;
-use transom_formats::assets::{Folder, Source};
+use transom_core::{FileError};
+use transom_assets::{Folder, Source};
 use transom_interop::{LoneAsset, MapSummary, is_map};
-use transom_world::Registry;
+use transom_world::{Registry};
 
 /// The classes and the assets that every document of this run starts with.
 #[derive(Clone)]
@@ -30,7 +30,7 @@ impl FileKind {
     pub fn of(path: &Path) -> Self {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("json") => Self::Level,
-            Some(transom_formats::pack::EXTENSION) => Self::Pack,
+            Some(transom_scene::pack::EXTENSION) => Self::Pack,
             _ if is_map(path) => Self::Map,
             _ => Self::Asset,
         }

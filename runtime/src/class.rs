@@ -1,8 +1,8 @@
-use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::ops::{RangeInclusive};
+use std::sync::{Arc};
 
-use transom_formats::Value;
-use transom_formats::class_file::{self, BodySpec, ClassSpec, ComponentSpec, KindSpec, PropertySpec, SignalSpec};
+use transom_core::{Value};
+use transom_core::class_file::{self, BodySpec, ClassSpec, ComponentSpec, KindSpec, PropertySpec, SignalSpec};
 use transom_world::{Maker, Registry};
 
 use crate::{Behaviour, Error};

@@ -1,18 +1,19 @@
 //! Opening, walking in and painting a wood of 2 by 2 km, with a million trees and ten tufts a square metre.
 
-use std::error::Error;
-use std::sync::Arc;
-use std::time::Duration;
+use std::error::{Error};
+use std::sync::{Arc};
+use std::time::{Duration};
 
-use cpu_time::ThreadTime;
+use cpu_time::{ThreadTime};
 use glam::{IVec2, Vec2, Vec3};
 use transom::{Session, Setup};
 use transom_document::{Dab, Document, Sculpt, ops};
-use transom_formats::level::foliage::{Cover, Footing, chance, span};
-use transom_formats::level::{self, Entity, Foliage, Kind, Object, Terrain};
-use transom_formats::model::{Mesh, Part};
-use transom_formats::{Bounds, Id, Level, Overlay, Transform};
-use transom_geometry::Camera;
+use transom_level::foliage::{Cover, Footing, chance, span};
+use transom_level as level;
+use transom_level::{Entity, Foliage, Kind, Object, Terrain, Level};
+use transom_core::model::{Mesh, Part};
+use transom_core::{Bounds, Id, Overlay, Transform};
+use transom_geometry::{Camera};
 use transom_render::{Canvas, Gpu, Renderer};
 use transom_world::{Frame, Piece, Quality, ViewSettings};
 

@@ -7,8 +7,8 @@ mod crowd;
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
 
-use cpu_time::ThreadTime;
-use support::driver::Driver;
+use cpu_time::{ThreadTime};
+use support::driver::{Driver};
 
 fn scroll_outliner(editor: &mut Driver, case: &str) {
     editor.move_to(editor.find("Find object") + egui::vec2(20.0, 150.0));
@@ -25,7 +25,7 @@ fn scroll_outliner(editor: &mut Driver, case: &str) {
 fn main() {
     for count in [1000, 100_000] {
         let mut editor = Driver::with("Empty");
-        support::write(&editor.path("a.level.json"), transom_formats::level::write(&crowd::level(count)));
+        support::write(&editor.path("a.level.json"), transom_level::write(&crowd::level(count)));
         editor.drop_file("a.level.json");
         editor.wait_until("it opens", |it| it.document().level().objects.size() as u64 == count);
         editor.command("Model");

@@ -4,19 +4,19 @@
 #[expect(dead_code)]
 mod pilot;
 
-use std::error::Error;
-use std::path::Path;
+use std::error::{Error};
+use std::path::{Path};
 
-use cpu_time::ProcessTime;
-use glam::DVec3;
+use cpu_time::{ProcessTime};
+use glam::{DVec3};
 use transom::{Session, Setup};
-use transom_document::Document;
-use transom_formats::level::{Brush, Entity, Kind, Object, Target, Wire};
-use transom_formats::replay::Input;
-use transom_formats::{Id, Level, Transform};
-use transom_world::TICK;
+use transom_document::{Document};
+use transom_level::{Brush, Entity, Kind, Object, Target, Wire, Level};
+use transom_level::replay::{Input};
+use transom_core::{Id, Transform};
+use transom_world::{TICK};
 
-use crate::pilot::Pilot;
+use crate::pilot::{Pilot};
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = ProcessTime::now();
@@ -78,7 +78,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         start(template.name, Document::new(template.level(), project, &setup.environment), &setup);
     }
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name the folder of maps")?;
-    let listing = transom_formats::assets::Source::list(&transom_formats::assets::Folder(maps.clone().into()));
+    let listing = transom_assets::Source::list(&transom_assets::Folder(maps.clone().into()));
     let e1m1 =
         listing.iter().find(|path| path.file_name().eq_ignore_ascii_case("e1m1.map")).ok_or("e1m1.map is not there")?;
     let (document, _) =

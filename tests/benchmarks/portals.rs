@@ -1,12 +1,13 @@
 //! What a portal costs a frame, out of view and in it. Its exit looks over a field of 10,000 models.
 
-use std::hint::black_box;
+use std::hint::{black_box};
 
-use cpu_time::ThreadTime;
+use cpu_time::{ThreadTime};
 use glam::{DVec3, Vec3};
-use transom::Setup;
-use transom_formats::level::{Entity, Kind, Object, Placement};
-use transom_formats::{Assets, Id, Level, Transform};
+use transom::{Setup};
+use transom_level::{Entity, Kind, Object, Placement, Level};
+use transom_assets::{Assets};
+use transom_core::{Id, Transform};
 use transom_geometry::{Camera, Ray};
 use transom_world::{View, ViewSettings, World};
 

@@ -3,15 +3,15 @@
 #[path = "../support/crowd.rs"]
 mod crowd;
 
-use std::error::Error;
-use std::path::Path;
+use std::error::{Error};
+use std::path::{Path};
 use std::time::{Duration, Instant};
 
-use cpu_time::ProcessTime;
-use glam::DVec3;
+use cpu_time::{ProcessTime};
+use glam::{DVec3};
 use transom::{Autosave, Session, Setup, WorkFolder};
 use transom_document::{Motion, ops, storage};
-use transom_formats::Id;
+use transom_core::{Id};
 
 const ROWS: [&str; 10] = [
     "open, ms",
@@ -93,7 +93,7 @@ fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
 fn least(count: u64) -> Result<[f64; 10], Box<dyn Error>> {
     let (folder, mut least) = (tempfile::tempdir()?, [f64::MAX; 10]);
     let file = folder.path().join("a.level.json");
-    transom_formats::write_file(&file, &transom_formats::level::write(&crowd::level(count)))?;
+    transom_core::write_file(&file, &transom_level::write(&crowd::level(count)))?;
     for _ in 0..3 {
         let output = std::process::Command::new(std::env::current_exe()?).arg(&file).output()?;
         let figures: [Option<f64>; 10] = serde_json::from_slice(&output.stdout)?;

@@ -1,10 +1,10 @@
 //! Checking a level and starting Play, with many wires that each go to a pattern of their own.
 
-use cpu_time::ProcessTime;
+use cpu_time::{ProcessTime};
 use transom::{Session, Setup};
-use transom_document::Document;
-use transom_formats::level::{Entity, Kind, Object, Target, Wire};
-use transom_formats::{Level, Transform};
+use transom_document::{Document};
+use transom_level::{Entity, Kind, Object, Target, Wire, Level};
+use transom_core::{Transform};
 
 const WIRES: usize = 1000;
 const RUNS: usize = 7;

@@ -28,7 +28,7 @@ fn in_vacuum(yard: &Yard) -> World {
 fn a_breached_cabin_empties_tears_its_rim_and_pulls_a_cube_and_the_player_toward_the_hole() {
     let (mut yard, air, cube) = cabin();
     let front = yard.module("Front", &[FRONT], HULL);
-    *yard.object(Id(2)).transform_mut().unwrap() = transom_formats::Transform::at([1.0, 0.2, -1.0].into());
+    *yard.object(Id(2)).transform_mut().unwrap() = transom_core::Transform::at([1.0, 0.2, -1.0].into());
     let mut world = in_vacuum(&yard);
     let (whole, feet) = (mass(&world), world.me().feet);
     assert_eq!(world.pressure_in(air), Some(100.0));

@@ -1,5 +1,5 @@
 use egui::{Key, PointerButton};
-use transom_document::ops;
+use transom_document::{ops};
 
 use super::*;
 use crate::support::driver::*;
@@ -31,7 +31,7 @@ fn a_small_salvage_level_is_built_with_the_pointer_saved_reopened_and_played() {
     editor.click("Level Settings tab");
     editor.fill("Gravity", "0");
     editor.command("Show joints");
-    let (world, mut overlay) = (editor.app().session().world(), transom_formats::Overlay::default());
+    let (world, mut overlay) = (editor.app().session().world(), transom_core::Overlay::default());
     let viewing = transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.0);
     transom_overlays::draw_marks(
         world,
@@ -61,14 +61,14 @@ fn a_small_salvage_level_is_built_with_the_pointer_saved_reopened_and_played() {
 fn an_open_model_that_is_marked_is_a_named_problem_and_stays_solid() {
     let (folder, mut open) = (tempfile::tempdir().unwrap(), solids::blocks(|cell| cell.max_element() < 2));
     open.indices.truncate(open.indices.len() - 3);
-    let model = transom_formats::Model::from_meshes([(open.into(), transom_formats::Material::placeholder())]);
-    write(&folder.path().join("open.glb"), transom_formats::gltf::write(&model));
+    let model = transom_core::Model::from_meshes([(open.into(), transom_core::Material::placeholder())]);
+    write(&folder.path().join("open.glb"), transom_codecs::gltf::write(&model));
     let mut yard = Yard::new();
-    let placement = transom_formats::level::Placement::new(
+    let placement = transom_level::Placement::new(
         &"open.glb".into(),
-        transom_formats::Transform::at([-1.0, 0.0, 5.0].into()),
+        transom_core::Transform::at([-1.0, 0.0, 5.0].into()),
     );
-    let id = yard.push("Urn", transom_formats::level::Kind::Model(placement));
+    let id = yard.push("Urn", transom_level::Kind::Model(placement));
     let mut session = session_in(yard.level(), folder.path());
     session.document.select([id]);
     session.document.transact(ops::make_selected_sliceable).unwrap();

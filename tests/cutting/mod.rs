@@ -6,11 +6,11 @@ mod elements;
 mod pieces;
 mod structures;
 
-use glam::Vec3;
-use transom_formats::Id;
+use glam::{Vec3};
+use transom_core::{Id};
 use transom_world::{PartState, World};
 
-use crate::support::pilot::Pilot;
+use crate::support::pilot::{Pilot};
 use crate::support::scenes::*;
 use crate::support::yard::*;
 use crate::support::*;
@@ -30,11 +30,11 @@ impl Yard {
         id
     }
 
-    fn set(&mut self, id: Id, key: &str, value: impl Into<transom_formats::Value>) {
+    fn set(&mut self, id: Id, key: &str, value: impl Into<transom_core::Value>) {
         self.object(id).entity_mut().unwrap().properties.insert(key.into(), value.into());
     }
 
-    fn play_with(&self, settings: &[(&str, transom_formats::Value)]) -> World {
+    fn play_with(&self, settings: &[(&str, transom_core::Value)]) -> World {
         play(&level_with(self, settings), &assets_with([]))
     }
 

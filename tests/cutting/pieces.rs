@@ -1,13 +1,14 @@
-use transom_formats::model::Mesh;
-use transom_formats::replay::Input;
-use transom_formats::{Material, Model, gltf};
+use transom_core::model::{Mesh};
+use transom_level::replay::{Input};
+use transom_core::{Material, Model};
+use transom_codecs::{gltf};
 use transom_geometry::{Camera, Plane, Skin};
-use transom_world::ViewSettings;
+use transom_world::{ViewSettings};
 
 use super::*;
-use crate::support::solids;
+use crate::support::{solids};
 
-fn with_model(mesh: Mesh, settings: &[(&str, transom_formats::Value)]) -> (World, Id) {
+fn with_model(mesh: Mesh, settings: &[(&str, transom_core::Value)]) -> (World, Id) {
     let mut yard = Yard::new();
     let id = yard.add("Thing", at("sliceable", [0.0, 3.0, 0.0]).with("model", "a.glb").with("held", "loose"));
     let bytes = gltf::write(&Model::from_meshes([(mesh.into(), Material::default().into())]));
@@ -97,7 +98,7 @@ fn the_cutter_is_taken_previews_turns_and_cuts_a_melon_whose_flesh_then_shows() 
     world.walk_to(0.0, 8.0);
     world.shoot_at(2, [0.05, 1.65, 6.0]);
     world.step(&Input { shoot: 2, ..Input::default() });
-    let mut overlay = transom_formats::Overlay::default();
+    let mut overlay = transom_core::Overlay::default();
     world.draw_sights(&world.player_camera().unwrap(), &mut overlay);
     let section = Vec::from_iter(overlay.lines.iter().filter(|it| it.width == 3.0));
     assert!(

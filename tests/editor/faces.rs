@@ -1,6 +1,7 @@
 use egui::{Key, Modifiers};
 use glam::{DVec2, DVec3};
-use transom_formats::level::{Face, Role};
+use transom_level::{Face};
+use transom_core::{Role};
 
 use crate::support::driver::{CTRL, Driver};
 

@@ -1,8 +1,8 @@
-use std::io::Write;
-use std::path::Path;
+use std::io::{Write};
+use std::path::{Path};
 
 use egui::{Key, PointerButton};
-use transom_formats::level::Kind;
+use transom_level::{Kind};
 
 use crate::support::driver::{CTRL, Driver};
 use crate::support::{CRATE, blob_script, built_in, write};
@@ -124,7 +124,7 @@ fn work_is_recovered_after_a_crash_but_not_while_its_editor_runs() {
     let (level, folder) = (editor.document().level().clone(), editor.folder.clone());
     let autosave = editor.document().file().project().with_file_name("autosave.level.json");
     editor.wait_until("it is autosaved", |_| {
-        std::fs::read(&autosave).is_ok_and(|bytes| bytes == transom_formats::level::write(&level))
+        std::fs::read(&autosave).is_ok_and(|bytes| bytes == transom_level::write(&level))
     });
     assert!(!Driver::start_in(folder.clone()).shows("Recover"));
     drop(editor);

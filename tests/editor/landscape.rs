@@ -2,7 +2,8 @@
 
 use egui::{Key, Modifiers, PointerButton};
 use glam::{Vec2, Vec3};
-use transom_formats::level::{self, Terrain};
+use transom_level as level;
+use transom_level::{Terrain};
 
 use crate::support::driver::{CTRL, Driver};
 

@@ -1,12 +1,12 @@
 //! Lights, decals, materials and model setups, made with the pointer.
 
-use egui::Key;
-use glam::Vec3;
-use transom_document::query;
-use transom_formats::level::Kind;
-use transom_formats::model::setup::Physics;
+use egui::{Key};
+use glam::{Vec3};
+use transom_document::{query};
+use transom_level::{Kind};
+use transom_core::model::setup::{Physics};
 
-use crate::support::count_color;
+use crate::support::{count_color};
 use crate::support::driver::{CTRL, Driver};
 
 fn place(editor: &mut Driver, class: &str, point: [f32; 3]) {
@@ -98,7 +98,7 @@ fn a_clip_is_renamed_with_its_users_and_the_model_is_saved_as_a_dse() {
     assert!(matches!(editor.selected().kind, Kind::Model(placement) if placement.clip == "march"));
     editor.click("Save as DSE…");
     editor.enter(editor.path("soldier.dse"));
-    let saved = transom_formats::dse::read(&std::fs::read(editor.path("soldier.dse")).unwrap()).unwrap();
+    let saved = transom_codecs::dse::read(&std::fs::read(editor.path("soldier.dse")).unwrap()).unwrap();
     assert_eq!(Vec::from_iter(saved.animations.iter().map(|it| it.name.as_str())), ["idle", "march", "wave", "jump"]);
 }
 

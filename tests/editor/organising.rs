@@ -1,6 +1,6 @@
 use egui::{Key, Modifiers, PointerButton};
 use transom_document::{Document, query, storage};
-use transom_formats::SceneKind;
+use transom_scene::{SceneKind};
 
 use crate::support::driver::{CTRL, Driver};
 use crate::support::{SETUP, count_color, write};
@@ -68,7 +68,7 @@ fn hiding_locking_and_excluding_are_separate() {
     write(&editor.document().file().project().join("materials/red.mtl"), "[a]\nis_unlit=1\ntexture=red");
     write(
         &editor.document().file().project().join("red.png"),
-        transom_formats::Texture::from_fn(1, 1, |_, _| [255, 0, 0, 255]).to_png(),
+        transom_core::Texture::from_fn(1, 1, |_, _| [255, 0, 0, 255]).to_png(),
     );
     editor.wait_until("it is listed", |editor| editor.document().assets().list().contains(&"materials/red.mtl".into()));
     editor.click("Material");

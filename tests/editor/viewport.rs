@@ -2,7 +2,8 @@ use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::{DVec3, Quat, Vec3};
 use transom_document::tools::{Handle, Tool};
 use transom_document::{ops, query};
-use transom_formats::level::{Brush, Kind, Object, Role};
+use transom_level::{Brush, Kind, Object};
+use transom_core::{Role};
 
 use crate::support::driver::{CTRL, Driver};
 

@@ -1,8 +1,8 @@
 //! A puzzle, built and debugged with the pointer.
 
-use egui::Key;
-use transom_document::query;
-use transom_formats::level;
+use egui::{Key};
+use transom_document::{query};
+use transom_level as level;
 
 use crate::support::driver::*;
 use crate::support::*;
@@ -80,7 +80,7 @@ fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes
     editor.settle();
     editor.keys(&[Key::F7]);
     let (picture, corner) = (editor.picture(), editor.find("Level view") - egui::vec2(300.0, 130.0));
-    let view = transom_formats::Texture::from_fn(600, 260, |x, y| {
+    let view = transom_core::Texture::from_fn(600, 260, |x, y| {
         picture.texels[((y + corner.y as u32) * picture.width + x + corner.x as u32) as usize]
     });
     scenes::assert_looks_like("logic_in_the_window", &view);

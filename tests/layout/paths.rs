@@ -1,5 +1,5 @@
-use transom_document::ops;
-use transom_formats::level::Motion;
+use transom_document::{ops};
+use transom_level::{Motion};
 use transom_world::{Doors, Waypoint};
 
 use super::*;
@@ -117,7 +117,7 @@ fn an_edit_rebuilds_only_its_tiles_gives_the_grid_of_a_fresh_world_and_can_stran
 #[test]
 fn the_grid_ships_in_the_pack_and_a_game_finds_paths_on_it() {
     let bytes = exported(&session(bridge().level()).document, transom::export::Format::Pack);
-    let pack = transom_formats::pack::Pack::read(&bytes).unwrap();
+    let pack = transom_scene::pack::Pack::read(&bytes).unwrap();
     assert_eq!(pack.levels[0].1.grid.as_ref(), bridge().play().walk_grid());
     let game = transom_runtime::Game::new(&transom_runtime::Pack::from_bytes(&bytes).unwrap());
     assert!(game.find_path([0.0; 3], [0.0, 3.0, 0.0]).unwrap().len() > 15);

@@ -92,7 +92,7 @@ fn a_frame_has_its_size_is_plain_when_asked_and_lets_no_name_steer_the_terminal(
     yard.partition(true);
     yard.add("\x1b[2Jé\u{9b}x", at("trigger", [0.0, 9.0, 0.0]));
     yard.add("\x1b[2Jé\u{9b}x", at("relay", [0.0, 1.0, 5.0]));
-    write(&folder.path().join("a.level.json"), transom_formats::level::write(&yard.level()));
+    write(&folder.path().join("a.level.json"), transom_level::write(&yard.level()));
     transom(folder.path(), "export a.level.json -o a.tpack");
     let [level, pack] =
         ["level.json", "tpack"].map(|it| transom(folder.path(), &format!("walk a.{it} --frame --size 60x20 --ascii")));

@@ -1,10 +1,10 @@
 //! The doors, buttons and connections of other editors' maps.
 
-use transom_document::Document;
-use transom_formats::map;
+use transom_document::{Document};
+use transom_codecs::{map};
 
 use super::*;
-use crate::support::pilot::Pilot;
+use crate::support::pilot::{Pilot};
 
 fn import(folder: &std::path::Path, name: &str, text: &[u8]) -> Document {
     write(&folder.join(name), text);
@@ -86,7 +86,7 @@ fn a_quake_map_has_working_doors_buttons_lifts_and_teleports_and_exports_as_it_c
 
     let exported = transom_interop::map(document.level(), document.assets());
     let keys = |bytes: &[u8]| {
-        Vec::from_iter(map::read_map(bytes).unwrap().entities.iter().skip(1).map(|it| map::keys::properties(it, &[])))
+        Vec::from_iter(map::read_map(bytes).unwrap().entities.iter().skip(1).map(|it| transom_interop::map_keys::properties(it, &[])))
     };
     assert_eq!((keys(&exported.bytes), exported.unwired, exported.converted), (keys(text.concat().as_bytes()), 0, 8));
 }

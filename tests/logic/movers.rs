@@ -100,7 +100,7 @@ fn a_ladder_is_climbed_and_water_is_swum_and_climbed_out_of() {
     assert!((world.me().feet.y - 4.0).abs() < 0.1, "{:?}", world.me());
     world.walk_to(0.0, 2.0);
     assert!(world.me().swimming && world.me().feet.y > 0.3, "{:?}", world.me());
-    world.hold(transom_formats::replay::Input { jump: true, ..FORWARD }, 2.5);
+    world.hold(transom_level::replay::Input { jump: true, ..FORWARD }, 2.5);
     world.hold(FORWARD, 1.0);
     assert!(world.me().feet.z < -3.5 && (world.me().feet.y - 4.0).abs() < 0.1, "{:?}", world.me());
 }

@@ -1,6 +1,6 @@
 //! How logic is drawn by `render --overlay`.
 
-use transom_formats::Texture;
+use transom_core::{Texture};
 
 use super::*;
 
@@ -22,7 +22,7 @@ pub fn showcase() -> Level {
 #[test]
 fn triggers_storage_and_wires_show_only_when_asked_for() {
     let folder = tempfile::tempdir().unwrap();
-    write(&folder.path().join("a.level.json"), transom_formats::level::write(&showcase()));
+    write(&folder.path().join("a.level.json"), transom_level::write(&showcase()));
     let render = |flags: &str| {
         let output = transom(
             folder.path(),

@@ -1,6 +1,6 @@
 //! Props, storage, spawners and fizzlers.
 
-use transom_formats::replay::Input;
+use transom_level::replay::{Input};
 
 use super::*;
 use crate::support::pilot::{FORWARD, Pilot};
@@ -104,11 +104,11 @@ fn a_destination_brings_the_stored_thing_itself() {
 fn a_cube_carried_past_a_disabled_fizzler_reaches_the_next_level_also_in_a_pack() {
     for enabled in [false, true] {
         let (folder, mut yard) = (tempfile::tempdir().unwrap(), Yard::new());
-        write(&folder.path().join("second.level.json"), transom_formats::level::write(&yard.level()));
+        write(&folder.path().join("second.level.json"), transom_level::write(&yard.level()));
         yard.add("", at("prop", [0.0, 0.0, 8.0]).with("mass", 7.0));
         yard.add("", boxed("fizzler", [-2.0, 0.0, 4.0], [2.0, 3.0, 4.2]).with("enabled", enabled));
         yard.add("", boxed("change_level", [-2.0, 0.0, 0.0], [2.0, 3.0, 1.0]).with("level", "second"));
-        write(&folder.path().join("first.level.json"), transom_formats::level::write(&yard.level()));
+        write(&folder.path().join("first.level.json"), transom_level::write(&yard.level()));
 
         let mut session = session_in(yard.level(), folder.path());
         session.play(None);
@@ -165,7 +165,7 @@ fn a_prop_comes_to_rest_anywhere_on_a_face_of_many_corners() {
 #[test]
 fn a_player_who_dies_as_the_level_changes_arrives_alive() {
     let (folder, mut yard) = (tempfile::tempdir().unwrap(), Yard::new());
-    write(&folder.path().join("second.level.json"), transom_formats::level::write(&yard.level()));
+    write(&folder.path().join("second.level.json"), transom_level::write(&yard.level()));
     yard.add("", boxed("change_level", [-2.0, 0.0, 8.0], [2.0, 3.0, 12.0]).with("level", "second"));
     yard.add("", boxed("hurt", [-2.0, 0.0, 8.0], [2.0, 3.0, 12.0]).with("damage", 10_000.0));
     let mut session = session_in(yard.level(), folder.path());
@@ -180,7 +180,7 @@ fn gravity_that_is_edited_during_play_pulls_props_too() {
     let cube = yard.add("", at("prop", [0.0, 5.0, 0.0]));
     let (mut world, weightless) = (yard.play(), level_with(&yard, &[("gravity", 0.0.into())]));
     let settings = Some(weightless.settings.properties.clone().into());
-    world.apply(&transom_formats::Patch { settings, ..Default::default() });
+    world.apply(&transom_scene::Patch { settings, ..Default::default() });
     world.run_for(1.0);
     assert!(now(&world, cube).position.y > 4.9);
 }

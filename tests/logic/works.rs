@@ -1,6 +1,6 @@
 //! The template, and its solution.
 
-use serde_json::Value;
+use serde_json::{Value};
 
 use super::*;
 
@@ -37,7 +37,7 @@ fn its_replay_finishes_it_in_order_with_one_hash_from_the_level_and_from_its_pac
 fn its_start_has_triggers_in_view_and_its_stairs_fall_apart() {
     let mut world = play(&template("works"), &assets_with([]));
     let (mut overlay, viewing) =
-        (transom_formats::Overlay::default(), transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.6));
+        (transom_core::Overlay::default(), transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.6));
     transom_overlays::draw_marks(
         &world,
         &viewing,

@@ -5,9 +5,9 @@ mod seeing;
 mod shooting;
 
 use glam::{Vec2, Vec3};
-use transom_formats::Id;
-use transom_formats::level::{Entity, Kind};
-use transom_formats::replay::Input;
+use transom_core::{Id};
+use transom_level::{Entity, Kind};
+use transom_level::replay::{Input};
 use transom_world::{TICK, World};
 
 use crate::support::pilot::{FORWARD, Pilot};
@@ -61,7 +61,7 @@ fn the_chamber_starts_between_facing_portals_and_is_finished_by_its_replay_with_
     assert_eq!(frame.views().map(|view| view.stencil_level).max(), Some(9));
     let replay = transom_starter::Template::named("chamber").unwrap().solution.unwrap();
     let mut fastest = 0f32;
-    for input in transom_formats::replay::Replay::read(replay.as_bytes()).unwrap().ticks() {
+    for input in transom_level::replay::Replay::read(replay.as_bytes()).unwrap().ticks() {
         world.step(&input);
         fastest = fastest.max(world.me().velocity.with_y(0.0).length());
     }

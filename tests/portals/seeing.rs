@@ -1,13 +1,13 @@
 //! Views through portals, mirrors and monitors.
 
-use transom_formats::Texture;
+use transom_core::{Texture};
 use transom_world::{Quality, ViewSettings};
 
 use super::*;
 
 const MAGENTA: &str = "magenta.material";
 
-fn assets() -> transom_formats::Assets {
+fn assets() -> transom_assets::Assets {
     let unlit = |color: &str| material(&format!(r#""color": {color}, "unlit": true"#));
     assets_with([
         (MAGENTA, unlit("[1, 0, 1]")),
@@ -72,7 +72,7 @@ fn crossing_by_millimetres_shows_nothing_of_what_is_behind_the_wall_and_no_jump(
     }
 }
 
-fn facing_portals(settings: &[(&str, transom_formats::Value)]) -> World {
+fn facing_portals(settings: &[(&str, transom_core::Value)]) -> World {
     let mut yard = room([0.2, 0.0, -2.5]);
     yard.add("", at("point_light", [0.0, 4.0, 0.0]).with("range", 14.0));
     yard.add("", at("prop", [0.1, 0.0, -4.9]));

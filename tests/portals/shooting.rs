@@ -1,6 +1,6 @@
 //! Where a portal fits, and the gun.
 
-use transom_geometry::Ray;
+use transom_geometry::{Ray};
 use transom_world::{PlacementError, ViewSettings};
 
 use super::*;
@@ -29,7 +29,7 @@ fn a_portal_is_nudged_until_it_fits_or_says_why_it_cannot() {
     yard.brush([0.5, 1.25, 0.0], [0.75, 1.5, 0.1], PANEL);
     yard.add("", portal([5.0, 1.5, 0.0], 0.0, 0.0));
     for (x, portalable) in [(12.0, true), (16.0, false)] {
-        let file = transom_formats::level::Placement { portalable, ..model("slab.dse", [x, 0.0, 0.0]) };
+        let file = transom_level::Placement { portalable, ..model("slab.dse", [x, 0.0, 0.0]) };
         yard.push("", Kind::Model(file));
     }
     let world = play(

@@ -6,12 +6,13 @@ mod prefabs;
 mod renaming;
 mod watching;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap};
 use std::path::{Path, PathBuf};
 
 use transom_document::{Document, ops, query, storage};
-use transom_formats::level::{self, Kind, Object};
-use transom_formats::{AssetPath, Id, Level};
+use transom_level as level;
+use transom_level::{Kind, Object, Level};
+use transom_core::{AssetPath, Id};
 
 use crate::support::yard::*;
 use crate::support::*;
@@ -72,7 +73,7 @@ fn classes_file(classes: &str) -> String {
 
 fn set_roughness(document: &mut Document, roughness: f64) {
     let change =
-        |properties: &mut transom_formats::Properties| drop(properties.insert("roughness".into(), roughness.into()));
+        |properties: &mut transom_core::Properties| drop(properties.insert("roughness".into(), roughness.into()));
     ops::change_material(&mut document.transaction(), &WALL.into(), change).unwrap();
 }
 
@@ -164,8 +165,8 @@ fn the_model_cache_drops_what_was_used_longest_ago() {
     }
     let level = Level::from_objects([Object::new("", Kind::Model(scenes::model("crate.dse", [0.0; 3])))]);
     let mut document = folder.save_and_open("a.level.json", &level);
-    let decompose = |setup: &mut transom_formats::model::Setup| {
-        setup.physics = transom_formats::model::setup::Physics::Decomposition;
+    let decompose = |setup: &mut transom_core::model::Setup| {
+        setup.physics = transom_core::model::setup::Physics::Decomposition;
     };
     ops::change_setup(&mut document.transaction(), &"crate.dse".into(), decompose).unwrap();
     let mode = transom_bake::BakeMode::Background { cache: Some(cache.clone()) };

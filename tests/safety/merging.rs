@@ -1,13 +1,14 @@
 //! Merging loses nothing.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::process::Command;
+use std::collections::{BTreeMap};
+use std::path::{Path};
+use std::process::{Command};
 
-use glam::DVec3;
+use glam::{DVec3};
 use serde_json::{Value, json};
-use transom_formats::level::{self, Motion, Target, Wire};
-use transom_formats::{Id, Level};
+use transom_level as level;
+use transom_level::{Motion, Target, Wire, Level};
+use transom_core::{Id};
 
 use crate::support::yard::*;
 use crate::support::*;

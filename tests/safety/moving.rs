@@ -2,9 +2,9 @@
 
 use glam::{DQuat, DVec3, IVec2, Vec2, Vec3};
 use transom_document::{Document, Motion, ops, query};
-use transom_formats::level::foliage::{Cover, Footing};
-use transom_formats::level::{Foliage, Kind, Terrain};
-use transom_formats::{Id, Level};
+use transom_level::foliage::{Cover, Footing};
+use transom_level::{Foliage, Kind, Terrain, Level};
+use transom_core::{Id};
 
 use crate::support::scenes::*;
 use crate::support::*;

@@ -1,19 +1,21 @@
 //! What commands write, and what packs hold.
 
 use std::io::{Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path};
 
 use egui::{Key, Modifiers};
 use serde_json::{Value, json};
 use transom::export::{Exporter, Format};
-use transom_document::Document;
-use transom_formats::level::{self, Group, Kind};
-use transom_formats::pack::Pack;
-use transom_formats::{Assets, Id, Level, Texture};
-use transom_interop::LoneAsset;
+use transom_document::{Document};
+use transom_level as level;
+use transom_level::{Group, Kind, Level};
+use transom_scene::pack::{Pack};
+use transom_assets::{Assets};
+use transom_core::{Id, Texture};
+use transom_interop::{LoneAsset};
 
-use crate::command_line::json_of;
-use crate::support::driver::Driver;
+use crate::command_line::{json_of};
+use crate::support::driver::{Driver};
 use crate::support::scenes::{self, block, level_of, model};
 use crate::support::yard::{Yard, at, boxed};
 use crate::support::*;
@@ -154,7 +156,7 @@ fn no_command_replaces_its_input_or_a_file_in_use_by_any_name() {
 #[test]
 fn the_window_does_not_export_over_a_model_that_the_level_uses() {
     let mut editor = Driver::with("Empty");
-    let house = transom_formats::gltf::write(&editor.document().assets().model(&CRATE.into()));
+    let house = transom_codecs::gltf::write(&editor.document().assets().model(&CRATE.into()));
     write(&editor.path("house.glb"), &house);
     write(&editor.path("a.level.json"), level::write(&level_of([Kind::Model(model("house.glb", [0.0; 3]))])));
     editor.drop_file("a.level.json");
@@ -363,9 +365,9 @@ fn exports_hold_none_of_the_authors_paths() {
 #[test]
 fn a_glb_shows_what_play_does() {
     let folder = Folder::new();
-    let mut dse = transom_formats::dse::read(&built_in(FIGURE)).unwrap();
+    let mut dse = transom_codecs::dse::read(&built_in(FIGURE)).unwrap();
     dse.skins = vec![vec!["red".into()], vec!["blue".into()]];
-    folder.write("a.dse", transom_formats::dse::write(&dse).unwrap());
+    folder.write("a.dse", transom_codecs::dse::write(&dse).unwrap());
     folder.write("red.material", scenes::material(r#""color": [1, 0, 0]"#));
     folder.write("blue.material", scenes::material(r#""color": [0, 0, 1]"#));
     let mut yard = Yard(Vec::new());

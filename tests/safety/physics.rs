@@ -1,10 +1,10 @@
 //! Collision, the player and movers, where they need a level. The rest is in the world's own tests.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_document::ops;
-use transom_formats::Transform;
-use transom_formats::level::foliage::{Footing, Sapling};
-use transom_formats::level::{Foliage, Kind, Motion};
+use transom_document::{ops};
+use transom_core::{Transform};
+use transom_level::foliage::{Footing, Sapling};
+use transom_level::{Foliage, Kind, Motion};
 
 use crate::support::scenes::*;
 use crate::support::yard::*;

@@ -1,12 +1,14 @@
 //! Files that are mistyped, oddly encoded or too large.
 
-use std::path::Path;
+use std::path::{Path};
 
 use serde_json::{Value, json};
-use transom_document::Document;
-use transom_formats::level::{self, Instance, Kind, Names, Role};
-use transom_formats::sound::Sound;
-use transom_formats::{AssetKind, AssetRef, Id, Level, Transform, map, text};
+use transom_document::{Document};
+use transom_level as level;
+use transom_level::{Instance, Kind, Names, Level};
+use transom_core::{Role, AssetKind, AssetRef, Id, Transform, text};
+use transom_codecs::sound::{Sound};
+use transom_codecs::{map};
 
 use crate::support::scenes::*;
 use crate::support::yard::*;

@@ -1,8 +1,8 @@
 //! A large level for benchmarks.
 
-use glam::DVec3;
-use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
-use transom_formats::{Level, Transform};
+use glam::{DVec3};
+use transom_level::{Brush, Entity, Kind, Object, Placement, Level};
+use transom_core::{Transform};
 
 /// Six brushes, three models and an emitter in every ten, on a square grid.
 fn object(index: u64, count: u64) -> Object {

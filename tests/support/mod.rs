@@ -8,18 +8,19 @@ pub mod screen;
 pub mod solids;
 pub mod yard;
 
-use std::path::Path;
+use std::path::{Path};
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use transom::export::{Exporter, Format};
 use transom::{Session, Setup};
-use transom_document::Document;
-use transom_formats::{Level, Overlay, Texture};
+use transom_document::{Document};
+use transom_level::{Level};
+use transom_core::{Overlay, Texture};
 use transom_render::{Canvas, Gpu, Renderer, Stats};
-use transom_starter::Template;
-use transom_world::Frame;
+use transom_starter::{Template};
+use transom_world::{Frame};
 
 pub const CRATE: &str = "starter/models/crate.dse";
 pub const FIGURE: &str = "starter/models/figure.dse";
@@ -41,7 +42,7 @@ pub fn session_in(level: Level, project: &Path) -> Session {
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
-    transom_formats::write_file(path, contents.as_ref()).unwrap();
+    transom_core::write_file(path, contents.as_ref()).unwrap();
 }
 
 pub fn built_in(path: &str) -> Vec<u8> {

@@ -3,8 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{IVec3, Vec2, Vec3};
-use transom_formats::model::{Mesh, Vertex};
-use transom_formats::{Bounds, Material, Model};
+use transom_core::model::{Mesh, Vertex};
+use transom_core::{Bounds, Material, Model};
 use transom_geometry::{Shell, ShellError};
 
 pub fn shell(mesh: Mesh) -> Result<Shell, ShellError> {

@@ -1,8 +1,8 @@
 //! Levels with entities, made in code and played.
 
-use glam::DVec3;
-use transom_formats::level::{Entity, Kind, Object, Target, Wire};
-use transom_formats::{Id, Level, Transform};
+use glam::{DVec3};
+use transom_level::{Entity, Kind, Object, Target, Wire, Level};
+use transom_core::{Id, Transform};
 use transom_world::{Inspected, World};
 
 use super::scenes::*;
@@ -57,7 +57,7 @@ impl Yard {
     }
 }
 
-pub fn play(level: &Level, assets: &transom_formats::Assets) -> World {
+pub fn play(level: &Level, assets: &transom_assets::Assets) -> World {
     let scene = transom_bake::bake(level, &SETUP.environment.schemas, assets).shipped();
     World::new(&scene, assets, &SETUP.registry).into_play(None)
 }
@@ -86,7 +86,7 @@ pub fn events(world: &World) -> Vec<String> {
     by_wire.map(|it| format!("{}.{} {}.{}", it.from.name, it.output, it.to.name, it.input)).collect()
 }
 
-pub fn level_with(yard: &Yard, settings: &[(&str, transom_formats::Value)]) -> Level {
+pub fn level_with(yard: &Yard, settings: &[(&str, transom_core::Value)]) -> Level {
     let mut level = yard.level();
     std::sync::Arc::make_mut(&mut level.settings)
         .properties

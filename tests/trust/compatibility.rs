@@ -1,10 +1,10 @@
 //! What version 1 has stored and offered. The files in `tests/data/version1` are never changed.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet};
+use std::path::{PathBuf};
 
-use transom_document::storage;
-use transom_formats::pack::Pack;
+use transom_document::{storage};
+use transom_scene::pack::{Pack};
 
 use super::*;
 

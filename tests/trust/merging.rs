@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec2, Vec3};
-use transom_formats::level::foliage::{Cover, Footing};
-use transom_formats::level::{Group, Kind, Motion, Object, Target, Wire};
+use transom_level::foliage::{Cover, Footing};
+use transom_level::{Group, Kind, Motion, Object, Target, Wire};
 
 use super::*;
 

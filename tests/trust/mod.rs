@@ -6,10 +6,12 @@ mod merging;
 mod saving;
 mod waiting;
 
-use std::path::Path;
+use std::path::{Path};
 
-use serde_json::Value;
-use transom_formats::{Id, Level, level};
+use serde_json::{Value};
+use transom_core::{Id};
+use transom_level::{Level};
+use transom_level as level;
 
 use crate::support::yard::*;
 use crate::support::*;

@@ -1,12 +1,13 @@
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{DVec3, Vec3};
-use transom::Session;
+use transom::{Session};
 use transom_bake::{BakeMode, Effort};
 use transom_document::{EditError, Motion, ops};
-use transom_formats::level::{Kind, Object, Role};
-use transom_formats::pack::Pack;
-use transom_formats::{Id, Level, Visibility};
+use transom_level::{Kind, Object, Level};
+use transom_core::{Role, Id};
+use transom_scene::pack::{Pack};
+use transom_scene::{Visibility};
 use transom_geometry::{Ray, Solid};
 
 use super::*;
@@ -190,7 +191,7 @@ fn logic_stored_things_open_ground_and_outdoor_levels_raise_no_leak() -> Result<
 #[test]
 fn the_command_line_answers_queries_and_a_leaking_level_exports_with_a_warning() {
     let folder = tempfile::tempdir().unwrap();
-    write(&folder.path().join("a.level.json"), transom_formats::level::write(&built(leaking(), [])));
+    write(&folder.path().join("a.level.json"), transom_level::write(&built(leaking(), [])));
     write(&folder.path().join("q.csv"), "ax,ay,az,bx,by,bz\r\n2,1,4,6,1,4,more\r\n2,1,4,36,1,4\r\n");
     write(&folder.path().join("bad.csv"), "header\n1,2,3,4,5,nan\n");
     let export = transom(folder.path(), "export a.level.json -o a.tpack");
@@ -215,9 +216,9 @@ fn the_command_line_answers_queries_and_a_leaking_level_exports_with_a_warning()
 #[test]
 fn cells_that_do_not_fit_together_are_refused() {
     let good = visibility(&built(zigzag(), []));
-    let spoilers: [fn(&mut transom_formats::visibility::Cells); 4] = [
+    let spoilers: [fn(&mut transom_scene::visibility::Cells); 4] = [
         |it| it.splits[0].sides[0] = it.root,
-        |it| it.splits.last_mut().unwrap().sides = [transom_formats::visibility::Link::to_split(0); 2],
+        |it| it.splits.last_mut().unwrap().sides = [transom_scene::visibility::Link::to_split(0); 2],
         |it| it.corners.clear(),
         |it| it.bounds.truncate(1),
     ];
@@ -248,7 +249,7 @@ fn a_pvs_that_takes_too_much_work_is_given_up_and_the_brushes_to_mark_as_detail_
         let given_up = transom_bake::visibility(&level, &SETUP.environment.schemas, &assets).unwrap();
         let mut brushes = given_up.too_complex.clone().unwrap().brushes;
         brushes.sort();
-        assert!(given_up.rows.is_empty() && brushes == Vec::from_iter((2..2 + count).map(transom_formats::Id)));
+        assert!(given_up.rows.is_empty() && brushes == Vec::from_iter((2..2 + count).map(transom_core::Id)));
         for id in brushes {
             let mut object = Object::clone(level.get(id).unwrap());
             object.brush_mut().unwrap().detail = true;

@@ -1,14 +1,14 @@
-use glam::Vec3;
+use glam::{Vec3};
 use transom_document::{Document, EditError, ops};
-use transom_formats::level::{Kind, Placement};
-use transom_formats::{Id, Overlay, Texture, Transform};
+use transom_level::{Kind, Placement};
+use transom_core::{Id, Overlay, Texture, Transform};
 use transom_geometry::{Camera, Solid};
 use transom_overlays::{CellColors, CellKind};
 use transom_world::{Frame, ViewSettings};
 
 use super::*;
 use crate::support::scenes::{self, assert_looks_like, color_at, frame, picture, viewing};
-use crate::support::yard::at;
+use crate::support::yard::{at};
 use crate::support::{draw, session_in, transom, write};
 
 fn shows(frame: &Frame, id: Id) -> bool {
@@ -154,7 +154,7 @@ fn assert_inside(document: &Document, walls: &[[[f64; 3]; 2]], turn: &Transform)
 
 #[test]
 fn nothing_is_fitted_behind_an_open_surface_or_outside_a_slanted_one() {
-    let triangles = |mesh: transom_formats::model::Mesh| {
+    let triangles = |mesh: transom_core::model::Mesh| {
         Vec::from_iter(mesh.indices.chunks(3).map(|it| [0, 1, 2].map(|at| mesh.vertices[it[at] as usize].position)))
     };
     assert!(transom_geometry::inner_boxes(&triangles(scenes::hills(20.0, 16)), 0.01).is_empty());
@@ -165,7 +165,7 @@ fn nothing_is_fitted_behind_an_open_surface_or_outside_a_slanted_one() {
         triangles(scenes::boxes([[[-2.0; 3], [2.0; 3]]])).iter().map(|it| it.map(|corner| turn * corner)),
     );
     let found = transom_geometry::inner_boxes(&slanted, 0.01);
-    let corners = found.iter().flat_map(|&[min, max]| transom_formats::Bounds { min, max }.corners());
+    let corners = found.iter().flat_map(|&[min, max]| transom_core::Bounds { min, max }.corners());
     assert!(!found.is_empty() && corners.map(|it| (turn.inverse() * it).abs().max_element()).fold(0.0, f32::max) < 2.0);
 }
 
@@ -214,7 +214,7 @@ pub fn tints(picture: &Texture) -> [usize; 4] {
 fn the_overlay_shows_four_colours_frozen_culling_and_a_leak() {
     let folder = tempfile::tempdir().unwrap();
     let render = |boxes, more: &str| {
-        write(&folder.path().join("a.level.json"), transom_formats::level::write(&with_portals(boxes)));
+        write(&folder.path().join("a.level.json"), transom_level::write(&with_portals(boxes)));
         let arguments = format!(
             "render a.level.json -o a.png --size 400x240 --quality low --overlay pvs --eye 20,26,20 --target 20,1,3 \
              {more}"
@@ -240,7 +240,7 @@ fn a_shut_door_that_blocks_sight_is_itself_seen_however_deep_its_frame() {
         let door = Kind::Entity(entity("sliding_door", [8.0, 0.0, 4.0], [0.0, 90.0, 0.0]).with("seals", true));
         let barrel = Kind::Model(model("starter/models/barrel.dse", [14.0, 0.0, 4.0]));
         let seen = frame(&world(&built(boxes, [door, barrel])), [2.0, 1.5, 4.0], [14.0, 1.0, 4.0]);
-        let parts = seen.main.copies.iter().flat_map(|it| it.places()).filter(|it| it.id == transom_formats::Id(2));
-        assert!(parts.count() == 2 && !shows(&seen, transom_formats::Id(3)), "{half_depth}");
+        let parts = seen.main.copies.iter().flat_map(|it| it.places()).filter(|it| it.id == transom_core::Id(2));
+        assert!(parts.count() == 2 && !shows(&seen, transom_core::Id(3)), "{half_depth}");
     }
 }

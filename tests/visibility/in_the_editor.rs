@@ -1,9 +1,9 @@
 use egui::{Key, Modifiers};
-use glam::Vec3;
+use glam::{Vec3};
 
 use super::culling::{tints, with_portals};
 use super::*;
-use crate::support::driver::Driver;
+use crate::support::driver::{Driver};
 use crate::support::{count_color, write};
 
 fn baked(editor: &mut Driver) {
@@ -13,7 +13,7 @@ fn baked(editor: &mut Driver) {
 
 fn opened(level: &Level) -> Driver {
     let mut editor = Driver::with("Empty");
-    write(&editor.path("a.level.json"), transom_formats::level::write(level));
+    write(&editor.path("a.level.json"), transom_level::write(level));
     editor.drop_file("a.level.json");
     baked(&mut editor);
     editor

@@ -5,12 +5,11 @@ mod culling;
 mod in_the_editor;
 
 use glam::{DVec3, Vec3};
-use transom_document::Motion;
-use transom_formats::Level;
-use transom_formats::level::{Entity, Kind, Object};
-use transom_world::World;
+use transom_document::{Motion};
+use transom_level::{Level, Entity, Kind, Object};
+use transom_world::{World};
 
-use crate::support::SETUP;
+use crate::support::{SETUP};
 use crate::support::scenes::{assets_with, block, entity, level_of, model};
 
 const WALL: &str = "starter/materials/measure_grey.png";
@@ -76,7 +75,7 @@ fn rubble(random: &mut fastrand::Rng) -> Kind {
 fn maze(random: &mut fastrand::Rng) -> Level {
     let boxes = rooms([4, 3], |_, _| (random.f32() < 0.75).then(|| 0.5 + random.f64() * 5.5));
     let mut more = vec![
-        Kind::Entity(entity("portal", [4.0, 1.125, 0.25], [0.0; 3]).with("linked", transom_formats::Id(3).to_value())),
+        Kind::Entity(entity("portal", [4.0, 1.125, 0.25], [0.0; 3]).with("linked", transom_core::Id(3).to_value())),
         Kind::Entity(entity("portal", [31.75, 1.125, 20.0], [0.0, -90.0, 0.0])),
         Kind::Entity(crate::support::yard::boxed("mirror", [10.0, 0.5, 0.25], [14.0, 2.5, 0.28])),
     ];

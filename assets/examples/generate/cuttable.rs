@@ -1,9 +1,9 @@
 //! Closed models to cut, and the materials of their outsides and insides.
 
 use glam::{Affine3A, Vec2, Vec3};
-use transom_formats::dse::Dse;
-use transom_formats::model::{Mesh, Part};
-use transom_formats::{Bounds, Properties, Texture, Value};
+use transom_codecs::dse::{Dse};
+use transom_core::model::{Mesh, Part};
+use transom_core::{Bounds, Properties, Texture, Value};
 
 use crate::noise::{clouds, random};
 use crate::scenery::{ball, paint, ramp};

@@ -1,7 +1,7 @@
-use glam::DVec3;
-use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
-use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
-use transom_formats::{Level, Transform};
+use glam::{DVec3};
+use transom_level::{Brush, Entity, Kind, Object, Placement, Level};
+use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
+use transom_core::{Transform};
 
 pub fn placed(position: [f64; 3], pitch: f64, yaw: f64) -> Transform {
     Transform { rotation: DVec3::new(pitch, yaw, 0.0), ..Transform::at(position.into()) }

@@ -22,11 +22,13 @@ mod sprites;
 mod tools;
 mod works;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path};
+use std::sync::{Arc};
 
-use transom_formats::assets::Folder;
-use transom_formats::{Assets, dse, level, material, write_file};
+use transom_assets::{Folder, Assets};
+use transom_codecs::{dse};
+use transom_level as level;
+use transom_core::{material, write_file};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let home = Path::new(env!("CARGO_MANIFEST_DIR"));

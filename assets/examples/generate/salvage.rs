@@ -1,16 +1,16 @@
 //! A small ship adrift beside a dock, with no gravity and no air. The player cuts pieces off it and brings them to a
 //! bay.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{DVec3, Vec3};
-use transom_formats::level::{Entity, Kind, Level, Object};
-use transom_formats::visibility::{ENCLOSURE, OUTDOOR};
-use transom_formats::{ClassSchema, Id};
-use transom_world::World;
+use transom_level::{Entity, Kind, Level, Object};
+use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
+use transom_core::{ClassSchema, Id};
+use transom_world::{World};
 
 use crate::levels::{brush, placed};
-use crate::pilot::Pilot;
+use crate::pilot::{Pilot};
 use crate::puzzle::{Draft, at, decal, volume, wire};
 
 const HULL: &str = "hull.material";
@@ -24,7 +24,7 @@ impl Draft {
         let points = brushes.iter().filter_map(Object::brush).flat_map(|it| &it.faces).flat_map(|face| face.points);
         let position = (points.clone().sum::<DVec3>() / points.count() as f64 * 8.0).round() / 8.0;
         let id =
-            self.add(name, Entity { transform: transom_formats::Transform::at(position), ..entity.with("model", "") });
+            self.add(name, Entity { transform: transom_core::Transform::at(position), ..entity.with("model", "") });
         self.0.extend(brushes.into_iter().map(|it| it.under(Some(id))));
         id
     }
@@ -97,7 +97,7 @@ fn ship(draft: &mut Draft) {
         brush("Bulkhead", [2.0, 0.875, -5.625], [2.25, 3.625, -2.375], "measure_orange"),
         tapered(brush("Nose", [-4.0, 0.875, -5.625], [-2.0, 3.625, -2.375], HULL), -4.0, 0.25),
     ]);
-    let glass = transom_formats::level::Brush::cuboid(
+    let glass = transom_level::Brush::cuboid(
         [-2.0, 2.0, -2.5].into(),
         [0.0, 3.0, -2.375].into(),
         &"starter/tools/glass.png".into(),

@@ -1,11 +1,11 @@
 //! Low-polygon shapes, coloured from one small palette texture.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{TAU};
 
 use glam::{Affine3A, Vec2, Vec3};
-use transom_formats::Texture;
-use transom_formats::dse::Dse;
-use transom_formats::model::{Influence, Mesh, Part, Vertex};
+use transom_core::{Texture};
+use transom_codecs::dse::{Dse};
+use transom_core::model::{Influence, Mesh, Part, Vertex};
 
 pub const PALETTE_NAME: &str = "starter_palette";
 
@@ -99,7 +99,7 @@ impl Builder {
     /// A box that collides, and is not drawn.
     pub fn hull(&mut self, center: [f32; 3], size: [f32; 3]) {
         let (center, half) = (Vec3::from(center), Vec3::from(size) / 2.0);
-        self.hulls.push(transom_formats::Bounds { min: center - half, max: center + half }.corners().into());
+        self.hulls.push(transom_core::Bounds { min: center - half, max: center + half }.corners().into());
     }
 
     /// Turns a profile of radii and heights about the Y axis.

@@ -1,8 +1,11 @@
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet};
+use std::sync::{Arc};
 
-use transom_formats::pack::{self, Pack};
-use transom_formats::{AssetRef, Assets, FileError, Level, Scene, Schemas};
+use transom_scene::pack::{self, Pack};
+use transom_core::{AssetRef, FileError, Schemas};
+use transom_assets::{Assets};
+use transom_level::{Level};
+use transom_scene::{Scene};
 
 /// All that an export needs of a level. Cloning it is free.
 #[derive(Clone)]
@@ -23,7 +26,7 @@ impl Exported {
         for unused in scene.models.clone().keys().filter(|path| !used.contains(*path)) {
             scene.models.remove_mut(unused);
         }
-        (pack::scene_without_own_paths(scene, &self.schemas, &assets), assets)
+        (transom_assets::packing::scene_without_own_paths(scene, &self.schemas, &assets), assets)
     }
 }
 
@@ -40,11 +43,11 @@ pub fn pack(levels: &[Exported], on_step: &dyn Fn(&str, f32) -> Result<(), FileE
         let (used, mut gathered) = (scene.references(schemas), BTreeSet::new());
         for (done, asset) in used.iter().chain([&AssetRef::classes()]).enumerate() {
             step(&format!("Gathering {}", asset.path), 0.6 + 0.4 * done as f32 / (used.len() + 1) as f32)?;
-            for path in pack::files_of(asset, &assets) {
+            for path in transom_assets::packing::files_of(asset, &assets) {
                 if !gathered.insert(path.clone()) {
                     continue;
                 }
-                let bytes = pack::file_without_own_paths(&path, assets.read(&path)?, &assets);
+                let bytes = transom_assets::packing::file_without_own_paths(&path, assets.read(&path)?, &assets);
                 if !pack.files.contains_key(&path) {
                     size += bytes.len() as u64;
                     Pack::check_size(size).map_err(|error| error.in_file("the pack"))?;

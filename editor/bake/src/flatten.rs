@@ -1,7 +1,7 @@
 //! A model with what baking generates as plain parts, for formats that cannot refer to its source.
 
-use transom_formats::Model;
-use transom_formats::model::{Part, Subset};
+use transom_core::{Model};
+use transom_core::model::{Part, Subset};
 
 pub fn with_baking(source: &Model) -> Model {
     let (mut model, baked) = (source.clone(), crate::models::build(source, true).unwrap_or_default());

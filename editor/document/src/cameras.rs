@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
-use transom_formats::{Bounds, MAX_COORDINATE};
+use transom_core::{Bounds, MAX_COORDINATE};
 use transom_geometry::{Camera, Ray};
 
 const RADIANS_PER_POINT: f32 = 0.005;

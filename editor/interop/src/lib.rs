@@ -1,5 +1,7 @@
 //! Internal to Transom: other programs' files in, as plain levels, and levels, scenes and models out.
 
+pub mod map_keys;
+
 mod export;
 mod import;
 
@@ -13,8 +15,11 @@ pub use import::{
 #[cfg(test)]
 mod tests {
     use glam::DVec3;
-    use transom_formats::level::{Brush, Kind, Object};
-    use transom_formats::{Assets, Level};
+    use transom_level::Brush;
+    use transom_level::Kind;
+    use transom_level::Object;
+    use transom_assets::Assets;
+    use transom_level::Level;
     use transom_geometry::Solid;
 
     use super::*;

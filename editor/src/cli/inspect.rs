@@ -1,18 +1,20 @@
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap};
+use std::path::{PathBuf};
 
-use clap::Args;
-use glam::DVec3;
+use clap::{Args};
+use glam::{DVec3};
 use serde_json::{Value, json};
-use tracing::warn;
-use transom_formats::map::MapDialect;
-use transom_formats::shader::Family;
-use transom_formats::{AssetKind, Bounds, FileError, Model, class_file, level, pack, read_file};
+use tracing::{warn};
+use transom_codecs::map::{MapDialect};
+use transom_core::shader::{Family};
+use transom_core::{AssetKind, Bounds, FileError, Model, class_file, read_file};
+use transom_level as level;
+use transom_scene::{pack};
 use transom_interop::{LoneAsset, is_skyx_level, read_map_file};
 
 use super::{Outcome, Report, numbers, print_problems};
-use crate::Setup;
-use crate::setup::FileKind;
+use crate::{Setup};
+use crate::setup::{FileKind};
 
 #[derive(Args)]
 pub(super) struct Inspect {
@@ -94,7 +96,7 @@ impl Inspect {
         let LoneAsset { asset, assets, .. } = LoneAsset::new(&self.file, &setup.environment)?;
         let report = assets.report(&asset);
         // An image is loaded as a material, whose own failure would be only a warning.
-        let is_own = |problem: &&transom_formats::Problem| {
+        let is_own = |problem: &&transom_core::Problem| {
             problem.kind.starts_with("broken") && problem.file.as_ref() == Some(&asset.path)
         };
         if let Some(failure) = report.problems.iter().find(is_own).or(report.failure.as_ref()) {

@@ -1,19 +1,19 @@
 //! `new`, `import`, `check` and `play`.
 
-use std::path::PathBuf;
+use std::path::{PathBuf};
 
-use clap::Args;
-use serde_json::json;
-use tracing::warn;
+use clap::{Args};
+use serde_json::{json};
+use tracing::{warn};
 use transom_document::{Document, ops, storage};
-use transom_formats::level::ENDING;
+use transom_level::{ENDING};
 use transom_starter::{TEMPLATES, Template};
 
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, ending_in, print_problems};
-use crate::export::Exporter;
-use crate::outputs::Inputs;
-use crate::setup::FileKind;
+use crate::export::{Exporter};
+use crate::outputs::{Inputs};
+use crate::setup::{FileKind};
 use crate::{Setup, backups};
 
 pub(super) fn template(name: &str) -> Result<&'static Template, String> {
@@ -42,11 +42,11 @@ impl New {
         }
         storage::save_as(&mut document, &path)?;
         super::merge::write_attributes(&self.dir)?;
-        let solution = self.dir.join(format!("solution{}", transom_formats::replay::ENDING));
+        let solution = self.dir.join(format!("solution{}", transom_level::replay::ENDING));
         if !solution.exists()
             && let Some(text) = self.template.solution
         {
-            transom_formats::write_file(&solution, text.as_bytes())?;
+            transom_core::write_file(&solution, text.as_bytes())?;
         }
         Ok(Report::new(json!({ "level": path.to_string_lossy() }), format!("Wrote {}", path.display())))
     }
@@ -92,7 +92,7 @@ impl Check {
         let problems = match Loaded::open(&self.scene, None, setup) {
             Ok(scene) => scene.problems(setup),
             Err(refusal) => {
-                vec![transom_formats::Problem::new(transom_formats::Severity::Error, "unreadable", refusal)]
+                vec![transom_core::Problem::new(transom_core::Severity::Error, "unreadable", refusal)]
             }
         };
         print_problems(&problems);

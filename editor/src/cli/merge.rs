@@ -1,8 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use clap::Args;
-use serde_json::json;
-use transom_formats::{FileError, Id, Level, level, read_file, write_file};
+use clap::{Args};
+use serde_json::{json};
+use transom_core::{FileError, Id, read_file, write_file};
+use transom_level::{Level};
+use transom_level as level;
 
 use super::{Outcome, Report, harmless};
 

@@ -1,17 +1,17 @@
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{PathBuf};
+use std::sync::{Arc};
 
-use clap::Args;
-use glam::DVec3;
-use serde_json::json;
-use transom_formats::gltf::Writer;
-use transom_formats::{Material, Model};
+use clap::{Args};
+use glam::{DVec3};
+use serde_json::{json};
+use transom_codecs::gltf::{Writer};
+use transom_core::{Material, Model};
 use transom_geometry::{Plane, Shell};
 use transom_world::slicing::{meshes_of, shell_of};
 
-use super::convert::load_model;
+use super::convert::{load_model};
 use super::{Outcome, Report};
-use crate::Setup;
+use crate::{Setup};
 
 #[derive(Args)]
 pub(super) struct Slice {
@@ -41,7 +41,7 @@ impl Slice {
         let pieces = self.planes.iter().fold(vec![whole], |pieces, plane| {
             pieces.into_iter().flat_map(|piece| piece.cut(plane).unwrap_or_else(|| vec![piece])).collect()
         });
-        transom_formats::write_file(&self.output, &glb(&model, &pieces))?;
+        transom_core::write_file(&self.output, &glb(&model, &pieces))?;
         Ok(Report::new(
             json!({ "pieces": Vec::from_iter(pieces.iter().map(|piece| json!({ "volume": piece.volume() }))) }),
             format!("Wrote {} (pieces: {})", self.output.display(), pieces.len()),

@@ -1,15 +1,15 @@
-use std::num::NonZero;
+use std::num::{NonZero};
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args};
 use csv::{ReaderBuilder, StringRecord, Trim};
 use glam::{DVec3, Vec3};
-use serde_json::json;
-use transom_formats::map::{UNITS_PER_METRE, Z_UP_TO_Y_UP};
-use transom_formats::visibility::TooComplex;
-use transom_formats::{FileError, ReadError, read_file};
+use serde_json::{json};
+use transom_codecs::map::{UNITS_PER_METRE, Z_UP_TO_Y_UP};
+use transom_scene::visibility::{TooComplex};
+use transom_core::{FileError, ReadError, read_file};
 
-use super::scene::Loaded;
+use super::scene::{Loaded};
 use super::{Outcome, Report, numbers, print_problems};
 use crate::setup::{FileKind, Setup};
 
@@ -28,7 +28,7 @@ pub(super) struct Vis {
 const COLUMNS: [&str; 6] = ["ax", "ay", "az", "bx", "by", "bz"];
 
 fn pairs(path: &Path) -> Result<Vec<[DVec3; 2]>, FileError> {
-    let text = transom_formats::text::decode(&read_file(path)?).into_owned();
+    let text = transom_core::text::decode(&read_file(path)?).into_owned();
     read_pairs(&text).map_err(|error| error.in_file(path.display()))
 }
 

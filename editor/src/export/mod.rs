@@ -5,14 +5,14 @@ pub(crate) mod shipping;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_bake::Exported;
+use transom_bake::{Exported};
 use transom_document::{Document, EditError, storage};
-use transom_formats::pack::Pack;
-use transom_formats::{
-    AssetKind, AssetPath, AssetRef, Assets, Component, FileError, Level, Model, Problem, write_file,
-};
-use transom_interop::Converted;
-use transom_jobs::Progress;
+use transom_scene::pack::{Pack};
+use transom_core::{AssetKind, AssetPath, AssetRef, Component, FileError, Model, Problem, write_file};
+use transom_assets::{Assets};
+use transom_level::{Level};
+use transom_interop::{Converted};
+use transom_jobs::{Progress};
 use transom_world::{Registry, World};
 
 use self::shipping::{Origin, Outside, Sieve};
@@ -26,7 +26,7 @@ pub enum Format {
 
 impl Format {
     pub fn extension(self) -> &'static str {
-        [transom_formats::pack::EXTENSION, "glb"][self as usize]
+        [transom_scene::pack::EXTENSION, "glb"][self as usize]
     }
 
     pub fn of(path: &Path) -> Option<Self> {

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_document::Document;
-use transom_formats::assets::Source;
-use transom_formats::map::keys;
-use transom_formats::wad::WadFile;
-use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, Id, Problem, PropertyKind, Severity, pack};
+use transom_document::{Document};
+use transom_assets::{Source, WadFile, Assets};
+use transom_interop::{map_keys};
+use transom_core::{AssetKind, AssetPath, AssetRef, Id, Problem, PropertyKind, Severity};
+use transom_scene::{pack};
 
-use super::Format;
-use crate::outputs::Inputs;
+use super::{Format};
+use crate::outputs::{Inputs};
 
 fn is_shipped(document: &Document, id: Id) -> bool {
     !document.tree().lineage(id).any(|(_, object)| object.group().is_some_and(|group| group.excluded))
@@ -56,7 +56,7 @@ impl<'a> Sieve<'a> {
         // An imported map leads to the next of its game, which need not have been imported too.
         let is_imported = |id| {
             let entity = document.object(id).and_then(|object| object.entity());
-            entity.is_some_and(|entity| entity.properties.contains_key(keys::IMPORTED))
+            entity.is_some_and(|entity| entity.properties.contains_key(map_keys::IMPORTED))
         };
         let exits = if format == Format::Pack { exits(document) } else { Vec::new() };
         let dead_ends = exits.into_iter().filter(|(id, name)| !levels.contains(name) && !is_imported(*id));
@@ -116,7 +116,7 @@ impl Origin {
 
     /// Adds the files of the `used` assets that lie outside the project, by a root or by a link.
     pub fn note_outside(&self, used: impl IntoIterator<Item = AssetRef>, assets: &Assets, outside: &mut Outside) {
-        let files = used.into_iter().flat_map(|asset| pack::files_of(&asset, assets));
+        let files = used.into_iter().flat_map(|asset| transom_assets::packing::files_of(&asset, assets));
         let wads = Vec::from_iter(self.wads.iter().map(|path| (real(path), WadFile::new(path.clone()))));
         let roots = Vec::from_iter(assets.folders().iter().map(|folder| real(folder)));
         for file in BTreeSet::from_iter(files.chain(self.prefabs.iter().cloned())) {

@@ -1,8 +1,8 @@
 //! A level's problems, with those that only baking or a world can find.
 
-use transom_document::Document;
-use transom_formats::visibility::Leak;
-use transom_formats::{ClassSchema, Component, Problem, Severity};
+use transom_document::{Document};
+use transom_scene::visibility::{Leak};
+use transom_core::{ClassSchema, Component, Problem, Severity};
 use transom_world::{Registry, World};
 
 pub(super) fn problems(document: &Document, leak: Option<&Leak>, world: Option<&World>) -> Vec<Problem> {

@@ -1,7 +1,8 @@
 //! Sorting assets onto shelves, and a list to choose one from.
 
 use egui::{Ui, vec2};
-use transom_formats::{AssetKind, AssetPath, Assets};
+use transom_core::{AssetKind, AssetPath};
+use transom_assets::{Assets};
 
 use crate::ui::widgets::{self, Row, asset_icon};
 
@@ -49,7 +50,7 @@ impl Shelf {
     pub fn offers(kind: AssetKind, path: &AssetPath) -> bool {
         match kind {
             AssetKind::Texture | AssetKind::Sky => {
-                transom_formats::texture::EXTENSIONS.contains(&path.extension().as_str())
+                transom_core::texture::EXTENSIONS.contains(&path.extension().as_str())
             }
             AssetKind::Material => matches!(Self::of(path), Some(Self::Materials | Self::Decals)),
             AssetKind::Effect(_) => Self::of(path) == Some(Self::Effects),

@@ -1,15 +1,15 @@
 //! Moving the viewport's cameras: framing, bookmarks, a level's first view, and going to problems.
 
-use egui::Pos2;
-use glam::Vec3;
-use tracing::info;
+use egui::{Pos2};
+use glam::{Vec3};
+use tracing::{info};
 use transom_document::{Facing, query};
-use transom_formats::map::keys;
-use transom_formats::{Bounds, Problem};
-use transom_geometry::Camera;
+use transom_interop::{map_keys};
+use transom_core::{Bounds, Problem};
+use transom_geometry::{Camera};
 
-use crate::ui::context::EditorContext;
-use crate::ui::layout::PanelId;
+use crate::ui::context::{EditorContext};
+use crate::ui::layout::{PanelId};
 
 /// How far each step along a leak's trail goes, in metres.
 const STRIDE: f32 = 1.0;
@@ -66,7 +66,7 @@ pub fn remember(ctx: &mut EditorContext) {
 pub fn choose_first_view(ctx: &mut EditorContext) {
     ctx.viewport.show_3d();
     let document = ctx.document();
-    let starts_inside = document.level().settings.properties.contains_key(keys::WORLD)
+    let starts_inside = document.level().settings.properties.contains_key(map_keys::WORLD)
         || document.indexes().landscape.terrains().next().is_some()
         || document.indexes().entities().any(|(_, class)| class.name == "goal" || class.name == "timer");
     ctx.level.bookmarks =

@@ -1,10 +1,8 @@
 //! Colours, fonts and spacing.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use egui::{
-    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Stroke, TextStyle, vec2,
-};
+use egui::{Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Stroke, TextStyle, vec2};
 
 /// Behind and between the panels.
 pub const CHROME: Color32 = Color32::from_rgb(0x14, 0x16, 0x1a);
@@ -119,7 +117,7 @@ pub const MARK: [[f32; 4]; 5] = [
 pub fn window_icon() -> egui::IconData {
     let texel = |x, y| if in_mark(x as f32 / 64.0, y as f32 / 64.0) { ACCENT } else { Color32::TRANSPARENT }.to_array();
     egui::IconData {
-        rgba: transom_formats::Texture::from_fn(64, 64, texel).texels.into_flattened(),
+        rgba: transom_core::Texture::from_fn(64, 64, texel).texels.into_flattened(),
         width: 64,
         height: 64,
     }

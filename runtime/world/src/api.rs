@@ -1,6 +1,7 @@
 //! The entity API. `transom-runtime` exports all of it, so it is kept compatible.
 
-pub use transom_formats::{Property, PropertyValue};
+pub use transom_core::Property;
+pub use transom_core::PropertyValue;
 
 pub use crate::entities::components::Senses;
 pub use crate::entities::handle::{Entity, EntityInfo, Pose};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use transom_formats::model::{Mesh, Model, Vertex};
+use transom_core::model::{Mesh, Model, Vertex};
 use transom_geometry::{Shading, Shell, ShellError};
 
 /// Of its finest level of detail, at rest. A facet's material indexes the model's skins.

@@ -1,8 +1,8 @@
-use egui::Key;
+use egui::{Key};
 use transom_document::{Keep, Snapping, ops, storage};
 
 use super::*;
-use crate::support::driver::Driver;
+use crate::support::driver::{Driver};
 
 const PREFAB: &str = "prefabs/pair.prefab";
 
@@ -17,7 +17,7 @@ fn edit_in(document: &mut Document) {
 }
 
 fn with_instance() -> Level {
-    let instance = level::Instance::new(&PREFAB.into(), transom_formats::Transform::at([3.0, 0.0, 0.0].into()));
+    let instance = level::Instance::new(&PREFAB.into(), transom_core::Transform::at([3.0, 0.0, 0.0].into()));
     Level::from_objects([Object::new("", Kind::Prefab(instance))])
 }
 

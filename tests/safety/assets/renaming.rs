@@ -1,7 +1,7 @@
 use transom_document::{Transaction, ops};
-use transom_formats::level::{Instance, Placement};
-use transom_formats::model::setup::{LodSource, Setup};
-use transom_formats::{Properties, Transform};
+use transom_level::{Instance, Placement};
+use transom_core::model::setup::{LodSource, Setup};
+use transom_core::{Properties, Transform};
 
 use super::*;
 
@@ -18,7 +18,7 @@ fn project() -> Folder {
     folder.write("p/art/box.dse", built_in(CRATE));
     folder.write("p/art/far.dse", built_in(CRATE));
     let mut setup = Setup { materials: [("any".into(), WALL.into())].into(), ..Setup::default() };
-    setup.lods = Some(vec![transom_formats::model::setup::Lod::new(9.0, LodSource::Model("art/far.dse".into()))]);
+    setup.lods = Some(vec![transom_core::model::setup::Lod::new(9.0, LodSource::Model("art/far.dse".into()))]);
     folder.write("p/art/box.dse.setup", setup.write());
     folder.write("p/fx.aur", blob_script([1, 0, 0]).replace("starter/sprites/glow.png", "\"art/brick.png\""));
     let class = r#"{"name": "sign", "properties": [{"name": "face", "type": "material", "default": "art/brick.png"}]}"#;

@@ -1,11 +1,11 @@
 //! Baked models on disk. A cache that cannot be read or written only costs time.
 
-use std::fs::File;
+use std::fs::{File};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{SystemTime};
 
-use transom_formats::model::BakedModel;
-use transom_formats::{Model, read_file, write_file};
+use transom_core::model::{BakedModel};
+use transom_core::{Model, read_file, write_file};
 
 /// Beyond this, those that were used longest ago give way.
 const MAX_BYTES: u64 = 1 << 30;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::Vec3;
-use transom_formats::model::{Mesh, Part, Subset};
-use transom_formats::{Bounds, Model, Opacity};
+use glam::{Vec3};
+use transom_core::model::{Mesh, Part, Subset};
+use transom_core::{Bounds, Model, Opacity};
 
 /// Fewer would cost more in draw calls than culling saves.
 const SEGMENT_TRIANGLES: usize = 1000;

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use transom_formats::level::{Kind, Object, Target, Wire};
-use transom_formats::{ClassSchema, Id, Problem, PropertyKind, PropertySchema, Severity};
+use transom_level::{Kind, Object, Target, Wire};
+use transom_core::{ClassSchema, Id, Problem, PropertyKind, PropertySchema, Severity};
 
-use super::placement;
-use crate::index::Indexes;
+use super::{placement};
+use crate::index::{Indexes};
 use crate::index::storage_boxes::{self, template_property};
-use crate::model::level_file::LevelFile;
+use crate::model::level_file::{LevelFile};
 
 /// In metres. Props whose middles round to the same multiple of this are at one spot.
 const SPOT: f32 = 0.02;

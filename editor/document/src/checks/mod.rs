@@ -5,17 +5,17 @@ pub mod objects;
 pub mod placement;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::sync::OnceLock;
+use std::path::{Path};
+use std::sync::{OnceLock};
 
-use glam::Vec3;
-use transom_formats::level::{Object, Tree};
-use transom_formats::{AssetRef, Id, Level, Problem, Properties, Schemas, Severity};
-use transom_geometry::SolidError;
+use glam::{Vec3};
+use transom_level::{Object, Tree, Level};
+use transom_core::{AssetRef, Id, Problem, Properties, Schemas, Severity};
+use transom_geometry::{SolidError};
 
 use self::objects::{Closedness, object_problems, property_problems, spelling_problems, warning};
 use crate::index::{Indexes, set_entry, set_member};
-use crate::model::level_file::LevelFile;
+use crate::model::level_file::{LevelFile};
 
 #[derive(Default)]
 pub(crate) struct Checks {

@@ -1,16 +1,14 @@
 //! What is wrong with one object or one asset.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_formats::component::CLASSIC;
-use transom_formats::level::{Entity, Kind, Object, Species, species};
-use transom_formats::model::Part;
-use transom_formats::shader::Family;
-use transom_formats::spelling::{self, Misspelling};
-use transom_formats::{
-    AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Component, Material, Model, Problem, Properties, PropertyKind,
-    Schemas, Severity,
-};
+use transom_core::component::{CLASSIC};
+use transom_level::{Entity, Kind, Object, Species, species};
+use transom_core::model::{Part};
+use transom_core::shader::{Family};
+use transom_core::spelling::{self, Misspelling};
+use transom_core::{AssetKind, AssetPath, AssetRef, ClassSchema, Component, Material, Model, Problem, Properties, PropertyKind, Schemas, Severity};
+use transom_assets::{Assets};
 use transom_geometry::{Shell, ShellError, SolidError};
 
 pub(crate) fn warning(kind: &'static str, message: String) -> Problem {

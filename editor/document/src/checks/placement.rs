@@ -1,12 +1,12 @@
 //! Entities that are inside walls, and portals that are on none.
 
 use glam::{DVec3, Vec3};
-use transom_formats::Id;
-use transom_formats::level::Entity;
-use transom_formats::map::keys;
-use transom_geometry::Ray;
+use transom_core::{Id};
+use transom_level::{Entity};
+use transom_interop::{map_keys};
+use transom_geometry::{Ray};
 
-use crate::index::Indexes;
+use crate::index::{Indexes};
 
 /// How far inside a brush a point must be to count as in it, in metres.
 const DEPTH: f64 = 0.01;
@@ -21,7 +21,7 @@ pub(crate) fn is_adrift(indexes: &Indexes, id: Id) -> bool {
 
 /// Such an entity may serve what has no class here.
 pub(crate) fn is_imported(indexes: &Indexes, id: Id) -> bool {
-    indexes.entity(id).is_some_and(|entity| entity.properties.contains_key(keys::IMPORTED))
+    indexes.entity(id).is_some_and(|entity| entity.properties.contains_key(map_keys::IMPORTED))
 }
 
 /// The solid brush that a point is in: the ways out through each of its faces.

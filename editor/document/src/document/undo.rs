@@ -1,8 +1,8 @@
 //! Opens transactions, and applies their swaps forward and back.
 
 use super::{Document, Transaction};
-use crate::error::EditError;
-use crate::model::file_swaps::AssetSwap;
+use crate::error::{EditError};
+use crate::model::file_swaps::{AssetSwap};
 use crate::model::history::{History, Swap, UndoStep};
 use crate::references::renaming::{Project, apply_renaming};
 
@@ -150,7 +150,7 @@ impl Document {
 
 #[cfg(test)]
 mod tests {
-    use transom_formats::Id;
+    use transom_core::Id;
 
     use super::*;
     use crate::testing::{cube, document};

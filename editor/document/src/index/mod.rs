@@ -9,22 +9,23 @@ pub mod usage;
 pub mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{DVec3, Vec3};
-use transom_formats::level::{Brush, Entity, Face, Kind, Object, Tree};
-use transom_formats::model::Model;
-use transom_formats::{Assets, Body, ClassSchema, Id, Schemas};
-use transom_geometry::SolidError;
+use transom_level::{Brush, Entity, Face, Kind, Object, Tree};
+use transom_core::model::{Model};
+use transom_assets::{Assets};
+use transom_core::{Body, ClassSchema, Id, Schemas};
+use transom_geometry::{SolidError};
 
-use self::groups::GroupIndex;
-use self::landscape::LandscapeIndex;
-use self::links::LinkIndex;
-use self::shapes::ShapeIndex;
-use self::usage::UsageIndex;
-use self::visibility::VisibilityIndex;
-use crate::model::selection::FaceId;
-use crate::references::links::Scope;
+use self::groups::{GroupIndex};
+use self::landscape::{LandscapeIndex};
+use self::links::{LinkIndex};
+use self::shapes::{ShapeIndex};
+use self::usage::{UsageIndex};
+use self::visibility::{VisibilityIndex};
+use crate::model::selection::{FaceId};
+use crate::references::links::{Scope};
 
 pub struct Indexes {
     /// The level's objects, and the members of its prefab instances.
@@ -206,7 +207,8 @@ pub(crate) fn set_entry<T>(map: &mut BTreeMap<Id, T>, id: Id, value: Option<T>) 
 
 #[cfg(test)]
 mod tests {
-    use transom_formats::level::{Target, Wire};
+    use transom_level::Target;
+    use transom_level::Wire;
 
     use super::*;
     use crate::testing::{cube, document, relay};

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use transom_formats::assets::{absolute, root_text};
-use transom_formats::level::ENDING;
-use transom_formats::{AssetPath, read_file};
-use xxhash_rust::xxh3::xxh3_64;
+use transom_assets::{absolute, root_text};
+use transom_level::{ENDING};
+use transom_core::{AssetPath, read_file};
+use xxhash_rust::xxh3::{xxh3_64};
 
-use crate::error::EditError;
+use crate::error::{EditError};
 
 pub struct LevelFile {
     pub(crate) path: Option<PathBuf>,

@@ -1,8 +1,8 @@
 //! Why a prefab could not be closed.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_formats::{AssetPath, Id};
+use transom_core::{AssetPath, Id};
 
 /// A prefab's file has changed while it was open, and the two versions do not merge.
 #[derive(Clone)]

@@ -1,10 +1,10 @@
 //! What is selected, which group is open, and where new objects go.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{OnceLock};
 
-use glam::DVec3;
-use transom_formats::{Bounds, Id};
+use glam::{DVec3};
+use transom_core::{Bounds, Id};
 
 /// A brush, and the index of one of its faces.
 pub type FaceId = (Id, usize);

@@ -1,18 +1,18 @@
 //! Edits of asset files. Each is written at once, and undo or discarding the level's changes writes it back.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path};
+use std::sync::{Arc};
 
-use transom_formats::class_list::ClassList;
-use transom_formats::model::{Setup, setup};
-use transom_formats::{AssetKind, AssetPath, AssetRef, Properties, Texture, class_file, material, read_file};
+use transom_core::class_list::{ClassList};
+use transom_core::model::{Setup, setup};
+use transom_core::{AssetKind, AssetPath, AssetRef, Properties, Texture, class_file, material, read_file};
 
-use super::project;
+use super::{project};
 use crate::document::{Document, Transaction};
-use crate::error::EditError;
+use crate::error::{EditError};
 use crate::model::file_swaps::{AssetEdits, AssetSwap};
-use crate::model::history::Swap;
-use crate::query;
+use crate::model::history::{Swap};
+use crate::{query};
 
 pub fn restore_asset_edits(document: &mut Document, edits: AssetEdits) {
     document.asset_edits = edits;
@@ -80,7 +80,7 @@ pub fn new_material(tx: &mut Transaction, like: Option<&AssetPath>) -> Result<As
     let properties = like.map(|like| {
         let report = tx.assets().report(&AssetRef::new(AssetKind::Material, like));
         let images =
-            || report.files().filter(|file| transom_formats::texture::EXTENSIONS.contains(&file.extension().as_str()));
+            || report.files().filter(|file| transom_core::texture::EXTENSIONS.contains(&file.extension().as_str()));
         let name = |_: &str, map: &Arc<Texture>| {
             images().find(|image| Arc::ptr_eq(&tx.assets().texture(image), map)).cloned().unwrap_or_default()
         };

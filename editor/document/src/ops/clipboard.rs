@@ -1,20 +1,21 @@
 //! Copies of objects: duplicates, and what goes through the clipboard.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path};
+use std::sync::{Arc};
 
-use glam::DVec3;
-use transom_formats::assets::root_text;
-use transom_formats::level::{self, Motion, Object};
-use transom_formats::{Id, Level};
+use glam::{DVec3};
+use transom_assets::{root_text};
+use transom_level as level;
+use transom_level::{Motion, Object, Level};
+use transom_core::{Id};
 
-use super::copying::bring_assets;
-use super::objects;
+use super::copying::{bring_assets};
+use super::{objects};
 use crate::document::{Document, Transaction};
-use crate::error::EditError;
-use crate::query;
-use crate::references::links::Scope;
+use crate::error::{EditError};
+use crate::{query};
+use crate::references::links::{Scope};
 
 /// Selects the copies. Each lies beside its original in the outline.
 pub fn add_copies_of_selected(tx: &mut Transaction) -> Result<Vec<Id>, EditError> {

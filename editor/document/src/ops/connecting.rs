@@ -1,13 +1,13 @@
 //! What pointing from one entity to another most likely means.
 
-use transom_formats::level::{Target, Wire};
-use transom_formats::{ClassSchema, Id, PropertyKind, PropertySchema, Signal, Value};
+use transom_level::{Target, Wire};
+use transom_core::{ClassSchema, Id, PropertyKind, PropertySchema, Signal, Value};
 
-use super::wiring;
+use super::{wiring};
 use crate::document::{Document, Transaction};
-use crate::error::EditError;
-use crate::index::storage_boxes;
-use crate::query;
+use crate::error::{EditError};
+use crate::index::{storage_boxes};
+use crate::{query};
 
 /// Orange, to the blue that a portal starts with.
 const SECOND_PORTAL: [f64; 3] = [1.0, 0.55, 0.1];
@@ -45,7 +45,7 @@ fn link_between(document: &Document, from: Id, to: Id) -> Option<Connection> {
     let class = document.indexes().entity(to).map(|entity| &entity.class);
     let fits = |property: &&PropertySchema| match &property.kind {
         PropertyKind::Stored(_) => is_stored,
-        PropertyKind::Object(classes) if property.name != transom_formats::ClassSchema::FOLLOWS => {
+        PropertyKind::Object(classes) if property.name != transom_core::ClassSchema::FOLLOWS => {
             class.is_some_and(|class| classes.contains(class)) || classes.is_empty() && is_stored
         }
         _ => false,

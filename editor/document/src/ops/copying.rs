@@ -1,18 +1,20 @@
 //! Copying assets into the project with all that they use. No file is replaced, and none stands in for another.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_formats::class_list::ClassList;
-use transom_formats::model::setup;
-use transom_formats::{AssetKind, AssetPath, AssetRef, Assets, Level, class_file};
-use transom_interop::LoneAsset;
-use xxhash_rust::xxh3::xxh3_64;
+use transom_core::class_list::{ClassList};
+use transom_core::model::{setup};
+use transom_core::{AssetKind, AssetPath, AssetRef, class_file};
+use transom_assets::{Assets};
+use transom_level::{Level};
+use transom_interop::{LoneAsset};
+use xxhash_rust::xxh3::{xxh3_64};
 
-use super::assets;
+use super::{assets};
 use crate::document::{Document, Transaction};
-use crate::error::EditError;
-use crate::model::level_file::numbered;
+use crate::error::{EditError};
+use crate::model::level_file::{numbered};
 use crate::references::links::{Holder, Link, Scope};
 
 /// Far beyond how deep prefabs may nest.
@@ -225,7 +227,7 @@ pub(crate) fn bring_assets(objects: &Level, source: &Scope, tx: &mut Transaction
     let mut classes = None;
     if !unknown.is_empty() {
         let bytes = source.assets.read(&class_file::NAME.into())?;
-        let in_file = |error: transom_formats::ReadError| error.in_file(class_file::NAME);
+        let in_file = |error: transom_core::ReadError| error.in_file(class_file::NAME);
         let list = classes.insert(ClassList::read(&bytes).map_err(in_file)?);
         list.retain(|class| unknown.contains(class));
         list.relink(|asset| copier.follow(Link { asset, holder: None })).map_err(in_file)?;

@@ -1,15 +1,15 @@
 //! Quick fixes for the problems that have an obvious one.
 
-use glam::DVec3;
-use transom_formats::level::{Entity, Motion, Wire};
-use transom_formats::visibility::{ENCLOSURE, Leak, OUTDOOR};
-use transom_formats::{Id, Problem, Value};
+use glam::{DVec3};
+use transom_level::{Entity, Motion, Wire};
+use transom_scene::visibility::{ENCLOSURE, Leak, OUTDOOR};
+use transom_core::{Id, Problem, Value};
 
 use super::placing::{self, Placeable};
 use super::{objects, storing, wiring};
 use crate::checks::{logic, placement};
 use crate::document::{Document, Transaction};
-use crate::error::EditError;
+use crate::error::{EditError};
 
 const LOOP_DELAY: f64 = 0.1;
 

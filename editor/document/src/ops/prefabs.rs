@@ -4,19 +4,20 @@
 //! the file.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_formats::assets::Memory;
-use transom_formats::level::{self, Entity, Group, Instance, Kind, Motion, Object, PREFAB_EXTENSION, Target};
-use transom_formats::{AssetPath, Assets, Id, Level, Transform, Value};
+use transom_assets::{Memory, Assets};
+use transom_level as level;
+use transom_level::{Entity, Group, Instance, Kind, Motion, Object, Target, Level};
+use transom_core::{PREFAB_EXTENSION, AssetPath, Id, Transform, Value};
 
 use super::{clipboard, objects, selecting, wiring};
 use crate::document::{Document, Transaction};
-use crate::error::EditError;
-use crate::model::level_file::check_file_name;
-use crate::model::prefab_conflict::PrefabConflict;
-use crate::model::snapping::Snapping;
-use crate::query;
+use crate::error::{EditError};
+use crate::model::level_file::{check_file_name};
+use crate::model::prefab_conflict::{PrefabConflict};
+use crate::model::snapping::{Snapping};
+use crate::{query};
 
 /// Under this key an open instance has the text of its prefab as that was opened. It is in the level, so that it lasts
 /// through undo, saving and recovery.

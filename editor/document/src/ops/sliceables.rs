@@ -1,12 +1,12 @@
 //! Marking brushes and models as things to cut.
 
-use transom_formats::Id;
-use transom_formats::level::{Entity, Kind, Object};
+use transom_core::{Id};
+use transom_level::{Entity, Kind, Object};
 
 use super::{grouping, objects, wiring};
-use crate::document::Transaction;
-use crate::error::EditError;
-use crate::query;
+use crate::document::{Transaction};
+use crate::error::{EditError};
+use crate::{query};
 
 const PRECUT_PIECES: f64 = 8.0;
 
@@ -27,7 +27,7 @@ fn mark_sliceable(tx: &mut Transaction) -> Result<Vec<Id>, EditError> {
     let brushes =
         Vec::from_iter(query::selected_brushes(tx).into_iter().filter(|id| tx.indexes().entity_of(*id).is_none()));
     if let Some([min, max]) = tx.shapes().extent_of(brushes.iter().copied()) {
-        let entity = Entity::new(class, transom_formats::Transform::at(min.midpoint(max))).with("model", "");
+        let entity = Entity::new(class, transom_core::Transform::at(min.midpoint(max))).with("model", "");
         grouping::gather(tx, brushes, Object::new("", Kind::Entity(entity)))?;
         marked.extend(tx.selection());
     }

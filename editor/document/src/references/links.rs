@@ -1,17 +1,16 @@
 //! Every place in which a level or an asset file names an asset, for whatever must make them name another.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path};
+use std::sync::{Arc};
 
-use transom_formats::assets::Environment;
-use transom_formats::class_list::ClassList;
-use transom_formats::level::{self, Kind, Object};
-use transom_formats::model::setup::{LodSource, Physics, Setup};
-use transom_formats::{
-    AssetKind, AssetPath, AssetRef, Assets, ClassSchema, Level, Properties, ReadError, Schemas, aurora, class_file,
-    material,
-};
+use transom_assets::{Environment, Assets};
+use transom_core::class_list::{ClassList};
+use transom_level as level;
+use transom_level::{Kind, Object, Level};
+use transom_core::model::setup::{LodSource, Physics, Setup};
+use transom_core::{AssetKind, AssetPath, AssetRef, ClassSchema, Properties, ReadError, Schemas, class_file, material};
+use transom_codecs::{aurora};
 
 pub(crate) struct Link<'a> {
     /// As it is spelt.
@@ -43,7 +42,7 @@ pub(crate) enum Holder {
 impl Holder {
     pub fn of(path: &AssetPath) -> Option<Self> {
         match path.extension().as_str() {
-            level::PREFAB_EXTENSION => Some(Self::Prefab),
+            transom_core::PREFAB_EXTENSION => Some(Self::Prefab),
             material::EXTENSION => Some(Self::Material),
             "setup" => Some(Self::Setup),
             "aur" => Some(Self::Script),
@@ -69,7 +68,7 @@ impl Scope {
                 report.files().find(is_material).or(report.files().next()).cloned()
             }
             AssetKind::Sprite => {
-                let report = self.assets.report(&AssetRef::new(AssetKind::Effect(aurora::Dialect::Xash), holder?));
+                let report = self.assets.report(&AssetRef::new(AssetKind::Effect(transom_core::Dialect::Xash), holder?));
                 let name = asset.path.file_name().to_lowercase();
                 report.files().find(|file| file.file_name().to_lowercase() == name).cloned()
             }

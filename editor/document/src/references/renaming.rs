@@ -4,14 +4,16 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use transom_formats::assets::{Environment, Folder, Source, root_text};
-use transom_formats::model::setup;
-use transom_formats::{AssetKind, AssetPath, AssetRef, FileError, Level, ReadError, level, material, read_file};
-use xxhash_rust::xxh3::xxh3_64;
+use transom_assets::{Environment, Folder, Source, root_text};
+use transom_core::model::{setup};
+use transom_core::{AssetKind, AssetPath, AssetRef, FileError, ReadError, material, read_file};
+use transom_level::{Level};
+use transom_level as level;
+use xxhash_rust::xxh3::{xxh3_64};
 
-use super::clips::with_clip_renamed;
+use super::clips::{with_clip_renamed};
 use super::links::{Holder, Link, Scope};
-use crate::error::EditError;
+use crate::error::{EditError};
 use crate::model::drafts::{Draft, Drafts};
 use crate::model::file_swaps::{FileSwap, NameChange, Renaming};
 use crate::model::level_file::{LevelFile, absolute_root, folder_of, with_level_ending};

@@ -3,20 +3,21 @@
 mod importing;
 mod saving;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path};
+use std::sync::{Arc};
 
-use transom_formats::assets::{Environment, absolute};
-use transom_formats::level::{self, check_object_count};
-use transom_formats::{FileError, Level, read_file};
-use xxhash_rust::xxh3::xxh3_64;
+use transom_assets::{Environment, absolute};
+use transom_level as level;
+use transom_level::{check_object_count, Level};
+use transom_core::{FileError, read_file};
+use xxhash_rust::xxh3::{xxh3_64};
 
 pub use self::importing::{import_map, preview};
 pub use self::saving::{PendingSave, WrittenSave, begin_save, finish_save, save_as};
-use crate::document::Document;
-use crate::error::EditError;
+use crate::document::{Document};
+use crate::error::{EditError};
 use crate::model::level_file::{LevelFile, absolute_root, folder_of};
-use crate::references::links::Scope;
+use crate::references::links::{Scope};
 
 pub fn open(path: &Path, environment: &Environment) -> Result<Document, FileError> {
     let project = folder_of(path);

@@ -1,17 +1,18 @@
 //! Saving, in three steps so that the writing can be a job.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_formats::assets::{Folder, Source, root_text};
-use transom_formats::level::{self, Settings};
-use transom_formats::{AssetPath, AssetRef, Assets, FileError, Level, stream_file, write_file};
-use xxhash_rust::xxh3::Xxh3;
+use transom_assets::{Folder, Source, root_text, Assets};
+use transom_level as level;
+use transom_level::{Settings, Level};
+use transom_core::{AssetPath, AssetRef, FileError, stream_file, write_file};
+use xxhash_rust::xxh3::{Xxh3};
 
-use crate::document::Document;
-use crate::model::level_file::folder_of;
+use crate::document::{Document};
+use crate::model::level_file::{folder_of};
 
 /// Hashes what passes through it.
 struct Stamping<'a> {

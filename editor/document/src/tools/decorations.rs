@@ -1,15 +1,15 @@
 //! What is drawn for the selection and for entities, whatever the tool, and the marks that tools share.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
-use transom_formats::level::{Entity, Foliage, Kind};
-use transom_formats::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
+use transom_level::{Entity, Foliage, Kind};
+use transom_core::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
 
-use super::short;
-use crate::document::Document;
+use super::{short};
+use crate::document::{Document};
 use crate::index::shapes::{ENTITY_RADIUS, Shape};
-use crate::model::selection::FaceId;
-use crate::model::viewport::Viewport;
-use crate::query;
+use crate::model::selection::{FaceId};
+use crate::model::viewport::{Viewport};
+use crate::{query};
 
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
@@ -170,7 +170,7 @@ fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
     match class.outline {
         Outline::None => {}
         // Its shape has these edges.
-        Outline::Box if class.body != transom_formats::Body::None => {}
+        Outline::Box if class.body != transom_core::Body::None => {}
         Outline::Box => overlay.turned_box(&placement, REACH, 1.5, Depth::Tested),
         Outline::Sphere => {
             for axis in Vec3::AXES {

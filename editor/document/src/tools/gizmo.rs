@@ -1,12 +1,12 @@
 //! The handles for moving, turning and scaling: where they are, which is under the pointer, and how they look.
 
 use glam::{DQuat, DVec3, Vec2, Vec3};
-use transom_formats::{Depth, Overlay, Rgba};
+use transom_core::{Depth, Overlay, Rgba};
 
 use super::{Options, Tool};
-use crate::document::Document;
-use crate::model::viewport::Viewport;
-use crate::query;
+use crate::document::{Document};
+use crate::model::viewport::{Viewport};
+use crate::{query};
 
 pub const AXIS_COLORS: [Rgba; 3] = [[240, 84, 92, 255], [132, 208, 74, 255], [74, 144, 255, 255]];
 pub(super) const HOT: Rgba = [255, 226, 92, 255];

@@ -1,18 +1,18 @@
 //! The terrain and foliage tools: strokes of a round brush, and single trees.
 
-use std::collections::BTreeSet;
-use std::f32::consts::TAU;
+use std::collections::{BTreeSet};
+use std::f32::consts::{TAU};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use transom_formats::level::foliage::{Sapling, chance, span};
-use transom_formats::level::{Foliage, Terrain};
-use transom_formats::{Depth, Id, Overlay};
+use transom_level::foliage::{Sapling, chance, span};
+use transom_level::{Foliage, Terrain};
+use transom_core::{Depth, Id, Overlay};
 
-use super::decorations::SELECTED;
+use super::decorations::{SELECTED};
 use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tool, Tools};
-use crate::document::Document;
-use crate::error::EditError;
-use crate::model::viewport::Viewport;
+use crate::document::{Document};
+use crate::error::{EditError};
+use crate::model::viewport::{Viewport};
 use crate::ops::{self, Dab, Sculpt};
 use crate::query::{self, Ground};
 
@@ -279,7 +279,7 @@ impl Single {
                     trees().nth((pick * trees().count() as f32) as usize).ok_or(EditError::NoTreeSpecies)?;
                 let tree = foliage.species().sapling(
                     point.xz(),
-                    transom_formats::level::foliage::Footing::TERRAIN,
+                    transom_level::foliage::Footing::TERRAIN,
                     Vec3::Y,
                     [scale, yaw],
                 );

@@ -1,15 +1,15 @@
 //! The tools that ask about a layout: the sight-line marker, and the AI grid's path and paint.
 
 use glam::{Vec3, Vec3Swizzles};
-use transom_formats::grid::{self, WalkGrid};
-use transom_formats::{Depth, Overlay, Value};
-use transom_geometry::Camera;
+use transom_scene::grid::{self, WalkGrid};
+use transom_core::{Depth, Overlay, Value};
+use transom_geometry::{Camera};
 
 use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tools};
-use crate::document::Document;
-use crate::model::snapping::Snapping;
-use crate::model::viewport::Viewport;
-use crate::query;
+use crate::document::{Document};
+use crate::model::snapping::{Snapping};
+use crate::model::viewport::{Viewport};
+use crate::{query};
 
 const SIGHT_HINT: &str = "Drag: move the marker over the floor  ·  Shift+drag: turn it  ·  Esc: back";
 const PATH_HINT: &str = "Click two points: see the path between them  ·  Esc: back";
@@ -122,7 +122,7 @@ impl Gesture for Paint {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let (document, own) = (&mut *context.document, usize::from(context.options.grid_mode == GridMode::PaintOut));
         let values = document.schemas().settings.resolve(&document.level().settings.properties);
-        let (size, before) = (values.number(grid::CELL), grid::PAINTED.map(|name| values.points(name)));
+        let (size, before) = (values.number(grid::CELL), transom_level::PAINTED.map(|name| values.points(name)));
         let (from, mut painted) = (std::mem::replace(&mut self.last, pointer.pixel), before.clone());
         let steps = (from.distance(pointer.pixel) / 3.0).ceil().clamp(1.0, 500.0);
         for pixel in (1..=steps as u32).map(|step| from.lerp(pointer.pixel, step as f32 / steps)) {
@@ -139,7 +139,7 @@ impl Gesture for Paint {
             return Ok(Flow::Continue);
         }
         let schema = document.schemas().clone();
-        for (name, points) in grid::PAINTED.into_iter().zip(&painted) {
+        for (name, points) in transom_level::PAINTED.into_iter().zip(&painted) {
             let rounded =
                 points.iter().map(|point| Value::from_iter(((point.as_dvec3() * 1e3).round() / 1e3).to_array()));
             let value = Value::from_iter(rounded);
@@ -160,7 +160,7 @@ impl Gesture for Paint {
 /// A ring on each cell that is painted in, and a cross on each that is painted out.
 fn draw_paint(document: &Document, overlay: &mut Overlay) {
     let values = document.schemas().settings.resolve(&document.level().settings.properties);
-    let (radius, [within, without]) = (values.number(grid::CELL) * 0.3, grid::PAINTED.map(|name| values.points(name)));
+    let (radius, [within, without]) = (values.number(grid::CELL) * 0.3, transom_level::PAINTED.map(|name| values.points(name)));
     let ring = |point: Vec3, corners| Overlay::circle(point + Vec3::Y * 0.1, Vec3::Y, radius, corners);
     for point in within {
         overlay.outline(&ring(point, 8), PAINTS[0], 2.0, Depth::Tested);

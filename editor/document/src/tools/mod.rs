@@ -21,16 +21,16 @@ mod vertex;
 mod wireframe;
 
 use glam::{DVec3, Vec2};
-use transom_formats::level::{Face, Motion};
-use transom_formats::{Grid, Overlay};
+use transom_level::{Face, Motion};
+use transom_core::{Grid, Overlay};
 
 pub use self::gizmo::{AXIS_COLORS, Gizmo, Handle};
 pub use self::landscape::{Painting, Planting};
 pub use self::layout::{GridMode, SightMarker};
 pub use self::options::{Grips, Keep, Options, Primitive};
-use crate::document::Document;
-use crate::error::EditError;
-use crate::model::viewport::Viewport;
+use crate::document::{Document};
+use crate::error::{EditError};
+use crate::model::viewport::{Viewport};
 use crate::ops::{self, Placeable};
 
 /// Declares [`Tool`], and which [`Mode`] is behind each.
@@ -137,7 +137,7 @@ struct Pending {
     /// The face that was last sampled or painted, which wrapping continues from.
     source: Option<Face>,
     /// The first of two entities that are being connected.
-    sender: Option<transom_formats::Id>,
+    sender: Option<transom_core::Id>,
     /// The ends of a path on the AI grid.
     route: Vec<glam::Vec3>,
 }
@@ -176,7 +176,7 @@ trait Gesture: Send {
     fn hint(&self) -> &'static str;
 
     /// The portal that it places.
-    fn fitted(&self) -> Option<transom_formats::Id> {
+    fn fitted(&self) -> Option<transom_core::Id> {
         None
     }
 
@@ -383,7 +383,7 @@ impl Tools {
     }
 
     /// The portal that is being placed, which only a world can fit to a surface.
-    pub fn fitted(&self) -> Option<transom_formats::Id> {
+    pub fn fitted(&self) -> Option<transom_core::Id> {
         self.gesture.as_ref()?.fitted()
     }
 
@@ -418,7 +418,7 @@ impl Typed {
 
 #[cfg(test)]
 mod tests {
-    use transom_formats::Id;
+    use transom_core::Id;
 
     use super::*;
     use crate::testing::{cube, document, viewport};

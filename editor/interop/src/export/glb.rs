@@ -1,19 +1,18 @@
 //! A scene as a GLB for other engines. `docs/games.md` says what goes where.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::f32::consts::PI;
-use std::sync::Arc;
+use std::f32::consts::{PI};
+use std::sync::{Arc};
 
 use glam::{Affine3A, Vec2, Vec3};
 use serde_json::{Value, json};
-use transom_formats::component::{BRIGHTNESS, COLOR, CONE, FRAME, MODEL, RANGE, SKIN, SOFTNESS};
-use transom_formats::gltf::{Writer, Written};
-use transom_formats::level::{Entity, Foliage, Role, Terrain};
-use transom_formats::model::Mesh;
-use transom_formats::{
-    AssetPath, Assets, Body, ClassSchema, Collider, Component, Id, MAX_COORDINATE, Material, Region, RegionId,
-    Resolved, Scene, SceneKind, SceneObject, Schemas, Transform,
-};
+use transom_core::component::{BRIGHTNESS, COLOR, CONE, FRAME, MODEL, RANGE, SKIN, SOFTNESS};
+use transom_codecs::gltf::{Writer, Written};
+use transom_level::{Entity, Foliage, Terrain};
+use transom_core::{Role, AssetPath, Body, ClassSchema, Collider, Component, Id, MAX_COORDINATE, Material, Resolved, Schemas, Transform};
+use transom_core::model::{Mesh};
+use transom_assets::{Assets};
+use transom_scene::{Region, RegionId, Scene, SceneKind, SceneObject};
 
 /// Terrain is thinned until it has no more cells.
 const MAX_TERRAIN_CELLS: u32 = 1 << 20;
@@ -191,7 +190,7 @@ impl Export<'_> {
 
     fn entity(&mut self, id: Id, label: &str, entity: &Entity, brushes: &[(Id, Collider)]) {
         let (class, Entity { transform, properties, wires, .. }) = (self.schemas.class(&entity.class), entity);
-        let around = transom_formats::Bounds::of(brushes.iter().flat_map(|brush| &brush.1.points).copied()).valid();
+        let around = transom_core::Bounds::of(brushes.iter().flat_map(|brush| &brush.1.points).copied()).valid();
         let is_stored = class.is_none_or(|class| class.body != Body::Storage)
             && self.is_stored(around.map_or(transform.position.as_vec3(), |bounds| bounds.center()));
         let shapes = Vec::from_iter(brushes.iter().map(|(id, hull)| shape(*id, hull)));

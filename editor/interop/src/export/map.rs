@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use transom_formats::level::{Brush, Entity, Face, Group, Kind, Object, Role, Tree, UvAxis};
-use transom_formats::map::{MapBrush, MapEntity, MapFace, UNITS_PER_METRE, Z_UP_TO_Y_UP, keys, write_map};
-use transom_formats::{Assets, Id, Level, Properties, Value, texture};
+use transom_level::{Brush, Entity, Face, Group, Kind, Object, Tree, Level};
+use transom_core::{Role, UvAxis, Id, Properties, Value, texture};
+use transom_codecs::map::{MapBrush, MapEntity, MapFace, UNITS_PER_METRE, Z_UP_TO_Y_UP, write_map};
+use transom_assets::{Assets};
+
+use crate::{map_keys};
 
 pub struct MapExport {
     pub bytes: Vec<u8>,
@@ -42,9 +45,9 @@ pub fn map(level: &Level, assets: &Assets) -> MapExport {
     let mut entities = BTreeMap::from([((None, false), world(settings))]);
     for (&id, object) in &objects {
         let mut entity = match &object.kind {
-            Kind::Entity(entity) if entity.properties.contains_key(keys::ADDED) => continue,
-            Kind::Entity(entity) => keys::of_entity(entity, &object.name, !tree.has_children(id), settings),
-            Kind::Model(placement) => keys::of_entity(
+            Kind::Entity(entity) if entity.properties.contains_key(map_keys::ADDED) => continue,
+            Kind::Entity(entity) => map_keys::of_entity(entity, &object.name, !tree.has_children(id), settings),
+            Kind::Model(placement) => map_keys::of_entity(
                 &Entity::new("misc_model", placement.transform).with("model", placement.model.as_str()),
                 &object.name,
                 true,
@@ -73,24 +76,24 @@ pub fn map(level: &Level, assets: &Assets) -> MapExport {
         .filter(|object| matches!(object.kind, Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_)))
         .count();
     let is_own =
-        |object: &Object| object.entity().is_some_and(|entity| !entity.properties.contains_key(keys::IMPORTED));
+        |object: &Object| object.entity().is_some_and(|entity| !entity.properties.contains_key(map_keys::IMPORTED));
     let unwired = objects.values().filter(|object| object.has_links() && is_own(object)).count();
     let converted = objects.values().filter(|object| object.entity().is_some() && !is_own(object)).count();
     MapExport { bytes: write_map(&entities.into_values().collect::<Vec<_>>()), left_out, unwired, converted }
 }
 
 fn world(settings: &Properties) -> MapEntity {
-    let kept = settings.get(keys::WORLD).and_then(Value::as_object).into_iter().flatten();
+    let kept = settings.get(map_keys::WORLD).and_then(Value::as_object).into_iter().flatten();
     let mut properties: Properties = kept.map(|(key, value)| (key.clone(), value.clone())).collect();
     properties.insert("mapversion".into(), "220".into());
-    keys::of_properties("worldspawn", &properties)
+    map_keys::of_properties("worldspawn", &properties)
 }
 
 /// `number` is None for a group that was a `func_detail` or the like.
 fn folder(group: &Group, name: &str, number: Option<&usize>, excluded: bool) -> MapEntity {
     let mut properties = group.properties.clone();
     let class = properties.remove("classname");
-    let mut entity = keys::of_properties(class.as_ref().and_then(Value::as_str).unwrap_or("func_group"), &properties);
+    let mut entity = map_keys::of_properties(class.as_ref().and_then(Value::as_str).unwrap_or("func_group"), &properties);
     if let Some(number) = number {
         let kind = if group.layer { "_tb_layer" } else { "_tb_group" };
         let marks = [
@@ -106,7 +109,7 @@ fn folder(group: &Group, name: &str, number: Option<&usize>, excluded: bool) -> 
 }
 
 fn flags(face: &Face) -> Option<[i64; 3]> {
-    let numbers: Option<Vec<i64>> = face.unknown.get(keys::FLAGS)?.as_array()?.iter().map(Value::as_i64).collect();
+    let numbers: Option<Vec<i64>> = face.unknown.get(map_keys::FLAGS)?.as_array()?.iter().map(Value::as_i64).collect();
     numbers?.try_into().ok()
 }
 
@@ -120,7 +123,7 @@ fn map_brush(brush: &Brush, is_plain: bool) -> MapBrush {
             axes: [face.u, face.v].map(|uv| UvAxis { axis: to_map * uv.axis, scale: uv.scale * UNITS_PER_METRE, ..uv }),
             in_images: false,
             flags: flags(face).map(|[contents, surface, value]| {
-                [contents & !keys::DETAIL_BIT | (i64::from(brush.detail) * keys::DETAIL_BIT), surface, value]
+                [contents & !map_keys::DETAIL_BIT | (i64::from(brush.detail) * map_keys::DETAIL_BIT), surface, value]
             }),
             displacement: None,
         }

@@ -1,13 +1,16 @@
 //! A map's brush as a level's, repaired where that can be done.
 
-use glam::DVec2;
-use transom_formats::level::{Brush, Face, Kind, Object, Role, UvAxis};
-use transom_formats::map::{MapBrush, MapDialect, MapFace, UNITS_PER_METRE, Z_UP_TO_Y_UP, keys};
+use glam::{DVec2};
+use transom_level::{Brush, Face, Kind, Object};
+use transom_core::{Role, UvAxis};
+use transom_codecs::map::{MapBrush, MapDialect, MapFace, UNITS_PER_METRE, Z_UP_TO_Y_UP};
 use transom_geometry::{Plane, Solid};
+
+use crate::{map_keys};
 
 /// `image_size` is asked only for a face whose axes count whole images.
 pub(super) fn face(source: &MapFace, dialect: MapDialect, image_size: &dyn Fn(&str) -> DVec2) -> Face {
-    let [a, b, c] = source.points.map(|point| keys::position_of(point.into()));
+    let [a, b, c] = source.points.map(|point| map_keys::position_of(point.into()));
     let texels = if source.in_images { image_size(&source.material) } else { DVec2::ONE };
     let [u, v] = [0, 1].map(|index| {
         let UvAxis { axis, offset, scale } = source.axes[index];
@@ -22,7 +25,7 @@ pub(super) fn face(source: &MapFace, dialect: MapDialect, image_size: &dyn Fn(&s
         if dialect == MapDialect::Quake2 {
             face.role = quake2_role(flags).unwrap_or(face.role);
         }
-        face.unknown.insert(keys::FLAGS.into(), flags.to_vec().into());
+        face.unknown.insert(map_keys::FLAGS.into(), flags.to_vec().into());
     }
     face
 }
@@ -59,6 +62,6 @@ pub(super) fn brush(source: &MapBrush, faces: Vec<Face>) -> Result<(Brush, Optio
         _ => Some("a face whose three points are in line is dropped"),
     };
     let detail =
-        source.faces.iter().any(|face| face.flags.is_some_and(|[contents, ..]| contents & keys::DETAIL_BIT != 0));
+        source.faces.iter().any(|face| face.flags.is_some_and(|[contents, ..]| contents & map_keys::DETAIL_BIT != 0));
     Ok((Brush { detail, ..Brush::new(faces) }, repair.map(str::to_owned)))
 }

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use transom_formats::assets::{Folder, Source, absolute};
-use transom_formats::map::{MapDialect, MapFile, UNITS_PER_METRE, keys};
-use transom_formats::{AssetPath, Properties, read_file};
+use transom_assets::{Folder, Source, absolute};
+use transom_codecs::map::{MapDialect, MapFile, UNITS_PER_METRE};
+use transom_core::{AssetPath, Properties, read_file};
+
+use crate::{map_keys};
 
 /// The WADs that the world names, where it says or beside the map, and one of the map's own name; then the
 /// folder that holds a `textures` or `materials` folder, if one is near.
@@ -59,7 +61,7 @@ impl Player {
         ];
         let settings = lengths.map(|(name, units)| (name, units / UNITS_PER_METRE)).into_iter();
         settings
-            .chain([(keys::START_HEIGHT, self.origin_height)])
+            .chain([(map_keys::START_HEIGHT, self.origin_height)])
             .map(|(name, value)| (name.into(), value.into()))
             .collect()
     }

@@ -1,11 +1,13 @@
 //! A map's lights as Transom's. Its compiler's formulas are only approached, and the keys are kept for export.
 
 use glam::{DVec3, Vec3};
-use transom_formats::Transform;
-use transom_formats::level::Entity;
-use transom_formats::map::{self, MapDialect, MapEntity, MapFile, UNITS_PER_METRE, keys};
-use transom_formats::texture::{linear_to_srgb, srgb_to_linear};
-use transom_geometry::Camera;
+use transom_core::{Transform};
+use transom_level::{Entity};
+use transom_codecs::map::{self, MapDialect, MapEntity, MapFile, UNITS_PER_METRE};
+use transom_core::texture::{linear_to_srgb, srgb_to_linear};
+use transom_geometry::{Camera};
+
+use crate::{map_keys};
 
 /// Sets its colour and brightness from linear light.
 pub(super) fn with_light(entity: Entity, light: Vec3) -> Entity {
@@ -32,7 +34,7 @@ fn facing(position: DVec3, direction: DVec3) -> Transform {
 
 /// A pitch below zero points down.
 fn direction(yaw: f64, pitch: f64) -> DVec3 {
-    keys::turn_of([-pitch, yaw, 0.0]) * DVec3::X
+    map_keys::turn_of([-pitch, yaw, 0.0]) * DVec3::X
 }
 
 /// None for what is no light, or is a kind that has no likeness here.
@@ -69,7 +71,7 @@ pub(super) fn convert(source: &MapEntity, map: &MapFile, position: DVec3) -> Opt
         source.get("target").and_then(|name| map.entities.iter().find(|other| other.get("targetname") == Some(name)));
     let aimed = target
         .and_then(|target| map::numbers(target.get("origin")?))
-        .map(|origin| keys::position_of(origin) - position);
+        .map(|origin| map_keys::position_of(origin) - position);
     let beam = match class {
         "light_spot" | "light_dynamic" => {
             Some((aimed.unwrap_or(as_valve), number(source, "_cone").unwrap_or(45.0) * 2.0))

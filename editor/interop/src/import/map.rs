@@ -1,19 +1,18 @@
 //! A `.map` or a `.vmf` as an editable level.
 
-use std::collections::HashMap;
+use std::collections::{HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{DVec2, DVec3};
-use transom_formats::assets::{absolute, root_text};
-use transom_formats::level::{Entity, Face, Group, Kind, Motion, Object, Role, Settings};
-use transom_formats::map::{self, Filing, MapBrush, MapDialect, MapEntity, MapFile, UNITS_PER_METRE, keys};
-use transom_formats::{
-    AssetKind, AssetRef, Assets, ClassSchema, FileError, Id, Level, Problem, ReadError, Schemas, Severity, Transform,
-    Value, read_file, visibility,
-};
-use transom_geometry::Solid;
+use transom_assets::{absolute, root_text, Assets};
+use transom_level::{Entity, Face, Group, Kind, Motion, Object, Settings, Level};
+use transom_core::{Role, AssetKind, AssetRef, ClassSchema, FileError, Id, Problem, ReadError, Schemas, Severity, Transform, Value, read_file};
+use transom_codecs::map::{self, Filing, MapBrush, MapDialect, MapEntity, MapFile, UNITS_PER_METRE};
+use transom_scene::{visibility};
+use transom_geometry::{Solid};
 
+use crate::{map_keys};
 use super::game::{self, Player};
 use super::logic::{Family, bring_alive, name_built_ins};
 use super::{ImportRequest, Imported, MapSummary, brushes, has_extension, instances, lights, sheets};
@@ -48,7 +47,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
         Settings { asset_roots: roots.iter().map(|root| root_text(root)).collect(), properties: player.settings() };
     let world = map.entities.iter().find(|entity| entity.class() == "worldspawn");
     settings.properties.extend(world.map(|world| {
-        (keys::WORLD.into(), keys::properties(world, &["classname", "mapversion"]).into_iter().collect())
+        (map_keys::WORLD.into(), map_keys::properties(world, &["classname", "mapversion"]).into_iter().collect())
     }));
     // Light from the sky stands in for all the bounce and the glowing surfaces that its compiler would have added.
     settings.properties.insert("ambient".into(), if map.dialect == MapDialect::Quake3 { 1.0 } else { 0.6 }.into());
@@ -171,7 +170,7 @@ impl Importer {
         for source in &map.entities {
             let Some((id, kind)) = source.get("_tb_id").zip(source.get("_tb_type")) else { continue };
             let is_on = |key: &str| source.get(key) == Some("1");
-            let mut properties = keys::properties(source, &FILING_KEYS);
+            let mut properties = map_keys::properties(source, &FILING_KEYS);
             properties.remove("classname");
             let (hidden, locked, excluded) =
                 (is_on("_tb_layer_hidden"), is_on("_tb_layer_locked"), is_on("_tb_layer_omit_from_export"));
@@ -208,13 +207,13 @@ impl Importer {
         let class = source.class();
         // These only mark their brushes, which stay part of the world.
         if class == "func_group" || class.starts_with("func_detail") {
-            let group = Group { properties: keys::properties(source, &FILING_KEYS), ..Group::default() };
+            let group = Group { properties: map_keys::properties(source, &FILING_KEYS), ..Group::default() };
             return Some(self.add(Object::new(class, Kind::Group(group)).under(parent)));
         }
         let mut warnings = Vec::new();
-        let (name, mut entity) = keys::entity(source, &FILING_KEYS, &mut warnings);
+        let (name, mut entity) = map_keys::entity(source, &FILING_KEYS, &mut warnings);
         if let Some(light) = lights::convert(source, map, entity.transform.position) {
-            entity = light.with(keys::IMPORTED, Value::from_iter(entity.with("classname", class).properties));
+            entity = light.with(map_keys::IMPORTED, Value::from_iter(entity.with("classname", class).properties));
         } else if let Some(class) = self.schemas.class(class) {
             restore_types(&mut entity, class);
         }
@@ -254,12 +253,12 @@ impl Importer {
             source,
             &own_name.map_or_else(|| format!("AutoInstance{}", self.instances), str::to_owned),
         );
-        let group = Group { properties: keys::properties(source, &["classname"]), ..Group::default() };
+        let group = Group { properties: map_keys::properties(source, &["classname"]), ..Group::default() };
         let holder = self.object(id);
         let mut transform = Transform::at(holder.transform().map_or(DVec3::ZERO, |transform| transform.position));
-        transform.set_orientation(keys::turn_of(source.get("angles").and_then(map::numbers).unwrap_or_default()));
+        transform.set_orientation(map_keys::turn_of(source.get("angles").and_then(map::numbers).unwrap_or_default()));
         (holder.name, holder.kind) =
-            (own_name.unwrap_or(transom_formats::AssetPath::new(name).stem()).into(), Kind::Group(group));
+            (own_name.unwrap_or(transom_core::AssetPath::new(name).stem()).into(), Kind::Group(group));
         self.summary.entities -= 1;
 
         let first = self.objects.len();
@@ -352,7 +351,7 @@ impl Importer {
         let own = find(&|class| class == "info_player_start");
         let other = find(&|class| class.starts_with("info_player") && !class.ends_with("intermission"))
             .or(find(&|class| class.ends_with("spawn")));
-        let added = |class: &str, transform: Transform| Entity::new(class, transform).with(keys::ADDED, true);
+        let added = |class: &str, transform: Transform| Entity::new(class, transform).with(map_keys::ADDED, true);
         let mut transform =
             own.or(other).and_then(|index| self.objects[index].transform().copied()).unwrap_or_default();
         transform.position.y -= origin_height / UNITS_PER_METRE;
@@ -366,7 +365,7 @@ impl Importer {
         // A map with no lights at all gets a sun that shines through its roofs.
         let plain = added("sun", Transform { rotation: DVec3::new(-50.0, 35.0, 0.0), ..Transform::at(position) })
             .with("shadows", false);
-        let sun = world.and_then(|world| lights::sun_of_world(world, position)).map(|sun| sun.with(keys::ADDED, true));
+        let sun = world.and_then(|world| lights::sun_of_world(world, position)).map(|sun| sun.with(map_keys::ADDED, true));
         let sun = sun.or((!has("point_light") && !has("spot_light")).then_some(plain));
         if !has("sun") {
             self.objects.extend(sun.map(|sun| Object::new("", Kind::Entity(sun))));

@@ -16,9 +16,9 @@ pub use logic::targets_in_keys;
 pub use lone::LoneAsset;
 pub use map::read_map_file;
 pub use skyx::is_skyx_level;
-use transom_formats::assets::Environment;
-use transom_formats::level::Settings;
-use transom_formats::{Assets, FileError, Level, Problem};
+use transom_assets::{Environment, Assets};
+use transom_level::{Settings, Level};
+use transom_core::{FileError, Problem};
 
 type Import = fn(&ImportRequest) -> Result<Imported, FileError>;
 

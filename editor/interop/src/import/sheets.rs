@@ -1,8 +1,11 @@
 //! Quake 3's patches and Source's displacements, as meshes.
 
 use glam::{DVec2, DVec3};
-use transom_formats::level::{Face, Sheet, Unknown};
-use transom_formats::map::{Displacement, MapPatch, UNITS_PER_METRE, keys};
+use transom_level::{Face, Sheet};
+use transom_core::{Unknown};
+use transom_codecs::map::{Displacement, MapPatch, UNITS_PER_METRE};
+
+use crate::{map_keys};
 
 /// Into how many parts a curved Bézier piece is cut, each way.
 const CURVE_STEPS: usize = 4;
@@ -41,7 +44,7 @@ pub(super) fn patch(source: &MapPatch, image_size: DVec2) -> Sheet {
     let grid = subdivided(&columns);
 
     let (points, uvs) =
-        grid.iter().flatten().map(|(point, uv)| (keys::position_of((*point).into()), uv * image_size)).unzip();
+        grid.iter().flatten().map(|(point, uv)| (map_keys::position_of((*point).into()), uv * image_size)).unzip();
     Sheet { material: source.material.as_str().into(), columns: grid[0].len(), points, uvs, unknown: Unknown::new() }
 }
 
@@ -49,14 +52,14 @@ pub(super) fn patch(source: &MapPatch, image_size: DVec2) -> Sheet {
 pub(super) fn displacement(source: &Displacement, face: &Face, corners: Vec<DVec3>) -> Option<Sheet> {
     let mut corners: [DVec3; 4] = corners.try_into().ok()?;
     corners.reverse();
-    let start = keys::position_of(source.start.into());
+    let start = map_keys::position_of(source.start.into());
     let first = (0..4).min_by(|a, b| corners[*a].distance(start).total_cmp(&corners[*b].distance(start)))?;
     corners.rotate_left(first);
     let lift = face.normal() * source.elevation / UNITS_PER_METRE;
     let point = |(index, shift): (usize, &DVec3)| {
         let [down, across] = [index / source.side, index % source.side].map(|at| at as f64 / (source.side - 1) as f64);
         let flat = corners[0].lerp(corners[1], down).lerp(corners[3].lerp(corners[2], down), across);
-        (flat + keys::position_of((*shift).into()) + lift, face.texel_at(flat))
+        (flat + map_keys::position_of((*shift).into()) + lift, face.texel_at(flat))
     };
     let (points, uvs) = source.shifts.iter().enumerate().map(point).unzip();
     Some(Sheet { material: face.material.clone(), columns: source.side, points, uvs, unknown: Unknown::new() })

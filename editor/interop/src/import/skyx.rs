@@ -1,19 +1,17 @@
 //! A SkyXEngine level: `NAME.lvl`, the entities in its `.ent`, and its brushes as baked into `xcsg/*.dse`.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path};
+use std::sync::{Arc};
 
 use glam::{DQuat, DVec3, Quat, Vec3, Vec4};
-use transom_formats::assets::{Folder, Source, absolute, root_text};
-use transom_formats::dse::{mirror, mirror_rotation};
-use transom_formats::level::{Entity, Kind, Object, Placement, Settings};
-use transom_formats::map::keys;
-use transom_formats::skyx::{Section, sections};
-use transom_formats::{
-    AssetPath, Assets, FileError, Level, Problem, Properties, ReadError, Severity, Transform, Value, read_file,
-};
+use transom_assets::{Folder, Source, absolute, root_text, Assets};
+use transom_codecs::dse::{mirror, mirror_rotation};
+use transom_level::{Entity, Kind, Object, Placement, Settings, Level};
+use transom_codecs::skyx::{Section, sections};
+use transom_core::{AssetPath, FileError, Problem, Properties, ReadError, Severity, Transform, Value, read_file};
 
-use super::lights::with_light;
+use crate::{map_keys};
+use super::lights::{with_light};
 use super::logic::{Family, bring_alive, name_built_ins};
 use super::{ImportRequest, Imported, MapSummary, has_extension};
 
@@ -36,7 +34,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
         folder.parent().filter(|above| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("levels")));
     let root = in_game.and_then(Path::parent).unwrap_or(folder);
     let roots = super::lone::with_overlaid(root.to_owned()).into_iter().chain(extra_roots.iter().cloned());
-    let world = (keys::WORLD.to_owned(), properties(&header).into_iter().collect());
+    let world = (map_keys::WORLD.to_owned(), properties(&header).into_iter().collect());
     let settings =
         Arc::new(Settings { asset_roots: roots.map(|root| root_text(&root)).collect(), properties: [world].into() });
     let assets = request.assets(&settings);
@@ -132,7 +130,7 @@ fn entity(section: &Section, assets: &Assets) -> Kind {
         }) {
             Some(model) => {
                 transform.scale = DVec3::splat((f64::from(number("scale", 1.0)) * 1e6).round() / 1e6);
-                let unknown = [(keys::IMPORTED.to_owned(), kept)].into();
+                let unknown = [(map_keys::IMPORTED.to_owned(), kept)].into();
                 return Kind::Model(Placement {
                     skin: number("skin", 0.0) as u32,
                     unknown,
@@ -146,7 +144,7 @@ fn entity(section: &Section, assets: &Assets) -> Kind {
             }
         },
     };
-    Kind::Entity(converted.with(keys::IMPORTED, kept))
+    Kind::Entity(converted.with(map_keys::IMPORTED, kept))
 }
 
 /// Whether a class with a model does more than stand there.

@@ -1,18 +1,19 @@
-use std::cell::RefCell;
+use std::cell::{RefCell};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration};
 
-use transom_bake::BakeMode;
+use transom_bake::{BakeMode};
 use transom_document::{FlatViews, Viewpoint};
-use transom_formats::{Changes, Id, Problem};
-use transom_geometry::Camera;
+use transom_scene::{Changes};
+use transom_core::{Id, Problem};
+use transom_geometry::{Camera};
 
-use super::outline::Outline;
-use crate::Session;
-use crate::export::Format;
-use crate::recovery::WorkFolder;
-use crate::ui::preferences::Bookmarks;
-use crate::ui::thumbnails::Thumbnails;
+use super::outline::{Outline};
+use crate::{Session};
+use crate::export::{Format};
+use crate::recovery::{WorkFolder};
+use crate::ui::preferences::{Bookmarks};
+use crate::ui::thumbnails::{Thumbnails};
 
 /// Everything that begins and ends with one level.
 pub struct OpenLevel {

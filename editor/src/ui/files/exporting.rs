@@ -1,15 +1,15 @@
 //! Exporting: what goes in and what is wrong with it, the jobs, and the report.
 
-use std::collections::BTreeSet;
-use std::error::Error;
+use std::collections::{BTreeSet};
+use std::error::{Error};
 use std::path::{Path, PathBuf};
 
-use egui::Ui;
-use lucide_icons::Icon;
-use tracing::info;
+use egui::{Ui};
+use lucide_icons::{Icon};
+use tracing::{info};
 use transom_document::{Document, EditError, level_name, storage, with_level_ending};
-use transom_formats::replay::Replay;
-use transom_formats::{AssetPath, Problem, Severity, write_file};
+use transom_level::replay::{Replay};
+use transom_core::{AssetPath, Problem, Severity, write_file};
 use transom_jobs::{Job, Progress, drop_in_background};
 
 use super::chooser::{Purpose, ask_for_path};
@@ -17,7 +17,7 @@ use crate::export::shipping::{self, Sieve};
 use crate::export::{self, Exporter, Format, Made, MapExporter};
 use crate::ui::context::{Dialog, DialogState, EditorContext, ExportChoice, Failure, LastPack};
 use crate::ui::dialogs::{alert_on_failure, buttons, closed_if};
-use crate::ui::layout::PanelId;
+use crate::ui::layout::{PanelId};
 use crate::ui::widgets::{self, Row, counted, problem_icon};
 use crate::ui::{camera, theme};
 

@@ -1,19 +1,19 @@
 //! Getting work back from autosaves and backups.
 
-use std::path::Path;
-use std::time::SystemTime;
+use std::path::{Path};
+use std::time::{SystemTime};
 
 use egui::{Align, Layout, Ui};
-use lucide_icons::Icon;
-use tracing::info;
-use transom_document::query;
+use lucide_icons::{Icon};
+use tracing::{info};
+use transom_document::{query};
 
 use super::opening::{Leave, discard_asset_edits, leave, report_undiscarded};
 use crate::backups::{self, Backup};
-use crate::recovery::WorkFolder;
+use crate::recovery::{WorkFolder};
 use crate::ui::context::{Dialog, DialogState, EditorContext};
 use crate::ui::dialogs::{buttons, closed_if};
-use crate::ui::theme;
+use crate::ui::{theme};
 use crate::ui::widgets::{self, Row, primary_button};
 
 /// None if there is nothing to recover.
@@ -132,7 +132,7 @@ fn backup_row(ui: &mut Ui, text: &str, backup: &Backup) -> bool {
 fn restore_asset(ctx: &EditorContext, file: &Path, backup: &Backup) {
     let (file, backup) = (file.to_owned(), backup.file.clone());
     ctx.queue(move |ctx| {
-        let (contents, name) = (transom_formats::read_file(&backup)?, file.file_name().unwrap_or_default().display());
+        let (contents, name) = (transom_core::read_file(&backup)?, file.file_name().unwrap_or_default().display());
         ctx.document_mut().edit(&format!("Restore {name}"), |tx| tx.rewrite_file(file.clone(), contents))?;
         info!("Restored {name}");
         Ok(())

@@ -1,10 +1,10 @@
 //! The palette of entity classes.
 
 use egui::{Response, Sense, Ui};
-use lucide_icons::Icon;
-use transom_document::Placeable;
+use lucide_icons::{Icon};
+use transom_document::{Placeable};
 
-use super::Panel;
+use super::{Panel};
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::widgets::{self, Row, class_icon};
 use crate::ui::{placing, theme};
@@ -49,7 +49,7 @@ impl Panel for EntitiesPanel {
     }
 }
 
-fn class_row(ctx: &EditorContext, ui: &mut Ui, class: &transom_formats::ClassSchema) {
+fn class_row(ctx: &EditorContext, ui: &mut Ui, class: &transom_core::ClassSchema) {
     let row =
         Row { sense: Sense::click_and_drag(), indent: 10.0, ..Row::new(class_icon(class), &class.label) }.show(ui);
     let row = widgets::named(row, &format!("{} class", class.label))

@@ -1,18 +1,17 @@
 //! Editors for values. Each takes None where the selected objects disagree, and gives a value when it was changed.
 
-use std::cell::Cell;
-use std::sync::Arc;
+use std::cell::{Cell};
+use std::sync::{Arc};
 
 use egui::{Align, Align2, Color32, DragValue, Galley, Layout, Sense, Ui, vec2};
-use lucide_icons::Icon;
-use transom_document::EditError;
+use lucide_icons::{Icon};
+use transom_document::{EditError};
 use transom_document::tools::{AXIS_COLORS, short};
-use transom_formats::aurora::Dialect;
-use transom_formats::{AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
+use transom_core::{Dialect, AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
 
-use super::links;
+use super::{links};
 use crate::ui::asset_list::{Shelf, asset_list};
-use crate::ui::context::EditorContext;
+use crate::ui::context::{EditorContext};
 use crate::ui::typing::{as_typed, object_to};
 use crate::ui::widgets::{self, asset_icon, fitted};
 use crate::ui::{files, theme};
@@ -210,7 +209,7 @@ pub(super) fn asset(
     let (assets, current) = (ctx.document().assets().clone(), value.cloned().unwrap_or_default());
     let failure = value
         .filter(|path| !path.is_empty())
-        .and_then(|path| assets.report(&transom_formats::AssetRef::new(kind, path)).failure.clone());
+        .and_then(|path| assets.report(&transom_core::AssetRef::new(kind, path)).failure.clone());
     let stem = value.map_or(MIXED, |path| if path.is_empty() { "None" } else { path.stem() });
     let (has_icon, color) =
         (ui.available_width() > ROOM_FOR_AN_ICON, if failure.is_some() { theme::ERROR } else { theme::TEXT });

@@ -1,17 +1,17 @@
 //! The level's problems, and the buttons that mend them.
 
 use egui::{ScrollArea, Ui};
-use lucide_icons::Icon;
+use lucide_icons::{Icon};
 use transom_document::{ops, query};
-use transom_formats::Problem;
-use transom_formats::model::Setup;
-use transom_formats::visibility::{Leak, TooComplex};
+use transom_core::{Problem};
+use transom_core::model::{Setup};
+use transom_scene::visibility::{Leak, TooComplex};
 
-use super::Panel;
-use super::model::setup::edit_setup;
+use super::{Panel};
+use super::model::setup::{edit_setup};
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::files::{self, Purpose};
-use crate::ui::layout::PanelId;
+use crate::ui::layout::{PanelId};
 use crate::ui::widgets::{self, Row, problem_icon};
 use crate::ui::{camera, placing, prompts};
 

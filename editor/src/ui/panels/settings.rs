@@ -1,18 +1,17 @@
 //! The level's own settings.
 
 use egui::{Align, Label, Layout, Ui};
-use lucide_icons::Icon;
-use transom_document::ops;
-use transom_formats::level::Settings;
-use transom_formats::map::keys;
-use transom_formats::{Properties, Value};
+use lucide_icons::{Icon};
+use transom_document::{ops};
+use transom_level::{Settings};
+use transom_interop::{map_keys};
+use transom_core::{Properties, Value};
 
-use super::Panel;
-use super::{fields, inspector};
-use crate::ui::command_id::CommandId;
-use crate::ui::commands::labelled_button;
-use crate::ui::context::EditorContext;
-use crate::ui::theme;
+use super::{Panel, fields, inspector};
+use crate::ui::command_id::{CommandId};
+use crate::ui::commands::{labelled_button};
+use crate::ui::context::{EditorContext};
+use crate::ui::{theme};
 use crate::ui::widgets::{self, heading};
 
 pub(super) struct SettingsPanel;
@@ -28,14 +27,14 @@ impl Panel for SettingsPanel {
         }
         heading(ui, "Asset roots");
         roots(ctx, ui);
-        if let Some(world) = settings.properties.get(keys::WORLD).and_then(Value::as_object) {
+        if let Some(world) = settings.properties.get(map_keys::WORLD).and_then(Value::as_object) {
             heading(ui, "The map's world keys");
             let mut world: Properties = world.clone().into_iter().collect();
             if let Some((key, value)) = inspector::entity::keys(ui, &[&world], |_| true) {
                 world.remove(&key);
                 world.extend(value.map(|value| (key, value)));
                 let store = |settings: &mut Settings| {
-                    drop(settings.properties.insert(keys::WORLD.into(), world.into_iter().collect()))
+                    drop(settings.properties.insert(map_keys::WORLD.into(), world.into_iter().collect()))
                 };
                 ctx.edit_field("Change world key", |tx| tx.change_settings(store));
             }

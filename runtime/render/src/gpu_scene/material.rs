@@ -1,8 +1,8 @@
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use transom_formats::{Material, Opacity, Texture};
+use transom_core::{Material, Opacity, Texture};
 
 use super::texture::ColorSpace::{self, Linear, Srgb};
 

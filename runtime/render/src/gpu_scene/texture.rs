@@ -1,7 +1,7 @@
 //! Uploads images, with their mipmaps.
 
-use transom_formats::sprite::Sprite;
-use transom_formats::{CubeMap, Texture};
+use transom_codecs::sprite::{Sprite};
+use transom_core::{CubeMap, Texture};
 use wgpu::TextureFormat::{Rgba8Unorm, Rgba8UnormSrgb};
 use wgpu::TextureViewDimension::{self, Cube, D2, D2Array};
 use wgpu::util::{DeviceExt, TextureDataOrder};

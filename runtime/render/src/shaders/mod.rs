@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use naga_oil::compose::{ComposableModuleDescriptor, Composer, NagaModuleDescriptor};
-use transom_formats::shader::{self, Shader};
+use transom_core::shader::{self, Shader};
 
 /// Imports its hooks from `transom::material`.
 pub(crate) const MESH: &str = include_str!("mesh.wgsl");

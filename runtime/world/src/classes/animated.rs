@@ -1,9 +1,9 @@
-use transom_formats::component::{CLIP, MODEL, ON, SKIN};
-use transom_formats::{AssetKind, ClassSchema, Component, PropertyKind, Signal};
+use transom_core::component::{CLIP, MODEL, ON, SKIN};
+use transom_core::{AssetKind, ClassSchema, Component, PropertyKind, Signal};
 
-use super::common::number_in;
+use super::common::{number_in};
 use crate::api::{Behaviour, Context, Property};
-use crate::sim::registry::Class;
+use crate::sim::registry::{Class};
 
 const SOLID: Property<bool> = Property::new("solid");
 

@@ -1,16 +1,13 @@
 //! The classes of what goes back and forth between two ends: doors, lifts and wall buttons.
 
-use transom_formats::component::{ENABLED, SEALS};
-use transom_formats::{Body, ClassSchema, Component, Placing, PropertySchema, Signal};
+use transom_core::component::{ENABLED, SEALS};
+use transom_core::{Body, ClassSchema, Component, Placing, PropertySchema, Signal};
 
 use super::common::{enabled, frame, model, seconds, sound};
-use super::mover::{
-    ANGLE_OPEN, BUILT_THERE, BUTTON, DIRECTION, DISTANCE, DOOR, HINGE, LIFT, MOVED_BY, Mover, SOUND, SPEED,
-    STARTS_THERE, WAIT, WHEN_BLOCKED, Words,
-};
-use crate::sim::registry::Class;
+use super::mover::{ANGLE_OPEN, BUILT_THERE, BUTTON, DIRECTION, DISTANCE, DOOR, HINGE, LIFT, MOVED_BY, Mover, SOUND, SPEED, STARTS_THERE, WAIT, WHEN_BLOCKED, Words};
+use crate::sim::registry::{Class};
 
-fn with_default(property: PropertySchema, default: impl Into<transom_formats::Value>) -> PropertySchema {
+fn with_default(property: PropertySchema, default: impl Into<transom_core::Value>) -> PropertySchema {
     PropertySchema { default: default.into(), ..property }
 }
 

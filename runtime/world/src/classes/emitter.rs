@@ -1,12 +1,12 @@
 //! What plays an Aurora script, and the volumes that scripts can ask about.
 
 use glam::{DVec3, Vec3};
-use transom_formats::component::{CLASSIC, DIALECT, ENABLED, ON, SCRIPT, UNITS_PER_METRE, ZONE};
-use transom_formats::{Body, ClassSchema, Component, Outline, Placing, PropertyKind, Signal, Transform};
+use transom_core::component::{CLASSIC, DIALECT, ENABLED, ON, SCRIPT, UNITS_PER_METRE, ZONE};
+use transom_core::{Body, ClassSchema, Component, Outline, Placing, PropertyKind, Signal, Transform};
 
 use super::common::{enabled, number_in};
 use crate::api::{Behaviour, Context};
-use crate::sim::registry::Class;
+use crate::sim::registry::{Class};
 
 pub(super) fn class() -> Class {
     let script = PropertyKind::Script { dialect_property: DIALECT.name().into() };

@@ -35,7 +35,7 @@ mod train;
 mod trigger;
 mod walker;
 
-use transom_formats::ClassSchema;
+use transom_core::{ClassSchema};
 
 use crate::sim::registry::{Class, Registry};
 
@@ -116,7 +116,8 @@ fn all() -> Vec<(&'static str, Vec<Class>)> {
 
 #[cfg(test)]
 mod tests {
-    use transom_formats::{Component, component};
+    use transom_core::Component;
+    use transom_core::component;
 
     use super::*;
 

@@ -1,9 +1,9 @@
-use glam::Vec3;
-use transom_formats::component::CHECKPOINT;
-use transom_formats::{ClassSchema, Component, Signal};
+use glam::{Vec3};
+use transom_core::component::{CHECKPOINT};
+use transom_core::{ClassSchema, Component, Signal};
 
 use crate::api::{Behaviour, Context};
-use crate::sim::registry::Class;
+use crate::sim::registry::{Class};
 
 pub(super) fn class() -> Class {
     let help = "Where the player's feet stand when Play begins, facing along the arrow.";

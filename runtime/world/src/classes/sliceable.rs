@@ -1,12 +1,12 @@
 //! What is cut, and the explosions that cut it.
 
-use transom_formats::component::{BLAST, CAN_BE_CUT, DENSITY, HELD, INSIDE, MODEL, PATTERN, PIECES, RIND};
-use transom_formats::{AssetKind, Body, ClassSchema, Component, Signal};
+use transom_core::component::{BLAST, CAN_BE_CUT, DENSITY, HELD, INSIDE, MODEL, PATTERN, PIECES, RIND};
+use transom_core::{AssetKind, Body, ClassSchema, Component, Signal};
 
 use super::elements::{element_inputs, element_outputs, receive_element};
 use crate::api::{Behaviour, Context};
-use crate::sim::destruction::cutting::Loosening;
-use crate::sim::registry::Class;
+use crate::sim::destruction::cutting::{Loosening};
+use crate::sim::registry::{Class};
 
 fn exploded() -> Signal {
     Signal::new("exploded", "It has gone off.")

@@ -1,13 +1,13 @@
 //! Sounds in the level, and voice lines.
 
-use transom_formats::component::RANGE;
-use transom_formats::{ClassSchema, Placing, PropertyKind, PropertySchema, Signal};
+use transom_core::component::{RANGE};
+use transom_core::{ClassSchema, Placing, PropertyKind, PropertySchema, Signal};
 
-use super::common::sound;
-use super::mover::SOUND;
+use super::common::{sound};
+use super::mover::{SOUND};
 use crate::api::{Behaviour, Context, Property};
-use crate::sim::registry::Class;
-use crate::sim::voices::Cue;
+use crate::sim::registry::{Class};
+use crate::sim::voices::{Cue};
 
 const VOLUME: Property<f32> = Property::new("volume");
 const LOOPS: Property<bool> = Property::new("loops");
@@ -41,7 +41,7 @@ pub(super) fn class() -> Class {
         CAPTION.text("Caption", PropertyKind::Text, "").help("Shown while it is heard."),
     ];
     let base = ClassSchema::new("sound", "Sound", "volume-2", "Heard in Play, from where it stands.");
-    let mut schema = schema(ClassSchema { outline: transom_formats::Outline::Sphere, ..base }, properties);
+    let mut schema = schema(ClassSchema { outline: transom_core::Outline::Sphere, ..base }, properties);
     schema.inputs[0].opposite = Some("stop".into());
     Class::new(schema, &[]).behaviour(Speaker::default)
 }

@@ -1,13 +1,13 @@
 //! What copies a stored entity into the level: the plain spawner, the cube dropper and the ball launcher.
 
-use glam::Vec3;
-use transom_formats::component::{ENABLED, SPEED};
-use transom_formats::{ClassSchema, Component, Id, Placing, Signal};
+use glam::{Vec3};
+use transom_core::component::{ENABLED, SPEED};
+use transom_core::{ClassSchema, Component, Id, Placing, Signal};
 
 use super::common::{enabled, frame, seconds, sound};
-use super::mover::SOUND;
+use super::mover::{SOUND};
 use crate::api::{Behaviour, Context, Entity, Pose, Property};
-use crate::sim::registry::Class;
+use crate::sim::registry::{Class};
 
 const AT_START: Property<bool> = Property::new("at_start");
 const REPLACES: Property<bool> = Property::new("replaces");

@@ -1,8 +1,8 @@
 use glam::{DVec3, Vec3};
-use transom_formats::component::{BRIGHTNESS, COLOR, SHADOWS};
-use transom_formats::{ClassSchema, Component, Placing, Transform};
+use transom_core::component::{BRIGHTNESS, COLOR, SHADOWS};
+use transom_core::{ClassSchema, Component, Placing, Transform};
 
-use crate::sim::registry::Class;
+use crate::sim::registry::{Class};
 
 pub(super) fn class() -> Class {
     let schema = ClassSchema {

@@ -1,6 +1,6 @@
 //! What has gone wrong in a run, such as a loop of wires.
 
-use transom_formats::{Id, Problem, Severity};
+use transom_core::{Id, Problem, Severity};
 
 const MAX_FAULTS: usize = 100;
 

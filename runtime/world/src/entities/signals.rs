@@ -1,14 +1,15 @@
 //! Outputs on their way to inputs, and the log of those that have arrived.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_formats::level::{Target, Wire};
-use transom_formats::{Id, SceneObject};
+use transom_level::{Target, Wire};
+use transom_core::{Id};
+use transom_scene::{SceneObject};
 
-use super::instance::EntityInstance;
+use super::instance::{EntityInstance};
 use super::{Entities, PLAYER};
-use crate::clock::TICK;
+use crate::clock::{TICK};
 
 /// Loops with a delay that branch would fill any memory.
 const MAX_WAITING: usize = 50_000;

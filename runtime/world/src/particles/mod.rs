@@ -14,7 +14,7 @@ mod preview;
 mod simulation;
 
 use glam::{Affine3A, Quat, Vec3};
-use transom_formats::aurora::{Contents, Range};
+use transom_codecs::aurora::{Contents, Range};
 
 pub use self::birth::fan;
 pub use self::direction::Space;

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::clock::TICK;
+use crate::clock::{TICK};
 
 pub(super) const NEVER: u32 = u32::MAX;
 
@@ -195,7 +195,7 @@ impl Particle<'_> {
     }
 
     /// Its own, then its overlays.
-    pub fn layers(&self, script: &transom_formats::aurora::Script) -> impl Iterator<Item = Layer> {
+    pub fn layers(&self, script: &transom_codecs::aurora::Script) -> impl Iterator<Item = Layer> {
         let shades = std::iter::once(&self.record.shade).chain(&self.record.overlays);
         shades.zip(script.layers(self.kind)).map(|(Shade { frame, color }, kind)| Layer {
             kind,

@@ -11,16 +11,18 @@ pub mod regions;
 pub mod settings;
 pub mod terrains;
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{Vec2, Vec3};
-use transom_formats::{Assets, Bounds, Resolved, Scene, Schemas, Visibility};
+use transom_assets::{Assets};
+use transom_core::{Bounds, Resolved, Schemas};
+use transom_scene::{Scene, Visibility};
 
-use self::foliage::FoliageLayers;
-use self::objects::StaticObjects;
-use self::regions::Regions;
-use self::settings::Settings;
-use self::terrains::Terrains;
+use self::foliage::{FoliageLayers};
+use self::objects::{StaticObjects};
+use self::regions::{Regions};
+use self::settings::{Settings};
+use self::terrains::{Terrains};
 
 pub struct StaticScene {
     pub baked: Scene,
@@ -79,7 +81,10 @@ pub(crate) const ABYSS: f32 = 60.0;
 
 #[cfg(test)]
 mod tests {
-    use transom_formats::{Collider, Id, SceneKind, SceneObject};
+    use transom_core::Collider;
+    use transom_core::Id;
+    use transom_scene::SceneKind;
+    use transom_scene::SceneObject;
     use transom_geometry::Ray;
 
     use super::*;

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
-use transom_formats::level::Role;
-use transom_formats::{AssetPath, Assets, Batch, Bounds, Id, Look, Material, Model, Region, RegionId};
-use transom_geometry::SpatialIndex;
+use transom_core::{Role, AssetPath, Bounds, Id, Material, Model};
+use transom_assets::{Assets};
+use transom_scene::{Batch, Look, Region, RegionId};
+use transom_geometry::{SpatialIndex};
 
 use super::pieces::{Piece, Source};
 

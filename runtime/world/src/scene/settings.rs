@@ -1,10 +1,10 @@
 //! The level settings: their schema, and their typed form.
 
-use glam::Vec3;
-use transom_formats::aurora::Dialect;
-use transom_formats::{AssetKind, ClassSchema, PropertyKind, PropertySchema, Resolved, Value, grid, visibility};
+use glam::{Vec3};
+use transom_core::{Dialect, AssetKind, ClassSchema, PropertyKind, PropertySchema, Resolved, Value};
+use transom_scene::{grid, visibility};
 
-use super::foliage::Bands;
+use super::foliage::{Bands};
 
 pub(crate) fn schema() -> ClassSchema {
     let player = [
@@ -101,11 +101,11 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("grid_height", "AI height", 1.5, 0.2..=20.0, "m")
             .help("The room that it needs above the floor."),
         painted(
-            grid::PAINTED[0],
+            transom_level::PAINTED[0],
             "Painted in",
             "Cells that are walkable whatever is there. The AI grid tool paints them.",
         ),
-        painted(grid::PAINTED[1], "Painted out", "Cells that are not."),
+        painted(transom_level::PAINTED[1], "Painted out", "Cells that are not."),
     ];
     let enclosures = [("guess", "By its looks"), (visibility::INDOOR, "Indoor"), (visibility::OUTDOOR, "Outdoor")];
     let enclosure = PropertySchema::choice(visibility::ENCLOSURE, "Enclosure", &enclosures).group("Visibility").help(

@@ -1,11 +1,11 @@
 //! Props that begin inside one another. Each pair of them is a contact, so thousands at one spot would stall Play.
 
-use transom_formats::Id;
-use transom_geometry::SpatialIndex;
+use transom_core::{Id};
+use transom_geometry::{SpatialIndex};
 
-use super::spawning;
-use crate::entities::Entities;
-use crate::entities::instance::affine;
+use super::{spawning};
+use crate::entities::{Entities};
+use crate::entities::instance::{affine};
 
 /// How many props may begin at one spot.
 const MAX_COINCIDENT: usize = 16;

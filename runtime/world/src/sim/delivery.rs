@@ -1,11 +1,11 @@
 //! Delivers signals to the behaviours that they are for.
 
-use transom_formats::Id;
+use transom_core::{Id};
 
 use super::{Simulation, behaviour, spawning};
 use crate::entities::signals::{Event, EventEndpoint, Message};
 use crate::entities::{Entities, PLAYER};
-use crate::scene::StaticScene;
+use crate::scene::{StaticScene};
 
 const MAX_DELIVERIES_A_TICK: usize = 20_000;
 

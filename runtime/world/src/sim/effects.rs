@@ -1,23 +1,23 @@
 //! The particles of a world: which system runs for which emitter, and what the level means to them.
 
-use std::collections::BTreeMap;
-use std::hash::Hasher;
-use std::sync::Arc;
+use std::collections::{BTreeMap};
+use std::hash::{Hasher};
+use std::sync::{Arc};
 
 use glam::{Affine3A, Quat, Vec3};
-use transom_formats::aurora::{Contents, Dialect, Effect};
-use transom_formats::component::ZONE;
-use transom_formats::{Bounds, Component, Id};
-use transom_geometry::Ray;
+use transom_codecs::aurora::{Contents, Effect};
+use transom_core::{Dialect, Bounds, Component, Id};
+use transom_core::component::{ZONE};
+use transom_geometry::{Ray};
 
-use super::Simulation;
+use super::{Simulation};
 use super::portals::{PortalEnd, first_entered};
-use crate::clock::TICK;
-use crate::entities::Entities;
-use crate::entities::components::Emitter;
+use crate::clock::{TICK};
+use crate::entities::{Entities};
+use crate::entities::components::{Emitter};
 use crate::entities::instance::{EntityInstance, affine};
 use crate::particles::{ParticleBatch, ParticleDrawParams, ParticleSimulation, Sampler, Space, Surroundings, SystemId};
-use crate::scene::StaticScene;
+use crate::scene::{StaticScene};
 
 /// For how many ticks the particles of an emitter that is gone may live on.
 const LINGERING: u64 = 30 * 64;
@@ -146,7 +146,7 @@ pub fn fire_effect(
     let mut effects = std::mem::take(&mut sim.effects);
     effects.fired += 1;
     let running = effects.start(
-        &Emitter::new(effect.clone(), transom_formats::map::UNITS_PER_METRE as f32, effects.fired),
+        &Emitter::new(effect.clone(), transom_codecs::map::UNITS_PER_METRE as f32, effects.fired),
         (position, rotation, true),
         Id(0),
         (scene, entities, &sim.portals),

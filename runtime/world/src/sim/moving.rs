@@ -1,18 +1,18 @@
 //! Moving entities: by their behaviours, by physics and by teleports.
 
-use glam::Vec3;
-use rapier3d::prelude::Pose;
-use transom_formats::Id;
+use glam::{Vec3};
+use rapier3d::prelude::{Pose};
+use transom_core::{Id};
 
-use super::physics::Physics;
+use super::physics::{Physics};
 use super::player::{Ground, Player, Start};
-use super::pushing::{Push, carried};
-use super::{Simulation, behaviour, carrying, life, pushing, spawning};
-use crate::clock::TICK;
-use crate::collision::between;
+use super::pushing::{Push, carried, self};
+use super::{Simulation, behaviour, carrying, life, spawning};
+use crate::clock::{TICK};
+use crate::collision::{between};
 use crate::entities::components::{BodyCategory, BodyType};
 use crate::entities::{Entities, PLAYER, following};
-use crate::scene::StaticScene;
+use crate::scene::{StaticScene};
 
 /// The player pushes a prop of up to this many kilograms at half the walking speed, and heavier ones more slowly.
 const STRENGTH: f32 = 25.0;

@@ -1,21 +1,23 @@
 //! Storage, and entities that come and go in Play.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap};
+use std::sync::{Arc};
 
-use glam::Vec3;
+use glam::{Vec3};
 use rapier3d::prelude::{InteractionGroups, Pose};
-use transom_formats::level::{Entity, Target};
-use transom_formats::model::Mesh;
-use transom_formats::{Batch, Body, Bounds, ClassSchema, Collider, Id, Model, Region, SceneKind, SceneObject, level};
+use transom_level::{Entity, Target};
+use transom_core::model::{Mesh};
+use transom_scene::{Batch, Region, SceneKind, SceneObject};
+use transom_core::{Body, Bounds, ClassSchema, Collider, Id, Model};
+use transom_level as level;
 
-use super::physics::Physics;
-use super::portals::gun::Gun;
-use super::registry::Class;
+use super::physics::{Physics};
+use super::portals::gun::{Gun};
+use super::registry::{Class};
 use super::{Simulation, behaviour, destruction, moving, navigation};
-use crate::entities::instance::{EntityInstance, affine};
-use crate::entities::{Entities, PLAYER, appearance, instance};
-use crate::scene::StaticScene;
+use crate::entities::instance::{EntityInstance, affine, self};
+use crate::entities::{Entities, PLAYER, appearance};
+use crate::scene::{StaticScene};
 use crate::scene::pieces::{Piece, Pieces, Source};
 
 /// Of all spawners together.

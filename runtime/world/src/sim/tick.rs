@@ -1,21 +1,19 @@
 //! One step of a world, phase by phase.
 
-use glam::Vec3;
-use transom_formats::replay::Input;
-use transom_formats::{Component, Id};
+use glam::{Vec3};
+use transom_level::replay::{Input};
+use transom_core::{Component, Id};
 
-use super::destruction::elements::Element;
-use super::destruction::{bodies, cutter};
-use super::life::DEATH_SECONDS;
-use super::physics::Physics;
+use super::destruction::elements::{Element};
+use super::destruction::{bodies, cutter, self};
+use super::life::{DEATH_SECONDS, self};
+use super::physics::{Physics};
 use super::player::{Medium, Player};
-use super::portals::straddling::Proxy;
-use super::portals::{gun, passing, straddling};
-use super::{
-    Simulation, behaviour, carrying, delivery, destruction, effects, life, moving, portals, riding, spawning, triggers,
-};
-use crate::clock::TICK;
-use crate::entities::appearance::Appearance;
+use super::portals::straddling::{Proxy, self};
+use super::portals::{gun, passing, self};
+use super::{Simulation, behaviour, carrying, delivery, effects, moving, riding, spawning, triggers};
+use crate::clock::{TICK};
+use crate::entities::appearance::{Appearance};
 use crate::entities::{Entities, PLAYER};
 use crate::scene::{ABYSS, StaticScene};
 
@@ -154,8 +152,12 @@ fn clean_up(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) 
 
 #[cfg(test)]
 mod tests {
-    use transom_formats::level::Entity;
-    use transom_formats::{Body, ClassSchema, Outline, Signal, Transform};
+    use transom_level::Entity;
+    use transom_core::Body;
+    use transom_core::ClassSchema;
+    use transom_core::Outline;
+    use transom_core::Signal;
+    use transom_core::Transform;
 
     use super::*;
     use crate::entities::handle;

@@ -1,20 +1,20 @@
 //! How entities are drawn. They move, so they are placed anew for each frame, and are in no batch.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{Affine3A, Vec3};
-use rapier3d::prelude::Pose;
+use rapier3d::prelude::{Pose};
 
-use super::occlusion::Cull;
+use super::occlusion::{Cull};
 use super::{Copies, SkinningMatrices, ViewCamera};
-use crate::entities::appearance::Appearance;
-use crate::entities::instance::affine;
-use crate::entities::{Entities, PLAYER, appearance};
-use crate::scene::StaticScene;
-use crate::scene::batches::Placed;
+use crate::entities::appearance::{Appearance, self};
+use crate::entities::instance::{affine};
+use crate::entities::{Entities, PLAYER};
+use crate::scene::{StaticScene};
+use crate::scene::batches::{Placed};
 use crate::scene::pieces::{Piece, Source};
-use crate::sim::portals::front_of;
-use crate::sim::{Simulation, portals};
+use crate::sim::portals::{front_of, self};
+use crate::sim::{Simulation};
 
 /// A piece of an entity, where a frame shows it.
 #[derive(Clone)]
@@ -91,7 +91,7 @@ pub fn drawn_parts(
             .reduce(f32::min)
             .unwrap_or(0.0);
         let mut show =
-            |piece: &Arc<Piece>, transform: Affine3A, bounds: transom_formats::Bounds, pose: &SkinningMatrices| {
+            |piece: &Arc<Piece>, transform: Affine3A, bounds: transom_core::Bounds, pose: &SkinningMatrices| {
                 let placed =
                     Arc::new(vec![Placed { id: entity.original, transform, bounds: bounds.transformed(&transform) }]);
                 let whole = DrawnPart {
@@ -122,7 +122,7 @@ pub fn drawn_parts(
                 .is_skinned()
                 .then(|| animator.map_or_else(|| model.pose(None, 0.0), |animator| animator.pose(model, now)).into());
             let clips = animator.map_or(vec![None], |animator| animator.clips(model));
-            let posed = clips.into_iter().map(|clip| model.bounds(clip)).reduce(transom_formats::Bounds::union);
+            let posed = clips.into_iter().map(|clip| model.bounds(clip)).reduce(transom_core::Bounds::union);
             for piece in &pieces.levels[usize::from(pieces.level_at(distance, None))] {
                 let bounds = if pose.is_some() { posed.unwrap_or(piece.bounds) } else { piece.bounds };
                 show(piece, place * Affine3A::from_scale(entity.scale), bounds, &pose);

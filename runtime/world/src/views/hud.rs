@@ -1,15 +1,16 @@
 //! What the game shows over the picture: messages, the crosshair and the cutter's blade.
 
 use glam::{Vec2, Vec3};
-use transom_formats::{Depth, Overlay};
-use transom_geometry::Camera;
+use transom_core::{Depth, Overlay};
+use transom_geometry::{Camera};
 
 use crate::entities::{Entities, PLAYER};
-use crate::scene::StaticScene;
+use crate::scene::{StaticScene};
 use crate::sim::destruction::cutter::{self, Aim, HALF_WIDTH, REACH};
-use crate::sim::destruction::cutting::moved;
+use crate::sim::destruction::cutting::{moved};
 use crate::sim::portals::gun::{self, Gun};
-use crate::sim::{Simulation, destruction, voices};
+use crate::sim::{Simulation, voices};
+use crate::sim::destruction::{self};
 
 const GLOW: [u8; 4] = [255, 170, 40, 255];
 

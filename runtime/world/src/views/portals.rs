@@ -1,22 +1,22 @@
 //! Seeing through portals, mirrors and monitors: which of them get views, and from where.
 
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap};
 
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
-use rapier3d::prelude::Pose;
-use transom_formats::Id;
-use transom_formats::component::CAMERA;
-use transom_formats::texture::srgb_to_linear;
+use rapier3d::prelude::{Pose};
+use transom_core::{Id};
+use transom_core::component::{CAMERA};
+use transom_core::texture::{srgb_to_linear};
 use transom_geometry::{Camera, Frustum};
 
 use super::{ViewCamera, occlusion};
-use crate::entities::components::PortalKind;
-use crate::entities::instance::affine;
+use crate::entities::components::{PortalKind};
+use crate::entities::instance::{affine};
 use crate::entities::{Entities, PLAYER};
-use crate::scene::StaticScene;
-use crate::sim::portals::gun::Gun;
-use crate::sim::portals::{front_of, gun};
-use crate::sim::{Simulation, cameras, portals};
+use crate::scene::{StaticScene};
+use crate::sim::portals::gun::{Gun, self};
+use crate::sim::portals::{front_of, self};
+use crate::sim::{Simulation, cameras};
 
 /// How long a portal that was shot takes to open, in seconds.
 const OPENING: f64 = 0.2;
@@ -53,7 +53,7 @@ impl PortalView {
 
     /// As a view camera sees it, with the part of its outline that shows.
     fn seen_from(mut self, from: &ViewCamera) -> Option<(Self, Vec<Vec3>)> {
-        if from.seen.as_ref().is_some_and(|seen| !seen.touches(transom_formats::Bounds::of(self.corners()))) {
+        if from.seen.as_ref().is_some_and(|seen| !seen.touches(transom_core::Bounds::of(self.corners()))) {
             return None;
         }
         let height = Some(self.height_of(from.camera.position)).filter(|height| *height >= -1e-4)?;

@@ -1,18 +1,20 @@
 //! Starting Play, and letting time pass.
 
-use std::collections::VecDeque;
+use std::collections::{VecDeque};
 
 use glam::{Vec2, Vec3};
-use transom_formats::replay::Input;
-use transom_formats::{Assets, Id, Scene};
-use transom_geometry::Camera;
+use transom_level::replay::{Input};
+use transom_assets::{Assets};
+use transom_core::{Id};
+use transom_scene::{Scene};
+use transom_geometry::{Camera};
 
-use super::World;
-use crate::clock::TICK;
-use crate::entities::PLAYER;
-use crate::entities::signals::Event;
-use crate::sim::context::Context;
-use crate::sim::destruction::cutting;
+use super::{World};
+use crate::clock::{TICK};
+use crate::entities::{PLAYER};
+use crate::entities::signals::{Event};
+use crate::sim::context::{Context};
+use crate::sim::destruction::{cutting};
 use crate::sim::{delivery, navigation, spawning, start, tick};
 
 /// After stepping this many particles a frame drops its other ticks, since catching up would only cause the next stall.

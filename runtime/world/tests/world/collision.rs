@@ -1,6 +1,6 @@
 use glam::{DQuat, DVec3, Vec2, Vec3};
-use transom_formats::Collider;
-use transom_formats::replay::Input;
+use transom_core::{Collider};
+use transom_level::replay::{Input};
 
 use crate::stage::*;
 

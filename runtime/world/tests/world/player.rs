@@ -1,10 +1,10 @@
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_formats::assets::Memory;
-use transom_formats::level::{Entity, Placement};
-use transom_formats::replay::Input;
-use transom_formats::*;
+use transom_assets::{Memory};
+use transom_level::{Entity, Placement};
+use transom_level::replay::{Input};
+use transom_core::*;
 use transom_world::{Registry, World};
 
 const FORWARD: Input =

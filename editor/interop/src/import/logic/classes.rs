@@ -1,10 +1,11 @@
 //! The classes of Quake, Half-Life and Source that have counterparts here, with those games' defaults.
 
 use glam::{DQuat, DVec3};
-use transom_formats::Transform;
-use transom_formats::level::Entity;
-use transom_formats::map::{self, UNITS_PER_METRE, keys};
+use transom_core::{Transform};
+use transom_level::{Entity};
+use transom_codecs::map::{self, UNITS_PER_METRE};
 
+use crate::{map_keys};
 use super::{Family, Keys};
 
 pub(super) struct Original<'a> {
@@ -51,7 +52,7 @@ impl Original<'_> {
     /// Only PrimeXT has the key `aurora`, so that tells the dialect.
     fn emitter(&self) -> Entity {
         let (is_xash, mut emitter) = (!self.keys.text("aurora").is_empty(), self.make("emitter"));
-        let script = transom_formats::AssetPath::new(self.keys.text(if is_xash { "aurora" } else { "message" }));
+        let script = transom_core::AssetPath::new(self.keys.text(if is_xash { "aurora" } else { "message" }));
         // An emitter faces along its +X, and a map's entities along -Z.
         emitter
             .transform
@@ -61,7 +62,7 @@ impl Original<'_> {
             format!("{script}{}", if script.extension().is_empty() && !script.is_empty() { ".aur" } else { "" }),
         ))
         .with("dialect", if is_xash { "xash" } else { "spirit" })
-        .with(transom_formats::aurora::CLASSIC, true)
+        .with(transom_codecs::aurora::CLASSIC, true)
         .with("on", self.keys.has_flag(1) || !self.is_named)
     }
 
@@ -79,14 +80,14 @@ impl Original<'_> {
 
     /// How its instance has turned it.
     fn instance_turn(&self) -> DQuat {
-        let own = Transform { rotation: keys::rotation_of(&self.keys.0), ..Transform::default() };
+        let own = Transform { rotation: map_keys::rotation_of(&self.keys.0), ..Transform::default() };
         self.transform.orientation() * own.orientation().inverse()
     }
 
     /// Where a key's angles point, or else where it faces.
     fn heading(&self, key: &str) -> DVec3 {
         let of_key =
-            map::numbers(self.keys.text(key)).map(|angles| self.instance_turn() * keys::turn_of(angles) * DVec3::X);
+            map::numbers(self.keys.text(key)).map(|angles| self.instance_turn() * map_keys::turn_of(angles) * DVec3::X);
         of_key.unwrap_or(self.transform.orientation() * DVec3::NEG_Z)
     }
 

@@ -1,18 +1,21 @@
 //! Makes a map's doors, triggers and the like Transom's, and their targets and connections wires.
 //!
-//! A converted entity keeps all its keys under [`keys::IMPORTED`], which is what an export writes.
+//! A converted entity keeps all its keys under [`map_keys::IMPORTED`], which is what an export writes.
 
 mod classes;
 mod skyx;
 mod wires;
 
-use std::collections::HashMap;
+use std::collections::{HashMap};
 
-use glam::DVec3;
-use transom_formats::level::{Entity, Kind, Object};
-use transom_formats::map::{self, keys};
-use transom_formats::{Assets, Id, Problem, Properties, Schemas, Severity, Value};
-use transom_geometry::Solid;
+use glam::{DVec3};
+use transom_level::{Entity, Kind, Object};
+use transom_codecs::{map};
+use transom_assets::{Assets};
+use transom_core::{Id, Problem, Properties, Schemas, Severity, Value};
+use transom_geometry::{Solid};
+
+use crate::{map_keys};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Family {
@@ -29,7 +32,7 @@ struct Keys(Properties);
 impl Keys {
     fn of(object: &Object) -> Self {
         match &object.kind {
-            Kind::Entity(entity) => Self(match entity.properties.get(keys::IMPORTED).and_then(Value::as_object) {
+            Kind::Entity(entity) => Self(match entity.properties.get(map_keys::IMPORTED).and_then(Value::as_object) {
                 Some(kept) => kept.clone().into_iter().collect(),
                 None => entity.clone().with("classname", entity.class.as_str()).properties,
             }),
@@ -68,7 +71,7 @@ impl Keys {
 /// The names that an entity targets by a map's keys: those that it came with, or its own if its class is unknown.
 pub fn targets_in_keys(object: &Object, schemas: &Schemas) -> Vec<String> {
     let is_of_map =
-        |entity: &Entity| entity.properties.contains_key(keys::IMPORTED) || schemas.class(&entity.class).is_none();
+        |entity: &Entity| entity.properties.contains_key(map_keys::IMPORTED) || schemas.class(&entity.class).is_none();
     if object.entity().is_some_and(is_of_map) { wires::targets(&Keys::of(object)) } else { Vec::new() }
 }
 
@@ -77,7 +80,7 @@ fn fitted(mut entity: Entity, schemas: &Schemas) -> Entity {
     let given = std::mem::take(&mut entity.properties);
     for property in schemas.class(&entity.class).into_iter().flat_map(|class| &class.properties) {
         let value = match (given.get(&property.name), &property.kind) {
-            (Some(Value::Number(number)), transom_formats::PropertyKind::Number { min, max, .. }) => {
+            (Some(Value::Number(number)), transom_core::PropertyKind::Number { min, max, .. }) => {
                 ((number.as_f64().unwrap_or_default() * 1e4).round() / 1e4).clamp(*min, *max).into()
             }
             (Some(value), _) => value.clone(),
@@ -110,7 +113,7 @@ pub(super) fn bring_alive(
     }
     for (index, object) in objects.iter_mut().enumerate() {
         let (keys, is_named) = (Keys::of(object), !object.name.is_empty());
-        let Some(entity) = object.entity_mut().filter(|entity| !entity.properties.contains_key(keys::IMPORTED)) else {
+        let Some(entity) = object.entity_mut().filter(|entity| !entity.properties.contains_key(map_keys::IMPORTED)) else {
             continue;
         };
         let corners = corners.get(&id_at(index)).map_or(&[][..], Vec::as_slice);
@@ -119,7 +122,7 @@ pub(super) fn bring_alive(
             _ => classes::Original { keys: &keys, transform: entity.transform, corners, is_named, family }.convert(),
         };
         if let Some(converted) = converted.filter(|entity| entity.transform.check().is_ok()) {
-            *entity = fitted(converted, schemas).with(keys::IMPORTED, Value::from_iter(keys.0));
+            *entity = fitted(converted, schemas).with(map_keys::IMPORTED, Value::from_iter(keys.0));
         }
     }
     let lost = wires::connect(objects, family, schemas, &corners);

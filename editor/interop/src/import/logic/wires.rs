@@ -1,10 +1,10 @@
 //! Quake's targets and the connections of Source and SkyXEngine, as wires and as links.
 
-use std::collections::HashMap;
+use std::collections::{HashMap};
 
-use glam::DVec3;
-use transom_formats::level::{MAX_DELAY, Names, Object, Target, Wire};
-use transom_formats::{Bounds, ClassSchema, Id, PropertyKind, Schemas, Value};
+use glam::{DVec3};
+use transom_level::{MAX_DELAY, Names, Object, Target, Wire};
+use transom_core::{Bounds, ClassSchema, Id, PropertyKind, Schemas, Value};
 
 use super::{Family, Keys, id_at};
 
@@ -184,7 +184,7 @@ impl Map<'_> {
         let used = match () {
             _ if class.input("open").is_some() && keys.has_flag(32) => "toggle",
             _ if class.input("open").is_some() && keys.has_flag(1) && keys.class() != "func_door_secret" => "close",
-            _ if class.has(transom_formats::Component::Switch(transom_formats::component::ON))
+            _ if class.has(transom_core::Component::Switch(transom_core::component::ON))
                 || class.name == "rotator" =>
             {
                 "switch"

@@ -4,12 +4,12 @@ mod clips;
 pub(super) mod setup;
 
 use egui::{Align2, Rect, TextStyle, Ui, vec2};
-use glam::Vec3;
-use lucide_icons::Icon;
-use transom_formats::level::{Kind, Object, Placement};
-use transom_formats::{AssetKind, AssetPath, Depth, Model, Overlay, Transform};
+use glam::{Vec3};
+use lucide_icons::{Icon};
+use transom_level::{Kind, Object, Placement};
+use transom_core::{AssetKind, AssetPath, Depth, Model, Overlay, Transform};
 
-use super::Panel;
+use super::{Panel};
 use super::fields::{self, Number, row};
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::files::{self, Purpose};
@@ -145,7 +145,7 @@ fn pictures(panel: &mut ModelPanel, ctx: &EditorContext, ui: &mut Ui, whole: Rec
     }
 }
 
-fn rig(model: &Model, clip: Option<(&transom_formats::model::Clip, f32)>, [bones, hitboxes, _]: [bool; 3]) -> Overlay {
+fn rig(model: &Model, clip: Option<(&transom_core::model::Clip, f32)>, [bones, hitboxes, _]: [bool; 3]) -> Overlay {
     let (mut overlay, skeleton) = (Overlay::default(), &model.skeleton);
     let locals = skeleton.locals(clip);
     let (globals, pose) = (skeleton.globals(&locals), skeleton.skinning(&locals));
@@ -155,7 +155,7 @@ fn rig(model: &Model, clip: Option<(&transom_formats::model::Clip, f32)>, [bones
                 Vec3::from(global.translation),
                 model.bounds(None).valid().map_or(0.01, |bounds| bounds.radius() * 0.012),
             );
-            overlay.wire_box(transom_formats::Bounds::around(tip, reach), [255, 226, 92, 255], 1.0, Depth::OnTop);
+            overlay.wire_box(transom_core::Bounds::around(tip, reach), [255, 226, 92, 255], 1.0, Depth::OnTop);
             if let Some(parent) = bone.parent {
                 overlay.line(globals[parent].translation.into(), tip, [255, 171, 41, 255], 2.0, Depth::OnTop)
             }

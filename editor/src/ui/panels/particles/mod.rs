@@ -5,20 +5,19 @@ mod form;
 mod stage;
 mod statistics;
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use egui::{Color32, RichText, Ui};
-use lucide_icons::Icon;
+use lucide_icons::{Icon};
 use transom_document::{Document, ops, query};
-use transom_formats::aurora::{self, Advice, CLASSIC, Dialect, Effect, Layout, Part};
-use transom_formats::{AssetKind, AssetPath, Id, ReadError};
+use transom_codecs::aurora::{self, Advice, CLASSIC, Effect, Layout, Part};
+use transom_core::{Dialect, AssetKind, AssetPath, Id, ReadError};
 
-use super::Panel;
-use super::fields;
-use crate::ui::command_id::CommandId;
-use crate::ui::commands::text_button;
+use super::{Panel, fields};
+use crate::ui::command_id::{CommandId};
+use crate::ui::commands::{text_button};
 use crate::ui::context::{EditorContext, PanelMessage};
-use crate::ui::theme;
+use crate::ui::{theme};
 use crate::ui::widgets::{self, Row};
 
 #[derive(Clone, PartialEq)]
@@ -102,12 +101,12 @@ fn study(ctx: &EditorContext, subject: Subject, text: String, before: Option<&St
     advice.sort_by_key(|advice| advice.line);
     let link = |script| {
         Effect::link(script, |path| {
-            assets.sprite_for(&subject.path, path).unwrap_or_else(transom_formats::sprite::Sprite::placeholder)
+            assets.sprite_for(&subject.path, path).unwrap_or_else(transom_codecs::sprite::Sprite::placeholder)
         })
     };
     let before = before.filter(|old| old.subject.path == subject.path).and_then(|old| old.effect.clone());
     // The level has followed every save, and this panel only those made while it showed.
-    let asset = transom_formats::AssetRef::new(AssetKind::Effect(subject.dialect), &subject.path);
+    let asset = transom_core::AssetRef::new(AssetKind::Effect(subject.dialect), &subject.path);
     let follows_level =
         ctx.document().indexes().usage.used_assets().contains_key(&asset) && assets.report(&asset).failure.is_some();
     let before = before.map(|own| if follows_level { assets.effect(&subject.path, subject.dialect) } else { own });
@@ -124,7 +123,7 @@ fn refresh(
     panel: &mut ParticlesPanel,
     ctx: &EditorContext,
     subject: Subject,
-) -> Result<Arc<Studied>, transom_formats::FileError> {
+) -> Result<Arc<Studied>, transom_core::FileError> {
     let revision = ctx.document().revision();
     if let Some(known) =
         panel.studied.clone().filter(|known| known.subject == subject && panel.revision == Some(revision))

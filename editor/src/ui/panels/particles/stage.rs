@@ -1,18 +1,17 @@
 //! The preview, and its controls.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use egui::{Color32, Rect, Ui};
-use glam::Vec3;
-use lucide_icons::Icon;
-use transom_formats::aurora::Dialect;
-use transom_formats::{Bounds, Depth, Overlay};
-use transom_world::TICK;
+use glam::{Vec3};
+use lucide_icons::{Icon};
+use transom_core::{Dialect, Bounds, Depth, Overlay};
+use transom_world::{TICK};
 use transom_world::particles::{EffectPreview, Motion, PreviewSettings};
 
-use super::Studied;
-use crate::ui::context::EditorContext;
-use crate::ui::panels::fields::Number;
+use super::{Studied};
+use crate::ui::context::{EditorContext};
+use crate::ui::panels::fields::{Number};
 use crate::ui::preview::{Preview, Wheel};
 use crate::ui::{theme, widgets};
 
@@ -27,7 +26,7 @@ pub(super) struct Stage {
     pub is_paused: bool,
     preview: Option<Preview>,
     /// The script that the camera was last fitted to.
-    framed: transom_formats::AssetPath,
+    framed: transom_core::AssetPath,
 }
 
 impl Default for Stage {
@@ -124,6 +123,6 @@ pub(super) fn show(stage: &mut Stage, ctx: &EditorContext, ui: &mut Ui, studied:
     preview.paint(ctx, ui, (picture, 0), None, floor(rehearsal));
 }
 
-fn same_sprites(one: &transom_formats::aurora::Effect, other: &transom_formats::aurora::Effect) -> bool {
+fn same_sprites(one: &transom_codecs::aurora::Effect, other: &transom_codecs::aurora::Effect) -> bool {
     one.sprites.iter().flatten().map(Arc::as_ptr).eq(other.sprites.iter().flatten().map(Arc::as_ptr))
 }

@@ -4,18 +4,19 @@ pub(crate) mod grass;
 pub(crate) mod models;
 pub(crate) mod trees;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap};
+use std::sync::{Arc};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use transom_formats::level::Foliage;
-use transom_formats::level::foliage::Sapling;
-use transom_formats::model::FarLods;
-use transom_formats::{Assets, Bounds, Id};
+use transom_level::{Foliage};
+use transom_level::foliage::{Sapling};
+use transom_core::model::{FarLods};
+use transom_assets::{Assets};
+use transom_core::{Bounds, Id};
 
-use self::models::SpeciesModels;
-use super::terrains::Terrains;
+use self::models::{SpeciesModels};
+use super::terrains::{Terrains};
 
 /// As the vertex shader reads it.
 #[repr(C)]
@@ -112,7 +113,7 @@ impl FoliageLayers {
 
     /// Something that plants may stand on has changed there. Of trees, only those on terrain follow.
     pub fn invalidate(&mut self, place: Bounds, changed_terrain: Option<&Terrains>) {
-        let [first, last] = [place.min, place.max].map(|corner| transom_formats::level::foliage::plot_of(corner.xz()));
+        let [first, last] = [place.min, place.max].map(|corner| transom_level::foliage::plot_of(corner.xz()));
         let is_there = |plot: [i32; 2]| (0..2).all(|axis| (first[axis]..=last[axis]).contains(&plot[axis]));
         for layer in self.0.values_mut() {
             layer.forget_grass_in(place);

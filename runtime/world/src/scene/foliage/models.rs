@@ -1,11 +1,12 @@
 //! A species' model for each band, in materials that sway and are cut out.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
-use transom_formats::level::Species;
-use transom_formats::model::{FarLods, Mesh, Part};
-use transom_formats::shader::{Family, Shader};
-use transom_formats::{Assets, Material, Model, Opacity};
+use transom_level::{Species};
+use transom_core::model::{FarLods, Mesh, Part};
+use transom_core::shader::{Family, Shader};
+use transom_assets::{Assets};
+use transom_core::{Material, Model, Opacity};
 
 use crate::scene::pieces::{Piece, Source};
 

@@ -1,21 +1,21 @@
 //! What the built-in classes need of systems whose interface is not promised to games: voices, emitters, the player's
 //! tools, destruction and the AI grid.
 
-use glam::Vec3;
-use transom_formats::Id;
+use glam::{Vec3};
+use transom_core::{Id};
 
-use super::Context;
-use crate::entities::components::Emitter;
+use super::{Context};
+use crate::entities::components::{Emitter};
 use crate::entities::handle::{Entity, Pose};
-use crate::sim::destruction::cutter::Cutter;
-use crate::sim::destruction::cutting::Loosening;
-use crate::sim::destruction::elements::Element;
-use crate::sim::destruction::{air, blasts, cutting, elements};
+use crate::sim::destruction::cutter::{Cutter};
+use crate::sim::destruction::cutting::{Loosening, self};
+use crate::sim::destruction::elements::{Element, self};
+use crate::sim::destruction::{air, blasts};
 use crate::sim::navigation::paths::{self, Doors, Waypoint};
-use crate::sim::player::Start;
+use crate::sim::player::{Start};
 use crate::sim::portals::gun::{self, Gun};
-use crate::sim::voices::{Cue, Voices};
-use crate::sim::{behaviour, carrying, effects, spawning, voices};
+use crate::sim::voices::{Cue, Voices, self};
+use crate::sim::{behaviour, carrying, effects, spawning};
 
 impl Context<'_> {
     /// Of its frame.

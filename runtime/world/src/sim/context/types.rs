@@ -1,13 +1,14 @@
 //! What goes into a context's calls, and comes out of them.
 
-use std::fmt;
+use std::{fmt};
 
-use glam::Vec3;
-use transom_formats::{Id, MAX_COORDINATE, Transform, Value, level};
+use glam::{Vec3};
+use transom_core::{Id, MAX_COORDINATE, Transform, Value};
+use transom_level as level;
 
-use crate::entities::Entities;
-use crate::entities::handle::Entity;
-use crate::sim::physics::Physics;
+use crate::entities::{Entities};
+use crate::entities::handle::{Entity};
+use crate::sim::physics::{Physics};
 
 /// What went wrong, in words fit to show a player.
 #[derive(Debug)]

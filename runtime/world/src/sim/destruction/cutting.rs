@@ -1,16 +1,16 @@
 //! Cutting parts, with their joints, and breaking joints.
 
 use glam::{DVec3, Vec3};
-use rapier3d::prelude::Pose;
-use transom_formats::Id;
+use rapier3d::prelude::{Pose};
+use transom_core::{Id};
 use transom_geometry::{Plane, Polygon, Shell};
 
-use super::elements::{Element, Thing};
+use super::elements::{Element, Thing, self};
 use super::joints::{Joint, LEAST_STRIP};
-use super::parts::Part;
-use super::{Destruction, PartId, air, bodies, elements, parts};
-use crate::entities::Entities;
-use crate::scene::StaticScene;
+use super::parts::{Part, self};
+use super::{Destruction, PartId, air, bodies};
+use crate::entities::{Entities};
+use crate::scene::{StaticScene};
 use crate::sim::{Simulation, destruction, moving};
 
 /// How many times a frozen part is halved again when it is cut.

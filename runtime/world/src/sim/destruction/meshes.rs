@@ -1,10 +1,10 @@
 //! The meshes of parts: their surfaces as they were, and on each cap a rind around the inside.
 
-use std::sync::Arc;
+use std::sync::{Arc};
 
 use glam::{DVec3, Vec3};
-use transom_formats::model::{Mesh, Vertex};
-use transom_formats::{Material, Model};
+use transom_core::model::{Mesh, Vertex};
+use transom_core::{Material, Model};
 use transom_geometry::{Facet, Polygon, Shading};
 
 use super::parts::{Part, SourceSolid};

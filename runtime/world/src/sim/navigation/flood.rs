@@ -3,19 +3,20 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use transom_formats::component::{DESTINATION, LINKED, REACH};
-use transom_formats::grid::{Cell, DIRECTIONS, Link, PAINTED, WalkGrid};
-use transom_formats::{Bounds, Component, Id, Property};
+use transom_core::component::{DESTINATION, LINKED, REACH};
+use transom_scene::grid::{Cell, DIRECTIONS, Link, WalkGrid};
+use transom_level::{PAINTED};
+use transom_core::{Bounds, Component, Id, Property};
 use transom_geometry::{Islands, Ray};
 
-use super::Tiles;
+use super::{Tiles};
 use super::field::{FINE, Gap, TILE, Tile};
-use crate::collision::shapes;
-use crate::entities::Entities;
+use crate::collision::{shapes};
+use crate::entities::{Entities};
 use crate::entities::instance::{EntityInstance, affine};
-use crate::scene::StaticScene;
-use crate::scene::settings::Walking;
-use crate::sim::Simulation;
+use crate::scene::{StaticScene};
+use crate::scene::settings::{Walking};
+use crate::sim::{Simulation};
 
 /// The flood stops at this many.
 pub(super) const MAX_CELLS: usize = 500_000;
@@ -164,7 +165,7 @@ impl Flood<'_> {
 
     fn bar(&mut self, point: Vec3, radius: f32) {
         let [least, most] = [point - radius, point + radius].map(|corner| self.column_of(corner));
-        for column in transom_formats::level::foliage::span([least, most]) {
+        for column in transom_level::foliage::span([least, most]) {
             self.barred.entry(column).or_default().push(point.y);
         }
     }
@@ -313,7 +314,7 @@ impl Flood<'_> {
             if (reach[1] - reach[0]).as_i64vec2().element_product() > MAX_CELLS as i64 {
                 continue;
             }
-            for index in transom_formats::level::foliage::span(reach).flat_map(|column| grid.column(column)) {
+            for index in transom_level::foliage::span(reach).flat_map(|column| grid.column(column)) {
                 let foot = grid.cells[index as usize].center;
                 let own = door.rest.inverse_transform_point(foot.with_y(bounds.center().y));
                 let is_in_way = bounds.max.y > foot.y + step && bounds.min.y < foot.y + height;

@@ -1,17 +1,17 @@
 //! Paths on the grid, by A*.
 
-use std::cmp::Reverse;
+use std::cmp::{Reverse};
 use std::collections::{BTreeSet, BinaryHeap};
 
-use glam::Vec3;
-use transom_formats::component::{NEXT, PATH};
-use transom_formats::grid::{Cell, WalkGrid};
-use transom_formats::{Component, Id, Problem, Severity};
+use glam::{Vec3};
+use transom_core::component::{NEXT, PATH};
+use transom_scene::grid::{Cell, WalkGrid};
+use transom_core::{Component, Id, Problem, Severity};
 
-use super::flood::MAX_CELLS;
-use crate::entities::Entities;
-use crate::entities::instance::EntityInstance;
-use crate::scene::StaticScene;
+use super::flood::{MAX_CELLS};
+use crate::entities::{Entities};
+use crate::entities::instance::{EntityInstance};
+use crate::scene::{StaticScene};
 use crate::sim::{Simulation, navigation};
 
 /// What a door that must be opened, and a link, cost a path, in metres.

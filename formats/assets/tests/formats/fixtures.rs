@@ -1,16 +1,16 @@
 //! Small valid files of every kind.
 
-use std::io::Cursor;
-use std::sync::Arc;
+use std::io::{Cursor};
+use std::sync::{Arc};
 
 use glam::{DVec3, Quat, Vec2, Vec3};
-use serde_json::json;
-use transom_formats::assets::Memory;
-use transom_formats::dse::{self, Animation, Dse};
-use transom_formats::level::{Brush, Entity, Kind, Object, Placement};
-use transom_formats::model::{Bone, Influence, LocalPose, Mesh, Part, Vertex};
-use transom_formats::pack::Pack;
-use transom_formats::*;
+use serde_json::{json};
+use transom_assets::{Memory};
+use transom_codecs::dse::{self, Animation, Dse};
+use transom_level::{Brush, Entity, Kind, Object, Placement};
+use transom_core::model::{Bone, Influence, LocalPose, Mesh, Part, Vertex};
+use transom_scene::pack::{Pack};
+use transom_core::*;
 
 pub const SCRIPT: &str = "particles 20\nmaintype source\n{\nname source\nspraytype dot\nsprayrate 10\n}\n{\nname \
                           dot\nsprite \"sprites/dot.png\"\nlifetime 1..2\nstartsize 4\n}\n";
@@ -180,7 +180,7 @@ pub fn small_pack() -> Pack {
     let mut scene = Scene::default();
     scene.objects.insert_mut(Id(1), Arc::new(SceneObject::new("Floor", kind)));
     scene.regions.insert_mut(
-        transom_formats::RegionId::Cube([0; 3]),
+        transom_scene::RegionId::Cube([0; 3]),
         Arc::new(Region { batches: vec![Batch { look, mesh, ranges: vec![(Id(1), 0..36)] }] }),
     );
     Pack { levels: vec![("first".into(), scene)], files: [("grey.png".into(), png([9; 4]).into())].into() }
@@ -206,7 +206,7 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("a.obj", OBJ.into()),
         ("a.aur", SCRIPT.into()),
         ("a.spr", half_life_sprite(3)),
-        ("a.wav", transom_formats::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),
+        ("a.wav", transom_codecs::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),
         ("b.spr", sprite::Sprite::placeholder().write()),
         ("a.png", png([1, 2, 3, 4])),
         ("a.jpg", encoded(image::ImageFormat::Jpeg)),

@@ -1,6 +1,6 @@
-use transom_formats::level::{read, write};
-use transom_formats::pack::Pack;
-use transom_formats::write_file;
+use transom_level::{read, write};
+use transom_scene::pack::{Pack};
+use transom_core::{write_file};
 
 use crate::fixtures::*;
 
@@ -58,7 +58,7 @@ fn no_path_leads_out_of_a_pack_or_a_root() {
     let folder = tempfile::tempdir().unwrap();
     write_file(&folder.path().join("root/inside.png"), &png([0; 4])).unwrap();
     write_file(&folder.path().join("outside.png"), &png([0; 4])).unwrap();
-    let assets = transom_formats::Assets::new(vec![std::sync::Arc::new(transom_formats::assets::Folder(
+    let assets = transom_assets::Assets::new(vec![std::sync::Arc::new(transom_assets::Folder(
         folder.path().join("root"),
     ))]);
     assert_eq!(

@@ -1,10 +1,9 @@
 //! Between a map's keys and an entity's properties, in both directions, so that a round trip changes nothing.
 
 use glam::{DQuat, DVec3, EulerRot};
-
-use crate::level::Entity;
-use crate::map::{MapEntity, UNITS_PER_METRE, Z_UP_TO_Y_UP, numbers};
-use crate::{Properties, ReadError, Transform, Value};
+use transom_level::{Entity};
+use transom_codecs::map::{MapEntity, UNITS_PER_METRE, Z_UP_TO_Y_UP, numbers};
+use transom_core::{Properties, ReadError, Transform, Value};
 
 /// The level setting that holds the world's keys.
 pub const WORLD: &str = "worldspawn";
@@ -94,7 +93,7 @@ pub fn entity(source: &MapEntity, left_out: &[&str], warnings: &mut Vec<ReadErro
     for (key, count, text) in counts.into_iter().filter_map(|(key, count)| Some((key, count, source.get(key)?))) {
         if !text.is_empty()
             && !text.contains('$')
-            && crate::map::all_numbers(text).is_none_or(|numbers| numbers.len() != count)
+            && transom_codecs::map::all_numbers(text).is_none_or(|numbers| numbers.len() != count)
         {
             let wanted = if count == 1 { "a number" } else { "three numbers" };
             warnings.push(ReadError::at_line(

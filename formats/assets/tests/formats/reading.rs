@@ -1,18 +1,22 @@
 //! One way into every reader.
 
-use transom_formats::heightmap::Heightmap;
-use transom_formats::{AssetKind, AssetRef, CubeMap, class_file, level, map, pack, replay, skyx, wad};
+use transom_level::heightmap::{Heightmap};
+use transom_core::{AssetKind, AssetRef, CubeMap, class_file};
+use transom_level as level;
+use transom_codecs::{map, skyx, wad};
+use transom_scene::{pack};
+use transom_level::{replay};
 
-use crate::fixtures::assets;
+use crate::fixtures::{assets};
 
 /// Reads a file and uses what comes of it. Gives the message if it is refused.
 pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
-    let refused = |error: transom_formats::ReadError| error.in_file(name).to_string();
+    let refused = |error: transom_core::ReadError| error.in_file(name).to_string();
     let Some(kind) = AssetKind::of(&name.into()) else {
         return match name {
             "a.green" => skyx::read_green(bytes).map(drop).map_err(refused),
             "a.json" | "b.json" => level::read(bytes).map(|level| drop(level::write(&level))).map_err(refused),
-            "a.setup" => transom_formats::model::Setup::read(bytes).map(drop).map_err(refused),
+            "a.setup" => transom_core::model::Setup::read(bytes).map(drop).map_err(refused),
             "a.map" => map::read_map(bytes).map(|map| drop(map::write_map(&map.entities))).map_err(refused),
             "a.vmf" => map::read_vmf(bytes).map(drop).map_err(refused),
             "a.wad" | "b.wad" => wad::read(bytes).map(drop).map_err(refused),

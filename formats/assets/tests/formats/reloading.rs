@@ -1,10 +1,12 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet};
 use std::sync::{Arc, Barrier, Mutex};
 
-use transom_formats::assets::{Folder, Source, Stamp};
-use transom_formats::aurora::Dialect::Spirit;
-use transom_formats::level::{self, Instance, Kind, Object};
-use transom_formats::{AssetKind, AssetPath, Assets, Level, Transform, dse};
+use transom_assets::{Folder, Source, Stamp, Assets};
+use transom_core::Dialect::{Spirit};
+use transom_level as level;
+use transom_level::{Instance, Kind, Object, Level};
+use transom_core::{AssetKind, AssetPath, Transform};
+use transom_codecs::{dse};
 
 use crate::fixtures::*;
 
@@ -19,7 +21,7 @@ impl Project {
 
     /// Gives the paths of the assets that changed.
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
-        transom_formats::write_file(&self.0.path().join(name), bytes.as_ref()).unwrap();
+        transom_core::write_file(&self.0.path().join(name), bytes.as_ref()).unwrap();
         let paths: BTreeSet<_> = self.1.refresh().iter().map(|asset| asset.path.to_string()).collect();
         paths.into_iter().collect()
     }
@@ -76,7 +78,7 @@ fn a_texture_that_appears_or_changes_reloads_what_holds_it_and_nothing_else() {
     project.write("arm.dse", dse::write(&arm()).unwrap());
     project.write("a.aur", SCRIPT);
     let color = || project.1.model(&"arm.dse".into()).skins[0][0].texture.as_ref().unwrap().texels[0];
-    assert_eq!((color(), project.pool()), (transom_formats::Texture::placeholder().texels[0], 20));
+    assert_eq!((color(), project.pool()), (transom_core::Texture::placeholder().texels[0], 20));
     assert_eq!(project.write("art/dev_skin.png", png([1; 4])), ["arm.dse"]);
     assert_eq!(color(), [1; 4]);
     assert_eq!(project.write("art/dev_skin.png", &png([2; 4])[..30]), ["arm.dse", "art/dev_skin.png"]);
@@ -137,7 +139,7 @@ impl Source for Overtaken {
 #[test]
 fn a_file_that_is_saved_while_another_thread_loads_it_is_not_kept_stale() {
     let (folder, barrier) = (tempfile::tempdir().unwrap(), Arc::new(Barrier::new(2)));
-    let save = |color| transom_formats::write_file(&folder.path().join("a.png"), &png(color)).unwrap();
+    let save = |color| transom_core::write_file(&folder.path().join("a.png"), &png(color)).unwrap();
     let source = Overtaken { folder: Folder(folder.path().to_owned()), pause: Some(barrier.clone()).into() };
     let assets = Assets::new(vec![Arc::new(source)]);
     save([1; 4]);

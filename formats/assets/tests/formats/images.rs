@@ -1,6 +1,6 @@
-use image::ImageFormat;
-use transom_formats::Texture;
-use transom_formats::sprite::Sprite;
+use image::{ImageFormat};
+use transom_core::{Texture};
+use transom_codecs::sprite::{Sprite};
 
 use crate::fixtures::*;
 
@@ -40,13 +40,13 @@ fn frames_wrap_and_groups_follow_the_clock() {
 
 #[test]
 fn a_wad_gives_its_textures_by_name_with_holes_where_the_name_asks() {
-    use transom_formats::assets::Source;
+    use transom_assets::Source;
     for half_life in [true, false] {
-        let files = transom_formats::assets::Memory::from_iter(
-            transom_formats::wad::read(&crate::fixtures::wad(half_life)).unwrap(),
+        let files = transom_assets::Memory::from_iter(
+            transom_codecs::wad::read(&crate::fixtures::wad(half_life)).unwrap(),
         );
         let path = files.find(&"wad/{GRATE.tga".into()).unwrap();
-        let image = transom_formats::Texture::read(&files.read(&path).unwrap(), "tga").unwrap();
+        let image = transom_core::Texture::read(&files.read(&path).unwrap(), "tga").unwrap();
         assert_eq!((image.width, image.at(0, 0)[3], image.at(1, 0)[3]), (16, 0, 255));
         assert_eq!(image.at(5, 5) == [1, 2, 3, 255], half_life, "only WAD3 has a palette of its own");
     }

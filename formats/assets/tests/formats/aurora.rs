@@ -1,8 +1,8 @@
-use transom_formats::Place;
-use transom_formats::aurora::Dialect::{Spirit, Xash};
-use transom_formats::aurora::{Dialect, Part, ParticleType, Range, read, rename_sprite, study};
+use transom_core::{Place};
+use transom_core::Dialect::{Spirit, Xash, self};
+use transom_codecs::aurora::{Part, ParticleType, Range, read, rename_sprite, study};
 
-use crate::fixtures::SCRIPT;
+use crate::fixtures::{SCRIPT};
 
 fn block(keys: &str, dialect: Dialect) -> ParticleType {
     read(format!("maintype a {{ name a {keys} }}").as_bytes(), dialect).unwrap().types.remove(0)
@@ -86,7 +86,7 @@ fn encodings_and_line_ends_make_no_difference() {
 
 #[test]
 fn renaming_a_sprite_changes_nothing_else() {
-    let rename = |path: &transom_formats::AssetPath| (path.as_str() == "a.png").then(|| "my b.png".into());
+    let rename = |path: &transom_core::AssetPath| (path.as_str() == "a.png").then(|| "my b.png".into());
     let renamed = rename_sprite(b"// a.png\n{ SPRITE a.png name a.png sprite \"a.png\" }", rename).unwrap();
     assert_eq!(String::from_utf8(renamed).unwrap(), "// a.png\n{ SPRITE \"my b.png\" name a.png sprite \"my b.png\" }");
     assert_eq!(rename_sprite(SCRIPT.as_bytes(), rename), None);
@@ -166,7 +166,7 @@ fn a_setting_is_changed_or_added_in_the_manner_of_its_script() {
     );
     assert_eq!(set(Part::Script, "particles", "7"), text.replace("\r\n{", "\r\n\"particles\" \"7\"\r\n{"));
     let utf16: Vec<u8> = "\u{feff}// Дым".encode_utf16().flat_map(u16::to_be_bytes).collect();
-    let saved = |bytes: &[u8]| transom_formats::text::encode_like(bytes, &transom_formats::text::decode(bytes));
+    let saved = |bytes: &[u8]| transom_core::text::encode_like(bytes, &transom_core::text::decode(bytes));
     for bytes in [&b"// \xc4\xfb\xec"[..], "\u{feff}// Дым".as_bytes(), "// Дым".as_bytes(), b"a\rb"] {
         assert_eq!(saved(bytes), bytes);
     }

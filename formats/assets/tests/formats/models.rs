@@ -1,6 +1,6 @@
-use glam::Vec3;
-use transom_formats::dse::{self, Dependency, Dse};
-use transom_formats::{AssetKind, Model, Opacity};
+use glam::{Vec3};
+use transom_codecs::dse::{self, Dependency, Dse};
+use transom_core::{AssetKind, Model, Opacity};
 
 use crate::fixtures::*;
 
