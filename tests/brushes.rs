@@ -2,12 +2,11 @@
 
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
+use transom_core::Id;
 use transom_document::{Document, Motion, ops, query};
-use transom_level as level;
-use transom_level::{Brush, Face, Kind, Object, Level};
-use transom_core::{Id};
-use transom_scene::{Scene};
-use transom_geometry::{convex_hull};
+use transom_geometry::convex_hull;
+use transom_level::{Brush, Face, Kind, Level, Object};
+use transom_scene::Scene;
 
 use crate::support::*;
 
@@ -27,7 +26,7 @@ fn wedge(at: DVec3) -> Level {
 fn a_wedge_turned_400_times_and_saved_50_times_has_not_changed_by_one_bit() {
     for (at, axis) in [DVec3::ZERO, DVec3::splat(4000.0)].into_iter().flat_map(|at| DVec3::AXES.map(|axis| (at, axis)))
     {
-        let (mut document, start) = (session(wedge(at)).document, level::write(&wedge(at)));
+        let (mut document, start) = (session(wedge(at)).document, transom_level::write(&wedge(at)));
         document.select([Id(1)]);
         for turn in 1..=400 {
             document
@@ -39,9 +38,14 @@ fn a_wedge_turned_400_times_and_saved_50_times_has_not_changed_by_one_bit() {
                     )
                 })
                 .unwrap();
-            assert_eq!(level::write(document.level()) == start, turn % 4 == 0, "turn {turn} about {axis} at {at}");
+            assert_eq!(
+                transom_level::write(document.level()) == start,
+                turn % 4 == 0,
+                "turn {turn} about {axis} at {at}"
+            );
         }
-        let loaded = (0..50).fold(document.level().clone(), |it, _| level::read(&level::write(&it)).unwrap());
+        let loaded =
+            (0..50).fold(document.level().clone(), |it, _| transom_level::read(&transom_level::write(&it)).unwrap());
         assert_eq!(format!("{:?}", loaded.get(Id(1))), format!("{:?}", wedge(at).get(Id(1))));
     }
 }

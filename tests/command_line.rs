@@ -1,7 +1,7 @@
-use std::path::{Path};
+use std::path::Path;
 
 use serde_json::{Value, json};
-use transom_core::{Texture};
+use transom_core::Texture;
 
 use crate::support::*;
 

@@ -1,21 +1,20 @@
 //! Packs and glTF, a game's own classes, and the runtime's API.
 
-use std::path::{Path};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use egui::{Key, Modifiers};
-use glam::{DVec3};
-use serde_json::{Value};
+use glam::DVec3;
+use serde_json::Value;
 use transom::export::{Exporter, Format};
+use transom_core::Id;
 use transom_document::{Document, Motion, ops, storage};
-use transom_core::{Id};
-use transom_level as level;
 use transom_level::{Group, Kind, Object};
-use transom_scene::pack::{Pack};
 use transom_runtime::{Behaviour, Class, Classes, Context, Entity, Game, Input, Spawn};
-use transom_starter::{TEMPLATES};
+use transom_scene::pack::Pack;
+use transom_starter::TEMPLATES;
 
-use crate::support::driver::{Driver};
+use crate::support::driver::Driver;
 use crate::support::scenes::{self, block, level_of, model};
 use crate::support::yard::{Yard, at, boxed};
 use crate::support::{SETUP, built_in, exported, pack_of, session, session_in, template, transom, wait_until, write};
@@ -68,7 +67,7 @@ fn a_pack_has_all_that_can_be_reached_and_no_more() {
     let prefab = level_of([block([0.0; 3], [1.0; 3], "in_prefab.png")]);
     let files = [
         ("fx.aur", b"maintype a { name a sprite in_script.png }".to_vec()),
-        ("hut.prefab", level::write(&prefab)),
+        ("hut.prefab", transom_level::write(&prefab)),
         ("stored.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_vec()),
     ];
     let images = ["in_script.png", "in_prefab.png", "unused.png", "excluded.png"]
@@ -76,7 +75,7 @@ fn a_pack_has_all_that_can_be_reached_and_no_more() {
     files.into_iter().chain(images).for_each(|(name, bytes)| write(&folder.path().join(name), bytes));
     let mut yard = Yard::new();
     yard.add("", at("emitter", [0.0; 3]).with("script", "fx.aur"));
-    yard.push("", Kind::Prefab(level::Instance::new(&"hut.prefab".into(), Default::default())));
+    yard.push("", Kind::Prefab(transom_level::Instance::new(&"hut.prefab".into(), Default::default())));
     yard.add("", boxed("storage_box", [30.0; 3], [34.0; 3]));
     yard.push("", Kind::Model(model("stored.obj", [32.0; 3])));
     let (layer, hidden) = (
@@ -92,7 +91,7 @@ fn a_pack_has_all_that_can_be_reached_and_no_more() {
 #[test]
 fn a_pack_keeps_every_setting_of_a_placed_model() {
     let (clip, plain) = ("walk".into(), model(crate::support::FIGURE, [0.0; 3]));
-    let placement = level::Placement { portalable: true, solid: false, clip, ..plain };
+    let placement = transom_level::Placement { portalable: true, solid: false, clip, ..plain };
     let bytes = exported(&session(level_of([Kind::Model(placement.clone())])).document, Format::Pack);
     let (_, scene) = &Pack::read(&bytes).unwrap().levels[0];
     assert_eq!(scene.objects[&Id(1)].kind, transom_scene::SceneKind::Model(placement));
@@ -115,7 +114,7 @@ fn an_export_that_fails_or_is_stopped_midway_leaves_the_old_pack() {
     for (name, image) in [("a", "glow"), ("b", "spark")] {
         write(
             &folder.path().join(format!("{name}/{name}.level.json")),
-            level::write(&level_of([block([0.0; 3], [1.0; 3], "wall.png")])),
+            transom_level::write(&level_of([block([0.0; 3], [1.0; 3], "wall.png")])),
         );
         write(&folder.path().join(format!("{name}/wall.png")), built_in(&format!("starter/sprites/{image}.png")));
     }
@@ -188,8 +187,9 @@ fn gltf_says_which_materials_are_unlit() {
 #[test]
 fn watching_exports_again_on_each_save() {
     let folder = tempfile::tempdir().unwrap();
-    let save =
-        |count: usize| write(&folder.path().join("a.level.json"), level::write(&level_of(vec![scenes::sun(); count])));
+    let save = |count: usize| {
+        write(&folder.path().join("a.level.json"), transom_level::write(&level_of(vec![scenes::sun(); count])))
+    };
     save(1);
     let mut command = Command::new(env!("CARGO_BIN_EXE_transom"));
     let mut watching = command
@@ -220,7 +220,7 @@ fn watching_reports_a_fault_once() {
     let mut watching = command.stderr(log.reopen().unwrap()).spawn().unwrap();
     let said = || std::fs::read_to_string(&log).unwrap();
     wait_until("it complains", || said().contains("error:"));
-    write(&level, level::write(&level_of([scenes::sun()])));
+    write(&level, transom_level::write(&level_of([scenes::sun()])));
     wait_until("it exports", || said().contains("Wrote"));
     watching.kill().and_then(|()| watching.wait()).unwrap();
     assert_eq!(said().matches("error:").count(), 1, "{}", said());
@@ -266,7 +266,7 @@ fn a_games_class_is_placed_and_wired_in_the_editor_exported_by_the_dialog_and_ru
     editor.keys(&[Key::K]);
     editor.drag(editor.at([0.0, 0.5, 0.0]), editor.at([3.0, 1.5, -2.0]));
     editor.save_as("game/first");
-    write(&editor.path("game/second.level.json"), level::write(&level_of([])));
+    write(&editor.path("game/second.level.json"), transom_level::write(&level_of([])));
     editor.chord(Modifiers::COMMAND, Key::E);
     editor.click("second");
     assert!(editor.shows("Warnings do not stop") && editor.shows("second: "));
@@ -299,7 +299,7 @@ fn a_games_class_is_placed_and_wired_in_the_editor_exported_by_the_dialog_and_ru
 #[test]
 fn errors_block_the_dialog_and_lead_to_their_objects() {
     let mut editor = Driver::with("Empty");
-    write(&editor.path("a.level.json"), level::write(&level_of([Kind::Model(model("lost.dse", [0.0; 3]))])));
+    write(&editor.path("a.level.json"), transom_level::write(&level_of([Kind::Model(model("lost.dse", [0.0; 3]))])));
     editor.drop_file("a.level.json");
     editor.chord(Modifiers::COMMAND, Key::E);
     assert!(editor.shows("1 error must be mended") && !editor.shows("Choose the file"));
@@ -335,7 +335,7 @@ fn a_class_file_that_changes_or_breaks_is_followed() {
     let mut misspelt: serde_json::Value = serde_json::from_str(COIN_CLASS).unwrap();
     misspelt["classes"][0]["icon"] = "coinz".into();
     after(&misspelt.to_string());
-    assert!(session.problems().iter().any(|it| it.kind == "unknown-icon" && it.message.contains("coinz")));
+    assert!(session.problems().iter().any(|it| it.kind.name() == "unknown-icon" && it.message.contains("coinz")));
 }
 
 #[test]
@@ -424,12 +424,12 @@ fn quake_wad(name: &str) -> Vec<u8> {
 #[test]
 fn a_folder_brings_the_wads_that_help_and_losing_one_stops_a_silent_export() {
     let mut editor = Driver::with("Empty");
-    write(&editor.path("p/a.level.json"), level::write(&level_of([block([0.0; 3], [1.0; 3], "grate")])));
+    write(&editor.path("p/a.level.json"), transom_level::write(&level_of([block([0.0; 3], [1.0; 3], "grate")])));
     for name in ["grate", "other"] {
         write(&editor.path(&format!("art/{name}.wad")), quake_wad(name));
     }
     editor.drop_file("p/a.level.json");
-    let lacks_it = |editor: &Driver| editor.document().problems().iter().any(|it| it.kind == "missing-texture");
+    let lacks_it = |editor: &Driver| editor.document().problems().iter().any(|it| it.kind.name() == "missing-texture");
     assert!(lacks_it(&editor));
     editor.drop_file("art");
     assert!(!lacks_it(&editor) && editor.document().level().settings.asset_roots.len() == 2);

@@ -1,8 +1,8 @@
 //! Files in `docs/` that come from the code. `UPDATE_DOCS=1` rewrites them.
 
-use std::path::{Path};
+use std::path::Path;
 
-use transom_core::{ClassSchema};
+use transom_core::ClassSchema;
 
 use crate::support::{SETUP, write};
 

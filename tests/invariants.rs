@@ -1,20 +1,19 @@
 //! Invariants 1 to 5 of `docs/architecture.md`. The sixth is tested with the readers.
 
-use std::time::{Duration};
+use std::time::Duration;
 
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
-use proptest::test_runner::{RngSeed};
-use tempfile::{TempDir};
-use transom::{Session};
-use transom_bake::{Exported};
+use proptest::test_runner::RngSeed;
+use tempfile::TempDir;
+use transom::Session;
+use transom_assets::Assets;
+use transom_bake::Exported;
+use transom_core::Overlay;
 use transom_document::{ops, storage};
-use transom_scene::pack::{Pack};
-use transom_level::replay::{Input};
-use transom_assets::{Assets};
-use transom_core::{Overlay};
-use transom_level as level;
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::replay::Input;
+use transom_scene::pack::Pack;
 use transom_world::{ViewSettings, World};
 
 use crate::support::edits::{Edit, edits};
@@ -133,7 +132,7 @@ proptest! {
     #[test]
     fn play_leaves_the_level_alone_and_the_same_inputs_give_the_same_state(edits in edits(), inputs in inputs()) {
         let (mut session, folder) = edited("room", &edits);
-        let (before, editing_hash) = (level::write(session.document.level()), session.world().state_hash());
+        let (before, editing_hash) = (transom_level::write(session.document.level()), session.world().state_hash());
         let play = |session: &mut Session| {
             session.play(None);
             inputs.iter().flat_map(|input| [input; 8]).for_each(|input| session.world_mut().step(input));
@@ -142,7 +141,7 @@ proptest! {
             hash
         };
         let hash = play(&mut session);
-        prop_assert_eq!((level::write(session.document.level()), session.world().state_hash()), (before, editing_hash));
+        prop_assert_eq!((transom_level::write(session.document.level()), session.world().state_hash()), (before, editing_hash));
         prop_assert_ne!(hash, editing_hash);
         prop_assert_eq!(play(&mut session), hash);
         prop_assert_eq!(play(&mut session_in(session.document.level().clone(), folder.path())), hash);

@@ -1,15 +1,14 @@
 //! Terrain and foliage: what is drawn, what is stood on, and what painting does.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
-use transom::{Session};
+use transom::Session;
+use transom_core::{Id, Properties, Texture, Value};
 use transom_document::{Dab, EditError, Sculpt, ops};
 use transom_level::foliage::{Footing, Sapling};
-use transom_level as level;
+use transom_level::replay::Input;
 use transom_level::{Foliage, Kind, Terrain};
-use transom_level::replay::{Input};
-use transom_core::{Id, Properties, Texture, Value};
 use transom_world::{Source, ViewSettings, World};
 
 use crate::support::scenes::*;
@@ -127,7 +126,7 @@ fn a_grass_shader_on_a_tree_and_the_reverse_are_named_problems() {
         let plant =
             one_plant(&[("kind", kind.into()), ("shader", format!("starter/shaders/mtrlgreen/{shader}.wgsl").into())]);
         let problems = session(level_of([plant])).document.problems();
-        let found = problems.iter().find(|it| it.kind == "wrong-shader");
+        let found = problems.iter().find(|it| it.kind.name() == "wrong-shader");
         assert_eq!(found.map(|it| it.message.contains(complaint.unwrap())), complaint.map(|_| true));
     }
 }
@@ -348,7 +347,7 @@ fn a_green_file_becomes_a_species_with_a_stand_in_for_its_missing_model() -> Res
 #[test]
 fn the_forest_template_has_a_line_for_each_chunk_and_plays_from_its_pack() {
     let (forest, folder) = (template("forest"), tempfile::tempdir().unwrap());
-    let text = level::write(&forest);
+    let text = transom_level::write(&forest);
     assert!(
         text.split(|it| *it == b'\n').all(|line| line.len() < 20_000) && session(forest).document.problems().is_empty()
     );

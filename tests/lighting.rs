@@ -1,8 +1,8 @@
 //! Lights, shadows, the sky and decals, checked at known points and against reference pictures.
 
-use glam::{DVec3};
-use transom_core::{Texture};
-use transom_level::{Kind};
+use glam::DVec3;
+use transom_core::Texture;
+use transom_level::Kind;
 use transom_world::{Quality, ViewSettings};
 
 use crate::support::scenes::*;

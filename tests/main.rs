@@ -22,6 +22,7 @@ mod projects;
 mod safety;
 mod skyx;
 mod slicing;
+mod structure;
 mod support;
 mod trust;
 mod visibility;

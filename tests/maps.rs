@@ -1,17 +1,16 @@
 //! Importing .map and .vmf, and exporting .map.
 
-use std::path::{Path};
+use std::path::Path;
 
 use glam::{DVec2, DVec3, Vec2};
 use proptest::prelude::*;
-use serde_json::{json};
-use transom_document::{Document};
-use transom_document::storage::{import_map};
+use serde_json::json;
+use transom_core::{Id, Role};
+use transom_document::Document;
+use transom_document::storage::import_map;
+use transom_interop::MapSummary;
+use transom_level::replay::Input;
 use transom_level::{Kind, Object};
-use transom_core::{Role, Id};
-use transom_level::replay::{Input};
-use transom_level as level;
-use transom_interop::{MapSummary};
 
 use crate::support::*;
 
@@ -46,7 +45,7 @@ fn lineage(document: &Document, id: Id) -> Vec<&str> {
 }
 
 fn notes(document: &Document) -> Vec<String> {
-    document.problems().into_iter().filter(|it| it.kind.starts_with("import")).map(|it| it.message).collect()
+    document.problems().into_iter().filter(|it| it.kind.name().starts_with("import")).map(|it| it.message).collect()
 }
 
 /// The points and the first triangle's normal of the level's first mesh.
@@ -106,10 +105,10 @@ fn a_round_trip_keeps_planes_uvs_and_keys() {
 
 #[test]
 fn an_export_keeps_a_role_that_no_name_tells_and_leaves_out_an_excluded_group() {
-    let mut wall = level::Brush::cuboid(DVec3::ZERO, DVec3::ONE, &GREY.into());
+    let mut wall = transom_level::Brush::cuboid(DVec3::ZERO, DVec3::ONE, &GREY.into());
     wall.faces.iter_mut().for_each(|face| face.role = Role::Clip);
     let level = transom_level::Level::from_objects([
-        Object::new("Notes", Kind::Group(level::Group { excluded: true, ..Default::default() })),
+        Object::new("Notes", Kind::Group(transom_level::Group { excluded: true, ..Default::default() })),
         Object::new("", scenes::floor()).under(Some(Id(1))),
         Object::new("", Kind::Brush(wall)),
     ]);
@@ -203,7 +202,7 @@ fn the_player_crosses_seams_and_climbs_a_maps_steps_and_water_is_no_wall() {
     let (document, _) = import("a.map", MAP);
     let mut session = session(document.level().clone());
     let block = |from: [f64; 3], to: [f64; 3], material: &str| {
-        Object::new("", Kind::Brush(level::Brush::cuboid(from.into(), to.into(), &material.into())))
+        Object::new("", Kind::Brush(transom_level::Brush::cuboid(from.into(), to.into(), &material.into())))
     };
     // Two brushes side by side for each step, so that the player runs along a seam and across others.
     let steps = (0..16).map(|index| {
@@ -254,7 +253,7 @@ proptest! {
                 text.replace_range(at..=at, damage);
             }
             if let Some((document, _)) = import_in(folder.path(), name, text) {
-                prop_assert_eq!(&level::read(&level::write(document.level())).unwrap(), document.level());
+                prop_assert_eq!(&transom_level::read(&transom_level::write(document.level())).unwrap(), document.level());
                 transom_bake::bake(document.level(), document.schemas(), document.assets());
             }
         }
@@ -269,5 +268,5 @@ fn an_import_keeps_the_built_in_classes_whose_names_the_project_has_taken() {
     std::fs::write(folder.path().join("project/classes.json"), classes).unwrap();
     let (document, _) = import_in(folder.path(), "a.map", MAP).unwrap();
     find(&document, |object| object.entity().is_some_and(|entity| entity.class == "transom:player_start"));
-    assert!(document.problems().iter().all(|problem| problem.kind != "no-player-start"));
+    assert!(document.problems().iter().all(|problem| problem.kind.name() != "no-player-start"));
 }

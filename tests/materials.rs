@@ -1,7 +1,7 @@
 //! Material files and a project's own shaders, as they change on disk.
 
-use transom::{Session};
-use transom_level::{Kind};
+use transom::Session;
+use transom_level::Kind;
 use transom_render::{Canvas, Gpu, Renderer};
 
 use crate::support::scenes::*;
@@ -43,7 +43,12 @@ impl Project {
     }
 
     fn problem(&mut self, kind: &str) -> Option<String> {
-        self.1.document.problems().iter().find(|problem| problem.kind == kind).map(|problem| problem.message.clone())
+        self.1
+            .document
+            .problems()
+            .iter()
+            .find(|problem| problem.kind.name() == kind)
+            .map(|problem| problem.message.clone())
     }
 }
 

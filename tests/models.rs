@@ -1,12 +1,12 @@
 //! Levels of detail, segments, translucent shapes, instancing, physics shapes, clips and conversion.
 
 use glam::{DVec3, Vec3};
-use transom::{Session};
-use transom_bake::{BakeMode};
+use transom::Session;
+use transom_bake::BakeMode;
+use transom_core::model::setup::Physics;
+use transom_core::{Id, Model, Overlay};
 use transom_document::{Document, EditError, ops};
 use transom_level::{Kind, Placement};
-use transom_core::model::setup::{Physics};
-use transom_core::{Id, Model, Overlay};
 use transom_world::{ViewSettings, World};
 
 use crate::support::scenes::*;

@@ -1,14 +1,16 @@
 //! Emitters in a level, and the workbench.
 
 use egui::{Event, Key, Modifiers, vec2};
-use glam::{Vec3};
-use transom_document::{query};
-use transom_level::{Entity, Kind};
+use glam::Vec3;
 use transom_core::{ClassSchema, Id, Overlay};
+use transom_document::query;
+use transom_level::{Entity, Kind};
 use transom_world::{Quality, ViewSettings, World};
 
-use crate::support::driver::{Driver};
-use crate::support::scenes::{assets_with, block, color_at, entity, floor, frame, level_of, picture, viewing, world_with};
+use crate::support::driver::Driver;
+use crate::support::scenes::{
+    assets_with, block, color_at, entity, floor, frame, level_of, picture, viewing, world_with,
+};
 use crate::support::yard::{Yard, at, boxed, play};
 use crate::support::{draw, session_in, template, write};
 
@@ -142,7 +144,9 @@ fn extensions_are_problems_only_for_a_classic_emitter_as_imported_ones_are() {
     let folder = tempfile::tempdir().unwrap();
     write(&folder.path().join("aurora/a.aur"), dot("\naccelx 1"));
     let flagged = |document: &transom_document::Document| {
-        Vec::from_iter(document.problems().into_iter().filter(|it| it.kind == "script-extension").map(|it| it.message))
+        Vec::from_iter(
+            document.problems().into_iter().filter(|it| it.kind.name() == "script-extension").map(|it| it.message),
+        )
     };
     assert!(
         flagged(&session_in(level_of([Kind::Entity(emitter("aurora/a.aur", [0.0; 3]))]), folder.path()).document)

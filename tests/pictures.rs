@@ -1,12 +1,12 @@
 //! What the renderer draws, checked by counts and by where colours land.
 
-use std::sync::{Arc};
-use std::time::{Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use transom_level::{Brush, Entity, Kind, Placement};
 use transom_core::{Id, Overlay, Texture, Transform};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::{Brush, Entity, Kind, Placement};
 use transom_render::{Canvas, Gpu, Renderer};
 use transom_world::{Piece, Quality, Source, ViewSettings, World};
 

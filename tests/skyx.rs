@@ -1,8 +1,7 @@
 //! Importing a SkyXEngine level.
 
-use glam::{DVec3};
-use transom_level as level;
-use transom_level::{Kind};
+use glam::DVec3;
+use transom_level::Kind;
 
 use crate::support::scenes::*;
 use crate::support::*;
@@ -23,8 +22,8 @@ fn a_level_comes_with_its_geometry_lights_and_props_and_can_be_stood_in() {
     ];
     files.into_iter().for_each(|(name, bytes)| write(&folder.path().join(name), bytes));
     assert!(transom(folder.path(), "import game/levels/yard/yard.lvl -o a.level.json").status.success());
-    let level = level::read(&std::fs::read(folder.path().join("a.level.json")).unwrap()).unwrap();
-    let placed = |object: &level::Object| match &object.kind {
+    let level = transom_level::read(&std::fs::read(folder.path().join("a.level.json")).unwrap()).unwrap();
+    let placed = |object: &transom_level::Object| match &object.kind {
         Kind::Entity(it) => (it.class.to_string(), it.transform.position),
         Kind::Model(it) => (it.model.to_string(), it.transform.position * it.transform.scale),
         _ => panic!("{object:?}"),

@@ -1,11 +1,11 @@
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use glam::{DVec3, IVec3, Vec3};
 use proptest::prelude::*;
-use proptest::test_runner::{RngSeed};
-use transom_core::model::{Mesh};
+use proptest::test_runner::RngSeed;
+use transom_codecs::gltf;
+use transom_core::model::Mesh;
 use transom_core::{Material, Model};
-use transom_codecs::{gltf};
 use transom_geometry::{Facet, Plane, Shell, ShellError};
 
 use crate::support::solids::{blocks, shell, sphere, torus};

@@ -7,9 +7,8 @@ use std::sync::{Arc, LazyLock};
 
 use include_dir::{Dir, DirEntry, include_dir};
 use transom_assets::{Memory, Source};
-use transom_core::{AssetPath};
-use transom_level::{Level};
-use transom_level as level;
+use transom_core::AssetPath;
+use transom_level::Level;
 
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
 
@@ -116,6 +115,6 @@ impl Template {
     }
 
     pub fn level(&self) -> Level {
-        level::read(self.text.as_bytes()).expect("the generator writes valid levels")
+        transom_level::read(self.text.as_bytes()).expect("the generator writes valid levels")
     }
 }

@@ -1,14 +1,14 @@
 //! Writes unsaved work from a job that lasts as long as the editor and keeps its own clock, so that it never waits on
 //! drawing.
 
-use std::io::{Write};
+use std::io::Write;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use transom_document::{Document};
-use transom_core::{FileError};
-use transom_jobs::{Job};
+use transom_core::FileError;
+use transom_document::Document;
+use transom_jobs::Job;
 
 use crate::recovery::{Snapshot, WorkFolder};
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use transom_document::{absolute, level_name};
-use transom_level::{ENDING};
 use transom_core::{FileError, read_file, write_file};
-use xxhash_rust::xxh3::{xxh3_64};
+use transom_document::{absolute, level_name};
+use transom_level::ENDING;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// For each file.
 const KEPT: usize = 10;

@@ -1,17 +1,17 @@
 //! Keeps a world in step with a level. A small edit is baked at once, and anything else as a job.
 
-use std::sync::{Arc};
-use std::time::{Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
-use tracing::{error};
+use tracing::error;
+use transom_assets::Assets;
 use transom_bake::{BakeMode, Baker, Status};
-use transom_document::{Document};
 use transom_core::{AssetRef, Schemas};
-use transom_assets::{Assets};
-use transom_scene::{Changes, Patch, Scene};
-use transom_level::{Level};
-use transom_geometry::{SolidCache};
+use transom_document::Document;
+use transom_geometry::SolidCache;
 use transom_jobs::{Job, drop_in_background};
+use transom_level::Level;
+use transom_scene::{Changes, Patch, Scene};
 use transom_world::{Registry, World};
 
 /// In objects. Applying a larger patch would hold up a frame, so the job builds a new world instead.

@@ -1,11 +1,11 @@
 //! Keeps what a command writes from destroying other work.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use transom_document::{Document};
+use transom_assets::Assets;
 use transom_core::{AssetRef, FileError, read_file, write_file};
-use transom_assets::{Assets};
+use transom_document::Document;
 
 /// The files that a command works from, which its output may not replace.
 #[derive(Clone, Default)]

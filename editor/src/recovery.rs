@@ -2,16 +2,15 @@
 //!
 //! Each open level has a folder of its own, locked while its editor runs and removed when the level closes.
 
-use std::fs::{File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
-use std::time::{SystemTime};
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use transom_document::{AssetEdits, Document, Drafts, Environment, level_name, ops, storage};
 use transom_core::{FileError, read_file, write_file};
-use transom_level::{Level};
-use transom_level as level;
+use transom_document::{AssetEdits, Document, Drafts, Environment, level_name, ops, storage};
+use transom_level::Level;
 
 /// The newest, and the one before, for when that is damaged.
 const AUTOSAVES: [&str; 2] = ["autosave.level.json", "previous.level.json"];
@@ -69,7 +68,8 @@ impl Snapshot {
     }
 
     pub fn write(&self) -> Result<(), FileError> {
-        let ([newest, previous], bytes) = (AUTOSAVES.map(|name| self.folder.join(name)), level::write(&self.level));
+        let ([newest, previous], bytes) =
+            (AUTOSAVES.map(|name| self.folder.join(name)), transom_level::write(&self.level));
         // The level can be recovered without its notes.
         let noted = self.notes.write(&self.folder);
         std::fs::rename(&newest, previous).ok();

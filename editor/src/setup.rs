@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_document::storage::{import_map};
-use transom_document::{Document, EditError, Environment};
-use transom_core::{FileError};
 use transom_assets::{Folder, Source};
+use transom_core::FileError;
+use transom_document::storage::import_map;
+use transom_document::{Document, EditError, Environment};
 use transom_interop::{LoneAsset, MapSummary, is_map};
-use transom_world::{Registry};
+use transom_world::Registry;
 
 /// The classes and the assets that every document of this run starts with.
 #[derive(Clone)]

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration};
+use std::time::Duration;
 
-use notify::event::{ModifyKind};
+use notify::event::ModifyKind;
 use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, NoCache, new_debouncer_opt};
-use transom_assets::{Folder};
+use transom_assets::Folder;
 
 /// A save is several events; this much silence ends it.
 const QUIET: Duration = Duration::from_millis(70);

@@ -1,7 +1,7 @@
-use std::ops::{RangeInclusive};
-use std::sync::{Arc};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use transom_core::{Value};
+use transom_core::Value;
 use transom_core::class_file::{self, BodySpec, ClassSpec, ComponentSpec, KindSpec, PropertySpec, SignalSpec};
 use transom_world::{Maker, Registry};
 

@@ -1,9 +1,9 @@
-use std::fmt::{Write};
-use std::sync::{Arc};
+use std::fmt::Write;
+use std::sync::Arc;
 
-use transom_codecs::{aurora};
-use transom_core::{Dialect};
-use transom_codecs::sprite::{Sprite};
+use transom_codecs::aurora;
+use transom_codecs::sprite::Sprite;
+use transom_core::Dialect;
 
 use crate::{Error, Pack};
 

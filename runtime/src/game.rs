@@ -1,7 +1,7 @@
-use transom_scene::{Scene};
-use transom_level::{replay};
+use transom_level::replay;
+use transom_scene::Scene;
 use transom_world::sim::context::types::{cast_ray, checked, receiver};
-use transom_world::sim::{effects};
+use transom_world::sim::effects;
 use transom_world::{Doors, PLAYER, World};
 
 use crate::{Classes, Entity, EntityInfo, Error, Hit, Pack, Pose, Spawn};

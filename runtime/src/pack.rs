@@ -1,9 +1,9 @@
-use std::path::{Path};
+use std::path::Path;
 
-use transom_assets::{Assets};
+use transom_assets::Assets;
 use transom_scene::{Scene, pack};
 
-use crate::{Error};
+use crate::Error;
 
 /// A `.tpack` file, checked and in memory. Cloning it is cheap.
 #[derive(Clone)]

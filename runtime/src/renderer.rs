@@ -1,6 +1,6 @@
-use transom_core::{Overlay};
+use transom_core::Overlay;
 use transom_render::{Gpu, Target};
-use transom_world::{ViewSettings};
+use transom_world::ViewSettings;
 use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
 
 use crate::{Error, Game};

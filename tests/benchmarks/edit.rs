@@ -3,13 +3,13 @@
 #[path = "../support/crowd.rs"]
 mod crowd;
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use cpu_time::{ThreadTime};
-use glam::{DVec3};
+use cpu_time::ThreadTime;
+use glam::DVec3;
 use transom::{Session, Setup};
+use transom_core::Id;
 use transom_document::{Document, EditError, Motion, ops};
-use transom_core::{Id};
 
 const EDITS: u64 = 3000;
 

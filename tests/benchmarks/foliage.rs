@@ -1,19 +1,18 @@
 //! Opening, walking in and painting a wood of 2 by 2 km, with a million trees and ten tufts a square metre.
 
-use std::error::{Error};
-use std::sync::{Arc};
-use std::time::{Duration};
+use std::error::Error;
+use std::sync::Arc;
+use std::time::Duration;
 
-use cpu_time::{ThreadTime};
+use cpu_time::ThreadTime;
 use glam::{IVec2, Vec2, Vec3};
 use transom::{Session, Setup};
-use transom_document::{Dab, Document, Sculpt, ops};
-use transom_level::foliage::{Cover, Footing, chance, span};
-use transom_level as level;
-use transom_level::{Entity, Foliage, Kind, Object, Terrain, Level};
 use transom_core::model::{Mesh, Part};
 use transom_core::{Bounds, Id, Overlay, Transform};
-use transom_geometry::{Camera};
+use transom_document::{Dab, Document, Sculpt, ops};
+use transom_geometry::Camera;
+use transom_level::foliage::{Cover, Footing, chance, span};
+use transom_level::{Entity, Foliage, Kind, Level, Object, Terrain};
 use transom_render::{Canvas, Gpu, Renderer};
 use transom_world::{Frame, Piece, Quality, ViewSettings};
 
@@ -64,10 +63,10 @@ fn frame(session: &Session, step: u32) -> Frame {
 fn open(chunks: u32, view_distance: f64) -> Result<Session> {
     let mut level = wood(chunks);
     Arc::make_mut(&mut level.settings).properties.insert("last_band".into(), view_distance.into());
-    let (file, setup) = (level::write(&std::mem::take(&mut level)), Setup::new(&[]));
+    let (file, setup) = (transom_level::write(&std::mem::take(&mut level)), Setup::new(&[]));
     let start = ThreadTime::now();
     let document = Document::new(
-        level::read(&file).map_err(|error| error.in_file("the wood"))?,
+        transom_level::read(&file).map_err(|error| error.in_file("the wood"))?,
         "no project".as_ref(),
         &setup.environment,
     );

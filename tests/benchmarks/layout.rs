@@ -1,13 +1,13 @@
 //! CPU time on e1m1 for a frame of the ray-cast view, for its AI grid, and for a path across that.
 
-use std::error::{Error};
-use std::path::{Path};
-use std::time::{Duration};
+use std::error::Error;
+use std::path::Path;
+use std::time::Duration;
 
-use cpu_time::{ThreadTime};
-use glam::{Vec3};
-use transom::{Setup};
-use transom_core::{Transform};
+use cpu_time::ThreadTime;
+use glam::Vec3;
+use transom::Setup;
+use transom_core::Transform;
 use transom_level::{Entity, Kind, Object};
 use transom_world::{Doors, Scanning, World};
 

@@ -1,21 +1,21 @@
 //! Importing, drawing, editing and walking real maps. `TRANSOM_MAPS` names a folder that holds `lq_e3m4.map`
 //! (LibreQuake) and `e1m1.map` (Quake).
 
-use std::error::{Error};
-use std::path::{Path};
+use std::error::Error;
+use std::path::Path;
 
-use cpu_time::{ThreadTime};
+use cpu_time::ThreadTime;
 use glam::{DVec3, Vec2, Vec3};
 use transom::{Session, Setup};
-use transom_document::storage::{import_map};
+use transom_core::{Id, Overlay};
+use transom_document::storage::import_map;
 use transom_document::tools::{Pointer, Tool, Tools};
 use transom_document::{Document, Motion, Viewport, query};
-use transom_level::replay::{Input};
-use transom_core::{Id, Overlay};
-use transom_level::{Level};
 use transom_geometry::{Camera, Ray};
+use transom_level::Level;
+use transom_level::replay::Input;
 use transom_render::{Canvas, Gpu, Renderer};
-use transom_world::{ViewSettings};
+use transom_world::ViewSettings;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -1,10 +1,10 @@
 //! Exporting lq_e1m1 again after one move, and loading its pack.
 
-use std::path::{Path};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use cpu_time::{ProcessTime};
-use transom::{Setup};
+use cpu_time::ProcessTime;
+use transom::Setup;
 use transom::export::{Exporter, Format};
 use transom_document::{Motion, Placeable, ops};
 use transom_runtime::{Game, Pack};
@@ -30,10 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for _ in 0..7 {
         document.edit("Move", |tx| ops::apply_motion(tx, ids.clone(), Motion::Move(glam::DVec3::X)))?;
         let (started, used) = (Instant::now(), ProcessTime::now());
-        transom_core::write_file(
-            &path,
-            &Exporter::new(&[&document], Format::Pack)?.run(&Default::default())?.bytes,
-        )?;
+        transom_core::write_file(&path, &Exporter::new(&[&document], Format::Pack)?.run(&Default::default())?.bytes)?;
         wall.push(started.elapsed());
         cpu.push(used.elapsed());
         let used = ProcessTime::now();

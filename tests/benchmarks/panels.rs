@@ -7,8 +7,8 @@ mod crowd;
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
 
-use cpu_time::{ThreadTime};
-use support::driver::{Driver};
+use cpu_time::ThreadTime;
+use support::driver::Driver;
 
 fn scroll_outliner(editor: &mut Driver, case: &str) {
     editor.move_to(editor.find("Find object") + egui::vec2(20.0, 150.0));

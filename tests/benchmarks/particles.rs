@@ -1,16 +1,16 @@
 //! Stepping particles, the time from a save to the new effect, and editing real scripts.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cpu_time::{ThreadTime};
+use cpu_time::ThreadTime;
 use transom::{Session, Setup, Watcher};
-use transom_document::{Document};
 use transom_assets::{Folder, Source as _};
 use transom_codecs::aurora::{self, Effect, Script};
 use transom_core::{Dialect, Transform, text};
-use transom_level::{Entity, Kind, Object, Level};
+use transom_document::Document;
+use transom_level::{Entity, Kind, Level, Object};
 use transom_world::particles::{ParticleSimulation, Sampler, Source, Void};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;

@@ -4,19 +4,19 @@
 #[expect(dead_code)]
 mod pilot;
 
-use std::error::{Error};
-use std::path::{Path};
+use std::error::Error;
+use std::path::Path;
 
-use cpu_time::{ProcessTime};
-use glam::{DVec3};
+use cpu_time::ProcessTime;
+use glam::DVec3;
 use transom::{Session, Setup};
-use transom_document::{Document};
-use transom_level::{Brush, Entity, Kind, Object, Target, Wire, Level};
-use transom_level::replay::{Input};
 use transom_core::{Id, Transform};
-use transom_world::{TICK};
+use transom_document::Document;
+use transom_level::replay::Input;
+use transom_level::{Brush, Entity, Kind, Level, Object, Target, Wire};
+use transom_world::TICK;
 
-use crate::pilot::{Pilot};
+use crate::pilot::Pilot;
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = ProcessTime::now();

@@ -1,14 +1,14 @@
 //! What a portal costs a frame, out of view and in it. Its exit looks over a field of 10,000 models.
 
-use std::hint::{black_box};
+use std::hint::black_box;
 
-use cpu_time::{ThreadTime};
+use cpu_time::ThreadTime;
 use glam::{DVec3, Vec3};
-use transom::{Setup};
-use transom_level::{Entity, Kind, Object, Placement, Level};
-use transom_assets::{Assets};
+use transom::Setup;
+use transom_assets::Assets;
 use transom_core::{Id, Transform};
 use transom_geometry::{Camera, Ray};
+use transom_level::{Entity, Kind, Level, Object, Placement};
 use transom_world::{View, ViewSettings, World};
 
 fn world(level: &Level, setup: &Setup) -> World {
@@ -55,9 +55,7 @@ fn main() {
     report("5 m away", &field, Camera::new(eye, 0.0, 0.0));
     report("the same view with no portal around it", &field, Camera::new(eye + Vec3::X * 5000.0, 0.0, 0.0));
 
-    let Some(chamber) = transom_starter::Template::named("chamber").map(|it| world(&it.level(), &setup)) else {
-        return;
-    };
+    let chamber = world(&transom_starter::Template::named("chamber").expect("it is built in").level(), &setup);
     chamber.player_camera().into_iter().for_each(|start| report("the chamber's start", &chamber, start));
     let into_corner = Ray { origin: Vec3::new(12.0, 2.0, 12.0), direction: Vec3::new(3.9, -2.0, 3.9).normalize() };
     println!(

@@ -3,15 +3,15 @@
 #[path = "../support/crowd.rs"]
 mod crowd;
 
-use std::error::{Error};
-use std::path::{Path};
+use std::error::Error;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use cpu_time::{ProcessTime};
-use glam::{DVec3};
+use cpu_time::ProcessTime;
+use glam::DVec3;
 use transom::{Autosave, Session, Setup, WorkFolder};
+use transom_core::Id;
 use transom_document::{Motion, ops, storage};
-use transom_core::{Id};
 
 const ROWS: [&str; 10] = [
     "open, ms",

@@ -8,15 +8,15 @@ mod crowd;
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
 
-use transom_starter::{TEMPLATES};
+use transom_starter::TEMPLATES;
 
 #[cfg(target_os = "linux")]
 fn kills() {
     use std::time::{Duration, Instant};
 
     use support::wait_until;
-    use transom_level::Level;
     use transom_level as level;
+    use transom_level::Level;
 
     let (screen, folder, mut random) =
         (support::screen::Screen::new(), tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(13));

@@ -1,13 +1,13 @@
 //! CPU time to joint a wall of parts, and what an explosion among 200 of them adds to a tick.
 
-use cpu_time::{ThreadTime};
-use glam::{DVec3};
-use transom::{Setup};
-use transom_document::{Document};
-use transom_level::{Brush, Entity, Kind, Object, Level};
-use transom_level::replay::{Input};
+use cpu_time::ThreadTime;
+use glam::DVec3;
+use transom::Setup;
 use transom_core::{Id, Transform};
-use transom_world::{World};
+use transom_document::Document;
+use transom_level::replay::Input;
+use transom_level::{Brush, Entity, Kind, Level, Object};
+use transom_world::World;
 
 const EXPLOSION: Id = Id(2);
 

@@ -1,18 +1,18 @@
 //! CPU time for culling and choosing levels of detail among 100,000 models, and for posing 200 figures of 41 bones.
 
-use std::error::{Error};
-use std::hint::{black_box};
-use std::sync::{Arc};
+use std::error::Error;
+use std::hint::black_box;
+use std::sync::Arc;
 
-use cpu_time::{ThreadTime};
+use cpu_time::ThreadTime;
 use glam::{DVec3, Quat, Vec3};
-use transom::{Setup};
-use transom_assets::{Memory, Assets};
+use transom::Setup;
+use transom_assets::{Assets, Memory};
 use transom_codecs::dse::{self, Animation, Dse};
-use transom_level::{Kind, Object, Placement, Level};
 use transom_core::model::{Bone, Influence, LocalPose, Mesh, Part};
 use transom_core::{AssetPath, Bounds, Transform};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::{Kind, Level, Object, Placement};
 use transom_world::{ViewSettings, World};
 
 const PROPS: [&str; 5] = ["barrel", "bench", "brazier", "crate", "pillar"];

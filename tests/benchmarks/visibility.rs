@@ -69,10 +69,7 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
 }
 
 fn main() -> Outcome<()> {
-    let Some(maps) = std::env::var_os("TRANSOM_MAPS").map(PathBuf::from) else {
-        println!("Set TRANSOM_MAPS to the folder with e1m1.map and the others to measure visibility.");
-        return Ok(());
-    };
+    let maps = PathBuf::from(std::env::var_os("TRANSOM_MAPS").ok_or("TRANSOM_MAPS must name the folder of maps")?);
     let setup = Setup::new(&[]);
     let open = |name: &str| {
         transom_document::storage::import_map(&maps.join(format!("{name}.map")), &[], &maps, &setup.environment)

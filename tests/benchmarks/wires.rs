@@ -1,10 +1,10 @@
 //! Checking a level and starting Play, with many wires that each go to a pattern of their own.
 
-use cpu_time::{ProcessTime};
+use cpu_time::ProcessTime;
 use transom::{Session, Setup};
-use transom_document::{Document};
-use transom_level::{Entity, Kind, Object, Target, Wire, Level};
-use transom_core::{Transform};
+use transom_core::Transform;
+use transom_document::Document;
+use transom_level::{Entity, Kind, Level, Object, Target, Wire};
 
 const WIRES: usize = 1000;
 const RUNS: usize = 7;
@@ -24,7 +24,7 @@ fn level(wires: usize, pattern: &str) -> Level {
 fn milliseconds(level: &Level, setup: &Setup) -> Result<f64, Box<dyn std::error::Error>> {
     let start = ProcessTime::now();
     let document = Document::new(level.clone(), "no project".as_ref(), &setup.environment);
-    if document.problems().iter().any(|problem| problem.kind == "dead-wire") {
+    if document.problems().iter().any(|problem| problem.kind.name() == "dead-wire") {
         return Err("a pattern finds nothing".into());
     }
     let mut session = Session::new(document, &setup.registry, Default::default());

@@ -1,5 +1,5 @@
 use egui::{Key, PointerButton};
-use transom_document::{ops};
+use transom_document::ops;
 
 use super::*;
 use crate::support::driver::*;
@@ -64,15 +64,13 @@ fn an_open_model_that_is_marked_is_a_named_problem_and_stays_solid() {
     let model = transom_core::Model::from_meshes([(open.into(), transom_core::Material::placeholder())]);
     write(&folder.path().join("open.glb"), transom_codecs::gltf::write(&model));
     let mut yard = Yard::new();
-    let placement = transom_level::Placement::new(
-        &"open.glb".into(),
-        transom_core::Transform::at([-1.0, 0.0, 5.0].into()),
-    );
+    let placement =
+        transom_level::Placement::new(&"open.glb".into(), transom_core::Transform::at([-1.0, 0.0, 5.0].into()));
     let id = yard.push("Urn", transom_level::Kind::Model(placement));
     let mut session = session_in(yard.level(), folder.path());
     session.document.select([id]);
     session.document.transact(ops::make_selected_sliceable).unwrap();
-    let problem = session.document.problems().into_iter().find(|it| it.kind == "not-closed").unwrap();
+    let problem = session.document.problems().into_iter().find(|it| it.kind.name() == "not-closed").unwrap();
     assert!(problem.object == Some(id) && problem.message.contains("open.glb cannot be cut: it is open at the edge"));
     session.sync();
     session.play(None);

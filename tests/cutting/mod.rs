@@ -6,11 +6,11 @@ mod elements;
 mod pieces;
 mod structures;
 
-use glam::{Vec3};
-use transom_core::{Id};
+use glam::Vec3;
+use transom_core::Id;
 use transom_world::{PartState, World};
 
-use crate::support::pilot::{Pilot};
+use crate::support::pilot::Pilot;
 use crate::support::scenes::*;
 use crate::support::yard::*;
 use crate::support::*;

@@ -1,12 +1,12 @@
-use transom_core::model::{Mesh};
-use transom_level::replay::{Input};
+use transom_codecs::gltf;
+use transom_core::model::Mesh;
 use transom_core::{Material, Model};
-use transom_codecs::{gltf};
 use transom_geometry::{Camera, Plane, Skin};
-use transom_world::{ViewSettings};
+use transom_level::replay::Input;
+use transom_world::ViewSettings;
 
 use super::*;
-use crate::support::{solids};
+use crate::support::solids;
 
 fn with_model(mesh: Mesh, settings: &[(&str, transom_core::Value)]) -> (World, Id) {
     let mut yard = Yard::new();
@@ -62,7 +62,7 @@ fn pieces_stop_at_their_limit_and_small_ones_dissolve_if_asked_to() {
     let settings = [("most_pieces", 2.0.into()), ("small_lasts", 1.0.into()), ("small_mass", 40.0.into())];
     let (mut world, id) = with_model(solids::blocks(|cell| cell == glam::IVec3::ZERO), &settings);
     let cuts = [0.1, 0.5, 0.8].map(|x| world.slice(id, Vec3::X * x, Vec3::X));
-    assert_eq!((cuts, world.faults()[0].kind), ([true, true, false], "too-many-pieces"));
+    assert_eq!((cuts, world.faults()[0].kind.name()), ([true, true, false], "too-many-pieces"));
     world.run_for(2.0);
     assert_eq!(Vec::from_iter(parts_of(&world, id).iter().map(|it| it.mass.round())), [120.0, 150.0]);
     assert!(world.slice(id, parts_of(&world, id)[0].center, Vec3::Z));

@@ -1,7 +1,7 @@
 use egui::{Key, Modifiers};
 use glam::{DVec2, DVec3};
-use transom_level::{Face};
-use transom_core::{Role};
+use transom_core::Role;
+use transom_level::Face;
 
 use crate::support::driver::{CTRL, Driver};
 

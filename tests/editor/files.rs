@@ -1,8 +1,8 @@
-use std::io::{Write};
-use std::path::{Path};
+use std::io::Write;
+use std::path::Path;
 
 use egui::{Key, PointerButton};
-use transom_level::{Kind};
+use transom_level::Kind;
 
 use crate::support::driver::{CTRL, Driver};
 use crate::support::{CRATE, blob_script, built_in, write};
@@ -83,7 +83,7 @@ fn an_asset_root_is_added_and_removed() {
     editor.click("Level Settings tab");
     editor.click("Asset roots");
     editor.click(&format!("Remove {}", editor.document().level().settings.asset_roots[0]));
-    assert_eq!(editor.document().problems()[0].kind, "missing-model");
+    assert_eq!(editor.document().problems()[0].kind.name(), "missing-model");
     editor.click("Undo");
     assert_eq!(editor.document().problems(), []);
 }

@@ -1,11 +1,11 @@
 //! No text is cut off in a window of 1280 by 720.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
 use egui::{Key, Shape, vec2};
 use transom_level::{Kind, Object};
 
-use crate::support::driver::{Driver};
+use crate::support::driver::Driver;
 use crate::support::{SETUP, yard};
 
 /// What was painted with an ellipsis, or past the side of its panel.

@@ -2,8 +2,7 @@
 
 use egui::{Key, Modifiers, PointerButton};
 use glam::{Vec2, Vec3};
-use transom_level as level;
-use transom_level::{Terrain};
+use transom_level::Terrain;
 
 use crate::support::driver::{CTRL, Driver};
 
@@ -35,7 +34,7 @@ fn one_step(editor: &mut Driver, act: impl FnOnce(&mut Driver)) {
     assert!(*editor.document().level() == before);
     editor.chord(CTRL | Modifiers::SHIFT, Key::Z);
     editor.chord(CTRL, Key::S);
-    assert!(level::read(&std::fs::read(editor.path("wood/small.level.json")).unwrap()).unwrap() == after);
+    assert!(transom_level::read(&std::fs::read(editor.path("wood/small.level.json")).unwrap()).unwrap() == after);
 }
 
 #[track_caller]
@@ -167,8 +166,8 @@ fn new_terrain_lies_under_a_floor_and_takes_an_imported_model_for_a_species() {
     editor.enter(editor.path("trees/fir.obj"));
     editor.click("Copy into project");
     editor.command("Import…");
-    // Listed, since the dialog opens where the last import came from.
-    editor.click("ash.obj");
+    // Its name is enough, since the dialog opens where the last import came from.
+    editor.send(egui::Event::Text("ash.obj".into()));
     editor.click("Import file");
     editor.click("Copy into project");
     assert_eq!(editor.document().indexes().landscape.species().count(), 2);

@@ -1,12 +1,12 @@
 //! Lights, decals, materials and model setups, made with the pointer.
 
-use egui::{Key};
-use glam::{Vec3};
-use transom_document::{query};
-use transom_level::{Kind};
-use transom_core::model::setup::{Physics};
+use egui::Key;
+use glam::Vec3;
+use transom_core::model::setup::Physics;
+use transom_document::query;
+use transom_level::Kind;
 
-use crate::support::{count_color};
+use crate::support::count_color;
 use crate::support::driver::{CTRL, Driver};
 
 fn place(editor: &mut Driver, class: &str, point: [f32; 3]) {

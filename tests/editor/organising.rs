@@ -1,6 +1,6 @@
 use egui::{Key, Modifiers, PointerButton};
 use transom_document::{Document, query, storage};
-use transom_scene::{SceneKind};
+use transom_scene::SceneKind;
 
 use crate::support::driver::{CTRL, Driver};
 use crate::support::{SETUP, count_color, write};

@@ -1,6 +1,6 @@
 use egui::{Key, Modifiers};
-use glam::{DVec3};
-use transom_level::{Kind};
+use glam::DVec3;
+use transom_level::Kind;
 
 use crate::support::driver::{CTRL, Driver};
 

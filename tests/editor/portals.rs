@@ -30,7 +30,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
     }
     let place = editor.transform().position;
     assert!(place.distance([3.375, 1.125, -2.0].into()) < 0.005, "it is nudged into the corner, but is at {place}");
-    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind)), ["unlinked-portal"; 2]);
+    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind.name())), ["unlinked-portal"; 2]);
     editor.keys(&[Key::K]);
     let ends: Vec<_> = editor
         .document()
@@ -56,7 +56,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
 
     assert!(slid.x < -1.0 && slid.z == -2.0, "it slides along its wall, but is at {slid}");
     editor.fill("Position Z", "0");
-    assert_eq!(editor.document().problems()[0].kind, "portal-adrift");
+    assert_eq!(editor.document().problems()[0].kind.name(), "portal-adrift");
     editor.chord(CTRL, Key::Z);
     editor.chord(CTRL, Key::Z);
     editor.click("Level Settings tab");

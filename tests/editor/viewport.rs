@@ -1,9 +1,9 @@
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::{DVec3, Quat, Vec3};
+use transom_core::Role;
 use transom_document::tools::{Handle, Tool};
 use transom_document::{ops, query};
 use transom_level::{Brush, Kind, Object};
-use transom_core::{Role};
 
 use crate::support::driver::{CTRL, Driver};
 

@@ -1,8 +1,7 @@
 //! A puzzle, built and debugged with the pointer.
 
-use egui::{Key};
-use transom_document::{query};
-use transom_level as level;
+use egui::Key;
+use transom_document::query;
 
 use crate::support::driver::*;
 use crate::support::*;
@@ -30,7 +29,7 @@ fn a_small_puzzle_is_built_saved_reopened_played_and_recorded() {
     editor.draw("Draw box", [-3.0, 0.0, -4.0], [2.0, 0.0, -3.0], "1");
     editor.chord(CTRL, Key::T);
     editor.click("Tie to Goal");
-    assert!(editor.shows("Problems") && editor.document().problems()[0].kind == "no-effect");
+    assert!(editor.shows("Problems") && editor.document().problems()[0].kind.name() == "no-effect");
 
     editor.click("Connect entities");
     editor.click_at(center(&editor, "Floor button"));
@@ -70,7 +69,7 @@ fn a_small_puzzle_is_built_saved_reopened_played_and_recorded() {
 #[test]
 fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes_inputs() {
     let mut editor = Driver::with("Empty");
-    write(&editor.path("a.level.json"), level::write(&crate::logic::pictures::showcase()));
+    write(&editor.path("a.level.json"), transom_level::write(&crate::logic::pictures::showcase()));
     editor.drop_file("a.level.json");
     editor.click("Store");
     editor.click("Frame selection");
@@ -172,7 +171,10 @@ fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a
     editor.click("Point light");
     editor.fill("Follows", "animated");
     editor.fill("Bone", "tail");
-    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind)), ["missing-clip", "missing-bone"]);
+    assert_eq!(
+        Vec::from_iter(editor.document().problems().iter().map(|it| it.kind.name())),
+        ["missing-clip", "missing-bone"]
+    );
 
     editor.click("Animated prop");
     assert!(editor.shows("Point light: moves with it"));
@@ -187,7 +189,7 @@ fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a
         assert!(editor.transform() != before && on_carrier(&editor).abs_diff_eq(placed, 1e-4), "{field}");
     }
     editor.keys(&[Key::Delete]);
-    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind)), ["dead-link"]);
+    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind.name())), ["dead-link"]);
 }
 
 #[test]

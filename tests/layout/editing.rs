@@ -24,7 +24,7 @@ fn a_patrol_is_placed_its_grid_painted_and_asked_for_a_path_and_it_is_saved_reop
 
     editor.click("Paint cells out");
     editor.drag(editor.at([1.75, 0.0, -3.9]), editor.at([1.75, 0.0, 3.9]));
-    assert!(editor.app().session().problems()[0].kind == "unreachable-point");
+    assert!(editor.app().session().problems()[0].kind.name() == "unreachable-point");
     editor.chord(CTRL, Key::Z);
     assert_eq!(editor.app().session().problems(), []);
     editor.click("Paint cells in");

@@ -4,12 +4,12 @@ mod editing;
 mod paths;
 mod rays;
 
-use glam::{Vec3};
-use transom_level::{Entity};
+use glam::Vec3;
 use transom_core::{Id, Transform};
-use transom_world::{World};
+use transom_level::Entity;
+use transom_world::World;
 
-use crate::support::pilot::{Pilot};
+use crate::support::pilot::Pilot;
 use crate::support::scenes::*;
 use crate::support::yard::*;
 use crate::support::*;

@@ -1,5 +1,5 @@
-use transom_document::{ops};
-use transom_level::{Motion};
+use transom_document::ops;
+use transom_level::Motion;
 use transom_world::{Doors, Waypoint};
 
 use super::*;

@@ -16,7 +16,7 @@ fn targets(document: &Document, id: Id) -> Vec<Id> {
 }
 
 fn kinds(document: &Document) -> Vec<&'static str> {
-    document.problems().iter().map(|problem| problem.kind).collect()
+    document.problems().iter().map(|problem| problem.kind.name()).collect()
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! The doors, buttons and connections of other editors' maps.
 
-use transom_document::{Document};
-use transom_codecs::{map};
+use transom_codecs::map;
+use transom_document::Document;
 
 use super::*;
-use crate::support::pilot::{Pilot};
+use crate::support::pilot::Pilot;
 
 fn import(folder: &std::path::Path, name: &str, text: &[u8]) -> Document {
     write(&folder.join(name), text);
@@ -86,7 +86,14 @@ fn a_quake_map_has_working_doors_buttons_lifts_and_teleports_and_exports_as_it_c
 
     let exported = transom_interop::map(document.level(), document.assets());
     let keys = |bytes: &[u8]| {
-        Vec::from_iter(map::read_map(bytes).unwrap().entities.iter().skip(1).map(|it| transom_interop::map_keys::properties(it, &[])))
+        Vec::from_iter(
+            map::read_map(bytes)
+                .unwrap()
+                .entities
+                .iter()
+                .skip(1)
+                .map(|it| transom_interop::map_keys::properties(it, &[])),
+        )
     };
     assert_eq!((keys(&exported.bytes), exported.unwired, exported.converted), (keys(text.concat().as_bytes()), 0, 8));
 }
@@ -142,7 +149,7 @@ fn source_connections_become_wires_also_through_instances() {
         "counter.reached counter.remove  0 0",
     ];
     assert_eq!(wires(&document), expected);
-    assert!(document.problems().iter().any(|it| it.kind == "import-connections" && it.message.ends_with(": 1")));
+    assert!(document.problems().iter().any(|it| it.kind.name() == "import-connections" && it.message.ends_with(": 1")));
 }
 
 #[test]

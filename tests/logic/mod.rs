@@ -8,10 +8,10 @@ mod props;
 mod signals;
 mod works;
 
-use glam::{DVec3};
-use transom_level::{Kind, Target, Wire, Level};
-use transom_core::{Id};
-use transom_world::{World};
+use glam::DVec3;
+use transom_core::Id;
+use transom_level::{Kind, Level, Target, Wire};
+use transom_world::World;
 
 use crate::support::scenes::*;
 use crate::support::yard::*;

@@ -1,6 +1,6 @@
 //! How logic is drawn by `render --overlay`.
 
-use transom_core::{Texture};
+use transom_core::Texture;
 
 use super::*;
 

@@ -1,6 +1,6 @@
 //! Props, storage, spawners and fizzlers.
 
-use transom_level::replay::{Input};
+use transom_level::replay::Input;
 
 use super::*;
 use crate::support::pilot::{FORWARD, Pilot};
@@ -79,7 +79,9 @@ fn what_is_stored_is_not_drawn_felt_or_heard_and_its_copies_keep_followers_and_w
         world.run_for(1.0);
     }
     assert!(
-        copies(&world, cube).len() == 2 && world.heard(&ears).len() == 2 && world.faults()[0].kind == "spawner-cap"
+        copies(&world, cube).len() == 2
+            && world.heard(&ears).len() == 2
+            && world.faults()[0].kind.name() == "spawner-cap"
     );
     let first = copies(&world, cube)[0].clone();
     world.send(first.id, "dissolve", "");

@@ -62,7 +62,7 @@ fn loops_and_floods_are_cut_off_and_named() {
         world.send(ping, "trigger", "");
         world.run_for(0.5);
         let fault = &world.faults()[0];
-        assert!(fault.kind == kind && (delay > 0.0 || fault.message.ends_with("Ping, Pong")), "{fault}");
+        assert!(fault.kind.name() == kind && (delay > 0.0 || fault.message.ends_with("Ping, Pong")), "{fault}");
     }
 }
 
@@ -150,5 +150,5 @@ fn a_flood_is_counted_by_its_receivers() {
     let mut world = yard.play();
     world.send(relays[0], "trigger", "");
     world.run_for(2.0 * transom_world::TICK);
-    assert_eq!(world.faults()[0].kind, "wire-flood");
+    assert_eq!(world.faults()[0].kind.name(), "wire-flood");
 }

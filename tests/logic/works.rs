@@ -1,6 +1,6 @@
 //! The template, and its solution.
 
-use serde_json::{Value};
+use serde_json::Value;
 
 use super::*;
 

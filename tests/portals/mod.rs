@@ -5,9 +5,9 @@ mod seeing;
 mod shooting;
 
 use glam::{Vec2, Vec3};
-use transom_core::{Id};
+use transom_core::Id;
+use transom_level::replay::Input;
 use transom_level::{Entity, Kind};
-use transom_level::replay::{Input};
 use transom_world::{TICK, World};
 
 use crate::support::pilot::{FORWARD, Pilot};

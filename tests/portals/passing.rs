@@ -1,7 +1,7 @@
 //! Bodies, rays and particles in portals.
 
 use glam::{DQuat, DVec3};
-use transom_core::{Transform};
+use transom_core::Transform;
 use transom_geometry::{Camera, Ray};
 
 use super::*;

@@ -1,6 +1,6 @@
 //! Views through portals, mirrors and monitors.
 
-use transom_core::{Texture};
+use transom_core::Texture;
 use transom_world::{Quality, ViewSettings};
 
 use super::*;

@@ -1,6 +1,6 @@
 //! Where a portal fits, and the gun.
 
-use transom_geometry::{Ray};
+use transom_geometry::Ray;
 use transom_world::{PlacementError, ViewSettings};
 
 use super::*;

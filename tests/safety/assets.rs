@@ -6,13 +6,12 @@ mod prefabs;
 mod renaming;
 mod watching;
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use transom_document::{Document, ops, query, storage};
-use transom_level as level;
-use transom_level::{Kind, Object, Level};
 use transom_core::{AssetPath, Id};
+use transom_document::{Document, ops, query, storage};
+use transom_level::{Kind, Level, Object};
 
 use crate::support::yard::*;
 use crate::support::*;
@@ -39,7 +38,7 @@ impl Folder {
     }
 
     fn level(&self, name: &str) -> Level {
-        level::read(self.text(name).as_bytes()).unwrap()
+        transom_level::read(self.text(name).as_bytes()).unwrap()
     }
 
     fn open(&self, name: &str) -> Document {
@@ -47,7 +46,7 @@ impl Folder {
     }
 
     fn save_and_open(&self, name: &str, level: &Level) -> Document {
-        self.write(name, level::write(level));
+        self.write(name, transom_level::write(level));
         self.open(name)
     }
 }

@@ -1,14 +1,13 @@
 //! Merging loses nothing.
 
-use std::collections::{BTreeMap};
-use std::path::{Path};
-use std::process::{Command};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
 
-use glam::{DVec3};
+use glam::DVec3;
 use serde_json::{Value, json};
-use transom_level as level;
-use transom_level::{Motion, Target, Wire, Level};
-use transom_core::{Id};
+use transom_core::Id;
+use transom_level::{Level, Motion, Target, Wire};
 
 use crate::support::yard::*;
 use crate::support::*;
@@ -21,13 +20,13 @@ fn base() -> Value {
             yard.wire(relay, "triggered", Id(3), input);
         }
     }
-    let mut file: Value = serde_json::from_slice(&level::write(&yard.level())).unwrap();
+    let mut file: Value = serde_json::from_slice(&transom_level::write(&yard.level())).unwrap();
     file["settings"] = json!({"asset_roots": ["a", "b"]});
     file
 }
 
 fn level_in(file: &Value) -> Level {
-    level::read(file.to_string().as_bytes()).unwrap()
+    transom_level::read(file.to_string().as_bytes()).unwrap()
 }
 
 fn edit(file: &mut Value, random: &mut fastrand::Rng) {
@@ -98,9 +97,9 @@ fn every_change_of_either_side_is_in_the_result_or_in_a_conflict() {
             (0..edits).for_each(|_| edit(&mut file, random));
             level_in(&file)
         });
-        let (merged, conflicts) = level::merge(sides.each_ref());
+        let (merged, conflicts) = transom_level::merge(sides.each_ref());
         let ([base, ours, theirs], merged) =
-            (sides.each_ref().map(facts), facts(&level::read(&level::write(&merged)).unwrap()));
+            (sides.each_ref().map(facts), facts(&transom_level::read(&transom_level::write(&merged)).unwrap()));
         for side in [&ours, &theirs] {
             for place @ (object, path) in side.keys().chain(base.keys()) {
                 let is_listed = conflicts.iter().any(|conflict| {
@@ -126,28 +125,28 @@ fn a_wire_that_one_side_deletes_and_the_other_edits_is_a_conflict_and_unknown_fi
     theirs["objects"][0]["faces"][0]["u"]["x_u"] = 1.into();
     theirs["settings"]["asset_roots"] = json!(["first", "b", "a"]);
     ours["settings"]["asset_roots"] = json!(["a", "b", "last"]);
-    let (merged, conflicts) = level::merge([&base, &ours, &theirs].map(level_in).each_ref());
+    let (merged, conflicts) = transom_level::merge([&base, &ours, &theirs].map(level_in).each_ref());
     assert_eq!(Vec::from_iter(conflicts.iter().map(|conflict| (&*conflict.name, &*conflict.field))), [("B", "wires")]);
     let mut expected = theirs;
     expected["objects"][3] = ours["objects"][3].take();
     expected["settings"]["asset_roots"] = json!(["first", "b", "a", "last"]);
-    assert_eq!(serde_json::from_slice::<Value>(&level::write(&merged)).unwrap(), expected);
+    assert_eq!(serde_json::from_slice::<Value>(&transom_level::write(&merged)).unwrap(), expected);
 }
 
 #[test]
 fn paint_follows_a_turned_brush_and_never_lands_on_another_face() {
     let base = level_in(&base());
-    let changed = |change: &dyn Fn(&mut level::Object)| {
-        let mut object = level::Object::clone(base.get(Id(1)).unwrap());
+    let changed = |change: &dyn Fn(&mut transom_level::Object)| {
+        let mut object = transom_level::Object::clone(base.get(Id(1)).unwrap());
         change(&mut object);
         Level { objects: base.objects.insert(Id(1), object.into()), ..base.clone() }
     };
     let painted = changed(&|object| object.brush_mut().unwrap().faces[0].material = "red.png".into());
     let turn = Motion::Turn { pivot: DVec3::ZERO, axis: DVec3::Y, degrees: 90.0 };
     let turned = changed(&|object| *object = turn.applied_to(object, true));
-    assert_eq!(level::merge([&base, &turned, &painted]).1, []);
+    assert_eq!(transom_level::merge([&base, &turned, &painted]).1, []);
     let reordered = changed(&|object| object.brush_mut().unwrap().faces.swap(0, 2));
-    assert_eq!(level::merge([&base, &reordered, &painted]).1[0].field, "faces");
+    assert_eq!(transom_level::merge([&base, &reordered, &painted]).1[0].field, "faces");
 }
 
 /// Whether it succeeds.
@@ -168,7 +167,7 @@ fn git_finds_the_conflict_in_a_criss_cross_history_and_none_once_it_is_settled()
         let read = || serde_json::from_slice::<Value>(&std::fs::read(&file).unwrap()).unwrap();
         let commit = |mut level: Value, object: usize, name: &str| {
             level["objects"][object]["name"] = name.into();
-            write(&file, level::write(&level_in(&level)));
+            write(&file, transom_level::write(&level_in(&level)));
             run("add -A; commit -m edit");
         };
         write(&folder.join(".gitattributes"), "*.level.json merge=transom\n");

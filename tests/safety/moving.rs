@@ -1,10 +1,10 @@
 //! What must go along when something is moved.
 
 use glam::{DQuat, DVec3, IVec2, Vec2, Vec3};
+use transom_core::Id;
 use transom_document::{Document, Motion, ops, query};
 use transom_level::foliage::{Cover, Footing};
-use transom_level::{Foliage, Kind, Terrain, Level};
-use transom_core::{Id};
+use transom_level::{Foliage, Kind, Level, Terrain};
 
 use crate::support::scenes::*;
 use crate::support::*;

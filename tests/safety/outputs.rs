@@ -1,21 +1,20 @@
 //! What commands write, and what packs hold.
 
 use std::io::{Seek, SeekFrom, Write};
-use std::path::{Path};
+use std::path::Path;
 
 use egui::{Key, Modifiers};
 use serde_json::{Value, json};
 use transom::export::{Exporter, Format};
-use transom_document::{Document};
-use transom_level as level;
-use transom_level::{Group, Kind, Level};
-use transom_scene::pack::{Pack};
-use transom_assets::{Assets};
+use transom_assets::Assets;
 use transom_core::{Id, Texture};
-use transom_interop::{LoneAsset};
+use transom_document::Document;
+use transom_interop::LoneAsset;
+use transom_level::{Group, Kind, Level};
+use transom_scene::pack::Pack;
 
-use crate::command_line::{json_of};
-use crate::support::driver::{Driver};
+use crate::command_line::json_of;
+use crate::support::driver::Driver;
 use crate::support::scenes::{self, block, level_of, model};
 use crate::support::yard::{Yard, at, boxed};
 use crate::support::*;
@@ -46,7 +45,7 @@ impl Folder {
     }
 
     fn save(&self, name: &str, level: &Level) {
-        self.write(&format!("{name}.level.json"), level::write(level));
+        self.write(&format!("{name}.level.json"), transom_level::write(level));
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -158,7 +157,7 @@ fn the_window_does_not_export_over_a_model_that_the_level_uses() {
     let mut editor = Driver::with("Empty");
     let house = transom_codecs::gltf::write(&editor.document().assets().model(&CRATE.into()));
     write(&editor.path("house.glb"), &house);
-    write(&editor.path("a.level.json"), level::write(&level_of([Kind::Model(model("house.glb", [0.0; 3]))])));
+    write(&editor.path("a.level.json"), transom_level::write(&level_of([Kind::Model(model("house.glb", [0.0; 3]))])));
     editor.drop_file("a.level.json");
     editor.command("Export glTF");
     editor.click("Choose the file…");
@@ -173,7 +172,7 @@ fn the_window_does_not_save_a_model_over_its_source() {
     let mut editor = Driver::with("Empty");
     let source = include_bytes!("../../assets/content/starter/models/crate.dse");
     write(&editor.path("box.dse"), source);
-    write(&editor.path("a.level.json"), level::write(&level_of([Kind::Model(model("box.dse", [0.0; 3]))])));
+    write(&editor.path("a.level.json"), transom_level::write(&level_of([Kind::Model(model("box.dse", [0.0; 3]))])));
     editor.drop_file("a.level.json");
     editor.command("Select all");
     editor.click("Open in the Model panel");
@@ -257,7 +256,7 @@ fn the_dialog_lists_what_came_from_outside_and_ignores_what_is_excluded() {
     let mut level = yard.level();
     std::sync::Arc::make_mut(&mut level.settings).asset_roots = vec!["../outside".into()];
     write(&editor.path("outside/private.png"), built_in(GREY));
-    write(&editor.path("p/a.level.json"), level::write(&level));
+    write(&editor.path("p/a.level.json"), transom_level::write(&level));
     editor.drop_file("p/a.level.json");
     editor.chord(Modifiers::COMMAND, Key::E);
     editor.click("Choose the file…");
@@ -271,11 +270,11 @@ fn nothing_that_is_excluded_is_shipped_or_blocks_an_export() {
     folder.write("secret.dse", built_in("starter/models/ball.dse"));
     folder.write("secret.dse.setup", scenes::setup(r#""physics": "hull""#));
     folder.save("secret", &level_of([Kind::Model(model("lost.dse", [0.0; 3]))]));
-    let lost_prefab = Kind::Prefab(level::Instance::new(&"lost.prefab".into(), Default::default()));
+    let lost_prefab = Kind::Prefab(transom_level::Instance::new(&"lost.prefab".into(), Default::default()));
     let mut hut = Yard(Vec::new());
     exclude(&mut hut, lost_prefab);
-    folder.write("hut.prefab", level::write(&hut.level()));
-    yard.push("", Kind::Prefab(level::Instance::new(&"hut.prefab".into(), Default::default())));
+    folder.write("hut.prefab", transom_level::write(&hut.level()));
+    yard.push("", Kind::Prefab(transom_level::Instance::new(&"hut.prefab".into(), Default::default())));
     let models = ["lost.dse", "secret.dse"].map(|path| Kind::Model(model(path, [0.0; 3])));
     for kind in [exit_to("secret"), exit_to("nowhere"), open_brush()].into_iter().chain(models) {
         exclude(&mut yard, kind);
@@ -334,7 +333,7 @@ fn exports_hold_none_of_the_authors_paths() {
     let [total, length] = [20 + text.len() + binary.len(), text.len()].map(|size| (size as u32).to_le_bytes());
     folder.write("b.glb", [&old[..8], &total, &length, b"JSON", &text, binary].concat());
 
-    let mut level = level::read(&folder.read("a.level.json")).unwrap();
+    let mut level = transom_level::read(&folder.read("a.level.json")).unwrap();
     let added = [
         Kind::Model(model("a.obj", [0.0; 3])),
         Kind::Model(model("b.glb", [0.0; 3])),
@@ -342,7 +341,7 @@ fn exports_hold_none_of_the_authors_paths() {
         block([8.0; 3], [9.0; 3], "C:/Users/alice/lost.png"),
     ];
     for (id, kind) in (100..).zip(added) {
-        level.objects.insert_mut(Id(id), level::Object::new("", kind).into());
+        level.objects.insert_mut(Id(id), transom_level::Object::new("", kind).into());
     }
     folder.save("a", &level);
     folder.run("export a.level.json -o a.tpack");
@@ -474,7 +473,7 @@ fn a_list_of_events_that_is_cut_says_so() {
     for _ in 0..150 {
         yard.add("lamp", at("relay", [0.0; 3]));
     }
-    let wire = level::Wire::new("elapsed", level::Target::Name("lamp".into()), "enable");
+    let wire = transom_level::Wire::new("elapsed", transom_level::Target::Name("lamp".into()), "enable");
     yard.object(timer).entity_mut().unwrap().wires = vec![wire; 134];
     folder.save("a", &yard.level());
     // Each firing sends more than a world keeps.

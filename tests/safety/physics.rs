@@ -1,8 +1,8 @@
 //! Collision, the player and movers, where they need a level. The rest is in the world's own tests.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_document::{ops};
-use transom_core::{Transform};
+use transom_core::Transform;
+use transom_document::ops;
 use transom_level::foliage::{Footing, Sapling};
 use transom_level::{Foliage, Kind, Motion};
 
@@ -59,7 +59,7 @@ fn a_stored_model_is_spawned_and_a_spawner_with_nothing_to_copy_takes_it() {
     let spawner = yard.add("", at("spawner", [0.0; 3]).with("at_start", true));
     let mut document = session(yard.level()).document;
     let problems = document.problems();
-    assert_eq!(Vec::from_iter(problems.iter().map(|problem| problem.kind)), ["stored-unused", "no-template"]);
+    assert_eq!(Vec::from_iter(problems.iter().map(|problem| problem.kind.name())), ["stored-unused", "no-template"]);
     assert!(ops::plan_connection(&document, spawner, tank).is_ok());
     document.transact(|tx| ops::fix_problem(tx, &problems[1], DVec3::ZERO)).unwrap();
     assert_eq!((document.problems(), document.level().objects.size()), (Vec::new(), yard.0.len()));

@@ -1,14 +1,13 @@
 //! Files that are mistyped, oddly encoded or too large.
 
-use std::path::{Path};
+use std::path::Path;
 
 use serde_json::{Value, json};
-use transom_document::{Document};
-use transom_level as level;
-use transom_level::{Instance, Kind, Names, Level};
-use transom_core::{Role, AssetKind, AssetRef, Id, Transform, text};
-use transom_codecs::sound::{Sound};
-use transom_codecs::{map};
+use transom_codecs::map;
+use transom_codecs::sound::Sound;
+use transom_core::{AssetKind, AssetRef, Id, Role, Transform, text};
+use transom_document::Document;
+use transom_level::{Instance, Kind, Level, Names};
 
 use crate::support::scenes::*;
 use crate::support::yard::*;
@@ -29,9 +28,9 @@ fn typed(change: impl FnOnce(&mut Value)) -> Level {
     let lamp = yard.add("Lamp", at("point_light", [0.0, 2.0, 0.0]));
     let relay = yard.add("Relay", at("relay", [0.0, 2.0, 0.0]));
     yard.wire(relay, "triggered", lamp, "enable");
-    let mut file = serde_json::from_slice(&level::write(&yard.level())).unwrap();
+    let mut file = serde_json::from_slice(&transom_level::write(&yard.level())).unwrap();
     change(&mut file);
-    level::read(file.to_string().as_bytes()).unwrap()
+    transom_level::read(file.to_string().as_bytes()).unwrap()
 }
 
 #[test]
@@ -40,7 +39,8 @@ fn a_byte_that_is_not_utf8_is_an_error_with_its_line_and_the_file_is_left_alone(
     let mut yard = Yard::new();
     yard.add("Дверь \u{fffd}", at("relay", [0.0; 3]));
     yard.add("Caf?", at("relay", [0.0; 3]));
-    let bytes = Vec::from_iter(level::write(&yard.level()).iter().map(|byte| if *byte == b'?' { 0xe9 } else { *byte }));
+    let bytes =
+        Vec::from_iter(transom_level::write(&yard.level()).iter().map(|byte| if *byte == b'?' { 0xe9 } else { *byte }));
     let line = bytes.split(|byte| *byte == b'\n').position(|line| line.contains(&0xe9)).unwrap() + 1;
     write(&folder.path().join("a.level.json"), &bytes);
     for command in ["check a.level.json", "merge a.level.json a.level.json a.level.json"] {
@@ -127,7 +127,7 @@ fn a_key_close_to_a_known_one_is_kept_and_reported() {
     assert_eq!(problems(&document(typed(|file| file["notes"] = "mine".into()), "none".as_ref())), [""; 0]);
     for (place, key, value, typo, meant) in places {
         let level = typed(|file| file.pointer_mut(place).unwrap()[key] = value.clone());
-        let saved: Value = serde_json::from_slice(&level::write(&level)).unwrap();
+        let saved: Value = serde_json::from_slice(&transom_level::write(&level)).unwrap();
         assert_eq!(saved.pointer(place).unwrap()[key], value);
         let [problem] = &problems(&document(level, "none".as_ref()))[..] else { panic!("{typo}") };
         assert!(problem.starts_with("misspelt-key") && problem.contains(typo), "{problem}");
@@ -206,10 +206,10 @@ fn instances(prefab: &str, count: usize) -> impl Iterator<Item = Kind> {
 /// `p0.prefab` holds ten objects, and each later one ten of the one before.
 fn nested_prefabs() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    write(&folder.path().join("p0.prefab"), level::write(&level_of(vec![floor(); 10])));
+    write(&folder.path().join("p0.prefab"), transom_level::write(&level_of(vec![floor(); 10])));
     for depth in 1..8 {
         let prefab = level_of(instances(&format!("p{}.prefab", depth - 1), 10));
-        write(&folder.path().join(format!("p{depth}.prefab")), level::write(&prefab));
+        write(&folder.path().join(format!("p{depth}.prefab")), transom_level::write(&prefab));
     }
     folder
 }
@@ -266,12 +266,12 @@ fn the_command_line_reports_a_mistyped_replay_and_refuses_too_many_objects() {
     };
     let replay = r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 1, "wlak": [0, 1]}]}"#;
     write(&folder.path().join("a.replay.json"), replay);
-    write(&folder.path().join("yard.level.json"), level::write(&Yard::new().level()));
+    write(&folder.path().join("yard.level.json"), transom_level::write(&Yard::new().level()));
     let (succeeds, errors) = run("simulate yard.level.json --replay a.replay.json");
     assert!(succeeds && errors.contains("a.replay.json, line 1") && errors.contains("\"walk\"?"), "{errors}");
 
-    write(&folder.path().join("one.level.json"), level::write(&level_of(instances("p5.prefab", 1))));
-    write(&folder.path().join("many.level.json"), level::write(&level_of(instances("p4.prefab", 60))));
+    write(&folder.path().join("one.level.json"), transom_level::write(&level_of(instances("p5.prefab", 1))));
+    write(&folder.path().join("many.level.json"), transom_level::write(&level_of(instances("p4.prefab", 60))));
     for (arguments, limit) in [
         ("export one.level.json -o out.map", "200,000"),
         ("export one.level.json -o out.tpack", "200,000"),
@@ -288,7 +288,7 @@ fn the_command_line_reports_a_mistyped_replay_and_refuses_too_many_objects() {
 fn an_edit_that_would_make_too_many_objects_is_refused() {
     let folder = nested_prefabs();
     let mut document = document(Level::default(), folder.path());
-    let objects = instances("p4.prefab", 60).map(|kind| level::Object::new("", kind));
+    let objects = instances("p4.prefab", 60).map(|kind| transom_level::Object::new("", kind));
     assert!(document.edit("Add", |tx| tx.add(objects)).unwrap_err().to_string().contains("5 million"));
     assert_eq!(document.tree().count(), 0);
 }

@@ -1,8 +1,8 @@
 //! A large level for benchmarks.
 
-use glam::{DVec3};
-use transom_level::{Brush, Entity, Kind, Object, Placement, Level};
-use transom_core::{Transform};
+use glam::DVec3;
+use transom_core::Transform;
+use transom_level::{Brush, Entity, Kind, Level, Object, Placement};
 
 /// Six brushes, three models and an emitter in every ten, on a square grid.
 fn object(index: u64, count: u64) -> Object {

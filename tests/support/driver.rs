@@ -1,18 +1,18 @@
 //! Works the editor's window as a designer does: with a pointer and keys.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
-use egui_kittest::{Harness};
-use egui_kittest::kittest::{Queryable};
-use glam::{Vec3};
-use tempfile::{TempDir};
-use transom::ui::{App};
-use transom_document::tools::{Handle};
-use transom_document::{Document, query};
-use transom_level::{Object};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::Vec3;
+use tempfile::TempDir;
+use transom::ui::App;
 use transom_core::{Texture, Transform};
+use transom_document::tools::Handle;
+use transom_document::{Document, query};
+use transom_level::Object;
 
 use super::{SETUP, wait_until};
 

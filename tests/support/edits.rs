@@ -3,9 +3,9 @@
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use transom_core::{Transform, Value};
 use transom_document::{Dab, Document, EditError, Motion, Placeable, Sculpt, Snapping, ops};
 use transom_level::{Brush, Entity, Kind, Object, Sheet};
-use transom_core::{Transform, Value};
 
 use super::{CRATE, FIGURE, GREY};
 

@@ -8,19 +8,19 @@ pub mod screen;
 pub mod solids;
 pub mod yard;
 
-use std::path::{Path};
+use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use transom::export::{Exporter, Format};
 use transom::{Session, Setup};
-use transom_document::{Document};
-use transom_level::{Level};
 use transom_core::{Overlay, Texture};
+use transom_document::Document;
+use transom_level::Level;
 use transom_render::{Canvas, Gpu, Renderer, Stats};
-use transom_starter::{Template};
-use transom_world::{Frame};
+use transom_starter::Template;
+use transom_world::Frame;
 
 pub const CRATE: &str = "starter/models/crate.dse";
 pub const FIGURE: &str = "starter/models/figure.dse";

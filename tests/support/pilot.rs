@@ -1,8 +1,8 @@
 //! Plays a world as a player would, by its input alone. The generator records the templates' solutions with it too.
 
 use glam::{Vec2, Vec3};
-use transom_level::replay::{Input};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::replay::Input;
 use transom_world::{Player, TICK, World};
 
 pub trait Pilot {

@@ -1,15 +1,15 @@
 //! Small worlds made in code, and pictures of them.
 
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_assets::{Memory, Assets};
+use transom_assets::{Assets, Memory};
 use transom_codecs::dse::{self, Dse};
-use transom_level::{Brush, Entity, Kind, Object, Placement, Level};
 use transom_core::model::{Mesh, Part, Vertex};
 use transom_core::{Bounds, Overlay, Texture, Transform};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::{Brush, Entity, Kind, Level, Object, Placement};
 use transom_world::{Frame, ViewSettings, World};
 
 use super::{GREY, SETUP, draw, write};

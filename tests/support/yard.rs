@@ -1,8 +1,8 @@
 //! Levels with entities, made in code and played.
 
-use glam::{DVec3};
-use transom_level::{Entity, Kind, Object, Target, Wire, Level};
+use glam::DVec3;
 use transom_core::{Id, Transform};
+use transom_level::{Entity, Kind, Level, Object, Target, Wire};
 use transom_world::{Inspected, World};
 
 use super::scenes::*;

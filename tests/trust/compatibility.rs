@@ -1,10 +1,10 @@
 //! What version 1 has stored and offered. The files in `tests/data/version1` are never changed.
 
-use std::collections::{BTreeSet};
-use std::path::{PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use transom_document::{storage};
-use transom_scene::pack::{Pack};
+use transom_document::storage;
+use transom_scene::pack::Pack;
 
 use super::*;
 
@@ -44,7 +44,7 @@ fn the_level_opens_whole() {
         ["missing-", "broken", "unknown", "bad-", "invalid"].iter().any(|it| kind.starts_with(it))
             && kind != "missing-level"
     };
-    assert_eq!(Vec::from_iter(document.problems().into_iter().filter(|it| is_loss(it.kind))), []);
+    assert_eq!(Vec::from_iter(document.problems().into_iter().filter(|it| is_loss(it.kind.name()))), []);
     let [before, after] = [std::fs::read(stored("everything.level.json")).unwrap(), level::write(document.level())];
     assert!(
         serde_json::from_slice::<Value>(&before).unwrap() == serde_json::from_slice::<Value>(&after).unwrap(),

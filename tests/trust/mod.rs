@@ -6,18 +6,17 @@ mod merging;
 mod saving;
 mod waiting;
 
-use std::path::{Path};
+use std::path::Path;
 
-use serde_json::{Value};
-use transom_core::{Id};
-use transom_level::{Level};
-use transom_level as level;
+use serde_json::Value;
+use transom_core::Id;
+use transom_level::Level;
 
 use crate::support::yard::*;
 use crate::support::*;
 
 fn read_level(path: &Path) -> Level {
-    level::read(&std::fs::read(path).unwrap()).unwrap()
+    transom_level::read(&std::fs::read(path).unwrap()).unwrap()
 }
 
 fn json(folder: &Path, arguments: &str) -> (Option<i32>, Value) {

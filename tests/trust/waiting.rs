@@ -1,13 +1,13 @@
 use std::sync::{Arc, Mutex};
-use std::time::{Duration};
+use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use transom_bake::{BakeMode, Baker};
+use transom_core::ClassSchema;
 use transom_document::{Motion, ops, query, storage};
 use transom_level::{Foliage, Kind, Object};
-use transom_scene::{Changes};
-use transom_core::{ClassSchema};
-use transom_world::{Maker};
+use transom_scene::Changes;
+use transom_world::Maker;
 
 use super::*;
 use crate::support::driver::*;

@@ -1,14 +1,14 @@
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use transom::{Session};
+use transom::Session;
 use transom_bake::{BakeMode, Effort};
+use transom_core::{Id, Role};
 use transom_document::{EditError, Motion, ops};
-use transom_level::{Kind, Object, Level};
-use transom_core::{Role, Id};
-use transom_scene::pack::{Pack};
-use transom_scene::{Visibility};
 use transom_geometry::{Ray, Solid};
+use transom_level::{Kind, Level, Object};
+use transom_scene::Visibility;
+use transom_scene::pack::Pack;
 
 use super::*;
 use crate::support::yard::{at, boxed};

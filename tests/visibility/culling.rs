@@ -1,14 +1,14 @@
-use glam::{Vec3};
-use transom_document::{Document, EditError, ops};
-use transom_level::{Kind, Placement};
+use glam::Vec3;
 use transom_core::{Id, Overlay, Texture, Transform};
+use transom_document::{Document, EditError, ops};
 use transom_geometry::{Camera, Solid};
+use transom_level::{Kind, Placement};
 use transom_overlays::{CellColors, CellKind};
 use transom_world::{Frame, ViewSettings};
 
 use super::*;
 use crate::support::scenes::{self, assert_looks_like, color_at, frame, picture, viewing};
-use crate::support::yard::{at};
+use crate::support::yard::at;
 use crate::support::{draw, session_in, transom, write};
 
 fn shows(frame: &Frame, id: Id) -> bool {

@@ -1,9 +1,9 @@
 use egui::{Key, Modifiers};
-use glam::{Vec3};
+use glam::Vec3;
 
 use super::culling::{tints, with_portals};
 use super::*;
-use crate::support::driver::{Driver};
+use crate::support::driver::Driver;
 use crate::support::{count_color, write};
 
 fn baked(editor: &mut Driver) {

@@ -5,11 +5,11 @@ mod culling;
 mod in_the_editor;
 
 use glam::{DVec3, Vec3};
-use transom_document::{Motion};
-use transom_level::{Level, Entity, Kind, Object};
-use transom_world::{World};
+use transom_document::Motion;
+use transom_level::{Entity, Kind, Level, Object};
+use transom_world::World;
 
-use crate::support::{SETUP};
+use crate::support::SETUP;
 use crate::support::scenes::{assets_with, block, entity, level_of, model};
 
 const WALL: &str = "starter/materials/measure_grey.png";

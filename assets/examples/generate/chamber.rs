@@ -1,11 +1,11 @@
 //! A portal puzzle. The player starts between two facing portals, takes the gun on a balcony, flings across the hall,
 //! gets a cube out of a pit, and leaves by a door.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use transom_level::{Entity, Level, Target, Wire};
 use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
-use transom_world::{World};
+use transom_world::World;
 
 use crate::levels::{brush, placed, prop};
 use crate::pilot::{FORWARD, Pilot};

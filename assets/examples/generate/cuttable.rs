@@ -1,7 +1,7 @@
 //! Closed models to cut, and the materials of their outsides and insides.
 
 use glam::{Affine3A, Vec2, Vec3};
-use transom_codecs::dse::{Dse};
+use transom_codecs::dse::Dse;
 use transom_core::model::{Mesh, Part};
 use transom_core::{Bounds, Properties, Texture, Value};
 

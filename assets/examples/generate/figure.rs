@@ -1,12 +1,12 @@
 //! A robot of human height that faces -Z, with four looping clips.
 
-use std::f32::consts::{TAU};
+use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 use transom_codecs::dse::{Animation, Dse};
 use transom_core::model::{Bone, LocalPose};
 
-use crate::shapes::{Builder};
+use crate::shapes::Builder;
 use crate::shapes::Paint::{Iron, Ivory, Orange, Teal};
 
 const HIPS: usize = 0;

@@ -1,18 +1,18 @@
 //! The forest template, and the rock, ruin and campfire that stand in it.
 
-use std::f32::consts::{TAU};
-use std::sync::{Arc};
+use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use glam::{FloatExt, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
-use transom_codecs::dse::{Dse};
-use transom_level::foliage::{Cover, Footing, chance, span};
-use transom_level::{Entity, Foliage, Kind, Object, Settings, Terrain, Level};
+use transom_codecs::dse::Dse;
 use transom_core::model::{Mesh, Part, Vertex};
 use transom_core::{Bounds, Id, Value};
+use transom_level::foliage::{Cover, Footing, chance, span};
+use transom_level::{Entity, Foliage, Kind, Level, Object, Settings, Terrain};
 
 use crate::levels::{emitter, placed, prop};
 use crate::noise::{clouds, random};
-use crate::scenery::{ramp};
+use crate::scenery::ramp;
 use crate::shapes::{Builder, Paint};
 
 const HALF: f32 = 192.0;

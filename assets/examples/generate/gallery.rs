@@ -1,9 +1,9 @@
 //! A dozen effects at dusk, each behind a sign with its name.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use glam::{DVec2};
-use transom_level::{Level, Entity, Object};
+use glam::DVec2;
+use transom_level::{Entity, Level, Object};
 
 use crate::levels::{brush, placed};
 use crate::puzzle::{Draft, at, wire};

@@ -2,11 +2,11 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use glam::{Affine3A};
-use transom_core::{Properties};
-use transom_codecs::dse::{Dse};
+use glam::Affine3A;
+use transom_codecs::dse::Dse;
+use transom_core::Properties;
 
-use crate::shapes::{Builder};
+use crate::shapes::Builder;
 use crate::shapes::Paint::{Iron, Ivory, Orange, Stone, Teal};
 
 const LAMPS: &[&str] = &["indicator_idle", "indicator_lit"];

@@ -1,7 +1,7 @@
-use glam::{DVec3};
-use transom_level::{Brush, Entity, Kind, Object, Placement, Level};
+use glam::DVec3;
+use transom_core::Transform;
+use transom_level::{Brush, Entity, Kind, Level, Object, Placement};
 use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
-use transom_core::{Transform};
 
 pub fn placed(position: [f64; 3], pitch: f64, yaw: f64) -> Transform {
     Transform { rotation: DVec3::new(pitch, yaw, 0.0), ..Transform::at(position.into()) }

@@ -22,12 +22,11 @@ mod sprites;
 mod tools;
 mod works;
 
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
-use transom_assets::{Folder, Assets};
-use transom_codecs::{dse};
-use transom_level as level;
+use transom_assets::{Assets, Folder};
+use transom_codecs::dse;
 use transom_core::{material, write_file};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -81,7 +80,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("gallery", gallery::level()),
         ("salvage", salvage::level()),
     ] {
-        write_file(&home.join(format!("templates/{name}{}", level::ENDING)), &level::write(&template))?;
+        write_file(&home.join(format!("templates/{name}{}", transom_level::ENDING)), &transom_level::write(&template))?;
     }
     let assets = Assets::new(vec![Arc::new(Folder(home.join("content")))]);
     for (name, level, solve) in [

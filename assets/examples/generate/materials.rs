@@ -1,7 +1,7 @@
 //! Tiling textures of 256 texels, which make two metres on a new brush.
 
 use glam::{Vec2, Vec3};
-use transom_core::{Texture};
+use transom_core::Texture;
 
 use crate::noise::{clouds, random, smooth};
 

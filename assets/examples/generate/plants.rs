@@ -1,14 +1,14 @@
 //! Trees, a bush and grass: trunks as tubes, and leaves as cut-out cards.
 
-use std::f32::consts::{TAU};
+use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3};
-use transom_codecs::dse::{Dse};
+use transom_codecs::dse::Dse;
 use transom_core::model::{Mesh, Part, Vertex};
 use transom_core::{Properties, Texture};
 
 use crate::noise::{clouds, random, smooth};
-use crate::scenery::{paint};
+use crate::scenery::paint;
 
 /// Whether a point lies within a stroke that tapers to its tip, and if so how far along.
 fn on_stroke(at: Vec2, from: Vec2, to: Vec2, width: impl Fn(f32) -> f32) -> Option<f32> {

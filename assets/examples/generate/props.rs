@@ -1,6 +1,6 @@
-use transom_codecs::dse::{Dse};
+use transom_codecs::dse::Dse;
 
-use crate::shapes::{Builder};
+use crate::shapes::Builder;
 use crate::shapes::Paint::{DarkWood, Ember, Iron, Stone, Teal, Wood};
 
 pub fn all() -> [(&'static str, Dse); 5] {

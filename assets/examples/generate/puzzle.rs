@@ -1,14 +1,14 @@
 //! What the puzzle templates are built and solved with.
 
-use glam::{DVec3};
-use transom_level::{Entity, Kind, Level, Object, Target, Wire};
-use transom_level::replay::{Replay};
-use transom_assets::{Assets};
+use glam::DVec3;
+use transom_assets::Assets;
 use transom_core::{Id, Transform};
+use transom_level::replay::Replay;
+use transom_level::{Entity, Kind, Level, Object, Target, Wire};
 use transom_world::{Registry, World};
 
-use crate::levels::{placed};
-use crate::pilot::{Pilot};
+use crate::levels::placed;
+use crate::pilot::Pilot;
 
 #[derive(Default)]
 pub struct Draft(pub Vec<Object>);

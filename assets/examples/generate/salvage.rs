@@ -1,16 +1,16 @@
 //! A small ship adrift beside a dock, with no gravity and no air. The player cuts pieces off it and brings them to a
 //! bay.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use transom_core::{ClassSchema, Id};
 use transom_level::{Entity, Kind, Level, Object};
 use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
-use transom_core::{ClassSchema, Id};
-use transom_world::{World};
+use transom_world::World;
 
 use crate::levels::{brush, placed};
-use crate::pilot::{Pilot};
+use crate::pilot::Pilot;
 use crate::puzzle::{Draft, at, decal, volume, wire};
 
 const HULL: &str = "hull.material";

@@ -3,11 +3,11 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
-use transom_codecs::dse::{Dse};
+use transom_codecs::dse::Dse;
 use transom_core::model::{Mesh, Part, Vertex};
 use transom_core::{Properties, Texture, Value};
 
-use crate::noise::{clouds};
+use crate::noise::clouds;
 
 pub fn paint(width: u32, height: u32, color: impl Fn(Vec2) -> (Vec3, f32)) -> Texture {
     Texture::from_fn(width, height, |x, y| {

@@ -1,10 +1,10 @@
 //! Low-polygon shapes, coloured from one small palette texture.
 
-use std::f32::consts::{TAU};
+use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec2, Vec3};
-use transom_core::{Texture};
-use transom_codecs::dse::{Dse};
+use transom_codecs::dse::Dse;
+use transom_core::Texture;
 use transom_core::model::{Influence, Mesh, Part, Vertex};
 
 pub const PALETTE_NAME: &str = "starter_palette";

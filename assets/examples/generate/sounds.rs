@@ -2,9 +2,9 @@
 
 use std::f32::consts::{PI, TAU};
 
-use transom_codecs::sound::{Sound};
+use transom_codecs::sound::Sound;
 
-use crate::noise::{random};
+use crate::noise::random;
 
 const RATE: u32 = 22_050;
 

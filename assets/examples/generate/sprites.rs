@@ -1,10 +1,10 @@
 //! White sprites, which scripts tint.
 
-use glam::{Vec2};
-use transom_core::{Texture};
-use transom_codecs::sprite::{Sprite};
+use glam::Vec2;
+use transom_codecs::sprite::Sprite;
+use transom_core::Texture;
 
-use crate::noise::{clouds};
+use crate::noise::clouds;
 
 pub fn all() -> Vec<(&'static str, Vec<u8>)> {
     let frames = |count, frame: fn(u32) -> Texture| Sprite::from_images((0..count).map(frame).collect()).write();

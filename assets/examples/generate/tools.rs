@@ -1,9 +1,9 @@
 //! The tool materials. Those that the game does not draw carry their names.
 
 use glam::{Vec2, Vec3};
-use transom_core::{Texture};
+use transom_core::Texture;
 
-use crate::noise::{clouds};
+use crate::noise::clouds;
 
 const SIDE: u32 = 128;
 const TEXELS_A_DOT: u32 = 3;

@@ -1,14 +1,14 @@
 //! Two chambers of puzzles, open to the sky, and the replay that solves them. The way leads along -Z.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
+use transom_core::{ClassSchema, Id};
 use transom_level::{Entity, Level, Target, Wire};
 use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
-use transom_core::{ClassSchema, Id};
-use transom_world::{World};
+use transom_world::World;
 
 use crate::levels::{brush, emitter, placed};
-use crate::pilot::{Pilot};
+use crate::pilot::Pilot;
 use crate::puzzle::{Draft, at, decal, volume, wire};
 
 const WALL: &str = "plaster";

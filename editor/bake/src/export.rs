@@ -1,11 +1,11 @@
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use transom_scene::pack::{self, Pack};
+use transom_assets::Assets;
 use transom_core::{AssetRef, FileError, Schemas};
-use transom_assets::{Assets};
-use transom_level::{Level};
-use transom_scene::{Scene};
+use transom_level::Level;
+use transom_scene::Scene;
+use transom_scene::pack::Pack;
 
 /// All that an export needs of a level. Cloning it is free.
 #[derive(Clone)]

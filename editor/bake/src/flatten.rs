@@ -1,6 +1,6 @@
 //! A model with what baking generates as plain parts, for formats that cannot refer to its source.
 
-use transom_core::{Model};
+use transom_core::Model;
 use transom_core::model::{Part, Subset};
 
 pub fn with_baking(source: &Model) -> Model {

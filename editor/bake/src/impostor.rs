@@ -1,10 +1,10 @@
 //! A tree's far levels of detail. The impostor is drawn on the CPU, so that exporting needs no GPU.
 
 use glam::{IVec2, Vec2, Vec3, Vec4};
-use transom_level::foliage::{span};
 use transom_core::model::{FarLods, Part, Vertex};
 use transom_core::texture::{linear_to_srgb, srgb_to_linear};
 use transom_core::{Material, Model, Opacity, Texture};
+use transom_level::foliage::span;
 
 /// Of each view, in texels.
 const SIDE: u32 = 128;

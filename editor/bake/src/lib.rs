@@ -9,24 +9,24 @@ mod surfaces;
 mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 pub use export::{Exported, pack};
 pub use flatten::with_baking;
 pub use models::BakeMode;
 use rayon::prelude::*;
-use transom_level::{Entity, Foliage, Kind, Object, Tree, species, Level};
-use transom_core::model::{FarLods};
-use transom_scene::visibility::{Leak};
+use transom_assets::Assets;
+use transom_core::model::FarLods;
 use transom_core::{AssetKind, AssetPath, Id, Model, Schemas};
-use transom_assets::{Assets};
+use transom_geometry::SolidCache;
+use transom_level::{Entity, Foliage, Kind, Level, Object, Tree, species};
+use transom_scene::visibility::Leak;
 use transom_scene::{Changes, Patch, Scene, SceneKind, SceneObject, Visibility};
-use transom_geometry::{SolidCache};
 pub use visibility::Effort;
 
-use self::models::{Models};
-use self::regions::{Regions};
-use self::surfaces::{Surfaces};
+use self::models::Models;
+use self::regions::Regions;
+use self::surfaces::Surfaces;
 use crate::visibility::{Sightlines, Sources};
 
 const MOST_IN_A_SMALL_EDIT: usize = 1000;

@@ -1,14 +1,14 @@
 //! Batches faces by look and by cube of space, rebuilding only the batches that an edit touches.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use foldhash::{HashMap};
-use transom_core::model::{Mesh};
+use foldhash::HashMap;
+use transom_core::Id;
+use transom_core::model::Mesh;
 use transom_scene::{Batch, Look, Region, RegionId};
-use transom_core::{Id};
 
-use crate::surfaces::{Faces};
+use crate::surfaces::Faces;
 
 /// In metres. Larger means fewer draw calls, and more to copy for each edit.
 const REGION_SIZE: f32 = 16.0;

@@ -1,18 +1,20 @@
 //! The faces of brushes and meshes, and which of them other brushes cover.
 
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use foldhash::{HashMap};
+use foldhash::HashMap;
 use glam::{DVec3, Vec3};
-use transom_level::{Brush, Face, Kind, Object, Sheet, Tree};
-use transom_core::{Role, AssetKind, AssetPath, AssetRef, Body, Bounds, Collider, Id, Opacity, Schemas, material, texture};
+use transom_assets::Assets;
 use transom_core::model::{Mesh, Vertex};
-use transom_assets::{Assets};
-use transom_scene::{Look, SceneKind};
+use transom_core::{
+    AssetKind, AssetPath, AssetRef, Body, Bounds, Collider, Id, Opacity, Role, Schemas, material, texture,
+};
 use transom_geometry::{Solid, SolidCache, SpatialIndex};
+use transom_level::{Brush, Face, Kind, Object, Sheet, Tree};
+use transom_scene::{Look, SceneKind};
 
-use crate::{is_excluded};
+use crate::is_excluded;
 
 /// A brush that touches more, such as a whole level's floor, keeps all its faces: else every edit on it would
 /// cost as much as all that stands there.

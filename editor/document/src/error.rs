@@ -1,10 +1,10 @@
 //! Why an edit was not made.
 
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
-use transom_level::{Omission};
 use transom_core::{AssetPath, FileError};
-use transom_geometry::{SolidError};
+use transom_geometry::SolidError;
+use transom_level::Omission;
 
 /// Its message is for the status bar.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

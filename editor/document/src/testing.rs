@@ -1,15 +1,15 @@
 //! Small levels for unit tests. They have no asset files.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_assets::{Environment};
-use transom_level::{Brush, Entity, Kind, Object, Level};
+use transom_assets::Environment;
 use transom_core::{ClassSchema, Id, Schemas, Signal, Transform};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::{Brush, Entity, Kind, Level, Object};
 
-use crate::document::{Document};
-use crate::model::viewport::{Viewport};
+use crate::document::Document;
+use crate::model::viewport::Viewport;
 
 /// Its one class is "relay".
 pub fn environment() -> Environment {

@@ -15,12 +15,12 @@ pub use import::{
 #[cfg(test)]
 mod tests {
     use glam::DVec3;
+    use transom_assets::Assets;
+    use transom_geometry::Solid;
     use transom_level::Brush;
     use transom_level::Kind;
-    use transom_level::Object;
-    use transom_assets::Assets;
     use transom_level::Level;
-    use transom_geometry::Solid;
+    use transom_level::Object;
 
     use super::*;
 

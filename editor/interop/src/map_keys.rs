@@ -1,9 +1,9 @@
 //! Between a map's keys and an entity's properties, in both directions, so that a round trip changes nothing.
 
 use glam::{DQuat, DVec3, EulerRot};
-use transom_level::{Entity};
 use transom_codecs::map::{MapEntity, UNITS_PER_METRE, Z_UP_TO_Y_UP, numbers};
 use transom_core::{Properties, ReadError, Transform, Value};
+use transom_level::Entity;
 
 /// The level setting that holds the world's keys.
 pub const WORLD: &str = "worldspawn";
@@ -129,7 +129,7 @@ pub fn of_entity(entity: &Entity, name: &str, is_point: bool, settings: &Propert
         return of_entity(&original, name, is_point, settings);
     }
     let (mut properties, is_start) = (entity.properties.clone(), entity.class == "player_start");
-    properties.retain(|_, value| crate::Id::of_value(value).is_none());
+    properties.retain(|_, value| transom_core::Id::of_value(value).is_none());
     let spaced = |numbers: DVec3| Value::from((numbers + 0.0).to_array().map(|number| number.to_string()).join(" "));
     if !name.is_empty() {
         properties.insert("targetname".into(), name.into());

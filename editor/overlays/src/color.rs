@@ -1,6 +1,6 @@
 //! Mixing the colours of overlays.
 
-use transom_core::{Rgba};
+use transom_core::Rgba;
 
 pub(crate) fn alpha([r, g, b]: [u8; 3], alpha: f32) -> Rgba {
     [r, g, b, (alpha * 255.0) as u8]

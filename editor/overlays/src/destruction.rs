@@ -1,13 +1,13 @@
 //! Overlays for joints, pre-cuts, pressure and states.
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{PIECES, PRESSURE};
 use transom_core::{Component, Depth, Id, Overlay};
-use transom_world::{World};
-use transom_world::collision::{shapes};
-use transom_world::entities::{PLAYER};
+use transom_world::World;
+use transom_world::collision::shapes;
+use transom_world::entities::PLAYER;
+use transom_world::sim::destruction::elements::{self, Thing};
 use transom_world::sim::destruction::{self, Destruction, joints, parts};
-use transom_world::sim::destruction::elements::{Thing, self};
 
 const JOINT: [u8; 3] = [255, 90, 220];
 const ANCHOR: [u8; 3] = [90, 255, 140];

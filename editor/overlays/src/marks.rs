@@ -1,17 +1,17 @@
 //! Draws what a level does: its volumes, wires, storage boxes and the travel of its movers.
 
-use glam::{Vec3};
+use glam::Vec3;
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_core::component::{NEXT, PATH};
-use transom_level::{Target};
 use transom_core::{Body, Bounds, ClassSchema, Component, Depth, Id, Overlay, PropertyKind, Rgba};
-use transom_geometry::{Frustum};
-use transom_world::collision::{shapes};
-use transom_world::entities::{Entities};
-use transom_world::entities::components::{Emitter};
+use transom_geometry::Frustum;
+use transom_level::Target;
+use transom_world::collision::shapes;
+use transom_world::entities::Entities;
+use transom_world::entities::components::Emitter;
 use transom_world::entities::instance::{EntityInstance, affine};
-use transom_world::sim::{effects};
-use transom_world::views::{ViewSettings};
+use transom_world::sim::effects;
+use transom_world::views::ViewSettings;
 use transom_world::{World, particles};
 
 use crate::color::{alpha, mix};

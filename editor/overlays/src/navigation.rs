@@ -1,12 +1,12 @@
 //! The AI grid, and a path on it.
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::{Bounds, Depth, Overlay};
-use transom_geometry::{Frustum};
-use transom_world::{World};
-use transom_world::sim::navigation::{self};
+use transom_geometry::Frustum;
+use transom_world::World;
 use transom_world::sim::navigation::paths::{self, Doors};
-use transom_world::views::{ViewSettings};
+use transom_world::sim::navigation::{self};
+use transom_world::views::ViewSettings;
 
 const ISLANDS: [[u8; 3]; 6] =
     [[70, 200, 255], [255, 140, 60], [120, 230, 110], [230, 110, 230], [250, 220, 70], [150, 130, 255]];

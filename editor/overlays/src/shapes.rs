@@ -1,15 +1,15 @@
 //! Physics shapes, the bands of foliage, and where a portal would lie.
 
-use std::f32::consts::{TAU};
+use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use transom_core::{Bounds, Depth, Overlay};
-use transom_geometry::{Frustum};
-use transom_world::{World};
-use transom_world::collision::{shapes};
-use transom_world::scene::foliage::{Bands};
-use transom_world::sim::portals::fitting::{Fit};
-use transom_world::views::{ViewSettings};
+use transom_geometry::Frustum;
+use transom_world::World;
+use transom_world::collision::shapes;
+use transom_world::scene::foliage::Bands;
+use transom_world::sim::portals::fitting::Fit;
+use transom_world::views::ViewSettings;
 
 /// How far from the camera physics shapes are drawn, in metres, and with how many lines at most.
 const HULL_REACH: f32 = 150.0;

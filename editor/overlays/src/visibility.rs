@@ -1,18 +1,18 @@
 //! Shows the cells: what a camera sees of them, what each costs, why an object is drawn, and any leak.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
-use glam::{Vec3};
-use transom_scene::visibility::{Border, Link};
+use glam::Vec3;
 use transom_core::{Bounds, Depth, Id, Overlay, Rgba};
-use transom_scene::{Visibility};
-use transom_world::entities::instance::{affine};
-use transom_world::scene::pieces::{Piece};
-use transom_world::views::entities::{drawn_parts};
-use transom_world::views::occlusion::{Reached, SLACK, Seen, self};
-use transom_world::views::portals::{view_cameras};
-use transom_world::views::{ViewCamera, ViewSettings, self};
-use transom_world::{World};
+use transom_scene::Visibility;
+use transom_scene::visibility::{Border, Link};
+use transom_world::World;
+use transom_world::entities::instance::affine;
+use transom_world::scene::pieces::Piece;
+use transom_world::views::entities::drawn_parts;
+use transom_world::views::occlusion::{self, Reached, SLACK, Seen};
+use transom_world::views::portals::view_cameras;
+use transom_world::views::{self, ViewCamera, ViewSettings};
 
 use crate::color::{alpha, mix};
 

@@ -1,14 +1,14 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use clap::{Args};
-use serde_json::{json};
-use tracing::{warn};
+use clap::Args;
+use serde_json::json;
+use tracing::warn;
 use transom_core::{AssetKind, Model, Problem};
-use transom_interop::{LoneAsset};
+use transom_interop::LoneAsset;
 
 use super::{Outcome, Report, print_problems};
-use crate::outputs::{Inputs};
+use crate::outputs::Inputs;
 use crate::{Setup, export};
 
 #[derive(Args)]

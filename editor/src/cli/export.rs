@@ -1,14 +1,14 @@
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
-use clap::{Args};
-use serde_json::{json};
-use tracing::{warn};
+use clap::Args;
+use serde_json::json;
+use tracing::warn;
 use transom_document::{Document, query};
 
 use super::{Outcome, Report, ending_in, harmless, print_problems, scene};
 use crate::export::{self, Exporter, Format};
-use crate::outputs::{Inputs};
-use crate::session::{problems_from_nothing};
+use crate::outputs::Inputs;
+use crate::session::problems_from_nothing;
 use crate::{Setup, Watcher};
 
 #[derive(Args)]

@@ -1,20 +1,19 @@
-use std::collections::{BTreeMap};
-use std::path::{PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use clap::{Args};
-use glam::{DVec3};
+use clap::Args;
+use glam::DVec3;
 use serde_json::{Value, json};
-use tracing::{warn};
-use transom_codecs::map::{MapDialect};
-use transom_core::shader::{Family};
+use tracing::warn;
+use transom_codecs::map::MapDialect;
+use transom_core::shader::Family;
 use transom_core::{AssetKind, Bounds, FileError, Model, class_file, read_file};
-use transom_level as level;
-use transom_scene::{pack};
 use transom_interop::{LoneAsset, is_skyx_level, read_map_file};
+use transom_scene::pack;
 
 use super::{Outcome, Report, numbers, print_problems};
-use crate::{Setup};
-use crate::setup::{FileKind};
+use crate::Setup;
+use crate::setup::FileKind;
 
 #[derive(Args)]
 pub(super) struct Inspect {
@@ -51,9 +50,10 @@ impl Inspect {
         Ok(Report::table(match FileKind::of(&self.file) {
             FileKind::Level if self.file.ends_with(class_file::NAME) => self.classes()?,
             FileKind::Level => {
-                let level = level::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
+                let level =
+                    transom_level::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
                 json!({
-                    "format_version": level::FORMAT_VERSION,
+                    "format_version": transom_level::FORMAT_VERSION,
                     "objects": count(level.objects.values().map(|object| object.kind_name())),
                 })
             }
@@ -97,7 +97,7 @@ impl Inspect {
         let report = assets.report(&asset);
         // An image is loaded as a material, whose own failure would be only a warning.
         let is_own = |problem: &&transom_core::Problem| {
-            problem.kind.starts_with("broken") && problem.file.as_ref() == Some(&asset.path)
+            problem.kind.is_broken_asset() && problem.file.as_ref() == Some(&asset.path)
         };
         if let Some(failure) = report.problems.iter().find(is_own).or(report.failure.as_ref()) {
             return Err(failure.message.clone().into());

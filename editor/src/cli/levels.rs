@@ -1,19 +1,20 @@
 //! `new`, `import`, `check` and `play`.
 
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
-use clap::{Args};
-use serde_json::{json};
-use tracing::{warn};
+use clap::Args;
+use serde_json::json;
+use tracing::warn;
+use transom_core::ProblemKind;
 use transom_document::{Document, ops, storage};
-use transom_level::{ENDING};
+use transom_level::ENDING;
 use transom_starter::{TEMPLATES, Template};
 
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, ending_in, print_problems};
-use crate::export::{Exporter};
-use crate::outputs::{Inputs};
-use crate::setup::{FileKind};
+use crate::export::Exporter;
+use crate::outputs::Inputs;
+use crate::setup::FileKind;
 use crate::{Setup, backups};
 
 pub(super) fn template(name: &str) -> Result<&'static Template, String> {
@@ -92,7 +93,7 @@ impl Check {
         let problems = match Loaded::open(&self.scene, None, setup) {
             Ok(scene) => scene.problems(setup),
             Err(refusal) => {
-                vec![transom_core::Problem::new(transom_core::Severity::Error, "unreadable", refusal)]
+                vec![transom_core::Problem::new(transom_core::Severity::Error, ProblemKind::Unreadable, refusal)]
             }
         };
         print_problems(&problems);

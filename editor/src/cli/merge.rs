@@ -1,10 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use clap::{Args};
-use serde_json::{json};
+use clap::Args;
+use serde_json::json;
 use transom_core::{FileError, Id, read_file, write_file};
-use transom_level::{Level};
-use transom_level as level;
+use transom_level::Level;
 
 use super::{Outcome, Report, harmless};
 
@@ -41,12 +40,13 @@ impl Merge {
         let read = |path: &Path| match read_file(path)? {
             // As git gives it when both sides have added the file.
             bytes if bytes.is_empty() && path == self.base => Ok(Level::default()),
-            bytes => level::read(&bytes).map_err(|error| error.in_file(path.display())),
+            bytes => transom_level::read(&bytes).map_err(|error| error.in_file(path.display())),
         };
-        let (mut merged, conflicts) = level::merge([&read(&self.base)?, &read(&self.ours)?, &read(&self.theirs)?]);
-        level::record_conflicts(&mut merged, &conflicts, Id(fastrand::u64(..)));
-        write_file(&self.ours, &level::write(&merged))?;
-        for level::Conflict { object, name, field } in &conflicts {
+        let (mut merged, conflicts) =
+            transom_level::merge([&read(&self.base)?, &read(&self.ours)?, &read(&self.theirs)?]);
+        transom_level::record_conflicts(&mut merged, &conflicts, Id(fastrand::u64(..)));
+        write_file(&self.ours, &transom_level::write(&merged))?;
+        for transom_level::Conflict { object, name, field } in &conflicts {
             let id = object.map(|id| format!(" ({id})")).unwrap_or_default();
             eprintln!("{}", harmless(format!("conflict: {name}{id}: {field}; ours is kept")));
         }

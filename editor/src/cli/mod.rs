@@ -13,16 +13,16 @@ mod slice;
 mod vis;
 mod walk;
 
-use std::io::{Write};
-use std::path::{PathBuf};
-use std::process::{ExitCode};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use serde_json::{Value, json};
-use tracing::{Level};
+use tracing::Level;
 use transom_core::{AssetPath, Problem};
 
-use crate::{Setup};
+use crate::Setup;
 
 /// A level editor whose viewport is the running game.
 #[derive(Parser)]

@@ -1,17 +1,17 @@
-use std::collections::{BTreeMap};
-use std::path::{PathBuf};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
-use serde_json::{json};
-use tracing::{warn};
+use serde_json::json;
+use tracing::warn;
 use transom_codecs::aurora::{self, Effect};
+use transom_codecs::sprite::Sprite;
 use transom_core::{Dialect, read_file};
-use transom_codecs::sprite::{Sprite};
 use transom_world::particles::{ParticleSimulation, Sampler, Source, Void};
 
-use super::scene::{MAX_TICKS};
+use super::scene::MAX_TICKS;
 use super::{Outcome, Report, number, numbers};
 
 const MAX_PARTICLES: usize = 5_000_000;

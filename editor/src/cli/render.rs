@@ -1,17 +1,17 @@
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use glam::{Vec3};
-use serde_json::{json};
+use glam::Vec3;
+use serde_json::json;
 use transom_core::{Bounds, Grid, MAX_COORDINATE, Overlay, Tint, write_file};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
 use transom_overlays::{CellColors, Marks};
 use transom_render::{Canvas, Gpu, Renderer};
 use transom_world::{Quality, ViewSettings, World};
 
-use super::scene::{Loaded};
+use super::scene::Loaded;
 use super::{Outcome, Report, print_problems, seconds};
-use crate::{Setup};
+use crate::Setup;
 
 const MAX_SIDE: u32 = 4096;
 

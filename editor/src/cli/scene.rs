@@ -1,17 +1,17 @@
-use std::collections::{BTreeSet};
-use std::path::{Path};
+use std::collections::BTreeSet;
+use std::path::Path;
 
-use tracing::{warn};
-use transom_document::{Document, EditError, storage};
-use transom_scene::pack::{Pack};
-use transom_level::replay::{Input, Replay};
-use transom_assets::{Assets};
+use tracing::warn;
+use transom_assets::Assets;
 use transom_core::{FileError, Problem, read_file};
+use transom_document::{Document, EditError, storage};
+use transom_level::replay::{Input, Replay};
+use transom_scene::pack::Pack;
 use transom_world::{TICK, World};
 
-use crate::{Setup};
-use crate::outputs::{Inputs};
-use crate::setup::{FileKind};
+use crate::Setup;
+use crate::outputs::Inputs;
+use crate::setup::FileKind;
 
 /// How long a command may play: a day.
 pub(super) const MAX_TICKS: u32 = (86_400.0 / TICK) as u32;

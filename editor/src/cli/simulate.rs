@@ -1,13 +1,13 @@
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
-use clap::{Args};
-use serde_json::{json};
-use transom_core::{Problem, Severity};
-use transom_world::{Event};
+use clap::Args;
+use serde_json::json;
+use transom_core::{Problem, ProblemKind, Severity};
+use transom_world::Event;
 
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, number, numbers, print_problems, seconds};
-use crate::{Setup};
+use crate::Setup;
 
 const DEFAULT_SECONDS: f32 = 10.0;
 const MAX_EVENTS: usize = 200_000;
@@ -46,7 +46,7 @@ impl Simulate {
                 "Only {} of the {count} events are listed: the limits are {MAX_EVENTS} in all, and 20000 in one tick",
                 events.len()
             );
-            faults.push(Problem::new(Severity::Warning, "events-cut", message));
+            faults.push(Problem::new(Severity::Warning, ProblemKind::EventsCut, message));
         }
         print_problems(&faults);
         let mut report = Report::table(json!({

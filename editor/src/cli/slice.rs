@@ -1,17 +1,17 @@
-use std::path::{PathBuf};
-use std::sync::{Arc};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use clap::{Args};
-use glam::{DVec3};
-use serde_json::{json};
-use transom_codecs::gltf::{Writer};
+use clap::Args;
+use glam::DVec3;
+use serde_json::json;
+use transom_codecs::gltf::Writer;
 use transom_core::{Material, Model};
 use transom_geometry::{Plane, Shell};
 use transom_world::slicing::{meshes_of, shell_of};
 
-use super::convert::{load_model};
+use super::convert::load_model;
 use super::{Outcome, Report};
-use crate::{Setup};
+use crate::Setup;
 
 #[derive(Args)]
 pub(super) struct Slice {

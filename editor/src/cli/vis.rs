@@ -1,15 +1,15 @@
-use std::num::{NonZero};
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use clap::{Args};
+use clap::Args;
 use csv::{ReaderBuilder, StringRecord, Trim};
 use glam::{DVec3, Vec3};
-use serde_json::{json};
+use serde_json::json;
 use transom_codecs::map::{UNITS_PER_METRE, Z_UP_TO_Y_UP};
-use transom_scene::visibility::{TooComplex};
 use transom_core::{FileError, ReadError, read_file};
+use transom_scene::visibility::TooComplex;
 
-use super::scene::{Loaded};
+use super::scene::Loaded;
 use super::{Outcome, Report, numbers, print_problems};
 use crate::setup::{FileKind, Setup};
 

@@ -5,14 +5,14 @@ pub(crate) mod shipping;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_bake::{Exported};
-use transom_document::{Document, EditError, storage};
-use transom_scene::pack::{Pack};
+use transom_assets::Assets;
+use transom_bake::Exported;
 use transom_core::{AssetKind, AssetPath, AssetRef, Component, FileError, Model, Problem, write_file};
-use transom_assets::{Assets};
-use transom_level::{Level};
-use transom_interop::{Converted};
-use transom_jobs::{Progress};
+use transom_document::{Document, EditError, storage};
+use transom_interop::Converted;
+use transom_jobs::Progress;
+use transom_level::Level;
+use transom_scene::pack::Pack;
 use transom_world::{Registry, World};
 
 use self::shipping::{Origin, Outside, Sieve};
@@ -219,7 +219,7 @@ impl MapExporter {
         Inputs::of(document).check(path)?;
         // Other errors are of assets, which a map only names.
         let mut problems = document.problems().into_iter();
-        if let Some(hole) = problems.find(|problem| problem.is_error() && problem.kind.ends_with("-prefab")) {
+        if let Some(hole) = problems.find(|problem| problem.is_error() && problem.kind.is_prefab_failure()) {
             return Err(EditError::Custom(format!("Not exported, because of an error: {}", hole.message)));
         }
         Ok(Self { level: document.level().clone(), assets: document.assets().clone(), path: path.to_owned() })

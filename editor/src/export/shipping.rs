@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_document::{Document};
-use transom_assets::{Source, WadFile, Assets};
-use transom_interop::{map_keys};
-use transom_core::{AssetKind, AssetPath, AssetRef, Id, Problem, PropertyKind, Severity};
-use transom_scene::{pack};
+use transom_assets::{Assets, Source, WadFile};
+use transom_core::{AssetKind, AssetPath, AssetRef, Id, Problem, ProblemKind, PropertyKind, Severity};
+use transom_document::Document;
+use transom_interop::map_keys;
 
-use super::{Format};
-use crate::outputs::{Inputs};
+use super::Format;
+use crate::outputs::Inputs;
 
 fn is_shipped(document: &Document, id: Id) -> bool {
     !document.tree().lineage(id).any(|(_, object)| object.group().is_some_and(|group| group.excluded))
@@ -71,8 +70,8 @@ impl<'a> Sieve<'a> {
             return None;
         }
         let blocks = match problem.kind {
-            "invalid-brush" => true,
-            "missing-level" => problem.object.is_some_and(|id| self.dead_ends.contains(&id)),
+            ProblemKind::InvalidBrush => true,
+            ProblemKind::MissingLevel => problem.object.is_some_and(|id| self.dead_ends.contains(&id)),
             _ => false,
         };
         Some(if blocks { Problem { severity: Severity::Error, ..problem } } else { problem })

@@ -1,19 +1,19 @@
 mod problems;
 
-use std::time::{Duration};
+use std::time::Duration;
 
+use transom_assets::Assets;
 use transom_bake::{BakeMode, Status};
+use transom_core::Problem;
 use transom_document::{Document, storage};
-use transom_level::replay::{Input};
+use transom_geometry::Camera;
+use transom_level::replay::Input;
 use transom_scene::visibility::{Leak, TooComplex};
-use transom_assets::{Assets};
 use transom_scene::{Changes, Patch, Scene};
-use transom_core::{Problem};
-use transom_geometry::{Camera};
 use transom_world::{Registry, World};
 
 pub(crate) use self::problems::problems_from_nothing;
-use crate::bake_scheduler::{BakeScheduler};
+use crate::bake_scheduler::BakeScheduler;
 
 /// The one-way flow from a document, through the baker, to the worlds that show it.
 pub struct Session {

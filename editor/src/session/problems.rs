@@ -1,8 +1,8 @@
 //! A level's problems, with those that only baking or a world can find.
 
-use transom_document::{Document};
-use transom_scene::visibility::{Leak};
-use transom_core::{ClassSchema, Component, Problem, Severity};
+use transom_core::{ClassSchema, Component, Problem, ProblemKind, Severity};
+use transom_document::Document;
+use transom_scene::visibility::Leak;
 use transom_world::{Registry, World};
 
 pub(super) fn problems(document: &Document, leak: Option<&Leak>, world: Option<&World>) -> Vec<Problem> {
@@ -19,7 +19,7 @@ fn icon_problem(class: &ClassSchema) -> Option<Problem> {
     let ClassSchema { name, icon, .. } = class;
     let message = || format!("classes.json: the icon \"{icon}\" of \"{name}\" is not one of Lucide's");
     (!icon.is_empty() && lucide_icons::Icon::try_from(icon.as_str()).is_err())
-        .then(|| Problem::new(Severity::Warning, "unknown-icon", message()))
+        .then(|| Problem::new(Severity::Warning, ProblemKind::UnknownIcon, message()))
 }
 
 /// Where nothing has been baked.

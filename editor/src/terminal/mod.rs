@@ -3,14 +3,14 @@
 mod picture;
 
 use std::io::{self, Write};
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use crossterm::{cursor, execute, queue, terminal};
-use glam::{Vec2};
-use transom_level::replay::{Input};
+use glam::Vec2;
+use transom_level::replay::Input;
 use transom_world::{TICK, World};
 
 pub(crate) use self::picture::{Picture, Style};

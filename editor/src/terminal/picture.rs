@@ -1,10 +1,10 @@
 //! The ray-cast view as rows of characters, with a minimap.
 
-use std::fmt::{Write};
+use std::fmt::Write;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use transom_core::{Bounds};
-use transom_geometry::{Camera};
+use transom_core::Bounds;
+use transom_geometry::Camera;
 use transom_world::{Scan, Scanning, World};
 
 use crate::shading::{self, Shade};

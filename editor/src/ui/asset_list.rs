@@ -1,8 +1,8 @@
 //! Sorting assets onto shelves, and a list to choose one from.
 
 use egui::{Ui, vec2};
+use transom_assets::Assets;
 use transom_core::{AssetKind, AssetPath};
-use transom_assets::{Assets};
 
 use crate::ui::widgets::{self, Row, asset_icon};
 

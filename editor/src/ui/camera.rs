@@ -1,15 +1,15 @@
 //! Moving the viewport's cameras: framing, bookmarks, a level's first view, and going to problems.
 
-use egui::{Pos2};
-use glam::{Vec3};
-use tracing::{info};
-use transom_document::{Facing, query};
-use transom_interop::{map_keys};
+use egui::Pos2;
+use glam::Vec3;
+use tracing::info;
 use transom_core::{Bounds, Problem};
-use transom_geometry::{Camera};
+use transom_document::{Facing, query};
+use transom_geometry::Camera;
+use transom_interop::map_keys;
 
-use crate::ui::context::{EditorContext};
-use crate::ui::layout::{PanelId};
+use crate::ui::context::EditorContext;
+use crate::ui::layout::PanelId;
 
 /// How far each step along a leak's trail goes, in metres.
 const STRIDE: f32 = 1.0;

@@ -1,10 +1,10 @@
-use std::time::{Duration};
+use std::time::Duration;
 
-use eframe::egui_wgpu::{RenderState};
-use egui::{TextureId};
-use transom_core::{Overlay};
+use eframe::egui_wgpu::RenderState;
+use egui::TextureId;
+use transom_core::Overlay;
 use transom_render::{Canvas, Gpu, Renderer, Stats};
-use transom_world::{Frame};
+use transom_world::Frame;
 
 /// The runtime's renderer, on the window's own device.
 pub struct Graphics {

@@ -1,15 +1,15 @@
 //! Starting and stopping Play: as the player, or simulated under the editor's camera.
 
-use tracing::{info};
-use transom_audio::{Speakers};
-use transom_level::replay::{Input};
-use transom_jobs::{Cancelled};
-use transom_world::{TICK};
+use tracing::info;
+use transom_audio::Speakers;
+use transom_jobs::Cancelled;
+use transom_level::replay::Input;
+use transom_world::TICK;
 
-use crate::session::{level_loader};
-use crate::ui::{camera};
+use crate::session::level_loader;
+use crate::ui::camera;
 use crate::ui::context::{EditorContext, Failure, Playing};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {

@@ -1,19 +1,19 @@
 //! One object by itself, drawn by the runtime, which dragging turns.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use egui::{Color32, Rect, Sense, Ui};
-use glam::{Vec3};
-use transom_level::{Group, Kind, Object, Level};
+use glam::Vec3;
 use transom_core::{Bounds, Id, Material, Overlay};
-use transom_scene::{Changes};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::{Group, Kind, Level, Object};
+use transom_scene::Changes;
 use transom_world::{ViewSettings, World};
 
 use super::preview_scene::{dress, stage};
-use crate::bake_scheduler::{BakeScheduler};
+use crate::bake_scheduler::BakeScheduler;
 use crate::ui::context::{EditorContext, bake_mode};
-use crate::ui::graphics::{Picture};
+use crate::ui::graphics::Picture;
 use crate::ui::widgets::{self, WHOLE_IMAGE};
 
 pub const SUBJECT: Id = Id(1);

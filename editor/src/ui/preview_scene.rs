@@ -1,10 +1,10 @@
 //! The level and the lighting that previews and thumbnails show an object in.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use transom_level::{Entity, Kind, Object, Placement, Level};
 use transom_core::{Material, Model, Transform};
+use transom_level::{Entity, Kind, Level, Object, Placement};
 use transom_world::{Frame, Piece};
 
 /// What a material is shown on.

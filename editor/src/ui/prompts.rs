@@ -1,11 +1,11 @@
 //! Questions about the level's objects and assets.
 
-use egui::{Ui};
-use tracing::{info};
-use transom_document::{EditError, Keep, PrefabConflict, Usage, ops, query};
+use egui::Ui;
+use tracing::info;
 use transom_core::{AssetPath, AssetRef, ClassSchema, Id};
+use transom_document::{EditError, Keep, PrefabConflict, Usage, ops, query};
 
-use crate::ui::asset_list::{asset_list};
+use crate::ui::asset_list::asset_list;
 use crate::ui::context::{Dialog, EditorContext};
 use crate::ui::dialogs::{Form, answer, buttons, closed_if, focused_field, prompt, some_lines};
 use crate::ui::files::{self, Purpose};

@@ -1,8 +1,10 @@
 //! Colours, fonts and spacing.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use egui::{Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Stroke, TextStyle, vec2};
+use egui::{
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Stroke, TextStyle, vec2,
+};
 
 /// Behind and between the panels.
 pub const CHROME: Color32 = Color32::from_rgb(0x14, 0x16, 0x1a);

@@ -1,23 +1,23 @@
 //! Small pictures of assets and templates, drawn by the runtime when they first come into view.
 
-use std::cmp::{Reverse};
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
-use glam::{Vec3};
-use transom_document::{Document};
-use transom_codecs::aurora::{Effect};
-use transom_level::{Instance, Kind, Object, Placement, Level};
+use glam::Vec3;
+use transom_assets::Assets;
+use transom_codecs::aurora::Effect;
 use transom_core::{AssetKind, AssetPath, AssetRef, Bounds, Material, Overlay, Schemas, Texture, Transform, material};
-use transom_assets::{Assets};
-use transom_geometry::{Camera};
-use transom_jobs::{Job};
+use transom_document::Document;
+use transom_geometry::Camera;
+use transom_jobs::Job;
+use transom_level::{Instance, Kind, Level, Object, Placement};
 use transom_render::{Canvas, Renderer};
 use transom_world::particles::{EffectPreview, PreviewSettings};
 use transom_world::{Frame, Registry, ViewSettings, World};
 
-use super::graphics::{Graphics};
+use super::graphics::Graphics;
 use super::preview_scene::{self, ball};
 
 const SIDE: u32 = 128;

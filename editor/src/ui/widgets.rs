@@ -1,12 +1,15 @@
 //! Small pieces that several panels use.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Button, Color32, Galley, Rect, Response, RichText, Role, Sense, TextEdit, TextStyle, Ui, Vec2, WidgetInfo, pos2, vec2};
-use lucide_icons::{Icon};
-use transom_level::{Kind, Object};
+use egui::{
+    Align2, Button, Color32, Galley, Rect, Response, RichText, Role, Sense, TextEdit, TextStyle, Ui, Vec2, WidgetInfo,
+    pos2, vec2,
+};
+use lucide_icons::Icon;
 use transom_core::{AssetKind, ClassSchema, Problem, Schemas};
+use transom_level::{Kind, Object};
 
 use super::theme::{self, ROW_HEIGHT};
 

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use crate::component::{FRAME, MODEL};
 use crate::{
-    AssetKind, AssetPath, AssetRef, Component, Dialect, Properties, Property, PropertyKind, PropertySchema,
-    PropertyValue, Resolved, Transform,
+    AssetKind, AssetPath, AssetRef, Component, Dialect, ProblemKind, Properties, Property, PropertyKind,
+    PropertySchema, PropertyValue, Resolved, Transform,
 };
 
 /// The space that an entity acts on, which the editor draws.
@@ -111,7 +111,7 @@ pub struct ClassSchema {
     pub outline: Outline,
     pub placing: Placing,
     /// The kind and message of the warning for a level that has none of these.
-    pub warning_if_absent: Option<(&'static str, String)>,
+    pub warning_if_absent: Option<(ProblemKind, String)>,
     pub properties: Vec<PropertySchema>,
 }
 

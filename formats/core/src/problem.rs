@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::{AssetPath, Id, ReadError};
+use crate::{AssetPath, Id, ProblemKind, ReadError};
 
 /// Errors block an export; warnings do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -14,8 +14,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Problem {
     pub severity: Severity,
-    /// A stable name for scripts, such as `missing-texture`.
-    pub kind: &'static str,
+    pub kind: ProblemKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<AssetPath>,
     /// Of that file. The message names it too.
@@ -30,11 +29,11 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(severity: Severity, kind: &'static str, message: impl ToString) -> Self {
+    pub fn new(severity: Severity, kind: ProblemKind, message: impl ToString) -> Self {
         Self { severity, kind, message: message.to_string(), object: None, file: None, line: None, spot: None }
     }
 
-    pub fn in_file(severity: Severity, kind: &'static str, error: ReadError, file: &AssetPath) -> Self {
+    pub fn in_file(severity: Severity, kind: ProblemKind, error: ReadError, file: &AssetPath) -> Self {
         Self { line: error.line(), ..Self::new(severity, kind, error.in_file(file)).about(file) }
     }
 

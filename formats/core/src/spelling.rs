@@ -5,9 +5,6 @@ use serde_json::Value;
 
 use crate::{ReadError, text};
 
-/// The kind of the problem.
-pub const KIND: &str = "misspelt-key";
-
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Misspelling {
     pub key: String,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
-use transom_core::{Bounds, Id, Problem, ReadError, Severity};
+use transom_core::{Bounds, Id, Problem, ProblemKind, ReadError, Severity};
 
 /// The level setting that says whether a way out of the level is a leak, and its values.
 pub const ENCLOSURE: &str = "enclosure";
@@ -99,7 +99,6 @@ pub struct TooComplex {
 }
 
 impl TooComplex {
-    pub const KIND: &str = "pvs-too-complex";
     const MOST_NAMED: usize = 3;
 
     pub fn problem(&self) -> Problem {
@@ -110,7 +109,10 @@ impl TooComplex {
             count => format!("Mark {count} brushes as Detail: {named} and {} more", count - Self::MOST_NAMED),
         };
         let message = format!("The level is too complex for a PVS, so less is culled. {advice}");
-        Problem { object: self.brushes.first().copied(), ..Problem::new(Severity::Warning, Self::KIND, message) }
+        Problem {
+            object: self.brushes.first().copied(),
+            ..Problem::new(Severity::Warning, ProblemKind::PvsTooComplex, message)
+        }
     }
 }
 
@@ -122,11 +124,9 @@ pub struct Leak {
 }
 
 impl Leak {
-    pub const KIND: &str = "leak";
-
     pub fn problem(&self, entity_label: &str) -> Problem {
         let message = format!("The level leaks: {entity_label} can reach the outside, so little is culled");
-        Problem::new(Severity::Warning, Self::KIND, message).on(self.entity)
+        Problem::new(Severity::Warning, ProblemKind::Leak, message).on(self.entity)
     }
 }
 

@@ -1,18 +1,18 @@
 //! Turns a view's meshes into instanced draw calls, for the passes that draw meshes.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::{Range};
-use std::sync::{Arc};
+use std::ops::Range;
+use std::sync::Arc;
 
 use transom_core::model::{Influence, Mesh, Part, Vertex};
 use transom_core::shader::{Family, Shader};
 use transom_core::{Id, Material, Opacity, Overlay};
 use transom_world::{Copies, Placed, Plant, Planted, Source, View};
-use wgpu::{vertex_attr_array};
+use wgpu::vertex_attr_array;
 
-use crate::buffers::{VertexSlice};
+use crate::buffers::VertexSlice;
 use crate::context::{Context, ViewId};
-use crate::encoder::{RenderPass};
+use crate::encoder::RenderPass;
 use crate::gpu_scene::{GpuMesh, InstanceIndex};
 use crate::pipelines::{BLEND_LIGHT, PipelineState, VertexLayout, per_instance, per_vertex};
 

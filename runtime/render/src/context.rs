@@ -1,14 +1,14 @@
 //! What a pass is, and what it is given.
 
-use transom_core::{Overlay};
+use transom_core::Overlay;
 use transom_world::{Frame, View};
 
 use crate::encoder::{Encoder, RenderPass, load};
-use crate::gpu::{Gpu};
-use crate::gpu_scene::{GpuScene};
+use crate::gpu::Gpu;
+use crate::gpu_scene::GpuScene;
 use crate::pipelines::{PipelineState, Pipelines};
 use crate::target::{ColorBuffer, Effects, Target};
-use crate::views::{ViewBindings};
+use crate::views::ViewBindings;
 
 /// Records any number of render passes.
 pub(crate) trait Pass: Send + Sync {

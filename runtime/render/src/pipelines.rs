@@ -1,12 +1,12 @@
 //! The render pipelines of one shader, each built when first needed.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
-use transom_core::shader::{Shader};
+use transom_core::shader::Shader;
 use wgpu::{CompareFunction, StencilOperation};
 
-use crate::gpu::{Gpu};
-use crate::{shaders};
+use crate::gpu::Gpu;
+use crate::shaders;
 
 pub(crate) type VertexLayout = Option<wgpu::VertexBufferLayout<'static>>;
 

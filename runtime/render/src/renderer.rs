@@ -1,16 +1,16 @@
-use std::time::{Duration};
+use std::time::Duration;
 
 use transom_core::{Overlay, Shading};
 use transom_world::{Frame, Quality};
 
-use crate::buffers::{VertexArena};
+use crate::buffers::VertexArena;
 use crate::context::{Context, Pass};
 use crate::encoder::{Encoder, Stats};
-use crate::gpu::{Gpu};
-use crate::gpu_scene::{GpuScene};
-use crate::{passes};
-use crate::target::{Target};
-use crate::views::{ViewBuffers};
+use crate::gpu::Gpu;
+use crate::gpu_scene::GpuScene;
+use crate::passes;
+use crate::target::Target;
+use crate::views::ViewBuffers;
 
 pub struct Renderer {
     gpu: Gpu,

@@ -1,8 +1,8 @@
 //! The textures that a picture is drawn into.
 
-use std::sync::{OnceLock};
+use std::sync::OnceLock;
 
-use transom_core::{Texture};
+use transom_core::Texture;
 
 use crate::gpu::{Gpu, GpuError, texture_descriptor};
 

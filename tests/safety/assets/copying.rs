@@ -1,7 +1,7 @@
-use glam::{DVec3};
-use transom_document::{ops};
+use glam::DVec3;
 use transom_core::{AssetKind, AssetRef};
-use transom_interop::{LoneAsset};
+use transom_document::ops;
+use transom_interop::LoneAsset;
 
 use super::*;
 

@@ -1,8 +1,8 @@
-use egui::{Key};
+use egui::Key;
 use transom_document::{Keep, Snapping, ops, storage};
 
 use super::*;
-use crate::support::driver::{Driver};
+use crate::support::driver::Driver;
 
 const PREFAB: &str = "prefabs/pair.prefab";
 

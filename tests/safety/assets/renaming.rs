@@ -1,7 +1,7 @@
-use transom_document::{Transaction, ops};
-use transom_level::{Instance, Placement};
 use transom_core::model::setup::{LodSource, Setup};
 use transom_core::{Properties, Transform};
+use transom_document::{Transaction, ops};
+use transom_level::{Instance, Placement};
 
 use super::*;
 

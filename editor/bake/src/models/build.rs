@@ -1,14 +1,14 @@
 //! One model's levels of detail, pieces and physics shapes.
 
-use glam::{Vec3};
+use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use transom_core::model::setup::{LodSource, Physics};
 use transom_core::model::{BakedLod, BakedModel, Mesh, Part, Subset};
 use transom_core::{Collider, Model};
 use transom_geometry::{convex_parts, hull_mesh};
-use xxhash_rust::xxh3::{Xxh3};
+use xxhash_rust::xxh3::Xxh3;
 
-use super::{pieces};
+use super::pieces;
 
 /// Changing how anything here is built needs a new one, or caches would answer with the old result.
 const VERSION: u8 = 1;

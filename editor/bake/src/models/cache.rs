@@ -1,10 +1,10 @@
 //! Baked models on disk. A cache that cannot be read or written only costs time.
 
-use std::fs::{File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime};
+use std::time::SystemTime;
 
-use transom_core::model::{BakedModel};
+use transom_core::model::BakedModel;
 use transom_core::{Model, read_file, write_file};
 
 /// Beyond this, those that were used longest ago give way.

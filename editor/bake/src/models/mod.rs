@@ -6,14 +6,14 @@ mod pieces;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 pub use build::build;
 pub(crate) use build::simplified;
-use transom_core::model::{BakedModel};
+use transom_assets::Assets;
+use transom_core::model::BakedModel;
 use transom_core::{AssetPath, Model};
-use transom_assets::{Assets};
-use transom_jobs::{Job};
+use transom_jobs::Job;
 
 pub(crate) type Baked = Vec<(AssetPath, Option<Arc<BakedModel>>)>;
 

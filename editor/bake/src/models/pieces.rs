@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::model::{Mesh, Part, Subset};
 use transom_core::{Bounds, Model, Opacity};
 

@@ -2,14 +2,14 @@
 //!
 //! Work is counted and never timed, so that a level has the same PVS on every machine.
 
-use std::sync::atomic::{AtomicUsize};
-use std::sync::atomic::Ordering::{Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use transom_core::{Id};
+use transom_core::Id;
 
-use super::flood::{Flood};
-use super::{polygon};
-use super::space::{Space};
+use super::flood::Flood;
+use super::polygon;
+use super::space::Space;
 use super::structure::{Divider, Structure};
 
 /// A brush with no larger face, in square metres, hides little.

@@ -1,15 +1,15 @@
 //! From structure to visibility, reusing all that an earlier run has left which still holds.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_scene::{Visibility};
+use transom_jobs::Progress;
+use transom_scene::Visibility;
 use transom_scene::visibility::{Leak, TooComplex};
-use transom_jobs::{Progress};
 
-use super::budget::{best_as_detail};
+use super::budget::best_as_detail;
 use super::flood::{Flood, flood};
-use super::rows::{Rows};
-use super::space::{Space};
+use super::rows::Rows;
+use super::space::Space;
 use super::structure::{Divider, Structure};
 use super::tiles::{Memory, Tiling};
 

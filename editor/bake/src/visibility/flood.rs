@@ -1,15 +1,15 @@
 //! What entities can reach, and the way out if they can reach the outside.
 
-use std::cmp::{Reverse};
-use std::collections::{BinaryHeap};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-use glam::{DVec3};
-use transom_scene::visibility::{Leak};
-use transom_geometry::{Plane};
+use glam::DVec3;
+use transom_geometry::Plane;
+use transom_scene::visibility::Leak;
 
 use super::polygon::{self, Extent};
 use super::space::{Border, Space};
-use super::structure::{Structure};
+use super::structure::Structure;
 
 /// A narrower gap, in metres, is rounding and not a hole.
 const NARROWEST_GAP: f64 = 2e-4;

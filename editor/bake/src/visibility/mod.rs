@@ -12,18 +12,18 @@ mod space;
 mod structure;
 mod tiles;
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use transom_scene::visibility::{Leak};
 use transom_core::{Id, Properties};
-use transom_scene::{Visibility};
 use transom_jobs::{Job, Progress};
+use transom_scene::Visibility;
+use transom_scene::visibility::Leak;
 
-use self::compiler::{Compiler};
+use self::compiler::Compiler;
 pub use self::compiler::Effort;
 pub(crate) use self::structure::Sources;
-use self::structure::{Structure};
+use self::structure::Structure;
 
 /// What a patch says of visibility.
 pub(crate) type News = Option<Option<Arc<Visibility>>>;

@@ -1,10 +1,10 @@
 //! Divides a box of space along walls, until each part is all open or all solid.
 
-use glam::{DVec3};
-use transom_scene::visibility::{Link};
-use transom_geometry::{Plane};
+use glam::DVec3;
+use transom_geometry::Plane;
+use transom_scene::visibility::Link;
 
-use super::budget::{Budget};
+use super::budget::Budget;
 use super::polygon::{self, Extent, Polygon, Region};
 use super::space::{Cell, Space};
 

@@ -1,11 +1,11 @@
 //! A tree of planes with its cells and the polygons between them, in double precision.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use glam::{DVec3};
-use transom_core::{Bounds};
+use glam::DVec3;
+use transom_core::Bounds;
+use transom_geometry::Plane;
 use transom_scene::visibility::{self, Cells, Link};
-use transom_geometry::{Plane};
 
 use super::polygon::{self, Extent, Polygon};
 

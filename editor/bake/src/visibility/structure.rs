@@ -1,22 +1,22 @@
 //! What visibility depends on, gathered from a level edit by edit.
 
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
-use rpds::{RedBlackTreeMapSync};
-use transom_core::component::{SEALS};
-use transom_level::{Brush, Entity, Tree};
-use transom_core::{Role, Body, Bounds, ClassSchema, Component, Id, Properties, Schemas};
-use transom_scene::visibility::{ENCLOSURE, INDOOR, OUTDOOR};
-use transom_assets::{Assets};
+use rpds::RedBlackTreeMapSync;
+use transom_assets::Assets;
+use transom_core::component::SEALS;
+use transom_core::{Body, Bounds, ClassSchema, Component, Id, Properties, Role, Schemas};
 use transom_geometry::{Plane, Ray, Solid};
-use xxhash_rust::xxh3::{xxh3_64_with_seed};
+use transom_level::{Brush, Entity, Tree};
+use transom_scene::visibility::{ENCLOSURE, INDOOR, OUTDOOR};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::partition::{Wall};
+use super::partition::Wall;
 use super::polygon::{self, Extent, Polygon};
-use crate::{is_excluded};
-use crate::surfaces::{Surfaces};
+use crate::is_excluded;
+use crate::surfaces::Surfaces;
 
 /// An entity's origin is often on the floor, so it is taken to be this much higher, in metres.
 const SEED_LIFT: f64 = 0.01;

@@ -1,20 +1,20 @@
 //! Space is first cut along a fixed grid, so that an edit changes only the tiles that it touches.
 
-use std::collections::{HashMap};
-use std::sync::{Arc};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use glam::{DVec3};
+use glam::DVec3;
 use rayon::prelude::*;
-use transom_scene::visibility::{Link};
-use transom_geometry::{Plane};
+use transom_geometry::Plane;
+use transom_scene::visibility::Link;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use super::budget::{Budget};
-use super::flood::{Flood};
+use super::budget::Budget;
+use super::flood::Flood;
 use super::partition::{Contents, Wall, partition};
 use super::polygon::{self, Extent, ON_PLANE, Region};
 use super::space::{Border, Cell, Space, Split};
-use super::structure::{Divider};
+use super::structure::Divider;
 
 /// A tile in which more brushes have corners is cut in two.
 const MAX_BRUSHES: usize = 10;

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use transom_core::{ClassSchema, Id, Problem, ProblemKind, PropertyKind, PropertySchema, Severity};
 use transom_level::{Kind, Object, Target, Wire};
-use transom_core::{ClassSchema, Id, Problem, PropertyKind, PropertySchema, Severity};
 
-use super::{placement};
-use crate::index::{Indexes};
+use super::placement;
+use crate::index::Indexes;
 use crate::index::storage_boxes::{self, template_property};
-use crate::model::level_file::{LevelFile};
+use crate::model::level_file::LevelFile;
 
 /// In metres. Props whose middles round to the same multiple of this are at one spot.
 const SPOT: f32 = 0.02;
 
-pub(crate) type Fault = (&'static str, String);
+pub(crate) type Fault = (ProblemKind, String);
 
 /// Whether its entity does nothing without it.
 fn is_required(property: &PropertySchema) -> bool {
@@ -61,7 +61,10 @@ pub(crate) fn wiring_problems(indexes: &Indexes, file: &LevelFile) -> Vec<Proble
         let names: Vec<_> = ids.iter().take(8).map(|id| indexes.label_of(*id)).collect();
         (
             ids[0],
-            ("wire-loop", format!("is in a loop of wires with no delay, which Play cuts off: {}", names.join(", "))),
+            (
+                ProblemKind::WireLoop,
+                format!("is in a loop of wires with no delay, which Play cuts off: {}", names.join(", ")),
+            ),
         )
     });
     suspects
@@ -85,12 +88,12 @@ fn coincident_props(indexes: &Indexes) -> Vec<(Id, Fault)> {
         spots.entry((place / SPOT).round().as_ivec3().into()).or_default().push(id);
     }
     let shared = spots.into_values().filter(|ids| ids.len() > 1 && !storage_boxes::is_stored(indexes, ids[0]));
-    let fault = |count: usize| ("coincident-props", format!("is one of {count} props at the same spot"));
+    let fault = |count: usize| (ProblemKind::CoincidentProps, format!("is one of {count} props at the same spot"));
     shared.map(|ids| (ids[0], fault(ids.len()))).collect()
 }
 
 fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached) -> BTreeSet<Fault> {
-    let unused = || ("stored-unused", "is stored, and nothing spawns it or brings it".to_owned());
+    let unused = || (ProblemKind::StoredUnused, "is stored, and nothing spawns it or brings it".to_owned());
     let Some((entity, class)) = indexes.entity(id).zip(indexes.class_of(id)) else {
         return (indexes.is_model(id) && !reached.by_property.contains(&id)).then(unused).into_iter().collect();
     };
@@ -103,28 +106,28 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
         match &property.kind {
             PropertyKind::Stored(_) => check(
                 !Id::of_value(value).is_some_and(|id| storage_boxes::can_be_copied(indexes, id)),
-                "no-template",
+                ProblemKind::NoTemplate,
                 "has nothing to copy",
             ),
             PropertyKind::Object(_) if named == Some(None) => {
-                check(true, "dead-link", &format!("names a missing object under {label}"))
+                check(true, ProblemKind::DeadLink, &format!("names a missing object under {label}"))
             }
             PropertyKind::Object(_) if is_required(property) => check(
                 named.is_none(),
-                "no-effect",
+                ProblemKind::NoEffect,
                 &format!("has no {}: choose one in the Inspector, or use the Connect tool", property.name),
             ),
             PropertyKind::Bone if value != "" && carrier.is_some() => check(
                 indexes.way_to_bone(id).is_none(),
-                "missing-bone",
+                ProblemKind::MissingBone,
                 &format!("follows something that has no bone {value}"),
             ),
-            PropertyKind::Level if value == "" => check(true, "missing-level", "names no level"),
+            PropertyKind::Level if value == "" => check(true, ProblemKind::MissingLevel, "names no level"),
             PropertyKind::Level => {
                 let is_missing = value.as_str().and_then(|name| file.sibling_level(name)).is_none();
                 check(
                     is_missing,
-                    "missing-level",
+                    ProblemKind::MissingLevel,
                     &format!("leads to {value}, but no such level is saved beside this one"),
                 )
             }
@@ -135,7 +138,7 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
         let is_paired = entity.link("linked").is_some()
             || reached.by_property.contains(&id)
             || class.resolve(&entity.properties).flag("pairs_with_gun");
-        check(!is_paired, "unlinked-portal", "leads nowhere: link it to another with the Connect tool");
+        check(!is_paired, ProblemKind::UnlinkedPortal, "leads nowhere: link it to another with the Connect tool");
         let partners: BTreeSet<Id> = indexes
             .links
             .namers(id)
@@ -145,15 +148,19 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
             .chain(entity.link("linked"))
             .collect();
         let names = Vec::from_iter(partners.iter().map(|id| indexes.label_of(*id))).join(", ");
-        check(partners.len() > 1, "portal-partners", &format!("opens to only one of its partners at a time: {names}"));
+        check(
+            partners.len() > 1,
+            ProblemKind::PortalPartners,
+            &format!("opens to only one of its partners at a time: {names}"),
+        );
     }
     let is_idle = template_property(class).is_some() && !class.resolve(&entity.properties).flag("at_start");
-    check(is_idle && !reached.by_wire.contains(&id), "unused-spawner", "never spawns: no wire goes to it");
+    check(is_idle && !reached.by_wire.contains(&id), ProblemKind::UnusedSpawner, "never spawns: no wire goes to it");
     let is_alone = entity.link(ClassSchema::FOLLOWS).is_none() && !reached.by_property.contains(&id);
     check(is_alone && storage_boxes::is_stored(indexes, id), unused().0, &unused().1);
     check(
         class.needs_wires && entity.wires.is_empty() && !placement::is_imported(indexes, id),
-        "no-effect",
+        ProblemKind::NoEffect,
         "has no effect: no wire leaves it",
     );
     faults
@@ -162,19 +169,19 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
 pub(crate) fn wire_fault(indexes: &Indexes, sender: Id, wire: &Wire) -> Option<Fault> {
     let (Wire { output, input, .. }, receivers) = (wire, indexes.links.receivers(sender, wire));
     let takes = |class: &ClassSchema| class.input(input).is_some();
-    let unknown = |taker: &str| ("unknown-input", format!("sends \"{input}\", which {taker} does not take"));
+    let unknown = |taker: &str| (ProblemKind::UnknownInput, format!("sends \"{input}\", which {taker} does not take"));
     match &wire.to {
         _ if indexes.class_of(sender)?.output(output).is_none() => {
-            Some(("unknown-output", format!("has a wire from \"{output}\", which it never fires")))
+            Some((ProblemKind::UnknownOutput, format!("has a wire from \"{output}\", which it never fires")))
         }
         Target::Player => (!takes(&indexes.schemas.player)).then(|| unknown("the player")),
         Target::Activator => (!indexes.schemas.classes.iter().chain([&indexes.schemas.player]).any(takes))
             .then(|| unknown("an activator")),
         Target::Name(name) if receivers.is_empty() => {
-            Some(("dead-wire", format!("has a wire to \"{name}\", and no entity has such a name")))
+            Some((ProblemKind::DeadWire, format!("has a wire to \"{name}\", and no entity has such a name")))
         }
         _ if receivers.is_empty() => {
-            Some(("dead-wire", format!("sends \"{input}\" on \"{output}\" to an entity that is gone")))
+            Some((ProblemKind::DeadWire, format!("sends \"{input}\" on \"{output}\" to an entity that is gone")))
         }
         _ => (!receivers.iter().filter_map(|id| indexes.class_of(*id)).any(takes))
             .then(|| unknown(indexes.label_of(receivers[0]))),

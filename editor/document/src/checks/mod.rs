@@ -5,17 +5,17 @@ pub mod objects;
 pub mod placement;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path};
-use std::sync::{OnceLock};
+use std::path::Path;
+use std::sync::OnceLock;
 
-use glam::{Vec3};
-use transom_level::{Object, Tree, Level};
-use transom_core::{AssetRef, Id, Problem, Properties, Schemas, Severity};
-use transom_geometry::{SolidError};
+use glam::Vec3;
+use transom_core::{AssetRef, Id, Problem, ProblemKind, Properties, Schemas, Severity};
+use transom_geometry::SolidError;
+use transom_level::{Level, Object, Tree};
 
 use self::objects::{Closedness, object_problems, property_problems, spelling_problems, warning};
 use crate::index::{Indexes, set_entry, set_member};
-use crate::model::level_file::{LevelFile};
+use crate::model::level_file::LevelFile;
 
 #[derive(Default)]
 pub(crate) struct Checks {
@@ -74,17 +74,17 @@ impl Checks {
         problems.extend(spelling_problems(&schemas.settings.label, level.misspellings(schemas)));
         problems.extend_from_slice(self.of_wiring.get_or_init(|| logic::wiring_problems(indexes, file)));
         for id in &self.in_walls {
-            problems.push(logic::fault_problem(indexes, *id, ("inside-wall", "is inside a wall".into())));
+            problems.push(logic::fault_problem(indexes, *id, (ProblemKind::InsideWall, "is inside a wall".into())));
         }
         // Anything may be behind a portal, and there are few, so each is looked at anew.
         let fitted = schemas.classes.iter().filter(|class| class.placing.fits_surface);
         let portals = fitted.filter_map(|class| indexes.usage.classes.get(&class.name)).flatten();
         for id in portals.filter(|id| placement::is_adrift(indexes, **id)) {
             let text = "lies on no surface: drag it by its face onto a wall or a floor";
-            problems.push(logic::fault_problem(indexes, *id, ("portal-adrift", text.into())));
+            problems.push(logic::fault_problem(indexes, *id, (ProblemKind::PortalAdrift, text.into())));
         }
         for root in settings.asset_roots.iter().filter(|root| !Path::new(root).exists()) {
-            problems.push(warning("missing-root", format!("The asset root {root} does not exist.")));
+            problems.push(warning(ProblemKind::MissingRoot, format!("The asset root {root} does not exist.")));
         }
         problems.extend(property_problems(&schemas.settings.label, &schemas.settings, &settings.properties));
         problems.sort_by_key(|problem| problem.severity);
@@ -123,12 +123,12 @@ fn class_problems(indexes: &Indexes, built_in: &Schemas) -> Vec<Problem> {
             "classes.json: \"{0}\" replaces the built-in class of that name, which is now \"transom:{0}\"",
             class.name
         );
-        problems.push(warning("broken-classes", message));
+        problems.push(warning(ProblemKind::BrokenClasses, message));
     }
     for (class, users) in usage.classes.iter().filter(|(class, _)| schemas.class(class).is_none()) {
         let count = if users.len() > 1 { format!(" ({} entities)", users.len()) } else { String::new() };
         let message = format!("The class \"{class}\"{count} is unknown: it is kept, and does nothing");
-        problems.push(Problem { object: users.first().copied(), ..warning("unknown-class", message) });
+        problems.push(Problem { object: users.first().copied(), ..warning(ProblemKind::UnknownClass, message) });
     }
     problems
 }
@@ -138,11 +138,14 @@ fn tree_problems<'a>(tree: &'a Tree, schemas: &'a Schemas) -> impl Iterator<Item
     let label = move |id: Id| tree.get(id).map_or("", |object| object.label(schemas));
     let omissions = tree.omissions().iter().map(move |(id, omission)| {
         let message = format!("Objects of the prefab instance {} are left out: {omission}", label(*id));
-        Problem::new(Severity::Error, "incomplete-prefab", message).on(*id)
+        Problem::new(Severity::Error, ProblemKind::IncompletePrefab, message).on(*id)
     });
     let orphans = tree.missing_parents().iter().filter_map(move |parent| {
         let first = tree.children(*parent).next()?;
-        Some(warning("missing-parent", format!("{}: its parent {parent} does not exist", label(first))).on(first))
+        Some(
+            warning(ProblemKind::MissingParent, format!("{}: its parent {parent} does not exist", label(first)))
+                .on(first),
+        )
     });
     omissions.chain(orphans)
 }
@@ -156,7 +159,8 @@ mod tests {
     #[test]
     fn moving_a_wall_off_an_entity_clears_its_problem() {
         let mut document = document([relay("", 0.0), cube(0.0)]);
-        let is_in_wall = |document: &Document| document.problems().iter().any(|problem| problem.kind == "inside-wall");
+        let is_in_wall =
+            |document: &Document| document.problems().iter().any(|problem| problem.kind == ProblemKind::InsideWall);
         assert!(is_in_wall(&document));
         document.edit("Move", |tx| tx.put([(Id(2), cube(4.0))])).unwrap();
         assert!(!is_in_wall(&document));

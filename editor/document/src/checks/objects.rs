@@ -1,17 +1,20 @@
 //! What is wrong with one object or one asset.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_core::component::{CLASSIC};
-use transom_level::{Entity, Kind, Object, Species, species};
-use transom_core::model::{Part};
-use transom_core::shader::{Family};
-use transom_core::spelling::{self, Misspelling};
-use transom_core::{AssetKind, AssetPath, AssetRef, ClassSchema, Component, Material, Model, Problem, Properties, PropertyKind, Schemas, Severity};
-use transom_assets::{Assets};
+use transom_assets::Assets;
+use transom_core::component::CLASSIC;
+use transom_core::model::Part;
+use transom_core::shader::Family;
+use transom_core::spelling::Misspelling;
+use transom_core::{
+    AssetKind, AssetPath, AssetRef, ClassSchema, Component, Material, Model, Problem, ProblemKind, Properties,
+    PropertyKind, Schemas, Severity,
+};
 use transom_geometry::{Shell, ShellError, SolidError};
+use transom_level::{Entity, Kind, Object, Species, species};
 
-pub(crate) fn warning(kind: &'static str, message: String) -> Problem {
+pub(crate) fn warning(kind: ProblemKind, message: String) -> Problem {
     Problem::new(Severity::Warning, kind, message)
 }
 
@@ -23,9 +26,9 @@ pub(crate) fn object_problems(
 ) -> Vec<Problem> {
     let label = object.label(schemas);
     match &object.kind {
-        Kind::Brush(_) => {
-            Vec::from_iter(fault.map(|cause| warning("invalid-brush", format!("{label} is left out: {cause}"))))
-        }
+        Kind::Brush(_) => Vec::from_iter(
+            fault.map(|cause| warning(ProblemKind::InvalidBrush, format!("{label} is left out: {cause}"))),
+        ),
         Kind::Model(placement) => Vec::from_iter(missing_clip(label, &placement.model, &placement.clip, assets)),
         Kind::Entity(Entity { class, properties, .. }) => {
             let Some(class) = schemas.class(class) else { return Vec::new() };
@@ -37,8 +40,8 @@ pub(crate) fn object_problems(
             property_problems(label, class, properties).chain(extensions).chain(clips).collect()
         }
         Kind::Foliage(foliage) => {
-            let misfit =
-                shader_misfit(&foliage.species(), label, assets).map(|message| warning("wrong-shader", message));
+            let misfit = shader_misfit(&foliage.species(), label, assets)
+                .map(|message| warning(ProblemKind::WrongShader, message));
             property_problems(label, &species::SCHEMA, &foliage.properties).chain(misfit).collect()
         }
         Kind::Mesh(_) | Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) => Vec::new(),
@@ -49,7 +52,7 @@ fn missing_clip(label: &str, file: &AssetPath, clip: &str, assets: &Assets) -> O
     let lacks = !clip.is_empty()
         && assets.model(file).find_clip(clip).is_none()
         && assets.report(&AssetRef::new(AssetKind::Model, file)).failure.is_none();
-    lacks.then(|| warning("missing-clip", format!("{label}: {file} has no clip \"{clip}\"")))
+    lacks.then(|| warning(ProblemKind::MissingClip, format!("{label}: {file} has no clip \"{clip}\"")))
 }
 
 /// What the games that an emitter is meant for would not understand.
@@ -64,7 +67,7 @@ fn extension_problems(label: &str, class: &ClassSchema, stored: &Properties, ass
             Vec::new()
         };
         used.into_iter().map(move |extension| {
-            let problem = Problem::in_file(Severity::Warning, "script-extension", extension, &path);
+            let problem = Problem::in_file(Severity::Warning, ProblemKind::ScriptExtension, extension, &path);
             Problem { message: format!("{label}: {}", problem.message), ..problem }
         })
     };
@@ -93,7 +96,7 @@ fn shader_misfit(species: &Species, label: &str, assets: &Assets) -> Option<Stri
 pub(crate) fn advice(asset: &AssetRef, assets: &Assets) -> Vec<Problem> {
     let path = &asset.path;
     let misuse = |material: &Material, family, user: &str| {
-        material.shader.as_ref()?.misuse(family, user).map(|message| ("wrong-shader", message))
+        material.shader.as_ref()?.misuse(family, user).map(|message| (ProblemKind::WrongShader, message))
     };
     let found = match asset.kind {
         AssetKind::Material => {
@@ -106,10 +109,13 @@ pub(crate) fn advice(asset: &AssetRef, assets: &Assets) -> Vec<Problem> {
                 model.skins.iter().filter_map(|skin| misuse(&skin[part.material], family(part), path.as_str()))
             });
             let scale = model.suggested_scale().map(|(scale, unit)| {
-                ("model-scale", format!("{path} seems to be in {unit}; if so, it needs a scale of {scale}"))
+                (ProblemKind::ModelScale, format!("{path} seems to be in {unit}; if so, it needs a scale of {scale}"))
             });
             let segments = model.wants_segments().then(|| {
-                ("model-segments", format!("{path} is large and detailed, and would draw faster if it were segmented"))
+                (
+                    ProblemKind::ModelSegments,
+                    format!("{path} is large and detailed, and would draw faster if it were segmented"),
+                )
             });
             shaders.chain(scale).chain(segments).collect()
         }
@@ -127,7 +133,10 @@ pub(crate) fn property_problems(
         let value = stored.get(&property.name).filter(|value| !property.accepts(value))?;
         let (name, wanted) = (&property.name, property.expectation());
         let used = property.clamped(value).map_or("its default".into(), |nearest| nearest.to_string());
-        Some(warning("bad-property", format!("{label}: \"{name}\" is {value} but must be {wanted}, so {used} is used")))
+        Some(warning(
+            ProblemKind::BadProperty,
+            format!("{label}: \"{name}\" is {value} but must be {wanted}, so {used} is used"),
+        ))
     })
 }
 
@@ -135,7 +144,7 @@ pub(crate) fn spelling_problems(
     label: &str,
     found: impl IntoIterator<Item = Misspelling>,
 ) -> impl Iterator<Item = Problem> {
-    found.into_iter().map(move |misspelling| warning(spelling::KIND, format!("{label}: {misspelling}")))
+    found.into_iter().map(move |misspelling| warning(ProblemKind::MisspeltKey, format!("{label}: {misspelling}")))
 }
 
 /// Why models cannot be cut. Each is looked at once, since a drag checks its object at every step.
@@ -150,7 +159,7 @@ impl Closedness {
         let (cause, path) = (self.fault(path.as_ref()?, assets)?, path?);
         let message =
             format!("{} stays whole and in place, since {path} cannot be cut: {cause}", object.label(schemas));
-        Some(Problem::new(Severity::Warning, "not-closed", message))
+        Some(Problem::new(Severity::Warning, ProblemKind::NotClosed, message))
     }
 
     fn fault(&mut self, path: &AssetPath, assets: &Assets) -> Option<ShellError> {

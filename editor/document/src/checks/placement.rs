@@ -1,12 +1,12 @@
 //! Entities that are inside walls, and portals that are on none.
 
 use glam::{DVec3, Vec3};
-use transom_core::{Id};
-use transom_level::{Entity};
-use transom_interop::{map_keys};
-use transom_geometry::{Ray};
+use transom_core::Id;
+use transom_geometry::Ray;
+use transom_interop::map_keys;
+use transom_level::Entity;
 
-use crate::index::{Indexes};
+use crate::index::Indexes;
 
 /// How far inside a brush a point must be to count as in it, in metres.
 const DEPTH: f64 = 0.01;

@@ -5,25 +5,25 @@ mod transaction;
 mod undo;
 mod updating;
 
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
-use transom_assets::{Environment, absolute, Assets};
-use transom_level::{Object, Settings, Tree, Level};
+use transom_assets::{Assets, Environment, absolute};
 use transom_core::{AssetPath, Id, Problem, Schemas};
-use transom_scene::{Changes};
+use transom_level::{Level, Object, Settings, Tree};
+use transom_scene::Changes;
 
 pub use self::transaction::Transaction;
-use crate::checks::{Checks};
-use crate::index::{Indexes};
-use crate::index::shapes::{ShapeIndex};
+use crate::checks::Checks;
+use crate::index::Indexes;
+use crate::index::shapes::ShapeIndex;
 use crate::model::drafts::{Draft, Drafts};
 use crate::model::file_swaps::{AssetEdits, AssetSwap};
 use crate::model::history::{History, Swap};
 use crate::model::level_file::{LevelFile, folder_of};
-use crate::model::prefab_conflict::{PrefabConflict};
-use crate::model::selection::{Selection};
-use crate::references::links::{Scope};
+use crate::model::prefab_conflict::PrefabConflict;
+use crate::model::selection::Selection;
+use crate::references::links::Scope;
 
 pub struct Document {
     /// Its asset roots are absolute here, so that they survive Save As; the file has them relative.

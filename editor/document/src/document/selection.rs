@@ -1,11 +1,11 @@
 //! Keeps the selection to what can be selected.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use transom_core::{Id};
+use transom_core::Id;
 use transom_level::{Kind, Object};
 
-use super::{Document};
+use super::Document;
 use crate::model::selection::{FaceId, Picked};
 
 impl Document {

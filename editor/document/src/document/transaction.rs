@@ -1,14 +1,14 @@
 //! The only way to change a level.
 
-use std::ops::{Deref};
-use std::path::{PathBuf};
-use std::sync::{Arc};
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use transom_level::{Motion, Object, Settings, check_object_count};
 use transom_core::{AssetPath, Id};
+use transom_level::{Motion, Object, Settings, check_object_count};
 
-use super::{Document};
-use crate::error::{EditError};
+use super::Document;
+use crate::error::EditError;
 use crate::model::file_swaps::{AssetSwap, FileSwap};
 use crate::model::history::{Repeatable, Swap, UndoStep};
 

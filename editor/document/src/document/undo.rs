@@ -1,8 +1,8 @@
 //! Opens transactions, and applies their swaps forward and back.
 
 use super::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::file_swaps::{AssetSwap};
+use crate::error::EditError;
+use crate::model::file_swaps::AssetSwap;
 use crate::model::history::{History, Swap, UndoStep};
 use crate::references::renaming::{Project, apply_renaming};
 

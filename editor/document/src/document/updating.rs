@@ -1,11 +1,11 @@
 //! Keeps the indexes and the checks in step with the level and its assets.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use transom_level::{Object};
 use transom_core::{AssetRef, Id};
+use transom_level::Object;
 
-use super::{Document};
+use super::Document;
 
 impl Document {
     /// Looks at the asset files again, and gives the assets that changed.

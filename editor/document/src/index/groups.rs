@@ -1,10 +1,10 @@
 //! Layers, and the prefabs that are open for editing.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_core::{Id};
-use transom_level::{Object};
+use transom_core::Id;
+use transom_level::Object;
 
 use super::{set_entry, set_member};
 

@@ -1,14 +1,14 @@
 //! The level's own terrains and species.
 
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use transom_core::{Id};
-use transom_level::foliage::{Sapling};
+use transom_core::Id;
+use transom_level::foliage::Sapling;
 use transom_level::{Foliage, Kind, Object, Terrain};
 
-use super::{set_entry};
+use super::set_entry;
 
 #[derive(Default)]
 pub struct LandscapeIndex {

@@ -1,12 +1,12 @@
 //! Wires, and the properties by which entities name one another.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_level::{Entity, Names, Object, Target, Wire};
 use transom_core::{ClassSchema, Id, Schemas};
+use transom_level::{Entity, Names, Object, Target, Wire};
 
-use super::{set_entry};
+use super::set_entry;
 
 #[derive(Default)]
 pub struct LinkIndex {

@@ -9,23 +9,23 @@ pub mod usage;
 pub mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use transom_level::{Brush, Entity, Face, Kind, Object, Tree};
-use transom_core::model::{Model};
-use transom_assets::{Assets};
+use transom_assets::Assets;
+use transom_core::model::Model;
 use transom_core::{Body, ClassSchema, Id, Schemas};
-use transom_geometry::{SolidError};
+use transom_geometry::SolidError;
+use transom_level::{Brush, Entity, Face, Kind, Object, Tree};
 
-use self::groups::{GroupIndex};
-use self::landscape::{LandscapeIndex};
-use self::links::{LinkIndex};
-use self::shapes::{ShapeIndex};
-use self::usage::{UsageIndex};
-use self::visibility::{VisibilityIndex};
-use crate::model::selection::{FaceId};
-use crate::references::links::{Scope};
+use self::groups::GroupIndex;
+use self::landscape::LandscapeIndex;
+use self::links::LinkIndex;
+use self::shapes::ShapeIndex;
+use self::usage::UsageIndex;
+use self::visibility::VisibilityIndex;
+use crate::model::selection::FaceId;
+use crate::references::links::Scope;
 
 pub struct Indexes {
     /// The level's objects, and the members of its prefab instances.

@@ -1,18 +1,18 @@
 //! Where each object is, indexed by space.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use foldhash::{HashMap};
+use foldhash::HashMap;
 use glam::{Affine3A, DVec3, Vec3};
-use transom_level::{Entity, Kind, Object, Terrain};
-use transom_core::model::{Mesh};
-use transom_assets::{Assets};
+use transom_assets::Assets;
+use transom_core::model::Mesh;
 use transom_core::{Body, Bounds, Id, Model, Schemas};
 use transom_geometry::{Plane, Ray, RayHit, Solid, SolidCache, SolidError, SpatialIndex};
+use transom_level::{Entity, Kind, Object, Terrain};
 
-use crate::model::selection::{FaceId};
-use crate::model::snapping::{Snapping};
-use crate::model::viewport::{Hit};
+use crate::model::selection::FaceId;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Hit;
 
 /// The room that an entity takes for framing, in metres.
 pub(crate) const ENTITY_RADIUS: f32 = 0.25;

@@ -1,11 +1,11 @@
 //! Storage boxes, and what lies in them.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::{Body, ClassSchema, Id, PropertyKind, PropertySchema};
 
-use super::{Indexes};
+use super::Indexes;
 
 pub(crate) fn template_property(class: &ClassSchema) -> Option<(&PropertySchema, &str)> {
     class.properties.iter().find_map(|property| {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use transom_level::{Object};
 use transom_core::{AssetRef, Id, Schemas};
+use transom_level::Object;
 
 /// Something that objects of the level use.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

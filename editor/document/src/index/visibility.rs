@@ -1,10 +1,10 @@
 //! What is hidden. Hiding affects neither Play nor an export.
 
-use std::collections::{HashSet};
-use std::sync::{Arc};
+use std::collections::HashSet;
+use std::sync::Arc;
 
-use transom_core::{Id};
-use transom_level::{Tree};
+use transom_core::Id;
+use transom_level::Tree;
 
 #[derive(Default)]
 pub struct VisibilityIndex {

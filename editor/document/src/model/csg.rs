@@ -1,10 +1,10 @@
 //! Pure operations on brushes. Every result is a solid with no idle planes, and keeps its materials.
 
-use glam::{DVec3};
-use transom_level::{Brush, Face};
+use glam::DVec3;
 use transom_geometry::{Plane, Solid, convex_hull};
+use transom_level::{Brush, Face};
 
-use crate::error::{EditError};
+use crate::error::EditError;
 
 /// The hull's cost grows with the cube of this.
 const MAX_HULL_POINTS: usize = 256;

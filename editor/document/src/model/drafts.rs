@@ -1,8 +1,8 @@
 //! Particle scripts that are being edited. What is typed stays a draft until it is saved.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
-use transom_core::{AssetPath};
+use transom_core::AssetPath;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Draft {

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use transom_core::{AssetPath, FileError, read_file, write_file};
-use xxhash_rust::xxh3::{xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// None stands for there being no such file.
 type Contents = Option<Arc<[u8]>>;

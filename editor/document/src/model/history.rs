@@ -1,13 +1,13 @@
 //! The one undo mechanism: a step is a list of swaps, and applying it again takes it back.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_level::{Motion, Object, Settings, Level};
-use transom_core::{Id};
+use transom_core::Id;
+use transom_level::{Level, Motion, Object, Settings};
 
-use super::file_swaps::{AssetSwap};
-use super::selection::{Picked};
+use super::file_swaps::AssetSwap;
+use super::selection::Picked;
 
 /// A place, and what to put there. Applying it leaves in it what was there before.
 pub(crate) enum Swap {

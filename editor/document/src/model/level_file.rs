@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use transom_assets::{absolute, root_text};
-use transom_level::{ENDING};
 use transom_core::{AssetPath, read_file};
-use xxhash_rust::xxh3::{xxh3_64};
+use transom_level::ENDING;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::{EditError};
+use crate::error::EditError;
 
 pub struct LevelFile {
     pub(crate) path: Option<PathBuf>,

@@ -1,6 +1,6 @@
 //! Why a prefab could not be closed.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use transom_core::{AssetPath, Id};
 

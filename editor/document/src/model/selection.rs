@@ -1,9 +1,9 @@
 //! What is selected, which group is open, and where new objects go.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{OnceLock};
+use std::sync::OnceLock;
 
-use glam::{DVec3};
+use glam::DVec3;
 use transom_core::{Bounds, Id};
 
 /// A brush, and the index of one of its faces.

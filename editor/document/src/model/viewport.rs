@@ -1,10 +1,10 @@
 //! A view of the level, and what a ray through it hits.
 
 use glam::{Vec2, Vec3};
-use transom_core::{Id};
+use transom_core::Id;
 use transom_geometry::{Camera, Frustum, Ray};
 
-use super::selection::{FaceId};
+use super::selection::FaceId;
 
 /// A camera and the size of its picture, in interface points.
 #[derive(Clone, Copy, Debug, PartialEq)]

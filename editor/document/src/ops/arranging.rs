@@ -1,14 +1,14 @@
 //! Mirroring, aligning, distributing, and dropping to the floor.
 
 use glam::{DQuat, DVec3, Vec3};
-use transom_core::{Id};
-use transom_level::{Motion};
-use transom_geometry::{Ray};
+use transom_core::Id;
+use transom_geometry::Ray;
+use transom_level::Motion;
 
-use super::{objects};
+use super::objects;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::{query};
+use crate::error::EditError;
+use crate::query;
 
 /// Which part of each object is lined up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

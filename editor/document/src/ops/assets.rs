@@ -1,18 +1,18 @@
 //! Edits of asset files. Each is written at once, and undo or discarding the level's changes writes it back.
 
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
-use transom_core::class_list::{ClassList};
+use transom_core::class_list::ClassList;
 use transom_core::model::{Setup, setup};
 use transom_core::{AssetKind, AssetPath, AssetRef, Properties, Texture, class_file, material, read_file};
 
-use super::{project};
+use super::project;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
+use crate::error::EditError;
 use crate::model::file_swaps::{AssetEdits, AssetSwap};
-use crate::model::history::{Swap};
-use crate::{query};
+use crate::model::history::Swap;
+use crate::query;
 
 pub fn restore_asset_edits(document: &mut Document, edits: AssetEdits) {
     document.asset_edits = edits;

@@ -1,14 +1,14 @@
 //! Commands that turn brushes into other brushes.
 
-use glam::{DVec3};
-use transom_core::{Id};
+use glam::DVec3;
+use transom_core::Id;
 use transom_level::{Brush, Kind, Motion, Object};
 
-use super::{objects};
+use super::objects;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::{csg};
-use crate::{query};
+use crate::error::EditError;
+use crate::model::csg;
+use crate::query;
 
 /// Puts pieces in a brush's place, and gives their ids. The first keeps the brush's own.
 pub(crate) fn replace_brush(tx: &mut Transaction, id: Id, pieces: Vec<Brush>) -> Result<Vec<Id>, EditError> {

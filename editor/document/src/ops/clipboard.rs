@@ -1,21 +1,20 @@
 //! Copies of objects: duplicates, and what goes through the clipboard.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
-use glam::{DVec3};
-use transom_assets::{root_text};
-use transom_level as level;
-use transom_level::{Motion, Object, Level};
-use transom_core::{Id};
+use glam::DVec3;
+use transom_assets::root_text;
+use transom_core::Id;
+use transom_level::{Level, Motion, Object};
 
-use super::copying::{bring_assets};
-use super::{objects};
+use super::copying::bring_assets;
+use super::objects;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::{query};
-use crate::references::links::{Scope};
+use crate::error::EditError;
+use crate::query;
+use crate::references::links::Scope;
 
 /// Selects the copies. Each lies beside its original in the outline.
 pub fn add_copies_of_selected(tx: &mut Transaction) -> Result<Vec<Id>, EditError> {
@@ -29,7 +28,7 @@ pub(crate) fn add_copies(
     rehome: impl Fn(Option<Id>) -> Option<Id>,
 ) -> Result<Vec<Id>, EditError> {
     let new_ids: HashMap<Id, Id> = objects.iter().map(|(id, _)| (*id, tx.new_id())).collect();
-    let renamed = level::renaming(objects.iter().map(|(id, object)| (*id, new_ids[id], object)), tx.assets());
+    let renamed = transom_level::renaming(objects.iter().map(|(id, object)| (*id, new_ids[id], object)), tx.assets());
     let (mut roots, mut taken) = (Vec::new(), HashSet::new());
     for (id, object) in &mut objects {
         *id = new_ids[id];
@@ -65,7 +64,7 @@ pub(crate) fn excerpt(document: &Document) -> Level {
 pub fn copy_selected(document: &Document) -> String {
     let mut excerpt = excerpt(document);
     Arc::make_mut(&mut excerpt.settings).asset_roots = project_and_roots(document);
-    String::from_utf8_lossy(&level::write(&excerpt)).into_owned()
+    String::from_utf8_lossy(&transom_level::write(&excerpt)).into_owned()
 }
 
 fn project_and_roots(document: &Document) -> Vec<String> {
@@ -83,7 +82,7 @@ fn source_of(document: &Document, copied: &Level) -> Option<Scope> {
 /// `offset` is told the middle of the base of what was copied, and says how far to move it. The assets that come
 /// along from another project are part of the step.
 pub fn paste(tx: &mut Transaction, text: &str, offset: impl FnOnce(DVec3) -> DVec3) -> Result<(), EditError> {
-    let copied = level::read(text.as_bytes()).map_err(|_| EditError::NothingToPaste)?;
+    let copied = transom_level::read(text.as_bytes()).map_err(|_| EditError::NothingToPaste)?;
     tx.name_step("Paste");
     let copied = match source_of(tx, &copied) {
         Some(source) => bring_assets(&copied, &source, tx)?,

@@ -1,13 +1,13 @@
 //! What pointing from one entity to another most likely means.
 
-use transom_level::{Target, Wire};
 use transom_core::{ClassSchema, Id, PropertyKind, PropertySchema, Signal, Value};
+use transom_level::{Target, Wire};
 
-use super::{wiring};
+use super::wiring;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::index::{storage_boxes};
-use crate::{query};
+use crate::error::EditError;
+use crate::index::storage_boxes;
+use crate::query;
 
 /// Orange, to the blue that a portal starts with.
 const SECOND_PORTAL: [f64; 3] = [1.0, 0.55, 0.1];

@@ -1,20 +1,20 @@
 //! Copying assets into the project with all that they use. No file is replaced, and none stands in for another.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_core::class_list::{ClassList};
-use transom_core::model::{setup};
+use transom_assets::Assets;
+use transom_core::class_list::ClassList;
+use transom_core::model::setup;
 use transom_core::{AssetKind, AssetPath, AssetRef, class_file};
-use transom_assets::{Assets};
-use transom_level::{Level};
-use transom_interop::{LoneAsset};
-use xxhash_rust::xxh3::{xxh3_64};
+use transom_interop::LoneAsset;
+use transom_level::Level;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{assets};
+use super::assets;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::level_file::{numbered};
+use crate::error::EditError;
+use crate::model::level_file::numbered;
 use crate::references::links::{Holder, Link, Scope};
 
 /// Far beyond how deep prefabs may nest.

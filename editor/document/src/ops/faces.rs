@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, DVec3};
+use transom_core::{AssetPath, Id, UvAxis};
 use transom_level::{Face, Kind};
-use transom_core::{UvAxis, AssetPath, Id};
 
-use crate::document::{Transaction};
-use crate::error::{EditError};
-use crate::model::selection::{FaceId};
-use crate::{query};
+use crate::document::Transaction;
+use crate::error::EditError;
+use crate::model::selection::FaceId;
+use crate::query;
 
 /// What an edit of a face may want to know beside the face itself.
 pub struct FaceView {

@@ -1,15 +1,15 @@
 //! Quick fixes for the problems that have an obvious one.
 
-use glam::{DVec3};
+use glam::DVec3;
+use transom_core::{Id, Problem, ProblemKind, Value};
 use transom_level::{Entity, Motion, Wire};
-use transom_scene::visibility::{ENCLOSURE, Leak, OUTDOOR};
-use transom_core::{Id, Problem, Value};
+use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
 
 use super::placing::{self, Placeable};
 use super::{objects, storing, wiring};
 use crate::checks::{logic, placement};
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
+use crate::error::EditError;
 
 const LOOP_DELAY: f64 = 0.1;
 
@@ -18,15 +18,17 @@ pub fn remedy(document: &Document, problem: &Problem) -> Option<&'static str> {
     let can_change_wires =
         problem.object.is_some_and(|id| document.owns(id) || wiring::inherited_wire_count(document, id) == 0);
     Some(match problem.kind {
-        "dead-wire" | "unknown-input" | "unknown-output" if can_change_wires => "Remove wire",
-        "wire-loop" if can_change_wires => "Add a delay",
-        "dead-link" => "Clear it",
-        "no-template" => "Give it one",
-        "unused-spawner" => "Spawn at the start",
-        "stored-unused" => "Add a spawner",
-        "inside-wall" if problem.object.is_some_and(|id| document.owns(id)) => "Move it out",
-        "no-player-start" => "Add one",
-        Leak::KIND => "Mark outdoor",
+        ProblemKind::DeadWire | ProblemKind::UnknownInput | ProblemKind::UnknownOutput if can_change_wires => {
+            "Remove wire"
+        }
+        ProblemKind::WireLoop if can_change_wires => "Add a delay",
+        ProblemKind::DeadLink => "Clear it",
+        ProblemKind::NoTemplate => "Give it one",
+        ProblemKind::UnusedSpawner => "Spawn at the start",
+        ProblemKind::StoredUnused => "Add a spawner",
+        ProblemKind::InsideWall if problem.object.is_some_and(|id| document.owns(id)) => "Move it out",
+        ProblemKind::NoPlayerStart => "Add one",
+        ProblemKind::Leak => "Mark outdoor",
         _ => return None,
     })
 }
@@ -41,23 +43,25 @@ pub fn fix_problem(tx: &mut Transaction, problem: &Problem, spot: DVec3) -> Resu
     let entity = tx.indexes().entity(id).cloned().unwrap_or_else(|| Entity::new("", Default::default()));
     tx.name_step(label);
     match problem.kind {
-        "no-player-start" => add(tx, "player_start").map(drop),
-        Leak::KIND => tx.change_settings(|settings| drop(settings.properties.insert(ENCLOSURE.into(), OUTDOOR.into()))),
-        "stored-unused" => {
+        ProblemKind::NoPlayerStart => add(tx, "player_start").map(drop),
+        ProblemKind::Leak => {
+            tx.change_settings(|settings| drop(settings.properties.insert(ENCLOSURE.into(), OUTDOOR.into())))
+        }
+        ProblemKind::StoredUnused => {
             let spawner = add(tx, "spawner")?;
             wiring::set_property(tx, spawner, "template", id.to_value())?;
             wiring::set_property(tx, spawner, "at_start", true.into())
         }
-        "no-template" => storing::supply_template(tx, id),
-        "unused-spawner" => wiring::set_property(tx, id, "at_start", true.into()),
-        "inside-wall" => {
+        ProblemKind::NoTemplate => storing::supply_template(tx, id),
+        ProblemKind::UnusedSpawner => wiring::set_property(tx, id, "at_start", true.into()),
+        ProblemKind::InsideWall => {
             objects::apply_motion(tx, [id], Motion::Move(placement::way_out(tx.indexes(), id).unwrap_or_default()))
         }
-        "dead-link" => {
+        ProblemKind::DeadLink => {
             let dead: Vec<_> = entity.links().filter(|(_, named)| tx.object(*named).is_none()).collect();
             dead.into_iter().try_for_each(|(key, _)| wiring::set_property(tx, id, key, Value::Null))
         }
-        "wire-loop" => {
+        ProblemKind::WireLoop => {
             let tangle = logic::wire_loops(tx.indexes()).into_iter().find(|ids| ids[0] == id).unwrap_or_default();
             let closes = |wire: &&Wire| {
                 wire.delay == 0.0

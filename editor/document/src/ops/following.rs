@@ -1,14 +1,14 @@
 //! Entities that move with another object, or with one of its bones.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{DVec3};
-use transom_level::{Kind, Motion};
+use glam::DVec3;
 use transom_core::{Id, Transform};
+use transom_level::{Kind, Motion};
 
-use super::{objects};
-use crate::document::{Transaction};
-use crate::error::{EditError};
+use super::objects;
+use crate::document::Transaction;
+use crate::error::EditError;
 
 /// What follows an object keeps its place on it, unless it is changed too.
 pub fn change_transforms(

@@ -1,14 +1,14 @@
 //! Groups, layers, and brushes tied to entities.
 
-use std::collections::{HashSet};
+use std::collections::HashSet;
 
+use transom_core::{Body, ClassSchema, Id, Role, Transform};
 use transom_level::{Entity, Group, Kind, Object};
-use transom_core::{Role, Body, ClassSchema, Id, Transform};
 
 use super::{faces, objects, prefabs, selecting};
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::{query};
+use crate::error::EditError;
+use crate::query;
 
 /// Well within what a level's file may hold.
 const MAX_NESTING: usize = 48;

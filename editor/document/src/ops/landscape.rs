@@ -1,17 +1,17 @@
 //! Terrain and foliage: adding them, and what a dab of the brush does to each.
 
-use std::path::{Path};
+use std::path::Path;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use transom_level::heightmap::{Heightmap};
-use transom_level::foliage::{Footing, Sapling};
-use transom_level::{Foliage, Kind, Object, Terrain};
+use transom_codecs::skyx;
 use transom_core::{AssetPath, Id, Properties, Texture, read_file, write_file};
-use transom_codecs::{skyx};
+use transom_level::foliage::{Footing, Sapling};
+use transom_level::heightmap::Heightmap;
+use transom_level::{Foliage, Kind, Object, Terrain};
 
-use super::{planting};
+use super::planting;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
+use crate::error::EditError;
 
 /// A model lower than this, in metres, is taken for grass.
 const GRASS_HEIGHT: f32 = 1.0;

@@ -1,13 +1,13 @@
 //! Moving, duplicating and deleting the selection, and doing so again.
 
-use transom_core::{Id};
+use transom_core::Id;
 use transom_level::{Kind, Motion, Object};
 
-use super::{clipboard};
+use super::clipboard;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::history::{Repeatable};
-use crate::{query};
+use crate::error::EditError;
+use crate::model::history::Repeatable;
+use crate::query;
 
 /// Changes every selected object but not what is in it.
 pub fn change_selected(tx: &mut Transaction, change: impl FnMut(&mut Object)) -> Result<(), EditError> {

@@ -1,12 +1,12 @@
 //! Nodraw brushes fitted inside a model's walls, so that it hides what is behind those.
 
 use glam::{DVec3, Vec3};
+use transom_core::{Id, Opacity, Role, Transform};
 use transom_level::{Brush, Kind, Motion, Object, Placement};
-use transom_core::{Role, Id, Opacity, Transform};
 
-use super::{objects};
+use super::objects;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
+use crate::error::EditError;
 
 /// Between a brush and the model's surface, in metres.
 const MARGIN: f32 = 1.0 / 64.0;

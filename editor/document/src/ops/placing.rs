@@ -1,15 +1,15 @@
 //! Putting assets and entities on the surface under the pointer.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_level::{Entity, Instance, Kind, Object, Placement};
 use transom_core::{AssetKind, AssetPath, Id, PropertyKind, Transform};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::{Entity, Instance, Kind, Object, Placement};
 
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::snapping::{Snapping};
-use crate::model::viewport::{Viewport};
-use crate::{query};
+use crate::error::EditError;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 /// What can be dragged into the level.
 #[derive(Clone, Debug, PartialEq)]

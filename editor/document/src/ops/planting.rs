@@ -1,16 +1,16 @@
 //! Planting and clearing. A species' seed fixes the places where its trees may stand, so painting twice adds nothing.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use transom_core::{Id};
+use transom_core::Id;
 use transom_level::foliage::{Cover, Sapling, chance, span};
 use transom_level::{Foliage, Object};
 
 use super::landscape::{self, Dab};
-use crate::document::{Transaction};
-use crate::error::{EditError};
-use crate::query::{Ground};
+use crate::document::Transaction;
+use crate::error::EditError;
+use crate::query::Ground;
 
 /// More places than this would take minutes to try.
 const MAX_PLACES: f32 = 2e7;

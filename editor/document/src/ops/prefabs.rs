@@ -4,20 +4,19 @@
 //! the file.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_assets::{Memory, Assets};
-use transom_level as level;
-use transom_level::{Entity, Group, Instance, Kind, Motion, Object, Target, Level};
-use transom_core::{PREFAB_EXTENSION, AssetPath, Id, Transform, Value};
+use transom_assets::{Assets, Memory};
+use transom_core::{AssetPath, Id, PREFAB_EXTENSION, ProblemKind, Transform, Value};
+use transom_level::{Entity, Group, Instance, Kind, Level, Motion, Object, Target};
 
 use super::{clipboard, objects, selecting, wiring};
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::level_file::{check_file_name};
-use crate::model::prefab_conflict::{PrefabConflict};
-use crate::model::snapping::{Snapping};
-use crate::{query};
+use crate::error::EditError;
+use crate::model::level_file::check_file_name;
+use crate::model::prefab_conflict::PrefabConflict;
+use crate::model::snapping::Snapping;
+use crate::query;
 
 /// Under this key an open instance has the text of its prefab as that was opened. It is in the level, so that it lasts
 /// through undo, saving and recovery.
@@ -40,8 +39,10 @@ pub fn make_prefab(tx: &mut Transaction, name: &str, snapping: Snapping) -> Resu
     // On the grid, so that what was on it stays on it wherever an instance is put.
     let origin = snapping.point(base).with_y(base.y);
     let (id, excerpt) = (tx.new_id(), clipboard::excerpt(tx));
-    let renamed =
-        level::renaming(excerpt.objects.iter().map(|(own, object)| (*own, id.member(*own), &**object)), tx.assets());
+    let renamed = transom_level::renaming(
+        excerpt.objects.iter().map(|(own, object)| (*own, id.member(*own), &**object)),
+        tx.assets(),
+    );
     let mut instance = Instance::new(&AssetPath::default(), Transform::at(origin));
     let local = |(own, object): (&Id, &Arc<Object>)| {
         let mut object = Motion::Move(-origin).applied_to(object, true);
@@ -53,7 +54,7 @@ pub fn make_prefab(tx: &mut Transaction, name: &str, snapping: Snapping) -> Resu
     let prefab = Level { objects: excerpt.objects.iter().map(local).collect(), ..Level::default() };
     let path = query::unused_path(tx, &format!("prefabs/{name}.{PREFAB_EXTENSION}").into());
     tx.name_step("Make prefab");
-    tx.rewrite_asset(&path, level::write(&prefab))?;
+    tx.rewrite_asset(&path, transom_level::write(&prefab))?;
     let instance = Kind::Prefab(Instance { prefab: path.clone(), ..instance });
     tx.put([(id, Object::new("", instance).under(tx.indexes().common_folder(&roots)))])?;
     objects::delete(tx, roots)?;
@@ -78,7 +79,7 @@ fn unpack(tx: &mut Transaction, id: Id, keeps_link: bool) -> Result<(), EditErro
     let source = if keeps_link { without_overrides(&instance) } else { instance.clone() };
     let name = if object.name.is_empty() && !keeps_link { instance.prefab.stem() } else { &object.name }.to_owned();
     if keeps_link {
-        let text = level::write(&tx.assets().prefab(&instance.prefab));
+        let text = transom_level::write(&tx.assets().prefab(&instance.prefab));
         instance.unknown.insert(AS_OPENED.into(), String::from_utf8_lossy(&text).into());
     }
     let group = Group { editing: keeps_link.then(|| instance.into()), ..Group::default() };
@@ -135,13 +136,14 @@ fn merged_prefab(
         return Ok(Some(ours.clone()));
     }
     let bytes = document.assets().read(path)?;
-    let details = match (level::read(&bytes), keep) {
+    let details = match (transom_level::read(&bytes), keep) {
         (Err(error), None) => Err(error.in_file(path).to_string()),
         (Err(_), Some(Keep::Mine)) => return Ok(Some(ours.clone())),
         (Err(_), Some(Keep::Theirs)) => return Ok(None),
         (Ok(theirs), _) => {
             let sides = if let Some(Keep::Theirs) = keep { [base, &theirs, ours] } else { [base, ours, &theirs] };
-            let (merged, conflicts) = if theirs == *base { (ours.clone(), Vec::new()) } else { level::merge(sides) };
+            let (merged, conflicts) =
+                if theirs == *base { (ours.clone(), Vec::new()) } else { transom_level::merge(sides) };
             if conflicts.is_empty() || keep.is_some() {
                 return Ok((merged != theirs).then_some(merged));
             }
@@ -172,10 +174,10 @@ pub(crate) fn merge_prefab(document: &mut Document, id: Id, keep: Option<Keep>) 
     document.edit("Close prefab", |tx| {
         contents.iter().try_for_each(|(member, _)| tx.remove(*member))?;
         let Some(merged) = merged else { return tx.put([(id, closed)]) };
-        tx.rewrite_asset(&instance.prefab, level::write(&merged))?;
+        tx.rewrite_asset(&instance.prefab, transom_level::write(&merged))?;
         // The first of a circle of prefabs to be loaded may not be the one that notices it.
         let report = tx.assets().report(&instance.reference());
-        if let Some(problem) = report.problems.iter().find(|problem| problem.kind == "broken-prefab") {
+        if let Some(problem) = report.problems.iter().find(|problem| problem.kind == ProblemKind::BrokenPrefab) {
             return Err(EditError::PrefabBroken(problem.message.clone()));
         }
         tx.put([(id, closed)])
@@ -221,7 +223,7 @@ fn as_stored(
     let untouched: BTreeMap<_, _> = without_overrides(instance).members(id, assets).into_iter().collect();
     let back = Motion::of(&instance.transform).map(Motion::inverse);
     let renamed =
-        level::renaming(contents.iter().map(|(member, object)| (*member, id.member(*member), object)), assets);
+        transom_level::renaming(contents.iter().map(|(member, object)| (*member, id.member(*member), object)), assets);
     contents.iter().map(move |(member, object)| {
         let own = id.member(*member);
         let kept = if untouched.get(member) == Some(object) { before.get(own).cloned() } else { None };

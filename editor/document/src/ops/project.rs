@@ -1,17 +1,17 @@
 //! The asset files of a level: roots, copies, names and links.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_assets::{absolute, root_text, WadFile, Assets};
-use transom_level::{Object, Level};
-use transom_codecs::{wad};
+use transom_assets::{Assets, WadFile, absolute, root_text};
+use transom_codecs::wad;
 use transom_core::{AssetKind, AssetPath, material, read_file, write_file};
+use transom_level::{Level, Object};
 
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::{query};
+use crate::error::EditError;
+use crate::query;
 use crate::references::links::{Holder, Link};
 
 /// With the WADs in it that hold anything that is missing.

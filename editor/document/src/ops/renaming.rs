@@ -1,13 +1,13 @@
 //! Renaming an asset or a clip, with every reference to it.
 
-use transom_core::{AssetPath};
+use transom_core::AssetPath;
 
-use super::{project};
+use super::project;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
+use crate::error::EditError;
 use crate::model::file_swaps::{AssetSwap, NameChange, Renaming};
-use crate::model::history::{Swap};
-use crate::model::level_file::{check_file_name};
+use crate::model::history::Swap;
+use crate::model::level_file::check_file_name;
 use crate::references::renaming::{Project, Uses};
 
 /// Renames the file at once, and with it every reference. Undo takes all of it back.

@@ -1,12 +1,12 @@
 //! Replacing one material, model, prefab or class by another.
 
-use transom_core::{Id};
+use transom_core::Id;
 use transom_level::{Face, Kind};
 
-use crate::document::{Transaction};
-use crate::error::{EditError};
-use crate::index::usage::{Usage};
-use crate::{query};
+use crate::document::Transaction;
+use crate::error::EditError;
+use crate::index::usage::Usage;
+use crate::query;
 
 /// Within the selection if there is one. Prefabs and locked layers are left alone. Gives the number of objects
 /// changed.

@@ -3,9 +3,9 @@
 use transom_core::{AssetPath, text};
 
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::drafts::{Drafts};
-use crate::{query};
+use crate::error::EditError;
+use crate::model::drafts::Drafts;
+use crate::query;
 
 pub fn restore_drafts(document: &mut Document, drafts: Drafts) {
     document.drafts = drafts;

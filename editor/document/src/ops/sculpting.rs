@@ -1,13 +1,13 @@
 //! What a dab does to terrain.
 
 use glam::{FloatExt, IVec2, UVec2, Vec2, Vec4};
-use transom_core::{Id};
-use transom_level::{Terrain};
-use transom_level::foliage::{chance};
+use transom_core::Id;
+use transom_level::Terrain;
+use transom_level::foliage::chance;
 
 use super::landscape::{self, Dab};
-use crate::document::{Transaction};
-use crate::error::{EditError};
+use crate::document::Transaction;
+use crate::error::EditError;
 
 /// How far a dab at full strength raises its middle, as a share of its radius.
 const RISE: f32 = 0.15;

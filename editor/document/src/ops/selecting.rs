@@ -1,17 +1,17 @@
 //! Selecting and hiding, which make no undo step.
 
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
-use transom_level::{Object};
 use transom_core::{AssetKind, AssetRef, Id};
+use transom_level::Object;
 
-use crate::document::{Document};
-use crate::index::usage::{Usage};
-use crate::model::selection::{Picked};
-use crate::model::viewport::{Viewport};
-use crate::{query};
+use crate::document::Document;
+use crate::index::usage::Usage;
+use crate::model::selection::Picked;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 /// What clicks on these objects would select.
 pub fn select_units(document: &mut Document, ids: impl IntoIterator<Item = Id>) {

@@ -1,12 +1,12 @@
 //! Marking brushes and models as things to cut.
 
-use transom_core::{Id};
+use transom_core::Id;
 use transom_level::{Entity, Kind, Object};
 
 use super::{grouping, objects, wiring};
-use crate::document::{Transaction};
-use crate::error::{EditError};
-use crate::{query};
+use crate::document::Transaction;
+use crate::error::EditError;
+use crate::query;
 
 const PRECUT_PIECES: f64 = 8.0;
 

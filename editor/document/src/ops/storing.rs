@@ -1,17 +1,17 @@
 //! Putting things into storage boxes.
 
-use std::collections::{HashSet};
+use std::collections::HashSet;
 
 use glam::{DVec3, Vec3};
-use transom_level::{Entity, Kind, Motion, Object};
 use transom_core::{Body, ClassSchema, Id, Transform};
+use transom_level::{Entity, Kind, Motion, Object};
 
 use super::placing::{self, Placeable};
 use super::{objects, wiring};
-use crate::document::{Transaction};
-use crate::error::{EditError};
-use crate::index::{storage_boxes};
-use crate::{query};
+use crate::document::Transaction;
+use crate::error::EditError;
+use crate::index::storage_boxes;
+use crate::query;
 
 /// Between a new box and the level, in metres.
 const GAP: f64 = 3.0;

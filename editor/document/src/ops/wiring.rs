@@ -1,13 +1,13 @@
 //! Changing entities' wires and properties.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
-use transom_level::{Kind, Object, Wire};
 use transom_core::{Id, Value};
+use transom_level::{Kind, Object, Wire};
 
-use super::{prefabs};
+use super::prefabs;
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
+use crate::error::EditError;
 
 /// For a member of one of the level's own prefab instances: that instance.
 fn instance_holding(document: &Document, id: Id) -> Result<Id, EditError> {

@@ -1,16 +1,16 @@
 //! What the level's asset files hold, and where they are.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use transom_assets::{absolute};
-use transom_core::{Role, AssetPath, FileError, Opacity, Properties, material, text};
+use transom_assets::absolute;
 use transom_core::model::{Setup, setup};
+use transom_core::{AssetPath, FileError, Opacity, Properties, Role, material, text};
 
-use crate::document::{Document};
-use crate::error::{EditError};
-use crate::index::usage::{Usage};
-use crate::model::level_file::{numbered};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::index::usage::Usage;
+use crate::model::level_file::numbered;
 
 /// As its file has it, even if it cannot be applied.
 pub fn setup_of(document: &Document, model: &AssetPath) -> Result<Setup, EditError> {

@@ -1,14 +1,14 @@
 //! What plants can stand on within an area, gathered once so that thousands can be dropped on it.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use transom_level::{Terrain};
-use transom_level::foliage::{Footing, span};
 use transom_geometry::{Ray, Solid};
+use transom_level::Terrain;
+use transom_level::foliage::{Footing, span};
 
-use crate::document::{Document};
-use crate::index::shapes::{Shape};
+use crate::document::Document;
+use crate::index::shapes::Shape;
 
 /// The side of the squares that surfaces are filed by, in metres.
 const SQUARE: f32 = 2.0;

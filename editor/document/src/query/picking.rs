@@ -1,16 +1,16 @@
 //! What lies under the pointer.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec2, Vec3};
 use transom_core::{Bounds, Id};
-use transom_geometry::{Ray};
+use transom_geometry::Ray;
 
-use super::{selection};
-use crate::document::{Document};
-use crate::index::shapes::{Shape};
-use crate::model::selection::{FaceId};
-use crate::model::snapping::{Snapping};
+use super::selection;
+use crate::document::Document;
+use crate::index::shapes::Shape;
+use crate::model::selection::FaceId;
+use crate::model::snapping::Snapping;
 use crate::model::viewport::{Hit, Viewport};
 
 /// More icons than this would only hide the level.

@@ -1,11 +1,11 @@
 //! What the selection holds, and what a click would select.
 
-use glam::{DVec3};
-use transom_level::{Kind, Object};
+use glam::DVec3;
 use transom_core::{Bounds, Id};
+use transom_level::{Kind, Object};
 
-use super::{summary};
-use crate::document::{Document};
+use super::summary;
+use crate::document::Document;
 use crate::model::selection::{FaceId, SelectionSummary};
 
 fn is_prefab_being_edited(object: &Object) -> bool {

@@ -1,13 +1,13 @@
 //! What the interface asks of the selection in every frame, worked out once, and of bounded size.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use transom_core::{Id};
-use transom_level::{Kind};
+use transom_core::Id;
+use transom_level::Kind;
 
-use super::{selection};
-use crate::document::{Document};
-use crate::model::selection::{SelectionSummary};
+use super::selection;
+use crate::document::Document;
+use crate::model::selection::SelectionSummary;
 
 /// A selection of more objects or faces is vast: it is shown by a sample.
 const MOST_IN_FULL: usize = 3000;

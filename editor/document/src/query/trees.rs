@@ -1,12 +1,12 @@
 //! Which species a ray meets. Trees are too many to have shapes of their own, so they are found on demand.
 
 use glam::{Vec3, Vec3Swizzles};
-use transom_core::{Id};
-use transom_level::{Foliage};
-use transom_geometry::{Ray};
+use transom_core::Id;
+use transom_geometry::Ray;
+use transom_level::Foliage;
 
-use crate::document::{Document};
-use crate::index::shapes::{nearest_hit};
+use crate::document::Document;
+use crate::index::shapes::nearest_hit;
 
 /// In metres. A click means no tree that is further away.
 const REACH: f32 = 100.0;

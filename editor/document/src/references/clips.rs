@@ -1,12 +1,12 @@
 //! Every place in which a level names a clip of a model.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
-use transom_core::component::{MODEL};
-use transom_level::{Entity, Instance, Kind, Names, Object, Target, Tree, Wire, Level};
+use transom_core::component::MODEL;
 use transom_core::{AssetPath, ClassSchema, Id, PropertyKind, PropertySchema, Schemas};
+use transom_level::{Entity, Instance, Kind, Level, Names, Object, Target, Tree, Wire};
 
-use super::links::{Scope};
+use super::links::Scope;
 
 /// The inputs whose value is the name of a clip.
 const PLAYING_INPUTS: [&str; 2] = ["play", "play_next"];

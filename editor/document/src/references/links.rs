@@ -1,16 +1,15 @@
 //! Every place in which a level or an asset file names an asset, for whatever must make them name another.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
-use transom_assets::{Environment, Assets};
-use transom_core::class_list::{ClassList};
-use transom_level as level;
-use transom_level::{Kind, Object, Level};
+use transom_assets::{Assets, Environment};
+use transom_codecs::aurora;
+use transom_core::class_list::ClassList;
 use transom_core::model::setup::{LodSource, Physics, Setup};
 use transom_core::{AssetKind, AssetPath, AssetRef, ClassSchema, Properties, ReadError, Schemas, class_file, material};
-use transom_codecs::{aurora};
+use transom_level::{Kind, Level, Object};
 
 pub(crate) struct Link<'a> {
     /// As it is spelt.
@@ -68,7 +67,8 @@ impl Scope {
                 report.files().find(is_material).or(report.files().next()).cloned()
             }
             AssetKind::Sprite => {
-                let report = self.assets.report(&AssetRef::new(AssetKind::Effect(transom_core::Dialect::Xash), holder?));
+                let report =
+                    self.assets.report(&AssetRef::new(AssetKind::Effect(transom_core::Dialect::Xash), holder?));
                 let name = asset.path.file_name().to_lowercase();
                 report.files().find(|file| file.file_name().to_lowercase() == name).cloned()
             }
@@ -138,9 +138,9 @@ impl Scope {
         Ok(match Holder::of(path) {
             None => None,
             Some(Holder::Prefab) => {
-                let before = level::read(bytes)?;
+                let before = transom_level::read(bytes)?;
                 let after = self.relinked_level(&before, retarget);
-                (after != before).then(|| level::write(&after))
+                (after != before).then(|| transom_level::write(&after))
             }
             Some(Holder::Material) => {
                 let before = material::read(bytes)?;

@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use transom_assets::{Environment, Folder, Source, root_text};
-use transom_core::model::{setup};
+use transom_core::model::setup;
 use transom_core::{AssetKind, AssetPath, AssetRef, FileError, ReadError, material, read_file};
-use transom_level::{Level};
-use transom_level as level;
-use xxhash_rust::xxh3::{xxh3_64};
+use transom_level::Level;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::clips::{with_clip_renamed};
+use super::clips::with_clip_renamed;
 use super::links::{Holder, Link, Scope};
-use crate::error::{EditError};
+use crate::error::EditError;
 use crate::model::drafts::{Draft, Drafts};
 use crate::model::file_swaps::{FileSwap, NameChange, Renaming};
 use crate::model::level_file::{LevelFile, absolute_root, folder_of, with_level_ending};
@@ -136,14 +135,14 @@ impl<'a> Uses<'a> {
 
     fn in_file(&self, scope: &Scope, path: &AssetPath, bytes: &[u8]) -> Result<Option<Vec<u8>>, ReadError> {
         if Holder::of(path) == Some(Holder::Prefab) {
-            return Ok(self.in_stored_level(scope, &level::read(bytes)?));
+            return Ok(self.in_stored_level(scope, &transom_level::read(bytes)?));
         }
         scope.relinked_file(path, bytes, &mut |link| self.retarget(scope, link))
     }
 
     fn in_stored_level(&self, scope: &Scope, before: &Level) -> Option<Vec<u8>> {
         let after = self.in_level(scope, before);
-        (after != *before).then(|| level::write(&after))
+        (after != *before).then(|| transom_level::write(&after))
     }
 
     /// The file, and a model's setup. It never replaces another.
@@ -176,7 +175,7 @@ impl<'a> Uses<'a> {
         let (mut rewrites, mut projects) = (Vec::new(), HashMap::new());
         for file in levels {
             rewrites.extend(self.rewrite(file, |bytes| {
-                let (level, project) = (level::read(bytes)?, folder_of(file));
+                let (level, project) = (transom_level::read(bytes)?, folder_of(file));
                 let own_roots = level.settings.asset_roots.iter().map(|root| absolute_root(&project, root));
                 let scope = (scopes.entry((project.clone(), own_roots.collect())))
                     .or_insert_with_key(|(project, roots)| Scope::new(project, roots, open.environment));

@@ -1,17 +1,17 @@
 //! Makes documents of other programs' files.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use transom_assets::{Environment, root_text};
-use transom_level::{Brush, Entity, Kind, Object, Level};
 use transom_core::{AssetKind, Bounds, FileError, Transform};
-use transom_geometry::{Camera};
-use transom_interop::{LoneAsset};
+use transom_geometry::Camera;
+use transom_interop::LoneAsset;
+use transom_level::{Brush, Entity, Kind, Level, Object};
 
-use crate::document::{Document};
-use crate::error::{EditError};
+use crate::document::Document;
+use crate::error::EditError;
 use crate::ops::{self, Placeable};
 
 const FLOOR_MATERIAL: &str = "starter/materials/measure_grey.png";

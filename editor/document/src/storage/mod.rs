@@ -3,21 +3,20 @@
 mod importing;
 mod saving;
 
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
 use transom_assets::{Environment, absolute};
-use transom_level as level;
-use transom_level::{check_object_count, Level};
 use transom_core::{FileError, read_file};
-use xxhash_rust::xxh3::{xxh3_64};
+use transom_level::{Level, check_object_count};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::importing::{import_map, preview};
 pub use self::saving::{PendingSave, WrittenSave, begin_save, finish_save, save_as};
-use crate::document::{Document};
-use crate::error::{EditError};
+use crate::document::Document;
+use crate::error::EditError;
 use crate::model::level_file::{LevelFile, absolute_root, folder_of};
-use crate::references::links::{Scope};
+use crate::references::links::Scope;
 
 pub fn open(path: &Path, environment: &Environment) -> Result<Document, FileError> {
     let project = folder_of(path);
@@ -43,7 +42,7 @@ pub fn belonging_at(mut document: Document, path: &Path, stamp: Option<u64>) -> 
 /// With its asset roots absolute, as a document has them, and its stamp.
 pub fn read_level(file: &Path, project: &Path) -> Result<(Level, u64), FileError> {
     let bytes = read_file(file)?;
-    let mut level = level::read(&bytes).map_err(|error| error.in_file(file.display()))?;
+    let mut level = transom_level::read(&bytes).map_err(|error| error.in_file(file.display()))?;
     for root in &mut Arc::make_mut(&mut level.settings).asset_roots {
         *root = absolute_root(project, root);
     }

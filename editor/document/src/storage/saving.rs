@@ -1,18 +1,17 @@
 //! Saving, in three steps so that the writing can be a job.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_assets::{Folder, Source, root_text, Assets};
-use transom_level as level;
-use transom_level::{Settings, Level};
+use transom_assets::{Assets, Folder, Source, root_text};
 use transom_core::{AssetPath, AssetRef, FileError, stream_file, write_file};
-use xxhash_rust::xxh3::{Xxh3};
+use transom_level::{Level, Settings};
+use xxhash_rust::xxh3::Xxh3;
 
-use crate::document::{Document};
-use crate::model::level_file::{folder_of};
+use crate::document::Document;
+use crate::model::level_file::folder_of;
 
 /// Hashes what passes through it.
 struct Stamping<'a> {
@@ -59,7 +58,7 @@ impl PendingSave {
         }
         let mut hash = Xxh3::new();
         stream_file(&path, |file| {
-            level::stream(&level, &mut Stamping { file, hash: &mut hash })?;
+            transom_level::stream(&level, &mut Stamping { file, hash: &mut hash })?;
             confirm()
         })?;
         Ok(WrittenSave { path, stamp: hash.digest(), kept_root })

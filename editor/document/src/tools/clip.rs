@@ -4,12 +4,12 @@ use glam::{DVec3, Vec3};
 use transom_core::{Depth, Overlay, Rgba};
 use transom_geometry::{Plane, Shell, Solid};
 
-use super::select::{DRAG_THRESHOLD};
+use super::select::DRAG_THRESHOLD;
 use super::{Context, Flow, Gesture, Keep, Mode, Options, Pointer, Started, Step, Tools, decorations};
-use crate::document::{Document};
-use crate::error::{EditError};
-use crate::model::snapping::{Snapping};
-use crate::model::viewport::{Viewport};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
 use crate::{ops, query};
 
 const HINT: &str = "Click or drag: place up to three points  ·  Drag a point: move it  ·  Ctrl+Enter: keep \

@@ -3,9 +3,9 @@
 use transom_core::{Depth, Id, Overlay, Rgba};
 
 use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tools, decorations};
-use crate::document::{Document};
-use crate::error::{EditError};
-use crate::model::viewport::{Viewport};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::viewport::Viewport;
 use crate::{ops, query};
 
 const HINT: &str = "Click what sends, such as a button; or drag from it to what receives  ·  Esc: leave the tool";

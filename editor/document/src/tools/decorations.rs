@@ -1,15 +1,15 @@
 //! What is drawn for the selection and for entities, whatever the tool, and the marks that tools share.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
-use transom_level::{Entity, Foliage, Kind};
 use transom_core::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
+use transom_level::{Entity, Foliage, Kind};
 
-use super::{short};
-use crate::document::{Document};
+use super::short;
+use crate::document::Document;
 use crate::index::shapes::{ENTITY_RADIUS, Shape};
-use crate::model::selection::{FaceId};
-use crate::model::viewport::{Viewport};
-use crate::{query};
+use crate::model::selection::FaceId;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];

@@ -1,14 +1,16 @@
 //! Drawing a brush: drag its footprint on a surface, then move and click for its height.
 
 use glam::{DVec3, Vec3};
-use transom_level::{Group, Kind, Object};
 use transom_core::{Id, Overlay};
+use transom_level::{Group, Kind, Object};
 
 use super::select::{DRAG_THRESHOLD, SelectTool};
-use super::{Context, Flow, Gesture, GestureKey, Mode, Options, Pointer, Started, Step, Tools, Typed, primitives, push, short};
-use crate::document::{Document};
-use crate::model::viewport::{Viewport};
-use crate::{query};
+use super::{
+    Context, Flow, Gesture, GestureKey, Mode, Options, Pointer, Started, Step, Tools, Typed, primitives, push, short,
+};
+use crate::document::Document;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 const HINT: &str = "Drag: draw a footprint  ·  Shift+drag: push or pull a face  ·  Right-drag: look, with \
                                W A S D to fly  ·  Esc: leave the tool";

@@ -1,12 +1,12 @@
 //! Dragging an asset or a class in from a panel. The result shows all along, and releasing keeps it.
 
-use transom_level::{Kind, Object};
 use transom_core::{AssetKind, AssetPath, Id};
+use transom_level::{Kind, Object};
 
 use super::{Context, Flow, Gesture, Pointer, Started, Step};
-use crate::document::{Document};
+use crate::document::Document;
 use crate::ops::{self, Placeable};
-use crate::{query};
+use crate::query;
 
 pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Started {
     if let Placeable::Asset(path) = placeable

@@ -4,9 +4,9 @@ use glam::{DQuat, DVec3, Vec2, Vec3};
 use transom_core::{Depth, Overlay, Rgba};
 
 use super::{Options, Tool};
-use crate::document::{Document};
-use crate::model::viewport::{Viewport};
-use crate::{query};
+use crate::document::Document;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 pub const AXIS_COLORS: [Rgba; 3] = [[240, 84, 92, 255], [132, 208, 74, 255], [74, 144, 255, 255]];
 pub(super) const HOT: Rgba = [255, 226, 92, 255];

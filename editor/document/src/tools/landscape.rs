@@ -1,18 +1,18 @@
 //! The terrain and foliage tools: strokes of a round brush, and single trees.
 
-use std::collections::{BTreeSet};
-use std::f32::consts::{TAU};
+use std::collections::BTreeSet;
+use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use transom_core::{Depth, Id, Overlay};
 use transom_level::foliage::{Sapling, chance, span};
 use transom_level::{Foliage, Terrain};
-use transom_core::{Depth, Id, Overlay};
 
-use super::decorations::{SELECTED};
+use super::decorations::SELECTED;
 use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tool, Tools};
-use crate::document::{Document};
-use crate::error::{EditError};
-use crate::model::viewport::{Viewport};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::viewport::Viewport;
 use crate::ops::{self, Dab, Sculpt};
 use crate::query::{self, Ground};
 

@@ -1,15 +1,15 @@
 //! The tools that ask about a layout: the sight-line marker, and the AI grid's path and paint.
 
 use glam::{Vec3, Vec3Swizzles};
-use transom_scene::grid::{self, WalkGrid};
 use transom_core::{Depth, Overlay, Value};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_scene::grid::{self, WalkGrid};
 
 use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tools};
-use crate::document::{Document};
-use crate::model::snapping::{Snapping};
-use crate::model::viewport::{Viewport};
-use crate::{query};
+use crate::document::Document;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
+use crate::query;
 
 const SIGHT_HINT: &str = "Drag: move the marker over the floor  ·  Shift+drag: turn it  ·  Esc: back";
 const PATH_HINT: &str = "Click two points: see the path between them  ·  Esc: back";
@@ -160,7 +160,8 @@ impl Gesture for Paint {
 /// A ring on each cell that is painted in, and a cross on each that is painted out.
 fn draw_paint(document: &Document, overlay: &mut Overlay) {
     let values = document.schemas().settings.resolve(&document.level().settings.properties);
-    let (radius, [within, without]) = (values.number(grid::CELL) * 0.3, transom_level::PAINTED.map(|name| values.points(name)));
+    let (radius, [within, without]) =
+        (values.number(grid::CELL) * 0.3, transom_level::PAINTED.map(|name| values.points(name)));
     let ring = |point: Vec3, corners| Overlay::circle(point + Vec3::Y * 0.1, Vec3::Y, radius, corners);
     for point in within {
         overlay.outline(&ring(point, 8), PAINTS[0], 2.0, Depth::Tested);

@@ -1,13 +1,15 @@
 //! The two tools that only point at places: the measuring tape, and the one that sets the pivot.
 
-use glam::{DVec3};
+use glam::DVec3;
 use transom_core::{Depth, Overlay};
 
-use super::gizmo::{HOT};
-use super::{AXIS_COLORS, Context, Flow, Gesture, Mode, Options, Pointer, Started, Step, Tool, Tools, decorations, push, short};
-use crate::document::{Document};
-use crate::model::snapping::{Snapping};
-use crate::model::viewport::{Viewport};
+use super::gizmo::HOT;
+use super::{
+    AXIS_COLORS, Context, Flow, Gesture, Mode, Options, Pointer, Started, Step, Tool, Tools, decorations, push, short,
+};
+use crate::document::Document;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
 use crate::{ops, query};
 
 const HINT: &str = "Drag: measure between two corners or grid points  ·  G: snap on or off  ·  Esc: back";

@@ -21,16 +21,16 @@ mod vertex;
 mod wireframe;
 
 use glam::{DVec3, Vec2};
-use transom_level::{Face, Motion};
 use transom_core::{Grid, Overlay};
+use transom_level::{Face, Motion};
 
 pub use self::gizmo::{AXIS_COLORS, Gizmo, Handle};
 pub use self::landscape::{Painting, Planting};
 pub use self::layout::{GridMode, SightMarker};
 pub use self::options::{Grips, Keep, Options, Primitive};
-use crate::document::{Document};
-use crate::error::{EditError};
-use crate::model::viewport::{Viewport};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::viewport::Viewport;
 use crate::ops::{self, Placeable};
 
 /// Declares [`Tool`], and which [`Mode`] is behind each.

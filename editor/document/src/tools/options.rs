@@ -1,9 +1,9 @@
 //! Which tool is in hand, and how it is set.
 
-use transom_core::{AssetPath};
+use transom_core::AssetPath;
 
-use super::{Tool};
-use crate::model::snapping::{Snapping};
+use super::Tool;
+use crate::model::snapping::Snapping;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {

@@ -3,12 +3,12 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3};
-use transom_level::{Brush};
+use transom_level::Brush;
 
 use super::{Options, Primitive};
-use crate::error::{EditError};
-use crate::model::{csg};
-use crate::model::snapping::{Snapping};
+use crate::error::EditError;
+use crate::model::csg;
+use crate::model::snapping::Snapping;
 
 const MAX_STEPS: f64 = 256.0;
 

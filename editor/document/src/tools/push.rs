@@ -1,18 +1,18 @@
 //! Pushing and pulling faces, and extruding them as new brushes.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
-use transom_level::{Kind, Object};
 use transom_core::{Depth, Id, Overlay};
+use transom_level::{Kind, Object};
 
-use super::gizmo::{HOT};
+use super::gizmo::HOT;
 use super::{Context, Flow, Gesture, GestureKey, Pointer, Step, Tools, Typed, decorations, short};
-use crate::document::{Document};
-use crate::error::{EditError};
-use crate::model::{csg};
-use crate::model::selection::{FaceId};
-use crate::{query};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::csg;
+use crate::model::selection::FaceId;
+use crate::query;
 
 /// How near the outline of the selection the pointer must be to take a face that is out of sight, in points.
 const OUTLINE_REACH: f32 = 14.0;

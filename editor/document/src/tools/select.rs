@@ -1,16 +1,16 @@
 //! Clicking and box selection.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{Vec2};
+use glam::Vec2;
 use transom_core::{Depth, Id, Overlay};
 
-use super::decorations::{SELECTED};
+use super::decorations::SELECTED;
 use super::push::{self, Push};
-use super::transform::{Drag};
+use super::transform::Drag;
 use super::{Context, Flow, Gesture, Gizmo, Handle, Mode, Pointer, Started, Step, Tools};
-use crate::document::{Document};
-use crate::error::{EditError};
+use crate::document::Document;
+use crate::error::EditError;
 use crate::model::viewport::{Hit, Viewport};
 use crate::{ops, query};
 

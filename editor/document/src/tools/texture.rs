@@ -1,11 +1,11 @@
 //! Painting faces, sampling one, and wrapping a texture round edges.
 
-use transom_level::{Kind};
 use transom_core::{Depth, Id, Overlay};
+use transom_level::Kind;
 
-use super::gizmo::{HOT};
+use super::gizmo::HOT;
 use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tools, decorations};
-use crate::document::{Document};
+use crate::document::Document;
 use crate::model::viewport::{Hit, Viewport};
 use crate::{ops, query};
 

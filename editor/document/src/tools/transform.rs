@@ -1,16 +1,16 @@
 //! Dragging a gizmo's handle, or the selection itself.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_level::{Kind, Motion, Object};
 use transom_core::{Depth, Id, Overlay};
+use transom_level::{Kind, Motion, Object};
 
 use super::gizmo::{ARM, AXIS_COLORS};
-use super::vertex::{Corners};
+use super::vertex::Corners;
 use super::{Context, Flow, Gesture, GestureKey, Gizmo, Handle, Pointer, Step, Tool, Typed, short};
-use crate::document::{Document};
-use crate::error::{EditError};
-use crate::model::snapping::{Snapping};
-use crate::model::viewport::{Viewport};
+use crate::document::Document;
+use crate::error::EditError;
+use crate::model::snapping::Snapping;
+use crate::model::viewport::Viewport;
 use crate::{ops, query};
 
 const SNAP_DEGREES: f64 = 15.0;

@@ -1,18 +1,18 @@
 //! Moving the corners, edges and faces of the selected brushes. A handle stands for the corners that it has.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_level::{Object};
 use transom_core::{Id, Overlay, Rgba};
-use transom_geometry::{Solid};
+use transom_geometry::Solid;
+use transom_level::Object;
 
-use super::gizmo::{HOT};
+use super::gizmo::HOT;
 use super::select::{BoxSelect, DRAG_THRESHOLD};
-use super::transform::{Drag};
+use super::transform::Drag;
 use super::{Context, Flow, Gesture, Gizmo, Grips, Handle, Mode, Pointer, Started, Step, Tools, decorations};
 use crate::document::{Document, Transaction};
-use crate::error::{EditError};
-use crate::model::{csg};
-use crate::model::viewport::{Viewport};
+use crate::error::EditError;
+use crate::model::csg;
+use crate::model::viewport::Viewport;
 use crate::{ops, query};
 
 const HINT: &str = "Click: pick a handle, or a brush  ·  Ctrl+click: add  ·  Drag: move, or box select  ·  \

@@ -4,9 +4,9 @@ use glam::{DVec3, Vec2, Vec3};
 use transom_core::{Bounds, Depth, Id, Overlay, Rgba};
 
 use super::{AXIS_COLORS, Options};
-use crate::document::{Document};
-use crate::index::shapes::{Shape};
-use crate::model::viewport::{Viewport};
+use crate::document::Document;
+use crate::index::shapes::Shape;
+use crate::model::viewport::Viewport;
 
 const STRUCTURE: Rgba = [196, 204, 218, 190];
 const DETAIL: Rgba = [120, 205, 150, 190];
@@ -71,9 +71,10 @@ pub(super) fn draw_portalable(document: &Document, viewport: &Viewport, overlay:
                 if document.indexes().face(face).is_some_and(|face| face.portalable) { LIGHT } else { [0, 0, 0, 70] };
             overlay.polygon(&super::decorations::corners(document, face), color, Depth::Tested);
         }
-        if document.object(id).is_some_and(
-            |object| matches!(&object.kind, transom_level::Kind::Model(placement) if placement.portalable),
-        ) {
+        if document
+            .object(id)
+            .is_some_and(|object| matches!(&object.kind, transom_level::Kind::Model(placement) if placement.portalable))
+        {
             for triangle in document.shapes().shape(id).into_iter().flat_map(Shape::still_triangles) {
                 overlay.polygon(&triangle, LIGHT, Depth::Tested);
             }

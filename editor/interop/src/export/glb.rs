@@ -1,17 +1,19 @@
 //! A scene as a GLB for other engines. `docs/games.md` says what goes where.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::f32::consts::{PI};
-use std::sync::{Arc};
+use std::f32::consts::PI;
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use serde_json::{Value, json};
-use transom_core::component::{BRIGHTNESS, COLOR, CONE, FRAME, MODEL, RANGE, SKIN, SOFTNESS};
+use transom_assets::Assets;
 use transom_codecs::gltf::{Writer, Written};
+use transom_core::component::{BRIGHTNESS, COLOR, CONE, FRAME, MODEL, RANGE, SKIN, SOFTNESS};
+use transom_core::model::Mesh;
+use transom_core::{
+    AssetPath, Body, ClassSchema, Collider, Component, Id, MAX_COORDINATE, Material, Resolved, Role, Schemas, Transform,
+};
 use transom_level::{Entity, Foliage, Terrain};
-use transom_core::{Role, AssetPath, Body, ClassSchema, Collider, Component, Id, MAX_COORDINATE, Material, Resolved, Schemas, Transform};
-use transom_core::model::{Mesh};
-use transom_assets::{Assets};
 use transom_scene::{Region, RegionId, Scene, SceneKind, SceneObject};
 
 /// Terrain is thinned until it has no more cells.

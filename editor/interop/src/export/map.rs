@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use transom_level::{Brush, Entity, Face, Group, Kind, Object, Tree, Level};
-use transom_core::{Role, UvAxis, Id, Properties, Value, texture};
+use transom_assets::Assets;
 use transom_codecs::map::{MapBrush, MapEntity, MapFace, UNITS_PER_METRE, Z_UP_TO_Y_UP, write_map};
-use transom_assets::{Assets};
+use transom_core::{Id, Properties, Role, UvAxis, Value, texture};
+use transom_level::{Brush, Entity, Face, Group, Kind, Level, Object, Tree};
 
-use crate::{map_keys};
+use crate::map_keys;
 
 pub struct MapExport {
     pub bytes: Vec<u8>,
@@ -93,7 +93,8 @@ fn world(settings: &Properties) -> MapEntity {
 fn folder(group: &Group, name: &str, number: Option<&usize>, excluded: bool) -> MapEntity {
     let mut properties = group.properties.clone();
     let class = properties.remove("classname");
-    let mut entity = map_keys::of_properties(class.as_ref().and_then(Value::as_str).unwrap_or("func_group"), &properties);
+    let mut entity =
+        map_keys::of_properties(class.as_ref().and_then(Value::as_str).unwrap_or("func_group"), &properties);
     if let Some(number) = number {
         let kind = if group.layer { "_tb_layer" } else { "_tb_group" };
         let marks = [

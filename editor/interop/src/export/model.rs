@@ -1,12 +1,12 @@
 //! A model as another kind of file.
 
-use std::collections::{HashSet};
-use std::sync::{Arc};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use transom_codecs::dse::{self, Dse, WriteError};
-use transom_core::model::{Target};
+use transom_codecs::gltf;
+use transom_core::model::Target;
 use transom_core::{Model, Texture, material};
-use transom_codecs::{gltf};
 
 /// Files that belong in one folder, by name, with the model first; and what the format could not hold.
 #[derive(Default)]

@@ -1,12 +1,12 @@
 //! A map's brush as a level's, repaired where that can be done.
 
-use glam::{DVec2};
-use transom_level::{Brush, Face, Kind, Object};
-use transom_core::{Role, UvAxis};
+use glam::DVec2;
 use transom_codecs::map::{MapBrush, MapDialect, MapFace, UNITS_PER_METRE, Z_UP_TO_Y_UP};
+use transom_core::{Role, UvAxis};
 use transom_geometry::{Plane, Solid};
+use transom_level::{Brush, Face, Kind, Object};
 
-use crate::{map_keys};
+use crate::map_keys;
 
 /// `image_size` is asked only for a face whose axes count whole images.
 pub(super) fn face(source: &MapFace, dialect: MapDialect, image_size: &dyn Fn(&str) -> DVec2) -> Face {

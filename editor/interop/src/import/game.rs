@@ -6,7 +6,7 @@ use transom_assets::{Folder, Source, absolute};
 use transom_codecs::map::{MapDialect, MapFile, UNITS_PER_METRE};
 use transom_core::{AssetPath, Properties, read_file};
 
-use crate::{map_keys};
+use crate::map_keys;
 
 /// The WADs that the world names, where it says or beside the map, and one of the map's own name; then the
 /// folder that holds a `textures` or `materials` folder, if one is near.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use transom_core::{AssetPath};
 use transom_assets::{Folder, Source};
 use transom_codecs::map::{MapEntity, MapFile};
+use transom_core::AssetPath;
 
 /// The keys that hold the name of an entity.
 const NAME_KEYS: [&str; 8] =

@@ -1,13 +1,13 @@
 //! A map's lights as Transom's. Its compiler's formulas are only approached, and the keys are kept for export.
 
 use glam::{DVec3, Vec3};
-use transom_core::{Transform};
-use transom_level::{Entity};
 use transom_codecs::map::{self, MapDialect, MapEntity, MapFile, UNITS_PER_METRE};
+use transom_core::Transform;
 use transom_core::texture::{linear_to_srgb, srgb_to_linear};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::Entity;
 
-use crate::{map_keys};
+use crate::map_keys;
 
 /// Sets its colour and brightness from linear light.
 pub(super) fn with_light(entity: Entity, light: Vec3) -> Entity {

@@ -1,12 +1,12 @@
 //! Files from outside any project.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_assets::{Environment, Folder, Source, absolute, root_text, Assets};
+use transom_assets::{Assets, Environment, Folder, Source, absolute, root_text};
+use transom_codecs::links;
 use transom_core::{AssetKind, AssetPath, AssetRef, FileError, read_file};
-use transom_codecs::{links};
 
 /// A file in one of these lies in a game's tree, whose top is the folder above.
 const GAME_FOLDERS: [&str; 9] =

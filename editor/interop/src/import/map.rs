@@ -1,21 +1,24 @@
 //! A `.map` or a `.vmf` as an editable level.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use transom_assets::{absolute, root_text, Assets};
-use transom_level::{Entity, Face, Group, Kind, Motion, Object, Settings, Level};
-use transom_core::{Role, AssetKind, AssetRef, ClassSchema, FileError, Id, Problem, ReadError, Schemas, Severity, Transform, Value, read_file};
+use transom_assets::{Assets, absolute, root_text};
 use transom_codecs::map::{self, Filing, MapBrush, MapDialect, MapEntity, MapFile, UNITS_PER_METRE};
-use transom_scene::{visibility};
-use transom_geometry::{Solid};
+use transom_core::{
+    AssetKind, AssetRef, ClassSchema, FileError, Id, Problem, ProblemKind, ReadError, Role, Schemas, Severity,
+    Transform, Value, read_file,
+};
+use transom_geometry::Solid;
+use transom_level::{Entity, Face, Group, Kind, Level, Motion, Object, Settings};
+use transom_scene::visibility;
 
-use crate::{map_keys};
 use super::game::{self, Player};
 use super::logic::{Family, bring_alive, name_built_ins};
 use super::{ImportRequest, Imported, MapSummary, brushes, has_extension, instances, lights, sheets};
+use crate::map_keys;
 
 /// The keys that TrenchBroom's groups and layers are made of.
 const FILING_KEYS: [&str; 8] = [
@@ -109,7 +112,7 @@ impl Importer {
         &mut self.objects[id.0 as usize - 1]
     }
 
-    fn note(&mut self, kind: &'static str, error: ReadError, object: Option<Id>, spot: Option<DVec3>) {
+    fn note(&mut self, kind: ProblemKind, error: ReadError, object: Option<Id>, spot: Option<DVec3>) {
         let name = self.files.last().and_then(|file| file.file_name()).unwrap_or_default().to_string_lossy();
         let spot = spot.map(|spot| spot.as_ivec3().to_array());
         self.notes.push(Problem { object, spot, ..Problem::new(Severity::Warning, kind, error.in_file(name)) });
@@ -117,7 +120,12 @@ impl Importer {
 
     fn skip(&mut self, line: u32, cause: &str, spot: Option<DVec3>) {
         self.summary.skipped += 1;
-        self.note("import-skipped", ReadError::at_line(line, format!("this is skipped: {cause}")), None, spot);
+        self.note(
+            ProblemKind::ImportSkipped,
+            ReadError::at_line(line, format!("this is skipped: {cause}")),
+            None,
+            spot,
+        );
     }
 
     fn image_size(&self, material: &str) -> DVec2 {
@@ -128,7 +136,7 @@ impl Importer {
         self.files.push(path);
         self.summary.skipped += map.skipped;
         for warning in &map.warnings {
-            self.note("import", warning.clone(), None, None);
+            self.note(ProblemKind::Import, warning.clone(), None, None);
         }
         let mut folders = self.folders(map, top);
         for source in &map.entities {
@@ -225,12 +233,12 @@ impl Importer {
         let id = self.add(object);
         self.summary.entities += 1;
         for warning in warnings {
-            self.note("import", warning, Some(id), None);
+            self.note(ProblemKind::Import, warning, Some(id), None);
         }
         if class == "func_instance"
             && let Err(cause) = self.expand(source, id)
         {
-            self.note("import-instance", ReadError::at_line(source.line, cause), Some(id), None);
+            self.note(ProblemKind::ImportInstance, ReadError::at_line(source.line, cause), Some(id), None);
         }
         Some(id)
     }
@@ -313,7 +321,7 @@ impl Importer {
         if let Some(repair) = repair {
             self.summary.repaired += 1;
             self.note(
-                "import-repaired",
+                ProblemKind::ImportRepaired,
                 ReadError::at_line(source.line, format!("this brush is repaired: {repair}")),
                 Some(id),
                 None,
@@ -365,7 +373,8 @@ impl Importer {
         // A map with no lights at all gets a sun that shines through its roofs.
         let plain = added("sun", Transform { rotation: DVec3::new(-50.0, 35.0, 0.0), ..Transform::at(position) })
             .with("shadows", false);
-        let sun = world.and_then(|world| lights::sun_of_world(world, position)).map(|sun| sun.with(map_keys::ADDED, true));
+        let sun =
+            world.and_then(|world| lights::sun_of_world(world, position)).map(|sun| sun.with(map_keys::ADDED, true));
         let sun = sun.or((!has("point_light") && !has("spot_light")).then_some(plain));
         if !has("sun") {
             self.objects.extend(sun.map(|sun| Object::new("", Kind::Entity(sun))));

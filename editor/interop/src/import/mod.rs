@@ -16,9 +16,9 @@ pub use logic::targets_in_keys;
 pub use lone::LoneAsset;
 pub use map::read_map_file;
 pub use skyx::is_skyx_level;
-use transom_assets::{Environment, Assets};
-use transom_level::{Settings, Level};
+use transom_assets::{Assets, Environment};
 use transom_core::{FileError, Problem};
+use transom_level::{Level, Settings};
 
 type Import = fn(&ImportRequest) -> Result<Imported, FileError>;
 

@@ -1,11 +1,11 @@
 //! Quake 3's patches and Source's displacements, as meshes.
 
 use glam::{DVec2, DVec3};
-use transom_level::{Face, Sheet};
-use transom_core::{Unknown};
 use transom_codecs::map::{Displacement, MapPatch, UNITS_PER_METRE};
+use transom_core::Unknown;
+use transom_level::{Face, Sheet};
 
-use crate::{map_keys};
+use crate::map_keys;
 
 /// Into how many parts a curved Bézier piece is cut, each way.
 const CURVE_STEPS: usize = 4;

@@ -1,19 +1,21 @@
 //! A SkyXEngine level: `NAME.lvl`, the entities in its `.ent`, and its brushes as baked into `xcsg/*.dse`.
 
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3, Quat, Vec3, Vec4};
-use transom_assets::{Folder, Source, absolute, root_text, Assets};
+use transom_assets::{Assets, Folder, Source, absolute, root_text};
 use transom_codecs::dse::{mirror, mirror_rotation};
-use transom_level::{Entity, Kind, Object, Placement, Settings, Level};
 use transom_codecs::skyx::{Section, sections};
-use transom_core::{AssetPath, FileError, Problem, Properties, ReadError, Severity, Transform, Value, read_file};
+use transom_core::{
+    AssetPath, FileError, Problem, ProblemKind, Properties, ReadError, Severity, Transform, Value, read_file,
+};
+use transom_level::{Entity, Kind, Level, Object, Placement, Settings};
 
-use crate::{map_keys};
-use super::lights::{with_light};
+use super::lights::with_light;
 use super::logic::{Family, bring_alive, name_built_ins};
 use super::{ImportRequest, Imported, MapSummary, has_extension};
+use crate::map_keys;
 
 /// The class flag that makes a light or a sky start dark.
 const STARTS_DARK: u32 = 0x10000;
@@ -51,7 +53,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
     let mut notes = Vec::new();
     let bytes = assets
         .read(&entities)
-        .map_err(|error| notes.push(Problem::new(Severity::Warning, "import", error)))
+        .map_err(|error| notes.push(Problem::new(Severity::Warning, ProblemKind::Import, error)))
         .unwrap_or_default();
     for section in sections(&bytes).iter().filter(|section| section.get("classname").is_some()) {
         let object = Object::new(section.get("name").unwrap_or_default(), entity(section, &assets));
@@ -59,7 +61,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
             Ok(()) => objects.push(object),
             Err(cause) => notes.push(Problem::new(
                 Severity::Warning,
-                "import-skipped",
+                ProblemKind::ImportSkipped,
                 ReadError::at_line(section.line, format!("this is skipped: {cause}")).in_file(&entities),
             )),
         }
@@ -67,7 +69,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
     notes.extend(bring_alive(&mut objects, Family::SkyX, &environment.schemas, &assets));
     name_built_ins(&mut objects, &environment.schemas, &assets);
     (summary.entities, summary.skipped) =
-        (objects.len() - summary.meshes, notes.iter().filter(|note| note.kind == "import-skipped").count());
+        (objects.len() - summary.meshes, notes.iter().filter(|note| note.kind == ProblemKind::ImportSkipped).count());
     Ok(Imported { level: Level { settings, ..Level::from_objects(objects) }, notes, summary })
 }
 

@@ -1,16 +1,16 @@
-use egui::{Key};
-use lucide_icons::{Icon};
-use transom_document::{Facing};
+use egui::Key;
+use lucide_icons::Icon;
 use transom_core::{Shading, Tint};
-use transom_overlays::{CellColors};
-use transom_world::{Quality};
+use transom_document::Facing;
+use transom_overlays::CellColors;
+use transom_world::Quality;
 
-use super::key_sheet::{key_sheet};
-use super::palette::{palette};
+use super::key_sheet::key_sheet;
+use super::palette::palette;
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, leak, submenu};
-use crate::ui::{camera};
-use crate::ui::command_id::{CommandId};
-use crate::ui::context::{EditorContext};
+use crate::ui::camera;
+use crate::ui::command_id::CommandId;
+use crate::ui::context::EditorContext;
 use crate::ui::layout::{self, PanelId};
 
 const DIGITS: [Key; 9] =

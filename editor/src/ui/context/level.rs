@@ -1,19 +1,19 @@
-use std::cell::{RefCell};
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::time::{Duration};
+use std::time::Duration;
 
-use transom_bake::{BakeMode};
-use transom_document::{FlatViews, Viewpoint};
-use transom_scene::{Changes};
+use transom_bake::BakeMode;
 use transom_core::{Id, Problem};
-use transom_geometry::{Camera};
+use transom_document::{FlatViews, Viewpoint};
+use transom_geometry::Camera;
+use transom_scene::Changes;
 
-use super::outline::{Outline};
-use crate::{Session};
-use crate::export::{Format};
-use crate::recovery::{WorkFolder};
-use crate::ui::preferences::{Bookmarks};
-use crate::ui::thumbnails::{Thumbnails};
+use super::outline::Outline;
+use crate::Session;
+use crate::export::Format;
+use crate::recovery::WorkFolder;
+use crate::ui::preferences::Bookmarks;
+use crate::ui::thumbnails::Thumbnails;
 
 /// Everything that begins and ends with one level.
 pub struct OpenLevel {
@@ -126,6 +126,6 @@ impl OpenLevel {
 
     pub fn missing_assets(&self) -> usize {
         let problems = self.session.document.problems();
-        problems.iter().filter(|problem| problem.kind.starts_with("missing") && problem.file.is_some()).count()
+        problems.iter().filter(|problem| problem.kind.is_missing_asset() && problem.file.is_some()).count()
     }
 }

@@ -1,11 +1,11 @@
 //! Reaching the panels and the dialogs without depending on them.
 
-use egui::{Ui};
+use egui::Ui;
 use transom_core::{AssetPath, Id};
-use transom_scene::{Changes};
+use transom_scene::Changes;
 
-use super::{EditorContext};
-use crate::ui::layout::{PanelId};
+use super::EditorContext;
+use crate::ui::layout::PanelId;
 
 /// Every panel gets every message before it is next shown, hidden or not.
 pub enum PanelMessage {

@@ -11,20 +11,20 @@ mod messages;
 mod outline;
 mod viewport;
 
-use std::cell::{RefCell};
-use std::collections::{VecDeque};
-use std::path::{PathBuf};
-use std::time::{Duration};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use egui::{DragAndDrop, TextureId};
-use glam::{Vec2};
-use transom_document::tools::{Tools};
+use glam::Vec2;
+use transom_core::AssetPath;
+use transom_document::tools::Tools;
 use transom_document::{Document, Facing, Viewport};
-use transom_core::{AssetPath};
-use transom_level::{Level};
-use transom_world::{Quality};
+use transom_level::Level;
+use transom_world::Quality;
 
-use self::actions::{Action};
+use self::actions::Action;
 pub use self::actions::report;
 pub use self::jobs::{Failure, ModalJob, job_card_layer};
 pub use self::keyboard::Keyboard;
@@ -32,11 +32,11 @@ pub use self::level::{ExportChoice, LastPack, OpenLevel, bake_mode};
 pub use self::messages::{Dialog, DialogState, PanelMessage};
 pub use self::outline::Outline;
 pub use self::viewport::{Navigation, Playing, Shows, ViewportState};
-use super::graphics::{Graphics};
-use super::log::{Log};
-use super::preferences::{Preferences};
-use super::typing::{Typing};
-use crate::recovery::{WorkFolder};
+use super::graphics::Graphics;
+use super::log::Log;
+use super::preferences::Preferences;
+use super::typing::Typing;
+use crate::recovery::WorkFolder;
 use crate::{Autosave, Session, Setup};
 
 pub struct EditorContext {

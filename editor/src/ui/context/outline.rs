@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use transom_document::{Document};
-use transom_core::{Id};
-use transom_level::{Kind};
+use transom_core::Id;
+use transom_document::Document;
+use transom_level::Kind;
 
 /// Its parent, the place of its kind, and its label in lower case.
 type SortKey = (Option<Id>, u8, String);

@@ -1,11 +1,11 @@
 //! What commands and other panels can see and set of the viewport.
 
 use egui::{Pos2, Rect, vec2};
-use glam::{Vec3};
-use transom_document::{Facing};
-use transom_level::replay::{Input};
+use glam::Vec3;
 use transom_core::{Shading, Tint};
-use transom_overlays::{CellColors};
+use transom_document::Facing;
+use transom_level::replay::Input;
+use transom_overlays::CellColors;
 
 pub struct ViewportState {
     /// Where the pane of each [`Facing`] was last laid out.

@@ -2,20 +2,20 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use egui::{Ui};
-use lucide_icons::{Icon};
-use tracing::{info};
-use transom_document::{EditError, absolute, ops, with_level_ending};
+use egui::Ui;
+use lucide_icons::Icon;
+use tracing::info;
 use transom_core::{AssetKind, AssetPath, AssetRef, Id, class_file, model, texture};
+use transom_document::{EditError, absolute, ops, with_level_ending};
 use transom_level::{heightmap, replay};
 
 use super::opening::{Leave, leave};
 use super::{exporting, importing, saving};
 use crate::export::{Format, is_map_name};
-use crate::outputs::{Inputs};
+use crate::outputs::Inputs;
 use crate::ui::context::{EditorContext, ExportChoice, PanelMessage};
 use crate::ui::dialogs::{Form, answer, focused_field};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 use crate::ui::{camera, widgets};
 
 pub enum Purpose {

@@ -1,23 +1,23 @@
 //! Exporting: what goes in and what is wrong with it, the jobs, and the report.
 
-use std::collections::{BTreeSet};
-use std::error::{Error};
+use std::collections::BTreeSet;
+use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use egui::{Ui};
-use lucide_icons::{Icon};
-use tracing::{info};
+use egui::Ui;
+use lucide_icons::Icon;
+use tracing::info;
+use transom_core::{AssetPath, Problem, ProblemKind, Severity, write_file};
 use transom_document::{Document, EditError, level_name, storage, with_level_ending};
-use transom_level::replay::{Replay};
-use transom_core::{AssetPath, Problem, Severity, write_file};
 use transom_jobs::{Job, Progress, drop_in_background};
+use transom_level::replay::Replay;
 
 use super::chooser::{Purpose, ask_for_path};
 use crate::export::shipping::{self, Sieve};
 use crate::export::{self, Exporter, Format, Made, MapExporter};
 use crate::ui::context::{Dialog, DialogState, EditorContext, ExportChoice, Failure, LastPack};
 use crate::ui::dialogs::{alert_on_failure, buttons, closed_if};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 use crate::ui::widgets::{self, Row, counted, problem_icon};
 use crate::ui::{camera, theme};
 
@@ -51,7 +51,7 @@ impl Sibling {
         if !check.is_finished() {
             ctx.egui.request_repaint_after_secs(0.05);
         }
-        let unreadable = |cause: String| vec![Problem::new(Severity::Error, "unreadable", cause)];
+        let unreadable = |cause: String| vec![Problem::new(Severity::Error, ProblemKind::Unreadable, cause)];
         self.problems = match check.poll_within(ctx.time_budget) {
             None => return,
             Some(Ok(Ok(problems))) => problems,

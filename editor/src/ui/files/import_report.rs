@@ -1,5 +1,6 @@
 //! How the import of a map went.
 
+use transom_core::ProblemKind;
 use transom_interop::MapSummary;
 
 use super::chooser::{Purpose, ask_for_path};
@@ -12,11 +13,15 @@ use crate::ui::widgets::counted;
 pub fn import_report(name: String, summary: MapSummary) -> Dialog {
     Dialog::new("Imported as a new level", 480.0, move |ctx, ui| {
         let MapSummary { dialect, ref conversion, brushes, meshes, entities, repaired, skipped } = summary;
-        let of_kind = |kind: &'static str| ctx.level.problems.iter().filter(move |problem| problem.kind == kind);
-        let missing =
-            of_kind("missing-texture").map(|problem| &problem.file).collect::<std::collections::HashSet<_>>().len();
-        let (unknown, errors) =
-            (of_kind("unknown-class").count(), ctx.level.problems.iter().filter(|problem| problem.is_error()).count());
+        let of_kind = |kind: ProblemKind| ctx.level.problems.iter().filter(move |problem| problem.kind == kind);
+        let missing = of_kind(ProblemKind::MissingTexture)
+            .map(|problem| &problem.file)
+            .collect::<std::collections::HashSet<_>>()
+            .len();
+        let (unknown, errors) = (
+            of_kind(ProblemKind::UnknownClass).count(),
+            ctx.level.problems.iter().filter(|problem| problem.is_error()).count(),
+        );
 
         let kept = [
             counted(brushes, "brush", "brushes"),

@@ -1,22 +1,22 @@
 //! Bringing files into the project, and making new ones.
 
-use std::path::{Path};
-use std::sync::{Arc};
+use std::path::Path;
+use std::sync::Arc;
 
 use tracing::{error, info};
-use transom_document::tools::{Tool};
-use transom_document::{Document, EditError, Placeable, ops, query};
-use transom_assets::{WadFile};
+use transom_assets::WadFile;
 use transom_core::{AssetKind, AssetPath};
-use transom_interop::{LoneAsset};
+use transom_document::tools::Tool;
+use transom_document::{Document, EditError, Placeable, ops, query};
+use transom_interop::LoneAsset;
 
-use super::chooser::{has_ending};
+use super::chooser::has_ending;
 use super::opening::{Leave, leave};
-use crate::setup::{FileKind};
+use crate::setup::FileKind;
 use crate::ui::context::{Dialog, EditorContext, PanelMessage};
 use crate::ui::dialogs::{alert_on_failure, buttons, closed_if, some_lines};
-use crate::ui::layout::{PanelId};
-use crate::ui::widgets::{counted};
+use crate::ui::layout::PanelId;
+use crate::ui::widgets::counted;
 use crate::ui::{placing, play};
 
 /// A file or folder that was dropped on the window, or chosen for import.

@@ -1,23 +1,23 @@
 //! Leaving one level for another.
 
-use std::error::{Error};
+use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use egui::{ViewportCommand};
+use egui::ViewportCommand;
 use tracing::{error, info};
 use transom_document::{Document, EditError, ops, storage};
-use transom_level::{Level};
-use transom_interop::{MapSummary};
+use transom_interop::MapSummary;
 use transom_jobs::{Progress, drop_in_background};
-use transom_starter::{Template};
+use transom_level::Level;
+use transom_starter::Template;
 
-use super::import_report::{import_report};
+use super::import_report::import_report;
 use super::saving::{has_rival, unsaved_dialog};
-use crate::recovery::{WorkFolder};
-use crate::setup::{FileKind};
+use crate::recovery::WorkFolder;
+use crate::setup::FileKind;
 use crate::ui::context::{EditorContext, OpenLevel, PanelMessage, bake_mode};
 use crate::ui::dialogs::{self, alert_failure, alert_on_failure};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 use crate::ui::{camera, play};
 use crate::{Session, Setup, backups};
 

@@ -1,19 +1,19 @@
 //! Getting work back from autosaves and backups.
 
-use std::path::{Path};
-use std::time::{SystemTime};
+use std::path::Path;
+use std::time::SystemTime;
 
 use egui::{Align, Layout, Ui};
-use lucide_icons::{Icon};
-use tracing::{info};
-use transom_document::{query};
+use lucide_icons::Icon;
+use tracing::info;
+use transom_document::query;
 
 use super::opening::{Leave, discard_asset_edits, leave, report_undiscarded};
 use crate::backups::{self, Backup};
-use crate::recovery::{WorkFolder};
+use crate::recovery::WorkFolder;
 use crate::ui::context::{Dialog, DialogState, EditorContext};
 use crate::ui::dialogs::{buttons, closed_if};
-use crate::ui::{theme};
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row, primary_button};
 
 /// None if there is nothing to recover.

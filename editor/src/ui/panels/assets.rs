@@ -1,22 +1,22 @@
 //! The asset browser.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use egui::epaint::{RectShape};
-use egui::text::{LayoutJob};
+use egui::epaint::RectShape;
+use egui::text::LayoutJob;
 use egui::{Align, Color32, Layout, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
-use lucide_icons::{Icon};
-use tracing::{info};
-use transom_document::{Placeable, ops};
+use lucide_icons::Icon;
+use tracing::info;
 use transom_core::{AssetKind, AssetPath};
+use transom_document::{Placeable, ops};
 
+use super::material::set_current_material;
 use super::{Panel, entities, settings};
-use super::material::{set_current_material};
-use crate::ui::asset_list::{Shelf};
-use crate::ui::command_id::{CommandId};
+use crate::ui::asset_list::Shelf;
+use crate::ui::command_id::CommandId;
 use crate::ui::commands::{self, tool_button};
 use crate::ui::context::{EditorContext, PanelMessage};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 use crate::ui::widgets::{self, WHOLE_IMAGE, asset_icon};
 use crate::ui::{files, placing, prompts, theme};
 

@@ -1,10 +1,10 @@
 //! The palette of entity classes.
 
 use egui::{Response, Sense, Ui};
-use lucide_icons::{Icon};
-use transom_document::{Placeable};
+use lucide_icons::Icon;
+use transom_document::Placeable;
 
-use super::{Panel};
+use super::Panel;
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::widgets::{self, Row, class_icon};
 use crate::ui::{placing, theme};

@@ -1,14 +1,14 @@
 //! What the wires did in Play. It stays until the next run.
 
 use egui::{ScrollArea, Ui};
-use lucide_icons::{Icon};
-use transom_document::{query};
-use transom_core::{Id};
+use lucide_icons::Icon;
+use transom_core::Id;
+use transom_document::query;
 
-use super::{Panel};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{text_button};
-use crate::ui::context::{EditorContext};
+use super::Panel;
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
+use crate::ui::context::EditorContext;
 use crate::ui::widgets::{self, Row, counted, problem_icon};
 
 #[derive(Default)]

@@ -1,17 +1,17 @@
 //! Editors for values. Each takes None where the selected objects disagree, and gives a value when it was changed.
 
-use std::cell::{Cell};
-use std::sync::{Arc};
+use std::cell::Cell;
+use std::sync::Arc;
 
 use egui::{Align, Align2, Color32, DragValue, Galley, Layout, Sense, Ui, vec2};
-use lucide_icons::{Icon};
-use transom_document::{EditError};
+use lucide_icons::Icon;
+use transom_core::{AssetKind, AssetPath, ClassSchema, Dialect, Properties, PropertyKind, PropertySchema, Value};
+use transom_document::EditError;
 use transom_document::tools::{AXIS_COLORS, short};
-use transom_core::{Dialect, AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, Value};
 
-use super::{links};
+use super::links;
 use crate::ui::asset_list::{Shelf, asset_list};
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::typing::{as_typed, object_to};
 use crate::ui::widgets::{self, asset_icon, fitted};
 use crate::ui::{files, theme};

@@ -1,17 +1,17 @@
 //! Layers: which one new objects go to, and each one's switches.
 
 use egui::{ScrollArea, Ui};
-use lucide_icons::{Icon};
-use transom_document::{ops};
-use transom_core::{Id};
-use transom_level::{Group};
+use lucide_icons::Icon;
+use transom_core::Id;
+use transom_document::ops;
+use transom_level::Group;
 
-use super::{Panel};
-use super::outliner::{DraggedRows};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{text_button};
-use crate::ui::context::{EditorContext};
-use crate::ui::{prompts};
+use super::Panel;
+use super::outliner::DraggedRows;
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
+use crate::ui::context::EditorContext;
+use crate::ui::prompts;
 use crate::ui::widgets::{self, Row};
 
 type Switch = fn(&mut Group) -> &mut bool;

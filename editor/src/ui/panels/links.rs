@@ -1,13 +1,13 @@
 //! Fields that name another object, or a part of one.
 
-use egui::{Ui};
-use lucide_icons::{Icon};
-use transom_document::{Document, level_name, storage_boxes, with_level_ending};
-use transom_level::{Kind};
+use egui::Ui;
+use lucide_icons::Icon;
 use transom_core::{ClassSchema, Id, PropertyKind, PropertySchema, Value};
+use transom_document::{Document, level_name, storage_boxes, with_level_ending};
+use transom_level::Kind;
 
-use super::fields::{MIXED};
-use crate::ui::{theme};
+use super::fields::MIXED;
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row, object_icon};
 
 /// A line of a [`picker`].

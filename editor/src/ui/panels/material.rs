@@ -1,17 +1,17 @@
 //! The current material, with a preview.
 
 use egui::{Ui, vec2};
-use lucide_icons::{Icon};
-use transom_document::{EditError, ops, query};
+use lucide_icons::Icon;
 use transom_core::{AssetKind, AssetPath, AssetRef, Overlay, material};
+use transom_document::{EditError, ops, query};
 
-use super::{Panel};
+use super::Panel;
 use super::fields::{self, row};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{text_button};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::preview::{Preview, Wheel};
-use crate::ui::preview_scene::{ball};
+use crate::ui::preview_scene::ball;
 use crate::ui::{files, theme, widgets};
 
 #[derive(Default)]

@@ -1,17 +1,17 @@
 //! Every object, as a tree of layers and groups, by kind and name.
 
-use std::collections::{HashSet};
+use std::collections::HashSet;
 
 use egui::{Rect, ScrollArea, Sense, Ui, vec2};
-use lucide_icons::{Icon};
-use transom_document::{ops};
-use transom_document::tools::{short};
-use transom_core::{Id};
+use lucide_icons::Icon;
+use transom_core::Id;
+use transom_document::ops;
+use transom_document::tools::short;
 use transom_level::{Kind, Object};
 
-use super::{Panel};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{menu_item};
+use super::Panel;
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::menu_item;
 use crate::ui::context::{EditorContext, Outline, PanelMessage};
 use crate::ui::widgets::{self, Row, object_icon};
 use crate::ui::{camera, theme};

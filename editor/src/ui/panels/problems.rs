@@ -1,17 +1,17 @@
 //! The level's problems, and the buttons that mend them.
 
 use egui::{ScrollArea, Ui};
-use lucide_icons::{Icon};
+use lucide_icons::Icon;
+use transom_core::model::Setup;
+use transom_core::{Problem, ProblemKind};
 use transom_document::{ops, query};
-use transom_core::{Problem};
-use transom_core::model::{Setup};
-use transom_scene::visibility::{Leak, TooComplex};
+use transom_scene::visibility::TooComplex;
 
-use super::{Panel};
-use super::model::setup::{edit_setup};
+use super::Panel;
+use super::model::setup::edit_setup;
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::files::{self, Purpose};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 use crate::ui::widgets::{self, Row, problem_icon};
 use crate::ui::{camera, placing, prompts};
 
@@ -64,16 +64,16 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
         let problem = problem.clone();
         ctx.edit(move |document| document.transact(|tx| ops::fix_problem(tx, &problem, spot)));
     }
-    if problem.kind == Leak::KIND
+    if problem.kind == ProblemKind::Leak
         && ui.button("Follow").on_hover_text("Each click goes a metre along the trail").clicked()
     {
         ctx.update(|ctx| camera::follow_leak(ctx, true));
     }
-    if problem.kind == TooComplex::KIND {
+    if problem.kind == ProblemKind::PvsTooComplex {
         too_complex_remedies(ctx, ui);
     }
     let Some(file) = &problem.file else { return };
-    if let Some(verb) = [("model-scale", "Scale it"), ("model-segments", "Segment it")]
+    if let Some(verb) = [(ProblemKind::ModelScale, "Scale it"), (ProblemKind::ModelSegments, "Segment it")]
         .iter()
         .find(|remedy| remedy.0 == problem.kind)
         .map(|remedy| remedy.1)
@@ -83,21 +83,21 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
             Some((scale, _)) if accepts => scale,
             _ => 1.0,
         };
-        let is_of_scale = problem.kind == "model-scale";
+        let is_of_scale = problem.kind == ProblemKind::ModelScale;
         let decide = move |setup: &mut Setup| {
             if is_of_scale { setup.scale = Some(scale) } else { setup.segmented = Some(accepts) }
         };
         if accepts || declines {
             edit_setup(ctx, verb, file, decide);
         }
-    } else if problem.kind != "missing-script" && file.extension() == "aur" {
+    } else if problem.kind != ProblemKind::MissingScript && file.extension() == "aur" {
         if ui.button("Edit").on_hover_text("In the Particles panel, which has fixes.").clicked() {
             ctx.show_in(PanelId::Particles, PanelMessage::ChooseScript(file.clone()));
             if let Some(line) = problem.line {
                 ctx.send(PanelMessage::GoToScriptLine(line));
             }
         }
-    } else if !problem.kind.starts_with("missing") {
+    } else if !problem.kind.is_missing_asset() {
         if ui.button("Open file").clicked() {
             files::open_externally(ctx, file.clone());
         }

@@ -1,17 +1,17 @@
 //! The level's own settings.
 
 use egui::{Align, Label, Layout, Ui};
-use lucide_icons::{Icon};
-use transom_document::{ops};
-use transom_level::{Settings};
-use transom_interop::{map_keys};
+use lucide_icons::Icon;
 use transom_core::{Properties, Value};
+use transom_document::ops;
+use transom_interop::map_keys;
+use transom_level::Settings;
 
 use super::{Panel, fields, inspector};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{labelled_button};
-use crate::ui::context::{EditorContext};
-use crate::ui::{theme};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::labelled_button;
+use crate::ui::context::EditorContext;
+use crate::ui::theme;
 use crate::ui::widgets::{self, heading};
 
 pub(super) struct SettingsPanel;

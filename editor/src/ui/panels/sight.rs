@@ -2,20 +2,20 @@
 
 use egui::{Align2, Color32, CursorIcon, Painter, Pos2, Rect, Sense, Stroke, TextStyle, Ui, pos2, vec2};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use lucide_icons::{Icon};
-use transom_document::tools::{SightMarker};
-use transom_document::{ops, query};
+use lucide_icons::Icon;
 use transom_core::{Bounds, Depth, Overlay};
-use transom_geometry::{Camera};
+use transom_document::tools::SightMarker;
+use transom_document::{ops, query};
+use transom_geometry::Camera;
 use transom_world::{Scan, Scanning};
 
-use super::{Panel};
+use super::Panel;
 use super::fields::{Number, row};
 use crate::shading::{self, Shade};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{text_button};
-use crate::ui::context::{EditorContext};
-use crate::ui::{theme};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
+use crate::ui::context::EditorContext;
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row};
 
 const COLUMNS: usize = 240;

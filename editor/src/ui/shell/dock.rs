@@ -1,6 +1,6 @@
 //! Owns the panels, lays them out, and passes messages to them.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
 use egui::{Ui, WidgetText};
 use egui_dock::{DockArea, DockState, TabViewer};
@@ -9,7 +9,7 @@ use transom_core::{AssetRef, Id};
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::layout::{self, PanelId};
 use crate::ui::panels::{self, Panel};
-use crate::ui::viewport::{ViewportPanel};
+use crate::ui::viewport::ViewportPanel;
 use crate::ui::{theme, widgets};
 
 pub struct Dock {

@@ -1,14 +1,14 @@
 //! Looking into visibility: where culling is done from, and the key to the cells' colours.
 
 use egui::{Color32, Rect, RichText, Ui, vec2};
-use lucide_icons::{Icon};
-use transom_document::{Facing};
-use transom_core::{Id};
-use transom_world::{ViewSettings};
+use lucide_icons::Icon;
+use transom_core::Id;
+use transom_document::Facing;
+use transom_world::ViewSettings;
 
-use super::{ViewportPanel};
-use crate::ui::command_id::{CommandId};
-use crate::ui::context::{EditorContext};
+use super::ViewportPanel;
+use crate::ui::command_id::CommandId;
+use crate::ui::context::EditorContext;
 use crate::ui::{camera, commands, theme, widgets};
 
 /// As the 3D view is drawn.

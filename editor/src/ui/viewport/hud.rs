@@ -2,13 +2,13 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
+use transom_core::Tint;
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_document::{Facing, Marker, Viewport, query};
-use transom_core::{Tint};
 
-use super::pointer::{orbit_pivot};
+use super::pointer::orbit_pivot;
 use super::{Measured, ViewportPanel};
-use crate::ui::command_id::{CommandId};
+use crate::ui::command_id::CommandId;
 use crate::ui::context::{EditorContext, Navigation};
 use crate::ui::widgets::{self, object_icon};
 use crate::ui::{commands, theme};

@@ -8,16 +8,16 @@ mod pointer;
 
 use egui::{CursorGrab, CursorIcon, Key, LayerId, Pos2, Sense, Ui, ViewportCommand};
 use glam::{Vec2, Vec3};
-use transom_document::tools::{Tool};
-use transom_core::{Id};
-use transom_level::replay::{Input};
+use transom_core::Id;
+use transom_document::tools::Tool;
+use transom_level::replay::Input;
 
 use self::panes::{Measured, Pane};
 pub use self::pointer::refresh_pointer;
-use crate::ui::command_id::{CommandId};
+use crate::ui::command_id::CommandId;
 use crate::ui::commands::{self, menu_item};
 use crate::ui::context::{EditorContext, Navigation};
-use crate::ui::{play};
+use crate::ui::play;
 use crate::ui::widgets::{self, Row, object_icon};
 
 const DEGREES_PER_COUNT: f32 = 0.12;

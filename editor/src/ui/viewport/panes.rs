@@ -1,21 +1,21 @@
 //! One view or four, each drawn only when its picture would change.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Rect, Ui, vec2};
-use transom_document::tools::{Tool};
-use transom_document::{Facing, Viewport, query, storage_boxes};
 use transom_core::{Overlay, Tint};
-use transom_geometry::{Camera};
-use transom_overlays::{Marks};
-use transom_render::{Stats};
+use transom_document::tools::Tool;
+use transom_document::{Facing, Viewport, query, storage_boxes};
+use transom_geometry::Camera;
+use transom_overlays::Marks;
+use transom_render::Stats;
 use transom_world::{Culled, Quality, ViewSettings};
 
 use super::{ViewportPanel, cells, hud};
 use crate::ui::context::{EditorContext, Shows};
-use crate::ui::graphics::{Picture};
-use crate::ui::widgets::{WHOLE_IMAGE};
+use crate::ui::graphics::Picture;
+use crate::ui::widgets::WHOLE_IMAGE;
 use crate::ui::{camera, panels, theme};
 
 const GAP: f32 = 2.0;

@@ -9,10 +9,9 @@ use transom_codecs::sprite::Sprite;
 use transom_core::model::Links;
 use transom_core::shader::Shader;
 use transom_core::{
-    AssetKind, AssetPath, AssetRef, CubeMap, Dialect, Model, Problem, ReadError, Severity, Texture, class_file,
-    spelling,
+    AssetKind, AssetPath, AssetRef, CubeMap, Dialect, Model, Problem, ProblemKind, ReadError, Severity, Texture,
+    class_file,
 };
-use transom_level as level;
 
 use super::{Assets, Decoded, Report};
 use crate::roots::{Answer, Question};
@@ -62,18 +61,20 @@ impl Report {
 }
 
 /// The severity of a failure, and the problem's kind for a missing and for a broken file.
-fn classify(kind: AssetKind) -> (Severity, &'static str, &'static str) {
+fn classify(kind: AssetKind) -> (Severity, ProblemKind, ProblemKind) {
     match kind {
-        AssetKind::Classes => (Severity::Error, "missing-classes", "broken-classes"),
-        AssetKind::Shader => (Severity::Error, "missing-shader", "broken-shader"),
-        AssetKind::Model | AssetKind::ModelFile => (Severity::Error, "missing-model", "broken-model"),
-        AssetKind::Effect(_) => (Severity::Error, "missing-script", "broken-script"),
-        AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
-            (Severity::Warning, "missing-texture", "broken-texture")
+        AssetKind::Classes => (Severity::Error, ProblemKind::MissingClasses, ProblemKind::BrokenClasses),
+        AssetKind::Shader => (Severity::Error, ProblemKind::MissingShader, ProblemKind::BrokenShader),
+        AssetKind::Model | AssetKind::ModelFile => {
+            (Severity::Error, ProblemKind::MissingModel, ProblemKind::BrokenModel)
         }
-        AssetKind::Sound => (Severity::Warning, "missing-sound", "broken-sound"),
-        AssetKind::Prefab => (Severity::Error, "missing-prefab", "broken-prefab"),
-        AssetKind::Sprite => (Severity::Warning, "missing-sprite", "broken-sprite"),
+        AssetKind::Effect(_) => (Severity::Error, ProblemKind::MissingScript, ProblemKind::BrokenScript),
+        AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
+            (Severity::Warning, ProblemKind::MissingTexture, ProblemKind::BrokenTexture)
+        }
+        AssetKind::Sound => (Severity::Warning, ProblemKind::MissingSound, ProblemKind::BrokenSound),
+        AssetKind::Prefab => (Severity::Error, ProblemKind::MissingPrefab, ProblemKind::BrokenPrefab),
+        AssetKind::Sprite => (Severity::Warning, ProblemKind::MissingSprite, ProblemKind::BrokenSprite),
     }
 }
 
@@ -190,12 +191,12 @@ impl<'a> Loader<'a> {
         self.problems.insert(Failure::Missing.problem(&AssetRef::new(kind, path), Some(&self.asset.path)));
     }
 
-    pub(super) fn warn_as(&mut self, kind: &'static str, warning: ReadError) {
+    pub(super) fn warn_as(&mut self, kind: ProblemKind, warning: ReadError) {
         self.problems.insert(Problem::in_file(Severity::Warning, kind, warning, &self.asset.path));
     }
 
     pub(super) fn warn_of_misspellings(&mut self, file: &AssetPath, found: impl IntoIterator<Item = ReadError>) {
-        let problem = |warning| Problem::in_file(Severity::Warning, spelling::KIND, warning, file);
+        let problem = |warning| Problem::in_file(Severity::Warning, ProblemKind::MisspeltKey, warning, file);
         self.problems.extend(found.into_iter().map(problem));
     }
 
@@ -221,10 +222,10 @@ impl<'a> Loader<'a> {
 
     /// It is linked to the prefabs within it, so that it counts as changed when they do.
     fn prefab(&mut self, bytes: &[u8]) -> Result<Decoded, ReadError> {
-        let prefab = level::read(bytes)?;
+        let prefab = transom_level::read(bytes)?;
         let mut size = prefab.objects.size();
         for object in prefab.objects.values() {
-            if let level::Kind::Prefab(inner) = &object.kind {
+            if let transom_level::Kind::Prefab(inner) = &object.kind {
                 self.check_nesting(&inner.prefab)?;
                 size = size.saturating_add(self.link(AssetKind::Prefab, &inner.prefab).prefab_size());
             }
@@ -253,7 +254,7 @@ impl<'a> Loader<'a> {
             return Err(damage);
         }
         for warning in script.damage.iter().chain(&script.warnings) {
-            self.warn_as("script", warning.clone());
+            self.warn_as(ProblemKind::Script, warning.clone());
         }
         Ok(Effect::link(script, |path| self.sprite(path).unwrap_or_else(Sprite::placeholder)))
     }
@@ -278,6 +279,6 @@ impl Links for Loader<'_> {
     }
 
     fn warn(&mut self, warning: ReadError) {
-        self.warn_as("model", warning);
+        self.warn_as(ProblemKind::Model, warning);
     }
 }

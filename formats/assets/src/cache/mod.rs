@@ -55,7 +55,7 @@ impl Report {
     }
 
     pub fn is_missing(&self) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.kind.starts_with("missing"))
+        self.failure.as_ref().is_some_and(|failure| failure.kind.is_missing_asset())
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use transom_codecs::{dse, gltf, obj};
 use transom_core::model::{Setup, setup};
-use transom_core::{AssetKind, AssetPath, Model, ReadError};
+use transom_core::{AssetKind, AssetPath, Model, ProblemKind, ReadError};
 
 use super::load::{Failure, Loader};
 use super::{Decoded, Report};
@@ -52,8 +52,12 @@ impl Loader<'_> {
             Ok(model) => Ok(Arc::new(model)),
             Err(Failure::Broken(file, error)) => {
                 self.problems.insert(
-                    transom_core::Problem::new(transom_core::Severity::Warning, "broken-setup", error.in_file(&file))
-                        .about(&file),
+                    transom_core::Problem::new(
+                        transom_core::Severity::Warning,
+                        ProblemKind::BrokenSetup,
+                        error.in_file(&file),
+                    )
+                    .about(&file),
                 );
                 Ok(plain)
             }

@@ -10,7 +10,7 @@ use crate::Assets;
 /// Those that decode as what they are used as. A level can name any file at all, and must not carry it off.
 pub fn files_of(asset: &AssetRef, assets: &Assets) -> BTreeSet<AssetPath> {
     let report = assets.report(asset);
-    let broken = report.problems.iter().filter(|problem| problem.kind.starts_with("broken"));
+    let broken = report.problems.iter().filter(|problem| problem.kind.is_broken_asset());
     let broken = broken.filter_map(|problem| problem.file.clone());
     let models = report.files().filter(|file| file.extension() == "obj");
     let left_out = broken.chain(models.flat_map(|model| false_libraries(model, assets)));

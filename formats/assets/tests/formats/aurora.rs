@@ -1,8 +1,8 @@
-use transom_core::{Place};
-use transom_core::Dialect::{Spirit, Xash, self};
 use transom_codecs::aurora::{Part, ParticleType, Range, read, rename_sprite, study};
+use transom_core::Dialect::{self, Spirit, Xash};
+use transom_core::Place;
 
-use crate::fixtures::{SCRIPT};
+use crate::fixtures::SCRIPT;
 
 fn block(keys: &str, dialect: Dialect) -> ParticleType {
     read(format!("maintype a {{ name a {keys} }}").as_bytes(), dialect).unwrap().types.remove(0)

@@ -1,16 +1,18 @@
 //! Small valid files of every kind.
 
-use std::io::{Cursor};
-use std::sync::{Arc};
+use std::io::Cursor;
+use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec2, Vec3};
-use serde_json::{json};
-use transom_assets::{Memory};
+use serde_json::json;
+use transom_assets::{Assets, Memory};
 use transom_codecs::dse::{self, Animation, Dse};
-use transom_level::{Brush, Entity, Kind, Object, Placement};
+use transom_codecs::sprite;
 use transom_core::model::{Bone, Influence, LocalPose, Mesh, Part, Vertex};
-use transom_scene::pack::{Pack};
 use transom_core::*;
+use transom_level::{Brush, Entity, Kind, Level, Object, Placement, heightmap};
+use transom_scene::pack::Pack;
+use transom_scene::{Batch, Look, Region, Scene, SceneKind, SceneObject};
 
 pub const SCRIPT: &str = "particles 20\nmaintype source\n{\nname source\nspraytype dot\nsprayrate 10\n}\n{\nname \
                           dot\nsprite \"sprites/dot.png\"\nlifetime 1..2\nstartsize 4\n}\n";
@@ -176,7 +178,7 @@ pub fn small_level() -> Level {
 pub fn small_pack() -> Pack {
     let mesh = Arc::new(Mesh::cuboid(Bounds::around(Vec3::ZERO, 1.0)));
     let kind = SceneKind::Collider(Collider { points: mesh.positions(&[]).collect(), triangles: Vec::new() });
-    let look = Look { material: "grey.png".into(), role: level::Role::Solid, covered: false, excluded: false };
+    let look = Look { material: "grey.png".into(), role: Role::Solid, covered: false, excluded: false };
     let mut scene = Scene::default();
     scene.objects.insert_mut(Id(1), Arc::new(SceneObject::new("Floor", kind)));
     scene.regions.insert_mut(
@@ -187,12 +189,15 @@ pub fn small_pack() -> Pack {
 }
 
 fn landscape() -> Level {
-    let mut grass = level::Foliage::default();
-    grass.add(grass.species().sapling(Vec2::ONE, level::foliage::Footing::TERRAIN, Vec3::Y, [0.5; 2]));
-    grass.set_cover([1, 2].into(), level::foliage::Cover { footing: level::foliage::Footing::at(1.0), share: 9 });
+    let mut grass = transom_level::Foliage::default();
+    grass.add(grass.species().sapling(Vec2::ONE, transom_level::foliage::Footing::TERRAIN, Vec3::Y, [0.5; 2]));
+    grass.set_cover(
+        [1, 2].into(),
+        transom_level::foliage::Cover { footing: transom_level::foliage::Footing::at(1.0), share: 9 },
+    );
     Level::from_objects(
-        [level::Kind::Terrain(level::Terrain::flat(1, 1.0)), level::Kind::Foliage(grass)]
-            .map(|kind| level::Object::new("", kind)),
+        [transom_level::Kind::Terrain(transom_level::Terrain::flat(1, 1.0)), transom_level::Kind::Foliage(grass)]
+            .map(|kind| transom_level::Object::new("", kind)),
     )
 }
 
@@ -216,22 +221,22 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("cube.sky", cube_dds()),
         ("panorama.sky", Texture::from_fn(8, 4, |x, y| [x as u8, y as u8, 0, 255]).to_png()),
         ("raw.heights", Vec::from_iter(0..18)),
-        ("png.heights", heightmap::Heightmap::of(&level::Terrain::flat(1, 1.0)).0.to_png()),
+        ("png.heights", heightmap::Heightmap::of(&transom_level::Terrain::flat(1, 1.0)).0.to_png()),
         ("materials/a.mtl", "[a]\r\nshader = Transparent ; glass\r\ntex.txBase = a.dds|from_srgb\r\n".into()),
         ("a.material", r#"{"format": "transom-material", "format_version": 1, "metal": 1, "opacity": "blend"}"#.into()),
         ("a.setup", SETUP.into()),
         ("mtrlgeom/a.wgsl", "fn surface(s: Surface, given: Given) -> Surface { return s; }".into()),
-        ("a.json", level::write(&small_level())),
+        ("a.json", transom_level::write(&small_level())),
         ("a.tpack", small_pack().write()),
-        ("a.prefab", level::write(&small_level())),
-        ("a.map", include_bytes!("../../../tests/data/dialects.map").into()),
-        ("a.vmf", include_bytes!("../../../tests/data/hammer.vmf").into()),
+        ("a.prefab", transom_level::write(&small_level())),
+        ("a.map", include_bytes!("../../../../tests/data/dialects.map").into()),
+        ("a.vmf", include_bytes!("../../../../tests/data/hammer.vmf").into()),
         ("a.wad", wad(true)),
-        ("a.green", include_bytes!("../../../tests/data/tufts.green").into()),
-        ("b.json", level::write(&landscape())),
+        ("a.green", include_bytes!("../../../../tests/data/tufts.green").into()),
+        ("b.json", transom_level::write(&landscape())),
         ("b.wad", wad(false)),
         ("a.lvl", "[level]\ntype = indoor ; note\n[ent_0]\norigin = 1 2 3\n".into()),
-        ("classes.json", include_bytes!("../../../runtime/examples/classes.json").into()),
+        ("classes.json", include_bytes!("../../../../runtime/examples/classes.json").into()),
         (
             "a.replay",
             r#"{"format": "transom-replay", "format_version": 1, "inputs": [{"ticks": 9, "walk": [0, 1]}]}"#.into(),

@@ -1,6 +1,6 @@
-use image::{ImageFormat};
-use transom_core::{Texture};
-use transom_codecs::sprite::{Sprite};
+use image::ImageFormat;
+use transom_codecs::sprite::Sprite;
+use transom_core::Texture;
 
 use crate::fixtures::*;
 
@@ -42,9 +42,8 @@ fn frames_wrap_and_groups_follow_the_clock() {
 fn a_wad_gives_its_textures_by_name_with_holes_where_the_name_asks() {
     use transom_assets::Source;
     for half_life in [true, false] {
-        let files = transom_assets::Memory::from_iter(
-            transom_codecs::wad::read(&crate::fixtures::wad(half_life)).unwrap(),
-        );
+        let files =
+            transom_assets::Memory::from_iter(transom_codecs::wad::read(&crate::fixtures::wad(half_life)).unwrap());
         let path = files.find(&"wad/{GRATE.tga".into()).unwrap();
         let image = transom_core::Texture::read(&files.read(&path).unwrap(), "tga").unwrap();
         assert_eq!((image.width, image.at(0, 0)[3], image.at(1, 0)[3]), (16, 0, 255));

@@ -1,6 +1,6 @@
+use transom_core::write_file;
 use transom_level::{read, write};
-use transom_scene::pack::{Pack};
-use transom_core::{write_file};
+use transom_scene::pack::Pack;
 
 use crate::fixtures::*;
 
@@ -58,9 +58,8 @@ fn no_path_leads_out_of_a_pack_or_a_root() {
     let folder = tempfile::tempdir().unwrap();
     write_file(&folder.path().join("root/inside.png"), &png([0; 4])).unwrap();
     write_file(&folder.path().join("outside.png"), &png([0; 4])).unwrap();
-    let assets = transom_assets::Assets::new(vec![std::sync::Arc::new(transom_assets::Folder(
-        folder.path().join("root"),
-    ))]);
+    let assets =
+        transom_assets::Assets::new(vec![std::sync::Arc::new(transom_assets::Folder(folder.path().join("root")))]);
     assert_eq!(
         ["a\\..\\Inside.PNG", "../outside.png"].map(|path| assets.find(&path.into())),
         [Some("inside.png".into()), None]

@@ -1,4 +1,4 @@
-use glam::{Vec3};
+use glam::Vec3;
 use transom_codecs::dse::{self, Dependency, Dse};
 use transom_core::{AssetKind, Model, Opacity};
 

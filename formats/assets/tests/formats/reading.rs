@@ -1,13 +1,12 @@
 //! One way into every reader.
 
-use transom_level::heightmap::{Heightmap};
-use transom_core::{AssetKind, AssetRef, CubeMap, class_file};
-use transom_level as level;
 use transom_codecs::{map, skyx, wad};
-use transom_scene::{pack};
-use transom_level::{replay};
+use transom_core::{AssetKind, AssetRef, CubeMap, class_file};
+use transom_level::heightmap::Heightmap;
+use transom_level::replay;
+use transom_scene::pack;
 
-use crate::fixtures::{assets};
+use crate::fixtures::assets;
 
 /// Reads a file and uses what comes of it. Gives the message if it is refused.
 pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
@@ -15,7 +14,9 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
     let Some(kind) = AssetKind::of(&name.into()) else {
         return match name {
             "a.green" => skyx::read_green(bytes).map(drop).map_err(refused),
-            "a.json" | "b.json" => level::read(bytes).map(|level| drop(level::write(&level))).map_err(refused),
+            "a.json" | "b.json" => {
+                transom_level::read(bytes).map(|level| drop(transom_level::write(&level))).map_err(refused)
+            }
             "a.setup" => transom_core::model::Setup::read(bytes).map(drop).map_err(refused),
             "a.map" => map::read_map(bytes).map(|map| drop(map::write_map(&map.entities))).map_err(refused),
             "a.vmf" => map::read_vmf(bytes).map(drop).map_err(refused),
@@ -23,7 +24,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
             "a.tpack" => pack::Pack::read(bytes).map(drop).map_err(refused),
             "cube.sky" | "panorama.sky" => CubeMap::read(bytes, "png").map(drop).map_err(refused),
             "raw.heights" | "png.heights" => Heightmap::read(bytes, "r16")
-                .map(|heights| heights.apply(&mut level::Terrain::flat(1, 1.0), [0.0, 50.0]))
+                .map(|heights| heights.apply(&mut transom_level::Terrain::flat(1, 1.0), [0.0, 50.0]))
                 .map_err(refused),
             "a.lvl" => {
                 skyx::sections(bytes).iter().for_each(|section| drop(section.numbers("origin")));
@@ -52,6 +53,6 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
     report
         .problems
         .iter()
-        .find(|problem| problem.kind.starts_with("broken"))
+        .find(|problem| problem.kind.name().starts_with("broken"))
         .map_or(Ok(()), |it| Err(it.message.clone()))
 }

@@ -1,12 +1,11 @@
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Barrier, Mutex};
 
-use transom_assets::{Folder, Source, Stamp, Assets};
-use transom_core::Dialect::{Spirit};
-use transom_level as level;
-use transom_level::{Instance, Kind, Object, Level};
+use transom_assets::{Assets, Folder, Source, Stamp};
+use transom_codecs::dse;
+use transom_core::Dialect::Spirit;
 use transom_core::{AssetKind, AssetPath, Transform};
-use transom_codecs::{dse};
+use transom_level::{Instance, Kind, Level, Object};
 
 use crate::fixtures::*;
 
@@ -92,7 +91,7 @@ fn a_texture_that_appears_or_changes_reloads_what_holds_it_and_nothing_else() {
 fn a_circle_of_prefabs_is_mended_by_saving_any_of_them() {
     let holding = |inner: &str| {
         let instance = Instance::new(&format!("{inner}.prefab.json").as_str().into(), Transform::default());
-        level::write(&Level::from_objects([Object::new("", Kind::Prefab(instance))]))
+        transom_level::write(&Level::from_objects([Object::new("", Kind::Prefab(instance))]))
     };
     for mended in ["a", "b", "c"] {
         let project = Project::new();
@@ -102,7 +101,7 @@ fn a_circle_of_prefabs_is_mended_by_saving_any_of_them() {
             project.write(&format!("{outer}.prefab.json"), holding(inner));
         }
         assert!(complaints().contains("circle"));
-        project.write(&format!("{mended}.prefab.json"), level::write(&Level::default()));
+        project.write(&format!("{mended}.prefab.json"), transom_level::write(&Level::default()));
         assert_eq!(complaints(), "", "{mended}");
     }
 }

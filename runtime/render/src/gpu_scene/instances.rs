@@ -1,18 +1,18 @@
 //! The transforms of instances and joints, in one storage buffer. A draw passes a list of indices into it.
 
-use std::collections::{HashMap};
-use std::ops::{Range};
-use std::sync::{Arc};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec4};
-use transom_core::{Tint};
+use transom_core::Tint;
 use transom_world::{Copies, Frame, Placed, Source};
-use wgpu::{BufferUsages};
+use wgpu::BufferUsages;
 
-use super::cache::{GpuCache};
-use crate::buffers::{DynamicBuffer};
-use crate::gpu::{Gpu};
+use super::cache::GpuCache;
+use crate::buffers::DynamicBuffer;
+use crate::gpu::Gpu;
 
 /// A plane that clips nothing.
 pub(crate) const NO_PLANE: Vec4 = Vec4::W;

@@ -1,11 +1,11 @@
-use std::sync::{OnceLock};
+use std::sync::OnceLock;
 
-use bytemuck::{cast_slice};
-use transom_core::model::{Mesh};
-use wgpu::{BufferUsages};
-use xxhash_rust::xxh3::{xxh3_64};
+use bytemuck::cast_slice;
+use transom_core::model::Mesh;
+use wgpu::BufferUsages;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::gpu::{Gpu};
+use crate::gpu::Gpu;
 
 pub(crate) struct GpuMesh {
     pub vertices: wgpu::Buffer,

@@ -8,29 +8,29 @@ mod mesh;
 mod texture;
 mod upload;
 
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use transom_core::model::{Mesh};
-use transom_core::shader::{Shader};
-use transom_codecs::sprite::{Sprite};
+use transom_codecs::sprite::Sprite;
+use transom_core::model::Mesh;
+use transom_core::shader::Shader;
 use transom_core::{CubeMap, Material, Texture};
 use transom_world::{Frame, Plant};
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::{BufferUsages};
+use wgpu::BufferUsages;
 
-use self::cache::{GpuCache};
-use self::instances::{Instances};
+use self::cache::GpuCache;
+use self::instances::Instances;
 pub(crate) use self::instances::{InstanceIndex, NO_PLANE, Rows, rows};
-use self::material::{MaterialUniform};
+use self::material::MaterialUniform;
 pub(crate) use self::mesh::GpuMesh;
 pub(crate) use self::texture::ColorSpace;
-use self::upload::{Upload};
-use crate::buffers::{VertexSlice};
-use crate::gpu::{Gpu};
-use crate::layouts::{Layouts};
-use crate::pipelines::{Pipelines};
-use crate::{shaders};
+use self::upload::Upload;
+use crate::buffers::VertexSlice;
+use crate::gpu::Gpu;
+use crate::layouts::Layouts;
+use crate::pipelines::Pipelines;
+use crate::shaders;
 
 /// Anything larger takes too long for a frame, so it is preloaded by a job.
 const LARGE_TEXTURE_TEXELS: usize = 512 * 512;

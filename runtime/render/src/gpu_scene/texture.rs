@@ -1,6 +1,6 @@
 //! Uploads images, with their mipmaps.
 
-use transom_codecs::sprite::{Sprite};
+use transom_codecs::sprite::Sprite;
 use transom_core::{CubeMap, Texture};
 use wgpu::TextureFormat::{Rgba8Unorm, Rgba8UnormSrgb};
 use wgpu::TextureViewDimension::{self, Cube, D2, D2Array};

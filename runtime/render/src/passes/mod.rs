@@ -15,11 +15,11 @@ mod text;
 mod tonemap;
 mod transparent;
 
-use transom_core::{Depth};
+use transom_core::Depth;
 
 use crate::context::{Pass, Phase};
-use crate::gpu::{Gpu};
-use crate::layouts::{Layouts};
+use crate::gpu::Gpu;
+use crate::layouts::Layouts;
 
 pub(crate) fn all(gpu: &Gpu, layouts: &Layouts) -> Vec<Box<dyn Pass>> {
     let before_portals: Vec<Box<dyn Phase>> = vec![Box::new(opaque::Opaque), Box::new(sky::Sky::new())];

@@ -1,11 +1,11 @@
 //! Shades what needs no sorting by depth: opaque meshes, plants and decals.
 
 use transom_core::{Material, Opacity, Shading};
-use transom_world::{Source};
+use transom_world::Source;
 
-use crate::batching::{MeshPass};
+use crate::batching::MeshPass;
 use crate::context::{Context, Phase, ViewId};
-use crate::encoder::{RenderPass};
+use crate::encoder::RenderPass;
 
 pub(super) struct Opaque;
 

@@ -1,12 +1,12 @@
 //! An overlay's ground grid, triangles and lines. They show in the main view only.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3};
-use transom_core::{Depth};
-use wgpu::{vertex_attr_array};
+use glam::Vec3;
+use transom_core::Depth;
+use wgpu::vertex_attr_array;
 
 use crate::context::{Context, MAIN_VIEW, Phase, ViewId};
-use crate::encoder::{RenderPass};
+use crate::encoder::RenderPass;
 use crate::pipelines::{PipelineState, Pipelines, VertexLayout, per_instance, per_vertex};
 
 const LINE: VertexLayout =

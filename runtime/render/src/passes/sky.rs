@@ -1,9 +1,9 @@
 //! The sky and its clouds, wherever nothing opaque was drawn.
 
-use transom_core::{Shading};
+use transom_core::Shading;
 
 use crate::context::{Context, Phase, ViewId};
-use crate::encoder::{RenderPass};
+use crate::encoder::RenderPass;
 use crate::pipelines::{PipelineState, Pipelines};
 
 pub(super) struct Sky(Pipelines);

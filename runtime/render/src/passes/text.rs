@@ -1,17 +1,17 @@
 //! Labels and captions over a finished picture: each line is set on the CPU, white on a dark plate.
 
-use std::collections::{HashMap};
-use std::sync::{LazyLock};
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, PxScaleFont, ScaleFont};
 use glam::{Mat4, UVec2, Vec2};
-use transom_core::{Overlay};
-use wgpu::util::{DeviceExt};
+use transom_core::Overlay;
+use wgpu::util::DeviceExt;
 
 use crate::context::{Context, Pass};
 use crate::encoder::{Encoder, load};
 use crate::gpu::{Gpu, texture_descriptor};
-use crate::layouts::{IMAGE};
+use crate::layouts::IMAGE;
 use crate::pipelines::{PipelineState, Pipelines};
 
 const LABEL_HEIGHT: u32 = 15;

@@ -1,18 +1,18 @@
 //! Translucent meshes and particles, together from far to near.
 
-use std::ops::{Range};
+use std::ops::Range;
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::{Bounds, Material, Overlay};
 use transom_world::{Copies, Source};
 
-use super::{opaque};
+use super::opaque;
 use super::particles::{Particle, Particles};
 use crate::batching::{MeshPass, Submesh, is_left_out, shown_runs};
 use crate::context::{Context, Phase, ViewId};
-use crate::encoder::{RenderPass};
-use crate::gpu_scene::{InstanceIndex};
-use crate::layouts::{Layouts};
+use crate::encoder::RenderPass;
+use crate::gpu_scene::InstanceIndex;
+use crate::layouts::Layouts;
 
 /// With its distance from the eye.
 type Sorted<T> = (f32, T);

@@ -1,9 +1,9 @@
 //! Lists, for each cell of a view, the lights that may reach it, so that a pixel looks at only a few.
 
-use std::ops::{RangeInclusive};
+use std::ops::RangeInclusive;
 
 use glam::{UVec3, Vec2, Vec4Swizzles};
-use transom_core::{Bounds};
+use transom_core::Bounds;
 use transom_world::{Light, View};
 
 /// As in `shaders/lighting.wgsl`: across, down, and in depth.

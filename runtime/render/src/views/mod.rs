@@ -6,14 +6,14 @@ mod uniforms;
 use std::sync::{Arc, Weak};
 
 use transom_core::{Overlay, Shading};
-use transom_scene::{Visibility};
-use transom_world::{Frame};
+use transom_scene::Visibility;
+use transom_world::Frame;
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::{BufferUsages};
+use wgpu::BufferUsages;
 
 use self::uniforms::{LightData, ShadowData, ViewUniform, VolumeData};
-use crate::buffers::{DynamicBuffer};
-use crate::gpu::{Gpu};
+use crate::buffers::DynamicBuffer;
+use crate::gpu::Gpu;
 use crate::gpu_scene::{ColorSpace, GpuScene};
 use crate::target::{Effects, PLAIN_DEPTH_FORMAT, Target};
 

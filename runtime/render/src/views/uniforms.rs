@@ -2,13 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use transom_scene::visibility::{Cells};
 use transom_core::{Overlay, Tint};
-use transom_scene::{Visibility};
+use transom_scene::Visibility;
+use transom_scene::visibility::Cells;
 use transom_world::{Frame, Light, Shadow, View, Volume};
 
 use crate::gpu_scene::{NO_PLANE, rows};
-use crate::target::{Target};
+use crate::target::Target;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -1,13 +1,13 @@
 //! Air volumes, and the valves between them.
 
-use glam::{Vec3};
-use transom_core::component::{PRESSURE};
+use glam::Vec3;
+use transom_core::component::PRESSURE;
 use transom_core::{ClassSchema, Component, Placing, Signal};
 
 use super::common::{model, number_in, sound, volume};
-use super::mover::{SOUND};
+use super::mover::SOUND;
 use crate::api::{Behaviour, Context};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "Air at a pressure of its own, which a hole in its walls lets out. Fit it to the inside of a room.";

@@ -1,9 +1,9 @@
 use transom_core::component::{CLIP, MODEL, ON, SKIN};
-use transom_core::{AssetKind, ClassSchema, Component, PropertyKind, Signal};
+use transom_core::{AssetKind, ClassSchema, Component, ProblemKind, PropertyKind, Signal};
 
-use super::common::{number_in};
+use super::common::number_in;
 use crate::api::{Behaviour, Context, Property};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 const SOLID: Property<bool> = Property::new("solid");
 
@@ -49,7 +49,7 @@ impl Animated {
     fn play(&mut self, context: &mut Context, clip: &str) {
         self.is_playing = context.restart_clip(clip);
         if !self.is_playing && !clip.is_empty() {
-            context.fault("missing-clip", &format!("has no clip \"{clip}\""));
+            context.fault(ProblemKind::MissingClip, &format!("has no clip \"{clip}\""));
         }
     }
 }

@@ -1,11 +1,11 @@
-use glam::{Vec3};
-use transom_core::component::{MODEL};
+use glam::Vec3;
+use transom_core::component::MODEL;
 use transom_core::{AssetKind, Body, ClassSchema, Component, PropertySchema, Signal};
 
 use super::common::{model, seconds, sound};
-use super::mover::{SOUND};
+use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Property};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 const LASTS: Property<f32> = Property::new("lasts");
 

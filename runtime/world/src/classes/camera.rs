@@ -1,10 +1,10 @@
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{FIELD_OF_VIEW, LOOK_AT};
 use transom_core::{ClassSchema, Component, Placing, Signal};
 
-use super::common::{seconds};
+use super::common::seconds;
 use crate::api::{Behaviour, Context, Property};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 const DURATION: Property<f32> = Property::new("duration");
 

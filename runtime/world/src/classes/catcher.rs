@@ -1,12 +1,12 @@
-use glam::{Vec3};
-use transom_core::component::{ENABLED};
+use glam::Vec3;
+use transom_core::component::ENABLED;
 use transom_core::{ClassSchema, Component, Placing, Signal};
 
 use super::common::{enabled, frame, sound};
-use super::mover::{SOUND};
-use super::prop::{CATCH};
+use super::mover::SOUND;
+use super::prop::CATCH;
 use crate::api::{Behaviour, Context, Entity, Pose, Senses};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 /// Where a ball comes to rest.
 const SEAT: Vec3 = Vec3::new(0.0, 0.0, 0.35);

@@ -1,10 +1,10 @@
 //! Properties and helpers that several classes share.
 
-use glam::{DVec3};
+use glam::DVec3;
 use transom_core::component::{ENABLED, FRAME, MODEL};
 use transom_core::{AssetKind, Body, ClassSchema, Outline, Placing, PropertySchema, Transform};
 
-use crate::api::{Property};
+use crate::api::Property;
 
 fn from_kit(folder: &str, name: &str, extension: &str) -> String {
     if name.is_empty() { String::new() } else { format!("starter/{folder}/{name}.{extension}") }

@@ -2,7 +2,7 @@ use glam::{DVec3, Vec3};
 use transom_core::component::{MATERIAL, ON, OPACITY, TINT};
 use transom_core::{AssetKind, ClassSchema, Component, Outline, Placing, Transform};
 
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let transform = Transform { scale: DVec3::new(1.5, 1.5, 0.75), ..Transform::default() };

@@ -4,8 +4,11 @@ use transom_core::component::{ENABLED, SEALS};
 use transom_core::{Body, ClassSchema, Component, Placing, PropertySchema, Signal};
 
 use super::common::{enabled, frame, model, seconds, sound};
-use super::mover::{ANGLE_OPEN, BUILT_THERE, BUTTON, DIRECTION, DISTANCE, DOOR, HINGE, LIFT, MOVED_BY, Mover, SOUND, SPEED, STARTS_THERE, WAIT, WHEN_BLOCKED, Words};
-use crate::sim::registry::{Class};
+use super::mover::{
+    ANGLE_OPEN, BUILT_THERE, BUTTON, DIRECTION, DISTANCE, DOOR, HINGE, LIFT, MOVED_BY, Mover, SOUND, SPEED,
+    STARTS_THERE, WAIT, WHEN_BLOCKED, Words,
+};
+use crate::sim::registry::Class;
 
 fn with_default(property: PropertySchema, default: impl Into<transom_core::Value>) -> PropertySchema {
     PropertySchema { default: default.into(), ..property }

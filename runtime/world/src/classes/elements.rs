@@ -1,12 +1,12 @@
 //! The signals of fire, cold and current, and their source.
 
-use transom_core::component::{ENABLED};
+use transom_core::component::ENABLED;
 use transom_core::{ClassSchema, Component, Signal};
 
 use super::common::{enabled, volume};
 use crate::api::{Behaviour, Context, Property};
-use crate::sim::destruction::elements::{Element};
-use crate::sim::registry::{Class};
+use crate::sim::destruction::elements::Element;
+use crate::sim::registry::Class;
 
 const ELEMENT: Property<String> = Property::new("element");
 

@@ -6,7 +6,7 @@ use transom_core::{Body, ClassSchema, Component, Outline, Placing, PropertyKind,
 
 use super::common::{enabled, number_in};
 use crate::api::{Behaviour, Context};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let script = PropertyKind::Script { dialect_property: DIALECT.name().into() };

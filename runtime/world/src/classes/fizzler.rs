@@ -1,11 +1,11 @@
-use glam::{DVec3};
-use transom_core::component::{ENABLED};
+use glam::DVec3;
+use transom_core::component::ENABLED;
 use transom_core::{Body, ClassSchema, Component, Outline, Placing, Signal, Transform};
 
 use super::common::{enabled, frame, model, sound};
-use super::mover::{SOUND};
+use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Entity, Senses};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "Dissolves the props and energy balls that touch it, closes the player's portals and blocks shots. It \

@@ -1,13 +1,13 @@
-use glam::{Vec3};
-use transom_core::component::{ENABLED};
+use glam::Vec3;
+use transom_core::component::ENABLED;
 use transom_core::{Body, ClassSchema, Component, Signal};
 
 use super::common::{enabled, frame, model, sound};
-use super::mover::{SOUND};
+use super::mover::SOUND;
 use super::trigger::{apply_filter, filter_properties};
 use crate::api::{Behaviour, Context, Entity, Pose, Property};
-use crate::clock::{TICK};
-use crate::sim::registry::{Class};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
 
 const THRESHOLD: Property<f32> = Property::new("threshold");
 const RELEASE_SOUND: Property<String> = Property::new("release_sound");

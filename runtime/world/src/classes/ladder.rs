@@ -1,10 +1,10 @@
-use glam::{DVec3};
-use transom_core::component::{ENABLED};
+use glam::DVec3;
+use transom_core::component::ENABLED;
 use transom_core::{Body, ClassSchema, Component, Outline, Placing, Signal, Transform};
 
 use super::common::{enabled, model};
 use crate::api::{Behaviour, Context, Entity, Senses};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "In its box, or in any brushes that are tied to it, walking into a wall or looking up climbs, and \

@@ -2,7 +2,7 @@ use glam::{DVec3, Vec3};
 use transom_core::component::{BRIGHTNESS, COLOR, CONE, ON, RANGE, SHADOWS, SOFTNESS};
 use transom_core::{ClassSchema, Component, Outline, Placing, PropertySchema, Transform};
 
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 fn shared_properties(range: f64) -> Vec<PropertySchema> {
     vec![

@@ -1,8 +1,8 @@
-use glam::{DVec3};
+use glam::DVec3;
 use transom_core::component::{AMBIENT, BOUNCE, COLOR, FOG, FOG_COLOR, REFLECTIONS, SOFT_EDGE};
 use transom_core::{ClassSchema, Component, Outline, Placing, Transform};
 
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let transform = Transform { scale: DVec3::new(6.0, 4.0, 6.0), ..Transform::default() };

@@ -1,12 +1,12 @@
 //! Entities that only pass signals on.
 
-use transom_core::component::{ENABLED};
+use transom_core::component::ENABLED;
 use transom_core::{ClassSchema, Component, Signal};
 
 use super::common::{enabled, number_in, seconds};
 use crate::api::{Behaviour, Context, Entity, Property};
-use crate::clock::{TICK};
-use crate::sim::registry::{Class};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
 
 const REPEATS: Property<bool> = Property::new("repeats");
 const VALUE: Property<bool> = Property::new("value");

@@ -35,7 +35,7 @@ mod train;
 mod trigger;
 mod walker;
 
-use transom_core::{ClassSchema};
+use transom_core::ClassSchema;
 
 use crate::sim::registry::{Class, Registry};
 

@@ -3,10 +3,10 @@
 use transom_core::{ClassSchema, Component, PropertySchema, Signal};
 
 use super::common::{frame, model, sound};
-use super::mover::{SOUND};
+use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Entity, Property, Senses};
-use crate::scene::settings::{colours_in};
-use crate::sim::registry::{Class};
+use crate::scene::settings::colours_in;
+use crate::sim::registry::Class;
 
 const COLOURS: Property<String> = Property::new("colours");
 

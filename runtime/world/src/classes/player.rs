@@ -2,8 +2,8 @@ use transom_core::{ClassSchema, Component, Signal};
 
 use super::common::{model, number_in};
 use crate::api::{Behaviour, Context};
-use crate::scene::settings::{colours_in};
-use crate::sim::registry::{Class};
+use crate::scene::settings::colours_in;
+use crate::sim::registry::Class;
 
 /// No level holds one: Play adds it.
 pub(crate) fn class() -> Class {

@@ -1,9 +1,9 @@
-use glam::{Vec3};
-use transom_core::component::{CHECKPOINT};
-use transom_core::{ClassSchema, Component, Signal};
+use glam::Vec3;
+use transom_core::component::CHECKPOINT;
+use transom_core::{ClassSchema, Component, ProblemKind, Signal};
 
 use crate::api::{Behaviour, Context};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "Where the player's feet stand when Play begins, facing along the arrow.";
@@ -11,7 +11,7 @@ pub(super) fn class() -> Class {
         pointer: Some(Vec3::NEG_Z),
         needs_room: true,
         warning_if_absent: Some((
-            "no-player-start",
+            ProblemKind::NoPlayerStart,
             "The level has no player start, so a game starts at its middle.".into(),
         )),
         properties: vec![

@@ -4,10 +4,10 @@ use glam::{DVec3, Vec3};
 use transom_core::component::{CAMERA, COLOR, ENABLED, LINKED, PAIRS_WITH_GUN};
 use transom_core::{ClassSchema, Component, Outline, Placing, PropertySchema, Signal, Transform};
 
-use super::common::{enabled};
+use super::common::enabled;
 use crate::api::{Behaviour, Context};
-use crate::sim::portals::gun::{Gun};
-use crate::sim::registry::{Class};
+use crate::sim::portals::gun::Gun;
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "Seen and walked through while it and its partner are enabled. Connect two to link them. Its size is a \

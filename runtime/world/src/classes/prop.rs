@@ -1,14 +1,14 @@
 //! What physics moves: props and energy balls.
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{BOUNCE, CARRIED, FRICTION, MASS};
 use transom_core::{Body, ClassSchema, Component, Material, Placing, Signal};
 
 use super::common::{model, number_in, seconds};
 use super::elements::{element_inputs, element_outputs, receive_element};
 use crate::api::{Behaviour, Context, Pose, Property};
-use crate::clock::{TICK};
-use crate::sim::registry::{Class};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
 
 const DAMAGE: Property<f32> = Property::new("damage");
 const LASTS: Property<f32> = Property::new("lasts");

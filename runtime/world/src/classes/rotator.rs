@@ -3,11 +3,11 @@ use transom_core::component::{ENABLED, SPEED};
 use transom_core::{Body, ClassSchema, Component, Signal};
 
 use super::common::{enabled, model, number_in};
-use super::doors::{when_blocked};
+use super::doors::when_blocked;
 use super::mover::{WHEN_BLOCKED, handle_blocker};
 use crate::api::{Behaviour, Context, Moved, Pose, Property};
-use crate::clock::{TICK};
-use crate::sim::registry::{Class};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
 
 const AXIS: Property<String> = Property::new("axis");
 

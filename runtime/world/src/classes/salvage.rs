@@ -1,10 +1,10 @@
-use transom_core::component::{ENABLED};
+use transom_core::component::ENABLED;
 use transom_core::{ClassSchema, Component, Signal};
 
 use super::common::{enabled, sound, volume};
-use super::mover::{SOUND};
+use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Entity, Property, Senses};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 const QUOTA: Property<f32> = Property::new("quota");
 

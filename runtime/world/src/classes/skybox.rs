@@ -1,8 +1,8 @@
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{BRIGHTNESS, IMAGE, TINT};
 use transom_core::{AssetKind, ClassSchema, Component};
 
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let schema = ClassSchema {

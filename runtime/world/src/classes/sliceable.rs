@@ -5,8 +5,8 @@ use transom_core::{AssetKind, Body, ClassSchema, Component, Signal};
 
 use super::elements::{element_inputs, element_outputs, receive_element};
 use crate::api::{Behaviour, Context};
-use crate::sim::destruction::cutting::{Loosening};
-use crate::sim::registry::{Class};
+use crate::sim::destruction::cutting::Loosening;
+use crate::sim::registry::Class;
 
 fn exploded() -> Signal {
     Signal::new("exploded", "It has gone off.")

@@ -1,13 +1,13 @@
 //! Sounds in the level, and voice lines.
 
-use transom_core::component::{RANGE};
+use transom_core::component::RANGE;
 use transom_core::{ClassSchema, Placing, PropertyKind, PropertySchema, Signal};
 
-use super::common::{sound};
-use super::mover::{SOUND};
+use super::common::sound;
+use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Property};
-use crate::sim::registry::{Class};
-use crate::sim::voices::{Cue};
+use crate::sim::registry::Class;
+use crate::sim::voices::Cue;
 
 const VOLUME: Property<f32> = Property::new("volume");
 const LOOPS: Property<bool> = Property::new("loops");

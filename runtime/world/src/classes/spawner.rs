@@ -1,13 +1,13 @@
 //! What copies a stored entity into the level: the plain spawner, the cube dropper and the ball launcher.
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{ENABLED, SPEED};
-use transom_core::{ClassSchema, Component, Id, Placing, Signal};
+use transom_core::{ClassSchema, Component, Id, Placing, ProblemKind, Signal};
 
 use super::common::{enabled, frame, seconds, sound};
-use super::mover::{SOUND};
+use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Entity, Pose, Property};
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 const AT_START: Property<bool> = Property::new("at_start");
 const REPLACES: Property<bool> = Property::new("replaces");
@@ -139,7 +139,7 @@ impl Spawner {
         let Some((template, [min, max])) =
             context.link(TEMPLATE.name()).and_then(|entity| Some((entity, context.get(entity)?.bounds())))
         else {
-            return context.fault("no-template", "has nothing to copy");
+            return context.fault(ProblemKind::NoTemplate, "has nothing to copy");
         };
         let middle = Vec3::from(min).midpoint(max.into());
         let mouth = context.property(MOUTH)
@@ -147,7 +147,7 @@ impl Spawner {
         let ahead = if mouth > 0.0 { self.direction * mouth - middle } else { Vec3::ZERO };
         let place = context.rigid_pose() * Pose::at(ahead.into()).rigid();
         let Ok(copy) = context.spawn_copy(template, Pose::of(place)) else {
-            return context.fault("spawner-cap", "makes no more, since the level is full of copies");
+            return context.fault(ProblemKind::SpawnerCap, "makes no more, since the level is full of copies");
         };
         let velocity = place.rotation * self.direction * context.property(SPEED);
         context.change_velocity(copy, |_| velocity.into());
@@ -204,9 +204,8 @@ impl Behaviour for Spawner {
                     context.dissolve(*oldest);
                 }
             }
-            "spawn" => {
-                context.fault("spawner-cap", &format!("is at its cap of {}, and makes no more", Self::cap(context)))
-            }
+            "spawn" => context
+                .fault(ProblemKind::SpawnerCap, &format!("is at its cap of {}, and makes no more", Self::cap(context))),
             _ => {}
         }
     }

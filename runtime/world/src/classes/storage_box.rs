@@ -1,7 +1,7 @@
-use glam::{DVec3};
+use glam::DVec3;
 use transom_core::{Body, ClassSchema, Outline, Placing, Transform};
 
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let help = "A sealed room that the game does not draw, to keep outside the level. What is in it \

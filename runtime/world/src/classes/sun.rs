@@ -2,7 +2,7 @@ use glam::{DVec3, Vec3};
 use transom_core::component::{BRIGHTNESS, COLOR, SHADOWS};
 use transom_core::{ClassSchema, Component, Placing, Transform};
 
-use crate::sim::registry::{Class};
+use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
     let schema = ClassSchema {

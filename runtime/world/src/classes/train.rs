@@ -1,14 +1,14 @@
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{ENABLED, NEXT, PATH, SPEED};
 use transom_core::{Body, ClassSchema, Component, Signal};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
 
 use super::common::{enabled, model, number_in, seconds};
-use super::doors::{when_blocked};
+use super::doors::when_blocked;
 use super::mover::{WAIT, WHEN_BLOCKED, handle_blocker};
 use crate::api::{Behaviour, Context, Entity, Pose, Property};
-use crate::clock::{TICK};
-use crate::sim::registry::{Class};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
 
 const SNAPS: Property<bool> = Property::new("snaps");
 const TURNS: Property<bool> = Property::new("turns");

@@ -1,14 +1,14 @@
 //! Volumes that sense what enters them, and those that also do something to it.
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{DESTINATION, ENABLED, SPEED};
-use transom_core::{ClassSchema, Component, Id, PropertyKind, PropertySchema, Signal};
+use transom_core::{ClassSchema, Component, Id, ProblemKind, PropertyKind, PropertySchema, Signal};
 
 use super::common::{enabled, seconds, sound, volume};
 use super::mover::{SOUND, WAIT, crush};
 use crate::api::{Behaviour, Context, Entity, Pose, Property, Senses};
-use crate::clock::{TICK};
-use crate::sim::registry::{Class};
+use crate::clock::TICK;
+use crate::sim::registry::Class;
 
 const SENSES: Property<String> = Property::new("senses");
 const ONLY_NAMED: Property<String> = Property::new("only_named");
@@ -231,7 +231,7 @@ fn bring(context: &mut Context, traveller: Entity) {
     if context.teleport(traveller, Pose::of(context.rigid_pose())) {
         context.fire_for(traveller, "arrived");
     } else if traveller == Entity::PLAYER {
-        context.fault("no-room", "has no room for the player, who stays behind");
+        context.fault(ProblemKind::NoRoom, "has no room for the player, who stays behind");
     }
 }
 

@@ -1,18 +1,18 @@
 //! What the AI grid grows from, and what patrols on it.
 
-use std::collections::{VecDeque};
+use std::collections::VecDeque;
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{CLIP, ENABLED, MODEL, NEXT, PATH, REACH, SPEED};
 use transom_core::{AssetKind, ClassSchema, Component, PropertyKind, PropertySchema, Signal};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
 
-use super::common::{enabled};
-use super::mover::{WAIT};
+use super::common::enabled;
+use super::mover::WAIT;
 use crate::api::{Behaviour, Context, Entity, Pose, Property};
-use crate::clock::{TICK};
-use crate::sim::navigation::paths::{Waypoint};
-use crate::sim::registry::{Class};
+use crate::clock::TICK;
+use crate::sim::navigation::paths::Waypoint;
+use crate::sim::registry::Class;
 
 /// The share of the way to its heading that it turns in a tick.
 const STEERING: f32 = 0.12;

@@ -1,11 +1,11 @@
 //! What lies within a box of a convex shape.
 
-use std::ops::{Range};
+use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 use rapier3d::parry::shape::{PackedFeatureId, PolygonalFeature, SupportMap};
-use transom_core::{Bounds};
-use transom_geometry::{Plane};
+use transom_core::Bounds;
+use transom_geometry::Plane;
 
 /// Faces whose cosine to a contact's normal is within this of the best face's bear on the contact too.
 const ALIKE: f32 = 0.002;

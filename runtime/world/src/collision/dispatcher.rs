@@ -1,14 +1,18 @@
 //! Picks how two shapes are tested: cropped, part by part, or as parry would.
 
-use glam::{Vec3};
+use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::details::{self, NormalConstraints, NormalConstraintsPair};
-use rapier3d::parry::query::{ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher as Parry, NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance, ShapeIntersection, TrackedContact, Unsupported};
+use rapier3d::parry::query::{
+    ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher as Parry,
+    NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance,
+    ShapeIntersection, TrackedContact, Unsupported,
+};
 use rapier3d::parry::shape::{PackedFeatureId, PolygonalFeature, SupportMap};
 use rapier3d::prelude::{Pose, Shape, ShapeType};
-use transom_core::{MAX_COORDINATE};
+use transom_core::MAX_COORDINATE;
 
-use super::inner_edges::{is_on_inner_edge};
+use super::inner_edges::is_on_inner_edge;
 use super::{Crop, Hull, LARGE};
 
 /// In metres: how far a crop reaches beyond what it is for.

@@ -3,12 +3,12 @@
 //! Parry's own cure needs a welded mesh that is wound one way, and makes a sheet's rim hold nothing up. This one looks
 //! only at the surface around each contact.
 
-use glam::{Vec3};
-use rapier3d::parry::query::{PointQuery};
+use glam::Vec3;
+use rapier3d::parry::query::PointQuery;
 use rapier3d::prelude::{Pose, Shape, Triangle};
-use transom_core::{Bounds};
+use transom_core::Bounds;
 
-use super::shapes::{triangles_near};
+use super::shapes::triangles_near;
 
 /// In metres. A triangle that is this near to a contact is part of the surface there.
 const NEAR: f32 = 0.01;

@@ -1,7 +1,7 @@
 //! Making shapes to collide with, and taking them apart.
 
-use glam::{Vec3};
-use rapier3d::parry::bounding_volume::{Aabb};
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{Pose, Shape, SharedShape, Triangle, TypedShape};
 use transom_core::{Bounds, Collider};
 

@@ -1,15 +1,15 @@
 //! The models, skin and animation of an entity.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use transom_core::component::{CLIP, SKIN};
 use transom_core::{ClassSchema, Id, Model, Properties};
-use transom_scene::{RegionId};
+use transom_scene::RegionId;
 
-use super::{Entities};
-use super::instance::{EntityInstance};
-use crate::scene::{StaticScene};
-use crate::scene::animation::{Animator};
+use super::Entities;
+use super::instance::EntityInstance;
+use crate::scene::StaticScene;
+use crate::scene::animation::Animator;
 use crate::scene::pieces::{Piece, Pieces};
 
 #[derive(Clone, Default)]

@@ -1,16 +1,16 @@
 //! The state that an entity has for the components of its class.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use glam::{Vec3};
-use rapier3d::prelude::{Pose};
-use transom_core::{Dialect, Body, Bounds, ClassSchema, Component, Resolved};
-use transom_codecs::aurora::{Effect};
+use glam::Vec3;
+use rapier3d::prelude::Pose;
+use transom_assets::Assets;
+use transom_codecs::aurora::Effect;
 use transom_core::component::{BOUNCE, CARRIED, CLASSIC, COLOR, DIALECT, FRICTION, MASS, SCRIPT, UNITS_PER_METRE};
-use transom_level::{Names};
-use transom_assets::{Assets};
+use transom_core::{Body, Bounds, ClassSchema, Component, Dialect, Resolved};
+use transom_level::Names;
 
-use crate::particles::{Space};
+use crate::particles::Space;
 
 /// In kilograms a cubic metre.
 const DEBRIS_DENSITY: f32 = 600.0;

@@ -1,6 +1,6 @@
 //! What has gone wrong in a run, such as a loop of wires.
 
-use transom_core::{Id, Problem, Severity};
+use transom_core::{Id, Problem, ProblemKind, Severity};
 
 const MAX_FAULTS: usize = 100;
 
@@ -13,7 +13,7 @@ impl Faults {
     }
 
     /// Each is noted once.
-    pub fn add(&mut self, kind: &'static str, object: Option<Id>, message: String) {
+    pub fn add(&mut self, kind: ProblemKind, object: Option<Id>, message: String) {
         let problem = Problem { object, ..Problem::new(Severity::Warning, kind, message) };
         if self.0.len() > MAX_FAULTS || self.0.contains(&problem) {
             return;
@@ -21,7 +21,11 @@ impl Faults {
         self.0.push(if self.0.len() < MAX_FAULTS {
             problem
         } else {
-            Problem::new(Severity::Warning, "faults-cut", format!("Only the first {MAX_FAULTS} faults are listed"))
+            Problem::new(
+                Severity::Warning,
+                ProblemKind::FaultsCut,
+                format!("Only the first {MAX_FAULTS} faults are listed"),
+            )
         });
     }
 }

@@ -1,12 +1,12 @@
 //! Entities that move with another, or with one of its bones.
 
-use glam::{Affine3A};
-use rapier3d::prelude::{Pose};
+use glam::Affine3A;
+use rapier3d::prelude::Pose;
 use transom_core::{ClassSchema, Property};
 
-use super::{Entities};
+use super::Entities;
 use super::instance::{EntityInstance, affine};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// From where the level has what an entity follows to where that is now.
 fn carried_by(scene: &StaticScene, entities: &Entities, entity: &EntityInstance) -> Option<Pose> {

@@ -1,12 +1,12 @@
 //! How games name an entity, and what they can read of it.
 
-use std::borrow::{Cow};
+use std::borrow::Cow;
 
-use glam::{Quat};
-use rapier3d::prelude::{Pose as RigidPose};
+use glam::Quat;
+use rapier3d::prelude::Pose as RigidPose;
 use transom_core::{Id, MAX_COORDINATE, Property, PropertyValue, Value};
 
-use super::instance::{EntityInstance};
+use super::instance::EntityInstance;
 use super::{Entities, PLAYER};
 
 /// Names an entity of the level that is being played. It stays harmless to use once the entity is gone, as all but the

@@ -4,16 +4,16 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Affine3A, Vec3};
 use rapier3d::prelude::{MassProperties, Pose, RigidBodyHandle, SharedShape};
-use transom_level::{Entity};
 use transom_core::{Bounds, ClassSchema, Component, Id, Property, PropertyValue, Transform};
-use transom_scene::{SceneObject};
+use transom_level::Entity;
+use transom_scene::SceneObject;
 
-use super::appearance::{Appearance, self};
+use super::appearance::{self, Appearance};
 use super::components::{BodyType, DynamicBody, Emitter, Mover, PortalKind, Senses};
-use super::lighting::{scene_component};
+use super::lighting::scene_component;
 use super::{Entities, shapes};
-use crate::scene::{StaticScene};
-use crate::scene::components::{SceneComponent};
+use crate::scene::StaticScene;
+use crate::scene::components::SceneComponent;
 
 pub struct EntityInstance {
     pub source: Arc<SceneObject>,

@@ -1,14 +1,17 @@
 //! What an entity adds to the lighting or the scenery, from its components.
 
 use glam::{Affine3A, Vec2, Vec3};
-use rapier3d::prelude::{Pose};
-use transom_core::component::{AMBIENT, BOUNCE, BRIGHTNESS, COLOR, CONE, FOG, FOG_COLOR, IMAGE, MATERIAL, OPACITY, RANGE, REFLECTIONS, SHADOWS, SIZE, SOFT_EDGE, SOFTNESS, SPEED, TINT};
-use transom_assets::{Assets};
+use rapier3d::prelude::Pose;
+use transom_assets::Assets;
+use transom_core::component::{
+    AMBIENT, BOUNCE, BRIGHTNESS, COLOR, CONE, FOG, FOG_COLOR, IMAGE, MATERIAL, OPACITY, RANGE, REFLECTIONS, SHADOWS,
+    SIZE, SOFT_EDGE, SOFTNESS, SPEED, TINT,
+};
 use transom_core::{ClassSchema, Component, Property, Resolved};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
 
 use crate::scene::components::{Clouds, Light, SceneComponent, SkyBox, Sun, Volume};
-use crate::scene::decals::{Decal};
+use crate::scene::decals::Decal;
 
 pub(super) fn scene_component(
     class: &ClassSchema,

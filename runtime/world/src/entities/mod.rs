@@ -13,16 +13,16 @@ pub mod signals;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use transom_core::component::{SEALS};
-use transom_level::{Names};
+use transom_core::component::SEALS;
 use transom_core::{Component, Id};
-use transom_geometry::{SpatialIndex};
+use transom_geometry::SpatialIndex;
+use transom_level::Names;
 
-use self::faults::{Faults};
+use self::faults::Faults;
 use self::instance::{EntityInstance, affine};
-use self::signals::{Signals};
-use crate::clock::{Clock};
-use crate::scene::components::{SceneComponents};
+use self::signals::Signals;
+use crate::clock::Clock;
+use crate::scene::components::SceneComponents;
 
 /// The player is an entity too, so that it takes inputs and has a body to draw.
 pub const PLAYER: Id = Id(u64::MAX);
@@ -148,15 +148,15 @@ impl Entities {
 mod tests {
     use std::sync::Arc;
 
+    use transom_core::ClassSchema;
+    use transom_core::Transform;
     use transom_core::component::BRIGHTNESS;
     use transom_core::component::COLOR;
     use transom_core::component::ON;
     use transom_core::component::REACH;
     use transom_level::Entity;
-    use transom_core::ClassSchema;
     use transom_scene::SceneKind;
     use transom_scene::SceneObject;
-    use transom_core::Transform;
 
     use super::*;
     use crate::scene::StaticScene;

@@ -1,19 +1,19 @@
 //! What entities collide as and sense with, in their own axes. Each shape is made when first needed.
 
-use std::sync::{OnceLock};
+use std::sync::OnceLock;
 
 use glam::{Affine3A, Vec3};
 use rapier3d::prelude::{MassProperties, Pose, SharedShape};
-use transom_core::component::{CLIP};
+use transom_core::component::CLIP;
 use transom_core::{Body, Bounds, ClassSchema, Outline};
-use transom_scene::{SceneObject};
+use transom_scene::SceneObject;
 
-use super::appearance::{Appearance};
-use super::components::{BodyCategory};
+use super::appearance::Appearance;
+use super::components::BodyCategory;
 use super::instance::{EntityInstance, affine};
-use crate::collision::{between};
-use crate::collision::shapes::{shape_of};
-use crate::scene::objects::{StaticObjects};
+use crate::collision::between;
+use crate::collision::shapes::shape_of;
+use crate::scene::objects::StaticObjects;
 
 /// In metres.
 const STORAGE_WALL: f32 = 0.25;

@@ -1,15 +1,15 @@
 //! Outputs on their way to inputs, and the log of those that have arrived.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::{Arc};
+use std::sync::Arc;
 
+use transom_core::{Id, ProblemKind};
 use transom_level::{Target, Wire};
-use transom_core::{Id};
-use transom_scene::{SceneObject};
+use transom_scene::SceneObject;
 
-use super::instance::{EntityInstance};
+use super::instance::EntityInstance;
 use super::{Entities, PLAYER};
-use crate::clock::{TICK};
+use crate::clock::TICK;
 
 /// Loops with a delay that branch would fill any memory.
 const MAX_WAITING: usize = 50_000;
@@ -128,7 +128,7 @@ impl Entities {
             if signals.waiting.len() >= MAX_WAITING {
                 let message =
                     format!("{} fires while {MAX_WAITING} signals are waiting, so no more are sent", instance.label());
-                return self.faults.add("wire-flood", Some(instance.original), message);
+                return self.faults.add(ProblemKind::WireFlood, Some(instance.original), message);
             }
             instance.firings[index] = (count.saturating_add(1), now);
             let delay = (wire.delay / f64::from(TICK)).ceil() as u64;

@@ -1,12 +1,12 @@
 //! Sampling a new particle, and where and how fast a spray sends it.
 
 use glam::{Quat, Vec2, Vec3};
-use transom_core::{Dialect};
 use transom_codecs::aurora::{Occasion, ParticleType, Ramp, Range, Script, Shape, Spray};
+use transom_core::Dialect;
 
 use super::pool::{NEVER, Record, Row, Shade, Timer};
 use super::{Sampler, Source, direction};
-use crate::clock::{TICK};
+use crate::clock::TICK;
 
 /// The first step after which something born in step `born` is older than `age`.
 fn step_after(born: u32, age: f32) -> u32 {

@@ -1,9 +1,9 @@
 //! Which way sprays and wind point. The families disagree, and scripts were tuned to their own.
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
-use transom_core::{Dialect};
+use transom_core::Dialect;
 
-use super::{Source};
+use super::Source;
 
 fn sin_cos(degrees: f32) -> (f32, f32) {
     let (sin, cos) = f64::from(degrees).to_radians().sin_cos();

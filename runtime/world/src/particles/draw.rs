@@ -1,10 +1,10 @@
 //! From particles to quads in the world.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
-use transom_core::{Dialect, Bounds, Id};
 use transom_codecs::aurora::{DrawCondition, Effect, RenderMode};
+use transom_core::{Bounds, Dialect, Id};
 
 use super::{Particle, ParticleSimulation, Space, Surroundings};
 

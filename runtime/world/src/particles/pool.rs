@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::clock::{TICK};
+use crate::clock::TICK;
 
 pub(super) const NEVER: u32 = u32::MAX;
 

@@ -1,6 +1,6 @@
 //! One effect by itself, which can be stepped, scrubbed and counted.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::{Quat, Vec3};
@@ -8,7 +8,7 @@ use transom_codecs::aurora::{Effect, MAX_POOL, Script};
 use transom_core::{Bounds, Id};
 
 use super::{Ground, ParticleBatch, ParticleDrawParams, ParticleSimulation, Sampler, Source, Space, SystemId};
-use crate::clock::{TICK};
+use crate::clock::TICK;
 
 const SPACE: Space = Space { units_per_metre: 32.0 };
 /// Of particles, in one call that catches up. A longer way takes several.

@@ -1,15 +1,15 @@
 //! Steps all the systems of one script together.
 
-use std::cmp::{Reverse};
-use std::sync::{Arc};
+use std::cmp::Reverse;
+use std::sync::Arc;
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_codecs::aurora::{Effect, Occasion, Spray};
 
-use super::birth::{Parent};
+use super::birth::Parent;
 use super::pool::{NEVER, Particle, Pool};
 use super::{Sampler, Source, Surroundings};
-use crate::clock::{TICK};
+use crate::clock::TICK;
 
 /// A bounce leaves a particle this far off the surface, in script units, so that its next trace starts outside.
 const CLEARANCE: f32 = 1.0 / 32.0;

@@ -1,11 +1,11 @@
 //! Which clip a figure plays: one by name, or an activity's by chance, fading from the one before.
 
-use glam::{Affine3A};
-use transom_core::model::{LocalPose};
+use glam::Affine3A;
+use transom_core::model::LocalPose;
 use transom_core::{Id, Model};
-use xxhash_rust::xxh3::{xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::clock::{TICK};
+use crate::clock::TICK;
 
 /// How long one clip takes to give way to the next, in seconds.
 const FADE: f64 = 0.25;

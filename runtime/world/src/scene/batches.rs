@@ -1,10 +1,10 @@
 //! Copies of models, gathered by place and kind, so that a view can take or leave hundreds with one test.
 
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
-use std::sync::atomic::{AtomicU8};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
 
-use glam::{Affine3A};
+use glam::Affine3A;
 use transom_core::{AssetPath, Bounds, Id};
 
 use super::pieces::{Piece, Pieces};

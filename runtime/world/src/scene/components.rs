@@ -1,13 +1,13 @@
 //! What entities add to the lighting and the scenery, indexed so that a view pays only for what it sees.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use transom_core::{Bounds, CubeMap, Id, Texture};
 use transom_geometry::{Frustum, SpatialIndex};
 
-use super::decals::{Decal};
+use super::decals::Decal;
 
 /// Every pixel looks at every volume of its view, so only the nearest count.
 const MAX_VOLUMES: usize = 16;

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{Affine3A, DVec3, Vec2, Vec3, Vec4};
 use transom_core::model::{Mesh, Vertex};
 use transom_core::{Bounds, Material, Model, Opacity};
-use transom_geometry::{Plane};
+use transom_geometry::Plane;
 
-use super::{StaticScene};
-use super::components::{UNIT_CUBE};
+use super::StaticScene;
+use super::components::UNIT_CUBE;
 use super::pieces::{Piece, Source};
 
 /// In metres toward the projector, and not along each normal, which would open cracks at edges.

@@ -11,18 +11,18 @@ pub mod regions;
 pub mod settings;
 pub mod terrains;
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use transom_assets::{Assets};
+use transom_assets::Assets;
 use transom_core::{Bounds, Resolved, Schemas};
 use transom_scene::{Scene, Visibility};
 
-use self::foliage::{FoliageLayers};
-use self::objects::{StaticObjects};
-use self::regions::{Regions};
-use self::settings::{Settings};
-use self::terrains::{Terrains};
+use self::foliage::FoliageLayers;
+use self::objects::StaticObjects;
+use self::regions::Regions;
+use self::settings::Settings;
+use self::terrains::Terrains;
 
 pub struct StaticScene {
     pub baked: Scene,
@@ -83,9 +83,9 @@ pub(crate) const ABYSS: f32 = 60.0;
 mod tests {
     use transom_core::Collider;
     use transom_core::Id;
+    use transom_geometry::Ray;
     use transom_scene::SceneKind;
     use transom_scene::SceneObject;
-    use transom_geometry::Ray;
 
     use super::*;
 

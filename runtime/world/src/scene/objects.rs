@@ -1,21 +1,21 @@
 //! The brushes, models and terrain of a world: what is drawn and collided with.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
-use foldhash::{HashMap};
+use foldhash::HashMap;
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::{Pose, SharedShape};
+use transom_assets::Assets;
 use transom_core::{AssetPath, Bounds, Collider, Id};
-use transom_assets::{Assets};
-use transom_scene::{Scene, SceneKind, SceneObject};
 use transom_geometry::{Ray, RayHit, SpatialIndex};
+use transom_scene::{Scene, SceneKind, SceneObject};
 
-use super::animation::{Animator};
+use super::animation::Animator;
 use super::batches::{InstanceBatches, InstanceKey, Placed};
-use super::pieces::{Pieces};
-use super::{terrains};
-use crate::collision::shapes::{shape_of};
+use super::pieces::Pieces;
+use super::terrains;
+use crate::collision::shapes::shape_of;
 
 pub struct StaticObject {
     pub source: Arc<SceneObject>,

@@ -1,11 +1,11 @@
 //! A model as it is drawn: levels of detail, each in the pieces that are culled and sorted one by one.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_core::model::setup::{MAX_LODS};
+use transom_core::model::setup::MAX_LODS;
 use transom_core::model::{BakedLod, BakedModel, Part, Subset};
 use transom_core::{Bounds, Collider, Model};
-use transom_scene::{Region};
+use transom_scene::Region;
 
 /// How far past a switch, as a share of its distance, the camera must go before the level changes.
 const HYSTERESIS: f32 = 0.05;

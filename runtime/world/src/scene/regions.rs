@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
-use transom_core::{Role, AssetPath, Bounds, Id, Material, Model};
-use transom_assets::{Assets};
+use transom_assets::Assets;
+use transom_core::{AssetPath, Bounds, Id, Material, Model, Role};
+use transom_geometry::SpatialIndex;
 use transom_scene::{Batch, Look, Region, RegionId};
-use transom_geometry::{SpatialIndex};
 
 use super::pieces::{Piece, Source};
 

@@ -1,10 +1,10 @@
 //! The level settings: their schema, and their typed form.
 
-use glam::{Vec3};
-use transom_core::{Dialect, AssetKind, ClassSchema, PropertyKind, PropertySchema, Resolved, Value};
+use glam::Vec3;
+use transom_core::{AssetKind, ClassSchema, Dialect, PropertyKind, PropertySchema, Resolved, Value};
 use transom_scene::{grid, visibility};
 
-use super::foliage::{Bands};
+use super::foliage::Bands;
 
 pub(crate) fn schema() -> ClassSchema {
     let player = [

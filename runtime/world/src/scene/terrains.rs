@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{UVec2, Vec2, Vec3};
 use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags};
-use rapier3d::parry::utils::{Array2};
+use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
-use transom_level::{Terrain};
-use transom_level::terrain::{CELLS};
-use transom_core::texture::{linear_to_srgb};
-use transom_assets::{Assets};
+use transom_assets::Assets;
+use transom_core::texture::linear_to_srgb;
 use transom_core::{Bounds, Id, Material, Model, Texture};
+use transom_level::Terrain;
+use transom_level::terrain::CELLS;
 
 use super::pieces::{Piece, Source};
 

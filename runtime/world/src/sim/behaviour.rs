@@ -1,16 +1,16 @@
 //! What entities do when something happens to them.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use transom_core::{Component, Id};
 
-use super::{Simulation};
-use super::context::{Context};
-use super::registry::{Class};
-use crate::entities::{Entities};
-use crate::entities::handle::{Entity};
-use crate::entities::instance::{EntityInstance};
-use crate::scene::{StaticScene};
+use super::Simulation;
+use super::context::Context;
+use super::registry::Class;
+use crate::entities::Entities;
+use crate::entities::handle::Entity;
+use crate::entities::instance::EntityInstance;
+use crate::scene::StaticScene;
 
 /// What an entity of a class does. Each entity has one of its own.
 #[allow(unused_variables)]

@@ -1,15 +1,15 @@
 //! What the game is seen from.
 
-use glam::{Vec2};
-use rapier3d::prelude::{Pose};
+use glam::Vec2;
+use rapier3d::prelude::Pose;
 use transom_core::component::{FIELD_OF_VIEW, LOOK_AT};
 use transom_core::{Component, Id};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
 
-use super::portals::{passing, self};
+use super::portals::{self, passing};
 use super::{Simulation, start};
-use crate::entities::{Entities};
-use crate::scene::{StaticScene};
+use crate::entities::Entities;
+use crate::scene::StaticScene;
 
 /// How far behind the eyes the camera is in third person, in metres.
 const BOOM: f32 = 3.2;

@@ -1,16 +1,16 @@
 //! The use key, and the prop in the player's hands. It stays a loose body, so it cannot be pushed through a wall.
 
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{Pose};
-use transom_core::{Id};
+use rapier3d::prelude::Pose;
+use transom_core::Id;
 
 use super::physics::{NOT_PLAYER, groups_of};
 use super::{Simulation, behaviour, cameras, moving, portals};
-use crate::clock::{TICK};
-use crate::entities::components::{BodyCategory};
-use crate::entities::instance::{EntityInstance};
+use crate::clock::TICK;
+use crate::entities::components::BodyCategory;
+use crate::entities::instance::EntityInstance;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// In metres, as is the next.
 const REACH: f32 = 2.6;

@@ -1,11 +1,11 @@
 //! Props that begin inside one another. Each pair of them is a contact, so thousands at one spot would stall Play.
 
-use transom_core::{Id};
-use transom_geometry::{SpatialIndex};
+use transom_core::{Id, ProblemKind};
+use transom_geometry::SpatialIndex;
 
-use super::{spawning};
-use crate::entities::{Entities};
-use crate::entities::instance::{affine};
+use super::spawning;
+use crate::entities::Entities;
+use crate::entities::instance::affine;
 
 /// How many props may begin at one spot.
 const MAX_COINCIDENT: usize = 16;
@@ -32,7 +32,7 @@ pub(super) fn leave_out_coincident_props(entities: &mut Entities) {
     if let Some(first) = left_out.first() {
         let count = left_out.len();
         let message = format!("At most {MAX_COINCIDENT} props may begin at one spot; {count} more are left out");
-        entities.faults.add("coincident-props", Some(*first), message);
+        entities.faults.add(ProblemKind::CoincidentProps, Some(*first), message);
     }
     for id in left_out {
         spawning::store(entities, id);

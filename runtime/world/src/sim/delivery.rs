@@ -1,11 +1,11 @@
 //! Delivers signals to the behaviours that they are for.
 
-use transom_core::{Id};
+use transom_core::{Id, ProblemKind};
 
 use super::{Simulation, behaviour, spawning};
 use crate::entities::signals::{Event, EventEndpoint, Message};
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 const MAX_DELIVERIES_A_TICK: usize = 20_000;
 
@@ -31,7 +31,7 @@ pub(super) fn deliver(scene: &StaticScene, entities: &mut Entities, sim: &mut Si
         if let Some(names) = signals.loop_of(&message) {
             let names = names.into_iter().take(8).collect::<Vec<_>>().join(", ");
             entities.faults.add(
-                "wire-loop",
+                ProblemKind::WireLoop,
                 from.object,
                 format!("A loop of wires with no delay was cut off: {names}"),
             );
@@ -41,7 +41,7 @@ pub(super) fn deliver(scene: &StaticScene, entities: &mut Entities, sim: &mut Si
                 "{} and others sent over {MAX_DELIVERIES_A_TICK} signals at once; the rest were dropped",
                 from.name
             );
-            entities.faults.add("wire-flood", from.object, message);
+            entities.faults.add(ProblemKind::WireFlood, from.object, message);
         } else {
             let receivers = entities.receivers(wire, *sender, activator);
             received += receivers.len().max(1);

@@ -1,23 +1,23 @@
 //! The particles of a world: which system runs for which emitter, and what the level means to them.
 
-use std::collections::{BTreeMap};
-use std::hash::{Hasher};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 use transom_codecs::aurora::{Contents, Effect};
-use transom_core::{Dialect, Bounds, Component, Id};
-use transom_core::component::{ZONE};
-use transom_geometry::{Ray};
+use transom_core::component::ZONE;
+use transom_core::{Bounds, Component, Dialect, Id};
+use transom_geometry::Ray;
 
-use super::{Simulation};
+use super::Simulation;
 use super::portals::{PortalEnd, first_entered};
-use crate::clock::{TICK};
-use crate::entities::{Entities};
-use crate::entities::components::{Emitter};
+use crate::clock::TICK;
+use crate::entities::Entities;
+use crate::entities::components::Emitter;
 use crate::entities::instance::{EntityInstance, affine};
 use crate::particles::{ParticleBatch, ParticleDrawParams, ParticleSimulation, Sampler, Space, Surroundings, SystemId};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// For how many ticks the particles of an emitter that is gone may live on.
 const LINGERING: u64 = 30 * 64;

@@ -1,15 +1,15 @@
 //! The state of a run, for the editor, replays and tests.
 
-use std::hash::{Hasher};
-use std::sync::{Arc};
+use std::hash::Hasher;
+use std::sync::Arc;
 
-use glam::{Vec3};
-use transom_core::{Id};
-use xxhash_rust::xxh3::{Xxh3};
+use glam::Vec3;
+use transom_core::Id;
+use xxhash_rust::xxh3::Xxh3;
 
-use super::{Simulation};
-use crate::entities::{Entities};
-use crate::entities::instance::{EntityInstance};
+use super::Simulation;
+use crate::entities::Entities;
+use crate::entities::instance::EntityInstance;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inspected {

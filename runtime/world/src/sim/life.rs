@@ -1,16 +1,16 @@
 //! The player's health, death and body.
 
-use glam::{Quat};
-use rapier3d::prelude::{Pose};
-use transom_level::{Entity};
+use glam::Quat;
+use rapier3d::prelude::Pose;
 use transom_core::{Component, Transform};
+use transom_level::Entity;
 use transom_scene::{SceneKind, SceneObject};
 
 use super::destruction::elements::{self, Thing};
-use super::player::{Player};
+use super::player::Player;
 use super::{Simulation, behaviour, carrying, moving};
 use crate::entities::{Entities, PLAYER, instance};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 pub(super) const DEATH_SECONDS: f64 = 1.5;
 

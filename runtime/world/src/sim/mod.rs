@@ -24,22 +24,22 @@ pub mod tick;
 pub mod triggers;
 pub mod voices;
 
-use transom_core::{Id};
+use transom_core::Id;
 use transom_level::replay::{Input, Replay};
 
-use self::behaviour::{Behaviours};
-use self::carrying::{Held};
-use self::destruction::{Destruction};
-use self::destruction::cutter::{Cutter};
-use self::effects::{Effects};
-use self::navigation::{Navigation};
-use self::physics::{Physics};
+use self::behaviour::Behaviours;
+use self::carrying::Held;
+use self::destruction::Destruction;
+use self::destruction::cutter::Cutter;
+use self::effects::Effects;
+use self::navigation::Navigation;
+use self::physics::Physics;
 use self::player::{Player, Start};
-use self::portals::{PortalEnd};
-use self::portals::gun::{Gun};
-use self::registry::{Registry};
-use self::triggers::{TriggerSystem};
-use self::voices::{Voices};
+use self::portals::PortalEnd;
+use self::portals::gun::Gun;
+use self::registry::Registry;
+use self::triggers::TriggerSystem;
+use self::voices::Voices;
 
 /// The state of the systems. While editing, only effects, portals and navigation are in use.
 pub struct Simulation {

@@ -1,18 +1,18 @@
 //! Moving entities: by their behaviours, by physics and by teleports.
 
-use glam::{Vec3};
-use rapier3d::prelude::{Pose};
-use transom_core::{Id};
+use glam::Vec3;
+use rapier3d::prelude::Pose;
+use transom_core::{Id, ProblemKind};
 
-use super::physics::{Physics};
+use super::physics::Physics;
 use super::player::{Ground, Player, Start};
-use super::pushing::{Push, carried, self};
+use super::pushing::{self, Push, carried};
 use super::{Simulation, behaviour, carrying, life, spawning};
-use crate::clock::{TICK};
-use crate::collision::{between};
+use crate::clock::TICK;
+use crate::collision::between;
 use crate::entities::components::{BodyCategory, BodyType};
 use crate::entities::{Entities, PLAYER, following};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// The player pushes a prop of up to this many kilograms at half the walking speed, and heavier ones more slowly.
 const STRENGTH: f32 = 25.0;
@@ -149,7 +149,11 @@ pub(super) fn teleport_player(scene: &StaticScene, entities: &mut Entities, sim:
 pub(super) fn teleport(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, id: Id, to: Pose) {
     if id == PLAYER {
         if !teleport_player(scene, entities, sim, to) {
-            entities.faults.add("no-room", None, format!("There is no room for the player at {:.2}", to.translation));
+            entities.faults.add(
+                ProblemKind::NoRoom,
+                None,
+                format!("There is no room for the player at {:.2}", to.translation),
+            );
         }
         return;
     }

@@ -2,19 +2,19 @@ use std::collections::{BTreeSet, HashMap};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::prelude::*;
-use transom_assets::{Assets};
+use transom_assets::Assets;
 use transom_core::{Id, Material};
 use transom_scene::{SceneKind, SceneObject};
 
 use super::portals::carving::{CARVED, Carvings};
-use crate::clock::{TICK};
-use crate::collision::{Dispatcher};
+use crate::clock::TICK;
+use crate::collision::Dispatcher;
 use crate::collision::shapes::{steadied, trunks};
-use crate::entities::{PLAYER};
+use crate::entities::PLAYER;
 use crate::entities::components::{BodyCategory, BodyType, DynamicBody};
-use crate::entities::instance::{EntityInstance};
-use crate::scene::objects::{StaticObjects};
-use crate::scene::pieces::{Pieces};
+use crate::entities::instance::EntityInstance;
+use crate::scene::objects::StaticObjects;
+use crate::scene::pieces::Pieces;
 
 /// In metres.
 const TRUNK_REACH: f32 = 40.0;

@@ -1,19 +1,19 @@
 //! What a mover does to the player and the props in its way, and to those behind them.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
-use glam::{Vec3};
-use rapier3d::parry::bounding_volume::{BoundingVolume};
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter, Shape};
-use transom_core::{Id};
+use transom_core::Id;
 
 use super::physics::{AS_PLAYER, NOT_PLAYER, id_of};
 use super::player::{Body, SKIN, pose_at};
 use super::{Simulation, riding};
 use crate::collision::{between, overlaps};
-use crate::entities::components::{BodyCategory};
+use crate::entities::components::BodyCategory;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// How deep a mover may press into props that cannot give way, in metres.
 const GIVE: f32 = 0.015;

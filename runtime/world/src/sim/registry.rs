@@ -1,11 +1,11 @@
 //! The classes that a world can spawn.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use transom_core::{ClassSchema, Component, Schemas};
 
-use super::behaviour::{Behaviour};
-use crate::scene::{settings};
+use super::behaviour::Behaviour;
+use crate::scene::settings;
 
 /// Gives each entity of a class its own behaviour.
 pub type Maker = Arc<dyn Fn() -> Box<dyn Behaviour> + Send + Sync>;

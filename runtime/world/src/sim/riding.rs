@@ -1,17 +1,17 @@
 //! What stands on what, and goes along with it.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{Vec3};
+use glam::Vec3;
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
-use transom_core::{Id};
+use transom_core::Id;
 
-use super::{Simulation};
-use super::physics::{AS_PLAYER};
+use super::Simulation;
+use super::physics::AS_PLAYER;
 use super::player::{Body, Ground};
-use super::pushing::{carried};
+use super::pushing::carried;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 impl Entities {
     /// How far a point of a ground has gone in this tick.

@@ -1,23 +1,22 @@
 //! Storage, and entities that come and go in Play.
 
-use std::collections::{HashMap};
-use std::sync::{Arc};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use glam::{Vec3};
+use glam::Vec3;
 use rapier3d::prelude::{InteractionGroups, Pose};
-use transom_level::{Entity, Target};
-use transom_core::model::{Mesh};
-use transom_scene::{Batch, Region, SceneKind, SceneObject};
+use transom_core::model::Mesh;
 use transom_core::{Body, Bounds, ClassSchema, Collider, Id, Model};
-use transom_level as level;
+use transom_level::{Entity, Target};
+use transom_scene::{Batch, Region, SceneKind, SceneObject};
 
-use super::physics::{Physics};
-use super::portals::gun::{Gun};
-use super::registry::{Class};
+use super::physics::Physics;
+use super::portals::gun::Gun;
+use super::registry::Class;
 use super::{Simulation, behaviour, destruction, moving, navigation};
-use crate::entities::instance::{EntityInstance, affine, self};
+use crate::entities::instance::{self, EntityInstance, affine};
 use crate::entities::{Entities, PLAYER, appearance};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::scene::pieces::{Piece, Pieces, Source};
 
 /// Of all spawners together.
@@ -95,7 +94,7 @@ pub(super) fn spawn(
             return Err(format!("\"{name}\" must be {}", property.expectation()));
         }
     }
-    level::Object::new("", level::Kind::Entity(data.clone())).check()?;
+    transom_level::Object::new("", transom_level::Kind::Entity(data.clone())).check()?;
     let data = Entity { properties: class.schema.resolve(&data.properties).0, ..data };
     let (id, source) = (fresh_id(sim), SceneObject::new("", SceneKind::Entity(data)).into());
     let entity = if sim.copies.1 < MAX_COPIES {

@@ -1,18 +1,18 @@
 //! From editing to Play.
 
-use glam::{Vec3};
-use transom_core::component::{CHECKPOINT};
-use transom_level::replay::{Input, Replay};
+use glam::Vec3;
+use transom_core::component::CHECKPOINT;
 use transom_core::{Component, Id};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::replay::{Input, Replay};
 
-use super::carrying::{Held, self};
-use super::destruction::{bodies};
-use super::player::{Start};
+use super::carrying::{self, Held};
+use super::destruction::bodies;
+use super::player::Start;
 use super::{Simulation, behaviour, crowding, life, moving, portals, spawning};
-use crate::entities::instance::{EntityInstance};
+use crate::entities::instance::EntityInstance;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// Adds bodies and a player: with eyes at a camera if one is given, else at the player start.
 pub(crate) fn start_play(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, from: Option<&Camera>) {

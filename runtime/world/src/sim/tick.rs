@@ -1,19 +1,19 @@
 //! One step of a world, phase by phase.
 
-use glam::{Vec3};
-use transom_level::replay::{Input};
+use glam::Vec3;
 use transom_core::{Component, Id};
+use transom_level::replay::Input;
 
-use super::destruction::elements::{Element};
-use super::destruction::{bodies, cutter, self};
-use super::life::{DEATH_SECONDS, self};
-use super::physics::{Physics};
+use super::destruction::elements::Element;
+use super::destruction::{self, bodies, cutter};
+use super::life::{self, DEATH_SECONDS};
+use super::physics::Physics;
 use super::player::{Medium, Player};
-use super::portals::straddling::{Proxy, self};
-use super::portals::{gun, passing, self};
+use super::portals::straddling::{self, Proxy};
+use super::portals::{self, gun, passing};
 use super::{Simulation, behaviour, carrying, delivery, effects, moving, riding, spawning, triggers};
-use crate::clock::{TICK};
-use crate::entities::appearance::{Appearance};
+use crate::clock::TICK;
+use crate::entities::appearance::Appearance;
 use crate::entities::{Entities, PLAYER};
 use crate::scene::{ABYSS, StaticScene};
 
@@ -152,12 +152,12 @@ fn clean_up(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) 
 
 #[cfg(test)]
 mod tests {
-    use transom_level::Entity;
     use transom_core::Body;
     use transom_core::ClassSchema;
     use transom_core::Outline;
     use transom_core::Signal;
     use transom_core::Transform;
+    use transom_level::Entity;
 
     use super::*;
     use crate::entities::handle;

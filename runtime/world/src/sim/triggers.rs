@@ -1,17 +1,17 @@
 //! Who is in which volume. The moves of both are swept, so that nothing is too fast for a thin trigger.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use rapier3d::parry::bounding_volume::{BoundingVolume};
+use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{Pose, Shape};
-use transom_core::{Id};
+use transom_core::Id;
 
 use super::{Simulation, behaviour};
 use crate::collision::{intersects, time_of_impact};
-use crate::entities::components::{BodyCategory};
-use crate::entities::instance::{EntityInstance};
+use crate::entities::components::BodyCategory;
+use crate::entities::instance::EntityInstance;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 #[derive(Default)]
 pub struct TriggerSystem {

@@ -1,15 +1,15 @@
 //! What is sounding, and its captions. The world only keeps the list: a mixer plays it, if there is one.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use glam::{Vec3};
-use transom_core::{Id};
-use transom_codecs::sound::{Sound};
-use transom_geometry::{Camera};
+use glam::Vec3;
+use transom_codecs::sound::Sound;
+use transom_core::Id;
+use transom_geometry::Camera;
 
 use super::{Simulation, cameras};
-use crate::entities::{Entities};
-use crate::scene::{StaticScene};
+use crate::entities::Entities;
+use crate::scene::StaticScene;
 
 const MAX_VOICES: usize = 64;
 /// How far doors, buttons and the like are heard, in metres.

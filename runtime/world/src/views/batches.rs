@@ -1,14 +1,14 @@
 //! Culls the batches of model instances, and picks their levels of detail.
 
-use std::sync::atomic::Ordering::{Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-use glam::{Vec3};
-use transom_core::{Id};
+use glam::Vec3;
+use transom_core::Id;
 
-use super::occlusion::{Cull};
+use super::occlusion::Cull;
 use super::{Copies, SkinningMatrices, View};
 use crate::scene::batches::{InstanceBatch, InstanceBatches, InstanceKey, NO_LEVEL};
-use crate::scene::pieces::{Pieces};
+use crate::scene::pieces::Pieces;
 
 /// Culling and LOD inputs.
 pub struct CullingInputs<'a> {

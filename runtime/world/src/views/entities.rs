@@ -1,20 +1,20 @@
 //! How entities are drawn. They move, so they are placed anew for each frame, and are in no batch.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use rapier3d::prelude::{Pose};
+use rapier3d::prelude::Pose;
 
-use super::occlusion::{Cull};
+use super::occlusion::Cull;
 use super::{Copies, SkinningMatrices, ViewCamera};
-use crate::entities::appearance::{Appearance, self};
-use crate::entities::instance::{affine};
+use crate::entities::appearance::{self, Appearance};
+use crate::entities::instance::affine;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
-use crate::scene::batches::{Placed};
+use crate::scene::StaticScene;
+use crate::scene::batches::Placed;
 use crate::scene::pieces::{Piece, Source};
-use crate::sim::portals::{front_of, self};
-use crate::sim::{Simulation};
+use crate::sim::Simulation;
+use crate::sim::portals::{self, front_of};
 
 /// A piece of an entity, where a frame shows it.
 #[derive(Clone)]

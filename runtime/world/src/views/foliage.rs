@@ -1,16 +1,16 @@
 //! Which plants a view draws, and with which model.
 
-use std::sync::atomic::{AtomicU8};
-use std::sync::atomic::Ordering::{Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
 
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use transom_level::foliage::{PLOT, span};
 
-use super::batches::{CullingInputs};
-use super::occlusion::{Cull};
+use super::batches::CullingInputs;
+use super::occlusion::Cull;
 use super::{Copies, View};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::scene::foliage::grass::{TILE, tile_of};
 use crate::scene::foliage::trees::{NO_BAND, PLOTS};
 use crate::scene::foliage::{Bands, FoliageLayer, GRASS, HYSTERESIS, Plant};

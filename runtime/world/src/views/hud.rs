@@ -2,15 +2,15 @@
 
 use glam::{Vec2, Vec3};
 use transom_core::{Depth, Overlay};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
 
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::sim::destruction::cutter::{self, Aim, HALF_WIDTH, REACH};
-use crate::sim::destruction::cutting::{moved};
+use crate::sim::destruction::cutting::moved;
+use crate::sim::destruction::{self};
 use crate::sim::portals::gun::{self, Gun};
 use crate::sim::{Simulation, voices};
-use crate::sim::destruction::{self};
 
 const GLOW: [u8; 4] = [255, 170, 40, 255];
 

@@ -9,28 +9,28 @@ pub mod portals;
 pub mod scan;
 pub mod shadows;
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use transom_core::{Bounds, Id};
-use transom_scene::{Visibility};
 use transom_geometry::{Camera, Frustum};
+use transom_scene::Visibility;
 
-use self::batches::{CullingInputs};
+use self::batches::CullingInputs;
 use self::entities::{DrawnPart, drawn_parts};
 use self::foliage::{Planted, show_foliage};
 use self::occlusion::{Cull, Seen};
 use self::portals::{PortalView, view_cameras};
 use self::shadows::{Quality, Shadow};
-use crate::entities::{Entities};
-use crate::particles::{ParticleBatch};
-use crate::scene::{StaticScene};
-use crate::scene::batches::{Placed};
+use crate::entities::Entities;
+use crate::particles::ParticleBatch;
+use crate::scene::StaticScene;
+use crate::scene::batches::Placed;
 use crate::scene::components::{Clouds, Light, SkyBox, Sun, Volume};
-use crate::scene::foliage::{Bands};
+use crate::scene::foliage::Bands;
 use crate::scene::pieces::{Piece, Pieces};
-use crate::scene::settings::{Sky};
+use crate::scene::settings::Sky;
 use crate::sim::{Simulation, effects};
 
 #[derive(Clone, Copy, Debug)]

@@ -1,17 +1,17 @@
 //! The cells that a view really sees, found each frame by walking the openings of those that it may see.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rapier3d::prelude::{Pose};
-use transom_scene::visibility::{Link};
-use transom_core::{Bounds};
-use transom_scene::{Visibility};
+use rapier3d::prelude::Pose;
+use transom_core::Bounds;
 use transom_geometry::{Camera, Frustum};
+use transom_scene::Visibility;
+use transom_scene::visibility::Link;
 
-use crate::entities::{Entities};
-use crate::entities::instance::{EntityInstance};
-use crate::scene::{StaticScene};
+use crate::entities::Entities;
+use crate::entities::instance::EntityInstance;
+use crate::scene::StaticScene;
 
 /// Beyond the corners of any near plane, in metres. That may cut into a wall, and show what is behind.
 const EYE_RADIUS: f32 = 0.15;

@@ -1,21 +1,21 @@
 //! Seeing through portals, mirrors and monitors: which of them get views, and from where.
 
-use std::collections::{BinaryHeap};
+use std::collections::BinaryHeap;
 
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
-use rapier3d::prelude::{Pose};
-use transom_core::{Id};
-use transom_core::component::{CAMERA};
-use transom_core::texture::{srgb_to_linear};
+use rapier3d::prelude::Pose;
+use transom_core::Id;
+use transom_core::component::CAMERA;
+use transom_core::texture::srgb_to_linear;
 use transom_geometry::{Camera, Frustum};
 
 use super::{ViewCamera, occlusion};
-use crate::entities::components::{PortalKind};
-use crate::entities::instance::{affine};
+use crate::entities::components::PortalKind;
+use crate::entities::instance::affine;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
-use crate::sim::portals::gun::{Gun, self};
-use crate::sim::portals::{front_of, self};
+use crate::scene::StaticScene;
+use crate::sim::portals::gun::{self, Gun};
+use crate::sim::portals::{self, front_of};
 use crate::sim::{Simulation, cameras};
 
 /// How long a portal that was shot takes to open, in seconds.

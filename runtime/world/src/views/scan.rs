@@ -1,18 +1,18 @@
 //! The level as seen along one level plane: a section of what collides, and one ray through that for each column.
 
-use std::ops::{Range};
+use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::prelude::{Pose, Shape};
 use transom_core::{Body, Bounds, Id};
 
-use crate::collision::{shapes};
-use crate::entities::components::{BodyType};
+use crate::collision::shapes;
+use crate::entities::components::BodyType;
 use crate::entities::instance::{EntityInstance, affine};
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
-use crate::sim::{Simulation};
-use crate::sim::portals::{PortalEnd};
+use crate::scene::StaticScene;
+use crate::sim::Simulation;
+use crate::sim::portals::PortalEnd;
 
 const MAX_PORTALS_DEEP: u8 = 6;
 /// In metres: nothing nearer is seen.

@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::{AssetKind, AssetRef, Bounds, Id};
 use transom_scene::{Patch, Region, RegionId, SceneKind, SceneObject};
 
-use super::{World};
-use crate::scene::settings::{Settings};
+use super::World;
+use crate::scene::settings::Settings;
 use crate::sim::{portals, spawning};
 
 impl World {

@@ -5,16 +5,16 @@ mod playing;
 mod queries;
 
 use std::any::{Any, TypeId};
-use std::collections::{HashMap};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use transom_assets::{Assets};
-use transom_scene::{Scene};
+use transom_assets::Assets;
+use transom_scene::Scene;
 
-use crate::clock::{Clock};
-use crate::entities::{Entities};
-use crate::scene::{StaticScene};
-use crate::sim::registry::{Registry};
+use crate::clock::Clock;
+use crate::entities::Entities;
+use crate::scene::StaticScene;
+use crate::sim::registry::Registry;
 use crate::sim::{Simulation, portals};
 
 /// A running scene. Without a player it is the editor's view, in which only clips and particles move.

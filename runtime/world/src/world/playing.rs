@@ -1,20 +1,20 @@
 //! Starting Play, and letting time pass.
 
-use std::collections::{VecDeque};
+use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3};
-use transom_level::replay::{Input};
-use transom_assets::{Assets};
-use transom_core::{Id};
-use transom_scene::{Scene};
-use transom_geometry::{Camera};
+use transom_assets::Assets;
+use transom_core::{Id, ProblemKind};
+use transom_geometry::Camera;
+use transom_level::replay::Input;
+use transom_scene::Scene;
 
-use super::{World};
-use crate::clock::{TICK};
-use crate::entities::{PLAYER};
-use crate::entities::signals::{Event};
-use crate::sim::context::{Context};
-use crate::sim::destruction::{cutting};
+use super::World;
+use crate::clock::TICK;
+use crate::entities::PLAYER;
+use crate::entities::signals::Event;
+use crate::sim::context::Context;
+use crate::sim::destruction::cutting;
 use crate::sim::{delivery, navigation, spawning, start, tick};
 
 /// After stepping this many particles a frame drops its other ticks, since catching up would only cause the next stall.
@@ -54,7 +54,7 @@ impl World {
                 start::carry_over(&self.scene, &mut self.entities, &mut self.sim, &left.scene, left.entities, left.sim);
             }
             Err(cause) => self.entities.faults.add(
-                "missing-level",
+                ProblemKind::MissingLevel,
                 None,
                 format!("Cannot go on to the level \"{name}\": {cause}"),
             ),

@@ -1,25 +1,25 @@
 //! What can be asked of a world as a whole. Each passes the parts to the system that knows.
 
-use std::collections::{VecDeque};
-use std::sync::{Arc};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
-use transom_scene::grid::{WalkGrid};
-use transom_level::replay::{Replay};
 use transom_core::{Bounds, Id, Overlay, Problem};
 use transom_geometry::{Camera, Ray};
+use transom_level::replay::Replay;
+use transom_scene::grid::WalkGrid;
 
-use super::{World};
-use crate::entities::instance::{EntityInstance};
-use crate::entities::signals::{Event};
-use crate::sim::destruction::{PartState, self};
-use crate::sim::inspection::{Inspected, self};
+use super::World;
+use crate::entities::instance::EntityInstance;
+use crate::entities::signals::Event;
+use crate::sim::destruction::{self, PartState};
+use crate::sim::inspection::{self, Inspected};
 use crate::sim::navigation::paths::{self, Doors, Waypoint};
+use crate::sim::navigation::{self};
 use crate::sim::player::{Player, Start};
 use crate::sim::portals::fitting::{self, Fit};
-use crate::sim::voices::{AudibleSound, self};
+use crate::sim::voices::{self, AudibleSound};
 use crate::sim::{cameras, carrying};
-use crate::sim::navigation::{self};
 use crate::views::scan::{self, Scan, Scanning, Wall};
 use crate::views::{self, Frame, ViewSettings, hud};
 

@@ -1,6 +1,6 @@
 use glam::{DQuat, DVec3, Vec2, Vec3};
-use transom_core::{Collider};
-use transom_level::replay::{Input};
+use transom_core::Collider;
+use transom_level::replay::Input;
 
 use crate::stage::*;
 
@@ -26,10 +26,13 @@ fn random_brush(random: &mut fastrand::Rng, narrowest: f64) -> (Vec<DVec3>, DVec
     }))
     .max(DVec3::new(narrowest, 0.0, narrowest));
     let (sides, taper) = ([3, 4, 4, 4, 5, 6, 8, 24][random.usize(..8)], [0.0, 0.5, 1.0, 1.0][random.usize(..4)]);
-    let ring = (0..sides).map(|side| {
+    let circle = Vec::from_iter((0..sides).map(|side| {
         let (sin, cos) = ((f64::from(side) + 0.5) / f64::from(sides) * std::f64::consts::TAU).sin_cos();
-        DVec3::new(cos, 0.0, sin) * size / 2.0
-    });
+        DVec3::new(cos, 0.0, sin)
+    }));
+    // Stretched to the size that was drawn, which a polygon within a circle falls short of.
+    let [min, max] = [DVec3::min, DVec3::max].map(|extreme| circle.iter().copied().reduce(extreme).unwrap());
+    let ring = circle.iter().map(|corner| (corner - min.midpoint(max)) / (max - min).with_y(1.0) * size);
     (ring.flat_map(|corner| [corner, corner * taper - DVec3::Y * size.y]).collect(), size / 4.0)
 }
 

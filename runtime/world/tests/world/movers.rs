@@ -1,8 +1,8 @@
 use glam::{Vec2, Vec3};
-use transom_level::{Entity};
-use transom_level::replay::{Input};
 use transom_core::{Collider, Id};
-use transom_world::{World};
+use transom_level::Entity;
+use transom_level::replay::Input;
+use transom_world::World;
 
 use crate::stage::*;
 

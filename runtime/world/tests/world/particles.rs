@@ -1,10 +1,13 @@
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
-use transom_core::Dialect::{Spirit, Xash, self};
 use transom_codecs::aurora::{self, Effect};
-use transom_codecs::sprite::{Sprite};
-use transom_world::particles::{EffectPreview, Ground, Particle, ParticleSimulation, PoolEstimate, PreviewSettings, Sampler, Source, Surroundings, SystemId, Void};
+use transom_codecs::sprite::Sprite;
+use transom_core::Dialect::{self, Spirit, Xash};
+use transom_world::particles::{
+    EffectPreview, Ground, Particle, ParticleSimulation, PoolEstimate, PreviewSettings, Sampler, Source, Surroundings,
+    SystemId, Void,
+};
 
 const FLOOR: Ground = Ground(-32.0);
 

@@ -1,10 +1,11 @@
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_assets::{Memory};
-use transom_level::{Entity, Placement};
-use transom_level::replay::{Input};
+use transom_assets::{Assets, Memory};
 use transom_core::*;
+use transom_level::replay::Input;
+use transom_level::{Entity, Placement};
+use transom_scene::{Scene, SceneKind, SceneObject};
 use transom_world::{Registry, World};
 
 const FORWARD: Input =

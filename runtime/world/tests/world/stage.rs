@@ -1,12 +1,13 @@
 //! Scenes made in code, with no baker.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use transom_assets::{Memory};
-use transom_level::{Entity};
-use transom_level::replay::{Input};
+use transom_assets::{Assets, Memory};
 use transom_core::*;
+use transom_level::Entity;
+use transom_level::replay::Input;
+use transom_scene::{Scene, SceneKind, SceneObject};
 use transom_world::{Inspected, Registry, World};
 
 /// The side of a cube, in metres.

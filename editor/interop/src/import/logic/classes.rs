@@ -1,12 +1,12 @@
 //! The classes of Quake, Half-Life and Source that have counterparts here, with those games' defaults.
 
 use glam::{DQuat, DVec3};
-use transom_core::{Transform};
-use transom_level::{Entity};
 use transom_codecs::map::{self, UNITS_PER_METRE};
+use transom_core::Transform;
+use transom_level::Entity;
 
-use crate::{map_keys};
 use super::{Family, Keys};
+use crate::map_keys;
 
 pub(super) struct Original<'a> {
     pub keys: &'a Keys,

@@ -6,16 +6,16 @@ mod classes;
 mod skyx;
 mod wires;
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
-use glam::{DVec3};
+use glam::DVec3;
+use transom_assets::Assets;
+use transom_codecs::map;
+use transom_core::{Id, Problem, ProblemKind, Properties, Schemas, Severity, Value};
+use transom_geometry::Solid;
 use transom_level::{Entity, Kind, Object};
-use transom_codecs::{map};
-use transom_assets::{Assets};
-use transom_core::{Id, Problem, Properties, Schemas, Severity, Value};
-use transom_geometry::{Solid};
 
-use crate::{map_keys};
+use crate::map_keys;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Family {
@@ -113,7 +113,8 @@ pub(super) fn bring_alive(
     }
     for (index, object) in objects.iter_mut().enumerate() {
         let (keys, is_named) = (Keys::of(object), !object.name.is_empty());
-        let Some(entity) = object.entity_mut().filter(|entity| !entity.properties.contains_key(map_keys::IMPORTED)) else {
+        let Some(entity) = object.entity_mut().filter(|entity| !entity.properties.contains_key(map_keys::IMPORTED))
+        else {
             continue;
         };
         let corners = corners.get(&id_at(index)).map_or(&[][..], Vec::as_slice);
@@ -127,7 +128,7 @@ pub(super) fn bring_alive(
     }
     let lost = wires::connect(objects, family, schemas, &corners);
     let message = format!("Connections that do nothing in Play, since a class or an input is unknown: {lost}");
-    (lost > 0).then(|| Problem::new(Severity::Warning, "import-connections", message))
+    (lost > 0).then(|| Problem::new(Severity::Warning, ProblemKind::ImportConnections, message))
 }
 
 /// An importer means the built-in classes, even where the project has taken their names.

@@ -1,13 +1,13 @@
 //! The classes of SkyXEngine that have counterparts here.
 
 use glam::{DVec3, Vec3};
-use transom_codecs::dse::{mirror};
-use transom_level::{Entity};
+use transom_assets::Assets;
+use transom_codecs::dse::mirror;
+use transom_codecs::map;
 use transom_core::{AssetPath, Bounds, Transform};
-use transom_assets::{Assets};
-use transom_codecs::{map};
+use transom_level::Entity;
 
-use super::{Keys};
+use super::Keys;
 
 /// The first of a class's own flags, which for most means that it starts disabled.
 const FIRST_FLAG: i64 = 0x10000;

@@ -1,10 +1,10 @@
 //! Quake's targets and the connections of Source and SkyXEngine, as wires and as links.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
-use glam::{DVec3};
-use transom_level::{MAX_DELAY, Names, Object, Target, Wire};
+use glam::DVec3;
 use transom_core::{Bounds, ClassSchema, Id, PropertyKind, Schemas, Value};
+use transom_level::{MAX_DELAY, Names, Object, Target, Wire};
 
 use super::{Family, Keys, id_at};
 
@@ -184,9 +184,7 @@ impl Map<'_> {
         let used = match () {
             _ if class.input("open").is_some() && keys.has_flag(32) => "toggle",
             _ if class.input("open").is_some() && keys.has_flag(1) && keys.class() != "func_door_secret" => "close",
-            _ if class.has(transom_core::Component::Switch(transom_core::component::ON))
-                || class.name == "rotator" =>
-            {
+            _ if class.has(transom_core::Component::Switch(transom_core::component::ON)) || class.name == "rotator" => {
                 "switch"
             }
             _ => class.inputs.first().map_or("", |input| &input.name),

@@ -1,15 +1,15 @@
 //! Brushes, whatever holds them, and their faces.
 
-use egui::{Ui};
+use egui::Ui;
 use glam::{DQuat, DVec3};
+use transom_core::{AssetKind, Id, MAX_COORDINATE, Role, UvAxis};
 use transom_document::{FaceView, Motion, ops, query};
 use transom_level::{Brush, Face, Kind};
-use transom_core::{Role, UvAxis, AssetKind, Id, MAX_COORDINATE};
 
 use super::{ANYWHERE, own_transform};
-use crate::ui::command_id::{CommandId};
+use crate::ui::command_id::CommandId;
 use crate::ui::commands::{text_button, tool_button};
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row, shared};
 use crate::ui::widgets::{counted, heading};
 

@@ -1,19 +1,18 @@
 //! The properties of entities: those that their class describes, and free-form keys.
 
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use egui::{RichText, TextEdit, Ui};
-use lucide_icons::{Icon};
+use lucide_icons::Icon;
+use transom_core::{ClassSchema, Properties, Value};
 use transom_document::{ops, query};
 use transom_level::{Kind, Object};
-use transom_core::{ClassSchema, Properties, Value};
-use transom_codecs::{map};
 
 use crate::ui::context::{EditorContext, PanelMessage};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 use crate::ui::panels::fields::{self, MIXED, row, shared};
-use crate::ui::typing::{as_typed};
+use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, heading};
 
 /// A key, and its new value or None to remove it.
@@ -35,10 +34,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
         }
         move_to_bone(ctx, ui);
         let has_script = class.is_some_and(|class| {
-            class
-                .properties
-                .iter()
-                .any(|property| matches!(property.kind, transom_core::PropertyKind::Script { .. }))
+            class.properties.iter().any(|property| matches!(property.kind, transom_core::PropertyKind::Script { .. }))
         });
         if has_script && widgets::button(ui, Icon::Sparkles, "Edit its script").clicked() {
             if let Some(id) = ctx.document().selection().first().copied() {
@@ -78,7 +74,8 @@ fn store(ctx: &EditorContext, (key, value): KeyEdit, applies: impl Fn(&Object) -
             properties.remove(&key);
             properties.extend(value.clone().map(|value| (key.clone(), value)));
             // A map's keys for facing and the rotation say the same thing.
-            let rotation = ["angle", "angles"].contains(&key.as_str()).then(|| transom_interop::map_keys::rotation_of(properties));
+            let rotation =
+                ["angle", "angles"].contains(&key.as_str()).then(|| transom_interop::map_keys::rotation_of(properties));
             object
                 .transform_mut()
                 .into_iter()
@@ -102,15 +99,19 @@ pub(super) fn properties(
         Some((property.name.clone(), Some(value)))
     });
     let typed = typed.last();
-    let free =
-        keys(ui, all, |key| key != transom_interop::map_keys::IMPORTED && class.is_none_or(|class| class.property(key).is_none()));
+    let free = keys(ui, all, |key| {
+        key != transom_interop::map_keys::IMPORTED && class.is_none_or(|class| class.property(key).is_none())
+    });
     typed.or(free).or(imported(ui, all)).or(class.is_none().then(|| new_key(ui, all)).flatten())
 }
 
 /// The keys that an entity had before the import converted it, which an export writes again.
 fn imported(ui: &mut Ui, all: &[&Properties]) -> Option<KeyEdit> {
-    let mut kept: Properties =
-        shared(all.iter().map(|stored| stored.get(transom_interop::map_keys::IMPORTED)))??.as_object()?.clone().into_iter().collect();
+    let mut kept: Properties = shared(all.iter().map(|stored| stored.get(transom_interop::map_keys::IMPORTED)))??
+        .as_object()?
+        .clone()
+        .into_iter()
+        .collect();
     ui.label(egui::RichText::new("Export .map writes these keys, and not the properties above.").small().weak());
     let (key, value) = ui.collapsing("Keys in the imported file", |ui| keys(ui, &[&kept], |_| true)).body_returned??;
     kept.remove(&key);

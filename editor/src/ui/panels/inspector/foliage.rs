@@ -2,18 +2,18 @@
 
 use egui::{Align2, Rect, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
-use lucide_icons::{Icon};
-use transom_document::{ops};
+use lucide_icons::Icon;
+use transom_core::{AssetKind, Id, Overlay};
+use transom_document::ops;
 use transom_document::tools::{Planting, Tool};
 use transom_level::foliage::{Footing, Sapling};
 use transom_level::{Foliage, Kind, Object, species};
-use transom_core::{AssetKind, Id, Overlay};
 
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::files::{self, Purpose};
 use crate::ui::panels::fields::{self, row};
 use crate::ui::preview::{self, Preview, Wheel};
-use crate::ui::{theme};
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row, counted, heading};
 
 /// What the Inspector shows while the foliage tool is in hand.

@@ -1,16 +1,16 @@
 //! The Inspector in Play: how the selected entities are now, and their inputs as buttons.
 
 use egui::{RichText, Ui};
-use lucide_icons::{Icon};
-use transom_document::{ops};
+use lucide_icons::Icon;
 use transom_core::{ClassSchema, Id};
+use transom_document::ops;
 use transom_world::{Inspected, PLAYER};
 
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, row};
 use crate::ui::panels::links::{self, Pick};
-use crate::ui::{theme};
-use crate::ui::widgets::{heading};
+use crate::ui::theme;
+use crate::ui::widgets::heading;
 
 const MAX_SHOWN: usize = 8;
 

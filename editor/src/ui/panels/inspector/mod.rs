@@ -9,22 +9,22 @@ mod prefab;
 mod terrain;
 mod wiring;
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use egui::{Ui};
-use glam::{DVec3};
-use lucide_icons::{Icon};
+use egui::Ui;
+use glam::DVec3;
+use lucide_icons::Icon;
+use transom_core::{Id, MAX_COORDINATE, Transform};
 use transom_document::tools::{Painting, Tool};
 use transom_document::{Document, ops, query};
-use transom_level::{Object};
-use transom_core::{Id, MAX_COORDINATE, Transform};
+use transom_level::Object;
 
-use super::{Panel};
+use super::Panel;
 use super::fields::{self, MIXED, Number, row, shared};
 use crate::ui::context::{EditorContext, PanelMessage};
-use crate::ui::preview::{Preview};
-use crate::ui::{theme};
-use crate::ui::typing::{as_typed};
+use crate::ui::preview::Preview;
+use crate::ui::theme;
+use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, heading, object_icon};
 
 const ANYWHERE: std::ops::RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;

@@ -1,17 +1,17 @@
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use egui::{Ui};
-use lucide_icons::{Icon};
-use transom_document::{ops};
-use transom_document::tools::{short};
-use transom_core::{AssetKind};
+use egui::Ui;
+use lucide_icons::Icon;
+use transom_core::AssetKind;
+use transom_document::ops;
+use transom_document::tools::short;
 use transom_level::{Kind, Object, Placement};
 
 use crate::ui::context::{EditorContext, PanelMessage};
-use crate::ui::layout::{PanelId};
+use crate::ui::layout::PanelId;
 use crate::ui::panels::fields::{self, Number, row, shared};
-use crate::ui::panels::{model};
+use crate::ui::panels::model;
 use crate::ui::widgets::{self, counted, heading};
 
 fn change_models(ctx: &EditorContext, label: &str, change: impl Fn(&mut Placement) + 'static) {

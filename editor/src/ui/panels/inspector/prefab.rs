@@ -1,18 +1,18 @@
 //! A lone group or prefab instance, and what the instance overrides.
 
 use egui::{RichText, Ui};
-use lucide_icons::{Icon};
-use transom_document::{ops};
-use transom_level::{Instance, Kind};
+use lucide_icons::Icon;
 use transom_core::{AssetKind, Id};
+use transom_document::ops;
+use transom_level::{Instance, Kind};
 
-use super::{entity};
+use super::entity;
 use super::wiring::{self, OpenWire};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{text_button};
-use crate::ui::context::{EditorContext};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, row};
-use crate::ui::{theme};
+use crate::ui::theme;
 use crate::ui::widgets::{self, counted, heading};
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, open_wire: &mut OpenWire) {

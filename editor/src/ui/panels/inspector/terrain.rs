@@ -1,13 +1,13 @@
 //! Terrain: adding it, its layers, and its heightmap.
 
-use egui::{Ui};
-use lucide_icons::{Icon};
-use transom_document::tools::{Tool};
+use egui::Ui;
+use lucide_icons::Icon;
+use transom_core::{AssetKind, Id};
+use transom_document::tools::Tool;
 use transom_document::{Sculpt, ops};
 use transom_level::terrain::{CELLS, MAX_HEIGHT};
-use transom_core::{AssetKind, Id};
 
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::files::{self, Purpose};
 use crate::ui::panels::fields::{self, Number, row};
 use crate::ui::widgets::{self, heading};

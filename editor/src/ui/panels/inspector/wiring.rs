@@ -1,15 +1,15 @@
 //! An entity's wires, and what drives it.
 
 use egui::{RichText, Ui};
-use lucide_icons::{Icon};
+use lucide_icons::Icon;
+use transom_core::{ClassSchema, Id, Signal};
 use transom_document::{Document, ops, query};
 use transom_level::{MAX_DELAY, Target, Wire};
-use transom_core::{ClassSchema, Id, Signal};
 
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row};
 use crate::ui::panels::links::{self, Pick};
-use crate::ui::{theme};
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row, heading, object_icon};
 
 const MAX_LISTED: usize = 100;

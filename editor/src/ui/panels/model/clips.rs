@@ -1,18 +1,18 @@
 //! A model's clips: playing, scrubbing, changing and adding them.
 
-use egui::{Ui};
-use lucide_icons::{Icon};
-use tracing::{error};
-use transom_document::{ops, query};
-use transom_core::model::{Clip};
-use transom_core::model::setup::{ClipSetup};
+use egui::Ui;
+use lucide_icons::Icon;
+use tracing::error;
+use transom_core::model::Clip;
+use transom_core::model::setup::ClipSetup;
 use transom_core::{AssetKind, AssetPath, Model};
+use transom_document::{ops, query};
 
-use super::{ModelPanel};
-use super::setup::{edit_setup};
-use crate::ui::context::{EditorContext};
+use super::ModelPanel;
+use super::setup::edit_setup;
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row};
-use crate::ui::typing::{as_typed};
+use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, Row, heading};
 
 pub(super) fn show(panel: &mut ModelPanel, ctx: &EditorContext, ui: &mut Ui, path: &AssetPath, model: &Model) {

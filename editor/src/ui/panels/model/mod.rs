@@ -4,12 +4,12 @@ mod clips;
 pub(super) mod setup;
 
 use egui::{Align2, Rect, TextStyle, Ui, vec2};
-use glam::{Vec3};
-use lucide_icons::{Icon};
-use transom_level::{Kind, Object, Placement};
+use glam::Vec3;
+use lucide_icons::Icon;
 use transom_core::{AssetKind, AssetPath, Depth, Model, Overlay, Transform};
+use transom_level::{Kind, Object, Placement};
 
-use super::{Panel};
+use super::Panel;
 use super::fields::{self, Number, row};
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::files::{self, Purpose};

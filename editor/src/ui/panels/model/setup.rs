@@ -1,14 +1,14 @@
 //! A model's units, levels of detail, physics shape, segmentation and materials.
 
 use egui::{RichText, Ui};
-use lucide_icons::{Icon};
-use transom_document::{ops, query};
-use transom_core::model::{Setup};
+use lucide_icons::Icon;
+use transom_core::model::Setup;
 use transom_core::model::setup::{FIRST_SWITCH, Lod, LodSource, MAX_LODS, Physics};
 use transom_core::{AssetKind, AssetPath, Model};
+use transom_document::{ops, query};
 
-use crate::ui::command_id::{CommandId};
-use crate::ui::context::{EditorContext};
+use crate::ui::command_id::CommandId;
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row};
 use crate::ui::widgets::{self, counted, heading};
 use crate::ui::{commands, theme};

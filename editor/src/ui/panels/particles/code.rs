@@ -4,11 +4,11 @@ use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::{Align2, Color32, FontId, Key, Modifiers, Stroke, TextEdit, TextFormat, Ui};
 use transom_codecs::aurora::keys::{self, Origin, Takes};
 use transom_codecs::aurora::{self};
-use transom_core::{Dialect};
+use transom_core::Dialect;
 
 use super::{Studied, line_of};
-use crate::ui::context::{EditorContext};
-use crate::ui::{theme};
+use crate::ui::context::EditorContext;
+use crate::ui::theme;
 
 const KEY: Color32 = Color32::from_rgb(0x7c, 0xbc, 0xff);
 const EXTENSION: Color32 = Color32::from_rgb(0xd2, 0xa0, 0xff);

@@ -1,14 +1,14 @@
 //! The script as a form. Each change replaces one value in the text, or adds or removes one line.
 
 use egui::{Sense, Stroke, Ui, vec2};
-use lucide_icons::{Icon};
-use tracing::{error};
-use transom_core::{AssetKind, Dialect};
+use lucide_icons::Icon;
+use tracing::error;
 use transom_codecs::aurora::keys::{self, Key, Origin, Scope, Takes};
 use transom_codecs::aurora::{self, Edit, Layout, Part, Range, Setting};
+use transom_core::{AssetKind, Dialect};
 
 use super::{Studied, change_script};
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number};
 use crate::ui::panels::links::{Pick, picker};
 use crate::ui::{theme, widgets};

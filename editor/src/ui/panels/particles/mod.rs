@@ -5,19 +5,19 @@ mod form;
 mod stage;
 mod statistics;
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use egui::{Color32, RichText, Ui};
-use lucide_icons::{Icon};
-use transom_document::{Document, ops, query};
+use lucide_icons::Icon;
 use transom_codecs::aurora::{self, Advice, CLASSIC, Effect, Layout, Part};
-use transom_core::{Dialect, AssetKind, AssetPath, Id, ReadError};
+use transom_core::{AssetKind, AssetPath, Dialect, Id, ReadError};
+use transom_document::{Document, ops, query};
 
 use super::{Panel, fields};
-use crate::ui::command_id::{CommandId};
-use crate::ui::commands::{text_button};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
 use crate::ui::context::{EditorContext, PanelMessage};
-use crate::ui::{theme};
+use crate::ui::theme;
 use crate::ui::widgets::{self, Row};
 
 #[derive(Clone, PartialEq)]

@@ -1,17 +1,17 @@
 //! The preview, and its controls.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use egui::{Color32, Rect, Ui};
-use glam::{Vec3};
-use lucide_icons::{Icon};
-use transom_core::{Dialect, Bounds, Depth, Overlay};
-use transom_world::{TICK};
+use glam::Vec3;
+use lucide_icons::Icon;
+use transom_core::{Bounds, Depth, Dialect, Overlay};
+use transom_world::TICK;
 use transom_world::particles::{EffectPreview, Motion, PreviewSettings};
 
-use super::{Studied};
-use crate::ui::context::{EditorContext};
-use crate::ui::panels::fields::{Number};
+use super::Studied;
+use crate::ui::context::EditorContext;
+use crate::ui::panels::fields::Number;
 use crate::ui::preview::{Preview, Wheel};
 use crate::ui::{theme, widgets};
 

@@ -2,13 +2,13 @@
 
 use egui::{Align2, Color32, Rect, Sense, Stroke, TextStyle, Ui, pos2, vec2};
 use transom_codecs::aurora::{MAX_POOL, Part, Script};
-use transom_jobs::{Latest};
-use transom_world::{TICK};
+use transom_jobs::Latest;
+use transom_world::TICK;
 use transom_world::particles::{EffectPreview, ParticleCounts, PoolEstimate, PreviewSettings};
 
-use super::stage::{LENGTH};
+use super::stage::LENGTH;
 use super::{ParticlesPanel, Studied, change_script};
-use crate::ui::context::{EditorContext};
+use crate::ui::context::EditorContext;
 use crate::ui::{theme, widgets};
 
 const COLORS: [Color32; 6] = [

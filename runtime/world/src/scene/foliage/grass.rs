@@ -1,16 +1,16 @@
 //! Grass, grown tile by tile as the camera comes near, and the same every time.
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use transom_core::{Bounds};
-use transom_level::{Foliage};
+use transom_core::Bounds;
+use transom_geometry::Ray;
+use transom_level::Foliage;
 use transom_level::foliage::{Footing, PLOT, PlotId, chance, span};
-use transom_geometry::{Ray};
 
 use super::{FoliageLayer, GRASS, Plant};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// In metres.
 pub(crate) const TILE: i32 = 16;

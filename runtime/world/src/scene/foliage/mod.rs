@@ -4,19 +4,19 @@ pub(crate) mod grass;
 pub(crate) mod models;
 pub(crate) mod trees;
 
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use transom_level::{Foliage};
-use transom_level::foliage::{Sapling};
-use transom_core::model::{FarLods};
-use transom_assets::{Assets};
+use transom_assets::Assets;
+use transom_core::model::FarLods;
 use transom_core::{Bounds, Id};
+use transom_level::Foliage;
+use transom_level::foliage::Sapling;
 
-use self::models::{SpeciesModels};
-use super::terrains::{Terrains};
+use self::models::SpeciesModels;
+use super::terrains::Terrains;
 
 /// As the vertex shader reads it.
 #[repr(C)]

@@ -1,12 +1,12 @@
 //! A species' model for each band, in materials that sway and are cut out.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use transom_level::{Species};
+use transom_assets::Assets;
 use transom_core::model::{FarLods, Mesh, Part};
 use transom_core::shader::{Family, Shader};
-use transom_assets::{Assets};
 use transom_core::{Material, Model, Opacity};
+use transom_level::Species;
 
 use crate::scene::pieces::{Piece, Source};
 

@@ -1,16 +1,16 @@
 //! Trees in blocks. A block is drawn whole as far trees, so only those near the camera cost anything one by one.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::{Range};
-use std::sync::{Arc};
-use std::sync::atomic::{AtomicU8};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
 
-use glam::{IVec2};
-use transom_core::{Bounds};
+use glam::IVec2;
+use transom_core::Bounds;
 use transom_level::foliage::{PlotId, span};
 
 use super::{FoliageLayer, IN_BLOCK, Plant};
-use crate::scene::terrains::{Terrains};
+use crate::scene::terrains::Terrains;
 
 /// Along a side of a block.
 pub(crate) const PLOTS: i32 = 8;

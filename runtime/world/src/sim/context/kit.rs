@@ -1,20 +1,20 @@
 //! What the built-in classes need of systems whose interface is not promised to games: voices, emitters, the player's
 //! tools, destruction and the AI grid.
 
-use glam::{Vec3};
-use transom_core::{Id};
+use glam::Vec3;
+use transom_core::{Id, ProblemKind};
 
-use super::{Context};
-use crate::entities::components::{Emitter};
+use super::Context;
+use crate::entities::components::Emitter;
 use crate::entities::handle::{Entity, Pose};
-use crate::sim::destruction::cutter::{Cutter};
-use crate::sim::destruction::cutting::{Loosening, self};
-use crate::sim::destruction::elements::{Element, self};
+use crate::sim::destruction::cutter::Cutter;
+use crate::sim::destruction::cutting::{self, Loosening};
+use crate::sim::destruction::elements::{self, Element};
 use crate::sim::destruction::{air, blasts};
 use crate::sim::navigation::paths::{self, Doors, Waypoint};
-use crate::sim::player::{Start};
+use crate::sim::player::Start;
 use crate::sim::portals::gun::{self, Gun};
-use crate::sim::voices::{Cue, Voices, self};
+use crate::sim::voices::{self, Cue, Voices};
 use crate::sim::{behaviour, carrying, effects, spawning};
 
 impl Context<'_> {
@@ -24,7 +24,7 @@ impl Context<'_> {
     }
 
     /// Notes something that the designer should know, after the entity's name.
-    pub(crate) fn fault(&mut self, kind: &'static str, message: &str) {
+    pub(crate) fn fault(&mut self, kind: ProblemKind, message: &str) {
         if let Some((original, message)) =
             self.entities.get(self.id).map(|own| (own.original, format!("{} {message}", own.label())))
         {

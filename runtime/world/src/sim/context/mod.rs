@@ -9,10 +9,10 @@ use transom_core::{Bounds, Id, Property, PropertyValue};
 
 use self::types::{Error, Hit, Spawn, checked, receiver};
 use super::{Simulation, delivery, life, spawning};
-use crate::entities::components::{Senses};
+use crate::entities::components::Senses;
 use crate::entities::handle::{Entity, EntityInfo, Pose};
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 
 /// What a [`Behaviour`](super::behaviour::Behaviour) sees of the level, and acts on it with.
 ///

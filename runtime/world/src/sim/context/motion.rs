@@ -1,15 +1,15 @@
 //! Moving entities, and what stands on them.
 
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{Pose as RigidPose};
+use rapier3d::prelude::Pose as RigidPose;
 use transom_core::{Bounds, Id};
 
-use super::{Context};
+use super::Context;
 use super::types::{Error, checked};
-use crate::entities::{PLAYER};
-use crate::entities::components::{BodyCategory};
+use crate::entities::PLAYER;
+use crate::entities::components::BodyCategory;
 use crate::entities::handle::{Entity, Pose};
-use crate::entities::instance::{affine};
+use crate::entities::instance::affine;
 use crate::sim::{moving, riding};
 
 /// What has come of [`Context::move_to`].

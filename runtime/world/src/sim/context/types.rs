@@ -1,14 +1,13 @@
 //! What goes into a context's calls, and comes out of them.
 
-use std::{fmt};
+use std::fmt;
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::{Id, MAX_COORDINATE, Transform, Value};
-use transom_level as level;
 
-use crate::entities::{Entities};
-use crate::entities::handle::{Entity};
-use crate::sim::physics::{Physics};
+use crate::entities::Entities;
+use crate::entities::handle::Entity;
+use crate::sim::physics::Physics;
 
 /// What went wrong, in words fit to show a player.
 #[derive(Debug)]
@@ -48,12 +47,12 @@ pub fn checked(position: [f32; 3]) -> Result<Vec3, Error> {
 
 /// An entity that is yet to be made, by a game or a behaviour.
 #[derive(Clone, Debug)]
-pub struct Spawn(pub(crate) level::Entity);
+pub struct Spawn(pub(crate) transom_level::Entity);
 
 impl Spawn {
     /// With its class's defaults. A pack holds only the models that its levels use, so keep one in a storage box.
     pub fn new(class: &str, position: [f32; 3]) -> Self {
-        Self(level::Entity::new(class, Transform::at(Vec3::from(position).as_dvec3())))
+        Self(transom_level::Entity::new(class, Transform::at(Vec3::from(position).as_dvec3())))
     }
 
     /// Turns it to the left, in degrees from facing -Z.

@@ -1,7 +1,7 @@
 //! Air volumes. The sides of each are cut into patches, and what no wall covers of a patch is open.
 
-use std::collections::{BTreeMap};
-use std::hash::{BuildHasher};
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
 use glam::{DVec3, Vec3};
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, QueryFilter, Ray};
@@ -9,13 +9,13 @@ use transom_core::{Bounds, Id};
 use transom_geometry::{Plane, Polygon, Shell};
 
 use super::cover::{shadows, surroundings};
-use super::cutting::{moved, self};
+use super::cutting::{self, moved};
 use super::parts::{KERF, SLACK, random_direction};
 use super::{Destruction, PartId, bodies};
-use crate::clock::{TICK};
+use crate::clock::TICK;
 use crate::entities::instance::{EntityInstance, affine};
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::sim::physics::{AS_PLAYER, Physics, id_of};
 use crate::sim::{Simulation, destruction, effects, moving, voices};
 

@@ -1,19 +1,19 @@
 //! Explosions. Each is a front that grows, and a set of burning planes through its centre that grows with it.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{Vec3};
+use glam::Vec3;
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter, Ray};
-use transom_core::component::{BLAST};
+use transom_core::component::BLAST;
 use transom_core::{Bounds, Component, Id};
-use transom_geometry::{Plane};
+use transom_geometry::Plane;
 
-use super::elements::{Element, Thing, bounds_of, self};
-use super::parts::{random_direction};
+use super::elements::{self, Element, Thing, bounds_of};
+use super::parts::random_direction;
 use super::{Destruction, PartId, bodies, cutting};
-use crate::clock::{TICK};
+use crate::clock::TICK;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::sim::physics::{AS_PLAYER, Physics, id_of};
 use crate::sim::{Simulation, delivery, destruction, effects, life, moving, voices};
 

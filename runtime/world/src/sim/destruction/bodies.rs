@@ -1,20 +1,20 @@
 //! Keeps one rigid body for each set of parts that hang together.
 
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{Vec3};
-use rapier3d::parry::bounding_volume::{Aabb};
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{MassProperties, Pose, QueryFilter, SharedShape};
-use transom_level::{Entity};
 use transom_core::{Bounds, Id, Transform};
+use transom_level::Entity;
 use transom_scene::{SceneKind, SceneObject};
 
-use super::parts::{Part};
+use super::parts::Part;
 use super::{Destruction, PartId, joints, meshes, motion};
+use crate::entities::Entities;
 use crate::entities::components::{BodyCategory, BodyType, DynamicBody};
-use crate::entities::instance::{affine, self};
-use crate::entities::{Entities};
-use crate::scene::{StaticScene};
+use crate::entities::instance::{self, affine};
+use crate::scene::StaticScene;
 use crate::sim::physics::{Physics, id_of};
 use crate::sim::{Simulation, carrying, destruction, moving, spawning};
 

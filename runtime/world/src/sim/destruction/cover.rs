@@ -2,11 +2,11 @@
 
 use glam::{DQuat, DVec3, Vec3};
 use rapier3d::prelude::{Pose, Shape};
-use transom_core::{Bounds};
-use transom_geometry::{Polygon};
+use transom_core::Bounds;
+use transom_geometry::Polygon;
 
-use crate::collision::{Crop};
-use crate::collision::shapes::{triangles_near};
+use crate::collision::Crop;
+use crate::collision::shapes::triangles_near;
 
 /// The triangles of each convex part of a shape that may reach into a box.
 fn convex_parts(shape: &dyn Shape, pose: &Pose, near: Bounds, add: &mut dyn FnMut(&[[Vec3; 3]])) {

@@ -1,16 +1,16 @@
 //! Cutting parts, with their joints, and breaking joints.
 
 use glam::{DVec3, Vec3};
-use rapier3d::prelude::{Pose};
-use transom_core::{Id};
+use rapier3d::prelude::Pose;
+use transom_core::{Id, ProblemKind};
 use transom_geometry::{Plane, Polygon, Shell};
 
-use super::elements::{Element, Thing, self};
+use super::elements::{self, Element, Thing};
 use super::joints::{Joint, LEAST_STRIP};
-use super::parts::{Part, self};
+use super::parts::{self, Part};
 use super::{Destruction, PartId, air, bodies};
-use crate::entities::{Entities};
-use crate::scene::{StaticScene};
+use crate::entities::Entities;
+use crate::scene::StaticScene;
 use crate::sim::{Simulation, destruction, moving};
 
 /// How many times a frozen part is halved again when it is cut.
@@ -78,7 +78,7 @@ pub(super) fn cut_part(
             "Nothing more is cut while {} pieces lie about: see Most pieces in the level settings",
             scene.settings.cutting.most_pieces
         );
-        entities.faults.add("too-many-pieces", None, message);
+        entities.faults.add(ProblemKind::TooManyPieces, None, message);
         return Vec::new();
     }
     let mut strips = Vec::new();

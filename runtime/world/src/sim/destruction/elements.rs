@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use glam::{Vec3};
-use rapier3d::parry::query::{contact};
+use glam::Vec3;
+use rapier3d::parry::query::contact;
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_core::{Bounds, Id};
 
 use super::{Destruction, PartId, blasts, bodies};
-use crate::clock::{TICK};
-use crate::entities::components::{BodyCategory};
+use crate::clock::TICK;
+use crate::entities::components::BodyCategory;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::sim::physics::{Physics, material};
-use crate::sim::player::{Player};
+use crate::sim::player::Player;
 use crate::sim::{Simulation, destruction, effects, life};
 
 /// For each element. What finds its queue full does not spread.

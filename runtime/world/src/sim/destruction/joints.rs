@@ -1,18 +1,18 @@
 //! The jointer, which finds where parts lie against one another and against the level.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use glam::{DVec3};
-use transom_core::component::{HELD};
+use glam::DVec3;
+use transom_core::component::HELD;
 use transom_core::{Bounds, Id};
-use transom_scene::{SceneKind};
 use transom_geometry::{Plane, Polygon, Shell, SpatialIndex};
+use transom_scene::SceneKind;
 
-use super::parts::{Shells, self};
+use super::parts::{self, Shells};
 use super::{Destruction, PartId};
-use crate::entities::{Entities};
-use crate::scene::{StaticScene};
+use crate::entities::Entities;
+use crate::scene::StaticScene;
 
 /// Faces that are nearer than this, in metres, touch.
 const GAP: f64 = 0.005;

@@ -1,6 +1,6 @@
 //! The meshes of parts: their surfaces as they were, and on each cap a rind around the inside.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use transom_core::model::{Mesh, Vertex};

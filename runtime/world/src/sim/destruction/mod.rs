@@ -17,19 +17,19 @@ pub mod meshes;
 pub mod parts;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{Hasher};
+use std::hash::Hasher;
 
-use glam::{Vec3};
-use rapier3d::prelude::{Pose};
-use transom_core::{Id};
+use glam::Vec3;
+use rapier3d::prelude::Pose;
+use transom_core::Id;
 
 use self::elements::{Element, Thing};
-use self::parts::{Part};
-use super::physics::{Physics};
+use self::parts::Part;
+use super::physics::Physics;
 use super::{Simulation, spawning};
-use crate::entities::{Entities};
-use crate::entities::instance::{EntityInstance};
-use crate::scene::{StaticScene};
+use crate::entities::Entities;
+use crate::entities::instance::EntityInstance;
+use crate::scene::StaticScene;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PartId(u64);

@@ -10,13 +10,13 @@ use transom_core::model::{Mesh, Vertex};
 use transom_core::{Bounds, Id, Material, Model};
 use transom_geometry::{Plane, Shading, Shell, Skin};
 
-use super::joints::{Joint};
-use crate::collision::{convex};
-use crate::entities::{appearance};
+use super::joints::Joint;
+use crate::collision::convex;
+use crate::entities::appearance;
 use crate::entities::instance::{EntityInstance, affine};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::scene::pieces::{Piece, Source};
-use crate::{slicing};
+use crate::slicing;
 
 /// How far the cutter sets each cap back, in metres, so that a cut shows and carries no current.
 pub(crate) const KERF: f64 = 0.01;

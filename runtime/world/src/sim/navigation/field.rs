@@ -1,7 +1,7 @@
 //! What collides, as spans of height in narrow columns. It is made tile by tile, and kept until an edit touches a tile.
 
 use glam::{IVec2, Vec2, Vec3};
-use transom_core::{Bounds};
+use transom_core::Bounds;
 
 /// Columns along the side of a cell. Steps are taken from column to column, so stairs may be steeper than a step a
 /// cell.

@@ -4,19 +4,19 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use transom_core::component::{DESTINATION, LINKED, REACH};
-use transom_scene::grid::{Cell, DIRECTIONS, Link, WalkGrid};
-use transom_level::{PAINTED};
 use transom_core::{Bounds, Component, Id, Property};
 use transom_geometry::{Islands, Ray};
+use transom_level::PAINTED;
+use transom_scene::grid::{Cell, DIRECTIONS, Link, WalkGrid};
 
-use super::{Tiles};
+use super::Tiles;
 use super::field::{FINE, Gap, TILE, Tile};
-use crate::collision::{shapes};
-use crate::entities::{Entities};
+use crate::collision::shapes;
+use crate::entities::Entities;
 use crate::entities::instance::{EntityInstance, affine};
-use crate::scene::{StaticScene};
-use crate::scene::settings::{Walking};
-use crate::sim::{Simulation};
+use crate::scene::StaticScene;
+use crate::scene::settings::Walking;
+use crate::sim::Simulation;
 
 /// The flood stops at this many.
 pub(super) const MAX_CELLS: usize = 500_000;

@@ -4,20 +4,20 @@ pub mod field;
 pub mod flood;
 pub mod paths;
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use transom_scene::grid::{WalkGrid};
 use transom_core::{Bounds, Component, Id};
-use transom_geometry::{SpatialIndex};
+use transom_geometry::SpatialIndex;
+use transom_scene::grid::WalkGrid;
 
 use self::field::{FINE, Tile};
-use super::{Simulation};
-use crate::entities::{Entities};
-use crate::entities::components::{BodyType};
+use super::Simulation;
+use crate::entities::Entities;
+use crate::entities::components::BodyType;
 use crate::entities::instance::{EntityInstance, affine};
-use crate::scene::{StaticScene};
-use crate::scene::settings::{Walking};
+use crate::scene::StaticScene;
+use crate::scene::settings::Walking;
 
 type Tiles = BTreeMap<[i32; 2], Tile>;
 

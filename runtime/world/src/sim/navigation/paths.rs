@@ -1,17 +1,17 @@
 //! Paths on the grid, by A*.
 
-use std::cmp::{Reverse};
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use glam::{Vec3};
+use glam::Vec3;
 use transom_core::component::{NEXT, PATH};
+use transom_core::{Component, Id, Problem, ProblemKind, Severity};
 use transom_scene::grid::{Cell, WalkGrid};
-use transom_core::{Component, Id, Problem, Severity};
 
-use super::flood::{MAX_CELLS};
-use crate::entities::{Entities};
-use crate::entities::instance::{EntityInstance};
-use crate::scene::{StaticScene};
+use super::flood::MAX_CELLS;
+use crate::entities::Entities;
+use crate::entities::instance::EntityInstance;
+use crate::scene::StaticScene;
 use crate::sim::{Simulation, navigation};
 
 /// What a door that must be opened, and a link, cost a path, in metres.
@@ -132,7 +132,7 @@ pub(crate) fn grid_problems(scene: &StaticScene, entities: &Entities, sim: &Simu
                     point.label(),
                     walker.label()
                 );
-                problems.push(Problem::new(Severity::Warning, "unreachable-point", message).on(id));
+                problems.push(Problem::new(Severity::Warning, ProblemKind::UnreachablePoint, message).on(id));
             }
             next = if seen.insert(id) { point.get(NEXT) } else { None };
         }
@@ -143,7 +143,7 @@ pub(crate) fn grid_problems(scene: &StaticScene, entities: &Entities, sim: &Simu
     {
         let message =
             format!("The AI grid stops at {MAX_CELLS} cells: give its seeds less reach, or make its cells wider");
-        problems.push(Problem::new(Severity::Warning, "grid-too-large", message));
+        problems.push(Problem::new(Severity::Warning, ProblemKind::GridTooLarge, message));
     }
     problems
 }

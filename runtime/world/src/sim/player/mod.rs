@@ -5,13 +5,13 @@ mod body;
 
 use glam::{Quat, Vec2, Vec3};
 use rapier3d::prelude::{Collider, Cuboid, Pose, QueryPipeline, RigidBodyHandle};
-use transom_level::replay::{Input};
 use transom_core::{Id, Material};
-use transom_geometry::{Camera};
+use transom_geometry::Camera;
+use transom_level::replay::Input;
 
-use super::physics::{id_of};
-use crate::clock::{TICK};
-use crate::scene::settings::{Settings};
+use super::physics::id_of;
+use crate::clock::TICK;
+use crate::scene::settings::Settings;
 
 pub(crate) use self::body::{Body, SKIN, pose_at};
 

@@ -9,13 +9,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::{Vec3, Vec4};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::*;
-use transom_core::{Id};
-use transom_geometry::{Frustum};
+use transom_core::Id;
+use transom_geometry::Frustum;
 
 use super::{PortalEnd, front_of};
-use crate::collision::{convex};
-use crate::collision::shapes::{convex_mesh};
-use crate::entities::{PLAYER};
+use crate::collision::convex;
+use crate::collision::shapes::convex_mesh;
+use crate::entities::PLAYER;
 use crate::sim::physics::{collider, id_of, lift_player, smooth_seams};
 
 /// No ordinary query sees it.
@@ -175,9 +175,8 @@ impl Carvings {
                 replaced.extend((end == 0).then_some(handle));
             }
         }
-        copies.extend(
-            rim(portal).map(|(pose, shape)| (portal.id, pose, shape, [transom_core::Material::FRICTION, 0.0])),
-        );
+        copies
+            .extend(rim(portal).map(|(pose, shape)| (portal.id, pose, shape, [transom_core::Material::FRICTION, 0.0])));
         let body = world.insert_body(RigidBodyBuilder::kinematic_position_based().pose(portal.previous[0]));
         world.bodies[body].set_next_kinematic_position(portal.poses[0]);
         for (id, pose, shape, surface) in copies {

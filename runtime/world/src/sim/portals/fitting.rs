@@ -3,13 +3,13 @@
 use glam::{Mat3, Quat, Vec2, Vec3};
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_core::{Bounds, Component, Id};
+use transom_geometry::Ray;
 use transom_scene::{SceneKind, SceneObject};
-use transom_geometry::{Ray};
 
-use crate::entities::{Entities};
-use crate::entities::components::{BodyType};
-use crate::entities::instance::{affine};
-use crate::scene::{StaticScene};
+use crate::entities::Entities;
+use crate::entities::components::BodyType;
+use crate::entities::instance::affine;
+use crate::scene::StaticScene;
 
 const RANGE: f32 = 1000.0;
 /// How far from flat a surface may be, in metres.

@@ -1,14 +1,14 @@
 //! The player's portal gun. Its two portals are entities like any that a level holds.
 
-use rapier3d::prelude::{Pose};
-use transom_level::{Entity};
+use rapier3d::prelude::Pose;
 use transom_core::{Id, Transform};
+use transom_geometry::Ray;
+use transom_level::Entity;
 use transom_scene::{SceneKind, SceneObject};
-use transom_geometry::{Ray};
 
 use super::fitting::{self, Fit};
 use crate::entities::{Entities, PLAYER, instance};
-use crate::scene::{StaticScene};
+use crate::scene::StaticScene;
 use crate::sim::{Simulation, behaviour, cameras, voices};
 
 #[derive(Clone, Copy, Default)]

@@ -6,20 +6,20 @@ pub mod gun;
 pub mod passing;
 pub mod straddling;
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
-use rapier3d::prelude::{Pose};
-use transom_core::{Id};
+use rapier3d::prelude::Pose;
+use transom_core::Id;
 use transom_core::component::{LINKED, PAIRS_WITH_GUN};
 
-use self::gun::{Gun};
-use super::{Simulation};
-use crate::clock::{TICK};
-use crate::entities::{Entities};
-use crate::entities::components::{PortalKind};
-use crate::entities::instance::{affine};
-use crate::scene::{StaticScene};
+use self::gun::Gun;
+use super::Simulation;
+use crate::clock::TICK;
+use crate::entities::Entities;
+use crate::entities::components::PortalKind;
+use crate::entities::instance::affine;
+use crate::scene::StaticScene;
 
 /// No ray goes through more portals.
 const MAX_HOPS: usize = 8;

@@ -1,16 +1,16 @@
 //! Going through a portal, which a body does when its centre does.
 
-use glam::{Vec3};
+use glam::Vec3;
 use rapier3d::prelude::*;
-use transom_core::{Id};
-use transom_level::replay::{Input};
+use transom_core::Id;
+use transom_level::replay::Input;
 
 use super::{PortalEnd, straddling};
-use crate::clock::{TICK};
+use crate::clock::TICK;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
-use crate::sim::physics::{Physics};
-use crate::sim::player::{SKIN, Body, Ground, Medium, Player};
+use crate::scene::StaticScene;
+use crate::sim::physics::Physics;
+use crate::sim::player::{Body, Ground, Medium, Player, SKIN};
 use crate::sim::{Simulation, carrying, life, portals};
 
 /// The portal that a body is in, if its centre is now behind that.

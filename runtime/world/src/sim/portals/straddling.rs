@@ -5,12 +5,12 @@ use rapier3d::prelude::*;
 use transom_core::{Bounds, Id};
 
 use super::{PortalEnd, passing};
-use crate::clock::{TICK};
-use crate::entities::instance::{EntityInstance};
+use crate::clock::TICK;
+use crate::entities::instance::EntityInstance;
 use crate::entities::{Entities, PLAYER};
-use crate::scene::{StaticScene};
-use crate::sim::physics::{Physics};
-use crate::sim::player::{TERMINAL_SPEED};
+use crate::scene::StaticScene;
+use crate::sim::physics::Physics;
+use crate::sim::player::TERMINAL_SPEED;
 use crate::sim::{Simulation, portals};
 
 /// A body's box is weighed at this many points along each axis.
