@@ -45,7 +45,8 @@ fn the_level_opens_whole() {
             && kind != "missing-level"
     };
     assert_eq!(Vec::from_iter(document.problems().into_iter().filter(|it| is_loss(it.kind.name()))), []);
-    let [before, after] = [std::fs::read(stored("everything.level.json")).unwrap(), level::write(document.level())];
+    let [before, after] =
+        [std::fs::read(stored("everything.level.json")).unwrap(), transom_level::write(document.level())];
     assert!(
         serde_json::from_slice::<Value>(&before).unwrap() == serde_json::from_slice::<Value>(&after).unwrap(),
         "saving loses nothing"

@@ -30,9 +30,9 @@ fn manners() -> [(&'static str, Manner); 7] {
 fn project(folder: &Path, save: Manner, spell: fn(&str) -> String) {
     let mut yard = Yard::new();
     yard.brush([0.0; 3], [1.0; 3], &spell("art/wall.material"));
-    yard.push("Стена", level::Kind::Model(scenes::model(&spell("art/shard.obj"), [3.0, 0.0, 0.0])));
+    yard.push("Стена", transom_level::Kind::Model(scenes::model(&spell("art/shard.obj"), [3.0, 0.0, 0.0])));
     yard.add("", at("emitter", [0.0, 2.0, 0.0]).with("script", spell("art/blob.aur")));
-    let level = String::from_utf8(level::write(&yard.level())).unwrap();
+    let level = String::from_utf8(transom_level::write(&yard.level())).unwrap();
     let (script, replay) = (
         format!("// Дым\n{}", blob_script([1, 0, 0])),
         transom_starter::Template::named("works").unwrap().solution.unwrap(),

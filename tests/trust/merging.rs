@@ -53,7 +53,7 @@ fn merge(sides: [&Level; 3]) -> (Option<i32>, Vec<String>, Level) {
     ["base", "ours", "theirs"]
         .iter()
         .zip(sides)
-        .for_each(|(name, it)| write(&folder.path().join(name), level::write(it)));
+        .for_each(|(name, it)| write(&folder.path().join(name), transom_level::write(it)));
     let (status, report) = json(folder.path(), "merge base ours theirs");
     let conflicts = report["conflicts"]
         .as_array()

@@ -75,7 +75,7 @@ fn a_change_on_disk_is_asked_about_and_what_is_overwritten_is_among_ten_backups(
         editor.chord(CTRL, Key::S);
     }
     let (file, theirs) = (editor.path("p/a.level.json"), template("works"));
-    write(&file, level::write(&theirs));
+    write(&file, transom_level::write(&theirs));
     editor.chord(CTRL, Key::S);
     assert!(editor.shows("changed on disk") && read_level(&file) == theirs);
     editor.click("Overwrite");
@@ -105,7 +105,7 @@ fn a_large_level_opens_in_the_background_whatever_the_order_of_its_keys() {
     let (mut editor, mut yard) = (Driver::with("Empty"), Yard::new());
     yard.add("", at("relay", [0.0; 3]).with("note", "long".repeat(1 << 20)));
     // By hand, with a brush's keys in another order.
-    let text = String::from_utf8(level::write(&yard.level())).unwrap();
+    let text = String::from_utf8(transom_level::write(&yard.level())).unwrap();
     let text = text.replace(
         "\"id\": \"0000000000000001\", \"kind\": \"brush\",",
         "\"kind\": \"brush\", \"name\": \"Floor\", \"id\": \"1\",",
@@ -122,10 +122,10 @@ fn a_large_level_opens_in_the_background_whatever_the_order_of_its_keys() {
 #[test]
 fn a_save_that_is_killed_or_finds_no_room_leaves_the_old_or_the_new_level_whole() {
     let (folder, old, mut random) =
-        (tempfile::tempdir().unwrap(), level::write(&template("works")), fastrand::Rng::with_seed(13));
+        (tempfile::tempdir().unwrap(), transom_level::write(&template("works")), fastrand::Rng::with_seed(13));
     let (file, program) = (folder.path().join("a.level.json"), env!("CARGO_BIN_EXE_transom"));
     write(&folder.path().join("base"), &old);
-    write(&folder.path().join("theirs"), level::write(&template("chamber")));
+    write(&folder.path().join("theirs"), transom_level::write(&template("chamber")));
     let merge = |limit: &str| {
         write(&file, &old);
         let script = format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" merge base a.level.json theirs");

@@ -27,7 +27,7 @@ fn editor_with_class(on_make: impl Fn() + Send + Sync + 'static) -> Driver {
     setup.environment.schemas = setup.registry.schemas().clone();
     let editor = Driver::start_with(setup, tempfile::tempdir().unwrap().into(), 1.0);
     let level = scenes::level_of([Kind::Entity(yard::at("gated", [0.0; 3]))]);
-    write(&editor.path("gated.level.json"), level::write(&level));
+    write(&editor.path("gated.level.json"), transom_level::write(&level));
     editor
 }
 
@@ -134,7 +134,7 @@ fn the_interface_is_free_while_a_vast_edit_is_baked() {
         Kind::Model(scenes::model(CRATE, [index % 100, 0, index / 100].map(|cell| f64::from(cell) * 50.0)))
     });
     let level = scenes::level_of(crates.chain([Kind::Entity(yard::at("gated", [0.0; 3]))]));
-    write(&editor.path("many.level.json"), level::write(&level));
+    write(&editor.path("many.level.json"), transom_level::write(&level));
     editor.drop_file("many.level.json");
     editor.command("Select all");
     assert!(editor.shows("10,002 of 10,002 objects selected"));
@@ -238,7 +238,7 @@ fn typing_reaches_a_dialog_that_was_opened_in_the_same_frame() {
 fn a_vast_selection_is_shown_by_a_sample_and_edited_whole() {
     let mut editor = Driver::with("Empty");
     let relays = (0..4000).map(|index| Kind::Entity(yard::at("relay", [index.into(), 0.0, 0.0])));
-    write(&editor.path("many.level.json"), level::write(&scenes::level_of(relays)));
+    write(&editor.path("many.level.json"), transom_level::write(&scenes::level_of(relays)));
     editor.drop_file("many.level.json");
     editor.command("Select all");
     let survey = query::selection_summary(editor.document());

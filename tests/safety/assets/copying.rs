@@ -75,12 +75,12 @@ fn a_paste_into_another_project_brings_its_assets_and_classes_and_replaces_none(
     let inner = [at("emitter", [0.0; 3]).with("script", "fx.aur"), at("coin", [0.0; 3])];
     folder.write(
         "from/a.prefab",
-        level::write(&Level::from_objects(inner.map(|entity| Object::new("", Kind::Entity(entity))))),
+        transom_level::write(&Level::from_objects(inner.map(|entity| Object::new("", Kind::Entity(entity))))),
     );
     let mut yard = Yard::new();
     yard.brush([0.0; 3], [1.0; 3], WALL);
     yard.push("", Kind::Model(scenes::model("models/scene/scene.gltf", [3.0, 0.0, 0.0])));
-    yard.push("", Kind::Prefab(level::Instance::new(&"a.prefab".into(), Default::default())));
+    yard.push("", Kind::Prefab(transom_level::Instance::new(&"a.prefab".into(), Default::default())));
     let mut from = folder.save_and_open("from/a.level.json", &yard.level());
     ops::select_all(&mut from);
     let text = ops::copy_selected(&from);

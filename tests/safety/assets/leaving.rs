@@ -16,7 +16,7 @@ fn opened() -> Driver {
     let mut yard = Yard::new();
     yard.brush([0.0; 3], [1.0; 3], WALL);
     yard.push("", Kind::Model(scenes::model("box.dse", [3.0, 0.0, 0.0])));
-    write(&editor.path(LEVEL), level::write(&yard.level()));
+    write(&editor.path(LEVEL), transom_level::write(&yard.level()));
     editor.drop_file(LEVEL);
     editor
 }
@@ -145,7 +145,7 @@ fn backups_with_no_note_of_their_file_are_found_and_those_of_a_file_long_gone_ar
     let hash = xxhash_rust::xxh3::xxh3_64(editor.path(LEVEL).as_os_str().as_encoded_bytes());
     drop(editor);
     std::fs::remove_dir_all(&backups).unwrap();
-    write(&backups.join(format!("a-{hash:016x}/1.level.json")), level::write(&template("room")));
+    write(&backups.join(format!("a-{hash:016x}/1.level.json")), transom_level::write(&template("room")));
     for (name, since) in [("gone", r#"{"secs_since_epoch": 1, "nanos_since_epoch": 0}"#), ("unplugged", "null")] {
         write(&backups.join(name).join("1.level.json"), "");
         write(

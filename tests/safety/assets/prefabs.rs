@@ -17,13 +17,13 @@ fn edit_in(document: &mut Document) {
 }
 
 fn with_instance() -> Level {
-    let instance = level::Instance::new(&PREFAB.into(), transom_core::Transform::at([3.0, 0.0, 0.0].into()));
+    let instance = transom_level::Instance::new(&PREFAB.into(), transom_core::Transform::at([3.0, 0.0, 0.0].into()));
     Level::from_objects([Object::new("", Kind::Prefab(instance))])
 }
 
 fn editing() -> (Folder, Document) {
     let folder = Folder::new();
-    folder.write(PREFAB, level::write(&pair("A", "B")));
+    folder.write(PREFAB, transom_level::write(&pair("A", "B")));
     let mut document = folder.save_and_open("a.level.json", &with_instance());
     edit_in(&mut document);
     (folder, document)
@@ -36,7 +36,7 @@ fn closing_a_prefab_keeps_what_a_pull_changed_even_if_the_level_was_closed_meanw
         storage::save_as(&mut document, &folder.path("a.level.json")).unwrap();
         let mut pulled = pair("A", "Theirs");
         pulled.objects.insert_mut(Id(9), Object::new("Added", Kind::Entity(at("relay", [1.0; 3]))).into());
-        folder.write(PREFAB, level::write(&pulled));
+        folder.write(PREFAB, transom_level::write(&pulled));
         if reopens {
             document = folder.open("a.level.json");
         }
@@ -56,7 +56,7 @@ fn a_prefab_that_does_not_merge_stays_open_until_a_side_is_chosen() {
         folder.write(PREFAB, "<<<<<<< ours");
         assert!(ops::close_group(&mut document).is_err());
         let stale = ops::take_prefab_conflict(&mut document).unwrap();
-        folder.write(PREFAB, level::write(&pair("Theirs", "C")));
+        folder.write(PREFAB, transom_level::write(&pair("Theirs", "C")));
         assert!(
             ops::settle_prefab_conflict(&mut document, &stale, keep).is_err(),
             "that answer was about another version"
@@ -71,16 +71,16 @@ fn a_prefab_that_does_not_merge_stays_open_until_a_side_is_chosen() {
 #[test]
 fn the_editor_asks_about_a_prefab_that_does_not_merge() {
     let mut editor = Driver::with("Empty");
-    write(&editor.path(&format!("p/{PREFAB}")), level::write(&pair("A", "B")));
-    write(&editor.path("p/a.level.json"), level::write(&with_instance()));
+    write(&editor.path(&format!("p/{PREFAB}")), transom_level::write(&pair("A", "B")));
+    write(&editor.path("p/a.level.json"), transom_level::write(&with_instance()));
     editor.drop_file("p/a.level.json");
     edit_in(editor.app_mut().document_mut());
-    write(&editor.path(&format!("p/{PREFAB}")), level::write(&pair("Theirs", "C")));
+    write(&editor.path(&format!("p/{PREFAB}")), transom_level::write(&pair("Theirs", "C")));
     editor.move_to(editor.at([0.0; 3]));
     editor.keys(&[Key::Q, Key::Escape]);
     editor.settle();
     editor.click("Keep mine");
-    assert_eq!(std::fs::read(editor.path(&format!("p/{PREFAB}"))).unwrap(), level::write(&pair("Mine", "C")));
+    assert_eq!(std::fs::read(editor.path(&format!("p/{PREFAB}"))).unwrap(), transom_level::write(&pair("Mine", "C")));
 }
 
 #[test]

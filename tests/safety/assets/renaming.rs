@@ -32,15 +32,15 @@ fn project() -> Folder {
     yard.add("", at("emitter", [0.0, 2.0, 0.0]).with("script", "fx.aur"));
     yard.add("", at("sign", [0.0, 3.0, 0.0]));
     let mut level = yard.level();
-    folder.write(LEVELS[1], level::write(&level));
-    folder.write("p/all.prefab", level::write(&level));
+    folder.write(LEVELS[1], transom_level::write(&level));
+    folder.write("p/all.prefab", transom_level::write(&level));
     std::sync::Arc::make_mut(&mut level.settings).asset_roots.push("..".into());
-    folder.write(LEVELS[2], level::write(&level));
+    folder.write(LEVELS[2], transom_level::write(&level));
     let mut yard = Yard::new();
     yard.brush([0.0; 3], [1.0; 3], WALL);
     yard.brush([2.0; 3], [3.0; 3], "art/brick.png");
-    folder.write(LEVELS[3], level::write(&yard.level()));
-    folder.write(LEVELS[0], level::write(&level_with(&Yard::new(), &[("player_model", "art/box.dse".into())])));
+    folder.write(LEVELS[3], transom_level::write(&yard.level()));
+    folder.write(LEVELS[0], transom_level::write(&level_with(&Yard::new(), &[("player_model", "art/box.dse".into())])));
     folder
 }
 
@@ -143,7 +143,7 @@ fn a_clip_is_renamed_for_props_walkers_wires_overrides_prefabs_and_other_levels(
         yard.push("", Kind::Prefab(instance));
         [("a.level.json", yard.level()), ("b.level.json", yard.level()), ("cast.prefab", level_playing(clip).level())]
     };
-    files("walk").iter().for_each(|(name, level)| folder.write(name, level::write(level)));
+    files("walk").iter().for_each(|(name, level)| folder.write(name, transom_level::write(level)));
     let (before, mut document, hero) = (files_under(folder.0.path()), folder.open("a.level.json"), "hero.dse".into());
     let rename = |tx: &mut Transaction| {
         ops::change_setup(tx, &hero, |setup| {
@@ -153,7 +153,7 @@ fn a_clip_is_renamed_for_props_walkers_wires_overrides_prefabs_and_other_levels(
     };
     document.edit("Rename clip", rename).unwrap();
     for (name, level) in files("stroll") {
-        assert_eq!(folder.text(name), String::from_utf8(level::write(&level)).unwrap());
+        assert_eq!(folder.text(name), String::from_utf8(transom_level::write(&level)).unwrap());
     }
     assert!(*document.level() == folder.level("a.level.json") && !document.file().is_changed_on_disk());
     document.undo().unwrap();
