@@ -39,7 +39,7 @@ fn resident_megabytes() -> f64 {
     line.and_then(|it| it.trim_end_matches("kB").trim().parse().ok()).unwrap_or(f64::NAN) / 1e3
 }
 
-/// For how long the interface waits, with the window's time_budget: for the step, and at most in a frame while it is baked.
+/// For how long the interface waits, with the window's time budget: for the step, and at most in a frame while it is baked.
 fn holds_of_undoing(session: &mut Session) -> Result<[f64; 2], Box<dyn Error>> {
     session.document.redo()?;
     session.sync();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::json;
 use tracing::warn;
-use transom_core::{AssetKind, Model, Problem};
+use transom_core::{AssetKind, AssetPath, Model, Problem};
 use transom_interop::LoneAsset;
 
 use super::{Outcome, Report, print_problems};
@@ -27,10 +27,10 @@ pub(super) fn load_model(
     output: &Path,
     setup: &Setup,
 ) -> Result<(Arc<Model>, Vec<Problem>), Box<dyn std::error::Error>> {
-    let LoneAsset { asset, assets, .. } = LoneAsset::new(file, &setup.environment)?;
-    if asset.kind != AssetKind::Model {
-        return Err(format!("{}: it is not a model", file.display()).into());
+    if AssetKind::of(&AssetPath::new(&file.to_string_lossy())) != Some(AssetKind::Model) {
+        return Err(format!("{}: it is not a model (.dse, .gltf, .glb or .obj)", file.display()).into());
     }
+    let LoneAsset { asset, assets, .. } = LoneAsset::new(file, &setup.environment)?;
     let report = assets.report(&asset);
     if let Some(failure) = &report.failure {
         return Err(failure.message.clone().into());

@@ -107,7 +107,7 @@ impl Session {
 
     pub fn problems(&self) -> Vec<Problem> {
         let mut problems = problems::problems(&self.document, self.leak(), Some(&self.scheduler.world));
-        problems.extend(self.too_complex().map(TooComplex::problem));
+        problems.extend(self.too_complex().map(TooComplex::problem).map(problems::without_ids));
         problems
     }
 

@@ -30,3 +30,9 @@ pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
     let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &registry));
     problems(document, transom_bake::leak(level, schemas, assets).as_ref(), world.as_ref())
 }
+
+/// The window selects the brushes that a PVS was given up for, where the command line lists their ids after a colon.
+pub(super) fn without_ids(mut problem: Problem) -> Problem {
+    problem.message.truncate(problem.message.find(':').unwrap_or(problem.message.len()));
+    problem
+}

@@ -294,7 +294,8 @@ fn report_dialog(path: PathBuf, Made { bytes, levels, files, sizes, losses, outs
 /// Each row has a text and a note. Those beyond the first `shown` are scrolled to.
 fn section(ui: &mut Ui, title: &str, rows: &[(Icon, String, String)], shown: usize) {
     widgets::heading(ui, title);
-    let height = rows.len().min(shown) as f32 * theme::ROW_HEIGHT;
+    // Half a row shows that there is more.
+    let height = (rows.len() as f32).min(shown as f32 + 0.5) * theme::ROW_HEIGHT;
     let area = egui::ScrollArea::vertical().id_salt(title).max_height(height).min_scrolled_height(height);
     widgets::list(ui, area, rows.len(), |ui, index| {
         let (icon, text, note) = &rows[index];

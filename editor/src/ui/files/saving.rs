@@ -55,10 +55,14 @@ pub fn save_to(ctx: &mut EditorContext, path: PathBuf, then: Option<Leave>) -> R
         Ok(pending.write(|| progress.commit().map_err(std::io::Error::other))?)
     };
     ctx.start_job("Save", write, move |ctx, written| {
+        let roots_before = ctx.document().level().settings.asset_roots.clone();
         storage::finish_save(ctx.document_mut(), written);
         let saved = ctx.document().file().path().unwrap_or(&path).to_owned();
         backups::follow(&ctx.home, &saved, ctx.document().file().stamp());
-        info!("Saved {}", saved.display());
+        match ctx.document().level().settings.asset_roots.iter().find(|root| !roots_before.contains(root)) {
+            Some(root) => info!("Saved {}. It still uses the assets in {root}", saved.display()),
+            None => info!("Saved {}", saved.display()),
+        }
         ctx.preferences.remember(&saved);
         if let Some(target) = then {
             leave_now(ctx, target);

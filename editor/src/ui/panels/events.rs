@@ -49,7 +49,7 @@ impl Panel for EventsPanel {
         let mut clicked: Option<[Option<Id>; 2]> = None;
         for fault in faults.iter().take(3) {
             let (symbol, tint) = problem_icon(fault);
-            let row = Row { tint, ..Row::new(symbol, &fault.message) }.show(ui).on_hover_text(&fault.message);
+            let row = Row { tint, ..Row::new(symbol, &fault.message) }.show(ui);
             clicked = row.clicked().then_some([fault.object, None]).or(clicked);
         }
         widgets::list(ui, ScrollArea::vertical().stick_to_bottom(true), events.len(), |ui, index| {

@@ -43,11 +43,7 @@ impl Panel for ProblemsPanel {
             widgets::line(ui, |ui| {
                 remedy(ctx, ui, &problem);
                 let (symbol, tint) = problem_icon(&problem);
-                if (Row { tint, ..Row::new(symbol, &problem.message) })
-                    .show(ui)
-                    .on_hover_text(&problem.message)
-                    .clicked()
-                {
+                if (Row { tint, ..Row::new(symbol, &problem.message) }).show(ui).clicked() {
                     ctx.update(move |ctx| camera::go_to_problem(ctx, index));
                 }
             });

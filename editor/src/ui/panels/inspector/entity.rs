@@ -7,6 +7,7 @@ use egui::{RichText, TextEdit, Ui};
 use lucide_icons::Icon;
 use transom_core::{ClassSchema, Properties, Value};
 use transom_document::{ops, query};
+use transom_interop::map_keys;
 use transom_level::{Kind, Object};
 
 use crate::ui::context::{EditorContext, PanelMessage};
@@ -74,8 +75,7 @@ fn store(ctx: &EditorContext, (key, value): KeyEdit, applies: impl Fn(&Object) -
             properties.remove(&key);
             properties.extend(value.clone().map(|value| (key.clone(), value)));
             // A map's keys for facing and the rotation say the same thing.
-            let rotation =
-                ["angle", "angles"].contains(&key.as_str()).then(|| transom_interop::map_keys::rotation_of(properties));
+            let rotation = ["angle", "angles"].contains(&key.as_str()).then(|| map_keys::rotation_of(properties));
             object
                 .transform_mut()
                 .into_iter()
@@ -99,24 +99,23 @@ pub(super) fn properties(
         Some((property.name.clone(), Some(value)))
     });
     let typed = typed.last();
-    let free = keys(ui, all, |key| {
-        key != transom_interop::map_keys::IMPORTED && class.is_none_or(|class| class.property(key).is_none())
-    });
+    let is_free = |key: &str| key != map_keys::IMPORTED && class.is_none_or(|class| class.property(key).is_none());
+    if class.is_some() && all.iter().flat_map(|stored| stored.keys()).any(|key| is_free(key)) {
+        widgets::heading(ui, "Unknown keys");
+    }
+    let free = keys(ui, all, is_free);
     typed.or(free).or(imported(ui, all)).or(class.is_none().then(|| new_key(ui, all)).flatten())
 }
 
 /// The keys that an entity had before the import converted it, which an export writes again.
 fn imported(ui: &mut Ui, all: &[&Properties]) -> Option<KeyEdit> {
-    let mut kept: Properties = shared(all.iter().map(|stored| stored.get(transom_interop::map_keys::IMPORTED)))??
-        .as_object()?
-        .clone()
-        .into_iter()
-        .collect();
+    let mut kept: Properties =
+        shared(all.iter().map(|stored| stored.get(map_keys::IMPORTED)))??.as_object()?.clone().into_iter().collect();
     ui.label(egui::RichText::new("Export .map writes these keys, and not the properties above.").small().weak());
     let (key, value) = ui.collapsing("Keys in the imported file", |ui| keys(ui, &[&kept], |_| true)).body_returned??;
     kept.remove(&key);
     kept.extend(value.map(|value| (key, value)));
-    Some((transom_interop::map_keys::IMPORTED.into(), Some(kept.into_iter().collect())))
+    Some((map_keys::IMPORTED.into(), Some(kept.into_iter().collect())))
 }
 
 /// A value that is no text, such as a key that repeats, is edited as JSON.
