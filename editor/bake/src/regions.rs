@@ -1,4 +1,4 @@
-//! Batches faces by look and by cube of space, rebuilding only the batches that an edit touches.
+//! Batches faces by material and by cube of space, rebuilding only the batches that an edit touches.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use transom_core::Id;
 use transom_core::model::Mesh;
-use transom_scene::{Batch, Look, Region, RegionId};
+use transom_scene::{Batch, BatchKey, Region, RegionId};
 
 use crate::surfaces::Faces;
 
@@ -16,14 +16,14 @@ const REGION_SIZE: f32 = 16.0;
 #[derive(Default)]
 struct Cell {
     members: BTreeMap<Id, Faces>,
-    batches: BTreeMap<Look, Batch>,
+    batches: BTreeMap<BatchKey, Batch>,
 }
 
 #[derive(Default)]
 pub(crate) struct Regions {
     cells: HashMap<RegionId, Cell>,
     homes: HashMap<Id, RegionId>,
-    stale: BTreeMap<RegionId, BTreeSet<Look>>,
+    stale: BTreeMap<RegionId, BTreeSet<BatchKey>>,
 }
 
 impl Regions {
@@ -33,13 +33,13 @@ impl Regions {
             return;
         }
         if let Some((home, old)) = old_home.and_then(|(home, cell)| Some((home, cell.members.remove(&id)?))) {
-            self.stale.entry(home).or_default().extend(old.looks());
+            self.stale.entry(home).or_default().extend(old.keys());
             self.homes.remove(&id);
         }
         if let Some(faces) = faces {
             let cube = RegionId::Cube((faces.center / REGION_SIZE).floor().as_ivec3().to_array());
             let home = faces.owner.map_or(cube, RegionId::Entity);
-            self.stale.entry(home).or_default().extend(faces.looks());
+            self.stale.entry(home).or_default().extend(faces.keys());
             self.cells.entry(home).or_default().members.insert(id, faces);
             self.homes.insert(id, home);
         }
@@ -47,13 +47,13 @@ impl Regions {
 
     /// The regions that have changed since this was last called.
     pub fn take_rebuilt(&mut self) -> Vec<(RegionId, Option<Arc<Region>>)> {
-        let rebuild = |(home, looks): (RegionId, BTreeSet<Look>)| {
+        let rebuild = |(home, keys): (RegionId, BTreeSet<BatchKey>)| {
             let Some(mut cell) = self.cells.remove(&home).filter(|cell| !cell.members.is_empty()) else {
                 return (home, None);
             };
-            for look in looks {
-                cell.batches.remove(&look);
-                cell.batches.extend(batch(&cell.members, &look).map(|batch| (look, batch)));
+            for key in keys {
+                cell.batches.remove(&key);
+                cell.batches.extend(batch(&cell.members, &key).map(|batch| (key, batch)));
             }
             let region = Region { batches: cell.batches.values().cloned().collect() };
             self.cells.insert(home, cell);
@@ -63,8 +63,8 @@ impl Regions {
     }
 }
 
-fn batch(members: &BTreeMap<Id, Faces>, look: &Look) -> Option<Batch> {
-    let parts = Vec::from_iter(members.iter().filter_map(|(id, faces)| Some((*id, faces.mesh(look)?))));
+fn batch(members: &BTreeMap<Id, Faces>, key: &BatchKey) -> Option<Batch> {
+    let parts = Vec::from_iter(members.iter().filter_map(|(id, faces)| Some((*id, faces.mesh(key)?))));
     let total = |count: fn(&Mesh) -> usize| parts.iter().map(|(_, part)| count(part)).sum();
     let mut mesh = Mesh::with_capacity(total(|mesh| mesh.vertices.len()), total(|mesh| mesh.indices.len()));
     let mut ranges = Vec::with_capacity(parts.len());
@@ -74,5 +74,5 @@ fn batch(members: &BTreeMap<Id, Faces>, look: &Look) -> Option<Batch> {
         mesh.indices.extend(part.indices.iter().map(|index| index + first_vertex));
         ranges.push((id, first_index..mesh.indices.len() as u32));
     }
-    (!ranges.is_empty()).then(|| Batch { look: look.clone(), mesh: Arc::new(mesh), ranges })
+    (!ranges.is_empty()).then(|| Batch { key: key.clone(), mesh: Arc::new(mesh), ranges })
 }

@@ -12,7 +12,7 @@ use transom_core::{
 };
 use transom_geometry::{Solid, SolidCache, SpatialIndex};
 use transom_level::{Brush, Face, Kind, Object, Sheet, Tree};
-use transom_scene::{Look, SceneKind};
+use transom_scene::{BatchKey, SceneKind};
 
 use crate::is_excluded;
 
@@ -26,17 +26,17 @@ pub(crate) struct Faces {
     pub center: Vec3,
     /// The entity that they move with.
     pub owner: Option<Id>,
-    /// One for each look. Most brushes have one or two, which a map would give room for eleven.
-    meshes: Vec<(Look, Mesh)>,
+    /// One for each key. Most brushes have one or two, which a map would give room for eleven.
+    meshes: Vec<(BatchKey, Mesh)>,
 }
 
 impl Faces {
-    pub fn looks(&self) -> impl Iterator<Item = Look> {
-        self.meshes.iter().map(|(look, _)| look.clone())
+    pub fn keys(&self) -> impl Iterator<Item = BatchKey> {
+        self.meshes.iter().map(|(key, _)| key.clone())
     }
 
-    pub fn mesh(&self, look: &Look) -> Option<&Mesh> {
-        self.meshes.iter().find(|(own, _)| own == look).map(|(_, mesh)| mesh)
+    pub fn mesh(&self, key: &BatchKey) -> Option<&Mesh> {
+        self.meshes.iter().find(|(own, _)| own == key).map(|(_, mesh)| mesh)
     }
 }
 
@@ -186,13 +186,16 @@ impl Surfaces {
             (Kind::Brush(brush), Some(solid)) => brush_meshes(brush, solid, &self.coverers(id, entry), entry.excluded),
             (Kind::Mesh(sheet), _) => {
                 let material = entry.content.tool_material().unwrap_or_else(|| sheet.material.clone());
-                [(Look { material, role: entry.content, covered: false, excluded: entry.excluded }, sheet_mesh(sheet))]
-                    .into()
+                [(
+                    BatchKey { material, role: entry.content, covered: false, excluded: entry.excluded },
+                    sheet_mesh(sheet),
+                )]
+                .into()
             }
             _ => return None,
         };
         // The world shows a volume in its own way.
-        meshes.retain(|(look, _)| look.role != Role::Trigger || !matches!(entry.owner, Some((_, Body::Volume(_)))));
+        meshes.retain(|(key, _)| key.role != Role::Trigger || !matches!(entry.owner, Some((_, Body::Volume(_)))));
         let center = Bounds::of(meshes.iter().flat_map(|(_, mesh)| mesh.positions(&[]))).center();
         (!meshes.is_empty()).then(|| Faces { center, owner: entry.owner.map(|(owner, _)| owner), meshes })
     }
@@ -235,20 +238,20 @@ fn reach(solid: &Solid) -> [Vec3; 2] {
     Bounds::of(solid.extent().map(DVec3::as_vec3)).grown(0.01).into()
 }
 
-fn brush_meshes(brush: &Brush, solid: &Solid, coverers: &[&Solid], excluded: bool) -> Vec<(Look, Mesh)> {
-    let look_of = |index: usize| {
+fn brush_meshes(brush: &Brush, solid: &Solid, coverers: &[&Solid], excluded: bool) -> Vec<(BatchKey, Mesh)> {
+    let key_of = |index: usize| {
         let (face, covered) = (&brush.faces[index], solid.face_is_covered(index, coverers));
-        Look { material: face.shown_material(), role: face.role, covered, excluded }
+        BatchKey { material: face.shown_material(), role: face.role, covered, excluded }
     };
-    let mut sides = Vec::from_iter(solid.sides().map(|(index, _)| (look_of(index), index)));
+    let mut sides = Vec::from_iter(solid.sides().map(|(index, _)| (key_of(index), index)));
     sides.sort_unstable();
-    let mesh_of = |alike: &[(Look, usize)]| {
+    let mesh_of = |alike: &[(BatchKey, usize)]| {
         let corners: usize = alike.iter().map(|(_, index)| solid.faces[*index].len()).sum();
         let mut mesh = Mesh::with_capacity(corners, (corners - 2 * alike.len()) * 3);
-        for (look, index) in alike {
+        for (key, index) in alike {
             let (face, normal) = (&brush.faces[*index], solid.planes[*index].normal.as_vec3());
             // A tool's label is read, not aligned.
-            let plain = (!face.role.is_drawn_in_game()).then(|| Face::new(face.points, &look.material));
+            let plain = (!face.role.is_drawn_in_game()).then(|| Face::new(face.points, &key.material));
             let vertex = |corner: DVec3| {
                 Vertex::new(corner.as_vec3(), normal, plain.as_ref().unwrap_or(face).texel_at(corner).as_vec2())
             };

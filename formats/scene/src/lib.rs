@@ -6,5 +6,5 @@ pub mod visibility;
 
 mod scene;
 
-pub use scene::{Batch, Changes, Look, Patch, Region, RegionId, Scene, SceneKind, SceneObject};
+pub use scene::{Batch, BatchKey, Changes, Patch, Region, RegionId, Scene, SceneKind, SceneObject};
 pub use visibility::Visibility;

@@ -83,7 +83,7 @@ pub struct Region {
 
 /// What faces must share to be drawn together.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Look {
+pub struct BatchKey {
     pub material: AssetPath,
     pub role: Role,
     /// Inside other brushes. The editor keeps such faces for when it hides those.
@@ -94,7 +94,7 @@ pub struct Look {
 /// World-space triangles, with UVs in texels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
-    pub look: Look,
+    pub key: BatchKey,
     pub mesh: Arc<Mesh>,
     /// Which of the mesh's indices are whose, so that hiding an object needs no baking.
     pub ranges: Vec<(Id, Range<u32>)>,
@@ -122,7 +122,7 @@ impl Patch {
         for (_, region) in &mut self.regions {
             let batches = region.iter().flat_map(|region| &region.batches);
             let batches =
-                batches.filter(|Batch { look, .. }| look.role.is_drawn_in_game() && !look.covered && !look.excluded);
+                batches.filter(|Batch { key, .. }| key.role.is_drawn_in_game() && !key.covered && !key.excluded);
             *region =
                 Some(Region { batches: batches.cloned().collect() }).filter(|it| !it.batches.is_empty()).map(Arc::new);
         }
@@ -191,7 +191,7 @@ impl Scene {
 
 impl Region {
     pub fn references(&self) -> impl Iterator<Item = AssetRef> {
-        self.batches.iter().map(|batch| AssetRef::new(AssetKind::Material, &batch.look.material))
+        self.batches.iter().map(|batch| AssetRef::new(AssetKind::Material, &batch.key.material))
     }
 }
 

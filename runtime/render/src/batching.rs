@@ -228,7 +228,7 @@ pub(crate) fn shown_runs(copies: &Copies, part: usize, overlay: &Overlay) -> Vec
     if let Source::Region(region) = &copies.piece.source {
         let batch = &region.batches[part];
         // Covered faces can show only once something is hidden.
-        if overlay.hidden.is_empty() && batch.look.covered {
+        if overlay.hidden.is_empty() && batch.key.covered {
             return Vec::new();
         }
         if !overlay.hidden.is_empty() || !copies.unseen.is_empty() {

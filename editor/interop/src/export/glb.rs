@@ -101,12 +101,12 @@ impl Export<'_> {
 
     fn region(&mut self, parent: usize, name: &str, region: &Region, to_own: &Affine3A) {
         let parts = Vec::from_iter(region.batches.iter().map(|batch| {
-            let (material, mut mesh) = (self.material(&batch.look.material, batch.look.role), Mesh::clone(&batch.mesh));
+            let (material, mut mesh) = (self.material(&batch.key.material, batch.key.role), Mesh::clone(&batch.mesh));
             for vertex in &mut mesh.vertices {
                 vertex.uv /= material.image_size().as_vec2();
             }
             mesh.transform(to_own);
-            (mesh, material, batch.look.material.as_str())
+            (mesh, material, batch.key.material.as_str())
         }));
         if let Some(mesh) = self.writer.mesh(name, parts.iter().map(|(mesh, material, name)| (mesh, material, *name))) {
             self.writer.node(Some(parent), json!({ "name": name, "mesh": mesh }));

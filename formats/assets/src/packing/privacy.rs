@@ -231,7 +231,7 @@ pub fn scene_without_own_paths(mut scene: Scene, schemas: &Schemas, assets: &Ass
     }
     for (id, region) in &scene.regions.clone() {
         let mut region = transom_scene::Region::clone(region);
-        region.batches.iter_mut().for_each(|batch| scrubber.path(&mut batch.look.material));
+        region.batches.iter_mut().for_each(|batch| scrubber.path(&mut batch.key.material));
         scene.regions.insert_mut(*id, region.into());
     }
     scene

@@ -11,7 +11,7 @@ use transom_level::{Entity, Foliage, Placement, Terrain};
 
 use crate::grid::{self, WalkGrid};
 use crate::visibility::{Cells, Leak, Link};
-use crate::{Batch, Look, Region, RegionId, Scene, SceneKind, SceneObject, Visibility};
+use crate::{Batch, BatchKey, Region, RegionId, Scene, SceneKind, SceneObject, Visibility};
 
 const _: () = assert!(cfg!(target_endian = "little"), "geometry is copied to and from packs as it lies in memory");
 
@@ -204,10 +204,10 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
     };
     let objects = scene.objects.iter().map(&mut record).collect();
     let batches = scene.regions.iter().flat_map(|(id, region)| region.batches.iter().map(|batch| (*id, batch)));
-    let batches = batches.map(|(region, Batch { look, mesh, ranges })| BatchRecord {
+    let batches = batches.map(|(region, Batch { key, mesh, ranges })| BatchRecord {
         region,
-        material: look.material.clone(),
-        role: look.role,
+        material: key.material.clone(),
+        role: key.role,
         vertices: Span::push(&mut blob, &mesh.vertices),
         indices: Span::push(&mut blob, &mesh.indices),
         ranges: ranges.iter().map(|(id, range)| (*id, range.start, range.end)).collect(),
@@ -249,11 +249,11 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
         if ranges.iter().any(|(_, first, end)| first > end || *end as usize > mesh.indices.len()) {
             return Err(ReadError::new("an object's range lies outside its batch"));
         }
-        let (look, ranges) = (
-            Look { material, role, covered: false, excluded: false },
+        let (key, ranges) = (
+            BatchKey { material, role, covered: false, excluded: false },
             ranges.into_iter().map(|(id, first, end)| (id, first..end)),
         );
-        regions.entry(region).or_default().batches.push(Batch { look, mesh: mesh.into(), ranges: ranges.collect() });
+        regions.entry(region).or_default().batches.push(Batch { key, mesh: mesh.into(), ranges: ranges.collect() });
     }
     for (path, span) in file.models {
         scene.models.insert_mut(path, BakedModel::read(&blob.take::<u8>(span)?)?.into());

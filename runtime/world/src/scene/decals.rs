@@ -62,7 +62,7 @@ impl Decal {
             let drawn = region
                 .batches
                 .iter()
-                .filter(|batch| batch.look.role.is_drawn_in_game() && !batch.look.covered && !batch.look.excluded);
+                .filter(|batch| batch.key.role.is_drawn_in_game() && !batch.key.covered && !batch.key.excluded);
             drawn.for_each(|batch| self.cut(&batch.mesh, &Affine3A::IDENTITY, &mut mesh));
         }
         let chunks = scene.terrains.pieces(Some(bounds.center()), |[min, max]| bounds.touches(Bounds { min, max }));

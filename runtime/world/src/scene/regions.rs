@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use transom_assets::Assets;
 use transom_core::{AssetPath, Bounds, Id, Material, Model, Role};
 use transom_geometry::SpatialIndex;
-use transom_scene::{Batch, Look, Region, RegionId};
+use transom_scene::{Batch, BatchKey, Region, RegionId};
 
 use super::pieces::{Piece, Source};
 
@@ -42,14 +42,14 @@ impl Regions {
         };
         parts.get_or_init(|| {
             let mut parts = BTreeMap::new();
-            for (Batch { look, mesh, .. }, (id, range)) in
+            for (Batch { key, mesh, .. }, (id, range)) in
                 region.batches.iter().flat_map(|batch| batch.ranges.iter().map(move |range| (batch, range)))
             {
                 let part = parts.entry(*id).or_insert(Part { id: *id, bounds: Bounds::EMPTY, triangles: 0 });
                 let corners = mesh.indices[range.start as usize..range.end as usize].iter();
                 part.bounds =
                     part.bounds.union(Bounds::of(corners.map(|index| mesh.vertices[*index as usize].position)));
-                part.triangles += if look.role.is_drawn_in_game() && !look.covered { range.len() / 3 } else { 0 };
+                part.triangles += if key.role.is_drawn_in_game() && !key.covered { range.len() / 3 } else { 0 };
             }
             parts.into_values().collect()
         })
@@ -66,7 +66,7 @@ impl Regions {
     pub fn set(&mut self, id: RegionId, region: Option<&Arc<Region>>, assets: &Assets) {
         let drawn = region.map(|region| {
             let model = Model::from_meshes(
-                region.batches.iter().map(|batch| (batch.mesh.clone(), self.material(&batch.look, assets))),
+                region.batches.iter().map(|batch| (batch.mesh.clone(), self.material(&batch.key, assets))),
             );
             Arc::new(Piece::whole(model.into(), Source::Region(region.clone())))
         });
@@ -79,17 +79,17 @@ impl Regions {
         self.all.extend(drawn.map(|drawn| (id, drawn)));
     }
 
-    fn material(&mut self, look: &Look, assets: &Assets) -> Arc<Material> {
-        let base = assets.material(&look.material);
+    fn material(&mut self, key: &BatchKey, assets: &Assets) -> Arc<Material> {
+        let base = assets.material(&key.material);
         let is_missing = Arc::ptr_eq(&base, &Material::placeholder());
-        if look.role == Role::Solid && !is_missing {
+        if key.role == Role::Solid && !is_missing {
             return base;
         }
-        let key = (look.material.clone(), look.role);
-        let known = self.variants.remove(&key).filter(|[source, _]| Arc::ptr_eq(source, &base));
-        let make = || base.on_face(&look.material, look.role);
+        let variant_key = (key.material.clone(), key.role);
+        let known = self.variants.remove(&variant_key).filter(|[source, _]| Arc::ptr_eq(source, &base));
+        let make = || base.on_face(&key.material, key.role);
         let [_, variant] =
-            self.variants.entry(key).or_insert(known.unwrap_or_else(|| [base.clone(), Arc::new(make())]));
+            self.variants.entry(variant_key).or_insert(known.unwrap_or_else(|| [base.clone(), Arc::new(make())]));
         variant.clone()
     }
 }

@@ -280,7 +280,7 @@ fn faces_of_brush(whole: &Piece, brush: Id) -> Piece {
         let mesh: Arc<Mesh> = batch.mesh.subset(&batch.mesh.indices[range.start as usize..range.end as usize])?.into();
         let ranges = vec![(brush, 0..range.len() as u32)];
         Some((
-            Batch { look: batch.look.clone(), mesh: mesh.clone(), ranges },
+            Batch { key: batch.key.clone(), mesh: mesh.clone(), ranges },
             (mesh, whole.model.material(part, 0).clone()),
         ))
     });

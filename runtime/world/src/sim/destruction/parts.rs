@@ -207,7 +207,7 @@ fn triangles_by_brush(faces: &Piece) -> HashMap<Id, Vec<Drawn>> {
         if let Source::Region(region) = &faces.source { &region.batches[..] } else { &[] },
         HashMap::<_, Vec<_>>::new(),
     );
-    for (material, batch) in (0..).zip(batches).filter(|(_, batch)| batch.look.role.is_drawn_in_game()) {
+    for (material, batch) in (0..).zip(batches).filter(|(_, batch)| batch.key.role.is_drawn_in_game()) {
         for (brush, range) in &batch.ranges {
             let triangles = batch.mesh.indices[range.start as usize..range.end as usize].as_chunks::<3>().0.iter();
             found
