@@ -46,13 +46,13 @@ fn mutate(bytes: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
     let span = |length: usize| at..(at + length).min(bytes.len());
     let (place, filling): (_, Vec<u8>) = match random.u8(..8) {
         0 => (span(1), vec![random.u8(..)]),
-        1 => (span(1), bytes.get(at).map(|it| it ^ 1 << random.u8(..8)).into_iter().collect()),
+        1 => (span(1), bytes.get(at).map(|byte| byte ^ 1 << random.u8(..8)).into_iter().collect()),
         2 | 3 => (span(4), WORDS[random.usize(..WORDS.len())].to_le_bytes().into()),
         4 => (span(random.usize(..40)), Vec::new()),
         5 => (span(0), donor.iter().skip(random.usize(..=donor.len())).take(random.usize(..200)).copied().collect()),
         _ => {
-            let is_number = |it: &&u8| it.is_ascii_digit() || b".-".contains(it);
-            let start = at + bytes[at..].iter().take_while(|it| !it.is_ascii_digit()).count();
+            let is_number = |byte: &&u8| byte.is_ascii_digit() || b".-".contains(byte);
+            let start = at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_digit()).count();
             let end = start + bytes[start..].iter().take_while(is_number).count();
             (start..end, NUMBERS[random.usize(..NUMBERS.len())].into())
         }
@@ -104,7 +104,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: fuzz ENDING SECONDS [MORE_SEEDS...]".into());
     };
     let (names, mut seeds): (Vec<_>, Vec<_>) =
-        fixtures::every_kind().into_iter().filter(|it| it.0.ends_with(ending)).unzip();
+        fixtures::every_kind().into_iter().filter(|fixture| fixture.0.ends_with(ending)).unzip();
     let name = *names.first().ok_or("no reader has that ending")?;
     seeds.extend(more.iter().map(std::fs::read).collect::<Result<Vec<_>, _>>()?);
     let (mut random, mut outcomes, given) = (Rng::new(), HashSet::new(), seeds.len());
@@ -128,7 +128,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                     outcome
                         .as_ref()
                         .err()
-                        .map(|it| String::from_iter(it.chars().filter(char::is_ascii_alphabetic).take(24))),
+                        .map(|message| String::from_iter(message.chars().filter(char::is_ascii_alphabetic).take(24))),
                 );
                 if outcome.is_ok() && random.u8(..16) == 0 || is_new {
                     seeds.push(bytes);

@@ -34,8 +34,8 @@ pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadError> {
 
     let links = links.into_inner();
     let sources = materials.unwrap_or_default();
-    let material_names = sources.iter().map(|it| it.name.clone()).collect();
-    let mut materials: Vec<_> = sources.iter().map(|it| Arc::new(material(it, links))).collect();
+    let material_names = sources.iter().map(|source| source.name.clone()).collect();
+    let mut materials: Vec<_> = sources.iter().map(|source| Arc::new(material(source, links))).collect();
     let plain = materials.len();
     materials.push(Arc::new(Material { color: Vec3::splat(0.6).extend(1.0), ..Material::default() }));
     let mut parts = Vec::new();

@@ -25,8 +25,10 @@ impl CubeMap {
         if faces[0].width != faces[0].height {
             return Err(ReadError::new("the faces of a cube map must be square"));
         }
-        let faces: Vec<_> =
-            faces.into_iter().map(|it| if it.width > MAX_SIDE { it.resized(MAX_SIDE, MAX_SIDE) } else { it }).collect();
+        let faces: Vec<_> = faces
+            .into_iter()
+            .map(|face| if face.width > MAX_SIDE { face.resized(MAX_SIDE, MAX_SIDE) } else { face })
+            .collect();
         let sides = [0, 1, 4, 5].map(|face| faces[face].mean()).into_iter().sum::<Vec3>() / 4.0;
         Ok(Self { means: [faces[2].mean(), sides, faces[3].mean()], faces })
     }

@@ -130,7 +130,11 @@ impl Material {
     pub fn to_properties(&self, mut name: impl FnMut(&str, &Arc<Texture>) -> AssetPath) -> Properties {
         let round = |number: f32| (f64::from(number) * 1e3).round() / 1e3;
         let color = |linear: Vec3| {
-            linear.to_array().map(|it| round(crate::texture::linear_to_srgb(it.clamp(0.0, 1.0)))).to_vec().into()
+            linear
+                .to_array()
+                .map(|channel| round(crate::texture::linear_to_srgb(channel.clamp(0.0, 1.0))))
+                .to_vec()
+                .into()
         };
         let (glow, (opacity, cutoff)) = (
             self.glow.max_element(),
@@ -162,7 +166,7 @@ impl Material {
         let maps = maps.filter_map(|(key, map)| Some((key, name(key, map.as_ref()?).as_str().into())));
         let natures = NATURES.into_iter().zip(self.natures.map(Into::into));
         // Another format's material may have any.
-        let within = |key: &str, number: f32| match SCHEMA.property(key).map(|it| &it.kind) {
+        let within = |key: &str, number: f32| match SCHEMA.property(key).map(|property| &property.kind) {
             Some(PropertyKind::Number { min, max, .. }) => number.clamp(*min as f32, *max as f32),
             _ => number,
         };
@@ -172,7 +176,7 @@ impl Material {
             .chain(others)
             .chain(natures)
             .chain(maps);
-        all.filter(|(key, value)| SCHEMA.property(key).is_some_and(|it| it.default != *value))
+        all.filter(|(key, value)| SCHEMA.property(key).is_some_and(|property| property.default != *value))
             .map(|(key, value)| (key.into(), value))
             .collect()
     }
@@ -294,14 +298,18 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
             ],
         ),
     ];
-    let properties = groups.into_iter().flat_map(|(group, all)| all.into_iter().map(|it| it.group(group)));
+    let properties = groups.into_iter().flat_map(|(group, all)| all.into_iter().map(|property| property.group(group)));
     ClassSchema { label: "Material".into(), properties: properties.collect(), ..ClassSchema::default() }
 });
 
 pub fn read(bytes: &[u8]) -> Result<Properties, ReadError> {
     let mut properties: Properties = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)?;
     properties.retain(|key, _| key != "format" && key != "format_version");
-    match SCHEMA.properties.iter().find(|it| properties.get(&it.name).is_some_and(|value| !it.accepts(value))) {
+    match SCHEMA
+        .properties
+        .iter()
+        .find(|property| properties.get(&property.name).is_some_and(|value| !property.accepts(value)))
+    {
         Some(property) => Err(ReadError::new(format!("\"{}\" must be {}", property.name, property.expectation()))),
         None => Ok(properties),
     }

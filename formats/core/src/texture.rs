@@ -73,8 +73,9 @@ impl Texture {
     /// The mean colour, in linear light.
     pub fn mean(&self) -> glam::Vec3 {
         let sampled = self.texels.iter().step_by(self.texels.len() / 1021 + 1);
-        let linear =
-            |[r, g, b, _]: &[u8; 4]| glam::Vec3::from([r, g, b].map(|it| srgb_to_linear(f32::from(*it) / 255.0)));
+        let linear = |[r, g, b, _]: &[u8; 4]| {
+            glam::Vec3::from([r, g, b].map(|channel| srgb_to_linear(f32::from(*channel) / 255.0)))
+        };
         sampled.clone().map(linear).sum::<glam::Vec3>() / sampled.len() as f32
     }
 

@@ -62,7 +62,7 @@ impl<'de> Visitor<'de> for RecordVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record, A::Error> {
         let (mut fields, mut brush) = (Map::new(), None::<Brush>);
         while let Some((key, value)) = map.next_entry::<String, Value>()? {
-            if key == "kind" && value == "brush" && fields.keys().all(|it| HEAD.contains(&it.as_str())) {
+            if key == "kind" && value == "brush" && fields.keys().all(|field| HEAD.contains(&field.as_str())) {
                 let mut own = Brush::deserialize(MapAccessDeserializer::new(&mut map))?;
                 fields.extend(HEAD.iter().filter_map(|key| own.unknown.remove_entry(*key)));
                 own.unknown.remove("kind");

@@ -57,7 +57,9 @@ impl Object {
     pub fn retarget(&mut self, renamed: &HashMap<Id, Id>) {
         match &mut self.kind {
             Kind::Entity(entity) => entity.retarget(renamed),
-            Kind::Prefab(it) => retarget(it.wires.values_mut().flatten(), it.overrides.values_mut(), renamed),
+            Kind::Prefab(instance) => {
+                retarget(instance.wires.values_mut().flatten(), instance.overrides.values_mut(), renamed)
+            }
             _ => {}
         }
     }

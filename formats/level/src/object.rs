@@ -302,7 +302,9 @@ impl Object {
             Kind::Terrain(terrain) => terrain.check(),
             Kind::Foliage(foliage) => foliage.check(),
             Kind::Entity(entity) => entity.check(),
-            Kind::Prefab(it) => it.wires.values().flatten().try_for_each(Wire::check).and(it.transform.check()),
+            Kind::Prefab(instance) => {
+                instance.wires.values().flatten().try_for_each(Wire::check).and(instance.transform.check())
+            }
             _ => self.transform().map_or(Ok(()), Transform::check),
         }
     }

@@ -7,6 +7,6 @@ pub(crate) fn pick<T: PartialEq>([base, ours, theirs]: [T; 3]) -> Option<T> {
 
 /// What neither side has removed, and what either has added. `has` asks a side by its place.
 pub(crate) fn merge_sets<T: Clone>([_, ours, theirs]: [&[T]; 3], has: impl Fn(usize, &T) -> bool) -> Vec<T> {
-    let kept = ours.iter().filter(|it| !has(0, it) || has(2, it));
-    kept.chain(theirs.iter().filter(|it| !has(0, it) && !has(1, it))).cloned().collect()
+    let kept = ours.iter().filter(|item| !has(0, item) || has(2, item));
+    kept.chain(theirs.iter().filter(|item| !has(0, item) && !has(1, item))).cloned().collect()
 }

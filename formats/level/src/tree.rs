@@ -158,7 +158,7 @@ impl Tree {
     pub fn follow(&mut self, level: &Level, changed: &BTreeSet<Id>, prefabs: &impl Prefabs) -> Vec<Touched> {
         // Opening a prefab gives its members' ids to objects of the level, and closing it takes them back.
         let (mut touched, is_instance) =
-            (Vec::new(), |id: &&Id| level.get(**id).is_some_and(|it| matches!(it.kind, Kind::Prefab(_))));
+            (Vec::new(), |id: &&Id| level.get(**id).is_some_and(|object| matches!(object.kind, Kind::Prefab(_))));
         let (opened, rest): (Vec<&Id>, Vec<&Id>) =
             changed.iter().filter(|id| !is_instance(id)).partition(|id| self.members.contains_key(id));
         for id in opened.into_iter().chain(rest).chain(changed.iter().filter(is_instance)) {
@@ -175,8 +175,15 @@ impl Tree {
         let mut touched: Vec<Touched> = stale.into_iter().map(|member| (member, self.set(member, None))).collect();
         let before = self.set(id, object.cloned());
         let inherited = |object: Option<&Arc<Object>>| {
-            let switches = |it: &Object| it.group().map(|it| (it.hidden, it.excluded));
-            object.map(|it| (it.parent, it.kind_name(), switches(it), it.entity().map(|it| it.class.clone())))
+            let switches = |object: &Object| object.group().map(|group| (group.hidden, group.excluded));
+            object.map(|object| {
+                (
+                    object.parent,
+                    object.kind_name(),
+                    switches(object),
+                    object.entity().map(|entity| entity.class.clone()),
+                )
+            })
         };
         if self.has_children(id) && inherited(before.as_ref()) != inherited(object) {
             touched.extend(self.families(self.children(id)).into_iter().map(|child| (child, self.get(child).cloned())));

@@ -58,7 +58,9 @@ impl WalkGrid {
     pub fn column(&self, column: IVec2) -> impl Iterator<Item = u32> {
         let key = |cell: &Cell| Self::column_of(self.size, cell.center).to_array();
         let first = self.cells.partition_point(|cell| key(cell) < column.to_array());
-        (first..self.cells.len()).take_while(move |it| key(&self.cells[*it]) == column.to_array()).map(|it| it as u32)
+        (first..self.cells.len())
+            .take_while(move |index| key(&self.cells[*index]) == column.to_array())
+            .map(|index| index as u32)
     }
 
     /// The cell that a point stands on, hangs a little over, or is beside.
@@ -68,7 +70,9 @@ impl WalkGrid {
         let around =
             DIRECTIONS.into_iter().chain([IVec2::ZERO]).flat_map(|step| self.column(middle.wrapping_add(step)));
         let away = |index: &u32| point - self.cells[*index as usize].center;
-        around.filter(|it| RISE.contains(&away(it).y)).min_by(|a, b| away(a).length().total_cmp(&away(b).length()))
+        around
+            .filter(|index| RISE.contains(&away(index).y))
+            .min_by(|a, b| away(a).length().total_cmp(&away(b).length()))
     }
 
     pub(crate) fn checked(self) -> Result<Self, ReadError> {
@@ -76,7 +80,7 @@ impl WalkGrid {
         let is_sound = |cell: &Cell| {
             transom_core::model::is_sane(cell.center)
                 && (0.0..1e6).contains(&cell.toll)
-                && cell.neighbours.iter().all(|it| *it == Cell::NONE || exists(*it))
+                && cell.neighbours.iter().all(|neighbour| *neighbour == Cell::NONE || exists(*neighbour))
         };
         let is_whole = (0.01..100.0).contains(&self.size)
             && self.cells.iter().all(is_sound)

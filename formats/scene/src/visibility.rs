@@ -161,8 +161,8 @@ impl Visibility {
         };
         let trail = leak.iter().flat_map(|leak| &leak.trail);
         if !(is_tree
-            && cells.openings.iter().all(|it| is_sound(it, 2))
-            && cells.floors.iter().all(|it| is_sound(it, 1))
+            && cells.openings.iter().all(|opening| is_sound(opening, 2))
+            && cells.floors.iter().all(|floor| is_sound(floor, 1))
             && cells.corners.iter().chain(trail).all(|corner| corner.is_finite())
             && (rows.is_empty() || rows.len() == count * count.div_ceil(32)))
         {

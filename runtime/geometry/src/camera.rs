@@ -148,7 +148,7 @@ impl Frustum {
             }
             let mut kept = Vec::with_capacity(polygon.len() + 1);
             for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-                let [leaving, arriving] = [from, to].map(|it| plane.dot(it.extend(1.0)));
+                let [leaving, arriving] = [from, to].map(|point| plane.dot(point.extend(1.0)));
                 kept.extend((leaving >= 0.0).then_some(from));
                 kept.extend(
                     ((leaving >= 0.0) != (arriving >= 0.0)).then(|| from.lerp(to, leaving / (leaving - arriving))),

@@ -37,7 +37,9 @@ impl Islands {
 /// Triangles, by index, in the shapes that they form where their corners are within about 0.1 mm.
 pub fn connected_shapes(triangles: &[[Vec3; 3]]) -> Vec<Vec<usize>> {
     let (mut islands, mut first_at) = (Islands::new(triangles.len()), HashMap::new());
-    for (index, corner) in triangles.iter().enumerate().flat_map(|(index, it)| it.map(|corner| (index, corner))) {
+    for (index, corner) in
+        triangles.iter().enumerate().flat_map(|(index, triangle)| triangle.map(|corner| (index, corner)))
+    {
         islands.join(index, *first_at.entry((corner * 1e4).round().as_i64vec3()).or_insert(index));
     }
     islands.into_sets()

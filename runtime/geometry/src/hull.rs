@@ -18,7 +18,7 @@ pub fn convex_hull(points: &[DVec3]) -> Vec<[DVec3; 3]> {
                 let Some((plane, triple)) = facing_out([a, b, c], points) else { continue };
                 let holds = |known: &Plane| {
                     known.normal.dot(plane.normal) > 0.0
-                        && triple.iter().all(|it| known.height_of(*it).abs() <= FLATNESS)
+                        && triple.iter().all(|point| known.height_of(*point).abs() <= FLATNESS)
                 };
                 match faces.iter_mut().find(|(known, _)| holds(known)) {
                     // The largest triangle fixes the plane best.

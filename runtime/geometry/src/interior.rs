@@ -34,7 +34,7 @@ fn extent([a, b, c]: [Vec3; 3]) -> [Vec3; 2] {
 fn lines(triangles: &[[Vec3; 3]], axis: usize) -> Vec<f32> {
     let (mut areas, mut low, mut high) = (BTreeMap::<i64, (f32, f32)>::new(), f32::MAX, f32::MIN);
     for &corners @ [a, b, c] in triangles {
-        let [min, max] = extent(corners).map(|it| it[axis]);
+        let [min, max] = extent(corners).map(|corner| corner[axis]);
         (low, high) = (low.min(min), high.max(max));
         if max - min < SAME {
             areas.entry((min / SAME).round() as i64).or_insert((0.0, min)).0 += (b - a).cross(c - a).length();
@@ -44,7 +44,7 @@ fn lines(triangles: &[[Vec3; 3]], axis: usize) -> Vec<f32> {
     faces.sort_by(|a, b| b.0.total_cmp(&a.0));
     let even = (0..=EVEN_LINES).map(|step| low + (high - low) * step as f32 / EVEN_LINES as f32);
     let mut lines = Vec::<f32>::new();
-    for line in faces.into_iter().take(MAX_FACE_LINES).map(|it| it.1).chain(even) {
+    for line in faces.into_iter().take(MAX_FACE_LINES).map(|face| face.1).chain(even) {
         if lines.iter().all(|other| (line - other).abs() > SAME * 4.0) {
             lines.push(line);
         }
@@ -55,7 +55,7 @@ fn lines(triangles: &[[Vec3; 3]], axis: usize) -> Vec<f32> {
 
 impl Grid {
     fn enclosed_by(triangles: &[[Vec3; 3]], lines: [Vec<f32>; 3]) -> Self {
-        let size = USizeVec3::from(lines.each_ref().map(|it| it.len() - 1));
+        let size = USizeVec3::from(lines.each_ref().map(|along| along.len() - 1));
         let mut grid = Self { lines, size, is_inside: vec![true; size.element_product()] };
         (0..3).for_each(|axis| grid.keep_enclosed(triangles, axis));
         for triangle in triangles {
@@ -78,7 +78,7 @@ impl Grid {
         let first =
             [0, 1, 2].map(|axis| self.lines[axis].partition_point(|line| *line <= min[axis] + SAME).saturating_sub(1));
         let end = [0, 1, 2].map(|axis| self.lines[axis].partition_point(|line| *line < max[axis] - SAME));
-        [first, end].map(|it| USizeVec3::from(it).min(self.size))
+        [first, end].map(|cell| USizeVec3::from(cell).min(self.size))
     }
 
     fn sample(&self, cell: USizeVec3) -> Vec3 {
@@ -164,12 +164,12 @@ pub fn inner_boxes(triangles: &[[Vec3; 3]], margin: f32) -> Vec<[Vec3; 2]> {
     let mut grid = Grid::enclosed_by(triangles, lines);
     let size = grid.size;
     // A shape that is sunk into a wall crosses its cells, but takes nothing from it.
-    for shape in crate::connected_shapes(triangles).into_iter().filter(|it| it.len() < triangles.len()) {
+    for shape in crate::connected_shapes(triangles).into_iter().filter(|shape| shape.len() < triangles.len()) {
         let own = Vec::from_iter(shape.into_iter().map(|index| triangles[index]));
         let [min, max] = own
             .iter()
-            .map(|it| extent(*it))
-            .fold([Vec3::MAX, Vec3::MIN], |all, it| [all[0].min(it[0]), all[1].max(it[1])]);
+            .map(|triangle| extent(*triangle))
+            .fold([Vec3::MAX, Vec3::MIN], |all, bounds| [all[0].min(bounds[0]), all[1].max(bounds[1])]);
         let [first, end] = grid.block_around([min, max, max]);
         if first.cmplt(end).all() {
             let part =

@@ -59,7 +59,7 @@ impl Polygon {
     /// What lies behind all the planes.
     pub fn within(&self, planes: impl IntoIterator<Item = Plane>) -> Option<Self> {
         let corners = planes.into_iter().fold(self.corners.clone(), |corners, plane| plane.keep_behind(corners));
-        Some(Self { plane: self.plane, corners }).filter(|it| it.area() > LEAST_AREA)
+        Some(Self { plane: self.plane, corners }).filter(|polygon| polygon.area() > LEAST_AREA)
     }
 
     /// Upright on its edges, and facing out.
@@ -94,11 +94,12 @@ impl Polygon {
         let Some([start, next]) = self.edges().next() else { return Vec::new() };
         let u = (next - start).normalize_or_zero();
         let v = self.plane.normal.cross(u);
-        let flat = || self.corners.iter().map(|it| DVec2::new(u.dot(it - start), v.dot(it - start)));
+        let flat = || self.corners.iter().map(|corner| DVec2::new(u.dot(corner - start), v.dot(corner - start)));
         let (least, most) = (flat().fold(DVec2::ZERO, DVec2::min), flat().fold(DVec2::ZERO, DVec2::max));
         let counts = ((most - least) / spacing).ceil().max(DVec2::ONE);
         let (cell, columns) = ((most - least) / counts, counts.x as u64);
-        let cells = (0..counts.element_product() as u64).map(|it| glam::u64vec2(it % columns, it / columns).as_dvec2());
+        let cells = (0..counts.element_product() as u64)
+            .map(|index| glam::u64vec2(index % columns, index / columns).as_dvec2());
         let sides = |place: DVec2| {
             let [low, high] = [place, place + 1.0].map(|at| least + at * cell).map(|at| start + u * at.x + v * at.y);
             [Plane::at(low, -u), Plane::at(low, -v), Plane::at(high, u), Plane::at(high, v)]

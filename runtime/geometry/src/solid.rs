@@ -185,5 +185,7 @@ impl Solid {
 
 /// The least and the greatest corner of the box around them.
 pub fn extent_of(points: impl IntoIterator<Item = DVec3>) -> [DVec3; 2] {
-    points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)])
+    points
+        .into_iter()
+        .fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
 }

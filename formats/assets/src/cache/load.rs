@@ -105,29 +105,31 @@ impl<'a> Loader<'a> {
             AssetKind::Model => self.model_with_setup().map(Decoded::Model),
             AssetKind::ModelFile => self.decode(path, Self::model).map(|model| Decoded::Model(model.into())),
             AssetKind::Shader => {
-                self.decode(path, |_, bytes| Shader::read(bytes, path)).map(|it| Decoded::Shader(it.into()))
+                self.decode(path, |_, bytes| Shader::read(bytes, path)).map(|shader| Decoded::Shader(shader.into()))
             }
-            AssetKind::Sky => {
-                self.decode(path, |_, bytes| CubeMap::read(bytes, &path.extension())).map(|it| Decoded::Sky(it.into()))
-            }
+            AssetKind::Sky => self
+                .decode(path, |_, bytes| CubeMap::read(bytes, &path.extension()))
+                .map(|sky| Decoded::Sky(sky.into())),
             AssetKind::Material => self.material(path).map(|material| Decoded::Material(material.into())),
             AssetKind::Effect(dialect) => {
                 let was_sound = matches!(&last_good, Some(Decoded::Effect(old)) if old.script.damage.is_none());
                 self.decode(path, |this, bytes| this.effect(bytes, dialect, was_sound))
-                    .map(|it| Decoded::Effect(it.into()))
+                    .map(|effect| Decoded::Effect(effect.into()))
             }
             AssetKind::Sprite => self
                 .decode(path, |_, bytes| Sprite::read(bytes, &path.extension()))
-                .map(|it| Decoded::Sprite(it.into())),
-            AssetKind::Sound => self.decode(path, |_, bytes| Sound::read(bytes)).map(|it| Decoded::Sound(it.into())),
+                .map(|sprite| Decoded::Sprite(sprite.into())),
+            AssetKind::Sound => {
+                self.decode(path, |_, bytes| Sound::read(bytes)).map(|sound| Decoded::Sound(sound.into()))
+            }
             AssetKind::Classes => match self.decode(path, Self::classes) {
                 Err(Failure::Missing) => Ok(Decoded::Classes(Arc::default())),
-                read => read.map(|it| Decoded::Classes(it.into())),
+                read => read.map(|classes| Decoded::Classes(classes.into())),
             },
             AssetKind::Prefab => self.decode(path, Self::prefab),
             AssetKind::Texture => self
                 .decode(path, |_, bytes| Texture::read(bytes, &path.extension()))
-                .map(|it| Decoded::Texture(it.into())),
+                .map(|texture| Decoded::Texture(texture.into())),
         };
         let (value, failure) = match decoded {
             Ok(value) => (Some(value), None),

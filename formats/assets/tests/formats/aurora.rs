@@ -22,7 +22,7 @@ fn numbers_are_read_as_the_games_read_them() {
         );
     }
     assert_eq!(
-        [Spirit, Xash].map(|it| block("gravity 1e2 drag +3", it)).map(|it| (it.gravity.0, it.drag.0)),
+        [Spirit, Xash].map(|dialect| block("gravity 1e2 drag +3", dialect)).map(|kind| (kind.gravity.0, kind.drag.0)),
         [(100.0, 3.0), (1.0, 0.0)]
     );
 }
@@ -53,8 +53,8 @@ fn names_resolve_in_any_order_and_case_and_the_later_block_wins() {
 
 #[test]
 fn top_level_keys_depend_on_the_dialect() {
-    let [spirit, xash] =
-        [Spirit, Xash].map(|it| read(b"lifetime 2 lightmodel 1 maintype a { name a sprite c:x }", it).unwrap());
+    let [spirit, xash] = [Spirit, Xash]
+        .map(|dialect| read(b"lifetime 2 lightmodel 1 maintype a { name a sprite c:x }", dialect).unwrap());
     assert_eq!((spirit.lifetime, spirit.lit, spirit.types[0].sprite.clone()), (None, false, Some("c".into())));
     assert_eq!((xash.lifetime, xash.lit, xash.types[0].sprite.clone()), (Some(2.0), true, Some("c:x".into())));
 }
@@ -119,25 +119,28 @@ fn each_mistake_has_its_line_and_a_fix_that_clears_it() {
         let text = format!(
             "maintype a {top}\n{{ name a spraytype dot sprayrate 10 {source} }} {{ name dot\nlifetime 1\n{dot}\n}}"
         );
-        let line = [top, source, "", dot].iter().position(|it| !it.is_empty()).unwrap() as u32 + 1;
+        let line = [top, source, "", dot].iter().position(|text| !text.is_empty()).unwrap() as u32 + 1;
         let found = study(&text, Spirit).advice;
         assert!(found[0].line == line && found[0].message.contains(message), "{text}: {found:?}");
         let mended = found[0].fix.as_ref().unwrap().applied_to(&text);
         let left = study(&mended, Spirit).advice;
-        assert!(mended.contains(fixed) && left.iter().all(|it| !it.message.contains(message)), "{mended}: {left:?}");
+        assert!(
+            mended.contains(fixed) && left.iter().all(|advice| !advice.message.contains(message)),
+            "{mended}: {left:?}"
+        );
     }
 }
 
 #[test]
 fn the_block_that_a_misspelt_name_meant_is_not_offered_for_removal() {
     let advice = study("maintype a { name a spraytype sprak } { name spark lifetime 1 }", Spirit).advice;
-    assert_eq!(Vec::from_iter(advice.iter().filter_map(|it| Some(&*it.fix.as_ref()?.label))), ["Write spark"]);
+    assert_eq!(Vec::from_iter(advice.iter().filter_map(|advice| Some(&*advice.fix.as_ref()?.label))), ["Write spark"]);
 }
 
 #[test]
 fn no_fix_is_offered_for_the_lines_that_a_missing_quote_garbles() {
     let found = study("maintype a\n{\n\"name\" \"a\n\"sprite\" \"b.spr\"\n\"lifetime\" \"1\"\n}", Spirit);
-    assert!(found.advice.iter().all(|it| it.line < 3 && it.fix.is_none()), "{:?}", found.advice);
+    assert!(found.advice.iter().all(|advice| advice.line < 3 && advice.fix.is_none()), "{:?}", found.advice);
     let fault = found.script.map_or_else(Some, |script| script.damage).unwrap();
     assert_eq!(fault.cause, "a closing quote is missing");
 }
@@ -146,8 +149,8 @@ fn no_fix_is_offered_for_the_lines_that_a_missing_quote_garbles() {
 fn extensions_are_listed_and_a_classic_script_has_none() {
     let script = read(b"particles auto maintype a\na {\nspraytype a\naddspray a accelx 1 }", Spirit).unwrap();
     assert_eq!(
-        Vec::from_iter(script.extensions.iter().map(|it| it.place)),
-        [1, 4, 4, 2].map(|it| Some(Place::Line(it)))
+        Vec::from_iter(script.extensions.iter().map(|extension| extension.place)),
+        [1, 4, 4, 2].map(|line| Some(Place::Line(line)))
     );
     assert_eq!(read(SCRIPT.as_bytes(), Spirit).unwrap().extensions, []);
     let named = read(b"maintype a b { name a }", Spirit).unwrap();

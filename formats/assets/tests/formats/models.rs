@@ -12,7 +12,7 @@ fn facing(model: &Model) -> Vec<Vec3> {
     let (positions, triangles) = model.triangles(&model.pose(None, 0.0));
     triangles
         .iter()
-        .map(|corners| corners.map(|it| positions[it as usize]))
+        .map(|corners| corners.map(|index| positions[index as usize]))
         .map(|[a, b, c]| (b - a).cross(c - a).normalize())
         .collect()
 }
@@ -110,7 +110,7 @@ fn an_included_clip_that_is_named_like_an_activity_is_a_clip_of_its_own() {
     let body = Dse { dependencies: vec![Dependency { path: "motion.dse".into(), with_mesh: false }], ..arm() };
     let assets = assets([("motion.dse", dse::write(&motion).unwrap()), ("body.dse", dse::write(&body).unwrap())]);
     let model = assets.model(&"body.dse".into());
-    assert_eq!(Vec::from_iter(model.clips.iter().map(|it| it.name.as_str())), ["bend", "ACT_BEND"]);
+    assert_eq!(Vec::from_iter(model.clips.iter().map(|clip| clip.name.as_str())), ["bend", "ACT_BEND"]);
 }
 
 #[test]

@@ -54,5 +54,5 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
         .problems
         .iter()
         .find(|problem| problem.kind.name().starts_with("broken"))
-        .map_or(Ok(()), |it| Err(it.message.clone()))
+        .map_or(Ok(()), |problem| Err(problem.message.clone()))
 }

@@ -95,8 +95,9 @@ fn a_circle_of_prefabs_is_mended_by_saving_any_of_them() {
     };
     for mended in ["a", "b", "c"] {
         let project = Project::new();
-        let complaints =
-            || ["a", "b", "c"].map(|it| messages(&project.1, AssetKind::Prefab, &format!("{it}.prefab.json"))).concat();
+        let complaints = || {
+            ["a", "b", "c"].map(|name| messages(&project.1, AssetKind::Prefab, &format!("{name}.prefab.json"))).concat()
+        };
         for (outer, inner) in [("a", "b"), ("b", "c"), ("c", "a")] {
             project.write(&format!("{outer}.prefab.json"), holding(inner));
         }

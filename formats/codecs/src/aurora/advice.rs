@@ -48,12 +48,11 @@ impl Advice {
 
 pub(super) fn on_names(text: &str, script: &Script, layout: &Layout) -> Vec<Advice> {
     let defined = || layout.blocks.iter().filter(|block| block.kind.is_some());
-    let namers = layout
-        .settings
-        .iter()
-        .filter(|it| keys::find(it.key, it.part != Part::Script).is_some_and(|key| key.takes == keys::Takes::TypeName));
+    let namers = layout.settings.iter().filter(|setting| {
+        keys::find(setting.key, setting.part != Part::Script).is_some_and(|key| key.takes == keys::Takes::TypeName)
+    });
     let undefined =
-        namers.filter(|it| !defined().any(|block| block.name.eq_ignore_ascii_case(&text[it.value.clone()])));
+        namers.filter(|setting| !defined().any(|block| block.name.eq_ignore_ascii_case(&text[setting.value.clone()])));
     let mut waiting = script.roots.clone();
     let mut all = Vec::from_iter(undefined.take(MAX_ADVICE).map(|setting| {
         let name = &text[setting.value.clone()];
@@ -103,7 +102,7 @@ pub(super) fn on_behaviour(text: &str, script: &Script, layout: &Layout) -> Vec<
             );
         }
         all.extend(on_colors(text, kind, layout, part));
-        for (part, spray) in kind.sprays.iter().enumerate().map(|(index, it)| (Part::Spray(block, index), it)) {
+        for (part, spray) in kind.sprays.iter().enumerate().map(|(index, spray)| (Part::Spray(block, index), spray)) {
             let is_capped = spray.child.is_some() && !spray.is_exact && spray.rate.greatest() > STEPS_A_SECOND;
             all.extend(layout.find(part, "sprayrate").filter(|_| is_capped).map(|rate| {
                 let advice = Advice::new(
@@ -122,11 +121,11 @@ fn on_colors(text: &str, kind: &ParticleType, layout: &Layout, part: Part) -> Op
     const TOO_BRIGHT: f32 = 16.0;
     let channels = ["red", "green", "blue", "alpha"].into_iter().zip(&kind.color);
     let ends = channels.flat_map(|(name, ramp)| {
-        [("start", Some(ramp.start)), ("end", ramp.end)].map(|(end, it)| (format!("{end}{name}"), it))
+        [("start", Some(ramp.start)), ("end", ramp.end)].map(|(end, range)| (format!("{end}{name}"), range))
     });
     let given = ends.filter_map(|(key, range)| Some((layout.find(part, &key)?, range?)));
     let high = Vec::from_iter(given.filter(|(_, range)| range.greatest() > TOO_BRIGHT));
-    let advice = Advice::new(high.iter().map(|it| it.0.line).min()?, "colours run from 0 to 1, not to 255");
+    let advice = Advice::new(high.iter().map(|channel| channel.0.line).min()?, "colours run from 0 to 1, not to 255");
     let scaled =
         |range: Range| Range((range.0 / 0.255).round() / 1000.0, (range.1 / 0.255).round() / 1000.0).to_string();
     Some(advice.fixed("Divide by 255", high.into_iter().map(|(setting, range)| setting.changed(text, &scaled(range)))))
@@ -145,13 +144,16 @@ fn slots(script: &Script, pick: fn(Range) -> f32) -> Option<f32> {
     let seconds = script
         .types
         .iter()
-        .map(|kind| Some(pick(kind.lifetime)).filter(|it| *it >= 0.0).map(|it| it + 1.0 / STEPS_A_SECOND));
+        .map(|kind| Some(pick(kind.lifetime)).filter(|life| *life >= 0.0).map(|life| life + 1.0 / STEPS_A_SECOND));
     let seconds = Vec::from_iter(seconds);
     // By type: how many are born each second, and how many only once.
     let mut generation = vec![[0.0; 2]; script.types.len()];
     let mut total = script.roots.iter().map(|root| script.layers(*root).count() as f32).sum();
-    for (child, spray) in
-        script.roots.iter().flat_map(|root| script.types[*root].children()).filter(|it| it.1.occasion == Occasion::Life)
+    for (child, spray) in script
+        .roots
+        .iter()
+        .flat_map(|root| script.types[*root].children())
+        .filter(|child| child.1.occasion == Occasion::Life)
     {
         let (count, rate) = (spray.burst.map_or(1.0, pick), real_rate(spray, pick));
         generation[child][0] += count * rate;
@@ -159,9 +161,9 @@ fn slots(script: &Script, pick: fn(Range) -> f32) -> Option<f32> {
     }
     for _ in 0..MAX_GENERATIONS {
         let mut next = vec![[0.0; 2]; script.types.len()];
-        for (kind, [steady, once]) in generation.into_iter().enumerate().filter(|(_, it)| *it != [0.0; 2]) {
+        for (kind, [steady, once]) in generation.into_iter().enumerate().filter(|(_, births)| *births != [0.0; 2]) {
             let life = seconds[kind]?;
-            let emitting = script.lifetime.map_or(life, |it| it.min(life));
+            let emitting = script.lifetime.map_or(life, |lifetime| lifetime.min(life));
             total += (steady * emitting + once) * script.layers(kind).count() as f32;
             for (child, spray) in script.types[kind].children() {
                 let (count, rate) = (spray.burst.map_or(1.0, pick), real_rate(spray, pick));
@@ -171,8 +173,8 @@ fn slots(script: &Script, pick: fn(Range) -> f32) -> Option<f32> {
                 next[child][1] += once * count * times.min(rate * seconds[child]? + 1.0);
             }
         }
-        if next.iter().all(|it| *it == [0.0; 2]) {
-            return Some(total).filter(|it: &f32| it.is_finite());
+        if next.iter().all(|births| *births == [0.0; 2]) {
+            return Some(total).filter(|total: &f32| total.is_finite());
         }
         generation = next;
     }
@@ -181,15 +183,15 @@ fn slots(script: &Script, pick: fn(Range) -> f32) -> Option<f32> {
 
 fn on_pool(text: &str, script: &Script, layout: &Layout) -> Option<Advice> {
     let (setting, pool) = (layout.find(Part::Script, "particles"), script.pool);
-    let (usual, most) = (slots(script, |it| it.at(0.5))?, slots(script, Range::greatest)?.ceil() + 1.0);
+    let (usual, most) = (slots(script, |range| range.at(0.5))?, slots(script, Range::greatest)?.ceil() + 1.0);
     let fault = match pool as f32 {
-        _ if setting.is_some_and(|it| text[it.value.clone()].eq_ignore_ascii_case("auto")) => return None,
+        _ if setting.is_some_and(|setting| text[setting.value.clone()].eq_ignore_ascii_case("auto")) => return None,
         pool if usual > pool * 1.05 + 1.0 => "too small, so particles are lost",
         pool if pool > most * 10.0 + 100.0 => "far too large",
         _ => return None,
     };
     let advice = Advice::new(
-        setting.map_or(1, |it| it.line),
+        setting.map_or(1, |setting| setting.line),
         format!("a pool of {pool} is {fault}: about {usual:.0} live at once"),
     );
     let enough = (most as usize).min(MAX_POOL).to_string();

@@ -179,5 +179,8 @@ pub(super) fn nearest<'a>(word: &str, words: impl Iterator<Item = &'a str>) -> O
         other => other.chars().take(40).collect::<String>(),
     };
     let scored = words.map(|known| (strsim::damerau_levenshtein(&word, &known.to_ascii_lowercase()), known));
-    scored.min_by_key(|it| it.0).filter(|(distance, _)| *distance <= (word.len() / 3).min(2)).map(|it| it.1)
+    scored
+        .min_by_key(|candidate| candidate.0)
+        .filter(|(distance, _)| *distance <= (word.len() / 3).min(2))
+        .map(|candidate| candidate.1)
 }

@@ -76,14 +76,14 @@ fn line_end_of(text: &str) -> &'static str {
 fn token(value: &str, must_quote: bool) -> String {
     let is_bare = !value.is_empty()
         && !value.starts_with("//")
-        && !value.contains(|it: char| it <= ' ' || "{}()',:".contains(it));
+        && !value.contains(|character: char| character <= ' ' || "{}()',:".contains(character));
     if is_bare && !must_quote { value.into() } else { format!("\"{value}\"") }
 }
 
 impl Layout {
     /// The last, which is the one that counts.
     pub fn find(&self, part: Part, key: &str) -> Option<&Setting> {
-        self.settings.iter().rfind(|it| it.part == part && it.key == key)
+        self.settings.iter().rfind(|setting| setting.part == part && setting.key == key)
     }
 
     pub fn block_of(&self, kind: usize) -> Option<usize> {
@@ -96,18 +96,20 @@ impl Layout {
 
     /// After the part's last setting, and written as that is.
     pub fn add(&self, text: &str, part: Part, key: &str, value: &str) -> Edit {
-        let is_beside = |it: &&Setting| match (it.part, part) {
+        let is_beside = |setting: &&Setting| match (setting.part, part) {
             (Part::Type(block), Part::Spray(own, 0)) => {
                 block == own
-                    && self.find(Part::Spray(own, 1), "addspray").is_none_or(|next| it.whole.start < next.whole.start)
+                    && self
+                        .find(Part::Spray(own, 1), "addspray")
+                        .is_none_or(|next| setting.whole.start < next.whole.start)
             }
             (other, _) => other == part,
         };
         let Some(last) = self.settings.iter().rfind(is_beside) else {
             let opening = part
                 .block()
-                .and_then(|it| self.blocks.get(it))
-                .and_then(|it| Some(it.span.start + text[it.span.clone()].find('{')? + 1));
+                .and_then(|index| self.blocks.get(index))
+                .and_then(|block| Some(block.span.start + text[block.span.clone()].find('{')? + 1));
             let (line, end) = (format!("{key} {}", token(value, false)), line_end_of(text));
             let at = opening.unwrap_or(0);
             return Edit {
@@ -117,7 +119,7 @@ impl Layout {
         };
         let [key, value] =
             [(key, text[last.whole.start..].starts_with('"')), (value, text[..last.value.start].ends_with('"'))]
-                .map(|(it, quoted)| token(it, quoted));
+                .map(|(word, quoted)| token(word, quoted));
         let (indent, rest) = (
             &text[line_start(text, last.whole.start)..last.whole.start],
             text[last.whole.end..].split(['\r', '\n']).next().unwrap_or_default(),

@@ -232,7 +232,7 @@ impl Effect {
     }
 
     pub fn link(script: Script, mut sprite: impl FnMut(&AssetPath) -> Arc<Sprite>) -> Self {
-        Self { sprites: script.types.iter().map(|it| it.sprite.as_ref().map(&mut sprite)).collect(), script }
+        Self { sprites: script.types.iter().map(|kind| kind.sprite.as_ref().map(&mut sprite)).collect(), script }
     }
 }
 

@@ -35,8 +35,10 @@ pub fn read(bytes: &[u8], dialect: Dialect) -> Result<Script, ReadError> {
 
 pub fn study(text: &str, dialect: Dialect) -> Study {
     let tokens = tokenize(text, dialect);
-    let damage =
-        tokens.iter().find(|token| token.runs_on).map(|it| ReadError::at_line(it.line, "a closing quote is missing"));
+    let damage = tokens
+        .iter()
+        .find(|token| token.runs_on)
+        .map(|token| ReadError::at_line(token.line, "a closing quote is missing"));
     let script = Script {
         dialect,
         pool: 100,
@@ -197,7 +199,7 @@ impl<'a> Parser<'a> {
         }
         let (start, sprays) = (title.filter(|_| name.is_none()).unwrap_or(opening).whole().start, kind.sprays.len());
         let defined = name.or(title).map(|name| self.define(name, kind));
-        let name = name.or(title).map_or("", |it| it.text).into();
+        let name = name.or(title).map_or("", |token| token.text).into();
         self.layout.blocks.push(Block { kind: defined, name, line: opening.line, span: start..end, sprays });
     }
 
@@ -219,7 +221,7 @@ impl<'a> Parser<'a> {
     fn type_key(&mut self, key: &Key, value: Token, kind: &mut ParticleType) {
         use Contents::{Empty, Solid, Special, Water};
         match key.name {
-            "sprite" => kind.sprite = Some(AssetPath::new(value.text)).filter(|it| !it.is_empty()),
+            "sprite" => kind.sprite = Some(AssetPath::new(value.text)).filter(|path| !path.is_empty()),
             "overlaytype" => kind.overlay = Some(self.type_named(value)),
             "rendermode" => {
                 let modes = [RenderMode::Additive, RenderMode::Solid, RenderMode::Texture, RenderMode::Texture];
@@ -287,7 +289,7 @@ impl<'a> Parser<'a> {
             let advice =
                 Advice::new(token.line, format!("{} is not a number or a range, and is read as {read}", quoted(token)));
             let with_points = Some(token.text.replace(',', "."))
-                .filter(|it| tokens::range(it, self.script.dialect).1)
+                .filter(|text| tokens::range(text, self.script.dialect).1)
                 .unwrap_or(read);
             self.advise(advice.fixed(format!("Write {with_points}"), [Edit { span: token.span(), text: with_points }]));
         }
@@ -330,7 +332,8 @@ impl<'a> Parser<'a> {
     fn drop_token(&mut self, token: Token, why: &str, meant: Option<&str>) {
         if !self.is_dropped_value(token) && self.advice.len() < MAX_ADVICE {
             let advice = Advice::new(token.line, format!("{} {why}", quoted(token)));
-            let value = self.tokens.get(self.next).filter(|it| it.line == token.line && !matches!(it.text, "{" | "}"));
+            let value =
+                self.tokens.get(self.next).filter(|next| next.line == token.line && !matches!(next.text, "{" | "}"));
             let removal = Edit::removing(token.whole().start..value.unwrap_or(&token).whole().end, self.text);
             self.advise(if meant.is_some() {
                 advice.respelling(token.span(), meant)
@@ -372,11 +375,11 @@ impl<'a> Parser<'a> {
         }
         // Past a missing quote, what is quoted and what is not have changed places, and a fix would spoil good lines.
         if let Some(token) = tokens.iter().find(|token| token.runs_on) {
-            advice.retain(|it| it.line < token.line && it.fix.is_none());
+            advice.retain(|advice| advice.line < token.line && advice.fix.is_none());
         }
-        advice.sort_by_key(|it| it.line);
+        advice.sort_by_key(|advice| advice.line);
         advice.truncate(MAX_ADVICE);
-        script.warnings = advice.iter().map(|it| ReadError::at_line(it.line, &it.message)).collect();
+        script.warnings = advice.iter().map(|advice| ReadError::at_line(advice.line, &advice.message)).collect();
         // Damage usually explains whatever else is wrong.
         let failure = error.map(|error| script.damage.clone().unwrap_or(error));
         Study { script: failure.map_or(Ok(script), Err), layout, advice }

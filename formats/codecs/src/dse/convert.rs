@@ -99,7 +99,7 @@ impl<'a> Rig<'a> {
         // A DSE's loop blends back into its first frame by itself.
         let is_same = |(a, b): (&LocalPose, &LocalPose)| {
             a.translation.abs_diff_eq(b.translation, 1e-5 + a.translation.length() * 1e-4)
-                && [b.rotation, -b.rotation].iter().any(|it| a.rotation.abs_diff_eq(*it, 1e-4))
+                && [b.rotation, -b.rotation].iter().any(|rotation| a.rotation.abs_diff_eq(*rotation, 1e-4))
         };
         if clip.looped && frames.len() > 1 && frames[0].iter().zip(&frames[frames.len() - 1]).all(is_same) {
             frames.pop();
@@ -163,7 +163,7 @@ impl Dse {
         if !bind.is_empty() && levels().flatten().any(|part| !part.mesh.is_skinned()) {
             let rest = LocalPose::rigid(Vec3::ZERO, glam::Quat::IDENTITY);
             bones.push(Bone { name: fitted("still", &mut names), parent: None, rest });
-            animations.iter_mut().flat_map(|it| &mut it.frames).for_each(|frame| frame.push(rest));
+            animations.iter_mut().flat_map(|animation| &mut animation.frames).for_each(|frame| frame.push(rest));
         }
         Ok(Self {
             lods: levels().filter(|parts| !parts.is_empty()).map(|parts| parts.iter().map(part).collect()).collect(),

@@ -244,7 +244,7 @@ fn read_physics(mut reader: Reader, mut budget: usize) -> Result<Vec<Vec<Vec3>>>
                 budget = budget
                     .checked_sub(count as usize)
                     .ok_or_else(|| hull.error("the hulls are larger than the file: is it cut off?"))?;
-                hull.list(count.into(), 12, "hull points", |it| it.vec3().map(mirror))?
+                hull.list(count.into(), 12, "hull points", |reader| reader.vec3().map(mirror))?
             }
             _ => Vec::new(),
         };

@@ -45,8 +45,12 @@ pub fn write(dse: &Dse) -> Result<Vec<u8>, WriteError> {
         out.name(&bone.name, NAME_BYTES)?;
     }
 
-    let activities: BTreeSet<&str> =
-        dse.animations.iter().map(|it| it.activity.as_str()).filter(|it| !it.is_empty()).collect();
+    let activities: BTreeSet<&str> = dse
+        .animations
+        .iter()
+        .map(|animation| animation.activity.as_str())
+        .filter(|activity| !activity.is_empty())
+        .collect();
     out.begin_block(FIRST_HEADER_BYTES + 48, activities.len());
     activities.iter().try_for_each(|name| out.name(name, NAME_BYTES))?;
 
@@ -56,7 +60,7 @@ pub fn write(dse: &Dse) -> Result<Vec<u8>, WriteError> {
         out.integers(&[
             animation.looped.into(),
             animation.frames_per_second as u32,
-            activities.iter().position(|it| *it == animation.activity).map_or(0, |index| index as u32 + 1),
+            activities.iter().position(|activity| *activity == animation.activity).map_or(0, |index| index as u32 + 1),
             animation.frames.len() as u32,
             animation.weight,
         ]);
@@ -126,7 +130,7 @@ impl Writer {
             self.integers(&[hitbox.kind, hitbox.body_part]);
             self.floats(
                 [hitbox.size, mirror(hitbox.center), mirror_angles(hitbox.angles)]
-                    .map(|it| it.to_array())
+                    .map(|vector| vector.to_array())
                     .as_flattened(),
             );
             self.name(hitbox.bone.and_then(|bone| dse.bones.get(bone)).map_or("", |bone| &bone.name), NAME_BYTES)?;

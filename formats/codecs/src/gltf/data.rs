@@ -72,8 +72,10 @@ impl Data {
     pub fn view(&self, index: Index<buffer::View>) -> Result<&[u8]> {
         let view = self.get(index)?;
         let start = view.byte_offset.map_or(0, |offset| offset.0) as usize;
-        let bytes =
-            self.buffers.get(view.buffer.value()).and_then(|it| it.get(start..)?.get(..view.byte_length.0 as usize));
+        let bytes = self
+            .buffers
+            .get(view.buffer.value())
+            .and_then(|buffer| buffer.get(start..)?.get(..view.byte_length.0 as usize));
         bytes.ok_or_else(|| {
             ReadError::new(format!("buffer view {} runs past its buffer: is it cut off?", index.value()))
         })
@@ -128,7 +130,11 @@ impl Data {
         let bytes = self.view(view)?.get(offset as usize..).and_then(|bytes| bytes.get(..needed));
         let bytes =
             bytes.ok_or_else(|| ReadError::new(format!("an accessor runs past buffer view {}", view.value())))?;
-        Ok(bytes.chunks(stride).flat_map(|it| it[..element].chunks_exact(size)).map(|it| layout.number(it)).collect())
+        Ok(bytes
+            .chunks(stride)
+            .flat_map(|chunk| chunk[..element].chunks_exact(size))
+            .map(|component| layout.number(component))
+            .collect())
     }
 }
 

@@ -24,20 +24,20 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
     for source in &data.root.materials {
         let pbr = &source.pbr_metallic_roughness;
         let maps = [
-            pbr.base_color_texture.as_ref().map(|it| it.index),
-            source.normal_texture.as_ref().map(|it| it.index),
-            pbr.metallic_roughness_texture.as_ref().map(|it| it.index),
-            source.emissive_texture.as_ref().map(|it| it.index),
+            pbr.base_color_texture.as_ref().map(|info| info.index),
+            source.normal_texture.as_ref().map(|info| info.index),
+            pbr.metallic_roughness_texture.as_ref().map(|info| info.index),
+            source.emissive_texture.as_ref().map(|info| info.index),
         ];
         let mut map = |which: usize| -> Result<_, ReadError> {
-            let image = maps[which].map(|index| data.get(index)).transpose()?.map(|it| it.source);
-            Ok(image.map(|it| images.entry(it.value()).or_insert_with(|| texture(data, it, links)).clone()))
+            let image = maps[which].map(|index| data.get(index)).transpose()?.map(|texture| texture.source);
+            Ok(image.map(|image| images.entry(image.value()).or_insert_with(|| texture(data, image, links)).clone()))
         };
         let material = Material {
             color: Vec4::from(pbr.base_color_factor.0),
             texture: map(0)?,
             normal_map: map(1)?,
-            normal_strength: source.normal_texture.as_ref().map_or(1.0, |it| it.scale),
+            normal_strength: source.normal_texture.as_ref().map_or(1.0, |info| info.scale),
             surface_map: map(2)?,
             roughness: pbr.roughness_factor.0,
             metal: pbr.metallic_factor.0,
@@ -61,9 +61,13 @@ pub(super) fn read_all(data: &Data, links: &mut dyn Links) -> Result<Vec<(Arc<Ma
 
 fn uv_source(info: &Info) -> UvSource {
     match info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref()) {
-        Some(it) => UvSource {
-            set: it.tex_coord.unwrap_or(info.tex_coord),
-            transform: Affine2::from_scale_angle_translation(it.scale.0.into(), -it.rotation.0, it.offset.0.into()),
+        Some(transform) => UvSource {
+            set: transform.tex_coord.unwrap_or(info.tex_coord),
+            transform: Affine2::from_scale_angle_translation(
+                transform.scale.0.into(),
+                -transform.rotation.0,
+                transform.offset.0.into(),
+            ),
         },
         None => UvSource { set: info.tex_coord, transform: Affine2::IDENTITY },
     }

@@ -37,7 +37,7 @@ pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model> {
             .animations
             .iter()
             .enumerate()
-            .map(|(i, it)| animation::read(&data, it, i))
+            .map(|(i, source)| animation::read(&data, source, i))
             .collect::<Result<_>>()?,
         skins: vec![materials],
         material_names: data.root.materials.iter().map(|material| material.name.clone().unwrap_or_default()).collect(),
@@ -126,9 +126,12 @@ fn add_joints(skeleton: &mut Skeleton, joints: impl IntoIterator<Item = Joint>) 
 
 fn add_skin(data: &Data, index: Index<Skin>, skeleton: &mut Skeleton) -> Result<u16> {
     let skin = data.get(index)?;
-    let numbers = skin.inverse_bind_matrices.map(|it| data.numbers(it)).transpose()?.unwrap_or_default().0;
-    let matrices =
-        numbers.as_chunks::<16>().0.iter().map(|it| Affine3A::from_mat4(Mat4::from_cols_array(&it.map(|n| n as f32))));
+    let numbers = skin.inverse_bind_matrices.map(|accessor| data.numbers(accessor)).transpose()?.unwrap_or_default().0;
+    let matrices = numbers
+        .as_chunks::<16>()
+        .0
+        .iter()
+        .map(|columns| Affine3A::from_mat4(Mat4::from_cols_array(&columns.map(|n| n as f32))));
     let joints = skin.joints.iter().zip(matrices.chain(std::iter::repeat(Affine3A::IDENTITY)));
     let joints = joints.map(|(node, inverse_bind)| data.get(*node).map(|_| Joint { bone: node.value(), inverse_bind }));
     add_joints(skeleton, joints.collect::<Result<Vec<_>>>()?)
@@ -136,8 +139,9 @@ fn add_skin(data: &Data, index: Index<Skin>, skeleton: &mut Skeleton) -> Result<
 
 /// None for points, lines and primitives without positions.
 fn read_primitive(data: &Data, primitive: &Primitive, uv: UvSource, first_joint: Option<u16>) -> Result<Option<Mesh>> {
-    let attribute =
-        |semantic| primitive.attributes.get(&Checked::Valid(semantic)).map(|it| data.vectors(*it)).transpose();
+    let attribute = |semantic| {
+        primitive.attributes.get(&Checked::Valid(semantic)).map(|accessor| data.vectors(*accessor)).transpose()
+    };
     let Some(positions) = attribute(Semantic::Positions)? else { return Ok(None) };
     let order: Vec<u32> = match primitive.indices {
         Some(indices) => data.numbers(indices)?.0.into_iter().map(|index| index as u32).collect(),
@@ -155,7 +159,7 @@ fn read_primitive(data: &Data, primitive: &Primitive, uv: UvSource, first_joint:
     let vertices = positions.iter().enumerate().map(|(index, position)| Vertex {
         position: position.xyz(),
         normal: normals.get(index).map_or(Vec3::Y, |normal| normal.xyz().normalize_or(Vec3::Y)),
-        uv: uvs.get(index).map_or(Vec2::ZERO, |it| uv.transform.transform_point2(it.xy())),
+        uv: uvs.get(index).map_or(Vec2::ZERO, |point| uv.transform.transform_point2(point.xy())),
         color: colors.get(index).map_or([255; 4], |color| color.to_array().map(|c| (c * 255.0).round() as u8)),
     });
     let mut mesh = Mesh { vertices: vertices.collect(), influences: Vec::new(), indices };

@@ -104,23 +104,26 @@ impl Writer {
     fn primitive(&mut self, mesh: &Mesh, material: usize) -> Value {
         let vertices = || mesh.vertices.iter();
         let (positions, bounds) = (
-            self.accessor(vertices().map(|it| it.position), FLOAT, "VEC3"),
-            Bounds::of(vertices().map(|it| it.position)),
+            self.accessor(vertices().map(|vertex| vertex.position), FLOAT, "VEC3"),
+            Bounds::of(vertices().map(|vertex| vertex.position)),
         );
         self.limit(positions, bounds.min.as_ref(), bounds.max.as_ref());
         let mut attributes = json!({
             "POSITION": positions,
-            "NORMAL": self.accessor(vertices().map(|it| it.normal.normalize_or(Vec3::Y)), FLOAT, "VEC3"),
-            "TEXCOORD_0": self.accessor(vertices().map(|it| it.uv), FLOAT, "VEC2"),
+            "NORMAL": self.accessor(vertices().map(|vertex| vertex.normal.normalize_or(Vec3::Y)), FLOAT, "VEC3"),
+            "TEXCOORD_0": self.accessor(vertices().map(|vertex| vertex.uv), FLOAT, "VEC2"),
         });
         if vertices().any(|vertex| vertex.color != [255; 4]) {
-            attributes["COLOR_0"] =
-                self.accessor(vertices().map(|it| it.color.map(|byte| f32::from(byte) / 255.0)), FLOAT, "VEC4").into();
+            attributes["COLOR_0"] = self
+                .accessor(vertices().map(|vertex| vertex.color.map(|byte| f32::from(byte) / 255.0)), FLOAT, "VEC4")
+                .into();
         }
         if mesh.is_skinned() {
-            attributes["JOINTS_0"] =
-                self.accessor(mesh.influences.iter().map(|it: &Influence| it.joints), 5123, "VEC4").into();
-            attributes["WEIGHTS_0"] = self.accessor(mesh.influences.iter().map(|it| it.weights), FLOAT, "VEC4").into();
+            attributes["JOINTS_0"] = self
+                .accessor(mesh.influences.iter().map(|influence: &Influence| influence.joints), 5123, "VEC4")
+                .into();
+            attributes["WEIGHTS_0"] =
+                self.accessor(mesh.influences.iter().map(|influence| influence.weights), FLOAT, "VEC4").into();
         }
         json!({
             "attributes": attributes,
@@ -202,11 +205,11 @@ impl Writer {
             let parts = model.parts.iter().filter(|part| part.mesh.is_skinned() == is_skinned);
             self.mesh(
                 name,
-                parts.map(|it| {
+                parts.map(|part| {
                     (
-                        &*it.mesh,
-                        model.material(it, skin),
-                        model.material_names.get(it.material).map_or("", String::as_str),
+                        &*part.mesh,
+                        model.material(part, skin),
+                        model.material_names.get(part.material).map_or("", String::as_str),
                     )
                 }),
             )
@@ -227,12 +230,12 @@ impl Writer {
             self.nodes[node]["mesh"] = mesh.into();
         }
         let (bones, first) = (&model.skeleton.bones, self.nodes.len());
-        self.nodes.extend(bones.iter().map(|it| {
+        self.nodes.extend(bones.iter().map(|bone| {
             json!({
-                "name": it.name,
-                "translation": it.rest.translation,
-                "rotation": it.rest.rotation.normalize(),
-                "scale": it.rest.scale,
+                "name": bone.name,
+                "translation": bone.rest.translation,
+                "rotation": bone.rest.rotation.normalize(),
+                "scale": bone.rest.scale,
             })
         }));
         // A skin's joints need one root, and it may list a node only once, so twins get a child.
@@ -240,7 +243,7 @@ impl Writer {
         bones
             .iter()
             .enumerate()
-            .for_each(|(index, bone)| self.adopt(bone.parent.map(|it| first + it).or(root), first + index));
+            .for_each(|(index, bone)| self.adopt(bone.parent.map(|parent| first + parent).or(root), first + index));
         if let Some((mesh, binds)) = written.meshes[1].zip(written.inverse_binds) {
             let mut joints = Vec::new();
             for bone in model.skeleton.joints.iter().map(|joint| first + joint.bone) {
@@ -254,11 +257,11 @@ impl Writer {
                 .channels
                 .iter()
                 .zip(samplers)
-                .map(|(it, (_, path))| json!({ "node": first + it.bone, "path": path }));
+                .map(|(channel, (_, path))| json!({ "node": first + channel.bone, "path": path }));
             let channels = Vec::from_iter(
                 targets.enumerate().map(|(index, target)| json!({ "sampler": index, "target": target })),
             );
-            let samplers = Vec::from_iter(samplers.iter().map(|it| &it.0));
+            let samplers = Vec::from_iter(samplers.iter().map(|sampler| &sampler.0));
             self.animations
                 .push(json!({ "name": format!("{prefix}{}", clip.name), "samplers": samplers, "channels": channels }));
         }
@@ -284,8 +287,11 @@ impl Writer {
             "accessors": accessors,
         });
         root["nodes"] = nodes.into();
-        let has_unlit =
-            root["materials"].as_array().into_iter().flatten().any(|it| it["extensions"][UNLIT].is_object());
+        let has_unlit = root["materials"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|material| material["extensions"][UNLIT].is_object());
         let used = [(LIGHTS, !lights.is_empty()), (UNLIT, has_unlit)];
         root["extensionsUsed"] = used.into_iter().filter(|(_, is_used)| *is_used).map(|(name, _)| name).collect();
         if !lights.is_empty() {
@@ -302,8 +308,8 @@ impl Writer {
 
 /// glTF allows none.
 fn without_empty_lists(mut object: Value) -> Value {
-    if let Some(it) = object.as_object_mut() {
-        it.retain(|_, value| value.as_array().is_none_or(|it| !it.is_empty()));
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
     }
     object
 }

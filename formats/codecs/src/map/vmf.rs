@@ -80,8 +80,11 @@ pub fn read_vmf(bytes: &[u8]) -> Result<MapFile, ReadError> {
     let mut map = MapFile { dialect: MapDialect::Source, ..MapFile::default() };
     let file = parse(&text, &mut map.warnings)?;
     let world = file.named("world").next().ok_or_else(|| ReadError::new("not a .vmf file: it has no world block"))?;
-    let mut visgroups: Vec<_> =
-        file.named("visgroups").flat_map(|all| all.named("visgroup")).map(|it| (it, String::new())).collect();
+    let mut visgroups: Vec<_> = file
+        .named("visgroups")
+        .flat_map(|all| all.named("visgroup"))
+        .map(|visgroup| (visgroup, String::new()))
+        .collect();
     while let Some((visgroup, outer)) = visgroups.pop() {
         let name = outer + &visgroup.get("name").unwrap_or_default();
         visgroups.extend(visgroup.named("visgroup").map(|inner| (inner, format!("{name} / "))));

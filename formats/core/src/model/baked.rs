@@ -71,8 +71,9 @@ impl BakedModel {
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         let reader = &mut Reader::new(bytes);
         let subset = |reader: &mut Reader| Ok(Subset { part: reader.u32()?, indices: take_plain(reader)? });
-        let lod =
-            |reader: &mut Reader| Ok(BakedLod { source: reader.u32()?, pieces: take(reader, |it| take(it, subset))? });
+        let lod = |reader: &mut Reader| {
+            Ok(BakedLod { source: reader.u32()?, pieces: take(reader, |reader| take(reader, subset))? })
+        };
         let shape =
             |reader: &mut Reader| Collider { points: take_plain(reader)?, triangles: take_plain(reader)? }.checked();
         Ok(Self { lods: take(reader, lod)?, shapes: take(reader, shape)? })

@@ -34,7 +34,7 @@ impl Model {
         let mut bones = std::mem::take(&mut self.skeleton.bones);
         let own = bones.len();
         let mut place = |bone: &Bone| {
-            bones[..own].iter().position(|it| it.name.eq_ignore_ascii_case(&bone.name)).unwrap_or_else(|| {
+            bones[..own].iter().position(|known| known.name.eq_ignore_ascii_case(&bone.name)).unwrap_or_else(|| {
                 bones.push(bone.clone());
                 bones.len() - 1
             })
@@ -70,8 +70,8 @@ impl Model {
         let adopt = |Part { mut mesh, material }| {
             if mesh.is_skinned() {
                 let influences = &mut Arc::make_mut(&mut mesh).influences;
-                for it in influences.iter_mut() {
-                    it.joints = it.joints.map(|joint| joint + first_joint as u16);
+                for influence in influences.iter_mut() {
+                    influence.joints = influence.joints.map(|joint| joint + first_joint as u16);
                 }
             }
             Part { mesh, material: first_material + material }

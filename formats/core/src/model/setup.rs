@@ -188,12 +188,11 @@ impl Model {
         self.shapes = match &setup.physics {
             Physics::Own => std::mem::take(&mut self.shapes),
             Physics::Triangles => vec![self.as_collider()],
-            Physics::Model(path) => {
-                load(path).map(|it| if it.shapes.is_empty() { vec![it.as_collider()] } else { it.shapes.clone() })?
-            }
-            Physics::Box => {
-                Vec::from_iter(self.bounds(None).valid().map(|it| Collider::hull(it.grown(1e-3).corners().to_vec())))
-            }
+            Physics::Model(path) => load(path)
+                .map(|model| if model.shapes.is_empty() { vec![model.as_collider()] } else { model.shapes.clone() })?,
+            Physics::Box => Vec::from_iter(
+                self.bounds(None).valid().map(|bounds| Collider::hull(bounds.grown(1e-3).corners().to_vec())),
+            ),
             Physics::Hull | Physics::Decomposition | Physics::Simplified(_) => Vec::new(),
         };
         if let Some(factor) = setup.scale {
@@ -213,8 +212,8 @@ impl Model {
             Arc::make_mut(&mut part.mesh).transform(&Affine3A::from_scale(Vec3::splat(factor)));
         }
         self.shapes.iter_mut().flat_map(|shape| &mut shape.points).for_each(|point| *point *= factor);
-        for it in &mut self.hitboxes {
-            (it.size, it.center) = (it.size * factor, it.center * factor);
+        for hitbox in &mut self.hitboxes {
+            (hitbox.size, hitbox.center) = (hitbox.size * factor, hitbox.center * factor);
         }
         for bone in &mut self.skeleton.bones {
             bone.rest.translation *= factor;
@@ -222,8 +221,11 @@ impl Model {
         for joint in &mut self.skeleton.joints {
             joint.inverse_bind.translation *= factor;
         }
-        let channels =
-            self.clips.iter_mut().flat_map(|clip| &mut clip.channels).filter(|it| it.target == Target::Translation);
+        let channels = self
+            .clips
+            .iter_mut()
+            .flat_map(|clip| &mut clip.channels)
+            .filter(|channel| channel.target == Target::Translation);
         channels.flat_map(|channel| &mut channel.values).for_each(|value| *value *= factor);
     }
 

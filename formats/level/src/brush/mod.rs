@@ -109,8 +109,10 @@ impl Face {
 
     pub fn paint(&mut self, material: &AssetPath, role: Role) {
         (self.material, self.role) = (material.clone(), role);
-        self.portalable =
-            Self::PANELS.iter().position(|it| material.as_str() == *it).map_or(self.portalable, |it| it == 1);
+        self.portalable = Self::PANELS
+            .iter()
+            .position(|panel| material.as_str() == *panel)
+            .map_or(self.portalable, |index| index == 1);
     }
 
     /// One that wears a panel, or the plain grey of a new brush, gets the panel that says so.

@@ -84,7 +84,7 @@ impl Sapling {
 
 impl Stem {
     pub fn sapling(self, plot: PlotId) -> Sapling {
-        let [x, z] = self.lean.map(|it| f32::from(it) / 127.0);
+        let [x, z] = self.lean.map(|lean| f32::from(lean) / 127.0);
         Sapling {
             at: (IVec2::from(plot).as_vec2() + Vec2::from(self.place.map(f32::from)) / 65536.0) * PLOT as f32,
             footing: self.footing,
@@ -148,11 +148,11 @@ mod as_text {
     }
 
     pub fn serialize<S: serde::Serializer>(plots: &Plots, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(plots.iter().map(|(at, it)| Record {
+        to.collect_seq(plots.iter().map(|(at, plot)| Record {
             at: *at,
-            stems: pack(&it.stems),
-            cover: pack(&it.cover),
-            unknown: it.unknown.clone(),
+            stems: pack(&plot.stems),
+            cover: pack(&plot.cover),
+            unknown: plot.unknown.clone(),
         }))
     }
 
@@ -162,7 +162,7 @@ mod as_text {
             let stems = unpack_within(&stems, room.min(MAX_STEMS_IN_A_PLOT), TOO_MANY)?;
             let plot = Plot { stems, cover: unpack(&cover, CELLS)?, unknown };
             room -= plot.stems.len();
-            let is_whole = [0, CELLS].contains(&plot.cover.len()) && plot.cover.iter().all(|it| it.share < 256);
+            let is_whole = [0, CELLS].contains(&plot.cover.len()) && plot.cover.iter().all(|cover| cover.share < 256);
             is_whole.then(|| (at, Arc::new(plot))).ok_or("a chunk of foliage is damaged")
         };
         // One too many is enough for the object's check to refuse it.
@@ -211,8 +211,10 @@ impl Foliage {
     pub fn plots_changed_from(&self, before: &Plots) -> Vec<PlotId> {
         let (mut changed, mut old) = (Vec::new(), before.iter().peekable());
         for (id, plot) in self.chunks.iter() {
-            changed.extend(std::iter::from_fn(|| old.next_if(|it| it.0 < id)).map(|(gone, _)| *gone));
-            changed.extend(old.next_if(|it| it.0 == id).is_none_or(|it| !Arc::ptr_eq(it.1, plot)).then_some(*id));
+            changed.extend(std::iter::from_fn(|| old.next_if(|entry| entry.0 < id)).map(|(gone, _)| *gone));
+            changed.extend(
+                old.next_if(|entry| entry.0 == id).is_none_or(|entry| !Arc::ptr_eq(entry.1, plot)).then_some(*id),
+            );
         }
         changed.extend(old.map(|(gone, _)| *gone));
         changed
@@ -227,11 +229,11 @@ impl Foliage {
         let place = (at / PLOT as f32 - IVec2::from(id).as_vec2()) * 65536.0;
         let lean = if footing == Footing::TERRAIN { Vec2::ZERO } else { normal.xz() * 127.0 };
         Arc::make_mut(Arc::make_mut(&mut self.chunks).entry(id).or_default()).stems.push(Stem {
-            place: place.to_array().map(|it| it as u16),
+            place: place.to_array().map(|coordinate| coordinate as u16),
             footing,
             scale: (scale * 256.0).round() as u16,
             yaw: ((yaw / TAU).rem_euclid(1.0) * 256.0).round() as u16,
-            lean: lean.to_array().map(|it| it as i16),
+            lean: lean.to_array().map(|lean| lean as i16),
         });
     }
 
@@ -247,7 +249,7 @@ impl Foliage {
     }
 
     pub fn remove(&mut self, area: [Vec2; 2], goes: impl Fn(&Sapling) -> bool) {
-        let touched = self.plots_in(area).filter(|(id, plot)| plot.stems.iter().any(|it| goes(&it.sapling(*id))));
+        let touched = self.plots_in(area).filter(|(id, plot)| plot.stems.iter().any(|stem| goes(&stem.sapling(*id))));
         for id in Vec::from_iter(touched.map(|(id, _)| id)) {
             self.change_plot(id, |plot| plot.stems.retain(|stem| !goes(&stem.sapling(id))));
         }
@@ -265,7 +267,7 @@ impl Foliage {
             self.change_plot(id, |plot| {
                 plot.cover.resize(CELLS, Cover::BARE);
                 plot.cover[index] = cover;
-                if cover.share == 0 && plot.cover.iter().all(|it| it.share == 0) {
+                if cover.share == 0 && plot.cover.iter().all(|cell| cell.share == 0) {
                     plot.cover.clear();
                 }
             });
@@ -275,22 +277,23 @@ impl Foliage {
     /// Plant by plant, and cell by cell of cover.
     pub(crate) fn merge_chunks(&mut self, sides: [&Self; 3], at_odds: &mut Vec<String>) {
         let bare = Arc::new(Plot::default());
-        for id in BTreeSet::from_iter(sides.iter().flat_map(|it| it.chunks.keys().copied())) {
-            let (plots, mut is_at_odds) = (sides.map(|it| it.chunks.get(&id).unwrap_or(&bare)), false);
-            let merged = pick(plots).map(|it| Plot::clone(it)).unwrap_or_else(|| {
-                let stems = plots.map(|it| HashSet::<_>::from_iter(it.stems.iter().map(bytemuck::bytes_of)));
+        for id in BTreeSet::from_iter(sides.iter().flat_map(|side| side.chunks.keys().copied())) {
+            let (plots, mut is_at_odds) = (sides.map(|side| side.chunks.get(&id).unwrap_or(&bare)), false);
+            let merged = pick(plots).map(|plot| Plot::clone(plot)).unwrap_or_else(|| {
+                let stems = plots.map(|plot| HashSet::<_>::from_iter(plot.stems.iter().map(bytemuck::bytes_of)));
                 let cell = |index: usize| {
-                    let all = plots.map(|it| it.cover.get(index).copied().unwrap_or(Cover::BARE));
+                    let all = plots.map(|plot| plot.cover.get(index).copied().unwrap_or(Cover::BARE));
                     is_at_odds |= pick(all).is_none();
                     pick(all).unwrap_or(all[1])
                 };
-                let cover = Some(Vec::from_iter((0..CELLS).map(cell))).filter(|all| all.iter().any(|it| it.share > 0));
+                let cover =
+                    Some(Vec::from_iter((0..CELLS).map(cell))).filter(|all| all.iter().any(|cover| cover.share > 0));
                 let unknown = pick(plots.map(|plot| &plot.unknown));
                 is_at_odds |= unknown.is_none();
                 Plot {
                     unknown: unknown.unwrap_or(&plots[1].unknown).clone(),
-                    stems: merge_sets(plots.map(|it| &it.stems[..]), |side, it| {
-                        stems[side].contains(bytemuck::bytes_of(it))
+                    stems: merge_sets(plots.map(|plot| &plot.stems[..]), |side, stem| {
+                        stems[side].contains(bytemuck::bytes_of(stem))
                     }),
                     cover: cover.unwrap_or_default(),
                 }

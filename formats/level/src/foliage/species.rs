@@ -34,7 +34,10 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
         number("min_height", "Lowest", -10000.0, -1e5..=1e5, "m").help("Nothing is painted below this."),
         number("max_height", "Highest", 10000.0, -1e5..=1e5, "m").help("Nothing is painted above this."),
     ];
-    let properties = plant.map(|it| it.group("Plant")).into_iter().chain(painting.map(|it| it.group("Painting")));
+    let properties = plant
+        .map(|property| property.group("Plant"))
+        .into_iter()
+        .chain(painting.map(|property| property.group("Painting")));
     ClassSchema { label: "Species".into(), properties: properties.collect(), ..ClassSchema::default() }
 });
 

@@ -60,14 +60,14 @@ pub struct Conflict {
 fn merge_fields<T: Clone + Serialize + DeserializeOwned>(sides: [&T; 3], at_odds: &mut Vec<String>) -> T {
     let values = sides.map(|side| serde_json::to_value(side).ok());
     let merged = merge_values(values.each_ref().map(Option::as_ref), "", at_odds);
-    merged.and_then(|it| serde_json::from_value(it).ok()).unwrap_or_else(|| {
+    merged.and_then(|value| serde_json::from_value(value).ok()).unwrap_or_else(|| {
         at_odds.push("its fields do not fit together".into());
         sides[1].clone()
     })
 }
 
 fn merge_object(sides: [&Object; 3], at_odds: &mut Vec<String>) -> Object {
-    if sides.iter().any(|it| it.kind_name() != sides[0].kind_name()) {
+    if sides.iter().any(|side| side.kind_name() != sides[0].kind_name()) {
         at_odds.push("kind".into());
         return sides[1].clone();
     }
@@ -118,15 +118,16 @@ pub fn merge(sides @ [base, ours, theirs]: [&Level; 3]) -> (Level, Vec<Conflict>
     }
     set_markers(&mut merged, &inherited - &of_base);
     let mut note = |object: Option<Id>, fields: Vec<String>| {
-        let known = object.and_then(|id| sides.iter().rev().find_map(|it| it.get(id)));
-        let name = known.map_or("Level settings", |it| if it.name.is_empty() { it.kind_name() } else { &it.name });
+        let known = object.and_then(|id| sides.iter().rev().find_map(|side| side.get(id)));
+        let name = known
+            .map_or("Level settings", |object| if object.name.is_empty() { object.kind_name() } else { &object.name });
         conflicts.extend(fields.into_iter().map(|field| Conflict { object, name: name.into(), field }));
     };
     note(None, at_odds);
     for id in
         BTreeSet::from_iter(base.objects.keys().chain(theirs.objects.keys()).chain(undecided.iter().flatten()).copied())
     {
-        let (versions, mut at_odds) = (sides.map(|it| it.get(id)), Vec::new());
+        let (versions, mut at_odds) = (sides.map(|side| side.get(id)), Vec::new());
         if undecided.contains(&Some(id)) && versions[1] != versions[2] {
             note(Some(id), vec![AFTER_CRISS_CROSS.into()]);
             continue;
@@ -153,12 +154,14 @@ pub fn merge(sides @ [base, ours, theirs]: [&Level; 3]) -> (Level, Vec<Conflict>
     }
     // Each side's tree is whole, but the two together may have an orphan or a circle.
     for id in Vec::from_iter(merged.objects.keys().copied()) {
-        let Some((object, parent)) = merged.get(id).and_then(|it| Some((it.clone(), it.parent?))) else { continue };
-        let is_orphan = merged.get(parent).is_none() && sides.iter().any(|it| it.get(parent).is_some());
+        let Some((object, parent)) = merged.get(id).and_then(|object| Some((object.clone(), object.parent?))) else {
+            continue;
+        };
+        let is_orphan = merged.get(parent).is_none() && sides.iter().any(|side| side.get(parent).is_some());
         let is_circular = std::iter::successors(Some(id), |id| merged.get(*id)?.parent).nth(MAX_DEPTH).is_some();
-        let own = ours.get(id).map(|it| it.parent);
+        let own = ours.get(id).map(|object| object.parent);
         if is_orphan || is_circular && own != Some(Some(parent)) {
-            let parent = own.flatten().filter(|it| merged.get(*it).is_some());
+            let parent = own.flatten().filter(|parent| merged.get(*parent).is_some());
             merged.objects.insert_mut(id, Arc::new(Object::clone(&object).under(parent)));
             note(Some(id), vec!["parent".into()]);
         }

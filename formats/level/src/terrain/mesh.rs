@@ -27,7 +27,7 @@ impl Terrain {
         let count = CELLS / step;
         for cell in (0..count * count)
             .map(|cell| UVec2::new(cell % count, cell / count) * step)
-            .filter(|it| chunk.at(*it).hole == 0)
+            .filter(|cell| chunk.at(*cell).hole == 0)
         {
             let [a, b, c, d] = [UVec2::ZERO, UVec2::Y, UVec2::ONE, UVec2::X].map(|offset| cell + offset * step);
             let on_border = [a.x == 0, b.y == CELLS, c.x == CELLS, d.y == 0];

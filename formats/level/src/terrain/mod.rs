@@ -52,11 +52,14 @@ pub struct Chunk {
 
 impl Chunk {
     fn new(samples: Vec<Sample>) -> Arc<Self> {
-        let widen = |[low, high]: [Sample; 2], it: &Sample| {
-            [if it.steps < low.steps { *it } else { low }, if it.steps > high.steps { *it } else { high }]
+        let widen = |[low, high]: [Sample; 2], sample: &Sample| {
+            [
+                if sample.steps < low.steps { *sample } else { low },
+                if sample.steps > high.steps { *sample } else { high },
+            ]
         };
         let extremes = samples.iter().fold([samples[0]; 2], widen);
-        Arc::new(Self { extremes, has_holes: samples.iter().any(|it| it.hole != 0), samples })
+        Arc::new(Self { extremes, has_holes: samples.iter().any(|sample| sample.hole != 0), samples })
     }
 
     pub fn at(&self, place: UVec2) -> Sample {
@@ -91,7 +94,10 @@ mod as_text {
     pub fn serialize<S: serde::Serializer>(chunks: &[Arc<Chunk>], to: S) -> Result<S::Ok, S::Error> {
         to.collect_seq(chunks.iter().map(|chunk| {
             let mut last = 0;
-            let step = |it: &Sample| Sample { steps: it.steps - std::mem::replace(&mut last, it.steps), ..*it };
+            let step = |sample: &Sample| Sample {
+                steps: sample.steps - std::mem::replace(&mut last, sample.steps),
+                ..*sample
+            };
             pack(&Vec::from_iter(chunk.samples.iter().map(step)))
         }))
     }
@@ -107,8 +113,8 @@ mod as_text {
                 last = last.wrapping_add(sample.steps);
                 sample.steps = last;
             }
-            let is_whole =
-                samples.len() == (SIDE * SIDE) as usize && samples.iter().all(|it| it.height().abs() <= MAX_HEIGHT);
+            let is_whole = samples.len() == (SIDE * SIDE) as usize
+                && samples.iter().all(|sample| sample.height().abs() <= MAX_HEIGHT);
             is_whole.then(|| Chunk::new(samples)).ok_or("a chunk of terrain is damaged")
         };
         texts.iter().map(chunk).collect::<Result<_, _>>().map_err(Error::custom)
@@ -241,18 +247,21 @@ impl Terrain {
 
     /// Sample by sample, so that borders stay alike. Where the three differ in size, only one side may have changed.
     pub(crate) fn merge_chunks(&mut self, sides: [&Self; 3], at_odds: &mut Vec<String>) {
-        if sides.iter().any(|it| it.cells() != sides[0].cells()) {
-            let picked = pick(sides.map(|it| (it.columns, &it.chunks)));
+        if sides.iter().any(|side| side.cells() != sides[0].cells()) {
+            let picked = pick(sides.map(|side| (side.columns, &side.chunks)));
             at_odds.extend(picked.is_none().then(|| "chunks".into()));
             let (columns, chunks) = picked.unwrap_or((sides[1].columns, &sides[1].chunks));
             return (self.columns, self.chunks) = (columns, chunks.clone());
         }
         let chunk = |index: usize| {
-            let (chunks, mut is_at_odds) = (sides.map(|it| &it.chunks[index]), false);
+            let (chunks, mut is_at_odds) = (sides.map(|side| &side.chunks[index]), false);
             let sample = |place: usize| {
-                let all = chunks.map(|it| it.samples[place]);
-                let picked =
-                    (pick(all.map(|it| it.steps)), pick(all.map(|it| it.weights)), pick(all.map(|it| it.hole)));
+                let all = chunks.map(|chunk| chunk.samples[place]);
+                let picked = (
+                    pick(all.map(|sample| sample.steps)),
+                    pick(all.map(|sample| sample.weights)),
+                    pick(all.map(|sample| sample.hole)),
+                );
                 is_at_odds |= picked.0.is_none() || picked.1.is_none();
                 Sample {
                     steps: picked.0.unwrap_or(all[1].steps),

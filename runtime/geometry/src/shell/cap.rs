@@ -76,7 +76,8 @@ fn zipped(rings: &[Ring], triangles: &mut Vec<[Corner; 3]>) -> Vec<Ring> {
     for ring in rings {
         let first = corners.len();
         for [from, to] in edges(ring) {
-            let mut stops = Vec::from_iter(rings.iter().flatten().filter(|it| lies_within([from.at, to.at], it.at)));
+            let mut stops =
+                Vec::from_iter(rings.iter().flatten().filter(|corner| lies_within([from.at, to.at], corner.at)));
             stops.sort_by(|one, other| one.at.distance(from.at).total_cmp(&other.at.distance(from.at)));
             stops.dedup_by(|one, other| coincide(one.at, other.at));
             stops.insert(0, &from);
@@ -86,7 +87,7 @@ fn zipped(rings: &[Ring], triangles: &mut Vec<[Corner; 3]>) -> Vec<Ring> {
         next.extend((first + 1..corners.len()).chain([first]));
     }
     for (one, other) in (0..corners.len()).flat_map(|one| (0..one).map(move |other| (one, other))) {
-        let [a, b, c, d] = [one, next[one], other, next[other]].map(|it| corners[it]);
+        let [a, b, c, d] = [one, next[one], other, next[other]].map(|index| corners[index]);
         if coincide(a.at, d.at) && coincide(b.at, c.at) && !coincide(a.at, b.at) {
             triangles.extend([[a, b, c], [a, c, d]]);
             next.swap(one, other);
@@ -99,7 +100,7 @@ fn zipped(rings: &[Ring], triangles: &mut Vec<[Corner; 3]>) -> Vec<Ring> {
             ring.push(corners[at]);
             at = next[at];
         }
-        while let Some(twin) = (0..ring.len()).find(|it| ring.len() > 2 && is_spike(around(&ring, *it))) {
+        while let Some(twin) = (0..ring.len()).find(|index| ring.len() > 2 && is_spike(around(&ring, *index))) {
             triangles.push(around(&ring, twin));
             ring.remove(twin);
         }
@@ -147,7 +148,7 @@ fn area(ring: &[Corner]) -> f64 {
 }
 
 fn centroid(ring: &[Corner]) -> DVec2 {
-    let spokes = edges(ring).map(|edge| edge.map(|it| it.at - ring[0].at));
+    let spokes = edges(ring).map(|edge| edge.map(|corner| corner.at - ring[0].at));
     ring[0].at + spokes.map(|[from, to]| (from + to) * from.perp_dot(to)).sum::<DVec2>() / (6.0 * area(ring))
 }
 
@@ -197,10 +198,10 @@ fn bridge(outline: &mut Ring, hole: &[Corner], others: &[Ring]) {
         if coincide(start, end) {
             return opens_to(around(outline, *index), hole[1].at);
         }
-        let mut all = edges(outline).chain(edges(hole)).chain(others.iter().flat_map(|it| edges(it)));
+        let mut all = edges(outline).chain(edges(hole)).chain(others.iter().flat_map(|ring| edges(ring)));
         opens_to(around(outline, *index), start)
             && opens_to(around(hole, 0), end)
-            && !all.any(|edge| blocks(edge.map(|it| it.at), [start, end]))
+            && !all.any(|edge| blocks(edge.map(|corner| corner.at), [start, end]))
     };
     let landing = nearest.iter().copied().find(is_in_sight).unwrap_or(nearest[0]);
     let slit = [&[outline[landing]], hole, &hole[..1]].concat();
@@ -209,22 +210,23 @@ fn bridge(outline: &mut Ring, hole: &[Corner], others: &[Ring]) {
 
 fn is_ear(ring: &[Corner], index: usize) -> bool {
     let corners = around(ring, index);
-    let [a, b, c] = corners.map(|it| it.at);
+    let [a, b, c] = corners.map(|corner| corner.at);
     let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).normalize_or_zero()));
     let (least, most) = (a.min(b).min(c) - FLAT, a.max(b).max(c) + FLAT);
     let intrudes = |point: DVec2| {
         (point.cmpge(least) & point.cmple(most)).all()
             && sides.iter().all(|(from, along)| along.perp_dot(point - *from) > -FLAT)
-            && ![a, b, c].iter().any(|it| coincide(*it, point))
+            && ![a, b, c].iter().any(|corner| coincide(*corner, point))
     };
     // Where the ring passes this corner again, as along a ridge that touches the plane, that may bound what is solid.
     let narrows = |other: usize| {
-        let [before, _, after] = around(ring, other).map(|it| it.at);
+        let [before, _, after] = around(ring, other).map(|corner| corner.at);
         let is_doubled = coincide(before, c) && coincide(after, a);
         is_doubled || opens_to(corners, before) || opens_to(corners, after)
     };
-    let is_in_the_way =
-        |(other, it): (usize, &Corner)| intrudes(it.at) || other != index && coincide(it.at, b) && narrows(other);
+    let is_in_the_way = |(other, corner): (usize, &Corner)| {
+        intrudes(corner.at) || other != index && coincide(corner.at, b) && narrows(other)
+    };
     bulge(corners) > FLAT && !ring.iter().enumerate().any(is_in_the_way)
 }
 

@@ -16,7 +16,7 @@ impl Shell {
     pub fn cut(&self, plane: &Plane) -> Option<Vec<Self>> {
         let snapped = |height: f64| if height.abs() < Plane::THICKNESS { 0.0 } else { height };
         let heights = Vec::from_iter(self.points.iter().map(|point| snapped(plane.height_of(*point))));
-        if heights.iter().all(|it| *it >= 0.0) || heights.iter().all(|it| *it <= 0.0) {
+        if heights.iter().all(|height| *height >= 0.0) || heights.iter().all(|height| *height <= 0.0) {
             return None;
         }
         let depths = Vec::from_iter(heights.iter().map(|height| -height));
@@ -39,7 +39,7 @@ impl Shell {
     /// The edges where its caps meet what is left of its first surface.
     pub fn rim(&self) -> impl Iterator<Item = [DVec3; 2]> {
         let edges = |of_caps: bool| {
-            self.facets.iter().filter(move |it| it.material.is_none() == of_caps).flat_map(Facet::edges)
+            self.facets.iter().filter(move |facet| facet.material.is_none() == of_caps).flat_map(Facet::edges)
         };
         let of_caps = std::collections::HashSet::<_>::from_iter(edges(true));
         edges(false)
@@ -49,7 +49,7 @@ impl Shell {
 
     fn behind(&self, plane: &Plane, heights: &[f64]) -> Self {
         let count =
-            self.facets.iter().filter(|facet| facet.corners.iter().any(|it| heights[*it as usize] < 0.0)).count();
+            self.facets.iter().filter(|facet| facet.corners.iter().any(|point| heights[*point as usize] < 0.0)).count();
         let kept = Self { points: self.points.clone(), facets: Vec::with_capacity(count + count / 4) };
         let mut side = Side { kept, heights, crossings: HashMap::new(), rim: Vec::new(), same: Vec::new() };
         for facet in &self.facets {
@@ -75,12 +75,13 @@ impl Side<'_> {
     fn clip(&mut self, facet: &Facet) {
         let is_kept = facet.corners.map(|corner| self.heights[corner as usize] < 0.0);
         // The corner that is alone on its side.
-        let Some(lone) =
-            (0..3).find(|it| is_kept[*it] != is_kept[(it + 1) % 3] && is_kept[*it] != is_kept[(it + 2) % 3])
-        else {
+        let Some(lone) = (0..3).find(|corner| {
+            is_kept[*corner] != is_kept[(corner + 1) % 3] && is_kept[*corner] != is_kept[(corner + 2) % 3]
+        }) else {
             return self.kept.facets.extend(is_kept[0].then_some(*facet));
         };
-        let [a, b, c] = [0, 1, 2].map(|step| (lone + step) % 3).map(|it| (facet.corners[it], facet.shading[it]));
+        let [a, b, c] =
+            [0, 1, 2].map(|step| (lone + step) % 3).map(|corner| (facet.corners[corner], facet.shading[corner]));
         if is_kept[lone] {
             let (leaving, returning) = (self.crossing(a, b), self.crossing(a, c));
             self.rim.push([returning.0, leaving.0]);
@@ -97,11 +98,15 @@ impl Side<'_> {
     }
 
     fn add(&mut self, corners: [(u32, Shading); 3], like: &Facet) {
-        self.kept.facets.push(Facet { corners: corners.map(|it| it.0), shading: corners.map(|it| it.1), ..*like });
+        self.kept.facets.push(Facet {
+            corners: corners.map(|corner| corner.0),
+            shading: corners.map(|corner| corner.1),
+            ..*like
+        });
     }
 
     fn crossing(&mut self, inner: (u32, Shading), outer: (u32, Shading)) -> (u32, Shading) {
-        let [below, above] = [inner.0, outer.0].map(|it| self.heights[it as usize].abs());
+        let [below, above] = [inner.0, outer.0].map(|point| self.heights[point as usize].abs());
         let (share, rest) = (below / (below + above), above / (below + above));
         // Written alike for both ends, so that the two sides get the same bits.
         let point = self.kept.point(inner.0) * rest + self.kept.point(outer.0) * share;
@@ -119,7 +124,7 @@ impl Side<'_> {
             islands.join(*one as usize, *other as usize);
         }
         let corners = self.kept.facets.iter_mut().flat_map(|facet| &mut facet.corners);
-        corners.chain(self.rim.as_flattened_mut()).for_each(|it| *it = islands.root(*it as usize) as u32);
+        corners.chain(self.rim.as_flattened_mut()).for_each(|point| *point = islands.root(*point as usize) as u32);
     }
 
     fn loops(&self) -> Vec<Vec<u32>> {
@@ -132,19 +137,23 @@ impl Side<'_> {
             Vec::from_iter(std::iter::from_fn(|| onward.get_mut(&at)?.pop().inspect(|next| at = *next)))
         };
         // A loop of two is an edge that only touches the plane, and has closed by itself.
-        self.rim.iter().map(follow).filter(|it| it.len() > 2).collect()
+        self.rim.iter().map(follow).filter(|ring| ring.len() > 2).collect()
     }
 
     fn capped(mut self, plane: &Plane) -> Shell {
         let (u, v) = plane.normal.any_orthonormal_pair();
         let flat = |point: DVec3| DVec2::new(u.dot(point), v.dot(point));
         let corner = |point: u32| Corner { point, at: flat(self.kept.point(point)) };
-        let loops = self.loops().into_iter().map(|it| it.into_iter().map(corner).collect()).collect();
+        let loops = self.loops().into_iter().map(|ring| ring.into_iter().map(corner).collect()).collect();
         let triangles =
             cap::triangles(loops, |at| self.kept.add_point(plane.normal * plane.distance + u * at.x + v * at.y));
-        let shading = |it: Corner| Shading { normal: plane.normal.as_vec3(), uv: it.at.as_vec2(), color: [255; 4] };
-        let facet =
-            |it: [Corner; 3]| Facet { corners: it.map(|it| it.point), shading: it.map(shading), material: None };
+        let shading =
+            |corner: Corner| Shading { normal: plane.normal.as_vec3(), uv: corner.at.as_vec2(), color: [255; 4] };
+        let facet = |corners: [Corner; 3]| Facet {
+            corners: corners.map(|corner| corner.point),
+            shading: corners.map(shading),
+            material: None,
+        };
         self.kept.facets.extend(triangles.into_iter().map(facet));
         self.kept
     }

@@ -44,7 +44,10 @@ impl Shell {
             flats.entry((plane * 997.0).round().as_i64vec4().to_array()).or_default().push(triangle);
         }
         let merged = |triangles: Vec<Polygon>| {
-            let whole = Polygon::around(triangles[0].plane, triangles.iter().flat_map(|it| it.corners.iter().copied()));
+            let whole = Polygon::around(
+                triangles[0].plane,
+                triangles.iter().flat_map(|triangle| triangle.corners.iter().copied()),
+            );
             let is_convex = (triangles.iter().map(Polygon::area).sum::<f64>() / whole.area() - 1.0).abs() < 1e-4;
             if is_convex { vec![whole] } else { triangles }
         };
@@ -56,11 +59,11 @@ impl Shell {
         if self.points.len() <= MAX_HULL_POINTS {
             return self.points.clone();
         }
-        let steps = (0..125).map(|it| IVec3::new(it % 5, it / 5 % 5, it / 25) - 2);
-        let directions = steps.filter(|it| it.abs().max_element() == 2).map(|it| it.as_dvec3());
+        let steps = (0..125).map(|index| IVec3::new(index % 5, index / 5 % 5, index / 25) - 2);
+        let directions = steps.filter(|step| step.abs().max_element() == 2).map(|step| step.as_dvec3());
         let furthest = |along: DVec3| {
             let heights = self.points.iter().map(|point| point.dot(along)).enumerate();
-            heights.fold((0, f64::MIN), |best, it| if it.1 > best.1 { it } else { best }).0
+            heights.fold((0, f64::MIN), |best, next| if next.1 > best.1 { next } else { best }).0
         };
         let found = std::collections::BTreeSet::from_iter(directions.map(furthest));
         found.into_iter().map(|index| self.points[index]).collect()
@@ -74,7 +77,8 @@ impl Shell {
         let is_broad = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).length() > size * size * 1e-5;
         let tried = self.facets.iter().step_by(self.facets.len().div_ceil(MAX_TRIED_PLANES).max(1));
         let planes = tried.map(|facet| self.triangle(facet)).filter(is_broad).filter_map(Plane::through);
-        let depths = planes.map(|plane| (outermost.iter().map(|it| plane.height_of(*it)).fold(0.0, f64::max), plane));
+        let depths =
+            planes.map(|plane| (outermost.iter().map(|point| plane.height_of(*point)).fold(0.0, f64::max), plane));
         depths.filter(|(depth, _)| *depth > size * share).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plane)| plane)
     }
 

@@ -37,11 +37,11 @@ pub struct Shading {
 
 impl Shading {
     fn blended(self, other: Self, share: f32) -> Self {
-        let [from, to] = [self, other].map(|it| Vec4::from(it.color.map(f32::from)));
+        let [from, to] = [self, other].map(|shading| Vec4::from(shading.color.map(f32::from)));
         Self {
             normal: self.normal.lerp(other.normal, share).normalize_or(self.normal),
             uv: self.uv.lerp(other.uv, share),
-            color: from.lerp(to, share).round().to_array().map(|it| it as u8),
+            color: from.lerp(to, share).round().to_array().map(|channel| channel as u8),
         }
     }
 }
@@ -75,7 +75,11 @@ impl Shell {
         for (own, material) in triangles {
             let corners @ [a, b, c] = own.map(|(position, _)| shell.weld(position.as_dvec3(), &mut cells));
             if a != b && b != c && c != a {
-                shell.facets.push(Facet { corners, shading: own.map(|(_, it)| it), material: Some(material) });
+                shell.facets.push(Facet {
+                    corners,
+                    shading: own.map(|(_, shading)| shading),
+                    material: Some(material),
+                });
             }
         }
         let mut edges = Vec::from_iter(shell.facets.iter().flat_map(Facet::edges));
@@ -94,9 +98,9 @@ impl Shell {
     pub fn around(points: &[Vec3], dress: impl Fn([Vec3; 3]) -> ([Shading; 3], u32)) -> Result<Self, ShellError> {
         let (corners, triangles) = hull_mesh(points).ok_or(ShellError::Empty)?;
         Self::new(triangles.into_iter().map(|indices| {
-            let triangle = indices.map(|it| corners[it as usize]);
+            let triangle = indices.map(|index| corners[index as usize]);
             let (shading, material) = dress(triangle);
-            ([0, 1, 2].map(|it| (triangle[it], shading[it])), material)
+            ([0, 1, 2].map(|corner| (triangle[corner], shading[corner])), material)
         }))
     }
 
@@ -146,8 +150,10 @@ impl Shell {
         // A cell is twice the distance wide, so that all within reach lie in two along each axis.
         let cell = |point: DVec3| (point / (2.0 * WELD_DISTANCE)).floor().as_i64vec3();
         let least = cell(point - WELD_DISTANCE);
-        let around = (0..8).filter_map(|it| cells.get(&least.wrapping_add(I64Vec3::new(it & 1, it >> 1 & 1, it >> 2))));
-        let known = around.flatten().copied().find(|it| self.point(*it).abs_diff_eq(point, WELD_DISTANCE));
+        let around = (0..8).filter_map(|octant| {
+            cells.get(&least.wrapping_add(I64Vec3::new(octant & 1, octant >> 1 & 1, octant >> 2)))
+        });
+        let known = around.flatten().copied().find(|index| self.point(*index).abs_diff_eq(point, WELD_DISTANCE));
         known.unwrap_or_else(|| {
             let index = self.add_point(point);
             cells.entry(cell(point)).or_default().push(index);
@@ -195,7 +201,8 @@ impl Shell {
             measured.filter(|(volume, _)| volume.abs() > LEAST_VOLUME).partition(|(volume, _)| *volume > 0.0);
         let owners = Vec::from_iter(cavities.iter().map(|(room, cavity)| {
             let on_wall = cavity.triangle(&cavity.facets[0]).iter().sum::<DVec3>() / 3.0;
-            let around = pieces.iter().enumerate().filter(|(_, (volume, it))| *volume > -room && it.contains(on_wall));
+            let around =
+                pieces.iter().enumerate().filter(|(_, (volume, piece))| *volume > -room && piece.contains(on_wall));
             around.min_by(|(_, one), (_, other)| one.0.total_cmp(&other.0)).map_or(0, |(index, _)| index)
         }));
         for (owner, (_, cavity)) in owners.into_iter().zip(cavities) {
@@ -209,7 +216,7 @@ impl Shell {
     /// The connected ones, with only the points that they use.
     fn surfaces(mut self) -> Vec<Self> {
         let mut islands = Islands::new(self.points.len());
-        for [a, b, c] in self.facets.iter().map(|facet| facet.corners.map(|it| it as usize)) {
+        for [a, b, c] in self.facets.iter().map(|facet| facet.corners.map(|point| point as usize)) {
             islands.join(a, b);
             islands.join(a, c);
         }
@@ -237,6 +244,7 @@ impl Shell {
     fn append(&mut self, other: &Self) {
         let first = self.points.len() as u32;
         self.points.extend(&other.points);
-        self.facets.extend(other.facets.iter().map(|it| Facet { corners: it.corners.map(|own| first + own), ..*it }));
+        self.facets
+            .extend(other.facets.iter().map(|facet| Facet { corners: facet.corners.map(|own| first + own), ..*facet }));
     }
 }

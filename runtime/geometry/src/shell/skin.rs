@@ -36,12 +36,16 @@ impl Skin {
         let Shell { points, facets } = &self.shell;
         let local = |point: DVec3| (point - points[0]).as_vec3();
         let make = || {
-            TriMesh::new(points.iter().copied().map(local).collect(), facets.iter().map(|it| it.corners).collect()).ok()
+            TriMesh::new(
+                points.iter().copied().map(local).collect(),
+                facets.iter().map(|facet| facet.corners).collect(),
+            )
+            .ok()
         };
         let (found, (index, place)) =
             self.mesh.get_or_init(make).as_ref()?.project_local_point_and_get_location(local(point), true);
         let (facet, weights) = (facets.get(index as usize)?, place.barycentric_coordinates()?);
-        let uv = facet.shading.iter().zip(weights).map(|(it, weight)| it.uv * weight).sum();
+        let uv = facet.shading.iter().zip(weights).map(|(shading, weight)| shading.uv * weight).sum();
         Some((found.point.distance(local(point)).into(), facet.material?, uv))
     }
 
@@ -83,7 +87,7 @@ type Sample = (DVec3, f64);
 
 impl Sampler<'_> {
     fn sample(&self, point: DVec3) -> Sample {
-        (point, self.skin.nearest(point).map_or(0.0, |it| it.0) - self.thickness)
+        (point, self.skin.nearest(point).map_or(0.0, |nearest| nearest.0) - self.thickness)
     }
 
     /// Halves a triangle for as long as the rind's edge may run through it. Depth changes no faster than position.
@@ -92,7 +96,8 @@ impl Sampler<'_> {
         let longest = DVec3::from(lengths).max_position();
         corners.rotate_left(longest);
         let [a, b, c] = corners;
-        let is_clear = [1.0, -1.0].iter().any(|sign| corners.iter().all(|it| it.1 * sign > lengths[longest] * 0.6));
+        let is_clear =
+            [1.0, -1.0].iter().any(|sign| corners.iter().all(|corner| corner.1 * sign > lengths[longest] * 0.6));
         if !is_clear && lengths[longest] > self.finest {
             let middle = self.sample(a.0.midpoint(b.0));
             return [[a, middle, c], [middle, b, c]].into_iter().for_each(|half| self.divide(half, sides));
