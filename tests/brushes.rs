@@ -44,8 +44,8 @@ fn a_wedge_turned_400_times_and_saved_50_times_has_not_changed_by_one_bit() {
                 "turn {turn} about {axis} at {at}"
             );
         }
-        let loaded =
-            (0..50).fold(document.level().clone(), |it, _| transom_level::read(&transom_level::write(&it)).unwrap());
+        let loaded = (0..50)
+            .fold(document.level().clone(), |level, _| transom_level::read(&transom_level::write(&level)).unwrap());
         assert_eq!(format!("{:?}", loaded.get(Id(1))), format!("{:?}", wedge(at).get(Id(1))));
     }
 }
@@ -96,7 +96,7 @@ fn baking_drops_covered_and_tool_faces_and_keeps_what_collides() {
         (triangles(&scene) / 2, scene.objects.size())
     };
     let tools = ["nodraw", "clip", "sky", "trigger", "hint", "water", "glass"]
-        .map(|it| beside(&format!("starter/tools/{it}.png")));
+        .map(|name| beside(&format!("starter/tools/{name}.png")));
     assert_eq!(beside(GREY), (10, 2));
     assert_eq!(tools, [(6, 2), (6, 2), (6, 2), (6, 1), (6, 1), (11, 2), (11, 2)]);
 }
@@ -121,8 +121,9 @@ fn an_edit_rebuilds_only_the_batches_that_it_touches() {
         .map(f64::from)
         .map(|x| block([x * 2.0, 0.0, 0.0], [x * 2.0 + 1.0, 1.0, 1.0], if x % 2.0 == 0.0 { GREY } else { "b" }));
     let mut session = session(Level::from_objects(row));
-    let meshes =
-        |scene: &Scene| Vec::from_iter(scene.regions.values().flat_map(|it| &it.batches).map(|it| it.mesh.clone()));
+    let meshes = |scene: &Scene| {
+        Vec::from_iter(scene.regions.values().flat_map(|region| &region.batches).map(|batch| batch.mesh.clone()))
+    };
     let before = meshes(session.world().baked());
     session.document.select([Id(20)]);
     session.document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::Y))).unwrap();

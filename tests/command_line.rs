@@ -65,7 +65,7 @@ fn a_lone_model_or_script_is_described_and_imported() {
     assert_eq!(run("import art/blob.aur -o out/bare.level.json")["problems"][0]["kind"], "missing-sprite");
     run("import art/blob.aur -o out/blob.level.json --assets more");
     assert_eq!(
-        ["robot", "blob"].map(|it| run(&format!("check out/{it}.level.json"))["problems"].clone()),
+        ["robot", "blob"].map(|name| run(&format!("check out/{name}.level.json"))["problems"].clone()),
         [json!([]), json!([])]
     );
     let particles = run("particles art/blob.aur --steps 64 --midpoint --copies 2");

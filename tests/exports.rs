@@ -29,7 +29,7 @@ fn run(folder: &Path, arguments: &str) -> Value {
 
 #[test]
 fn each_templates_pack_looks_and_plays_the_same_with_its_sources_gone_and_owes_nothing_to_edits() {
-    for name in TEMPLATES.iter().map(|it| it.name) {
+    for name in TEMPLATES.iter().map(|template| template.name) {
         let (folder, level) = (tempfile::tempdir().unwrap(), format!("p/{name}.level.json"));
         let home = folder.path();
         run(home, &format!("new p --template {name}"));
@@ -84,7 +84,7 @@ fn a_pack_has_all_that_can_be_reached_and_no_more() {
     );
     yard.object(hidden).parent = Some(layer);
     let pack = Pack::read(&exported(&session_in(yard.level(), folder.path()).document, Format::Pack)).unwrap();
-    let own = Vec::from_iter(pack.files.keys().map(|it| it.as_str()).filter(|it| !it.starts_with("starter/")));
+    let own = Vec::from_iter(pack.files.keys().map(|path| path.as_str()).filter(|path| !path.starts_with("starter/")));
     assert_eq!(own, ["fx.aur", "in_prefab.png", "in_script.png", "stored.obj"]);
 }
 
@@ -101,7 +101,7 @@ fn a_pack_keeps_every_setting_of_a_placed_model() {
 fn a_damaged_or_escaping_entry_is_refused_by_name() {
     let mut pack = Pack::read(&exported(&session(template("room")).document, Format::Pack)).unwrap();
     let (mut bytes, name) = (pack.write(), b"levels/0/geometry.bin");
-    let inside = bytes.windows(name.len()).position(|it| it == name).unwrap() + 200;
+    let inside = bytes.windows(name.len()).position(|window| window == name).unwrap() + 200;
     bytes[inside] ^= 0x55;
     assert!(Pack::read(&bytes).unwrap_err().cause.contains("entry levels/0/geometry.bin"));
     pack.files.insert("../../evil".into(), [1].into());
@@ -152,12 +152,12 @@ fn gltf_has_what_is_seen_as_meshes_and_the_rest_in_extras() {
     }));
     assert!(
         unseen.len() > 10
-            && unseen.iter().all(|it| it["mesh"].is_null()
-                && it["children"].is_null()
-                && it["extras"]["transom"]["id"].is_string())
+            && unseen.iter().all(|node| node["mesh"].is_null()
+                && node["children"].is_null()
+                && node["extras"]["transom"]["id"].is_string())
     );
-    assert!(unseen.iter().any(|it| it["extras"]["transom"]["wires"][0]["to"]["id"].is_string()));
-    let trees = nodes(&forest).iter().filter(|it| it["mesh"].is_number() && it["name"].is_null()).count();
+    assert!(unseen.iter().any(|node| node["extras"]["transom"]["wires"][0]["to"]["id"].is_string()));
+    let trees = nodes(&forest).iter().filter(|node| node["mesh"].is_number() && node["name"].is_null()).count();
     assert!(
         trees > 1000
             && forest["meshes"].as_array().unwrap().len() < 100
@@ -165,7 +165,7 @@ fn gltf_has_what_is_seen_as_meshes_and_the_rest_in_extras() {
     );
     assert!(
         room["skins"].as_array().unwrap().len() == 1
-            && room["animations"].as_array().unwrap().iter().any(|it| it["name"] == "Figure: wave")
+            && room["animations"].as_array().unwrap().iter().any(|animation| animation["name"] == "Figure: wave")
     );
     let assets = scenes::assets_with([("room.glb", exported(&session(template("room")).document, Format::Glb))]);
     let bounds = assets.model(&"room.glb".into()).bounds(None);
@@ -199,7 +199,8 @@ fn watching_exports_again_on_each_save() {
         .spawn()
         .unwrap();
     let objects = || {
-        std::fs::read(folder.path().join("a.tpack")).map_or(0, |it| Pack::read(&it).unwrap().levels[0].1.objects.size())
+        std::fs::read(folder.path().join("a.tpack"))
+            .map_or(0, |bytes| Pack::read(&bytes).unwrap().levels[0].1.objects.size())
     };
     wait_until("it exports", || objects() == 1);
     write(&folder.path().join("a.level.json"), "half saved");
@@ -272,12 +273,12 @@ fn a_games_class_is_placed_and_wired_in_the_editor_exported_by_the_dialog_and_ru
     assert!(editor.shows("Warnings do not stop") && editor.shows("second: "));
     editor.click("Choose the file…");
     editor.enter(editor.path("game.tpack"));
-    editor.wait_until("it reports", |it| it.shows("2 levels") && it.shows("starter/models/ball.dse"));
+    editor.wait_until("it reports", |editor| editor.shows("2 levels") && editor.shows("starter/models/ball.dse"));
     // The largest come first.
     editor.move_to(editor.find("starter/models/ball.dse"));
-    editor.wait_until("the empty level is scrolled to", |it| {
-        it.scroll(-1.0);
-        it.shows("Level: second")
+    editor.wait_until("the empty level is scrolled to", |editor| {
+        editor.scroll(-1.0);
+        editor.shows("Level: second")
     });
 
     let pack = transom_runtime::Pack::open(editor.path("game.tpack"))?;
@@ -287,7 +288,7 @@ fn a_games_class_is_placed_and_wired_in_the_editor_exported_by_the_dialog_and_ru
     forward.walk = [0.0, 1.0];
     game.advance(0.5, &forward);
     assert_eq!(
-        Vec::from_iter(game.take_events().iter().map(|it| (it.from, &*it.input))),
+        Vec::from_iter(game.take_events().iter().map(|event| (event.from, &*event.input))),
         [(Some(coin), "hurt"), (Some(coin), "open")]
     );
     let other = Game::new(&pack);
@@ -319,7 +320,7 @@ fn a_class_file_that_changes_or_breaks_is_followed() {
         session.document.reload_assets();
         session.sync();
         (
-            Vec::from_iter(session.document.problems().into_iter().map(|it| it.message)).concat(),
+            Vec::from_iter(session.document.problems().into_iter().map(|problem| problem.message)).concat(),
             session.document.indexes().usage.used_assets().len(),
             session.world().inspect(Id(1)).len(),
         )
@@ -335,7 +336,12 @@ fn a_class_file_that_changes_or_breaks_is_followed() {
     let mut misspelt: serde_json::Value = serde_json::from_str(COIN_CLASS).unwrap();
     misspelt["classes"][0]["icon"] = "coinz".into();
     after(&misspelt.to_string());
-    assert!(session.problems().iter().any(|it| it.kind.name() == "unknown-icon" && it.message.contains("coinz")));
+    assert!(
+        session
+            .problems()
+            .iter()
+            .any(|problem| problem.kind.name() == "unknown-icon" && problem.message.contains("coinz"))
+    );
 }
 
 #[test]
@@ -353,7 +359,7 @@ fn a_game_finds_spawns_copies_casts_and_reloads() -> Result<(), transom_runtime:
         Spawn::new("prop", [0.0; 3]).number("mass", -1.0),
         Spawn::new("prop", [0.0; 3]).flag("moo", true),
     ];
-    assert!(refusals.into_iter().all(|it| game.spawn(it).is_err()) && game.send(made, "moo", "").is_err());
+    assert!(refusals.into_iter().all(|spawn| game.spawn(spawn).is_err()) && game.send(made, "moo", "").is_err());
     let mut sideways = Input::default();
     sideways.walk = [1.0, 0.0];
     game.advance(0.5, &sideways);
@@ -410,13 +416,13 @@ fn a_mistake_in_a_class_file_is_named() {
     write(&editor.path("game.json"), COIN_CLASS.replace("\"coin\"", "\"sun\""));
     editor.command("Add entity classes");
     editor.enter(editor.path("game.json"));
-    assert!(editor.document().problems().iter().any(|it| it.message.contains("replaces the built-in class")));
+    assert!(editor.document().problems().iter().any(|problem| problem.message.contains("replaces the built-in class")));
 }
 
 /// With one texture of 16 by 16 texels.
 fn quake_wad(name: &str) -> Vec<u8> {
     let name = format!("{name:\0<16}").into_bytes();
-    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes()));
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
     let texture = [name.clone(), words(&[16, 16, 40, 296, 360, 376]), vec![1; 340]].concat();
     [b"WAD2".to_vec(), words(&[1, 392]), texture, words(&[12, 380, 380, 0x44]), name].concat()
 }
@@ -429,7 +435,8 @@ fn a_folder_brings_the_wads_that_help_and_losing_one_stops_a_silent_export() {
         write(&editor.path(&format!("art/{name}.wad")), quake_wad(name));
     }
     editor.drop_file("p/a.level.json");
-    let lacks_it = |editor: &Driver| editor.document().problems().iter().any(|it| it.kind.name() == "missing-texture");
+    let lacks_it =
+        |editor: &Driver| editor.document().problems().iter().any(|problem| problem.kind.name() == "missing-texture");
     assert!(lacks_it(&editor));
     editor.drop_file("art");
     assert!(!lacks_it(&editor) && editor.document().level().settings.asset_roots.len() == 2);
@@ -438,7 +445,7 @@ fn a_folder_brings_the_wads_that_help_and_losing_one_stops_a_silent_export() {
     editor.settle();
     editor.click("Choose the file…");
     editor.enter(editor.path("a.tpack"));
-    editor.wait_until("it reports", |it| it.shows("SIZE IN THE PACK"));
+    editor.wait_until("it reports", |editor| editor.shows("SIZE IN THE PACK"));
     editor.keys(&[Key::Enter]);
     editor.settle();
     std::fs::remove_file(editor.path("art/grate.wad")).unwrap();

@@ -26,12 +26,19 @@ fn the_list_of_keys_is_current() {
 }
 
 fn table(class: &ClassSchema) -> String {
-    let rows = class.properties.iter().map(|it| {
-        format!("| `{}` | {} | {} | `{}` | {} |\n", it.name, it.label, it.expectation(), it.default, it.help)
+    let rows = class.properties.iter().map(|property| {
+        format!(
+            "| `{}` | {} | {} | `{}` | {} |\n",
+            property.name,
+            property.label,
+            property.expectation(),
+            property.default,
+            property.help
+        )
     });
     let rows: String = rows.collect();
     let list = |title: &str, signals: &[transom_core::Signal]| {
-        let items: String = signals.iter().map(|it| format!("- `{}`: {}\n", it.name, it.help)).collect();
+        let items: String = signals.iter().map(|signal| format!("- `{}`: {}\n", signal.name, signal.help)).collect();
         if items.is_empty() { items } else { format!("\n{title}:\n\n{items}") }
     };
     let properties = if rows.is_empty() {
@@ -63,7 +70,7 @@ fn the_reference_is_current() {
             table(&transom_level::species::SCHEMA),
             String::from_iter(
                 transom_codecs::aurora::keys::all()
-                    .map(|it| format!("| `{}` | {:?} | {:?} | {} |\n", it.name, it.scope, it.origin, it.help))
+                    .map(|key| format!("| `{}` | {:?} | {:?} | {} |\n", key.name, key.scope, key.origin, key.help))
             )
         ),
     );
@@ -74,11 +81,15 @@ fn every_class_has_an_icon_and_help_and_its_files() {
     let assets = crate::support::scenes::assets_with([]);
     for class in &SETUP.environment.schemas.classes {
         assert!(lucide_icons::Icon::try_from(class.icon.as_str()).is_ok(), "{}", class.icon);
-        assert!(!class.help.is_empty() && class.properties.iter().all(|it| !it.help.is_empty()), "{}", class.name);
+        assert!(
+            !class.help.is_empty() && class.properties.iter().all(|property| !property.help.is_empty()),
+            "{}",
+            class.name
+        );
         let stored = Default::default();
         class.references(&stored).for_each(|(_, asset)| assert_eq!(assets.report(&asset).problems, [].into()));
         let is_paired = |all: &[transom_core::Signal]| {
-            all.iter().flat_map(|it| &it.opposite).all(|name| all.iter().any(|it| it.name == *name))
+            all.iter().flat_map(|signal| &signal.opposite).all(|name| all.iter().any(|signal| signal.name == *name))
         };
         assert!(is_paired(&class.inputs) && is_paired(&class.outputs), "{}", class.name);
     }

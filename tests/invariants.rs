@@ -113,11 +113,11 @@ proptest! {
                     .main
                     .copies
                     .iter()
-                    .map(|it| {
+                    .map(|copies| {
                         (
-                            it.piece.source.clone(),
-                            it.piece.parts.iter().map(|it| it.mesh.clone()).collect::<Vec<_>>(),
-                            it.places().copied().collect::<Vec<_>>(),
+                            copies.piece.source.clone(),
+                            copies.piece.parts.iter().map(|part| part.mesh.clone()).collect::<Vec<_>>(),
+                            copies.places().copied().collect::<Vec<_>>(),
                         )
                     })
                     .collect::<Vec<_>>(),
@@ -179,7 +179,7 @@ fn a_mirrored_mesh_faces_the_mirrored_way() {
     let sheet =
         Sheet { material: GREY.into(), columns: 2, points, uvs: vec![[0.0; 2].into(); 4], unknown: Default::default() };
     let fronts = |sheet: &Sheet| {
-        let corners = sheet.triangles().map(|it| it.map(|index| sheet.points[index as usize]));
+        let corners = sheet.triangles().map(|triangle| triangle.map(|index| sheet.points[index as usize]));
         Vec::from_iter(corners.map(|[a, b, c]| (b - a).cross(c - a)))
     };
     for factors in [[-1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0; 3]].map(DVec3::from) {
@@ -188,6 +188,6 @@ fn a_mirrored_mesh_faces_the_mirrored_way() {
         let motion = transom_document::Motion::Scale { pivot: DVec3::ZERO, frame: DQuat::IDENTITY, factors };
         document.transact(|tx| ops::move_selected(tx, "Mirror", motion)).unwrap();
         let Kind::Mesh(mirrored) = &document.level().objects.values().next().unwrap().kind else { panic!("no mesh") };
-        assert_eq!(fronts(mirrored), Vec::from_iter(fronts(&sheet).into_iter().map(|it| it * factors)));
+        assert_eq!(fronts(mirrored), Vec::from_iter(fronts(&sheet).into_iter().map(|front| front * factors)));
     }
 }

@@ -68,7 +68,7 @@ fn tricolour() -> Kind {
 
 fn model_shown(world: &World, metres: f32) -> Vec<usize> {
     let picture = telephoto(world, metres);
-    (0..3).filter(|band| count_color(&picture, [0, 1, 2].map(|it| u8::from(it == *band))) > 5000).collect()
+    (0..3).filter(|band| count_color(&picture, [0, 1, 2].map(|channel| u8::from(channel == *band))) > 5000).collect()
 }
 
 #[test]
@@ -87,8 +87,8 @@ fn missing_lods_are_generated_and_the_impostor_keeps_the_trees_outline() {
             .main
             .plants
             .iter()
-            .flat_map(|it| &it.copies.piece.parts)
-            .map(|it| it.mesh.triangle_count())
+            .flat_map(|planted| &planted.copies.piece.parts)
+            .map(|part| part.mesh.triangle_count())
             .collect::<Vec<_>>()
     };
     let ([far, near], [_, middle], [only]) = (&triangles(20.0)[..], &triangles(70.0)[..], &triangles(200.0)[..]) else {
@@ -102,7 +102,7 @@ fn missing_lods_are_generated_and_the_impostor_keeps_the_trees_outline() {
     });
     let is_leaf = |texel: &[u8; 4]| texel[1] > texel[2].saturating_add(10);
     let agreeing = model.texels.iter().zip(&impostor.texels).filter(|(a, b)| is_leaf(a) == is_leaf(b)).count();
-    assert!(agreeing > 22_500 && impostor.texels.iter().filter(|it| is_leaf(it)).count() > 3000, "{agreeing}");
+    assert!(agreeing > 22_500 && impostor.texels.iter().filter(|texel| is_leaf(texel)).count() > 3000, "{agreeing}");
 }
 
 #[test]
@@ -126,8 +126,8 @@ fn a_grass_shader_on_a_tree_and_the_reverse_are_named_problems() {
         let plant =
             one_plant(&[("kind", kind.into()), ("shader", format!("starter/shaders/mtrlgreen/{shader}.wgsl").into())]);
         let problems = session(level_of([plant])).document.problems();
-        let found = problems.iter().find(|it| it.kind.name() == "wrong-shader");
-        assert_eq!(found.map(|it| it.message.contains(complaint.unwrap())), complaint.map(|_| true));
+        let found = problems.iter().find(|problem| problem.kind.name() == "wrong-shader");
+        assert_eq!(found.map(|problem| problem.message.contains(complaint.unwrap())), complaint.map(|_| true));
     }
 }
 
@@ -142,13 +142,12 @@ fn chunks_at_different_levels_of_detail_share_every_edge() {
     let world = world_with([], [Kind::Terrain(hilly(8))]);
     let frame = world.frame(&ViewSettings { culling: false, ..viewing([-250.0, 9.0, -250.0], [0.0; 3]) });
     let (mut edges, mut levels) = (HashMap::<_, i32>::new(), std::collections::BTreeSet::new());
-    for piece in frame.main.copies.iter().map(|it| &it.piece) {
+    for piece in frame.main.copies.iter().map(|copies| &copies.piece) {
         let (Source::Terrain { level }, mesh) = (&piece.source, &piece.parts[0].mesh) else { panic!() };
         levels.insert(*level);
-        for [a, b, c] in mesh
-            .triangles()
-            .map(|it| it.map(|index| (mesh.vertices[index as usize].position * 1024.0).as_ivec3().to_array()))
-        {
+        for [a, b, c] in mesh.triangles().map(|triangle| {
+            triangle.map(|index| (mesh.vertices[index as usize].position * 1024.0).as_ivec3().to_array())
+        }) {
             [[a, b], [b, c], [c, a]].into_iter().for_each(|[from, to]| {
                 *edges.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 }
             });
@@ -162,8 +161,8 @@ fn sculpting_beside_a_chunks_border_shades_its_neighbour_as_a_fresh_world_would(
     let normals = |session: &Session| {
         let frame =
             session.world().frame(&ViewSettings { culling: false, ..viewing([0.0, 9.0, 0.0], [9.0, 0.0, 0.0]) });
-        let vertices = frame.main.copies.iter().flat_map(|it| &it.piece.parts[0].mesh.vertices);
-        Vec::from_iter(vertices.map(|it| it.normal))
+        let vertices = frame.main.copies.iter().flat_map(|copies| &copies.piece.parts[0].mesh.vertices);
+        Vec::from_iter(vertices.map(|vertex| vertex.normal))
     };
     let mut edited = session(level_of([Kind::Terrain(hilly(2))]));
     let before = normals(&edited);
@@ -178,7 +177,7 @@ fn the_fullest_mesh_of_a_chunk_is_let_go_once_the_camera_is_far_away() {
     let world = world_with([], [Kind::Terrain(hilly(8))]);
     let fullest = {
         let frame = frame(&world, [-250.0, 9.0, -250.0], [0.0; 3]);
-        let near = frame.main.copies.iter().find(|it| matches!(it.piece.source, Source::Terrain { level: 0 }));
+        let near = frame.main.copies.iter().find(|copies| matches!(copies.piece.source, Source::Terrain { level: 0 }));
         std::sync::Arc::downgrade(&near.unwrap().piece)
     };
     assert!(fullest.upgrade().is_some());
@@ -246,8 +245,8 @@ fn roots(session: &mut Session, eye: [f32; 3]) -> Vec<Vec3> {
         .main
         .plants
         .iter()
-        .filter(|it| it.is_lasting)
-        .flat_map(|it| it.plants.iter().map(|plant| plant.root))
+        .filter(|planted| planted.is_lasting)
+        .flat_map(|planted| planted.plants.iter().map(|plant| plant.root))
         .collect()
 }
 
@@ -257,9 +256,9 @@ fn painting_twice_adds_nothing_and_erasing_takes_only_the_species_named() -> Res
     session.document.edit("Plant", |tx| ops::plant(tx, &both, dab(-20.0, -20.0, 40.0)))?;
     let (once, planted) = (session.document.level().clone(), trees(&session, pine));
     let nearest = |tree: &Sapling| {
-        planted.iter().filter(|it| *it != tree).map(|it| it.at.distance(tree.at)).fold(f32::MAX, f32::min)
+        planted.iter().filter(|other| *other != tree).map(|other| other.at.distance(tree.at)).fold(f32::MAX, f32::min)
     };
-    assert!((55..110).contains(&planted.len()) && planted.iter().all(|it| nearest(it) > 2.49), "{}", planted.len());
+    assert!((55..110).contains(&planted.len()) && planted.iter().all(|tree| nearest(tree) > 2.49), "{}", planted.len());
     session.document.edit("Plant", |tx| ops::plant(tx, &both, dab(-20.0, -20.0, 40.0)))?;
     assert!(*session.document.level() == once);
     session.document.edit("Erase", |tx| ops::thin(tx, &[pine], dab(-20.0, -20.0, 41.0), 1.0))?;
@@ -298,7 +297,7 @@ fn grass_grows_on_a_roof_or_under_it_and_keeps_to_its_limits() -> Result<(), Edi
         session.document.undo()?;
     }
     session.document.edit("Limit", |tx| {
-        ops::change_foliage(tx, grass, |it| drop(it.properties.insert("min_height".into(), 1.0.into())))
+        ops::change_foliage(tx, grass, |foliage| drop(foliage.properties.insert("min_height".into(), 1.0.into())))
     })?;
     session.document.edit("Plant", |tx| ops::plant(tx, &[grass], dab(0.0, 0.0, 9.0)))?;
     assert!(roots(&mut session, [0.0, 2.0, 9.0]).is_empty());
@@ -311,7 +310,7 @@ fn a_mask_plants_where_it_is_light_and_heights_survive_a_heightmap() -> Result<(
     let file = folder.path().join("a.png");
     write(&file, Texture::from_fn(2, 2, |x, y| if (x, y) == (0, 0) { [255; 4] } else { [0, 0, 0, 255] }).to_png());
     session.document.transact(|tx| ops::fill_from_mask(tx, &[pine], &file))?;
-    assert!(trees(&session, pine).len() > 50 && trees(&session, pine).iter().all(|it| it.at.max_element() < 0.0));
+    assert!(trees(&session, pine).len() > 50 && trees(&session, pine).iter().all(|tree| tree.at.max_element() < 0.0));
 
     session.document.edit("Hills", |tx| ops::change_terrain(tx, Id(1), |terrain| *terrain = hilly(2)))?;
     let range = ops::export_heights(&session.document, Id(1), &file)?;
@@ -319,7 +318,7 @@ fn a_mask_plants_where_it_is_light_and_heights_survive_a_heightmap() -> Result<(
     session.document.transact(|tx| ops::import_heights(tx, Id(1), &file, range))?;
     let (imported, original) = (session.document.indexes().landscape.terrains().next().unwrap().1, hilly(2));
     let mut places = (0..129 * 129).map(|index| UVec2::new(index % 129, index / 129));
-    assert!(places.all(|it| imported.sample(it).height() == original.sample(it).height()));
+    assert!(places.all(|place| imported.sample(place).height() == original.sample(place).height()));
     write(&file, "no image");
     assert!(
         session
@@ -349,16 +348,17 @@ fn the_forest_template_has_a_line_for_each_chunk_and_plays_from_its_pack() {
     let (forest, folder) = (template("forest"), tempfile::tempdir().unwrap());
     let text = transom_level::write(&forest);
     assert!(
-        text.split(|it| *it == b'\n').all(|line| line.len() < 20_000) && session(forest).document.problems().is_empty()
+        text.split(|byte| *byte == b'\n').all(|line| line.len() < 20_000)
+            && session(forest).document.problems().is_empty()
     );
     write(&folder.path().join("a.level.json"), text);
     assert!(transom(folder.path(), "export a.level.json -o a.tpack").status.success());
     let json = |arguments: String| serde_json::from_slice::<Value>(&transom(folder.path(), &arguments).stdout).unwrap();
     let [from_level, from_pack] =
-        ["a.level.json", "a.tpack"].map(|it| json(format!("render {it} -o {it}.png --size 48x32 --json")));
+        ["a.level.json", "a.tpack"].map(|file| json(format!("render {file} -o {file}.png --size 48x32 --json")));
     assert!(
         from_level == from_pack
-            && ["near", "middle", "far", "grass"].iter().all(|it| from_pack["foliage"][it].as_u64() > Some(100))
+            && ["near", "middle", "far", "grass"].iter().all(|kind| from_pack["foliage"][kind].as_u64() > Some(100))
     );
     let picture = |name: &str| std::fs::read(folder.path().join(name)).unwrap();
     assert!(picture("a.level.json.png") == picture("a.tpack.png"));

@@ -28,7 +28,7 @@ fn import(name: &str, text: impl AsRef<[u8]>) -> (Document, MapSummary) {
 
 #[track_caller]
 fn find(document: &Document, test: impl Fn(&Object) -> bool) -> (Id, &Object) {
-    document.level().objects.iter().map(|(id, object)| (*id, object.as_ref())).find(|(_, it)| test(it)).unwrap()
+    document.level().objects.iter().map(|(id, object)| (*id, object.as_ref())).find(|(_, object)| test(object)).unwrap()
 }
 
 #[track_caller]
@@ -37,7 +37,7 @@ fn labelled<'a>(document: &'a Document, label: &str) -> (Id, &'a Object) {
 }
 
 fn with_material(document: &Document, material: &str) -> Id {
-    find(document, |object| object.brush().is_some_and(|it| it.faces[0].material.as_str() == material)).0
+    find(document, |object| object.brush().is_some_and(|brush| brush.faces[0].material.as_str() == material)).0
 }
 
 fn lineage(document: &Document, id: Id) -> Vec<&str> {
@@ -45,12 +45,17 @@ fn lineage(document: &Document, id: Id) -> Vec<&str> {
 }
 
 fn notes(document: &Document) -> Vec<String> {
-    document.problems().into_iter().filter(|it| it.kind.name().starts_with("import")).map(|it| it.message).collect()
+    document
+        .problems()
+        .into_iter()
+        .filter(|problem| problem.kind.name().starts_with("import"))
+        .map(|problem| problem.message)
+        .collect()
 }
 
 /// The points and the first triangle's normal of the level's first mesh.
 fn mesh(document: &Document) -> (Id, Vec<DVec3>, DVec3) {
-    let (id, Object { kind: Kind::Mesh(sheet), .. }) = find(document, |it| it.kind_name() == "mesh") else {
+    let (id, Object { kind: Kind::Mesh(sheet), .. }) = find(document, |object| object.kind_name() == "mesh") else {
         unreachable!()
     };
     let [a, b, c] = sheet.triangles().next().unwrap().map(|corner| sheet.points[corner as usize]);
@@ -95,7 +100,8 @@ fn a_round_trip_keeps_planes_uvs_and_keys() {
     let (second, _) = import("a.map", export(&first).bytes);
     let described = |document: &Document| {
         let objects = document.level().objects.iter().filter(|(_, object)| object.kind_name() != "mesh");
-        let mut lines: Vec<_> = objects.map(|(id, it)| format!("{:?} {:?}", lineage(document, *id), it.kind)).collect();
+        let mut lines: Vec<_> =
+            objects.map(|(id, object)| format!("{:?} {:?}", lineage(document, *id), object.kind)).collect();
         lines.sort();
         lines
     };
@@ -113,7 +119,7 @@ fn an_export_keeps_a_role_that_no_name_tells_and_leaves_out_an_excluded_group() 
         Object::new("", Kind::Brush(wall)),
     ]);
     let (again, _) = import("keep.map", transom_interop::map(&level, &scenes::assets_with([])).bytes);
-    let roles = Vec::from_iter(again.level().objects.values().filter_map(|it| Some(it.brush()?.content())));
+    let roles = Vec::from_iter(again.level().objects.values().filter_map(|object| Some(object.brush()?.content())));
     assert_eq!((roles, again.file().name().as_str()), (vec![Role::Clip], "keep"));
 }
 
@@ -151,7 +157,7 @@ fn one_bad_brush_or_value_costs_only_itself_and_is_reported_with_its_line() {
         let (document, summary) = import("a.map", text);
         assert_eq!([summary.brushes, summary.repaired, summary.skipped], counts, "{note}");
         assert!(
-            notes(&document).iter().any(|it| it.starts_with("a.map, line") && it.contains(note)),
+            notes(&document).iter().any(|message| message.starts_with("a.map, line") && message.contains(note)),
             "{note}: {:?}",
             notes(&document)
         );

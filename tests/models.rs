@@ -15,8 +15,8 @@ use crate::support::*;
 const CUBE: [[f32; 3]; 2] = [[-0.5, 0.0, -0.5], [0.5, 1.0, 0.5]];
 
 fn triangles(world: &World, viewing: &ViewSettings) -> usize {
-    let each = |it: &transom_world::Copies| {
-        it.places().count() * it.piece.parts.iter().map(|part| part.mesh.triangle_count()).sum::<usize>()
+    let each = |copies: &transom_world::Copies| {
+        copies.places().count() * copies.piece.parts.iter().map(|part| part.mesh.triangle_count()).sum::<usize>()
     };
     world.frame(viewing).main.copies.iter().map(each).sum()
 }
@@ -168,7 +168,8 @@ fn slow_shapes_are_built_in_the_background_and_then_come_from_the_cache() -> Res
             Document::new(level_of([Kind::Model(model("gate.dse", [0.0; 3]))]), folder.path(), &SETUP.environment);
         Session::new(document, &SETUP.registry, BakeMode::Background { cache: Some(folder.path().join(".cache")) })
     };
-    let shapes = |session: &Session| session.world().baked().models.values().map(|it| it.shapes.len()).sum::<usize>();
+    let shapes =
+        |session: &Session| session.world().baked().models.values().map(|model| model.shapes.len()).sum::<usize>();
     let mut first = open();
     ops::change_setup(&mut first.document.transaction(), &"gate.dse".into(), |setup| {
         setup.physics = Physics::Decomposition

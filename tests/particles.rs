@@ -27,7 +27,7 @@ fn emitter(script: &str, position: [f64; 3]) -> Entity {
 
 fn quads(world: &World) -> Vec<transom_world::Quad> {
     let all = world.frame(&ViewSettings { culling: false, ..viewing([0.0, 1.0, 9.0], [0.0; 3]) });
-    all.main.particles.iter().flat_map(|batch| &batch.quads).map(|it| it.1).collect()
+    all.main.particles.iter().flat_map(|batch| &batch.quads).map(|quad| quad.1).collect()
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn particles_of_different_emitters_sort_by_depth_and_share_draw_calls() {
     world.run_for(0.1);
     let [front, back] = [5.0, -9.0].map(|z| frame(&world, [0.0, 0.0, z], [0.0, 0.0, -2.0]));
     assert_eq!(
-        [&front, &back].map(|it| color_at(it, &picture(it), [0.0, 0.0, -2.0]).map(|it| it > 128)),
+        [&front, &back].map(|frame| color_at(frame, &picture(frame), [0.0, 0.0, -2.0]).map(|channel| channel > 128)),
         [[true, false, false], [false, false, true]]
     );
     let calls = |frame| draw(frame, &Overlay::default()).1.draw_calls;
@@ -145,7 +145,11 @@ fn extensions_are_problems_only_for_a_classic_emitter_as_imported_ones_are() {
     write(&folder.path().join("aurora/a.aur"), dot("\naccelx 1"));
     let flagged = |document: &transom_document::Document| {
         Vec::from_iter(
-            document.problems().into_iter().filter(|it| it.kind.name() == "script-extension").map(|it| it.message),
+            document
+                .problems()
+                .into_iter()
+                .filter(|problem| problem.kind.name() == "script-extension")
+                .map(|problem| problem.message),
         )
     };
     assert!(
@@ -159,7 +163,7 @@ fn extensions_are_problems_only_for_a_classic_emitter_as_imported_ones_are() {
     ];
     write(
         &folder.path().join("a.map"),
-        entities.map(|it| format!("{{\n{}\n}}\n", it.replace("\" \"message", "\"\n\"message"))).concat(),
+        entities.map(|keys| format!("{{\n{}\n}}\n", keys.replace("\" \"message", "\"\n\"message"))).concat(),
     );
     let (document, _) = transom_document::storage::import_map(
         &folder.path().join("a.map"),
@@ -171,8 +175,8 @@ fn extensions_are_problems_only_for_a_classic_emitter_as_imported_ones_are() {
     let (id, imported) = document
         .indexes()
         .entities()
-        .find(|it| it.1.name == "emitter")
-        .map(|it| (it.0, document.indexes().entity(it.0).unwrap()))
+        .find(|entity| entity.1.name == "emitter")
+        .map(|entity| (entity.0, document.indexes().entity(entity.0).unwrap()))
         .unwrap();
     assert!(
         (imported.transform.orientation() * glam::DVec3::X).abs_diff_eq(glam::DVec3::NEG_Z, 1e-6)
@@ -201,7 +205,7 @@ fn every_exhibit_of_the_gallery_plays_and_has_no_problem() {
                 .main
                 .particles
                 .iter()
-                .map(|it| it.emitter),
+                .map(|batch| batch.emitter),
         );
     }
     assert_eq!(seen.len(), 12);
@@ -255,7 +259,7 @@ fn an_effect_is_made_in_the_form_placed_saved_reopened_and_played() {
     assert_eq!(script(&editor), fresh);
     editor.click("Add a spray key of source");
     editor.enter("sprayburst");
-    editor.wait_until("the need is known", |it| it.shows("It needs a pool of"));
+    editor.wait_until("the need is known", |editor| editor.shows("It needs a pool of"));
     assert!(editor.shows("too small") && editor.shows("Refused"));
     editor.click("Use 501");
     assert!(
@@ -274,7 +278,7 @@ fn an_effect_is_made_in_the_form_placed_saved_reopened_and_played() {
     editor.command("Templates and recent");
     editor.click("small");
     editor.keys(&[Key::F5]);
-    editor.wait_until("it sprays", |it| it.app().session().world().particle_count() > 40);
+    editor.wait_until("it sprays", |editor| editor.app().session().world().particle_count() > 40);
 }
 
 #[test]
@@ -300,7 +304,7 @@ fn typing_completes_warns_and_stays_a_draft_that_an_outside_change_does_not_repl
     editor.click("Form");
     editor.fill("sprayrate of source", "7");
     write(&file, fresh.replace("1.5", "3"));
-    editor.wait_until("it asks", |it| it.shows("was changed outside Transom"));
+    editor.wait_until("it asks", |editor| editor.shows("was changed outside Transom"));
     editor.click("Save mine over it");
     assert_eq!(
         script(&editor),
@@ -322,7 +326,7 @@ fn a_problem_leads_to_its_line_and_a_long_warning_wraps() {
     editor.drag_in("new.aur", [0.0, 0.25, 0.0]);
     write(&file, format!("{fresh}x {{ rendermode glowing }}"));
     editor.click("Problems tab");
-    editor.wait_until("it warns", |it| it.shows("the choices are"));
+    editor.wait_until("it warns", |editor| editor.shows("the choices are"));
     editor.click("Edit");
     editor.settle();
     let warning = editor.harness.get_by_label_contains("Line 28: \"glowing\"").rect();

@@ -46,7 +46,9 @@ fn a_first_save_and_a_save_elsewhere_keep_every_reference_through_undo_and_a_mov
     let mut project = Project::new();
     project
         .document
-        .edit("Setting", |tx| tx.change_settings(|it| drop(it.properties.insert("gravity".into(), 3.into()))))
+        .edit("Setting", |tx| {
+            tx.change_settings(|settings| drop(settings.properties.insert("gravity".into(), 3.into())))
+        })
         .unwrap();
     project.save("all/Мои уровни/a.level.json").unwrap();
     std::fs::remove_dir_all(project.path("scratch")).unwrap();
@@ -140,6 +142,6 @@ fn a_file_from_outside_is_copied_with_what_it_uses_and_replaces_nothing() {
     write(&project.folder.path().join("game/aurora/mine.aur"), SCRIPT);
     assert_eq!(copy("game/aurora/mine.aur"), "aurora/mine_2.aur");
     let exists = ["sprites/far.png", "models/box/starter_palette.png", "sprites/unused.png"]
-        .map(|it| project.path("scratch").join(it).exists());
+        .map(|file| project.path("scratch").join(file).exists());
     assert_eq!(exists, [true, true, false]);
 }

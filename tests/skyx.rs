@@ -24,8 +24,10 @@ fn a_level_comes_with_its_geometry_lights_and_props_and_can_be_stood_in() {
     assert!(transom(folder.path(), "import game/levels/yard/yard.lvl -o a.level.json").status.success());
     let level = transom_level::read(&std::fs::read(folder.path().join("a.level.json")).unwrap()).unwrap();
     let placed = |object: &transom_level::Object| match &object.kind {
-        Kind::Entity(it) => (it.class.to_string(), it.transform.position),
-        Kind::Model(it) => (it.model.to_string(), it.transform.position * it.transform.scale),
+        Kind::Entity(entity) => (entity.class.to_string(), entity.transform.position),
+        Kind::Model(placement) => {
+            (placement.model.to_string(), placement.transform.position * placement.transform.scale)
+        }
         _ => panic!("{object:?}"),
     };
     let expected = [
@@ -36,7 +38,7 @@ fn a_level_comes_with_its_geometry_lights_and_props_and_can_be_stood_in() {
         ("ladder", [0.0, 1.5, 0.0]),
     ];
     assert_eq!(
-        Vec::from_iter(level.objects.values().map(|it| placed(it))),
+        Vec::from_iter(level.objects.values().map(|object| placed(object))),
         expected.map(|(name, at)| (name.to_owned(), DVec3::from(at)))
     );
 

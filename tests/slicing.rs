@@ -28,12 +28,12 @@ fn is_closed(shell: &Shell) -> bool {
     for [from, to] in shell.facets().iter().flat_map(Facet::edges) {
         *balance.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 };
     }
-    balance.values().all(|it| *it == 0)
+    balance.values().all(|count| *count == 0)
 }
 
 /// Caps that overlap, or cover a hole, are made up for by others that face backwards.
 fn backward_area(shell: &Shell) -> f64 {
-    let areas = shell.facets().iter().filter(|it| it.material.is_none()).map(|facet| {
+    let areas = shell.facets().iter().filter(|facet| facet.material.is_none()).map(|facet| {
         let [a, b, c] = shell.triangle(facet);
         (b - a).cross(c - a).dot(facet.shading[0].normal.as_dvec3()) / 2.0
     });
@@ -82,7 +82,7 @@ proptest! {
         let whole = pieces[0].volume();
         for cut in cuts {
             let Some(plane) = plane_on(&pieces[cut.1 % pieces.len()], cut) else { continue };
-            pieces = pieces.into_iter().flat_map(|it| it.cut(&plane).unwrap_or_else(|| vec![it])).collect();
+            pieces = pieces.into_iter().flat_map(|piece| piece.cut(&plane).unwrap_or_else(|| vec![piece])).collect();
         }
         for piece in &pieces {
             prop_assert!(is_closed(piece) && piece.volume() > 0.0 && !piece.contains(empty));
@@ -108,10 +108,12 @@ fn parts_come_apart_cavities_stay_and_a_plane_that_only_touches_changes_nothing(
 #[test]
 fn a_crossed_triangle_becomes_three_that_keep_its_shading_and_a_convex_cap_is_a_fan() {
     let mut mesh = cube();
-    mesh.vertices.iter_mut().for_each(|it| (it.uv, it.color[0]) = (it.position.truncate(), it.position.x as u8 * 200));
+    mesh.vertices
+        .iter_mut()
+        .for_each(|vertex| (vertex.uv, vertex.color[0]) = (vertex.position.truncate(), vertex.position.x as u8 * 200));
     let pieces = shell(mesh).unwrap().cut(&Plane::at(DVec3::splat(0.25), DVec3::X)).unwrap();
     let (sides, caps): (Vec<_>, Vec<_>) =
-        (pieces.iter().flat_map(|it| it.facets().iter().map(|facet| (it.triangle(facet), facet))))
+        (pieces.iter().flat_map(|piece| piece.facets().iter().map(|facet| (piece.triangle(facet), facet))))
             .partition(|(_, facet)| facet.material.is_some());
     assert_eq!((sides.len(), caps.len()), (4 + 8 * 3, 2 * 8));
     for (position, shading) in sides.iter().flat_map(|(corners, facet)| corners.iter().zip(facet.shading)) {
@@ -122,7 +124,7 @@ fn a_crossed_triangle_becomes_three_that_keep_its_shading_and_a_convex_cap_is_a_
 
 /// No vertex stores one: the shader works it out in the same way.
 fn tangent(shell: &Shell, facet: &Facet) -> Vec3 {
-    let ([a, b, c], [at_a, at_b, at_c]) = (shell.triangle(facet), facet.shading.map(|it| it.uv));
+    let ([a, b, c], [at_a, at_b, at_c]) = (shell.triangle(facet), facet.shading.map(|shading| shading.uv));
     let (one, other) = (at_b - at_a, at_c - at_a);
     ((b - a).as_vec3() * other.y - (c - a).as_vec3() * one.y) / one.perp_dot(other)
 }
@@ -130,13 +132,19 @@ fn tangent(shell: &Shell, facet: &Facet) -> Vec3 {
 #[test]
 fn what_is_left_of_a_triangle_keeps_its_tangent() {
     let mut mesh = cube();
-    mesh.vertices.iter_mut().for_each(|it| it.uv = it.position.truncate() + it.position.z * glam::vec2(0.5, 2.0));
+    mesh.vertices
+        .iter_mut()
+        .for_each(|vertex| vertex.uv = vertex.position.truncate() + vertex.position.z * glam::vec2(0.5, 2.0));
     let whole = shell(mesh).unwrap();
     let pieces = whole.cut(&Plane::at(DVec3::splat(0.4), DVec3::new(1.0, 2.0, 3.0).normalize())).unwrap();
-    let sides = Vec::from_iter(pieces.iter().flat_map(|it| it.facets().iter().map(move |facet| (it, facet))));
+    let sides = Vec::from_iter(pieces.iter().flat_map(|piece| piece.facets().iter().map(move |facet| (piece, facet))));
     assert!(sides.iter().filter(|(_, facet)| facet.material.is_some()).count() > whole.facets().len());
     for (piece, facet) in sides.into_iter().filter(|(_, facet)| facet.material.is_some()) {
-        let parent = whole.facets().iter().find(|it| it.shading[0].normal.dot(facet.shading[0].normal) > 0.99).unwrap();
+        let parent = whole
+            .facets()
+            .iter()
+            .find(|original| original.shading[0].normal.dot(facet.shading[0].normal) > 0.99)
+            .unwrap();
         assert!(tangent(piece, facet).distance(tangent(&whole, parent)) < 1e-3);
     }
 }
@@ -163,7 +171,7 @@ fn the_command_line_writes_the_pieces_and_refuses_an_open_model() {
         serde_json::from_slice(&transom(folder.path(), &format!("{arguments} --json")).stdout).unwrap()
     };
     let pieces = json("slice u.glb --plane 0,2,0,4 --plane -1,0,0,-1.5 -o out.glb");
-    let volumes = pieces["pieces"].as_array().unwrap().iter().map(|it| it["volume"].as_f64().unwrap() as f32);
+    let volumes = pieces["pieces"].as_array().unwrap().iter().map(|piece| piece["volume"].as_f64().unwrap() as f32);
     assert_eq!(Vec::from_iter(volumes), [2.5, 2.5, 1.0, 1.0]);
     assert_eq!(json("inspect out.glb")["bounds"], json("inspect u.glb")["bounds"]);
     let refusal = json("slice open.glb --plane 0,1,0,0.5 -o out.glb");

@@ -54,8 +54,13 @@ fn report(what: &str, mut times: Vec<Duration>) {
 /// At 5 m/s and 60 frames a second, turning slowly, with the sun's three cascades.
 fn frame(session: &Session, step: u32) -> Frame {
     let at = Vec2::new(step as f32 / 12.0 - 100.0, 3.0);
-    let ground =
-        session.document.indexes().landscape.terrains().find_map(|(_, it)| it.surface(at)).map_or(0.0, |it| it.0);
+    let ground = session
+        .document
+        .indexes()
+        .landscape
+        .terrains()
+        .find_map(|(_, terrain)| terrain.surface(at))
+        .map_or(0.0, |surface| surface.0);
     let camera = Camera::new(Vec3::new(at.x, ground + 1.7, at.y), step as f32 * 0.004, 0.0);
     session.world().frame(&ViewSettings { quality: Quality::High, ..ViewSettings::new(camera, 16.0 / 9.0) })
 }
@@ -72,7 +77,7 @@ fn open(chunks: u32, view_distance: f64) -> Result<Session> {
     );
     let session = Session::new(document, &setup.registry, Default::default());
     std::hint::black_box((session.document.problems(), frame(&session, 0)));
-    let trees: usize = session.document.indexes().landscape.species().map(|(_, it)| it.stem_count()).sum();
+    let trees: usize = session.document.indexes().landscape.species().map(|(_, foliage)| foliage.stem_count()).sum();
     println!(
         "{} m, {trees} trees seen to {view_distance} m, {} MB: opened in {:.2?}",
         chunks * 64,
@@ -90,7 +95,7 @@ fn walk(session: &Session) {
         times.push(start.elapsed());
         calls = frame
             .views()
-            .map(|view| view.plants.iter().map(|it| it.copies.piece.parts.len()).sum())
+            .map(|view| view.plants.iter().map(|planted| planted.copies.piece.parts.len()).sum())
             .fold(calls, usize::max);
     }
     report(&format!("four views, terrain included, with at most {calls} foliage draw calls in one"), times);
@@ -104,8 +109,12 @@ fn submit(session: &Session) -> Result<()> {
     let (mut renderer, canvas, mut times) = (Renderer::new(&gpu), Canvas::new(&gpu, [32, 18], false), Vec::new());
     for step in 0..12 {
         let mut frame = frame(session, step);
-        for planted in
-            frame.shadows.iter_mut().map(|it| &mut it.view).chain([&mut frame.main]).flat_map(|view| &mut view.plants)
+        for planted in frame
+            .shadows
+            .iter_mut()
+            .map(|shadow| &mut shadow.view)
+            .chain([&mut frame.main])
+            .flat_map(|view| &mut view.plants)
         {
             let Piece { model, parts, bounds, source } = &*planted.copies.piece;
             let parts = parts.iter().map(|part| Part { mesh: speck.clone(), material: part.material }).collect();
@@ -119,7 +128,12 @@ fn submit(session: &Session) -> Result<()> {
             canvas.read(&gpu).map(|_| elapsed)
         };
         let with = cost(&frame)?;
-        frame.shadows.iter_mut().map(|it| &mut it.view).chain([&mut frame.main]).for_each(|view| view.plants.clear());
+        frame
+            .shadows
+            .iter_mut()
+            .map(|shadow| &mut shadow.view)
+            .chain([&mut frame.main])
+            .for_each(|view| view.plants.clear());
         times.extend((step > 1).then_some(with.saturating_sub(cost(&frame)?)));
     }
     report("recording and submitting the foliage", times);

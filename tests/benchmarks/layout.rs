@@ -27,15 +27,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (setup, file) = (Setup::new(&[]), Path::new(&maps).join("e1m1.map"));
     let (mut document, _) = transom_document::storage::import_map(&file, &[], &file, &setup.environment)?;
     // A seed wherever the map has a start, an item or a monster, so that every floor of it is flooded.
-    let is_standing =
-        |it: &&Entity| ["player_start", "item_", "monster_", "weapon_"].iter().any(|name| it.class.starts_with(name));
+    let is_standing = |entity: &&Entity| {
+        ["player_start", "item_", "monster_", "weapon_"].iter().any(|name| entity.class.starts_with(name))
+    };
     let places = document
         .level()
         .objects
         .values()
-        .filter_map(|it| it.entity())
+        .filter_map(|object| object.entity())
         .filter(is_standing)
-        .map(|it| it.transform.position);
+        .map(|entity| entity.transform.position);
     let seeds = Vec::from_iter(
         places.map(|at| Object::new("", Kind::Entity(Entity::new("ai_seed", Transform::at(at)).with("reach", 200.0)))),
     );
@@ -46,8 +47,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (time, grid) = timed(|| world.walk_grid().cloned());
     let grid = grid.ok_or("there is no grid")?;
     let island_of =
-        |island: u32| Vec::from_iter(grid.cells.iter().filter(|it| it.island == island).map(|it| it.center));
-    let islands = grid.cells.iter().map(|it| it.island + 1).max().unwrap_or(0);
+        |island: u32| Vec::from_iter(grid.cells.iter().filter(|cell| cell.island == island).map(|cell| cell.center));
+    let islands = grid.cells.iter().map(|cell| cell.island + 1).max().unwrap_or(0);
     let largest = (0..islands).map(island_of).max_by_key(Vec::len).ok_or("the grid is empty")?;
     println!(
         "AI grid: {time:.0?} for {} cells in {islands} islands, the largest of {}",
@@ -67,12 +68,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let pairs = (0..1000).map(|_| [(); 2].map(|()| largest[random.usize(..largest.len())]));
     let mut paths = Vec::from_iter(
-        pairs.map(|[from, to]| timed(|| world.find_path(from, to, Doors::AllOpen).map_or(0, |it| it.len()))),
+        pairs.map(|[from, to]| timed(|| world.find_path(from, to, Doors::AllOpen).map_or(0, |path| path.len()))),
     );
     paths.sort_by_key(|(_, steps)| std::cmp::Reverse(*steps));
     report(
         &format!("the 100 longest of 1,000 paths, of up to {} cells", paths[0].1),
-        paths[..100].iter().map(|it| it.0).collect(),
+        paths[..100].iter().map(|path| path.0).collect(),
     );
     Ok(())
 }

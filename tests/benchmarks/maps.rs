@@ -49,7 +49,7 @@ impl Bench {
         let session = Session::new(document, &self.setup.registry, Default::default());
         let (baked, bounds) = (millis(start), session.world().bounds().ok_or("the map is empty")?);
         self.draw(&session, Camera::framing(bounds.center(), bounds.radius(), Vec3::NEG_ONE, 1.0), &Overlay::default());
-        let brushes = session.document.level().objects.values().filter(|it| it.brush().is_some()).count();
+        let brushes = session.document.level().objects.values().filter(|object| object.brush().is_some()).count();
         println!(
             "{brushes} brushes, {problems} problems: imported at {imported:.0} ms, baked at {baked:.0} ms, all drawn \
              at {:.0} ms",
@@ -65,7 +65,9 @@ impl Bench {
         let copies = (0..16).flat_map(|tile| {
             let motion = Motion::Move(size * DVec3::new((tile % 4) as f64, 0.0, (tile / 4) as f64));
             let objects = one.level().objects.values();
-            objects.map(move |it| motion.applied_to(it, true).under(it.parent.map(|id| Id(id.0 + tile * count))))
+            objects.map(move |object| {
+                motion.applied_to(object, true).under(object.parent.map(|id| Id(id.0 + tile * count)))
+            })
         });
         let level = Level { settings: one.level().settings.clone(), ..Level::from_objects(copies) };
         Ok(Session::new(Document::new(level, file, &self.setup.environment), &self.setup.registry, Default::default()))
@@ -175,13 +177,16 @@ impl Bench {
 
 /// Where the feet stand before and on each step that can be reached from under a roof.
 fn steps(document: &Document) -> Vec<(Vec3, Vec3)> {
-    let brushes =
-        document.level().objects.iter().filter(|(_, it)| it.brush().is_some_and(|it| it.collides() && !it.is_volume()));
+    let brushes = document
+        .level()
+        .objects
+        .iter()
+        .filter(|(_, object)| object.brush().is_some_and(|brush| brush.collides() && !brush.is_volume()));
     let solids = brushes.filter_map(|(id, _)| document.shapes().solid(*id));
     let edges = solids.flat_map(|solid| {
         solid.seams().filter_map(|([from, to], faces)| {
             let [top, riser] = if solid.planes[faces[0]].normal.y == 1.0 { faces } else { [faces[1], faces[0]] }
-                .map(|it| solid.planes[it].normal);
+                .map(|face| solid.planes[face].normal);
             (top.y == 1.0 && riser.y == 0.0).then(|| (from.midpoint(to).as_vec3(), riser.as_vec3()))
         })
     });

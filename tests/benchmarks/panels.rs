@@ -27,7 +27,7 @@ fn main() {
         let mut editor = Driver::with("Empty");
         support::write(&editor.path("a.level.json"), transom_level::write(&crowd::level(count)));
         editor.drop_file("a.level.json");
-        editor.wait_until("it opens", |it| it.document().level().objects.size() as u64 == count);
+        editor.wait_until("it opens", |editor| editor.document().level().objects.size() as u64 == count);
         editor.command("Model");
         assert!(!editor.shows("Level view"));
         scroll_outliner(&mut editor, &format!("{count} rows"));

@@ -96,10 +96,12 @@ fn main() -> Outcome {
         .map_err(|_| "TRANSOM_SCRIPTS must name a folder of scripts, with blacksmoke.aur")?;
     let listing = Folder(folder.clone().into()).list();
     let files = Vec::from_iter(
-        listing.iter().filter(|it| it.extension() == "aur").map(|it| Path::new(&folder).join(it.as_str())),
+        listing.iter().filter(|path| path.extension() == "aur").map(|path| Path::new(&folder).join(path.as_str())),
     );
     let smoke = aurora::read(
-        &std::fs::read(files.iter().find(|it| it.ends_with("blacksmoke.aur")).ok_or("blacksmoke.aur is not there")?)?,
+        &std::fs::read(
+            files.iter().find(|file| file.ends_with("blacksmoke.aur")).ok_or("blacksmoke.aur is not there")?,
+        )?,
         Dialect::Spirit,
     );
     let smoke = smoke.map_err(|error| error.in_file("blacksmoke.aur"))?;

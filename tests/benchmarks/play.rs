@@ -95,7 +95,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         times.push(milliseconds(|| session.advance(TICK, &Input::default())));
         moving += (1..=200)
             .flat_map(|id| session.world().inspect(Id(id)))
-            .filter(|it| it.velocity != glam::Vec3::ZERO)
+            .filter(|prop| prop.velocity != glam::Vec3::ZERO)
             .count();
     }
     times.sort_by(f64::total_cmp);

@@ -30,7 +30,7 @@ fn median(mut work: impl FnMut()) -> f64 {
 fn report(what: &str, world: &World, camera: Camera) {
     let viewing = ViewSettings::new(camera, 16.0 / 9.0);
     let (frame, count) =
-        (world.frame(&viewing), |view: &View| view.copies.iter().map(|it| it.places().count()).sum::<usize>());
+        (world.frame(&viewing), |view: &View| view.copies.iter().map(|copies| copies.places().count()).sum::<usize>());
     let (through, time) =
         (frame.through.iter().map(count).sum::<usize>(), median(|| drop(black_box(world.frame(&viewing)))));
     println!(

@@ -36,7 +36,7 @@ fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
 fn resident_megabytes() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-    line.and_then(|it| it.trim_end_matches("kB").trim().parse().ok()).unwrap_or(f64::NAN) / 1e3
+    line.and_then(|line| line.trim_end_matches("kB").trim().parse().ok()).unwrap_or(f64::NAN) / 1e3
 }
 
 /// For how long the interface waits, with the window's time budget: for the step, and at most in a frame while it is baked.
@@ -54,7 +54,7 @@ fn holds_of_undoing(session: &mut Session) -> Result<[f64; 2], Box<dyn Error>> {
         session.sync();
         longest = longest.max(start.elapsed());
     }
-    Ok([held, longest].map(|it| it.as_secs_f64() * 1e3))
+    Ok([held, longest].map(|time| time.as_secs_f64() * 1e3))
 }
 
 fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
@@ -97,13 +97,13 @@ fn least(count: u64) -> Result<[f64; 10], Box<dyn Error>> {
     for _ in 0..3 {
         let output = std::process::Command::new(std::env::current_exe()?).arg(&file).output()?;
         let figures: [Option<f64>; 10] = serde_json::from_slice(&output.stdout)?;
-        least = std::array::from_fn(|row| figures[row].map_or(f64::NAN, |it| least[row].min(it)));
+        least = std::array::from_fn(|row| figures[row].map_or(f64::NAN, |figure| least[row].min(figure)));
     }
     Ok(least)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    if let Some(file) = std::env::args().nth(1).filter(|it| it.ends_with(".json")) {
+    if let Some(file) = std::env::args().nth(1).filter(|argument| argument.ends_with(".json")) {
         println!("{}", serde_json::to_string(&measure(file.as_ref())?)?);
         return Ok(());
     }

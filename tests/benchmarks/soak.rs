@@ -23,7 +23,7 @@ fn kills() {
     let (file, home) = (folder.path().join("a.level.json"), folder.path().join("home"));
     // Particles would keep a software adapter drawing.
     let old = Level::from_objects(
-        crowd::level(3000).objects.values().filter(|it| it.brush().is_some()).map(|it| (**it).clone()),
+        crowd::level(3000).objects.values().filter(|object| object.brush().is_some()).map(|object| (**object).clone()),
     );
     // A save is over too soon for `wait_until`.
     let watch = |is_done: &dyn Fn() -> bool| {
@@ -34,8 +34,9 @@ fn kills() {
         }
     };
     let read = |path: &std::path::Path| level::read(&std::fs::read(path).ok()?).ok();
-    let is_new = |it: &Level| {
-        it.objects.size() == old.objects.size() && it.objects.iter().all(|(id, it)| old.get(*id) != Some(it))
+    let is_new = |level: &Level| {
+        level.objects.size() == old.objects.size()
+            && level.objects.iter().all(|(id, object)| old.get(*id) != Some(object))
     };
     let (mut saving, mut counts) = (None::<Duration>, [0; 4]);
     for round in 0..=200 {
@@ -47,7 +48,7 @@ fn kills() {
         let autosave = || {
             std::fs::read_dir(home.join("work"))
                 .unwrap()
-                .find_map(|it| read(&it.unwrap().path().join("autosave.level.json")))
+                .find_map(|entry| read(&entry.unwrap().path().join("autosave.level.json")))
         };
         if round % 10 == 1 {
             wait_until("it is autosaved", || autosave().is_some());
@@ -74,7 +75,8 @@ fn kills() {
         counts[usize::from(is_new(&found))] += 1;
         // A save's length follows the machine's load. This keeps about a third of the kills just past its end.
         saving = saving.map(|whole| whole.mul_f32(if is_new(&found) { 0.9 } else { 1.05 }));
-        for entry in std::fs::read_dir(&folder).unwrap().flatten().filter(|it| it.path() != file && it.path().is_file())
+        for entry in
+            std::fs::read_dir(&folder).unwrap().flatten().filter(|entry| entry.path() != file && entry.path().is_file())
         {
             std::fs::remove_file(entry.path()).unwrap();
             counts[3] += 1;
@@ -93,9 +95,9 @@ fn kills() {
 }
 
 fn main() {
-    let named = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
-    let wants = |name: &str| named.is_empty() || named.iter().any(|it| it == name);
-    for template in TEMPLATES.iter().filter(|it| wants("monkey") || wants(it.name)) {
+    let named = Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
+    let wants = |name: &str| named.is_empty() || named.iter().any(|argument| argument == name);
+    for template in TEMPLATES.iter().filter(|template| wants("monkey") || wants(template.name)) {
         println!("{}: 10,000 events, {} steps undone", template.name, support::monkey::run(template, 13, 10_000));
     }
     #[cfg(target_os = "linux")]

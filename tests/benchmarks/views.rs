@@ -19,7 +19,8 @@ const PROPS: [&str; 5] = ["barrel", "bench", "brazier", "crate", "pillar"];
 const BONES: usize = 41;
 
 fn world(files: Vec<(AssetPath, Vec<u8>)>, models: impl Iterator<Item = Placement>) -> World {
-    let (setup, level) = (Setup::new(&[]), Level::from_objects(models.map(|it| Object::new("", Kind::Model(it)))));
+    let (setup, level) =
+        (Setup::new(&[]), Level::from_objects(models.map(|model| Object::new("", Kind::Model(model)))));
     let assets = Assets::new(vec![Arc::new(Memory::from_iter(files)), transom_starter::built_in()]);
     World::new(&transom_bake::bake(&level, &setup.environment.schemas, &assets), &assets, &setup.registry)
 }
@@ -32,7 +33,7 @@ fn report(what: &str, world: &mut World, camera: impl Fn(f32) -> Camera) {
         let start = ThreadTime::now();
         let frame = black_box(world.frame(&ViewSettings::new(camera(step as f32), 16.0 / 9.0)));
         times.push(start.elapsed().as_secs_f64() * 1e3);
-        shown += frame.main.copies.iter().map(|it| it.places().count()).sum::<usize>();
+        shown += frame.main.copies.iter().map(|copies| copies.places().count()).sum::<usize>();
     }
     times.sort_by(f64::total_cmp);
     println!("{what}: median {:.3} ms, 99th percentile {:.3} ms, {} in view", times[300], times[594], shown / 600);

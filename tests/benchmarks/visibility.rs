@@ -31,7 +31,10 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
     let whole = from_nothing(&document, 0)?;
     let is_structure = |id: &_| {
         document.tree().owner(*id).is_none()
-            && document.object(*id).and_then(|it| it.brush()).is_some_and(|it| it.content() == Default::default())
+            && document
+                .object(*id)
+                .and_then(|object| object.brush())
+                .is_some_and(|brush| brush.content() == Default::default())
     };
     let brushes = Vec::from_iter(document.level().objects.keys().copied().filter(is_structure));
     let (mut session, mut random) =
@@ -48,7 +51,7 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
         for (times, must_be_refined) in [(&mut safe, false), (&mut refined, true)] {
             while (session.sync(), session.world().baked().visibility.as_ref())
                 .1
-                .is_none_or(|it| must_be_refined && !it.is_refined)
+                .is_none_or(|visibility| must_be_refined && !visibility.is_refined)
             {
                 std::thread::sleep(Duration::from_micros(500));
             }
@@ -73,7 +76,7 @@ fn main() -> Outcome<()> {
     let setup = Setup::new(&[]);
     let open = |name: &str| {
         transom_document::storage::import_map(&maps.join(format!("{name}.map")), &[], &maps, &setup.environment)
-            .map(|it| it.0)
+            .map(|imported| imported.0)
     };
     for name in ["dm4", "e1m1", "e2m2", "lq_e0m1", "lq_e1m1", "lq_e3m4", "lqdm13"] {
         let document = open(name)?;

@@ -35,7 +35,7 @@ fn a_breached_cabin_empties_tears_its_rim_and_pulls_a_cube_and_the_player_toward
     world.slice(front, Vec3::Y * 1.25, Vec3::Y);
     world.run_for(1.0);
     assert!(
-        parts_of(&world, front).iter().any(|it| !it.is_anchored && it.velocity.z > 2.0),
+        parts_of(&world, front).iter().any(|part| !part.is_anchored && part.velocity.z > 2.0),
         "{:?}",
         parts_of(&world, front)
     );

@@ -70,7 +70,7 @@ fn an_open_model_that_is_marked_is_a_named_problem_and_stays_solid() {
     let mut session = session_in(yard.level(), folder.path());
     session.document.select([id]);
     session.document.transact(ops::make_selected_sliceable).unwrap();
-    let problem = session.document.problems().into_iter().find(|it| it.kind.name() == "not-closed").unwrap();
+    let problem = session.document.problems().into_iter().find(|problem| problem.kind.name() == "not-closed").unwrap();
     assert!(problem.object == Some(id) && problem.message.contains("open.glb cannot be cut: it is open at the edge"));
     session.sync();
     session.play(None);

@@ -16,7 +16,7 @@ fn row(materials: &[&str], element: &str) -> (Yard, Id) {
 fn having(world: &World, element: Element) -> Vec<bool> {
     let mut parts = Vec::from_iter(world.parts());
     parts.sort_by(|a, b| a.center.x.total_cmp(&b.center.x));
-    parts.iter().map(|it| it.elements.contains(&element)).collect()
+    parts.iter().map(|part| part.elements.contains(&element)).collect()
 }
 
 #[test]
@@ -56,12 +56,15 @@ fn current_runs_along_steel_stops_at_wood_at_a_cut_and_with_its_source_and_hurts
 #[test]
 fn cold_spreads_puts_out_fire_and_makes_a_cut_shatter() {
     let mut world = row(&[HULL, HULL, WOOD], "cold").0.play();
-    let modules = Vec::from_iter(world.parts().map(|it| it.module));
+    let modules = Vec::from_iter(world.parts().map(|part| part.module));
     world.send(modules[2], "ignite", "");
     assert_eq!(having(&world, Element::Burning), [false, false, true]);
     world.send(modules[2], "freeze", "");
     world.run_for(2.0);
-    assert_eq!([Element::Freezing, Element::Burning].map(|it| having(&world, it)), [[true, true, false], [false; 3]]);
+    assert_eq!(
+        [Element::Freezing, Element::Burning].map(|element| having(&world, element)),
+        [[true, true, false], [false; 3]]
+    );
     world.slice(modules[1], Vec3::Y * 0.5, Vec3::Y);
     assert_eq!(parts_of(&world, modules[1]).len(), 8);
 }
@@ -84,7 +87,7 @@ fn the_cutter_lights_fuel_whose_blast_ignites_wood_and_shatters_steel_within_its
     assert_eq!(heard(&world), ["Tank.exploded", "Wall.broken"]);
     let [wood, steel, far] = [wood, steel, far].map(|id| parts_of(&world, id));
     assert!(wood.len() == 1 && wood[0].elements == [Element::Burning] && far.len() == 1);
-    assert!(steel.len() > 1 && steel.iter().all(|it| !it.is_anchored && it.center.x > 2.0), "{steel:#?}");
+    assert!(steel.len() > 1 && steel.iter().all(|part| !part.is_anchored && part.center.x > 2.0), "{steel:#?}");
     world.run_for(10.0);
     assert!((mass(&world) / whole - 1.0).abs() < 1e-4 && heard(&world).len() == 2);
 }

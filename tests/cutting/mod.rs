@@ -46,7 +46,12 @@ impl Yard {
 }
 
 fn heard(world: &World) -> Vec<String> {
-    world.events().iter().filter(|it| it.to.name == "Ear").map(|it| format!("{}.{}", it.from.name, it.output)).collect()
+    world
+        .events()
+        .iter()
+        .filter(|event| event.to.name == "Ear")
+        .map(|event| format!("{}.{}", event.from.name, event.output))
+        .collect()
 }
 
 /// From left to right.

@@ -33,7 +33,7 @@ fn ten_seeded_cuts_of_each_shape_in_motion_keep_its_mass_and_its_motion() {
             world.slice(id, through, Vec3::from([(); 3].map(|()| random.f32() - 0.5)));
         }
         assert!(world.parts().count() > 10 && bodies(&world) == world.parts().count());
-        assert!(world.parts().all(|it| it.velocity.distance(whole.velocity) < 1e-3) && whole.velocity.y < -4.0);
+        assert!(world.parts().all(|part| part.velocity.distance(whole.velocity) < 1e-3) && whole.velocity.y < -4.0);
         world.run_for(0.5);
         let loose: f64 = world.loose_masses().map(f64::from).sum();
         assert!((loose / whole.mass - 1.0).abs() < 1e-4, "shape {seed}: {loose} of {}", whole.mass);
@@ -52,7 +52,7 @@ fn a_miss_or_a_plane_along_a_face_changes_nothing_and_a_hollow_piece_collides_as
     assert_eq!(world.state_hash(), before);
     let hulls = solids::shell(solids::blocks(|cell| cell != glam::IVec3::ONE)).unwrap().hulls();
     let volume = |hull: &Vec<glam::DVec3>| {
-        transom_geometry::Shell::bare(&Vec::from_iter(hull.iter().map(|it| it.as_vec3()))).unwrap().volume()
+        transom_geometry::Shell::bare(&Vec::from_iter(hull.iter().map(|point| point.as_vec3()))).unwrap().volume()
     };
     assert!((hulls.iter().map(volume).sum::<f64>() - 26.0).abs() < 1e-3);
 }
@@ -64,7 +64,7 @@ fn pieces_stop_at_their_limit_and_small_ones_dissolve_if_asked_to() {
     let cuts = [0.1, 0.5, 0.8].map(|x| world.slice(id, Vec3::X * x, Vec3::X));
     assert_eq!((cuts, world.faults()[0].kind.name()), ([true, true, false], "too-many-pieces"));
     world.run_for(2.0);
-    assert_eq!(Vec::from_iter(parts_of(&world, id).iter().map(|it| it.mass.round())), [120.0, 150.0]);
+    assert_eq!(Vec::from_iter(parts_of(&world, id).iter().map(|part| part.mass.round())), [120.0, 150.0]);
     assert!(world.slice(id, parts_of(&world, id)[0].center, Vec3::Z));
 }
 
@@ -79,9 +79,10 @@ fn the_rind_is_measured_from_the_original_surface_after_a_second_cut_too() {
         let (skin, middle) = (Skin::new(whole.clone()), whole.center());
         let half = whole.cut(&Plane::at(middle, glam::DVec3::X)).unwrap().remove(0);
         let quarter = half.cut(&Plane::at(middle, glam::DVec3::Y)).unwrap().remove(0);
-        let caps = quarter.facets().iter().filter(|it| it.material.is_none() && it.shading[0].normal.x > 0.9);
-        let deep = caps.flat_map(|it| skin.divide(quarter.triangle(it), 0.25)[1].clone());
-        let area: f64 = deep.filter(|it| skin.is_convex() || it.center().z > 0.0).map(|it| it.area()).sum();
+        let caps = quarter.facets().iter().filter(|facet| facet.material.is_none() && facet.shading[0].normal.x > 0.9);
+        let deep = caps.flat_map(|facet| skin.divide(quarter.triangle(facet), 0.25)[1].clone());
+        let area: f64 =
+            deep.filter(|polygon| skin.is_convex() || polygon.center().z > 0.0).map(|polygon| polygon.area()).sum();
         assert!((area / expected - 1.0).abs() < 0.08, "{area} for {expected}");
     }
 }
@@ -100,9 +101,11 @@ fn the_cutter_is_taken_previews_turns_and_cuts_a_melon_whose_flesh_then_shows() 
     world.step(&Input { shoot: 2, ..Input::default() });
     let mut overlay = transom_core::Overlay::default();
     world.draw_sights(&world.player_camera().unwrap(), &mut overlay);
-    let section = Vec::from_iter(overlay.lines.iter().filter(|it| it.width == 3.0));
+    let section = Vec::from_iter(overlay.lines.iter().filter(|line| line.width == 3.0));
     assert!(
-        section.len() > 20 && section.iter().all(|it| (it.ends[0].x - 0.05).abs() < 0.02) && world.parts().count() == 1
+        section.len() > 20
+            && section.iter().all(|line| (line.ends[0].x - 0.05).abs() < 0.02)
+            && world.parts().count() == 1
     );
     let reds = |world: &World| {
         let camera = Camera::looking_at(Vec3::new(1.0, 1.65, 6.1), Vec3::new(0.0, 1.65, 6.0));
@@ -112,7 +115,7 @@ fn the_cutter_is_taken_previews_turns_and_cuts_a_melon_whose_flesh_then_shows() 
     assert_eq!(reds(&world), 0);
     world.step(&Input { shoot: 1, ..Input::default() });
     world.run_for(1.5);
-    assert_eq!(Vec::from_iter(parts_of(&world, melon).iter().map(|it| it.is_anchored)), [true, false]);
+    assert_eq!(Vec::from_iter(parts_of(&world, melon).iter().map(|part| part.is_anchored)), [true, false]);
     assert!(reds(&world) > 1000);
 }
 
@@ -133,9 +136,9 @@ fn sliceables_and_breakables_hide_no_face_and_close_no_opening() {
         let plain = session(yard.level());
         let cover = yard.module("", &[[[-20.0, 0.0, 1.0], [20.0, 9.0, 2.0]]], WOOD);
         yard.object(cover).entity_mut().unwrap().class = class.into();
-        let [plain, covered] = [plain, session(yard.level())].map(|mut it| {
-            it.settle();
-            it.world().baked().clone()
+        let [plain, covered] = [plain, session(yard.level())].map(|mut session| {
+            session.settle();
+            session.world().baked().clone()
         });
         assert!(plain.regions.iter().all(|(id, region)| covered.regions.get(id) == Some(region)));
         assert_eq!(plain.visibility, covered.visibility);

@@ -10,7 +10,10 @@ fn a_beam_anchored_at_both_ends_stays_up_after_one_cut_and_its_middle_falls_afte
     let mut heights_after = |x: f32| {
         assert!(world.slice(beam, Vec3::X * x, Vec3::X));
         world.run_for(2.0);
-        (Vec::from_iter(parts_of(&world, beam).iter().map(|it| (it.center.y * 4.0).round() / 4.0)), heard(&world).len())
+        (
+            Vec::from_iter(parts_of(&world, beam).iter().map(|part| (part.center.y * 4.0).round() / 4.0)),
+            heard(&world).len(),
+        )
     };
     assert_eq!(heights_after(-1.0), (vec![3.25, 3.25], 0));
     assert_eq!(heights_after(1.0), (vec![3.25, 0.25, 3.25], 1));
@@ -26,13 +29,15 @@ fn each_overlap_of_faces_is_one_strip_which_a_cut_splits_and_an_edge_is_none() {
     let sunk = yard.module("Sunk", &[[[0.25, 5.5, 0.25], [0.75, 7.0, 0.75]]], STEEL);
     let mut world = yard.play();
     let areas = |world: &World, id| {
-        Vec::from_iter(parts_of(world, id).iter().map(|it| it.joints.iter().map(|it| *it as f32).collect::<Vec<_>>()))
+        Vec::from_iter(
+            parts_of(world, id).iter().map(|part| part.joints.iter().map(|area| *area as f32).collect::<Vec<_>>()),
+        )
     };
     assert_eq!((areas(&world, top), areas(&world, corner)), (vec![vec![1.0]], vec![vec![]]));
     assert_eq!([top, sunk, corner].map(|id| parts_of(&world, id)[0].structure), [base, base, corner]);
     [3.5, 5.0].into_iter().for_each(|x| _ = world.slice(top, Vec3::X * x, Vec3::X));
     assert_eq!(areas(&world, top), [vec![0.75], vec![0.25], vec![]]);
-    assert_eq!(Vec::from_iter(parts_of(&world, top).iter().map(|it| it.is_anchored)), [true, true, false]);
+    assert_eq!(Vec::from_iter(parts_of(&world, top).iter().map(|part| part.is_anchored)), [true, true, false]);
     world.send(sunk, "detach", "");
     assert_eq!([sunk, base].map(|id| parts_of(&world, id)[0].is_anchored), [false, true]);
     world.send(top, "release", "");
@@ -80,7 +85,7 @@ fn the_templates_replay_salvages_its_quota_and_keeps_its_mass_from_the_level_and
     run("new . --template salvage");
     assert_eq!(run("export salvage.level.json -o salvage.tpack")["problems"], serde_json::json!([]));
     let [level, pack] =
-        ["level.json", "tpack"].map(|it| run(&format!("simulate salvage.{it} --replay solution.replay.json")));
+        ["level.json", "tpack"].map(|ending| run(&format!("simulate salvage.{ending} --replay solution.replay.json")));
     assert!(level["finished"] == true && level["salvaged"].as_f64().unwrap() > 150.0, "{level}");
     assert_eq!(level, pack);
     let before = run("simulate salvage.tpack --seconds 0")["mass"].as_f64().unwrap();

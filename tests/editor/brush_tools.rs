@@ -95,7 +95,7 @@ fn faces_are_pushed_pulled_and_extruded_several_at_once() {
     editor.type_keys("0.6");
     editor.keys(&[Key::Enter]);
     editor.button(PointerButton::Primary, false);
-    assert_eq!(editor.extents().iter().map(|it| it[1][1]).collect::<Vec<_>>(), [2.6, 2.6]);
+    assert_eq!(editor.extents().iter().map(|extent| extent[1][1]).collect::<Vec<_>>(), [2.6, 2.6]);
 }
 
 #[test]
@@ -188,7 +188,8 @@ fn objects_are_mirrored_repeated_aligned_distributed_and_dropped() {
     assert_eq!(editor.extents(), [[[2.0, 0.5, 2.0], [3.0, 1.5, 4.0]]]);
     editor.pick(CTRL, [0.5, 0.75, 3.0]);
     editor.pick(CTRL, [-1.0, 0.5, 3.0]);
-    let least = |editor: &Driver, axis: usize| editor.extents().iter().map(|it| it[0][axis]).collect::<Vec<_>>();
+    let least =
+        |editor: &Driver, axis: usize| editor.extents().iter().map(|extent| extent[0][axis]).collect::<Vec<_>>();
     editor.command("Distribute along X");
     editor.command("Align greatest Y");
     assert_eq!((least(&editor, 0), least(&editor, 1)), (vec![-1.5, 0.25, 2.0], vec![0.5; 3]));

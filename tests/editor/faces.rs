@@ -11,8 +11,11 @@ const NONE: Modifiers = Modifiers::NONE;
 /// The face of the block that looks along an axis.
 fn face(editor: &Driver, normal: DVec3) -> Face {
     let document = editor.document();
-    let block =
-        document.level().objects.keys().find(|id| document.shapes().extent_of([**id]).is_some_and(|it| it[1].y == 2.0));
+    let block = document
+        .level()
+        .objects
+        .keys()
+        .find(|id| document.shapes().extent_of([**id]).is_some_and(|extent| extent[1].y == 2.0));
     document
         .indexes()
         .brush(*block.unwrap())

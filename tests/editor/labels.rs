@@ -35,7 +35,7 @@ fn the_inspector_shows_every_class_whole() {
         let entity = Object::new("", Kind::Entity(yard::at(&class.name, [0.0; 3])));
         editor.app_mut().document_mut().edit("Add", |tx| tx.add([entity])).unwrap();
         editor.settle();
-        assert!(class.properties.first().is_none_or(|it| editor.shows(&it.label)), "{}", class.name);
+        assert!(class.properties.first().is_none_or(|property| editor.shows(&property.label)), "{}", class.name);
         cut.extend(cut_texts(&editor));
         editor.app_mut().document_mut().undo().unwrap();
     }

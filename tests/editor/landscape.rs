@@ -20,7 +20,7 @@ fn terrain(editor: &Driver) -> Terrain {
 }
 
 fn height(editor: &Driver) -> f32 {
-    terrain(editor).surface(Vec2::new(0.0, -3.0)).map_or(f32::NAN, |it| it.0)
+    terrain(editor).surface(Vec2::new(0.0, -3.0)).map_or(f32::NAN, |surface| surface.0)
 }
 
 /// Checks that what `act` does is one step, exact both ways, which leaves the level unsaved and survives its file.
@@ -77,11 +77,17 @@ fn a_small_wood_is_planted_saved_reopened_and_played() {
             .indexes()
             .landscape
             .species()
-            .flat_map(|(_, it)| it.saplings([Vec2::splat(-99.0), Vec2::splat(99.0)]));
-        all.map(|it| it.at).collect::<Vec<_>>()
+            .flat_map(|(_, foliage)| foliage.saplings([Vec2::splat(-99.0), Vec2::splat(99.0)]));
+        all.map(|sapling| sapling.at).collect::<Vec<_>>()
     };
     let cover = |editor: &Driver| {
-        editor.document().indexes().landscape.species().map(|(_, it)| it.cover([0, -3].into()).share).sum::<u32>()
+        editor
+            .document()
+            .indexes()
+            .landscape
+            .species()
+            .map(|(_, foliage)| foliage.cover([0, -3].into()).share)
+            .sum::<u32>()
     };
     editor.fill("Radius", "30");
     editor.click("Paint grass");

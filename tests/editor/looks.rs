@@ -34,9 +34,10 @@ fn a_lit_yard_with_a_decal_and_clouds_is_built_saved_reopened_and_played() {
     editor.keys(&[Key::F5]);
     let frame = crate::support::scenes::frame(editor.app().session().world(), [0.0, 6.0, 6.0], [0.0; 3]);
     assert!(!frame.editing && frame.clouds.is_some() && frame.skybox.is_some());
-    assert!(frame.main.lights.len() == 2 && frame.main.lights.iter().any(|it| it.range == 5.0));
-    let decal = frame.main.copies.iter().find(|it| matches!(it.piece.source, transom_world::Source::Decal)).unwrap();
-    assert!(decal.piece.parts[0].mesh.vertices.iter().all(|it| it.position.distance(Vec3::NEG_Z) < 1.2));
+    assert!(frame.main.lights.len() == 2 && frame.main.lights.iter().any(|light| light.range == 5.0));
+    let decal =
+        frame.main.copies.iter().find(|copies| matches!(copies.piece.source, transom_world::Source::Decal)).unwrap();
+    assert!(decal.piece.parts[0].mesh.vertices.iter().all(|vertex| vertex.position.distance(Vec3::NEG_Z) < 1.2));
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn a_material_is_made_edited_live_and_undone() {
         .assets()
         .list()
         .iter()
-        .find(|it| it.to_string().ends_with("measure_grey.material"))
+        .find(|path| path.to_string().ends_with("measure_grey.material"))
         .unwrap()
         .clone();
     let text = |editor: &Driver| std::fs::read_to_string(editor.path(file.as_str())).unwrap();
@@ -99,7 +100,10 @@ fn a_clip_is_renamed_with_its_users_and_the_model_is_saved_as_a_dse() {
     editor.click("Save as DSE…");
     editor.enter(editor.path("soldier.dse"));
     let saved = transom_codecs::dse::read(&std::fs::read(editor.path("soldier.dse")).unwrap()).unwrap();
-    assert_eq!(Vec::from_iter(saved.animations.iter().map(|it| it.name.as_str())), ["idle", "march", "wave", "jump"]);
+    assert_eq!(
+        Vec::from_iter(saved.animations.iter().map(|animation| animation.name.as_str())),
+        ["idle", "march", "wave", "jump"]
+    );
 }
 
 #[test]

@@ -165,9 +165,11 @@ fn copies_of_a_prefab_follow_its_file_in_every_level_and_keep_their_overrides() 
         let (mut tall, mut bright) = (0, 0);
         for object in scene.objects.values() {
             match &object.kind {
-                SceneKind::Collider(collider) => tall += usize::from(collider.points.iter().any(|it| it.y == 3.0)),
+                SceneKind::Collider(collider) => {
+                    tall += usize::from(collider.points.iter().any(|point| point.y == 3.0))
+                }
                 SceneKind::Entity(entity) => {
-                    bright += usize::from(entity.properties.get("brightness").is_some_and(|it| it == 3.0))
+                    bright += usize::from(entity.properties.get("brightness").is_some_and(|value| value == 3.0))
                 }
                 _ => {}
             }

@@ -14,8 +14,9 @@ fn the_inspector_edits_many_objects_in_one_undo_step() {
     editor.click("crate");
     editor.hold(Modifiers::NONE);
     editor.fill("Position X", "1,5");
-    let positions =
-        |editor: &Driver| editor.document().selected().map(|(_, it)| it.transform().unwrap().position).sum::<DVec3>();
+    let positions = |editor: &Driver| {
+        editor.document().selected().map(|(_, object)| object.transform().unwrap().position).sum::<DVec3>()
+    };
     assert_eq!(positions(&editor), DVec3::new(3.0, 0.0, 2.0));
     editor.keys(&[Key::F2]);
     editor.enter("Cargo");

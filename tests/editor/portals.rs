@@ -21,7 +21,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
             .all(|face| face.portalable && face.material.stem() == "panel_light")
     );
     editor.chord(CTRL, Key::Z);
-    assert!(query::portalabilities(editor.document()).all(|it| !it));
+    assert!(query::portalabilities(editor.document()).all(|is_portalable| !is_portalable));
     editor.click("Portalable");
 
     editor.fill("Find entity class", "Portal");
@@ -30,14 +30,17 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
     }
     let place = editor.transform().position;
     assert!(place.distance([3.375, 1.125, -2.0].into()) < 0.005, "it is nudged into the corner, but is at {place}");
-    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind.name())), ["unlinked-portal"; 2]);
+    assert_eq!(
+        Vec::from_iter(editor.document().problems().iter().map(|problem| problem.kind.name())),
+        ["unlinked-portal"; 2]
+    );
     editor.keys(&[Key::K]);
     let ends: Vec<_> = editor
         .document()
         .indexes()
         .entities()
-        .filter(|it| it.1.name == "portal")
-        .map(|it| editor.at(editor.document().indexes().center_of(it.0).unwrap()))
+        .filter(|entity| entity.1.name == "portal")
+        .map(|entity| editor.at(editor.document().indexes().center_of(entity.0).unwrap()))
         .collect();
     editor.drag(ends[0], ends[1]);
     editor.command("Show statistics");
@@ -47,7 +50,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
     editor.keys(&[Key::Escape]);
     editor.pick(egui::Modifiers::NONE, [-0.3, 1.9, -2.0]);
     assert!(
-        editor.selected().entity().is_some_and(|it| it.link("linked").is_some()),
+        editor.selected().entity().is_some_and(|entity| entity.link("linked").is_some()),
         "its face picks it, and both ends name the other"
     );
     editor.keys(&[Key::F]);

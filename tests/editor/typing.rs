@@ -12,7 +12,9 @@ use crate::support::driver::Driver;
 fn a_size_is_typed_past_numbers_that_are_too_small_or_inexact_and_stretches_no_texture() {
     let mut editor = Driver::with_block();
     let texels = |editor: &Driver| {
-        Vec::from_iter(editor.selected().brush().unwrap().faces.iter().map(|it| [it.u.texel_size(), it.v.texel_size()]))
+        Vec::from_iter(
+            editor.selected().brush().unwrap().faces.iter().map(|face| [face.u.texel_size(), face.v.texel_size()]),
+        )
     };
     let before = texels(&editor);
     editor.fill("Corner Y", "-0.7");
@@ -97,7 +99,7 @@ fn every_field_keeps_the_keyboard_through_its_own_edits() {
         let places = |editor: &Driver| {
             let roles = [Role::SpinButton, Role::TextInput, Role::MultilineTextInput];
             let fields = roles.into_iter().flat_map(|role| editor.harness.query_all_by_role(role));
-            Vec::from_iter(fields.map(|it| it.rect().center()))
+            Vec::from_iter(fields.map(|field| field.rect().center()))
         };
         for place in places(&editor) {
             editor.click_at(place);

@@ -213,7 +213,7 @@ fn framing_shows_a_flat_thing_from_its_face() {
     let view = editor.app().view();
     assert!(
         view.camera.forward().x.abs() > 0.35
-            && query::hits_under(editor.document(), &view, view.size / 2.0).any(|it| it.id == id)
+            && query::hits_under(editor.document(), &view, view.size / 2.0).any(|hit| hit.id == id)
     );
 }
 

@@ -98,7 +98,7 @@ fn the_window_shows_triggers_as_they_are_and_a_simulation_pauses_steps_and_takes
     editor.settle();
     editor.click_at(button);
     assert_eq!(
-        editor.app().session().world().events().iter().filter(|it| it.output.is_empty()).count(),
+        editor.app().session().world().events().iter().filter(|event| event.output.is_empty()).count(),
         1,
         "a click in Play must reach no panel"
     );
@@ -125,7 +125,9 @@ fn the_targets_of_unknown_classes_show_as_arrows_and_rows_from_either_end() {
     ];
     write(&editor.path("a.map"), map.concat());
     editor.drop_file("a.map");
-    editor.wait_until("it opens", |it| it.document().indexes().entities().any(|(_, class)| class.name == "counter"));
+    editor.wait_until("it opens", |editor| {
+        editor.document().indexes().entities().any(|(_, class)| class.name == "counter")
+    });
     editor.keys(&[Key::Escape]);
     let links = |editor: &Driver| {
         let document = editor.document();
@@ -172,7 +174,7 @@ fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a
     editor.fill("Follows", "animated");
     editor.fill("Bone", "tail");
     assert_eq!(
-        Vec::from_iter(editor.document().problems().iter().map(|it| it.kind.name())),
+        Vec::from_iter(editor.document().problems().iter().map(|problem| problem.kind.name())),
         ["missing-clip", "missing-bone"]
     );
 
@@ -189,16 +191,16 @@ fn a_follower_keeps_its_place_through_typed_values_and_a_wrong_bone_or_clip_is_a
         assert!(editor.transform() != before && on_carrier(&editor).abs_diff_eq(placed, 1e-4), "{field}");
     }
     editor.keys(&[Key::Delete]);
-    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|it| it.kind.name())), ["dead-link"]);
+    assert_eq!(Vec::from_iter(editor.document().problems().iter().map(|problem| problem.kind.name())), ["dead-link"]);
 }
 
 #[test]
 fn a_long_list_of_problems_is_searched() {
     let mut editor = Driver::with("Empty");
-    let monsters = (0..20).map(|it| format!("{{\n\"classname\" \"monster_{it:02}\"\n}}\n"));
+    let monsters = (0..20).map(|number| format!("{{\n\"classname\" \"monster_{number:02}\"\n}}\n"));
     write(&editor.path("a.map"), "{\n\"classname\" \"worldspawn\"\n}\n".to_owned() + &String::from_iter(monsters));
     editor.drop_file("a.map");
-    editor.wait_until("it opens", |it| it.document().problems().len() >= 20);
+    editor.wait_until("it opens", |editor| editor.document().problems().len() >= 20);
     editor.keys(&[Key::Escape, Key::F4]);
     editor.settle();
     editor.fill("Find problem", "19 unknown");
@@ -207,7 +209,7 @@ fn a_long_list_of_problems_is_searched() {
     assert_eq!(editor.selected().entity().unwrap().class, "monster_19");
     editor.command("Templates and recent");
     editor.click("a.map");
-    editor.wait_until("it opens again", |it| it.document().problems().len() >= 20);
+    editor.wait_until("it opens again", |editor| editor.document().problems().len() >= 20);
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn a_patrol_is_placed_its_grid_painted_and_asked_for_a_path_and_it_is_saved_reop
     }
     editor.click("Connect entities");
     let [walker, point] = ["walker", "path_point"]
-        .map(|name| editor.document().indexes().entities().find(|it| it.1.name == name).unwrap().0);
+        .map(|name| editor.document().indexes().entities().find(|entity| entity.1.name == name).unwrap().0);
     let [from, to] = [walker, point].map(|id| editor.at(editor.document().indexes().center_of(id).unwrap()));
     editor.drag(from, to);
     editor.click("AI grid");

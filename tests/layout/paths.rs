@@ -15,7 +15,7 @@ fn path(world: &World, from: [f32; 3], to: [f32; 3]) -> Option<Vec<Waypoint>> {
 }
 
 fn length(path: &[Waypoint]) -> f32 {
-    path.windows(2).filter(|it| it[1].jump.is_none()).map(|it| it[0].position.distance(it[1].position)).sum()
+    path.windows(2).filter(|pair| pair[1].jump.is_none()).map(|pair| pair[0].position.distance(pair[1].position)).sum()
 }
 
 /// A deck 3 m up, along X over the middle of the floor, with steep stairs at its east end.
@@ -32,15 +32,15 @@ fn bridge() -> Yard {
 fn a_bridge_is_a_second_floor_that_is_reached_by_its_stairs_and_walked_under() {
     let world = bridge().play();
     let under = path(&world, [0.0, 0.0, 5.0], [0.0, 0.0, -5.0]).unwrap();
-    assert!(under.iter().all(|it| it.position.y.abs() < 0.01) && length(&under) < 11.0);
+    assert!(under.iter().all(|waypoint| waypoint.position.y.abs() < 0.01) && length(&under) < 11.0);
     let up = path(&world, [0.0; 3], [0.0, 3.0, 0.0]).unwrap();
-    assert!(up.iter().any(|it| it.position.x > 7.5) && (up.last().unwrap().position.y - 3.0).abs() < 0.01);
+    assert!(up.iter().any(|waypoint| waypoint.position.x > 7.5) && (up.last().unwrap().position.y - 3.0).abs() < 0.01);
     let grid = world.walk_grid().unwrap();
-    assert_eq!((grid.column(glam::IVec2::ZERO).count(), grid.cells.iter().map(|it| it.island).max()), (2, Some(0)));
+    assert_eq!((grid.column(glam::IVec2::ZERO).count(), grid.cells.iter().map(|cell| cell.island).max()), (2, Some(0)));
     for setting in [("grid_step", 0.4), ("grid_height", 2.8)] {
         let world = play(&level_with(&bridge(), &[(setting.0, setting.1.into())]), &assets_with([]));
         let lengths =
-            [[0.0, 3.0, 0.0], [0.0, 0.0, -5.0]].map(|to| path(&world, [0.0, 0.0, 5.0], to).map(|it| length(&it)));
+            [[0.0, 3.0, 0.0], [0.0, 0.0, -5.0]].map(|to| path(&world, [0.0, 0.0, 5.0], to).map(|path| length(&path)));
         assert!(if setting.0 == "grid_step" { lengths[0].is_none() } else { lengths[1] > Some(15.0) }, "{lengths:?}");
     }
 }
@@ -54,7 +54,7 @@ fn a_closed_door_bars_a_path_until_it_opens_and_a_walker_opens_one_that_it_may()
     assert_eq!(path(&world, from, to), None);
     world.send(door, "open", "");
     world.run_for(2.0);
-    assert!(path(&world, from, to).unwrap().iter().any(|it| it.door == Some(door)));
+    assert!(path(&world, from, to).unwrap().iter().any(|waypoint| waypoint.door == Some(door)));
 
     yard.object(door).entity_mut().unwrap().properties.insert("moved_by".into(), "use".into());
     let point = yard.add("", at("path_point", to.map(f64::from)));
@@ -78,8 +78,9 @@ fn a_portal_is_a_link_both_ways_while_it_is_open_and_a_teleport_one_way() {
     let teleport =
         yard.add("", boxed("teleport", [4.0, 0.0, 4.0], [6.0, 2.0, 6.0]).with("destination", destination.to_value()));
     let (mut world, here) = (yard.play(), [0.0, 0.0, 5.0]);
-    let jumps =
-        |world: &World, from, to| path(world, from, to).map(|it| Vec::from_iter(it.iter().filter_map(|it| it.jump)));
+    let jumps = |world: &World, from, to| {
+        path(world, from, to).map(|path| Vec::from_iter(path.iter().filter_map(|waypoint| waypoint.jump)))
+    };
     assert_eq!(
         [jumps(&world, here, [26.0, 0.0, 0.0]), jumps(&world, [26.0, 0.0, 0.0], here)],
         [Some(vec![near]), Some(vec![far])]
@@ -135,8 +136,9 @@ fn the_forests_ranger_walks_its_round_with_its_walk_clip() {
         world.run_for(1.03);
         let (at, state) = (now(&world, ranger).position, now(&world, ranger).state);
         let frame = frame(&world, (at + Vec3::new(0.0, 1.0, 3.0)).into(), at.into());
-        let own = frame.main.copies.iter().find(|it| it.places().any(|it| it.id == ranger)).unwrap();
-        let swing = own.pose.iter().flat_map(|it| it.iter()).map(|it| it.translation.z.abs()).fold(0.0, f32::max);
+        let own = frame.main.copies.iter().find(|copies| copies.places().any(|place| place.id == ranger)).unwrap();
+        let swing =
+            own.pose.iter().flat_map(|pose| pose.iter()).map(|joint| joint.translation.z.abs()).fold(0.0, f32::max);
         poses.extend((state == "walking" && swing > 0.2).then_some(second));
         furthest = furthest.max(-at.z);
     }

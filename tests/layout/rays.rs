@@ -9,7 +9,7 @@ fn scan(world: &World, [x, z]: [f32; 2], yaw: f32) -> Scan {
 }
 
 fn edges(scan: &Scan) -> Vec<usize> {
-    (0..100).filter(|it| scan.columns[*it].is_edge).collect()
+    (0..100).filter(|column| scan.columns[*column].is_edge).collect()
 }
 
 #[track_caller]
@@ -24,7 +24,9 @@ fn a_wall_seen_square_on_has_a_level_top_of_the_formulas_height_and_no_edge_at_i
     let world = yard.play();
     for distance in [2.0, 5.0, 12.5] {
         let scan = scan(&world, [0.3, distance], 0.0);
-        scan.columns.iter().for_each(|it| assert_near(scan.strip_height(it.distance.unwrap()), 50.0 * 3.0 / distance));
+        scan.columns
+            .iter()
+            .for_each(|column| assert_near(scan.strip_height(column.distance.unwrap()), 50.0 * 3.0 / distance));
         assert_eq!(edges(&scan), [0; 0]);
         assert_near(scan.visible_area(), distance * distance);
         assert_near(scan.longest_line().unwrap().1, distance * 0.99f32.hypot(1.0));
@@ -61,7 +63,7 @@ fn a_door_shows_as_it_is_a_trigger_tints_the_floor_and_only_entities_in_sight_ha
         (
             scan.columns[50].entity,
             scan.columns[50].distance.is_some(),
-            Vec::from_iter(scan.markers.into_iter().map(|it| it.label)),
+            Vec::from_iter(scan.markers.into_iter().map(|marker| marker.label)),
         )
     };
     assert_eq!(seen(&world), (Some(door), true, vec!["Door".into()]));
@@ -82,8 +84,8 @@ fn rays_go_on_through_a_portal() {
     let scan = scan(&yard.play(), [0.0, 4.0], 0.0);
     assert_near(scan.columns[50].distance.unwrap(), 10.0);
     assert_near(scan.columns[30].distance.unwrap(), 4.0);
-    assert_eq!((scan.columns.iter().filter(|it| it.portal.is_some()).count(), scan.direct(50)), (16, 4.0));
-    assert!(scan.markers.iter().any(|it| it.label == "Beyond" && (it.distance - 7.0).abs() < 0.01));
+    assert_eq!((scan.columns.iter().filter(|column| column.portal.is_some()).count(), scan.direct(50)), (16, 4.0));
+    assert!(scan.markers.iter().any(|marker| marker.label == "Beyond" && (marker.distance - 7.0).abs() < 0.01));
 }
 
 #[test]
@@ -94,10 +96,13 @@ fn a_frame_has_its_size_is_plain_when_asked_and_lets_no_name_steer_the_terminal(
     yard.add("\x1b[2Jé\u{9b}x", at("relay", [0.0, 1.0, 5.0]));
     write(&folder.path().join("a.level.json"), transom_level::write(&yard.level()));
     transom(folder.path(), "export a.level.json -o a.tpack");
-    let [level, pack] =
-        ["level.json", "tpack"].map(|it| transom(folder.path(), &format!("walk a.{it} --frame --size 60x20 --ascii")));
+    let [level, pack] = ["level.json", "tpack"]
+        .map(|ending| transom(folder.path(), &format!("walk a.{ending} --frame --size 60x20 --ascii")));
     let text = String::from_utf8(level.stdout.clone()).unwrap();
-    assert!(text.lines().count() == 20 && text.lines().all(|it| it.len() == 60) && text.contains("@?[2J??x"), "{text}");
+    assert!(
+        text.lines().count() == 20 && text.lines().all(|line| line.len() == 60) && text.contains("@?[2J??x"),
+        "{text}"
+    );
     assert!(text.contains('|') && text.contains('^') && level.stdout == pack.stdout);
     assert!(!level.stderr.is_empty() && !level.stderr.contains(&0x1b));
     let piped = transom(folder.path(), "walk a.level.json");

@@ -32,7 +32,7 @@ fn duplicates_and_prefab_instances_have_their_own_wiring_and_take_wires_from_out
         .for_each(|(from, to)| document.transact(|tx| ops::connect(tx, from, to)).unwrap());
     document.select([button, door]);
     document.transact(|tx| ops::duplicate_selected(tx, DVec3::Z * 3.0)).unwrap();
-    let copy = |class: &str| document.selected().find(|(_, it)| it.entity().unwrap().class == class).unwrap().0;
+    let copy = |class: &str| document.selected().find(|(_, object)| object.entity().unwrap().class == class).unwrap().0;
     assert_eq!(
         [targets(document, copy("floor_button")), targets(document, copy("sliding_door"))],
         [[copy("sliding_door"); 2], [lamp; 2]]
@@ -63,7 +63,7 @@ fn duplicates_and_prefab_instances_have_their_own_wiring_and_take_wires_from_out
     session.sync();
     session.play(None);
     session.world_mut().run_for(1.0);
-    assert_eq!([first, second].map(|it| now(session.world(), it.member(door)).state), ["opened", "closed"]);
+    assert_eq!([first, second].map(|instance| now(session.world(), instance.member(door)).state), ["opened", "closed"]);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn wires(document: &Document) -> Vec<String> {
             wire.limit
         )
     };
-    let all = document.level().objects.iter().filter_map(|(id, it)| Some((*id, it.entity()?)));
+    let all = document.level().objects.iter().filter_map(|(id, object)| Some((*id, object.entity()?)));
     all.flat_map(|(id, entity)| entity.wires.iter().map(move |wire| of(id, wire))).collect()
 }
 
@@ -39,7 +39,7 @@ fn wires(document: &Document) -> Vec<String> {
 fn quake(keys: &str, brush: Option<[[i32; 3]; 2]>) -> String {
     let keys: String = keys
         .split(',')
-        .filter_map(|it| it.split_once('='))
+        .filter_map(|pair| pair.split_once('='))
         .map(|(key, value)| format!("\"{key}\" \"{value}\"\n"))
         .collect();
     let brush = brush.map(|[[x, y, z], [a, b, c]]| {
@@ -92,7 +92,7 @@ fn a_quake_map_has_working_doors_buttons_lifts_and_teleports_and_exports_as_it_c
                 .entities
                 .iter()
                 .skip(1)
-                .map(|it| transom_interop::map_keys::properties(it, &[])),
+                .map(|entity| transom_interop::map_keys::properties(entity, &[])),
         )
     };
     assert_eq!((keys(&exported.bytes), exported.unwired, exported.converted), (keys(text.concat().as_bytes()), 0, 8));
@@ -149,7 +149,12 @@ fn source_connections_become_wires_also_through_instances() {
         "counter.reached counter.remove  0 0",
     ];
     assert_eq!(wires(&document), expected);
-    assert!(document.problems().iter().any(|it| it.kind.name() == "import-connections" && it.message.ends_with(": 1")));
+    assert!(
+        document
+            .problems()
+            .iter()
+            .any(|problem| problem.kind.name() == "import-connections" && problem.message.ends_with(": 1"))
+    );
 }
 
 #[test]

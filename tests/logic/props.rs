@@ -69,7 +69,10 @@ fn what_is_stored_is_not_drawn_felt_or_heard_and_its_copies_keep_followers_and_w
     let mut world = yard.play();
     world.run_for(1.0);
     let (view, ears) = (frame(&world, [30.0, 1.5, 9.0], [30.0, 1.5, 0.0]).main, world.player_camera().unwrap());
-    assert!(view.copies.iter().all(|it| it.places().all(|it| it.bounds.max.x < 25.0)) && view.lights.is_empty());
+    assert!(
+        view.copies.iter().all(|copies| copies.places().all(|place| place.bounds.max.x < 25.0))
+            && view.lights.is_empty()
+    );
     assert!(
         world.heard(&ears).is_empty() && world.loose_masses().count() == 0 && now(&world, trigger).state == "0 inside"
     );
@@ -85,8 +88,8 @@ fn what_is_stored_is_not_drawn_felt_or_heard_and_its_copies_keep_followers_and_w
     );
     let first = copies(&world, cube)[0].clone();
     world.send(first.id, "dissolve", "");
-    let off: Vec<_> = world.inspect(lamp).into_iter().filter(|it| !it.enabled).collect();
-    assert!(matches!(&off[..], [it] if (it.position.distance(first.position) - 1.0).abs() < 0.05), "{off:?}");
+    let off: Vec<_> = world.inspect(lamp).into_iter().filter(|lamp| !lamp.enabled).collect();
+    assert!(matches!(&off[..], [lamp] if (lamp.position.distance(first.position) - 1.0).abs() < 0.05), "{off:?}");
     world.run_for(1.0);
     assert!(copies(&world, lamp).len() == 1 && world.heard(&ears).len() == 1 && now(&world, cube).stored);
 }

@@ -81,7 +81,10 @@ fn a_trigger_of_any_brush_filters_and_tells_entering_from_leaving() {
     world.run_for(0.1);
     world.send(trigger, "disable", "");
     world.walk_to(0.0, 8.0);
-    assert_eq!(events(&world), ["enter", "enter", "leave", "leave", "all_left"].map(|it| format!("T.{it} L.trigger")));
+    assert_eq!(
+        events(&world),
+        ["enter", "enter", "leave", "leave", "all_left"].map(|output| format!("T.{output} L.trigger"))
+    );
 }
 
 #[test]
@@ -116,7 +119,7 @@ fn lines_take_turns_sounds_have_a_side_and_a_cutscene_holds_the_player() {
     let (mut mixer, mut frames) = (transom_audio::Mixer::default(), vec![[0.0; 2]; 4800]);
     mixer.follow(world.heard(&world.player_camera().unwrap()));
     mixer.fill(&mut frames);
-    let [left, right] = [0, 1].map(|side| frames.iter().map(|it| it[side].abs()).sum::<f32>());
+    let [left, right] = [0, 1].map(|side| frames.iter().map(|frame| frame[side].abs()).sum::<f32>());
     assert!(left > 10.0 && right > left * 2.0, "{left} {right}");
 
     [one, two].into_iter().for_each(|line| world.send(line, "play", ""));

@@ -154,7 +154,7 @@ fn the_wall_is_gone_only_for_what_is_in_the_portal() {
     world.send(beside, "launch", "9");
     world.run_for(2.0);
     assert!(world.me().feet.y > 2.99 && cube_center(&world, above).y > 3.3 && cube_center(&world, beside).z > -4.7);
-    assert!(world.events().iter().all(|it| it.output.is_empty()));
+    assert!(world.events().iter().all(|event| event.output.is_empty()));
 }
 
 #[test]
@@ -271,7 +271,10 @@ fn the_use_key_a_carried_cube_an_energy_ball_and_particles_go_through() {
     assert_eq!(now(&world, catcher).state, "holds a ball");
     let view = world.frame(&transom_world::ViewSettings { culling: false, ..viewing([0.0, 3.0, 0.0], [0.0; 3]) }).main;
     let places: Vec<_> = view.particles[0].quads.iter().map(|(_, quad)| quad.position).collect();
-    assert!(places.iter().all(|it| is_in_room(*it, -0.04)) && places.iter().any(|it| it.x > 4.0), "{places:?}");
+    assert!(
+        places.iter().all(|place| is_in_room(*place, -0.04)) && places.iter().any(|place| place.x > 4.0),
+        "{places:?}"
+    );
 }
 
 #[test]

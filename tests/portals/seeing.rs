@@ -103,7 +103,7 @@ fn what_straddles_is_drawn_on_both_sides_in_one_pose() {
     let mut world = facing_portals(&[]);
     world.walk_to(-0.1, -4.85);
     let view = world.frame(&ViewSettings { culling: false, ..viewing([4.0, 3.0, 0.0], [0.0; 3]) }).main;
-    let halves: Vec<_> = view.copies.iter().filter(|it| it.pose.is_some()).collect();
+    let halves: Vec<_> = view.copies.iter().filter(|copies| copies.pose.is_some()).collect();
     let [near, far] = halves[..] else { panic!("{} parts", halves.len()) };
     assert!(std::sync::Arc::ptr_eq(near.pose.as_ref().unwrap(), far.pose.as_ref().unwrap()));
     assert!((near.clip_plane.unwrap().z + far.clip_plane.unwrap().z).abs() < 1e-4);
@@ -122,7 +122,8 @@ fn smoke_behind_a_pillar_in_the_far_room_stays_hidden_and_only_what_is_in_the_ou
         world.run_for(0.5);
         let seen = frame(&world, [0.0, 1.6, -3.0], [0.0, 1.6, -5.0]);
         assert_eq!(count_color(&picture(&seen), [0, 1, 0]) > 50, !has_pillar);
-        let submitted: Vec<Id> = seen.through[0].copies.iter().flat_map(|it| it.places()).map(|it| it.id).collect();
+        let submitted: Vec<Id> =
+            seen.through[0].copies.iter().flat_map(|copies| copies.places()).map(|place| place.id).collect();
         assert!(submitted.contains(&inside) && !submitted.contains(&outside));
         assert!(frame(&world, [0.0, 1.6, -3.0], [0.0, 1.6, 5.0]).through.is_empty());
     }

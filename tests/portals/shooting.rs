@@ -45,7 +45,7 @@ fn a_portal_is_nudged_until_it_fits_or_says_why_it_cannot() {
     assert_eq!([-3.0, 16.0].map(|x| fit(&world, [x, 1.5, 0.0])), [Err(PlacementError::NotPortalable); 2]);
     assert_eq!(
         fit(&world, [0.625, 2.0, 0.0])
-            .map_err(|it| matches!(it, PlacementError::Obstructed | PlacementError::TooSmall)),
+            .map_err(|error| matches!(error, PlacementError::Obstructed | PlacementError::TooSmall)),
         Err(true)
     );
 }
@@ -59,8 +59,8 @@ fn windows(world: &World) -> Vec<bool> {
         .main
         .windows
         .iter()
-        .filter(|it| matches!(it.kind, transom_world::PortalKind::Portal { .. }))
-        .map(|it| it.view.is_some())
+        .filter(|window| matches!(window.kind, transom_world::PortalKind::Portal { .. }))
+        .map(|window| window.view.is_some())
         .collect()
 }
 

@@ -152,7 +152,8 @@ fn paint_follows_a_turned_brush_and_never_lands_on_another_face() {
 /// Whether it succeeds.
 fn git(folder: &Path, arguments: &str) -> bool {
     let driver = format!("merge.transom.driver='{}' merge %O %A %B", env!("CARGO_BIN_EXE_transom"));
-    let settings = ["user.name=test", "user.email=test@example.invalid", &driver].into_iter().flat_map(|it| ["-c", it]);
+    let settings =
+        ["user.name=test", "user.email=test@example.invalid", &driver].into_iter().flat_map(|setting| ["-c", setting]);
     let mut command = Command::new("git");
     command.env("GIT_CONFIG_GLOBAL", folder.join("none")).env("GIT_CONFIG_NOSYSTEM", "1").current_dir(folder);
     command.args(settings).args(arguments.split(' ')).output().unwrap().status.success()
@@ -163,7 +164,7 @@ fn git_finds_the_conflict_in_a_criss_cross_history_and_none_once_it_is_settled()
     for rewrites in [false, true] {
         let folder = tempfile::tempdir().unwrap();
         let (folder, file) = (folder.path(), folder.path().join("a.level.json"));
-        let run = |commands: &str| commands.split("; ").for_each(|it| assert!(git(folder, it), "{it}"));
+        let run = |commands: &str| commands.split("; ").for_each(|command| assert!(git(folder, command), "{command}"));
         let read = || serde_json::from_slice::<Value>(&std::fs::read(&file).unwrap()).unwrap();
         let commit = |mut level: Value, object: usize, name: &str| {
             level["objects"][object]["name"] = name.into();

@@ -38,53 +38,61 @@ type Command = fn(&mut Document) -> Result<(), EditError>;
 const DAB: Dab = Dab { center: glam::Vec3::ZERO, radius: 2.0, strength: 1.0 };
 
 const COMMANDS: [(&str, Command); 26] = [
-    ("add terrain", |it| it.transact(|tx| ops::add_terrain(tx, 1)).map(drop)),
-    ("sculpt", |it| {
-        let id = it.indexes().landscape.terrains().next().ok_or("no terrain")?.0;
-        it.edit("Sculpt", |tx| ops::sculpt(tx, id, Sculpt::Lower, DAB, 0.0))
+    ("add terrain", |document| document.transact(|tx| ops::add_terrain(tx, 1)).map(drop)),
+    ("sculpt", |document| {
+        let id = document.indexes().landscape.terrains().next().ok_or("no terrain")?.0;
+        document.edit("Sculpt", |tx| ops::sculpt(tx, id, Sculpt::Lower, DAB, 0.0))
     }),
-    ("plant", |it| {
-        let id = it.transact(|tx| ops::add_species(tx, &"starter/plants/grass.dse".into()))?;
-        it.edit("Plant", |tx| ops::plant(tx, &[id], DAB))
+    ("plant", |document| {
+        let id = document.transact(|tx| ops::add_species(tx, &"starter/plants/grass.dse".into()))?;
+        document.edit("Plant", |tx| ops::plant(tx, &[id], DAB))
     }),
     ("subtract", |document| document.transact(ops::subtract_selected)),
-    ("hollow", |it| it.transact(|tx| ops::hollow_selected(tx, 0.25))),
+    ("hollow", |document| document.transact(|tx| ops::hollow_selected(tx, 0.25))),
     ("merge", |document| document.transact(ops::merge_selected)),
-    ("mirror", |it| it.transact(|tx| ops::mirror_selected(tx, 0))),
+    ("mirror", |document| document.transact(|tx| ops::mirror_selected(tx, 0))),
     ("drop", |document| document.transact(ops::drop_selected)),
     ("repeat", |document| document.transact(ops::repeat_last)),
     ("fit", |document| document.transact(ops::fit_texture)),
     ("group", |document| document.transact(ops::group_selected)),
     ("ungroup", |document| document.transact(ops::ungroup_selected)),
-    ("tie", |it| it.transact(|tx| ops::tie_selected(tx, "func_wall"))),
-    ("tie to a door", |it| it.transact(|tx| ops::tie_selected(tx, "sliding_door"))),
-    ("portalable", |it| it.transact(|tx| ops::set_portalable(tx, true))),
+    ("tie", |document| document.transact(|tx| ops::tie_selected(tx, "func_wall"))),
+    ("tie to a door", |document| document.transact(|tx| ops::tie_selected(tx, "sliding_door"))),
+    ("portalable", |document| document.transact(|tx| ops::set_portalable(tx, true))),
     ("store", |document| document.transact(ops::store_selected)),
-    ("connect", |it| {
-        let ends = it.indexes().entities().next().zip(it.indexes().entities().last()).ok_or("no entity")?;
-        it.transact(|tx| ops::connect(tx, ends.1.0, ends.0.0))
+    ("connect", |document| {
+        let ends = document.indexes().entities().next().zip(document.indexes().entities().last()).ok_or("no entity")?;
+        document.transact(|tx| ops::connect(tx, ends.1.0, ends.0.0))
     }),
-    ("fix", |it| {
-        it.problems()
+    ("fix", |document| {
+        document
+            .problems()
             .iter()
-            .find(|problem| ops::remedy(it, problem).is_some())
-            .map_or(Ok(()), |problem| it.transact(|tx| ops::fix_problem(tx, problem, DVec3::ZERO)))
+            .find(|problem| ops::remedy(document, problem).is_some())
+            .map_or(Ok(()), |problem| document.transact(|tx| ops::fix_problem(tx, problem, DVec3::ZERO)))
     }),
     ("untie", |document| document.transact(ops::untie_selected)),
-    ("to a new layer", |it| {
-        it.transact(ops::add_layer).and_then(|layer| it.transact(|tx| ops::move_selected_into(tx, Some(layer))))
+    ("to a new layer", |document| {
+        document
+            .transact(ops::add_layer)
+            .and_then(|layer| document.transact(|tx| ops::move_selected_into(tx, Some(layer))))
     }),
-    ("exclude", |it| {
-        it.current_layer()
-            .map_or(Ok(()), |id| it.transact(|tx| ops::change_group(tx, "Exclude", id, |it| it.excluded ^= true)))
+    ("exclude", |document| {
+        document.current_layer().map_or(Ok(()), |id| {
+            document.transact(|tx| ops::change_group(tx, "Exclude", id, |group| group.excluded ^= true))
+        })
     }),
-    ("make prefab", |it| it.transact(|tx| ops::make_prefab(tx, "part", Snapping::FINE)).map(drop)),
-    ("enter", |it| {
-        it.selection().first().copied().map_or(Ok(()), |id| ops::open_group(it, id).map(|_| ops::select_all(it)))
+    ("make prefab", |document| document.transact(|tx| ops::make_prefab(tx, "part", Snapping::FINE)).map(drop)),
+    ("enter", |document| {
+        document
+            .selection()
+            .first()
+            .copied()
+            .map_or(Ok(()), |id| ops::open_group(document, id).map(|_| ops::select_all(document)))
     }),
     ("leave", ops::close_group),
     ("unlink", |document| document.transact(ops::unlink_selected)),
-    ("add mesh", |it| it.edit("Add", |tx| tx.add([sheet()]).map(drop))),
+    ("add mesh", |document| document.edit("Add", |tx| tx.add([sheet()]).map(drop))),
 ];
 
 fn sheet() -> Object {
@@ -112,7 +120,7 @@ pub fn motion() -> impl Strategy<Value = Motion> {
 pub fn edits() -> impl Strategy<Value = Vec<Edit>> {
     let assets =
         [CRATE, FIGURE, "starter/effects/fire.aur", "starter/effects/sparks.aur", "lost.glb", "prefabs/part.prefab"]
-            .map(|it| Placeable::Asset(it.into()));
+            .map(|path| Placeable::Asset(path.into()));
     let classes = super::SETUP.environment.schemas.classes.iter().map(|class| Placeable::Class(class.name.clone()));
     let properties = vec![
         ("dialect", "xash".into()),
@@ -172,7 +180,7 @@ impl Edit {
             Self::Transform(motion) => document.transact(|tx| ops::move_selected(tx, "Transform", *motion)),
             Self::Drag(steps, keep) => document.edit("Drag", |tx| {
                 steps.iter().try_for_each(|step| {
-                    ops::change_selected(tx, |it| *it = Motion::Move(*step).applied_to(it, true))
+                    ops::change_selected(tx, |object| *object = Motion::Move(*step).applied_to(object, true))
                 })?;
                 if *keep { Ok(()) } else { Err(EditError::Custom("cancelled".into())) }
             }),
@@ -191,7 +199,7 @@ impl Edit {
                 tx.selection().clone().into_iter().try_for_each(|id| ops::paint(tx, id, Some(3), &(*material).into()))
             }),
             Self::Setting(name, value) => document.edit("Setting", |tx| {
-                tx.change_settings(|it| drop(it.properties.insert((*name).into(), (*value).into())))
+                tx.change_settings(|settings| drop(settings.properties.insert((*name).into(), (*value).into())))
             }),
             Self::Root => {
                 document.transact(|tx| ops::add_root(tx, concat!(env!("CARGO_MANIFEST_DIR"), "/bake").as_ref()))

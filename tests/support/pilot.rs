@@ -54,8 +54,9 @@ impl Pilot for World {
 
     fn fly_to(&mut self, point: impl Into<Vec3>) {
         // It drifts on for about a third of a second.
-        let stop =
-            |world: &Self| world.player_camera().map_or(Vec3::ZERO, |it| it.position) + world.me().velocity / 3.0;
+        let stop = |world: &Self| {
+            world.player_camera().map_or(Vec3::ZERO, |camera| camera.position) + world.me().velocity / 3.0
+        };
         let goal = point.into();
         let way = goal - stop(self);
         self.face(goal);

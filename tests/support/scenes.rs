@@ -105,15 +105,19 @@ pub fn picture(frame: &Frame) -> Texture {
 /// The colour with which a picture shows a point of the world.
 pub fn color_at(frame: &Frame, picture: &Texture, point: [f32; 3]) -> [u8; 3] {
     let clip = frame.main.world_to_clip.project_point3(point.into());
-    let [x, y] =
-        [(1.0 + clip.x) * picture.width as f32, (1.0 - clip.y) * picture.height as f32].map(|it| it as u32 / 2);
+    let [x, y] = [(1.0 + clip.x) * picture.width as f32, (1.0 - clip.y) * picture.height as f32]
+        .map(|coordinate| coordinate as u32 / 2);
     let [red, green, blue, _] = picture.texels[(y * picture.width + x) as usize];
     [red, green, blue]
 }
 
 /// How many texels differ by more than adapters do.
 pub fn differences(one: &Texture, other: &Texture) -> usize {
-    one.texels.iter().zip(&other.texels).filter(|(a, b)| (0..3).any(|it| a[it].abs_diff(b[it]) > 12)).count()
+    one.texels
+        .iter()
+        .zip(&other.texels)
+        .filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 12))
+        .count()
 }
 
 /// Compares with `tests/data/pictures/NAME.png`, which `UPDATE_PICTURES=1` writes. Look at it before committing it.

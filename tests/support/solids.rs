@@ -44,7 +44,7 @@ pub fn torus(steps: u32) -> Mesh {
 pub fn blocks(is_chosen: impl Fn(IVec3) -> bool) -> Mesh {
     let is_solid = |cell: IVec3| cell.min_element() >= 0 && cell.max_element() < 3 && is_chosen(cell);
     let mut mesh = Mesh::default();
-    for cell in (0..27).map(|it| IVec3::new(it % 3, it / 3 % 3, it / 9)).filter(|it| is_solid(*it)) {
+    for cell in (0..27).map(|index| IVec3::new(index % 3, index / 3 % 3, index / 9)).filter(|cell| is_solid(*cell)) {
         let cube = Mesh::cuboid(Bounds { min: cell.as_vec3(), max: cell.as_vec3() + 1.0 });
         let bare = cube.vertices.chunks(4).filter(|side| !is_solid(cell + side[0].normal.as_ivec3()));
         bare.for_each(|side| mesh.push_polygon(side.iter().copied()));

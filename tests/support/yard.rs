@@ -73,17 +73,17 @@ pub fn boxed(class: &str, min: [f64; 3], max: [f64; 3]) -> Entity {
 
 #[track_caller]
 pub fn now(world: &World, id: Id) -> Inspected {
-    world.inspect(id).into_iter().find(|it| it.id == id).unwrap()
+    world.inspect(id).into_iter().find(|inspected| inspected.id == id).unwrap()
 }
 
 pub fn copies(world: &World, id: Id) -> Vec<Inspected> {
-    world.inspect(id).into_iter().filter(|it| it.id != id).collect()
+    world.inspect(id).into_iter().filter(|inspected| inspected.id != id).collect()
 }
 
 /// Each as "sender.output receiver.input".
 pub fn events(world: &World) -> Vec<String> {
-    let by_wire = world.events().iter().filter(|it| !it.output.is_empty());
-    by_wire.map(|it| format!("{}.{} {}.{}", it.from.name, it.output, it.to.name, it.input)).collect()
+    let by_wire = world.events().iter().filter(|event| !event.output.is_empty());
+    by_wire.map(|event| format!("{}.{} {}.{}", event.from.name, event.output, event.to.name, event.input)).collect()
 }
 
 pub fn level_with(yard: &Yard, settings: &[(&str, transom_core::Value)]) -> Level {

@@ -21,11 +21,11 @@ fn the_level_opens_whole() {
     let document = storage::open(&stored("everything.level.json"), &SETUP.environment).unwrap();
     let objects = || document.level().objects.values();
     assert_eq!(
-        (objects().count(), Vec::from_iter(BTreeSet::from_iter(objects().map(|it| it.kind_name())))),
+        (objects().count(), Vec::from_iter(BTreeSet::from_iter(objects().map(|object| object.kind_name())))),
         (OBJECTS, KINDS.into())
     );
-    assert_eq!(BTreeSet::from_iter(document.indexes().entities().map(|it| &it.1.name)).len(), CLASSES);
-    for entity in objects().filter_map(|it| it.entity()) {
+    assert_eq!(BTreeSet::from_iter(document.indexes().entities().map(|entity| &entity.1.name)).len(), CLASSES);
+    for entity in objects().filter_map(|object| object.entity()) {
         let class = document.schemas().class(&entity.class).unwrap();
         assert!(
             entity.unknown.is_empty()
@@ -41,10 +41,10 @@ fn the_level_opens_whole() {
             .accepts(value))
     );
     let is_loss = |kind: &str| {
-        ["missing-", "broken", "unknown", "bad-", "invalid"].iter().any(|it| kind.starts_with(it))
+        ["missing-", "broken", "unknown", "bad-", "invalid"].iter().any(|prefix| kind.starts_with(prefix))
             && kind != "missing-level"
     };
-    assert_eq!(Vec::from_iter(document.problems().into_iter().filter(|it| is_loss(it.kind.name()))), []);
+    assert_eq!(Vec::from_iter(document.problems().into_iter().filter(|problem| is_loss(problem.kind.name()))), []);
     let [before, after] =
         [std::fs::read(stored("everything.level.json")).unwrap(), transom_level::write(document.level())];
     assert!(
@@ -58,12 +58,12 @@ fn the_pack_opens_whole_and_plays() {
     let pack = Pack::read(&std::fs::read(stored("everything.tpack")).unwrap()).unwrap();
     let scene = &pack.levels[0].1;
     assert!(scene.visibility.is_some() && scene.grid.is_some() && !scene.regions.is_empty());
-    assert_eq!(BTreeSet::from_iter(scene.objects.values().map(|it| it.kind_name())).len(), 6);
+    assert_eq!(BTreeSet::from_iter(scene.objects.values().map(|object| object.kind_name())).len(), 6);
     assert_eq!(json(&stored(""), "check everything.tpack"), (Some(0), serde_json::json!({ "problems": [] })));
     let mut game = transom_runtime::Game::new(&transom_runtime::Pack::open(stored("everything.tpack")).unwrap());
     assert_eq!(
         BTreeSet::from_iter(
-            game.entities().map(|it| game.get(it).unwrap().class().to_owned()).filter(|it| it != "piece")
+            game.entities().map(|id| game.get(id).unwrap().class().to_owned()).filter(|class| class != "piece")
         )
         .len(),
         CLASSES
@@ -77,11 +77,11 @@ fn the_pack_opens_whole_and_plays() {
 fn the_command_line_offers_all_that_it_did() {
     let flags = |help: &str| {
         BTreeSet::from_iter(
-            help.split_whitespace().filter(|it| it.starts_with('-') || it.starts_with('<')).map(str::to_owned),
+            help.split_whitespace().filter(|word| word.starts_with('-') || word.starts_with('<')).map(str::to_owned),
         )
     };
     let snapshot = std::fs::read_to_string(stored("help.txt")).unwrap();
-    for (command, help) in snapshot.split("$ transom ").skip(1).map(|it| it.split_once('\n').unwrap()) {
+    for (command, help) in snapshot.split("$ transom ").skip(1).map(|section| section.split_once('\n').unwrap()) {
         let now = String::from_utf8(transom(&stored(""), command.trim()).stdout).unwrap();
         assert!(!flags(help).is_empty() && flags(&now).is_superset(&flags(help)), "{command}: {now}");
     }

@@ -65,7 +65,10 @@ fn encodings_line_ends_letter_case_backslashes_and_odd_folders_change_nothing() 
     let root = tempfile::tempdir().unwrap();
     project(root.path(), manners()[0].1, str::to_owned);
     let clean = results(root.path());
-    assert!(clean.iter().all(|it| it.0 == Some(0)) && clean[0].1["problems"] == serde_json::json!([]), "{clean:?}");
+    assert!(
+        clean.iter().all(|result| result.0 == Some(0)) && clean[0].1["problems"] == serde_json::json!([]),
+        "{clean:?}"
+    );
     let spellings: [fn(&str) -> String; 3] = [str::to_owned, str::to_uppercase, |path| path.replace('/', "\\")];
     for ((name, save), spell) in manners().into_iter().zip(spellings.into_iter().cycle()) {
         let folder = root.path().join(format!("Мои уровни/tëst {name}"));

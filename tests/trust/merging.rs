@@ -5,9 +5,9 @@ use transom_level::{Group, Kind, Motion, Object, Target, Wire};
 use super::*;
 
 fn change(level: &mut Level, name: &str, change: impl FnOnce(&mut Object)) {
-    let is_it = |it: &Object| it.name == name || it.name.is_empty() && it.kind_name() == name;
+    let is_it = |object: &Object| object.name == name || object.name.is_empty() && object.kind_name() == name;
     let (id, mut object) =
-        level.objects.iter().find(|it| is_it(it.1)).map(|(id, it)| (*id, Object::clone(it))).unwrap();
+        level.objects.iter().find(|entry| is_it(entry.1)).map(|(id, object)| (*id, Object::clone(object))).unwrap();
     change(&mut object);
     level.objects.insert_mut(id, object.into());
 }
@@ -18,23 +18,23 @@ fn work(level: &mut Level, side: u8) {
     level
         .objects
         .insert_mut(Id(900 + u64::from(side)), Object::new("New", Kind::Entity(super::at("relay", [0.0; 3]))).into());
-    change(level, "Block", |it| match side {
-        0 => *it = Motion::Move(DVec3::X).applied_to(it, true),
-        _ => it.brush_mut().unwrap().faces[2].material = "starter/materials/brick.png".into(),
+    change(level, "Block", |object| match side {
+        0 => *object = Motion::Move(DVec3::X).applied_to(object, true),
+        _ => object.brush_mut().unwrap().faces[2].material = "starter/materials/brick.png".into(),
     });
-    change(level, "Ranger", |it| {
-        let entity = it.entity_mut().unwrap();
+    change(level, "Ranger", |object| {
+        let entity = object.entity_mut().unwrap();
         entity.properties.insert(["speed", "reach"][usize::from(side)].into(), 9.into());
         entity.wires.push(Wire::new(["arrived", "stuck"][usize::from(side)], Target::Player, "heal"));
     });
-    change(level, "terrain", |it| {
-        let Kind::Terrain(terrain) = &mut it.kind else { unreachable!() };
+    change(level, "terrain", |object| {
+        let Kind::Terrain(terrain) = &mut object.kind else { unreachable!() };
         terrain.change([at - 3.0, at + 3.0], |_, _, sample| sample.set_height(30.0 + f32::from(side)));
     });
     for species in ["Pine", "Grass"] {
-        change(level, species, |it| {
-            let Kind::Foliage(foliage) = &mut it.kind else { unreachable!() };
-            foliage.remove([at; 2], |it| it.at.distance(at) < 5.0);
+        change(level, species, |object| {
+            let Kind::Foliage(foliage) = &mut object.kind else { unreachable!() };
+            foliage.remove([at; 2], |sapling| sapling.at.distance(at) < 5.0);
             foliage.add(foliage.species().sapling(at, Footing::TERRAIN, Vec3::Y, [0.5; 2]));
             foliage.set_cover(at.as_ivec2(), Cover { footing: Footing::TERRAIN, share: 7 });
         });
@@ -53,13 +53,13 @@ fn merge(sides: [&Level; 3]) -> (Option<i32>, Vec<String>, Level) {
     ["base", "ours", "theirs"]
         .iter()
         .zip(sides)
-        .for_each(|(name, it)| write(&folder.path().join(name), transom_level::write(it)));
+        .for_each(|(name, level)| write(&folder.path().join(name), transom_level::write(level)));
     let (status, report) = json(folder.path(), "merge base ours theirs");
     let conflicts = report["conflicts"]
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| format!("{}: {}", it["name"], it["field"]).replace('"', ""));
+        .map(|conflict| format!("{}: {}", conflict["name"], conflict["field"]).replace('"', ""));
     (status, conflicts.collect(), read_level(&folder.path().join("ours")))
 }
 
@@ -88,14 +88,18 @@ fn a_true_conflict_keeps_ours_is_listed_and_fails() {
         [801, 802].into_iter().for_each(|id| {
             level.objects.insert_mut(Id(id), Object::new(&id.to_string(), Kind::Group(Group::default())).into())
         });
-        change(level, "Block", |it| *it = Motion::Move(DVec3::X * side).applied_to(it, true));
-        change(level, "Ranger", |it| it.transform_mut().unwrap().position.y = side);
+        change(level, "Block", |object| *object = Motion::Move(DVec3::X * side).applied_to(object, true));
+        change(level, "Ranger", |object| object.transform_mut().unwrap().position.y = side);
     }
-    change(&mut ours, "801", |it| it.parent = Some(Id(802)));
-    change(&mut theirs, "802", |it| it.parent = Some(Id(801)));
-    change(&mut ours, "Crate", |it| it.transform_mut().unwrap().scale *= 2.0);
-    theirs.objects =
-        theirs.objects.iter().filter(|it| it.1.name != "Crate").map(|(id, it)| (*id, it.clone())).collect();
+    change(&mut ours, "801", |object| object.parent = Some(Id(802)));
+    change(&mut theirs, "802", |object| object.parent = Some(Id(801)));
+    change(&mut ours, "Crate", |object| object.transform_mut().unwrap().scale *= 2.0);
+    theirs.objects = theirs
+        .objects
+        .iter()
+        .filter(|entry| entry.1.name != "Crate")
+        .map(|(id, object)| (*id, object.clone()))
+        .collect();
     let (status, conflicts, merged) = merge([&base, &ours, &theirs]);
     assert_eq!(
         conflicts,

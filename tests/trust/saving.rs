@@ -52,7 +52,7 @@ fn a_panic_or_a_lost_device_writes_the_latest_edit_and_a_scripts_draft_first() {
 fn a_field_that_is_never_left_is_autosaved_with_no_frame_drawn_and_a_damaged_autosave_gives_way_to_the_one_before() {
     let mut editor = Driver::with_block();
     let autosave = editor.document().file().project().with_file_name("autosave.level.json");
-    let holds = |text: &str| std::fs::read_to_string(&autosave).is_ok_and(|it| it.contains(text));
+    let holds = |text: &str| std::fs::read_to_string(&autosave).is_ok_and(|saved| saved.contains(text));
     editor.keys(&[Key::F2]);
     editor.settle();
     for word in ["Plinth", "Two"] {
@@ -64,7 +64,7 @@ fn a_field_that_is_never_left_is_autosaved_with_no_frame_drawn_and_a_damaged_aut
     write(&autosave, "{\"format\": ");
     let mut editor = restart(editor);
     editor.click("Recover");
-    assert!(editor.document().level().objects.values().any(|it| it.name == "Plinth"));
+    assert!(editor.document().level().objects.values().any(|object| object.name == "Plinth"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn visibility(level: &Level) -> Arc<Visibility> {
 }
 
 fn solids(level: &Level) -> Vec<Solid> {
-    level.objects.values().filter_map(|it| Solid::new(it.brush()?.planes()).ok()).collect()
+    level.objects.values().filter_map(|object| Solid::new(object.brush()?.planes()).ok()).collect()
 }
 
 /// How far a ray goes, or None from inside a brush.
@@ -58,7 +58,7 @@ fn no_clear_ray_joins_cells_that_are_kept_apart_before_or_after_edits() -> Resul
             let pairs: usize = (0..found.count()).map(|cell| found.count_seen_from(cell)).sum();
             assert!(edit > 0 || pairs * 2 < found.count().pow(2), "it hides too little");
             let brushes = Vec::from_iter(
-                session.document.level().objects.iter().filter(|it| it.1.brush().is_some()).map(|it| *it.0),
+                session.document.level().objects.iter().filter(|entry| entry.1.brush().is_some()).map(|entry| *entry.0),
             );
             let id = brushes[random.usize(..brushes.len())];
             session.document.edit("Edit", |tx| match random.u8(..3) {
@@ -84,12 +84,12 @@ fn an_edit_to_structure_is_answered_safely_at_once_and_then_refined_in_part() ->
         session.sync();
         let now = session.world().baked().visibility.clone();
         assert!(
-            now.as_ref().is_none_or(|it| it.cell_at(Vec3::new(1.5, 1.0, 22.5)).is_none()),
+            now.as_ref().is_none_or(|visibility| visibility.cell_at(Vec3::new(1.5, 1.0, 22.5)).is_none()),
             "a stale answer is in use"
         );
         now.iter()
-            .filter(|it| last.as_ref() != Some(it))
-            .for_each(|it| assert_no_ray_is_cut(session.document.level(), it, random));
+            .filter(|visibility| last.as_ref() != Some(visibility))
+            .for_each(|visibility| assert_no_ray_is_cut(session.document.level(), visibility, random));
         last = now;
         !session.is_baking()
     });
@@ -110,8 +110,8 @@ fn other_edits_redo_nothing() -> Result<(), EditError> {
         let mut detail = Object::new("", block([1.0; 3], [2.0; 3], WALL));
         detail.brush_mut().unwrap().detail = true;
         tx.add([detail, Object::new("", block([3.0; 3], [2.0; 3], "starter/tools/glass.png"))])?;
-        tx.change([Id(3)], |it| {
-            it.brush_mut().unwrap().faces[0].paint(&"starter/materials/panel_dark.png".into(), Role::Solid)
+        tx.change([Id(3)], |object| {
+            object.brush_mut().unwrap().faces[0].paint(&"starter/materials/panel_dark.png".into(), Role::Solid)
         })?;
         ops::apply_motion(tx, [Id(2)], Motion::Move(DVec3::X))
     })?;
@@ -133,7 +133,9 @@ fn nodraw_occludes_and_a_hint_face_forces_a_split() {
         ))
     };
     assert!(!with("starter/tools/nodraw.png").may_see(ends[0], ends[1]));
-    let is_split = |it: &Visibility| it.cell_at(Vec3::new(2.4, 1.0, 3.0)) != it.cell_at(Vec3::new(2.6, 1.0, 3.0));
+    let is_split = |visibility: &Visibility| {
+        visibility.cell_at(Vec3::new(2.4, 1.0, 3.0)) != visibility.cell_at(Vec3::new(2.6, 1.0, 3.0))
+    };
     let [hinted, clipped] = ["starter/tools/hint.png", "starter/tools/clip.png"].map(with);
     assert!(hinted.may_see(ends[0], ends[1]) && is_split(&hinted) && !is_split(&clipped));
 }
@@ -199,10 +201,10 @@ fn the_command_line_answers_queries_and_a_leaking_level_exports_with_a_warning()
         export.status.success() && String::from_utf8_lossy(&export.stderr).contains("The level leaks: Player start")
     );
     let answers = ["a.level.json --threads 1", "a.level.json --threads 3", "a.tpack"]
-        .map(|it| transom(folder.path(), &format!("vis {it} --query q.csv --json")).stdout);
+        .map(|arguments| transom(folder.path(), &format!("vis {arguments} --query q.csv --json")).stdout);
     let json: serde_json::Value = serde_json::from_slice(&answers[0]).unwrap();
     assert!(
-        answers.iter().all(|it| *it == answers[0])
+        answers.iter().all(|answer| *answer == answers[0])
             && json["visible"] == serde_json::json!([true, false])
             && json["leak"]["trail"].is_array()
     );
@@ -217,10 +219,10 @@ fn the_command_line_answers_queries_and_a_leaking_level_exports_with_a_warning()
 fn cells_that_do_not_fit_together_are_refused() {
     let good = visibility(&built(zigzag(), []));
     let spoilers: [fn(&mut transom_scene::visibility::Cells); 4] = [
-        |it| it.splits[0].sides[0] = it.root,
-        |it| it.splits.last_mut().unwrap().sides = [transom_scene::visibility::Link::to_split(0); 2],
-        |it| it.corners.clear(),
-        |it| it.bounds.truncate(1),
+        |cells| cells.splits[0].sides[0] = cells.root,
+        |cells| cells.splits.last_mut().unwrap().sides = [transom_scene::visibility::Link::to_split(0); 2],
+        |cells| cells.corners.clear(),
+        |cells| cells.bounds.truncate(1),
     ];
     for spoil in spoilers {
         let mut cells = good.cells.clone();

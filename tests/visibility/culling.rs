@@ -12,7 +12,7 @@ use crate::support::yard::at;
 use crate::support::{draw, session_in, transom, write};
 
 fn shows(frame: &Frame, id: Id) -> bool {
-    frame.main.copies.iter().flat_map(|it| it.places()).any(|it| it.id == id)
+    frame.main.copies.iter().flat_map(|copies| copies.places()).any(|place| place.id == id)
 }
 
 #[test]
@@ -32,12 +32,12 @@ fn two_hundred_cameras_see_the_same_with_culling_and_without() -> Result<(), Edi
                 _ => (point_in_maze(random), point_in_maze(random)),
             };
             let on = ViewSettings::new(Camera::looking_at(eye, toward), 1.0);
-            let frames =
-                [on, ViewSettings { culling: false, occlusion: false, ..on }].map(|it| session.world().frame(&it));
-            let [(one, some), (other, all)] = frames.each_ref().map(|it| draw(it, &Overlay::default()));
+            let frames = [on, ViewSettings { culling: false, occlusion: false, ..on }]
+                .map(|viewing| session.world().frame(&viewing));
+            let [(one, some), (other, all)] = frames.each_ref().map(|frame| draw(frame, &Overlay::default()));
             assert!(one == other, "seed {seed}, camera {index}: {} pixels differ", scenes::differences(&one, &other));
             culled += usize::from(frames[0].main.culled.brushes_behind_walls > 0);
-            through += usize::from(frames[0].through.iter().any(|it| it.culled.brushes_behind_walls > 0));
+            through += usize::from(frames[0].through.iter().any(|view| view.culled.brushes_behind_walls > 0));
             triangles = [triangles[0] + some.triangles, triangles[1] + all.triangles];
         }
     }
@@ -104,9 +104,11 @@ fn a_shut_door_that_blocks_sight_closes_its_opening() {
 fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result<(), EditError> {
     let (folder, walls) = (tempfile::tempdir().unwrap(), zigzag());
     let clutter = (0..3000)
-        .map(|it| [1.0 + (it % 100) as f32 * 0.38, 0.0, 2.5 + (it / 100) as f32 * 0.1])
-        .map(|it| [it, it.map(|it| it + 0.03)]);
-    let mesh = scenes::boxes(walls.iter().map(|it| it.map(|corner| corner.map(|it| it as f32))).chain(clutter));
+        .map(|index| [1.0 + (index % 100) as f32 * 0.38, 0.0, 2.5 + (index / 100) as f32 * 0.1])
+        .map(|least| [least, least.map(|coordinate| coordinate + 0.03)]);
+    let mesh = scenes::boxes(
+        walls.iter().map(|wall| wall.map(|corner| corner.map(|coordinate| coordinate as f32))).chain(clutter),
+    );
     write(&folder.path().join("house.dse"), scenes::still_model("measure_grey", [mesh]));
     let turn = Transform { rotation: DVec3::Y * 30.0, ..Transform::at(DVec3::new(3.0, 0.0, 1.0)) };
     let place = |point: [f32; 3]| turn.matrix().transform_point3(point.into());
@@ -140,7 +142,7 @@ fn a_one_piece_building_with_fitted_occluders_culls_its_hidden_rooms() -> Result
 
 fn assert_inside(document: &Document, walls: &[[[f64; 3]; 2]], turn: &Transform) {
     let (random, to_own) = (&mut fastrand::Rng::with_seed(1), turn.matrix().inverse().as_daffine3());
-    for solid in document.level().objects.values().filter_map(|it| Solid::new(it.brush()?.planes()).ok()) {
+    for solid in document.level().objects.values().filter_map(|object| Solid::new(object.brush()?.planes()).ok()) {
         for _ in 0..200 {
             let [a, b] = [(); 2].map(|()| solid.vertices[random.usize(..8)]);
             let point = to_own.transform_point3(a.lerp(b, random.f64()));
@@ -155,18 +157,25 @@ fn assert_inside(document: &Document, walls: &[[[f64; 3]; 2]], turn: &Transform)
 #[test]
 fn nothing_is_fitted_behind_an_open_surface_or_outside_a_slanted_one() {
     let triangles = |mesh: transom_core::model::Mesh| {
-        Vec::from_iter(mesh.indices.chunks(3).map(|it| [0, 1, 2].map(|at| mesh.vertices[it[at] as usize].position)))
+        Vec::from_iter(
+            mesh.indices.chunks(3).map(|triangle| [0, 1, 2].map(|at| mesh.vertices[triangle[at] as usize].position)),
+        )
     };
     assert!(transom_geometry::inner_boxes(&triangles(scenes::hills(20.0, 16)), 0.01).is_empty());
-    let sheet = Vec::from_iter(triangles(scenes::hills(20.0, 4)).iter().map(|it| it.map(|corner| corner.with_y(0.0))));
+    let sheet = Vec::from_iter(
+        triangles(scenes::hills(20.0, 4)).iter().map(|triangle| triangle.map(|corner| corner.with_y(0.0))),
+    );
     assert!(transom_geometry::inner_boxes(&sheet, 0.01).is_empty());
     let turn = glam::Quat::from_euler(glam::EulerRot::YXZ, 0.5, 0.3, 0.0);
     let slanted = Vec::from_iter(
-        triangles(scenes::boxes([[[-2.0; 3], [2.0; 3]]])).iter().map(|it| it.map(|corner| turn * corner)),
+        triangles(scenes::boxes([[[-2.0; 3], [2.0; 3]]])).iter().map(|triangle| triangle.map(|corner| turn * corner)),
     );
     let found = transom_geometry::inner_boxes(&slanted, 0.01);
     let corners = found.iter().flat_map(|&[min, max]| transom_core::Bounds { min, max }.corners());
-    assert!(!found.is_empty() && corners.map(|it| (turn.inverse() * it).abs().max_element()).fold(0.0, f32::max) < 2.0);
+    assert!(
+        !found.is_empty()
+            && corners.map(|corner| (turn.inverse() * corner).abs().max_element()).fold(0.0, f32::max) < 2.0
+    );
 }
 
 /// A portal in the first room leads to the last.
@@ -191,7 +200,7 @@ fn cells_are_counted_and_an_object_says_why_it_is_drawn() {
         transom_overlays::draw_cells(&world, &viewing(eye, target), colors, Some(Id(4)), &mut Overlay::default())
     };
     let near = ask([2.0, 1.5, 5.0], [9.0, 1.0, 5.0], CellColors::Sight);
-    assert!(near.kinds.iter().all(|it| *it > 0) && near.in_view <= near.kinds[1] + 1, "{near:?}");
+    assert!(near.kinds.iter().all(|count| *count > 0) && near.in_view <= near.kinds[1] + 1, "{near:?}");
     assert!(near.key.last().unwrap().1.contains("is drawn: it is seen through these"), "{near:?}");
     assert!(ask([38.0, 1.5, 1.0], [9.0, 1.0, 5.0], CellColors::Sight).key.last().unwrap().1.contains("is not drawn"));
     let heat = |eye| {
@@ -204,10 +213,10 @@ fn cells_are_counted_and_an_object_says_why_it_is_drawn() {
 pub fn tints(picture: &Texture) -> [usize; 4] {
     let hue = |color: [u8; 3]| {
         let color = Vec3::from(color.map(f32::from));
-        Some(color - color.min_element()).filter(|it| it.max_element() > 40.0).map(|it| it / it.max_element())
+        Some(color - color.min_element()).filter(|tint| tint.max_element() > 40.0).map(|tint| tint / tint.max_element())
     };
-    let pixels = || picture.texels.iter().filter_map(|it| hue([it[0], it[1], it[2]]));
-    CellKind::ALL.map(|kind| pixels().filter(|it| it.distance(hue(kind.color()).unwrap()) < 0.25).count())
+    let pixels = || picture.texels.iter().filter_map(|texel| hue([texel[0], texel[1], texel[2]]));
+    CellKind::ALL.map(|kind| pixels().filter(|tint| tint.distance(hue(kind.color()).unwrap()) < 0.25).count())
 }
 
 #[test]
@@ -240,7 +249,8 @@ fn a_shut_door_that_blocks_sight_is_itself_seen_however_deep_its_frame() {
         let door = Kind::Entity(entity("sliding_door", [8.0, 0.0, 4.0], [0.0, 90.0, 0.0]).with("seals", true));
         let barrel = Kind::Model(model("starter/models/barrel.dse", [14.0, 0.0, 4.0]));
         let seen = frame(&world(&built(boxes, [door, barrel])), [2.0, 1.5, 4.0], [14.0, 1.0, 4.0]);
-        let parts = seen.main.copies.iter().flat_map(|it| it.places()).filter(|it| it.id == transom_core::Id(2));
+        let parts =
+            seen.main.copies.iter().flat_map(|copies| copies.places()).filter(|place| place.id == transom_core::Id(2));
         assert!(parts.count() == 2 && !shows(&seen, transom_core::Id(3)), "{half_depth}");
     }
 }

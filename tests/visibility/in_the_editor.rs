@@ -7,7 +7,7 @@ use crate::support::driver::Driver;
 use crate::support::{count_color, write};
 
 fn baked(editor: &mut Driver) {
-    editor.wait_until("visibility is refined", |it| !it.app().session().is_baking());
+    editor.wait_until("visibility is refined", |editor| !editor.app().session().is_baking());
     editor.settle();
 }
 

@@ -27,13 +27,13 @@ fn wall([x, z]: [f64; 2], turned: bool, doorway: Option<f64>) -> Vec<[[f64; 3]; 
 
 /// Sealed rooms on a grid. `doorway` is asked about each inner wall.
 fn rooms([columns, rows]: [u32; 2], mut doorway: impl FnMut([u32; 2], bool) -> Option<f64>) -> Vec<[[f64; 3]; 2]> {
-    let [width, depth] = [columns, rows].map(|it| f64::from(it) * PITCH + 0.25);
+    let [width, depth] = [columns, rows].map(|count| f64::from(count) * PITCH + 0.25);
     let mut boxes = vec![[[-0.25, -0.5, -0.25], [width, 0.0, depth]], [[-0.25, 3.0, -0.25], [width, 3.5, depth]]];
     for (x, z, turned) in (0..=columns).flat_map(|x| (0..=rows).flat_map(move |z| [(x, z, false), (x, z, true)])) {
         let (exists, is_inner) = if turned { (z < rows, x % columns != 0) } else { (x < columns, z % rows != 0) };
         if exists {
             boxes.extend(wall(
-                [x, z].map(|it| f64::from(it) * PITCH),
+                [x, z].map(|index| f64::from(index) * PITCH),
                 turned,
                 is_inner.then(|| doorway([x, z], turned)).flatten(),
             ));
@@ -80,7 +80,7 @@ fn maze(random: &mut fastrand::Rng) -> Level {
         Kind::Entity(crate::support::yard::boxed("mirror", [10.0, 0.5, 0.25], [14.0, 2.5, 0.28])),
     ];
     for room in 0..12 {
-        let [x, z] = [room % 4, room / 4].map(|it| f64::from(it) * PITCH + 1.0 + random.f64() * 6.0);
+        let [x, z] = [room % 4, room / 4].map(|index| f64::from(index) * PITCH + 1.0 + random.f64() * 6.0);
         more.extend([
             Kind::Model(model("starter/models/barrel.dse", [x, 0.0, z])),
             Kind::Entity(lamp([x, 2.5, z], 9.0)),

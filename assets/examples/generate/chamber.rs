@@ -104,8 +104,12 @@ fn platform(draft: &mut Draft) {
         brush("Passage", [9.0, 4.0, -14.5], [13.0, 7.5, -14.0], "plaster"),
         brush("Exit light", [10.0, 4.25, -14.0], [12.0, 6.5, -13.875], "lamp.material"),
     ]);
-    let panel = draft.0.iter_mut().filter(|it| it.name == "Screen panel").filter_map(|it| it.brush_mut());
-    panel.flat_map(|it| &mut it.faces).filter(|face| face.normal().z < -0.5).for_each(|face| face.set_portalable(true));
+    let panel =
+        draft.0.iter_mut().filter(|object| object.name == "Screen panel").filter_map(|object| object.brush_mut());
+    panel
+        .flat_map(|brush| &mut brush.faces)
+        .filter(|face| face.normal().z < -0.5)
+        .for_each(|face| face.set_portalable(true));
     draft.add("Store", volume("storage_box", [19.0, 0.0, 0.0], [23.0, 3.0, 4.0]));
     let cube = draft.add("Cube", at("prop", [21.0, 0.0, 2.0], 0.0));
     draft.add("Dropper", at("dropper", [5.5, 9.0, -2.5], 0.0).with("template", cube.to_value()));
@@ -136,12 +140,12 @@ pub fn solve(world: &mut World) {
     world.shoot_at(1, [8.5, 5.0, 0.5]);
     world.shoot_at(2, [5.9, 1.5, -2.5]);
     world.run_for(2.0);
-    let cube = world.baked().objects.iter().find(|(_, it)| it.name == "Cube").map(|(id, _)| *id);
+    let cube = world.baked().objects.iter().find(|(_, object)| object.name == "Cube").map(|(id, _)| *id);
     let landed = cube
         .into_iter()
         .flat_map(|id| world.inspect(id))
-        .find(|it| !it.stored)
-        .map(|it| it.position)
+        .find(|cube| !cube.stored)
+        .map(|cube| cube.position)
         .unwrap_or_default();
     world.walk_to(landed.x + 0.2, landed.z - 1.4);
     world.use_at(landed);

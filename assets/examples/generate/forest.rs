@@ -42,7 +42,10 @@ fn rock() -> Dse {
     let mut mesh = Mesh::default();
     for (row, column) in (0..5).flat_map(|row| (0..8).map(move |column| (row, column))) {
         let [a, b, c, d] = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(down, across)| corner(row + down, column + across));
-        [(row > 0, [a, b, d]), (row < 4, [b, c, d])].into_iter().filter(|it| it.0).for_each(|it| face(&mut mesh, it.1));
+        [(row > 0, [a, b, d]), (row < 4, [b, c, d])]
+            .into_iter()
+            .filter(|triangle| triangle.0)
+            .for_each(|triangle| face(&mut mesh, triangle.1));
     }
     in_stone(mesh)
 }
@@ -60,7 +63,7 @@ fn ruin() -> Dse {
         ));
         let (first, shift) = (mesh.vertices.len() as u32, random(index, course, 7));
         mesh.indices.extend(one.indices.iter().map(|index| index + first));
-        mesh.vertices.extend(one.vertices.into_iter().map(|it| Vertex { uv: it.uv * 0.4 + shift, ..it }));
+        mesh.vertices.extend(one.vertices.into_iter().map(|vertex| Vertex { uv: vertex.uv * 0.4 + shift, ..vertex }));
     };
     for (course, index) in (0..17).flat_map(|course| (0..20).map(move |index| (course, index))) {
         let along = index as f32 + 0.5 * (course % 2) as f32;
@@ -131,7 +134,7 @@ fn terrain() -> Terrain {
         ];
         let weights =
             layers.into_iter().fold(Vec4::X, |weights, (layer, share)| weights.lerp(Vec4::AXES[layer], share));
-        sample.weights = ((weights * 15.0).round() * 17.0).to_array().map(|it| it as u8);
+        sample.weights = ((weights * 15.0).round() * 17.0).to_array().map(|weight| weight as u8);
     });
     terrain
 }
@@ -189,8 +192,8 @@ pub fn level() -> Level {
     ];
     objects.extend(rocks.map(|(x, z, scale)| {
         let mut rock = prop("Rock", on_ground(x, z), f64::from(x) * 20.0, "");
-        if let Some(it) = rock.transform_mut() {
-            it.scale *= scale;
+        if let Some(transform) = rock.transform_mut() {
+            transform.scale *= scale;
         }
         rock
     }));

@@ -201,17 +201,21 @@ pub fn all() -> [(&'static str, Dse); 5] {
         ("pine", model(["bark", "needles"], both, &pine)),
         (
             "oak",
-            model(["bark", "oak_leaves"], both, &|it| broadleaf(6.0, Vec3::new(3.4, 2.7, 3.4), 0.32, 2.2, 130.0, it)),
+            model(["bark", "oak_leaves"], both, &|detail| {
+                broadleaf(6.0, Vec3::new(3.4, 2.7, 3.4), 0.32, 2.2, 130.0, detail)
+            }),
         ),
         (
             "birch",
-            model(["birch_bark", "birch_leaves"], both, &|it| {
-                broadleaf(6.8, Vec3::new(1.7, 3.3, 1.7), 0.13, 1.6, 90.0, it)
+            model(["birch_bark", "birch_leaves"], both, &|detail| {
+                broadleaf(6.8, Vec3::new(1.7, 3.3, 1.7), 0.13, 1.6, 90.0, detail)
             }),
         ),
         (
             "bush",
-            model(["bark", "oak_leaves"], both, &|it| broadleaf(0.55, Vec3::new(0.7, 0.5, 0.7), 0.0, 0.9, 36.0, it)),
+            model(["bark", "oak_leaves"], both, &|detail| {
+                broadleaf(0.55, Vec3::new(0.7, 0.5, 0.7), 0.0, 0.9, 36.0, detail)
+            }),
         ),
         ("grass", model(["bark", "blades"], &[1.0], &|_| grass())),
     ]

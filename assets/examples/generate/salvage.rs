@@ -21,11 +21,12 @@ const BAY: [f32; 3] = [-6.5, 1.5, 3.0];
 impl Draft {
     fn module(&mut self, name: &str, entity: Entity, brushes: impl IntoIterator<Item = Object>) -> Id {
         let brushes = Vec::from_iter(brushes);
-        let points = brushes.iter().filter_map(Object::brush).flat_map(|it| &it.faces).flat_map(|face| face.points);
+        let points =
+            brushes.iter().filter_map(Object::brush).flat_map(|brush| &brush.faces).flat_map(|face| face.points);
         let position = (points.clone().sum::<DVec3>() / points.count() as f64 * 8.0).round() / 8.0;
         let id =
             self.add(name, Entity { transform: transom_core::Transform::at(position), ..entity.with("model", "") });
-        self.0.extend(brushes.into_iter().map(|it| it.under(Some(id))));
+        self.0.extend(brushes.into_iter().map(|brush| brush.under(Some(id))));
         id
     }
 }
@@ -37,7 +38,7 @@ fn sliceable() -> Entity {
 /// A box along X whose end at `x` is smaller by a factor.
 fn tapered(mut object: Object, x: f64, factor: f64) -> Object {
     let axis = DVec3::new(x, 2.25, -4.0);
-    for point in object.brush_mut().into_iter().flat_map(|it| &mut it.faces).flat_map(|face| &mut face.points) {
+    for point in object.brush_mut().into_iter().flat_map(|brush| &mut brush.faces).flat_map(|face| &mut face.points) {
         *point = if point.x == x { axis.lerp(*point, factor) } else { *point };
     }
     object

@@ -15,7 +15,7 @@ pub fn all() -> [(&'static str, Sound); 16] {
     let notes = move |pitches: &[f32], apart: f32, t: f32| -> f32 {
         (0..).zip(pitches).map(|(index, pitch): (u8, _)| bell(*pitch, t - f32::from(index) * apart)).sum()
     };
-    let tumble = |t: f32| (0..9).map(|it| thud(t - random(it, 0, 3).powi(2) * 1.1) * 0.35).sum::<f32>();
+    let tumble = |t: f32| (0..9).map(|index| thud(t - random(index, 0, 3).powi(2) * 1.1) * 0.35).sum::<f32>();
     [
         ("portal", sound(0.6, |t| (glide(700.0, -900.0, t) * 0.4 + glide(110.0, 160.0, t) * 0.5) * ring(t, 6.0))),
         ("miss", sound(0.3, |t| (hiss(t, 3000.0) * 0.5 + sine(140.0, t) * 0.4) * ring(t, 16.0))),
@@ -92,7 +92,7 @@ fn babble(t: f32) -> f32 {
     let pick = |seed, low: f32, high: f32| low + (high - low) * random((t / SYLLABLE) as u32, 0, seed);
     let (pitch, resonances) = (pick(4, 170.0, 250.0) - t * 20.0, [pick(5, 350.0, 800.0), pick(6, 1000.0, 2300.0)]);
     let overtones = (1..16u8).map(|number| pitch * f32::from(number)).map(|overtone| {
-        let gain: f32 = resonances.iter().map(|it| 1.0 / (1.0 + ((overtone - it) / 120.0).powi(2))).sum();
+        let gain: f32 = resonances.iter().map(|resonance| 1.0 / (1.0 + ((overtone - resonance) / 120.0).powi(2))).sum();
         sine(overtone, t % SYLLABLE) * gain
     });
     overtones.sum::<f32>() * swell(t % SYLLABLE, SYLLABLE * 0.9) * 0.25

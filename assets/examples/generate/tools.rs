@@ -62,8 +62,9 @@ fn labelled(name: &'static str, [r, g, b]: [u8; 3], alpha: u8) -> (&'static str,
 }
 
 fn tinted(name: &'static str, color: impl Fn(Vec2) -> Vec3) -> (&'static str, Texture) {
-    let texel =
-        |x, y| color(Vec2::new(x as f32, y as f32) / (2 * SIDE) as f32).extend(255.0).to_array().map(|it| it as u8);
+    let texel = |x, y| {
+        color(Vec2::new(x as f32, y as f32) / (2 * SIDE) as f32).extend(255.0).to_array().map(|channel| channel as u8)
+    };
     (name, Texture::from_fn(2 * SIDE, 2 * SIDE, texel))
 }
 
