@@ -91,7 +91,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut times, mut moving) = (Vec::new(), 0);
     for tick in 0..600 {
         let speed = ["3", "-3"][tick / 16 % 2];
-        (1..=200).filter(|_| tick % 16 == 0).for_each(|id| session.world_mut().send(Id(id), "launch", speed));
+        if tick % 16 == 0 {
+            (1..=200).for_each(|id| session.world_mut().send(Id(id), "launch", speed));
+        }
         times.push(milliseconds(|| session.advance(TICK, &Input::default())));
         moving += (1..=200)
             .flat_map(|id| session.world().inspect(Id(id)))

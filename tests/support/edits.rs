@@ -174,7 +174,8 @@ impl Edit {
             ),
             Self::Select(picks) => {
                 let ids: Vec<_> = document.level().objects.keys().copied().collect();
-                document.select(picks.iter().filter(|_| !ids.is_empty()).map(|pick| *pick.get(&ids)));
+                let picked = picks.iter().map(|pick| *pick.get(&ids));
+                document.select(if ids.is_empty() { Vec::new() } else { Vec::from_iter(picked) });
                 Ok(())
             }
             Self::Transform(motion) => document.transact(|tx| ops::move_selected(tx, "Transform", *motion)),

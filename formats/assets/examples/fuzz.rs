@@ -90,8 +90,11 @@ fn mutate_pack(bytes: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
 
 /// A GLB's lengths are mended for the same reason.
 fn mend_glb(bytes: &mut [u8], old_length: usize) {
+    if old_length < 20 {
+        return;
+    }
     let growth = bytes.len().wrapping_sub(old_length) as u32;
-    for field in [8, 12].into_iter().filter(|_| old_length >= 20) {
+    for field in [8, 12] {
         if let Some(word) = bytes.get_mut(field..).and_then(<[u8]>::first_chunk_mut) {
             *word = u32::from_le_bytes(*word).wrapping_add(growth).to_le_bytes();
         }
@@ -122,8 +125,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             bytes
         });
         let began = ProcessTime::now();
-        match std::panic::catch_unwind(|| reading::read(name, &bytes)).ok().filter(|_| began.elapsed() < STALL) {
-            Some(outcome) => {
+        match std::panic::catch_unwind(|| reading::read(name, &bytes)) {
+            Ok(outcome) if began.elapsed() < STALL => {
                 let is_new = outcomes.insert(
                     outcome
                         .as_ref()
@@ -137,7 +140,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                     seeds.swap_remove(random.usize(given..seeds.len()));
                 }
             }
-            None => {
+            _ => {
                 let file = std::env::temp_dir().join(format!("finding-{runs}.{ending}"));
                 std::fs::write(&file, &bytes)?;
                 println!("finding: {}", file.display());

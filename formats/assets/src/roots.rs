@@ -41,8 +41,10 @@ impl Roots {
 
     /// The first source that has it, and the path as stored there.
     pub fn find(&self, path: &AssetPath) -> Option<(usize, AssetPath)> {
-        let sources = self.sources.iter().enumerate().filter(|_| path.stays_inside());
-        sources.into_iter().find_map(|(index, source)| Some((index, source.find(path)?)))
+        if !path.stays_inside() {
+            return None;
+        }
+        self.sources.iter().enumerate().find_map(|(index, source)| Some((index, source.find(path)?)))
     }
 
     pub fn location(&self, path: &AssetPath) -> Option<PathBuf> {

@@ -60,7 +60,9 @@ impl Source for Folder {
     fn list(&self) -> Vec<AssetPath> {
         let (mut files, mut seen) = (Vec::new(), 0);
         let mut pending = VecDeque::from([String::new()]);
-        while let Some(folder) = pending.pop_front().filter(|_| seen < Self::MAX_LISTED_ENTRIES) {
+        while let Some(folder) = pending.pop_front()
+            && seen < Self::MAX_LISTED_ENTRIES
+        {
             for entry in std::fs::read_dir(self.0.join(&folder)).into_iter().flatten().flatten() {
                 seen += 1;
                 let Some(name) = entry.file_name().into_string().ok().filter(|name| !Self::is_clutter(name)) else {

@@ -95,8 +95,8 @@ fn without_options(statement: &str) -> &str {
 
 fn material(source: &tobj::Material, links: &mut dyn Links) -> Material {
     let texture = source.diffuse_texture.as_deref().map(|name| links.texture(name));
-    let tint =
-        source.diffuse.filter(|_| texture.is_none()).map_or(Vec3::ONE, |rgb| Vec3::from(rgb).map(srgb_to_linear));
+    let diffuse = if texture.is_none() { source.diffuse } else { None };
+    let tint = diffuse.map_or(Vec3::ONE, |rgb| Vec3::from(rgb).map(srgb_to_linear));
     let alpha = source.dissolve.unwrap_or(1.0);
     let opacity = match source.dissolve_texture {
         _ if alpha < 1.0 => Opacity::Blended,

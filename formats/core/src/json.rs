@@ -118,7 +118,9 @@ impl Formatter for Layout {
     }
 
     fn begin_object<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
-        if let Some(is_tall) = self.lists.last_mut().filter(|_| std::mem::take(&mut self.is_first)) {
+        if let Some(is_tall) = self.lists.last_mut()
+            && std::mem::take(&mut self.is_first)
+        {
             *is_tall = true;
             self.new_line(to)?;
         }

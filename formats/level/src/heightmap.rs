@@ -21,8 +21,8 @@ impl Heightmap {
         }
         let (side, values) =
             ((bytes.len() / 2).isqrt(), bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)));
-        let image = ImageBuffer::from_raw(side as u32, side as u32, values.collect());
-        let image = image.filter(|_| side > 1 && side * side * 2 == bytes.len());
+        let is_square = side > 1 && side * side * 2 == bytes.len();
+        let image = if is_square { ImageBuffer::from_raw(side as u32, side as u32, values.collect()) } else { None };
         image.map(Self).ok_or_else(|| ReadError::new("a heightmap must be a PNG, or a square of 16-bit values"))
     }
 

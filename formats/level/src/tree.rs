@@ -58,8 +58,8 @@ impl Instance {
     fn try_members(&self, id: Id, prefabs: &impl Prefabs) -> Vec<Result<(Id, Object), &'static str>> {
         let (prefab, motions) = (prefabs.prefab(&self.prefab), Motion::of(&self.transform));
         let linked = prefab.objects.values().any(|object| object.has_links());
-        let all = prefab.objects.iter().filter(|_| linked).map(|(own, object)| (*own, id.member(*own), &**object));
-        let renamed = renaming(all, prefabs);
+        let all = prefab.objects.iter().map(|(own, object)| (*own, id.member(*own), &**object));
+        let renamed = if linked { renaming(all, prefabs) } else { std::collections::HashMap::new() };
         let place = |(own, source): (&Id, &Arc<Object>)| {
             let mut object =
                 motions.iter().try_fold(Object::clone(source), |object, motion| motion.try_apply(&object, true))?;

@@ -193,7 +193,10 @@ impl Visibility {
 
     /// None in a wall, outside a sealed level, and in a pocket that holds no entity.
     pub fn cell_at(&self, point: Vec3) -> Option<usize> {
-        let mut link = Some(self.cells.root).filter(|_| self.cells.extent.distance_to(point) == 0.0)?;
+        if self.cells.extent.distance_to(point) != 0.0 {
+            return None;
+        }
+        let mut link = self.cells.root;
         while let Some(split) = link.split().map(|index| &self.cells.splits[index]) {
             link = split.sides[usize::from(split.height_of(point) < 0.0)];
         }

@@ -34,8 +34,11 @@ pub fn convex_hull(points: &[DVec3]) -> Vec<[DVec3; 3]> {
 
 /// The triple wound so that all points lie behind it, if they lie to one side.
 fn facing_out([a, b, c]: [DVec3; 3], points: &[DVec3]) -> Option<(Plane, [DVec3; 3])> {
-    let plane = Plane::through([a, b, c])
-        .filter(|_| (b - a).cross(c - a).length() > FLATNESS * a.distance(b).max(a.distance(c)))?;
+    let is_broad = (b - a).cross(c - a).length() > FLATNESS * a.distance(b).max(a.distance(c));
+    if !is_broad {
+        return None;
+    }
+    let plane = Plane::through([a, b, c])?;
     let mut heights = points.iter().map(|point| plane.height_of(*point)).filter(|height| height.abs() > FLATNESS);
     let in_front = heights.next()? > 0.0;
     heights

@@ -92,8 +92,11 @@ impl Grid {
         let (mut steps, mut totals) = (vec![0i32; self.is_inside.len()], vec![0i32; self.is_inside.len()]);
         for &triangle @ [a, b, c] in triangles {
             let (normal, mut columns) = ((b - a).cross(c - a), self.block_around(triangle));
+            if normal[axis] == 0.0 {
+                continue;
+            }
             (columns[0][axis], columns[1][axis]) = (0, 1);
-            for column in cells(columns).filter(|_| normal[axis] != 0.0) {
+            for column in cells(columns) {
                 let point = self.sample(column);
                 if [(a, b), (b, c), (c, a)]
                     .iter()

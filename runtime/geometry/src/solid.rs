@@ -178,7 +178,10 @@ impl Solid {
                 return None;
             }
         }
-        let face = face.filter(|_| enter <= leave)?;
+        if enter > leave {
+            return None;
+        }
+        let face = face?;
         Some((RayHit { distance: enter as f32, normal: self.planes[face].normal.as_vec3() }, face))
     }
 }

@@ -252,7 +252,7 @@ impl<'a> Loader<'a> {
     fn effect(&mut self, bytes: &[u8], dialect: Dialect, was_sound: bool) -> Result<Effect, ReadError> {
         let script = aurora::read(bytes, dialect)?;
         // The games would run it; but a script that was whole a moment ago is half saved or half typed.
-        if let Some(damage) = script.damage.clone().filter(|_| was_sound) {
+        if was_sound && let Some(damage) = script.damage.clone() {
             return Err(damage);
         }
         for warning in script.damage.iter().chain(&script.warnings) {

@@ -93,8 +93,9 @@ pub(super) fn on_behaviour(text: &str, script: &Script, layout: &Layout) -> Vec<
         layout.blocks.iter().enumerate().filter_map(|(index, block)| Some((index, &script.types[block.kind?])))
     {
         let part = Part::Type(block);
-        if let Some(wind) =
-            layout.find(part, "windstrength").filter(|_| !kind.wind_strength.is_zero() && kind.drag.is_zero())
+        if let Some(wind) = layout.find(part, "windstrength")
+            && !kind.wind_strength.is_zero()
+            && kind.drag.is_zero()
         {
             all.push(
                 Advice::new(wind.line, "wind does nothing without \"drag\"")
@@ -104,13 +105,13 @@ pub(super) fn on_behaviour(text: &str, script: &Script, layout: &Layout) -> Vec<
         all.extend(on_colors(text, kind, layout, part));
         for (part, spray) in kind.sprays.iter().enumerate().map(|(index, spray)| (Part::Spray(block, index), spray)) {
             let is_capped = spray.child.is_some() && !spray.is_exact && spray.rate.greatest() > STEPS_A_SECOND;
-            all.extend(layout.find(part, "sprayrate").filter(|_| is_capped).map(|rate| {
+            if is_capped && let Some(rate) = layout.find(part, "sprayrate") {
                 let advice = Advice::new(
                     rate.line,
                     "a spray makes at most one particle a step, so this rate is held to 64 a second",
                 );
-                advice.fixed("Keep it exactly", [layout.set(text, part, "sprayexact", "1")])
-            }));
+                all.push(advice.fixed("Keep it exactly", [layout.set(text, part, "sprayexact", "1")]));
+            }
         }
     }
     all

@@ -66,7 +66,9 @@ pub fn study(text: &str, dialect: Dialect) -> Study {
         error: None,
         last_dropped: None,
     };
-    while let Some(token) = parser.take().filter(|_| parser.script.types.len() <= MAX_TYPES) {
+    while let Some(token) = parser.take()
+        && parser.script.types.len() <= MAX_TYPES
+    {
         parser.top_level(token);
     }
     parser.finish()
@@ -164,7 +166,11 @@ impl<'a> Parser<'a> {
     fn block(&mut self, opening: Token<'a>, title: Option<Token<'a>>) {
         let (index, mut kind, mut name) = (self.layout.blocks.len(), ParticleType::named(""), None);
         let end = loop {
-            let Some(token) = self.take().filter(|_| self.script.types.len() <= MAX_TYPES) else {
+            let token = if let Some(token) = self.take()
+                && self.script.types.len() <= MAX_TYPES
+            {
+                token
+            } else {
                 self.unclosed(opening);
                 break self.text.len();
             };
@@ -197,7 +203,8 @@ impl<'a> Parser<'a> {
             (None, None) => self.advise(Advice::new(opening.line, "this block has no name, so nothing can use it")),
             (None, Some(_)) => {}
         }
-        let (start, sprays) = (title.filter(|_| name.is_none()).unwrap_or(opening).whole().start, kind.sprays.len());
+        let first = if name.is_none() { title.unwrap_or(opening) } else { opening };
+        let (start, sprays) = (first.whole().start, kind.sprays.len());
         let defined = name.or(title).map(|name| self.define(name, kind));
         let name = name.or(title).map_or("", |token| token.text).into();
         self.layout.blocks.push(Block { kind: defined, name, line: opening.line, span: start..end, sprays });
@@ -322,9 +329,11 @@ impl<'a> Parser<'a> {
             (_, true) => ("is not a key of a particle type", Some(keys::at_level(true))),
             (_, false) => ("is not a top-level key", Some(keys::at_level(false))),
         };
-        let meant = meant
-            .filter(|_| self.advice.len() < MAX_ADVICE)
-            .and_then(|all| keys::nearest(&word, all.map(|key| key.name)));
+        let meant = if self.advice.len() < MAX_ADVICE {
+            meant.and_then(|all| keys::nearest(&word, all.map(|key| key.name)))
+        } else {
+            None
+        };
         self.drop_token(token, why, meant);
     }
 

@@ -85,7 +85,9 @@ pub(super) fn number(text: &str, dialect: Dialect) -> (f32, bool) {
         if let Some(fraction) = digits[length..].strip_prefix('.') {
             length += 1 + run(fraction, 10);
         }
-        if let Some(exponent) = digits[length..].strip_prefix(['e', 'E']).filter(|_| dialect == Dialect::Spirit) {
+        if let Some(exponent) = digits[length..].strip_prefix(['e', 'E'])
+            && dialect == Dialect::Spirit
+        {
             let signed = usize::from(exponent.starts_with(['+', '-']));
             length += match run(&exponent[signed..], 10) {
                 0 => 0,

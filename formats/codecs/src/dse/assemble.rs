@@ -73,7 +73,8 @@ impl Animation {
         }
         let frame_rate = self.frames_per_second.unsigned_abs().max(1) as f32;
         // A looped clip has one more key, where the last frame has blended into the first.
-        let keys = || self.frames.iter().chain(self.frames.first().filter(|_| self.looped));
+        let closing = if self.looped { self.frames.first() } else { None };
+        let keys = || self.frames.iter().chain(closing);
         let times: Arc<[f32]> = (0..keys().count()).map(|key| key as f32 / frame_rate).collect();
         let channels = (0..self.frames.first().map_or(0, Vec::len)).flat_map(|bone| {
             let translations = keys().map(|frame| frame[bone].translation.extend(0.0)).collect();

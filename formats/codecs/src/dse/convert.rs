@@ -153,12 +153,8 @@ impl Dse {
             material: part.material,
         };
         let mut clip_names = HashSet::new();
-        let clips = model
-            .clips
-            .iter()
-            .filter(|_| !bind.is_empty())
-            .map(|clip| rig.animation(clip, fitted(&clip.name, &mut clip_names)));
-        let mut animations = clips.collect::<Result<Vec<_>, _>>()?;
+        let clips = model.clips.iter().map(|clip| rig.animation(clip, fitted(&clip.name, &mut clip_names)));
+        let mut animations = if bind.is_empty() { Vec::new() } else { clips.collect::<Result<Vec<_>, _>>()? };
         // In a skinned file every vertex follows a bone, so parts that stay put get one that does.
         if !bind.is_empty() && levels().flatten().any(|part| !part.mesh.is_skinned()) {
             let rest = LocalPose::rigid(Vec3::ZERO, glam::Quat::IDENTITY);

@@ -110,7 +110,7 @@ impl Parser<'_> {
         let complaint = format!("\"{:.40}\" is not a number", token.text);
         let is_mark = token.text.starts_with(['(', ')', '[', ']', '{', '}']);
         let number = parse(&token.text.replace(',', "."))
-            .or(fallback.filter(|_| !is_mark))
+            .or(if is_mark { None } else { fallback })
             .ok_or_else(|| self.tokens.error(&complaint))?;
         self.map.warnings.push(self.tokens.error(format!("{complaint}, and is read as {number}")));
         Ok(number)

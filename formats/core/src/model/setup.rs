@@ -231,8 +231,10 @@ impl Model {
 
     /// The scale that a figure seems to need, and the unit that it is then in. Nothing can be told of a still model.
     pub fn suggested_scale(&self) -> Option<(f32, &'static str)> {
-        let size =
-            self.bounds(None).valid().filter(|_| self.is_skinned() && self.setup.scale.is_none())?.size().max_element();
+        if !self.is_skinned() || self.setup.scale.is_some() {
+            return None;
+        }
+        let size = self.bounds(None).valid()?.size().max_element();
         (size > 15.0).then_some(if size > 100.0 { (0.01, "centimetres") } else { (0.0254, "inches") })
     }
 

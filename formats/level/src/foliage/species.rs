@@ -63,7 +63,7 @@ impl Species {
         Self {
             is_grass: kind == "grass",
             models: ["model", "middle", "far"]
-                .map(|name| values.path(name).filter(|_| kind != "grass" || name == "model")),
+                .map(|name| if kind != "grass" || name == "model" { values.path(name) } else { None }),
             shader: values.path("shader").unwrap_or_else(|| format!("starter/shaders/mtrlgreen/{kind}.wgsl").into()),
             trunk: number("trunk"),
             align: number("align"),
