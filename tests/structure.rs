@@ -1,10 +1,10 @@
-//! The shape of the source: who may import whom, and where threads start.
+//! The shape of the source: who may import whom, where threads start, and how large the central types grow.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use syn::visit::Visit;
-use syn::{Item, UseTree};
+use syn::{ImplItem, Item, Type, UseTree};
 
 /// Each crate's folder, and what it must not depend on. Those of a lower layer are implied.
 const CRATES: [(&str, &[&str]); 17] = [
@@ -146,4 +146,39 @@ fn threads_start_only_in_the_job_system_and_the_watcher() {
     let starters = Vec::from_iter(files.filter(|file| Paths::of(file).iter().any(starts_thread)));
     let is_allowed = |file: &PathBuf| file.starts_with(root().join("runtime/jobs")) || file.ends_with("watch.rs");
     assert!(!starters.is_empty() && starters.iter().all(is_allowed), "{starters:#?}");
+}
+
+/// Counts the functions in a type's inherent `impl` blocks, outside tests.
+struct Methods {
+    owner: &'static str,
+    count: usize,
+}
+
+impl Visit<'_> for Methods {
+    fn visit_item(&mut self, item: &Item) {
+        if let Item::Impl(block) = item
+            && block.trait_.is_none()
+            && let Type::Path(owner) = &*block.self_ty
+            && owner.path.segments.last().is_some_and(|segment| segment.ident == self.owner)
+        {
+            self.count += block.items.iter().filter(|member| matches!(member, ImplItem::Fn(_))).count();
+        }
+        if !matches!(item, Item::Mod(module) if module.ident == "tests") {
+            syn::visit::visit_item(self, item);
+        }
+    }
+}
+
+#[test]
+fn the_central_types_have_at_most_sixty_methods_in_six_files() {
+    for (owner, folder) in [("World", "runtime/world"), ("Document", "editor/document"), ("App", "editor")] {
+        let counts = sources(&root().join(folder).join("src")).into_iter().filter_map(|file| {
+            let mut methods = Methods { owner, count: 0 };
+            methods.visit_file(&syn::parse_file(&std::fs::read_to_string(&file).unwrap()).unwrap());
+            (methods.count > 0).then_some((file, methods.count))
+        });
+        let by_file = BTreeMap::from_iter(counts);
+        let total: usize = by_file.values().sum();
+        assert!((1..=60).contains(&total) && by_file.len() <= 6, "{owner} has {total} methods: {by_file:#?}");
+    }
 }
