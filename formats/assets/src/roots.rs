@@ -110,3 +110,28 @@ impl Roots {
         listing.get_or_insert_with(build).clone()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn source(paths: &[&str], contents: &str) -> Arc<dyn Source> {
+        Arc::new(crate::Memory::from_iter(paths.iter().map(|path| (AssetPath::new(path), contents.as_bytes()))))
+    }
+
+    #[test]
+    fn an_earlier_source_hides_a_later_one_and_a_shared_path_is_listed_once() {
+        let roots = Roots::new(vec![source(&["b.png"], "first"), source(&["a.png", "b.png"], "second")]);
+        assert_eq!(roots.read(&AssetPath::new("b.png")).0.unwrap().to_vec(), b"first");
+        assert_eq!(roots.find(&AssetPath::new("A.PNG")), Some((1, AssetPath::new("a.png"))));
+        assert_eq!(roots.list().to_vec(), ["a.png", "b.png"].map(AssetPath::new));
+    }
+
+    #[test]
+    fn a_name_finds_the_file_that_shares_most_folders_and_then_the_shallowest() {
+        let roots = Roots::new(vec![source(&["art/old/wood.png", "props/crate/skins/Wood.png", "top/wood.png"], "")]);
+        let nearest = |to: &str| roots.answer(&Question::Named(vec!["wood.png".into()], AssetPath::new(to))).unwrap().0;
+        assert_eq!(nearest("props/crate/crate.obj").as_str(), "props/crate/skins/Wood.png");
+        assert_eq!(nearest("elsewhere/crate.obj").as_str(), "top/wood.png");
+    }
+}

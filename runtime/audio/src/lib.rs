@@ -104,3 +104,52 @@ impl Speakers {
         lock(&self.mixer).follow(heard.unwrap_or_default());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mono(rate: u32, samples: &[i16], looped: bool, age: f64) -> AudibleSound {
+        let sound = Arc::new(transom_world::Sound { rate, channels: 1, samples: samples.to_vec() });
+        AudibleSound { serial: 1, sound, gains: [1.0; 2], looped, age }
+    }
+
+    /// The next frames, as they were before the limiter.
+    #[track_caller]
+    fn assert_plays(mixer: &mut Mixer, expected: &[f32]) {
+        let mut frames = vec![[0.0; 2]; expected.len()];
+        mixer.fill(&mut frames);
+        for (frame, level) in frames.iter().zip(expected) {
+            assert!(frame.iter().all(|side| (side.atanh() - level).abs() < 1e-5), "{frames:?}");
+        }
+    }
+
+    #[test]
+    fn a_sound_of_half_the_rate_is_interpolated_and_then_ends_or_loops() {
+        for (looped, last) in [(false, 0.0), (true, 0.25)] {
+            let mut mixer = Mixer::default();
+            mixer.follow(vec![mono(RATE / 2, &[0, 16384], looped, 0.0)]);
+            assert_plays(&mut mixer, &[0.0, 0.25, 0.5, 0.25, 0.0, last]);
+        }
+    }
+
+    #[test]
+    fn a_sound_just_begun_keeps_its_attack_and_an_older_one_is_joined_midway() {
+        for (age, first) in [(0.2, 0.25), (0.5, -0.5)] {
+            let mut mixer = Mixer::default();
+            mixer.follow(vec![mono(4, &[8192, 0, -16384, 0], false, age)]);
+            assert_plays(&mut mixer, &[first]);
+        }
+    }
+
+    #[test]
+    fn a_sound_that_is_no_longer_heard_fades_before_it_is_dropped() {
+        let mut mixer = Mixer::default();
+        mixer.follow(vec![mono(RATE, &[16384], true, 0.0)]);
+        mixer.follow(Vec::new());
+        assert_plays(&mut mixer, &[0.499, 0.498002]);
+        mixer.fill(&mut [[0.0; 2]; 4800]);
+        mixer.follow(Vec::new());
+        assert!(mixer.channels.is_empty());
+    }
+}

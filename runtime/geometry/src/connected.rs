@@ -44,3 +44,18 @@ pub fn connected_shapes(triangles: &[[Vec3; 3]]) -> Vec<Vec<usize>> {
     }
     islands.into_sets()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joins_carry_through_and_sets_come_in_order_of_their_least_members() {
+        let mut islands = Islands::new(6);
+        for (one, other) in [(5, 3), (4, 0), (1, 5)] {
+            islands.join(one, other);
+        }
+        assert_eq!(islands.root(3), 1);
+        assert_eq!(islands.into_sets(), [vec![0, 4], vec![1, 3, 5], vec![2]]);
+    }
+}

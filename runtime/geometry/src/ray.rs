@@ -45,3 +45,24 @@ impl Ray {
             .then(|| RayHit { distance, normal: normal.normalize_or(Vec3::Y) * closing.signum() })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DOWN: Ray = Ray { origin: Vec3::new(3.0, 2.0, 1.0), direction: Vec3::NEG_Y };
+
+    #[test]
+    fn a_plane_is_met_unless_it_is_behind_or_nearly_edge_on() {
+        assert_eq!(DOWN.on_plane(Vec3::ZERO, Vec3::Y), Some(Vec3::new(3.0, 0.0, 1.0)));
+        assert_eq!(DOWN.on_plane(Vec3::Y * 5.0, Vec3::Y), None);
+        assert_eq!(DOWN.on_plane(Vec3::ZERO, Vec3::new(1.0, 0.005, 0.0).normalize()), None);
+    }
+
+    #[test]
+    fn a_line_has_a_closest_point_unless_it_is_behind_or_parallel() {
+        assert_eq!(DOWN.along_line(Vec3::X, Vec3::X), Some(2.0));
+        assert_eq!(DOWN.along_line(Vec3::Y * 5.0, Vec3::X), None);
+        assert_eq!(DOWN.along_line(Vec3::ZERO, Vec3::Y), None);
+    }
+}

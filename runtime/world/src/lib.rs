@@ -35,6 +35,7 @@ pub use sim::player::{Player, Start};
 pub use sim::portals::fitting::{Fit, PlacementError};
 pub use sim::registry::{Maker, Registry};
 pub use sim::voices::AudibleSound;
+pub use transom_codecs::sound::Sound;
 pub use views::foliage::Planted;
 pub use views::portals::PortalView;
 pub use views::scan::{Column, Marker, Scan, Scanning, Wall};

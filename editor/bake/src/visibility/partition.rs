@@ -125,7 +125,7 @@ fn divide<C: Contents>(
     contents: &C,
     budget: &Budget,
 ) -> Option<Link> {
-    let (sum, count) = region.corners().fold((DVec3::ZERO, 0.0), |(sum, count), it| (sum + it, count + 1.0));
+    let (sum, count) = region.corners().fold((DVec3::ZERO, 0.0), |(sum, count), corner| (sum + corner, count + 1.0));
     let cell = Cell { extent: polygon::extent_of(region.corners()), center: sum / count };
     sheets.sort_by(|a, b| b.is_hint.cmp(&a.is_hint).then(b.area.total_cmp(&a.area)));
     loop {

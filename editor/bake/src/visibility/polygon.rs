@@ -122,3 +122,26 @@ pub fn key_of(points: &[DVec3]) -> u64 {
     let key = |point: &DVec3| xxh3_64(bytemuck::bytes_of(&(*point * 65536.0 + 0.137).as_i64vec3()));
     xxh3_64(&points.iter().map(key).fold(0, u64::wrapping_add).to_le_bytes())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_shares_out_the_area_and_what_only_touches_the_plane_stays_whole() {
+        let floor = rectangle([DVec3::ZERO, DVec3::new(4.0, 0.0, 2.0)], 1, 0.0);
+        let areas = |point: DVec3, normal: DVec3| {
+            cut(floor.clone(), &Plane::at(point, normal)).map(|part| part.as_deref().map(area))
+        };
+        assert_eq!(areas(DVec3::X, DVec3::X), [Some(6.0), Some(2.0)]);
+        assert_eq!(areas(DVec3::X * ON_PLANE / 2.0, DVec3::X), [Some(8.0), None]);
+        assert_eq!(areas(DVec3::ZERO, DVec3::Y), [None, None]);
+    }
+
+    #[test]
+    fn a_key_ignores_order_and_rounding_but_not_a_millimetre() {
+        let key = key_of(&[DVec3::X, DVec3::Y]);
+        assert_eq!(key_of(&[DVec3::Y + 1e-9, DVec3::X - 1e-9]), key);
+        assert_ne!(key_of(&[DVec3::X, DVec3::Y + 1e-3]), key);
+    }
+}

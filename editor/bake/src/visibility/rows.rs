@@ -140,3 +140,22 @@ fn mirror(bits: &mut [u32], words: usize) {
             .for_each(|(word, turned)| *word |= turned);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn seeing_is_made_mutual_within_a_block_and_across_a_partial_one() {
+        let matrix = |pairs: &[(usize, usize)]| {
+            let mut bits = vec![0u32; 40 * 2];
+            for &(from, to) in pairs {
+                bits[from * 2 + to / 32] |= 1 << (to % 32);
+            }
+            bits
+        };
+        let mut bits = matrix(&[(2, 29), (1, 35), (39, 0)]);
+        mirror(&mut bits, 2);
+        assert_eq!(bits, matrix(&[(2, 29), (29, 2), (1, 35), (35, 1), (39, 0), (0, 39)]));
+    }
+}

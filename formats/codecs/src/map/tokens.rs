@@ -74,3 +74,22 @@ impl<'a> Iterator for Tokens<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_are_skipped_but_counted_and_a_quoted_brace_is_only_text() {
+        let tokens = Tokens::new("// one\n{ ; two\r\n\n\"{\" a//b");
+        let found = Vec::from_iter(tokens.map(|token| (token.text, token.line, token.is("{"))));
+        assert_eq!(found, [("{", 2, true), ("{", 4, false), ("a//b", 4, false)]);
+    }
+
+    #[test]
+    fn a_string_passes_an_escaped_quote_but_never_the_end_of_its_line() {
+        let text = [r#""a \"b\" c" d"#, r#""C:\maps\""#, r#""lost quote "#, "next"].join("\n");
+        let found = Vec::from_iter(Tokens::new(&text).map(|token| token.text));
+        assert_eq!(found, [r#"a \"b\" c"#, "d", r"C:\maps\", "lost quote", "next"]);
+    }
+}

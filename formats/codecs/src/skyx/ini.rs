@@ -35,3 +35,23 @@ impl Section {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_value_of_a_key_counts_in_any_case_unless_it_is_empty() {
+        let all = sections(b"stray = 0\n[lamp]\nname = a\nNAME = b ; why\nmodel = c\nmodel =\n[door]");
+        let headings = Vec::from_iter(all.iter().map(|section| (section.name.as_str(), section.line)));
+        assert_eq!(headings, [("lamp", 2), ("door", 7)]);
+        assert_eq!(["Name", "model", "stray"].map(|key| all[0].get(key)), [Some("b"), None, None]);
+    }
+
+    #[test]
+    fn numbers_may_end_in_f_and_stop_at_the_first_word_that_is_not_a_finite_one() {
+        let all = sections(b"[lamp]\norigin = 1.5f -2 up 3\nrange = 4 1e99 5");
+        assert_eq!(all[0].numbers("origin"), [1.5, -2.0]);
+        assert_eq!(all[0].numbers("range"), [4.0]);
+    }
+}
