@@ -12,7 +12,7 @@ use transom_core::model::{Bone, Influence, LocalPose, Mesh, Part, Vertex};
 use transom_core::*;
 use transom_level::{Brush, Entity, Kind, Level, Object, Placement, heightmap};
 use transom_scene::pack::Pack;
-use transom_scene::{Batch, Look, Region, Scene, SceneKind, SceneObject};
+use transom_scene::{Batch, BatchKey, Region, Scene, SceneKind, SceneObject};
 
 pub const SCRIPT: &str = "particles 20\nmaintype source\n{\nname source\nspraytype dot\nsprayrate 10\n}\n{\nname \
                           dot\nsprite \"sprites/dot.png\"\nlifetime 1..2\nstartsize 4\n}\n";
@@ -178,12 +178,12 @@ pub fn small_level() -> Level {
 pub fn small_pack() -> Pack {
     let mesh = Arc::new(Mesh::cuboid(Bounds::around(Vec3::ZERO, 1.0)));
     let kind = SceneKind::Collider(Collider { points: mesh.positions(&[]).collect(), triangles: Vec::new() });
-    let look = Look { material: "grey.png".into(), role: Role::Solid, covered: false, excluded: false };
+    let key = BatchKey { material: "grey.png".into(), role: Role::Solid, covered: false, excluded: false };
     let mut scene = Scene::default();
     scene.objects.insert_mut(Id(1), Arc::new(SceneObject::new("Floor", kind)));
     scene.regions.insert_mut(
         transom_scene::RegionId::Cube([0; 3]),
-        Arc::new(Region { batches: vec![Batch { look, mesh, ranges: vec![(Id(1), 0..36)] }] }),
+        Arc::new(Region { batches: vec![Batch { key, mesh, ranges: vec![(Id(1), 0..36)] }] }),
     );
     Pack { levels: vec![("first".into(), scene)], files: [("grey.png".into(), png([9; 4]).into())].into() }
 }
