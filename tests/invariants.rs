@@ -153,9 +153,10 @@ proptest! {
 
     #[test]
     fn neither_culling_nor_packing_changes_the_picture(edits in edits(), camera in camera()) {
-        let (session, _folder) = edited("room", &edits);
+        let (mut session, _folder) = edited("room", &edits);
+        session.settle_light();
         let level = Exported { name: "a".into(), level: session.document.level().clone(), assets: session.document.assets().clone(), schemas: session.document.schemas().clone() };
-        let pack = Pack::read(&transom_bake::pack(&[level], &|_, _| Ok(())).unwrap().write()).unwrap();
+        let pack = Pack::read(&transom_bake::pack(&[level], &Default::default()).unwrap().write()).unwrap();
         let mut packed = World::new(&pack.levels[0].1, &Assets::of_pack(&pack), &SETUP.registry);
         packed.run_for(0.75);
         let mut shipped = World::new(&session.world().baked().shipped(), session.document.assets(), &SETUP.registry);

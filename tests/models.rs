@@ -175,10 +175,10 @@ fn slow_shapes_are_built_in_the_background_and_then_come_from_the_cache() -> Res
         setup.physics = Physics::Decomposition
     })?;
     first.sync();
-    assert!(first.is_baking());
+    assert!(first.baker_status().has_stand_ins);
     wait_until("the shapes are built", || (first.sync(), !first.is_baking()).1);
     let second = open();
-    assert!(shapes(&first) >= 3 && !second.is_baking() && shapes(&second) == shapes(&first));
+    assert!(shapes(&first) >= 3 && !second.baker_status().has_stand_ins && shapes(&second) == shapes(&first));
     Ok(())
 }
 

@@ -40,7 +40,8 @@ struct BakeResult {
 
 impl BakeRequest {
     fn bake_all(self) -> BakeResult {
-        let (baker, scene) = Baker::start(&self.level, &self.schemas, &self.assets, &self.solids, self.mode);
+        let (baker, mut scene) = Baker::start(&self.level, &self.schemas, &self.assets, &self.solids, self.mode);
+        scene.lighting = self.scene.lighting;
         let patch = Patch { visibility: Some(scene.visibility.clone()), ..Patch::default() };
         BakeResult { baker, patch: Some(patch), world: Some(World::new(&scene, &self.assets, &self.registry)) }
     }
@@ -50,9 +51,13 @@ impl BakeRequest {
             self.scene.apply(&patch);
             World::new(&self.scene, &self.assets, &self.registry)
         });
-        let has_changed = !self.changes.is_empty() || !patch.models.is_empty() || patch.visibility.is_some();
+        let has_changed = !self.changes.is_empty() || !patch.models.is_empty() || has_news(&patch);
         BakeResult { baker, patch: has_changed.then_some(patch), world }
     }
+}
+
+fn has_news(patch: &Patch) -> bool {
+    patch.visibility.is_some() || patch.lighting.is_some()
 }
 
 /// Runs one bake at a time. Changes that come meanwhile are gathered into the next.
@@ -157,7 +162,7 @@ impl BakeScheduler {
             Ok(result) => self.apply(result),
             Err(cause) => {
                 error!("The view is out of date until the next edit. {cause}");
-                (self.status.is_busy, self.status.visibility) = (false, None);
+                self.status = Status::default();
                 None
             }
         }
@@ -174,10 +179,10 @@ impl BakeScheduler {
         Some(patch)
     }
 
-    /// Waits for the refined visibility. None if that has not changed, or a bake is running.
-    pub fn settle(&mut self) -> Option<Patch> {
+    /// Takes what the baker gives once it has finished something. None if that is no news, or a bake is running.
+    pub fn settle(&mut self, finish: impl FnOnce(&mut Baker) -> Patch) -> Option<Patch> {
         let mut baker = self.baker.take()?;
-        let patch = baker.settle();
-        self.apply(BakeResult { baker, patch: patch.visibility.is_some().then_some(patch), world: None })
+        let patch = finish(&mut baker);
+        self.apply(BakeResult { baker, patch: has_news(&patch).then_some(patch), world: None })
     }
 }

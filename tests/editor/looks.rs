@@ -34,10 +34,25 @@ fn a_lit_yard_with_a_decal_and_clouds_is_built_saved_reopened_and_played() {
     editor.keys(&[Key::F5]);
     let frame = crate::support::scenes::frame(editor.app().session().world(), [0.0, 6.0, 6.0], [0.0; 3]);
     assert!(!frame.editing && frame.clouds.is_some() && frame.skybox.is_some());
-    assert!(frame.main.lights.len() == 2 && frame.main.lights.iter().any(|light| light.range == 5.0));
+    assert!(frame.main.lights.len() == 2 && frame.main.lights.iter().any(|light| light.lamp.range == 5.0));
     let decal =
         frame.main.copies.iter().find(|copies| matches!(copies.piece.source, transom_world::Source::Decal)).unwrap();
     assert!(decal.piece.parts[0].mesh.vertices.iter().all(|vertex| vertex.position.distance(Vec3::NEG_Z) < 1.2));
+}
+
+#[test]
+fn a_hollowed_room_is_offered_a_lamp_and_the_views_of_light_say_what_they_show() {
+    let mut editor = Driver::with_block();
+    editor.click("Hollow");
+    editor.wait_until("a lamp is offered", |editor| editor.shows("This room has no light"));
+    editor.click("Add a lamp");
+    let lamp = editor.transform().position;
+    assert!(lamp.x.abs() < 0.75 && (0.25..1.75).contains(&lamp.y), "{lamp}");
+    editor.wait_until("the room is lit", |editor| {
+        editor.app().session().lighting().is_some_and(|light| light.dark_rooms.is_empty())
+    });
+    editor.command("Bounce only");
+    assert!(editor.shows("Showing the bounced light only") && !editor.shows("Add a lamp"));
 }
 
 #[test]

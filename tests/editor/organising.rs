@@ -186,7 +186,7 @@ fn copies_of_a_prefab_follow_its_file_in_every_level_and_keep_their_overrides() 
     assert_eq!((state(editor.document()), saved(&editor)), ((3, 1), (3, 1)));
     let live = editor.app().session().world().baked();
     assert_eq!(
-        *live,
+        transom_scene::Scene { lighting: None, ..live.clone() },
         transom_bake::bake(editor.document().level(), editor.document().schemas(), editor.document().assets())
     );
     editor.click("Unlink prefab");

@@ -67,12 +67,23 @@ pub fn count_color(picture: &Texture, color: [u8; 3]) -> usize {
         .count()
 }
 
-pub fn draw(frame: &Frame, overlay: &Overlay) -> (Texture, Stats) {
+fn drawn(frame: &Frame, overlay: &Overlay) -> (Canvas, Gpu, Stats) {
     static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Renderer::new(&Gpu::headless().unwrap()).into());
     let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
     let canvas = Canvas::new(renderer.gpu(), [160, 160], false);
     let stats = renderer.draw(frame, overlay, &canvas.target, &canvas.view);
-    (canvas.read(renderer.gpu()).unwrap(), stats)
+    (canvas, renderer.gpu().clone(), stats)
+}
+
+pub fn draw(frame: &Frame, overlay: &Overlay) -> (Texture, Stats) {
+    let (canvas, gpu, stats) = drawn(frame, overlay);
+    (canvas.read(&gpu).unwrap(), stats)
+}
+
+/// The same picture in linear light.
+pub fn draw_light(frame: &Frame, overlay: &Overlay) -> Vec<[f32; 3]> {
+    let (canvas, gpu, _) = drawn(frame, overlay);
+    canvas.read_light(&gpu).unwrap()
 }
 
 pub fn transom(folder: &Path, arguments: &str) -> Output {

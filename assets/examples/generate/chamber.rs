@@ -27,10 +27,11 @@ pub fn level() -> Level {
         "Opening",
         volume("trigger", [-1.0, 6.0, 11.0], [1.0, 8.0, 12.0]).wired(Wire { limit: 1, ..wire("enter", hint, "play") }),
     );
+    roofs(&mut draft);
     let mut level = Level::from_objects(draft.0);
     Arc::make_mut(&mut level.settings)
         .properties
-        .extend([("ambient".into(), 1.6.into()), (ENCLOSURE.into(), OUTDOOR.into())]);
+        .extend([("ambient".into(), 2.0.into()), (ENCLOSURE.into(), OUTDOOR.into())]);
     level
 }
 
@@ -52,6 +53,17 @@ fn antechamber(draft: &mut Draft) {
         screen("monitor", [2.484375, 7.75, 10.75], -90.0, [2.0, 1.25]).with("camera", camera.to_value()),
     );
     draft.add("Mirror", screen("mirror", [-1.984375, 7.625, 14.25], 90.0, [1.5, 2.0]));
+}
+
+/// The hall stays open to the sky.
+fn roofs(draft: &mut Draft) {
+    draft.0.extend([
+        brush("Antechamber roof", [-2.5, 9.5, 8.5], [2.5, 10.0, 16.5], DARK),
+        brush("Passage roof", [9.0, 7.5, -14.5], [13.0, 8.0, -8.5], "plaster"),
+    ]);
+    for z in [10.75, 14.25] {
+        draft.ceiling_lamp([0.25, 9.5, z], 3.5);
+    }
 }
 
 fn screen(class: &str, position: [f64; 3], yaw: f64, [width, height]: [f64; 2]) -> Entity {

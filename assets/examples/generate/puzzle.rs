@@ -14,6 +14,18 @@ use crate::pilot::Pilot;
 pub struct Draft(pub Vec<Object>);
 
 impl Draft {
+    /// A glowing panel under a point of a ceiling, and the spot light that does most of its work.
+    pub fn ceiling_lamp(&mut self, [x, y, z]: [f64; 3], brightness: f64) {
+        self.0.push(crate::levels::brush(
+            "Ceiling lamp",
+            [x - 0.5, y - 0.125, z - 0.25],
+            [x + 0.5, y, z + 0.25],
+            "lamp.material",
+        ));
+        let spot = Entity::new("spot_light", placed([x, y - 0.25, z], -90.0, 0.0)).with("falloff", "inverse_square");
+        self.add("", spot.with("brightness", brightness).with("range", 16.0).with("cone", 150.0).with("softness", 0.7));
+    }
+
     pub fn add(&mut self, name: &str, entity: Entity) -> Id {
         self.0.push(Object::new(name, Kind::Entity(entity)));
         Id(self.0.len() as u64)

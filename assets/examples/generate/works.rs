@@ -1,4 +1,4 @@
-//! Two chambers of puzzles, open to the sky, and the replay that solves them. The way leads along -Z.
+//! Two chambers of puzzles, under skylights, and the replay that solves them. The way leads along -Z.
 
 use std::sync::Arc;
 
@@ -42,10 +42,13 @@ pub fn level() -> Level {
     second_chamber(&mut draft, cube, ball);
     draft.add("", Entity::new("sun", placed([3.0, 8.0, 6.0], -62.0, 25.0)));
     draft.add("", Entity::new("player_start", placed([0.0, 2.0, 12.5], -8.0, 0.0)));
+    roof(&mut draft);
     let mut level = Level::from_objects(draft.0);
-    Arc::make_mut(&mut level.settings)
-        .properties
-        .extend([("ambient".into(), 1.3.into()), (ENCLOSURE.into(), OUTDOOR.into())]);
+    Arc::make_mut(&mut level.settings).properties.extend([
+        ("ambient".into(), 2.0.into()),
+        ("exposure".into(), 1.5.into()),
+        (ENCLOSURE.into(), OUTDOOR.into()),
+    ]);
     level
 }
 
@@ -63,6 +66,20 @@ fn shell(draft: &mut Draft) {
         brush("Exit light", [-1.0, 0.25, -24.0], [1.0, 2.5, -23.875], "lamp.material"),
         brush("Passage", [1.5, 0.0, -24.0], [2.0, 3.5, -18.5], "concrete"),
     ]);
+}
+
+/// The sun comes in through a skylight over each chamber, and lamps light the rest.
+fn roof(draft: &mut Draft) {
+    let slab =
+        |[x, z]: [f64; 2], [far_x, far_z]: [f64; 2]| brush("Roof", [x, TOP, z], [far_x, TOP + 0.25, far_z], WALL);
+    draft.0.extend([slab([-6.5, -24.5], [-1.0, 14.5]), slab([4.0, -24.5], [6.5, 14.5])]);
+    draft.0.extend([(-24.5, -16.0), (-9.0, -3.0), (6.0, 14.5)].map(|(from, to)| slab([-1.0, from], [4.0, to])));
+    draft.0.push(brush("Skylight bar", [-1.0, TOP, 1.25], [4.0, TOP + 0.25, 1.75], "steel.material"));
+    for [x, z] in [[-3.5, 11.0], [3.5, 11.0], [-3.5, 3.0], [-3.5, -9.5], [0.0, -21.5]] {
+        draft.ceiling_lamp([x, TOP, z], 7.0);
+    }
+    let warning = at("point_light", [0.0, 3.75, -17.25], 0.0).with("color", vec![1.0, 0.25, 0.15]).with("range", 6.0);
+    draft.add("Exit warning", warning.with("pattern", "gentle_pulse").with("brightness", 1.5));
 }
 
 fn gallery(draft: &mut Draft) {

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use transom_assets::Assets;
 use transom_core::{AssetRef, FileError, Schemas};
+use transom_jobs::{Cancelled, Progress};
 use transom_level::Level;
 use transom_scene::Scene;
 use transom_scene::pack::Pack;
@@ -20,7 +21,16 @@ impl Exported {
     /// From nothing and with the files as they are now, so that it owes nothing to the editing that led to it.
     pub fn shipped(&self) -> (Scene, Assets) {
         let assets = self.assets.fresh();
-        let mut scene = crate::bake(&self.level, &self.schemas, &assets).shipped();
+        self.ship(&crate::bake(&self.level, &self.schemas, &assets), assets)
+    }
+
+    fn shipped_with_light(&self, progress: &Progress) -> Result<(Scene, Assets), Cancelled> {
+        let assets = self.assets.fresh();
+        Ok(self.ship(&crate::bake_with_light(&self.level, &self.schemas, &assets, progress)?, assets))
+    }
+
+    fn ship(&self, baked: &Scene, assets: Assets) -> (Scene, Assets) {
+        let mut scene = baked.shipped();
         // The models of excluded objects are baked too.
         let used = BTreeSet::from_iter(scene.references(&self.schemas).into_iter().map(|asset| asset.path));
         for unused in scene.models.clone().keys().filter(|path| !used.contains(*path)) {
@@ -30,19 +40,19 @@ impl Exported {
     }
 }
 
-/// `on_step` is told what comes next and the share that is done. Its error stops the export.
-pub fn pack(levels: &[Exported], on_step: &dyn Fn(&str, f32) -> Result<(), FileError>) -> Result<Pack, FileError> {
+pub fn pack(levels: &[Exported], progress: &Progress) -> Result<Pack, FileError> {
     let (mut pack, mut size) = (Pack::default(), 0);
-    for (index, level @ Exported { name, schemas, .. }) in levels.iter().enumerate() {
+    let stopped = |cancelled| FileError::new("the export", cancelled);
+    for level @ Exported { name, schemas, .. } in levels {
         if pack.levels.iter().any(|(earlier, _)| earlier == name) {
             return Err(FileError::new(name, "two of the levels have this name"));
         }
-        let step = |what: &str, share: f32| on_step(what, (index as f32 + share) / levels.len() as f32);
+        let step = |what: &str, share: f32| progress.begin_stage(what, share).map_err(stopped);
         step(&format!("Baking {name}"), 0.0)?;
-        let (scene, assets) = level.shipped();
+        let (scene, assets) = level.shipped_with_light(progress).map_err(stopped)?;
         let (used, mut gathered) = (scene.references(schemas), BTreeSet::new());
         for (done, asset) in used.iter().chain([&AssetRef::classes()]).enumerate() {
-            step(&format!("Gathering {}", asset.path), 0.6 + 0.4 * done as f32 / (used.len() + 1) as f32)?;
+            step(&format!("Gathering {}", asset.path), done as f32 / (used.len() + 1) as f32)?;
             for path in transom_assets::packing::files_of(asset, &assets) {
                 if !gathered.insert(path.clone()) {
                     continue;

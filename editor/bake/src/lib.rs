@@ -1,8 +1,10 @@
 //! Internal to Transom: turns a level into a scene, edit by edit, and scenes into packs.
 
+mod cache;
 mod export;
 mod flatten;
 mod impostor;
+mod lighting;
 mod models;
 mod regions;
 mod surfaces;
@@ -13,17 +15,20 @@ use std::sync::Arc;
 
 pub use export::{Exported, pack};
 pub use flatten::with_baking;
+pub use lighting::LightEffort;
 pub use models::BakeMode;
 use rayon::prelude::*;
 use transom_assets::Assets;
 use transom_core::model::FarLods;
 use transom_core::{AssetKind, AssetPath, Id, Model, Schemas};
 use transom_geometry::SolidCache;
+use transom_jobs::{Cancelled, Progress};
 use transom_level::{Entity, Foliage, Kind, Level, Object, Tree, species};
 use transom_scene::visibility::Leak;
-use transom_scene::{Changes, Patch, Scene, SceneKind, SceneObject, Visibility};
+use transom_scene::{Changes, Lighting, Patch, Scene, SceneKind, SceneObject, Visibility};
 pub use visibility::Effort;
 
+use self::lighting::Lightmapper;
 use self::models::Models;
 use self::regions::Regions;
 use self::surfaces::Surfaces;
@@ -42,27 +47,54 @@ pub struct Baker {
     regions: Regions,
     models: Models,
     sightlines: Sightlines,
+    lightmapper: Lightmapper,
     is_in_background: bool,
     /// By species. Grass has none.
     far_lods: BTreeMap<Id, Option<FarLodsOf>>,
 }
 
 /// How the work that goes on between patches stands.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Status {
     /// A later patch will bring more, even with no changes.
     pub is_busy: bool,
+    /// Some model has a stand-in for what is being baked.
+    pub has_stand_ins: bool,
     /// From 0 to 1, while visibility is being worked out.
     pub visibility: Option<f32>,
     /// What the latest visibility took.
     pub effort: Effort,
+    /// The same two for light.
+    pub light: Option<f32>,
+    pub light_effort: LightEffort,
 }
 
-/// From nothing.
+/// From nothing, and without the light, which only pictures need.
 pub fn bake(level: &Level, schemas: &Arc<Schemas>, assets: &Assets) -> Scene {
     let (mut baker, mut scene) = Baker::start(level, schemas, assets, &SolidCache::default(), BakeMode::Wait);
     scene.apply(&baker.settle());
     scene
+}
+
+/// From nothing, with its final light.
+pub fn bake_with_light(
+    level: &Level,
+    schemas: &Arc<Schemas>,
+    assets: &Assets,
+    progress: &Progress,
+) -> Result<Scene, Cancelled> {
+    let (mut baker, mut scene) = Baker::start(level, schemas, assets, &SolidCache::default(), BakeMode::Wait);
+    scene.apply(&baker.settle());
+    scene.apply(&baker.settle_light(progress)?);
+    Ok(scene)
+}
+
+/// From nothing, and nothing else. None where lighting is flat.
+pub fn lighting(level: &Level, schemas: &Schemas, assets: &Assets) -> (Option<Arc<Lighting>>, LightEffort) {
+    let ((tree, surfaces, all), mut lightmapper) = (solved(level, schemas, assets), Lightmapper::default());
+    lightmapper.note(&all, Some(&schemas.settings.resolve(&level.settings.properties).0.into()), false);
+    let news = lightmapper.settle(&Sources { tree: &tree, surfaces: &surfaces, schemas, assets }, &Progress::default());
+    (news.ok().flatten().flatten(), lightmapper.effort)
 }
 
 /// From nothing, and nothing else.
@@ -74,14 +106,17 @@ pub fn leak(level: &Level, schemas: &Schemas, assets: &Assets) -> Option<Leak> {
     sightlines(level, schemas, assets).leak()
 }
 
-fn sightlines(level: &Level, schemas: &Schemas, assets: &Assets) -> Sightlines {
-    let (mut tree, mut surfaces, mut sightlines) = (Tree::default(), Surfaces::default(), Sightlines::default());
-    let all = tree
-        .follow(level, &level.objects.keys().copied().collect(), assets)
-        .into_iter()
-        .map(|touched| touched.0)
-        .collect();
+/// With the ids of all its objects.
+fn solved(level: &Level, schemas: &Schemas, assets: &Assets) -> (Tree, Surfaces, BTreeSet<Id>) {
+    let (mut tree, mut surfaces) = (Tree::default(), Surfaces::default());
+    let all =
+        tree.follow(level, &level.objects.keys().copied().collect(), assets).into_iter().map(|(id, _)| id).collect();
     surfaces.enter(&all, &tree, schemas, assets);
+    (tree, surfaces, all)
+}
+
+fn sightlines(level: &Level, schemas: &Schemas, assets: &Assets) -> Sightlines {
+    let ((tree, surfaces, all), mut sightlines) = (solved(level, schemas, assets), Sightlines::default());
     sightlines.update(
         &all,
         Some(&level.settings.properties),
@@ -116,6 +151,11 @@ impl Baker {
             surfaces: Surfaces::new(solids),
             regions,
             sightlines: Sightlines::default(),
+            lightmapper: Lightmapper::new(if let BakeMode::Background { cache } = &mode {
+                cache.clone()
+            } else {
+                None
+            }),
             is_in_background: matches!(mode, BakeMode::Background { .. }),
             models: Models::new(mode),
             far_lods: BTreeMap::new(),
@@ -156,19 +196,24 @@ impl Baker {
             self.regions.set(id, self.surfaces.faces(id));
         }
         touched.extend(owners);
-        let (tree, surfaces, schemas, assets) = (&self.tree, &self.surfaces, &*self.schemas, &self.assets);
-        let settings = changes.settings.then_some(&level.settings.properties);
-        let mut visibility = self.sightlines.update(&touched, settings, &Sources { tree, surfaces, schemas, assets });
+        let sources =
+            Sources { tree: &self.tree, surfaces: &self.surfaces, schemas: &self.schemas, assets: &self.assets };
+        let stored = changes.settings.then_some(&level.settings.properties);
+        let settings = stored.map(|stored| Arc::new(self.schemas.settings.resolve(stored).0));
+        let (mut visibility, mut lighting) = (self.sightlines.update(&touched, stored, &sources), None);
+        self.lightmapper.note(&touched, settings.as_ref(), !changes.assets.is_empty());
         if self.is_in_background {
             visibility = self.sightlines.poll().or(visibility);
+            lighting = self.lightmapper.poll(&sources);
         }
         Patch {
             is_refining: self.sightlines.progress().is_some() && !visibility.iter().flatten().any(|pvs| pvs.is_refined),
             visibility,
+            lighting,
             objects: touched.into_iter().map(|id| (id, self.object(id))).collect(),
             regions: self.regions.take_rebuilt(),
             models: self.models.take_baked(&self.assets),
-            settings: changes.settings.then(|| Arc::new(self.schemas.settings.resolve(&level.settings.properties).0)),
+            settings,
             assets: changes.assets.clone(),
         }
     }
@@ -208,8 +253,15 @@ impl Baker {
     }
 
     pub fn status(&self) -> Status {
-        let visibility = self.sightlines.progress();
-        Status { is_busy: self.models.is_busy() || visibility.is_some(), visibility, effort: self.sightlines.effort }
+        let (visibility, light) = (self.sightlines.progress(), self.lightmapper.progress());
+        Status {
+            is_busy: self.models.is_busy() || visibility.is_some() || light.is_some(),
+            has_stand_ins: self.models.is_busy(),
+            visibility,
+            effort: self.sightlines.effort,
+            light,
+            light_effort: self.lightmapper.effort,
+        }
     }
 
     /// Whether a patch for these is likely to be quick. An asset or a holder of others may touch the whole level.
@@ -240,6 +292,13 @@ impl Baker {
     /// Waits for the refined visibility. At [`BakeMode::Wait`] there is none until this is called.
     pub fn settle(&mut self) -> Patch {
         Patch { visibility: self.sightlines.settle(), ..Patch::default() }
+    }
+
+    /// The same for the final light.
+    pub fn settle_light(&mut self, progress: &Progress) -> Result<Patch, Cancelled> {
+        let sources =
+            Sources { tree: &self.tree, surfaces: &self.surfaces, schemas: &self.schemas, assets: &self.assets };
+        Ok(Patch { lighting: self.lightmapper.settle(&sources, progress)?, ..Patch::default() })
     }
 
     /// None for what only organises others, and for a brush that nothing collides with.

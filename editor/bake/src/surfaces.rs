@@ -120,6 +120,11 @@ impl Surfaces {
         (places, owners)
     }
 
+    /// Whether it is part of an entity's body.
+    pub fn moves(&self, id: Id) -> bool {
+        self.entries.get(&id).is_some_and(|entry| entry.owner.is_some())
+    }
+
     pub fn is_see_through(&self, id: Id) -> bool {
         self.entries.get(&id).is_some_and(|entry| entry.is_see_through)
     }
@@ -264,7 +269,7 @@ fn brush_meshes(brush: &Brush, solid: &Solid, coverers: &[&Solid], excluded: boo
     meshes
 }
 
-fn sheet_mesh(sheet: &Sheet) -> Mesh {
+pub(crate) fn sheet_mesh(sheet: &Sheet) -> Mesh {
     let mut normals = vec![DVec3::ZERO; sheet.points.len()];
     for corners in sheet.triangles().map(|corners| corners.map(|corner| corner as usize)) {
         let [a, b, c] = corners.map(|corner| sheet.points[corner]);

@@ -4,6 +4,7 @@ mod convert;
 mod export;
 mod inspect;
 mod levels;
+mod light;
 mod merge;
 mod particles;
 mod render;
@@ -57,7 +58,7 @@ enum Command {
     Export(export::Export),
     /// Play a scene in a window
     Play(levels::Play),
-    /// Draw a scene into a PNG
+    /// Draw a scene into a PNG, or its linear light into an HDR
     Render(render::Render),
     /// Play a scene with no window
     Simulate(simulate::Simulate),
@@ -65,6 +66,8 @@ enum Command {
     Particles(particles::Particles),
     /// Bake the potentially visible set, and report on it
     Vis(vis::Vis),
+    /// Bake the light from nothing, and report on it
+    Light(light::Light),
     /// Write a model as a DSE or a GLB
     Convert(convert::Convert),
     /// Cut a model by planes, and write its pieces as a GLB
@@ -180,6 +183,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Render(command)) => command.run(&setup),
         Some(Command::Simulate(command)) => command.run(&setup),
         Some(Command::Vis(command)) => command.run(&setup),
+        Some(Command::Light(command)) => command.run(&setup),
         Some(Command::Convert(command)) => command.run(&setup),
         Some(Command::Slice(command)) => command.run(&setup),
         Some(Command::Walk(command)) => command.run(&setup, arguments.json),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use glam::Vec3;
 use serde_json::json;
-use transom_core::{Bounds, Grid, MAX_COORDINATE, Overlay, Tint, write_file};
+use transom_core::{Bounds, Grid, LightView, MAX_COORDINATE, Overlay, Tint, write_file};
 use transom_geometry::Camera;
 use transom_overlays::{CellColors, Marks};
 use transom_render::{Canvas, Gpu, Renderer};
@@ -12,6 +12,7 @@ use transom_world::{Quality, ViewSettings, World};
 use super::scene::Loaded;
 use super::{Outcome, Report, print_problems, seconds};
 use crate::Setup;
+use crate::session::Purpose;
 
 const MAX_SIDE: u32 = 4096;
 
@@ -39,6 +40,14 @@ enum Layer {
     Pvs,
     /// How many triangles may be seen from each cell
     Heat,
+    /// The light alone, on white
+    Light,
+    /// The bounced light alone, on white
+    Bounce,
+    /// The texels of lightmaps
+    Texels,
+    /// Light probes and reflection probes
+    Probes,
 }
 
 fn quality(text: &str) -> Result<Quality, &'static str> {
@@ -49,8 +58,8 @@ fn quality(text: &str) -> Result<Quality, &'static str> {
 pub(super) struct Render {
     /// A level, a pack, a map, a model or a particle script
     scene: PathBuf,
-    /// The picture to write
-    #[arg(short, long, value_name = "PNG", value_parser = super::ending_in(&["png"]))]
+    /// The picture to write. An .hdr has the linear light, before exposure, bloom and tone mapping
+    #[arg(short, long, value_name = "PNG", value_parser = super::ending_in(&["png", "hdr"]))]
     output: PathBuf,
     /// Where the camera is (default: the player start, else a view of everything)
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
@@ -104,7 +113,8 @@ impl Render {
         let inputs = super::scene::inputs(self.replay.as_deref(), self.time)?;
         print_problems(&scene.problems(setup));
         let (gpu, shows) = (Gpu::headless()?, |layer| self.overlay.contains(&layer));
-        let mut world = scene.world(setup, shows(Layer::Triggers) || shows(Layer::Nodraw));
+        let mut world = scene.world(setup, Purpose::Picture, shows(Layer::Triggers) || shows(Layer::Nodraw));
+        print_problems(&Vec::from_iter(world.baked().lighting.iter().flat_map(|lighting| lighting.problems())));
         if is_played {
             world = world.into_play(None)
         } else if !shows(Layer::Nodraw) {
@@ -122,12 +132,25 @@ impl Render {
             quality,
             ..ViewSettings::new(self.camera(self.eye, &world, aspect), aspect)
         };
-        let frame = world.frame(&viewing);
+        let (mut frame, is_hdr) =
+            (world.frame(&viewing), self.output.extension().is_some_and(|own| own.eq_ignore_ascii_case("hdr")));
+        if is_hdr {
+            frame.sky.exposure = 1.0;
+        }
+        let light_views = [
+            (Layer::Light, LightView::LightOnly),
+            (Layer::Bounce, LightView::BounceOnly),
+            (Layer::Texels, LightView::Texels),
+        ];
         let tints = [(Layer::Segments, Tint::Segments), (Layer::Lods, Tint::Lods)];
         let tint = tints.into_iter().find(|(layer, _)| shows(*layer)).map_or(Tint::None, |(_, tint)| tint);
         let mut overlay = Overlay {
             grid: shows(Layer::Grid).then_some(Grid { step: 0.25, on_faces: true }),
             tint,
+            light_view: light_views
+                .into_iter()
+                .find(|(layer, _)| shows(*layer))
+                .map_or(LightView::Full, |(_, view)| view),
             captions: world.messages(),
             ..Overlay::default()
         };
@@ -142,6 +165,9 @@ impl Render {
         transom_overlays::draw_marks(&world, &viewing, marks, &[], &mut overlay);
         if shows(Layer::Lods) {
             transom_overlays::draw_bands(&world, viewing.camera.position, &mut overlay);
+        }
+        if shows(Layer::Probes) {
+            transom_overlays::draw_probes(&world, viewing.camera.position, &mut overlay);
         }
         if shows(Layer::Ai) {
             let summary = transom_overlays::draw_grid(&world, &viewing, &[], &mut overlay);
@@ -159,16 +185,19 @@ impl Render {
         }
         let canvas = gpu.catching(|| Canvas::new(&gpu, self.size, true))?;
         let stats = gpu.catching(|| Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view))?;
-        write_file(&self.output, &gpu.catching(|| canvas.read(&gpu))??.to_png())?;
+        let encode = || match is_hdr {
+            true => canvas.read_light(&gpu).map(|light| transom_core::texture::to_hdr(self.size[0], &light)),
+            false => canvas.read(&gpu).map(|picture| picture.to_png()),
+        };
+        write_file(&self.output, &gpu.catching(encode)??)?;
         let [near, middle, far, grass] = frame.main.plant_counts;
         let json = json!({
-                    "draw_calls": stats.draw_calls,
-                    "triangles": stats.triangles,
-                    "views": frame.views().count(),
-                    "portal_depth": frame.views().map(|view| view.stencil_level).max(),
-                    "particles": stats.particles,
-                    "foliage": { "near": near, "middle": middle, "far": far, "grass": grass },
-
+            "draw_calls": stats.draw_calls,
+            "triangles": stats.triangles,
+            "views": frame.views().count(),
+            "portal_depth": frame.views().map(|view| view.stencil_level).max(),
+            "particles": stats.particles,
+            "foliage": { "near": near, "middle": middle, "far": far, "grass": grass },
         });
         Ok(Report::new(json, format!("Wrote {}", self.output.display())))
     }

@@ -11,6 +11,7 @@ use transom_world::{TICK, World};
 
 use crate::Setup;
 use crate::outputs::Inputs;
+use crate::session::Purpose;
 use crate::setup::FileKind;
 
 /// How long a command may play: a day.
@@ -67,9 +68,10 @@ impl Loaded {
 
     /// One tick of Play, which may lead to another level.
     pub fn step(&self, world: &mut World, input: &Input) {
+        let purpose = if world.baked().lighting.is_some() { Purpose::Picture } else { Purpose::Simulation };
         world.step(input);
         world.change_level(|name| match self {
-            Self::Level(document) => crate::session::level_loader(document, name)(),
+            Self::Level(document) => crate::session::level_loader(document, name, purpose)(),
             Self::Pack(pack) => {
                 let (_, scene) =
                     pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
@@ -79,10 +81,10 @@ impl Loaded {
     }
 
     /// Of a pack, its first level. Only a level still has what the editor alone shows.
-    pub fn world(&self, setup: &Setup, as_edited: bool) -> World {
+    pub fn world(&self, setup: &Setup, purpose: Purpose, as_edited: bool) -> World {
         match self {
             Self::Level(document) => {
-                let scene = transom_bake::bake(document.level(), document.schemas(), document.assets());
+                let scene = purpose.bake(document.level(), document.schemas(), document.assets());
                 World::new(&if as_edited { scene } else { scene.shipped() }, document.assets(), &setup.registry)
             }
             Self::Pack(pack) => World::new(&pack.levels[0].1, &Assets::of_pack(pack), &setup.registry),

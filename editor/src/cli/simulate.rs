@@ -8,6 +8,7 @@ use transom_world::Event;
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, number, numbers, print_problems, seconds};
 use crate::Setup;
+use crate::session::Purpose;
 
 const DEFAULT_SECONDS: f32 = 10.0;
 const MAX_EVENTS: usize = 200_000;
@@ -33,7 +34,7 @@ impl Simulate {
             scene::inputs(self.replay.as_deref(), self.seconds.or(self.replay.is_none().then_some(DEFAULT_SECONDS)))?;
         let scene = Loaded::open(&self.scene, None, setup)?;
         print_problems(&scene.problems(setup));
-        let (mut world, mut events) = (scene.world(setup, false).into_play(None), Vec::new());
+        let (mut world, mut events) = (scene.world(setup, Purpose::Simulation, false).into_play(None), Vec::new());
         let mut count = 0;
         for input in &inputs {
             scene.step(&mut world, input);

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, print_problems, seconds, size_within};
 use crate::Setup;
+use crate::session::Purpose;
 use crate::terminal::{self, MAX_SIDE, Picture, Style};
 
 /// Most are about looks, which a terminal does not show.
@@ -44,7 +45,7 @@ impl Walk {
         if problems.len() > PROBLEMS_SHOWN {
             eprintln!("and {} more, which `transom check` lists", problems.len() - PROBLEMS_SHOWN);
         }
-        let mut world = scene.world(setup, false).into_play(None);
+        let mut world = scene.world(setup, Purpose::Simulation, false).into_play(None);
         for input in &scene::inputs(self.replay.as_deref(), self.time)? {
             scene.step(&mut world, input);
         }

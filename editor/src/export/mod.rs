@@ -115,7 +115,7 @@ impl Exporter {
             self.origins[0].note_outside(used, &assets, &mut outside);
             return Ok(Made { bytes, levels: 1, files: 0, sizes: Vec::new(), losses, outside, warnings: Vec::new() });
         }
-        let mut pack = transom_bake::pack(&self.levels, &|what, share| on_step(what, share * 0.7))?;
+        let mut pack = transom_bake::pack(&self.levels, progress)?;
         on_step("Flooding the AI grid", 0.7)?;
         let (assets, registry) = (Assets::of_pack(&pack), Registry::default());
         for (_, scene) in &mut pack.levels {
@@ -146,9 +146,10 @@ impl Exporter {
         }
         let mut sizes = Vec::from_iter(sizes);
         sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
-        let warnings = pack.levels.iter().filter_map(|(name, scene)| {
-            let problem = scene.visibility.as_ref()?.too_complex.as_ref()?.problem();
-            Some(Problem { message: format!("{name}: {}", problem.message), ..problem })
+        let warnings = pack.levels.iter().flat_map(|(name, scene)| {
+            let of_pvs = scene.visibility.iter().filter_map(|pvs| Some(pvs.too_complex.as_ref()?.problem()));
+            let all = of_pvs.chain(scene.lighting.iter().flat_map(|lighting| lighting.problems()));
+            all.map(move |problem| Problem { message: format!("{name}: {}", problem.message), ..problem })
         });
         let (levels, files, warnings) = (pack.levels.len(), pack.files.len(), warnings.collect());
         Ok(Made { bytes, levels, files, sizes, losses: Vec::new(), outside, warnings })

@@ -1,15 +1,18 @@
 mod problems;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use transom_assets::Assets;
-use transom_bake::{BakeMode, Status};
-use transom_core::Problem;
+use transom_bake::{BakeMode, Baker, Status};
+use transom_core::{Problem, Schemas};
 use transom_document::{Document, storage};
 use transom_geometry::Camera;
+use transom_jobs::Progress;
+use transom_level::Level;
 use transom_level::replay::Input;
 use transom_scene::visibility::{Leak, TooComplex};
-use transom_scene::{Changes, Patch, Scene};
+use transom_scene::{Changes, Lighting, Patch, Scene};
 use transom_world::{Registry, World};
 
 pub(crate) use self::problems::problems_from_nothing;
@@ -72,9 +75,23 @@ impl Session {
     pub fn settle(&mut self) {
         self.sync();
         self.catch_up(Duration::MAX);
-        if let Some(patch) = self.scheduler.settle() {
+        if let Some(patch) = self.scheduler.settle(Baker::settle) {
             self.follow(patch);
         }
+    }
+
+    /// The same, and until the light is final.
+    pub fn settle_light(&mut self) {
+        self.settle();
+        if let Some(patch) = self.scheduler.settle(|baker| baker.settle_light(&Progress::default()).unwrap_or_default())
+        {
+            self.follow(patch);
+        }
+    }
+
+    /// As last baked.
+    pub fn lighting(&self) -> Option<&Arc<Lighting>> {
+        self.scheduler.world.baked().lighting.as_ref()
     }
 
     fn catch_up(&mut self, time_budget: Duration) {
@@ -108,6 +125,7 @@ impl Session {
     pub fn problems(&self) -> Vec<Problem> {
         let mut problems = problems::problems(&self.document, self.leak(), Some(&self.scheduler.world));
         problems.extend(self.too_complex().map(TooComplex::problem).map(problems::without_ids));
+        problems.extend(self.lighting().into_iter().flat_map(|lighting| lighting.problems()));
         problems
     }
 
@@ -126,7 +144,7 @@ impl Session {
         self.revision
     }
 
-    /// Whether a stand-in shows for something that is still being baked.
+    /// Whether anything is still being baked.
     pub fn is_baking(&self) -> bool {
         self.is_behind() || self.scheduler.status().is_busy
     }
@@ -157,7 +175,7 @@ impl Session {
     pub fn advance(&mut self, seconds: f32, input: &Input) {
         self.world_mut().advance(seconds, input);
         if let Some(world) = &mut self.playing {
-            world.change_level(|name| level_loader(&self.document, name)());
+            world.change_level(|name| level_loader(&self.document, name, Purpose::Picture)());
         }
     }
 
@@ -180,8 +198,31 @@ impl Session {
     }
 }
 
+/// What a scene is baked for. Only pictures need light.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Simulation,
+    Picture,
+}
+
+impl Purpose {
+    pub fn bake(self, level: &Level, schemas: &Arc<Schemas>, assets: &Assets) -> Scene {
+        match self {
+            Self::Simulation => transom_bake::bake(level, schemas, assets),
+            // Nobody else has this progress to cancel it by.
+            Self::Picture => {
+                transom_bake::bake_with_light(level, schemas, assets, &Progress::default()).unwrap_or_default()
+            }
+        }
+    }
+}
+
 /// Bakes, on any thread, a level that a document leads to: itself as it is now, or another as it is saved.
-pub(crate) fn level_loader(from: &Document, name: &str) -> impl FnOnce() -> Result<(Scene, Assets), String> + use<> {
+pub(crate) fn level_loader(
+    from: &Document,
+    name: &str,
+    purpose: Purpose,
+) -> impl FnOnce() -> Result<(Scene, Assets), String> + use<> {
     let snapshot =
         |document: &Document| (document.level().clone(), document.schemas().clone(), document.assets().clone());
     let own = (name == from.file().name()).then(|| snapshot(from));
@@ -194,6 +235,6 @@ pub(crate) fn level_loader(from: &Document, name: &str) -> impl FnOnce() -> Resu
                 snapshot(&storage::open(&file, &environment).map_err(|error| error.to_string())?)
             }
         };
-        Ok((transom_bake::bake(&level, &schemas, &assets).shipped(), assets))
+        Ok((purpose.bake(&level, &schemas, &assets).shipped(), assets))
     }
 }

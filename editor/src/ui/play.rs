@@ -6,7 +6,7 @@ use transom_jobs::Cancelled;
 use transom_level::replay::Input;
 use transom_world::TICK;
 
-use crate::session::level_loader;
+use crate::session::{Purpose, level_loader};
 use crate::ui::camera;
 use crate::ui::context::{EditorContext, Failure, Playing};
 use crate::ui::layout::PanelId;
@@ -94,7 +94,7 @@ pub fn advance(ctx: &mut EditorContext, seconds: f32, input: &Input) {
 
 fn change_level(ctx: &mut EditorContext) {
     let Some(name) = ctx.session().world().sim.next_level.as_deref() else { return };
-    let (title, load) = (format!("Go on to {name}"), level_loader(ctx.document(), name));
+    let (title, load) = (format!("Go on to {name}"), level_loader(ctx.document(), name, Purpose::Picture));
     ctx.start_job(
         &title,
         |_| Ok(load()?),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use transom_core::{Material, Model, Transform};
 use transom_level::{Entity, Kind, Level, Object, Placement};
+use transom_scene::lighting::{LIGHTING, LightModel};
 use transom_world::{Frame, Piece};
 
 /// What a material is shown on.
@@ -14,7 +15,9 @@ pub fn ball() -> Object {
 
 pub fn stage(subject: Object) -> Level {
     let sun = Entity::new("sun", Transform { rotation: DVec3::new(-40.0, 200.0, 0.0), ..Transform::default() });
-    Level::from_objects([subject, Object::new("", Kind::Entity(sun.with("shadows", false)))])
+    let mut level = Level::from_objects([subject, Object::new("", Kind::Entity(sun.with("shadows", false)))]);
+    Arc::make_mut(&mut level.settings).properties.insert(LIGHTING.name().into(), LightModel::Flat.name().into());
+    level
 }
 
 /// Gives a frame a studio's light and a plain backdrop, and puts a material on all that is in it.

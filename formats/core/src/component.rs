@@ -36,11 +36,13 @@ pub enum Component {
     Camera,
     /// With [`COLOR`], [`BRIGHTNESS`] and [`SHADOWS`].
     Sun,
-    /// As a sun, with [`RANGE`].
+    /// As a sun, with [`RANGE`], [`FALLOFF`], [`RADIUS`] and [`PATTERN_OF_LIGHT`].
     PointLight,
     /// As a point light, with [`CONE`] and [`SOFTNESS`].
     SpotLight,
     LightVolume,
+    /// What is in its box mirrors the surroundings of its middle.
+    ReflectionProbe,
     SkyBox,
     Clouds,
     Decal,
@@ -97,6 +99,9 @@ keys! {
     BRIGHTNESS: f32 = "brightness";
     SHADOWS: bool = "shadows";
     RANGE: f32 = "range";
+    FALLOFF: String = "falloff";
+    RADIUS: f32 = "radius";
+    PATTERN_OF_LIGHT: String = "pattern";
     CONE: f32 = "cone";
     SOFTNESS: f32 = "softness";
     AMBIENT: f32 = "ambient";

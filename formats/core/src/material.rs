@@ -34,7 +34,7 @@ pub struct Material {
     pub metal: f32,
     /// As in glTF: green multiplies the roughness, and blue the metal.
     pub surface_map: Option<Arc<Texture>>,
-    /// The light that it gives off, which may exceed 1. It lights nothing else.
+    /// The light that it gives off, which may exceed 1.
     pub glow: Vec3,
     pub glow_map: Option<Arc<Texture>>,
     /// Of terrain, in place of all its maps. The vertex colour has their weights, and UVs are metres.
@@ -258,7 +258,7 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
             "Glow",
             vec![
                 PropertySchema::number("glow", "Glow", 0.0, 0.0..=100.0, "")
-                    .help("Above 1 it blooms. It lights nothing else."),
+                    .help("Above 1 it blooms. On a brush, a mesh or a large model it lights the room."),
                 PropertySchema::color("glow_color", "Glow colour", [1.0; 3]).help("Multiplies the glow map."),
                 map("glow_map", "Glow map").help("Where it glows."),
             ],

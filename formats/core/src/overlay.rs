@@ -48,6 +48,17 @@ pub enum Shading {
     Wireframe,
 }
 
+/// Which part of the light a lit picture shows. All but the first show it on white.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LightView {
+    #[default]
+    Full,
+    LightOnly,
+    BounceOnly,
+    /// The texels of lightmaps, as a chequerboard.
+    Texels,
+}
+
 /// What models are coloured by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tint {
@@ -72,6 +83,9 @@ pub struct Overlay {
     pub captions: Vec<String>,
     pub grid: Option<Grid>,
     pub shading: Shading,
+    pub light_view: LightView,
+    /// Whether rooms that have no light are shown in the editor's own.
+    pub work_light: bool,
     pub tint: Tint,
 }
 

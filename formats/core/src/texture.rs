@@ -109,6 +109,14 @@ impl Texture {
     }
 }
 
+/// A Radiance picture of linear light, top row first.
+pub fn to_hdr(width: u32, pixels: &[[f32; 3]]) -> Vec<u8> {
+    let (mut file, pixels) = (Vec::new(), Vec::from_iter(pixels.iter().copied().map(image::Rgb)));
+    let encoder = image::codecs::hdr::HdrEncoder::new(&mut file);
+    encoder.encode(&pixels, width as usize, pixels.len() / width as usize).expect("whole rows encode into memory");
+    file
+}
+
 pub fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

@@ -1,10 +1,12 @@
-//! Internal to Transom: a level as it is baked, the patches that change it, its PVS, and the pack file.
+//! Internal to Transom: a level as it is baked, the patches that change it, its PVS and light, and the pack file.
 
 pub mod grid;
+pub mod lighting;
 pub mod pack;
 pub mod visibility;
 
 mod scene;
 
+pub use lighting::Lighting;
 pub use scene::{Batch, BatchKey, Changes, Patch, Region, RegionId, Scene, SceneKind, SceneObject};
 pub use visibility::Visibility;

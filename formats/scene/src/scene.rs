@@ -10,7 +10,7 @@ use transom_core::model::{BakedModel, FarLods, Mesh};
 use transom_core::{AssetKind, AssetPath, AssetRef, Collider, Id, Properties, Role, Schemas};
 use transom_level::{Entity, Foliage, Placement, Terrain};
 
-use crate::Visibility;
+use crate::{Lighting, Visibility};
 
 /// What transactions, undo or reloads touched.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,6 +36,8 @@ pub struct Scene {
     pub models: RedBlackTreeMapSync<AssetPath, Arc<BakedModel>>,
     /// None without structure, and for a moment after an edit to that.
     pub visibility: Option<Arc<Visibility>>,
+    /// None until it is first baked, and where lighting is flat. After an edit it lags for a moment.
+    pub lighting: Option<Arc<Lighting>>,
     /// Where one has been made already, as for a pack. A world with none floods its own.
     pub grid: Option<Arc<crate::grid::WalkGrid>>,
 }
@@ -110,6 +112,7 @@ pub struct Patch {
     pub visibility: Option<Option<Arc<Visibility>>>,
     /// A better visibility will follow.
     pub is_refining: bool,
+    pub lighting: Option<Option<Arc<Lighting>>>,
     pub assets: BTreeSet<AssetRef>,
 }
 
@@ -123,8 +126,8 @@ impl Patch {
             let batches = region.iter().flat_map(|region| &region.batches);
             let batches =
                 batches.filter(|Batch { key, .. }| key.role.is_drawn_in_game() && !key.covered && !key.excluded);
-            *region =
-                Some(Region { batches: batches.cloned().collect() }).filter(|it| !it.batches.is_empty()).map(Arc::new);
+            let batches = Vec::from_iter(batches.cloned());
+            *region = (!batches.is_empty()).then(|| Arc::new(Region { batches }));
         }
         self
     }
@@ -154,6 +157,9 @@ impl Scene {
         if let Some(visibility) = &patch.visibility {
             self.visibility.clone_from(visibility);
         }
+        if let Some(lighting) = &patch.lighting {
+            self.lighting.clone_from(lighting);
+        }
         set(&mut self.objects, &patch.objects);
         set(&mut self.regions, &patch.regions);
         set(&mut self.models, &patch.models);
@@ -168,6 +174,7 @@ impl Scene {
             settings: Some(self.settings.clone()),
             visibility: Some(self.visibility.clone()),
             is_refining: false,
+            lighting: Some(self.lighting.clone()),
             assets: BTreeSet::new(),
         }
     }

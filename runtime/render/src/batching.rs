@@ -13,7 +13,7 @@ use wgpu::vertex_attr_array;
 use crate::buffers::VertexSlice;
 use crate::context::{Context, ViewId};
 use crate::encoder::RenderPass;
-use crate::gpu_scene::{GpuMesh, InstanceIndex};
+use crate::gpu_scene::{GpuMesh, InstanceIndex, uses_probes};
 use crate::pipelines::{BLEND_LIGHT, PipelineState, VertexLayout, per_instance, per_vertex};
 
 const VERTEX: VertexLayout =
@@ -32,8 +32,8 @@ pub(crate) struct MeshPass<'a> {
     pub fragment: Option<&'static str>,
     /// For cut-outs and clip planes. Only those get a shader with `discard`, since it costs the early depth test.
     pub discarding_fragment: &'static str,
-    /// Whether translucent materials are blended.
-    pub blends: bool,
+    /// Whether it shades, and so blends translucent materials.
+    pub shades: bool,
     pub two_sided: bool,
     pub wireframe: bool,
 }
@@ -48,6 +48,25 @@ struct MeshKey {
     blended: bool,
     two_sided: bool,
     clockwise: bool,
+    light: LightFeatures,
+}
+
+/// The parts of `lighting.wgsl` that a draw needs.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct LightFeatures {
+    baked: bool,
+    probes: bool,
+    /// Lamps that are not baked.
+    clustered: bool,
+    glossy: bool,
+}
+
+impl LightFeatures {
+    fn bits(self) -> u8 {
+        [self.glossy, self.clustered, self.probes, self.baked]
+            .into_iter()
+            .fold(0, |bits, is_on| bits << 1 | u8::from(is_on))
+    }
 }
 
 /// Some triangles of a mesh, in one material.
@@ -77,7 +96,7 @@ impl MeshPass<'_> {
         only: None,
         fragment: None,
         discarding_fragment: "occlude",
-        blends: false,
+        shades: false,
         two_sided: false,
         wireframe: false,
     };
@@ -144,12 +163,20 @@ impl MeshPass<'_> {
             _ if mesh.influences.is_some() => Family::Skinned,
             _ => Family::Static,
         };
+        let baked = context.scene.instances.lighting.is_baked;
+        let light = self.shades.then(|| LightFeatures {
+            baked,
+            probes: baked && uses_probes(copies),
+            clustered: !baked || context.bindings.has_unbaked_lamps,
+            glossy: baked && (material.roughness < 0.75 || material.surface_map.is_some() || material.shader.is_some()),
+        });
         let key = MeshKey {
+            light: light.unwrap_or_default(),
             family,
             shader_hash: own_shader(material, family).map(|shader| shader.hash),
             is_decal: matches!(source, Source::Decal),
             discards: view.clip_plane.or(copies.clip_plane).is_some() || matches!(material.opacity, Opacity::Cutout(_)),
-            blended: self.blends && material.opacity == Opacity::Blended,
+            blended: self.shades && material.opacity == Opacity::Blended,
             two_sided: self.two_sided || material.two_sided,
             clockwise: view.mirrored != copies.mirrored,
         };
@@ -211,6 +238,7 @@ impl MeshPass<'_> {
                 ..Default::default()
             },
             blend: key.blended.then_some(BLEND_LIGHT),
+            constant: self.shades.then(|| key.light.bits()),
             depth_write: !key.blended,
             depth_bias: key.is_decal && !self.wireframe,
             ..discarding

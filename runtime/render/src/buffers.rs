@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, texture_descriptor};
 
 /// A buffer that grows to fit what is written to it.
 pub(crate) struct DynamicBuffer(pub wgpu::Buffer);
@@ -28,6 +28,49 @@ impl DynamicBuffer {
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         self.0.as_entire_binding()
+    }
+}
+
+/// Words that a fragment shader reads at any index, four a texel. A software adapter fetches texels several times as
+/// fast as it reads a storage buffer.
+pub(crate) struct DataTexture(pub wgpu::TextureView);
+
+impl DataTexture {
+    /// As in `data.wgsl`.
+    const WIDTH: u32 = 1024;
+    const ROW_WORDS: usize = Self::WIDTH as usize * 4;
+    /// What every device allows.
+    pub const MAX_WORDS: usize = Self::ROW_WORDS * 8192;
+
+    pub fn new(gpu: &Gpu, rows: u32) -> Self {
+        let mut descriptor = texture_descriptor([Self::WIDTH, rows], wgpu::TextureFormat::Rgba32Uint);
+        descriptor.usage |= wgpu::TextureUsages::COPY_DST;
+        Self(gpu.device.create_texture(&descriptor).create_view(&Default::default()))
+    }
+
+    /// It has the first `unchanged` of them already. Any beyond [`Self::MAX_WORDS`] are left out.
+    pub fn write(&mut self, gpu: &Gpu, words: &[u32], mut unchanged: usize) {
+        let words = &words[..words.len().min(Self::MAX_WORDS)];
+        let rows = words.len().div_ceil(Self::ROW_WORDS) as u32;
+        if rows > self.0.texture().height() {
+            (*self, unchanged) = (Self::new(gpu, rows.next_power_of_two()), 0);
+        }
+        let first = (unchanged.min(words.len()) / Self::ROW_WORDS) as u32;
+        let mut fresh = words[first as usize * Self::ROW_WORDS..].to_vec();
+        fresh.resize(fresh.len().next_multiple_of(Self::ROW_WORDS), 0);
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: 0, y: first, z: 0 },
+                ..self.0.texture().as_image_copy()
+            },
+            bytemuck::cast_slice(&fresh),
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(Self::WIDTH * 16), rows_per_image: None },
+            wgpu::Extent3d { width: Self::WIDTH, height: rows - first, depth_or_array_layers: 1 },
+        );
+    }
+
+    pub fn binding(&self) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::TextureView(&self.0)
     }
 }
 

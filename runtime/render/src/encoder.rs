@@ -14,6 +14,8 @@ pub struct Stats {
     /// Of meshes.
     pub triangles: usize,
     pub particles: usize,
+    /// The tiles of shadow maps that had to be drawn anew.
+    pub shadows: usize,
     /// Meshes, materials, textures and sprites sent to the GPU.
     pub uploads: usize,
     /// Pipelines that are kept for projects' own shaders.
@@ -41,6 +43,21 @@ impl<'a> Encoder<'a> {
         colors: &[Option<wgpu::RenderPassColorAttachment>],
         depth: Option<&wgpu::TextureView>,
     ) -> RenderPass<'_> {
+        self.begin_with(view_layout, colors, depth, LoadOp::Clear(0.0))
+    }
+
+    /// Draws only depth, over what is there.
+    pub fn resume_depth(&mut self, view_layout: &wgpu::BindGroupLayout, depth: &wgpu::TextureView) -> RenderPass<'_> {
+        self.begin_with(view_layout, &[], Some(depth), LoadOp::Load)
+    }
+
+    fn begin_with(
+        &mut self,
+        view_layout: &wgpu::BindGroupLayout,
+        colors: &[Option<wgpu::RenderPassColorAttachment>],
+        depth: Option<&wgpu::TextureView>,
+        load: LoadOp<f32>,
+    ) -> RenderPass<'_> {
         let color = |index: usize| Some(colors.get(index)?.as_ref()?.view.texture());
         let any = color(0).or(depth.map(wgpu::TextureView::texture)).expect("a pass has an attachment");
         let format = PassFormat {
@@ -53,7 +70,7 @@ impl<'a> Encoder<'a> {
         let stencil_ops = wgpu::Operations { load: LoadOp::Clear(0), store: StoreOp::Discard };
         let depth_stencil_attachment = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store }),
+            depth_ops: Some(wgpu::Operations { load, store }),
             stencil_ops: view.texture().format().has_stencil_aspect().then_some(stencil_ops),
         });
         let descriptor =

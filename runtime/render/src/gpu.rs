@@ -38,7 +38,9 @@ impl Gpu {
 
     /// A texture to draw into. Shaders can read it unless it is multisampled.
     pub(crate) fn attachment(&self, size: [u32; 2], format: wgpu::TextureFormat, samples: u32) -> wgpu::TextureView {
-        let usage = if samples == 1 { wgpu::TextureUsages::TEXTURE_BINDING } else { wgpu::TextureUsages::empty() };
+        let mut usage = wgpu::TextureUsages::empty();
+        usage.set(wgpu::TextureUsages::TEXTURE_BINDING, samples == 1);
+        usage.set(wgpu::TextureUsages::COPY_SRC, samples == 1 && format.has_color_aspect());
         let descriptor = wgpu::TextureDescriptor {
             sample_count: samples,
             usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,

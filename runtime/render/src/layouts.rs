@@ -8,6 +8,7 @@ use crate::gpu::Gpu;
 const COLOR: TextureSampleType = TextureSampleType::Float { filterable: true };
 const UNIFORM: BindingType = buffer(BufferBindingType::Uniform);
 const STORAGE: BindingType = buffer(BufferBindingType::Storage { read_only: true });
+const DATA: BindingType = texture(TextureSampleType::Uint, D2);
 pub(crate) const IMAGE: BindingType = texture(COLOR, D2);
 pub(crate) const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
 /// OpenGL can only compare with a depth texture, so depths that are read are bound as plain numbers.
@@ -24,7 +25,7 @@ const fn texture(sample_type: TextureSampleType, view_dimension: wgpu::TextureVi
 pub(crate) struct Layouts {
     /// Group 0 of passes that light nothing: the view, and the instances.
     pub unlit_view: wgpu::BindGroupLayout,
-    /// The same, followed by the bindings of `environment.wgsl` and `lighting.wgsl`, and the prepass's depths.
+    /// The same, followed by the bindings of `environment.wgsl` and `lighting.wgsl`, the prepass's depths, and those of `baked.wgsl`.
     pub lit_view: wgpu::BindGroupLayout,
     pub material: wgpu::BindGroupLayout,
     pub sprite: wgpu::BindGroupLayout,
@@ -34,10 +35,10 @@ impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         let (both, vertex) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::VERTEX);
         let view = [(both, UNIFORM), (vertex, STORAGE), (vertex, STORAGE)];
-        let environment = [STORAGE, texture(COLOR, Cube), IMAGE, SAMPLER];
+        let environment = [UNIFORM, texture(COLOR, Cube), IMAGE, SAMPLER];
         let (shadow_map, comparison) =
             (texture(TextureSampleType::Depth, D2), BindingType::Sampler(SamplerBindingType::Comparison));
-        let lighting = [STORAGE, STORAGE, STORAGE, shadow_map, comparison, IMAGE, STORAGE, DEPTHS];
+        let lighting = [DATA, STORAGE, UNIFORM, shadow_map, comparison, IMAGE, STORAGE, DEPTHS, DATA, DATA, UNIFORM];
         let lit = environment.into_iter().chain(lighting).map(|binding| (ShaderStages::FRAGMENT, binding));
         Self {
             unlit_view: gpu.staged_layout(view),

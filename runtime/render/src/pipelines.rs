@@ -48,6 +48,8 @@ pub(crate) struct PipelineState {
     pub depth_bias: bool,
     /// For pixels that pass the tests. The stencil test is always for equality.
     pub stencil: StencilOperation,
+    /// The fragment shader's override with the id 0, if it has one.
+    pub constant: Option<u8>,
 }
 
 impl PipelineState {
@@ -64,6 +66,7 @@ impl PipelineState {
             depth_test: true,
             depth_bias: false,
             stencil: StencilOperation::Keep,
+            constant: None,
         }
     }
 
@@ -133,6 +136,7 @@ fn build(
     let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size: 0 };
     let target = |format| Some(wgpu::ColorTargetState { format, blend: state.blend, write_mask: state.color_writes });
     let targets = Vec::from_iter(format.colors.into_iter().flatten().map(target));
+    let constant = state.constant.map(|value| ("0", f64::from(value)));
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(state.fragment.unwrap_or(state.vertex)),
         layout: Some(&gpu.device.create_pipeline_layout(&layout)),
@@ -145,7 +149,10 @@ fn build(
         fragment: state.fragment.map(|entry_point| wgpu::FragmentState {
             module,
             entry_point: Some(entry_point),
-            compilation_options: Default::default(),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: constant.as_slice(),
+                ..Default::default()
+            },
             targets: &targets,
         }),
         primitive: state.primitive,

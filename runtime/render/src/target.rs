@@ -122,29 +122,41 @@ impl Canvas {
         Self { target: Target::new(gpu, size, antialias), view: texture.create_view(&Default::default()) }
     }
 
-    /// Waits for the GPU.
+    /// Waits for the GPU, as does the next.
     pub fn read(&self, gpu: &Gpu) -> Result<Texture, GpuError> {
         let [width, height] = self.target.size;
-        let row = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("read back"),
-            size: u64::from(row) * u64::from(height),
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
-        let texture = self.view.texture();
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            texture.size(),
-        );
-        gpu.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| GpuError(error.to_string()))?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| GpuError(error.to_string()))?;
-        let rows = bytes.chunks(row as usize).flat_map(|row| &row.as_chunks::<4>().0[..width as usize]);
-        Ok(Texture { width, height, texels: rows.copied().collect() })
+        Ok(Texture { width, height, texels: read_back(gpu, self.view.texture())? })
     }
+
+    /// The linear light, with exposure but before bloom and tone mapping. Particles and overlays are not in it.
+    pub fn read_light(&self, gpu: &Gpu) -> Result<Vec<[f32; 3]>, GpuError> {
+        let pixels: Vec<[u16; 4]> = read_back(gpu, self.target.hdr.resolved.texture())?;
+        Ok(pixels
+            .into_iter()
+            .map(|[red, green, blue, _]| [red, green, blue].map(|bits| half::f16::from_bits(bits).into()))
+            .collect())
+    }
+}
+
+fn read_back<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<T>, GpuError> {
+    let used = texture.width() * size_of::<T>() as u32;
+    let row = used.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("read back"),
+        size: u64::from(row) * u64::from(texture.height()),
+        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    });
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        texture.size(),
+    );
+    gpu.queue.submit([encoder.finish()]);
+    buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| GpuError(error.to_string()))?;
+    let bytes = buffer.get_mapped_range(..).map_err(|error| GpuError(error.to_string()))?;
+    Ok(bytes.chunks(row as usize).flat_map(|row| bytemuck::pod_collect_to_vec(&row[..used as usize])).collect())
 }

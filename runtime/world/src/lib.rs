@@ -20,6 +20,7 @@ mod world;
 pub use clock::TICK;
 pub use entities::PLAYER;
 pub use entities::components::PortalKind;
+pub use entities::lighting::LiveLighting;
 pub use entities::signals::{Event, EventEndpoint};
 pub use particles::{ParticleBatch, Quad};
 pub use scene::batches::Placed;

@@ -1,7 +1,6 @@
 //! The models that a level uses, each baked once however many copies there are.
 
 mod build;
-mod cache;
 mod pieces;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +13,10 @@ use transom_assets::Assets;
 use transom_core::model::BakedModel;
 use transom_core::{AssetPath, Model};
 use transom_jobs::Job;
+
+use crate::cache;
+
+const CACHE_EXTENSION: &str = "model";
 
 pub(crate) type Baked = Vec<(AssetPath, Option<Arc<BakedModel>>)>;
 
@@ -96,7 +99,8 @@ impl Models {
         let model = assets.model(&path);
         let BakeMode::Background { cache } = &self.mode else { return build(&model, true) };
         if build::is_slow(&model) {
-            if let Some(kept) = cache.as_ref().and_then(|folder| cache::read(folder, &model)) {
+            let kept = cache.as_ref().and_then(|folder| cache::read(folder, build::key(&model), CACHE_EXTENSION));
+            if let Some(kept) = kept.and_then(|bytes| BakedModel::read(&bytes).ok()) {
                 return Some(kept);
             }
             self.waiting.insert(path, model.clone());
@@ -108,7 +112,7 @@ impl Models {
 fn build_and_keep(model: &Model, cache: Option<&Path>) -> Option<BakedModel> {
     let baked = build(model, true)?;
     if let Some(folder) = cache {
-        cache::keep(folder, model, &baked);
+        cache::keep(folder, build::key(model), CACHE_EXTENSION, &baked.write());
     }
     Some(baked)
 }

@@ -1,7 +1,8 @@
 //! Putting assets and entities on the surface under the pointer.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_core::{AssetKind, AssetPath, Id, PropertyKind, Transform};
+use transom_core::component::{BRIGHTNESS, FALLOFF, RADIUS, RANGE};
+use transom_core::{AssetKind, AssetPath, Bounds, Falloff, Id, PropertyKind, Transform};
 use transom_geometry::Camera;
 use transom_level::{Entity, Instance, Kind, Object, Placement};
 
@@ -69,6 +70,20 @@ pub fn enclose_selected(tx: &mut Transaction, class: &str) -> Result<(), EditErr
     );
     tx.name_step("Enclose");
     tx.add([Object::new("", Kind::Entity(entity))]).map(drop)
+}
+
+/// A point light that is bright enough for a room, and reaches all of it.
+pub fn add_lamp(tx: &mut Transaction, at: Vec3, room: Bounds) -> Result<(), EditError> {
+    let (size, round) = (f64::from(room.size().length()), |number: f64| (number * 4.0).round() / 4.0);
+    let lamp = Entity::new(tx.schemas().built_in_name("point_light"), Transform::at(at.as_dvec3().map(round)))
+        .with(FALLOFF.name(), Falloff::InverseSquare.name())
+        .with(RADIUS.name(), 0.5)
+        .with(BRIGHTNESS.name(), round(size * size / 16.0).clamp(0.5, 40.0))
+        .with(RANGE.name(), round(size * 1.5).clamp(4.0, 60.0));
+    tx.name_step("Add a lamp");
+    let added = tx.add([Object::new("", Kind::Entity(lamp))])?;
+    tx.select(added);
+    Ok(())
 }
 
 /// Adds or moves object `id` to rest on what is under a pixel. A portal goes to `fit`, if there is one.

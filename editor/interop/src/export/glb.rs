@@ -11,7 +11,8 @@ use transom_codecs::gltf::{Writer, Written};
 use transom_core::component::{BRIGHTNESS, COLOR, CONE, FRAME, MODEL, RANGE, SKIN, SOFTNESS};
 use transom_core::model::Mesh;
 use transom_core::{
-    AssetPath, Body, ClassSchema, Collider, Component, Id, MAX_COORDINATE, Material, Resolved, Role, Schemas, Transform,
+    AssetPath, Body, ClassSchema, Collider, Component, Id, Lamp, MAX_COORDINATE, Material, Resolved, Role, Schemas,
+    Transform,
 };
 use transom_level::{Entity, Foliage, Terrain};
 use transom_scene::{Region, RegionId, Scene, SceneKind, SceneObject};
@@ -305,8 +306,10 @@ impl Export<'_> {
 
 fn light(class: &ClassSchema, values: &Resolved) -> Option<Value> {
     let (color, lux, range) = (values.color(COLOR.name()), values.get(BRIGHTNESS) * LUX, values.get(RANGE));
-    // Ours fade by another law, and this matches them at a third of their range.
-    let candela = if class.starts_enabled(&values.0) { lux * (2.0 * range / 9.0).powi(2) } else { 0.0 };
+    // glTF has only the inverse square, which this matches to any falloff at a third of the range.
+    let lamp = Lamp::of(class, values, Vec3::ZERO, Vec3::NEG_Z)
+        .filter(|lamp| lamp.range > 0.0 && class.starts_enabled(&values.0));
+    let candela = lamp.map_or(0.0, |lamp| lux * lamp.falloff_at(range / 3.0) * (range / 3.0).powi(2));
     let outer = values.get(CONE).to_radians() / 2.0;
     let spot = json!({ "innerConeAngle": outer * (1.0 - values.get(SOFTNESS)).min(0.99), "outerConeAngle": outer });
     class.components.iter().find_map(|component| {

@@ -13,6 +13,7 @@ use transom_core::{
 };
 use transom_geometry::Solid;
 use transom_level::{Entity, Face, Group, Kind, Level, Motion, Object, Settings};
+use transom_scene::lighting::LightModel;
 use transom_scene::visibility;
 
 use super::game::{self, Player};
@@ -52,8 +53,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
     settings.properties.extend(world.map(|world| {
         (map_keys::WORLD.into(), map_keys::properties(world, &["classname", "mapversion"]).into_iter().collect())
     }));
-    // Light from the sky stands in for all the bounce and the glowing surfaces that its compiler would have added.
-    settings.properties.insert("ambient".into(), if map.dialect == MapDialect::Quake3 { 1.0 } else { 0.6 }.into());
+    settings.properties.extend(lights::settings(&map));
     settings.properties.insert(visibility::ENCLOSURE.into(), visibility::INDOOR.into());
 
     let mut importer = Importer {
@@ -68,6 +68,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
         },
         files: Vec::new(),
         instances: 0,
+        light_model: lights::model_of(&map),
     };
     importer.file(file, &map, None);
     importer.break_circles();
@@ -89,6 +90,7 @@ struct Importer {
     /// The file that is being read, after those that have it as an instance.
     files: Vec<PathBuf>,
     instances: usize,
+    light_model: LightModel,
 }
 
 /// The groups and layers of one file, by the ids that it gives them.
@@ -220,7 +222,7 @@ impl Importer {
         }
         let mut warnings = Vec::new();
         let (name, mut entity) = map_keys::entity(source, &FILING_KEYS, &mut warnings);
-        if let Some(light) = lights::convert(source, map, entity.transform.position) {
+        if let Some(light) = lights::convert(source, map, self.light_model, entity.transform.position) {
             entity = light.with(map_keys::IMPORTED, Value::from_iter(entity.with("classname", class).properties));
         } else if let Some(class) = self.schemas.class(class) {
             restore_types(&mut entity, class);
@@ -373,8 +375,9 @@ impl Importer {
         // A map with no lights at all gets a sun that shines through its roofs.
         let plain = added("sun", Transform { rotation: DVec3::new(-50.0, 35.0, 0.0), ..Transform::at(position) })
             .with("shadows", false);
-        let sun =
-            world.and_then(|world| lights::sun_of_world(world, position)).map(|sun| sun.with(map_keys::ADDED, true));
+        let sun = world
+            .and_then(|world| lights::sun_of_world(world, self.light_model, position))
+            .map(|sun| sun.with(map_keys::ADDED, true));
         let sun = sun.or((!has("point_light") && !has("spot_light")).then_some(plain));
         if !has("sun") {
             self.objects.extend(sun.map(|sun| Object::new("", Kind::Entity(sun))));

@@ -10,9 +10,7 @@ use crate::ui::{prompts, widgets};
 
 pub(super) fn menu() -> Menu {
     let hollow = |ctx: &mut EditorContext| {
-        ctx.level.session.document.transact(|tx| ops::hollow_selected(tx, ctx.tools.options.snapping.grid))?;
-        info!("Hollowed. To keep the sky's light out of a room, use Brush > Make indoors");
-        Ok(())
+        ctx.level.session.document.transact(|tx| ops::hollow_selected(tx, ctx.tools.options.snapping.grid))
     };
     let groups = vec![
         vec![

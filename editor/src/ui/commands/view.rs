@@ -1,6 +1,6 @@
 use egui::Key;
 use lucide_icons::Icon;
-use transom_core::{Shading, Tint};
+use transom_core::{LightView, Shading, Tint};
 use transom_document::Facing;
 use transom_overlays::CellColors;
 use transom_world::Quality;
@@ -56,6 +56,7 @@ pub(super) fn menu() -> Menu {
         bookmarks.into_iter().flatten().collect(),
         [
             submenu("Shading", shadings()),
+            submenu("Light", light().map(Command::in_play_too)),
             submenu("Overlays", overlays().map(Command::in_play_too)),
             submenu("Visibility", visibility()),
             submenu("Quality", qualities()),
@@ -98,6 +99,27 @@ fn shadings() -> [Command; 4] {
         Command::new(id, label, icon, move |ctx| ctx.viewport.shows.shading = shading)
             .checked(move |ctx| ctx.viewport.shows.shading == shading)
     })
+}
+
+fn light() -> [Command; 5] {
+    let view = |id, label, icon, view| {
+        let toggle = move |ctx: &mut EditorContext| {
+            let shows = &mut ctx.viewport.shows;
+            (shows.light_view, shows.shading) =
+                (if shows.light_view == view { LightView::Full } else { view }, Shading::Lit);
+        };
+        Command::new(id, label, icon, toggle).checked(move |ctx| ctx.viewport.shows.light_view == view)
+    };
+    [
+        view("view.light_only", "Light only", Icon::Lightbulb, LightView::LightOnly),
+        view("view.bounce_only", "Bounce only", Icon::CornerDownRight, LightView::BounceOnly),
+        view("view.texel_density", "Texel density", Icon::Grid3x3, LightView::Texels),
+        toggle!("view.show_probes", "Show probes", Icon::Grip, viewport.shows.probes),
+        Command::new("view.work_light", "Work light in dark rooms", Icon::Flashlight, |ctx| {
+            ctx.viewport.shows.hides_work_light ^= true
+        })
+        .checked(|ctx| !ctx.viewport.shows.hides_work_light),
+    ]
 }
 
 fn overlays() -> [Command; 11] {

@@ -7,6 +7,7 @@ use transom_core::{Id, Problem};
 use transom_document::{FlatViews, Viewpoint};
 use transom_geometry::Camera;
 use transom_scene::Changes;
+use transom_scene::lighting::{DarkRoom, Summary};
 
 use super::outline::Outline;
 use crate::Session;
@@ -69,12 +70,13 @@ pub struct LastPack {
     pub missing_assets: usize,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 struct ProblemInputs {
     revision: u64,
     is_world_behind: bool,
     leaking_entity: Option<Id>,
     is_too_complex: bool,
+    light: Option<(Summary, Vec<DarkRoom>)>,
 }
 
 pub fn bake_mode(home: &Path) -> BakeMode {
@@ -116,9 +118,11 @@ impl OpenLevel {
             is_world_behind: self.session.is_behind(),
             leaking_entity: self.session.leak().map(|leak| leak.entity),
             is_too_complex: self.session.too_complex().is_some(),
+            light: self.session.lighting().map(|lighting| (lighting.summary, lighting.dark_rooms.clone())),
         };
-        let is_stale = self.problems_are_of.replace(inputs) != Some(inputs);
+        let is_stale = self.problems_are_of.as_ref() != Some(&inputs);
         if is_stale {
+            self.problems_are_of = Some(inputs);
             self.problems = self.session.problems();
         }
         is_stale

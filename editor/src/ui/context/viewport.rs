@@ -2,7 +2,7 @@
 
 use egui::{Pos2, Rect, vec2};
 use glam::Vec3;
-use transom_core::{Shading, Tint};
+use transom_core::{LightView, Shading, Tint};
 use transom_document::Facing;
 use transom_level::replay::Input;
 use transom_overlays::CellColors;
@@ -32,6 +32,9 @@ pub struct ViewportState {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Shows {
     pub shading: Shading,
+    pub light_view: LightView,
+    pub probes: bool,
+    pub hides_work_light: bool,
     pub tint: Tint,
     pub hulls: bool,
     pub cells: Option<CellColors>,

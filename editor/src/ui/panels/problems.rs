@@ -5,6 +5,8 @@ use lucide_icons::Icon;
 use transom_core::model::Setup;
 use transom_core::{Problem, ProblemKind};
 use transom_document::{ops, query};
+use transom_level::Settings;
+use transom_scene::lighting::{LIGHTING, LightModel};
 use transom_scene::visibility::TooComplex;
 
 use super::Panel;
@@ -68,6 +70,9 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
     if problem.kind == ProblemKind::PvsTooComplex {
         too_complex_remedies(ctx, ui);
     }
+    if problem.kind == ProblemKind::DarkRoom {
+        dark_room_remedies(ctx, ui, problem);
+    }
     let Some(file) = &problem.file else { return };
     if let Some(verb) = [(ProblemKind::ModelScale, "Scale it"), (ProblemKind::ModelSegments, "Segment it")]
         .iter()
@@ -103,6 +108,21 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
         }
     } else if ui.button("Add root…").on_hover_text("Add the folder that holds it as an asset root").clicked() {
         files::ask_for_path(ctx, Purpose::AddRoot);
+    }
+}
+
+fn dark_room_remedies(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
+    let rooms = ctx.session().lighting().into_iter().flat_map(|lighting| &lighting.dark_rooms);
+    let Some(room) = rooms.copied().find(|room| problem.spot == Some(room.spot.as_ivec3().to_array())) else { return };
+    if ui.button("Light it flat").on_hover_text("Sets Lighting to Flat: the sky then lights all of the level").clicked()
+    {
+        let flatten = |settings: &mut Settings| {
+            drop(settings.properties.insert(LIGHTING.name().into(), LightModel::Flat.name().into()))
+        };
+        ctx.edit(move |document| document.edit("Light it flat", |tx| tx.change_settings(flatten)));
+    }
+    if ui.button("Add a lamp").clicked() {
+        ctx.edit(move |document| document.transact(|tx| ops::add_lamp(tx, room.spot, room.bounds)));
     }
 }
 

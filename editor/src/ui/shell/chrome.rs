@@ -186,6 +186,8 @@ fn status(ctx: &EditorContext, ui: &mut Ui) {
             ui.label(RichText::new("Updating the view…").color(theme::ACCENT));
         } else if let Some(share) = ctx.session().baker_status().visibility {
             ui.label(RichText::new(format!("Visibility {:.0}%", share * 100.0)).color(theme::ACCENT));
+        } else if let Some(share) = ctx.session().baker_status().light {
+            ui.label(RichText::new(format!("Light {:.0}%", share * 100.0)).color(theme::ACCENT));
         } else if ctx.session().is_baking() {
             ui.label(RichText::new("Baking models…").color(theme::ACCENT));
         }

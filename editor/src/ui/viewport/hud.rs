@@ -2,9 +2,9 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
-use transom_core::Tint;
+use transom_core::{LightView, Tint};
 use transom_document::tools::{AXIS_COLORS, short};
-use transom_document::{Facing, Marker, Viewport, query};
+use transom_document::{Facing, Marker, Viewport, ops, query};
 
 use super::pointer::orbit_pivot;
 use super::{Measured, ViewportPanel};
@@ -28,16 +28,52 @@ fn close_rect(ctx: &EditorContext) -> Option<Rect> {
 
 /// Whether a widget of the HUD is there, which takes the pointer from the tools.
 pub(super) fn covers(panel: &ViewportPanel, ctx: &EditorContext, position: Pos2) -> bool {
-    [compass_rect(ctx), close_rect(ctx), panel.cell_key_rect].into_iter().flatten().any(|rect| rect.contains(position))
+    [compass_rect(ctx), close_rect(ctx), panel.cell_key_rect, panel.lamp_offer_rect]
+        .into_iter()
+        .flatten()
+        .any(|rect| rect.contains(position))
 }
 
 fn tint_key(ctx: &EditorContext, ui: &Ui, rect: Rect) {
     let key = match ctx.viewport.shows.tint {
         Tint::Lods => "Green: full detail  ·  Yellow: first LOD  ·  Orange: second  ·  Pink: third",
         Tint::Segments => "Showing segments: each colour of a model is culled by itself",
-        Tint::None => return,
+        Tint::None => match ctx.viewport.shows.light_view {
+            LightView::LightOnly => "Showing the light only",
+            LightView::BounceOnly => "Showing the bounced light only",
+            LightView::Texels => {
+                "Lightmap texels  ·  Red: 0.25 m or less  ·  Green: 1 m  ·  Blue: 4 m or more  ·  Grey: none"
+            }
+            LightView::Full => return,
+        },
     };
     announce(ui, rect, 10.0, key);
+}
+
+/// For a dark room that the camera is in, or that the selection encloses, as it does after Hollow.
+fn offer_lamp(ctx: &EditorContext, ui: &mut Ui) -> Option<Rect> {
+    let (rooms, eye) = (&ctx.session().lighting()?.dark_rooms, ctx.level.viewpoint.camera().position);
+    if rooms.is_empty() || ctx.viewport.game_view || !ctx.viewport.is_shown(Facing::Perspective) {
+        return None;
+    }
+    let selected =
+        ctx.document().shapes().bounds_of(query::selection_summary(ctx.document()).affected.iter().copied().take(1000));
+    let room = *rooms.iter().find(|room| {
+        room.bounds.distance_to(eye) == 0.0 || selected.is_some_and(|own| own.distance_to(room.spot) == 0.0)
+    })?;
+    let pane = ctx.viewport.rect_of(Facing::Perspective);
+    let text = if room.bounds.distance_to(eye) == 0.0 && !ctx.viewport.shows.hides_work_light {
+        "Work light: in the game this room is black"
+    } else {
+        "This room has no light"
+    };
+    let said = notice(ui, pane, pane.center_top() + vec2(-50.0, 44.0), Align2::CENTER_TOP, text, theme::TEXT);
+    let rect = Rect::from_min_size(said.right_top() + vec2(4.0, 0.0), vec2(110.0, said.height()));
+    let button = egui::Button::new((widgets::icon(lucide_icons::Icon::Lightbulb).color(theme::ACCENT), "Add a lamp"));
+    if widgets::named(ui.place(rect, button), "Add a lamp").clicked() {
+        ctx.edit(move |document| document.transact(|tx| ops::add_lamp(tx, room.spot, room.bounds)));
+    }
+    Some(rect)
 }
 
 /// A notice above the bottom of the picture, which screen readers get too.
@@ -47,6 +83,7 @@ fn announce(ui: &Ui, rect: Rect, height: f32, text: &str) {
 }
 
 pub(super) fn show(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &mut Ui, rect: Rect) {
+    panel.lamp_offer_rect = None;
     if ctx.session().is_playing() {
         playing(ctx, ui, rect);
     } else {
@@ -54,6 +91,7 @@ pub(super) fn show(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &mut 
         opened(ctx, ui);
         guidance(panel, ctx, ui, rect);
         tint_key(ctx, ui, rect);
+        panel.lamp_offer_rect = offer_lamp(ctx, ui);
     }
     super::cells::key(panel, ctx, ui, rect);
     if let Some(summary) = panel.grid_summary.take() {
@@ -122,7 +160,7 @@ fn statistics(panel: &ViewportPanel, ctx: &EditorContext, ui: &Ui, rect: Rect) {
     ];
     let [near, middle, far, grass] = plants;
     lines.extend((*plants != [0; 4]).then(|| format!("Trees: {near} near, {middle} middle, {far} far; {grass} tufts")));
-    lines.extend(ctx.session().is_baking().then(|| "Stand-ins show until baking is done".into()));
+    lines.extend(ctx.session().baker_status().has_stand_ins.then(|| "Stand-ins show until baking is done".into()));
     let text = lines.join("\n");
     let place = notice(ui, rect, rect.right_bottom() - vec2(10.0, 10.0), Align2::RIGHT_BOTTOM, &text, theme::TEXT);
     widgets::named(ui.interact(place, ui.make_persistent_id("statistics"), Sense::hover()), &text);

@@ -33,6 +33,8 @@ pub struct ViewportPanel {
     /// What the colours of the cells mean, and where that is said.
     cell_key: Vec<(Option<[u8; 3]>, String)>,
     cell_key_rect: Option<egui::Rect>,
+    /// Of the button that puts a lamp in a dark room.
+    lamp_offer_rect: Option<egui::Rect>,
     /// What the AI grid is like, while it is shown.
     grid_summary: Option<String>,
     /// None while its tab is hidden.

@@ -98,6 +98,12 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     if !ctx.viewport.game_view {
         (overlay.shading, overlay.tint) = (shows.shading, shows.tint);
     }
+    if !ctx.viewport.game_view && !view.is_flat() {
+        (overlay.light_view, overlay.work_light) = (shows.light_view, !playing && !shows.hides_work_light);
+        if shows.probes {
+            transom_overlays::draw_probes(ctx.session().world(), camera.position, &mut overlay);
+        }
+    }
     if overlay.tint == Tint::Lods && !view.is_flat() {
         let world = ctx.level.session.world();
         transom_overlays::draw_bands(world, camera.position, &mut overlay);

@@ -25,6 +25,9 @@ pub(crate) struct FaceRecord {
     /// A portal can be shot onto it.
     #[serde(default, skip_serializing_if = "is_default")]
     portalable: bool,
+    /// The size of its lightmap's texels, in metres. 0 is the level's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    light_texel: f64,
     u: AxisRecord,
     v: AxisRecord,
     #[serde(flatten)]
@@ -56,19 +59,19 @@ fn is_default_scale(scale: &f64) -> bool {
 }
 
 impl From<FaceRecord> for Face {
-    fn from(FaceRecord { points, material, role, portalable, u, v, mut unknown }: FaceRecord) -> Self {
+    fn from(FaceRecord { points, material, role, portalable, light_texel, u, v, mut unknown }: FaceRecord) -> Self {
         let [u, v] = [(AXES[0], u), (AXES[1], v)].map(|(key, record)| {
             if !record.unknown.is_empty() {
                 unknown.insert(key.into(), record.unknown.into_iter().collect());
             }
             UvAxis { axis: record.axis, offset: record.offset, scale: record.scale }
         });
-        Self { points, material, role, portalable, u, v, unknown }
+        Self { points, material, role, portalable, light_texel, u, v, unknown }
     }
 }
 
 impl From<Face> for FaceRecord {
-    fn from(Face { points, material, role, portalable, u, v, mut unknown }: Face) -> Self {
+    fn from(Face { points, material, role, portalable, light_texel, u, v, mut unknown }: Face) -> Self {
         let [u, v] = [(AXES[0], u), (AXES[1], v)].map(|(key, UvAxis { axis, offset, scale })| {
             let unknown = match unknown.remove(key) {
                 Some(Value::Object(fields)) => fields.into_iter().collect(),
@@ -76,7 +79,7 @@ impl From<Face> for FaceRecord {
             };
             AxisRecord { axis, offset, scale, unknown }
         });
-        Self { points, material, role, portalable, u, v, unknown }
+        Self { points, material, role, portalable, light_texel, u, v, unknown }
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Face {
     pub role: Role,
     /// A portal can be shot onto it.
     pub portalable: bool,
+    /// The size of its lightmap's texels, in metres. 0 is the level's.
+    pub light_texel: f64,
     pub u: UvAxis,
     pub v: UvAxis,
     pub unknown: Unknown,
@@ -82,6 +84,9 @@ impl Brush {
         }
         for face in &self.faces {
             face.points.into_iter().try_for_each(check_point)?;
+            if !(0.0..=Face::MAX_LIGHT_TEXEL).contains(&face.light_texel) {
+                return Err("a face's light_texel must be from 0 to 64 metres");
+            }
             if !face.u.is_usable() || !face.v.is_usable() {
                 return Err("a texture axis, offset or scale is out of range");
             }
@@ -91,6 +96,7 @@ impl Brush {
 }
 
 impl Face {
+    pub const MAX_LIGHT_TEXEL: f64 = 64.0;
     /// The starter materials that tell a player that a face is not portalable, and that it is.
     pub const PANELS: [&str; 2] = ["starter/materials/panel_dark.png", "starter/materials/panel_light.png"];
 
@@ -101,6 +107,7 @@ impl Face {
             material: material.clone(),
             role: Role::of_material(material.as_str()),
             portalable: material.as_str() == Self::PANELS[1],
+            light_texel: 0.0,
             u,
             v,
             unknown: Unknown::new(),

@@ -14,10 +14,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
-use crate::Scene;
+use crate::{Lighting, Scene};
 
 pub const EXTENSION: &str = "tpack";
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 const FORMAT: &str = "transom-pack";
 const MANIFEST: &str = "manifest.json";
 const ASSETS: &str = "assets/";
@@ -44,6 +44,8 @@ struct LevelEntry {
     name: String,
     scene: String,
     geometry: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    light: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,7 +65,9 @@ impl Pack {
         let Ok(mut zip) = ZipArchive::new(Cursor::new(bytes)) else { return Vec::new() };
         let count = zip.len();
         let size = |index| {
-            zip.by_index_raw(index).ok().and_then(|it| Some((it.name().ok()?.to_string(), it.compressed_size())))
+            zip.by_index_raw(index)
+                .ok()
+                .and_then(|entry| Some((entry.name().ok()?.to_string(), entry.compressed_size())))
         };
         (0..count).filter_map(size).collect()
     }
@@ -89,7 +93,12 @@ impl Pack {
             let [scene, geometry] = ["scene.json", "geometry.bin"].map(|file| format!("levels/{index}/{file}"));
             let (scene_bytes, geometry_bytes) = scene::write(baked);
             contents.extend([(scene.clone(), scene_bytes.into()), (geometry.clone(), geometry_bytes.into())]);
-            levels.push(LevelEntry { name: name.clone(), scene, geometry });
+            let light = baked.lighting.as_ref().map(|lighting| {
+                let entry = format!("levels/{index}/light.bin");
+                contents.push((entry.clone(), lighting.write().into()));
+                entry
+            });
+            levels.push(LevelEntry { name: name.clone(), scene, geometry, light });
         }
         contents.extend(self.files.iter().map(|(path, bytes)| (format!("{ASSETS}{path}"), bytes.clone())));
         if let Some((name, _)) = contents.iter().find(|(_, bytes)| bytes.len() as u64 > MAX_FILE_BYTES) {
@@ -155,10 +164,13 @@ impl Pack {
         }
 
         let mut pack = Self::default();
-        for LevelEntry { name, scene, geometry } in &manifest.levels {
+        for LevelEntry { name, scene, geometry, light } in &manifest.levels {
             let mut take =
                 |name: &str| contents.remove(name).ok_or_else(|| in_entry(name)(ReadError::new("not in the manifest")));
-            let baked = scene::read(&take(scene)?, &take(geometry)?).map_err(in_entry(scene))?;
+            let mut baked = scene::read(&take(scene)?, &take(geometry)?).map_err(in_entry(scene))?;
+            if let Some(light) = light {
+                baked.lighting = Some(Lighting::read(&take(light)?).map_err(in_entry(light))?.into());
+            }
             pack.levels.push((name.clone(), baked));
         }
         if pack.levels.is_empty() {

@@ -177,9 +177,10 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
                 Kind::Collider { points: Span::push(&mut blob, points), triangles: Span::push(&mut blob, triangles) }
             }
             SceneKind::Water(hull) => Kind::Water { points: Span::push(&mut blob, &hull.points) },
-            SceneKind::Model(it) => {
-                Kind::Model { takes_portals: it.portalable, placement: Placement { portalable: false, ..it.clone() } }
-            }
+            SceneKind::Model(model) => Kind::Model {
+                takes_portals: model.portalable,
+                placement: Placement { portalable: false, ..model.clone() },
+            },
             SceneKind::Entity(entity) => Kind::Entity(entity.clone()),
             SceneKind::Terrain(terrain) => Kind::Terrain(terrain.clone()),
             SceneKind::Foliage(foliage, far) => {
@@ -213,12 +214,12 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
         ranges: ranges.iter().map(|(id, range)| (*id, range.start, range.end)).collect(),
     });
     let batches = batches.collect();
-    let visibility = scene.visibility.as_ref().map(|it| VisibilityRecord::new(it, &mut blob));
-    let grid = scene.grid.as_ref().map(|it| GridRecord {
-        size: it.size,
-        cells: Span::push(&mut blob, &it.cells),
-        links: it.links.clone(),
-        doors: it.doors.clone(),
+    let visibility = scene.visibility.as_ref().map(|visibility| VisibilityRecord::new(visibility, &mut blob));
+    let grid = scene.grid.as_ref().map(|grid| GridRecord {
+        size: grid.size,
+        cells: Span::push(&mut blob, &grid.cells),
+        links: grid.links.clone(),
+        doors: grid.doors.clone(),
     });
     let models =
         scene.models.iter().map(|(path, baked)| (path.clone(), Span::push(&mut blob, &baked.write()))).collect();
@@ -228,7 +229,7 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
 pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     let file: SceneFile = serde_json::from_slice(json)?;
     let mut blob = Blob { bytes: geometry, unread: geometry.len() };
-    let visibility = file.visibility.map(|it| it.read(&mut blob).map(Arc::new)).transpose()?;
+    let visibility = file.visibility.map(|record| record.read(&mut blob).map(Arc::new)).transpose()?;
     let mut scene = Scene { settings: file.settings, visibility, ..Scene::default() };
     if let Some(GridRecord { size, cells, links, doors }) = file.grid {
         scene.grid = Some(WalkGrid { size, cells: blob.take(cells)?, links, doors }.checked()?.into());

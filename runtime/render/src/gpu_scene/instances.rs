@@ -11,6 +11,7 @@ use transom_world::{Copies, Frame, Placed, Source};
 use wgpu::BufferUsages;
 
 use super::cache::GpuCache;
+use super::lighting::{GpuLighting, Lookup};
 use crate::buffers::DynamicBuffer;
 use crate::gpu::Gpu;
 
@@ -52,7 +53,10 @@ pub(crate) struct InstanceParams {
     first_joint: u32,
     uvs_in_texels: u32,
     tint: u32,
-    padding: u32,
+    /// How it finds its baked light. With `has_probes`, the index of an instance's transform is added.
+    lookup: u32,
+    has_probes: u32,
+    padding: [u32; 3],
 }
 
 /// Decides where transforms lie in the buffer: first the retained lists, and then what lasts one frame.
@@ -99,6 +103,7 @@ pub(crate) struct Instances {
     table: TransformTable,
     pub transforms: DynamicBuffer,
     pub params: DynamicBuffer,
+    pub lighting: GpuLighting,
     /// For each view of the frame, the first instance of each of its [`Copies`].
     pub firsts: Vec<Vec<InstanceIndex>>,
 }
@@ -106,7 +111,13 @@ pub(crate) struct Instances {
 impl Instances {
     pub fn new(gpu: &Gpu) -> Self {
         let [transforms, params] = [(); 2].map(|()| DynamicBuffer::new(gpu, BufferUsages::STORAGE));
-        Self { table: TransformTable::default(), transforms, params, firsts: Vec::new() }
+        Self {
+            table: TransformTable::default(),
+            transforms,
+            params,
+            lighting: GpuLighting::new(gpu),
+            firsts: Vec::new(),
+        }
     }
 
     /// Uploads the lists that are new or changed, and what moves.
@@ -123,7 +134,26 @@ impl Instances {
         }
         let TransformTable { staged, staged_start, .. } = &self.table;
         gpu.queue.write_buffer(&self.transforms.0, bytes(*staged_start), bytemuck::cast_slice(staged));
+        self.light(gpu, frame, &mut params);
         self.params.write(gpu, &params);
+    }
+
+    /// Only the views that are shaded need it.
+    fn light(&mut self, gpu: &Gpu, frame: &Frame, params: &mut [InstanceParams]) {
+        let baked = frame.lighting.as_ref().map(|live| &live.baked);
+        self.lighting.begin_frame(gpu, baked);
+        let views = frame.views().take(1 + frame.through.len()).zip(&self.firsts);
+        let all = views.flat_map(|(view, firsts)| view.copies.iter().zip(firsts));
+        let lookups =
+            Vec::from_iter(all.map(|(copies, first)| (self.lighting.lookup(copies, baked.map(Arc::as_ref)), first)));
+        let start = self.lighting.end_frame(gpu);
+        for (lookup, first) in lookups {
+            let own = &mut params[first.params as usize];
+            (own.lookup, own.has_probes) = match lookup {
+                Lookup::Chart(way) => (way, 0),
+                Lookup::Probes(entry) => ((start + entry).wrapping_sub(first.transform), 1),
+            };
+        }
     }
 
     fn stage(&mut self, frame: &Frame, tint: Tint) -> Vec<InstanceParams> {
@@ -144,7 +174,7 @@ impl Instances {
                 first_joint,
                 uvs_in_texels: matches!(copies.piece.source, Source::Region(_)).into(),
                 tint: tint_color(tint, &copies.piece.source),
-                padding: 0,
+                ..InstanceParams::zeroed()
             });
             let transform = if is_retained(copies) {
                 table.retain(&copies.placed)

@@ -3,6 +3,7 @@
 
 mod cache;
 mod instances;
+mod lighting;
 mod material;
 mod mesh;
 mod texture;
@@ -22,6 +23,7 @@ use wgpu::BufferUsages;
 use self::cache::GpuCache;
 use self::instances::Instances;
 pub(crate) use self::instances::{InstanceIndex, NO_PLANE, Rows, rows};
+pub(crate) use self::lighting::uses_probes;
 use self::material::MaterialUniform;
 pub(crate) use self::mesh::GpuMesh;
 pub(crate) use self::texture::ColorSpace;

@@ -30,7 +30,7 @@ pub(crate) fn all(gpu: &Gpu, layouts: &Layouts) -> Vec<Box<dyn Pass>> {
         Box::new(overlay::Shapes::new(Depth::OnTop)),
     ];
     vec![
-        Box::new(shadow::Shadows),
+        Box::new(shadow::Shadows::new()),
         Box::new(prepass::Prepass::new()),
         Box::new(ssao::Ssao::new(gpu)),
         Box::new(outline::Mask),

@@ -29,7 +29,7 @@ pub(super) fn shaded<'a>(context: &Context, accepts: &'a dyn Fn(&Source, &Materi
         only: None,
         fragment: Some("shade"),
         discarding_fragment: "shade_clipped",
-        blends: true,
+        shades: true,
         two_sided: false,
         wireframe: context.overlay.shading == Shading::Wireframe,
     }

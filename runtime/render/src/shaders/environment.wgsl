@@ -12,7 +12,7 @@ struct Volume {
     fog: vec4f,
 }
 
-@group(0) @binding(3) var<storage, read> volumes: array<Volume>;
+@group(0) @binding(3) var<uniform> volumes: array<Volume, 20>;
 @group(0) @binding(4) var sky_image: texture_cube<f32>;
 @group(0) @binding(5) var cloud_image: texture_2d<f32>;
 @group(0) @binding(6) var sky_sampler: sampler;

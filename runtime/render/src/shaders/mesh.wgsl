@@ -1,9 +1,10 @@
 // Every pass that draws meshes uses this, linked with the hooks of a material's own shader.
 
+#import transom::baked::FROM_ABOVE
 #import transom::color::{SceneOutput, composite, exposed, from_srgb, opaque, over}
 #import transom::environment::fogged
 #import transom::interface::{AnimVertex, GeomVertex, Given, GreenVertex, Surface}
-#import transom::lighting::light_of
+#import transom::lighting::{Place, light_of}
 #import transom::material::{finish_surface, shape_animvertex, shape_geomvertex, shape_greenvertex}
 #import transom::screen::grid_lines
 #import transom::view::view
@@ -34,7 +35,12 @@ struct InstanceParams {
     uvs_in_texels: u32,
     // An overlay's colour.
     tint: u32,
+    // How it finds its baked light. With `has_probes`, the index of its transform is added.
+    lookup: u32,
+    has_probes: u32,
 }
+
+@id(0) override LIGHT_FEATURES: u32 = 0u;
 
 // Of instances and joints. Each matrix holds three rows.
 @group(0) @binding(1) var<storage, read> transforms: array<mat3x4f>;
@@ -72,6 +78,9 @@ struct Fragment {
     @location(6) @interpolate(flat) origin: vec3f,
     @location(7) @interpolate(flat) tint: u32,
     @location(8) @interpolate(flat) is_plant: u32,
+    // From the eye to where its baked light is looked up. At the centroid, since a pixel's middle may lie off the face.
+    @location(9) @interpolate(perspective, centroid) lit_at: vec3f,
+    @location(10) @interpolate(flat) lookup: u32,
 }
 
 // By the cofactor matrix, which is right for uneven and mirrored scales too.
@@ -87,7 +96,9 @@ fn given_at(origin: vec3f) -> Given {
 }
 
 fn instance_at(index: vec2u) -> Instance {
-    return Instance(transforms[index.x], instance_params[index.y], 0u);
+    var params = instance_params[index.y];
+    params.lookup += params.has_probes * index.x;
+    return Instance(transforms[index.x], params, 0u);
 }
 
 fn origin_of(instance: Instance) -> vec3f {
@@ -103,7 +114,7 @@ fn place(vertex: GeomVertex, instance: Instance) -> Fragment {
     let across = select(select(position.xy, position.zy, facing.x > facing.z), position.xz, facing.y >= max(facing.x, facing.z));
     let on_grid = select(vec2f(0.5), across / view.grid_step, instance.params.uvs_in_texels == 1u && view.grid_step > 0.0);
     let color = vertex.color * material.color;
-    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.params.tint, instance.is_plant);
+    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.params.tint, instance.is_plant, position.xyz - view.eye, instance.params.lookup);
 }
 
 @vertex
@@ -138,7 +149,7 @@ fn planted(vertex: Vertex, @location(4) root: vec4f, @location(5) turn: vec4f, @
     let upright = GreenVertex(position * root.w, normal, vertex.uv, vertex.color, height * root.w, view.wind, view.grass_fade);
     let v = shape_greenvertex(upright, given_at(root.xyz));
     let rows = mat3x4f(vec4f(1.0, 0.0, 0.0, root.x), vec4f(0.0, 1.0, 0.0, root.y), vec4f(0.0, 0.0, 1.0, root.z));
-    let instance = Instance(rows, InstanceParams(vec4f(0.0, 0.0, 0.0, 1.0), 0u, 0u, tint), 1u);
+    let instance = Instance(rows, InstanceParams(vec4f(0.0, 0.0, 0.0, 1.0), 0u, 0u, tint, FROM_ABOVE, 0u), 1u);
     return place(GeomVertex(v.position * size, v.normal, v.uv, v.color), instance);
 }
 
@@ -230,7 +241,11 @@ fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> SceneOutp
     if view.shading == 0u {
         var light = surface.color.rgb;
         if material.unlit == 0.0 {
-            light = light_of(surface, flat_normal, fragment.clip.xy, material.blended == 0.0);
+            let facing = select(normalize(fragment.normal), vec3f(0.0, 1.0, 0.0), fragment.is_plant == 1u);
+            // Some drivers put the centroid a little off the face's plane.
+            let centroid = view.eye + fragment.lit_at;
+            let lit_at = select(centroid - facing * dot(centroid - fragment.position, facing), fragment.origin, fragment.is_plant == 1u);
+            light = light_of(surface, Place(flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, LIGHT_FEATURES), material.blended == 0.0);
         }
         let away = fragment.position - view.eye;
         color = exposed(fogged(light + surface.glow, normalize(away), length(away)));

@@ -9,12 +9,14 @@ use transom_core::shader::{self, Shader};
 pub(crate) const MESH: &str = include_str!("mesh.wgsl");
 
 /// Each is imported as `transom::NAME`, and comes after those that it imports.
-const MODULES: [(&str, &str); 6] = [
+const MODULES: [(&str, &str); 8] = [
     ("interface", shader::INTERFACE),
     ("view", include_str!("view.wgsl")),
+    ("data", include_str!("data.wgsl")),
     ("color", include_str!("color.wgsl")),
     ("screen", include_str!("screen.wgsl")),
     ("environment", include_str!("environment.wgsl")),
+    ("baked", include_str!("baked.wgsl")),
     ("lighting", include_str!("lighting.wgsl")),
 ];
 

@@ -41,6 +41,15 @@ struct View {
     handedness: f32,
     // A depth is this over the distance ahead. 0 if the view has no depths to read.
     near: f32,
+    is_baked: u32,
+    has_baked_sun: u32,
+    // Lights add up as displayed values.
+    is_quake: u32,
+    min_light: f32,
+    // 0 all, 1 light only, 2 bounce only, 3 texels.
+    light_view: u32,
+    has_work_light: u32,
+    lights: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

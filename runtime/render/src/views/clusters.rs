@@ -3,15 +3,15 @@
 use std::ops::RangeInclusive;
 
 use glam::{UVec3, Vec2, Vec4Swizzles};
-use transom_core::Bounds;
-use transom_world::{Light, View};
+use transom_core::{Bounds, Lamp};
+use transom_world::View;
 
 /// As in `shaders/lighting.wgsl`: across, down, and in depth.
 const CLUSTERS: UVec3 = UVec3::new(16, 8, 24);
 const FIRST_SLICE: f32 = 0.5;
 const SLICES_AN_OCTAVE: f32 = 2.5;
 
-fn cells(light: &Light, view: &View) -> [RangeInclusive<u32>; 3] {
+fn cells(light: &Lamp, view: &View) -> [RangeInclusive<u32>; 3] {
     let forward = view.forward();
     let depth = (light.position - view.eye).dot(forward);
     let slice = |depth: f32| (((depth / FIRST_SLICE).max(1.0).log2() * SLICES_AN_OCTAVE) as u32).min(CLUSTERS.z - 1);
@@ -34,11 +34,13 @@ fn cells(light: &Light, view: &View) -> [RangeInclusive<u32>; 3] {
 }
 
 /// For each cluster where its list starts, one more for where the last ends, and then the lists.
-pub(super) fn table(view: &View) -> Vec<u32> {
+/// With `is_baked`, baked lamps are left to the lists of charts and probes.
+pub(super) fn table(view: &View, is_baked: bool) -> Vec<u32> {
     let count = CLUSTERS.element_product() as usize;
-    let reaches: Vec<_> = view.lights.iter().map(|light| cells(light, view)).collect();
+    let unbaked = (0..).zip(&view.lights).filter(|(_, light)| !is_baked || light.baked.is_none());
+    let reaches: Vec<_> = unbaked.map(|(index, light)| (index, cells(&light.lamp, view))).collect();
     let each = |visit: &mut dyn FnMut(usize, u32)| {
-        for (light, [across, down, deep]) in (0..).zip(&reaches) {
+        for &(light, [ref across, ref down, ref deep]) in &reaches {
             for row in deep.clone().flat_map(|z| down.clone().map(move |y| (z * CLUSTERS.y + y) * CLUSTERS.x)) {
                 across.clone().for_each(|x| visit((row + x) as usize, light));
             }

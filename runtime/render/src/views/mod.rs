@@ -11,8 +11,8 @@ use transom_world::Frame;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::BufferUsages;
 
-use self::uniforms::{LightData, ShadowData, ViewUniform, VolumeData};
-use crate::buffers::DynamicBuffer;
+use self::uniforms::{ShadowData, ViewUniform, VolumeData};
+use crate::buffers::{DataTexture, DynamicBuffer};
 use crate::gpu::Gpu;
 use crate::gpu_scene::{ColorSpace, GpuScene};
 use crate::target::{Effects, PLAIN_DEPTH_FORMAT, Target};
@@ -24,14 +24,16 @@ pub(crate) struct ViewBindings {
     pub lit: Vec<wgpu::BindGroup>,
     /// For the frame's shadows and its further shadows. None if the set is not needed.
     pub shadow_maps: [Option<wgpu::TextureView>; 2],
+    pub has_unbaked_lamps: bool,
 }
 
 /// What those bind, kept from one picture to the next.
 pub(crate) struct ViewBuffers {
     gpu: Gpu,
     uniforms: Vec<DynamicBuffer>,
-    /// For each lit view: its volumes, lights, clusters and shadows.
-    lighting: Vec<[DynamicBuffer; 4]>,
+    /// For each lit view.
+    lighting: Vec<LitBuffers>,
+    baked: DynamicBuffer,
     cells: DynamicBuffer,
     cells_source: Weak<Visibility>,
     /// For each quality and each of a frame's two sets, made when first needed.
@@ -41,12 +43,35 @@ pub(crate) struct ViewBuffers {
     no_depths: wgpu::TextureView,
 }
 
+struct LitBuffers {
+    volumes: DynamicBuffer,
+    lights: DataTexture,
+    clusters: DynamicBuffer,
+    shadows: DynamicBuffer,
+}
+
+/// In bytes. It holds the longest array that a shader declares as a uniform.
+const ARRAY_SIZE: u64 = 4096;
+
+impl LitBuffers {
+    fn new(gpu: &Gpu) -> Self {
+        let [volumes, shadows] = [(); 2].map(|()| DynamicBuffer::with_size(gpu, BufferUsages::UNIFORM, ARRAY_SIZE));
+        Self {
+            volumes,
+            lights: DataTexture::new(gpu, 1),
+            clusters: DynamicBuffer::new(gpu, BufferUsages::STORAGE),
+            shadows,
+        }
+    }
+}
+
 impl ViewBuffers {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
             uniforms: Vec::new(),
             lighting: Vec::new(),
+            baked: DynamicBuffer::with_size(gpu, BufferUsages::UNIFORM, ARRAY_SIZE),
             cells: DynamicBuffer::new(gpu, BufferUsages::STORAGE),
             cells_source: Weak::new(),
             shadow_maps: Default::default(),
@@ -84,12 +109,14 @@ impl ViewBuffers {
         let clouds = scene.texture(frame.clouds.as_ref().map(|clouds| &clouds.image), ColorSpace::Srgb);
         let white = scene.texture(None, ColorSpace::Linear);
 
-        let (mut unlit, mut lit) = (Vec::new(), Vec::new());
+        let (mut unlit, mut lit, baked) = (Vec::new(), Vec::new(), &scene.instances.lighting);
+        self.baked.write(gpu, &uniforms::baked_words(frame, baked.starts));
         for (index, view) in frame.views().enumerate() {
             if index == self.uniforms.len() {
                 self.uniforms.push(DynamicBuffer::new(gpu, BufferUsages::UNIFORM));
             }
-            self.uniforms[index].write(gpu, &[ViewUniform::new(view, frame, overlay, target, effects.is_some())]);
+            self.uniforms[index]
+                .write(gpu, &[ViewUniform::new(view, frame, overlay, target, effects.is_some(), baked.is_baked)]);
             let shared = [&self.uniforms[index], &scene.instances.transforms, &scene.instances.params];
             let shared = shared.map(DynamicBuffer::binding);
             unlit.push(gpu.bind(&scene.layouts.unlit_view, &shared));
@@ -98,13 +125,13 @@ impl ViewBuffers {
             }
 
             if index == self.lighting.len() {
-                self.lighting.push([(); 4].map(|()| DynamicBuffer::new(gpu, BufferUsages::STORAGE)));
+                self.lighting.push(LitBuffers::new(gpu));
             }
-            let [volumes, lights, clusters, shadows] = &mut self.lighting[index];
+            let LitBuffers { volumes, lights, clusters, shadows } = &mut self.lighting[index];
             let set = usize::from(view.has_further_shadows);
             volumes.write(gpu, &Vec::from_iter(view.volumes.iter().map(VolumeData::from)));
-            lights.write(gpu, &Vec::from_iter(view.lights.iter().map(LightData::from)));
-            clusters.write(gpu, &clusters::table(view));
+            lights.write(gpu, &uniforms::light_words(frame, view), 0);
+            clusters.write(gpu, &clusters::table(view, baked.is_baked));
             shadows.write(gpu, &Vec::from_iter(shadow_sets[set].iter().map(|shadow| ShadowData::new(shadow, side))));
             let environment = [volumes.binding(), TextureView(&sky), TextureView(&clouds), Sampler(&scene.repeating)];
             let lighting = [
@@ -116,9 +143,13 @@ impl ViewBuffers {
                 TextureView(effects.map_or(&white, |effects| &effects.occlusion)),
                 self.cells.binding(),
                 TextureView(effects.map_or(&self.no_depths, |effects| &effects.depths)),
+                baked.lightmap.binding(),
+                baked.probe_light.binding(),
+                self.baked.binding(),
             ];
             lit.push(gpu.bind(&scene.layouts.lit_view, &[&shared[..], &environment, &lighting].concat()));
         }
-        ViewBindings { unlit, lit, shadow_maps }
+        let has_unbaked_lamps = frame.views().flat_map(|view| &view.lights).any(|light| light.baked.is_none());
+        ViewBindings { unlit, lit, shadow_maps, has_unbaked_lamps }
     }
 }

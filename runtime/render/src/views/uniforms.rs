@@ -2,8 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use transom_core::{Overlay, Tint};
+use transom_core::{Lamp, Overlay, Tint};
 use transom_scene::Visibility;
+use transom_scene::lighting::{LightModel, NONE};
 use transom_scene::visibility::Cells;
 use transom_world::{Frame, Light, Shadow, View, Volume};
 
@@ -50,11 +51,26 @@ pub(super) struct ViewUniform {
     tints_bands: u32,
     handedness: f32,
     near: f32,
+    is_baked: u32,
+    has_baked_sun: u32,
+    is_quake: u32,
+    min_light: f32,
+    light_view: u32,
+    has_work_light: u32,
+    lights: u32,
+    end_padding: u32,
 }
 
 impl ViewUniform {
     /// With `has_effects` there are depths and ambient occlusion to read.
-    pub fn new(view: &View, frame: &Frame, overlay: &Overlay, target: &Target, has_effects: bool) -> Self {
+    pub fn new(
+        view: &View,
+        frame: &Frame,
+        overlay: &Overlay,
+        target: &Target,
+        has_effects: bool,
+        is_baked: bool,
+    ) -> Self {
         let (sky, skybox, clouds, [ambient_up, ambient_down]) =
             (frame.sky, frame.skybox.as_ref(), frame.clouds.as_ref(), frame.ambient());
         Self {
@@ -96,13 +112,21 @@ impl ViewUniform {
             handedness: if view.mirrored { -1.0 } else { 1.0 },
             near: if has_effects && view.stencil_level == 0 { view.world_to_clip.w_axis.z } else { 0.0 },
             has_occlusion: has_effects.into(),
+            is_baked: is_baked.into(),
+            has_baked_sun: frame.lighting.as_ref().map_or(0, |live| live.baked.summary.has_sun),
+            is_quake: (frame.light_model == LightModel::Quake).into(),
+            min_light: frame.min_light,
+            light_view: overlay.light_view as u32,
+            has_work_light: overlay.work_light.into(),
+            lights: view.lights.len() as u32,
+            end_padding: 0,
         }
     }
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct LightData {
+struct LightData {
     position: Vec3,
     range: f32,
     direction: Vec3,
@@ -111,14 +135,15 @@ pub(super) struct LightData {
     is_spot: u32,
     cone: Vec2,
     cell: i32,
-    padding: u32,
+    falloff: u32,
+    radius: f32,
+    shadow_share: f32,
+    padding: [u32; 2],
 }
 
 impl From<&Light> for LightData {
     fn from(source: &Light) -> Self {
-        let Light { position, range, direction, light, cone, .. } = *source;
-        let [outer, inner] =
-            cone.map_or([-3.0, -2.0], |[inner, outer]| [outer.cos(), inner.cos().max(outer.cos() + 1e-5)]);
+        let Lamp { position, range, direction, light, cone, falloff, radius, .. } = source.lamp;
         let (shadow, is_spot) = (source.first_shadow.map_or(-1, |index| index as i32), cone.is_some().into());
         Self {
             position,
@@ -127,11 +152,30 @@ impl From<&Light> for LightData {
             shadow,
             light,
             is_spot,
-            cone: Vec2::new(outer, inner),
+            cone: source.lamp.cone_cosines().into(),
             cell: source.cell.map_or(-1, |cell| cell as i32),
-            padding: 0,
+            falloff: falloff as u32,
+            radius,
+            shadow_share: source.shadow_share,
+            padding: [0; 2],
         }
     }
+}
+
+/// As `shaders/baked.wgsl` declares `Baking`.
+pub(super) fn baked_words(frame: &Frame, starts: [u32; 8]) -> Vec<u32> {
+    let layers = frame.lighting.iter().flat_map(|live| live.strengths.iter().zip(&live.baked.layers));
+    let strengths = Vec::from_iter(layers.map(|(now, layer)| now.extend(layer.at_start)));
+    [&starts, bytemuck::cast_slice(&strengths)].concat()
+}
+
+/// A view's lights, and then for each baked lamp its index among those.
+pub(super) fn light_words(frame: &Frame, view: &View) -> Vec<u32> {
+    let mut indices = vec![NONE; frame.lighting.as_ref().map_or(1, |live| live.baked.lamps.len())];
+    for (index, light) in (0..).zip(&view.lights) {
+        light.baked.into_iter().for_each(|baked| indices[baked as usize] = index);
+    }
+    [bytemuck::cast_slice(&Vec::from_iter(view.lights.iter().map(LightData::from))), &indices[..]].concat()
 }
 
 /// As `shaders/lighting.wgsl` declares `Cells`.

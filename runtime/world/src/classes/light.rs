@@ -1,17 +1,132 @@
-use glam::{DVec3, Vec3};
-use transom_core::component::{BRIGHTNESS, COLOR, CONE, ON, RANGE, SHADOWS, SOFTNESS};
-use transom_core::{ClassSchema, Component, Outline, Placing, PropertySchema, Transform};
+//! Point and spot lights, which wires can fade, dim and recolour.
 
+use glam::{DVec3, Vec3};
+use transom_core::component::{
+    BRIGHTNESS, COLOR, CONE, FALLOFF, ON, PATTERN_OF_LIGHT, RADIUS, RANGE, SHADOWS, SOFTNESS,
+};
+use transom_core::{ClassSchema, Component, Falloff, Outline, Pattern, Placing, PropertySchema, Signal, Transform};
+
+use super::common::{number_in, seconds};
+use crate::api::{Behaviour, Context, Property};
 use crate::sim::registry::Class;
+
+const FADE_TIME: Property<f32> = Property::new("fade_time");
 
 fn shared_properties(range: f64) -> Vec<PropertySchema> {
     vec![
         COLOR.color("Colour", [1.0, 0.92, 0.8]).help("The colour of its light."),
-        BRIGHTNESS.number("Brightness", 2.0, 0.0..=100.0, "").help("Right beside it, 1 is as bright as the sun."),
+        BRIGHTNESS
+            .number("Brightness", 2.0, 0.0..=10_000.0, "")
+            .help("1 is as bright as the sun: right beside it, or with an inverse falloff, a metre away."),
         RANGE.number("Range", range, 0.1..=500.0, "m").help("Where it has faded to nothing."),
-        SHADOWS.flag("Shadows", true).help("Of those that may, the nearest to the camera cast shadows."),
+        FALLOFF.choice("Falloff", &Falloff::CHOICES).help("How it fades. Real lamps go by the inverse square."),
+        RADIUS
+            .number("Radius", 0.0, 0.0..=100.0, "m")
+            .help("An inverse falloff starts this far along its curve, which softens the glare beside it."),
+        PATTERN_OF_LIGHT
+            .choice("Pattern", &Pattern::choices())
+            .help("How it flickers or pulses: Quake's styles 0 to 11."),
+        seconds(FADE_TIME, "Fade time", 1.0).help("How long its inputs take to fade, dim and recolour it."),
+        SHADOWS
+            .flag("Shadows", true)
+            .help("Whether props and doors cast shadows too, near the camera. Walls always do."),
         ON.flag("On", true).help("Whether it shines."),
     ]
+}
+
+fn inputs() -> Vec<Signal> {
+    vec![
+        Signal::new("enable", "Turns it on.").opposite("disable"),
+        Signal::new("disable", "Turns it off."),
+        Signal::new("fade_in", "Turns it on gradually. A value is the seconds that it takes.").opposite("fade_out"),
+        Signal::new("fade_out", "Turns it off gradually. A value is the seconds that it takes."),
+        Signal::new("dim", "Fades it to a share of its brightness, such as 0.5."),
+        Signal::new("recolor", "Fades it to a colour, such as 1 0.2 0 or #ff3300. With no value, to its own."),
+        Signal::new("set_pattern", "Makes it flicker or pulse as the value says, such as candle or steady."),
+    ]
+}
+
+/// A share of its brightness, and an sRGB colour.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    share: f32,
+    color: Vec3,
+}
+
+#[derive(Default)]
+struct Dimmer {
+    now: Level,
+    goal: Level,
+    seconds_left: f32,
+    /// It goes off when it gets there, and is at `goal` when it next comes on.
+    is_fading_out: bool,
+}
+
+impl Dimmer {
+    fn show(&self, context: &mut Context) {
+        context.set_light(self.now.color.into(), context.property(BRIGHTNESS) * self.now.share);
+    }
+}
+
+impl Behaviour for Dimmer {
+    fn spawned(&mut self, context: &mut Context) {
+        self.goal = Level { share: 1.0, color: context.property(COLOR).into() };
+        self.now = self.goal;
+    }
+
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
+        let mut seconds = context.property(FADE_TIME);
+        match input {
+            "enable" | "disable" => {
+                (self.now, self.seconds_left, self.is_fading_out) = (self.goal, 0.0, false);
+                return self.show(context);
+            }
+            "fade_in" | "fade_out" => {
+                self.now.share = if context.is_enabled() { self.now.share } else { 0.0 };
+                (self.is_fading_out, seconds) = (input == "fade_out", number_in(value).unwrap_or(seconds));
+                context.set_enabled(true);
+                self.show(context);
+            }
+            "dim" => self.goal.share = number_in(value).unwrap_or(1.0).clamp(0.0, 100.0),
+            "recolor" => self.goal.color = color_in(value).unwrap_or(context.property(COLOR).into()),
+            _ => {
+                context.set_light_pattern(value.trim());
+                return;
+            }
+        }
+        self.seconds_left = seconds.max(Context::TICK);
+    }
+
+    fn tick(&mut self, context: &mut Context) {
+        let (step, share) =
+            ((Context::TICK / self.seconds_left).min(1.0), if self.is_fading_out { 0.0 } else { self.goal.share });
+        self.now = Level {
+            share: self.now.share + (share - self.now.share) * step,
+            color: self.now.color.lerp(self.goal.color, step),
+        };
+        self.seconds_left -= Context::TICK;
+        if !self.is_awake() && std::mem::take(&mut self.is_fading_out) {
+            self.now = self.goal;
+            context.set_enabled(false);
+        }
+        self.show(context);
+    }
+
+    fn is_awake(&self) -> bool {
+        self.seconds_left > 0.0
+    }
+}
+
+/// Three numbers from 0 to 1 or from 0 to 255, or six hex digits.
+fn color_in(value: &str) -> Option<Vec3> {
+    let hex = value.trim().trim_start_matches('#');
+    if let (6, Ok(number)) = (hex.len(), u32::from_str_radix(hex, 16)) {
+        let [_, red, green, blue] = number.to_be_bytes().map(f32::from);
+        return Some(Vec3::new(red, green, blue) / 255.0);
+    }
+    let numbers: Option<Vec<f32>> = value.split([' ', ',']).filter(|part| !part.is_empty()).map(number_in).collect();
+    let color = Vec3::from(<[f32; 3]>::try_from(numbers?).ok()?);
+    Some(if color.max_element() > 1.0 { color / 255.0 } else { color })
 }
 
 pub(super) fn point() -> Class {
@@ -24,9 +139,10 @@ pub(super) fn point() -> Class {
         needs_room: true,
         placing: Placing { clearance: 1.0, ..Placing::default() },
         properties: shared_properties(8.0),
+        inputs: inputs(),
         ..ClassSchema::default()
     };
-    Class::new(schema, &[Component::PointLight, Component::Switch(ON)])
+    Class::new(schema, &[Component::PointLight, Component::Switch(ON)]).behaviour(Dimmer::default)
 }
 
 pub(super) fn spot() -> Class {
@@ -45,7 +161,8 @@ pub(super) fn spot() -> Class {
         needs_room: true,
         placing: Placing { transform, clearance: 2.0, ..Placing::default() },
         properties: shared_properties(12.0).into_iter().chain(cone).collect(),
+        inputs: inputs(),
         ..ClassSchema::default()
     };
-    Class::new(schema, &[Component::SpotLight, Component::Switch(ON)])
+    Class::new(schema, &[Component::SpotLight, Component::Switch(ON)]).behaviour(Dimmer::default)
 }

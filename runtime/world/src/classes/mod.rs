@@ -23,6 +23,7 @@ mod player;
 mod player_start;
 mod portal;
 mod prop;
+mod reflection_probe;
 mod rotator;
 mod salvage;
 mod skybox;
@@ -86,7 +87,15 @@ fn all() -> Vec<(&'static str, Vec<Class>)> {
         ("Basics", vec![player_start::class(), emitter::class(), emitter::zone(), decal::class()]),
         (
             "Light and sky",
-            vec![sun::class(), light::point(), light::spot(), light_volume::class(), skybox::class(), clouds::class()],
+            vec![
+                sun::class(),
+                light::point(),
+                light::spot(),
+                light_volume::class(),
+                reflection_probe::class(),
+                skybox::class(),
+                clouds::class(),
+            ],
         ),
         ("Kit", kit),
         ("Portals", vec![portal::class(), pickup::gun(), portal::mirror(), portal::monitor()]),

@@ -18,7 +18,7 @@ pub(super) fn class() -> Class {
         properties: vec![
             COLOR.color("Colour", [1.0, 0.95, 0.86]).help("The colour of its light."),
             BRIGHTNESS.number("Brightness", 1.0, 0.0..=10.0, "").help("0 turns it off."),
-            SHADOWS.flag("Shadows", true).help("Whether it casts shadows near the camera."),
+            SHADOWS.flag("Shadows", true).help("Off, it shines through everything and does not bounce."),
         ],
         ..ClassSchema::default()
     };

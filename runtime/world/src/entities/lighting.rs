@@ -1,16 +1,22 @@
-//! What an entity adds to the lighting or the scenery, from its components.
+//! What an entity adds to the lighting or the scenery, from its components, and the baked light as they switch it.
+
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use rapier3d::prelude::Pose;
 use transom_assets::Assets;
 use transom_core::component::{
-    AMBIENT, BOUNCE, BRIGHTNESS, COLOR, CONE, FOG, FOG_COLOR, IMAGE, MATERIAL, OPACITY, RANGE, REFLECTIONS, SHADOWS,
-    SIZE, SOFT_EDGE, SOFTNESS, SPEED, TINT,
+    AMBIENT, BOUNCE, BRIGHTNESS, COLOR, FOG, FOG_COLOR, IMAGE, MATERIAL, OPACITY, REFLECTIONS, SHADOWS, SIZE,
+    SOFT_EDGE, SPEED, TINT,
 };
-use transom_core::{ClassSchema, Component, Property, Resolved};
+use transom_core::{ClassSchema, Component, Id, Lamp, Property, Resolved};
 use transom_geometry::Camera;
+use transom_scene::Lighting;
+use transom_scene::lighting::NONE;
 
-use crate::scene::components::{Clouds, Light, SceneComponent, SkyBox, Sun, Volume};
+use super::Entities;
+use crate::scene::StaticScene;
+use crate::scene::components::{Clouds, SceneComponent, SkyBox, Sun, Volume};
 use crate::scene::decals::Decal;
 
 pub(super) fn scene_component(
@@ -24,18 +30,10 @@ pub(super) fn scene_component(
     let placement = Affine3A::from_scale_rotation_translation(scale.abs(), pose.rotation, position);
     let (color, path) =
         (|key: Property<[f32; 3]>| values.color(key.name()), |key: Property<String>| values.path(key.name()));
-    let local_light = |cone| {
-        let (light, range, casts_shadows) =
-            (color(COLOR) * values.get(BRIGHTNESS), values.get(RANGE), values.get(SHADOWS));
-        let light = Light { position, direction, light, range, cone, casts_shadows, first_shadow: None, cell: None };
-        (light.light != Vec3::ZERO).then_some(SceneComponent::Light(light))
-    };
     class.components.iter().find_map(|component| match component {
-        Component::PointLight => local_light(None),
-        Component::SpotLight => {
-            let outer = values.get(CONE).to_radians() / 2.0;
-            local_light(Some([outer * (1.0 - values.get(SOFTNESS)).min(0.99), outer]))
-        }
+        Component::PointLight | Component::SpotLight => Lamp::of(class, values, position, direction)
+            .filter(|lamp| lamp.light != Vec3::ZERO)
+            .map(SceneComponent::Light),
         Component::Sun => {
             let light = color(COLOR) * values.get(BRIGHTNESS);
             Some(SceneComponent::Sun(Sun { direction, light, casts_shadows: values.get(SHADOWS) }))
@@ -65,4 +63,39 @@ pub(super) fn scene_component(
         }
         _ => None,
     })
+}
+
+/// The baked light, with each layer as strong as its lamps are now.
+#[derive(Clone)]
+pub struct LiveLighting {
+    pub baked: Arc<Lighting>,
+    pub strengths: Vec<Vec3>,
+}
+
+impl LiveLighting {
+    pub fn of(scene: &StaticScene, entities: &Entities) -> Option<Self> {
+        let (baked, time) = (scene.baked.lighting.clone()?, entities.clock.shown_time());
+        let mut strengths = Vec::from_iter((0..baked.layers.len()).map(|layer| Vec3::splat((layer == 0).into())));
+        for own in baked.lamps.iter().filter(|own| own.layer > 0) {
+            let (lamp, layer) = (entities.scene_components.lamp(Id(own.id)), own.layer as usize);
+            let light = lamp.map_or(Vec3::ZERO, |lamp| lamp.light * lamp.pattern.at(time));
+            strengths[layer] += light / baked.layers[layer].brightness;
+        }
+        Some(Self { baked, strengths })
+    }
+
+    /// The mean of the bounced light at a point, and the sum of what the lamps and the sun give a face turned to them.
+    pub fn at(&self, entities: &Entities, point: Vec3) -> Option<[Vec3; 2]> {
+        let (light, components) = (self.baked.light_at(point)?, &entities.scene_components);
+        let seen = |index: u32| light.lamps.iter().find(|(own, _)| *own == index).map_or(0.0, |(_, seen)| *seen);
+        let lamps = components.lamps_at(point).map(|(id, lamp, strength)| {
+            lamp.light
+                * lamp.pattern.at(entities.clock.time())
+                * strength
+                * self.baked.index_of(id, lamp).map_or(1.0, seen)
+        });
+        let sun =
+            components.sun().map(|sun| sun.light * if self.baked.summary.has_sun == 1 { seen(NONE) } else { 1.0 });
+        Some([light.cube(&self.strengths).iter().sum::<Vec3>() / 6.0, lamps.chain(sun).sum()])
+    }
 }

@@ -1,11 +1,12 @@
 //! What entities add to the lighting and the scenery, indexed so that a view pays only for what it sees.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
-use transom_core::{Bounds, CubeMap, Id, Texture};
+use transom_core::{Bounds, CubeMap, Id, Lamp, Pattern, Texture};
 use transom_geometry::{Frustum, SpatialIndex};
+use transom_scene::Lighting;
 
 use super::decals::Decal;
 
@@ -21,27 +22,34 @@ pub struct Sun {
     pub casts_shadows: bool,
 }
 
-/// At distance d it gives `light` × (1 − d / `range`)².
+/// A lamp in a view, at the brightness that its pattern has now.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
-    pub position: Vec3,
-    pub direction: Vec3,
-    pub light: Vec3,
-    pub range: f32,
-    /// For a spot light, the angles from its axis at which it starts to fade, and ends.
-    pub cone: Option<[f32; 2]>,
-    pub casts_shadows: bool,
-    /// In a frame, the index of its shadow. A point light has six: toward +X, -X, +Y, -Y, +Z and -Z.
+    pub id: Id,
+    pub lamp: Lamp,
+    /// Its index in the baked light, if it is still where that has it.
+    pub baked: Option<u32>,
+    /// The index of its shadow. A point light has six: toward +X, -X, +Y, -Y, +Z and -Z.
     pub first_shadow: Option<usize>,
-    /// In a frame, the cell that it is in, if there are cells that it does not shine into.
+    /// How much that counts beside its baked shadows.
+    pub shadow_share: f32,
+    /// The cell that it is in, if there are cells that it does not shine into.
     pub cell: Option<usize>,
+}
+
+impl Light {
+    pub fn new(id: Id, lamp: &Lamp, time: f64, lighting: Option<&Lighting>) -> Self {
+        let baked = lighting.and_then(|lighting| lighting.index_of(id, lamp));
+        let lamp = Lamp { light: lamp.light * lamp.pattern.at(time), ..*lamp };
+        Self { id, lamp, baked, first_shadow: None, shadow_share: 0.0, cell: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Volume {
     /// From the unit cube about the origin.
     pub placement: Affine3A,
-    /// In a view, with the bounce of its lights added.
+    /// In a view with no baked light, with a guess at the bounce of its lights added.
     pub ambient: Vec3,
     pub bounce: f32,
     pub reflections: f32,
@@ -71,7 +79,7 @@ pub enum SceneComponent {
     Sun(Sun),
     SkyBox(SkyBox),
     Clouds(Clouds),
-    Light(Light),
+    Light(Lamp),
     Volume(Volume),
     Decal(Arc<Decal>),
 }
@@ -81,7 +89,7 @@ impl SceneComponent {
         let turned = |direction| by.transform_vector3(direction);
         match self {
             Self::Sun(sun) => Self::Sun(Sun { direction: turned(sun.direction), ..sun }),
-            Self::Light(light) => Self::Light(Light {
+            Self::Light(light) => Self::Light(Lamp {
                 position: by.transform_point3(light.position),
                 direction: turned(light.direction),
                 ..light
@@ -114,15 +122,21 @@ pub struct SceneComponents {
     everywhere: BTreeMap<Id, SceneComponent>,
     local: HashMap<Id, SceneComponent>,
     index: SpatialIndex<Id>,
+    /// The lamps that have a pattern.
+    flickering: HashSet<Id>,
 }
 
 impl SceneComponents {
     pub fn set(&mut self, id: Id, component: Option<SceneComponent>) {
         let bounds = match &component {
-            Some(SceneComponent::Light(light)) => Some(Bounds::around(light.position, light.range)),
+            Some(SceneComponent::Light(light)) => Some(light.bounds()),
             Some(SceneComponent::Volume(volume)) => Some(UNIT_CUBE.transformed(&volume.placement)),
             Some(SceneComponent::Decal(decal)) => Some(decal.bounds()),
             _ => None,
+        };
+        match &component {
+            Some(SceneComponent::Light(lamp)) if lamp.pattern != Pattern::STEADY => self.flickering.insert(id),
+            _ => self.flickering.remove(&id),
         };
         self.everywhere.remove(&id);
         self.local.remove(&id);
@@ -159,24 +173,31 @@ impl SceneComponents {
         ids.into_iter().filter_map(|id| Some((id, self.local.get(&id)?)))
     }
 
-    fn lights(&self, test: impl Fn([Vec3; 2]) -> bool) -> impl Iterator<Item = &Light> {
-        self.matching(test)
-            .filter_map(|(_, component)| if let SceneComponent::Light(light) = component { Some(light) } else { None })
+    /// Those that are on, and whose reach passes a test.
+    pub fn lamps(&self, test: impl Fn([Vec3; 2]) -> bool) -> impl Iterator<Item = (Id, &Lamp)> {
+        self.matching(test).filter_map(|(id, component)| {
+            if let SceneComponent::Light(lamp) = component { Some((id, lamp)) } else { None }
+        })
     }
 
-    pub fn lights_in(&self, frustum: &Frustum) -> Vec<Light> {
-        self.lights(|bounds| frustum.touches(bounds)).copied().collect()
+    /// None while it is off.
+    pub fn lamp(&self, id: Id) -> Option<&Lamp> {
+        if let SceneComponent::Light(lamp) = self.local.get(&id)? { Some(lamp) } else { None }
+    }
+
+    pub fn any_flickers(&self) -> bool {
+        !self.flickering.is_empty()
     }
 
     /// Those that reach a point, each with its share there.
-    pub fn lights_at(&self, point: Vec3) -> impl Iterator<Item = (&Light, f32)> {
-        let near = self.lights(move |[min, max]| Bounds { min, max }.distance_to(point) == 0.0);
-        let in_cone = near.filter(move |light| {
-            light.cone.is_none_or(|[_, outer]| (point - light.position).angle_between(light.direction) < outer)
+    pub fn lamps_at(&self, point: Vec3) -> impl Iterator<Item = (Id, &Lamp, f32)> {
+        let near = self.lamps(move |[min, max]| Bounds { min, max }.distance_to(point) == 0.0);
+        let in_cone = near.filter(move |(_, lamp)| {
+            lamp.cone.is_none_or(|[_, outer]| (point - lamp.position).angle_between(lamp.direction) < outer)
         });
         in_cone
-            .map(move |light| (light, (1.0 - light.position.distance(point) / light.range).max(0.0).powi(2)))
-            .filter(|lit| lit.1 > 0.0)
+            .map(move |(id, lamp)| (id, lamp, lamp.falloff_at(lamp.position.distance(point))))
+            .filter(|lit| lit.2 > 0.0)
     }
 
     /// Of the smallest volume that holds a point.
@@ -199,7 +220,7 @@ impl SceneComponents {
     }
 
     /// The largest first, since each overrides those before it.
-    pub fn volumes_in(&self, frustum: &Frustum, eye: Vec3) -> Vec<Volume> {
+    pub fn volumes_in(&self, frustum: &Frustum, eye: Vec3, guesses_bounce: bool) -> Vec<Volume> {
         let found = self.matching(|bounds| frustum.touches(bounds));
         let mut volumes: Vec<Volume> = found
             .filter_map(
@@ -210,7 +231,7 @@ impl SceneComponents {
         volumes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         volumes.truncate(MAX_VOLUMES);
         volumes.sort_by(|a, b| b.size().element_product().total_cmp(&a.size().element_product()));
-        for volume in &mut volumes {
+        for volume in if guesses_bounce { &mut volumes[..] } else { &mut [] } {
             volume.ambient += self.bounced(volume);
         }
         volumes
@@ -220,9 +241,9 @@ impl SceneComponents {
     fn bounced(&self, volume: &Volume) -> Vec3 {
         let (size, bounds, to_local) =
             (volume.size(), UNIT_CUBE.transformed(&volume.placement), volume.placement.inverse());
-        let near = self.lights(|[min, max]| bounds.touches(Bounds { min, max }));
+        let near = self.lamps(|[min, max]| bounds.touches(Bounds { min, max })).map(|(_, lamp)| lamp);
         let inside = near.filter(|light| to_local.transform_point3(light.position).abs().max_element() <= 0.5);
-        let spread = |light: &Light| {
+        let spread = |light: &Lamp| {
             light.range.min(size.length()).powi(2) * light.cone.map_or(1.0, |[_, outer]| 1.0 - outer.cos())
         };
         let area = 2.0 * size.dot(Vec3::new(size.y, size.z, size.x));

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use transom_core::{AssetKind, ClassSchema, Dialect, PropertyKind, PropertySchema, Resolved, Value};
+use transom_scene::lighting::{self, LightModel};
 use transom_scene::{grid, visibility};
 
 use super::foliage::Bands;
@@ -26,14 +27,31 @@ pub(crate) fn schema() -> ClassSchema {
             .help("Seen in third person. It plays its clips idle, walk and jump."),
     ];
     let sky = [
-        PropertySchema::color("sky_color", "Sky", [0.33, 0.52, 0.8]).help("Straight up."),
-        PropertySchema::color("horizon_color", "Horizon", [0.76, 0.82, 0.88]).help("Where sky meets ground."),
-        PropertySchema::color("ground_color", "Ground", [0.3, 0.31, 0.34]).help("Below the horizon."),
-        PropertySchema::number("ambient", "Ambient light", 1.0, 0.0..=5.0, "")
-            .help("How strongly the sky lights the shade."),
+        lighting::SKY_COLOR.color("Sky", [0.33, 0.52, 0.8]).help("Straight up."),
+        lighting::HORIZON_COLOR.color("Horizon", [0.76, 0.82, 0.88]).help("Where sky meets ground."),
+        lighting::GROUND_COLOR.color("Ground", [0.3, 0.31, 0.34]).help("Below the horizon."),
+        lighting::AMBIENT
+            .number("Ambient light", 1.0, 0.0..=5.0, "")
+            .help("How strongly the sky lights what it can reach."),
         PropertySchema::number("fog", "Haze", 0.0, 0.0..=100.0, "%/m")
             .help("How much each metre outdoors fades toward the horizon's colour."),
+    ];
+    let light = [
+        lighting::LIGHTING.choice("Lighting", &LightModel::CHOICES).help(
+            "Flat bakes nothing, and lets the sky light even a sealed room. Quake's adds lamps up as its compilers do.",
+        ),
+        lighting::TEXEL_SIZE.number("Texel size", 0.0, 0.0..=64.0, "m").zero_means("Automatic").help(
+            "Of bounced light. Baked shadows are four times as fine. 0 gives 0.5 m in a small level, and else 1 m.",
+        ),
+        lighting::BOUNCE
+            .number("Bounce", 1.0, 0.0..=4.0, "")
+            .help("Multiplies the share of light that surfaces pass on."),
+        lighting::MIN_LIGHT.number("Minimum light", 0.0, 0.0..=2.0, "").help("Nothing is lit less than this."),
         PropertySchema::number("exposure", "Exposure", 1.0, 0.05..=20.0, "").help("Multiplies all light."),
+        lighting::ADAPTATION
+            .number("Adaptation", 0.0, 0.0..=1.0, "")
+            .zero_means("Off")
+            .help("How far the exposure follows the light around the eye."),
         PropertySchema::number("bloom", "Bloom", 1.0, 0.0..=5.0, "").help("How much the brightest things glare."),
     ];
     let foliage = [
@@ -117,6 +135,7 @@ pub(crate) fn schema() -> ClassSchema {
         .into_iter()
         .chain(portals.map(|property| property.group("Portals")))
         .chain([enclosure])
+        .chain(light.map(|property| property.group("Light")))
         .chain(sky.map(|property| property.group("Sky")))
         .chain(foliage.map(|property| property.group("Foliage")))
         .chain(cutting.map(|property| property.group("Cutting")))
@@ -142,6 +161,9 @@ pub struct Settings {
     pub portal_depth: u8,
     pub portal_views: usize,
     pub sky: Sky,
+    pub light_model: LightModel,
+    pub min_light: f32,
+    pub adaptation: f32,
     /// In metres a second.
     pub wind: Vec3,
     pub bands: Bands,
@@ -178,8 +200,10 @@ impl Settings {
     }
 
     pub fn new(values: &Resolved) -> Self {
-        let [zenith, horizon, ground] = ["sky_color", "horizon_color", "ground_color"].map(|name| values.color(name));
-        let [ambient, fog, exposure, bloom] = ["ambient", "fog", "exposure", "bloom"].map(|name| values.number(name));
+        let [zenith, horizon, ground] =
+            [lighting::SKY_COLOR, lighting::HORIZON_COLOR, lighting::GROUND_COLOR].map(|key| values.color(key.name()));
+        let [ambient, fog, exposure, bloom] =
+            [lighting::AMBIENT.name(), "fog", "exposure", "bloom"].map(|name| values.number(name));
         let near = values.number("first_band");
         Self {
             player_height: values.number("player_height"),
@@ -210,6 +234,9 @@ impl Settings {
                 small_lasts: values.number("small_lasts"),
             },
             walking: Walking::new(values),
+            light_model: LightModel::of(values),
+            min_light: values.get(lighting::MIN_LIGHT),
+            adaptation: values.get(lighting::ADAPTATION),
             sky: Sky { zenith, horizon, ground, ambient, fog: fog / 100.0, exposure, bloom },
         }
     }

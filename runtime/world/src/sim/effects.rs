@@ -9,6 +9,7 @@ use transom_codecs::aurora::{Contents, Effect};
 use transom_core::component::ZONE;
 use transom_core::{Bounds, Component, Dialect, Id};
 use transom_geometry::Ray;
+use transom_scene::lighting::LightModel;
 
 use super::Simulation;
 use super::portals::{PortalEnd, first_entered};
@@ -16,8 +17,10 @@ use crate::clock::TICK;
 use crate::entities::Entities;
 use crate::entities::components::Emitter;
 use crate::entities::instance::{EntityInstance, affine};
+use crate::entities::lighting::LiveLighting;
 use crate::particles::{ParticleBatch, ParticleDrawParams, ParticleSimulation, Sampler, Space, Surroundings, SystemId};
 use crate::scene::StaticScene;
+use crate::scene::components::Sun;
 
 /// For how many ticks the particles of an emitter that is gone may live on.
 const LINGERING: u64 = 30 * 64;
@@ -282,21 +285,27 @@ impl Surroundings for Level<'_> {
     }
 
     fn is_in_spotlight(&self, point: Vec3) -> bool {
-        self.entities.scene_components.lights_at(self.space.to_world(point)).any(|(light, _)| light.cone.is_some())
+        self.entities.scene_components.lamps_at(self.space.to_world(point)).any(|(_, lamp, _)| lamp.cone.is_some())
     }
 
     fn light(&self, point: Vec3) -> Vec3 {
         let (point, components) = (self.space.to_world(point), &self.entities.scene_components);
         let StaticScene { objects: props, settings, .. } = self.scene;
-        let sun = components
-            .sun()
-            .filter(|sun| props.cast(&Ray { origin: point, direction: -sun.direction }, 100.0).is_none());
-        let around = components
-            .ambient_at(point)
-            .unwrap_or((settings.sky.zenith + settings.sky.horizon) * 0.3 * settings.sky.ambient);
-        let local: Vec3 = components.lights_at(point).map(|(light, strength)| light.light * strength).sum();
-        // Particles are blended in sRGB.
-        (around + (local + sun.map_or(Vec3::ZERO, |sun| sun.light)) * 0.5).powf(1.0 / 2.2).min(Vec3::ONE)
+        let volume = components.ambient_at(point);
+        let baked = LiveLighting::of(self.scene, self.entities).and_then(|live| live.at(self.entities, point));
+        let unbaked = || {
+            let is_open = |sun: &Sun| props.cast(&Ray { origin: point, direction: -sun.direction }, 100.0).is_none();
+            let lamps = components.lamps_at(point).map(|(_, lamp, strength)| lamp.light * strength);
+            let sky = (settings.sky.zenith + settings.sky.horizon) * 0.3 * settings.sky.ambient;
+            [
+                volume.map_or(sky, |_| Vec3::ZERO),
+                lamps.chain(components.sun().filter(is_open).map(|sun| sun.light)).sum(),
+            ]
+        };
+        let [around, direct] = baked.unwrap_or_else(unbaked);
+        let light = (around + volume.unwrap_or_default() + direct * 0.5).max(Vec3::splat(settings.min_light));
+        // Particles are blended in sRGB, in which Quake's light is already.
+        light.powf(if settings.light_model == LightModel::Quake { 1.0 } else { 1.0 / 2.2 }).min(Vec3::ONE)
     }
 }
 

@@ -8,6 +8,7 @@ pub mod crowding;
 pub mod delivery;
 pub mod destruction;
 pub mod effects;
+pub mod exposure;
 pub mod inspection;
 pub mod life;
 pub mod moving;
@@ -67,6 +68,8 @@ pub struct Simulation {
     pub third_person: bool,
     pub(crate) died_at: Option<f64>,
     pub(crate) finished: bool,
+    /// What multiplies the exposure in Play, where that adapts.
+    pub(crate) adaptation: Option<f32>,
     /// The level that a trigger has asked for. Time stands still until it has been entered.
     pub next_level: Option<String>,
     /// Whether the level that Play began in has been left.
@@ -99,6 +102,7 @@ impl Simulation {
             cutscene: None,
             third_person: false,
             died_at: None,
+            adaptation: None,
             finished: false,
             next_level: None,
             has_changed_level: false,

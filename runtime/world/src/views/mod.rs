@@ -16,6 +16,7 @@ use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use transom_core::{Bounds, Id};
 use transom_geometry::{Camera, Frustum};
 use transom_scene::Visibility;
+use transom_scene::lighting::LightModel;
 
 use self::batches::CullingInputs;
 use self::entities::{DrawnPart, drawn_parts};
@@ -24,6 +25,7 @@ use self::occlusion::{Cull, Seen};
 use self::portals::{PortalView, view_cameras};
 use self::shadows::{Quality, Shadow};
 use crate::entities::Entities;
+use crate::entities::lighting::LiveLighting;
 use crate::particles::ParticleBatch;
 use crate::scene::StaticScene;
 use crate::scene::batches::Placed;
@@ -31,7 +33,7 @@ use crate::scene::components::{Clouds, Light, SkyBox, Sun, Volume};
 use crate::scene::foliage::Bands;
 use crate::scene::pieces::{Piece, Pieces};
 use crate::scene::settings::Sky;
-use crate::sim::{Simulation, effects};
+use crate::sim::{Simulation, effects, exposure};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ViewSettings {
@@ -66,6 +68,10 @@ pub struct Frame {
     pub further_shadows: Vec<Shadow>,
     /// What keeps lights out of the cells that they cannot see.
     pub cells: Option<Arc<Visibility>>,
+    /// None where nothing is baked.
+    pub lighting: Option<LiveLighting>,
+    pub light_model: LightModel,
+    pub min_light: f32,
     pub cascades: usize,
     pub quality: Quality,
     /// In seconds.
@@ -183,10 +189,9 @@ impl View {
         self.has_further_shadows = owner.has_further_shadows;
         let shadowed: Vec<_> = owner.lights.iter().filter(|light| light.first_shadow.is_some()).collect();
         for light in &mut self.lights {
-            light.first_shadow = shadowed
-                .iter()
-                .find(|lit| Light { first_shadow: None, ..***lit } == *light)
-                .and_then(|lit| lit.first_shadow);
+            if let Some(own) = shadowed.iter().find(|own| own.id == light.id) {
+                (light.first_shadow, light.shadow_share) = (own.first_shadow, own.shadow_share);
+            }
         }
     }
 }
@@ -207,6 +212,7 @@ pub struct Culled {
 pub type SkinningMatrices = Option<Arc<[Affine3A]>>;
 
 /// One piece, in one or many places.
+#[derive(Clone)]
 pub struct Copies {
     pub piece: Arc<Piece>,
     pub skin: u32,
@@ -262,6 +268,7 @@ pub fn main_view_camera(scene: &StaticScene, entities: &Entities, view_settings:
 pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, view_settings: &ViewSettings) -> Frame {
     let ViewSettings { camera, quality, .. } = *view_settings;
     let (flat, sun) = (camera.flat_height.is_some(), entities.scene_components.sun());
+    let lighting = if flat { None } else { LiveLighting::of(scene, entities) };
     let (view_cameras, windows): (Vec<_>, Vec<_>) =
         view_cameras(scene, entities, sim, main_view_camera(scene, entities, view_settings)).into_iter().unzip();
     if !flat {
@@ -279,7 +286,10 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
             .filter(|sun| sun.casts_shadows)
             .map(|sun| shadows::of_sun(&sun, &view_camera.camera, quality))
             .unwrap_or_default();
-        shadows::of_lights(&mut view.lights, view.eye, quality, &mut plans);
+        let near = Bounds::around(view.eye, shadows::FURTHEST_LIGHT);
+        let around = || lights(scene, entities, |[min, max]| near.touches(Bounds { min, max })).into_iter();
+        let cutoff = lighting.as_ref().map_or(f32::INFINITY, |_| shadows::cutoff(around(), view.eye, quality));
+        shadows::of_lights(&mut view.lights, view.eye, cutoff, quality, &mut plans);
         let shadow = |plan: shadows::Plan| {
             let from = ViewCamera::new(view_camera.camera, plan.world_to_clip, plan.frustum);
             Shadow {
@@ -297,9 +307,14 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
         light_view(scene, entities, view_camera, view);
         view.borrow_shadows(own);
     }
+    let adapted = || exposure::wanted(scene, entities, camera.position);
+    let adaptation = if flat { 1.0 } else { sim.adaptation.unwrap_or_else(adapted) };
     let mut frame = Frame {
         time: entities.clock.shown_time(),
-        sky: scene.settings.sky,
+        sky: Sky { exposure: scene.settings.sky.exposure * adaptation, ..scene.settings.sky },
+        light_model: if flat { LightModel::Flat } else { scene.settings.light_model },
+        min_light: scene.settings.min_light,
+        lighting,
         wind: scene.settings.wind,
         bands: scene.settings.bands,
         block_gap: if flat { 0.0 } else { scene.settings.bands.reach() },
@@ -332,6 +347,11 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
     frame
 }
 
+fn lights(scene: &StaticScene, entities: &Entities, reaches: impl Fn([Vec3; 2]) -> bool) -> Vec<Light> {
+    let (time, lighting) = (entities.clock.shown_time(), scene.baked.lighting.as_deref());
+    entities.scene_components.lamps(reaches).map(|(id, lamp)| Light::new(id, lamp, time, lighting)).collect()
+}
+
 /// It goes by what is really in view, so that turning culling off changes no picture.
 fn light_view(
     scene: &StaticScene,
@@ -339,13 +359,13 @@ fn light_view(
     ViewCamera { sides, clip_plane, seen, .. }: &ViewCamera,
     view: &mut View,
 ) {
-    (view.lights, view.volumes) =
-        (entities.scene_components.lights_in(sides), entities.scene_components.volumes_in(sides, view.eye));
-    view.lights.retain(|light| seen.as_ref().is_none_or(|seen| seen.is_lit_from(light.position)));
+    view.volumes = entities.scene_components.volumes_in(sides, view.eye, scene.baked.lighting.is_none());
+    view.lights = lights(scene, entities, |bounds| sides.touches(bounds));
+    view.lights.retain(|light| seen.as_ref().is_none_or(|seen| seen.is_lit_from(light.lamp.position)));
     if let Some(cells) = &scene.lit_by {
         let hides_any = |cell: &usize| cells.count_seen_from(*cell) < cells.count();
-        for light in &mut view.lights {
-            light.cell = cells.cell_at(light.position).filter(hides_any);
+        for light in view.lights.iter_mut().filter(|light| light.baked.is_none()) {
+            light.cell = cells.cell_at(light.lamp.position).filter(hides_any);
         }
     }
     view.volumes

@@ -15,6 +15,9 @@ const SUN_DEPTH: f32 = 400.0;
 const LIGHT_NEAR: f32 = 0.05;
 /// The lights' quarter of the texture has this many tiles a side.
 const TILES: u32 = 6;
+/// Where there is baked light, no lamp further than this has a shadow map, and one fades over so many metres.
+pub(crate) const FURTHEST_LIGHT: f32 = 48.0;
+const FADE: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quality {
@@ -84,12 +87,34 @@ pub(crate) fn of_sun(sun: &Sun, camera: &Camera, quality: Quality) -> Vec<Plan> 
     (0..).zip(quality.cascades()).map(cascade).collect()
 }
 
+/// The nearest come first. One that is not baked has no other shadows, and counts as nearer.
+fn rank(light: &Light, eye: Vec3) -> f32 {
+    light.lamp.position.distance(eye) * if light.baked.is_some() { 1.0 } else { 0.25 }
+}
+
+/// The rank from which lights get no tiles. It goes by all lights around the eye, whichever way that looks, so it
+/// changes smoothly and a shadow can fade before it is lost.
+pub(crate) fn cutoff(around: impl Iterator<Item = Light>, eye: Vec3, quality: Quality) -> f32 {
+    let casters = around.filter(|light| light.lamp.casts_shadows);
+    let mut needs =
+        Vec::from_iter(casters.map(|light| (rank(&light, eye), if light.lamp.cone.is_some() { 1 } else { 6 })));
+    needs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut used = 0;
+    let first_left_out = needs.into_iter().find(|(_, tiles)| {
+        used += tiles;
+        used > quality.light_tiles()
+    });
+    first_left_out.map_or(FURTHEST_LIGHT, |(rank, _)| rank.min(FURTHEST_LIGHT))
+}
+
 /// Gives shadows to the nearest lights that want them, for as long as there are tiles, and adds those to `plans`.
-pub(crate) fn of_lights(lights: &mut [Light], eye: Vec3, quality: Quality, plans: &mut Vec<Plan>) {
-    let mut order: Vec<&mut Light> = lights.iter_mut().filter(|light| light.casts_shadows).collect();
-    order.sort_by(|a, b| a.position.distance_squared(eye).total_cmp(&b.position.distance_squared(eye)));
+pub(crate) fn of_lights(lights: &mut [Light], eye: Vec3, cutoff: f32, quality: Quality, plans: &mut Vec<Plan>) {
+    let mut order =
+        Vec::from_iter(lights.iter_mut().filter(|light| light.lamp.casts_shadows && rank(light, eye) < cutoff));
+    order.sort_by(|a, b| rank(a, eye).total_cmp(&rank(b, eye)));
     let (first, corner) = (plans.len(), quality.shadow_side() / 2);
-    for light in order {
+    for shadowed in order {
+        let light = shadowed.lamp;
         // A little wider than the light, so that filtering never reads a neighbour's tile.
         let (directions, angle) = match light.cone {
             Some([_, outer]) => (vec![light.direction], outer * 2.0 + 0.08),
@@ -98,7 +123,8 @@ pub(crate) fn of_lights(lights: &mut [Light], eye: Vec3, quality: Quality, plans
         if plans.len() - first + directions.len() > quality.light_tiles() {
             continue;
         }
-        light.first_shadow = Some(plans.len());
+        (shadowed.first_shadow, shadowed.shadow_share) =
+            (Some(plans.len()), ((cutoff - rank(shadowed, eye)) / FADE).min(1.0));
         for direction in directions {
             let (index, side) = ((plans.len() - first) as u32, corner / TILES);
             let view = look_to_mat4(light.position, direction, direction.any_orthonormal_vector());
@@ -113,23 +139,37 @@ pub(crate) fn of_lights(lights: &mut [Light], eye: Vec3, quality: Quality, plans
 
 #[cfg(test)]
 mod tests {
+    use transom_core::{Id, Lamp};
+
     use super::*;
+
+    fn light(distance: f32, cone: Option<[f32; 2]>) -> Light {
+        let lamp = Lamp {
+            position: Vec3::X * distance,
+            direction: Vec3::NEG_Y,
+            range: 5.0,
+            cone,
+            casts_shadows: true,
+            ..Lamp::default()
+        };
+        Light { baked: Some(0), ..Light::new(Id(1), &lamp, 0.0, None) }
+    }
 
     #[test]
     fn the_nearest_lights_get_the_tiles_that_there_are() {
-        let light = |distance: f32| Light {
-            position: Vec3::X * distance,
-            direction: Vec3::NEG_Y,
-            light: Vec3::ONE,
-            range: 5.0,
-            cone: None,
-            casts_shadows: true,
-            first_shadow: None,
-            cell: None,
-        };
-        let (mut lights, mut plans) =
-            ([light(9.0), light(1.0), Light { cone: Some([0.1, 0.2]), ..light(20.0) }], Vec::new());
-        of_lights(&mut lights, Vec3::ZERO, Quality::Low, &mut plans);
+        let (mut lights, mut plans) = ([light(9.0, None), light(1.0, None), light(20.0, Some([0.1, 0.2]))], Vec::new());
+        of_lights(&mut lights, Vec3::ZERO, f32::INFINITY, Quality::Low, &mut plans);
         assert_eq!((lights.map(|light| light.first_shadow), plans.len()), ([None, Some(0), Some(6)], 7));
+    }
+
+    #[test]
+    fn a_shadow_fades_out_before_another_light_takes_its_tiles() {
+        let shares = |x: f32| {
+            let (mut lights, eye) = ([light(0.0, None), light(10.0, None)], Vec3::X * x);
+            let cutoff = cutoff(lights.into_iter(), eye, Quality::Low);
+            of_lights(&mut lights, eye, cutoff, Quality::Low, &mut Vec::new());
+            lights.map(|light| light.shadow_share)
+        };
+        assert_eq!([4.0, 4.75, 5.0, 5.25].map(shares), [[1.0, 0.0], [0.5, 0.0], [0.0, 0.0], [0.0, 0.5]]);
     }
 }

@@ -15,7 +15,7 @@ use crate::entities::PLAYER;
 use crate::entities::signals::Event;
 use crate::sim::context::Context;
 use crate::sim::destruction::cutting;
-use crate::sim::{delivery, navigation, spawning, start, tick};
+use crate::sim::{delivery, exposure, navigation, spawning, start, tick};
 
 /// After stepping this many particles a frame drops its other ticks, since catching up would only cause the next stall.
 const MAX_PARTICLE_STEPS_A_FRAME: usize = 250_000;
@@ -108,6 +108,7 @@ impl World {
         self.entities.clock.ticks += 1;
         self.scene.objects.step(self.entities.clock.time());
         tick::tick(&self.scene, &mut self.entities, &mut self.sim, &sanitized(input));
+        exposure::adapt(&self.scene, &self.entities, &mut self.sim);
     }
 
     /// Acts on the level from outside it, as the player.

@@ -33,6 +33,7 @@ impl World {
         };
         self.sim.is_playing
             || drifts
+            || self.entities.scene_components.any_flickers()
             || self.scene.objects.any_moving(self.entities.clock.time())
             || self.entities.active().any(|(id, entity)| {
                 plays_clip(entity)

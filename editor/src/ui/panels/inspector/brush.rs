@@ -159,6 +159,12 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
             face.turn_texture(view.center, value - face.texture_angle())
         });
     }
+    let texel = Number { name: "Light texel", unit: "m", speed: 0.01, range: 0.0..=Face::MAX_LIGHT_TEXEL };
+    let (help, size) =
+        ("The size of its lightmap's texels. 0 is the level's.", shared(faces().map(|face| face.light_texel)));
+    if let Some(value) = row(ui, "Light texel", help, |ui| texel.show(ui, ui.available_width(), size)) {
+        change_faces(ctx, "Change light texel", move |face, _| face.light_texel = value);
+    }
     row(ui, "", "", |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         text_button(ctx, ui, CommandId::FIT_TEXTURE, "Fit");

@@ -151,7 +151,8 @@ fn lods(ctx: &EditorContext, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, f
     }
     let baked = ctx.session().world().baked().models.get(path);
     if !before.is_empty()
-        && !ctx.session().is_baking()
+        && !ctx.session().is_behind()
+        && !ctx.session().baker_status().has_stand_ins
         && let Some(baked) = baked
     {
         let counts = baked.lods.iter().map(|lod| {

@@ -1,7 +1,12 @@
 //! How an entity looks and sounds.
 
+use glam::Vec3;
+use transom_core::texture::srgb_to_linear;
+use transom_core::{Lamp, Pattern};
+
 use super::Context;
 use crate::entities::appearance::Appearance;
+use crate::scene::components::SceneComponent;
 use crate::sim::voices;
 
 impl Context<'_> {
@@ -21,6 +26,27 @@ impl Context<'_> {
         if let Some(appearance) = self.appearance() {
             appearance.hidden = hidden;
         }
+    }
+
+    fn change_lamp(&mut self, change: impl FnOnce(&mut Lamp)) {
+        let component = self.entities.get_mut(self.id).and_then(|own| own.scene_component.as_deref_mut());
+        if let Some(SceneComponent::Light(lamp)) = component {
+            change(lamp);
+            self.entities.refresh(self.id);
+        }
+    }
+
+    /// Of a point or a spot light: its colour in sRGB from 0 to 1, and its brightness.
+    pub fn set_light(&mut self, color: [f32; 3], brightness: f32) {
+        let light = Vec3::from(color).clamp(Vec3::ZERO, Vec3::ONE).map(srgb_to_linear) * brightness.clamp(0.0, 1e6);
+        if light.is_finite() {
+            self.change_lamp(|lamp| lamp.light = light);
+        }
+    }
+
+    /// How its light flickers, as the property `pattern` says. False for a name that is not one of those.
+    pub fn set_light_pattern(&mut self, name: &str) -> bool {
+        Pattern::named(name).map(|pattern| self.change_lamp(|lamp| lamp.pattern = pattern)).is_some()
     }
 
     /// Fades its model to a clip or an activity. The one that plays already goes on as it was.
