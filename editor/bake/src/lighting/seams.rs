@@ -15,6 +15,8 @@ const TOUCH: f32 = 0.002;
 /// They must do so along at least this much. Floors that meet only at a point may have two walls between them.
 const SHARED_EDGE: f32 = 0.02;
 const BLURS: usize = 4;
+/// Of a corner, to that of one patch with rays at random: it has four, and their rays are spread evenly.
+const CORNER_NOISE: f32 = 0.35;
 
 #[derive(Default)]
 pub(super) struct Seams {
@@ -127,16 +129,21 @@ impl Seams {
             self.averaged(charts, &has_any, |place, patch| by_place[place].map_or(Vec4::ZERO, |own| list(own)[patch]))
         };
         let (bounced, glow) = rayon::join(|| read(|own| &own.bounced), || read(|own| &own.glow));
-        let blurred = (0..BLURS).fold(bounced.clone(), |before, _| {
-            self.averaged(charts, &places, |place, patch| {
-                let corners = corners_of_patch(patch, charts[place].chart.cells.x as usize);
-                corners.iter().map(|corner| before[self.roots[self.firsts[place] + corner] as usize]).sum::<Vec4>()
-                    / 4.0
+        let blur = |values: Vec<Vec4>| {
+            (0..BLURS).fold(values, |before, _| {
+                self.averaged(charts, &places, |place, patch| {
+                    let corners = corners_of_patch(patch, charts[place].chart.cells.x as usize);
+                    corners.iter().map(|corner| before[self.roots[self.firsts[place] + corner] as usize]).sum::<Vec4>()
+                        / 4.0
+                })
             })
-        });
+        };
+        // Blurring flattens slopes and peaks. Adding back the blur of what it took restores those, and little noise.
+        let blurred = blur(bounced.clone());
+        let restored = blur(bounced.iter().zip(&blurred).map(|(own, blurred)| *own - *blurred).collect());
         let light = |root: usize| {
-            let change = (blurred[root] - bounced[root]).truncate();
-            let share = (blurred[root].w / change.element_sum().abs().max(1e-12)).min(1.0);
+            let change = (blurred[root] + restored[root] - bounced[root]).truncate();
+            let share = (blurred[root].w * CORNER_NOISE / change.element_sum().abs().max(1e-12)).min(1.0);
             (bounced[root] + glow[root]).truncate() + change * share
         };
         let of_chart = |&place: &usize| {

@@ -68,6 +68,7 @@ fn offer_lamp(ctx: &EditorContext, ui: &mut Ui) -> Option<Rect> {
         "This room has no light"
     };
     let said = notice(ui, pane, pane.center_top() + vec2(-50.0, 44.0), Align2::CENTER_TOP, text, theme::TEXT);
+    widgets::named(ui.interact(said, ui.make_persistent_id("dark room"), Sense::hover()), text);
     let rect = Rect::from_min_size(said.right_top() + vec2(4.0, 0.0), vec2(110.0, said.height()));
     let button = egui::Button::new((widgets::icon(lucide_icons::Icon::Lightbulb).color(theme::ACCENT), "Add a lamp"));
     if widgets::named(ui.place(rect, button), "Add a lamp").clicked() {
