@@ -4,8 +4,10 @@
 
 mod job;
 mod latest;
+mod pool;
 mod progress;
 
 pub use job::{Job, JobError, drop_in_background};
 pub use latest::Latest;
+pub use pool::in_background_pool;
 pub use progress::{Cancelled, Progress};

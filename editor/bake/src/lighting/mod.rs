@@ -27,7 +27,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use transom_assets::Assets;
 use transom_core::{Id, Properties, Schemas};
-use transom_jobs::{Cancelled, Job, Progress};
+use transom_jobs::{Cancelled, Job, Progress, in_background_pool};
 use transom_scene::Lighting;
 
 use self::compiler::Compiler;
@@ -113,16 +113,19 @@ impl Lightmapper {
 
     /// Gives the latest light, and starts a job if one is due.
     pub fn poll(&mut self, sources: &Sources) -> News {
-        let early = self.early.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let finished = self.job.take_if(|job| job.is_finished()).and_then(|job| self.accept(job.wait().ok()?.ok()?));
+        let is_finished = self.job.as_ref().is_some_and(Job::is_finished);
+        if let Some(early) = self.early.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            return Some(Some(early));
+        }
+        let finished = self.job.take_if(|_| is_finished).and_then(|job| self.accept(job.wait().ok()?.ok()?));
         if self.job.is_none()
             && let Some(run) = self.next_run(sources)
         {
             let early = self.early.clone();
             let publish = move |lighting| *early.lock().unwrap_or_else(PoisonError::into_inner) = Some(lighting);
-            self.job = Some(Job::spawn("bake light", move |progress| run.finish(progress, Some(&publish))));
+            self.job = Some(Job::spawn("bake light", move |progress| in_background_pool(|| run.finish(progress, Some(&publish)))));
         }
-        finished.or(early.map(Some))
+        finished
     }
 
     /// Waits for the final light, or works it out on this thread.

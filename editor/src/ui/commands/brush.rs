@@ -32,7 +32,7 @@ pub(super) fn menu() -> Menu {
             Command::new("brush.tie_to_entity", "Tie to entity…", Icon::Link2, |ctx| ctx.open_dialog(prompts::tie()))
                 .key(CTRL, Key::T)
                 .on_brushes(),
-            Command::fallible("brush.make_indoors", "Make indoors", Icon::SquareDashed, |ctx| {
+            Command::fallible("brush.make_indoors", "Fit a light volume", Icon::SquareDashed, |ctx| {
                 ctx.document_mut().transact(|tx| ops::enclose_selected(tx, "light_volume"))
             })
             .on_selection(),
