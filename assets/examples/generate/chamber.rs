@@ -29,9 +29,11 @@ pub fn level() -> Level {
     );
     roofs(&mut draft);
     let mut level = Level::from_objects(draft.0);
-    Arc::make_mut(&mut level.settings)
-        .properties
-        .extend([("ambient".into(), 2.0.into()), (ENCLOSURE.into(), OUTDOOR.into())]);
+    Arc::make_mut(&mut level.settings).properties.extend([
+        ("ambient".into(), 2.0.into()),
+        ("exposure".into(), 1.3.into()),
+        (ENCLOSURE.into(), OUTDOOR.into()),
+    ]);
     level
 }
 
@@ -62,7 +64,7 @@ fn roofs(draft: &mut Draft) {
         brush("Passage roof", [9.0, 7.5, -14.5], [13.0, 8.0, -8.5], "plaster"),
     ]);
     for z in [10.75, 14.25] {
-        draft.ceiling_lamp([0.25, 9.5, z], 3.5);
+        draft.ceiling_lamp([0.25, 9.5, z], 6.0);
     }
 }
 

@@ -5,16 +5,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use transom_core::{AssetPath, Bounds, Id, Role};
+use transom_core::{Bounds, Id, Role};
 use transom_geometry::{Plane, Solid, SpatialIndex, extent_of};
 use transom_level::{Brush, Face, Kind};
 use transom_scene::lighting::facing_of;
 
-use super::chart::{Chart, Facet, Surface, TILE, uv_axes};
-use super::inputs::{Inputs, Item, Paint};
+use super::chart::{Chart, Facet, Surface};
+use super::density::{Density, tiles};
+use super::inputs::{Inputs, Item, Paints};
 use super::meshes;
 
 /// With no size set, texels are half a metre up to this many, and else a metre. So few get more rays too.
@@ -22,52 +22,11 @@ const MOST_FINE_TEXELS: f64 = 30_000.0;
 /// In metres.
 const MIN_TEXEL: f32 = 0.0625;
 const MAX_TEXELS: f64 = 4_000_000.0;
-/// Of one face or mesh.
-const MAX_TEXELS_A_FACE: f64 = 16_384.0;
 const MAX_FACES: usize = 1_000_000;
 /// A face this near to a solid's side, in metres, lies against it.
 const GAP: f64 = 0.004;
 /// Beyond this, what is left of a tile is cut no further.
 const MAX_PIECES_A_TILE: usize = 1024;
-
-/// What the faces of materials look like.
-#[derive(Default)]
-pub(super) struct Paints(HashMap<(AssetPath, Role), Paint>);
-
-impl Paints {
-    fn learn(&mut self, material: &AssetPath, role: Role, inputs: &Inputs) {
-        let paint = || Paint::of(&inputs.assets.material(material).on_face(material, role));
-        if role.is_drawn_in_game() {
-            self.0.entry((material.clone(), role)).or_insert_with(paint);
-        }
-    }
-
-    /// What the game does not draw is black.
-    pub fn get(&self, material: &AssetPath, role: Role) -> Paint {
-        self.0.get(&(material.clone(), role)).copied().unwrap_or_default()
-    }
-}
-
-/// How large texels are, and how many rays they get.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Density {
-    pub texel: f32,
-    /// Multiplies every size, where the level would have too many texels.
-    pub scale: f32,
-    /// Multiplies the number of rays.
-    pub rays: f32,
-}
-
-impl Density {
-    /// For a surface of this many square metres, which may have a size of its own.
-    pub fn texel_for(self, area: f64, own: Option<f32>) -> f32 {
-        let mut texel = own.unwrap_or(self.texel);
-        while area / f64::from(texel).powi(2) > MAX_TEXELS_A_FACE {
-            texel *= 2.0;
-        }
-        texel * self.scale
-    }
-}
 
 struct Entry {
     item: Item,
@@ -246,25 +205,6 @@ fn own_texel(face: &Face) -> Option<f32> {
 fn face_area(solid: &Solid, face: usize) -> f64 {
     let corners = Vec::from_iter(solid.polygon(face));
     corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]).length() / 2.0).sum()
-}
-
-/// A polygon cut by the grid of tiles across an axis, each part with its place in that grid.
-pub(super) fn tiles(corners: Vec<DVec3>, axis: usize, texel: f32) -> Vec<([i32; 2], Vec<DVec3>)> {
-    let (size, mut parts) = (f64::from(texel) * TILE, vec![([0; 2], corners)]);
-    for (slot, across) in uv_axes(axis).into_iter().enumerate() {
-        for (mut place, mut rest) in std::mem::take(&mut parts) {
-            let [min, max] = extent_of(rest.iter().copied()).map(|corner| corner[across] / size);
-            place[slot] = (min + 1e-6).floor() as i32;
-            while f64::from(place[slot] + 1) < max - 1e-6 {
-                let border = Plane { normal: DVec3::AXES[across], distance: f64::from(place[slot] + 1) * size };
-                parts.push((place, border.keep_behind(rest.clone())));
-                (rest, place[slot]) = (border.flipped().keep_behind(rest), place[slot] + 1);
-            }
-            parts.push((place, rest));
-        }
-        parts.retain(|(_, part)| part.len() > 2);
-    }
-    parts
 }
 
 /// What is left of the pieces of a face outside a solid.

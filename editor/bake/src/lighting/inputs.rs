@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
 use rpds::RedBlackTreeMapSync;
 use transom_assets::Assets;
 use transom_core::component::{self, BRIGHTNESS, COLOR, IMAGE, SHADOWS, TINT};
-use transom_core::{Body, Bounds, ClassSchema, Component, Id, Lamp, Material, Opacity, Pattern, Resolved, Schemas};
+use transom_core::{
+    AssetPath, Body, Bounds, ClassSchema, Component, Id, Lamp, Material, Opacity, Pattern, Resolved, Role, Schemas,
+};
 use transom_geometry::Solid;
 use transom_level::{Kind, Object, Target};
 use transom_scene::lighting::{
@@ -71,6 +74,24 @@ impl Paint {
             is_opaque: material.opacity == Opacity::Opaque,
             is_glossy: material.roughness < 0.6 || material.metal > 0.5,
         }
+    }
+}
+
+/// What the faces of materials look like.
+#[derive(Default)]
+pub(super) struct Paints(HashMap<(AssetPath, Role), Paint>);
+
+impl Paints {
+    pub fn learn(&mut self, material: &AssetPath, role: Role, inputs: &Inputs) {
+        let paint = || Paint::of(&inputs.assets.material(material).on_face(material, role));
+        if role.is_drawn_in_game() {
+            self.0.entry((material.clone(), role)).or_insert_with(paint);
+        }
+    }
+
+    /// What the game does not draw is black.
+    pub fn get(&self, material: &AssetPath, role: Role) -> Paint {
+        self.0.get(&(material.clone(), role)).copied().unwrap_or_default()
     }
 }
 

@@ -13,8 +13,8 @@ use transom_level::{Kind, Placement, Sheet, Terrain};
 use transom_scene::lighting::facing_of;
 
 use super::chart::{Chart, Facet, Surface};
-use super::cutting::{Density, Paints, tiles};
-use super::inputs::{Inputs, Paint};
+use super::density::{Density, tiles};
+use super::inputs::{Inputs, Paint, Paints};
 
 /// A still model at least this large two ways, in metres, blocks light and gets a lightmap.
 const LARGE_MODEL: f32 = 0.9;

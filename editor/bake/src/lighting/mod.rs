@@ -8,6 +8,7 @@ mod bvh;
 mod chart;
 mod compiler;
 mod cutting;
+mod density;
 mod direct;
 mod glow;
 mod inputs;
@@ -123,7 +124,9 @@ impl Lightmapper {
         {
             let early = self.early.clone();
             let publish = move |lighting| *early.lock().unwrap_or_else(PoisonError::into_inner) = Some(lighting);
-            self.job = Some(Job::spawn("bake light", move |progress| in_background_pool(|| run.finish(progress, Some(&publish)))));
+            self.job = Some(Job::spawn("bake light", move |progress| {
+                in_background_pool(|| run.finish(progress, Some(&publish)))
+            }));
         }
         finished
     }

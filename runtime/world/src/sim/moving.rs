@@ -47,14 +47,8 @@ pub(super) fn force(
     pose: Pose,
     offset: Pose,
 ) {
-    move_pushing(
-        entities,
-        sim,
-        id,
-        pose,
-        offset,
-        &pushing::plan_push(scene, entities, sim, id, &(pose * offset), true),
-    );
+    let push = pushing::plan_push(scene, entities, sim, id, &(pose * offset), true);
+    move_pushing(entities, sim, id, pose, offset, &push);
 }
 
 /// As [`force`], but it meets nothing on the way there.
@@ -66,14 +60,8 @@ pub(super) fn put(
     pose: Pose,
     offset: Pose,
 ) {
-    move_pushing(
-        entities,
-        sim,
-        id,
-        pose,
-        offset,
-        &pushing::plan_push(scene, entities, sim, id, &(pose * offset), false),
-    );
+    let push = pushing::plan_push(scene, entities, sim, id, &(pose * offset), false);
+    move_pushing(entities, sim, id, pose, offset, &push);
 }
 
 /// Puts an entity's moving part somewhere at once, with all that follows it.
