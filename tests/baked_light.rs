@@ -345,6 +345,15 @@ fn a_dark_room_is_a_problem_and_has_a_work_light_in_the_editor_alone() {
 }
 
 #[test]
+fn a_room_whose_lamp_starts_off_has_the_work_light_and_is_no_problem() {
+    let (lamp, start) = (lamp([0.0, 2.0, 0.0]).with("on", false), entity("player_start", [0.0; 3], [0.0; 3]));
+    let world = lit_with([room(), vec![Kind::Entity(lamp), Kind::Entity(start)]]);
+    assert_eq!(world.baked().lighting.as_ref().unwrap().problems(), []);
+    let overlay = Overlay { work_light: true, ..Overlay::default() };
+    assert!(draw_light(&frame(&world, [0.0, 1.5, 3.0], [0.0; 3]), &overlay)[9000][2] > 0.1);
+}
+
+#[test]
 fn vast_faces_and_crowds_of_lamps_are_lit_coarsely_and_say_so() {
     let limits = |level: Level| {
         let lighting = transom_bake::lighting(&level, &SETUP.environment.schemas, &assets_with([])).0.unwrap();

@@ -99,6 +99,9 @@ fn each_fault_of_logic_is_reported_on_its_object_and_its_fix_mends_it() {
         document.undo().unwrap();
         assert_eq!(*document.level(), yard.level());
     }
+    let mut yard = Yard::new();
+    wired(&mut yard, Wire { value: "a lot".into(), ..Wire::new("enter", Target::Player, "hurt") });
+    assert_eq!(kinds(&session(yard.level()).document), ["bad-value"]);
     let mut document = session(level_of(
         [at("trigger", [0.0; 3]), at("change_level", [0.0; 3]).with("level", "../x")].map(Kind::Entity),
     ))

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::component::{FRAME, MODEL};
+use crate::signal::Signal;
 use crate::{
     AssetKind, AssetPath, AssetRef, Component, Dialect, ProblemKind, Properties, Property, PropertyKind,
     PropertySchema, PropertyValue, Resolved, Transform,
@@ -34,31 +35,6 @@ pub struct Placing {
     pub hangs: f64,
     /// It is nudged to where a portal fits.
     pub fits_surface: bool,
-}
-
-/// An input or an output.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Signal {
-    pub name: String,
-    pub help: String,
-    /// The one that takes it back, as `close` does `open`. Connecting two such pairs makes both wires.
-    pub opposite: Option<String>,
-    /// Of an input: the output that it always fires at once, by which a loop can be found without playing.
-    pub echo: Option<String>,
-}
-
-impl Signal {
-    pub fn new(name: &str, help: &str) -> Self {
-        Self { name: name.into(), help: help.into(), ..Self::default() }
-    }
-
-    pub fn opposite(self, name: &str) -> Self {
-        Self { opposite: Some(name.into()), ..self }
-    }
-
-    pub fn echo(self, output: &str) -> Self {
-        Self { echo: Some(output.into()), ..self }
-    }
 }
 
 /// What a class makes of the brushes that are tied to it, or with none, of its box.

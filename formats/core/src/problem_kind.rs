@@ -23,6 +23,7 @@ macro_rules! problem_kinds {
 
 problem_kinds! {
     BadProperty = "bad-property",
+    BadValue = "bad-value",
     BrokenClasses = "broken-classes",
     BrokenModel = "broken-model",
     BrokenPrefab = "broken-prefab",

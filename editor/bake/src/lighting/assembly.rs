@@ -49,9 +49,11 @@ impl Layers {
         }
     }
 
-    /// Whether any light at all falls on its chart.
-    pub fn lights(&self, own: &LitChart) -> bool {
-        !self.own.is_empty() || own.shadows.reaching.iter().any(|(_, direct)| !direct.patches.is_empty())
+    /// Whether light of any layer that counts falls on its chart.
+    pub fn lights(&self, own: &LitChart, sources: &Sources, counts: impl Fn(u32) -> bool) -> bool {
+        let direct = own.shadows.reaching.iter().filter(|(_, direct)| !direct.patches.is_empty());
+        let direct = direct.map(|(source, _)| sources.all[*source as usize].layer);
+        self.own.iter().map(|entry| entry.index).chain(direct).any(counts)
     }
 }
 
@@ -121,7 +123,7 @@ pub(super) fn dark_rooms(tracer: &Tracer, charts: BTreeMap<Room, Vec<&Chart>>, o
         let height = tracer.room(foot, Vec3::Y, 5.0);
         let occupants =
             if has_occupants.contains(&room) { occupied.iter().filter(|own| **own == room).count() } else { 0 };
-        let spot = foot + Vec3::Y * height * 0.7;
+        let spot = foot + Vec3::Y * height * 0.6;
         (height > 1.0 || occupants > 0).then_some(DarkRoom { bounds, spot, occupants: occupants as u32 })
     };
     charts.into_iter().filter_map(describe).collect()

@@ -41,6 +41,13 @@ pub(super) struct Polygon {
     pub blocks: bool,
 }
 
+impl Polygon {
+    /// How far a point is outside it, squared. A point on a mesh's inner edge is inside, or what lies under would take it.
+    pub fn miss(&self, point: Vec2) -> f32 {
+        (polygon::nearest(&self.corners, point).distance_squared(point) - 1e-8).max(0.0)
+    }
+}
+
 /// Where a ray starts: a little above a surface.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Site {
@@ -227,10 +234,10 @@ impl Chart {
                 let [min, max] = extents[index];
                 for (site, share) in SITE_SHARES.into_iter().enumerate() {
                     let wanted = min + (max - min) * share;
-                    let at = polygon::nearest(&own.inner, wanted);
-                    if at.distance_squared(wanted) < misses[index][site] {
-                        misses[index][site] = at.distance_squared(wanted);
-                        patches[index].sites[site] = self.site(own, at);
+                    let miss = if self.is_flat() { 0.0 } else { own.miss(wanted) };
+                    if miss < misses[index][site] {
+                        misses[index][site] = miss;
+                        patches[index].sites[site] = self.site(own, polygon::nearest(&own.inner, wanted));
                     }
                 }
             }

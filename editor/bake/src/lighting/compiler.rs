@@ -301,9 +301,15 @@ impl Level {
             slots[index] = lighting.charts.len() as u32;
             lighting.charts.push(assembly::shape_of(chart, &mut lighting.edges));
         }
-        let with_light = charts.iter().zip(&layers).filter(|(own, layers)| layers.lights(own));
-        let mut lit_rooms = BTreeSet::from_iter(with_light.map(|(own, _)| self.rooms.of_chart(own.index)));
-        lit_rooms.extend(self.rooms_around(&inputs.lights.unbaked));
+        let with_unbaked_lamps = self.rooms_around(&inputs.lights.unbaked);
+        let rooms_lit_by = |counts: &dyn Fn(u32) -> bool| {
+            let lit = charts.iter().zip(&layers).filter(|(own, layers)| layers.lights(own, sources, counts));
+            BTreeSet::from_iter(lit.map(|(own, _)| self.rooms.of_chart(own.index)).chain(with_unbaked_lamps.clone()))
+        };
+        let lit_rooms = rooms_lit_by(&|layer| layer == 0 || inputs.lights.layers[layer as usize].at_start > 0.0);
+        // A room whose lamps start off needs the work light, but is no problem.
+        let with_lamps = rooms_lit_by(&|_| true);
+        let occupied = Vec::from_iter(occupied.iter().copied().filter(|room| !with_lamps.contains(room)));
         let mut dark = BTreeMap::<Room, Vec<&Chart>>::new();
         for (own, layers) in charts.iter().zip(layers) {
             let room = self.rooms.of_chart(own.index);
@@ -321,7 +327,7 @@ impl Level {
             lighting.charts[slots[own.index] as usize].light = received;
         }
         lighting.masks.resize(lighting.masks.len().next_multiple_of(4), 0);
-        lighting.dark_rooms = assembly::dark_rooms(&self.tracer, dark, occupied);
+        lighting.dark_rooms = assembly::dark_rooms(&self.tracer, dark, &occupied);
         (lighting.tree, lighting.members) = (self.tree.nodes.clone(), self.tree.members.clone());
         slots
     }

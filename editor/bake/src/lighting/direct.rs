@@ -356,7 +356,8 @@ fn lattice(chart: &Chart, tracer: &Tracer, traced: &mut usize) -> Vec<Option<Sam
         for place in Chart::lattice_around(own, step, size - 1) {
             let wanted = place.as_vec2() * step;
             let at = polygon::nearest(&own.inner, wanted);
-            let (slot, outside) = (&mut samples[(place.y * size.x + place.x) as usize], at.distance_squared(wanted));
+            let outside = if chart.is_flat() { at.distance_squared(wanted) } else { own.miss(wanted) };
+            let slot = &mut samples[(place.y * size.x + place.x) as usize];
             if outside > (step * 1.5 + 0.02).powi(2) || slot.is_some_and(|known| known.outside <= outside) {
                 continue;
             }

@@ -1,9 +1,9 @@
 //! Reflection probes: where they go, and what they see of the lit level and its still models.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use transom_core::{Bounds, Id};
 use transom_level::{Kind, Placement};
@@ -29,6 +29,8 @@ const ALWAYS_PLACED: usize = 4;
 const REACH: f32 = 16.0;
 /// Of still models. The rest do not show.
 const MAX_TRIANGLES: usize = 100_000;
+/// Of the cosine by which the blurred map is filtered.
+const LOBE_POWER: i32 = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Place {
@@ -101,8 +103,7 @@ impl Reflections {
         }
         let (of_models, side) = (Bvh::new(quads), REFLECTION_SIDES[0]);
         let look = |origin: Vec3, texel: u32| {
-            let direction =
-                from_octahedral((glam::UVec2::new(texel % side, texel / side).as_vec2() + 0.5) / side as f32);
+            let direction = direction_of(texel, side);
             let site = |distance: f32, normal| Site { position: origin + direction * distance, normal };
             let (sight, distance) = match tracer.look(origin, direction) {
                 Seen::Sky { .. } => (Sight::Sky, FAR),
@@ -149,7 +150,7 @@ impl Reflections {
             lighting.reflections.push(Reflection { position, bounds, first_texel });
         }
         let assign = |light: &mut Received, point: Vec3| {
-            if light.state == Received::LIT {
+            if matches!(light.state, Received::LIT | Received::DARK) {
                 light.reflection = nearest_place(&self.places, point).map_or(NONE, |index| index as u32);
             }
         };
@@ -215,25 +216,40 @@ fn room_around(tracer: &Tracer, position: Vec3) -> Bounds {
 }
 
 /// From the unit square, with up in its middle. `baked.wgsl` has the way back.
-fn from_octahedral(at: Vec2) -> Vec3 {
-    let at = at * 2.0 - 1.0;
+/// In an octahedral map.
+fn direction_of(texel: u32, side: u32) -> Vec3 {
+    let at = (UVec2::new(texel % side, texel / side).as_vec2() + 0.5) / side as f32 * 2.0 - 1.0;
     let height = 1.0 - at.abs().element_sum();
     let across = if height < 0.0 { (1.0 - Vec2::new(at.y, at.x).abs()) * at.signum() } else { at };
     Vec3::new(across.x, height, across.y).normalize()
 }
 
-/// The sharp map and then the blurred one. None is the sky.
+/// The sharp map, in which None is the sky; the blurred one without the sky; and how much of that is the sky.
 fn encode(sharp: &[Option<Vec3>]) -> Vec<Rgb9e5> {
-    let ([large, small], mut texels) = (REFLECTION_SIDES.map(|side| side as usize), sharp.to_vec());
-    let scale = large / small;
-    texels.extend((0..small * small).map(|texel| {
-        let first = (texel / small * large + texel % small) * scale;
-        let block =
-            Vec::from_iter((0..scale * scale).filter_map(|own| sharp[first + own / scale * large + own % scale]));
-        (block.len() * 2 > scale * scale).then(|| block.iter().sum::<Vec3>() / block.len() as f32)
-    }));
-    texels.into_iter().map(|texel| texel.map_or(Rgb9e5::SKY, Rgb9e5::new)).collect()
+    let [large, small, _] = REFLECTION_SIDES.map(|side| side as usize);
+    let (scale, mut blocks) = (large / small, vec![Vec4::ZERO; small * small]);
+    for (texel, seen) in sharp.iter().enumerate() {
+        let block = texel / large / scale * small + texel % large / scale;
+        blocks[block] += seen.map_or(Vec4::W, |light| light.extend(0.0)) / (scale * scale) as f32;
+    }
+    let blurred = LOBES.iter().map(|lobe| lobe.iter().map(|(block, weight)| blocks[*block] * *weight).sum::<Vec4>());
+    let (light, sky): (Vec<_>, Vec<_>) = blurred.map(|own| (own.truncate(), Vec3::splat(own.w))).unzip();
+    let sharp = sharp.iter().map(|texel| texel.map_or(Rgb9e5::SKY, Rgb9e5::new));
+    sharp.chain(light.into_iter().chain(sky).map(Rgb9e5::new)).collect()
 }
+
+/// For each texel of the blurred map, those around its direction with their weights. The map's folds do not show so.
+static LOBES: LazyLock<Vec<Vec<(usize, f32)>>> = LazyLock::new(|| {
+    let side = REFLECTION_SIDES[1];
+    let directions = Vec::from_iter((0..side * side).map(|texel| direction_of(texel, side)));
+    let lobe = |middle: &Vec3| {
+        let weights = directions.iter().map(|direction| direction.dot(*middle).max(0.0).powi(LOBE_POWER)).enumerate();
+        let weights = Vec::from_iter(weights.filter(|(_, weight)| *weight > 0.02));
+        let sum: f32 = weights.iter().map(|(_, weight)| weight).sum();
+        weights.into_iter().map(|(texel, weight)| (texel, weight / sum)).collect()
+    };
+    directions.iter().map(lobe).collect()
+});
 
 /// Lights a point as the renderer would at the start of a game, with no gloss.
 struct Shader<'a> {
@@ -269,7 +285,7 @@ impl Shader<'_> {
 
     fn chart(&self, chart: &Chart, slot: u32, site: Site) -> Vec3 {
         let Lighting { charts, entries, texels, masks, .. } = self.lighting;
-        let Received { state: Received::LIT, layers, lamps, .. } = charts[slot as usize].light else {
+        let Received { state: Received::LIT | Received::DARK, layers, lamps, .. } = charts[slot as usize].light else {
             return Vec3::ZERO;
         };
         let at = (chart.uv_of(site.position) / chart.texel).clamp(Vec2::ZERO, chart.cells.as_vec2() - 1e-3);

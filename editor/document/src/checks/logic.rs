@@ -167,6 +167,21 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
 }
 
 pub(crate) fn wire_fault(indexes: &Indexes, sender: Id, wire: &Wire) -> Option<Fault> {
+    dead_end(indexes, sender, wire).or_else(|| bad_value(indexes, sender, wire))
+}
+
+fn bad_value(indexes: &Indexes, sender: Id, wire: &Wire) -> Option<Fault> {
+    let Wire { input, value, .. } = wire;
+    let class = match wire.to {
+        _ if value.is_empty() => return None,
+        Target::Player => &indexes.schemas.player,
+        _ => indexes.class_of(*indexes.links.receivers(sender, wire).first()?)?,
+    };
+    let expected = class.input(input)?.takes.expected(value)?;
+    Some((ProblemKind::BadValue, format!("sends \"{value}\" to \"{input}\", which takes {expected}")))
+}
+
+fn dead_end(indexes: &Indexes, sender: Id, wire: &Wire) -> Option<Fault> {
     let (Wire { output, input, .. }, receivers) = (wire, indexes.links.receivers(sender, wire));
     let takes = |class: &ClassSchema| class.input(input).is_some();
     let unknown = |taker: &str| (ProblemKind::UnknownInput, format!("sends \"{input}\", which {taker} does not take"));

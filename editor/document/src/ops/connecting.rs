@@ -100,7 +100,7 @@ pub fn connect(tx: &mut Transaction, from: Id, to: Id) -> Result<(), EditError> 
         }
         Connection::Link(id, property, to) => wiring::set_property(tx, id, &property.name, to.to_value()).map(|()| id),
         Connection::Wires(id, new) => {
-            if new.first().is_some_and(|wire| wire.input == "enable") && tx.indexes().links.drivers(to).is_empty() {
+            if turns_off(tx, &new, to) {
                 start_off(tx, to)?;
             }
             wiring::change_wires(tx, id, |wires| wires.extend(new.clone())).map(|()| id)
@@ -110,7 +110,11 @@ pub fn connect(tx: &mut Transaction, from: Id, to: Id) -> Result<(), EditError> 
     Ok(())
 }
 
-/// Else the first wire that enables it would seem to do nothing.
+/// Whether these wires make an entity start off. Else the first that enables it would seem to do nothing.
+pub(crate) fn turns_off(document: &Document, wires: &[Wire], to: Id) -> bool {
+    wires.first().is_some_and(|wire| wire.input == "enable") && document.indexes().links.drivers(to).is_empty()
+}
+
 fn start_off(tx: &mut Transaction, id: Id) -> Result<(), EditError> {
     let class = known_class(tx, id)?;
     let switch = class.switches().next().map(|key| key.name());

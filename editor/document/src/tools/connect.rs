@@ -57,8 +57,13 @@ fn draw(document: &Document, sender: Option<Id>, pointer: &Pointer, viewport: &V
         overlay.line(start, end, color, 2.0, Depth::OnTop);
         decorations::dot(start, viewport, color, overlay);
     }
-    let text =
-        outcome.map(|outcome| outcome.map_or_else(|error| error.to_string(), |connection| connection.to_string()));
+    let text = outcome.zip(target).map(|(outcome, to)| match &outcome {
+        Ok(connection @ ops::Connection::Wires(_, wires)) if ops::turns_off(document, wires, to) => {
+            format!("{connection}. It will start off")
+        }
+        Ok(connection) => connection.to_string(),
+        Err(error) => error.to_string(),
+    });
     let text = text.or(target.map(|id| document.indexes().label_of(id).to_owned()));
     overlay.labels.extend(text.map(|text| (end + viewport.camera.up() * viewport.pixel_size(end) * 26.0, text)));
 }

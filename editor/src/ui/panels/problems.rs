@@ -114,12 +114,15 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
 fn dark_room_remedies(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
     let rooms = ctx.session().lighting().into_iter().flat_map(|lighting| &lighting.dark_rooms);
     let Some(room) = rooms.copied().find(|room| problem.spot == Some(room.spot.as_ivec3().to_array())) else { return };
-    if ui.button("Light it flat").on_hover_text("Sets Lighting to Flat: the sky then lights all of the level").clicked()
+    if ui
+        .button("Light the whole level flat")
+        .on_hover_text("Sets Lighting to Flat: the sky then lights all of the level")
+        .clicked()
     {
         let flatten = |settings: &mut Settings| {
             drop(settings.properties.insert(LIGHTING.name().into(), LightModel::Flat.name().into()))
         };
-        ctx.edit(move |document| document.edit("Light it flat", |tx| tx.change_settings(flatten)));
+        ctx.edit(move |document| document.edit("Light the whole level flat", |tx| tx.change_settings(flatten)));
     }
     if ui.button("Add a lamp").clicked() {
         ctx.edit(move |document| document.transact(|tx| ops::add_lamp(tx, room.spot, room.bounds)));

@@ -36,6 +36,7 @@ pub(super) fn covers(panel: &ViewportPanel, ctx: &EditorContext, position: Pos2)
 
 fn tint_key(ctx: &EditorContext, ui: &Ui, rect: Rect) {
     let key = match ctx.viewport.shows.tint {
+        _ if ctx.viewport.game_view => return,
         Tint::Lods => "Green: full detail  ·  Yellow: first LOD  ·  Orange: second  ·  Pink: third",
         Tint::Segments => "Showing segments: each colour of a model is culled by itself",
         Tint::None => match ctx.viewport.shows.light_view {
@@ -43,6 +44,9 @@ fn tint_key(ctx: &EditorContext, ui: &Ui, rect: Rect) {
             LightView::BounceOnly => "Showing the bounced light only",
             LightView::Texels => {
                 "Lightmap texels  ·  Red: 0.25 m or less  ·  Green: 1 m  ·  Blue: 4 m or more  ·  Grey: none"
+            }
+            LightView::Full if ctx.viewport.shows.probes => {
+                "Small cubes: light probes  ·  Blue boxes: reflection probes, and the rooms that they mirror"
             }
             LightView::Full => return,
         },

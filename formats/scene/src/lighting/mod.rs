@@ -27,8 +27,8 @@ pub const MAX_LAMPS_LISTED: usize = 64;
 pub const MAX_CHARTS_LISTED: usize = 64;
 /// A shadow mask has this many samples along a texel.
 pub const MASK_SCALE: u32 = 4;
-/// The sides of a reflection's sharp and blurred octahedral maps.
-pub const REFLECTION_SIDES: [u32; 2] = [64, 16];
+/// The sides of a reflection's octahedral maps: the sharp one, the blurred one, and the share of sky in that.
+pub const REFLECTION_SIDES: [u32; 3] = [64, 16, 16];
 /// Stands for no mask, no reflection, or as a lamp, for the sun.
 pub const NONE: u32 = u32::MAX;
 
@@ -235,7 +235,10 @@ impl Lighting {
         let warning = |kind, message| Problem::new(Severity::Warning, kind, message);
         let dark = self.dark_rooms.iter().filter(|room| room.occupants > 0).map(|room| Problem {
             spot: Some(room.spot.as_ivec3().to_array()),
-            ..warning(ProblemKind::DarkRoom, "A room is black: it has no lamp, and its walls shut out the sky".into())
+            ..warning(
+                ProblemKind::DarkRoom,
+                "A room is black: no lamp reaches it, and its walls shut out the sky".into(),
+            )
         });
         dark.chain(limits.into_iter().flatten().map(|message| warning(ProblemKind::LightLimit, message))).collect()
     }

@@ -227,7 +227,8 @@ fn reflected_light(baked: Baked, position: vec3f, direction: vec3f, roughness: f
         let folded = (1.0 - abs(toward.zx)) * select(vec2f(-1.0), vec2f(1.0), toward.xz >= vec2f(0.0));
         let uv = select(toward.xz, folded, toward.y < 0.0) * 0.5 + 0.5;
         let first = baking.texels + middle.w;
-        seen = mix(reflection_map(first, 64u, uv), reflection_map(first + 4096u, 16u, uv), smoothstep(0.1, 0.35, roughness));
+        let blurred = vec4f(reflection_map(first + 4096u, 16u, uv).rgb, reflection_map(first + 4352u, 16u, uv).r);
+        seen = mix(reflection_map(first, 64u, uv), blurred, smoothstep(0.1, 0.35, roughness));
         seen = vec4f(seen.rgb * min(baked.change, 4.0), seen.w);
     }
     return mix(rough, seen.rgb + sky_light(direction, roughness * roughness) * seen.w, sharpness);

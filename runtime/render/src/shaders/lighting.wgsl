@@ -394,7 +394,9 @@ fn light_of(surface: Surface, place: Place, occluded: bool) -> vec3f {
             add_clustered(&direct, response, wall, position, place.flat_normal, place.pixel);
         }
     }
-    let arriving = max(ambient.arriving + direct.arriving, vec3f(view.min_light));
+    var arriving = ambient.arriving + direct.arriving;
+    // Topped up with white, since a floor under each channel would change the hue.
+    arriving += max(view.min_light - dot(arriving, vec3f(1.0 / 3.0)), 0.0);
     let gloss = ambient.gloss + direct.gloss * select(vec3f(1.0), min(arriving, vec3f(1.0)), view.is_quake == 1u);
     var diffuse = base * arriving;
     if view.is_quake == 1u {

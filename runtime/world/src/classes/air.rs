@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 use transom_core::component::PRESSURE;
-use transom_core::{ClassSchema, Component, Placing, Signal};
+use transom_core::{ClassSchema, Component, Placing, Signal, parse_number};
 
-use super::common::{model, number_in, sound, volume};
+use super::common::{model, sound, volume};
 use super::mover::SOUND;
 use crate::api::{Behaviour, Context};
 use crate::sim::registry::Class;
@@ -33,7 +33,7 @@ impl Behaviour for Air {
     }
 
     fn receive(&mut self, context: &mut Context, _: &str, value: &str) {
-        context.set_pressure(number_in(value).unwrap_or(context.property(PRESSURE)).clamp(0.0, 1000.0));
+        context.set_pressure(parse_number(value).unwrap_or(context.property(PRESSURE)).clamp(0.0, 1000.0));
     }
 
     fn is_awake(&self) -> bool {

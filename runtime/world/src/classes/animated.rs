@@ -1,7 +1,6 @@
 use transom_core::component::{CLIP, MODEL, ON, SKIN};
-use transom_core::{AssetKind, ClassSchema, Component, ProblemKind, PropertyKind, Signal};
+use transom_core::{AssetKind, ClassSchema, Component, Parameter, ProblemKind, PropertyKind, Signal, parse_number};
 
-use super::common::number_in;
 use crate::api::{Behaviour, Context, Property};
 use crate::sim::registry::Class;
 
@@ -19,7 +18,7 @@ pub(super) fn class() -> Class {
         inputs: vec![
             Signal::new("play", "Plays the clip or the activity that the value names, from its start."),
             Signal::new("play_next", "The same, once the present clip has ended."),
-            Signal::new("set_skin", "Makes the value its skin."),
+            Signal::new("set_skin", "Makes the value its skin.").takes(Parameter::Number),
         ],
         outputs: vec![
             Signal::new("finished", "A clip that does not loop has ended."),
@@ -80,7 +79,7 @@ impl Behaviour for Animated {
         match input {
             "play" => self.play(context, value),
             "play_next" => self.queued = Some(value.into()),
-            "set_skin" => context.set_skin(number_in(value).unwrap_or(0.0) as u32),
+            "set_skin" => context.set_skin(parse_number(value).unwrap_or(0.0) as u32),
             _ => context.set_solid(context.is_enabled()),
         }
     }

@@ -33,11 +33,6 @@ pub(super) fn seconds(key: Property<f32>, label: &str, default: f64) -> Property
     key.number(label, default, 0.0..=86_400.0, "s")
 }
 
-/// An input's value, if it is a number.
-pub(super) fn number_in(value: &str) -> Option<f32> {
-    value.trim().parse().ok().filter(|number: &f32| number.is_finite())
-}
-
 pub(super) fn volume(base: ClassSchema, tint: [u8; 3], size: [f64; 3]) -> ClassSchema {
     let transform = Transform { scale: DVec3::from(size), ..Transform::default() };
     ClassSchema {

@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 use transom_core::component::{CLASSIC, DIALECT, ENABLED, ON, SCRIPT, UNITS_PER_METRE, ZONE};
-use transom_core::{Body, ClassSchema, Component, Outline, Placing, PropertyKind, Signal, Transform};
+use transom_core::{Body, ClassSchema, Component, Outline, Placing, PropertyKind, Signal, Transform, parse_number};
 
-use super::common::{enabled, number_in};
+use super::common::enabled;
 use crate::api::{Behaviour, Context};
 use crate::sim::registry::Class;
 
@@ -58,7 +58,7 @@ impl Behaviour for Emitter {
             emitter.seed = emitter.seed.wrapping_add(now + 1);
             context.set_enabled(true);
         } else if input == "burst" {
-            emitter.bursts.push(number_in(value).map(|count| count as usize));
+            emitter.bursts.push(parse_number(value).map(|count| count as usize));
         }
     }
 

@@ -4,9 +4,12 @@ use glam::{DVec3, Vec3};
 use transom_core::component::{
     BRIGHTNESS, COLOR, CONE, FALLOFF, ON, PATTERN_OF_LIGHT, RADIUS, RANGE, SHADOWS, SOFTNESS,
 };
-use transom_core::{ClassSchema, Component, Falloff, Outline, Pattern, Placing, PropertySchema, Signal, Transform};
+use transom_core::{
+    ClassSchema, Component, Falloff, Outline, Parameter, Pattern, Placing, PropertySchema, Signal, Transform,
+    parse_color, parse_number,
+};
 
-use super::common::{number_in, seconds};
+use super::common::seconds;
 use crate::api::{Behaviour, Context, Property};
 use crate::sim::registry::Class;
 
@@ -38,11 +41,16 @@ fn inputs() -> Vec<Signal> {
     vec![
         Signal::new("enable", "Turns it on.").opposite("disable"),
         Signal::new("disable", "Turns it off."),
-        Signal::new("fade_in", "Turns it on gradually. A value is the seconds that it takes.").opposite("fade_out"),
-        Signal::new("fade_out", "Turns it off gradually. A value is the seconds that it takes."),
-        Signal::new("dim", "Fades it to a share of its brightness, such as 0.5."),
-        Signal::new("recolor", "Fades it to a colour, such as 1 0.2 0 or #ff3300. With no value, to its own."),
-        Signal::new("set_pattern", "Makes it flicker or pulse as the value says, such as candle or steady."),
+        Signal::new("fade_in", "Turns it on gradually. A value is the seconds that it takes.")
+            .takes(Parameter::Number)
+            .opposite("fade_out"),
+        Signal::new("fade_out", "Turns it off gradually. A value is the seconds that it takes.")
+            .takes(Parameter::Number),
+        Signal::new("dim", "Fades it to a share of its brightness, such as 0.5.").takes(Parameter::Number),
+        Signal::new("recolor", "Fades it to a colour, such as 1 0.2 0 or #ff3300. With no value, to its own.")
+            .takes(Parameter::Color),
+        Signal::new("set_pattern", "Makes it flicker or pulse as the value says, such as candle or steady.")
+            .takes(Parameter::Pattern),
     ]
 }
 
@@ -83,12 +91,12 @@ impl Behaviour for Dimmer {
             }
             "fade_in" | "fade_out" => {
                 self.now.share = if context.is_enabled() { self.now.share } else { 0.0 };
-                (self.is_fading_out, seconds) = (input == "fade_out", number_in(value).unwrap_or(seconds));
+                (self.is_fading_out, seconds) = (input == "fade_out", parse_number(value).unwrap_or(seconds));
                 context.set_enabled(true);
                 self.show(context);
             }
-            "dim" => self.goal.share = number_in(value).unwrap_or(1.0).clamp(0.0, 100.0),
-            "recolor" => self.goal.color = color_in(value).unwrap_or(context.property(COLOR).into()),
+            "dim" => self.goal.share = parse_number(value).unwrap_or(1.0).clamp(0.0, 100.0),
+            "recolor" => self.goal.color = parse_color(value).unwrap_or(context.property(COLOR).into()),
             _ => {
                 context.set_light_pattern(value.trim());
                 return;
@@ -115,18 +123,6 @@ impl Behaviour for Dimmer {
     fn is_awake(&self) -> bool {
         self.seconds_left > 0.0
     }
-}
-
-/// Three numbers from 0 to 1 or from 0 to 255, or six hex digits.
-fn color_in(value: &str) -> Option<Vec3> {
-    let hex = value.trim().trim_start_matches('#');
-    if let (6, Ok(number)) = (hex.len(), u32::from_str_radix(hex, 16)) {
-        let [_, red, green, blue] = number.to_be_bytes().map(f32::from);
-        return Some(Vec3::new(red, green, blue) / 255.0);
-    }
-    let numbers: Option<Vec<f32>> = value.split([' ', ',']).filter(|part| !part.is_empty()).map(number_in).collect();
-    let color = Vec3::from(<[f32; 3]>::try_from(numbers?).ok()?);
-    Some(if color.max_element() > 1.0 { color / 255.0 } else { color })
 }
 
 pub(super) fn point() -> Class {

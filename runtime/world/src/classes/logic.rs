@@ -1,9 +1,9 @@
 //! Entities that only pass signals on.
 
 use transom_core::component::ENABLED;
-use transom_core::{ClassSchema, Component, Signal};
+use transom_core::{ClassSchema, Component, Parameter, Signal, parse_number};
 
-use super::common::{enabled, number_in, seconds};
+use super::common::{enabled, seconds};
 use crate::api::{Behaviour, Context, Entity, Property};
 use crate::clock::TICK;
 use crate::sim::registry::Class;
@@ -142,8 +142,8 @@ pub(super) fn counter() -> Class {
             enabled("Disabled, it does not count."),
         ],
         inputs: vec![
-            Signal::new("add", "Adds the value, or else 1.").opposite("subtract"),
-            Signal::new("subtract", "Takes away the value, or else 1."),
+            Signal::new("add", "Adds the value, or else 1.").takes(Parameter::Number).opposite("subtract"),
+            Signal::new("subtract", "Takes away the value, or else 1.").takes(Parameter::Number),
             Signal::new("set", "Sets it to the value, or else back to its start."),
         ],
         outputs: vec![
@@ -164,7 +164,7 @@ impl Behaviour for Counter {
     }
 
     fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
-        let (before, amount, goal) = (self.0, number_in(value), context.property(GOAL));
+        let (before, amount, goal) = (self.0, parse_number(value), context.property(GOAL));
         self.0 = match input {
             _ if !context.is_enabled() => return,
             "add" => before + amount.unwrap_or(1.0),
@@ -219,7 +219,7 @@ impl Behaviour for Branch {
         match input {
             "test" => context.fire(&self.state(), ""),
             "toggle" => self.0 ^= true,
-            "set" => self.0 = number_in(value) != Some(0.0) && !value.trim().eq_ignore_ascii_case("false"),
+            "set" => self.0 = parse_number(value) != Some(0.0) && !value.trim().eq_ignore_ascii_case("false"),
             _ => self.0 = input == "set_true",
         }
     }

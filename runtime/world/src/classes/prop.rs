@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 use transom_core::component::{BOUNCE, CARRIED, FRICTION, MASS};
-use transom_core::{Body, ClassSchema, Component, Material, Placing, Signal};
+use transom_core::{Body, ClassSchema, Component, Material, Parameter, Placing, Signal, parse_number};
 
-use super::common::{model, number_in, seconds};
+use super::common::{model, seconds};
 use super::elements::{element_inputs, element_outputs, receive_element};
 use crate::api::{Behaviour, Context, Pose, Property};
 use crate::clock::TICK;
@@ -39,10 +39,14 @@ pub(super) fn class() -> Class {
             BOUNCE.number("Bounce", 0.1, 0.0..=1.0, "").help("Of two that touch, the greater counts."),
             CARRIED.flag("Can be carried", true).help("Whether the use key picks it up."),
         ],
-        inputs: [dissolve(), Signal::new("launch", "Sends it along its own -Z, at the value in metres a second.")]
-            .into_iter()
-            .chain(element_inputs())
-            .collect(),
+        inputs: [
+            dissolve(),
+            Signal::new("launch", "Sends it along its own -Z, at the value in metres a second.")
+                .takes(Parameter::Number),
+        ]
+        .into_iter()
+        .chain(element_inputs())
+        .collect(),
         outputs: handling.into_iter().chain(ends()).chain(element_outputs()).collect(),
         ..ClassSchema::new("prop", "Cube", "package", help)
     };
@@ -54,7 +58,7 @@ struct PhysicsProp;
 impl Behaviour for PhysicsProp {
     fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
         let velocity =
-            context.rigid_pose().rotation * Vec3::NEG_Z * number_in(value).unwrap_or(10.0).clamp(-200.0, 200.0);
+            context.rigid_pose().rotation * Vec3::NEG_Z * parse_number(value).unwrap_or(10.0).clamp(-200.0, 200.0);
         match input {
             "dissolve" => context.dissolve(context.entity()),
             "launch" => context.change_velocity(context.entity(), |_| velocity.into()),

@@ -1,8 +1,8 @@
 use glam::{Quat, Vec3};
 use transom_core::component::{ENABLED, SPEED};
-use transom_core::{Body, ClassSchema, Component, Signal};
+use transom_core::{Body, ClassSchema, Component, Parameter, Signal, parse_number};
 
-use super::common::{enabled, model, number_in};
+use super::common::{enabled, model};
 use super::doors::when_blocked;
 use super::mover::{WHEN_BLOCKED, handle_blocker};
 use crate::api::{Behaviour, Context, Moved, Pose, Property};
@@ -28,7 +28,7 @@ pub(super) fn class() -> Class {
             Signal::new("enable", "Starts it.").opposite("disable"),
             Signal::new("disable", "Stops it."),
             Signal::new("reverse", "Turns it the other way."),
-            Signal::new("set_speed", "Makes the value its speed."),
+            Signal::new("set_speed", "Makes the value its speed.").takes(Parameter::Number),
         ],
         outputs: vec![Signal::new("blocked", "Something is in its way, and is the activator.")],
         ..ClassSchema::new("rotator", "Rotator", "fan", help)
@@ -68,7 +68,7 @@ impl Behaviour for Rotator {
     fn receive(&mut self, _: &mut Context, input: &str, value: &str) {
         match input {
             "reverse" => self.speed = -self.speed,
-            "set_speed" => self.speed = number_in(value).unwrap_or(self.speed).clamp(-MAX_SPEED, MAX_SPEED),
+            "set_speed" => self.speed = parse_number(value).unwrap_or(self.speed).clamp(-MAX_SPEED, MAX_SPEED),
             _ => {}
         }
     }

@@ -1,9 +1,9 @@
 use glam::Vec3;
 use transom_core::component::{ENABLED, NEXT, PATH, SPEED};
-use transom_core::{Body, ClassSchema, Component, Signal};
+use transom_core::{Body, ClassSchema, Component, Parameter, Signal, parse_number};
 use transom_geometry::Camera;
 
-use super::common::{enabled, model, number_in, seconds};
+use super::common::{enabled, model, seconds};
 use super::doors::when_blocked;
 use super::mover::{WAIT, WHEN_BLOCKED, handle_blocker};
 use crate::api::{Behaviour, Context, Entity, Pose, Property};
@@ -34,7 +34,7 @@ pub(super) fn class() -> Class {
         inputs: vec![
             Signal::new("enable", "Starts it.").opposite("disable"),
             Signal::new("disable", "Stops it where it is."),
-            Signal::new("set_speed", "Makes the value its speed."),
+            Signal::new("set_speed", "Makes the value its speed.").takes(Parameter::Number),
         ],
         outputs: vec![
             Signal::new("arrived", "It is at the last point."),
@@ -134,7 +134,7 @@ impl Behaviour for Train {
     }
 
     fn receive(&mut self, _: &mut Context, input: &str, value: &str) {
-        if let ("set_speed", Some(speed)) = (input, number_in(value)) {
+        if let ("set_speed", Some(speed)) = (input, parse_number(value)) {
             self.speed = speed.clamp(0.0, 200.0);
         }
     }

@@ -159,9 +159,9 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
             face.turn_texture(view.center, value - face.texture_angle())
         });
     }
-    let texel = Number { name: "Light texel", unit: "m", speed: 0.01, range: 0.0..=Face::MAX_LIGHT_TEXEL };
-    let (help, size) =
-        ("The size of its lightmap's texels. 0 is the level's.", shared(faces().map(|face| face.light_texel)));
+    let (help, size) = ("The size of its lightmap's texels.", shared(faces().map(|face| face.light_texel)));
+    let unit = if size == Some(0.0) { "(the level's)" } else { "m" };
+    let texel = Number { name: "Light texel", unit, speed: 0.01, range: 0.0..=Face::MAX_LIGHT_TEXEL };
     if let Some(value) = row(ui, "Light texel", help, |ui| texel.show(ui, ui.available_width(), size)) {
         change_faces(ctx, "Change light texel", move |face, _| face.light_texel = value);
     }
