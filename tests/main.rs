@@ -21,6 +21,7 @@ mod pictures;
 mod portals;
 mod projects;
 mod safety;
+mod scripting;
 mod skyx;
 mod slicing;
 mod structure;

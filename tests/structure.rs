@@ -7,16 +7,17 @@ use syn::visit::Visit;
 use syn::{ImplItem, Item, Type, UseTree};
 
 /// Each crate's folder, and what it must not depend on. Those of a lower layer are implied.
-const CRATES: [(&str, &[&str]); 17] = [
-    ("formats/core", &["transom-"]),
-    ("formats/level", &["transom-assets", "transom-codecs", "transom-scene"]),
-    ("formats/scene", &["transom-assets", "transom-codecs"]),
-    ("formats/codecs", &["transom-assets", "transom-level", "transom-scene"]),
-    ("formats/assets", &[]),
+const CRATES: [(&str, &[&str]); 18] = [
+    ("formats/core", &["transom-", "mlua"]),
+    ("formats/level", &["transom-assets", "transom-codecs", "transom-scene", "mlua"]),
+    ("formats/scene", &["transom-assets", "transom-codecs", "mlua"]),
+    ("formats/codecs", &["transom-assets", "transom-level", "transom-scene", "mlua"]),
+    ("formats/assets", &["mlua"]),
     ("runtime/jobs", &["transom-"]),
     ("runtime/geometry", &["transom-", "wgpu", "egui"]),
-    ("runtime/world", &["wgpu", "egui"]),
+    ("runtime/world", &["wgpu", "egui", "mlua"]),
     ("runtime/audio", &["wgpu", "egui"]),
+    ("runtime/script", &["wgpu", "egui"]),
     ("runtime/render", &["egui"]),
     ("runtime", &["egui"]),
     ("assets", &[]),

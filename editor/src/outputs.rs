@@ -21,8 +21,14 @@ impl Inputs {
     pub fn of(document: &Document) -> Self {
         let settings = &document.level().settings;
         let of_settings = document.schemas().settings.references(&settings.properties).map(|(_, asset)| asset);
-        let assets =
-            document.indexes().usage.used_assets().keys().cloned().chain(of_settings).chain([AssetRef::classes()]);
+        let assets = document
+            .indexes()
+            .usage
+            .used_assets()
+            .keys()
+            .cloned()
+            .chain(of_settings)
+            .chain(document.assets().class_assets());
         let inputs = Self {
             given: document.file().path().map(Path::to_owned).into_iter().collect(),
             // A root may be a WAD.

@@ -39,12 +39,13 @@ impl FileKind {
 
 impl Setup {
     pub fn new(extra_roots: &[PathBuf]) -> Self {
-        let registry = Registry::default();
+        let registry = Registry::default().with_script_host(transom_script::start_host);
         let extra_roots: Vec<_> = extra_roots.iter().map(|root| transom_document::absolute(root)).collect();
         let folders = extra_roots.iter().map(|root| Arc::new(Folder(root.clone())) as Arc<dyn Source>);
         let environment = Environment {
             schemas: registry.schemas().clone(),
             sources: folders.chain([transom_starter::built_in()]).collect(),
+            script_reader: Some(transom_script::read_class),
         };
         Self { registry, environment, extra_roots }
     }

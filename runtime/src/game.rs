@@ -1,3 +1,4 @@
+use transom_core::ProblemKind;
 use transom_level::replay;
 use transom_scene::Scene;
 use transom_world::sim::context::types::{cast_ray, checked, receiver};
@@ -65,13 +66,13 @@ pub struct Game {
 }
 
 impl Game {
-    /// Starts the pack's first level, with the built-in classes.
+    /// Starts the pack's first level, with the built-in classes and those of the pack's scripts.
     pub fn new(pack: &Pack) -> Self {
         Self::begin(pack, &pack.levels[0], &Classes::default())
     }
 
-    /// Starts one of [`Pack::level_names`], or else the first. An entity whose class is not among `classes` does
-    /// nothing.
+    /// Starts one of [`Pack::level_names`], or else the first. An entity whose class is neither among `classes` nor a
+    /// script of the pack does nothing.
     pub fn start(pack: &Pack, level: Option<&str>, classes: &Classes) -> Result<Self, Error> {
         let found = pack.levels.iter().find(|(name, _)| level.is_none_or(|wanted| wanted == name));
         let found =
@@ -80,7 +81,8 @@ impl Game {
     }
 
     fn begin(pack: &Pack, (level, scene): &(String, Scene), classes: &Classes) -> Self {
-        let world = World::new(scene, &pack.assets, &classes.registry).into_play(None);
+        let registry = classes.registry.clone().with_script_host(transom_script::start_host);
+        let world = World::new(scene, &pack.assets, &registry).into_play(None);
         Self { world, pack: pack.clone(), level: level.clone(), classes: classes.clone() }
     }
 
@@ -196,6 +198,12 @@ impl Game {
     /// How many particles live, of all emitters and effects.
     pub fn particle_count(&self) -> usize {
         self.world.particle_count()
+    }
+
+    /// Why scripts have stopped, each with its file and line, oldest first.
+    pub fn script_errors(&self) -> impl Iterator<Item = &str> {
+        let errors = self.world.faults().iter().filter(|fault| fault.kind == ProblemKind::LuauError);
+        errors.map(|fault| fault.message.as_str())
     }
 
     /// Whether the player has reached a goal.

@@ -25,7 +25,7 @@ impl Pack {
     }
 
     fn new(pack: pack::Pack) -> Self {
-        Self { assets: Assets::of_pack(&pack), levels: pack.levels }
+        Self { assets: transom_script::assets_of(&pack), levels: pack.levels }
     }
 
     /// In the order in which they were exported.

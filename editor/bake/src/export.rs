@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use transom_assets::Assets;
-use transom_core::{AssetRef, FileError, Schemas};
+use transom_core::{FileError, Schemas};
 use transom_jobs::{Cancelled, Progress};
 use transom_level::Level;
 use transom_scene::Scene;
@@ -50,9 +50,10 @@ pub fn pack(levels: &[Exported], progress: &Progress) -> Result<Pack, FileError>
         let step = |what: &str, share: f32| progress.begin_stage(what, share).map_err(stopped);
         step(&format!("Baking {name}"), 0.0)?;
         let (scene, assets) = level.shipped_with_light(progress).map_err(stopped)?;
-        let (used, mut gathered) = (scene.references(schemas), BTreeSet::new());
-        for (done, asset) in used.iter().chain([&AssetRef::classes()]).enumerate() {
-            step(&format!("Gathering {}", asset.path), done as f32 / (used.len() + 1) as f32)?;
+        let used = Vec::from_iter(scene.references(schemas).into_iter().chain(assets.class_assets()));
+        let mut gathered = BTreeSet::new();
+        for (done, asset) in used.iter().enumerate() {
+            step(&format!("Gathering {}", asset.path), done as f32 / used.len() as f32)?;
             for path in transom_assets::packing::files_of(asset, &assets) {
                 if !gathered.insert(path.clone()) {
                     continue;

@@ -15,7 +15,7 @@ use crate::model::viewport::Viewport;
 pub fn environment() -> Environment {
     let (inputs, outputs) = (vec![Signal::new("trigger", "")], vec![Signal::new("triggered", "")]);
     let relay = ClassSchema { inputs, outputs, needs_room: true, ..ClassSchema::new("relay", "Relay", "", "") };
-    Environment { schemas: Arc::new(Schemas { classes: vec![relay], ..Schemas::default() }), sources: Vec::new() }
+    Environment { schemas: Arc::new(Schemas { classes: vec![relay], ..Schemas::default() }), ..Environment::default() }
 }
 
 /// The objects have the ids 1, 2 and so on.

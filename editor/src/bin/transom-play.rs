@@ -18,14 +18,20 @@ fn stamp_of(path: &OsStr) -> Option<(SystemTime, u64)> {
 
 fn play(path: &OsStr, watches: bool) -> Result<(), Error> {
     let (mut stamp, mut looked) = (stamp_of(path), Instant::now());
+    let mut reported = 0;
     transom_runtime::play(Game::new(&Pack::open(path)?), |game| {
+        game.script_errors().skip(reported).for_each(|error| eprintln!("error: {error}"));
+        reported = game.script_errors().count();
         if !watches || looked.elapsed() < LOOK_EVERY {
             return;
         }
         looked = Instant::now();
         if std::mem::replace(&mut stamp, stamp_of(path)) != stamp {
             match Pack::open(path).and_then(|pack| game.reload(&pack)) {
-                Ok(()) => eprintln!("Reloaded"),
+                Ok(()) => {
+                    reported = 0;
+                    eprintln!("Reloaded");
+                }
                 Err(error) => eprintln!("warning: not reloaded: {error}"),
             }
         }

@@ -2,7 +2,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use tracing::warn;
-use transom_assets::Assets;
 use transom_core::{FileError, Problem, read_file};
 use transom_document::{Document, EditError, storage};
 use transom_level::replay::{Input, Replay};
@@ -49,9 +48,10 @@ impl Loaded {
         match self {
             Self::Level(document) => crate::session::problems_from_nothing(document),
             Self::Pack(pack) => {
-                let (assets, scenes) = (Assets::of_pack(pack), pack.levels.iter().map(|(_, scene)| scene));
+                let (assets, scenes) = (transom_script::assets_of(pack), pack.levels.iter().map(|(_, scene)| scene));
                 let schemas = setup.environment.schemas.with(assets.classes().iter());
-                let used: BTreeSet<_> = scenes.flat_map(|scene| scene.references(&schemas)).collect();
+                let used = scenes.flat_map(|scene| scene.references(&schemas)).chain(assets.class_assets());
+                let used = BTreeSet::from_iter(used);
                 let problems: BTreeSet<_> =
                     used.iter().flat_map(|asset| assets.report(asset).problems.clone()).collect();
                 problems.into_iter().collect()
@@ -75,7 +75,7 @@ impl Loaded {
             Self::Pack(pack) => {
                 let (_, scene) =
                     pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
-                Ok((scene.clone(), Assets::of_pack(pack)))
+                Ok((scene.clone(), transom_script::assets_of(pack)))
             }
         });
     }
@@ -87,7 +87,7 @@ impl Loaded {
                 let scene = purpose.bake(document.level(), document.schemas(), document.assets());
                 World::new(&if as_edited { scene } else { scene.shipped() }, document.assets(), &setup.registry)
             }
-            Self::Pack(pack) => World::new(&pack.levels[0].1, &Assets::of_pack(pack), &setup.registry),
+            Self::Pack(pack) => World::new(&pack.levels[0].1, &transom_script::assets_of(pack), &setup.registry),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use transom_assets::Assets;
 use transom_bake::Exported;
-use transom_core::{AssetKind, AssetPath, AssetRef, Component, FileError, Model, Problem, write_file};
+use transom_core::{AssetKind, AssetPath, Component, FileError, Model, Problem, write_file};
 use transom_document::{Document, EditError, storage};
 use transom_interop::Converted;
 use transom_jobs::Progress;
@@ -117,7 +117,7 @@ impl Exporter {
         }
         let mut pack = transom_bake::pack(&self.levels, progress)?;
         on_step("Flooding the AI grid", 0.7)?;
-        let (assets, registry) = (Assets::of_pack(&pack), Registry::default());
+        let (assets, registry) = (transom_script::assets_of(&pack), Registry::default());
         for (_, scene) in &mut pack.levels {
             if scene.objects.values().filter_map(|object| object.entity()).any(|entity| {
                 registry.schemas().class(&entity.class).is_some_and(|class| class.has(Component::NavSeed))
@@ -127,7 +127,7 @@ impl Exporter {
         }
         let mut outside = Outside::new();
         for ((level, origin), (_, scene)) in self.levels.iter().zip(&self.origins).zip(&pack.levels) {
-            let used = scene.references(&level.schemas).into_iter().chain([AssetRef::classes()]);
+            let used = scene.references(&level.schemas).into_iter().chain(level.assets.class_assets());
             origin.note_outside(used, &level.assets, &mut outside);
         }
         on_step("Compressing", 0.8)?;

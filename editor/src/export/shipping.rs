@@ -64,6 +64,10 @@ impl<'a> Sieve<'a> {
 
     /// None for a problem of what is excluded. One that would leave a hole in the game becomes an error.
     pub fn judge(&self, problem: Problem) -> Option<Problem> {
+        // That of a run, which another run need not have.
+        if problem.kind == ProblemKind::LuauError {
+            return None;
+        }
         let of_object = || problem.object.is_none_or(|id| is_shipped(self.document, id));
         let of_asset = self.of_assets.get(&Problem { object: None, ..problem.clone() });
         if !of_asset.copied().unwrap_or_else(of_object) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use transom_assets::Assets;
 use transom_bake::{BakeMode, Baker, Status};
-use transom_core::{Problem, Schemas};
+use transom_core::{AssetKind, Problem, ProblemKind, Schemas};
 use transom_document::{Document, storage};
 use transom_geometry::Camera;
 use transom_jobs::Progress;
@@ -63,7 +63,23 @@ impl Session {
         self.scheduler.note(&changes);
         // A world in play cannot be built anew elsewhere, so it is patched as part of the edit.
         self.catch_up(if self.is_playing() { Duration::MAX } else { self.time_budget });
+        if changes.assets.iter().any(|asset| matches!(asset.kind, AssetKind::ClassScript | AssetKind::Classes)) {
+            self.reload_scripts();
+        }
         changes
+    }
+
+    fn reload_scripts(&mut self) {
+        if let Some(playing) = &mut self.playing {
+            playing.reload_scripts(self.document.assets());
+        } else if let Some(played) = &mut self.played {
+            played.entities.faults.forget(ProblemKind::LuauError);
+        }
+    }
+
+    /// What has stopped scripts in this run or the last, since a script was last saved.
+    pub fn script_errors(&self) -> impl Iterator<Item = &Problem> {
+        self.run().into_iter().flat_map(World::faults).filter(|fault| fault.kind == ProblemKind::LuauError)
     }
 
     /// A function that blocks until the running bake is done. None if there is none.
@@ -123,7 +139,8 @@ impl Session {
     }
 
     pub fn problems(&self) -> Vec<Problem> {
-        let mut problems = problems::problems(&self.document, self.leak(), Some(&self.scheduler.world));
+        let mut problems = Vec::from_iter(self.script_errors().cloned());
+        problems.extend(problems::problems(&self.document, self.leak(), Some(&self.scheduler.world)));
         problems.extend(self.too_complex().map(TooComplex::problem).map(problems::without_ids));
         problems.extend(self.lighting().into_iter().flat_map(|lighting| lighting.problems()));
         problems

@@ -10,14 +10,16 @@ pub(super) fn problems(document: &Document, leak: Option<&Leak>, world: Option<&
     let first_warning = problems.partition_point(Problem::is_error);
     problems
         .splice(first_warning..first_warning, leak.map(|leak| leak.problem(document.indexes().label_of(leak.entity))));
-    problems.extend(document.assets().classes().iter().filter_map(icon_problem));
+    problems.extend(document.assets().classes().iter().filter_map(|class| icon_problem(document, class)));
     problems.extend(world.into_iter().flat_map(World::grid_problems));
     problems
 }
 
-fn icon_problem(class: &ClassSchema) -> Option<Problem> {
+fn icon_problem(document: &Document, class: &ClassSchema) -> Option<Problem> {
     let ClassSchema { name, icon, .. } = class;
-    let message = || format!("classes.json: the icon \"{icon}\" of \"{name}\" is not one of Lucide's");
+    let message = || {
+        format!("{}: the icon \"{icon}\" of \"{name}\" is not one of Lucide's", document.assets().file_of_class(name))
+    };
     (!icon.is_empty() && lucide_icons::Icon::try_from(icon.as_str()).is_err())
         .then(|| Problem::new(Severity::Warning, ProblemKind::UnknownIcon, message()))
 }

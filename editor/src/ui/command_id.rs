@@ -23,6 +23,7 @@ command_ids! {
     IMPORT = "file.import";
     NEW_MATERIAL = "file.new_material";
     NEW_PARTICLE_SCRIPT = "file.new_particle_script";
+    NEW_SCRIPT = "file.new_script";
     OPEN = "file.open";
     SAVE = "file.save";
     COPY = "edit.copy";

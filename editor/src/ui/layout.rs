@@ -1,6 +1,6 @@
 //! Which panels there are, and where they are docked.
 
-use egui_dock::{DockState, NodeIndex};
+use egui_dock::{DockState, Node, NodeIndex, Split};
 use lucide_icons::Icon;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,7 @@ panel_ids! {
     Material: "Material", Palette;
     Events: "Events", Zap;
     Particles: "Particles", Sparkles;
+    Script: "Script", FileCode;
     Sight: "Sight Lines", Telescope;
 }
 
@@ -82,6 +83,11 @@ pub fn reveal(layout: &mut DockState<PanelId>, panel: PanelId) {
 
 /// Beside a panel that it shares a place with by default, else in a window of its own.
 fn reopen(layout: &mut DockState<PanelId>, panel: PanelId) {
+    // A script is edited while the level runs, so the two are seen side by side.
+    if let Some(viewport) = layout.find_tab(&PanelId::Viewport).filter(|_| panel == PanelId::Script) {
+        layout.split(viewport.node_path(), Split::Right, 0.5, Node::leaf(panel));
+        return;
+    }
     let usual = default_layout();
     let mut neighbours =
         usual.iter_leaves().filter(|(_, leaf)| leaf.tabs.contains(&panel)).flat_map(|(_, leaf)| &leaf.tabs);

@@ -2,13 +2,14 @@
 
 use egui::Ui;
 use tracing::info;
-use transom_core::{AssetPath, AssetRef, ClassSchema, Id};
-use transom_document::{EditError, Keep, PrefabConflict, Usage, ops, query};
+use transom_core::{AssetPath, AssetRef, ClassSchema, Id, class_file};
+use transom_document::{EditError, Keep, PrefabConflict, Transaction, Usage, ops, query};
 
 use crate::ui::asset_list::asset_list;
-use crate::ui::context::{Dialog, EditorContext};
+use crate::ui::context::{Dialog, EditorContext, PanelMessage};
 use crate::ui::dialogs::{Form, answer, buttons, closed_if, focused_field, prompt, some_lines};
 use crate::ui::files::{self, Purpose};
+use crate::ui::layout::PanelId;
 use crate::ui::widgets::{self, Row, counted};
 
 fn class_name(text: &str) -> Result<&str, EditError> {
@@ -76,6 +77,20 @@ pub fn make_prefab(name: String) -> Dialog {
         let path = ctx.level.session.document.transact(|tx| ops::make_prefab(tx, name, ctx.tools.options.snapping))?;
         info!("Made {path}. Drag it in for more; double-click any copy to edit them all.");
         ctx.show_asset(&path);
+        Ok(())
+    })
+}
+
+pub fn new_script() -> Dialog {
+    let words = ["Class name", "Makes a working entity class in Luau, as a file under scripts/.", "Make script"];
+    prompt("New script", words, "spinner".into(), |ctx, name| {
+        let definitions = (&transom_script::DEFINITIONS_FILE.into(), &*transom_script::definitions());
+        let make =
+            |tx: &mut Transaction| ops::new_class_script(tx, name.trim(), transom_script::example_class, definitions);
+        let path = ctx.document_mut().transact(make)?;
+        info!("Made {path}. Drag its class in from Entities.");
+        ctx.show_in(PanelId::Entities, PanelMessage::FindClasses(class_file::GROUP));
+        ctx.show_in(PanelId::Script, PanelMessage::OpenLuau(path, None));
         Ok(())
     })
 }

@@ -139,7 +139,11 @@ impl ThumbnailContext {
                 .texture
                 .as_ref()
                 .map(|image| Prepared::Image(over_grey(image.resized(SIDE, SIDE)))),
-            AssetKind::Shader | AssetKind::ModelFile | AssetKind::Sound | AssetKind::Classes => None,
+            AssetKind::Shader
+            | AssetKind::ModelFile
+            | AssetKind::Sound
+            | AssetKind::Classes
+            | AssetKind::ClassScript => None,
             AssetKind::Sprite => {
                 assets.sprite(path).images.first().map(|image| Prepared::Image(image.resized(SIDE, SIDE)))
             }

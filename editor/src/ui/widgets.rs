@@ -42,7 +42,7 @@ pub fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
 pub fn asset_icon(kind: AssetKind) -> Icon {
     match kind {
         AssetKind::Model | AssetKind::ModelFile => Icon::Shapes,
-        AssetKind::Shader | AssetKind::Classes => Icon::FileCode,
+        AssetKind::Shader | AssetKind::Classes | AssetKind::ClassScript => Icon::FileCode,
         AssetKind::Sound => Icon::Volume2,
         AssetKind::Effect(_) => Icon::Sparkles,
         AssetKind::Prefab => Icon::Component,

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use transom_core::Schemas;
+use transom_core::class_script::ScriptReader;
 
+use crate::cache::Assets;
 use crate::source::{Folder, Source};
 use crate::wad::WadFile;
 
@@ -14,9 +16,14 @@ pub struct Environment {
     pub schemas: Arc<Schemas>,
     /// Searched after the level's own roots, and never saved with it.
     pub sources: Vec<Arc<dyn Source>>,
+    pub script_reader: Option<ScriptReader>,
 }
 
 impl Environment {
+    pub fn assets_for(&self, project: &Path, roots: &[String]) -> Assets {
+        Assets::new(self.sources_for(project, roots)).with_script_reader(self.script_reader)
+    }
+
     /// Where a level in `project` looks for assets, in order. Each of its roots is a folder or a WAD.
     pub fn sources_for(&self, project: &Path, roots: &[String]) -> Vec<Arc<dyn Source>> {
         let source_at = |root: PathBuf| -> Arc<dyn Source> {

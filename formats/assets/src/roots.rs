@@ -18,9 +18,11 @@ pub(crate) enum Question {
     Contents(AssetPath),
     /// Any file with one of these folded names, the closest to a path if there are several.
     Named(Vec<String>, AssetPath),
+    /// Which files a folder holds.
+    Listing(&'static str),
 }
 
-/// The file that was found and, for [`Question::Contents`], a hash of it.
+/// The file that was found and, for [`Question::Contents`] and [`Question::Listing`], a hash of it.
 pub(crate) type Answer = Option<(AssetPath, u64)>;
 
 struct Listing {
@@ -75,6 +77,7 @@ impl Roots {
                     _ => self.read(path).1,
                 }
             }
+            Question::Listing(folder) => self.list_in(folder).1,
             // The order depends on paths alone, so a pack that holds only the winner finds the same one.
             Question::Named(names, near) => {
                 let listing = self.listing();
@@ -91,6 +94,13 @@ impl Roots {
 
     pub fn list(&self) -> Arc<[AssetPath]> {
         self.listing().all.clone()
+    }
+
+    /// With the answer to [`Question::Listing`] that goes with them.
+    pub fn list_in(&self, folder: &str) -> (Vec<AssetPath>, Answer) {
+        let files = BTreeSet::from_iter(self.sources.iter().flat_map(|source| source.list_in(folder)));
+        let names = Vec::from_iter(files.iter().map(AssetPath::as_str)).join("\n");
+        (files.into_iter().collect(), Some((folder.into(), xxh3_64(names.as_bytes()))))
     }
 
     pub fn forget_listing(&self) {

@@ -15,6 +15,12 @@ pub trait Source: Send + Sync {
 
     fn list(&self) -> Vec<AssetPath>;
 
+    /// Those in one folder at its top, at any depth.
+    fn list_in(&self, folder: &str) -> Vec<AssetPath> {
+        let is_inside = |path: &AssetPath| path.as_str().split_once('/').is_some_and(|(top, _)| top == folder);
+        self.list().into_iter().filter(is_inside).collect()
+    }
+
     /// Equal stamps promise equal contents. None promises nothing.
     fn stamp(&self, path: &AssetPath) -> Option<Stamp>;
 
@@ -76,6 +82,10 @@ impl Source for Folder {
             }
         }
         files
+    }
+
+    fn list_in(&self, folder: &str) -> Vec<AssetPath> {
+        Self(self.0.join(folder)).list().iter().map(|path| format!("{folder}/{path}").into()).collect()
     }
 
     fn stamp(&self, path: &AssetPath) -> Option<Stamp> {

@@ -17,8 +17,10 @@ pub enum AssetKind {
     Shader,
     Sky,
     Sound,
-    /// A game's own entity classes.
+    /// A game's own entity classes: those of its class file, and of its scripts.
     Classes,
+    /// One class in Luau, with its modules.
+    ClassScript,
 }
 
 impl AssetKind {
@@ -33,6 +35,7 @@ impl AssetKind {
             Self::Shader => "shader",
             Self::Sky => "sky",
             Self::Classes => "class file",
+            Self::ClassScript => "Luau script",
             Self::Sound => "sound",
             Self::Material => "material",
             Self::Effect(_) => "script",

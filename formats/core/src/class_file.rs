@@ -139,6 +139,10 @@ impl PropertySpec {
 }
 
 impl ClassSpec {
+    pub fn from_value(value: Value) -> Result<Self, ReadError> {
+        Ok(serde_json::from_value(value)?)
+    }
+
     /// Those that it lists, and those that the file format gives it for its body and the names of its properties.
     fn components(&self) -> Vec<Component> {
         let listed = self.components.iter().map(|component| match component {

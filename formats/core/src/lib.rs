@@ -3,6 +3,7 @@
 pub mod bytes;
 pub mod class_file;
 pub mod class_list;
+pub mod class_script;
 pub mod component;
 pub mod files;
 pub mod json;

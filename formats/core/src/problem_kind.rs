@@ -24,6 +24,7 @@ macro_rules! problem_kinds {
 problem_kinds! {
     BadProperty = "bad-property",
     BrokenClasses = "broken-classes",
+    BrokenLuau = "broken-luau",
     BrokenModel = "broken-model",
     BrokenPrefab = "broken-prefab",
     BrokenScript = "broken-script",
@@ -49,6 +50,7 @@ problem_kinds! {
     InvalidBrush = "invalid-brush",
     Leak = "leak",
     LightLimit = "light-limit",
+    LuauError = "luau-error",
     MissingBone = "missing-bone",
     MissingClasses = "missing-classes",
     MissingClip = "missing-clip",
@@ -116,6 +118,7 @@ impl ProblemKind {
         matches!(
             self,
             BrokenClasses
+                | BrokenLuau
                 | BrokenModel
                 | BrokenPrefab
                 | BrokenScript

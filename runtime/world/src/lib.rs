@@ -35,6 +35,7 @@ pub use sim::navigation::paths::{Doors, Waypoint};
 pub use sim::player::{Player, Start};
 pub use sim::portals::fitting::{Fit, PlacementError};
 pub use sim::registry::{Maker, Registry};
+pub use sim::scripts::ScriptHost;
 pub use sim::voices::AudibleSound;
 pub use transom_codecs::sound::Sound;
 pub use views::foliage::Planted;

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use glam::Vec3;
-use transom_core::{AssetRef, Id, Problem, ProblemKind, Properties, Schemas, Severity};
+use transom_core::{Id, Problem, ProblemKind, Properties, Schemas, Severity};
 use transom_geometry::SolidError;
 use transom_level::{Level, Object, Tree};
 
@@ -117,11 +117,14 @@ fn class_problems(indexes: &Indexes, built_in: &Schemas) -> Vec<Problem> {
     let absent = schemas.classes.iter().filter(|class| !usage.classes.contains_key(&class.name));
     let warnings = absent.filter_map(|class| class.warning_if_absent.clone());
     let mut problems = Vec::from_iter(warnings.map(|(kind, message)| warning(kind, message)));
-    problems.extend(assets.report(&AssetRef::classes()).problems.iter().cloned());
+    // What an entity uses is reported on that entity.
+    let unused = assets.class_assets().into_iter().filter(|asset| !usage.used_assets().contains_key(asset));
+    problems.extend(BTreeSet::from_iter(unused.flat_map(|asset| assets.report(&asset).problems.clone())));
     for class in assets.classes().iter().filter(|class| built_in.class(&class.name).is_some()) {
         let message = format!(
-            "classes.json: \"{0}\" replaces the built-in class of that name, which is now \"transom:{0}\"",
-            class.name
+            "{1}: \"{0}\" replaces the built-in class of that name, which is now \"transom:{0}\"",
+            class.name,
+            assets.file_of_class(&class.name)
         );
         problems.push(warning(ProblemKind::BrokenClasses, message));
     }

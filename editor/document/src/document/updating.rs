@@ -22,11 +22,14 @@ impl Document {
     }
 
     fn assets_changed(&mut self, changed: &BTreeSet<AssetRef>) {
-        if changed.contains(&AssetRef::classes()) {
-            let schemas = self.environment.schemas.with(self.assets().classes().iter());
+        // New schemas have the whole level baked again, which a change to a script's code alone must not.
+        let classes = AssetRef::classes();
+        let schemas = changed.contains(&classes).then(|| self.environment.schemas.with(self.assets().classes().iter()));
+        if let Some(schemas) = schemas.filter(|schemas| schemas.classes != self.schemas().classes) {
             for id in self.indexes.set_schemas(schemas) {
                 self.refresh(id, None);
             }
+            self.changes.assets.insert(classes.clone());
         }
         let used = self.indexes.usage.used_assets();
         for id in BTreeSet::from_iter(changed.iter().filter_map(|asset| used.get(asset)).flatten().copied()) {
@@ -37,7 +40,7 @@ impl Document {
                 self.refresh(id, self.tree().get(id).cloned().as_deref());
             }
         }
-        self.changes.assets.extend(changed.iter().cloned());
+        self.changes.assets.extend(changed.iter().filter(|asset| **asset != classes).cloned());
         // Another level may have come or gone.
         self.checks.of_wiring.take();
         self.revision += 1;

@@ -1,4 +1,4 @@
-//! Particle scripts that are being edited. What is typed stays a draft until it is saved.
+//! Scripts that are being edited. What is typed stays a draft until it is saved.
 
 use std::collections::BTreeMap;
 

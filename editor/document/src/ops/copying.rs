@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use transom_assets::Assets;
 use transom_core::class_list::ClassList;
+use transom_core::class_script::ClassScript;
 use transom_core::model::setup;
 use transom_core::{AssetKind, AssetPath, AssetRef, class_file};
 use transom_interop::LoneAsset;
@@ -63,6 +64,21 @@ impl<'a> Copier<'a> {
         let assets = &self.source.assets;
         assets.location(file) == self.project.assets.location(file)
             && assets.read(file).is_ok_and(|bytes| self.holds(file, &bytes) == Some(true))
+    }
+
+    /// Code is not relinked, so its files keep their paths.
+    fn bring_script(&mut self, script: &ClassScript) -> Result<(), EditError> {
+        for file in script.sources.keys() {
+            let bytes = self.source.assets.read(file)?;
+            if self.holds(file, &bytes) == Some(false) {
+                return Err(EditError::WouldMixFiles { user: script.path.clone(), file: file.clone() });
+            }
+            self.add(file, &bytes);
+        }
+        for asset in &script.default_assets() {
+            self.follow(Link { asset, holder: None });
+        }
+        Ok(())
     }
 
     /// Brings what a link leads to, and gives the path that the link needs in the project.
@@ -224,6 +240,9 @@ pub(crate) fn bring_assets(objects: &Level, source: &Scope, tx: &mut Transaction
     let entities = levels.iter().flat_map(|level| level.objects.values()).filter_map(|object| object.entity());
     let mut unknown = HashSet::<&str>::from_iter(entities.map(|entity| entity.class.as_str()));
     unknown.retain(|class| tx.schemas().class(class).is_none() && source.schemas.class(class).is_some());
+    for script in source.assets.class_scripts().iter().filter(|script| unknown.remove(script.schema.name.as_str())) {
+        copier.bring_script(script)?;
+    }
     let mut classes = None;
     if !unknown.is_empty() {
         let bytes = source.assets.read(&class_file::NAME.into())?;

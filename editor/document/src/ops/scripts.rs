@@ -1,11 +1,33 @@
-//! Editing particle scripts.
+//! Editing scripts: those of particles, and those in Luau.
 
-use transom_core::{AssetPath, text};
+use transom_core::{AssetPath, class_script, text};
 
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
 use crate::model::drafts::Drafts;
 use crate::query;
+
+/// `source` makes the script's text from the class's name. The type definitions are written or renewed with it.
+pub fn new_class_script(
+    tx: &mut Transaction,
+    name: &str,
+    source: impl FnOnce(&str) -> String,
+    (definitions_file, definitions): (&AssetPath, &str),
+) -> Result<AssetPath, EditError> {
+    if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') {
+        return Err("A class is named with letters, digits and _, such as alarm_bell".into());
+    }
+    let path = AssetPath::from(format!("{}/{name}.{}", class_script::FOLDER, class_script::EXTENSION));
+    if tx.schemas().class(name).is_some() || tx.assets().find(&path).is_some() {
+        return Err(EditError::Custom(format!("There is a class or a script \"{name}\" already")));
+    }
+    tx.name_step(&format!("Add {}", path.file_name()));
+    if !query::stored_text(tx, definitions_file).is_ok_and(|stored| stored == definitions) {
+        tx.rewrite_asset(definitions_file, definitions.as_bytes())?;
+    }
+    tx.rewrite_asset(&path, source(name).as_bytes())?;
+    Ok(path)
+}
 
 pub fn restore_drafts(document: &mut Document, drafts: Drafts) {
     document.drafts = drafts;

@@ -52,7 +52,7 @@ impl Holder {
 
 impl Scope {
     pub fn new(project: &Path, roots: &[String], environment: &Environment) -> Self {
-        let assets = Assets::new(environment.sources_for(project, roots));
+        let assets = environment.assets_for(project, roots);
         Self { schemas: environment.schemas.with(assets.classes().iter()), assets }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use transom_assets::{Assets, Folder, Source, root_text};
-use transom_core::{AssetPath, AssetRef, FileError, stream_file, write_file};
+use transom_core::{AssetPath, FileError, stream_file, write_file};
 use transom_level::{Level, Settings};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -112,7 +112,7 @@ fn files_to_keep(document: &Document, project: &Path) -> Result<BTreeSet<AssetPa
         .usage
         .used_assets()
         .keys()
-        .chain([&AssetRef::classes()])
+        .chain(&document.assets().class_assets())
         .map(|asset| document.assets().report(asset))
         .collect();
     let mut files: BTreeSet<AssetPath> = reports.iter().flat_map(|report| report.files()).cloned().collect();

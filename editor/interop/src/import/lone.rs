@@ -61,7 +61,7 @@ impl LoneAsset {
             AssetKind::Shader => format!("shaders/{file}").into(),
             AssetKind::Model | AssetKind::ModelFile => format!("models/{}/{file}", self.asset.path.stem()).into(),
             AssetKind::Effect(_) if *file == self.asset.path => format!("effects/{file}").into(),
-            AssetKind::Effect(_) | AssetKind::Classes => file.clone(),
+            AssetKind::Effect(_) | AssetKind::Classes | AssetKind::ClassScript => file.clone(),
             AssetKind::Prefab => format!("prefabs/{file}").into(),
             AssetKind::Sprite => format!("sprites/{file}").into(),
             AssetKind::Sound => format!("sounds/{file}").into(),

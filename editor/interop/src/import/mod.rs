@@ -37,7 +37,7 @@ pub struct ImportRequest<'a> {
 impl ImportRequest<'_> {
     /// As a level with these settings will have them.
     fn assets(&self, settings: &Settings) -> Assets {
-        Assets::new(self.environment.sources_for(self.project, &settings.asset_roots))
+        self.environment.assets_for(self.project, &settings.asset_roots)
     }
 }
 

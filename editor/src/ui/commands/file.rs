@@ -5,6 +5,7 @@ use transom_starter::TEMPLATES;
 use super::{CTRL, CTRL_SHIFT, Command, Menu};
 use crate::export::Format;
 use crate::ui::files::{self, Leave, Purpose};
+use crate::ui::prompts;
 
 pub(super) fn menu() -> Menu {
     let groups = vec![
@@ -45,6 +46,9 @@ pub(super) fn menu() -> Menu {
                 files::new_material(ctx, None).map(drop)
             }),
             Command::fallible("file.new_particle_script", "New particle script", Icon::Sparkles, files::new_script),
+            Command::new("file.new_script", "New script…", Icon::FileCode, |ctx| {
+                ctx.open_dialog(prompts::new_script())
+            }),
         ],
         vec![
             Command::new("file.export_pack", "Export pack", Icon::Package, files::export_again).key(CTRL, Key::E),

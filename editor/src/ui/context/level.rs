@@ -76,6 +76,7 @@ struct ProblemInputs {
     is_world_behind: bool,
     leaking_entity: Option<Id>,
     is_too_complex: bool,
+    script_errors: Vec<Problem>,
     light: Option<(Summary, Vec<DarkRoom>)>,
 }
 
@@ -117,6 +118,7 @@ impl OpenLevel {
             revision: self.session.document.revision(),
             is_world_behind: self.session.is_behind(),
             leaking_entity: self.session.leak().map(|leak| leak.entity),
+            script_errors: self.session.script_errors().cloned().collect(),
             is_too_complex: self.session.too_complex().is_some(),
             light: self.session.lighting().map(|lighting| (lighting.summary, lighting.dark_rooms.clone())),
         };

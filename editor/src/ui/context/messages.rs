@@ -20,6 +20,8 @@ pub enum PanelMessage {
     ChooseModel(AssetPath),
     ChooseScript(AssetPath),
     GoToScriptLine(u32),
+    /// With the line to go to.
+    OpenLuau(AssetPath, Option<u32>),
     FindClasses(&'static str),
     FocusName,
     FocusSearch,

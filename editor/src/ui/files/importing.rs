@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tracing::{error, info};
 use transom_assets::WadFile;
-use transom_core::{AssetKind, AssetPath};
+use transom_core::{AssetKind, AssetPath, AssetRef};
 use transom_document::tools::Tool;
 use transom_document::{Document, EditError, Placeable, ops, query};
 use transom_interop::LoneAsset;
@@ -151,9 +151,12 @@ pub fn open_externally(ctx: &EditorContext, asset: AssetPath) {
 }
 
 pub fn reload_assets(document: &mut Document) {
-    for asset in
-        document.reload_assets().iter().filter(|asset| document.indexes().usage.used_assets().contains_key(asset))
-    {
+    let changed = document.reload_assets();
+    let is_used = |asset: &&AssetRef| match asset.kind {
+        AssetKind::ClassScript => document.assets().find(&asset.path).is_some(),
+        _ => document.indexes().usage.used_assets().contains_key(asset),
+    };
+    for asset in changed.iter().filter(is_used) {
         match &document.assets().report(asset).failure {
             Some(failure) => error!("{}", failure.message),
             None => info!("Reloaded {}", asset.path),

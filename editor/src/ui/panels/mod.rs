@@ -1,6 +1,7 @@
 //! The docked panels. Each owns its state, reads the editor, and queues actions.
 
 mod assets;
+mod drafts;
 mod entities;
 mod events;
 mod fields;
@@ -15,6 +16,7 @@ mod model;
 mod outliner;
 mod particles;
 mod problems;
+mod script;
 mod settings;
 mod sight;
 
@@ -64,6 +66,7 @@ fn create(id: PanelId) -> Option<Box<dyn Panel>> {
         PanelId::Material => Box::new(material::MaterialPanel::default()),
         PanelId::Events => Box::new(events::EventsPanel::default()),
         PanelId::Particles => Box::new(particles::ParticlesPanel::default()),
+        PanelId::Script => Box::new(script::ScriptPanel::default()),
         PanelId::Sight => Box::new(sight::SightPanel::default()),
     })
 }

@@ -3,7 +3,7 @@
 use egui::{ScrollArea, Ui};
 use lucide_icons::Icon;
 use transom_core::model::Setup;
-use transom_core::{Problem, ProblemKind};
+use transom_core::{Problem, ProblemKind, class_script};
 use transom_document::{ops, query};
 use transom_level::Settings;
 use transom_scene::lighting::{LIGHTING, LightModel};
@@ -43,13 +43,25 @@ impl Panel for ProblemsPanel {
             let index = found[row];
             let Some(problem) = ctx.level.problems.get(index).cloned() else { return };
             widgets::line(ui, |ui| {
-                remedy(ctx, ui, &problem);
+                let script = problem.file.clone().filter(class_script::is_script);
+                let mut opens_script = script.is_some() && ui.button("Edit script").clicked();
+                if script.is_none() && !ctx.session().is_playing() {
+                    remedy(ctx, ui, &problem);
+                }
                 let (symbol, tint) = problem_icon(&problem);
                 if (Row { tint, ..Row::new(symbol, &problem.message) }).show(ui).clicked() {
+                    opens_script = true;
                     ctx.update(move |ctx| camera::go_to_problem(ctx, index));
+                }
+                if let Some(script) = script.filter(|_| opens_script) {
+                    ctx.show_in(PanelId::Script, PanelMessage::OpenLuau(script, problem.line));
                 }
             });
         });
+    }
+
+    fn works_in_play(&self) -> bool {
+        true
     }
 }
 

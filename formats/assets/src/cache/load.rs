@@ -13,11 +13,13 @@ use transom_core::{
     class_file,
 };
 
+use super::scripts::Classes;
 use super::{Assets, Decoded, Report};
 use crate::roots::{Answer, Question};
 
 const MAX_INCLUDE_DEPTH: usize = 8;
 const STILL_SHOWN: &str = " (the last good version is still shown)";
+const STILL_RUNS: &str = " (the last good version still runs)";
 
 pub(super) enum Failure {
     Missing,
@@ -27,7 +29,7 @@ pub(super) enum Failure {
 }
 
 pub(super) struct Loader<'a> {
-    assets: &'a Assets,
+    pub assets: &'a Assets,
     pub asset: &'a AssetRef,
     /// This asset, after those whose loading asked for it.
     chain: Vec<AssetRef>,
@@ -64,6 +66,7 @@ impl Report {
 fn classify(kind: AssetKind) -> (Severity, ProblemKind, ProblemKind) {
     match kind {
         AssetKind::Classes => (Severity::Error, ProblemKind::MissingClasses, ProblemKind::BrokenClasses),
+        AssetKind::ClassScript => (Severity::Error, ProblemKind::BrokenLuau, ProblemKind::BrokenLuau),
         AssetKind::Shader => (Severity::Error, ProblemKind::MissingShader, ProblemKind::BrokenShader),
         AssetKind::Model | AssetKind::ModelFile => {
             (Severity::Error, ProblemKind::MissingModel, ProblemKind::BrokenModel)
@@ -123,9 +126,10 @@ impl<'a> Loader<'a> {
                 self.decode(path, |_, bytes| Sound::read(bytes)).map(|sound| Decoded::Sound(sound.into()))
             }
             AssetKind::Classes => match self.decode(path, Self::classes) {
-                Err(Failure::Missing) => Ok(Decoded::Classes(Arc::default())),
-                read => read.map(|classes| Decoded::Classes(classes.into())),
+                Err(Failure::Missing) => Ok(Decoded::Classes(Classes::default())),
+                read => read.map(|classes| Decoded::Classes(Classes { schemas: classes.into(), ..Classes::default() })),
             },
+            AssetKind::ClassScript => self.class_script().map(|script| Decoded::ClassScript(script.into())),
             AssetKind::Prefab => self.decode(path, Self::prefab),
             AssetKind::Texture => self
                 .decode(path, |_, bytes| Texture::read(bytes, &path.extension()))
@@ -136,13 +140,15 @@ impl<'a> Loader<'a> {
             Err(failure) => {
                 let mut problem = failure.problem(self.asset, None);
                 self.problems.remove(&problem);
-                if last_good.is_some() && !problem.message.ends_with(STILL_SHOWN) {
-                    problem.message += STILL_SHOWN;
+                let note = if self.asset.kind == AssetKind::ClassScript { STILL_RUNS } else { STILL_SHOWN };
+                if last_good.is_some() && !problem.message.ends_with(note) {
+                    problem.message += note;
                 }
                 self.problems.insert(problem.clone());
                 (last_good, Some(problem))
             }
         };
+        let value = if self.asset.kind == AssetKind::Classes { self.with_scripts(value) } else { value };
         Report { value, asked: self.asked, failure, problems: self.problems }
     }
 
@@ -163,7 +169,14 @@ impl<'a> Loader<'a> {
         ))
     }
 
-    fn read(&mut self, path: &AssetPath) -> Result<Arc<[u8]>, Failure> {
+    /// The files in a folder at the top of the roots, at any depth and in order.
+    pub(super) fn list(&mut self, folder: &'static str) -> Vec<AssetPath> {
+        let (files, answer) = self.assets.roots().list_in(folder);
+        self.asked.insert(Question::Listing(folder), answer);
+        files
+    }
+
+    pub(super) fn read(&mut self, path: &AssetPath) -> Result<Arc<[u8]>, Failure> {
         let (bytes, answer) = self.assets.roots().read(path);
         self.asked.insert(Question::Contents(path.clone()), answer);
         bytes.map_err(|error| match error.kind() {

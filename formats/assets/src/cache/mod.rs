@@ -1,6 +1,7 @@
 mod load;
 mod materials;
 mod models;
+mod scripts;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use transom_codecs::aurora::Effect;
 use transom_codecs::sound::Sound;
 use transom_codecs::sprite::Sprite;
+use transom_core::class_script::{ClassScript, ScriptReader};
 use transom_core::shader::Shader;
 use transom_core::{
     AssetKind, AssetPath, AssetRef, ClassSchema, CubeMap, Dialect, FileError, Material, Model, Problem, Texture,
@@ -17,6 +19,7 @@ use transom_level::{Brush, Kind, Level, Object, Prefabs};
 use transom_scene::pack::Pack;
 
 use self::load::Loader;
+use self::scripts::Classes;
 use crate::roots::{Answer, Question, Roots};
 use crate::source::{Memory, Source};
 use crate::sync::lock;
@@ -33,7 +36,8 @@ enum Decoded {
     Shader(Arc<Shader>),
     Sky(Arc<CubeMap>),
     Sound(Arc<Sound>),
-    Classes(Arc<[ClassSchema]>),
+    Classes(Classes),
+    ClassScript(Arc<ClassScript>),
 }
 
 /// How loading an asset went, with all that it links to.
@@ -73,12 +77,18 @@ struct Cache {
 pub struct Assets {
     roots: Arc<Mutex<Arc<Roots>>>,
     cache: Arc<Mutex<Cache>>,
+    script_reader: Option<ScriptReader>,
 }
 
 impl Assets {
     /// Earlier sources hide later ones.
     pub fn new(sources: Vec<Arc<dyn Source>>) -> Self {
-        Self { roots: Arc::new(Mutex::new(Roots::new(sources).into())), cache: Arc::default() }
+        Self { roots: Arc::new(Mutex::new(Roots::new(sources).into())), cache: Arc::default(), script_reader: None }
+    }
+
+    /// For assets that have loaded nothing yet. Without a reader, each class in Luau is a problem.
+    pub fn with_script_reader(self, script_reader: Option<ScriptReader>) -> Self {
+        Self { script_reader, ..self }
     }
 
     pub fn of_pack(pack: &Pack) -> Self {
@@ -87,7 +97,7 @@ impl Assets {
 
     /// The same sources with an empty cache: the files as they are now, with no last good versions.
     pub fn fresh(&self) -> Self {
-        Self::new(self.roots().sources.clone())
+        Self::new(self.roots().sources.clone()).with_script_reader(self.script_reader)
     }
 
     pub fn model(&self, path: &AssetPath) -> Arc<Model> {
@@ -151,12 +161,35 @@ impl Assets {
         }
     }
 
-    /// Those of the first root that has a class file.
+    /// Those of the first root that has a class file, and those of the scripts in all roots.
     pub fn classes(&self) -> Arc<[ClassSchema]> {
+        self.own_classes().schemas
+    }
+
+    /// Each in its last good version.
+    pub fn class_scripts(&self) -> Arc<[Arc<ClassScript>]> {
+        self.own_classes().scripts
+    }
+
+    pub fn class_script(&self, class: &str) -> Option<Arc<ClassScript>> {
+        self.class_scripts().iter().find(|script| script.schema.name == class).cloned()
+    }
+
+    /// Of one of [`Self::classes`].
+    pub fn file_of_class(&self, class: &str) -> AssetPath {
+        self.class_script(class).map_or_else(|| AssetRef::classes().path, |script| script.path.clone())
+    }
+
+    /// What every level needs for the project's classes: their files, and what the defaults of scripts name.
+    pub fn class_assets(&self) -> Vec<AssetRef> {
+        self.class_scripts().iter().flat_map(|script| script.default_assets()).chain([AssetRef::classes()]).collect()
+    }
+
+    fn own_classes(&self) -> Classes {
         if let Some(Decoded::Classes(classes)) = &self.report(&AssetRef::classes()).value {
             classes.clone()
         } else {
-            Arc::default()
+            Classes::default()
         }
     }
 

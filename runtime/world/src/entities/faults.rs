@@ -14,7 +14,14 @@ impl Faults {
 
     /// Each is noted once.
     pub fn add(&mut self, kind: ProblemKind, object: Option<Id>, message: String) {
-        let problem = Problem { object, ..Problem::new(Severity::Warning, kind, message) };
+        self.add_problem(Problem { object, ..Problem::new(Severity::Warning, kind, message) });
+    }
+
+    pub fn forget(&mut self, kind: ProblemKind) {
+        self.0.retain(|fault| fault.kind != kind);
+    }
+
+    pub(crate) fn add_problem(&mut self, problem: Problem) {
         if self.0.len() > MAX_FAULTS || self.0.contains(&problem) {
             return;
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::Quat;
 use rapier3d::prelude::Pose as RigidPose;
-use transom_core::{Id, MAX_COORDINATE, Property, PropertyValue, Value};
+use transom_core::{ClassSchema, Id, MAX_COORDINATE, Property, PropertyValue, Value};
 
 use super::instance::EntityInstance;
 use super::{Entities, PLAYER};
@@ -21,6 +21,13 @@ pub struct Entity {
 impl Entity {
     /// The player, who takes inputs such as `hurt`, and touches volumes.
     pub const PLAYER: Self = Self { id: PLAYER, world: None };
+
+    /// The same in every run of a level, for keeping in plain data. [`Context::entity_with_id`] takes it back.
+    ///
+    /// [`Context::entity_with_id`]: crate::api::Context::entity_with_id
+    pub fn id(self) -> u64 {
+        self.id.0
+    }
 }
 
 impl Entities {
@@ -137,6 +144,12 @@ impl<'a> EntityInfo<'a> {
     /// Of a door: whether it is out of the way.
     pub fn is_open(&self) -> bool {
         self.instance.mover.is_open
+    }
+
+    /// Its class, with the types of its properties.
+    #[doc(hidden)]
+    pub fn schema(&self) -> &'a ClassSchema {
+        &self.instance.class
     }
 
     fn value(&self, name: &str) -> Option<Cow<'a, Value>> {

@@ -35,6 +35,10 @@ pub trait Behaviour: Send + Sync + 'static {
     /// The player has pressed the use key on it.
     fn used(&mut self, context: &mut Context) {}
 
+    /// The project's scripts have been saved while the editor plays. Classes in Luau take their new code here.
+    #[doc(hidden)]
+    fn reloaded(&mut self, context: &mut Context) {}
+
     /// Whether it wants the next [`Self::tick`].
     fn is_awake(&self) -> bool {
         true
@@ -109,7 +113,8 @@ pub(super) fn dispatch(
     }
 }
 
-fn run(
+/// The same, for a stored entity too.
+pub(super) fn run(
     scene: &StaticScene,
     entities: &mut Entities,
     sim: &mut Simulation,

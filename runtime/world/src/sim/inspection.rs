@@ -66,6 +66,7 @@ pub(crate) fn state_hash(entities: &Entities, sim: &Simulation) -> u64 {
             .for_each(|number| hasher.write_u32(number.to_bits()));
         hasher.write(sim.behaviours.state(id).unwrap_or_default().as_bytes());
     }
+    hasher.write(sim.scripts.as_ref().map(|host| host.state()).unwrap_or_default().as_bytes());
     sim.effects.hash(&mut hasher);
     sim.destruction.hash(&mut hasher);
     hasher.finish()

@@ -19,12 +19,16 @@ pub mod portals;
 pub mod pushing;
 pub mod registry;
 pub mod riding;
+pub mod scripts;
 pub mod spawning;
 pub mod start;
 pub mod tick;
 pub mod triggers;
 pub mod voices;
 
+use std::sync::Arc;
+
+use transom_assets::Assets;
 use transom_core::Id;
 use transom_level::replay::{Input, Replay};
 
@@ -39,13 +43,18 @@ use self::player::{Player, Start};
 use self::portals::PortalEnd;
 use self::portals::gun::Gun;
 use self::registry::Registry;
+use self::scripts::ScriptHost;
 use self::triggers::TriggerSystem;
 use self::voices::Voices;
 
 /// The state of the systems. While editing, only effects, portals and navigation are in use.
 pub struct Simulation {
     pub is_playing: bool,
+    /// The classes of the program, and those that the assets bring.
     pub registry: Registry,
+    /// Those of the program alone.
+    pub(crate) program: Registry,
+    pub(crate) scripts: Option<Arc<dyn ScriptHost>>,
     pub(crate) behaviours: Behaviours,
     pub physics: Physics,
     pub(crate) triggers: TriggerSystem,
@@ -81,10 +90,12 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    pub(crate) fn new(registry: Registry, gravity: f32) -> Self {
+    pub(crate) fn new(program: Registry, assets: &Assets, scripts: Option<Arc<dyn ScriptHost>>, gravity: f32) -> Self {
         Self {
             is_playing: false,
-            registry,
+            registry: scripts::with_classes(program.clone(), assets, scripts.as_ref()),
+            program,
+            scripts,
             behaviours: Behaviours::default(),
             physics: Physics::new(gravity),
             triggers: TriggerSystem::default(),

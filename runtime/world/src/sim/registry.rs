@@ -5,6 +5,7 @@ use std::sync::Arc;
 use transom_core::{ClassSchema, Component, Schemas};
 
 use super::behaviour::Behaviour;
+use super::scripts::ScriptHost;
 use crate::scene::settings;
 
 /// Gives each entity of a class its own behaviour.
@@ -37,6 +38,8 @@ pub struct Registry {
     pub(crate) player: Class,
     pub(crate) debris: Class,
     pub(crate) piece: Class,
+    /// Called once for each game. With none, classes in Luau do nothing.
+    pub(crate) script_host: Option<fn() -> Arc<dyn ScriptHost>>,
 }
 
 impl Registry {
@@ -46,7 +49,11 @@ impl Registry {
             settings: settings::schema(),
             player: ClassSchema::clone(&player.schema),
         };
-        Self { classes: classes.into(), schemas: schemas.into(), player, debris, piece }
+        Self { classes: classes.into(), schemas: schemas.into(), player, debris, piece, script_host: None }
+    }
+
+    pub fn with_script_host(self, start: fn() -> Arc<dyn ScriptHost>) -> Self {
+        Self { script_host: Some(start), ..self }
     }
 
     pub fn schemas(&self) -> &Arc<Schemas> {

@@ -207,7 +207,7 @@ mod tests {
         let class = Class::new(schema, &[Component::Trigger]).behaviour(Log::default);
         let registry = Registry::new(vec![class], [(); 3].map(|()| Class::new(ClassSchema::default(), &[])));
         let (scene, entities) = (&StaticScene::empty(), &mut Entities::default());
-        let sim = &mut Simulation::new(registry, scene.settings.gravity);
+        let sim = &mut Simulation::new(registry, &scene.assets, None, scene.settings.gravity);
         start::start_play(scene, entities, sim, None);
         let id = spawning::spawn(scene, entities, sim, Entity::new("log", Transform::default()))?;
         tick(scene, entities, sim, &Input::default());

@@ -15,6 +15,7 @@ use crate::clock::Clock;
 use crate::entities::Entities;
 use crate::scene::StaticScene;
 use crate::sim::registry::Registry;
+use crate::sim::scripts::ScriptHost;
 use crate::sim::{Simulation, portals};
 
 /// A running scene. Without a player it is the editor's view, in which only clips and particles move.
@@ -27,13 +28,19 @@ pub struct World {
 
 impl World {
     pub fn new(baked: &Scene, assets: &Assets, registry: &Registry) -> Self {
-        Self::with_clock(Clock::default(), baked, assets, registry)
+        Self::continuing(Clock::default(), registry.script_host.map(|start| start()), baked, assets, registry)
     }
 
-    fn with_clock(clock: Clock, baked: &Scene, assets: &Assets, registry: &Registry) -> Self {
+    /// With what lasts from level to level.
+    fn continuing(
+        clock: Clock,
+        scripts: Option<Arc<dyn ScriptHost>>,
+        baked: &Scene,
+        assets: &Assets,
+        registry: &Registry,
+    ) -> Self {
         let scene = StaticScene::new(baked, assets, registry.schemas());
-        let registry = registry.clone().with(assets.classes().iter().map(|class| (class.clone(), None)));
-        let sim = Simulation::new(registry, scene.settings.gravity);
+        let sim = Simulation::new(registry.clone(), assets, scripts, scene.settings.gravity);
         let mut made = Self { scene, entities: Entities::new(clock), sim, cache: Mutex::default() };
         for (id, object) in &baked.objects {
             made.set_object(*id, Some(object));

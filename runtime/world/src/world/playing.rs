@@ -15,7 +15,7 @@ use crate::entities::PLAYER;
 use crate::entities::signals::Event;
 use crate::sim::context::Context;
 use crate::sim::destruction::cutting;
-use crate::sim::{delivery, exposure, navigation, spawning, start, tick};
+use crate::sim::{delivery, exposure, navigation, scripts, spawning, start, tick};
 
 /// After stepping this many particles a frame drops its other ticks, since catching up would only cause the next stall.
 const MAX_PARTICLE_STEPS_A_FRAME: usize = 250_000;
@@ -49,7 +49,8 @@ impl World {
         let Some(name) = self.sim.next_level.take() else { return };
         match find(&name) {
             Ok((baked, assets)) => {
-                let next = Self::with_clock(self.entities.clock, &baked, &assets, &self.sim.registry);
+                let next =
+                    Self::continuing(self.entities.clock, self.sim.scripts.clone(), &baked, &assets, &self.sim.program);
                 let left = std::mem::replace(self, next.into_play(None));
                 start::carry_over(&self.scene, &mut self.entities, &mut self.sim, &left.scene, left.entities, left.sim);
             }
@@ -59,6 +60,11 @@ impl World {
                 format!("Cannot go on to the level \"{name}\": {cause}"),
             ),
         }
+    }
+
+    /// Goes on with the classes in Luau as these assets now have them.
+    pub fn reload_scripts(&mut self, assets: &Assets) {
+        scripts::reload(&mut self.scene, &mut self.entities, &mut self.sim, assets);
     }
 
     /// Takes the player of another world, as when a level has been loaded anew.

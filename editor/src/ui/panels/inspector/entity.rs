@@ -43,6 +43,11 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
             }
             ctx.reveal(PanelId::Particles);
         }
+        if let Some(script) = ctx.document().assets().class_script(name)
+            && ui.push_id((name, "script"), |ui| widgets::button(ui, Icon::FileCode, "Edit its class")).inner.clicked()
+        {
+            ctx.show_in(PanelId::Script, PanelMessage::OpenLuau(script.path.clone(), None));
+        }
         let help =
             class.map_or("This class is unknown: it does nothing here, and keeps all its keys.", |class| &class.help);
         ui.label(RichText::new(help).small().weak());

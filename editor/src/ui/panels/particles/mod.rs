@@ -7,13 +7,13 @@ mod statistics;
 
 use std::sync::Arc;
 
-use egui::{Color32, RichText, Ui};
+use egui::{Color32, Ui};
 use lucide_icons::Icon;
 use transom_codecs::aurora::{self, Advice, CLASSIC, Effect, Layout, Part};
 use transom_core::{AssetKind, AssetPath, Dialect, Id, ReadError};
 use transom_document::{Document, ops, query};
 
-use super::{Panel, fields};
+use super::{Panel, drafts, fields};
 use crate::ui::command_id::CommandId;
 use crate::ui::commands::text_button;
 use crate::ui::context::{EditorContext, PanelMessage};
@@ -149,7 +149,7 @@ impl Panel for ParticlesPanel {
             Ok(studied) => studied,
             Err(error) => return widgets::empty_state(ui, Icon::CircleX, &error.to_string()),
         };
-        conflict(ctx, ui, &studied.subject.path);
+        drafts::conflict(ctx, ui, &studied.subject.path);
         let whole = ui.available_rect_before_wrap();
         let (left, right) = whole.split_left_right_at_x(whole.right() - (whole.width() * 0.52).clamp(200.0, 520.0));
         let (picture, numbers) = left.split_top_bottom_at_y(left.bottom() - (left.height() * 0.36).min(190.0));
@@ -191,47 +191,9 @@ fn header(panel: &mut ParticlesPanel, ctx: &EditorContext, ui: &mut Ui, mut subj
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
         ui.selectable_value(&mut panel.shows_text, true, "Text");
         ui.selectable_value(&mut panel.shows_text, false, "Form");
-        if ctx.document().drafts().contains_key(&subject.path)
-            && !query::has_draft_conflict(ctx.document(), &subject.path)
-        {
-            if widgets::primary_button(ui, "Save script")
-                .on_hover_text("The emitters in the level then follow.")
-                .clicked()
-            {
-                save_script(ctx, subject.path.clone());
-            }
-            if ui.button("Revert").on_hover_text("Drops what you have typed.").clicked() {
-                drop_draft(ctx, subject.path.clone());
-            }
-        }
+        drafts::buttons(ctx, ui, &subject.path, "The emitters in the level then follow.");
     });
     panel.subject = Some(subject);
-}
-
-fn save_script(ctx: &EditorContext, path: AssetPath) {
-    ctx.edit(move |document| ops::save_draft(document, &path));
-}
-
-fn drop_draft(ctx: &EditorContext, path: AssetPath) {
-    ctx.update(move |ctx| ctx.document_mut().drop_draft(&path));
-}
-
-fn conflict(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath) {
-    if !query::has_draft_conflict(ctx.document(), path) {
-        return;
-    }
-    ui.horizontal_wrapped(|ui| {
-        ui.label(
-            RichText::new(format!("{} was changed outside Transom, and you have unsaved edits.", path.file_name()))
-                .color(theme::WARNING),
-        );
-        if ui.button("Save mine over it").on_hover_text("Undo brings the other back.").clicked() {
-            save_script(ctx, path.clone());
-        }
-        if ui.button("Drop mine and load it").clicked() {
-            drop_draft(ctx, path.clone());
-        }
-    });
 }
 
 fn advice(panel: &mut ParticlesPanel, ctx: &EditorContext, ui: &mut Ui, studied: &Studied) {

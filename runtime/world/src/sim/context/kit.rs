@@ -12,7 +12,6 @@ use crate::sim::destruction::cutting::{self, Loosening};
 use crate::sim::destruction::elements::{self, Element};
 use crate::sim::destruction::{air, blasts};
 use crate::sim::navigation::paths::{self, Doors, Waypoint};
-use crate::sim::player::Start;
 use crate::sim::portals::gun::{self, Gun};
 use crate::sim::voices::{self, Cue, Voices};
 use crate::sim::{behaviour, carrying, effects, spawning};
@@ -98,15 +97,6 @@ impl Context<'_> {
             self.sim.cutscene = Some(self.id);
         }
         was_shown
-    }
-
-    pub(crate) fn set_checkpoint(&mut self) {
-        self.sim.start = Start::at(&self.rigid_pose());
-    }
-
-    /// False if it was finished already.
-    pub(crate) fn finish_level(&mut self) -> bool {
-        !std::mem::replace(&mut self.sim.finished, true)
     }
 
     pub(crate) fn change_level(&mut self, name: String) {

@@ -5,9 +5,10 @@ pub mod motion;
 mod presentation;
 pub mod types;
 
-use transom_core::{Bounds, Id, Property, PropertyValue};
+use transom_core::{Bounds, Id, Problem, Property, PropertyValue};
 
 use self::types::{Error, Hit, Spawn, checked, receiver};
+use super::player::Start;
 use super::{Simulation, delivery, life, spawning};
 use crate::entities::components::Senses;
 use crate::entities::handle::{Entity, EntityInfo, Pose};
@@ -62,6 +63,16 @@ impl Context<'_> {
     /// By name, in any letter case. A `*` stands for any text.
     pub fn find(&self, name: &str) -> Vec<Entity> {
         self.entities.find(name)
+    }
+
+    /// All but the player, those in storage boxes too, in an order that is the same in every run.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.entities.iter().filter(|(id, _)| *id != PLAYER).map(|(id, _)| self.entities.handle(id))
+    }
+
+    /// The one of this level that has an [id](Entity::id). It may be gone.
+    pub fn entity_with_id(&self, id: u64) -> Entity {
+        self.entities.handle(Id(id))
     }
 
     /// One of its own properties; zero, false or empty if its class has no such one.
@@ -162,6 +173,32 @@ impl Context<'_> {
     /// next step.
     pub fn cast_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
         types::cast_ray(self.entities, &self.sim.physics, origin, direction, reach)
+    }
+
+    /// The points of the shortest way on the level's AI grid between the floors under two points. None if there is
+    /// none, or if the level has no AI seed or walker.
+    pub fn path_between(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<[f32; 3]>> {
+        let path = self.find_path(checked(from).ok()?, checked(to).ok()?)?;
+        Some(path.iter().map(|step| step.position.into()).collect())
+    }
+
+    /// The player starts again where its entity is now.
+    pub fn set_checkpoint(&mut self) {
+        self.sim.start = Start::at(&self.rigid_pose());
+    }
+
+    /// As reaching a goal does. False if it was finished already.
+    pub fn finish_level(&mut self) -> bool {
+        !std::mem::replace(&mut self.sim.finished, true)
+    }
+
+    /// Lists a problem among the faults of the run, on the first entity that has it.
+    #[doc(hidden)]
+    pub fn report(&mut self, problem: Problem) {
+        if !self.entities.faults.all().iter().any(|known| known.message == problem.message) {
+            let object = self.entities.get(self.id).map(|own| own.original);
+            self.entities.faults.add_problem(Problem { object, ..problem });
+        }
     }
 
     /// What its volume notices from now on.

@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 use transom_core::texture::srgb_to_linear;
-use transom_core::{Lamp, Pattern};
+use transom_core::{Dialect, Lamp, Pattern};
 
 use super::Context;
+use super::types::checked;
 use crate::entities::appearance::Appearance;
 use crate::scene::components::SceneComponent;
-use crate::sim::voices;
+use crate::sim::{effects, voices};
 
 impl Context<'_> {
     fn appearance(&mut self) -> Option<&mut Appearance> {
@@ -68,6 +69,16 @@ impl Context<'_> {
     /// Plays a sound of the pack once, where the entity is. An empty path is none.
     pub fn play_sound(&mut self, path: &str) {
         voices::play_sound(self.scene, self.entities, self.sim, self.id, path);
+    }
+
+    /// Plays a particle script of the pack once, at a place and along a direction. It emits for so many seconds; 0 is
+    /// enough for a burst.
+    pub fn play_effect(&mut self, path: &str, position: [f32; 3], direction: [f32; 3], seconds: f32) {
+        if let Some(position) = checked(position).ok().filter(|_| !path.is_empty()) {
+            let effect = self.scene.assets.effect(&path.into(), Dialect::Spirit);
+            let direction = Vec3::from(direction).normalize_or(Vec3::Y);
+            effects::fire_effect(self.scene, self.entities, self.sim, &effect, position, direction, seconds.max(0.0));
+        }
     }
 
     /// What the player is told at the foot of the picture, while the entity is enabled.

@@ -75,6 +75,16 @@ impl Spawn {
         self.with(property, value)
     }
 
+    /// Sets a property that is a colour: sRGB, from 0 to 1.
+    pub fn color(self, property: &str, value: [f32; 3]) -> Self {
+        self.with(property, value.to_vec())
+    }
+
+    /// Sets a property that names an entity.
+    pub fn link(self, property: &str, value: Entity) -> Self {
+        self.with(property, value.id.to_value())
+    }
+
     /// Sets a property that is text, a choice, or the path of an asset.
     pub fn text(self, property: &str, value: &str) -> Self {
         self.with(property, value)

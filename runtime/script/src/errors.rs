@@ -1,0 +1,83 @@
+//! Finds the file and the line of an error.
+
+use mlua::{Function, Lua, Value};
+use transom_core::class_script::{EXTENSION, FOLDER, ScriptError};
+use transom_core::{AssetPath, ReadError};
+
+/// The chunk name of `sandbox.luau`, whose lines mean nothing to a designer.
+pub const SANDBOX: &str = "sandbox";
+/// Luau's own words, which are all that tells its failed allocation from another error.
+const OUT_OF_MEMORY: &str = "not enough memory";
+const MAX_MESSAGE_BYTES: usize = 1000;
+/// Between a script and what fails are only the sandbox's wrappers.
+const MAX_LEVELS: usize = 8;
+
+/// The innermost place in a script that is running.
+pub fn running_line(lua: &Lua) -> Option<(AssetPath, u32)> {
+    (0..MAX_LEVELS).find_map(|level| {
+        lua.inspect_stack(level, |frame| Some((script_of(&frame.source().source?)?, frame.current_line()? as u32)))?
+    })
+}
+
+pub fn is_out_of_memory(error: &Value) -> bool {
+    match error {
+        Value::String(text) => *text == OUT_OF_MEMORY,
+        Value::Error(error) => is_memory_error(error),
+        _ => false,
+    }
+}
+
+pub fn is_memory_error(error: &mlua::Error) -> bool {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => is_memory_error(cause),
+        other => matches!(other, mlua::Error::MemoryError(_)),
+    }
+}
+
+/// At most a line's worth, whatever the script has made.
+pub fn shortened(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_MESSAGE_BYTES)]);
+    text.replace(char::is_control, " ") + if bytes.len() > MAX_MESSAGE_BYTES { "…" } else { "" }
+}
+
+/// Called while the stack of the error is still there. `script` is blamed if no line can be found.
+pub fn locate(lua: &Lua, error: &Value, script: &AssetPath) -> ScriptError {
+    let message = match error {
+        Value::String(text) => shortened(&text.as_bytes()),
+        Value::Error(error) => error.to_string().lines().next().unwrap_or_default().into(),
+        other => format!("it raised a {} as an error", other.type_name()),
+    };
+    let (place, cause) = match split_place(&message) {
+        Some((SANDBOX, _, cause)) => (running_line(lua), cause),
+        Some((file, line, cause)) => (Some((file.into(), line)), cause),
+        None => (running_line(lua), message.as_str()),
+    };
+    let cause = cause.replace("stack overflow", "stack overflow. Does a function call itself without end?");
+    match place {
+        Some((file, line)) => ScriptError { file, error: ReadError::at_line(line, cause) },
+        None => ScriptError { file: script.clone(), error: ReadError::new(cause) },
+    }
+}
+
+/// An error that has no line gets the first of the function that was called.
+pub fn or_at(function: &Function, error: ScriptError) -> ScriptError {
+    let info = function.info();
+    match (error.error.place, info.source.as_deref().and_then(script_of), info.line_defined) {
+        (None, Some(file), Some(line)) => {
+            ScriptError { file, error: ReadError::at_line(line as u32, error.error.cause) }
+        }
+        _ => error,
+    }
+}
+
+fn script_of(chunk_name: &str) -> Option<AssetPath> {
+    chunk_name.strip_prefix('=').filter(|name| name.starts_with(FOLDER)).map(Into::into)
+}
+
+/// Luau begins most messages with `file:line: `.
+fn split_place(message: &str) -> Option<(&str, u32, &str)> {
+    let (file, rest) = message.split_once(':')?;
+    let (line, cause) = rest.split_once(": ")?;
+    let is_ours = file == SANDBOX || file.starts_with(FOLDER) && AssetPath::new(file).extension() == EXTENSION;
+    is_ours.then_some((file, line.parse().ok()?, cause))
+}

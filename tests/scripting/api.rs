@@ -1,0 +1,156 @@
+//! What scripts can do to a level. Their own `assert`s fail as errors of the run.
+
+use super::*;
+use crate::support::pilot::{FORWARD, Pilot};
+
+/// The entity runs `code` in `begin`, and `later` half a second after.
+fn run(mut yard: Yard, fields: &str, code: &str, later: &str) -> Project {
+    let id = yard.add("One", at("one", [0.0, 1.0, 0.0]));
+    let fields = format!(
+        "{fields} begin = function(self) {code} self:after(0.5, 'later') end,
+        later = function(self) {later} self.state = {{ done = true }} end"
+    );
+    let helper = "properties = { { name = 'tint', type = 'color' }, { name = 'boss', type = 'entity' } },
+        inputs = { 'poke' }, begin = function(self) game.set('heard', { self.properties.tint, self.properties.boss }) end,
+        receive = function(self, input, value) game.set('poked', { game.get('heard') ~= nil, value, self:activator() }) end";
+    let mut project = Project::playing(&yard, &[("one", &class("one", &fields)), ("helper", &class("helper", helper))]);
+    project.tick(33);
+    project.assert_no_errors();
+    assert_eq!(project.state(id), "{done = true}");
+    project
+}
+
+#[test]
+fn a_script_finds_reads_and_drives_other_entities() {
+    let mut yard = Yard::new();
+    yard.add("Lamp 1", at("point_light", [5.0, 2.0, 0.0]).with("range", 3.0));
+    yard.add("Lamp 2", at("point_light", [15.0, 2.0, 0.0]));
+    let code = "local lamp = game.find('lamp 1')[1]
+        assert(#game.find('Lamp*') == 2 and #game.find_class('point_light') == 2)
+        assert(#game.find_near(vector.create(5, 2, 0), 1) == 1 and game.find_near(vector.create(5, 2, 0), 1)[1] == lamp)
+        assert(game.name(lamp) == 'Lamp 1' and game.class(lamp) == 'point_light' and game.property(lamp, 'range') == 3)
+        assert(game.position(lamp) == vector.create(5, 2, 0) and game.is_present(lamp) and game.is_enabled(lamp))
+        assert(game.send(lamp, 'disable') and game.is_enabled(lamp) == false)
+        game.remove(lamp)
+        assert(game.position(lamp) == nil and game.send(lamp, 'enable') == false)
+        game.hurt_player(30)
+        assert(game.teleport(game.player, vector.create(4, 0, 4), 90))";
+    let mut project = run(yard, "", code, "assert(game.time() == 0.5 and math.round(game.yaw(game.player)) == 90)");
+    let player = project.world().me();
+    assert!(player.health == 70.0 && player.feet.distance([4.0, 0.0, 4.0].into()) < 0.1);
+}
+
+#[test]
+fn a_script_spawns_copies_and_pushes() {
+    let mut yard = Yard::new();
+    yard.store("Cube", "prop");
+    let code =
+        "local helper = game.spawn('helper', vector.one, 45, { tint = vector.create(1, 0.5, 0), boss = self.id })
+        assert(game.send(helper, 'poke', 2.5) and game.get('poked') == nil and math.round(game.yaw(helper)) == 45)
+        local stored = game.find('Cube')[1]
+        self.state.cube = game.copy(stored, vector.create(5, 3, 0))
+        assert(game.is_present(stored) == false and game.push(self.state.cube, vector.create(4, 0, 0)).x == 4)";
+    let later = "local heard, poked = game.get('heard'), game.get('poked')
+        assert(heard[1] == vector.create(1, 0.5, 0) and heard[2] == self.id)
+        assert(poked[1] and poked[2] == '2.5' and poked[3] == self.id)
+        assert(game.position(self.state.cube).x > 6.5)";
+    run(yard, "", code, later);
+}
+
+#[test]
+fn a_script_casts_rays_and_finds_paths() {
+    let mut yard = Yard::new();
+    yard.brush([-3.0, 0.0, -3.0], [3.0, 3.0, -2.0], GREY);
+    yard.add("", at("ai_seed", [0.0, 0.0, 1.0]));
+    let code = "local hit = game.cast_ray(self:position(), vector.create(0, 0, -1), 10)
+        assert(math.abs(hit.distance - 2) < 0.01 and math.abs(hit.point.z + 2) < 0.01 and hit.entity == nil)
+        assert(game.cast_ray(self:position(), vector.create(0, 1, 0), 10) == nil)
+        local widest = 0
+        for _, point in game.find_path(self:position(), vector.create(0, 0, -5)) do
+            widest = math.max(widest, math.abs(point.x))
+        end
+        assert(widest > 3 and game.find_path(self:position(), vector.create(500, 0, 0)) == nil)";
+    run(yard, "", code, "");
+}
+
+#[test]
+fn a_script_is_seen_and_heard() {
+    let fields = format!(
+        "properties = {{ {{ name = 'model', type = 'model', default = '{FIGURE}' }},
+        {{ name = 'noise', type = 'sound', default = 'starter/sounds/hum.wav' }},
+        {{ name = 'puff', type = 'script', default = 'starter/effects/fire.aur' }} }},"
+    );
+    let code = "self:play_sound('noise') self:play_effect('puff', nil, nil, 2) self:play_clip('walk')
+        self:set_skin(1) self:set_hidden(true) self:set_message('Hello') self:set_door(true)";
+    let mut project = run(Yard::new(), &fields, code, "");
+    let world = project.world();
+    let own = world.entities.get(Id(3)).unwrap();
+    assert!(own.appearance.hidden && own.appearance.skin == 1 && own.mover.is_open);
+    assert!(
+        world.particle_count() > 0
+            && world.messages() == ["Hello"]
+            && world.heard(&world.player_camera().unwrap()).len() == 1
+    );
+}
+
+#[test]
+fn a_solid_is_used_and_moves_and_a_volume_is_a_checkpoint() {
+    let mut yard = Yard::new();
+    let gate = yard.add("", at("gate_of_ours", [0.0, 0.0, 5.0]));
+    let pad = yard.add("", boxed("pad", [-1.0, 0.0, 6.5], [1.0, 1.0, 8.5]));
+    let gate_fields = format!(
+        "body = 'solid', properties = {{ {{ name = 'model', type = 'model', default = '{CRATE}' }} }},
+        begin = function(self) self:set_ticking(false) end, used = function(self) self:set_ticking(true) end,
+        tick = function(self) self.state.blocker = self:move_to(vector.create(2, 0, 0)) end"
+    );
+    let pad_fields = "body = 'volume', touched = function(self) self:set_checkpoint() self.state = self:visitors() end";
+    let scripts = [("gate", &*class("gate_of_ours", &gate_fields)), ("pad", &class("pad", pad_fields))];
+    let mut project = Project::playing(&yard, &scripts);
+    project.world().walk_to(0.0, 6.8);
+    assert_eq!((project.state(pad).as_str(), now(project.world(), gate).position.x), (r#"{"ffffffffffffffff"}"#, 0.0));
+    project.world().use_at([0.0, 0.4, 5.0]);
+    project.world().send(transom_world::PLAYER, "kill", "");
+    project.world().run_for(2.0);
+    assert!(now(project.world(), gate).position.x == 2.0 && (project.world().me().feet.z - 7.5).abs() < 0.1);
+    project.assert_no_errors();
+}
+
+#[test]
+fn the_games_values_are_there_when_the_next_level_begins() {
+    let mut yard = Yard::new();
+    let id = yard.add("", at("one", [0.0, 1.0, 0.0]));
+    yard.add("", boxed("change_level", [-1.0, 0.0, 7.0], [1.0, 2.0, 8.0]).with("level", "next"));
+    let fields = "begin = function(self) self.state.before = game.get('keys') game.set('keys', { 'red' }) end";
+    let mut project = Project::playing(&yard, &[("one", &class("one", fields))]);
+    assert_eq!(project.state(id), "{}");
+    project.world().hold(FORWARD, 1.0);
+    let next = (project.world().baked().clone(), project.session.document.assets().clone());
+    project.world().change_level(|_| Ok(next));
+    assert_eq!(project.state(id), r#"{before = {"red"}}"#);
+    project.session.play(None);
+    assert_eq!(project.state(id), "{}");
+}
+
+#[test]
+fn a_wrong_call_says_what_is_wrong_on_the_callers_line() {
+    for (code, cause) in [
+        ("self:fire('none')", "fire: the class has no output \"none\""),
+        ("self.fire('none')", "call it as self:fire(…), on the self of the running callback"),
+        ("self:after(1, 'none')", "after: the class has no function \"none\""),
+        ("self:place(1)", "place: argument 1 must be a finite vector, not 1"),
+        ("self:place(vector.one * 1e9)", "place: a position must be within 100 km of the origin"),
+        ("self:play_sound('a.wav')", "play_sound: the class has no property \"a.wav\" of the type \"sound\""),
+        ("self.count = 1", "self.count would be lost after this callback: keep it in self.state"),
+        ("self.properties.bone = 1", "attempt to modify a readonly table"),
+        ("game.send('face', 'open')", "send: argument 1 must be an entity, not \"face\""),
+        ("game.send(self.id, 'open')", "send: one has no input \"open\""),
+        ("game.spawn('prop', vector.one)", "spawn: there is no Luau class \"prop\". For any other, keep one in"),
+        ("game.spawn('one', vector.one, 0, { size = 1 })", "spawn: one has no property \"size\""),
+        ("game.set('f', { print })", "set: value[1] is a function, which cannot be kept"),
+        ("math.random(0)", "random: the interval is empty"),
+        ("string.find(nil, 'a')", "invalid argument #1"),
+    ] {
+        let errors = Project::of_one(&format!("begin = function(self)\n{code}\nend")).0.errors();
+        assert!(errors[0].starts_with(&format!("scripts/one.luau, line 3: {cause}")), "{code}: {errors:?}");
+    }
+}
