@@ -25,6 +25,7 @@ problem_kinds! {
     BadProperty = "bad-property",
     BadValue = "bad-value",
     BrokenClasses = "broken-classes",
+    BrokenLuau = "broken-luau",
     BrokenModel = "broken-model",
     BrokenPrefab = "broken-prefab",
     BrokenScript = "broken-script",
@@ -50,6 +51,7 @@ problem_kinds! {
     InvalidBrush = "invalid-brush",
     Leak = "leak",
     LightLimit = "light-limit",
+    LuauError = "luau-error",
     MissingBone = "missing-bone",
     MissingClasses = "missing-classes",
     MissingClip = "missing-clip",
@@ -117,6 +119,7 @@ impl ProblemKind {
         matches!(
             self,
             BrokenClasses
+                | BrokenLuau
                 | BrokenModel
                 | BrokenPrefab
                 | BrokenScript
