@@ -1,4 +1,7 @@
-//! CPU time of a tick with scripted entities, and the time from saving a script to its running.
+//! CPU time of a tick with scripted entities, the time from saving a script to its running, and to stopping a harmful one.
+
+#[path = "../scripting/harmful.rs"]
+mod harmful;
 
 use std::error::Error;
 use std::path::Path;
@@ -77,6 +80,20 @@ fn saves(project: &Path, what: &str, edit: impl Fn(&str, usize) -> String) -> Re
     Ok(())
 }
 
+/// By the wall clock.
+fn slowest_stop(project: &Path) -> Result<Duration, Box<dyn Error>> {
+    let mut slowest = Duration::ZERO;
+    for (code, _) in harmful::HARMFUL {
+        let source = format!("return {{ name = 'bad', tick = function() {code} end }}");
+        write_file(&project.join("scripts/bad.luau"), source.as_bytes())?;
+        let (mut session, start) = (playing(project, "bad", 1), Instant::now());
+        session.world_mut().step(&Input::default());
+        slowest = slowest.max(start.elapsed());
+        session.script_errors().next().ok_or(format!("{code} was not stopped"))?;
+    }
+    Ok(slowest)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let project = folder.path();
@@ -89,6 +106,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let inert = milliseconds_a_tick(playing(project, "inert", count))?;
         println!("{count} of {class}: {scripted:.3} ms a tick, and {inert:.3} ms with no script");
     }
+    println!("The slowest harmful script is stopped after {:.0?}", slowest_stop(tempfile::tempdir()?.path())?);
     saves(project, "From saving new code", |source, _| source.into())?;
     saves(project, "From saving a new schema", |source, version| {
         source.replace("state = {", &format!("inputs = {{ 'input_{version}' }}, state = {{"))

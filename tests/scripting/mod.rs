@@ -1,6 +1,7 @@
 //! Entity classes in Luau.
 
 mod api;
+mod harmful;
 mod loading;
 mod manual;
 mod reloading;
