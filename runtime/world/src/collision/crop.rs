@@ -30,12 +30,14 @@ impl Crop {
             let normal = (b - a).cross(c - a);
             inside.retain(|corner| normal.dot(corner.as_dvec3() - a) <= 0.0);
             is_solid = index > 0;
-            if a.min(b).min(c).cmpgt(half.into()).any() || a.max(b).max(c).cmplt((-half).into()).any() {
+            let [min, max] = [a.min(b).min(c), a.max(b).max(c)];
+            if min.cmpgt(half.into()).any() || max.cmplt((-half).into()).any() {
                 continue;
             }
             polygon.clear();
             polygon.extend(corners);
-            for side in sides.as_flattened() {
+            let is_crossed = |side: &&Plane| side.height_of(min).max(side.height_of(max)) > 0.0;
+            for side in sides.as_flattened().iter().filter(is_crossed) {
                 side.clip(&polygon, &mut spare);
                 std::mem::swap(&mut polygon, &mut spare);
             }

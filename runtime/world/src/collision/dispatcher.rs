@@ -19,6 +19,8 @@ use super::{Crop, Hull, LARGE};
 const MARGIN: f32 = 1.0;
 /// In metres. Rapier's sweeps leave what is this near to its contacts.
 const SLOP: f32 = 0.005;
+/// In metres from a shape's origin: where `f32` is still good to a hundredth of a millimetre.
+const PRECISE_WITHIN: f32 = 128.0;
 const FURTHEST: f32 = MAX_COORDINATE as f32 * 4.0;
 
 pub(crate) struct Dispatcher;
@@ -285,6 +287,11 @@ where
             );
             flip(manifold);
             return result;
+        }
+        // As parry does, a pair that has hardly moved keeps its contacts.
+        let is_unconstrained = normals1.is_none() && normals2.is_none();
+        if is_unconstrained && pose.translation.length() < PRECISE_WITHIN && manifold.try_update_contacts(pose) {
+            return Ok(());
         }
         let has_flat_sides = shape2.as_polygonal_feature_map().is_some_and(|(_, rounding)| rounding == 0.0);
         let Some(pair) = has_flat_sides.then(|| Pair::new(pose, shape1, shape2, Vec3::ZERO, reach)).flatten() else {

@@ -35,6 +35,7 @@ pub struct Entities {
     pub drawn: BTreeSet<Id>,
     pub followers: BTreeSet<Id>,
     pub loose: BTreeSet<Id>,
+    pub emitters: BTreeSet<Id>,
     /// Portals, mirrors and monitors.
     pub portals: BTreeSet<Id>,
     /// Doors that close openings.
@@ -85,6 +86,7 @@ impl Entities {
         self.drawn.extend(is_drawn.then_some(id));
         self.followers.extend(entity.carrier.map(|_| id));
         self.loose.extend(entity.loose().map(|_| id));
+        self.emitters.extend(entity.emitter.is_some().then_some(id));
         self.portals.extend(entity.portal_kind.map(|_| id));
         self.seals.extend((entity.has(Component::Door) && entity.get(SEALS)).then_some(id));
         self.seeds.extend(entity.has(Component::NavSeed).then_some(id));
@@ -94,9 +96,8 @@ impl Entities {
     pub fn remove(&mut self, id: Id) -> Option<EntityInstance> {
         let entity = self.all.remove(&id)?;
         self.names.set(&entity.source.name, id, false);
-        for set in
-            [&mut self.drawn, &mut self.followers, &mut self.loose, &mut self.portals, &mut self.seals, &mut self.seeds]
-        {
+        let Self { drawn, followers, loose, emitters, portals, seals, seeds, .. } = self;
+        for set in [drawn, followers, loose, emitters, portals, seals, seeds] {
             set.remove(&id);
         }
         Some(entity)

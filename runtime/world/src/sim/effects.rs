@@ -161,9 +161,11 @@ pub fn fire_effect(
 
 pub(super) fn step_effects(scene: &StaticScene, entities: &Entities, sim: &mut Simulation) {
     let (mut effects, now) = (std::mem::take(&mut sim.effects), entities.clock.ticks);
-    for (id, entity, emitter) in
-        entities.active().filter_map(|(id, entity)| Some((id, entity, entity.emitter.as_deref()?)))
-    {
+    let active = |id: &Id| {
+        let entity = entities.get(*id).filter(|entity| !entity.stored)?;
+        Some((*id, entity, entity.emitter.as_deref()?))
+    };
+    for (id, entity, emitter) in entities.emitters.iter().filter_map(active) {
         let (position, rotation) = (entity.pose.translation, entity.pose.rotation);
         if !effects.is_running(id, emitter) {
             effects.end(id);
