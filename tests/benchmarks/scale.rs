@@ -81,6 +81,9 @@ fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
     let mut work = WorkFolder::create(folder.path());
     session.document.mark_unsaved();
     let autosave = Autosave::start(|| {});
+    // The first change also writes the level's name, once.
+    autosave.follow(&mut work, &session.document);
+    session.document.edit("Move", |tx| ops::apply_motion(tx, [Id(1)], Motion::Move(DVec3::X)))?;
     let start = Instant::now();
     autosave.follow(&mut work, &session.document);
     let holding = start.elapsed().as_secs_f64() * 1e3;
