@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::lamp::Pattern;
+use crate::pattern::Pattern;
 
 /// An input or an output.
 #[derive(Clone, Debug, Default, PartialEq)]
