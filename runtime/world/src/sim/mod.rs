@@ -15,6 +15,7 @@ pub mod moving;
 pub mod navigation;
 pub mod physics;
 pub mod player;
+pub mod player_state;
 pub mod portals;
 pub mod pushing;
 pub mod registry;
@@ -40,6 +41,7 @@ use self::effects::Effects;
 use self::navigation::Navigation;
 use self::physics::Physics;
 use self::player::{Player, Start};
+use self::player_state::PlayerState;
 use self::portals::PortalEnd;
 use self::portals::gun::Gun;
 use self::registry::Registry;
@@ -65,6 +67,7 @@ pub struct Simulation {
     pub destruction: Destruction,
     pub(crate) voices: Voices,
     pub player: Player,
+    pub player_state: PlayerState,
     /// Where the player starts again.
     pub(crate) start: Start,
     /// Turning and key presses that came in between ticks.
@@ -105,6 +108,7 @@ impl Simulation {
             destruction: Destruction::default(),
             voices: Voices::default(),
             player: Player::default(),
+            player_state: PlayerState::default(),
             start: Start::default(),
             pending: Input::default(),
             held: None,

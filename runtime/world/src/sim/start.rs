@@ -90,6 +90,7 @@ pub(crate) fn carry_over(
     }
     (sim.recording, sim.third_person, sim.finished) = (old.recording, old.third_person, old.finished);
     (entities.signals.events, entities.faults) = (old_entities.signals.events, old_entities.faults);
+    sim.player_state = old.player_state;
     sim.voices.played += old.voices.played;
     sim.has_changed_level = true;
     // Their ids are those of the level that was left.
