@@ -20,7 +20,7 @@ const MODULES: [(&str, &str); 8] = [
     ("lighting", include_str!("lighting.wgsl")),
 ];
 
-const IMPORT_INTERFACE: &str = "#import transom::interface::{AnimVertex, GeomVertex, Given, GreenVertex, Surface}";
+const INTERFACE_TYPES: [&str; 5] = ["AnimVertex", "GeomVertex", "Given", "GreenVertex", "Surface"];
 
 /// wgpu validates the result. naga_oil's own checks would refuse valid projects' shaders, such as one with a field
 /// whose name ends in a digit.
@@ -39,9 +39,17 @@ fn add_module(composer: &mut Composer, name: &str, source: &str) -> Result<(), S
     composer.add_composable_module(descriptor).map(drop).map_err(|error| error.emit_to_string(composer))
 }
 
+/// A project's shader is plain WGSL, in which naga_oil must find nothing of its own.
+fn material_module(hooks: &str) -> String {
+    // An import would rename every such word, even a field where it is declared.
+    let aliases = INTERFACE_TYPES.map(|name| format!("alias {name} = transom::interface::{name};\n")).concat();
+    // It refuses any name that looks like one of those that it generates.
+    aliases + &hooks.replace("naga_oil", "naga_oil0")
+}
+
 fn try_compose(composer: &mut Composer, source: &str, material: Option<&Shader>) -> Result<wgpu::naga::Module, String> {
     let hooks = material.map_or_else(shader::plain_code, |shader| shader.code.clone());
-    add_module(composer, "material", &format!("{IMPORT_INTERFACE}\n{hooks}"))?;
+    add_module(composer, "material", &material_module(&hooks))?;
     let descriptor = NagaModuleDescriptor { source, ..Default::default() };
     composer.make_naga_module(descriptor).map_err(|error| error.emit_to_string(composer))
 }
@@ -49,8 +57,12 @@ fn try_compose(composer: &mut Composer, source: &str, material: Option<&Shader>)
 /// Links a built-in shader with what it imports. `transom::material` is a project's shader, or hooks that do nothing.
 pub(crate) fn compose(source: &str, material: Option<&Shader>) -> wgpu::naga::Module {
     let composer = &mut *COMPOSER.lock().unwrap_or_else(PoisonError::into_inner);
-    // A project's shader was validated when it was read, but naga_oil reserves the names that it generates.
-    let composed = try_compose(composer, source, material).or_else(|_| try_compose(composer, source, None));
+    // A project's shader was validated when it was read, so this is only a last resort.
+    let composed = try_compose(composer, source, material).or_else(|error| {
+        let Some(shader) = material else { return Err(error) };
+        tracing::warn!("{} could not be linked, and is left out: {error}", shader.path);
+        try_compose(composer, source, None)
+    });
     composed.unwrap_or_else(|error| panic!("a built-in shader is invalid: {error}"))
 }
 
@@ -82,17 +94,19 @@ pub(crate) mod tests {
     }
 
     #[test]
-    fn a_projects_shader_may_use_the_renderers_names_and_all_of_wgsl() {
+    fn a_projects_shader_may_use_the_renderers_and_the_linkers_names_and_all_of_wgsl() {
         let code = "
             alias Color = vec4f;
             struct View { row1: f32, length: f32 }
+            struct Odd { Surface: f32, _Given: f32, aX_naga_oil_mod_XAX: f32, aX_naga_oil0_mod_XAX: f32 }
+            fn X_naga_oil_vrt_X(odd: Odd) -> f32 { return odd.Surface + odd._Given + odd.aX_naga_oil_mod_XAX; }
             const STEPS = array(0.25, 0.5);
             const_assert STEPS[0] < 1;
             var<private> view: View;
             fn fogged(größe: ptr<function, f32>) -> f32 { return modf(*größe).fract + frexp(*größe).fract; }
             fn surface(before:Surface, given:Given) -> Surface {
                 var after = before;
-                var time = given.time;
+                var time = given.time + X_naga_oil_vrt_X(Odd());
                 for (var index = 0; index < 2; index++) { view.row1 += STEPS[index] * fogged(&time); }
                 switch i32(time) { case 1, 2: { discard; } default: { after.color = Color(dpdx(view.row1)); } }
                 return after;
