@@ -128,3 +128,39 @@ fn storing_is_one_step_and_followers_move_with_what_they_follow() {
     document.select([Id(1)]);
     assert!(document.transact(ops::store_selected).is_err());
 }
+
+#[test]
+fn a_projects_class_is_not_taken_for_a_built_in_one_by_its_name_or_its_properties() {
+    let (folder, mut yard) = (tempfile::tempdir().unwrap(), Yard::new());
+    let links = ["destination", "camera", "linked"].map(|name| serde_json::json!({"name": name, "type": "entity"}));
+    let classes = serde_json::json!({"format": "transom-classes", "format_version": 1, "classes": [
+        {"name": "drone", "properties": links}, {"name": "prop"},
+        {"name": "camera", "outputs": [{"name": "saw"}]},
+    ]});
+    std::fs::write(folder.path().join("classes.json"), classes.to_string()).unwrap();
+    let [drone, _, _, camera, monitor] =
+        [("drone", 0.0), ("prop", 3.0), ("prop", 3.0), ("camera", 6.0), ("monitor", 9.0)]
+            .map(|(class, x)| yard.add("", at(class, [x, 1.0, 0.0])));
+    let [one, other] = [0.0, 3.0].map(|x| yard.add("", at("portal", [x, 1.0, 5.0])));
+    let mut session = session_in(yard.level(), folder.path());
+    let document = &mut session.document;
+    let having = |document: &Document, kind: &str| {
+        Vec::from_iter(
+            document.problems().iter().filter(|problem| problem.kind.name() == kind).map(|problem| problem.object),
+        )
+    };
+    assert_eq!(having(document, "no-effect"), [Some(monitor)]);
+    assert_eq!(having(document, "coincident-props"), []);
+    assert!(matches!(ops::plan_connection(document, camera, monitor), Ok(ops::Connection::Wires(..))));
+
+    document.edit("Link", |tx| ops::set_property(tx, drone, "linked", one.to_value())).unwrap();
+    assert_eq!(having(document, "unlinked-portal"), [Some(one), Some(other)]);
+    document.transact(|tx| ops::connect(tx, one, other)).unwrap();
+    assert_eq!(document.indexes().entity(drone).unwrap().link("linked"), Some(one));
+    assert_eq!([having(document, "unlinked-portal"), having(document, "portal-partners")], [[], []]);
+
+    let built_in = at("transom:prop", [0.0, 1.0, -4.0]);
+    let twins = [0, 1].map(|_| transom_level::Object::new("", transom_level::Kind::Entity(built_in.clone())));
+    let added = document.edit("Add", |tx| tx.add(twins)).unwrap();
+    assert_eq!(having(document, "coincident-props"), [added.iter().min().copied()]);
+}

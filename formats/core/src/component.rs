@@ -29,6 +29,10 @@ pub enum Component {
     PathFollower,
     /// The AI grid leads from its volume to [`DESTINATION`].
     Teleport,
+    /// Where a teleport sends things.
+    Destination,
+    /// Copies [`TEMPLATE`] when a wire tells it to, or [`AT_START`].
+    Spawner,
     Ladder,
     /// Play begins here, unless it is a [`CHECKPOINT`].
     PlayerStart,
@@ -94,6 +98,8 @@ keys! {
     FIELD_OF_VIEW: f32 = "field_of_view";
     LOOK_AT: Option<Id> = "look_at";
     REACH: f32 = "reach";
+    TEMPLATE: Option<Id> = "template";
+    AT_START: bool = "at_start";
 
     COLOR: [f32; 3] = "color";
     BRIGHTNESS: f32 = "brightness";

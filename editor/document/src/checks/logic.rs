@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use transom_core::{ClassSchema, Id, Problem, ProblemKind, PropertyKind, PropertySchema, Severity};
+use transom_core::component::{AT_START, CAMERA, DESTINATION, LINKED, PAIRS_WITH_GUN};
+use transom_core::{ClassSchema, Component, Id, Problem, ProblemKind, PropertyKind, PropertySchema, Severity};
 use transom_level::{Kind, Object, Target, Wire};
 
 use super::placement;
 use crate::index::Indexes;
-use crate::index::storage_boxes::{self, template_property};
+use crate::index::storage_boxes;
 use crate::model::level_file::LevelFile;
 
 /// In metres. Props whose middles round to the same multiple of this are at one spot.
@@ -16,9 +17,10 @@ const SPOT: f32 = 0.02;
 pub(crate) type Fault = (ProblemKind, String);
 
 /// Whether its entity does nothing without it.
-fn is_required(property: &PropertySchema) -> bool {
+fn is_required(class: &ClassSchema, property: &PropertySchema) -> bool {
+    let links = [(Component::Teleport, DESTINATION), (Component::Monitor, CAMERA)];
     matches!(property.kind, PropertyKind::Stored(_) | PropertyKind::Level)
-        || matches!(property.name.as_str(), "destination" | "camera")
+        || links.iter().any(|(component, key)| class.has(*component) && property.name == key.name())
 }
 
 /// The entities that some wire or property reaches.
@@ -50,7 +52,9 @@ pub(crate) fn wiring_problems(indexes: &Indexes, file: &LevelFile) -> Vec<Proble
         reached.by_property.extend(entity.links().filter(|(key, _)| *key != ClassSchema::FOLLOWS).map(|(_, id)| id));
     }
     let is_demanding = |class: &&ClassSchema| {
-        class.needs_wires || class.placing.fits_surface || class.properties.iter().any(is_required)
+        class.needs_wires
+            || class.has(Component::Portal)
+            || class.properties.iter().any(|property| is_required(class, property))
     };
     let demanding =
         indexes.schemas.classes.iter().filter(is_demanding).filter_map(|class| indexes.usage.classes.get(&class.name));
@@ -79,7 +83,8 @@ pub(crate) fn wiring_problems(indexes: &Indexes, file: &LevelFile) -> Vec<Proble
 /// One for each spot that several props begin at, as when a duplicate has not been moved.
 fn coincident_props(indexes: &Indexes) -> Vec<(Id, Fault)> {
     let mut spots = BTreeMap::<[i32; 3], Vec<Id>>::new();
-    for &id in ["prop", "energy_ball"].iter().filter_map(|class| indexes.usage.classes.get(*class)).flatten() {
+    let loose = indexes.schemas.classes.iter().filter(|class| class.has(Component::Prop) || class.has(Component::Ball));
+    for &id in loose.filter_map(|class| indexes.usage.classes.get(&class.name)).flatten() {
         let Some(entity) = indexes.entity(id).filter(|entity| entity.link(ClassSchema::FOLLOWS).is_none()) else {
             continue;
         };
@@ -90,6 +95,11 @@ fn coincident_props(indexes: &Indexes) -> Vec<(Id, Fault)> {
     let shared = spots.into_values().filter(|ids| ids.len() > 1 && !storage_boxes::is_stored(indexes, ids[0]));
     let fault = |count: usize| (ProblemKind::CoincidentProps, format!("is one of {count} props at the same spot"));
     shared.map(|ids| (ids[0], fault(ids.len()))).collect()
+}
+
+pub(crate) fn portals_linked_to(indexes: &Indexes, id: Id) -> impl Iterator<Item = Id> {
+    let linking = indexes.links.namers(id).into_iter().filter(|(_, key)| *key == LINKED.name()).map(|(namer, _)| namer);
+    linking.filter(|namer| indexes.class_of(*namer).is_some_and(|class| class.has(Component::Portal)))
 }
 
 fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached) -> BTreeSet<Fault> {
@@ -112,7 +122,7 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
             PropertyKind::Object(_) if named == Some(None) => {
                 check(true, ProblemKind::DeadLink, &format!("names a missing object under {label}"))
             }
-            PropertyKind::Object(_) if is_required(property) => check(
+            PropertyKind::Object(_) if is_required(class, property) => check(
                 named.is_none(),
                 ProblemKind::NoEffect,
                 &format!("has no {}: choose one in the Inspector, or use the Connect tool", property.name),
@@ -134,19 +144,10 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
             _ => {}
         }
     }
-    if class.placing.fits_surface {
-        let is_paired = entity.link("linked").is_some()
-            || reached.by_property.contains(&id)
-            || class.resolve(&entity.properties).flag("pairs_with_gun");
+    if class.has(Component::Portal) {
+        let partners: BTreeSet<Id> = portals_linked_to(indexes, id).chain(entity.link(LINKED.name())).collect();
+        let is_paired = !partners.is_empty() || class.get(PAIRS_WITH_GUN, &entity.properties);
         check(!is_paired, ProblemKind::UnlinkedPortal, "leads nowhere: link it to another with the Connect tool");
-        let partners: BTreeSet<Id> = indexes
-            .links
-            .namers(id)
-            .into_iter()
-            .filter(|namer| namer.1 == "linked")
-            .map(|namer| namer.0)
-            .chain(entity.link("linked"))
-            .collect();
         let names = Vec::from_iter(partners.iter().map(|id| indexes.label_of(*id))).join(", ");
         check(
             partners.len() > 1,
@@ -154,7 +155,7 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
             &format!("opens to only one of its partners at a time: {names}"),
         );
     }
-    let is_idle = template_property(class).is_some() && !class.resolve(&entity.properties).flag("at_start");
+    let is_idle = class.has(Component::Spawner) && !class.get(AT_START, &entity.properties);
     check(is_idle && !reached.by_wire.contains(&id), ProblemKind::UnusedSpawner, "never spawns: no wire goes to it");
     let is_alone = entity.link(ClassSchema::FOLLOWS).is_none() && !reached.by_property.contains(&id);
     check(is_alone && storage_boxes::is_stored(indexes, id), unused().0, &unused().1);

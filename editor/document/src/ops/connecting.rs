@@ -1,9 +1,11 @@
 //! What pointing from one entity to another most likely means.
 
-use transom_core::{ClassSchema, Id, PropertyKind, PropertySchema, Signal, Value};
+use transom_core::component::{COLOR, LINKED};
+use transom_core::{ClassSchema, Component, Id, PropertyKind, PropertySchema, Signal, Value};
 use transom_level::{Target, Wire};
 
 use super::wiring;
+use crate::checks::logic::portals_linked_to;
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
 use crate::index::storage_boxes;
@@ -69,8 +71,9 @@ pub fn plan_connection(document: &Document, from: Id, to: Id) -> Result<Connecti
         return Ok(link);
     }
     let (sender, _) = (known_class(document, from)?, known_class(document, to)?);
-    let is_named_by_others =
-        storage_boxes::is_stored(document.indexes(), from) || matches!(sender.name.as_str(), "destination" | "camera");
+    let is_named_by_others = storage_boxes::is_stored(document.indexes(), from)
+        || sender.has(Component::Destination)
+        || sender.has(Component::Camera);
     let backward = || if is_named_by_others { link_between(document, to, from) } else { None };
     if let Some(link) = link_between(document, from, to).or_else(backward) {
         return Ok(link);
@@ -93,10 +96,8 @@ pub fn connect(tx: &mut Transaction, from: Id, to: Id) -> Result<(), EditError> 
     let connection = plan_connection(tx, from, to)?;
     tx.name_step("Connect");
     let holder = match connection {
-        Connection::Link(id, property, to)
-            if tx.indexes().class_of(id).is_some_and(|class| class.placing.fits_surface) =>
-        {
-            pair(tx, &property.name, [id, to]).map(|()| id)
+        Connection::Link(id, _, to) if tx.indexes().class_of(id).is_some_and(|class| class.has(Component::Portal)) => {
+            pair(tx, [id, to]).map(|()| id)
         }
         Connection::Link(id, property, to) => wiring::set_property(tx, id, &property.name, to.to_value()).map(|()| id),
         Connection::Wires(id, new) => {
@@ -122,13 +123,15 @@ fn start_off(tx: &mut Transaction, id: Id) -> Result<(), EditError> {
 }
 
 /// Each of two portals comes to name the other and to have no third partner, and they come to differ in colour.
-fn pair(tx: &mut Transaction, key: &str, ends @ [one, other]: [Id; 2]) -> Result<(), EditError> {
-    let rivals = Vec::from_iter(
-        ends.iter().flat_map(|id| tx.indexes().links.namers(*id)).filter(|namer| namer.1 == key).map(|namer| namer.0),
-    );
+fn pair(tx: &mut Transaction, ends @ [one, other]: [Id; 2]) -> Result<(), EditError> {
+    let key = LINKED.name();
+    let rivals = Vec::from_iter(ends.iter().flat_map(|id| portals_linked_to(tx.indexes(), *id)));
     rivals.into_iter().try_for_each(|id| wiring::set_property(tx, id, key, Value::Null))?;
-    if ends.iter().all(|id| tx.indexes().entity(*id).is_some_and(|entity| !entity.properties.contains_key("color"))) {
-        wiring::set_property(tx, other, "color", SECOND_PORTAL.to_vec().into())?;
+    if ends
+        .iter()
+        .all(|id| tx.indexes().entity(*id).is_some_and(|entity| !entity.properties.contains_key(COLOR.name())))
+    {
+        wiring::set_property(tx, other, COLOR.name(), SECOND_PORTAL.to_vec().into())?;
     }
     wiring::set_property(tx, one, key, other.to_value())
         .and_then(|()| wiring::set_property(tx, other, key, one.to_value()))

@@ -1,6 +1,7 @@
 //! Quick fixes for the problems that have an obvious one.
 
 use glam::DVec3;
+use transom_core::component::{AT_START, TEMPLATE};
 use transom_core::{Id, Problem, ProblemKind, Value};
 use transom_level::{Entity, Motion, Wire};
 use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
@@ -37,7 +38,8 @@ pub fn remedy(document: &Document, problem: &Problem) -> Option<&'static str> {
 pub fn fix_problem(tx: &mut Transaction, problem: &Problem, spot: DVec3) -> Result<(), EditError> {
     let (label, id) = (remedy(tx, problem).ok_or(EditError::NoFix)?, problem.object.unwrap_or(Id(0)));
     let add = |tx: &mut Transaction, class: &str| {
-        let object = Motion::Move(spot).applied_to(&placing::instantiate(tx, &Placeable::Class(class.into()))?, true);
+        let class = Placeable::Class(tx.schemas().built_in_name(class).into());
+        let object = Motion::Move(spot).applied_to(&placing::instantiate(tx, &class)?, true);
         tx.add([object]).map(|ids| ids[0])
     };
     let entity = tx.indexes().entity(id).cloned().unwrap_or_else(|| Entity::new("", Default::default()));
@@ -49,11 +51,11 @@ pub fn fix_problem(tx: &mut Transaction, problem: &Problem, spot: DVec3) -> Resu
         }
         ProblemKind::StoredUnused => {
             let spawner = add(tx, "spawner")?;
-            wiring::set_property(tx, spawner, "template", id.to_value())?;
-            wiring::set_property(tx, spawner, "at_start", true.into())
+            wiring::set_property(tx, spawner, TEMPLATE.name(), id.to_value())?;
+            wiring::set_property(tx, spawner, AT_START.name(), true.into())
         }
         ProblemKind::NoTemplate => storing::supply_template(tx, id),
-        ProblemKind::UnusedSpawner => wiring::set_property(tx, id, "at_start", true.into()),
+        ProblemKind::UnusedSpawner => wiring::set_property(tx, id, AT_START.name(), true.into()),
         ProblemKind::InsideWall => {
             objects::apply_motion(tx, [id], Motion::Move(placement::way_out(tx.indexes(), id).unwrap_or_default()))
         }

@@ -61,11 +61,11 @@ pub fn instantiate(document: &Document, placeable: &Placeable) -> Result<Object,
     }
 }
 
-/// Adds an entity of a class that is a box, just large enough to hold the selection.
+/// Adds an entity of a built-in class that is a box, just large enough to hold the selection.
 pub fn enclose_selected(tx: &mut Transaction, class: &str) -> Result<(), EditError> {
     let [min, max] = tx.shapes().extent_of(tx.affected()).ok_or(EditError::NothingToEnclose)?;
     let entity = Entity::new(
-        class,
+        tx.schemas().built_in_name(class),
         Transform { scale: (max - min).max(DVec3::splat(0.25)), ..Transform::at(min.midpoint(max)) },
     );
     tx.name_step("Enclose");

@@ -67,7 +67,8 @@ pub(crate) fn supply_template(tx: &mut Transaction, spawner: Id) -> Result<(), E
         .flatten()
         .copied()
         .find(|id| storage_boxes::is_stored(tx.indexes(), *id));
-    let is_plain = tx.indexes().entity(spawner).is_some_and(|entity| entity.class == "spawner");
+    let is_plain =
+        tx.indexes().entity(spawner).is_some_and(|entity| entity.class == tx.schemas().built_in_name("spawner"));
     let is_unused = |id: &Id| {
         tx.indexes().entity(*id).is_none_or(|entity| entity.link(ClassSchema::FOLLOWS).is_none())
             && tx.indexes().links.namers(*id).iter().all(|(_, key)| *key == ClassSchema::FOLLOWS)

@@ -1,6 +1,7 @@
 //! What is drawn for the selection and for entities, whatever the tool, and the marks that tools share.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
+use transom_core::component::{CONE, RANGE};
 use transom_core::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
 use transom_level::{Entity, Foliage, Kind};
 
@@ -166,7 +167,7 @@ fn entity(document: &Document, id: Id, position: Vec3, viewport: &Viewport, over
 fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
     let Some(class) = document.schemas().class(&entity.class) else { return };
     let (values, placement) = (class.resolve(&entity.properties), entity.transform.matrix());
-    let (position, range, first) = (Vec3::from(placement.translation), values.number("range"), overlay.lines.len());
+    let (position, range, first) = (Vec3::from(placement.translation), values.get(RANGE), overlay.lines.len());
     match class.outline {
         Outline::None => {}
         // Its shape has these edges.
@@ -178,10 +179,8 @@ fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
             }
         }
         Outline::Cone => {
-            let (forward, (sin, cos)) = (
-                placement.transform_vector3(Vec3::NEG_Z).normalize(),
-                (values.number("cone").to_radians() / 2.0).sin_cos(),
-            );
+            let (forward, (sin, cos)) =
+                (placement.transform_vector3(Vec3::NEG_Z).normalize(), (values.get(CONE).to_radians() / 2.0).sin_cos());
             let rim = Overlay::circle(position + forward * range * cos, forward, range * sin, 48);
             overlay.outline(&rim, REACH, 1.0, Depth::Tested);
             rim.iter().step_by(6).for_each(|point| overlay.line(position, *point, REACH, 1.0, Depth::Tested));

@@ -1,5 +1,6 @@
 //! Dragging an asset or a class in from a panel. The result shows all along, and releasing keeps it.
 
+use transom_core::component::MATERIAL;
 use transom_core::{AssetKind, AssetPath, Id};
 use transom_level::{Kind, Object};
 
@@ -13,9 +14,10 @@ pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Started {
         && AssetKind::of(path) == Some(AssetKind::Material)
     {
         if path.folder().rsplit('/').next().is_some_and(|folder| folder.eq_ignore_ascii_case("decals")) {
-            let mut object = ops::instantiate(document, &Placeable::Class("decal".into()))?;
+            let mut object =
+                ops::instantiate(document, &Placeable::Class(document.schemas().built_in_name("decal").into()))?;
             if let Some(properties) = object.properties_mut() {
-                properties.insert("material".into(), path.as_str().into());
+                properties.insert(MATERIAL.name().into(), path.as_str().into());
             }
             document.begin("Place decal");
             return Ok(Box::new(Place::new(document, object)));

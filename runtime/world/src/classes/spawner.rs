@@ -1,22 +1,22 @@
 //! What copies a stored entity into the level: the plain spawner, the cube dropper and the ball launcher.
 
 use glam::Vec3;
-use transom_core::component::{ENABLED, SPEED};
-use transom_core::{ClassSchema, Component, Id, Placing, ProblemKind, Signal};
+use transom_core::component::{AT_START, ENABLED, SPEED, TEMPLATE};
+use transom_core::{ClassSchema, Component, Placing, ProblemKind, Signal};
 
 use super::common::{enabled, frame, seconds, sound};
 use super::mover::SOUND;
 use crate::api::{Behaviour, Context, Entity, Pose, Property};
 use crate::sim::registry::Class;
 
-const AT_START: Property<bool> = Property::new("at_start");
 const REPLACES: Property<bool> = Property::new("replaces");
 const CAP: Property<f32> = Property::new("cap");
 const RECYCLES: Property<bool> = Property::new("recycles");
 const MOUTH: Property<f32> = Property::new("mouth");
 const PAUSE: Property<f32> = Property::new("pause");
-const TEMPLATE: Property<Option<Id>> = Property::new("template");
 
+const COMPONENTS: &[Component] =
+    &[Component::Spawner, Component::Frame, Component::Collider(None), Component::Switch(ENABLED)];
 const MAX_CAP: f64 = 500.0;
 
 /// What the three differ in.
@@ -85,11 +85,7 @@ fn schema(base: ClassSchema, preset: &Preset) -> ClassSchema {
 
 pub(super) fn plain() -> Class {
     let base = ClassSchema::new("spawner", "Spawner", "copy-plus", "Copies a stored entity into the level.");
-    Class::new(
-        schema(ClassSchema { needs_room: true, ..base }, &PLAIN),
-        &[Component::Frame, Component::Collider(None), Component::Switch(ENABLED)],
-    )
-    .behaviour(|| Spawner::new(&PLAIN))
+    Class::new(schema(ClassSchema { needs_room: true, ..base }, &PLAIN), COMPONENTS).behaviour(|| Spawner::new(&PLAIN))
 }
 
 pub(super) fn dropper() -> Class {
@@ -100,11 +96,7 @@ pub(super) fn dropper() -> Class {
         "Drops a copy of a stored cube, and another whenever that is gone.",
     );
     let placing = Placing { hangs: 4.5, ..Placing::default() };
-    Class::new(
-        schema(ClassSchema { placing, ..base }, &DROPPER),
-        &[Component::Frame, Component::Collider(None), Component::Switch(ENABLED)],
-    )
-    .behaviour(|| Spawner::new(&DROPPER))
+    Class::new(schema(ClassSchema { placing, ..base }, &DROPPER), COMPONENTS).behaviour(|| Spawner::new(&DROPPER))
 }
 
 pub(super) fn launcher() -> Class {
@@ -115,11 +107,7 @@ pub(super) fn launcher() -> Class {
         "Launches a copy of a stored energy ball, and another whenever that is gone.",
     );
     let placing = Placing { faces_surface: true, ..Placing::default() };
-    Class::new(
-        schema(ClassSchema { placing, ..base }, &LAUNCHER),
-        &[Component::Frame, Component::Collider(None), Component::Switch(ENABLED)],
-    )
-    .behaviour(|| Spawner::new(&LAUNCHER))
+    Class::new(schema(ClassSchema { placing, ..base }, &LAUNCHER), COMPONENTS).behaviour(|| Spawner::new(&LAUNCHER))
 }
 
 struct Spawner {

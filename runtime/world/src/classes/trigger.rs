@@ -222,7 +222,7 @@ pub(super) fn destination() -> Class {
         outputs: vec![Signal::new("arrived", "Something has arrived, and is the activator.")],
         ..ClassSchema::new("destination", "Destination", "map-pin", help)
     };
-    Class::new(schema, &[]).behaviour(|| Destination)
+    Class::new(schema, &[Component::Destination]).behaviour(|| Destination)
 }
 
 struct Destination;

@@ -35,7 +35,7 @@ fn inputs<'a>(document: &'a Document, sender: Id, wire: &Wire) -> Vec<&'a Signal
     let schemas = document.schemas();
     let classes: Vec<&ClassSchema> = match wire.to {
         Target::Player => vec![&schemas.player],
-        Target::Activator => schemas.class("prop").into_iter().chain([&schemas.player]).collect(),
+        Target::Activator => schemas.built_in("prop").into_iter().chain([&schemas.player]).collect(),
         _ => document
             .indexes()
             .links
