@@ -4,7 +4,9 @@
 export type Entity = string
 --- What a wire carries. It arrives as text.
 export type Signal = string | number | boolean
-export type Hit = { entity: Entity?, distance: number, point: vector }
+export type Hit = { entity: Entity?, distance: number, point: vector, normal: vector }
+--- `points` has the two ends of each straight piece, and `direction` is that of the last.
+export type Trace = { hit: Hit?, direction: vector, points: { vector } }
 
 export type Self = {
 	id: Entity,
@@ -18,12 +20,18 @@ export type Self = {
 	cancel: (self: Self, callback: string) -> (),
 	--- Turns its `tick` off or on again. Timers and events go on.
 	set_ticking: (self: Self, ticking: boolean) -> (),
+	--- As the inputs `enable` and `disable` do, but it receives neither.
+	set_enabled: (self: Self, enabled: boolean) -> (),
+	--- Makes a box in its own axes, in metres, its volume, whatever its body is. It senses the player and props.
+	set_sensor: (self: Self, min: vector, max: vector) -> (),
 	--- Who set off this chain of events.
 	activator: (self: Self) -> Entity?,
 	--- The player and the props that are in its volume.
 	visitors: (self: Self) -> { Entity },
 	--- Where it is now.
 	position: (self: Self) -> vector,
+	--- Where a point of its model is now, as that is scaled, turned and moved.
+	to_world: (self: Self, point: vector) -> vector,
 	--- Puts it somewhere, upright. With no yaw it keeps its own.
 	place: (self: Self, position: vector, yaw: number?) -> (),
 	--- Moves its body to an offset in its own axes, carrying and pushing as a door does. Gives what blocks it.
@@ -36,6 +44,10 @@ export type Self = {
 	remove: (self: Self) -> (),
 	--- Shows a line at the foot of the picture while it is enabled, or takes that away.
 	set_message: (self: Self, text: string?) -> (),
+	--- What the HUD says that the use key does to it. With a `used` callback it starts as "Use".
+	set_prompt: (self: Self, text: string?) -> (),
+	--- Stretches the model that a property names between each two points, such as those of a `Trace`, until the next call.
+	set_beam: (self: Self, property: string, points: { vector }?) -> (),
 	--- Hides or shows its model.
 	set_hidden: (self: Self, hidden: boolean) -> (),
 	--- Chooses its model's set of materials, from 0.
@@ -52,11 +64,33 @@ export type Self = {
 
 declare game: {
 	player: Entity,
+	--- The player's. It is 0 while that is dead.
+	health: () -> number,
+	--- What the player starts with.
+	full_health: () -> number,
+	--- A negative amount heals.
+	hurt_player: (amount: number) -> (),
+	--- Where the player's eyes are.
+	eyes: () -> vector,
+	--- The direction in which the player looks.
+	aim: () -> vector,
+	--- How many the player has. Items go along from level to level.
+	item_count: (item: string) -> number,
+	--- Gives the player one or more. The HUD lists them by this name.
+	give_item: (item: string, count: number?) -> (),
+	--- False, and takes none, if the player has too few.
+	take_item: (item: string, count: number?) -> boolean,
+	--- Adds an objective to the HUD, or ticks off the one with this text.
+	set_objective: (text: string, is_done: boolean?) -> (),
+	--- Takes it off the HUD.
+	remove_objective: (text: string) -> (),
+	--- Shows a line in the HUD for a while, by default 4 seconds.
+	show_message: (text: string, seconds: number?) -> (),
 	--- In seconds since the game began.
 	time: () -> number,
 	--- A copy of one of the game's values.
 	get: (name: string) -> any,
-	--- Keeps a value for all scripts and all levels, such as a score or what the player carries.
+	--- Keeps a value for all scripts and all levels, such as a score.
 	set: (name: string, value: any) -> (),
 	--- By name, in any letter case. A `*` stands for any text. It finds stored entities too.
 	find: (name: string) -> { Entity },
@@ -64,7 +98,7 @@ declare game: {
 	find_class: (class: string) -> { Entity },
 	--- Those in play whose origins are that near, but not the player.
 	find_near: (position: vector, radius: number) -> { Entity },
-	--- Nil for one that is gone, as with the next six.
+	--- Nil for one that is gone, as with the next seven.
 	name: (entity: Entity) -> string?,
 	--- Such as `sliding_door`.
 	class: (entity: Entity) -> string?,
@@ -76,24 +110,32 @@ declare game: {
 	is_enabled: (entity: Entity) -> boolean?,
 	--- False while it is in a storage box or dissolving.
 	is_present: (entity: Entity) -> boolean?,
+	--- Whether a door is out of the way.
+	is_open: (entity: Entity) -> boolean?,
 	--- One of its properties.
 	property: (entity: Entity, name: string) -> any,
+	--- Whether its class takes that input. False if it is gone.
+	has_input: (entity: Entity, input: string) -> boolean,
 	--- Sends an input, which is how to open doors, fade lights and arm the player. False if it is gone or stored.
 	send: (entity: Entity, input: string, value: Signal?) -> boolean,
-	--- Makes an entity of one of the project's Luau classes.
+	--- Makes an entity of one of the project's Luau classes, or of any that the class lists in `spawns`.
 	spawn: (class: string, position: vector, yaw: number?, properties: { [string]: any }?) -> Entity,
-	--- Copies any entity, such as one in a storage box, with its wires and all that follows it.
+	--- Copies any entity, or a model in a storage box, with its wires and all that follows it.
 	copy: (entity: Entity, position: vector, yaw: number?) -> Entity,
 	--- Takes any entity but the player out of the level.
 	remove: (entity: Entity) -> (),
+	--- It shrinks away, touching nothing, and is then removed.
+	dissolve: (entity: Entity) -> (),
 	--- Also takes it out of storage. False if it is gone, or there is no room for the player.
 	teleport: (entity: Entity, position: vector, yaw: number?) -> boolean,
 	--- Adds to the velocity of the player or a prop, in metres a second, and gives the new one.
 	push: (entity: Entity, change: vector) -> vector?,
-	--- A negative amount heals.
-	hurt_player: (amount: number) -> (),
+	--- Harms the player, a breakable, or any class with the input `hurt`. False for all else.
+	hurt: (entity: Entity, amount: number) -> boolean,
 	--- The first thing that would stop the player. A hit on a brush, a model or terrain has no `entity`.
 	cast_ray: (origin: vector, direction: vector, reach: number) -> Hit?,
+	--- A ray as light goes: through portals, to the first solid thing but the ignored one. It meets the player too.
+	trace_ray: (origin: vector, direction: vector, reach: number, ignored: Entity?) -> Trace,
 	--- The shortest way on the AI grid, or nil if there is none.
 	find_path: (from: vector, to: vector) -> { vector }?,
 	--- Finishes the level, as a goal does.

@@ -29,7 +29,8 @@ fn the_list_of_keys_is_current() {
 fn the_script_api_is_current() {
     let head = "# Script API\n\nGenerated from the bindings. [Scripting](scripting.md) is the manual. Space is metres with Y up, and a yaw is in \
                 degrees to the left from facing -Z.\nA `Signal` is text, a number or a flag, and a `Hit` has `entity`, \
-                `distance` and `point`. Large values and levels cost more steps than those listed.\n";
+                `distance`, `point` and `normal`. A `Trace` has `hit`, `points`, two for each straight \
+                piece, and the last `direction`. Large values and levels cost more steps than those listed.\n";
     check("script-api.md", &format!("{head}\n{}", transom_script::api_reference()));
     check(transom_script::DEFINITIONS_FILE, &transom_script::definitions());
 }

@@ -104,13 +104,13 @@ impl Class {
 
     /// Adds an input, which wires can send.
     pub fn input(mut self, name: &str, help: &str) -> Self {
-        self.spec.inputs.push(SignalSpec { name: name.into(), help: help.into() });
+        self.spec.inputs.push(SignalSpec { name: name.into(), help: help.into(), opposite: None });
         self
     }
 
     /// Adds an output, which wires can start from.
     pub fn output(mut self, name: &str, help: &str) -> Self {
-        self.spec.outputs.push(SignalSpec { name: name.into(), help: help.into() });
+        self.spec.outputs.push(SignalSpec { name: name.into(), help: help.into(), opposite: None });
         self
     }
 }

@@ -1,5 +1,10 @@
 //! What scripts can do to a level. Their own `assert`s fail as errors of the run.
 
+use transom_geometry::Camera;
+use transom_level::replay::Input;
+use transom_world::ViewSettings;
+use transom_world::sim::prompt;
+
 use super::*;
 use crate::support::pilot::{FORWARD, Pilot};
 
@@ -116,6 +121,94 @@ fn a_solid_is_used_and_moves_and_a_volume_is_a_checkpoint() {
 }
 
 #[test]
+fn a_script_gives_items_objectives_and_messages() {
+    let code = "game.give_item('Fuse', 3) game.give_item('Key')
+        assert(game.take_item('Fuse') and not game.take_item('Fuse', 3) and game.item_count('Fuse') == 2)
+        game.set_objective('Run') game.set_objective('Hide') game.set_objective('Rest')
+        game.set_objective('Run', true) game.remove_objective('Hide')
+        game.show_message('Brief', 0.25) game.show_message('Long')
+        assert(game.hurt(game.player, 25) and game.health() == 75 and game.full_health() == 100)
+        assert(game.aim().z == -1 and game.eyes().y > 1.4)";
+    let mut project = run(Yard::new(), "", code, "");
+    let (hash, state) = (project.world().state_hash(), project.world().sim.player_state.clone());
+    assert_eq!(state.items, [("Fuse".into(), 2), ("Key".into(), 1)].into());
+    let objectives = Vec::from_iter(state.objectives.iter().map(|objective| (&*objective.text, objective.is_done)));
+    assert_eq!(objectives, [("Run", true), ("Rest", false)]);
+    assert_eq!(Vec::from_iter(state.messages.iter().map(|message| &*message.text)), ["Long"]);
+    assert!(project.world().context().take_item("Key", 1));
+    let with_no_key = project.world().state_hash();
+    project.world().context().set_objective("Rest", true).unwrap();
+    assert!(hash != with_no_key && with_no_key != project.world().state_hash());
+}
+
+#[test]
+fn a_script_spawns_built_in_classes_and_stored_models_and_breaks_things() {
+    let mut yard = Yard::new();
+    yard.store("Cube", "prop");
+    yard.add("Box", at("breakable", [-5.0, 0.0, 0.0]));
+    let code = "self.state.cube = game.spawn('prop', vector.create(5, 3, 0), 0, { mass = 5 })
+        local box = game.find('Box')[1]
+        assert(not game.hurt(self.state.cube, 1000) and game.hurt(box, 30) and game.is_present(box))
+        assert(game.hurt(box, 30) and game.is_present(box) == nil)
+        game.dissolve(game.copy(game.find('Cube')[1], vector.one))";
+    let later = "assert(game.position(self.state.cube).y < 2.5 and #game.find_class('prop') == 1)";
+    run(yard, "spawns = { 'prop' },", code, later);
+}
+
+#[test]
+fn a_ray_and_its_beam_go_through_portals() {
+    let mut yard = Yard::new();
+    yard.brush([-3.0, 0.0, -3.0], [3.0, 3.0, -2.0], GREY);
+    yard.brush([-3.0, 0.0, 12.0], [9.0, 3.0, 13.0], GREY);
+    yard.brush([4.0, 0.0, -3.0], [9.0, 3.0, -2.0], GREY);
+    let exit = yard.add("", at("portal", [6.0, 1.2, -2.0]));
+    yard.add("", at("portal", [0.0, 1.2, -2.0]).with("linked", exit.to_value()));
+    let fields = format!("properties = {{ {{ name = 'beam', type = 'model', default = '{CRATE}' }} }},");
+    let later = "local trace = game.trace_ray(self:to_world(vector.zero), vector.create(0, 0, -1), 50, self.id)
+        local function near(one, other) return vector.magnitude(one - other) < 0.02 end
+        assert(#trace.points == 4 and near(trace.points[3], vector.create(6, 1, -2)) and trace.direction.z > 0.99)
+        assert(near(trace.hit.point, vector.create(6, 1, 12)) and trace.hit.normal.z < -0.99)
+        assert(math.round(trace.hit.distance) == 16 and game.cast_ray(vector.one, -trace.direction, 9).normal.z > 0.99)
+        assert(game.trace_ray(self:position(), game.eyes() - self:position(), 50).hit.entity == game.player)
+        self:set_beam('beam', trace.points)";
+    let mut project = run(yard, &fields, "", later);
+    let view = ViewSettings::new(Camera::looking_at([3.0, 9.0, 9.0].into(), [3.0, 0.0, 2.0].into()), 1.5);
+    let frame = project.world().frame(&view);
+    let stretched = frame.main.copies.iter().flat_map(|copies| copies.places());
+    let lengths = stretched.map(|placed| placed.transform.z_axis.length().round()).filter(|length| *length > 1.0);
+    assert_eq!(Vec::from_iter(lengths), [2.0, 14.0]);
+}
+
+#[test]
+fn the_prompt_names_what_the_use_key_would_do() {
+    let mut yard = Yard::new();
+    yard.add("", at("turning_door", [0.0, 0.0, 0.0]));
+    yard.add("", at("sliding_door", [4.0, 0.0, 0.0]));
+    yard.add("", at("prop", [8.0, 0.0, 0.0]));
+    yard.add("", at("one", [-4.0, 0.0, 0.0]));
+    let fields = format!(
+        "body = 'solid', properties = {{ {{ name = 'model', type = 'model', default = '{CRATE}' }} }},
+        used = function(self) self:set_prompt('Again') end"
+    );
+    let mut project = Project::playing(&yard, &[("one", &class("one", &fields))]);
+    let world = project.world();
+    let prompt = |world: &World| prompt::current(&world.scene, &world.entities, &world.sim).unwrap_or_default();
+    world.face([0.0, 1.0, 0.0]);
+    assert_eq!(prompt(world), "");
+    for (x, expected) in [(-4.0, ["Use", "Again"]), (4.0, ["", ""]), (8.0, ["Pick up", "Drop"])] {
+        world.walk_to(x, 1.8);
+        world.face([x, 0.4, 0.0]);
+        let before = prompt(world);
+        world.step(&Input { interact: true, ..Input::default() });
+        assert_eq!([before, prompt(world)], expected);
+    }
+    world.use_at([8.0, 1.0, 0.0]);
+    world.walk_to(0.0, 1.8);
+    world.face([0.0, 1.0, 0.0]);
+    assert_eq!(prompt(world), "Open");
+}
+
+#[test]
 fn the_games_values_are_there_when_the_next_level_begins() {
     let mut yard = Yard::new();
     let id = yard.add("", at("one", [0.0, 1.0, 0.0]));
@@ -144,7 +237,11 @@ fn a_wrong_call_says_what_is_wrong_on_the_callers_line() {
         ("self.properties.bone = 1", "attempt to modify a readonly table"),
         ("game.send('face', 'open')", "send: argument 1 must be an entity, not \"face\""),
         ("game.send(self.id, 'open')", "send: one has no input \"open\""),
-        ("game.spawn('prop', vector.one)", "spawn: there is no Luau class \"prop\". For any other, keep one in"),
+        ("game.spawn('prop', vector.one)", "spawn: add \"prop\" to the class's list `spawns`"),
+        ("game.spawn('none', vector.one)", "spawn: there is no class \"none\""),
+        ("game.give_item('Key', -1)", "give_item: argument 2 must be a whole number from 0, not -1"),
+        ("game.give_item(string.rep('x', 65))", "give_item: an item's name must have 1 to 64 bytes"),
+        ("game.set_objective('')", "set_objective: an objective must have 1 to 256 bytes"),
         ("game.spawn('one', vector.one, 0, { size = 1 })", "spawn: one has no property \"size\""),
         ("game.set('f', { print })", "set: value[1] is a function, which cannot be kept"),
         ("math.random(0)", "random: the interval is empty"),

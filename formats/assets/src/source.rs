@@ -17,7 +17,7 @@ pub trait Source: Send + Sync {
 
     /// Those in one folder at its top, at any depth.
     fn list_in(&self, folder: &str) -> Vec<AssetPath> {
-        let is_inside = |path: &AssetPath| path.as_str().split_once('/').is_some_and(|(top, _)| top == folder);
+        let is_inside = |path: &AssetPath| path.as_str().strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
         self.list().into_iter().filter(is_inside).collect()
     }
 

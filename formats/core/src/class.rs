@@ -1,5 +1,7 @@
 //! The schemas of entity classes: their properties, signals, bodies and placing.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
 use crate::component::{FRAME, MODEL};
@@ -75,6 +77,12 @@ pub struct ClassSchema {
     pub components: Vec<Component>,
     /// A project or a game has brought it.
     pub is_custom: bool,
+    /// The file of a class in Luau.
+    pub script: Option<AssetPath>,
+    /// That script is the starter content's, and is packed only where it is used.
+    pub is_of_kit: bool,
+    /// The classes that it makes in Play, whose default assets go into a pack with it.
+    pub spawns: Vec<String>,
     /// Its origin must not lie inside a wall.
     pub needs_room: bool,
     /// It does nothing unless a wire leaves it.
@@ -99,6 +107,10 @@ impl ClassSchema {
 
     pub fn new(name: &str, label: &str, icon: &str, help: &str) -> Self {
         Self { name: name.into(), label: label.into(), icon: icon.into(), help: help.into(), ..Self::default() }
+    }
+
+    pub fn is_projects_script(&self) -> bool {
+        self.script.is_some() && !self.is_of_kit
     }
 
     pub fn has(&self, component: Component) -> bool {
@@ -256,6 +268,23 @@ impl Schemas {
     pub fn built_in(&self, name: &str) -> Option<&ClassSchema> {
         let is_it = |class: &&ClassSchema| class.name.strip_prefix(Self::BUILT_IN).unwrap_or(&class.name) == name;
         self.classes.iter().filter(|class| !class.is_custom).find(is_it)
+    }
+
+    /// What entities of these classes need beside what their properties name: the scripts of those that are of the kit,
+    /// and all that they and the project's own scripts can spawn.
+    pub fn assets_of_classes<'a>(&'a self, used: BTreeSet<&'a str>) -> Vec<AssetRef> {
+        let of_project = self.classes.iter().filter(|class| class.is_projects_script());
+        let mut waiting = Vec::from_iter(used.into_iter().filter_map(|name| self.class(name)).chain(of_project));
+        let (mut assets, mut spawned) = (Vec::new(), BTreeSet::new());
+        while let Some(class) = waiting.pop() {
+            let script = class.script.as_ref().filter(|_| class.is_of_kit);
+            assets.extend(script.map(|path| AssetRef::new(AssetKind::ClassScript, path)));
+            for other in class.spawns.iter().filter(|name| spawned.insert(*name)).filter_map(|name| self.class(name)) {
+                assets.extend(other.references(&Properties::new()).map(|(_, asset)| asset));
+                waiting.push(other);
+            }
+        }
+        assets
     }
 
     /// What a level must call a built-in class.

@@ -36,6 +36,8 @@ pub struct ClassSpec {
     pub body: BodySpec,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub components: Vec<ComponentSpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub spawns: Vec<String>,
     pub properties: Vec<PropertySpec>,
     pub inputs: Vec<SignalSpec>,
     pub outputs: Vec<SignalSpec>,
@@ -55,6 +57,7 @@ pub enum BodySpec {
 pub enum ComponentSpec {
     Door,
     Ladder,
+    Walker,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -88,6 +91,9 @@ pub struct SignalSpec {
     pub name: String,
     #[serde(default)]
     pub help: String,
+    /// Connecting two entities wires the opposites of the output and the input too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opposite: Option<String>,
 }
 
 /// "max_speed" gives "Max speed".
@@ -145,9 +151,10 @@ impl ClassSpec {
 
     /// Those that it lists, and those that the file format gives it for its body and the names of its properties.
     fn components(&self) -> Vec<Component> {
-        let listed = self.components.iter().map(|component| match component {
-            ComponentSpec::Door => Component::Door,
-            ComponentSpec::Ladder => Component::Ladder,
+        let listed = self.components.iter().flat_map(|component| match component {
+            ComponentSpec::Door => &[Component::Door][..],
+            ComponentSpec::Ladder => &[Component::Ladder],
+            ComponentSpec::Walker => &[Component::NavSeed, Component::NavAgent],
         });
         let implied = self.properties.iter().filter_map(|PropertySpec { name, kind, .. }| match kind {
             KindSpec::Model if name == MODEL.name() => Some(Component::Model),
@@ -155,13 +162,21 @@ impl ClassSpec {
             KindSpec::Flag => [ENABLED, ON].into_iter().find(|key| name == key.name()).map(Component::Switch),
             _ => None,
         });
-        listed.chain(implied).chain((self.body == BodySpec::Volume).then_some(Component::Trigger)).collect()
+        listed.copied().chain(implied).chain((self.body == BodySpec::Volume).then_some(Component::Trigger)).collect()
     }
 
     pub fn schema(&self) -> Result<ClassSchema, ReadError> {
         let fault = |cause: String| ReadError::new(format!("class \"{}\": {cause}", self.name));
 
-        let signals = |all: &[SignalSpec]| all.iter().map(|signal| Signal::new(&signal.name, &signal.help)).collect();
+        let signals = |all: &[SignalSpec]| {
+            let signal = |SignalSpec { name, help, opposite }: &SignalSpec| match opposite {
+                Some(other) if all.iter().all(|signal| signal.name != *other) => {
+                    Err(fault(format!("\"{other}\", the opposite of \"{name}\", is not in its list")))
+                }
+                _ => Ok(Signal { opposite: opposite.clone(), ..Signal::new(name, help) }),
+            };
+            all.iter().map(signal).collect::<Result<_, _>>()
+        };
         let label = if self.label.is_empty() { label_of(&self.name) } else { self.label.clone() };
         let schema = ClassSchema {
             body: [Body::None, Body::Solid, Body::Volume([110, 200, 255])][self.body as usize],
@@ -169,8 +184,9 @@ impl ClassSpec {
             components: self.components(),
             pointer: (self.body == BodySpec::None).then_some(glam::Vec3::NEG_Z),
             properties: self.properties.iter().map(PropertySpec::schema).collect::<Result<_, _>>().map_err(fault)?,
-            inputs: signals(&self.inputs),
-            outputs: signals(&self.outputs),
+            spawns: self.spawns.clone(),
+            inputs: signals(&self.inputs)?,
+            outputs: signals(&self.outputs)?,
             ..ClassSchema::new(&self.name, &label, &self.icon, &self.help)
         }
         .completed(GROUP);

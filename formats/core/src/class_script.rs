@@ -7,6 +7,10 @@ use crate::{AssetPath, AssetRef, ClassSchema, Properties, ReadError, Value};
 
 /// At the top of an asset root. Each script in it is a class, and those in its folders are modules.
 pub const FOLDER: &str = "scripts";
+/// The same for the starter content's classes, which a pack holds only if it uses them.
+pub const KIT_FOLDER: &str = "starter/scripts";
+/// Their heading in the palette.
+pub const KIT_GROUP: &str = "Game kit";
 pub const EXTENSION: &str = "luau";
 
 /// One version of a class, with all the text that it runs.
@@ -42,6 +46,15 @@ pub fn is_script(path: &AssetPath) -> bool {
     path.extension() == EXTENSION
 }
 
+/// [`FOLDER`] or [`KIT_FOLDER`], if the file lies within one.
+pub fn home_of(path: &str) -> Option<&'static str> {
+    [FOLDER, KIT_FOLDER].into_iter().find(|home| path.strip_prefix(home).is_some_and(|rest| rest.starts_with('/')))
+}
+
+pub fn is_of_kit(path: &AssetPath) -> bool {
+    home_of(path.as_str()) == Some(KIT_FOLDER)
+}
+
 pub fn is_class(path: &AssetPath) -> bool {
-    is_script(path) && path.folder().trim_end_matches('/') == FOLDER
+    is_script(path) && [FOLDER, KIT_FOLDER].contains(&path.folder().trim_end_matches('/'))
 }

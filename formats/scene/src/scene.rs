@@ -187,11 +187,13 @@ impl Scene {
     pub fn references(&self, schemas: &Schemas) -> BTreeSet<AssetRef> {
         let of_regions = self.regions.values().flat_map(|region| region.references());
         let of_settings = schemas.settings.references(&self.settings).map(|(_, asset)| asset);
+        let classes = self.objects.values().filter_map(|object| Some(object.entity()?.class.as_str()));
         self.objects
             .values()
             .flat_map(|object| object.references(schemas))
             .chain(of_regions)
             .chain(of_settings)
+            .chain(schemas.assets_of_classes(classes.collect()))
             .collect()
     }
 }

@@ -126,6 +126,9 @@ impl Scripted {
         }
         if state.table == Data::Nil {
             (state.table, state.seed) = (program.default_state.clone(), context.seed());
+            if program.callbacks.contains_key("used") {
+                context.set_prompt(Some("Use".into()));
+            }
         }
         let (Some(function), Some(receiver)) = (program.callbacks.get(callback), &self.receiver) else { return Ok(()) };
         let mut call = Call {
@@ -134,7 +137,7 @@ impl Scripted {
             budget: &host.budget,
             values: &host.values,
             callbacks: &program.callbacks,
-            find_class: &|name| Some(host.class(name)?.script.clone()),
+            spawns: &class.script.schema.spawns,
         };
         program.call(function, receiver, values, &mut call)
     }

@@ -12,7 +12,9 @@ const HEAD: &str = "\
 export type Entity = string
 --- What a wire carries. It arrives as text.
 export type Signal = string | number | boolean
-export type Hit = { entity: Entity?, distance: number, point: vector }
+export type Hit = { entity: Entity?, distance: number, point: vector, normal: vector }
+--- `points` has the two ends of each straight piece, and `direction` is that of the last.
+export type Trace = { hit: Hit?, direction: vector, points: { vector } }
 ";
 
 fn fields(owner: &str) -> String {

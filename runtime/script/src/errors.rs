@@ -1,7 +1,7 @@
 //! Finds the file and the line of an error.
 
 use mlua::{Function, Lua, Value};
-use transom_core::class_script::{EXTENSION, FOLDER, ScriptError};
+use transom_core::class_script::{EXTENSION, ScriptError, home_of};
 use transom_core::{AssetPath, ReadError};
 
 /// The chunk name of `sandbox.luau`, whose lines mean nothing to a designer.
@@ -71,13 +71,13 @@ pub fn or_at(function: &Function, error: ScriptError) -> ScriptError {
 }
 
 fn script_of(chunk_name: &str) -> Option<AssetPath> {
-    chunk_name.strip_prefix('=').filter(|name| name.starts_with(FOLDER)).map(Into::into)
+    chunk_name.strip_prefix('=').filter(|name| home_of(name).is_some()).map(Into::into)
 }
 
 /// Luau begins most messages with `file:line: `.
 fn split_place(message: &str) -> Option<(&str, u32, &str)> {
     let (file, rest) = message.split_once(':')?;
     let (line, cause) = rest.split_once(": ")?;
-    let is_ours = file == SANDBOX || file.starts_with(FOLDER) && AssetPath::new(file).extension() == EXTENSION;
+    let is_ours = file == SANDBOX || home_of(file).is_some() && AssetPath::new(file).extension() == EXTENSION;
     is_ours.then_some((file, line.parse().ok()?, cause))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use mlua::{Function, IntoLua, Lua, Table, Value};
-use transom_core::class_script::{EXTENSION, FOLDER, ScriptError, Sources};
+use transom_core::class_script::{EXTENSION, FOLDER, ScriptError, Sources, home_of};
 use transom_core::{AssetPath, ReadError};
 
 use crate::api::{self, Call};
@@ -113,9 +113,10 @@ impl Vm {
 /// As Luau's own tools read it: from the file that asks, and with no ending.
 fn module_path(lua: &Lua, name: &str) -> Result<AssetPath, String> {
     let from = errors::running_line(lua).filter(|_| name.starts_with("./") || name.starts_with("../"));
+    let home = from.as_ref().and_then(|(from, _)| home_of(from.as_str())).unwrap_or(FOLDER);
     let file = from.map(|(from, _)| from.sibling(&format!("{name}.{EXTENSION}")));
-    file.filter(|file| file.as_str().split('/').next() == Some(FOLDER)).ok_or_else(|| {
-        format!("cannot require \"{name}\": the path must begin with ./ or ../, and stay within {FOLDER}/")
+    file.filter(|file| home_of(file.as_str()) == Some(home)).ok_or_else(|| {
+        format!("cannot require \"{name}\": the path must begin with ./ or ../, and stay within {home}/")
     })
 }
 

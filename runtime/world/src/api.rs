@@ -8,4 +8,4 @@ pub use crate::entities::handle::{Entity, EntityInfo, Pose};
 pub use crate::sim::behaviour::Behaviour;
 pub use crate::sim::context::Context;
 pub use crate::sim::context::motion::Moved;
-pub use crate::sim::context::types::{Error, Hit, Spawn};
+pub use crate::sim::context::types::{Error, Hit, Spawn, Trace};

@@ -182,7 +182,9 @@ impl Assets {
 
     /// What every level needs for the project's classes: their files, and what the defaults of scripts name.
     pub fn class_assets(&self) -> Vec<AssetRef> {
-        self.class_scripts().iter().flat_map(|script| script.default_assets()).chain([AssetRef::classes()]).collect()
+        let scripts = self.class_scripts();
+        let own = scripts.iter().filter(|script| !script.schema.is_of_kit);
+        own.flat_map(|script| script.default_assets()).chain([AssetRef::classes()]).collect()
     }
 
     fn own_classes(&self) -> Classes {

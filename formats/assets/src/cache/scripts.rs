@@ -16,7 +16,7 @@ const MAX_SOURCE_BYTES: usize = 512 << 10;
 
 #[derive(Clone, Default)]
 pub(super) struct Classes {
-    /// Those of the class file, and then one for each script.
+    /// Those of the class file, and then one for each script: the project's, and the kit's.
     pub schemas: Arc<[ClassSchema]>,
     pub scripts: Arc<[Arc<ClassScript>]>,
 }
@@ -25,6 +25,9 @@ impl Loader<'_> {
     /// Replaces the scripts in what the class file has given, which may be its last good version or nothing.
     pub(super) fn with_scripts(&mut self, loaded: Option<Decoded>) -> Option<Decoded> {
         let mut paths = self.list(class_script::FOLDER);
+        if self.assets.script_reader.is_some() {
+            paths.extend(self.list(class_script::KIT_FOLDER));
+        }
         paths.retain(class_script::is_class);
         let mut schemas = match &loaded {
             Some(Decoded::Classes(old)) => old.schemas[..old.schemas.len() - old.scripts.len()].to_vec(),
@@ -32,20 +35,21 @@ impl Loader<'_> {
             _ => Vec::new(),
         };
         let mut scripts = Vec::new();
-        for (index, path) in paths.iter().enumerate() {
+        let homes = paths.chunk_by(|one, other| class_script::is_of_kit(one) == class_script::is_of_kit(other));
+        for (index, path) in homes.flat_map(|paths| paths.iter().take(MAX_SCRIPTS + 1).enumerate()) {
             let refusal =
                 |cause: String| Problem::in_file(Severity::Error, ProblemKind::BrokenLuau, ReadError::new(cause), path);
             if index == MAX_SCRIPTS {
                 self.problems.insert(refusal(format!("a project may have {MAX_SCRIPTS} classes in Luau")));
-                break;
+                continue;
             }
             let report = self.link(AssetKind::ClassScript, path);
             let Some(Decoded::ClassScript(script)) = &report.value else { continue };
-            if schemas.iter().any(|known| known.name == script.schema.name) {
-                self.problems.insert(refusal(format!("there is a class \"{}\" already", script.schema.name)));
-            } else {
+            if schemas.iter().all(|known| known.name != script.schema.name) {
                 schemas.push(script.schema.clone());
                 scripts.push(script.clone());
+            } else if !class_script::is_of_kit(path) {
+                self.problems.insert(refusal(format!("there is a class \"{}\" already", script.schema.name)));
             }
         }
         Some(Decoded::Classes(Classes { schemas: schemas.into(), scripts: scripts.into() }))
@@ -66,10 +70,14 @@ impl Loader<'_> {
         let misspelt = spelling::in_file::<ClassSpec>(declared.to_string().as_bytes());
         self.warn_of_misspellings(path, misspelt.iter().map(|warning| placed(&warning.cause, own)));
         let spec = ClassSpec::from_value(declared).map_err(|error| broken(placed(&error.cause, own)))?;
-        let schema = spec.schema().map_err(|error| {
+        let mut schema = spec.schema().map_err(|error| {
             let cause = error.cause.split_once(": ").map_or(error.cause.as_str(), |(_class, cause)| cause);
             broken(placed(cause, own))
         })?;
+        (schema.script, schema.is_of_kit) = (Some(path.clone()), class_script::is_of_kit(path));
+        if schema.is_of_kit {
+            schema.group = class_script::KIT_GROUP.into();
+        }
         Ok(ClassScript { path: path.clone(), schema, sources })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use transom_codecs::links::ObjLinks;
-use transom_core::{AssetPath, AssetRef};
+use transom_core::{AssetKind, AssetPath, AssetRef, class_script};
 
 use crate::Assets;
 
@@ -15,7 +15,9 @@ pub fn files_of(asset: &AssetRef, assets: &Assets) -> BTreeSet<AssetPath> {
     let models = report.files().filter(|file| file.extension() == "obj");
     let left_out = broken.chain(models.flat_map(|model| false_libraries(model, assets)));
     let left_out = BTreeSet::from_iter(left_out.filter_map(|file| assets.find(&file)));
-    report.files().filter(|file| !left_out.contains(*file)).cloned().collect()
+    // A scene asks for those of the kit's classes that it uses.
+    let is_wanted = |file: &AssetPath| asset.kind != AssetKind::Classes || !class_script::is_of_kit(file);
+    report.files().filter(|file| !left_out.contains(*file) && is_wanted(file)).cloned().collect()
 }
 
 /// The files that an OBJ takes for material libraries, and that define no material.

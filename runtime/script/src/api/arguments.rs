@@ -48,6 +48,10 @@ impl Arguments {
         })
     }
 
+    pub fn count(&mut self) -> Result<u32, String> {
+        self.take("a whole number from 0", |value| value.as_integer()?.try_into().ok())
+    }
+
     pub fn vector(&mut self) -> Result<[f32; 3], String> {
         self.take("a finite vector", |value| {
             let Value::Vector(vector) = value else { return None };

@@ -34,7 +34,7 @@ pub static FUNCTIONS: &[Function] = &[
         name: "set",
         parameters: "name: string, value: any",
         result: "",
-        help: "Keeps a value for all scripts and all levels, such as a score or what the player carries.",
+        help: "Keeps a value for all scripts and all levels, such as a score.",
         steps: 5,
         run: set,
     },
@@ -76,7 +76,7 @@ pub static FUNCTIONS: &[Function] = &[
         name: "name",
         parameters: "entity: Entity",
         result: "string?",
-        help: "Nil for one that is gone, as with the next six.",
+        help: "Nil for one that is gone, as with the next seven.",
         steps: 5,
         run: |call, arguments| read(call, arguments, |entity| entity.name().into()),
     },
@@ -127,12 +127,33 @@ pub static FUNCTIONS: &[Function] = &[
     },
     Function {
         owner: "game",
+        name: "is_open",
+        parameters: "entity: Entity",
+        result: "boolean?",
+        help: "Whether a door is out of the way.",
+        steps: 5,
+        run: |call, arguments| read(call, arguments, |entity| entity.is_open().into()),
+    },
+    Function {
+        owner: "game",
         name: "property",
         parameters: "entity: Entity, name: string",
         result: "any",
         help: "One of its properties.",
         steps: 10,
         run: property,
+    },
+    Function {
+        owner: "game",
+        name: "has_input",
+        parameters: "entity: Entity, input: string",
+        result: "boolean",
+        help: "Whether its class takes that input. False if it is gone.",
+        steps: 10,
+        run: |call, arguments| {
+            let (entity, input) = (arguments.entity(call.context)?, arguments.text()?);
+            Ok(call.context.get(entity).is_some_and(|entity| entity.schema().input(&input).is_some()).into())
+        },
     },
     Function {
         owner: "game",
@@ -148,7 +169,7 @@ pub static FUNCTIONS: &[Function] = &[
         name: "spawn",
         parameters: "class: string, position: vector, yaw: number?, properties: { [string]: any }?",
         result: "Entity",
-        help: "Makes an entity of one of the project's Luau classes.",
+        help: "Makes an entity of one of the project's Luau classes, or of any that the class lists in `spawns`.",
         steps: 1000,
         run: spawn,
     },
@@ -157,7 +178,7 @@ pub static FUNCTIONS: &[Function] = &[
         name: "copy",
         parameters: "entity: Entity, position: vector, yaw: number?",
         result: "Entity",
-        help: "Copies any entity, such as one in a storage box, with its wires and all that follows it.",
+        help: "Copies any entity, or a model in a storage box, with its wires and all that follows it.",
         steps: 1000,
         run: |call, arguments| {
             let (entity, pose) = entity_and_pose(call, arguments)?;
@@ -173,6 +194,18 @@ pub static FUNCTIONS: &[Function] = &[
         steps: 200,
         run: |call, arguments| {
             call.context.remove_entity(arguments.entity(call.context)?);
+            Ok(Data::Nil)
+        },
+    },
+    Function {
+        owner: "game",
+        name: "dissolve",
+        parameters: "entity: Entity",
+        result: "",
+        help: "It shrinks away, touching nothing, and is then removed.",
+        steps: 200,
+        run: |call, arguments| {
+            call.context.dissolve(arguments.entity(call.context)?);
             Ok(Data::Nil)
         },
     },
@@ -199,14 +232,14 @@ pub static FUNCTIONS: &[Function] = &[
     },
     Function {
         owner: "game",
-        name: "hurt_player",
-        parameters: "amount: number",
-        result: "",
-        help: "A negative amount heals.",
-        steps: 20,
+        name: "hurt",
+        parameters: "entity: Entity, amount: number",
+        result: "boolean",
+        help: "Harms the player, a breakable, or any class with the input `hurt`. False for all else.",
+        steps: 100,
         run: |call, arguments| {
-            call.context.hurt_player(arguments.number()? as f32);
-            Ok(Data::Nil)
+            let (entity, amount) = (arguments.entity(call.context)?, arguments.number()?);
+            Ok(call.context.hurt(entity, amount as f32).into())
         },
     },
     Function {
@@ -217,6 +250,15 @@ pub static FUNCTIONS: &[Function] = &[
         help: "The first thing that would stop the player. A hit on a brush, a model or terrain has no `entity`.",
         steps: 100,
         run: cast_ray,
+    },
+    Function {
+        owner: "game",
+        name: "trace_ray",
+        parameters: "origin: vector, direction: vector, reach: number, ignored: Entity?",
+        result: "Trace",
+        help: "A ray as light goes: through portals, to the first solid thing but the ignored one. It meets the player too.",
+        steps: 200,
+        run: trace_ray,
     },
     Function {
         owner: "game",
@@ -287,26 +329,27 @@ fn send(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
     Ok(call.context.send(to, &input, &value).is_ok().into())
 }
 
-/// Only the assets that a script's defaults name are sure to be in a pack.
+/// A pack is sure to hold only what the defaults of these classes name.
 fn spawn(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
     let (class, position) = (arguments.text()?, arguments.vector()?);
-    let script = (call.find_class)(&class).ok_or_else(|| {
-        format!("there is no Luau class \"{class}\". For any other, keep one in a storage box and use game.copy")
-    })?;
+    let schema = call.context.class(&class).ok_or_else(|| format!("there is no class \"{class}\""))?;
+    if !schema.is_projects_script() && !call.spawns.contains(&class) {
+        return Err(format!("add \"{class}\" to the class's list `spawns`, so that packs hold what it needs"));
+    }
     let mut spawn = Spawn::new(&class, position).yaw(arguments.optional(Arguments::number)?.unwrap_or(0.0) as f32);
     let properties = arguments.data()?;
     if !matches!(properties, Data::Nil | Data::Table(_)) {
         return Err(format!("argument 4 must be a table of properties, not {properties}"));
     }
     for (key, value) in properties.entries() {
-        let found = if let Key::Name(name) = key { script.schema.property(name) } else { None };
+        let found = if let Key::Name(name) = key { schema.property(name) } else { None };
         let property = found.ok_or_else(|| format!("{class} has no property \"{key}\""))?;
         let (name, wrong) = (&property.name, || format!("\"{key}\" must be {}", property.expectation()));
         spawn = match (&property.kind, value) {
-            (PropertyKind::Asset(_), _) => {
+            (PropertyKind::Asset(_) | PropertyKind::Script { .. }, _) => {
                 return Err(format!("\"{name}\" names an asset. Set it on a stored entity, and use game.copy"));
             }
-            (PropertyKind::Object(_), Data::Text(id)) => {
+            (PropertyKind::Object(_) | PropertyKind::Stored(_), Data::Text(id)) => {
                 spawn.link(name, entity_in(id, call.context).ok_or_else(wrong)?)
             }
             (_, Data::Flag(flag)) => spawn.flag(name, *flag),
@@ -338,11 +381,25 @@ fn push(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
 
 fn cast_ray(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
     let hit = call.context.cast_ray(arguments.vector()?, arguments.vector()?, arguments.number()? as f32);
-    let describe = |hit: Hit| {
-        let distance = f64::from(hit.distance);
-        Data::record([("entity", hit.entity.into()), ("distance", distance.into()), ("point", hit.point.into())])
-    };
-    Ok(hit.map(describe).into())
+    Ok(hit.map(describe_hit).into())
+}
+
+fn trace_ray(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
+    let (origin, direction, reach) = (arguments.vector()?, arguments.vector()?, arguments.number()? as f32);
+    let ignored = arguments.optional(|arguments| arguments.entity(call.context))?;
+    let trace = call.context.trace_ray(origin, direction, reach, ignored);
+    let (hit, points) = (trace.hit.map(describe_hit), Data::list(trace.segments.concat()));
+    Ok(Data::record([("hit", hit.into()), ("direction", trace.direction.into()), ("points", points)]))
+}
+
+fn describe_hit(Hit { entity, distance, point, normal, .. }: Hit) -> Data {
+    let distance = f64::from(distance).into();
+    Data::record([
+        ("entity", entity.into()),
+        ("distance", distance),
+        ("point", point.into()),
+        ("normal", normal.into()),
+    ])
 }
 
 fn random(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {

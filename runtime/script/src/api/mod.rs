@@ -3,13 +3,13 @@
 mod arguments;
 mod game;
 mod own;
+mod player;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use glam::{Quat, Vec3};
 use mlua::{IntoLua, Lua, Value};
-use transom_core::class_script::ClassScript;
 use transom_core::{PropertyKind, PropertySchema};
 use transom_world::api::{Context, EntityInfo, Pose};
 
@@ -25,7 +25,8 @@ pub struct Call<'a, 'world> {
     pub budget: &'a Budget,
     pub values: &'a Mutex<GameValues>,
     pub callbacks: &'a BTreeMap<String, mlua::Function>,
-    pub find_class: &'a dyn Fn(&str) -> Option<Arc<ClassScript>>,
+    /// The classes that the running one has said it makes.
+    pub spawns: &'a [String],
 }
 
 impl Call<'_, '_> {
@@ -53,7 +54,7 @@ pub struct Function {
 }
 
 pub fn functions() -> impl Iterator<Item = &'static Function> {
-    own::FUNCTIONS.iter().chain(game::FUNCTIONS)
+    own::FUNCTIONS.iter().chain(player::FUNCTIONS).chain(game::FUNCTIONS)
 }
 
 /// Calls one by its place in [`functions`], from 1. A refusal is a second result, which the sandbox raises as the

@@ -1,7 +1,8 @@
 //! The methods of `self`.
 
+use glam::{Quat, Vec3};
 use transom_core::{AssetKind, Dialect, PropertyKind};
-use transom_world::api::Context;
+use transom_world::api::{Context, Pose, Senses};
 
 use super::{Arguments, Call, Function};
 use crate::data::Data;
@@ -55,6 +56,31 @@ pub static FUNCTIONS: &[Function] = &[
     },
     Function {
         owner: "self",
+        name: "set_enabled",
+        parameters: "enabled: boolean",
+        result: "",
+        help: "As the inputs `enable` and `disable` do, but it receives neither.",
+        steps: 10,
+        run: |call, arguments| {
+            call.context.set_enabled(arguments.flag()?);
+            Ok(Data::Nil)
+        },
+    },
+    Function {
+        owner: "self",
+        name: "set_sensor",
+        parameters: "min: vector, max: vector",
+        result: "",
+        help: "Makes a box in its own axes, in metres, its volume, whatever its body is. It senses the player and props.",
+        steps: 50,
+        run: |call, arguments| {
+            call.context.set_sensor(arguments.vector()?, arguments.vector()?);
+            call.context.set_senses(Senses::PLAYER_AND_PROPS);
+            Ok(Data::Nil)
+        },
+    },
+    Function {
+        owner: "self",
         name: "activator",
         parameters: "",
         result: "Entity?",
@@ -79,6 +105,15 @@ pub static FUNCTIONS: &[Function] = &[
         help: "Where it is now.",
         steps: 5,
         run: |call, _| Ok(call.own()?.position().into()),
+    },
+    Function {
+        owner: "self",
+        name: "to_world",
+        parameters: "point: vector",
+        result: "vector",
+        help: "Where a point of its model is now, as that is scaled, turned and moved.",
+        steps: 5,
+        run: to_world,
     },
     Function {
         owner: "self",
@@ -145,6 +180,27 @@ pub static FUNCTIONS: &[Function] = &[
             call.context.set_message(arguments.optional(Arguments::text)?);
             Ok(Data::Nil)
         },
+    },
+    Function {
+        owner: "self",
+        name: "set_prompt",
+        parameters: "text: string?",
+        result: "",
+        help: "What the HUD says that the use key does to it. With a `used` callback it starts as \"Use\".",
+        steps: 10,
+        run: |call, arguments| {
+            call.context.set_prompt(arguments.optional(Arguments::text)?);
+            Ok(Data::Nil)
+        },
+    },
+    Function {
+        owner: "self",
+        name: "set_beam",
+        parameters: "property: string, points: { vector }?",
+        result: "",
+        help: "Stretches the model that a property names between each two points, such as those of a `Trace`, until the next call.",
+        steps: 20,
+        run: set_beam,
     },
     Function {
         owner: "self",
@@ -238,6 +294,25 @@ fn place(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
 fn move_to(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
     let (position, yaw) = (arguments.vector()?, arguments.optional(Arguments::number)?.unwrap_or(0.0));
     Ok(call.context.move_to(super::upright(position, yaw as f32)).blocker.into())
+}
+
+fn to_world(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
+    let own = call.own()?;
+    let moved = |point: Vec3, pose: Pose| Quat::from_array(pose.rotation) * point + Vec3::from(pose.position);
+    let scaled = Vec3::from(arguments.vector()?) * Vec3::from(own.scale());
+    Ok(moved(moved(scaled, own.offset()), own.pose()).to_array().into())
+}
+
+fn set_beam(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {
+    let (path, list) = (asset(call, &arguments.text()?, AssetKind::Model, "model")?, arguments.data()?);
+    call.spend(list.steps())?;
+    let point = |(_, point): &(_, Data)| if let Data::Vector(point) = point { Some(*point) } else { None };
+    let points: Option<Vec<_>> = list.entries().iter().map(point).collect();
+    match points.as_deref().map(<[_]>::as_chunks) {
+        Some((segments, [])) if matches!(list, Data::Nil | Data::Table(_)) => call.context.set_beam(&path, segments),
+        _ => return Err("argument 2 must be a list of vectors, two for each segment".into()),
+    }
+    Ok(Data::Nil)
 }
 
 fn play_effect(call: &mut Call, arguments: &mut Arguments) -> Result<Data, String> {

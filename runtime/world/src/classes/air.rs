@@ -63,6 +63,10 @@ struct Valve {
 }
 
 impl Behaviour for Valve {
+    fn begin(&mut self, context: &mut Context) {
+        context.set_prompt(Some("Turn".into()));
+    }
+
     fn used(&mut self, context: &mut Context) {
         self.receive(context, if self.is_open { "close" } else { "open" }, "");
     }

@@ -56,6 +56,9 @@ impl Animated {
 impl Behaviour for Animated {
     fn begin(&mut self, context: &mut Context) {
         self.is_playing = !context.property(CLIP).is_empty();
+        let is_wired =
+            context.own().is_some_and(|own| own.instance.data().wires.iter().any(|wire| wire.output == "used"));
+        context.set_prompt(is_wired.then(|| "Use".into()));
         if !context.is_enabled() {
             context.set_solid(false);
         }

@@ -1,6 +1,6 @@
 use glam::Vec3;
 use transom_core::component::MODEL;
-use transom_core::{AssetKind, Body, ClassSchema, Component, PropertySchema, Signal};
+use transom_core::{AssetKind, Body, ClassSchema, Component, Parameter, PropertySchema, Signal, parse_number};
 
 use super::common::{model, seconds, sound};
 use super::mover::SOUND;
@@ -8,6 +8,7 @@ use crate::api::{Behaviour, Context, Property};
 use crate::sim::registry::Class;
 
 const LASTS: Property<f32> = Property::new("lasts");
+const STRENGTH: Property<f32> = Property::new("strength");
 
 fn lasts() -> PropertySchema {
     seconds(LASTS, "Debris lasts", 6.0).zero_means("for ever").help("0 leaves it lying.")
@@ -18,18 +19,37 @@ pub(super) fn class() -> Class {
     let crate_model = MODEL.asset("Model", AssetKind::Model, "starter/models/crate.dse").help(&model("").help);
     let schema = ClassSchema {
         body: Body::Solid,
-        properties: vec![crate_model, lasts(), sound(SOUND, "Sound", "collapse", "When it breaks.")],
-        inputs: vec![Signal::new("break", "Breaks it.")],
+        properties: vec![
+            crate_model,
+            lasts(),
+            STRENGTH
+                .number("Strength", 50.0, 0.0..=1e6, "")
+                .help("The damage that breaks it, as from a laser or a turret."),
+            sound(SOUND, "Sound", "collapse", "When it breaks."),
+        ],
+        inputs: vec![
+            Signal::new("break", "Breaks it."),
+            Signal::new("hurt", "Takes the value from its strength, or else 10.").takes(Parameter::Number),
+        ],
         outputs: vec![Signal::new("broken", "It has broken.")],
         ..ClassSchema::new("breakable", "Breakable", "brick-wall", help)
     };
-    Class::new(schema, &[Component::Model]).behaviour(|| Breakable)
+    Class::new(schema, &[Component::Model]).behaviour(Breakable::default)
 }
 
-struct Breakable;
+#[derive(Default)]
+struct Breakable {
+    damage: f32,
+}
 
 impl Behaviour for Breakable {
-    fn receive(&mut self, context: &mut Context, _: &str, _: &str) {
+    fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
+        if input == "hurt" {
+            self.damage += parse_number(value).unwrap_or(10.0).max(0.0);
+            if self.damage < context.property(STRENGTH) {
+                return;
+            }
+        }
         context.fire("broken", "");
         context.play_sound(&context.property(SOUND));
         let mut random = fastrand::Rng::with_seed(context.seed());
@@ -39,6 +59,10 @@ impl Behaviour for Breakable {
 
     fn is_awake(&self) -> bool {
         false
+    }
+
+    fn state(&self) -> String {
+        if self.damage > 0.0 { format!("damaged by {}", self.damage) } else { String::new() }
     }
 }
 

@@ -145,7 +145,21 @@ impl Mover {
             (self.wants_far_end, self.return_at, self.activator) = (far_end, None, context.activator());
             context.fire(self.words.0[usize::from(far_end)][1], "");
             context.play_sound(&context.property(SOUND));
+            self.update_prompt(context);
         }
+    }
+
+    /// The end that the use key sends it to, if it takes that key.
+    fn end_when_used(&self, context: &Context) -> Option<bool> {
+        let returns_by_itself = context.property(WAIT) > 0.0 || self.watches;
+        let far_end = if returns_by_itself { !self.rests_at_far_end } else { !self.wants_far_end };
+        matches!(context.property(MOVED_BY).as_str(), "use" | "touch").then_some(far_end)
+    }
+
+    fn update_prompt(&self, context: &mut Context) {
+        let end = self.end_when_used(context).filter(|far_end| *far_end != self.wants_far_end);
+        let input = end.map(|far_end| self.words.0[usize::from(far_end)][0]);
+        context.set_prompt(input.map(|input| input[..1].to_uppercase() + &input[1..]));
     }
 
     fn is_called(&self, context: &Context) -> bool {
@@ -199,6 +213,7 @@ impl Behaviour for Mover {
     fn begin(&mut self, context: &mut Context) {
         context.set_skin(self.wants_far_end.into());
         context.jump_to(self.offset(self.progress));
+        self.update_prompt(context);
     }
 
     fn is_awake(&self) -> bool {
@@ -231,9 +246,8 @@ impl Behaviour for Mover {
     }
 
     fn used(&mut self, context: &mut Context) {
-        if matches!(context.property(MOVED_BY).as_str(), "use" | "touch") && context.is_enabled() {
-            let returns_by_itself = context.property(WAIT) > 0.0 || self.watches;
-            self.head_for(context, if returns_by_itself { !self.rests_at_far_end } else { !self.wants_far_end });
+        if let Some(far_end) = self.end_when_used(context).filter(|_| context.is_enabled()) {
+            self.head_for(context, far_end);
         }
     }
 

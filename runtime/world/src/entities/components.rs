@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use rapier3d::prelude::Pose;
+use serde::{Deserialize, Serialize};
 use transom_assets::Assets;
 use transom_codecs::aurora::Effect;
 use transom_core::component::{BOUNCE, CARRIED, CLASSIC, COLOR, DIALECT, FRICTION, MASS, SCRIPT, UNITS_PER_METRE};
@@ -96,6 +97,14 @@ impl Senses {
             BodyCategory::Debris => false,
         }
     }
+}
+
+/// A model that is stretched along straight pieces.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Beam {
+    pub model: String,
+    /// In the world.
+    pub segments: Vec<[Vec3; 2]>,
 }
 
 /// What a behaviour has said of its moving part.

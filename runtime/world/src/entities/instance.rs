@@ -9,7 +9,7 @@ use transom_level::Entity;
 use transom_scene::SceneObject;
 
 use super::appearance::{self, Appearance};
-use super::components::{BodyType, DynamicBody, Emitter, Mover, PortalKind, Senses};
+use super::components::{Beam, BodyType, DynamicBody, Emitter, Mover, PortalKind, Senses};
 use super::lighting::scene_component;
 use super::{Entities, shapes};
 use crate::scene::StaticScene;
@@ -41,6 +41,9 @@ pub struct EntityInstance {
     pub senses: Senses,
     /// What the player is told of it, at the foot of the picture.
     pub message: Option<String>,
+    /// What the use key does to it, in the HUD's words.
+    pub prompt: Option<String>,
+    pub beam: Option<Box<Beam>>,
     pub carrier: Option<Id>,
     pub enabled: bool,
     pub stored: bool,
@@ -151,6 +154,8 @@ pub(crate) fn instantiate(
         mover: Mover::default(),
         senses: if class.has(Component::Trigger) { Senses::PLAYER_AND_PROPS } else { Senses::NOTHING },
         message: None,
+        prompt: None,
+        beam: None,
         sensor: None,
         pose: rest,
         offset: Pose::IDENTITY,

@@ -72,6 +72,8 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("portal_width", "Portal width", 1.25, 0.25..=20.0, "m").help("Of every portal."),
         PropertySchema::number("portal_height", "Portal height", 2.25, 0.25..=20.0, "m")
             .help("The player must fit through upright."),
+        PropertySchema::asset("gun_model", "In the hand", AssetKind::Model, "starter/kit/portal_gun.dse")
+            .help("The gun as the player sees it. Its second skin shows after a shot of the second colour."),
         PropertySchema::asset("portal_sound", "Shot", AssetKind::Sound, "starter/sounds/portal.wav")
             .help("When the gun opens one."),
         PropertySchema::asset("miss_sound", "Miss", AssetKind::Sound, "starter/sounds/miss.wav")
@@ -98,6 +100,8 @@ pub(crate) fn schema() -> ClassSchema {
             .help("A loose piece that weighs less is small."),
         PropertySchema::number("small_lasts", "Small lasts", 0.0, 0.0..=3600.0, "s")
             .help("After this a small piece dissolves. 0 leaves it lying."),
+        PropertySchema::asset("cutter_model", "In the hand", AssetKind::Model, "starter/kit/cutter.dse")
+            .help("The cutter as the player sees it."),
         sound("cut_sound", "Cut sound", "cut", "When the cutter cuts."),
         sound("blast_sound", "Blast sound", "blast", "Of an explosion."),
         sound("air_sound", "Air sound", "hiss", "Of a breach."),

@@ -30,12 +30,17 @@ pub struct Held {
     pub through: Option<Id>,
 }
 
+/// What the use key would reach.
+pub(super) fn aim(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> portals::Traced {
+    let eyes = cameras::eyes(scene, entities, sim);
+    portals::trace(sim, eyes.position, eyes.forward(), REACH)
+}
+
 pub(super) fn interact(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) {
     if sim.held.is_some() {
         return drop_held(entities, sim);
     }
-    let (player, eyes) = (&sim.player, cameras::eyes(scene, entities, sim));
-    let aimed = portals::trace(sim, eyes.position, eyes.forward(), REACH);
+    let (player, aimed) = (&sim.player, aim(scene, entities, sim));
     let Some((id, entity)) = aimed.hit.and_then(|id| Some((id, entities.get(id)?))) else { return };
     // Of a prop that is in a portal either part may have been hit, and the eyes may be through one already.
     let ahead = player.eye + player.aim() * aimed.distance;

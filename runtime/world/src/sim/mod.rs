@@ -17,6 +17,7 @@ pub mod physics;
 pub mod player;
 pub mod player_state;
 pub mod portals;
+pub mod prompt;
 pub mod pushing;
 pub mod registry;
 pub mod riding;

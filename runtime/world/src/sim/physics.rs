@@ -26,6 +26,8 @@ const OF_PIECES: Group = Group::GROUP_4;
 const OF_SHARDS: Group = Group::GROUP_5;
 /// Of the player's collider and queries.
 pub(crate) const AS_PLAYER: InteractionGroups = groups(OF_PLAYER, OF_PLAYER.union(CARVED).complement());
+/// Of rays that meet every body, the player and what it holds included.
+pub(crate) const ALL_BODIES: InteractionGroups = groups(Group::ALL, CARVED.complement());
 /// Of what the player passes through.
 pub(crate) const NOT_PLAYER: InteractionGroups = groups(OF_PLAYER.complement(), OF_PLAYER.complement());
 
@@ -325,6 +327,21 @@ impl Physics {
         let filter = QueryFilter::default().groups(AS_PLAYER);
         let (handle, distance) = self.world.cast_ray(&Ray::new(origin, direction), reach, true, filter)?;
         Some((id_of(&self.world.colliders[handle]), distance))
+    }
+
+    /// The same among any groups, with the normal of the surface.
+    pub fn cast_among(
+        &self,
+        groups: InteractionGroups,
+        ignored: Option<Id>,
+        ray: &Ray,
+        reach: f32,
+    ) -> Option<(Id, f32, Vec3)> {
+        let meets = |_, collider: &Collider| Some(id_of(collider)) != ignored;
+        let queries = self.world.query_pipeline_with_filter(QueryFilter::default().groups(groups).predicate(&meets));
+        let (handle, hit) = queries.cast_ray_and_get_normal(ray, reach, true)?;
+        // From inside there is no surface.
+        Some((id_of(&self.world.colliders[handle]), hit.time_of_impact, hit.normal.normalize_or(-ray.dir)))
     }
 }
 

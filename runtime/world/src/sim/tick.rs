@@ -144,6 +144,7 @@ fn clean_up(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) 
         spawning::remove(scene, entities, sim, id);
     }
     sim.voices.forget_ended(now);
+    sim.player_state.forget_ended(now);
     let has_fallen = sim.player.feet.y < floor && !sim.player.noclip;
     if has_fallen || sim.died_at.is_some_and(|time| now - time >= DEATH_SECONDS) {
         life::respawn(scene, entities, sim);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use rapier3d::prelude::Pose;
+use transom_core::Id;
 
 use super::occlusion::Cull;
 use super::{Copies, SkinningMatrices, ViewCamera};
@@ -31,6 +32,13 @@ pub struct DrawnPart {
 const HEAD_RADIUS: f32 = 0.45;
 
 impl DrawnPart {
+    /// Whole, and in its rest pose.
+    pub(super) fn new(id: Id, piece: Arc<Piece>, transform: Affine3A, skin: u32) -> Self {
+        let placed = Arc::new(vec![Placed { id, transform, bounds: piece.bounds.transformed(&transform) }]);
+        let pose = piece.model.is_skinned().then(|| piece.model.pose(None, 0.0).into());
+        Self { clip_plane: None, head: None, piece, placed, skin, pose }
+    }
+
     /// The same piece in the same pose on both sides of a portal, each cut off a little behind its plane.
     fn split(self, ends: &[Pose; 2], passage: &Affine3A) -> [Self; 2] {
         let [entry, exit] = ends.map(|pose| Some(front_of(&pose) + glam::Vec4::W * 0.002));

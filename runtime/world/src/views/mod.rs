@@ -1,8 +1,10 @@
 //! What each view of the world sees, worked out without a GPU so that tests can count it.
 
 pub mod batches;
+mod beams;
 pub mod entities;
 pub mod foliage;
+mod hands;
 pub mod hud;
 pub mod occlusion;
 pub mod portals;
@@ -13,7 +15,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use transom_core::{Bounds, Id};
+use transom_core::{AssetKind, AssetRef, Bounds, Id};
 use transom_geometry::{Camera, Frustum};
 use transom_scene::Visibility;
 use transom_scene::lighting::LightModel;
@@ -31,7 +33,7 @@ use crate::scene::StaticScene;
 use crate::scene::batches::Placed;
 use crate::scene::components::{Clouds, Light, SkyBox, Sun, Volume};
 use crate::scene::foliage::Bands;
-use crate::scene::pieces::{Piece, Pieces};
+use crate::scene::pieces::{Piece, Pieces, Source};
 use crate::scene::settings::Sky;
 use crate::sim::{Simulation, effects, exposure};
 
@@ -280,6 +282,14 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
         .map(|view_camera| build_view(scene, entities, view_settings, view_camera, &parts, true, &mut poses))
         .collect();
     views.iter_mut().zip(windows).for_each(|(view, windows)| view.windows = windows);
+    // These cast no shadows.
+    let beams = if sim.is_playing { beams::beam_parts(scene, entities) } else { Vec::new() };
+    for (view_camera, view) in view_cameras.iter().zip(&mut views) {
+        let cull = view_camera.cull(view_settings);
+        view.copies.extend(beams.iter().filter_map(|beam| beam.copies(cull, &view_camera.camera)));
+    }
+    let tool = hands::tool_in_hand(scene, entities, sim, &camera);
+    views[0].copies.extend(tool.and_then(|tool| tool.copies(view_cameras[0].cull(view_settings), &camera)));
     let mut sets = view_cameras.iter().zip(&mut views).take(if flat { 0 } else { 2 }).map(|(view_camera, view)| {
         light_view(scene, entities, view_camera, view);
         let mut plans = sun
@@ -345,6 +355,13 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
         );
     }
     frame
+}
+
+/// None for one that is missing, as the models of tools are in the packs of earlier releases.
+fn whole_model(scene: &StaticScene, path: &str) -> Option<Arc<Piece>> {
+    let asset = AssetRef::new(AssetKind::Model, &path.into());
+    (!path.is_empty() && !scene.assets.report(&asset).is_missing())
+        .then(|| Piece::whole(scene.assets.model(&asset.path), Source::Model { level: 0, index: 0 }).into())
 }
 
 fn lights(scene: &StaticScene, entities: &Entities, reaches: impl Fn([Vec3; 2]) -> bool) -> Vec<Light> {

@@ -2,14 +2,15 @@
 
 mod kit;
 pub mod motion;
+mod player;
 mod presentation;
 pub mod types;
 
-use transom_core::{Bounds, Id, Problem, Property, PropertyValue};
+use transom_core::{Bounds, ClassSchema, Id, Problem, Property, PropertyValue};
 
-use self::types::{Error, Hit, Spawn, checked, receiver};
+use self::types::{Error, Hit, Spawn, Trace, checked, receiver};
 use super::player::Start;
-use super::{Simulation, delivery, life, spawning};
+use super::{Simulation, delivery, spawning};
 use crate::entities::components::Senses;
 use crate::entities::handle::{Entity, EntityInfo, Pose};
 use crate::entities::{Entities, PLAYER};
@@ -128,6 +129,12 @@ impl Context<'_> {
             .map(|to| delivery::tell(self.scene, self.entities, self.sim, Some(self.id), to, input, value))
     }
 
+    /// One that can be spawned, with the types of its properties.
+    #[doc(hidden)]
+    pub fn class(&self, name: &str) -> Option<&ClassSchema> {
+        Some(&self.sim.registry.class(name)?.schema)
+    }
+
     /// Fails for an unknown class or property, a value out of range, or once 2,000 spawned entities are there.
     pub fn spawn(&mut self, spawn: Spawn) -> Result<Entity, Error> {
         spawning::spawn(self.scene, self.entities, self.sim, spawn.0)
@@ -164,15 +171,17 @@ impl Context<'_> {
         }
     }
 
-    /// A negative amount heals.
-    pub fn hurt_player(&mut self, amount: f32) {
-        life::hurt(self.scene, self.entities, self.sim, amount);
-    }
-
     /// The first thing within `reach` metres that would stop the player. What has just been spawned counts after the
     /// next step.
     pub fn cast_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32) -> Option<Hit> {
         types::cast_ray(self.entities, &self.sim.physics, origin, direction, reach)
+    }
+
+    /// A ray as light goes: through portals, to the first solid thing, which may be the player or what it holds. Up to
+    /// the first portal it passes through `ignored`, such as what it starts from.
+    pub fn trace_ray(&self, origin: [f32; 3], direction: [f32; 3], reach: f32, ignored: Option<Entity>) -> Trace {
+        let ignored = ignored.and_then(|entity| self.entities.id_of(entity));
+        types::trace_ray(self.entities, self.sim, origin, direction, reach, ignored).unwrap_or_default()
     }
 
     /// The points of the shortest way on the level's AI grid between the floors under two points. None if there is

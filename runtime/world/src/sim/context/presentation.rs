@@ -7,8 +7,11 @@ use transom_core::{Dialect, Lamp, Pattern};
 use super::Context;
 use super::types::checked;
 use crate::entities::appearance::Appearance;
+use crate::entities::components::Beam;
 use crate::scene::components::SceneComponent;
 use crate::sim::{effects, voices};
+
+const MAX_SEGMENTS: usize = 64;
 
 impl Context<'_> {
     fn appearance(&mut self) -> Option<&mut Appearance> {
@@ -85,6 +88,23 @@ impl Context<'_> {
     pub fn set_message(&mut self, message: Option<String>) {
         if let Some(own) = self.entities.get_mut(self.id) {
             own.message = message;
+        }
+    }
+
+    /// What the HUD says that the use key does, such as "Open", while the player looks at it and it is enabled.
+    pub fn set_prompt(&mut self, prompt: Option<String>) {
+        if let Some(own) = self.entities.get_mut(self.id) {
+            own.prompt = prompt;
+        }
+    }
+
+    /// Draws a model of the pack along each of up to 64 segments, such as those of a [ray](Self::trace_ray), until the
+    /// next call. The model reaches from its origin one metre along -Z, and is stretched to fit.
+    pub fn set_beam(&mut self, model: &str, segments: &[[[f32; 3]; 2]]) {
+        let usable = segments.iter().filter_map(|[from, to]| Some([checked(*from).ok()?, checked(*to).ok()?]));
+        let segments = Vec::from_iter(usable.take(MAX_SEGMENTS));
+        if let Some(own) = self.entities.get_mut(self.id) {
+            own.beam = (!segments.is_empty()).then(|| Beam { model: model.into(), segments }.into());
         }
     }
 }

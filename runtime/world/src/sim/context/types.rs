@@ -3,11 +3,13 @@
 use std::fmt;
 
 use glam::Vec3;
+use rapier3d::prelude::Ray;
 use transom_core::{Id, MAX_COORDINATE, Transform, Value};
 
 use crate::entities::Entities;
 use crate::entities::handle::Entity;
-use crate::sim::physics::Physics;
+use crate::sim::physics::{ALL_BODIES, AS_PLAYER, Physics};
+use crate::sim::{Simulation, portals};
 
 /// What went wrong, in words fit to show a player.
 #[derive(Debug)]
@@ -28,7 +30,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Where a ray has met something that would stop the player.
+/// Where a ray has met something.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
@@ -38,6 +40,20 @@ pub struct Hit {
     pub distance: f32,
     /// In the world.
     pub point: [f32; 3],
+    /// Of the surface there.
+    pub normal: [f32; 3],
+}
+
+/// The way that a ray has gone, through any portals.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Trace {
+    /// Its distance is that along the whole way.
+    pub hit: Option<Hit>,
+    /// At its end.
+    pub direction: [f32; 3],
+    /// The two ends of each straight piece: one, and another for each portal.
+    pub segments: Vec<[[f32; 3]; 2]>,
 }
 
 pub fn checked(position: [f32; 3]) -> Result<Vec3, Error> {
@@ -100,9 +116,36 @@ pub fn cast_ray(
     reach: f32,
 ) -> Option<Hit> {
     let (origin, direction) = (checked(origin).ok()?, Vec3::from(direction).try_normalize()?);
-    let (id, distance) = physics.cast(origin, direction, (reach > 0.0).then_some(reach.min(f32::MAX))?)?;
+    let reach = (reach > 0.0).then_some(reach.min(f32::MAX))?;
+    let (id, distance, normal) = physics.cast_among(AS_PLAYER, None, &Ray::new(origin, direction), reach)?;
     let entity = entities.get(id).is_some().then(|| entities.handle(id));
-    Some(Hit { entity, distance, point: (origin + direction * distance).into() })
+    Some(Hit { entity, distance, point: (origin + direction * distance).into(), normal: normal.into() })
+}
+
+/// Through portals, to the first body of any kind. None for a ray that makes no sense.
+pub(super) fn trace_ray(
+    entities: &Entities,
+    sim: &Simulation,
+    origin: [f32; 3],
+    direction: [f32; 3],
+    reach: f32,
+    mut ignored: Option<Id>,
+) -> Option<Trace> {
+    let (origin, direction) = (checked(origin).ok()?, Vec3::from(direction).try_normalize()?);
+    let (reach, mut normal) = ((reach > 0.0).then_some(reach.min(MAX_COORDINATE as f32))?, Vec3::ZERO);
+    let traced = portals::trace_with(sim, origin, direction, reach, |origin, direction, reach| {
+        let (id, distance, found) =
+            sim.physics.cast_among(ALL_BODIES, ignored.take(), &Ray::new(origin, direction), reach)?;
+        normal = found;
+        Some((id, distance))
+    });
+    let [_, end] = *traced.segments.last()?;
+    let hit = traced.hit.map(|id| {
+        let entity = entities.get(id).is_some().then(|| entities.handle(id));
+        Hit { entity, distance: traced.distance, point: end.into(), normal: normal.into() }
+    });
+    let segments = traced.segments.iter().map(|ends| ends.map(Into::into)).collect();
+    Some(Trace { hit, direction: (traced.passage.rotation * direction).into(), segments })
 }
 
 /// Its id, if it can take the input now.

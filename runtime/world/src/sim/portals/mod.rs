@@ -104,6 +104,8 @@ pub struct Traced {
     pub passage: Pose,
     /// The portals that it went into.
     pub entries: Vec<Id>,
+    /// The two ends of each straight piece of its way.
+    pub segments: Vec<[Vec3; 2]>,
 }
 
 /// Each enabled portal that has an enabled partner, with that. A portal has one partner at most.
@@ -136,21 +138,35 @@ pub(crate) fn refresh_portals(scene: &StaticScene, entities: &Entities, sim: &mu
 }
 
 /// As the player's rays go: through portals, to the first thing that would stop the player.
-pub(crate) fn trace(sim: &Simulation, mut origin: Vec3, mut direction: Vec3, reach: f32) -> Traced {
+pub(crate) fn trace(sim: &Simulation, origin: Vec3, direction: Vec3, reach: f32) -> Traced {
+    trace_with(sim, origin, direction, reach, |origin, direction, reach| sim.physics.cast(origin, direction, reach))
+}
+
+/// The same, to the first thing that `cast` finds.
+pub(crate) fn trace_with(
+    sim: &Simulation,
+    mut origin: Vec3,
+    mut direction: Vec3,
+    reach: f32,
+    mut cast: impl FnMut(Vec3, Vec3, f32) -> Option<(Id, f32)>,
+) -> Traced {
     /// A portal lies in its wall, and wins against it.
     const SLACK: f32 = 0.01;
-    let mut traced = Traced { hit: None, distance: 0.0, passage: Pose::IDENTITY, entries: Vec::new() };
+    let mut traced =
+        Traced { hit: None, distance: 0.0, passage: Pose::IDENTITY, entries: Vec::new(), segments: Vec::new() };
     loop {
-        let hit = sim.physics.cast(origin, direction, reach - traced.distance);
+        let hit = cast(origin, direction, reach - traced.distance);
         let free = hit.map_or(reach - traced.distance, |(_, distance)| distance);
         let end = origin + direction * (free + if hit.is_some() { SLACK } else { 0.0 });
         let Some((share, portal)) =
             (if traced.entries.len() < MAX_HOPS { first_entered(&sim.portals, origin, end) } else { None })
         else {
+            traced.segments.push([origin, origin + direction * free]);
             return Traced { hit: hit.map(|(id, _)| id), distance: traced.distance + free, ..traced };
         };
         let (passage, point) = (portal.passage(), origin.lerp(end, share));
         traced.distance += origin.distance(point);
+        traced.segments.push([origin, point]);
         (origin, direction) = (passage.transform_point(point - portal.normal() * 1e-3), passage.rotation * direction);
         traced.passage = passage * traced.passage;
         traced.entries.push(portal.id);
