@@ -276,3 +276,105 @@ fn an_import_keeps_the_built_in_classes_whose_names_the_project_has_taken() {
     find(&document, |object| object.entity().is_some_and(|entity| entity.class == "transom:player_start"));
     assert!(document.problems().iter().all(|problem| problem.kind.name() != "no-player-start"));
 }
+
+/// In a map's units.
+fn map_box([x, y, z]: [i32; 3], [far_x, far_y, far_z]: [i32; 3], texture: &str) -> String {
+    let faces = [
+        format!("( 0 0 {far_z} ) ( 0 1 {far_z} ) ( 1 0 {far_z} )"),
+        format!("( 0 0 {z} ) ( 1 0 {z} ) ( 0 1 {z} )"),
+        format!("( {x} 0 0 ) ( {x} 1 0 ) ( {x} 0 1 )"),
+        format!("( {far_x} 0 0 ) ( {far_x} 0 1 ) ( {far_x} 1 0 )"),
+        format!("( 0 {y} 0 ) ( 0 {y} 1 ) ( 1 {y} 0 )"),
+        format!("( 0 {far_y} 0 ) ( 1 {far_y} 0 ) ( 0 {far_y} 1 )"),
+    ];
+    format!("{{\n{}}}\n", faces.map(|points| format!("{points} {texture} 0 0 0 1 1\n")).concat())
+}
+
+/// From `key=value` pairs, separated by commas.
+fn map_keys(pairs: &str) -> String {
+    pairs.split(", ").map(|pair| format!("\"{}\"\n", pair.replace('=', "\" \""))).collect()
+}
+
+fn lamps(document: &Document) -> Vec<transom_core::Lamp> {
+    let lamp = |(id, class): (transom_core::Id, &transom_core::ClassSchema)| {
+        let entity = document.indexes().entity(id)?;
+        let direction = entity.transform.orientation().as_quat() * glam::Vec3::NEG_Z;
+        transom_core::Lamp::of(
+            class,
+            &class.resolve(&entity.properties),
+            entity.transform.position.as_vec3(),
+            direction,
+        )
+    };
+    document.indexes().entities().filter_map(lamp).collect()
+}
+
+#[test]
+fn ericws_surface_lights_and_suns_shine_and_what_is_ignored_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let room = [
+        map_box([-16, -16, 128], [272, 144, 144], "GLOW"),
+        map_box([-16, -16, -16], [272, 144, 0], "wall"),
+        map_box([-16, -16, 0], [0, 144, 128], "wall"),
+        map_box([256, -16, 0], [272, 144, 128], "wall"),
+        map_box([0, -16, 0], [256, 0, 128], "wall"),
+        map_box([0, 128, 0], [256, 144, 128], "wall"),
+    ];
+    let lights = [
+        "_surface=glow, _surface_spotlight=1, angle=100, _softangle=25, light=128, _color=128 64 0",
+        "_sun=1, light=128, mangle=0 -90 0",
+        "_sunlight2=1, light=115.2",
+        "light=-100",
+        "_nostaticlight=1",
+    ];
+    let lights =
+        lights.map(|keys| format!("{{\n{}}}\n", map_keys(&format!("classname=light, origin=64 64 64, {keys}"))));
+    let world = map_keys("classname=worldspawn, _dirt=1, _gamma=0");
+    let text = format!("{{\n{world}{}}}\n{}", room.concat(), lights.concat());
+    let (document, _) = import_in(folder.path(), "a.map", &text).unwrap();
+
+    // Only the two pieces of the ceiling that are seen from inside.
+    let mut lamps = lamps(&document);
+    lamps.sort_by(|a, b| a.position.x.total_cmp(&b.position.x));
+    assert_eq!(
+        Vec::from_iter(lamps.iter().map(|lamp| lamp.position.to_array())),
+        [[2.0, 3.9375, -2.0], [6.0, 3.9375, -2.0]]
+    );
+    assert!(lamps[0].direction.y < -0.999 && lamps[0].light.abs_diff_eq(glam::Vec3::new(0.251, 0.1255, 0.0), 2e-3));
+    assert_eq!(lamps[0].cone.unwrap().map(|angle| (angle.to_degrees() * 2.0).round()), [25.0, 100.0]);
+    let suns =
+        document.level().objects.values().filter_map(|object| object.entity()).filter(|entity| entity.class == "sun");
+    assert_eq!(Vec::from_iter(suns.map(|sun| sun.properties["brightness"].clone())), [0.5]);
+    assert_eq!(document.level().settings.properties["ambient"], 1.0);
+    let problems = document.problems();
+    assert!(
+        problems.iter().any(|problem| problem.message.ends_with("without these: _dirt, negative lights")),
+        "{problems:?}"
+    );
+
+    let exported = transom_interop::map(document.level(), document.assets()).bytes;
+    assert_eq!(String::from_utf8(exported).unwrap().matches("\"classname\"").count(), 6);
+}
+
+#[test]
+fn sources_lights_halve_at_their_distance_and_its_sky_gives_the_ambient_light() {
+    let folder = tempfile::tempdir().unwrap();
+    let entities = [
+        "classname=light, _light=255 255 255 510, _fifty_percent_distance=64, _zero_percent_distance=256",
+        "classname=light, _light=255 255 255 510, _fifty_percent_distance=32, _zero_percent_distance=640",
+        "classname=light, _light=255 255 255 510, _fifty_percent_distance=64, _zero_percent_distance=256, _hardfalloff=1",
+        "classname=light_environment, _light=255 255 255 400, _ambient=255 0 128 510",
+    ];
+    let text = entities.map(|keys| format!("entity\n{{\n{}}}\n", map_keys(&format!("origin=0 0 0, {keys}")))).concat();
+    let (document, _) =
+        import_in(folder.path(), "a.vmf", format!("world\n{{\n{}}}\n{text}", map_keys("classname=worldspawn")))
+            .unwrap();
+    let lamps = lamps(&document);
+    for (lamp, metres, right) in [(0, 2.0, 1.0), (1, 1.0, 1.0), (2, 2.0, 1.0), (2, 8.0, 0.0)] {
+        let light = lamps[lamp].light.x * lamps[lamp].falloff_at(metres);
+        assert!((light - right).abs() < 0.02, "lamp {lamp} gives {light} at {metres} m");
+    }
+    let settings = document.schemas().settings.resolve(&document.level().settings.properties);
+    let sky = settings.color("sky_color") * settings.number("ambient");
+    assert!(sky.abs_diff_eq(glam::Vec3::new(2.0, 0.0, 0.432), 0.01), "{sky}");
+}

@@ -18,6 +18,7 @@ use transom_scene::visibility;
 
 use super::game::{self, Player};
 use super::logic::{Family, bring_alive, name_built_ins};
+use super::surface_lights::{MAX_PIECES, Surfaces};
 use super::{ImportRequest, Imported, MapSummary, brushes, has_extension, instances, lights, sheets};
 use crate::map_keys;
 
@@ -140,6 +141,10 @@ impl Importer {
         for warning in &map.warnings {
             self.note(ProblemKind::Import, warning.clone(), None, None);
         }
+        if let Some(omitted) = lights::omissions(map, self.light_model) {
+            self.note(ProblemKind::Import, omitted, None, None);
+        }
+        let (first, mut surface_lights) = (self.objects.len(), Vec::new());
         let mut folders = self.folders(map, top);
         for source in &map.entities {
             let owner = match source.get("_tb_id") {
@@ -150,6 +155,7 @@ impl Importer {
                 _ => {
                     let parent = self.parent(source, &source.filing, &mut folders);
                     let Some(id) = self.entity(source, map, parent) else { continue };
+                    surface_lights.extend(lights::surface_of(source).map(|texture| (id, source, texture)));
                     Some(id)
                 }
             };
@@ -163,7 +169,32 @@ impl Importer {
                 self.mesh(Object::new("", Kind::Mesh(sheet)).under(owner.or(top)), patch.line);
             }
         }
+        if !surface_lights.is_empty() {
+            self.copy_surface_lights(map, first, &surface_lights);
+        }
         self.files.pop();
+    }
+
+    /// Over the faces of the objects from `first` on. An export leaves the copies out, and has the light itself.
+    fn copy_surface_lights(&mut self, map: &MapFile, first: usize, templates: &[(Id, &MapEntity, &str)]) {
+        let (mut surfaces, mut copies) =
+            (Surfaces::new(self.objects[first..].iter().filter_map(Object::brush)), Vec::new());
+        for &(id, source, texture) in templates {
+            let template = &self.objects[id.0 as usize - 1];
+            let offset = lights::number(source, "_surface_offset").filter(|units| *units != 0.0).unwrap_or(2.0);
+            let origin = template.transform().map_or(DVec3::ZERO, |transform| transform.position);
+            for [place, normal] in surfaces.places(texture, offset / UNITS_PER_METRE, origin) {
+                let toward = lights::is_set(source, "_surface_spotlight").then_some(normal).or(lights::mangle(source));
+                let lamp = lights::lamp(source, map, self.light_model, place, toward);
+                let copy = |lamp: Entity| Object::new(&template.name, Kind::Entity(lamp.with(map_keys::ADDED, true)));
+                copies.extend(lamp.map(|lamp| copy(lamp).under(template.parent)).filter(|copy| copy.check().is_ok()));
+            }
+        }
+        if surfaces.is_over_limit() {
+            let cause = format!("_surface asks for over {MAX_PIECES} lights, so the last faces get none");
+            self.note(ProblemKind::Import, ReadError::new(cause), None, None);
+        }
+        self.objects.extend(copies);
     }
 
     /// An instance's layers become groups.
@@ -378,8 +409,10 @@ impl Importer {
         let sun = world
             .and_then(|world| lights::sun_of_world(world, self.light_model, position))
             .map(|sun| sun.with(map_keys::ADDED, true));
-        let sun = sun.or((!has("point_light") && !has("spot_light")).then_some(plain));
-        if !has("sun") {
+        let sun = sun.or((!["sun", "point_light", "spot_light"].into_iter().any(has)).then_some(plain));
+        // One that was exported from here stands for the world's.
+        let is_own_sun = |entity: &Entity| entity.class == "sun" && !entity.properties.contains_key(map_keys::IMPORTED);
+        if !self.objects.iter().filter_map(Object::entity).any(is_own_sun) {
             self.objects.extend(sun.map(|sun| Object::new("", Kind::Entity(sun))));
         }
     }

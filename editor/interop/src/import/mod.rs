@@ -9,6 +9,7 @@ mod lone;
 mod map;
 mod sheets;
 mod skyx;
+mod surface_lights;
 
 use std::path::{Path, PathBuf};
 
