@@ -227,24 +227,34 @@ impl Level {
             next += chart.patch_count() as u32;
         }
         let old_firsts = std::mem::replace(&mut self.firsts, firsts);
-        // A chart that begins or ceases to be lit is another chart.
-        let identity = |(index, (chart, first)): (usize, (&Arc<Chart>, &Target))| ((chart.key, *first == BLACK), index);
-        let mut added: HashMap<_, usize> =
-            self.tracer.charts.iter().zip(&self.firsts).enumerate().map(identity).collect();
-        let (mut renumbered, mut places) = (Vec::from_iter(0..FIRST_PATCH), Vec::new());
+        let mut added: HashMap<_, usize> = self.tracer.charts.iter().map(|chart| chart.key).zip(0..).collect();
+        let (mut renumbered, mut places, mut has_switched) = (Vec::from_iter(0..FIRST_PATCH), Vec::new(), false);
         let old_traced = std::mem::take(&mut self.traced);
         self.traced.resize_with(self.firsts.len(), Traced::default);
-        for ((key, old), traced) in old_charts.iter().zip(&old_firsts).enumerate().map(identity).zip(old_traced) {
-            let (now, count) = (added.remove(&key), if key.1 { 0 } else { old_charts[old].patch_count() as u32 });
-            renumbered.extend((0..count).map(|patch| now.map_or(GONE, |now| self.firsts[now] + patch)));
-            match now {
-                Some(now) => self.traced[now] = traced,
-                None => places.push(old_charts[old].bounds),
+        for ((chart, old_first), traced) in old_charts.iter().zip(old_firsts).zip(old_traced) {
+            let patches = 0..if old_first == BLACK { 0 } else { chart.patch_count() as u32 };
+            let Some(now) = added.remove(&chart.key) else {
+                renumbered.extend(patches.map(|_| GONE));
+                places.push(chart.bounds);
+                continue;
+            };
+            // A leak that opens or shuts switches the whole outside on or off, but moves nothing that rays pass.
+            match (old_first, self.firsts[now]) {
+                (BLACK, BLACK) => {}
+                (BLACK, _) => (renumbered[BLACK as usize], has_switched) = (GONE, true),
+                (_, BLACK) => {
+                    renumbered.extend(patches.map(|_| BLACK));
+                    has_switched = true;
+                }
+                (_, first) => {
+                    renumbered.extend(patches.map(|patch| first + patch));
+                    self.traced[now] = traced;
+                }
             }
         }
         let added = BTreeSet::from_iter(added.into_values());
         places.extend(added.into_iter().map(|index| self.tracer.charts[index].bounds));
-        (!places.is_empty()).then(|| Edit { renumbered, changed: Changed::new(places.into_iter()) })
+        (has_switched || !places.is_empty()).then(|| Edit { renumbered, changed: Changed::new(places.into_iter()) })
     }
 
     /// Gives how many rays that took. Once it is cancelled it leaves the rest undone.

@@ -15,7 +15,7 @@ pub(super) const BURIED: Target = 1;
 pub(super) const SKY_ABOVE: Target = 2;
 pub(super) const SKY_BELOW: Target = 3;
 pub(super) const FIRST_PATCH: Target = 4;
-/// In a renumbering, a patch that is no more.
+/// In a renumbering, what must be traced again.
 pub(super) const GONE: Target = u32::MAX;
 
 const RAYS_A_PATCH: f32 = 48.0;
@@ -99,8 +99,16 @@ impl Rays {
     /// After an edit. `renumbered` has what each target is called now.
     pub fn update(&mut self, chart: &Chart, targets: &Targets, renumbered: &[Target], changed: &Changed) -> usize {
         let of_probes = self.probes.iter_mut().flat_map(|probe| &mut probe.hits);
-        self.hits.iter_mut().chain(of_probes).for_each(|hit| *hit = renumbered[*hit as usize]);
-        if self.has_sky || changed.touches(self.reach) { self.trace(chart, targets, Some(changed)) } else { 0 }
+        let mut has_gone = false;
+        for hit in self.hits.iter_mut().chain(of_probes) {
+            *hit = renumbered[*hit as usize];
+            has_gone |= *hit == GONE;
+        }
+        if has_gone || self.has_sky || changed.touches(self.reach) {
+            self.trace(chart, targets, Some(changed))
+        } else {
+            0
+        }
     }
 
     fn trace(&mut self, chart: &Chart, targets: &Targets, changed: Option<&Changed>) -> usize {
