@@ -5,8 +5,9 @@ use proptest::prelude::*;
 use transom::Session;
 use transom::export::Format;
 use transom_bake::BakeMode;
+use transom_core::component::FALLOFF;
 use transom_core::texture::{linear_to_srgb, srgb_to_linear};
-use transom_core::{Id, Overlay, ProblemKind};
+use transom_core::{Falloff, Id, Overlay, ProblemKind};
 use transom_document::{Document, Motion, ops};
 use transom_level::{Entity, Kind, Level, Object, Terrain};
 use transom_scene::pack::Pack;
@@ -294,6 +295,49 @@ fn an_edit_traces_only_what_it_may_have_changed() {
         brightened == 0 && lamp > 0 && lamp < all / 50 && brush > 0 && brush < all / 10,
         "{brightened}, {lamp}, {brush} of {all}"
     );
+}
+
+#[test]
+fn a_leak_that_opens_or_shuts_traces_the_outside_and_keeps_the_other_rooms() {
+    let rooms = (0..4).map(|index| f64::from(index) * 12.0);
+    let rooms = rooms.flat_map(|x| [room_at([x, 0.0, 0.0], PLASTER), vec![Kind::Entity(lamp([x, 2.0, 0.0]))]]);
+    let mut session = session(with_setting(level_of(rooms.flatten()), "texel_size", 1));
+    session.settle_light();
+    let sealed = session.baker_status().light_effort.rays;
+    for by in [-0.5, 0.5] {
+        session.document.edit("Move", |tx| ops::apply_motion(tx, [Id(3)], Motion::Move(DVec3::X * by))).unwrap();
+        session.settle_light();
+        let (document, traced) = (&session.document, session.baker_status().light_effort.rays);
+        let (fresh, effort) = transom_bake::lighting(document.level(), document.schemas(), document.assets());
+        assert!(fresh.is_some() && session.lighting() == fresh.as_ref());
+        assert_eq!(effort.rays > sealed * 2, by < 0.0, "the outside is lit only while it leaks");
+        assert!(traced + sealed / 2 < effort.rays, "{traced} of {}, and {sealed} inside", effort.rays);
+    }
+}
+
+#[test]
+fn another_falloff_lights_a_room_about_as_much_and_is_undone_in_one_step() {
+    let mut session = session(level_of(room()));
+    let document = &mut session.document;
+    let room = transom_core::Bounds { min: Vec3::new(-4.0, 0.0, -4.0), max: Vec3::new(4.0, 3.0, 4.0) };
+    document.transact(|tx| ops::add_lamp(tx, Vec3::Y * 2.0, room)).unwrap();
+    let (id, level) = (*document.selection().first().unwrap(), document.level().clone());
+    let on_wall = |level: &Level| light_of(&lit(level), [0.0, 1.5, 2.0], [4.0, 1.5, 1.0]).x;
+    let before = on_wall(&level);
+    for falloff in [Falloff::Smooth, Falloff::Inverse, Falloff::Linear, Falloff::None] {
+        document.edit("Set", |tx| ops::set_falloff(tx, id, falloff)).unwrap();
+        assert_eq!(
+            document
+                .schemas()
+                .class("point_light")
+                .unwrap()
+                .get(FALLOFF, &document.indexes().entity(id).unwrap().properties),
+            falloff.name()
+        );
+        assert_near(on_wall(document.level()), before, 0.3);
+        document.undo().unwrap();
+        assert_eq!(document.level(), &level);
+    }
 }
 
 #[test]

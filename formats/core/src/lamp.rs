@@ -98,7 +98,14 @@ impl Lamp {
         }
     }
 
-    /// The same at a point, with its cone.
+    /// What its brightness must be multiplied by to light a room as much with another falloff. A room's walls are
+    /// taken to be a quarter of its range away.
+    pub fn gain_for(&self, falloff: Falloff) -> f32 {
+        let distance = self.range / 4.0;
+        self.falloff_at(distance) / Self { falloff, ..*self }.falloff_at(distance)
+    }
+
+    /// The share of its light at a point, with its cone.
     pub fn strength_at(&self, point: Vec3) -> f32 {
         let (away, [outer, inner]) = (point - self.position, self.cone_cosines());
         let distance = away.length().max(1e-4);

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use transom_core::{Id, Value};
+use glam::Vec3;
+use transom_core::component::{BRIGHTNESS, FALLOFF};
+use transom_core::{Falloff, Id, Lamp, Value};
 use transom_level::{Kind, Object, Wire};
 
 use super::prefabs;
@@ -55,6 +57,19 @@ pub fn set_property(tx: &mut Transaction, id: Id, key: &str, value: Value) -> Re
             .zip(object.properties_mut())
             .for_each(|(property, stored)| property.store(stored, value.clone()))
     })
+}
+
+/// Changes a lamp's brightness too, since the same number would give many times the light, or a fraction of it.
+pub fn set_falloff(tx: &mut Transaction, id: Id, falloff: Falloff) -> Result<(), EditError> {
+    let Some((entity, class)) = tx.indexes().entity(id).zip(tx.indexes().class_of(id)) else { return Ok(()) };
+    let values = class.resolve(&entity.properties);
+    let Some(lamp) = Lamp::of(class, &values, Vec3::ZERO, Vec3::NEG_Z).filter(|lamp| lamp.falloff != falloff) else {
+        return Ok(());
+    };
+    let brightness = (f64::from(values.get(BRIGHTNESS) * lamp.gain_for(falloff)) * 1e3).round() / 1e3;
+    let brightness = class.property(BRIGHTNESS.name()).and_then(|property| property.clamped(&brightness.into()));
+    set_property(tx, id, FALLOFF.name(), falloff.name().into())?;
+    brightness.map_or(Ok(()), |brightness| set_property(tx, id, BRIGHTNESS.name(), brightness))
 }
 
 pub(crate) fn retarget_all(tx: &mut Transaction, renamed: &HashMap<Id, Id>) -> Result<(), EditError> {

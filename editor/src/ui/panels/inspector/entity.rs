@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use egui::{RichText, TextEdit, Ui};
 use lucide_icons::Icon;
-use transom_core::{ClassSchema, Properties, Value};
+use transom_core::component::FALLOFF;
+use transom_core::{ClassSchema, Component, Falloff, Properties, Value};
 use transom_document::{ops, query};
 use transom_interop::map_keys;
 use transom_level::{Kind, Object};
@@ -26,7 +27,14 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
         let (class, all) =
             (schemas.class(name), entities().filter(|entity| entity.class == name).map(|entity| &entity.properties));
         heading(ui, class.map_or(name, |class| &class.label));
-        if let Some((key, value)) = ui.push_id(name, |ui| properties(ctx, ui, class, &all.collect::<Vec<_>>())).inner {
+        let edit = ui.push_id(name, |ui| properties(ctx, ui, class, &all.collect::<Vec<_>>())).inner;
+        let is_lamp = class.is_some_and(|class| class.has(Component::PointLight) || class.has(Component::SpotLight));
+        if let Some((key, Some(Value::String(falloff)))) = &edit
+            && is_lamp
+            && key == FALLOFF.name()
+        {
+            store_falloff(ctx, name.to_owned(), Falloff::named(falloff));
+        } else if let Some((key, value)) = edit {
             let value = value.filter(|value| {
                 class.and_then(|class| class.property(&key)).is_none_or(|property| property.default != *value)
             });
@@ -71,6 +79,13 @@ fn move_to_bone(ctx: &EditorContext, ui: &mut Ui) {
     {
         ctx.edit(move |document| document.transact(|tx| ops::move_to_bone(tx, id)));
     }
+}
+
+fn store_falloff(ctx: &EditorContext, class: String, falloff: Falloff) {
+    ctx.edit_field("Change falloff", move |tx| {
+        let lamps = tx.selected().filter(|(_, object)| object.entity().is_some_and(|entity| entity.class == class));
+        Vec::from_iter(lamps.map(|(id, _)| id)).into_iter().try_for_each(|id| ops::set_falloff(tx, id, falloff))
+    });
 }
 
 fn store(ctx: &EditorContext, (key, value): KeyEdit, applies: impl Fn(&Object) -> bool + 'static) {
