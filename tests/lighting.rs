@@ -132,6 +132,29 @@ fn a_decal_follows_a_step_and_stays_in_its_box() {
 }
 
 #[test]
+fn at_a_grazing_angle_a_decal_covers_its_floor_and_stays_behind_a_wall() {
+    let mut decal = entity("decal", [0.0, 0.0, -40.0], [-90.0, 0.0, 0.0]).with("material", "red.material");
+    decal.transform.scale = DVec3::new(8.0, 80.0, 0.5);
+    let green_floor = || block([-4.0, -1.0, -80.0], [4.0, 0.0, 0.5], "green.material");
+    let files = [("red.material", "[1, 0, 0]"), ("green.material", "[0, 1, 0]")]
+        .map(|(name, color)| (name, material(&format!(r#""color": {color}, "unlit": true"#))));
+    let walled = world_with(
+        files.clone(),
+        [green_floor(), block([-4.0, 0.0, 0.0], [4.0, 30.0, 0.5], WHITE), Kind::Entity(decal.clone())],
+    );
+    for step in 1..=30 {
+        let seen = picture(&frame(&walled, [0.0, step as f32 * 0.02, 6.0], [0.0, 0.003 * step as f32, 0.0]));
+        assert_eq!(count_color(&seen, [1, 0, 0]), 0, "at step {step}");
+    }
+    decal.transform.scale = DVec3::new(9.0, 82.0, 0.5);
+    let open = world_with(files, [green_floor(), Kind::Entity(decal)]);
+    for eye in [[0.3, 0.5, -1.0], [1.0, 2.0, -1.0], [1.0, 60.0, -5.0], [0.0, 300.0, -30.0]] {
+        let seen = picture(&frame(&open, eye, [0.0, 0.0, -40.0]));
+        assert!(count_color(&seen, [1, 0, 0]) > 50 && count_color(&seen, [0, 1, 0]) == 0, "from {eye:?}");
+    }
+}
+
+#[test]
 fn a_polished_floor_indoors_mirrors_the_light_on_a_wall() {
     let mut objects = sealed_room();
     let spot = entity("spot_light", [0.0, 1.5, 0.0], [0.0; 3]).with("cone", 30.0).with("brightness", 6.0);

@@ -168,11 +168,14 @@ fn depth_stencil(state: PipelineState, format: wgpu::TextureFormat) -> wgpu::Dep
     let PipelineState { depth_test, depth_bias, stencil: pass_op, .. } = state;
     let face = wgpu::StencilFaceState { compare: CompareFunction::Equal, pass_op, ..wgpu::StencilFaceState::IGNORE };
     let stencil = wgpu::StencilState { front: face, back: face, read_mask: 0xff, write_mask: 0xff };
+    // In pixels' worth of depth: a few times what snapping vertices to 1/256 of one can cost. A whole pixel's is metres
+    // at a grazing angle, and would bring a decal through a wall.
+    let bias = wgpu::DepthBiasState { constant: 64, slope_scale: 1.0 / 64.0, clamp: 0.0 };
     wgpu::DepthStencilState {
         format,
         depth_write_enabled: Some(state.depth_write),
         depth_compare: Some(if depth_test { CompareFunction::GreaterEqual } else { CompareFunction::Always }),
         stencil: if format.has_stencil_aspect() { stencil } else { Default::default() },
-        bias: wgpu::DepthBiasState { constant: 64 * i32::from(depth_bias), slope_scale: depth_bias.into(), clamp: 0.0 },
+        bias: if depth_bias { bias } else { Default::default() },
     }
 }
