@@ -60,8 +60,7 @@ pub struct Event {
 /// A level being played. It needs no GPU.
 pub struct Game {
     pub(crate) world: World,
-    pack: Pack,
-    level: String,
+    pub(crate) pack: Pack,
     classes: Classes,
 }
 
@@ -82,14 +81,14 @@ impl Game {
 
     fn begin(pack: &Pack, (level, scene): &(String, Scene), classes: &Classes) -> Self {
         let registry = classes.registry.clone().with_script_host(transom_script::start_host);
-        let world = World::new(scene, &pack.assets, &registry).into_play(None);
-        Self { world, pack: pack.clone(), level: level.clone(), classes: classes.clone() }
+        let world = World::new(scene, &pack.assets, &registry).named_level(level).into_play(None);
+        Self { world, pack: pack.clone(), classes: classes.clone() }
     }
 
     /// Starts the present level again from another pack, and keeps the player in place. The clock starts again, and
     /// events that have not been taken are lost.
     pub fn reload(&mut self, pack: &Pack) -> Result<(), Error> {
-        let mut fresh = Self::start(pack, Some(&self.level), &self.classes)?;
+        let mut fresh = Self::start(pack, Some(self.level()), &self.classes)?;
         fresh.world.keep_player_of(&self.world);
         *self = fresh;
         Ok(())
@@ -97,7 +96,7 @@ impl Game {
 
     /// The name of the level that is being played.
     pub fn level(&self) -> &str {
-        &self.level
+        &self.world.sim.level
     }
 
     /// The inputs that have arrived since this was last called, oldest first. The latest 20,000 are kept.
@@ -176,7 +175,6 @@ impl Game {
         self.world.change_level(|name| {
             let (_, scene) =
                 self.pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
-            name.clone_into(&mut self.level);
             Ok((scene.clone(), self.pack.assets.clone()))
         });
     }

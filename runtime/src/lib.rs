@@ -37,6 +37,7 @@ mod pack;
 mod player;
 #[cfg(feature = "render")]
 mod renderer;
+mod saving;
 
 pub use class::{Class, Classes};
 pub use effect::{Effect, EffectBuilder};
@@ -47,6 +48,7 @@ pub use pack::Pack;
 pub use player::play;
 #[cfg(feature = "render")]
 pub use renderer::Renderer;
+pub use saving::SavedGame;
 pub use transom_world::api::*;
 /// The version that [`Renderer`] is built with. It may change between releases.
 #[cfg(feature = "render")]

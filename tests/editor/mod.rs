@@ -10,6 +10,7 @@ mod looks;
 mod organising;
 mod panels;
 mod portals;
+mod rewinding;
 mod scripting;
 mod typing;
 mod viewport;

@@ -2,9 +2,13 @@
 
 mod editing;
 mod imports;
+mod levels;
+mod live_edits;
 mod movers;
 pub mod pictures;
 mod props;
+mod rewinding;
+mod saved_games;
 mod signals;
 mod works;
 

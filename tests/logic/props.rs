@@ -120,7 +120,7 @@ fn a_cube_carried_past_a_disabled_fizzler_reaches_the_next_level_also_in_a_pack(
         session.world_mut().use_at([0.0, 0.4, 8.0]);
         session.world_mut().face([0.0, 1.6, 0.0]);
         (0..10).for_each(|_| session.advance(0.25, &FORWARD));
-        assert!(session.world().sim.has_changed_level && session.world().held().is_some() != enabled);
+        assert!(session.world().sim.level == "second" && session.world().held().is_some() != enabled);
 
         write(&folder.path().join("run.replay.json"), session.world().recording().unwrap().write());
         assert!(transom(folder.path(), "export first.level.json -o both.tpack").status.success());
@@ -176,7 +176,7 @@ fn a_player_who_dies_as_the_level_changes_arrives_alive() {
     let mut session = session_in(yard.level(), folder.path());
     session.play(None);
     session.advance(0.25, &Default::default());
-    assert!(session.world().sim.has_changed_level && session.world().me().health == 100.0);
+    assert!(session.world().sim.level == "second" && session.world().me().health == 100.0);
 }
 
 #[test]

@@ -2,9 +2,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use tracing::warn;
+use transom_assets::Assets;
 use transom_core::{FileError, Problem, read_file};
 use transom_document::{Document, EditError, storage};
 use transom_level::replay::{Input, Replay};
+use transom_scene::Scene;
 use transom_scene::pack::Pack;
 use transom_world::{TICK, World};
 
@@ -70,14 +72,19 @@ impl Loaded {
     pub fn step(&self, world: &mut World, input: &Input) {
         let purpose = if world.baked().lighting.is_some() { Purpose::Picture } else { Purpose::Simulation };
         world.step(input);
-        world.change_level(|name| match self {
+        world.change_level(|name| self.level(name, purpose));
+    }
+
+    /// One that it leads to, or itself.
+    pub fn level(&self, name: &str, purpose: Purpose) -> Result<(Scene, Assets), String> {
+        match self {
             Self::Level(document) => crate::session::level_loader(document, name, purpose)(),
             Self::Pack(pack) => {
                 let (_, scene) =
                     pack.levels.iter().find(|(level, _)| level == name).ok_or("the pack does not hold it")?;
                 Ok((scene.clone(), transom_script::assets_of(pack)))
             }
-        });
+        }
     }
 
     /// Of a pack, its first level. Only a level still has what the editor alone shows.
@@ -86,8 +93,10 @@ impl Loaded {
             Self::Level(document) => {
                 let scene = purpose.bake(document.level(), document.schemas(), document.assets());
                 World::new(&if as_edited { scene } else { scene.shipped() }, document.assets(), &setup.registry)
+                    .named_level(document.file().name())
             }
-            Self::Pack(pack) => World::new(&pack.levels[0].1, &transom_script::assets_of(pack), &setup.registry),
+            Self::Pack(pack) => World::new(&pack.levels[0].1, &transom_script::assets_of(pack), &setup.registry)
+                .named_level(&pack.levels[0].0),
         }
     }
 }

@@ -1,9 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
-use transom_core::{Problem, ProblemKind, Severity};
-use transom_world::Event;
+use transom_core::{FileError, Problem, ProblemKind, Severity};
+use transom_scene::saved_game::SavedGame;
+use transom_world::{Event, World, saving};
 
 use super::scene::{self, Loaded};
 use super::{Outcome, Report, number, numbers, print_problems, seconds};
@@ -26,6 +27,20 @@ pub(super) struct Simulate {
     /// Fail unless the goal is reached
     #[arg(long)]
     must_finish: bool,
+    /// Go on from a saved game. --seconds and --replay still count from the level's start
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Write a saved game at the end of the run
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+}
+
+fn resume(scene: &Loaded, file: &Path, setup: &Setup) -> Result<World, FileError> {
+    let saved = SavedGame::open(file)?;
+    let (baked, assets) = scene.level(&saved.header.level, Purpose::Simulation).map_err(|cause| {
+        FileError::new(file.display(), format!("it was saved in the level \"{}\": {cause}", saved.header.level))
+    })?;
+    saving::load(&saved, &baked, &assets, &setup.registry).map_err(|error| FileError::new(file.display(), error))
 }
 
 impl Simulate {
@@ -34,12 +49,24 @@ impl Simulate {
             scene::inputs(self.replay.as_deref(), self.seconds.or(self.replay.is_none().then_some(DEFAULT_SECONDS)))?;
         let scene = Loaded::open(&self.scene, None, setup)?;
         print_problems(&scene.problems(setup));
-        let (mut world, mut events) = (scene.world(setup, Purpose::Simulation, false).into_play(None), Vec::new());
-        let mut count = 0;
-        for input in &inputs {
+        if let Some(output) = &self.save {
+            self.replay
+                .iter()
+                .fold(scene.files(true).with_file(&self.scene), |files, file| files.with_file(file))
+                .check(output)?;
+        }
+        let mut world = match &self.load {
+            Some(file) => resume(&scene, file, setup)?,
+            None => scene.world(setup, Purpose::Simulation, false).into_play(None),
+        };
+        let (mut events, mut count) = (Vec::new(), 0);
+        for input in inputs.iter().skip(world.entities.clock.ticks as usize) {
             scene.step(&mut world, input);
             count += world.entities.signals.dropped_events + world.events().len();
             events.extend(world.take_events().into_iter().take(MAX_EVENTS - events.len()));
+        }
+        if let Some(output) = &self.save {
+            saving::save(&world).map_err(|error| FileError::new(output.display(), error))?.write(output)?;
         }
         let mut faults = world.faults().to_vec();
         if count > events.len() {

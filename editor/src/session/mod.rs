@@ -1,3 +1,4 @@
+mod play;
 mod problems;
 
 use std::sync::Arc;
@@ -11,10 +12,12 @@ use transom_geometry::Camera;
 use transom_jobs::Progress;
 use transom_level::Level;
 use transom_level::replay::Input;
+use transom_scene::saved_game::SavedGame;
 use transom_scene::visibility::{Leak, TooComplex};
 use transom_scene::{Changes, Lighting, Patch, Scene};
-use transom_world::{Registry, World};
+use transom_world::{Registry, World, saving};
 
+pub use self::play::Play;
 pub(crate) use self::problems::problems_from_nothing;
 use crate::bake_scheduler::BakeScheduler;
 
@@ -26,7 +29,7 @@ pub struct Session {
     /// With the world that is edited.
     scheduler: BakeScheduler,
     registry: Registry,
-    playing: Option<World>,
+    playing: Option<Play>,
     /// As Play left it.
     played: Option<World>,
     revision: u64,
@@ -71,7 +74,7 @@ impl Session {
 
     fn reload_scripts(&mut self) {
         if let Some(playing) = &mut self.playing {
-            playing.reload_scripts(self.document.assets());
+            playing.world.reload_scripts(self.document.assets());
         } else if let Some(played) = &mut self.played {
             played.entities.faults.forget(ProblemKind::LuauError);
         }
@@ -123,8 +126,12 @@ impl Session {
             self.leak = news.as_ref().and_then(|visibility| visibility.leak.clone());
             self.too_complex = news.as_ref().and_then(|visibility| visibility.too_complex.clone());
         }
-        if let Some(playing) = self.playing.as_mut().filter(|world| !world.sim.has_changed_level) {
-            playing.apply(&patch.shipped());
+        if let Some(Play { world, .. }) = self.playing.as_mut().filter(|play| play.is_in_own_level()) {
+            if !patch.objects.is_empty() || patch.settings.is_some() {
+                // Flooded where all is as the level has it.
+                world.scene.baked.grid = self.scheduler.world.walk_grid().cloned();
+            }
+            world.apply(&patch.shipped());
         }
     }
 
@@ -173,32 +180,57 @@ impl Session {
         self.begin_play(world);
     }
 
-    /// Builds, on any thread, a second world from the scene as it is now. So Play never touches the level.
-    pub(crate) fn play_world_builder(&self, from: Option<Camera>) -> impl FnOnce() -> World + Send + use<> {
+    /// Gives, on any thread, the scene as it is now and as a game has it.
+    fn scene_for_play(&self) -> impl FnOnce() -> Scene + Send + use<> {
         let (scene, grid) = (self.scheduler.world.baked().clone(), self.scheduler.world.walk_grid().cloned());
-        let (assets, registry) = (self.document.assets().clone(), self.registry.clone());
-        move || World::new(&Scene { grid, ..scene.shipped() }, &assets, &registry).into_play(from.as_ref())
+        move || Scene { grid, ..scene.shipped() }
     }
 
-    pub(crate) fn begin_play(&mut self, world: World) {
-        self.playing = Some(world);
+    /// Builds, on any thread, a second world from that. So Play never touches the level.
+    pub(crate) fn play_world_builder(&self, from: Option<Camera>) -> impl FnOnce() -> World + Send + use<> {
+        let (scene, name) = (self.scene_for_play(), self.document.file().name().to_string());
+        let (assets, registry) = (self.document.assets().clone(), self.registry.clone());
+        move || World::new(&scene(), &assets, &registry).named_level(name).into_play(from.as_ref())
+    }
+
+    /// The same, for a world that goes on from a saved game.
+    pub fn saved_world_builder(&self, saved: SavedGame) -> impl FnOnce() -> Result<World, String> + Send + use<> {
+        let own = (saved.header.level == self.document.file().name()).then(|| self.scene_for_play());
+        let other = level_loader(&self.document, &saved.header.level, Purpose::Picture);
+        let (assets, registry) = (self.document.assets().clone(), self.registry.clone());
+        move || {
+            let (scene, assets) = own.map_or_else(other, |scene| Ok((scene(), assets)))?;
+            saving::load(&saved, &scene, &assets, &registry).map_err(|error| error.to_string())
+        }
+    }
+
+    pub fn begin_play(&mut self, world: World) {
+        let before = self.playing.take().map_or_else(|| self.document.level().clone(), |play| play.level_before);
+        self.playing = Some(Play::new(world, self.document.file().name().to_string(), before));
     }
 
     pub fn stop(&mut self) {
-        self.played = self.playing.take().or(self.played.take());
+        self.played = self.playing.take().map(|play| play.world).or(self.played.take());
     }
 
     /// Lets time pass in the world that the viewport shows.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
-        self.world_mut().advance(seconds, input);
-        if let Some(world) = &mut self.playing {
-            world.change_level(|name| level_loader(&self.document, name, Purpose::Picture)());
-        }
+        let Some(play) = &mut self.playing else { return self.scheduler.world.advance(seconds, input) };
+        play.advance(seconds, input);
+        play.change_level(|name| level_loader(&self.document, name, Purpose::Picture)());
+    }
+
+    pub fn play_in_progress(&self) -> Option<&Play> {
+        self.playing.as_ref()
+    }
+
+    pub fn play_in_progress_mut(&mut self) -> Option<&mut Play> {
+        self.playing.as_mut()
     }
 
     /// The world that is being played, or else the last that was.
     pub fn run(&self) -> Option<&World> {
-        self.playing.as_ref().or(self.played.as_ref())
+        self.playing.as_ref().map(|play| &play.world).or(self.played.as_ref())
     }
 
     pub fn is_playing(&self) -> bool {
@@ -207,11 +239,11 @@ impl Session {
 
     /// The one that the viewport shows.
     pub fn world(&self) -> &World {
-        self.playing.as_ref().unwrap_or(&self.scheduler.world)
+        self.playing.as_ref().map_or(&self.scheduler.world, |play| &play.world)
     }
 
     pub fn world_mut(&mut self) -> &mut World {
-        self.playing.as_mut().unwrap_or(&mut self.scheduler.world)
+        self.playing.as_mut().map_or(&mut self.scheduler.world, |play| &mut play.world)
     }
 }
 

@@ -126,6 +126,9 @@ command_ids! {
     PLAY_FROM_THE_START = "play.play_from_the_start";
     SAVE_THE_LAST_RUN_AS_A_REPLAY = "play.save_the_last_run_as_a_replay";
     SIMULATE = "play.simulate";
+    REWIND = "play.rewind";
+    TAKE_OVER = "play.take_over";
+    SAVED_GAMES = "play.saved_games";
     STEP_ONE_TICK = "play.step_one_tick";
     THIRD_PERSON = "play.third_person";
 }

@@ -19,6 +19,7 @@ mod preferences;
 mod preview;
 mod preview_scene;
 mod prompts;
+mod saved_games;
 mod shell;
 mod theme;
 mod thumbnails;

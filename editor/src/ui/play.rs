@@ -1,15 +1,27 @@
 //! Starting and stopping Play: as the player, or simulated under the editor's camera.
 
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
 use tracing::info;
+use transom_assets::Assets;
 use transom_audio::Speakers;
+use transom_core::FileError;
+use transom_document::ops;
 use transom_jobs::Cancelled;
+use transom_level::Level;
 use transom_level::replay::Input;
-use transom_world::TICK;
+use transom_scene::Scene;
+use transom_scene::saved_game::SavedGame;
+use transom_world::{TICK, World};
 
 use crate::session::{Purpose, level_loader};
-use crate::ui::camera;
-use crate::ui::context::{EditorContext, Failure, Playing};
+use crate::ui::context::{Dialog, EditorContext, Failure, Playing};
 use crate::ui::layout::PanelId;
+use crate::ui::{camera, dialogs, widgets};
+
+/// How long a frame steps toward a moment that has been asked for.
+const SEEKING_A_FRAME: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
@@ -18,36 +30,39 @@ pub enum Start {
     Simulating,
 }
 
-pub fn start(ctx: &mut EditorContext, how: Start) {
+/// Once the worlds show every edit.
+fn after_baking(ctx: &mut EditorContext, then: impl FnOnce(&mut EditorContext) + Send + 'static) {
     ctx.document_mut().commit();
     ctx.sync();
-    if let Some(wait_for_bake) = ctx.session().bake_completion() {
-        return ctx.start_job(
-            "Play",
-            |progress| {
-                progress.begin_stage("Updating the view…", 0.1)?;
-                wait_for_bake();
-                Ok(())
-            },
-            move |ctx, ()| {
-                start(ctx, how);
-                Ok(())
-            },
-        );
-    }
-    let from_camera = how == Start::AtCamera || ctx.session().world().player_camera().is_none();
-    let build = ctx.session().play_world_builder(from_camera.then(|| ctx.level.viewpoint.camera()));
+    let Some(wait_for_bake) = ctx.session().bake_completion() else { return then(ctx) };
+    ctx.start_job(
+        "Play",
+        |progress| {
+            progress.begin_stage("Updating the view…", 0.1)?;
+            wait_for_bake();
+            Ok(())
+        },
+        move |ctx, ()| {
+            after_baking(ctx, then);
+            Ok(())
+        },
+    );
+}
+
+/// `is_outside` leaves the camera the editor's.
+fn begin(ctx: &mut EditorContext, is_outside: bool, build: impl FnOnce() -> Result<World, FileError> + Send + 'static) {
     ctx.start_job(
         "Play",
         |progress| {
             progress.begin_stage("Building the world…", 0.4)?;
-            Ok(build())
+            Ok(build()?)
         },
         move |ctx, world| {
             ctx.level.session.begin_play(world);
-            ctx.viewport.playing = Playing::default();
+            (ctx.viewport.playing, ctx.viewport.invalidations) = (Playing::default(), ctx.viewport.invalidations + 1);
+            ctx.viewport.show_3d();
             ctx.reveal(PanelId::Viewport);
-            if how == Start::Simulating {
+            if is_outside {
                 switch_camera(ctx);
             }
             Ok(())
@@ -55,9 +70,60 @@ pub fn start(ctx: &mut EditorContext, how: Start) {
     );
 }
 
+pub fn start(ctx: &mut EditorContext, how: Start) {
+    after_baking(ctx, move |ctx| {
+        let from_camera = how == Start::AtCamera || ctx.session().world().player_camera().is_none();
+        let build = ctx.session().play_world_builder(from_camera.then(|| ctx.level.viewpoint.camera()));
+        begin(ctx, how == Start::Simulating, || Ok(build()));
+    });
+}
+
+/// From a saved game that has been read from a file.
+pub fn resume(ctx: &mut EditorContext, saved: SavedGame, file: PathBuf) {
+    after_baking(ctx, move |ctx| {
+        let (build, is_outside) =
+            (ctx.session().saved_world_builder(saved), ctx.session().is_playing() && !ctx.is_in_player());
+        begin(ctx, is_outside, move || build().map_err(|cause| FileError::new(file.display(), cause)));
+    });
+}
+
+/// What was edited meanwhile stays.
 pub fn stop(ctx: &mut EditorContext) {
     ctx.level.session.stop();
-    ctx.viewport.playing.is_paused = false;
+    (ctx.viewport.playing.is_paused, ctx.viewport.playing.seeking) = (false, None);
+}
+
+pub fn stop_and_ask(ctx: &mut EditorContext) {
+    ctx.cancel_gesture();
+    let before = ctx.session().play_in_progress().map(|play| play.level_before.clone());
+    stop(ctx);
+    if let Some(before) = before.filter(|before| before != ctx.document().level()) {
+        ctx.open_dialog(keep_dialog(ctx, before));
+    }
+}
+
+fn keep_dialog(ctx: &EditorContext, before: Level) -> Dialog {
+    let (now, schemas) = (ctx.document().level(), ctx.document().schemas());
+    let line = |id| match (before.get(id), now.get(id)) {
+        (None, Some(object)) => Some(format!("Added {}", object.label(schemas))),
+        (Some(object), None) => Some(format!("Deleted {}", object.label(schemas))),
+        (_, object) => Some(format!("Changed {}", object?.label(schemas))),
+    };
+    let mut lines = Vec::from_iter(ops::differences(&before, now).into_iter().filter_map(line));
+    lines.extend((before.settings != now.settings).then(|| "Changed the level's settings".into()));
+    Dialog::new("Keep what you changed in Play?", 440.0, move |ctx, ui| {
+        ui.label(format!(
+            "{} while the game ran:",
+            widgets::counted(lines.len(), "change was made", "changes were made")
+        ));
+        dialogs::some_lines(ui, &lines);
+        let chosen = dialogs::buttons(ui, &["Keep", "Discard"]);
+        if chosen == Some(1) {
+            let before = before.clone();
+            ctx.edit(move |document| document.edit("Discard changes made in Play", |tx| ops::revert_to(tx, &before)));
+        }
+        dialogs::closed_if(chosen.is_some())
+    })
 }
 
 pub fn toggle_simulating(ctx: &mut EditorContext) {
@@ -74,7 +140,7 @@ pub fn toggle_simulating(ctx: &mut EditorContext) {
 /// Between the player's and the editor's.
 fn switch_camera(ctx: &mut EditorContext) {
     ctx.viewport.playing.is_outside ^= true;
-    ctx.viewport.navigation = None;
+    ctx.cancel_gesture();
     ctx.reveal(PanelId::Events);
 }
 
@@ -83,13 +149,54 @@ pub fn step_once(ctx: &mut EditorContext) {
     advance(ctx, TICK, &Input::default());
 }
 
-/// Lets time pass in the world that the viewport shows.
+/// Lets time pass in the world that the viewport shows. After a rewind, moving or clicking takes over.
 pub fn advance(ctx: &mut EditorContext, seconds: f32, input: &Input) {
-    ctx.level.session.world_mut().advance(seconds, input);
     ctx.viewport.advances += 1;
-    if ctx.session().world().sim.next_level.as_deref().is_some() {
+    let is_in_player = ctx.is_in_player();
+    let Some(play) = ctx.level.session.play_in_progress_mut() else {
+        return ctx.level.session.advance(seconds, input);
+    };
+    if (Input { turn: glam::Vec2::ZERO, ..*input }) != Input::default() {
+        play.take_over();
+    }
+    let was_replaying = play.is_replaying();
+    play.advance(seconds, input);
+    // Nobody's hands are on the keys yet.
+    ctx.viewport.playing.is_paused |= was_replaying && !play.is_replaying() && is_in_player;
+    if play.world.sim.next_level.is_some() {
         ctx.update(change_level);
     }
+}
+
+/// Pauses there.
+pub fn rewind_to(ctx: &mut EditorContext, tick: u64) {
+    (ctx.viewport.playing.is_paused, ctx.viewport.playing.seeking) = (true, Some(tick));
+    ctx.egui.request_repaint();
+}
+
+pub fn rewind_by(ctx: &mut EditorContext, seconds: f32) {
+    let now = ctx.viewport.playing.seeking.unwrap_or(ctx.session().world().entities.clock.ticks);
+    rewind_to(ctx, now.saturating_sub((seconds / TICK) as u64));
+}
+
+/// Goes on toward the moment that has been asked for. After an edit, a later one must be played up to.
+pub fn seek(ctx: &mut EditorContext) {
+    let Some((tick, play)) = ctx.viewport.playing.seeking.zip(ctx.level.session.play_in_progress_mut()) else { return };
+    let start = Instant::now();
+    while ctx.viewport.playing.seeking.is_some() && start.elapsed() < SEEKING_A_FRAME {
+        ctx.viewport.playing.seeking.take_if(|_| play.seek(tick, 8));
+    }
+    play.world.sim.has_reached_checkpoint = false;
+    ctx.viewport.advances += 1;
+    ctx.egui.request_repaint();
+}
+
+pub fn take_over(ctx: &mut EditorContext) {
+    if let Some(play) = ctx.level.session.play_in_progress_mut() {
+        play.take_over();
+    }
+    ctx.cancel_gesture();
+    ctx.viewport.playing = Playing::default();
 }
 
 fn change_level(ctx: &mut EditorContext) {
@@ -99,7 +206,7 @@ fn change_level(ctx: &mut EditorContext) {
         &title,
         |_| Ok(load()?),
         |ctx, level| {
-            ctx.level.session.world_mut().change_level(|_| Ok(level));
+            enter(ctx, Ok(level));
             Ok(())
         },
     );
@@ -108,8 +215,20 @@ fn change_level(ctx: &mut EditorContext) {
             Failure::Cancelled => Cancelled.to_string(),
             Failure::Refused(refusal) => refusal.to_string(),
         };
-        ctx.level.session.world_mut().change_level(|_| Err(cause));
+        enter(ctx, Err(cause));
     });
+}
+
+fn enter(ctx: &mut EditorContext, level: Result<(Scene, Assets), String>) {
+    if let Some(play) = ctx.level.session.play_in_progress_mut() {
+        play.change_level(|_| level);
+    }
+}
+
+/// Minutes, seconds and tenths.
+pub fn clock(seconds: f32) -> String {
+    let tenths = (seconds * 10.0) as u64;
+    format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
 }
 
 /// Plays what the player hears.
@@ -136,20 +255,24 @@ impl Sound {
 
 /// What the buttons and keys do in Play.
 pub fn hint(ctx: &EditorContext) -> &'static str {
-    if ctx.is_steering() && ctx.session().world().holds_cutter() && ctx.session().world().sim.gun.colours == 0 {
+    if ctx.is_steering() && ctx.session().play_in_progress().is_some_and(|play| play.is_replaying()) {
+        "Your recorded input is playing  ·  Move or click: take over  ·  R: rewind  ·  F7: pause  ·  Esc: stop"
+    } else if ctx.is_steering() && ctx.session().world().holds_cutter() && ctx.session().world().sim.gun.colours == 0 {
         "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  \
-             F6: leave the player  ·  Esc: stop"
+             R: rewind  ·  F6: leave the player  ·  Esc: stop"
     } else if ctx.is_steering() && ctx.session().world().holds_cutter() {
         "Left click: cut  ·  Right click: turn the blade  ·  W A S D, Space, Ctrl: move  ·  E: use or carry  ·  Q: \
-             other tool  ·  F6: leave the player  ·  Esc: stop"
+             other tool  ·  R: rewind  ·  F6: leave the player  ·  Esc: stop"
     } else if ctx.is_steering() && ctx.session().world().sim.gun.colours > 0 {
-        "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  V: third person  ·  F6: \
-             leave the player  ·  F7: pause  ·  Esc: stop"
+        "Left and right click: portals  ·  W A S D: walk  ·  Space: jump  ·  E: use  ·  R: rewind  ·  F6: \
+             leave the player and edit  ·  F7: pause  ·  Esc: stop"
     } else if ctx.is_steering() {
-        "W A S D: walk  ·  Space: jump  ·  Ctrl: crouch  ·  E: use  ·  N: noclip  ·  V: third person  ·  4, 5: \
-             triggers, wires  ·  F6: leave the player  ·  F7: pause  ·  Esc: stop"
+        "W A S D: walk  ·  Space: jump  ·  Ctrl: crouch  ·  E: use  ·  N: noclip  ·  R: rewind  ·  F6: leave the \
+             player and edit  ·  F7: pause  ·  Esc: stop"
+    } else if ctx.is_in_player() {
+        "Drag the timeline: rewind  ·  F6: leave the player and edit  ·  F7: play on  ·  F8: step  ·  Esc: stop"
     } else {
-        "Click: watch an entity, and send it inputs from the Inspector  ·  F6: leave or enter the player  ·  F7: \
-             pause  ·  F8: step  ·  Esc: stop"
+        "Edit as ever, and the game takes it at once  ·  Drag the timeline: rewind  ·  F6: enter the player  ·  F7: \
+             pause  ·  Esc: stop"
     }
 }

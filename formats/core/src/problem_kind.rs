@@ -82,6 +82,7 @@ problem_kinds! {
     SpawnerCap = "spawner-cap",
     StoredUnused = "stored-unused",
     TooManyPieces = "too-many-pieces",
+    StateNotKept = "state-not-kept",
     UnknownClass = "unknown-class",
     UnknownIcon = "unknown-icon",
     UnknownInput = "unknown-input",

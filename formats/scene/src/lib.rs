@@ -1,8 +1,9 @@
-//! Internal to Transom: a level as it is baked, the patches that change it, its PVS and light, and the pack file.
+//! Internal to Transom: a level as it is baked, the patches that change it, its PVS and light, and the files of packs and saved games.
 
 pub mod grid;
 pub mod lighting;
 pub mod pack;
+pub mod saved_game;
 pub mod visibility;
 
 mod scene;

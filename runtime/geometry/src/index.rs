@@ -8,6 +8,7 @@ use parry3d::partitioning::Bvh;
 use crate::Ray;
 
 /// Boxes by key, in a tree that is edited in logarithmic time. Queries come in no particular order.
+#[derive(Clone)]
 pub struct SpatialIndex<K> {
     tree: Bvh,
     slots: HashMap<K, u32>,

@@ -1,7 +1,8 @@
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 /// The points p with dot(normal, p) = distance. The normal is a unit vector and points to the front.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plane {
     pub normal: DVec3,
     pub distance: f64,

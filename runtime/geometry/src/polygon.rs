@@ -1,4 +1,5 @@
 use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::Plane;
 
@@ -6,7 +7,7 @@ use crate::Plane;
 const LEAST_AREA: f64 = 1e-9;
 
 /// Convex, and counter-clockwise from the front of its plane.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Polygon {
     pub plane: Plane,
     pub corners: Vec<DVec3>,

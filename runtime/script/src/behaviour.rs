@@ -1,12 +1,13 @@
 //! Turns an entity's events into callbacks of its script.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, PoisonError};
 
+use serde::{Deserialize, Serialize};
 use transom_core::class_script::{ClassScript, ScriptError};
 use transom_core::{Problem, ProblemKind, Severity};
 use transom_world::ScriptHost;
-use transom_world::api::{Behaviour, Context, Entity};
+use transom_world::api::{Behaviour, Context, Entity, Error, SavedState};
 
 use crate::api::{self, Call};
 use crate::budget::MemoryUse;
@@ -41,9 +42,17 @@ impl ScriptHost for Host {
     fn state(&self) -> String {
         self.values.lock().map(|values| values.to_string()).unwrap_or_default()
     }
+
+    fn save(&self) -> Result<SavedState, Error> {
+        SavedState::of(&*self.values.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn load(&self, state: &SavedState) -> Result<(), Error> {
+        state.read().map(|values| *self.values.lock().unwrap_or_else(PoisonError::into_inner) = values)
+    }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Phase {
     Made,
     /// Its `begin` is due, or has failed and is tried again after a reload.
@@ -52,8 +61,9 @@ enum Phase {
 }
 
 /// One that came while another script was running.
+#[derive(Clone, Serialize, Deserialize)]
 struct Event {
-    callback: &'static str,
+    callback: String,
     values: [Data; 2],
     activator: Option<Entity>,
 }
@@ -72,10 +82,22 @@ struct Scripted {
     has_tick: bool,
 }
 
+/// What a saved game holds of it.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    /// Of its class's code.
+    version: u64,
+    state: EntityState,
+    waiting: Vec<Event>,
+    phase: Phase,
+    is_stopped: bool,
+    has_tick: bool,
+}
+
 impl Scripted {
     fn handle(&mut self, context: &mut Context, callback: &'static str, values: [Data; 2]) {
         if !self.is_stopped {
-            self.waiting.push(Event { callback, values, activator: context.activator() });
+            self.waiting.push(Event { callback: callback.into(), values, activator: context.activator() });
             self.catch_up(context);
         }
     }
@@ -93,7 +115,7 @@ impl Scripted {
         }
         for Event { callback, values, activator } in std::mem::take(&mut self.waiting) {
             context.set_activator(activator);
-            self.call(context, callback, &values);
+            self.call(context, &callback, &values);
         }
     }
 
@@ -187,6 +209,34 @@ impl Behaviour for Scripted {
         }
         // One that did not load is called all the same, which reports why.
         self.has_tick = new.map_or(true, |new| new.callbacks.contains_key("tick"));
+    }
+
+    fn save(&self) -> Result<SavedState, Error> {
+        let (state, waiting, version) = (self.state.clone(), self.waiting.clone(), self.class.version);
+        SavedState::of(&Saved {
+            version,
+            state,
+            waiting,
+            phase: self.phase,
+            is_stopped: self.is_stopped,
+            has_tick: self.has_tick,
+        })
+    }
+
+    fn load(&mut self, state: &SavedState) -> Result<(), Error> {
+        let saved: Saved = state.read()?;
+        (self.state, self.waiting, self.phase) = (saved.state, saved.waiting, saved.phase);
+        (self.is_stopped, self.has_tick) = (saved.is_stopped, saved.has_tick);
+        // As after a reload.
+        if saved.version != self.class.version && self.phase != Phase::Made {
+            let program = self.class.program(&self.host.budget, 0);
+            if let Ok(program) = program {
+                self.state.add_new_fields(&Data::Nil, &program.default_state);
+            }
+            (self.is_stopped, self.has_tick) = (false, program.map_or(true, |new| new.callbacks.contains_key("tick")));
+        }
+        self.memory.set(self.state.bytes());
+        Ok(())
     }
 
     fn is_awake(&self) -> bool {

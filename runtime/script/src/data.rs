@@ -3,6 +3,7 @@
 use std::fmt;
 
 use mlua::{IntoLua, Lua, Table, Value};
+use serde::{Deserialize, Serialize};
 use transom_world::api::Entity;
 
 /// It also ends the walk of a table that holds itself.
@@ -10,7 +11,7 @@ const MAX_DEPTH: usize = 16;
 /// What a value or a key counts for, beside its text.
 const SLOT_BYTES: usize = 32;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Data {
     #[default]
     Nil,
@@ -22,7 +23,7 @@ pub enum Data {
     Table(Vec<(Key, Data)>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Key {
     Index(i64),
     Name(String),

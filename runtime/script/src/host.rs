@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use transom_core::class_script::{ClassScript, ScriptError};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::budget::{Budget, Overrun};
 use crate::program::Program;
@@ -27,6 +28,8 @@ pub struct Host {
 /// One version of a class. It gets its VM when an entity first needs it, so the editor's view has none.
 pub struct Class {
     pub script: Arc<ClassScript>,
+    /// A hash of its code.
+    pub version: u64,
     program: OnceLock<Result<Program, ScriptError>>,
     overruns: AtomicU32,
 }
@@ -48,7 +51,9 @@ impl Host {
                 && class.program.get().is_none_or(Result::is_ok)
         };
         self.class(&script.schema.name).filter(is_current).unwrap_or_else(|| {
-            let class = Arc::new(Class { script: script.clone(), program: OnceLock::new(), overruns: 0.into() });
+            let version = script.sources.values().fold(0, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed));
+            let class =
+                Arc::new(Class { script: script.clone(), version, program: OnceLock::new(), overruns: 0.into() });
             self.classes().insert(script.schema.name.clone(), class.clone());
             class
         })

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::{Data, Key};
 
 pub const MAX_STATE_BYTES: usize = 256 << 10;
@@ -11,7 +13,7 @@ pub const MAX_VALUE_BYTES: usize = 64 << 10;
 const MAX_GAME_BYTES: usize = 4 << 20;
 const MAX_TIMERS: usize = 64;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timer {
     /// A tick.
     pub due: u64,
@@ -19,7 +21,7 @@ pub struct Timer {
     pub value: Data,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EntityState {
     /// `self.state`, as the last callback that ended well has left it.
     pub table: Data,
@@ -72,7 +74,7 @@ impl fmt::Display for EntityState {
 }
 
 /// What `game.set` keeps, from level to level.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GameValues {
     values: BTreeMap<String, Data>,
     bytes: usize,

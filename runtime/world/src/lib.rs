@@ -14,7 +14,7 @@ pub mod views;
 
 mod classes;
 mod clock;
-
+mod random;
 mod world;
 
 pub use clock::TICK;
@@ -43,4 +43,5 @@ pub use views::portals::PortalView;
 pub use views::scan::{Column, Marker, Scan, Scanning, Wall};
 pub use views::shadows::{Quality, Shadow};
 pub use views::{Copies, Culled, Frame, View, ViewSettings};
-pub use world::World;
+pub use world::rewind::Timeline;
+pub use world::{World, saving};

@@ -227,8 +227,13 @@ impl Command {
 
     pub fn is_enabled(&self, ctx: &EditorContext) -> bool {
         (self.scope == Scope::Always || !ctx.on_start_screen)
-            && self.works[usize::from(ctx.session().is_playing())]
+            && (self.works[0] && ctx.can_edit() || self.works[1] && ctx.session().is_playing())
             && self.enabled.as_ref().is_none_or(|test| test(ctx))
+    }
+
+    /// Of two commands with one key, this kind wins in the player, and the other with the editor's camera.
+    pub fn is_for_play_alone(&self) -> bool {
+        !self.works[0]
     }
 
     /// None for a command that is no switch.

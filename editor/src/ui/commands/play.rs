@@ -5,6 +5,7 @@ use super::{Command, Menu, PLAIN, SHIFT};
 use crate::ui::context::EditorContext;
 use crate::ui::files::{self, Purpose};
 use crate::ui::play::{self, Start};
+use crate::ui::saved_games::{self, Slot};
 
 pub(super) fn menu() -> Menu {
     let is_noclip = |ctx: &EditorContext| ctx.session().world().player().is_some_and(|player| player.noclip);
@@ -33,7 +34,7 @@ pub(super) fn menu() -> Menu {
                 play::start(ctx, Start::AtCamera)
             })
             .key(SHIFT, Key::F5),
-            Command::new("play.stop_playing", "Stop playing", Icon::Square, play::stop).in_play_only(),
+            Command::new("play.stop_playing", "Stop playing", Icon::Square, play::stop_and_ask).in_play_only(),
             (Command::new("play.simulate", "Simulate", Icon::Cog, play::toggle_simulating)
                 .key(PLAIN, Key::F6)
                 .in_play_too())
@@ -45,6 +46,13 @@ pub(super) fn menu() -> Menu {
                 .key(PLAIN, Key::F8)
                 .in_play_only()
                 .repeating(),
+            Command::new("play.rewind", "Rewind two seconds", Icon::Rewind, |ctx| play::rewind_by(ctx, 2.0))
+                .key(PLAIN, Key::R)
+                .in_play_only()
+                .repeating(),
+            Command::new("play.take_over", "Take over", Icon::Gamepad2, play::take_over)
+                .in_play_only()
+                .enabled(|ctx| ctx.session().play_in_progress().is_some_and(|play| play.is_replaying())),
             Command::new("play.noclip", "Noclip", Icon::Ghost, noclip)
                 .key(PLAIN, Key::N)
                 .in_play_only()
@@ -53,6 +61,23 @@ pub(super) fn menu() -> Menu {
                 .key(PLAIN, Key::V)
                 .in_play_only()
                 .checked(is_third_person),
+        ],
+        vec![
+            Command::fallible("play.quick_save", "Quick save", Icon::HardDriveDownload, |ctx| {
+                saved_games::save(ctx, Slot::Quick)
+            })
+            .key(PLAIN, Key::F10)
+            .in_play_only(),
+            Command::fallible("play.quick_load", "Quick load", Icon::HardDriveUpload, |ctx| {
+                saved_games::load(ctx, Slot::Quick)
+            })
+            .key(PLAIN, Key::F9)
+            .in_play_too(),
+            Command::new("play.saved_games", "Saved games…", Icon::HardDrive, |ctx| {
+                ctx.viewport.playing.is_paused = ctx.session().is_playing();
+                ctx.open_dialog(saved_games::dialog(ctx))
+            })
+            .in_play_too(),
         ],
         vec![
             (Command::fallible(

@@ -143,6 +143,11 @@ impl EditorContext {
         self.is_in_player() && !self.viewport.playing.is_paused
     }
 
+    /// Play is no obstacle, while the mouse is free and the run is in the open level.
+    pub fn can_edit(&self) -> bool {
+        self.session().play_in_progress().is_none_or(|play| play.is_in_own_level() && !self.is_steering())
+    }
+
     /// Cancels whatever the mouse is doing.
     pub fn cancel_gesture(&mut self) {
         self.tools.cancel(&mut self.level.session.document);

@@ -55,6 +55,8 @@ pub struct Playing {
     pub pressed: Input,
     /// The player stands still, and the camera is the editor's.
     pub is_outside: bool,
+    /// The tick that the run is on its way to.
+    pub seeking: Option<u64>,
 }
 
 pub enum Navigation {

@@ -45,7 +45,7 @@ impl Panel for ProblemsPanel {
             widgets::line(ui, |ui| {
                 let script = problem.file.clone().filter(class_script::is_script);
                 let mut opens_script = script.is_some() && ui.button("Edit script").clicked();
-                if script.is_none() && !ctx.session().is_playing() {
+                if script.is_none() && ctx.can_edit() {
                     remedy(ctx, ui, &problem);
                 }
                 let (symbol, tint) = problem_icon(&problem);

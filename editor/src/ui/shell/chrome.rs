@@ -48,10 +48,9 @@ const MESSAGE_SECONDS: f32 = 5.0;
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
     let bar = |vertical| Frame::new().inner_margin(Margin::symmetric(8, vertical));
-    let editable = !ctx.session().is_playing();
     egui::Panel::top("menus").frame(bar(3)).show_separator_line(false).show(ui, |ui| {
         menus(ctx, ui);
-        ui.horizontal(|ui| toolbar(ctx, ui, editable));
+        ui.horizontal(|ui| toolbar(ctx, ui));
     });
     egui::Panel::bottom("status")
         .frame(bar(2))
@@ -99,10 +98,10 @@ fn menu_items(ctx: &EditorContext, ui: &mut Ui, commands: &'static [Command]) {
     widgets::named(response, title);
 }
 
-fn toolbar(ctx: &EditorContext, ui: &mut Ui, editable: bool) {
+fn toolbar(ctx: &EditorContext, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.x = 2.0;
 
-    ui.add_enabled_ui(editable, |ui| {
+    ui.add_enabled_ui(ctx.can_edit(), |ui| {
         for (index, group) in TOOLBAR.iter().enumerate() {
             if index > 0 {
                 divider(ui);
@@ -122,7 +121,7 @@ fn toolbar(ctx: &EditorContext, ui: &mut Ui, editable: bool) {
         let labelled = |ui: &mut Ui, id, text, color| {
             let Some(command) = commands::get(id) else { return };
             let button = ui.add_enabled(
-                editable,
+                ctx.can_edit(),
                 Button::new((icon(command.icon).color(color), text)).min_size(egui::vec2(0.0, 26.0)),
             );
             command.run_on_click(ctx, widgets::named(button, command.label));
@@ -132,10 +131,10 @@ fn toolbar(ctx: &EditorContext, ui: &mut Ui, editable: bool) {
         for id in [CommandId::SIMULATE, CommandId::PLAY_FROM_THE_CAMERA] {
             tool_button(ctx, ui, id);
         }
-        if editable {
+        if !ctx.session().is_playing() {
             labelled(ui, CommandId::PLAY_FROM_THE_START, "Play", theme::GO);
         } else if widgets::named(ui.button((icon(Icon::Square).color(theme::ERROR), "Stop")), "Stop").clicked() {
-            ctx.update(play::stop);
+            ctx.update(play::stop_and_ask);
         }
     });
 }
@@ -220,7 +219,9 @@ fn status_text(ctx: &EditorContext) -> RichText {
         return RichText::new(&entry.text).color(if entry.is_error { theme::ERROR } else { theme::TEXT });
     }
     let hint = match &ctx.viewport.navigation {
-        None if ctx.session().is_playing() => play::hint(ctx),
+        None if ctx.session().is_playing() && (ctx.is_in_player() || ctx.tools.options.tool.picks() && !is_busy) => {
+            play::hint(ctx)
+        }
         Some(Navigation::Look { .. }) => "W A S D: fly  ·  E, Q: up, down  ·  Shift: faster  ·  Wheel: set the speed",
         _ => ctx.tools.hint(),
     };

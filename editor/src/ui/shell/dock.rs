@@ -117,7 +117,7 @@ impl TabViewer for Tabs<'_> {
 
     fn ui(&mut self, ui: &mut Ui, id: &mut PanelId) {
         let Some(panel) = self.dock.panels.get_mut(id) else { return self.dock.viewport.show(self.ctx, ui) };
-        if self.ctx.session().is_playing() && !panel.works_in_play() {
+        if !self.ctx.can_edit() && !panel.works_in_play() {
             ui.disable();
         }
         panel.show(self.ctx, ui);

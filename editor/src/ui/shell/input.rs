@@ -183,10 +183,10 @@ fn press(ctx: &mut EditorContext, stroke: Stroke) -> bool {
     if ctx.has_dialog() || ctx.keyboard.popup_is_open {
         return false;
     }
-    if ctx.session().is_playing() && !ctx.keyboard.is_typing && !stroke.repeat {
+    if ctx.session().is_playing() && !ctx.keyboard.is_typing && !ctx.tools.is_busy() && !stroke.repeat {
         match stroke.position {
             Key::Escape | Key::F5 => {
-                play::stop(ctx);
+                play::stop_and_ask(ctx);
                 return true;
             }
             Key::Space => ctx.viewport.playing.pressed.jump = true,
@@ -208,7 +208,9 @@ fn press(ctx: &mut EditorContext, stroke: Stroke) -> bool {
             && command.keys(&ctx.preferences.keys).contains(&stroke.shortcut())
             && command.is_enabled(ctx)
     };
-    let bound = commands::all().filter(is_bound).min_by_key(|command| command.is_for_faces != wants_faces);
+    let bound = commands::all()
+        .filter(is_bound)
+        .min_by_key(|command| (command.is_for_play_alone() != ctx.is_in_player(), command.is_for_faces != wants_faces));
     match bound {
         // A text field gets every key but these, which commit it.
         Some(command)
@@ -223,7 +225,7 @@ fn press(ctx: &mut EditorContext, stroke: Stroke) -> bool {
             }
             true
         }
-        None if ctx.session().is_playing() => !ctx.keyboard.is_typing,
+        None if ctx.is_in_player() => !ctx.keyboard.is_typing,
         None if stroke.key == Key::Escape && !ctx.keyboard.is_typing => {
             let result = ctx.tools.step_back(&mut ctx.level.session.document);
             // A refusal may bring a question, which this key must not dismiss.

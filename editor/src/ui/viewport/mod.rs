@@ -5,10 +5,12 @@ mod hud;
 mod options;
 mod panes;
 mod pointer;
+mod timeline;
 
 use egui::{CursorGrab, CursorIcon, Key, LayerId, Pos2, Sense, Ui, ViewportCommand};
 use glam::{Vec2, Vec3};
 use transom_core::Id;
+use transom_document::Facing;
 use transom_document::tools::Tool;
 use transom_level::replay::Input;
 
@@ -18,6 +20,7 @@ use crate::ui::command_id::CommandId;
 use crate::ui::commands::{self, menu_item};
 use crate::ui::context::{EditorContext, Navigation};
 use crate::ui::play;
+use crate::ui::saved_games::{self, Slot};
 use crate::ui::widgets::{self, Row, object_icon};
 
 const DEGREES_PER_COUNT: f32 = 0.12;
@@ -64,13 +67,21 @@ impl ViewportPanel {
     pub fn show(&mut self, ctx: &mut EditorContext, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 0.0;
         options::show(ctx, ui);
-        let response = widgets::named(ui.allocate_response(ui.available_size(), Sense::click_and_drag()), "Level view");
+        let below = if ctx.session().is_playing() { timeline::HEIGHT } else { 0.0 };
+        let size = (ui.available_size() - egui::vec2(0.0, below)).max(egui::Vec2::ZERO);
+        let response = widgets::named(ui.allocate_response(size, Sense::click_and_drag()), "Level view");
+        // Play is seen in 3D alone.
+        if ctx.session().is_playing() {
+            ctx.viewport.show_3d();
+            ctx.viewport.active = Facing::Perspective;
+        }
         self.layer = Some(ui.layer_id());
         self.advance(ctx);
         self.update_cursor_grab(ctx);
+        timeline::show(ctx, ui);
         panes::show(self, ctx, ui, response.rect);
         hud::show(self, ctx, ui, response.rect);
-        if ctx.session().is_playing() {
+        if ctx.is_in_player() || !ctx.can_edit() {
             return;
         }
         let points_at_places = !ctx.tools.options.tool.picks() && ctx.tools.options.tool != Tool::Vertex;
@@ -116,11 +127,15 @@ impl ViewportPanel {
         let input =
             Input { jump: held.jump || pressed.jump, walk: held.walk, turn: held.turn, crouch: held.crouch, ..pressed };
         let input = if ctx.is_steering() { input } else { Input::default() };
+        play::seek(ctx);
         let session = ctx.session();
         let is_animated = ctx.preferences.animate && (session.world().is_moving() || self.measured.drawn.is_animated);
         if (session.is_playing() || is_animated) && !ctx.viewport.playing.is_paused && ctx.job.is_none() {
             play::advance(ctx, seconds, &input);
             ctx.egui.request_repaint();
+        }
+        if std::mem::take(&mut ctx.level.session.world_mut().sim.has_reached_checkpoint) {
+            ctx.queue(|ctx| saved_games::save(ctx, Slot::Checkpoint));
         }
     }
 

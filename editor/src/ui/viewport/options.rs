@@ -25,9 +25,11 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
             egui::vec2(ui.available_width(), 26.0),
             Layout::right_to_left(Align::Center),
             |ui| {
-                tool_button(ctx, ui, CommandId::FOUR_VIEWS);
-                for facing in Facing::ALL.into_iter().rev() {
-                    text_button(ctx, ui, CommandId::of_view(facing), facing.name());
+                if !ctx.session().is_playing() {
+                    tool_button(ctx, ui, CommandId::FOUR_VIEWS);
+                    for facing in Facing::ALL.into_iter().rev() {
+                        text_button(ctx, ui, CommandId::of_view(facing), facing.name());
+                    }
                 }
                 let room = ui.available_rect_before_wrap();
                 let mut rest =
@@ -40,13 +42,12 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
 }
 
 fn of_tool(ctx: &EditorContext, ui: &mut Ui) {
-    if ctx.session().is_playing() {
+    if ctx.is_in_player() || !ctx.can_edit() || ctx.session().is_playing() && ctx.tools.options.tool.picks() {
         let switches = [
             (CommandId::SIMULATE, "Editor's camera"),
-            (CommandId::PAUSE, "Pause"),
-            (CommandId::STEP_ONE_TICK, "Step"),
             (CommandId::NOCLIP, "Noclip"),
             (CommandId::THIRD_PERSON, "Third person"),
+            (CommandId::SAVED_GAMES, "Saved games…"),
         ];
         return switches.into_iter().for_each(|(id, text)| text_button(ctx, ui, id, text));
     }

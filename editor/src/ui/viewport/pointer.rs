@@ -2,6 +2,7 @@
 
 use egui::{DragAndDrop, Event, MouseWheelUnit, PointerButton, Pos2};
 use glam::{Vec2, Vec3};
+use transom_core::Id;
 use transom_document::tools::Pointer;
 use transom_document::{Facing, Placeable, ops, query};
 
@@ -102,9 +103,9 @@ impl ViewportPanel {
         take_keyboard(ctx);
         let (modifiers, pointer) = (ctx.keyboard.modifiers, placing::pointer(ctx));
         let navigation = match button {
-            PointerButton::Primary if ctx.session().is_playing() => {
-                let hit = query::hits_under(ctx.document(), &pointer.viewport, pointer.pixel).next();
-                return ops::select_units(ctx.document_mut(), hit.map(|hit| hit.id));
+            PointerButton::Primary if !ctx.can_edit() => return,
+            PointerButton::Primary if let Some(id) = moved_entity_under(ctx, &pointer) => {
+                return ops::select_holder(ctx.document_mut(), id);
             }
             PointerButton::Primary => {
                 let (now, cursor) = (ctx.egui.time(), ctx.viewport.cursor);
@@ -175,6 +176,15 @@ impl ViewportPanel {
     }
 }
 
+/// In Play, an entity that is not where the level has it, and so not where the tools look for it.
+fn moved_entity_under(ctx: &EditorContext, pointer: &Pointer) -> Option<Id> {
+    let (world, ray) = (&ctx.session().play_in_progress()?.world, pointer.viewport.ray(pointer.pixel));
+    let (id, _) = world.sim.physics.cast(ray.origin, ray.direction, f32::MAX)?;
+    let entity = world.entities.get(id).filter(|_| ctx.tools.options.tool.picks())?;
+    let has_moved = entity.poses()[0].translation.distance(entity.rest.translation) > 0.1;
+    (has_moved && !ctx.document().is_affected(entity.original)).then_some(entity.original)
+}
+
 /// Something other than the pointer has changed what it means.
 pub fn refresh_pointer(ctx: &mut EditorContext) {
     if ctx.viewport.hovered || ctx.tools.is_busy() {
@@ -188,9 +198,9 @@ pub fn refresh_pointer(ctx: &mut EditorContext) {
 
 /// Shows what is being dragged from a panel in the level, for as long as it is over the viewport.
 fn follow_drop(ctx: &mut EditorContext) {
-    let document = &mut ctx.level.session.document;
+    let (can_edit, document) = (ctx.can_edit(), &mut ctx.level.session.document);
     match (ctx.viewport.is_dropping, ctx.viewport.hovered, DragAndDrop::payload::<Placeable>(&ctx.egui)) {
-        (false, true, Some(placeable)) => {
+        (false, true, Some(placeable)) if can_edit => {
             ctx.viewport.is_dropping = true;
             let result = ctx.tools.begin_drop(document, &placeable);
             take_keyboard(ctx);

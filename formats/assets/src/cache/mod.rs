@@ -149,6 +149,16 @@ impl Assets {
         }
     }
 
+    /// The script that an effect has been loaded from, if it has.
+    pub fn source_of_effect(&self, effect: &Arc<Effect>) -> Option<(AssetPath, Dialect)> {
+        lock(&self.cache).current.iter().find_map(|(asset, report)| match (asset.kind, &report.value) {
+            (AssetKind::Effect(dialect), Some(Decoded::Effect(own))) if Arc::ptr_eq(own, effect) => {
+                Some((asset.path.clone(), dialect))
+            }
+            _ => None,
+        })
+    }
+
     /// For one that cannot be had, a placeholder box.
     pub fn prefab(&self, path: &AssetPath) -> Level {
         match &self.report(&AssetRef::new(AssetKind::Prefab, path)).value {

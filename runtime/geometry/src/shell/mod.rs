@@ -5,9 +5,10 @@ mod cut;
 mod measure;
 mod skin;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec3, I64Vec3, Vec2, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 pub use self::skin::Skin;
 use crate::{Islands, hull_mesh};
@@ -28,7 +29,7 @@ pub enum ShellError {
 }
 
 /// What a triangle has of its own at a corner, so that a seam in it is no gap in the shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shading {
     pub normal: Vec3,
     pub uv: Vec2,
@@ -46,7 +47,7 @@ impl Shading {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Facet {
     /// Indices of points, counter-clockwise from outside.
     pub corners: [u32; 3],
@@ -62,13 +63,22 @@ impl Facet {
 }
 
 /// Every edge is run once in each direction. Cavities face inwards.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shell {
     points: Vec<DVec3>,
     facets: Vec<Facet>,
 }
 
 impl Shell {
+    /// Whether one that has been read from a file is closed, and has a volume.
+    pub fn is_usable(&self) -> bool {
+        let edges = || self.facets.iter().flat_map(Facet::edges);
+        let all = HashSet::<_>::from_iter(edges());
+        self.points.iter().all(|point| point.is_finite())
+            && edges().all(|[from, to]| (from as usize) < self.points.len() && all.contains(&[to, from]))
+            && self.volume() > 0.0
+    }
+
     /// From triangles, each with a number for its material.
     pub fn new(triangles: impl IntoIterator<Item = ([(Vec3, Shading); 3], u32)>) -> Result<Self, ShellError> {
         let (mut shell, mut cells) = (Self::default(), HashMap::new());

@@ -27,6 +27,10 @@ impl Skin {
         Self { is_convex: shell.is_convex(), shell, planes: OnceLock::new(), mesh: OnceLock::new() }
     }
 
+    pub fn shell(&self) -> &Shell {
+        &self.shell
+    }
+
     pub fn is_convex(&self) -> bool {
         self.is_convex
     }

@@ -1,12 +1,13 @@
 //! Air volumes, and the valves between them.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::PRESSURE;
 use transom_core::{ClassSchema, Component, Placing, Signal, parse_number};
 
 use super::common::{model, sound, volume};
 use super::mover::SOUND;
-use crate::api::{Behaviour, Context};
+use crate::api::{Behaviour, Context, save_with_serde};
 use crate::sim::registry::Class;
 
 pub(super) fn class() -> Class {
@@ -57,12 +58,14 @@ pub(super) fn valve() -> Class {
     Class::new(schema, &[Component::Model, Component::Collider(None)]).behaviour(Valve::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Valve {
     is_open: bool,
 }
 
 impl Behaviour for Valve {
+    save_with_serde!();
+
     fn begin(&mut self, context: &mut Context) {
         context.set_prompt(Some("Turn".into()));
     }

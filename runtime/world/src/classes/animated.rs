@@ -1,7 +1,8 @@
+use serde::{Deserialize, Serialize};
 use transom_core::component::{CLIP, MODEL, ON, SKIN};
 use transom_core::{AssetKind, ClassSchema, Component, Parameter, ProblemKind, PropertyKind, Signal, parse_number};
 
-use crate::api::{Behaviour, Context, Property};
+use crate::api::{Behaviour, Context, Property, save_with_serde};
 use crate::sim::registry::Class;
 
 const SOLID: Property<bool> = Property::new("solid");
@@ -38,7 +39,7 @@ pub(super) fn class() -> Class {
     .behaviour(Animated::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Animated {
     is_playing: bool,
     queued: Option<String>,
@@ -54,6 +55,8 @@ impl Animated {
 }
 
 impl Behaviour for Animated {
+    save_with_serde!();
+
     fn begin(&mut self, context: &mut Context) {
         self.is_playing = !context.property(CLIP).is_empty();
         let is_wired =

@@ -1,10 +1,11 @@
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::MODEL;
 use transom_core::{AssetKind, Body, ClassSchema, Component, Parameter, PropertySchema, Signal, parse_number};
 
 use super::common::{model, seconds, sound};
 use super::mover::SOUND;
-use crate::api::{Behaviour, Context, Property};
+use crate::api::{Behaviour, Context, Property, save_with_serde};
 use crate::sim::registry::Class;
 
 const LASTS: Property<f32> = Property::new("lasts");
@@ -37,12 +38,14 @@ pub(super) fn class() -> Class {
     Class::new(schema, &[Component::Model]).behaviour(Breakable::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Breakable {
     damage: f32,
 }
 
 impl Behaviour for Breakable {
+    save_with_serde!();
+
     fn receive(&mut self, context: &mut Context, input: &str, value: &str) {
         if input == "hurt" {
             self.damage += parse_number(value).unwrap_or(10.0).max(0.0);
@@ -76,12 +79,14 @@ pub(crate) fn debris() -> Class {
     Class::new(schema, &[Component::Model, Component::Debris]).behaviour(Debris::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Debris {
     ends_at: Option<f64>,
 }
 
 impl Behaviour for Debris {
+    save_with_serde!();
+
     fn begin(&mut self, context: &mut Context) {
         self.ends_at =
             Some(context.property(LASTS)).filter(|lasts| *lasts > 0.0).map(|lasts| context.time() + f64::from(lasts));

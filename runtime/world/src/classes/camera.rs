@@ -1,9 +1,10 @@
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::{FIELD_OF_VIEW, LOOK_AT};
 use transom_core::{ClassSchema, Component, Placing, Signal};
 
 use super::common::seconds;
-use crate::api::{Behaviour, Context, Property};
+use crate::api::{Behaviour, Context, Property, save_with_serde};
 use crate::sim::registry::Class;
 
 const DURATION: Property<f32> = Property::new("duration");
@@ -30,12 +31,14 @@ pub(super) fn class() -> Class {
     Class::new(schema, &[Component::Camera]).behaviour(Camera::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Camera {
     ends_at: Option<f64>,
 }
 
 impl Behaviour for Camera {
+    save_with_serde!();
+
     fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
         let duration =
             Some(f64::from(context.property(DURATION))).filter(|seconds| *seconds > 0.0 && input == "activate");

@@ -1,11 +1,12 @@
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::ENABLED;
 use transom_core::{ClassSchema, Component, Placing, Signal};
 
 use super::common::{enabled, frame, sound};
 use super::mover::SOUND;
 use super::prop::CATCH;
-use crate::api::{Behaviour, Context, Entity, Pose, Senses};
+use crate::api::{Behaviour, Context, Entity, Pose, Senses, save_with_serde};
 use crate::sim::registry::Class;
 
 /// Where a ball comes to rest.
@@ -37,13 +38,15 @@ pub(super) fn class() -> Class {
         .behaviour(Catcher::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Catcher {
     scale: Vec3,
     ball: Option<Entity>,
 }
 
 impl Behaviour for Catcher {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.scale = context.own().map_or(Vec3::ONE, |own| Vec3::from(own.scale()).abs());
         context.set_sensor(

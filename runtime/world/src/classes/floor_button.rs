@@ -1,11 +1,12 @@
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::ENABLED;
 use transom_core::{Body, ClassSchema, Component, Signal};
 
 use super::common::{enabled, frame, model, sound};
 use super::mover::SOUND;
 use super::trigger::{apply_filter, filter_properties};
-use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::api::{Behaviour, Context, Entity, Pose, Property, save_with_serde};
 use crate::clock::TICK;
 use crate::sim::registry::Class;
 
@@ -49,7 +50,7 @@ pub(super) fn class() -> Class {
         .behaviour(FloorButton::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct FloorButton {
     is_pressed: bool,
     is_loaded: bool,
@@ -82,6 +83,8 @@ impl FloorButton {
 }
 
 impl Behaviour for FloorButton {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         let [min, max] = context.own().map(|own| own.bounds()).unwrap_or_default().map(Vec3::from);
         // Clear of its rim, so that what leans on it from the side does not count.

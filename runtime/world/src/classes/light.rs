@@ -1,6 +1,7 @@
 //! Point and spot lights, which wires can fade, dim and recolour.
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 use transom_core::component::{
     BRIGHTNESS, COLOR, CONE, FALLOFF, ON, PATTERN_OF_LIGHT, RADIUS, RANGE, SHADOWS, SOFTNESS,
 };
@@ -10,7 +11,7 @@ use transom_core::{
 };
 
 use super::common::seconds;
-use crate::api::{Behaviour, Context, Property};
+use crate::api::{Behaviour, Context, Property, save_with_serde};
 use crate::sim::registry::Class;
 
 const FADE_TIME: Property<f32> = Property::new("fade_time");
@@ -55,13 +56,13 @@ fn inputs() -> Vec<Signal> {
 }
 
 /// A share of its brightness, and an sRGB colour.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Level {
     share: f32,
     color: Vec3,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Dimmer {
     now: Level,
     goal: Level,
@@ -77,6 +78,8 @@ impl Dimmer {
 }
 
 impl Behaviour for Dimmer {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.goal = Level { share: 1.0, color: context.property(COLOR).into() };
         self.now = self.goal;

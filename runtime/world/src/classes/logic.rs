@@ -1,10 +1,11 @@
 //! Entities that only pass signals on.
 
+use serde::{Deserialize, Serialize};
 use transom_core::component::ENABLED;
 use transom_core::{ClassSchema, Component, Parameter, Signal, parse_number};
 
 use super::common::{enabled, seconds};
-use crate::api::{Behaviour, Context, Entity, Property};
+use crate::api::{Behaviour, Context, Entity, Property, save_with_serde};
 use crate::clock::TICK;
 use crate::sim::registry::Class;
 
@@ -96,12 +97,16 @@ pub(super) fn timer() -> Class {
         .behaviour(|| Timer { ticks_left: None, random: fastrand::Rng::with_seed(0) })
 }
 
+#[derive(Serialize, Deserialize)]
 struct Timer {
     ticks_left: Option<u32>,
+    #[serde(with = "crate::random")]
     random: fastrand::Rng,
 }
 
 impl Behaviour for Timer {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.random.seed(context.seed());
     }
@@ -156,9 +161,12 @@ pub(super) fn counter() -> Class {
     Class::new(schema, &[Component::Switch(ENABLED)]).behaviour(|| Counter(0.0))
 }
 
+#[derive(Serialize, Deserialize)]
 struct Counter(f32);
 
 impl Behaviour for Counter {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.0 = context.property(START);
     }
@@ -208,9 +216,12 @@ pub(super) fn branch() -> Class {
     Class::new(schema, &[]).behaviour(|| Branch(false))
 }
 
+#[derive(Serialize, Deserialize)]
 struct Branch(bool);
 
 impl Behaviour for Branch {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.0 = context.property(VALUE);
     }
@@ -253,6 +264,7 @@ pub(super) fn logic_gate() -> Class {
     Class::new(schema, &[]).behaviour(|| LogicGate([false; GATE_INPUTS]))
 }
 
+#[derive(Serialize, Deserialize)]
 struct LogicGate([bool; GATE_INPUTS]);
 
 impl LogicGate {
@@ -263,6 +275,8 @@ impl LogicGate {
 }
 
 impl Behaviour for LogicGate {
+    save_with_serde!();
+
     fn receive(&mut self, context: &mut Context, input: &str, _: &str) {
         let Some((verb, Ok(line))) = input.split_once('_').map(|(verb, line)| (verb, line.parse::<usize>())) else {
             return;

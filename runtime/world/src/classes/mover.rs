@@ -3,8 +3,9 @@
 //! It uses nothing but the public entity API. `transom-runtime` has a test that builds this file as a game's own class.
 
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
-use crate::api::{Behaviour, Context, Entity, Moved, Pose, Property};
+use crate::api::{Behaviour, Context, Entity, Error, Moved, Pose, Property, SavedState};
 
 pub const DIRECTION: Property<String> = Property::new("direction");
 pub const DISTANCE: Property<f32> = Property::new("distance");
@@ -49,13 +50,16 @@ pub fn crush(context: &mut Context, victim: Entity, damage: f32) {
     if victim == Entity::PLAYER { context.hurt_player(damage) } else { context.dissolve(victim) }
 }
 
+#[derive(Serialize, Deserialize)]
 enum Way {
     Slide(Vec3),
     Turn { hinge: Vec3, radians: f32 },
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Mover {
     way: Way,
+    #[serde(skip, default = "door_words")]
     words: &'static Words,
     /// From 0 at the near end to 1 at the far one, as is the next.
     progress: f32,
@@ -69,6 +73,10 @@ pub struct Mover {
     return_at: Option<f64>,
     is_blocked: bool,
     activator: Option<Entity>,
+}
+
+fn door_words() -> &'static Words {
+    &DOOR
 }
 
 impl Mover {
@@ -214,6 +222,19 @@ impl Behaviour for Mover {
         context.set_skin(self.wants_far_end.into());
         context.jump_to(self.offset(self.progress));
         self.update_prompt(context);
+    }
+
+    fn reloaded(&mut self, context: &mut Context) {
+        context.jump_to(self.offset(self.progress));
+        self.update_prompt(context);
+    }
+
+    fn save(&self) -> Result<SavedState, Error> {
+        SavedState::of(self)
+    }
+
+    fn load(&mut self, state: &SavedState) -> Result<(), Error> {
+        state.read().map(|read| *self = Self { words: self.words, ..read })
     }
 
     fn is_awake(&self) -> bool {

@@ -4,7 +4,7 @@ use transom_core::{ClassSchema, Component, PropertySchema, Signal};
 
 use super::common::{frame, model, sound};
 use super::mover::SOUND;
-use crate::api::{Behaviour, Context, Entity, Property, Senses};
+use crate::api::{Behaviour, Context, Entity, Error, Property, SavedState, Senses};
 use crate::scene::settings::colours_in;
 use crate::sim::registry::Class;
 
@@ -59,6 +59,10 @@ impl Behaviour for Pickup {
             context.play_sound(&context.property(SOUND));
             context.fire("taken", "");
         }
+    }
+
+    fn save(&self) -> Result<SavedState, Error> {
+        Ok(SavedState::NONE)
     }
 
     fn is_awake(&self) -> bool {

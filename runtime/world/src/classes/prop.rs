@@ -1,12 +1,13 @@
 //! What physics moves: props and energy balls.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::{BOUNCE, CARRIED, FRICTION, MASS};
 use transom_core::{Body, ClassSchema, Component, Material, Parameter, Placing, Signal, parse_number};
 
 use super::common::{model, seconds};
 use super::elements::{element_inputs, element_outputs, receive_element};
-use crate::api::{Behaviour, Context, Pose, Property};
+use crate::api::{Behaviour, Context, Pose, Property, save_with_serde};
 use crate::clock::TICK;
 use crate::sim::registry::Class;
 
@@ -89,7 +90,7 @@ pub(super) fn energy_ball() -> Class {
     Class::new(schema, &[Component::Model, Component::Ball]).behaviour(Ball::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Ball {
     /// The first that it had.
     speed: f32,
@@ -101,6 +102,8 @@ struct Ball {
 pub(super) const CATCH: &str = "catch";
 
 impl Behaviour for Ball {
+    save_with_serde!();
+
     fn is_awake(&self) -> bool {
         !self.is_caught
     }

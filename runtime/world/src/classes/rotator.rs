@@ -1,11 +1,12 @@
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use transom_core::component::{ENABLED, SPEED};
 use transom_core::{Body, ClassSchema, Component, Parameter, Signal, parse_number};
 
 use super::common::{enabled, model};
 use super::doors::when_blocked;
 use super::mover::{WHEN_BLOCKED, handle_blocker};
-use crate::api::{Behaviour, Context, Moved, Pose, Property};
+use crate::api::{Behaviour, Context, Moved, Pose, Property, save_with_serde};
 use crate::clock::TICK;
 use crate::sim::registry::Class;
 
@@ -36,7 +37,7 @@ pub(super) fn class() -> Class {
     Class::new(schema, &[Component::Model, Component::Switch(ENABLED)]).behaviour(Rotator::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Rotator {
     axis: Vec3,
     degrees: f32,
@@ -45,6 +46,8 @@ struct Rotator {
 }
 
 impl Behaviour for Rotator {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         let axis = Vec3::AXES["xyz".find(&context.property(AXIS)).unwrap_or(1)];
         // A mirror image is the original flipped left for right, and so turns the other way.

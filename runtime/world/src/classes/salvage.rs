@@ -1,9 +1,10 @@
+use serde::{Deserialize, Serialize};
 use transom_core::component::ENABLED;
 use transom_core::{ClassSchema, Component, Signal};
 
 use super::common::{enabled, sound, volume};
 use super::mover::SOUND;
-use crate::api::{Behaviour, Context, Entity, Property, Senses};
+use crate::api::{Behaviour, Context, Entity, Property, Senses, save_with_serde};
 use crate::sim::registry::Class;
 
 const QUOTA: Property<f32> = Property::new("quota");
@@ -25,7 +26,7 @@ pub(super) fn class() -> Class {
     Class::new(schema, &[Component::Switch(ENABLED)]).behaviour(Salvage::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Salvage {
     total: f32,
     quota: f32,
@@ -38,6 +39,8 @@ impl Salvage {
 }
 
 impl Behaviour for Salvage {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.quota = context.property(QUOTA);
         context.set_senses(Senses { props: true, ..Senses::NOTHING });

@@ -1,11 +1,12 @@
 //! Sounds in the level, and voice lines.
 
+use serde::{Deserialize, Serialize};
 use transom_core::component::RANGE;
 use transom_core::{ClassSchema, Placing, PropertyKind, PropertySchema, Signal};
 
 use super::common::sound;
 use super::mover::SOUND;
-use crate::api::{Behaviour, Context, Property};
+use crate::api::{Behaviour, Context, Property, save_with_serde};
 use crate::sim::registry::Class;
 use crate::sim::voices::Cue;
 
@@ -63,7 +64,7 @@ pub(super) fn voice_line() -> Class {
     Class::new(schema(base, properties), &[]).behaviour(|| Speaker { takes_turns: true, ..Speaker::default() })
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Speaker {
     takes_turns: bool,
     is_waiting: bool,
@@ -71,6 +72,8 @@ struct Speaker {
 }
 
 impl Behaviour for Speaker {
+    save_with_serde!();
+
     fn begin(&mut self, context: &mut Context) {
         self.is_waiting = context.property(AT_START);
     }

@@ -1,12 +1,13 @@
 //! What copies a stored entity into the level: the plain spawner, the cube dropper and the ball launcher.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::{AT_START, ENABLED, SPEED, TEMPLATE};
 use transom_core::{ClassSchema, Component, Placing, ProblemKind, Signal};
 
 use super::common::{enabled, frame, seconds, sound};
 use super::mover::SOUND;
-use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::api::{Behaviour, Context, Entity, Pose, Property, save_with_serde};
 use crate::sim::registry::Class;
 
 const REPLACES: Property<bool> = Property::new("replaces");
@@ -110,6 +111,7 @@ pub(super) fn launcher() -> Class {
     Class::new(schema(ClassSchema { placing, ..base }, &LAUNCHER), COMPONENTS).behaviour(|| Spawner::new(&LAUNCHER))
 }
 
+#[derive(Serialize, Deserialize)]
 struct Spawner {
     direction: Vec3,
     /// Oldest first. One that is dissolving still counts.
@@ -150,6 +152,8 @@ impl Spawner {
 }
 
 impl Behaviour for Spawner {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.owed = context.property(AT_START).into();
     }

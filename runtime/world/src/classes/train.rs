@@ -1,4 +1,5 @@
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::{ENABLED, NEXT, PATH, SPEED};
 use transom_core::{Body, ClassSchema, Component, Parameter, Signal, parse_number};
 use transom_geometry::Camera;
@@ -6,7 +7,7 @@ use transom_geometry::Camera;
 use super::common::{enabled, model, seconds};
 use super::doors::when_blocked;
 use super::mover::{WAIT, WHEN_BLOCKED, handle_blocker};
-use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::api::{Behaviour, Context, Entity, Pose, Property, save_with_serde};
 use crate::clock::TICK;
 use crate::sim::registry::Class;
 
@@ -68,7 +69,7 @@ pub(super) fn point() -> Class {
     Class::new(schema, &[])
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Train {
     next: Option<Entity>,
     last: Option<Entity>,
@@ -96,6 +97,8 @@ impl Train {
 }
 
 impl Behaviour for Train {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         (self.next, self.speed) = (context.link(PATH.name()), context.property(SPEED));
     }

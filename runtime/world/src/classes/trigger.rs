@@ -1,12 +1,13 @@
 //! Volumes that sense what enters them, and those that also do something to it.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::{DESTINATION, ENABLED, SPEED};
 use transom_core::{ClassSchema, Component, Id, ProblemKind, PropertyKind, PropertySchema, Signal};
 
 use super::common::{enabled, seconds, sound, volume};
 use super::mover::{SOUND, WAIT, crush};
-use crate::api::{Behaviour, Context, Entity, Pose, Property, Senses};
+use crate::api::{Behaviour, Context, Entity, Pose, Property, Senses, save_with_serde};
 use crate::clock::TICK;
 use crate::sim::registry::Class;
 
@@ -14,6 +15,7 @@ const SENSES: Property<String> = Property::new("senses");
 const ONLY_NAMED: Property<String> = Property::new("only_named");
 const ONCE: Property<bool> = Property::new("once");
 const DAMAGE: Property<f32> = Property::new("damage");
+const START: Property<String> = Property::new("start");
 const LEVEL: Property<String> = Property::new("level");
 const OBJECT: Property<Option<Id>> = Property::new("object");
 
@@ -35,7 +37,7 @@ pub(super) fn apply_filter(context: &mut Context) {
     context.set_senses(Senses { player: is("player"), props: is("props"), balls: kinds == "balls", only_named });
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Action {
     None,
     Goal,
@@ -121,14 +123,17 @@ pub(super) fn change_level() -> Class {
         "change_level",
         "Change level",
         "log-out",
-        "Takes the player to another level's start, with what it carries.",
+        "Takes the player to another level, with what it carries. A level that is entered again is as it was left.",
     );
     let level = LEVEL.text("Level", PropertyKind::Level, "").help("A level in the same folder. A pack holds it too.");
-    let mut schema = trigger_volume(base, [245, 220, 80], "player", vec![level]);
+    let start =
+        START.text("Start", PropertyKind::Text, "").help("The name of a player start there. With none, its first.");
+    let mut schema = trigger_volume(base, [245, 220, 80], "player", vec![level, start]);
     schema.inputs.push(Signal::new("go", "Changes the level, wherever the player is."));
     Class::new(schema, &[Component::Switch(ENABLED)]).behaviour(|| Trigger::new(Action::ChangeLevel))
 }
 
+#[derive(Serialize, Deserialize)]
 struct Trigger {
     action: Action,
     inside: usize,
@@ -154,7 +159,9 @@ impl Trigger {
                 }
             }
             Action::Remove => context.remove_entity(visitor),
-            Action::ChangeLevel if visitor == Entity::PLAYER => context.change_level(context.property(LEVEL)),
+            Action::ChangeLevel if visitor == Entity::PLAYER => {
+                context.change_level(context.property(LEVEL), context.property(START))
+            }
             Action::Hurt => crush(context, visitor, context.property(DAMAGE) * TICK),
             Action::Push => {
                 let (along, speed) = (context.rigid_pose().rotation * Vec3::Y, context.property(SPEED));
@@ -169,6 +176,8 @@ impl Trigger {
 }
 
 impl Behaviour for Trigger {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         apply_filter(context);
     }

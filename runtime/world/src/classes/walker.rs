@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::{CLIP, ENABLED, MODEL, NEXT, PATH, REACH, SPEED};
 use transom_core::{AssetKind, ClassSchema, Component, PropertyKind, PropertySchema, Signal};
 use transom_geometry::Camera;
 
 use super::common::enabled;
 use super::mover::WAIT;
-use crate::api::{Behaviour, Context, Entity, Pose, Property};
+use crate::api::{Behaviour, Context, Entity, Pose, Property, save_with_serde};
 use crate::clock::TICK;
 use crate::sim::navigation::paths::Waypoint;
 use crate::sim::registry::Class;
@@ -72,7 +73,7 @@ pub(super) fn class() -> Class {
     .behaviour(Walker::default)
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Walker {
     goal: Option<Entity>,
     path: VecDeque<Waypoint>,
@@ -140,6 +141,8 @@ impl Walker {
 }
 
 impl Behaviour for Walker {
+    save_with_serde!();
+
     fn spawned(&mut self, context: &mut Context) {
         self.goal = context.link(PATH.name());
     }

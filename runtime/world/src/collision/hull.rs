@@ -5,6 +5,7 @@ use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
 use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use rapier3d::parry::shape::{ConvexPolyhedron, FeatureId, PolygonalFeature, PolygonalFeatureMap, SupportMap};
 use rapier3d::prelude::{MassProperties, Shape, ShapeType, SharedShape, Triangle, TypedShape};
+use serde::{Deserialize, Serialize};
 use transom_geometry::{Plane, hull_mesh};
 
 use super::LARGE;
@@ -41,7 +42,7 @@ fn has_flat_faces(plain: &ConvexPolyhedron) -> bool {
         })
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Hull {
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,

@@ -17,7 +17,7 @@ use crate::particles::Space;
 const DEBRIS_DENSITY: f32 = 600.0;
 
 /// How an entity takes part in physics.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum BodyType {
     None,
     /// Only its behaviour moves it.
@@ -46,7 +46,7 @@ impl BodyType {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct DynamicBody {
     pub kind: BodyCategory,
     pub mass: f32,
@@ -55,8 +55,14 @@ pub struct DynamicBody {
     pub can_be_carried: bool,
 }
 
+impl DynamicBody {
+    pub(crate) fn is_usable(&self) -> bool {
+        self.mass > 0.0 && Vec3::new(self.mass, self.friction, self.bounce).is_finite()
+    }
+}
+
 /// What moves about, as volumes tell it apart.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BodyCategory {
     Player,
     Prop,
@@ -69,7 +75,7 @@ pub enum BodyCategory {
 }
 
 /// What an entity's volume notices. Start from one of the constants, since more fields may come.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Senses {
     /// The player, while alive.
@@ -108,7 +114,7 @@ pub struct Beam {
 }
 
 /// What a behaviour has said of its moving part.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Mover {
     /// The offsets that it comes to rest at.
     pub stops: Vec<Pose>,

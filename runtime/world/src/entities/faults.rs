@@ -4,7 +4,7 @@ use transom_core::{Id, Problem, ProblemKind, Severity};
 
 const MAX_FAULTS: usize = 100;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Faults(Vec<Problem>);
 
 impl Faults {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use glam::Quat;
 use rapier3d::prelude::Pose as RigidPose;
+use serde::{Deserialize, Serialize};
 use transom_core::{ClassSchema, Id, MAX_COORDINATE, Property, PropertyValue, Value};
 
 use super::instance::EntityInstance;
@@ -11,7 +12,7 @@ use super::{Entities, PLAYER};
 
 /// Names an entity of the level that is being played. It stays harmless to use once the entity is gone, as all but the
 /// player are after a change of level or a reload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Entity {
     pub(crate) id: Id,
     /// The serial of its world. The player is of all.

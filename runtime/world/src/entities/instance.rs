@@ -15,6 +15,7 @@ use super::{Entities, shapes};
 use crate::scene::StaticScene;
 use crate::scene::components::SceneComponent;
 
+#[derive(Clone)]
 pub struct EntityInstance {
     pub source: Arc<SceneObject>,
     /// The entity of the level that it is, or is a copy of.

@@ -9,9 +9,9 @@ pub mod instance;
 pub mod lighting;
 pub mod shapes;
 pub mod signals;
+pub mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use transom_core::component::SEALS;
 use transom_core::{Component, Id};
@@ -27,7 +27,7 @@ use crate::scene::components::SceneComponents;
 /// The player is an entity too, so that it takes inputs and has a body to draw.
 pub const PLAYER: Id = Id(u64::MAX);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Entities {
     all: BTreeMap<Id, EntityInstance>,
     pub names: Names,
@@ -49,14 +49,13 @@ pub struct Entities {
     pub faults: Faults,
     /// Poses, animations and signals are all timed by it.
     pub clock: Clock,
-    /// Tells the store from every other of this process, in which the same ids mean other things.
-    serial: u64,
+    /// Tells the store from every other, in which the same ids mean other things. A saved game keeps it.
+    pub(crate) serial: u64,
 }
 
 impl Entities {
     pub(crate) fn new(clock: Clock) -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        Self { clock, serial: MADE.fetch_add(1, Ordering::Relaxed), ..Self::default() }
+        Self { clock, serial: fastrand::u64(..), ..Self::default() }
     }
 
     /// Those that are not stored.
@@ -83,7 +82,7 @@ impl Entities {
     pub fn insert(&mut self, id: Id, entity: EntityInstance) {
         self.names.set(&entity.source.name, id, true);
         let is_drawn = entity.class.body.owns_brushes() || entity.appearance.models.iter().any(Option::is_some);
-        self.drawn.extend(is_drawn.then_some(id));
+        self.drawn.extend((is_drawn || entity.appearance.fading_since.is_some()).then_some(id));
         self.followers.extend(entity.carrier.map(|_| id));
         self.loose.extend(entity.loose().map(|_| id));
         self.emitters.extend(entity.emitter.is_some().then_some(id));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use transom_core::{Id, ProblemKind};
 use transom_level::{Target, Wire};
 use transom_scene::SceneObject;
@@ -18,7 +19,7 @@ const MAX_CHAIN: usize = 512;
 const MAX_EVENTS: usize = 20_000;
 
 /// The sender or the receiver of an event.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EventEndpoint {
     /// The entity of the level that it is, or is a copy of.
     pub object: Option<Id>,
@@ -57,6 +58,7 @@ impl std::fmt::Display for Event {
     }
 }
 
+#[derive(Clone)]
 pub struct Message {
     pub(crate) sender: Id,
     pub(crate) from: EventEndpoint,
@@ -65,10 +67,10 @@ pub struct Message {
     pub(crate) value: String,
     pub(crate) activator: Option<Id>,
     /// The delivery of this same tick that led to it.
-    cause: Option<usize>,
+    pub(crate) cause: Option<usize>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Signals {
     /// By the tick that each is due in, and then in order of sending.
     pub(crate) waiting: BTreeMap<(u64, u64), Message>,
@@ -91,6 +93,11 @@ impl Signals {
     pub(crate) fn log(&mut self, event: Event) {
         self.dropped_events += self.events.drain(..self.events.len().saturating_sub(MAX_EVENTS - 1)).len();
         self.events.push_back(event);
+    }
+
+    pub(crate) fn send(&mut self, due: u64, message: Message) {
+        self.sent += 1;
+        self.waiting.insert((due, self.sent), message);
     }
 
     pub fn cancel_from(&mut self, sender: Id) {
@@ -141,8 +148,7 @@ impl Entities {
                 activator,
                 cause: if delay == 0 { signals.delivered.len().checked_sub(1) } else { None },
             };
-            signals.sent += 1;
-            signals.waiting.insert((self.clock.ticks + delay, signals.sent), message);
+            signals.send(self.clock.ticks + delay, message);
         }
     }
 

@@ -14,6 +14,7 @@ mod preview;
 mod simulation;
 
 use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use transom_codecs::aurora::{Contents, Range};
 
 pub use self::birth::fan;
@@ -25,7 +26,7 @@ pub use self::preview::{EffectPreview, Motion, ParticleCounts, PoolEstimate, Pre
 pub use self::simulation::{ParticleSimulation, SystemId};
 
 /// The entity that a system is tied to.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Source {
     pub position: Vec3,
     pub rotation: Quat,
@@ -83,8 +84,9 @@ impl Surroundings for Ground {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Sampler {
-    Random(fastrand::Rng),
+    Random(#[serde(with = "crate::random")] fastrand::Rng),
     /// Every range gives its middle.
     Midpoint,
 }

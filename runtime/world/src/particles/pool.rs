@@ -1,6 +1,7 @@
 //! The particles of one type, of all emitters.
 
 use glam::{Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 use crate::clock::TICK;
 
@@ -16,13 +17,14 @@ pub struct Layer {
 }
 
 /// A layer at birth, and its change a second.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Shade {
     pub frame: [f32; 2],
     pub color: [[f32; 4]; 2],
 }
 
 /// What a step seldom needs of a particle.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Record {
     /// In order of birth, within its system.
     pub serial: u64,
@@ -38,7 +40,7 @@ pub(super) struct Record {
     pub bounced: (u32, Vec3),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Timer {
     pub due: u32,
     /// Of an exact rate, the part of a particle that is left over.
@@ -56,7 +58,7 @@ pub(super) struct Row {
     pub record: Record,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Pool {
     /// An index of the script's types.
     pub kind: usize,

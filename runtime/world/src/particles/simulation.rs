@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_codecs::aurora::{Effect, Occasion, Spray};
 
 use super::birth::Parent;
@@ -20,7 +21,7 @@ const FIRST_STEP: u32 = 1 << 16;
 /// Warming up ends early after this many steps of particles.
 const MAX_WARMING: usize = 20_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SystemId(pub(super) u32);
 
 impl SystemId {
@@ -30,6 +31,7 @@ impl SystemId {
 }
 
 /// One emitter's share of a simulation.
+#[derive(Clone, Serialize, Deserialize)]
 struct System {
     source: Source,
     sampler: Sampler,
@@ -45,7 +47,7 @@ struct System {
     has_jumped: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Happening {
     /// With the normal of the surface.
     Hit(Vec3),
@@ -53,7 +55,7 @@ enum Happening {
     Death,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Event {
     system: u32,
     serial: u64,
@@ -62,7 +64,9 @@ struct Event {
     what: Happening,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ParticleSimulation {
+    #[serde(skip, default = "Effect::placeholder")]
     effect: Arc<Effect>,
     /// Ignores the script's top-level `lifetime` and `killcondition`.
     pub is_endless: bool,
@@ -92,6 +96,11 @@ impl ParticleSimulation {
             refused,
             events: Vec::new(),
         }
+    }
+
+    /// After it has been read from a saved game, which leaves that out.
+    pub(crate) fn with_effect(self, effect: Arc<Effect>) -> Self {
+        Self { effect, ..self }
     }
 
     pub fn effect(&self) -> &Arc<Effect> {

@@ -1,6 +1,7 @@
 //! Which clip a figure plays: one by name, or an activity's by chance, fading from the one before.
 
 use glam::Affine3A;
+use serde::{Deserialize, Serialize};
 use transom_core::model::LocalPose;
 use transom_core::{Id, Model};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -10,7 +11,7 @@ use crate::clock::TICK;
 /// How long one clip takes to give way to the next, in seconds.
 const FADE: f64 = 0.25;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Playing {
     /// None is the rest pose.
     clip: Option<usize>,
@@ -25,10 +26,10 @@ impl Playing {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Animator {
     /// Of a clip or an activity.
-    name: String,
+    pub(super) name: String,
     playing: Playing,
     /// With the time at which it began to fade.
     fading: Option<(Playing, f64)>,
@@ -48,6 +49,14 @@ impl Animator {
         };
         animator.playing = animator.pick(model, now);
         animator
+    }
+
+    /// Unless the model has lost a clip that the other plays.
+    pub(crate) fn continue_from(&mut self, other: Self, model: &Model) {
+        let shown = [Some(other.playing), other.fading.map(|(playing, _)| playing)];
+        if shown.into_iter().flatten().filter_map(|playing| playing.clip).all(|clip| clip < model.clips.len()) {
+            *self = other;
+        }
     }
 
     fn is_activity(&self, model: &Model) -> bool {

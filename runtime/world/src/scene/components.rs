@@ -116,7 +116,7 @@ impl Volume {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SceneComponents {
     /// Those that count wherever they stand.
     everywhere: BTreeMap<Id, SceneComponent>,

@@ -147,6 +147,21 @@ impl StaticObjects {
         self.all.get_mut(&id)?.animator.as_mut()
     }
 
+    /// Of those that are not at rest.
+    pub(crate) fn animators(&self) -> impl Iterator<Item = (Id, Animator)> {
+        self.animated.iter().filter_map(|id| Some((*id, self.get(*id)?.animator.clone()?)))
+    }
+
+    /// Unless the level now gives it another clip.
+    pub(crate) fn continue_animator(&mut self, id: Id, other: Animator) {
+        if let Some(StaticObject { animator: Some(animator), pieces: Some(pieces), .. }) =
+            self.all.get_mut(&id).map(Box::as_mut)
+            && animator.name == other.name
+        {
+            animator.continue_from(other, &pieces.model);
+        }
+    }
+
     pub fn step(&mut self, now: f64) {
         for id in &self.animated {
             if let Some(StaticObject { animator: Some(animator), pieces: Some(pieces), .. }) =

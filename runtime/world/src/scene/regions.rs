@@ -29,6 +29,19 @@ pub struct Regions {
     variants: HashMap<(AssetPath, Role), [Arc<Material>; 2]>,
 }
 
+fn is_drawn_as_it_is(key: &BatchKey, base: &Arc<Material>) -> bool {
+    key.role == Role::Solid && !Arc::ptr_eq(base, &Material::placeholder())
+}
+
+pub(crate) fn material_of(key: &BatchKey, base: &Arc<Material>) -> Arc<Material> {
+    if is_drawn_as_it_is(key, base) { base.clone() } else { base.on_face(&key.material, key.role).into() }
+}
+
+pub(crate) fn piece_of(region: &Arc<Region>, mut material: impl FnMut(&BatchKey) -> Arc<Material>) -> Piece {
+    let model = Model::from_meshes(region.batches.iter().map(|batch| (batch.mesh.clone(), material(&batch.key))));
+    Piece::whole(model.into(), Source::Region(region.clone()))
+}
+
 impl Regions {
     pub fn get(&self, id: RegionId) -> Option<&Arc<Piece>> {
         self.all.get(&id)
@@ -64,12 +77,7 @@ impl Regions {
     }
 
     pub fn set(&mut self, id: RegionId, region: Option<&Arc<Region>>, assets: &Assets) {
-        let drawn = region.map(|region| {
-            let model = Model::from_meshes(
-                region.batches.iter().map(|batch| (batch.mesh.clone(), self.material(&batch.key, assets))),
-            );
-            Arc::new(Piece::whole(model.into(), Source::Region(region.clone())))
-        });
+        let drawn = region.map(|region| Arc::new(piece_of(region, |key| self.material(key, assets))));
         // An entity's is drawn wherever the entity is.
         let fixed = if matches!(id, RegionId::Cube(_)) { drawn.as_ref() } else { None };
         self.index.set(id, fixed.and_then(|drawn| drawn.bounds.valid()).map(Into::into));
@@ -81,15 +89,15 @@ impl Regions {
 
     fn material(&mut self, key: &BatchKey, assets: &Assets) -> Arc<Material> {
         let base = assets.material(&key.material);
-        let is_missing = Arc::ptr_eq(&base, &Material::placeholder());
-        if key.role == Role::Solid && !is_missing {
+        if is_drawn_as_it_is(key, &base) {
             return base;
         }
         let variant_key = (key.material.clone(), key.role);
         let known = self.variants.remove(&variant_key).filter(|[source, _]| Arc::ptr_eq(source, &base));
-        let make = || base.on_face(&key.material, key.role);
-        let [_, variant] =
-            self.variants.entry(variant_key).or_insert(known.unwrap_or_else(|| [base.clone(), Arc::new(make())]));
+        let [_, variant] = self
+            .variants
+            .entry(variant_key)
+            .or_insert(known.unwrap_or_else(|| [base.clone(), material_of(key, &base)]));
         variant.clone()
     }
 }

@@ -6,7 +6,9 @@ use transom_core::{Component, Id};
 
 use super::Simulation;
 use super::context::Context;
-use super::registry::Class;
+use super::context::types::Error;
+use super::registry::{Class, Registry};
+use super::saved_state::SavedState;
 use crate::entities::Entities;
 use crate::entities::handle::Entity;
 use crate::entities::instance::EntityInstance;
@@ -35,13 +37,29 @@ pub trait Behaviour: Send + Sync + 'static {
     /// The player has pressed the use key on it.
     fn used(&mut self, context: &mut Context) {}
 
-    /// The project's scripts have been saved while the editor plays. Classes in Luau take their new code here.
+    /// Its properties or the project's scripts have changed while the editor plays.
     #[doc(hidden)]
     fn reloaded(&mut self, context: &mut Context) {}
 
     /// Whether it wants the next [`Self::tick`].
     fn is_awake(&self) -> bool {
         true
+    }
+
+    /// What it remembers, for a saved game. One with no fields needs none, and [`save_with_serde!`] writes both this
+    /// and [`Self::load`].
+    ///
+    /// [`save_with_serde!`]: crate::api::save_with_serde
+    fn save(&self) -> Result<SavedState, Error> {
+        match size_of_val(self) {
+            0 => Ok(SavedState::NONE),
+            _ => Err(Error::new("it has fields, and does not implement Behaviour::save")),
+        }
+    }
+
+    /// On a newly made behaviour, in place of [`Self::spawned`] and [`Self::begin`].
+    fn load(&mut self, state: &SavedState) -> Result<(), Error> {
+        Ok(())
     }
 
     /// A few words on its state, for debugging. They count in a replay's state hash.
@@ -59,8 +77,40 @@ impl Behaviours {
         self.0.remove(&id);
     }
 
+    pub(crate) fn get(&self, id: Id) -> Option<&dyn Behaviour> {
+        self.0.get(&id)?.as_deref()
+    }
+
     pub(crate) fn state(&self, id: Id) -> Option<String> {
-        Some(self.0.get(&id)?.as_ref()?.state())
+        Some(self.get(id)?.state())
+    }
+
+    pub(crate) fn save(&self, entities: &Entities) -> Result<BTreeMap<Id, SavedState>, Error> {
+        let saved = |(id, entity): (Id, &EntityInstance)| {
+            let state = self.get(id)?.save().map_err(|cause| blamed(entity, "saved", &cause));
+            Some(state.map(|state| (id, state)))
+        };
+        entities.iter().filter_map(saved).collect()
+    }
+
+    pub(crate) fn load(&mut self, id: Id, state: &SavedState) -> Result<(), Error> {
+        self.0.get_mut(&id).and_then(Option::as_mut).map_or(Ok(()), |behaviour| behaviour.load(state))
+    }
+
+    pub(crate) fn of_saved(
+        states: &BTreeMap<Id, SavedState>,
+        entities: &Entities,
+        registry: &Registry,
+    ) -> Result<Self, Error> {
+        let mut all = Self::default();
+        for (id, entity) in entities.iter() {
+            let make = registry.named(&registry.name_of(&entity.class)).and_then(|class| class.make.as_ref());
+            all.0.extend(make.map(|make| (id, Some(make()))));
+            if let Some(state) = states.get(&id) {
+                all.load(id, state).map_err(|cause| blamed(entity, "loaded", &cause))?;
+            }
+        }
+        Ok(all)
     }
 
     pub(crate) fn is_running(&self, id: Id) -> bool {
@@ -71,6 +121,10 @@ impl Behaviours {
     pub(crate) fn awake(&self) -> impl Iterator<Item = Id> {
         self.0.iter().filter(|(_, slot)| slot.as_ref().is_some_and(|behaviour| behaviour.is_awake())).map(|(id, _)| *id)
     }
+}
+
+fn blamed(entity: &EntityInstance, verb: &str, cause: &Error) -> Error {
+    Error::new(format!("an entity of the class {} cannot be {verb}: {cause}", entity.class.name))
 }
 
 /// Adds an entity, and gives it its class's behaviour.

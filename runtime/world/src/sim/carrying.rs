@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use rapier3d::prelude::Pose;
+use serde::{Deserialize, Serialize};
 use transom_core::Id;
 
 use super::physics::{NOT_PLAYER, groups_of};
@@ -21,7 +22,7 @@ const PULL: f32 = 0.3;
 /// The most speed, beyond the player's own, with which it is let go of.
 const THROW: f32 = 4.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Held {
     pub id: Id,
     /// From its own axes to the player's heading.

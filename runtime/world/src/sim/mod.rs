@@ -7,6 +7,7 @@ pub mod context;
 pub mod crowding;
 pub mod delivery;
 pub mod destruction;
+pub mod editing;
 pub mod effects;
 pub mod exposure;
 pub mod inspection;
@@ -21,6 +22,8 @@ pub mod prompt;
 pub mod pushing;
 pub mod registry;
 pub mod riding;
+pub mod saved_state;
+pub(crate) mod saving;
 pub mod scripts;
 pub mod spawning;
 pub mod start;
@@ -28,6 +31,7 @@ pub mod tick;
 pub mod triggers;
 pub mod voices;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use transom_assets::Assets;
@@ -46,7 +50,9 @@ use self::player_state::PlayerState;
 use self::portals::PortalEnd;
 use self::portals::gun::Gun;
 use self::registry::Registry;
+use self::saved_state::SavedState;
 use self::scripts::ScriptHost;
+use self::spawning::Copies;
 use self::triggers::TriggerSystem;
 use self::voices::Voices;
 
@@ -56,7 +62,7 @@ pub struct Simulation {
     /// The classes of the program, and those that the assets bring.
     pub registry: Registry,
     /// Those of the program alone.
-    pub(crate) program: Registry,
+    pub program: Registry,
     pub(crate) scripts: Option<Arc<dyn ScriptHost>>,
     pub(crate) behaviours: Behaviours,
     pub physics: Physics,
@@ -83,14 +89,23 @@ pub struct Simulation {
     pub(crate) finished: bool,
     /// What multiplies the exposure in Play, where that adapts.
     pub(crate) adaptation: Option<f32>,
+    /// The name of the level, as saved games and triggers have it.
+    pub level: String,
     /// The level that a trigger has asked for. Time stands still until it has been entered.
     pub next_level: Option<String>,
-    /// Whether the level that Play began in has been left.
-    pub has_changed_level: bool,
+    /// The name of the player start that a trigger has asked for. Empty for the level's first.
+    pub(crate) entrance: String,
+    /// By name, as they were left.
+    pub(crate) left_levels: BTreeMap<String, Arc<SavedState>>,
+    /// Until whoever saves the game has taken it.
+    pub has_reached_checkpoint: bool,
     /// Or why no replay could repeat this run.
     pub(crate) recording: Result<Replay, &'static str>,
-    /// How many copies have been made, and how many of them are there now.
-    copies: (u64, usize),
+    /// Counts what has been done to the run from outside it.
+    pub(crate) interventions: u64,
+    copies: Copies,
+    /// The level's entities that the run has removed.
+    pub(crate) removed: BTreeSet<Id>,
 }
 
 impl Simulation {
@@ -121,13 +136,19 @@ impl Simulation {
             adaptation: None,
             finished: false,
             next_level: None,
-            has_changed_level: false,
+            level: String::new(),
+            entrance: String::new(),
+            left_levels: BTreeMap::new(),
+            has_reached_checkpoint: false,
             recording: Ok(Replay::default()),
-            copies: (0, 0),
+            interventions: 0,
+            copies: Copies::default(),
+            removed: BTreeSet::new(),
         }
     }
 
     pub fn spoil_recording(&mut self, reason: &'static str) {
+        self.interventions += 1;
         if self.recording.is_ok() {
             self.recording = Err(reason);
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use transom_core::{ClassSchema, Component, Schemas};
 
 use super::behaviour::Behaviour;
@@ -26,6 +27,15 @@ impl Class {
     pub(crate) fn behaviour<B: Behaviour>(self, make: fn() -> B) -> Self {
         Self { make: Some(Arc::new(move || Box::new(make()))), ..self }
     }
+}
+
+/// How a saved game names a class. A project's own may have any name, so those that only Play makes have none.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum ClassName {
+    Player,
+    Debris,
+    Piece,
+    Listed(String),
 }
 
 /// The default one has the built-in classes.
@@ -80,6 +90,21 @@ impl Registry {
     pub(crate) fn class(&self, name: &str) -> Option<&Class> {
         let named = |name: &str| self.classes.iter().find(|class| class.schema.name == name);
         named(name).or_else(|| named(&self.schemas.class(name)?.name))
+    }
+
+    pub(crate) fn name_of(&self, schema: &Arc<ClassSchema>) -> ClassName {
+        let made_in_play = [ClassName::Player, ClassName::Debris, ClassName::Piece];
+        let is_it = |name: &ClassName| self.named(name).is_some_and(|class| Arc::ptr_eq(&class.schema, schema));
+        made_in_play.into_iter().find(is_it).unwrap_or_else(|| ClassName::Listed(schema.name.clone()))
+    }
+
+    pub(crate) fn named(&self, name: &ClassName) -> Option<&Class> {
+        match name {
+            ClassName::Player => Some(&self.player),
+            ClassName::Debris => Some(&self.debris),
+            ClassName::Piece => Some(&self.piece),
+            ClassName::Listed(name) => self.class(name),
+        }
     }
 
     pub(crate) fn built_in(&self, name: &str) -> Option<&Class> {

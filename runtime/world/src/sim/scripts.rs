@@ -9,7 +9,9 @@ use transom_scene::{SceneKind, SceneObject};
 
 use super::Simulation;
 use super::behaviour::{self, Behaviour};
+use super::context::types::Error;
 use super::registry::Registry;
+use super::saved_state::SavedState;
 use crate::entities::Entities;
 use crate::entities::instance::EntityInstance;
 use crate::scene::StaticScene;
@@ -23,6 +25,12 @@ pub trait ScriptHost: Send + Sync {
 
     /// What belongs to no entity. It counts in the state hash.
     fn state(&self) -> String;
+
+    /// The same, for a saved game.
+    fn save(&self) -> Result<SavedState, Error>;
+
+    /// A failure changes nothing.
+    fn load(&self, state: &SavedState) -> Result<(), Error>;
 }
 
 /// With the classes that the assets bring.
@@ -37,25 +45,32 @@ pub(crate) fn with_classes(registry: Registry, assets: &Assets, host: Option<&Ar
 
 /// Gives a running level the scripts as they are now. Entities keep their state, their bodies and their models.
 pub(crate) fn reload(scene: &mut StaticScene, entities: &mut Entities, sim: &mut Simulation, assets: &Assets) {
-    let new = with_classes(sim.program.clone(), assets, sim.scripts.as_ref());
-    let old = std::mem::replace(&mut sim.registry, new);
-    let mut scripted = Vec::new();
-    for (id, entity) in entities.iter_mut().filter(|(_, entity)| entity.class.is_custom) {
-        let [before, now] = [&old, &sim.registry].map(|registry| registry.class(&entity.class.name));
-        if let Some(now) = now.filter(|now| before.is_none_or(|before| before.schema != now.schema)) {
-            let is_as_baked = scene.baked.objects.get(&id).is_some_and(|baked| Arc::ptr_eq(baked, &entity.source));
-            redeclare(entity, &now.schema);
-            // Otherwise the next reloaded asset would take the entity for an edited one, and start it again.
-            if is_as_baked {
-                scene.baked.objects.insert_mut(id, entity.source.clone());
-            }
-        }
-        scripted.push(id);
-    }
+    sim.registry = with_classes(sim.program.clone(), assets, sim.scripts.as_ref());
+    redeclare_all(scene, entities, sim);
+    let scripted = Vec::from_iter(entities.iter().filter(|(_, entity)| entity.class.is_custom).map(|(id, _)| id));
     sim.spoil_recording("a script was reloaded");
     entities.faults.forget(ProblemKind::LuauError);
     for id in scripted {
         behaviour::run(scene, entities, sim, id, None, |behaviour, context| behaviour.reloaded(context));
+    }
+}
+
+/// Of the entities whose classes have changed since they were made.
+pub(crate) fn redeclare_all(scene: &mut StaticScene, entities: &mut Entities, sim: &Simulation) {
+    for (id, entity) in entities.iter_mut().filter(|(_, entity)| entity.class.is_custom) {
+        let (old, new) = (&entity.class, sim.registry.class(&entity.class.name).map(|class| &class.schema));
+        let is_changed = |new: &&Arc<ClassSchema>| {
+            !Arc::ptr_eq(old, new)
+                && (&old.properties, &old.inputs, &old.outputs) != (&new.properties, &new.inputs, &new.outputs)
+        };
+        if let Some(new) = new.filter(is_changed) {
+            let is_as_baked = scene.baked.objects.get(&id) == Some(&entity.source);
+            redeclare(entity, new);
+            // Otherwise the next reloaded asset would take the entity for an edited one.
+            if is_as_baked {
+                scene.baked.objects.insert_mut(id, entity.source.clone());
+            }
+        }
     }
 }
 

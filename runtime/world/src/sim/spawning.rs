@@ -1,10 +1,11 @@
 //! Storage, and entities that come and go in Play.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::Vec3;
 use rapier3d::prelude::{InteractionGroups, Pose};
+use serde::{Deserialize, Serialize};
 use transom_core::model::Mesh;
 use transom_core::{Body, Bounds, ClassSchema, Collider, Id, Model};
 use transom_level::{Entity, Target};
@@ -23,6 +24,18 @@ use crate::scene::pieces::{Piece, Pieces, Source};
 pub(crate) const MAX_COPIES: usize = 2000;
 /// Debris collides as this much of its size, so that it comes loose from its neighbours.
 const LOOSENESS: f32 = 0.94;
+
+/// The entities that have been made in Play.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Copies {
+    /// Their ids come of this count.
+    made: u64,
+    there: BTreeSet<Id>,
+}
+
+pub(crate) fn is_of_level(sim: &Simulation, id: Id) -> bool {
+    id != PLAYER && !Gun::PORTALS.contains(&id) && !sim.copies.there.contains(&id)
+}
 
 /// With all that follows it.
 pub(crate) fn store(entities: &mut Entities, id: Id) {
@@ -97,7 +110,7 @@ pub(super) fn spawn(
     transom_level::Object::new("", transom_level::Kind::Entity(data.clone())).check()?;
     let data = Entity { properties: class.schema.resolve(&data.properties).0, ..data };
     let (id, source) = (fresh_id(sim), SceneObject::new("", SceneKind::Entity(data)).into());
-    let entity = if sim.copies.1 < MAX_COPIES {
+    let entity = if sim.copies.there.len() < MAX_COPIES {
         instance::instantiate(scene, entities, id, &source, &class.schema)
     } else {
         None
@@ -111,8 +124,8 @@ pub(super) fn spawn(
 }
 
 pub(super) fn fresh_id(sim: &mut Simulation) -> Id {
-    sim.copies.0 += 1;
-    Id(xxhash_rust::xxh3::xxh3_64_with_seed(&sim.copies.0.to_le_bytes(), PLAYER.0))
+    sim.copies.made += 1;
+    Id(xxhash_rust::xxh3::xxh3_64_with_seed(&sim.copies.made.to_le_bytes(), PLAYER.0))
 }
 
 /// Copies an entity and all that follows it, wired to one another as they are. None when there are too many.
@@ -124,7 +137,7 @@ pub(super) fn copy(
     to: Pose,
 ) -> Option<Id> {
     let family = pack_up(scene, entities, template);
-    if sim.copies.1 + family.len() > MAX_COPIES {
+    if sim.copies.there.len() + family.len() > MAX_COPIES {
         return None;
     }
     let id = unpack(scene, entities, sim, family, true)?;
@@ -186,7 +199,7 @@ pub(super) fn add_copy(
     entity: EntityInstance,
     class: &Class,
 ) {
-    sim.copies.1 += 1;
+    sim.copies.there.insert(id);
     behaviour::add_entity(scene, entities, sim, id, entity, class);
 }
 
@@ -194,18 +207,25 @@ pub(super) fn add_copy(
 pub(crate) fn remove(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, id: Id) {
     for member in entities.family(id).into_iter().filter(|id| *id != PLAYER) {
         entities.fire(member, "removed", "", Some(member));
-        sim.held.take_if(|held| held.id == member);
-        sim.cutscene.take_if(|camera| *camera == member);
-        sim.voices.stop_loops(member);
-        sim.behaviours.remove(member);
-        if let Some(mut entity) = entities.remove(member) {
-            sim.physics.remove_bodies(&mut entity);
-            let is_copy = !scene.baked.objects.contains_key(&member) && !Gun::PORTALS.contains(&member);
-            sim.copies.1 -= usize::from(is_copy);
+        if entities.get(member).is_some() && is_of_level(sim, member) {
+            sim.removed.insert(member);
         }
-        entities.refresh(member);
+        discard(entities, sim, member);
         destruction::forget(scene, entities, sim, member);
     }
+}
+
+/// Only that entity, and nothing fires.
+pub(super) fn discard(entities: &mut Entities, sim: &mut Simulation, id: Id) {
+    sim.held.take_if(|held| held.id == id);
+    sim.cutscene.take_if(|camera| *camera == id);
+    sim.voices.stop_loops(id);
+    sim.behaviours.remove(id);
+    sim.copies.there.remove(&id);
+    if let Some(mut entity) = entities.remove(id) {
+        sim.physics.remove_bodies(&mut entity);
+    }
+    entities.refresh(id);
 }
 
 /// It drifts and shrinks, touching nothing, and is then removed.
@@ -235,7 +255,7 @@ pub(super) fn shatter(scene: &StaticScene, entities: &mut Entities, sim: &mut Si
         (instance.source.clone(), instance.original, instance.poses()[0], appearance::faces_of(scene, instance));
     let mut brushes: Vec<_> = source.brushes.iter().map(Some).collect();
     brushes.extend(brushes.is_empty().then_some(None));
-    brushes.truncate(MAX_COPIES.saturating_sub(sim.copies.1));
+    brushes.truncate(MAX_COPIES.saturating_sub(sim.copies.there.len()));
     remove(scene, entities, sim, id);
     let piece = |brush: Option<&(Id, Collider)>| {
         let (id, class) = (fresh_id(sim), sim.registry.debris.clone());
@@ -294,7 +314,7 @@ pub(super) fn create_bodies(scene: &StaticScene, entities: &mut Entities, physic
     }
 }
 
-/// Makes an entity what the level now says. In Play, a reloaded asset must not start it again.
+/// Makes an entity anew, as the level now says. It gets no bodies, and does not begin.
 pub(crate) fn set_entity(
     scene: &StaticScene,
     entities: &mut Entities,
@@ -303,26 +323,14 @@ pub(crate) fn set_entity(
     object: Option<&Arc<SceneObject>>,
 ) {
     let class = object.and_then(|object| sim.registry.class(&object.entity()?.class)).cloned();
-    if sim.is_playing {
-        let Some(entity) = entities.get(id) else { return };
-        let has_same_source = object.is_some_and(|object| Arc::ptr_eq(object, &entity.source));
-        if has_same_source && entity.scene_component.is_none() && entity.emitter.is_none() {
-            return appearance::reload_appearance(scene, entities, id);
-        }
-    }
-    let mut old = entities.remove(id);
+    let old = entities.remove(id);
     if old.is_none() && class.is_none() {
         return;
     }
-    if let Some(old) = &mut old {
-        sim.physics.remove_bodies(old);
-        sim.behaviours.remove(id);
-    }
-    let state = if sim.is_playing { old.as_ref().map(|old| (old.enabled, old.stored)) } else { None };
+    sim.behaviours.remove(id);
     if let Some((object, class)) = object.zip(class)
         && let Some(mut entity) = instance::instantiate(scene, entities, id, object, &class.schema)
     {
-        (entity.enabled, entity.stored) = state.unwrap_or((entity.enabled, false));
         if let Some((emitter, before)) = entity.emitter.as_mut().zip(old.and_then(|old| old.emitter)) {
             emitter.continue_from(&before);
         }
@@ -331,13 +339,8 @@ pub(crate) fn set_entity(
     navigation::file_on_grid(entities, sim, id);
     let emitter = entities.get(id).and_then(|entity| entity.emitter.as_deref());
     // One that has run its course starts again, so that the edit shows.
-    if !emitter.is_some_and(|emitter| sim.effects.is_running(id, emitter))
-        || !sim.is_playing && !sim.effects.is_moving_for(id)
-    {
+    if !emitter.is_some_and(|emitter| sim.effects.is_running(id, emitter)) || !sim.effects.is_moving_for(id) {
         sim.effects.end(id);
-    }
-    if state.is_some_and(|(_, stored)| !stored) {
-        create_bodies(scene, entities, &mut sim.physics, id);
     }
     entities.refresh(id);
 }

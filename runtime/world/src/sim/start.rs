@@ -2,13 +2,14 @@
 
 use glam::Vec3;
 use transom_core::component::CHECKPOINT;
-use transom_core::{Component, Id};
+use transom_core::{Component, Id, ProblemKind};
 use transom_geometry::Camera;
 use transom_level::replay::{Input, Replay};
 
 use super::carrying::{self, Held};
 use super::destruction::bodies;
 use super::player::Start;
+use super::spawning::EntitySnapshot;
 use super::{Simulation, behaviour, crowding, life, moving, portals, spawning};
 use crate::entities::instance::EntityInstance;
 use crate::entities::{Entities, PLAYER};
@@ -18,21 +19,13 @@ use crate::scene::StaticScene;
 pub(crate) fn start_play(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, from: Option<&Camera>) {
     (sim.is_playing, sim.pending, sim.recording) = (true, Input::default(), Ok(Replay::default()));
     crowding::leave_out_coincident_props(entities);
-    scene.baked.objects.keys().for_each(|id| sim.physics.sync(*id, &scene.objects, &scene.assets));
+    sim.physics.follow_level(scene);
     let present: Vec<Id> = entities.active().map(|(id, _)| id).collect();
     for id in &present {
         spawning::create_bodies(scene, entities, &mut sim.physics, *id);
     }
     sim.physics.catch_up();
-    let on_top = || {
-        let feet = scene.bounds().map_or(Vec3::ZERO, |bounds| bounds.center().with_y(bounds.max.y));
-        Start { feet, ..Start::default() }
-    };
-    let start = from
-        .map(|camera| Start::under(camera, &scene.settings))
-        .or_else(|| player_start(entities))
-        .unwrap_or_else(on_top);
-    sim.start = Start { feet: scene.unburied(start.feet), ..start };
+    choose_start(scene, entities, sim, from);
     life::add_player(scene, entities, sim);
     sim.gun.colours = scene.settings.portal_gun;
     sim.cutter.grant(scene.settings.cutting.has_cutter);
@@ -49,6 +42,36 @@ pub(crate) fn start_play(scene: &StaticScene, entities: &mut Entities, sim: &mut
     portals::refresh_portals(scene, entities, sim);
 }
 
+/// Under a camera, at the player start that a trigger has asked for, or at the level's first.
+fn choose_start(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, from: Option<&Camera>) {
+    let name = std::mem::take(&mut sim.entrance);
+    let candidates = if name.is_empty() { Vec::new() } else { entities.names.matching(&name) };
+    let named =
+        candidates.into_iter().filter_map(|id| entities.get(id)).find(|entity| entity.has(Component::PlayerStart));
+    let named = named.map(|entity| Start::at(&entity.pose));
+    if named.is_none() && !name.is_empty() {
+        let message = format!("The level \"{}\" has no player start named \"{name}\"", sim.level);
+        entities.faults.add(ProblemKind::NoPlayerStart, None, message);
+    }
+    let on_top = || {
+        let feet = scene.bounds().map_or(Vec3::ZERO, |bounds| bounds.center().with_y(bounds.max.y));
+        Start { feet, ..Start::default() }
+    };
+    let start = from
+        .map(|camera| Start::under(camera, &scene.settings))
+        .or(named)
+        .or_else(|| player_start(entities))
+        .unwrap_or_else(on_top);
+    sim.start = Start { feet: scene.unburied(start.feet), ..start };
+}
+
+/// In a level that is entered again.
+pub(crate) fn place_player(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) {
+    choose_start(scene, entities, sim, None);
+    sim.cutscene = None;
+    life::respawn(scene, entities, sim);
+}
+
 pub(super) fn player_start(entities: &Entities) -> Option<Start> {
     let is_start = |entity: &EntityInstance| entity.has(Component::PlayerStart) && !entity.get(CHECKPOINT);
     entities.active().find(|(_, entity)| is_start(entity)).map(|(_, entity)| Start::at(&entity.pose))
@@ -63,18 +86,28 @@ pub(crate) fn keep_player_of(entities: &mut Entities, sim: &mut Simulation, othe
     moving::settle(entities, &mut sim.physics, PLAYER);
 }
 
+/// A prop on its way to another level, with all that follows it.
+pub(crate) struct Carried(Held, Vec<EntitySnapshot>);
+
+/// Takes it out of the level that is being left.
+pub(crate) fn take_held(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) -> Option<Carried> {
+    let held = sim.held?;
+    let carried = Carried(held, spawning::pack_up(scene, entities, held.id));
+    spawning::remove(scene, entities, sim, held.id);
+    Some(carried)
+}
+
 /// After a change of level: what the player has, and what has been recorded of the run.
 pub(crate) fn carry_over(
     scene: &StaticScene,
     entities: &mut Entities,
     sim: &mut Simulation,
-    old_scene: &StaticScene,
+    carried: Option<Carried>,
     old_entities: Entities,
     old: Simulation,
 ) {
-    if let Some(held) = old.held
-        && let Some(id) =
-            spawning::unpack(scene, entities, sim, spawning::pack_up(old_scene, &old_entities, held.id), false)
+    if let Some(Carried(held, family)) = carried
+        && let Some(id) = spawning::unpack(scene, entities, sim, family, false)
     {
         let held = Held { id, through: None, ..held };
         sim.held = Some(held);
@@ -89,10 +122,10 @@ pub(crate) fn carry_over(
         sim.player.health = old.player.health.min(scene.settings.player_health);
     }
     (sim.recording, sim.third_person, sim.finished) = (old.recording, old.third_person, old.finished);
-    (entities.signals.events, entities.faults) = (old_entities.signals.events, old_entities.faults);
-    sim.player_state = old.player_state;
+    entities.signals.events = old_entities.signals.events;
+    let own_faults = std::mem::replace(&mut entities.faults, old_entities.faults);
+    own_faults.all().iter().for_each(|fault| entities.faults.add_problem(fault.clone()));
     sim.voices.played += old.voices.played;
-    sim.has_changed_level = true;
     // Their ids are those of the level that was left.
     for event in &mut entities.signals.events {
         (event.from.object, event.to.object, event.from.entity, event.to.entity) = (None, None, None, None);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{Pose, Shape};
+use serde::{Deserialize, Serialize};
 use transom_core::Id;
 
 use super::{Simulation, behaviour};
@@ -13,7 +14,7 @@ use crate::entities::instance::EntityInstance;
 use crate::entities::{Entities, PLAYER};
 use crate::scene::StaticScene;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct TriggerSystem {
     /// Each a volume, and a visitor.
     touches: BTreeSet<(Id, Id)>,

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use transom_assets::Assets;
 use transom_codecs::sound::Sound;
 use transom_core::Id;
 use transom_geometry::Camera;
@@ -27,12 +29,15 @@ pub(crate) struct Cue<'a> {
     pub looped: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Voice {
     serial: u64,
     source: Id,
     /// Where its source was when it began.
     position: Vec3,
+    path: String,
     /// None if the file is missing: its caption shows all the same.
+    #[serde(skip)]
     sound: Option<Arc<Sound>>,
     volume: f32,
     /// 0 is heard everywhere.
@@ -56,7 +61,7 @@ pub struct AudibleSound {
     pub age: f64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Voices {
     all: Vec<Voice>,
     pub played: u64,
@@ -64,7 +69,17 @@ pub struct Voices {
     pub speaker: Option<Id>,
 }
 
+fn sound_at(path: &str, assets: &Assets) -> Option<Arc<Sound>> {
+    if path.is_empty() { None } else { assets.sound(&path.into()) }
+}
+
 impl Voices {
+    /// After they have been read from a saved game, which has only their paths.
+    pub(crate) fn with_sounds(mut self, assets: &Assets) -> Self {
+        self.all.iter_mut().for_each(|voice| voice.sound = sound_at(&voice.path, assets));
+        self
+    }
+
     pub fn forget_ended(&mut self, now: f64) {
         self.all.retain(|voice| voice.end > now);
     }
@@ -110,7 +125,7 @@ pub(super) fn start_voice(
     let (Some(entity), start, voices) = (entities.get(source), entities.clock.time(), &mut sim.voices) else {
         return;
     };
-    let sound = Some(path).filter(|path| !path.is_empty()).and_then(|path| scene.assets.sound(&path.into()));
+    let sound = sound_at(path, &scene.assets);
     let reading = if caption.is_empty() { 0.0 } else { READING[0] + READING[1] * caption.chars().count() as f64 };
     let end =
         if looped { f64::INFINITY } else { start + sound.as_ref().map_or(0.0, |sound| sound.seconds()).max(reading) };
@@ -121,7 +136,18 @@ pub(super) fn start_voice(
     }
     voices.played += 1;
     let (serial, position) = (voices.played, entity.center());
-    voices.all.push(Voice { serial, source, position, sound, volume, range, caption: caption.into(), start, end });
+    voices.all.push(Voice {
+        serial,
+        source,
+        position,
+        path: path.into(),
+        sound,
+        volume,
+        range,
+        caption: caption.into(),
+        start,
+        end,
+    });
 }
 
 fn gains(entities: &Entities, voice: &Voice, listener: &Camera) -> [f32; 2] {

@@ -6,9 +6,9 @@ use glam::Vec3;
 use transom_core::{AssetKind, AssetRef, Bounds, Id};
 use transom_scene::{Patch, Region, RegionId, SceneKind, SceneObject};
 
-use super::World;
+use super::{World, playing};
 use crate::scene::settings::Settings;
-use crate::sim::{portals, spawning};
+use crate::sim::{editing, portals, spawning};
 
 impl World {
     /// Costs what the patch holds, not what the level does; only a reloaded asset looks at every object.
@@ -35,11 +35,19 @@ impl World {
             self.sim.physics.world.gravity = Vec3::NEG_Y * self.scene.settings.gravity;
             self.sim.navigation.flood_again();
         }
+        // An entity that begins in Play may need its faces.
+        for (id, region) in &patch.regions {
+            self.set_region(*id, region.as_ref());
+        }
         for (id, object) in &patch.objects {
             self.set_object(*id, object.as_ref());
         }
-        for (id, region) in &patch.regions {
-            self.set_region(*id, region.as_ref());
+        if self.sim.is_playing && !patch.objects.is_empty() {
+            let [_, models] = spawning::in_storage(&self.scene, &self.entities);
+            for id in models {
+                playing::store_model(self, id);
+                self.sim.physics.sync(id, &self.scene.objects, &self.scene.assets);
+            }
         }
         let mut changed = patch.assets.clone();
         changed.extend(
@@ -94,8 +102,10 @@ impl World {
         self.scene.foliage.set(id, foliage, &self.scene.assets, &self.scene.terrains);
         if self.sim.is_playing {
             self.sim.physics.sync(id, &self.scene.objects, &self.scene.assets);
+            editing::edit_entity(&self.scene, &mut self.entities, &mut self.sim, id);
+        } else {
+            spawning::set_entity(&self.scene, &mut self.entities, &mut self.sim, id, object);
         }
-        spawning::set_entity(&self.scene, &mut self.entities, &mut self.sim, id, object);
     }
 
     fn set_region(&mut self, id: RegionId, region: Option<&Arc<Region>>) {

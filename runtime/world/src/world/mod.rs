@@ -1,8 +1,11 @@
 //! The owner of the parts.
 
 mod editing;
+mod levels;
 mod playing;
 mod queries;
+pub(crate) mod rewind;
+pub mod saving;
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -50,6 +53,12 @@ impl World {
         }
         portals::refresh_portals(&made.scene, &made.entities, &mut made.sim);
         made
+    }
+
+    /// As saved games and triggers call it.
+    pub fn named_level(mut self, name: impl Into<String>) -> Self {
+        self.sim.level = name.into();
+        self
     }
 
     pub fn baked(&self) -> &Scene {

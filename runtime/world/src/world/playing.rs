@@ -9,13 +9,13 @@ use transom_geometry::Camera;
 use transom_level::replay::Input;
 use transom_scene::Scene;
 
-use super::World;
+use super::{World, levels, saving};
 use crate::clock::TICK;
 use crate::entities::PLAYER;
 use crate::entities::signals::Event;
 use crate::sim::context::Context;
 use crate::sim::destruction::cutting;
-use crate::sim::{delivery, exposure, navigation, scripts, spawning, start, tick};
+use crate::sim::{delivery, exposure, scripts, spawning, start, tick};
 
 /// After stepping this many particles a frame drops its other ticks, since catching up would only cause the next stall.
 const MAX_PARTICLE_STEPS_A_FRAME: usize = 250_000;
@@ -23,43 +23,30 @@ const MAX_PARTICLE_STEPS_A_FRAME: usize = 250_000;
 impl World {
     /// Adds physics and a player: with eyes at a camera if one is given, else at the player start.
     pub fn into_play(mut self, from: Option<&Camera>) -> Self {
-        // Flooded now, while all is as the level has it, and as a pack has it.
-        navigation::walk_grid(&self.scene, &self.entities, &self.sim);
-        self.hide_stored();
+        saving::prepare(&mut self);
         start::start_play(&self.scene, &mut self.entities, &mut self.sim, from);
         self
     }
 
     /// Takes what lies in storage boxes out of the picture, as Play does.
     pub fn hide_stored(&mut self) {
-        let [mut stored, models] = spawning::in_storage(&self.scene, &self.entities);
-        for id in models {
-            stored.extend(
-                spawning::add_entity_for_model(&self.scene, &mut self.entities, &mut self.sim, id).map(|()| id),
-            );
-            self.scene.objects.set(id, None, &self.scene.baked, &self.scene.assets, 0.0);
-        }
-        for id in stored {
-            spawning::store(&mut self.entities, id);
-        }
+        let [stored, models] = spawning::in_storage(&self.scene, &self.entities);
+        models.into_iter().for_each(|id| store_model(self, id));
+        stored.into_iter().for_each(|id| spawning::store(&mut self.entities, id));
     }
 
-    /// Goes on to the level that a trigger has asked for, if one has. Time stands still until this is called.
-    pub fn change_level(&mut self, find: impl FnOnce(&str) -> Result<(Scene, Assets), String>) {
-        let Some(name) = self.sim.next_level.take() else { return };
+    /// Goes on to the level that a trigger has asked for. Time stands still until this is called. False if it has stayed.
+    pub fn change_level(&mut self, find: impl FnOnce(&str) -> Result<(Scene, Assets), String>) -> bool {
+        let Some(name) = self.sim.next_level.take() else { return false };
         match find(&name) {
-            Ok((baked, assets)) => {
-                let next =
-                    Self::continuing(self.entities.clock, self.sim.scripts.clone(), &baked, &assets, &self.sim.program);
-                let left = std::mem::replace(self, next.into_play(None));
-                start::carry_over(&self.scene, &mut self.entities, &mut self.sim, &left.scene, left.entities, left.sim);
+            Ok((baked, assets)) => levels::enter(self, name, &baked, &assets),
+            Err(cause) => {
+                let message = format!("Cannot go on to the level \"{name}\": {cause}");
+                self.entities.faults.add(ProblemKind::MissingLevel, None, message);
+                return false;
             }
-            Err(cause) => self.entities.faults.add(
-                ProblemKind::MissingLevel,
-                None,
-                format!("Cannot go on to the level \"{name}\": {cause}"),
-            ),
         }
+        true
     }
 
     /// Goes on with the classes in Luau as these assets now have them.
@@ -74,28 +61,7 @@ impl World {
 
     /// Lets real time pass, in as many ticks as fit. The input's turn is the whole for these seconds.
     pub fn advance(&mut self, seconds: f32, input: &Input) {
-        let (held, pending) = (sanitized(input), self.sim.pending);
-        let mut next = Input {
-            turn: held.turn + pending.turn,
-            jump: held.jump || pending.jump,
-            interact: held.interact || pending.interact,
-            shoot: held.shoot.max(pending.shoot),
-            swap: held.swap || pending.swap,
-            ..held
-        };
-        self.sim.pending = next;
-        self.entities.clock.accumulate(seconds);
-        let mut particle_steps = 0;
-        while self.entities.clock.owed >= TICK && self.sim.next_level.is_none() {
-            self.entities.clock.owed -= TICK;
-            self.step(&next);
-            (next, self.sim.pending) =
-                (Input { turn: Vec2::ZERO, interact: false, shoot: 0, swap: false, ..held }, Input::default());
-            particle_steps += self.sim.effects.count();
-            if particle_steps > MAX_PARTICLE_STEPS_A_FRAME {
-                self.entities.clock.owed %= TICK;
-            }
-        }
+        run_ticks(self, seconds, input, Self::step);
     }
 
     /// Steps for this long with no input.
@@ -150,6 +116,38 @@ impl World {
     /// With all that follows it.
     pub fn remove(&mut self, id: Id) {
         spawning::remove(&self.scene, &mut self.entities, &mut self.sim, id)
+    }
+}
+
+pub(super) fn store_model(World { scene, entities, sim, .. }: &mut World, id: Id) {
+    spawning::add_entity_for_model(scene, entities, sim, id);
+    scene.objects.set(id, None, &scene.baked, &scene.assets, 0.0);
+    spawning::store(entities, id);
+}
+
+/// Calls `step` for each tick that fits, with its share of the input.
+pub(super) fn run_ticks(world: &mut World, seconds: f32, input: &Input, mut step: impl FnMut(&mut World, &Input)) {
+    let (held, pending) = (sanitized(input), world.sim.pending);
+    let mut next = Input {
+        turn: held.turn + pending.turn,
+        jump: held.jump || pending.jump,
+        interact: held.interact || pending.interact,
+        shoot: held.shoot.max(pending.shoot),
+        swap: held.swap || pending.swap,
+        ..held
+    };
+    world.sim.pending = next;
+    world.entities.clock.accumulate(seconds);
+    let mut particle_steps = 0;
+    while world.entities.clock.owed >= TICK && world.sim.next_level.is_none() {
+        world.entities.clock.owed -= TICK;
+        step(world, &next);
+        (next, world.sim.pending) =
+            (Input { turn: Vec2::ZERO, interact: false, shoot: 0, swap: false, ..held }, Input::default());
+        particle_steps += world.sim.effects.count();
+        if particle_steps > MAX_PARTICLE_STEPS_A_FRAME {
+            world.entities.clock.owed %= TICK;
+        }
     }
 }
 

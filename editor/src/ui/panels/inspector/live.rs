@@ -4,19 +4,20 @@ use egui::{RichText, Ui};
 use lucide_icons::Icon;
 use transom_core::{ClassSchema, Id};
 use transom_document::ops;
+use transom_level::Motion;
 use transom_world::{Inspected, PLAYER};
 
 use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, row};
 use crate::ui::panels::links::{self, Pick};
 use crate::ui::theme;
-use crate::ui::widgets::heading;
+use crate::ui::widgets::{self, heading};
 
 const MAX_SHOWN: usize = 8;
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, value: &mut String) {
     let (document, schemas) = (ctx.document(), ctx.document().schemas().clone());
-    let is_here = |_: &Id| !ctx.session().world().sim.has_changed_level;
+    let is_here = |_: &Id| ctx.session().play_in_progress().is_some_and(|play| play.is_in_own_level());
     let ids: Vec<Id> = document
         .affected()
         .into_iter()
@@ -38,7 +39,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, value: &mut String) {
         fields::text(ui, "Input value", Some(value), "", &[])
     });
     *value = edited.unwrap_or(value.clone());
-    for id in ids {
+    for &id in &ids {
         let (label, all) = (ctx.document().indexes().label_of(id).to_owned(), ctx.session().world().inspect(id));
         heading(ui, &label);
         if all.is_empty() {
@@ -52,9 +53,33 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, value: &mut String) {
                 inputs(ctx, ui, instance.id, class, value);
             }
         }
+        keep_pose(ctx, ui, id);
     }
-    heading(ui, "Player");
-    inputs(ctx, ui, PLAYER, &schemas.player, value);
+    if ids.is_empty() {
+        heading(ui, "Player");
+        inputs(ctx, ui, PLAYER, &schemas.player, value);
+    }
+}
+
+/// For a prop that has fallen, rolled or been carried.
+fn keep_pose(ctx: &EditorContext, ui: &mut Ui, id: Id) {
+    let entity = ctx.session().world().entities.get(id).filter(|entity| entity.carrier.is_none() && !entity.stored);
+    let Some((rest, now)) = entity.map(|entity| (entity.rest, entity.pose)).filter(|_| ctx.document().owns(id)) else {
+        return;
+    };
+    let (axis, radians) = (now.rotation * rest.rotation.inverse()).as_dquat().normalize().to_axis_angle();
+    let has_moved =
+        now.translation.distance(rest.translation) > 0.005 || radians.sin().abs() > 0.01 || radians.cos() < 0.0;
+    let help = "Puts it in the level where it is now in the game.";
+    if has_moved && widgets::button(ui, Icon::Pin, "Keep this position").on_hover_text(help).clicked() {
+        let turn = Motion::Turn { pivot: rest.translation.as_dvec3(), axis, degrees: radians.to_degrees() };
+        let motions = [turn, Motion::Move((now.translation - rest.translation).as_dvec3())];
+        ctx.edit(move |document| {
+            document.edit("Keep position", |tx| {
+                motions.into_iter().try_for_each(|motion| ops::apply_motion(tx, [id], motion))
+            })
+        });
+    }
 }
 
 fn state(instance: &Inspected, original: Id) -> String {

@@ -42,7 +42,11 @@ pub(super) struct InspectorPanel {
 impl Panel for InspectorPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
         if ctx.session().is_playing() {
-            return live::show(ctx, ui, &mut self.input_value);
+            live::show(ctx, ui, &mut self.input_value);
+            if !ctx.can_edit() || ctx.document().selection().is_empty() && ctx.tools.options.tool.picks() {
+                return;
+            }
+            heading(ui, "In the level");
         }
         if ctx.tools.options.tool.is_round_brush() {
             round_brush(ctx, ui);

@@ -99,8 +99,8 @@ impl Context<'_> {
         was_shown
     }
 
-    pub(crate) fn change_level(&mut self, name: String) {
-        self.sim.next_level = Some(name);
+    pub(crate) fn change_level(&mut self, name: String, start: String) {
+        (self.sim.next_level, self.sim.entrance) = (Some(name), start);
     }
 
     pub(crate) fn drop_held(&mut self) {

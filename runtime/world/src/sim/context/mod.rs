@@ -191,9 +191,9 @@ impl Context<'_> {
         Some(path.iter().map(|step| step.position.into()).collect())
     }
 
-    /// The player starts again where its entity is now.
+    /// The player starts again where its entity is now, and whoever runs the game is asked to save it.
     pub fn set_checkpoint(&mut self) {
-        self.sim.start = Start::at(&self.rigid_pose());
+        (self.sim.start, self.sim.has_reached_checkpoint) = (Start::at(&self.rigid_pose()), true);
     }
 
     /// As reaching a goal does. False if it was finished already.

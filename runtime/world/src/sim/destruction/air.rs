@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use glam::{DVec3, Vec3};
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, QueryFilter, Ray};
+use serde::{Deserialize, Serialize};
 use transom_core::{Bounds, Id};
 use transom_geometry::{Plane, Polygon, Shell};
 
@@ -42,6 +43,7 @@ const LIGHT: f32 = 150.0;
 const VALVE_AREA: f32 = 0.6;
 
 /// In its volume's own axes.
+#[derive(Clone, Serialize, Deserialize)]
 struct Probe {
     patch: Polygon,
     at: Vec3,
@@ -58,7 +60,7 @@ struct Probe {
 }
 
 /// In the world.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Leak {
     pub at: Vec3,
     pub outward: Vec3,
@@ -68,7 +70,7 @@ pub struct Leak {
     pub is_breach: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Room {
     pub pressure: f32,
     volume: f32,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter, Ray};
+use serde::{Deserialize, Serialize};
 use transom_core::component::BLAST;
 use transom_core::{Bounds, Component, Id};
 use transom_geometry::Plane;
@@ -29,6 +30,7 @@ const DAMAGE: f32 = 90.0;
 const BURIED: f32 = 0.03;
 const TOUCHING: f32 = 0.005;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Blast {
     source: Id,
     center: Vec3,
@@ -38,6 +40,7 @@ pub struct Blast {
     has_begun: bool,
     /// What it has reached, and the pieces of that.
     done: BTreeSet<Thing>,
+    #[serde(with = "crate::random")]
     random: fastrand::Rng,
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{MassProperties, Pose, QueryFilter, SharedShape};
+use serde::{Deserialize, Serialize};
 use transom_core::{Bounds, Id, Transform};
 use transom_level::Entity;
 use transom_scene::{SceneKind, SceneObject};
@@ -13,7 +14,7 @@ use super::parts::Part;
 use super::{Destruction, PartId, joints, meshes, motion};
 use crate::entities::Entities;
 use crate::entities::components::{BodyCategory, BodyType, DynamicBody};
-use crate::entities::instance::{self, affine};
+use crate::entities::instance::{self, EntityInstance, affine};
 use crate::scene::StaticScene;
 use crate::sim::physics::{Physics, id_of};
 use crate::sim::{Simulation, carrying, destruction, moving, spawning};
@@ -24,6 +25,7 @@ const MAX_CARRIED: [f64; 2] = [80.0, 1000.0];
 /// Without gravity, what is too heavy to carry loses its speed at this rate, so that a nudge does not send a ship off.
 const STATION_KEEPING: f32 = 3.0;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Body {
     /// Each with its bounds, so that a search stays in one run of memory.
     pub parts: Vec<(PartId, Bounds)>,
@@ -144,6 +146,23 @@ pub(super) fn regroup(scene: &StaticScene, entities: &mut Entities, sim: &mut Si
     }
 }
 
+/// Makes the entity of a body look and collide as its parts do. There must be some.
+pub(super) fn give_shape(entity: &mut EntityInstance, parts: &[&Part]) {
+    let origin = entity.rest.translation;
+    let to_own = Pose::from_translation(-origin);
+    let place = |part: &Part| Pose::from_translation(part.center - origin);
+    let inertia: MassProperties = parts.iter().map(|part| part.solid().inertia.transform_by(&place(part))).sum();
+    let hulls = parts.iter().flat_map(|part| part.hulls(&to_own)).map(|(pose, hull)| (pose, hull.clone()));
+    let shape = match Vec::from_iter(hulls) {
+        hulls if hulls.len() == 1 && hulls[0].0.translation.length() < 1e-4 => hulls[0].1.clone(),
+        hulls => SharedShape::compound(hulls),
+    };
+    entity.take_shape(shape, inertia);
+    entity.bounds =
+        parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union).transformed(&affine(&to_own));
+    entity.appearance.faces = Some(meshes::piece_of(parts.iter().copied()).into());
+}
+
 fn build_body(
     scene: &StaticScene,
     entities: &mut Entities,
@@ -156,16 +175,7 @@ fn build_body(
     let source_solid = parts.iter().max_by(|a, b| a.mass.total_cmp(&b.mass))?.source_solid.clone();
     let mass = sim.destruction.mass_of(members);
     let origin = (parts.iter().map(|part| part.center.as_dvec3() * part.mass).sum::<glam::DVec3>() / mass).as_vec3();
-    let to_own = Pose::from_translation(-origin);
-    let place = |part: &Part| Pose::from_translation(part.center - origin);
-    let inertia: MassProperties = parts.iter().map(|part| part.solid().inertia.transform_by(&place(part))).sum();
-    let mut hulls =
-        Vec::from_iter(parts.iter().flat_map(|part| part.hulls(&to_own)).map(|(pose, hull)| (pose, hull.clone())));
-    let is_simple = hulls.len() == 1 && hulls[0].0.translation.length() < 1e-4;
-    let shape = if is_simple { hulls.pop()?.1 } else { SharedShape::compound(hulls) };
-    let bounds = parts.iter().map(|part| part.bounds).reduce(Bounds::union)?.transformed(&affine(&to_own));
     let kind = if parts.iter().all(|part| part.is_shard) { BodyCategory::Shard } else { BodyCategory::Prop };
-    let faces = meshes::piece_of(parts.iter().copied());
     let body = Body {
         parts: members.iter().copied().zip(parts.iter().map(|part| part.bounds)).collect(),
         made_at: entities.clock.time(),
@@ -186,8 +196,8 @@ fn build_body(
     instance.body_type =
         if sim.destruction.is_anchored(members) { BodyType::Kinematic } else { BodyType::Dynamic(loose) };
     (instance.pose, instance.previous) = (movement.now * instance.rest, [movement.previous * instance.rest; 2]);
-    (instance.original, instance.bounds, instance.appearance.faces) = (original, bounds, Some(faces.into()));
-    instance.take_shape(shape, inertia);
+    instance.original = original;
+    give_shape(&mut instance, &parts);
     sim.physics.add_bodies(id, &mut instance, &scene.objects, &scene.assets);
     if let Some(body) = sim.physics.body_mut(&instance).filter(|body| body.is_dynamic()) {
         body.set_linvel(movement.velocity + movement.spin.cross(instance.pose.translation - movement.center), true);

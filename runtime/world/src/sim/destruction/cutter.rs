@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 use transom_geometry::{Camera, Plane};
 
 use super::elements::{Element, Thing};
@@ -20,7 +21,7 @@ pub(crate) const RAYS_A_SIDE: i8 = 8;
 /// How fast the two sides of a cut drift apart, in metres a second.
 pub(crate) const PARTING: f32 = 0.35;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Cutter {
     pub is_owned: bool,
     /// And not the portal gun.

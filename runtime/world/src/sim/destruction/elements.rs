@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use glam::Vec3;
 use rapier3d::parry::query::contact;
 use rapier3d::prelude::{Pose, SharedShape};
+use serde::{Deserialize, Serialize};
 use transom_core::{Bounds, Id};
 
 use super::{Destruction, PartId, blasts, bodies};
@@ -24,7 +25,7 @@ const MAX_EFFECTS: usize = 96;
 /// The player never quite touches anything, and so reaches this much further.
 const PLAYER_REACH: f32 = 0.04;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Element {
     Burning,
     Freezing,
@@ -98,14 +99,14 @@ impl Element {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Thing {
     Part(PartId),
     /// A prop, or the player.
     Entity(Id),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct State {
     /// In ticks, as is the next.
     until: u64,
@@ -115,7 +116,7 @@ struct State {
     owner: Id,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct States {
     all: BTreeMap<(Thing, Element), State>,
     /// By owner.

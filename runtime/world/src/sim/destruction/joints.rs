@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::HELD;
 use transom_core::{Bounds, Id};
 use transom_geometry::{Plane, Polygon, Shell, SpatialIndex};
@@ -20,7 +21,7 @@ const GAP: f64 = 0.005;
 pub(crate) const LEAST_STRIP: f64 = 1e-5;
 
 /// Both of its parts have a copy.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Joint {
     /// None for the level.
     pub other: Option<PartId>,

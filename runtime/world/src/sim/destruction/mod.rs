@@ -15,12 +15,14 @@ pub mod elements;
 pub mod joints;
 pub mod meshes;
 pub mod parts;
+pub(crate) mod saving;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 
 use glam::Vec3;
 use rapier3d::prelude::Pose;
+use serde::{Deserialize, Serialize};
 use transom_core::Id;
 
 use self::elements::{Element, Thing};
@@ -31,10 +33,10 @@ use crate::entities::Entities;
 use crate::entities::instance::EntityInstance;
 use crate::scene::StaticScene;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PartId(u64);
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Module {
     parts: BTreeSet<PartId>,
     /// The first module of its structure.
@@ -43,8 +45,10 @@ struct Module {
     body: Option<Id>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Destruction {
+    /// A saved game has them in a form of its own.
+    #[serde(skip)]
     pub parts: BTreeMap<PartId, Part>,
     bodies: BTreeMap<Id, bodies::Body>,
     modules: BTreeMap<Id, Module>,
@@ -54,6 +58,7 @@ pub struct Destruction {
     stale: BTreeSet<Id>,
     made: u64,
     /// How many of the parts have come of cuts in Play.
+    #[serde(skip)]
     offcuts: usize,
     pub states: elements::States,
     pub rooms: BTreeMap<Id, air::Room>,
@@ -101,6 +106,12 @@ impl Destruction {
         self.offcuts -= usize::from(part.is_offcut);
         self.stale.insert(part.body);
         Some(part)
+    }
+
+    /// The modules that began joined to one, and that one. None for what has no parts.
+    pub(crate) fn structure_of(&self, module: Id) -> Vec<Id> {
+        let Some(own) = self.modules.get(&module) else { return Vec::new() };
+        self.modules.iter().filter(|(_, other)| other.structure == own.structure).map(|(id, _)| *id).collect()
     }
 
     pub fn parts_of(&self, module: Id) -> Vec<PartId> {

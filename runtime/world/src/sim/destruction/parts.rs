@@ -30,6 +30,8 @@ const UNDRAWN: u32 = u32::MAX;
 /// A brush or a model before any cut: what all its pieces share.
 pub struct SourceSolid {
     pub module: Id,
+    /// Among those of its module.
+    pub index: usize,
     pub skin: Skin,
     /// By a facet's number.
     pub materials: Vec<Arc<Material>>,
@@ -42,15 +44,19 @@ pub struct SourceSolid {
     density: f64,
 }
 
+pub type MeshesByMaterial = Vec<(Arc<Material>, Mesh)>;
+
 /// How a part collides, about its centre.
 pub struct Solid {
     pub hulls: Vec<SharedShape>,
     pub inertia: MassProperties,
 }
 
+#[derive(Clone)]
 pub struct Part {
     pub source_solid: Arc<SourceSolid>,
-    pub shell: Shell,
+    /// Shared with snapshots, as are its meshes and its solid.
+    pub shell: Arc<Shell>,
     pub bounds: Bounds,
     pub center: Vec3,
     pub mass: f64,
@@ -64,8 +70,8 @@ pub struct Part {
     pub is_burnt: bool,
     /// An explosion has torn it off.
     pub is_shard: bool,
-    pub meshes: OnceLock<Vec<(Arc<Material>, Mesh)>>,
-    solid: OnceLock<Solid>,
+    pub meshes: Arc<OnceLock<MeshesByMaterial>>,
+    solid: Arc<OnceLock<Solid>>,
 }
 
 impl Part {
@@ -82,9 +88,9 @@ impl Part {
             has_kerf: false,
             is_burnt: false,
             is_shard: false,
-            meshes: OnceLock::new(),
-            solid: OnceLock::new(),
-            shell,
+            meshes: Arc::default(),
+            solid: Arc::default(),
+            shell: shell.into(),
         }
     }
 
@@ -140,6 +146,19 @@ pub type Shells = HashMap<*const Model, Option<Shell>>;
 
 /// With its pre-cut made. None if its model is not closed.
 pub fn make_parts(scene: &StaticScene, id: Id, entity: &EntityInstance, shells: &mut Shells) -> Option<Vec<Part>> {
+    let whole = source_solids(scene, id, entity, shells)?;
+    let parts = Vec::from_iter(whole.iter().map(|solid| Part::new(solid, solid.skin.shell().clone())));
+    Some(precut(parts, entity.get(PIECES).round() as usize, entity.get(PATTERN) as u64))
+        .filter(|parts| !parts.is_empty())
+}
+
+/// Of its brushes, and then of its model. None if that is not closed.
+pub(super) fn source_solids(
+    scene: &StaticScene,
+    id: Id,
+    entity: &EntityInstance,
+    shells: &mut Shells,
+) -> Option<Vec<Arc<SourceSolid>>> {
     let faces = appearance::faces_of(scene, entity);
     let materials = faces.as_ref().map(|faces| faces.model.skins[0].clone()).unwrap_or_default();
     let mut drawn = faces.as_deref().map(triangles_by_brush).unwrap_or_default();
@@ -155,23 +174,21 @@ pub fn make_parts(scene: &StaticScene, id: Id, entity: &EntityInstance, shells: 
     }
     let inside =
         Some(entity.text(INSIDE)).filter(|path| !path.is_empty()).map(|path| scene.assets.material(&path.into()));
-    let part = |(shell, materials, is_model): (Shell, Vec<Arc<Material>>, bool)| {
-        let source_solid = SourceSolid {
+    let solid = |(index, (shell, materials, is_model)): (usize, (Shell, Vec<Arc<Material>>, bool))| {
+        Arc::new(SourceSolid {
             module: id,
+            index,
             surface: materials.get(commonest_material(&shell) as usize).cloned().unwrap_or_else(Material::placeholder),
-            skin: Skin::new(shell.clone()),
+            skin: Skin::new(shell),
             inside: inside.clone(),
             rind: entity.get(RIND).into(),
             can_be_cut: entity.get(CAN_BE_CUT),
             density: entity.get(DENSITY).into(),
             materials,
             is_model,
-        };
-        Part::new(&source_solid.into(), shell)
+        })
     };
-    let parts = Vec::from_iter(originals.into_iter().map(part));
-    Some(precut(parts, entity.get(PIECES).round() as usize, entity.get(PATTERN) as u64))
-        .filter(|parts| !parts.is_empty())
+    Some(originals.into_iter().enumerate().map(solid).collect())
 }
 
 /// Halves the heaviest until there are enough.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use transom_core::component::{NEXT, PATH};
 use transom_core::{Component, Id, Problem, ProblemKind, Severity};
 use transom_scene::grid::{Cell, WalkGrid};
@@ -25,7 +26,7 @@ pub enum Doors {
     AllOpen,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waypoint {
     /// On the floor.
     pub position: Vec3,

@@ -5,6 +5,8 @@ mod body;
 
 use glam::{Quat, Vec2, Vec3};
 use rapier3d::prelude::{Collider, Cuboid, Pose, QueryPipeline, RigidBodyHandle};
+use serde::{Deserialize, Serialize};
+use transom_core::model::is_sane;
 use transom_core::{Id, Material};
 use transom_geometry::Camera;
 use transom_level::replay::Input;
@@ -32,7 +34,7 @@ const CLIMB_SPEED: f32 = 0.6;
 const LOOKING_DOWN: f32 = -0.6;
 
 /// Where and how the player begins. Angles are in radians, as [`Camera::new`] takes them.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Start {
     pub feet: Vec3,
     pub yaw: f32,
@@ -40,6 +42,10 @@ pub struct Start {
 }
 
 impl Start {
+    pub(crate) fn is_usable(&self) -> bool {
+        is_sane(self.feet) && self.yaw.is_finite() && self.pitch.is_finite()
+    }
+
     pub(crate) fn at(pose: &Pose) -> Self {
         let (yaw, pitch) = Camera::angles_of(pose.rotation * Vec3::NEG_Z);
         Self { feet: pose.translation, yaw, pitch }
@@ -66,9 +72,10 @@ pub struct Medium {
 }
 
 /// What the player stands on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Ground {
     pub id: Id,
+    #[serde(skip)]
     pub body: Option<RigidBodyHandle>,
     pub friction: f32,
 }
@@ -82,7 +89,7 @@ impl Ground {
 /// The velocity of a ground at a point.
 pub type GroundVelocity<'a> = &'a dyn Fn(&Ground, Vec3) -> Vec3;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Player {
     pub feet: Vec3,
     /// Over its ground while it has one, and else through the world.
@@ -115,6 +122,15 @@ fn shape(settings: &Settings, crouched: bool) -> Cuboid {
 }
 
 impl Player {
+    /// False for what a damaged saved game may hold.
+    pub(crate) fn is_usable(&self) -> bool {
+        let vectors = [self.velocity, self.base, self.eye, self.previous_eye].into_iter().chain(self.drift);
+        Start { feet: self.feet, yaw: self.yaw, pitch: self.pitch }.is_usable()
+            && vectors.chain(self.walls.iter().map(|(_, normal)| *normal)).all(Vec3::is_finite)
+            && self.tilt.iter().all(|tilt| tilt.is_finite())
+            && self.health.is_finite()
+    }
+
     /// At a start, or as near to it as there is room.
     pub(crate) fn new(start: Start, queries: QueryPipeline, settings: &Settings) -> Self {
         Self::arriving(start, false, queries, settings).unwrap_or_else(|| Self::at(start, false, settings))

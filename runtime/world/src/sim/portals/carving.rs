@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::{Vec3, Vec4};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
 use transom_core::Id;
 use transom_geometry::Frustum;
 
@@ -26,6 +27,7 @@ const RIM_DEPTH: f32 = 0.04;
 /// What stands out from the wall by less is part of it.
 const FLUSH: f32 = 0.004;
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Carving {
     /// As it was when the copies were made.
     portal: PortalEnd,
@@ -35,7 +37,7 @@ struct Carving {
 }
 
 /// What a collider is, beside the id of its object.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Part {
     Whole,
     CopyFor(Id),
@@ -43,7 +45,7 @@ enum Part {
     ProxyAt(Id),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Carvings {
     all: BTreeMap<Id, Carving>,
     /// By body, the portal that it is in or about to enter.

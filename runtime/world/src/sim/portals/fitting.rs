@@ -2,6 +2,7 @@
 
 use glam::{Mat3, Quat, Vec2, Vec3};
 use rapier3d::prelude::{Pose, SharedShape};
+use serde::{Deserialize, Serialize};
 use transom_core::{Bounds, Component, Id};
 use transom_geometry::Ray;
 use transom_scene::{SceneKind, SceneObject};
@@ -20,7 +21,7 @@ const NUDGE: f32 = 0.08;
 /// So that a portal fits a wall that is exactly its size.
 const SLACK: f32 = 0.001;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PlacementError {
     NotPortalable,
     TooSmall,
@@ -42,7 +43,7 @@ impl std::fmt::Display for PlacementError {
 }
 
 /// Where a portal would be, or where the shot ends if it fails.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fit {
     pub position: Vec3,
     pub orientation: Quat,

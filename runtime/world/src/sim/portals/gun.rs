@@ -1,6 +1,7 @@
 //! The player's portal gun. Its two portals are entities like any that a level holds.
 
 use rapier3d::prelude::Pose;
+use serde::{Deserialize, Serialize};
 use transom_core::{Id, Transform};
 use transom_geometry::Ray;
 use transom_level::Entity;
@@ -11,7 +12,7 @@ use crate::entities::{Entities, PLAYER, instance};
 use crate::scene::StaticScene;
 use crate::sim::{Simulation, behaviour, cameras, voices};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Gun {
     /// None, one or two.
     pub colours: u8,

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use rapier3d::prelude::Pose;
+use serde::{Deserialize, Serialize};
 use transom_core::Id;
 use transom_core::component::{LINKED, PAIRS_WITH_GUN};
 
@@ -25,7 +26,7 @@ use crate::scene::StaticScene;
 const MAX_HOPS: usize = 8;
 
 /// One end of an open pair.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PortalEnd {
     pub id: Id,
     pub exit: Id,

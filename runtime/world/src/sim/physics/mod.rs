@@ -1,5 +1,11 @@
-use std::collections::{BTreeSet, HashMap};
+//! The bodies and colliders of a world in Play.
 
+pub(crate) mod saving;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::prelude::*;
 use transom_assets::Assets;
@@ -13,6 +19,7 @@ use crate::collision::shapes::{steadied, trunks};
 use crate::entities::PLAYER;
 use crate::entities::components::{BodyCategory, BodyType, DynamicBody};
 use crate::entities::instance::EntityInstance;
+use crate::scene::StaticScene;
 use crate::scene::objects::StaticObjects;
 use crate::scene::pieces::Pieces;
 
@@ -44,11 +51,19 @@ pub(crate) fn groups_of(kind: BodyCategory) -> InteractionGroups {
     }
 }
 
+/// Of a brush, a model or terrain, with what it was made from.
+#[derive(Clone)]
+struct StaticCollider {
+    handle: ColliderHandle,
+    pose: Pose,
+    shape: SharedShape,
+}
+
 /// The rapier side of a world in Play. A collider's user data is its object's id.
 pub struct Physics {
     pub world: PhysicsWorld,
     pub carvings: Carvings,
-    colliders: HashMap<Id, ColliderHandle>,
+    colliders: HashMap<Id, StaticCollider>,
     /// What props bump into. The player itself moves by queries.
     player: Option<ColliderHandle>,
     /// Only those near the player, who was at this X and Z when they were chosen. They are one collider, since
@@ -57,6 +72,38 @@ pub struct Physics {
     trunks_around: Option<Vec2>,
     /// The props that a fast mover drives ahead of it in this tick.
     driven: BTreeSet<Id>,
+}
+
+/// Shapes are shared. What rapier only works in during a step is left out.
+impl Clone for Physics {
+    fn clone(&self) -> Self {
+        let own = &self.world;
+        let world = PhysicsWorld {
+            gravity: own.gravity,
+            integration_parameters: own.integration_parameters,
+            islands: own.islands.clone(),
+            broad_phase: own.broad_phase.clone(),
+            narrow_phase: own.narrow_phase.clone(),
+            bodies: own.bodies.clone(),
+            colliders: own.colliders.clone(),
+            impulse_joints: own.impulse_joints.clone(),
+            multibody_joints: own.multibody_joints.clone(),
+            soft_bodies: own.soft_bodies.clone(),
+            ..PhysicsWorld::new()
+        };
+        Self {
+            world,
+            carvings: self.carvings.clone(),
+            colliders: self.colliders.clone(),
+            driven: self.driven.clone(),
+            ..*self
+        }
+    }
+}
+
+/// What an object of the level collides as.
+fn solid_of(props: &StaticObjects, id: Id) -> Option<&(Pose, SharedShape)> {
+    props.get(id).filter(|prop| !matches!(prop.source.kind, SceneKind::Water(_))).and_then(|_| props.collider(id))
 }
 
 pub(crate) fn id_of(collider: &Collider) -> Id {
@@ -102,11 +149,7 @@ pub(crate) fn lift_player(pair: &mut ContactModificationContext) {
 }
 
 /// That of its brushes, or its model's first.
-pub(crate) fn material(
-    source: &SceneObject,
-    model: Option<&Pieces>,
-    assets: &Assets,
-) -> Option<std::sync::Arc<Material>> {
+pub(crate) fn material(source: &SceneObject, model: Option<&Pieces>, assets: &Assets) -> Option<Arc<Material>> {
     source.surface.as_ref().map(|path| assets.material(path)).or_else(|| model?.model.skins.first()?.first().cloned())
 }
 
@@ -126,7 +169,7 @@ impl Physics {
         Self {
             world,
             carvings: Carvings::default(),
-            colliders: HashMap::new(),
+            colliders: HashMap::default(),
             player: None,
             trunks: None,
             trunks_around: None,
@@ -191,14 +234,26 @@ impl Physics {
         self.trunks_around = None;
         self.carvings.forget();
         if let Some(old) = self.colliders.remove(&id) {
-            self.world.remove_collider(old);
+            self.world.remove_collider(old.handle);
         }
-        let solid = props.get(id).filter(|prop| !matches!(prop.source.kind, SceneKind::Water(_)));
-        if let Some((prop, (pose, shape))) = solid.and_then(|prop| Some((prop, props.collider(id)?))) {
+        if let Some((prop, (pose, shape))) = props.get(id).zip(solid_of(props, id)) {
             let collider = collider(id, &steadied(shape, false), surface(&prop.source, prop.pieces.as_deref(), assets))
                 .position(*pose);
-            self.colliders.insert(id, self.world.insert_collider(collider, None));
+            let handle = self.world.insert_collider(collider, None);
+            self.colliders.insert(id, StaticCollider { handle, pose: *pose, shape: shape.clone() });
         }
+    }
+
+    /// The same for every object whose collider is not as the level now has it. False if there was none.
+    pub(crate) fn follow_level(&mut self, scene: &StaticScene) -> bool {
+        let is_stale = |id: &Id| match (self.colliders.get(id), solid_of(&scene.objects, *id)) {
+            (Some(known), Some((pose, shape))) => known.pose != *pose || !Arc::ptr_eq(&known.shape.0, &shape.0),
+            (known, now) => known.is_some() != now.is_some(),
+        };
+        let stale =
+            BTreeSet::from_iter(scene.baked.objects.keys().chain(self.colliders.keys()).copied().filter(is_stale));
+        stale.iter().for_each(|id| self.sync(*id, &scene.objects, &scene.assets));
+        !stale.is_empty()
     }
 
     pub fn add_bodies(&mut self, id: Id, entity: &mut EntityInstance, props: &StaticObjects, assets: &Assets) {
@@ -255,7 +310,12 @@ impl Physics {
 
     pub fn set_groups(&mut self, entity: &EntityInstance, groups: InteractionGroups) {
         for handle in self.body(entity).map(|body| body.colliders().to_vec()).unwrap_or_default() {
-            self.world.colliders[handle].set_collision_groups(groups);
+            let collider = &mut self.world.colliders[handle];
+            collider.set_collision_groups(groups);
+            // A saved game puts such a shape back with this same call, and so gives the same next step.
+            if saving::has_hull(collider.shared_shape()) {
+                collider.set_shape(collider.shared_shape().clone());
+            }
         }
     }
 

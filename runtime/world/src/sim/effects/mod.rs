@@ -1,10 +1,13 @@
 //! The particles of a world: which system runs for which emitter, and what the level means to them.
 
+pub(crate) mod saving;
+
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use transom_codecs::aurora::{Contents, Effect};
 use transom_core::component::ZONE;
 use transom_core::{Bounds, Component, Dialect, Id};
@@ -25,6 +28,7 @@ use crate::scene::components::Sun;
 /// For how many ticks the particles of an emitter that is gone may live on.
 const LINGERING: u64 = 30 * 64;
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Running {
     key: SimulationKey,
     system: SystemId,
@@ -39,7 +43,7 @@ struct Running {
 /// The address of an effect, which its simulation keeps in use, and the bits of its scale.
 type SimulationKey = (usize, u32);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Effects {
     simulations: BTreeMap<SimulationKey, (Space, ParticleSimulation)>,
     /// By entity, or for one that was fired, by a number of its own.
