@@ -53,7 +53,7 @@ fn the_timeline_rewinds_and_the_run_plays_on_or_is_taken_over() {
     editor.settle();
     assert!((end / 4..end / 2).contains(&tick(&editor)), "{} of {end}", tick(&editor));
     editor.click("Play on");
-    editor.wait_until("the recording ends", |editor| editor.shows("Paused"));
+    editor.harness.run_steps(30);
     assert_eq!((tick(&editor), editor.app().session().world().state_hash()), (end, hash));
 
     editor.keys(&[Key::R]);

@@ -39,10 +39,10 @@ fn a_level_is_as_it_was_left_and_is_entered_at_the_start_that_is_named() {
     session.advance(0.25, &Default::default());
     let world = session.world();
     assert!(world.sim.level == "hub" && world.me().feet.distance([-9.0, 0.0, -9.0].into()) < 0.1);
-    assert!(now(world, counter).state == "6" && now(world, fallen).position.y < 0.5);
+    assert!(now(world, counter).state == "count 6" && now(world, fallen).position.y < 0.5);
     assert!(world.inspect(carried).is_empty() && world.held().is_some() && world.loose_masses().count() == 2);
 
     go(&mut session, again);
     session.advance(0.1, &Default::default());
-    assert_eq!(now(session.world(), counter).state, "1");
+    assert_eq!(now(session.world(), counter).state, "count 1");
 }

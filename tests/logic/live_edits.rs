@@ -63,7 +63,7 @@ fn a_property_leaves_what_the_run_has_done_and_a_move_puts_the_thing_there() {
     set(&mut session, lamp, "brightness", 7.0);
     assert!(falling.velocity.y < -3.0 && now(session.world(), prop) == falling);
     assert_eq!(Vec::from_iter(session.world().loose_masses()), [50.0]);
-    assert!(now(session.world(), counter).state == "3" && !now(session.world(), lamp).enabled);
+    assert!(now(session.world(), counter).state == "count 3" && !now(session.world(), lamp).enabled);
     shift(&mut session, prop, [5.0, 0.0, 0.0]);
     assert_eq!(now(session.world(), prop).position, [5.0, 9.0, 0.0].into());
 }

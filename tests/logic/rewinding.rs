@@ -71,9 +71,9 @@ fn an_edit_holds_at_every_moment_and_changes_what_the_recorded_input_leads_to() 
     shift(&mut session, wall, [10.0, 0.0, 0.0]);
     set(&mut session, counter, "start", 40.0);
     seek(&mut session, 30);
-    assert_eq!(now(session.world(), counter).state, "40");
+    assert_eq!(now(session.world(), counter).state, "count 40");
     hold(&mut session, Input::default(), 226);
-    assert!(session.world().me().feet.z < -1.0 && now(session.world(), counter).state == "41");
+    assert!(session.world().me().feet.z < -1.0 && now(session.world(), counter).state == "count 41");
     // The future that has been played is the one that is kept.
     let hash = session.world().state_hash();
     seek(&mut session, 10);

@@ -65,7 +65,7 @@ fn a_busy_yard_resumes_bit_for_bit_from_every_tick() {
     let wall = yard.add("Wall", at("breakable", [-4.0, 0.0, 0.0]));
     let ship = yard.add("Ship", at("sliceable", [4.0, 1.0, 0.0]).with("pieces", 6.0));
     let (template, spawner) = (yard.store("Cube", "prop"), yard.add("", at("spawner", [0.0, 3.0, 4.0])));
-    yard.object(spawner).entity_mut().unwrap().properties.insert("object".into(), template.to_value());
+    yard.object(spawner).entity_mut().unwrap().properties.insert("template".into(), template.to_value());
     let (timer, bomb) =
         (yard.add("", at("timer", [0.0; 3]).with("interval", 0.2)), yard.add("", at("explosion", [4.0, 1.0, 1.0])));
     yard.add("", boxed("fizzler", [-1.0, 0.0, 3.0], [1.0, 1.0, 5.0]));
@@ -124,7 +124,7 @@ fn a_saved_game_goes_on_in_a_level_that_has_been_edited_since() {
     let mut loaded = saving::load(&saved, edited.baked(), &edited.scene.assets, &SETUP.registry).unwrap();
     assert_eq!(loaded.me().feet, world.me().feet);
     loaded.hold(FORWARD, 2.0);
-    assert!(loaded.me().feet.z > 6.0 && loaded.inspect(gone).is_empty() && now(&loaded, counter).state == "5");
+    assert!(loaded.me().feet.z > 6.0 && loaded.inspect(gone).is_empty() && now(&loaded, counter).state == "count 5");
     assert_eq!([moved, added].map(|id| now(&loaded, id).position.x.round()), [-6.0, 8.0]);
 }
 

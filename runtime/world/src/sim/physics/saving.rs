@@ -187,6 +187,8 @@ fn settle(bodies: &mut RigidBodySet, colliders: &mut ColliderSet) {
     let (mut islands, mut broad) = (IslandManager::new(), BroadPhaseBvh::new());
     let mut narrow = NarrowPhase::with_query_dispatcher(Dispatcher);
     colliders.take_removed();
+    // A contact would be filed under islands that this step does not have.
+    colliders.iter_mut().for_each(|(_, collider)| collider.set_active_collision_types(ActiveCollisionTypes::empty()));
     CollisionPipeline::new().step(0.0, &mut islands, &mut broad, &mut narrow, bodies, colliders, &(), &());
 }
 
@@ -196,7 +198,9 @@ fn unmark(colliders: &mut ColliderSet, changed: &[ColliderHandle], settled_bodie
     settle(settled_bodies, &mut settled);
     let marked = Vec::from_iter(changed.iter().filter_map(|handle| Some((*handle, colliders.get(*handle)?.clone()))));
     for (handle, collider) in settled.iter() {
-        colliders[handle] = collider.clone();
+        let mut unmarked = collider.clone();
+        unmarked.set_active_collision_types(colliders[handle].active_collision_types());
+        colliders[handle] = unmarked;
     }
     colliders.take_modified();
     for (handle, collider) in marked {
