@@ -1,5 +1,7 @@
 //! Finds the file and the line of an error.
 
+use std::fmt;
+
 use mlua::{Function, Lua, Value};
 use transom_core::class_script::{EXTENSION, ScriptError, home_of};
 use transom_core::{AssetPath, ReadError};
@@ -42,7 +44,9 @@ pub fn shortened(bytes: &[u8]) -> String {
 
 /// Called while the stack of the error is still there. `script` is blamed if no line can be found.
 pub fn locate(lua: &Lua, error: &Value, script: &AssetPath) -> ScriptError {
+    let refusal = refusal_in(error);
     let message = match error {
+        Value::Error(_) if refusal.is_some() => shortened(refusal.unwrap_or_default().as_bytes()),
         Value::String(text) => shortened(&text.as_bytes()),
         Value::Error(error) => error.to_string().lines().next().unwrap_or_default().into(),
         other => format!("it raised a {} as an error", other.type_name()),
@@ -80,4 +84,25 @@ fn split_place(message: &str) -> Option<(&str, u32, &str)> {
     let (line, cause) = rest.split_once(": ")?;
     let is_ours = file == SANDBOX || home_of(file).is_some() && AssetPath::new(file).extension() == EXTENSION;
     is_ours.then_some((file, line.parse().ok()?, cause))
+}
+
+/// A script's own mistake, which unlike an overrun it may catch.
+#[derive(Debug)]
+pub struct Refusal(pub String);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// The text of an error that is a [`Refusal`].
+pub fn refusal_in(error: &Value) -> Option<String> {
+    let mut error = error.as_error()?;
+    while let mlua::Error::CallbackError { cause, .. } = error {
+        error = cause;
+    }
+    Some(error.downcast_ref::<Refusal>()?.0.clone())
 }

@@ -35,11 +35,8 @@ pub struct Failure {
     pub overrun: Option<Overrun>,
 }
 
-/// What a callback's `self` has beside its state. These live in the VM.
-pub struct Receiver {
-    id: Value,
-    properties: Value,
-}
+/// An entity's `self`, which lives in the VM.
+pub struct Receiver(Table);
 
 impl Vm {
     fn error(&self, cause: impl std::fmt::Display) -> ScriptError {
@@ -145,12 +142,17 @@ impl Program {
     }
 
     pub fn receiver(&self, id: &Data, properties: &Data) -> Result<Receiver, Failure> {
-        let [id, properties] = [id, properties].map(|data| data.into_lua(&self.vm.sandbox.lua));
-        let (Ok(id), Ok(properties)) = (id, properties) else {
-            return Err(Failure { error: self.vm.error(Overrun::Memory), overrun: Some(Overrun::Memory) });
+        let Sandbox { lua, of_self, .. } = &self.vm.sandbox;
+        let make = || -> mlua::Result<Table> {
+            let properties = properties.into_lua(lua)?;
+            properties.as_table().iter().for_each(|table| table.set_readonly(true));
+            let own = lua.create_table_from([("id", id.into_lua(lua)?), ("properties", properties)])?;
+            own.set_metatable(Some(of_self.clone()))?;
+            own.set_readonly(true);
+            Ok(own)
         };
-        properties.as_table().iter().for_each(|table| table.set_readonly(true));
-        Ok(Receiver { id, properties })
+        let out_of_memory = |_| Failure { error: self.vm.error(Overrun::Memory), overrun: Some(Overrun::Memory) };
+        make().map(Receiver).map_err(out_of_memory)
     }
 
     /// The entity's table changes only if the callback ends well.
@@ -160,11 +162,8 @@ impl Program {
             // Once for each way.
             self.vm.budget.spend(call.state.table.steps() * 2).map_err(mlua::Error::external)?;
             let state = (&call.state.table).into_lua(lua)?;
-            let (is_ok, result) = lua.scope(|scope| {
-                let host =
-                    scope.create_function_mut(|lua, (index, a, b, c, d)| api::run(lua, call, index, [a, b, c, d]))?;
-                self.vm.sandbox.run.call((host, callback, &to.id, &to.properties, state, &values[0], &values[1]))
-            })?;
+            let enter = || self.vm.sandbox.run.call((callback, &to.0, state, &values[0], &values[1]));
+            let (is_ok, result) = api::binding::lend(call, &to.0, enter)?;
             if is_ok {
                 kept = read_state(&result, "self.state");
             }

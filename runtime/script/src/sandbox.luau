@@ -1,6 +1,6 @@
 -- Runs once in each VM, before the libraries are frozen. It takes out of them whatever reaches the machine, differs from
 -- run to run or can outlast the budget, and gives the two functions through which Rust runs scripts.
-local api, player, charge, log, note_error, is_fatal = ...
+local methods, charge, log, note_error, refusal_in, is_fatal = ...
 
 local raw = {
 	tostring = tostring, format = string.format, find = string.find, split = string.split,
@@ -16,10 +16,14 @@ _G.print = log
 
 -- Running out of steps or of memory cannot be caught.
 local function guarded(ok, ...)
-	if not ok and is_fatal((...)) then
-		error((...), 0)
+	if ok then
+		return true, ...
 	end
-	return ok, ...
+	local problem = refusal_in((...)) or (...)
+	if is_fatal(problem) then
+		error(problem, 0)
+	end
+	return false, problem
 end
 
 function _G.pcall(...)
@@ -110,47 +114,20 @@ function table.insert(list, ...)
 	raw.insert(list, ...)
 end
 
--- The API. `host` is lent by Rust for the length of one callback, and `running` is that callback's self.
-local host, running
-local methods = {}
-_G.game = { player = player }
+-- An entity keeps one frozen `self`. The running callback's state lies among the methods, out of all other reach.
+local metatable = { __index = methods, __metatable = "self" }
 
-for index, entry in api do
-	local owner, name = entry[1], entry[2]
-	if owner == "self" then
-		methods[name] = function(self, a, b, c, d)
-			if self ~= running or not host then
-				error(`call it as self:{name}(…), on the self of the running callback`, 2)
-			end
-			local result, problem = host(index, a, b, c, d)
-			return if problem then error(problem, 2) else result
-		end
-	else
-		_G[owner][name] = function(a, b, c, d)
-			if not host then
-				error(`{owner}.{name} works only within a callback`, 2)
-			end
-			local result, problem = host(index, a, b, c, d)
-			return if problem then error(problem, 2) else result
-		end
-	end
-end
-
-local metatable = { __index = methods }
-
-function metatable.__newindex(self, key, value)
+function metatable.__newindex(_, key, value)
 	if key ~= "state" then
 		error(`self.{key} would be lost after this callback: keep it in self.state`, 2)
 	end
-	rawset(self, key, value)
+	methods.state = value
 end
 
-local function run(lent, callback, id, properties, state, a, b)
-	local self = with_metatable({ id = id, properties = properties, state = state }, metatable)
-	host, running = lent, self
+local function run(callback, self, state, a, b)
+	methods.state = state
 	local ok, problem = xpcall_unguarded(callback, note_error, self, a, b)
-	host, running = nil, nil
-	return ok, if ok then rawget(self, "state") else problem
+	return ok, if ok then methods.state else problem
 end
 
 -- Modules. `open` is lent while the class is being loaded, and compiles a file the first time that it is asked for.
@@ -188,9 +165,7 @@ local function load(lent)
 			end
 		end
 	end
-	table.freeze(methods)
-	table.freeze(metatable)
 	return ok, class
 end
 
-return load, run
+return load, run, metatable

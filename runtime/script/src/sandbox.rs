@@ -20,6 +20,8 @@ pub struct Sandbox {
     /// The two functions of `sandbox.luau`.
     pub load: Function,
     pub run: Function,
+    /// The metatable of each `self`.
+    pub of_self: Table,
     error: Arc<Mutex<Option<ScriptError>>>,
 }
 
@@ -37,7 +39,12 @@ impl Sandbox {
         lua.set_compiler(Compiler::new().set_disabled_builtins(["setmetatable", "tostring"]));
         let error = Arc::<Mutex<Option<ScriptError>>>::default();
 
-        let names = Data::list(api::functions().map(|function| Data::list([function.owner, function.name])));
+        let (methods, game) = (lua.create_table()?, lua.create_table_from([("player", &Data::from(Entity::PLAYER))])?);
+        lua.globals().set("game", game)?;
+        for function in api::functions() {
+            let owner = if function.owner == "self" { methods.clone() } else { lua.globals().get(function.owner)? };
+            owner.set(function.name, api::binding::bind(&lua, function)?)?;
+        }
         let charge = lua.create_function({
             let budget = budget.clone();
             move |_, steps: f64| budget.spend(steps as u64).map_err(mlua::Error::external)
@@ -58,17 +65,12 @@ impl Sandbox {
                 Ok(error)
             }
         })?;
-        // The API gives its refusals as text, so an error from Rust is one of the budget.
+        let refusal_in = lua.create_function(|_, error: Value| Ok(errors::refusal_in(&error)))?;
+        // Any other error from Rust is one of the budget.
         let is_fatal =
             lua.create_function(|_, error: Value| Ok(error.is_error() || errors::is_out_of_memory(&error)))?;
-        let (load, run) = compile(&lua, errors::SANDBOX, include_str!("sandbox.luau"))?.call((
-            &names,
-            &Data::from(Entity::PLAYER),
-            charge,
-            log,
-            note_error,
-            is_fatal,
-        ))?;
+        let (load, run, of_self) = compile(&lua, errors::SANDBOX, include_str!("sandbox.luau"))?
+            .call((methods, charge, log, note_error, refusal_in, is_fatal))?;
 
         lua.sandbox(true)?;
         // That leaves these two open to writing.
@@ -77,7 +79,7 @@ impl Sandbox {
         lua.set_memory_limit(CLASS_MEMORY)?;
         let budget = budget.clone();
         lua.set_interrupt(move |_| budget.spend(1).map(|()| VmState::Continue).map_err(mlua::Error::external));
-        Ok(Self { lua, load, run, error })
+        Ok(Self { lua, load, run, of_self, error })
     }
 
     /// The one that ended the last call, if it could be noted.

@@ -1,6 +1,7 @@
 //! The functions that scripts call. One table of them makes the bindings, the type definitions and the reference.
 
 mod arguments;
+pub mod binding;
 mod game;
 mod own;
 mod player;
@@ -9,7 +10,6 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use glam::{Quat, Vec3};
-use mlua::{IntoLua, Lua, Value};
 use transom_core::{PropertyKind, PropertySchema};
 use transom_world::api::{Context, EntityInfo, Pose};
 
@@ -55,20 +55,6 @@ pub struct Function {
 
 pub fn functions() -> impl Iterator<Item = &'static Function> {
     own::FUNCTIONS.iter().chain(player::FUNCTIONS).chain(game::FUNCTIONS)
-}
-
-/// Calls one by its place in [`functions`], from 1. A refusal is a second result, which the sandbox raises as the
-/// caller's own error.
-pub fn run(lua: &Lua, call: &mut Call, place: usize, values: [Value; 4]) -> mlua::Result<(Value, Option<String>)> {
-    let function = functions().nth(place.wrapping_sub(1)).ok_or_else(|| mlua::Error::runtime("no such function"))?;
-    call.budget.spend(function.steps).map_err(mlua::Error::external)?;
-    match (function.run)(call, &mut Arguments::new(values)) {
-        Ok(result) => {
-            call.budget.spend(result.steps()).map_err(mlua::Error::external)?;
-            Ok(((&result).into_lua(lua)?, None))
-        }
-        Err(cause) => Ok((Value::Nil, Some(format!("{}: {cause}", function.name)))),
-    }
 }
 
 pub fn properties(entity: &EntityInfo) -> Data {
