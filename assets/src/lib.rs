@@ -1,13 +1,14 @@
 //! Internal to Transom: the starter content and the template levels, embedded.
 //!
-//! `cargo run --example generate` writes everything here except the particle scripts, the shaders and the model setups,
+//! `cargo run --example generate` writes everything here except the scripts, the shaders and the model setups,
 //! which are source, and the templates' pictures.
 
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use include_dir::{Dir, DirEntry, include_dir};
 use transom_assets::{Memory, Source};
-use transom_core::AssetPath;
+use transom_core::{AssetPath, FileError, write_file};
 use transom_level::Level;
 
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
@@ -40,6 +41,8 @@ pub struct Template {
     pub picture: &'static [u8],
     /// A replay that finishes it.
     pub solution: Option<&'static str>,
+    /// The project's own files, by their paths in it.
+    files: &'static [(&'static str, &'static str)],
     text: &'static str,
 }
 
@@ -51,6 +54,7 @@ pub const TEMPLATES: &[Template] = &[
         editable: &[],
         solution: None,
         picture: include_bytes!("../templates/empty.png"),
+        files: &[],
         text: include_str!("../templates/empty.level.json"),
     },
     Template {
@@ -60,6 +64,7 @@ pub const TEMPLATES: &[Template] = &[
         editable: &["starter/effects/fire.aur", "starter/effects/smoke.aur", "starter/effects/sparks.aur"],
         solution: None,
         picture: include_bytes!("../templates/room.png"),
+        files: &[],
         text: include_str!("../templates/room.level.json"),
     },
     Template {
@@ -69,6 +74,7 @@ pub const TEMPLATES: &[Template] = &[
         editable: &["starter/effects/fire.aur", "starter/effects/smoke.aur"],
         solution: None,
         picture: include_bytes!("../templates/forest.png"),
+        files: &[],
         text: include_str!("../templates/forest.level.json"),
     },
     Template {
@@ -78,6 +84,7 @@ pub const TEMPLATES: &[Template] = &[
         editable: &[],
         solution: Some(include_str!("../templates/works.replay.json")),
         picture: include_bytes!("../templates/works.png"),
+        files: &[],
         text: include_str!("../templates/works.level.json"),
     },
     Template {
@@ -87,6 +94,7 @@ pub const TEMPLATES: &[Template] = &[
         editable: &[],
         solution: Some(include_str!("../templates/chamber.replay.json")),
         picture: include_bytes!("../templates/chamber.png"),
+        files: &[],
         text: include_str!("../templates/chamber.level.json"),
     },
     Template {
@@ -96,6 +104,7 @@ pub const TEMPLATES: &[Template] = &[
         editable: &[],
         solution: None,
         picture: include_bytes!("../templates/gallery.png"),
+        files: &[],
         text: include_str!("../templates/gallery.level.json"),
     },
     Template {
@@ -105,13 +114,35 @@ pub const TEMPLATES: &[Template] = &[
         editable: &[],
         solution: Some(include_str!("../templates/salvage.replay.json")),
         picture: include_bytes!("../templates/salvage.png"),
+        files: &[],
         text: include_str!("../templates/salvage.level.json"),
+    },
+    Template {
+        name: "facility",
+        title: "Facility",
+        description: "A small game with a key, lasers and scripts.",
+        editable: &[],
+        solution: Some(include_str!("../templates/facility/solution.replay.json")),
+        picture: include_bytes!("../templates/facility.png"),
+        files: &[
+            ("scripts/reactor.luau", include_str!("../templates/facility/scripts/reactor.luau")),
+            ("scripts/terminal.luau", include_str!("../templates/facility/scripts/terminal.luau")),
+        ],
+        text: include_str!("../templates/facility/facility.level.json"),
     },
 ];
 
 impl Template {
     pub fn named(name: &str) -> Option<&'static Self> {
         TEMPLATES.iter().find(|template| template.name == name)
+    }
+
+    /// Writes the files that its level needs into a project, and gives the level. A file that is there already stays.
+    pub fn create_in(&self, project: &Path) -> Result<Level, FileError> {
+        for (path, text) in self.files.iter().filter(|(path, _)| !project.join(path).exists()) {
+            write_file(&project.join(path), text.as_bytes())?;
+        }
+        Ok(self.level())
     }
 
     pub fn level(&self) -> Level {

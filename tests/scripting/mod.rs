@@ -1,7 +1,9 @@
 //! Entity classes in Luau.
 
 mod api;
+mod facility;
 mod harmful;
+mod kit;
 mod loading;
 mod manual;
 mod reloading;

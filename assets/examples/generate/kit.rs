@@ -9,12 +9,12 @@ use transom_core::Properties;
 use crate::shapes::Builder;
 use crate::shapes::Paint::{Iron, Ivory, Orange, Stone, Teal};
 
-const LAMPS: &[&str] = &["indicator_idle", "indicator_lit"];
+pub const LAMPS: &[&str] = &["indicator_idle", "indicator_lit"];
 
 type Shape = fn(&mut Builder);
 
 pub fn all() -> Vec<(&'static str, Dse)> {
-    let shapes: [(&str, Shape, &[&str]); 19] = [
+    build(&[
         ("door", door, LAMPS),
         ("door_frame", door_frame, LAMPS),
         ("floor_button", floor_button, LAMPS),
@@ -34,16 +34,20 @@ pub fn all() -> Vec<(&'static str, Dse)> {
         ("cutter", cutter, &["energy"]),
         ("valve", valve, LAMPS),
         ("platform", platform, LAMPS),
-    ];
-    let build = |(name, shape, glows): (&'static str, Shape, &[&str])| {
+    ])
+}
+
+/// Each has a name, a shape, and for each of its skins the material of what glows.
+pub fn build(shapes: &[(&'static str, Shape, &[&str])]) -> Vec<(&'static str, Dse)> {
+    let build = |&(name, shape, glows): &(&'static str, Shape, &[&str])| {
         let mut builder = Builder::default();
         shape(&mut builder);
         (name, builder.finish_with(glows))
     };
-    shapes.map(build).into()
+    shapes.iter().map(build).collect()
 }
 
-pub fn materials() -> [(&'static str, Properties); 3] {
+pub fn materials() -> [(&'static str, Properties); 8] {
     let glowing = |color: [f64; 3], glow: f64| {
         let (dim, color) = (color.map(|channel| channel / 2.0).to_vec().into(), color.to_vec().into());
         [("color".into(), dim), ("glow_color".into(), color), ("glow".into(), glow.into())].into()
@@ -51,24 +55,29 @@ pub fn materials() -> [(&'static str, Properties); 3] {
     [
         ("indicator_idle", glowing([0.2, 0.7, 1.0], 1.4)),
         ("indicator_lit", glowing([1.0, 0.6, 0.1], 2.5)),
+        ("indicator_red", glowing([1.0, 0.12, 0.08], 3.0)),
+        ("indicator_green", glowing([0.2, 1.0, 0.4], 1.6)),
+        ("laser", glowing([1.0, 0.16, 0.1], 9.0)),
+        ("screen", glowing([0.5, 0.9, 1.0], 1.2)),
+        ("lamp_cool", glowing([0.85, 0.93, 1.0], 6.0)),
         ("energy", glowing([1.0, 0.86, 0.4], 6.0)),
     ]
 }
 
-fn solid(builder: &mut Builder, add: impl FnOnce(&mut Builder)) {
+pub fn solid(builder: &mut Builder, add: impl FnOnce(&mut Builder)) {
     builder.is_solid = true;
     add(builder);
     builder.is_solid = false;
 }
 
-fn glowing(builder: &mut Builder, add: impl FnOnce(&mut Builder)) {
+pub fn glowing(builder: &mut Builder, add: impl FnOnce(&mut Builder)) {
     builder.glows = true;
     add(builder);
     builder.glows = false;
 }
 
 /// Adds the same at even turns about the Y axis.
-fn around(builder: &mut Builder, count: u32, add: impl Fn(&mut Builder)) {
+pub fn around(builder: &mut Builder, count: u32, add: impl Fn(&mut Builder)) {
     let before = builder.placement;
     for index in 0..count {
         builder.placement = before * Affine3A::from_rotation_y(index as f32 / count as f32 * TAU);
@@ -94,7 +103,7 @@ fn door(builder: &mut Builder) {
     builder.lathe(&[(0.17, -0.11), (0.17, 0.11)], Iron);
 }
 
-fn door_frame(builder: &mut Builder) {
+pub fn door_frame(builder: &mut Builder) {
     around(builder, 2, |builder| {
         solid(builder, |builder| builder.block([1.15, 1.375, 0.0], [0.3, 2.75, 0.6], Iron));
         glowing(builder, |builder| builder.block([1.15, 1.5, 0.0], [0.06, 1.8, 0.62], Iron));

@@ -2,9 +2,11 @@
 
 mod chamber;
 mod cuttable;
+mod facility;
 mod figure;
 mod forest;
 mod gallery;
+mod game_kit;
 mod kit;
 mod levels;
 mod materials;
@@ -35,8 +37,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, texture) in materials::all() {
         write_file(&starter.join(format!("materials/{name}.png")), &texture.to_png())?;
     }
-    for (name, ..) in gallery::EXHIBITS {
+    for name in gallery::EXHIBITS.map(|(name, ..)| name).into_iter().chain(facility::ROOMS) {
         write_file(&starter.join(format!("signs/{name}.png")), &tools::sign(name).to_png())?;
+    }
+    for name in facility::ROOMS {
+        write_file(&starter.join(format!("signs/{name}_lit.material")), &material::write(&facility::lit_sign(name)))?;
     }
     for (name, texture) in tools::all() {
         write_file(&starter.join(format!("tools/{name}.png")), &texture.to_png())?;
@@ -53,7 +58,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, model) in plants::all() {
         write_file(&starter.join(format!("plants/{name}.dse")), &dse::write(&model)?)?;
     }
-    for (name, model) in kit::all() {
+    for (name, model) in kit::all().into_iter().chain(game_kit::all()) {
         write_file(&starter.join(format!("kit/{name}.dse")), &dse::write(&model)?)?;
     }
     for (name, sound) in sounds::all() {
@@ -79,14 +84,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("chamber", chamber::level()),
         ("gallery", gallery::level()),
         ("salvage", salvage::level()),
+        ("facility/facility", facility::level()),
     ] {
         write_file(&home.join(format!("templates/{name}{}", transom_level::ENDING)), &transom_level::write(&template))?;
     }
-    let assets = Assets::new(vec![Arc::new(Folder(home.join("content")))]);
+    let sources = ["templates/facility", "content"].map(|folder| Arc::new(Folder(home.join(folder))) as _);
+    let assets = Assets::new(sources.into()).with_script_reader(Some(transom_script::read_class));
     for (name, level, solve) in [
         ("works", works::level(), works::solve as fn(&mut _)),
         ("chamber", chamber::level(), chamber::solve),
         ("salvage", salvage::level(), salvage::solve),
+        ("facility/solution", facility::level(), facility::solve),
     ] {
         write_file(
             &home.join(format!("templates/{name}.replay.json")),

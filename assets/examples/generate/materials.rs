@@ -15,6 +15,7 @@ pub fn all() -> Vec<(&'static str, Texture)> {
         ("measure_blue", measure(Vec3::new(66.0, 122.0, 176.0))),
         ("panel_light", paint(|x, y, at| panel(Vec3::new(222.0, 224.0, 222.0), [128, 256], x, y, at))),
         ("panel_dark", paint(|x, y, at| panel(Vec3::new(70.0, 76.0, 88.0), [128, 128], x, y, at))),
+        ("floor_tiles", paint(|x, y, at| panel(Vec3::new(128.0, 136.0, 144.0), [128, 128], x, y, at))),
         ("brick", paint(brick)),
         ("plaster", paint(|_, _, at| Vec3::new(208.0, 200.0, 184.0) * (0.9 + 0.13 * clouds(at, 4, 1)))),
         ("concrete", paint(concrete)),

@@ -55,14 +55,18 @@ pub fn decal(name: &str, position: [f64; 3], size: [f64; 2]) -> Entity {
 }
 
 pub fn record(level: &Level, assets: &Assets, play: fn(&mut World)) -> Result<Replay, String> {
-    let registry = Registry::default();
-    let scene = transom_bake::bake(level, registry.schemas(), assets).shipped();
+    let registry = Registry::default().with_script_host(transom_script::start_host);
+    let scene = transom_bake::bake(level, &registry.schemas().with(assets.classes().iter()), assets).shipped();
     let mut world = World::new(&scene, assets, &registry).into_play(None);
     play(&mut world);
     match world.recording() {
         Ok(replay) if world.is_finished() => Ok(replay.clone()),
-        other => {
-            Err(format!("the solution fails at {}: {:?}, after {:#?}", world.me().feet, other.err(), world.events()))
-        }
+        other => Err(format!(
+            "the solution fails at {}: {:?}, after {:#?} {:#?}",
+            world.me().feet,
+            other.err(),
+            world.events(),
+            world.entities.faults.all()
+        )),
     }
 }

@@ -48,6 +48,7 @@ pub fn images() -> Vec<(&'static str, Texture)> {
         ("decals/stain", paint(256, 256, stain)),
         ("decals/arrow", paint(256, 256, arrow)),
         ("decals/hazard", paint(256, 256, hazard)),
+        ("surface_maps/tread_normal", relief(tread, 0.3)),
         (
             "surface_maps/brick_normal",
             relief(|x, y| crate::materials::courses(x, y, 64, 16).1.min(2) as f32 * 0.9, 1.6),
@@ -57,6 +58,13 @@ pub fn images() -> Vec<(&'static str, Texture)> {
             relief(|x, y| crate::materials::courses(x, y, 128, 64).1.min(3) as f32 * 0.7, 1.0),
         ),
     ]
+}
+
+/// Studs that slant one way and the other by turns.
+fn tread(x: u32, y: u32) -> f32 {
+    let at = Vec2::new((x % 16) as f32, (y % 16) as f32) - 7.5;
+    let slant = if (x / 16 + y / 16).is_multiple_of(2) { 1.0 } else { -1.0 };
+    ramp(Vec2::new((at.x + at.y * slant) / 11.0, (at.x - at.y * slant) / 3.5).length(), 1.0, 0.5) * 1.5
 }
 
 /// An afterglow toward -Z, over a ring of hills.
@@ -112,6 +120,22 @@ pub fn materials() -> Vec<(&'static str, Properties)> {
                 ("metal", 1.0.into()),
                 ("roughness", 0.22.into()),
                 ("conductive", true.into()),
+            ]),
+        ),
+        ("silver", material(&[("color", rgb([0.9, 0.95, 1.0])), ("metal", 1.0.into()), ("roughness", 0.08.into())])),
+        ("painted_steel", material(&[("color", rgb([0.2, 0.22, 0.26])), ("roughness", 0.45.into())])),
+        ("safety_orange", material(&[("color", rgb([0.9, 0.46, 0.14])), ("roughness", 0.5.into())])),
+        (
+            "polished_floor",
+            material(&[("color_map", "starter/materials/floor_tiles.png".into()), ("roughness", 0.3.into())]),
+        ),
+        (
+            "tread_plate",
+            material(&[
+                ("color", rgb([0.45, 0.47, 0.5])),
+                ("normal_map", "starter/surface_maps/tread_normal.png".into()),
+                ("metal", 0.6.into()),
+                ("roughness", 0.45.into()),
             ]),
         ),
         ("lamp", material(&[("glow", 6.0.into()), ("glow_color", rgb([1.0, 0.9, 0.72]))])),

@@ -8,7 +8,7 @@ use crate::noise::random;
 
 const RATE: u32 = 22_050;
 
-pub fn all() -> [(&'static str, Sound); 16] {
+pub fn all() -> [(&'static str, Sound); 24] {
     let click = |pitch: f32| sound(0.22, move |t| (sine(pitch, t) * 0.6 + hiss(t, 4000.0) * 0.4) * ring(t, 28.0));
     let thud = |t: f32| (glide(120.0, -180.0, t) + hiss(t, 500.0) * 0.6) * ring(t, 16.0);
     let bell = |pitch: f32, t: f32| (sine(pitch, t) + sine(pitch * 2.0, t) * 0.3) * ring(t, 4.5);
@@ -41,6 +41,25 @@ pub fn all() -> [(&'static str, Sound); 16] {
         ("chime", sound(1.6, |t| notes(&[523.3, 659.3, 784.0, 1046.5], 0.14, t) * 0.22)),
         ("voice", sound(1.5, babble)),
         ("collapse", sound(1.8, |t| tumble(t) + hiss(t, 220.0) * ring(t, 2.0) * 0.6)),
+        ("pickup", sound(0.7, |t| notes(&[784.0, 1174.7], 0.07, t) * ring(t, 3.0) * 0.3)),
+        ("checkpoint", sound(1.1, |t| notes(&[392.0, 587.3, 784.0], 0.09, t) * 0.22)),
+        ("refuse", sound(0.4, |t| (sine(150.0, t) * 4.0).tanh() * (swell(t, 0.16) + swell(t - 0.2, 0.16)) * 0.3)),
+        (
+            "servo",
+            sound(0.45, |t| (glide(260.0, 300.0, t) * sine(55.0, t) + hiss(t, 2500.0) * 0.3) * swell(t, 0.42) * 0.3),
+        ),
+        ("alert", sound(0.4, |t| glide(900.0, 2400.0, t % 0.2) * swell(t % 0.2, 0.15) * 0.3)),
+        ("shot", sound(0.25, |t| (hiss(t, 3500.0) * 0.7 + glide(320.0, -1000.0, t) * 0.6) * ring(t, 24.0))),
+        (
+            "zap",
+            sound(0.35, |t| (hiss(t, 9000.0) + (sine(100.0, t) * 5.0).tanh()) * sine(33.0, t) * ring(t, 9.0) * 0.5),
+        ),
+        (
+            "power_down",
+            sound(4.0, |t| {
+                (glide(240.0, -55.0, t) + glide(120.0, -27.0, t) + hiss(t, 400.0) * 0.4) * ring(t, 0.5) * 0.25
+            }),
+        ),
         // Whole cycles, so that it loops.
         (
             "hum",

@@ -26,7 +26,7 @@ pub(super) fn template(name: &str) -> Result<&'static Template, String> {
 pub(super) struct New {
     /// The project's folder; made if it does not exist
     dir: PathBuf,
-    /// empty, room, forest, works, chamber, gallery or salvage
+    /// empty, room, forest, works, chamber, gallery, salvage or facility
     #[arg(long, value_name = "NAME", value_parser = template, default_value = "empty")]
     template: &'static Template,
 }
@@ -37,7 +37,8 @@ impl New {
         if path.exists() {
             return Err(format!("{}: it exists already, and is left as it is", path.display()).into());
         }
-        let mut document = Document::new(self.template.level(), &std::path::absolute(&self.dir)?, &setup.environment);
+        let project = std::path::absolute(&self.dir)?;
+        let mut document = Document::new(self.template.create_in(&project)?, &project, &setup.environment);
         for asset in self.template.editable {
             ops::editable_location(&mut document, &(*asset).into())?;
         }

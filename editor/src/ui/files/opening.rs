@@ -148,7 +148,7 @@ impl OpenRequest {
     fn read(&self, scratch: &Path) -> Result<(Document, Option<MapSummary>), EditError> {
         let (setup, environment) = (&self.setup, &self.setup.environment);
         let document = match &self.target {
-            Leave::New(template) => Document::new(template.level(), scratch, environment),
+            Leave::New(template) => Document::new(template.create_in(scratch)?, scratch, environment),
             Leave::Open(file) => match FileKind::of(file) {
                 FileKind::Level => storage::open(file, environment)?,
                 FileKind::Map => return setup.import_map(file, scratch).map(|(map, summary)| (map, Some(summary))),

@@ -87,6 +87,8 @@ impl ScriptPanel {
         let list = egui::ComboBox::from_id_salt("script").selected_text(chosen).show_ui(ui, |ui| {
             for path in ctx.document().assets().list().iter() {
                 let name = path.as_str().strip_prefix(class_script::FOLDER).and_then(|rest| rest.strip_prefix('/'));
+                // The kit's come last, by their whole paths.
+                let name = name.or(class_script::is_of_kit(path).then_some(path.as_str()));
                 if let Some(name) = name.filter(|_| class_script::is_script(path))
                     && ui.selectable_label(self.path.as_ref() == Some(path), name).clicked()
                 {

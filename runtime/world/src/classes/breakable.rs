@@ -23,9 +23,7 @@ pub(super) fn class() -> Class {
         properties: vec![
             crate_model,
             lasts(),
-            STRENGTH
-                .number("Strength", 50.0, 0.0..=1e6, "")
-                .help("The damage that breaks it, as from a laser or a turret."),
+            STRENGTH.number("Strength", 50.0, 0.0..=1e6, "").help("The damage that breaks it, as from a laser."),
             sound(SOUND, "Sound", "collapse", "When it breaks."),
         ],
         inputs: vec![
