@@ -75,7 +75,9 @@ fn first_rooms(session: &mut Session) {
 fn main() -> Result<(), Box<dyn Error>> {
     let (setup, project) = (Setup::new(&[]), Path::new("no project"));
     for template in transom_starter::TEMPLATES {
-        start(template.name, Document::new(template.level(), project, &setup.environment), &setup);
+        let folder = tempfile::tempdir()?;
+        let level = template.create_in(folder.path())?;
+        start(template.name, Document::new(level, folder.path(), &setup.environment), &setup);
     }
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name the folder of maps")?;
     let listing = transom_assets::Source::list(&transom_assets::Folder(maps.clone().into()));
