@@ -42,7 +42,7 @@ pictures: run-packages
 	$(call CARD,salvage) --eye 5,3.6,5.5 --target 1.5,2.3,-3
 	$(call CARD,gallery) --play --eye 0,3.2,11 --target 0,2.7,0
 	cargo run --release --locked -- render assets/templates/facility/facility.level.json -o assets/templates/facility.png \
-		--size 608x342 --quality high --replay assets/templates/facility/solution.replay.json --time 24 --eye 5,1.7,-13.5 --target=-3,2.2,-6
+		--size 608x342 --quality high --replay assets/templates/facility/solution.replay.json --time 24 --eye=-5,1.9,-1.8 --target 0.5,2.4,-11
 	cargo run --release --locked -- render assets/templates/works.level.json -o docs/lighting.png \
 		--size 960x480 --quality high --time 2 --eye 4,1.7,-7.5 --target -2,2,-18
 

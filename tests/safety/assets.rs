@@ -123,8 +123,8 @@ fn added_classes_join_those_of_the_project() {
     let mut document = folder.save_and_open("p/a.level.json", &Level::default());
     assert_eq!(document.transact(|tx| ops::add_classes(tx, &folder.path("more.json"))), Ok([1, 1]));
     let classes = document.assets().classes();
-    let own = classes.iter().filter(|class| !class.is_of_kit);
-    assert_eq!(Vec::from_iter(own.map(|class| &*class.label)), ["Coin", "New", "Chest"]);
+    let added = classes.iter().filter(|class| !class.is_of_kit);
+    assert_eq!(Vec::from_iter(added.map(|class| &*class.label)), ["Coin", "New", "Chest"]);
     document.undo().unwrap();
     assert_eq!(folder.text("p/classes.json"), own);
 

@@ -1,7 +1,9 @@
 //! What scripts can do to a level. Their own `assert`s fail as errors of the run.
 
+use transom_core::Transform;
 use transom_geometry::Camera;
 use transom_level::replay::Input;
+use transom_level::{Kind, Placement};
 use transom_world::ViewSettings;
 use transom_world::sim::prompt;
 
@@ -145,13 +147,17 @@ fn a_script_gives_items_objectives_and_messages() {
 fn a_script_spawns_built_in_classes_and_stored_models_and_breaks_things() {
     let mut yard = Yard::new();
     yard.store("Cube", "prop");
+    let barrel = Placement::new(&"starter/models/barrel.dse".into(), Transform::at([31.0, 0.5, 1.0].into()));
+    yard.push("Barrel", Kind::Model(barrel));
     yard.add("Box", at("breakable", [-5.0, 0.0, 0.0]));
     let code = "self.state.cube = game.spawn('prop', vector.create(5, 3, 0), 0, { mass = 5 })
         local box = game.find('Box')[1]
         assert(not game.hurt(self.state.cube, 1000) and game.hurt(box, 30) and game.is_present(box))
         assert(game.hurt(box, 30) and game.is_present(box) == nil)
+        self.state.barrel = game.copy(game.find('Barrel')[1], vector.create(9, 0, 9))
         game.dissolve(game.copy(game.find('Cube')[1], vector.one))";
-    let later = "assert(game.position(self.state.cube).y < 2.5 and #game.find_class('prop') == 1)";
+    let later = "assert(game.position(self.state.cube).y < 2.5 and #game.find_class('prop') == 1)
+        assert(game.cast_ray(vector.create(9, 5, 9), vector.create(0, -1, 0), 9).entity == self.state.barrel)";
     run(yard, "spawns = { 'prop' },", code, later);
 }
 

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use transom_core::{Id, Properties};
-use transom_level::{Entity, Level, Object, Wire};
+use transom_core::{Id, Properties, Transform};
+use transom_level::{Brush, Entity, Group, Kind, Level, Object, Wire};
 use transom_world::World;
 
 use crate::levels::{brush, placed, prop};
@@ -45,22 +45,34 @@ struct Tasks {
 
 pub fn level() -> Level {
     let mut draft = Draft::default();
-    let mut task = |name, x, text: &str, at_start: bool| {
-        draft.add(name, at("starter_objective", [x, 2.5, 11.0], 0.0).with("text", text).with("at_start", at_start))
-    };
-    let tasks = Tasks {
-        reactor: task("Reactor task", 2.0, "Shut the reactor down", true),
-        key: task("Key task", 3.0, "Find the key to the lab", true),
-        laser: task("Laser task", 4.0, "Lead the laser to its receiver", false),
-    };
-    let door = lobby(&mut draft);
-    store(&mut draft, &tasks);
-    lab(&mut draft);
-    puzzle(&mut draft, &tasks, door);
-    reactor_hall(&mut draft, &tasks);
+    let tasks = layer(&mut draft, "Objectives", objectives);
+    let door = layer(&mut draft, "Lobby", lobby);
+    layer(&mut draft, "Store", |draft| store(draft, &tasks));
+    layer(&mut draft, "Lab", lab);
+    layer(&mut draft, "Laser puzzle", |draft| puzzle(draft, &tasks, door));
+    layer(&mut draft, "Reactor hall", |draft| reactor_hall(draft, &tasks));
     let mut level = Level::from_objects(draft.0);
     Arc::make_mut(&mut level.settings).properties.extend([("exposure".into(), 1.2.into())]);
     level
+}
+
+fn layer<T>(draft: &mut Draft, name: &str, fill: impl FnOnce(&mut Draft) -> T) -> T {
+    draft.0.push(Object::new(name, Kind::Group(Group { layer: true, ..Group::default() })));
+    let first = draft.0.len();
+    let result = fill(draft);
+    draft.0[first..].iter_mut().for_each(|object| object.parent = Some(Id(first as u64)));
+    result
+}
+
+fn objectives(draft: &mut Draft) -> Tasks {
+    let mut task = |name, x, text: &str, at_start: bool| {
+        draft.add(name, at("starter_objective", [x, 2.5, 11.0], 0.0).with("text", text).with("at_start", at_start))
+    };
+    Tasks {
+        reactor: task("Reactor task", 2.0, "Shut the reactor down", true),
+        key: task("Key task", 3.0, "Find the key to the lab", true),
+        laser: task("Laser task", 4.0, "Lead the laser to its receiver", false),
+    }
 }
 
 fn detail(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str) {
@@ -137,7 +149,7 @@ fn rib(draft: &mut Draft, [west, east]: [f64; 2], height: f64, z: f64) {
 fn pipes(draft: &mut Draft, [x, y, z]: [f64; 3], count: u32) {
     for index in 0..count {
         let mut pipe = prop("Pipe", [x, y, z + 4.0 * f64::from(index)], 0.0, "");
-        if let transom_level::Kind::Model(placement) = &mut pipe.kind {
+        if let Kind::Model(placement) = &mut pipe.kind {
             placement.model = "starter/kit/pipe.dse".into();
         }
         draft.0.push(pipe);
@@ -225,12 +237,12 @@ fn lab(draft: &mut Draft) {
     let windows = [([-4.25, -2.0], [DADO, 2.75]), DOORWAY, ([2.0, 4.25], [DADO, 2.75])];
     wall(draft, "Lab door wall", [-8.5, 0.0, 1.5], [8.5, 7.0, 2.0], WALL, &windows);
     for x in [-4.25, 2.0] {
-        let pane = transom_level::Brush::cuboid(
+        let pane = Brush::cuboid(
             [x, DADO, 1.71875].into(),
             [x + 2.25, 2.75, 1.78125].into(),
             &"starter/tools/glass.png".into(),
         );
-        draft.0.push(Object::new("Window", transom_level::Kind::Brush(pane)));
+        draft.0.push(Object::new("Window", Kind::Brush(pane)));
     }
     wall(draft, "Lab wall", [-8.5, 0.0, -16.0], [-8.0, 7.0, 1.5], WALL, &[]);
     wall(draft, "Lab wall", [8.0, 0.0, -16.0], [8.5, 7.0, 1.5], WALL, &[]);
@@ -319,7 +331,8 @@ fn reactor_hall(draft: &mut Draft, tasks: &Tasks) {
     for x in [-3.5, 3.5] {
         draft.add(
             "Steam",
-            Entity::new("emitter", placed([x, 0.0, -26.5], 90.0, 0.0)).with("script", "starter/effects/steam.aur"),
+            Entity::new("emitter", Transform { rotation: DVec3::Z * 90.0, ..Transform::at([x, 0.125, -26.5].into()) })
+                .with("script", "starter/effects/steam.aur"),
         );
         draft.add("", decal("hazard", [x, 0.0, -26.5], [1.0, 1.0]));
     }
@@ -327,8 +340,11 @@ fn reactor_hall(draft: &mut Draft, tasks: &Tasks) {
     let heat = draft.add("Core light", heat);
     let hum = draft.add("Hum", at("sound", [0.0, 2.0, -25.0], 0.0).with("range", 30.0));
     let thanks = at("starter_message", [2.0, 2.5, -20.0], 0.0).with("text", "The reactor is safe. You can go home.");
-    let thanks = draft.add("Ending", thanks);
-    let reactor = at("reactor", [0.0, 0.0, -25.0], 0.0).wired(wire("stopped", tasks.reactor, "complete"));
+    let thanks = draft.add("Thanks", thanks);
+    // Out of reach, since only its wire ends the game.
+    let goal = draft.add("Goal", volume("goal", [2.5, 5.0, -24.5], [3.0, 5.5, -24.0]));
+    let ending = Wire { delay: 2.0, ..wire("stopped", goal, "finish") };
+    let reactor = at("reactor", [0.0, 0.0, -25.0], 0.0).wired(ending).wired(wire("stopped", tasks.reactor, "complete"));
     let reactor =
         draft.add("Reactor", reactor.wired(wire("stopped", hum, "stop")).wired(wire("stopped", thanks, "show")));
     let controls =

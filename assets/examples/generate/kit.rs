@@ -233,6 +233,17 @@ fn portal_gun(builder: &mut Builder) {
     glowing(builder, |builder| builder.lathe(&[(0.045, 0.3), (0.045, 0.5)], Iron));
     builder.lathe(&[(0.06, 0.48), (0.085, 0.52), (0.085, 0.6), (0.05, 0.6)], Iron);
     around(builder, 2, |builder| builder.block([0.08, 0.4, 0.0], [0.025, 0.3, 0.05], Orange));
+    // What the player sees of it in the hand.
+    builder.lathe(&[(0.04, -0.01), (0.06, 0.015)], Iron);
+    builder.lathe(&[(0.103, 0.07), (0.103, 0.09)], Iron);
+    builder.block([0.0, 0.18, 0.092], [0.06, 0.15, 0.024], Iron);
+    builder.block([0.0, 0.43, 0.07], [0.022, 0.28, 0.022], Iron);
+    glowing(builder, |builder| builder.block([0.0, 0.18, 0.1], [0.026, 0.12, 0.016], Iron));
+    around(builder, 2, |builder| {
+        for along in [0.14, 0.17, 0.2] {
+            builder.block([0.094, along, 0.0], [0.018, 0.012, 0.06], Iron);
+        }
+    });
 }
 
 fn cutter(builder: &mut Builder) {
@@ -243,6 +254,16 @@ fn cutter(builder: &mut Builder) {
         builder.block([x, 1.22, -0.25], [0.06, 0.06, 0.2], Iron);
     }
     glowing(builder, |builder| builder.block([0.0, 1.22, -0.31], [0.34, 0.015, 0.015], Iron));
+    // What the player sees of it in the hand.
+    builder.block([0.0, 1.22, 0.25], [0.168, 0.148, 0.06], Iron);
+    builder.block([0.0, 1.285, 0.08], [0.09, 0.02, 0.22], Iron);
+    for z in [0.01, 0.06, 0.11, 0.16] {
+        glowing(builder, |builder| builder.block([0.0, 1.292, z - 0.005], [0.05, 0.01, 0.02], Iron));
+        builder.block([0.0, 1.22, z], [0.17, 0.07, 0.018], Iron);
+    }
+    for x in [-0.19, 0.19] {
+        builder.block([x, 1.22, -0.22], [0.075, 0.075, 0.08], Ivory);
+    }
 }
 
 fn valve(builder: &mut Builder) {

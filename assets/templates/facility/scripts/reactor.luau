@@ -6,7 +6,7 @@ local DROP = 1.6
 
 return {
 	name = "reactor",
-	help = "Spins until it is shut down, which ends the game.",
+	help = "Spins until it is shut down.",
 	icon = "atom",
 	body = "solid",
 	properties = {
@@ -37,11 +37,6 @@ return {
 			self:set_ticking(false)
 			self:set_skin(1)
 			self:fire("stopped")
-			self:after(2, "end_game")
 		end
-	end,
-
-	end_game = function(self: Self)
-		game.finish()
 	end,
 }

@@ -12,7 +12,7 @@ use crate::sim::portals::gun::Gun;
 use crate::sim::{Simulation, cameras};
 
 /// Where the middle of the tool seems to be from the eyes, in metres.
-const PLACE: Vec3 = Vec3::new(0.27, -0.27, -0.62);
+const PLACE: Vec3 = Vec3::new(0.36, -0.34, -0.74);
 /// That of the view for which the place is chosen, in degrees.
 const FIELD_OF_VIEW: f32 = 70.0;
 const KICK_SECONDS: f64 = 0.25;
@@ -44,7 +44,7 @@ pub(super) fn tool_in_hand(
     let pace = (sim.player.velocity.length() / scene.settings.walk_speed.max(0.1)).min(1.0);
     let stride = (now * 1.3).fract() as f32 * TAU;
     let sway = Vec3::new(stride.sin(), (stride * 2.0).cos() * 0.6, 0.0) * 0.008 * pace * f32::from(sim.player.grounded);
-    let turn = Quat::from_rotation_y(0.07) * Quat::from_rotation_x(0.04 + kick * 0.15) * Quat::from_rotation_z(roll);
+    let turn = Quat::from_rotation_y(0.04) * Quat::from_rotation_x(0.04 + kick * 0.15) * Quat::from_rotation_z(roll);
     let held = Affine3A::from_rotation_translation(turn, PLACE + sway + Vec3::Z * kick * 0.07)
         * Affine3A::from_translation(-piece.bounds.center());
     // It covers the same part of the picture whatever the field of view.
