@@ -1,14 +1,14 @@
-# For Debian and Ubuntu. Elsewhere, `cargo run --release --features sound` and `cargo test` do the same.
+# For Debian and Ubuntu. Elsewhere, `cargo run --release --features sound,gamepad` and `cargo test` do the same.
 
 RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 \
-	libasound2-dev pkg-config
-TEST_PACKAGES := $(RUN_PACKAGES) git xvfb xauth xdotool
+	libasound2-dev libudev-dev pkg-config
+TEST_PACKAGES := $(RUN_PACKAGES) git xvfb xauth xdotool libfontconfig1 fonts-dejavu-core fonts-vlgothic
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: run test bench dist pictures run-packages test-packages
 
 run: run-packages
-	cargo run --release --locked --features sound -- --template room
+	cargo run --release --locked --features sound,gamepad -- --template room
 
 test: test-packages
 	WGPU_BACKEND=vulkan cargo test --workspace --locked
@@ -21,7 +21,7 @@ bench: run-packages
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 DIST := transom-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell uname -m)-linux
 dist: run-packages
-	cargo build --release --locked --features sound --bins
+	cargo build --release --locked --features sound,gamepad --bins
 	rm -rf $(TARGET)/dist
 	install -Ds -t $(TARGET)/dist/$(DIST)/bin $(TARGET)/release/transom $(TARGET)/release/transom-play
 	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/applications assets/transom.desktop

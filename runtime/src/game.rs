@@ -57,11 +57,20 @@ pub struct Event {
     pub value: String,
 }
 
+/// What a program has chosen to see. It is no part of a saved game.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct View {
+    pub camera: Option<transom_geometry::Camera>,
+    /// Of the player's own eyes, in degrees.
+    pub field_of_view: Option<f32>,
+}
+
 /// A level being played. It needs no GPU.
 pub struct Game {
     pub(crate) world: World,
     pub(crate) pack: Pack,
     classes: Classes,
+    pub(crate) view: View,
 }
 
 impl Game {
@@ -82,7 +91,7 @@ impl Game {
     fn begin(pack: &Pack, (level, scene): &(String, Scene), classes: &Classes) -> Self {
         let registry = classes.registry.clone().with_script_host(transom_script::start_host);
         let world = World::new(scene, &pack.assets, &registry).named_level(level).into_play(None);
-        Self { world, pack: pack.clone(), classes: classes.clone() }
+        Self { world, pack: pack.clone(), classes: classes.clone(), view: Default::default() }
     }
 
     /// Starts the present level again from another pack, and keeps the player in place. The clock starts again, and
@@ -90,7 +99,7 @@ impl Game {
     pub fn reload(&mut self, pack: &Pack) -> Result<(), Error> {
         let mut fresh = Self::start(pack, Some(self.level()), &self.classes)?;
         fresh.world.keep_player_of(&self.world);
-        *self = fresh;
+        *self = Self { view: self.view, ..fresh };
         Ok(())
     }
 

@@ -23,8 +23,9 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `render`, on by default | `Renderer`, which draws a game into a texture of your own wgpu device. Without it nothing needs a GPU |
-//! | `player` | `play`, a window that does all of this |
-//! | `sound` | sound in that window |
+//! | `player` | `play`, a window that does all of this, with menus, settings and saved games |
+//! | `sound` | sound in that window, and `Speakers` for a loop of your own. A [`Mixer`] needs no feature |
+//! | `gamepad` | gamepads in that window |
 
 #![warn(missing_docs)]
 
@@ -38,6 +39,8 @@ mod player;
 #[cfg(feature = "render")]
 mod renderer;
 mod saving;
+mod sound;
+mod view;
 
 pub use class::{Class, Classes};
 pub use effect::{Effect, EffectBuilder};
@@ -49,7 +52,13 @@ pub use player::play;
 #[cfg(feature = "render")]
 pub use renderer::Renderer;
 pub use saving::SavedGame;
+pub use sound::Mixer;
+#[cfg(feature = "sound")]
+pub use sound::Speakers;
+#[cfg(feature = "render")]
+pub use transom_world::Quality;
 pub use transom_world::api::*;
+pub use view::Camera;
 /// The version that [`Renderer`] is built with. It may change between releases.
 #[cfg(feature = "render")]
 pub use wgpu;

@@ -1,6 +1,8 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use transom_assets::Assets;
+use transom_core::{Presentation, Resolved};
 use transom_scene::{Scene, pack};
 
 use crate::Error;
@@ -11,6 +13,8 @@ pub struct Pack {
     /// Never empty.
     pub(crate) levels: Vec<(String, Scene)>,
     pub(crate) assets: Assets,
+    /// Of the first level.
+    settings: Arc<Resolved>,
 }
 
 impl Pack {
@@ -25,7 +29,17 @@ impl Pack {
     }
 
     fn new(pack: pack::Pack) -> Self {
-        Self { assets: transom_script::assets_of(&pack), levels: pack.levels }
+        let settings = Presentation::resolve(&pack.levels[0].1.settings).into();
+        Self { assets: transom_script::assets_of(&pack), levels: pack.levels, settings }
+    }
+
+    /// The game's, as the first level's settings have it, or else that level's name.
+    pub fn title(&self) -> &str {
+        self.presentation().title(&self.levels[0].0)
+    }
+
+    pub(crate) fn presentation(&self) -> Presentation<'_> {
+        Presentation(&self.settings)
     }
 
     /// In the order in which they were exported.

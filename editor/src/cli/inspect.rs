@@ -113,6 +113,7 @@ impl Inspect {
                 let sound = assets.sound(&asset.path).ok_or("the sound cannot be read")?;
                 json!({ "seconds": sound.seconds(), "rate": sound.rate, "channels": sound.channels })
             }
+            AssetKind::Font => json!({ "bytes": assets.font(&asset.path).ok_or("the font cannot be read")?.len() }),
             AssetKind::Classes | AssetKind::ClassScript => self.classes()?,
             AssetKind::Sprite => json!({ "frames": assets.sprite(&asset.path).frames.len() }),
             AssetKind::Effect(dialect) => {

@@ -151,9 +151,9 @@ impl Render {
                 .into_iter()
                 .find(|(layer, _)| shows(*layer))
                 .map_or(LightView::Full, |(_, view)| view),
-            captions: world.messages(),
             ..Overlay::default()
         };
+        world.draw_hud(None, &mut overlay);
         let marks = Marks {
             triggers: shows(Layer::Triggers),
             storage: shows(Layer::Nodraw),

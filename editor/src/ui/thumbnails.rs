@@ -142,6 +142,7 @@ impl ThumbnailContext {
             AssetKind::Shader
             | AssetKind::ModelFile
             | AssetKind::Sound
+            | AssetKind::Font
             | AssetKind::Classes
             | AssetKind::ClassScript => None,
             AssetKind::Sprite => {

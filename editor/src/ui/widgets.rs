@@ -43,6 +43,7 @@ pub fn asset_icon(kind: AssetKind) -> Icon {
     match kind {
         AssetKind::Model | AssetKind::ModelFile => Icon::Shapes,
         AssetKind::Shader | AssetKind::Classes | AssetKind::ClassScript => Icon::FileCode,
+        AssetKind::Font => Icon::Type,
         AssetKind::Sound => Icon::Volume2,
         AssetKind::Effect(_) => Icon::Sparkles,
         AssetKind::Prefab => Icon::Component,

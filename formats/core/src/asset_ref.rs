@@ -17,6 +17,7 @@ pub enum AssetKind {
     Shader,
     Sky,
     Sound,
+    Font,
     /// A game's own entity classes: those of its class file, and of its scripts.
     Classes,
     /// One class in Luau, with its modules.
@@ -37,6 +38,7 @@ impl AssetKind {
             Self::Classes => "class file",
             Self::ClassScript => "Luau script",
             Self::Sound => "sound",
+            Self::Font => "font",
             Self::Material => "material",
             Self::Effect(_) => "script",
             Self::Sprite => "sprite",

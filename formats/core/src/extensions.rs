@@ -3,6 +3,7 @@
 use crate::{AssetKind, AssetPath, AssetRef, Dialect, model, texture};
 
 pub const SOUND_EXTENSIONS: [&str; 2] = ["wav", "ogg"];
+pub const FONT_EXTENSIONS: [&str; 3] = ["ttf", "otf", "ttc"];
 /// A prefab is a level file by another name.
 pub const PREFAB_EXTENSION: &str = "prefab";
 
@@ -13,6 +14,7 @@ impl AssetKind {
             "aur" => Some(Self::Effect(Dialect::Spirit)),
             "spr" => Some(Self::Sprite),
             extension if SOUND_EXTENSIONS.contains(&extension) => Some(Self::Sound),
+            extension if FONT_EXTENSIONS.contains(&extension) => Some(Self::Font),
             crate::material::EXTENSION => Some(Self::Material),
             crate::shader::EXTENSION => Some(Self::Shader),
             PREFAB_EXTENSION => Some(Self::Prefab),

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
+use crate::screen::{Hud, ScreenShape};
 use crate::{Bounds, Id};
 
 /// sRGB with straight alpha.
@@ -68,7 +69,7 @@ pub enum Tint {
     Segments,
 }
 
-/// What the editor draws over the world, as plain shapes.
+/// What the editor or a game draws over the world, as plain shapes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overlay {
     pub lines: Vec<OverlayLine>,
@@ -81,6 +82,11 @@ pub struct Overlay {
     pub labels: Vec<(Vec3, String)>,
     /// Lines of text at the foot of the picture.
     pub captions: Vec<String>,
+    pub hud: Hud,
+    /// A menu, over all else.
+    pub shapes: Vec<ScreenShape>,
+    /// The file of a game's own font, for all the text.
+    pub font: Option<Arc<[u8]>>,
     pub grid: Option<Grid>,
     pub shading: Shading,
     pub light_view: LightView,
@@ -90,6 +96,11 @@ pub struct Overlay {
 }
 
 impl Overlay {
+    /// Whether anything is drawn flat over the finished picture.
+    pub fn has_text(&self) -> bool {
+        !(self.labels.is_empty() && self.captions.is_empty() && self.hud.is_empty() && self.shapes.is_empty())
+    }
+
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Rgba, width: f32, depth: Depth) {
         self.lines.push(OverlayLine { ends: [from, to], color, width, depth });
     }

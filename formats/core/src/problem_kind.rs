@@ -25,6 +25,7 @@ problem_kinds! {
     BadProperty = "bad-property",
     BadValue = "bad-value",
     BrokenClasses = "broken-classes",
+    BrokenFont = "broken-font",
     BrokenLuau = "broken-luau",
     BrokenModel = "broken-model",
     BrokenPrefab = "broken-prefab",
@@ -55,6 +56,7 @@ problem_kinds! {
     MissingBone = "missing-bone",
     MissingClasses = "missing-classes",
     MissingClip = "missing-clip",
+    MissingFont = "missing-font",
     MissingLevel = "missing-level",
     MissingModel = "missing-model",
     MissingParent = "missing-parent",
@@ -103,6 +105,7 @@ impl ProblemKind {
         matches!(
             self,
             MissingClasses
+                | MissingFont
                 | MissingModel
                 | MissingPrefab
                 | MissingRoot
@@ -120,6 +123,7 @@ impl ProblemKind {
         matches!(
             self,
             BrokenClasses
+                | BrokenFont
                 | BrokenLuau
                 | BrokenModel
                 | BrokenPrefab

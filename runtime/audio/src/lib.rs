@@ -101,7 +101,11 @@ impl Speakers {
     /// None is silence, as while paused.
     pub fn follow(&self, world: Option<&World>) {
         let heard = world.and_then(|world| Some(world.heard(&world.player_camera()?)));
-        lock(&self.mixer).follow(heard.unwrap_or_default());
+        self.play(heard.unwrap_or_default());
+    }
+
+    pub fn play(&self, heard: Vec<AudibleSound>) {
+        lock(&self.mixer).follow(heard);
     }
 }
 

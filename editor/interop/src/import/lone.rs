@@ -64,6 +64,7 @@ impl LoneAsset {
             AssetKind::Effect(_) | AssetKind::Classes | AssetKind::ClassScript => file.clone(),
             AssetKind::Prefab => format!("prefabs/{file}").into(),
             AssetKind::Sprite => format!("sprites/{file}").into(),
+            AssetKind::Font => format!("fonts/{file}").into(),
             AssetKind::Sound => format!("sounds/{file}").into(),
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => format!("textures/{file}").into(),
         }

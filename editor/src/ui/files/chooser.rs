@@ -225,6 +225,7 @@ impl Chooser {
         let importable: Vec<_> = model::EXTENSIONS
             .into_iter()
             .chain(texture::EXTENSIONS)
+            .chain(transom_core::FONT_EXTENSIONS)
             .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "prefab", "green", "wav", "ogg"])
             .collect();
         let chosen = match self.purpose {

@@ -2,7 +2,7 @@
 
 use egui::{Align, Label, Layout, Ui};
 use lucide_icons::Icon;
-use transom_core::{Properties, Value};
+use transom_core::{ClassSchema, Presentation, Properties, Value, Word};
 use transom_document::ops;
 use transom_interop::map_keys;
 use transom_level::Settings;
@@ -19,7 +19,18 @@ pub(super) struct SettingsPanel;
 impl Panel for SettingsPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
         let (schemas, settings) = (ctx.document().schemas().clone(), ctx.document().level().settings.clone());
-        if let Some((property, value)) = fields::form(ctx, ui, &schemas.settings, &settings.properties) {
+        let (words, mut others): (Vec<_>, Vec<_>) =
+            schemas.settings.properties.iter().cloned().partition(Word::is_setting);
+        others.sort_by_key(|property| property.group != Presentation::GROUP);
+        let form = |ui: &mut Ui, properties| {
+            fields::form(ctx, ui, &ClassSchema { properties, ..ClassSchema::default() }, &settings.properties)
+        };
+        let mut changed = form(ui, others);
+        ui.add_space(8.0);
+        let section = ui.collapsing("The game's words", |ui| form(ui, words));
+        section.header_response.on_hover_text("Reword or translate what the HUD and the menus say.");
+        changed = changed.or(section.body_returned.flatten());
+        if let Some((property, value)) = changed {
             let label = format!("Change {}", property.label.to_lowercase());
             ctx.edit_field(&label, move |tx| {
                 tx.change_settings(|settings| property.store(&mut settings.properties, value))

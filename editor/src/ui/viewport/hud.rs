@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
-use transom_core::{LightView, Tint};
+use transom_core::{LightView, Problem, Tint};
 use transom_document::tools::{AXIS_COLORS, short};
 use transom_document::{Facing, Marker, Viewport, ops, query};
 
@@ -130,16 +130,14 @@ fn playing(ctx: &mut EditorContext, ui: &mut Ui, rect: Rect) {
         &format!("{state}  ·  Esc to stop"),
         theme::GO,
     );
-    let (mut foot, faults) = (
-        rect.center_bottom() - vec2(0.0, 30.0),
-        world.faults().last().map(|fault| (fault.message.clone(), theme::WARNING)),
-    );
-    for (index, (text, color)) in
-        world.messages().into_iter().rev().map(|message| (message, Color32::WHITE)).chain(faults).enumerate()
-    {
-        let place = notice(ui, rect, foot, Align2::CENTER_BOTTOM, &text, color);
-        widgets::named(ui.interact(place, ui.make_persistent_id(("caption", index)), Sense::hover()), &text);
-        foot.y = place.top() - 4.0;
+    if let Some(Problem { message, .. }) = world.faults().last() {
+        let place = notice(ui, rect, rect.center_top() + vec2(0.0, 40.0), Align2::CENTER_TOP, message, theme::WARNING);
+        widgets::named(ui.interact(place, ui.make_persistent_id("fault"), Sense::hover()), message);
+    }
+    // The renderer draws these, where a screen reader cannot see them.
+    for (index, text) in world.messages().iter().enumerate() {
+        let place = Rect::from_center_size(rect.center_bottom(), vec2(1.0, 1.0));
+        widgets::named(ui.interact(place, ui.make_persistent_id(("caption", index)), Sense::hover()), text);
     }
 }
 

@@ -127,6 +127,9 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     if ctx.is_in_player() {
         ctx.session().world().draw_sights(&camera, &mut overlay);
     }
+    if playing && !view.is_flat() {
+        ctx.session().world().draw_hud(None, &mut overlay);
+    }
     if !as_in_game
         && !view.is_flat()
         && let Some(fit) = portal_ghost(ctx)

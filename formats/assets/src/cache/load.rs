@@ -76,8 +76,18 @@ fn classify(kind: AssetKind) -> (Severity, ProblemKind, ProblemKind) {
             (Severity::Warning, ProblemKind::MissingTexture, ProblemKind::BrokenTexture)
         }
         AssetKind::Sound => (Severity::Warning, ProblemKind::MissingSound, ProblemKind::BrokenSound),
+        AssetKind::Font => (Severity::Warning, ProblemKind::MissingFont, ProblemKind::BrokenFont),
         AssetKind::Prefab => (Severity::Error, ProblemKind::MissingPrefab, ProblemKind::BrokenPrefab),
         AssetKind::Sprite => (Severity::Warning, ProblemKind::MissingSprite, ProblemKind::BrokenSprite),
+    }
+}
+
+fn check_font(bytes: &[u8]) -> Result<(), ReadError> {
+    use skrifa::MetadataProvider;
+    match skrifa::FontRef::from_index(bytes, 0) {
+        Ok(font) if font.charmap().has_map() && font.outline_glyphs().format().is_some() => Ok(()),
+        Ok(_) => Err(ReadError::new("the font is cut off, or has no outlines")),
+        Err(_) => Err(ReadError::new("not a TrueType or OpenType font")),
     }
 }
 
@@ -125,6 +135,7 @@ impl<'a> Loader<'a> {
             AssetKind::Sound => {
                 self.decode(path, |_, bytes| Sound::read(bytes)).map(|sound| Decoded::Sound(sound.into()))
             }
+            AssetKind::Font => self.decode(path, |_, bytes| check_font(bytes).map(|()| Decoded::Font(bytes.into()))),
             AssetKind::Classes => match self.decode(path, Self::classes) {
                 Err(Failure::Missing) => Ok(Decoded::Classes(Classes::default())),
                 read => read.map(|classes| Decoded::Classes(Classes { schemas: classes.into(), ..Classes::default() })),

@@ -36,6 +36,7 @@ enum Decoded {
     Shader(Arc<Shader>),
     Sky(Arc<CubeMap>),
     Sound(Arc<Sound>),
+    Font(Arc<[u8]>),
     Classes(Classes),
     ClassScript(Arc<ClassScript>),
 }
@@ -124,6 +125,14 @@ impl Assets {
     pub fn sound(&self, path: &AssetPath) -> Option<Arc<Sound>> {
         match &self.report(&AssetRef::new(AssetKind::Sound, path)).value {
             Some(Decoded::Sound(sound)) => Some(sound.clone()),
+            _ => None,
+        }
+    }
+
+    /// The file itself, once it has been found to be a font.
+    pub fn font(&self, path: &AssetPath) -> Option<Arc<[u8]>> {
+        match &self.report(&AssetRef::new(AssetKind::Font, path)).value {
+            Some(Decoded::Font(bytes)) => Some(bytes.clone()),
             _ => None,
         }
     }

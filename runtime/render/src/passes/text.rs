@@ -1,152 +1,123 @@
-//! Labels and captions over a finished picture: each line is set on the CPU, white on a dark plate.
+//! The HUD, captions, labels and menus, over a finished picture. Each text is set on the CPU, and kept as a texture.
+
+mod layout;
+mod typesetter;
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use ab_glyph::{Font, FontRef, PxScaleFont, ScaleFont};
-use glam::{Mat4, UVec2, Vec2};
-use transom_core::Overlay;
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2};
+use transom_core::{Rgba, Texture};
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::TextureFormat::{R8Unorm, Rgba8Unorm};
 use wgpu::util::DeviceExt;
+use wgpu::vertex_attr_array;
 
+use self::layout::{Fill, Quad};
+use self::typesetter::Typesetter;
 use crate::context::{Context, Pass};
 use crate::encoder::{Encoder, load};
 use crate::gpu::{Gpu, texture_descriptor};
-use crate::layouts::IMAGE;
-use crate::pipelines::{PipelineState, Pipelines};
+use crate::layouts::{IMAGE, SAMPLER};
+use crate::pipelines::{PipelineState, Pipelines, VertexLayout, per_instance};
 
-const LABEL_HEIGHT: u32 = 15;
-const MAX_LINES: usize = 200;
+/// A larger picture is halved, since it has no mipmaps.
+const MAX_PICTURE_SIDE: u32 = 3840;
+const QUAD: VertexLayout = per_instance::<QuadData>(&vertex_attr_array![
+    0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Float32x2, 4 => Unorm8x4, 5 => Unorm8x4, 6 => Float32, 7 => Uint32
+]);
 
-static FONT: LazyLock<FontRef> = LazyLock::new(|| {
-    FontRef::try_from_slice(damascene_fonts_inter::INTER_VARIABLE).expect("the built-in font is valid")
-});
-
-/// A text, and its height in pixels.
-type Line = (String, u32);
-
-fn font(height: u32) -> PxScaleFont<&'static FontRef<'static>> {
-    FONT.as_scaled(height as f32)
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct QuadData {
+    corner: Vec2,
+    size: Vec2,
+    screen: Vec2,
+    /// The share of the texture that shows, about its middle.
+    crop: Vec2,
+    colors: [Rgba; 2],
+    radius: f32,
+    is_picture: u32,
 }
 
-fn plate_size((text, height): &Line) -> UVec2 {
-    let width: f32 = text.chars().map(|letter| font(*height).h_advance(FONT.glyph_id(letter))).sum();
-    UVec2::new(width as u32 + height, height + height / 3)
-}
-
-fn ink(line @ (text, height): &Line) -> Vec<u8> {
-    let (size, font) = (plate_size(line), font(*height));
-    let (mut ink, mut pen) = (vec![0; size.element_product() as usize], *height as f32 / 2.0);
-    for mut glyph in text.chars().map(|letter| font.scaled_glyph(letter)) {
-        glyph.position = ab_glyph::point(pen, (font.ascent() + *height as f32 / 6.0).round());
-        pen += font.h_advance(glyph.id);
-        let Some(outline) = font.outline_glyph(glyph) else { continue };
-        let corner = outline.px_bounds().min;
-        outline.draw(|x, y, coverage| {
-            let (x, y) = (x + corner.x as u32, y + corner.y as u32);
-            if x < size.x
-                && let Some(texel) = ink.get_mut((y * size.x + x) as usize)
-            {
-                *texel = (*texel).max((coverage.sqrt() * 255.0) as u8);
-            }
-        });
+impl QuadData {
+    fn new(&Quad { rect, colors, radius, ref fill }: &Quad, screen: Vec2) -> Self {
+        let picture = if let Fill::Picture(texture) = fill { Some(texture) } else { None };
+        let stretch =
+            picture.map_or(Vec2::ONE, |texture| rect.size / UVec2::new(texture.width, texture.height).as_vec2());
+        let (crop, is_picture) = (stretch / stretch.max_element(), picture.is_some().into());
+        Self { corner: rect.corner, size: rect.size, screen, crop, colors, radius, is_picture }
     }
-    ink
-}
-
-fn wrapped(text: &str, height: u32, width: u32) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
-    for word in text.split_whitespace() {
-        let is_full = lines.len() == MAX_LINES;
-        let longer = lines.last().map(|(line, _)| (format!("{line} {word}"), height));
-        match longer.filter(|line| plate_size(line).x <= width).zip(lines.last_mut()) {
-            Some((longer, last)) => *last = longer,
-            // No screen holds more.
-            None if is_full => break,
-            None => lines.push((word.into(), height)),
-        }
-    }
-    lines
-}
-
-/// Each line that fits and covers no earlier one, with its top left corner.
-fn layout(overlay: &Overlay, world_to_clip: Mat4, size: UVec2) -> Vec<(Line, UVec2)> {
-    let height = (size.y / 28).clamp(13, 64);
-    let captions: Vec<_> = overlay.captions.iter().flat_map(|text| wrapped(text, height, size.x * 4 / 5)).collect();
-    let captions = (1..).zip(captions.into_iter().rev()).map(|(row, line): (u32, Line)| {
-        let y = size.y as f32 - ((row + 1) * plate_size(&line).y) as f32;
-        (line, Vec2::new(size.x as f32 / 2.0, y))
-    });
-    let labels = overlay.labels.iter().filter_map(|(point, text)| {
-        let clip = world_to_clip * point.extend(1.0);
-        let center = (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * size.as_vec2();
-        (clip.w > 0.0).then(|| ((text.clone(), LABEL_HEIGHT), center))
-    });
-    let mut placed: Vec<(Line, UVec2)> = Vec::new();
-    for (line, center) in captions.chain(labels).take(MAX_LINES) {
-        let extent = plate_size(&line);
-        let corner = (center - extent.as_vec2() / 2.0).floor();
-        let fits = corner.min_element() >= 0.0 && (corner + extent.as_vec2()).cmple(size.as_vec2()).all();
-        let corner = corner.as_uvec2();
-        let covers =
-            |(other, at): &(Line, UVec2)| corner.cmplt(at + plate_size(other)).all() && at.cmplt(corner + extent).all();
-        if fits && !placed.iter().any(covers) {
-            placed.push((line, corner));
-        }
-    }
-    placed
 }
 
 pub(super) struct TextRenderer {
     pipelines: Pipelines,
-    /// Of the last picture.
-    plates: HashMap<Line, wgpu::TextureView>,
+    typesetter: Typesetter,
+    /// Those of the last picture, by the address of what they show, which the fill keeps from being reused.
+    textures: HashMap<usize, (Fill, wgpu::TextureView)>,
 }
 
 impl TextRenderer {
     pub fn new(gpu: &Gpu) -> Self {
-        let pipelines = Pipelines::new(include_str!("text.wgsl"), Some(gpu.layout(&[IMAGE])));
-        Self { pipelines, plates: HashMap::new() }
+        let pipelines = Pipelines::new(include_str!("text.wgsl"), Some(gpu.layout(&[IMAGE, SAMPLER])));
+        Self { pipelines, typesetter: Typesetter::new(), textures: HashMap::new() }
     }
 }
 
 impl Pass for TextRenderer {
     fn encode(&mut self, context: &mut Context, encoder: &mut Encoder) {
-        let lines = layout(context.overlay, context.frame.main.world_to_clip, context.target.size.into());
-        self.plates.retain(|known, _| lines.iter().any(|(line, _)| line == known));
-        if lines.is_empty() {
+        let screen = UVec2::from(context.target.size).as_vec2();
+        // The caches stay, since another pane of the editor may be using them.
+        if !context.overlay.has_text() {
             return;
         }
+        self.typesetter.use_font(context.overlay.font.as_ref());
+        let quads = layout::quads(&mut self.typesetter, context.overlay, context.frame.main.world_to_clip, screen);
+        self.typesetter.sweep();
+        let mut earlier = std::mem::take(&mut self.textures);
         let mut pass = context.begin_2d(encoder, load(context.output));
-        let state =
-            PipelineState { color_writes: wgpu::ColorWrites::COLOR, ..PipelineState::blended("corner", "shade") };
-        pass.set_pipeline(&mut self.pipelines, state);
-        for (line, corner) in lines {
-            let (corner, size) = (corner.as_vec2(), plate_size(&line).as_vec2());
-            let plate = self.plates.entry(line).or_insert_with_key(|line| upload(context.gpu, line));
-            pass.set_inputs(&self.pipelines, &[wgpu::BindingResource::TextureView(plate)]);
-            pass.raw.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
-            pass.raw.draw(0..3, 0..1);
+        let state = PipelineState::blended("corner", "shade");
+        pass.set_pipeline(
+            &mut self.pipelines,
+            PipelineState { buffers: &[QUAD], color_writes: wgpu::ColorWrites::COLOR, ..state },
+        );
+        for run in quads.chunk_by(|one, next| address(&one.fill) == address(&next.fill)) {
+            let fill = &run[0].fill;
+            let (_, texture) = self.textures.entry(address(fill)).or_insert_with_key(|key| {
+                earlier.remove(key).unwrap_or_else(|| (fill.clone(), upload(context.gpu, fill)))
+            });
+            pass.set_inputs(&self.pipelines, &[TextureView(texture), Sampler(&context.scene.clamped)]);
+            // They are no part of the scene's statistics.
+            let counted = pass.stats.draw_calls;
+            pass.draw_instances(6, &Vec::from_iter(run.iter().map(|quad| QuadData::new(quad, screen))));
+            pass.stats.draw_calls = counted;
         }
     }
 }
 
-fn upload(gpu: &Gpu, line: &Line) -> wgpu::TextureView {
-    let descriptor = texture_descriptor(plate_size(line).into(), wgpu::TextureFormat::R8Unorm);
-    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &ink(line));
-    texture.create_view(&Default::default())
+fn address(fill: &Fill) -> usize {
+    match fill {
+        Fill::Plain => 0,
+        Fill::Text(ink) => Arc::as_ptr(ink).addr(),
+        Fill::Picture(texture) => Arc::as_ptr(texture).addr(),
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use glam::Vec3;
-
-    use super::*;
-
-    #[test]
-    fn a_label_that_would_cover_another_or_leave_the_picture_is_left_out() {
-        let labels = [(0.0, "first"), (0.01, "covering"), (1.0, "at the edge"), (-0.6, "beside")];
-        let labels = labels.map(|(x, text)| (Vec3::X * x, text.into())).into();
-        let placed = layout(&Overlay { labels, ..Overlay::default() }, Mat4::IDENTITY, UVec2::new(400, 300));
-        assert_eq!(Vec::from_iter(placed.iter().map(|((text, _), _)| text)), ["first", "beside"]);
+fn upload(gpu: &Gpu, fill: &Fill) -> wgpu::TextureView {
+    let create = |size: [u32; 2], format, bytes: &[u8]| {
+        let descriptor = texture_descriptor(size, format);
+        let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), bytes);
+        texture.create_view(&Default::default())
+    };
+    match fill {
+        Fill::Plain => create([1, 1], R8Unorm, &[255]),
+        Fill::Text(ink) => create(ink.size.into(), R8Unorm, &ink.coverage),
+        Fill::Picture(texture) => {
+            let mut sizes = std::iter::successors(Some(texture.premultiplied()), Texture::halved);
+            let fitting = sizes.find(|picture| picture.width.max(picture.height) <= MAX_PICTURE_SIDE);
+            let picture = fitting.expect("halving ends at one texel");
+            create([picture.width, picture.height], Rgba8Unorm, picture.texels.as_flattened())
+        }
     }
 }

@@ -143,7 +143,8 @@ pub(crate) fn schema() -> ClassSchema {
         .chain(sky.map(|property| property.group("Sky")))
         .chain(foliage.map(|property| property.group("Foliage")))
         .chain(cutting.map(|property| property.group("Cutting")))
-        .chain(walking.map(|property| property.group("AI grid")));
+        .chain(walking.map(|property| property.group("AI grid")))
+        .chain(transom_core::Presentation::settings());
     ClassSchema { label: "Level settings".into(), properties: grouped.collect(), ..ClassSchema::default() }
 }
 

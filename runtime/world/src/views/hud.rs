@@ -1,34 +1,92 @@
-//! What the game shows over the picture: messages, the crosshair and the cutter's blade.
+//! What the game shows over the picture: the HUD, captions, the crosshair and the cutter's blade.
 
 use glam::{Vec2, Vec3};
-use transom_core::{Depth, Overlay};
+use transom_core::screen::Hud;
+use transom_core::{Depth, Overlay, Presentation, Word};
 use transom_geometry::Camera;
 
 use crate::entities::{Entities, PLAYER};
 use crate::scene::StaticScene;
 use crate::sim::destruction::cutter::{self, Aim, HALF_WIDTH, REACH};
 use crate::sim::destruction::cutting::moved;
+use crate::sim::destruction::elements::Element;
 use crate::sim::destruction::{self};
+use crate::sim::portals::fitting::PlacementError;
 use crate::sim::portals::gun::{self, Gun};
 use crate::sim::{Simulation, voices};
 
 const GLOW: [u8; 4] = [255, 170, 40, 255];
 
-/// What a game should say at the foot of the picture: captions, and how the player is doing.
-pub(crate) fn messages(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> Vec<String> {
-    let mut lines = voices::captions(scene, entities, sim);
-    let health = sim.player.health;
-    lines.extend(gun::last_miss(entities, sim).and_then(|(fit, ..)| Some(fit.error?.to_string())));
-    let tellers = entities.active().filter(|(_, entity)| sim.is_playing && entity.enabled);
-    lines.extend(tellers.filter_map(|(_, entity)| entity.message.clone()));
-    lines.extend(sim.destruction.elements_of(PLAYER).into_iter().map(|element| element.rule().word.into()));
-    if sim.died_at.is_some() {
-        lines.push("You died".into());
-    } else if sim.is_playing && health < scene.settings.player_health {
-        lines.push(format!("Health {}", health.ceil()));
+/// Fills in the HUD, the captions and the font.
+pub(crate) fn draw(
+    scene: &StaticScene,
+    entities: &Entities,
+    sim: &Simulation,
+    presentation: Presentation,
+    overlay: &mut Overlay,
+) {
+    let (state, health) = (&sim.player_state, [sim.player.health, scene.settings.player_health]);
+    let mut hud =
+        Hud { messages: notices(entities, sim, presentation), accent: presentation.accent(), ..Hud::default() };
+    hud.messages.extend(outcome(sim).map(|word| presentation.word(word).to_owned()));
+    if sim.is_playing && !is_in_cutscene(sim) {
+        hud.health = presentation.shows_health(health[0] < health[1]).then_some(health);
+        hud.items = state.items.iter().map(|(name, count)| (name.clone(), *count)).collect();
+        hud.objectives = state.objectives.iter().map(|objective| (objective.text.clone(), objective.is_done)).collect();
+        hud.use_key = "E".into();
     }
-    lines.extend(sim.finished.then(|| "Level finished".into()));
+    overlay.hud = hud;
+    overlay.captions.extend(voices::captions(scene, entities, sim));
+    overlay.font = presentation.font().and_then(|path| scene.assets.font(&path));
+}
+
+/// The same as lines of text, for a terminal or a screen reader: captions, messages, and how the player is doing.
+pub(crate) fn messages(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> Vec<String> {
+    let (presentation, health) = (Presentation(&scene.setting_values), sim.player.health);
+    let mut lines = voices::captions(scene, entities, sim);
+    lines.extend(notices(entities, sim, presentation));
+    if sim.is_playing && sim.died_at.is_none() && health < scene.settings.player_health {
+        lines.push(format!("{} {}", presentation.word(Word::Health), health.ceil()));
+    }
+    lines.extend(outcome(sim).map(|word| presentation.word(word).to_owned()));
     lines
+}
+
+/// What the level, its scripts and the player's tools have to say now.
+pub fn notices(entities: &Entities, sim: &Simulation, presentation: Presentation) -> Vec<String> {
+    let miss = gun::last_miss(entities, sim).and_then(|(fit, ..)| fit.error).map(|error| match error {
+        PlacementError::NotPortalable => Word::NotPortalable,
+        PlacementError::TooSmall => Word::TooSmall,
+        PlacementError::Obstructed => Word::Obstructed,
+        PlacementError::OtherPortal => Word::OtherPortal,
+        PlacementError::Fizzled => Word::Fizzled,
+    });
+    let states = sim.destruction.elements_of(PLAYER).into_iter().map(|element| match element {
+        Element::Burning => Word::Burning,
+        Element::Freezing => Word::Freezing,
+        Element::Electrified => Word::Electrified,
+    });
+    let tellers = entities.active().filter(|(_, entity)| sim.is_playing && entity.enabled);
+    let timed = sim.player_state.messages.iter().filter(|message| message.until > entities.clock.time());
+    let say = |word| presentation.word(word).to_owned();
+    (miss.map(say).into_iter())
+        .chain(tellers.filter_map(|(_, entity)| entity.message.clone()))
+        .chain(timed.map(|message| message.text.clone()))
+        .chain(states.map(say))
+        .collect()
+}
+
+fn outcome(sim: &Simulation) -> impl Iterator<Item = Word> {
+    sim.died_at.map(|_| Word::YouDied).into_iter().chain(sim.finished.then_some(Word::LevelFinished))
+}
+
+/// None while the player lives.
+pub fn seconds_dead(entities: &Entities, sim: &Simulation) -> Option<f64> {
+    sim.died_at.map(|time| entities.clock.time() - time)
+}
+
+pub fn is_in_cutscene(sim: &Simulation) -> bool {
+    sim.cutscene.is_some()
 }
 
 /// A dot, and for each colour of the gun an arc, which is bold while that portal is there.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
-use transom_core::{Bounds, Id, Overlay, Problem};
+use transom_core::{Bounds, Id, Overlay, Presentation, Problem};
 use transom_geometry::{Camera, Ray};
 use transom_level::replay::Replay;
 use transom_scene::grid::WalkGrid;
@@ -141,7 +141,13 @@ impl World {
         voices::captions(&self.scene, &self.entities, &self.sim)
     }
 
-    /// What a game should say at the foot of the picture: captions, and how the player is doing.
+    /// Fills in the HUD, the captions and the font. With no presentation, it goes by this level's own.
+    pub fn draw_hud(&self, presentation: Option<Presentation>, overlay: &mut Overlay) {
+        let presentation = presentation.unwrap_or(Presentation(&self.scene.setting_values));
+        hud::draw(&self.scene, &self.entities, &self.sim, presentation, overlay)
+    }
+
+    /// The HUD as lines of text: captions, messages, and how the player is doing.
     pub fn messages(&self) -> Vec<String> {
         hud::messages(&self.scene, &self.entities, &self.sim)
     }
