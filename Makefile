@@ -5,9 +5,11 @@ RUN_PACKAGES := g++ libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 
 TEST_PACKAGES := $(RUN_PACKAGES) git xvfb xauth xdotool libfontconfig1 fonts-dejavu-core fonts-vlgothic
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: run test bench dist pictures run-packages test-packages
+.PHONY: run test bench dist libraries pictures run-packages test-packages
 
+# File > Ship needs the player beside the editor.
 run: run-packages
+	cargo build --release --locked --features sound,gamepad --bins
 	cargo run --release --locked --features sound,gamepad -- --template room
 
 test: test-packages
@@ -29,6 +31,13 @@ dist: run-packages
 	install -Dm644 -t $(TARGET)/dist/$(DIST)/share/doc/transom README.md CHANGELOG.md LICENSE-*
 	cp -r docs $(TARGET)/dist/$(DIST)/share/doc/transom
 	tar -C $(TARGET)/dist -czf $(TARGET)/dist/$(DIST).tar.gz $(DIST)
+
+# The list of libraries that a shipped game's LICENSES.txt holds.
+LIBRARIES := editor/src/export/libraries.txt
+libraries:
+	cargo tree --locked -p transom-runtime --all-features --target all -e normal,no-proc-macro --prefix none \
+		-f '{p} | {l} | {r}' | grep -v '^transom' | sed -E 's/ v[0-9][^|]*\|/ |/; s/ *(\(\*\))?$$//' | LC_ALL=C sort -u > $(LIBRARIES).new
+	test -s $(LIBRARIES).new && mv $(LIBRARIES).new $(LIBRARIES)
 
 # The start screen's cards, and the manual's picture of light.
 CARD = cargo run --release --locked -- render assets/templates/$(1).level.json -o assets/templates/$(1).png \

@@ -22,6 +22,7 @@ mod portals;
 mod projects;
 mod safety;
 mod scripting;
+mod shipping;
 mod skyx;
 mod slicing;
 mod structure;

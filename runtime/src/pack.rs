@@ -18,6 +18,9 @@ pub struct Pack {
 }
 
 impl Pack {
+    /// What the pack of a shipped game is called. It lies beside the program.
+    pub const SHIPPED_NAME: &str = "game.tpack";
+
     /// Refuses a pack that is damaged, or newer than this runtime.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         pack::Pack::open(path.as_ref()).map(Self::new).map_err(Error::new)

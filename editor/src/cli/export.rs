@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 use tracing::warn;
 use transom_document::{Document, query};
 
 use super::{Outcome, Report, ending_in, harmless, print_problems, scene};
+use crate::export::shipping::Outside;
 use crate::export::{self, Exporter, Format};
 use crate::outputs::Inputs;
 use crate::session::problems_from_nothing;
@@ -91,11 +92,6 @@ impl Export {
         for loss in &losses {
             warn!("glTF cannot carry {loss}");
         }
-        for (root, files) in &outside {
-            let files = Vec::from_iter(files.iter().map(String::as_str)).join(", ");
-            eprintln!("{}", harmless(format!("note: taken from {}, outside the project: {files}", root.display())));
-        }
-        let outside = outside.iter().map(|(root, files)| json!({ "root": root.to_string_lossy(), "files": files }));
         let counts =
             if format == Format::Pack { format!("levels: {levels}, asset files: {files}, ") } else { String::new() };
         let text = format!("Wrote {} ({counts}{} bytes)", self.output.display(), bytes.len());
@@ -104,8 +100,17 @@ impl Export {
             "bytes": bytes.len(),
             "problems": problems,
             "lost": losses,
-            "outside": Vec::from_iter(outside),
+            "outside": report_outside(&outside),
         });
         Ok(Report::new(json, text))
     }
+}
+
+/// Prints a note for each place outside the project that files came from, and gives the same as JSON.
+pub(super) fn report_outside(outside: &Outside) -> Value {
+    for (root, files) in outside {
+        let files = Vec::from_iter(files.iter().map(String::as_str)).join(", ");
+        eprintln!("{}", harmless(format!("note: taken from {}, outside the project: {files}", root.display())));
+    }
+    outside.iter().map(|(root, files)| json!({ "root": root.to_string_lossy(), "files": files })).collect()
 }

@@ -9,6 +9,7 @@ mod merge;
 mod particles;
 mod render;
 mod scene;
+mod ship;
 mod simulate;
 mod slice;
 mod vis;
@@ -56,6 +57,8 @@ enum Command {
     Check(levels::Check),
     /// Write levels and their assets into a .tpack, or a level into a .glb or a .map
     Export(export::Export),
+    /// Write a game that runs by itself, as a folder or a .zip
+    Ship(ship::Ship),
     /// Play a scene in a window
     Play(levels::Play),
     /// Draw a scene into a PNG, or its linear light into an HDR
@@ -179,6 +182,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Import(command)) => command.run(&setup),
         Some(Command::Check(command)) => command.run(&setup),
         Some(Command::Export(command)) => command.run(&setup),
+        Some(Command::Ship(command)) => command.run(&setup),
         Some(Command::Play(command)) => command.run(&setup),
         Some(Command::Render(command)) => command.run(&setup),
         Some(Command::Simulate(command)) => command.run(&setup),

@@ -1,5 +1,6 @@
 //! Turns documents into packs, glTF files, maps and models.
 
+pub(crate) mod shipment;
 pub(crate) mod shipping;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -19,6 +19,11 @@ words! {
         Health = "word_health", "Health";
         YouDied = "word_you_died", "You died";
         LevelFinished = "word_level_finished", "Level finished";
+        PickUp = "word_pick_up", "Pick up";
+        Drop = "word_drop", "Drop";
+        Open = "word_open", "Open";
+        Close = "word_close", "Close";
+        Turn = "word_turn", "Turn";
         Burning = "word_burning", "Burning";
         Freezing = "word_freezing", "Freezing";
         Electrified = "word_electrified", "Electrified";
@@ -54,6 +59,7 @@ words! {
         ChooseAgain = "word_choose_again", "Choose it again to replace it";
         Saved = "word_saved", "Saved";
         Loaded = "word_loaded", "Loaded";
+        NothingSaved = "word_nothing_saved", "Nothing is saved";
         NotSaved = "word_not_saved", "Not saved";
         NotLoaded = "word_not_loaded", "Not loaded";
         Damaged = "word_damaged", "Cannot be read";

@@ -62,6 +62,7 @@ pub(super) fn menu() -> Menu {
             Command::new("file.export_map", "Export .map…", Icon::FileOutput, |ctx| {
                 files::ask_for_path(ctx, Purpose::ExportMap)
             }),
+            Command::new("file.ship", "Ship…", Icon::Rocket, |ctx| ctx.open_dialog(files::ship_dialog(ctx))),
         ],
         vec![
             Command::new("file.quit", "Quit", Icon::LogOut, |ctx| files::leave(ctx, Leave::Quit))

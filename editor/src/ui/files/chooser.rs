@@ -10,7 +10,9 @@ use transom_document::{EditError, absolute, ops, with_level_ending};
 use transom_level::{heightmap, replay};
 
 use super::opening::{Leave, leave};
+use super::shipping::{self, ShipChoice};
 use super::{exporting, importing, saving};
+use crate::export::shipment::is_zip_name;
 use crate::export::{Format, is_map_name};
 use crate::outputs::Inputs;
 use crate::ui::context::{EditorContext, ExportChoice, PanelMessage};
@@ -24,6 +26,7 @@ pub enum Purpose {
     Save(Option<Leave>),
     Import,
     Export(ExportChoice),
+    Ship(ShipChoice),
     AddClasses,
     ExportMap,
     SaveModel(AssetPath),
@@ -42,6 +45,8 @@ impl Purpose {
             Self::Save(_) => ("Save the level", "Save level"),
             Self::Import => ("Import a map, model, script or image", "Import file"),
             Self::Export(_) => ("Export to a file", "Export"),
+            Self::Ship(choice) if choice.is_zip => ("Ship to a zip", "Ship"),
+            Self::Ship(_) => ("Ship to a folder", "Ship"),
             Self::AddClasses => ("Add your game's entity classes", "Add classes"),
             Self::SaveReplay => ("Save the last run as a replay", "Save replay"),
             Self::SaveModel(_) => ("Save the model as a DSE", "Save model"),
@@ -62,6 +67,7 @@ impl Purpose {
             Self::Save(then) if ctx.document().file().path() == Some(&path) => saving::save(ctx, then.clone()),
             Self::Save(then) => saving::save_to(ctx, path, then.clone())?,
             Self::Export(choice) => exporting::export(ctx, choice.clone(), path, true),
+            Self::Ship(choice) => shipping::ship(ctx, choice.clone(), path)?,
             Self::AddClasses => {
                 let [added, replaced] = ctx.document_mut().transact(|tx| ops::add_classes(tx, &path))?;
                 let replaced = if replaced == 0 { String::new() } else { format!(", and updated {replaced}") };
@@ -106,6 +112,7 @@ impl Purpose {
             self,
             Self::Save(_)
                 | Self::Export(_)
+                | Self::Ship(_)
                 | Self::SaveReplay
                 | Self::ExportMap
                 | Self::SaveModel(_)
@@ -146,6 +153,10 @@ pub fn ask_for_path(ctx: &EditorContext, purpose: Purpose) {
         Purpose::Export(ref choice) => {
             let last = ctx.level.last_pack.as_ref().map(|last| last.path.with_extension(choice.format.extension()));
             last.unwrap_or(folder.join(format!("{}.{}", ctx.document().file().name(), choice.format.extension())))
+        }
+        Purpose::Ship(ref choice) => {
+            let ending = if choice.is_zip { ".zip" } else { "" };
+            folder.join("shipped").join(format!("{}{ending}", shipping::game_name(ctx.document())))
         }
         Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", ctx.document().file().name())),
         Purpose::SaveReplay => folder.join(format!("solution{}", replay::ENDING)),
@@ -236,7 +247,8 @@ impl Chooser {
             Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
             Purpose::Export(ref choice) => dialog.add_filter("Export", &[choice.format.extension()]).save_file(),
             Purpose::AddClasses => dialog.add_filter("Class file", &["json"]).pick_file(),
-            Purpose::AddRoot => dialog.pick_folder(),
+            Purpose::Ship(ref choice) if choice.is_zip => dialog.add_filter("Zip", &["zip"]).save_file(),
+            Purpose::AddRoot | Purpose::Ship(_) => dialog.pick_folder(),
             Purpose::SaveReplay => dialog.add_filter("Replay", &["json"]).save_file(),
             Purpose::ImportHeights(_) => dialog.add_filter("Heightmaps", &heightmap::EXTENSIONS).pick_file(),
             Purpose::ExportHeights(_) => dialog.add_filter("16-bit PNG", &["png"]).save_file(),
@@ -254,6 +266,7 @@ impl Chooser {
         let names_folder = typed.is_dir() || self.text.trim().is_empty() || self.text.ends_with(['/', MAIN_SEPARATOR]);
         let path = match self.purpose {
             Purpose::AddRoot => typed,
+            Purpose::Ship(ref choice) if !choice.is_zip && !self.text.trim().is_empty() => typed,
             _ if names_folder => return Err(EditError::Custom("That is a folder; add the name of a file.".into())),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::SaveReplay if !typed.to_string_lossy().to_lowercase().ends_with(replay::ENDING) => {
@@ -262,6 +275,7 @@ impl Chooser {
             Purpose::Export(ref choice) if Format::of(&typed) != Some(choice.format) => {
                 typed.with_added_extension(choice.format.extension())
             }
+            Purpose::Ship(_) if !is_zip_name(&typed) => typed.with_added_extension("zip"),
             Purpose::SaveModel(_) if !has_ending(&typed, &["dse"]) => typed.with_added_extension("dse"),
             Purpose::ExportHeights(_) if !has_ending(&typed, &["png"]) => typed.with_added_extension("png"),
             Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
@@ -273,6 +287,8 @@ impl Chooser {
         let path = absolute(&path);
         match &self.purpose {
             Purpose::Save(_) => {}
+            // It replaces nothing but an earlier shipment.
+            Purpose::Ship(_) => return Ok(path),
             Purpose::SaveModel(model) => Inputs::of(ctx.document())
                 .with_asset(&AssetRef { kind: AssetKind::Model, path: model.clone() }, ctx.document().assets())
                 .check(&path)?,

@@ -13,7 +13,7 @@ use transom_jobs::{Job, Progress, drop_in_background};
 use transom_level::replay::Replay;
 
 use super::chooser::{Purpose, ask_for_path};
-use crate::export::shipping::{self, Sieve};
+use crate::export::shipping::{self, Outside, Sieve};
 use crate::export::{self, Exporter, Format, Made, MapExporter};
 use crate::ui::context::{Dialog, DialogState, EditorContext, ExportChoice, Failure, LastPack};
 use crate::ui::dialogs::{alert_on_failure, buttons, closed_if};
@@ -64,37 +64,43 @@ impl Sibling {
     }
 }
 
-pub fn export_dialog(ctx: &EditorContext, mut format: Format) -> Dialog {
-    let (document, last) = (ctx.document(), ctx.level.last_pack.as_ref().map(|last| &last.choice));
-    let files = std::fs::read_dir(document.file().project()).into_iter().flatten().flatten().map(|entry| entry.path());
-    let names = files
-        .filter(|file| with_level_ending(file) == *file)
-        .map(|file| level_name(&file))
-        .filter(|name| *name != document.file().name());
-    let sibling = |name: String| Sibling {
-        is_ticked: last.is_some_and(|choice| choice.others.contains(&name)),
-        name,
-        check: None,
-        problems: Vec::new(),
-    };
-    let mut siblings = Vec::from_iter(BTreeSet::from_iter(names).into_iter().map(sibling));
-    let led_to = Vec::from_iter(shipping::exits(document).into_iter().map(|(_, name)| name));
-    Dialog::new("Export", 560.0, move |ctx, ui| {
-        ui.horizontal(|ui| {
-            ui.selectable_value(&mut format, Format::Pack, "Level pack")
-                .on_hover_text("For transom-play, and games made with transom-runtime.");
-            ui.selectable_value(&mut format, Format::Glb, "glTF")
-                .on_hover_text("One level, for Blender, Godot or Bevy.");
-        });
+/// The levels that may be exported with the open one, and the problems of those that are.
+pub(super) struct LevelList {
+    siblings: Vec<Sibling>,
+    led_to: Vec<String>,
+}
+
+impl LevelList {
+    pub fn new(ctx: &EditorContext) -> Self {
+        let (document, last) = (ctx.document(), ctx.level.last_pack.as_ref().map(|last| &last.choice));
+        let files = std::fs::read_dir(document.file().project()).into_iter().flatten().flatten().map(|entry| entry.path());
+        let names = files
+            .filter(|file| with_level_ending(file) == *file)
+            .map(|file| level_name(&file))
+            .filter(|name| *name != document.file().name());
+        let sibling = |name: String| Sibling {
+            is_ticked: last.is_some_and(|choice| choice.others.contains(&name)),
+            name,
+            check: None,
+            problems: Vec::new(),
+        };
+        Self {
+            siblings: BTreeSet::from_iter(names).into_iter().map(sibling).collect(),
+            led_to: shipping::exits(document).into_iter().map(|(_, name)| name).collect(),
+        }
+    }
+
+    /// Gives whether an error blocks the export; or None if the designer has gone to a problem.
+    pub fn show(&mut self, ctx: &EditorContext, ui: &mut Ui, format: Format) -> Option<bool> {
         widgets::heading(ui, "Levels");
         ui.add_enabled(
             false,
             egui::Checkbox::new(&mut true, format!("{}, as it is now", ctx.document().file().name())),
         );
-        let (mut problems, offered) = (Vec::new(), if format == Format::Pack { &mut siblings[..] } else { &mut [] });
+        let (mut problems, offered) = (Vec::new(), if format == Format::Pack { &mut self.siblings[..] } else { &mut [] });
         egui::ScrollArea::vertical().id_salt("levels").max_height(110.0).show(ui, |ui| {
-            for sibling in &mut *offered {
-                let is_needed = led_to.contains(&sibling.name);
+            for sibling in offered {
+                let is_needed = self.led_to.contains(&sibling.name);
                 sibling.is_ticked |= is_needed;
                 ui.add_enabled(!is_needed, egui::Checkbox::new(&mut sibling.is_ticked, &sibling.name))
                     .on_disabled_hover_text("This level leads to it.");
@@ -111,16 +117,33 @@ pub fn export_dialog(ctx: &EditorContext, mut format: Format) -> Dialog {
         if let Some(index) = list_problems(ui, &problems) {
             ctx.reveal(PanelId::Problems);
             ctx.update(move |ctx| camera::go_to_problem(ctx, index));
-            return DialogState::Closed;
+            return None;
         }
-        if problems.first().is_some_and(|(_, problem)| problem.is_error()) {
+        Some(problems.first().is_some_and(|(_, problem)| problem.is_error()))
+    }
+
+    pub fn ticked(&self, format: Format) -> Vec<String> {
+        let ticked = self.siblings.iter().filter(|sibling| format == Format::Pack && sibling.is_ticked);
+        ticked.map(|sibling| sibling.name.clone()).collect()
+    }
+}
+
+pub fn export_dialog(ctx: &EditorContext, mut format: Format) -> Dialog {
+    let mut levels = LevelList::new(ctx);
+    Dialog::new("Export", 560.0, move |ctx, ui| {
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut format, Format::Pack, "Level pack")
+                .on_hover_text("For transom-play, and games made with transom-runtime.");
+            ui.selectable_value(&mut format, Format::Glb, "glTF")
+                .on_hover_text("One level, for Blender, Godot or Bevy.");
+        });
+        let Some(is_blocked) = levels.show(ctx, ui, format) else { return DialogState::Closed };
+        if is_blocked {
             return closed_if(buttons(ui, &["Close"]).is_some());
         }
         let chosen = buttons(ui, &["Choose the file…", "Cancel"]);
         if chosen == Some(0) {
-            let others =
-                offered.iter().filter(|sibling| sibling.is_ticked).map(|sibling| sibling.name.clone()).collect();
-            ask_for_path(ctx, Purpose::Export(ExportChoice { format, others }));
+            ask_for_path(ctx, Purpose::Export(ExportChoice { format, others: levels.ticked(format) }));
         }
         closed_if(chosen.is_some())
     })
@@ -173,8 +196,23 @@ pub fn export_again(ctx: &mut EditorContext) {
 
 /// Two jobs: one opens the other levels, and once all are checked together, one bakes and writes them.
 pub fn export(ctx: &mut EditorContext, choice: ExportChoice, path: PathBuf, shows_report: bool) {
-    let (document, is_pack) = (ctx.document(), choice.format == Format::Pack);
-    let exits = if is_pack { shipping::exits(document) } else { Vec::new() };
+    gather(ctx, "Exporting", &choice.clone(), move |ctx, exporter| {
+        exporter.inputs().check(&path)?;
+        write_export(ctx, exporter, choice, path, shows_report);
+        alert_on_failure(ctx, "Not exported", Ok(()));
+        Ok(())
+    });
+}
+
+/// Opens the other levels in a job, checks all together, and goes on with their exporter.
+pub(super) fn gather(
+    ctx: &mut EditorContext,
+    title: &str,
+    choice: &ExportChoice,
+    then: impl FnOnce(&mut EditorContext, Exporter) -> Result<(), EditError> + Send + 'static,
+) {
+    let (document, format) = (ctx.document(), choice.format);
+    let exits = if format == Format::Pack { shipping::exits(document) } else { Vec::new() };
     let led_to = exits.into_iter().map(|(_, name)| name).filter(|name| document.file().sibling_level(name).is_some());
     let mut known = BTreeSet::from([document.file().name()]);
     let names = choice.others.iter().cloned().chain(led_to).filter(|name| known.insert(name.clone()));
@@ -187,13 +225,10 @@ pub fn export(ctx: &mut EditorContext, choice: ExportChoice, path: PathBuf, show
         others.iter().for_each(|level| drop(level.problems()));
         Ok(others)
     };
-    ctx.start_job("Exporting", open_others, move |ctx, others| {
-        let exporter = Exporter::new(&Vec::from_iter([ctx.document()].into_iter().chain(&others)), choice.format)?;
+    ctx.start_job(title, open_others, move |ctx, others| {
+        let exporter = Exporter::new(&Vec::from_iter([ctx.document()].into_iter().chain(&others)), format)?;
         drop_in_background(others);
-        exporter.inputs().check(&path)?;
-        write_export(ctx, exporter, choice, path, shows_report);
-        alert_on_failure(ctx, "Not exported", Ok(()));
-        Ok(())
+        then(ctx, exporter)
     });
 }
 
@@ -258,7 +293,7 @@ pub fn save_replay(ctx: &EditorContext, path: &Path) -> Result<(), EditError> {
     Ok(())
 }
 
-fn size(bytes: u64) -> String {
+pub(super) fn size(bytes: u64) -> String {
     if bytes < 1_000_000 { format!("{:.1} KB", bytes as f64 / 1e3) } else { format!("{:.1} MB", bytes as f64 / 1e6) }
 }
 
@@ -272,11 +307,7 @@ fn report_dialog(path: PathBuf, Made { bytes, levels, files, sizes, losses, outs
         format!("{}, {}, {total}", counted(levels, "level", "levels"), counted(files, "asset file", "asset files"))
     };
     rows.extend(losses.into_iter().map(|loss| (Icon::Minus, loss.into(), String::new())));
-    let mut taken = Vec::new();
-    for (root, files) in outside {
-        taken.push((Icon::Folder, root.display().to_string(), counted(files.len(), "file", "files")));
-        taken.extend(files.into_iter().map(|file| (Icon::FileInput, file, String::new())));
-    }
+    let taken = outside_rows(outside);
     Dialog::new("Exported", 560.0, move |_, ui| {
         ui.label(path.display().to_string());
         ui.weak(&contents);
@@ -291,8 +322,17 @@ fn report_dialog(path: PathBuf, Made { bytes, levels, files, sizes, losses, outs
     })
 }
 
+pub(super) fn outside_rows(outside: Outside) -> Vec<(Icon, String, String)> {
+    let mut rows = Vec::new();
+    for (root, files) in outside {
+        rows.push((Icon::Folder, root.display().to_string(), counted(files.len(), "file", "files")));
+        rows.extend(files.into_iter().map(|file| (Icon::FileInput, file, String::new())));
+    }
+    rows
+}
+
 /// Each row has a text and a note. Those beyond the first `shown` are scrolled to.
-fn section(ui: &mut Ui, title: &str, rows: &[(Icon, String, String)], shown: usize) {
+pub(super) fn section(ui: &mut Ui, title: &str, rows: &[(Icon, String, String)], shown: usize) {
     widgets::heading(ui, title);
     // Half a row shows that there is more.
     let height = (rows.len() as f32).min(shown as f32 + 0.5) * theme::ROW_HEIGHT;
