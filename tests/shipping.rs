@@ -99,12 +99,17 @@ fn nothing_is_shipped_over_other_work_or_without_a_player_or_with_an_error() {
     let folder = project(&[]);
     let home = folder.path();
     write(&home.join("notes.zip"), "notes");
-    write(&home.join("odd/shipment.json"), r#"{"format": "transom-shipment", "format_version": 1, "files": ["../player"]}"#);
+    write(
+        &home.join("odd/shipment.json"),
+        r#"{"format": "transom-shipment", "format_version": 1, "files": ["../player"]}"#,
+    );
     let before = names_in(home);
     for output in ["p", ".", "odd", "notes.zip", "player"] {
         assert!(refusal(home, &ship(output)).contains("not written"), "{output}");
     }
-    assert!(refusal(home, "ship p/yard.level.json -o out --player none").contains("none: the player program is missing"));
+    assert!(
+        refusal(home, "ship p/yard.level.json -o out --player none").contains("none: the player program is missing")
+    );
     assert!(refusal(home, "ship p/yard.level.json -o out --player notes.zip").contains("not a program"));
     write_level(home, &[("player_model", "gone.dse".into())]);
     assert!(refusal(home, &ship("out")).contains("gone.dse"));
@@ -151,7 +156,8 @@ fn a_game_reads_its_players_health_and_chooses_what_is_drawn() {
     assert_eq!(count_color(&last, GREEN), 0);
 
     let above = Camera::looking_at([9.0, 9.0, 9.0], game.player_position());
-    let changes: [&dyn Fn(&mut Renderer, &mut Game); 3] = [
+    type Change<'a> = &'a dyn Fn(&mut Renderer, &mut Game);
+    let changes: [Change; 3] = [
         &|_, game| game.set_camera(Some(above)).unwrap(),
         &|renderer, _| renderer.set_antialiasing(false),
         &|renderer, _| renderer.set_quality(Some(if gpu.is_software() { Quality::Medium } else { Quality::Low })),
