@@ -4,17 +4,18 @@ use std::path::Path;
 
 use egui::Key;
 use serde_json::json;
-use transom_core::Texture;
+use transom_core::{Overlay, Texture};
 use transom_render::{Canvas, Gpu};
 use transom_runtime::{Camera, Entity, Game, Input, Mixer, Pack, Quality, Renderer};
+use transom_world::{PLAYER, World};
 
 use crate::command_line::json_of;
 use crate::support::driver::Driver;
-use crate::support::yard::{Yard, at, level_with};
+use crate::support::yard::{Yard, at, level_with, play};
 use crate::support::*;
 
 /// It begins as a program does, and is much smaller than the real one.
-const PLAYER: &[u8] = b"\x7fELF stands in for the player";
+const PROGRAM: &[u8] = b"\x7fELF stands in for the player";
 const GREEN: [u8; 3] = [0, 1, 0];
 
 fn write_level(folder: &Path, settings: &[(&str, transom_core::Value)]) {
@@ -23,7 +24,7 @@ fn write_level(folder: &Path, settings: &[(&str, transom_core::Value)]) {
 
 fn project(settings: &[(&str, transom_core::Value)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    write(&folder.path().join("player"), PLAYER);
+    write(&folder.path().join("player"), PROGRAM);
     write_level(folder.path(), settings);
     folder
 }
@@ -174,6 +175,29 @@ fn a_game_reads_its_players_health_and_chooses_what_is_drawn() {
 }
 
 #[test]
+fn the_hud_holds_what_the_player_has_and_is_told_in_the_games_words() {
+    let mut yard = Yard::new();
+    yard.add("", at("turning_door", [0.0, 0.0, 8.8]));
+    let level = level_with(&yard, &[("word_open", "開ける".into()), ("word_you_died", "<b>{0}</b>".into())]);
+    let mut world = play(&level, session(level.clone()).document.assets());
+    world.context().give_item("Fuse", 2).unwrap();
+    world.context().set_objective("Get out", false).unwrap();
+    world.context().show_message("Hurry", 1.0).unwrap();
+    let hud_after = |world: &mut World, seconds| {
+        let mut overlay = Overlay::default();
+        world.run_for(seconds);
+        world.draw_hud(None, &mut overlay);
+        overlay.hud
+    };
+    let hud = hud_after(&mut world, 0.5);
+    assert_eq!((hud.items, hud.objectives), (vec![("Fuse".into(), 2)], vec![("Get out".into(), false)]));
+    assert_eq!((hud.prompt.as_deref(), hud.messages, hud.health), (Some("開ける"), vec!["Hurry".into()], None));
+    world.send(PLAYER, "hurt", "100");
+    let hud = hud_after(&mut world, 1.0);
+    assert_eq!((hud.prompt, hud.messages, hud.health), (None, vec!["<b>{0}</b>".into()], Some([0.0, 100.0])));
+}
+
+#[test]
 fn a_games_own_loop_gets_sound() {
     let mut yard = Yard::new();
     yard.add("Voice", at("voice_line", [0.0; 3]).with("sound", "starter/sounds/chime.wav"));
@@ -191,8 +215,8 @@ fn a_games_own_loop_gets_sound() {
 
 #[test]
 fn a_game_is_named_reworded_and_shipped_by_mouse() {
-    let mut editor = Driver::with("room");
-    write(&editor.path("player"), PLAYER);
+    let mut editor = Driver::with_floor();
+    write(&editor.path("player"), PROGRAM);
     editor.command("Ship");
     editor.click("Title and look…");
     editor.fill("Title", "Deep Six");
@@ -205,6 +229,6 @@ fn a_game_is_named_reworded_and_shipped_by_mouse() {
     editor.enter(editor.path("out"));
     editor.wait_until("it is shipped", |editor| editor.shows("LICENSES.txt"));
     editor.keys(&[Key::Escape]);
-    assert_eq!(std::fs::read(editor.path("out/Deep Six")).unwrap(), PLAYER);
+    assert_eq!(std::fs::read(editor.path("out/Deep Six")).unwrap(), PROGRAM);
     assert_eq!(Pack::open(editor.path("out/game.tpack")).unwrap().title(), "Deep Six");
 }

@@ -115,7 +115,9 @@ pub(crate) fn check_output(output: &Path) -> Result<BTreeSet<String>, FileError>
     }
     if is_zip_name(output) {
         let is_shipment = output.is_file() && holds_only_a_shipment(output).unwrap_or(false);
-        return is_shipment.then(BTreeSet::new).ok_or_else(|| refusal("it is there already, and is not just a shipped game"));
+        return is_shipment
+            .then(BTreeSet::new)
+            .ok_or_else(|| refusal("it is there already, and is not just a shipped game"));
     }
     let mut entries = std::fs::read_dir(output).map_err(|_| refusal("it is no folder that can be read"))?;
     match read_file(&output.join(MANIFEST)).ok().and_then(|bytes| Manifest::read(&bytes)) {
@@ -174,7 +176,11 @@ impl Shipment {
             let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
             for (name, contents) in files {
                 let options = SimpleFileOptions::default()
-                    .compression_method(if *name == PACK { CompressionMethod::Stored } else { CompressionMethod::Deflated })
+                    .compression_method(if *name == PACK {
+                        CompressionMethod::Stored
+                    } else {
+                        CompressionMethod::Deflated
+                    })
                     .last_modified_time(DateTime::DEFAULT)
                     .large_file(contents.size() >= 1 << 31)
                     .unix_permissions(if matches!(contents, Contents::Program(_)) { 0o755 } else { 0o644 });

@@ -3,11 +3,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use crate::screen::{Hud, ScreenShape};
+use crate::screen::{Hud, Rgba, ScreenShape};
 use crate::{Bounds, Id};
-
-/// sRGB with straight alpha.
-pub type Rgba = [u8; 4];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {

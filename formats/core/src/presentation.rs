@@ -57,7 +57,7 @@ impl<'a> Presentation<'a> {
 
     /// The title as a name that any file system takes. It has no dot, and so no ending.
     pub fn file_name(self, first_level: &str) -> String {
-        let parts = Presentation(self.0).title(first_level).split(|letter: char| {
+        let parts = self.title(first_level).split(|letter: char| {
             letter.is_whitespace() || letter.is_control() || letter.is_ascii() && !is_safe_in_names(letter)
         });
         let name = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(" ");
@@ -102,6 +102,11 @@ impl<'a> Presentation<'a> {
 
     pub fn word(self, word: Word) -> &'a str {
         self.text_or(word.key(), word.english())
+    }
+
+    /// For a text that is either a designer's own, or one of the words in English.
+    pub fn reworded(self, text: &'a str) -> &'a str {
+        Word::key_of(text).map_or(text, |key| self.text_or(key, text))
     }
 
     fn text_or(self, key: &str, default: &'a str) -> &'a str {

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::{Rgba, Texture};
+use crate::Texture;
+
+/// sRGB with straight alpha.
+pub type Rgba = [u8; 4];
 
 /// What a game tells its player. The renderer decides where each part goes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,7 +75,7 @@ pub enum Align {
     Right,
 }
 
-/// Plain text, with no markup. It is wrapped to its rectangle, made smaller if it is then too tall, and centred in height.
+/// Plain text, with no markup. It is wrapped to its rectangle, and made smaller if it is then too tall.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScreenText {
     pub text: String,
@@ -81,6 +84,8 @@ pub struct ScreenText {
     pub size: f32,
     pub is_bold: bool,
     pub align: Align,
+    /// Where it lies in height: 0 at the top, 0.5 in the middle, and 1 at the foot.
+    pub vertical: f32,
     pub color: Rgba,
 }
 

@@ -23,6 +23,10 @@ words! {
         Drop = "word_drop", "Drop";
         Open = "word_open", "Open";
         Close = "word_close", "Close";
+        Raise = "word_raise", "Raise";
+        Lower = "word_lower", "Lower";
+        Press = "word_press", "Press";
+        Release = "word_release", "Release";
         Turn = "word_turn", "Turn";
         Burning = "word_burning", "Burning";
         Freezing = "word_freezing", "Freezing";
@@ -109,6 +113,11 @@ impl Word {
 
     pub fn english(self) -> &'static str {
         WORDS[self as usize][1]
+    }
+
+    /// That of the word which is this in English.
+    pub(crate) fn key_of(english: &str) -> Option<&'static str> {
+        WORDS.iter().find(|[_, own, _]| *own == english).map(|[key, ..]| *key)
     }
 
     pub fn is_setting(property: &PropertySchema) -> bool {

@@ -73,7 +73,8 @@ pub(super) struct LevelList {
 impl LevelList {
     pub fn new(ctx: &EditorContext) -> Self {
         let (document, last) = (ctx.document(), ctx.level.last_pack.as_ref().map(|last| &last.choice));
-        let files = std::fs::read_dir(document.file().project()).into_iter().flatten().flatten().map(|entry| entry.path());
+        let files =
+            std::fs::read_dir(document.file().project()).into_iter().flatten().flatten().map(|entry| entry.path());
         let names = files
             .filter(|file| with_level_ending(file) == *file)
             .map(|file| level_name(&file))
@@ -97,7 +98,8 @@ impl LevelList {
             false,
             egui::Checkbox::new(&mut true, format!("{}, as it is now", ctx.document().file().name())),
         );
-        let (mut problems, offered) = (Vec::new(), if format == Format::Pack { &mut self.siblings[..] } else { &mut [] });
+        let (mut problems, offered) =
+            (Vec::new(), if format == Format::Pack { &mut self.siblings[..] } else { &mut [] });
         egui::ScrollArea::vertical().id_salt("levels").max_height(110.0).show(ui, |ui| {
             for sibling in offered {
                 let is_needed = self.led_to.contains(&sibling.name);

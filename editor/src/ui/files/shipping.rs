@@ -70,11 +70,15 @@ pub(super) fn ship(ctx: &mut EditorContext, choice: ShipChoice, path: PathBuf) -
     let levels = ExportChoice { format: Format::Pack, others: choice.others };
     exporting::gather(ctx, "Shipping", &levels, move |ctx, exporter| {
         let shipment = Shipment::new(exporter, &choice.player, &path)?;
-        ctx.start_job("Shipping", move |progress| Ok(shipment.write(progress)?), move |ctx, shipped| {
-            info!("Shipped {} ({})", path.display(), size(shipped.bytes));
-            ctx.open_dialog(report_dialog(path, shipped));
-            Ok(())
-        });
+        ctx.start_job(
+            "Shipping",
+            move |progress| Ok(shipment.write(progress)?),
+            move |ctx, shipped| {
+                info!("Shipped {} ({})", path.display(), size(shipped.bytes));
+                ctx.open_dialog(report_dialog(path, shipped));
+                Ok(())
+            },
+        );
         alert_on_failure(ctx, "Not shipped", Ok(()));
         Ok(())
     });

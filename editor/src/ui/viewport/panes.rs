@@ -129,6 +129,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     }
     if playing && !view.is_flat() {
         ctx.session().world().draw_hud(None, &mut overlay);
+        overlay.hud.prompt.take_if(|_| !ctx.is_in_player());
     }
     if !as_in_game
         && !view.is_flat()

@@ -13,7 +13,7 @@ use crate::sim::destruction::elements::Element;
 use crate::sim::destruction::{self};
 use crate::sim::portals::fitting::PlacementError;
 use crate::sim::portals::gun::{self, Gun};
-use crate::sim::{Simulation, voices};
+use crate::sim::{Simulation, prompt, voices};
 
 const GLOW: [u8; 4] = [255, 170, 40, 255];
 
@@ -33,6 +33,7 @@ pub(crate) fn draw(
         hud.health = presentation.shows_health(health[0] < health[1]).then_some(health);
         hud.items = state.items.iter().map(|(name, count)| (name.clone(), *count)).collect();
         hud.objectives = state.objectives.iter().map(|objective| (objective.text.clone(), objective.is_done)).collect();
+        hud.prompt = prompt::current(scene, entities, sim).map(|text| presentation.reworded(&text).to_owned());
         hud.use_key = "E".into();
     }
     overlay.hud = hud;

@@ -210,7 +210,7 @@ impl Page<'_> {
             ScreenShape::Picture { rect, ref texture } => {
                 self.quads.push(Quad { rect, colors: [WHITE; 2], radius: 0.0, fill: Fill::Picture(texture.clone()) });
             }
-            ScreenShape::Text(ScreenText { ref text, rect, size, is_bold, align, color }) => {
+            ScreenShape::Text(ScreenText { ref text, rect, size, is_bold, align, vertical, color }) => {
                 let mut paragraph = Paragraph::new(text, size, rect.size.min(self.size));
                 (paragraph.is_bold, paragraph.align) = (is_bold, align);
                 let ink = self.typesetter.set(paragraph);
@@ -219,7 +219,7 @@ impl Page<'_> {
                     Align::Center => 0.5,
                     Align::Right => 1.0,
                 };
-                let corner = rect.corner + (rect.size - ink.extent) * Vec2::new(share, 0.5);
+                let corner = rect.corner + (rect.size - ink.extent) * Vec2::new(share, vertical);
                 self.write(ink, corner, color);
             }
         }

@@ -14,9 +14,12 @@ use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, NormalizedCoord, Size};
 use skrifa::outline::{DrawSettings, OutlinePen};
 use transom_core::screen::Align;
+use unicode_segmentation::UnicodeSegmentation;
 
 /// No screen holds more in one text.
 const MAX_LETTERS: usize = 1000;
+/// Of a letter with its marks. Parley counts those in one byte.
+const MAX_CLUSTER_BYTES: usize = 128;
 const LINE_HEIGHT: f32 = 1.3;
 /// The shares of its size at which a text is tried, until it fits.
 const SHRINKING: [f32; 5] = [1.0, 0.85, 0.72, 0.6, 0.5];
@@ -34,8 +37,12 @@ pub(super) struct Paragraph {
 impl Paragraph {
     pub fn new(text: &str, size: f32, room: Vec2) -> Self {
         let shown = |letter: char| if letter.is_control() && letter != '\n' { ' ' } else { letter };
+        let text: String = text.trim().chars().take(MAX_LETTERS).map(shown).collect();
+        let clusters = text.graphemes(true);
         Self {
-            text: text.trim().chars().take(MAX_LETTERS).map(shown).collect(),
+            text: clusters
+                .map(|cluster| if cluster.len() > MAX_CLUSTER_BYTES { "\u{fffd}" } else { cluster })
+                .collect(),
             size: (size.round() as u32).max(1),
             is_bold: false,
             align: Align::Left,
@@ -292,7 +299,16 @@ mod tests {
     fn any_text_stays_within_its_room() {
         let mut typesetter = Typesetter::new();
         let piled = format!("a{}", "\u{301}".repeat(900));
-        for text in ["", "\0\u{1b}[2J", "\u{202e}abc", &"W".repeat(100_000), &"a\n".repeat(400), &piled] {
+        let joined = ["\u{200d}", "\u{600}", "\u{1100}", "\u{94d}क", "\u{202b}a\u{202a}", "🇯", "\u{fe0f}"]
+            .map(|part| part.repeat(900));
+        for text in joined.iter().map(String::as_str).chain([
+            "",
+            "\0\u{1b}[2J",
+            "\u{202e}abc",
+            &"W".repeat(100_000),
+            &"a\n".repeat(400),
+            &piled,
+        ]) {
             let ink = typesetter.set(paragraph(text));
             assert!(ink.extent.x <= 300.0 && ink.extent.y <= 60.0, "{}", ink.extent);
         }
