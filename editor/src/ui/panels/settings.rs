@@ -19,17 +19,15 @@ pub(super) struct SettingsPanel;
 impl Panel for SettingsPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
         let (schemas, settings) = (ctx.document().schemas().clone(), ctx.document().level().settings.clone());
-        let (words, mut others): (Vec<_>, Vec<_>) =
-            schemas.settings.properties.iter().cloned().partition(Word::is_setting);
-        others.sort_by_key(|property| property.group != Presentation::GROUP);
+        let (words, others): (Vec<_>, Vec<_>) = schemas.settings.properties.iter().cloned().partition(Word::is_setting);
+        let (game, others) = others.into_iter().partition(|property| property.group == Presentation::GROUP);
         let form = |ui: &mut Ui, properties| {
             fields::form(ctx, ui, &ClassSchema { properties, ..ClassSchema::default() }, &settings.properties)
         };
-        let mut changed = form(ui, others);
-        ui.add_space(8.0);
+        let changed = form(ui, game);
         let section = ui.collapsing("The game's words", |ui| form(ui, words));
         section.header_response.on_hover_text("Reword or translate what the HUD and the menus say.");
-        changed = changed.or(section.body_returned.flatten());
+        let changed = changed.or(section.body_returned.flatten()).or(form(ui, others));
         if let Some((property, value)) = changed {
             let label = format!("Change {}", property.label.to_lowercase());
             ctx.edit_field(&label, move |tx| {
