@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use crate::support::screen::Screen;
-use crate::support::{transom, wait_until};
+use crate::support::yard::{Yard, level_with};
+use crate::support::{transom, wait_until, write};
 
 #[test]
 fn the_editor_draws_and_saves_a_brush_and_the_player_runs_its_pack() {
@@ -42,6 +43,27 @@ fn the_editor_draws_and_saves_a_brush_and_the_player_runs_its_pack() {
         screen.xdotool("key Escape");
         player.0.try_wait().unwrap().inspect(|status| assert!(status.success())).is_some()
     });
+}
+
+#[test]
+fn a_shipped_game_runs_with_its_project_deleted_and_keeps_its_saves_and_settings() {
+    let (screen, folder) = (Screen::new(), tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    let level = level_with(&Yard::new(), &[("game_title", "Deep Six".into())]);
+    write(&folder.join("p/yard.level.json"), transom_level::write(&level));
+    assert!(transom(folder, "ship p/yard.level.json -o out").status.success());
+    std::fs::remove_dir_all(folder.join("p")).unwrap();
+    std::fs::rename(folder.join("out"), folder.join("moved")).unwrap();
+
+    let mut game = screen.launch(folder.join("moved/Deep Six").to_str().unwrap(), folder, "", "^Deep.Six$");
+    let kept = |name: &str| folder.join("home/games/Deep Six").join(name).exists();
+    // Settings, a quality, and back; then a new game, which is saved.
+    assert!(screen.xdotool("key Down Return Right Escape Up Return F5"));
+    wait_until("the game is saved", || kept("quick.tsave"));
+    // Quit is the last row of the pause menu.
+    screen.xdotool("key Escape Up Return");
+    wait_until("it quits", || game.0.try_wait().unwrap().inspect(|status| assert!(status.success())).is_some());
+    assert!(kept("settings.json") && kept("auto.tsave"));
 }
 
 #[test]

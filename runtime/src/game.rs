@@ -70,6 +70,7 @@ pub struct Game {
     pub(crate) world: World,
     pub(crate) pack: Pack,
     classes: Classes,
+    first_level: String,
     pub(crate) view: View,
 }
 
@@ -91,7 +92,7 @@ impl Game {
     fn begin(pack: &Pack, (level, scene): &(String, Scene), classes: &Classes) -> Self {
         let registry = classes.registry.clone().with_script_host(transom_script::start_host);
         let world = World::new(scene, &pack.assets, &registry).named_level(level).into_play(None);
-        Self { world, pack: pack.clone(), classes: classes.clone(), view: Default::default() }
+        Self { world, pack: pack.clone(), classes: classes.clone(), first_level: level.clone(), view: View::default() }
     }
 
     /// Starts the present level again from another pack, and keeps the player in place. The clock starts again, and
@@ -99,8 +100,14 @@ impl Game {
     pub fn reload(&mut self, pack: &Pack) -> Result<(), Error> {
         let mut fresh = Self::start(pack, Some(self.level()), &self.classes)?;
         fresh.world.keep_player_of(&self.world);
-        *self = Self { view: self.view, ..fresh };
+        *self = Self { view: self.view, first_level: std::mem::take(&mut self.first_level), ..fresh };
         Ok(())
+    }
+
+    /// Starts again, with the level that the game began in.
+    pub fn restart(&mut self) {
+        let first = self.pack.levels.iter().find(|(name, _)| *name == self.first_level).unwrap_or(&self.pack.levels[0]);
+        *self = Self { view: self.view, ..Self::begin(&self.pack, first, &self.classes) };
     }
 
     /// The name of the level that is being played.

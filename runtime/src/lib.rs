@@ -48,7 +48,7 @@ pub use effect::{Effect, EffectBuilder};
 pub use game::{Event, Game, Input, Waypoint};
 pub use pack::Pack;
 #[cfg(feature = "player")]
-pub use player::play;
+pub use player::{Player, play};
 #[cfg(feature = "render")]
 pub use renderer::Renderer;
 pub use saving::SavedGame;

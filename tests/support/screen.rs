@@ -33,7 +33,11 @@ impl Screen {
     /// Gives the program once its window of this title has the keyboard.
     pub fn launch(&self, program: &str, folder: &Path, argument: &str, title: &str) -> Running {
         let mut command = Command::new(program);
-        command.arg(argument).current_dir(folder).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        command
+            .args(argument.split_whitespace())
+            .current_dir(folder)
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY");
         let running = Running(command.env("TRANSOM_HOME", folder.join("home")).spawn().unwrap());
         wait_until("the window opens", || self.xdotool(&format!("search --onlyvisible --name {title} windowfocus")));
         running
