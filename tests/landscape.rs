@@ -225,6 +225,23 @@ fn a_trunk_stops_the_player_only_if_it_has_a_radius() {
     assert!(is_outlined(0.5) && !is_outlined(0.0));
 }
 
+#[test]
+fn a_trunk_stops_a_prop_far_from_the_player() {
+    let reached = |trunk: f64| {
+        let far = [
+            block([98.0, -1.0, -2.0], [102.0, 0.0, 2.0], GREY),
+            Kind::Entity(entity("player_start", [100.0, 0.0, 0.0], [0.0; 3])),
+        ];
+        let prop = Kind::Entity(entity("prop", [0.0, 0.5, 2.0], [0.0; 3]));
+        let all = [prop, floor(), one_plant(&[("trunk", trunk.into())])].into_iter().chain(far);
+        let (mut world, id) = (world_with([], all).into_play(None), Id(1));
+        world.send(id, "launch", "8");
+        world.run_for(1.0);
+        world.inspect(id)[0].position.z
+    };
+    assert!(reached(0.5) > 0.5 && reached(0.0) < -0.5);
+}
+
 /// Level terrain with a roof 3 m up over its corner toward +X and +Z, a species of pine, and one of grass.
 fn nursery() -> Result<(Session, [Id; 2]), EditError> {
     let mut session =

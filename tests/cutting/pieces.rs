@@ -58,14 +58,15 @@ fn a_miss_or_a_plane_along_a_face_changes_nothing_and_a_hollow_piece_collides_as
 }
 
 #[test]
-fn pieces_stop_at_their_limit_and_small_ones_dissolve_if_asked_to() {
-    let settings = [("most_pieces", 2.0.into()), ("small_lasts", 1.0.into()), ("small_mass", 40.0.into())];
-    let (mut world, id) = with_model(solids::blocks(|cell| cell == glam::IVec3::ZERO), &settings);
-    let cuts = [0.1, 0.5, 0.8].map(|x| world.slice(id, Vec3::X * x, Vec3::X));
-    assert_eq!((cuts, world.faults()[0].kind.name()), ([true, true, false], "too-many-pieces"));
-    world.run_for(2.0);
-    assert_eq!(Vec::from_iter(parts_of(&world, id).iter().map(|part| part.mass.round())), [120.0, 150.0]);
-    assert!(world.slice(id, parts_of(&world, id)[0].center, Vec3::Z));
+fn the_lightest_piece_makes_room_at_the_limit_and_small_ones_dissolve_if_asked_to() {
+    let masses_after = |settings: &[(&str, transom_core::Value)], cuts: &[f32]| {
+        let (mut world, id) = with_model(solids::blocks(|cell| cell == glam::IVec3::ZERO), settings);
+        assert!(cuts.iter().all(|x| world.slice(id, Vec3::X * *x, Vec3::X)) && world.faults().is_empty());
+        world.run_for(2.0);
+        Vec::from_iter(parts_of(&world, id).iter().map(|part| part.mass.round()))
+    };
+    assert_eq!(masses_after(&[("most_pieces", 2.0.into())], &[0.1, 0.5, 0.8]), [120.0, 90.0, 60.0]);
+    assert_eq!(masses_after(&[("small_lasts", 1.0.into()), ("small_mass", 40.0.into())], &[0.1, 0.5]), [120.0, 150.0]);
 }
 
 #[test]

@@ -91,3 +91,34 @@ fn the_templates_replay_salvages_its_quota_and_keeps_its_mass_from_the_level_and
     let before = run("simulate salvage.tpack --seconds 0")["mass"].as_f64().unwrap();
     assert!((level["mass"].as_f64().unwrap() / before - 1.0).abs() < 1e-4);
 }
+
+#[test]
+fn a_joint_breaks_under_a_load_that_its_area_cannot_bear() {
+    // A shelf of 30 kg that is joined to a post by 100 square centimetres, which hold 100 kg.
+    let hangs_on = |load: f64, strength: f64| {
+        let mut yard = Yard::new();
+        yard.brush([-0.1, 0.0, 0.0], [0.0, 2.0, 0.1], GREY);
+        let shelf = yard.module("Shelf", &[[[0.0, 1.0, -0.45], [1.0, 1.1, 0.55]]], WOOD);
+        yard.set(shelf, "joint_strength", strength);
+        yard.add("", at("prop", [0.6, 1.1, 0.0]).with("mass", load));
+        let mut world = yard.play();
+        world.run_for(2.0);
+        parts_of(&world, shelf)[0].is_anchored
+    };
+    assert_eq!([hangs_on(20.0, 100.0), hangs_on(90.0, 100.0), hangs_on(900.0, 0.0)], [true, false, true]);
+}
+
+#[test]
+fn what_a_cut_leaves_hanging_by_a_sliver_breaks_off() {
+    for (left, holds) in [(0.3, true), (0.03, false)] {
+        let mut yard = Yard::new();
+        let beam = yard.module("Beam", &[[[0.0, 2.0, 0.0], [2.0, 2.5, 0.5]]], WOOD);
+        // Its joint to the ceiling is the first half metre.
+        yard.brush([0.0, 2.5, 0.0], [0.5, 3.0, 0.5], GREY);
+        yard.set(beam, "joint_strength", 20.0);
+        let mut world = yard.play();
+        assert!(world.slice(beam, Vec3::X * (0.5 - left), Vec3::X));
+        world.run_for(0.25);
+        assert_eq!(Vec::from_iter(parts_of(&world, beam).iter().map(|part| part.is_anchored)), [true, holds]);
+    }
+}

@@ -1,6 +1,7 @@
 //! What can be seen and reached: the ray-cast view, sight lines and the AI grid.
 
 mod editing;
+mod meeting;
 mod paths;
 mod rays;
 

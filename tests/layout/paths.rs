@@ -144,3 +144,59 @@ fn the_forests_ranger_walks_its_round_with_its_walk_clip() {
     }
     assert!(furthest > 25.0 && poses.len() > 10, "{furthest}, {poses:?}");
 }
+
+/// A walker that starts at a place and has one point to go to.
+fn with_walker(mut yard: Yard, from: [f64; 3], to: [f64; 3]) -> (World, transom_core::Id) {
+    let point = yard.add("", at("path_point", to));
+    let walker = yard.add("", at("walker", from).with("path", point.to_value()).with("speed", 3.0));
+    (yard.play(), walker)
+}
+
+#[test]
+fn a_walker_jumps_down_a_low_ledge_and_finds_no_way_up_it() {
+    for (height, is_low) in [(1.5, true), (2.5, false)] {
+        let mut yard = seeded();
+        yard.brush([-2.0, 0.0, -2.0], [2.0, height, 2.0], GREY);
+        let (mut world, walker) = with_walker(yard, [0.0, height, 0.0], [6.0, 0.0, 0.0]);
+        assert_eq!(path(&world, [6.0, 0.0, 0.0], [0.0, height as f32, 0.0]), None);
+        for _ in 0..256 {
+            world.run_for(transom_world::TICK);
+            let feet = now(&world, walker).position;
+            assert!(feet.x.max(feet.z.abs()) > 2.0 || (feet.y - height as f32).abs() < 0.01, "{feet} is in the ledge");
+        }
+        assert_eq!(now(&world, walker).position.distance([6.0, 0.0, 0.0].into()) < 0.6, is_low);
+    }
+}
+
+#[test]
+fn a_walker_calls_a_lift_and_rides_it_either_way_unless_only_wires_move_that() {
+    let (low, high) = ([0.0, 0.0, 6.0], [0.0, 4.0, -5.0]);
+    for (from, to, moved_by) in [(low, high, "ride"), (high, low, "use"), (low, high, "wires")] {
+        let mut yard = seeded();
+        yard.brush([-4.0, 0.0, -8.0], [4.0, 4.0, -1.0], GREY);
+        let lift =
+            yard.add("", at("lift", [0.0; 3]).with("model", "").with("distance", 3.8).with("moved_by", moved_by));
+        let deck = yard.brush([-1.0, 0.0, -0.95], [1.0, 0.2, 1.05], GREY);
+        yard.object(deck).parent = Some(lift);
+        let (mut world, walker) = with_walker(yard, from, to);
+        for _ in 0..12 * 64 {
+            world.run_for(transom_world::TICK);
+            let (feet, top) = (now(&world, walker).position, now(&world, lift).position.y + 0.2);
+            assert!(!(0.3..3.9).contains(&feet.y) || (feet.y - top).abs() < 0.1, "{feet} is in the air");
+        }
+        let has_arrived = now(&world, walker).position.as_dvec3().distance(to.into()) < 0.6;
+        assert_eq!(has_arrived, moved_by != "wires", "{:?}", now(&world, walker));
+    }
+}
+
+#[test]
+fn a_walker_goes_round_a_prop_also_one_that_lands_in_its_way() {
+    for height in [0.0, 5.0] {
+        let mut yard = seeded();
+        let prop = yard.add("", at("prop", [0.35, height, -3.0]));
+        let (mut world, walker) = with_walker(yard, [0.35, 0.0, 6.0], [0.35, 0.0, -7.0]);
+        world.run_for(7.0);
+        assert!(now(&world, walker).position.z < -6.5, "{:?}", now(&world, walker));
+        assert!(now(&world, prop).position.with_y(0.0).distance([0.35, 0.0, -3.0].into()) < 0.05);
+    }
+}

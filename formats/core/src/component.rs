@@ -25,6 +25,8 @@ pub enum Component {
     Trigger,
     /// The AI grid leads through it. With [`SEALS`], it blocks sight while it is shut.
     Door,
+    /// The AI grid leads from each of its stops to the other, where `lower` and `raise` send it.
+    Lift,
     /// Goes along the points that [`PATH`] and then each [`NEXT`] name.
     PathFollower,
     /// The AI grid leads from its volume to [`DESTINATION`].
@@ -137,6 +139,7 @@ keys! {
     DENSITY: f32 = "density";
     CAN_BE_CUT: bool = "can_be_cut";
     INSIDE: String = "inside";
+    JOINT_STRENGTH: f32 = "joint_strength";
     RIND: f32 = "rind";
     PIECES: f32 = "pieces";
     PATTERN: f32 = "pattern";

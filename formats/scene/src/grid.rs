@@ -29,12 +29,17 @@ impl Cell {
     pub const NONE: u32 = u32::MAX;
 }
 
-/// A way from one cell to another through a teleport or a portal.
+/// A way from one cell to another through a teleport or a portal, by a lift, or down from a ledge.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub from: u32,
     pub to: u32,
     pub via: Id,
+}
+
+impl Link {
+    /// What a drop goes by.
+    pub const DROP: Id = Id(0);
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -111,8 +111,11 @@ pub(super) fn lift() -> Class {
     );
     let at_top = BUILT_THERE.flag("Built at the top", false).help("Where it stands in the editor is its far end.");
     let own = [model("platform")].into_iter().chain(sliding("up", 3.0, 2.0)).chain([at_top]);
-    Class::new(schema(base, &LIFT, own, ("ride", 2.0, "door")), &[Component::Model, Component::Switch(ENABLED)])
-        .behaviour(|| Mover::sliding(&LIFT))
+    Class::new(
+        schema(base, &LIFT, own, ("ride", 2.0, "door")),
+        &[Component::Model, Component::Lift, Component::Switch(ENABLED)],
+    )
+    .behaviour(|| Mover::sliding(&LIFT))
 }
 
 pub(super) fn wall_button() -> Class {

@@ -1,6 +1,6 @@
 //! What is cut, and the explosions that cut it.
 
-use transom_core::component::{BLAST, CAN_BE_CUT, DENSITY, HELD, INSIDE, MODEL, PATTERN, PIECES, RIND};
+use transom_core::component::{BLAST, CAN_BE_CUT, DENSITY, HELD, INSIDE, JOINT_STRENGTH, MODEL, PATTERN, PIECES, RIND};
 use transom_core::{AssetKind, Body, ClassSchema, Component, Signal};
 
 use super::elements::{element_inputs, element_outputs, receive_element};
@@ -25,6 +25,10 @@ pub(super) fn class() -> Class {
         HELD.choice("Held", &holds)
             .help("What its parts are joined to, where their faces overlap. A brush of the level anchors them."),
         DENSITY.number("Density", 300.0, 1.0..=25_000.0, "kg/m³").help("Each piece weighs by its volume."),
+        JOINT_STRENGTH
+            .number("Joint strength", 2000.0, 0.0..=1e6, "kPa")
+            .zero_means("unbreakable")
+            .help("A joint breaks under more load for its area. At 2,000 a square centimetre holds 20 kg."),
         CAN_BE_CUT.flag("Can be cut", true).help("If not, it is only joined, burnt and moved."),
         INSIDE
             .asset("Inside", AssetKind::Material, "")

@@ -9,16 +9,22 @@ use transom_core::{AssetKind, ClassSchema, Component, PropertyKind, PropertySche
 use transom_geometry::Camera;
 
 use super::common::enabled;
-use super::mover::WAIT;
+use super::mover::{LIFT, WAIT};
 use crate::api::{Behaviour, Context, Entity, Pose, Property, save_with_serde};
 use crate::clock::TICK;
-use crate::sim::navigation::paths::Waypoint;
+use crate::sim::navigation::paths::{Doors, Waypoint};
 use crate::sim::registry::Class;
 
 /// The share of the way to its heading that it turns in a tick.
 const STEERING: f32 = 0.12;
 /// With no path, it looks for one again after this many seconds.
 const RETRY_SECONDS: f64 = 1.0;
+
+/// Off a ledge, in metres a second.
+const FALLING: f32 = 5.0;
+
+/// How near to the middle of a lift it counts as riding, in metres.
+const ABOARD: f32 = 0.6;
 
 const WALK_CLIP: Property<String> = Property::new("walk_clip");
 
@@ -81,14 +87,34 @@ struct Walker {
     is_stuck: bool,
 }
 
+/// Sends a lift to a stop, or keeps it there. Gives how far it is from that, unless it is there.
+fn call_lift(context: &mut Context, lift: Entity, stop: usize) -> Option<Vec3> {
+    context.notify(lift, LIFT.0.get(stop)?[0]);
+    let lift = context.get(lift)?.instance;
+    let away = lift.poses()[0].translation - (lift.pose * *lift.mover.stops.get(stop)?).translation;
+    (away.length() > 0.01).then_some(away)
+}
+
 impl Walker {
     fn plan(&mut self, context: &mut Context, from: Vec3, to: Vec3) {
-        let path = context.find_path(from, to);
+        let path = context.find_path(from, to, Doors::AndLifts);
         if !std::mem::replace(&mut self.is_stuck, path.is_none()) && self.is_stuck {
             context.fire("stuck", "");
         }
         self.leaves_at = context.time() + if self.is_stuck { RETRY_SECONDS } else { 0.0 };
         self.path = path.unwrap_or_default().into();
+    }
+
+    /// Looks for another way if a prop has come to lie just ahead.
+    fn avoid_props(&mut self, context: &mut Context, from: Vec3, to: Vec3) {
+        if context.ticks().is_multiple_of(32)
+            && self.path.front().is_some_and(|next| next.lift.is_none() && (next.position.y - from.y).abs() < 0.1)
+            && context.is_obstructed(&Vec::from_iter(self.path.iter().take(4).map(|step| step.position)))
+            && let Some(path) = context.find_path(from, to, Doors::AndLifts).filter(|path| path.len() > 1)
+        {
+            // The first step is to the cell that it is in.
+            self.path = path.into_iter().skip(1).collect();
+        }
     }
 
     /// Whether it has moved.
@@ -103,7 +129,17 @@ impl Walker {
         if self.path.is_empty() {
             self.plan(context, now.translation, target);
         }
-        let Waypoint { position, jump, door } = *self.path.front()?;
+        self.avoid_props(context, now.translation, target);
+        let Waypoint { position, jump, door, lift } = *self.path.front()?;
+        if let Some(ride) = lift.and_then(|(lift, stop)| call_lift(context, context.handle(lift), stop)) {
+            // It stands on the lift, or else waits beside it.
+            let on_top = position + ride;
+            if now.translation.distance(on_top) < ABOARD {
+                let offset = home.inv_mul(&Pose { position: on_top.into(), rotation: now.rotation.into() }.rigid());
+                context.move_to(Pose::of(offset));
+            }
+            return None;
+        }
         if let Some(door) = door.filter(|door| context.get(context.handle(*door)).is_some_and(|door| !door.is_open())) {
             // It may have been locked since the path was found.
             if context.ticks().is_multiple_of(16) {
@@ -115,11 +151,9 @@ impl Walker {
             }
             return None;
         }
-        let reached = if jump.is_some() {
-            position
-        } else {
-            now.translation.move_towards(position, context.property(SPEED) * TICK)
-        };
+        let is_falling = (position - now.translation).normalize_or_zero().y < -0.99;
+        let speed = if is_falling { FALLING } else { context.property(SPEED) };
+        let reached = if jump.is_some() { position } else { now.translation.move_towards(position, speed * TICK) };
         let way = Some((position - now.translation).with_y(0.0)).filter(|way| jump.is_none() && way.length() > 0.01);
         let heading = way
             .map_or(now.rotation, |way| now.rotation.slerp(Camera::looking_at(Vec3::ZERO, way).orientation, STEERING));

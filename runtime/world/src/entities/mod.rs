@@ -30,9 +30,13 @@ pub const PLAYER: Id = Id(u64::MAX);
 #[derive(Clone, Default)]
 pub struct Entities {
     all: BTreeMap<Id, EntityInstance>,
+    /// Those that may have changed since the last tick began.
+    changed: Vec<Id>,
     pub names: Names,
     /// Those with a model or brushes.
     pub drawn: BTreeSet<Id>,
+    /// Those that are shrinking away.
+    pub fading: BTreeSet<Id>,
     pub followers: BTreeSet<Id>,
     pub loose: BTreeSet<Id>,
     pub emitters: BTreeSet<Id>,
@@ -68,21 +72,41 @@ impl Entities {
     }
 
     pub fn get_mut(&mut self, id: Id) -> Option<&mut EntityInstance> {
-        self.all.get_mut(&id)
+        let entity = self.all.get_mut(&id)?;
+        if !std::mem::replace(&mut entity.has_changed, true) {
+            self.changed.push(id);
+        }
+        Some(entity)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Id, &EntityInstance)> {
         self.all.iter().map(|(id, entity)| (*id, entity))
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut EntityInstance)> {
+    /// Visits those that may have changed since the last call, and those for which `visit` then gave true.
+    pub(crate) fn visit_changed(&mut self, mut visit: impl FnMut(&mut EntityInstance) -> bool) {
+        self.changed.sort_unstable();
+        self.changed.dedup();
+        self.changed.retain(|id| {
+            self.all.get_mut(id).is_some_and(|entity| {
+                entity.has_changed = visit(entity);
+                entity.has_changed
+            })
+        });
+    }
+
+    /// Not for moving them, since they do not count as changed.
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut EntityInstance)> {
         self.all.iter_mut().map(|(id, entity)| (*id, entity))
     }
 
-    pub fn insert(&mut self, id: Id, entity: EntityInstance) {
+    pub fn insert(&mut self, id: Id, mut entity: EntityInstance) {
+        entity.has_changed = true;
+        self.changed.push(id);
         self.names.set(&entity.source.name, id, true);
         let is_drawn = entity.class.body.owns_brushes() || entity.appearance.models.iter().any(Option::is_some);
-        self.drawn.extend((is_drawn || entity.appearance.fading_since.is_some()).then_some(id));
+        self.drawn.extend(is_drawn.then_some(id));
+        self.fading.extend(entity.appearance.fading_since.map(|_| id));
         self.followers.extend(entity.carrier.map(|_| id));
         self.loose.extend(entity.loose().map(|_| id));
         self.emitters.extend(entity.emitter.is_some().then_some(id));
@@ -95,8 +119,8 @@ impl Entities {
     pub fn remove(&mut self, id: Id) -> Option<EntityInstance> {
         let entity = self.all.remove(&id)?;
         self.names.set(&entity.source.name, id, false);
-        let Self { drawn, followers, loose, emitters, portals, seals, seeds, .. } = self;
-        for set in [drawn, followers, loose, emitters, portals, seals, seeds] {
+        let Self { drawn, fading, followers, loose, emitters, portals, seals, seeds, .. } = self;
+        for set in [drawn, fading, followers, loose, emitters, portals, seals, seeds] {
             set.remove(&id);
         }
         Some(entity)

@@ -118,6 +118,8 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number(grid::CELL, "Cell", 0.7, 0.2..=5.0, "m").help("How wide the AI grid's cells are."),
         PropertySchema::number("grid_step", "AI step", 0.6, 0.0..=5.0, "m")
             .help("The tallest step that a walker takes."),
+        PropertySchema::number("grid_drop", "AI drop", 2.0, 0.0..=50.0, "m")
+            .help("How far it jumps down from a ledge."),
         PropertySchema::number("grid_slope", "AI slope", 46.0, 0.0..=80.0, "°")
             .help("The steepest floor that it walks on."),
         PropertySchema::number("grid_height", "AI height", 1.5, 0.2..=20.0, "m")
@@ -250,9 +252,10 @@ impl Settings {
 /// What the AI grid is made for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Walking {
-    /// In metres, as are the next two.
+    /// In metres, as are the next three.
     pub cell: f32,
     pub step: f32,
+    pub drop: f32,
     pub height: f32,
     /// The least upward share of a floor's normal.
     pub level: f32,
@@ -262,7 +265,7 @@ impl Walking {
     pub fn new(values: &Resolved) -> Self {
         let [cell, step, height, slope] =
             [grid::CELL, "grid_step", "grid_height", "grid_slope"].map(|name| values.number(name));
-        Self { cell, step, height, level: slope.to_radians().cos() - 1e-4 }
+        Self { cell, step, drop: values.number("grid_drop"), height, level: slope.to_radians().cos() - 1e-4 }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What entities do when something happens to them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use transom_core::{Component, Id};
 
@@ -41,7 +41,7 @@ pub trait Behaviour: Send + Sync + 'static {
     #[doc(hidden)]
     fn reloaded(&mut self, context: &mut Context) {}
 
-    /// Whether it wants the next [`Self::tick`].
+    /// Whether it wants the next [`Self::tick`]. It is asked after each of the calls above.
     fn is_awake(&self) -> bool {
         true
     }
@@ -68,17 +68,22 @@ pub trait Behaviour: Send + Sync + 'static {
     }
 }
 
-/// By entity. One is taken out of its slot while it runs.
+/// By entity.
 #[derive(Default)]
-pub struct Behaviours(BTreeMap<Id, Option<Box<dyn Behaviour>>>);
+pub struct Behaviours {
+    /// One is taken out of its slot while it runs.
+    all: BTreeMap<Id, Option<Box<dyn Behaviour>>>,
+    awake: BTreeSet<Id>,
+}
 
 impl Behaviours {
     pub(crate) fn remove(&mut self, id: Id) {
-        self.0.remove(&id);
+        self.all.remove(&id);
+        self.awake.remove(&id);
     }
 
     pub(crate) fn get(&self, id: Id) -> Option<&dyn Behaviour> {
-        self.0.get(&id)?.as_deref()
+        self.all.get(&id)?.as_deref()
     }
 
     pub(crate) fn state(&self, id: Id) -> Option<String> {
@@ -94,7 +99,9 @@ impl Behaviours {
     }
 
     pub(crate) fn load(&mut self, id: Id, state: &SavedState) -> Result<(), Error> {
-        self.0.get_mut(&id).and_then(Option::as_mut).map_or(Ok(()), |behaviour| behaviour.load(state))
+        let loaded = self.all.get_mut(&id).and_then(Option::as_mut).map_or(Ok(()), |behaviour| behaviour.load(state));
+        self.note_wakefulness(id);
+        loaded
     }
 
     pub(crate) fn of_saved(
@@ -102,24 +109,34 @@ impl Behaviours {
         entities: &Entities,
         registry: &Registry,
     ) -> Result<Self, Error> {
-        let mut all = Self::default();
+        let mut made = Self::default();
         for (id, entity) in entities.iter() {
             let make = registry.named(&registry.name_of(&entity.class)).and_then(|class| class.make.as_ref());
-            all.0.extend(make.map(|make| (id, Some(make()))));
+            made.all.extend(make.map(|make| (id, Some(make()))));
+            made.note_wakefulness(id);
             if let Some(state) = states.get(&id) {
-                all.load(id, state).map_err(|cause| blamed(entity, "loaded", &cause))?;
+                made.load(id, state).map_err(|cause| blamed(entity, "loaded", &cause))?;
             }
         }
-        Ok(all)
+        Ok(made)
     }
 
     pub(crate) fn is_running(&self, id: Id) -> bool {
-        self.0.get(&id).is_some_and(Option::is_none)
+        self.all.get(&id).is_some_and(Option::is_none)
     }
 
     /// In id order.
     pub(crate) fn awake(&self) -> impl Iterator<Item = Id> {
-        self.0.iter().filter(|(_, slot)| slot.as_ref().is_some_and(|behaviour| behaviour.is_awake())).map(|(id, _)| *id)
+        self.awake.iter().copied()
+    }
+
+    /// After it has been made, loaded or run.
+    fn note_wakefulness(&mut self, id: Id) {
+        if self.get(id).is_some_and(Behaviour::is_awake) {
+            self.awake.insert(id)
+        } else {
+            self.awake.remove(&id)
+        };
     }
 }
 
@@ -138,7 +155,7 @@ pub(super) fn add_entity(
 ) {
     entities.insert(id, entity);
     if let Some(make) = &class.make {
-        sim.behaviours.0.insert(id, Some(make()));
+        sim.behaviours.all.insert(id, Some(make()));
         run(scene, entities, sim, id, None, |behaviour, context| behaviour.spawned(context));
     }
 }
@@ -176,9 +193,14 @@ pub(super) fn run(
     activator: Option<Id>,
     event: impl FnOnce(&mut dyn Behaviour, &mut Context),
 ) {
-    let Some(mut behaviour) = sim.behaviours.0.get_mut(&id).and_then(Option::take) else { return };
+    let Some(mut behaviour) = sim.behaviours.all.get_mut(&id).and_then(Option::take) else { return };
     event(behaviour.as_mut(), &mut Context { scene, entities, sim, id, activator });
-    if let Some(slot) = sim.behaviours.0.get_mut(&id) {
-        slot.get_or_insert(behaviour);
+    if let Some(slot) = sim.behaviours.all.get_mut(&id) {
+        let is_awake = slot.get_or_insert(behaviour).is_awake();
+        if is_awake {
+            sim.behaviours.awake.insert(id)
+        } else {
+            sim.behaviours.awake.remove(&id)
+        };
     }
 }

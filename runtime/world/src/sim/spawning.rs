@@ -244,8 +244,8 @@ pub(super) fn dissolve(entities: &mut Entities, sim: &mut Simulation, id: Id) {
             body.set_gravity_scale(0.0, true);
             body.set_linvel(body.linvel().clamp_length_max(0.6) + Vec3::Y * 0.3, true);
         }
+        entities.fading.insert(member);
     }
-    entities.drawn.insert(id);
 }
 
 /// Replaces an entity by loose pieces: one for each of its brushes, or else its model. Gives them.

@@ -5,7 +5,7 @@ use transom_core::{Component, Id};
 use transom_level::replay::Input;
 
 use super::destruction::elements::Element;
-use super::destruction::{self, bodies, cutter};
+use super::destruction::{self, bodies, cutter, strain};
 use super::life::{self, DEATH_SECONDS};
 use super::physics::Physics;
 use super::player::{Medium, Player};
@@ -40,7 +40,10 @@ pub(crate) fn tick(scene: &StaticScene, entities: &mut Entities, sim: &mut Simul
 fn animate(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) {
     effects::step_effects(scene, entities, sim);
     let now = entities.clock.time();
-    for (_, entity) in entities.iter_mut().filter(|(_, entity)| !entity.stored) {
+    entities.visit_changed(|entity| {
+        if entity.stored {
+            return false;
+        }
         entity.previous = entity.poses();
         if let Some((animator, model)) = entity.appearance.animated_mut() {
             animator.step(model, now);
@@ -49,7 +52,8 @@ fn animate(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) {
             emitter.has_jumped = false;
             emitter.bursts.clear();
         }
-    }
+        entity.appearance.animator.is_some()
+    });
 }
 
 /// Records the input, and gives what the player can do of it.
@@ -88,13 +92,13 @@ fn pre_physics(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulatio
     carrying::steer_held(scene, entities, sim);
     moving::float_props(scene, entities, sim);
     let proxies = straddling::straddle(entities, sim);
+    let props = entities.loose.iter().filter_map(|id| entities.get(*id)).filter(|prop| !prop.stored);
+    sim.physics.trunks.follow(&mut sim.physics.world, scene, sim.player.feet, props.map(|prop| prop.pose.translation));
     place_player_collider(scene, &mut sim.physics, &sim.player);
     proxies
 }
 
 fn place_player_collider(scene: &StaticScene, physics: &mut Physics, player: &Player) {
-    let feet = player.feet;
-    physics.follow(feet, |around, reach| scene.foliage.trunks(around, reach, &scene.terrains));
     // Where the prop that it rides is about to lift it, or sweeps would stop that prop at its feet.
     let ridden = player.ground.and_then(|ground| physics.world.bodies.get(ground.body?));
     let rise = ridden.filter(|body| body.is_dynamic()).map_or(0.0, |body| body.linvel().y.max(0.0) * TICK);
@@ -108,6 +112,7 @@ fn post_physics(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulati
     moving::follow_bodies(entities, &mut sim.physics);
     passing::pass_props(entities, sim);
     bodies::follow_parts(scene, entities, sim);
+    strain::break_overloaded(scene, entities, sim);
 }
 
 fn move_player(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, input: &Input) {
@@ -139,7 +144,7 @@ fn clean_up(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) 
                 || entity.loose().is_some() && entity.pose.translation.y < floor
         })
     };
-    let gone: Vec<Id> = entities.drawn.iter().copied().filter(is_gone).collect();
+    let gone: Vec<Id> = entities.fading.union(&entities.loose).copied().filter(is_gone).collect();
     for id in gone {
         spawning::remove(scene, entities, sim, id);
     }

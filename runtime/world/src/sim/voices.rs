@@ -16,6 +16,10 @@ use crate::scene::StaticScene;
 const MAX_VOICES: usize = 64;
 /// How far doors, buttons and the like are heard, in metres.
 const EFFECT_RANGE: f32 = 30.0;
+/// What is left of a sound behind a wall. Some of it always finds a way round.
+const MUFFLED: f32 = 0.15;
+/// How far aside a sound looks for a way round an edge, in metres.
+const SPREAD: f32 = 1.0;
 /// How long a caption stays, at the least: in seconds, and for each letter.
 const READING: [f64; 2] = [1.5, 0.05];
 
@@ -150,20 +154,49 @@ pub(super) fn start_voice(
     });
 }
 
-fn gains(entities: &Entities, voice: &Voice, listener: &Camera) -> [f32; 2] {
+/// How much of a sound gets from a place to another: all with nothing between, and less as walls close in.
+fn openness(sim: &Simulation, source: Id, [from, to]: [Vec3; 2], clearance: f32) -> f32 {
+    let (direction, distance) = (to - from).normalize_and_length();
+    // What makes a sound may well be set into a wall.
+    let (end, (side, up)) =
+        (from + direction * (distance - clearance).max(0.0), direction.normalize_or(Vec3::X).any_orthonormal_pair());
+    let is_open = |aside: &Vec3| {
+        let middle = from.midpoint(end) + *aside * SPREAD;
+        !sim.physics.is_wall_between(from, middle, source) && !sim.physics.is_wall_between(middle, end, source)
+    };
+    if is_open(&Vec3::ZERO) {
+        return 1.0;
+    }
+    MUFFLED + (1.0 - MUFFLED) * [side, -side, up, -up].into_iter().filter(is_open).count() as f32 / 5.0
+}
+
+/// By the loudest way, which may lead through a portal.
+fn gains(entities: &Entities, sim: &Simulation, voice: &Voice, listener: &Camera) -> [f32; 2] {
     if voice.range == 0.0 {
         return [voice.volume; 2];
     }
-    let away = entities.get(voice.source).map_or(voice.position, |entity| entity.center()) - listener.position;
-    let loudness = voice.volume * (1.0 - away.length() / voice.range).max(0.0).powi(2);
+    let (source, ears) = (entities.get(voice.source), listener.position);
+    let place = source.map_or(voice.position, |entity| entity.center());
+    let clearance = source.map_or(0.0, |entity| entity.bounds.radius()).clamp(0.3, 2.0);
+    let loudness = |distance: f32, openness: &dyn Fn() -> f32| {
+        if distance < voice.range { voice.volume * (1.0 - distance / voice.range).powi(2) * openness() } else { 0.0 }
+    };
+    let direct = (loudness(ears.distance(place), &|| openness(sim, voice.source, [ears, place], clearance)), place);
+    let through = sim.portals.iter().map(|portal| {
+        let [entry, exit] = portal.poses.map(|pose| pose.transform_point(Vec3::Z * 0.1));
+        let both =
+            || openness(sim, voice.source, [ears, entry], 0.0) * openness(sim, voice.source, [exit, place], clearance);
+        (loudness(ears.distance(entry) + exit.distance(place), &both), entry)
+    });
+    let (loudness, seems_at) = through.fold(direct, |best, way| if way.0 > best.0 { way } else { best });
     // What is very near is in both ears.
-    let side = away.dot(listener.right()) / away.length().max(1.0) * 0.8;
+    let side = (seems_at - ears).dot(listener.right()) / seems_at.distance(ears).max(1.0) * 0.8;
     [1.0 - side, 1.0 + side].map(|share| loudness * (share / 2.0).sqrt())
 }
 
 pub(crate) fn heard(entities: &Entities, sim: &Simulation, listener: &Camera) -> Vec<AudibleSound> {
     let hear = |voice: &Voice| {
-        let gains = Some(gains(entities, voice, listener)).filter(|gains| *gains != [0.0; 2])?;
+        let gains = Some(gains(entities, sim, voice, listener)).filter(|gains| *gains != [0.0; 2])?;
         let (looped, age) = (voice.end.is_infinite(), entities.clock.time() - voice.start);
         Some(AudibleSound { serial: voice.serial, sound: voice.sound.clone()?, gains, looped, age })
     };
@@ -173,7 +206,7 @@ pub(crate) fn heard(entities: &Entities, sim: &Simulation, listener: &Camera) ->
 /// Of what the player can hear.
 pub(crate) fn captions(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> Vec<String> {
     let Some(listener) = cameras::player_camera(scene, entities, sim) else { return Vec::new() };
-    let is_heard = |voice: &&Voice| voice.range == 0.0 || gains(entities, voice, &listener) != [0.0; 2];
+    let is_heard = |voice: &&Voice| voice.range == 0.0 || gains(entities, sim, voice, &listener) != [0.0; 2];
     let all = sim.voices.all.iter().filter(|voice| !voice.caption.is_empty());
     all.filter(is_heard).map(|voice| voice.caption.clone()).collect()
 }

@@ -2,6 +2,7 @@
 
 pub mod batches;
 mod beams;
+mod decals;
 pub mod entities;
 pub mod foliage;
 mod hands;
@@ -344,6 +345,7 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
     let batches = effects::particle_batches(scene, entities, sim, |_, bounds| {
         view_cameras.iter().any(|view| view.cull(view_settings).touches(bounds.into()))
     });
+    let decals = decals::on_entities(scene, entities);
     for (view_camera, view) in view_cameras.iter().zip(std::iter::once(&mut frame.main).chain(&mut frame.through)) {
         let cull = view_camera.cull(view_settings);
         view.particles = batches.iter().filter(|batch| cull.touches(batch.bounds.into())).cloned().collect();
@@ -353,6 +355,7 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
                 .decals(|bounds| !flat && cull.touches(bounds))
                 .map(|(id, decal)| Copies::in_place(decal.piece(scene), Some(id))),
         );
+        view.copies.extend(decals.iter().filter_map(|decal| decal.copies(cull, &view_camera.camera)));
     }
     frame
 }

@@ -130,6 +130,10 @@ impl FoliageLayers {
         self.0.values().flat_map(|layer| layer.blocks.values().map(|block| block.bounds)).reduce(Bounds::union)
     }
 
+    pub(crate) fn has_trunks(&self) -> bool {
+        self.0.values().any(|layer| layer.models.species.trunk > 0.0)
+    }
+
     /// The foot, the radius and the height of each trunk near a place.
     pub fn trunks(&self, around: Vec2, reach: f32, terrains: &Terrains) -> Vec<(Vec3, f32, f32)> {
         let mut trunks = Vec::new();

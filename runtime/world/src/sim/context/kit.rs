@@ -127,8 +127,14 @@ impl Context<'_> {
         }
     }
 
-    pub(crate) fn find_path(&self, from: Vec3, to: Vec3) -> Option<Vec<Waypoint>> {
-        paths::find_path(self.scene, self.entities, self.sim, from, to, Doors::AsTheyAre)
+    pub(crate) fn find_path(&self, from: Vec3, to: Vec3, doors: Doors) -> Option<Vec<Waypoint>> {
+        paths::find_path(self.scene, self.entities, self.sim, from, to, doors)
+    }
+
+    /// Whether a prop lies where a walker would stand at any of some points.
+    pub(crate) fn is_obstructed(&self, points: &[Vec3]) -> bool {
+        let mut obstacles = paths::obstacles(self.scene, self.entities, self.sim);
+        obstacles.any(|room| points.iter().any(|point| room.distance_to(*point) == 0.0))
     }
 
     pub(crate) fn handle(&self, id: Id) -> Entity {

@@ -9,6 +9,7 @@ pub mod types;
 use transom_core::{Bounds, ClassSchema, Id, Problem, Property, PropertyValue};
 
 use self::types::{Error, Hit, Spawn, Trace, checked, receiver};
+use super::navigation::paths::Doors;
 use super::player::Start;
 use super::{Simulation, delivery, spawning};
 use crate::entities::components::Senses;
@@ -187,7 +188,7 @@ impl Context<'_> {
     /// The points of the shortest way on the level's AI grid between the floors under two points. None if there is
     /// none, or if the level has no AI seed or walker.
     pub fn path_between(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<[f32; 3]>> {
-        let path = self.find_path(checked(from).ok()?, checked(to).ok()?)?;
+        let path = self.find_path(checked(from).ok()?, checked(to).ok()?, Doors::AsTheyAre)?;
         Some(path.iter().map(|step| step.position.into()).collect())
     }
 

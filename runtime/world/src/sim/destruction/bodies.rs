@@ -30,6 +30,10 @@ pub struct Body {
     /// Each with its bounds, so that a search stays in one run of memory.
     pub parts: Vec<(PartId, Bounds)>,
     made_at: f64,
+    /// It has lost parts or joints since its strain was worked out.
+    pub is_weakened: bool,
+    /// What pressed on it then, in newtons.
+    pub load: f32,
 }
 
 /// How a body moves. Its pieces go on so.
@@ -129,6 +133,9 @@ pub(super) fn regroup(scene: &StaticScene, entities: &mut Entities, sim: &mut Si
             let (own, modules) =
                 (if rank == 0 { id } else { spawning::fresh_id(sim) }, sim.destruction.modules_among(island));
             build_body(scene, entities, sim, own, island, movement);
+            if let Some(body) = sim.destruction.bodies.get_mut(&own) {
+                body.is_weakened = true;
+            }
             if !is_anchored && (rank > 0 || !was_loose) {
                 freed.extend(&modules);
             }
@@ -179,6 +186,8 @@ fn build_body(
     let body = Body {
         parts: members.iter().copied().zip(parts.iter().map(|part| part.bounds)).collect(),
         made_at: entities.clock.time(),
+        is_weakened: false,
+        load: 0.0,
     };
 
     let module = entities.get(source_solid.module)?;
@@ -260,6 +269,33 @@ pub(super) fn clear_small_pieces(scene: &StaticScene, entities: &mut Entities, s
     }
 }
 
+/// Dissolves the lightest pieces until so many more may be cut. Not the one that is held, nor `spared`.
+pub(super) fn make_room(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation, count: usize, spared: Id) {
+    let is_full = |sim: &Simulation| sim.destruction.offcuts + count > scene.settings.cutting.most_pieces;
+    if !is_full(sim) {
+        return;
+    }
+    let destruction = &sim.destruction;
+    let piece = |(id, body): (&Id, &Body)| {
+        let parts = || body.parts.iter().filter_map(|(part, _)| destruction.parts.get(part));
+        let is_spare = *id != spared && sim.held.is_none_or(|held| held.id != *id);
+        let is_piece = parts().all(|part| part.has_kerf) && parts().any(|part| part.is_offcut);
+        (is_spare && is_piece).then(|| (!entities.loose.contains(id), parts().map(|part| part.mass).sum::<f64>(), *id))
+    };
+    let mut pieces = Vec::from_iter(destruction.bodies.iter().filter_map(piece));
+    pieces.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for (.., id) in pieces {
+        if !is_full(sim) {
+            return;
+        }
+        let Destruction { bodies, parts, offcuts, .. } = &mut sim.destruction;
+        for (part, _) in &bodies[&id].parts {
+            *offcuts -= usize::from(parts.get_mut(part).is_some_and(|part| std::mem::take(&mut part.is_offcut)));
+        }
+        spawning::dissolve(entities, sim, id);
+    }
+}
+
 /// The entities whose colliders may reach into a box of the world.
 pub(super) fn entities_near(entities: &Entities, physics: &Physics, reach: Bounds) -> BTreeSet<Id> {
     let near = physics.world.intersect_aabb_conservative(Aabb::new(reach.min, reach.max), QueryFilter::default());
@@ -283,7 +319,7 @@ pub(super) fn parts_near<'a>(
 }
 
 /// The part of a body that has a point of the world on its surface.
-fn part_at(entities: &Entities, destruction: &Destruction, body: Id, point: Vec3) -> Option<PartId> {
+pub(super) fn part_at(entities: &Entities, destruction: &Destruction, body: Id, point: Vec3) -> Option<PartId> {
     let distance = |part: &Part| {
         let hulls = part.hulls(&destruction::motion_of(entities, part));
         hulls.map(|(pose, hull)| hull.project_point(&pose, point, true).point.distance(point)).fold(f32::MAX, f32::min)

@@ -15,6 +15,8 @@ use crate::sim::{Simulation, destruction, moving};
 
 /// How many times a frozen part is halved again when it is cut.
 const BRITTLENESS: u32 = 2;
+/// For one cut to leave.
+const MANY_PIECES: usize = 16;
 
 /// Which of a module's joints are broken.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +43,7 @@ fn bearer(pieces: &[Shell], strip: &Polygon, plane: &Plane) -> Option<usize> {
 }
 
 impl Destruction {
-    fn break_joints(&mut self, id: PartId, breaks: impl Fn(&Destruction, Option<PartId>) -> bool) {
+    pub(super) fn break_joints(&mut self, id: PartId, breaks: impl Fn(&Destruction, Option<PartId>) -> bool) {
         let joints = self.parts.get(&id).into_iter().flat_map(|part| &part.joints);
         let broken = Vec::from_iter(joints.map(|joint| joint.other).filter(|other| breaks(self, *other)));
         broken.iter().flatten().for_each(|other| self.forget_joint(*other, id));
@@ -75,7 +77,7 @@ pub(super) fn cut_part(
     let Some(pieces) = parts::cut(&old.shell, plane) else { return Vec::new() };
     if sim.destruction.offcuts + pieces.len() - 1 > scene.settings.cutting.most_pieces {
         let message = format!(
-            "Nothing more is cut while {} pieces lie about: see Most pieces in the level settings",
+            "Something has stayed whole, since {} pieces lie about: see Most pieces in the level settings",
             scene.settings.cutting.most_pieces
         );
         entities.faults.add(ProblemKind::TooManyPieces, None, message);
@@ -150,6 +152,13 @@ pub(super) fn slice_part(
         air::slits_through(entities, &sim.physics, &sim.destruction, id, plane),
     );
     let is_frozen = sim.destruction.states.has(Thing::Part(id), Element::Freezing);
+    // Only near the limit is it worth cutting twice, to know how much room the pieces need.
+    if part.source_solid.can_be_cut
+        && sim.destruction.offcuts + MANY_PIECES > scene.settings.cutting.most_pieces
+        && let Some(pieces) = parts::cut(&part.shell, &own)
+    {
+        bodies::make_room(scene, entities, sim, pieces.len() - 1, part.body);
+    }
     let mut pieces = cut_part(scene, entities, sim, id, &own);
     if !pieces.is_empty() {
         sim.destruction.open_slits(&slits);

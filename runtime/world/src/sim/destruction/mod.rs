@@ -16,6 +16,7 @@ pub mod joints;
 pub mod meshes;
 pub mod parts;
 pub(crate) mod saving;
+pub mod strain;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;

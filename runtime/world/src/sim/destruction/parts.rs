@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, DVec3, Vec2, Vec3};
 use rapier3d::prelude::{MassProperties, Pose, SharedShape};
-use transom_core::component::{CAN_BE_CUT, DENSITY, INSIDE, PATTERN, PIECES, RIND};
+use transom_core::component::{CAN_BE_CUT, DENSITY, INSIDE, JOINT_STRENGTH, PATTERN, PIECES, RIND};
 use transom_core::model::{Mesh, Vertex};
 use transom_core::{Bounds, Id, Material, Model};
 use transom_geometry::{Plane, Shading, Shell, Skin};
@@ -41,6 +41,8 @@ pub struct SourceSolid {
     pub rind: f64,
     pub is_model: bool,
     pub can_be_cut: bool,
+    /// Of its joints, in pascals. With 0 they never break.
+    pub strength: f64,
     density: f64,
 }
 
@@ -183,6 +185,7 @@ pub(super) fn source_solids(
             inside: inside.clone(),
             rind: entity.get(RIND).into(),
             can_be_cut: entity.get(CAN_BE_CUT),
+            strength: f64::from(entity.get(JOINT_STRENGTH)) * 1e3,
             density: entity.get(DENSITY).into(),
             materials,
             is_model,

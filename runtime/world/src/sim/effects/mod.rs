@@ -14,8 +14,8 @@ use transom_core::{Bounds, Component, Dialect, Id};
 use transom_geometry::Ray;
 use transom_scene::lighting::LightModel;
 
-use super::Simulation;
-use super::portals::{PortalEnd, first_entered};
+use super::portals::first_entered;
+use super::{Simulation, navigation};
 use crate::clock::TICK;
 use crate::entities::Entities;
 use crate::entities::components::Emitter;
@@ -109,7 +109,7 @@ impl Effects {
         emitter: &Emitter,
         (position, rotation, on): (Vec3, Quat, bool),
         original: Id,
-        (scene, entities, portals): (&StaticScene, &Entities, &[PortalEnd]),
+        (scene, entities, sim): (&StaticScene, &Entities, &Simulation),
     ) -> Running {
         let (key, space) = (emitter.key(), emitter.space);
         let (_, simulation) =
@@ -117,7 +117,7 @@ impl Effects {
         let system = simulation.add(
             Sampler::seeded(emitter.seed),
             space.source(position, rotation, on),
-            &Level { scene, entities, portals, space },
+            &Level { scene, entities, sim, space },
         );
         Running {
             key,
@@ -156,7 +156,7 @@ pub fn fire_effect(
         &Emitter::new(effect.clone(), transom_codecs::map::UNITS_PER_METRE as f32, effects.fired),
         (position, rotation, true),
         Id(0),
-        (scene, entities, &sim.portals),
+        (scene, entities, sim),
     );
     let until = entities.clock.ticks.saturating_add(((seconds / TICK) as u64).max(1));
     effects.running.insert(Err(effects.fired), Running { until, ..running });
@@ -173,12 +173,8 @@ pub(super) fn step_effects(scene: &StaticScene, entities: &Entities, sim: &mut S
         let (position, rotation) = (entity.pose.translation, entity.pose.rotation);
         if !effects.is_running(id, emitter) {
             effects.end(id);
-            let running = effects.start(
-                emitter,
-                (position, rotation, entity.enabled),
-                entity.original,
-                (scene, entities, &sim.portals),
-            );
+            let running =
+                effects.start(emitter, (position, rotation, entity.enabled), entity.original, (scene, entities, sim));
             effects.running.insert(Ok(id), running);
         }
         if let Some((running, (space, simulation))) =
@@ -204,7 +200,7 @@ pub(super) fn step_effects(scene: &StaticScene, entities: &Entities, sim: &mut S
     });
     for (key, (space, simulation)) in &mut effects.simulations {
         simulation.remove(ended.get(key).map_or(&[], Vec::as_slice));
-        simulation.step(&Level { scene, entities, portals: &sim.portals, space: *space });
+        simulation.step(&Level { scene, entities, sim, space: *space });
     }
     effects.simulations.retain(|_, (_, simulation)| !simulation.is_deserted());
     sim.effects = effects;
@@ -226,7 +222,7 @@ pub fn particle_batches(
         for (_, Running { system, original, .. }) in own() {
             is_wanted[system.index()] = bounds[system.index()].valid().is_some_and(|bounds| shows(*original, bounds));
         }
-        let surroundings = &Level { scene, entities, portals: &sim.portals, space: *space };
+        let surroundings = &Level { scene, entities, sim, space: *space };
         let mut quads = simulation.quads(
             &is_wanted,
             &ParticleDrawParams {
@@ -251,25 +247,33 @@ pub fn particle_batches(
 struct Level<'a> {
     scene: &'a StaticScene,
     entities: &'a Entities,
-    portals: &'a [PortalEnd],
+    sim: &'a Simulation,
     space: Space,
 }
 
 impl Surroundings for Level<'_> {
     fn trace(&self, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
-        let hit = self
-            .scene
-            .objects
-            .cast(&Ray { origin: self.space.to_world(from), direction: self.space.to_world(to - from) }, 1.0)?;
+        let ray = Ray { origin: self.space.to_world(from), direction: self.space.to_world(to - from) };
+        let hit = if self.sim.is_playing {
+            self.sim.physics.cast_from_outside(&ray, 1.0)
+        } else {
+            let of_entities = navigation::cast_at_solids(self.scene, self.entities, self.sim, &ray, 1.0);
+            self.scene
+                .objects
+                .cast(&ray, 1.0)
+                .into_iter()
+                .chain(of_entities)
+                .min_by(|a, b| a.distance.total_cmp(&b.distance))
+        }?;
         Some((from.lerp(to, hit.distance), self.space.to_script(hit.normal).normalize_or_zero()))
     }
 
     fn has_portals(&self) -> bool {
-        !self.portals.is_empty()
+        !self.sim.portals.is_empty()
     }
 
     fn passage(&self, from: Vec3, to: Vec3) -> Option<Affine3A> {
-        let (_, portal) = first_entered(self.portals, self.space.to_world(from), self.space.to_world(to))?;
+        let (_, portal) = first_entered(&self.sim.portals, self.space.to_world(from), self.space.to_world(to))?;
         Some(self.space.matrix().inverse() * affine(&portal.passage()) * self.space.matrix())
     }
 

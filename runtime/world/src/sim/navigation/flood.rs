@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use rapier3d::prelude::Pose;
 use transom_core::component::{DESTINATION, LINKED, REACH};
 use transom_core::{Bounds, Component, Id, Property};
 use transom_geometry::{Islands, Ray};
@@ -25,11 +26,13 @@ const TOLL: f32 = 0.6;
 /// How far over its floor a seed or the end of a link may hang, in metres.
 const HOVER: f32 = 2.0;
 
-/// A teleport or a portal: where it takes a walker in, and where it puts that out.
+/// A teleport, a portal or a lift: where it takes a walker in, and where it puts that out.
 struct Way {
     via: Id,
     entry: Bounds,
     exit: Vec3,
+    /// How far below its exit the floor may be.
+    hover: f32,
 }
 
 struct Flood<'a> {
@@ -70,6 +73,23 @@ fn static_triangles(
     }
 }
 
+/// From each of a lift's sides at one stop to each at the other.
+fn ways_by_lift(via: Id, lift: &EntityInstance, Walking { cell, step, .. }: Walking) -> Vec<Way> {
+    let sides = |stop: &Pose| {
+        let (top, half) = (lift.bounds.center().with_y(lift.bounds.max.y), lift.bounds.size() / 2.0 + cell);
+        [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|side| (lift.rest * *stop).transform_point(top + side * half))
+    };
+    let [near, far] = &lift.mover.stops[..] else { return Vec::new() };
+    let ends = [[near, far], [far, near]].map(|ends| ends.map(sides));
+    let reach = Vec3::new(cell / 2.0, step, cell / 2.0);
+    let way =
+        |entry: Vec3, exit| Way { via, entry: Bounds { min: entry - reach, max: entry + reach }, exit, hover: step };
+    ends.into_iter()
+        .flat_map(|[entries, exits]| entries.map(|entry| exits.map(|exit| way(entry, exit))))
+        .flatten()
+        .collect()
+}
+
 fn ways(scene: &StaticScene, entities: &Entities) -> Vec<Way> {
     let (mut ways, half) = (Vec::new(), scene.settings.portal_half);
     for (via, entity) in entities.iter().filter(|(_, entity)| !entity.source.excluded) {
@@ -78,7 +98,15 @@ fn ways(scene: &StaticScene, entities: &Entities) -> Vec<Way> {
             Some((id, entities.get(id)?))
         };
         if let Some(((_, exit), entry)) = linked(Component::Teleport, DESTINATION).zip(entity.volume_bounds()) {
-            ways.push(Way { via, entry: Bounds { min: entry.min - Vec3::Y, ..entry }, exit: exit.rest.translation });
+            ways.push(Way {
+                via,
+                entry: Bounds { min: entry.min - Vec3::Y, ..entry },
+                exit: exit.rest.translation,
+                hover: HOVER,
+            });
+        }
+        if entity.has(Component::Lift) {
+            ways.extend(ways_by_lift(via, entity, scene.settings.walking));
         }
         // One in a floor or a ceiling is no way to walk.
         let foot = |portal: &EntityInstance| {
@@ -90,8 +118,8 @@ fn ways(scene: &StaticScene, entities: &Entities) -> Vec<Way> {
         {
             let before = |foot: Vec3| Bounds { min: foot - Vec3::new(0.4, 0.6, 0.4), max: foot + 0.4 };
             ways.extend([
-                Way { via, entry: before(one), exit: its },
-                Way { via: other, entry: before(its), exit: one },
+                Way { via, entry: before(one), exit: its, hover: HOVER },
+                Way { via: other, entry: before(its), exit: one, hover: HOVER },
             ]);
         }
     }
@@ -129,7 +157,7 @@ pub(super) fn flood(
     let trunks = seeds.iter().flat_map(|(at, reach)| scene.foliage.trunks(at.xz(), *reach, &scene.terrains));
     trunks.for_each(|(foot, radius, _)| flood.bar(foot, radius));
     for (at, _) in &seeds {
-        _ = flood.land(*at);
+        _ = flood.land(*at, HOVER);
     }
     let forced = Vec::from_iter(painted_in.into_iter().filter_map(|point| flood.force(point)));
     let links = flood.spread(&ways(scene, entities));
@@ -161,6 +189,15 @@ impl Flood<'_> {
             (to.floor - from.floor).abs() <= step && to.ceiling.min(from.ceiling) - to.floor.max(from.floor) >= height
         };
         self.gaps(fine).find(|gap| gap.is_walkable && fits(gap))
+    }
+
+    /// The cell below a ledge, if there is room to step off that.
+    fn drop_from(&mut self, from: Gap, column: IVec2, direction: IVec2) -> Option<u32> {
+        let (Walking { step, drop, height, .. }, start) = (self.walking, column * FINE + FINE / 2);
+        let has_room = |gap: &Gap| gap.floor <= from.floor + step && gap.ceiling >= from.floor + height;
+        let below = (1..=FINE).try_fold(from, |_, steps| self.gaps(start + direction * steps).find(has_room))?;
+        let is_drop = below.is_walkable && from.floor - below.floor > step && from.floor - below.floor <= drop;
+        is_drop.then(|| self.add(column + direction, below, false))?
     }
 
     fn bar(&mut self, point: Vec3, radius: f32) {
@@ -196,11 +233,11 @@ impl Flood<'_> {
     }
 
     /// The cell under a point, or failing that one beside it.
-    fn land(&mut self, point: Vec3) -> Option<u32> {
+    fn land(&mut self, point: Vec3, hover: f32) -> Option<u32> {
         let (middle, Walking { step, height, .. }) = (self.column_of(point), self.walking);
         [IVec2::ZERO].into_iter().chain(DIRECTIONS).find_map(|aside| {
             let holds =
-                |gap: &Gap| (-step - 0.1..HOVER).contains(&(point.y - gap.floor)) && gap.ceiling - gap.floor >= height;
+                |gap: &Gap| (-step - 0.1..hover).contains(&(point.y - gap.floor)) && gap.ceiling - gap.floor >= height;
             let gap =
                 self.gaps((middle + aside) * FINE + FINE / 2).filter(|gap| gap.is_walkable && holds(gap)).last()?;
             let over =
@@ -253,11 +290,15 @@ impl Flood<'_> {
                         arrival.and_then(|gap| self.add(column + direction, gap, false)).unwrap_or(Cell::NONE);
                 }
             }
+            for side in [0, 2, 4, 6].into_iter().filter(|side| neighbours[*side] == Cell::NONE) {
+                let landing = self.drop_from(gap, column, DIRECTIONS[side]);
+                links.extend(landing.map(|to| Link { from: next as u32, to, via: Link::DROP }));
+            }
             let is_at_rim = neighbours.contains(&Cell::NONE);
             let toll = (f32::from(is_hemmed) + f32::from(is_at_rim)) * TOLL * self.walking.cell;
             self.cells[next] = Cell { neighbours, toll, ..self.cells[next] };
-            for Way { via, exit, .. } in ways.iter().filter(|way| way.entry.distance_to(center) == 0.0) {
-                links.extend(self.land(*exit).map(|to| Link { from: next as u32, to, via: *via }));
+            for Way { via, exit, hover, .. } in ways.iter().filter(|way| way.entry.distance_to(center) == 0.0) {
+                links.extend(self.land(*exit, *hover).map(|to| Link { from: next as u32, to, via: *via }));
             }
             next += 1;
         }
@@ -282,7 +323,7 @@ impl Flood<'_> {
         for link in &mut links {
             (link.from, link.to) = (moved(link.from), moved(link.to));
         }
-        links.sort_by_key(|link| (link.from, link.via));
+        links.sort_by_key(|link| (link.from, link.via, link.to));
         links.dedup();
 
         let mut islands = Islands::new(cells.len());

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use transom_core::{Bounds, Component, Id};
-use transom_geometry::SpatialIndex;
+use transom_geometry::{Ray, RayHit, SpatialIndex};
 use transom_scene::grid::WalkGrid;
 
 use self::field::{FINE, Tile};
@@ -63,6 +63,23 @@ pub fn walk_grid<'a>(scene: &'a StaticScene, entities: &'a Entities, sim: &'a Si
         flood::flood(scene, entities, sim, walking, &mut kept.1).map(Arc::new)
     };
     scene.baked.grid.as_ref().or_else(|| sim.navigation.grid.get_or_init(flood).as_ref())
+}
+
+/// While editing, the first door, lift or other such entity that a ray runs into from outside.
+pub(crate) fn cast_at_solids(
+    scene: &StaticScene,
+    entities: &Entities,
+    sim: &Simulation,
+    ray: &Ray,
+    reach: f32,
+) -> Option<RayHit> {
+    let query = rapier3d::prelude::Ray::new(ray.origin, ray.direction);
+    let near = sim.navigation.solids.crossed(ray, reach).filter_map(|id| entities.get(id));
+    let shapes = near.flat_map(|entity| entity.solids(&scene.objects).iter().zip(entity.poses()));
+    let hits = shapes.filter_map(|(shape, pose)| shape.as_ref()?.cast_ray_and_get_normal(&pose, &query, reach, true));
+    let nearest =
+        hits.filter(|hit| hit.time_of_impact > 0.0).min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact));
+    nearest.map(|hit| RayHit { distance: hit.time_of_impact, normal: hit.normal })
 }
 
 /// After an entity of the level has come, gone or changed.

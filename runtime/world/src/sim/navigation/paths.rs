@@ -6,23 +6,31 @@ use std::collections::{BTreeSet, BinaryHeap};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use transom_core::component::{NEXT, PATH};
-use transom_core::{Component, Id, Problem, ProblemKind, Severity};
-use transom_scene::grid::{Cell, WalkGrid};
+use transom_core::{Bounds, Component, Id, Problem, ProblemKind, Severity};
+use transom_level::foliage::span;
+use transom_scene::grid::{Cell, Link, WalkGrid};
 
 use super::flood::MAX_CELLS;
 use crate::entities::Entities;
-use crate::entities::instance::EntityInstance;
+use crate::entities::components::BodyCategory;
+use crate::entities::instance::{EntityInstance, affine};
 use crate::scene::StaticScene;
 use crate::sim::{Simulation, navigation};
 
 /// What a door that must be opened, and a link, cost a path, in metres.
 const DETOUR: f32 = 2.0;
+/// What each cell costs in which a prop must be shoved aside.
+const SHOVING: f32 = 25.0;
+/// How far a path keeps from a prop, in metres.
+const ELBOW_ROOM: f32 = 0.35;
 
-/// Which doors, teleports and portals a path may use.
+/// Which doors, teleports, portals and lifts a path may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doors {
     /// Those that are open, and doors that open for whoever comes or uses them.
     AsTheyAre,
+    /// And the lifts that come when they are called.
+    AndLifts,
     AllOpen,
 }
 
@@ -34,6 +42,8 @@ pub struct Waypoint {
     pub jump: Option<Id>,
     /// One that stands here while it is shut.
     pub door: Option<Id>,
+    /// One that must be at this stop of its two, on the way here.
+    pub lift: Option<(Id, usize)>,
 }
 
 fn doors_at(grid: &WalkGrid, cell: u32) -> impl Iterator<Item = Id> {
@@ -55,8 +65,56 @@ fn toll_of_door(entities: &Entities, id: Id, doors: Doors) -> Option<f32> {
 }
 
 fn is_link_open(entities: &Entities, sim: &Simulation, id: Id, doors: Doors) -> bool {
-    let is_open = |link: &EntityInstance| link.enabled && (link.portal_kind.is_none() || sim.portal(id).is_some());
-    doors == Doors::AllOpen || entities.get(id).is_some_and(is_open)
+    let is_open = |link: &EntityInstance| match link.has(Component::Lift) {
+        true => doors == Doors::AndLifts && link.mover.opens_on_request,
+        false => link.portal_kind.is_none() || sim.portal(id).is_some(),
+    };
+    doors == Doors::AllOpen || id == Link::DROP || entities.get(id).is_some_and(|link| link.enabled && is_open(link))
+}
+
+/// Around each prop that lies about: where the feet of a walker that meets it would be.
+pub(crate) fn obstacles<'a>(
+    scene: &'a StaticScene,
+    entities: &'a Entities,
+    sim: &'a Simulation,
+) -> impl Iterator<Item = Bounds> + 'a {
+    let loose = entities
+        .loose
+        .iter()
+        .filter(|id| sim.held.is_none_or(|held| held.id != **id))
+        .filter_map(|id| entities.get(*id));
+    let props =
+        loose.filter(|prop| prop.is_present() && prop.loose().is_some_and(|body| body.kind == BodyCategory::Prop));
+    props.map(|prop| {
+        let Bounds { min, max } = prop.bounds.transformed(&affine(&prop.pose));
+        let aside = Vec3::new(ELBOW_ROOM, 0.0, ELBOW_ROOM);
+        Bounds { min: min - aside - Vec3::Y * scene.settings.walking.height, max: max + aside - Vec3::Y * 0.05 }
+    })
+}
+
+fn cells_in(grid: &WalkGrid, room: Bounds) -> impl Iterator<Item = u32> {
+    let columns = [room.min, room.max].map(|corner| WalkGrid::column_of(grid.size, corner));
+    // Nobody walks round what is larger.
+    let columns = ((columns[1] - columns[0]).max_element() < 64).then_some(columns);
+    let all = columns.into_iter().flat_map(span).flat_map(|column| grid.column(column));
+    all.filter(move |index| room.distance_to(grid.cells[*index as usize].center) == 0.0)
+}
+
+/// The steps by which a walker comes to a cell from the one before: off a ledge, on and off a lift, or just there.
+fn steps_to(entities: &Entities, from: Vec3, arrival: Waypoint) -> Vec<Waypoint> {
+    let on_foot = Waypoint { jump: None, ..arrival };
+    let lift = arrival.jump.and_then(|id| Some((id, entities.get(id).filter(|via| via.has(Component::Lift))?)));
+    match (arrival.jump, lift) {
+        (Some(Link::DROP), _) => vec![Waypoint { position: arrival.position.with_y(from.y), ..on_foot }, on_foot],
+        (_, Some((id, lift))) if let [near, far] = lift.mover.stops[..] => {
+            let top = lift.bounds.center().with_y(lift.bounds.max.y);
+            let tops = [near, far].map(|stop| (lift.rest * stop).transform_point(top));
+            let first = usize::from(tops[1].distance(from) < tops[0].distance(from));
+            let steps = [(tops[first], first), (tops[1 - first], 1 - first), (arrival.position, 1 - first)];
+            steps.map(|(position, stop)| Waypoint { position, lift: Some((id, stop)), ..on_foot }).into()
+        }
+        _ => vec![arrival],
+    }
 }
 
 /// From the cell under one point to that under another, both included.
@@ -73,9 +131,14 @@ pub fn find_path(
     if cell(start).island != cell(goal).island {
         return None;
     }
+    let blocked = BTreeSet::from_iter(obstacles(scene, entities, sim).flat_map(|room| cells_in(grid, room)));
     // A link may lead nearer than any walk.
-    let ceiling =
-        grid.links.iter().map(|link| cell(link.to).center.distance(cell(goal).center)).fold(f32::MAX, f32::min);
+    let ceiling = grid
+        .links
+        .iter()
+        .filter(|link| link.via != Link::DROP)
+        .map(|link| cell(link.to).center.distance(cell(goal).center))
+        .fold(f32::MAX, f32::min);
     let guess = |index: u32| cell(index).center.distance(cell(goal).center).min(ceiling);
     let mut reached = vec![(f32::MAX, Cell::NONE, None); grid.cells.len()];
     reached[start as usize].0 = 0.0;
@@ -90,10 +153,12 @@ pub fn find_path(
         let steps = steps.map(|next| (next, cell(at).center.distance(cell(next).center) + cell(next).toll, None));
         let links =
             grid.links[grid.links.partition_point(|link| link.from < at)..].iter().take_while(|link| link.from == at);
-        let jumps = links
-            .filter(|link| is_link_open(entities, sim, link.via, doors))
-            .map(|link| (link.to, DETOUR, Some(link.via)));
+        let jumps = links.filter(|link| is_link_open(entities, sim, link.via, doors)).map(|link| {
+            let fall = if link.via == Link::DROP { cell(at).center.distance(cell(link.to).center) } else { 0.0 };
+            (link.to, DETOUR + fall, Some(link.via))
+        });
         for (next, length, jump) in steps.chain(jumps) {
+            let length = length + if blocked.contains(&next) { SHOVING } else { 0.0 };
             if so_far + length >= reached[next as usize].0 {
                 continue;
             }
@@ -107,12 +172,12 @@ pub fn find_path(
     }
     let back =
         std::iter::successors(Some(goal), |at| Some(reached[*at as usize].1).filter(|before| *before != Cell::NONE));
-    let mut path = Vec::from_iter(back.map(|at| Waypoint {
-        position: cell(at).center,
-        jump: reached[at as usize].2,
-        door: doors_at(grid, at).next(),
-    }));
-    path.reverse();
+    let mut path: Vec<Waypoint> = Vec::new();
+    for at in Vec::from_iter(back).into_iter().rev() {
+        let (position, door) = (cell(at).center, doors_at(grid, at).next());
+        let from = path.last().map_or(position, |before| before.position);
+        path.extend(steps_to(entities, from, Waypoint { position, jump: reached[at as usize].2, door, lift: None }));
+    }
     (reached[goal as usize].0 < f32::MAX).then_some(path)
 }
 

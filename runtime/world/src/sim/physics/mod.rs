@@ -1,21 +1,24 @@
 //! The bodies and colliders of a world in Play.
 
 pub(crate) mod saving;
+mod trunks;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::Vec3;
 use rapier3d::prelude::*;
 use transom_assets::Assets;
 use transom_core::{Id, Material};
+use transom_geometry::RayHit;
 use transom_scene::{SceneKind, SceneObject};
 
+use self::trunks::Trunks;
 use super::portals::carving::{CARVED, Carvings};
 use crate::clock::TICK;
 use crate::collision::Dispatcher;
-use crate::collision::shapes::{steadied, trunks};
+use crate::collision::shapes::steadied;
 use crate::entities::PLAYER;
 use crate::entities::components::{BodyCategory, BodyType, DynamicBody};
 use crate::entities::instance::EntityInstance;
@@ -23,8 +26,6 @@ use crate::scene::StaticScene;
 use crate::scene::objects::StaticObjects;
 use crate::scene::pieces::Pieces;
 
-/// In metres.
-const TRUNK_REACH: f32 = 40.0;
 /// Above the id in the user data of the player's collider, while it has ground under it.
 const STANDS: u128 = 1 << 64;
 const OF_PLAYER: Group = Group::GROUP_2;
@@ -66,10 +67,7 @@ pub struct Physics {
     colliders: HashMap<Id, StaticCollider>,
     /// What props bump into. The player itself moves by queries.
     player: Option<ColliderHandle>,
-    /// Only those near the player, who was at this X and Z when they were chosen. They are one collider, since
-    /// rapier would pair up all that overlap.
-    trunks: Option<ColliderHandle>,
-    trunks_around: Option<Vec2>,
+    pub(crate) trunks: Trunks,
     /// The props that a fast mover drives ahead of it in this tick.
     driven: BTreeSet<Id>,
 }
@@ -95,8 +93,9 @@ impl Clone for Physics {
             world,
             carvings: self.carvings.clone(),
             colliders: self.colliders.clone(),
+            trunks: self.trunks.clone(),
             driven: self.driven.clone(),
-            ..*self
+            player: self.player,
         }
     }
 }
@@ -171,8 +170,7 @@ impl Physics {
             carvings: Carvings::default(),
             colliders: HashMap::default(),
             player: None,
-            trunks: None,
-            trunks_around: None,
+            trunks: Trunks::default(),
             driven: BTreeSet::new(),
         }
     }
@@ -199,20 +197,6 @@ impl Physics {
         self.world.integration_parameters.dt = TICK;
     }
 
-    /// Keeps a collider for the trunks near the player. `find` gives each one's foot, radius and height.
-    pub fn follow(&mut self, player: Vec3, find: impl FnOnce(Vec2, f32) -> Vec<(Vec3, f32, f32)>) {
-        if self.trunks_around.is_some_and(|around| around.distance(player.xz()) < TRUNK_REACH / 3.0) {
-            return;
-        }
-        self.trunks_around = Some(player.xz());
-        if let Some(old) = self.trunks.take() {
-            self.world.remove_collider(old);
-        }
-        if let Some(shape) = trunks(find(player.xz(), TRUNK_REACH)) {
-            self.trunks = Some(self.world.insert_collider(ColliderBuilder::new(shape), None));
-        }
-    }
-
     pub fn place_player(&mut self, (pose, shape): (Pose, Cuboid), is_solid: bool, stands: bool) {
         let make = || collider(PLAYER, &SharedShape::new(shape), [0.0; 2]).collision_groups(AS_PLAYER);
         let handle = *self.player.get_or_insert_with(|| self.world.insert_collider(make(), None));
@@ -231,7 +215,7 @@ impl Physics {
 
     /// Gives an object the collider that its prop now has, or none. Queries see it after the next step.
     pub fn sync(&mut self, id: Id, props: &StaticObjects, assets: &Assets) {
-        self.trunks_around = None;
+        self.trunks.forget(&mut self.world);
         self.carvings.forget();
         if let Some(old) = self.colliders.remove(&id) {
             self.world.remove_collider(old.handle);
@@ -387,6 +371,28 @@ impl Physics {
         let filter = QueryFilter::default().groups(AS_PLAYER);
         let (handle, distance) = self.world.cast_ray(&Ray::new(origin, direction), reach, true, filter)?;
         Some((id_of(&self.world.colliders[handle]), distance))
+    }
+
+    /// As [`Self::cast`], but past whatever it starts in.
+    pub(crate) fn cast_from_outside(&self, ray: &transom_geometry::Ray, reach: f32) -> Option<RayHit> {
+        let queries = self.for_player();
+        let hits = queries.intersect_ray(Ray::new(ray.origin, ray.direction), reach, true).map(|(.., hit)| hit);
+        let nearest =
+            hits.filter(|hit| hit.time_of_impact > 0.0).min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact));
+        nearest.map(|hit| RayHit { distance: hit.time_of_impact, normal: hit.normal })
+    }
+
+    /// Whether a trunk is the first thing along a ray.
+    pub(crate) fn meets_trunk(&self, ray: &transom_geometry::Ray, reach: f32) -> bool {
+        let hit = self.for_player().cast_ray(&Ray::new(ray.origin, ray.direction), reach, true);
+        hit.is_some_and(|(handle, _)| self.trunks.has(handle))
+    }
+
+    /// Whether a wall or a door lies between two points. Props are too small to count, and so are trunks.
+    pub(crate) fn is_wall_between(&self, from: Vec3, to: Vec3, ignored: Id) -> bool {
+        let is_wall = |handle, collider: &Collider| id_of(collider) != ignored && !self.trunks.has(handle);
+        let filter = QueryFilter::exclude_dynamic().groups(AS_PLAYER).predicate(&is_wall);
+        self.world.cast_ray(&Ray::new(from, to - from), 1.0, true, filter).is_some()
     }
 
     /// The same among any groups, with the normal of the surface.

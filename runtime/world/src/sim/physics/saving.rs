@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use rapier3d::prelude::*;
 use serde::{Deserialize, Serialize};
 use transom_core::Id;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::trunks::Trunks;
 use super::{Physics, StaticCollider};
 use crate::collision::shapes::steadied;
 use crate::collision::{Dispatcher, Hull};
@@ -144,14 +145,13 @@ pub(crate) struct ExactPhysics {
     of_level: BTreeMap<Id, ColliderHandle>,
     carvings: Carvings,
     player: Option<ColliderHandle>,
-    trunks: Option<ColliderHandle>,
-    trunks_around: Option<Vec2>,
+    trunks: Trunks,
     driven: BTreeSet<Id>,
 }
 
 impl ExactPhysics {
     pub fn of(physics: Physics) -> Self {
-        let Physics { mut world, carvings, colliders, player, trunks, trunks_around, driven } = physics;
+        let Physics { mut world, carvings, colliders, player, trunks, driven } = physics;
         let changed = world.colliders.clone().take_modified().to_vec();
         let of_level = BTreeMap::from_iter(colliders.into_iter().map(|(id, collider)| (id, collider.handle)));
         let stand_in = SharedShape::ball(1e-3);
@@ -159,12 +159,12 @@ impl ExactPhysics {
         let with_hulls = world.colliders.iter().filter(|(_, collider)| has_hull(collider.shared_shape()));
         let hulls = Vec::from_iter(with_hulls.map(|(handle, collider)| (handle, collider.shared_shape().into())));
         hulls.iter().for_each(|(handle, _)| world.colliders[*handle].set_shape(stand_in.clone()));
-        Self { world, hulls, changed, of_level, carvings, player, trunks, trunks_around, driven }
+        Self { world, hulls, changed, of_level, carvings, player, trunks, driven }
     }
 
     /// None if it is not of this level.
     pub fn into_physics(self, scene: &StaticScene) -> Option<Physics> {
-        let Self { mut world, hulls, changed, of_level, carvings, player, trunks, trunks_around, driven } = self;
+        let Self { mut world, hulls, changed, of_level, carvings, player, trunks, driven } = self;
         let mut settled_bodies = world.bodies.clone();
         settle(&mut settled_bodies, &mut world.colliders.clone());
         let mut colliders = foldhash::HashMap::default();
@@ -178,7 +178,7 @@ impl ExactPhysics {
         }
         unmark(&mut world.colliders, &changed, &mut settled_bodies);
         world.narrow_phase.set_query_dispatcher(Dispatcher);
-        Some(Physics { world, carvings, colliders, player, trunks, trunks_around, driven })
+        Some(Physics { world, carvings, colliders, player, trunks, driven })
     }
 }
 

@@ -35,6 +35,7 @@ pub(crate) fn shoot(scene: &StaticScene, entities: &mut Entities, sim: &mut Simu
     };
     let (index, ray) = (usize::from(portal) - 1, Ray { origin: camera.position, direction: camera.forward() });
     let (id, fit) = (Gun::PORTALS[index], fitting::fit_portal(scene, entities, &ray, Some(Gun::PORTALS[index]), false));
+    let fit = fit.filter(|fit| !sim.physics.meets_trunk(&ray, fit.position.distance(ray.origin)));
     sim.gun.miss = fit.filter(|fit| fit.error.is_some()).map(|fit| (fit, index, entities.clock.time()));
     let fit = fit.filter(|fit| fit.error.is_none());
     voices::play_setting_sound(scene, entities, sim, PLAYER, if fit.is_some() { "portal_sound" } else { "miss_sound" });
