@@ -5,9 +5,10 @@ use clap::Args;
 use glam::DVec3;
 use serde_json::{Value, json};
 use tracing::warn;
+use transom_codecs::fgd::{Fgd, Kind};
 use transom_codecs::map::MapDialect;
 use transom_core::shader::Family;
-use transom_core::{AssetKind, Bounds, FileError, Model, class_file, read_file};
+use transom_core::{AssetKind, AssetPath, Bounds, FileError, Model, ReadError, class_file, read_file};
 use transom_interop::{LoneAsset, is_skyx_level, read_map_file};
 use transom_scene::pack;
 
@@ -46,8 +47,23 @@ impl Inspect {
         Ok(json!({ "classes": Vec::from_iter(classes.into_iter().map(|class| class.name)) }))
     }
 
+    fn fgd(&self) -> Result<Value, FileError> {
+        let (folder, name) =
+            (self.file.with_file_name(""), self.file.file_name().unwrap_or_default().to_string_lossy());
+        let mut files =
+            |path: &AssetPath| read_file(&folder.join(path.as_str())).map_err(|error| ReadError::new(error.cause));
+        let in_folder = |error: FileError| FileError { file: folder.join(&error.file).display().to_string(), ..error };
+        let Fgd { classes, errors } = Fgd::read(&name.as_ref().into(), &mut files).map_err(in_folder)?;
+        let errors = Vec::from_iter(errors.into_iter().map(|error| in_folder(error).to_string()));
+        errors.iter().for_each(|error| warn!("{error}"));
+        let count = |kind| classes.iter().filter(|class| class.kind == kind).count();
+        let counts = json!({ "point": count(Kind::Point), "solid": count(Kind::Solid), "base": count(Kind::Base) });
+        Ok(json!({ "classes": counts, "errors": errors }))
+    }
+
     pub fn run(self, setup: &Setup) -> Outcome {
         Ok(Report::table(match FileKind::of(&self.file) {
+            _ if self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("fgd")) => self.fgd()?,
             FileKind::Level if self.file.ends_with(class_file::NAME) => self.classes()?,
             FileKind::Level => {
                 let level =

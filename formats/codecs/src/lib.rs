@@ -2,6 +2,8 @@
 
 pub mod aurora;
 pub mod dse;
+pub mod fgd;
+pub mod game_models;
 pub mod gltf;
 pub mod links;
 pub mod map;

@@ -1,4 +1,4 @@
-//! Images: PNG, JPEG, TGA and DDS in, PNG out.
+//! Images: PNG, JPEG, TGA, DDS and PCX in, PNG out.
 
 use std::io::Cursor;
 use std::sync::{Arc, LazyLock};
@@ -8,7 +8,7 @@ use image_dds::ddsfile::{Caps2, Dds, PixelFormatFlags};
 
 use crate::ReadError;
 
-pub const EXTENSIONS: [&str; 5] = ["dds", "png", "tga", "jpg", "jpeg"];
+pub const EXTENSIONS: [&str; 6] = ["dds", "png", "tga", "jpg", "jpeg", "pcx"];
 const MAX_SIDE: u32 = 16384;
 
 /// sRGB texels with straight alpha, top row first. Never empty.
@@ -40,10 +40,13 @@ impl Texture {
         SHARED.clone()
     }
 
-    /// Goes by content; only TGA, which has no signature, needs `extension`.
+    /// Goes by content; only TGA and PCX, which have no signature, need `extension`.
     pub fn read(bytes: &[u8], extension: &str) -> Result<Self, ReadError> {
         if bytes.starts_with(b"DDS ") {
             return read_dds(&open_dds(bytes)?, 0);
+        }
+        if extension == "pcx" {
+            return read_pcx(bytes);
         }
         let format = match image::guess_format(bytes) {
             _ if extension == "tga" && !bytes.starts_with(b"\x89PNG") => ImageFormat::Tga,
@@ -123,6 +126,19 @@ pub fn srgb_to_linear(value: f32) -> f32 {
 
 pub fn linear_to_srgb(value: f32) -> f32 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
+fn read_pcx(bytes: &[u8]) -> Result<Texture, ReadError> {
+    let mut reader = pcx::Reader::from_mem(bytes).map_err(ReadError::new)?;
+    let (width, height) = (u32::from(reader.width()), u32::from(reader.height()));
+    check_size(width, height)?;
+    // A run of two bytes gives at most 63 bytes of eight pixels.
+    if (width * height) as usize > bytes.len() * 256 {
+        return Err(ReadError::new(format!("too short for {width} x {height} pixels: is it cut off?")));
+    }
+    let mut rgb = vec![[0; 3]; (width * height) as usize];
+    reader.read_rgb_pixels(rgb.as_flattened_mut()).map_err(ReadError::new)?;
+    Ok(Texture { width, height, texels: rgb.into_iter().map(|[r, g, b]| [r, g, b, 255]).collect() })
 }
 
 fn check_size(width: u32, height: u32) -> Result<(), ReadError> {

@@ -31,7 +31,7 @@ impl LoneAsset {
             FileError::new(
                 file.display(),
                 "not a kind of file that Transom reads (levels, packs, .map, .vmf, .lvl, .prefab, .dse, .gltf, .glb, \
-                 .obj, .aur, .spr, .wav, .ogg and images)",
+                 .obj, .mdl, .md2, .md3, .bsp, .aur, .spr, .wav, .ogg and images)",
             )
         };
         let kind = AssetKind::of(&root_text(&whole).into()).ok_or_else(unknown)?;

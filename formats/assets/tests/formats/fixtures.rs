@@ -1,5 +1,8 @@
 //! Small valid files of every kind.
 
+#[path = "game_files.rs"]
+pub mod game_files;
+
 use std::io::Cursor;
 use std::sync::Arc;
 
@@ -209,6 +212,13 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("a.dse", dse::write(&arm()).unwrap()),
         ("a.glb", glb(true)),
         ("a.obj", OBJ.into()),
+        ("a.mdl", game_files::quake()),
+        ("b.mdl", game_files::half_life()),
+        ("a.md2", game_files::md2()),
+        ("a.md3", game_files::md3()),
+        ("a.bsp", game_files::bsp()),
+        ("a.pcx", game_files::pcx()),
+        ("a.fgd", "@include \"a.fgd\"\n@PointClass size(8 8 8) = a : \"A\" + \"b\" [ input b(void) c(flags) = [ 1 : \"D\" : 0 ] ]".into()),
         ("a.aur", SCRIPT.into()),
         ("a.spr", half_life_sprite(3)),
         ("a.wav", transom_codecs::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),

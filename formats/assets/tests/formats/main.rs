@@ -2,6 +2,7 @@
 
 mod aurora;
 mod fixtures;
+mod game_models;
 mod hostile;
 mod images;
 mod levels;

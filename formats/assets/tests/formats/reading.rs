@@ -1,6 +1,6 @@
 //! One way into every reader.
 
-use transom_codecs::{map, skyx, wad};
+use transom_codecs::{fgd, map, skyx, wad};
 use transom_core::{AssetKind, AssetRef, CubeMap, class_file};
 use transom_level::heightmap::Heightmap;
 use transom_level::replay;
@@ -19,6 +19,9 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<(), String> {
             }
             "a.setup" => transom_core::model::Setup::read(bytes).map(drop).map_err(refused),
             "a.map" => map::read_map(bytes).map(|map| drop(map::write_map(&map.entities))).map_err(refused),
+            "a.fgd" => {
+                fgd::Fgd::read(&name.into(), &mut |_| Ok(bytes.to_vec())).map(drop).map_err(|error| error.to_string())
+            }
             "a.vmf" => map::read_vmf(bytes).map(drop).map_err(refused),
             "a.wad" | "b.wad" => wad::read(bytes).map(drop).map_err(refused),
             "a.tpack" => pack::Pack::read(bytes).map(drop).map_err(refused),

@@ -23,7 +23,7 @@ pub use skeleton::{Bone, Hitbox, Joint, LocalPose, Skeleton};
 
 use crate::{Bounds, Material, ReadError, Texture};
 
-pub const EXTENSIONS: [&str; 4] = ["dse", "glb", "gltf", "obj"];
+pub const EXTENSIONS: [&str; 8] = ["dse", "glb", "gltf", "obj", "mdl", "md2", "md3", "bsp"];
 /// A file can name one mesh many times over, so its size alone does not bound this.
 pub const MAX_VERTICES: usize = 30_000_000;
 
