@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("Worst times in ms. A save includes the write and its sync, and a load the read and a new world.");
     for (template, solution) in TEMPLATES.iter().filter_map(|template| Some((template, template.solution?))) {
         let folder = tempfile::tempdir()?;
-        let document = Document::new(template.level(), folder.path(), &setup.environment);
+        let document = Document::new(template.create_in(folder.path())?, folder.path(), &setup.environment);
         let (mut session, file) =
             (Session::new(document, &setup.registry, Default::default()), folder.path().join("a.tsave"));
         let inputs = Vec::from_iter(Replay::read(solution.as_bytes()).map_err(|error| error.cause)?.ticks());

@@ -7,7 +7,7 @@ use crate::support::yard::now;
 use crate::support::*;
 
 #[test]
-fn a_class_is_made_placed_wired_played_and_reloaded() {
+fn a_class_is_made_placed_wired_played_reloaded_and_rewound() {
     let mut editor = Driver::with_floor();
     editor.save_as("game/first");
     editor.command("New script");
@@ -61,4 +61,17 @@ fn a_class_is_made_placed_wired_played_and_reloaded() {
     editor.keys(&[Key::F8]);
     assert!(state(&editor).ends_with("mended = true, visits = 1}"), "{}", state(&editor));
     assert!(editor.shows("No problems."));
+
+    // Before the visit, and with the script as it is now.
+    let timeline = editor.find("Timeline");
+    editor.drag(timeline, egui::pos2(0.0, timeline.y));
+    editor.settle();
+    assert!(
+        editor.app().session().world().time() == 0.0 && state(&editor).ends_with("visits = 0}"),
+        "{}",
+        state(&editor)
+    );
+    editor.click("Play on");
+    editor.harness.run_steps(16);
+    assert!(state(&editor).ends_with("mended = true, visits = 1}"), "{}", state(&editor));
 }

@@ -28,9 +28,9 @@ fn solutions() -> impl Iterator<Item = (&'static Template, Vec<Input>)> {
 }
 
 /// In a project with the template's own files.
-pub fn begun(template: &Template, folder: &Path) -> World {
-    assert!(transom(folder, &format!("new {0} --template {0}", template.name)).status.success());
-    let mut session = session_in(template.level(), &folder.join(template.name));
+fn begun(template: &Template, folder: &Path) -> World {
+    let project = folder.join(template.name);
+    let mut session = session_in(template.create_in(&project).unwrap(), &project);
     session.play(None);
     let world = session.world();
     World::new(world.baked(), &world.scene.assets, &SETUP.registry).into_play(None)
@@ -56,7 +56,7 @@ fn saving_at_any_tick_and_loading_gives_the_hash_of_the_unbroken_run() {
         assert!(broken.is_finished(), "{}", template.name);
         count += 1;
     }
-    assert!(count >= 3);
+    assert!(count >= 4);
 }
 
 #[test]
