@@ -29,7 +29,12 @@ fn a_patrol_is_placed_its_grid_painted_and_asked_for_a_path_and_it_is_saved_reop
     assert_eq!(editor.app().session().problems(), []);
     editor.click("Paint cells in");
     editor.click_at(editor.at([0.3, 2.0, 0.3]));
-    assert!(editor.shows("2 islands"));
+    // It is joined to the floor by no step.
+    let way = |from: [f32; 3], to: [f32; 3]| {
+        editor.app().session().world().find_path(from.into(), to.into(), transom_world::Doors::AllOpen).is_some()
+    };
+    let grid = editor.app().session().world().walk_grid().unwrap();
+    assert!(grid.cells.iter().any(|cell| cell.center.y == 2.0) && !way([3.0, 0.0, 2.0], [0.3, 2.0, 0.3]));
 
     editor.save_as("patrol/small");
     let built = editor.document().level().clone();

@@ -7,8 +7,8 @@ use super::*;
 
 #[test]
 fn particles_stop_at_a_door_while_editing_and_at_a_prop_in_play() {
-    const RAIN: &str = "particles 99 maintype source\n{ name source spraytype drop sprayrate 30 }\n{ name drop sprite \
-                        starter/sprites/glow.png lifetime 5 gravity -400 bounce 0 bouncefriction 1 }\n";
+    const RAIN: &str = "particles 400 maintype source\n{ name source spraytype drop sprayrate 30 }\n{ name drop sprite \
+                        starter/sprites/glow.png startsize 4 lifetime 5 gravity -400 bounce 0 bouncefriction 1 }\n";
     let lowest = |class: &str, plays: bool| {
         let mut yard = Yard::new();
         yard.add("", at("emitter", [0.0, 4.0, 0.0]).with("script", "rain.aur"));

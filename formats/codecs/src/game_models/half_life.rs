@@ -215,7 +215,7 @@ fn parts(
         let (mut commands, mut mesh) = (file.seek(commands_at, "triangles")?, Mesh::default());
         budget.spend(1)?;
         // Each is a strip, or with a negative count a fan.
-        while let command @ (..0 | 1..) = u16s::<1>(&mut commands)?[0] as i16 {
+        while let command @ (..=-1 | 1..) = u16s::<1>(&mut commands)?[0] as i16 {
             let (first, count) = (mesh.vertices.len() as u32, u32::from(command.unsigned_abs()));
             budget.spend(count as usize)?;
             for _ in 0..count {

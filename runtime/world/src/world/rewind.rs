@@ -19,6 +19,8 @@ const BYTES_A_SECOND: usize = 2 << 20;
 struct Keyframe {
     snapshot: Snapshot,
     bytes: usize,
+    /// As the timeline had it then.
+    revision: u64,
     /// Those since the keyframe before.
     events: Vec<Event>,
     /// Or why no replay could repeat the run up to here.
@@ -35,6 +37,8 @@ pub struct Timeline {
     spacing: u64,
     /// As of the last look at the world.
     interventions: u64,
+    /// Grows with each intervention that has been noticed.
+    revision: u64,
 }
 
 fn now(world: &World) -> u64 {
@@ -44,7 +48,7 @@ fn now(world: &World) -> u64 {
 impl Timeline {
     pub fn new(world: &mut World) -> Self {
         let (first_tick, interventions) = (now(world), world.sim.interventions);
-        let mut made = Self { first_tick, inputs: Vec::new(), keyframes: BTreeMap::new(), spacing: 1, interventions };
+        let mut made = Self { first_tick, inputs: Vec::new(), keyframes: BTreeMap::new(), spacing: 1, interventions, revision: 0 };
         made.keep(world);
         made
     }
@@ -76,6 +80,12 @@ impl Timeline {
     pub fn advance(&mut self, world: &mut World, seconds: f32, input: &Input) {
         self.notice_interventions(world);
         let was_replaying = self.is_replaying(world);
+        let last = self.keyframes.range(..=now(world)).next_back();
+        if last.is_some_and(|(_, keyframe)| keyframe.revision != self.revision) {
+            // What is played on from before an edit may go another way than it did.
+            self.keyframes.split_off(&now(world));
+            self.keep(world);
+        }
         let input = if was_replaying { Input::default() } else { *input };
         playing::run_ticks(world, seconds, &input, |world, input| {
             if !was_replaying {
@@ -121,6 +131,7 @@ impl Timeline {
             *self = Self::new(world);
         }
         if std::mem::replace(&mut self.interventions, world.sim.interventions) != self.interventions {
+            self.revision += 1;
             self.keyframes.split_off(&now(world));
             // A drag intervenes in every frame.
             let is_recent = |at: &u64| now(world) - at < *INTERVAL.start() / 4;
@@ -141,7 +152,7 @@ impl Timeline {
         // Only a game's class in Rust can fail, and the editor has none.
         let Ok(snapshot) = snapshot else { return };
         let (bytes, recording) = (snapshot.bytes(), world.recording().map(drop));
-        self.keyframes.insert(now(world), Keyframe { snapshot, bytes, events, recording });
+        self.keyframes.insert(now(world), Keyframe { snapshot, bytes, revision: self.revision, events, recording });
         if self.keyframes.len() > 2 && self.bytes() > MAX_BYTES {
             self.thin_out();
         }

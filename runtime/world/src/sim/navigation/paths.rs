@@ -22,7 +22,7 @@ const DETOUR: f32 = 2.0;
 /// What each cell costs in which a prop must be shoved aside.
 const SHOVING: f32 = 25.0;
 /// How far a path keeps from a prop, in metres.
-const ELBOW_ROOM: f32 = 0.35;
+const ELBOW_ROOM: f32 = 0.5;
 
 /// Which doors, teleports, portals and lifts a path may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +87,8 @@ pub(crate) fn obstacles<'a>(
         loose.filter(|prop| prop.is_present() && prop.loose().is_some_and(|body| body.kind == BodyCategory::Prop));
     props.map(|prop| {
         let Bounds { min, max } = prop.bounds.transformed(&affine(&prop.pose));
-        let aside = Vec3::new(ELBOW_ROOM, 0.0, ELBOW_ROOM);
+        // A diagonal step passes nearer than either of its cells lies.
+        let aside = Vec3::new(1.0, 0.0, 1.0) * (ELBOW_ROOM + scene.settings.walking.cell / 2.0);
         Bounds { min: min - aside - Vec3::Y * scene.settings.walking.height, max: max + aside - Vec3::Y * 0.05 }
     })
 }
