@@ -389,6 +389,19 @@ fn a_dark_room_is_a_problem_and_has_a_work_light_in_the_editor_alone() {
 }
 
 #[test]
+fn check_reports_a_room_with_no_lamp() {
+    let folder = tempfile::tempdir().unwrap();
+    let start = Kind::Entity(entity("player_start", [0.0; 3], [0.0; 3]));
+    for (light, is_dark) in [(sun(), true), (Kind::Entity(lamp([0.0, 2.0, 0.0])), false)] {
+        let level = level_of([room_at([0.0; 3], PLASTER), vec![start.clone(), light]].concat());
+        write(&folder.path().join("a.level.json"), transom_level::write(&level));
+        let output = transom(folder.path(), "check a.level.json --json");
+        assert!(output.status.success());
+        assert_eq!(String::from_utf8_lossy(&output.stdout).contains(ProblemKind::DarkRoom.name()), is_dark);
+    }
+}
+
+#[test]
 fn a_room_whose_lamp_starts_off_has_the_work_light_and_is_no_problem() {
     let (lamp, start) = (lamp([0.0, 2.0, 0.0]).with("on", false), entity("player_start", [0.0; 3], [0.0; 3]));
     let world = lit_with([room(), vec![Kind::Entity(lamp), Kind::Entity(start)]]);

@@ -20,7 +20,7 @@ pub use models::BakeMode;
 use rayon::prelude::*;
 use transom_assets::Assets;
 use transom_core::model::FarLods;
-use transom_core::{AssetKind, AssetPath, Id, Model, Schemas};
+use transom_core::{AssetKind, AssetPath, Id, Model, Problem, ProblemKind, Schemas};
 use transom_geometry::SolidCache;
 use transom_jobs::{Cancelled, Progress};
 use transom_level::{Entity, Foliage, Kind, Level, Object, Tree, species};
@@ -91,7 +91,25 @@ pub fn bake_with_light(
 
 /// From nothing, and nothing else. None where lighting is flat.
 pub fn lighting(level: &Level, schemas: &Schemas, assets: &Assets) -> (Option<Arc<Lighting>>, LightEffort) {
-    let ((tree, surfaces, all), mut lightmapper) = (solved(level, schemas, assets), Lightmapper::default());
+    lit_by(Lightmapper::default(), level, schemas, assets)
+}
+
+/// One for each black room that an entity stands in. A rough bake rules most levels out, but may miss a small window.
+pub fn dark_room_problems(level: &Level, schemas: &Schemas, assets: &Assets) -> Vec<Problem> {
+    let found_by = |lightmapper| {
+        let problems = lit_by(lightmapper, level, schemas, assets).0.into_iter().flat_map(|light| light.problems());
+        Vec::from_iter(problems.filter(|problem| problem.kind == ProblemKind::DarkRoom))
+    };
+    if found_by(Lightmapper::rough()).is_empty() { Vec::new() } else { found_by(Lightmapper::default()) }
+}
+
+fn lit_by(
+    mut lightmapper: Lightmapper,
+    level: &Level,
+    schemas: &Schemas,
+    assets: &Assets,
+) -> (Option<Arc<Lighting>>, LightEffort) {
+    let (tree, surfaces, all) = solved(level, schemas, assets);
     lightmapper.note(&all, Some(&schemas.settings.resolve(&level.settings.properties).0.into()), false);
     let news = lightmapper.settle(&Sources { tree: &tree, surfaces: &surfaces, schemas, assets }, &Progress::default());
     (news.ok().flatten().flatten(), lightmapper.effort)

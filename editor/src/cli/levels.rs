@@ -92,7 +92,13 @@ pub(super) struct Check {
 impl Check {
     pub fn run(self, setup: &Setup) -> Outcome {
         let problems = match Loaded::open(&self.scene, None, setup) {
-            Ok(scene) => scene.problems(setup),
+            Ok(scene) => {
+                let mut problems = scene.problems(setup);
+                if let Loaded::Level(own) = &scene {
+                    problems.extend(transom_bake::dark_room_problems(own.level(), own.schemas(), own.assets()));
+                }
+                problems
+            }
             Err(refusal) => {
                 vec![transom_core::Problem::new(transom_core::Severity::Error, ProblemKind::Unreadable, refusal)]
             }

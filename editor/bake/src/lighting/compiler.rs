@@ -76,6 +76,10 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
+    pub fn rough() -> Self {
+        Self { is_rough: true, ..Self::default() }
+    }
+
     /// Cuts what has changed. Gives a key for all that the light depends on.
     pub fn prepare(&mut self, inputs: &Inputs) -> u128 {
         let digest = |fill: &dyn Fn(&mut Xxh3)| {
@@ -114,7 +118,7 @@ impl Compiler {
         if self.cutter.charts().map(|chart| chart.patch_count()).sum::<usize>() <= MOST_PATCHES_AT_ONCE {
             return None;
         }
-        let mut rough = Self { is_rough: true, ..Self::default() };
+        let mut rough = Self::rough();
         rough.prepare(inputs);
         rough.run(inputs, progress).ok()?
     }

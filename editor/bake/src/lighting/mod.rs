@@ -97,6 +97,11 @@ impl Lightmapper {
         Self { cache, ..Self::default() }
     }
 
+    /// With fewer rays and larger texels.
+    pub fn rough() -> Self {
+        Self { compiler: Some(Compiler::rough()), ..Self::default() }
+    }
+
     /// Any reloaded asset may be a material or a model.
     pub fn note(&mut self, touched: &BTreeSet<Id>, settings: Option<&Arc<Properties>>, has_reloads: bool) {
         self.touched.extend(touched);
