@@ -40,7 +40,7 @@ const DAB: Dab = Dab { center: glam::Vec3::ZERO, radius: 2.0, strength: 1.0 };
 const COMMANDS: [(&str, Command); 26] = [
     ("add terrain", |document| document.transact(|tx| ops::add_terrain(tx, 1)).map(drop)),
     ("sculpt", |document| {
-        let id = document.indexes().landscape.terrains().next().ok_or("no terrain")?.0;
+        let id = document.indexes().landscape.terrains().next().ok_or(EditError::NoTerrain)?.0;
         document.edit("Sculpt", |tx| ops::sculpt(tx, id, Sculpt::Lower, DAB, 0.0))
     }),
     ("plant", |document| {
@@ -61,7 +61,12 @@ const COMMANDS: [(&str, Command); 26] = [
     ("portalable", |document| document.transact(|tx| ops::set_portalable(tx, true))),
     ("store", |document| document.transact(ops::store_selected)),
     ("connect", |document| {
-        let ends = document.indexes().entities().next().zip(document.indexes().entities().last()).ok_or("no entity")?;
+        let ends = document
+            .indexes()
+            .entities()
+            .next()
+            .zip(document.indexes().entities().last())
+            .ok_or(EditError::NotAnEntity)?;
         document.transact(|tx| ops::connect(tx, ends.1.0, ends.0.0))
     }),
     ("fix", |document| {
@@ -183,7 +188,7 @@ impl Edit {
                 steps.iter().try_for_each(|step| {
                     ops::change_selected(tx, |object| *object = Motion::Move(*step).applied_to(object, true))
                 })?;
-                if *keep { Ok(()) } else { Err(EditError::Custom("cancelled".into())) }
+                if *keep { Ok(()) } else { Err(EditError::Invalid("it is cancelled")) }
             }),
             Self::Rename(name) => change(document, &|object| object.name.clone_from(name)),
             Self::Property(name, value) => change(document, &|object| {

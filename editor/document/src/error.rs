@@ -11,9 +11,9 @@ use transom_level::Omission;
 pub enum EditError {
     #[error(transparent)]
     File(#[from] FileError),
-    /// A caller's own reason to give up an edit. This crate makes none.
+    /// What a job ended with, which may be any kind of error.
     #[error("{0}")]
-    Custom(String),
+    JobFailed(String),
 
     // The objects
     #[error("Refused: {0}")]
@@ -44,6 +44,8 @@ pub enum EditError {
     NothingToSlice,
     #[error("Select something to make a prefab of")]
     NothingForPrefab,
+    #[error("Select faces, brushes or models")]
+    NothingToMarkPortalable,
     #[error("There is no duplicate or transform to repeat")]
     NothingToRepeat,
     #[error("The clipboard holds no Transom objects")]
@@ -90,6 +92,8 @@ pub enum EditError {
     NoPrefabOpen,
     #[error("That is in a prefab within a prefab; open the outer one to wire it")]
     InNestedPrefab,
+    #[error("They are in prefabs. Open those, and mark their brushes as detail")]
+    DetailInPrefabs,
     #[error("Some objects of {prefab} would be lost: {omission}")]
     PrefabIncomplete { prefab: AssetPath, omission: Omission },
     #[error("Not closed: {0} has changed on disk while it was open")]
@@ -176,10 +180,52 @@ pub enum EditError {
     DraftConflict(AssetPath),
     #[error("Changed outside Transom since that step, and so left alone: {}", .0.join(", "))]
     ChangedOutside(Vec<String>),
-}
 
-impl From<&str> for EditError {
-    fn from(reason: &str) -> Self {
-        Self::Custom(reason.into())
-    }
+    // What is typed
+    #[error("{field} is at least {least}")]
+    NumberTooSmall { field: String, least: String },
+    #[error("{field} is at most {most}")]
+    NumberTooLarge { field: String, most: String },
+    #[error("{field} takes a number, and \"{text}\" is not one")]
+    NotANumber { field: String, text: String },
+    #[error("A class is one word, such as func_door")]
+    BadClassName,
+    #[error("A class is named with letters, digits and _, such as alarm_bell")]
+    BadScriptName,
+    #[error("There is a class or a script \"{0}\" already")]
+    ClassExists(String),
+
+    // Files
+    #[error("That is a folder; add the name of a file.")]
+    IsAFolder,
+    #[error("{} does not exist.", .0.display())]
+    NoSuchFile(PathBuf),
+    #[error("{} exists already. Replace it?", .0.display())]
+    WouldReplace(PathBuf),
+    #[error("The level has no file")]
+    Untitled,
+    #[error("The level {0} is gone")]
+    LevelGone(String),
+    #[error("Another asset root has a {0} of its own, which hides this one")]
+    HiddenByRoot(AssetPath),
+    #[error("The system has no program for .{extension} files. Open {} yourself.", .file.display())]
+    NoProgram { extension: String, file: PathBuf },
+
+    // Export and Play
+    #[error("There is no level to export")]
+    NothingToExport,
+    #[error("A .glb holds one level")]
+    TooManyLevels,
+    #[error(
+        "Not exported, because of an error{}: {first}{}",
+        .level.as_ref().map(|level| format!(" in {level}")).unwrap_or_default(),
+        if *.more > 0 { format!(" (and {} more)", .more) } else { String::new() }
+    )]
+    HasErrors { level: Option<String>, first: String, more: usize },
+    #[error("The level has no player start")]
+    NoPlayerStart,
+    #[error("Play the level first")]
+    NotPlayed,
+    #[error("A replay would not repeat the last run, because {0}")]
+    NotRepeatable(String),
 }

@@ -28,10 +28,11 @@ pub(super) enum Loaded {
 pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result<Document, EditError> {
     match FileKind::of(path) {
         FileKind::Level => Ok(storage::open(path, &setup.environment)?),
-        FileKind::Pack => Err(EditError::Custom(format!(
-            "{}: a pack is baked already, and is no level to edit or export",
-            path.display()
-        ))),
+        FileKind::Pack => Err(transom_core::FileError::new(
+            path.display(),
+            "a pack is baked already, and is no level to edit or export",
+        )
+        .into()),
         // No folder lies under a file, so the level has no project, and only the roots that it is given.
         FileKind::Asset => setup.import(path, clip, path),
         FileKind::Map => Ok(setup.import_map(path, path)?.0),

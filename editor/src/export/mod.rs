@@ -73,8 +73,8 @@ impl Exporter {
 
     fn gather(documents: &[&Document], format: Format, is_checked: bool) -> Result<Self, EditError> {
         let reached = match (format, documents) {
-            (_, []) => return Err("There is no level to export".into()),
-            (Format::Glb, [_, _, ..]) => return Err("A .glb holds one level".into()),
+            (_, []) => return Err(EditError::NothingToExport),
+            (Format::Glb, [_, _, ..]) => return Err(EditError::TooManyLevels),
             (Format::Glb, _) => Vec::new(),
             (Format::Pack, _) => reached_from(documents)?,
         };
@@ -193,9 +193,8 @@ fn check(documents: &[&Document], format: Format) -> Result<(), EditError> {
     let mut errors = problems(documents, format, Document::problems);
     errors.retain(|(_, problem)| problem.is_error());
     if let Some((document, first)) = errors.first() {
-        let place = if documents.len() > 1 { format!(" in {}", document.file().name()) } else { String::new() };
-        let more = if errors.len() > 1 { format!(" (and {} more)", errors.len() - 1) } else { String::new() };
-        return Err(EditError::Custom(format!("Not exported, because of an error{place}: {}{more}", first.message)));
+        let level = (documents.len() > 1).then(|| document.file().name().to_string());
+        return Err(EditError::HasErrors { level, first: first.message.clone(), more: errors.len() - 1 });
     }
     Ok(())
 }
@@ -222,7 +221,7 @@ impl MapExporter {
         // Other errors are of assets, which a map only names.
         let mut problems = document.problems().into_iter();
         if let Some(hole) = problems.find(|problem| problem.is_error() && problem.kind.is_prefab_failure()) {
-            return Err(EditError::Custom(format!("Not exported, because of an error: {}", hole.message)));
+            return Err(EditError::HasErrors { level: None, first: hole.message, more: 0 });
         }
         Ok(Self { level: document.level().clone(), assets: document.assets().clone(), path: path.to_owned() })
     }
@@ -270,7 +269,7 @@ pub(crate) fn convert_model(model: &Model, path: &Path, progress: &Progress) -> 
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let Converted { files, losses } = convert(model, path)?;
     commit(progress, path)?;
-    let ((_, bytes), side_files) = files.split_first().ok_or("The model gave no file")?;
+    let ((_, bytes), side_files) = files.split_first().ok_or(EditError::NoMesh)?;
     write_file(path, bytes)?;
     let kept = outputs::write_beside(path, side_files)?;
     Ok(Conversion { lost: (!losses.is_empty()).then(|| format!("{name} cannot hold: {}", losses.join("; "))), kept })

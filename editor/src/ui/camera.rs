@@ -66,9 +66,13 @@ pub fn remember(ctx: &mut EditorContext) {
 pub fn choose_first_view(ctx: &mut EditorContext) {
     ctx.viewport.show_3d();
     let document = ctx.document();
+    let of_puzzles = ["goal", "timer"].map(|class| document.schemas().built_in_name(class));
     let starts_inside = document.level().settings.properties.contains_key(map_keys::WORLD)
         || document.indexes().landscape.terrains().next().is_some()
-        || document.indexes().entities().any(|(_, class)| class.name == "goal" || class.name == "timer");
+        || document
+            .indexes()
+            .entities()
+            .any(|(_, class)| !class.is_custom && of_puzzles.contains(&class.name.as_str()));
     ctx.level.bookmarks =
         document.file().path().and_then(|path| ctx.preferences.bookmarks.get(path)).cloned().unwrap_or_default();
     if !ctx.document().indexes().usage.used_assets().is_empty() {

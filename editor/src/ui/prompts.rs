@@ -14,7 +14,7 @@ use crate::ui::widgets::{self, Row, counted};
 
 fn class_name(text: &str) -> Result<&str, EditError> {
     let name = Some(text.trim()).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace));
-    Ok(name.ok_or("A class is one word, such as func_door")?)
+    name.ok_or(EditError::BadClassName)
 }
 
 #[derive(Default)]

@@ -15,11 +15,11 @@ pub fn new_class_script(
     (definitions_file, definitions): (&AssetPath, &str),
 ) -> Result<AssetPath, EditError> {
     if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') {
-        return Err("A class is named with letters, digits and _, such as alarm_bell".into());
+        return Err(EditError::BadScriptName);
     }
     let path = AssetPath::from(format!("{}/{name}.{}", class_script::FOLDER, class_script::EXTENSION));
     if tx.schemas().class(name).is_some() || tx.assets().find(&path).is_some() {
-        return Err(EditError::Custom(format!("There is a class or a script \"{name}\" already")));
+        return Err(EditError::ClassExists(name.into()));
     }
     tx.name_step(&format!("Add {}", path.file_name()));
     if !query::stored_text(tx, definitions_file).is_ok_and(|stored| stored == definitions) {

@@ -88,7 +88,7 @@ pub fn paint_selection(ctx: &mut EditorContext) -> Result<(), EditError> {
 
 fn flip_portalability(ctx: &mut EditorContext) -> Result<(), EditError> {
     let all: Vec<bool> = query::portalabilities(ctx.document()).collect();
-    let wanted = (!all.is_empty()).then(|| all.contains(&false)).ok_or("Select faces, brushes or models")?;
+    let wanted = (!all.is_empty()).then(|| all.contains(&false)).ok_or(EditError::NothingToMarkPortalable)?;
     ctx.tools.options.show_portalable = true;
     info!("Made it {}. Shift+P hides the tint and the ghost", if wanted { "portalable" } else { "not portalable" });
     ctx.document_mut().transact(|tx| ops::set_portalable(tx, wanted))

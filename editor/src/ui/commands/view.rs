@@ -70,7 +70,7 @@ pub(super) fn menu() -> Menu {
                 .in_play_too()
                 .enabled(|ctx| !ctx.is_in_player()),
             Command::fallible("view.go_to_the_player_start", "Go to the player start", Icon::PersonStanding, |ctx| {
-                let camera = ctx.session().world().player_camera().ok_or("The level has no player start")?;
+                let camera = ctx.session().world().player_camera().ok_or(transom_document::EditError::NoPlayerStart)?;
                 ctx.level.viewpoint.go_to(&camera);
                 Ok(())
             }),

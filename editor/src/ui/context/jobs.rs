@@ -45,7 +45,7 @@ impl EditorContext {
         finish: impl FnOnce(&mut Self, T) -> Result<(), EditError> + Send + 'static,
     ) {
         let job = Job::spawn("editor", |progress| {
-            let result = work(progress).map_err(|error| EditError::Custom(error.to_string()))?;
+            let result = work(progress).map_err(|error| EditError::JobFailed(error.to_string()))?;
             Ok(Box::new(|ctx: &mut Self| finish(ctx, result)) as Finish)
         });
         self.job = Some(ModalJob { title: title.into(), job, on_failure: None });
@@ -80,7 +80,7 @@ impl EditorContext {
                 error!("{Cancelled}");
                 handler(self, Failure::Cancelled);
             }
-            Err(fault) => handler(self, Failure::Refused(EditError::Custom(fault.to_string()))),
+            Err(fault) => handler(self, Failure::Refused(EditError::JobFailed(fault.to_string()))),
         }
         true
     }

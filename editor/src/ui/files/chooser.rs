@@ -267,7 +267,7 @@ impl Chooser {
         let path = match self.purpose {
             Purpose::AddRoot => typed,
             Purpose::Ship(ref choice) if !choice.is_zip && !self.text.trim().is_empty() => typed,
-            _ if names_folder => return Err(EditError::Custom("That is a folder; add the name of a file.".into())),
+            _ if names_folder => return Err(EditError::IsAFolder),
             Purpose::Save(_) => with_level_ending(&typed),
             Purpose::SaveReplay if !typed.to_string_lossy().to_lowercase().ends_with(replay::ENDING) => {
                 typed.with_added_extension(&replay::ENDING[1..])
@@ -280,7 +280,7 @@ impl Chooser {
             Purpose::ExportHeights(_) if !has_ending(&typed, &["png"]) => typed.with_added_extension("png"),
             Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
             Purpose::Open | Purpose::Import if !typed.exists() => {
-                return Err(EditError::Custom(format!("{} does not exist.", typed.display())));
+                return Err(EditError::NoSuchFile(typed));
             }
             _ => typed,
         };
@@ -298,9 +298,8 @@ impl Chooser {
         let is_own = [ctx.document().file().path(), ctx.level.last_pack.as_ref().map(|last| last.path.as_path())]
             .contains(&Some(&path));
         if self.warned.take().as_ref() != Some(&path) && self.purpose.writes() && path.exists() && !is_own {
-            let message = format!("{} exists already. Replace it?", path.display());
-            self.warned = Some(path);
-            return Err(EditError::Custom(message));
+            self.warned = Some(path.clone());
+            return Err(EditError::WouldReplace(path));
         }
         Ok(path)
     }

@@ -32,8 +32,7 @@ struct Sibling {
 
 /// Opens a sibling on any thread.
 fn sibling_opener(document: &Document, name: &str) -> impl FnOnce() -> Result<Document, EditError> + use<> {
-    let file =
-        document.file().sibling_level(name).ok_or_else(|| EditError::Custom(format!("The level {name} is gone")));
+    let file = document.file().sibling_level(name).ok_or_else(|| EditError::LevelGone(name.into()));
     let environment = document.environment.clone();
     move || Ok(storage::open(&file?, &environment)?)
 }
@@ -285,8 +284,8 @@ pub fn save_model(ctx: &mut EditorContext, model: &AssetPath, path: PathBuf) {
 
 /// Of the last run.
 pub fn replay(ctx: &EditorContext) -> Result<&Replay, EditError> {
-    let recording = ctx.session().run().ok_or("Play the level first")?.recording();
-    recording.map_err(|reason| EditError::Custom(format!("A replay would not repeat the last run, because {reason}")))
+    let recording = ctx.session().run().ok_or(EditError::NotPlayed)?.recording();
+    recording.map_err(|reason| EditError::NotRepeatable(reason.to_string()))
 }
 
 pub fn save_replay(ctx: &EditorContext, path: &Path) -> Result<(), EditError> {

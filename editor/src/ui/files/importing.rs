@@ -109,12 +109,7 @@ fn link(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), EditError> {
     let known = ctx.document().assets().folders();
     lone.roots.iter().filter(|root| !known.contains(root)).try_for_each(|root| add_root(ctx, root))?;
     let path = query::asset_path_of(ctx.document(), &lone.roots[0].join(lone.asset.path.as_str()));
-    adopt(
-        ctx,
-        &path.ok_or_else(|| {
-            EditError::Custom(format!("Another asset root has a {} of its own, which hides this one", lone.asset.path))
-        })?,
-    )
+    adopt(ctx, &path.ok_or_else(|| EditError::HiddenByRoot(lone.asset.path.clone()))?)
 }
 
 /// Like another, or plain.
@@ -141,12 +136,7 @@ pub fn open_externally(ctx: &EditorContext, asset: AssetPath) {
     ctx.edit(move |document| {
         let (location, extension) = (ops::editable_location(document, &asset)?, asset.extension());
         info!("Opening {}", location.display());
-        open::that_detached(&location).map_err(|_| {
-            EditError::Custom(format!(
-                "The system has no program for .{extension} files. Open {} yourself.",
-                location.display()
-            ))
-        })
+        open::that_detached(&location).map_err(|_| EditError::NoProgram { extension, file: location })
     });
 }
 

@@ -154,14 +154,12 @@ impl OpenRequest {
                 FileKind::Map => return setup.import_map(file, scratch).map(|(map, summary)| (map, Some(summary))),
                 FileKind::Asset => setup.import(file, None, scratch)?,
                 FileKind::Pack => {
-                    let file = file.display();
-                    return Err(EditError::Custom(format!(
-                        "{file}: a pack cannot be edited; play it with transom-play"
-                    )));
+                    let cause = "a pack cannot be edited; play it with transom-play";
+                    return Err(transom_core::FileError::new(file.display(), cause).into());
                 }
             },
             Leave::Restore(backup) => {
-                let file = self.file.as_ref().ok_or("The level has no file")?;
+                let file = self.file.as_ref().ok_or(EditError::Untitled)?;
                 let level = storage::read_level(backup, &self.project)?.0;
                 let mut restored =
                     storage::belonging_at(Document::new(level, &self.project, environment), file, self.stamp);

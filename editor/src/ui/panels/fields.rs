@@ -88,13 +88,13 @@ impl Number<'_> {
 
     /// Why the field will not hold what was typed.
     fn objection(&self, text: &str) -> Option<EditError> {
-        let (name, least, most) = (self.name, *self.range.start(), *self.range.end());
-        Some(EditError::Custom(match number_in(text) {
-            Some(typed) if typed < least => format!("{name} is at least {}", short(least)),
-            Some(typed) if typed > most => format!("{name} is at most {}", short(most)),
-            None if !["", MIXED].contains(&text.trim()) => format!("{name} takes a number, and \"{text}\" is not one"),
-            _ => return None,
-        }))
+        let (field, least, most) = (self.name.into(), *self.range.start(), *self.range.end());
+        match number_in(text) {
+            Some(typed) if typed < least => Some(EditError::NumberTooSmall { field, least: short(least) }),
+            Some(typed) if typed > most => Some(EditError::NumberTooLarge { field, most: short(most) }),
+            None if !["", MIXED].contains(&text.trim()) => Some(EditError::NotANumber { field, text: text.into() }),
+            _ => None,
+        }
     }
 
     /// None for text that is to change nothing.

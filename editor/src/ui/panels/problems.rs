@@ -157,7 +157,7 @@ fn too_complex_remedies(ctx: &EditorContext, ui: &mut Ui) {
             return Ok(());
         }
         if !brushes.iter().any(|id| document.owns(*id)) {
-            return Err("They are in prefabs. Open those, and mark their brushes as detail".into());
+            return Err(transom_document::EditError::DetailInPrefabs);
         }
         document.edit("Mark as detail", |tx| {
             tx.change(brushes, |object| object.brush_mut().into_iter().for_each(|brush| brush.detail = true))
