@@ -25,6 +25,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
             egui::vec2(ui.available_width(), 26.0),
             Layout::right_to_left(Align::Center),
             |ui| {
+                ui.set_min_height(26.0);
                 if !ctx.session().is_playing() {
                     tool_button(ctx, ui, CommandId::FOUR_VIEWS);
                     for facing in Facing::ALL.into_iter().rev() {

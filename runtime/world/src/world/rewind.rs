@@ -48,7 +48,8 @@ fn now(world: &World) -> u64 {
 impl Timeline {
     pub fn new(world: &mut World) -> Self {
         let (first_tick, interventions) = (now(world), world.sim.interventions);
-        let mut made = Self { first_tick, inputs: Vec::new(), keyframes: BTreeMap::new(), spacing: 1, interventions, revision: 0 };
+        let mut made =
+            Self { first_tick, inputs: Vec::new(), keyframes: BTreeMap::new(), spacing: 1, interventions, revision: 0 };
         made.keep(world);
         made
     }
