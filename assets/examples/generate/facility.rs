@@ -52,7 +52,11 @@ pub fn level() -> Level {
     layer(&mut draft, "Laser puzzle", |draft| puzzle(draft, &tasks, door));
     layer(&mut draft, "Reactor hall", |draft| reactor_hall(draft, &tasks));
     let mut level = Level::from_objects(draft.0);
-    Arc::make_mut(&mut level.settings).properties.extend([("exposure".into(), 1.2.into())]);
+    Arc::make_mut(&mut level.settings).properties.extend([
+        ("exposure".into(), 1.2.into()),
+        ("game_title".into(), "Facility".into()),
+        ("game_subtitle".into(), "Find the way out".into()),
+    ]);
     level
 }
 
