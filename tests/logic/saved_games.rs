@@ -107,6 +107,31 @@ fn another_build_resumes_from_the_plain_state_and_can_finish() {
 }
 
 #[test]
+fn the_saved_games_of_version_1_load_whole() {
+    let (folder, data) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data"));
+    let stored = |name: &str| {
+        let mut saved = SavedGame::open(&data.join(format!("saves/{name}.tsave"))).unwrap();
+        as_of_another_build(&mut saved);
+        let start = begun(TEMPLATES.iter().find(|template| template.name == name).unwrap(), folder.path());
+        let mut world = saving::load(&saved, start.baked(), &start.scene.assets, &SETUP.registry).unwrap();
+        let place = (world.time(), (world.me().feet * 10.0).round().as_ivec3().to_array());
+        world.run_for(0.1);
+        assert_eq!(world.faults(), []);
+        (place, world)
+    };
+    let (place, facility) = stored("facility");
+    assert_eq!((place, &facility.sim.player_state.items), ((16.0, [0, 0, -10]), &[("Red key".into(), 1)].into()));
+    let (place, chamber) = stored("chamber");
+    assert_eq!((place, chamber.loose_masses().sum::<f32>()), ((11.0, [83, 40, -25]), 20.0));
+    let (place, salvage) = stored("salvage");
+    assert_eq!((place, salvage.loose_masses().count()), ((14.0, [-33, 3, 30]), 6));
+
+    let output = transom(&data, "simulate version1/everything.tpack --load saves/everything.tsave --seconds 0 --json");
+    let report = serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap();
+    assert_eq!((report["bodies"].as_u64(), report["mass"].as_f64()), (Some(2), Some(21.0)));
+}
+
+#[test]
 fn a_saved_game_goes_on_in_a_level_that_has_been_edited_since() {
     let mut yard = Yard::new();
     let [counter, gone, moved] =
