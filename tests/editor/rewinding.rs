@@ -28,7 +28,7 @@ fn what_is_edited_in_play_is_kept_or_discarded_when_it_stops() {
         editor.settle();
         assert_eq!(Vec::from_iter(editor.app().session().world().loose_masses()), [33.0]);
         editor.click("Stop");
-        assert!(editor.shows("Changed Cube"));
+        assert!(editor.shows("Changed Cube: Mass"));
         editor.click(answer);
         assert_eq!(*editor.document().level() == before, answer == "Discard");
     }
@@ -40,6 +40,22 @@ fn what_is_edited_in_play_is_kept_or_discarded_when_it_stops() {
     editor.click("Keep this position");
     let (kept, running) = (editor.transform().position.as_vec3(), now(editor.app().session().world(), prop).position);
     assert!(kept.y < 0.5 && kept.distance(running) < 0.05, "{kept} {running}");
+}
+
+#[test]
+fn the_gizmo_shows_in_a_running_game_except_to_the_player() {
+    let mut editor = Driver::with_floor();
+    editor.fill("Find entity class", "Cube");
+    editor.drag_in("Cube class", [0.0, 0.0, 1.0]);
+    let red_after = |keys: &[Key]| {
+        editor.keys(keys);
+        editor.settle();
+        let picture = editor.picture();
+        let is_red = |[red, green, blue, _]: &&[u8; 4]| *red > 200 && *green < 110 && *blue < 110;
+        picture.texels.iter().filter(is_red).count()
+    };
+    let [editing, simulating, playing] = [&[][..], &[Key::F6], &[Key::F6]].map(red_after);
+    assert!(editing > 200 && simulating > 200 && playing < 20, "{editing} {simulating} {playing}");
 }
 
 #[test]

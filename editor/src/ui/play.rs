@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use tracing::info;
 use transom_assets::Assets;
 use transom_audio::Speakers;
-use transom_core::FileError;
+use transom_core::{FileError, Schemas};
 use transom_document::ops;
 use transom_jobs::Cancelled;
-use transom_level::Level;
 use transom_level::replay::Input;
+use transom_level::{Level, Object};
 use transom_scene::Scene;
 use transom_scene::saved_game::SavedGame;
 use transom_world::{TICK, World};
@@ -83,7 +83,11 @@ pub fn resume(ctx: &mut EditorContext, saved: SavedGame, file: PathBuf) {
     after_baking(ctx, move |ctx| {
         let (build, is_outside) =
             (ctx.session().saved_world_builder(saved), ctx.session().is_playing() && !ctx.is_in_player());
-        begin(ctx, is_outside, move || build().map_err(|cause| FileError::new(file.display(), cause)));
+        begin(ctx, is_outside, move || {
+            let world = build().map_err(|cause| FileError::new(file.display(), cause))?;
+            info!("The saved game was loaded");
+            Ok(world)
+        });
     });
 }
 
@@ -102,12 +106,28 @@ pub fn stop_and_ask(ctx: &mut EditorContext) {
     }
 }
 
+/// Such as ": Position, Mass". Empty if the change is to something else.
+fn changed_parts(old: &Object, new: &Object, schemas: &Schemas) -> String {
+    let (Some(old), Some(new)) = (old.entity(), new.entity()) else { return String::new() };
+    let own = [
+        (old.transform.position != new.transform.position, "Position"),
+        (old.transform.rotation != new.transform.rotation, "Rotation"),
+        (old.transform.scale != new.transform.scale, "Scale"),
+        (old.wires != new.wires, "Wires"),
+    ];
+    let properties = schemas.class(&new.class).into_iter().flat_map(|class| &class.properties).map(|property| {
+        (old.properties.get(&property.name) != new.properties.get(&property.name), property.label.as_str())
+    });
+    let parts = Vec::from_iter(own.into_iter().chain(properties).filter_map(|(differs, part)| differs.then_some(part)));
+    if parts.is_empty() { String::new() } else { format!(": {}", parts.join(", ")) }
+}
+
 fn keep_dialog(ctx: &EditorContext, before: Level) -> Dialog {
     let (now, schemas) = (ctx.document().level(), ctx.document().schemas());
     let line = |id| match (before.get(id), now.get(id)) {
         (None, Some(object)) => Some(format!("Added {}", object.label(schemas))),
         (Some(object), None) => Some(format!("Deleted {}", object.label(schemas))),
-        (_, object) => Some(format!("Changed {}", object?.label(schemas))),
+        (old, new) => Some(format!("Changed {}{}", new?.label(schemas), changed_parts(old?, new?, schemas))),
     };
     let mut lines = Vec::from_iter(ops::differences(&before, now).into_iter().filter_map(line));
     lines.extend((before.settings != now.settings).then(|| "Changed the level's settings".into()));
@@ -271,6 +291,8 @@ pub fn hint(ctx: &EditorContext) -> &'static str {
              player and edit  ·  F7: pause  ·  Esc: stop"
     } else if ctx.is_in_player() {
         "Drag the timeline: rewind  ·  F6: leave the player and edit  ·  F7: play on  ·  F8: step  ·  Esc: stop"
+    } else if ctx.viewport.playing.is_paused {
+        "Edit as ever  ·  Drag the timeline: rewind  ·  F6: enter the player  ·  F7: play on  ·  F8: step  ·  Esc: stop"
     } else {
         "Edit as ever, and the game takes it at once  ·  Drag the timeline: rewind  ·  F6: enter the player  ·  F7: \
              pause  ·  Esc: stop"

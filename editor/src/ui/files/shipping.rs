@@ -38,7 +38,7 @@ pub fn ship_dialog(ctx: &EditorContext) -> Dialog {
         });
         widgets::heading(ui, "Game");
         let edit = ui.horizontal(|ui| {
-            ui.label(format!("Players start “{name}”, and need nothing else."));
+            ui.label(format!("The game is called “{name}”."));
             widgets::button(ui, Icon::Settings, "Title and look…").on_hover_text("In Level Settings, under Game.")
         });
         if edit.inner.clicked() {

@@ -119,6 +119,9 @@ fn playing(ctx: &mut EditorContext, ui: &mut Ui, rect: Rect) {
         _ if ctx.viewport.playing.is_paused => format!("Paused at {:.2} s  ·  F7 goes on, F8 steps", world.time()),
         _ if world.bounds().is_none() => "There is no floor to stand on".into(),
         _ if world.is_finished() => "Level finished: the goal was reached".into(),
+        _ if ctx.session().play_in_progress().is_some_and(|play| play.is_replaying()) => {
+            "Playing your recorded input".into()
+        }
         _ if ctx.is_in_player() => "Playing".into(),
         _ => "Simulating".into(),
     };

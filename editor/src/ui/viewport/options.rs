@@ -45,7 +45,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
 fn of_tool(ctx: &EditorContext, ui: &mut Ui) {
     if ctx.is_in_player() || !ctx.can_edit() || ctx.session().is_playing() && ctx.tools.options.tool.picks() {
         let switches = [
-            (CommandId::SIMULATE, "Editor's camera"),
+            (CommandId::SIMULATE, "Simulate"),
             (CommandId::NOCLIP, "Noclip"),
             (CommandId::THIRD_PERSON, "Third person"),
             (CommandId::SAVED_GAMES, "Saved games…"),

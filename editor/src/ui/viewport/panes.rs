@@ -89,9 +89,10 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     let (view, playing) = (ctx.view_of(facing), ctx.session().is_playing());
     let camera = if ctx.is_in_player() { camera::in_3d(ctx) } else { view.camera };
     let view = Viewport { camera, ..view };
-    let as_in_game = playing || ctx.viewport.game_view && !view.is_flat();
-    let mut overlay = if as_in_game { Overlay::default() } else { ctx.tools.overlay(ctx.document(), &view) };
-    if !ctx.preferences.show_grid {
+    let is_bare = ctx.viewport.game_view && !view.is_flat();
+    let (as_in_game, has_tools) = (playing || is_bare, !is_bare && !ctx.is_in_player() && (!playing || ctx.can_edit()));
+    let mut overlay = if has_tools { ctx.tools.overlay(ctx.document(), &view) } else { Overlay::default() };
+    if playing || !ctx.preferences.show_grid {
         overlay.grid = None;
     }
     let shows = ctx.viewport.shows;
@@ -137,7 +138,6 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     {
         transom_overlays::draw_fit(ctx.session().world(), &fit, &mut overlay);
     }
-    let is_bare = ctx.viewport.game_view && !view.is_flat();
     if !is_bare {
         let marks = Marks {
             triggers: !shows.hides_tools,

@@ -55,7 +55,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, value: &mut String) {
         }
         keep_pose(ctx, ui, id);
     }
-    if ids.is_empty() {
+    if document.selection().is_empty() || !ctx.can_edit() {
         heading(ui, "Player");
         inputs(ctx, ui, PLAYER, &schemas.player, value);
     }
@@ -71,7 +71,8 @@ fn keep_pose(ctx: &EditorContext, ui: &mut Ui, id: Id) {
     let has_moved =
         now.translation.distance(rest.translation) > 0.005 || radians.sin().abs() > 0.01 || radians.cos() < 0.0;
     let help = "Puts it in the level where it is now in the game.";
-    if has_moved && widgets::button(ui, Icon::Pin, "Keep this position").on_hover_text(help).clicked() {
+    let button = ui.add_enabled_ui(has_moved, |ui| widgets::button(ui, Icon::Pin, "Keep this position")).inner;
+    if button.on_hover_text(help).on_disabled_hover_text("It is where the level has it.").clicked() {
         let turn = Motion::Turn { pivot: rest.translation.as_dvec3(), axis, degrees: radians.to_degrees() };
         let motions = [turn, Motion::Move((now.translation - rest.translation).as_dvec3())];
         ctx.edit(move |document| {
@@ -84,8 +85,8 @@ fn keep_pose(ctx: &EditorContext, ui: &mut Ui, id: Id) {
 
 fn state(instance: &Inspected, original: Id) -> String {
     let flags = [
-        (instance.id != original, "a copy"),
-        (instance.stored, "stored"),
+        (instance.id != original, "a copy, made in Play"),
+        (instance.stored, "stored, for spawners to copy"),
         (!instance.enabled, "disabled"),
         (!instance.state.is_empty(), &instance.state),
     ];
