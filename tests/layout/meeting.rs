@@ -8,7 +8,7 @@ use super::*;
 #[test]
 fn particles_stop_at_a_door_while_editing_and_at_a_prop_in_play() {
     const RAIN: &str = "particles 400 maintype source\n{ name source spraytype drop sprayrate 30 }\n{ name drop sprite \
-                        starter/sprites/glow.png startsize 4 lifetime 5 gravity -400 bounce 0 bouncefriction 1 }\n";
+                        starter/sprites/glow.png startsize 4 lifetime 5 gravity -400 bounce 0.01 bouncefriction 1 }\n";
     let lowest = |class: &str, plays: bool| {
         let mut yard = Yard::new();
         yard.add("", at("emitter", [0.0, 4.0, 0.0]).with("script", "rain.aur"));
@@ -21,8 +21,9 @@ fn particles_stop_at_a_door_while_editing_and_at_a_prop_in_play() {
         let batches = frame(&world, [0.0, 2.0, 9.0], [0.0, 2.0, 0.0]).main.particles;
         batches[0].quads.iter().map(|(_, quad)| quad.position.y).fold(f32::MAX, f32::min)
     };
-    assert!(lowest("relay", true) < 0.1 && lowest("prop", true) > 0.4);
-    assert!(lowest("sliding_door", false) > 2.0 && lowest("sliding_door", true) > 2.0);
+    let [floor, prop] = ["relay", "prop"].map(|class| lowest(class, true));
+    let door = [false, true].map(|plays| lowest("sliding_door", plays));
+    assert!(floor < 0.1 && prop > 0.4 && door.iter().all(|height| *height > 2.0), "{floor} {prop} {door:?}");
 }
 
 #[test]

@@ -195,8 +195,11 @@ fn a_walker_goes_round_a_prop_also_one_that_lands_in_its_way() {
         let mut yard = seeded();
         let prop = yard.add("", at("prop", [0.35, height, -3.0]));
         let (mut world, walker) = with_walker(yard, [0.35, 0.0, 6.0], [0.35, 0.0, -7.0]);
-        world.run_for(7.0);
+        world.run_for(2.5);
+        let landed = now(&world, prop).position;
+        assert!(landed.distance([0.35, 0.0, -3.0].into()) < 0.2 && now(&world, walker).position.z > -2.0);
+        world.run_for(4.5);
         assert!(now(&world, walker).position.z < -6.5, "{:?}", now(&world, walker));
-        assert!(now(&world, prop).position.with_y(0.0).distance([0.35, 0.0, -3.0].into()) < 0.05);
+        assert!(now(&world, prop).position.distance(landed) < 0.01, "it was shoved");
     }
 }
