@@ -15,7 +15,8 @@ local NEAREST = 1.1
 local KEPT_STEPS = 6
 
 local function steps_to(self: Self, goal: vector): { Step }
-	local path, steps: { Step } = game.find_path(self:position(), goal) or {}, {}
+	local path: { vector } = game.find_path(self:position(), goal) or {}
+	local steps: { Step } = {}
 	local shortest = math.huge
 	for index = 2, #path do
 		shortest = math.min(shortest, vector.magnitude(path[index] - path[index - 1]))
@@ -106,7 +107,7 @@ return {
 			self.state.gives_up_at = game.time() + self.properties.patience + SECONDS_BETWEEN_PLANS
 		end
 		set_chasing(self, game.time() < self.state.gives_up_at)
-		local goal: vector = if self.state.is_chasing then game.position(game.player) else self.state.home
+		local goal: vector = if self.state.is_chasing then game.position(game.player) :: vector else self.state.home
 		local has_far_to_go = is_on and vector.magnitude(goal - self:position()) > NEAREST
 		self.state.steps = if has_far_to_go then steps_to(self, goal) else {}
 		self:set_ticking(self.state.is_chasing or #self.state.steps > 0)
