@@ -1,5 +1,6 @@
 //! Internal to Transom: other programs' files in, as plain levels, and levels, scenes and models out.
 
+pub mod game;
 pub mod map_keys;
 
 mod export;
