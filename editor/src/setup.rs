@@ -5,6 +5,7 @@ use transom_assets::{Folder, Source};
 use transom_core::FileError;
 use transom_document::storage::import_map;
 use transom_document::{Document, EditError, Environment};
+use transom_interop::game::Games;
 use transom_interop::{LoneAsset, MapSummary, is_map};
 use transom_world::Registry;
 
@@ -46,6 +47,7 @@ impl Setup {
             schemas: registry.schemas().clone(),
             sources: folders.chain([transom_starter::built_in()]).collect(),
             script_reader: Some(transom_script::read_class),
+            games: Games::default(),
         };
         Self { registry, environment, extra_roots }
     }

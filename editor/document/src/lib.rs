@@ -33,6 +33,6 @@ pub use model::snapping::Snapping;
 pub use model::viewport::{Hit, Viewport};
 pub use ops::{Connection, Dab, FaceView, Keep, Placeable, Sculpt, Side};
 pub use query::Marker;
-pub use transom_assets::Environment;
 pub use transom_assets::absolute;
+pub use transom_interop::Environment;
 pub use transom_level::Motion;

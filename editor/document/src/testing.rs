@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_assets::Environment;
 use transom_core::{ClassSchema, Id, Schemas, Signal, Transform};
 use transom_geometry::Camera;
+use transom_interop::Environment;
 use transom_level::{Brush, Entity, Kind, Level, Object};
 
 use crate::document::Document;

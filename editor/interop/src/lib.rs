@@ -3,9 +3,11 @@
 pub mod game;
 pub mod map_keys;
 
+mod environment;
 mod export;
 mod import;
 
+pub use environment::Environment;
 pub use export::glb::glb;
 pub use export::map::{MapExport, map};
 pub use export::model::{Converted, to_dse, to_glb};

@@ -23,6 +23,7 @@ use clap::{Parser, Subcommand};
 use serde_json::{Value, json};
 use tracing::Level;
 use transom_core::{AssetPath, Problem};
+use transom_interop::game::Games;
 
 use crate::Setup;
 
@@ -41,6 +42,9 @@ struct Arguments {
     /// Search this folder for assets too (repeatable)
     #[arg(long = "assets", global = true, value_name = "DIR")]
     roots: Vec<PathBuf>,
+    /// Read maps for this game: a profile, a GameConfig.cfg, an FGD or the game's folder
+    #[arg(long, global = true, value_name = "PATH")]
+    game: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -175,7 +179,8 @@ fn run(arguments: Arguments) -> Outcome {
     if let Some(root) = arguments.roots.iter().find(|root| !root.is_dir()) {
         return Err(format!("{}: --assets needs a folder", root.display()).into());
     }
-    let setup = Setup::new(&arguments.roots);
+    let mut setup = Setup::new(&arguments.roots);
+    setup.environment.games = Games::new(crate::setup::home().ok().as_deref(), arguments.game.as_deref())?;
     match arguments.command {
         Some(Command::New(command)) => command.run(&setup),
         Some(Command::Inspect(command)) => command.run(&setup),

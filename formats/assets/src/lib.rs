@@ -5,14 +5,16 @@
 
 pub mod packing;
 
+mod archive;
 mod cache;
-mod environment;
+mod places;
 mod roots;
 mod source;
 mod sync;
 mod wad;
 
-pub use cache::{Assets, Report};
-pub use environment::{Environment, absolute, root_text};
-pub use source::{Folder, Memory, Source, Stamp};
+pub use archive::ArchiveFile;
+pub use cache::{Assets, Report, path_of_frame};
+pub use places::{absolute, is_root_file, root_text, source_at};
+pub use source::{Folder, Memory, Renamed, Source, Stamp};
 pub use wad::WadFile;

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use transom_codecs::surface_script::{self, Surface};
 use transom_core::AssetPath;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,6 +21,8 @@ pub(crate) enum Question {
     Named(Vec<String>, AssetPath),
     /// Which files a folder holds.
     Listing(&'static str),
+    /// Which of Quake 3's shader scripts has a surface of this name.
+    Surface(AssetPath),
 }
 
 /// The file that was found and, for [`Question::Contents`] and [`Question::Listing`], a hash of it.
@@ -30,15 +33,19 @@ struct Listing {
     by_name: HashMap<String, Vec<AssetPath>>,
 }
 
+/// By their names, each with its script.
+type Surfaces = HashMap<String, (AssetPath, Arc<Surface>)>;
+
 pub(crate) struct Roots {
     pub sources: Vec<Arc<dyn Source>>,
     listing: Mutex<Option<Arc<Listing>>>,
+    surfaces: Mutex<Option<Surfaces>>,
     hashes: Mutex<HashMap<(usize, AssetPath), (Stamp, u64)>>,
 }
 
 impl Roots {
     pub fn new(sources: Vec<Arc<dyn Source>>) -> Self {
-        Self { sources, listing: Mutex::default(), hashes: Mutex::default() }
+        Self { sources, listing: Mutex::default(), surfaces: Mutex::default(), hashes: Mutex::default() }
     }
 
     /// The first source that has it, and the path as stored there.
@@ -78,6 +85,7 @@ impl Roots {
                 }
             }
             Question::Listing(folder) => self.list_in(folder).1,
+            Question::Surface(name) => self.surface(name).map(|(script, _)| (script, 0)),
             // The order depends on paths alone, so a pack that holds only the winner finds the same one.
             Question::Named(names, near) => {
                 let listing = self.listing();
@@ -103,8 +111,30 @@ impl Roots {
         (files.into_iter().collect(), Some((folder.into(), xxh3_64(names.as_bytes()))))
     }
 
+    /// By a face's name for it, or a model's. Of two with one name, the first counts.
+    pub fn surface(&self, name: &AssetPath) -> Option<(AssetPath, Arc<Surface>)> {
+        let read_all = || {
+            let (mut surfaces, (files, _)) = (Surfaces::new(), self.list_in(surface_script::FOLDER));
+            for script in files.iter().filter(|file| file.extension() == surface_script::EXTENSION) {
+                for surface in self.read(script).0.iter().flat_map(|bytes| surface_script::read(bytes)) {
+                    surfaces.entry(surface.name.clone()).or_insert((script.clone(), surface.into()));
+                }
+            }
+            surfaces
+        };
+        let (mut surfaces, name) = (lock(&self.surfaces), name.as_str().to_lowercase());
+        let surfaces = surfaces.get_or_insert_with(read_all);
+        surfaces.get(&format!("textures/{name}")).or(surfaces.get(&name)).cloned()
+    }
+
+    pub fn surface_names(&self) -> Vec<String> {
+        self.surface(&AssetPath::default());
+        lock(&self.surfaces).iter().flat_map(Surfaces::keys).cloned().collect()
+    }
+
     pub fn forget_listing(&self) {
         *lock(&self.listing) = None;
+        *lock(&self.surfaces) = None;
     }
 
     fn listing(&self) -> Arc<Listing> {

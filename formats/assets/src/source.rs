@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use transom_core::{AssetPath, folded};
+use transom_core::{AssetPath, FileError, folded};
 
-/// Where asset files come from: a folder, the built-in content or a pack.
+/// Where asset files come from: a folder, an archive, the built-in content or a pack.
 pub trait Source: Send + Sync {
     /// The path as stored: this very one, or failing that one in another letter case or Unicode form.
     fn find(&self, path: &AssetPath) -> Option<AssetPath>;
@@ -28,9 +28,24 @@ pub trait Source: Send + Sync {
     fn folder(&self) -> Option<&Path> {
         None
     }
+
+    /// The file on disk that holds it all, if one does.
+    fn file(&self) -> Option<&Path> {
+        None
+    }
+
+    /// What is damaged in that file.
+    fn errors(&self) -> Vec<FileError> {
+        Vec::new()
+    }
 }
 
 pub type Stamp = (SystemTime, u64);
+
+pub(crate) fn stamp_of(file: &Path) -> Option<Stamp> {
+    let metadata = std::fs::metadata(file).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
 
 pub struct Folder(pub PathBuf);
 
@@ -97,6 +112,40 @@ impl Source for Folder {
 
     fn folder(&self) -> Option<&Path> {
         Some(&self.0)
+    }
+}
+
+/// A folder whose files are offered as if they lay in one of another name.
+pub struct Renamed {
+    pub folder: Folder,
+    pub name: &'static str,
+}
+
+impl Renamed {
+    fn inner(&self, path: &AssetPath) -> Option<AssetPath> {
+        Some(path.as_str().strip_prefix(self.name)?.strip_prefix('/')?.into())
+    }
+
+    fn outer(&self, path: AssetPath) -> AssetPath {
+        format!("{}/{path}", self.name).into()
+    }
+}
+
+impl Source for Renamed {
+    fn find(&self, path: &AssetPath) -> Option<AssetPath> {
+        Some(self.outer(self.folder.find(&self.inner(path)?)?))
+    }
+
+    fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {
+        self.folder.read(&self.inner(path).ok_or(io::ErrorKind::NotFound)?)
+    }
+
+    fn list(&self) -> Vec<AssetPath> {
+        self.folder.list().into_iter().map(|path| self.outer(path)).collect()
+    }
+
+    fn stamp(&self, path: &AssetPath) -> Option<Stamp> {
+        self.folder.stamp(&self.inner(path)?)
     }
 }
 

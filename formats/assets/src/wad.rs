@@ -1,62 +1,83 @@
 //! A WAD as an asset root.
 
 use std::io;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use transom_core::AssetPath;
+use transom_codecs::palette::{Palette, quake_palette};
+use transom_codecs::wad::{self, Wad};
+use transom_core::{AssetPath, FileError};
 
-use crate::source::{Memory, Source, Stamp};
+use crate::source::{Memory, Source, Stamp, stamp_of};
+use crate::sync::lock;
 
 /// A WAD on disk, read again whenever it has changed.
 pub struct WadFile {
     path: PathBuf,
-    loaded: Mutex<Option<(Option<Stamp>, Arc<Memory>)>>,
+    palette: Palette,
+    loaded: Mutex<Option<Arc<Loaded>>>,
+}
+
+struct Loaded {
+    stamp: Option<Stamp>,
+    textures: Memory,
+    damage: Option<FileError>,
 }
 
 impl WadFile {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, loaded: Mutex::default() }
+        Self { path, palette: quake_palette(), loaded: Mutex::default() }
     }
 
-    pub fn is_named_by(path: &std::path::Path) -> bool {
+    pub fn with_palette(self, palette: Option<&Palette>) -> Self {
+        Self { palette: palette.copied().unwrap_or(self.palette), ..self }
+    }
+
+    pub fn is_named_by(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wad"))
     }
 
-    fn file_stamp(&self) -> Option<Stamp> {
-        let metadata = std::fs::metadata(&self.path).ok()?;
-        Some((metadata.modified().ok()?, metadata.len()))
+    fn load(&self, stamp: Option<Stamp>) -> Loaded {
+        let read = |bytes: Vec<u8>| {
+            wad::read_with(&bytes, &self.palette).unwrap_or_else(|error| Wad { damage: Some(error), ..Wad::default() })
+        };
+        let Wad { textures, damage } = transom_core::read_file(&self.path).map(read).unwrap_or_default();
+        Loaded {
+            stamp,
+            textures: textures.into_iter().collect(),
+            damage: damage.map(|error| error.in_file(self.path.display())),
+        }
     }
 
-    fn textures(&self) -> Arc<Memory> {
-        let (mut loaded, stamp) = (self.loaded.lock().unwrap_or_else(PoisonError::into_inner), self.file_stamp());
-        loaded.take_if(|(old, _)| *old != stamp);
-        let load = || {
-            transom_core::read_file(&self.path)
-                .ok()
-                .and_then(|bytes| transom_codecs::wad::read(&bytes).ok())
-                .into_iter()
-                .flatten()
-                .collect()
-        };
-        loaded.get_or_insert_with(|| (stamp, Arc::new(load()))).1.clone()
+    fn loaded(&self) -> Arc<Loaded> {
+        let (mut loaded, stamp) = (lock(&self.loaded), stamp_of(&self.path));
+        loaded.take_if(|old| old.stamp != stamp);
+        loaded.get_or_insert_with(|| self.load(stamp).into()).clone()
     }
 }
 
 impl Source for WadFile {
     fn find(&self, path: &AssetPath) -> Option<AssetPath> {
-        path.folder().eq_ignore_ascii_case("wad").then(|| self.textures().find(path)).flatten()
+        path.folder().eq_ignore_ascii_case("wad").then(|| self.loaded().textures.find(path)).flatten()
     }
 
     fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {
-        self.textures().read(path)
+        self.loaded().textures.read(path)
     }
 
     fn list(&self) -> Vec<AssetPath> {
-        self.textures().list()
+        self.loaded().textures.list()
     }
 
     fn stamp(&self, _: &AssetPath) -> Option<Stamp> {
-        self.file_stamp()
+        stamp_of(&self.path)
+    }
+
+    fn file(&self) -> Option<&Path> {
+        Some(&self.path)
+    }
+
+    fn errors(&self) -> Vec<FileError> {
+        Vec::from_iter(self.loaded().damage.clone())
     }
 }

@@ -56,8 +56,13 @@ impl Sprite {
     }
 
     pub fn read(bytes: &[u8], extension: &str) -> Result<Self, ReadError> {
+        Self::read_with(bytes, extension, &quake_palette())
+    }
+
+    /// Quake's own sprites take their colours from the game's palette.
+    pub fn read_with(bytes: &[u8], extension: &str, palette: &Palette) -> Result<Self, ReadError> {
         if extension == "spr" || bytes.starts_with(MAGIC) {
-            read_spr(Reader::new(bytes))
+            read_spr(Reader::new(bytes), palette)
         } else {
             Ok(Self::from_images(vec![Texture::read(bytes, extension)?]))
         }
@@ -83,9 +88,9 @@ impl Sprite {
     }
 }
 
-pub(crate) type Palette = [[u8; 4]; 256];
+pub type Palette = [[u8; 4]; 256];
 
-fn read_spr(mut reader: Reader) -> Result<Sprite, ReadError> {
+fn read_spr(mut reader: Reader, shared: &Palette) -> Result<Sprite, ReadError> {
     if reader.array()? != *MAGIC {
         return Err(ReadError::at_offset(0, "not a sprite: it does not start with IDSP"));
     }
@@ -99,7 +104,7 @@ fn read_spr(mut reader: Reader) -> Result<Sprite, ReadError> {
     let count = reader.u32()?;
     let _beam_and_sync = reader.take(8)?;
     let palette = match version {
-        1 => Some(with_hole(quake_palette())),
+        1 => Some(with_hole(*shared)),
         2 => Some(read_palette(&mut reader, format)?),
         _ => None,
     };
@@ -176,7 +181,7 @@ pub(crate) fn with_hole(mut palette: Palette) -> Palette {
     palette
 }
 
-pub(crate) fn quake_palette() -> Palette {
+pub fn quake_palette() -> Palette {
     let mut palette = [[0; 4]; 256];
     for (color, hex) in palette.iter_mut().zip(include_str!("quake_palette.txt").split_whitespace()) {
         *color = (u32::from_str_radix(hex, 16).unwrap_or(0) << 8 | 255).to_be_bytes();

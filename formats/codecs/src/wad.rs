@@ -7,8 +7,21 @@ use crate::sprite::{Palette, quake_palette};
 
 const MAX_SIDE: u32 = 4096;
 
-/// Each texture as `wad/NAME.tga`, so that nothing else need know about WADs. A damaged entry is left out.
+#[derive(Default)]
+pub struct Wad {
+    /// Each as `wad/NAME.tga`, so that nothing else need know about WADs.
+    pub textures: Vec<(AssetPath, Vec<u8>)>,
+    /// About the first entry that is damaged. All such are left out.
+    pub damage: Option<ReadError>,
+}
+
+/// With the usual palette.
 pub fn read(bytes: &[u8]) -> Result<Vec<(AssetPath, Vec<u8>)>, ReadError> {
+    read_with(bytes, &quake_palette()).map(|wad| wad.textures)
+}
+
+/// A WAD2 takes its colours from the game's palette.
+pub fn read_with(bytes: &[u8], shared: &Palette) -> Result<Wad, ReadError> {
     let mut file = Reader::new(bytes);
     let (texture_kind, has_palettes) = match file.array().as_ref() {
         Ok(b"WAD2") => (0x44, false),
@@ -23,14 +36,18 @@ pub fn read(bytes: &[u8]) -> Result<Vec<(AssetPath, Vec<u8>)>, ReadError> {
         Ok((kind == texture_kind && compression == 0).then_some((name, offset)))
     })?;
     // Entries may share their pixels, so the file's size is what bounds them all.
-    let (shared, mut budget) = (quake_palette(), bytes.len());
-    let textures = entries.into_iter().flatten().filter_map(|(name, offset)| {
-        let image =
-            texture(&file, offset.into(), (!has_palettes).then_some(&shared), name.starts_with('{'), &mut budget)
-                .ok()?;
-        Some((AssetPath::new(&format!("wad/{name}.tga")), image))
-    });
-    Ok(textures.filter(|(path, _)| path.stays_inside()).collect())
+    let (mut wad, mut budget) = (Wad::default(), bytes.len());
+    for (name, offset) in entries.into_iter().flatten() {
+        let path = AssetPath::new(&format!("wad/{name}.tga"));
+        match texture(&file, offset.into(), (!has_palettes).then_some(shared), name.starts_with('{'), &mut budget) {
+            Ok(image) => wad.textures.extend(path.stays_inside().then_some((path, image))),
+            Err(error) => {
+                wad.damage
+                    .get_or_insert(ReadError { cause: format!("\"{name}\" is left out: {}", error.cause), ..error });
+            }
+        }
+    }
+    Ok(wad)
 }
 
 fn texture(

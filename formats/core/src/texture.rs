@@ -8,7 +8,8 @@ use image_dds::ddsfile::{Caps2, Dds, PixelFormatFlags};
 
 use crate::ReadError;
 
-pub const EXTENSIONS: [&str; 6] = ["dds", "png", "tga", "jpg", "jpeg", "pcx"];
+/// A `.wal` needs its game's palette, so it is read as an asset and not here.
+pub const EXTENSIONS: [&str; 7] = ["dds", "png", "tga", "jpg", "jpeg", "pcx", "wal"];
 const MAX_SIDE: u32 = 16384;
 
 /// sRGB texels with straight alpha, top row first. Never empty.

@@ -8,8 +8,9 @@ mod updating;
 use std::path::Path;
 use std::sync::Arc;
 
-use transom_assets::{Assets, Environment, absolute};
+use transom_assets::{Assets, absolute};
 use transom_core::{AssetPath, Id, Problem, Schemas};
+use transom_interop::Environment;
 use transom_level::{Level, Object, Settings, Tree};
 use transom_scene::Changes;
 
@@ -48,7 +49,7 @@ pub struct Document {
 impl Document {
     /// An untitled document, whose own assets go to `project` until it is saved.
     pub fn new(level: Level, project: &Path, environment: &Environment) -> Self {
-        let scope = Scope::new(project, &level.settings.asset_roots, environment);
+        let scope = Scope::new(project, &level.settings, environment);
         Self::with_scope(level, LevelFile::untitled(project), scope, environment)
     }
 

@@ -16,7 +16,7 @@ impl Document {
     }
 
     pub(super) fn update_roots(&mut self) {
-        let sources = self.environment.sources_for(&self.file.project, &self.level.settings.asset_roots);
+        let sources = self.environment.sources_for(&self.file.project, &self.level.settings);
         let changed = self.indexes.assets.replace_sources(sources);
         self.assets_changed(&changed);
     }

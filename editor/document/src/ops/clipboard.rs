@@ -76,7 +76,7 @@ fn source_of(document: &Document, copied: &Level) -> Option<Scope> {
     let all = &copied.settings.asset_roots;
     let (project, roots) = all.split_first()?;
     let is_elsewhere = *all != project_and_roots(document) && all.iter().all(|root| Path::new(root).is_absolute());
-    is_elsewhere.then(|| Scope::new(project.as_ref(), roots, &document.environment))
+    is_elsewhere.then(|| Scope::of_roots(project.as_ref(), roots, &document.environment))
 }
 
 /// `offset` is told the middle of the base of what was copied, and says how far to move it. The assets that come

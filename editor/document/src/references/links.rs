@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use transom_assets::{Assets, Environment};
+use transom_assets::Assets;
 use transom_codecs::aurora;
 use transom_core::class_list::ClassList;
 use transom_core::model::setup::{LodSource, Physics, Setup};
 use transom_core::{AssetKind, AssetPath, AssetRef, ClassSchema, Properties, ReadError, Schemas, class_file, material};
-use transom_level::{Kind, Level, Object};
+use transom_interop::Environment;
+use transom_level::{Kind, Level, Object, Settings};
 
 pub(crate) struct Link<'a> {
     /// As it is spelt.
@@ -51,8 +52,12 @@ impl Holder {
 }
 
 impl Scope {
-    pub fn new(project: &Path, roots: &[String], environment: &Environment) -> Self {
-        let assets = environment.assets_for(project, roots);
+    pub fn of_roots(project: &Path, roots: &[String], environment: &Environment) -> Self {
+        Self::new(project, &Settings { asset_roots: roots.into(), ..Settings::default() }, environment)
+    }
+
+    pub fn new(project: &Path, settings: &Settings, environment: &Environment) -> Self {
+        let assets = environment.assets_for(project, settings);
         Self { schemas: environment.schemas.with(assets.classes().iter()), assets }
     }
 

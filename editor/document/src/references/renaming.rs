@@ -4,9 +4,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use transom_assets::{Environment, Folder, Source, root_text};
+use transom_assets::{Folder, Source, root_text};
 use transom_core::model::setup;
 use transom_core::{AssetKind, AssetPath, AssetRef, FileError, ReadError, material, read_file};
+use transom_interop::Environment;
 use transom_level::Level;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -178,7 +179,7 @@ impl<'a> Uses<'a> {
                 let (level, project) = (transom_level::read(bytes)?, folder_of(file));
                 let own_roots = level.settings.asset_roots.iter().map(|root| absolute_root(&project, root));
                 let scope = (scopes.entry((project.clone(), own_roots.collect())))
-                    .or_insert_with_key(|(project, roots)| Scope::new(project, roots, open.environment));
+                    .or_insert_with_key(|(project, roots)| Scope::of_roots(project, roots, open.environment));
                 projects.entry(project).or_insert_with(|| scope.clone());
                 Ok(self.in_stored_level(scope, &level))
             })?);

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use transom_assets::{Environment, root_text};
+use transom_assets::root_text;
 use transom_core::{AssetKind, Bounds, FileError, Transform};
 use transom_geometry::Camera;
-use transom_interop::LoneAsset;
+use transom_interop::{Environment, LoneAsset};
 use transom_level::{Brush, Entity, Kind, Level, Object};
 
 use crate::document::Document;

@@ -6,8 +6,9 @@ mod saving;
 use std::path::Path;
 use std::sync::Arc;
 
-use transom_assets::{Environment, absolute};
+use transom_assets::absolute;
 use transom_core::{FileError, read_file};
+use transom_interop::Environment;
 use transom_level::{Level, check_object_count};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -21,7 +22,7 @@ use crate::references::links::Scope;
 pub fn open(path: &Path, environment: &Environment) -> Result<Document, FileError> {
     let project = folder_of(path);
     let (level, stamp) = read_level(path, &project)?;
-    let scope = Scope::new(&project, &level.settings.asset_roots, environment);
+    let scope = Scope::new(&project, &level.settings, environment);
     // Before any prefab is expanded.
     check_object_count(0, level.objects.values().map(Arc::as_ref), &scope.assets)
         .map_err(|cause| FileError::new(path.display(), cause))?;

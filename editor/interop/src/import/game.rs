@@ -2,29 +2,44 @@
 
 use std::path::{Path, PathBuf};
 
-use transom_assets::{Folder, Source, absolute};
-use transom_codecs::map::{MapDialect, MapFile, UNITS_PER_METRE};
-use transom_core::{AssetPath, Properties, read_file};
+use transom_codecs::map::{MapDialect, UNITS_PER_METRE};
+use transom_core::{Properties, Value};
 
+use crate::game::{self, Engine, Game};
 use crate::map_keys;
 
-/// The WADs that the world names, where it says or beside the map, and one of the map's own name; then the
-/// folder that holds a `textures` or `materials` folder, if one is near.
-pub(super) fn asset_roots(map: &MapFile, file: &Path) -> Vec<PathBuf> {
+/// What a map needs beside its game's own folders, which the environment adds: the WADs that the world names, the last
+/// first, and one of the map's own name; then the nearest folders above it that hold art, with their archives.
+///
+/// A WAD that is not found is a problem of the open level, which goes once it is.
+pub(crate) fn asset_roots(world: &Properties, file: &Path, game: Option<&Game>) -> Vec<PathBuf> {
     let folder = file.parent().unwrap_or(file);
-    let beside = |path: AssetPath| Some(folder.join(Folder(folder.to_owned()).find(&path)?.as_str()));
-    let named = map.entities.iter().take(1).filter_map(|world| world.get("wad")).flat_map(|list| list.split(';'));
-    let found = named.map(str::trim).filter(|name| name.to_lowercase().ends_with(".wad")).filter_map(|name| {
-        let as_given = Some(absolute(&folder.join(name.replace('\\', "/")))).filter(|path| path.is_file());
-        as_given.or_else(|| beside(AssetPath::new(name).file_name().into()))
-    });
-    let namesake = file.with_extension("wad").file_name().and_then(|name| beside(name.to_str()?.into()));
-    let has_textures = |folder: &&Path| ["textures", "materials"].iter().any(|name| folder.join(name).is_dir());
+    let key = |name: &str| world.get(name).and_then(Value::as_str).unwrap_or_default();
+    let named = game::wad_names(key(game::WADS)).filter_map(|name| game::find_wad(name, folder, game));
+    let namesake =
+        game::find_within(folder, &file.with_extension("wad").file_name().unwrap_or_default().to_string_lossy());
+    // The level will not find by its name a game that only this run knows.
+    let of_game = game.filter(|game| game.is_forced).map(|game| game.roots_near(folder, key(game::MODS)));
+    let near =
+        if game.is_some_and(|game| game.profile.folder.is_dir()) { Vec::new() } else { game::roots_above(folder) };
+    let for_definitions = key(game::DEFINITIONS).starts_with("external:").then(|| folder.to_owned());
     let mut roots = Vec::new();
-    for root in found.chain(namesake).chain(folder.ancestors().take(2).find(has_textures).map(Path::to_owned)) {
+    for root in named.chain(namesake).chain(of_game.into_iter().flatten()).chain(near).chain(for_definitions) {
         roots.extend(Some(root).filter(|root| !roots.contains(root)));
     }
     roots
+}
+
+/// With no profile, only its WADs tell a Half-Life map from a Quake one.
+pub(crate) fn engine_of(dialect: MapDialect, roots: &[PathBuf], game: Option<&Game>) -> Engine {
+    match dialect {
+        MapDialect::Source => Engine::Source,
+        _ if let Some(game) = game.filter(|game| game.knows_engine) => game.profile.engine,
+        MapDialect::Quake3 => Engine::Quake3,
+        MapDialect::Quake2 => Engine::Quake2,
+        _ if roots.iter().any(|root| game::is_half_life_wad(root)) => Engine::HalfLife,
+        _ => Engine::Quake,
+    }
 }
 
 /// In a map's units.
@@ -41,7 +56,7 @@ impl Player {
     /// Only its WADs tell a Half-Life map from a Quake one.
     pub fn of(dialect: MapDialect, roots: &[PathBuf]) -> Self {
         let quake = Self { width: 32.0, height: 56.0, speed: 320.0, gravity: 800.0, origin_height: 24.0 };
-        let is_half_life = || roots.iter().any(|root| read_file(root).is_ok_and(|wad| wad.starts_with(b"WAD3")));
+        let is_half_life = || engine_of(dialect, roots, None) == Engine::HalfLife;
         match dialect {
             MapDialect::Source => Self { height: 72.0, speed: 190.0, gravity: 600.0, origin_height: 0.0, ..quake },
             MapDialect::Quake3 => Self { width: 30.0, ..quake },

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use transom_assets::{Assets, Environment, Folder, Source, absolute, root_text};
+use transom_assets::{Assets, Folder, Source, absolute, root_text};
 use transom_codecs::links;
 use transom_core::{AssetKind, AssetPath, AssetRef, FileError, read_file};
+
+use crate::Environment;
 
 /// A file in one of these lies in a game's tree, whose top is the folder above.
 const GAME_FOLDERS: [&str; 9] =

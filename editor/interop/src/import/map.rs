@@ -45,7 +45,8 @@ pub fn read_map_file(path: &Path) -> Result<MapFile, FileError> {
 pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
     let ImportRequest { file, extra_roots, environment, .. } = request;
     let (map, file) = (read_map_file(file)?, absolute(file));
-    let mut roots = game::asset_roots(&map, &file);
+    let keys = map.entities.first().map(|world| map_keys::properties(world, &[])).unwrap_or_default();
+    let mut roots = game::asset_roots(&keys, &file, environment.games.find(None).as_deref());
     roots.extend(extra_roots.iter().filter(|root| !roots.contains(root)).cloned().collect::<Vec<_>>());
     let player = Player::of(map.dialect, &roots);
     let mut settings =

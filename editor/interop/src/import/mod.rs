@@ -17,9 +17,11 @@ pub use logic::targets_in_keys;
 pub use lone::LoneAsset;
 pub use map::read_map_file;
 pub use skyx::is_skyx_level;
-use transom_assets::{Assets, Environment};
+use transom_assets::Assets;
 use transom_core::{FileError, Problem};
 use transom_level::{Level, Settings};
+
+use crate::Environment;
 
 type Import = fn(&ImportRequest) -> Result<Imported, FileError>;
 
@@ -38,7 +40,7 @@ pub struct ImportRequest<'a> {
 impl ImportRequest<'_> {
     /// As a level with these settings will have them.
     fn assets(&self, settings: &Settings) -> Assets {
-        self.environment.assets_for(self.project, &settings.asset_roots)
+        self.environment.assets_for(self.project, settings)
     }
 }
 

@@ -116,7 +116,7 @@ impl<'a> Loader<'a> {
         let path = &self.asset.path;
         let decoded = match self.asset.kind {
             AssetKind::Model => self.model_with_setup().map(Decoded::Model),
-            AssetKind::ModelFile => self.decode(path, Self::model).map(|model| Decoded::Model(model.into())),
+            AssetKind::ModelFile => self.model_file().map(|model| Decoded::Model(model.into())),
             AssetKind::Shader => {
                 self.decode(path, |_, bytes| Shader::read(bytes, path)).map(|shader| Decoded::Shader(shader.into()))
             }
@@ -142,9 +142,7 @@ impl<'a> Loader<'a> {
             },
             AssetKind::ClassScript => self.class_script().map(|script| Decoded::ClassScript(script.into())),
             AssetKind::Prefab => self.decode(path, Self::prefab),
-            AssetKind::Texture => self
-                .decode(path, |_, bytes| Texture::read(bytes, &path.extension()))
-                .map(|texture| Decoded::Texture(texture.into())),
+            AssetKind::Texture => self.decode(path, Self::image).map(Decoded::Texture),
         };
         let (value, failure) = match decoded {
             Ok(value) => (Some(value), None),
@@ -163,7 +161,7 @@ impl<'a> Loader<'a> {
         Report { value, asked: self.asked, failure, problems: self.problems }
     }
 
-    fn ask(&mut self, question: Question) -> Option<AssetPath> {
+    pub(super) fn ask(&mut self, question: Question) -> Option<AssetPath> {
         let answer = self.assets.roots().answer(&question);
         self.asked.insert(question, answer.clone());
         answer.map(|(path, _)| path)

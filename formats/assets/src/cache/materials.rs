@@ -62,7 +62,9 @@ impl Loader<'_> {
             Some(file) if file.extension() == material::EXTENSION => self.own_material(&file),
             Some(file) => self.skyx_material(&file),
             None => {
-                let path = self.find_texture(name).ok_or(Failure::Missing)?;
+                let is_games = !name.folder().is_empty() && !texture::EXTENSIONS.contains(&name.extension().as_str());
+                let of_surface = is_games.then(|| self.image_of_surface(name)).flatten();
+                let path = of_surface.or_else(|| self.find_texture(name)).ok_or(Failure::Missing)?;
                 Ok(Material::textured(self.link(AssetKind::Texture, &path).texture()))
             }
         }

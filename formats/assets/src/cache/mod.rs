@@ -1,3 +1,4 @@
+mod games;
 mod load;
 mod materials;
 mod models;
@@ -13,11 +14,12 @@ use transom_codecs::sprite::Sprite;
 use transom_core::class_script::{ClassScript, ScriptReader};
 use transom_core::shader::Shader;
 use transom_core::{
-    AssetKind, AssetPath, AssetRef, ClassSchema, CubeMap, Dialect, FileError, Material, Model, Problem, Texture,
+    AssetKind, AssetPath, AssetRef, ClassSchema, CubeMap, Dialect, FileError, Material, Model, Problem, Role, Texture,
 };
 use transom_level::{Brush, Kind, Level, Object, Prefabs};
 use transom_scene::pack::Pack;
 
+pub use self::games::path_of_frame;
 use self::load::Loader;
 use self::scripts::Classes;
 use crate::roots::{Answer, Question, Roots};
@@ -289,6 +291,32 @@ impl Assets {
 
     pub fn folders(&self) -> Vec<PathBuf> {
         self.roots().sources.iter().filter_map(|source| source.folder().map(Path::to_owned)).collect()
+    }
+
+    /// The WADs and archives among the roots.
+    pub fn root_files(&self) -> Vec<PathBuf> {
+        self.roots().sources.iter().filter_map(|source| source.file().map(Path::to_owned)).collect()
+    }
+
+    /// The WAD or the archive that a file comes from.
+    pub fn root_file_of(&self, path: &AssetPath) -> Option<PathBuf> {
+        let roots = self.roots();
+        roots.sources[roots.find(path)?.0].file().map(Path::to_owned)
+    }
+
+    /// What is damaged in those.
+    pub fn root_errors(&self) -> Vec<FileError> {
+        self.roots().sources.iter().flat_map(|source| source.errors()).collect()
+    }
+
+    /// Of the surfaces in Quake 3's shader scripts, in no order.
+    pub fn surface_names(&self) -> Vec<String> {
+        self.roots().surface_names()
+    }
+
+    /// What such a script makes of a face with this texture. None for an ordinary wall.
+    pub fn role_of_surface(&self, name: &AssetPath) -> Option<Role> {
+        self.roots().surface(name)?.1.role()
     }
 
     pub fn read(&self, path: &AssetPath) -> Result<Arc<[u8]>, FileError> {

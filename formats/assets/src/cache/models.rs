@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use transom_codecs::{dse, game_models, gltf, obj};
+use transom_codecs::{dse, gltf, obj};
 use transom_core::model::{self, Setup, setup};
 use transom_core::{AssetKind, AssetPath, Model, ProblemKind, ReadError};
 
@@ -15,7 +15,6 @@ impl Loader<'_> {
             "dse" => self.dse_model(bytes),
             "glb" | "gltf" => gltf::read(bytes, self),
             "obj" => obj::read(bytes, self),
-            "mdl" | "md2" | "md3" | "bsp" => game_models::read(bytes, &self.asset.path, self),
             _ => Err(ReadError::new(format!("not a model: the name must end in .{}", model::EXTENSIONS.join(", .")))),
         }
     }

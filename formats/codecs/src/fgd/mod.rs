@@ -2,13 +2,22 @@
 //!
 //! A fault costs the class that it is in, and leaves an error with its file and line.
 
+mod model;
 mod parse;
+mod radiant;
+mod resolve;
 mod tokens;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use transom_core::{AssetPath, FileError, ReadError};
 
+pub use self::model::EntityModel;
+pub use self::resolve::{Definition, Definitions};
+
+/// Radiant's two forms are read too.
+pub const EXTENSIONS: [&str; 3] = ["fgd", "def", "ent"];
 /// Of one file. Half-Life 2's two have 0.5 MiB together.
 const MAX_BYTES: usize = 64 << 20;
 const MAX_FILES: usize = 1000;
@@ -30,7 +39,7 @@ pub struct Class {
     pub help: String,
     /// Each a name in lower case, such as `base`, `size` or `model`, with the text of its arguments.
     pub helpers: Vec<(String, String)>,
-    pub keys: Vec<Key>,
+    pub keys: Vec<Arc<Key>>,
     pub inputs: Vec<Key>,
     pub outputs: Vec<Key>,
 }
@@ -88,7 +97,12 @@ impl Fgd {
         // Valve's own are in Windows-1252.
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let text = if is_malformed { encoding_rs::WINDOWS_1252.decode(&bytes).0 } else { text };
-        for item in parse::items(&text) {
+        let items: Box<dyn Iterator<Item = _>> = match path.extension().as_str() {
+            "def" => Box::new(radiant::def_classes(&text).map(|class| class.map(parse::Item::Class))),
+            "ent" => Box::new(radiant::ent_classes(&text)?.into_iter().map(parse::Item::Class).map(Ok)),
+            _ => Box::new(parse::items(&text)),
+        };
+        for item in items {
             let done = item.and_then(|item| match item {
                 parse::Item::Class(class) => {
                     self.classes.push(class);

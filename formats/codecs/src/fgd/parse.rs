@@ -123,7 +123,7 @@ impl<'a> Parser<'a> {
                 let (signal, [help, ..]) = (self.typed_name()?, self.fields());
                 if is_input { &mut class.inputs } else { &mut class.outputs }.push(Key { help, ..signal });
             } else {
-                class.keys.push(self.key()?);
+                class.keys.push(self.key()?.into());
             }
         }
         Ok(class)

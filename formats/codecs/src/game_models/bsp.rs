@@ -6,7 +6,7 @@ use transom_core::model::{Links, Mesh, Vertex};
 use transom_core::{Material, Model, ReadError};
 
 use super::{Budget, counts, in_metres, item, name, paletted, paletted_with_glow, pixels, u16s};
-use crate::sprite::{quake_palette, read_palette};
+use crate::sprite::{Palette, read_palette};
 
 #[derive(Clone, Copy)]
 enum Lump {
@@ -38,7 +38,7 @@ fn records<T>(
 fn texture(
     file: &Reader,
     start: u64,
-    has_palettes: bool,
+    shared: Option<&Palette>,
     budget: &mut Budget,
     links: &mut dyn Links,
 ) -> Result<(String, Vec2, Material), ReadError> {
@@ -51,25 +51,26 @@ fn texture(
     }
     let pixels = pixels(&mut file.seek(start + largest, "pixels")?, [width, height])?;
     budget.spend(pixels.len())?;
-    let material = if has_palettes {
+    let material = if let Some(palette) = shared {
+        paletted_with_glow(pixels, width, palette)
+    } else {
         paletted(
             pixels,
             width,
             &read_palette(&mut file.seek(start + smallest + width / 8 * (height / 8), "palette")?, 0)?,
         )
-    } else {
-        paletted_with_glow(pixels, width, &quake_palette())
     };
     Ok((name, size, material))
 }
 
-pub(super) fn read(file: Reader, has_palettes: bool, links: &mut dyn Links) -> Result<Model, ReadError> {
+/// With no `shared` palette, each texture has its own, as in Half-Life.
+pub(super) fn read(file: Reader, shared: Option<&Palette>, links: &mut dyn Links) -> Result<Model, ReadError> {
     let (mut budget, [textures_at, _]) = (Budget(file.remaining()), extent(&file, Lump::Textures)?);
     let mut directory = file.seek(textures_at, "textures")?;
     let [count] = counts(&mut directory)?;
     let textures = directory.list(count, 4, "textures", |entry| match entry.u32()? {
         u32::MAX => Ok((String::new(), Vec2::ONE, Material::default())),
-        start => texture(&file, textures_at + u64::from(start), has_palettes, &mut budget, links),
+        start => texture(&file, textures_at + u64::from(start), shared, &mut budget, links),
     })?;
     let points = records(&file, Lump::Vertices, 12, |point| point.vec3())?;
     let edges = records(&file, Lump::Edges, 4, u16s::<2>)?;

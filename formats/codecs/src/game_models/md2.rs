@@ -5,11 +5,11 @@ use transom_core::bytes::Reader;
 use transom_core::model::Links;
 use transom_core::{AssetPath, Material, Model, ReadError};
 
-use super::{counts, from_game_folder, item, name, packed_positions, smooth_mesh, u16s, with_skins};
+use super::{Pose, counts, from_game_folder, item, name, packed_positions, smooth_mesh, u16s, with_skins};
 
-pub(super) fn read(file: Reader, path: &AssetPath, links: &mut dyn Links) -> Result<Model, ReadError> {
+pub(super) fn read(file: Reader, path: &AssetPath, pose: &Pose, links: &mut dyn Links) -> Result<Model, ReadError> {
     let mut header = file.seek(8, "header")?;
-    let [width, height, _frame_size, skins, vertices, uvs, triangles, _commands, _frames] = counts(&mut header)?;
+    let [width, height, frame_size, skins, vertices, uvs, triangles, _commands, frames] = counts(&mut header)?;
     let [skins_at, uvs_at, triangles_at, frames_at] = counts(&mut header)?;
     let size = Vec2::new(width as f32, height as f32).max(Vec2::ONE);
     let uvs = file
@@ -20,7 +20,7 @@ pub(super) fn read(file: Reader, path: &AssetPath, links: &mut dyn Links) -> Res
         let corner = |at: usize| item(&uvs, own[at], "UV").map(|uv| (corners[at].into(), uv));
         Ok([corner(0)?, corner(1)?, corner(2)?])
     })?;
-    let mut frame = file.seek(frames_at, "frames")?;
+    let mut frame = file.seek(frames_at + pose.frame_among(frames) * frame_size, "frames")?;
     let (placement, _name) = ([frame.vec3()?, frame.vec3()?], frame.take(16)?);
     let mesh = smooth_mesh(&packed_positions(&mut frame, vertices, placement)?, &triangles)?;
     let skins = file.seek(skins_at, "skins")?.list(skins, 64, "skins", |skin| name(skin, 64))?;

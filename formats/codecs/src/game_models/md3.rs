@@ -7,7 +7,7 @@ use transom_core::bytes::Reader;
 use transom_core::model::{Links, Mesh, Vertex};
 use transom_core::{AssetPath, Material, Model, ReadError};
 
-use super::{Budget, TO_OUR_AXES, counts, from_game_folder, in_metres, name, u16s};
+use super::{Budget, Pose, TO_OUR_AXES, counts, from_game_folder, in_metres, name, u16s};
 
 const SURFACE_BYTES: usize = 108;
 
@@ -23,14 +23,15 @@ fn material(shader: &str, path: &AssetPath, links: &mut dyn Links) -> Material {
     Material::textured(links.texture(found.unwrap_or(if stem == named { &images[0] } else { &named })))
 }
 
-pub(super) fn read(file: Reader, path: &AssetPath, links: &mut dyn Links) -> Result<Model, ReadError> {
+pub(super) fn read(file: Reader, path: &AssetPath, pose: &Pose, links: &mut dyn Links) -> Result<Model, ReadError> {
     let [surfaces, _skins, _frames_at, _tags_at, mut start] = counts(&mut file.seek(84, "header")?)?;
     let (mut budget, mut meshes, mut names) = (Budget(file.remaining()), Vec::new(), Vec::new());
     for _ in 0..file.fits(surfaces, SURFACE_BYTES, "surfaces")? {
         names.push(name(&mut file.seek(start + 4, "surfaces")?, 64)?);
-        let mut header = file.seek(start + 76, "surfaces")?;
-        let [shaders, vertices, triangles, triangles_at, shaders_at, uvs_at, vertices_at, length] =
+        let mut header = file.seek(start + 72, "surfaces")?;
+        let [frames, shaders, vertices, triangles, triangles_at, shaders_at, uvs_at, vertices_at, length] =
             counts(&mut header)?;
+        let vertices_at = (pose.frame_among(frames) * vertices).saturating_mul(8).min(u32::MAX.into()) + vertices_at;
         let indices = file.seek(start + triangles_at, "triangles")?.list(triangles * 3, 4, "indices", Reader::u32)?;
         let mut uvs = file.seek(start + uvs_at, "UVs")?;
         let vertices = file.seek(start + vertices_at, "vertices")?.list(vertices, 8, "vertices", |vertex| {

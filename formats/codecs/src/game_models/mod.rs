@@ -1,6 +1,6 @@
 //! The models of Quake, Quake 2, Quake 3 and Half-Life. They are Z up, face +X, count map units and wind clockwise.
 //!
-//! Those that are animated by their vertices are read in their first pose.
+//! Those that are animated by their vertices are read in one pose.
 
 mod bsp;
 mod half_life;
@@ -16,7 +16,7 @@ use transom_core::model::{Links, Mesh, Part, Vertex};
 use transom_core::{AssetPath, Material, Model, Opacity, ReadError, Texture, text};
 
 use crate::map::UNITS_PER_METRE;
-use crate::sprite::Palette;
+use crate::sprite::{Palette, Sprite, quake_palette};
 
 /// So that it faces -Z, as entities do.
 const TO_OUR_AXES: Mat3 = Mat3::from_cols(Vec3::NEG_Z, Vec3::NEG_X, Vec3::Y);
@@ -24,15 +24,34 @@ const MAX_SIDE: u32 = 4096;
 /// Quake's colours from here on are drawn at full brightness.
 const FIRST_GLOWING: u8 = 224;
 
-/// Goes by content, since two formats end in `.mdl`.
+/// What a model's own file leaves open.
+pub struct Pose {
+    /// One that the model lacks is its first.
+    pub frame: u32,
+    /// For Quake's.
+    pub palette: Palette,
+}
+
+impl Pose {
+    fn frame_among(&self, frames: u64) -> u64 {
+        Some(self.frame.into()).filter(|frame| *frame < frames).unwrap_or(0)
+    }
+}
+
+/// In its first frame, and with the usual palette.
 pub fn read(bytes: &[u8], path: &AssetPath, links: &mut dyn Links) -> Result<Model, ReadError> {
+    read_posed(bytes, path, &Pose { frame: 0, palette: quake_palette() }, links)
+}
+
+/// Goes by content, since two formats end in `.mdl`.
+pub fn read_posed(bytes: &[u8], path: &AssetPath, pose: &Pose, links: &mut dyn Links) -> Result<Model, ReadError> {
     let (file, mut header) = (Reader::new(bytes), Reader::new(bytes));
     let mut model = match (&header.array::<4>()?, header.u32()?) {
-        (b"IDPO", 6) => quake::read(file),
+        (b"IDPO", 6) => quake::read(file, pose),
         (b"IDST", 10) => half_life::read(file, path, links),
-        (b"IDP2", 8) => md2::read(file, path, links),
-        (b"IDP3", 15) => md3::read(file, path, links),
-        ([version @ (29 | 30), 0, 0, 0], _) => bsp::read(file, *version == 30, links),
+        (b"IDP2", 8) => md2::read(file, path, pose, links),
+        (b"IDP3", 15) => md3::read(file, path, pose, links),
+        ([version @ (29 | 30), 0, 0, 0], _) => bsp::read(file, (*version == 29).then_some(&pose.palette), links),
         (b"IDST", 44..) => Err(ReadError::at_offset(4, "a model of the Source engine, which cannot be read")),
         (b"IDSQ", _) => Err(ReadError::new("it holds only sequences: use the model whose name lacks the number")),
         (b"IDPO" | b"IDST" | b"IDP2" | b"IDP3", version) => {
@@ -46,6 +65,21 @@ pub fn read(bytes: &[u8], path: &AssetPath, links: &mut dyn Links) -> Result<Mod
     }
     model.stored_triangles = model.parts.iter().map(|part| part.mesh.triangle_count()).sum();
     model.checked()
+}
+
+/// Two crossed panes, a unit to a pixel, so that it shows from every side.
+pub fn of_sprite(sprite: &Sprite, frame: u32) -> Model {
+    let image = &sprite.images[sprite.image_index((frame as usize % sprite.frames.len()) as f32, 0.0)];
+    let (half, mut mesh) = (Vec2::new(image.width as f32, image.height as f32) / 2.0, Mesh::default());
+    for (across, normal) in [(Vec3::Y, Vec3::X), (Vec3::NEG_X, Vec3::Y)] {
+        mesh.push_polygon([Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO].map(|uv| {
+            let offset = (uv * 2.0 - 1.0) * half;
+            Vertex::new(in_metres(across * offset.x - Vec3::Z * offset.y), TO_OUR_AXES * normal, uv)
+        }));
+    }
+    let plain = Material::textured(image.clone().into());
+    let material = Material { opacity: Opacity::Cutout(0.5), two_sided: true, unlit: true, ..plain };
+    Model { stored_triangles: mesh.triangle_count(), ..with_skins(mesh, vec![material]) }
 }
 
 fn in_metres(point: Vec3) -> Vec3 {

@@ -4,18 +4,18 @@ use glam::Vec2;
 use transom_core::bytes::Reader;
 use transom_core::{Model, ReadError};
 
-use super::{counts, item, packed_positions, paletted_with_glow, pixels, smooth_mesh, with_skins};
-use crate::sprite::{quake_palette, with_hole};
+use super::{Pose, counts, item, packed_positions, paletted_with_glow, pixels, smooth_mesh, with_skins};
+use crate::sprite::with_hole;
 
 /// A flag of later engines: the last colour is clear.
 const HAS_HOLES: u64 = 1 << 14;
 
-pub(super) fn read(file: Reader) -> Result<Model, ReadError> {
+pub(super) fn read(file: Reader, pose: &Pose) -> Result<Model, ReadError> {
     let mut header = file.seek(8, "header")?;
     let placement = [header.vec3()?, header.vec3()?];
     let mut body = file.seek(48, "header")?;
-    let [skins, width, height, vertices, triangles, _frames, _sync, flags, _size] = counts(&mut body)?;
-    let palette = if flags & HAS_HOLES == 0 { quake_palette() } else { with_hole(quake_palette()) };
+    let [skins, width, height, vertices, triangles, frames, _sync, flags, _size] = counts(&mut body)?;
+    let palette = if flags & HAS_HOLES == 0 { pose.palette } else { with_hole(pose.palette) };
     let skins = body.list(skins, 5, "skins", |skin| {
         // Of a group, the first shows.
         let images = if skin.u32()? == 0 {
@@ -41,10 +41,20 @@ pub(super) fn read(file: Reader) -> Result<Model, ReadError> {
         };
         Ok([corner()?, corner()?, corner()?])
     })?;
-    if body.u32()? != 0 {
-        let [poses, _, _] = counts(&mut body)?;
-        body.list(poses, 4, "times", Reader::f32)?;
+    for _ in 0..pose.frame_among(frames) {
+        let (poses, size) = (poses_of_frame(&mut body)?, 24 + vertices as usize * 4);
+        body.take(body.fits(poses, size, "poses")? * size)?;
     }
+    poses_of_frame(&mut body)?;
     let _bounds_and_name = body.take(24)?;
     Ok(with_skins(smooth_mesh(&packed_positions(&mut body, vertices, placement)?, &triangles)?, skins))
+}
+
+/// Reads up to a frame's first pose. Only a group has several.
+fn poses_of_frame(body: &mut Reader) -> Result<u64, ReadError> {
+    if body.u32()? == 0 {
+        return Ok(1);
+    }
+    let [poses, _, _] = counts(body)?;
+    body.list(poses, 4, "times", Reader::f32).map(|_| poses)
 }
