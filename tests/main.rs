@@ -22,6 +22,7 @@ mod portals;
 mod projects;
 mod safety;
 mod scripting;
+mod seams;
 mod shipping;
 mod skyx;
 mod slicing;

@@ -4,6 +4,7 @@ mod cache;
 mod export;
 mod flatten;
 mod impostor;
+mod junctions;
 mod lighting;
 mod models;
 mod regions;

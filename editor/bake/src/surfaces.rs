@@ -10,14 +10,15 @@ use transom_core::model::{Mesh, Vertex};
 use transom_core::{
     AssetKind, AssetPath, AssetRef, Body, Bounds, Collider, Id, Opacity, Role, Schemas, material, texture,
 };
-use transom_geometry::{Solid, SolidCache, SpatialIndex};
+use transom_geometry::{Polygon, Solid, SolidCache, SpatialIndex, extent_of, triangulate};
 use transom_level::{Brush, Face, Kind, Object, Sheet, Tree};
 use transom_scene::{BatchKey, SceneKind};
 
 use crate::is_excluded;
+use crate::junctions::{self, Neighbour};
 
-/// A brush that touches more, such as a whole level's floor, keeps all its faces: else every edit on it would
-/// cost as much as all that stands there.
+/// A brush that touches more, such as a whole level's floor, heeds only those at its edges, or else none. Otherwise every
+/// edit on it would cost as much as all that stands there.
 const MAX_NEIGHBOURS: usize = 200;
 
 /// An object's triangles, by how they are drawn.
@@ -110,7 +111,11 @@ impl Surfaces {
         for (&id, entry) in touched.iter().zip(crate::map_each(touched, entry_of)) {
             places.extend(self.fixed.get(id));
             let is_fixed = |entry: &&Entry| !entry.excluded && tree.owner(id).is_none();
-            let place = entry.as_ref().filter(is_fixed).and_then(|entry| entry.solid.as_deref()).map(reach);
+            let place = entry
+                .as_ref()
+                .filter(is_fixed)
+                .and_then(|entry| entry.solid.as_deref())
+                .map(|solid| reach(solid.extent()));
             self.fixed.set(id, place);
             places.extend(place);
             let old = self.entries.remove(&id);
@@ -188,7 +193,9 @@ impl Surfaces {
     pub fn faces(&self, id: Id) -> Option<Faces> {
         let entry = self.entries.get(&id)?;
         let mut meshes = match (&entry.object.kind, &entry.solid) {
-            (Kind::Brush(brush), Some(solid)) => brush_meshes(brush, solid, &self.coverers(id, entry), entry.excluded),
+            (Kind::Brush(brush), Some(solid)) => {
+                brush_meshes(brush, solid, &self.neighbours(id, entry), entry.excluded)
+            }
             (Kind::Mesh(sheet), _) => {
                 let material = entry.content.tool_material().unwrap_or_else(|| sheet.material.clone());
                 [(
@@ -205,23 +212,31 @@ impl Surfaces {
         (!meshes.is_empty()).then(|| Faces { center, owner: entry.owner.map(|(owner, _)| owner), meshes })
     }
 
-    /// The neighbours inside which a face of this brush could not be seen, in id order.
-    fn coverers(&self, id: Id, entry: &Entry) -> Vec<&Solid> {
-        let near = self.fixed.get(id).into_iter().flat_map(|place| self.fixed.overlapping(place));
-        let mut near: Vec<Id> = near.filter(|other| *other != id).take(MAX_NEIGHBOURS + 1).collect();
-        if near.len() > MAX_NEIGHBOURS {
-            return Vec::new();
+    /// The other fixed brushes in some boxes, in id order. None if they are too many.
+    fn others_in(&self, id: Id, places: impl IntoIterator<Item = [Vec3; 2]>) -> Option<Vec<Id>> {
+        let mut all = Vec::new();
+        for place in places {
+            all.extend(self.fixed.overlapping(place).filter(|other| *other != id).take(MAX_NEIGHBOURS + 1));
+            all.sort_unstable();
+            all.dedup();
+            if all.len() > MAX_NEIGHBOURS {
+                return None;
+            }
         }
-        near.sort_unstable();
-        let hides = |other: &&Entry| {
-            other.content == Role::Solid && !other.is_see_through
-                || (other.content, entry.content) == (Role::Water, Role::Water)
+        Some(all)
+    }
+
+    fn neighbours(&self, id: Id, entry: &Entry) -> Vec<Neighbour<'_>> {
+        let (Some(place), Some(solid)) = (self.fixed.get(id), &entry.solid) else { return Vec::new() };
+        let at_edges = || self.others_in(id, solid.edges().map(|ends| reach(extent_of(ends))));
+        let near = self.others_in(id, [place]).or_else(at_edges).unwrap_or_default();
+        let neighbour = |id: Id| {
+            let other = self.entries.get(&id).filter(|other| other.content.is_drawn_in_game())?;
+            let covers = other.content == Role::Solid && !other.is_see_through
+                || (other.content, entry.content) == (Role::Water, Role::Water);
+            Some(Neighbour { solid: other.solid.as_deref()?, covers })
         };
-        near.iter()
-            .filter_map(|other| self.entries.get(other))
-            .filter(hides)
-            .filter_map(|other| other.solid.as_deref())
-            .collect()
+        near.into_iter().filter_map(neighbour).collect()
     }
 }
 
@@ -239,32 +254,50 @@ fn hull(solid: &Solid) -> Collider {
 }
 
 /// Large enough to meet the brushes that it only touches.
-fn reach(solid: &Solid) -> [Vec3; 2] {
-    Bounds::of(solid.extent().map(DVec3::as_vec3)).grown(0.01).into()
+fn reach(extent: [DVec3; 2]) -> [Vec3; 2] {
+    Bounds::of(extent.map(DVec3::as_vec3)).grown(0.01).into()
 }
 
-fn brush_meshes(brush: &Brush, solid: &Solid, coverers: &[&Solid], excluded: bool) -> Vec<(BatchKey, Mesh)> {
-    let key_of = |index: usize| {
-        let (face, covered) = (&brush.faces[index], solid.face_is_covered(index, coverers));
-        BatchKey { material: face.shown_material(), role: face.role, covered, excluded }
-    };
-    let mut sides = Vec::from_iter(solid.sides().map(|(index, _)| (key_of(index), index)));
-    sides.sort_unstable();
-    let mesh_of = |alike: &[(BatchKey, usize)]| {
-        let corners: usize = alike.iter().map(|(_, index)| solid.faces[*index].len()).sum();
+fn brush_meshes(brush: &Brush, solid: &Solid, neighbours: &[Neighbour], excluded: bool) -> Vec<(BatchKey, Mesh)> {
+    let covering = Vec::from_iter(neighbours.iter().filter(|other| other.covers).map(|other| other.solid));
+    // Each with the index of its face, and whether it is convex with no corners in line.
+    let mut pieces = Vec::with_capacity(solid.faces.len());
+    for (index, plane) in solid.sides() {
+        let (face, polygon) = (&brush.faces[index], Polygon { plane: *plane, corners: solid.polygon(index).collect() });
+        let key = |covered| BatchKey { material: face.shown_material(), role: face.role, covered, excluded };
+        let covered = !covering.is_empty() && polygon.is_covered_by(&covering);
+        let has_seams = !covered && face.role.is_drawn_in_game() && !neighbours.is_empty();
+        match has_seams.then(|| junctions::outline(&polygon, solid.center(), neighbours, &covering)).flatten() {
+            Some(outline) => {
+                pieces.push((key(false), index, false, outline.corners));
+                pieces.extend(outline.notches.into_iter().map(|notch| (key(true), index, true, notch.into())));
+            }
+            None => pieces.push((key(covered), index, true, polygon.corners)),
+        }
+    }
+    pieces.sort_by(|one, other| one.0.cmp(&other.0));
+    let mesh_of = |alike: &[(BatchKey, usize, bool, Vec<DVec3>)]| {
+        let corners: usize = alike.iter().map(|(.., corners)| corners.len()).sum();
         let mut mesh = Mesh::with_capacity(corners, (corners - 2 * alike.len()) * 3);
-        for (key, index) in alike {
-            let (face, normal) = (&brush.faces[*index], solid.planes[*index].normal.as_vec3());
+        for (key, index, is_plain, corners) in alike {
+            let (face, normal) = (&brush.faces[*index], solid.planes[*index].normal);
             // A tool's label is read, not aligned.
-            let plain = (!face.role.is_drawn_in_game()).then(|| Face::new(face.points, &key.material));
-            let vertex = |corner: DVec3| {
-                Vertex::new(corner.as_vec3(), normal, plain.as_ref().unwrap_or(face).texel_at(corner).as_vec2())
-            };
-            mesh.push_polygon(solid.polygon(*index).map(vertex));
+            let label = (!face.role.is_drawn_in_game()).then(|| Face::new(face.points, &key.material));
+            let vertices = corners.iter().map(|corner| {
+                let texel = label.as_ref().unwrap_or(face).texel_at(*corner);
+                Vertex::new(corner.as_vec3(), normal.as_vec3(), texel.as_vec2())
+            });
+            if *is_plain {
+                mesh.push_polygon(vertices);
+            } else {
+                let first = mesh.vertices.len() as u32;
+                mesh.vertices.extend(vertices);
+                mesh.indices.extend(triangulate(corners, normal).flatten().map(|corner| first + corner));
+            }
         }
         (alike[0].0.clone(), mesh)
     };
-    let mut meshes = Vec::from_iter(sides.chunk_by(|a, b| a.0 == b.0).map(mesh_of));
+    let mut meshes = Vec::from_iter(pieces.chunk_by(|a, b| a.0 == b.0).map(mesh_of));
     meshes.shrink_to_fit();
     meshes
 }

@@ -22,6 +22,7 @@ pub use plane::Plane;
 pub use polygon::Polygon;
 pub use quickhull::hull_mesh;
 pub use ray::{Ray, RayHit};
+pub use shell::cap::triangulate;
 pub use shell::{Facet, Shading, Shell, ShellError, Skin};
 pub use solid::{Solid, SolidError, extent_of};
 pub use solid_cache::SolidCache;

@@ -1,7 +1,7 @@
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::Plane;
+use crate::{Plane, Solid};
 
 /// In square metres. What has less is rounding error.
 const LEAST_AREA: f64 = 1e-9;
@@ -51,6 +51,34 @@ impl Polygon {
 
     pub fn center(&self) -> DVec3 {
         self.corners.iter().sum::<DVec3>() / self.corners.len() as f64
+    }
+
+    /// Whether it lies wholly inside solids, or against them.
+    pub fn is_covered_by(&self, others: &[&Solid]) -> bool {
+        const MAX_PIECES: usize = 64;
+        let (own, mut pieces) = (self.plane, vec![self.corners.clone()]);
+        for other in others {
+            // A side flush with the face shuts it out, while one against it does not.
+            let sides = other.sides().map(|(_, side)| side).filter(|side| !side.coincides_with(&own.flipped()));
+            let is_outside =
+                |piece: &[DVec3], side: &Plane| piece.iter().all(|corner| side.height_of(*corner) >= -Plane::THICKNESS);
+            for piece in std::mem::take(&mut pieces) {
+                if sides.clone().any(|side| is_outside(&piece, side)) {
+                    pieces.push(piece);
+                    continue;
+                }
+                sides.clone().fold(piece, |rest, side| {
+                    if rest.iter().any(|corner| side.height_of(*corner) > Plane::THICKNESS) {
+                        pieces.push(side.flipped().keep_behind(rest.clone()));
+                    }
+                    side.keep_behind(rest)
+                });
+            }
+            if pieces.is_empty() || pieces.len() > MAX_PIECES {
+                break;
+            }
+        }
+        pieces.is_empty()
     }
 
     pub fn behind(&self, plane: &Plane) -> Option<Self> {

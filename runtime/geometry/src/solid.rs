@@ -136,34 +136,6 @@ impl Solid {
             .sum()
     }
 
-    /// Whether a face lies wholly inside other solids, or against them.
-    pub fn face_is_covered(&self, face: usize, others: &[&Solid]) -> bool {
-        const MAX_PIECES: usize = 64;
-        let (own, mut pieces) = (self.planes[face], vec![self.polygon(face).collect::<Vec<_>>()]);
-        for other in others {
-            // A side flush with the face shuts it out, while one against it does not.
-            let sides = other.sides().map(|(_, side)| side).filter(|side| !side.coincides_with(&own.flipped()));
-            let is_outside =
-                |piece: &[DVec3], side: &Plane| piece.iter().all(|corner| side.height_of(*corner) >= -Plane::THICKNESS);
-            for piece in std::mem::take(&mut pieces) {
-                if sides.clone().any(|side| is_outside(&piece, side)) {
-                    pieces.push(piece);
-                    continue;
-                }
-                sides.clone().fold(piece, |rest, side| {
-                    if rest.iter().any(|corner| side.height_of(*corner) > Plane::THICKNESS) {
-                        pieces.push(side.flipped().keep_behind(rest.clone()));
-                    }
-                    side.keep_behind(rest)
-                });
-            }
-            if pieces.is_empty() || pieces.len() > MAX_PIECES {
-                break;
-            }
-        }
-        pieces.is_empty()
-    }
-
     /// Where a ray from outside enters, and through which face.
     pub fn cast(&self, ray: &Ray) -> Option<(RayHit, usize)> {
         let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec3};
 use transom_core::{Bounds, Lamp};
 use transom_geometry::SpatialIndex;
-use transom_scene::lighting::{LightModel, MASK_SCALE, MAX_LAMPS_LISTED, NONE};
+use transom_scene::lighting::{LightModel, MASK_SCALE, MAX_LAMPS_LISTED, NONE, mask_share};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::chart::{Chart, SITE_SHARES, Site};
+use super::chart::{Chart, Site};
 use super::glow::Glow;
 use super::inputs::Lights;
 use super::polygon;
@@ -23,6 +23,8 @@ const MAX_SOURCES_TRIED: usize = 320;
 const MAX_GLOWS: usize = 1024;
 /// A probe lists a lamp from this far beyond its range, in metres, since it stands for what is around it.
 const PROBE_MARGIN: f32 = 2.0;
+/// How often the way between two samples is halved to find a shadow's edge.
+const EDGE_HALVINGS: i32 = 4;
 
 pub(super) enum Shape {
     /// With its index among the lamps.
@@ -275,7 +277,7 @@ impl Shader<'_> {
         Direct { patches, mask: Vec::new(), probes }
     }
 
-    /// Every second sample is traced, then those between that differ, and then four more about each at an edge.
+    /// Every second sample is traced, then those between that differ, and then more to find where the shadow's edge lies.
     fn masked(
         &mut self,
         faces: impl Fn(&Site) -> bool,
@@ -308,25 +310,9 @@ impl Shader<'_> {
         if !seen.contains(&Some(1)) {
             return Direct::default();
         }
-        let mut mask = Vec::new();
-        if seen.contains(&Some(0)) {
-            mask = Vec::from_iter(places().map(|(x, y)| {
-                let (Some(own), Some(sample)) = (seen[index(x, y)], lattice[index(x, y)]) else { return 0 };
-                let across = [index(x.saturating_sub(1), y), index((x + 1).min(size.x - 1), y)];
-                let along = [index(x, y.saturating_sub(1)), index(x, (y + 1).min(size.y - 1))];
-                if across.iter().chain(&along).all(|other| seen[*other] != Some(1 - own)) {
-                    return own * 255;
-                }
-                let toward = |pair: [usize; 2], share: f32| {
-                    let other = lattice[pair[usize::from(share > 0.0)]].unwrap_or(sample);
-                    (other.site.position - sample.site.position) * share.abs()
-                };
-                let offsets = SITE_SHARES.map(|share| toward(across, share.x - 0.5) + toward(along, share.y - 0.5));
-                (own + offsets.into_iter().map(|offset| sees(sample.site.position + offset)).sum::<u8>()) * 51
-            }));
-        }
+        let mask = if seen.contains(&Some(0)) { distance_mask(size, lattice, &seen, sees) } else { Vec::new() };
         let lit_at = |x: u32, y: u32| {
-            let share = mask.get(index(x, y)).map_or(1.0, |byte| f32::from(*byte) / 255.0);
+            let share = mask.get(index(x, y)).map_or(1.0, |byte| mask_share(*byte));
             lattice[index(x, y)].map(|sample| if share > 0.0 { share * strength(&sample.site) } else { 0.0 })
         };
         let lit = Vec::from_iter(places().map(|(x, y)| lit_at(x, y)));
@@ -343,6 +329,37 @@ impl Shader<'_> {
         let cells = (0..chart.cells.y).flat_map(|y| (0..chart.cells.x).map(move |x| UVec2::new(x, y)));
         Direct { patches: cells.map(mean).collect(), mask, probes: Vec::new() }
     }
+}
+
+/// As [`mask_share`] reads it. `seen` is 1 for each sample that is lit.
+fn distance_mask(
+    size: UVec2,
+    lattice: &[Option<Sample>],
+    seen: &[Option<u8>],
+    mut sees: impl FnMut(Vec3) -> u8,
+) -> Vec<u8> {
+    // For each sample, the way to the edge along each axis.
+    let (mut ways, width) = (vec![Vec2::INFINITY; seen.len()], size.x as usize);
+    for (index, own) in seen.iter().enumerate().filter_map(|(index, own)| Some((index, (*own)?))) {
+        let right = ((index + 1) % width > 0).then_some((0, index + 1));
+        for (axis, next) in right.into_iter().chain([(1, index + width)]) {
+            if seen.get(next) != Some(&Some(1 - own)) {
+                continue;
+            }
+            let (Some(from), Some(to)) = (lattice[index], lattice[next]) else { continue };
+            let edge = (2..2 + EDGE_HALVINGS).fold(0.5, |share: f32, halving| {
+                let is_alike = sees(from.site.position.lerp(to.site.position, share)) == own;
+                share + if is_alike { 1.0 } else { -1.0 } / (1 << halving) as f32
+            });
+            ways[index][axis] = ways[index][axis].min(edge);
+            ways[next][axis] = ways[next][axis].min(1.0 - edge);
+        }
+    }
+    let sample = |(seen, ways): (&Option<u8>, Vec2)| {
+        let distance = ways.recip().length_recip().min(1.0);
+        seen.map_or(0, |seen| (127.5 + if seen == 1 { 127.5 } else { -127.5 } * distance).round() as u8)
+    };
+    seen.iter().zip(ways).map(sample).collect()
 }
 
 pub(super) const SIDES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];

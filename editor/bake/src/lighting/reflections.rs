@@ -10,7 +10,7 @@ use transom_level::{Kind, Placement};
 use transom_scene::Lighting;
 use transom_scene::lighting::{
     LightModel, MASK_SCALE, NONE, ProbeLight, REFLECTION_SIDES, Received, Reflection, Rgb9e5, Span, cube_light,
-    facing_of,
+    facing_of, mask_share,
 };
 
 use super::bvh::{Bvh, Quad};
@@ -298,7 +298,7 @@ impl Shader<'_> {
         let sample = (at * MASK_SCALE as f32).round().as_uvec2();
         let direct = entries[lamps.range()].iter().map(|lamp| {
             let seen = masks.get(lamp.first as usize + (sample.y * mask_size(chart).x + sample.x) as usize);
-            self.direct(lamp.index, site) * seen.map_or(1.0, |byte| f32::from(*byte) / 255.0)
+            self.direct(lamp.index, site) * seen.map_or(1.0, |byte| mask_share(*byte))
         });
         let patch = &chart.patches()[chart.patch_at(site.position) as usize];
         self.leaving(bounced.chain(direct).sum(), patch.albedo, patch.glow)

@@ -27,6 +27,14 @@ pub const MAX_LAMPS_LISTED: usize = 64;
 pub const MAX_CHARTS_LISTED: usize = 64;
 /// A shadow mask has this many samples along a texel.
 pub const MASK_SCALE: u32 = 4;
+
+/// How much of a lamp a mask's sample sees. It holds the distance from the shadow's edge, from one sample's width inside
+/// the shadow to as far outside, which stays straight when it is interpolated. As `baked_shadow` in `baked.wgsl`.
+pub fn mask_share(sample: u8) -> f32 {
+    let share = ((f32::from(sample) / 255.0 - 0.2) / 0.6).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
 /// The sides of a reflection's octahedral maps: the sharp one, the blurred one, and the share of sky in that.
 pub const REFLECTION_SIDES: [u32; 3] = [64, 16, 16];
 /// Stands for no mask, no reflection, or as a lamp, for the sun.

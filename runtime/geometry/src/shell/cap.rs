@@ -4,7 +4,7 @@
 //! every edge of every loop gets its triangle whatever the numbers say, so rounding can spoil a shape but never open
 //! it.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 /// A corner nearer to a line than this, in metres, lies on it.
 const FLAT: f64 = 1e-9;
@@ -20,6 +20,15 @@ type Ring = Vec<Corner>;
 
 /// An outline and the holes in it.
 type Region = (Ring, Vec<Ring>);
+
+/// Of a flat outline that runs counter-clockwise about `normal`, as indices of its corners. It uses them all.
+pub fn triangulate(outline: &[DVec3], normal: DVec3) -> impl Iterator<Item = [u32; 3]> + use<> {
+    let (right, mut triangles) = (normal.any_orthonormal_vector(), Vec::with_capacity(outline.len()));
+    let flat = |offset: DVec3| DVec2::new(offset.dot(right), offset.dot(normal.cross(right)));
+    let ring = (0..).zip(outline).map(|(point, corner)| Corner { point, at: flat(corner - outline[0]) });
+    clip_ears(ring.collect(), &mut triangles);
+    triangles.into_iter().map(|corners| corners.map(|corner| corner.point))
+}
 
 /// `add_point` numbers a new point.
 pub(super) fn triangles(rings: Vec<Ring>, mut add_point: impl FnMut(DVec2) -> u32) -> Vec<[Corner; 3]> {

@@ -1,6 +1,6 @@
 //! Closed meshes of any shape, which a plane cuts into more of them.
 
-mod cap;
+pub(crate) mod cap;
 mod cut;
 mod measure;
 mod skin;

@@ -194,7 +194,8 @@ fn baked_shadow(baked: Baked, shadow: u32) -> f32 {
     let first = shadow + u32(at.y) * baked.mask_width + u32(at.x);
     let below = mix(mask_byte(first), mask_byte(first + 1u), fract(at.x));
     let above = mix(mask_byte(first + baked.mask_width), mask_byte(first + baked.mask_width + 1u), fract(at.x));
-    return smoothstep(0.0, 1.0, mix(below, above, fract(at.y)));
+    // A mask holds distances from the shadow's edge.
+    return smoothstep(0.2, 0.8, mix(below, above, fract(at.y)));
 }
 
 // W is how much of it is the sky.
