@@ -32,11 +32,10 @@ dist: run-packages
 	cp -r docs $(TARGET)/dist/$(DIST)/share/doc/transom
 	tar -C $(TARGET)/dist -czf $(TARGET)/dist/$(DIST).tar.gz $(DIST)
 
-# The list of libraries that a shipped game's LICENSES.txt holds.
+# The libraries and their notices, which a shipped game's LICENSES.txt holds.
 LIBRARIES := editor/src/export/libraries.txt
 libraries:
-	cargo tree --locked -p transom-runtime --all-features --target all -e normal,no-proc-macro --prefix none \
-		-f '{p} | {l} | {r}' | grep -v '^transom' | sed -E 's/ v[0-9][^|]*\|/ |/; s/ *(\(\*\))?$$//' | LC_ALL=C sort -u > $(LIBRARIES).new
+	sh editor/src/export/libraries.sh > $(LIBRARIES).new
 	test -s $(LIBRARIES).new && mv $(LIBRARIES).new $(LIBRARIES)
 
 # The start screen's cards, and the manual's picture of light.

@@ -64,7 +64,10 @@ fn a_folder_is_named_after_its_game_and_shipping_again_replaces_only_its_own_fil
     assert_eq!([&report["files"], &report["bytes"], &report["problems"]], [&json!(4), &json!(bytes), &json!([])]);
     assert_eq!(Pack::open(out.join("game.tpack")).unwrap().title(), "Deep: Six");
     let licenses = std::fs::read_to_string(out.join("LICENSES.txt")).unwrap();
-    assert!(["Permission is hereby granted", "Open Font", "\nrapier3d |"].iter().all(|part| licenses.contains(part)));
+    let notices = ["SIL OPEN FONT LICENSE", "Roblox Corporation", "Redistribution and use", "Mozilla Public License"];
+    assert!(
+        ["Permission is hereby granted", "\nrapier3d |"].iter().chain(&notices).all(|part| licenses.contains(part))
+    );
 
     write(&out.join("Seven"), "the designer's own");
     write_level(home, &[("game_title", "Seven".into())]);

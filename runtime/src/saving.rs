@@ -1,34 +1,47 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use transom_scene::saved_game;
+use transom_scene::saved_game::{self, SigningKey};
 use transom_world::{TICK, saving};
 
 use crate::{Error, Game};
 
+/// In the folder where the editor has it too.
+static KEY: LazyLock<SigningKey> = LazyLock::new(|| {
+    let standard = || Some(directories::ProjectDirs::from("", "", "Transom")?.data_local_dir().to_owned());
+    let home = std::env::var_os("TRANSOM_HOME").map(PathBuf::from).or_else(standard);
+    home.map_or_else(SigningKey::random, |home| SigningKey::kept_in(&home))
+});
+
 /// All of a game at one moment, as a `.tsave` file holds it. Later builds load it too, and so does a pack whose levels
 /// have been edited since.
+///
+/// Its file is signed with a key that is made in the user's data folder for Transom, or in `TRANSOM_HOME`. Anyone else's
+/// is checked and loads too, but does not resume bit for bit.
 #[derive(Clone)]
 pub struct SavedGame(saved_game::SavedGame);
 
 impl SavedGame {
     /// Refuses one that is damaged, or newer than this runtime.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        saved_game::SavedGame::open(path.as_ref()).map(Self).map_err(Error::new)
+        saved_game::SavedGame::open(path.as_ref(), &KEY).map(Self).map_err(Error::new)
     }
 
     /// Makes its folder if need be. A failure leaves the old file whole.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.0.write(path.as_ref()).map_err(Error::new)
+        self.0.write(path.as_ref(), &KEY).map_err(Error::new)
     }
 
     /// As [`SavedGame::open`], for a game that keeps its saves elsewhere.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        saved_game::SavedGame::from_bytes(bytes).map(Self).map_err(|error| Error::new(error.in_file("saved game")))
+        saved_game::SavedGame::from_bytes(bytes, &KEY)
+            .map(Self)
+            .map_err(|error| Error::new(error.in_file("saved game")))
     }
 
     /// What its file holds.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.to_bytes()
+        self.0.to_bytes(&KEY)
     }
 
     /// The name of the level that it was saved in.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use transom::{Session, Setup};
 use transom_document::Document;
 use transom_level::replay::Replay;
-use transom_scene::saved_game::SavedGame;
+use transom_scene::saved_game::{SavedGame, SigningKey};
 use transom_starter::TEMPLATES;
 use transom_world::{TICK, saving};
 
@@ -29,13 +29,14 @@ fn main() -> Result<(), Box<dyn Error>> {
             (Session::new(document, &setup.registry, Default::default()), folder.path().join("a.tsave"));
         let inputs = Vec::from_iter(Replay::read(solution.as_bytes()).map_err(|error| error.cause)?.ticks());
         let (mut save, mut load, mut bytes) = (0f64, 0f64, 0);
+        let key = SigningKey::random();
         session.play(None);
         for part in inputs.chunks(inputs.len().div_ceil(SAVES)) {
             part.iter().for_each(|input| session.advance(TICK, input));
-            let (saving, saved) = milliseconds(|| saving::save(session.world()).map(|saved| saved.write(&file)));
+            let (saving, saved) = milliseconds(|| saving::save(session.world()).map(|saved| saved.write(&file, &key)));
             saved??;
             let (loading, loaded) =
-                milliseconds(|| SavedGame::open(&file).map(|saved| session.saved_world_builder(saved)()));
+                milliseconds(|| SavedGame::open(&file, &key).map(|saved| session.saved_world_builder(saved)()));
             if loaded??.state_hash() != session.world().state_hash() {
                 return Err(format!("{} has loaded as another game", template.name).into());
             }

@@ -1,10 +1,12 @@
 //! Editing, rewinding and saving a run, with the pointer.
 
 use egui::{Key, vec2};
+use egui_kittest::kittest::Queryable;
+use transom_level::{Kind, Object, Target, Wire};
 
 use crate::support::driver::*;
 use crate::support::pilot::Pilot;
-use crate::support::yard::now;
+use crate::support::yard::{at, now};
 
 fn tick(editor: &Driver) -> u64 {
     editor.app().session().play_in_progress().unwrap().tick()
@@ -22,7 +24,10 @@ fn what_is_edited_in_play_is_kept_or_discarded_when_it_stops() {
     editor.fill("Find entity class", "Cube");
     editor.drag_in("Cube class", [0.0, 0.0, 1.0]);
     let (prop, before) = (*editor.document().selection().first().unwrap(), editor.document().level().clone());
-    for answer in ["Discard", "Keep"] {
+    for (answer, is_saved) in [("Discard", false), ("Discard", true), ("Keep", true)] {
+        if is_saved && editor.document().file().path().is_none() {
+            editor.save_as("kept");
+        }
         editor.keys(&[Key::F6]);
         editor.fill("Mass", "33");
         editor.settle();
@@ -31,6 +36,7 @@ fn what_is_edited_in_play_is_kept_or_discarded_when_it_stops() {
         assert!(editor.shows("Changed Cube: Mass"));
         editor.click(answer);
         assert_eq!(*editor.document().level() == before, answer == "Discard");
+        assert_eq!(editor.document().is_unsaved(), answer == "Keep" || !is_saved);
     }
 
     let lift = transom_level::Motion::Move(glam::DVec3::Y * 3.0);
@@ -106,4 +112,39 @@ fn a_quick_save_and_a_slot_are_loaded_in_play_and_from_editing() {
     editor.click("Load Slot 2");
     editor.settle();
     assert!(editor.app().is_in_player() && feet(&editor).distance(second) < 0.01);
+
+    editor.keys(&[Key::Escape]);
+    editor.command("Saved games");
+    for slot in ["Quick save", "Slot 2"] {
+        assert!(editor.shows("saved just now") || editor.shows("ago"));
+        editor.click(&format!("Delete {slot}"));
+        editor.click(&format!("Delete {slot} for good"));
+    }
+    assert!(editor.shows("Slot 2") && !editor.shows("saved just now") && !editor.shows("ago"));
+}
+
+#[test]
+fn a_flat_view_leaves_the_player_and_shows_the_running_game() {
+    let mut editor = Driver::with("Room");
+    editor.keys(&[Key::F5]);
+    editor.keys(&[Key::F7]);
+    editor.click("Top view");
+    assert!(editor.app().session().is_playing() && !editor.app().is_in_player() && editor.app().view().is_flat());
+    editor.keys(&[Key::F6]);
+    assert!(editor.app().is_in_player() && !editor.app().view().is_flat());
+}
+
+#[test]
+fn pointing_at_a_mark_of_the_timeline_names_its_event() {
+    let mut editor = Driver::with_floor();
+    let mut timer = at("timer", [0.0; 3]).with("interval", 1.0);
+    timer.wires.push(Wire { limit: 1, ..Wire::new("elapsed", Target::Player, "heal") });
+    editor.app_mut().document_mut().transact(|tx| tx.add([Object::new("Clock", Kind::Entity(timer))])).unwrap();
+    editor.keys(&[Key::F6]);
+    editor.harness.run_steps(8);
+    editor.keys(&[Key::F7]);
+    let (track, share) = (editor.harness.get_by_label("Timeline").rect().shrink(8.0), 64.0 / tick(&editor) as f32);
+    editor.move_to(track.lerp_inside([share, 0.5]));
+    editor.harness.run_steps(8);
+    assert!(editor.shows("0:01.0  Clock: elapsed"), "{:?}", editor.app().session().world().events());
 }

@@ -1,6 +1,7 @@
 //! Levels that play: wires, triggers, props, movers and storage.
 
 mod editing;
+mod forged_games;
 mod imports;
 mod levels;
 mod live_edits;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use transom_level::replay::{Input, Replay};
 use transom_runtime::{Behaviour, Class, Classes, Context, Game, Spawn, save_with_serde};
-use transom_scene::saved_game::SavedGame;
+use transom_scene::saved_game::{SavedGame, SigningKey};
 use transom_starter::{TEMPLATES, Template};
 use transom_world::saving;
 
@@ -13,7 +13,8 @@ use crate::support::pilot::{FORWARD, Pilot};
 
 /// Through its bytes, into a new world.
 fn reloaded(world: &World, change: impl FnOnce(&mut SavedGame)) -> World {
-    let mut saved = SavedGame::from_bytes(&saving::save(world).unwrap().to_bytes()).unwrap();
+    let key = SigningKey::random();
+    let mut saved = SavedGame::from_bytes(&saving::save(world).unwrap().to_bytes(&key), &key).unwrap();
     change(&mut saved);
     saving::load(&saved, world.baked(), &world.scene.assets, &SETUP.registry).unwrap()
 }
@@ -22,13 +23,13 @@ fn as_of_another_build(saved: &mut SavedGame) {
     saved.header.build = "an older one".into();
 }
 
-fn solutions() -> impl Iterator<Item = (&'static Template, Vec<Input>)> {
+pub fn solutions() -> impl Iterator<Item = (&'static Template, Vec<Input>)> {
     let solved = TEMPLATES.iter().filter_map(|template| Some((template, template.solution?)));
     solved.map(|(template, text)| (template, Replay::read(text.as_bytes()).unwrap().ticks().collect()))
 }
 
 /// In a project with the template's own files.
-fn begun(template: &Template, folder: &Path) -> World {
+pub fn begun(template: &Template, folder: &Path) -> World {
     let project = folder.join(template.name);
     let mut session = session_in(template.create_in(&project).unwrap(), &project);
     session.play(None);
@@ -59,8 +60,8 @@ fn saving_at_any_tick_and_loading_gives_the_hash_of_the_unbroken_run() {
     assert!(count >= 4);
 }
 
-#[test]
-fn a_busy_yard_resumes_bit_for_bit_from_every_tick() {
+/// With its wall, its ship and what it spawns.
+pub fn busy_yard() -> (Yard, [Id; 3]) {
     let mut yard = Yard::new();
     let wall = yard.add("Wall", at("breakable", [-4.0, 0.0, 0.0]));
     let ship = yard.add("Ship", at("sliceable", [4.0, 1.0, 0.0]).with("pieces", 6.0));
@@ -72,6 +73,12 @@ fn a_busy_yard_resumes_bit_for_bit_from_every_tick() {
     yard.wire(timer, "elapsed", spawner, "spawn");
     yard.wire(timer, "elapsed", wall, "break").delay = 0.3;
     yard.wire(timer, "elapsed", bomb, "explode").limit = 1;
+    (yard, [wall, ship, template])
+}
+
+#[test]
+fn a_busy_yard_resumes_bit_for_bit_from_every_tick() {
+    let (yard, [wall, ship, template]) = busy_yard();
     let (mut unbroken, mut broken) = (yard.play(), yard.play());
     for tick in 0..100 {
         broken = reloaded(&broken, |_| {});
@@ -110,8 +117,7 @@ fn another_build_resumes_from_the_plain_state_and_can_finish() {
 fn the_saved_games_of_version_1_load_whole() {
     let (folder, data) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data"));
     let stored = |name: &str| {
-        let mut saved = SavedGame::open(&data.join(format!("saves/{name}.tsave"))).unwrap();
-        as_of_another_build(&mut saved);
+        let saved = SavedGame::open(&data.join(format!("saves/{name}.tsave")), &SigningKey::random()).unwrap();
         let start = begun(TEMPLATES.iter().find(|template| template.name == name).unwrap(), folder.path());
         let mut world = saving::load(&saved, start.baked(), &start.scene.assets, &SETUP.registry).unwrap();
         let place = (world.time(), (world.me().feet * 10.0).round().as_ivec3().to_array());
@@ -126,7 +132,10 @@ fn the_saved_games_of_version_1_load_whole() {
     let (place, salvage) = stored("salvage");
     assert_eq!((place, salvage.loose_masses().count()), ((14.0, [-33, 3, 30]), 6));
 
-    let output = transom(&data, "simulate version1/everything.tpack --load saves/everything.tsave --seconds 0 --json");
+    for file in ["version1/everything.tpack", "saves/everything.tsave"].map(|name| data.join(name)) {
+        std::fs::copy(&file, folder.path().join(file.file_name().unwrap())).unwrap();
+    }
+    let output = transom(folder.path(), "simulate everything.tpack --load everything.tsave --seconds 0 --json");
     let report = serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap();
     assert_eq!((report["bodies"].as_u64(), report["mass"].as_f64()), (Some(2), Some(21.0)));
 }
@@ -185,6 +194,10 @@ fn simulate_saves_and_loads_and_refuses_a_damaged_file_with_the_reason() {
         |more: &str| serde_json::from_slice::<serde_json::Value>(&simulate(more).stdout).unwrap()["state_hash"].clone();
     let (whole, early) = (hash(""), hash(" --seconds 6 --save half.tsave"));
     assert!(whole.is_string() && whole != early && hash(" --load half.tsave") == whole);
+    let warns = || String::from_utf8_lossy(&simulate(" --load half.tsave").stderr).contains("another build or user");
+    assert!(!warns());
+    write(&folder.path().join(".home/saved_games.key"), "cut off");
+    assert!(warns() && hash(" --load half.tsave").is_string());
 
     let mut bytes = std::fs::read(folder.path().join("half.tsave")).unwrap();
     write(&folder.path().join("short.tsave"), &bytes[..bytes.len() / 2]);

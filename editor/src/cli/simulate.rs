@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 use transom_core::{FileError, Problem, ProblemKind, Severity};
-use transom_scene::saved_game::SavedGame;
+use transom_scene::saved_game::{SavedGame, SigningKey};
 use transom_world::{Event, World, saving};
 
 use super::scene::{self, Loaded};
@@ -35,12 +35,21 @@ pub(super) struct Simulate {
     save: Option<PathBuf>,
 }
 
+fn signing_key() -> SigningKey {
+    crate::setup::home().map_or_else(|_| SigningKey::random(), |home| SigningKey::kept_in(&home))
+}
+
 fn resume(scene: &Loaded, file: &Path, setup: &Setup) -> Result<World, FileError> {
-    let saved = SavedGame::open(file)?;
+    let saved = SavedGame::open(file, &signing_key())?;
     let (baked, assets) = scene.level(&saved.header.level, Purpose::Simulation).map_err(|cause| {
         FileError::new(file.display(), format!("it was saved in the level \"{}\": {cause}", saved.header.level))
     })?;
-    saving::load(&saved, &baked, &assets, &setup.registry).map_err(|error| FileError::new(file.display(), error))
+    let world = saving::load(&saved, &baked, &assets, &setup.registry)
+        .map_err(|error| FileError::new(file.display(), error))?;
+    if !saving::is_exact(&saved) {
+        tracing::warn!("{}: another build or user wrote it, so the run does not go on bit for bit", file.display());
+    }
+    Ok(world)
 }
 
 impl Simulate {
@@ -66,7 +75,9 @@ impl Simulate {
             events.extend(world.take_events().into_iter().take(MAX_EVENTS - events.len()));
         }
         if let Some(output) = &self.save {
-            saving::save(&world).map_err(|error| FileError::new(output.display(), error))?.write(output)?;
+            saving::save(&world)
+                .map_err(|error| FileError::new(output.display(), error))?
+                .write(output, &signing_key())?;
         }
         let mut faults = world.faults().to_vec();
         if count > events.len() {

@@ -246,9 +246,9 @@ fn licenses() -> String {
     format!(
         "This game is played by Transom, which is under the MIT licence or the Apache License 2.0, at your choice.\n\
          So is Transom's starter content. The game's own levels and assets are under their makers' terms.\n\n\
-         The program holds the Inter font, by the Inter Project Authors, under the SIL Open Font License 1.1\n\
-         (https://openfontlicense.org); and Luau, by Roblox Corporation and Lua.org, PUC-Rio, under the MIT licence.\n\
-         It is built from these libraries, each listed with its licence and the address of its source and notices.\n\n\
+         The program holds the Inter font (damascene-fonts-inter) and Luau (luau0-src), and is built from the libraries\n\
+         below. Each is listed with its licence and the address of its source, and their notices follow the list. One that\n\
+         offers the Apache License 2.0 is used under it, and that is printed at the end, after the MIT licence.\n\n\
          {}\n\n{}\n\n{}",
         include_str!("libraries.txt"),
         include_str!("../../../LICENSE-MIT"),

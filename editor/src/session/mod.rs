@@ -17,7 +17,7 @@ use transom_scene::visibility::{Leak, TooComplex};
 use transom_scene::{Changes, Lighting, Patch, Scene};
 use transom_world::{Registry, World, saving};
 
-pub use self::play::Play;
+pub use self::play::{BeforePlay, Play};
 pub(crate) use self::problems::problems_from_nothing;
 use crate::bake_scheduler::BakeScheduler;
 
@@ -205,7 +205,7 @@ impl Session {
     }
 
     pub fn begin_play(&mut self, world: World) {
-        let before = self.playing.take().map_or_else(|| self.document.level().clone(), |play| play.level_before);
+        let before = self.playing.take().map_or_else(|| BeforePlay::of(&self.document), |play| play.before);
         self.playing = Some(Play::new(world, self.document.file().name().to_string(), before));
     }
 

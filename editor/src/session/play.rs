@@ -1,23 +1,38 @@
 //! A run in the editor: its world, and the past that it can be rewound to.
 
 use transom_assets::Assets;
+use transom_document::Document;
 use transom_level::Level;
 use transom_level::replay::Input;
 use transom_scene::Scene;
 use transom_world::{Timeline, World};
 
+/// The open level as it was when Play began.
+#[derive(Clone)]
+pub struct BeforePlay {
+    pub level: Level,
+    /// How many steps of its history were done, unless it had unsaved changes.
+    pub saved_at_step: Option<usize>,
+}
+
+impl BeforePlay {
+    pub(super) fn of(document: &Document) -> Self {
+        let saved_at_step = (!document.is_unsaved()).then(|| document.history().steps().1);
+        Self { level: document.level().clone(), saved_at_step }
+    }
+}
+
 pub struct Play {
     pub world: World,
     pub timeline: Timeline,
-    /// The open level as it was when Play began.
-    pub level_before: Level,
+    pub before: BeforePlay,
     /// What the run calls the open level.
     own_level: String,
 }
 
 impl Play {
-    pub(super) fn new(mut world: World, own_level: String, level_before: Level) -> Self {
-        Self { timeline: Timeline::new(&mut world), world, level_before, own_level }
+    pub(super) fn new(mut world: World, own_level: String, before: BeforePlay) -> Self {
+        Self { timeline: Timeline::new(&mut world), world, before, own_level }
     }
 
     /// And not in one that the open level has led to.

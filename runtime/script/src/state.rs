@@ -87,7 +87,7 @@ impl GameValues {
 
     pub fn set(&mut self, name: String, value: Data) -> Result<(), String> {
         let size = |value: &Data| if *value == Data::Nil { 0 } else { name.len() + value.bytes() };
-        let bytes = self.bytes - self.values.get(&name).map_or(0, size) + size(&value);
+        let bytes = self.bytes.saturating_sub(self.values.get(&name).map_or(0, size)).saturating_add(size(&value));
         if bytes > MAX_GAME_BYTES {
             return Err(format!("the game's values may take {} MiB in all", MAX_GAME_BYTES >> 20));
         }

@@ -8,6 +8,7 @@ use transom_render::Gpu;
 use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::ActiveEventLoop;
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 use super::settings::Settings;
@@ -23,6 +24,8 @@ pub(super) struct Screen {
     resolution: Option<[u32; 2]>,
     full_screen: bool,
     has_pointer: bool,
+    /// On X11, winit reports each movement of a confined mouse twice (its issue 2846).
+    pub doubles_motion: bool,
     /// What is drawn into when that is smaller than the window, and what enlarges it.
     small: Option<wgpu::Texture>,
     blitter: TextureBlitter,
@@ -67,6 +70,7 @@ impl Screen {
             resolution,
             full_screen,
             has_pointer: false,
+            doubles_motion: false,
             small: None,
         })
     }
@@ -151,5 +155,8 @@ impl Screen {
             if grab { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
         let grabbed = modes.iter().any(|mode| self.window.set_cursor_grab(*mode).is_ok());
         self.window.set_cursor_visible(!(grab && grabbed));
+        let display = self.window.display_handle().map(|display| display.as_raw());
+        let is_on_x11 = matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)));
+        self.doubles_motion = grab && grabbed && is_on_x11;
     }
 }

@@ -164,7 +164,8 @@ impl ApplicationHandler for Application<'_> {
         if let DeviceEvent::MouseMotion { delta: (right, down) } = event
             && self.has_focus
         {
-            self.handle(Event::Look(Vec2::new(right as f32, down as f32)));
+            let reports = if self.screen.as_ref().is_some_and(|screen| screen.doubles_motion) { 2.0 } else { 1.0 };
+            self.handle(Event::Look(Vec2::new(right as f32, down as f32) / reports));
         }
     }
 

@@ -12,6 +12,7 @@ use crate::ui::camera;
 use crate::ui::command_id::CommandId;
 use crate::ui::context::EditorContext;
 use crate::ui::layout::{self, PanelId};
+use crate::ui::play;
 
 const DIGITS: [Key; 9] =
     [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8, Key::Num9];
@@ -20,6 +21,9 @@ pub(super) fn menu() -> Menu {
     let facing = |facing: Facing| {
         let icon = if facing == Facing::Perspective { Icon::Box } else { Icon::Square };
         Command::new(CommandId::of_view(facing).0, leak(format!("{} view", facing.name())), icon, move |ctx| {
+            if facing != Facing::Perspective {
+                play::leave_player(ctx);
+            }
             ctx.viewport.show_only(facing)
         })
         .checked(move |ctx| ctx.viewport.is_only(facing))
@@ -27,7 +31,12 @@ pub(super) fn menu() -> Menu {
     let layouts = [
         Command::new("view.next_view", "Next view", Icon::SkipForward, |ctx| ctx.viewport.show_next())
             .view_key(PLAIN, Key::Space),
-        toggle!("view.four_views", "Four views", Icon::Grid2x2, viewport.is_split).view_key(SHIFT, Key::Space),
+        Command::new("view.four_views", "Four views", Icon::Grid2x2, |ctx| {
+            ctx.viewport.is_split = ctx.is_in_player() || !ctx.viewport.is_split;
+            play::leave_player(ctx);
+        })
+        .view_key(SHIFT, Key::Space)
+        .checked(|ctx| ctx.viewport.is_split && !ctx.is_in_player()),
     ];
     let store = |(slot, key): (usize, Key)| {
         Command::new(

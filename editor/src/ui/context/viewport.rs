@@ -22,6 +22,8 @@ pub struct ViewportState {
     pub navigation: Option<Navigation>,
     /// Something from a panel is being dragged over it.
     pub is_dropping: bool,
+    /// There winit reports each movement of a confined mouse twice (its issue 2846).
+    pub is_on_x11: bool,
     /// Counts the frames in which time passed.
     pub advances: u64,
     /// Counts the other changes to the world that its revision does not show. Every pane is then drawn again.
@@ -88,6 +90,7 @@ impl Default for ViewportState {
             hovered: false,
             navigation: None,
             is_dropping: false,
+            is_on_x11: false,
             advances: 0,
             invalidations: 0,
         }

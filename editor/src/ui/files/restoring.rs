@@ -1,7 +1,6 @@
 //! Getting work back from autosaves and backups.
 
 use std::path::Path;
-use std::time::SystemTime;
 
 use egui::{Align, Layout, Ui};
 use lucide_icons::Icon;
@@ -32,7 +31,7 @@ pub fn recovery_dialog(found: Vec<WorkFolder>) -> Option<Dialog> {
             ui.horizontal(|ui| {
                 ui.label(widgets::icon(Icon::History).color(theme::FAINT));
                 ui.label(name);
-                ui.weak(age(work.saved_at()));
+                ui.weak(widgets::age(work.saved_at()));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let (keep, discard) = (primary_button(ui, "Recover").clicked(), ui.button("Discard").clicked());
                     chosen = chosen.or((keep || discard).then_some((index, keep)));
@@ -79,15 +78,6 @@ fn discard_abandoned(ctx: &mut EditorContext, mut work: WorkFolder) {
     });
 }
 
-fn age(time: Option<SystemTime>) -> String {
-    match time.and_then(|time| time.elapsed().ok()).unwrap_or_default().as_secs() / 60 {
-        0 => "just now".into(),
-        minutes @ ..120 => widgets::counted(minutes as usize, "minute ago", "minutes ago"),
-        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
-        minutes => format!("{} days ago", minutes / 1440),
-    }
-}
-
 pub fn restore_dialog(ctx: &EditorContext) -> Dialog {
     let all = ctx.document().file().path().map(|path| backups::list(&ctx.home, path)).unwrap_or_default();
     let assets = backups::list_assets(&ctx.home, &query::asset_roots(ctx.document()));
@@ -125,7 +115,7 @@ pub fn restore_dialog(ctx: &EditorContext) -> Dialog {
 
 /// True if it was clicked.
 fn backup_row(ui: &mut Ui, text: &str, backup: &Backup) -> bool {
-    let note = format!("replaced {}", age(backup.made_at));
+    let note = format!("replaced {}", widgets::age(backup.made_at));
     (Row { note: &note, ..Row::new(Icon::History, text) }).show(ui).clicked()
 }
 

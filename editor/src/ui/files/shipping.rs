@@ -30,7 +30,7 @@ pub(super) fn game_name(document: &Document) -> String {
 
 pub fn ship_dialog(ctx: &EditorContext) -> Dialog {
     let (mut levels, name, mut is_zip) = (LevelList::new(ctx), game_name(ctx.document()), false);
-    let mut player = shipment::default_player().display().to_string();
+    let (mut player, mut has_browsed) = (shipment::default_player().display().to_string(), false);
     Dialog::new("Ship the game", 560.0, move |ctx, ui| {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut is_zip, false, "Folder").on_hover_text("To run at once, or to give to a store.");
@@ -46,9 +46,11 @@ pub fn ship_dialog(ctx: &EditorContext) -> Dialog {
             return DialogState::Closed;
         }
         widgets::heading(ui, "Player program");
-        let field = ui.add(egui::TextEdit::singleline(&mut player).desired_width(f32::INFINITY));
-        widgets::named(field, "Player program").on_hover_text("The game runs on the system that this was built for.");
+        ui.horizontal(|ui| has_browsed |= player_field(ui, &mut player));
         let path = PathBuf::from(shellexpand::tilde(player.trim()).as_ref());
+        if has_browsed {
+            ui.weak("If no file dialog opened, type the path here.");
+        }
         let refusal = shipment::check_player(&path).err();
         if let Some(refusal) = &refusal {
             ui.colored_label(theme::ERROR, refusal.to_string());
@@ -63,6 +65,18 @@ pub fn ship_dialog(ctx: &EditorContext) -> Dialog {
         }
         closed_if(chosen.is_some())
     })
+}
+
+/// True if the system's dialog was asked for and gave nothing. It may have been cancelled, or there may be none.
+fn player_field(ui: &mut egui::Ui, player: &mut String) -> bool {
+    let field = ui.add(egui::TextEdit::singleline(player).desired_width(ui.available_width() - 100.0));
+    widgets::named(field, "Player program").on_hover_text("The game runs on the system that this was built for.");
+    if !widgets::button(ui, Icon::FolderOpen, "Browse…").clicked() {
+        return false;
+    }
+    let folder = PathBuf::from(shellexpand::tilde(player.trim()).as_ref()).with_file_name("");
+    let chosen = rfd::FileDialog::new().set_title("Choose the player program").set_directory(folder).pick_file();
+    chosen.map(|path| *player = path.display().to_string()).is_none()
 }
 
 pub(super) fn ship(ctx: &mut EditorContext, choice: ShipChoice, path: PathBuf) -> Result<(), EditError> {

@@ -220,7 +220,7 @@ fn status_text(ctx: &EditorContext) -> RichText {
     }
     let hint = match &ctx.viewport.navigation {
         None if ctx.session().is_playing() && (ctx.is_in_player() || ctx.tools.options.tool.picks() && !is_busy) => {
-            play::hint(ctx)
+            &play::hint(ctx)
         }
         Some(Navigation::Look { .. }) => "W A S D: fly  ·  E, Q: up, down  ·  Shift: faster  ·  Wheel: set the speed",
         _ => ctx.tools.hint(),

@@ -19,6 +19,7 @@ use transom_document::tools::Tools;
 use transom_document::{Document, Facing, Viewport, ops, query};
 use transom_jobs::Job;
 use transom_render::{Gpu, GpuError};
+use wgpu::rwh::{HasDisplayHandle, RawDisplayHandle};
 
 use self::dock::Dock;
 use self::input::InputQueue;
@@ -79,6 +80,8 @@ impl App {
         let recovery = files::recovery_dialog(WorkFolder::abandoned(&home));
         let mut ctx = EditorContext::new(egui, Graphics::new(state), preferences, setup, home.clone());
         ctx.dialogs.get_mut().extend(recovery);
+        let display = creation.display_handle().map(|display| display.as_raw());
+        ctx.viewport.is_on_x11 = matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)));
         ctx.autosave.flush_on_panic();
         // It looks for files on drives that may be slow to answer.
         Job::spawn("prune backups", move |_| crate::backups::prune(&home)).detach();

@@ -246,7 +246,7 @@ pub(super) fn marks(ctx: &EditorContext, ui: &Ui, facing: Facing, view: &Viewpor
             text.as_str(),
         ))
     });
-    let name = (facing != Facing::Perspective || ctx.viewport.is_split && !ctx.session().is_playing())
+    let name = (facing != Facing::Perspective || ctx.viewport.is_split && !ctx.is_in_player())
         .then(|| (rect.min + vec2(12.0, 8.0), Align2::LEFT_TOP, facing.name()));
     let mut taken: Vec<Rect> = Vec::new();
     for (at, align, text) in name.into_iter().chain(placed) {

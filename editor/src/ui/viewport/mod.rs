@@ -70,8 +70,8 @@ impl ViewportPanel {
         let below = if ctx.session().is_playing() { timeline::HEIGHT } else { 0.0 };
         let size = (ui.available_size() - egui::vec2(0.0, below)).max(egui::Vec2::ZERO);
         let response = widgets::named(ui.allocate_response(size, Sense::click_and_drag()), "Level view");
-        // Play is seen in 3D alone.
-        if ctx.session().is_playing() {
+        // The player sees in 3D alone.
+        if ctx.is_in_player() {
             ctx.viewport.show_3d();
             ctx.viewport.active = Facing::Perspective;
         }

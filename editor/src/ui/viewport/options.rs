@@ -26,11 +26,9 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
             Layout::right_to_left(Align::Center),
             |ui| {
                 ui.set_min_height(26.0);
-                if !ctx.session().is_playing() {
-                    tool_button(ctx, ui, CommandId::FOUR_VIEWS);
-                    for facing in Facing::ALL.into_iter().rev() {
-                        text_button(ctx, ui, CommandId::of_view(facing), facing.name());
-                    }
+                tool_button(ctx, ui, CommandId::FOUR_VIEWS);
+                for facing in Facing::ALL.into_iter().rev() {
+                    text_button(ctx, ui, CommandId::of_view(facing), facing.name());
                 }
                 let room = ui.available_rect_before_wrap();
                 let mut rest =

@@ -72,14 +72,14 @@ fn portal_ghost(ctx: &EditorContext) -> Option<transom_world::Fit> {
 }
 
 pub(super) fn show(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, whole: Rect) {
-    let playing = ctx.session().is_playing();
+    let is_in_player = ctx.is_in_player();
     ui.painter().rect_filled(whole, 0.0, theme::CHROME);
     let quarter = ((whole.size() - egui::Vec2::splat(GAP)) / 2.0).floor();
     for (facing, place) in Facing::ALL.into_iter().zip([vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)])
     {
         let part = Rect::from_min_size(whole.min + place * (quarter + egui::Vec2::splat(GAP)), quarter);
-        ctx.viewport.rects[facing as usize] = if ctx.viewport.is_split && !playing { part } else { whole };
-        if if playing { facing == Facing::Perspective } else { ctx.viewport.is_shown(facing) } {
+        ctx.viewport.rects[facing as usize] = if ctx.viewport.is_split && !is_in_player { part } else { whole };
+        if if is_in_player { facing == Facing::Perspective } else { ctx.viewport.is_shown(facing) } {
             paint(panel, ctx, ui, facing);
         }
     }
@@ -90,9 +90,10 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     let camera = if ctx.is_in_player() { camera::in_3d(ctx) } else { view.camera };
     let view = Viewport { camera, ..view };
     let is_bare = ctx.viewport.game_view && !view.is_flat();
-    let (as_in_game, has_tools) = (playing || is_bare, !is_bare && !ctx.is_in_player() && (!playing || ctx.can_edit()));
+    let (as_in_game, has_tools) =
+        (playing && !view.is_flat() || is_bare, !is_bare && !ctx.is_in_player() && (!playing || ctx.can_edit()));
     let mut overlay = if has_tools { ctx.tools.overlay(ctx.document(), &view) } else { Overlay::default() };
-    if playing || !ctx.preferences.show_grid {
+    if playing && !view.is_flat() || !ctx.preferences.show_grid {
         overlay.grid = None;
     }
     let shows = ctx.viewport.shows;
@@ -166,8 +167,8 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         invalidations: ctx.viewport.invalidations,
         shows,
         quality: ctx.quality(),
-        // A drawing need not be animated.
-        advances: if view.is_flat() { 0 } else { ctx.viewport.advances },
+        // A drawing need not be animated, unless a game moves things in it.
+        advances: if view.is_flat() && !playing { 0 } else { ctx.viewport.advances },
         playing,
         game_view: as_in_game,
         camera,

@@ -21,7 +21,8 @@ impl ViewportPanel {
         match *event {
             Event::MouseMoved(motion) => {
                 self.has_raw_motion = true;
-                self.motion[0] += Vec2::new(motion.x, motion.y);
+                let reports = if self.grabs_cursor && ctx.viewport.is_on_x11 { 2.0 } else { 1.0 };
+                self.motion[0] += Vec2::new(motion.x, motion.y) / reports;
             }
             Event::PointerMoved(position) => self.pointer_moved(ctx, position),
             Event::PointerGone => {

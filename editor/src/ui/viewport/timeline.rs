@@ -2,7 +2,7 @@
 
 use egui::{Align, Align2, Button, Layout, Margin, Rect, Sense, TextStyle, Ui, WidgetInfo, pos2, vec2};
 use lucide_icons::Icon;
-use transom_world::TICK;
+use transom_world::{Event, TICK};
 
 use crate::session::Play;
 use crate::ui::command_id::CommandId;
@@ -11,6 +11,9 @@ use crate::ui::context::EditorContext;
 use crate::ui::{play, theme, widgets};
 
 pub(super) const HEIGHT: f32 = 32.0;
+/// The events within so many points of the pointer are named, up to so many.
+const NAMING_REACH: f32 = 4.0;
+const MAX_NAMED: usize = 8;
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
     let Some(run) = ctx.session().play_in_progress() else { return };
@@ -68,5 +71,21 @@ fn track(ctx: &EditorContext, ui: &mut Ui, run: &Play) {
         let tick = range.start() + (((pointer.x - rail.left()) / rail.width()).clamp(0.0, 1.0) * length).round() as u64;
         ctx.update(move |ctx| play::rewind_to(ctx, tick));
     }
-    response.on_hover_text("Drag to rewind the run. Each mark is an event.");
+    let Some(pointer) = response.hover_pos() else { return };
+    let is_near = |event: &&Event| {
+        let tick = event.time as f32 / TICK;
+        tick >= first && (x_of(tick) - pointer.x).abs() <= NAMING_REACH
+    };
+    let near = Vec::from_iter(run.world.events().iter().filter(is_near));
+    response.on_hover_ui_at_pointer(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        for event in near.iter().take(MAX_NAMED) {
+            ui.label(format!("{}  {:.120}", play::clock(event.time as f32), event.to_string()));
+        }
+        if near.is_empty() {
+            ui.label("Drag to rewind the run. Point at a mark to see its event.");
+        } else if near.len() > MAX_NAMED {
+            ui.weak(format!("and {} more", near.len() - MAX_NAMED));
+        }
+    });
 }

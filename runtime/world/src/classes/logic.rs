@@ -125,7 +125,7 @@ impl Behaviour for Timer {
     }
 
     fn tick(&mut self, context: &mut Context) {
-        self.ticks_left = self.ticks_left.map(|left| left - 1);
+        self.ticks_left = self.ticks_left.map(|left| left.saturating_sub(1));
         if self.ticks_left == Some(0) {
             context.fire("elapsed", "");
             context.set_enabled(context.property(REPEATS));

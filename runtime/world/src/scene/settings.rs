@@ -95,7 +95,7 @@ pub(crate) fn schema() -> ClassSchema {
         PropertySchema::number("outside_pressure", "Outside air", 100.0, 0.0..=1000.0, "kPa")
             .help("Beyond all air volumes. 0 is a vacuum."),
         PropertySchema::number("most_pieces", "Most pieces", 300.0, 0.0..=1500.0, "")
-            .help("How many that cuts have added may be there at once. Beyond that, nothing is cut."),
+            .help("How many that cuts have added may be there at once. Beyond that, the lightest make room."),
         PropertySchema::number("small_mass", "Small piece", 2.0, 0.0..=10_000.0, "kg")
             .help("A loose piece that weighs less is small."),
         PropertySchema::number("small_lasts", "Small lasts", 0.0, 0.0..=3600.0, "s")

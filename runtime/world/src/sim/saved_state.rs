@@ -40,6 +40,19 @@ impl SavedState {
         }
     }
 
+    pub(crate) fn has_nan(&self) -> bool {
+        fn has_nan(value: &Value) -> bool {
+            match value {
+                Value::Float(number) => number.is_nan(),
+                Value::Tag(_, tagged) => has_nan(tagged),
+                Value::Array(all) => all.iter().any(has_nan),
+                Value::Map(all) => all.iter().any(|(_, value)| has_nan(value)),
+                _ => false,
+            }
+        }
+        has_nan(&self.0)
+    }
+
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
         fn bytes(value: &Value) -> usize {

@@ -107,7 +107,8 @@ impl Timeline {
         for _ in 0..tick.saturating_sub(now(world)).min(max_steps) {
             self.step(world);
         }
-        world.entities.clock.owed = 0.0;
+        // A checkpoint that is only passed on the way is not saved.
+        (world.entities.clock.owed, world.sim.has_reached_checkpoint) = (0.0, false);
         now(world) >= tick || world.sim.next_level.is_some()
     }
 

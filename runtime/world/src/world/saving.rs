@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use transom_assets::Assets;
-use transom_core::Id;
+use transom_core::{Id, ReadError};
 use transom_scene::Scene;
 use transom_scene::saved_game::{Header, SavedGame};
 
@@ -12,9 +12,9 @@ use super::World;
 use crate::sim::context::types::Error;
 use crate::sim::physics::saving::hash_of_level;
 use crate::sim::registry::Registry;
-use crate::sim::saving::Snapshot;
 use crate::sim::saving::exact::Exact;
 use crate::sim::saving::state::State;
+use crate::sim::saving::{Snapshot, numbers};
 use crate::sim::{editing, navigation, scripts, spawning};
 
 struct LevelHash(u64);
@@ -33,15 +33,27 @@ pub fn save(world: &World) -> Result<SavedGame, Error> {
     SavedGame::new(header, state, exact).map_err(|error| Error::new(error.cause))
 }
 
+/// Whether this build wrote it for this user. Any other goes on from its plain state, and not bit for bit.
+pub fn is_exact(saved: &SavedGame) -> bool {
+    saved.header.build == Exact::build() && !saved.exact.is_empty()
+}
+
+fn damaged(error: ReadError) -> Error {
+    Error::new(format!("its state is damaged: {}", error.cause))
+}
+
 /// A world that goes on from a saved game. `baked` is the level that its header names, which may have been edited since.
 pub fn load(saved: &SavedGame, baked: &Scene, assets: &Assets, registry: &Registry) -> Result<World, Error> {
+    if !is_exact(saved) {
+        numbers::check(&saved.state).map_err(damaged)?;
+    }
     let state: State = ciborium::from_reader(&saved.state[..]).map_err(|error| match error {
         ciborium::de::Error::Semantic(_, cause) => Error::new(format!("its state is damaged: {cause}")),
         _ => Error::new("its state is damaged"),
     })?;
     let mut world = World::new(baked, assets, registry);
     prepare(&mut world);
-    let exact = (saved.header.build == Exact::build()).then(|| rmp_serde::from_slice::<Exact>(&saved.exact).ok());
+    let exact = is_exact(saved).then(|| rmp_serde::from_slice::<Exact>(&saved.exact).ok());
     let exact = exact.flatten().filter(|exact| exact.level_hash == level_hash(&world));
     resume(&mut world, state, exact)?;
     world.sim.spoil_recording("a saved game was loaded");
@@ -58,7 +70,7 @@ pub(super) fn prepare(world: &mut World) {
 
 pub(super) fn resume(world: &mut World, state: State, exact: Option<Exact>) -> Result<(), Error> {
     let snapshot = state.into_snapshot(exact, &world.scene, &world.sim.registry);
-    restore(world, snapshot.map_err(|error| Error::new(format!("its state is damaged: {}", error.cause)))?)
+    restore(world, snapshot.map_err(damaged)?)
 }
 
 /// Goes back to a snapshot, and then takes what has been edited since.

@@ -285,7 +285,7 @@ fn find_leaks(
     if std::mem::replace(&mut room.walls, walls) != walls {
         room.stale = probes.len();
     }
-    for _ in 0..PROBES_A_TICK.min(room.stale) {
+    for _ in 0..PROBES_A_TICK.min(room.stale).min(probes.len()) {
         (room.next, room.stale) = ((room.next + 1) % probes.len(), room.stale - 1);
         probes[room.next].open =
             opening(physics, destruction, volume, &probes[room.next], |wall| is_wall_of(physics, room.hull, wall)).0;

@@ -274,7 +274,7 @@ fn begin_state(
 fn end_state(entities: &mut Entities, destruction: &mut Destruction, thing: Thing, element: Element) {
     let states = &mut destruction.states;
     let Some(State { owner, .. }) = states.all.remove(&(thing, element)) else { return };
-    let count = states.counts.remove(&(owner, element)).unwrap_or(1) - 1;
+    let count = states.counts.remove(&(owner, element)).unwrap_or(1).saturating_sub(1);
     states.counts.extend((count > 0).then_some(((owner, element), count)));
     if count == 0 {
         entities.fire(owner, element.rule().signals[2], "", None);

@@ -3,6 +3,7 @@
 
 mod entity;
 pub(crate) mod exact;
+pub(crate) mod numbers;
 mod objects;
 mod run;
 pub(crate) mod state;

@@ -122,6 +122,10 @@ impl State {
                 }
                 continue;
             };
+            // A project's own class may keep what it likes.
+            if !entity.class.is_custom && behaviour.as_ref().is_some_and(SavedState::has_nan) {
+                return Err(ReadError::new(format!("the entity {id} has a number that is not usable")));
+            }
             entities.insert(id, entity);
             entities.refresh(id);
             behaviours.extend(behaviour.map(|state| (id, state)));
