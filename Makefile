@@ -33,10 +33,8 @@ dist: run-packages
 	tar -C $(TARGET)/dist -czf $(TARGET)/dist/$(DIST).tar.gz $(DIST)
 
 # The libraries and their notices, which a shipped game's LICENSES.txt holds.
-LIBRARIES := editor/src/export/libraries.txt
 libraries:
-	sh editor/src/export/libraries.sh > $(LIBRARIES).new
-	test -s $(LIBRARIES).new && mv $(LIBRARIES).new $(LIBRARIES)
+	cargo run --locked --example libraries
 
 # The start screen's cards, and the manual's picture of light.
 CARD = cargo run --release --locked -- render assets/templates/$(1).level.json -o assets/templates/$(1).png \

@@ -420,7 +420,7 @@ fn a_mistake_in_a_class_file_is_named() {
 }
 
 /// With one texture of 16 by 16 texels.
-fn quake_wad(name: &str) -> Vec<u8> {
+pub fn quake_wad(name: &str) -> Vec<u8> {
     let name = format!("{name:\0<16}").into_bytes();
     let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
     let texture = [name.clone(), words(&[16, 16, 40, 296, 360, 376]), vec![1; 340]].concat();

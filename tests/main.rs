@@ -4,10 +4,13 @@
 mod baked_light;
 mod brushes;
 mod command_line;
+mod compiling;
 mod cutting;
 mod editor;
 mod exports;
+mod games;
 mod generated_docs;
+mod in_place;
 mod invariants;
 mod landscape;
 mod layout;

@@ -12,6 +12,7 @@ use transom_interop::MapSummary;
 use transom_level::replay::Input;
 use transom_level::{Kind, Object};
 
+use crate::support::map_text::{brush as map_box, exported, keys as map_keys};
 use crate::support::*;
 
 pub const MAP: &str = include_str!("data/dialects.map");
@@ -95,9 +96,8 @@ fn every_dialect_becomes_editable_objects_in_metres() {
 
 #[test]
 fn a_round_trip_keeps_planes_uvs_and_keys() {
-    let export = |document: &Document| transom_interop::map(document.level(), document.assets());
     let (first, _) = import("a.map", MAP);
-    let (second, _) = import("a.map", export(&first).bytes);
+    let (second, _) = import("a.map", exported(&first));
     let described = |document: &Document| {
         let objects = document.level().objects.iter().filter(|(_, object)| object.kind_name() != "mesh");
         let mut lines: Vec<_> =
@@ -106,7 +106,6 @@ fn a_round_trip_keeps_planes_uvs_and_keys() {
         lines
     };
     assert_eq!((described(&first), &first.level().settings), (described(&second), &second.level().settings));
-    assert_eq!((export(&first).left_out, export(&second).left_out), (1, 0));
 }
 
 #[test]
@@ -118,7 +117,7 @@ fn an_export_keeps_a_role_that_no_name_tells_and_leaves_out_an_excluded_group() 
         Object::new("", scenes::floor()).under(Some(Id(1))),
         Object::new("", Kind::Brush(wall)),
     ]);
-    let (again, _) = import("keep.map", transom_interop::map(&level, &scenes::assets_with([])).bytes);
+    let (again, _) = import("keep.map", exported(&session(level).document));
     let roles = Vec::from_iter(again.level().objects.values().filter_map(|object| Some(object.brush()?.content())));
     assert_eq!((roles, again.file().name().as_str()), (vec![Role::Clip], "keep"));
 }
@@ -277,24 +276,6 @@ fn an_import_keeps_the_built_in_classes_whose_names_the_project_has_taken() {
     assert!(document.problems().iter().all(|problem| problem.kind.name() != "no-player-start"));
 }
 
-/// In a map's units.
-fn map_box([x, y, z]: [i32; 3], [far_x, far_y, far_z]: [i32; 3], texture: &str) -> String {
-    let faces = [
-        format!("( 0 0 {far_z} ) ( 0 1 {far_z} ) ( 1 0 {far_z} )"),
-        format!("( 0 0 {z} ) ( 1 0 {z} ) ( 0 1 {z} )"),
-        format!("( {x} 0 0 ) ( {x} 1 0 ) ( {x} 0 1 )"),
-        format!("( {far_x} 0 0 ) ( {far_x} 0 1 ) ( {far_x} 1 0 )"),
-        format!("( 0 {y} 0 ) ( 0 {y} 1 ) ( 1 {y} 0 )"),
-        format!("( 0 {far_y} 0 ) ( 1 {far_y} 0 ) ( 0 {far_y} 1 )"),
-    ];
-    format!("{{\n{}}}\n", faces.map(|points| format!("{points} {texture} 0 0 0 1 1\n")).concat())
-}
-
-/// From `key=value` pairs, separated by commas.
-fn map_keys(pairs: &str) -> String {
-    pairs.split(", ").map(|pair| format!("\"{}\"\n", pair.replace('=', "\" \""))).collect()
-}
-
 fn lamps(document: &Document) -> Vec<transom_core::Lamp> {
     let lamp = |(id, class): (transom_core::Id, &transom_core::ClassSchema)| {
         let entity = document.indexes().entity(id)?;
@@ -352,8 +333,7 @@ fn ericws_surface_lights_and_suns_shine_and_what_is_ignored_is_named() {
         "{problems:?}"
     );
 
-    let exported = transom_interop::map(document.level(), document.assets()).bytes;
-    assert_eq!(String::from_utf8(exported).unwrap().matches("\"classname\"").count(), 6);
+    assert_eq!(String::from_utf8(exported(&document)).unwrap().matches("\"classname\"").count(), 6);
 }
 
 #[test]

@@ -79,7 +79,9 @@ fn is_level(file: &Path) -> bool {
 
 /// Those of the assets under some roots, each with its asset's file. Newest first.
 pub(crate) fn list_assets(home: &Path, roots: &[PathBuf]) -> Vec<(PathBuf, Backup)> {
-    let is_wanted = |file: &Path| !is_level(file) && roots.iter().any(|root| file.starts_with(root));
+    let is_wanted = |file: &Path| {
+        !is_level(file) && !transom_document::has_map_ending(file) && roots.iter().any(|root| file.starts_with(root))
+    };
     let mut all = Vec::new();
     for (folder, origin) in origins(home).filter(|(_, origin)| is_wanted(&origin.path)) {
         all.extend(backups_in(&folder).into_iter().map(|backup| (origin.path.clone(), backup)));

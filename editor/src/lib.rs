@@ -7,6 +7,7 @@ pub mod ui;
 mod autosave;
 mod backups;
 mod bake_scheduler;
+mod compile;
 mod logging;
 mod outputs;
 mod recovery;

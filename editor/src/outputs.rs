@@ -53,6 +53,12 @@ impl Inputs {
         self
     }
 
+    /// Whether any of them is within a folder.
+    pub fn lie_in(&self, folder: &Path) -> bool {
+        let folder = resolved(folder);
+        self.given.iter().chain(&self.used).any(|file| resolved(file).starts_with(&folder))
+    }
+
     /// Refuses an output that is one of them, by whatever name.
     pub fn check(&self, output: &Path) -> Result<(), FileError> {
         let target = resolved(output);

@@ -10,10 +10,13 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use transom_core::{FileError, read_file, write_file};
 use transom_document::{AssetEdits, Document, Drafts, Environment, level_name, ops, storage};
+use transom_interop::map::MapSource;
 use transom_level::Level;
 
 /// The newest, and the one before, for when that is damaged.
 const AUTOSAVES: [&str; 2] = ["autosave.level.json", "previous.level.json"];
+/// The `.map` that the level was opened from, as it was then.
+const MAP_SOURCE: &str = "source.map";
 const NOTES: &str = "notes.json";
 /// Locked while the level is open. The folder's own lock is also held by an editor that only offers to recover it.
 const OPEN: &str = "open";
@@ -55,6 +58,7 @@ pub(crate) struct Snapshot {
     folder: PathBuf,
     level: Level,
     notes: Notes,
+    map_source: Option<Arc<MapSource>>,
     pub is_unsaved: bool,
     /// In a drag or a spell of typing.
     pub is_midway: bool,
@@ -72,6 +76,9 @@ impl Snapshot {
             (AUTOSAVES.map(|name| self.folder.join(name)), transom_level::write(&self.level));
         // The level can be recovered without its notes.
         let noted = self.notes.write(&self.folder);
+        if let Some(source) = self.map_source.as_ref().filter(|_| !self.folder.join(MAP_SOURCE).exists()) {
+            write_file(&self.folder.join(MAP_SOURCE), source.bytes())?;
+        }
         std::fs::rename(&newest, previous).ok();
         write_file(&newest, &bytes).and(noted)
     }
@@ -166,6 +173,9 @@ impl WorkFolder {
         if let Some(path) = origin {
             document = storage::belonging_at(document, &path, stamp);
         }
+        if let Ok(bytes) = read_file(&self.folder.join(MAP_SOURCE)) {
+            document = storage::with_map_source(document, bytes)?;
+        }
         ops::restore_drafts(&mut document, drafts);
         ops::restore_asset_edits(&mut document, asset_edits);
         document.mark_unsaved();
@@ -190,6 +200,7 @@ impl WorkFolder {
             folder: self.folder.clone(),
             level: document.level().clone(),
             notes: Notes::of(document),
+            map_source: document.file().map_source().cloned(),
             is_unsaved,
             is_midway,
         })

@@ -3,9 +3,11 @@ use std::sync::Arc;
 
 use transom_assets::{Folder, Source};
 use transom_core::FileError;
-use transom_document::storage::import_map;
+use transom_core::read_file;
+use transom_document::storage;
 use transom_document::{Document, EditError, Environment};
 use transom_interop::game::Games;
+use transom_interop::is_skyx_level;
 use transom_interop::{LoneAsset, MapSummary, is_map};
 use transom_world::Registry;
 
@@ -52,8 +54,12 @@ impl Setup {
         Self { registry, environment, extra_roots }
     }
 
-    pub(crate) fn import_map(&self, file: &Path, project: &Path) -> Result<(Document, MapSummary), EditError> {
-        Ok(import_map(file, &self.extra_roots, project, &self.environment)?)
+    /// A `.map` belongs to its folder. Any other is untitled, with `scratch` for its own assets.
+    pub(crate) fn open_map(&self, file: &Path, scratch: &Path) -> Result<(Document, MapSummary), EditError> {
+        if is_skyx_level(file) {
+            return Ok(storage::import_map(file, &self.extra_roots, scratch, &self.environment)?);
+        }
+        Ok(storage::open_map(file, read_file(file)?, &self.extra_roots, scratch, &self.environment)?)
     }
 
     /// An untitled level that shows a lone model or script, with `project` for its own assets.
@@ -62,7 +68,7 @@ impl Setup {
         // The new level keeps needing them.
         lone.roots
             .extend(self.extra_roots.iter().filter(|root| !lone.roots.contains(root)).cloned().collect::<Vec<_>>());
-        transom_document::storage::preview(lone, clip, project, &self.environment)
+        storage::preview(lone, clip, project, &self.environment)
     }
 }
 

@@ -1,16 +1,17 @@
-//! Importing, drawing, editing and walking real maps. `TRANSOM_MAPS` names a folder that holds `lq_e3m4.map`
-//! (LibreQuake) and `e1m1.map` (Quake).
+//! Importing, drawing, editing, saving and walking real maps. `TRANSOM_MAPS` names a folder that holds `lq_e3m4.map`
+//! and `lq_e1m1.map` (LibreQuake), and `e1m1.map` (Quake).
 
 use std::error::Error;
 use std::path::Path;
+use std::time::Instant;
 
 use cpu_time::ThreadTime;
 use glam::{DVec3, Vec2, Vec3};
 use transom::{Session, Setup};
 use transom_core::{Id, Overlay};
-use transom_document::storage::import_map;
+use transom_document::storage::{self, import_map};
 use transom_document::tools::{Pointer, Tool, Tools};
-use transom_document::{Document, Motion, Viewport, query};
+use transom_document::{Document, Motion, Viewport, ops, query};
 use transom_geometry::{Camera, Ray};
 use transom_level::Level;
 use transom_level::replay::Input;
@@ -55,6 +56,34 @@ impl Bench {
              at {:.0} ms",
             millis(start)
         );
+        Ok(())
+    }
+
+    /// Edits a copy in place. The save is timed by the clock on the wall, since it waits for the disk.
+    fn edit_and_save(&self, file: &Path) -> Result<()> {
+        let (folder, bytes) = (tempfile::tempdir()?, std::fs::read(file)?);
+        let copy = folder.path().join("copy.map");
+        std::fs::write(&copy, &bytes)?;
+        let document = storage::open_map(&copy, bytes, &[], folder.path(), &self.setup.environment)?.0;
+        let mut session = Session::new(document, &self.setup.registry, Default::default());
+        let objects = session.document.level().objects.clone();
+        let (brushes, entities): (Vec<_>, Vec<_>) = objects.iter().partition(|(_, object)| object.brush().is_some());
+        for (name, all) in [("a brush", brushes), ("an entity", entities)] {
+            let mut times = [Vec::new(), Vec::new()];
+            for (id, _) in all.iter().step_by(all.len() / 20) {
+                let start = ThreadTime::now();
+                session.document.edit("Move", |tx| ops::apply_motion(tx, [**id], Motion::Move(DVec3::Y)))?;
+                session.sync();
+                std::hint::black_box(session.document.problems());
+                times[0].push(millis(start));
+                let start = Instant::now();
+                storage::save_as(&mut session.document, &copy)?;
+                times[1].push(start.elapsed().as_secs_f64() * 1e3);
+            }
+            times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+            let [edit, save] = times.map(|times| [times[times.len() / 2], times[times.len() - 1]]);
+            println!("moving {name} in place: {edit:.1?} ms; saving then: {save:.1?} ms (median and worst)");
+        }
         Ok(())
     }
 
@@ -201,13 +230,14 @@ fn steps(document: &Document) -> Vec<(Vec3, Vec3)> {
 }
 
 fn main() -> Result<()> {
-    let folder =
-        std::env::var_os("TRANSOM_MAPS").ok_or("set TRANSOM_MAPS to a folder that holds lq_e3m4.map and e1m1.map")?;
+    let folder = std::env::var_os("TRANSOM_MAPS")
+        .ok_or("set TRANSOM_MAPS to a folder that holds lq_e3m4.map, lq_e1m1.map and e1m1.map")?;
     let (folder, gpu) = (Path::new(&folder), Gpu::headless()?);
     // Small, since a software adapter's pixels are no part of what is measured.
     let mut bench =
         Bench { setup: Setup::new(&[]), renderer: Renderer::new(&gpu), canvas: Canvas::new(&gpu, [64, 36], false) };
     bench.import_and_draw(&folder.join("lq_e3m4.map"))?;
+    bench.edit_and_save(&folder.join("lq_e1m1.map"))?;
     bench.drag(&folder.join("e1m1.map"))?;
     bench.walk(&folder.join("e1m1.map"))
 }

@@ -84,7 +84,7 @@ fn a_quake_map_has_working_doors_buttons_lifts_and_teleports_and_exports_as_it_c
     world.run_for(2.0);
     assert!(world.me().feet.distance([-10.0, 0.0, 0.0].into()) < 0.1, "{:?}", world.me());
 
-    let exported = transom_interop::map(document.level(), document.assets());
+    let exported = crate::support::map_text::exported(&document);
     let keys = |bytes: &[u8]| {
         Vec::from_iter(
             map::read_map(bytes)
@@ -95,7 +95,7 @@ fn a_quake_map_has_working_doors_buttons_lifts_and_teleports_and_exports_as_it_c
                 .map(|entity| transom_interop::map_keys::properties(entity, &[])),
         )
     };
-    assert_eq!((keys(&exported.bytes), exported.unwired, exported.converted), (keys(text.concat().as_bytes()), 0, 8));
+    assert_eq!(keys(&exported), keys(text.concat().as_bytes()));
 }
 
 #[test]

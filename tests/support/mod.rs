@@ -1,5 +1,6 @@
 pub mod driver;
 pub mod edits;
+pub mod map_text;
 pub mod monkey;
 pub mod pilot;
 pub mod scenes;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use transom_core::{AssetPath, FileError};
 use transom_geometry::SolidError;
+use transom_interop::map::Unsupported;
 use transom_level::Omission;
 
 /// Its message is for the status bar.
@@ -24,6 +25,12 @@ pub enum EditError {
     NotSolid(SolidError),
     #[error("That is locked, or part of a prefab; double-click a prefab to edit it")]
     Locked,
+
+    // Maps
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+    #[error("Only a .map in the Standard format can be converted")]
+    NotStandardMap,
 
     // The selection
     #[error("Select something to mirror")]
@@ -72,6 +79,8 @@ pub enum EditError {
     Concave,
     #[error("Pick the corners to remove, or leave the vertex tool")]
     NoCorners,
+    #[error("A mesh's points can be moved, but not removed")]
+    MeshKeepsPoints,
     #[error("Place two or three points that are not in line")]
     NoClipPlane,
     #[error("The plane goes through none of the selected brushes")]
@@ -200,6 +209,8 @@ pub enum EditError {
     IsAFolder,
     #[error("{} does not exist.", .0.display())]
     NoSuchFile(PathBuf),
+    #[error("A {0} is made of brushes: select some, and tie them to it")]
+    NeedsBrushes(String),
     #[error("{} exists already. Replace it?", .0.display())]
     WouldReplace(PathBuf),
     #[error("The level has no file")]

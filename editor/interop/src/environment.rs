@@ -71,13 +71,18 @@ impl Environment {
         let wads = self.wads(project, settings).into_iter().filter_map(|(_, found)| found);
         let own = settings.asset_roots.iter().map(PathBuf::from);
         let mut roots = vec![project.to_owned()];
-        for root in wads.chain(own).chain(game.iter().flat_map(|game| game.roots(mods))) {
+        for root in wads.chain(own).chain(self.game_roots(settings)) {
             roots.extend(Some(root).filter(|root| !roots.contains(root)));
         }
         let palette = game.as_ref().filter(|_| roots.iter().any(|root| WadFile::is_named_by(root)));
         let palette = palette.map(|game| game.palette_with(mods));
         let sources = roots.iter().map(|root| source_at(root, palette.as_ref()));
         sources.chain(game.iter().flat_map(|game| game.other_sources())).chain(self.sources.clone()).collect()
+    }
+
+    /// The folders and archives of the level's game and its mods.
+    pub fn game_roots(&self, settings: &Settings) -> Vec<PathBuf> {
+        self.game(settings).map(|game| game.roots(world_key(settings, game::MODS))).unwrap_or_default()
     }
 
     /// Those that the world names, the last first, each with where it is.

@@ -1,6 +1,7 @@
 //! Internal to Transom: other programs' files in, as plain levels, and levels, scenes and models out.
 
 pub mod game;
+pub mod map;
 pub mod map_keys;
 
 mod environment;
@@ -8,11 +9,11 @@ mod export;
 mod import;
 
 pub use environment::Environment;
+pub use export::compiler::{Compilable, CompilerRequest, for_compiler, is_own_wad};
 pub use export::glb::glb;
-pub use export::map::{MapExport, map};
 pub use export::model::{Converted, to_dse, to_glb};
 pub use import::{
-    ImportRequest, Imported, LoneAsset, MapSummary, import, is_map, is_skyx_level, read_map_file, targets_in_keys,
+    ImportRequest, Imported, LoneAsset, MapSummary, import, is_map, is_skyx_level, open_map, read_map_file,
 };
 
 #[cfg(test)]
@@ -34,7 +35,7 @@ mod tests {
             Level::from_objects([Object::new("", Kind::Brush(Brush::cuboid(extent[0], extent[1], &"brick".into())))]);
         let folder = tempfile::tempdir().unwrap();
         let file = &folder.path().join("a.MAP");
-        std::fs::write(file, map(&level, &Assets::new(Vec::new())).bytes).unwrap();
+        std::fs::write(file, map::write(&level, None, &Assets::new(Vec::new()))).unwrap();
         assert!(is_map(file));
         let request =
             ImportRequest { file, extra_roots: &[], project: folder.path(), environment: &Default::default() };

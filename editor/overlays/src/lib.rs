@@ -12,4 +12,4 @@ pub use marks::{Marks, draw_marks};
 pub use navigation::draw_grid;
 pub use probes::draw_probes;
 pub use shapes::{draw_bands, draw_fit, draw_hulls};
-pub use visibility::{CellColors, CellCounts, CellKind, draw_cells, draw_leak};
+pub use visibility::{CellColors, CellCounts, CellKind, draw_cells, draw_leak, draw_trail};

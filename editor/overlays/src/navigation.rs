@@ -17,8 +17,15 @@ const PATH: [u8; 4] = [255, 245, 120, 255];
 const MAX_DRAWN: usize = 20_000;
 const LIFT: Vec3 = Vec3::new(0.0, 0.06, 0.0);
 
-/// With the path between the two ends of `route`, if it has both. Gives a few words on what it shows.
-pub fn draw_grid(world: &World, view_settings: &ViewSettings, route: &[Vec3], overlay: &mut Overlay) -> String {
+/// With the path between the two ends of `route`, if it has both. Gives a few words on what it shows, in which
+/// `spell` words a length in metres.
+pub fn draw_grid(
+    world: &World,
+    view_settings: &ViewSettings,
+    route: &[Vec3],
+    spell: &dyn Fn(f32) -> String,
+    overlay: &mut Overlay,
+) -> String {
     let Some(grid) =
         navigation::walk_grid(&world.scene, &world.entities, &world.sim).filter(|grid| !grid.cells.is_empty())
     else {
@@ -73,5 +80,5 @@ pub fn draw_grid(world: &World, view_settings: &ViewSettings, route: &[Vec3], ov
     let length: f32 =
         path.windows(2).filter(|leg| leg[1].jump.is_none()).map(|leg| leg[0].position.distance(leg[1].position)).sum();
     let needs_door = paths::find_path(&world.scene, &world.entities, &world.sim, from, to, Doors::AsTheyAre).is_none();
-    format!("{summary}  ·  Path: {length:.1} m{}", if needs_door { ", once wires have opened the way" } else { "" })
+    format!("{summary}  ·  Path: {}{}", spell(length), if needs_door { ", once wires have opened the way" } else { "" })
 }

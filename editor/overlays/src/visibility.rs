@@ -74,6 +74,11 @@ pub fn draw_leak(world: &World, overlay: &mut Overlay) {
     else {
         return;
     };
+    draw_trail(trail, overlay);
+}
+
+/// Of a leak, with an arrow at its outer end.
+pub fn draw_trail(trail: &[Vec3], overlay: &mut Overlay) {
     trail.windows(2).for_each(|ends| overlay.line(ends[0], ends[1], LEAK, 4.0, Depth::OnTop));
     if let [.., from, tip] = trail[..] {
         overlay.cone(tip.move_towards(from, 0.5), tip, 0.15, LEAK, Depth::OnTop);

@@ -5,19 +5,20 @@ use clap::Args;
 use serde_json::json;
 use tracing::warn;
 use transom_core::{AssetKind, AssetPath, Model, Problem};
+use transom_document::{has_map_ending, storage};
 use transom_interop::LoneAsset;
 
 use super::{Outcome, Report, print_problems};
 use crate::outputs::Inputs;
-use crate::{Setup, export};
+use crate::{Setup, backups, export};
 
 #[derive(Args)]
 pub(super) struct Convert {
-    /// A .dse, .glb, .gltf or .obj; its setup is applied
+    /// A .dse, .glb, .gltf or .obj, whose setup is applied; or a .map
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The .dse or .glb to write; a DSE's materials and images go beside it
-    #[arg(value_name = "OUT", value_parser = super::ending_in(&["dse", "glb"]))]
+    /// The .dse or .glb to write, with a DSE's materials and images beside it; or for a map, the .map
+    #[arg(value_name = "OUT", value_parser = super::ending_in(&["dse", "glb", "map"]))]
     output: PathBuf,
 }
 
@@ -41,7 +42,28 @@ pub(super) fn load_model(
 }
 
 impl Convert {
+    /// As the editor opens and saves it.
+    fn map(self, setup: &Setup) -> Outcome {
+        if !has_map_ending(&self.input) || !has_map_ending(&self.output) {
+            return Err(
+                "a .map converts only to a .map; `import` makes a level of one, and `export` one of a level".into()
+            );
+        }
+        let (mut document, _) = setup.open_map(&self.input, &self.input)?;
+        Inputs::of(&document).check(&self.output)?;
+        let problems = document.problems();
+        print_problems(&problems);
+        if let Err(error) = crate::setup::home().and_then(|home| backups::keep(&home, &self.output)) {
+            warn!("no backup was kept: {error}");
+        }
+        storage::save_as(&mut document, &self.output)?;
+        Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())))
+    }
+
     pub fn run(self, setup: &Setup) -> Outcome {
+        if has_map_ending(&self.input) || has_map_ending(&self.output) {
+            return self.map(setup);
+        }
         let (model, problems) = load_model(&self.input, &self.output, setup)?;
         let conversion = export::convert_model(&model, &self.output, &Default::default())?;
         for warning in conversion.warnings() {

@@ -6,6 +6,7 @@ use tracing::warn;
 use transom_document::{Document, query};
 
 use super::{Outcome, Report, ending_in, harmless, print_problems, scene};
+use crate::export::map::MapExporter;
 use crate::export::shipping::Outside;
 use crate::export::{self, Exporter, Format};
 use crate::outputs::Inputs;
@@ -67,15 +68,19 @@ impl Export {
             if format == Some(Format::Pack) { export::reached_from(&Vec::from_iter(documents))? } else { Vec::new() };
         let all = Vec::from_iter(documents.iter().chain(&reached));
         let Some(format) = format else {
-            let problems = Vec::from_iter(documents.iter().flat_map(problems_from_nothing));
-            print_problems(&problems);
             let [document] = documents else {
                 return Err(format!("{}: a .map holds one level", self.output.display()).into());
             };
-            if let Some(warning) = export::MapExporter::new(document, &self.output)?.write(&Default::default())? {
-                warn!("{warning}");
-            }
-            return Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())));
+            let mut problems = problems_from_nothing(document);
+            print_problems(&problems);
+            let mut made = MapExporter::new(document)?.make(&self.output, false)?;
+            made.write()?;
+            print_problems(&made.exported.notes);
+            problems.append(&mut made.exported.notes);
+            let beside = made.files().into_iter().skip(1).filter_map(|wad| wad.file_name());
+            let text = beside
+                .fold(format!("Wrote {}", self.output.display()), |text, wad| format!("{text} and {}", wad.display()));
+            return Ok(Report::new(json!({ "problems": problems }), text));
         };
         let problems = export::problems(&all, format, problems_from_nothing);
         let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));

@@ -72,12 +72,16 @@ impl Import {
             return Err(format!("{}: import takes a map, a model or a particle script", self.file.display()).into());
         }
         let mut document = scene::document(&self.file, self.clip.as_deref(), setup)?;
+        let notes = document.problems().into_iter().filter(|problem| problem.kind.name().starts_with("import"));
+        let notes = Vec::from_iter(notes);
         Inputs::of(&document).with_file(&self.file).check(&self.output)?;
         if let Err(error) = crate::setup::home().and_then(|home| backups::keep(&home, &self.output)) {
             warn!("no backup was kept: {error}");
         }
         storage::save_as(&mut document, &self.output)?;
-        let problems = document.problems();
+        // Some notes are of a map's translation, which ends with the map.
+        let mut problems = document.problems();
+        problems.extend(Vec::from_iter(notes.into_iter().filter(|note| !problems.contains(note))));
         print_problems(&problems);
         Ok(Report::new(json!({ "problems": problems }), format!("Wrote {}", self.output.display())))
     }
@@ -95,7 +99,7 @@ impl Check {
             Ok(scene) => {
                 let mut problems = scene.problems(setup);
                 if let Loaded::Level(own) = &scene {
-                    problems.extend(transom_bake::dark_room_problems(own.level(), own.schemas(), own.assets()));
+                    problems.extend(transom_bake::dark_room_problems(&own.playable(), own.schemas(), own.assets()));
                 }
                 problems
             }

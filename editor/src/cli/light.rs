@@ -22,7 +22,7 @@ impl Light {
         let threads =
             rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, |count| count.get().into())).build()?;
         let document = document(&self.scene, None, setup)?;
-        let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
+        let (level, schemas, assets) = (&document.playable(), document.schemas(), document.assets());
         let (lighting, effort) = threads.install(|| transom_bake::lighting(level, schemas, assets));
         let lighting = lighting.unwrap_or_default();
         let problems = lighting.problems();

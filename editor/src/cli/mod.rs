@@ -1,7 +1,9 @@
 //! The command line. Its names, flags and JSON keys are a contract; see `docs/command-line.md`.
 
+mod compile;
 mod convert;
 mod export;
+mod fgd;
 mod inspect;
 mod levels;
 mod light;
@@ -61,6 +63,8 @@ enum Command {
     Check(levels::Check),
     /// Write levels and their assets into a .tpack, or a level into a .glb or a .map
     Export(export::Export),
+    /// Compile a map with the programs of its game's profile
+    Compile(compile::Compile),
     /// Write a game that runs by itself, as a folder or a .zip
     Ship(ship::Ship),
     /// Play a scene in a window
@@ -77,6 +81,8 @@ enum Command {
     Light(light::Light),
     /// Write a model as a DSE or a GLB
     Convert(convert::Convert),
+    /// Write Transom's and a project's entity classes as an FGD, for other editors
+    Fgd(fgd::Fgd),
     /// Cut a model by planes, and write its pieces as a GLB
     Slice(slice::Slice),
     /// Play a scene in the terminal, ray-cast
@@ -187,6 +193,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Import(command)) => command.run(&setup),
         Some(Command::Check(command)) => command.run(&setup),
         Some(Command::Export(command)) => command.run(&setup),
+        Some(Command::Compile(command)) => command.run(&setup),
         Some(Command::Ship(command)) => command.run(&setup),
         Some(Command::Play(command)) => command.run(&setup),
         Some(Command::Render(command)) => command.run(&setup),
@@ -194,6 +201,7 @@ fn run(arguments: Arguments) -> Outcome {
         Some(Command::Vis(command)) => command.run(&setup),
         Some(Command::Light(command)) => command.run(&setup),
         Some(Command::Convert(command)) => command.run(&setup),
+        Some(Command::Fgd(command)) => command.run(&setup),
         Some(Command::Slice(command)) => command.run(&setup),
         Some(Command::Walk(command)) => command.run(&setup, arguments.json),
         Some(Command::Merge(command)) => command.run(),

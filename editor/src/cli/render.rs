@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 use glam::Vec3;
 use serde_json::json;
 use transom_core::{Bounds, Grid, LightView, MAX_COORDINATE, Overlay, Tint, write_file};
+use transom_document::Units;
 use transom_geometry::Camera;
 use transom_overlays::{CellColors, Marks};
 use transom_render::{Canvas, Gpu, Renderer};
@@ -170,7 +171,13 @@ impl Render {
             transom_overlays::draw_probes(&world, viewing.camera.position, &mut overlay);
         }
         if shows(Layer::Ai) {
-            let summary = transom_overlays::draw_grid(&world, &viewing, &[], &mut overlay);
+            let summary = transom_overlays::draw_grid(
+                &world,
+                &viewing,
+                &[],
+                &|metres| Units::Metres.rough_length(metres),
+                &mut overlay,
+            );
             overlay.captions.push(summary);
         }
         if shows(Layer::Hulls) {

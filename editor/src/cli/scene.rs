@@ -35,7 +35,7 @@ pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result
         .into()),
         // No folder lies under a file, so the level has no project, and only the roots that it is given.
         FileKind::Asset => setup.import(path, clip, path),
-        FileKind::Map => Ok(setup.import_map(path, path)?.0),
+        FileKind::Map => Ok(setup.open_map(path, path)?.0),
     }
 }
 
@@ -92,7 +92,7 @@ impl Loaded {
     pub fn world(&self, setup: &Setup, purpose: Purpose, as_edited: bool) -> World {
         match self {
             Self::Level(document) => {
-                let scene = purpose.bake(document.level(), document.schemas(), document.assets());
+                let scene = purpose.bake(&document.playable(), document.schemas(), document.assets());
                 World::new(&if as_edited { scene } else { scene.shipped() }, document.assets(), &setup.registry)
                     .named_level(document.file().name())
             }

@@ -96,7 +96,7 @@ impl Vis {
             .build()?;
         let visibility = match Loaded::open(&self.scene, None, setup)? {
             Loaded::Level(document) => {
-                let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
+                let (level, schemas, assets) = (&document.playable(), document.schemas(), document.assets());
                 threads.install(|| transom_bake::visibility(level, schemas, assets))
             }
             Loaded::Pack(pack) => pack.levels[0].1.visibility.clone(),

@@ -1,18 +1,17 @@
 //! Turns documents into packs, glTF files, maps and models.
 
+pub(crate) mod map;
 pub(crate) mod shipment;
 pub(crate) mod shipping;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_assets::Assets;
 use transom_bake::Exported;
 use transom_core::{AssetKind, AssetPath, Component, FileError, Model, Problem, write_file};
 use transom_document::{Document, EditError, storage};
 use transom_interop::Converted;
 use transom_jobs::Progress;
-use transom_level::Level;
 use transom_scene::pack::Pack;
 use transom_world::{Registry, World};
 
@@ -81,7 +80,7 @@ impl Exporter {
         let all = Vec::from_iter(documents.iter().copied().chain(&reached));
         let level = |document: &&Document| Exported {
             name: document.file().name(),
-            level: document.level().clone(),
+            level: document.playable(),
             assets: document.assets().clone(),
             schemas: document.schemas().clone(),
         };
@@ -206,46 +205,6 @@ pub(crate) fn is_map_name(path: &Path) -> bool {
 /// Cancelling fails from here on, so that a cancelled export never replaces a file.
 pub(crate) fn commit(progress: &Progress, path: &Path) -> Result<(), FileError> {
     progress.commit().map_err(|cancelled| FileError::new(path.display(), cancelled))
-}
-
-/// A `.map` export that is ready to run, on any thread.
-pub(crate) struct MapExporter {
-    level: Level,
-    assets: Assets,
-    path: PathBuf,
-}
-
-impl MapExporter {
-    pub fn new(document: &Document, path: &Path) -> Result<Self, EditError> {
-        Inputs::of(document).check(path)?;
-        // Other errors are of assets, which a map only names.
-        let mut problems = document.problems().into_iter();
-        if let Some(hole) = problems.find(|problem| problem.is_error() && problem.kind.is_prefab_failure()) {
-            return Err(EditError::HasErrors { level: None, first: hole.message, more: 0 });
-        }
-        Ok(Self { level: document.level().clone(), assets: document.assets().clone(), path: path.to_owned() })
-    }
-
-    /// Gives a warning if anything had to be left out. Another editor's map is not lost by being replaced.
-    pub fn write(&self, progress: &Progress) -> Result<Option<String>, FileError> {
-        let (map, path) = (transom_interop::map(&self.level, &self.assets), &self.path);
-        commit(progress, path)?;
-        // Each editor begins a map in its own way.
-        let header = map.bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
-        let copy = outputs::keep_copy_unless(path, |old| old.starts_with(header))?;
-        write_file(path, &map.bytes)?;
-        let kept = copy.map(|copy| format!("the map that was there is kept as {}", copy.display()));
-        let losses = [
-            ("meshes, terrain and foliage have no place in a .map, and are left out", map.left_out),
-            ("the wires of entities have no place in a .map, and are left out", map.unwired),
-            (
-                "imported entities go out with their original keys, without changes to properties or wires",
-                map.converted,
-            ),
-        ];
-        let losses = losses.into_iter().filter(|loss| loss.1 > 0).map(|(what, count)| format!("{what}: {count}"));
-        Ok(kept.into_iter().chain(losses).reduce(|one, other| format!("{one}; {other}")))
-    }
 }
 
 /// What there is to say of a model that was written.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_assets::{Assets, Source, WadFile};
+use transom_assets::Assets;
 use transom_core::{AssetKind, AssetPath, AssetRef, Id, Problem, ProblemKind, PropertyKind, Severity};
 use transom_document::Document;
 use transom_interop::map_keys;
@@ -89,7 +89,6 @@ pub type Outside = BTreeMap<PathBuf, BTreeSet<String>>;
 pub(crate) struct Origin {
     pub inputs: Inputs,
     project: PathBuf,
-    wads: Vec<PathBuf>,
     /// A baked scene no longer names them.
     prefabs: Vec<AssetPath>,
 }
@@ -105,26 +104,19 @@ impl Origin {
         if project.is_file() {
             project.pop();
         }
-        let roots = document.level().settings.asset_roots.iter().map(PathBuf::from);
         let prefabs = document.indexes().usage.used_assets().iter().filter(|(asset, users)| {
             asset.kind == AssetKind::Prefab && users.iter().any(|id| is_shipped(document, *id))
         });
-        Self {
-            inputs: Inputs::of(document),
-            project,
-            wads: roots.filter(|root| WadFile::is_named_by(root) && root.is_file()).collect(),
-            prefabs: prefabs.map(|(asset, _)| asset.path.clone()).collect(),
-        }
+        Self { inputs: Inputs::of(document), project, prefabs: prefabs.map(|(asset, _)| asset.path.clone()).collect() }
     }
 
     /// Adds the files of the `used` assets that lie outside the project, by a root or by a link.
     pub fn note_outside(&self, used: impl IntoIterator<Item = AssetRef>, assets: &Assets, outside: &mut Outside) {
         let files = used.into_iter().flat_map(|asset| transom_assets::packing::files_of(&asset, assets));
-        let wads = Vec::from_iter(self.wads.iter().map(|path| (real(path), WadFile::new(path.clone()))));
         let roots = Vec::from_iter(assets.folders().iter().map(|folder| real(folder)));
         for file in BTreeSet::from_iter(files.chain(self.prefabs.iter().cloned())) {
-            let in_wad = || Some(wads.iter().find(|(_, wad)| wad.find(&file).is_some())?.0.join(file.file_name()));
-            let Some(place) = assets.location(&file).map(|place| real(&place)).or_else(in_wad) else { continue };
+            let in_archive = || Some(real(&assets.root_file_of(&file)?).join(file.file_name()));
+            let Some(place) = assets.location(&file).map(|place| real(&place)).or_else(in_archive) else { continue };
             if !place.starts_with(&self.project)
                 && let Some(root) =
                     roots.iter().map(PathBuf::as_path).find(|root| place.starts_with(root)).or(place.parent())

@@ -40,7 +40,7 @@ pub struct Session {
 impl Session {
     pub fn new(mut document: Document, registry: &Registry, mode: BakeMode) -> Self {
         document.take_changes();
-        let scheduler = BakeScheduler::new(document.level(), &document, registry, mode);
+        let scheduler = BakeScheduler::new(&document.playable(), &document, registry, mode);
         Self {
             time_budget: Duration::MAX,
             registry: registry.clone(),
@@ -114,7 +114,7 @@ impl Session {
     }
 
     fn catch_up(&mut self, time_budget: Duration) {
-        for patch in self.scheduler.catch_up(self.document.level(), self.document.schemas(), time_budget) {
+        for patch in self.scheduler.catch_up(&self.document.playable(), self.document.schemas(), time_budget) {
             self.follow(patch);
         }
     }
@@ -272,8 +272,7 @@ pub(crate) fn level_loader(
     name: &str,
     purpose: Purpose,
 ) -> impl FnOnce() -> Result<(Scene, Assets), String> + use<> {
-    let snapshot =
-        |document: &Document| (document.level().clone(), document.schemas().clone(), document.assets().clone());
+    let snapshot = |document: &Document| (document.playable(), document.schemas().clone(), document.assets().clone());
     let own = (name == from.file().name()).then(|| snapshot(from));
     let (file, environment) = (from.file().sibling_level(name), from.environment.clone());
     move || {

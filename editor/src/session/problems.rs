@@ -26,7 +26,7 @@ fn icon_problem(document: &Document, class: &ClassSchema) -> Option<Problem> {
 
 /// Where nothing has been baked.
 pub(crate) fn problems_from_nothing(document: &Document) -> Vec<Problem> {
-    let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
+    let (level, schemas, assets) = (&document.playable(), document.schemas(), document.assets());
     let registry = Registry::default();
     let has_grid = document.indexes().entities().any(|(_, class)| class.has(Component::NavSeed));
     let world = has_grid.then(|| World::new(&transom_bake::bake(level, schemas, assets), assets, &registry));

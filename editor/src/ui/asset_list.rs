@@ -36,6 +36,10 @@ impl Shelf {
         Some(match AssetKind::of(path)? {
             // These are placed as entities, from the palette.
             AssetKind::Model if path.folder() == "starter/kit" => Self::Parts,
+            // A game's compiled levels, which are too large to be meant as models.
+            AssetKind::Model if path.extension() == "bsp" && is_in(&["maps"]) && !path.stem().starts_with("b_") => {
+                return None;
+            }
             AssetKind::Model => Self::Models,
             AssetKind::Prefab => Self::Prefabs,
             AssetKind::Sound => Self::Sounds,

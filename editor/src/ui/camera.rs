@@ -87,8 +87,8 @@ pub fn choose_first_view(ctx: &mut EditorContext) {
 
 /// Goes to the start of the trail, or from a place on it, one stride on or back.
 pub fn follow_leak(ctx: &mut EditorContext, onward: bool) {
-    let Some(leak) = ctx.session().leak() else { return };
-    let strides = leak.trail.windows(2).flat_map(|ends| {
+    let Some(trail) = ctx.level.leak_trail() else { return };
+    let strides = trail.windows(2).flat_map(|ends| {
         let count = (ends[0].distance(ends[1]) / STRIDE).ceil().clamp(1.0, 1000.0);
         (0..count as u32).map(move |step| (ends[0].lerp(ends[1], step as f32 / count), ends[1]))
     });
@@ -115,7 +115,13 @@ pub fn next_problem(ctx: &mut EditorContext) {
 
 pub fn go_to_problem(ctx: &mut EditorContext, index: usize) {
     ctx.level.current_problem = Some(index);
-    let Some(Problem { object, spot, .. }) = ctx.level.problems.get(index).cloned() else { return };
+    if let Some(problem) = ctx.level.problems.get(index).cloned() {
+        go_to(ctx, &problem);
+    }
+}
+
+/// Selects and frames what a problem is about.
+pub fn go_to(ctx: &mut EditorContext, &Problem { object, spot, .. }: &Problem) {
     let document = ctx.document_mut();
     let own = object.and_then(|id| query::holder_of(document, id));
     let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));

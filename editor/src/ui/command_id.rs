@@ -21,11 +21,16 @@ command_ids! {
     ADD_ASSET_ROOT = "file.add_asset_root";
     EXPORT_PACK = "file.export_pack";
     IMPORT = "file.import";
+    NEW_MAP = "file.new_map";
     NEW_MATERIAL = "file.new_material";
     NEW_PARTICLE_SCRIPT = "file.new_particle_script";
     NEW_SCRIPT = "file.new_script";
     OPEN = "file.open";
     SAVE = "file.save";
+    COMPILE = "play.compile";
+    COMPILE_AND_RUN = "play.compile_and_run";
+    COMPILE_STEPS = "play.compile_steps";
+    STOP_COMPILING = "play.stop_compiling";
     COPY = "edit.copy";
     CUT = "edit.cut";
     DELETE = "edit.delete";

@@ -48,6 +48,7 @@ panel_ids! {
     Particles: "Particles", Sparkles;
     Script: "Script", FileCode;
     Sight: "Sight Lines", Telescope;
+    Compile: "Compile", Hammer;
 }
 
 pub fn default_layout() -> DockState<PanelId> {
@@ -88,9 +89,10 @@ fn reopen(layout: &mut DockState<PanelId>, panel: PanelId) {
         layout.split(viewport.node_path(), Split::Right, 0.5, Node::leaf(panel));
         return;
     }
-    let usual = default_layout();
+    // Only levels for other games are compiled, so that panel has no place until it is asked for.
+    let (usual, like) = (default_layout(), if panel == PanelId::Compile { PanelId::Log } else { panel });
     let mut neighbours =
-        usual.iter_leaves().filter(|(_, leaf)| leaf.tabs.contains(&panel)).flat_map(|(_, leaf)| &leaf.tabs);
+        usual.iter_leaves().filter(|(_, leaf)| leaf.tabs.contains(&like)).flat_map(|(_, leaf)| &leaf.tabs);
     match neighbours
         .find_map(|neighbour| layout.find_tab(neighbour))
         .and_then(|path| layout.leaf_mut(path.node_path()).ok())

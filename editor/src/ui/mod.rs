@@ -9,6 +9,7 @@ mod commands;
 mod context;
 mod dialogs;
 mod files;
+mod game_classes;
 mod graphics;
 mod layout;
 mod log;

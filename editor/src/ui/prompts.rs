@@ -2,13 +2,14 @@
 
 use egui::Ui;
 use tracing::info;
-use transom_core::{AssetPath, AssetRef, ClassSchema, Id, class_file};
+use transom_core::{AssetPath, AssetRef, Id, class_file};
 use transom_document::{EditError, Keep, PrefabConflict, Transaction, Usage, ops, query};
 
 use crate::ui::asset_list::asset_list;
 use crate::ui::context::{Dialog, EditorContext, PanelMessage};
 use crate::ui::dialogs::{Form, answer, buttons, closed_if, focused_field, prompt, some_lines};
 use crate::ui::files::{self, Purpose};
+use crate::ui::game_classes;
 use crate::ui::layout::PanelId;
 use crate::ui::widgets::{self, Row, counted};
 
@@ -23,6 +24,15 @@ struct Tie {
     /// The class that was chosen, which what was typed may only have found.
     class: String,
     refusal: Option<EditError>,
+}
+
+/// One of Transom's classes, or of the level's game.
+struct TieChoice<'a> {
+    name: &'a str,
+    label: &'a str,
+    help: &'a str,
+    group: &'a str,
+    icon: lucide_icons::Icon,
 }
 
 pub fn tie() -> Dialog {
@@ -40,23 +50,43 @@ impl Form for Tie {
         ui.weak("The brushes become its body. Choose a class, or type any name for a .map.");
         focused_field(ui, &mut self.text, "Class", f32::INFINITY, 0..0);
         let text = self.text.trim();
-        let suits = |class: &&ClassSchema| {
-            class.body.owns_brushes() && widgets::matches(text, &format!("{} {}", class.label, class.name))
-        };
-        let (found, mut clicked) = (Vec::from_iter(ctx.document().schemas().classes.iter().filter(suits)), None);
+        let (indexes, mut clicked) = (ctx.document().indexes(), None);
+        let of_game = indexes
+            .definitions()
+            .filter(|class| class.is_solid && (indexes.game.is_map || indexes.game.game.is_some()));
+        let of_game = Vec::from_iter(of_game.map(|class| TieChoice {
+            name: &class.name,
+            label: &class.name,
+            help: &class.help,
+            group: "",
+            icon: game_classes::icon(class),
+        }));
+        let own =
+            Vec::from_iter(indexes.schemas.classes.iter().filter(|class| class.body.owns_brushes()).map(|class| {
+                TieChoice {
+                    name: &class.name,
+                    label: &class.label,
+                    help: &class.help,
+                    group: &class.group,
+                    icon: widgets::class_icon(class),
+                }
+            }));
+        let all = if indexes.game.is_map { [of_game, own] } else { [own, of_game] }.into_iter().flatten();
+        let found =
+            Vec::from_iter(all.filter(|class| widgets::matches(text, &format!("{} {}", class.label, class.name))));
         ui.allocate_ui(egui::vec2(ui.available_width(), 286.0), |ui| {
             ui.set_height(286.0);
             widgets::list(ui, egui::ScrollArea::vertical(), found.len(), |ui, index| {
-                let class = found[index];
-                let row = Row { note: &class.group, ..Row::new(widgets::class_icon(class), &class.label) }.show(ui);
+                let class = &found[index];
+                let row = Row { note: class.group, ..Row::new(class.icon, class.label) }.show(ui);
                 let is_clicked =
-                    widgets::named(row, &format!("Tie to {}", class.label)).on_hover_text(&class.help).clicked();
-                clicked = is_clicked.then_some(class.name.as_str()).or(clicked);
+                    widgets::named(row, &format!("Tie to {}", class.label)).on_hover_text(class.help).clicked();
+                clicked = is_clicked.then_some(class.name).or(clicked);
             });
         });
         let exact = found.iter().find(|class| class.name == text || class.label.eq_ignore_ascii_case(text));
         let nearest = if text.is_empty() { None } else { found.first() };
-        let typed = exact.or(nearest).map_or(text, |class| &class.name);
+        let typed = exact.or(nearest).map_or(text, |class| class.name);
         self.class = clicked.unwrap_or(typed).into();
         answer(ui, "Tie", self.refusal.as_ref()).or(clicked.map(|_| true))
     }

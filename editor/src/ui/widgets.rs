@@ -8,7 +8,8 @@ use egui::{
     pos2, vec2,
 };
 use lucide_icons::Icon;
-use transom_core::{AssetKind, ClassSchema, Problem, Schemas};
+use transom_core::{AssetKind, ClassSchema, Problem};
+use transom_document::Document;
 use transom_level::{Kind, Object};
 
 use super::theme::{self, ROW_HEIGHT};
@@ -25,7 +26,7 @@ pub fn class_icon(class: &ClassSchema) -> Icon {
     Icon::try_from(class.icon.as_str()).unwrap_or(Icon::Diamond)
 }
 
-pub fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
+pub fn object_icon(object: &Object, document: &Document) -> Icon {
     match &object.kind {
         Kind::Brush(_) => Icon::Box,
         Kind::Model(_) => Icon::Shapes,
@@ -35,7 +36,10 @@ pub fn object_icon(object: &Object, schemas: &Schemas) -> Icon {
         Kind::Group(group) if group.layer => Icon::Layers,
         Kind::Group(group) if group.editing.is_none() => Icon::Group,
         Kind::Group(_) | Kind::Prefab(_) => Icon::Component,
-        Kind::Entity(entity) => schemas.class(&entity.class).map_or(Icon::CircleQuestionMark, class_icon),
+        Kind::Entity(entity) => match document.indexes().definition(&entity.class) {
+            Some(of_game) => super::game_classes::icon(of_game),
+            None => document.schemas().class(&entity.class).map_or(Icon::CircleQuestionMark, class_icon),
+        },
     }
 }
 

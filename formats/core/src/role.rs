@@ -66,10 +66,7 @@ impl Role {
         match folder.trim_start_matches("textures/").trim_start_matches("materials/") {
             "starter/tools" => Self::ALL.into_iter().find(|role| role.name() == name).unwrap_or_default(),
             "common" if is_file && folder != "textures/common" => Self::Solid,
-            "common" if name == "nodraw" => Self::Skip,
-            "common" if name.ends_with("clip") => Self::Clip,
-            "common" => Self::of_tool(name),
-            "tools" if name.starts_with("tools") && name.ends_with("clip") => Self::Clip,
+            "common" => Self::of_quake3(name),
             "tools" if name.starts_with("tools") => Self::of_tool(&name["tools".len()..]),
             "wad" => Self::of_quake(name),
             _ if is_file => Self::Solid,
@@ -94,6 +91,20 @@ impl Role {
         }
     }
 
+    /// Those in `common/`, for when their shaders are not to be had.
+    fn of_quake3(name: &str) -> Self {
+        match name {
+            "slick" | "ladder" | "weapclip" | "metalclip" | "fullclip" | "full_clip" | "cushion" => Self::Clip,
+            "subtlehint" => Self::Hint,
+            "outside" => Self::Nodraw,
+            "nodraw" | "nodrawnonsolid" | "nodrop" | "nobuild" | "noalienbuild" | "nohumanbuild" | "donotenter"
+            | "botclip" | "missileclip" | "clusterportal" | "antiportal" => Self::Skip,
+            _ if name.starts_with("caulk") => Self::Nodraw,
+            _ if name.ends_with("clip") && Self::of_tool(name) == Self::Solid => Self::Clip,
+            _ => Self::of_tool(name),
+        }
+    }
+
     /// The whole names of tool textures in Quake, Quake 2 and 3, Half-Life and Source.
     fn of_tool(name: &str) -> Self {
         match name {
@@ -103,7 +114,9 @@ impl Role {
             "sky" | "sky1" | "skybox" | "skybox2d" => Self::Sky,
             "skip" | "hintskip" | "origin" | "areaportal" | "occluder" | "fog" | "blocklight" | "block_los"
             | "lightgrid" => Self::Skip,
-            "clip" | "clip_mon" | "invisible" | "invisibleladder" => Self::Clip,
+            "clip" | "playerclip" | "invisible" | "invisibleladder" => Self::Clip,
+            // These stop only monsters, bots and missiles.
+            "clip_mon" | "monsterclip" | "npcclip" | "grenadeclip" | "droneclip" => Self::Skip,
             _ => Self::Solid,
         }
     }

@@ -21,6 +21,9 @@ use crate::surfaces::Surfaces;
 /// An entity's origin is often on the floor, so it is taken to be this much higher, in metres.
 const SEED_LIFT: f64 = 0.01;
 
+/// How the names begin of those of Source's classes that mappers leave anywhere.
+const LOGIC: [&str; 4] = ["logic_", "math_", "filter_", "game_"];
+
 /// A brush that blocks sight, or polygons that only force a split.
 pub struct Divider {
     /// None for a hint.
@@ -161,8 +164,10 @@ impl Structure {
             let entity = entity_of(id);
             changed.shape |= set(&mut self.dividers, id, divider);
             let point_entity = if tree.has_children(id) { None } else { entity };
-            let origin = point_entity.map(|(Entity { transform, .. }, class)| {
-                (transform.position, class.map_or(transform.position != DVec3::ZERO, |class| class.needs_room))
+            let origin = point_entity.map(|(Entity { transform, class: name, .. }, class)| {
+                let is_placed =
+                    || transform.position != DVec3::ZERO && !LOGIC.iter().any(|start| name.starts_with(start));
+                (transform.position, class.map_or_else(is_placed, |class| class.needs_room))
             });
             let store = entity.filter(|(_, class)| class.is_some_and(|class| class.body == Body::Storage));
             changed.occupants |= set(&mut self.origins, id, origin)

@@ -1,8 +1,10 @@
 //! The level's problems, kept up to date object by object.
 
+mod game;
 pub mod logic;
 pub mod objects;
 pub mod placement;
+pub(crate) mod skipped;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -64,8 +66,11 @@ impl Checks {
     /// of wires.
     pub fn problems(&self, level: &Level, indexes: &Indexes, file: &LevelFile, built_in: &Schemas) -> Vec<Problem> {
         let (schemas, settings) = (&*indexes.schemas, &level.settings);
-        let mut problems = self.import_notes.clone();
+        let mut problems = skipped::with_remembered(&self.import_notes, &settings.properties);
         problems.extend(asset_problems(indexes, &settings.properties));
+        let lacks_textures = problems.iter().any(|problem| problem.kind == ProblemKind::MissingTexture);
+        // They come before the many that they may be the cause of.
+        problems.splice(..0, game::game_problems(indexes, lacks_textures));
         for (id, of_object) in &self.by_object {
             problems.extend(of_object.iter().map(|problem| problem.clone().on(*id)));
         }
@@ -128,7 +133,8 @@ fn class_problems(indexes: &Indexes, built_in: &Schemas) -> Vec<Problem> {
         );
         problems.push(warning(ProblemKind::BrokenClasses, message));
     }
-    for (class, users) in usage.classes.iter().filter(|(class, _)| schemas.class(class).is_none()) {
+    let is_unknown = |class: &str| schemas.class(class).is_none() && indexes.definition(class).is_none();
+    for (class, users) in usage.classes.iter().filter(|(class, _)| is_unknown(class)) {
         let count = if users.len() > 1 { format!(" ({} entities)", users.len()) } else { String::new() };
         let message = format!("The class \"{class}\"{count} is unknown: it is kept, and does nothing");
         problems.push(Problem { object: users.first().copied(), ..warning(ProblemKind::UnknownClass, message) });

@@ -1,5 +1,7 @@
 //! The open level, with its history, its selection and its indexes.
 
+mod map_edits;
+mod playable;
 mod selection;
 mod transaction;
 mod undo;
@@ -11,9 +13,12 @@ use std::sync::Arc;
 use transom_assets::{Assets, absolute};
 use transom_core::{AssetPath, Id, Problem, Schemas};
 use transom_interop::Environment;
+use transom_interop::map::{self, Unsupported};
 use transom_level::{Level, Object, Settings, Tree};
 use transom_scene::Changes;
 
+pub(crate) use self::map_edits::with_map;
+use self::playable::Playable;
 pub use self::transaction::Transaction;
 use crate::checks::Checks;
 use crate::index::Indexes;
@@ -39,6 +44,9 @@ pub struct Document {
     pub(crate) asset_edits: AssetEdits,
     /// Why a prefab would not close, until the designer has been asked.
     pub(crate) prefab_conflict: Option<PrefabConflict>,
+    /// What a map was refused, until the designer has been offered a level.
+    pub unsupported: Option<Unsupported>,
+    playable: Playable,
     /// Whether textures stay fixed to brushes that move, turn and scale.
     pub texture_lock: bool,
     changes: Changes,
@@ -65,6 +73,8 @@ impl Document {
             drafts: Drafts::new(),
             asset_edits: AssetEdits::default(),
             prefab_conflict: None,
+            unsupported: None,
+            playable: Playable::default(),
             texture_lock: true,
             changes: Changes::default(),
             revision: 1,
@@ -79,6 +89,19 @@ impl Document {
 
     pub fn level(&self) -> &Level {
         &self.level
+    }
+
+    /// Whether it is in a game's terms, as an opened `.map` or `.vmf` is.
+    pub fn is_map(&self) -> bool {
+        map::is_map(&self.level.settings)
+    }
+
+    /// What is baked, played and exported: the level, or if that is a map, its translation.
+    pub fn playable(&self) -> Level {
+        with_map(self, |map| self.playable.translate(map)).unwrap_or_else(|| {
+            self.playable.drop_translation();
+            self.level.clone()
+        })
     }
 
     pub fn history(&self) -> &History {
@@ -154,7 +177,9 @@ impl Document {
 
     /// Errors first.
     pub fn problems(&self) -> Vec<Problem> {
-        self.checks.problems(&self.level, &self.indexes, &self.file, &self.environment.schemas)
+        let mut problems = self.checks.problems(&self.level, &self.indexes, &self.file, &self.environment.schemas);
+        with_map(self, |map| self.playable.amend_problems(map, self.schemas(), &mut problems));
+        problems
     }
 
     /// Grows with every change to the level or its assets.
@@ -162,8 +187,14 @@ impl Document {
         self.revision
     }
 
-    /// What has changed since this was last called.
+    /// What has changed since this was last called, in the level or in [`Self::playable`].
     pub fn take_changes(&mut self) -> Changes {
+        if !self.changes.is_empty() {
+            self.playable();
+        }
+        let Changes { objects, settings, .. } = self.playable.take_changes();
+        self.changes.objects.extend(objects);
+        self.changes.settings |= settings;
         std::mem::take(&mut self.changes)
     }
 

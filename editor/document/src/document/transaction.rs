@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use transom_core::{AssetPath, Id};
-use transom_level::{Motion, Object, Settings, check_object_count};
+use transom_level::{Level, Motion, Object, Settings, check_object_count};
 
-use super::Document;
+use super::{Document, map_edits};
 use crate::error::EditError;
 use crate::model::file_swaps::{AssetSwap, FileSwap};
 use crate::model::history::{Repeatable, Swap, UndoStep};
@@ -43,10 +43,14 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Replaces or adds all of the objects, or none if one is invalid.
+    /// Replaces or adds all of the objects, or none if one is invalid. In a map they become what it can hold.
     pub fn put(&mut self, objects: impl IntoIterator<Item = (Id, Object)>) -> Result<(), EditError> {
-        let is_changed = |(id, object): &(Id, Object)| self.level.get(*id).map(Arc::as_ref) != Some(object);
-        let changed = Vec::from_iter(objects.into_iter().filter(is_changed));
+        let is_changed = |level: &Level, (id, object): &(Id, Object)| level.get(*id).map(Arc::as_ref) != Some(object);
+        let mut changed = Vec::from_iter(objects.into_iter().filter(|entry| is_changed(&self.level, entry)));
+        if self.is_map() {
+            changed = map_edits::conformed(self.document, changed)?;
+            changed.retain(|entry| is_changed(&self.level, entry));
+        }
         let replaced: usize = changed.iter().map(|(id, _)| self.tree().count_of(*id)).sum();
         check_object_count(self.tree().count() - replaced, changed.iter().map(|(_, object)| object), self.assets())
             .map_err(EditError::TooManyObjects)?;
@@ -73,7 +77,7 @@ impl Transaction<'_> {
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), EditError> {
         let mut settings = Settings::clone(&self.level.settings);
         change(&mut settings);
-        self.record(Swap::Settings(Arc::new(settings)))
+        self.record(Swap::Settings(map_edits::conformed_settings(self, settings)?.into()))
     }
 
     /// Gives the objects new ids, puts them where new objects go, and selects them.

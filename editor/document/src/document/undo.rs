@@ -1,6 +1,6 @@
 //! Opens transactions, and applies their swaps forward and back.
 
-use super::{Document, Transaction};
+use super::{Document, Transaction, map_edits};
 use crate::error::EditError;
 use crate::model::file_swaps::AssetSwap;
 use crate::model::history::{History, Swap, UndoStep};
@@ -44,6 +44,10 @@ impl Document {
     }
 
     pub fn commit(&mut self) {
+        if self.history.open.is_some() && self.is_map() {
+            // The edit itself stands, even if a copy of it cannot be made.
+            map_edits::finish_step(&mut self.transaction()).ok();
+        }
         self.history.commit(&self.level);
     }
 
@@ -114,12 +118,13 @@ impl Document {
                     None => drop(self.level.objects.remove_mut(id)),
                 }
                 self.derive(*id);
+                self.playable.note_object(*id);
                 self.changes.objects.insert(*id);
             }
             Swap::Settings(settings) => {
                 std::mem::swap(settings, &mut self.level.settings);
                 self.changes.settings = true;
-                if settings.asset_roots != self.level.settings.asset_roots {
+                if !transom_interop::Environment::is_same_for(settings, &self.level.settings) {
                     self.update_roots();
                 }
             }

@@ -1,27 +1,46 @@
 //! Keeps the indexes and the checks in step with the level and its assets.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use transom_core::{AssetRef, Id};
+use transom_core::{AssetKind, AssetRef, Id};
 use transom_level::Object;
 
 use super::Document;
+use crate::model::level_game::LevelGame;
 
 impl Document {
-    /// Looks at the asset files again, and gives the assets that changed.
+    /// Looks at the asset files and the game's again, and gives the assets that changed.
     pub fn reload_assets(&mut self) -> BTreeSet<AssetRef> {
-        let changed = self.indexes.assets.refresh();
+        self.environment.games.refresh();
+        self.follow_files(false)
+    }
+
+    pub(super) fn update_roots(&mut self) {
+        self.follow_files(true);
+    }
+
+    fn follow_files(&mut self, has_other_roots: bool) -> BTreeSet<AssetRef> {
+        let (project, settings) = (&self.file.project, &self.level.settings);
+        let old = std::mem::replace(&mut self.indexes.game, LevelGame::new(project, settings, &self.environment));
+        let changed = match has_other_roots || !old.has_sources_of(&self.indexes.game) {
+            true => self.indexes.assets.replace_sources(self.environment.sources_for(project, settings)),
+            false => self.indexes.assets.refresh(),
+        };
+        // No object names the models that a game's classes show.
+        let has_other_classes = !Arc::ptr_eq(&old.definitions, &self.indexes.game.definitions);
+        if has_other_classes || changed.iter().any(|asset| asset.kind == AssetKind::Model) {
+            for id in self.indexes.games_entities() {
+                self.refresh(id, self.tree().get(id).cloned().as_deref());
+                self.changes.objects.insert(id);
+            }
+        }
         self.assets_changed(&changed);
         changed
     }
 
-    pub(super) fn update_roots(&mut self) {
-        let sources = self.environment.sources_for(&self.file.project, &self.level.settings);
-        let changed = self.indexes.assets.replace_sources(sources);
-        self.assets_changed(&changed);
-    }
-
     fn assets_changed(&mut self, changed: &BTreeSet<AssetRef>) {
+        self.playable.note_rules();
         // New schemas have the whole level baked again, which a change to a script's code alone must not.
         let classes = AssetRef::classes();
         let schemas = changed.contains(&classes).then(|| self.environment.schemas.with(self.assets().classes().iter()));

@@ -12,7 +12,7 @@ use super::set_entry;
 pub struct LinkIndex {
     entities: HashSet<Id>,
     /// Of entities.
-    pub(super) names: Names,
+    pub names: Names,
     /// The objects that have wires or name others.
     linked: BTreeMap<Id, Arc<Object>>,
     /// The names that each entity's keys target, as a map means them.
@@ -30,7 +30,7 @@ impl LinkIndex {
             self.entities.insert(id);
         }
         set_entry(&mut self.linked, id, now.filter(|object| object.has_links()).cloned());
-        let targets = now.map(|object| transom_interop::targets_in_keys(object, schemas));
+        let targets = now.map(|object| transom_interop::map::targets_in_keys(object, schemas));
         set_entry(&mut self.key_targets, id, targets.filter(|names| !names.is_empty()));
     }
 

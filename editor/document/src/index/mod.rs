@@ -16,6 +16,7 @@ use transom_assets::Assets;
 use transom_core::model::Model;
 use transom_core::{Body, ClassSchema, Id, Schemas};
 use transom_geometry::SolidError;
+use transom_interop::game::Definition;
 use transom_level::{Brush, Entity, Face, Kind, Object, Tree};
 
 use self::groups::GroupIndex;
@@ -24,6 +25,7 @@ use self::links::LinkIndex;
 use self::shapes::ShapeIndex;
 use self::usage::UsageIndex;
 use self::visibility::VisibilityIndex;
+use crate::model::level_game::LevelGame;
 use crate::model::selection::FaceId;
 use crate::references::links::Scope;
 
@@ -33,6 +35,7 @@ pub struct Indexes {
     pub assets: Assets,
     /// The environment's, and those of the class file.
     pub schemas: Arc<Schemas>,
+    pub game: LevelGame,
     pub shapes: ShapeIndex,
     pub usage: UsageIndex,
     pub links: LinkIndex,
@@ -42,16 +45,16 @@ pub struct Indexes {
 }
 
 impl Indexes {
-    pub(crate) fn new(Scope { assets, schemas }: Scope) -> Self {
+    pub(crate) fn new(Scope { assets, schemas, game }: Scope) -> Self {
         let (tree, shapes, usage, links, groups, landscape, visibility) = Default::default();
-        Self { tree, assets, schemas, shapes, usage, links, groups, landscape, visibility }
+        Self { tree, assets, schemas, game, shapes, usage, links, groups, landscape, visibility }
     }
 
     /// Follows an object that the tree has changed. The error says why a brush has no shape.
     pub(crate) fn update(&mut self, id: Id, before: Option<&Object>, is_own: bool) -> Result<(), SolidError> {
         let (object, schemas) = (self.tree.get(id), &*self.schemas);
         let (now, own) = (object.map(Arc::as_ref), if is_own { object } else { None });
-        let solved = self.shapes.update(id, now, schemas, &self.assets);
+        let solved = self.shapes.update(id, now, schemas, &self.game.definitions.classes, &self.assets);
         for id in before.into_iter().chain(now).filter_map(|object| object.parent).chain([id]) {
             self.shapes.set_has_children(id, self.tree.has_children(id));
         }
@@ -76,7 +79,7 @@ impl Indexes {
     }
 
     pub(crate) fn scope(&self) -> Scope {
-        Scope { assets: self.assets.clone(), schemas: self.schemas.clone() }
+        Scope { assets: self.assets.clone(), schemas: self.schemas.clone(), game: self.game.clone() }
     }
 
     pub fn object(&self, id: Id) -> Option<&Object> {
@@ -89,6 +92,23 @@ impl Indexes {
 
     pub fn class_of(&self, id: Id) -> Option<&ClassSchema> {
         self.schemas.class(&self.entity(id)?.class)
+    }
+
+    /// A class of the level's game. One of Transom's or the project's with its name comes first.
+    pub fn definition(&self, class: &str) -> Option<&Definition> {
+        self.game.definitions.classes.class(class).filter(|_| self.schemas.class(class).is_none())
+    }
+
+    /// Those that can be placed, or that brushes can be tied to, in the order of their names.
+    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        let all = self.game.definitions.classes.classes().iter();
+        all.filter(|class| class.name != "worldspawn" && self.schemas.class(&class.name).is_none())
+    }
+
+    /// The entities that have none of Transom's or the project's classes.
+    pub(crate) fn games_entities(&self) -> Vec<Id> {
+        let of_game = self.usage.classes.iter().filter(|(class, _)| self.schemas.class(class).is_none());
+        of_game.flat_map(|(_, users)| users).copied().collect()
     }
 
     pub fn label_of(&self, id: Id) -> &str {

@@ -8,6 +8,8 @@ use transom_assets::Assets;
 use transom_core::model::Mesh;
 use transom_core::{Body, Bounds, Id, Model, Schemas};
 use transom_geometry::{Plane, Ray, RayHit, Solid, SolidCache, SolidError, SpatialIndex};
+use transom_interop::game::{self, Definitions};
+use transom_interop::map_keys;
 use transom_level::{Entity, Kind, Object, Terrain};
 
 use crate::model::selection::FaceId;
@@ -35,17 +37,23 @@ pub(crate) struct EntityShape {
     body: Body,
     /// What can be clicked of one that lies flat on a surface, in its own axes.
     pane: Option<Bounds>,
+    /// The box that its game gives its class, which never turns.
+    pub hull: Option<Bounds>,
     has_children: bool,
 }
 
 impl EntityShape {
-    fn new(entity: &Entity, schemas: &Schemas, assets: &Assets) -> Self {
+    fn new(entity: &Entity, schemas: &Schemas, definitions: &Definitions, assets: &Assets) -> Self {
         let class = schemas.class(&entity.class);
+        let of_game = definitions.class(&entity.class).filter(|defined| class.is_none() && !defined.is_solid);
+        let shown = of_game.and_then(|_| game::placement(entity, definitions, assets));
+        let corner = |offset: DVec3| (entity.transform.position + map_keys::position_of(offset.into())).as_vec3();
         let models = class.iter().flat_map(|class| class.models(&entity.properties)).flatten();
         Self {
             position: entity.transform.position,
-            transform: entity.transform.matrix(),
-            models: models.map(|path| assets.model(&path)).collect(),
+            transform: shown.as_ref().map_or(entity.transform, |shown| shown.transform).matrix(),
+            models: models.chain(shown.map(|shown| shown.model)).map(|path| assets.model(&path)).collect(),
+            hull: of_game.map(|defined| Bounds::of(defined.size.map(corner))),
             has_children: false,
             body: class.map_or(Body::None, |class| class.body),
             pane: class.filter(|class| class.placing.faces_surface && class.pointer == Some(Vec3::Z)).map(|class| {
@@ -69,11 +77,18 @@ impl EntityShape {
             .map(|model| model.bounds(None))
             .chain(self.pane)
             .map(|bounds| bounds.transformed(&self.transform));
-        self.box_corners().map(Bounds::of).or_else(|| of_models.reduce(Bounds::union)?.valid())
+        self.box_corners().map(Bounds::of).or_else(|| of_models.reduce(Bounds::union)?.valid()).or(self.hull)
     }
 
     /// Of a storage box only the floor is hit, so that things can be put and picked inside.
     fn cast(&self, ray: &Ray) -> Option<(RayHit, Option<usize>)> {
+        // The camera begins inside the player start.
+        if self.hull.is_some_and(|hull| hull.distance_to(ray.origin) == 0.0) {
+            return None;
+        }
+        if let Some(hull) = self.hull.filter(|_| self.models.is_empty()).map(Mesh::cuboid) {
+            return nearest_hit(ray, &Vec::from_iter(hull.positions(&[])), hull.indices.as_chunks().0);
+        }
         let of_model = |model: &Arc<Model>| model.triangles(&model.pose(None, 0.0));
         let mut meshes: Vec<_> = self.models.iter().map(of_model).collect();
         if meshes.is_empty() && self.box_corners().is_some() {
@@ -120,6 +135,7 @@ impl ShapeIndex {
         id: Id,
         object: Option<&Object>,
         schemas: &Schemas,
+        definitions: &Definitions,
         assets: &Assets,
     ) -> Result<(), SolidError> {
         // Held until the new shape is made, so that a brush whose planes are the same is not solved again.
@@ -138,7 +154,7 @@ impl ShapeIndex {
                 let model = assets.model(&placement.model);
                 Shape::Model { transform: placement.transform.matrix(), clip: model.find_clip(&placement.clip), model }
             }
-            Some(Kind::Entity(entity)) => Shape::Entity(EntityShape::new(entity, schemas, assets)),
+            Some(Kind::Entity(entity)) => Shape::Entity(EntityShape::new(entity, schemas, definitions, assets)),
             Some(Kind::Terrain(terrain)) => Shape::Terrain(terrain.clone()),
             Some(Kind::Group(_) | Kind::Prefab(_) | Kind::Foliage(_)) | None => return Ok(()),
         };
@@ -153,7 +169,7 @@ impl ShapeIndex {
         Ok(())
     }
 
-    // /// None for an entity that has brushes, since it is wherever they are.
+    /// None for an entity that has brushes, since it is wherever they are.
     pub(crate) fn shape(&self, id: Id) -> Option<&Shape> {
         self.all.get(&id).filter(|shape| !matches!(shape, Shape::Entity(entity) if entity.has_children))
     }
@@ -254,7 +270,9 @@ impl Shape {
     fn extent(&self) -> [DVec3; 2] {
         let bounds = match self {
             Self::Brush { solid, .. } => return solid.extent(),
-            Self::Entity(entity) if entity.bounds().is_none() || entity.pane.is_some() => return [entity.position; 2],
+            Self::Entity(entity) if entity.bounds().is_none() || entity.pane.or(entity.hull).is_some() => {
+                return [entity.position; 2];
+            }
             Self::Model { model, transform, .. } => model.bounds(None).transformed(transform).valid(),
             Self::Mesh { .. } | Self::Terrain(_) | Self::Entity(_) => None,
         };

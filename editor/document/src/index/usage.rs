@@ -54,6 +54,10 @@ impl UsageIndex {
         assets.chain(self.classes.iter().map(|(class, users)| (Usage::Class(class.clone()), users.len())))
     }
 
+    pub fn entities(&self) -> impl Iterator<Item = Id> {
+        self.classes.values().flatten().copied()
+    }
+
     pub fn users(&self, usage: &Usage) -> BTreeSet<Id> {
         let users = match usage {
             Usage::Asset(asset) => self.used_assets().get(asset),

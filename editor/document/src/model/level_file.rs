@@ -1,9 +1,11 @@
 //! Where a level is kept, and the rules for file names.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use transom_assets::{absolute, root_text};
 use transom_core::{AssetPath, read_file};
+use transom_interop::map::MapSource;
 use transom_level::ENDING;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -15,11 +17,12 @@ pub struct LevelFile {
     pub(crate) title: String,
     pub(crate) project: PathBuf,
     pub(crate) stamp: Option<u64>,
+    pub(crate) map_source: Option<Arc<MapSource>>,
 }
 
 impl LevelFile {
     pub(crate) fn untitled(project: &Path) -> Self {
-        Self { path: None, title: "Untitled".into(), project: project.to_owned(), stamp: None }
+        Self { path: None, title: "Untitled".into(), project: project.to_owned(), stamp: None, map_source: None }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -38,6 +41,11 @@ impl LevelFile {
     /// A hash of its file, as that was last read or written here.
     pub fn stamp(&self) -> Option<u64> {
         self.stamp
+    }
+
+    /// The `.map` that it was opened from, which a save patches.
+    pub fn map_source(&self) -> Option<&Arc<MapSource>> {
+        self.map_source.as_ref()
     }
 
     /// Whether saving would overwrite what something else has written. A file that is gone loses nothing.
@@ -78,7 +86,15 @@ fn strip_ending<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
 /// A level file's name without its ending.
 pub fn level_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    [ENDING, ".json", ".level"].iter().find_map(|ending| strip_ending(&name, ending)).unwrap_or(&name).to_owned()
+    [ENDING, ".json", ".level", ".map"]
+        .iter()
+        .find_map(|ending| strip_ending(&name, ending))
+        .unwrap_or(&name)
+        .to_owned()
+}
+
+pub fn has_map_ending(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"))
 }
 
 pub fn with_level_ending(path: &Path) -> PathBuf {

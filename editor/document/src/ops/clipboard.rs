@@ -37,7 +37,10 @@ pub(crate) fn add_copies(
             Some(parent) => object.parent = Some(*parent),
             None => {
                 object.parent = rehome(object.parent);
-                object.name = tx.indexes().usage.unused_name(&object.name, &mut taken);
+                // In a map, those that share a name are fired together, and a copy is meant to be one of them.
+                if !tx.is_map() || object.entity().is_none() {
+                    object.name = tx.indexes().usage.unused_name(&object.name, &mut taken);
+                }
                 roots.push(*id);
             }
         }

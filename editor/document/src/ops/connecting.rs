@@ -2,11 +2,12 @@
 
 use transom_core::component::{COLOR, LINKED};
 use transom_core::{ClassSchema, Component, Id, PropertyKind, PropertySchema, Signal, Value};
+use transom_interop::map::{self, KeyConnection};
 use transom_level::{Target, Wire};
 
 use super::wiring;
 use crate::checks::logic::portals_linked_to;
-use crate::document::{Document, Transaction};
+use crate::document::{Document, Transaction, with_map};
 use crate::error::EditError;
 use crate::index::storage_boxes;
 use crate::query;
@@ -19,12 +20,15 @@ pub enum Connection {
     /// A property of the first comes to name the second.
     Link(Id, Box<PropertySchema>, Id),
     Wires(Id, Vec<Wire>),
+    /// In a map, where one entity's keys name another.
+    Keys(Box<KeyConnection>),
 }
 
 impl std::fmt::Display for Connection {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Link(_, property, _) => f.write_str(&property.label),
+            Self::Keys(keys) => f.write_str(&keys.label),
             Self::Wires(_, wires) => {
                 let pairs: Vec<_> = wires.iter().map(|wire| format!("{} → {}", wire.output, wire.input)).collect();
                 f.write_str(&pairs.join(",  "))
@@ -65,6 +69,10 @@ pub fn usual_input(document: &Document, id: Id) -> Option<&Signal> {
 }
 
 pub fn plan_connection(document: &Document, from: Id, to: Id) -> Result<Connection, EditError> {
+    if let Some(keys) = with_map(document, |map| map::plan_connection(map, from, to)).flatten() {
+        let is_new = keys.objects.iter().any(|(id, object)| document.object(*id) != Some(object));
+        return if is_new { Ok(Connection::Keys(keys.into())) } else { Err(EditError::AlreadyConnected) };
+    }
     if document.indexes().is_model(to)
         && let Some(link) = link_between(document, from, to)
     {
@@ -100,6 +108,7 @@ pub fn connect(tx: &mut Transaction, from: Id, to: Id) -> Result<(), EditError> 
             pair(tx, [id, to]).map(|()| id)
         }
         Connection::Link(id, property, to) => wiring::set_property(tx, id, &property.name, to.to_value()).map(|()| id),
+        Connection::Keys(keys) => tx.put(keys.objects).map(|()| from),
         Connection::Wires(id, new) => {
             if turns_off(tx, &new, to) {
                 start_off(tx, to)?;

@@ -212,7 +212,7 @@ fn check_unmixed(assets: &Assets, asset: &AssetRef, bundle: &Files) -> Result<()
 }
 
 fn plan_for(lone: &LoneAsset, document: &Document) -> Result<(AssetPath, Plan), EditError> {
-    let source = Scope { assets: lone.assets.clone(), schemas: document.schemas().clone() };
+    let source = Scope { assets: lone.assets.clone(), ..document.indexes().scope() };
     let destination = |file: &AssetPath| lone.destination(file);
     let mut copier = Copier::new(&source, document, &destination);
     Ok((copier.bring(&lone.asset.path)?, copier.finish()?))

@@ -49,6 +49,7 @@ pub fn paint(tx: &mut Transaction, id: Id, face: Option<usize>, material: &Asset
     if !tx.owns(id) || tx.indexes().is_locked(id) {
         return Err(EditError::Locked);
     }
+    let material = &tx.indexes().game.stored_material(material);
     let role = query::role_for(tx, material);
     tx.change([id], |object| match &mut object.kind {
         Kind::Brush(brush) => {
@@ -91,5 +92,8 @@ pub fn fit_texture(tx: &mut Transaction) -> Result<(), EditError> {
 }
 
 pub fn reset_texture(tx: &mut Transaction) -> Result<(), EditError> {
-    edit_faces(tx, "Reset texture", |face, _| [face.u, face.v] = UvAxis::world_aligned(face.points))
+    let scale = query::usual_texel(tx);
+    edit_faces(tx, "Reset texture", |face, _| {
+        [face.u, face.v] = UvAxis::world_aligned(face.points).map(|uv| UvAxis { scale, ..uv })
+    })
 }

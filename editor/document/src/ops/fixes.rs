@@ -8,7 +8,7 @@ use transom_scene::visibility::{ENCLOSURE, OUTDOOR};
 
 use super::placing::{self, Placeable};
 use super::{objects, storing, wiring};
-use crate::checks::{logic, placement};
+use crate::checks::{logic, placement, skipped};
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
 
@@ -30,6 +30,7 @@ pub fn remedy(document: &Document, problem: &Problem) -> Option<&'static str> {
         ProblemKind::InsideWall if problem.object.is_some_and(|id| document.owns(id)) => "Move it out",
         ProblemKind::NoPlayerStart => "Add one",
         ProblemKind::Leak => "Mark outdoor",
+        ProblemKind::ImportSkipped if skipped::is_remembered(&document.level().settings.properties) => "Dismiss",
         _ => return None,
     })
 }
@@ -48,6 +49,9 @@ pub fn fix_problem(tx: &mut Transaction, problem: &Problem, spot: DVec3) -> Resu
         ProblemKind::NoPlayerStart => add(tx, "player_start").map(drop),
         ProblemKind::Leak => {
             tx.change_settings(|settings| drop(settings.properties.insert(ENCLOSURE.into(), OUTDOOR.into())))
+        }
+        ProblemKind::ImportSkipped => {
+            tx.change_settings(|settings| skipped::dismiss(&mut settings.properties, problem))
         }
         ProblemKind::StoredUnused => {
             let spawner = add(tx, "spawner")?;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use transom_core::{Body, ClassSchema, Id, Role, Transform};
 use transom_level::{Entity, Group, Kind, Object};
 
-use super::{faces, objects, prefabs, selecting};
+use super::{faces, objects, placing, prefabs, selecting};
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
 use crate::query;
@@ -86,6 +86,10 @@ fn unwrap_children(tx: &mut Transaction, id: Id) -> Result<(), EditError> {
 pub fn tie_selected(tx: &mut Transaction, class: &str) -> Result<(), EditError> {
     let brushes = query::selected_brushes(tx);
     let [min, max] = tx.shapes().extent_of(brushes.iter().copied()).ok_or(EditError::NothingToTie)?;
+    if let Some(defined) = tx.indexes().definition(class) {
+        let entity = placing::games_entity(tx, defined);
+        return tie_for_game(tx, brushes, entity);
+    }
     let (mut entity, schema) = (Entity::new(class, Transform::at(min.midpoint(max))), tx.schemas().class(class));
     // The brushes take the place of its models.
     for property in schema.into_iter().flat_map(ClassSchema::model_properties).flatten() {
@@ -95,6 +99,25 @@ pub fn tie_selected(tx: &mut Transaction, class: &str) -> Result<(), EditError> 
     tx.name_step("Tie to entity");
     if is_volume && let Some(material) = Role::Trigger.tool_material() {
         faces::paint_selected(tx, &material)?;
+    }
+    gather(tx, brushes, Object::new("", Kind::Entity(entity)))
+}
+
+/// The classes that only mark their brushes make a group, whose brushes stay part of the world.
+fn tie_for_game(tx: &mut Transaction, brushes: Vec<Id>, entity: Entity) -> Result<(), EditError> {
+    let (class, game) = (entity.class.clone(), tx.indexes().game.game.clone());
+    tx.name_step("Tie to entity");
+    if let Some(texture) = game.as_ref().and_then(|game| game.texture_for(&class)) {
+        faces::paint_selected(tx, &texture.into())?;
+    }
+    tx.change(brushes.clone(), |object| {
+        let Some(brush) = object.brush_mut() else { return };
+        (brush.detail, brush.solid) = (class.starts_with("func_detail"), !class.contains("illusionary"));
+        brush.faces.iter_mut().filter(|_| class.starts_with("trigger_")).for_each(|face| face.role = Role::Trigger);
+    })?;
+    if class == "func_group" || class.starts_with("func_detail") {
+        let group = Group { properties: entity.with("classname", class.as_str()).properties, ..Group::default() };
+        return gather(tx, brushes, Object::new(&class, Kind::Group(group)));
     }
     gather(tx, brushes, Object::new("", Kind::Entity(entity)))
 }

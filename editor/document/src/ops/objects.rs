@@ -1,6 +1,7 @@
 //! Moving, duplicating and deleting the selection, and doing so again.
 
 use transom_core::Id;
+use transom_interop::map::move_linked_group;
 use transom_level::{Kind, Motion, Object};
 
 use super::clipboard;
@@ -23,6 +24,7 @@ pub(crate) fn moved_object(
     locks_textures: bool,
 ) -> Result<Object, EditError> {
     let mut moved = motion.try_apply(object, locks_textures).map_err(EditError::Invalid)?;
+    moved.group_mut().into_iter().for_each(|group| move_linked_group(group, motion));
     let Kind::Entity(entity) = &mut moved.kind else { return Ok(moved) };
     let class = document.schemas().class(&entity.class);
     entity.transform.scale =

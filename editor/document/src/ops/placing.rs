@@ -1,9 +1,12 @@
 //! Putting assets and entities on the surface under the pointer.
 
 use glam::{DVec3, Vec2, Vec3};
+use transom_codecs::map::UNITS_PER_METRE;
 use transom_core::component::{BRIGHTNESS, FALLOFF, RADIUS, RANGE};
 use transom_core::{AssetKind, AssetPath, Bounds, Falloff, Id, PropertyKind, Transform};
 use transom_geometry::Camera;
+use transom_interop::game::{Definition, Key};
+use transom_interop::map_keys;
 use transom_level::{Entity, Instance, Kind, Object, Placement};
 
 use crate::document::{Document, Transaction};
@@ -23,6 +26,12 @@ pub enum Placeable {
 pub fn instantiate(document: &Document, placeable: &Placeable) -> Result<Object, EditError> {
     let path = match placeable {
         Placeable::Asset(path) => path,
+        Placeable::Class(name) if let Some(class) = document.indexes().definition(name) => {
+            return match class.is_solid {
+                true => Err(EditError::NeedsBrushes(name.clone())),
+                false => Ok(Object::new("", Kind::Entity(games_entity(document, class)))),
+            };
+        }
         Placeable::Class(name) => {
             let transform = document.schemas().class(name).map(|class| class.placing.transform).unwrap_or_default();
             return Ok(Object::new("", Kind::Entity(Entity::new(name, transform))));
@@ -61,6 +70,23 @@ pub fn instantiate(document: &Document, placeable: &Placeable) -> Result<Object,
     }
 }
 
+/// At the origin, and facing as one with no angle does. Its defaults are the game's to apply, unless the game's
+/// configuration says otherwise; but no game sets a flag by itself.
+pub(super) fn games_entity(document: &Document, class: &Definition) -> Entity {
+    let sets_defaults = document.indexes().game.game.as_ref().is_some_and(|game| game.config.sets_defaults);
+    let default = |key: &Key| match key.value_type.as_str() {
+        "flags" => {
+            let masks = key.rows.iter().filter(|row| row.is_on).filter_map(|row| row.value.parse::<u32>().ok());
+            masks.reduce(|all, mask| all | mask).filter(|all| *all > 0).map(|all| all.to_string())
+        }
+        _ => Some(key.default.clone()).filter(|default| sets_defaults && !default.is_empty()),
+    };
+    let keys = class.keys().iter().filter(|key| !["origin", "targetname", "classname"].contains(&key.name.as_str()));
+    let properties = keys.filter_map(|key| Some((key.name.clone(), default(key)?.into()))).collect();
+    let rotation = map_keys::rotation_of(&properties);
+    Entity { properties, ..Entity::new(&class.name, Transform { rotation, ..Transform::default() }) }
+}
+
 /// Adds an entity of a built-in class that is a box, just large enough to hold the selection.
 pub fn enclose_selected(tx: &mut Transaction, class: &str) -> Result<(), EditError> {
     let [min, max] = tx.shapes().extent_of(tx.affected()).ok_or(EditError::NothingToEnclose)?;
@@ -75,11 +101,17 @@ pub fn enclose_selected(tx: &mut Transaction, class: &str) -> Result<(), EditErr
 /// A point light that is bright enough for a room, and reaches all of it.
 pub fn add_lamp(tx: &mut Transaction, at: Vec3, room: Bounds) -> Result<(), EditError> {
     let (size, round) = (f64::from(room.size().length()), |number: f64| (number * 4.0).round() / 4.0);
-    let lamp = Entity::new(tx.schemas().built_in_name("point_light"), Transform::at(at.as_dvec3().map(round)))
-        .with(FALLOFF.name(), Falloff::InverseSquare.name())
-        .with(RADIUS.name(), 0.5)
-        .with(BRIGHTNESS.name(), round(size * size / 16.0).clamp(0.5, 40.0))
-        .with(RANGE.name(), round(size * 1.5).clamp(4.0, 60.0));
+    let transform = Transform::at(at.as_dvec3().map(round));
+    let lamp = if tx.is_map() {
+        // Its strength is also how many units it reaches.
+        Entity::new("light", transform).with("light", (size * UNITS_PER_METRE).round().clamp(200.0, 800.0).to_string())
+    } else {
+        Entity::new(tx.schemas().built_in_name("point_light"), transform)
+            .with(FALLOFF.name(), Falloff::InverseSquare.name())
+            .with(RADIUS.name(), 0.5)
+            .with(BRIGHTNESS.name(), round(size * size / 16.0).clamp(0.5, 40.0))
+            .with(RANGE.name(), round(size * 1.5).clamp(4.0, 60.0))
+    };
     tx.name_step("Add a lamp");
     let added = tx.add([Object::new("", Kind::Entity(lamp))])?;
     tx.select(added);
@@ -106,6 +138,11 @@ pub(crate) fn place(
         if touching[axis].abs() > bounds.size()[axis] * 0.005 {
             point[axis] -= Snapping::FINE.length(touching[axis].into());
         }
+    }
+    if let Some(class) = object.entity().and_then(|entity| tx.indexes().definition(&entity.class)) {
+        let (axis, [one, other]) =
+            (normal.abs().max_position(), class.size.map(|corner| map_keys::position_of(corner.into())));
+        point[axis] -= if normal[axis] > 0.0 { one.min(other) } else { one.max(other) }[axis];
     }
     let placing = object
         .entity()

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use transom_assets::{Assets, WadFile, absolute, root_text};
+use transom_assets::{ArchiveFile, Assets, Source, WadFile, absolute, root_text};
 use transom_codecs::wad;
 use transom_core::{AssetKind, AssetPath, material, read_file, write_file};
+use transom_interop::game::GAME;
 use transom_level::{Level, Object};
 
 use crate::document::{Document, Transaction};
@@ -14,11 +15,16 @@ use crate::error::EditError;
 use crate::query;
 use crate::references::links::{Holder, Link};
 
-/// With the WADs in it that hold anything that is missing.
+/// With the WADs and archives in it that hold anything that is missing.
 pub fn add_root(tx: &mut Transaction, folder: &Path) -> Result<(), EditError> {
     let folder = absolute(folder);
     if WadFile::is_named_by(&folder) && folder.is_file() {
         wad::read(&read_file(&folder)?).map_err(|error| error.in_file(folder.display()))?;
+    } else if ArchiveFile::is_named_by(&folder) && folder.is_file() {
+        let archive = ArchiveFile::new(folder.clone());
+        if let Some(error) = archive.errors().into_iter().next().filter(|_| archive.list().is_empty()) {
+            return Err(error.into());
+        }
     } else if !folder.is_dir() {
         return Err(EditError::NotARoot(folder));
     }
@@ -28,7 +34,7 @@ pub fn add_root(tx: &mut Transaction, folder: &Path) -> Result<(), EditError> {
     tx.name_step("Add asset root");
     push_root(tx, &folder)?;
     let files = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    for wad in BTreeSet::from_iter(files.filter(|file| WadFile::is_named_by(file) && file.is_file())) {
+    for wad in BTreeSet::from_iter(files.filter(|file| transom_assets::is_root_file(file) && file.is_file())) {
         if lacks_any_of(tx, &wad) {
             push_root(tx, &wad)?;
         }
@@ -41,10 +47,19 @@ fn push_root(tx: &mut Transaction, root: &Path) -> Result<(), EditError> {
 }
 
 fn lacks_any_of(document: &Document, wad: &Path) -> bool {
-    let alone = Assets::new(vec![Arc::new(WadFile::new(wad.to_owned()))]);
+    let alone = Assets::new(vec![transom_assets::source_at(wad, None)]);
     let mut missing =
         document.indexes().usage.used_assets().keys().filter(|asset| document.assets().report(asset).is_missing());
     missing.any(|asset| alone.report(asset).failure.is_none())
+}
+
+/// An empty name is no game.
+pub fn set_game(tx: &mut Transaction, name: &str) -> Result<(), EditError> {
+    tx.name_step("Choose the game");
+    tx.change_settings(|settings| {
+        settings.properties.remove(GAME);
+        settings.properties.extend((!name.is_empty()).then(|| (GAME.into(), name.into())));
+    })
 }
 
 pub fn remove_root(tx: &mut Transaction, root: &str) -> Result<(), EditError> {

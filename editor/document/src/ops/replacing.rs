@@ -28,6 +28,7 @@ pub fn replace_usage(tx: &mut Transaction, usage: &Usage, with: &str) -> Result<
             (Usage::Class(_), Kind::Entity(entity)) => entity.class = with.into(),
             (Usage::Class(_), _) => {}
             (Usage::Asset(asset), Kind::Brush(brush)) => {
+                let material = tx.indexes().game.stored_material(&with.into());
                 let is_wanted = |(index, face): &(usize, &mut Face)| {
                     face.shown_material() == asset.path && (faces.is_empty() || faces.contains(&(*id, *index)))
                 };
@@ -36,7 +37,7 @@ pub fn replace_usage(tx: &mut Transaction, usage: &Usage, with: &str) -> Result<
                     .iter_mut()
                     .enumerate()
                     .filter(is_wanted)
-                    .for_each(|(_, face)| face.paint(&with.into(), query::role_for(tx, &with.into())));
+                    .for_each(|(_, face)| face.paint(&material, query::role_for(tx, &material)));
             }
             (Usage::Asset(asset), _) => object.relink(&schemas, &asset.path, &with.into()),
         }

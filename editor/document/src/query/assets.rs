@@ -5,12 +5,18 @@ use std::path::{Path, PathBuf};
 
 use transom_assets::absolute;
 use transom_core::model::{Setup, setup};
-use transom_core::{AssetPath, FileError, Opacity, Properties, Role, material, text};
+use transom_core::{AssetKind, AssetPath, FileError, Opacity, Properties, Role, material, text};
+use transom_interop::game;
 
 use crate::document::Document;
 use crate::error::EditError;
 use crate::index::usage::Usage;
 use crate::model::level_file::numbered;
+use crate::model::units::Units;
+use transom_codecs::map::UNITS_PER_METRE;
+use transom_core::UvAxis;
+use transom_interop::game::Engine;
+use transom_interop::map::MapFormat;
 
 /// As its file has it, even if it cannot be applied.
 pub fn setup_of(document: &Document, model: &AssetPath) -> Result<Setup, EditError> {
@@ -23,19 +29,44 @@ pub fn material_properties(document: &Document, path: &AssetPath) -> Result<Prop
     Ok(material::read(&document.assets().read(path)?).map_err(|error| error.in_file(path))?)
 }
 
-/// What the material's name suggests, or failing that, its opacity.
+/// How the level shows its lengths.
+pub fn units(document: &Document) -> Units {
+    document.indexes().game.units()
+}
+
+/// What the level's game or the material's name says, or failing that, its opacity.
 pub(crate) fn role_for(document: &Document, material: &AssetPath) -> Role {
-    match (Role::of_material(material.as_str()), document.assets().material(material).opacity) {
+    let of_game = game::role_of(material.as_str(), document.indexes().game.game.as_deref(), document.assets());
+    match (
+        of_game.unwrap_or_else(|| Role::of_material(material.as_str())),
+        document.assets().material(material).opacity,
+    ) {
         (Role::Solid, Opacity::Blended) => Role::Glass,
         (Role::Solid, Opacity::Cutout(_)) => Role::Cutout,
         (role, _) => role,
     }
 }
 
-/// Every folder and WAD in which assets are looked for, whether or not it exists.
+/// The size of a texel at a scale of 1, in metres. In a map that is one of its units.
+pub fn usual_texel(document: &Document) -> f64 {
+    let is_of_units =
+        MapFormat::of(&document.level().settings.properties).is_some_and(|format| format.engine != Engine::Source);
+    if is_of_units { UNITS_PER_METRE.recip() } else { UvAxis::DEFAULT_SCALE }
+}
+
+/// The drawn one that most brushes have.
+pub fn most_used_material(document: &Document) -> Option<&AssetPath> {
+    let used = document.indexes().usage.used_assets().iter().filter(|(asset, _)| asset.kind == AssetKind::Material);
+    let drawn = used.filter(|(asset, _)| Role::of_material(asset.path.as_str()) == Role::Solid);
+    Some(&drawn.max_by_key(|(_, users)| users.len())?.0.path)
+}
+
+/// Every folder, WAD and archive in which assets are looked for, whether or not it exists.
 pub fn asset_roots(document: &Document) -> Vec<PathBuf> {
     let stored = document.level().settings.asset_roots.iter().map(PathBuf::from);
-    BTreeSet::from_iter(document.assets().folders().into_iter().chain(stored)).into_iter().collect()
+    BTreeSet::from_iter(document.assets().folders().into_iter().chain(document.assets().root_files()).chain(stored))
+        .into_iter()
+        .collect()
 }
 
 /// The path by which the level would name a file, if it lies under one of the roots.

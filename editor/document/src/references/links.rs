@@ -12,6 +12,8 @@ use transom_core::{AssetKind, AssetPath, AssetRef, ClassSchema, Properties, Read
 use transom_interop::Environment;
 use transom_level::{Kind, Level, Object, Settings};
 
+use crate::model::level_game::LevelGame;
+
 pub(crate) struct Link<'a> {
     /// As it is spelt.
     pub asset: &'a AssetRef,
@@ -27,6 +29,7 @@ pub(crate) type Retarget<'a> = &'a mut dyn FnMut(Link) -> Option<AssetPath>;
 pub(crate) struct Scope {
     pub assets: Assets,
     pub schemas: Arc<Schemas>,
+    pub game: LevelGame,
 }
 
 /// A file of the kinds that Transom writes, and that name other files.
@@ -57,8 +60,9 @@ impl Scope {
     }
 
     pub fn new(project: &Path, settings: &Settings, environment: &Environment) -> Self {
-        let assets = environment.assets_for(project, settings);
-        Self { schemas: environment.schemas.with(assets.classes().iter()), assets }
+        let (assets, game) =
+            (environment.assets_for(project, settings), LevelGame::new(project, settings, environment));
+        Self { schemas: environment.schemas.with(assets.classes().iter()), assets, game }
     }
 
     /// The file that a link leads to.

@@ -10,21 +10,53 @@ use transom_geometry::Camera;
 use transom_interop::{Environment, LoneAsset};
 use transom_level::{Brush, Entity, Kind, Level, Object};
 
+use transom_interop::{ImportRequest, MapSummary};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::belonging_at;
+use crate::checks::skipped;
 use crate::document::Document;
 use crate::error::EditError;
+use crate::model::level_file::{folder_of, has_map_ending};
 use crate::ops::{self, Placeable};
 
 const FLOOR_MATERIAL: &str = "starter/materials/measure_grey.png";
 
-/// An untitled level, with `project` for its own assets and `extra_roots` among its asset roots.
+/// In its game's terms, from the bytes that its file has or once had. A `.map` is saved in place. A `.vmf` is untitled,
+/// with `scratch` for its own assets.
+pub fn open_map(
+    file: &Path,
+    bytes: Vec<u8>,
+    extra_roots: &[PathBuf],
+    scratch: &Path,
+    environment: &Environment,
+) -> Result<(Document, MapSummary), FileError> {
+    let (project, stamp) = (if has_map_ending(file) { folder_of(file) } else { scratch.to_owned() }, xxh3_64(&bytes));
+    let opened =
+        transom_interop::open_map(&ImportRequest { file, extra_roots, project: &project, environment }, bytes)?;
+    let mut document = named_after(Document::new(opened.level, &project, environment), file);
+    (document.checks.import_notes, document.file.map_source) = (opened.notes, opened.source);
+    Ok((if has_map_ending(file) { belonging_at(document, file, Some(stamp)) } else { document }, opened.summary))
+}
+
+/// For a map whose level was kept apart from the file that it was opened from, as an autosave is.
+pub fn with_map_source(mut document: Document, bytes: Vec<u8>) -> Result<Document, FileError> {
+    let (project, environment) = (document.file.project(), &document.environment);
+    let file = &project.join(document.file.name()).with_added_extension("map");
+    document.file.map_source =
+        transom_interop::open_map(&ImportRequest { file, extra_roots: &[], project, environment }, bytes)?.source;
+    Ok(document)
+}
+
+/// An untitled level in Transom's terms, with `project` for its own assets and `extra_roots` among its asset roots.
 pub fn import_map(
     file: &Path,
     extra_roots: &[PathBuf],
     project: &Path,
     environment: &Environment,
-) -> Result<(Document, transom_interop::MapSummary), FileError> {
-    let imported =
-        transom_interop::import(&transom_interop::ImportRequest { file, extra_roots, project, environment })?;
+) -> Result<(Document, MapSummary), FileError> {
+    let mut imported = transom_interop::import(&ImportRequest { file, extra_roots, project, environment })?;
+    skipped::remember(&mut Arc::make_mut(&mut imported.level.settings).properties, &imported.notes);
     let mut document = named_after(Document::new(imported.level, project, environment), file);
     document.checks.import_notes = imported.notes;
     Ok((document, imported.summary))

@@ -12,8 +12,8 @@ use transom_interop::Environment;
 use transom_level::{Level, check_object_count};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub use self::importing::{import_map, preview};
-pub use self::saving::{PendingSave, WrittenSave, begin_save, finish_save, save_as};
+pub use self::importing::{import_map, open_map, preview, with_map_source};
+pub use self::saving::{PendingSave, WrittenSave, begin_save, finish_save, save_as, saves_as_map};
 use crate::document::Document;
 use crate::error::EditError;
 use crate::model::level_file::{LevelFile, absolute_root, folder_of};

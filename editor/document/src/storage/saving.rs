@@ -7,11 +7,13 @@ use std::sync::Arc;
 
 use transom_assets::{Assets, Folder, Source, root_text};
 use transom_core::{AssetPath, FileError, stream_file, write_file};
+use transom_interop::map::{self, MapFormat, MapSource};
 use transom_level::{Level, Settings};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::document::Document;
-use crate::model::level_file::folder_of;
+use crate::model::level_file::{folder_of, has_map_ending};
+use crate::ops;
 
 /// Hashes what passes through it.
 struct Stamping<'a> {
@@ -36,6 +38,7 @@ pub struct PendingSave {
     path: PathBuf,
     level: Level,
     assets: Assets,
+    map_source: Option<Arc<MapSource>>,
     /// An untitled level's own files.
     copied: BTreeSet<AssetPath>,
     /// The old project, if that becomes an asset root.
@@ -52,13 +55,18 @@ pub struct WrittenSave {
 impl PendingSave {
     /// `confirm` is called just before the level's file is replaced, and can prevent that.
     pub fn write(self, confirm: impl FnOnce() -> io::Result<()>) -> Result<WrittenSave, FileError> {
-        let Self { path, level, assets, copied, kept_root } = self;
+        let Self { path, level, assets, map_source, copied, kept_root } = self;
         for file in &copied {
             write_file(&folder_of(&path).join(file.as_str()), &assets.read(file)?)?;
         }
         let mut hash = Xxh3::new();
         stream_file(&path, |file| {
-            transom_level::stream(&level, &mut Stamping { file, hash: &mut hash })?;
+            let mut file = Stamping { file, hash: &mut hash };
+            if has_map_ending(&path) {
+                file.write_all(&map::write(&level, map_source.as_deref(), &assets))?;
+            } else {
+                transom_level::stream(&level, &mut file)?;
+            }
             confirm()
         })?;
         Ok(WrittenSave { path, stamp: hash.digest(), kept_root })
@@ -79,9 +87,29 @@ pub fn save_as(document: &mut Document, path: &Path) -> Result<(), FileError> {
     Ok(())
 }
 
-/// The document must not be edited until the save is finished or given up.
+/// Whether it can be saved as a `.map`, which only one that was opened as such can.
+pub fn saves_as_map(document: &Document) -> bool {
+    MapFormat::of(&document.level().settings.properties).is_some_and(|format| format.alignment.is_some())
+}
+
+/// The document must not be edited until the save is finished or given up. A map that is saved as a level is first
+/// converted to one, as a step that can be undone.
 pub fn begin_save(document: &mut Document, path: &Path) -> Result<PendingSave, FileError> {
     document.commit();
+    let (assets, map_source) = (document.assets().clone(), document.file().map_source().cloned());
+    if has_map_ending(path) {
+        if !saves_as_map(document) {
+            return Err(FileError::new(
+                path.display(),
+                "a level cannot be saved as a .map; File > Export .map writes one",
+            ));
+        }
+        let (path, level) = (path.to_owned(), document.level().clone());
+        return Ok(PendingSave { path, level, assets, map_source, copied: BTreeSet::new(), kept_root: None });
+    }
+    if document.is_map() {
+        document.transact(ops::convert_to_level).map_err(|refusal| FileError::new(path.display(), refusal))?;
+    }
     let project = folder_of(path);
     let own_files =
         if project == document.file().project() { BTreeSet::new() } else { files_to_keep(document, &project)? };
@@ -96,7 +124,7 @@ pub fn begin_save(document: &mut Document, path: &Path) -> Result<PendingSave, F
         *root = pathdiff::diff_paths(&*root, &project).map_or_else(|| root.clone(), |relative| root_text(&relative));
     }
     let copied = if is_untitled { own_files } else { BTreeSet::new() };
-    Ok(PendingSave { path: path.to_owned(), level: stored, assets: document.assets().clone(), copied, kept_root })
+    Ok(PendingSave { path: path.to_owned(), level: stored, assets, map_source, copied, kept_root })
 }
 
 pub fn finish_save(document: &mut Document, WrittenSave { path, stamp, kept_root }: WrittenSave) {

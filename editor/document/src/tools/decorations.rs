@@ -1,14 +1,17 @@
 //! What is drawn for the selection and for entities, whatever the tool, and the marks that tools share.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
+use transom_codecs::map::{UNITS_PER_METRE, numbers};
 use transom_core::component::{CONE, RANGE};
 use transom_core::{Bounds, Depth, Id, Outline, Overlay, OverlayLine, Rgba};
+use transom_interop::game::Definition;
 use transom_level::{Entity, Foliage, Kind};
 
 use super::short;
 use crate::document::Document;
 use crate::index::shapes::{ENTITY_RADIUS, Shape};
 use crate::model::selection::FaceId;
+use crate::model::units::Units;
 use crate::model::viewport::Viewport;
 use crate::query;
 
@@ -20,6 +23,7 @@ const ARROW: Rgba = [235, 240, 250, 200];
 const CONTAINER: Rgba = [110, 190, 255, 220];
 const REACH: Rgba = [255, 210, 110, 220];
 const KEY_LINK: Rgba = [120, 190, 255, 230];
+const PLAIN_HULL: [u8; 3] = [153; 3];
 const PIVOT: Rgba = [255, 110, 220, 255];
 /// An entity of an unknown class is named while its box is at least this many points wide.
 const NAMED_FROM: f32 = 18.0;
@@ -71,7 +75,7 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
             overlay.wire_box(Bounds::of(extent.map(DVec3::as_vec3)), SELECTED, 2.0, Depth::OnTop);
         }
         if summary.affected.iter().any(|id| document.shapes().solid(*id).is_some()) {
-            dimensions(extent, viewport, overlay);
+            dimensions(extent, query::units(document), viewport, overlay);
         }
     }
     if !summary.is_vast {
@@ -124,7 +128,7 @@ fn prominent(document: &Document, viewport: &Viewport) -> Vec<Id> {
 }
 
 /// Each side's length, by the lower edge that is nearest the eye.
-fn dimensions([min, max]: [DVec3; 2], viewport: &Viewport, overlay: &mut Overlay) {
+fn dimensions([min, max]: [DVec3; 2], units: Units, viewport: &Viewport, overlay: &mut Overlay) {
     let (center, half) = (min.midpoint(max).as_vec3(), (max - min).as_vec3() / 2.0);
     let toward = viewport.camera.toward_eye(center);
     let right = viewport.camera.right().map(|lean| if lean < -1e-3 { -1.0 } else { 1.0 });
@@ -135,7 +139,10 @@ fn dimensions([min, max]: [DVec3; 2], viewport: &Viewport, overlay: &mut Overlay
         let (edge, along) = (center + side * half, Vec3::AXES[axis] * half);
         let shown = viewport.project(edge - along).zip(viewport.project(edge + along)).map(|(a, b)| a.distance(b));
         if shown.is_none_or(|length| length > 24.0) {
-            overlay.labels.push((edge + side * viewport.pixel_size(edge) * 14.0, short(max[axis] - min[axis])));
+            overlay.labels.push((
+                edge + side * viewport.pixel_size(edge) * 14.0,
+                short((max[axis] - min[axis]) * units.per_metre()),
+            ));
         }
     }
 }
@@ -145,12 +152,25 @@ fn entity(document: &Document, id: Id, position: Vec3, viewport: &Viewport, over
     let Kind::Entity(entity) = &object.kind else { return };
     let (is_selected, pixel) = (document.is_affected(id), viewport.pixel_size(position));
     let color = if is_selected { SELECTED } else { ARROW };
-    match document.schemas().class(&entity.class).map(|class| class.pointer) {
-        Some(Some(pointer)) => {
-            let along = entity.transform.orientation().as_quat() * pointer * pixel;
-            overlay.line(position + along * 11.0, position + along * 34.0, color, 1.5, Depth::OnTop);
-            overlay.cone(position + along * 33.0, position + along * 43.0, 3.5 * pixel, color, Depth::OnTop);
+    let point = |direction: Vec3, overlay: &mut Overlay| {
+        let along = entity.transform.orientation().as_quat() * direction * pixel;
+        overlay.line(position + along * 11.0, position + along * 34.0, color, 1.5, Depth::OnTop);
+        overlay.cone(position + along * 33.0, position + along * 43.0, 3.5 * pixel, color, Depth::OnTop);
+    };
+    if let Some(Shape::Entity(shape)) = document.shapes().shape(id)
+        && let Some((bounds, class)) = shape.hull.zip(document.indexes().definition(&entity.class))
+    {
+        if is_selected || shape.models.is_empty() {
+            hull(bounds, class, is_selected, viewport, overlay);
         }
+        let is_turned = ["angle", "angles", "mangle"].iter().any(|key| entity.properties.contains_key(*key));
+        if is_selected || is_turned && shape.models.is_empty() && bounds.size().max_element() / pixel >= NAMED_FROM {
+            point(Vec3::NEG_Z, overlay);
+        }
+        return;
+    }
+    match document.schemas().class(&entity.class).map(|class| class.pointer) {
+        Some(Some(pointer)) => point(pointer, overlay),
         Some(None) => {}
         None => {
             overlay.wire_box(Bounds::around(position, ENTITY_RADIUS), color, 1.0, Depth::Tested);
@@ -163,8 +183,35 @@ fn entity(document: &Document, id: Id, position: Vec3, viewport: &Viewport, over
     }
 }
 
+/// The box of one of a game's classes, in its colour, and named while it looks large.
+fn hull(bounds: Bounds, class: &Definition, is_selected: bool, viewport: &Viewport, overlay: &mut Overlay) {
+    let ([red, green, blue], pixel) = (class.color.unwrap_or(PLAIN_HULL), viewport.pixel_size(bounds.center()));
+    if is_selected {
+        overlay.wire_box(bounds, SELECTED, 2.0, Depth::Tested);
+        overlay.wire_box(bounds, SELECTED_BEHIND, 1.0, Depth::OnTop);
+    } else {
+        overlay.wire_box(bounds, [red, green, blue, 255], 1.5, Depth::Tested);
+        let corners = bounds.corners();
+        for side in [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]] {
+            overlay.polygon(&side.map(|corner| corners[corner]), [red, green, blue, 28], Depth::Tested);
+        }
+    }
+    if is_selected || bounds.size().max_element() / pixel >= 2.0 * NAMED_FROM {
+        let top = bounds.center().with_y(bounds.max.y) + viewport.camera.up() * 14.0 * pixel;
+        overlay.labels.push((top, class.name.clone()));
+    }
+}
+
 /// The space that an entity acts on.
 fn reach(document: &Document, entity: &Entity, overlay: &mut Overlay) {
+    for key in document.indexes().definition(&entity.class).into_iter().flat_map(Definition::radius_keys) {
+        let Some([radius]) = entity.properties.get(key).and_then(|text| numbers(text.as_str()?)) else { continue };
+        for axis in Vec3::AXES {
+            let ring =
+                Overlay::circle(entity.transform.position.as_vec3(), axis, (radius / UNITS_PER_METRE) as f32, 48);
+            overlay.outline(&ring, REACH, 1.0, Depth::Tested);
+        }
+    }
     let Some(class) = document.schemas().class(&entity.class) else { return };
     let (values, placement) = (class.resolve(&entity.properties), entity.transform.matrix());
     let (position, range, first) = (Vec3::from(placement.translation), values.get(RANGE), overlay.lines.len());

@@ -6,9 +6,10 @@ use transom_level::{Group, Kind, Object};
 
 use super::select::{DRAG_THRESHOLD, SelectTool};
 use super::{
-    Context, Flow, Gesture, GestureKey, Mode, Options, Pointer, Started, Step, Tools, Typed, primitives, push, short,
+    Context, Flow, Gesture, GestureKey, Mode, Options, Pointer, Started, Step, Tools, Typed, primitives, push,
 };
 use crate::document::Document;
+use crate::model::units::Units;
 use crate::model::viewport::Viewport;
 use crate::query;
 
@@ -73,6 +74,7 @@ struct Draw {
     released: Option<Pointer>,
     has_footprint: bool,
     typed: Typed,
+    units: Units,
 }
 
 impl Draw {
@@ -92,6 +94,7 @@ impl Draw {
             released: None,
             has_footprint: false,
             typed: Typed::default(),
+            units: query::units(context.document),
         }
     }
 
@@ -126,7 +129,7 @@ impl Draw {
             _ => (from.pixel.y - pointer.pixel.y) * viewport.pixel_size(base),
         };
         let snapped = options.snapping.length(dragged.into());
-        self.height = match self.typed.value().filter(|typed| *typed != 0.0) {
+        self.height = match self.typed.length(self.units).filter(|typed| *typed != 0.0) {
             Some(typed) => typed,
             None if pointer.pixel.distance(from.pixel) < DRAG_THRESHOLD => options.height,
             None if snapped == 0.0 => options.snapping.step().copysign(dragged.into()),
@@ -137,8 +140,11 @@ impl Draw {
     fn put(&mut self, context: &mut Context) -> Step {
         let Context { document, options, .. } = context;
         let mut brushes = primitives::build(options, self.corner, self.opposite + self.up() * self.height, self.axis)?;
-        let role = query::role_for(document, &options.material);
-        brushes.iter_mut().flat_map(|brush| &mut brush.faces).for_each(|face| face.role = role);
+        let material = document.indexes().game.stored_material(&options.material);
+        let (role, texel) = (query::role_for(document, &material), query::usual_texel(document));
+        for face in brushes.iter_mut().flat_map(|brush| &mut brush.faces) {
+            (face.material, face.role, face.u.scale, face.v.scale) = (material.clone(), role, texel, texel);
+        }
         let (home, count) = (document.home(), if brushes.len() == 1 { 0 } else { brushes.len() });
         let mut objects: Vec<Object> =
             brushes.into_iter().map(|brush| Object::new("", Kind::Brush(brush)).under(Some(self.id))).collect();
@@ -179,11 +185,11 @@ impl Gesture for Draw {
             self.typed.key(key);
             return Ok(Flow::Continue);
         }
-        self.height = self.typed.value().filter(|typed| *typed != 0.0).unwrap_or(if self.released.is_some() {
-            context.options.height
-        } else {
-            self.height
-        });
+        self.height = self
+            .typed
+            .length(self.units)
+            .filter(|typed| *typed != 0.0)
+            .unwrap_or(if self.released.is_some() { context.options.height } else { self.height });
         self.put(context)?;
         context.options.height = self.height;
         Ok(Flow::Finish)
@@ -199,6 +205,6 @@ impl Gesture for Draw {
     }
 
     fn readout(&self) -> Option<String> {
-        self.has_footprint.then(|| format!("{} m", self.size().to_array().map(short).join(" × ")))
+        self.has_footprint.then(|| self.units.size_text(self.size()))
     }
 }

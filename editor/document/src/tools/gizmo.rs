@@ -5,6 +5,7 @@ use transom_core::{Depth, Overlay, Rgba};
 
 use super::{Options, Tool};
 use crate::document::Document;
+use crate::model::units::Units;
 use crate::model::viewport::Viewport;
 use crate::query;
 
@@ -31,6 +32,8 @@ pub struct Gizmo {
     pub frame: DQuat,
     /// Of an arm, in metres.
     pub(super) length: f32,
+    /// Its arms have the colours and the directions of the axes that are shown.
+    pub(super) units: Units,
 }
 
 impl Gizmo {
@@ -47,11 +50,17 @@ impl Gizmo {
             Some(transform) if is_local => transform.orientation(),
             _ => DQuat::IDENTITY,
         };
-        Some(Self { tool: options.tool, frame, ..Self::for_moving(pivot, viewport) })
+        Some(Self { tool: options.tool, frame, ..Self::for_moving(pivot, query::units(document), viewport) })
     }
 
-    pub(super) fn for_moving(pivot: DVec3, viewport: &Viewport) -> Self {
-        Self { tool: Tool::Move, pivot, frame: DQuat::IDENTITY, length: viewport.pixel_size(pivot.as_vec3()) * ARM }
+    pub(super) fn for_moving(pivot: DVec3, units: Units, viewport: &Viewport) -> Self {
+        Self {
+            tool: Tool::Move,
+            pivot,
+            frame: DQuat::IDENTITY,
+            length: viewport.pixel_size(pivot.as_vec3()) * ARM,
+            units,
+        }
     }
 
     pub fn axis(&self, index: usize) -> DVec3 {
@@ -91,7 +100,7 @@ impl Gizmo {
     /// A handle as a line through points.
     pub fn path(&self, viewport: &Viewport, handle: Handle) -> Vec<Vec3> {
         let pivot = self.pivot.as_vec3();
-        let arm = |axis: usize| self.axis(axis % 3).as_vec3() * self.length;
+        let arm = |axis: usize| (self.axis(axis % 3) * self.units.sign(axis % 3)).as_vec3() * self.length;
         match handle {
             Handle::Axis(axis) => vec![pivot + arm(axis) * 0.2, pivot + arm(axis)],
             Handle::Plane(axis) => {
@@ -147,7 +156,7 @@ impl Gizmo {
         for handle in self.handles(viewport) {
             let color = match handle {
                 _ if hot == Some(handle) => HOT,
-                Handle::Axis(axis) | Handle::Plane(axis) | Handle::Ring(axis) => AXIS_COLORS[axis],
+                Handle::Axis(axis) | Handle::Plane(axis) | Handle::Ring(axis) => AXIS_COLORS[self.units.axis(axis)],
                 Handle::Uniform => NEUTRAL,
             };
             let mut path = self.path(viewport, handle);

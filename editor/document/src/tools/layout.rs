@@ -121,7 +121,7 @@ struct Paint {
 impl Gesture for Paint {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let (document, own) = (&mut *context.document, usize::from(context.options.grid_mode == GridMode::PaintOut));
-        let values = document.schemas().settings.resolve(&document.level().settings.properties);
+        let values = document.schemas().settings.resolve(&document.playable().settings.properties);
         let (size, before) = (values.number(grid::CELL), transom_level::PAINTED.map(|name| values.points(name)));
         let (from, mut painted) = (std::mem::replace(&mut self.last, pointer.pixel), before.clone());
         let steps = (from.distance(pointer.pixel) / 3.0).ceil().clamp(1.0, 500.0);
@@ -159,7 +159,7 @@ impl Gesture for Paint {
 
 /// A ring on each cell that is painted in, and a cross on each that is painted out.
 fn draw_paint(document: &Document, overlay: &mut Overlay) {
-    let values = document.schemas().settings.resolve(&document.level().settings.properties);
+    let values = document.schemas().settings.resolve(&document.playable().settings.properties);
     let (radius, [within, without]) =
         (values.number(grid::CELL) * 0.3, transom_level::PAINTED.map(|name| values.points(name)));
     let ring = |point: Vec3, corners| Overlay::circle(point + Vec3::Y * 0.1, Vec3::Y, radius, corners);

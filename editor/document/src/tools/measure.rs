@@ -5,10 +5,11 @@ use transom_core::{Depth, Overlay};
 
 use super::gizmo::HOT;
 use super::{
-    AXIS_COLORS, Context, Flow, Gesture, Mode, Options, Pointer, Started, Step, Tool, Tools, decorations, push, short,
+    AXIS_COLORS, Context, Flow, Gesture, Mode, Options, Pointer, Started, Step, Tool, Tools, decorations, push,
 };
 use crate::document::Document;
 use crate::model::snapping::Snapping;
+use crate::model::units::Units;
 use crate::model::viewport::Viewport;
 use crate::{ops, query};
 
@@ -26,9 +27,9 @@ impl Mode for MeasureTool {
         HINT
     }
 
-    fn draw(&self, tools: &Tools, _: &Document, viewport: &Viewport, overlay: &mut Overlay) {
+    fn draw(&self, tools: &Tools, document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
         if let Some(ends) = tools.pending.measured {
-            draw(ends, viewport, overlay);
+            draw(ends, query::units(document), viewport, overlay);
         }
     }
 
@@ -48,17 +49,17 @@ fn point_at(document: &Document, snapping: Snapping, pointer: &Pointer) -> DVec3
 }
 
 /// The straight line, and how far it goes along each axis.
-fn draw([from, to]: [DVec3; 2], viewport: &Viewport, overlay: &mut Overlay) {
+fn draw([from, to]: [DVec3; 2], units: Units, viewport: &Viewport, overlay: &mut Overlay) {
     let mut stretch = |from: DVec3, to: DVec3, color, width| {
         overlay.line(from.as_vec3(), to.as_vec3(), color, width, Depth::OnTop);
-        overlay.labels.push((from.midpoint(to).as_vec3(), format!("{} m", short(from.distance(to)))));
+        overlay.labels.push((from.midpoint(to).as_vec3(), units.length(from.distance(to))));
     };
     let (axes, mut at) = (Vec::from_iter([0, 2, 1].into_iter().filter(|axis| from[*axis] != to[*axis])), from);
     if axes.len() > 1 {
         for axis in axes {
             let start = at;
             at[axis] = to[axis];
-            stretch(start, at, AXIS_COLORS[axis], 1.0);
+            stretch(start, at, AXIS_COLORS[units.axis(axis)], 1.0);
         }
     }
     stretch(from, to, HOT, 2.0);

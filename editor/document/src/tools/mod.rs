@@ -30,6 +30,8 @@ pub use self::layout::{GridMode, SightMarker};
 pub use self::options::{Grips, Keep, Options, Primitive};
 use crate::document::Document;
 use crate::error::EditError;
+use crate::model::units::Units;
+pub use crate::model::units::short;
 use crate::model::viewport::Viewport;
 use crate::ops::{self, Placeable};
 
@@ -392,11 +394,6 @@ impl Tools {
     }
 }
 
-/// A number as a designer would write it.
-pub fn short(number: f64) -> String {
-    ((number * 1000.0).round() / 1000.0 + 0.0).to_string()
-}
-
 /// What has been typed during a gesture, in place of dragging.
 #[derive(Default)]
 struct Typed(String);
@@ -413,6 +410,11 @@ impl Typed {
 
     fn value(&self) -> Option<f64> {
         self.0.parse().ok()
+    }
+
+    /// In metres.
+    fn length(&self, units: Units) -> Option<f64> {
+        Some(self.value()? / units.per_metre())
     }
 }
 

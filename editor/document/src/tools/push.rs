@@ -7,11 +7,12 @@ use transom_core::{Depth, Id, Overlay};
 use transom_level::{Kind, Object};
 
 use super::gizmo::HOT;
-use super::{Context, Flow, Gesture, GestureKey, Pointer, Step, Tools, Typed, decorations, short};
+use super::{Context, Flow, Gesture, GestureKey, Pointer, Step, Tools, Typed, decorations};
 use crate::document::Document;
 use crate::error::EditError;
 use crate::model::csg;
 use crate::model::selection::FaceId;
+use crate::model::units::Units;
 use crate::query;
 
 /// How near the outline of the selection the pointer must be to take a face that is out of sight, in points.
@@ -70,6 +71,7 @@ pub(super) struct Push {
     /// When extruding, an id for each face's new brush.
     extrusions: Option<Vec<Id>>,
     typed: Typed,
+    units: Units,
     distance: f64,
 }
 
@@ -87,7 +89,17 @@ impl Push {
         }
         let extrusions = from.ctrl.then(|| faces.iter().map(|_| document.new_id()).collect());
         let (normal, start) = (plane.normal, plane.distance);
-        Some(Self { from: *from, held, normal, start, originals, extrusions, typed: Typed::default(), distance: 0.0 })
+        Some(Self {
+            from: *from,
+            held,
+            normal,
+            start,
+            originals,
+            extrusions,
+            typed: Typed::default(),
+            units: query::units(document),
+            distance: 0.0,
+        })
     }
 
     fn dragged(&self, pointer: &Pointer) -> f64 {
@@ -138,8 +150,11 @@ impl Gesture for Push {
         // A face that lies along the grid lands on it; a slanted one moves by whole steps.
         let offset = if self.normal.abs().max_element() == 1.0 { self.start } else { 0.0 };
         let snapped = snapping.length(offset + self.dragged(pointer)) - offset;
-        let distance =
-            self.typed.value().or(corner.map(|corner| corner.dot(self.normal) - self.start)).unwrap_or(snapped);
+        let distance = self
+            .typed
+            .length(self.units)
+            .or(corner.map(|corner| corner.dot(self.normal) - self.start))
+            .unwrap_or(snapped);
         if distance == self.distance {
             return Ok(Flow::Continue);
         }
@@ -166,6 +181,6 @@ impl Gesture for Push {
     }
 
     fn readout(&self) -> Option<String> {
-        Some(format!("{} m", short(self.distance)))
+        Some(self.units.length(self.distance))
     }
 }

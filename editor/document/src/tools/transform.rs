@@ -129,25 +129,29 @@ impl Drag {
 
     /// None where the pointer says nothing usable, as across the horizon.
     fn motion(&self, pointer: &Pointer, snapping: Snapping) -> Option<Motion> {
-        let Gizmo { pivot, frame, tool, .. } = self.gizmo;
+        let Gizmo { pivot, frame, tool, units, .. } = self.gizmo;
         Some(match self.handle {
             Handle::Ring(axis) => {
                 let step = if snapping.on { SNAP_DEGREES } else { 0.1 };
-                let degrees =
-                    self.typed.value().or_else(|| Some((self.angle(pointer, axis)? / step).round() * step))?;
+                let degrees = self
+                    .typed
+                    .value()
+                    .map(|typed| typed * units.sign(axis))
+                    .or_else(|| Some((self.angle(pointer, axis)? / step).round() * step))?;
                 Motion::Turn { pivot, axis: self.gizmo.axis(axis), degrees }
             }
             _ if tool == Tool::Scale => Motion::Scale { pivot, frame, factors: self.factors(pointer, snapping)? },
             Handle::Axis(axis) => {
                 let distance = self
                     .typed
-                    .value()
+                    .length(units)
+                    .map(|typed| typed * units.sign(axis))
                     .or_else(|| Some(self.snapped(DVec3::splat(self.along(pointer, axis)?), snapping)[axis]))?;
                 Motion::Move(self.gizmo.axis(axis) * distance)
             }
             Handle::Plane(axis) => {
                 let local = frame.inverse() * self.across(pointer, axis)?;
-                let mut offset = self.typed.value().map_or(self.snapped(local, snapping), |distance| {
+                let mut offset = self.typed.length(units).map_or(self.snapped(local, snapping), |distance| {
                     let main = local.abs().max_position();
                     DVec3::AXES[main] * distance * local[main].signum()
                 });
@@ -193,7 +197,7 @@ impl Drag {
         let (scaled, free) = match self.handle {
             Handle::Axis(axis) => {
                 let arm = f64::from(self.from.viewport.pixel_size(self.gizmo.pivot.as_vec3()) * ARM);
-                (DVec3::AXES[axis], 1.0 + self.along(pointer, axis)? / arm)
+                (DVec3::AXES[axis], 1.0 + self.along(pointer, axis)? * self.gizmo.units.sign(axis) / arm)
             }
             _ => (DVec3::ONE, 2f64.powf(f64::from((drag.x - drag.y) / ARM / 1.5))),
         };
@@ -237,22 +241,27 @@ impl Gesture for Drag {
     fn key(&mut self, _: &mut Context, key: GestureKey) -> Step {
         match key {
             GestureKey::Enter => return Ok(Flow::Finish),
-            GestureKey::Axis(axis) if self.gizmo.tool == Tool::Rotate => self.handle = Handle::Ring(axis),
-            GestureKey::Axis(axis) => self.handle = Handle::Axis(axis),
+            GestureKey::Axis(axis) if self.gizmo.tool == Tool::Rotate => {
+                self.handle = Handle::Ring(self.gizmo.units.axis(axis))
+            }
+            GestureKey::Axis(axis) => self.handle = Handle::Axis(self.gizmo.units.axis(axis)),
             _ => self.typed.key(key),
         }
         Ok(Flow::Continue)
     }
 
     fn draw(&self, viewport: &Viewport, overlay: &mut Overlay) {
-        let mut gizmo =
-            Gizmo { tool: self.gizmo.tool, frame: self.gizmo.frame, ..Gizmo::for_moving(self.gizmo.pivot, viewport) };
+        let mut gizmo = Gizmo {
+            tool: self.gizmo.tool,
+            frame: self.gizmo.frame,
+            ..Gizmo::for_moving(self.gizmo.pivot, self.gizmo.units, viewport)
+        };
         if let Some(Motion::Move(offset)) = self.motion {
             gizmo.pivot += offset;
         }
         if let Handle::Axis(axis) = self.handle {
             let (pivot, reach) = (gizmo.pivot.as_vec3(), gizmo.axis(axis).as_vec3() * 500.0);
-            overlay.line(pivot - reach, pivot + reach, AXIS_COLORS[axis], 1.0, Depth::OnTop);
+            overlay.line(pivot - reach, pivot + reach, AXIS_COLORS[gizmo.units.axis(axis)], 1.0, Depth::OnTop);
         }
         gizmo.draw(viewport, Some(self.handle), overlay);
     }
@@ -263,12 +272,17 @@ impl Gesture for Drag {
     }
 
     fn readout(&self) -> Option<String> {
-        let three = |vector: DVec3, between| vector.to_array().map(short).join(between);
+        let units = self.gizmo.units;
         Some(match (self.motion?, self.brush_size) {
-            (Motion::Move(offset), _) => format!("{} m", three(offset, ",  ")),
-            (Motion::Turn { degrees, .. }, _) => format!("{}°", short(degrees)),
-            (Motion::Scale { factors, .. }, Some(size)) => format!("{} m", three(size * factors, " × ")),
-            (Motion::Scale { factors, .. }, None) => format!("× {}", three(factors, ",  ")),
+            (Motion::Move(offset), _) => units.offset_text(offset),
+            (Motion::Turn { degrees, .. }, _) => {
+                let sign = if let Handle::Ring(axis) = self.handle { units.sign(axis) } else { 1.0 };
+                format!("{}°", short(degrees * sign))
+            }
+            (Motion::Scale { factors, .. }, Some(size)) => units.size_text(size * factors),
+            (Motion::Scale { factors, .. }, None) => {
+                format!("× {}", [0, 1, 2].map(|axis| short(factors[units.axis(axis)])).join(",  "))
+            }
         })
     }
 }

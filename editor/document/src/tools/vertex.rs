@@ -1,9 +1,10 @@
-//! Moving the corners, edges and faces of the selected brushes. A handle stands for the corners that it has.
+//! Moving the corners, edges and faces of the selected brushes, and the points of meshes. A handle stands for the corners that it has.
 
 use glam::{DVec3, Vec2, Vec3};
 use transom_core::{Id, Overlay, Rgba};
 use transom_geometry::Solid;
-use transom_level::Object;
+use transom_interop::map::{reshaped_sheet, sheet_handles};
+use transom_level::{Kind, Object};
 
 use super::gizmo::HOT;
 use super::select::{BoxSelect, DRAG_THRESHOLD};
@@ -77,7 +78,16 @@ fn handles(document: &Document, grips: Grips) -> Vec<Vec<DVec3>> {
         .into_iter()
         .filter_map(|id| document.shapes().solid(id))
         .flat_map(of_solid)
+        .chain(selected_meshes(document).flat_map(|(_, points)| points).map(|point| vec![point]))
         .collect()
+}
+
+/// Each with the points that it is reshaped by.
+fn selected_meshes(document: &Document) -> impl Iterator<Item = (Id, Vec<DVec3>)> {
+    document.affected().into_iter().filter_map(|id| match &document.object(id)?.kind {
+        Kind::Mesh(sheet) if document.owns(id) => Some((id, sheet_handles(sheet))),
+        _ => None,
+    })
 }
 
 /// The corners of the handle under the pointer; in an orthographic view, of all that lie behind it too.
@@ -93,41 +103,40 @@ fn corners_at(document: &Document, grips: Grips, pointer: &Pointer) -> Vec<DVec3
     first.into_iter().flatten().flat_map(|(.., handle)| handle.clone()).collect()
 }
 
-/// Picked corners, and the brushes that have them, as they were before a move.
+/// Picked corners, and the brushes and meshes that have them, as they were before a move.
 pub(super) struct Corners {
     pub picked: Vec<DVec3>,
-    brushes: Vec<(Id, Object, Vec<DVec3>)>,
+    objects: Vec<(Id, Object, Vec<DVec3>)>,
 }
 
 impl Corners {
-    /// None if no selected brush has any of them.
+    /// None if nothing selected has any of them.
     pub fn picked(document: &Document, picked: &[DVec3]) -> Option<Self> {
-        let brushes = query::selected_brushes(document).into_iter().filter_map(|id| {
-            let corners = Some(&document.shapes().solid(id)?.vertices)
-                .filter(|corners| corners.iter().any(|corner| holds(picked, *corner)))?;
-            Some((id, document.object(id)?.clone(), corners.clone()))
-        });
-        let brushes: Vec<_> = brushes.collect();
+        let brushes = query::selected_brushes(document).into_iter();
+        let brushes = brushes.filter_map(|id| Some((id, document.shapes().solid(id)?.vertices.clone())));
+        let all = brushes.chain(selected_meshes(document));
+        let having = all.filter(|(_, corners)| corners.iter().any(|corner| holds(picked, *corner)));
+        let objects =
+            Vec::from_iter(having.filter_map(|(id, corners)| Some((id, document.object(id)?.clone(), corners))));
         let mut present: Vec<DVec3> = Vec::new();
-        for corner in brushes.iter().flat_map(|(.., corners)| corners) {
+        for corner in objects.iter().flat_map(|(.., corners)| corners) {
             present.extend(Some(corner).filter(|corner| holds(picked, **corner) && !holds(&present, **corner)));
         }
-        (!brushes.is_empty()).then_some(Self { picked: present, brushes })
+        (!objects.is_empty()).then_some(Self { picked: present, objects })
     }
 
     /// `place` gives a picked corner's new place, or None to remove it. All brushes change, or none.
     fn reshape(&self, tx: &mut Transaction, place: impl Fn(DVec3) -> Option<DVec3>) -> Result<(), EditError> {
         let mut objects = Vec::new();
-        for (id, object, corners) in &self.brushes {
-            let placed: Vec<_> = corners
-                .iter()
-                .filter_map(|corner| if holds(&self.picked, *corner) { place(*corner) } else { Some(*corner) })
-                .collect();
-            let mut object = object.clone();
-            if placed != *corners
-                && let Some(brush) = object.brush_mut()
-            {
-                *brush = csg::reshaped(brush, &placed)?;
+        let placed = |corner: DVec3| if holds(&self.picked, corner) { place(corner) } else { Some(corner) };
+        for (id, object, corners) in &self.objects {
+            let (mut object, now) = (object.clone(), Vec::from_iter(corners.iter().copied().filter_map(placed)));
+            match &mut object.kind {
+                _ if now == *corners => {}
+                Kind::Brush(brush) => *brush = csg::reshaped(brush, &now)?,
+                Kind::Mesh(_) if now.len() < corners.len() => return Err(EditError::MeshKeepsPoints),
+                Kind::Mesh(sheet) => *sheet = reshaped_sheet(sheet, |point| placed(point).unwrap_or(point)),
+                _ => {}
             }
             objects.push((*id, object));
         }
@@ -147,7 +156,7 @@ pub(super) fn delete(document: &mut Document, picked: &[DVec3]) -> Result<(), Ed
 }
 
 fn gizmo(document: &Document, picked: &[DVec3], viewport: &Viewport) -> Option<Gizmo> {
-    Some(Gizmo::for_moving(center(&Corners::picked(document, picked)?.picked), viewport))
+    Some(Gizmo::for_moving(center(&Corners::picked(document, picked)?.picked), query::units(document), viewport))
 }
 
 /// The button is down, and it is not yet known what for.
@@ -185,7 +194,7 @@ impl Gesture for Press {
         let Some(corners) = corners else {
             return Ok(Flow::Become(Box::new(BoxSelect::start(&self.at, pick_within))));
         };
-        let gizmo = Gizmo::for_moving(center(&corners.picked), viewport);
+        let gizmo = Gizmo::for_moving(center(&corners.picked), query::units(context.document), viewport);
         let (handle, held): (_, Vec3) = match self.handle {
             Some(handle) if !on_corners => (handle, gizmo.pivot.as_vec3()),
             _ => (gizmo.body_handle(viewport), center(&self.corners).as_vec3()),
@@ -196,7 +205,9 @@ impl Gesture for Press {
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
         let Context { document, pending, .. } = context;
         let brush = query::hits_under(document, &self.at.viewport, self.at.pixel)
-            .find(|hit| hit.face.is_some())
+            .find(|hit| {
+                hit.face.is_some() || document.object(hit.id).is_some_and(|object| matches!(object.kind, Kind::Mesh(_)))
+            })
             .map(|hit| hit.id);
         match (self.corners.is_empty(), self.at.ctrl) {
             (false, true) if self.is_picked(&pending.corners) => {

@@ -6,6 +6,7 @@ use transom_core::{Bounds, Depth, Id, Overlay, Rgba};
 use super::{AXIS_COLORS, Options};
 use crate::document::Document;
 use crate::index::shapes::Shape;
+use crate::model::units::Units;
 use crate::model::viewport::Viewport;
 
 const STRUCTURE: Rgba = [196, 204, 218, 190];
@@ -20,7 +21,7 @@ const REACH: f32 = 32.0;
 pub(super) fn draw(document: &Document, viewport: &Viewport, options: &Options, overlay: &mut Overlay) {
     let (frustum, eye, is_flat) = (viewport.frustum(), viewport.camera.position, viewport.is_flat());
     if is_flat {
-        grid(viewport, options.snapping.grid as f32, overlay);
+        grid(viewport, options.snapping.grid as f32, crate::query::units(document), overlay);
     }
     let smallest = viewport.pixel_size(eye) * 2.0;
     let is_wanted = |[min, max]: [Vec3; 2]| {
@@ -93,13 +94,13 @@ fn color_of(document: &Document, id: Id) -> Rgba {
 }
 
 /// Behind everything. Lines that would crowd together are left out.
-fn grid(viewport: &Viewport, step: f32, overlay: &mut Overlay) {
+fn grid(viewport: &Viewport, step: f32, units: Units, overlay: &mut Overlay) {
     let far = |pixel| viewport.ray(pixel).at(transom_geometry::Camera::FLAT_DEPTH * 0.99);
     let (Bounds { min, max }, depth) = (Bounds::of([Vec2::ZERO, viewport.size].map(far)), viewport.depth_axis());
     let step = step * 2f32.powf((viewport.pixel_size(min) * 6.0 / step).log2().ceil().max(0.0));
     for axis in (0..3).filter(|axis| *axis != depth) {
         for index in (min[axis] / step).ceil() as i64..=(max[axis] / step).floor() as i64 {
-            let [r, g, b, _] = AXIS_COLORS[3 - axis - depth];
+            let [r, g, b, _] = AXIS_COLORS[units.axis(3 - axis - depth)];
             let color = if index == 0 { [r, g, b, 130] } else { [255, 255, 255, if index % 4 == 0 { 22 } else { 9 }] };
             let [mut from, mut to] = [min, max];
             (from[axis], to[axis]) = (index as f32 * step, index as f32 * step);

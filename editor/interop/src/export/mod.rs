@@ -1,5 +1,5 @@
 //! Levels, scenes and models as other programs' files.
 
+pub mod compiler;
 pub mod glb;
-pub mod map;
 pub mod model;

@@ -69,6 +69,20 @@ impl Profile {
         Ok(())
     }
 
+    /// If it has no configuration, takes the one of its name from TrenchBroom's `games` folders.
+    pub fn complete_from(&mut self, games: &[PathBuf]) {
+        let files = games.iter().flat_map(|games| entries(games)).map(|game| game.join(game_config::FILE_NAME));
+        let mut configured = files.filter(|_| self.configuration.as_os_str().is_empty()).filter_map(|file| {
+            let mut profile = self.clone();
+            profile.take_configuration(&file).ok().map(|()| profile)
+        });
+        if let Some(found) = configured.find(|found| found.name.eq_ignore_ascii_case(&self.name)) {
+            // What the game's own folder holds is the likelier to be up to date.
+            let definitions = if self.definitions.is_empty() { &found.definitions } else { &self.definitions };
+            *self = Self { definitions: definitions.clone(), ..found };
+        }
+    }
+
     /// With its player, and its usual map format.
     pub fn set_engine(&mut self, engine: Engine) {
         let Self { player, map_format, .. } = Self::new("", engine);

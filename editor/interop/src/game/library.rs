@@ -142,13 +142,20 @@ impl Games {
         roots: &[String],
         own: &Schemas,
     ) -> Arc<LoadedDefinitions> {
+        // An FGD that was given for this run is the very one that is wanted.
+        let has_configuration = game.is_some_and(|game| !game.profile.configuration.as_os_str().is_empty());
+        let is_given =
+            game.is_some_and(|game| game.is_forced && game.file.is_none() && !game.profile.definitions.is_empty());
+        let chosen = if is_given && !has_configuration { "" } else { chosen };
         let roots = if chosen.is_empty() { &[] } else { roots };
         let key = (game.map(|game| game.profile.name.clone()).unwrap_or_default(), chosen.into(), roots.into());
         let load = || {
             let files = chosen_file(chosen, game, roots).map(|file| vec![file]);
             let files = files.or_else(|| Some(game?.profile.definitions.clone())).unwrap_or_default();
             let mut loaded = LoadedDefinitions::read(&files, game.and_then(|game| game.config.scale.clone()), own);
-            if game.is_some() && !chosen.is_empty() && chosen_file(chosen, game, roots).is_none() {
+            let is_expected =
+                if chosen.starts_with("builtin:") { has_configuration } else { game.is_some() && !chosen.is_empty() };
+            if is_expected && chosen_file(chosen, game, roots).is_none() {
                 let cause = format!("the world's {} names this, and it is not found", super::DEFINITIONS);
                 loaded.errors.push(FileError::new(chosen, cause));
             }

@@ -1,14 +1,12 @@
 //! What a user has set up for one game, and its file.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use transom_assets::absolute;
-use transom_codecs::map::MapDialect;
 use transom_core::{ReadError, Role, Unknown, json};
 
-use super::{Engine, PlayerSize};
+use super::{Engine, PlayerSize, compile};
 
 const FORMAT: &str = "transom-game";
 const VERSION: u32 = 1;
@@ -34,11 +32,13 @@ pub struct Profile {
     pub definitions: Vec<PathBuf>,
     /// Of new maps: one of [`MAP_FORMATS`].
     pub map_format: String,
-    /// Patterns of textures' names, with what a face that has one is for.
-    pub tool_textures: BTreeMap<String, Role>,
+    /// Patterns of textures' names, with what a face that has one is for. The first that fits counts.
+    pub tool_textures: Vec<(String, Role)>,
     pub player: PlayerSize,
     /// Whether a level for this game shows its lengths in map units, and not in metres.
     pub map_units: bool,
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub compile: compile::Settings,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -65,9 +65,10 @@ impl Profile {
             configuration: PathBuf::new(),
             definitions: Vec::new(),
             map_format: map_format.into(),
-            tool_textures: BTreeMap::new(),
+            tool_textures: Vec::new(),
             player: engine.player(),
             map_units: true,
+            compile: compile::Settings::default(),
             unknown: Unknown::default(),
         }
     }
@@ -79,7 +80,7 @@ impl Profile {
         if !json::read_versioned::<serde_json::Map<_, _>>(bytes, FORMAT, VERSION)?.contains_key("player") {
             profile.player = profile.engine.player();
         }
-        profile.unknown = without_header(profile.unknown);
+        profile.unknown.retain(|key, _| !["format", "format_version"].contains(&key.as_str()));
         for path in [&mut profile.folder, &mut profile.configuration].into_iter().chain(&mut profile.definitions) {
             if !path.as_os_str().is_empty() {
                 *path = absolute(&folder.join(&path));
@@ -91,7 +92,10 @@ impl Profile {
     /// Says what is wrong with it.
     pub fn check(&self) -> Result<(), &'static str> {
         let PlayerSize { width, height, speed, gravity, origin_height } = self.player;
-        let paths = [&self.folder, &self.configuration].into_iter().chain(&self.definitions);
+        let paths = [&self.folder, &self.configuration]
+            .into_iter()
+            .chain(&self.definitions)
+            .chain(self.compile.programs.values());
         if self.name.trim().is_empty() || self.name.contains(char::is_control) {
             Err("a game needs a name, on one line")
         } else if ![width, height, speed, gravity, origin_height + 1.0].iter().all(|own| (1.0..=1e4).contains(own)) {
@@ -107,19 +111,4 @@ impl Profile {
     pub(super) fn write(&self) -> Vec<u8> {
         json::write_versioned(self, FORMAT, VERSION)
     }
-
-    pub fn dialect(&self) -> MapDialect {
-        match self.map_format.as_str() {
-            _ if self.engine == Engine::Source => MapDialect::Source,
-            "Standard" | "Hexen2" => MapDialect::Standard,
-            format if format.starts_with("Quake3") => MapDialect::Quake3,
-            format if format.starts_with("Quake2") || format == "Daikatana" => MapDialect::Quake2,
-            _ => MapDialect::Valve220,
-        }
-    }
-}
-
-fn without_header(mut unknown: Unknown) -> Unknown {
-    unknown.retain(|key, _| !["format", "format_version"].contains(&key.as_str()));
-    unknown
 }

@@ -20,6 +20,16 @@ pub(super) fn locate(referrer: &Path, name: &str) -> Option<PathBuf> {
     referrer.ancestors().skip(1).find_map(find)
 }
 
+/// In any letter case, as Valve's compiler does.
+fn replaced(text: &str, variable: &str, with: &str) -> String {
+    let (folded, mut result, mut copied) = (text.to_ascii_lowercase(), String::new(), 0);
+    for (at, _) in folded.match_indices(&variable.to_ascii_lowercase()) {
+        result.extend([&text[copied..at], with]);
+        copied = at + variable.len();
+    }
+    result + &text[copied..]
+}
+
 /// Replaces the instance's variables, and makes the names of its entities its own.
 pub(super) fn fit(map: &mut MapFile, instance: &MapEntity, name: &str) {
     let replacements = instance.keys.iter().filter(|(key, _)| key.to_lowercase().starts_with("replace"));
@@ -36,7 +46,7 @@ pub(super) fn fit(map: &mut MapFile, instance: &MapEntity, name: &str) {
     for entity in &mut map.entities {
         for (_, value) in entity.keys.iter_mut().chain(&mut entity.connections).filter(|(_, value)| value.contains('$'))
         {
-            *value = variables.iter().fold(value.clone(), |value, (variable, with)| value.replace(variable, with));
+            *value = variables.iter().fold(value.clone(), |value, (variable, with)| replaced(&value, variable, with));
         }
         let names = entity.keys.iter_mut().filter(|(key, _)| NAME_KEYS.contains(&key.to_lowercase().as_str()));
         names.for_each(|(_, value)| *value = own(value));

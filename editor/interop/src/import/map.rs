@@ -1,25 +1,21 @@
-//! A `.map` or a `.vmf` as an editable level.
+//! A `.map` or a `.vmf` as a level in its game's terms.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
-use transom_assets::{Assets, absolute, root_text};
-use transom_codecs::map::{self, Filing, MapBrush, MapDialect, MapEntity, MapFile, UNITS_PER_METRE};
-use transom_core::{
-    AssetKind, AssetRef, ClassSchema, FileError, Id, Problem, ProblemKind, ReadError, Role, Schemas, Severity,
-    Transform, Value, read_file,
-};
+use glam::DVec3;
+use transom_assets::{absolute, root_text};
+use transom_codecs::map::{self, Alignment, Filing, MapBrush, MapEntity, MapFile, MapText, Place, UNITS_PER_METRE};
+use transom_core::{FileError, Id, Problem, ProblemKind, ReadError, Severity, Transform, read_file};
 use transom_geometry::Solid;
-use transom_level::{Entity, Face, Group, Kind, Level, Motion, Object, Settings};
-use transom_scene::lighting::LightModel;
-use transom_scene::visibility;
+use transom_level::{Group, Kind, Level, Motion, Names, Object, Settings};
 
-use super::game::{self, Player};
-use super::logic::{Family, bring_alive, name_built_ins};
-use super::surface_lights::{MAX_PIECES, Surfaces};
-use super::{ImportRequest, Imported, MapSummary, brushes, has_extension, instances, lights, sheets};
+use super::{ImportRequest, Imported, MapSummary, has_extension, instances};
+use crate::game::{self, GAME};
+use crate::map::conform::is_group_class;
+use crate::map::keys::Keys;
+use crate::map::{MapFormat, MapSource, Rules, brushes, own_classes, settings, sheets, translated};
 use crate::map_keys;
 
 /// The keys that TrenchBroom's groups and layers are made of.
@@ -42,49 +38,80 @@ pub fn read_map_file(path: &Path) -> Result<MapFile, FileError> {
     read(&read_file(path)?).map_err(|error| error.in_file(path.display()))
 }
 
+/// In Transom's terms.
 pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
-    let ImportRequest { file, extra_roots, environment, .. } = request;
-    let (map, file) = (read_map_file(file)?, absolute(file));
-    let keys = map.entities.first().map(|world| map_keys::properties(world, &[])).unwrap_or_default();
-    let mut roots = game::asset_roots(&keys, &file, environment.games.find(None).as_deref());
-    roots.extend(extra_roots.iter().filter(|root| !roots.contains(root)).cloned().collect::<Vec<_>>());
-    let player = Player::of(map.dialect, &roots);
-    let mut settings =
-        Settings { asset_roots: roots.iter().map(|root| root_text(root)).collect(), properties: player.settings() };
-    let world = map.entities.iter().find(|entity| entity.class() == "worldspawn");
-    settings.properties.extend(world.map(|world| {
-        (map_keys::WORLD.into(), map_keys::properties(world, &["classname", "mapversion"]).into_iter().collect())
-    }));
-    settings.properties.extend(lights::settings(&map));
-    settings.properties.insert(visibility::ENCLOSURE.into(), visibility::INDOOR.into());
-
-    let mut importer = Importer {
-        assets: request.assets(&settings),
-        schemas: environment.schemas.clone(),
-        objects: Vec::new(),
-        notes: Vec::new(),
-        summary: MapSummary {
-            dialect: map.dialect.name(),
-            conversion: format!("{UNITS_PER_METRE} units a metre; Z up becomes Y up"),
-            ..MapSummary::default()
-        },
-        files: Vec::new(),
-        instances: 0,
-        light_model: lights::model_of(&map),
-    };
-    importer.file(file, &map, None);
-    importer.break_circles();
-    let family = if map.dialect == MapDialect::Source { Family::Source } else { Family::Quake };
-    importer.notes.extend(bring_alive(&mut importer.objects, family, &importer.schemas, &importer.assets));
-    importer.add_start_and_sun(player.origin_height, world);
-    name_built_ins(&mut importer.objects, &importer.schemas, &importer.assets);
-    let level = Level { settings: Arc::new(settings), ..Level::from_objects(importer.objects) };
-    Ok(Imported { level, notes: importer.notes, summary: importer.summary })
+    let opened = open_map(request, read_file(request.file)?)?;
+    let (level, problems) = translated(&opened.level, request.environment, &request.assets(&opened.level.settings));
+    Ok(Imported { level, notes: [opened.notes, problems].concat(), source: None, ..opened })
 }
 
-struct Importer {
-    assets: Assets,
-    schemas: Arc<Schemas>,
+/// In its game's terms, from the bytes that its file has or once had.
+pub fn open_map(request: &ImportRequest, bytes: Vec<u8>) -> Result<Imported, FileError> {
+    let (file, in_file) = (absolute(request.file), |error: ReadError| error.in_file(request.file.display()));
+    if has_extension(&file, "vmf") {
+        return Ok(read(request, file, &map::read_vmf(&bytes).map_err(in_file)?).0);
+    }
+    let text = MapText::read(bytes).map_err(in_file)?;
+    let (imported, source) = read(request, file, &text.file);
+    Ok(Imported { source: Some(Arc::new(MapSource { text, level: imported.level.clone(), ..source })), ..imported })
+}
+
+fn settings_of(request: &ImportRequest, file: &Path, map: &MapFile) -> (Settings, MapFormat) {
+    let environment = request.environment;
+    let world = map.entities.iter().find(|entity| entity.class() == "worldspawn");
+    let properties = settings::of_world(world.unwrap_or(&MapEntity::default()), &environment.schemas.settings);
+    let mut settings = Settings { asset_roots: Vec::new(), properties };
+    settings.properties.extend(map.game.as_deref().map(|name| (GAME.into(), name.into())));
+    settings::find_roots(&mut settings, file, environment);
+    // The models that it places may lie beside it.
+    let has_model = |folder: &&Path| {
+        map.entities.iter().any(|entity| entity.get("model").is_some_and(|model| folder.join(model).is_file()))
+    };
+    let beside = file.parent().filter(|folder| *folder != request.project).filter(has_model);
+    for root in beside.into_iter().chain(request.extra_roots.iter().map(PathBuf::as_path)).map(root_text) {
+        settings.asset_roots.extend(Some(root).filter(|root| !settings.asset_roots.contains(root)));
+    }
+    let (game, roots) = (environment.game(&settings), Vec::from_iter(settings.asset_roots.iter().map(PathBuf::from)));
+    let format = MapFormat {
+        engine: game::engine_of(map.dialect, &roots, game.as_deref()),
+        alignment: (!has_extension(file, "vmf")).then(|| map.alignment.unwrap_or(Alignment::Standard)),
+    };
+    format.store(&mut settings.properties);
+    (settings, format)
+}
+
+/// With where in the file each object is from.
+fn read(request: &ImportRequest, file: PathBuf, map: &MapFile) -> (Imported, MapSource) {
+    let (settings, format) = settings_of(request, &file, map);
+    let assets = request.assets(&settings);
+    let schemas = request.environment.schemas.with(assets.classes().iter());
+    let conversion = format!("{UNITS_PER_METRE} units a metre; Z up becomes Y up");
+    let mut importer = Importer {
+        rules: Rules::of(format, &settings, request.environment, &schemas, &assets),
+        objects: Vec::new(),
+        notes: Vec::new(),
+        summary: MapSummary { dialect: map.dialect.name(), conversion, ..MapSummary::default() },
+        files: Vec::new(),
+        instances: 0,
+        source: MapSource::default(),
+    };
+    importer.file(file, map, None);
+    importer.break_circles();
+    importer.restore_own_classes();
+    let Importer { objects, notes, summary, source, .. } = importer;
+    (
+        Imported {
+            level: Level { settings: Arc::new(settings), ..Level::from_objects(objects) },
+            notes,
+            summary,
+            source: None,
+        },
+        source,
+    )
+}
+
+struct Importer<'a> {
+    rules: Rules<'a>,
     /// Each has the id of its place here, from 1.
     objects: Vec<Object>,
     notes: Vec<Problem>,
@@ -92,7 +119,7 @@ struct Importer {
     /// The file that is being read, after those that have it as an instance.
     files: Vec<PathBuf>,
     instances: usize,
-    light_model: LightModel,
+    source: MapSource,
 }
 
 /// The groups and layers of one file, by the ids that it gives them.
@@ -102,11 +129,13 @@ struct Folders<'a> {
     top: Option<Id>,
     layers: HashMap<&'a str, Id>,
     groups: HashMap<&'a str, Id>,
+    /// By their index among the file's entities.
+    entities: HashMap<usize, Id>,
     /// The layer for what Hammer has hidden, and so does not compile.
     hidden: Option<Id>,
 }
 
-impl Importer {
+impl Importer<'_> {
     fn add(&mut self, object: Object) -> Id {
         self.objects.push(object);
         Id(self.objects.len() as u64)
@@ -132,70 +161,41 @@ impl Importer {
         );
     }
 
-    fn image_size(&self, material: &str) -> DVec2 {
-        self.assets.material(&material.into()).image_size()
-    }
-
     fn file(&mut self, path: PathBuf, map: &MapFile, top: Option<Id>) {
         self.files.push(path);
         self.summary.skipped += map.skipped;
         for warning in &map.warnings {
             self.note(ProblemKind::Import, warning.clone(), None, None);
         }
-        if let Some(omitted) = lights::omissions(map, self.light_model) {
-            self.note(ProblemKind::Import, omitted, None, None);
-        }
-        let (first, mut surface_lights) = (self.objects.len(), Vec::new());
         let mut folders = self.folders(map, top);
-        for source in &map.entities {
-            let owner = match source.get("_tb_id") {
-                Some(id) if source.get("_tb_type").is_some() => {
-                    folders.groups.get(id).or(folders.layers.get(id)).copied()
-                }
-                _ if source.class() == "worldspawn" => None,
-                _ => {
+        for (index, source) in map.entities.iter().enumerate() {
+            let owner = match folders.entities.get(&index) {
+                Some(folder) => Some(*folder),
+                None if source.class() == "worldspawn" => None,
+                None => {
                     let parent = self.parent(source, &source.filing, &mut folders);
-                    let Some(id) = self.entity(source, map, parent) else { continue };
-                    surface_lights.extend(lights::surface_of(source).map(|texture| (id, source, texture)));
+                    let Some(id) = self.entity(source, parent) else { continue };
                     Some(id)
                 }
             };
+            self.source.entities.entry(owner).or_insert(index);
+            let holder = owner.map(|id| Keys::of(self.object(id))).unwrap_or_default();
+            let mut ids = Vec::new();
             for brush in &source.brushes {
                 let is_filed_itself = owner.is_none() || brush.filing.hidden && !source.filing.hidden;
                 let parent = if is_filed_itself { self.parent(source, &brush.filing, &mut folders) } else { owner };
-                self.brush(brush, source.class(), map.dialect, parent);
+                ids.push(self.brush(brush, &holder, parent));
             }
             for patch in &source.patches {
-                let sheet = sheets::patch(patch, self.image_size(&patch.material));
-                self.mesh(Object::new("", Kind::Mesh(sheet)).under(owner.or(top)), patch.line);
+                let sheet =
+                    sheets::patch(patch, self.rules.assets.material(&patch.material.as_str().into()).image_size());
+                ids.push(self.mesh(Object::new("", Kind::Mesh(sheet)).under(owner.or(top)), patch.line));
             }
-        }
-        if !surface_lights.is_empty() {
-            self.copy_surface_lights(map, first, &surface_lights);
+            let places =
+                ids.into_iter().enumerate().filter_map(|(solid, id)| Some((id?, Place { entity: index, solid })));
+            self.source.solids.extend(places);
         }
         self.files.pop();
-    }
-
-    /// Over the faces of the objects from `first` on. An export leaves the copies out, and has the light itself.
-    fn copy_surface_lights(&mut self, map: &MapFile, first: usize, templates: &[(Id, &MapEntity, &str)]) {
-        let (mut surfaces, mut copies) =
-            (Surfaces::new(self.objects[first..].iter().filter_map(Object::brush)), Vec::new());
-        for &(id, source, texture) in templates {
-            let template = &self.objects[id.0 as usize - 1];
-            let offset = lights::number(source, "_surface_offset").filter(|units| *units != 0.0).unwrap_or(2.0);
-            let origin = template.transform().map_or(DVec3::ZERO, |transform| transform.position);
-            for [place, normal] in surfaces.places(texture, offset / UNITS_PER_METRE, origin) {
-                let toward = lights::is_set(source, "_surface_spotlight").then_some(normal).or(lights::mangle(source));
-                let lamp = lights::lamp(source, map, self.light_model, place, toward);
-                let copy = |lamp: Entity| Object::new(&template.name, Kind::Entity(lamp.with(map_keys::ADDED, true)));
-                copies.extend(lamp.map(|lamp| copy(lamp).under(template.parent)).filter(|copy| copy.check().is_ok()));
-            }
-        }
-        if surfaces.is_over_limit() {
-            let cause = format!("_surface asks for over {MAX_PIECES} lights, so the last faces get none");
-            self.note(ProblemKind::Import, ReadError::new(cause), None, None);
-        }
-        self.objects.extend(copies);
     }
 
     /// An instance's layers become groups.
@@ -209,7 +209,7 @@ impl Importer {
         }
         let mut added: Vec<_> =
             map.groups.iter().map(|(id, filing)| (id.as_str(), None, filing, folder("", Group::default()))).collect();
-        for source in &map.entities {
+        for (index, source) in map.entities.iter().enumerate() {
             let Some((id, kind)) = source.get("_tb_id").zip(source.get("_tb_type")) else { continue };
             let is_on = |key: &str| source.get(key) == Some("1");
             let mut properties = map_keys::properties(source, &FILING_KEYS);
@@ -217,13 +217,19 @@ impl Importer {
             let (hidden, locked, excluded) =
                 (is_on("_tb_layer_hidden"), is_on("_tb_layer_locked"), is_on("_tb_layer_omit_from_export"));
             let group = Group { layer: kind == "_tb_layer", hidden, locked, excluded, properties, ..Group::default() };
-            added.push((id, Some(source), &source.filing, folder(source.get("_tb_name").unwrap_or_default(), group)));
+            added.push((
+                id,
+                Some((index, source)),
+                &source.filing,
+                folder(source.get("_tb_name").unwrap_or_default(), group),
+            ));
         }
         let added = added.into_iter().map(|(id, source, filing, object)| {
             let ids = if object.is_layer() { &mut folders.layers } else { &mut folders.groups };
             let own = self.add(object);
             ids.insert(id, own);
-            (own, source, filing)
+            folders.entities.extend(source.map(|(index, _)| (index, own)));
+            (own, source.map(|(_, source)| source), filing)
         });
         // Only now, since a group may name one that comes after it.
         for (id, source, filing) in added.collect::<Vec<_>>() {
@@ -245,20 +251,14 @@ impl Importer {
         group.or(layer).copied().or(folders.top)
     }
 
-    fn entity(&mut self, source: &MapEntity, map: &MapFile, parent: Option<Id>) -> Option<Id> {
+    fn entity(&mut self, source: &MapEntity, parent: Option<Id>) -> Option<Id> {
         let class = source.class();
-        // These only mark their brushes, which stay part of the world.
-        if class == "func_group" || class.starts_with("func_detail") {
+        if is_group_class(class) {
             let group = Group { properties: map_keys::properties(source, &FILING_KEYS), ..Group::default() };
             return Some(self.add(Object::new(class, Kind::Group(group)).under(parent)));
         }
         let mut warnings = Vec::new();
-        let (name, mut entity) = map_keys::entity(source, &FILING_KEYS, &mut warnings);
-        if let Some(light) = lights::convert(source, map, self.light_model, entity.transform.position) {
-            entity = light.with(map_keys::IMPORTED, Value::from_iter(entity.with("classname", class).properties));
-        } else if let Some(class) = self.schemas.class(class) {
-            restore_types(&mut entity, class);
-        }
+        let (name, entity) = map_keys::entity(source, &FILING_KEYS, &mut warnings);
         let object = Object::new(&name, Kind::Entity(entity)).under(parent);
         if let Err(cause) = object.check() {
             self.skip(source.line, cause, None);
@@ -305,24 +305,26 @@ impl Importer {
 
         let first = self.objects.len();
         self.file(path, &map, Some(id));
-        for object in &mut self.objects[first..] {
-            let placed =
+        let holders = HashSet::<Id>::from_iter(self.objects[first..].iter().filter_map(|object| object.parent));
+        for (object, id) in self.objects[first..].iter_mut().zip((first as u64 + 1..).map(Id)) {
+            let mut placed =
                 Motion::of(&transform).iter().fold(object.clone(), |placed, motion| motion.applied_to(&placed, true));
             placed.check()?;
+            placed
+                .entity_mut()
+                .into_iter()
+                .for_each(|entity| map_keys::follow_transform(entity, holders.contains(&id)));
             *object = placed;
         }
         Ok(())
     }
 
-    fn brush(&mut self, source: &MapBrush, class: &str, dialect: MapDialect, parent: Option<Id>) {
-        let faces: Vec<_> =
-            source.faces.iter().map(|face| brushes::face(face, dialect, &|name| self.image_size(name))).collect();
+    fn brush(&mut self, source: &MapBrush, holder: &Keys, parent: Option<Id>) -> Option<Id> {
+        let faces: Vec<_> = source.faces.iter().map(|face| brushes::face(face, &self.rules)).collect();
         let spot = Some(faces.iter().map(|face| face.points[0]).sum::<DVec3>() / faces.len() as f64)
             .filter(|spot| spot.is_finite());
-        let (mut brush, repair) = match brushes::brush(source, faces.clone()) {
-            Ok(converted) => converted,
-            Err(cause) => return self.skip(source.line, &cause, spot),
-        };
+        let converted = brushes::brush(source, faces.clone());
+        let (mut brush, repair) = converted.map_err(|cause| self.skip(source.line, &cause, spot)).ok()?;
         // As in Source, a solid with displacements is only those.
         if source.faces.iter().any(|face| face.displacement.is_some()) {
             let solid = Solid::new(faces.iter().map(|face| face.points)).ok();
@@ -333,23 +335,13 @@ impl Importer {
                     .as_ref()
                     .and_then(|solid| sheets::displacement(displacement, &faces[index], solid.polygon(index).collect()))
                 {
-                    Some(sheet) => self.mesh(Object::new("", Kind::Mesh(sheet)).under(parent), source.line),
+                    Some(sheet) => drop(self.mesh(Object::new("", Kind::Mesh(sheet)).under(parent), source.line)),
                     None => self.skip(source.line, "a displacement needs a side with four corners", spot),
                 }
             }
-            return;
+            return None;
         }
-        // That is how the starter's water is exported.
-        let is_own_water = |face: &&mut Face| {
-            face.material.as_str() == "*water"
-                && self.assets.report(&AssetRef::new(AssetKind::Material, &face.material)).is_missing()
-        };
-        brush.faces.iter_mut().filter(is_own_water).for_each(|face| face.material = "starter/tools/water.png".into());
-        brush.detail |= class.starts_with("func_detail");
-        brush.solid = !class.contains("illusionary");
-        if class.starts_with("trigger_") {
-            brush.faces.iter_mut().for_each(|face| face.role = Role::Trigger);
-        }
+        brushes::follow_holder(&mut brush, holder, self.rules.format.engine);
         let id = self.add(Object::new("", Kind::Brush(brush)).under(parent));
         self.summary.brushes += 1;
         if let Some(repair) = repair {
@@ -361,16 +353,13 @@ impl Importer {
                 None,
             );
         }
+        Some(id)
     }
 
-    fn mesh(&mut self, object: Object, line: u32) {
-        match object.check() {
-            Ok(()) => {
-                self.add(object);
-                self.summary.meshes += 1;
-            }
-            Err(cause) => self.skip(line, cause, None),
-        }
+    fn mesh(&mut self, object: Object, line: u32) -> Option<Id> {
+        object.check().map_err(|cause| self.skip(line, cause, None)).ok()?;
+        self.summary.meshes += 1;
+        Some(self.add(object))
     }
 
     /// A file can make groups each other's parents, or nest them without end.
@@ -385,46 +374,16 @@ impl Importer {
         }
     }
 
-    /// The first single-player start becomes Transom's. Failing that one is added where any other kind stands.
-    fn add_start_and_sun(&mut self, origin_height: f64, world: Option<&MapEntity>) {
-        let find = |test: &dyn Fn(&str) -> bool| {
-            self.objects.iter().position(|object| object.entity().is_some_and(|entity| test(&entity.class)))
-        };
-        let own = find(&|class| class == "info_player_start");
-        let other = find(&|class| class.starts_with("info_player") && !class.ends_with("intermission"))
-            .or(find(&|class| class.ends_with("spawn")));
-        let added = |class: &str, transform: Transform| Entity::new(class, transform).with(map_keys::ADDED, true);
-        let mut transform =
-            own.or(other).and_then(|index| self.objects[index].transform().copied()).unwrap_or_default();
-        transform.position.y -= origin_height / UNITS_PER_METRE;
-        match own.map(|index| &mut self.objects[index].kind) {
-            Some(Kind::Entity(start)) => (start.class, start.transform) = ("player_start".into(), transform),
-            _ => self.objects.extend(other.map(|_| Object::new("", Kind::Entity(added("player_start", transform))))),
+    fn restore_own_classes(&mut self) {
+        let (mut names, ids) = (Names::default(), (1..).map(Id));
+        let holders = HashSet::<Id>::from_iter(self.objects.iter().filter_map(|object| object.parent));
+        for (id, object) in ids.clone().zip(&self.objects).filter(|(_, object)| object.entity().is_some()) {
+            names.set(&object.name, id, true);
         }
-        let (position, has) = (transform.position + DVec3::Y * 3.0, |class: &str| {
-            self.objects.iter().any(|object| object.entity().is_some_and(|entity| entity.class == class))
-        });
-        // A map with no lights at all gets a sun that shines through its roofs.
-        let plain = added("sun", Transform { rotation: DVec3::new(-50.0, 35.0, 0.0), ..Transform::at(position) })
-            .with("shadows", false);
-        let sun = world
-            .and_then(|world| lights::sun_of_world(world, self.light_model, position))
-            .map(|sun| sun.with(map_keys::ADDED, true));
-        let sun = sun.or((!["sun", "point_light", "spot_light"].into_iter().any(has)).then_some(plain));
-        // One that was exported from here stands for the world's.
-        let is_own_sun = |entity: &Entity| entity.class == "sun" && !entity.properties.contains_key(map_keys::IMPORTED);
-        if !self.objects.iter().filter_map(Object::entity).any(is_own_sun) {
-            self.objects.extend(sun.map(|sun| Object::new("", Kind::Entity(sun))));
+        for (id, entity) in ids.zip(&mut self.objects).filter_map(|(id, object)| Some((id, object.entity_mut()?))) {
+            if let Some(class) = self.rules.own_class(&entity.class) {
+                own_classes::restore(entity, class, &names, !holders.contains(&id));
+            }
         }
-    }
-}
-
-/// A map holds only text, so the properties of Transom's own classes come back as that.
-fn restore_types(entity: &mut Entity, class: &ClassSchema) {
-    for property in &class.properties {
-        let Some(text) = entity.properties.get(&property.name).and_then(Value::as_str) else { continue };
-        let typed = [text.parse().ok(), map::numbers::<3>(text).map(|numbers| numbers.to_vec().into())];
-        let typed = typed.into_iter().flatten().find(|value: &Value| !value.is_string() && property.accepts(value));
-        entity.properties.extend(typed.map(|value| (property.name.clone(), value)));
     }
 }

@@ -1,21 +1,17 @@
 //! Files from outside any project: lone assets, and the maps of other editors.
 
-mod brushes;
-mod game;
 mod instances;
-mod lights;
-mod logic;
 mod lone;
 mod map;
-mod sheets;
 mod skyx;
-mod surface_lights;
+mod skyx_classes;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub use logic::targets_in_keys;
+use crate::map::MapSource;
 pub use lone::LoneAsset;
-pub use map::read_map_file;
+pub use map::{open_map, read_map_file};
 pub use skyx::is_skyx_level;
 use transom_assets::Assets;
 use transom_core::{FileError, Problem};
@@ -50,6 +46,8 @@ pub struct Imported {
     /// What was repaired or skipped.
     pub notes: Vec<Problem>,
     pub summary: MapSummary,
+    /// Of a `.map` that is opened to be saved in place.
+    pub source: Option<Arc<MapSource>>,
 }
 
 /// How an import went.

@@ -1,5 +1,6 @@
 //! A SkyXEngine level: `NAME.lvl`, the entities in its `.ent`, and its brushes as baked into `xcsg/*.dse`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,13 +9,14 @@ use transom_assets::{Assets, Folder, Source, absolute, root_text};
 use transom_codecs::dse::{mirror, mirror_rotation};
 use transom_codecs::skyx::{Section, sections};
 use transom_core::{
-    AssetPath, FileError, Problem, ProblemKind, Properties, ReadError, Severity, Transform, Value, read_file,
+    AssetPath, FileError, Problem, ProblemKind, Properties, ReadError, Schemas, Severity, Transform, Value, read_file,
 };
 use transom_level::{Entity, Kind, Level, Object, Placement, Settings};
 
-use super::lights::with_light;
-use super::logic::{Family, bring_alive, name_built_ins};
-use super::{ImportRequest, Imported, MapSummary, has_extension};
+use super::{ImportRequest, Imported, MapSummary, has_extension, skyx_classes};
+use crate::map::translate::lights::with_light;
+use crate::map::translate::wires::{Family, Wiring};
+use crate::map::translate::{Converted, adopted};
 use crate::map_keys;
 
 /// The class flag that makes a light or a sky start dark.
@@ -66,11 +68,29 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
             )),
         }
     }
-    notes.extend(bring_alive(&mut objects, Family::SkyX, &environment.schemas, &assets));
-    name_built_ins(&mut objects, &environment.schemas, &assets);
     (summary.entities, summary.skipped) =
         (objects.len() - summary.meshes, notes.iter().filter(|note| note.kind == ProblemKind::ImportSkipped).count());
-    Ok(Imported { level: Level { settings, ..Level::from_objects(objects) }, notes, summary })
+    let (objects, lost) =
+        brought_alive(&Level::from_objects(objects), &environment.schemas.with(assets.classes().iter()), &assets);
+    notes.extend(lost);
+    Ok(Imported { level: Level { settings, ..Level::from_objects(objects) }, notes, summary, source: None })
+}
+
+/// In Transom's classes and with wires, and a note if any connection could not be made one.
+fn brought_alive(level: &Level, schemas: &Schemas, assets: &Assets) -> (Vec<Object>, Option<Problem>) {
+    let mut all = BTreeMap::from_iter(level.objects.iter().map(|(id, object)| (*id, Converted::plain(object))));
+    for Converted { keys, object, .. } in all.values_mut() {
+        let Some(entity) = object.entity_mut() else { continue };
+        if entity.properties.contains_key(map_keys::IMPORTED) {
+            entity.class = schemas.built_in_name(&entity.class).into();
+        } else if let Some(own) =
+            skyx_classes::convert(keys, entity.transform, assets).filter(|own| own.transform.check().is_ok())
+        {
+            *entity = adopted(own, keys, schemas);
+        }
+    }
+    let wiring = Wiring::of(&all, level, Family::SkyX, schemas);
+    (all.iter().map(|(id, converted)| wiring.applied(*id, &converted.object, schemas)).collect(), wiring.problem())
 }
 
 fn properties(section: &Section) -> Properties {

@@ -1,5 +1,6 @@
 use egui::Key;
 use lucide_icons::Icon;
+use transom_document::ops;
 use transom_starter::TEMPLATES;
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu};
@@ -15,6 +16,8 @@ pub(super) fn menu() -> Menu {
             })
             .key(CTRL, Key::N)
             .always(),
+            Command::new("file.new_map", "New map…", Icon::FilePlus2, |ctx| ctx.open_dialog(files::new_map_dialog()))
+                .always(),
             Command::new("file.open", "Open…", Icon::FolderOpen, |ctx| files::ask_for_path(ctx, Purpose::Open))
                 .key(CTRL, Key::O)
                 .always(),
@@ -28,6 +31,14 @@ pub(super) fn menu() -> Menu {
                 files::ask_for_path(ctx, Purpose::Save(None))
             })
             .key(CTRL_SHIFT, Key::S),
+            Command::new("file.save_as_level", "Save as a level…", Icon::FileJson, |ctx| {
+                files::ask_for_path(ctx, Purpose::SaveAsLevel)
+            })
+            .enabled(|ctx| ctx.document().is_map()),
+            Command::fallible("file.convert_to_valve", "Convert to Valve 220", Icon::Grid2x2, |ctx| {
+                ctx.document_mut().transact(ops::convert_to_valve)
+            })
+            .enabled(|ctx| ops::can_convert_to_valve(ctx.document())),
             Command::new("file.restore_a_backup", "Restore a backup…", Icon::History, |ctx| {
                 ctx.open_dialog(files::restore_dialog(ctx))
             }),
@@ -42,6 +53,8 @@ pub(super) fn menu() -> Menu {
             Command::new("file.add_entity_classes", "Add entity classes…", Icon::Puzzle, |ctx| {
                 files::ask_for_path(ctx, Purpose::AddClasses)
             }),
+            Command::new("file.games", "Games…", Icon::Gamepad2, |ctx| ctx.open_dialog(files::games_dialog(ctx)))
+                .always(),
             Command::fallible("file.new_material", "New material", Icon::Palette, |ctx| {
                 files::new_material(ctx, None).map(drop)
             }),
@@ -61,6 +74,9 @@ pub(super) fn menu() -> Menu {
             }),
             Command::new("file.export_map", "Export .map…", Icon::FileOutput, |ctx| {
                 files::ask_for_path(ctx, Purpose::ExportMap)
+            }),
+            Command::new("file.export_fgd", "Export classes as FGD…", Icon::FileCode, |ctx| {
+                files::ask_for_path(ctx, Purpose::ExportFgd)
             }),
             Command::new("file.ship", "Ship…", Icon::Rocket, |ctx| ctx.open_dialog(files::ship_dialog(ctx))),
         ],

@@ -1,7 +1,8 @@
 use egui::Key;
 use lucide_icons::Icon;
 
-use super::{Command, Menu, PLAIN, SHIFT};
+use super::{CTRL, Command, Menu, PLAIN, SHIFT};
+use crate::compile::Compilation;
 use crate::ui::context::EditorContext;
 use crate::ui::files::{self, Purpose};
 use crate::ui::play::{self, Start};
@@ -88,6 +89,20 @@ pub(super) fn menu() -> Menu {
             )
             .in_play_too())
             .enabled(|ctx| ctx.session().run().is_some()),
+        ],
+        vec![
+            Command::new("play.compile", "Compile for the game", Icon::Hammer, |ctx| files::compile(ctx, false))
+                .key(CTRL, Key::F6),
+            Command::new("play.compile_and_run", "Compile and run", Icon::Gamepad, |ctx| files::compile(ctx, true))
+                .key(CTRL, Key::F5),
+            Command::new("play.stop_compiling", "Stop compiling", Icon::CircleStop, |ctx| {
+                ctx.level.compilation.iter().for_each(Compilation::stop)
+            })
+            .in_play_too()
+            .enabled(|ctx| ctx.level.is_compiling()),
+            Command::new("play.compile_steps", "Compile steps…", Icon::ListOrdered, |ctx| {
+                files::compile_steps_dialog(ctx, None)
+            }),
         ],
     ];
     Menu { title: "Play", groups }

@@ -180,7 +180,7 @@ fn visibility() -> [Command; 6] {
     };
     let follow = |id, label, key, onward| {
         let command = Command::new(id, label, Icon::Footprints, move |ctx| camera::follow_leak(ctx, onward));
-        command.view_key(PLAIN, key).repeating().enabled(|ctx| ctx.session().leak().is_some())
+        command.view_key(PLAIN, key).repeating().enabled(|ctx| ctx.level.leak_trail().is_some())
     };
     [
         cells("view.show_the_pvs", "Show the PVS", Icon::Boxes, CellColors::Sight).view_key(PLAIN, Key::Num8),

@@ -2,6 +2,8 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use glam::Vec3;
+use tracing::{error, info};
 use transom_bake::BakeMode;
 use transom_core::{Id, Problem};
 use transom_document::{FlatViews, Viewpoint};
@@ -11,6 +13,7 @@ use transom_scene::lighting::{DarkRoom, Summary};
 
 use super::outline::Outline;
 use crate::Session;
+use crate::compile::{Compilation, Ending};
 use crate::export::Format;
 use crate::recovery::WorkFolder;
 use crate::ui::preferences::Bookmarks;
@@ -34,6 +37,9 @@ pub struct OpenLevel {
     /// The user knows that another editor has the level open.
     pub knows_of_rival: bool,
     pub last_pack: Option<LastPack>,
+    /// The one that is running, or the last.
+    pub compilation: Option<Compilation>,
+    pub compile_preset: Option<String>,
     problems_are_of: Option<ProblemInputs>,
 }
 
@@ -100,12 +106,21 @@ impl OpenLevel {
             current_problem: None,
             knows_of_rival: false,
             last_pack: None,
+            compilation: None,
+            compile_preset: None,
             problems_are_of: None,
         }
     }
 
     pub(super) fn sync(&mut self, time_budget: Duration) -> Changes {
         self.session.time_budget = time_budget;
+        match self.compilation.as_mut().and_then(Compilation::poll) {
+            None => {}
+            Some(Ending::Done) => info!("Compiled"),
+            Some(Ending::Stopped) => info!("Stopped compiling"),
+            Some(Ending::Failed(cause)) => error!("Not compiled: {cause}"),
+            Some(Ending::Leaked(_)) => error!("Not compiled: the level leaks"),
+        }
         let changes = self.session.sync();
         self.outline.follow(&self.session.document, changes.objects.iter().copied());
         self.thumbnails.get_mut().forget(&changes.assets);
@@ -128,6 +143,23 @@ impl OpenLevel {
             self.problems = self.session.problems();
         }
         is_stale
+    }
+
+    pub fn is_compiling(&self) -> bool {
+        self.compilation.as_ref().is_some_and(|compilation| compilation.ending.is_none())
+    }
+
+    /// Of the leak that the last compile ended with.
+    pub fn compilers_trail(&self) -> Option<&[Vec3]> {
+        match self.compilation.as_ref()?.ending.as_ref()? {
+            Ending::Leaked(trail) if trail.len() > 1 => Some(trail),
+            _ => None,
+        }
+    }
+
+    /// That, or else the editor's own.
+    pub fn leak_trail(&self) -> Option<&[Vec3]> {
+        self.compilers_trail().or_else(|| Some(&self.session.leak()?.trail))
     }
 
     pub fn missing_assets(&self) -> usize {

@@ -20,7 +20,7 @@ use egui::{DragAndDrop, TextureId};
 use glam::Vec2;
 use transom_core::AssetPath;
 use transom_document::tools::Tools;
-use transom_document::{Document, Facing, Viewport};
+use transom_document::{Document, Facing, Units, Viewport};
 use transom_level::Level;
 use transom_world::Quality;
 
@@ -70,7 +70,14 @@ pub struct EditorContext {
 
 impl EditorContext {
     /// On the start screen, with an empty level behind it.
-    pub fn new(egui: egui::Context, graphics: Graphics, preferences: Preferences, setup: Setup, home: PathBuf) -> Self {
+    pub fn new(
+        egui: egui::Context,
+        graphics: Graphics,
+        preferences: Preferences,
+        mut setup: Setup,
+        home: PathBuf,
+    ) -> Self {
+        setup.environment.games = setup.environment.games.at_home(Some(&home));
         let work = WorkFolder::create(&home);
         let blank = Document::new(Level::default(), &work.project(), &setup.environment);
         let to_wake = egui.clone();
@@ -108,6 +115,11 @@ impl EditorContext {
 
     pub fn document_mut(&mut self) -> &mut Document {
         &mut self.level.session.document
+    }
+
+    /// How the open level shows its lengths.
+    pub fn units(&self) -> Units {
+        transom_document::query::units(self.document())
     }
 
     pub fn quality(&self) -> Quality {
@@ -167,6 +179,10 @@ impl EditorContext {
         }
         if self.level.update_problems() {
             self.egui.request_repaint();
+        }
+        if self.level.is_compiling() {
+            // Each frame takes time from the compiler.
+            self.egui.request_repaint_after(Duration::from_millis(250));
         }
         if self.session().is_baking() {
             self.egui.request_repaint_after(Duration::from_millis(50));

@@ -1,12 +1,15 @@
 //! Choosing a file or a folder. The system's dialog may be missing without saying so, so a path can always be typed.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use egui::Ui;
 use lucide_icons::Icon;
 use tracing::info;
 use transom_core::{AssetKind, AssetPath, AssetRef, Id, class_file, model, texture};
-use transom_document::{EditError, absolute, ops, with_level_ending};
+use transom_document::storage::saves_as_map;
+use transom_document::{EditError, absolute, has_map_ending, ops, with_level_ending};
+use transom_interop::game::Game;
 use transom_level::{heightmap, replay};
 
 use super::opening::{Leave, leave};
@@ -22,13 +25,17 @@ use crate::ui::{camera, widgets};
 
 pub enum Purpose {
     Open,
+    NewMap(Arc<Game>),
     /// And what to do once saved.
     Save(Option<Leave>),
+    /// A map, even if it could be saved as one.
+    SaveAsLevel,
     Import,
     Export(ExportChoice),
     Ship(ShipChoice),
     AddClasses,
     ExportMap,
+    ExportFgd,
     SaveModel(AssetPath),
     SaveReplay,
     AddRoot,
@@ -42,7 +49,9 @@ impl Purpose {
     fn words(&self) -> (&'static str, &'static str) {
         match self {
             Self::Open => ("Open a level", "Open level"),
+            Self::NewMap(_) => ("Where the new map goes", "Create map"),
             Self::Save(_) => ("Save the level", "Save level"),
+            Self::SaveAsLevel => ("Save the map as a level", "Save level"),
             Self::Import => ("Import a map, model, script or image", "Import file"),
             Self::Export(_) => ("Export to a file", "Export"),
             Self::Ship(choice) if choice.is_zip => ("Ship to a zip", "Ship"),
@@ -50,11 +59,12 @@ impl Purpose {
             Self::AddClasses => ("Add your game's entity classes", "Add classes"),
             Self::SaveReplay => ("Save the last run as a replay", "Save replay"),
             Self::SaveModel(_) => ("Save the model as a DSE", "Save model"),
-            Self::ExportMap => ("Export a Valve 220 map", "Export"),
+            Self::ExportMap => ("Export a map for a compiler", "Export"),
+            Self::ExportFgd => ("Export the entity classes as an FGD", "Export"),
             Self::ImportHeights(_) => ("Import a 16-bit heightmap", "Import heights"),
             Self::ExportHeights(_) => ("Export a 16-bit heightmap", "Export"),
             Self::FillMask => ("Fill with the ticked species, where an image is light", "Fill"),
-            Self::AddRoot => ("Add a folder of assets, or a WAD", "Add folder"),
+            Self::AddRoot => ("Add a folder of assets, a WAD or an archive", "Add folder"),
         }
     }
 
@@ -66,6 +76,7 @@ impl Purpose {
             // It is not asked about as a file that exists, so it needs the questions of an ordinary save.
             Self::Save(then) if ctx.document().file().path() == Some(&path) => saving::save(ctx, then.clone()),
             Self::Save(then) => saving::save_to(ctx, path, then.clone())?,
+            Self::SaveAsLevel => saving::save_to(ctx, path, None)?,
             Self::Export(choice) => exporting::export(ctx, choice.clone(), path, true),
             Self::Ship(choice) => shipping::ship(ctx, choice.clone(), path)?,
             Self::AddClasses => {
@@ -96,7 +107,9 @@ impl Purpose {
             }
             Self::SaveModel(model) => exporting::save_model(ctx, model, path),
             Self::ExportMap => exporting::export_map(ctx, path)?,
+            Self::ExportFgd => super::games::export_fgd(ctx, &path)?,
             Self::Open => leave(ctx, Leave::Open(path)),
+            Self::NewMap(game) => super::new_map::create(ctx, game, path)?,
             Self::Import => importing::receive_file(ctx, &path),
             Self::AddRoot => importing::add_root(ctx, &path)?,
         }
@@ -111,10 +124,13 @@ impl Purpose {
         matches!(
             self,
             Self::Save(_)
+                | Self::SaveAsLevel
+                | Self::NewMap(_)
                 | Self::Export(_)
                 | Self::Ship(_)
                 | Self::SaveReplay
                 | Self::ExportMap
+                | Self::ExportFgd
                 | Self::SaveModel(_)
                 | Self::ExportHeights(_)
         )
@@ -145,11 +161,12 @@ pub fn ask_for_path(ctx: &EditorContext, purpose: Purpose) {
     let last = if purpose.imports() { ctx.preferences.import_folder.as_deref() } else { None };
     let folder = last.into_iter().chain(known).find(|folder| folder.is_dir()).map_or_else(home, Path::to_owned);
     let suggestion = match purpose {
+        Purpose::Save(_) if saves_as_map(ctx.document()) => folder.join(ctx.document().file().name() + ".map"),
         // A level's folder is searched for assets, so the home folder makes a poor one.
         Purpose::Save(_) if folder == home() => {
             with_level_ending(&folder.join("Transom levels").join(ctx.document().file().name()))
         }
-        Purpose::Save(_) => with_level_ending(&folder.join(ctx.document().file().name())),
+        Purpose::Save(_) | Purpose::SaveAsLevel => with_level_ending(&folder.join(ctx.document().file().name())),
         Purpose::Export(ref choice) => {
             let last = ctx.level.last_pack.as_ref().map(|last| last.path.with_extension(choice.format.extension()));
             last.unwrap_or(folder.join(format!("{}.{}", ctx.document().file().name(), choice.format.extension())))
@@ -161,6 +178,9 @@ pub fn ask_for_path(ctx: &EditorContext, purpose: Purpose) {
         Purpose::ExportHeights(_) => folder.join(format!("{}_heights.png", ctx.document().file().name())),
         Purpose::SaveReplay => folder.join(format!("solution{}", replay::ENDING)),
         Purpose::ExportMap => folder.join(format!("{}.map", ctx.document().file().name())),
+        Purpose::NewMap(_) if folder == home() => folder.join("Transom levels/untitled.map"),
+        Purpose::NewMap(_) => folder.join("untitled.map"),
+        Purpose::ExportFgd => folder.join("transom.fgd"),
         Purpose::SaveModel(ref model) => folder.join(format!("{}_saved.dse", model.stem())),
         _ => folder.join(""),
     };
@@ -211,13 +231,17 @@ impl Form for Chooser {
     }
 }
 
+/// With `~`, the quotes that "Copy as path" adds, and a whole path after a suggested folder understood.
+pub(super) fn typed_path(text: &str) -> PathBuf {
+    let text = text.trim().trim_matches('"');
+    let restart = text.rfind("//").max(text.rfind("/~/")).filter(|at| *at > 0);
+    let text = restart.map_or(text, |at| &text[at + 1..]);
+    shellexpand::tilde(text).as_ref().into()
+}
+
 impl Chooser {
-    /// As typed, with `~`, the quotes that "Copy as path" adds, and a whole path after the suggested folder understood.
     fn typed(&self) -> PathBuf {
-        let text = self.text.trim().trim_matches('"');
-        let restart = text.rfind("//").max(text.rfind("/~/")).filter(|at| *at > 0);
-        let text = restart.map_or(text, |at| &text[at + 1..]);
-        shellexpand::tilde(text).as_ref().into()
+        typed_path(&self.text)
     }
 
     /// The folder, and the file name after it.
@@ -237,13 +261,15 @@ impl Chooser {
             .into_iter()
             .chain(texture::EXTENSIONS)
             .chain(transom_core::FONT_EXTENSIONS)
-            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "prefab", "green", "wav", "ogg"])
+            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "pak", "pk3", "prefab", "green", "wav", "ogg"])
             .collect();
         let chosen = match self.purpose {
             Purpose::Open => dialog.add_filter("Levels and maps", &["json", "map", "vmf", "lvl"]).pick_file(),
             Purpose::SaveModel(_) => dialog.add_filter("DSE model", &["dse"]).save_file(),
-            Purpose::ExportMap => dialog.add_filter("Map", &["map"]).save_file(),
-            Purpose::Save(_) => dialog.add_filter("Transom level", &["json"]).save_file(),
+            Purpose::ExportMap | Purpose::NewMap(_) => dialog.add_filter("Map", &["map"]).save_file(),
+            Purpose::Save(_) if has_map_ending(&self.typed()) => dialog.add_filter("Map", &["map"]).save_file(),
+            Purpose::Save(_) | Purpose::SaveAsLevel => dialog.add_filter("Transom level", &["json"]).save_file(),
+            Purpose::ExportFgd => dialog.add_filter("FGD", &["fgd"]).save_file(),
             Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
             Purpose::Export(ref choice) => dialog.add_filter("Export", &[choice.format.extension()]).save_file(),
             Purpose::AddClasses => dialog.add_filter("Class file", &["json"]).pick_file(),
@@ -268,7 +294,10 @@ impl Chooser {
             Purpose::AddRoot => typed,
             Purpose::Ship(ref choice) if !choice.is_zip && !self.text.trim().is_empty() => typed,
             _ if names_folder => return Err(EditError::IsAFolder),
-            Purpose::Save(_) => with_level_ending(&typed),
+            Purpose::Save(_) if saves_as_map(ctx.document()) && !has_ending(&typed, &["json"]) => {
+                if has_map_ending(&typed) { typed } else { typed.with_added_extension("map") }
+            }
+            Purpose::Save(_) | Purpose::SaveAsLevel => with_level_ending(&typed),
             Purpose::SaveReplay if !typed.to_string_lossy().to_lowercase().ends_with(replay::ENDING) => {
                 typed.with_added_extension(&replay::ENDING[1..])
             }
@@ -277,8 +306,9 @@ impl Chooser {
             }
             Purpose::Ship(_) if !is_zip_name(&typed) => typed.with_added_extension("zip"),
             Purpose::SaveModel(_) if !has_ending(&typed, &["dse"]) => typed.with_added_extension("dse"),
+            Purpose::ExportFgd if !has_ending(&typed, &["fgd"]) => typed.with_added_extension("fgd"),
             Purpose::ExportHeights(_) if !has_ending(&typed, &["png"]) => typed.with_added_extension("png"),
-            Purpose::ExportMap if !is_map_name(&typed) => typed.with_added_extension("map"),
+            Purpose::ExportMap | Purpose::NewMap(_) if !is_map_name(&typed) => typed.with_added_extension("map"),
             Purpose::Open | Purpose::Import if !typed.exists() => {
                 return Err(EditError::NoSuchFile(typed));
             }
@@ -286,9 +316,9 @@ impl Chooser {
         };
         let path = absolute(&path);
         match &self.purpose {
-            Purpose::Save(_) => {}
-            // It replaces nothing but an earlier shipment.
-            Purpose::Ship(_) => return Ok(path),
+            Purpose::Save(_) | Purpose::SaveAsLevel => {}
+            // They replace nothing, short of an earlier shipment.
+            Purpose::Ship(_) | Purpose::NewMap(_) => return Ok(path),
             Purpose::SaveModel(model) => Inputs::of(ctx.document())
                 .with_asset(&AssetRef { kind: AssetKind::Model, path: model.clone() }, ctx.document().assets())
                 .check(&path)?,

@@ -13,8 +13,9 @@ use transom_jobs::{Job, Progress, drop_in_background};
 use transom_level::replay::Replay;
 
 use super::chooser::{Purpose, ask_for_path};
+use crate::export::map::MapExporter;
 use crate::export::shipping::{self, Outside, Sieve};
-use crate::export::{self, Exporter, Format, Made, MapExporter};
+use crate::export::{self, Exporter, Format, Made};
 use crate::ui::context::{Dialog, DialogState, EditorContext, ExportChoice, Failure, LastPack};
 use crate::ui::dialogs::{alert_on_failure, buttons, closed_if};
 use crate::ui::layout::PanelId;
@@ -260,16 +261,43 @@ fn write_export(ctx: &mut EditorContext, exporter: Exporter, choice: ExportChoic
 }
 
 pub fn export_map(ctx: &mut EditorContext, path: PathBuf) -> Result<(), EditError> {
-    let exporter = MapExporter::new(ctx.document(), &path)?;
-    ctx.start_job(
-        "Exporting",
-        move |progress| Ok(exporter.write(progress)?),
-        move |_, warning| {
-            info!("Exported {}{}", path.display(), String::from_iter(warning.map(|warning| format!("; {warning}"))));
-            Ok(())
-        },
-    );
+    let exporter = MapExporter::new(ctx.document())?;
+    let write = move |progress: &Progress| {
+        let mut made = exporter.make(&path, false)?;
+        export::commit(progress, &path)?;
+        made.write()?;
+        let files = Vec::from_iter(made.files().iter().map(|file| file.display().to_string()));
+        Ok((files, made.exported.notes))
+    };
+    ctx.start_job("Exporting", write, |ctx, (files, notes)| {
+        info!("Exported {}", files.join(" and "));
+        if !notes.is_empty() {
+            ctx.open_dialog(map_report_dialog(files, notes));
+        }
+        Ok(())
+    });
     Ok(())
+}
+
+fn map_report_dialog(files: Vec<String>, notes: Vec<Problem>) -> Dialog {
+    Dialog::new("Exported", 620.0, move |ctx, ui| {
+        files.iter().for_each(|file| drop(ui.label(file)));
+        widgets::heading(ui, "What the game does not get as it is");
+        let mut clicked = None;
+        egui::ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
+            for note in &notes {
+                let (symbol, tint) = problem_icon(note);
+                if (Row { tint, wraps: true, ..Row::new(symbol, &note.message) }).show(ui).clicked() {
+                    clicked = note.object.map(|_| note.clone());
+                }
+            }
+        });
+        let is_done = buttons(ui, &["Done"]).is_some() || clicked.is_some();
+        if let Some(note) = clicked {
+            ctx.update(move |ctx| camera::go_to(ctx, &note));
+        }
+        closed_if(is_done)
+    })
 }
 
 pub fn save_model(ctx: &mut EditorContext, model: &AssetPath, path: PathBuf) {

@@ -1,17 +1,23 @@
 //! How the import of a map went.
 
 use transom_core::ProblemKind;
+use transom_document::storage;
 use transom_interop::MapSummary;
 
 use super::chooser::{Purpose, ask_for_path};
-use crate::ui::context::Dialog;
+use crate::ui::context::{Dialog, EditorContext};
 use crate::ui::dialogs::{buttons, closed_if};
 use crate::ui::layout::PanelId;
 use crate::ui::theme;
 use crate::ui::widgets::counted;
 
-pub fn import_report(name: String, summary: MapSummary) -> Dialog {
-    Dialog::new("Imported as a new level", 480.0, move |ctx, ui| {
+/// None for a map that is edited in place and has lost nothing, since that is opened day after day.
+pub fn import_report(ctx: &EditorContext, name: String, summary: MapSummary) -> Option<Dialog> {
+    let is_in_place = storage::saves_as_map(ctx.document());
+    if is_in_place && summary.repaired + summary.skipped + ctx.level.missing_assets() == 0 {
+        return None;
+    }
+    Some(Dialog::new(if is_in_place { "Opened the map" } else { "Imported as a new level" }, 480.0, move |ctx, ui| {
         let MapSummary { dialect, ref conversion, brushes, meshes, entities, repaired, skipped } = summary;
         let of_kind = |kind: ProblemKind| ctx.level.problems.iter().filter(move |problem| problem.kind == kind);
         let missing = of_kind(ProblemKind::MissingTexture)
@@ -58,5 +64,5 @@ pub fn import_report(name: String, summary: MapSummary) -> Dialog {
             _ => {}
         }
         closed_if(chosen.is_some())
-    })
+    }))
 }

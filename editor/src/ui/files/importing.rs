@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tracing::{error, info};
-use transom_assets::WadFile;
 use transom_core::{AssetKind, AssetPath, AssetRef};
 use transom_document::tools::Tool;
 use transom_document::{Document, EditError, Placeable, ops, query};
@@ -30,7 +29,7 @@ pub fn receive_file(ctx: &mut EditorContext, path: &Path) {
 }
 
 fn import(ctx: &mut EditorContext, path: &Path) -> Result<(), EditError> {
-    if path.is_dir() || WadFile::is_named_by(path) {
+    if path.is_dir() || transom_assets::is_root_file(path) {
         add_root(ctx, path)
     } else if has_ending(path, &["green"]) {
         import_green(ctx.document_mut(), path)

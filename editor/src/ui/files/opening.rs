@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use egui::ViewportCommand;
 use tracing::{error, info};
-use transom_document::{Document, EditError, ops, storage};
+use transom_document::{Document, EditError, has_map_ending, ops, query, storage};
 use transom_interop::MapSummary;
 use transom_jobs::{Progress, drop_in_background};
 use transom_level::Level;
@@ -116,8 +116,8 @@ fn go_to(ctx: &mut EditorContext, target: Leave, doubts: Vec<String>) {
             Leave::Recover(_) => ctx.level.work.mark_open(),
             _ => {}
         }
-        if let Some(summary) = summary {
-            ctx.queue_dialog(import_report(name, summary));
+        if let Some(report) = summary.and_then(|summary| import_report(ctx, name, summary)) {
+            ctx.queue_dialog(report);
         }
         report_undiscarded(doubts);
         Ok(())
@@ -151,7 +151,7 @@ impl OpenRequest {
             Leave::New(template) => Document::new(template.create_in(scratch)?, scratch, environment),
             Leave::Open(file) => match FileKind::of(file) {
                 FileKind::Level => storage::open(file, environment)?,
-                FileKind::Map => return setup.import_map(file, scratch).map(|(map, summary)| (map, Some(summary))),
+                FileKind::Map => return setup.open_map(file, scratch).map(|(map, summary)| (map, Some(summary))),
                 FileKind::Asset => setup.import(file, None, scratch)?,
                 FileKind::Pack => {
                     let cause = "a pack cannot be edited; play it with transom-play";
@@ -160,9 +160,12 @@ impl OpenRequest {
             },
             Leave::Restore(backup) => {
                 let file = self.file.as_ref().ok_or(EditError::Untitled)?;
-                let level = storage::read_level(backup, &self.project)?.0;
-                let mut restored =
-                    storage::belonging_at(Document::new(level, &self.project, environment), file, self.stamp);
+                let restored = if has_map_ending(file) {
+                    storage::open_map(file, transom_core::read_file(backup)?, &[], scratch, environment)?.0
+                } else {
+                    Document::new(storage::read_level(backup, &self.project)?.0, &self.project, environment)
+                };
+                let mut restored = storage::belonging_at(restored, file, self.stamp);
                 restored.mark_unsaved();
                 restored
             }
@@ -177,6 +180,10 @@ fn switch_to(ctx: &mut EditorContext, level: OpenLevel) {
     ctx.tools.choose(ctx.tools.options.tool);
     ctx.tools.options.sight_marker = None;
     let document = &level.session.document;
+    // A map's game has none of the starter's materials.
+    if let Some(material) = query::most_used_material(document).filter(|_| document.is_map()) {
+        ctx.tools.options.material = material.clone();
+    }
     if let Some(path) = document.file().path() {
         ctx.preferences.remember(path);
         backups::follow(&ctx.home, path, document.file().stamp());
@@ -189,6 +196,9 @@ fn switch_to(ctx: &mut EditorContext, level: OpenLevel) {
     ctx.on_start_screen = false;
     ctx.viewport.invalidations += 1;
     ctx.show_in(PanelId::Viewport, PanelMessage::LevelOpened);
+    if ctx.document().is_map() {
+        ctx.send(PanelMessage::ShowMaterials);
+    }
     camera::choose_first_view(ctx);
     if has_rival(ctx) {
         let name = ctx.document().file().name();

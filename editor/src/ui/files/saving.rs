@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use egui::Ui;
 use tracing::{error, info};
-use transom_document::{EditError, ops, storage};
+use transom_document::{EditError, has_map_ending, ops, storage};
+use transom_interop::map::Unsupported;
 use transom_jobs::Progress;
 
 use super::chooser::{Purpose, ask_for_path};
@@ -20,7 +21,9 @@ pub fn has_rival(ctx: &EditorContext) -> bool {
 
 /// Asks for a file if the level has none, and before overwriting another's work. Goes on to `then` once it is saved.
 pub fn save(ctx: &mut EditorContext, then: Option<Leave>) {
-    let Some(path) = ctx.document().file().path().map(Path::to_owned) else {
+    // A map that has been converted to a level no longer fits its file.
+    let fits = |path: &&Path| !has_map_ending(path) || storage::saves_as_map(ctx.document());
+    let Some(path) = ctx.document().file().path().filter(fits).map(Path::to_owned) else {
         return ask_for_path(ctx, Purpose::Save(then));
     };
     if ctx.document().file().is_changed_on_disk() {
@@ -70,6 +73,25 @@ pub fn save_to(ctx: &mut EditorContext, path: PathBuf, then: Option<Leave>) -> R
         Ok(())
     });
     Ok(())
+}
+
+/// After a map has refused an edit, once the mouse has let go of it.
+pub fn offer_level(ctx: &mut EditorContext) {
+    if ctx.egui.input(|input| input.pointer.any_down()) || ctx.has_dialog() {
+        return;
+    }
+    let Some(refusal) = ctx.document_mut().unsupported.take().filter(|refusal| *refusal != Unsupported::Text) else {
+        return;
+    };
+    ctx.open_dialog(Dialog::new("Save as a level?", 460.0, move |ctx, ui| {
+        ui.label(format!("{refusal}."));
+        ui.weak("A Transom level can. Saving as one leaves the map's file as it is, and makes its doors, triggers and lights Transom's own.");
+        let chosen = buttons(ui, &["Keep it a map", "Save as a level…"]);
+        if chosen == Some(1) {
+            ask_for_path(ctx, Purpose::SaveAsLevel);
+        }
+        closed_if(chosen.is_some())
+    }));
 }
 
 pub fn unsaved_dialog(target: Leave) -> Dialog {

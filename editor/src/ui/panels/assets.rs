@@ -1,5 +1,6 @@
 //! The asset browser.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use egui::epaint::RectShape;
@@ -7,8 +8,9 @@ use egui::text::LayoutJob;
 use egui::{Align, Color32, Layout, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
 use lucide_icons::Icon;
 use tracing::info;
+use transom_assets::Assets;
 use transom_core::{AssetKind, AssetPath};
-use transom_document::{Placeable, ops};
+use transom_document::{Document, Placeable, ops};
 
 use super::material::set_current_material;
 use super::{Panel, entities, settings};
@@ -38,12 +40,26 @@ pub(super) struct AssetsPanel {
 }
 
 impl AssetsPanel {
-    fn tiles(&mut self, listing: Paths) -> Paths {
+    fn tiles(&mut self, document: &Document) -> Paths {
+        let listing = document.assets().list();
         self.tiles.take_if(|(source, _)| !Arc::ptr_eq(source, &listing));
         let choose = || {
-            let shelved =
-                listing.iter().filter_map(|path| Some((Shelf::of(path)?, path.as_str().starts_with("starter/"), path)));
-            let wanted = |(shelf, _, path): &(Shelf, bool, &AssetPath)| {
+            let (surfaces, game) = (surfaces(document.assets(), &listing), &document.indexes().game.game);
+            let is_offered =
+                |path: &&AssetPath| game.as_ref().is_none_or(|game| game.offers(path.sibling(path.stem()).as_str()));
+            // A game has thousands of textures, and its map uses few.
+            let used = document.indexes().usage.used_assets().keys().filter(|_| document.is_map());
+            let used = HashSet::<_>::from_iter(used.map(|asset| asset.path.as_str().to_lowercase()));
+            let rank = |path: &AssetPath| {
+                let is_used = used.contains(&document.indexes().game.stored_material(path).as_str().to_lowercase());
+                (!is_used, path.as_str().starts_with("starter/"))
+            };
+            let shelved = listing
+                .iter()
+                .chain(&surfaces)
+                .filter(is_offered)
+                .filter_map(|path| Some((Shelf::of(path)?, rank(path), path)));
+            let wanted = |(shelf, _, path): &(Shelf, _, &AssetPath)| {
                 self.shelf.is_none_or(|chosen| chosen == *shelf) && widgets::matches(&self.query, path.as_str())
             };
             let mut found: Vec<_> = shelved.filter(wanted).collect();
@@ -55,10 +71,21 @@ impl AssetsPanel {
     }
 }
 
+/// Quake 3's shaders that have no image of their own name, each under a name that such an image would have.
+fn surfaces(assets: &Assets, listing: &[AssetPath]) -> Vec<AssetPath> {
+    let mut names = assets.surface_names();
+    if !names.is_empty() {
+        let taken =
+            HashSet::<_>::from_iter(listing.iter().map(|path| path.sibling(path.stem()).as_str().to_lowercase()));
+        names.retain(|name| name.starts_with("textures/") && !taken.contains(name));
+    }
+    names.into_iter().map(|name| format!("{name}.tga").into()).collect()
+}
+
 impl Panel for AssetsPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
         ui.horizontal(|ui| header(self, ctx, ui));
-        let tiles = self.tiles(ctx.level.session.document.assets().list());
+        let tiles = self.tiles(ctx.document());
         if tiles.is_empty() {
             return widgets::empty_state(
                 ui,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use egui::{Align, Align2, Color32, DragValue, Galley, Layout, Sense, Ui, vec2};
 use lucide_icons::Icon;
 use transom_core::{AssetKind, AssetPath, ClassSchema, Dialect, Properties, PropertyKind, PropertySchema, Value};
-use transom_document::EditError;
 use transom_document::tools::{AXIS_COLORS, short};
+use transom_document::{EditError, Units};
 
 use super::links;
 use crate::ui::asset_list::{Shelf, asset_list};
@@ -110,6 +110,24 @@ impl Number<'_> {
     /// A labelled line of three. Gives the axis that was changed.
     pub fn triple(&self, ui: &mut Ui, help: &str, value: impl Fn(usize) -> Option<f64>) -> Option<(usize, f64)> {
         self.several(ui, help, &["X", "Y", "Z"], value)
+    }
+
+    /// The same for lengths. This field's range and speed, `metres` and what it gives are all in the level's own terms. A
+    /// size has no signs.
+    pub fn lengths(
+        &self,
+        ui: &mut Ui,
+        help: &str,
+        units: Units,
+        metres: impl Fn(usize) -> Option<f64>,
+    ) -> Option<(usize, f64)> {
+        let is_size = *self.range.start() >= 0.0;
+        let factor = |axis: usize| units.per_metre() * if is_size { 1.0 } else { units.sign(axis) };
+        let range = self.range.start() * units.per_metre()..=self.range.end() * units.per_metre();
+        let shown = Number { range, speed: self.speed * units.per_metre(), ..*self };
+        let (axis, value) =
+            shown.triple(ui, help, |axis| Some(metres(units.axis(axis))? * factor(units.axis(axis)) + 0.0))?;
+        Some((units.axis(axis), value / factor(units.axis(axis)) + 0.0))
     }
 
     pub fn several(
@@ -233,24 +251,28 @@ pub(super) fn asset(
     {
         files::open_externally(ctx, current.clone());
     }
-    let popup = egui::Popup::menu(&response)
-        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
-        .width(340.0)
-        .show(|ui| {
-            let mut query = if response.clicked() {
-                String::new()
-            } else {
-                ui.data(|data| data.get_temp(response.id)).unwrap_or_default()
-            };
-            let chosen = asset_list(ui, &assets, kind, &current, &mut query).inspect(|_| ui.close());
-            ui.data_mut(|data| data.insert_temp(response.id, query));
-            chosen
-        });
+    let chosen = asset_popup(&response, |ui, query| asset_list(ui, &assets, kind, &current, query));
     let dropped = response.dnd_release_payload::<transom_document::Placeable>().and_then(|payload| match &*payload {
         transom_document::Placeable::Asset(path) if Shelf::offers(kind, path) => Some(path.clone()),
         _ => None,
     });
-    popup.and_then(|popup| popup.inner).or(dropped)
+    chosen.or(dropped)
+}
+
+/// Under a button, a `list` that is given what is being searched for.
+pub(super) fn asset_popup(
+    button: &egui::Response,
+    list: impl FnOnce(&mut Ui, &mut String) -> Option<AssetPath>,
+) -> Option<AssetPath> {
+    let popup = egui::Popup::menu(button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).width(340.0);
+    let shown = popup.show(|ui| {
+        let kept = ui.data(|data| data.get_temp(button.id)).filter(|_| !button.clicked());
+        let mut query = kept.unwrap_or_default();
+        let chosen = list(ui, &mut query).inspect(|_| ui.close());
+        ui.data_mut(|data| data.insert_temp::<String>(button.id, query));
+        chosen
+    });
+    shown?.inner
 }
 
 /// With a button that empties it.

@@ -25,7 +25,7 @@ impl<T> Pick<T> {
 
     /// Its place tells it from others of the same name.
     pub fn object(document: &Document, id: Id, value: T) -> Self {
-        let icon = document.object(id).map_or(Icon::CircleX, |object| object_icon(object, document.schemas()));
+        let icon = document.object(id).map_or(Icon::CircleX, |object| object_icon(object, document));
         let note = document
             .indexes()
             .center_of(id)

@@ -1,6 +1,7 @@
 //! The docked panels. Each owns its state, reads the editor, and queues actions.
 
 mod assets;
+mod compile;
 mod drafts;
 mod entities;
 mod events;
@@ -8,6 +9,7 @@ mod fields;
 mod find;
 mod history;
 mod inspector;
+mod keys;
 mod layers;
 mod links;
 mod log;
@@ -67,6 +69,7 @@ fn create(id: PanelId) -> Option<Box<dyn Panel>> {
         PanelId::Events => Box::new(events::EventsPanel::default()),
         PanelId::Particles => Box::new(particles::ParticlesPanel::default()),
         PanelId::Script => Box::new(script::ScriptPanel::default()),
+        PanelId::Compile => Box::new(compile::CompilePanel::default()),
         PanelId::Sight => Box::new(sight::SightPanel::default()),
     })
 }

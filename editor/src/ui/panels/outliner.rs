@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use egui::{Rect, ScrollArea, Sense, Ui, vec2};
 use lucide_icons::Icon;
 use transom_core::Id;
-use transom_document::ops;
 use transom_document::tools::short;
+use transom_document::{ops, query};
 use transom_level::{Kind, Object};
 
 use super::Panel;
@@ -124,9 +124,10 @@ fn row(outliner: &mut OutlinerPanel, ctx: &EditorContext, ui: &mut Ui, rows: &[(
     // Brushes, and the entities that they make, are seldom named, and their sizes tell them apart.
     let tied = document.tree().children(id).take(if object.entity().is_some() { usize::MAX } else { 0 });
     let brushes = tied.chain([id]).filter(|id| document.shapes().solid(*id).is_some());
-    let size = document.shapes().extent_of(brushes).map(|[min, max]| (max - min).to_array());
+    let size =
+        document.shapes().extent_of(brushes).map(|[min, max]| query::units(document).point(max - min).abs().to_array());
     let size = size.map(|sides| sides.map(|side| short((side * 100.0).round() / 100.0)).join("×")).unwrap_or_default();
-    let (indent, icon) = (INDENT * f32::from(depth + 1), object_icon(object, document.schemas()));
+    let (indent, icon) = (INDENT * f32::from(depth + 1), object_icon(object, document));
     let response = Row {
         selected,
         indent,

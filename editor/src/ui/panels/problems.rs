@@ -79,6 +79,13 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
     {
         ctx.update(|ctx| camera::follow_leak(ctx, true));
     }
+    let of_games = [(ProblemKind::UnknownGame, "Set it up…"), (ProblemKind::BrokenGame, "Games…")];
+    if of_games.iter().any(|(kind, verb)| *kind == problem.kind && ui.button(*verb).clicked()) {
+        ctx.open_dialog(files::games_dialog(ctx));
+    }
+    if problem.kind == ProblemKind::MissingWad && ui.button("Find it…").clicked() {
+        files::ask_for_path(ctx, Purpose::AddRoot);
+    }
     if problem.kind == ProblemKind::PvsTooComplex {
         too_complex_remedies(ctx, ui);
     }

@@ -169,7 +169,7 @@ fn plan(ctx: &EditorContext, painter: &Painter, rect: Rect, scale: f32, scan: &S
     painter.text(
         rect.left_bottom() + vec2(4.0, -2.0),
         Align2::LEFT_BOTTOM,
-        format!("{:.0} m across", rect.width() / scale),
+        format!("{} across", ctx.units().rough_length((rect.width() / scale).round())),
         font,
         theme::FAINT,
     );
@@ -178,19 +178,23 @@ fn plan(ctx: &EditorContext, painter: &Painter, rect: Rect, scale: f32, scan: &S
 fn figures(ctx: &EditorContext, ui: &mut Ui, scan: &Scan) {
     text_button(ctx, ui, CommandId::PLACE_THE_SIGHT_MARKER, "Place the marker");
     let (column, longest) = scan.longest_line().unwrap_or_default();
-    ui.label(format!("Visible area: {:.0} m²", scan.visible_area()));
+    let units = ctx.units();
+    let area = f64::from(scan.visible_area()) * units.per_metre().powi(2);
+    ui.label(format!("Visible area: {area:.0} {}²", units.symbol()));
     ui.label(format!(
-        "Longest line: {}{longest:.1} m",
-        if scan.columns[column].distance.is_none() { "over " } else { "" }
+        "Longest line: {}{}",
+        if scan.columns[column].distance.is_none() { "over " } else { "" },
+        units.rough_length(longest)
     ));
     let mut sight = ctx.level.sight;
     let fields = [
-        ("Angle", "°", 20.0..=160.0, "The field of view, from side to side.", &mut sight.field_of_view),
-        ("Limit", "m", 5.0..=300.0, "How far ahead it sees.", &mut sight.limit),
+        ("Angle", "°", 1.0, 20.0..=160.0, "The field of view, from side to side.", &mut sight.field_of_view),
+        ("Limit", units.symbol(), units.per_metre(), 5.0..=300.0, "How far ahead it sees.", &mut sight.limit),
     ];
-    for (name, unit, range, help, value) in fields {
-        let number = Number { name, unit, speed: 0.5, range };
-        *value = row(ui, name, help, |ui| number.show(ui, ui.available_width(), Some(*value))).unwrap_or(*value);
+    for (name, unit, scale, range, help, value) in fields {
+        let number = Number { name, unit, speed: 0.5 * scale, range: range.start() * scale..=range.end() * scale };
+        let edited = row(ui, name, help, |ui| number.show(ui, ui.available_width(), Some(*value * scale)));
+        *value = edited.map_or(*value, |shown| shown / scale);
     }
     if sight != ctx.level.sight {
         ctx.update(move |ctx| ctx.level.sight = sight);
@@ -203,7 +207,7 @@ fn entities(ctx: &EditorContext, ui: &mut Ui, scan: &Scan) {
     ui.weak(format!("In view: {}", widgets::counted(markers.len(), "entity", "entities")));
     for marker in markers.into_iter().take(100) {
         let icon = ctx.document().indexes().class_of(marker.entity).map_or(Icon::Circle, widgets::class_icon);
-        let note = &format!("{:.0} m", marker.distance * scan.scanning.ray(marker.column).length());
+        let note = &ctx.units().rough_length((marker.distance * scan.scanning.ray(marker.column).length()).round());
         if (Row { note, ..Row::new(icon, &marker.label) }).show(ui).clicked() {
             let id = marker.entity;
             ctx.update(move |ctx| ops::select_holder(ctx.document_mut(), id));

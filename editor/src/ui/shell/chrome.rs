@@ -126,7 +126,11 @@ fn toolbar(ctx: &EditorContext, ui: &mut Ui) {
             );
             command.run_on_click(ctx, widgets::named(button, command.label));
         };
-        labelled(ui, CommandId::EXPORT_PACK, "Export", theme::TEXT);
+        if ctx.document().is_map() && ctx.document().indexes().game.game.is_some() {
+            labelled(ui, CommandId::COMPILE_AND_RUN, "Compile", theme::TEXT);
+        } else {
+            labelled(ui, CommandId::EXPORT_PACK, "Export", theme::TEXT);
+        }
         divider(ui);
         for id in [CommandId::SIMULATE, CommandId::PLAY_FROM_THE_CAMERA] {
             tool_button(ctx, ui, id);
@@ -140,7 +144,11 @@ fn toolbar(ctx: &EditorContext, ui: &mut Ui) {
 }
 
 fn grid_size(ctx: &EditorContext, ui: &mut Ui) {
-    let name = |grid: f64| if grid < 0.25 { format!("1/{} m", 1.0 / grid) } else { format!("{grid} m") };
+    let units = ctx.units();
+    let name = |grid: f64| match grid * units.per_metre() {
+        size if size < 0.25 => format!("1/{} {}", 1.0 / size, units.symbol()),
+        _ => units.length(grid),
+    };
     let grid = ctx.tools.options.snapping.grid;
     let combo = egui::ComboBox::from_id_salt("grid size").width(70.0).height(400.0).selected_text(name(grid)).show_ui(
         ui,

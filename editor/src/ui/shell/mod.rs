@@ -98,7 +98,10 @@ impl App {
     }
 
     fn watch_assets(&mut self) {
-        let (context, roots) = (self.ctx.egui.clone(), query::asset_roots(self.document()));
+        let (context, roots) = (
+            self.ctx.egui.clone(),
+            [query::asset_roots(self.document()), self.document().environment.games.watched()].concat(),
+        );
         self.watcher.take_if(|watcher| watcher.roots != roots);
         let watcher = self.watcher.get_or_insert_with(|| Watcher::new(roots, move || context.request_repaint()));
         if let Some(failure) = watcher.take_failure() {
@@ -164,6 +167,7 @@ impl App {
         }
         ctx.sync();
         self.sound.follow(ctx);
+        files::offer_level(ctx);
         let mark = if ctx.document().is_unsaved() { "*" } else { "" };
         let title = if ctx.on_start_screen {
             "Transom".into()

@@ -57,6 +57,7 @@ fn contents(ctx: &EditorContext, ui: &mut Ui) {
     ui.horizontal(|ui| {
         labelled_button(ctx, ui, CommandId::OPEN);
         labelled_button(ctx, ui, CommandId::IMPORT);
+        labelled_button(ctx, ui, CommandId::NEW_MAP);
         ui.weak("or drop a level, a Quake or Hammer map, a model or a particle script on this window.");
     });
 }

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, TextStyle, Ui, vec2};
 use glam::{Vec2, Vec3};
 use transom_core::{LightView, Problem, Tint};
-use transom_document::tools::{AXIS_COLORS, short};
+use transom_document::tools::AXIS_COLORS;
 use transom_document::{Facing, Marker, Viewport, ops, query};
 
 use super::pointer::orbit_pivot;
@@ -192,7 +192,7 @@ fn guidance(panel: &ViewportPanel, ctx: &EditorContext, ui: &Ui, rect: Rect) {
     if let Some(readout) = ctx.tools.readout() {
         notice(ui, rect, ctx.viewport.cursor + vec2(18.0, 18.0), Align2::LEFT_TOP, &readout, Color32::WHITE);
     } else if matches!(ctx.viewport.navigation, Some(Navigation::Look { .. })) && panel.right_button_was_used {
-        let speed = format!("Flying at {} m/s", short((f64::from(ctx.level.viewpoint.speed) * 10.0).round() / 10.0));
+        let speed = format!("Flying at {}/s", ctx.units().rough_length(ctx.level.viewpoint.speed));
         notice(ui, rect, top, Align2::CENTER_TOP, &speed, theme::TEXT);
     } else if ctx.viewport.game_view {
         notice(ui, rect, top, Align2::CENTER_TOP, "Game view  ·  0 shows the editor's marks again", theme::TEXT);
@@ -234,7 +234,7 @@ pub(super) fn marks(ctx: &EditorContext, ui: &Ui, facing: Facing, view: &Viewpor
         painter.text(
             center,
             Align2::CENTER_CENTER,
-            object_icon(object, document.schemas()).unicode(),
+            object_icon(object, document).unicode(),
             theme::icon_font(13.0),
             color,
         );
@@ -276,15 +276,16 @@ fn compass(ctx: &mut EditorContext, ui: &mut Ui) {
     ends.sort_by(|a, b| (to_view * a.1).z.total_cmp(&(to_view * b.1).z));
     let mut pointed_at = None;
     for (axis, direction) in ends {
-        let ([r, g, b, _], seen) = (AXIS_COLORS[axis], to_view * direction);
+        let (shown, is_positive) = (ctx.units().axis(axis), f64::from(direction[axis]) * ctx.units().sign(axis) > 0.0);
+        let ([r, g, b, _], seen) = (AXIS_COLORS[shown], to_view * direction);
         let (color, tip) = (Color32::from_rgb(r, g, b), rect.center() + vec2(seen.x, -seen.y) * 27.0);
-        if direction[axis] > 0.0 {
+        if is_positive {
             ui.painter().line_segment([rect.center(), tip], Stroke::new(2.0, color));
             ui.painter().circle_filled(tip, 8.0, color);
             ui.painter().text(
                 tip,
                 Align2::CENTER_CENTER,
-                ["X", "Y", "Z"][axis],
+                ["X", "Y", "Z"][shown],
                 TextStyle::Small.resolve(ui.style()),
                 theme::CHROME,
             );

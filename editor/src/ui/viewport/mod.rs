@@ -171,7 +171,7 @@ fn context_menu(ctx: &EditorContext, ui: &mut Ui, under_pointer: &[Id]) {
     for &id in under_pointer {
         let document = ctx.document();
         let Some(object) = document.object(id) else { continue };
-        let row = Row::new(object_icon(object, document.schemas()), object.label(document.schemas()));
+        let row = Row::new(object_icon(object, document), object.label(document.schemas()));
         if (Row { selected: document.selection().contains(&id), ..row }).show(ui).clicked() {
             ctx.update(move |ctx| ctx.document_mut().select([id]));
         }

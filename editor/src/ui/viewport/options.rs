@@ -137,7 +137,12 @@ fn of_shape(ctx: &EditorContext, ui: &mut Ui) {
         ui.add_space(6.0);
     }
     let mut options = ctx.tools.options.clone();
-    let metres = |value| DragValue::new(value).range(0.02..=64.0).speed(0.01).suffix(" m");
+    let (units, suffix) = (ctx.units(), format!(" {}", ctx.units().symbol()));
+    let metres = |value| {
+        (DragValue::new(value).range(0.02..=64.0).speed(0.01).max_decimals(6).suffix(&suffix))
+            .custom_formatter(move |metres, _| transom_document::tools::short(metres * units.per_metre()))
+            .custom_parser(move |text| Some(text.trim().parse::<f64>().ok()? / units.per_metre()))
+    };
     match options.primitive {
         Primitive::Box | Primitive::Wedge => material(ctx, ui),
         Primitive::Cylinder => field(ui, "Sides", DragValue::new(&mut options.cylinder_sides).range(3..=64).speed(0.1)),

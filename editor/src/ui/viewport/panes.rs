@@ -123,7 +123,10 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         }
     }
     if !as_in_game {
-        transom_overlays::draw_leak(ctx.session().world(), &mut overlay);
+        match ctx.level.compilers_trail() {
+            Some(trail) => transom_overlays::draw_trail(trail, &mut overlay),
+            None => transom_overlays::draw_leak(ctx.session().world(), &mut overlay),
+        }
     }
     let (document, viewing) = (ctx.document(), ViewSettings { camera, aspect: view.size.x / view.size.y, ..in_3d });
     if ctx.is_in_player() {
@@ -151,7 +154,13 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         let selected = if ctx.is_steering() { &[][..] } else { &query::selection_summary(document).affected };
         transom_overlays::draw_marks(ctx.session().world(), &viewing, marks, selected, &mut overlay);
         if shows.walk_grid || !playing && ctx.tools.options.tool == Tool::Grid {
-            let summary = transom_overlays::draw_grid(ctx.session().world(), &viewing, ctx.tools.route(), &mut overlay);
+            let summary = transom_overlays::draw_grid(
+                ctx.session().world(),
+                &viewing,
+                ctx.tools.route(),
+                &|metres| ctx.units().rough_length(metres),
+                &mut overlay,
+            );
             panel.grid_summary = Some(summary);
         }
         if !playing && ctx.tools.options.tool == Tool::Sight {

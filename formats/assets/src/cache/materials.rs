@@ -64,7 +64,11 @@ impl Loader<'_> {
             None => {
                 let is_games = !name.folder().is_empty() && !texture::EXTENSIONS.contains(&name.extension().as_str());
                 let of_surface = is_games.then(|| self.image_of_surface(name)).flatten();
-                let path = of_surface.or_else(|| self.find_texture(name)).ok_or(Failure::Missing)?;
+                let found = of_surface.or_else(|| self.find_texture(name));
+                // Quake 3 finds a shader by a name with an image's ending too.
+                let is_in_textures = name.folder().starts_with("textures/");
+                let by_stem = || is_in_textures.then(|| self.image_of_surface(&name.sibling(name.stem())))?;
+                let path = found.or_else(by_stem).ok_or(Failure::Missing)?;
                 Ok(Material::textured(self.link(AssetKind::Texture, &path).texture()))
             }
         }

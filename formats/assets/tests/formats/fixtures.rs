@@ -170,6 +170,15 @@ pub fn wad(half_life: bool) -> Vec<u8> {
     [magic.to_vec(), words(&[1, 12 + size]), texture, words(&[12, size, size, kind]), name.to_vec()].concat()
 }
 
+pub fn pk3(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
 pub fn small_level() -> Level {
     Level::from_objects([
         Object::new("Floor", Kind::Brush(Brush::cuboid(DVec3::ZERO, DVec3::ONE, &"grey.png".into()))),
@@ -219,6 +228,14 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("a.bsp", game_files::bsp()),
         ("a.pcx", game_files::pcx()),
         ("a.fgd", "@include \"a.fgd\"\n@PointClass size(8 8 8) = a : \"A\" + \"b\" [ input b(void) c(flags) = [ 1 : \"D\" : 0 ] ]".into()),
+        ("b.fgd", "@BaseClass model(\"a\" 1 k = 2) = b [] @PointClass base(b, a) model({{ k & 2 -> { path: k + 'b', scale: [k, 2] } }}) = a []".into()),
+        ("a.def", "/*QUAKED a (0 .5 1) (-8 -8 -8) (8 8 8) OFF x ON\n{ base(\"a\"); model(\"a.mdl\"); }\n\"k\" help\n*/".into()),
+        ("a.ent", r#"<c><list name="l"><item name="A" value="0"/></list><point name="a" box="0 0 0 1 1 1">A<l key="k"/><flag bit="2">B</flag></point></c>"#.into()),
+        ("a.cfg", r#"{ name: "A", entities: { scale: [k, -1 << 2] }, tags: { brushface: [{ match: "material", pattern: "\**?" }] } } // end"#.into()),
+        ("a.shader", "textures/a/b { qer_editorimage a.tga /* c */ surfaceparm sky { animMap 2 b.tga } }".into()),
+        ("a.wal", game_files::wal()),
+        ("a.pak", game_files::pak(&[("a/b.txt", b"one"), ("c.txt", b"two")])),
+        ("a.pk3", pk3(&[("a/b.txt", &[7; 99]), ("c.txt", b"two")])),
         ("a.aur", SCRIPT.into()),
         ("a.spr", half_life_sprite(3)),
         ("a.wav", transom_codecs::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),

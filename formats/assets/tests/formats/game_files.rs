@@ -38,6 +38,11 @@ pub fn quake() -> Vec<u8> {
         .0
 }
 
+/// Its second frame is 32 units higher.
+pub fn quake_with_raised_frame() -> Vec<u8> {
+    File(quake()).at(68, &[2]).then(&[0]).then(&[0u8; 24]).then(&CORNERS.map(|[x, y, _]| [x, y, 32, 0])).0
+}
+
 pub fn md2() -> Vec<u8> {
     let header = File::default().then(b"IDP2").then(&[8, 4, 4, 52, 1, 3, 1, 1, 0, 1, 68, 132, 136, 148]);
     let lists = header.at(68, b"models/a/skin.pcx").at(132, &[2i16, 1]).then(&[0u16, 1, 2, 0, 0, 0]);
@@ -81,4 +86,27 @@ pub fn half_life() -> Vec<u8> {
 pub fn pcx() -> Vec<u8> {
     let header = File::default().then(&[10u8, 5, 1, 8]).then(&[0u16, 0, 1, 0]).at(65, &[1u8]).then(&[2u16]);
     header.at(128, &[0xc2u8, 1, 12, 0, 0, 0, 5, 6, 7]).at(898, &[0u8]).0
+}
+
+/// All of colour 1.
+pub fn wal() -> Vec<u8> {
+    File::default().at(32, &[2, 2, 100]).at(100, &[1u8; 4]).0
+}
+
+/// With one texture, all of colour 1. A WAD3 has that colour in a palette of its own.
+pub fn wad_of(name: &str, color: Option<[u8; 4]>) -> Vec<u8> {
+    let (magic, kind) = if color.is_some() { (b"WAD3", 0x43) } else { (b"WAD2", 0x44) };
+    let texture = File::default().then(magic).then(&[1, 400]).at(28, &[16, 16, 40, 296, 360, 376]).then(&[1u8; 340]);
+    let directory = texture.then(&[2u16]).at(397, &color.unwrap_or_default()[..3]).then(&[12, 388, 388, kind]);
+    directory.then(name.as_bytes()).at(431, &[0u8]).0
+}
+
+pub fn pak(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let start = 12 + files.iter().map(|(_, bytes)| bytes.len()).sum::<usize>();
+    let (mut file, mut place) = (File::default().then(b"PACK").then(&[start as u32, files.len() as u32 * 64]), 12);
+    for (entry, (name, bytes)) in (start..).step_by(64).zip(files) {
+        file = file.at(place, bytes).at(entry, name.as_bytes()).at(entry + 56, &[place as u32, bytes.len() as u32]);
+        place += bytes.len();
+    }
+    file.0
 }

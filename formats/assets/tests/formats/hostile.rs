@@ -12,8 +12,9 @@ fn every_prefix_is_read_or_refused_by_name() {
     for (name, bytes) in every_kind() {
         assert_eq!(read(name, &bytes), Ok(()));
         // These formats have counts or an end, so a file that is cut off can always be told.
-        let is_delimited =
-            [".dse", ".glb", ".spr", ".dds", ".tpack", ".replay", ".wad"].iter().any(|ending| name.ends_with(ending));
+        let is_delimited = [".dse", ".glb", ".spr", ".dds", ".tpack", ".replay", ".wad", ".wal", ".pak", ".pk3"]
+            .iter()
+            .any(|ending| name.ends_with(ending));
         for length in 0..bytes.len() {
             match read(name, &bytes[..length]) {
                 Ok(()) => assert!(!is_delimited, "{name} was accepted with {length} of {} bytes", bytes.len()),

@@ -3,6 +3,7 @@
 mod aurora;
 mod fixtures;
 mod game_models;
+mod games;
 mod hostile;
 mod images;
 mod levels;

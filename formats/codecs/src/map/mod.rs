@@ -2,15 +2,18 @@
 //!
 //! Both readers keep whatever they can: a fault costs the brush or the value that it is in, and leaves a warning.
 
+mod alignment;
 mod quake;
+mod text;
 mod tokens;
 mod vmf;
-mod write;
+mod words;
 
+pub use alignment::Alignment;
 use glam::{DMat3, DVec2, DVec3};
 pub use quake::read_map;
+pub use text::{Draft, EntityDraft, MapText, Place, SolidDraft};
 pub use vmf::read_vmf;
-pub use write::write_map;
 
 use transom_core::{ReadError, UvAxis};
 
@@ -22,6 +25,10 @@ pub const Z_UP_TO_Y_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapFile {
     pub dialect: MapDialect,
+    /// That of its brushes, or failing those the one that it declares.
+    pub alignment: Option<Alignment>,
+    /// As its `// Game:` line has it.
+    pub game: Option<String>,
     /// The world is one of them.
     pub entities: Vec<MapEntity>,
     /// Hammer's visgroups: id and name.

@@ -1,39 +1,104 @@
 //! `.map`: Standard, Valve 220, Quake 2 and Quake 3, decided face by face.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3};
 use transom_core::{ReadError, UvAxis, text};
 
+use super::alignment::{Alignment, Standard, normal_of, primitive_axes, quark_axes};
 use super::tokens::Tokens;
 use super::{MapBrush, MapDialect, MapEntity, MapFace, MapFile, MapPatch, uv_axis};
 
 type Result<T> = std::result::Result<T, ReadError>;
+/// In the text. That of a key, a face or more has the comments above it, and the end of its last line.
+type Span = Range<usize>;
 
 const MAX_PATCH_SIDE: usize = 129;
 
+#[derive(Default)]
+pub(super) struct EntitySpans {
+    pub whole: Span,
+    /// After its opening brace, and before its closing one.
+    pub open: usize,
+    pub close: usize,
+    pub keys: Vec<KeySpans>,
+    pub brushes: Vec<BrushSpans>,
+    pub patches: Vec<Span>,
+}
+
+pub(super) struct KeySpans {
+    pub line: Span,
+    /// With its quotes.
+    pub value: Span,
+}
+
+pub(super) struct BrushSpans {
+    pub whole: Span,
+    pub faces: Vec<Span>,
+}
+
+impl EntitySpans {
+    pub fn solids(&self) -> impl Iterator<Item = &Span> {
+        self.brushes.iter().map(|brush| &brush.whole).chain(&self.patches)
+    }
+
+    pub fn solid(&self, index: usize) -> Option<&Span> {
+        self.brushes.get(index).map(|brush| &brush.whole).or_else(|| self.patches.get(index - self.brushes.len()))
+    }
+}
+
+pub(super) struct Parsed {
+    pub file: MapFile,
+    /// For each entity.
+    pub spans: Vec<EntitySpans>,
+    /// At the end of a file that is cut off.
+    pub open_braces: usize,
+}
+
 /// Fails only for what is no map of these dialects at all.
 pub fn read_map(bytes: &[u8]) -> Result<MapFile> {
-    let text = text::decode(bytes);
-    let mut parser = Parser { tokens: Tokens::new(&text), map: MapFile::default() };
-    match parser.tokens.peek() {
-        Some(first) if first.is("{") => {}
+    Ok(parse(&text::decode(bytes))?.file)
+}
+
+pub(super) fn parse(text: &str) -> Result<Parsed> {
+    let mut parser = Parser { tokens: Tokens::new(text), map: MapFile::default(), open_braces: 0 };
+    let mut start = match parser.tokens.peek() {
+        // What comes before it is the file's, and stays if it goes.
+        Some(first) if first.is("{") => first.start,
         Some(first) if first.is("Version") => {
             return Err(ReadError::at_line(first.line, "a Doom 3 map, which Transom does not read"));
         }
         _ => return Err(ReadError::new("not a .map file: it does not start with an entity")),
-    }
+    };
+    let mut spans = Vec::new();
     while let Some(token) = parser.tokens.next() {
         if token.is("{") {
-            parser.entity();
+            spans.push(parser.entity(start));
         } else {
             parser.stray();
         }
+        start = parser.tokens.boundary();
     }
-    Ok(parser.map)
+    let (mut file, field) = (parser.map, |name| Some(header_field(text, name)?.0));
+    let is_valve = field("Format").is_some_and(|format| format.contains("Valve"))
+        || file.entities.iter().take(1).any(|world| world.get("mapversion") == Some("220"));
+    file.alignment = file.alignment.or(is_valve.then_some(Alignment::Valve220));
+    file.game = field("Game").filter(|game| !game.is_empty()).map(str::to_owned);
+    Ok(Parsed { file, spans, open_braces: parser.open_braces })
+}
+
+/// The value of a comment such as `// Game: Quake` before the first entity, and where that is.
+pub(super) fn header_field<'a>(text: &'a str, name: &str) -> Option<(&'a str, Span)> {
+    let (header, mark) = (&text[..Tokens::new(text).next()?.start], format!("// {name}:"));
+    let rest = &header[header.find(&mark)? + mark.len()..];
+    let (line, start) = (rest.lines().next().unwrap_or_default(), header.len() - rest.len());
+    Some((line.trim(), start..start + line.len()))
 }
 
 struct Parser<'a> {
     tokens: Tokens<'a>,
     map: MapFile,
+    open_braces: usize,
 }
 
 impl Parser<'_> {
@@ -46,44 +111,55 @@ impl Parser<'_> {
         self.map.dialect = self.map.dialect.max(dialect);
     }
 
-    fn entity(&mut self) {
+    fn entity(&mut self, start: usize) -> EntitySpans {
         let mut entity = MapEntity { line: self.tokens.line, ..MapEntity::default() };
+        let mut spans = EntitySpans { open: self.tokens.boundary(), ..EntitySpans::default() };
         loop {
+            spans.close = self.tokens.boundary();
             match self.tokens.next() {
                 None => {
-                    break self
-                        .map
-                        .warnings
-                        .push(self.tokens.error("the file is cut off here; what came before is kept"));
+                    self.open_braces += 1;
+                    self.map.warnings.push(self.tokens.error("the file is cut off here; what came before is kept"));
+                    break;
                 }
                 Some(token) if token.is("}") => break,
-                Some(token) if token.is("{") => self.solid(&mut entity),
-                Some(key) if key.quoted && self.tokens.peek().is_some_and(|value| value.line == key.line) => {
-                    entity.keys.extend(self.tokens.next().map(|value| (key.text.into(), value.text.into())));
-                }
-                Some(_) => self.stray(),
+                Some(token) if token.is("{") => self.solid(&mut entity, &mut spans),
+                Some(key) => match self.tokens.peek().filter(|value| key.quoted && value.line == key.line) {
+                    Some(value) => {
+                        self.tokens.next();
+                        entity.keys.push((key.text.into(), value.text.into()));
+                        let (line, value) = (spans.close..self.tokens.boundary(), value.start..self.tokens.offset());
+                        spans.keys.push(KeySpans { line, value });
+                    }
+                    None => self.stray(),
+                },
             }
         }
         self.map.entities.push(entity);
+        EntitySpans { whole: start..self.tokens.boundary(), ..spans }
     }
 
-    fn solid(&mut self, entity: &mut MapEntity) {
+    fn solid(&mut self, entity: &mut MapEntity, spans: &mut EntitySpans) {
         let (start, line) = (self.tokens.clone(), self.tokens.line);
         let read = if self.tokens.accept("patchDef2") {
-            self.patch(line).map(|patch| entity.patches.push(patch))
+            self.patch(line).map(|patch| {
+                entity.patches.push(patch);
+                spans.patches.push(spans.close..self.tokens.boundary());
+            })
         } else {
-            self.brush(line).map(|brush| entity.brushes.push(brush))
+            self.brush(line).map(|(brush, faces)| {
+                entity.brushes.push(brush);
+                spans.brushes.push(BrushSpans { whole: spans.close..self.tokens.boundary(), faces });
+            })
         };
         if let Err(error) = read {
             self.map.warnings.push(ReadError { cause: format!("{}; the brush is skipped", error.cause), ..error });
             self.map.skipped += 1;
-            self.tokens = start;
-            let mut depth = 1;
-            for token in self.tokens.by_ref() {
-                depth += i32::from(token.is("{")) - i32::from(token.is("}"));
-                if depth == 0 {
-                    break;
-                }
+            (self.tokens, self.open_braces) = (start, 1);
+            while self.open_braces > 0
+                && let Some(token) = self.tokens.next()
+            {
+                self.open_braces = self.open_braces + usize::from(token.is("{")) - usize::from(token.is("}"));
             }
         }
     }
@@ -129,37 +205,43 @@ impl Parser<'_> {
         self.bracketed(["(", ")"], None)
     }
 
-    fn brush(&mut self, line: u32) -> Result<MapBrush> {
+    /// With the spans of its faces.
+    fn brush(&mut self, line: u32) -> Result<(MapBrush, Vec<Span>)> {
         let is_primitive = self.tokens.accept("brushDef");
         if is_primitive {
             self.saw(MapDialect::Quake3);
+            self.map.alignment.get_or_insert(Alignment::BrushPrimitives);
             self.expect("{")?;
         }
-        let mut brush = MapBrush { line, ..MapBrush::default() };
+        let (mut brush, mut spans) = (MapBrush { line, ..MapBrush::default() }, Vec::new());
+        let mut start = self.tokens.boundary();
         while !self.tokens.accept("}") {
             brush.faces.push(self.face(is_primitive)?);
+            let end = self.tokens.boundary();
+            spans.push(std::mem::replace(&mut start, end)..end);
         }
-        if is_primitive { self.expect("}").map(|()| brush) } else { Ok(brush) }
+        if is_primitive {
+            self.expect("}")?;
+        }
+        Ok((brush, spans))
     }
 
     fn face(&mut self, is_primitive: bool) -> Result<MapFace> {
-        let points = [self.tuple()?, self.tuple()?, self.tuple()?].map(DVec3::from);
-        let normal = (points[0] - points[1]).cross(points[2] - points[1]).normalize_or(DVec3::Z);
+        let points @ [corner, second, third] = [self.tuple()?, self.tuple()?, self.tuple()?].map(DVec3::from);
         let (material, axes) = if is_primitive {
             self.expect("(")?;
             let matrix = [self.tuple()?, self.tuple()?];
             self.expect(")")?;
-            (self.word()?, primitive_axes(normal, matrix))
+            (self.word()?, primitive_axes(normal_of(points), matrix))
         } else {
-            (self.word()?, self.alignment(normal)?)
+            (self.word()?, self.alignment(normal_of(points))?)
         };
-        let mut flags = None;
-        if self.tokens.peek().is_some_and(|token| token.line == self.tokens.line && !token.is("(") && !token.is("}")) {
-            self.saw(MapDialect::Quake2);
-            flags = Some(
-                [self.number(Some(0.0))?, self.number(Some(0.0))?, self.number(Some(0.0))?].map(|flag| flag as i64),
-            );
-        }
+        let of_quark = match self.tokens.rest_of_line().trim_start().get(..5) {
+            Some("//TX1") => quark_axes([corner, third, second]),
+            Some("//TX2") => quark_axes(points),
+            _ => None,
+        };
+        let (axes, flags) = (of_quark.unwrap_or(axes), self.flags()?);
         if material.starts_with("common/") {
             self.saw(MapDialect::Quake3);
         }
@@ -168,16 +250,35 @@ impl Parser<'_> {
 
     fn alignment(&mut self, normal: DVec3) -> Result<[UvAxis; 2]> {
         let (zero, one) = (Some(0.0), Some(1.0));
-        let [u, v] = if self.tokens.peek().is_some_and(|token| token.is("[")) {
-            self.saw(MapDialect::Valve220);
-            let axes = [self.bracketed(["[", "]"], zero)?, self.bracketed(["[", "]"], zero)?];
-            // The axes are turned already.
-            self.number(zero)?;
-            axes
-        } else {
-            standard_axes(normal, [self.number(zero)?, self.number(zero)?], self.number(zero)?)
-        };
+        if !self.tokens.peek().is_some_and(|token| token.is("[")) {
+            self.map.alignment.get_or_insert(Alignment::Standard);
+            let (offsets, degrees) = ([self.number(zero)?, self.number(zero)?], self.number(zero)?);
+            return Ok(Standard { offsets, degrees, scales: [self.number(one)?, self.number(one)?] }.axes(normal));
+        }
+        self.saw(MapDialect::Valve220);
+        self.map.alignment = Some(Alignment::Valve220);
+        let [u, v] = [self.bracketed(["[", "]"], zero)?, self.bracketed(["[", "]"], zero)?];
+        // The axes are turned already.
+        self.number(zero)?;
         Ok([uv_axis(u, self.number(one)?), uv_axis(v, self.number(one)?)])
+    }
+
+    /// Quake 2's three numbers. Hexen 2 has one, which means nothing.
+    fn flags(&mut self) -> Result<Option<[i64; 3]>> {
+        let mut numbers = Vec::new();
+        while numbers.len() < 3
+            && self
+                .tokens
+                .peek()
+                .is_some_and(|token| token.line == self.tokens.line && !token.is("(") && !token.is("}"))
+        {
+            numbers.push(self.number(Some(0.0))? as i64);
+        }
+        if numbers.len() < 2 {
+            return Ok(None);
+        }
+        self.saw(MapDialect::Quake2);
+        Ok(Some([0, 1, 2].map(|at| numbers.get(at).copied().unwrap_or(0))))
     }
 
     fn patch(&mut self, line: u32) -> Result<MapPatch> {
@@ -200,32 +301,4 @@ impl Parser<'_> {
         [")", "}", "}"].into_iter().try_for_each(|mark| self.expect(mark))?;
         Ok(MapPatch { line, material, rows })
     }
-}
-
-/// The world plane nearest the face's, turned. Ties go to Z, then X, which decides faces at 45 degrees.
-fn standard_axes(normal: DVec3, offsets: [f64; 2], degrees: f64) -> [[f64; 4]; 2] {
-    let DVec3 { x, y, z } = normal.abs();
-    let (a, b) = if z + 1e-9 >= x.max(y) {
-        (0, 1)
-    } else if x + 1e-9 >= y {
-        (1, 2)
-    } else {
-        (0, 2)
-    };
-    let (sin, cos) = degrees.to_radians().sin_cos();
-    let exact = |value: f64| if degrees % 90.0 == 0.0 { value.round() + 0.0 } else { value };
-    let (mut u, mut v) = ([0.0, 0.0, 0.0, offsets[0]], [0.0, 0.0, 0.0, offsets[1]]);
-    (u[a], u[b], v[a], v[b]) = (exact(cos), exact(sin), exact(sin), exact(-cos));
-    [u, v]
-}
-
-fn primitive_axes(normal: DVec3, matrix: [[f64; 3]; 2]) -> [UvAxis; 2] {
-    let normal = normal.map(|component| if component.abs() < 1e-6 { 0.0 } else { component });
-    let (sin_z, cos_z) = normal.y.atan2(normal.x).sin_cos();
-    let (sin_y, cos_y) = (-normal.z.atan2(normal.x.hypot(normal.y))).sin_cos();
-    let (x, y) = (DVec3::new(-sin_z, cos_z, 0.0), DVec3::new(-sin_y * cos_z, -sin_y * sin_z, -cos_y));
-    matrix.map(|[along_x, along_y, offset]| {
-        let axis = x * along_x + y * along_y;
-        UvAxis { axis: axis.normalize_or(x), offset, scale: 1.0 / axis.length().max(1e-6) }
-    })
 }

@@ -5,6 +5,8 @@ pub(super) struct Token<'a> {
     pub text: &'a str,
     pub quoted: bool,
     pub line: u32,
+    /// Its offset in the text, at its quote if it has one.
+    pub start: usize,
 }
 
 impl Token<'_> {
@@ -16,13 +18,33 @@ impl Token<'_> {
 
 #[derive(Clone)]
 pub(super) struct Tokens<'a> {
+    length: usize,
     rest: &'a str,
     pub line: u32,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text, line: 1 }
+        Self { length: text.len(), rest: text, line: 1 }
+    }
+
+    /// Just after the last token.
+    pub fn offset(&self) -> usize {
+        self.length - self.rest.len()
+    }
+
+    /// What follows the last token on its line, with the line's end, unless another token does.
+    pub fn rest_of_line(&self) -> &'a str {
+        let after = self.rest.trim_start_matches([' ', '\t', '\r']);
+        if !after.starts_with(['\n', ';']) && !after.starts_with("//") {
+            return "";
+        }
+        self.rest.split_inclusive('\n').next().unwrap_or_default()
+    }
+
+    /// Where the last token's text ends, and the comments begin that go with the next.
+    pub fn boundary(&self) -> usize {
+        self.offset() + self.rest_of_line().len()
     }
 
     pub fn peek(&self) -> Option<Token<'a>> {
@@ -61,15 +83,16 @@ impl<'a> Iterator for Tokens<'a> {
             let start = self.rest.bytes().position(|byte| byte > b' ')?;
             self.line += self.rest.as_bytes()[..start].iter().filter(|byte| **byte == b'\n').count() as u32;
             self.rest = &self.rest[start..];
+            let start = self.offset();
             if self.rest.starts_with("//") || self.rest.starts_with(';') {
                 self.skip_line();
             } else if self.rest.starts_with('"') {
-                return Some(Token { text: self.quoted(), quoted: true, line: self.line });
+                return Some(Token { text: self.quoted(), quoted: true, line: self.line, start });
             } else {
                 let (text, rest) =
                     self.rest.split_at(self.rest.bytes().position(|byte| byte <= b' ').unwrap_or(self.rest.len()));
                 self.rest = rest;
-                return Some(Token { text, quoted: false, line: self.line });
+                return Some(Token { text, quoted: false, line: self.line, start });
             }
         }
     }

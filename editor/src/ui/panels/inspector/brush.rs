@@ -2,7 +2,8 @@
 
 use egui::Ui;
 use glam::{DQuat, DVec3};
-use transom_core::{AssetKind, Id, MAX_COORDINATE, Role, UvAxis};
+use transom_core::{AssetKind, Id, MAX_COORDINATE, Role};
+use transom_document::storage::saves_as_map;
 use transom_document::{FaceView, Motion, ops, query};
 use transom_level::{Brush, Face, Kind};
 
@@ -65,19 +66,22 @@ fn bounds(ctx: &EditorContext, ui: &mut Ui) {
         return;
     }
     heading(ui, "Bounds");
+    // The corner that is least along the axes as they are shown.
+    let units = ctx.units();
+    let least = move |[min, max]: [DVec3; 2]| if units.sign(2) < 0.0 { min.with_z(max.z) } else { min };
     let corner = Number { name: "Corner", unit: "", speed: 0.02, range: ANYWHERE };
-    let corner =
-        corner.triple(ui, "Its least X, Y and Z, in metres.", |axis| shared(extents.iter().map(|[min, _]| min[axis])));
-    let size = Number { name: "Size", unit: "", speed: 0.02, range: 0.001..=MAX_COORDINATE };
-    let size = size.triple(ui, "In metres. The corner stays where it is, and textures do not stretch.", |axis| {
-        shared(extents.iter().map(|[min, max]| (*max - *min)[axis]))
+    let corner = corner.lengths(ui, &format!("Its least X, Y and Z, in {}.", units.name()), units, |axis| {
+        shared(extents.iter().map(|extent| least(*extent)[axis]))
     });
+    let size = Number { name: "Size", unit: "", speed: 0.02, range: 0.001..=MAX_COORDINATE };
+    let help = format!("In {}. The corner stays where it is, and textures do not stretch.", units.name());
+    let size = size.lengths(ui, &help, units, |axis| shared(extents.iter().map(|[min, max]| (*max - *min)[axis])));
     let Some((axis, value)) = corner.or(size) else { return };
     let motion = move |[min, max]: [DVec3; 2]| match corner {
-        Some(_) => Motion::Move(DVec3::AXES[axis] * (value - min[axis])),
+        Some(_) => Motion::Move(DVec3::AXES[axis] * (value - least([min, max])[axis])),
         None => {
             let factors = DVec3::ONE + DVec3::AXES[axis] * (value / (max - min)[axis] - 1.0);
-            Motion::Scale { pivot: min, frame: DQuat::IDENTITY, factors }
+            Motion::Scale { pivot: least([min, max]), frame: DQuat::IDENTITY, factors }
         }
     };
     ctx.edit_field(if corner.is_some() { "Move" } else { "Resize" }, move |tx| {
@@ -110,12 +114,14 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
     let numbers: [Read; 5] = [
         |face| face.u.offset,
         |face| face.v.offset,
-        |face| face.u.texel_size() / UvAxis::DEFAULT_SCALE,
-        |face| face.v.texel_size() / UvAxis::DEFAULT_SCALE,
+        |face| face.u.texel_size(),
+        |face| face.v.texel_size(),
         |face| (face.texture_angle() * 1e4).round() / 1e4,
     ];
     type Read = fn(&Face) -> f64;
     let [offset_u, offset_v, scale_u, scale_v, angle] = numbers.map(|read| shared(faces().map(read)));
+    let texel = query::usual_texel(document);
+    let scales = [scale_u, scale_v].map(|size| size.map(|size| size / texel));
 
     let has_faces = !ids.is_empty();
     heading(
@@ -145,12 +151,11 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
         change_faces(ctx, "Offset texture", move |face, _| [&mut face.u, &mut face.v][axis].offset = value);
     }
     let scale = Number { name: "Tiling", unit: "", speed: 0.01, range: -1e4..=1e4 };
-    if let Some((axis, value)) =
-        scale.several(ui, "The texture's scale: 1 is 128 texels a metre.", &["U", "V"], |axis| [scale_u, scale_v][axis])
-    {
+    let help = format!("The texture's scale: 1 is {} texels a metre.", texel.recip());
+    if let Some((axis, value)) = scale.several(ui, &help, &["U", "V"], |axis| scales[axis]) {
         change_faces(ctx, "Scale texture", move |face, _| {
             let uv = if axis == 0 { &mut face.u } else { &mut face.v };
-            uv.scale = value * UvAxis::DEFAULT_SCALE * uv.axis.length();
+            uv.scale = value * texel * uv.axis.length();
         });
     }
     let turn = Number { name: "Turn", unit: "°", speed: 1.0, range: -360.0..=360.0 };
@@ -162,7 +167,9 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
     let (help, size) = ("The size of its lightmap's texels.", shared(faces().map(|face| face.light_texel)));
     let unit = if size == Some(0.0) { "(the level's)" } else { "m" };
     let texel = Number { name: "Light texel", unit, speed: 0.01, range: 0.0..=Face::MAX_LIGHT_TEXEL };
-    if let Some(value) = row(ui, "Light texel", help, |ui| texel.show(ui, ui.available_width(), size)) {
+    if !saves_as_map(document)
+        && let Some(value) = row(ui, "Light texel", help, |ui| texel.show(ui, ui.available_width(), size))
+    {
         change_faces(ctx, "Change light texel", move |face, _| face.light_texel = value);
     }
     row(ui, "", "", |ui| {

@@ -1,7 +1,7 @@
 //! The properties of the selection. With several objects, an edit goes to all that have that property.
 
 mod brush;
-pub(super) mod entity;
+mod entity;
 mod foliage;
 mod live;
 mod model;
@@ -15,8 +15,9 @@ use egui::Ui;
 use glam::DVec3;
 use lucide_icons::Icon;
 use transom_core::{Id, MAX_COORDINATE, Transform};
+use transom_document::storage::saves_as_map;
 use transom_document::tools::{Painting, Tool};
-use transom_document::{Document, ops, query};
+use transom_document::{Document, Units, ops, query};
 use transom_level::Object;
 
 use super::Panel;
@@ -118,7 +119,7 @@ fn portalable(ctx: &EditorContext, ui: &mut Ui) {
             fields::flag(ui, "Portalable", shared(all.iter().copied()))
         })
     };
-    if let Some(on) = (!all.is_empty()).then(field).flatten() {
+    if let Some(on) = (!all.is_empty() && !saves_as_map(ctx.document())).then(field).flatten() {
         ctx.edit(move |document| document.transact(|tx| ops::set_portalable(tx, on)));
     }
 }
@@ -159,7 +160,7 @@ fn name(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>], takes_focus: 
     ui.horizontal(|ui| {
         ui.label(
             widgets::icon(
-                shared(objects.iter().map(|object| object_icon(object, &schemas).unicode()))
+                shared(objects.iter().map(|object| object_icon(object, ctx.document()).unicode()))
                     .and_then(|glyph| glyph.try_into().ok())
                     .unwrap_or(Icon::Layers),
             )
@@ -195,8 +196,10 @@ fn own_transform(document: &Document, id: Id) -> Option<Transform> {
 
 fn transform(ctx: &EditorContext, ui: &mut Ui) {
     type Part = fn(&mut Transform) -> &mut DVec3;
+    let (units, up) = (ctx.units(), ["X", "Y", "Z"][ctx.units().axis(1)]);
+    let of_position = format!("In {}. {up} is up.", units.name());
     let parts: [(Number, &str, Part); 3] = [
-        (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, "In metres. Y is up.", |transform| {
+        (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, &of_position, |transform| {
             &mut transform.position
         }),
         (
@@ -225,14 +228,42 @@ fn transform(ctx: &EditorContext, ui: &mut Ui) {
         let values = Vec::from_iter(
             query::selection_summary(document).selected.iter().filter_map(|id| Some(*part(&mut of(document, *id)?))),
         );
-        if !values.is_empty()
-            && let Some((axis, value)) = number.triple(ui, help, |axis| shared(values.iter().map(|value| value[axis])))
-        {
+        let value = |axis: usize| shared(values.iter().map(|value| value[axis]));
+        let edit = match (number.name, units) {
+            _ if values.is_empty() => None,
+            ("Position", _) => number.lengths(ui, help, units, value),
+            ("Rotation", Units::Map) => {
+                angles(ctx, ui);
+                None
+            }
+            _ => number.triple(ui, help, |axis| value(units.axis(axis))).map(|(axis, value)| (units.axis(axis), value)),
+        };
+        if let Some((axis, value)) = edit {
             ctx.edit_field(number.name, move |tx| {
                 let ids = tx.selection().iter().copied().filter(|id| of(tx, *id).is_some()).collect();
                 ops::change_transforms(tx, ids, |transform| part(transform)[axis] = value)
             });
         }
+    }
+}
+
+/// A rotation as a map has it.
+fn angles(ctx: &EditorContext, ui: &mut Ui) {
+    let (document, field) = (ctx.document(), Number { name: "Angles", unit: "", speed: 1.0, range: -360.0..=360.0 });
+    let transforms = query::selection_summary(document).selected.iter().filter_map(|id| own_transform(document, *id));
+    let all = Vec::from_iter(transforms.map(|transform| Units::angles_of(&transform)));
+    let help = "Pitch, yaw and roll, in degrees. With a yaw of 0 it faces along X.";
+    if let Some((part, degrees)) =
+        field.several(ui, help, &["pitch", "yaw", "roll"], |part| shared(all.iter().map(|own| own[part])))
+    {
+        ctx.edit_field("Rotation", move |tx| {
+            let ids = tx.selection().iter().copied().filter(|id| own_transform(tx, *id).is_some()).collect();
+            ops::change_transforms(tx, ids, |transform| {
+                let mut angles = Units::angles_of(transform);
+                angles[part] = degrees;
+                transform.set_orientation(Units::orientation_of(angles));
+            })
+        });
     }
 }
 

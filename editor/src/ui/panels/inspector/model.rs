@@ -4,8 +4,8 @@ use std::sync::Arc;
 use egui::Ui;
 use lucide_icons::Icon;
 use transom_core::AssetKind;
+use transom_document::Units;
 use transom_document::ops;
-use transom_document::tools::short;
 use transom_level::{Kind, Object, Placement};
 
 use crate::ui::context::{EditorContext, PanelMessage};
@@ -70,10 +70,11 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
     if objects.len() == 1
         && let Some(bounds) = model.bounds(None).valid()
     {
-        let size = (bounds.size().as_dvec3() * first.transform.scale.abs())
-            .to_array()
-            .map(|side| short((side * 100.0).round() / 100.0));
-        let facts = format!("{} m  ·  {}", size.join(" × "), counted(model.stored_triangles, "triangle", "triangles"));
+        let (units, size) = (ctx.units(), bounds.size().as_dvec3() * first.transform.scale.abs());
+        // To a centimetre, or to a whole unit.
+        let steps = if units == Units::Map { units.per_metre() } else { 100.0 };
+        let size = units.size_text((size * steps).round() / steps);
+        let facts = format!("{size}  ·  {}", counted(model.stored_triangles, "triangle", "triangles"));
         ui.label(egui::RichText::new(facts).small().weak());
     }
     if let Some(path) = path {

@@ -12,6 +12,7 @@ use crate::ui::command_id::CommandId;
 use crate::ui::commands::text_button;
 use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, row};
+use crate::ui::panels::keys::{self, HELD_BY_AN_ENTITY, KeyChange};
 use crate::ui::theme;
 use crate::ui::widgets::{self, counted, heading};
 
@@ -60,22 +61,30 @@ fn instance_fields(ctx: &EditorContext, ui: &mut Ui, id: Id, instance: &Instance
         let class = schemas.class(&source.class);
         heading(ui, &format!("{} in this copy", object.label(&schemas)));
         // As this copy has it, so that what it names can be shown.
-        let merged =
+        let mut merged =
             ctx.document().indexes().entity(id.member(own)).map(|entity| entity.properties.clone()).unwrap_or_default();
-        let mut edit = ui.push_id(own, |ui| entity::properties(ctx, ui, class, &[&merged])).inner;
+        let mut edit = (ui.push_id(own, |ui| match class {
+            Some(class) => entity::properties(ctx, ui, class, &[&merged]),
+            None => {
+                keys::show(ctx, ui, ctx.document().indexes().definition(&source.class), &[&merged], HELD_BY_AN_ENTITY)
+            }
+        }))
+        .inner;
         ui.push_id((own, "wires"), |ui| wiring::show(ctx, ui, id.member(own), open_wire));
         for key in overrides.keys() {
             widgets::line(ui, |ui| {
                 if widgets::small_button(ui, Icon::Undo2, &format!("Revert {key}"), true).clicked() {
-                    edit = Some((key.clone(), None));
+                    edit = Some((key.clone(), KeyChange::Remove));
                 }
                 ui.label(RichText::new(format!("Overrides {key}")).small().color(theme::ACCENT));
             });
         }
-        if let Some((key, value)) = edit {
+        if let Some((key, change)) = edit {
+            change.apply(&mut merged, &key);
             let inherited =
                 class.and_then(|class| class.property(&key)).map(|property| property.value(&source.properties));
-            let value = value.filter(|value| Some(value) != inherited.as_deref().or(source.properties.get(&key)));
+            let value =
+                merged.remove(&key).filter(|value| Some(value) != inherited.as_deref().or(source.properties.get(&key)));
             ctx.edit_field(&format!("Override {key}"), move |tx| ops::set_override(tx, id, own, &key, value));
         }
     }

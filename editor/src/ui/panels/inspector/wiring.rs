@@ -221,9 +221,7 @@ fn others(ctx: &EditorContext, ui: &mut Ui, title: &str, all: Vec<(Id, String)>)
     for (index, (from, how)) in all.into_iter().enumerate() {
         let Some(object) = ctx.document().object(from) else { continue };
         let text = format!("{}: {how}", ctx.document().indexes().label_of(from));
-        let row = ui
-            .push_id((title, index), |ui| Row::new(object_icon(object, ctx.document().schemas()), &text).show(ui))
-            .inner;
+        let row = ui.push_id((title, index), |ui| Row::new(object_icon(object, ctx.document()), &text).show(ui)).inner;
         if row.on_hover_text("Click to select it.").clicked() {
             ctx.update(move |ctx| ops::select_holder(ctx.document_mut(), from));
         }
