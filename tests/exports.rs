@@ -152,17 +152,39 @@ fn gltf_has_what_is_seen_as_meshes_and_the_rest_in_extras() {
     }));
     assert!(
         unseen.len() > 10
-            && unseen.iter().all(|node| node["mesh"].is_null()
-                && node["children"].is_null()
-                && node["extras"]["transom"]["id"].is_string())
+            && unseen.iter().all(|node| node["mesh"].is_null() && node["extras"]["transom"]["id"].is_string())
     );
     assert!(unseen.iter().any(|node| node["extras"]["transom"]["wires"][0]["to"]["id"].is_string()));
-    let trees = nodes(&forest).iter().filter(|node| node["mesh"].is_number() && node["name"].is_null()).count();
-    assert!(
-        trees > 1000
-            && forest["meshes"].as_array().unwrap().len() < 100
-            && forest["extensionsUsed"] == serde_json::json!(["KHR_lights_punctual"])
-    );
+    let body = |node: &Value| node["extensions"]["OMI_physics_body"].clone();
+    let has_shape = |node: &Value, role: &str| {
+        let children = node["children"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|child| &works["nodes"][child.as_u64().unwrap() as usize]);
+        children.chain([node]).any(|own| body(own)[role]["shape"].is_number())
+    };
+    for node in nodes(&works).iter().filter(|node| node["extras"]["transom"]["stored"] != true) {
+        let extras = &node["extras"]["transom"];
+        let motion = [("prop", "dynamic"), ("sliding_door", "kinematic")]
+            .into_iter()
+            .find(|(class, _)| extras["class"] == *class);
+        assert!(motion.is_none_or(|(_, motion)| body(node)["motion"]["type"] == motion), "{node}");
+        assert!(
+            has_shape(node, "collider") || motion.is_none() && extras["kind"] != "collider" && extras["solid"] != true,
+            "{node}"
+        );
+        assert!(has_shape(node, "trigger") || extras["class"] != "trigger", "{node}");
+    }
+    let instances = |node: &Value| node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"].as_u64();
+    let trees = nodes(&forest)
+        .iter()
+        .filter_map(instances)
+        .map(|at| forest["accessors"][at as usize]["count"].as_u64().unwrap())
+        .sum::<u64>();
+    let trunks =
+        nodes(&forest).iter().filter(|node| node["name"].is_null() && body(node)["collider"].is_object()).count();
+    assert!(trees > 1000 && trunks > 1000 && nodes(&forest).len() < trunks + 300, "{trees} trees, {trunks} trunks");
     assert!(
         room["skins"].as_array().unwrap().len() == 1
             && room["animations"].as_array().unwrap().iter().any(|animation| animation["name"] == "Figure: wave")

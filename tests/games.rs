@@ -3,6 +3,7 @@
 use egui::Key;
 use serde_json::{Value, json};
 use transom_codecs::map::read_map;
+use transom_interop::game::{Engine, Profile};
 
 use crate::command_line::json_of;
 use crate::exports::quake_wad;
@@ -92,6 +93,8 @@ fn the_inspector_has_the_definitions_fields_flags_and_outputs_and_follows_its_fi
     editor.click("Choose mood");
     editor.click("Angry");
     editor.click("Ambush");
+    editor.fill("New key", "note");
+    editor.enter("cross");
     editor.click("Add an output");
     editor.fill("Target", "bruno");
     editor.fill("Input", "Wake");
@@ -99,7 +102,7 @@ fn the_inspector_has_the_definitions_fields_flags_and_outputs_and_follows_its_fi
         saved_keys(&mut editor, "monster_ogre"),
         json!({
             "targetname": "bruno", "origin": "64 0 24", "health": "350", "mood": "2", "spawnflags": "257",
-            "OnDeath": "bruno,Wake,,0,-1",
+            "note": "cross", "OnDeath": "bruno,Wake,,0,-1",
         })
     );
 
@@ -113,12 +116,13 @@ fn the_inspector_has_the_definitions_fields_flags_and_outputs_and_follows_its_fi
 fn a_new_map_is_a_sealed_room_in_the_games_dialect_and_takes_its_classes_from_the_palette() {
     let mut editor = with_ogre_map();
     editor.command("New map");
-    editor.click("Ogres");
+    editor.click("Choose its file…");
     editor.enter(editor.path("maps/a"));
     assert!(editor.shows("it exists already"));
     editor.enter(editor.path("maps/b"));
     let (document, text) = (editor.document(), std::fs::read_to_string(editor.path("maps/b.map")).unwrap());
     assert!(text.starts_with("// Game: Ogres\n// Format: Valve\n") && text.contains(") measure_grey [ "), "{text}");
+    assert!(text.contains(" ] 0 1 1\n") && text.matches("// entity 0").count() == 1, "{text}");
     assert!(transom_bake::leak(&document.playable(), document.schemas(), document.assets()).is_none());
     assert_eq!(kinds(&editor), [""; 0]);
 
@@ -203,4 +207,30 @@ fn a_patch_is_reshaped_by_its_control_points() {
     assert!(editor.shows("not removed"));
     editor.chord(CTRL, Key::S);
     assert_eq!(std::fs::read_to_string(editor.path("a.map")).unwrap(), text.replace("( 32 32 0 ", "( 32 32 16 "));
+}
+
+#[test]
+fn a_map_that_another_program_saves_is_read_again_unless_it_has_unsaved_edits() {
+    let mut editor = with_ogre_map();
+    write(&editor.path("maps/a.map"), ogre_map().replace("bruno", "hugo"));
+    editor.wait_until("it is read again", |editor| editor.shows("hugo"));
+    editor.fill("Find object", "ogre");
+    editor.click("hugo");
+    editor.click("Ambush");
+    write(&editor.path("maps/a.map"), ogre_map());
+    editor.wait_until("the warning", |editor| editor.shows("changed by another program"));
+    assert_eq!(editor.selected().name, "hugo");
+}
+
+#[test]
+fn a_lone_fgd_tells_its_engine_by_its_classes() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = |class: &str| {
+        write(&folder.path().join("a.fgd"), format!("@PointClass = {class} []"));
+        Profile::detect(&folder.path().join("a.fgd")).unwrap().engine
+    };
+    assert_eq!(
+        ["logic_relay", "multi_manager", "crate"].map(engine),
+        [Engine::Source, Engine::HalfLife, Engine::Other]
+    );
 }

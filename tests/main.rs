@@ -1,6 +1,7 @@
 //! End-to-end tests: the document, the baker, the world, the renderer, the window and the programs together.
 #![allow(clippy::unwrap_used)]
 
+mod artists;
 mod baked_light;
 mod brushes;
 mod command_line;
@@ -19,6 +20,7 @@ mod logic;
 mod maps;
 mod materials;
 mod models;
+mod other_engines;
 mod particles;
 mod pictures;
 mod portals;

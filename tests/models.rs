@@ -26,10 +26,10 @@ fn away(metres: f32) -> ViewSettings {
 }
 
 #[test]
-fn a_files_own_lod_takes_over_at_100_m_and_holds_across_the_border() {
+fn a_files_own_lod_takes_over_by_its_size_and_holds_across_the_border() {
     let levels = [boxes([CUBE, CUBE]), boxes([CUBE])];
     let world = world_with([("a.dse", still_model("plaster", levels))], [Kind::Model(model("a.dse", [0.0; 3]))]);
-    let counts = [90.0, 101.0, 110.0, 101.0, 99.0, 90.0].map(|metres| triangles(&world, &away(metres)));
+    let counts = [0.9, 1.01, 1.1, 1.01, 0.99, 0.9].map(|share| triangles(&world, &away(45.0 * share)));
     assert_eq!(counts, [24, 24, 12, 12, 12, 24]);
 }
 

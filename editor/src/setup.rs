@@ -84,3 +84,8 @@ pub(crate) fn home() -> Result<PathBuf, FileError> {
         )
     })
 }
+
+/// For what is slow to make, and can be made again.
+pub(crate) fn cache_folder(home: &Path) -> PathBuf {
+    home.join("cache")
+}

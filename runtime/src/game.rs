@@ -83,10 +83,7 @@ impl Game {
     /// Starts one of [`Pack::level_names`], or else the first. An entity whose class is neither among `classes` nor a
     /// script of the pack does nothing.
     pub fn start(pack: &Pack, level: Option<&str>, classes: &Classes) -> Result<Self, Error> {
-        let found = pack.levels.iter().find(|(name, _)| level.is_none_or(|wanted| wanted == name));
-        let found =
-            found.ok_or_else(|| Error::new(format!("the pack has no level \"{}\"", level.unwrap_or_default())))?;
-        Ok(Self::begin(pack, found, classes))
+        Ok(Self::begin(pack, pack.level(level)?, classes))
     }
 
     fn begin(pack: &Pack, (level, scene): &(String, Scene), classes: &Classes) -> Self {

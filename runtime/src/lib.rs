@@ -18,7 +18,8 @@
 //! # Ok::<(), transom_runtime::Error>(())
 //! ```
 //!
-//! [`Classes`] adds entity classes of your own, and an [`Effect`] is played with no emitter.
+//! [`Classes`] adds entity classes of your own, and an [`Effect`] is played with no emitter. [`data`] is for an engine that
+//! draws and simulates a level by itself.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -29,9 +30,10 @@
 
 #![warn(missing_docs)]
 
+pub mod data;
+
 mod class;
 mod effect;
-
 mod game;
 mod pack;
 #[cfg(feature = "player")]

@@ -13,6 +13,8 @@ pub struct Pack {
     /// Never empty.
     pub(crate) levels: Vec<(String, Scene)>,
     pub(crate) assets: Assets,
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
+    pub(crate) blocks: Arc<pack::PackedBlocks>,
     /// Of the first level.
     settings: Arc<Resolved>,
 }
@@ -33,7 +35,7 @@ impl Pack {
 
     fn new(pack: pack::Pack) -> Self {
         let settings = Presentation::resolve(&pack.levels[0].1.settings).into();
-        Self { assets: transom_script::assets_of(&pack), levels: pack.levels, settings }
+        Self { assets: transom_script::assets_of(&pack), levels: pack.levels, blocks: pack.blocks.into(), settings }
     }
 
     /// The game's, as the first level's settings have it, or else that level's name.
@@ -43,6 +45,17 @@ impl Pack {
 
     pub(crate) fn presentation(&self) -> Presentation<'_> {
         Presentation(&self.settings)
+    }
+
+    /// A file that it holds, such as a sound or an animated model, by the path that the level's properties give.
+    pub fn file(&self, path: &str) -> Option<Arc<[u8]>> {
+        self.assets.read(&path.into()).ok()
+    }
+
+    /// The level of that name, or else the first.
+    pub(crate) fn level(&self, name: Option<&str>) -> Result<&(String, Scene), Error> {
+        let found = self.levels.iter().find(|(own, _)| name.is_none_or(|wanted| wanted == own));
+        found.ok_or_else(|| Error::new(format!("the pack has no level \"{}\"", name.unwrap_or_default())))
     }
 
     /// In the order in which they were exported.

@@ -19,7 +19,7 @@ pub struct Renderer {
 
 impl Renderer {
     /// The device needs no optional feature. wgpu's default limits are enough; one with its downlevel limits is
-    /// refused.
+    /// refused. With `TEXTURE_COMPRESSION_BC`, large textures take a quarter or an eighth of the memory.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
         let gpu = Gpu { device: device.clone(), queue: queue.clone() }.checked().map_err(Error::new)?;
         Ok(Self {
@@ -79,6 +79,7 @@ impl Renderer {
                 "the texture must be a single-sampled render attachment in Rgba8Unorm or Bgra8Unorm",
             ));
         }
+        self.inner.set_block_cache(game.pack.blocks.clone());
         let camera = game.eye();
         let frame = game.world.frame(&ViewSettings {
             quality: self.quality.unwrap_or_else(|| self.inner.gpu().default_quality()),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use glam::{IVec2, Vec2, Vec3};
 use transom::{Session, Setup};
-use transom_core::model::{Mesh, Part};
+use transom_core::model::Mesh;
 use transom_core::{Bounds, Id, Overlay, Transform};
 use transom_document::{Dab, Document, Sculpt, ops};
 use transom_geometry::Camera;
@@ -117,7 +117,7 @@ fn submit(session: &Session) -> Result<()> {
             .flat_map(|view| &mut view.plants)
         {
             let Piece { model, parts, bounds, source } = &*planted.copies.piece;
-            let parts = parts.iter().map(|part| Part { mesh: speck.clone(), material: part.material }).collect();
+            let parts = parts.iter().map(|part| part.with_mesh(speck.clone())).collect();
             planted.copies.piece =
                 Arc::new(Piece { model: model.clone(), parts, bounds: *bounds, source: source.clone() });
         }

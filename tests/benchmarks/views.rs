@@ -68,7 +68,7 @@ fn figure() -> Dse {
     };
     Dse {
         skins: vec![vec!["plaster".into()]],
-        lods: vec![vec![Part { mesh: mesh.into(), material: 0 }]],
+        lods: vec![vec![Part::new(mesh, 0)]],
         bones: (0..BONES).map(bone).collect(),
         animations: vec![sway],
         ..Dse::default()

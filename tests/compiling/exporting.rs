@@ -308,7 +308,9 @@ fn logic_comes_back_from_its_export_as_it_was() {
     let relays = exported.all("trigger_relay");
     let fired =
         relays.iter().map(|relay| ["target", "killtarget", "delay"].map(|key| relay.get(key).unwrap_or_default()));
-    assert_eq!(Vec::from_iter(fired), [["Gate", "", "1.5"], ["", "Step", ""], ["point_light_1", "", ""]]);
+    let mut fired = Vec::from_iter(fired);
+    fired.sort();
+    assert_eq!(fired, [["", "Step", ""], ["Gate", "", "1.5"], ["point_light_1", "", ""]]);
     // The train's least corner is a metre beside its origin, and half a metre below.
     let corner = exported
         .all("path_corner")

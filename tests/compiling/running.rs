@@ -189,7 +189,8 @@ fn the_panel_compiles_unsaved_edits_once_accepted_and_a_warning_selects_its_brus
     editor.wait_until("the compile", |editor| editor.shows("Done in"));
     editor.click("2 problems");
     editor.click("Warning: Entity 3, Brush 0: odd door");
-    assert_eq!(editor.selected().entity().unwrap().class, "func_door");
+    let holder = editor.document().object(editor.selected().parent.unwrap()).unwrap();
+    assert!(editor.selected().brush().is_some() && holder.entity().unwrap().class == "func_door");
 
     editor.command("Delete");
     editor.click("Compile for the game");
@@ -204,7 +205,7 @@ fn a_leaks_trail_can_be_followed() {
     editor.click("Compile for the game");
     editor.click("Accept and run");
     editor.wait_until("the leak", |editor| editor.shows("It leaks"));
-    editor.click("1 problem");
+    editor.settle();
     editor.click("Follow");
     // The camera is at the start, and looks up the trail.
     assert!(editor.at([0.0, 6.25, 0.0]).distance(editor.find("Level view")) < 10.0);

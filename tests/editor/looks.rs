@@ -96,7 +96,7 @@ fn a_model_gets_a_lod_and_a_physics_shape_which_undo_takes_away() {
     assert!(editor.shows("Model preview"));
     editor.chord(CTRL, Key::Z);
     let setup = query::setup_of(editor.document(), &barrel).unwrap();
-    assert_eq!((setup.physics, setup.lods.unwrap()[0].from), (Physics::Own, 100.0));
+    assert_eq!((setup.physics, setup.lods.unwrap()[0].from), (Physics::Own, 35.0));
     editor.chord(CTRL, Key::Z);
     assert_eq!(query::setup_of(editor.document(), &barrel).unwrap(), Default::default());
 }
@@ -128,7 +128,10 @@ fn a_material_dropped_on_a_model_goes_to_it_and_not_to_the_brush_behind() {
     let (before, barrel) = (editor.document().level().clone(), "starter/models/barrel.dse".into());
     editor.click("Materials");
     editor.drag_in("brass.material", [2.0, 0.6, -1.0]);
-    assert!(*editor.document().level() == before && editor.document().assets().model(&barrel).skins[0][0].metal == 1.0);
+    let level = editor.document().level();
+    let changed = Vec::from_iter(level.objects.iter().filter(|(id, object)| before.get(**id) != Some(object)));
+    let brass = Some("starter/materials/brass.material".into());
+    assert!(matches!(&changed[..], [(_, one)] if matches!(&one.kind, Kind::Model(own) if own.material == brass)));
     editor.chord(CTRL, Key::Z);
     assert!(*editor.document().level() == before && editor.document().assets().model(&barrel).skins[0][0].metal == 0.0);
 }

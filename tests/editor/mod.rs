@@ -7,6 +7,7 @@ mod journey;
 mod labels;
 mod landscape;
 mod looks;
+mod models;
 mod organising;
 mod panels;
 mod portals;

@@ -55,9 +55,8 @@ fn brushes_are_tied_to_an_entity_with_keys_and_untied() {
     assert_eq!(editor.selected().entity().unwrap().properties["speed"], "200");
     editor.command("Export .map");
     editor.enter(editor.path("door"));
-    assert!(
-        std::fs::read_to_string(editor.path("door.map")).unwrap().contains("\"func_door\"\n\"speed\" \"200\"\n{\n(")
-    );
+    let text = std::fs::read_to_string(editor.path("door.map")).unwrap();
+    assert!(text.contains("\"func_door\"\n\"_pivot\" \"0 0 32\"\n\"speed\" \"200\"\n{\n("), "{text}");
     editor.chord(CTRL | SHIFT, Key::T);
     assert_eq!((editor.selected().parent, editor.document().level().objects.size()), (None, 4));
 }
@@ -240,6 +239,7 @@ fn a_dropped_map_is_reported_and_seen_from_its_start_and_its_problems_lead_to_th
     assert!(editor.app().view().camera.position.distance([0.0, 1.61, 4.0].into()) < 0.01);
     editor.click("Show problems");
     editor.wait_until("its leak is listed first", |editor| editor.shows("The level leaks"));
-    editor.keys(&[Key::F4, Key::F4]);
+    // Past the leak and the missing WAD.
+    editor.keys(&[Key::F4; 3]);
     assert!(editor.shows("yard.map, line") && editor.at([0.0; 3]).distance(editor.find("Level view")) < 1.0);
 }

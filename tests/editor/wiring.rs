@@ -125,9 +125,7 @@ fn the_targets_of_unknown_classes_show_as_arrows_and_rows_from_either_end() {
     ];
     write(&editor.path("a.map"), map.concat());
     editor.drop_file("a.map");
-    editor.wait_until("it opens", |editor| {
-        editor.document().indexes().entities().any(|(_, class)| class.name == "counter")
-    });
+    editor.wait_until("it opens", |editor| editor.document().is_map());
     editor.keys(&[Key::Escape]);
     let links = |editor: &Driver| {
         let document = editor.document();
@@ -141,7 +139,7 @@ fn the_targets_of_unknown_classes_show_as_arrows_and_rows_from_either_end() {
     editor.click("ogre");
     assert_eq!(links(&editor), ["ogre to count", "next to ogre"]);
     editor.click("count: its target");
-    assert_eq!(links(&editor), ["ogre to count"], "the other is a wire");
+    assert_eq!(links(&editor), ["ogre to count", "count to next"]);
     editor.click("ogre: targets it");
     editor.fill("Value of target", "next");
     assert_eq!(links(&editor), ["ogre to next", "next to ogre"]);

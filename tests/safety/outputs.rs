@@ -356,7 +356,7 @@ fn exports_hold_none_of_the_authors_paths() {
     }
     let (assets, skin) = (Assets::of_pack(&pack), Texture::read(&built_in(GREY), "png").unwrap());
     for path in ["a.obj", "b.glb"] {
-        assert!(*assets.model(&path.into()).skins[0][0].texture.clone().unwrap() == skin, "{path}");
+        assert!(assets.model(&path.into()).skins[0][0].texture.clone().unwrap().texels == skin.texels, "{path}");
     }
     assert_eq!(*pack.files[&"a.aur".into()], *b"maintype a { name a sprite skin.png lifetime 1 }");
 }
@@ -377,7 +377,7 @@ fn a_glb_shows_what_play_does() {
     }
     let root = glb_json(&exported(&Document::new(yard.level(), folder.path(), &SETUP.environment), Format::Glb));
     let nodes = root["nodes"].as_array().unwrap();
-    let lit = nodes.iter().filter(|node| node["extensions"].is_object());
+    let lit = nodes.iter().filter(|node| node["extensions"]["KHR_lights_punctual"].is_object());
     assert_eq!(Vec::from_iter(lit.map(|node| &node["name"])), ["Bright"]);
     assert!(nodes.iter().find(|node| node["name"] == "Hidden").unwrap()["children"].is_null());
     let colors =
@@ -406,7 +406,7 @@ fn a_pack_of_over_two_gibibytes_opens() {
 fn a_pack_that_could_not_be_opened_is_not_written() {
     let shared = std::sync::Arc::<[u8]>::from(vec![0; 1 << 20]);
     let files = (0..=8 << 10).map(|number| (format!("{number}.png").into(), shared.clone())).collect();
-    assert!(Pack { levels: Vec::new(), files }.try_write().unwrap_err().cause.contains("8 GiB"));
+    assert!(Pack { files, ..Pack::default() }.try_write().unwrap_err().cause.contains("8 GiB"));
 }
 
 #[test]

@@ -61,7 +61,7 @@ pub fn setup(fields: &str) -> Vec<u8> {
 
 /// A DSE with a mesh for each level of detail, all in one material.
 pub fn still_model(material: &str, levels: impl IntoIterator<Item = Mesh>) -> Vec<u8> {
-    let lods = levels.into_iter().map(|mesh| vec![Part { mesh: mesh.into(), material: 0 }]).collect();
+    let lods = levels.into_iter().map(|mesh| vec![Part::new(mesh, 0)]).collect();
     dse::write(&Dse { skins: vec![vec![material.into()]], lods, ..Dse::default() }).unwrap()
 }
 
@@ -86,7 +86,9 @@ pub fn hills(metres: f32, side: u32) -> Mesh {
     Mesh {
         vertices: (0..(side + 1).pow(2)).map(vertex).collect(),
         indices: corners.flat_map(|at| [at, at + side + 1, at + 1, at + 1, at + side + 1, at + side + 2]).collect(),
+        second_uvs: Vec::new(),
         influences: Vec::new(),
+        tangents: Vec::new(),
     }
 }
 

@@ -22,7 +22,7 @@ pub fn models() -> [(&'static str, Dse); 3] {
     tank.lathe(&profile, Paint::Orange);
     let of = |mesh: Mesh, material: &str| Dse {
         skins: vec![vec![material.into()]],
-        lods: vec![vec![Part { mesh: mesh.into(), material: 0 }]],
+        lods: vec![vec![Part::new(mesh, 0)]],
         ..Dse::default()
     };
     [

@@ -19,11 +19,7 @@ const HALF: f32 = 192.0;
 const RUIN: Vec2 = Vec2::new(-6.0, -34.0);
 
 fn in_stone(mesh: Mesh) -> Dse {
-    Dse {
-        skins: vec![vec!["rock".into()]],
-        lods: vec![vec![Part { mesh: mesh.into(), material: 0 }]],
-        ..Dse::default()
-    }
+    Dse { skins: vec![vec!["rock".into()]], lods: vec![vec![Part::new(mesh, 0)]], ..Dse::default() }
 }
 
 /// Flat faces, with the texture laid along the axis that each most nearly faces.

@@ -134,7 +134,7 @@ impl Tree {
 
     fn parts(self) -> Vec<Part> {
         let parts = [self.wood, self.leaves].into_iter().enumerate().filter(|(_, mesh)| !mesh.indices.is_empty());
-        parts.map(|(material, mesh)| Part { mesh: mesh.into(), material }).collect()
+        parts.map(|(material, mesh)| Part::new(mesh, material)).collect()
     }
 }
 

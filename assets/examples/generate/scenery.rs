@@ -167,9 +167,5 @@ pub fn ball() -> Dse {
                 .flatten(),
         );
     }
-    Dse {
-        skins: vec![vec!["brass".into()]],
-        lods: vec![vec![Part { mesh: mesh.into(), material: 0 }]],
-        ..Dse::default()
-    }
+    Dse { skins: vec![vec!["brass".into()]], lods: vec![vec![Part::new(mesh, 0)]], ..Dse::default() }
 }

@@ -118,7 +118,7 @@ impl Builder {
     /// With a skin for each of the materials that what glows can have.
     pub fn finish_with(self, glows: &[&str]) -> Dse {
         let parts = [self.mesh, self.glowing].into_iter().enumerate().filter(|(_, mesh)| !mesh.indices.is_empty());
-        let lods = vec![parts.map(|(material, mesh)| Part { mesh: mesh.into(), material }).collect()];
+        let lods = vec![parts.map(|(material, mesh)| Part::new(mesh, material)).collect()];
         let mut skins: Vec<_> = glows.iter().map(|glow| vec![PALETTE_NAME.into(), (*glow).into()]).collect();
         skins.extend(skins.is_empty().then(|| vec![PALETTE_NAME.into()]));
         Dse { skins, lods, hulls: self.hulls, ..Dse::default() }

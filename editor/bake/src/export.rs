@@ -19,24 +19,16 @@ pub struct Exported {
 
 impl Exported {
     /// From nothing and with the files as they are now, so that it owes nothing to the editing that led to it.
-    pub fn shipped(&self) -> (Scene, Assets) {
+    pub fn shipped(&self, progress: &Progress) -> Result<(Scene, Assets), Cancelled> {
         let assets = self.assets.fresh();
-        self.ship(&crate::bake(&self.level, &self.schemas, &assets), assets)
-    }
-
-    fn shipped_with_light(&self, progress: &Progress) -> Result<(Scene, Assets), Cancelled> {
-        let assets = self.assets.fresh();
-        Ok(self.ship(&crate::bake_with_light(&self.level, &self.schemas, &assets, progress)?, assets))
-    }
-
-    fn ship(&self, baked: &Scene, assets: Assets) -> (Scene, Assets) {
+        let baked = crate::bake_with_light(&self.level, &self.schemas, &assets, progress)?;
         let mut scene = baked.shipped();
         // The models of excluded objects are baked too.
         let used = BTreeSet::from_iter(scene.references(&self.schemas).into_iter().map(|asset| asset.path));
         for unused in scene.models.clone().keys().filter(|path| !used.contains(*path)) {
             scene.models.remove_mut(unused);
         }
-        (transom_assets::packing::scene_without_own_paths(scene, &self.schemas, &assets), assets)
+        Ok((transom_assets::packing::scene_without_own_paths(scene, &self.schemas, &assets), assets))
     }
 }
 
@@ -49,7 +41,7 @@ pub fn pack(levels: &[Exported], progress: &Progress) -> Result<Pack, FileError>
         }
         let step = |what: &str, share: f32| progress.begin_stage(what, share).map_err(stopped);
         step(&format!("Baking {name}"), 0.0)?;
-        let (scene, assets) = level.shipped_with_light(progress).map_err(stopped)?;
+        let (scene, assets) = level.shipped(progress).map_err(stopped)?;
         let used = Vec::from_iter(scene.references(schemas).into_iter().chain(assets.class_assets()));
         let mut gathered = BTreeSet::new();
         for (done, asset) in used.iter().enumerate() {

@@ -23,7 +23,11 @@ pub(crate) fn far_lods(model: &Model) -> FarLods {
         let encoded = (color.unwrap_or(mean) * SELF_SHADE).map(linear_to_srgb).extend(color.is_some().into());
         (encoded * 255.0).to_array().map(|channel| channel as u8)
     });
-    let simplified = model.parts.iter().map(|part| crate::models::simplified(&part.mesh, share(part))).collect();
+    let simplified = model
+        .parts
+        .iter()
+        .map(|part| crate::models::simplified(&part.flattened(), share(part), &Default::default()))
+        .collect();
     FarLods { simplified, impostor: impostor.into() }
 }
 
@@ -32,9 +36,9 @@ fn view(model: &Model, [corner, across, down]: [Vec3; 3]) -> Vec<Option<Vec3>> {
     let mut texels = vec![(f32::MIN, None); (SIDE * SIDE) as usize];
     let project =
         |point: Vec3| Vec2::from([across, down].map(|edge| (point - corner).dot(edge) / edge.length_squared()));
-    for part in &model.parts {
-        for triangle in part.mesh.triangles() {
-            let corners = triangle.map(|index| part.mesh.vertices[index as usize]);
+    for (part, mesh) in model.parts.iter().map(|part| (part, part.flattened())) {
+        for triangle in mesh.triangles() {
+            let corners = triangle.map(|index| mesh.vertices[index as usize]);
             let [a, b, c] = corners.map(|corner| project(corner.position) * SIDE as f32);
             let within = [a.min(b).min(c), a.max(b).max(c)]
                 .map(|extreme| extreme.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(SIDE as i32 - 1)));

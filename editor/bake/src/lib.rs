@@ -9,6 +9,7 @@ mod lighting;
 mod models;
 mod regions;
 mod surfaces;
+mod textures;
 mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +20,7 @@ pub use flatten::with_baking;
 pub use lighting::LightEffort;
 pub use models::BakeMode;
 use rayon::prelude::*;
+pub use textures::{BlockFolder, add_blocks};
 use transom_assets::Assets;
 use transom_core::model::FarLods;
 use transom_core::{AssetKind, AssetPath, Id, Model, Problem, ProblemKind, Schemas};

@@ -317,9 +317,5 @@ pub(crate) fn sheet_mesh(sheet: &Sheet) -> Mesh {
             sheet.uvs[index].as_vec2(),
         )
     };
-    Mesh {
-        vertices: (0..normals.len()).map(vertex).collect(),
-        influences: Vec::new(),
-        indices: sheet.triangles().flatten().collect(),
-    }
+    Mesh::new((0..normals.len()).map(vertex).collect(), sheet.triangles().flatten().collect())
 }

@@ -197,7 +197,7 @@ fn bounds_of(world: &World, id: Id) -> Option<Bounds> {
 
 /// By cell, at full detail.
 fn triangles_in_sight(world: &World, visibility: &Visibility) -> Vec<usize> {
-    let triangles = |piece: &Piece| piece.parts.iter().map(|part| part.mesh.indices.len() / 3).sum::<usize>();
+    let triangles = |piece: &Piece| piece.parts.iter().map(|part| part.triangle_count()).sum::<usize>();
     let of_models = world.scene.objects.batches.all_pieces().map(|(bounds, piece)| (bounds, triangles(piece)));
     let of_entities = drawn_parts(&world.scene, &world.entities, &world.sim, &[])
         .into_iter()

@@ -14,7 +14,7 @@ use crate::{Setup, backups, export};
 
 #[derive(Args)]
 pub(super) struct Convert {
-    /// A .dse, .glb, .gltf or .obj, whose setup is applied; or a .map
+    /// A .dse, .glb, .gltf, .fbx or .obj, whose setup is applied; or a .map
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The .dse or .glb to write, with a DSE's materials and images beside it; or for a map, the .map
@@ -29,7 +29,7 @@ pub(super) fn load_model(
     setup: &Setup,
 ) -> Result<(Arc<Model>, Vec<Problem>), Box<dyn std::error::Error>> {
     if AssetKind::of(&AssetPath::new(&file.to_string_lossy())) != Some(AssetKind::Model) {
-        return Err(format!("{}: it is not a model (.dse, .gltf, .glb or .obj)", file.display()).into());
+        return Err(format!("{}: it is not a model (.dse, .gltf, .glb, .fbx or .obj)", file.display()).into());
     }
     let LoneAsset { asset, assets, .. } = LoneAsset::new(file, &setup.environment)?;
     let report = assets.report(&asset);

@@ -85,6 +85,7 @@ impl Export {
         let problems = export::problems(&all, format, problems_from_nothing);
         let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
         let exporter = Exporter::new(&all, format).inspect_err(|_| print_problems(&problems))?;
+        let exporter = exporter.with_home(crate::setup::home().ok().as_deref());
         exporter.inputs().check(&self.output)?;
         let export::Made { bytes, levels, files, losses, outside, warnings, .. } = exporter.run(&Default::default())?;
         problems.extend(warnings);

@@ -140,8 +140,8 @@ impl Inspect {
                 })
             }
             AssetKind::Material | AssetKind::Texture | AssetKind::Sky => {
-                let texture = assets.material(&asset.path).texture.clone();
-                json!({ "width": texture.as_ref().map(|image| image.width), "height": texture.as_ref().map(|image| image.height) })
+                let size = assets.material(&asset.path).texture.as_ref().map(|image| image.full_size());
+                json!({ "width": size.map(|size| size.x), "height": size.map(|size| size.y) })
             }
         })
     }

@@ -191,7 +191,14 @@ impl Render {
             transom_overlays::draw_leak(&world, &mut overlay);
         }
         let canvas = gpu.catching(|| Canvas::new(&gpu, self.size, true))?;
-        let stats = gpu.catching(|| Renderer::new(&gpu).draw(&frame, &overlay, &canvas.target, &canvas.view))?;
+        let stats = gpu.catching(|| {
+            let mut renderer = Renderer::new(&gpu);
+            if let Ok(home) = crate::setup::home() {
+                renderer
+                    .set_block_cache(std::sync::Arc::new(transom_bake::BlockFolder(crate::setup::cache_folder(&home))));
+            }
+            renderer.draw(&frame, &overlay, &canvas.target, &canvas.view)
+        })?;
         let encode = || match is_hdr {
             true => canvas.read_light(&gpu).map(|light| transom_core::texture::to_hdr(self.size[0], &light)),
             false => canvas.read(&gpu).map(|picture| picture.to_png()),

@@ -32,7 +32,7 @@ impl Ship {
         let mut problems = Vec::from_iter(problems.into_iter().map(|(_, problem)| problem));
         print_problems(&problems);
         let exporter = match Exporter::new(&all, Format::Pack) {
-            Ok(exporter) => exporter,
+            Ok(exporter) => exporter.with_home(crate::setup::home().ok().as_deref()),
             Err(refusal) => {
                 let failure = Some(refusal.to_string());
                 return Ok(Report { failure, ..Report::new(json!({ "problems": problems }), "") });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use clap::Args;
 use glam::DVec3;
 use serde_json::json;
-use transom_codecs::gltf::Writer;
+use transom_codecs::gltf::{Primitive, Writer};
 use transom_core::{Material, Model};
 use transom_geometry::{Plane, Shell};
 use transom_world::slicing::{meshes_of, shell_of};
@@ -15,7 +15,7 @@ use crate::Setup;
 
 #[derive(Args)]
 pub(super) struct Slice {
-    /// A closed .dse, .glb, .gltf or .obj; its setup is applied
+    /// A closed .dse, .glb, .gltf, .fbx or .obj; its setup is applied
     model: PathBuf,
     /// Cut where Ax + By + Cz = D (repeatable)
     #[arg(long = "plane", value_name = "A,B,C,D", value_parser = plane, required = true, allow_hyphen_values = true)]
@@ -53,9 +53,12 @@ fn glb(model: &Model, pieces: &[Shell]) -> Vec<u8> {
     let (mut writer, inside) = (Writer::default(), Arc::new(Material::default()));
     for (number, piece) in (1..).zip(pieces) {
         let (name, meshes) = (format!("piece {number}"), meshes_of(piece));
-        let parts = meshes.iter().map(|(material, mesh)| match material.map(|index| index as usize) {
-            Some(own) => (mesh, &model.skins[0][own], model.material_names.get(own).map_or("", String::as_str)),
-            None => (mesh, &inside, "inside"),
+        let parts = meshes.iter().map(|(material, mesh)| {
+            let (material, material_name) = match material.map(|index| index as usize) {
+                Some(own) => (&model.skins[0][own], model.material_names.get(own).map_or("", String::as_str)),
+                None => (&inside, "inside"),
+            };
+            Primitive { mesh, material, material_name, is_lightmapped: false }
         });
         if let Some(mesh) = writer.mesh(&name, parts) {
             writer.node(None, json!({ "name": name, "mesh": mesh }));

@@ -7,7 +7,7 @@ pub(crate) mod shipping;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use transom_bake::Exported;
+use transom_bake::{BlockFolder, Exported};
 use transom_core::{AssetKind, AssetPath, Component, FileError, Model, Problem, write_file};
 use transom_document::{Document, EditError, storage};
 use transom_interop::Converted;
@@ -17,6 +17,7 @@ use transom_world::{Registry, World};
 
 use self::shipping::{Origin, Outside, Sieve};
 use crate::outputs::{self, Inputs};
+use crate::setup::cache_folder;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -42,6 +43,7 @@ pub struct Exporter {
     /// One for each level.
     origins: Vec<Origin>,
     format: Format,
+    block_cache: Option<BlockFolder>,
 }
 
 pub struct Made {
@@ -88,7 +90,12 @@ impl Exporter {
             check(&all, format)?;
         }
         let origins = all.iter().map(|document| Origin::of(document)).collect();
-        Ok(Self { levels: all.iter().map(level).collect(), origins, format })
+        Ok(Self { levels: all.iter().map(level).collect(), origins, format, block_cache: None })
+    }
+
+    /// Textures that were compressed before are then taken from the cache in that folder.
+    pub(crate) fn with_home(self, home: Option<&Path>) -> Self {
+        Self { block_cache: home.map(|home| BlockFolder(cache_folder(home))), ..self }
     }
 
     /// What its output may not replace.
@@ -98,13 +105,12 @@ impl Exporter {
 
     /// Writes nothing.
     pub fn run(&self, progress: &Progress) -> Result<Made, FileError> {
-        let on_step = |stage: &str, fraction| {
-            progress.begin_stage(stage, fraction).map_err(|cancelled| FileError::new("the export", cancelled))
-        };
+        let stopped = |cancelled| FileError::new("the export", cancelled);
+        let on_step = |stage: &str, fraction| progress.begin_stage(stage, fraction).map_err(stopped);
         if self.format == Format::Glb {
             let level = &self.levels[0];
             on_step(&format!("Baking {}", level.name), 0.0)?;
-            let (scene, assets) = level.shipped();
+            let (scene, assets) = level.shipped(progress).map_err(stopped)?;
             on_step("Converting", 0.5)?;
             let (bytes, losses) = transom_interop::glb(&level.name, &scene, &level.schemas, &assets);
             if u32::try_from(bytes.len()).is_err() {
@@ -125,8 +131,10 @@ impl Exporter {
                 scene.grid = World::new(scene, &assets, &registry).walk_grid().cloned();
             }
         }
-        let mut outside = Outside::new();
+        let (mut outside, cache) = (Outside::new(), self.block_cache.as_ref().map(|folder| folder as _));
         for ((level, origin), (_, scene)) in self.levels.iter().zip(&self.origins).zip(&pack.levels) {
+            transom_bake::add_blocks(&mut pack.blocks, (scene, &level.schemas), &assets, cache, progress)
+                .map_err(stopped)?;
             let used = scene.references(&level.schemas).into_iter().chain(level.assets.class_assets());
             origin.note_outside(used, &level.assets, &mut outside);
         }
@@ -137,18 +145,21 @@ impl Exporter {
             let level = entry
                 .strip_prefix("levels/")
                 .and_then(|rest| self.levels.get(rest.split('/').next()?.parse::<usize>().ok()?));
-            *sizes
-                .entry(level.map_or_else(
-                    || entry.trim_start_matches("assets/").into(),
-                    |level| format!("Level: {}", level.name),
-                ))
-                .or_default() += size;
+            let label = match level {
+                Some(level) => format!("Level: {}", level.name),
+                None if entry.starts_with("textures/") => "Compressed textures".into(),
+                None => entry.trim_start_matches("assets/").into(),
+            };
+            *sizes.entry(label).or_default() += size;
         }
         let mut sizes = Vec::from_iter(sizes);
         sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
-        let warnings = pack.levels.iter().flat_map(|(name, scene)| {
+        let names = Vec::from_iter(self.levels.iter().map(|level| level.name.as_str()));
+        let sources = self.levels.iter().zip(&self.origins);
+        let warnings = pack.levels.iter().zip(sources).flat_map(|((name, scene), (level, origin))| {
             let of_pvs = scene.visibility.iter().filter_map(|pvs| Some(pvs.too_complex.as_ref()?.problem()));
             let all = of_pvs.chain(scene.lighting.iter().flat_map(|lighting| lighting.problems()));
+            let all = all.chain(if origin.is_map { shipping::dead_ends_of_map(level, &names) } else { Vec::new() });
             all.map(move |problem| Problem { message: format!("{name}: {}", problem.message), ..problem })
         });
         let (levels, files, warnings) = (pack.levels.len(), pack.files.len(), warnings.collect());

@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use transom_assets::Assets;
+use transom_bake::Exported;
 use transom_core::{AssetKind, AssetPath, AssetRef, Id, Problem, ProblemKind, PropertyKind, Severity};
 use transom_document::Document;
 use transom_interop::map_keys;
+use transom_level::Object;
 
 use super::Format;
 use crate::outputs::Inputs;
@@ -25,6 +28,19 @@ pub(crate) fn exits(document: &Document) -> Vec<(Id, String)> {
             Some((id, property.as_text(&document.object(id)?.entity()?.properties)?.to_owned()))
         })
         .collect()
+}
+
+/// A map's exits lead to its game's other maps, so they are no problem until it goes into a pack without those.
+pub(crate) fn dead_ends_of_map(exported: &Exported, levels: &[&str]) -> Vec<Problem> {
+    let objects = exported.level.objects.iter();
+    let dead_end = |(id, object): (&Id, &Arc<Object>)| {
+        let entity = object.entity()?;
+        let mut properties = exported.schemas.class(&entity.class)?.properties.iter();
+        let name = properties.find(|property| property.kind == PropertyKind::Level)?.as_text(&entity.properties)?;
+        let message = format!("An exit leads to \"{name}\", but no such level is in the pack");
+        (!levels.contains(&name)).then(|| Problem::new(Severity::Warning, ProblemKind::MissingLevel, message).on(*id))
+    };
+    objects.filter_map(dead_end).collect()
 }
 
 /// Sorts a level's problems for an export.
@@ -88,6 +104,7 @@ pub type Outside = BTreeMap<PathBuf, BTreeSet<String>>;
 /// Where a level and its assets lie.
 pub(crate) struct Origin {
     pub inputs: Inputs,
+    pub is_map: bool,
     project: PathBuf,
     /// A baked scene no longer names them.
     prefabs: Vec<AssetPath>,
@@ -107,7 +124,12 @@ impl Origin {
         let prefabs = document.indexes().usage.used_assets().iter().filter(|(asset, users)| {
             asset.kind == AssetKind::Prefab && users.iter().any(|id| is_shipped(document, *id))
         });
-        Self { inputs: Inputs::of(document), project, prefabs: prefabs.map(|(asset, _)| asset.path.clone()).collect() }
+        Self {
+            inputs: Inputs::of(document),
+            is_map: document.is_map(),
+            project,
+            prefabs: prefabs.map(|(asset, _)| asset.path.clone()).collect(),
+        }
     }
 
     /// Adds the files of the `used` assets that lie outside the project, by a root or by a link.

@@ -45,7 +45,9 @@ impl Shelf {
             AssetKind::Sound => Self::Sounds,
             AssetKind::Effect(_) => Self::Effects,
             AssetKind::Material if is_in(&["decals"]) => Self::Decals,
-            AssetKind::Material if !is_in(&["sprites", "surface_maps", "sky", "signs"]) => Self::Materials,
+            AssetKind::Material if !is_in(&["sprites", "surface_maps", "sky", "signs", "gfx", "gfx-wad"]) => {
+                Self::Materials
+            }
             _ => Self::Parts,
         })
     }

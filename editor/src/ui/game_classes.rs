@@ -8,7 +8,10 @@ use transom_interop::game::Definition;
 use super::theme;
 
 /// By a part of a class's name, since an FGD gives none. The first that fits counts.
-const ICONS: [(&str, Icon); 28] = [
+const ICONS: [(&str, Icon); 29] = [
+    ("ambient", Icon::Volume2),
+    ("weapon", Icon::Swords),
+    ("lightning", Icon::Zap),
     ("light_environment", Icon::Sun),
     ("spot", Icon::Flashlight),
     ("flame", Icon::Flame),
@@ -26,11 +29,9 @@ const ICONS: [(&str, Icon); 28] = [
     ("trigger", Icon::Zap),
     ("monster", Icon::Skull),
     ("npc", Icon::Skull),
-    ("weapon", Icon::Swords),
     ("health", Icon::HeartPlus),
     ("item", Icon::Package),
     ("ammo", Icon::Package),
-    ("ambient", Icon::Volume2),
     ("sound", Icon::Volume2),
     ("model", Icon::Shapes),
     ("prop", Icon::Shapes),

@@ -1,10 +1,15 @@
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use eframe::egui_wgpu::RenderState;
 use egui::TextureId;
+use transom_bake::BlockFolder;
 use transom_core::Overlay;
 use transom_render::{Canvas, Gpu, Renderer, Stats};
 use transom_world::Frame;
+
+use crate::setup::cache_folder;
 
 /// The runtime's renderer, on the window's own device.
 pub struct Graphics {
@@ -24,9 +29,11 @@ pub struct Picture {
 }
 
 impl Graphics {
-    pub fn new(state: &RenderState) -> Self {
+    pub fn new(state: &RenderState, home: &Path) -> Self {
         let gpu = Gpu { device: state.device.clone(), queue: state.queue.clone() };
-        Self { state: state.clone(), renderer: Renderer::new(&gpu), time_budget: Duration::MAX, is_loading: false }
+        let mut renderer = Renderer::new(&gpu);
+        renderer.set_block_cache(Arc::new(BlockFolder(cache_folder(home))));
+        Self { state: state.clone(), renderer, time_budget: Duration::MAX, is_loading: false }
     }
 
     /// Keeps the picture in `slot` if it suits, and replaces it if not.

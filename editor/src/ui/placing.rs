@@ -6,7 +6,6 @@ use tracing::info;
 use transom_document::tools::Pointer;
 use transom_document::{EditError, Placeable, query};
 
-use crate::ui::camera;
 use crate::ui::context::EditorContext;
 
 /// A model of more metres than this is probably not in metres.
@@ -56,7 +55,6 @@ pub fn place(ctx: &mut EditorContext, placeable: &Placeable) -> Result<(), EditE
             "It is {size:.0} m across. If its file is in centimetres or inches, say so under Units in the \
                  Inspector."
         );
-        camera::frame_selection(ctx);
     }
     Ok(())
 }

@@ -26,7 +26,7 @@ pub fn dress(frame: &mut Frame, material: Option<Arc<Material>>) {
         (Vec3::splat(0.9), Vec3::new(0.1, 0.11, 0.135), Vec3::new(0.05, 0.056, 0.07));
     (frame.sky.ambient, frame.flat) = (1.6, true);
     for (copies, material) in frame.main.copies.iter_mut().zip(material.iter().cycle()) {
-        let model = Model::from_meshes(copies.piece.parts.iter().map(|part| (part.mesh.clone(), material.clone())));
+        let model = Model::from_meshes(copies.piece.parts.iter().map(|part| (part.flattened(), material.clone())));
         copies.piece = Arc::new(Piece {
             parts: model.parts.clone(),
             model: model.into(),

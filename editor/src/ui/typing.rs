@@ -15,6 +15,14 @@ pub struct Typing {
 #[derive(Clone, Copy)]
 struct LastField(Id);
 
+#[derive(Clone)]
+struct NextField(String);
+
+/// Gives the keyboard to the field of this name, when that next appears.
+pub fn focus_next(ui: &Ui, name: String) {
+    ui.data_mut(|data| data.insert_temp(Id::NULL, NextField(name)));
+}
+
 /// Adds a field that edits live. While it has the keyboard it shows what was typed, since `stored` may have been rounded,
 /// trimmed or refused. It goes by its `name`, so it keeps the keyboard when an edit adds or removes a row above it.
 pub fn as_typed<T: Clone + Send + Sync + 'static>(
@@ -28,6 +36,10 @@ pub fn as_typed<T: Clone + Send + Sync + 'static>(
     let typed = typed.filter(|(field, _)| ui.memory(|memory| memory.had_focus_last_frame(*field)));
     let mut value = typed.map_or(stored, |(_, value)| value);
     let response = ui.scope_builder(egui::UiBuilder::new().scope_id(key), |ui| add(ui, &mut value)).inner;
+    if ui.data(|data| data.get_temp(Id::NULL)).is_some_and(|NextField(next)| next == name) {
+        ui.data_mut(|data| data.remove::<NextField>(Id::NULL));
+        response.request_focus();
+    }
     match ui.memory(|memory| memory.has_focus(response.id)) {
         true => ui.data_mut(|data| {
             data.insert_temp(key, (response.id, value.clone()));

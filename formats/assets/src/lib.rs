@@ -4,6 +4,7 @@
 //! of the files, so [`Assets::refresh`] knows which to reload, and export knows which files a level needs.
 
 pub mod packing;
+pub mod scenery;
 
 mod archive;
 mod cache;

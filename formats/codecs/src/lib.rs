@@ -4,6 +4,7 @@ pub mod archive;
 pub mod aurora;
 pub mod dse;
 pub mod expression;
+pub mod fbx;
 pub mod fgd;
 pub mod game_config;
 pub mod game_models;

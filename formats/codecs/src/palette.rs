@@ -27,5 +27,5 @@ pub fn read_wal(bytes: &[u8], palette: &Palette) -> Result<Texture, ReadError> {
         return Err(ReadError::at_offset(32, cause));
     }
     let indices = file.seek(largest.into(), "pixels")?.take((width * height) as usize)?;
-    Ok(Texture { width, height, texels: indices.iter().map(|index| palette[usize::from(*index)]).collect() })
+    Ok(Texture::new(width, height, indices.iter().map(|index| palette[usize::from(*index)]).collect()))
 }

@@ -32,17 +32,14 @@ impl Sound {
     fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
         let broken = |error: Error| ReadError::new(format!("not a WAV or Ogg Vorbis file that can be read ({error})"));
         let mut bytes = bytes.to_vec();
-        // Writers often get the outer length of a WAV file wrong, and players ignore it. All ones means unknown.
-        if let [b'R', b'I', b'F', b'F', rest @ ..] = &mut bytes[..] {
-            rest.iter_mut().take(4).for_each(|byte| *byte = 0xff);
-        }
+        mend_wav_lengths(&mut bytes);
         let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
         let mut file = symphonia::default::get_probe()
             .probe(&Hint::new(), source, Default::default(), Default::default())
             .map_err(broken)?;
         let track = file.default_track(TrackType::Audio);
-        let (track, codec) = track
-            .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)))
+        let (track, frames, codec) = track
+            .and_then(|track| Some((track.id, track.num_frames, track.codec_params.as_ref()?.audio()?)))
             .ok_or_else(|| ReadError::new("it has no audio track"))?;
         let (rate, channels) = (codec.sample_rate.unwrap_or(0), codec.channels.as_ref().map_or(0, Channels::count));
         if !(1..=2).contains(&channels) {
@@ -62,6 +59,10 @@ impl Sound {
             if samples.len() > MAX_SAMPLES {
                 return Err(ReadError::new("a sound may have at most 134 million samples"));
             }
+        }
+        // A last block is padded, and the padding would sound each time round a loop.
+        if let Some(frames @ 1..) = frames {
+            samples.truncate((frames as usize).saturating_mul(channels));
         }
         Ok(Self { rate, channels, samples })
     }
@@ -89,5 +90,20 @@ impl Sound {
 
     pub fn seconds(&self) -> f64 {
         self.frames() as f64 / f64::from(self.rate)
+    }
+}
+
+/// A writer that streams cannot know the lengths, and others get them wrong. Players go by the file's own.
+fn mend_wav_lengths(bytes: &mut [u8]) {
+    let [b'R', b'I', b'F', b'F', rest @ ..] = bytes else { return };
+    let Some((outer, mut chunks)) = rest.split_first_chunk_mut::<8>() else { return };
+    // All ones means unknown.
+    outer[..4].fill(0xff);
+    while let Some((header, rest)) = chunks.split_first_chunk_mut::<8>() {
+        let length = u32::from_le_bytes([header[4], header[5], header[6], header[7]]) as usize;
+        if header.starts_with(b"data") {
+            return header[4..].copy_from_slice(&(length.min(rest.len()) as u32).to_le_bytes());
+        }
+        chunks = rest.get_mut(length.next_multiple_of(2)..).unwrap_or_default();
     }
 }

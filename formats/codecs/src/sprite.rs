@@ -172,7 +172,7 @@ fn read_image(reader: &mut Reader, palette: Option<&Palette>) -> Result<Texture,
         Some(palette) => reader.list(count, 1, "pixels", |reader| Ok(palette[usize::from(reader.u8()?)]))?,
         None => reader.list(count, 4, "pixels", Reader::array)?,
     };
-    Ok(Texture { width, height, texels })
+    Ok(Texture::new(width, height, texels))
 }
 
 /// The last colour is transparent.

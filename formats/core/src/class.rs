@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
-use crate::component::{FRAME, MODEL};
+use crate::component::{FRAME, MATERIAL_OVERRIDE, MODEL};
 use crate::signal::Signal;
 use crate::{
     AssetKind, AssetPath, AssetRef, Component, Dialect, ProblemKind, Properties, Property, PropertyKind,
@@ -137,6 +137,10 @@ impl ClassSchema {
     pub fn model_properties(&self) -> [Option<&PropertySchema>; 2] {
         [(Component::Model, MODEL), (Component::Frame, FRAME)]
             .map(|(component, key)| if self.has(component) { self.property(key.name()) } else { None })
+    }
+
+    pub fn material_override(&self, stored: &Properties) -> Option<AssetPath> {
+        Some(self.get(MATERIAL_OVERRIDE, stored)).filter(|path| !path.is_empty()).map(AssetPath::from)
     }
 
     pub fn models(&self, stored: &Properties) -> [Option<AssetPath>; 2] {

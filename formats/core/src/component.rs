@@ -84,6 +84,7 @@ keys! {
     FRAME: String = "frame";
     CLIP: String = "clip";
     SKIN: f32 = "skin";
+    MATERIAL_OVERRIDE: String = "material_override";
     ENABLED: bool = "enabled";
     ON: bool = "on";
 

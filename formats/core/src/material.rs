@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use glam::{DVec2, Vec3, Vec4};
 
 use crate::shader::Shader;
+use crate::texture::{MapUse, Mapping};
 use crate::{
     AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, ReadError, Resolved, Role, Texture,
     json,
@@ -37,6 +38,11 @@ pub struct Material {
     /// The light that it gives off, which may exceed 1.
     pub glow: Vec3,
     pub glow_map: Option<Arc<Texture>>,
+    /// Red is how much of the ambient light reaches it.
+    pub occlusion_map: Option<Arc<Texture>>,
+    pub occlusion_strength: f32,
+    /// For each of [`Self::maps`].
+    pub mappings: [Mapping; 5],
     /// Of terrain, in place of all its maps. The vertex colour has their weights, and UVs are metres.
     pub layers: Option<[Arc<Texture>; 4]>,
     pub shader: Option<Arc<Shader>>,
@@ -65,6 +71,9 @@ impl Default for Material {
             surface_map: None,
             glow: Vec3::ZERO,
             glow_map: None,
+            occlusion_map: None,
+            occlusion_strength: 1.0,
+            mappings: Default::default(),
             layers: None,
             shader: None,
             opacity: Opacity::Opaque,
@@ -86,10 +95,35 @@ impl Material {
         Self { texture: Some(texture), ..Self::default() }
     }
 
+    /// The colour, normal, surface, glow and occlusion maps.
+    pub fn maps(&self) -> [Option<&Arc<Texture>>; 5] {
+        [&self.texture, &self.normal_map, &self.surface_map, &self.glow_map, &self.occlusion_map].map(Option::as_ref)
+    }
+
+    /// Those, or a terrain's layers, each with what its channels mean.
+    pub fn maps_with_uses(&self) -> [(Option<&Arc<Texture>>, MapUse); 5] {
+        if let Some(layers) = &self.layers {
+            return std::array::from_fn(|at| (layers.get(at), MapUse::Color));
+        }
+        let of_color = match self.opacity {
+            Opacity::Opaque => MapUse::Color,
+            Opacity::Blended => MapUse::Blended,
+            Opacity::Cutout(cutoff) => MapUse::Cutout((cutoff / self.color.w * 255.0).ceil() as u8),
+        };
+        let [color, normal, surface, glow, occlusion] = self.maps();
+        [
+            (color, of_color),
+            (normal, MapUse::Normals),
+            (surface, MapUse::Data),
+            (glow, MapUse::Color),
+            (occlusion, MapUse::Data),
+        ]
+    }
+
     /// How many texels of a brush's alignment make one repeat.
     pub fn image_size(&self) -> DVec2 {
-        let first = [&self.texture, &self.normal_map, &self.surface_map, &self.glow_map].into_iter().flatten().next();
-        first.map_or(DVec2::splat(256.0), |image| DVec2::new(image.width.into(), image.height.into()))
+        let first = self.maps().into_iter().flatten().next();
+        first.map_or(DVec2::splat(256.0), |image| image.full_size().as_dvec2())
     }
 
     /// `map` and `shader` load what a property names.
@@ -98,9 +132,11 @@ impl Material {
         shader: Option<Arc<Shader>>,
         mut map: impl FnMut(AssetPath) -> Arc<Texture>,
     ) -> Self {
-        let [texture, normal_map, surface_map, glow_map] = MAPS.map(|name| values.path(name).map(&mut map));
+        let [texture, normal_map, surface_map, glow_map, occlusion_map] =
+            MAPS.map(|name| values.path(name).map(&mut map));
         Self {
             layers: None,
+            mappings: Default::default(),
             color: values.color("color").extend(values.number("alpha")),
             opacity: match values.text("opacity") {
                 "cutout" => Opacity::Cutout(values.number("cutoff")),
@@ -122,6 +158,8 @@ impl Material {
             normal_map,
             surface_map,
             glow_map,
+            occlusion_map,
+            occlusion_strength: values.number("occlusion_strength"),
             shader,
         }
     }
@@ -148,6 +186,7 @@ impl Material {
             ("alpha", self.color.w),
             ("cutoff", cutoff),
             ("normal_strength", self.normal_strength),
+            ("occlusion_strength", self.occlusion_strength),
             ("roughness", self.roughness),
             ("metal", self.metal),
             ("glow", glow),
@@ -162,8 +201,8 @@ impl Material {
             ("two_sided", self.two_sided.into()),
             ("unlit", self.unlit.into()),
         ];
-        let maps = MAPS.into_iter().zip([&self.texture, &self.normal_map, &self.surface_map, &self.glow_map]);
-        let maps = maps.filter_map(|(key, map)| Some((key, name(key, map.as_ref()?).as_str().into())));
+        let maps = MAPS.into_iter().zip(self.maps());
+        let maps = maps.filter_map(|(key, map)| Some((key, name(key, map?).as_str().into())));
         let natures = NATURES.into_iter().zip(self.natures.map(Into::into));
         // Another format's material may have any.
         let within = |key: &str, number: f32| match SCHEMA.property(key).map(|property| &property.kind) {
@@ -227,7 +266,7 @@ impl Material {
 
 /// The flags that let a material burn, freeze and carry current.
 pub const NATURES: [&str; 3] = ["flammable", "freezable", "conductive"];
-const MAPS: [&str; 4] = ["color_map", "normal_map", "surface_map", "glow_map"];
+const MAPS: [&str; 5] = ["color_map", "normal_map", "surface_map", "glow_map", "occlusion_map"];
 
 /// The properties of a `.material` file.
 pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
@@ -250,6 +289,8 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
                 map("normal_map", "Normal map").help("With green pointing up the image."),
                 PropertySchema::number("normal_strength", "Relief", 1.0, 0.0..=8.0, "")
                     .help("How strongly the normal map counts."),
+                map("occlusion_map", "Occlusion map").help("Red is how much of the ambient light reaches it."),
+                share("occlusion_strength", "Occlusion", 1.0).help("How strongly that map counts."),
                 PropertySchema::number("parallax", "Parallax", 0.0, 0.0..=0.5, "m")
                     .help("How far beneath the surface the colour map's dark parts seem to lie."),
             ],

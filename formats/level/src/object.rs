@@ -59,6 +59,9 @@ pub struct Placement {
     /// Which of the model's sets of materials it wears.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skin: u32,
+    /// Worn in place of all those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub material: Option<AssetPath>,
     /// Whether the player and particles collide with it.
     #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
     pub solid: bool,
@@ -244,7 +247,7 @@ impl Object {
             Kind::Mesh(sheet) => vec![material(&sheet.material)],
             Kind::Terrain(terrain) => terrain.references(),
             Kind::Foliage(foliage) => foliage.references(),
-            Kind::Model(placement) => vec![placement.reference()],
+            Kind::Model(placement) => placement.references(),
             Kind::Entity(entity) => entity.references(schemas),
             Kind::Group(group) => group.editing.iter().map(|instance| instance.reference()).collect(),
             Kind::Prefab(instance) => vec![instance.reference()],
@@ -275,7 +278,7 @@ impl Object {
             Kind::Mesh(sheet) => relink(&mut sheet.material),
             Kind::Terrain(terrain) => terrain.layers.iter_mut().for_each(relink),
             Kind::Foliage(foliage) => relink_properties(&crate::foliage::species::SCHEMA, &mut foliage.properties),
-            Kind::Model(placement) => relink(&mut placement.model),
+            Kind::Model(placement) => placement.material.iter_mut().chain([&mut placement.model]).for_each(relink),
             Kind::Group(group) => {
                 if let Some(instance) = &mut group.editing {
                     relink(&mut instance.prefab);
@@ -344,14 +347,16 @@ impl Placement {
             transform,
             clip: String::new(),
             skin: 0,
+            material: None,
             solid: true,
             portalable: false,
             unknown: Unknown::new(),
         }
     }
 
-    pub fn reference(&self) -> AssetRef {
-        AssetRef::new(AssetKind::Model, &self.model)
+    pub fn references(&self) -> Vec<AssetRef> {
+        let material = self.material.iter().map(|path| AssetRef::new(AssetKind::Material, path));
+        [AssetRef::new(AssetKind::Model, &self.model)].into_iter().chain(material).collect()
     }
 }
 

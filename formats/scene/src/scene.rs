@@ -235,7 +235,7 @@ impl SceneObject {
             SceneKind::Collider(_) | SceneKind::Water(_) => Vec::new(),
             SceneKind::Terrain(terrain) => terrain.references(),
             SceneKind::Foliage(foliage, _) => foliage.references(),
-            SceneKind::Model(placement) => vec![placement.reference()],
+            SceneKind::Model(placement) => placement.references(),
             SceneKind::Entity(entity) => entity.references(schemas),
         };
         references.extend(self.surface.iter().map(|path| AssetRef::new(AssetKind::Material, path)));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Vec4;
 use transom_core::model::{Influence, Mesh, Part, Vertex};
 use transom_core::shader::{Family, Shader};
 use transom_core::{Id, Material, Opacity, Overlay};
@@ -18,8 +19,18 @@ use crate::pipelines::{BLEND_LIGHT, PipelineState, VertexLayout, per_instance, p
 
 const VERTEX: VertexLayout =
     per_vertex::<Vertex>(&vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4]);
-const INSTANCE: VertexLayout = per_instance::<InstanceIndex>(&vertex_attr_array![4 => Uint32x2]);
-const INFLUENCE: VertexLayout = per_vertex::<Influence>(&vertex_attr_array![5 => Uint16x4, 6 => Float32x4]);
+const INSTANCE: VertexLayout = per_instance::<InstanceIndex>(&vertex_attr_array![4 => Uint32x3]);
+const SECOND_UV: VertexLayout = per_vertex::<Vertex>(&[wgpu::VertexAttribute {
+    format: wgpu::VertexFormat::Float32x2,
+    offset: std::mem::offset_of!(Vertex, uv) as u64,
+    shader_location: 9,
+}]);
+const INFLUENCE: VertexLayout = per_vertex::<Influence>(
+    &vertex_attr_array![5 => Uint16x4, 7 => Uint16x4, 6 => Float32x4, 8 => Float32x4, 10 => Uint32x2],
+);
+const TANGENT: VertexLayout = per_vertex::<Vec4>(&vertex_attr_array![11 => Float32x4]);
+/// Every vertex reads the same one.
+const NO_TANGENT: VertexLayout = per_vertex::<()>(&vertex_attr_array![11 => Float32x4]);
 const PLANT: VertexLayout =
     per_instance::<Plant>(&vertex_attr_array![4 => Float32x4, 5 => Snorm16x4, 6 => Float32, 7 => Uint32]);
 
@@ -42,6 +53,7 @@ pub(crate) struct MeshPass<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct MeshKey {
     family: Family,
+    has_tangents: bool,
     shader_hash: Option<u64>,
     is_decal: bool,
     discards: bool,
@@ -73,7 +85,7 @@ impl LightFeatures {
 #[derive(Clone)]
 pub(crate) struct Submesh<'a> {
     key: MeshKey,
-    source: &'a Mesh,
+    pub source: &'a Mesh,
     mesh: Arc<GpuMesh>,
     material: &'a Arc<Material>,
     pub indices: Range<u32>,
@@ -83,6 +95,13 @@ impl PartialEq for Submesh<'_> {
     fn eq(&self, other: &Self) -> bool {
         let is_same_part = Arc::ptr_eq(&self.mesh, &other.mesh) && Arc::ptr_eq(self.material, other.material);
         is_same_part && self.key == other.key && self.indices == other.indices
+    }
+}
+
+impl Submesh<'_> {
+    /// Whether its triangles lie where its mesh and its instance say.
+    pub fn is_rigid(&self) -> bool {
+        self.key.family == Family::Static && self.key.shader_hash.is_none()
     }
 }
 
@@ -109,9 +128,12 @@ impl MeshPass<'_> {
             let first = context.scene.instances.firsts[view_id][index];
             for (part_index, part) in copies.piece.parts.iter().enumerate() {
                 let Some(whole) = self.submesh(context, view, copies, part) else { continue };
+                let of_node = &context.scene.instances.nodes_of(part);
                 for indices in shown_runs(copies, part_index, overlay) {
                     let submesh = Submesh { indices, ..whole.clone() };
-                    let instances = self.shown(copies, overlay).map(|(index, _)| first.offset(index));
+                    let instances = self.shown(copies, overlay).flat_map(|(index, _)| {
+                        (0..part.transforms().len()).map(move |node| of_node(first.offset(index), node))
+                    });
                     if whole.key.is_decal {
                         decals.push((submesh, instances.collect()));
                         continue;
@@ -153,7 +175,7 @@ impl MeshPass<'_> {
         copies: &'a Copies,
         part: &'a Part,
     ) -> Option<Submesh<'a>> {
-        let (source, material) = (&copies.piece.source, copies.piece.model.material(part, copies.skin));
+        let (source, material) = (&copies.piece.source, copies.material(part));
         if !(self.accepts)(source, material) {
             return None;
         }
@@ -173,8 +195,9 @@ impl MeshPass<'_> {
         let key = MeshKey {
             light: light.unwrap_or_default(),
             family,
+            has_tangents: mesh.tangents.is_some(),
             shader_hash: own_shader(material, family).map(|shader| shader.hash),
-            is_decal: matches!(source, Source::Decal),
+            is_decal: matches!(source, Source::Decal | Source::DecalOnGlass { .. }),
             discards: view.clip_plane.or(copies.clip_plane).is_some() || matches!(material.opacity, Opacity::Cutout(_)),
             blended: self.shades && material.opacity == Opacity::Blended,
             two_sided: self.two_sided || material.two_sided,
@@ -199,17 +222,14 @@ impl MeshPass<'_> {
 
     pub fn draw(&self, context: &mut Context, pass: &mut RenderPass, batches: &[Batch]) {
         let mut current = None;
-        for (Submesh { key, source, mesh, material, indices }, instances) in batches {
-            if current.replace(key) != Some(key) {
-                let shader = own_shader(material, key.family);
-                pass.stats.is_animated |= shader.is_some_and(|shader| shader.reads_time);
-                pass.set_pipeline(context.scene.mesh_pipelines(shader), self.state(key));
-            }
-            pass.raw.set_bind_group(1, context.scene.material(material), &[]);
+        for (submesh @ Submesh { key, source, mesh, indices, .. }, instances) in batches {
+            self.bind(context, pass, submesh, current.replace(key) != Some(key));
             pass.raw.set_vertex_buffer(0, mesh.vertices.slice(..));
             pass.set_vertex_slice(1, instances);
+            pass.raw.set_vertex_buffer(2, mesh.with_second_uvs.slice(..));
+            pass.raw.set_vertex_buffer(3, mesh.tangents.as_ref().unwrap_or(&context.scene.no_tangent).slice(..));
             if let Some(influences) = &mesh.influences {
-                pass.raw.set_vertex_buffer(2, influences.slice(..));
+                pass.raw.set_vertex_buffer(4, influences.slice(..));
             }
             let (buffer, scale) =
                 if self.wireframe { (mesh.edges(context.gpu, source), 2) } else { (&mesh.indices, 1) };
@@ -220,12 +240,53 @@ impl MeshPass<'_> {
         }
     }
 
+    /// Draws some triangles that are made for this frame, three vertices each, in place of a rigid submesh's own.
+    pub fn draw_loose(
+        &self,
+        context: &mut Context,
+        pass: &mut RenderPass,
+        submesh: &Submesh,
+        instance: InstanceIndex,
+        mesh: &Mesh,
+    ) {
+        let Some((vertices, instance)) = pass.vertices.push(&mesh.vertices).zip(pass.vertices.push(&[instance])) else {
+            return;
+        };
+        self.bind(context, pass, submesh, true);
+        let (second, tangents) =
+            (pass.vertices.push(&GpuMesh::with_second_uvs(mesh)), pass.vertices.push(&mesh.tangents));
+        let no_tangent = VertexSlice { buffer: context.scene.no_tangent.clone(), offset: 0, count: 1 };
+        let slices =
+            [&vertices, &instance, second.as_ref().unwrap_or(&vertices), tangents.as_ref().unwrap_or(&no_tangent)];
+        (0..).zip(slices).for_each(|(slot, slice)| pass.set_vertex_slice(slot, slice));
+        pass.draw(vertices.count, 1);
+        pass.stats.triangles += mesh.vertices.len() / 3;
+    }
+
+    fn bind(
+        &self,
+        context: &mut Context,
+        pass: &mut RenderPass,
+        Submesh { key, material, .. }: &Submesh,
+        is_new_key: bool,
+    ) {
+        if is_new_key {
+            let shader = own_shader(material, key.family);
+            pass.stats.is_animated |= shader.is_some_and(|shader| shader.reads_time);
+            pass.set_pipeline(context.scene.mesh_pipelines(shader), self.state(key));
+        }
+        pass.raw.set_bind_group(1, context.scene.material(material), &[]);
+    }
+
     fn state(&self, key: &MeshKey) -> PipelineState {
         use wgpu::PrimitiveTopology::{LineList, TriangleList};
-        let (vertex, buffers): (_, &[_]) = match key.family {
-            Family::Static => ("rigid", &[VERTEX, INSTANCE]),
-            Family::Skinned => ("skinned", &[VERTEX, INSTANCE, INFLUENCE]),
-            Family::Foliage => ("planted", &[VERTEX, PLANT]),
+        let (vertex, buffers): (_, &[_]) = match (key.family, key.has_tangents) {
+            (Family::Static, false) => ("rigid", &[VERTEX, INSTANCE, SECOND_UV, NO_TANGENT]),
+            (Family::Static, true) => ("rigid", &[VERTEX, INSTANCE, SECOND_UV, TANGENT]),
+            (Family::Skinned, false) => ("skinned", &[VERTEX, INSTANCE, SECOND_UV, NO_TANGENT, INFLUENCE]),
+            (Family::Skinned, true) => ("skinned", &[VERTEX, INSTANCE, SECOND_UV, TANGENT, INFLUENCE]),
+            (Family::Foliage, false) => ("planted", &[VERTEX, PLANT, SECOND_UV, NO_TANGENT]),
+            (Family::Foliage, true) => ("planted", &[VERTEX, PLANT, SECOND_UV, TANGENT]),
         };
         let discarding = PipelineState::new(vertex, self.discarding_fragment);
         PipelineState {

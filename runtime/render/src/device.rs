@@ -8,7 +8,8 @@ use crate::target::Target;
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     wgpu::DeviceDescriptor {
         label: Some("transom"),
-        required_features: adapter.features() & wgpu::Features::DEPTH32FLOAT_STENCIL8,
+        required_features: adapter.features()
+            & (wgpu::Features::DEPTH32FLOAT_STENCIL8 | wgpu::Features::TEXTURE_COMPRESSION_BC),
         required_limits: adapter.limits(),
         ..Default::default()
     }

@@ -20,6 +20,8 @@ pub struct Stats {
     pub uploads: usize,
     /// Pipelines that are kept for projects' own shaders.
     pub shader_pipelines: usize,
+    /// The longest side that textures have on the GPU, if they had to shrink to fit its budget.
+    pub map_side_limit: Option<u32>,
     /// A shader in the picture reads the time, so it would look different a moment later.
     pub is_animated: bool,
 }

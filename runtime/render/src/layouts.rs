@@ -43,7 +43,9 @@ impl Layouts {
         Self {
             unlit_view: gpu.staged_layout(view),
             lit_view: gpu.staged_layout(view.into_iter().chain(lit)),
-            material: gpu.staged_layout([UNIFORM, SAMPLER, IMAGE, IMAGE, IMAGE, IMAGE].map(|binding| (both, binding))),
+            material: gpu.staged_layout(
+                [UNIFORM].into_iter().chain([SAMPLER; 5]).chain([IMAGE; 5]).map(|binding| (both, binding)),
+            ),
             sprite: gpu.layout(&[texture(COLOR, D2Array), SAMPLER]),
         }
     }

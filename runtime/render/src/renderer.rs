@@ -1,5 +1,7 @@
+use std::sync::Arc;
 use std::time::Duration;
 
+use transom_core::texture::BlockCache;
 use transom_core::{Overlay, Shading};
 use transom_world::{Frame, Quality};
 
@@ -30,6 +32,11 @@ impl Renderer {
         &self.gpu
     }
 
+    /// Where large maps are found block-compressed, and are kept so.
+    pub fn set_block_cache(&mut self, cache: Arc<dyn BlockCache>) {
+        self.scene.set_block_cache(cache);
+    }
+
     /// Uploads the meshes and materials of a frame for about this long, and tells whether all are there.
     /// [`Self::draw`] uploads whatever is not, however long that takes.
     pub fn preload(&mut self, frame: &Frame, time_budget: Duration) -> bool {
@@ -42,6 +49,7 @@ impl Renderer {
         let has_effects = frame.quality > Quality::Low && overlay.shading == Shading::Lit && !frame.flat;
         let effects = has_effects.then(|| target.effects(gpu));
         let layer = effects.map_or_else(|| target.layer(gpu), |effects| &effects.layer);
+        scene.plan_maps(frame);
         scene.instances.update(gpu, frame, overlay.tint);
         let bindings = self.views.update(scene, frame, overlay, target, effects);
 
@@ -53,6 +61,11 @@ impl Renderer {
             pass.encode(&mut context, &mut encoder);
         }
         let stats = encoder.submit();
-        Stats { uploads: scene.sweep(), shader_pipelines: scene.shader_pipeline_count(), ..stats }
+        Stats {
+            uploads: scene.sweep(),
+            shader_pipelines: scene.shader_pipeline_count(),
+            map_side_limit: scene.map_side_limit(),
+            ..stats
+        }
     }
 }

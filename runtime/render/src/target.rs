@@ -125,7 +125,7 @@ impl Canvas {
     /// Waits for the GPU, as does the next.
     pub fn read(&self, gpu: &Gpu) -> Result<Texture, GpuError> {
         let [width, height] = self.target.size;
-        Ok(Texture { width, height, texels: read_back(gpu, self.view.texture())? })
+        Ok(Texture::new(width, height, read_back(gpu, self.view.texture())?))
     }
 
     /// The linear light, with exposure but before bloom and tone mapping. Particles and overlays are not in it.

@@ -8,15 +8,12 @@ use transom_geometry::{Shading, Shell, ShellError};
 /// Of its finest level of detail, at rest. A facet's material indexes the model's skins.
 pub fn shell_of(model: &Model) -> Result<Shell, ShellError> {
     let (pose, mut triangles) = (model.pose(None, 0.0), Vec::new());
-    for part in &model.parts {
-        let positions = Vec::from_iter(part.mesh.positions(&pose));
+    for (part, mesh) in model.parts.iter().map(|part| (part, part.flattened().posed(&pose))) {
         let corner = |index: u32| {
-            let Vertex { normal, uv, color, .. } = part.mesh.vertices[index as usize];
-            let joints = part.mesh.influences.get(index as usize).into_iter().flat_map(|influence| influence.used());
-            let posed: glam::Vec3 = joints.map(|(joint, weight)| pose[joint].transform_vector3(normal) * weight).sum();
-            (positions[index as usize], Shading { normal: posed.normalize_or(normal), uv, color })
+            let Vertex { position, normal, uv, color } = mesh.vertices[index as usize];
+            (position, Shading { normal, uv, color })
         };
-        triangles.extend(part.mesh.triangles().map(|corners| (corners.map(corner), part.material as u32)));
+        triangles.extend(mesh.triangles().map(|corners| (corners.map(corner), part.material as u32)));
     }
     Shell::new(triangles)
 }

@@ -104,6 +104,7 @@ impl Compiler {
                 hasher.update(model.model.as_str().as_bytes());
                 hasher.update(bytemuck::cast_slice(&model.transform.matrix().to_cols_array()));
                 hasher.update(&model.skin.to_le_bytes());
+                hasher.update(model.material.as_ref().map_or("", |path| path.as_str()).as_bytes());
             }
         });
         self.keys[2] = digest(&|hasher| hasher.update(format!("{:?}", inputs.lights).as_bytes()));

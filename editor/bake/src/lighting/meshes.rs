@@ -1,6 +1,7 @@
 //! Charts for meshes, terrain and large models. Each holds the triangles of a tile that face one way.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
@@ -60,8 +61,12 @@ pub(super) fn of_sheet(sheet: &Sheet, paints: &Paints) -> Vec<Triangle> {
 
 pub(super) fn of_model(placement: &Placement, assets: &Assets) -> Vec<Triangle> {
     let (model, mut triangles) = (assets.model(&placement.model), Vec::new());
+    let own = placement.material.as_ref().map(|path| assets.material(path));
     for part in model.parts.iter().filter(|part| !part.mesh.is_skinned()) {
-        let (mut mesh, paint) = (Mesh::clone(&part.mesh), Paint::of(model.material(part, placement.skin)));
+        let (mut mesh, paint) = (
+            Arc::unwrap_or_clone(part.flattened()),
+            Paint::of(own.as_ref().unwrap_or(model.material(part, placement.skin))),
+        );
         mesh.transform(&placement.transform.matrix());
         let tint = |[red, green, blue, _]: [u8; 4]| Vec3::from([red, green, blue].map(f32::from)) / 255.0;
         triangles.extend(of_mesh(&mesh, |color| Paint { albedo: paint.albedo * tint(color), ..paint }));
@@ -77,7 +82,7 @@ pub(super) fn large_models(inputs: &Inputs) -> BTreeSet<Id> {
             let model = inputs.assets.model(&placement.model);
             let count = |wanted: &dyn Fn(Opacity) -> bool| -> usize {
                 let parts = model.parts.iter().filter(|part| wanted(model.material(part, 0).opacity));
-                parts.map(|part| part.mesh.triangle_count()).sum()
+                parts.map(|part| part.triangle_count()).sum()
             };
             let (all, leaves) = (count(&|_| true), count(&|opacity| matches!(opacity, Opacity::Cutout(_))));
             (!model.is_skinned() && leaves * 5 < all).then(|| (model.bounds(None).size(), all))

@@ -9,13 +9,12 @@ use transom_core::{Bounds, Id};
 use transom_level::{Kind, Placement};
 use transom_scene::Lighting;
 use transom_scene::lighting::{
-    LightModel, MASK_SCALE, NONE, ProbeLight, REFLECTION_SIDES, Received, Reflection, Rgb9e5, Span, cube_light,
-    facing_of, mask_share,
+    LightModel, NONE, ProbeLight, REFLECTION_SIDES, Received, Reflection, Rgb9e5, Span, cube_light, facing_of,
 };
 
 use super::bvh::{Bvh, Quad};
 use super::chart::{Chart, Site};
-use super::direct::{SIDES, mask_size};
+use super::direct::SIDES;
 use super::inputs::{Inputs, Lights, Paint};
 use super::meshes;
 use super::rays::Rays;
@@ -75,7 +74,7 @@ impl Reflections {
                 let is_glossy = model.skins.iter().flatten().any(|material| Paint::of(material).is_glossy);
                 (model, is_glossy)
             });
-            let triangles: usize = model.parts.iter().map(|part| part.mesh.triangle_count()).sum();
+            let triangles = model.triangle_count();
             (
                 placement.transform.matrix().transform_point3(Arc::as_ref(model).bounds(None).center()),
                 *is_glossy,
@@ -284,23 +283,12 @@ impl Shader<'_> {
     }
 
     fn chart(&self, chart: &Chart, slot: u32, site: Site) -> Vec3 {
-        let Lighting { charts, entries, texels, masks, .. } = self.lighting;
-        let Received { state: Received::LIT | Received::DARK, layers, lamps, .. } = charts[slot as usize].light else {
+        let baked = &self.lighting.charts[slot as usize];
+        if baked.light.state == Received::OUTSIDE {
             return Vec3::ZERO;
-        };
-        let at = (chart.uv_of(site.position) / chart.texel).clamp(Vec2::ZERO, chart.cells.as_vec2() - 1e-3);
-        let (cell, share, width) = (at.as_uvec2(), at.fract(), chart.cells.x + 1);
-        let bounced = entries[layers.range()].iter().map(|layer| {
-            let texel = |offset: u32| texels[(layer.first + cell.y * width + cell.x + offset) as usize].light();
-            let rows = [0, width].map(|row| texel(row).lerp(texel(row + 1), share.x));
-            rows[0].lerp(rows[1], share.y) * self.strengths[layer.index as usize]
-        });
-        let sample = (at * MASK_SCALE as f32).round().as_uvec2();
-        let direct = entries[lamps.range()].iter().map(|lamp| {
-            let seen = masks.get(lamp.first as usize + (sample.y * mask_size(chart).x + sample.x) as usize);
-            self.direct(lamp.index, site) * seen.map_or(1.0, |byte| mask_share(*byte))
-        });
+        }
+        let arriving = self.lighting.on_chart(baked, site.position, &self.strengths, |lamp| self.direct(lamp, site));
         let patch = &chart.patches()[chart.patch_at(site.position) as usize];
-        self.leaving(bounced.chain(direct).sum(), patch.albedo, patch.glow)
+        self.leaving(arriving, patch.albedo, patch.glow)
     }
 }

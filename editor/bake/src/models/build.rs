@@ -1,5 +1,7 @@
 //! One model's levels of detail, pieces and physics shapes.
 
+use std::collections::{HashMap, HashSet};
+
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use transom_core::model::setup::{LodSource, Physics};
@@ -11,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::pieces;
 
 /// Changing how anything here is built needs a new one, or caches would answer with the old result.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 /// Whether it has to be built in the background.
 pub(super) fn is_slow(model: &Model) -> bool {
@@ -49,9 +51,10 @@ pub fn build(model: &Model, is_final: bool) -> Option<BakedModel> {
             _ => (level, None),
         };
         let parts = model.lod(source)?;
+        let borders = if share.is_some() { borders(parts) } else { HashSet::new() };
         let subset = |(part, Part { mesh, .. }): (u32, &Part)| Subset {
             part,
-            indices: share.map_or_else(|| mesh.indices.clone(), |share| simplified(mesh, share)),
+            indices: share.map_or_else(|| mesh.indices.clone(), |share| simplified(mesh, share, &borders)),
         };
         Some(BakedLod {
             source: source as u32,
@@ -61,9 +64,25 @@ pub fn build(model: &Model, is_final: bool) -> Option<BakedModel> {
     Some(BakedModel { lods: lods.collect(), shapes: if is_final { shapes(model) } else { Vec::new() } })
 }
 
-/// Keeps seams and hard edges if it can, and gives them up if that is the only way down.
-pub(crate) fn simplified(mesh: &Mesh, share: f32) -> Vec<u32> {
-    let mut first = std::collections::HashMap::new();
+/// A position's bits.
+type Place = [u32; 3];
+
+fn place_of(position: Vec3) -> Place {
+    (position + 0.0).to_array().map(f32::to_bits)
+}
+
+/// Where parts meet. Each is simplified by itself, so moving these would open a crack.
+fn borders(parts: &[Part]) -> HashSet<Place> {
+    let mut owners = HashMap::new();
+    let places = parts.iter().enumerate().flat_map(|(index, part)| {
+        part.mesh.indices.iter().map(move |corner| (place_of(part.mesh.vertices[*corner as usize].position), index))
+    });
+    places.filter(|(place, part)| owners.entry(*place).or_insert(*part) != part).map(|(place, _)| place).collect()
+}
+
+/// Keeps seams and hard edges if it can, and gives them up if that is the only way down. The `locked` places stay.
+pub(crate) fn simplified(mesh: &Mesh, share: f32, locked: &HashSet<Place>) -> Vec<u32> {
+    let mut first = HashMap::new();
     let twins: Vec<u32> = mesh
         .vertices
         .iter()
@@ -72,15 +91,16 @@ pub(crate) fn simplified(mesh: &Mesh, share: f32) -> Vec<u32> {
         .collect();
     let indices: Vec<u32> = mesh.indices.iter().map(|index| twins[*index as usize]).collect();
     let positions: Vec<Vec3> = mesh.vertices.iter().map(|vertex| vertex.position).collect();
-    simplify(&positions, &indices, share)
+    simplify(&positions, &indices, share, locked)
 }
 
-fn simplify(positions: &[Vec3], indices: &[u32], share: f32) -> Vec<u32> {
+fn simplify(positions: &[Vec3], indices: &[u32], share: f32, locked: &HashSet<Place>) -> Vec<u32> {
     let Ok(vertices) = VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0) else {
         return indices.to_vec();
     };
     let target = ((indices.len() / 3) as f32 * share).ceil() as usize * 3;
-    let attempt = |options| meshopt::simplify(indices, &vertices, target, 0.25, options, None);
+    let locks = Vec::from_iter(positions.iter().map(|position| locked.contains(&place_of(*position))));
+    let attempt = |options| meshopt::simplify_with_locks(indices, &vertices, &locks, target, 0.25, options, None);
     let careful = attempt(SimplifyOptions::None);
     let result = if careful.len() <= target * 5 / 4 { careful } else { attempt(SimplifyOptions::Permissive) };
     if result.is_empty() { indices.to_vec() } else { result }
@@ -101,6 +121,7 @@ fn shapes(model: &Model) -> Vec<Collider> {
                 &points,
                 &Vec::from_iter(triangles.iter().flatten().map(|corner| welded[*corner as usize])),
                 share,
+                &HashSet::new(),
             );
             let used = Vec::from_iter(std::collections::BTreeSet::from_iter(indices.iter().copied()));
             let renumbered =

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use build::build;
+pub(crate) use build::build;
 pub(crate) use build::simplified;
 use transom_assets::Assets;
 use transom_core::model::BakedModel;

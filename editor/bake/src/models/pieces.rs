@@ -32,7 +32,10 @@ pub(super) fn split(model: &Model, parts: &[Part], subsets: Vec<Subset>) -> Vec<
         subsets.into_iter().partition(|subset| is_translucent(model, &parts[subset.part as usize]));
     let mut pieces = Vec::new();
     if model.setup.segmented == Some(true) && !model.is_skinned() {
-        let mut all: Vec<Triangle> = opaque.iter().flat_map(triangles).collect();
+        let (instanced, plain): (Vec<_>, Vec<_>) =
+            opaque.into_iter().partition(|subset| parts[subset.part as usize].instances.is_some());
+        pieces.extend(instanced.into_iter().map(|subset| vec![subset]));
+        let mut all: Vec<Triangle> = plain.iter().flat_map(triangles).collect();
         let limit = SEGMENT_TRIANGLES.max(2 * all.len() / MAX_SEGMENTS);
         segment(&mut all, limit, &mut pieces);
     } else {

@@ -58,12 +58,18 @@ pub fn paint(tx: &mut Transaction, id: Id, face: Option<usize>, material: &Asset
             painted.for_each(|(_, face)| face.paint(material, role));
         }
         Kind::Mesh(sheet) => sheet.material = material.clone(),
+        Kind::Model(placement) => placement.material = Some(material.clone()),
         _ => {}
     })
 }
 
+/// Models are left as they are, since they are often selected along with the room around them.
 pub fn paint_selected(tx: &mut Transaction, material: &AssetPath) -> Result<(), EditError> {
-    let whole = tx.affected().into_iter().filter(|id| query::is_edited_with_selection(tx, *id)).map(|id| (id, None));
+    let is_painted = |id: &Id| {
+        query::is_edited_with_selection(tx, *id)
+            && tx.object(*id).is_some_and(|object| !matches!(object.kind, Kind::Model(_)))
+    };
+    let whole = tx.affected().into_iter().filter(is_painted).map(|id| (id, None));
     let targets: Vec<_> = whole.chain(tx.selected_faces().iter().map(|(id, face)| (*id, Some(*face)))).collect();
     targets.into_iter().try_for_each(|(id, face)| paint(tx, id, face, material))
 }

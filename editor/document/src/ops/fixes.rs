@@ -29,7 +29,8 @@ pub fn remedy(document: &Document, problem: &Problem) -> Option<&'static str> {
         ProblemKind::StoredUnused => "Add a spawner",
         ProblemKind::InsideWall if problem.object.is_some_and(|id| document.owns(id)) => "Move it out",
         ProblemKind::NoPlayerStart => "Add one",
-        ProblemKind::Leak => "Mark outdoor",
+        // A compiler would not heed it.
+        ProblemKind::Leak if !document.is_map() => "Mark outdoor",
         ProblemKind::ImportSkipped if skipped::is_remembered(&document.level().settings.properties) => "Dismiss",
         _ => return None,
     })

@@ -1,6 +1,7 @@
 //! Nodraw brushes fitted inside a model's walls, so that it hides what is behind those.
 
 use glam::{DVec3, Vec3};
+use transom_core::model::Part;
 use transom_core::{Id, Opacity, Role, Transform};
 use transom_level::{Brush, Kind, Motion, Object, Placement};
 
@@ -17,12 +18,14 @@ const MAX_BRUSHES: usize = 500;
 fn occluders_of(document: &Document, placement: &Placement) -> Vec<Object> {
     let (model, scale) = (document.assets().model(&placement.model), placement.transform.scale.as_vec3());
     let (pose, mut triangles) = (model.pose(None, 0.0), Vec::new());
-    for part in model.parts.iter().filter(|part| model.material(part, placement.skin).opacity == Opacity::Opaque) {
-        let points = Vec::from_iter(part.mesh.positions(&pose).map(|point| point * scale));
+    let own = placement.material.as_ref().map(|path| document.assets().material(path));
+    let is_opaque =
+        |part: &&Part| own.as_ref().unwrap_or(model.material(part, placement.skin)).opacity == Opacity::Opaque;
+    for mesh in model.parts.iter().filter(is_opaque).map(Part::flattened) {
+        let points = Vec::from_iter(mesh.positions(&pose).map(|point| point * scale));
         let order = if scale.element_product() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-        triangles.extend(
-            part.mesh.indices.chunks_exact(3).map(|corners| order.map(|corner| points[corners[corner] as usize])),
-        );
+        triangles
+            .extend(mesh.indices.chunks_exact(3).map(|corners| order.map(|corner| points[corners[corner] as usize])));
     }
     let face = |[min, max]: &[Vec3; 2]| (max - min).element_product() / (max - min).min_element();
     let mut boxes = transom_geometry::inner_boxes(&triangles, MARGIN);

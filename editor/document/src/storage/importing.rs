@@ -87,17 +87,20 @@ pub fn preview(
     let settings = level.settings.clone();
     let mut subject =
         ops::instantiate(&Document::new(level, project, environment), &Placeable::Asset(lone.asset.path.clone()))?;
+    let mut entities = Vec::new();
     let bounds = match &mut subject.kind {
         Kind::Model(placement) => {
             let model = lone.assets.model(&placement.model);
             placement.clip = clip.or(model.clips.first().map(|clip| clip.name.as_str())).unwrap_or_default().into();
+            entities = ops::entities_of(&model, placement, &environment.schemas);
             model.bounds(model.find_clip(&placement.clip))
         }
         _ => Bounds { min: Vec3::new(-1.5, -1.0, -1.5), max: Vec3::new(1.5, 3.5, 1.5) },
     };
     let bounds = bounds.valid().filter(|bounds| bounds.radius() + bounds.center().length() < 10_000.0);
     let bounds = bounds.ok_or_else(|| EditError::ModelTooLarge(lone.asset.path.clone()))?;
-    let level = Level { settings, ..Level::from_objects(std::iter::once(subject).chain(stage(bounds))) };
+    let level =
+        Level { settings, ..Level::from_objects(std::iter::once(subject).chain(stage(bounds)).chain(entities)) };
     let mut document = named_after(Document::new(level, project, environment), lone.asset.path.as_str().as_ref());
     document.mark_unsaved();
     Ok(document)

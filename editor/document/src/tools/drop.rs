@@ -22,7 +22,7 @@ pub(super) fn start(document: &mut Document, placeable: &Placeable) -> Started {
             document.begin("Place decal");
             return Ok(Box::new(Place::new(document, object)));
         }
-        return Ok(Box::new(Paint { material: path.clone(), painted: Default::default(), model: None }));
+        return Ok(Box::new(Paint { material: path.clone(), painted: Default::default() }));
     }
     let object = ops::instantiate(document, placeable)?;
     document.begin(&format!("Place {}", object.label(&document.schemas().clone())));
@@ -75,6 +75,7 @@ impl Gesture for Place {
     }
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
+        ops::add_lights_and_cameras(&mut context.document.transaction(), self.id)?;
         ops::supply_template(&mut context.document.transaction(), self.id).map(|()| Flow::Finish)
     }
 
@@ -86,55 +87,50 @@ impl Gesture for Place {
 struct Paint {
     material: AssetPath,
     painted: (Vec<Id>, Option<usize>),
-    /// The one under the pointer. Its setup is a file, so it changes only on release.
-    model: Option<AssetPath>,
+}
+
+impl Paint {
+    fn paint(&mut self, document: &mut Document, target: (Vec<Id>, Option<usize>)) -> Step {
+        if self.painted != target {
+            self.painted = target;
+            document.cancel();
+            document.begin("Paint");
+            let (ids, face) = &self.painted;
+            ids.iter().try_for_each(|id| ops::paint(&mut document.transaction(), *id, *face, &self.material))?;
+        }
+        Ok(Flow::Continue)
+    }
 }
 
 impl Gesture for Paint {
     fn moved(&mut self, context: &mut Context, pointer: &Pointer) -> Step {
         let document = &mut *context.document;
         let nearest = query::cast(document, &pointer.viewport.ray(pointer.pixel), pointer.viewport.time, |_| true);
-        self.model = nearest.and_then(|hit| match &document.object(hit.id)?.kind {
-            Kind::Model(placement) => Some(placement.model.clone()),
-            _ => None,
-        });
-        let hit = if self.model.is_none() { super::texture::target(document, pointer, &self.painted.0) } else { None };
+        let is_model = |id| document.object(id).is_some_and(|object| matches!(object.kind, Kind::Model(_)));
+        if let Some(hit) = nearest.filter(|hit| is_model(hit.id)) {
+            return self.paint(document, (vec![hit.id], None));
+        }
+        let hit = super::texture::target(document, pointer, &self.painted.0);
         let face = if pointer.shift { hit.and_then(|hit| hit.face) } else { None };
         // As a click selects a whole group, so a drop paints one.
         let whole = |id: Id| {
             Some(query::unit_of(document, id)).filter(|unit| document.owns(id) && document.owns(*unit)).unwrap_or(id)
         };
-        let ids = document.tree().families(hit.map(|hit| if face.is_some() { hit.id } else { whole(hit.id) }));
+        let mut ids = Vec::from_iter(
+            document.tree().families(hit.map(|hit| if face.is_some() { hit.id } else { whole(hit.id) })),
+        );
+        ids.retain(|id| !is_model(*id));
         let target =
             (ids.into_iter().filter(|id| document.owns(*id) || hit.is_some_and(|hit| hit.id == *id)).collect(), face);
-        if self.painted != target {
-            self.painted = target;
-            document.cancel();
-            document.begin("Paint");
-            self.painted
-                .0
-                .iter()
-                .try_for_each(|id| ops::paint(&mut document.transaction(), *id, face, &self.material))?;
-        }
-        Ok(Flow::Continue)
+        self.paint(document, target)
     }
 
     fn released(&mut self, context: &mut Context, _: &Pointer) -> Step {
         context.options.material = self.material.clone();
-        if let Some(model) = &self.model {
-            let names = context.document.assets().model_file(model).material_names.clone();
-            let replaced = names.into_iter().map(|name| (name, self.material.clone())).collect();
-            context.document.begin(&format!("Paint every {}", model.stem()));
-            ops::change_setup(&mut context.document.transaction(), model, |setup| setup.materials = replaced)?;
-        }
         Ok(Flow::Finish)
     }
 
     fn hint(&self) -> &'static str {
-        if self.model.is_some() {
-            "Release: give it to every copy of this model  ·  Esc: cancel"
-        } else {
-            "Release on a brush or a model: paint it  ·  Shift: paint one face  ·  Esc: cancel"
-        }
+        "Release on a brush or a model: paint it  ·  Shift: paint one face  ·  Esc: cancel"
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use transom_codecs::dse::{self, Dse, WriteError};
 use transom_codecs::gltf;
-use transom_core::model::Target;
+use transom_core::model::{Influence, Target};
 use transom_core::{Model, Texture, material};
 
 /// Files that belong in one folder, by name, with the model first; and what the format could not hold.
@@ -23,6 +23,7 @@ pub fn to_glb(model: &Model, name: &str) -> Converted {
     let losses = lost([
         (model.skins.len() > 1, "skins after the first"),
         (!model.lods.is_empty(), "lower levels of detail"),
+        (!model.lights.is_empty() || !model.cameras.is_empty(), "lights and cameras"),
         (!model.shapes.is_empty() || !model.hitboxes.is_empty(), "collision shapes and hitboxes"),
         (
             model.clips.iter().any(|clip| !clip.looped || clip.direction < 0.0 || !clip.activity.is_empty()),
@@ -84,6 +85,21 @@ pub fn to_dse(model: &Model, name: &str) -> Result<Converted, WriteError> {
                 .any(|channel| channel.values.iter().any(|value| !value.abs_diff_eq(channel.values[0], 1e-3))),
             "scaling within clips",
         ),
+        (
+            model.parts.iter().flat_map(|part| &part.mesh.influences).any(Influence::has_over_four),
+            "weights beyond a vertex's heaviest four",
+        ),
+        (
+            model
+                .skins
+                .iter()
+                .flatten()
+                .flat_map(|material| &material.mappings)
+                .any(|mapping| !mapping.is_direct() || mapping.sampler != Default::default()),
+            "samplers, second UVs, and maps' own transforms",
+        ),
+        (!model.morphs.is_empty(), "the morph targets that clips move"),
+        (!model.lights.is_empty() || !model.cameras.is_empty(), "lights and cameras"),
         (model.shapes.iter().any(|shape| !shape.triangles.is_empty()), "collision shapes that are not convex"),
     ]);
     Ok(Converted { files, losses })

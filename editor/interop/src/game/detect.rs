@@ -9,7 +9,7 @@ use transom_codecs::{fgd, palette};
 use transom_core::{AssetPath, FileError, read_file, text};
 
 use super::folders::{MAX_CLIMB, entries, find_within, is_half_life_wad, mounted, name_of};
-use super::{Engine, Profile};
+use super::{Engine, LoadedDefinitions, Profile};
 
 /// The folders in which games keep their own files, with the names that TrenchBroom gives those games.
 const BASES: [(&str, &str, Engine); 6] = [
@@ -47,6 +47,10 @@ impl Profile {
             return Err(FileError::new(path.display(), "not a profile, a GameConfig.cfg, an FGD or a game's folder"));
         }
         profile.find_game(folder, whole.is_dir());
+        let is_told = [&profile.configuration, &profile.folder].iter().any(|path| !path.as_os_str().is_empty());
+        if !is_told && !profile.definitions.is_empty() {
+            profile.set_engine(engine_by_classes(&profile.definitions));
+        }
         if profile.name.is_empty() {
             profile.name = AssetPath::new(&name_of(&whole)).stem().into();
         }
@@ -169,6 +173,19 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 fn holds_art(folder: &Path) -> bool {
     let inner = ["maps", "textures", "materials", "progs", "models", "gfx"];
     inner.iter().any(|name| folder.join(name).is_dir()) || mounted(folder.to_owned()).nth(1).is_some()
+}
+
+/// By the first class that only one family of games has.
+fn engine_by_classes(files: &[PathBuf]) -> Engine {
+    let marks = [
+        ("logic_relay", Engine::Source),
+        ("multi_manager", Engine::HalfLife),
+        ("target_position", Engine::Quake3),
+        ("func_areaportal", Engine::Quake2),
+        ("info_teleport_destination", Engine::Quake),
+    ];
+    let classes = LoadedDefinitions::read(files, None, &Default::default()).classes;
+    marks.into_iter().find(|(class, _)| classes.class(class).is_some()).map_or(Engine::Other, |(_, engine)| engine)
 }
 
 fn engine_in(base: &Path) -> Engine {

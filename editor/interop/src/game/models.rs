@@ -18,7 +18,7 @@ pub fn placement(entity: &Entity, definitions: &Definitions, assets: &Assets) ->
     let (model, extension) = (assets.model(&path), path.extension());
     let (yaw, pitch, roll) = entity.transform.orientation().to_euler(EulerRot::YXZ);
     // These formats face +Z, and are read as metres.
-    let is_modern = ["glb", "gltf", "obj"].contains(&extension.as_str());
+    let is_modern = ["glb", "gltf", "obj", "fbx"].contains(&extension.as_str());
     let is_quakes = extension == "mdl" && model.clips.is_empty();
     let turn = DQuat::from_euler(EulerRot::YXZ, yaw, if is_quakes { -pitch } else { pitch }, roll);
     let scale = DVec3::new(scale.y, scale.z, scale.x) / if is_modern { UNITS_PER_METRE } else { 1.0 };
@@ -29,6 +29,7 @@ pub fn placement(entity: &Entity, definitions: &Definitions, assets: &Assets) ->
     let clip = model.clips.get(frame as usize).filter(|_| frame > 0).map(|clip| clip.name.clone());
     let path = if model.clips.is_empty() && !is_modern { path_of_frame(&path, frame) } else { path };
     Some(Placement {
+        material: None,
         model: path,
         transform,
         clip: clip.unwrap_or_default(),

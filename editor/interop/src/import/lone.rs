@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use transom_assets::{Assets, Folder, Source, absolute, root_text};
 use transom_codecs::links;
+use transom_core::model::setup;
 use transom_core::{AssetKind, AssetPath, AssetRef, FileError, read_file};
 
 use crate::Environment;
@@ -33,13 +34,16 @@ impl LoneAsset {
             FileError::new(
                 file.display(),
                 "not a kind of file that Transom reads (levels, packs, .map, .vmf, .lvl, .prefab, .dse, .gltf, .glb, \
-                 .obj, .mdl, .md2, .md3, .bsp, .aur, .spr, .wav, .ogg and images)",
+                 .obj, .fbx, .mdl, .md2, .md3, .bsp, .aur, .spr, .wav, .ogg and images)",
             )
         };
         let kind = AssetKind::of(&root_text(&whole).into()).ok_or_else(unknown)?;
         let root = guess_root(&whole, &bytes);
         let path = AssetPath::new(whole.strip_prefix(&root).ok().and_then(Path::to_str).ok_or_else(unknown)?);
-        let roots = with_overlaid(root);
+        // A setup names files from its project's folder, which may be this one whatever the folders above are called.
+        let has_setup = root.join(setup::path_of(&path).as_str()).is_file();
+        let own = whole.parent().filter(|folder| has_setup && *folder != root).map(Path::to_owned);
+        let roots = Vec::from_iter(with_overlaid(root).into_iter().chain(own));
 
         let folders = roots.iter().map(|root| Arc::new(Folder(root.clone())) as Arc<dyn Source>);
         Ok(Self {

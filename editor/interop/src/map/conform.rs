@@ -20,7 +20,7 @@ pub enum Unsupported {
     Thing(&'static str),
     #[error("{game} has no class {class}")]
     Class { game: String, class: String },
-    #[error("A .map cannot hold a quotation mark, a line break or a final backslash in a key")]
+    #[error("A .map cannot hold a quotation mark, a line break or a final backslash in a key or its value")]
     Text,
 }
 
@@ -141,7 +141,10 @@ impl Batch<'_> {
                 sheet.material = brushes::texture_name(&sheet.material);
                 return self.set_fixed_name(id, object, "");
             }
-            Kind::Model(placement) => object.kind = Kind::Entity(map_keys::entity_of_model(placement)),
+            Kind::Model(placement) => {
+                refuse_if(placement.material.is_some(), "a material on a model")?;
+                object.kind = Kind::Entity(map_keys::entity_of_model(placement));
+            }
             Kind::Entity(entity) if is_group_class(&entity.class) => {
                 let properties = entity.clone().with("classname", entity.class.as_str()).properties;
                 object.kind = Kind::Group(Group { properties, ..Group::default() });

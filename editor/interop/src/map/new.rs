@@ -23,7 +23,9 @@ pub fn new_map(profile: &Profile) -> Result<Vec<u8>, ReadError> {
         format!("// Game: {name}\n// Format: {format}\n// entity 0\n{{\n\"classname\" \"worldspawn\"\n{version}}}\n");
 
     let walls = walls_around(ROOM, WALL).map(|[from, to]| {
-        let faces = Brush::cuboid(from, to, &TEXTURE.into()).faces.iter().map(|face| map_face(face, None)).collect();
+        let mut faces =
+            Vec::from_iter(Brush::cuboid(from, to, &TEXTURE.into()).faces.iter().map(|face| map_face(face, None)));
+        faces.iter_mut().flat_map(|face| &mut face.axes).for_each(|axis| axis.scale = 1.0);
         SolidDraft::Brush(None, MapBrush { faces, ..MapBrush::default() })
     });
     let point = |class: &str, origin: String| EntityDraft {
@@ -33,7 +35,9 @@ pub fn new_map(profile: &Profile) -> Result<Vec<u8>, ReadError> {
     let mut entities = vec![EntityDraft { source: Some((0, Vec::new())), keys: Vec::new(), solids: walls.collect() }];
     if profile.engine != Engine::Other {
         entities.push(point("info_player_start", format!("-128 0 {}", profile.player.origin_height)));
-        entities.push(point("light", "0 0 128".into()));
+        let mut light = point("light", "0 0 128".into());
+        light.keys.push(("light".into(), "600".into()));
+        entities.push(light);
     }
     let alignment = if is_valve { Alignment::Valve220 } else { Alignment::Standard };
     Ok(MapText::read(text.into_bytes())?.rewritten(&Draft { alignment, game: None, entities }))

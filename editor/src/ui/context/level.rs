@@ -87,7 +87,7 @@ struct ProblemInputs {
 }
 
 pub fn bake_mode(home: &Path) -> BakeMode {
-    BakeMode::Background { cache: Some(home.join("cache")) }
+    BakeMode::Background { cache: Some(crate::setup::cache_folder(home)) }
 }
 
 impl OpenLevel {

@@ -6,7 +6,7 @@ use transom_core::Id;
 use transom_document::Document;
 use transom_level::Kind;
 
-/// Its parent, the place of its kind, and its label in lower case.
+/// Its parent, the place of its kind, and in lower case its label and its class.
 type SortKey = (Option<Id>, u8, String);
 
 #[derive(Default)]
@@ -27,6 +27,7 @@ impl Outline {
     pub fn follow(&mut self, document: &Document, changed: impl Iterator<Item = Id>) {
         for id in changed {
             let key = document.level().get(id).map(|object| {
+                let class = object.entity().map_or("", |entity| &entity.class);
                 let place = match object.kind {
                     _ if object.is_layer() => 0,
                     Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) | Kind::Foliage(_) => 1,
@@ -37,7 +38,7 @@ impl Outline {
                 (
                     object.parent.filter(|parent| document.owns(*parent)),
                     place,
-                    object.label(document.schemas()).to_lowercase(),
+                    format!("{}\0{class}", object.label(document.schemas())).to_lowercase(),
                 )
             });
             if key.as_ref() != self.keys.get(&id) {
@@ -54,7 +55,7 @@ impl Outline {
         from_first.take_while(move |(key, _)| key.0 == parent).map(|(_, id)| *id)
     }
 
-    /// Those whose labels hold every word.
+    /// Those whose labels or classes hold every word.
     pub fn search(&self, query: &str) -> impl Iterator<Item = Id> {
         let query = query.to_lowercase();
         let found = self

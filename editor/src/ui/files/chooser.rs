@@ -39,6 +39,7 @@ pub enum Purpose {
     SaveModel(AssetPath),
     SaveReplay,
     AddRoot,
+    AddArchive,
     ImportHeights(Id),
     ExportHeights(Id),
     FillMask,
@@ -64,6 +65,7 @@ impl Purpose {
             Self::ImportHeights(_) => ("Import a 16-bit heightmap", "Import heights"),
             Self::ExportHeights(_) => ("Export a 16-bit heightmap", "Export"),
             Self::FillMask => ("Fill with the ticked species, where an image is light", "Fill"),
+            Self::AddArchive => ("Add a WAD or an archive", "Add it"),
             Self::AddRoot => ("Add a folder of assets, a WAD or an archive", "Add folder"),
         }
     }
@@ -111,7 +113,7 @@ impl Purpose {
             Self::Open => leave(ctx, Leave::Open(path)),
             Self::NewMap(game) => super::new_map::create(ctx, game, path)?,
             Self::Import => importing::receive_file(ctx, &path),
-            Self::AddRoot => importing::add_root(ctx, &path)?,
+            Self::AddRoot | Self::AddArchive => importing::add_root(ctx, &path)?,
         }
         Ok(())
     }
@@ -272,6 +274,7 @@ impl Chooser {
             Purpose::ExportFgd => dialog.add_filter("FGD", &["fgd"]).save_file(),
             Purpose::Import => dialog.add_filter("Maps, models, scripts and images", &importable).pick_file(),
             Purpose::Export(ref choice) => dialog.add_filter("Export", &[choice.format.extension()]).save_file(),
+            Purpose::AddArchive => dialog.add_filter("WADs and archives", &["wad", "pak", "pk3"]).pick_file(),
             Purpose::AddClasses => dialog.add_filter("Class file", &["json"]).pick_file(),
             Purpose::Ship(ref choice) if choice.is_zip => dialog.add_filter("Zip", &["zip"]).save_file(),
             Purpose::AddRoot | Purpose::Ship(_) => dialog.pick_folder(),

@@ -73,8 +73,10 @@ impl StepsForm {
             for name in &names {
                 let text = self.programs.entry(name.clone()).or_default();
                 ui.label(name);
-                if ui.horizontal(|ui| file_field(ui, text, &format!("Path of {name}"), 540.0)).inner {
-                    chosen = Some(PathBuf::from(&text));
+                let before = text.clone();
+                ui.horizontal(|ui| file_field(ui, text, &format!("Path of {name}"), 540.0));
+                if *text != before {
+                    (chosen, self.note) = (Some(PathBuf::from(&text)).filter(|file| file.is_file()), None);
                 }
                 ui.end_row();
             }

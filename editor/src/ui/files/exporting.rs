@@ -230,6 +230,7 @@ pub(super) fn gather(
     ctx.start_job(title, open_others, move |ctx, others| {
         let exporter = Exporter::new(&Vec::from_iter([ctx.document()].into_iter().chain(&others)), format)?;
         drop_in_background(others);
+        let exporter = exporter.with_home(Some(&ctx.home));
         then(ctx, exporter)
     });
 }

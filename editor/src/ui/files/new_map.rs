@@ -15,25 +15,33 @@ use crate::ui::context::{Dialog, EditorContext};
 use crate::ui::dialogs::{buttons, closed_if};
 use crate::ui::widgets::Row;
 
+const NEXT: &str = "Choose its file…";
+const SET_UP: &str = "Set up games…";
+
 /// Asks which game it is for, and then where it goes.
 pub fn new_map_dialog() -> Dialog {
-    Dialog::new("New map", 420.0, |ctx, ui| {
+    let mut chosen = 0;
+    Dialog::new("New map", 440.0, move |ctx, ui| {
         let mut games = ctx.setup.environment.games.saved();
         // Its maps are `.vmf` files, which are not written.
         games.retain(|game| game.profile.engine != Engine::Source);
         ui.label(if games.is_empty() { "First set up the game that it is for." } else { "Which game is it for?" });
-        let is_clicked = |game: &Arc<Game>| {
-            Row { note: &game.profile.map_format, ..Row::new(Icon::Gamepad2, &game.profile.name) }.show(ui).clicked()
-        };
-        let chosen = games.into_iter().filter(is_clicked).last();
-        let button = buttons(ui, &["Set up games…", "Cancel"]);
-        let is_done = chosen.is_some() || button.is_some();
-        match chosen {
-            Some(game) => ask_for_path(ctx, Purpose::NewMap(game)),
-            None if button == Some(0) => ctx.open_dialog(games_dialog(ctx)),
-            None => {}
+        for (index, Game { profile, .. }) in games.iter().map(Arc::as_ref).enumerate() {
+            let row =
+                Row { selected: index == chosen, note: &profile.map_format, ..Row::new(Icon::Gamepad2, &profile.name) };
+            chosen = if row.show(ui).clicked() { index } else { chosen };
         }
-        closed_if(is_done)
+        let labels = &[NEXT, SET_UP, "Cancel"][usize::from(games.is_empty())..];
+        let answer = buttons(ui, labels).map(|index| labels[index]);
+        match (answer, games.get(chosen)) {
+            (Some(NEXT), Some(game)) => ask_for_path(ctx, Purpose::NewMap(game.clone())),
+            (Some(SET_UP), _) => {
+                ctx.open_dialog(games_dialog(ctx));
+                ctx.update(|ctx| ctx.queue_dialog(new_map_dialog()));
+            }
+            _ => {}
+        }
+        closed_if(answer.is_some())
     })
 }
 

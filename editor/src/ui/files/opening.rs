@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use egui::ViewportCommand;
-use tracing::{error, info};
+use tracing::{error, info, warn};
 use transom_document::{Document, EditError, has_map_ending, ops, query, storage};
 use transom_interop::MapSummary;
 use transom_jobs::{Progress, drop_in_background};
@@ -39,6 +39,22 @@ pub fn leave(ctx: &mut EditorContext, target: Leave) {
     play::stop(ctx);
     ctx.cancel_gesture();
     if ctx.document().is_unsaved() { ctx.open_dialog(unsaved_dialog(target)) } else { leave_now(ctx, target) }
+}
+
+/// Another editor may have the same map open. What it saves is read again, unless that would lose or interrupt something.
+pub fn follow_map_file(ctx: &mut EditorContext) {
+    let document = ctx.document();
+    let Some(path) =
+        document.file().path().filter(|_| storage::saves_as_map(document) && document.file().is_changed_on_disk())
+    else {
+        return;
+    };
+    let is_busy = ctx.session().is_playing() || ctx.has_dialog() || ctx.tools.is_busy() || ctx.level.is_compiling();
+    if document.is_unsaved() || is_busy {
+        warn!("{} has been changed by another program. Open it again to see that", path.display());
+    } else {
+        leave_now(ctx, Leave::Open(path.to_owned()));
+    }
 }
 
 /// If the next level cannot be opened, the present one stays.

@@ -85,7 +85,7 @@ pub fn offer_level(ctx: &mut EditorContext) {
     };
     ctx.open_dialog(Dialog::new("Save as a level?", 460.0, move |ctx, ui| {
         ui.label(format!("{refusal}."));
-        ui.weak("A Transom level can. Saving as one leaves the map's file as it is, and makes its doors, triggers and lights Transom's own.");
+        ui.weak("A Transom level can hold it. Saving as one leaves the map's file as it is, and makes its doors, triggers and lights Transom's own.");
         let chosen = buttons(ui, &["Keep it a map", "Save as a level…"]);
         if chosen == Some(1) {
             ask_for_path(ctx, Purpose::SaveAsLevel);

@@ -10,6 +10,7 @@ use lucide_icons::Icon;
 use tracing::info;
 use transom_assets::Assets;
 use transom_core::{AssetKind, AssetPath};
+use transom_document::storage::saves_as_map;
 use transom_document::{Document, Placeable, ops};
 
 use super::material::set_current_material;
@@ -18,6 +19,7 @@ use crate::ui::asset_list::Shelf;
 use crate::ui::command_id::CommandId;
 use crate::ui::commands::{self, tool_button};
 use crate::ui::context::{EditorContext, PanelMessage};
+use crate::ui::files::Purpose;
 use crate::ui::layout::PanelId;
 use crate::ui::widgets::{self, WHOLE_IMAGE, asset_icon};
 use crate::ui::{files, placing, prompts, theme};
@@ -52,15 +54,19 @@ impl AssetsPanel {
             let used = HashSet::<_>::from_iter(used.map(|asset| asset.path.as_str().to_lowercase()));
             let rank = |path: &AssetPath| {
                 let is_used = used.contains(&document.indexes().game.stored_material(path).as_str().to_lowercase());
-                (!is_used, path.as_str().starts_with("starter/"))
+                (!is_used, path.folder() != "wad", path.as_str().starts_with("starter/"))
             };
             let shelved = listing
                 .iter()
                 .chain(&surfaces)
                 .filter(is_offered)
                 .filter_map(|path| Some((Shelf::of(path)?, rank(path), path)));
+            let is_found = |path: &AssetPath| {
+                let archive = document.assets().root_file_of(path).unwrap_or_default();
+                widgets::matches(&self.query, &format!("{path} {}", archive.file_name().unwrap_or_default().display()))
+            };
             let wanted = |(shelf, _, path): &(Shelf, _, &AssetPath)| {
-                self.shelf.is_none_or(|chosen| chosen == *shelf) && widgets::matches(&self.query, path.as_str())
+                self.shelf.is_none_or(|chosen| chosen == *shelf) && (self.query.is_empty() || is_found(path))
             };
             let mut found: Vec<_> = shelved.filter(wanted).collect();
             found.sort();
@@ -133,6 +139,12 @@ fn header(panel: &mut AssetsPanel, ctx: &EditorContext, ui: &mut Ui) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let roots = widgets::icon_button(ui, Icon::FolderTree, "Asset roots", false).on_hover_text("Asset roots");
         egui::Popup::menu(&roots).width(380.0).show(|ui| settings::roots(ctx, ui));
+        if saves_as_map(ctx.document()) {
+            if ui.button("Add WAD…").on_hover_text("Or a .pak or a .pk3").clicked() {
+                files::ask_for_path(ctx, Purpose::AddArchive);
+            }
+            return;
+        }
         for id in [CommandId::IMPORT, CommandId::NEW_PARTICLE_SCRIPT, CommandId::NEW_MATERIAL] {
             tool_button(ctx, ui, id);
         }

@@ -16,6 +16,8 @@ use crate::ui::{camera, commands, theme};
 #[derive(Default)]
 pub(super) struct CompilePanel {
     shows_only_problems: bool,
+    /// Whether the run that it last showed had leaked.
+    has_leaked: bool,
 }
 
 impl Panel for CompilePanel {
@@ -86,6 +88,10 @@ impl CompilePanel {
         };
         ui.colored_label(color, text);
         let problems = compilation.transcript().totals[1];
+        let has_leaked = matches!(compilation.ending, Some(Ending::Leaked(_)));
+        if std::mem::replace(&mut self.has_leaked, has_leaked) != has_leaked {
+            self.shows_only_problems = has_leaked;
+        }
         self.shows_only_problems &= problems > 0;
         if problems > 0 {
             let toggle = ui.toggle_value(&mut self.shows_only_problems, counted(problems, "problem", "problems"));

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use egui::{Response, Sense, Ui};
 use lucide_icons::Icon;
+use transom_document::storage::saves_as_map;
 use transom_document::{Placeable, ops};
-use transom_interop::game::Definition;
+use transom_interop::game::{Definition, Engine};
 
 use super::Panel;
 use crate::ui::context::{EditorContext, PanelMessage};
@@ -24,9 +25,13 @@ impl Panel for EntitiesPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
         widgets::search_field(ui, &mut self.query, "Find entity class", f32::INFINITY);
         let (schemas, query) = (ctx.document().schemas().clone(), self.query.clone());
+        let game = ctx.document().indexes().game.game.as_ref().filter(|game| game.knows_engine);
+        let takes_own_classes =
+            !saves_as_map(ctx.document()) || game.is_none_or(|game| game.profile.engine == Engine::Other);
         let found: Vec<_> = schemas
             .classes
             .iter()
+            .filter(|_| takes_own_classes)
             .filter(|class| widgets::matches(&query, &format!("{} {} {}", class.label, class.name, class.group)))
             .collect();
         ui.spacing_mut().item_spacing.y = 1.0;
@@ -37,7 +42,7 @@ impl Panel for EntitiesPanel {
             (&ctx.document().indexes().game, Vec::from_iter(ctx.document().indexes().definitions().filter(is_found)));
         let is_games_first = level.is_map && !of_game.is_empty();
         if is_games_first {
-            games_classes(ctx, ui, &of_game, !query.is_empty());
+            games_classes(ctx, ui, &of_game, &query);
             if !found.is_empty() {
                 widgets::heading(ui, "Transom");
             }
@@ -53,7 +58,7 @@ impl Panel for EntitiesPanel {
         // The usual classes are for maps, which alone can play them.
         let is_games_last = !level.is_map && level.game.is_some() && !of_game.is_empty();
         if is_games_last {
-            games_classes(ctx, ui, &of_game, !query.is_empty());
+            games_classes(ctx, ui, &of_game, &query);
         }
         ui.add_space(4.0);
         ui.label(
@@ -79,14 +84,16 @@ impl Panel for EntitiesPanel {
 }
 
 /// Under the first words of their names. Those that share theirs with no other come last.
-fn games_classes(ctx: &EditorContext, ui: &mut Ui, classes: &[&Definition], is_searching: bool) {
+fn games_classes(ctx: &EditorContext, ui: &mut Ui, classes: &[&Definition], query: &str) {
+    let is_searching = !query.is_empty();
     let game = ctx.document().indexes().game.game.as_ref();
     widgets::heading(ui, game.map_or("Map", |game| &game.profile.name));
     let mut families = BTreeMap::<&str, Vec<&Definition>>::new();
     for class in classes.iter().take(if is_searching { MAX_FOUND } else { usize::MAX }) {
         families.entry(game_classes::family(class)).or_default().push(class);
     }
-    let (large, lone): (Vec<_>, Vec<_>) = families.into_iter().partition(|(_, all)| all.len() > 1 || is_searching);
+    let (mut large, lone): (Vec<_>, Vec<_>) = families.into_iter().partition(|(_, all)| all.len() > 1 || is_searching);
+    large.sort_by_key(|(family, _)| !family.starts_with(query));
     let others = Vec::from_iter(lone.into_iter().flat_map(|(_, one)| one));
     for (family, all) in large.into_iter().chain([("others", others)]).filter(|(_, all)| !all.is_empty()) {
         let header = egui::CollapsingHeader::new(family).id_salt((family, "of the game", is_searching));

@@ -127,11 +127,14 @@ fn row(outliner: &mut OutlinerPanel, ctx: &EditorContext, ui: &mut Ui, rows: &[(
     let size =
         document.shapes().extent_of(brushes).map(|[min, max]| query::units(document).point(max - min).abs().to_array());
     let size = size.map(|sides| sides.map(|side| short((side * 100.0).round() / 100.0)).join("×")).unwrap_or_default();
+    // A map's names, such as t1, say little.
+    let class =
+        object.entity().filter(|_| document.is_map() && !object.name.is_empty()).map(|entity| entity.class.as_str());
     let (indent, icon) = (INDENT * f32::from(depth + 1), object_icon(object, document));
     let response = Row {
         selected,
         indent,
-        note: state.unwrap_or(&size),
+        note: state.or(class).unwrap_or(&size),
         faint: state.is_some(),
         sense: Sense::click_and_drag(),
         ..Row::new(icon, label)

@@ -84,7 +84,7 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
         ctx.open_dialog(files::games_dialog(ctx));
     }
     if problem.kind == ProblemKind::MissingWad && ui.button("Find it…").clicked() {
-        files::ask_for_path(ctx, Purpose::AddRoot);
+        files::ask_for_path(ctx, Purpose::AddArchive);
     }
     if problem.kind == ProblemKind::PvsTooComplex {
         too_complex_remedies(ctx, ui);

@@ -78,7 +78,7 @@ impl App {
         let mut preferences = Preferences::load(creation.storage);
         commands::migrate_bindings(&mut preferences.keys);
         let recovery = files::recovery_dialog(WorkFolder::abandoned(&home));
-        let mut ctx = EditorContext::new(egui, Graphics::new(state), preferences, setup, home.clone());
+        let mut ctx = EditorContext::new(egui, Graphics::new(state, &home), preferences, setup, home.clone());
         ctx.dialogs.get_mut().extend(recovery);
         let display = creation.display_handle().map(|display| display.as_raw());
         ctx.viewport.is_on_x11 = matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)));
@@ -109,6 +109,7 @@ impl App {
         }
         if self.ctx.job.is_none() && watcher.take_changed() {
             files::reload_assets(self.ctx.document_mut());
+            files::follow_map_file(&mut self.ctx);
         }
     }
 

@@ -46,7 +46,9 @@ fn contents(ctx: &EditorContext, ui: &mut Ui) {
     widgets::heading(ui, "Recent");
     for path in ctx.preferences.recent.clone() {
         let folder = path.parent().map(|folder| folder.display().to_string()).unwrap_or_default();
-        if (Row { note: &folder, ..Row::new(Icon::FileBox, &level_name(&path)) }).show(ui).clicked() {
+        // A level may have the same name as the map that it was saved from.
+        let name = level_name(&path) + if transom_document::has_map_ending(&path) { ".map" } else { "" };
+        if (Row { note: &folder, ..Row::new(Icon::FileBox, &name) }).show(ui).clicked() {
             ctx.update(|ctx| files::leave(ctx, Leave::Open(path)));
         }
     }

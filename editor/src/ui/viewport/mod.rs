@@ -189,27 +189,30 @@ fn context_menu(ctx: &EditorContext, ui: &mut Ui, under_pointer: &[Id]) {
         CommandId::FRAME_SELECTION,
         CommandId::PLAY_FROM_THE_CAMERA,
     ];
-    let if_possible = [
+    let of_any = [
         CommandId::GROUP,
         CommandId::OPEN_GROUP_OR_PREFAB,
         CommandId::CLOSE_GROUP_OR_PREFAB,
-        CommandId::MAKE_PREFAB,
         CommandId::SUBTRACT,
         CommandId::HOLLOW,
         CommandId::TIE_TO_ENTITY,
+    ];
+    let of_levels = [
+        CommandId::MAKE_PREFAB,
         CommandId::MAKE_INDOORS,
         CommandId::FIT_OCCLUDERS,
         CommandId::MAKE_SLICEABLE,
         CommandId::PRE_CUT,
         CommandId::STORE_IN_A_NEW_BOX,
         CommandId::DISCARD_PREFAB_EDITS,
-        CommandId::HIDE,
     ];
+    let of_levels = of_levels.into_iter().filter(|_| !transom_document::storage::saves_as_map(ctx.document()));
+    let if_possible = of_any.into_iter().chain(of_levels).chain([CommandId::HIDE]);
     for id in always {
         menu_item(ctx, ui, id);
     }
     ui.separator();
-    for id in if_possible.into_iter().filter(|id| commands::get(*id).is_some_and(|command| command.is_enabled(ctx))) {
+    for id in if_possible.filter(|id| commands::get(*id).is_some_and(|command| command.is_enabled(ctx))) {
         menu_item(ctx, ui, id);
     }
 }

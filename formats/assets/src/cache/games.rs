@@ -59,7 +59,7 @@ impl Loader<'_> {
                 let lacking = || ReadError::new(format!("it needs the game's palette, {}", palette::QUAKE_2));
                 palette::read_wal(bytes, &self.palette(palette::QUAKE_2).ok_or_else(lacking)?)
             }
-            extension => Texture::read(bytes, extension),
+            extension => Texture::read_asset(bytes, extension),
         };
         image.map(Arc::new)
     }

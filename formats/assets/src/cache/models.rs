@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use transom_codecs::{dse, gltf, obj};
+use transom_codecs::{dse, fbx, gltf, obj};
 use transom_core::model::{self, Setup, setup};
 use transom_core::{AssetKind, AssetPath, Model, ProblemKind, ReadError};
 
@@ -14,6 +14,7 @@ impl Loader<'_> {
         match self.asset.path.extension().as_str() {
             "dse" => self.dse_model(bytes),
             "glb" | "gltf" => gltf::read(bytes, self),
+            "fbx" => fbx::read(bytes, self),
             "obj" => obj::read(bytes, self),
             _ => Err(ReadError::new(format!("not a model: the name must end in .{}", model::EXTENSIONS.join(", .")))),
         }

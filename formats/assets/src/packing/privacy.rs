@@ -191,6 +191,24 @@ impl Scrubber<'_> {
         }
     }
 
+    /// A binary one holds offsets, so its paths keep their lengths, and their folders are struck out.
+    fn fbx(&self, bytes: &[u8]) -> Vec<u8> {
+        if !bytes.starts_with(b"Kaydara FBX Binary") {
+            return self.text(bytes, b"\r\n");
+        }
+        let mut kept = bytes.to_vec();
+        for (at, header) in bytes.windows(5).enumerate() {
+            let &[b'S', low, high @ 0..8, 0, 0] = header else { continue };
+            let Some(text) = bytes.get(at + 5..at + 5 + usize::from(u16::from_le_bytes([low, high]))) else { continue };
+            if let Some(last) =
+                text.iter().rposition(is_separator).filter(|_| is_absolute(text) && !self.is_asset(text))
+            {
+                kept[at + 5..][..last].fill(b'_');
+            }
+        }
+        kept
+    }
+
     fn obj_or_library(&self, bytes: &[u8]) -> Vec<u8> {
         let mut kept = Vec::with_capacity(bytes.len());
         for line in bytes.split_inclusive(|byte| b"\r\n".contains(byte)) {
@@ -210,6 +228,7 @@ pub fn file_without_own_paths(file: &AssetPath, bytes: Arc<[u8]>, assets: &Asset
     let scrubbed = match file.extension().as_str() {
         "gltf" | "glb" => scrubber.gltf(&bytes),
         "obj" | "mtl" => Some(scrubber.obj_or_library(&bytes)),
+        "fbx" => Some(scrubber.fbx(&bytes)),
         "png" => scrubber.png(&bytes),
         "aur" => Some(scrubber.text(&bytes, b" \t\r\n}")),
         transom_core::material::EXTENSION => scrubber.material(&bytes),

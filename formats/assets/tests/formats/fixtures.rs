@@ -1,5 +1,7 @@
 //! Small valid files of every kind.
 
+#[path = "artists_files.rs"]
+pub mod artists_files;
 #[path = "game_files.rs"]
 pub mod game_files;
 
@@ -87,11 +89,8 @@ pub fn half_life_sprite(format: u32) -> Vec<u8> {
 pub fn arm() -> Dse {
     let vertices =
         [Vec3::ZERO, Vec3::X, Vec3::new(0.0, 1.0, -2.0)].map(|position| Vertex::new(position, Vec3::Y, Vec2::ZERO));
-    let mesh = Mesh {
-        vertices: vertices.to_vec(),
-        influences: [0, 0, 1].map(Influence::rigid).to_vec(),
-        indices: vec![0, 1, 2],
-    };
+    let mesh =
+        Mesh { influences: [0, 0, 1].map(Influence::rigid).to_vec(), ..Mesh::new(vertices.to_vec(), vec![0, 1, 2]) };
     let pose = |translation, angle: f32| LocalPose::rigid(translation, Quat::from_rotation_y(angle.to_radians()));
     let frame = |angle| vec![pose(Vec3::ZERO, 0.0), pose(Vec3::new(0.0, 1.0, -1.0), angle)];
     let bone = |(index, name): (usize, &str)| Bone {
@@ -101,7 +100,7 @@ pub fn arm() -> Dse {
     };
     Dse {
         skins: vec![vec!["dev_skin".into()]],
-        lods: vec![vec![Part { mesh: mesh.into(), material: 0 }]],
+        lods: vec![vec![Part::new(mesh, 0)]],
         bones: ["плечо", "hand"].into_iter().enumerate().map(bone).collect(),
         animations: vec![Animation {
             name: "bend".into(),
@@ -197,7 +196,11 @@ pub fn small_pack() -> Pack {
         transom_scene::RegionId::Cube([0; 3]),
         Arc::new(Region { batches: vec![Batch { key, mesh, ranges: vec![(Id(1), 0..36)] }] }),
     );
-    Pack { levels: vec![("first".into(), scene)], files: [("grey.png".into(), png([9; 4]).into())].into() }
+    Pack {
+        levels: vec![("first".into(), scene)],
+        files: [("grey.png".into(), png([9; 4]).into())].into(),
+        ..Pack::default()
+    }
 }
 
 fn landscape() -> Level {
@@ -220,6 +223,12 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         ("a.dse", dse::write(&arm()).unwrap()),
         ("a.glb", glb(true)),
+        ("meshopt.glb", artists_files::glb_of(artists_files::with_meshopt())),
+        ("draco.glb", artists_files::glb_of(artists_files::with_draco())),
+        ("morphs.glb", artists_files::glb_of(artists_files::with_morphs())),
+        ("a.fbx", artists_files::FBX.into()),
+        ("a.webp", encoded(image::ImageFormat::WebP)),
+        ("a.ktx2", artists_files::ktx2([1, 2, 3, 4])),
         ("a.obj", OBJ.into()),
         ("a.mdl", game_files::quake()),
         ("b.mdl", game_files::half_life()),

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used)]
 
+mod artists;
 mod aurora;
 mod fixtures;
 mod game_models;

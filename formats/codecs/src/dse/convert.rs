@@ -1,7 +1,6 @@
 //! Any model as a DSE, whose bones cannot scale and whose frames are evenly spaced.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use transom_core::Model;
@@ -148,10 +147,7 @@ impl Dse {
             .map(|((name, parent), rest)| Bone { name, parent: *parent, rest })
             .collect();
         let levels = || std::iter::once(&model.parts).chain(&model.lods);
-        let part = |part: &Part| Part {
-            mesh: Arc::new(bound(&part.mesh, &to_bind, bind.len() as u16)),
-            material: part.material,
-        };
+        let part = |part: &Part| Part::new(bound(&part.flattened(), &to_bind, bind.len() as u16), part.material);
         let mut clip_names = HashSet::new();
         let clips = model.clips.iter().map(|clip| rig.animation(clip, fitted(&clip.name, &mut clip_names)));
         let mut animations = if bind.is_empty() { Vec::new() } else { clips.collect::<Result<Vec<_>, _>>()? };

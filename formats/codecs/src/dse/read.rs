@@ -166,15 +166,17 @@ fn read_subset(reader: &mut Reader, layout: Layout) -> Result<Part> {
         let (position, uv, normal) = (mirror(reader.vec3()?), reader.vec2()?, mirror(reader.vec3()?));
         reader.take(usize::from(layout.tangents) * 24)?;
         if layout.skinned {
-            influences.push(Influence::new(reader.array::<4>()?.map(u16::from), reader.quat()?.to_array()));
+            influences
+                .push(Influence::new(reader.array::<4>()?.map(u16::from).into_iter().zip(reader.quat()?.to_array())));
         }
         Ok(Vertex::new(position, normal.normalize_or(Vec3::Y), if uv.is_finite() { uv } else { Vec2::ZERO }))
     })?;
     let indices = reader.list(index_count.into(), 4, "indices", Reader::u32)?;
-    let mut mesh = Mesh { vertices, influences, indices: if layout.strips { unroll_strip(&indices) } else { indices } };
+    let mut mesh =
+        Mesh { influences, ..Mesh::new(vertices, if layout.strips { unroll_strip(&indices) } else { indices }) };
     mesh.check_indices().map_err(|error| start.error(error.cause))?;
     mesh.flip_winding();
-    Ok(Part { mesh: mesh.into(), material: material as usize })
+    Ok(Part::new(mesh, material as usize))
 }
 
 /// Gives the parent's index too.

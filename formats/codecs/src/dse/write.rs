@@ -162,7 +162,7 @@ impl Writer {
         }
     }
 
-    fn subset(&mut self, Part { mesh, material }: &Part, skinned: bool) -> Result<(), WriteError> {
+    fn subset(&mut self, Part { mesh, material, .. }: &Part, skinned: bool) -> Result<(), WriteError> {
         self.integers(&[*material as u32, mesh.vertices.len() as u32, mesh.indices.len() as u32]);
         for (index, vertex) in mesh.vertices.iter().enumerate() {
             self.floats(&mirror(vertex.position).to_array());
@@ -170,10 +170,15 @@ impl Writer {
             self.floats(&mirror(vertex.normal).to_array());
             if skinned {
                 let influence = mesh.influences.get(index).copied().unwrap_or(Influence::rigid(0));
-                for joint in influence.joints {
+                let influence = if influence.has_over_four() {
+                    Influence::of_at_most(4, influence.joints.into_iter().zip(influence.weights))
+                } else {
+                    influence
+                };
+                for &joint in &influence.joints[..4] {
                     self.0.push(joint.try_into().map_err(|_| WriteError::TooManyBones)?);
                 }
-                self.floats(&influence.weights);
+                self.floats(&influence.weights[..4]);
             }
         }
         mesh.triangles().for_each(|[a, b, c]| self.integers(&[a, c, b]));

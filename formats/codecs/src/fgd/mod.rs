@@ -159,6 +159,15 @@ mod tests {
     }
 
     #[test]
+    fn a_lost_quotation_mark_costs_only_its_own_class() -> Result<(), FileError> {
+        let text = b"@PointClass = a [\n b(choices) = [ 1 : \"Angry ]\n c(string) : \"C\"\n]\n@PointClass = d : \"D\" []\n@SolidClass = e []";
+        let Fgd { classes, errors } = read(&[("a.fgd", text)])?;
+        assert_eq!(Vec::from_iter(classes.iter().map(|class| &class.name)), ["d", "e"]);
+        assert!(errors.len() == 1 && errors[0].to_string().starts_with("a.fgd, line 2: a closing"), "{errors:?}");
+        Ok(())
+    }
+
+    #[test]
     fn a_fault_names_its_file_and_line_and_the_rest_still_loads() -> Result<(), FileError> {
         let main = b"@include \"more/b.fgd\"\n@include \"gone.fgd\"\n@PointClass = open [\n@SolidClass size(1 = half []\n@BaseClass = last []";
         let Fgd { classes, errors } = read(&[

@@ -21,6 +21,7 @@ pub(super) fn items(text: &str) -> impl Iterator<Item = Result<Item<'_>, ReadErr
     std::iter::from_fn(move || {
         loop {
             let line = parser.0.line;
+            parser.0.long_text = None;
             let directive = match parser.0.next() {
                 Token::End => return None,
                 token @ Token::Word(word) if is_directive(token) => word.to_ascii_lowercase(),
@@ -51,7 +52,13 @@ impl<'a> Parser<'a> {
             Token::Mark(mark) => mark.into(),
             Token::End => String::from("the end of the file"),
         };
-        ReadError::at_line(self.0.line, format!("{what} was expected, and not {found}"))
+        let (line, cause) = (self.0.line, format!("{what} was expected, and not {found}"));
+        match self.0.long_text {
+            Some(start) => {
+                ReadError::at_line(start, format!("a closing quotation mark may be missing: on line {line}, {cause}"))
+            }
+            None => ReadError::at_line(line, cause),
+        }
     }
 
     fn mark(&mut self, mark: char) -> Result<(), ReadError> {

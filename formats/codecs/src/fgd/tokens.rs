@@ -19,11 +19,13 @@ pub(super) struct Tokens<'a> {
     rest: &'a str,
     /// Where `rest` begins.
     pub line: u32,
+    /// Where the first string began that ran over several lines, since this was last cleared.
+    pub long_text: Option<u32>,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut tokens = Self { rest: text, line: 1 };
+        let mut tokens = Self { rest: text, line: 1, long_text: None };
         tokens.skip_blanks();
         tokens
     }
@@ -38,6 +40,23 @@ impl<'a> Tokens<'a> {
         let taken = self.take(self.rest.find(end).unwrap_or(usize::MAX));
         self.take(1);
         taken
+    }
+
+    /// Up to the quotation mark that closes the one just taken. One that is never closed ends where the next class begins.
+    fn text(&mut self) -> &'a str {
+        let (line, quoted) = (self.line, &self.rest[..self.rest.find('"').unwrap_or(self.rest.len())]);
+        let begins_class = |at: &usize| {
+            quoted[*at..]
+                .split(|letter: char| letter.is_whitespace() || letter == '=')
+                .nth(1)
+                .is_some_and(|word| word.to_ascii_lowercase().ends_with("class"))
+        };
+        let text = match quoted.match_indices("\n@").map(|(at, _)| at).find(begins_class) {
+            Some(end) => self.take(end),
+            None => self.take_until('"'),
+        };
+        self.long_text = self.long_text.or((self.line > line).then_some(line));
+        text
     }
 
     fn skip_blanks(&mut self) {
@@ -56,7 +75,7 @@ impl<'a> Tokens<'a> {
         while let Some(letter) = self.rest.chars().next().filter(|_| !self.rest.starts_with("\n@")) {
             match (self.rest.starts_with("//"), self.take(letter.len_utf8())) {
                 (true, _) => drop(self.take(self.rest.find('\n').unwrap_or(usize::MAX))),
-                (_, "\"") => drop(self.take_until('"')),
+                (_, "\"") => drop(self.text()),
                 (_, "(") => depth += 1,
                 (_, ")") if depth == 1 => return &start[..start.len() - self.rest.len() - 1],
                 (_, ")") => depth -= 1,
@@ -76,7 +95,7 @@ impl<'a> Tokens<'a> {
         let token = if ends_word(first) {
             self.take(1);
             match first {
-                '"' => Token::Text(self.take_until('"')),
+                '"' => Token::Text(self.text()),
                 '(' => Token::Arguments(self.arguments()),
                 mark => Token::Mark(mark),
             }

@@ -235,7 +235,7 @@ fn parts(
                 (false, _) => [last - 2, last - 1, last],
             }));
         }
-        Ok(Part { mesh: mesh.into(), material: material as usize })
+        Ok(Part::new(mesh, material as usize))
     })
 }
 

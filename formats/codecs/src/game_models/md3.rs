@@ -41,7 +41,7 @@ pub(super) fn read(file: Reader, path: &AssetPath, pose: &Pose, links: &mut dyn 
             Ok(Vertex::new(in_metres(position), TO_OUR_AXES * normal, uvs.vec2()?))
         })?;
         budget.spend(indices.len() + vertices.len())?;
-        let mut mesh = Mesh { vertices, influences: Vec::new(), indices };
+        let mut mesh = Mesh::new(vertices, indices);
         mesh.flip_winding();
         let shader =
             if shaders == 0 { String::new() } else { name(&mut file.seek(start + shaders_at, "shaders")?, 64)? };

@@ -133,7 +133,7 @@ fn pixels<'a>(reader: &mut Reader<'a>, [width, height]: [u64; 2]) -> Result<&'a 
 
 fn image(pixels: &[u8], width: u64, color: impl Fn(u8) -> [u8; 4]) -> Arc<Texture> {
     let (width, height) = (width as u32, (pixels.len() as u64 / width) as u32);
-    Texture { width, height, texels: pixels.iter().map(|index| color(*index)).collect() }.into()
+    Texture::new(width, height, pixels.iter().map(|index| color(*index)).collect()).into()
 }
 
 /// Where the palette has a clear colour, it is cut out.
@@ -178,7 +178,7 @@ fn smooth_mesh(positions: &[Vec3], triangles: &[[(u32, Vec2); 3]]) -> Result<Mes
 fn with_skins(mesh: Mesh, mut materials: Vec<Material>) -> Model {
     materials.extend(materials.is_empty().then(Material::default));
     Model {
-        parts: vec![Part { mesh: mesh.into(), material: 0 }],
+        parts: vec![Part::new(mesh, 0)],
         skins: materials.into_iter().map(|material| vec![material.into()]).collect(),
         material_names: vec!["skin".into()],
         ..Model::default()

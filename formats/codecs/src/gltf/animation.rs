@@ -5,22 +5,21 @@ use transom_core::ReadError;
 use transom_core::model::{Channel, Clip, Interpolation, Target};
 
 use super::data::{Data, valid};
+use super::morph::Morphs;
 
-/// glTF has keys and no frames; frame numbers count at this rate.
-const FRAME_RATE: f32 = 30.0;
-
-pub(super) fn read(data: &Data, animation: &Animation, index: usize) -> Result<Clip, ReadError> {
+pub(super) fn read(data: &Data, animation: &Animation, index: usize, morphs: &Morphs) -> Result<Clip, ReadError> {
     let mut channels = Vec::new();
     for channel in &animation.channels {
         let target = match channel.target.path {
             Checked::Valid(Property::Translation) => Target::Translation,
             Checked::Valid(Property::Rotation) => Target::Rotation,
-            Checked::Valid(Property::Scale) => Target::Scale,
+            Checked::Valid(Property::Scale | Property::MorphTargetWeights) => Target::Scale,
             _ => continue,
         };
         let sampler = animation.samplers.get(channel.sampler.value());
         let sampler = sampler.ok_or_else(|| ReadError::new(format!("animation {index} lacks a sampler")))?;
-        channels.push(Channel {
+        data.get(channel.target.node)?;
+        let keys = Channel {
             bone: channel.target.node.value(),
             target,
             interpolation: match valid(&sampler.interpolation, "interpolation")? {
@@ -30,18 +29,13 @@ pub(super) fn read(data: &Data, animation: &Animation, index: usize) -> Result<C
             },
             times: data.numbers(sampler.input)?.0.into_iter().map(|time| time as f32).collect(),
             values: data.vectors(sampler.output)?,
-        });
+        };
+        match channel.target.path {
+            Checked::Valid(Property::MorphTargetWeights) => channels.extend(morphs.channels(data, &keys)),
+            _ => channels.push(keys),
+        }
     }
     let duration = channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
-    Ok(Clip {
-        name: animation.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("clip {}", index + 1)),
-        looped: true,
-        duration,
-        frames: ((duration * FRAME_RATE).round() as u32).saturating_add(1),
-        frame_rate: FRAME_RATE,
-        direction: 1.0,
-        activity: String::new(),
-        weight: 1,
-        channels,
-    })
+    let name = animation.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("clip {}", index + 1));
+    Ok(Clip::of_keys(name, duration, channels))
 }

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -12,15 +13,24 @@ use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentTy
 use gltf::json::root::Get;
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index, Root, buffer};
+use serde::Deserialize;
+use serde_json::Value;
 use transom_core::bytes::Reader;
 use transom_core::model::{Links, MAX_VERTICES};
 use transom_core::{ReadError, text};
 
-type Result<T> = std::result::Result<T, ReadError>;
+use super::extensions::{self, extension, index, items};
+use super::{Result, meshopt};
+
+const MAX_UNPACKED_BYTES: usize = 1 << 30;
 
 pub(super) struct Data {
     pub root: Root,
+    /// The same as it was read, for its extensions.
+    pub json: Value,
     buffers: Vec<Arc<[u8]>>,
+    /// What its compressed views hold, by their indices.
+    unpacked: HashMap<usize, Vec<u8>>,
     /// How many more elements may be read. Accessors can be shared without end, so the file's size is no bound.
     budget: Cell<usize>,
 }
@@ -52,13 +62,38 @@ pub(super) fn valid<T: Copy>(value: &Checked<T>, what: &str) -> Result<T> {
 impl Data {
     pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Self> {
         let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(Reader::new(bytes))? } else { (bytes, None) };
-        let root: Root = serde_json::from_str(&text::decode_strict(json)?)?;
-        let buffers = root.buffers.iter().map(|buffer| match buffer.uri.as_deref().map(Uri::parse).transpose()? {
-            Some(Uri::Embedded(bytes)) => Ok(bytes.into()),
-            Some(Uri::File(path)) => links.file(&path),
-            None => binary.map(Arc::from).ok_or_else(|| ReadError::new("the binary chunk is missing")),
+        let mut json: Value = serde_json::from_str(&text::decode_strict(json)?)?;
+        extensions::check(&json, links)?;
+        fill_in(&mut json);
+        let root = Root::deserialize(&json).map_err(ReadError::new)?;
+        let buffers = root.buffers.iter().zip(items(&json["buffers"])).map(|(buffer, json)| {
+            match buffer.uri.as_deref().map(Uri::parse).transpose()? {
+                // It is for readers that cannot unpack the views.
+                _ if compression(json)["fallback"] == true => Ok(Arc::default()),
+                Some(Uri::Embedded(bytes)) => Ok(bytes.into()),
+                Some(Uri::File(path)) => links.file(&path),
+                None => binary.map(Arc::from).ok_or_else(|| ReadError::new("the binary chunk is missing")),
+            }
         });
-        Ok(Self { buffers: buffers.collect::<Result<_>>()?, root, budget: Cell::new(MAX_VERTICES * 8) })
+        let (buffers, mut room) = (buffers.collect::<Result<Vec<Arc<[u8]>>>>()?, MAX_UNPACKED_BYTES);
+        let mut unpacked = HashMap::new();
+        for (at, view) in
+            items(&json["bufferViews"]).iter().map(compression).enumerate().filter(|(_, view)| view.is_object())
+        {
+            let [buffer, start, length] =
+                ["buffer", "byteOffset", "byteLength"].map(|key| index(&view[key]).unwrap_or(0));
+            let bytes = part_of(&buffers, [buffer, start, length], at)?;
+            let in_view = |error: ReadError| ReadError::new(format!("buffer view {at}: {}", error.cause));
+            unpacked.insert(at, meshopt::decode(view, bytes, &mut room).map_err(in_view)?);
+        }
+        Ok(Self { root, json, buffers, unpacked, budget: Cell::new(MAX_VERTICES * 8) })
+    }
+
+    /// Takes some elements from the budget.
+    pub fn spend(&self, count: usize) -> Result<()> {
+        let left = self.budget.get().checked_sub(count);
+        left.map(|left| self.budget.set(left))
+            .ok_or_else(|| ReadError::new("more vertices than the limit of 30 million"))
     }
 
     pub fn get<T>(&self, index: Index<T>) -> Result<&T>
@@ -71,13 +106,20 @@ impl Data {
 
     pub fn view(&self, index: Index<buffer::View>) -> Result<&[u8]> {
         let view = self.get(index)?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0) as usize;
-        let bytes = self
-            .buffers
-            .get(view.buffer.value())
-            .and_then(|buffer| buffer.get(start..)?.get(..view.byte_length.0 as usize));
-        bytes.ok_or_else(|| {
-            ReadError::new(format!("buffer view {} runs past its buffer: is it cut off?", index.value()))
+        let place =
+            [view.buffer.value(), view.byte_offset.map_or(0, |offset| offset.0) as usize, view.byte_length.0 as usize];
+        self.unpacked
+            .get(&index.value())
+            .map_or_else(|| part_of(&self.buffers, place, index.value()), |bytes| Ok(bytes))
+    }
+
+    pub fn layout(&self, index: Index<Accessor>) -> Result<Layout> {
+        let accessor = self.get(index)?;
+        let GenericComponentType(component) = valid(&accessor.component_type, "component type")?;
+        Ok(Layout {
+            component,
+            width: valid(&accessor.type_, "accessor type")?.multiplicity(),
+            normalized: accessor.normalized,
         })
     }
 
@@ -90,20 +132,10 @@ impl Data {
 
     /// All components in order, and how many make an element.
     pub fn numbers(&self, index: Index<Accessor>) -> Result<(Vec<f64>, usize)> {
-        let accessor = self.get(index)?;
-        let GenericComponentType(component) = valid(&accessor.component_type, "component type")?;
-        let width = valid(&accessor.type_, "accessor type")?.multiplicity();
+        let (accessor, layout @ Layout { width, .. }) = (self.get(index)?, self.layout(index)?);
         let count = usize::try_from(accessor.count.0).unwrap_or(usize::MAX);
         // One without a buffer view takes no room in the file, so it pays more.
-        let cost = count.saturating_mul(if accessor.buffer_view.is_some() { 1 } else { 16 * width });
-        let left = self
-            .budget
-            .get()
-            .checked_sub(cost)
-            .ok_or_else(|| ReadError::new("more vertices than the limit of 30 million"))?;
-        self.budget.set(left);
-
-        let layout = Layout { component, width, normalized: accessor.normalized };
+        self.spend(count.saturating_mul(if accessor.buffer_view.is_some() { 1 } else { 16 * width }))?;
         let mut numbers = match accessor.buffer_view {
             Some(view) => self.run(view, accessor.byte_offset.map_or(0, |offset| offset.0), count, layout)?,
             None => vec![0.0; count * width],
@@ -139,24 +171,58 @@ impl Data {
 }
 
 #[derive(Clone, Copy)]
-struct Layout {
+pub(super) struct Layout {
     component: ComponentType,
-    width: usize,
+    pub width: usize,
     normalized: bool,
 }
 
 impl Layout {
     fn number(self, bytes: &[u8]) -> f64 {
         let bits = bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u32::from(*byte));
-        let (number, largest) = match self.component {
-            ComponentType::F32 => return f32::from_bits(bits).into(),
-            ComponentType::I8 => (f64::from(bits as i8), 127.0),
-            ComponentType::I16 => (f64::from(bits as i16), 32767.0),
-            ComponentType::U8 => (f64::from(bits), 255.0),
-            ComponentType::U16 => (f64::from(bits), 65535.0),
-            ComponentType::U32 => (f64::from(bits), f64::from(u32::MAX)),
+        self.scaled(match self.component {
+            ComponentType::F32 => f32::from_bits(bits).into(),
+            ComponentType::I8 => f64::from(bits as i8),
+            ComponentType::I16 => f64::from(bits as i16),
+            _ => f64::from(bits),
+        })
+    }
+
+    /// What a stored number stands for.
+    pub fn scaled(self, number: f64) -> f64 {
+        let largest = match self.component {
+            ComponentType::F32 => return number,
+            ComponentType::I8 => 127.0,
+            ComponentType::I16 => 32767.0,
+            ComponentType::U8 => 255.0,
+            ComponentType::U16 => 65535.0,
+            ComponentType::U32 => f64::from(u32::MAX),
         };
         if self.normalized { (number / largest).max(-1.0) } else { number }
+    }
+}
+
+/// Meshoptimizer's extension of a buffer or a view, or null.
+fn compression(object: &Value) -> &Value {
+    let [newer, older] = extensions::MESHOPT.map(|name| extension(object, name));
+    if newer.is_object() { newer } else { older }
+}
+
+fn part_of(buffers: &[Arc<[u8]>], [buffer, start, length]: [usize; 3], view: usize) -> Result<&[u8]> {
+    let bytes = buffers.get(buffer).and_then(|buffer| buffer.get(start..)?.get(..length));
+    bytes.ok_or_else(|| ReadError::new(format!("buffer view {view} runs past its buffer: is it cut off?")))
+}
+
+/// The `gltf` crate insists on a scene's nodes and a channel's node, which glTF does not.
+fn fill_in(json: &mut Value) {
+    for scene in
+        json.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+    {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    let animations = json.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
+    for channels in animations.filter_map(|animation| animation.get_mut("channels")?.as_array_mut()) {
+        channels.retain(|channel| !channel["target"]["node"].is_null());
     }
 }
 

@@ -1,77 +1,176 @@
 //! glTF 2.0 and GLB models.
 //!
-//! Nodes become bones. In a file with animations every mesh follows its node as if skinned to it; in one
-//! without, node transforms are applied to the vertices once.
+//! Nodes become bones. In a file with animations or skins every mesh follows its node as if skinned to it; in one
+//! without, a mesh is moved to its node for good, or is instanced if many nodes share it.
 
 mod animation;
 mod data;
+mod extensions;
+mod glossiness;
 mod material;
+mod meshopt;
+mod morph;
+mod nodes;
+mod primitive;
+mod transmission;
 mod write;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4, Vec4Swizzles};
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked;
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{Index, Node, Skin};
-
-use self::data::{Data, valid};
-use self::material::UvSource;
-pub use self::write::{Writer, Written, write};
-use transom_core::model::{Bone, Influence, Joint, Links, LocalPose, Mesh, Part, Skeleton, Vertex, unroll_strip};
+use serde_json::Value;
+use transom_core::model::{Bone, Influence, Joint, Links, LocalPose, Part, Skeleton};
 use transom_core::{Model, ReadError};
+
+use self::data::Data;
+use self::extensions::{extension, index, items};
+use self::material::{Materials, UvSets};
+use self::morph::Morphs;
+pub use self::write::{Primitive, Shape, Writer, Written, write};
 
 type Result<T> = std::result::Result<T, ReadError>;
 
+const MAX_VARIANTS: usize = 255;
+
 pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model> {
     let data = Data::read(bytes, links)?;
-    let compressed = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
-    if let Some(name) = data.root.extensions_required.iter().find(|name| compressed.contains(&name.as_str())) {
-        return Err(ReadError::new(format!("its meshes are compressed with {name}; export it without compression")));
+    let mut model = Model { skeleton: read_skeleton(&data)?, ..Model::default() };
+    let (shown, rest) = (shown_nodes(&data, &model.skeleton)?, model.skeleton.rest());
+    let morphs = Morphs::new(&data, &mut model.skeleton)?;
+    let clips = data.root.animations.iter().enumerate().map(|(at, source)| animation::read(&data, source, at, &morphs));
+    model.clips = clips.collect::<Result<_>>()?;
+    // The modes below 4 are those of points and lines.
+    let mut primitives = items(&data.json["meshes"]).iter().flat_map(|mesh| items(&mesh["primitives"]));
+    if primitives.any(|primitive| index(&primitive["mode"]).is_some_and(|mode| mode < 4)) {
+        links.warn(ReadError::new("it is shown without its points and lines"));
     }
-    let (materials, uv_sources): (Vec<_>, Vec<_>) = material::read_all(&data, links)?.into_iter().unzip();
-    let mut model = Model {
-        skeleton: read_skeleton(&data)?,
-        clips: data
-            .root
-            .animations
-            .iter()
-            .enumerate()
-            .map(|(i, source)| animation::read(&data, source, i))
-            .collect::<Result<_>>()?,
-        skins: vec![materials],
-        material_names: data.root.materials.iter().map(|material| material.name.clone().unwrap_or_default()).collect(),
-        ..Model::default()
-    };
+    let mut slots = Slots::new(&data, links, &mut model)?;
 
-    let rest = model.skeleton.rest();
-    let mut counted = HashSet::new();
-    for index in shown_nodes(&data, &model.skeleton)? {
-        let node = &data.root.nodes[index];
-        let Some(mesh_index) = node.mesh else { continue };
-        let is_new = counted.insert(mesh_index.value());
-        let first_joint = node.skin.map(|skin| add_skin(&data, skin, &mut model.skeleton)).transpose()?;
-        for primitive in &data.get(mesh_index)?.primitives {
-            let material = primitive.material.map_or(uv_sources.len() - 1, |material| material.value());
-            let uv_source = uv_sources.get(material).copied().unwrap_or_default();
-            let Some(mut mesh) = read_primitive(&data, primitive, uv_source, first_joint)? else { continue };
-            model.stored_triangles += if is_new { mesh.triangle_count() } else { 0 };
-            if !mesh.is_skinned() && model.clips.is_empty() {
-                mesh.transform(&rest[index]);
-            } else if !mesh.is_skinned() {
-                let joint = add_joints(&mut model.skeleton, [Joint { bone: index, inverse_bind: Affine3A::IDENTITY }])?;
-                mesh.influences = vec![Influence::rigid(joint); mesh.vertices.len()];
-                if rest[index].matrix3.determinant() < 0.0 {
-                    mesh.flip_winding();
-                }
+    let is_still = model.clips.is_empty() && data.root.skins.is_empty();
+    let (mut counted, mut shared, mut still) = (HashSet::new(), HashMap::<_, Vec<Part>>::new(), Vec::new());
+    for at in shown {
+        let (node, json) = (&data.root.nodes[at], &data.json["nodes"][at]);
+        nodes::add_light_and_camera(&data, json, &rest[at], &mut model);
+        let Some(mesh) = node.mesh else { continue };
+        let is_shared = is_still && node.weights.is_none();
+        let parts = match shared.get(&mesh).filter(|_| is_shared) {
+            Some(known) => known.clone(),
+            None => read_parts(&data, at, &mut slots, &morphs, &mut model)?,
+        };
+        shared.extend(is_shared.then(|| (mesh, parts.clone())));
+        model.stored_triangles += if counted.insert(mesh) { parts.iter().map(Part::triangle_count).sum() } else { 0 };
+        let instances = nodes::instances(&data, json)?;
+        for part in parts {
+            data.spend(instances.len() * 8)?;
+            if is_still {
+                still.extend(instances.iter().map(|instance| (part.clone(), rest[at] * *instance)));
+            } else {
+                model.parts.push(following(&data, part, at, &instances, &rest, &mut model.skeleton)?);
             }
-            model.parts.push(Part { mesh: mesh.into(), material });
         }
     }
+    model.add_nodes(&still)?;
     if model.skeleton.joints.is_empty() && model.clips.is_empty() {
         model.skeleton = Skeleton::default();
     }
+    model.apply_color_transforms();
     model.checked()
+}
+
+/// In the axes of its node.
+fn read_parts(data: &Data, at: usize, slots: &mut Slots, morphs: &Morphs, model: &mut Model) -> Result<Vec<Part>> {
+    let (node, mut parts) = (&data.root.nodes[at], Vec::new());
+    let Some(mesh) = node.mesh else { return Ok(parts) };
+    let (stored, json) = (data.get(mesh)?, &data.json["meshes"][mesh.value()]);
+    let first_joint = node.skin.map(|skin| add_skin(data, skin, &mut model.skeleton)).transpose()?;
+    for (primitive, json) in stored.primitives.iter().zip(items(&json["primitives"])) {
+        let ((material, sets), source) = (slots.of(json, model)?, primitive::Source::new(data, primitive, json)?);
+        let Some(mut mesh) = source.mesh(sets, morph::rest_weights(data, at), first_joint)? else { continue };
+        morphs.add_deltas(at, &source, &mut mesh, model)?;
+        if source.lacks_normals() {
+            mesh.shade_flat();
+        }
+        parts.push(Part::new(mesh, material));
+    }
+    Ok(parts)
+}
+
+/// As a part that moves with its node, unless it has bones of its own.
+fn following(
+    data: &Data,
+    mut part: Part,
+    node: usize,
+    instances: &[Affine3A],
+    rest: &[Affine3A],
+    skeleton: &mut Skeleton,
+) -> Result<Part> {
+    if instances != [Affine3A::IDENTITY] {
+        data.spend(instances.len().saturating_mul(part.mesh.vertices.len() * 8 + part.mesh.indices.len()))?;
+        part =
+            Part::new(Part { instances: Some(instances.to_vec().into()), ..part.clone() }.flattened(), part.material);
+    }
+    let mesh = Arc::make_mut(&mut part.mesh);
+    if !mesh.is_skinned() {
+        let joint = skeleton.add_joints([Joint { bone: node, inverse_bind: Affine3A::IDENTITY }])?;
+        mesh.influences = vec![Influence::rigid(joint); mesh.vertices.len()];
+    }
+    if data.root.nodes[node].skin.is_none() && rest[node].matrix3.determinant() < 0.0 {
+        mesh.flip_winding();
+    }
+    Ok(part)
+}
+
+/// Gives primitives their places among a model's materials. Each variant of the file is a further skin.
+struct Slots<'a> {
+    materials: Materials<'a>,
+    /// For the file's materials, and then for the one that a primitive gets if it names none.
+    plain: Vec<UvSets>,
+    /// By the plain slot that is worn in each skin.
+    varied: HashMap<Vec<usize>, (usize, UvSets)>,
+}
+
+impl<'a> Slots<'a> {
+    fn new(data: &'a Data, links: &'a mut dyn Links, model: &mut Model) -> Result<Self> {
+        let mut materials = Materials::new(data, links);
+        let plain = Vec::from_iter((0..=data.root.materials.len()).map(|at| materials.sets_for(&[at])));
+        let own = (0..data.root.materials.len()).map(|at| materials.read(at, plain[at]));
+        let skin = own.chain([Ok(Arc::default())]).collect::<Result<Vec<_>>>()?;
+        let variants = items(&extension(&data.json, extensions::VARIANTS)["variants"]).len();
+        model.material_names =
+            data.root.materials.iter().map(|material| material.name.clone().unwrap_or_default()).collect();
+        model.material_names.push(String::new());
+        model.skins = vec![skin; variants.min(MAX_VARIANTS) + 1];
+        Ok(Self { materials, plain, varied: HashMap::new() })
+    }
+
+    fn of(&mut self, primitive: &Value, model: &mut Model) -> Result<(usize, UvSets)> {
+        let unnamed = self.plain.len() - 1;
+        let usual = index(&primitive["material"]).unwrap_or(unnamed);
+        let mut worn = vec![usual; model.skins.len()];
+        for mapping in items(&extension(primitive, extensions::VARIANTS)["mappings"]) {
+            for variant in items(&mapping["variants"]).iter().filter_map(index) {
+                worn[1..]
+                    .get_mut(variant)
+                    .into_iter()
+                    .for_each(|slot| *slot = index(&mapping["material"]).unwrap_or(usual));
+            }
+        }
+        if let Some(lacking) = worn.iter().find(|slot| **slot > unnamed) {
+            return Err(ReadError::new(format!("a mesh uses material {lacking}, which does not exist")));
+        } else if worn.iter().all(|slot| *slot == usual) {
+            return Ok((usual, self.plain[usual]));
+        } else if let Some(known) = self.varied.get(&worn) {
+            return Ok(*known);
+        }
+        let sets = self.materials.sets_for(&worn);
+        for (skin, slot) in model.skins.iter_mut().zip(&worn) {
+            skin.push(if *slot == unnamed { Arc::default() } else { self.materials.read(*slot, sets)? });
+        }
+        model.material_names.push(model.material_names[usual].clone());
+        Ok(*self.varied.entry(worn).or_insert((model.material_names.len() - 1, sets)))
+    }
 }
 
 fn read_skeleton(data: &Data) -> Result<Skeleton> {
@@ -112,18 +211,6 @@ fn shown_nodes(data: &Data, skeleton: &Skeleton) -> Result<Vec<usize>> {
     Ok((0..shown.len()).filter(|index| shown[*index]).collect())
 }
 
-/// Gives the index of the first.
-fn add_joints(skeleton: &mut Skeleton, joints: impl IntoIterator<Item = Joint>) -> Result<u16> {
-    let joints: Vec<_> = joints.into_iter().collect();
-    // Meshes that share a skin, and the primitives of one node, come one after another.
-    if !skeleton.joints.ends_with(&joints) {
-        skeleton.joints.extend(&joints);
-    }
-    let end =
-        u16::try_from(skeleton.joints.len()).map_err(|_| ReadError::new("more than the limit of 65,535 joints"))?;
-    Ok(end - joints.len() as u16)
-}
-
 fn add_skin(data: &Data, index: Index<Skin>, skeleton: &mut Skeleton) -> Result<u16> {
     let skin = data.get(index)?;
     let numbers = skin.inverse_bind_matrices.map(|accessor| data.numbers(accessor)).transpose()?.unwrap_or_default().0;
@@ -134,46 +221,5 @@ fn add_skin(data: &Data, index: Index<Skin>, skeleton: &mut Skeleton) -> Result<
         .map(|columns| Affine3A::from_mat4(Mat4::from_cols_array(&columns.map(|n| n as f32))));
     let joints = skin.joints.iter().zip(matrices.chain(std::iter::repeat(Affine3A::IDENTITY)));
     let joints = joints.map(|(node, inverse_bind)| data.get(*node).map(|_| Joint { bone: node.value(), inverse_bind }));
-    add_joints(skeleton, joints.collect::<Result<Vec<_>>>()?)
-}
-
-/// None for points, lines and primitives without positions.
-fn read_primitive(data: &Data, primitive: &Primitive, uv: UvSource, first_joint: Option<u16>) -> Result<Option<Mesh>> {
-    let attribute = |semantic| {
-        primitive.attributes.get(&Checked::Valid(semantic)).map(|accessor| data.vectors(*accessor)).transpose()
-    };
-    let Some(positions) = attribute(Semantic::Positions)? else { return Ok(None) };
-    let order: Vec<u32> = match primitive.indices {
-        Some(indices) => data.numbers(indices)?.0.into_iter().map(|index| index as u32).collect(),
-        None => (0..positions.len() as u32).collect(),
-    };
-    let indices = match valid(&primitive.mode, "primitive mode")? {
-        Mode::Triangles => order,
-        Mode::TriangleStrip => unroll_strip(&order),
-        Mode::TriangleFan => order.windows(2).skip(1).flat_map(|edge| [order[0], edge[0], edge[1]]).collect(),
-        _ => return Ok(None),
-    };
-    let normals = attribute(Semantic::Normals)?.unwrap_or_default();
-    let uvs = attribute(Semantic::TexCoords(uv.set))?.unwrap_or_default();
-    let colors = attribute(Semantic::Colors(0))?.unwrap_or_default();
-    let vertices = positions.iter().enumerate().map(|(index, position)| Vertex {
-        position: position.xyz(),
-        normal: normals.get(index).map_or(Vec3::Y, |normal| normal.xyz().normalize_or(Vec3::Y)),
-        uv: uvs.get(index).map_or(Vec2::ZERO, |point| uv.transform.transform_point2(point.xy())),
-        color: colors.get(index).map_or([255; 4], |color| color.to_array().map(|c| (c * 255.0).round() as u8)),
-    });
-    let mut mesh = Mesh { vertices: vertices.collect(), influences: Vec::new(), indices };
-    if let (Some(first), Some(joints), Some(weights)) =
-        (first_joint, attribute(Semantic::Joints(0))?, attribute(Semantic::Weights(0))?)
-    {
-        let influence = |(joints, weights): (&Vec4, &Vec4)| {
-            Influence::new(joints.to_array().map(|joint| first.saturating_add(joint as u16)), weights.to_array())
-        };
-        mesh.influences = joints.iter().zip(&weights).map(influence).collect();
-    }
-    mesh.check_indices()?;
-    if normals.is_empty() {
-        mesh.shade_flat();
-    }
-    Ok(Some(mesh))
+    skeleton.add_joints(joints.collect::<Result<Vec<_>>>()?)
 }

@@ -93,7 +93,8 @@ impl MapText {
             }
         }
         let new = draft.entities.iter().filter(|entity| entity.source.is_none());
-        let first = writer.next_number("entity", self.spans.iter().map(|spans| &spans.whole));
+        // The world's number is in the file's header.
+        let first = writer.next_number("entity", self.spans.iter().map(|spans| &spans.whole)).max(self.spans.len());
         let added: String = (first..).zip(new).map(|(number, entity)| writer.new_entity(number, entity)).collect();
         let keeps_no_line_end = !self.text.is_empty() && !self.text.ends_with('\n');
         edits

@@ -48,6 +48,23 @@ pub struct Channel {
 }
 
 impl Clip {
+    /// A looped one, of a format that has keys and no frames. Its frame numbers count at 30 a second.
+    pub fn of_keys(name: String, duration: f32, channels: Vec<Channel>) -> Self {
+        let frame_rate = 30.0;
+        let frames = ((duration * frame_rate).round() as u32).saturating_add(1);
+        Self {
+            name,
+            looped: true,
+            duration,
+            frames,
+            frame_rate,
+            direction: 1.0,
+            activity: String::new(),
+            weight: 1,
+            channels,
+        }
+    }
+
     /// The time within the clip after it has played for `seconds`.
     pub fn time_after(&self, seconds: f64) -> f32 {
         let duration = f64::from(self.duration);

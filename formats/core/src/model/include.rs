@@ -67,14 +67,17 @@ impl Model {
             return Err(ReadError::new("the included files add up to too many bones or vertices"));
         }
         let first_material = self.add_materials_of(other);
-        let adopt = |Part { mut mesh, material }| {
-            if mesh.is_skinned() {
-                let influences = &mut Arc::make_mut(&mut mesh).influences;
-                for influence in influences.iter_mut() {
+        let first_delta = self.morphs.len() as u32;
+        let deltas = other.morphs.iter().map(|delta| MorphDelta { joint: delta.joint + first_joint as u32, ..*delta });
+        Arc::make_mut(&mut self.morphs).extend(deltas);
+        let adopt = |mut part: Part| {
+            if part.mesh.is_skinned() {
+                for influence in &mut Arc::make_mut(&mut part.mesh).influences {
                     influence.joints = influence.joints.map(|joint| joint + first_joint as u16);
+                    influence.morphs = influence.morphs.map(|delta| delta + first_delta);
                 }
             }
-            Part { mesh, material: first_material + material }
+            Part { material: first_material + part.material, ..part }
         };
         Ok(other.parts.iter().cloned().map(adopt).collect())
     }

@@ -1,6 +1,7 @@
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::MorphDelta;
 use crate::{Bounds, ReadError};
 
 #[repr(C)]
@@ -23,24 +24,48 @@ impl Vertex {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Influence {
-    pub joints: [u16; 4],
-    pub weights: [f32; 4],
+    pub joints: [u16; Influence::SLOTS],
+    pub weights: [f32; Influence::SLOTS],
+    /// The first and the end of its deltas, among its model's.
+    pub morphs: [u32; 2],
 }
 
 impl Influence {
+    pub const SLOTS: usize = 8;
+
     pub fn rigid(joint: u16) -> Self {
-        Self { joints: [joint, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
+        let mut rigid = Self::zeroed();
+        (rigid.joints[0], rigid.weights[0]) = (joint, 1.0);
+        rigid
     }
 
-    /// Makes the weights sum to one. With none, the vertex follows its first joint.
-    pub fn new(joints: [u16; 4], weights: [f32; 4]) -> Self {
-        let weights = weights.map(|weight| if weight > 0.0 { weight.min(1e6) } else { 0.0 });
-        let sum: f32 = weights.iter().sum();
-        if sum < 1e-6 {
-            return Self::rigid(joints[0]);
+    /// Of the heaviest, with weights that sum to one. With none, the vertex follows its first joint.
+    pub fn new(weighted: impl IntoIterator<Item = (u16, f32)>) -> Self {
+        Self::of_at_most(Self::SLOTS, weighted)
+    }
+
+    /// The same, in the first few slots.
+    pub fn of_at_most(slots: usize, weighted: impl IntoIterator<Item = (u16, f32)>) -> Self {
+        let usable = |(joint, weight): (u16, f32)| (joint, if weight > 0.0 { weight.min(1e6) } else { 0.0 });
+        let mut all = Vec::from_iter(weighted.into_iter().map(usable));
+        if all.len() > slots {
+            all.sort_by(|one, other| other.1.total_cmp(&one.1));
+            all.truncate(slots);
         }
-        let joints = std::array::from_fn(|slot| if weights[slot] > 0.0 { joints[slot] } else { 0 });
-        Self { joints, weights: weights.map(|weight| weight / sum) }
+        let sum: f32 = all.iter().map(|(_, weight)| weight).sum();
+        if sum < 1e-6 {
+            return Self::rigid(all.first().map_or(0, |(joint, _)| *joint));
+        }
+        let mut influence = Self::zeroed();
+        for (slot, (joint, weight)) in all.into_iter().enumerate().filter(|(_, (_, weight))| *weight > 0.0) {
+            (influence.joints[slot], influence.weights[slot]) = (joint, weight / sum);
+        }
+        influence
+    }
+
+    /// Whether four slots are too few for it.
+    pub fn has_over_four(&self) -> bool {
+        self.weights[4..].iter().any(|weight| *weight > 0.0)
     }
 
     pub fn used(&self) -> impl Iterator<Item = (usize, f32)> {
@@ -54,6 +79,10 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// One for each vertex, or none.
     pub influences: Vec<Influence>,
+    /// The same.
+    pub second_uvs: Vec<Vec2>,
+    /// The same. W is the sign of the bitangent, as in glTF.
+    pub tangents: Vec<Vec4>,
     pub indices: Vec<u32>,
 }
 
@@ -62,8 +91,22 @@ pub fn is_sane(position: Vec3) -> bool {
 }
 
 impl Mesh {
+    pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
+        Self { vertices, indices, ..Self::default() }
+    }
+
     pub fn with_capacity(vertices: usize, indices: usize) -> Self {
-        Self { vertices: Vec::with_capacity(vertices), influences: Vec::new(), indices: Vec::with_capacity(indices) }
+        Self::new(Vec::with_capacity(vertices), Vec::with_capacity(indices))
+    }
+
+    /// Takes on the triangles of one that has the same attributes.
+    pub fn append(&mut self, other: &Self) {
+        let first = self.vertices.len() as u32;
+        self.indices.extend(other.indices.iter().map(|index| first + index));
+        self.vertices.extend(&other.vertices);
+        self.influences.extend(&other.influences);
+        self.second_uvs.extend(&other.second_uvs);
+        self.tangents.extend(&other.tangents);
     }
 
     /// Each side shows the whole texture, upright.
@@ -100,12 +143,41 @@ impl Mesh {
     }
 
     pub fn positions<'a>(&'a self, pose: &'a [Affine3A]) -> impl Iterator<Item = Vec3> + 'a {
-        self.vertices.iter().enumerate().map(move |(index, vertex)| match self.influences.get(index) {
-            Some(influence) => {
-                influence.used().map(|(joint, weight)| pose[joint].transform_point3(vertex.position) * weight).sum()
-            }
-            None => vertex.position,
+        self.morphed_positions(pose, &[])
+    }
+
+    pub(super) fn morphed_positions<'a>(
+        &'a self,
+        pose: &'a [Affine3A],
+        morphs: &'a [MorphDelta],
+    ) -> impl Iterator<Item = Vec3> + 'a {
+        self.vertices.iter().enumerate().map(move |(index, vertex)| {
+            let Some(influence) = self.influences.get(index) else { return vertex.position };
+            let shifts =
+                influence.deltas(morphs).iter().map(|delta| delta.position * MorphDelta::weight(delta.joint, pose));
+            let position = vertex.position + shifts.sum::<Vec3>();
+            influence.used().map(|(joint, weight)| pose[joint].transform_point3(position) * weight).sum()
         })
+    }
+
+    /// As a pose has it, with no bones any more.
+    pub fn posed(&self, pose: &[Affine3A]) -> Self {
+        let mut posed = Self { influences: Vec::new(), ..self.clone() };
+        for (index, (influence, position)) in self.influences.iter().zip(self.positions(pose)).enumerate() {
+            let turned = |way: Vec3| {
+                influence
+                    .used()
+                    .map(|(joint, weight)| pose[joint].transform_vector3(way) * weight)
+                    .sum::<Vec3>()
+                    .normalize_or(way)
+            };
+            let vertex = &mut posed.vertices[index];
+            (vertex.position, vertex.normal) = (position, turned(vertex.normal));
+            if let Some(tangent) = posed.tangents.get_mut(index) {
+                *tangent = turned(tangent.truncate()).extend(tangent.w);
+            }
+        }
+        posed
     }
 
     /// Some of its triangles, with only the vertices that they use. None if an index is out of range.
@@ -116,6 +188,8 @@ impl Mesh {
             subset.indices.push(*places.entry(index).or_insert_with(|| {
                 subset.vertices.push(vertex);
                 subset.influences.extend(self.influences.get(index as usize));
+                subset.second_uvs.extend(self.second_uvs.get(index as usize));
+                subset.tangents.extend(self.tangents.get(index as usize));
                 subset.vertices.len() as u32 - 1
             }));
         }
@@ -133,6 +207,10 @@ impl Mesh {
             vertex.position = by.transform_point3(vertex.position);
             vertex.normal = (normals * vertex.normal).normalize_or(Vec3::Y);
         }
+        for tangent in &mut self.tangents {
+            let sign = tangent.w * by.matrix3.determinant().signum();
+            *tangent = by.transform_vector3(tangent.truncate()).normalize_or(Vec3::X).extend(sign);
+        }
         if by.matrix3.determinant() < 0.0 {
             self.flip_winding();
         }
@@ -142,6 +220,8 @@ impl Mesh {
     pub fn shade_flat(&mut self) {
         let corners = self.indices.iter().map(|index| *index as usize);
         self.influences = corners.clone().filter_map(|corner| self.influences.get(corner).copied()).collect();
+        self.second_uvs = corners.clone().filter_map(|corner| self.second_uvs.get(corner).copied()).collect();
+        self.tangents.clear();
         self.vertices = corners.map(|corner| self.vertices[corner]).collect();
         self.indices = (0..self.vertices.len() as u32).collect();
         for triangle in self.vertices.as_chunks_mut::<3>().0 {
@@ -170,6 +250,9 @@ impl Mesh {
         }
         if self.is_skinned() && self.influences.len() != self.vertices.len() {
             return Err(ReadError::new("only some vertices of a mesh have bone weights"));
+        }
+        if [self.second_uvs.len(), self.tangents.len()].iter().any(|count| ![0, self.vertices.len()].contains(count)) {
+            return Err(ReadError::new("only some vertices of a mesh have a second UV or a tangent"));
         }
         match self.influences.iter().flat_map(|influence| influence.joints).find(|joint| usize::from(*joint) >= joints)
         {

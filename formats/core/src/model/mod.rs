@@ -6,8 +6,12 @@ mod collider;
 mod far;
 mod include;
 mod mesh;
+mod morph;
+mod nodes;
+mod part;
 pub mod setup;
 mod skeleton;
+mod uvs;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -18,12 +22,15 @@ pub use far::FarLods;
 use glam::{Affine3A, Vec3};
 pub use mesh::{Influence, Mesh, Vertex};
 pub use mesh::{is_sane, unroll_strip};
+pub use morph::MorphDelta;
+pub use nodes::{CameraNode, LightKind, LightNode};
+pub use part::Part;
 pub use setup::Setup;
 pub use skeleton::{Bone, Hitbox, Joint, LocalPose, Skeleton};
 
 use crate::{Bounds, Material, ReadError, Texture};
 
-pub const EXTENSIONS: [&str; 8] = ["dse", "glb", "gltf", "obj", "mdl", "md2", "md3", "bsp"];
+pub const EXTENSIONS: [&str; 9] = ["dse", "glb", "gltf", "obj", "fbx", "mdl", "md2", "md3", "bsp"];
 /// A file can name one mesh many times over, so its size alone does not bound this.
 pub const MAX_VERTICES: usize = 30_000_000;
 
@@ -33,13 +40,6 @@ pub trait Links {
     /// Gives the placeholder, and reports why, if it cannot be had.
     fn texture(&mut self, relative: &str) -> Arc<Texture>;
     fn warn(&mut self, warning: ReadError);
-}
-
-#[derive(Clone, Debug)]
-pub struct Part {
-    pub mesh: Arc<Mesh>,
-    /// Indexes every skin.
-    pub material: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,6 +57,10 @@ pub struct Model {
     pub setup: Arc<Setup>,
     pub skeleton: Skeleton,
     pub clips: Vec<Clip>,
+    /// Each vertex's [`Influence`] says which are its own.
+    pub morphs: Arc<Vec<MorphDelta>>,
+    pub lights: Vec<LightNode>,
+    pub cameras: Vec<CameraNode>,
     /// As the file stores them: a mesh that it shows twice counts once.
     pub stored_triangles: usize,
     /// By clip, and then for the rest pose.
@@ -78,7 +82,7 @@ impl Model {
         let mut model = Self { skins: vec![Vec::new()], ..Self::default() };
         for (mesh, material) in meshes {
             model.stored_triangles += mesh.triangle_count();
-            model.parts.push(Part { mesh, material: model.parts.len() });
+            model.parts.push(Part::new(mesh, model.parts.len()));
             model.skins[0].push(material);
         }
         model
@@ -129,18 +133,24 @@ impl Model {
         self.skeleton.pose(clip.and_then(|clip| self.clips.get(clip)).map(|clip| (clip, clip.time_after(seconds))))
     }
 
+    pub fn triangle_count(&self) -> usize {
+        self.parts.iter().map(Part::triangle_count).sum()
+    }
+
+    /// Of each part, once for each of its instances.
     pub fn positions<'a>(&'a self, pose: &'a [Affine3A]) -> impl Iterator<Item = Vec3> + 'a {
-        self.parts.iter().flat_map(move |part| part.mesh.positions(pose))
+        let copies = self.parts.iter().flat_map(|part| part.transforms().iter().map(|place| (&part.mesh, place)));
+        copies.flat_map(|(mesh, place)| mesh.morphed_positions(pose, &self.morphs).map(|at| place.transform_point3(at)))
     }
 
     /// All parts as one list of positions and triangles.
     pub fn triangles(&self, pose: &[Affine3A]) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-        let (mut positions, mut triangles) = (Vec::new(), Vec::new());
-        for Part { mesh, .. } in &self.parts {
-            triangles.extend(mesh.triangles().map(|corners| corners.map(|corner| corner + positions.len() as u32)));
-            positions.extend(mesh.positions(pose));
+        let (mut first, mut triangles) = (0, Vec::new());
+        for mesh in self.parts.iter().flat_map(|part| part.transforms().iter().map(|_| &part.mesh)) {
+            triangles.extend(mesh.triangles().map(|corners| corners.map(|corner| corner + first)));
+            first += mesh.vertices.len() as u32;
         }
-        (positions, triangles)
+        (self.positions(pose).collect(), triangles)
     }
 
     /// Holds the model throughout a clip; tight for the rest pose. Empty if there is no mesh.
@@ -156,12 +166,17 @@ impl Model {
 
     /// For each joint, the box of the vertices that it moves.
     fn joint_bounds(&self) -> Vec<Bounds> {
-        let mut bounds = vec![Bounds::EMPTY; self.skeleton.joints.len()];
+        let (mut bounds, weights) = (vec![Bounds::EMPTY; self.skeleton.joints.len()], self.morph_weight_ranges());
         for (vertex, influence) in
             self.parts.iter().flat_map(|part| part.mesh.vertices.iter().zip(&part.mesh.influences))
         {
+            let mut reach = Bounds::around(vertex.position, 0.0);
+            for delta in influence.deltas(&self.morphs) {
+                let [one, other] = weights[delta.joint as usize].map(|weight| delta.position * weight);
+                reach = Bounds { min: reach.min + one.min(other), max: reach.max + one.max(other) };
+            }
             for (joint, _) in influence.used() {
-                bounds[joint] = bounds[joint].union(Bounds::around(vertex.position, 0.0));
+                bounds[joint] = bounds[joint].union(reach);
             }
         }
         bounds
@@ -170,7 +185,7 @@ impl Model {
     fn clip_bounds(&self, clip: &Clip, joints: &[Bounds]) -> Bounds {
         let samples = (clip.frames * 2).clamp(2, 256);
         let rigid = self.parts.iter().filter(|part| !part.mesh.is_skinned());
-        let mut bounds = Bounds::of(rigid.flat_map(|part| part.mesh.positions(&[])));
+        let mut bounds = rigid.map(Part::bounds).fold(Bounds::EMPTY, Bounds::union);
         for sample in 0..=samples {
             let pose = self.skeleton.pose(Some((clip, clip.duration * sample as f32 / samples as f32)));
             bounds = joints.iter().zip(&pose).fold(bounds, |all, (joint, matrix)| all.union(joint.transformed(matrix)));
@@ -195,6 +210,7 @@ impl Model {
             }
             part.mesh.check(self.skeleton.joints.len())?;
         }
+        self.check_morphs()?;
         self.clips.iter().try_for_each(|clip| clip.check(self.skeleton.bones.len()))?;
         if !self.positions(&self.pose(None, 0.0)).all(mesh::is_sane) {
             return Err(ReadError::new("the skeleton puts a vertex at a position that is not a usable number"));

@@ -14,8 +14,8 @@ use crate::{AssetPath, Collider, ReadError, Unknown};
 const FORMAT: &str = "transom-model-setup";
 const FORMAT_VERSION: u32 = 1;
 pub const MAX_LODS: usize = 6;
-/// Where the first lower level of detail takes over, in metres. Each further one takes twice the distance.
-pub const FIRST_SWITCH: f32 = 100.0;
+/// Where the first lower level of detail takes over, in radii of the model. It is then 40 pixels across in 1080.
+const FIRST_SWITCH: f32 = 50.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -149,9 +149,15 @@ impl Setup {
 }
 
 impl Model {
+    /// Where its first lower level of detail takes over unless its setup says, in metres. Each further one takes twice that.
+    pub fn first_switch(&self) -> f32 {
+        (self.bounds(None).valid().map_or(0.0, |bounds| bounds.radius()) * FIRST_SWITCH / 5.0).ceil().clamp(2.0, 200.0)
+            * 5.0
+    }
+
     /// As its setup lists them, or else its file's own.
     pub fn lod_list(&self) -> Vec<Lod> {
-        let own = |index: usize| Lod::new(FIRST_SWITCH * 2f32.powi(index as i32), LodSource::Own(index + 1));
+        let own = |index: usize| Lod::new(self.first_switch() * 2f32.powi(index as i32), LodSource::Own(index + 1));
         self.setup.lods.clone().unwrap_or_else(|| (0..self.lods.len().min(MAX_LODS)).map(own).collect())
     }
 
@@ -210,7 +216,11 @@ impl Model {
     fn scale(&mut self, factor: f32) {
         for part in self.parts.iter_mut().chain(self.lods.iter_mut().flatten()) {
             Arc::make_mut(&mut part.mesh).transform(&Affine3A::from_scale(Vec3::splat(factor)));
+            part.instances.iter_mut().flat_map(Arc::make_mut).for_each(|instance| instance.translation *= factor);
         }
+        Arc::make_mut(&mut self.morphs).iter_mut().for_each(|delta| delta.position *= factor);
+        self.cameras.iter_mut().for_each(|camera| camera.position *= factor);
+        self.lights.iter_mut().for_each(|light| light.position *= factor);
         self.shapes.iter_mut().flat_map(|shape| &mut shape.points).for_each(|point| *point *= factor);
         for hitbox in &mut self.hitboxes {
             (hitbox.size, hitbox.center) = (hitbox.size * factor, hitbox.center * factor);
@@ -240,7 +250,8 @@ impl Model {
 
     /// Large enough that most of it is often out of view, and heavy enough that this matters.
     pub fn wants_segments(&self) -> bool {
-        let triangles: usize = self.parts.iter().map(|part| part.mesh.triangle_count()).sum();
+        let triangles: usize =
+            self.parts.iter().filter(|part| part.instances.is_none()).map(Part::triangle_count).sum();
         self.setup.segmented.is_none()
             && !self.is_skinned()
             && triangles >= 20_000

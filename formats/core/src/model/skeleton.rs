@@ -72,6 +72,18 @@ impl Skeleton {
         Ok(Self { bones, joints: Vec::new(), order })
     }
 
+    /// Gives the index of the first.
+    pub fn add_joints(&mut self, joints: impl IntoIterator<Item = Joint>) -> Result<u16, ReadError> {
+        let joints = Vec::from_iter(joints);
+        // Meshes that share a skin, and the parts of one node, come one after another.
+        if !self.joints.ends_with(&joints) {
+            self.joints.extend(&joints);
+        }
+        let end =
+            u16::try_from(self.joints.len()).map_err(|_| ReadError::new("more than the limit of 65,535 joints"))?;
+        Ok(end - joints.len() as u16)
+    }
+
     /// Each bone's transform relative to its parent, at a time within a clip or at rest.
     pub fn locals(&self, clip: Option<(&Clip, f32)>) -> Vec<LocalPose> {
         let mut locals: Vec<_> = self.bones.iter().map(|bone| bone.rest).collect();

@@ -43,6 +43,6 @@ impl Terrain {
                 );
             }
         }
-        Mesh { vertices, indices, influences: Vec::new() }
+        Mesh::new(vertices, indices)
     }
 }

@@ -5,6 +5,7 @@
 mod file;
 mod probes;
 mod rgb9e5;
+mod sampling;
 mod settings;
 
 use std::ops::Range;
@@ -15,6 +16,7 @@ use transom_core::{Bounds, Id, Lamp, Problem, ProblemKind, Severity};
 
 pub use self::probes::{Probe, ProbeLight, Probes, cube_light};
 pub use self::rgb9e5::Rgb9e5;
+pub(crate) use self::sampling::across;
 pub use self::settings::{
     ADAPTATION, AMBIENT, BOUNCE, GROUND_COLOR, HORIZON_COLOR, LIGHTING, LightModel, MIN_LIGHT, SKY_COLOR, TEXEL_SIZE,
 };
@@ -219,6 +221,15 @@ impl Lighting {
             && baked.reach.abs_diff_eq(now.reach, 1e-3 * lamp.range)
             && (baked.cone - now.cone).abs() < 1e-4;
         is_same.then_some(index as u32)
+    }
+
+    /// Of each layer, from the light that each of its lamps gives now.
+    pub fn strengths(&self, light_of: impl Fn(usize) -> Vec3) -> Vec<Vec3> {
+        let mut strengths = Vec::from_iter((0..self.layers.len()).map(|layer| Vec3::splat((layer == 0).into())));
+        for (index, own) in self.lamps.iter().enumerate().filter(|(_, own)| own.layer > 0) {
+            strengths[own.layer as usize] += light_of(index) / self.layers[own.layer as usize].brightness;
+        }
+        strengths
     }
 
     /// Of the charts that are lit.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use transom_core::files::{MAX_FILE_BYTES, plain_cause};
+use transom_core::texture::BlockCache;
 use transom_core::{AssetPath, FileError, ReadError, json};
 use xxhash_rust::xxh3::xxh3_64;
 use zip::write::SimpleFileOptions;
@@ -21,6 +22,8 @@ pub const FORMAT_VERSION: u32 = 2;
 const FORMAT: &str = "transom-pack";
 const MANIFEST: &str = "manifest.json";
 const ASSETS: &str = "assets/";
+/// What the names of blocks begin and end with.
+const BLOCKS: [&str; 2] = ["textures/", ".dds.gz"];
 /// Of all entries together, before compression.
 const MAX_CONTENTS: u64 = 8 << 30;
 
@@ -29,6 +32,17 @@ pub struct Pack {
     /// By name; a game starts with the first. Never empty in a pack that was read.
     pub levels: Vec<(String, Scene)>,
     pub files: BTreeMap<AssetPath, Arc<[u8]>>,
+    pub blocks: PackedBlocks,
+}
+
+/// The files of large maps, block-compressed, by their keys.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PackedBlocks(pub BTreeMap<u128, Arc<[u8]>>);
+
+impl BlockCache for PackedBlocks {
+    fn get(&self, key: u128) -> Option<Vec<u8>> {
+        self.0.get(&key).map(|file| file.to_vec())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +115,9 @@ impl Pack {
             levels.push(LevelEntry { name: name.clone(), scene, geometry, light });
         }
         contents.extend(self.files.iter().map(|(path, bytes)| (format!("{ASSETS}{path}"), bytes.clone())));
+        contents.extend(
+            self.blocks.0.iter().map(|(key, file)| (format!("{}{key:032x}{}", BLOCKS[0], BLOCKS[1]), file.clone())),
+        );
         if let Some((name, _)) = contents.iter().find(|(_, bytes)| bytes.len() as u64 > MAX_FILE_BYTES) {
             return Err(in_entry(name)(ReadError::new("larger than the limit of 2 GiB")));
         }
@@ -115,9 +132,11 @@ impl Pack {
         contents.insert(0, (MANIFEST.into(), json::write(&manifest).into()));
 
         let zip = || -> zip::result::ZipResult<Vec<u8>> {
-            let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
             let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
             for (name, bytes) in &contents {
+                let method =
+                    if name.starts_with(BLOCKS[0]) { CompressionMethod::Stored } else { CompressionMethod::Deflated };
+                let options = SimpleFileOptions::default().compression_method(method);
                 zip.start_file(name, options.last_modified_time(DateTime::DEFAULT))?;
                 zip.write_all(bytes)?;
             }
@@ -177,6 +196,13 @@ impl Pack {
             return Err(ReadError::new("the pack holds no level"));
         }
         for (name, bytes) in contents {
+            let key = name
+                .strip_prefix(BLOCKS[0])
+                .and_then(|rest| u128::from_str_radix(rest.strip_suffix(BLOCKS[1])?, 16).ok());
+            if let Some(key) = key {
+                pack.blocks.0.insert(key, bytes.into());
+                continue;
+            }
             let Some(path) = name.strip_prefix(ASSETS).map(AssetPath::new) else { continue };
             if !path.stays_inside() {
                 return Err(in_entry(name)(ReadError::new("its name leads outside the pack")));

@@ -245,7 +245,7 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     }
     let mut regions = BTreeMap::<RegionId, Region>::new();
     for BatchRecord { region, material, role, vertices, indices, ranges } in file.batches {
-        let mesh = Mesh { vertices: blob.take(vertices)?, influences: Vec::new(), indices: blob.take(indices)? };
+        let mesh = Mesh::new(blob.take(vertices)?, blob.take(indices)?);
         mesh.check(0)?;
         if ranges.iter().any(|(_, first, end)| first > end || *end as usize > mesh.indices.len()) {
             return Err(ReadError::new("an object's range lies outside its batch"));

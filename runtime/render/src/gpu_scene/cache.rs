@@ -33,6 +33,10 @@ impl<T, G> GpuCache<T, G> {
         self.entries.values().map(|(_, made)| made)
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut G> {
+        self.entries.values_mut().map(|(_, made)| made)
+    }
+
     /// Drops the entries whose values are gone. Gives how many were added since the last sweep.
     pub fn sweep(&mut self) -> usize {
         self.entries.retain(|_, (source, _)| source.strong_count() > 0);

@@ -1,4 +1,4 @@
-//! The transforms of instances and joints, in one storage buffer. A draw passes a list of indices into it.
+//! The transforms of instances and joints, and morph deltas, in one storage buffer. A draw passes a list of indices into it.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec4};
 use transom_core::Tint;
+use transom_core::model::{MorphDelta, Part};
 use transom_world::{Copies, Frame, Placed, Source};
 use wgpu::BufferUsages;
 
@@ -36,9 +37,13 @@ pub(crate) fn rows(transform: &Affine3A) -> Rows {
 pub(crate) struct InstanceIndex {
     transform: u32,
     params: u32,
+    /// Where the mesh lies within its model, or [`Self::UNMOVED`].
+    node: u32,
 }
 
 impl InstanceIndex {
+    const UNMOVED: u32 = u32::MAX;
+
     /// From the first instance of some [`Copies`] to the one at this place in its list.
     pub fn offset(self, index: u32) -> Self {
         Self { transform: self.transform + index, ..self }
@@ -56,13 +61,16 @@ pub(crate) struct InstanceParams {
     /// How it finds its baked light. With `has_probes`, the index of an instance's transform is added.
     lookup: u32,
     has_probes: u32,
-    padding: [u32; 3],
+    first_morph: u32,
+    padding: [u32; 2],
 }
 
 /// Decides where transforms lie in the buffer: first the retained lists, and then what lasts one frame.
 #[derive(Default)]
 struct TransformTable {
     retained: GpuCache<Vec<Placed>, Range<u32>>,
+    nodes: GpuCache<Vec<Affine3A>, Range<u32>>,
+    morphs: GpuCache<Vec<MorphDelta>, Range<u32>>,
     retained_end: u32,
     /// What this frame must write, from `staged_start` on.
     staged: Vec<Rows>,
@@ -72,6 +80,8 @@ struct TransformTable {
 impl TransformTable {
     fn begin_frame(&mut self) {
         self.retained.sweep();
+        self.nodes.sweep();
+        self.morphs.sweep();
         self.staged.clear();
         self.staged_start = self.retained_end;
     }
@@ -80,15 +90,37 @@ impl TransformTable {
         self.staged_start + self.staged.len() as u32
     }
 
+    fn retained_count(&self) -> usize {
+        self.retained.values().chain(self.nodes.values()).chain(self.morphs.values()).map(Range::len).sum()
+    }
+
     /// Where a list starts. A new one must come before the frame's first `push`.
-    fn retain(&mut self, placed: &Arc<Vec<Placed>>) -> u32 {
-        let stage = || {
-            let start = self.retained_end;
-            self.staged.extend(placed.iter().map(|placed| rows(&placed.transform)));
-            self.retained_end += placed.len() as u32;
-            start..self.retained_end
-        };
-        self.retained.get_or_insert(placed, stage).start
+    fn retain<T>(
+        &mut self,
+        kind: fn(&mut Self) -> &mut GpuCache<Vec<T>, Range<u32>>,
+        list: &Arc<Vec<T>>,
+        rows: fn(&T) -> Rows,
+    ) -> u32 {
+        let (start, is_new) = (self.retained_end, !kind(self).contains(list));
+        if is_new {
+            self.staged.extend(list.iter().map(rows));
+            self.retained_end += list.len() as u32;
+        }
+        kind(self).get_or_insert(list, || start..start + list.len() as u32).start
+    }
+
+    fn retain_copies(&mut self, placed: &Arc<Vec<Placed>>) -> u32 {
+        self.retain(|table| &mut table.retained, placed, |placed| rows(&placed.transform))
+    }
+
+    fn retain_nodes(&mut self, nodes: &Arc<Vec<Affine3A>>) -> u32 {
+        self.retain(|table| &mut table.nodes, nodes, rows)
+    }
+
+    fn retain_morphs(&mut self, deltas: &Arc<Vec<MorphDelta>>) -> u32 {
+        let rows =
+            |delta: &MorphDelta| [delta.position.extend(delta.joint as f32), delta.normal.extend(0.0), Vec4::ZERO];
+        self.retain(|table| &mut table.morphs, deltas, rows)
     }
 
     /// Adds transforms for this frame only.
@@ -126,7 +158,7 @@ impl Instances {
         let mut params = self.stage(frame, tint);
         if bytes(self.table.end()) > self.transforms.0.size() {
             // Starting afresh also reclaims the room of lists that are gone.
-            let alive: usize = std::mem::take(&mut self.table).retained.values().map(Range::len).sum();
+            let alive = std::mem::take(&mut self.table).retained_count();
             params = self.stage(frame, tint);
             let roomy = bytes(2 * (alive as u32 + self.table.end()));
             let size = roomy.min(gpu.device.limits().max_storage_buffer_binding_size).max(bytes(self.table.end()));
@@ -136,6 +168,12 @@ impl Instances {
         gpu.queue.write_buffer(&self.transforms.0, bytes(*staged_start), bytemuck::cast_slice(staged));
         self.light(gpu, frame, &mut params);
         self.params.write(gpu, &params);
+    }
+
+    /// From a copy's entry to one for each instance of a part of it. The part is in this frame.
+    pub fn nodes_of(&mut self, part: &Part) -> impl Fn(InstanceIndex, usize) -> InstanceIndex + use<> {
+        let first = part.instances.as_ref().map(|nodes| self.table.retain_nodes(nodes));
+        move |copy, at| InstanceIndex { node: first.map_or(InstanceIndex::UNMOVED, |first| first + at as u32), ..copy }
     }
 
     /// Only the views that are shaded need it.
@@ -161,8 +199,16 @@ impl Instances {
         let is_retained = |copies: &Copies| copies.placed.len() > 1;
         let table = &mut self.table;
         table.begin_frame();
-        for copies in frame.views().flat_map(|view| &view.copies).filter(|copies| is_retained(copies)) {
-            table.retain(&copies.placed);
+        for copies in frame.views().flat_map(|view| &view.copies) {
+            if is_retained(copies) {
+                table.retain_copies(&copies.placed);
+            }
+            if copies.pose.is_some() {
+                table.retain_morphs(&copies.piece.model.morphs);
+            }
+            for nodes in copies.piece.parts.iter().filter_map(|part| part.instances.as_ref()) {
+                table.retain_nodes(nodes);
+            }
         }
         let (mut params, mut poses) = (Vec::new(), HashMap::new());
         let mut first_instance = |copies: &Copies| {
@@ -172,16 +218,17 @@ impl Instances {
             params.push(InstanceParams {
                 clip_plane: copies.clip_plane.unwrap_or(NO_PLANE),
                 first_joint,
+                first_morph: pose.map_or(0, |_| table.retain_morphs(&copies.piece.model.morphs)),
                 uvs_in_texels: matches!(copies.piece.source, Source::Region(_)).into(),
                 tint: tint_color(tint, &copies.piece.source),
                 ..InstanceParams::zeroed()
             });
             let transform = if is_retained(copies) {
-                table.retain(&copies.placed)
+                table.retain_copies(&copies.placed)
             } else {
                 table.push(copies.placed.iter().map(|placed| &placed.transform))
             };
-            InstanceIndex { transform, params: params.len() as u32 - 1 }
+            InstanceIndex { transform, params: params.len() as u32 - 1, node: InstanceIndex::UNMOVED }
         };
         self.firsts = frame.views().map(|view| view.copies.iter().map(&mut first_instance).collect()).collect();
         params
@@ -211,7 +258,7 @@ mod tests {
         let (mut table, mut list) = (TransformTable::default(), Arc::new(vec![placed; 100]));
         let mut frame = |list: &Arc<Vec<Placed>>| {
             table.begin_frame();
-            (table.retain(list), table.push([placed.transform].iter()), table.staged.len())
+            (table.retain_copies(list), table.push([placed.transform].iter()), table.staged.len())
         };
         assert_eq!([frame(&list), frame(&list)], [(0, 100, 101), (0, 100, 1)]);
         Arc::make_mut(&mut list).pop();

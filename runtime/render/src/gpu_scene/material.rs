@@ -1,10 +1,6 @@
-use std::sync::Arc;
-
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use transom_core::{Material, Opacity, Texture};
-
-use super::texture::ColorSpace::{self, Linear, Srgb};
+use transom_core::{Material, Opacity};
 
 /// As `shaders/mesh.wgsl` declares `Material`.
 #[repr(C)]
@@ -22,7 +18,10 @@ pub(crate) struct MaterialUniform {
     has_maps: f32,
     is_layered: f32,
     parallax: f32,
-    padding: Vec2,
+    has_mappings: f32,
+    occlusion: f32,
+    /// For each map: the columns of its matrix; and its offset, and whether it takes the second UVs.
+    mappings: [[Vec4; 2]; 5],
 }
 
 impl MaterialUniform {
@@ -39,21 +38,13 @@ impl MaterialUniform {
             blended: (material.opacity == Opacity::Blended).into(),
             is_layered: material.layers.is_some().into(),
             parallax: material.parallax,
-            padding: Vec2::ZERO,
+            has_mappings: material.mappings.iter().any(|mapping| !mapping.is_direct()).into(),
+            occlusion: material.occlusion_map.as_ref().map_or(0.0, |_| material.occlusion_strength),
+            mappings: material.mappings.map(|mapping| {
+                let offset = mapping.transform.translation.extend(mapping.uses_second_uvs.into());
+                [mapping.transform.matrix2.to_cols_array().into(), offset.extend(0.0)]
+            }),
             has_maps: (material.surface_map.is_some() || material.glow_map.is_some()).into(),
         }
-    }
-}
-
-/// In the order of their bindings.
-pub(super) fn maps(material: &Material) -> [(Option<&Arc<Texture>>, ColorSpace); 4] {
-    match &material.layers {
-        Some(layers) => layers.each_ref().map(|layer| (Some(layer), Srgb)),
-        None => [
-            (material.texture.as_ref(), Srgb),
-            (material.normal_map.as_ref(), Linear),
-            (material.surface_map.as_ref(), Linear),
-            (material.glow_map.as_ref(), Srgb),
-        ],
     }
 }

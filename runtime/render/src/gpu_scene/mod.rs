@@ -4,6 +4,7 @@
 mod cache;
 mod instances;
 mod lighting;
+mod maps;
 mod material;
 mod mesh;
 mod texture;
@@ -13,8 +14,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use transom_codecs::sprite::Sprite;
-use transom_core::model::Mesh;
+use transom_core::model::{Mesh, Part};
 use transom_core::shader::Shader;
+use transom_core::texture::{BlockCache, MapUse};
 use transom_core::{CubeMap, Material, Texture};
 use transom_world::{Frame, Plant};
 use wgpu::BindingResource::{Sampler, TextureView};
@@ -24,9 +26,9 @@ use self::cache::GpuCache;
 use self::instances::Instances;
 pub(crate) use self::instances::{InstanceIndex, NO_PLANE, Rows, rows};
 pub(crate) use self::lighting::uses_probes;
+use self::maps::Maps;
 use self::material::MaterialUniform;
 pub(crate) use self::mesh::GpuMesh;
-pub(crate) use self::texture::ColorSpace;
 use self::upload::Upload;
 use crate::buffers::VertexSlice;
 use crate::gpu::Gpu;
@@ -35,15 +37,13 @@ use crate::pipelines::Pipelines;
 use crate::shaders;
 
 /// Anything larger takes too long for a frame, so it is preloaded by a job.
-const LARGE_TEXTURE_TEXELS: usize = 512 * 512;
 const LARGE_MESH_VERTICES: usize = 250_000;
 
 pub(crate) struct GpuScene {
     gpu: Gpu,
     pub instances: Instances,
     meshes: GpuCache<Mesh, Upload<Option<Arc<GpuMesh>>>>,
-    /// By colour space.
-    textures: [GpuCache<Texture, Upload<wgpu::TextureView>>; 2],
+    maps: Maps,
     skies: GpuCache<CubeMap, wgpu::TextureView>,
     plants: GpuCache<Vec<Plant>, wgpu::Buffer>,
     materials: GpuCache<Material, wgpu::BindGroup>,
@@ -53,6 +53,8 @@ pub(crate) struct GpuScene {
     default_shader: Option<Pipelines>,
     black_sky: Arc<CubeMap>,
     white: Arc<Texture>,
+    /// Read for every vertex of a mesh that has none.
+    pub no_tangent: wgpu::Buffer,
     pub repeating: wgpu::Sampler,
     pub clamped: wgpu::Sampler,
     pub layouts: Layouts,
@@ -60,25 +62,12 @@ pub(crate) struct GpuScene {
 
 impl GpuScene {
     pub fn new(gpu: &Gpu) -> Self {
-        // Anisotropic filtering would halve a software adapter's frame rate.
-        let software = gpu.is_software();
-        let sampler = |address_mode, anisotropy_clamp| {
-            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: address_mode,
-                address_mode_v: address_mode,
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                anisotropy_clamp,
-                ..Default::default()
-            })
-        };
+        let mut maps = Maps::new(gpu);
         let black_faces = vec![Texture::from_fn(1, 1, |_, _| [0; 4]); 6];
         Self {
             gpu: gpu.clone(),
             instances: Instances::new(gpu),
             meshes: Default::default(),
-            textures: Default::default(),
             skies: Default::default(),
             plants: Default::default(),
             materials: Default::default(),
@@ -87,8 +76,10 @@ impl GpuScene {
             default_shader: None,
             black_sky: Arc::new(CubeMap { faces: black_faces, means: Default::default() }),
             white: Arc::new(Texture::from_fn(1, 1, |_, _| [255; 4])),
-            repeating: sampler(wgpu::AddressMode::Repeat, if software { 1 } else { 16 }),
-            clamped: sampler(wgpu::AddressMode::ClampToEdge, 1),
+            no_tangent: gpu.buffer(&[0; size_of::<glam::Vec4>()], BufferUsages::VERTEX),
+            repeating: maps.sampler(Default::default()),
+            clamped: gpu.device.create_sampler(&maps::filtering(wgpu::AddressMode::ClampToEdge)),
+            maps,
             layouts: Layouts::new(gpu),
         }
     }
@@ -96,18 +87,37 @@ impl GpuScene {
     /// Frees what the world has let go of, and gives the number of uploads since the last sweep.
     pub fn sweep(&mut self) -> usize {
         self.shaders.sweep();
-        let textures: usize = self.textures.iter_mut().map(GpuCache::sweep).sum();
-        let images = textures + self.skies.sweep() + self.sprites.sweep();
+        let images = self.maps.sweep() + self.skies.sweep() + self.sprites.sweep();
         images + self.meshes.sweep() + self.materials.sweep() + self.plants.sweep()
+    }
+
+    /// Counts the maps of a frame's new materials against the budget, before any of them is uploaded.
+    pub fn plan_maps(&mut self, frame: &Frame) {
+        for (_, material) in parts_of(frame).filter(|(_, material)| !self.materials.contains(material)) {
+            // A terrain's layers repeat by their size on the GPU.
+            let may_shrink = material.layers.is_none();
+            for (map, usage) in material.maps_with_uses() {
+                map.into_iter().for_each(|map| self.maps.expect(map, usage, may_shrink));
+            }
+        }
+        if self.maps.fit_budget() {
+            self.materials = Default::default();
+        }
+    }
+
+    pub fn set_block_cache(&mut self, cache: Arc<dyn BlockCache>) {
+        self.maps.cache = Some(cache);
+    }
+
+    pub fn map_side_limit(&self) -> Option<u32> {
+        self.maps.side_limit
     }
 
     /// False if the time ran out first.
     pub fn preload(&mut self, frame: &Frame, time_budget: Duration) -> bool {
         let start = Instant::now();
-        let all =
-            frame.views().flat_map(|view| view.copies.iter().chain(view.plants.iter().map(|plants| &plants.copies)));
-        for (copies, part) in all.flat_map(|copies| copies.piece.parts.iter().map(move |part| (copies, part))) {
-            let material = copies.piece.model.material(part, copies.skin);
+        self.plan_maps(frame);
+        for (part, material) in parts_of(frame) {
             let is_new = !self.meshes.contains(&part.mesh) || !self.materials.contains(material);
             if !self.preload_large(&part.mesh, material, || time_budget.saturating_sub(start.elapsed())) {
                 return false;
@@ -126,13 +136,8 @@ impl GpuScene {
     /// Starts a job for each of their large parts, and tells whether all have finished.
     fn preload_large(&mut self, mesh: &Arc<Mesh>, material: &Material, time_left: impl Fn() -> Duration) -> bool {
         let mut is_done = true;
-        for (map, space) in material::maps(material) {
-            let Some(map) = map.filter(|map| map.texels.len() > LARGE_TEXTURE_TEXELS) else { continue };
-            let upload = self.textures[space as usize].get_or_insert(map, || {
-                let (gpu, map) = (self.gpu.clone(), map.clone());
-                Upload::in_background(move || texture::upload_map(&gpu, &map, space))
-            });
-            is_done &= upload.poll(time_left());
+        for (map, usage) in material.maps_with_uses() {
+            is_done &= map.is_none_or(|map| self.maps.preload(map, usage, time_left()));
         }
         if mesh.vertices.len() > LARGE_MESH_VERTICES {
             let upload = self.meshes.get_or_insert(mesh, || {
@@ -155,10 +160,9 @@ impl GpuScene {
     }
 
     /// White for none.
-    pub fn texture(&mut self, texture: Option<&Arc<Texture>>, space: ColorSpace) -> wgpu::TextureView {
-        let texture = texture.unwrap_or(&self.white);
-        let upload = self.textures[space as usize].get_or_insert(texture, Upload::new);
-        upload.get(|| texture::upload_map(&self.gpu, texture, space)).clone()
+    pub fn texture(&mut self, texture: Option<&Arc<Texture>>, usage: MapUse) -> wgpu::TextureView {
+        let (texture, usage) = texture.map_or((&self.white, MapUse::Data), |texture| (texture, usage));
+        self.maps.get(texture, usage)
     }
 
     pub fn sky(&mut self, sky: Option<&Arc<CubeMap>>) -> wgpu::TextureView {
@@ -168,10 +172,12 @@ impl GpuScene {
 
     pub fn material(&mut self, material: &Arc<Material>) -> &wgpu::BindGroup {
         let is_new = !self.materials.contains(material);
-        let maps = is_new.then(|| material::maps(material).map(|(map, space)| self.texture(map, space)));
+        let maps = is_new.then(|| material.maps_with_uses().map(|(map, usage)| self.texture(map, usage)));
         self.materials.get_or_insert(material, || {
             let uniform = self.gpu.buffer(bytemuck::bytes_of(&MaterialUniform::new(material)), BufferUsages::UNIFORM);
-            let mut resources = vec![uniform.as_entire_binding(), Sampler(&self.repeating)];
+            let samplers = material.mappings.map(|mapping| self.maps.sampler(mapping.sampler));
+            let mut resources = vec![uniform.as_entire_binding()];
+            resources.extend(samplers.iter().map(Sampler));
             resources.extend(maps.iter().flatten().map(TextureView));
             self.gpu.bind(&self.layouts.material, &resources)
         })
@@ -198,4 +204,9 @@ impl GpuScene {
     pub fn shader_pipeline_count(&self) -> usize {
         self.shaders.values().map(Pipelines::count).sum()
     }
+}
+
+fn parts_of(frame: &Frame) -> impl Iterator<Item = (&Part, &Arc<Material>)> {
+    let all = frame.views().flat_map(|view| view.copies.iter().chain(view.plants.iter().map(|plants| &plants.copies)));
+    all.flat_map(|copies| copies.piece.parts.iter().map(move |part| (part, copies.material(part))))
 }

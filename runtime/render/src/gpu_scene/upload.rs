@@ -17,6 +17,10 @@ impl<T: Send + 'static> Upload<T> {
         Self { job: Some(Job::spawn("upload", |_| work())), result: None }
     }
 
+    pub fn is_unstarted(&self) -> bool {
+        self.job.is_none() && self.result.is_none()
+    }
+
     /// False if its job still runs once it is `time_budget` old.
     pub fn poll(&mut self, time_budget: Duration) -> bool {
         if let Some(outcome) = self.job.as_mut().and_then(|job| job.poll_within(time_budget)) {

@@ -34,14 +34,13 @@ impl Shadows {
 
 /// Plants sway, a pose changes in place, and a shader may do anything.
 fn is_still(shadow: &Shadow) -> bool {
-    let is_plain = |copies: &Copies| {
-        copies.piece.parts.iter().all(|part| copies.piece.model.material(part, copies.skin).shader.is_none())
-    };
+    let is_plain = |copies: &Copies| copies.piece.parts.iter().all(|part| copies.material(part).shader.is_none());
     shadow.view.plants.is_empty() && shadow.view.copies.iter().all(|copies| copies.pose.is_none() && is_plain(copies))
 }
 
 fn is_same(one: &Copies, other: &Copies) -> bool {
     Arc::ptr_eq(&one.piece, &other.piece)
+        && one.material_override.as_ref().map(Arc::as_ptr) == other.material_override.as_ref().map(Arc::as_ptr)
         && (one.skin, one.clip_plane, &one.picked) == (other.skin, other.clip_plane, &other.picked)
         && (Arc::ptr_eq(&one.placed, &other.placed) || one.placed == other.placed)
 }

@@ -114,7 +114,7 @@ fn upload(gpu: &Gpu, fill: &Fill) -> wgpu::TextureView {
         Fill::Plain => create([1, 1], R8Unorm, &[255]),
         Fill::Text(ink) => create(ink.size.into(), R8Unorm, &ink.coverage),
         Fill::Picture(texture) => {
-            let mut sizes = std::iter::successors(Some(texture.premultiplied()), Texture::halved);
+            let mut sizes = std::iter::successors(Some(texture.full().premultiplied()), Texture::halved);
             let fitting = sizes.find(|picture| picture.width.max(picture.height) <= MAX_PICTURE_SIDE);
             let picture = fitting.expect("halving ends at one texel");
             create([picture.width, picture.height], Rgba8Unorm, picture.texels.as_flattened())

@@ -134,6 +134,8 @@ struct Place {
     lookup: u32,
     lit_at: vec3f,
     facing: vec3f,
+    // How much of the ambient light its material lets in.
+    openness: f32,
     // The bits below. They are constants of the pipeline, so what is not needed is not compiled.
     features: u32,
 }
@@ -375,6 +377,7 @@ fn light_of(surface: Surface, place: Place, occluded: bool) -> vec3f {
     } else {
         ambient = flat_ambient(response, &wall, position, place.flat_normal);
     }
+    ambient = Lit(ambient.arriving * place.openness, ambient.gloss * place.openness);
     if occluded && view.has_occlusion == 1u {
         // Corners are in the baked light already, and only what stands about is not.
         let open = mix(occlusion_at(place.pixel), 1.0, select(select(0.3, 0.7, baked.mask_width > 0u), 0.0, baked.state == UNBAKED));

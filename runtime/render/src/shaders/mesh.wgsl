@@ -9,6 +9,12 @@
 #import transom::screen::grid_lines
 #import transom::view::view
 
+struct Mapping {
+    columns: vec4f,
+    offset: vec2f,
+    uses_second_uvs: f32,
+}
+
 struct Material {
     color: vec4f,
     glow: vec3f,
@@ -26,6 +32,11 @@ struct Material {
     // Its four maps are the layers of a terrain.
     is_layered: f32,
     parallax: f32,
+    // Whether any map has a transform, or takes the second UVs.
+    has_mappings: f32,
+    // 0 without an occlusion map.
+    occlusion: f32,
+    mappings: array<Mapping, 5>,
 }
 
 struct InstanceParams {
@@ -38,25 +49,35 @@ struct InstanceParams {
     // How it finds its baked light. With `has_probes`, the index of its transform is added.
     lookup: u32,
     has_probes: u32,
+    // An index into `transforms`.
+    first_morph: u32,
 }
 
 @id(0) override LIGHT_FEATURES: u32 = 0u;
 
-// Of instances and joints. Each matrix holds three rows.
+// Of instances and joints, each as three rows; and morph deltas, each a position with its joint, and a normal.
 @group(0) @binding(1) var<storage, read> transforms: array<mat3x4f>;
 @group(0) @binding(2) var<storage, read> instance_params: array<InstanceParams>;
 @group(1) @binding(0) var<uniform> material: Material;
-@group(1) @binding(1) var map_sampler: sampler;
-@group(1) @binding(2) var color_map: texture_2d<f32>;
-@group(1) @binding(3) var normal_map: texture_2d<f32>;
-@group(1) @binding(4) var surface_map: texture_2d<f32>;
-@group(1) @binding(5) var glow_map: texture_2d<f32>;
+@group(1) @binding(1) var color_sampler: sampler;
+@group(1) @binding(2) var normal_sampler: sampler;
+@group(1) @binding(3) var surface_sampler: sampler;
+@group(1) @binding(4) var glow_sampler: sampler;
+@group(1) @binding(5) var occlusion_sampler: sampler;
+@group(1) @binding(6) var color_map: texture_2d<f32>;
+@group(1) @binding(7) var normal_map: texture_2d<f32>;
+@group(1) @binding(8) var surface_map: texture_2d<f32>;
+@group(1) @binding(9) var glow_map: texture_2d<f32>;
+@group(1) @binding(10) var occlusion_map: texture_2d<f32>;
 
 struct Vertex {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
+    @location(9) second_uv: vec2f,
+    // Zero if the mesh has none.
+    @location(11) tangent: vec4f,
 }
 
 struct Instance {
@@ -81,6 +102,8 @@ struct Fragment {
     // From the eye to where its baked light is looked up. At the centroid, since a pixel's middle may lie off the face.
     @location(9) @interpolate(perspective, centroid) lit_at: vec3f,
     @location(10) @interpolate(flat) lookup: u32,
+    @location(11) second_uv: vec2f,
+    @location(12) tangent: vec4f,
 }
 
 // By the cofactor matrix, which is right for uneven and mirrored scales too.
@@ -91,11 +114,19 @@ fn turn_normal(rows: mat3x4f, normal: vec3f) -> vec3f {
     return normalize(normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y))) * sign(dot(x, cross(y, z)));
 }
 
+fn turn_tangent(rows: mat3x4f, tangent: vec4f) -> vec4f {
+    return vec4f(vec4f(tangent.xyz, 0.0) * rows, tangent.w * sign(dot(rows[0].xyz, cross(rows[1].xyz, rows[2].xyz))));
+}
+
+fn turned_by(q: vec4f, vector: vec3f) -> vec3f {
+    return vector + 2.0 * cross(q.xyz, cross(q.xyz, vector) + q.w * vector);
+}
+
 fn given_at(origin: vec3f) -> Given {
     return Given(view.time, view.eye, origin);
 }
 
-fn instance_at(index: vec2u) -> Instance {
+fn instance_at(index: vec3u) -> Instance {
     var params = instance_params[index.y];
     params.lookup += params.has_probes * index.x;
     return Instance(transforms[index.x], params, 0u);
@@ -105,7 +136,7 @@ fn origin_of(instance: Instance) -> vec3f {
     return vec3f(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w);
 }
 
-fn place(vertex: GeomVertex, instance: Instance) -> Fragment {
+fn place(vertex: GeomVertex, second_uv: vec2f, tangent: vec4f, instance: Instance) -> Fragment {
     let rows = instance.rows;
     let position = vec4f(vec4f(vertex.position, 1.0) * rows, 1.0);
     let heights = vec2f(dot(view.clip_plane, position), dot(instance.params.clip_plane, position));
@@ -114,23 +145,47 @@ fn place(vertex: GeomVertex, instance: Instance) -> Fragment {
     let across = select(select(position.xy, position.zy, facing.x > facing.z), position.xz, facing.y >= max(facing.x, facing.z));
     let on_grid = select(vec2f(0.5), across / view.grid_step, instance.params.uvs_in_texels == 1u && view.grid_step > 0.0);
     let color = vertex.color * material.color;
-    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.params.tint, instance.is_plant, position.xyz - view.eye, instance.params.lookup);
+    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.params.tint, instance.is_plant, position.xyz - view.eye, instance.params.lookup, second_uv, turn_tangent(rows, tangent));
 }
 
+// As in gpu_scene/instances.rs.
+const UNMOVED = 0xffffffffu;
+
 @vertex
-fn rigid(vertex: Vertex, @location(4) index: vec2u) -> Fragment {
+fn rigid(vertex: Vertex, @location(4) index: vec3u) -> Fragment {
     let instance = instance_at(index);
     let uv = vertex.uv / select(vec2f(1.0), material.image_size, instance.params.uvs_in_texels == 1u);
-    return place(shape_geomvertex(GeomVertex(vertex.position, vertex.normal, uv, vertex.color), given_at(origin_of(instance))), instance);
+    var own = GeomVertex(vertex.position, vertex.normal, uv, vertex.color);
+    var tangent = vertex.tangent;
+    if index.z != UNMOVED {
+        let node = transforms[index.z];
+        own.position = vec4f(own.position, 1.0) * node;
+        own.normal = turn_normal(node, own.normal);
+        tangent = turn_tangent(node, tangent);
+    }
+    return place(shape_geomvertex(own, given_at(origin_of(instance))), vertex.second_uv, tangent, instance);
+}
+
+fn blend_joints(at: vec4u, weights: vec4f) -> mat3x4f {
+    return transforms[at.x] * weights.x + transforms[at.y] * weights.y + transforms[at.z] * weights.z + transforms[at.w] * weights.w;
 }
 
 @vertex
-fn skinned(vertex: Vertex, @location(4) index: vec2u, @location(5) joints: vec4u, @location(6) weights: vec4f) -> Fragment {
+fn skinned(vertex: Vertex, @location(4) index: vec3u, @location(5) joints: vec4u, @location(6) weights: vec4f, @location(7) more_joints: vec4u, @location(8) more_weights: vec4f, @location(10) morphs: vec2u) -> Fragment {
     let instance = instance_at(index);
-    let v = shape_animvertex(AnimVertex(vertex.position, vertex.normal, vertex.uv, vertex.color, joints, weights), given_at(origin_of(instance)));
-    let at = v.joints + instance.params.first_joint;
-    let rows = transforms[at.x] * v.weights.x + transforms[at.y] * v.weights.y + transforms[at.z] * v.weights.z + transforms[at.w] * v.weights.w;
-    return place(GeomVertex(vec4f(v.position, 1.0) * rows, turn_normal(rows, v.normal), v.uv, v.color), instance);
+    var own = AnimVertex(vertex.position, vertex.normal, vertex.uv, vertex.color, joints, weights);
+    for (var at = morphs.x; at < morphs.y; at++) {
+        let delta = transforms[instance.params.first_morph + at];
+        let weight = transforms[instance.params.first_joint + u32(delta[0].w)][0].x - 1.0;
+        own.position += delta[0].xyz * weight;
+        own.normal += delta[1].xyz * weight;
+    }
+    let v = shape_animvertex(own, given_at(origin_of(instance)));
+    var rows = blend_joints(v.joints + instance.params.first_joint, v.weights);
+    if any(more_weights > vec4f(0.0)) {
+        rows += blend_joints(more_joints + instance.params.first_joint, more_weights);
+    }
+    return place(GeomVertex(vec4f(v.position, 1.0) * rows, turn_normal(rows, v.normal), v.uv, v.color), vertex.second_uv, turn_tangent(rows, vertex.tangent), instance);
 }
 
 // As in the world's foliage: three bands of trees, grass, and far trees in a whole block.
@@ -144,28 +199,41 @@ fn planted(vertex: Vertex, @location(4) root: vec4f, @location(5) turn: vec4f, @
     let tint = tints[band] * view.tints_bands;
     let size = f32(band != IN_BLOCK || distance(root.xyz, view.eye) >= view.block_gap);
     let q = normalize(turn);
-    let position = vertex.position + 2.0 * cross(q.xyz, cross(q.xyz, vertex.position) + q.w * vertex.position);
-    let normal = vertex.normal + 2.0 * cross(q.xyz, cross(q.xyz, vertex.normal) + q.w * vertex.normal);
-    let upright = GreenVertex(position * root.w, normal, vertex.uv, vertex.color, height * root.w, view.wind, view.grass_fade);
+    let upright = GreenVertex(turned_by(q, vertex.position) * root.w, turned_by(q, vertex.normal), vertex.uv, vertex.color, height * root.w, view.wind, view.grass_fade);
     let v = shape_greenvertex(upright, given_at(root.xyz));
     let rows = mat3x4f(vec4f(1.0, 0.0, 0.0, root.x), vec4f(0.0, 1.0, 0.0, root.y), vec4f(0.0, 0.0, 1.0, root.z));
-    let instance = Instance(rows, InstanceParams(vec4f(0.0, 0.0, 0.0, 1.0), 0u, 0u, tint, FROM_ABOVE, 0u), 1u);
-    return place(GeomVertex(v.position * size, v.normal, v.uv, v.color), instance);
+    let instance = Instance(rows, InstanceParams(vec4f(0.0, 0.0, 0.0, 1.0), 0u, 0u, tint, FROM_ABOVE, 0u, 0u), 1u);
+    return place(GeomVertex(v.position * size, v.normal, v.uv, v.color), vertex.second_uv, vec4f(turned_by(q, vertex.tangent.xyz), vertex.tangent.w), instance);
 }
 
-// Tangents come from how position and UV change across the screen, so no mesh needs any.
+// Where a fragment lies in one of the maps.
+fn uv_in(map: u32, fragment: Fragment) -> vec2f {
+    if material.has_mappings == 0.0 {
+        return fragment.uv;
+    }
+    let mapping = material.mappings[map];
+    return mat2x2f(mapping.columns.xy, mapping.columns.zw) * select(fragment.uv, fragment.second_uv, mapping.uses_second_uvs > 0.0) + mapping.offset;
+}
+
+// A mesh with no tangents gets them from how position and UV change across the screen. A back face's normal is the
+// front's, reversed.
 fn bumped(fragment: Fragment, normal: vec3f) -> vec3f {
+    let uv = uv_in(1u, fragment);
     let along = mat2x3f(dpdx(fragment.position), dpdy(fragment.position));
     let perpendicular = mat2x3f(cross(along[1], normal), cross(normal, along[0])) * sign(dot(cross(along[0], along[1]), normal));
-    let right = perpendicular * vec2f(dpdx(fragment.uv.x), dpdy(fragment.uv.x));
-    let down = perpendicular * vec2f(dpdx(fragment.uv.y), dpdy(fragment.uv.y));
-    let slope = textureSample(normal_map, map_sampler, fragment.uv).xy * 2.0 - 1.0;
-    let lean = (right * slope.x - down * slope.y) * inverseSqrt(max(max(dot(right, right), dot(down, down)), 1e-30));
-    return normalize(lean * material.relief + normal * sqrt(max(1.0 - dot(slope, slope), 0.01)));
+    var right = perpendicular * vec2f(dpdx(uv.x), dpdy(uv.x));
+    var up = -(perpendicular * vec2f(dpdx(uv.y), dpdy(uv.y)));
+    if fragment.tangent.w != 0.0 {
+        right = fragment.tangent.xyz - normal * dot(fragment.tangent.xyz, normal);
+        up = cross(fragment.normal, right) * fragment.tangent.w;
+    }
+    let slope = textureSample(normal_map, normal_sampler, uv).xy * 2.0 - 1.0;
+    let lean = right * slope.x * inverseSqrt(max(dot(right, right), 1e-30)) + up * slope.y * inverseSqrt(max(dot(up, up), 1e-30));
+    return normalize(lean * material.relief * sign(dot(normal, fragment.normal)) + normal * sqrt(max(1.0 - dot(slope, slope), 0.01)));
 }
 
 // At 128 texels a metre, under a much larger copy of itself that hides the repeats.
-fn layer(map: texture_2d<f32>, weight: f32, metres: vec2f, across: mat2x2f) -> vec3f {
+fn layer(map: texture_2d<f32>, map_sampler: sampler, weight: f32, metres: vec2f, across: mat2x2f) -> vec3f {
     if weight <= 0.0 {
         return vec3f(0.0);
     }
@@ -182,13 +250,24 @@ fn color_of(fragment: Fragment) -> vec4f {
     let across = mat2x2f(dpdx(fragment.uv), dpdy(fragment.uv));
     if material.is_layered > 0.0 {
         let weights = fragment.color / max(dot(fragment.color, vec4f(1.0)), 1e-3);
-        let first = layer(color_map, weights.x, fragment.uv, across) + layer(normal_map, weights.y, fragment.uv, across);
-        return vec4f(first + layer(surface_map, weights.z, fragment.uv, across) + layer(glow_map, weights.w, fragment.uv, across), 1.0);
+        let first = layer(color_map, color_sampler, weights.x, fragment.uv, across) + layer(normal_map, normal_sampler, weights.y, fragment.uv, across);
+        return vec4f(first + layer(surface_map, surface_sampler, weights.z, fragment.uv, across) + layer(glow_map, glow_sampler, weights.w, fragment.uv, across), 1.0);
     }
-    let color = textureSample(color_map, map_sampler, fragment.uv) * fragment.color;
-    // Mipmaps average leaves with their gaps, which would leave far trees bare.
-    let texels = min(length(across[0]), length(across[1])) * f32(textureDimensions(color_map).y);
-    return vec4f(color.rgb, color.a * (1.0 + f32(fragment.is_plant) * 0.25 * log2(max(texels, 1.0))));
+    let uv = uv_in(0u, fragment);
+    var color = textureSample(color_map, color_sampler, uv);
+    let size = vec2f(textureDimensions(color_map));
+    let texels = vec2f(length(dpdx(uv) * size), length(dpdy(uv) * size));
+    if fragment.is_plant == 1u {
+        // Mipmaps average leaves with their gaps, which would leave far trees bare.
+        color.a *= 1.0 + 0.25 * log2(max(min(texels.x, texels.y), 1.0));
+    } else if material.cutoff >= 0.0 {
+        // From afar alpha is the share that is covered, so that share of the pixels is drawn.
+        let dither = fract(dot(floor(fragment.clip.xy), vec2f(0.7548777, 0.5698403))) * 0.99 + 0.005;
+        // The edge of something large stays a line.
+        let is_edge = smoothstep(0.07, 0.13, fwidth(textureSampleBias(color_map, color_sampler, uv, 2.0).a));
+        color.a = mix(color.a, step(mix(dither, 0.5, is_edge), color.a), saturate(max(texels.x, texels.y) - 1.0));
+    }
+    return color * fragment.color;
 }
 
 // Where the eye's ray meets the colour map, if that is the deeper the darker it is.
@@ -200,7 +279,7 @@ fn sunken_uv(fragment: Fragment, normal: vec3f) -> vec2f {
     let slide = mat2x2f(dpdx(fragment.uv), dpdy(fragment.uv)) * pixels * material.parallax / max(abs(dot(ray, normal)), 0.3);
     var depth = 0.5;
     for (var step = 0; step < 3; step++) {
-        let color = textureSample(color_map, map_sampler, fragment.uv + slide * depth).rgb;
+        let color = textureSample(color_map, color_sampler, fragment.uv + slide * depth).rgb;
         depth = mix(depth, 1.0 - sqrt(max(color.r, max(color.g, color.b))), 0.6);
     }
     return fragment.uv + slide * depth;
@@ -217,10 +296,10 @@ fn surface_of(given: Fragment, normal: vec3f) -> Surface {
         surface.normal = bumped(fragment, normal);
     }
     if material.has_maps > 0.0 {
-        let factors = textureSample(surface_map, map_sampler, fragment.uv);
+        let factors = textureSample(surface_map, surface_sampler, uv_in(2u, fragment));
         surface.roughness *= factors.g;
         surface.metal *= factors.b;
-        surface.glow *= textureSample(glow_map, map_sampler, fragment.uv).rgb;
+        surface.glow *= textureSample(glow_map, glow_sampler, uv_in(3u, fragment)).rgb;
     }
     return finish_surface(surface, given_at(fragment.origin));
 }
@@ -245,7 +324,11 @@ fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> SceneOutp
             // Some drivers put the centroid a little off the face's plane.
             let centroid = view.eye + fragment.lit_at;
             let lit_at = select(centroid - facing * dot(centroid - fragment.position, facing), fragment.origin, fragment.is_plant == 1u);
-            light = light_of(surface, Place(flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, LIGHT_FEATURES), material.blended == 0.0);
+            var openness = 1.0;
+            if material.occlusion > 0.0 {
+                openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, uv_in(4u, fragment)).r, material.occlusion);
+            }
+            light = light_of(surface, Place(flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, openness, LIGHT_FEATURES), material.blended == 0.0);
         }
         let away = fragment.position - view.eye;
         color = exposed(fogged(light + surface.glow, normalize(away), length(away)));

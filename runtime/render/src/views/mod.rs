@@ -5,6 +5,7 @@ mod uniforms;
 
 use std::sync::{Arc, Weak};
 
+use transom_core::texture::MapUse;
 use transom_core::{Overlay, Shading};
 use transom_scene::Visibility;
 use transom_world::Frame;
@@ -14,7 +15,7 @@ use wgpu::BufferUsages;
 use self::uniforms::{ShadowData, ViewUniform, VolumeData};
 use crate::buffers::{DataTexture, DynamicBuffer};
 use crate::gpu::Gpu;
-use crate::gpu_scene::{ColorSpace, GpuScene};
+use crate::gpu_scene::GpuScene;
 use crate::target::{Effects, PLAIN_DEPTH_FORMAT, Target};
 
 /// For one picture, in the order of [`Frame::views`].
@@ -106,8 +107,8 @@ impl ViewBuffers {
             is_needed.then(|| self.shadow_maps[frame.quality as usize][set].get_or_insert_with(make).clone())
         });
         let sky = scene.sky(frame.skybox.as_ref().and_then(|skybox| skybox.image.as_ref()));
-        let clouds = scene.texture(frame.clouds.as_ref().map(|clouds| &clouds.image), ColorSpace::Srgb);
-        let white = scene.texture(None, ColorSpace::Linear);
+        let clouds = scene.texture(frame.clouds.as_ref().map(|clouds| &clouds.image), MapUse::Color);
+        let white = scene.texture(None, MapUse::Data);
 
         let (mut unlit, mut lit, baked) = (Vec::new(), Vec::new(), &scene.instances.lighting);
         self.baked.write(gpu, &uniforms::baked_words(frame, baked.starts));

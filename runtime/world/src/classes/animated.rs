@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use transom_core::component::{CLIP, MODEL, ON, SKIN};
+use transom_core::component::{CLIP, MATERIAL_OVERRIDE, MODEL, ON, SKIN};
 use transom_core::{AssetKind, ClassSchema, Component, Parameter, ProblemKind, PropertyKind, Signal, parse_number};
 
 use crate::api::{Behaviour, Context, Property, save_with_serde};
@@ -13,6 +13,7 @@ pub(super) fn class() -> Class {
             MODEL.asset("Model", AssetKind::Model, "starter/models/figure.dse").help("How it looks."),
             CLIP.text("Clip", PropertyKind::Clip, "").help("The clip or the activity that it plays at first."),
             SKIN.number("Skin", 0.0, 0.0..=255.0, "").help("Which set of materials it wears."),
+            MATERIAL_OVERRIDE.asset("Material", AssetKind::Material, "").help("Worn in place of all its own."),
             SOLID.flag("Solid", true).help("It collides as the first frame of its first clip."),
             ON.flag("Shown", true).help("Disabled, it is neither drawn nor solid."),
         ],

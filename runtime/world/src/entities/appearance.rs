@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use transom_core::component::{CLIP, SKIN};
-use transom_core::{ClassSchema, Id, Model, Properties};
+use transom_core::{ClassSchema, Id, Material, Model, Properties};
 use transom_scene::RegionId;
 
 use super::Entities;
@@ -20,6 +20,7 @@ pub struct Appearance {
     pub faces: Option<Arc<Piece>>,
     pub animator: Option<Animator>,
     pub skin: u32,
+    pub material_override: Option<Arc<Material>>,
     /// Of the moving part.
     pub hidden: bool,
     pub fading_since: Option<f64>,
@@ -51,6 +52,7 @@ pub(super) fn appearance_of(
     Appearance {
         animator: animated.map(|pieces| Animator::new(id, &pieces.model, &clip, entities.clock.time())),
         skin: schema.get(SKIN, stored) as u32,
+        material_override: schema.material_override(stored).map(|path| scene.assets.material(&path)),
         models,
         ..Appearance::default()
     }

@@ -75,12 +75,9 @@ pub struct LiveLighting {
 impl LiveLighting {
     pub fn of(scene: &StaticScene, entities: &Entities) -> Option<Self> {
         let (baked, time) = (scene.baked.lighting.clone()?, entities.clock.shown_time());
-        let mut strengths = Vec::from_iter((0..baked.layers.len()).map(|layer| Vec3::splat((layer == 0).into())));
-        for own in baked.lamps.iter().filter(|own| own.layer > 0) {
-            let (lamp, layer) = (entities.scene_components.lamp(Id(own.id)), own.layer as usize);
-            let light = lamp.map_or(Vec3::ZERO, |lamp| lamp.light * lamp.pattern.at(time));
-            strengths[layer] += light / baked.layers[layer].brightness;
-        }
+        let lamp = |index: usize| entities.scene_components.lamp(Id(baked.lamps[index].id));
+        let strengths =
+            baked.strengths(|index| lamp(index).map_or(Vec3::ZERO, |lamp| lamp.light * lamp.pattern.at(time)));
         Some(Self { baked, strengths })
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 
 use glam::Affine3A;
-use transom_core::{AssetPath, Bounds, Id};
+use transom_assets::Assets;
+use transom_core::{AssetPath, Bounds, Id, Material};
 
 use super::pieces::{Piece, Pieces};
 
@@ -25,6 +26,7 @@ pub struct Placed {
 pub struct InstanceKey {
     pub model: AssetPath,
     pub skin: u32,
+    pub material: Option<AssetPath>,
     pub mirrored: bool,
     /// One that plays a clip has a pose of its own.
     pub animated: Option<Id>,
@@ -32,6 +34,7 @@ pub struct InstanceKey {
 
 pub struct InstanceBatch {
     pub(crate) pieces: Arc<Pieces>,
+    pub(crate) material_override: Option<Arc<Material>>,
     /// In id order, so that a picture owes nothing to the order of edits.
     pub(crate) placed: Arc<Vec<Placed>>,
     /// The level of detail that each showed last.
@@ -56,16 +59,19 @@ pub(crate) fn cell_of(placed: &Placed) -> [i32; 3] {
 }
 
 impl InstanceBatches {
-    pub fn add(&mut self, kind: InstanceKey, placed: Placed, pieces: &Arc<Pieces>) {
+    pub fn add(&mut self, kind: InstanceKey, placed: Placed, pieces: &Arc<Pieces>, assets: &Assets) {
         let cell =
             self.cells.entry(cell_of(&placed)).or_insert(Cell { bounds: Bounds::EMPTY, batches: BTreeMap::new() });
         let empty = || InstanceBatch {
             pieces: pieces.clone(),
+            material_override: None,
             placed: Arc::default(),
             levels: Vec::new(),
             bounds: Bounds::EMPTY,
         };
+        let material = kind.material.as_ref().map(|path| assets.material(path));
         let batch = cell.batches.entry(kind).or_insert_with(empty);
+        batch.material_override = material;
         let at = batch.placed.partition_point(|other| other.id < placed.id);
         Arc::make_mut(&mut batch.placed).insert(at, placed);
         batch.levels.insert(at, NO_LEVEL.into());

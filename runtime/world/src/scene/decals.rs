@@ -11,6 +11,7 @@ use transom_geometry::Plane;
 use super::StaticScene;
 use super::components::UNIT_CUBE;
 use super::pieces::{Piece, Source};
+use super::regions::material_of;
 
 /// In metres toward the projector, and not along each normal, which would open cracks at edges.
 const LIFT: f32 = 0.004;
@@ -23,7 +24,7 @@ const MAX_CUTS: usize = 256;
 pub struct Decal {
     placement: Affine3A,
     material: Arc<Material>,
-    piece: Mutex<Option<Arc<Piece>>>,
+    pieces: Mutex<Option<Vec<Arc<Piece>>>>,
     /// Where the level has it. Entities are cut where the level has them too, so this holds wherever either goes.
     rest: Affine3A,
     on_entities: Arc<Mutex<Vec<Cut>>>,
@@ -33,7 +34,7 @@ pub struct Decal {
 struct Cut {
     of: Weak<Model>,
     at: Affine3A,
-    piece: Option<Arc<Piece>>,
+    pieces: Vec<Arc<Piece>>,
 }
 
 impl Decal {
@@ -42,7 +43,7 @@ impl Decal {
         Self {
             placement,
             material: material.into(),
-            piece: Mutex::default(),
+            pieces: Mutex::default(),
             rest: placement,
             on_entities: Arc::default(),
         }
@@ -52,7 +53,7 @@ impl Decal {
         Self {
             placement: *by * self.placement,
             material: self.material.clone(),
-            piece: Mutex::default(),
+            pieces: Mutex::default(),
             rest: self.rest,
             on_entities: self.on_entities.clone(),
         }
@@ -63,68 +64,107 @@ impl Decal {
     }
 
     pub fn forget(&self) {
-        *self.piece.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        *self.pieces.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
-    pub fn piece(&self, scene: &StaticScene) -> Arc<Piece> {
-        let make = || self.piece_of(self.project(scene));
-        self.piece.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(make).clone()
+    pub fn pieces(&self, scene: &StaticScene) -> Vec<Arc<Piece>> {
+        let make = || self.project(scene).into_pieces(&self.material);
+        self.pieces.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(make).clone()
     }
 
-    fn piece_of(&self, mesh: Mesh) -> Arc<Piece> {
-        Piece::whole(Model::from_meshes([(mesh.into(), self.material.clone())]).into(), Source::Decal).into()
-    }
-
-    /// On a model of an entity, where the level has both. None if it misses.
-    pub fn piece_on(&self, model: &Arc<Model>, at: &Affine3A) -> Option<Arc<Piece>> {
+    /// On a model of an entity, where the level has both.
+    pub fn pieces_on(&self, model: &Arc<Model>, at: &Affine3A) -> Vec<Arc<Piece>> {
         let mut cuts = self.on_entities.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(cut) = cuts.iter().find(|cut| cut.of.as_ptr() == Arc::as_ptr(model) && cut.at == *at) {
-            return cut.piece.clone();
+            return cut.pieces.clone();
         }
-        let mut mesh = Mesh::default();
-        model
-            .parts
-            .iter()
-            .filter(|part| !part.mesh.is_skinned())
-            .for_each(|part| cut(&self.rest, &part.mesh, at, &mut mesh));
-        let piece = (!mesh.indices.is_empty()).then(|| self.piece_of(mesh));
+        let mut imprint = Imprint::new(self.rest);
+        imprint.add_model(model, at);
+        let pieces = imprint.into_pieces(&self.material);
         if cuts.len() == MAX_CUTS {
             cuts.remove(0);
         }
-        cuts.push(Cut { of: Arc::downgrade(model), at: *at, piece: piece.clone() });
-        piece
+        cuts.push(Cut { of: Arc::downgrade(model), at: *at, pieces: pieces.clone() });
+        pieces
     }
 
-    fn project(&self, scene: &StaticScene) -> Mesh {
-        let (bounds, mut mesh) = (self.bounds(), Mesh::default());
+    fn project(&self, scene: &StaticScene) -> Imprint {
+        let (bounds, mut imprint) = (self.bounds(), Imprint::new(self.placement));
         let mut regions: Vec<_> = scene.regions.index.overlapping(bounds.into()).collect();
         let mut props: Vec<_> = scene.objects.index.overlapping(bounds.into()).collect();
         regions.sort_unstable();
         props.sort_unstable();
-        for region in regions.into_iter().filter_map(|id| scene.baked.regions.get(&id)) {
-            let drawn = region
-                .batches
-                .iter()
-                .filter(|batch| batch.key.role.is_drawn_in_game() && !batch.key.covered && !batch.key.excluded);
-            drawn.for_each(|batch| cut(&self.placement, &batch.mesh, &Affine3A::IDENTITY, &mut mesh));
+        let batches =
+            regions.into_iter().filter_map(|id| scene.baked.regions.get(&id)).flat_map(|region| &region.batches);
+        for batch in
+            batches.filter(|batch| batch.key.role.is_drawn_in_game() && !batch.key.covered && !batch.key.excluded)
+        {
+            let material = material_of(&batch.key, &scene.assets.material(&batch.key.material));
+            if material.opacity != Opacity::Blended {
+                imprint.add(&batch.mesh, &batch.mesh.indices, &Affine3A::IDENTITY, false);
+                continue;
+            }
+            for (_, range) in &batch.ranges {
+                let indices = &batch.mesh.indices[range.start as usize..range.end as usize];
+                imprint.add(&batch.mesh, indices, &Affine3A::IDENTITY, true);
+            }
         }
-        let chunks = scene.terrains.pieces(Some(bounds.center()), |[min, max]| bounds.touches(Bounds { min, max }));
-        for (_, piece) in &chunks {
-            cut(&self.placement, &piece.parts[0].mesh, &Affine3A::IDENTITY, &mut mesh);
+        for (_, piece) in scene.terrains.pieces(Some(bounds.center()), |[min, max]| bounds.touches(Bounds { min, max }))
+        {
+            let mesh = &piece.parts[0].mesh;
+            imprint.add(mesh, &mesh.indices, &Affine3A::IDENTITY, false);
         }
         for prop in props.into_iter().filter_map(|id| scene.objects.get(id)) {
-            let parts =
-                prop.pieces.iter().flat_map(|pieces| &pieces.model.parts).filter(|part| !part.mesh.is_skinned());
-            parts.for_each(|part| cut(&self.placement, &part.mesh, &prop.transform, &mut mesh));
+            prop.pieces.iter().for_each(|pieces| imprint.add_model(&pieces.model, &prop.transform));
         }
-        mesh
+        imprint
     }
 }
 
-fn cut(placement: &Affine3A, source: &Mesh, transform: &Affine3A, out: &mut Mesh) {
+/// The triangles that a decal leaves. Those on something translucent are kept apart, to be drawn just after it.
+struct Imprint {
+    placement: Affine3A,
+    on_opaque: Mesh,
+    on_glass: Vec<(Mesh, Source)>,
+}
+
+impl Imprint {
+    fn new(placement: Affine3A) -> Self {
+        Self { placement, on_opaque: Mesh::default(), on_glass: Vec::new() }
+    }
+
+    fn add(&mut self, source: &Mesh, indices: &[u32], transform: &Affine3A, is_translucent: bool) {
+        if !is_translucent {
+            return cut(&self.placement, source, indices, transform, &mut self.on_opaque);
+        }
+        let mut mesh = Mesh::default();
+        cut(&self.placement, source, indices, transform, &mut mesh);
+        let middle = Bounds::of(indices.iter().map(|index| source.vertices[*index as usize].position)).center();
+        self.on_glass.push((mesh, Source::DecalOnGlass { center: transform.transform_point3(middle) }));
+    }
+
+    fn add_model(&mut self, model: &Model, transform: &Affine3A) {
+        for part in model.parts.iter().filter(|part| !part.mesh.is_skinned()) {
+            let is_translucent = model.material(part, 0).opacity == Opacity::Blended;
+            for instance in part.transforms() {
+                self.add(&part.mesh, &part.mesh.indices, &(*transform * *instance), is_translucent);
+            }
+        }
+    }
+
+    fn into_pieces(self, material: &Arc<Material>) -> Vec<Arc<Piece>> {
+        let all = [(self.on_opaque, Source::Decal)].into_iter().chain(self.on_glass);
+        let piece = |(mesh, source): (Mesh, _)| {
+            Piece::whole(Model::from_meshes([(mesh.into(), material.clone())]).into(), source).into()
+        };
+        all.filter(|(mesh, _)| !mesh.indices.is_empty()).map(piece).collect()
+    }
+}
+
+fn cut(placement: &Affine3A, source: &Mesh, indices: &[u32], transform: &Affine3A, out: &mut Mesh) {
     let (to_box, toward) = (placement.inverse() * *transform, placement.transform_vector3(Vec3::Z).normalize());
     let sides = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|normal| Plane { normal, distance: 0.5 });
-    for corners in source.triangles() {
+    for corners in indices.as_chunks::<3>().0 {
         let mut local = corners.map(|corner| to_box.transform_point3(source.vertices[corner as usize].position));
         if !Bounds::of(local).touches(UNIT_CUBE) {
             continue;

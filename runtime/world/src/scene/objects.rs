@@ -114,6 +114,7 @@ impl StaticObjects {
                     let kind = InstanceKey {
                         model: placement.model.clone(),
                         skin: placement.skin,
+                        material: placement.material.clone(),
                         mirrored: transform.matrix3.determinant() < 0.0,
                         animated,
                     };
@@ -138,7 +139,7 @@ impl StaticObjects {
         let Some(object) = object else { return };
         if let Some((kind, pieces)) = object.kind.clone().zip(object.pieces.as_ref()) {
             self.animated.extend(kind.animated);
-            self.batches.add(kind, object.placed(id), pieces);
+            self.batches.add(kind, object.placed(id), pieces, assets);
         }
         self.all.insert(id, object.into());
     }

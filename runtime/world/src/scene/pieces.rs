@@ -1,7 +1,9 @@
 //! A model as it is drawn: levels of detail, each in the pieces that are culled and sorted one by one.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use glam::Vec3;
 use transom_core::model::setup::MAX_LODS;
 use transom_core::model::{BakedLod, BakedModel, Part, Subset};
 use transom_core::{Bounds, Collider, Model};
@@ -9,6 +11,8 @@ use transom_scene::Region;
 
 /// How far past a switch, as a share of its distance, the camera must go before the level changes.
 const HYSTERESIS: f32 = 0.05;
+/// A piece with fewer parts keeps the model's own meshes.
+const MERGED_FROM: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
@@ -20,6 +24,10 @@ pub enum Source {
     /// It has a part for each batch. Their UVs count texels, so that baking needs no texture.
     Region(Arc<Region>),
     Decal,
+    /// The part of one that lies on something translucent, with the point that this is sorted by.
+    DecalOnGlass {
+        center: Vec3,
+    },
     Terrain {
         level: usize,
     },
@@ -52,9 +60,12 @@ impl Pieces {
     /// Baking that does not suit the model, as in a damaged pack, is passed over.
     pub fn new(model: Arc<Model>, baked: Option<Arc<BakedModel>>) -> Self {
         let subset = |lod: &BakedLod, Subset { part, indices }: &Subset| {
-            let Part { mesh, material } = model.lod(lod.source as usize)?.get(*part as usize)?;
-            let mesh = if mesh.indices == *indices { mesh.clone() } else { mesh.subset(indices)?.into() };
-            Some(Part { mesh, material: *material })
+            let whole = model.lod(lod.source as usize)?.get(*part as usize)?;
+            Some(if whole.mesh.indices == *indices {
+                whole.clone()
+            } else {
+                whole.with_mesh(whole.mesh.subset(indices)?)
+            })
         };
         let pieces = |lod: &BakedLod| {
             lod.pieces.iter().map(|piece| piece.iter().map(|part| subset(lod, part)).collect()).collect()
@@ -67,9 +78,13 @@ impl Pieces {
         let levels =
             as_baked.unwrap_or_else(whole).into_iter().take(MAX_LODS + 1).enumerate().map(|(level, pieces)| {
                 let piece = |(index, parts): (usize, Vec<Part>)| {
-                    let bounds =
-                        Bounds::of(parts.iter().flat_map(|part| &part.mesh.vertices).map(|vertex| vertex.position));
-                    Arc::new(Piece { model: model.clone(), parts, bounds, source: Source::Model { level, index } })
+                    let bounds = parts.iter().map(Part::bounds).fold(Bounds::EMPTY, Bounds::union);
+                    Arc::new(Piece {
+                        model: model.clone(),
+                        parts: merged(parts),
+                        bounds,
+                        source: Source::Model { level, index },
+                    })
                 };
                 pieces.into_iter().enumerate().map(piece).collect()
             });
@@ -97,4 +112,22 @@ impl Pieces {
         let baked = self.baked.as_ref().map(|baked| &baked.shapes[..]);
         baked.into_iter().chain([&self.model.shapes[..]]).find(|shapes| !shapes.is_empty())
     }
+}
+
+/// A file may have a part for each of thousands of nodes. Those of one material are drawn as one.
+fn merged(parts: Vec<Part>) -> Vec<Part> {
+    if parts.len() < MERGED_FROM {
+        return parts;
+    }
+    let (mut merged, mut places) = (Vec::<Part>::new(), HashMap::new());
+    for part in parts {
+        let kind =
+            (part.material, part.mesh.is_skinned(), part.mesh.second_uvs.is_empty(), part.mesh.tangents.is_empty());
+        let place = if part.instances.is_some() { merged.len() } else { *places.entry(kind).or_insert(merged.len()) };
+        match merged.get_mut(place) {
+            Some(first) => Arc::make_mut(&mut first.mesh).append(&part.mesh),
+            None => merged.push(part),
+        }
+    }
+    merged
 }

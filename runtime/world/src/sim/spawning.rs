@@ -61,6 +61,7 @@ pub(crate) fn add_entity_for_model(
         .with("model", placement.model.as_str())
         .with("clip", placement.clip.as_str())
         .with("skin", placement.skin)
+        .with("material_override", placement.material.as_ref().map_or("", |path| path.as_str()))
         .with("solid", placement.solid);
     let source = SceneObject { kind: SceneKind::Entity(data), ..SceneObject::clone(&source) };
     let mut entity = instance::instantiate(scene, entities, id, &source.into(), &class.schema)?;

@@ -116,6 +116,7 @@ impl InstanceBatch {
                 view.copies.push(Copies {
                     piece,
                     skin: kind.skin,
+                    material_override: self.material_override.clone(),
                     mirrored: kind.mirrored,
                     pose,
                     clip_plane: None,

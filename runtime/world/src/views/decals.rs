@@ -27,7 +27,8 @@ pub(super) fn on_entities(scene: &StaticScene, entities: &Entities) -> Vec<Drawn
                 faces.into_iter().chain(models).filter(|(part, ..)| *part == 1 || !appearance.hidden)
             {
                 let motion = affine(&(entity.shown_poses(entities.clock.blend())[part] * entity.rest.inverse()));
-                shown.extend(decal.piece_on(&model, &at).map(|piece| DrawnPart::new(id, piece, motion, 0)));
+                shown
+                    .extend(decal.pieces_on(&model, &at).into_iter().map(|piece| DrawnPart::new(id, piece, motion, 0)));
             }
         }
     }

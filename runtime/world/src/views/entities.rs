@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use rapier3d::prelude::Pose;
-use transom_core::Id;
+use transom_core::{Id, Material};
 
 use super::occlusion::Cull;
 use super::{Copies, SkinningMatrices, ViewCamera};
@@ -26,6 +26,7 @@ pub struct DrawnPart {
     pub piece: Arc<Piece>,
     pub placed: Arc<Vec<Placed>>,
     pub skin: u32,
+    pub material_override: Option<Arc<Material>>,
     pub pose: SkinningMatrices,
 }
 
@@ -36,7 +37,7 @@ impl DrawnPart {
     pub(super) fn new(id: Id, piece: Arc<Piece>, transform: Affine3A, skin: u32) -> Self {
         let placed = Arc::new(vec![Placed { id, transform, bounds: piece.bounds.transformed(&transform) }]);
         let pose = piece.model.is_skinned().then(|| piece.model.pose(None, 0.0).into());
-        Self { clip_plane: None, head: None, piece, placed, skin, pose }
+        Self { clip_plane: None, head: None, piece, placed, skin, material_override: None, pose }
     }
 
     /// The same piece in the same pose on both sides of a portal, each cut off a little behind its plane.
@@ -61,6 +62,7 @@ impl DrawnPart {
         (is_wanted && cull.touches(self.placed[0].bounds.into())).then(|| Copies {
             piece: self.piece.clone(),
             skin: self.skin,
+            material_override: self.material_override.clone(),
             mirrored: self.placed[0].transform.matrix3.determinant() < 0.0,
             pose: self.pose.clone(),
             clip_plane: self.clip_plane,
@@ -108,6 +110,7 @@ pub fn drawn_parts(
                     piece: piece.clone(),
                     placed,
                     skin: appearance.skin,
+                    material_override: appearance.material_override.clone(),
                     pose: pose.clone(),
                 };
                 match portal {

@@ -16,7 +16,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use transom_core::{AssetKind, AssetRef, Bounds, Id};
+use transom_core::model::Part;
+use transom_core::{AssetKind, AssetRef, Bounds, Id, Material};
 use transom_geometry::{Camera, Frustum};
 use transom_scene::Visibility;
 use transom_scene::lighting::LightModel;
@@ -219,6 +220,7 @@ pub type SkinningMatrices = Option<Arc<[Affine3A]>>;
 pub struct Copies {
     pub piece: Arc<Piece>,
     pub skin: u32,
+    pub material_override: Option<Arc<Material>>,
     /// Their transforms turn the piece inside out.
     pub mirrored: bool,
     pub pose: SkinningMatrices,
@@ -240,6 +242,7 @@ impl Copies {
         Self {
             piece,
             skin: 0,
+            material_override: None,
             mirrored: false,
             pose: None,
             clip_plane: None,
@@ -247,6 +250,10 @@ impl Copies {
             picked: None,
             unseen: Vec::new(),
         }
+    }
+
+    pub fn material(&self, part: &Part) -> &Arc<Material> {
+        self.material_override.as_ref().unwrap_or_else(|| self.piece.model.material(part, self.skin))
     }
 
     pub fn places(&self) -> impl Iterator<Item = &Placed> {
@@ -349,12 +356,9 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
     for (view_camera, view) in view_cameras.iter().zip(std::iter::once(&mut frame.main).chain(&mut frame.through)) {
         let cull = view_camera.cull(view_settings);
         view.particles = batches.iter().filter(|batch| cull.touches(batch.bounds.into())).cloned().collect();
-        view.copies.extend(
-            entities
-                .scene_components
-                .decals(|bounds| !flat && cull.touches(bounds))
-                .map(|(id, decal)| Copies::in_place(decal.piece(scene), Some(id))),
-        );
+        view.copies.extend(entities.scene_components.decals(|bounds| !flat && cull.touches(bounds)).flat_map(
+            |(id, decal)| decal.pieces(scene).into_iter().map(move |piece| Copies::in_place(piece, Some(id))),
+        ));
         view.copies.extend(decals.iter().filter_map(|decal| decal.copies(cull, &view_camera.camera)));
     }
     frame

@@ -111,18 +111,23 @@ impl World {
     fn set_region(&mut self, id: RegionId, region: Option<&Arc<Region>>) {
         let before = self.scene.regions.index.get(id);
         self.scene.regions.set(id, region, &self.scene.assets);
-        self.invalidate([before, self.scene.regions.index.get(id)]);
+        self.invalidate_looks([before, self.scene.regions.index.get(id)]);
+    }
+
+    /// What collides in these places has changed.
+    fn invalidate(&mut self, places: [Option<[Vec3; 2]>; 2]) {
+        self.invalidate_looks(places);
+        places.into_iter().flatten().for_each(|[min, max]| self.sim.navigation.invalidate(Bounds { min, max }));
     }
 
     /// The surfaces in these places have changed, so the decals there must be cut anew, and the grass grown.
-    fn invalidate(&mut self, places: [Option<[Vec3; 2]>; 2]) {
+    fn invalidate_looks(&mut self, places: [Option<[Vec3; 2]>; 2]) {
         for place in places.into_iter().flatten().map(|[min, max]| Bounds { min, max }) {
             self.entities
                 .scene_components
                 .decals(|[min, max]| place.touches(Bounds { min, max }))
                 .for_each(|(_, decal)| decal.forget());
             self.scene.foliage.invalidate(place, None);
-            self.sim.navigation.invalidate(place);
         }
     }
 }

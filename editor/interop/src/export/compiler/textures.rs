@@ -182,11 +182,11 @@ impl<'a> Textures<'a> {
     fn pack(&mut self, name: &str, material: &Material, is_paletted: bool) -> DVec2 {
         let most = MAX_SIDE[usize::from(self.engine == Engine::HalfLife)];
         let plain = Texture::from_fn(16, 16, |_, _| [255; 4]);
-        let original = material.texture.as_deref().unwrap_or(&plain);
+        let original = material.texture.as_deref().unwrap_or(&plain).full();
         let [width, height] = [original.width, original.height].map(|side| ((side + 8) / 16 * 16).clamp(16, most));
         if !self.entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
             let is_fit = [width, height] == [original.width, original.height];
-            let mut image = if is_fit { original.clone() } else { original.resized(width, height) };
+            let mut image = if is_fit { original.into_owned() } else { original.resized(width, height) };
             let glow = if material.glow_map.is_none() { material.glow } else { Vec3::ZERO };
             let tables = [0, 1, 2].map(|channel| {
                 let tinted =

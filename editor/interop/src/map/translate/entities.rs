@@ -98,7 +98,7 @@ pub(super) fn convert(
     let pivot = pivot.or((!keys.text("origin").is_empty()).then_some(entity.transform.position));
     let transform = Transform { position: pivot.unwrap_or(entity.transform.position), ..entity.transform };
     let mut model = if map.tree.has_children(id) { None } else { model_of(entity, keys, map) };
-    converted.model = model.as_ref().map(Placement::reference);
+    converted.model = model.as_ref().map(|placement| AssetRef::new(AssetKind::Model, &placement.model));
     let (is_named, has_pivot) = (!object.name.is_empty(), pivot.is_some());
     let original = Original { keys, transform, corners: &corners, is_named, has_pivot, model: model.as_ref(), rules };
     let light = || lighting.convert(keys, is_named, transform.position, places.get(keys.text("target")).copied());

@@ -34,6 +34,8 @@ pub struct Translation {
     wiring: Wiring,
     /// The objects that the map does not have, by what they are derived from.
     added: HashMap<Origin, Vec<Id>>,
+    /// Even a map with no entities gets a sun.
+    has_begun: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -103,7 +105,7 @@ impl Translation {
             }
         }
         let world = Keys::of_world(&map.level.settings.properties);
-        if !stale.is_empty() || world != self.lighting.world {
+        if !std::mem::replace(&mut self.has_begun, true) || !stale.is_empty() || world != self.lighting.world {
             moves_surface_lights |= self.update_entities(map, world, stale, &mut touched);
         }
         if moves_surface_lights {

@@ -22,7 +22,11 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
         .iter()
         .filter(|id| query::is_edited_with_selection(document, **id) && document.shapes().solid(**id).is_some());
     let brushes = Vec::from_iter(own.filter_map(|id| document.indexes().brush(*id)));
-    if brushes.is_empty() {
+    // In a map its class says what an entity's brushes are.
+    let is_of_entity = |id: &Id| document.tree().owner(*id).is_some();
+    if brushes.is_empty()
+        || saves_as_map(document) && query::selection_summary(document).affected.iter().any(is_of_entity)
+    {
         return;
     }
     let (detail, solid) =
@@ -150,7 +154,8 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
     if let Some((axis, value)) = offset.several(ui, "In texels.", &["U", "V"], |axis| [offset_u, offset_v][axis]) {
         change_faces(ctx, "Offset texture", move |face, _| [&mut face.u, &mut face.v][axis].offset = value);
     }
-    let scale = Number { name: "Tiling", unit: "", speed: 0.01, range: -1e4..=1e4 };
+    let scale =
+        Number { name: if document.is_map() { "Scale" } else { "Tiling" }, unit: "", speed: 0.01, range: -1e4..=1e4 };
     let help = format!("The texture's scale: 1 is {} texels a metre.", texel.recip());
     if let Some((axis, value)) = scale.several(ui, &help, &["U", "V"], |axis| scales[axis]) {
         change_faces(ctx, "Scale texture", move |face, _| {

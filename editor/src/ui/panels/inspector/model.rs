@@ -61,6 +61,13 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
             change_models(ctx, "Change skin", move |placement| placement.skin = skin.round() as u32);
         }
     }
+    let own = shared(all().map(|placement| placement.material.clone().unwrap_or_default()));
+    let field =
+        |ui: &mut Ui| fields::optional_asset(ctx, ui, "Material of this copy", AssetKind::Material, own.as_ref());
+    if let Some(chosen) = row(ui, "Material", "Worn by this copy in place of all the model's own.", field) {
+        let chosen = Some(chosen).filter(|path| !path.is_empty());
+        change_models(ctx, "Change material", move |placement| placement.material.clone_from(&chosen));
+    }
     let help = "Whether the player and particles collide with it.";
     if let Some(solid) =
         row(ui, "Solid", help, |ui| fields::flag(ui, "Solid", shared(all().map(|placement| placement.solid))))

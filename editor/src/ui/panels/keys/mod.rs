@@ -14,7 +14,7 @@ use transom_interop::map_keys;
 use super::fields::{self, MIXED, row, shared};
 use crate::ui::context::EditorContext;
 use crate::ui::theme;
-use crate::ui::typing::as_typed;
+use crate::ui::typing::{as_typed, focus_next};
 use crate::ui::widgets::{self, heading};
 
 #[derive(Clone)]
@@ -103,8 +103,8 @@ fn typed_key(ctx: &EditorContext, ui: &mut Ui, name: &str, key: &Key, all: &[&Pr
     let (is_set, shown) = (texts.iter().any(Option::is_some), shared(texts.iter().copied()));
     let default = if key.default.is_empty() { String::new() } else { format!("\nDefault: {}", key.default) };
     let help = format!("{name}: {}\n{}{default}", key.label, key.help).replace("\n\n", "\n");
-    // Some definitions put a whole sentence where the label goes.
-    let label = if key.label.is_empty() || key.label.chars().count() > 32 { name } else { &key.label };
+    // One that would be cut off says less than the key's own name.
+    let label = if key.label.is_empty() || key.label.chars().count() > 12 { name } else { &key.label };
     row(ui, label, help.trim_end_matches([' ', ':', '\n']), |ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         let size = egui::vec2(ui.available_width() - theme::ROW_HEIGHT, theme::ROW_HEIGHT);
@@ -151,6 +151,9 @@ fn new_key(ui: &mut Ui, class: Option<&Definition>, all: &[&Properties]) -> Opti
     let key = fields::entered_text(ui, "New key", "", "Add a key, then Enter")?;
     let default = class.and_then(|class| class.key(&key)).map_or("", |defined| &defined.default).to_owned();
     let is_new = key != "classname" && !all.iter().any(|stored| stored.contains_key(&key));
+    if is_new {
+        focus_next(ui, format!("Value of {key}"));
+    }
     is_new.then(|| (key, KeyChange::Set(default.into())))
 }
 

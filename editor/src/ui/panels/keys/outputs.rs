@@ -66,7 +66,10 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, class: Option<&Definition>,
             if delay.parse().is_ok_and(|seconds: f64| seconds > 0.0) { format!("{delay} s") } else { String::new() };
         let (is_removed, is_clicked) = widgets::line(ui, |ui| {
             let remove = widgets::small_button(ui, Icon::X, &format!("Remove output {}", index + 1), false);
-            (remove.clicked(), Row { selected: is_open, note: &note, ..Row::new(Icon::Zap, &text) }.show(ui).clicked())
+            (
+                remove.clicked(),
+                Row { selected: is_open, note: &note, wraps: true, ..Row::new(Icon::Zap, &text) }.show(ui).clicked(),
+            )
         });
         if is_removed {
             edited.remove(index);

@@ -3,15 +3,14 @@
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
 use transom_core::model::Setup;
-use transom_core::model::setup::{FIRST_SWITCH, Lod, LodSource, MAX_LODS, Physics};
+use transom_core::model::setup::{Lod, LodSource, MAX_LODS, Physics};
 use transom_core::{AssetKind, AssetPath, Model};
 use transom_document::{ops, query};
 
-use crate::ui::command_id::CommandId;
 use crate::ui::context::EditorContext;
 use crate::ui::panels::fields::{self, Number, row};
+use crate::ui::theme;
 use crate::ui::widgets::{self, counted, heading};
-use crate::ui::{commands, theme};
 
 /// Edits a copy of the setup, and writes it if anything changed.
 pub(in crate::ui::panels) fn show(ctx: &EditorContext, ui: &mut Ui, path: &AssetPath) {
@@ -33,12 +32,8 @@ pub(in crate::ui::panels) fn show(ctx: &EditorContext, ui: &mut Ui, path: &Asset
     }
     lods(ctx, ui, &mut setup, path, &file);
     materials(ctx, ui, &mut setup, &file);
-    let was_oversized = model.suggested_scale().is_some() && setup.scale.is_some();
     if setup != before {
         edit_setup(ctx, &format!("Set up {}", path.stem()), path, |stored| *stored = setup);
-    }
-    if was_oversized {
-        commands::run(ctx, CommandId::FRAME_SELECTION);
     }
 }
 
@@ -143,7 +138,8 @@ fn lods(ctx: &EditorContext, ui: &mut Ui, setup: &mut Setup, path: &AssetPath, f
         lods.remove(index);
     }
     if lods.len() < MAX_LODS && widgets::button(ui, Icon::Plus, "Add a level of detail").clicked() {
-        let from = lods.last().map_or(FIRST_SWITCH, |last| (last.from * 2.0).min(1e6));
+        let from =
+            lods.last().map_or(ctx.document().assets().model(path).first_switch(), |last| (last.from * 2.0).min(1e6));
         lods.push(Lod::new(from, LodSource::Generated(0.3f32.powi(lods.len() as i32 + 1).max(0.01))));
     }
     if lods != before {

@@ -43,7 +43,7 @@ pub struct SpeciesModels {
 type Meshes = Vec<(Arc<Mesh>, Arc<Material>)>;
 
 fn meshes(model: &Model, parts: &[Part]) -> Meshes {
-    parts.iter().map(|part| (part.mesh.clone(), model.material(part, 0).clone())).collect()
+    parts.iter().map(|part| (part.flattened(), model.material(part, 0).clone())).collect()
 }
 
 impl SpeciesModels {
@@ -55,7 +55,7 @@ impl SpeciesModels {
         let is_own = model.lod_list().first().is_some_and(|lod| !lod.source.is_generated());
         let own = if is_own { model.lods.first().map(|parts| meshes(&model, parts)) } else { None };
         let simplified = || {
-            let parts = near.iter().zip(&far?.simplified);
+            let parts = near.iter().zip(&far.filter(|far| far.simplified.len() == near.len())?.simplified);
             parts.map(|((mesh, material), indices)| Some((mesh.subset(indices)?.into(), material.clone()))).collect()
         };
         let impostor = || {

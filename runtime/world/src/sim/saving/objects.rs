@@ -100,7 +100,7 @@ impl SavedFaces {
     pub fn into_piece(self, assets: &Assets) -> Result<Piece, ReadError> {
         let batch = |SavedBatch { material, role, vertices, indices, ranges }| {
             let vertex = |(position, normal, uv, color)| Vertex { position, normal, uv, color };
-            let mesh = Mesh { vertices: vertices.into_iter().map(vertex).collect(), indices, influences: Vec::new() };
+            let mesh = Mesh::new(vertices.into_iter().map(vertex).collect(), indices);
             mesh.check(0)?;
             if ranges.iter().any(|(_, [start, end])| start > end || *end as usize > mesh.indices.len()) {
                 return Err(ReadError::new("a brush has triangles that its mesh lacks"));

@@ -1,40 +1,38 @@
 //! A scene as a GLB for other engines. `docs/games.md` says what goes where.
 
+mod physics;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 use transom_assets::Assets;
-use transom_codecs::gltf::{Writer, Written};
+use transom_assets::scenery::{self, Owner, Scenery};
+use transom_codecs::gltf::{Primitive, Shape, Writer, Written};
 use transom_core::component::{BRIGHTNESS, COLOR, CONE, FRAME, MODEL, RANGE, SKIN, SOFTNESS};
-use transom_core::model::Mesh;
-use transom_core::{
-    AssetPath, Body, ClassSchema, Collider, Component, Id, Lamp, MAX_COORDINATE, Material, Resolved, Role, Schemas,
-    Transform,
-};
+use transom_core::model::LightNode;
+use transom_core::{AssetPath, ClassSchema, Collider, Component, Id, Lamp, Model, Resolved, Schemas, Transform};
 use transom_level::{Entity, Foliage, Terrain};
-use transom_scene::{Region, RegionId, Scene, SceneKind, SceneObject};
+use transom_scene::lightmap::sun_of;
+use transom_scene::{RegionId, Scene, SceneKind, SceneObject, Storage};
 
-/// Terrain is thinned until it has no more cells.
-const MAX_TERRAIN_CELLS: u32 = 1 << 20;
-/// How densely a terrain's layers are drawn.
-const LAYER_TEXELS_PER_METRE: f32 = 128.0;
-/// For a brightness of 1, which makes white chalk white: π watts a square metre, at 683 lumens a watt.
-const LUX: f32 = PI * 683.0;
+use self::physics::{COLLIDER, Physics, TRIGGER};
+
+/// A model, its skin, and the material that it wears in place of that.
+type Look = (AssetPath, u32, Option<AssetPath>);
 
 struct Export<'a> {
     scene: &'a Scene,
     schemas: &'a Schemas,
     assets: &'a Assets,
-    /// Into each storage box's unit cube.
-    stores: Vec<Affine3A>,
+    scenery: &'a Scenery,
+    storage: Storage,
     /// The one that shines.
     sun: Option<Id>,
     writer: Writer,
-    models: HashMap<(AssetPath, u32), Written>,
-    materials: HashMap<(AssetPath, Role), Arc<Material>>,
+    physics: Physics<'a>,
+    models: HashMap<Look, Written>,
     /// The nodes that others are filed under, by name.
     folders: BTreeMap<&'static str, usize>,
     losses: BTreeSet<&'static str>,
@@ -42,23 +40,25 @@ struct Export<'a> {
 
 /// Of a scene that is shipped. Gives what glTF cannot carry, too.
 pub fn glb(name: &str, scene: &Scene, schemas: &Schemas, assets: &Assets) -> (Vec<u8>, Vec<&'static str>) {
-    let (writer, models, materials, folders, losses) = Default::default();
-    let entities = scene.objects.values().filter_map(|object| object.entity());
-    let boxes = entities.filter(|entity| schemas.class(&entity.class).is_some_and(|class| class.body == Body::Storage));
-    let stores = boxes.map(|entity| entity.transform.matrix().inverse()).collect();
-    let mut export = Export { scene, stores, sun: None, schemas, assets, writer, models, materials, folders, losses };
-    export.sun = export.brightest_sun();
-    for (id, region) in &scene.regions {
+    let (writer, models, folders, losses) = Default::default();
+    let (scenery, physics) = (&Scenery::new(scene, schemas, assets), Physics::new(scene, assets));
+    let (storage, sun) = (Storage::of(scene, schemas), sun_of(scene, schemas).map(|(id, ..)| id));
+    let mut export = Export { scene, schemas, assets, scenery, storage, sun, writer, physics, models, folders, losses };
+    if let Some((image, intensity)) = scenery.lightmap.as_ref().map(|atlas| atlas.to_image()) {
+        export.writer.set_lightmap(image, intensity);
+    }
+    for id in scene.regions.keys() {
         if let RegionId::Cube([x, y, z]) = id {
             let folder = export.folder("Brushes");
-            export.region(folder, &format!("Brushes {x} {y} {z}"), region, &Affine3A::IDENTITY);
+            export.surfaces(folder, &format!("Brushes {x} {y} {z}"), Owner::Region(*id), &Affine3A::IDENTITY);
         }
     }
     for (id, object) in &scene.objects {
         export.object(*id, object);
     }
     export.lose(scene.visibility.is_some(), "the PVS");
-    export.lose(true, "the sky and its light");
+    export.lose(scene.lighting.is_some(), "light probes and reflections");
+    export.lose(true, "the sky");
     let extras = json!({ "transom": { "settings": scene.settings } });
     (export.writer.finish(json!({ "name": name, "extras": extras })), export.losses.into_iter().collect())
 }
@@ -93,34 +93,41 @@ impl Export<'_> {
         self.writer.node(Some(folder), node)
     }
 
-    fn material(&mut self, path: &AssetPath, role: Role) -> Arc<Material> {
-        let make = || self.assets.material(path).on_face(path, role).into();
-        let material = self.materials.entry((path.clone(), role)).or_insert_with(make).clone();
-        self.lose(material.shader.is_some(), "custom shaders");
-        material
-    }
-
-    fn region(&mut self, parent: usize, name: &str, region: &Region, to_own: &Affine3A) {
-        let parts = Vec::from_iter(region.batches.iter().map(|batch| {
-            let (material, mut mesh) = (self.material(&batch.key.material, batch.key.role), Mesh::clone(&batch.mesh));
-            for vertex in &mut mesh.vertices {
-                vertex.uv /= material.image_size().as_vec2();
-            }
-            mesh.transform(to_own);
-            (mesh, material, batch.key.material.as_str())
-        }));
-        if let Some(mesh) = self.writer.mesh(name, parts.iter().map(|(mesh, material, name)| (mesh, material, *name))) {
+    fn surfaces(&mut self, parent: usize, name: &str, owner: Owner, to_own: &Affine3A) {
+        let (all, is_lightmapped) = (self.scenery.of(owner), self.scenery.lightmap.is_some());
+        self.lose(all.iter().any(|surface| surface.material.shader.is_some()), "custom shaders");
+        let mut meshes = Vec::from_iter(all.iter().map(|surface| surface.mesh.clone()));
+        meshes.iter_mut().for_each(|mesh| mesh.transform(to_own));
+        let primitives = all.iter().zip(&meshes).map(|(surface, mesh)| Primitive {
+            mesh,
+            material: &surface.material,
+            material_name: surface.material_name.as_str(),
+            is_lightmapped,
+        });
+        if let Some(mesh) = self.writer.mesh(name, primitives) {
             self.writer.node(Some(parent), json!({ "name": name, "mesh": mesh }));
         }
     }
 
-    fn show(&mut self, node: usize, path: &AssetPath, skin: u32, label: &str) {
+    /// Writes what the copies that look alike share, once.
+    fn prepare(&mut self, look @ (path, skin, material): &Look) -> Arc<Model> {
         let model = self.assets.model(path);
         self.lose(!model.lods.is_empty(), "lower levels of detail");
         self.lose(model.skins.iter().flatten().any(|material| material.shader.is_some()), "custom shaders");
-        let written =
-            self.models.entry((path.clone(), skin)).or_insert_with(|| self.writer.model(&model, path.stem(), skin));
-        self.writer.show(node, &model, written, &format!("{label}: "));
+        self.models.entry(look.clone()).or_insert_with(|| {
+            let mut dressed = Model::clone(&model);
+            if let Some(path) = material {
+                dressed.skins.iter_mut().for_each(|skin| skin.fill(self.assets.material(path)));
+                dressed.material_names.fill(path.to_string());
+            }
+            self.writer.model(&dressed, path.stem(), *skin)
+        });
+        model
+    }
+
+    fn show(&mut self, node: usize, look: Look, label: &str) {
+        let model = self.prepare(&look);
+        self.writer.show(node, &model, &self.models[&look], &format!("{label}: "));
     }
 
     fn object(&mut self, id: Id, object: &SceneObject) {
@@ -129,11 +136,15 @@ impl Export<'_> {
             SceneKind::Collider(collider) | SceneKind::Water(collider) => {
                 let kind = if matches!(object.kind, SceneKind::Water(_)) { "water" } else { "collider" };
                 let extras = json!({ "id": id, "kind": kind, "shapes": [shape(id, collider)] });
-                self.filed("Colliders", json!({ "name": label(kind), "extras": { "transom": extras } }));
+                let node = self.filed("Colliders", json!({ "name": label(kind), "extras": { "transom": extras } }));
+                if let Some(shape) = physics::shape(&mut self.writer, collider, Affine3A::IDENTITY, false) {
+                    let role = if kind == "water" { TRIGGER } else { COLLIDER };
+                    self.writer.physics(node, json!({ role: { "shape": shape } }));
+                }
             }
             SceneKind::Model(placement) => {
                 let (label, is_stored) =
-                    (label(placement.model.stem()), self.is_stored(placement.transform.position.as_vec3()));
+                    (label(placement.model.stem()), self.storage.holds_object(object, self.schemas));
                 let (baked, own) = (
                     self.scene.models.get(&placement.model).map(|baked| &baked.shapes),
                     &self.assets.model(&placement.model).shapes,
@@ -163,39 +174,27 @@ impl Export<'_> {
                     "shapes": shapes,
                 });
                 let node = self.filed("Models", placed(&label, &placement.transform, extras));
-                (!is_stored).then(|| self.show(node, &placement.model, placement.skin, &label));
+                (!is_stored).then(|| {
+                    self.show(node, (placement.model.clone(), placement.skin, placement.material.clone()), &label)
+                });
+                if placement.solid && !is_stored {
+                    self.physics.add_model(
+                        &mut self.writer,
+                        node,
+                        &placement.model,
+                        placement.transform.scale.as_vec3(),
+                    );
+                }
             }
-            SceneKind::Entity(entity) => self.entity(id, &label(&entity.class), entity, &object.brushes),
+            SceneKind::Entity(entity) => self.entity(id, &label(&entity.class), entity, object),
             SceneKind::Terrain(terrain) => self.terrain(id, &label("terrain"), terrain),
             SceneKind::Foliage(foliage, _) => self.trees(id, &label("species"), foliage),
         }
     }
 
-    fn is_stored(&self, point: Vec3) -> bool {
-        self.stores.iter().any(|store| Body::stores(store.transform_point3(point)))
-    }
-
-    fn declares(&self, entity: &Entity, component: Component) -> bool {
-        self.schemas.class(&entity.class).is_some_and(|class| class.has(component))
-    }
-
-    fn brightest_sun(&self) -> Option<Id> {
-        let entities = self.scene.objects.iter().filter_map(|(id, object)| Some((*id, object.entity()?)));
-        let suns = entities.filter(|(_, entity)| {
-            self.declares(entity, Component::Sun) && !self.is_stored(entity.transform.position.as_vec3())
-        });
-        let strengths = suns.map(|(id, sun)| {
-            let values = Resolved(sun.properties.clone());
-            (id, (values.color(COLOR.name()) * values.get(BRIGHTNESS)).element_sum())
-        });
-        strengths.max_by(|one, other| one.1.total_cmp(&other.1)).map(|(id, _)| id)
-    }
-
-    fn entity(&mut self, id: Id, label: &str, entity: &Entity, brushes: &[(Id, Collider)]) {
+    fn entity(&mut self, id: Id, label: &str, entity: &Entity, object: &SceneObject) {
         let (class, Entity { transform, properties, wires, .. }) = (self.schemas.class(&entity.class), entity);
-        let around = transom_core::Bounds::of(brushes.iter().flat_map(|brush| &brush.1.points).copied()).valid();
-        let is_stored = class.is_none_or(|class| class.body != Body::Storage)
-            && self.is_stored(around.map_or(transform.position.as_vec3(), |bounds| bounds.center()));
+        let (brushes, is_stored) = (&object.brushes, self.storage.holds_object(object, self.schemas));
         let shapes = Vec::from_iter(brushes.iter().map(|(id, hull)| shape(*id, hull)));
         let extras = json!({
             "id": id,
@@ -219,17 +218,24 @@ impl Export<'_> {
             return;
         }
         let values = Resolved(properties.clone());
-        let is_shown = !has(Component::HiddenWhenOff) || class.is_some_and(|class| class.starts_enabled(properties));
-        if is_shown && let Some(region) = self.scene.regions.get(&RegionId::Entity(id)) {
-            self.region(node, &format!("{label}: brushes"), region, &transform.matrix().inverse());
+        let is_shown = !scenery::starts_hidden(entity, self.schemas);
+        if is_shown && let Some(class) = class {
+            self.physics.add_entity(&mut self.writer, node, entity, class, brushes);
         }
+        self.surfaces(
+            node,
+            &format!("{label}: brushes"),
+            Owner::Region(RegionId::Entity(id)),
+            &transform.matrix().inverse(),
+        );
+        let material = class.and_then(|class| class.material_override(properties));
         let skin = class.map_or(0.0, |class| class.get(SKIN, properties));
         let models = class.map(|class| class.models(properties)).unwrap_or_default();
         // A frame stays when what moves in it is hidden.
         for (part, path) in [MODEL.name(), FRAME.name()].into_iter().zip(models).skip(usize::from(!is_shown)) {
             if let Some(path) = path {
                 let child = self.writer.node(Some(node), json!({ "name": format!("{label}: {part}") }));
-                self.show(child, &path, skin as u32, label);
+                self.show(child, (path, skin as u32, material.clone()), label);
             }
         }
         if (!has(Component::Sun) || self.sun == Some(id))
@@ -239,73 +245,39 @@ impl Export<'_> {
         }
     }
 
-    /// Each triangle wears the layer that is strongest there.
     fn terrain(&mut self, id: Id, label: &str, terrain: &Terrain) {
-        let step = [1, 2, 4, 8]
-            .into_iter()
-            .find(|step| terrain.cells().element_product() / (step * step) <= MAX_TERRAIN_CELLS)
-            .unwrap_or(16);
         let node =
             self.filed("Terrain", json!({ "name": label, "extras": { "transom": { "id": id, "kind": "terrain" } } }));
-        let materials = terrain.layers.each_ref().map(|path| self.material(path, Role::Solid));
         self.lose(true, "the blending of terrain layers");
-        self.lose(step > 1, "the full detail of a large terrain");
-        for index in 0..terrain.chunks.len() {
-            let (mut whole, mut layers) = (
-                terrain.mesh(index, if terrain.chunks[index].has_holes { 1 } else { step }),
-                [const { Vec::new() }; 4],
-            );
-            for corners in whole.triangles() {
-                let weight = |layer: &usize| {
-                    corners.iter().map(|corner| u32::from(whole.vertices[*corner as usize].color[*layer])).sum::<u32>()
-                };
-                layers[(0..4).max_by_key(weight).unwrap_or(0)].extend(corners);
+        self.lose(scenery::terrain_step(terrain) > 1, "the full detail of a large terrain");
+        for (index, mesh) in scenery::terrain_meshes(terrain).enumerate() {
+            if let Some(shape) = self.writer.shape(Shape::Triangles(&mesh)) {
+                let ground = self.writer.node(Some(node), json!({ "name": COLLIDER }));
+                self.writer.physics(ground, json!({ COLLIDER: { "shape": shape } }));
             }
-            for vertex in &mut whole.vertices {
-                vertex.color = [255; 4];
-            }
-            let (mut meshes, name) =
-                (layers.map(|indices| whole.subset(&indices).unwrap_or_default()), format!("{label} {index}"));
-            for (mesh, path) in meshes.iter_mut().zip(&terrain.layers) {
-                let repeat = self.assets.material(path).image_size().as_vec2() / LAYER_TEXELS_PER_METRE;
-                for vertex in &mut mesh.vertices {
-                    vertex.uv /= repeat;
-                }
-            }
-            if let Some(mesh) = self
-                .writer
-                .mesh(&name, (0..4).map(|layer| (&meshes[layer], &materials[layer], terrain.layers[layer].as_str())))
-            {
-                self.writer.node(Some(node), json!({ "name": name, "mesh": mesh }));
-            }
+            self.surfaces(node, &format!("{label} {index}"), Owner::Terrain(id, index), &Affine3A::IDENTITY);
         }
     }
 
     fn trees(&mut self, id: Id, label: &str, foliage: &Foliage) {
         let species = foliage.species();
         self.lose(true, if species.is_grass { "grass" } else { "the swaying of trees" });
-        if species.is_grass {
-            return;
-        }
-        let Some(model) = &species.models[0] else { return };
+        let Some(model) = species.models[0].clone().filter(|_| !species.is_grass) else { return };
         let extras = json!({ "id": id, "kind": "foliage", "properties": foliage.properties });
-        let folder = self.filed("Trees", json!({ "name": label, "extras": { "transom": extras } }));
-        let terrains =
-            Vec::from_iter(self.scene.objects.values().filter_map(|object| {
-                if let SceneKind::Terrain(terrain) = &object.kind { Some(terrain) } else { None }
-            }));
-        for sapling in foliage.saplings([-1.0, 1.0].map(|sign| Vec2::splat(sign * MAX_COORDINATE as f32))) {
-            let ground = |at| terrains.iter().find_map(|terrain| terrain.surface(at));
-            let Some((root, rotation)) = sapling.pose(species.align, ground) else { continue };
-            let tree = json!({ "translation": root, "rotation": rotation, "scale": Vec3::splat(sapling.scale) });
-            let node = self.writer.node(Some(folder), tree);
-            self.show(node, model, 0, label);
+        let node = self.filed("Trees", json!({ "name": label, "extras": { "transom": extras } }));
+        let (look, trees) = ((model, 0, None), scenery::trees(self.scene, foliage));
+        let has_bones = self.prepare(&look).is_skinned();
+        self.lose(has_bones, "the parts of trees that have bones");
+        self.writer.show_instances(node, &self.models[&look], &trees);
+        if species.trunk > 0.0 {
+            let body = self.filed("Colliders", json!({ "name": format!("{label}: trunks") }));
+            self.physics.add_trunks(&mut self.writer, body, foliage, &trees);
         }
     }
 }
 
 fn light(class: &ClassSchema, values: &Resolved) -> Option<Value> {
-    let (color, lux, range) = (values.color(COLOR.name()), values.get(BRIGHTNESS) * LUX, values.get(RANGE));
+    let (color, lux, range) = (values.color(COLOR.name()), values.get(BRIGHTNESS) * LightNode::LUX, values.get(RANGE));
     // glTF has only the inverse square, which this matches to any falloff at a third of the range.
     let lamp = Lamp::of(class, values, Vec3::ZERO, Vec3::NEG_Z)
         .filter(|lamp| lamp.range > 0.0 && class.starts_enabled(&values.0));

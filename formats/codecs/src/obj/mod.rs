@@ -1,12 +1,19 @@
 //! Wavefront OBJ models and their material libraries.
 
+mod material;
+
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use transom_core::model::{Links, Mesh, Part, Vertex};
 use transom_core::texture::srgb_to_linear;
-use transom_core::{Material, Model, Opacity, ReadError, text};
+use transom_core::{Material, Model, ReadError, text};
+
+pub(crate) use self::material::normals;
+
+/// Cutting ears may take the square of this.
+const MAX_CONCAVE_CORNERS: usize = 20_000;
 
 pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadError> {
     let links = RefCell::new(links);
@@ -22,12 +29,13 @@ pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadError> {
             Default::default()
         });
         // A texture's path is relative to its library.
-        for texture in materials.iter_mut().filter_map(|material| material.diffuse_texture.as_mut()) {
-            *texture = transom_core::AssetPath::new(&name).sibling(without_options(texture)).to_string();
+        for source in &mut materials {
+            source.unknown_param.insert(material::LIBRARY.into(), name.to_string());
         }
         Ok((materials, names))
     };
-    let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..tobj::GPU_LOAD_OPTIONS };
+    let options =
+        tobj::LoadOptions { ignore_points: true, ignore_lines: true, single_index: true, ..Default::default() };
     let text = text::decode(bytes);
     check_references(&text)?;
     let (objects, materials) = with_line(&text, |unread| tobj::load_obj_buf(unread, &options, library))?;
@@ -35,18 +43,20 @@ pub fn read(bytes: &[u8], links: &mut dyn Links) -> Result<Model, ReadError> {
     let links = links.into_inner();
     let sources = materials.unwrap_or_default();
     let material_names = sources.iter().map(|source| source.name.clone()).collect();
-    let mut materials: Vec<_> = sources.iter().map(|source| Arc::new(material(source, links))).collect();
+    let mut materials: Vec<_> = sources.iter().map(|source| Arc::new(material::read(source, links))).collect();
     let plain = materials.len();
     materials.push(Arc::new(Material { color: Vec3::splat(0.6).extend(1.0), ..Material::default() }));
     let mut parts = Vec::new();
     for object in objects.iter().filter(|object| !object.mesh.indices.is_empty()) {
-        parts.push(Part { mesh: mesh(&object.mesh)?.into(), material: object.mesh.material_id.unwrap_or(plain) });
+        parts.push(Part::new(mesh(&object.mesh)?, object.mesh.material_id.unwrap_or(plain)));
     }
     if parts.is_empty() {
         return Err(ReadError::new("not an OBJ model: it has no faces"));
     }
     let stored_triangles = parts.iter().map(|part| part.mesh.triangle_count()).sum();
-    Model { parts, skins: vec![materials], material_names, stored_triangles, ..Model::default() }.checked()
+    let mut model = Model { parts, skins: vec![materials], material_names, stored_triangles, ..Model::default() };
+    model.apply_color_transforms();
+    model.checked()
 }
 
 /// `tobj` gives no line with an error, but it stops reading there.
@@ -88,22 +98,39 @@ fn check_references(text: &str) -> Result<(), ReadError> {
     }
 }
 
-/// Options such as `-s 2 2 1` come before the file's name.
-fn without_options(statement: &str) -> &str {
-    if statement.starts_with('-') { statement.rsplit(' ').next().unwrap_or(statement) } else { statement }
-}
-
-fn material(source: &tobj::Material, links: &mut dyn Links) -> Material {
-    let texture = source.diffuse_texture.as_deref().map(|name| links.texture(name));
-    let diffuse = if texture.is_none() { source.diffuse } else { None };
-    let tint = diffuse.map_or(Vec3::ONE, |rgb| Vec3::from(rgb).map(srgb_to_linear));
-    let alpha = source.dissolve.unwrap_or(1.0);
-    let opacity = match source.dissolve_texture {
-        _ if alpha < 1.0 => Opacity::Blended,
-        Some(_) => Opacity::Cutout(0.5),
-        None => Opacity::Opaque,
-    };
-    Material { color: tint.extend(alpha), texture, opacity, ..Material::default() }
+/// A convex face becomes a fan, and any other is cut by its ears.
+fn triangles(source: &tobj::Mesh, positions: &[[f32; 3]]) -> Vec<u32> {
+    if source.face_arities.is_empty() {
+        return source.indices.clone();
+    }
+    let (mut triangles, mut rest, mut earcut) = (Vec::new(), &source.indices[..], earcut::Earcut::new());
+    for face in
+        source.face_arities.iter().map_while(|arity| rest.split_off(..*arity as usize)).filter(|face| face.len() > 2)
+    {
+        let corners =
+            Vec::from_iter(face.iter().map(|index| positions.get(*index as usize).copied().unwrap_or_default().into()));
+        let turns = Vec::<Vec3>::from_iter(
+            corners[1..].windows(2).map(|edge: &[Vec3]| (edge[0] - corners[0]).cross(edge[1] - corners[0])),
+        );
+        let (normal, mut cut) = (turns.iter().sum::<Vec3>().normalize_or_zero(), Vec::<u32>::new());
+        if face.len() <= MAX_CONCAVE_CORNERS && turns.iter().any(|turn| turn.dot(normal) < 0.0) {
+            let (right, up) = normal.any_orthonormal_pair();
+            earcut.earcut(
+                corners.iter().map(|corner| [right, up].map(|axis| f64::from((*corner - corners[0]).dot(axis)))),
+                &[],
+                &mut cut,
+            );
+        }
+        for &[a, b, c] in cut.as_chunks().0 {
+            let [at_a, at_b, at_c] = [a, b, c].map(|corner| corners[corner as usize]);
+            let wound = if (at_b - at_a).cross(at_c - at_a).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] };
+            triangles.extend(wound.map(|corner| face[corner as usize]));
+        }
+        if cut.is_empty() {
+            triangles.extend(face[1..].windows(2).flat_map(|edge| [face[0], edge[0], edge[1]]));
+        }
+    }
+    triangles
 }
 
 fn mesh(source: &tobj::Mesh) -> Result<Mesh, ReadError> {
@@ -118,7 +145,7 @@ fn mesh(source: &tobj::Mesh) -> Result<Mesh, ReadError> {
             .get(index)
             .map_or([255; 4], |[r, g, b]| [r, g, b, &1.0].map(|c| (srgb_to_linear(*c) * 255.0).round() as u8)),
     });
-    let mut mesh = Mesh { vertices: vertices.collect(), influences: Vec::new(), indices: source.indices.clone() };
+    let mut mesh = Mesh::new(vertices.collect(), triangles(source, positions));
     mesh.check_indices()?;
     if normals.len() != positions.len() {
         mesh.shade_flat();
