@@ -36,13 +36,19 @@ dist: run-packages
 libraries:
 	cargo run --locked --example libraries
 
-# The start screen's cards, and the manual's picture of light.
+# The start screen's cards, and the manual's pictures.
 CARD = cargo run --release --locked -- render assets/templates/$(1).level.json -o assets/templates/$(1).png \
 	--size 608x342 --quality high --time 2
+VALLEY = cargo run --release --locked -- render assets/templates/valley.level.json -o docs/valley-$(1).png \
+	--size 1200x600 --quality high --time 2
 pictures: run-packages
 	$(call CARD,empty) --eye 4.5,3.5,7 --target -1,1.2,-1 --overlay grid
 	$(call CARD,room) --eye 4.5,3.5,7 --target -1,1.2,-1
 	$(call CARD,forest)
+	$(call CARD,valley) --eye=-3,3.4,24 --target 9,7,0
+	$(call VALLEY,bridge) --eye=-3,2.8,22 --target 9,6.5,0
+	$(call VALLEY,cliffs) --eye=-31,10.5,17 --target 16,6,-3
+	$(call VALLEY,road) --eye=-12,19,50 --target 10,8,-10
 	$(call CARD,works) --eye 4.5,4.6,7 --target -1,1.2,-3 --overlay triggers,wires
 	$(call CARD,chamber) --eye 0.9,7.5,12.6 --target=-0.1,7.1,9
 	$(call CARD,salvage) --eye 5,3.6,5.5 --target 1.5,2.3,-3

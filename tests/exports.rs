@@ -138,8 +138,7 @@ fn glb_json(name: &str) -> Value {
 }
 
 fn glb_json_of(document: &Document) -> Value {
-    let bytes = exported(document, Format::Glb);
-    serde_json::from_slice(&bytes[20..][..u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize]).unwrap()
+    crate::support::glb_json(&exported(document, Format::Glb))
 }
 
 #[test]

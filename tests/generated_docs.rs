@@ -67,12 +67,17 @@ fn the_reference_is_current() {
         .iter()
         .chain([&schemas.player])
         .map(|class| format!("\n## {} (`{}`)\n\n{}\n{}", class.label, class.name, class.help, table(class)));
-    let head =
-        "# Entity classes, level settings, materials, species and scripts\n\nGenerated from the classes' schemas.\n";
+    let shapes = transom_level::shape::Form::ALL.map(|form| ("Shape", form.schema()));
+    let splines = transom_level::spline::Purpose::ALL.map(|purpose| ("Spline", purpose.schema()));
+    let arrays = transom_level::array::Layout::ALL.map(|layout| ("Array", layout.schema()));
+    let generated = shapes.into_iter().chain(splines).chain(arrays);
+    let generated: String =
+        generated.map(|(kind, own)| format!("\n## {kind} `{}`\n\n{}\n{}", own.name, own.help, table(own))).collect();
+    let head = "# Entity classes, level settings, materials, species, shapes and scripts\n\nGenerated from the classes' schemas.\n";
     check(
         "reference.md",
         &format!(
-            "{head}{}\n## Level settings\n{}\n## Material file\n{}\n## Species of foliage\n{}\n## Keys of particle \
+            "{head}{}\n## Level settings\n{}\n## Material file\n{}\n## Species of foliage\n{}{generated}\n## Keys of particle \
              scripts\n\n| Key | Of | Read by | Meaning |\n|---|---|---|---|\n{}",
             classes.collect::<String>(),
             table(&schemas.settings),

@@ -177,8 +177,7 @@ fn a_mirrored_mesh_faces_the_mirrored_way() {
     use transom_level::Sheet;
 
     let points = vec![DVec3::X, DVec3::Y, DVec3::Z, DVec3::Y + DVec3::Z - DVec3::X];
-    let sheet =
-        Sheet { material: GREY.into(), columns: 2, points, uvs: vec![[0.0; 2].into(); 4], unknown: Default::default() };
+    let sheet = Sheet::new(&GREY.into(), 2, points, vec![[0.0; 2].into(); 4]);
     let fronts = |sheet: &Sheet| {
         let corners = sheet.triangles().map(|triangle| triangle.map(|index| sheet.points[index as usize]));
         Vec::from_iter(corners.map(|[a, b, c]| (b - a).cross(c - a)))

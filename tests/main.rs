@@ -1,6 +1,7 @@
 //! End-to-end tests: the document, the baker, the world, the renderer, the window and the programs together.
 #![allow(clippy::unwrap_used)]
 
+mod art;
 mod artists;
 mod baked_light;
 mod brushes;

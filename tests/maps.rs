@@ -77,7 +77,7 @@ fn every_dialect_becomes_editable_objects_in_metres() {
     assert!(document.indexes().brush(with_material(&document, "common/caulk")).unwrap().detail);
     let (_, points, normal) = mesh(&document);
     assert!(
-        points.len() == 10 && points.contains(&DVec3::new(-2.0, 0.5, 0.0)) && normal.y > 0.0,
+        points.len() == 25 && points.contains(&DVec3::new(-2.0, 0.5, 0.0)) && normal.y > 0.0,
         "{points:?} {normal}"
     );
 
@@ -106,6 +106,7 @@ fn a_round_trip_keeps_planes_uvs_and_keys() {
         lines
     };
     assert_eq!((described(&first), &first.level().settings), (described(&second), &second.level().settings));
+    assert_eq!(mesh(&first).1, mesh(&second).1, "a patch that is straight one way is still a patch");
 }
 
 #[test]

@@ -78,6 +78,16 @@ pub const TEMPLATES: &[Template] = &[
         text: include_str!("../templates/forest.level.json"),
     },
     Template {
+        name: "valley",
+        title: "Valley",
+        description: "Cliffs, a river, a road, a bridge and a gatehouse.",
+        editable: &[],
+        solution: None,
+        picture: include_bytes!("../templates/valley.png"),
+        files: &[],
+        text: include_str!("../templates/valley.level.json"),
+    },
+    Template {
         name: "works",
         title: "Works",
         description: "A puzzle of triggers, wires and stored cubes.",

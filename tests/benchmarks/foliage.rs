@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use glam::{IVec2, Vec2, Vec3};
+use glam::{DVec3, IVec2, Vec2, Vec3};
 use transom::{Session, Setup};
 use transom_core::model::Mesh;
 use transom_core::{Bounds, Id, Overlay, Transform};
 use transom_document::{Dab, Document, Sculpt, ops};
 use transom_geometry::Camera;
 use transom_level::foliage::{Cover, Footing, chance, span};
-use transom_level::{Entity, Foliage, Kind, Level, Object, Terrain};
+use transom_level::spline::Purpose;
+use transom_level::{Entity, Foliage, Kind, Level, Object, Spline, Terrain};
 use transom_render::{Canvas, Gpu, Renderer};
 use transom_world::{Frame, Piece, Quality, ViewSettings};
 
@@ -162,9 +163,30 @@ fn paint(session: &mut Session) -> Result<()> {
     Ok(())
 }
 
+/// One of its eleven points goes aside, half a metre a step.
+fn drag_road(session: &mut Session) -> Result<()> {
+    let points = (0..=10).map(|index| DVec3::new(f64::from(index) * 100.0 - 600.0, 0.0, f64::from(index % 2) * 20.0));
+    let road = Object::new("", Kind::Spline(Spline::new(Purpose::Road, points)));
+    let id = session.document.edit("Add", |tx| tx.add([road]))?[0];
+    session.document.transact(|tx| ops::lay_on_ground(tx, id))?;
+    session.sync();
+    let mut times = Vec::new();
+    for _ in 0..100 {
+        frame(session, 0);
+        let start = ThreadTime::now();
+        ops::change_spline(&mut session.document.transaction(), id, |road| road.points[5].position.z += 0.5)?;
+        session.sync();
+        std::hint::black_box((session.document.problems(), frame(session, 0)));
+        times.push(start.elapsed());
+    }
+    report("a step of dragging a point of a 1 km road, and its views", times);
+    Ok(session.document.transact(ops::delete_selected)?)
+}
+
 fn main() -> Result<()> {
     let mut session = open(32, 2000.0)?;
     walk(&session);
+    drag_road(&mut session)?;
     paint(&mut session)?;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     println!(

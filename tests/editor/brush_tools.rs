@@ -27,16 +27,18 @@ fn every_shape_is_drawn_into_its_footprint() {
         ("Draw cylinder", 1, 12.86),
         ("Draw arch", 8, 5.36),
         ("Draw stairs", 8, 9.0),
+        ("Draw cone", 1, 12.86 / 3.0),
     ];
     for (shape, count, volume) in shapes {
         editor.draw(shape, [-2.0, 0.0, -1.0], [2.0, 0.0, 1.0], "2");
-        let extent = editor.document().shapes().extent_of(editor.document().affected());
+        let (shapes, affected) = (editor.document().shapes(), editor.document().affected());
+        let volumes = Vec::from_iter(affected.iter().filter_map(|id| Some(shapes.solid(*id)?.volume())));
         assert_eq!(
-            (editor.extents().len(), extent),
+            (volumes.len(), shapes.extent_of(affected)),
             (count, Some([DVec3::new(-2.0, 0.0, -1.0), DVec3::new(2.0, 2.0, 1.0)])),
             "{shape}"
         );
-        assert!((editor.volume() - volume).abs() < 0.01, "{shape}: {}", editor.volume());
+        assert!((volumes.iter().sum::<f64>() - volume).abs() < 0.01, "{shape}: {volumes:?}");
         assert_eq!(labels(&editor), ["4", "2", "2"]);
         editor.chord(CTRL, Key::Z);
         assert_eq!(editor.document().level().objects.size(), 3);

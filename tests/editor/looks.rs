@@ -63,6 +63,8 @@ fn a_material_is_made_edited_live_and_undone() {
     editor.click("Material");
 
     editor.click("Make a material from this");
+    // Thumbnails come when they are ready, and some are white.
+    editor.click("Log tab");
     let white = |editor: &mut Driver| count_color(&editor.picture(), [1; 3]);
     let before = white(&mut editor);
     editor.fill("Glow", "9");
@@ -78,7 +80,8 @@ fn a_material_is_made_edited_live_and_undone() {
     let text = |editor: &Driver| std::fs::read_to_string(editor.path(file.as_str())).unwrap();
     assert!(text(&editor).contains(r#""glow": 9"#));
     editor.click("Undo");
-    assert!(!text(&editor).contains("glow") && white(&mut editor) < before + 2000);
+    assert!(!text(&editor).contains("glow"), "{}", text(&editor));
+    assert!(white(&mut editor) < before + 2000);
 }
 
 #[test]

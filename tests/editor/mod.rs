@@ -13,6 +13,7 @@ mod panels;
 mod portals;
 mod rewinding;
 mod scripting;
+mod shaping;
 mod typing;
 mod viewport;
 mod wiring;

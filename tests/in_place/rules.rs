@@ -183,6 +183,31 @@ fn tool_textures_stop_the_player_only_where_their_game_does() {
 }
 
 #[test]
+fn slopes_that_meet_to_an_eighth_of_a_unit_leave_no_leak() {
+    // An outline in X and Z, counter-clockwise, drawn out along Y.
+    let prism = |outline: &[[f64; 2]], [near, far]: [i32; 2]| {
+        let sides = outline.iter().zip(outline.iter().cycle().skip(1));
+        let sides = sides
+            .map(|([x, z], [to_x, to_z])| format!("( {x} {far} {z} ) ( {x} {near} {z} ) ( {to_x} {near} {to_z} )"));
+        let ends = [
+            format!("( 1 {near} 0 ) ( 0 {near} 0 ) ( 0 {near} 1 )"),
+            format!("( 0 {far} 1 ) ( 0 {far} 0 ) ( 1 {far} 0 )"),
+        ];
+        format!("{{\n{}}}\n", String::from_iter(sides.chain(ends).map(|plane| plane + " wall 0 0 0 1 1\n")))
+    };
+    let with_wall = |step: f64| {
+        let wall = [
+            prism(&[[-256.0, 0.0], [256.0, 0.0], [256.0, 144.0]], [256, 264]),
+            prism(&[[-256.0, 0.0], [step, 16.0], [-256.0, 16.0]], [264, 272]),
+            prism(&[[-256.0, 16.0], [256.0, 16.0], [256.0, 192.0], [-256.0, 192.0]], [264, 272]),
+        ];
+        room("wall", "")
+            .replace(&crate::support::map_text::brush([-256, 256, 0], [256, 272, 192], "wall"), &wall.concat())
+    };
+    assert!(!leaks("a.map", &with_wall(-199.125)) && leaks("a.map", &with_wall(-204.0)));
+}
+
+#[test]
 fn a_map_that_its_compiler_seals_does_not_leak() {
     assert!(leaks("a.map", &room("*water", "")));
     assert!(!leaks("a.map", &room("{fence", "")));

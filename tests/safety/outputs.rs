@@ -95,10 +95,6 @@ fn open_brush() -> Kind {
     Kind::Brush(brush)
 }
 
-fn glb_json(bytes: &[u8]) -> Value {
-    serde_json::from_slice(&bytes[20..][..u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize]).unwrap()
-}
-
 #[test]
 fn no_command_replaces_its_input_or_a_file_in_use_by_any_name() {
     let folder = Folder::new();

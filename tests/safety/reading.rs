@@ -189,7 +189,7 @@ fn an_error_in_an_obj_file_has_its_line() {
 
 #[test]
 fn sounds_keep_their_length_whatever_odd_chunks_or_outer_length_a_wav_file_has() {
-    let sound = Sound { rate: 8000, channels: 1, samples: (0..800).collect() };
+    let sound = Sound::new(8000, 1, (0..800).collect());
     let mut bytes = sound.to_wav();
     bytes.splice(36..36, *b"iXML\x05\0\0\0<a/>\n\0");
     for length in [bytes.len() as u32 - 8, 1600] {
@@ -197,6 +197,25 @@ fn sounds_keep_their_length_whatever_odd_chunks_or_outer_length_a_wav_file_has()
         assert_eq!(Sound::read(&bytes).as_ref(), Ok(&sound));
     }
     assert_eq!(Sound::read(include_bytes!("../data/tone.ogg")).unwrap().seconds(), 0.125);
+}
+
+#[test]
+fn mp3_and_flac_keep_their_length_and_a_long_sound_is_streamed_to_the_same_samples() {
+    for bytes in [&include_bytes!("../data/tone.mp3")[..], include_bytes!("../data/tone.flac")] {
+        let sound = Sound::read(bytes).unwrap();
+        assert_eq!((sound.rate, sound.frames()), (22_050, 5512));
+        // A crest of the tone, which has 50 frames a period.
+        let [crest, _] = transom_codecs::sound::Reader::new(&sound.into()).frame(1012);
+        assert!(crest.abs_diff(12_000) < 900, "{crest}");
+    }
+    let sample = |index: usize| (index * 7 % 30_011) as i16;
+    let wav = Sound::new(8000, 2, (0..1_200_000).map(sample).collect()).to_wav();
+    let long = std::sync::Arc::new(Sound::read(&wav).unwrap());
+    assert!(long.is_streamed() && long.frames() == 600_000);
+    let mut reader = transom_codecs::sound::Reader::new(&long);
+    for frame in (400_000..410_000).chain([599_999]).chain(0..10_000) {
+        assert_eq!(reader.frame(frame), [sample(frame * 2), sample(frame * 2 + 1)], "{frame}");
+    }
 }
 
 fn instances(prefab: &str, count: usize) -> impl Iterator<Item = Kind> {

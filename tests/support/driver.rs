@@ -172,13 +172,13 @@ impl Driver {
 
     #[track_caller]
     pub fn find(&self, label: &str) -> Pos2 {
+        self.rect(label).center()
+    }
+
+    #[track_caller]
+    pub fn rect(&self, label: &str) -> egui::Rect {
         // The last is the one on top.
-        self.harness
-            .query_all_by_label(label)
-            .last()
-            .unwrap_or_else(|| panic!("nothing is labelled {label}"))
-            .rect()
-            .center()
+        self.harness.query_all_by_label(label).last().unwrap_or_else(|| panic!("nothing is labelled {label}")).rect()
     }
 
     pub fn shows(&self, text: &str) -> bool {

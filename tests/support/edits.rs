@@ -5,7 +5,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use transom_core::{Transform, Value};
 use transom_document::{Dab, Document, EditError, Motion, Placeable, Sculpt, Snapping, ops};
-use transom_level::{Brush, Entity, Kind, Object, Sheet};
+use transom_level::array::Layout;
+use transom_level::shape::Form;
+use transom_level::spline::Purpose;
+use transom_level::{Brush, Entity, Kind, Object, Shape, Sheet, Spline};
 
 use super::{CRATE, FIGURE, GREY};
 
@@ -37,7 +40,7 @@ type Command = fn(&mut Document) -> Result<(), EditError>;
 
 const DAB: Dab = Dab { center: glam::Vec3::ZERO, radius: 2.0, strength: 1.0 };
 
-const COMMANDS: [(&str, Command); 26] = [
+const COMMANDS: [(&str, Command); 36] = [
     ("add terrain", |document| document.transact(|tx| ops::add_terrain(tx, 1)).map(drop)),
     ("sculpt", |document| {
         let id = document.indexes().landscape.terrains().next().ok_or(EditError::NoTerrain)?.0;
@@ -98,12 +101,30 @@ const COMMANDS: [(&str, Command); 26] = [
     ("leave", ops::close_group),
     ("unlink", |document| document.transact(ops::unlink_selected)),
     ("add mesh", |document| document.edit("Add", |tx| tx.add([sheet()]).map(drop))),
+    ("add arch", |document| {
+        let arch = Shape::new(Form::Arch, Transform { scale: DVec3::new(3.0, 2.0, 1.0), ..Transform::default() });
+        document.edit("Add", |tx| tx.add([Object::new("", Kind::Shape(arch))]).map(drop))
+    }),
+    ("add sweep", |document| add_spline(document, Purpose::Sweep)),
+    ("add road", |document| add_spline(document, Purpose::Road)),
+    ("line array", |document| document.transact(|tx| ops::make_array(tx, Layout::Line))),
+    ("circle array", |document| document.transact(|tx| ops::make_array(tx, Layout::Circle))),
+    ("spline array", |document| document.transact(|tx| ops::make_array(tx, Layout::Spline))),
+    ("make plain", |document| document.transact(ops::make_plain)),
+    ("bevel", |document| document.transact(|tx| ops::bevel_selected(tx, 0.05, 2))),
+    ("patch", |document| document.transact(|tx| ops::patch_brushes(tx, ops::PatchForm::Bevel))),
+    ("blend", |document| document.edit("Blend", |tx| ops::blend(tx, DAB, glam::Vec3::Y, Some(&GREY.into())))),
 ];
+
+fn add_spline(document: &mut Document, purpose: Purpose) -> Result<(), EditError> {
+    let spline = Spline::new(purpose, [DVec3::NEG_X * 3.0, DVec3::ONE, DVec3::Z * 4.0]);
+    document.edit("Add", |tx| tx.add([Object::new("", Kind::Spline(spline))]).map(drop))
+}
 
 fn sheet() -> Object {
     let points = vec![DVec3::ZERO, DVec3::Z, DVec3::X, DVec3::ONE];
     let uvs = points.iter().map(|point| point.truncate() * 64.0).collect();
-    Object::new("", Kind::Mesh(Sheet { material: GREY.into(), columns: 2, points, uvs, unknown: Default::default() }))
+    Object::new("", Kind::Mesh(Sheet::new(&GREY.into(), 2, points, uvs)))
 }
 
 fn vector(range: std::ops::Range<f64>) -> impl Strategy<Value = DVec3> {

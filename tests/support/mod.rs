@@ -112,3 +112,7 @@ pub fn pack_of(level: &Level) -> transom_runtime::Pack {
 pub fn exported(document: &Document, format: Format) -> Vec<u8> {
     Exporter::new(&[document], format).unwrap().run(&Default::default()).unwrap().bytes
 }
+
+pub fn glb_json(bytes: &[u8]) -> serde_json::Value {
+    serde_json::from_slice(&bytes[20..][..u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize]).unwrap()
+}

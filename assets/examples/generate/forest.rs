@@ -130,7 +130,7 @@ fn terrain() -> Terrain {
         ];
         let weights =
             layers.into_iter().fold(Vec4::X, |weights, (layer, share)| weights.lerp(Vec4::AXES[layer], share));
-        sample.weights = ((weights * 15.0).round() * 17.0).to_array().map(|weight| weight as u8);
+        sample.weights[..4].copy_from_slice(&((weights * 15.0).round() * 17.0).to_array().map(|weight| weight as u8));
     });
     terrain
 }

@@ -21,7 +21,9 @@ mod scenery;
 mod shapes;
 mod sounds;
 mod sprites;
+mod stonework;
 mod tools;
+mod valley;
 mod works;
 
 use std::path::Path;
@@ -52,6 +54,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, properties) in scenery::materials().into_iter().chain(kit::materials()).chain(cuttable::materials()) {
         write_file(&starter.join(format!("materials/{name}.material")), &material::write(&properties))?;
     }
+    for (path, texture) in stonework::images() {
+        write_file(&starter.join(format!("{path}.png")), &texture.to_png())?;
+    }
+    for (path, properties) in stonework::materials() {
+        write_file(&starter.join(format!("{path}.material")), &material::write(&properties))?;
+    }
     for (name, properties) in plants::materials() {
         write_file(&starter.join(format!("plants/parts/{name}.material")), &material::write(&properties))?;
     }
@@ -80,6 +88,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("empty", levels::empty()),
         ("room", levels::room()),
         ("forest", forest::level()),
+        ("valley", valley::level(&home.join("content"))?),
         ("works", works::level()),
         ("chamber", chamber::level()),
         ("gallery", gallery::level()),

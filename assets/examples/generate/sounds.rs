@@ -73,7 +73,7 @@ pub fn all() -> [(&'static str, Sound); 24] {
 fn steady(seconds: f32, wave: impl Fn(f32) -> f32) -> Sound {
     let samples =
         (0..(seconds * RATE as f32) as u32).map(|index| (wave(index as f32 / RATE as f32).tanh() * 30_000.0) as i16);
-    Sound { rate: RATE, channels: 1, samples: samples.collect() }
+    Sound::new(RATE, 1, samples.collect())
 }
 
 /// It ends in silence.

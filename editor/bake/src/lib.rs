@@ -1,13 +1,18 @@
 //! Internal to Transom: turns a level into a scene, edit by edit, and scenes into packs.
 
+mod blending;
 mod cache;
+mod clearings;
 mod export;
 mod flatten;
 mod impostor;
 mod junctions;
 mod lighting;
+mod meshing;
 mod models;
+mod paths;
 mod regions;
+mod smoothing;
 mod surfaces;
 mod textures;
 mod visibility;
@@ -22,15 +27,18 @@ pub use models::BakeMode;
 use rayon::prelude::*;
 pub use textures::{BlockFolder, add_blocks};
 use transom_assets::Assets;
+use transom_core::component::PATH;
 use transom_core::model::FarLods;
 use transom_core::{AssetKind, AssetPath, Id, Model, Problem, ProblemKind, Schemas};
 use transom_geometry::SolidCache;
 use transom_jobs::{Cancelled, Progress};
+use transom_level::spline::Purpose;
 use transom_level::{Entity, Foliage, Kind, Level, Object, Tree, species};
 use transom_scene::visibility::Leak;
 use transom_scene::{Changes, Lighting, Patch, Scene, SceneKind, SceneObject, Visibility};
 pub use visibility::Effort;
 
+use self::clearings::Clearings;
 use self::lighting::Lightmapper;
 use self::models::Models;
 use self::regions::Regions;
@@ -48,12 +56,15 @@ pub struct Baker {
     tree: Tree,
     surfaces: Surfaces,
     regions: Regions,
+    clearings: Clearings,
     models: Models,
     sightlines: Sightlines,
     lightmapper: Lightmapper,
     is_in_background: bool,
     /// By species. Grass has none.
     far_lods: BTreeMap<Id, Option<FarLodsOf>>,
+    /// How many entities name each object as their path.
+    followed: BTreeMap<Id, isize>,
 }
 
 /// How the work that goes on between patches stands.
@@ -151,10 +162,6 @@ fn map_each<T: Send>(ids: &BTreeSet<Id>, map: impl Fn(&Id) -> T + Sync + Send) -
     if ids.len() > 256 { ids.par_iter().map(map).collect() } else { ids.iter().map(map).collect() }
 }
 
-fn is_excluded(tree: &Tree, id: Id) -> bool {
-    tree.lineage(id).any(|(_, object)| object.group().is_some_and(|group| group.excluded))
-}
-
 impl Baker {
     /// A brush that is solved in `solids` already is not solved again.
     pub fn start(
@@ -171,6 +178,7 @@ impl Baker {
             tree,
             surfaces: Surfaces::new(solids),
             regions,
+            clearings: Clearings::default(),
             sightlines: Sightlines::default(),
             lightmapper: Lightmapper::new(if let BakeMode::Background { cache } = &mode {
                 cache.clone()
@@ -180,6 +188,7 @@ impl Baker {
             is_in_background: matches!(mode, BakeMode::Background { .. }),
             models: Models::new(mode),
             far_lods: BTreeMap::new(),
+            followed: BTreeMap::new(),
         };
         let everything =
             Changes { objects: level.objects.keys().copied().collect(), settings: true, ..Changes::default() };
@@ -192,10 +201,15 @@ impl Baker {
         let touched = self.tree.follow(level, &changes.objects, &self.assets);
         // Of an object that is listed twice, the first entry has what it was before.
         let before: BTreeMap<Id, _> = touched.into_iter().rev().collect();
+        let mut paths = Vec::new();
         for (id, old) in &before {
             for (object, change) in [(self.tree.get(*id), 1), (old.as_ref(), -1)] {
                 let models = object.map(|object| self.models_of(object)).unwrap_or_default();
                 models.iter().flatten().for_each(|model| self.models.count(model, change));
+                if let Some(path) = object.and_then(|object| object.entity()?.link(PATH.name())) {
+                    *self.followed.entry(path).or_default() += change;
+                    paths.push(path);
+                }
             }
         }
         changes
@@ -212,9 +226,11 @@ impl Baker {
         for id in &touched {
             self.bake_far_lods(*id);
         }
-        let [resurfaced, owners] = self.surfaces.update(&touched, &self.tree, &self.schemas, &self.assets);
-        for id in resurfaced {
-            self.regions.set(id, self.surfaces.faces(id));
+        let (places, owners) = self.surfaces.enter(&touched, &self.tree, &self.schemas, &self.assets);
+        let beside = places.iter().flat_map(|place| self.surfaces.fixed_in(*place));
+        let resurfaced = BTreeSet::from_iter(beside.chain(touched.iter().copied()));
+        for (id, faces) in resurfaced.iter().zip(map_each(&resurfaced, |id| self.surfaces.faces(*id))) {
+            self.regions.set(*id, faces);
         }
         touched.extend(owners);
         let sources =
@@ -227,6 +243,9 @@ impl Baker {
             visibility = self.sightlines.poll().or(visibility);
             lighting = self.lightmapper.poll(&sources);
         }
+        touched
+            .extend(paths.into_iter().filter(|id| self.tree.get(*id).is_some_and(|object| object.spline().is_some())));
+        touched.extend(self.clearings.update(&touched, &places, &sources));
         Patch {
             is_refining: self.sightlines.progress().is_some() && !visibility.iter().flatten().any(|pvs| pvs.is_refined),
             visibility,
@@ -289,7 +308,11 @@ impl Baker {
     pub fn is_small(&self, level: &Level, changes: &Changes) -> bool {
         let Changes { objects, assets, .. } = changes;
         let is_slow = |id: &Id| {
-            self.tree.has_children(*id) || level.get(*id).is_some_and(|object| self.brings_a_model(*id, object))
+            let is_generated =
+                level.get(*id).is_some_and(|object| object.shape().is_some() || object.spline().is_some());
+            let holds_many =
+                self.tree.has_children(*id) && !is_generated || self.tree.count_of(*id) > MOST_IN_A_SMALL_EDIT;
+            holds_many || level.get(*id).is_some_and(|object| self.brings_a_model(*id, object))
         };
         assets.is_empty() && objects.len() <= MOST_IN_A_SMALL_EDIT && !objects.iter().any(is_slow)
     }
@@ -334,10 +357,18 @@ impl Baker {
             }),
             Kind::Terrain(terrain) => SceneKind::Terrain(terrain.clone()),
             Kind::Foliage(foliage) => SceneKind::Foliage(
-                Foliage { properties: species::SCHEMA.resolve(&foliage.properties).0, ..foliage.clone() },
+                Foliage {
+                    properties: species::SCHEMA.resolve(&foliage.properties).0,
+                    ..self.clearings.foliage(id)?.clone()
+                },
                 self.far_lods.get(&id)?.as_ref().map(|(_, far)| far.clone()),
             ),
-            Kind::Group(_) | Kind::Prefab(_) => return None,
+            Kind::Spline(spline)
+                if self.followed.get(&id).is_some_and(|count| *count > 0) || spline.purpose == Purpose::Path =>
+            {
+                SceneKind::Entity(paths::path_point(spline, &self.schemas))
+            }
+            Kind::Group(_) | Kind::Prefab(_) | Kind::Shape(_) | Kind::Spline(_) | Kind::Array(_) => return None,
         };
         let brushes = self.surfaces.body(id, &self.tree);
         let surface = self.surfaces.surface(brushes.first().map_or(id, |(brush, _)| *brush));
@@ -345,7 +376,7 @@ impl Baker {
         Some(Arc::new(SceneObject {
             portalable: faces.collect(),
             name: object.name.clone(),
-            excluded: is_excluded(&self.tree, id),
+            excluded: self.tree.is_excluded(id),
             kind,
             brushes,
             surface,

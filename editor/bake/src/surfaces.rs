@@ -6,16 +6,17 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 use transom_assets::Assets;
-use transom_core::model::{Mesh, Vertex};
+use transom_core::model::Mesh;
 use transom_core::{
     AssetKind, AssetPath, AssetRef, Body, Bounds, Collider, Id, Opacity, Role, Schemas, material, texture,
 };
-use transom_geometry::{Polygon, Solid, SolidCache, SpatialIndex, extent_of, triangulate};
-use transom_level::{Brush, Face, Kind, Object, Sheet, Tree};
+use transom_geometry::{Solid, SolidCache, SpatialIndex, extent_of};
+use transom_level::{Brush, Kind, Object, Tree};
 use transom_scene::{BatchKey, SceneKind};
 
-use crate::is_excluded;
-use crate::junctions::{self, Neighbour};
+use crate::junctions::Neighbour;
+use crate::meshing::{Meshes, brush_meshes, sheet_meshes};
+use crate::smoothing::Smoothing;
 
 /// A brush that touches more, such as a whole level's floor, heeds only those at its edges, or else none. Otherwise every
 /// edit on it would cost as much as all that stands there.
@@ -28,7 +29,7 @@ pub(crate) struct Faces {
     /// The entity that they move with.
     pub owner: Option<Id>,
     /// One for each key. Most brushes have one or two, which a map would give room for eleven.
-    meshes: Vec<(BatchKey, Mesh)>,
+    meshes: Meshes,
 }
 
 impl Faces {
@@ -65,19 +66,9 @@ impl Surfaces {
         Self { solids: solids.clone(), ..Self::default() }
     }
 
-    /// Gives the objects whose faces may now be different, and the entities whose bodies may.
-    pub fn update(
-        &mut self,
-        touched: &BTreeSet<Id>,
-        tree: &Tree,
-        schemas: &Schemas,
-        assets: &Assets,
-    ) -> [BTreeSet<Id>; 2] {
-        let (places, owners) = self.enter(touched, tree, schemas, assets);
-        [
-            places.into_iter().flat_map(|place| self.fixed.overlapping(place)).chain(touched.iter().copied()).collect(),
-            owners,
-        ]
+    /// The brushes that stay put and are exported.
+    pub fn fixed_in(&self, place: [Vec3; 2]) -> impl Iterator<Item = Id> {
+        self.fixed.overlapping(place)
     }
 
     /// Gives where fixed brushes were and are, and the entities whose bodies may now be different.
@@ -103,7 +94,7 @@ impl Surfaces {
                 object: object.clone(),
                 solid,
                 content,
-                excluded: is_excluded(tree, id),
+                excluded: tree.is_excluded(id),
                 is_see_through,
                 owner,
             })
@@ -194,16 +185,19 @@ impl Surfaces {
         let entry = self.entries.get(&id)?;
         let mut meshes = match (&entry.object.kind, &entry.solid) {
             (Kind::Brush(brush), Some(solid)) => {
-                brush_meshes(brush, solid, &self.neighbours(id, entry), entry.excluded)
+                let near = self.near(id, entry);
+                let smoothing = (brush.smooth > 0.0).then(|| {
+                    let others =
+                        near.iter().filter(|other| other.object.brush().is_some_and(|brush| brush.smooth > 0.0));
+                    Smoothing::new(
+                        brush.smooth,
+                        [&**solid].into_iter().chain(others.filter_map(|other| other.solid.as_deref())),
+                    )
+                });
+                let neighbours = Vec::from_iter(near.iter().filter_map(|other| other.as_neighbour_of(entry)));
+                brush_meshes(brush, solid, &neighbours, smoothing.as_ref(), entry.excluded)
             }
-            (Kind::Mesh(sheet), _) => {
-                let material = entry.content.tool_material().unwrap_or_else(|| sheet.material.clone());
-                [(
-                    BatchKey { material, role: entry.content, covered: false, excluded: entry.excluded },
-                    sheet_mesh(sheet),
-                )]
-                .into()
-            }
+            (Kind::Mesh(sheet), _) => sheet_meshes(sheet, entry.content, entry.excluded),
             _ => return None,
         };
         // The world shows a volume in its own way.
@@ -226,17 +220,20 @@ impl Surfaces {
         Some(all)
     }
 
-    fn neighbours(&self, id: Id, entry: &Entry) -> Vec<Neighbour<'_>> {
+    /// The drawn brushes that it touches.
+    fn near(&self, id: Id, entry: &Entry) -> Vec<&Entry> {
         let (Some(place), Some(solid)) = (self.fixed.get(id), &entry.solid) else { return Vec::new() };
         let at_edges = || self.others_in(id, solid.edges().map(|ends| reach(extent_of(ends))));
         let near = self.others_in(id, [place]).or_else(at_edges).unwrap_or_default();
-        let neighbour = |id: Id| {
-            let other = self.entries.get(&id).filter(|other| other.content.is_drawn_in_game())?;
-            let covers = other.content == Role::Solid && !other.is_see_through
-                || (other.content, entry.content) == (Role::Water, Role::Water);
-            Some(Neighbour { solid: other.solid.as_deref()?, covers })
-        };
-        near.into_iter().filter_map(neighbour).collect()
+        near.iter().filter_map(|id| self.entries.get(id)).filter(|other| other.content.is_drawn_in_game()).collect()
+    }
+}
+
+impl Entry {
+    fn as_neighbour_of(&self, other: &Self) -> Option<Neighbour<'_>> {
+        let covers = self.content == Role::Solid && !self.is_see_through
+            || (self.content, other.content) == (Role::Water, Role::Water);
+        Some(Neighbour { solid: self.solid.as_deref()?, covers })
     }
 }
 
@@ -256,66 +253,4 @@ fn hull(solid: &Solid) -> Collider {
 /// Large enough to meet the brushes that it only touches.
 fn reach(extent: [DVec3; 2]) -> [Vec3; 2] {
     Bounds::of(extent.map(DVec3::as_vec3)).grown(0.01).into()
-}
-
-fn brush_meshes(brush: &Brush, solid: &Solid, neighbours: &[Neighbour], excluded: bool) -> Vec<(BatchKey, Mesh)> {
-    let covering = Vec::from_iter(neighbours.iter().filter(|other| other.covers).map(|other| other.solid));
-    // Each with the index of its face, and whether it is convex with no corners in line.
-    let mut pieces = Vec::with_capacity(solid.faces.len());
-    for (index, plane) in solid.sides() {
-        let (face, polygon) = (&brush.faces[index], Polygon { plane: *plane, corners: solid.polygon(index).collect() });
-        let key = |covered| BatchKey { material: face.shown_material(), role: face.role, covered, excluded };
-        let covered = !covering.is_empty() && polygon.is_covered_by(&covering);
-        let has_seams = !covered && face.role.is_drawn_in_game() && !neighbours.is_empty();
-        match has_seams.then(|| junctions::outline(&polygon, solid.center(), neighbours, &covering)).flatten() {
-            Some(outline) => {
-                pieces.push((key(false), index, false, outline.corners));
-                pieces.extend(outline.notches.into_iter().map(|notch| (key(true), index, true, notch.into())));
-            }
-            None => pieces.push((key(covered), index, true, polygon.corners)),
-        }
-    }
-    pieces.sort_by(|one, other| one.0.cmp(&other.0));
-    let mesh_of = |alike: &[(BatchKey, usize, bool, Vec<DVec3>)]| {
-        let corners: usize = alike.iter().map(|(.., corners)| corners.len()).sum();
-        let mut mesh = Mesh::with_capacity(corners, (corners - 2 * alike.len()) * 3);
-        for (key, index, is_plain, corners) in alike {
-            let (face, normal) = (&brush.faces[*index], solid.planes[*index].normal);
-            // A tool's label is read, not aligned.
-            let label = (!face.role.is_drawn_in_game()).then(|| Face::new(face.points, &key.material));
-            let vertices = corners.iter().map(|corner| {
-                let texel = label.as_ref().unwrap_or(face).texel_at(*corner);
-                Vertex::new(corner.as_vec3(), normal.as_vec3(), texel.as_vec2())
-            });
-            if *is_plain {
-                mesh.push_polygon(vertices);
-            } else {
-                let first = mesh.vertices.len() as u32;
-                mesh.vertices.extend(vertices);
-                mesh.indices.extend(triangulate(corners, normal).flatten().map(|corner| first + corner));
-            }
-        }
-        (alike[0].0.clone(), mesh)
-    };
-    let mut meshes = Vec::from_iter(pieces.chunk_by(|a, b| a.0 == b.0).map(mesh_of));
-    meshes.shrink_to_fit();
-    meshes
-}
-
-pub(crate) fn sheet_mesh(sheet: &Sheet) -> Mesh {
-    let mut normals = vec![DVec3::ZERO; sheet.points.len()];
-    for corners in sheet.triangles().map(|corners| corners.map(|corner| corner as usize)) {
-        let [a, b, c] = corners.map(|corner| sheet.points[corner]);
-        for corner in corners {
-            normals[corner] += (b - a).cross(c - a);
-        }
-    }
-    let vertex = |index: usize| {
-        Vertex::new(
-            sheet.points[index].as_vec3(),
-            normals[index].normalize_or(DVec3::Y).as_vec3(),
-            sheet.uvs[index].as_vec2(),
-        )
-    };
-    Mesh::new((0..normals.len()).map(vertex).collect(), sheet.triangles().flatten().collect())
 }

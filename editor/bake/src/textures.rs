@@ -35,7 +35,7 @@ fn materials_of(scene: &Scene, schemas: &Schemas, assets: &Assets) -> Vec<Materi
         _ => Vec::new(),
     });
     let faces = scene.regions.values().flat_map(|region| &region.batches).map(|batch| &batch.key);
-    let of_faces = faces.map(|key| assets.material(&key.material).on_face(&key.material, key.role));
+    let of_faces = faces.map(|key| key.dress(&assets.material(&key.material)));
     of_assets.map(|material| Material::clone(&material)).chain(of_faces).collect()
 }
 

@@ -85,6 +85,30 @@ pub enum EditError {
     NoClipPlane,
     #[error("The plane goes through none of the selected brushes")]
     ClipMisses,
+    #[error("That bevel is wider than the faces beside it")]
+    BevelTooWide,
+    #[error("That inset would leave nothing of the face")]
+    InsetTooWide,
+    #[error("Only one face of a brush can be inset at a time")]
+    OneInset,
+    #[error("That is no plain brush, but part of a shape, a spline or an array. Use Brush > Make plain first")]
+    NotPlain,
+    #[error("Select something to repeat")]
+    NothingForArray,
+    #[error("Select a spline too, and what is to be repeated along it")]
+    NoSplineForArray,
+    #[error("Terrain and foliage cannot be repeated")]
+    LandscapeInArray,
+    #[error("Select faces that lie in one plane, and not a level one")]
+    NoProfile,
+    #[error("Select faces of four corners")]
+    NoQuads,
+    #[error("Only a patch can be subdivided")]
+    NotAPatch,
+    #[error("A patch may have at most {0} control points each way")]
+    PatchTooFine(usize),
+    #[error("That material has no trims: mark some in the UV panel")]
+    NoTrims,
     #[error("Nothing fits inside: a model's walls must be opaque, closed, and at least 5 cm thick")]
     NoOccluderFits,
 

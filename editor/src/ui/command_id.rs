@@ -56,6 +56,18 @@ command_ids! {
     TIE_TO_ENTITY = "brush.tie_to_entity";
     TURN_TEXTURE_90_RIGHT = "brush.turn_texture_90_right";
     UNTIE_FROM_ENTITY = "brush.untie_from_entity";
+    FIT_TRIM = "brush.fit_trim";
+    MAKE_PLAIN = "brush.make_plain";
+    FLIP_PATCH = "brush.flip_patch";
+    MORE_PATCH_COLUMNS = "brush.more_patch_columns";
+    MORE_PATCH_ROWS = "brush.more_patch_rows";
+    ARRAY_ALONG_A_LINE = "brush.array_along_a_line";
+    JUSTIFY_LEFT = "brush.justify_left";
+    JUSTIFY_CENTRE = "brush.justify_centre";
+    JUSTIFY_RIGHT = "brush.justify_right";
+    JUSTIFY_TOP = "brush.justify_top";
+    JUSTIFY_MIDDLE = "brush.justify_middle";
+    JUSTIFY_BOTTOM = "brush.justify_bottom";
     CLOSE_GROUP_OR_PREFAB = "organise.close_group_or_prefab";
     DISCARD_PREFAB_EDITS = "organise.discard_prefab_edits";
     GROUP = "organise.group";
@@ -115,6 +127,22 @@ command_ids! {
     TEXTURE_LOCK = "tools.texture_lock";
     THIN_FOLIAGE = "tools.thin_foliage";
     VERTEX_HANDLES = "tools.vertex_handles";
+    BEVEL = "tools.bevel";
+    BEVEL_CORNERS = "tools.bevel_corners";
+    BEVEL_EDGES = "tools.bevel_edges";
+    INSET_FACES = "tools.inset_faces";
+    EDIT_SPLINES = "tools.edit_splines";
+    DRAW_PATH = "tools.draw_path";
+    DRAW_SWEEP = "tools.draw_sweep";
+    DRAW_MODELS = "tools.draw_models";
+    DRAW_ROAD = "tools.draw_road";
+    DRAW_RIVER = "tools.draw_river";
+    PAINT_BLEND = "tools.paint_blend";
+    DRAW_CONE = "tools.draw_cone";
+    DRAW_DOME = "tools.draw_dome";
+    DRAW_SPIRAL_STAIRS = "tools.draw_spiral_stairs";
+    ERODE_TERRAIN = "tools.erode_terrain";
+    MAKE_A_RAMP = "tools.make_a_ramp";
     FOUR_VIEWS = "view.four_views";
     FRAME_SELECTION = "view.frame_selection";
     FREEZE_CULLING = "view.freeze_culling";
@@ -125,6 +153,7 @@ command_ids! {
     SHOW_STATISTICS = "view.show_statistics";
     SHOW_TRIGGERS_AND_NODRAW = "view.show_triggers_and_nodraw";
     SHOW_WIRING = "view.show_wiring";
+    UV_VIEW = "window.uv";
     NOCLIP = "play.noclip";
     PAUSE = "play.pause";
     PLAY_FROM_THE_CAMERA = "play.play_from_the_camera";
@@ -139,6 +168,15 @@ command_ids! {
 }
 
 impl CommandId {
+    pub const JUSTIFY: [Self; 6] = [
+        Self::JUSTIFY_LEFT,
+        Self::JUSTIFY_CENTRE,
+        Self::JUSTIFY_RIGHT,
+        Self::JUSTIFY_TOP,
+        Self::JUSTIFY_MIDDLE,
+        Self::JUSTIFY_BOTTOM,
+    ];
+
     /// Of the command that shows one view alone.
     pub fn of_view(facing: Facing) -> Self {
         Self(match facing {

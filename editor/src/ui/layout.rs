@@ -44,6 +44,7 @@ panel_ids! {
     Find: "Find and Replace", Replace;
     Model: "Model", PersonStanding;
     Material: "Material", Palette;
+    Uv: "UV", Grid2x2;
     Events: "Events", Zap;
     Particles: "Particles", Sparkles;
     Script: "Script", FileCode;
@@ -84,8 +85,10 @@ pub fn reveal(layout: &mut DockState<PanelId>, panel: PanelId) {
 
 /// Beside a panel that it shares a place with by default, else in a window of its own.
 fn reopen(layout: &mut DockState<PanelId>, panel: PanelId) {
-    // A script is edited while the level runs, so the two are seen side by side.
-    if let Some(viewport) = layout.find_tab(&PanelId::Viewport).filter(|_| panel == PanelId::Script) {
+    // These are edited while their effect is watched, so they go beside the level.
+    if let Some(viewport) =
+        layout.find_tab(&PanelId::Viewport).filter(|_| matches!(panel, PanelId::Script | PanelId::Uv))
+    {
         layout.split(viewport.node_path(), Split::Right, 0.5, Node::leaf(panel));
         return;
     }

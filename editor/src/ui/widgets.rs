@@ -10,6 +10,7 @@ use egui::{
 use lucide_icons::Icon;
 use transom_core::{AssetKind, ClassSchema, Problem};
 use transom_document::Document;
+use transom_level::shape::Form;
 use transom_level::{Kind, Object};
 
 use super::theme::{self, ROW_HEIGHT};
@@ -33,6 +34,9 @@ pub fn object_icon(object: &Object, document: &Document) -> Icon {
         Kind::Mesh(_) => Icon::Waves,
         Kind::Terrain(_) => Icon::MountainSnow,
         Kind::Foliage(_) => Icon::Trees,
+        Kind::Shape(shape) => form_icon(shape.form),
+        Kind::Spline(_) => Icon::Spline,
+        Kind::Array(_) => Icon::Copy,
         Kind::Group(group) if group.layer => Icon::Layers,
         Kind::Group(group) if group.editing.is_none() => Icon::Group,
         Kind::Group(_) | Kind::Prefab(_) => Icon::Component,
@@ -40,6 +44,17 @@ pub fn object_icon(object: &Object, document: &Document) -> Icon {
             Some(of_game) => super::game_classes::icon(of_game),
             None => document.schemas().class(&entity.class).map_or(Icon::CircleQuestionMark, class_icon),
         },
+    }
+}
+
+pub fn form_icon(form: Form) -> Icon {
+    match form {
+        Form::Stairs => Icon::ChartNoAxesColumnIncreasing,
+        Form::SpiralStairs => Icon::Shell,
+        Form::Arch => Icon::Rainbow,
+        Form::Cylinder => Icon::Cylinder,
+        Form::Cone => Icon::Cone,
+        Form::Dome => Icon::ConciergeBell,
     }
 }
 

@@ -1,6 +1,6 @@
 //! What other engines are given of a shipped scene's brushes, terrain and trees: ordinary meshes, with one lightmap.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
@@ -8,7 +8,7 @@ use transom_core::model::Mesh;
 use transom_core::{AssetPath, Body, ClassSchema, Collider, Component, Id, MAX_COORDINATE, Material, Role, Schemas};
 use transom_level::{Entity, Foliage, Terrain};
 use transom_scene::lightmap::{Atlas, Lit, StartLight};
-use transom_scene::{Region, RegionId, Scene, SceneKind, Storage};
+use transom_scene::{BatchKey, Region, RegionId, Scene, SceneKind, Storage};
 
 use crate::Assets;
 
@@ -16,6 +16,8 @@ use crate::Assets;
 const MAX_TERRAIN_CELLS: u32 = 1 << 20;
 /// How densely a terrain's layers are drawn.
 const LAYER_TEXELS_PER_METRE: f32 = 128.0;
+/// Off the face under it, in metres, since another engine draws it with no depth bias.
+const BLEND_LIFT: f32 = 0.003;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
@@ -40,41 +42,50 @@ pub struct Scenery {
 
 struct Builder<'a> {
     assets: &'a Assets,
-    materials: HashMap<(AssetPath, Role), Arc<Material>>,
+    materials: BTreeMap<BatchKey, Arc<Material>>,
     surfaces: Vec<Surface>,
 }
 
 impl Builder<'_> {
     /// `scale` takes its UVs to texels.
-    fn add(&mut self, owner: Owner, mut mesh: Mesh, (path, role): (&AssetPath, Role), scale: f32) {
-        let make = || self.assets.material(path).on_face(path, role).into();
-        let material = self.materials.entry((path.clone(), role)).or_insert_with(make).clone();
+    fn add(&mut self, owner: Owner, mut mesh: Mesh, key: &BatchKey, scale: f32) {
+        let make = || key.dress(&self.assets.material(&key.material)).into();
+        let material = self.materials.entry(key.clone()).or_insert_with(make).clone();
+        if key.blend {
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.position += vertex.normal * BLEND_LIFT);
+        }
         mesh.vertices.iter_mut().for_each(|vertex| vertex.uv *= scale / material.image_size().as_vec2());
         if !mesh.indices.is_empty() {
-            self.surfaces.push(Surface { owner, mesh, material, material_name: path.clone() });
+            self.surfaces.push(Surface { owner, mesh, material, material_name: key.material.clone() });
         }
     }
 
     fn add_region(&mut self, id: RegionId, region: &Region) {
         for batch in &region.batches {
-            self.add(Owner::Region(id), Mesh::clone(&batch.mesh), (&batch.key.material, batch.key.role), 1.0);
+            self.add(Owner::Region(id), Mesh::clone(&batch.mesh), &batch.key, 1.0);
         }
     }
 
     /// Each triangle wears the layer that is strongest there.
     fn add_terrain(&mut self, id: Id, terrain: &Terrain) {
         for (index, mut whole) in terrain_meshes(terrain).enumerate() {
-            let mut layers = [const { Vec::new() }; 4];
+            let mut layers = vec![Vec::new(); terrain.layers.len()];
             for corners in whole.triangles() {
-                let weight = |layer: &usize| {
-                    corners.iter().map(|corner| u32::from(whole.vertices[*corner as usize].color[*layer])).sum::<u32>()
-                };
-                layers[(0..4).max_by_key(weight).unwrap_or(0)].extend(corners);
+                let weights = corners.map(|corner| Terrain::weights_in(&whole, corner));
+                let total = |layer: &usize| weights.iter().map(|weights| weights[*layer]).sum::<f32>();
+                let strongest = (0..layers.len()).max_by(|a, b| total(a).total_cmp(&total(b)));
+                layers[strongest.unwrap_or(0)].extend(corners);
             }
+            whole.tangents.clear();
             whole.vertices.iter_mut().for_each(|vertex| vertex.color = [255; 4]);
             for (indices, path) in layers.iter().zip(&terrain.layers) {
                 let mesh = whole.subset(indices).unwrap_or_default();
-                self.add(Owner::Terrain(id, index), mesh, (path, Role::Solid), LAYER_TEXELS_PER_METRE);
+                self.add(
+                    Owner::Terrain(id, index),
+                    mesh,
+                    &BatchKey::new(path.clone(), Role::Solid),
+                    LAYER_TEXELS_PER_METRE,
+                );
             }
         }
     }
@@ -83,7 +94,7 @@ impl Builder<'_> {
 impl Scenery {
     pub fn new(scene: &Scene, schemas: &Schemas, assets: &Assets) -> Self {
         let (mut builder, storage) =
-            (Builder { assets, materials: HashMap::new(), surfaces: Vec::new() }, Storage::of(scene, schemas));
+            (Builder { assets, materials: BTreeMap::new(), surfaces: Vec::new() }, Storage::of(scene, schemas));
         let is_away = |id: Id| {
             scene.objects.get(&id).is_none_or(|object| {
                 storage.holds_object(object, schemas)

@@ -49,6 +49,8 @@ pub enum Component {
     LightVolume,
     /// What is in its box mirrors the surroundings of its middle.
     ReflectionProbe,
+    /// No plant shows in its box.
+    FoliageExclusion,
     SkyBox,
     Clouds,
     Decal,
@@ -74,6 +76,9 @@ pub enum Component {
     Air,
 }
 
+/// Of the path point that a spline is baked to: its points, at even steps.
+pub const CURVE: &str = "curve";
+
 /// Declares each key under the name that levels store it by.
 macro_rules! keys {
     ($($key:ident: $value:ty = $name:literal;)*) => { $(pub const $key: Property<$value> = Property::new($name);)* };
@@ -96,6 +101,8 @@ keys! {
     SEALS: bool = "seals";
     PATH: Option<Id> = "path";
     NEXT: Option<Id> = "next";
+    CURVE_LENGTH: f32 = "curve_length";
+    CURVE_IS_LOOP: bool = "curve_is_loop";
     DESTINATION: Option<Id> = "destination";
     CHECKPOINT: bool = "checkpoint";
     FIELD_OF_VIEW: f32 = "field_of_view";

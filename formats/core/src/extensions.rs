@@ -2,7 +2,7 @@
 
 use crate::{AssetKind, AssetPath, AssetRef, Dialect, model, texture};
 
-pub const SOUND_EXTENSIONS: [&str; 2] = ["wav", "ogg"];
+pub const SOUND_EXTENSIONS: [&str; 4] = ["wav", "ogg", "mp3", "flac"];
 pub const FONT_EXTENSIONS: [&str; 3] = ["ttf", "otf", "ttc"];
 /// A prefab is a level file by another name.
 pub const PREFAB_EXTENSION: &str = "prefab";

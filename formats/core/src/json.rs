@@ -30,7 +30,8 @@ pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, newest: u
             None => error.into(),
         };
     // As we write it, which saves a pass over a large file.
-    if text.starts_with(&format!("{{\n  \"format\": \"{format}\",\n  \"format_version\": {newest},")) {
+    let head = |version: u32| format!("{{\n  \"format\": \"{format}\",\n  \"format_version\": {version},");
+    if (1..=newest).any(|version| text.starts_with(&head(version))) {
         return serde_json::from_str(&text).map_err(explained);
     }
     let header: Header = serde_json::from_str(&text).map_err(explained)?;

@@ -8,12 +8,18 @@ use crate::shader::Shader;
 use crate::texture::{MapUse, Mapping};
 use crate::{
     AssetKind, AssetPath, ClassSchema, Properties, PropertyKind, PropertySchema, ReadError, Resolved, Role, Texture,
-    json,
+    UvAxis, json,
 };
 
 pub const EXTENSION: &str = "material";
 const FORMAT: &str = "transom-material";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
+/// A build that reads only version 1 would draw a material with any of these wrongly.
+const SINCE_VERSION_2: [&str; 2] = ["size", "water"];
+/// The property that lists a trim sheet's strips and rectangles.
+pub const TRIMS: &str = "trims";
+/// The built-in image that makes a brush water.
+const WATER_TOOL: &str = "starter/tools/water.png";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Opacity {
@@ -21,6 +27,22 @@ pub enum Opacity {
     /// Texels with less alpha than this are not drawn.
     Cutout(f32),
     Blended,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Water {
+    /// The depth that hides most of the bed, in metres.
+    pub clarity: f32,
+    /// How steep they are, from 0 to 1.
+    pub waves: f32,
+    /// Of the longest, in metres.
+    pub wavelength: f32,
+    /// Along the texture's U, in metres a second.
+    pub flow: f32,
+}
+
+impl Water {
+    const STILL: Self = Self { clarity: 3.0, waves: 0.3, wavelength: 2.0, flow: 0.0 };
 }
 
 #[derive(Clone, Debug)]
@@ -43,8 +65,15 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// For each of [`Self::maps`].
     pub mappings: [Mapping; 5],
-    /// Of terrain, in place of all its maps. The vertex colour has their weights, and UVs are metres.
-    pub layers: Option<[Arc<Texture>; 4]>,
+    /// Of terrain, in place of all else. Its mesh has their weights.
+    pub layers: Option<Arc<Vec<Arc<Material>>>>,
+    /// Across one repeat on a brush or on terrain, in metres. 0 leaves that to the image's texels.
+    pub size: f32,
+    /// Of a trim sheet: the corners of each trim, as shares of the image. One of its whole width repeats that way.
+    pub trims: Vec<[DVec2; 2]>,
+    pub water: Option<Water>,
+    /// It is painted over another, and the vertex colour's alpha says how strongly.
+    pub is_blend: bool,
     pub shader: Option<Arc<Shader>>,
     pub opacity: Opacity,
     pub two_sided: bool,
@@ -75,6 +104,10 @@ impl Default for Material {
             occlusion_strength: 1.0,
             mappings: Default::default(),
             layers: None,
+            size: 0.0,
+            trims: Vec::new(),
+            water: None,
+            is_blend: false,
             shader: None,
             opacity: Opacity::Opaque,
             two_sided: false,
@@ -100,11 +133,8 @@ impl Material {
         [&self.texture, &self.normal_map, &self.surface_map, &self.glow_map, &self.occlusion_map].map(Option::as_ref)
     }
 
-    /// Those, or a terrain's layers, each with what its channels mean.
+    /// Those, each with what its channels mean.
     pub fn maps_with_uses(&self) -> [(Option<&Arc<Texture>>, MapUse); 5] {
-        if let Some(layers) = &self.layers {
-            return std::array::from_fn(|at| (layers.get(at), MapUse::Color));
-        }
         let of_color = match self.opacity {
             Opacity::Opaque => MapUse::Color,
             Opacity::Blended => MapUse::Blended,
@@ -123,7 +153,14 @@ impl Material {
     /// How many texels of a brush's alignment make one repeat.
     pub fn image_size(&self) -> DVec2 {
         let first = self.maps().into_iter().flatten().next();
-        first.map_or(DVec2::splat(256.0), |image| image.full_size().as_dvec2())
+        let texels = first.map_or(DVec2::splat(256.0), |image| image.full_size().as_dvec2());
+        if self.size > 0.0 { texels / texels.x * f64::from(self.size) / UvAxis::DEFAULT_SCALE } else { texels }
+    }
+
+    /// How many of its image's own pixels make one of those texels.
+    pub fn pixels_per_texel(&self) -> f64 {
+        let first = self.maps().into_iter().flatten().next();
+        first.map_or(1.0, |image| f64::from(image.full_size().x) / self.image_size().x)
     }
 
     /// `map` and `shader` load what a property names.
@@ -134,11 +171,19 @@ impl Material {
     ) -> Self {
         let [texture, normal_map, surface_map, glow_map, occlusion_map] =
             MAPS.map(|name| values.path(name).map(&mut map));
+        let [clarity, waves, wavelength, flow] =
+            ["clarity", "waves", "wavelength", "flow"].map(|name| values.number(name));
+        let water = values.flag("water").then_some(Water { clarity, waves, wavelength, flow });
         Self {
             layers: None,
+            size: values.number("size"),
+            trims: values.rectangles(TRIMS),
+            water,
+            is_blend: false,
             mappings: Default::default(),
             color: values.color("color").extend(values.number("alpha")),
             opacity: match values.text("opacity") {
+                _ if water.is_some() => Opacity::Blended,
                 "cutout" => Opacity::Cutout(values.number("cutoff")),
                 "blend" => Opacity::Blended,
                 _ => Opacity::Opaque,
@@ -147,7 +192,7 @@ impl Material {
             roughness: values.number("roughness"),
             metal: values.number("metal"),
             glow: values.color("glow_color") * values.number("glow"),
-            two_sided: values.flag("two_sided"),
+            two_sided: values.flag("two_sided") || water.is_some(),
             unlit: values.flag("unlit"),
             editor_only: false,
             friction: values.number("friction"),
@@ -182,6 +227,7 @@ impl Material {
                 Opacity::Blended => ("blend", 0.5),
             },
         );
+        let water = self.water.unwrap_or(Water::STILL);
         let numbers = [
             ("alpha", self.color.w),
             ("cutoff", cutoff),
@@ -193,6 +239,11 @@ impl Material {
             ("friction", self.friction),
             ("bounce", self.bounce),
             ("parallax", self.parallax),
+            ("size", self.size),
+            ("clarity", water.clarity),
+            ("waves", water.waves),
+            ("wavelength", water.wavelength),
+            ("flow", water.flow),
         ];
         let others = [
             ("color", color(self.color.truncate())),
@@ -200,6 +251,8 @@ impl Material {
             ("opacity", opacity.into()),
             ("two_sided", self.two_sided.into()),
             ("unlit", self.unlit.into()),
+            ("water", self.water.is_some().into()),
+            (TRIMS, Self::trims_value(&self.trims)),
         ];
         let maps = MAPS.into_iter().zip(self.maps());
         let maps = maps.filter_map(|(key, map)| Some((key, name(key, map?).as_str().into())));
@@ -218,6 +271,11 @@ impl Material {
         all.filter(|(key, value)| SCHEMA.property(key).is_some_and(|property| property.default != *value))
             .map(|(key, value)| (key.into(), value))
             .collect()
+    }
+
+    /// As the property [`TRIMS`] holds them.
+    pub fn trims_value(trims: &[[DVec2; 2]]) -> crate::Value {
+        trims.iter().map(|[min, max]| vec![min.x, min.y, max.x, max.y]).collect()
     }
 
     /// For the faces of a missing material: quieter than the placeholder and tinted by name, since a whole
@@ -255,6 +313,12 @@ impl Material {
             Role::Cutout | Role::Glass | Role::Water if base.opacity != Opacity::Opaque => base.clone(),
             Role::Cutout => Material { opacity: Opacity::Cutout(0.5), ..base.clone() },
             Role::Glass => Material { roughness: 0.08, ..faint(0.4) },
+            Role::Water if name.as_str() == WATER_TOOL => Material {
+                water: Some(Water::STILL),
+                color: Vec4::new(0.2, 0.3, 0.25, 0.7),
+                two_sided: true,
+                ..faint(1.0)
+            },
             Role::Water => Material { two_sided: true, roughness: 0.15, ..faint(0.7) },
             Role::Nodraw => Material { editor_only: true, ..base.clone() },
             Role::Sky | Role::Clip | Role::Trigger | Role::Hint | Role::Skip => {
@@ -278,6 +342,11 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
             vec![
                 PropertySchema::color("color", "Colour", [1.0; 3]).help("Multiplies the colour map."),
                 map("color_map", "Colour map").help("Its alpha counts for cut-out and blended materials."),
+                PropertySchema::number("size", "Size", 0.0, 0.0..=1000.0, "m")
+                    .zero_means("by texels")
+                    .help("Across one repeat on a brush or on terrain. 0 gives 128 texels a metre."),
+                PropertySchema::new(TRIMS, "Trims", PropertyKind::Rectangles, crate::Value::Array(Vec::new()))
+                    .help("The strips and rectangles of a trim sheet. Mark them in the UV panel."),
             ],
         ),
         (
@@ -321,6 +390,20 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
             ],
         ),
         (
+            "Water",
+            vec![
+                PropertySchema::flag("water", "Water", false)
+                    .help("It reflects and refracts. The colour is that of its depths."),
+                PropertySchema::number("clarity", "Clarity", Water::STILL.clarity.into(), 0.05..=100.0, "m")
+                    .help("The depth that hides most of the bed."),
+                share("waves", "Waves", 0.3).help("How steep they are."),
+                PropertySchema::number("wavelength", "Wavelength", Water::STILL.wavelength.into(), 0.1..=100.0, "m")
+                    .help("Of the longest waves."),
+                PropertySchema::number("flow", "Flow", 0.0, -20.0..=20.0, "m/s")
+                    .help("Along the texture's U, which on a river is downstream."),
+            ],
+        ),
+        (
             "Physics",
             vec![
                 PropertySchema::number("friction", "Friction", Material::FRICTION.into(), 0.0..=2.0, "")
@@ -357,5 +440,6 @@ pub fn read(bytes: &[u8]) -> Result<Properties, ReadError> {
 }
 
 pub fn write(properties: &Properties) -> Vec<u8> {
-    json::write_versioned(properties, FORMAT, FORMAT_VERSION)
+    let is_new = SINCE_VERSION_2.iter().any(|key| properties.contains_key(*key));
+    json::write_versioned(properties, FORMAT, if is_new { FORMAT_VERSION } else { 1 })
 }

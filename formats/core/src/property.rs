@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 pub use serde_json::Value;
 
 use crate::{AssetKind, AssetPath, Id};
@@ -44,6 +44,8 @@ pub enum PropertyKind {
     Bone,
     /// Places in the level, which a tool paints.
     Points,
+    /// Parts of an image, each its left, top, right and bottom as shares of the whole.
+    Rectangles,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,12 +59,23 @@ pub struct PropertySchema {
     pub default: Value,
     /// What 0 means, in a word or two, where it is no amount.
     pub zero: Option<&'static str>,
+    /// Its field offers only whole numbers.
+    pub is_whole: bool,
 }
 
 impl PropertySchema {
     pub fn new(name: &str, label: &str, kind: PropertyKind, default: impl Into<Value>) -> Self {
         let (help, group) = Default::default();
-        Self { name: name.into(), label: label.into(), help, group, kind, default: default.into(), zero: None }
+        Self {
+            name: name.into(),
+            label: label.into(),
+            help,
+            group,
+            kind,
+            default: default.into(),
+            zero: None,
+            is_whole: false,
+        }
     }
 
     pub fn number(name: &str, label: &str, default: f64, range: RangeInclusive<f64>, unit: &str) -> Self {
@@ -72,6 +85,10 @@ impl PropertySchema {
             PropertyKind::Number { min: *range.start(), max: *range.end(), unit: unit.into() },
             default,
         )
+    }
+
+    pub fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
     }
 
     pub fn color(name: &str, label: &str, default: [f64; 3]) -> Self {
@@ -126,6 +143,9 @@ impl PropertySchema {
             PropertyKind::Points => {
                 value.as_array().is_some_and(|all| all.iter().all(|point| point_in(point).is_some()))
             }
+            PropertyKind::Rectangles => {
+                value.as_array().is_some_and(|all| all.iter().all(|rectangle| rectangle_in(rectangle).is_some()))
+            }
             _ => value.is_string(),
         }
     }
@@ -146,6 +166,7 @@ impl PropertySchema {
             PropertyKind::Clip => "the name of a clip".into(),
             PropertyKind::Bone => "the name of a bone".into(),
             PropertyKind::Points => "a list of points, each three numbers".into(),
+            PropertyKind::Rectangles => "a list of rectangles, each its left, top, right and bottom from 0 to 1".into(),
             PropertyKind::Object(_) | PropertyKind::Stored(_) => "an object's id, or null".into(),
         }
     }
@@ -302,6 +323,12 @@ fn point_in(value: &Value) -> Option<Vec3> {
     (point.abs().max_element() <= crate::MAX_COORDINATE).then_some(point.as_vec3())
 }
 
+fn rectangle_in(value: &Value) -> Option<[DVec2; 2]> {
+    let [left, top, right, bottom] = &value.as_array()?[..] else { return None };
+    let [min, max] = [DVec2::new(left.as_f64()?, top.as_f64()?), DVec2::new(right.as_f64()?, bottom.as_f64()?)];
+    (min.cmpge(DVec2::ZERO) & min.cmplt(max) & max.cmple(DVec2::ONE)).all().then_some([min, max])
+}
+
 /// Properties in which everything that the schema lists is present and of the right type.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resolved(pub Properties);
@@ -334,6 +361,10 @@ impl Resolved {
 
     pub fn points(&self, name: &str) -> Vec<Vec3> {
         self.0.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(point_in).collect()
+    }
+
+    pub fn rectangles(&self, name: &str) -> Vec<[DVec2; 2]> {
+        self.0.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(rectangle_in).collect()
     }
 
     /// In linear light.

@@ -9,11 +9,12 @@ use serde_json::{Map, Value};
 use transom_core::json::{self, is_default};
 use transom_core::{Id, ReadError, Unknown};
 
+use crate::terrain::MIN_LAYERS;
 use crate::tree::{MAX_DEPTH, MAX_OBJECTS};
 use crate::{Brush, Kind, Level, Object, Settings};
 
 pub const ENDING: &str = ".level.json";
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// The keys that every kind of object has.
 const HEAD: [&str; 3] = ["id", "name", "parent"];
 const FORMAT: &str = "transom-level";
@@ -116,10 +117,23 @@ pub fn stream(level: &Level, to: &mut dyn io::Write) -> io::Result<()> {
     json::stream(&file_of(level), to)
 }
 
+/// The oldest that holds it, so that a level which uses nothing new still opens in older builds.
+fn version_for(object: &Object) -> u32 {
+    let is_new = match &object.kind {
+        Kind::Shape(_) | Kind::Spline(_) | Kind::Array(_) => true,
+        Kind::Brush(brush) => brush.smooth > 0.0,
+        Kind::Model(placement) => placement.material.is_some(),
+        Kind::Terrain(terrain) => terrain.layers.len() > MIN_LAYERS || !terrain.rules.is_empty(),
+        Kind::Foliage(foliage) => foliage.species().keeps_out,
+        Kind::Mesh(_) | Kind::Entity(_) | Kind::Group(_) | Kind::Prefab(_) => false,
+    };
+    if is_new || object.blends().next().is_some() { 2 } else { 1 }
+}
+
 fn file_of(level: &Level) -> LevelFile {
     LevelFile {
         format: FORMAT.into(),
-        format_version: FORMAT_VERSION,
+        format_version: level.objects.values().map(|object| version_for(object)).max().unwrap_or(1),
         settings: level.settings.clone(),
         unknown: Unknown::clone(&level.unknown),
         objects: level.objects.iter().map(|(id, object)| Record { id: *id, object: object.clone() }).collect(),

@@ -22,22 +22,22 @@ impl Entity {
     }
 
     pub fn retarget(&mut self, renamed: &HashMap<Id, Id>) {
-        retarget(&mut self.wires, [&mut self.properties], renamed);
+        retarget(&mut self.wires, [&mut self.properties], &|id| *renamed.get(&id).unwrap_or(&id));
     }
 }
 
 fn retarget<'a>(
     wires: impl IntoIterator<Item = &'a mut Wire>,
     properties: impl IntoIterator<Item = &'a mut Properties>,
-    renamed: &HashMap<Id, Id>,
+    renamed: &dyn Fn(Id) -> Id,
 ) {
     for wire in wires {
         if let Target::Id(id) = &mut wire.to {
-            *id = *renamed.get(id).unwrap_or(id);
+            *id = renamed(*id);
         }
     }
     for value in properties.into_iter().flat_map(Properties::values_mut) {
-        if let Some(id) = Id::of_value(value).and_then(|id| renamed.get(&id)) {
+        if let Some(id) = Id::of_value(value).and_then(|id| Some(renamed(id)).filter(|new| *new != id)) {
             *value = id.to_value();
         }
     }
@@ -49,14 +49,20 @@ impl Object {
         match &self.kind {
             Kind::Entity(entity) => !entity.wires.is_empty() || entity.links().next().is_some(),
             Kind::Prefab(instance) => !instance.wires.is_empty() || !instance.overrides.is_empty(),
+            Kind::Array(array) => array.spline().is_some(),
             _ => false,
         }
     }
 
     /// Makes its wires and properties name the new ids of objects.
     pub fn retarget(&mut self, renamed: &HashMap<Id, Id>) {
+        self.retarget_by(&|id| *renamed.get(&id).unwrap_or(&id));
+    }
+
+    pub(crate) fn retarget_by(&mut self, renamed: &dyn Fn(Id) -> Id) {
         match &mut self.kind {
-            Kind::Entity(entity) => entity.retarget(renamed),
+            Kind::Entity(entity) => retarget(&mut entity.wires, [&mut entity.properties], renamed),
+            Kind::Array(array) => retarget([], [&mut array.properties], renamed),
             Kind::Prefab(instance) => {
                 retarget(instance.wires.values_mut().flatten(), instance.overrides.values_mut(), renamed)
             }

@@ -1,8 +1,10 @@
+use std::sync::Arc;
+
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use transom_core::Transform;
 
-use crate::tidy::tidy;
-use crate::{Brush, Kind, Object, Sheet};
+use crate::tidy::{tidy, tidy_matrix};
+use crate::{Array, Brush, Kind, Object, Sheet, Spline, spline};
 
 /// A move, a turn or a scaling, which applies to any kind of object.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,8 +44,7 @@ impl Motion {
 
     pub fn affine(&self) -> DAffine3 {
         let about = |pivot: DVec3, matrix: DMat3| {
-            // Tidying makes the matrix of a quarter turn exact.
-            let matrix = DMat3::from_cols(tidy(matrix.x_axis), tidy(matrix.y_axis), tidy(matrix.z_axis));
+            let matrix = tidy_matrix(matrix);
             DAffine3::from_mat3_translation(matrix, pivot - matrix * pivot)
         };
         match *self {
@@ -70,6 +71,8 @@ impl Motion {
             Kind::Mesh(sheet) => move_sheet(sheet, &affine),
             Kind::Terrain(terrain) => *terrain = terrain.moved(&affine)?,
             Kind::Foliage(foliage) => *foliage = foliage.moved(&affine)?,
+            Kind::Spline(spline) => move_spline(spline, &affine),
+            Kind::Array(array) => move_array(array, &affine),
             _ => {}
         }
         if let Some(transform) = object.transform_mut() {
@@ -104,15 +107,16 @@ fn scale_transform(transform: &mut Transform, frame: DQuat, factors: DVec3) {
     transform.scale = tidy(transform.scale * flip * DVec3::from(nearest.map(|axis| factors[axis].abs())));
 }
 
-fn move_brush(brush: &mut Brush, affine: &DAffine3, texture_lock: bool) {
+pub(crate) fn move_brush(brush: &mut Brush, affine: &DAffine3, texture_lock: bool) {
     let covector = affine.matrix3.inverse().transpose();
     for face in &mut brush.faces {
         let mut points = face.points.map(|point| tidy(affine.transform_point3(point)));
         if affine.matrix3.determinant() < 0.0 {
             points.swap(1, 2);
         }
+        face.blend.iter_mut().for_each(|blend| Arc::make_mut(blend).follow(affine));
         if !texture_lock {
-            *face = face.on_plane(points);
+            *face = crate::Face { blend: face.blend.clone(), ..face.on_plane(points) };
             continue;
         }
         face.points = points;
@@ -128,7 +132,31 @@ fn move_sheet(sheet: &mut Sheet, affine: &DAffine3) {
         *point = tidy(affine.transform_point3(*point));
     }
     if affine.matrix3.determinant() < 0.0 {
-        sheet.points.chunks_mut(sheet.columns).for_each(<[_]>::reverse);
-        sheet.uvs.chunks_mut(sheet.columns).for_each(<[_]>::reverse);
+        sheet.flip();
+    }
+}
+
+/// A profile keeps its size. In a mirror, what was to the right is to the left.
+fn move_spline(spline: &mut Spline, affine: &DAffine3) {
+    spline.points.iter_mut().for_each(|point| point.position = tidy(affine.transform_point3(point.position)));
+    let schema = spline.purpose.schema();
+    let sided = [spline::FLIPPED.name(), spline::ASIDE.name(), spline::YAW.name()].map(|name| schema.property(name));
+    for property in sided.into_iter().flatten().filter(|_| affine.matrix3.determinant() < 0.0) {
+        let value = property.value(&spline.properties);
+        let other = value.as_f64().map_or_else(|| (*value == false).into(), |number| (0.0 - number).into());
+        property.store(&mut spline.properties, other);
+    }
+}
+
+fn move_array(array: &mut Array, affine: &DAffine3) {
+    array.origin = tidy(affine.transform_point3(array.origin));
+    array.offset = tidy(affine.transform_vector3(array.offset));
+    let axis = affine.transform_vector3(array.axis).normalize_or(DVec3::Y);
+    array.axis = tidy(axis);
+    // In a mirror it winds the other way.
+    let turn = array.layout.schema().property(crate::parameters::TURN.name());
+    if let Some(turn) = turn.filter(|_| affine.matrix3.determinant() < 0.0) {
+        let degrees = turn.value(&array.properties).as_f64().unwrap_or_default();
+        turn.store(&mut array.properties, (0.0 - degrees).into());
     }
 }

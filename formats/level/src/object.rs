@@ -1,12 +1,15 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use transom_core::json::{is_default, yes};
-use transom_core::{AssetKind, AssetPath, AssetRef, Id, Properties, Schemas, Transform, Unknown, check_point};
+use transom_core::{
+    AssetKind, AssetPath, AssetRef, ClassSchema, Id, Properties, Schemas, Transform, Unknown, check_point,
+};
 
-use crate::{Brush, Foliage, Terrain, Wire};
+use crate::{Array, Blend, Brush, Foliage, Shape, Spline, Terrain, Wire, species};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Object {
@@ -30,6 +33,9 @@ pub enum Kind {
     Prefab(Instance),
     Terrain(Terrain),
     Foliage(Foliage),
+    Shape(Shape),
+    Spline(Spline),
+    Array(Array),
 }
 
 /// A grid of points, as patches and displacements are. Its front is toward along-a-row cross down-a-column.
@@ -43,6 +49,8 @@ pub struct Sheet {
     /// In texels, one for each point.
     #[schemars(with = "Vec<[f64; 2]>")]
     pub uvs: Vec<DVec2>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blend: Option<Arc<Blend>>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -146,6 +154,9 @@ impl Object {
             Kind::Entity(_) => "entity",
             Kind::Group(_) => "group",
             Kind::Prefab(_) => "prefab",
+            Kind::Shape(_) => "shape",
+            Kind::Spline(_) => "spline",
+            Kind::Array(_) => "array",
         }
     }
 
@@ -168,6 +179,9 @@ impl Object {
                 }
             }
             Kind::Prefab(instance) => instance.prefab.stem(),
+            Kind::Shape(shape) => &shape.form.schema().label,
+            Kind::Spline(spline) => &spline.purpose.schema().label,
+            Kind::Array(array) => &array.layout.schema().label,
         }
     }
 
@@ -181,6 +195,47 @@ impl Object {
 
     pub fn foliage(&self) -> Option<&Foliage> {
         if let Kind::Foliage(foliage) = &self.kind { Some(foliage) } else { None }
+    }
+
+    pub fn shape(&self) -> Option<&Shape> {
+        if let Kind::Shape(shape) = &self.kind { Some(shape) } else { None }
+    }
+
+    pub fn spline(&self) -> Option<&Spline> {
+        if let Kind::Spline(spline) = &self.kind { Some(spline) } else { None }
+    }
+
+    pub fn array(&self) -> Option<&Array> {
+        if let Kind::Array(array) = &self.kind { Some(array) } else { None }
+    }
+
+    /// Of a kind that has a schema of its own.
+    pub fn parameters(&self) -> Option<(&'static ClassSchema, &Properties)> {
+        match &self.kind {
+            Kind::Foliage(foliage) => Some((&species::SCHEMA, &foliage.properties)),
+            Kind::Shape(shape) => Some((shape.form.schema(), &shape.properties)),
+            Kind::Spline(spline) => Some((spline.purpose.schema(), &spline.properties)),
+            Kind::Array(array) => Some((array.layout.schema(), &array.properties)),
+            _ => None,
+        }
+    }
+
+    pub fn parameters_mut(&mut self) -> Option<(&'static ClassSchema, &mut Properties)> {
+        let (schema, _) = self.parameters()?;
+        match &mut self.kind {
+            Kind::Foliage(Foliage { properties, .. })
+            | Kind::Shape(Shape { properties, .. })
+            | Kind::Spline(Spline { properties, .. })
+            | Kind::Array(Array { properties, .. }) => Some((schema, properties)),
+            _ => None,
+        }
+    }
+
+    /// Of its faces, or of a mesh.
+    pub fn blends(&self) -> impl Iterator<Item = &Blend> {
+        let of_faces = self.brush().into_iter().flat_map(|brush| &brush.faces).map(|face| &face.blend);
+        let of_mesh = if let Kind::Mesh(sheet) = &self.kind { Some(&sheet.blend) } else { None };
+        of_faces.chain(of_mesh).filter_map(Option::as_deref)
     }
 
     pub fn brush_mut(&mut self) -> Option<&mut Brush> {
@@ -222,9 +277,11 @@ impl Object {
     pub fn transform(&self) -> Option<&Transform> {
         match &self.kind {
             Kind::Brush(_) | Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_) => None,
+            Kind::Spline(_) | Kind::Array(_) => None,
             Kind::Group(group) => group.editing.as_ref().map(|instance| &instance.transform),
             Kind::Model(Placement { transform, .. })
             | Kind::Entity(Entity { transform, .. })
+            | Kind::Shape(Shape { transform, .. })
             | Kind::Prefab(Instance { transform, .. }) => Some(transform),
         }
     }
@@ -232,9 +289,11 @@ impl Object {
     pub fn transform_mut(&mut self) -> Option<&mut Transform> {
         match &mut self.kind {
             Kind::Brush(_) | Kind::Mesh(_) | Kind::Terrain(_) | Kind::Foliage(_) => None,
+            Kind::Spline(_) | Kind::Array(_) => None,
             Kind::Group(group) => group.editing.as_mut().map(|instance| &mut instance.transform),
             Kind::Model(Placement { transform, .. })
             | Kind::Entity(Entity { transform, .. })
+            | Kind::Shape(Shape { transform, .. })
             | Kind::Prefab(Instance { transform, .. }) => Some(transform),
         }
     }
@@ -251,7 +310,12 @@ impl Object {
             Kind::Entity(entity) => entity.references(schemas),
             Kind::Group(group) => group.editing.iter().map(|instance| instance.reference()).collect(),
             Kind::Prefab(instance) => vec![instance.reference()],
+            Kind::Shape(_) | Kind::Spline(_) | Kind::Array(_) => {
+                let all = self.parameters().into_iter().flat_map(|(schema, stored)| schema.references(stored));
+                all.map(|(_, reference)| reference).collect()
+            }
         };
+        references.extend(self.blends().map(|blend| material(&blend.material)));
         references.sort();
         references.dedup();
         references
@@ -264,20 +328,32 @@ impl Object {
                 *path = to.clone();
             }
         };
-        let relink_properties = |class: &transom_core::ClassSchema, stored: &mut Properties| {
+        let relink_properties = |class: &ClassSchema, stored: &mut Properties| {
             for (property, _) in class.references(&stored.clone()).filter(|(_, reference)| reference.path == *from) {
                 property.store(stored, to.as_str().into());
             }
+        };
+        let relink_blend = |blend: &mut Option<Arc<Blend>>| {
+            blend
+                .iter_mut()
+                .filter(|blend| blend.material == *from)
+                .for_each(|blend| relink(&mut Arc::make_mut(blend).material))
         };
         match &mut self.kind {
             Kind::Brush(brush) => {
                 for face in &mut brush.faces {
                     relink(&mut face.material);
+                    relink_blend(&mut face.blend);
                 }
             }
-            Kind::Mesh(sheet) => relink(&mut sheet.material),
+            Kind::Mesh(sheet) => {
+                relink(&mut sheet.material);
+                relink_blend(&mut sheet.blend);
+            }
             Kind::Terrain(terrain) => terrain.layers.iter_mut().for_each(relink),
-            Kind::Foliage(foliage) => relink_properties(&crate::foliage::species::SCHEMA, &mut foliage.properties),
+            Kind::Foliage(_) | Kind::Shape(_) | Kind::Spline(_) | Kind::Array(_) => {
+                self.parameters_mut().into_iter().for_each(|(schema, stored)| relink_properties(schema, stored))
+            }
             Kind::Model(placement) => placement.material.iter_mut().chain([&mut placement.model]).for_each(relink),
             Kind::Group(group) => {
                 if let Some(instance) = &mut group.editing {
@@ -304,6 +380,8 @@ impl Object {
             Kind::Mesh(sheet) => sheet.check(),
             Kind::Terrain(terrain) => terrain.check(),
             Kind::Foliage(foliage) => foliage.check(),
+            Kind::Spline(spline) => spline.check(),
+            Kind::Array(array) => array.check(),
             Kind::Entity(entity) => entity.check(),
             Kind::Prefab(instance) => {
                 instance.wires.values().flatten().try_for_each(Wire::check).and(instance.transform.check())
@@ -314,6 +392,24 @@ impl Object {
 }
 
 impl Sheet {
+    pub fn new(material: &AssetPath, columns: usize, points: Vec<DVec3>, uvs: Vec<DVec2>) -> Self {
+        Self { material: material.clone(), columns, points, uvs, blend: None, unknown: Unknown::new() }
+    }
+
+    /// Makes its back its front.
+    pub fn flip(&mut self) {
+        self.points.chunks_mut(self.columns).for_each(<[_]>::reverse);
+        self.uvs.chunks_mut(self.columns).for_each(<[_]>::reverse);
+        let mirror = DAffine3::from_translation(DVec3::X * (self.columns - 1) as f64)
+            * DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.0));
+        self.blend.iter_mut().for_each(|blend| Arc::make_mut(blend).follow(&mirror));
+    }
+
+    /// What a blend's grid is laid over: a point's column and its row.
+    pub fn place_of(&self, point: u32) -> DVec3 {
+        DVec3::new((point as usize % self.columns) as f64, (point as usize / self.columns) as f64, 0.0)
+    }
+
     /// Squares are cut along alternate diagonals, as Source cuts displacements.
     pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
         let columns = self.columns as u32;
@@ -336,6 +432,7 @@ impl Sheet {
         if !self.uvs.iter().all(|uv| uv.length() < 1e12) {
             return Err("a mesh has a UV that is out of range");
         }
+        self.blend.as_deref().map_or(Ok(()), Blend::check)?;
         self.points.iter().copied().try_for_each(check_point)
     }
 }

@@ -7,8 +7,10 @@ use transom_core::spelling::{Misspelling, keys_of, misspellings};
 use transom_core::{ClassSchema, Properties, Schemas};
 
 use crate::brush::face_record::{AxisRecord, FaceRecord};
+use crate::spline::Point;
 use crate::{
-    Brush, Entity, Foliage, Group, Instance, Kind, Level, Object, Placement, Settings, Sheet, Terrain, Wire, species,
+    Array, Brush, Entity, Foliage, Group, Instance, Kind, Level, Object, Placement, Settings, Shape, Sheet, Spline,
+    Terrain, Wire,
 };
 
 /// The keys of a type, worked out once.
@@ -54,9 +56,12 @@ impl Object {
                 found.extend(misspellings(entity.wires.iter().flat_map(|wire| wire.unknown.keys()), keys!(Wire)));
                 (&entity.unknown, keys!(Entity))
             }
-            Kind::Foliage(foliage) => {
-                found.extend(of_properties(&foliage.properties, &species::SCHEMA));
-                (&foliage.unknown, keys!(Foliage))
+            Kind::Foliage(foliage) => (&foliage.unknown, keys!(Foliage)),
+            Kind::Shape(shape) => (&shape.unknown, keys!(Shape)),
+            Kind::Array(array) => (&array.unknown, keys!(Array)),
+            Kind::Spline(spline) => {
+                found.extend(misspellings(spline.points.iter().flat_map(|point| point.unknown.keys()), keys!(Point)));
+                (&spline.unknown, keys!(Spline))
             }
             Kind::Mesh(sheet) => (&sheet.unknown, keys!(Sheet)),
             Kind::Model(placement) => (&placement.unknown, keys!(Placement)),
@@ -64,6 +69,7 @@ impl Object {
             Kind::Prefab(instance) => (&instance.unknown, keys!(Instance)),
             Kind::Terrain(terrain) => (&terrain.unknown, keys!(Terrain)),
         };
+        found.extend(self.parameters().into_iter().flat_map(|(schema, stored)| of_properties(stored, schema)));
         found.extend(misspellings(unknown.keys(), known.iter().chain(&*COMMON)));
         found
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rpds::RedBlackTreeMapSync;
 use serde::{Deserialize, Serialize};
 use transom_core::model::{BakedModel, FarLods, Mesh};
-use transom_core::{AssetKind, AssetPath, AssetRef, Collider, Id, Properties, Role, Schemas};
+use transom_core::{AssetKind, AssetPath, AssetRef, Collider, Id, Material, Opacity, Properties, Role, Schemas};
 use transom_level::{Entity, Foliage, Placement, Terrain};
 
 use crate::{Lighting, Visibility};
@@ -91,6 +91,20 @@ pub struct BatchKey {
     /// Inside other brushes. The editor keeps such faces for when it hides those.
     pub covered: bool,
     pub excluded: bool,
+    /// Painted over other faces, as strongly as its vertices' alpha says.
+    pub blend: bool,
+}
+
+impl BatchKey {
+    pub fn new(material: AssetPath, role: Role) -> Self {
+        Self { material, role, covered: false, excluded: false, blend: false }
+    }
+
+    /// Its material as its faces wear it.
+    pub fn dress(&self, material: &Arc<Material>) -> Material {
+        let worn = material.on_face(&self.material, self.role);
+        if self.blend { Material { opacity: Opacity::Blended, is_blend: true, water: None, ..worn } } else { worn }
+    }
 }
 
 /// World-space triangles, with UVs in texels.

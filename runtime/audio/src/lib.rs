@@ -6,7 +6,7 @@ mod device;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use transom_world::{AudibleSound, World};
+use transom_world::{AudibleSound, SoundReader, World};
 
 /// Frames a second, in stereo.
 pub const RATE: u32 = 48_000;
@@ -15,6 +15,7 @@ const GLIDE: f32 = 0.002;
 
 struct Channel {
     heard: AudibleSound,
+    reader: SoundReader,
     /// In the sound's own frames.
     cursor: f64,
     gains: [f32; 2],
@@ -33,7 +34,9 @@ impl Mixer {
         }
         for heard in heard {
             // Another world numbers its sounds anew.
-            let is_same = |old: &AudibleSound| old.serial == heard.serial && old.age <= heard.age;
+            let is_same = |old: &AudibleSound| {
+                old.serial == heard.serial && old.age <= heard.age && Arc::ptr_eq(&old.sound, &heard.sound)
+            };
             match self.channels.iter_mut().find(|channel| is_same(&channel.heard)) {
                 Some(channel) => channel.heard = heard,
                 None => {
@@ -42,6 +45,7 @@ impl Mixer {
                     self.channels.push(Channel {
                         cursor: skipped * f64::from(heard.sound.rate),
                         gains: heard.gains,
+                        reader: SoundReader::new(&heard.sound),
                         heard,
                     });
                 }
@@ -52,18 +56,20 @@ impl Mixer {
 
     pub fn fill(&mut self, frames: &mut [[f32; 2]]) {
         frames.fill([0.0; 2]);
-        for Channel { heard: AudibleSound { sound, gains: wanted, looped, .. }, cursor, gains } in &mut self.channels {
+        for Channel { heard: AudibleSound { sound, gains: wanted, looped, .. }, reader, cursor, gains } in
+            &mut self.channels
+        {
             let length = sound.frames();
-            let sample = |frame: usize, side: usize| match frame {
-                _ if length == 0 || frame >= length && !*looped => 0.0,
-                _ => f32::from(sound.samples[frame % length * sound.channels + side % sound.channels]) / 32768.0,
+            let mut read = |frame: usize| {
+                let samples = reader.frame(if *looped { frame % length.max(1) } else { frame });
+                samples.map(|sample| f32::from(sample) / 32768.0)
             };
             for frame in frames.iter_mut() {
-                let (before, share) = (*cursor as usize, cursor.fract() as f32);
+                let ([before, after], share) =
+                    ([0, 1].map(|step| read(*cursor as usize + step)), cursor.fract() as f32);
                 for side in 0..2 {
                     gains[side] += (wanted[side] - gains[side]) * GLIDE;
-                    frame[side] +=
-                        (sample(before, side) * (1.0 - share) + sample(before + 1, side) * share) * gains[side];
+                    frame[side] += (before[side] * (1.0 - share) + after[side] * share) * gains[side];
                 }
                 *cursor += f64::from(sound.rate) / f64::from(RATE);
             }
@@ -114,7 +120,7 @@ mod tests {
     use super::*;
 
     fn mono(rate: u32, samples: &[i16], looped: bool, age: f64) -> AudibleSound {
-        let sound = Arc::new(transom_world::Sound { rate, channels: 1, samples: samples.to_vec() });
+        let sound = Arc::new(transom_world::Sound::new(rate, 1, samples.to_vec()));
         AudibleSound { serial: 1, sound, gains: [1.0; 2], looped, age }
     }
 

@@ -119,6 +119,14 @@ impl Solid {
         })
     }
 
+    /// Whether every edge has a face on each side. Rounding can open one whose corners nearly meet.
+    pub fn is_closed(&self) -> bool {
+        let sides = self.faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
+        let mut sides = Vec::from_iter(sides);
+        sides.sort_unstable();
+        sides.is_sorted_by(|a, b| a < b) && sides.iter().all(|(from, to)| sides.binary_search(&(to, from)).is_ok())
+    }
+
     /// The planes that bound it.
     pub fn sides(&self) -> impl Iterator<Item = (usize, &Plane)> + Clone {
         self.planes.iter().enumerate().filter(|(index, _)| !self.faces[*index].is_empty())
@@ -126,6 +134,11 @@ impl Solid {
 
     pub fn face_center(&self, face: usize) -> DVec3 {
         self.polygon(face).sum::<DVec3>() / self.faces[face].len().max(1) as f64
+    }
+
+    pub fn area(&self, face: usize) -> f64 {
+        let corners = Vec::from_iter(self.polygon(face));
+        corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]).length() / 2.0).sum()
     }
 
     pub fn volume(&self) -> f64 {

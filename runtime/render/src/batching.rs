@@ -60,22 +60,24 @@ struct MeshKey {
     blended: bool,
     two_sided: bool,
     clockwise: bool,
-    light: LightFeatures,
+    features: Features,
 }
 
-/// The parts of `lighting.wgsl` that a draw needs.
+/// The parts of the mesh shader that a draw needs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct LightFeatures {
+struct Features {
     baked: bool,
     probes: bool,
     /// Lamps that are not baked.
     clustered: bool,
     glossy: bool,
+    terrain: bool,
+    water: bool,
 }
 
-impl LightFeatures {
+impl Features {
     fn bits(self) -> u8 {
-        [self.glossy, self.clustered, self.probes, self.baked]
+        [self.water, self.terrain, self.glossy, self.clustered, self.probes, self.baked]
             .into_iter()
             .fold(0, |bits, is_on| bits << 1 | u8::from(is_on))
     }
@@ -120,7 +122,7 @@ impl MeshPass<'_> {
         wireframe: false,
     };
 
-    /// A view's meshes, sorted by pipeline, with all copies of one in a call; then its plants; then its decals.
+    /// A view's meshes, sorted by pipeline, with all copies of one in a call; then its plants; then its blends and decals.
     pub fn batches<'a>(&self, context: &mut Context<'a>, pass: &mut RenderPass, view_id: ViewId) -> Vec<Batch<'a>> {
         let (view, overlay) = (context.views[view_id], context.overlay);
         let (mut sorted, mut first_seen, mut decals) = (BTreeMap::new(), HashMap::new(), Vec::new());
@@ -146,6 +148,7 @@ impl MeshPass<'_> {
                 }
             }
         }
+        decals.sort_by_key(|(submesh, _): &(Submesh, _)| !submesh.material.is_blend);
         let plants = self.plant_batches(context, pass, view);
         let mut upload = |(submesh, instances): (_, Vec<_>)| Some((submesh, pass.vertices.push(&instances)?));
         let mut batches = Vec::from_iter(sorted.into_values().filter_map(&mut upload));
@@ -186,18 +189,21 @@ impl MeshPass<'_> {
             _ => Family::Static,
         };
         let baked = context.scene.instances.lighting.is_baked;
-        let light = self.shades.then(|| LightFeatures {
+        let is_glossy = material.roughness < 0.75 || material.water.is_some();
+        let features = self.shades.then(|| Features {
             baked,
             probes: baked && uses_probes(copies),
             clustered: !baked || context.bindings.has_unbaked_lamps,
-            glossy: baked && (material.roughness < 0.75 || material.surface_map.is_some() || material.shader.is_some()),
+            glossy: baked && (is_glossy || material.surface_map.is_some() || material.shader.is_some()),
+            terrain: material.layers.is_some(),
+            water: material.water.is_some(),
         });
         let key = MeshKey {
-            light: light.unwrap_or_default(),
+            features: features.unwrap_or_default(),
             family,
             has_tangents: mesh.tangents.is_some(),
             shader_hash: own_shader(material, family).map(|shader| shader.hash),
-            is_decal: matches!(source, Source::Decal | Source::DecalOnGlass { .. }),
+            is_decal: material.is_blend || matches!(source, Source::Decal | Source::DecalOnGlass { .. }),
             discards: view.clip_plane.or(copies.clip_plane).is_some() || matches!(material.opacity, Opacity::Cutout(_)),
             blended: self.shades && material.opacity == Opacity::Blended,
             two_sided: self.two_sided || material.two_sided,
@@ -272,7 +278,7 @@ impl MeshPass<'_> {
     ) {
         if is_new_key {
             let shader = own_shader(material, key.family);
-            pass.stats.is_animated |= shader.is_some_and(|shader| shader.reads_time);
+            pass.stats.is_animated |= shader.is_some_and(|shader| shader.reads_time) || key.features.water;
             pass.set_pipeline(context.scene.mesh_pipelines(shader), self.state(key));
         }
         pass.raw.set_bind_group(1, context.scene.material(material), &[]);
@@ -299,7 +305,7 @@ impl MeshPass<'_> {
                 ..Default::default()
             },
             blend: key.blended.then_some(BLEND_LIGHT),
-            constant: self.shades.then(|| key.light.bits()),
+            constant: self.shades.then(|| key.features.bits()),
             depth_write: !key.blended,
             depth_bias: key.is_decal && !self.wireframe,
             ..discarding

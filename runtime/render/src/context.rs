@@ -7,7 +7,7 @@ use crate::encoder::{Encoder, RenderPass, load};
 use crate::gpu::Gpu;
 use crate::gpu_scene::GpuScene;
 use crate::pipelines::{PipelineState, Pipelines};
-use crate::target::{ColorBuffer, Effects, Target};
+use crate::target::{Backdrop, ColorBuffer, Effects, Target};
 use crate::views::ViewBindings;
 
 /// Records any number of render passes.
@@ -35,6 +35,8 @@ pub(crate) struct Context<'a> {
     pub target: &'a Target,
     /// None if ambient occlusion and bloom are off.
     pub effects: Option<&'a Effects>,
+    /// None unless the main view has water that can use it.
+    pub backdrop: Option<&'a Backdrop>,
     /// The target's sRGB layer for this picture.
     pub layer: &'a ColorBuffer,
     pub output: &'a wgpu::TextureView,

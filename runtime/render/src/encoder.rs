@@ -1,11 +1,12 @@
 //! Records a frame's render passes, and counts what they draw.
 
 use glam::{UVec2, Vec2};
-use wgpu::{LoadOp, StoreOp};
+use wgpu::{LoadOp, Operations, StoreOp};
 
 use crate::buffers::{VertexArena, VertexSlice};
 use crate::gpu::Gpu;
 use crate::pipelines::{PassFormat, PipelineState, Pipelines};
+use crate::target::ColorBuffer;
 
 /// What one picture took, over all its views.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +25,14 @@ pub struct Stats {
     pub map_side_limit: Option<u32>,
     /// A shader in the picture reads the time, so it would look different a moment later.
     pub is_animated: bool,
+}
+
+/// Of a picture that may be drawn in two render passes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    Whole,
+    First,
+    Last,
 }
 
 pub(crate) struct Encoder<'a> {
@@ -45,12 +54,36 @@ impl<'a> Encoder<'a> {
         colors: &[Option<wgpu::RenderPassColorAttachment>],
         depth: Option<&wgpu::TextureView>,
     ) -> RenderPass<'_> {
-        self.begin_with(view_layout, colors, depth, LoadOp::Clear(0.0))
+        let store = if colors.is_empty() { StoreOp::Store } else { StoreOp::Discard };
+        self.begin_with(view_layout, colors, depth, Operations { load: LoadOp::Clear(0.0), store })
+    }
+
+    /// Each buffer comes with the colour that it is cleared to. Any part leaves it resolved.
+    pub fn begin_scene(
+        &mut self,
+        view_layout: &wgpu::BindGroupLayout,
+        colors: [(&ColorBuffer, wgpu::Color); 2],
+        depth: &wgpu::TextureView,
+        part: Part,
+    ) -> RenderPass<'_> {
+        fn operations<T>(part: Part, blank: T, is_read: bool) -> Operations<T> {
+            let load = if part == Part::Last { LoadOp::Load } else { LoadOp::Clear(blank) };
+            Operations { load, store: if is_read || part == Part::First { StoreOp::Store } else { StoreOp::Discard } }
+        }
+        let colors = colors.map(|(ColorBuffer { resolved, multisampled }, blank)| {
+            Some(wgpu::RenderPassColorAttachment {
+                view: multisampled.as_ref().unwrap_or(resolved),
+                depth_slice: None,
+                resolve_target: multisampled.as_ref().map(|_| resolved),
+                ops: operations(part, blank, multisampled.is_none()),
+            })
+        });
+        self.begin_with(view_layout, &colors, Some(depth), operations(part, 0.0, false))
     }
 
     /// Draws only depth, over what is there.
     pub fn resume_depth(&mut self, view_layout: &wgpu::BindGroupLayout, depth: &wgpu::TextureView) -> RenderPass<'_> {
-        self.begin_with(view_layout, &[], Some(depth), LoadOp::Load)
+        self.begin_with(view_layout, &[], Some(depth), Operations { load: LoadOp::Load, store: StoreOp::Store })
     }
 
     fn begin_with(
@@ -58,7 +91,7 @@ impl<'a> Encoder<'a> {
         view_layout: &wgpu::BindGroupLayout,
         colors: &[Option<wgpu::RenderPassColorAttachment>],
         depth: Option<&wgpu::TextureView>,
-        load: LoadOp<f32>,
+        depth_ops: Operations<f32>,
     ) -> RenderPass<'_> {
         let color = |index: usize| Some(colors.get(index)?.as_ref()?.view.texture());
         let any = color(0).or(depth.map(wgpu::TextureView::texture)).expect("a pass has an attachment");
@@ -68,11 +101,10 @@ impl<'a> Encoder<'a> {
             depth: depth.map(|depth| depth.texture().format()),
             samples: any.sample_count(),
         };
-        let store = if colors.is_empty() { StoreOp::Store } else { StoreOp::Discard };
-        let stencil_ops = wgpu::Operations { load: LoadOp::Clear(0), store: StoreOp::Discard };
+        let stencil_ops = Operations { load: LoadOp::Clear(0), store: StoreOp::Discard };
         let depth_stencil_attachment = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(wgpu::Operations { load, store }),
+            depth_ops: Some(depth_ops),
             stencil_ops: view.texture().format().has_stencil_aspect().then_some(stencil_ops),
         });
         let descriptor =
@@ -96,22 +128,13 @@ impl<'a> Encoder<'a> {
 
 /// An attachment that keeps what it holds.
 pub(crate) fn load(view: &wgpu::TextureView) -> Option<wgpu::RenderPassColorAttachment<'_>> {
-    let ops = wgpu::Operations { load: LoadOp::Load, store: StoreOp::Store };
+    let ops = Operations { load: LoadOp::Load, store: StoreOp::Store };
     Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
 }
 
-/// A cleared attachment. With `multisampled`, that is drawn into, and resolved into `view`.
-pub(crate) fn clear<'a>(
-    view: &'a wgpu::TextureView,
-    multisampled: Option<&'a wgpu::TextureView>,
-    color: wgpu::Color,
-) -> Option<wgpu::RenderPassColorAttachment<'a>> {
-    let (view, resolve_target, store) = match multisampled {
-        Some(multisampled) => (multisampled, Some(view), StoreOp::Discard),
-        None => (view, None, StoreOp::Store),
-    };
-    let ops = wgpu::Operations { load: LoadOp::Clear(color), store };
-    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+pub(crate) fn clear(view: &wgpu::TextureView, color: wgpu::Color) -> Option<wgpu::RenderPassColorAttachment<'_>> {
+    let ops = Operations { load: LoadOp::Clear(color), store: StoreOp::Store };
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
 }
 
 pub(crate) struct RenderPass<'a> {

@@ -25,7 +25,7 @@ const fn texture(sample_type: TextureSampleType, view_dimension: wgpu::TextureVi
 pub(crate) struct Layouts {
     /// Group 0 of passes that light nothing: the view, and the instances.
     pub unlit_view: wgpu::BindGroupLayout,
-    /// The same, followed by the bindings of `environment.wgsl` and `lighting.wgsl`, the prepass's depths, and those of `baked.wgsl`.
+    /// The same, followed by the bindings of `environment.wgsl` and `lighting.wgsl`, the prepass's depths, and those of `baked.wgsl` and `water.wgsl`.
     pub lit_view: wgpu::BindGroupLayout,
     pub material: wgpu::BindGroupLayout,
     pub sprite: wgpu::BindGroupLayout,
@@ -38,13 +38,20 @@ impl Layouts {
         let environment = [UNIFORM, texture(COLOR, Cube), IMAGE, SAMPLER];
         let (shadow_map, comparison) =
             (texture(TextureSampleType::Depth, D2), BindingType::Sampler(SamplerBindingType::Comparison));
-        let lighting = [DATA, STORAGE, UNIFORM, shadow_map, comparison, IMAGE, STORAGE, DEPTHS, DATA, DATA, UNIFORM];
+        let lighting =
+            [DATA, STORAGE, UNIFORM, shadow_map, comparison, IMAGE, STORAGE, DEPTHS, DATA, DATA, UNIFORM, IMAGE];
         let lit = environment.into_iter().chain(lighting).map(|binding| (ShaderStages::FRAGMENT, binding));
         Self {
             unlit_view: gpu.staged_layout(view),
             lit_view: gpu.staged_layout(view.into_iter().chain(lit)),
             material: gpu.staged_layout(
-                [UNIFORM].into_iter().chain([SAMPLER; 5]).chain([IMAGE; 5]).map(|binding| (both, binding)),
+                [UNIFORM]
+                    .into_iter()
+                    .chain([SAMPLER; 5])
+                    .chain([IMAGE; 5])
+                    .chain([texture(COLOR, D2Array); 2])
+                    .chain([UNIFORM])
+                    .map(|binding| (both, binding)),
             ),
             sprite: gpu.layout(&[texture(COLOR, D2Array), SAMPLER]),
         }

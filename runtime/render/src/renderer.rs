@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use transom_core::texture::BlockCache;
 use transom_core::{Overlay, Shading};
-use transom_world::{Frame, Quality};
+use transom_world::{Copies, Frame, Quality};
 
 use crate::buffers::VertexArena;
 use crate::context::{Context, Pass};
@@ -49,13 +49,28 @@ impl Renderer {
         let has_effects = frame.quality > Quality::Low && overlay.shading == Shading::Lit && !frame.flat;
         let effects = has_effects.then(|| target.effects(gpu));
         let layer = effects.map_or_else(|| target.layer(gpu), |effects| &effects.layer);
+        let is_water = |copies: &Copies| copies.piece.parts.iter().any(|part| copies.material(part).water.is_some());
+        let has_water = overlay.shading == Shading::Lit && !frame.flat && frame.main.copies.iter().any(is_water);
+        let backdrop = has_water.then(|| target.backdrop(gpu, effects)).flatten();
         scene.plan_maps(frame);
         scene.instances.update(gpu, frame, overlay.tint);
-        let bindings = self.views.update(scene, frame, overlay, target, effects);
+        let bindings = self.views.update(scene, frame, overlay, target, effects, backdrop);
 
         let views = frame.views().collect();
-        let mut context =
-            Context { gpu, frame, overlay, scene, views, bindings, target, effects, layer, output, has_mask: false };
+        let mut context = Context {
+            gpu,
+            frame,
+            overlay,
+            scene,
+            views,
+            bindings,
+            target,
+            effects,
+            backdrop,
+            layer,
+            output,
+            has_mask: false,
+        };
         let mut encoder = Encoder::new(gpu, &mut self.vertices);
         for pass in &mut self.passes {
             pass.encode(&mut context, &mut encoder);

@@ -29,6 +29,7 @@ pub struct Target {
     /// The sRGB layer of pictures without effects.
     layer: OnceLock<ColorBuffer>,
     effects: OnceLock<Effects>,
+    backdrop: OnceLock<Backdrop>,
     pub(crate) depth: wgpu::TextureView,
     /// Where outlined objects cover the picture.
     pub(crate) mask: wgpu::TextureView,
@@ -61,6 +62,20 @@ pub(crate) struct Effects {
     pub depths: wgpu::TextureView,
 }
 
+/// What water reflects and refracts.
+pub(crate) struct Backdrop {
+    /// The light of all that is opaque, and in alpha how far ahead it is.
+    pub image: wgpu::TextureView,
+    /// What that is read from.
+    pub depths: wgpu::TextureView,
+}
+
+fn depths_of(depth: &wgpu::TextureView) -> wgpu::TextureView {
+    depth
+        .texture()
+        .create_view(&wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() })
+}
+
 fn readable(gpu: &Gpu, size: [u32; 2], halvings: u32, format: wgpu::TextureFormat) -> wgpu::TextureView {
     gpu.attachment(size.map(|side| (side >> halvings).max(1)), format, 1)
 }
@@ -72,6 +87,7 @@ impl Target {
             hdr: ColorBuffer::new(gpu, size, HDR_FORMAT, antialias),
             layer: OnceLock::new(),
             effects: OnceLock::new(),
+            backdrop: OnceLock::new(),
             depth: gpu.attachment(size, depth_format(gpu), if antialias { SAMPLES } else { 1 }),
             mask: readable(gpu, size, 0, MASK_FORMAT),
             scale: 1.0,
@@ -91,12 +107,20 @@ impl Target {
         self.layer.get_or_init(|| ColorBuffer::new(gpu, self.size, format, self.is_antialiased()))
     }
 
+    /// OpenGL cannot read a multisampled depth, so an antialiased picture has none without the prepass of its effects.
+    pub(crate) fn backdrop(&self, gpu: &Gpu, effects: Option<&Effects>) -> Option<&Backdrop> {
+        let depth = if self.is_antialiased() { &effects?.depth } else { &self.depth };
+        Some(
+            self.backdrop
+                .get_or_init(|| Backdrop { image: readable(gpu, self.size, 0, HDR_FORMAT), depths: depths_of(depth) }),
+        )
+    }
+
     pub(crate) fn effects(&self, gpu: &Gpu) -> &Effects {
         self.effects.get_or_init(|| {
             let depth = readable(gpu, self.size, 1, depth_format(gpu));
-            let plain = wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
             Effects {
-                depths: depth.texture().create_view(&plain),
+                depths: depths_of(&depth),
                 layer: ColorBuffer::new(gpu, self.size, HDR_FORMAT, self.is_antialiased()),
                 bloom: (1..=BLOOM_LEVELS).map(|halvings| readable(gpu, self.size, halvings, HDR_FORMAT)).collect(),
                 depth,

@@ -37,7 +37,7 @@ pub use sim::portals::fitting::{Fit, PlacementError};
 pub use sim::registry::{Maker, Registry};
 pub use sim::scripts::ScriptHost;
 pub use sim::voices::AudibleSound;
-pub use transom_codecs::sound::Sound;
+pub use transom_codecs::sound::{Reader as SoundReader, Sound};
 pub use views::foliage::Planted;
 pub use views::portals::PortalView;
 pub use views::scan::{Column, Marker, Scan, Scanning, Wall};

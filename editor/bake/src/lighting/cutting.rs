@@ -14,8 +14,9 @@ use transom_scene::lighting::facing_of;
 
 use super::chart::{Chart, Facet, Surface};
 use super::density::{Density, tiles};
-use super::inputs::{Inputs, Item, Paints};
+use super::inputs::{Inputs, Item, Paint, Paints};
 use super::meshes;
+use crate::smoothing::leans_toward;
 
 /// With no size set, texels are half a metre up to this many, and else a metre. So few get more rays too.
 const MOST_FINE_TEXELS: f64 = 30_000.0;
@@ -108,7 +109,7 @@ impl Cutter {
                 self.brushes.set(id, Some(Bounds::of(solid.extent().map(DVec3::as_vec3)).grown(0.02).into()));
                 brush.faces.iter().for_each(|face| self.paints.learn(&face.material, face.role, inputs));
                 let drawn = solid.sides().filter(|(index, _)| brush.faces[*index].role.is_drawn_in_game());
-                drawn.map(|(index, _)| (face_area(solid, index), own_texel(&brush.faces[index]))).collect()
+                drawn.map(|(index, _)| (solid.area(index), own_texel(&brush.faces[index]))).collect()
             }
             (Kind::Mesh(sheet), _) => {
                 self.paints.learn(&sheet.material, Role::of_material(sheet.material.as_str()), inputs);
@@ -181,17 +182,28 @@ impl Cutter {
                 _ if blocks => Surface::Nodraw,
                 _ => continue,
             };
-            let (paint, facing) = (self.paints.get(&face.material, face.role), facing_of(plane.normal.as_vec3()));
-            let texel = self.density.texel_for(face_area(solid, index), own_texel(face));
-            let (corners, blocks) = (Vec::from_iter(solid.polygon(index)), blocks || paint.is_opaque);
-            for tile in tiles(corners, facing / 2, texel).into_iter().map(|(_, tile)| tile) {
-                let [min, max] = extent_of(tile.iter().copied());
-                let touching =
-                    near.iter().filter(|(_, [low, high])| (low.cmple(max + GAP) & high.cmpge(min - GAP)).all());
-                let pieces = touching.fold(vec![tile], |pieces, (other, _)| subtract(pieces, plane, other));
-                charts.extend(pieces.into_iter().filter_map(|corners| {
-                    Chart::new(&[Facet { corners, normal: plane.normal, paint, blocks }], surface, facing, texel, 0.0)
-                }));
+            let (paint, own) = (self.paints.get(&face.material, face.role), facing_of(plane.normal.as_vec3()));
+            let texel = self.density.texel_for(solid.area(index), own_texel(face));
+            // The shader looks a chart up by its smooth normal.
+            let is_smooth = brush.smooth > 0.0 && face.role.is_drawn_in_game();
+            for facing in (0..6).filter(|facing| *facing == own || is_smooth && leans_toward(plane.normal, *facing)) {
+                let blocks = (blocks || paint.is_opaque) && facing == own;
+                let paint = if facing == own { paint } else { Paint { glow: Vec3::ZERO, ..paint } };
+                for (_, tile) in tiles(solid.polygon(index).collect(), facing / 2, texel) {
+                    let [min, max] = extent_of(tile.iter().copied());
+                    let touching =
+                        near.iter().filter(|(_, [low, high])| (low.cmple(max + GAP) & high.cmpge(min - GAP)).all());
+                    let pieces = touching.fold(vec![tile], |pieces, (other, _)| subtract(pieces, plane, other));
+                    charts.extend(pieces.into_iter().filter_map(|corners| {
+                        Chart::new(
+                            &[Facet { corners, normal: plane.normal, paint, blocks }],
+                            surface,
+                            facing,
+                            texel,
+                            0.0,
+                        )
+                    }));
+                }
             }
         }
         charts
@@ -200,11 +212,6 @@ impl Cutter {
 
 fn own_texel(face: &Face) -> Option<f32> {
     (face.light_texel > 0.0).then(|| (face.light_texel as f32).max(MIN_TEXEL))
-}
-
-fn face_area(solid: &Solid, face: usize) -> f64 {
-    let corners = Vec::from_iter(solid.polygon(face));
-    corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]).length() / 2.0).sum()
 }
 
 /// What is left of the pieces of a face outside a solid.

@@ -17,7 +17,6 @@ use transom_scene::lighting::{
     AMBIENT, BOUNCE, GROUND_COLOR, HORIZON_COLOR, Layer, LightModel, MAX_LAYERS, MIN_LIGHT, SKY_COLOR, TEXEL_SIZE,
 };
 
-use crate::is_excluded;
 use crate::visibility::Sources;
 
 pub(super) const UNIT_CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
@@ -44,7 +43,7 @@ impl Snapshot {
     pub fn update(&mut self, touched: BTreeSet<Id>, Sources { tree, surfaces, .. }: &Sources) {
         for id in touched {
             match tree.get(id) {
-                Some(object) if !is_excluded(tree, id) && !surfaces.moves(id) => {
+                Some(object) if !tree.is_excluded(id) && !surfaces.moves(id) => {
                     self.items.insert_mut(id, Item { object: object.clone(), solid: surfaces.solid(id).cloned() })
                 }
                 _ => drop(self.items.remove_mut(&id)),

@@ -16,6 +16,7 @@ use transom_scene::lighting::facing_of;
 use super::chart::{Chart, Facet, Surface};
 use super::density::{Density, tiles};
 use super::inputs::{Inputs, Paint, Paints};
+use crate::smoothing::leans_toward;
 
 /// A still model at least this large two ways, in metres, blocks light and gets a lightmap.
 const LARGE_MODEL: f32 = 0.9;
@@ -44,11 +45,12 @@ pub(super) fn area(triangles: &[Triangle]) -> f64 {
     triangles.iter().map(|triangle| triangle.cross().length() / 2.0).sum()
 }
 
-fn of_mesh(mesh: &Mesh, paint: impl Fn([u8; 4]) -> Paint) -> Vec<Triangle> {
+/// `paint` is given the index of a vertex.
+fn of_mesh(mesh: &Mesh, paint: impl Fn(u32) -> Paint) -> Vec<Triangle> {
     let triangle = |corners: [u32; 3]| {
         let vertices = corners.map(|corner| mesh.vertices[corner as usize]);
-        let (corners, normals) = (vertices.map(|own| own.position.as_dvec3()), vertices.map(|own| own.normal));
-        Triangle { corners, normals, paint: paint(vertices[0].color) }
+        let (positions, normals) = (vertices.map(|own| own.position.as_dvec3()), vertices.map(|own| own.normal));
+        Triangle { corners: positions, normals, paint: paint(corners[0]) }
     };
     mesh.triangles().map(triangle).collect()
 }
@@ -56,7 +58,7 @@ fn of_mesh(mesh: &Mesh, paint: impl Fn([u8; 4]) -> Paint) -> Vec<Triangle> {
 pub(super) fn of_sheet(sheet: &Sheet, paints: &Paints) -> Vec<Triangle> {
     let role = Role::of_material(sheet.material.as_str());
     let paint = paints.get(&sheet.material, role);
-    if role.is_drawn_in_game() { of_mesh(&crate::surfaces::sheet_mesh(sheet), |_| paint) } else { Vec::new() }
+    if role.is_drawn_in_game() { of_mesh(&crate::meshing::sheet_mesh(sheet), |_| paint) } else { Vec::new() }
 }
 
 pub(super) fn of_model(placement: &Placement, assets: &Assets) -> Vec<Triangle> {
@@ -69,7 +71,8 @@ pub(super) fn of_model(placement: &Placement, assets: &Assets) -> Vec<Triangle> 
         );
         mesh.transform(&placement.transform.matrix());
         let tint = |[red, green, blue, _]: [u8; 4]| Vec3::from([red, green, blue].map(f32::from)) / 255.0;
-        triangles.extend(of_mesh(&mesh, |color| Paint { albedo: paint.albedo * tint(color), ..paint }));
+        let tinted = |vertex: u32| Paint { albedo: paint.albedo * tint(mesh.vertices[vertex as usize].color), ..paint };
+        triangles.extend(of_mesh(&mesh, tinted));
     }
     triangles
 }
@@ -108,14 +111,15 @@ pub(super) fn terrain_charts(terrain: &Terrain, density: Density, assets: &Asset
     }
     texel *= density.scale;
     let step = 1 << (texel / terrain.spacing / 2.0).max(1.0).log2().min(4.0) as u32;
-    let layers = terrain.layers.each_ref().map(|layer| Paint::of(&assets.material(layer)).albedo);
-    let paint = |weights: [u8; 4]| {
-        let weights = weights.map(f32::from);
+    let layers = Vec::from_iter(terrain.layers.iter().map(|layer| Paint::of(&assets.material(layer)).albedo));
+    let paint = |mesh: &Mesh, vertex: u32| {
+        let weights = Terrain::weights_in(mesh, vertex);
         let albedo = layers.iter().zip(weights).map(|(layer, weight)| *layer * weight).sum::<Vec3>();
-        Paint { albedo: albedo / weights.iter().sum::<f32>().max(1.0), is_opaque: true, ..Paint::default() }
+        Paint { albedo: albedo / weights.iter().sum::<f32>().max(1e-3), is_opaque: true, ..Paint::default() }
     };
     let of_chunk = |index: usize| {
-        let triangles = of_mesh(&terrain.mesh(index, if terrain.chunks[index].has_holes { 1 } else { step }), paint);
+        let mesh = terrain.mesh(index, if terrain.chunks[index].has_holes { 1 } else { step });
+        let triangles = of_mesh(&mesh, |vertex| paint(&mesh, vertex));
         charts(&triangles, texel, texel / 2.0, Some(facing_of(Vec3::Y)))
     };
     (0..terrain.chunks.len()).into_par_iter().flat_map_iter(of_chunk).collect()
@@ -128,9 +132,8 @@ pub(super) fn charts(triangles: &[Triangle], texel: f32, slack: f32, only_facing
         let Some(normal) = triangle.cross().try_normalize() else { continue };
         let own = only_facing.unwrap_or(facing_of(normal.as_vec3()));
         let is_wanted = |facing: &usize| {
-            let leans_that_way = normal[facing / 2] * [1.0, -1.0][facing % 2] > 0.2;
             let is_looked_up = || triangle.normals.iter().any(|smooth| facing_of(*smooth) == *facing);
-            *facing == own || only_facing.is_none() && leans_that_way && is_looked_up()
+            *facing == own || only_facing.is_none() && leans_toward(normal, *facing) && is_looked_up()
         };
         for facing in (0..6).filter(is_wanted) {
             let (paint, blocks) = (triangle.paint, triangle.paint.is_opaque && facing == own);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use transom_core::model::setup::{LodSource, Physics};
 use transom_core::model::{BakedLod, BakedModel, Mesh, Part, Subset};
 use transom_core::{Collider, Model};
@@ -80,7 +80,7 @@ fn borders(parts: &[Part]) -> HashSet<Place> {
     places.filter(|(place, part)| owners.entry(*place).or_insert(*part) != part).map(|(place, _)| place).collect()
 }
 
-/// Keeps seams and hard edges if it can, and gives them up if that is the only way down. The `locked` places stay.
+/// Gives up hard edges, and then the seams of its texture, only if there is no other way down. The `locked` places stay.
 pub(crate) fn simplified(mesh: &Mesh, share: f32, locked: &HashSet<Place>) -> Vec<u32> {
     let mut first = HashMap::new();
     let twins: Vec<u32> = mesh
@@ -91,18 +91,38 @@ pub(crate) fn simplified(mesh: &Mesh, share: f32, locked: &HashSet<Place>) -> Ve
         .collect();
     let indices: Vec<u32> = mesh.indices.iter().map(|index| twins[*index as usize]).collect();
     let positions: Vec<Vec3> = mesh.vertices.iter().map(|vertex| vertex.position).collect();
-    simplify(&positions, &indices, share, locked)
+    let mut uvs = HashMap::new();
+    let seams =
+        mesh.vertices.iter().filter(|vertex| *uvs.entry(place_of(vertex.position)).or_insert(vertex.uv) != vertex.uv);
+    simplify(&positions, &indices, share, locked, &seams.map(|vertex| place_of(vertex.position)).collect())
 }
 
-fn simplify(positions: &[Vec3], indices: &[u32], share: f32, locked: &HashSet<Place>) -> Vec<u32> {
+fn simplify(
+    positions: &[Vec3],
+    indices: &[u32],
+    share: f32,
+    locked: &HashSet<Place>,
+    seams: &HashSet<Place>,
+) -> Vec<u32> {
     let Ok(vertices) = VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0) else {
         return indices.to_vec();
     };
     let target = ((indices.len() / 3) as f32 * share).ceil() as usize * 3;
-    let locks = Vec::from_iter(positions.iter().map(|position| locked.contains(&place_of(*position))));
-    let attempt = |options| meshopt::simplify_with_locks(indices, &vertices, &locks, target, 0.25, options, None);
-    let careful = attempt(SimplifyOptions::None);
-    let result = if careful.len() <= target * 5 / 4 { careful } else { attempt(SimplifyOptions::Permissive) };
+    let attempt = |options, on_seams: SimplifyVertex| {
+        let flags = positions.iter().map(|position| match place_of(*position) {
+            place if locked.contains(&place) => SimplifyVertex::Lock,
+            place if seams.contains(&place) => on_seams,
+            _ => SimplifyVertex::None,
+        });
+        meshopt::simplify_with_locks(indices, &vertices, &Vec::from_iter(flags), target, 0.25, options, None)
+    };
+    let result = Some(attempt(SimplifyOptions::None, SimplifyVertex::None))
+        .filter(|kept| kept.len() <= target * 5 / 4)
+        .or_else(|| {
+            Some(attempt(SimplifyOptions::Permissive, SimplifyVertex::Protect))
+                .filter(|kept| kept.len() <= target * 3 / 2)
+        })
+        .unwrap_or_else(|| attempt(SimplifyOptions::Permissive, SimplifyVertex::None));
     if result.is_empty() { indices.to_vec() } else { result }
 }
 
@@ -121,6 +141,7 @@ fn shapes(model: &Model) -> Vec<Collider> {
                 &points,
                 &Vec::from_iter(triangles.iter().flatten().map(|corner| welded[*corner as usize])),
                 share,
+                &HashSet::new(),
                 &HashSet::new(),
             );
             let used = Vec::from_iter(std::collections::BTreeSet::from_iter(indices.iter().copied()));

@@ -12,7 +12,7 @@ use super::space::{Border, Space};
 use super::structure::Structure;
 
 /// A narrower gap, in metres, is rounding and not a hole.
-const NARROWEST_GAP: f64 = 2e-4;
+const NARROWEST_GAP: f64 = 4.0 * polygon::ON_PLANE;
 /// How far a trail keeps from the edges of an opening where there is room, and goes on outside, in metres.
 const CLEARANCE: f64 = 0.25;
 const TAIL: f64 = 2.0;

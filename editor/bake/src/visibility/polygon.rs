@@ -5,8 +5,9 @@ use transom_geometry::Plane;
 pub use transom_geometry::extent_of;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A corner this near to a plane, in metres, lies on it.
-pub const ON_PLANE: f64 = 5e-5;
+/// A corner this near to a plane, in metres, lies on it. Mappers round slopes to an eighth of a unit, and compilers
+/// seal the cracks that this leaves.
+pub const ON_PLANE: f64 = 2e-4;
 
 pub type Polygon = Vec<DVec3>;
 /// The least and the greatest corner.

@@ -15,7 +15,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::partition::Wall;
 use super::polygon::{self, Extent, Polygon};
-use crate::is_excluded;
 use crate::surfaces::Surfaces;
 
 /// An entity's origin is often on the floor, so it is taken to be this much higher, in metres.
@@ -149,10 +148,10 @@ impl Structure {
         let (mut changed, Sources { tree, surfaces, schemas, .. }) = (Changed::default(), sources);
         let entity_of = |id| {
             let entity = tree.get(id)?.entity()?;
-            (!is_excluded(tree, id)).then(|| (entity, schemas.class(&entity.class)))
+            (!tree.is_excluded(id)).then(|| (entity, schemas.class(&entity.class)))
         };
         let divider_of = |&id: &Id| match (tree.get(id)?.brush(), entity_of(id)) {
-            (Some(brush), _) if tree.owner(id).is_none() && !is_excluded(tree, id) => {
+            (Some(brush), _) if tree.owner(id).is_none() && !tree.is_excluded(id) => {
                 Divider::of_brush(brush, surfaces.solid(id)?, surfaces.is_see_through(id))
             }
             (_, Some((entity, Some(class)))) if class.has(Component::Door) && class.get(SEALS, &entity.properties) => {

@@ -13,7 +13,8 @@ use std::sync::OnceLock;
 use glam::Vec3;
 use transom_core::{Id, Problem, ProblemKind, Properties, Schemas, Severity};
 use transom_geometry::SolidError;
-use transom_level::{Level, Object, Tree};
+use transom_level::array::Layout;
+use transom_level::{Array, Level, Object, Tree};
 
 use self::objects::{Closedness, object_problems, property_problems, spelling_problems, warning};
 use crate::index::{Indexes, set_entry, set_member};
@@ -75,6 +76,7 @@ impl Checks {
             problems.extend(of_object.iter().map(|problem| problem.clone().on(*id)));
         }
         problems.extend(class_problems(indexes, built_in));
+        problems.extend(array_problems(indexes));
         problems.extend(tree_problems(&indexes.tree, schemas));
         problems.extend(spelling_problems(&schemas.settings.label, level.misspellings(schemas)));
         problems.extend_from_slice(self.of_wiring.get_or_init(|| logic::wiring_problems(indexes, file)));
@@ -142,11 +144,27 @@ fn class_problems(indexes: &Indexes, built_in: &Schemas) -> Vec<Problem> {
     problems
 }
 
-/// Instances that are not whole, and objects whose parents do not exist.
+fn array_problems(indexes: &Indexes) -> impl Iterator<Item = Problem> {
+    let lacks_spline = |array: &Array| {
+        array.layout == Layout::Spline && array.spline().and_then(|id| indexes.object(id)?.spline()).is_none()
+    };
+    let lost = indexes
+        .groups
+        .arrays
+        .iter()
+        .filter(move |id| indexes.object(**id).and_then(Object::array).is_some_and(lacks_spline));
+    lost.map(|id| {
+        warning(ProblemKind::BadProperty, format!("{} has no spline, and so no copies", indexes.label_of(*id))).on(*id)
+    })
+}
+
+/// Instances, shapes, splines and arrays that are not whole, and objects whose parents do not exist.
 fn tree_problems<'a>(tree: &'a Tree, schemas: &'a Schemas) -> impl Iterator<Item = Problem> {
     let label = move |id: Id| tree.get(id).map_or("", |object| object.label(schemas));
     let omissions = tree.omissions().iter().map(move |(id, omission)| {
-        let message = format!("Objects of the prefab instance {} are left out: {omission}", label(*id));
+        let kind =
+            if tree.get(*id).is_some_and(|object| object.instance().is_some()) { "the prefab instance " } else { "" };
+        let message = format!("Objects of {kind}{} are left out: {omission}", label(*id));
         Problem::new(Severity::Error, ProblemKind::IncompletePrefab, message).on(*id)
     });
     let orphans = tree.missing_parents().iter().filter_map(move |parent| {

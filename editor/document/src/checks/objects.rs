@@ -44,6 +44,11 @@ pub(crate) fn object_problems(
                 .map(|message| warning(ProblemKind::WrongShader, message));
             property_problems(label, &species::SCHEMA, &foliage.properties).chain(misfit).collect()
         }
+        Kind::Shape(_) | Kind::Spline(_) | Kind::Array(_) => object
+            .parameters()
+            .into_iter()
+            .flat_map(|(schema, stored)| property_problems(label, schema, stored))
+            .collect(),
         Kind::Mesh(_) | Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) => Vec::new(),
     }
 }

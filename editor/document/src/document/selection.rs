@@ -73,9 +73,9 @@ impl Document {
     /// A prefab that is being edited counts as open wherever the selection is.
     pub fn opened(&self) -> Option<Id> {
         let is_container = |id: &Id| {
-            self.level
-                .get(*id)
-                .is_some_and(|object| matches!(object.kind, Kind::Group(_) | Kind::Entity(_) | Kind::Model(_)))
+            self.level.get(*id).is_some_and(|object| {
+                matches!(object.kind, Kind::Group(_) | Kind::Array(_) | Kind::Entity(_) | Kind::Model(_))
+            })
         };
         self.selection.opened.filter(is_container).or_else(|| self.indexes.groups.edited_prefabs.first().copied())
     }

@@ -63,6 +63,9 @@ impl Transaction<'_> {
             {
                 solids.push(self.shapes().solids.solve(brush.planes()).map_err(EditError::NotSolid)?);
             }
+            for brush in object.parts(*id).map_err(EditError::Invalid)?.iter().filter_map(|(_, part)| part.brush()) {
+                solids.push(self.shapes().solids.solve(brush.planes()).map_err(EditError::NotSolid)?);
+            }
         }
         changed.into_iter().try_for_each(|(id, object)| self.record(Swap::Object(id, Some(Arc::new(object)))))
     }

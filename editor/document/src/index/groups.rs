@@ -1,4 +1,4 @@
-//! Layers, and the prefabs that are open for editing.
+//! Layers, arrays, and the prefabs that are open for editing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use super::{set_entry, set_member};
 #[derive(Default)]
 pub struct GroupIndex {
     layers: BTreeMap<Id, Arc<Object>>,
+    pub(crate) arrays: BTreeSet<Id>,
     pub(crate) edited_prefabs: BTreeSet<Id>,
 }
 
@@ -18,6 +19,7 @@ impl GroupIndex {
     /// `own` is the object again, unless it is a member of a prefab instance.
     pub(super) fn update(&mut self, id: Id, now: Option<&Object>, own: Option<&Arc<Object>>) {
         set_entry(&mut self.layers, id, own.filter(|object| object.is_layer()).cloned());
+        set_member(&mut self.arrays, id, own.is_some_and(|object| object.array().is_some()));
         set_member(
             &mut self.edited_prefabs,
             id,

@@ -1,4 +1,4 @@
-//! The level's own terrains and species.
+//! The level's own terrains, species and splines. A terrain is here as roads and rivers leave it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub struct LandscapeIndex {
 
 impl LandscapeIndex {
     pub(super) fn update(&mut self, id: Id, own: Option<&Arc<Object>>) {
-        let object = own.filter(|object| matches!(object.kind, Kind::Terrain(_) | Kind::Foliage(_)));
+        let object = own.filter(|object| matches!(object.kind, Kind::Terrain(_) | Kind::Foliage(_) | Kind::Spline(_)));
         set_entry(&mut self.objects, id, object.cloned());
     }
 
@@ -27,6 +27,10 @@ impl LandscapeIndex {
 
     pub fn species(&self) -> impl Iterator<Item = (Id, &Foliage)> {
         self.objects.iter().filter_map(|(id, object)| Some((*id, object.foliage()?)))
+    }
+
+    pub fn splines(&self) -> impl Iterator<Item = Id> {
+        self.objects.iter().filter(|(_, object)| object.spline().is_some()).map(|(id, _)| *id)
     }
 
     pub(crate) fn pose_of(&self, tree: &Sapling, align: f32) -> Option<(Vec3, Quat)> {

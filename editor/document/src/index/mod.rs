@@ -164,9 +164,13 @@ impl Indexes {
         object.entity().is_none_or(|entity| self.schemas.class(&entity.class).is_some_and(|class| class.has_scale()))
     }
 
-    /// The innermost group or layer that all of the objects are in.
+    /// The innermost group, array or layer that all of the objects are in.
     pub(crate) fn common_folder(&self, ids: &[Id]) -> Option<Id> {
-        let mut folders = self.tree.lineage(*ids.first()?).skip(1).filter(|(_, object)| object.group().is_some());
+        let mut folders = self
+            .tree
+            .lineage(*ids.first()?)
+            .skip(1)
+            .filter(|(_, object)| matches!(object.kind, Kind::Group(_) | Kind::Array(_)));
         folders.find(|(folder, _)| ids.iter().all(|id| self.is_inside(*id, *folder))).map(|(folder, _)| folder)
     }
 

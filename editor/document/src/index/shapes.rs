@@ -22,11 +22,23 @@ pub(crate) const ENTITY_RADIUS: f32 = 0.25;
 const PORTAL_GRIP: Vec3 = Vec3::new(0.55, 1.05, 0.01);
 
 pub(crate) enum Shape {
-    Brush { solid: Arc<Solid>, is_volume: bool },
-    Mesh { points: Vec<Vec3>, triangles: Vec<[u32; 3]> },
-    Model { model: Arc<Model>, transform: Affine3A, clip: Option<usize> },
+    Brush {
+        solid: Arc<Solid>,
+        is_volume: bool,
+    },
+    Mesh {
+        points: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+    },
+    Model {
+        model: Arc<Model>,
+        transform: Affine3A,
+        clip: Option<usize>,
+    },
     Entity(EntityShape),
     Terrain(Terrain),
+    /// A spline, as the points that it passes through.
+    Curve(Vec<Vec3>),
 }
 
 /// An entity: a point, and whatever models or box its class gives it.
@@ -156,7 +168,12 @@ impl ShapeIndex {
             }
             Some(Kind::Entity(entity)) => Shape::Entity(EntityShape::new(entity, schemas, definitions, assets)),
             Some(Kind::Terrain(terrain)) => Shape::Terrain(terrain.clone()),
-            Some(Kind::Group(_) | Kind::Prefab(_) | Kind::Foliage(_)) | None => return Ok(()),
+            Some(Kind::Spline(spline)) => {
+                Shape::Curve(spline.curve().stations.iter().map(|station| station.position.as_vec3()).collect())
+            }
+            Some(Kind::Group(_) | Kind::Prefab(_) | Kind::Foliage(_) | Kind::Shape(_) | Kind::Array(_)) | None => {
+                return Ok(());
+            }
         };
         let place = Some(shape.bounds().into());
         if matches!(shape, Shape::Entity(_)) {
@@ -181,7 +198,7 @@ impl ShapeIndex {
     pub(crate) fn is_volume(&self, id: Id) -> bool {
         match self.all.get(&id) {
             Some(Shape::Entity(figure)) => matches!(figure.body, Body::Volume(_)) && figure.models.is_empty(),
-            other => matches!(other, Some(Shape::Brush { is_volume: true, .. })),
+            other => matches!(other, Some(Shape::Brush { is_volume: true, .. } | Shape::Curve(_))),
         }
     }
 
@@ -256,7 +273,7 @@ impl Shape {
     pub fn bounds(&self) -> Bounds {
         match self {
             Self::Brush { solid, .. } => Bounds::of(solid.extent().map(DVec3::as_vec3)),
-            Self::Mesh { points, .. } => Bounds::of(points.iter().copied()),
+            Self::Mesh { points, .. } | Self::Curve(points) => Bounds::of(points.iter().copied()),
             Self::Model { model, transform, clip } => {
                 let bounds = model.bounds(*clip).transformed(transform).valid();
                 bounds.unwrap_or(Bounds::around(transform.translation.into(), 0.0))
@@ -274,18 +291,19 @@ impl Shape {
                 return [entity.position; 2];
             }
             Self::Model { model, transform, .. } => model.bounds(None).transformed(transform).valid(),
-            Self::Mesh { .. } | Self::Terrain(_) | Self::Entity(_) => None,
+            Self::Mesh { .. } | Self::Terrain(_) | Self::Entity(_) | Self::Curve(_) => None,
         };
         <[Vec3; 2]>::from(bounds.unwrap_or_else(|| self.bounds())).map(|corner| Snapping::FINE.point(corner.as_dvec3()))
     }
 
-    /// Of a brush, a mesh, or an entity's box.
+    /// Of a brush, a mesh, a spline, or an entity's box.
     pub fn edges(&self) -> impl Iterator<Item = [Vec3; 2]> {
         let (solid, mesh) = match self {
             Self::Brush { solid, .. } => (Some(solid.as_ref()), None),
             Self::Mesh { points, triangles } => (None, Some((points, triangles))),
-            Self::Model { .. } | Self::Entity(_) | Self::Terrain(_) => (None, None),
+            Self::Model { .. } | Self::Entity(_) | Self::Terrain(_) | Self::Curve(_) => (None, None),
         };
+        let of_curve = if let Self::Curve(points) = self { &points[..] } else { &[] }.array_windows().copied();
         let of_mesh = mesh.into_iter().flat_map(|(points, triangles)| {
             let sides = triangles.iter().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
             sides.filter(|[from, to]| from < to).map(|side| side.map(|corner| points[*corner as usize]))
@@ -295,7 +313,13 @@ impl Shape {
             let pairs = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit]));
             pairs.filter(|[from, to]| from != to).map(move |pair| pair.map(|corner| corners[corner]))
         });
-        solid.into_iter().flat_map(Solid::edges).map(|edge| edge.map(DVec3::as_vec3)).chain(of_mesh).chain(of_box)
+        solid
+            .into_iter()
+            .flat_map(Solid::edges)
+            .map(|edge| edge.map(DVec3::as_vec3))
+            .chain(of_mesh)
+            .chain(of_box)
+            .chain(of_curve)
     }
 
     /// With the face, for a brush.
@@ -314,6 +338,7 @@ impl Shape {
                 terrain.cast(ray.origin, ray.direction).map(|(distance, normal)| (RayHit { distance, normal }, None))
             }
             Self::Entity(figure) => figure.cast(ray),
+            Self::Curve(_) => None,
         }
     }
 

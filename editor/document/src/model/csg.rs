@@ -12,8 +12,13 @@ const MAX_HULL_POINTS: usize = 256;
 /// None if the faces enclose nothing.
 pub(crate) fn with_faces(brush: &Brush, faces: Vec<Face>) -> Option<Brush> {
     let solid = Solid::new(faces.iter().map(|face| face.points)).ok()?;
+    Some(bounding(brush, faces, &solid))
+}
+
+/// With those of the faces that bound the solid which they make.
+pub(crate) fn bounding(brush: &Brush, faces: Vec<Face>, solid: &Solid) -> Brush {
     let bounding = faces.into_iter().zip(&solid.faces).filter(|(_, corners)| !corners.is_empty());
-    Some(Brush { faces: bounding.map(|(face, _)| face).collect(), ..brush.clone() })
+    Brush { faces: bounding.map(|(face, _)| face).collect(), ..brush.clone() }
 }
 
 /// The part that lies behind another face.

@@ -1,7 +1,10 @@
 //! Plain data and pure functions, which know of no document.
 
+pub mod alignment;
+pub mod bevel;
 pub mod csg;
 pub mod drafts;
+pub mod erosion;
 pub mod file_swaps;
 pub mod history;
 pub mod level_file;

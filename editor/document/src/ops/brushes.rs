@@ -4,10 +4,10 @@ use glam::DVec3;
 use transom_core::Id;
 use transom_level::{Brush, Kind, Motion, Object};
 
-use super::objects;
+use super::{objects, plain};
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
-use crate::model::csg;
+use crate::model::{bevel, csg};
 use crate::query;
 
 /// Puts pieces in a brush's place, and gives their ids. The first keeps the brush's own.
@@ -52,6 +52,7 @@ fn lift_onto(tx: &mut Transaction, floor: Id, thickness: f64) -> Result<(), Edit
 
 /// Carves the selected brushes out of all that they overlap, and removes them. Volumes are left alone.
 pub fn subtract_selected(tx: &mut Transaction) -> Result<(), EditError> {
+    plain::make_shapes_plain(tx)?;
     let cutters = query::selected_brushes(tx);
     let mut results = std::collections::BTreeMap::<Id, Vec<Brush>>::new();
     for (cutter, bounds) in
@@ -77,6 +78,7 @@ pub fn subtract_selected(tx: &mut Transaction) -> Result<(), EditError> {
 }
 
 pub fn hollow_selected(tx: &mut Transaction, thickness: f64) -> Result<(), EditError> {
+    plain::make_shapes_plain(tx)?;
     let hollowed = |id: Id| Some((id, csg::hollow(tx.indexes().brush(id)?, thickness)?));
     let results: Option<Vec<_>> = query::selected_brushes(tx).into_iter().map(hollowed).collect();
     let results = results.ok_or(EditError::TooThin(thickness))?;
@@ -84,8 +86,21 @@ pub fn hollow_selected(tx: &mut Transaction, thickness: f64) -> Result<(), EditE
     put_pieces(tx, results)?.into_iter().try_for_each(|piece| lift_onto(tx, piece, thickness))
 }
 
+pub fn bevel_selected(tx: &mut Transaction, width: f64, segments: u32) -> Result<(), EditError> {
+    tx.name_step("Bevel");
+    plain::make_shapes_plain(tx)?;
+    let mut objects = query::copies_of(tx, query::selected_brushes(tx));
+    for (id, object) in &mut objects {
+        let Some((brush, solid)) = object.brush_mut().zip(tx.shapes().solid(*id)) else { continue };
+        let bevelled = bevel::bevel_edges(brush, solid, &Vec::from_iter(solid.edges()), width, segments)?;
+        *brush = Brush { smooth: if tx.is_map() { brush.smooth } else { bevelled.smooth }, ..bevelled };
+    }
+    tx.put(objects)
+}
+
 /// Replaces the selected brushes by their convex hull, or bridges the selected faces with a new brush.
 pub fn merge_selected(tx: &mut Transaction) -> Result<(), EditError> {
+    plain::make_shapes_plain(tx)?;
     let (ids, faces) = (query::selected_brushes(tx), tx.selected_faces());
     if ids.len() + faces.len() < 2 {
         return Err(EditError::TooFewToMerge);

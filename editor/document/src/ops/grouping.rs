@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use transom_core::{Body, ClassSchema, Id, Role, Transform};
 use transom_level::{Entity, Group, Kind, Object};
 
-use super::{faces, objects, placing, prefabs, selecting};
+use super::{faces, objects, placing, plain, prefabs, selecting};
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
 use crate::query;
@@ -31,7 +31,7 @@ pub fn move_selected_into(tx: &mut Transaction, parent: Option<Id>) -> Result<()
     let only_brushes = tx.selected().all(|(_, object)| object.brush().is_some());
     let can_hold = |id: Id| match tx.object(id).map(|object| &object.kind) {
         Some(Kind::Entity(_)) => only_brushes && tx.tree().has_children(id),
-        other => matches!(other, Some(Kind::Group(_))),
+        other => matches!(other, Some(Kind::Group(_) | Kind::Array(_))),
     };
     if !parent.is_none_or(can_hold) {
         return Err(EditError::NotAGroup);
@@ -60,9 +60,11 @@ pub fn group_selected(tx: &mut Transaction) -> Result<(), EditError> {
     gather(tx, query::selection_roots(tx), Object::new(&name, Kind::Group(Group::default())))
 }
 
-/// Selects what was in the groups.
+/// Selects what was in the groups. An array leaves its source.
 pub fn ungroup_selected(tx: &mut Transaction) -> Result<(), EditError> {
-    let holders = tx.selected().filter(|(id, object)| object.group().is_some() && tx.tree().has_children(*id));
+    let holders = tx
+        .selected()
+        .filter(|(id, object)| matches!(object.kind, Kind::Group(_) | Kind::Array(_)) && tx.tree().has_children(*id));
     let holders: Vec<Id> = holders.map(|(id, _)| id).collect();
     if holders.is_empty() {
         return Err(EditError::NothingToUngroup);
@@ -84,6 +86,7 @@ fn unwrap_children(tx: &mut Transaction, id: Id) -> Result<(), EditError> {
 }
 
 pub fn tie_selected(tx: &mut Transaction, class: &str) -> Result<(), EditError> {
+    plain::make_shapes_plain(tx)?;
     let brushes = query::selected_brushes(tx);
     let [min, max] = tx.shapes().extent_of(brushes.iter().copied()).ok_or(EditError::NothingToTie)?;
     if let Some(defined) = tx.indexes().definition(class) {
@@ -139,9 +142,10 @@ pub fn untie_selected(tx: &mut Transaction) -> Result<(), EditError> {
     Ok(())
 }
 
-/// Lets clicks select what is in a group, a brush entity or a prefab instance. False for anything else.
+/// Lets clicks select what is in a group, an array, a brush entity or a prefab instance. False for anything else.
 pub fn open_group(document: &mut Document, id: Id) -> Result<bool, EditError> {
-    if !document.tree().has_children(id) || !document.owns(id) {
+    let has_parts = document.object(id).is_some_and(|object| matches!(object.kind, Kind::Shape(_) | Kind::Spline(_)));
+    if !document.tree().has_children(id) || !document.owns(id) || has_parts {
         return Ok(false);
     }
     if document.object(id).is_some_and(|object| object.instance().is_some()) {

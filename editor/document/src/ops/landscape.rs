@@ -7,7 +7,8 @@ use transom_codecs::skyx;
 use transom_core::{AssetPath, Id, Properties, Texture, read_file, write_file};
 use transom_level::foliage::{Footing, Sapling};
 use transom_level::heightmap::Heightmap;
-use transom_level::{Foliage, Kind, Object, Terrain};
+use transom_level::terrain::LayerRule;
+use transom_level::{Foliage, Kind, Object, Species, Terrain};
 
 use super::planting;
 use crate::document::{Document, Transaction};
@@ -17,6 +18,8 @@ use crate::error::EditError;
 const GRASS_HEIGHT: f32 = 1.0;
 /// In metres, and less than a step.
 const UNDER_A_FLOOR: f64 = 0.125;
+/// The index of a new terrain's layer of rock.
+const ROCK: usize = 2;
 const STAND_INS: [&str; 2] = ["starter/plants/pine.dse", "starter/plants/grass.dse"];
 
 /// One touch of a round brush.
@@ -63,7 +66,7 @@ fn add_one(tx: &mut Transaction, label: &str, object: Object) -> Result<Id, Edit
 
 /// At height 0, or just under it if a floor is there, with which it would flicker.
 pub fn add_terrain(tx: &mut Transaction, chunks_a_side: u32) -> Result<Id, EditError> {
-    let mut terrain = Terrain::flat(chunks_a_side, 1.0);
+    let mut terrain = Terrain { rules: vec![LayerRule::for_cliffs(ROCK)], ..Terrain::flat(chunks_a_side, 1.0) };
     let is_floor = |id| tx.shapes().solid(id).is_some_and(|solid| solid.extent()[1].y.abs() < 1e-3);
     if tx.shapes().surfaces.overlapping(terrain.bounds().grown(0.01).into()).any(is_floor) {
         terrain.position.y -= UNDER_A_FLOOR;
@@ -74,6 +77,7 @@ pub fn add_terrain(tx: &mut Transaction, chunks_a_side: u32) -> Result<Id, EditE
 pub fn add_species(tx: &mut Transaction, model: &AssetPath) -> Result<Id, EditError> {
     let size = tx.assets().model(model).bounds(None).valid().ok_or(EditError::NoMesh)?.size();
     let mut properties = properties_for(model, size.y < GRASS_HEIGHT);
+    properties.insert(Species::KEEPS_OUT.into(), true.into());
     if size.y > 3.0 {
         properties.insert("trunk".into(), 0.25.into());
     }
@@ -106,7 +110,8 @@ pub fn import_heights(tx: &mut Transaction, id: Id, file: &Path, range: [f32; 2]
 
 /// Gives the heights of black and of white.
 pub fn export_heights(document: &Document, id: Id, file: &Path) -> Result<[f32; 2], EditError> {
-    let (map, range) = Heightmap::of(document.object(id).and_then(Object::terrain).ok_or(EditError::TerrainGone)?);
+    let (map, range) =
+        Heightmap::of(document.level().get(id).and_then(|object| object.terrain()).ok_or(EditError::TerrainGone)?);
     write_file(file, &map.to_png())?;
     Ok(range)
 }
@@ -122,7 +127,20 @@ pub fn fill_from_mask(tx: &mut Transaction, species: &[Id], file: &Path) -> Resu
         (red + green + blue) / 3.0 * alpha
     };
     tx.name_step("Fill from mask");
-    planting::plant_area(tx, species, area, None, share)
+    planting::plant_area(tx, species, area, |_| f32::MAX, share)
+}
+
+/// Plants all terrain wherever each species' rules allow, and clears that species from the rest of it.
+pub fn fill_terrain(tx: &mut Transaction, species: &[Id], share: f32) -> Result<(), EditError> {
+    let terrains = tx.indexes().landscape.terrains().filter(|(id, _)| tx.is_seen(*id));
+    let areas = Vec::from_iter(terrains.map(|(_, terrain)| terrain.bounds()).map(|own| [own.min.xz(), own.max.xz()]));
+    areas.first().ok_or(EditError::NoTerrain)?;
+    tx.name_step("Fill by rules");
+    for area in areas {
+        planting::weed(tx, species, area)?;
+        planting::plant_area(tx, species, area, |_| f32::MIN, |_| share)?;
+    }
+    Ok(())
 }
 
 /// Adds a species for each kind in a `.green`. Gives how many plants came, and the models that got a stand-in.

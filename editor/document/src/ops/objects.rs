@@ -5,6 +5,7 @@ use transom_interop::map::move_linked_group;
 use transom_level::{Kind, Motion, Object};
 
 use super::clipboard;
+use super::riders::Riders;
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
 use crate::model::history::Repeatable;
@@ -54,9 +55,10 @@ fn move_families(
     motion: Motion,
     locks_textures: bool,
 ) -> Result<(), EditError> {
-    let family = tx.indexes().with_followers(ids).into_iter();
-    let own = family.filter_map(|id| Some((id, tx.level().get(id)?)));
+    let family = tx.indexes().with_followers(ids);
+    let (riders, own) = (Riders::on(tx, &family), family.into_iter().filter_map(|id| Some((id, tx.level().get(id)?))));
     let moved = own.map(|(id, object)| Ok((id, moved_object(tx, object, &motion, locks_textures)?)));
+    let moved = moved.chain(riders.after(&motion).map(Ok));
     tx.put(moved.collect::<Result<Vec<_>, EditError>>()?)
 }
 

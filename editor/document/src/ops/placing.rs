@@ -135,7 +135,10 @@ pub(crate) fn place(
         let axis = normal.abs().max_position();
         let touching = if normal[axis] > 0.0 { bounds.min } else { bounds.max };
         // An origin that is nearly at that side was meant to be on it, whatever scale the model is given later.
-        if touching[axis].abs() > bounds.size()[axis] * 0.005 {
+        let is_aside = touching[axis].abs() > bounds.size()[axis] * 0.005;
+        // One that is far too large would be pushed out of sight, and stay there once it is given its scale.
+        let room = if viewport.is_flat() { f32::MAX } else { viewport.camera.position.distance(point.as_vec3()) };
+        if is_aside && touching[axis].abs() < room {
             point[axis] -= Snapping::FINE.length(touching[axis].into());
         }
     }

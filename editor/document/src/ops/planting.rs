@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3Swizzles};
 use transom_core::Id;
-use transom_level::foliage::{Cover, Sapling, chance, span};
-use transom_level::{Foliage, Object};
+use transom_level::foliage::{Cover, Footing, Sapling, chance, span};
+use transom_level::{Foliage, Kind, Object, Species};
 
 use super::landscape::{self, Dab};
 use crate::document::Transaction;
 use crate::error::EditError;
-use crate::query::Ground;
+use crate::query::{self, Foothold, Ground};
 
 /// More places than this would take minutes to try.
 const MAX_PLACES: f32 = 2e7;
@@ -41,25 +41,54 @@ fn cells(area: [Vec2; 2], side: f32) -> Result<impl Iterator<Item = IVec2>, Edit
 }
 
 pub fn plant(tx: &mut Transaction, species: &[Id], dab: Dab) -> Result<(), EditError> {
-    plant_area(tx, species, dab.area(), Some(dab.center), |at| (dab.falloff(at) * 8.0).min(1.0) * dab.strength)
+    // What lies far above the dab is left bare, as a roof is.
+    let ceiling = |at: Vec2| dab.center.y + (at.distance(dab.center.xz()) * 0.4).max(1.5);
+    plant_area(tx, species, dab.area(), ceiling, |at| (dab.falloff(at) * 8.0).min(1.0) * dab.strength)
 }
 
-/// `share` is of each species' density. With a `touched` point, what lies far above it is left bare, as a roof is.
+/// What a plant would stand on, if its species' rules allow it there.
+fn foothold(ground: &Ground, species: &Species, at: Vec2, ceiling: f32) -> Option<Foothold> {
+    ground.under(at, ceiling).filter(|under| {
+        species.grows_on(under.height, under.normal)
+            && species.layer.is_none_or(|layer| under.footing == Footing::TERRAIN && ground.wears(layer, at))
+    })
+}
+
+/// Removes the plants on terrain that their species' rules do not allow.
+pub(crate) fn weed(tx: &mut Transaction, ids: &[Id], area: [Vec2; 2]) -> Result<(), EditError> {
+    let (ground, mut objects) = (Ground::new(tx, area), query::copies_of(tx, ids.iter().copied()));
+    for (_, object) in &mut objects {
+        let Kind::Foliage(foliage) = &mut object.kind else { continue };
+        let species = foliage.species();
+        let goes = |at: Vec2, footing: Footing| {
+            footing == Footing::TERRAIN
+                && at.clamp(area[0], area[1]) == at
+                && foothold(&ground, &species, at, f32::MIN).is_none()
+        };
+        foliage.remove(area, |tree| goes(tree.at, tree.footing));
+        for cell in cells(area, 1.0)?.take_while(|_| species.is_grass) {
+            let cover = foliage.cover(cell);
+            if cover.share > 0 && goes(cell.as_vec2() + 0.5, cover.footing) {
+                foliage.set_cover(cell, Cover::BARE);
+            }
+        }
+    }
+    tx.put(objects)
+}
+
+/// `share` is of each species' density. Above `ceiling`, only terrain is planted.
 pub(crate) fn plant_area(
     tx: &mut Transaction,
     ids: &[Id],
     area: [Vec2; 2],
-    touched: Option<Vec3>,
+    ceiling: impl Fn(Vec2) -> f32,
     share: impl Fn(Vec2) -> f32,
 ) -> Result<(), EditError> {
     let (ground, mut planted) = (Ground::new(tx, area), Vec::<(Id, Foliage)>::new());
-    let ceiling = |at: Vec2| touched.map_or(f32::MAX, |point| point.y + (at.distance(point.xz()) * 0.4).max(1.5));
     for (id, mut foliage) in ids.iter().filter_map(|id| Some((*id, tx.object(*id).and_then(Object::foliage)?.clone())))
     {
         let (species, seed) = (foliage.species(), foliage.seed);
-        let foothold = |at: Vec2| {
-            ground.under(at, ceiling(at)).filter(|foothold| species.grows_on(foothold.height, foothold.normal))
-        };
+        let foothold = |at: Vec2| foothold(&ground, &species, at, ceiling(at));
         if species.is_grass {
             for cell in cells(area, 1.0)? {
                 let wanted = (share(cell.as_vec2() + 0.5) * 255.0) as u32;

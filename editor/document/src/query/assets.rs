@@ -41,6 +41,7 @@ pub(crate) fn role_for(document: &Document, material: &AssetPath) -> Role {
         of_game.unwrap_or_else(|| Role::of_material(material.as_str())),
         document.assets().material(material).opacity,
     ) {
+        (Role::Solid, _) if document.assets().material(material).water.is_some() => Role::Water,
         (Role::Solid, Opacity::Blended) => Role::Glass,
         (Role::Solid, Opacity::Cutout(_)) => Role::Cutout,
         (role, _) => role,

@@ -48,6 +48,7 @@ impl<'a> Ground<'a> {
             .overlapping([Vec3::new(min.x, f32::MIN, min.y), Vec3::new(max.x, f32::MAX, max.y)]);
         for shape in ids
             .filter(|id| document.is_seen(*id) && !document.shapes().is_volume(*id))
+            .filter(|id| document.indexes().brush(*id).is_none_or(|brush| brush.content().collides()))
             .filter_map(|id| document.shapes().shape(id))
         {
             match shape {
@@ -61,6 +62,11 @@ impl<'a> Ground<'a> {
             }
         }
         Self { terrains, squares }
+    }
+
+    /// Whether most of the terrain there wears a layer.
+    pub fn wears(&self, layer: usize, at: Vec2) -> bool {
+        self.terrains.iter().any(|terrain| terrain.surface(at).is_some() && terrain.share_of(layer, at) >= 0.5)
     }
 
     /// The highest surface that is not above the ceiling. Terrain counts wherever it is.

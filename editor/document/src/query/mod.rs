@@ -8,7 +8,7 @@ mod summary;
 mod trees;
 
 pub use self::assets::*;
-pub(crate) use self::ground::Ground;
+pub(crate) use self::ground::{Foothold, Ground};
 pub use self::picking::*;
 pub use self::selection::*;
 pub use self::summary::*;

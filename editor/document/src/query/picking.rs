@@ -72,7 +72,7 @@ pub fn distance_to_wall(document: &Document, ray: &Ray, reach: f32, subject: Bou
 }
 
 /// Whether a point is in sight from the camera. In an orthographic view everything is.
-fn is_in_sight(document: &Document, viewport: &Viewport, point: Vec3, slack: f32) -> bool {
+pub(crate) fn is_in_sight(document: &Document, viewport: &Viewport, point: Vec3, slack: f32) -> bool {
     if viewport.is_flat() {
         return true;
     }
@@ -163,11 +163,12 @@ pub fn hits_under(document: &Document, viewport: &Viewport, pixel: Vec2) -> impl
     };
     let mut first = sorted(icons.map(icon).collect());
     let is_flat = viewport.is_flat();
-    first.extend(if is_flat {
-        surfaces_by_size(document, viewport, pixel)
-    } else {
-        volumes_at(document, viewport, pixel)
-    });
+    let mut by_edge = volumes_at(document, viewport, pixel);
+    if is_flat {
+        by_edge.retain(|hit| matches!(document.shapes().shape(hit.id), Some(Shape::Curve(_))));
+        by_edge.extend(surfaces_by_size(document, viewport, pixel));
+    }
+    first.extend(by_edge);
     let (ray, time, mut passed) = (viewport.ray(pixel), viewport.time, Vec::from_iter(first.iter().map(|hit| hit.id)));
     let rest = std::iter::from_fn(move || {
         cast(document, &ray, time, |id| !is_flat && !passed.contains(&id)).inspect(|hit| passed.push(hit.id))
@@ -250,6 +251,23 @@ pub fn spot_under(
     let is_near = |point: &Vec3| viewport.is_flat() || point.distance(ray.origin) < 50.0 + 20.0 * ray.origin.y.abs();
     let point = ray.on_plane(Vec3::ZERO, normal).filter(is_near).unwrap_or(ray.at(ARMS_LENGTH));
     (snapping.point(point.as_dvec3()), normal)
+}
+
+/// What a spline's point can rest on: not water, nor what `spline` makes, and terrain as it is without roads and rivers.
+pub(crate) fn ground_for_spline(document: &Document, ray: &Ray, spline: Option<Id>) -> Option<Hit> {
+    let holds = |id: Id| {
+        Some(document.tree().source_of(id)) != spline
+            && document.object(id).is_some_and(|object| {
+                object.terrain().is_none() && object.brush().is_none_or(|brush| brush.content().collides())
+            })
+    };
+    let terrains = document.indexes().landscape.terrains().filter(|(id, _)| document.is_seen(*id));
+    let on_terrain = terrains.filter_map(|(id, _)| {
+        let (distance, normal) = document.level().get(id)?.terrain()?.cast(ray.origin, ray.direction)?;
+        Some(Hit { id, point: ray.at(distance), normal, face: None })
+    });
+    let hits = on_terrain.chain(cast(document, ray, 0.0, holds));
+    hits.min_by(|a, b| a.point.distance(ray.origin).total_cmp(&b.point.distance(ray.origin)))
 }
 
 /// The floor under a point, or the point itself if there is none.

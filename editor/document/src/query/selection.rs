@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use transom_core::{Bounds, Id};
-use transom_level::{Kind, Object};
+use transom_level::{Kind, Object, Spline};
 
 use super::summary;
 use crate::document::Document;
@@ -42,14 +42,39 @@ pub fn is_selection_open(document: &Document) -> bool {
     !affected.is_empty() && affected.iter().all(is_open)
 }
 
+fn selection_holds(document: &Document, is_wanted: &dyn Fn(Id) -> bool) -> bool {
+    fn holds(document: &Document, id: Id, is_wanted: &dyn Fn(Id) -> bool) -> bool {
+        is_edited_with_selection(document, id)
+            && (is_wanted(id) || document.tree().children(id).any(|child| holds(document, child, is_wanted)))
+    }
+    document.selection().iter().any(|id| holds(document, *id, is_wanted))
+}
+
 /// As `selected_brushes` would tell, but stopping at the first.
 pub fn has_selected_brushes(document: &Document) -> bool {
-    fn holds_brush(document: &Document, id: Id) -> bool {
-        is_edited_with_selection(document, id)
-            && (document.shapes().solid(id).is_some()
-                || document.tree().children(id).any(|child| holds_brush(document, child)))
-    }
-    document.selection().iter().any(|id| holds_brush(document, *id))
+    selection_holds(document, &|id| document.shapes().solid(id).is_some())
+}
+
+pub fn has_selected_brushes_or_shapes(document: &Document) -> bool {
+    selection_holds(document, &|id| {
+        document.shapes().solid(id).is_some() || document.object(id).and_then(Object::shape).is_some()
+    })
+}
+
+/// The selection, if that is one spline.
+pub fn selected_spline(document: &Document) -> Option<(Id, &Spline)> {
+    let (id, object) = document.selected().next().filter(|_| document.selection().len() == 1)?;
+    Some((id, object.spline()?))
+}
+
+/// Whether it is one of the many brushes or models that a spline makes.
+pub(crate) fn is_along_spline(document: &Document, id: Id) -> bool {
+    document.object(id).and_then(|object| document.object(object.parent?)?.spline()).is_some()
+}
+
+/// Whether it is a part of a shape or a spline, or a copy that an array makes.
+pub fn is_generated(document: &Document, id: Id) -> bool {
+    !document.owns(id) && document.object(document.tree().source_of(id)).is_some_and(|own| own.instance().is_none())
 }
 
 /// The selected objects that are not within others that are.
@@ -59,8 +84,9 @@ pub(crate) fn selection_roots(document: &Document) -> Vec<Id> {
     roots.map(|(id, _)| id).collect()
 }
 
-/// The outermost closed group, brush entity or prefab instance that it is in, or else itself.
+/// The outermost closed group, brush entity or prefab instance that it is in, or else itself. A copy stands for its source.
 pub fn unit_of(document: &Document, id: Id) -> Id {
+    let id = document.tree().source_of(id);
     let is_open = |id: Id, object: &Object| {
         let holds_opened =
             document.selection.opened.is_some_and(|opened| opened == id || document.indexes().is_inside(opened, id));

@@ -1,9 +1,10 @@
 //! Which species a ray meets. Trees are too many to have shapes of their own, so they are found on demand.
 
 use glam::{Vec3, Vec3Swizzles};
-use transom_core::Id;
+use transom_core::{Bounds, Id};
 use transom_geometry::Ray;
-use transom_level::Foliage;
+use transom_level::foliage::Sapling;
+use transom_level::{Clearing, Foliage, Species};
 
 use crate::document::Document;
 use crate::index::shapes::nearest_hit;
@@ -16,6 +17,20 @@ pub(crate) fn species_along(document: &Document, ray: &Ray, limit: f32) -> Optio
     let editable = document.indexes().landscape.species().filter(|(id, _)| document.is_editable(*id));
     let hits = editable.filter_map(|(id, foliage)| Some((nearest_tree(document, foliage, ray, limit.min(REACH))?, id)));
     hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id)
+}
+
+/// False if a road, a brush or an exclusion volume has cleared its place.
+pub(crate) fn is_standing(document: &Document, species: &Species, tree: &Sapling) -> bool {
+    let Some((root, _)) = document.indexes().landscape.pose_of(tree, 0.0) else { return false };
+    let (near, shapes) = (Bounds::around(root, 3.0), document.shapes());
+    let volumes = shapes.entities.overlapping(near.into());
+    let objects =
+        shapes.surfaces.overlapping(near.into()).chain(volumes).filter(|id| !document.tree().is_excluded(*id));
+    let objects =
+        objects.filter_map(|id| document.object(id)).filter(|object| species.keeps_out || object.brush().is_none());
+    let roads = document.tree().corridors().values().flat_map(|corridor| Clearing::along(corridor, [tree.at; 2]));
+    let mut clearings = objects.filter_map(|object| Clearing::of(object, document.schemas())).chain(roads);
+    !clearings.any(|clearing| clearing.holds(false, tree.at, tree.footing, || Some(root.y)))
 }
 
 fn nearest_tree(document: &Document, foliage: &Foliage, ray: &Ray, limit: f32) -> Option<f32> {
@@ -32,7 +47,9 @@ fn nearest_tree(document: &Document, foliage: &Foliage, ray: &Ray, limit: f32) -
         let is_near = (root - ray.origin).reject_from(ray.direction).length() <= radius * tree.scale;
         let to_own = |vector: Vec3| rotation.inverse() * vector / tree.scale;
         let own = is_near.then(|| Ray { origin: to_own(ray.origin - root), direction: to_own(ray.direction) })?;
-        nearest_hit(&own, &points, &triangles).map(|(hit, _)| hit.distance)
+        nearest_hit(&own, &points, &triangles)
+            .filter(|_| is_standing(document, &species, &tree))
+            .map(|(hit, _)| hit.distance)
     });
     hits.filter(|distance| *distance < limit).min_by(f32::total_cmp)
 }

@@ -16,6 +16,7 @@ use crate::model::viewport::Viewport;
 use crate::query;
 
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
+const GENERATED: Rgba = [255, 171, 41, 170];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
 /// Faint, so that a texture can still be judged.
 const SELECTED_TINT: Rgba = [255, 130, 0, 44];
@@ -35,7 +36,9 @@ const MAX_RINGS: usize = 2000;
 
 pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
     let summary = query::selection_summary(document);
-    let marked = if summary.is_vast { prominent(document, viewport) } else { summary.affected.clone() };
+    let mut marked = if summary.is_vast { prominent(document, viewport) } else { summary.affected.clone() };
+    // A spline is marked by its curve.
+    marked.retain(|id| !query::is_along_spline(document, *id));
     for (id, shape) in marked.iter().filter_map(|id| Some((*id, document.shapes().shape(*id)?))) {
         // Brushes show their edges, or a floor would swallow the outline of all that stands on it.
         if matches!(shape, Shape::Model { .. }) || matches!(shape, Shape::Entity(entity) if !entity.models.is_empty()) {
@@ -55,8 +58,10 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
                 overlay.polygon(&corners(document, (id, index)), SELECTED_TINT, Depth::Tested);
             }
         }
+        let is_on_top = viewport.is_flat() || matches!(shape, Shape::Curve(_));
+        let (color, width) = if query::is_generated(document, id) { (GENERATED, 1.0) } else { (SELECTED, 2.0) };
         for [from, to] in shape.edges() {
-            overlay.line(from, to, SELECTED, 2.0, if viewport.is_flat() { Depth::OnTop } else { Depth::Tested });
+            overlay.line(from, to, color, width, if is_on_top { Depth::OnTop } else { Depth::Tested });
             overlay.line(from, to, SELECTED_BEHIND, 1.0, Depth::OnTop);
         }
     }
@@ -67,14 +72,20 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
         face(document, *id, SELECTED, Depth::Tested, overlay);
     }
     let opened = document.opened().and_then(|id| document.shapes().bounds_of(document.tree().families([id])));
-    for bounds in summary.holders.values().map(|(bounds, _)| *bounds).chain(opened) {
+    let holders =
+        summary.holders.iter().filter(|(id, _)| document.object(**id).is_some_and(|own| own.spline().is_none()));
+    for bounds in holders.map(|(_, (bounds, _))| *bounds).chain(opened) {
         overlay.wire_box(bounds.grown(viewport.pixel_size(bounds.center()) * 4.0), CONTAINER, 1.0, Depth::OnTop);
     }
     if let Some(extent) = summary.extent {
         if summary.is_vast {
             overlay.wire_box(Bounds::of(extent.map(DVec3::as_vec3)), SELECTED, 2.0, Depth::OnTop);
         }
-        if summary.affected.iter().any(|id| document.shapes().solid(*id).is_some()) {
+        if summary
+            .affected
+            .iter()
+            .any(|id| document.shapes().solid(*id).is_some() && !query::is_along_spline(document, *id))
+        {
             dimensions(extent, query::units(document), viewport, overlay);
         }
     }
@@ -100,7 +111,8 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
 fn trees(document: &Document, foliage: &Foliage, viewport: &Viewport, overlay: &mut Overlay) {
     let eye = viewport.camera.position.xz();
     let near = foliage.saplings([eye - RINGED_WITHIN, eye + RINGED_WITHIN]);
-    for tree in near.filter(|tree| tree.at.distance(eye) < RINGED_WITHIN).take(MAX_RINGS) {
+    let (species, near) = (foliage.species(), near.filter(|tree| tree.at.distance(eye) < RINGED_WITHIN));
+    for tree in near.take(MAX_RINGS).filter(|tree| query::is_standing(document, &species, tree)) {
         let Some((root, _)) = document.indexes().landscape.pose_of(&tree, 0.0) else { continue };
         let ring = Overlay::circle(root + Vec3::Y * 0.3, Vec3::Y, tree.scale, 12);
         overlay.outline(&ring, SELECTED, 2.0, Depth::Tested);

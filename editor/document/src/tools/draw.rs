@@ -1,14 +1,15 @@
 //! Drawing a brush: drag its footprint on a surface, then move and click for its height.
 
 use glam::{DVec3, Vec3};
-use transom_core::{Id, Overlay};
+use transom_core::{Id, Overlay, UvAxis};
 use transom_level::{Group, Kind, Object};
 
 use super::select::{DRAG_THRESHOLD, SelectTool};
 use super::{
-    Context, Flow, Gesture, GestureKey, Mode, Options, Pointer, Started, Step, Tools, Typed, primitives, push,
+    Context, Flow, Gesture, GestureKey, Mode, Options, Pointer, Started, Step, Tools, Typed, handles, primitives, push,
 };
 use crate::document::Document;
+use crate::error::EditError;
 use crate::model::units::Units;
 use crate::model::viewport::Viewport;
 use crate::query;
@@ -20,6 +21,9 @@ pub(super) struct BrushTool;
 
 impl Mode for BrushTool {
     fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
+        if let Some(drag) = handles::Drag::start(context.document, pointer) {
+            return Ok(Box::new(drag));
+        }
         if pointer.shift { SelectTool.press(context, pointer) } else { Ok(Box::new(Draw::start(context, pointer))) }
     }
 
@@ -27,8 +31,9 @@ impl Mode for BrushTool {
         HINT
     }
 
-    fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
+    fn draw(&self, tools: &Tools, document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
         push::draw_target(tools, document, overlay);
+        handles::draw(tools, document, viewport, overlay);
     }
 
     fn cursor(&self, document: &Document, options: &Options, pointer: &Pointer) -> Option<DVec3> {
@@ -60,7 +65,7 @@ fn start_of(document: &Document, options: &Options, pointer: &Pointer) -> (DVec3
 }
 
 struct Draw {
-    /// Of the brush, or of the group if the shape takes several.
+    /// Of the brush or the shape, or in a map, of the group of its pieces.
     id: Id,
     pieces: Vec<Id>,
     corner: DVec3,
@@ -139,17 +144,28 @@ impl Draw {
 
     fn put(&mut self, context: &mut Context) -> Step {
         let Context { document, options, .. } = context;
-        let mut brushes = primitives::build(options, self.corner, self.opposite + self.up() * self.height, self.axis)?;
+        let kind = primitives::build(options, self.corner, self.opposite + self.up() * self.height, self.axis)?;
         let material = document.indexes().game.stored_material(&options.material);
         let (role, texel) = (query::role_for(document, &material), query::usual_texel(document));
-        for face in brushes.iter_mut().flat_map(|brush| &mut brush.faces) {
-            (face.material, face.role, face.u.scale, face.v.scale) = (material.clone(), role, texel, texel);
+        let (mut whole, mut objects) = (Object::new("", kind).under(document.home()), Vec::new());
+        // A map holds only plain brushes.
+        if whole.shape().is_some() && document.is_map() {
+            objects.extend(whole.parts(self.id).map_err(EditError::Invalid)?.into_iter().map(|(_, part)| part));
+            whole = match objects.len() {
+                1 => objects.remove(0),
+                _ => Object::new(whole.label(document.schemas()), Kind::Group(Group::default())),
+            }
+            .under(whole.parent);
         }
-        let (home, count) = (document.home(), if brushes.len() == 1 { 0 } else { brushes.len() });
-        let mut objects: Vec<Object> =
-            brushes.into_iter().map(|brush| Object::new("", Kind::Brush(brush)).under(Some(self.id))).collect();
-        let group = || Object::new(&format!("{:?}", options.primitive), Kind::Group(Group::default()));
-        let whole = objects.pop_if(|_| count == 0).unwrap_or_else(group).under(home);
+        for face in objects.iter_mut().chain([&mut whole]).filter_map(Object::brush_mut).flat_map(|own| &mut own.faces)
+        {
+            [face.u, face.v] = UvAxis::world_aligned(face.points).map(|uv| UvAxis { scale: texel, ..uv });
+            (face.material, face.role) = (material.clone(), role);
+        }
+        if let Kind::Shape(shape) = &mut whole.kind {
+            shape.role = role;
+        }
+        let count = objects.len();
         self.pieces.drain(count.min(self.pieces.len())..).try_for_each(|id| document.transaction().remove(id))?;
         self.pieces.resize_with(count, || document.new_id());
         document

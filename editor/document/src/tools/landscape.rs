@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use transom_core::{Depth, Id, Overlay};
+use transom_core::{AssetPath, Depth, Id, Overlay};
 use transom_level::foliage::{Sapling, chance, span};
 use transom_level::{Foliage, Terrain};
 
 use super::decorations::SELECTED;
+use super::stroke::{self, Path};
 use super::{Context, Flow, Gesture, Mode, Pointer, Started, Step, Tool, Tools};
 use crate::document::Document;
 use crate::error::EditError;
@@ -16,13 +17,12 @@ use crate::model::viewport::Viewport;
 use crate::ops::{self, Dab, Sculpt};
 use crate::query::{self, Ground};
 
-const TERRAIN_HINT: &str = "Drag to and fro: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  \
+const TERRAIN_HINT: &str = "Drag or hold: sculpt or paint  ·  Shift: the opposite  ·  Ctrl: smooth  ·  \
                                        - and =: radius; with Shift, strength";
+const RAMP_HINT: &str = "Drag from one end of the ramp to the other  ·  - and =: its width";
 const FOLIAGE_HINT: &str = "Drag: plant, erase or thin the ticked species  ·  Shift: erase  ·  Ctrl: thin  \
                                        ·  - and =: radius; with Shift, density";
 const SINGLE_HINT: &str = "Click: plant one tree  ·  Drag a trunk: move it  ·  Shift+click: remove it";
-/// Between the dabs of a stroke, as a share of the radius.
-const DAB_GAP: f32 = 0.25;
 /// How near a trunk the pointer must be, in points.
 const TRUNK_REACH: f32 = 12.0;
 /// How many squares a side the density tint has.
@@ -42,6 +42,10 @@ pub struct Painting {
     /// From 0 to 1, as is the density.
     pub strength: f32,
     pub density: f32,
+    /// The blend tool works much smaller.
+    pub blend_radius: f32,
+    /// The material that it paints.
+    pub blend: AssetPath,
     pub sculpt: Sculpt,
     pub planting: Planting,
     /// The species that the brush leaves alone.
@@ -56,6 +60,8 @@ impl Default for Painting {
             radius: 8.0,
             strength: 0.5,
             density: 1.0,
+            blend_radius: 1.0,
+            blend: "starter/ground/moss.png".into(),
             sculpt: Sculpt::Raise,
             planting: Planting::Plant,
             unticked: BTreeSet::new(),
@@ -69,7 +75,11 @@ impl Painting {
 
     /// The strength or the density, whichever a tool goes by.
     pub fn amount_mut(&mut self, tool: Tool) -> &mut f32 {
-        if tool == Tool::Terrain { &mut self.strength } else { &mut self.density }
+        if tool == Tool::Foliage { &mut self.density } else { &mut self.strength }
+    }
+
+    pub fn radius_mut(&mut self, tool: Tool) -> &mut f32 {
+        if tool == Tool::Blend { &mut self.blend_radius } else { &mut self.radius }
     }
 
     pub fn ticked(&self, document: &Document) -> Vec<Id> {
@@ -106,11 +116,11 @@ impl Mode for TerrainTool {
         let terrains: Vec<_> = terrains.map(|(id, terrain)| (id, without_holes(terrain))).collect();
         terrains.first().ok_or(EditError::NoTerrain)?;
         document.begin(sculpt.label());
-        Ok(Box::new(Sculpting { terrains, sculpt, level: None, path: Path::default() }))
+        Ok(Box::new(Sculpting { terrains, sculpt, start: None, current: None, path: Path::default() }))
     }
 
-    fn hint(&self, _: &Tools) -> &'static str {
-        TERRAIN_HINT
+    fn hint(&self, tools: &Tools) -> &'static str {
+        if tools.options.painting.sculpt == Sculpt::Ramp { RAMP_HINT } else { TERRAIN_HINT }
     }
 
     fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
@@ -161,32 +171,22 @@ fn without_holes(terrain: &Terrain) -> Terrain {
     whole
 }
 
-/// Spaces dabs evenly along a stroke, however fast the pointer goes.
-#[derive(Default)]
-struct Path(Option<Vec3>);
-
-impl Path {
-    fn dabs_to(&mut self, point: Vec3, radius: f32, strength: f32) -> Vec<Dab> {
-        let (gap, from) = (radius * DAB_GAP, self.0.unwrap_or(point));
-        let steps = from.distance(point) / gap;
-        // A pointer that slides off a ridge on to far ground has not crossed what lies between.
-        let centers = if self.0.is_none() || steps > 64.0 {
-            vec![point]
-        } else {
-            (1..=steps as u32).map(|step| from.move_towards(point, step as f32 * gap)).collect()
-        };
-        self.0 = centers.last().copied().or(self.0);
-        centers.into_iter().map(|center| Dab { center, radius, strength }).collect()
-    }
-}
-
 struct Sculpting {
     /// As they were, since ground that rose under the pointer would draw the stroke toward the camera.
     terrains: Vec<(Id, Terrain)>,
     sculpt: Sculpt,
-    /// The height at which the stroke began.
-    level: Option<f32>,
+    /// Where the stroke began, and on which terrain, as the level had that.
+    start: Option<(Vec3, Id, Terrain)>,
+    /// The terrain that the pointer was last on.
+    current: Option<Id>,
     path: Path,
+}
+
+impl Sculpting {
+    fn apply(&self, document: &mut Document, dab: Dab) -> Result<(), EditError> {
+        let level = self.start.as_ref().map_or(dab.center.y, |(start, ..)| start.y);
+        self.current.map_or(Ok(()), |id| ops::sculpt(&mut document.transaction(), id, self.sculpt, dab, level))
+    }
 }
 
 impl Gesture for Sculpting {
@@ -194,16 +194,32 @@ impl Gesture for Sculpting {
         let (ray, Painting { radius, strength, .. }) = (pointer.viewport.ray(pointer.pixel), &context.options.painting);
         let hits =
             self.terrains.iter().filter_map(|(id, terrain)| Some((*id, terrain.cast(ray.origin, ray.direction)?.0)));
-        if let Some((id, distance)) = hits.min_by(|a, b| a.1.total_cmp(&b.1)) {
-            let level = *self.level.get_or_insert(ray.at(distance).y);
-            let mut dabs = self.path.dabs_to(ray.at(distance), *radius, *strength).into_iter();
-            dabs.try_for_each(|dab| ops::sculpt(&mut context.document.transaction(), id, self.sculpt, dab, level))?;
+        let Some((id, distance)) = hits.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(Flow::Continue) };
+        let (document, point) = (&mut *context.document, ray.at(distance));
+        self.current = Some(id);
+        if self.start.is_none() {
+            self.start = document.level().get(id).and_then(|object| Some((point, id, object.terrain()?.clone())));
+        }
+        if let Some((start, id, before)) = self.start.as_ref().filter(|_| self.sculpt == Sculpt::Ramp) {
+            let ramped =
+                if *start == point { before.clone() } else { ops::with_ramp(before, [*start, point], *radius) };
+            ops::change_terrain(&mut document.transaction(), *id, |terrain| terrain.clone_from(&ramped))?;
+        } else {
+            self.path.dabs_to(point, *radius, *strength).into_iter().try_for_each(|dab| self.apply(document, dab))?;
         }
         Ok(Flow::Continue)
     }
 
+    fn held(&mut self, context: &mut Context, seconds: f32) -> Step {
+        self.path
+            .dabs_at_rest(seconds)
+            .into_iter()
+            .try_for_each(|dab| self.apply(context.document, dab))
+            .map(|()| Flow::Continue)
+    }
+
     fn hint(&self) -> &'static str {
-        "Release: keep the stroke  ·  Esc: cancel"
+        stroke::HINT
     }
 }
 
@@ -229,7 +245,7 @@ impl Gesture for Stroke {
     }
 
     fn hint(&self) -> &'static str {
-        "Release: keep the stroke  ·  Esc: cancel"
+        stroke::HINT
     }
 }
 
@@ -265,6 +281,7 @@ impl Single {
         let near = trees().flat_map(|(id, foliage)| {
             foliage.saplings(area).filter_map(move |tree| Some((gap_and_offset(&tree)?, id, foliage, tree)))
         });
+        let near = near.filter(|(_, _, foliage, tree)| query::is_standing(document, &foliage.species(), tree));
         let (label, single) = match near.min_by(|((a, _), ..), ((b, _), ..)| a.total_cmp(b)) {
             Some(((_, offset), id, foliage, tree)) => {
                 let mut others = foliage.clone();

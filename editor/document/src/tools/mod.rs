@@ -2,12 +2,15 @@
 //!
 //! A press starts a [`Gesture`]. A gesture is one transaction, so cancelling it restores everything.
 
+mod bevel;
+mod blend;
 mod clip;
 mod connect;
 mod decorations;
 mod draw;
 mod drop;
 mod gizmo;
+mod handles;
 mod landscape;
 mod layout;
 mod measure;
@@ -15,6 +18,8 @@ mod options;
 mod primitives;
 mod push;
 mod select;
+mod spline;
+mod stroke;
 mod texture;
 mod transform;
 mod vertex;
@@ -34,6 +39,7 @@ use crate::model::units::Units;
 pub use crate::model::units::short;
 use crate::model::viewport::Viewport;
 use crate::ops::{self, Placeable};
+use crate::query;
 
 /// Declares [`Tool`], and which [`Mode`] is behind each.
 macro_rules! tools {
@@ -61,7 +67,10 @@ tools! {
     Brush => draw::BrushTool,
     Clip => clip::ClipTool,
     Vertex => vertex::VertexTool,
+    Bevel => bevel::BevelTool,
+    Spline => spline::SplineTool,
     Texture => texture::TextureTool,
+    Blend => blend::BlendTool,
     Measure => measure::MeasureTool,
     Pivot => measure::PivotTool,
     Connect => connect::ConnectTool,
@@ -73,7 +82,7 @@ tools! {
 
 impl Tool {
     pub fn is_round_brush(self) -> bool {
-        matches!(self, Self::Terrain | Self::Foliage)
+        matches!(self, Self::Terrain | Self::Foliage | Self::Blend)
     }
 
     /// Whether a click selects.
@@ -135,6 +144,10 @@ struct Pending {
     clip: clip::Points,
     /// The picked corners of the selected brushes.
     corners: Vec<DVec3>,
+    /// What is picked to be bevelled.
+    elements: Vec<bevel::Element>,
+    /// The index of the picked point of the selected spline.
+    point: Option<usize>,
     measured: Option<[DVec3; 2]>,
     /// The face that was last sampled or painted, which wrapping continues from.
     source: Option<Face>,
@@ -168,6 +181,11 @@ trait Gesture: Send {
         Ok(Flow::Finish)
     }
 
+    /// Time passes, whether or not the pointer moves.
+    fn held(&mut self, _context: &mut Context, _seconds: f32) -> Step {
+        Ok(Flow::Continue)
+    }
+
     fn key(&mut self, _context: &mut Context, _key: GestureKey) -> Step {
         Ok(Flow::Continue)
     }
@@ -185,6 +203,19 @@ trait Gesture: Send {
     /// Its size or offset so far.
     fn readout(&self) -> Option<String> {
         None
+    }
+}
+
+/// A press that has done all that it does.
+struct Click;
+
+impl Gesture for Click {
+    fn moved(&mut self, _: &mut Context, _: &Pointer) -> Step {
+        Ok(Flow::Finish)
+    }
+
+    fn hint(&self) -> &'static str {
+        ""
     }
 }
 
@@ -236,11 +267,14 @@ impl Tools {
 
     /// Back one level: pending points, the tool, the open group, the selection.
     pub fn step_back(&mut self, document: &mut Document) -> Result<(), EditError> {
-        let Pending { clip, corners, measured, sender, route, .. } = std::mem::take(&mut self.pending);
-        if !clip.is_empty() || !corners.is_empty() || measured.is_some() || sender.is_some() || !route.is_empty() {
+        let Pending { clip, corners, elements, measured, sender, route, .. } = std::mem::take(&mut self.pending);
+        let has_points = !clip.is_empty() || !corners.is_empty() || !elements.is_empty() || !route.is_empty();
+        if has_points || measured.is_some() || sender.is_some() {
             return Ok(());
         }
-        if !self.options.tool.picks() {
+        if self.options.tool == Tool::Spline && query::selected_spline(document).is_some() {
+            document.select([]);
+        } else if !self.options.tool.picks() {
             self.choose(Tool::Move);
         } else if document.opened().is_some() {
             ops::close_group(document)?;
@@ -255,6 +289,11 @@ impl Tools {
         &self.pending.route
     }
 
+    /// The index of the picked point of the selected spline.
+    pub fn spline_point(&self) -> Option<usize> {
+        self.pending.point
+    }
+
     pub fn can_cut(&self) -> bool {
         self.pending.clip.plane().is_some()
     }
@@ -265,10 +304,11 @@ impl Tools {
         Ok(())
     }
 
-    /// Deletes the picked corners in the vertex tool, and else the selection.
+    /// Deletes the picked corners or the picked point of a spline, and else the selection.
     pub fn delete(&mut self, document: &mut Document) -> Result<(), EditError> {
         match self.options.tool {
             Tool::Vertex => vertex::delete(document, &self.pending.corners),
+            Tool::Spline => spline::delete(document, &mut self.pending.point),
             _ => document.transact(ops::delete_selected),
         }
     }
@@ -297,6 +337,11 @@ impl Tools {
     pub fn moved(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {
         self.pointer = Some(*pointer);
         self.run(document, |gesture, context| gesture.moved(context, pointer))
+    }
+
+    /// Lets time pass for the gesture.
+    pub fn hold(&mut self, document: &mut Document, seconds: f32) -> Result<(), EditError> {
+        self.run(document, |gesture, context| gesture.held(context, seconds))
     }
 
     pub fn release(&mut self, document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {

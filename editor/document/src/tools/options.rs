@@ -1,6 +1,8 @@
 //! Which tool is in hand, and how it is set.
 
 use transom_core::AssetPath;
+use transom_level::shape::Form;
+use transom_level::spline::Purpose;
 
 use super::Tool;
 use crate::model::snapping::Snapping;
@@ -9,9 +11,7 @@ use crate::model::snapping::Snapping;
 pub enum Primitive {
     Box,
     Wedge,
-    Cylinder,
-    Arch,
-    Stairs,
+    Shape(Form),
 }
 
 /// Which side of the clip plane stays.
@@ -28,7 +28,7 @@ impl Keep {
     }
 }
 
-/// What the vertex tool offers handles for.
+/// What the vertex tool or the bevel tool takes hold of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grips {
     Vertices,
@@ -47,13 +47,17 @@ pub struct Options {
     /// Of the last brush drawn.
     pub height: f64,
     pub primitive: Primitive,
-    pub cylinder_sides: u32,
+    pub sides: u32,
     pub arch_segments: u32,
     /// In metres, as is the next.
     pub arch_thickness: f64,
     pub step_height: f64,
     pub keep: Keep,
     pub grips: Grips,
+    pub bevel_grips: Grips,
+    pub bevel_segments: u32,
+    /// Of the next spline.
+    pub purpose: Purpose,
     /// Whether the edges of all nearby brushes are drawn in 3D.
     pub show_edges: bool,
     pub show_portalable: bool,
@@ -72,12 +76,15 @@ impl Default for Options {
             material: "starter/materials/measure_grey.png".into(),
             height: 0.25,
             primitive: Primitive::Box,
-            cylinder_sides: 12,
+            sides: 12,
             arch_segments: 8,
             arch_thickness: 0.5,
             step_height: 0.25,
             keep: Keep::Back,
             grips: Grips::Vertices,
+            bevel_grips: Grips::Edges,
+            bevel_segments: 1,
+            purpose: Purpose::Sweep,
             show_edges: true,
             show_portalable: false,
             painting: Default::default(),

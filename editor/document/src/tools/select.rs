@@ -8,7 +8,7 @@ use transom_core::{Depth, Id, Overlay};
 use super::decorations::SELECTED;
 use super::push::{self, Push};
 use super::transform::Drag;
-use super::{Context, Flow, Gesture, Gizmo, Handle, Mode, Pointer, Started, Step, Tools};
+use super::{Context, Flow, Gesture, Gizmo, Handle, Mode, Pointer, Started, Step, Tools, handles};
 use crate::document::Document;
 use crate::error::EditError;
 use crate::model::viewport::{Hit, Viewport};
@@ -24,15 +24,19 @@ pub(super) struct SelectTool;
 
 impl Mode for SelectTool {
     fn press(&self, context: &mut Context, pointer: &Pointer) -> Started {
-        Ok(Box::new(Press::start(context, pointer)))
+        Ok(match handles::Drag::start(context.document, pointer) {
+            Some(drag) => Box::new(drag),
+            None => Box::new(Press::start(context, pointer)),
+        })
     }
 
     fn hint(&self, _: &Tools) -> &'static str {
         HINT
     }
 
-    fn draw(&self, tools: &Tools, document: &Document, _: &Viewport, overlay: &mut Overlay) {
+    fn draw(&self, tools: &Tools, document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
         push::draw_target(tools, document, overlay);
+        handles::draw(tools, document, viewport, overlay);
     }
 
     fn gizmo(&self, tools: &Tools, document: &Document, viewport: &Viewport) -> Option<Gizmo> {

@@ -34,7 +34,7 @@ pub(super) struct Drag {
 
 /// As it was at the start. Every step begins again from this, so that no error builds up.
 enum Subject {
-    Objects(Vec<(Id, Object)>),
+    Objects(Vec<(Id, Object)>, ops::Riders),
     Corners(Corners),
 }
 
@@ -67,7 +67,8 @@ impl Drag {
             if only_brushes { document.shapes().extent_of(brushes).map(|[min, max]| max - min) } else { None };
         let corners =
             ids.iter().filter_map(|id| document.shapes().solid(*id)).flat_map(|solid| solid.vertices.iter().copied());
-        let (anchor, subject) = (nearest(corners, held).unwrap_or(gizmo.pivot), Subject::Objects(originals));
+        let anchor = nearest(corners, held).unwrap_or(gizmo.pivot);
+        let subject = Subject::Objects(originals, ops::Riders::on(document, &ids));
         Ok(Self {
             gizmo,
             handle,
@@ -108,7 +109,7 @@ impl Drag {
     /// An object moves by whole grid steps, and a corner onto the grid.
     fn snapped(&self, offset: DVec3, snapping: Snapping) -> DVec3 {
         match self.subject {
-            Subject::Objects(_) => snapping.point(offset),
+            Subject::Objects(..) => snapping.point(offset),
             Subject::Corners(_) => snapping.point(self.anchor + offset) - self.anchor,
         }
     }
@@ -222,12 +223,12 @@ impl Gesture for Drag {
         let motion = self.onto_corner(document, pointer).or_else(|| self.motion(pointer, context.options.snapping));
         let Some(motion) = motion.filter(|motion| self.motion != Some(*motion)) else { return Ok(Flow::Continue) };
         match &self.subject {
-            Subject::Objects(originals) => {
+            Subject::Objects(originals, riders) => {
                 let moved = |(id, object): &(_, _)| {
                     Ok((*id, ops::moved_object(document, object, &motion, document.texture_lock)?))
                 };
                 let objects = originals.iter().map(moved).collect::<Result<Vec<_>, EditError>>()?;
-                document.transaction().put(objects)?;
+                document.transaction().put(objects.into_iter().chain(riders.after(&motion)))?;
                 document.transaction().note_repeatable(self.from.ctrl, motion);
             }
             Subject::Corners(corners) => {

@@ -1,9 +1,9 @@
 //! Moving the corners, edges and faces of the selected brushes, and the points of meshes. A handle stands for the corners that it has.
 
 use glam::{DVec3, Vec2, Vec3};
-use transom_core::{Id, Overlay, Rgba};
+use transom_core::{Depth, Id, Overlay, Rgba};
 use transom_geometry::Solid;
-use transom_interop::map::{reshaped_sheet, sheet_handles};
+use transom_interop::map::{control_net, reshaped_sheet, sheet_handles};
 use transom_level::{Kind, Object};
 
 use super::gizmo::HOT;
@@ -18,9 +18,10 @@ use crate::{ops, query};
 
 const HINT: &str = "Click: pick a handle, or a brush  ·  Ctrl+click: add  ·  Drag: move, or box select  ·  \
                                1, 2, 3: vertices, edges, faces  ·  Delete: remove corners  ·  Esc: back";
-const IDLE: Rgba = [235, 240, 250, 255];
-const PICKED: Rgba = [255, 84, 92, 255];
-const GRAB: f32 = 9.0;
+pub(super) const IDLE: Rgba = [235, 240, 250, 255];
+pub(super) const PICKED: Rgba = [255, 84, 92, 255];
+const NET: Rgba = [235, 240, 250, 110];
+pub(super) const GRAB: f32 = 9.0;
 
 pub(super) struct VertexTool;
 
@@ -36,6 +37,12 @@ impl Mode for VertexTool {
     fn draw(&self, tools: &Tools, document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
         let (grips, picked) = (tools.options.grips, &tools.pending.corners);
         let hot = tools.hovering().map(|pointer| corners_at(document, grips, pointer)).unwrap_or_default();
+        for (_, object) in document.selected() {
+            let Kind::Mesh(sheet) = &object.kind else { continue };
+            for [from, to] in control_net(sheet) {
+                overlay.line(from.as_vec3(), to.as_vec3(), NET, 1.0, Depth::OnTop);
+            }
+        }
         for handle in handles(document, grips) {
             let is_among = |corners: &[DVec3]| handle.iter().all(|corner| holds(corners, *corner));
             let color = if is_among(&hot) {
@@ -66,18 +73,19 @@ fn center(corners: &[DVec3]) -> DVec3 {
     corners.iter().sum::<DVec3>() / corners.len() as f64
 }
 
+pub(super) fn handles_of(solid: &Solid, grips: Grips) -> Vec<Vec<DVec3>> {
+    match grips {
+        Grips::Vertices => solid.vertices.iter().map(|vertex| vec![*vertex]).collect(),
+        Grips::Edges => solid.edges().map(Vec::from).collect(),
+        Grips::Faces => solid.sides().map(|(face, _)| solid.polygon(face).collect()).collect(),
+    }
+}
+
 fn handles(document: &Document, grips: Grips) -> Vec<Vec<DVec3>> {
-    let of_solid = |solid: &Solid| -> Vec<Vec<DVec3>> {
-        match grips {
-            Grips::Vertices => solid.vertices.iter().map(|vertex| vec![*vertex]).collect(),
-            Grips::Edges => solid.edges().map(Vec::from).collect(),
-            Grips::Faces => solid.sides().map(|(face, _)| solid.polygon(face).collect()).collect(),
-        }
-    };
     query::selected_brushes(document)
         .into_iter()
         .filter_map(|id| document.shapes().solid(id))
-        .flat_map(of_solid)
+        .flat_map(|solid| handles_of(solid, grips))
         .chain(selected_meshes(document).flat_map(|(_, points)| points).map(|point| vec![point]))
         .collect()
 }

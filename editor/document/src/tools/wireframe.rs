@@ -13,6 +13,7 @@ const STRUCTURE: Rgba = [196, 204, 218, 190];
 const DETAIL: Rgba = [120, 205, 150, 190];
 const TIED: Rgba = [205, 140, 240, 220];
 const VOLUME: Rgba = [240, 150, 90, 200];
+const SPLINE: Rgba = [120, 215, 255, 170];
 const LOCKED: Rgba = [110, 120, 140, 130];
 const SEAM: Rgba = [0, 0, 0, 70];
 /// In 3D, edges are drawn out to this many metres.
@@ -35,9 +36,14 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, options: &Options, 
     for (id, shape) in ids.filter(|id| document.is_seen(*id)).filter_map(|id| Some((id, document.shapes().shape(id)?)))
     {
         let (color, depth) = match shape {
+            Shape::Curve(_) if !document.tree().has_children(id) => (SPLINE, Depth::OnTop),
             _ if is_flat => (color_of(document, id), Depth::OnTop),
             Shape::Brush { is_volume: true, .. } if !document.indexes().is_sensing(id) => (VOLUME, Depth::Tested),
-            Shape::Brush { is_volume: false, .. } if options.show_edges => (SEAM, Depth::Tested),
+            Shape::Brush { is_volume: false, .. }
+                if options.show_edges && !crate::query::is_along_spline(document, id) =>
+            {
+                (SEAM, Depth::Tested)
+            }
             _ => continue,
         };
         match shape {

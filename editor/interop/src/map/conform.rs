@@ -24,6 +24,8 @@ pub enum Unsupported {
     Text,
 }
 
+const BLEND: &str = "a blend of two materials";
+
 pub struct Conformed {
     /// With any others that must change too, and any new ones that hold them.
     pub objects: Vec<(Id, Object)>,
@@ -132,7 +134,11 @@ impl Batch<'_> {
             Kind::Terrain(_) => return Err(Unsupported::Thing("terrain")),
             Kind::Foliage(_) => return Err(Unsupported::Thing("foliage")),
             Kind::Prefab(_) => return Err(Unsupported::Thing("prefabs")),
+            Kind::Shape(_) => return Err(Unsupported::Thing("shapes that stay editable")),
+            Kind::Spline(_) => return Err(Unsupported::Thing("splines")),
+            Kind::Array(_) => return Err(Unsupported::Thing("arrays")),
             Kind::Mesh(sheet) => {
+                refuse_if(sheet.blend.is_some(), BLEND)?;
                 let has_patches = matches!(rules.format.engine, Engine::Quake3 | Engine::Other);
                 refuse_if(
                     !has_patches || sheets::map_patch(sheet, DVec2::ONE).is_none(),
@@ -219,6 +225,8 @@ impl Batch<'_> {
         let Map { level, rules, .. } = self.map;
         let before = level.get(id).filter(|old| old.parent == object.parent).and_then(|old| old.brush());
         let Object { parent, kind: Kind::Brush(brush), .. } = object else { return Ok(()) };
+        refuse_if(before.is_some_and(|old| old.smooth != brush.smooth), "smooth shading")?;
+        brush.smooth = 0.0;
         let old_faces = before.map(|old| &old.faces).filter(|faces| faces.len() == brush.faces.len());
         for (index, face) in brush.faces.iter_mut().enumerate() {
             self.face(face, old_faces.map(|faces| &faces[index]))?;
@@ -237,7 +245,9 @@ impl Batch<'_> {
         let is_painted = is_changed(|old, now| old.material != now.material);
         refuse_if(!is_painted && is_changed(|old, now| old.portalable != now.portalable), "which faces take portals")?;
         refuse_if(is_changed(|old, now| old.light_texel != now.light_texel), "a face's own size of lightmap texel")?;
+        refuse_if(is_changed(|old, now| old.blend != now.blend), BLEND)?;
         let has_new_role = is_changed(|old, now| old.role != now.role);
+        face.blend = None;
         (face.portalable, face.light_texel, face.material) = (false, 0.0, brushes::texture_name(&face.material));
         if has_new_role && brushes::role_of(face, rules) != face.role {
             brushes::clear_role_flags(face);

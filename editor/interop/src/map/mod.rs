@@ -28,7 +28,7 @@ pub use self::linked_groups::{edited_linked_groups, move_linked_group, update_li
 pub use self::names::{KeyConnection, follow_names, plan_connection};
 pub use self::new::new_map;
 pub use self::settings::conform_settings;
-pub use self::sheets::{reshaped_sheet, sheet_handles};
+pub use self::sheets::{Control, control_net, new_patch, patch_size, refined_patch, reshaped_sheet, sheet_handles};
 pub use self::translate::{Translation, targets_in_keys, translated};
 pub use self::write::{MapSource, write};
 use crate::Environment;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 use transom_codecs::map::{Displacement, MapPatch, UNITS_PER_METRE};
-use transom_core::{AssetPath, Unknown};
+use transom_core::AssetPath;
 use transom_level::{Face, Sheet};
 
 use crate::map_keys;
@@ -12,7 +12,8 @@ const CURVE_STEPS: usize = 4;
 /// In metres.
 const STRAIGHT: f64 = 1.5e-4;
 
-type Control = (DVec3, DVec2);
+/// A point, and its texel.
+pub type Control = (DVec3, DVec2);
 type Grid = Vec<Vec<Control>>;
 
 fn transposed(rows: &[Vec<Control>]) -> Grid {
@@ -54,7 +55,7 @@ fn grid_of(sheet: &Sheet) -> Option<Grid> {
 
 fn sheet_of(material: AssetPath, grid: Grid) -> Sheet {
     let (points, uvs) = grid.iter().flatten().copied().unzip();
-    Sheet { material, columns: grid[0].len(), points, uvs, unknown: Unknown::new() }
+    Sheet::new(&material, grid[0].len(), points, uvs)
 }
 
 /// Every piece is cut alike, so that the control points can be had again however the sheet is moved.
@@ -99,20 +100,40 @@ pub fn reshaped_sheet(sheet: &Sheet, place: impl Fn(DVec3) -> DVec3) -> Sheet {
     Sheet { points, ..sheet.clone() }
 }
 
-/// A patch without the points inside those pieces that are straight in every row.
-pub(super) fn thinned(sheet: &Sheet) -> Option<Sheet> {
-    let thin = |rows: Grid| {
-        let is_needed = |at: &usize| {
-            let start = at - at % CURVE_STEPS;
-            let sag = |row: &Vec<Control>| {
-                row[start].0.midpoint(row[start + CURVE_STEPS].0).distance(row[start + CURVE_STEPS / 2].0)
-            };
-            start == *at || rows.iter().any(|row| sag(row) > STRAIGHT)
-        };
-        let columns = (0..rows[0].len()).filter(is_needed);
-        Grid::from_iter(columns.map(|at| rows.iter().map(|row| row[at]).collect()))
+/// From rows of control points, which are odd in number each way.
+pub fn new_patch(material: &AssetPath, rows: &[Vec<Control>]) -> Sheet {
+    sheet_of(material.clone(), each_way(rows, subdivided))
+}
+
+/// The same surface, with each piece halved along its rows or down its columns. None for a sheet that is no patch.
+pub fn refined_patch(sheet: &Sheet, along_rows: bool) -> Option<Sheet> {
+    let halved = |row: &Vec<Control>| {
+        let weights = [[0.5, 0.5, 0.0], [0.25, 0.5, 0.25], [0.0, 0.5, 0.5], [0.0, 0.0, 1.0]];
+        let pieces =
+            row.windows(3).step_by(2).flat_map(|piece| weights.map(|own| blend([piece[0], piece[1], piece[2]], own)));
+        Vec::from_iter(std::iter::once(row[0]).chain(pieces))
     };
-    Some(sheet_of(sheet.material.clone(), thin(thin(grid_of(sheet)?))))
+    // These have the sheet's columns as their rows.
+    let columns = controls_of(sheet)?;
+    let refined = match along_rows {
+        true => transposed(&Vec::from_iter(transposed(&columns).iter().map(halved))),
+        false => columns.iter().map(halved).collect(),
+    };
+    let (mut blend, stretch) = (sheet.blend.clone(), if along_rows { 0 } else { 1 });
+    blend.iter_mut().flat_map(|blend| &mut std::sync::Arc::make_mut(blend).grid).for_each(|axis| axis[stretch] /= 2.0);
+    Some(Sheet { blend, unknown: sheet.unknown.clone(), ..new_patch(&sheet.material, &refined) })
+}
+
+/// How many control points it has along a row and down a column. None for a sheet that is no patch.
+pub fn patch_size(sheet: &Sheet) -> Option<[usize; 2]> {
+    controls_of(sheet).map(|columns| [columns.len(), columns[0].len()])
+}
+
+/// The lines between neighbouring control points of a patch.
+pub fn control_net(sheet: &Sheet) -> Vec<[DVec3; 2]> {
+    let Some(grid) = controls_of(sheet) else { return Vec::new() };
+    let lines = [transposed(&grid), grid].concat();
+    lines.iter().flat_map(|line| line.windows(2).map(|pair| [pair[0].0, pair[1].0])).collect()
 }
 
 /// `corners` are the face's, counter-clockwise from outside. None unless there are four.
@@ -129,5 +150,5 @@ pub(crate) fn displacement(source: &Displacement, face: &Face, corners: Vec<DVec
         (flat + map_keys::position_of((*shift).into()) + lift, face.texel_at(flat))
     };
     let (points, uvs) = source.shifts.iter().enumerate().map(point).unzip();
-    Some(Sheet { material: face.material.clone(), columns: source.side, points, uvs, unknown: Unknown::new() })
+    Some(Sheet::new(&face.material, source.side, points, uvs))
 }

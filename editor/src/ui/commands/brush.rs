@@ -5,6 +5,7 @@ use tracing::info;
 use transom_document::{Document, EditError, ops, query};
 
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, leak, submenu};
+use crate::ui::command_id::CommandId;
 use crate::ui::context::EditorContext;
 use crate::ui::{prompts, widgets};
 
@@ -26,8 +27,9 @@ pub(super) fn menu() -> Menu {
                 ctx.document_mut().transact(ops::merge_selected)
             })
             .key(CTRL, Key::J)
-            .enabled(has_faces),
+            .enabled(has_surfaces),
         ],
+        super::shaping::commands(),
         vec![
             Command::new("brush.tie_to_entity", "Tie to entity…", Icon::Link2, |ctx| ctx.open_dialog(prompts::tie()))
                 .key(CTRL, Key::T)
@@ -55,7 +57,7 @@ pub(super) fn menu() -> Menu {
                 Icon::PaintBucket,
                 paint_selection,
             )
-            .enabled(has_faces),
+            .enabled(has_surfaces),
             Command::fallible(
                 "brush.flip_portalability",
                 "Flip portalability",
@@ -72,11 +74,17 @@ pub(super) fn menu() -> Menu {
                 ctx.document_mut().transact(ops::reset_texture)
             })
             .view_key(SHIFT, Key::Home),
+            on_faces("brush.fit_trim", "Fit trim", Icon::Rows3, |ctx| ctx.document_mut().transact(ops::fit_trims)),
         ],
-        [submenu("Slide texture", slides()), submenu("Turn texture", turns()), submenu("Flip texture", flips())]
-            .into_iter()
-            .flatten()
-            .collect(),
+        [
+            submenu("Slide texture", slides()),
+            submenu("Turn texture", turns()),
+            submenu("Flip texture", flips()),
+            submenu("Justify texture", justifications()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
     ];
     Menu { title: "Brush", groups }
 }
@@ -96,6 +104,10 @@ fn flip_portalability(ctx: &mut EditorContext) -> Result<(), EditError> {
 
 fn has_faces(ctx: &EditorContext) -> bool {
     !ctx.document().selected_faces().is_empty() || query::has_selected_brushes(ctx.document())
+}
+
+fn has_surfaces(ctx: &EditorContext) -> bool {
+    has_faces(ctx) || query::has_selected_brushes_or_shapes(ctx.document())
 }
 
 fn on_faces(
@@ -168,5 +180,19 @@ fn flips() -> [Command; 2] {
                 })
             })
         })
+    })
+}
+
+fn justifications() -> [Command; 6] {
+    let all = [
+        (CommandId::JUSTIFY_LEFT, "Justify left", Icon::AlignStartVertical, 0, 0.0),
+        (CommandId::JUSTIFY_CENTRE, "Justify centre", Icon::AlignCenterVertical, 0, 0.5),
+        (CommandId::JUSTIFY_RIGHT, "Justify right", Icon::AlignEndVertical, 0, 1.0),
+        (CommandId::JUSTIFY_TOP, "Justify top", Icon::AlignStartHorizontal, 1, 0.0),
+        (CommandId::JUSTIFY_MIDDLE, "Justify middle", Icon::AlignCenterHorizontal, 1, 0.5),
+        (CommandId::JUSTIFY_BOTTOM, "Justify bottom", Icon::AlignEndHorizontal, 1, 1.0),
+    ];
+    all.map(|(id, label, icon, axis, share)| {
+        on_faces(id.0, label, icon, move |ctx| ctx.document_mut().transact(|tx| ops::justify_texture(tx, axis, share)))
     })
 }

@@ -15,6 +15,7 @@ mod key_sheet;
 mod organise;
 mod palette;
 mod play;
+mod shaping;
 mod tools;
 mod transform;
 mod view;
@@ -218,7 +219,7 @@ impl Command {
     }
 
     fn on_brushes(self) -> Self {
-        self.enabled(|ctx| query::has_selected_brushes(ctx.document()))
+        self.enabled(|ctx| query::has_selected_brushes_or_shapes(ctx.document()))
     }
 
     fn checked(self, test: impl Fn(&EditorContext) -> bool + Send + Sync + 'static) -> Self {

@@ -2,12 +2,15 @@ use std::mem::discriminant;
 
 use egui::Key;
 use lucide_icons::Icon;
-use transom_document::Sculpt;
 use transom_document::tools::{GridMode, Grips, Keep, Painting, Planting, Primitive, Tool};
+use transom_document::{Sculpt, query};
+use transom_level::shape::Form;
+use transom_level::spline::Purpose;
 
 use super::{CTRL, Command, Menu, PLAIN, SHIFT, submenu};
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::layout::PanelId;
+use crate::ui::widgets::form_icon;
 
 pub(super) fn menu() -> Menu {
     let choose = |id, label, icon, tool| {
@@ -15,7 +18,7 @@ pub(super) fn menu() -> Menu {
             .checked(move |ctx| ctx.tools.options.tool == tool)
     };
     let tool = |id, label, icon, key, tool| choose(id, label, icon, tool).key(PLAIN, key);
-    let painter = |id, label, icon, key, tool| choose(id, label, icon, tool).key(SHIFT, key);
+    let shifted = |id, label, icon, key, tool| choose(id, label, icon, tool).key(SHIFT, key);
 
     let groups = vec![
         vec![
@@ -26,19 +29,24 @@ pub(super) fn menu() -> Menu {
             tool("tools.draw_brush", "Draw brush", Icon::Box, Key::B, Tool::Brush),
             tool("tools.clip_brushes", "Clip brushes", Icon::Slice, Key::C, Tool::Clip),
             tool("tools.edit_vertices", "Edit vertices", Icon::VectorSquare, Key::V, Tool::Vertex),
+            shifted("tools.bevel", "Bevel and inset", Icon::Squircle, Key::B, Tool::Bevel),
+            shifted("tools.edit_splines", "Edit splines", Icon::Spline, Key::C, Tool::Spline),
+            shifted("tools.paint_blend", "Paint a blend", Icon::Blend, Key::V, Tool::Blend),
             tool("tools.paint_faces", "Paint faces", Icon::PaintRoller, Key::T, Tool::Texture),
             tool("tools.measure", "Measure", Icon::Ruler, Key::M, Tool::Measure),
             tool("tools.place_pivot", "Place pivot", Icon::Locate, Key::O, Tool::Pivot),
             tool("tools.connect_entities", "Connect entities", Icon::Cable, Key::K, Tool::Connect),
-            painter("tools.sculpt_terrain", "Sculpt terrain", Icon::MountainSnow, Key::T, Tool::Terrain),
-            painter("tools.paint_foliage", "Paint foliage", Icon::Trees, Key::F, Tool::Foliage),
+            shifted("tools.sculpt_terrain", "Sculpt terrain", Icon::MountainSnow, Key::T, Tool::Terrain),
+            shifted("tools.paint_foliage", "Paint foliage", Icon::Trees, Key::F, Tool::Foliage),
             choose("tools.place_the_sight_marker", "Place the sight marker", Icon::Telescope, Tool::Sight),
-            painter("tools.ai_grid", "AI grid", Icon::Route, Key::G, Tool::Grid),
+            shifted("tools.ai_grid", "AI grid", Icon::Route, Key::G, Tool::Grid),
         ],
         [
             submenu("Brush shape", shapes()),
             submenu("Clipping", clipping()),
             submenu("Handles", grips()),
+            submenu("Bevelling", bevels()),
+            submenu("Spline", splines()),
             submenu("Terrain", sculpts()),
             submenu("Foliage", plantings()),
             submenu("Round brush", sizes()),
@@ -69,13 +77,17 @@ pub(super) fn menu() -> Menu {
     Menu { title: "Tools", groups }
 }
 
-fn shapes() -> [Command; 5] {
+fn shapes() -> [Command; 8] {
+    let shape = |id, label, form| (id, label, form_icon(form), Primitive::Shape(form));
     let shapes = [
         ("tools.draw_box", "Draw box", Icon::Box, Primitive::Box),
         ("tools.draw_wedge", "Draw wedge", Icon::TriangleRight, Primitive::Wedge),
-        ("tools.draw_cylinder", "Draw cylinder", Icon::Cylinder, Primitive::Cylinder),
-        ("tools.draw_arch", "Draw arch", Icon::Rainbow, Primitive::Arch),
-        ("tools.draw_stairs", "Draw stairs", Icon::ChartNoAxesColumnIncreasing, Primitive::Stairs),
+        shape("tools.draw_cylinder", "Draw cylinder", Form::Cylinder),
+        shape("tools.draw_cone", "Draw cone", Form::Cone),
+        shape("tools.draw_dome", "Draw dome", Form::Dome),
+        shape("tools.draw_arch", "Draw arch", Form::Arch),
+        shape("tools.draw_stairs", "Draw stairs", Form::Stairs),
+        shape("tools.draw_spiral_stairs", "Draw spiral stairs", Form::SpiralStairs),
     ];
     shapes.map(|(id, label, icon, primitive)| {
         let choose = move |ctx: &mut EditorContext| {
@@ -128,13 +140,51 @@ fn grips() -> [Command; 3] {
     })
 }
 
-fn sculpts() -> [Command; 7] {
+fn bevels() -> [Command; 3] {
+    let all = [
+        ("tools.bevel_edges", "Bevel edges", Icon::Slash, Grips::Edges),
+        ("tools.bevel_corners", "Bevel corners", Icon::CircleDot, Grips::Vertices),
+        ("tools.inset_faces", "Inset faces", Icon::SquareSquare, Grips::Faces),
+    ];
+    all.map(|(id, label, icon, grips)| {
+        let choose = move |ctx: &mut EditorContext| {
+            choose_tool(ctx, Tool::Bevel);
+            ctx.tools.options.bevel_grips = grips;
+        };
+        Command::new(id, label, icon, choose).checked(move |ctx| ctx.tools.options.bevel_grips == grips)
+    })
+}
+
+/// Each begins a new one.
+fn splines() -> [Command; 5] {
+    let all = [
+        ("tools.draw_sweep", "Draw a sweep", Icon::Spline, Purpose::Sweep),
+        ("tools.draw_models", "Draw a row of models", Icon::Fence, Purpose::Models),
+        ("tools.draw_road", "Draw a road", Icon::Milestone, Purpose::Road),
+        ("tools.draw_river", "Draw a river", Icon::Waves, Purpose::River),
+        ("tools.draw_path", "Draw a path", Icon::Route, Purpose::Path),
+    ];
+    all.map(|(id, label, icon, purpose)| {
+        let choose = move |ctx: &mut EditorContext| {
+            choose_tool(ctx, Tool::Spline);
+            ctx.tools.options.purpose = purpose;
+            ctx.document_mut().select([]);
+        };
+        Command::new(id, label, icon, choose).checked(move |ctx| {
+            query::selected_spline(ctx.document()).map_or(ctx.tools.options.purpose, |(_, own)| own.purpose) == purpose
+        })
+    })
+}
+
+fn sculpts() -> [Command; 9] {
     let all = [
         ("tools.raise_terrain", "Raise terrain", Icon::ArrowUpFromLine, Sculpt::Raise),
         ("tools.lower_terrain", "Lower terrain", Icon::ArrowDownToLine, Sculpt::Lower),
         ("tools.smooth_terrain", "Smooth terrain", Icon::Waves, Sculpt::Smooth),
         ("tools.flatten_terrain", "Flatten terrain", Icon::Minus, Sculpt::Flatten),
         ("tools.roughen_terrain", "Roughen terrain", Icon::Activity, Sculpt::Noise),
+        ("tools.erode_terrain", "Erode terrain", Icon::CloudRain, Sculpt::Erode),
+        ("tools.make_a_ramp", "Make a ramp", Icon::TriangleRight, Sculpt::Ramp),
         ("tools.paint_terrain", "Paint terrain", Icon::Paintbrush, Sculpt::Layer(1)),
         ("tools.cut_a_hole_in_terrain", "Cut a hole in terrain", Icon::CircleDashed, Sculpt::CutHole),
     ];
@@ -191,8 +241,8 @@ fn sizes() -> [Command; 4] {
     all.map(|(id, label, icon, modifiers, key, factor, step)| {
         let change = move |ctx: &mut EditorContext| {
             let (tool, painting) = (ctx.tools.options.tool, &mut ctx.tools.options.painting);
-            painting.radius =
-                ((painting.radius * factor * 10.0).round() / 10.0).clamp(Painting::RADII[0], Painting::RADII[1]);
+            let radius = painting.radius_mut(tool);
+            *radius = ((*radius * factor * 10.0).round() / 10.0).clamp(Painting::RADII[0], Painting::RADII[1]);
             let amount = painting.amount_mut(tool);
             *amount = (*amount + step).clamp(0.01, 1.0);
         };

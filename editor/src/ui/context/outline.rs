@@ -31,9 +31,10 @@ impl Outline {
                 let place = match object.kind {
                     _ if object.is_layer() => 0,
                     Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) | Kind::Foliage(_) => 1,
+                    Kind::Spline(_) | Kind::Array(_) => 1,
                     Kind::Entity(_) => 2,
                     Kind::Model(_) => 3,
-                    Kind::Brush(_) | Kind::Mesh(_) => 4,
+                    Kind::Brush(_) | Kind::Mesh(_) | Kind::Shape(_) => 4,
                 };
                 (
                     object.parent.filter(|parent| document.owns(*parent)),

@@ -263,7 +263,9 @@ impl Chooser {
             .into_iter()
             .chain(texture::EXTENSIONS)
             .chain(transom_core::FONT_EXTENSIONS)
-            .chain(["aur", "spr", "map", "vmf", "lvl", "wad", "pak", "pk3", "prefab", "green", "wav", "ogg"])
+            .chain([
+                "aur", "spr", "map", "vmf", "lvl", "wad", "pak", "pk3", "prefab", "green", "wav", "ogg", "mp3", "flac",
+            ])
             .collect();
         let chosen = match self.purpose {
             Purpose::Open => dialog.add_filter("Levels and maps", &["json", "map", "vmf", "lvl"]).pick_file(),

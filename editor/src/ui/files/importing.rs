@@ -75,6 +75,13 @@ fn adopt(ctx: &mut EditorContext, asset: &AssetPath) -> Result<(), EditError> {
 
 /// For a file from outside every root. Several dropped at once are asked about in turn.
 fn offer_copy(ctx: &mut EditorContext, lone: LoneAsset) -> Result<(), EditError> {
+    // Its other files are not known, and would be left behind.
+    let report = lone.assets.report(&lone.asset);
+    let failure = report.failure.as_ref().filter(|failure| !failure.kind.is_missing_asset());
+    if let Some(failure) = failure.filter(|_| lone.asset.kind == AssetKind::Model) {
+        alert_on_failure(ctx, "Cannot import", Err(EditError::BrokenAsset(failure.message.clone())));
+        return Ok(());
+    }
     let destinations = Vec::from_iter(ops::files_to_copy(ctx.document(), &lone)?.iter().map(AssetPath::to_string));
     let lone = Arc::new(lone);
     let dialog = Dialog::new("Copy into the project?", 500.0, move |ctx, ui| {

@@ -11,6 +11,8 @@ use transom_document::{EditError, Units};
 
 use super::links;
 use crate::ui::asset_list::{Shelf, asset_list};
+use crate::ui::command_id::CommandId;
+use crate::ui::commands::text_button;
 use crate::ui::context::EditorContext;
 use crate::ui::typing::{as_typed, object_to};
 use crate::ui::widgets::{self, asset_icon, fitted};
@@ -322,7 +324,9 @@ pub(super) fn property(
             let speed = (property.default.as_f64().unwrap_or(1.0).abs() / 100.0).max(0.005);
             let (value, zero) = (value.and_then(Value::as_f64), property.zero.map(|meaning| format!("({meaning})")));
             let unit = if value == Some(0.0) { zero.as_ref().unwrap_or(unit) } else { unit };
-            Number { name, unit, speed, range: *min..=*max }.show(ui, ui.available_width(), value).map(Value::from)
+            let field = Number { name, unit, speed: if property.is_whole { 0.1 } else { speed }, range: *min..=*max };
+            let edited = field.show(ui, ui.available_width(), value);
+            edited.map(|number| if property.is_whole { number.round() } else { number }.into())
         }
         PropertyKind::Color => {
             let channel = |index: usize| value.unwrap_or(&property.default)[index].as_f64().unwrap_or_default();
@@ -341,9 +345,13 @@ pub(super) fn property(
             let names = links::suggestions(ctx.document(), &property.kind);
             text(ui, name, value.and_then(Value::as_str), "", &names).map(Value::from)
         }
-        PropertyKind::Points => {
+        PropertyKind::Points | PropertyKind::Rectangles => {
             let count = value.and_then(Value::as_array).map_or(0, Vec::len);
-            ui.label(widgets::counted(count, "cell", "cells"));
+            if property.kind == PropertyKind::Points {
+                ui.label(widgets::counted(count, "cell", "cells"));
+            } else {
+                text_button(ctx, ui, CommandId::UV_VIEW, &widgets::counted(count, "trim", "trims"));
+            }
             (count > 0 && widgets::named(ui.button("Clear"), &format!("Clear {name}")).clicked())
                 .then(|| property.default.clone())
         }

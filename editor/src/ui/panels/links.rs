@@ -4,7 +4,7 @@ use egui::Ui;
 use lucide_icons::Icon;
 use transom_core::{ClassSchema, Id, PropertyKind, PropertySchema, Value};
 use transom_document::{Document, level_name, storage_boxes, with_level_ending};
-use transom_level::Kind;
+use transom_level::{Kind, Spline};
 
 use super::fields::MIXED;
 use crate::ui::theme;
@@ -102,7 +102,10 @@ pub(super) fn property(
         };
         let stored = if takes_stored { storage_boxes::stored_objects(document.indexes()) } else { Default::default() };
         let models = models.chain(stored.into_iter().filter(|id| document.indexes().entity(*id).is_none()));
-        let ids = entities.map(|(id, _)| id).chain(models).filter(|id| !document.selection().contains(id));
+        let takes_splines = matches!(&property.kind, PropertyKind::Object(classes) if classes.iter().any(|class| class == Spline::CLASS));
+        let splines = document.indexes().landscape.splines().filter(|_| takes_splines);
+        let ids =
+            entities.map(|(id, _)| id).chain(models).chain(splines).filter(|id| !document.selection().contains(id));
         let objects = by_label(document, ids).into_iter().map(|id| Pick::object(document, id, id.to_value()));
         std::iter::once(Pick::new(Value::Null, Icon::Minus, "None")).chain(objects).collect()
     })

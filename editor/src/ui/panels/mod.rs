@@ -21,6 +21,7 @@ mod problems;
 mod script;
 mod settings;
 mod sight;
+mod uv;
 
 use std::collections::HashMap;
 
@@ -70,6 +71,7 @@ fn create(id: PanelId) -> Option<Box<dyn Panel>> {
         PanelId::Particles => Box::new(particles::ParticlesPanel::default()),
         PanelId::Script => Box::new(script::ScriptPanel::default()),
         PanelId::Compile => Box::new(compile::CompilePanel::default()),
+        PanelId::Uv => Box::new(uv::UvPanel::default()),
         PanelId::Sight => Box::new(sight::SightPanel::default()),
     })
 }

@@ -188,7 +188,9 @@ fn accept_drop(ctx: &EditorContext, ui: &Ui, row: &egui::Response, id: Id) {
     if let Some(object) = document.object(id)
         && row.dnd_release_payload::<DraggedRows>().is_some()
     {
-        let holds = object.group().is_some() || object.entity().is_some() && document.tree().has_children(id);
+        let holds = object.group().is_some()
+            || object.array().is_some()
+            || object.entity().is_some() && document.tree().has_children(id);
         // A model holds only its occluders.
         let is_model = |object: &Object| matches!(object.kind, Kind::Model(_));
         let above = document.tree().lineage(id).skip(1).find(|(_, object)| !is_model(object));

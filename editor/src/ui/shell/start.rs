@@ -13,7 +13,7 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, Row, WHOLE_IMAGE, paint_text};
 
 const WIDTH: f32 = 1138.0;
-const CARD: egui::Vec2 = vec2(272.0, 153.0);
+const CARD: egui::Vec2 = vec2(214.0, 120.0);
 
 pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
     let screen = ui.max_rect();
@@ -65,7 +65,7 @@ fn contents(ctx: &EditorContext, ui: &mut Ui) {
 }
 
 fn card(ctx: &EditorContext, ui: &mut Ui, template: &'static Template) {
-    let (rect, response) = ui.allocate_exact_size(CARD + vec2(0.0, 56.0), Sense::click());
+    let (rect, response) = ui.allocate_exact_size(CARD + vec2(0.0, 68.0), Sense::click());
     ui.painter().rect_filled(rect, 8.0, if response.hovered() { theme::RAISED } else { theme::PANEL });
     if let Some(texture) = ctx.level.thumbnails.borrow_mut().of_template(template, ui.ctx()) {
         let top_corners = egui::CornerRadius { nw: 8, ne: 8, sw: 0, se: 0 };
@@ -74,7 +74,9 @@ fn card(ctx: &EditorContext, ui: &mut Ui, template: &'static Template) {
     }
     let caption = rect.with_min_y(rect.top() + CARD.y).shrink2(vec2(12.0, 9.0));
     paint_text(ui, caption, Align2::LEFT_TOP, template.title, TextStyle::Heading, Color32::WHITE);
-    paint_text(ui, caption, Align2::LEFT_BOTTOM, template.description, TextStyle::Small, theme::FAINT);
+    let font = TextStyle::Small.resolve(ui.style());
+    let description = ui.painter().layout(template.description.into(), font, theme::FAINT, caption.width());
+    ui.painter().galley(caption.min + vec2(0.0, 24.0), description, theme::FAINT);
     if response.hovered() {
         ui.painter().rect_stroke(rect, 8.0, Stroke::new(1.5, theme::ACCENT), StrokeKind::Inside);
     }

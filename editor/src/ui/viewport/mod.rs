@@ -18,7 +18,7 @@ use self::panes::{Measured, Pane};
 pub use self::pointer::refresh_pointer;
 use crate::ui::command_id::CommandId;
 use crate::ui::commands::{self, menu_item};
-use crate::ui::context::{EditorContext, Navigation};
+use crate::ui::context::{EditorContext, Navigation, report};
 use crate::ui::play;
 use crate::ui::saved_games::{self, Slot};
 use crate::ui::widgets::{self, Row, object_icon};
@@ -101,6 +101,10 @@ impl ViewportPanel {
             (self.motion, self.last_time) = ([Vec2::ZERO; 2], now);
         }
         let seconds = (now - std::mem::replace(&mut self.last_time, now)) as f32;
+        if ctx.tools.is_busy() && ctx.tools.options.tool.is_round_brush() {
+            report(ctx.tools.hold(&mut ctx.level.session.document, seconds));
+            ctx.egui.request_repaint();
+        }
         let [raw, pointer] = std::mem::take(&mut self.motion);
         let keys = &ctx.keyboard;
         let walk = Vec2::new(keys.axis(Key::D, Key::A), keys.axis(Key::W, Key::S));
@@ -193,6 +197,7 @@ fn context_menu(ctx: &EditorContext, ui: &mut Ui, under_pointer: &[Id]) {
         CommandId::GROUP,
         CommandId::OPEN_GROUP_OR_PREFAB,
         CommandId::CLOSE_GROUP_OR_PREFAB,
+        CommandId::MAKE_PLAIN,
         CommandId::SUBTRACT,
         CommandId::HOLLOW,
         CommandId::TIE_TO_ENTITY,

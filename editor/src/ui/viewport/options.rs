@@ -2,7 +2,8 @@
 
 use egui::{Align, DragValue, Layout, Margin, Ui};
 use transom_document::Facing;
-use transom_document::tools::{Primitive, Tool};
+use transom_document::tools::{Grips, Primitive, Tool};
+use transom_level::shape::Form;
 
 use crate::ui::command_id::CommandId;
 use crate::ui::commands::{text_button, tool_button};
@@ -12,7 +13,7 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, divider};
 
 const ON_SELECTION: [&[CommandId]; 3] = [
-    &[CommandId::SUBTRACT, CommandId::HOLLOW, CommandId::MERGE],
+    &[CommandId::SUBTRACT, CommandId::HOLLOW, CommandId::MERGE, CommandId::ARRAY_ALONG_A_LINE],
     &[CommandId::TURN_90, CommandId::MIRROR_ALONG_X, CommandId::DROP_TO_FLOOR, CommandId::REPEAT_LAST],
     &[CommandId::GROUP, CommandId::MAKE_PREFAB, CommandId::HIDE, CommandId::ISOLATE, CommandId::SHOW_ALL],
 ];
@@ -59,13 +60,16 @@ fn of_tool(ctx: &EditorContext, ui: &mut Ui) {
     match tool {
         Tool::Brush => {
             let shapes = [
-                (CommandId::DRAW_BOX, "Box"),
-                (CommandId::DRAW_WEDGE, "Wedge"),
-                (CommandId::DRAW_CYLINDER, "Cylinder"),
-                (CommandId::DRAW_ARCH, "Arch"),
-                (CommandId::DRAW_STAIRS, "Stairs"),
+                CommandId::DRAW_BOX,
+                CommandId::DRAW_WEDGE,
+                CommandId::DRAW_CYLINDER,
+                CommandId::DRAW_CONE,
+                CommandId::DRAW_DOME,
+                CommandId::DRAW_ARCH,
+                CommandId::DRAW_STAIRS,
+                CommandId::DRAW_SPIRAL_STAIRS,
             ];
-            choices(ui, &shapes);
+            shapes.into_iter().for_each(|id| tool_button(ctx, ui, id));
             divider(ui);
             of_shape(ctx, ui);
         }
@@ -86,6 +90,38 @@ fn of_tool(ctx: &EditorContext, ui: &mut Ui) {
                 (CommandId::FACE_HANDLES, "Faces"),
             ],
         ),
+        Tool::Bevel => {
+            choices(
+                ui,
+                &[
+                    (CommandId::BEVEL_EDGES, "Edges"),
+                    (CommandId::BEVEL_CORNERS, "Corners"),
+                    (CommandId::INSET_FACES, "Inset"),
+                ],
+            );
+            let mut segments = ctx.tools.options.bevel_segments;
+            if ctx.tools.options.bevel_grips != Grips::Faces {
+                divider(ui);
+                field(ui, "Segments", DragValue::new(&mut segments).range(1..=12).speed(0.1));
+            }
+            if segments != ctx.tools.options.bevel_segments {
+                ctx.update(move |ctx| ctx.tools.options.bevel_segments = segments);
+            }
+        }
+        Tool::Spline => {
+            ui.weak("New ");
+            let purposes = [
+                (CommandId::DRAW_SWEEP, "Sweep"),
+                (CommandId::DRAW_MODELS, "Models"),
+                (CommandId::DRAW_ROAD, "Road"),
+                (CommandId::DRAW_RIVER, "River"),
+                (CommandId::DRAW_PATH, "Path"),
+            ];
+            choices(ui, &purposes)
+        }
+        Tool::Blend => {
+            drop(ui.weak(format!("Painting {} over faces and meshes", ctx.tools.options.painting.blend.stem())))
+        }
         Tool::Texture => material(ctx, ui),
         Tool::Terrain => {
             let modes = [
@@ -94,6 +130,8 @@ fn of_tool(ctx: &EditorContext, ui: &mut Ui) {
                 (CommandId::SMOOTH_TERRAIN, "Smooth"),
                 (CommandId::FLATTEN_TERRAIN, "Flatten"),
                 (CommandId::ROUGHEN_TERRAIN, "Noise"),
+                (CommandId::ERODE_TERRAIN, "Erode"),
+                (CommandId::MAKE_A_RAMP, "Ramp"),
                 (CommandId::PAINT_TERRAIN, "Paint"),
                 (CommandId::CUT_A_HOLE_IN_TERRAIN, "Hole"),
             ];
@@ -130,12 +168,13 @@ fn of_tool(ctx: &EditorContext, ui: &mut Ui) {
     }
 }
 
+fn field(ui: &mut Ui, name: &str, value: DragValue) {
+    ui.weak(format!("{name} "));
+    ui.add(value).accessible_name(name);
+    ui.add_space(6.0);
+}
+
 fn of_shape(ctx: &EditorContext, ui: &mut Ui) {
-    fn field(ui: &mut Ui, name: &str, value: DragValue) {
-        ui.weak(format!("{name} "));
-        ui.add(value).accessible_name(name);
-        ui.add_space(6.0);
-    }
     let mut options = ctx.tools.options.clone();
     let (units, suffix) = (ctx.units(), format!(" {}", ctx.units().symbol()));
     let metres = |value| {
@@ -145,12 +184,14 @@ fn of_shape(ctx: &EditorContext, ui: &mut Ui) {
     };
     match options.primitive {
         Primitive::Box | Primitive::Wedge => material(ctx, ui),
-        Primitive::Cylinder => field(ui, "Sides", DragValue::new(&mut options.cylinder_sides).range(3..=64).speed(0.1)),
-        Primitive::Arch => {
+        Primitive::Shape(Form::Cylinder | Form::Cone | Form::Dome) => {
+            field(ui, "Sides", DragValue::new(&mut options.sides).range(3..=64).speed(0.1))
+        }
+        Primitive::Shape(Form::Arch) => {
             field(ui, "Segments", DragValue::new(&mut options.arch_segments).range(2..=32).speed(0.1));
             field(ui, "Thickness", metres(&mut options.arch_thickness));
         }
-        Primitive::Stairs => field(ui, "Step", metres(&mut options.step_height)),
+        Primitive::Shape(Form::Stairs | Form::SpiralStairs) => field(ui, "Step", metres(&mut options.step_height)),
     }
     if options != ctx.tools.options {
         ctx.update(|ctx| ctx.tools.options = options);

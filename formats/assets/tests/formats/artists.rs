@@ -217,7 +217,7 @@ fn a_large_image_keeps_its_file_and_not_its_texels_and_goes_out_bare() {
 
 #[test]
 fn a_wav_has_all_its_samples_whatever_its_header_claims() {
-    let sound = Sound { rate: 8000, channels: 1, samples: Vec::from_iter(0..4000) };
+    let sound = Sound::new(8000, 1, Vec::from_iter(0..4000));
     for claimed in [0x7fff_f000, u32::MAX, 8002] {
         let mut bytes = sound.to_wav();
         bytes.splice(40..44, claimed.to_le_bytes());

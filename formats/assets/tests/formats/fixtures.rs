@@ -189,7 +189,7 @@ pub fn small_level() -> Level {
 pub fn small_pack() -> Pack {
     let mesh = Arc::new(Mesh::cuboid(Bounds::around(Vec3::ZERO, 1.0)));
     let kind = SceneKind::Collider(Collider { points: mesh.positions(&[]).collect(), triangles: Vec::new() });
-    let key = BatchKey { material: "grey.png".into(), role: Role::Solid, covered: false, excluded: false };
+    let key = BatchKey::new("grey.png".into(), Role::Solid);
     let mut scene = Scene::default();
     scene.objects.insert_mut(Id(1), Arc::new(SceneObject::new("Floor", kind)));
     scene.regions.insert_mut(
@@ -247,7 +247,7 @@ pub fn every_kind() -> Vec<(&'static str, Vec<u8>)> {
         ("a.pk3", pk3(&[("a/b.txt", &[7; 99]), ("c.txt", b"two")])),
         ("a.aur", SCRIPT.into()),
         ("a.spr", half_life_sprite(3)),
-        ("a.wav", transom_codecs::sound::Sound { rate: 8000, channels: 2, samples: vec![7; 16] }.to_wav()),
+        ("a.wav", transom_codecs::sound::Sound::new(8000, 2, vec![7; 16]).to_wav()),
         ("b.spr", sprite::Sprite::placeholder().write()),
         ("a.png", png([1, 2, 3, 4])),
         ("a.jpg", encoded(image::ImageFormat::Jpeg)),

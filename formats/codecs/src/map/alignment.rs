@@ -96,7 +96,8 @@ fn primitive_base(normal: DVec3) -> [DVec3; 2] {
     let normal = normal.map(|component| if component.abs() < 1e-6 { 0.0 } else { component });
     let (sin_z, cos_z) = normal.y.atan2(normal.x).sin_cos();
     let (sin_y, cos_y) = (-normal.z.atan2(normal.x.hypot(normal.y))).sin_cos();
-    [DVec3::new(-sin_z, cos_z, 0.0), DVec3::new(-sin_y * cos_z, -sin_y * sin_z, -cos_y)]
+    let exact = |component: f64| if component.abs() < 1e-15 { 0.0 } else { component };
+    [DVec3::new(-sin_z, cos_z, 0.0), DVec3::new(-sin_y * cos_z, -sin_y * sin_z, -cos_y)].map(|axis| axis.map(exact))
 }
 
 pub(super) fn primitive_axes(normal: DVec3, matrix: [[f64; 3]; 2]) -> [UvAxis; 2] {

@@ -2,6 +2,8 @@
 //!
 //! An axis is small and `Copy`, so its unknown fields are kept among its face's, under the axis's own key.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +11,7 @@ use serde_json::Value;
 use transom_core::json::is_default;
 use transom_core::{AssetPath, Role, Unknown, UvAxis};
 
-use crate::Face;
+use crate::{Blend, Face};
 
 const AXES: [&str; 2] = ["u", "v"];
 
@@ -30,6 +32,8 @@ pub(crate) struct FaceRecord {
     light_texel: f64,
     u: AxisRecord,
     v: AxisRecord,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blend: Option<Arc<Blend>>,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -59,19 +63,21 @@ fn is_default_scale(scale: &f64) -> bool {
 }
 
 impl From<FaceRecord> for Face {
-    fn from(FaceRecord { points, material, role, portalable, light_texel, u, v, mut unknown }: FaceRecord) -> Self {
+    fn from(
+        FaceRecord { points, material, role, portalable, light_texel, u, v, blend, mut unknown }: FaceRecord,
+    ) -> Self {
         let [u, v] = [(AXES[0], u), (AXES[1], v)].map(|(key, record)| {
             if !record.unknown.is_empty() {
                 unknown.insert(key.into(), record.unknown.into_iter().collect());
             }
             UvAxis { axis: record.axis, offset: record.offset, scale: record.scale }
         });
-        Self { points, material, role, portalable, light_texel, u, v, unknown }
+        Self { points, material, role, portalable, light_texel, u, v, blend, unknown }
     }
 }
 
 impl From<Face> for FaceRecord {
-    fn from(Face { points, material, role, portalable, light_texel, u, v, mut unknown }: Face) -> Self {
+    fn from(Face { points, material, role, portalable, light_texel, u, v, blend, mut unknown }: Face) -> Self {
         let [u, v] = [(AXES[0], u), (AXES[1], v)].map(|(key, UvAxis { axis, offset, scale })| {
             let unknown = match unknown.remove(key) {
                 Some(Value::Object(fields)) => fields.into_iter().collect(),
@@ -79,7 +85,7 @@ impl From<Face> for FaceRecord {
             };
             AxisRecord { axis, offset, scale, unknown }
         });
-        Self { points, material, role, portalable, light_texel, u, v, unknown }
+        Self { points, material, role, portalable, light_texel, u, v, blend, unknown }
     }
 }
 

@@ -1,12 +1,15 @@
 pub(crate) mod face_record;
 
-use glam::{DQuat, DVec2, DVec3};
+use std::sync::Arc;
+
+use glam::{DAffine2, DQuat, DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use transom_core::json::{is_default, yes};
 use transom_core::{AssetPath, Role, Unknown, UvAxis, check_point};
 
 use self::face_record::FaceRecord;
+use crate::Blend;
 
 const MAX_FACES: usize = 512;
 
@@ -19,6 +22,9 @@ pub struct Brush {
     /// False lets everything pass, whatever its faces are.
     #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
     pub solid: bool,
+    /// Faces that meet at up to this many degrees are shaded as one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub smooth: f64,
     pub faces: Vec<Face>,
     #[serde(flatten)]
     pub unknown: Unknown,
@@ -37,12 +43,15 @@ pub struct Face {
     pub light_texel: f64,
     pub u: UvAxis,
     pub v: UvAxis,
+    pub blend: Option<Arc<Blend>>,
     pub unknown: Unknown,
 }
 
 impl Brush {
+    pub const MAX_SMOOTH: f64 = 80.0;
+
     pub fn new(faces: Vec<Face>) -> Self {
-        Self { detail: false, solid: true, faces, unknown: Unknown::new() }
+        Self { detail: false, solid: true, smooth: 0.0, faces, unknown: Unknown::new() }
     }
 
     /// The box between two opposite corners.
@@ -82,7 +91,11 @@ impl Brush {
         if self.faces.len() > MAX_FACES {
             return Err("a brush may have at most 512 faces");
         }
+        if !(0.0..=Self::MAX_SMOOTH).contains(&self.smooth) {
+            return Err("a brush's smooth must be from 0 to 80 degrees");
+        }
         for face in &self.faces {
+            face.blend.as_deref().map_or(Ok(()), Blend::check)?;
             face.points.into_iter().try_for_each(check_point)?;
             if !(0.0..=Face::MAX_LIGHT_TEXEL).contains(&face.light_texel) {
                 return Err("a face's light_texel must be from 0 to 64 metres");
@@ -110,6 +123,7 @@ impl Face {
             light_texel: 0.0,
             u,
             v,
+            blend: None,
             unknown: Unknown::new(),
         }
     }
@@ -135,7 +149,8 @@ impl Face {
     /// The same plane facing the other way, with its texture unmirrored from there.
     pub fn flipped(&self) -> Self {
         let [a, b, c] = self.points;
-        Self { points: [a, c, b], u: UvAxis { axis: DVec3::ZERO - self.u.axis, ..self.u }, ..self.clone() }
+        let u = UvAxis { axis: DVec3::ZERO - self.u.axis, ..self.u };
+        Self { points: [a, c, b], u, blend: None, ..self.clone() }
     }
 
     pub fn normal(&self) -> DVec3 {
@@ -155,6 +170,7 @@ impl Face {
     /// Another plane with this one's material, and its alignment unless that would be stretched there.
     pub fn on_plane(&self, points: [DVec3; 3]) -> Self {
         let mut face = Self { points, ..self.clone() };
+        face.blend = face.blend.clone().filter(|_| face.normal().dot(self.normal()) > 0.7);
         if self.u.axis.cross(self.v.axis).normalize_or_zero().dot(face.normal()).abs() < 0.7 {
             let [u, v] = UvAxis::world_aligned(points);
             (face.u, face.v) = (UvAxis { scale: self.u.texel_size(), ..u }, UvAxis { scale: self.v.texel_size(), ..v });
@@ -168,6 +184,19 @@ impl Face {
             let texel = uv.texel_at(anchor);
             change(index, uv);
             uv.offset += texel - uv.texel_at(anchor);
+        }
+    }
+
+    /// Gives every point the texel that `change` makes of its own.
+    pub fn map_texels(&mut self, change: &DAffine2) {
+        let old = [self.u, self.v];
+        for (row, uv) in [&mut self.u, &mut self.v].into_iter().enumerate() {
+            let shares = change.matrix2.row(row);
+            let gradient = old[0].axis / old[0].scale * shares.x + old[1].axis / old[1].scale * shares.y;
+            if shares != DVec2::AXES[row] {
+                (uv.axis, uv.scale) = (crate::tidy::tidy(gradient.normalize_or_zero()), gradient.length_recip());
+            }
+            uv.offset = shares.dot(DVec2::new(old[0].offset, old[1].offset)) + change.translation[row];
         }
     }
 
@@ -198,7 +227,7 @@ impl Face {
     /// Takes another face's material, and continues its texture round the line where their planes meet.
     pub fn wrap_from(&mut self, source: &Self) {
         let (from, to) = (source.normal(), self.normal());
-        *self = Self { points: self.points, ..source.clone() };
+        *self = Self { points: self.points, blend: self.blend.take(), ..source.clone() };
         let line = from.cross(to);
         if line.length_squared() > 1e-12 {
             let (near, far) = (from.dot(source.points[0]), to.dot(self.points[0]));

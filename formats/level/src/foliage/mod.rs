@@ -83,10 +83,14 @@ impl Sapling {
 }
 
 impl Stem {
+    pub(crate) fn place_in(self, plot: PlotId) -> Vec2 {
+        (IVec2::from(plot).as_vec2() + Vec2::from(self.place.map(f32::from)) / 65536.0) * PLOT as f32
+    }
+
     pub fn sapling(self, plot: PlotId) -> Sapling {
         let [x, z] = self.lean.map(|lean| f32::from(lean) / 127.0);
         Sapling {
-            at: (IVec2::from(plot).as_vec2() + Vec2::from(self.place.map(f32::from)) / 65536.0) * PLOT as f32,
+            at: self.place_in(plot),
             footing: self.footing,
             normal: Vec3::new(x, (1.0 - x * x - z * z).max(0.01).sqrt(), z),
             scale: f32::from(self.scale) / 256.0,
@@ -237,7 +241,7 @@ impl Foliage {
         });
     }
 
-    fn plots_in(&self, area: [Vec2; 2]) -> impl Iterator<Item = (PlotId, &Arc<Plot>)> {
+    pub fn plots_in(&self, area: [Vec2; 2]) -> impl Iterator<Item = (PlotId, &Arc<Plot>)> {
         let [first, last] = area.map(plot_of);
         let columns = self.chunks.range(first..=last.max(first));
         columns.filter(move |(id, _)| (first[1]..=last[1]).contains(&id[1])).map(|(id, plot)| (*id, plot))
@@ -252,6 +256,50 @@ impl Foliage {
         let touched = self.plots_in(area).filter(|(id, plot)| plot.stems.iter().any(|stem| goes(&stem.sapling(*id))));
         for id in Vec::from_iter(touched.map(|(id, _)| id)) {
             self.change_plot(id, |plot| plot.stems.retain(|stem| !goes(&stem.sapling(id))));
+        }
+    }
+
+    /// The roots of those in an area that stand on something other than terrain. A cell of grass counts as one.
+    pub fn raised_roots(&self, area: [Vec2; 2]) -> impl Iterator<Item = Vec3> {
+        let stems = self.saplings(area).map(|sapling| (sapling.at, sapling.footing));
+        let cells = self.plots_in(area).flat_map(|(id, plot)| {
+            let corner = IVec2::from(id) * PLOT;
+            span([corner, corner + PLOT - 1])
+                .zip(&plot.cover)
+                .map(|(cell, cover)| (cell.as_vec2() + 0.5, cover.footing))
+        });
+        stems.chain(cells).filter_map(|(at, footing)| Some(Vec3::new(at.x, footing.height()?, at.y)))
+    }
+
+    /// Takes out the plants with some of those roots, and gives them.
+    pub fn split_off(&mut self, area: [Vec2; 2], goes: impl Fn(Vec3) -> bool) -> Self {
+        let mut taken = Self { chunks: Plots::default(), ..self.clone() };
+        let root = |at: Vec2, footing: Footing| Some(Vec3::new(at.x, footing.height()?, at.y));
+        let is_taken = |sapling: &Sapling| root(sapling.at, sapling.footing).is_some_and(&goes);
+        self.saplings(area).filter(is_taken).for_each(|sapling| taken.add(sapling));
+        self.remove(area, is_taken);
+        for cell in Vec::from_iter(self.raised_roots(area).map(|root| root.xz().floor().as_ivec2())) {
+            let cover = self.cover(cell);
+            if root(cell.as_vec2() + 0.5, cover.footing).is_some_and(&goes) {
+                taken.set_cover(cell, cover);
+                self.set_cover(cell, Cover::BARE);
+            }
+        }
+        taken
+    }
+
+    /// Where both have grass, the other's stays.
+    pub fn append(&mut self, other: &Self) {
+        for (id, more) in other.chunks.iter() {
+            self.change_plot(*id, |plot| {
+                plot.stems.extend(&more.stems);
+                plot.cover.resize(plot.cover.len().max(more.cover.len()), Cover::BARE);
+                plot.cover
+                    .iter_mut()
+                    .zip(&more.cover)
+                    .filter(|(_, new)| new.share > 0)
+                    .for_each(|(old, new)| *old = *new);
+            });
         }
     }
 

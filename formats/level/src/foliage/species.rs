@@ -22,6 +22,8 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
             .zero_means("none")
             .help("The radius that the player collides with; 0 for none."),
         number("align", "Align", 0.0, 0.0..=1.0, "").help("0 stands upright, and 1 square to the ground."),
+        PropertySchema::flag(Species::KEEPS_OUT, "Avoids brushes", false)
+            .help("None shows inside a brush or under water. A species that is added in the editor has this on."),
     ];
     let painting = [
         number("density", "Density", 0.02, 0.0001..=50.0, "/m²").help("Painted at full strength."),
@@ -30,9 +32,14 @@ pub static SCHEMA: LazyLock<ClassSchema> = LazyLock::new(|| {
         number("min_scale", "Smallest", 0.8, 0.05..=20.0, "×").help("Each plant's scale lies between these."),
         number("max_scale", "Largest", 1.25, 0.05..=20.0, "×").help("Each plant's scale lies between these."),
         number("yaw", "Turn", 360.0, 0.0..=360.0, "°").help("The range of each plant's yaw, about 0."),
+        number("min_slope", "Flattest", 0.0, 0.0..=90.0, "°").help("Nothing is painted on flatter ground."),
         number("max_slope", "Steepest", 40.0, 0.0..=90.0, "°").help("Nothing is painted on steeper ground."),
         number("min_height", "Lowest", -10000.0, -1e5..=1e5, "m").help("Nothing is painted below this."),
         number("max_height", "Highest", 10000.0, -1e5..=1e5, "m").help("Nothing is painted above this."),
+        number("layer", "Terrain layer", 0.0, 0.0..=8.0, "")
+            .whole()
+            .zero_means("any")
+            .help("It is painted only on terrain that wears this layer."),
     ];
     let properties = plant
         .map(|property| property.group("Plant"))
@@ -51,13 +58,19 @@ pub struct Species {
     pub align: f32,
     pub density: f32,
     pub spacing: f32,
+    pub keeps_out: bool,
+    /// The index of the terrain's layer that it is painted on.
+    pub layer: Option<usize>,
     scales: [f32; 2],
     yaw: f32,
-    least_upward: f32,
+    /// The least and the greatest Y of the ground's normal.
+    upward: [f32; 2],
     heights: [f32; 2],
 }
 
 impl Species {
+    pub const KEEPS_OUT: &str = "keeps_out";
+
     pub(crate) fn new(values: &Resolved) -> Self {
         let (kind, number) = (values.text("kind"), |name| values.number(name));
         Self {
@@ -71,13 +84,16 @@ impl Species {
             spacing: number("spacing"),
             scales: ["min_scale", "max_scale"].map(number),
             yaw: number("yaw").to_radians(),
-            least_upward: number("max_slope").to_radians().cos() - 1e-6,
+            keeps_out: values.flag(Self::KEEPS_OUT),
+            layer: (number("layer").round() as usize).checked_sub(1),
+            upward: [("max_slope", -1e-6), ("min_slope", 1e-6)]
+                .map(|(name, slack)| number(name).to_radians().cos() + slack),
             heights: ["min_height", "max_height"].map(number),
         }
     }
 
     pub fn grows_on(&self, height: f32, normal: Vec3) -> bool {
-        normal.y >= self.least_upward && (self.heights[0]..=self.heights[1]).contains(&height)
+        (self.upward[0]..=self.upward[1]).contains(&normal.y) && (self.heights[0]..=self.heights[1]).contains(&height)
     }
 
     /// Two numbers from 0 to 1 choose its scale and its yaw.

@@ -34,10 +34,15 @@ pub(crate) fn merge_values(
     {
         return Some(merged.into());
     }
-    if path == ".faces" && base.is_some() && can_merge_by_face(lists) {
-        let face =
-            |index: usize| merge_values(lists.map(|faces| faces.get(index)), &within(&index.to_string()), at_odds);
-        return Some((0..lists[0].len()).filter_map(face).collect());
+    let is_in_step = match path {
+        ".faces" => can_merge_by_face(lists),
+        ".points" | ".layers" => lists.iter().all(|list| list.len() == lists[0].len()),
+        _ => false,
+    };
+    if base.is_some() && is_in_step {
+        let element =
+            |index: usize| merge_values(lists.map(|list| list.get(index)), &within(&index.to_string()), at_odds);
+        return Some((0..lists[0].len()).filter_map(element).collect());
     }
     at_odds.push(path.trim_start_matches('.').into());
     ours.cloned()

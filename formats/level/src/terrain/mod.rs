@@ -1,5 +1,7 @@
 //! A heightfield in square chunks, each of which repeats the samples on its borders.
 
+mod corridor;
+mod layers;
 mod mesh;
 
 use std::sync::Arc;
@@ -10,6 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use transom_core::{AssetKind, AssetPath, AssetRef, Bounds, Unknown, check_point};
 
+pub use self::corridor::{Area, Corridor, Stretch};
+pub use self::layers::{LayerRule, noise, smoothstep};
 use crate::packed::{pack, unpack};
 use crate::three_way::pick;
 
@@ -18,16 +22,17 @@ pub const CELLS: u32 = 64;
 pub const MAX_CHUNKS: usize = 4096;
 /// Above or below the terrain's position, in metres.
 pub const MAX_HEIGHT: f32 = 8000.0;
+pub const MIN_LAYERS: usize = 4;
+pub const MAX_LAYERS: usize = 8;
 const SIDE: u32 = CELLS + 1;
 const STEPS_A_METRE: f32 = 1024.0;
-const LAYERS: [&str; 4] = ["meadow", "dirt", "rock", "forest_floor"];
+const LAYERS: [&str; MIN_LAYERS] = ["meadow", "dirt", "rock", "forest_floor"];
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sample {
     steps: i32,
-    /// Of the layers.
-    pub weights: [u8; 4],
+    /// Of the layers, as they are painted.
+    pub weights: [u8; MAX_LAYERS],
     /// 1 if the cell toward +X and +Z of it is open.
     pub hole: u32,
 }
@@ -74,7 +79,10 @@ pub struct Terrain {
     pub position: DVec3,
     /// Between samples, in metres.
     pub spacing: f32,
-    pub layers: [AssetPath; 4],
+    #[schemars(length(min = MIN_LAYERS, max = MAX_LAYERS))]
+    pub layers: Vec<AssetPath>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<LayerRule>,
     /// How many chunks lie along X.
     pub columns: u32,
     #[serde(flatten)]
@@ -85,21 +93,51 @@ pub struct Terrain {
     pub chunks: Vec<Arc<Chunk>>,
 }
 
-/// Each height is stored as its difference from the one before.
+/// A chunk is its records, and after a space the weights of the last four layers, if it has any.
 mod as_text {
     use serde::de::Error;
 
     use super::*;
 
+    const COUNT: usize = (SIDE * SIDE) as usize;
+
+    #[repr(C)]
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Record {
+        /// From the height before.
+        rise: i32,
+        weights: [u8; MIN_LAYERS],
+        hole: u32,
+    }
+
+    fn write(chunk: &Chunk) -> String {
+        let (mut last, half) = (0, |sample: &Sample, half: usize| sample.weights.as_chunks::<MIN_LAYERS>().0[half]);
+        let records = Vec::from_iter(chunk.samples.iter().map(|sample| Record {
+            rise: sample.steps - std::mem::replace(&mut last, sample.steps),
+            weights: half(sample, 0),
+            hole: sample.hole,
+        }));
+        let more = Vec::from_iter(chunk.samples.iter().map(|sample| half(sample, 1)));
+        if more.iter().all(|weights| *weights == [0; 4]) { pack(&records) } else { pack(&records) + " " + &pack(&more) }
+    }
+
+    fn read(text: &str) -> Result<Arc<Chunk>, &'static str> {
+        let (records, more) = text.split_once(' ').unwrap_or((text, ""));
+        let (records, more) = (unpack::<Record>(records, COUNT)?, unpack::<[u8; MIN_LAYERS]>(more, COUNT)?);
+        let mut steps = 0i32;
+        let samples = Vec::from_iter(records.iter().enumerate().map(|(index, record)| {
+            steps = steps.wrapping_add(record.rise);
+            let weights = bytemuck::cast([record.weights, more.get(index).copied().unwrap_or_default()]);
+            Sample { steps, weights, hole: record.hole }
+        }));
+        let is_whole = samples.len() == COUNT
+            && [0, COUNT].contains(&more.len())
+            && samples.iter().all(|sample| sample.height().abs() <= MAX_HEIGHT);
+        is_whole.then(|| Chunk::new(samples)).ok_or("a chunk of terrain is damaged")
+    }
+
     pub fn serialize<S: serde::Serializer>(chunks: &[Arc<Chunk>], to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(chunks.iter().map(|chunk| {
-            let mut last = 0;
-            let step = |sample: &Sample| Sample {
-                steps: sample.steps - std::mem::replace(&mut last, sample.steps),
-                ..*sample
-            };
-            pack(&Vec::from_iter(chunk.samples.iter().map(step)))
-        }))
+        to.collect_seq(chunks.iter().map(|chunk| write(chunk)))
     }
 
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Arc<Chunk>>, D::Error> {
@@ -107,17 +145,7 @@ mod as_text {
         if texts.len() > MAX_CHUNKS {
             return Err(Error::custom("a terrain may have at most 4,096 chunks"));
         }
-        let chunk = |text: &String| {
-            let (mut samples, mut last) = (unpack::<Sample>(text, (SIDE * SIDE) as usize)?, 0i32);
-            for sample in &mut samples {
-                last = last.wrapping_add(sample.steps);
-                sample.steps = last;
-            }
-            let is_whole = samples.len() == (SIDE * SIDE) as usize
-                && samples.iter().all(|sample| sample.height().abs() <= MAX_HEIGHT);
-            is_whole.then(|| Chunk::new(samples)).ok_or("a chunk of terrain is damaged")
-        };
-        texts.iter().map(chunk).collect::<Result<_, _>>().map_err(Error::custom)
+        texts.iter().map(|text| read(text)).collect::<Result<_, _>>().map_err(Error::custom)
     }
 }
 
@@ -125,11 +153,13 @@ impl Terrain {
     /// Level, square and about the origin, in its first layer.
     pub fn flat(chunks_a_side: u32, spacing: f32) -> Self {
         let half = f64::from((chunks_a_side * CELLS) as f32 * spacing / 2.0);
-        let chunk = Chunk::new(vec![Sample { steps: 0, weights: [255, 0, 0, 0], hole: 0 }; (SIDE * SIDE) as usize]);
+        let sample = Sample { steps: 0, weights: [255, 0, 0, 0, 0, 0, 0, 0], hole: 0 };
+        let chunk = Chunk::new(vec![sample; (SIDE * SIDE) as usize]);
         Self {
             position: DVec3::new(-half, 0.0, -half),
             spacing,
-            layers: LAYERS.map(|name| format!("starter/ground/{name}.png").into()),
+            layers: LAYERS.map(|name| format!("starter/ground/{name}.png").into()).into(),
+            rules: Vec::new(),
             columns: chunks_a_side,
             unknown: Unknown::new(),
             chunks: vec![chunk; (chunks_a_side * chunks_a_side) as usize],
@@ -143,6 +173,16 @@ impl Terrain {
         }
         if !(0.1..=32.0).contains(&self.spacing) {
             return Err("a terrain's spacing must be from 0.1 to 32 m");
+        }
+        if !(MIN_LAYERS..=MAX_LAYERS).contains(&self.layers.len()) {
+            return Err("a terrain must have from four to eight layers");
+        }
+        let is_sound = |rule: &LayerRule| {
+            (1..self.layers.len()).contains(&rule.layer)
+                && rule.slope.iter().chain(&rule.height).all(|limit| limit.is_finite())
+        };
+        if self.rules.len() > MAX_LAYERS || !self.rules.iter().all(is_sound) {
+            return Err("a terrain may have at most eight rules, each for one of its layers after the first");
         }
         check_point(self.position)
     }
@@ -182,7 +222,7 @@ impl Terrain {
         (0..self.chunks.len()).map(|chunk| self.chunk_bounds(chunk)).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    fn in_cells(&self, at: Vec2) -> Vec2 {
+    pub fn in_cells(&self, at: Vec2) -> Vec2 {
         (at - self.position.xz().as_vec2()) / self.spacing
     }
 

@@ -135,6 +135,8 @@ struct BatchRecord {
     region: RegionId,
     material: AssetPath,
     role: Role,
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    blend: bool,
     vertices: Span,
     indices: Span,
     /// An object, and the first and the end of its indices.
@@ -209,6 +211,7 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
         region,
         material: key.material.clone(),
         role: key.role,
+        blend: key.blend,
         vertices: Span::push(&mut blob, &mesh.vertices),
         indices: Span::push(&mut blob, &mesh.indices),
         ranges: ranges.iter().map(|(id, range)| (*id, range.start, range.end)).collect(),
@@ -244,14 +247,14 @@ pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
             .insert_mut(id, Arc::new(SceneObject { name, excluded: false, kind, brushes, surface, portalable }));
     }
     let mut regions = BTreeMap::<RegionId, Region>::new();
-    for BatchRecord { region, material, role, vertices, indices, ranges } in file.batches {
+    for BatchRecord { region, material, role, blend, vertices, indices, ranges } in file.batches {
         let mesh = Mesh::new(blob.take(vertices)?, blob.take(indices)?);
         mesh.check(0)?;
         if ranges.iter().any(|(_, first, end)| first > end || *end as usize > mesh.indices.len()) {
             return Err(ReadError::new("an object's range lies outside its batch"));
         }
         let (key, ranges) = (
-            BatchKey { material, role, covered: false, excluded: false },
+            BatchKey { blend, ..BatchKey::new(material, role) },
             ranges.into_iter().map(|(id, first, end)| (id, first..end)),
         );
         regions.entry(region).or_default().batches.push(Batch { key, mesh: mesh.into(), ranges: ranges.collect() });

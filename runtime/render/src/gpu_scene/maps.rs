@@ -23,7 +23,6 @@ const LARGE_TEXELS: u32 = 512 * 512;
 struct Map {
     size: UVec2,
     format: Option<BlockFormat>,
-    may_shrink: bool,
     upload: Upload<wgpu::TextureView>,
 }
 
@@ -53,20 +52,14 @@ impl Maps {
     fn entry(&mut self, texture: &Arc<Texture>, usage: MapUse) -> (&mut Map, u32) {
         let map = self.by_use.entry(usage).or_default().get_or_insert(texture, || {
             self.has_new_maps = true;
-            Map {
-                size: texture.full_size(),
-                format: block_format(&self.gpu, texture, usage),
-                may_shrink: true,
-                upload: Upload::new(),
-            }
+            Map { size: texture.full_size(), format: block_format(&self.gpu, texture, usage), upload: Upload::new() }
         });
-        let max_side = self.side_limit.filter(|_| map.may_shrink).unwrap_or(u32::MAX);
-        (map, max_side)
+        (map, self.side_limit.unwrap_or(u32::MAX))
     }
 
     /// Counts one that is about to be used.
-    pub fn expect(&mut self, texture: &Arc<Texture>, usage: MapUse, may_shrink: bool) {
-        self.entry(texture, usage).0.may_shrink &= may_shrink;
+    pub fn expect(&mut self, texture: &Arc<Texture>, usage: MapUse) {
+        self.entry(texture, usage);
     }
 
     /// The largest maps lose their largest levels first. True if some must now be uploaded again.

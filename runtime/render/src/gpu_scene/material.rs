@@ -16,10 +16,11 @@ pub(crate) struct MaterialUniform {
     unlit: f32,
     blended: f32,
     has_maps: f32,
-    is_layered: f32,
+    is_blend: f32,
     parallax: f32,
     has_mappings: f32,
     occlusion: f32,
+    water: Vec4,
     /// For each map: the columns of its matrix; and its offset, and whether it takes the second UVs.
     mappings: [[Vec4; 2]; 5],
 }
@@ -36,7 +37,10 @@ impl MaterialUniform {
             relief: material.normal_map.as_ref().map_or(0.0, |_| material.normal_strength),
             unlit: material.unlit.into(),
             blended: (material.opacity == Opacity::Blended).into(),
-            is_layered: material.layers.is_some().into(),
+            is_blend: material.is_blend.into(),
+            water: material
+                .water
+                .map_or(Vec4::ZERO, |water| [water.clarity, water.waves, water.wavelength, water.flow].into()),
             parallax: material.parallax,
             has_mappings: material.mappings.iter().any(|mapping| !mapping.is_direct()).into(),
             occlusion: material.occlusion_map.as_ref().map_or(0.0, |_| material.occlusion_strength),

@@ -3,6 +3,7 @@
 
 mod cache;
 mod instances;
+mod layers;
 mod lighting;
 mod maps;
 mod material;
@@ -25,6 +26,7 @@ use wgpu::BufferUsages;
 use self::cache::GpuCache;
 use self::instances::Instances;
 pub(crate) use self::instances::{InstanceIndex, NO_PLANE, Rows, rows};
+use self::layers::GpuLayers;
 pub(crate) use self::lighting::uses_probes;
 use self::maps::Maps;
 use self::material::MaterialUniform;
@@ -44,6 +46,9 @@ pub(crate) struct GpuScene {
     pub instances: Instances,
     meshes: GpuCache<Mesh, Upload<Option<Arc<GpuMesh>>>>,
     maps: Maps,
+    layers: GpuCache<Vec<Arc<Material>>, Upload<GpuLayers>>,
+    /// Those of all but terrain.
+    no_layers: Arc<Vec<Arc<Material>>>,
     skies: GpuCache<CubeMap, wgpu::TextureView>,
     plants: GpuCache<Vec<Plant>, wgpu::Buffer>,
     materials: GpuCache<Material, wgpu::BindGroup>,
@@ -68,6 +73,8 @@ impl GpuScene {
             gpu: gpu.clone(),
             instances: Instances::new(gpu),
             meshes: Default::default(),
+            layers: Default::default(),
+            no_layers: Arc::default(),
             skies: Default::default(),
             plants: Default::default(),
             materials: Default::default(),
@@ -87,6 +94,7 @@ impl GpuScene {
     /// Frees what the world has let go of, and gives the number of uploads since the last sweep.
     pub fn sweep(&mut self) -> usize {
         self.shaders.sweep();
+        self.layers.sweep();
         let images = self.maps.sweep() + self.skies.sweep() + self.sprites.sweep();
         images + self.meshes.sweep() + self.materials.sweep() + self.plants.sweep()
     }
@@ -94,10 +102,8 @@ impl GpuScene {
     /// Counts the maps of a frame's new materials against the budget, before any of them is uploaded.
     pub fn plan_maps(&mut self, frame: &Frame) {
         for (_, material) in parts_of(frame).filter(|(_, material)| !self.materials.contains(material)) {
-            // A terrain's layers repeat by their size on the GPU.
-            let may_shrink = material.layers.is_none();
             for (map, usage) in material.maps_with_uses() {
-                map.into_iter().for_each(|map| self.maps.expect(map, usage, may_shrink));
+                map.into_iter().for_each(|map| self.maps.expect(map, usage));
             }
         }
         if self.maps.fit_budget() {
@@ -139,6 +145,13 @@ impl GpuScene {
         for (map, usage) in material.maps_with_uses() {
             is_done &= map.is_none_or(|map| self.maps.preload(map, usage, time_left()));
         }
+        if let Some(layers) = &material.layers {
+            let upload = self.layers.get_or_insert(layers, || {
+                let (gpu, layers) = (self.gpu.clone(), layers.clone());
+                Upload::in_background(move || GpuLayers::upload(&gpu, &layers))
+            });
+            is_done &= upload.poll(time_left());
+        }
         if mesh.vertices.len() > LARGE_MESH_VERTICES {
             let upload = self.meshes.get_or_insert(mesh, || {
                 let (gpu, mesh) = (self.gpu.clone(), mesh.clone());
@@ -179,6 +192,13 @@ impl GpuScene {
             let mut resources = vec![uniform.as_entire_binding()];
             resources.extend(samplers.iter().map(Sampler));
             resources.extend(maps.iter().flatten().map(TextureView));
+            let layers = material.layers.as_ref().unwrap_or(&self.no_layers);
+            let layers = self.layers.get_or_insert(layers, Upload::new).get(|| GpuLayers::upload(&self.gpu, layers));
+            resources.extend([
+                TextureView(&layers.colors),
+                TextureView(&layers.maps),
+                layers.uniform.as_entire_binding(),
+            ]);
             self.gpu.bind(&self.layouts.material, &resources)
         })
     }

@@ -9,8 +9,8 @@ use wgpu::util::{DeviceExt, TextureDataOrder};
 
 use crate::gpu::{Gpu, texture_descriptor};
 
-/// Particles are never drawn large enough to need more.
-const MAX_SPRITE_SIDE: u32 = 512;
+/// Of all the images of a sprite together. Beyond it, each is halved.
+const MAX_SPRITE_TEXELS: u32 = 1 << 26;
 
 /// None for a map that the device takes as plain texels.
 pub(super) fn block_format(gpu: &Gpu, texture: &Texture, usage: MapUse) -> Option<BlockFormat> {
@@ -49,8 +49,11 @@ pub(super) fn upload_sky(gpu: &Gpu, sky: &CubeMap) -> wgpu::TextureView {
 
 /// An array with a layer for each image. A quad stretches any image over itself, so all can take one size.
 pub(super) fn upload_sprite(gpu: &Gpu, sprite: &Sprite) -> wgpu::TextureView {
-    let side = |of: fn(&Texture) -> u32| sprite.images.iter().map(of).max().unwrap_or(1).min(MAX_SPRITE_SIDE);
-    let (width, height) = (side(|image| image.width), side(|image| image.height));
+    let side = |of: fn(&Texture) -> u32| sprite.images.iter().map(of).max().unwrap_or(1);
+    let (mut width, mut height) = (side(|image| image.width), side(|image| image.height));
+    while width * height > MAX_SPRITE_TEXELS / sprite.images.len().max(2) as u32 {
+        (width, height) = (width.div_ceil(2), height.div_ceil(2));
+    }
     // OpenGL takes a single layer for a plain texture.
     let images = sprite.images.iter().cycle().take(sprite.images.len().max(2));
     let layers = Vec::from_iter(
@@ -60,7 +63,7 @@ pub(super) fn upload_sprite(gpu: &Gpu, sprite: &Sprite) -> wgpu::TextureView {
 }
 
 /// Takes the mipmap levels of each layer.
-fn upload(
+pub(super) fn upload(
     gpu: &Gpu,
     format: wgpu::TextureFormat,
     dimension: TextureViewDimension,

@@ -34,7 +34,7 @@ pub(crate) fn all(gpu: &Gpu, layouts: &Layouts) -> Vec<Box<dyn Pass>> {
         Box::new(prepass::Prepass::new()),
         Box::new(ssao::Ssao::new(gpu)),
         Box::new(outline::Mask),
-        Box::new(scene::ScenePass::new(before_portals, after_portals)),
+        Box::new(scene::ScenePass::new(gpu, before_portals, after_portals)),
         Box::new(bloom::Bloom::new(gpu)),
         Box::new(tonemap::Tonemap::new(gpu)),
         Box::new(text::TextRenderer::new(gpu)),

@@ -1,4 +1,4 @@
-//! Shades what needs no sorting by depth: opaque meshes, plants and decals.
+//! Shades what needs no sorting by depth: opaque meshes, plants, blends and decals.
 
 use transom_core::{Material, Opacity, Shading};
 use transom_world::Source;
@@ -20,7 +20,7 @@ impl Phase for Opaque {
 
 /// Whether it is left to the transparent phase.
 pub(super) fn is_sorted(source: &Source, material: &Material) -> bool {
-    material.opacity == Opacity::Blended && !matches!(source, Source::Decal | Source::Plant)
+    material.opacity == Opacity::Blended && !material.is_blend && !matches!(source, Source::Decal | Source::Plant)
 }
 
 pub(super) fn shaded<'a>(context: &Context, accepts: &'a dyn Fn(&Source, &Material) -> bool) -> MeshPass<'a> {

@@ -24,7 +24,7 @@ impl Pass for Mask {
             discarding_fragment: "cover",
             ..MeshPass::DEPTH
         };
-        let mut pass = context.begin_2d(encoder, clear(&context.target.mask, None, wgpu::Color::BLACK));
+        let mut pass = context.begin_2d(encoder, clear(&context.target.mask, wgpu::Color::BLACK));
         let batches = selected.batches(context, &mut pass, MAIN_VIEW);
         selected.draw(context, &mut pass, &batches);
         context.has_mask = !batches.is_empty();

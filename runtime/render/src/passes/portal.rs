@@ -91,6 +91,12 @@ impl Portals {
     }
 
     fn draw_view(&mut self, context: &mut Context, pass: &mut RenderPass, id: ViewId) {
+        self.draw_opaque(context, pass, id);
+        self.draw_rest(context, pass, id);
+    }
+
+    /// What comes before a view's portals, and those with all that is seen through them.
+    pub fn draw_opaque(&mut self, context: &mut Context, pass: &mut RenderPass, id: ViewId) {
         let (view, overlay) = (context.views[id], context.overlay);
         draw_phases(&mut self.before, context, pass, id);
         for portal in view.windows.iter().filter(|portal| !overlay.hidden.contains(&portal.id)) {
@@ -106,6 +112,9 @@ impl Portals {
             // A closed portal swirls.
             pass.stats.is_animated |= portal.view.is_none() && matches!(portal.kind, PortalKind::Portal { .. });
         }
+    }
+
+    pub fn draw_rest(&mut self, context: &mut Context, pass: &mut RenderPass, id: ViewId) {
         draw_phases(&mut self.after, context, pass, id);
     }
 

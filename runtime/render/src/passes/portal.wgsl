@@ -19,7 +19,7 @@ struct Portal {
 }
 
 // As in scene.rs.
-const BACKDROP = vec3f(0.01, 0.0116, 0.0153);
+const BACKGROUND = vec3f(0.01, 0.0116, 0.0153);
 
 const PORTAL = 0.0;
 const MIRROR = 1.0;
@@ -100,7 +100,7 @@ fn seal(portal: Portal) -> Shaded {
 
 @fragment
 fn clear() -> SceneOutput {
-    return opaque(BACKDROP);
+    return opaque(BACKGROUND);
 }
 
 fn swirl(at: vec2f) -> f32 {

@@ -121,7 +121,7 @@ fn light_shadow(light: Light, position: vec3f, normal: vec3f, baked: f32) -> f32
     return mix(baked, shadow_at(shadow, shadow_place(shadow, lifted)) * saturate(baked * 20.0), light.shadow_share);
 }
 
-// As `LightFeatures` in batching.rs.
+// As `Features` in batching.rs.
 const BAKED = 1u;
 const PROBES = 2u;
 const CLUSTERED = 4u;
@@ -136,7 +136,9 @@ struct Place {
     facing: vec3f,
     // How much of the ambient light its material lets in.
     openness: f32,
-    // The bits below. They are constants of the pipeline, so what is not needed is not compiled.
+    // What it is known to mirror, and in alpha how far that counts.
+    mirrored: vec4f,
+    // The bits above. They are constants of the pipeline, so what is not needed is not compiled.
     features: u32,
 }
 
@@ -377,6 +379,7 @@ fn light_of(surface: Surface, place: Place, occluded: bool) -> vec3f {
     } else {
         ambient = flat_ambient(response, &wall, position, place.flat_normal);
     }
+    ambient.gloss = mix(ambient.gloss, fresnel_of(response) * place.mirrored.rgb, place.mirrored.a);
     ambient = Lit(ambient.arriving * place.openness, ambient.gloss * place.openness);
     if occluded && view.has_occlusion == 1u {
         // Corners are in the baked light already, and only what stands about is not.

@@ -1,13 +1,15 @@
 // Every pass that draws meshes uses this, linked with the hooks of a material's own shader.
 
 #import transom::baked::FROM_ABOVE
-#import transom::color::{SceneOutput, composite, exposed, from_srgb, opaque, over}
+#import transom::color::{SceneOutput, composite, exposed, from_srgb, opaque, over, to_srgb}
 #import transom::environment::fogged
 #import transom::interface::{AnimVertex, GeomVertex, Given, GreenVertex, Surface}
 #import transom::lighting::{Place, light_of}
 #import transom::material::{finish_surface, shape_animvertex, shape_geomvertex, shape_greenvertex}
 #import transom::screen::grid_lines
+#import transom::terrain::ground_at
 #import transom::view::view
+#import transom::water::{Water, optics_at, waves_at}
 
 struct Mapping {
     columns: vec4f,
@@ -29,13 +31,14 @@ struct Material {
     blended: f32,
     // Whether it has a surface map or a glow map.
     has_maps: f32,
-    // Its four maps are the layers of a terrain.
-    is_layered: f32,
+    // It is painted over another, as strongly as the vertices' alpha says.
+    is_blend: f32,
     parallax: f32,
     // Whether any map has a transform, or takes the second UVs.
     has_mappings: f32,
     // 0 without an occlusion map.
     occlusion: f32,
+    water: Water,
     mappings: array<Mapping, 5>,
 }
 
@@ -53,7 +56,10 @@ struct InstanceParams {
     first_morph: u32,
 }
 
-@id(0) override LIGHT_FEATURES: u32 = 0u;
+// As `Features` in batching.rs. The lower bits are those of lighting.wgsl.
+@id(0) override FEATURES: u32 = 0u;
+const TERRAIN = 16u;
+const WATER = 32u;
 
 // Of instances and joints, each as three rows; and morph deltas, each a position with its joint, and a normal.
 @group(0) @binding(1) var<storage, read> transforms: array<mat3x4f>;
@@ -215,49 +221,42 @@ fn uv_in(map: u32, fragment: Fragment) -> vec2f {
     return mat2x2f(mapping.columns.xy, mapping.columns.zw) * select(fragment.uv, fragment.second_uv, mapping.uses_second_uvs > 0.0) + mapping.offset;
 }
 
-// A mesh with no tangents gets them from how position and UV change across the screen. A back face's normal is the
-// front's, reversed.
+// The directions in which U and V grow, from how position and UV change across the screen.
+fn uv_axes(position: vec3f, uv: vec2f, normal: vec3f) -> mat2x3f {
+    let along = mat2x3f(dpdx(position), dpdy(position));
+    let perpendicular = mat2x3f(cross(along[1], normal), cross(normal, along[0])) * sign(dot(cross(along[0], along[1]), normal));
+    return perpendicular * mat2x2f(dpdx(uv.x), dpdy(uv.x), dpdx(uv.y), dpdy(uv.y));
+}
+
+// Toward the directions of some axes, whatever their lengths.
+fn leaning(axes: mat2x3f, slope: vec2f) -> vec3f {
+    return axes * (slope * inverseSqrt(max(vec2f(dot(axes[0], axes[0]), dot(axes[1], axes[1])), vec2f(1e-30))));
+}
+
+// A back face's normal is the front's, reversed.
 fn bumped(fragment: Fragment, normal: vec3f) -> vec3f {
     let uv = uv_in(1u, fragment);
-    let along = mat2x3f(dpdx(fragment.position), dpdy(fragment.position));
-    let perpendicular = mat2x3f(cross(along[1], normal), cross(normal, along[0])) * sign(dot(cross(along[0], along[1]), normal));
-    var right = perpendicular * vec2f(dpdx(uv.x), dpdy(uv.x));
-    var up = -(perpendicular * vec2f(dpdx(uv.y), dpdy(uv.y)));
+    var axes = uv_axes(fragment.position, uv, normal);
     if fragment.tangent.w != 0.0 {
-        right = fragment.tangent.xyz - normal * dot(fragment.tangent.xyz, normal);
-        up = cross(fragment.normal, right) * fragment.tangent.w;
+        let right = fragment.tangent.xyz - normal * dot(fragment.tangent.xyz, normal);
+        axes = mat2x3f(right, cross(right, fragment.normal) * fragment.tangent.w);
     }
     let slope = textureSample(normal_map, normal_sampler, uv).xy * 2.0 - 1.0;
-    let lean = right * slope.x * inverseSqrt(max(dot(right, right), 1e-30)) + up * slope.y * inverseSqrt(max(dot(up, up), 1e-30));
+    let lean = leaning(axes, slope * vec2f(1.0, -1.0));
     return normalize(lean * material.relief * sign(dot(normal, fragment.normal)) + normal * sqrt(max(1.0 - dot(slope, slope), 0.01)));
 }
 
-// At 128 texels a metre, under a much larger copy of itself that hides the repeats.
-fn layer(map: texture_2d<f32>, map_sampler: sampler, weight: f32, metres: vec2f, across: mat2x2f) -> vec3f {
-    if weight <= 0.0 {
-        return vec3f(0.0);
-    }
-    let fine = 128.0 / vec2f(textureDimensions(map));
-    let coarse = fine * -0.093;
-    return weight * mix(
-        textureSampleGrad(map, map_sampler, metres * fine, across[0] * fine, across[1] * fine).rgb,
-        textureSampleGrad(map, map_sampler, metres * coarse, across[0] * coarse, across[1] * coarse).rgb,
-        0.35,
-    );
-}
-
 fn color_of(fragment: Fragment) -> vec4f {
-    let across = mat2x2f(dpdx(fragment.uv), dpdy(fragment.uv));
-    if material.is_layered > 0.0 {
-        let weights = fragment.color / max(dot(fragment.color, vec4f(1.0)), 1e-3);
-        let first = layer(color_map, color_sampler, weights.x, fragment.uv, across) + layer(normal_map, normal_sampler, weights.y, fragment.uv, across);
-        return vec4f(first + layer(surface_map, surface_sampler, weights.z, fragment.uv, across) + layer(glow_map, glow_sampler, weights.w, fragment.uv, across), 1.0);
-    }
     let uv = uv_in(0u, fragment);
     var color = textureSample(color_map, color_sampler, uv);
     let size = vec2f(textureDimensions(color_map));
     let texels = vec2f(length(dpdx(uv) * size), length(dpdy(uv) * size));
-    if fragment.is_plant == 1u {
+    if material.is_blend > 0.0 {
+        // Its lightest parts show first, which gives an edge like that of moss or dirt.
+        let mean = textureSampleLevel(color_map, color_sampler, uv, 16.0).rgb;
+        let height = saturate(dot(color.rgb, vec3f(1.0)) / max(dot(mean, vec3f(1.0)), 1e-4) - 0.5);
+        return color * vec4f(fragment.color.rgb, saturate((fragment.color.a * 1.3 - 1.0 + height) / 0.3));
+    } else if fragment.is_plant == 1u {
         // Mipmaps average leaves with their gaps, which would leave far trees bare.
         color.a *= 1.0 + 0.25 * log2(max(min(texels.x, texels.y), 1.0));
     } else if material.cutoff >= 0.0 {
@@ -286,6 +285,10 @@ fn sunken_uv(fragment: Fragment, normal: vec3f) -> vec2f {
 }
 
 fn surface_of(given: Fragment, normal: vec3f) -> Surface {
+    if (FEATURES & TERRAIN) != 0u {
+        let ground = ground_at(given.position, normal, given.color, given.tangent, color_sampler);
+        return Surface(given.position, ground.normal, given.uv, vec4f(ground.color, 1.0), ground.roughness, ground.metal, vec3f(0.0));
+    }
     var fragment = given;
     if material.parallax > 0.0 {
         fragment.uv = sunken_uv(given, normal);
@@ -313,22 +316,55 @@ fn normal_of(fragment: Fragment, front: bool) -> vec3f {
     return normalize(fragment.normal) * select(-1.0, 1.0, front || fragment.is_plant == 1u);
 }
 
+fn place_of(fragment: Fragment, flat_normal: vec3f, mirrored: vec4f) -> Place {
+    let facing = select(normalize(fragment.normal), vec3f(0.0, 1.0, 0.0), fragment.is_plant == 1u);
+    // Some drivers put the centroid a little off the face's plane.
+    let centroid = view.eye + fragment.lit_at;
+    let lit_at = select(centroid - facing * dot(centroid - fragment.position, facing), fragment.origin, fragment.is_plant == 1u);
+    var openness = 1.0;
+    if material.occlusion > 0.0 {
+        openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, uv_in(4u, fragment)).r, material.occlusion);
+    }
+    return Place(flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, openness, mirrored, FEATURES);
+}
+
+// It blends over what is there, and adds only the difference that bending makes. So glass and particles show in it too.
+fn shaded_water(fragment: Fragment, given: Surface, flat_normal: vec3f) -> SceneOutput {
+    let from_below = dot(flat_normal, fragment.normal) < 0.0;
+    let waves = waves_at(fragment.uv * material.image_size / 128.0, material.water);
+    var surface = given;
+    surface.normal = normalize(given.normal - leaning(uv_axes(fragment.position, fragment.uv, flat_normal), waves.xy));
+    surface.roughness = 0.04 + given.roughness * 0.08;
+    let optics = optics_at(fragment.position, surface.normal, flat_normal, material.water, given.color.rgb, from_below);
+    let foam = smoothstep(0.3, 1.0, waves.z * 0.7 + 0.75 - optics.depth * 3.0) * 0.3 * f32(!from_below);
+    let passing = optics.clear * optics.entering * (1.0 - foam);
+    surface.color = vec4f(mix(given.color.rgb * (1.0 - optics.clear) * optics.entering, vec3f(0.9), foam), 1.0);
+    var light = light_of(surface, place_of(fragment, flat_normal, optics.mirrored / vec4f(vec3f(view.exposure), 1.0)), false);
+    let away = fragment.position - view.eye;
+    if from_below {
+        let murk = fogged(vec3f(0.0), reflect(normalize(away), flat_normal), 400.0);
+        light = mix(murk, optics.mirrored.rgb / view.exposure, optics.mirrored.a) * (1.0 - optics.entering);
+    }
+    // What passes has its own fog.
+    let own = fogged(light + given.glow, normalize(away), length(away)) - fogged(vec3f(0.0), normalize(away), length(away)) * passing;
+    let color = clamp(exposed(own) + optics.bent * passing, vec3f(0.0), vec3f(500.0));
+    let kept = min(passing.r, min(passing.g, passing.b));
+    // Its far sides are never seen from outside.
+    let coverage = optics.coverage * f32(!from_below || view.is_underwater == 1u);
+    return SceneOutput(vec4f(color - optics.behind * kept, 1.0 - kept) * coverage, vec4f(to_srgb(color), 1.0) * (1.0 - kept) * coverage);
+}
+
 fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> SceneOutput {
+    if (FEATURES & WATER) != 0u && view.shading == 0u {
+        return shaded_water(fragment, surface, flat_normal);
+    }
     let grid = grid_lines(fragment.on_grid, max(fwidth(fragment.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
     let tint = unpack4x8unorm(fragment.tint);
     var color = surface.color.rgb;
     if view.shading == 0u {
         var light = surface.color.rgb;
         if material.unlit == 0.0 {
-            let facing = select(normalize(fragment.normal), vec3f(0.0, 1.0, 0.0), fragment.is_plant == 1u);
-            // Some drivers put the centroid a little off the face's plane.
-            let centroid = view.eye + fragment.lit_at;
-            let lit_at = select(centroid - facing * dot(centroid - fragment.position, facing), fragment.origin, fragment.is_plant == 1u);
-            var openness = 1.0;
-            if material.occlusion > 0.0 {
-                openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, uv_in(4u, fragment)).r, material.occlusion);
-            }
-            light = light_of(surface, Place(flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, openness, LIGHT_FEATURES), material.blended == 0.0);
+            light = light_of(surface, place_of(fragment, flat_normal, vec4f(0.0)), material.blended == material.is_blend);
         }
         let away = fragment.position - view.eye;
         color = exposed(fogged(light + surface.glow, normalize(away), length(away)));

@@ -9,7 +9,7 @@ use transom_core::shader::{self, Shader};
 pub(crate) const MESH: &str = include_str!("mesh.wgsl");
 
 /// Each is imported as `transom::NAME`, and comes after those that it imports.
-const MODULES: [(&str, &str); 8] = [
+const MODULES: [(&str, &str); 10] = [
     ("interface", shader::INTERFACE),
     ("view", include_str!("view.wgsl")),
     ("data", include_str!("data.wgsl")),
@@ -18,6 +18,8 @@ const MODULES: [(&str, &str); 8] = [
     ("environment", include_str!("environment.wgsl")),
     ("baked", include_str!("baked.wgsl")),
     ("lighting", include_str!("lighting.wgsl")),
+    ("terrain", include_str!("terrain.wgsl")),
+    ("water", include_str!("water.wgsl")),
 ];
 
 const INTERFACE_TYPES: [&str; 5] = ["AnimVertex", "GeomVertex", "Given", "GreenVertex", "Surface"];

@@ -9,6 +9,8 @@ struct View {
     // 0 lit, 1 unlit, 2 normals, 3 wireframe.
     shading: u32,
     up: vec3f,
+    // 1 if water can read what is behind it.
+    has_backdrop: u32,
     size: vec2f,
     pixels_per_point: f32,
     // Negative if the grid is only on the ground.
@@ -50,6 +52,7 @@ struct View {
     light_view: u32,
     has_work_light: u32,
     lights: u32,
+    is_underwater: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -16,7 +16,7 @@ use self::uniforms::{ShadowData, ViewUniform, VolumeData};
 use crate::buffers::{DataTexture, DynamicBuffer};
 use crate::gpu::Gpu;
 use crate::gpu_scene::GpuScene;
-use crate::target::{Effects, PLAIN_DEPTH_FORMAT, Target};
+use crate::target::{Backdrop, Effects, PLAIN_DEPTH_FORMAT, Target};
 
 /// For one picture, in the order of [`Frame::views`].
 pub(crate) struct ViewBindings {
@@ -94,6 +94,7 @@ impl ViewBuffers {
         overlay: &Overlay,
         target: &Target,
         effects: Option<&Effects>,
+        backdrop: Option<&Backdrop>,
     ) -> ViewBindings {
         let (gpu, side) = (&self.gpu, frame.quality.shadow_side());
         if let Some(cells) = frame.cells.as_ref().filter(|cells| Arc::as_ptr(cells) != self.cells_source.as_ptr()) {
@@ -116,8 +117,9 @@ impl ViewBuffers {
             if index == self.uniforms.len() {
                 self.uniforms.push(DynamicBuffer::new(gpu, BufferUsages::UNIFORM));
             }
-            self.uniforms[index]
-                .write(gpu, &[ViewUniform::new(view, frame, overlay, target, effects.is_some(), baked.is_baked)]);
+            let mut uniform = ViewUniform::new(view, frame, overlay, target, effects.is_some(), baked.is_baked);
+            uniform.has_backdrop = (index == 0 && backdrop.is_some()).into();
+            self.uniforms[index].write(gpu, &[uniform]);
             let shared = [&self.uniforms[index], &scene.instances.transforms, &scene.instances.params];
             let shared = shared.map(DynamicBuffer::binding);
             unlit.push(gpu.bind(&scene.layouts.unlit_view, &shared));
@@ -147,6 +149,7 @@ impl ViewBuffers {
                 baked.lightmap.binding(),
                 baked.probe_light.binding(),
                 self.baked.binding(),
+                TextureView(backdrop.map_or(&white, |backdrop| &backdrop.image)),
             ];
             lit.push(gpu.bind(&scene.layouts.lit_view, &[&shared[..], &environment, &lighting].concat()));
         }

@@ -22,7 +22,7 @@ pub(super) struct ViewUniform {
     right: Vec3,
     shading: u32,
     up: Vec3,
-    padding: u32,
+    pub has_backdrop: u32,
     size: Vec2,
     pixels_per_point: f32,
     grid_step: f32,
@@ -58,7 +58,7 @@ pub(super) struct ViewUniform {
     light_view: u32,
     has_work_light: u32,
     lights: u32,
-    end_padding: u32,
+    is_underwater: u32,
 }
 
 impl ViewUniform {
@@ -83,7 +83,7 @@ impl ViewUniform {
             right: view.right,
             shading: overlay.shading as u32,
             up: view.up,
-            padding: 0,
+            has_backdrop: 0,
             size: glam::UVec2::from(target.size).as_vec2(),
             pixels_per_point: target.scale,
             grid_step: overlay.grid.map_or(0.0, |grid| if grid.on_faces { grid.step } else { -grid.step }),
@@ -119,7 +119,7 @@ impl ViewUniform {
             light_view: overlay.light_view as u32,
             has_work_light: overlay.work_light.into(),
             lights: view.lights.len() as u32,
-            end_padding: 0,
+            is_underwater: view.is_underwater.into(),
         }
     }
 }

@@ -13,6 +13,7 @@ mod elements;
 mod emitter;
 mod fizzler;
 mod floor_button;
+mod foliage_exclusion;
 mod ladder;
 mod light;
 mod light_volume;
@@ -84,7 +85,10 @@ fn all() -> Vec<(&'static str, Vec<Class>)> {
         animated::class(),
     ];
     vec![
-        ("Basics", vec![player_start::class(), emitter::class(), emitter::zone(), decal::class()]),
+        (
+            "Basics",
+            vec![player_start::class(), emitter::class(), emitter::zone(), decal::class(), foliage_exclusion::class()],
+        ),
         (
             "Light and sky",
             vec![

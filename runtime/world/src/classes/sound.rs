@@ -31,7 +31,7 @@ fn loudness() -> PropertySchema {
 
 pub(super) fn class() -> Class {
     let properties = vec![
-        sound(SOUND, "Sound", "hum", "A WAV or an Ogg Vorbis file."),
+        sound(SOUND, "Sound", "hum", "A WAV, Ogg Vorbis, MP3 or FLAC file."),
         loudness(),
         RANGE
             .number("Range", 15.0, 0.0..=10_000.0, "m")
@@ -52,7 +52,7 @@ pub(super) fn voice_line() -> Class {
         CAPTION
             .text("Caption", PropertyKind::Text, "Please proceed to the exit.")
             .help("Shown for as long as it takes to read, with sound or without."),
-        sound(SOUND, "Sound", "voice", "A WAV or an Ogg Vorbis file."),
+        sound(SOUND, "Sound", "voice", "A WAV, Ogg Vorbis, MP3 or FLAC file."),
         loudness(),
     ];
     let base = ClassSchema::new(

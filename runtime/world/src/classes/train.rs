@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use transom_core::component::{ENABLED, NEXT, PATH, SPEED};
 use transom_core::{Body, ClassSchema, Component, Parameter, Signal, parse_number};
 use transom_geometry::Camera;
+use transom_level::Spline;
 
 use super::common::{enabled, model, seconds};
 use super::doors::when_blocked;
@@ -25,7 +26,8 @@ pub(super) fn class() -> Class {
         body: Body::Solid,
         properties: vec![
             model("platform"),
-            PATH.object("First point", &["path_point"]).help("Its origin goes there first."),
+            PATH.object("First point", &["path_point", Spline::CLASS])
+                .help("Its origin goes there first, and along a spline."),
             SPEED.number("Speed", 2.0, 0.01..=200.0, "m/s").help("Until a point or a wire says otherwise."),
             SNAPS.flag("Starts there", false).help("It begins at the first point, wherever it was built."),
             TURNS.flag("Turns", false).help("It faces the way that it goes."),
@@ -76,11 +78,20 @@ struct Train {
     speed: f32,
     leaves_at: f64,
     is_blocked: bool,
+    /// While it is on the spline that `next` names: how far along, in metres.
+    #[serde(default)]
+    along: Option<f32>,
+    #[serde(default)]
+    is_reversing: bool,
 }
 
 impl Train {
     fn arrive(&mut self, context: &mut Context, reached: Entity) {
         let Some(point) = context.get(reached) else { return };
+        if point.spline_length().is_some() && self.along.take().is_none() {
+            self.along = Some(0.0);
+            return;
+        }
         let [speed, wait] = [SPEED, WAIT].map(|key| point.property(key).unwrap_or_default());
         let stops = point.property(STOPS) == Some(true);
         (self.last, self.next, self.leaves_at) =
@@ -120,19 +131,36 @@ impl Behaviour for Train {
         if !own.is_enabled() || context.time() < self.leaves_at {
             return;
         }
-        let Some(goal) = context.get(next).map(|point| Vec3::from(point.pose().position)) else { return };
+        let Some(point) = context.get(next) else { return };
+        let step = if self.is_reversing { -self.speed } else { self.speed } * TICK;
+        let length = point.spline_length().unwrap_or_default();
+        let along =
+            self.along.map(|along| if length.is_finite() { (along + step).clamp(0.0, length) } else { along + step });
+        let on_spline = along.and_then(|along| point.spline_pose(along));
+        let goal = Vec3::from(on_spline.unwrap_or(point.pose()).position);
         let now = context.rigid_pose() * own.offset().rigid();
         let (position, way) = (now.translation.move_towards(goal, self.speed * TICK), goal - now.translation);
         let heading = Camera::looking_at(Vec3::ZERO, way.with_y(0.0)).orientation;
-        let turns = context.property(TURNS) && way.with_y(0.0).length() > 0.01;
-        let rotation = if turns { now.rotation.slerp(heading, STEERING) } else { now.rotation };
+        let rotation = match on_spline {
+            _ if !context.property(TURNS) => now.rotation,
+            Some(pose) => now.rotation.slerp(pose.rigid().rotation, STEERING * 4.0),
+            None if way.with_y(0.0).length() > 0.01 => now.rotation.slerp(heading, STEERING),
+            None => now.rotation,
+        };
         let to = Pose { position: position.into(), rotation: rotation.into() };
         let blocker = context.move_to(Pose::of(context.rigid_pose().inv_mul(&to.rigid()))).blocker;
         handle_blocker(context, blocker, &mut self.is_blocked);
-        if blocker.is_none() && position == goal {
-            self.arrive(context, next);
-        } else if blocker.is_some() && context.property(WHEN_BLOCKED) == "reverse" {
-            self.next = self.last.take().or(self.next);
+        let reverses = blocker.is_some() && context.property(WHEN_BLOCKED) == "reverse";
+        match along {
+            Some(_) if blocker.is_some() => self.is_reversing ^= reverses,
+            // It waits for itself, should the spline have been moved.
+            Some(_) if position.distance(goal) > self.speed * TICK => {}
+            Some(metres) if metres < length => {
+                (self.along, self.is_reversing) = (along, self.is_reversing && metres > 0.0)
+            }
+            _ if reverses => self.next = self.last.take().or(self.next),
+            _ if blocker.is_none() && position == goal => self.arrive(context, next),
+            _ => {}
         }
     }
 

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 use rapier3d::prelude::Pose as RigidPose;
 use serde::{Deserialize, Serialize};
+use transom_core::component::{CURVE, CURVE_IS_LOOP, CURVE_LENGTH};
 use transom_core::{ClassSchema, Id, MAX_COORDINATE, Property, PropertyValue, Value};
+use transom_geometry::Camera;
 
 use super::instance::EntityInstance;
 use super::{Entities, PLAYER};
@@ -189,6 +191,27 @@ impl<'a> EntityInfo<'a> {
     /// A property that is a colour: sRGB, from 0 to 1.
     pub fn color(&self, property: &str) -> Option<[f32; 3]> {
         PropertyValue::from_value(self.value(property)?.as_ref())
+    }
+
+    /// Of a spline, in metres: endless for a loop. None for any other entity.
+    pub fn spline_length(&self) -> Option<f32> {
+        self.property(CURVE_LENGTH)
+            .map(|length| if self.property(CURVE_IS_LOOP) == Some(true) { f32::INFINITY } else { length })
+    }
+
+    /// The point of a spline so many metres from its start, facing along it. None for any other entity.
+    pub fn spline_pose(&self, metres: f32) -> Option<Pose> {
+        let (points, length) =
+            (self.instance.data().properties.get(CURVE)?.as_array()?, self.property(CURVE_LENGTH)?.max(1e-3));
+        let is_loop = self.property(CURVE_IS_LOOP) == Some(true);
+        let at = |metres: f32| {
+            let metres = if is_loop { metres.rem_euclid(length) } else { metres.clamp(0.0, length) };
+            let step = metres / length * points.len().checked_sub(1)? as f32;
+            let point = |index: usize| Some(Vec3::from(<[f32; 3]>::from_value(points.get(index).or(points.last())?)?));
+            Some(point(step as usize)?.lerp(point(step as usize + 1)?, step.fract()))
+        };
+        let ahead = (at(metres + 0.5)? - at(metres - 0.5)?).normalize_or(Vec3::NEG_Z);
+        Some(Pose { position: at(metres)?.into(), rotation: Camera::looking_at(Vec3::ZERO, ahead).orientation.into() })
     }
 
     /// A property that names an entity.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
-use transom_core::{Bounds, CubeMap, Id, Lamp, Pattern, Texture};
+use transom_core::{Bounds, CubeMap, Id, Lamp, Material, Pattern, Texture};
 use transom_geometry::{Frustum, SpatialIndex};
 use transom_scene::Lighting;
 
@@ -104,11 +104,21 @@ impl SceneComponent {
 pub(crate) const UNIT_CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
 
 impl Volume {
-    /// The murk around an eye that is under water.
-    pub(crate) fn underwater(eye: Vec3) -> Self {
-        let (placement, murk) =
-            (Affine3A::from_translation(eye) * Affine3A::from_scale(Vec3::splat(4000.0)), Vec3::new(0.02, 0.1, 0.16));
-        Self { placement, ambient: murk * 3.0, bounce: 0.0, reflections: 1.0, fog: murk.extend(0.16), soft_edge: 0.0 }
+    /// The murk around an eye that is under water, up to the surface.
+    pub(crate) fn underwater(eye: Vec3, surface: f32, material: Option<&Material>) -> Self {
+        const SIDE: f32 = 1000.0;
+        let middle = eye.with_y(surface - SIDE / 2.0);
+        let placement = Affine3A::from_translation(middle) * Affine3A::from_scale(Vec3::splat(SIDE));
+        let own = material.and_then(|own| Some((own.color.truncate(), (0.5 / own.water?.clarity).min(2.0))));
+        let (murk, density) = own.unwrap_or((Vec3::new(0.02, 0.1, 0.16), 0.16));
+        Self {
+            placement,
+            ambient: murk * 3.0,
+            bounce: 0.0,
+            reflections: 1.0,
+            fog: murk.extend(density),
+            soft_edge: 0.0,
+        }
     }
 
     pub fn size(&self) -> Vec3 {

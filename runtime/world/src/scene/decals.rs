@@ -96,9 +96,9 @@ impl Decal {
         props.sort_unstable();
         let batches =
             regions.into_iter().filter_map(|id| scene.baked.regions.get(&id)).flat_map(|region| &region.batches);
-        for batch in
-            batches.filter(|batch| batch.key.role.is_drawn_in_game() && !batch.key.covered && !batch.key.excluded)
-        {
+        for batch in batches.filter(|batch| {
+            !batch.key.blend && batch.key.role.is_drawn_in_game() && !batch.key.covered && !batch.key.excluded
+        }) {
             let material = material_of(&batch.key, &scene.assets.material(&batch.key.material));
             if material.opacity != Opacity::Blended {
                 imprint.add(&batch.mesh, &batch.mesh.indices, &Affine3A::IDENTITY, false);

@@ -251,6 +251,19 @@ impl StaticObjects {
         self.holds(&self.waters, point)
     }
 
+    /// For a point in water: the height of the surface over it, and the material there, if that is a file's.
+    pub fn water_surface(&self, point: Vec3) -> Option<(f32, Option<&AssetPath>)> {
+        let above = |from: Vec3| {
+            let up = rapier3d::prelude::Ray::new(from, Vec3::Y);
+            self.waters.overlapping([from; 2]).find_map(|id| {
+                let (pose, shape) = self.collider(id).filter(|(pose, shape)| shape.contains_point(pose, from))?;
+                Some((from.y + shape.cast_ray(pose, &up, f32::MAX, false)?, self.get(id)?.source.surface.as_ref()))
+            })
+        };
+        // One brush of water may lie on another.
+        std::iter::successors(above(point), |(height, _)| above(point.with_y(height + 0.01))).take(64).last()
+    }
+
     fn holds(&self, index: &SpatialIndex<Id>, point: Vec3) -> bool {
         let mut colliders = index.overlapping([point; 2]).filter_map(|id| self.collider(id));
         colliders.any(|(pose, shape)| shape.contains_point(pose, point))

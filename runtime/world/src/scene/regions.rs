@@ -26,15 +26,15 @@ pub struct Regions {
     parts: HashMap<RegionId, OnceLock<Vec<Part>>>,
     pub index: SpatialIndex<RegionId>,
     /// Each with the material that it was made from, so that a reload is noticed.
-    variants: HashMap<(AssetPath, Role), [Arc<Material>; 2]>,
+    variants: HashMap<(AssetPath, Role, bool), [Arc<Material>; 2]>,
 }
 
 fn is_drawn_as_it_is(key: &BatchKey, base: &Arc<Material>) -> bool {
-    key.role == Role::Solid && !Arc::ptr_eq(base, &Material::placeholder())
+    key.role == Role::Solid && !key.blend && !Arc::ptr_eq(base, &Material::placeholder())
 }
 
 pub(crate) fn material_of(key: &BatchKey, base: &Arc<Material>) -> Arc<Material> {
-    if is_drawn_as_it_is(key, base) { base.clone() } else { base.on_face(&key.material, key.role).into() }
+    if is_drawn_as_it_is(key, base) { base.clone() } else { key.dress(base).into() }
 }
 
 pub(crate) fn piece_of(region: &Arc<Region>, mut material: impl FnMut(&BatchKey) -> Arc<Material>) -> Piece {
@@ -92,7 +92,7 @@ impl Regions {
         if is_drawn_as_it_is(key, &base) {
             return base;
         }
-        let variant_key = (key.material.clone(), key.role);
+        let variant_key = (key.material.clone(), key.role, key.blend);
         let known = self.variants.remove(&variant_key).filter(|[source, _]| Arc::ptr_eq(source, &base));
         let [_, variant] = self
             .variants

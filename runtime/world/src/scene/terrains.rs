@@ -8,8 +8,7 @@ use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlag
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_assets::Assets;
-use transom_core::texture::linear_to_srgb;
-use transom_core::{Bounds, Id, Material, Model, Texture};
+use transom_core::{Bounds, Id, Material, Model};
 use transom_level::Terrain;
 use transom_level::terrain::CELLS;
 
@@ -25,8 +24,6 @@ type Meshes = Mutex<[Option<Arc<Piece>>; LEVELS]>;
 
 struct Drawn {
     terrain: Terrain,
-    /// Those of its layers, so that a reload is noticed.
-    sources: [Arc<Material>; 4],
     material: Arc<Material>,
     /// By chunk, each made when first seen.
     meshes: Vec<Meshes>,
@@ -36,11 +33,6 @@ struct Drawn {
 
 #[derive(Default)]
 pub struct Terrains(BTreeMap<Id, Drawn>);
-
-fn layer_image(material: &Arc<Material>) -> Arc<Texture> {
-    let plain = (material.color.map(linear_to_srgb) * 255.0).to_array().map(|channel| channel as u8);
-    material.texture.clone().unwrap_or_else(|| Texture::from_fn(1, 1, |_, _| plain).into())
-}
 
 /// Round the cells of a chunk whose shape differs.
 fn reshaped(before: &Terrain, now: &Terrain, index: usize) -> Bounds {
@@ -54,49 +46,43 @@ fn reshaped(before: &Terrain, now: &Terrain, index: usize) -> Bounds {
 }
 
 impl Terrains {
-    /// For a terrain, gives a box round what has changed shape, which may be empty.
-    pub fn set(&mut self, id: Id, terrain: Option<&Terrain>, assets: &Assets) -> Option<Bounds> {
+    /// For a terrain, gives boxes round what has changed shape.
+    pub fn set(&mut self, id: Id, terrain: Option<&Terrain>, assets: &Assets) -> Option<Vec<Bounds>> {
         let old = self.0.remove(&id);
-        let Some(terrain) = terrain else { return old.map(|old| old.terrain.bounds()) };
-        let sources = terrain.layers.each_ref().map(|layer| assets.material(layer));
+        let Some(terrain) = terrain else { return old.map(|old| vec![old.terrain.bounds()]) };
+        let sources = Vec::from_iter(terrain.layers.iter().map(|layer| assets.material(layer)));
         let layout = |terrain: &Terrain| (terrain.position, terrain.spacing, terrain.cells());
-        let is_alike = |old: &Drawn| {
-            layout(&old.terrain) == layout(terrain) && old.sources.iter().zip(&sources).all(|(a, b)| Arc::ptr_eq(a, b))
-        };
+        let is_alike = |old: &Drawn| layout(&old.terrain) == layout(terrain) && old.terrain.rules == terrain.rules;
+        // The GPU keeps its copy of the layers for as long as this lives.
+        let is_current = |layers: &Arc<Vec<_>>| layers.iter().map(Arc::as_ptr).eq(sources.iter().map(Arc::as_ptr));
+        let kept =
+            old.as_ref().map(|old| old.material.clone()).filter(|old| old.layers.as_ref().is_some_and(is_current));
         let (changed, drawn) = match old {
-            Some(mut old) if is_alike(&old) => {
-                let mut changed = Bounds::EMPTY;
+            Some(mut old) if kept.is_some() && is_alike(&old) => {
+                let mut changed = Vec::new();
                 for (index, chunk) in terrain.chunks.iter().enumerate() {
                     if !Arc::ptr_eq(chunk, &old.terrain.chunks[index]) {
                         old.meshes[index] = Meshes::default();
-                        changed = changed.union(reshaped(&old.terrain, terrain, index));
+                        changed.extend(reshaped(&old.terrain, terrain, index).valid());
                     }
                 }
                 // A neighbour's normals come from samples beyond its border.
-                let column = Bounds { min: changed.min.with_y(f32::MIN), max: changed.max.with_y(f32::MAX) };
-                for index in (0..terrain.chunks.len()).filter(|index| terrain.chunk_bounds(*index).touches(column)) {
+                let column =
+                    |place: &Bounds| Bounds { min: place.min.with_y(f32::MIN), max: place.max.with_y(f32::MAX) };
+                let is_near = |chunk: Bounds| changed.iter().any(|place| chunk.touches(column(place)));
+                for index in (0..terrain.chunks.len()).filter(|index| is_near(terrain.chunk_bounds(*index))) {
                     old.meshes[index] = Meshes::default();
                 }
                 (changed, Drawn { terrain: terrain.clone(), ..old })
             }
             old => {
-                let material = Material {
-                    layers: Some(sources.each_ref().map(layer_image)),
-                    roughness: 0.95,
-                    ..Material::default()
-                };
+                let roughness = sources.iter().map(|layer| layer.roughness).fold(1.0, f32::min);
+                let material = kept.unwrap_or_else(|| {
+                    Material { layers: Some(sources.into()), roughness, ..Material::default() }.into()
+                });
                 let meshes = terrain.chunks.iter().map(|_| Meshes::default()).collect();
                 let changed = old.map_or(Bounds::EMPTY, |old| old.terrain.bounds()).union(terrain.bounds());
-                (
-                    changed,
-                    Drawn {
-                        terrain: terrain.clone(),
-                        sources,
-                        material: material.into(),
-                        meshes,
-                        in_full: Mutex::default(),
-                    },
-                )
+                (vec![changed], Drawn { terrain: terrain.clone(), material, meshes, in_full: Mutex::default() })
             }
         };
         self.0.insert(id, drawn);

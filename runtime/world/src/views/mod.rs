@@ -138,6 +138,7 @@ pub struct View {
     /// From far to near.
     pub windows: Vec<PortalView>,
     pub has_further_shadows: bool,
+    pub is_underwater: bool,
     pub culled: Culled,
 }
 
@@ -392,8 +393,11 @@ fn light_view(
             light.cell = cells.cell_at(light.lamp.position).filter(hides_any);
         }
     }
-    view.volumes
-        .extend((clip_plane.is_none() && scene.objects.is_water_at(view.eye)).then(|| Volume::underwater(view.eye)));
+    if let Some((surface, material)) = scene.objects.water_surface(view.eye).filter(|_| clip_plane.is_none()) {
+        let material = material.map(|path| scene.assets.material(path));
+        view.volumes.push(Volume::underwater(view.eye, surface, material.as_deref()));
+        view.is_underwater = true;
+    }
 }
 
 /// Levels of detail are measured from the view camera's camera, whatever its matrix.
@@ -419,6 +423,7 @@ fn build_view(
         mirrored,
         windows: Vec::new(),
         has_further_shadows: false,
+        is_underwater: false,
         copies: Vec::new(),
         plants: Vec::new(),
         plant_counts: [0; 4],

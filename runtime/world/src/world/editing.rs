@@ -87,10 +87,8 @@ impl World {
         let terrain = if let Some(SceneKind::Terrain(terrain)) = kind { Some(terrain) } else { None };
         match self.scene.terrains.set(id, terrain, &self.scene.assets) {
             Some(changed) => {
-                self.invalidate([changed.valid().map(Into::into), None]);
-                if let Some(place) = changed.valid() {
-                    self.scene.foliage.invalidate(place, Some(&self.scene.terrains));
-                }
+                changed.iter().for_each(|place| self.invalidate([Some((*place).into()), None]));
+                self.scene.foliage.follow_terrain(&changed, &self.scene.terrains);
             }
             None => self.invalidate([before, self.scene.objects.index.get(id)]),
         }
@@ -127,7 +125,7 @@ impl World {
                 .scene_components
                 .decals(|[min, max]| place.touches(Bounds { min, max }))
                 .for_each(|(_, decal)| decal.forget());
-            self.scene.foliage.invalidate(place, None);
+            self.scene.foliage.invalidate(place);
         }
     }
 }

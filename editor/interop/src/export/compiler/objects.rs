@@ -134,6 +134,9 @@ impl<'a, 'n> Objects<'a, 'n> {
         {
             return;
         }
+        if brush.smooth > 0.0 || object.blends().next().is_some() {
+            self.notes.add("Smooth shading and blends have no place in a .map, and are left out", [id]);
+        }
         let mut brush = moved(brush, node.map_or(DVec3::ZERO, |node| node.counterpart.shift));
         for face in brush.faces.iter_mut().filter(|face| is_volume && is_file(&face.material)) {
             face.role = Role::Trigger;

@@ -32,8 +32,7 @@ impl<'a> Source<'a> {
     pub fn new(level: &Level, schemas: &'a Schemas, definitions: &Definitions, assets: &'a Assets) -> Self {
         let mut tree = Tree::default();
         let all = tree.follow(level, &level.objects.keys().copied().collect(), assets);
-        let is_excluded = |id| tree.lineage(id).any(|(_, above)| above.group().is_some_and(|group| group.excluded));
-        let kept = all.iter().map(|(id, _)| *id).filter(|id| !is_excluded(*id));
+        let kept = all.iter().map(|(id, _)| *id).filter(|id| !tree.is_excluded(*id));
         let mut objects =
             BTreeMap::from_iter(kept.filter_map(|id| Some((id, flattened(tree.get(id)?, definitions, assets)))));
 
@@ -132,11 +131,15 @@ pub(super) fn vertices(object: &Object) -> Vec<DVec3> {
     object.brush().and_then(|brush| Solid::new(brush.planes()).ok()).map_or_else(Vec::new, |solid| solid.vertices)
 }
 
-/// A prefab's instance, open or not, becomes a plain group of its members, and an imported model its entity again.
+/// A prefab's instance, open or not, a shape, a spline or an array becomes a plain group of its members,
+/// and an imported model its entity again.
 fn flattened(object: &Arc<Object>, definitions: &Definitions, assets: &Assets) -> Arc<Object> {
     let instance = object.instance().or(object.group().and_then(|group| group.editing.as_deref()));
     let flat = match (&object.kind, instance) {
         (_, Some(instance)) => Object::new(instance.prefab.stem(), Kind::Group(Group::default())),
+        (Kind::Shape(_) | Kind::Spline(_) | Kind::Array(_), _) => {
+            Object::new(&object.name, Kind::Group(Group::default()))
+        }
         (Kind::Model(placement), _) if let Some(entity) = entity_of_imported(placement, definitions, assets) => {
             Object::new(&object.name, Kind::Entity(entity))
         }

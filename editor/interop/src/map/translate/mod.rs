@@ -14,13 +14,13 @@ use std::sync::Arc;
 
 use transom_assets::Assets;
 use transom_core::{Id, Problem, Schemas};
-use transom_level::{Entity, Kind, Level, Object, Tree};
+use transom_level::{Entity, Level, Object, Tree};
 
 pub(crate) use self::entities::{Converted, adopted};
 use self::lights::Lighting;
 use self::wires::{Family, Wiring};
 use super::keys::Keys;
-use super::{Map, MapFormat, Rules, settings, sheets};
+use super::{Map, MapFormat, Rules, settings};
 use crate::game::Engine;
 use crate::{Environment, map_keys};
 
@@ -101,7 +101,7 @@ impl Translation {
             if self.converted.contains_key(&id) || now.as_ref().is_some_and(|object| entities::has_keys(object)) {
                 stale.insert(id);
             } else {
-                self.set(id, now.map(|object| passed_on(object, map)), &mut touched);
+                self.set(id, now, &mut touched);
             }
         }
         let world = Keys::of_world(&map.level.settings.properties);
@@ -199,13 +199,5 @@ impl Translation {
             self.set(*id, Some(object.into()), touched);
         }
         self.added.extend((!ids.is_empty()).then_some((origin, ids)));
-    }
-}
-
-fn passed_on(object: Arc<Object>, map: Map) -> Arc<Object> {
-    let Kind::Mesh(sheet) = &object.kind else { return object };
-    match sheets::thinned(sheet).filter(|_| map.rules.format.alignment.is_some()) {
-        Some(sheet) => Object { kind: Kind::Mesh(sheet), name: object.name.clone(), parent: object.parent }.into(),
-        None => object,
     }
 }

@@ -40,6 +40,23 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
             &mut brush.solid
         });
     }
+    let (angle, help) =
+        (shared(brushes.iter().map(|brush| brush.smooth)), "Faces that meet at up to this angle are shaded as one.");
+    let smooth = Number {
+        name: "Smooth",
+        unit: if angle == Some(0.0) { "(flat)" } else { "°" },
+        speed: 0.5,
+        range: 0.0..=Brush::MAX_SMOOTH,
+    };
+    if !saves_as_map(document)
+        && let Some(angle) = row(ui, smooth.name, help, |ui| smooth.show(ui, ui.available_width(), angle))
+    {
+        ctx.edit_field(smooth.name, move |tx| {
+            tx.change(query::selected_brushes(tx), |object| {
+                object.brush_mut().into_iter().for_each(|brush| brush.smooth = angle)
+            })
+        });
+    }
 }
 
 fn flag(
@@ -64,8 +81,8 @@ fn bounds(ctx: &EditorContext, ui: &mut Ui) {
     let extent =
         |id: &Id| survey.holders.get(id).map(|(_, extent)| *extent).or_else(|| document.shapes().extent_of([*id]));
     let extents = Vec::from_iter(boxed.filter_map(extent));
-    let has_own_fields =
-        matches!(survey.selected[..], [id] if document.object(id).is_some_and(|object| object.terrain().is_some()));
+    let kind = if let [id] = survey.selected[..] { document.object(id).map(|object| &object.kind) } else { None };
+    let has_own_fields = matches!(kind, Some(Kind::Terrain(_) | Kind::Spline(_) | Kind::Array(_)));
     if extents.is_empty() || has_own_fields {
         return;
     }
@@ -185,6 +202,13 @@ pub(super) fn faces(ctx: &EditorContext, ui: &mut Ui) {
             [CommandId::FLIP_TEXTURE_ACROSS, CommandId::FLIP_TEXTURE_UPSIDE_DOWN, CommandId::TURN_TEXTURE_90_RIGHT]
         {
             tool_button(ctx, ui, id);
+        }
+    });
+    row(ui, "", "", |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        text_button(ctx, ui, CommandId::UV_VIEW, "UV view");
+        if faces().any(|face| !document.assets().material(&face.material).trims.is_empty()) {
+            text_button(ctx, ui, CommandId::FIT_TRIM, "Fit trim");
         }
     });
 }

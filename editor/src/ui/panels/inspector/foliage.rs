@@ -74,6 +74,11 @@ pub(super) fn page(ctx: &EditorContext, ui: &mut Ui, preview: &mut Option<Previe
         return;
     };
     ui.horizontal_wrapped(|ui| {
+        let help = "Plants the ticked species on all terrain, wherever their slopes, heights and layers allow, and nowhere else.";
+        if widgets::button(ui, Icon::PaintBucket, "Fill by rules").on_hover_text(help).clicked() {
+            let (ticked, share) = (ctx.tools.options.painting.ticked(document), ctx.tools.options.painting.density);
+            ctx.edit(move |document| document.transact(|tx| ops::fill_terrain(tx, &ticked, share)));
+        }
         if widgets::button(ui, Icon::Image, "Fill from a mask…")
             .on_hover_text("Plants the ticked species where an image is light.")
             .clicked()

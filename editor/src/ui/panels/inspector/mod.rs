@@ -5,6 +5,7 @@ mod entity;
 mod foliage;
 mod live;
 mod model;
+mod parameters;
 mod prefab;
 mod terrain;
 mod wiring;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use egui::Ui;
 use glam::DVec3;
 use lucide_icons::Icon;
-use transom_core::{Id, MAX_COORDINATE, Transform};
+use transom_core::{AssetKind, Id, MAX_COORDINATE, Transform};
 use transom_document::storage::saves_as_map;
 use transom_document::tools::{Painting, Tool};
 use transom_document::{Document, Units, ops, query};
@@ -55,6 +56,7 @@ impl Panel for InspectorPanel {
         match ctx.tools.options.tool {
             Tool::Terrain => return terrain::page(ctx, ui),
             Tool::Foliage => return foliage::page(ctx, ui, &mut self.preview),
+            Tool::Blend => return blend(ctx, ui),
             _ => {}
         }
         let document = ctx.document();
@@ -79,6 +81,11 @@ impl Panel for InspectorPanel {
             name(ctx, ui, &objects, std::mem::take(&mut self.focuses_name));
             layer(ctx, ui);
             transform(ctx, ui);
+            parameters::show(ctx, ui, &objects);
+            // Its source is edited by itself.
+            if objects.iter().all(|object| object.array().is_some()) {
+                return;
+            }
             brush::show(ctx, ui);
             portalable(ctx, ui);
             model::show(ctx, ui, &objects);
@@ -135,9 +142,18 @@ fn round_brush(ctx: &EditorContext, ui: &mut Ui) {
             row(ui, number.name, "", |ui| number.show(ui, ui.available_width(), Some(f64::from(*value) * scale)));
         *value = edited.map_or(*value, |number| (number / scale) as f32);
     };
-    field(radius, 1.0, &mut painting.radius);
+    field(radius, 1.0, painting.radius_mut(tool));
     field(share, 100.0, painting.amount_mut(tool));
     set_painting(ctx, painting);
+}
+
+fn blend(ctx: &EditorContext, ui: &mut Ui) {
+    let (painting, help) =
+        (&ctx.tools.options.painting, "A face has one such material: the last that was painted on it.");
+    let field = |ui: &mut Ui| fields::asset(ctx, ui, "Blend material", AssetKind::Material, Some(&painting.blend));
+    if let Some(blend) = row(ui, "Material", help, field) {
+        set_painting(ctx, Painting { blend, ..painting.clone() });
+    }
 }
 
 fn set_painting(ctx: &EditorContext, painting: Painting) {
@@ -198,6 +214,12 @@ fn transform(ctx: &EditorContext, ui: &mut Ui) {
     type Part = fn(&mut Transform) -> &mut DVec3;
     let (units, up) = (ctx.units(), ["X", "Y", "Z"][ctx.units().axis(1)]);
     let of_position = format!("In {}. {up} is up.", units.name());
+    let is_of_shapes = ctx.document().selected().all(|(_, object)| object.shape().is_some());
+    let (scale, of_scale) = if is_of_shapes {
+        ("Size", "In metres, along its own axes.")
+    } else {
+        ("Scale", "A factor along each of its own axes.")
+    };
     let parts: [(Number, &str, Part); 3] = [
         (Number { name: "Position", unit: "", speed: 0.02, range: ANYWHERE }, &of_position, |transform| {
             &mut transform.position
@@ -207,11 +229,7 @@ fn transform(ctx: &EditorContext, ui: &mut Ui) {
             "In degrees, about X, Y and Z.",
             |transform| &mut transform.rotation,
         ),
-        (
-            Number { name: "Scale", unit: "", speed: 0.01, range: -1e4..=1e4 },
-            "A factor along each of its own axes.",
-            |transform| &mut transform.scale,
-        ),
+        (Number { name: scale, unit: "", speed: 0.01, range: -1e4..=1e4 }, of_scale, |transform| &mut transform.scale),
     ];
     let document = ctx.document();
     if !query::selection_summary(document).selected.iter().any(|id| own_transform(document, *id).is_some()) {

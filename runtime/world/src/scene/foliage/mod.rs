@@ -111,18 +111,16 @@ impl FoliageLayers {
         self.0.insert(id, layer);
     }
 
-    /// Something that plants may stand on has changed there. Of trees, only those on terrain follow.
-    pub fn invalidate(&mut self, place: Bounds, changed_terrain: Option<&Terrains>) {
-        let [first, last] = [place.min, place.max].map(|corner| transom_level::foliage::plot_of(corner.xz()));
-        let is_there = |plot: [i32; 2]| (0..2).all(|axis| (first[axis]..=last[axis]).contains(&plot[axis]));
+    /// Something that grass may stand on has changed there.
+    pub fn invalidate(&mut self, place: Bounds) {
+        self.0.values_mut().for_each(|layer| layer.forget_grass_in(place));
+    }
+
+    /// Puts the trees in these places back on the terrain.
+    pub fn follow_terrain(&mut self, places: &[Bounds], terrains: &Terrains) {
         for layer in self.0.values_mut() {
-            layer.forget_grass_in(place);
-            if let Some(terrains) = changed_terrain {
-                layer.replant_trees(
-                    layer.foliage.chunks.keys().copied().filter(|plot| is_there(*plot)).collect(),
-                    terrains,
-                );
-            }
+            let plots = places.iter().flat_map(|place| layer.foliage.plots_in([place.min.xz(), place.max.xz()]));
+            layer.replant_trees(plots.map(|(plot, _)| plot).collect(), terrains);
         }
     }
 

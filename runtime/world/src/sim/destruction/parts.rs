@@ -227,7 +227,9 @@ fn triangles_by_brush(faces: &Piece) -> HashMap<Id, Vec<Drawn>> {
         if let Source::Region(region) = &faces.source { &region.batches[..] } else { &[] },
         HashMap::<_, Vec<_>>::new(),
     );
-    for (material, batch) in (0..).zip(batches).filter(|(_, batch)| batch.key.role.is_drawn_in_game()) {
+    for (material, batch) in
+        (0..).zip(batches).filter(|(_, batch)| batch.key.role.is_drawn_in_game() && !batch.key.blend)
+    {
         for (brush, range) in &batch.ranges {
             let triangles = batch.mesh.indices[range.start as usize..range.end as usize].as_chunks::<3>().0.iter();
             found
@@ -242,11 +244,14 @@ fn triangles_by_brush(faces: &Piece) -> HashMap<Id, Vec<Drawn>> {
 /// A triangle of a brush's hull looks like the face that it lies in.
 fn dress(corners @ [a, b, c]: [Vec3; 3], drawn: &[Drawn], materials: &[Arc<Material>]) -> ([Shading; 3], u32) {
     let facing = (b - a).cross(c - a).normalize_or_zero();
-    let Some(([origin, one, other], material)) = drawn.iter().find(|(own, _)| own[0].normal.dot(facing) > 0.9999)
+    let normal_of =
+        |[a, b, c]: &[Vertex; 3]| (b.position - a.position).cross(c.position - a.position).normalize_or_zero();
+    let Some((own @ [origin, one, other], material)) =
+        drawn.iter().find(|(own, _)| normal_of(own).dot(facing) > 0.9999)
     else {
         return (Default::default(), UNDRAWN);
     };
-    let (u, v, normal) = (one.position - origin.position, other.position - origin.position, origin.normal);
+    let (u, v, normal) = (one.position - origin.position, other.position - origin.position, normal_of(own));
     let size = materials[*material as usize].image_size().as_vec2();
     let shading = corners.map(|corner| {
         let away = corner - origin.position;

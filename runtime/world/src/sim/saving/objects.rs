@@ -77,6 +77,8 @@ pub(super) struct SavedFaces(Vec<SavedBatch>);
 struct SavedBatch {
     material: AssetPath,
     role: Role,
+    #[serde(default)]
+    blend: bool,
     /// Each a position, a normal, a UV and a colour.
     vertices: Vec<(Vec3, Vec3, Vec2, [u8; 4])>,
     indices: Vec<u32>,
@@ -90,6 +92,7 @@ impl SavedFaces {
         let saved = |Batch { key, mesh, ranges }: &Batch| SavedBatch {
             material: key.material.clone(),
             role: key.role,
+            blend: key.blend,
             vertices: mesh.vertices.iter().map(|own| (own.position, own.normal, own.uv, own.color)).collect(),
             indices: mesh.indices.clone(),
             ranges: ranges.iter().map(|(id, range)| (*id, [range.start, range.end])).collect(),
@@ -98,14 +101,14 @@ impl SavedFaces {
     }
 
     pub fn into_piece(self, assets: &Assets) -> Result<Piece, ReadError> {
-        let batch = |SavedBatch { material, role, vertices, indices, ranges }| {
+        let batch = |SavedBatch { material, role, blend, vertices, indices, ranges }| {
             let vertex = |(position, normal, uv, color)| Vertex { position, normal, uv, color };
             let mesh = Mesh::new(vertices.into_iter().map(vertex).collect(), indices);
             mesh.check(0)?;
             if ranges.iter().any(|(_, [start, end])| start > end || *end as usize > mesh.indices.len()) {
                 return Err(ReadError::new("a brush has triangles that its mesh lacks"));
             }
-            let key = BatchKey { material, role, covered: false, excluded: false };
+            let key = BatchKey { blend, ..BatchKey::new(material, role) };
             let ranges = ranges.into_iter().map(|(id, [start, end])| (id, start..end)).collect();
             Ok(Batch { key, mesh: mesh.into(), ranges })
         };

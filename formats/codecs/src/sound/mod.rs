@@ -1,16 +1,22 @@
-//! WAV and Ogg Vorbis files, decoded whole.
+//! WAV, Ogg Vorbis, MP3 and FLAC files. A short sound is decoded whole, and a long one as it plays.
+
+mod decoder;
+mod reader;
 
 use std::io::Cursor;
+use std::sync::Arc;
 
-use symphonia::core::audio::Channels;
-use symphonia::core::errors::Error;
-use symphonia::core::formats::TrackType;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::io::MediaSourceStream;
 use transom_core::ReadError;
+
+use self::decoder::Decoder;
+pub use self::reader::Reader;
 
 /// About 23 minutes of stereo at 48 kHz.
 const MAX_SAMPLES: usize = 1 << 27;
+/// About 11 seconds of it.
+const MAX_WHOLE_SAMPLES: usize = 1 << 20;
+/// Of a streamed sound. A loop reads its first frame along with its last.
+const HEAD_SAMPLES: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sound {
@@ -18,53 +24,55 @@ pub struct Sound {
     pub rate: u32,
     /// 1 or 2.
     pub channels: usize,
-    /// Interleaved.
-    pub samples: Vec<i16>,
+    frames: usize,
+    samples: Samples,
+}
+
+/// Interleaved.
+#[derive(Clone, Debug, PartialEq)]
+enum Samples {
+    Whole(Vec<i16>),
+    Streamed { head: Vec<i16>, file: Arc<[u8]> },
 }
 
 impl Sound {
+    pub fn new(rate: u32, channels: usize, samples: Vec<i16>) -> Self {
+        Self { rate, channels, frames: samples.len() / channels, samples: Samples::Whole(samples) }
+    }
+
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         // Symphonia multiplies a header's numbers unchecked, which panics in a debug build.
         std::panic::catch_unwind(|| Self::decode(bytes))
             .unwrap_or_else(|_| Err(ReadError::new("its header is damaged")))
     }
 
+    /// A long one is gone through once too, for its exact length and to find any damage now.
     fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
-        let broken = |error: Error| ReadError::new(format!("not a WAV or Ogg Vorbis file that can be read ({error})"));
         let mut bytes = bytes.to_vec();
         mend_wav_lengths(&mut bytes);
-        let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-        let mut file = symphonia::default::get_probe()
-            .probe(&Hint::new(), source, Default::default(), Default::default())
-            .map_err(broken)?;
-        let track = file.default_track(TrackType::Audio);
-        let (track, frames, codec) = track
-            .and_then(|track| Some((track.id, track.num_frames, track.codec_params.as_ref()?.audio()?)))
-            .ok_or_else(|| ReadError::new("it has no audio track"))?;
-        let (rate, channels) = (codec.sample_rate.unwrap_or(0), codec.channels.as_ref().map_or(0, Channels::count));
-        if !(1..=2).contains(&channels) {
-            return Err(ReadError::new("a sound must be mono or stereo"));
-        }
-        if !(1000..400_000).contains(&rate) {
-            return Err(ReadError::new("its sample rate must be from 1 to 400 kHz"));
-        }
-        let mut decoder =
-            symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(broken)?;
-        let (mut samples, mut decoded) = (Vec::new(), Vec::new());
-        while let Some(packet) = file.next_packet().map_err(broken)? {
-            if packet.track_id == track {
-                decoder.decode(&packet).map_err(broken)?.copy_to_vec_interleaved::<i16>(&mut decoded);
-                samples.append(&mut decoded);
-            }
-            if samples.len() > MAX_SAMPLES {
+        let file = Arc::from(bytes);
+        let (mut decoder, mut count, mut kept, mut packet) = (Decoder::open(&file)?, 0, Vec::new(), Vec::new());
+        while decoder.next(&mut packet)? {
+            count += packet.len();
+            if count > MAX_SAMPLES {
                 return Err(ReadError::new("a sound may have at most 134 million samples"));
+            }
+            if count <= MAX_WHOLE_SAMPLES {
+                kept.append(&mut packet);
             }
         }
         // A last block is padded, and the padding would sound each time round a loop.
-        if let Some(frames @ 1..) = frames {
-            samples.truncate((frames as usize).saturating_mul(channels));
-        }
-        Ok(Self { rate, channels, samples })
+        let stated = decoder.frames.filter(|frames| *frames > 0).map_or(usize::MAX, |frames| frames as usize);
+        let (Decoder { rate, channels, .. }, frames) = (&decoder, stated.min(count / decoder.channels));
+        kept.truncate((frames * channels).min(if count > MAX_WHOLE_SAMPLES { HEAD_SAMPLES } else { count }));
+        kept.shrink_to_fit();
+        let samples =
+            if count > MAX_WHOLE_SAMPLES { Samples::Streamed { head: kept, file } } else { Samples::Whole(kept) };
+        Ok(Self { rate: *rate, channels: *channels, frames, samples })
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        matches!(self.samples, Samples::Streamed { .. })
     }
 
     pub fn to_wav(&self) -> Vec<u8> {
@@ -77,7 +85,9 @@ impl Sound {
         let mut bytes = Cursor::new(Vec::new());
         let mut write = || {
             let mut writer = hound::WavWriter::new(&mut bytes, spec)?;
-            self.samples.iter().try_for_each(|sample| writer.write_sample(*sample))?;
+            let mut reader = Reader::new(&self.clone().into());
+            let mut samples = (0..self.frames).flat_map(|frame| reader.frame(frame).into_iter().take(self.channels));
+            samples.try_for_each(|sample| writer.write_sample(sample))?;
             writer.finalize()
         };
         write().expect("whole frames of 16 bits always go into memory");
@@ -85,7 +95,7 @@ impl Sound {
     }
 
     pub fn frames(&self) -> usize {
-        self.samples.len() / self.channels
+        self.frames
     }
 
     pub fn seconds(&self) -> f64 {

@@ -1,4 +1,8 @@
-//! A level's objects with its prefab instances expanded, and who is whose child.
+//! A level's objects as the game has them, and who is whose child. Prefab instances, shapes, splines and arrays are
+//! expanded to their members, and terrain is shaped by roads.
+
+mod arrays;
+mod ground;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -6,11 +10,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use transom_core::{AssetPath, Id};
 
+use self::arrays::Arrays;
+use self::ground::Ground;
+use crate::terrain::Corridor;
 use crate::{Entity, Instance, Kind, Level, Motion, Object};
 
 /// No chain of parents or of nested prefabs is followed further.
 pub(crate) const MAX_DEPTH: usize = 64;
-/// Of one instance, at every depth. Prefabs that each hold several of the next grow without bound.
+/// Of one object, at every depth. Prefabs that each hold several of the next grow without bound.
 pub(crate) const MAX_MEMBERS: usize = 200_000;
 /// Of a level, with the members of its instances.
 pub(crate) const MAX_OBJECTS: usize = 5_000_000;
@@ -23,7 +30,7 @@ pub trait Prefabs {
     fn prefab_size(&self, path: &AssetPath) -> usize;
 }
 
-/// Why an instance lacks some of its prefab's objects.
+/// Why an object lacks some of its members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Omission {
     #[error("it holds more than the limit of 200,000 objects")]
@@ -84,8 +91,12 @@ impl Instance {
 pub struct Tree {
     objects: HashMap<Id, Arc<Object>>,
     children: HashMap<Id, BTreeSet<Id>>,
-    /// Of the level's own instances, at every depth.
+    /// Of the level's own objects, at every depth.
     members: HashMap<Id, Vec<Id>>,
+    /// The same, the other way round.
+    sources: HashMap<Id, Id>,
+    arrays: Arrays,
+    ground: Ground,
     omissions: BTreeMap<Id, Omission>,
     /// Those that objects name as their parent, and that do not exist.
     missing_parents: BTreeSet<Id>,
@@ -110,7 +121,9 @@ impl Tree {
     /// Whether it is placed by what it holds, as a group or a brush entity is, and not by its own transform.
     pub fn is_container(&self, id: Id) -> bool {
         self.has_children(id)
-            && self.get(id).is_some_and(|object| matches!(object.kind, Kind::Group(_) | Kind::Entity(_)))
+            && self
+                .get(id)
+                .is_some_and(|object| matches!(object.kind, Kind::Group(_) | Kind::Entity(_) | Kind::Array(_)))
     }
 
     pub fn count(&self) -> usize {
@@ -122,7 +135,22 @@ impl Tree {
         usize::from(self.objects.contains_key(&id)) + self.members.get(&id).map_or(0, Vec::len)
     }
 
-    /// The level's own instances that are not whole.
+    /// The level's own object that it is a member of, or else itself.
+    pub fn source_of(&self, id: Id) -> Id {
+        self.sources.get(&id).copied().unwrap_or(id)
+    }
+
+    /// Whether it is in a group or a layer that is left out of the game.
+    pub fn is_excluded(&self, id: Id) -> bool {
+        self.lineage(id).any(|(_, object)| object.group().is_some_and(|group| group.excluded))
+    }
+
+    /// Of the roads and rivers that are not excluded.
+    pub fn corridors(&self) -> &BTreeMap<Id, Arc<Corridor>> {
+        &self.ground.corridors
+    }
+
+    /// The level's own objects that are not whole.
     pub fn omissions(&self) -> &BTreeMap<Id, Omission> {
         &self.omissions
     }
@@ -167,12 +195,11 @@ impl Tree {
         touched
     }
 
-    /// Follows a change to one of the level's own objects. Gives it, the members of an instance, and all that lies
-    /// under it if what that inherits has changed.
+    /// Follows a change to one of the level's own objects. Gives it, the members and the terrain that change with it, and
+    /// all that lies under it if what that inherits has changed.
     pub fn update(&mut self, id: Id, object: Option<&Arc<Object>>, prefabs: &impl Prefabs) -> Vec<Touched> {
-        self.omissions.remove(&id);
-        let stale = self.members.remove(&id).unwrap_or_default();
-        let mut touched: Vec<Touched> = stale.into_iter().map(|member| (member, self.set(member, None))).collect();
+        let mut touched = Vec::new();
+        self.remove_members(id, &mut touched);
         let before = self.set(id, object.cloned());
         let inherited = |object: Option<&Arc<Object>>| {
             let switches = |object: &Object| object.group().map(|group| (group.hidden, group.excluded));
@@ -188,39 +215,93 @@ impl Tree {
         if self.has_children(id) && inherited(before.as_ref()) != inherited(object) {
             touched.extend(self.families(self.children(id)).into_iter().map(|child| (child, self.get(child).cloned())));
         }
-        touched.push((id, before));
-        if let Some(Kind::Prefab(instance)) = object.map(|object| &object.kind) {
-            let mut members = Vec::new();
-            let omission = match prefabs.prefab_size(&instance.prefab) {
-                size if size > MAX_MEMBERS => Some(Omission::TooLarge),
-                size if size + self.count() > MAX_OBJECTS => Some(Omission::LevelFull),
-                _ => self.expand(id, instance, prefabs, &mut Vec::new(), &mut members),
-            };
-            self.omissions.extend(omission.map(|omission| (id, omission)));
-            touched.extend(members.iter().map(|member| (*member, None)));
-            self.members.insert(id, members);
-            // A member that was there before is listed once, with what it was.
-            touched.sort_by_key(|(id, before)| (*id, before.is_none()));
-            touched.dedup_by_key(|(id, _)| *id);
+        touched.push((id, before.clone()));
+        self.add_members(id, prefabs, &mut touched);
+        for source in self.follow_arrays(id, before.as_deref(), &touched) {
+            self.remove_members(source, &mut touched);
+            self.add_members(source, prefabs, &mut touched);
         }
+        self.shape_ground(&mut touched);
+        // Each is listed once, with what it was at first.
+        touched.sort_by_key(|(id, _)| *id);
+        touched.dedup_by_key(|(id, _)| *id);
         touched
+    }
+
+    fn shape_ground(&mut self, touched: &mut Vec<Touched>) {
+        let bears_on_it = |object: Option<&Arc<Object>>| {
+            object.is_some_and(|object| matches!(object.kind, Kind::Terrain(_) | Kind::Spline(_)))
+        };
+        for (id, before) in touched.iter() {
+            if bears_on_it(before.as_ref()) || bears_on_it(self.get(*id)) {
+                let is_excluded = self.is_excluded(*id);
+                self.ground.note(*id, self.objects.get(id), is_excluded);
+            }
+        }
+        for (id, terrain) in self.ground.shape() {
+            touched.push((id, self.objects.insert(id, terrain)));
+        }
+    }
+
+    fn remove_members(&mut self, id: Id, touched: &mut Vec<Touched>) {
+        self.omissions.remove(&id);
+        self.arrays.linked.remove(&id);
+        for member in self.members.remove(&id).unwrap_or_default() {
+            self.sources.remove(&member);
+            touched.push((member, self.set(member, None)));
+        }
+    }
+
+    fn add_members(&mut self, id: Id, prefabs: &impl Prefabs, touched: &mut Vec<Touched>) {
+        let Some(object) = self.get(id).cloned() else { return };
+        let mut members = Vec::new();
+        let mut omission = match object.instance().map_or(0, |instance| prefabs.prefab_size(&instance.prefab)) {
+            size if size > MAX_MEMBERS => Some(Omission::TooLarge),
+            size if size + self.count() > MAX_OBJECTS => Some(Omission::LevelFull),
+            _ => self.expand(id, &object, prefabs, &mut Vec::new(), &mut members),
+        };
+        if !members.is_empty() || self.arrays.has_any() {
+            let copies = self.copies(&[&[id], &members[..]].concat()).inspect_err(|cause| omission = Some(*cause));
+            for (member, copy) in copies.unwrap_or_default() {
+                self.arrays.linked.extend(copy.has_links().then_some(id));
+                self.add_member(member, copy, &mut members);
+            }
+        }
+        self.omissions.extend(omission.map(|omission| (id, omission)));
+        touched.extend(members.iter().map(|member| (*member, None)));
+        self.sources.extend(members.iter().map(|member| (*member, id)));
+        self.members.extend((!members.is_empty()).then_some((id, members)));
+    }
+
+    /// An object of the level's own never gives way to a member.
+    fn add_member(&mut self, id: Id, object: Object, members: &mut Vec<Id>) {
+        if !self.objects.contains_key(&id) {
+            self.set(id, Some(Arc::new(object)));
+            members.push(id);
+        }
     }
 
     fn expand(
         &mut self,
         id: Id,
-        instance: &Instance,
+        object: &Object,
         prefabs: &impl Prefabs,
         chain: &mut Vec<AssetPath>,
         members: &mut Vec<Id>,
     ) -> Option<Omission> {
+        // The size of a broken prefab's last good version may be out of date, and none counts the parts of shapes.
+        if members.len() > MAX_MEMBERS {
+            return Some(Omission::TooLarge);
+        }
+        let Some(instance) = object.instance() else {
+            let added = object
+                .parts(id)
+                .map(|parts| parts.into_iter().for_each(|(id, part)| self.add_member(id, part, members)));
+            return added.err().map(Omission::Invalid);
+        };
         // The loader reports a circle.
         if chain.len() == MAX_DEPTH || chain.iter().any(|outer| outer.matches(&instance.prefab)) {
             return None;
-        }
-        // The size of a broken prefab's last good version may be out of date.
-        if members.len() > MAX_MEMBERS {
-            return Some(Omission::TooLarge);
         }
         chain.push(instance.prefab.clone());
         let mut omission = None;
@@ -228,14 +309,8 @@ impl Tree {
             let Ok((member, object)) = placed.inspect_err(|cause| omission = Some(Omission::Invalid(cause))) else {
                 continue;
             };
-            if let Kind::Prefab(inner) = &object.kind {
-                omission = self.expand(member, inner, prefabs, chain, members).or(omission);
-            }
-            // An object of the level's own never gives way to a member.
-            if !self.objects.contains_key(&member) {
-                self.set(member, Some(Arc::new(object)));
-                members.push(member);
-            }
+            omission = self.expand(member, &object, prefabs, chain, members).or(omission);
+            self.add_member(member, object, members);
         }
         chain.pop();
         omission
