@@ -27,6 +27,6 @@ fn json(folder: &Path, arguments: &str) -> (Option<i32>, Value) {
 /// The `soak` benchmark sends 10,000 to each template.
 #[test]
 fn random_events_cause_no_panic_and_can_all_be_undone() {
-    let undone = ["empty", "works"].map(|name| monkey::run(transom_starter::Template::named(name).unwrap(), 1, 300));
+    let undone = ["empty", "works"].map(|name| monkey::run(transom_starter::Template::named(name).unwrap(), 2, 300));
     assert!(undone.iter().sum::<usize>() > 0);
 }

@@ -66,17 +66,17 @@ impl Inspect {
             _ if self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("fgd")) => self.fgd()?,
             FileKind::Level if self.file.ends_with(class_file::NAME) => self.classes()?,
             FileKind::Level => {
-                let level =
-                    transom_level::read(&read_file(&self.file)?).map_err(|error| error.in_file(self.file.display()))?;
+                let bytes = read_file(&self.file)?;
+                let level = transom_level::read(&bytes).map_err(|error| error.in_file(self.file.display()))?;
                 json!({
-                    "format_version": transom_level::FORMAT_VERSION,
+                    "format_version": transom_core::json::version_of(&bytes),
                     "objects": count(level.objects.values().map(|object| object.kind_name())),
                 })
             }
             FileKind::Pack => {
                 let pack = pack::Pack::open(&self.file)?;
                 json!({
-                    "format_version": pack::FORMAT_VERSION,
+                    "format_version": pack::Pack::version_of(&self.file),
                     "objects": count(pack.levels.iter().flat_map(|(_, scene)| scene.objects.values()).map(|object| object.kind_name())),
                     "levels": pack.levels.iter().map(|(name, _)| name).collect::<Vec<_>>(),
                     "files": pack.files.keys().collect::<Vec<_>>(),

@@ -8,14 +8,20 @@ use serde_json::ser::Formatter;
 
 use crate::{ReadError, text};
 
+#[derive(Deserialize)]
+struct Header {
+    format: Option<String>,
+    format_version: Option<u64>,
+}
+
+/// Of a file that [`read_versioned`] takes.
+pub fn version_of(bytes: &[u8]) -> Option<u64> {
+    serde_json::from_str::<Header>(&text::decode_strict(bytes).ok()?).ok()?.format_version
+}
+
 /// Reads a file that starts with `"format"` and `"format_version"`. The version is checked before the
 /// contents, so that a newer file is refused for being newer and not for whatever it added.
 pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], format: &str, newest: u32) -> Result<T, ReadError> {
-    #[derive(Deserialize)]
-    struct Header {
-        format: Option<String>,
-        format_version: Option<u64>,
-    }
     let text = text::decode_strict(bytes)?;
     if text.trim().is_empty() {
         return Err(ReadError::new("the file is empty"));

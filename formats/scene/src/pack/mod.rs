@@ -26,6 +26,7 @@ const ASSETS: &str = "assets/";
 const BLOCKS: [&str; 2] = ["textures/", ".dds.gz"];
 /// Of all entries together, before compression.
 const MAX_CONTENTS: u64 = 8 << 30;
+const MAX_MANIFEST: u64 = 64 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pack {
@@ -158,6 +159,12 @@ impl Pack {
         Self::read_from(BufReader::new(file)).map_err(|error| error.in_file(path.display()))
     }
 
+    /// The format version of one that opens.
+    pub fn version_of(path: &Path) -> Option<u64> {
+        let mut zip = ZipArchive::new(std::fs::File::open(path).ok()?).ok()?;
+        json::version_of(&read_entry(&mut zip, MANIFEST, MAX_MANIFEST).ok()?)
+    }
+
     pub fn read(bytes: &[u8]) -> Result<Self, ReadError> {
         Self::read_from(Cursor::new(bytes))
     }
@@ -165,7 +172,7 @@ impl Pack {
     fn read_from(source: impl Read + Seek) -> Result<Self, ReadError> {
         let mut zip = ZipArchive::new(source)
             .map_err(|_| ReadError::new("not a level pack, or one that is cut off; `transom export` makes one"))?;
-        let manifest = read_entry(&mut zip, MANIFEST, 64 << 20)?;
+        let manifest = read_entry(&mut zip, MANIFEST, MAX_MANIFEST)?;
         let manifest: Manifest = json::read_versioned(&manifest, FORMAT, FORMAT_VERSION).map_err(in_entry(MANIFEST))?;
 
         let total = manifest.entries.iter().map(|entry| entry.size).fold(0, u64::saturating_add);
