@@ -27,6 +27,7 @@ mod pictures;
 mod portals;
 mod projects;
 mod safety;
+mod scale;
 mod scripting;
 mod seams;
 mod shipping;

@@ -106,24 +106,6 @@ fn particles_of_different_emitters_sort_by_depth_and_share_draw_calls() {
 }
 
 #[test]
-fn a_world_with_a_great_many_particles_does_not_catch_up_even_from_its_start() {
-    let fires = |count: u32| {
-        let fire = |index: u32| Kind::Entity(emitter("starter/effects/fire.aur", [index.into(), 0.0, 0.0]));
-        world_with([], (0..count).map(fire))
-    };
-    let (mut few, mut many, mut stepped, mut steps) = (fires(10), fires(5000), fires(5000), 0);
-    while steps <= 250_000 {
-        stepped.step(&Default::default());
-        steps += stepped.particle_count();
-    }
-    for seconds in [0.5, 0.0] {
-        few.advance(seconds, &Default::default());
-        many.advance(seconds, &Default::default());
-        assert!(few.time() == 0.5 && many.time() < 0.5 && many.time() == stepped.time());
-    }
-}
-
-#[test]
 fn a_particle_fades_softly_into_a_surface() {
     let red = |height: f64| {
         let mut world = world_with(

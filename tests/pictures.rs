@@ -210,7 +210,7 @@ fn a_views_clip_plane_scissor_stencil_and_mirroring_all_count() {
     assert_eq!(colors(&|view| view.scissor = [[0.0; 2].into(), [0.48; 2].into()]), [true, false]);
     assert_eq!(colors(&|view| view.stencil_level = 1), [false, false]);
     let flipped = |view: &mut transom_world::View| {
-        view.world_to_clip = glam::Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0)) * view.world_to_clip;
+        view.world_to_clip = glam::DMat4::from_scale(glam::DVec3::new(-1.0, 1.0, 1.0)) * view.world_to_clip;
         (view.mirrored, view.scissor) = (true, [[0.52, 0.0].into(), [1.0, 0.48].into()]);
     };
     assert_eq!(colors(&flipped), [true, false]);

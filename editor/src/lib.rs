@@ -10,6 +10,7 @@ mod bake_scheduler;
 mod compile;
 mod logging;
 mod outputs;
+mod profile;
 mod recovery;
 mod session;
 mod setup;

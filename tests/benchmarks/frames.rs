@@ -7,6 +7,8 @@ mod crowd;
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
 
+use std::sync::Arc;
+
 use cpu_time::ThreadTime;
 use egui::{Event, PointerButton, vec2};
 use glam::DVec3;
@@ -21,6 +23,8 @@ const FIRST_FRAMES: usize = 40;
 /// In a level with a goal, the editor's camera begins at the player start.
 fn open(count: u64, feet: DVec3, yaw: f64) -> Driver {
     let mut level = crowd::level(count);
+    // A bake of its light would take both cores for the whole run.
+    Arc::make_mut(&mut level.settings).properties.insert("lighting".into(), "flat".into());
     let start = Entity::new("player_start", Transform { rotation: DVec3::Y * yaw, ..Transform::at(feet) });
     let sun = Entity::new("sun", Transform { rotation: [-50.0, 30.0, 0.0].into(), ..Transform::at(DVec3::Y * 9.0) });
     for (id, entity) in (count + 1..).zip([start, sun, Entity::new("goal", Transform::at(DVec3::Y * 4.0))]) {
@@ -30,6 +34,10 @@ fn open(count: u64, feet: DVec3, yaw: f64) -> Driver {
     support::write(&editor.path("a.level.json"), transom_level::write(&level));
     editor.drop_file("a.level.json");
     editor.wait_until("it opens", |editor| editor.document().level().objects.size() as u64 > count);
+    while editor.app().session().is_baking() {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        editor.harness.step();
+    }
     editor
 }
 

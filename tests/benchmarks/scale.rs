@@ -1,4 +1,4 @@
-//! CPU time and memory to open, save, select and undo among 10,000 objects and among 100,000.
+//! Wall time and memory to open, save, select and undo among 10,000 objects and among 100,000.
 
 #[path = "../support/crowd.rs"]
 mod crowd;
@@ -7,27 +7,27 @@ use std::error::Error;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use cpu_time::ProcessTime;
 use glam::DVec3;
 use transom::{Autosave, Session, Setup, WorkFolder};
 use transom_core::Id;
 use transom_document::{Motion, ops, storage};
 
-const ROWS: [&str; 10] = [
+const ROWS: [&str; 11] = [
     "open, ms",
     "of which reading",
     "memory, MB",
     "save, ms",
     "select all, ms",
     "undo of one move, ms",
+    "moving all, ms",
     "undo of moving all, ms",
-    "of which held, wall ms",
-    "then longest, wall ms",
-    "autosave holds, wall ms",
+    "of which held, ms",
+    "then longest, ms",
+    "autosave holds, ms",
 ];
 
 fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let start = ProcessTime::now();
+    let start = Instant::now();
     let result = work();
     (start.elapsed().as_secs_f64() * 1e3, result)
 }
@@ -57,7 +57,7 @@ fn holds_of_undoing(session: &mut Session) -> Result<[f64; 2], Box<dyn Error>> {
     Ok([held, longest].map(|time| time.as_secs_f64() * 1e3))
 }
 
-fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
+fn measure(file: &Path) -> Result<[f64; 11], Box<dyn Error>> {
     let (setup, folder) = (Setup::new(&[]), tempfile::tempdir()?);
     let before = resident_megabytes();
     let (reading, document) = milliseconds(|| storage::open(file, &setup.environment));
@@ -66,16 +66,20 @@ fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
     let (listing, memory) = (milliseconds(|| session.problems()).0, resident_megabytes() - before);
     let (saving, saved) = milliseconds(|| storage::save_as(&mut session.document, file));
     saved?;
-    let undo = |session: &mut Session| -> Result<f64, Box<dyn Error>> {
-        session.document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::Y)))?;
-        session.sync();
-        let (time, undone) =
+    let move_and_undo = |session: &mut Session| -> Result<[f64; 2], Box<dyn Error>> {
+        let (moving, moved) = milliseconds(|| {
+            let moved = session.document.transact(|tx| ops::move_selected(tx, "Move", Motion::Move(DVec3::Y)));
+            moved.inspect(|_| drop((session.sync(), session.problems())))
+        });
+        moved?;
+        let (undoing, undone) =
             milliseconds(|| session.document.undo().inspect(|_| drop((session.sync(), session.problems()))));
-        Ok(undone.map(|_| time)?)
+        Ok(undone.map(|_| [moving, undoing])?)
     };
     session.document.select([Id(1)]);
-    let (one, selecting) = (undo(&mut session)?, milliseconds(|| ops::select_all(&mut session.document)).0);
-    let all = undo(&mut session)?;
+    let ([_, one], selecting) =
+        (move_and_undo(&mut session)?, milliseconds(|| ops::select_all(&mut session.document)).0);
+    let [moving, all] = move_and_undo(&mut session)?;
     let [held, longest] = holds_of_undoing(&mut session)?;
 
     let mut work = WorkFolder::create(folder.path());
@@ -89,17 +93,17 @@ fn measure(file: &Path) -> Result<[f64; 10], Box<dyn Error>> {
     let holding = start.elapsed().as_secs_f64() * 1e3;
     autosave.forget();
     work.discard();
-    Ok([reading + baking + listing, reading, memory, saving, selecting, one, all, held, longest, holding])
+    Ok([reading + baking + listing, reading, memory, saving, selecting, one, moving, all, held, longest, holding])
 }
 
 /// Each run is a process of its own, as opening a level is. The least of three counts.
-fn least(count: u64) -> Result<[f64; 10], Box<dyn Error>> {
-    let (folder, mut least) = (tempfile::tempdir()?, [f64::MAX; 10]);
+fn least(count: u64) -> Result<[f64; 11], Box<dyn Error>> {
+    let (folder, mut least) = (tempfile::tempdir()?, [f64::MAX; 11]);
     let file = folder.path().join("a.level.json");
     transom_core::write_file(&file, &transom_level::write(&crowd::level(count)))?;
     for _ in 0..3 {
         let output = std::process::Command::new(std::env::current_exe()?).arg(&file).output()?;
-        let figures: [Option<f64>; 10] = serde_json::from_slice(&output.stdout)?;
+        let figures: [Option<f64>; 11] = serde_json::from_slice(&output.stdout)?;
         least = std::array::from_fn(|row| figures[row].map_or(f64::NAN, |figure| least[row].min(figure)));
     }
     Ok(least)

@@ -1,12 +1,16 @@
-//! Bakes of the potentially visible set: from nothing on one thread and on two, and after edits to e1m1.
+//! Bakes of the potentially visible set: from nothing on one thread and on two, at scale, and after edits to e1m1.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use glam::DVec3;
+use cpu_time::ProcessTime;
+use glam::{DVec3, Vec3};
 use transom::{Session, Setup};
 use transom_bake::BakeMode;
+use transom_core::{Id, Transform};
 use transom_document::{Document, Motion, ops};
+use transom_level::{Brush, Entity, Kind, Level, Object};
+use transom_scene::Visibility;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -71,6 +75,59 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
     Ok(())
 }
 
+/// Against one tile, with the same random pairs of points asked in each.
+fn tiled(one: &Document, setup: &Setup) -> Outcome<()> {
+    let bounds = one.shapes().level_bounds().ok_or("the map is empty")?;
+    let (count, mut random) = (one.level().objects.size() as u64, fastrand::Rng::with_seed(1));
+    let offset = |tile: u64| DVec3::new((tile % 6) as f64, 0.0, (tile / 6) as f64) * 128.0;
+    let bake = |tiles: u64| {
+        let copies = (0..tiles).flat_map(|tile| {
+            one.level().objects.values().map(move |object| {
+                let parent = object.parent.map(|id| Id(id.0 + tile * count));
+                Motion::Move(offset(tile)).applied_to(object, true).under(parent)
+            })
+        });
+        let level = Level { settings: one.level().settings.clone(), ..Level::from_objects(copies) };
+        let document = Document::new(level, one.file().project(), &setup.environment);
+        let start = ProcessTime::now();
+        let visibility = transom_bake::visibility(document.level(), document.schemas(), document.assets());
+        visibility.map(|visibility| (visibility, start.elapsed().as_secs_f64())).ok_or("it has no PVS")
+    };
+    let ((single, single_time), (all, all_time)) = (bake(1)?, bake(30)?);
+    let points = std::iter::repeat_with(|| bounds.min + bounds.size() * Vec3::from([(); 3].map(|()| random.f32())));
+    let points = Vec::from_iter(points.filter(|point| single.cell_at(*point).is_some()).take(4000));
+    let visible = |visibility: &Visibility, tile: u64| {
+        let moved = |point: Vec3| point + offset(tile).as_vec3();
+        points.as_chunks().0.iter().filter(|[from, to]| visibility.may_see(moved(*from), moved(*to))).count()
+    };
+    println!(
+        "e1m1 tiled 30 times: {} cells, {:.1} times one tile's {single_time:.2} s of CPU; of 2,000 pairs at most {} visible in a tile, against {}",
+        all.count(),
+        all_time / single_time,
+        (0..30).map(|tile| visible(&all, tile)).max().unwrap_or(0),
+        visible(&single, 0)
+    );
+    Ok(())
+}
+
+fn rubble(setup: &Setup) -> Outcome<()> {
+    let (mut random, material) = (fastrand::Rng::with_seed(3), "starter/materials/brick.png".into());
+    let cuboid = |min: DVec3, max: DVec3| Object::new("", Kind::Brush(Brush::cuboid(min, max, &material)));
+    let size = DVec3::new(40.0, 4.0, 40.0);
+    let walls =
+        DVec3::AXES.into_iter().flat_map(|axis| [cuboid(-axis, size - size * axis), cuboid(size * axis, size + axis)]);
+    let cubes = (0..500).map(|_| {
+        let pivot = DVec3::new(3.0 + random.f64() * 34.0, 1.5, 3.0 + random.f64() * 34.0);
+        let axis = DVec3::new(random.f64(), random.f64(), random.f64()).normalize();
+        Motion::Turn { pivot, axis, degrees: random.f64() * 180.0 }.applied_to(&cuboid(pivot - 0.5, pivot + 0.5), true)
+    });
+    let start = Object::new("", Kind::Entity(Entity::new("player_start", Transform::at(DVec3::ONE))));
+    let document =
+        Document::new(Level::from_objects(walls.chain(cubes).chain([start])), "".as_ref(), &setup.environment);
+    println!("a room with 500 tilted cubes: {:.1} ms", from_nothing(&document, 0)?);
+    Ok(())
+}
+
 fn main() -> Outcome<()> {
     let maps = PathBuf::from(std::env::var_os("TRANSOM_MAPS").ok_or("TRANSOM_MAPS must name the folder of maps")?);
     let setup = Setup::new(&[]);
@@ -83,5 +140,7 @@ fn main() -> Outcome<()> {
         let (one, two) = (from_nothing(&document, 1)?, from_nothing(&document, 2)?);
         println!("{name}: {one:.0} ms on one thread, {two:.0} ms on two: {:.2} times", one / two);
     }
+    tiled(&open("e1m1")?, &setup)?;
+    rubble(&setup)?;
     edits(open("e1m1")?, &setup)
 }

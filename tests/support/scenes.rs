@@ -106,7 +106,7 @@ pub fn picture(frame: &Frame) -> Texture {
 
 /// The colour with which a picture shows a point of the world.
 pub fn color_at(frame: &Frame, picture: &Texture, point: [f32; 3]) -> [u8; 3] {
-    let clip = frame.main.world_to_clip.project_point3(point.into());
+    let clip = frame.main.to_clip_from(Vec3::ZERO).project_point3(point.into());
     let [x, y] = [(1.0 + clip.x) * picture.width as f32, (1.0 - clip.y) * picture.height as f32]
         .map(|coordinate| coordinate as u32 / 2);
     let [red, green, blue, _] = picture.texels[(y * picture.width + x) as usize];

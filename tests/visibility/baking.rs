@@ -232,7 +232,7 @@ fn cells_that_do_not_fit_together_are_refused() {
 }
 
 #[test]
-fn a_pvs_that_takes_too_much_work_is_given_up_and_the_brushes_to_mark_as_detail_are_named() {
+fn rubble_is_taken_for_detail_and_the_level_has_the_pvs_that_it_would_without() {
     let (random, assets) = (&mut fastrand::Rng::with_seed(3), assets_with([]));
     let mut turned = |half: DVec3, spread: f64| {
         let at = DVec3::new(20.0 + (random.f64() - 0.5) * spread, 1.5, 20.0 + (random.f64() - 0.5) * spread);
@@ -242,22 +242,58 @@ fn a_pvs_that_takes_too_much_work_is_given_up_and_the_brushes_to_mark_as_detail_
     };
     let cubes = Vec::from_iter((0..500).map(|_| turned(DVec3::splat(0.5), 34.0)));
     let crossing = Vec::from_iter((0..900).map(|_| turned(DVec3::new(1.0, 0.001, 1.0), 0.5)));
-    for clutter in [cubes, crossing] {
-        let (count, walls) = (clutter.len() as u64, rooms([5, 5], |_, _| None));
-        let hall = walls.into_iter().filter(|[min, max]| {
+    let hall =
+        Vec::from_iter(rooms([5, 5], |_, _| None).into_iter().filter(|[min, max]| {
             [0, 2].iter().any(|axis| max[*axis] < 1.0 || min[*axis] > 39.0) || max[1] - min[1] < 1.0
-        });
-        let mut level = built(hall.collect(), clutter);
-        let given_up = transom_bake::visibility(&level, &SETUP.environment.schemas, &assets).unwrap();
-        let mut brushes = given_up.too_complex.clone().unwrap().brushes;
-        brushes.sort();
-        assert!(given_up.rows.is_empty() && brushes == Vec::from_iter((2..2 + count).map(transom_core::Id)));
-        for id in brushes {
-            let mut object = Object::clone(level.get(id).unwrap());
-            object.brush_mut().unwrap().detail = true;
-            level.objects.insert_mut(id, object.into());
-        }
-        let whole = transom_bake::visibility(&level, &SETUP.environment.schemas, &assets).unwrap();
-        assert!(whole.too_complex.is_none() && !whole.rows.is_empty() && whole.leak.is_none());
-    }
+        }));
+    let with =
+        |clutter| transom_bake::visibility(&built(hall.clone(), clutter), &SETUP.environment.schemas, &assets).unwrap();
+    let bare = with(Vec::new());
+    assert!(bare.too_complex.is_none() && !bare.rows.is_empty() && bare.leak.is_none());
+    assert!(with(cubes) == bare && with(crossing) == bare);
+}
+
+#[test]
+fn rubble_that_stops_a_hole_still_seals() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut cube = |at: DVec3, half: DVec3, degrees: f64| {
+        let (upright, axis) =
+            (Object::new("", block((at - half).into(), (at + half).into(), WALL)), DVec3::ONE.normalize());
+        Motion::Turn { pivot: at, axis, degrees: degrees * (0.5 + random.f64()) }.applied_to(&upright, true).kind
+    };
+    let plugs = [0.0, 1.0, 2.0, 3.0].map(|y| cube(DVec3::new(40.0, y, 0.4), DVec3::splat(0.8), 5.0));
+    let loose = (0..30).map(|index| {
+        cube(DVec3::new(34.0 + f64::from(index % 5), 1.0, 1.5 + f64::from(index / 5)), DVec3::splat(0.2), 40.0)
+    });
+    let loose = Vec::from_iter(loose);
+    assert!(visibility(&built(leaking(), loose.clone())).leak.is_some());
+    let sealed = visibility(&built(leaking(), loose.into_iter().chain(plugs)));
+    assert!(sealed.leak.is_none() && !sealed.cells.is_open && sealed.cell_at(Vec3::new(34.0, 1.0, 1.5)).is_some());
+}
+
+#[test]
+fn a_level_that_is_opened_again_has_its_pvs_from_the_cache_unless_that_is_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut level = built(rooms([16, 16], |[x, z], _| Some(f64::from((x * 3 + z) % 6) + 0.5)), []);
+    Arc::make_mut(&mut level.settings).properties.insert("lighting".into(), "flat".into());
+    let open = || {
+        let mode = BakeMode::Background { cache: Some(folder.path().into()) };
+        let mut session = Session::new(session(level.clone()).document, &SETUP.registry, mode);
+        session.settle();
+        (session.world().baked().visibility.clone().unwrap(), session.baker_status().effort.rows > 0)
+    };
+    let file = || {
+        std::fs::read_dir(folder.path())
+            .unwrap()
+            .flatten()
+            .map(|file| file.path())
+            .find(|file| file.extension().is_some_and(|own| own == "pvs"))
+    };
+    let (baked, has_worked) = open();
+    wait_until("it is kept", || file().is_some());
+    assert!(has_worked && open() == (baked.clone(), false));
+    let mut bytes = std::fs::read(file().unwrap()).unwrap();
+    *bytes.iter_mut().nth_back(100).unwrap() ^= 1;
+    write(&file().unwrap(), bytes);
+    assert!(open() == (baked, true));
 }

@@ -46,7 +46,7 @@ fn two_hundred_cameras_see_the_same_with_culling_and_without() -> Result<(), Edi
 }
 
 #[test]
-fn walls_hide_models_entities_lights_and_particles_but_not_from_outside() {
+fn walls_hide_models_entities_lights_and_particles_and_from_outside_all_but_lights() {
     let far = [
         Kind::Model(model("starter/models/barrel.dse", [36.0, 0.0, 4.0])),
         Kind::Entity(at("prop", [35.0, 0.0, 3.0])),
@@ -61,7 +61,7 @@ fn walls_hide_models_entities_lights_and_particles_but_not_from_outside() {
     };
     assert_eq!(
         [seen([2.0, 1.5, 4.0]), seen([33.0, 1.5, 3.0]), seen([-9.0, 1.5, 4.0])],
-        [[false; 4], [true; 4], [true; 4]]
+        [[false; 4], [true; 4], [false, false, true, false]]
     );
 }
 
@@ -79,17 +79,20 @@ fn a_light_does_not_shine_into_cells_that_it_cannot_see() {
 }
 
 #[test]
-fn a_shut_door_that_blocks_sight_closes_its_opening() {
-    let door = |seals: bool| {
+fn a_shut_door_closes_its_opening_if_it_is_opaque_and_fills_it_or_is_said_to() {
+    let door = |seals: bool, material: &str, leaves: &[[f64; 2]]| {
         let mut yard = crate::support::yard::Yard(vec![Object::new("", start())]);
 
         let barrel = yard.push("", Kind::Model(model("starter/models/barrel.dse", [14.0, 0.0, 4.0])));
         yard.0.extend(
             rooms([2, 1], |_, _| Some(3.25)).into_iter().map(|[min, max]| Object::new("", block(min, max, WALL))),
         );
-        let door = yard.add("", at("sliding_door", [8.0, 1.0, 4.0]).with("seals", seals));
-        let leaf = yard.brush([7.875, 0.0, 3.25], [8.125, 2.25, 4.75], WALL);
-        yard.object(leaf).parent = Some(door);
+        let mut door = Id(0);
+        for [from, to] in leaves {
+            door = yard.add("", at("sliding_door", [8.0, 1.0, 4.0]).with("seals", seals));
+            let leaf = yard.brush([7.875, 0.0, *from], [8.125, 2.25, *to], material);
+            yard.object(leaf).parent = Some(door);
+        }
         let mut world = yard.play();
         let is_shown = |world: &World| shows(&frame(world, [2.0, 1.5, 4.0], [14.0, 1.0, 4.0]), barrel);
         let while_shut = is_shown(&world);
@@ -97,7 +100,10 @@ fn a_shut_door_that_blocks_sight_closes_its_opening() {
         world.run_for(0.1);
         [while_shut, is_shown(&world)]
     };
-    assert_eq!([door(true), door(false)], [[false, true], [true, true]]);
+    let (glass, whole) = ("starter/tools/glass.png", [3.25, 4.75]);
+    assert_eq!([door(false, WALL, &[whole]), door(false, WALL, &[[3.25, 4.0], [4.0, 4.75]])], [[false, true]; 2]);
+    assert_eq!([door(false, glass, &[whole]), door(false, WALL, &[[3.25, 4.74]])], [[true, true]; 2]);
+    assert_eq!(door(true, glass, &[whole]), [false, true]);
 }
 
 #[test]

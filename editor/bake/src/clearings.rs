@@ -32,6 +32,10 @@ fn seen_from_above(place: [Vec3; 2]) -> Area {
     [place[0].xz() - MARGIN, place[1].xz() + MARGIN]
 }
 
+fn column_over([min, max]: Area) -> [Vec3; 2] {
+    [(min - MARGIN).extend(f32::MIN).xzy(), (max + MARGIN).extend(f32::MAX).xzy()]
+}
+
 impl Clearings {
     pub fn foliage(&self, id: Id) -> Option<&Foliage> {
         Some(&self.species.get(&id)?.result)
@@ -57,7 +61,7 @@ impl Clearings {
     }
 
     /// Adds the areas in which an object now clears other plants.
-    fn note(&mut self, id: Id, Sources { tree, schemas, .. }: &Sources, areas: &mut Vec<Area>) {
+    fn note(&mut self, id: Id, Sources { tree, schemas, surfaces, .. }: &Sources, areas: &mut Vec<Area>) {
         let (object, corridor) = (tree.get(id), tree.corridors().get(&id));
         areas.extend(Corridor::differences([self.corridors.remove(&id).as_deref(), corridor.map(Arc::as_ref)]));
         self.corridors.extend(corridor.map(|corridor| (id, corridor.clone())));
@@ -76,7 +80,11 @@ impl Clearings {
             [Some(old), Some(new)] if layout(old) == layout(new) => {
                 let changed =
                     (0..new.chunks.len()).filter(|index| !Arc::ptr_eq(&old.chunks[*index], &new.chunks[*index]));
-                areas.extend(changed.map(|index| seen_from_above(new.chunk_bounds(index).into())));
+                let has_any = |area: &Area| {
+                    let column = column_over(*area);
+                    surfaces.fixed_in(column).chain(self.volumes.overlapping(column)).next().is_some()
+                };
+                areas.extend(changed.map(|index| seen_from_above(new.chunk_bounds(index).into())).filter(has_any));
             }
             _ => areas.extend(both.iter().flatten().map(|terrain| seen_from_above(terrain.bounds().into()))),
         }
@@ -114,8 +122,8 @@ impl Clearings {
         Foliage { chunks, ..source.clone() }
     }
 
-    fn in_area(&self, area @ [min, max]: Area, has_brushes: bool, sources: &Sources) -> Vec<Clearing> {
-        let column = [(min - MARGIN).extend(f32::MIN).xzy(), (max + MARGIN).extend(f32::MAX).xzy()];
+    fn in_area(&self, area: Area, has_brushes: bool, sources: &Sources) -> Vec<Clearing> {
+        let column = column_over(area);
         let brushes = has_brushes.then(|| sources.surfaces.fixed_in(column)).into_iter().flatten();
         let objects = self.volumes.overlapping(column).chain(brushes).filter_map(|id| sources.tree.get(id));
         let of_corridors = self.corridors.values().flat_map(|corridor| Clearing::along(corridor, area));

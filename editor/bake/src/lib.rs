@@ -10,6 +10,7 @@ mod junctions;
 mod lighting;
 mod meshing;
 mod models;
+mod objects;
 mod paths;
 mod regions;
 mod smoothing;
@@ -28,26 +29,25 @@ use rayon::prelude::*;
 pub use textures::{BlockFolder, add_blocks};
 use transom_assets::Assets;
 use transom_core::component::PATH;
-use transom_core::model::FarLods;
 use transom_core::{AssetKind, AssetPath, Id, Model, Problem, ProblemKind, Schemas};
 use transom_geometry::SolidCache;
 use transom_jobs::{Cancelled, Progress};
-use transom_level::spline::Purpose;
-use transom_level::{Entity, Foliage, Kind, Level, Object, Tree, species};
+use transom_level::{Foliage, Kind, Level, Object, Tree};
 use transom_scene::visibility::Leak;
-use transom_scene::{Changes, Lighting, Patch, Scene, SceneKind, SceneObject, Visibility};
+use transom_scene::{Changes, Lighting, Patch, Scene, Visibility};
 pub use visibility::Effort;
 
 use self::clearings::Clearings;
 use self::lighting::Lightmapper;
 use self::models::Models;
+use self::objects::{FarLodsOf, ObjectSources};
 use self::regions::Regions;
 use self::surfaces::Surfaces;
 use crate::visibility::{Sightlines, Sources};
 
 const MOST_IN_A_SMALL_EDIT: usize = 1000;
-
-type FarLodsOf = (Arc<Model>, Arc<FarLods>);
+/// Of objects. For fewer, waking a thread takes longer than it saves.
+const FEWEST_IN_PARALLEL: usize = 256;
 
 /// The viewport, Play and export all get their scenes from here. It remembers the level that it last saw.
 pub struct Baker {
@@ -157,9 +157,16 @@ fn sightlines(level: &Level, schemas: &Schemas, assets: &Assets) -> Sightlines {
     sightlines
 }
 
-/// On all cores if there are many, and else with no thread woken.
+fn join_if<A: Send, B: Send>(
+    in_parallel: bool,
+    one: impl FnOnce() -> A + Send,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if in_parallel { rayon::join(one, other) } else { (one(), other()) }
+}
+
 fn map_each<T: Send>(ids: &BTreeSet<Id>, map: impl Fn(&Id) -> T + Sync + Send) -> Vec<T> {
-    if ids.len() > 256 { ids.par_iter().map(map).collect() } else { ids.iter().map(map).collect() }
+    if ids.len() > FEWEST_IN_PARALLEL { ids.par_iter().map(map).collect() } else { ids.iter().map(map).collect() }
 }
 
 impl Baker {
@@ -172,6 +179,7 @@ impl Baker {
         mode: BakeMode,
     ) -> (Self, Scene) {
         let (tree, regions) = Default::default();
+        let cache = if let BakeMode::Background { cache } = &mode { cache.clone() } else { None };
         let mut baker = Self {
             schemas: schemas.clone(),
             assets: assets.clone(),
@@ -179,12 +187,8 @@ impl Baker {
             surfaces: Surfaces::new(solids),
             regions,
             clearings: Clearings::default(),
-            sightlines: Sightlines::default(),
-            lightmapper: Lightmapper::new(if let BakeMode::Background { cache } = &mode {
-                cache.clone()
-            } else {
-                None
-            }),
+            sightlines: Sightlines::new(cache.clone()),
+            lightmapper: Lightmapper::new(cache),
             is_in_background: matches!(mode, BakeMode::Background { .. }),
             models: Models::new(mode),
             far_lods: BTreeMap::new(),
@@ -227,17 +231,25 @@ impl Baker {
             self.bake_far_lods(*id);
         }
         let (places, owners) = self.surfaces.enter(&touched, &self.tree, &self.schemas, &self.assets);
-        let beside = places.iter().flat_map(|place| self.surfaces.fixed_in(*place));
+        // Where all is touched, there is nothing beside.
+        let places_beside = if touched.len() < self.tree.count() { &places[..] } else { &[] };
+        let beside = places_beside.iter().flat_map(|place| self.surfaces.fixed_in(*place));
         let resurfaced = BTreeSet::from_iter(beside.chain(touched.iter().copied()));
-        for (id, faces) in resurfaced.iter().zip(map_each(&resurfaced, |id| self.surfaces.faces(*id))) {
-            self.regions.set(*id, faces);
-        }
         touched.extend(owners);
         let sources =
             Sources { tree: &self.tree, surfaces: &self.surfaces, schemas: &self.schemas, assets: &self.assets };
         let stored = changes.settings.then_some(&level.settings.properties);
         let settings = stored.map(|stored| Arc::new(self.schemas.settings.resolve(stored).0));
-        let (mut visibility, mut lighting) = (self.sightlines.update(&touched, stored, &sources), None);
+        let resurface = || {
+            for (id, faces) in resurfaced.iter().zip(map_each(&resurfaced, |id| sources.surfaces.faces(*id))) {
+                self.regions.set(*id, faces);
+            }
+            self.regions.take_rebuilt()
+        };
+        let (regions, mut visibility) = join_if(touched.len() > FEWEST_IN_PARALLEL, resurface, || {
+            self.sightlines.update(&touched, stored, &sources)
+        });
+        let mut lighting = None;
         self.lightmapper.note(&touched, settings.as_ref(), !changes.assets.is_empty());
         if self.is_in_background {
             visibility = self.sightlines.poll().or(visibility);
@@ -246,12 +258,19 @@ impl Baker {
         touched
             .extend(paths.into_iter().filter(|id| self.tree.get(*id).is_some_and(|object| object.spline().is_some())));
         touched.extend(self.clearings.update(&touched, &places, &sources));
+        let parts = ObjectSources {
+            sources: &sources,
+            clearings: &self.clearings,
+            far_lods: &self.far_lods,
+            followed: &self.followed,
+        };
+        let objects = map_each(&touched, |id| (*id, parts.object(*id)));
         Patch {
             is_refining: self.sightlines.progress().is_some() && !visibility.iter().flatten().any(|pvs| pvs.is_refined),
             visibility,
             lighting,
-            objects: touched.into_iter().map(|id| (id, self.object(id))).collect(),
-            regions: self.regions.take_rebuilt(),
+            objects,
+            regions,
             models: self.models.take_baked(&self.assets),
             settings,
             assets: changes.assets.clone(),
@@ -343,43 +362,5 @@ impl Baker {
         let sources =
             Sources { tree: &self.tree, surfaces: &self.surfaces, schemas: &self.schemas, assets: &self.assets };
         Ok(Patch { lighting: self.lightmapper.settle(&sources, progress)?, ..Patch::default() })
-    }
-
-    /// None for what only organises others, and for a brush that nothing collides with.
-    fn object(&self, id: Id) -> Option<Arc<SceneObject>> {
-        let object = self.tree.get(id)?;
-        let kind = match &object.kind {
-            Kind::Brush(_) | Kind::Mesh(_) => self.surfaces.collider(id)?,
-            Kind::Model(placement) => SceneKind::Model(placement.clone()),
-            Kind::Entity(entity) => SceneKind::Entity(match self.schemas.class(&entity.class) {
-                Some(class) => Entity { properties: class.resolve(&entity.properties).0, ..entity.clone() },
-                None => entity.clone(),
-            }),
-            Kind::Terrain(terrain) => SceneKind::Terrain(terrain.clone()),
-            Kind::Foliage(foliage) => SceneKind::Foliage(
-                Foliage {
-                    properties: species::SCHEMA.resolve(&foliage.properties).0,
-                    ..self.clearings.foliage(id)?.clone()
-                },
-                self.far_lods.get(&id)?.as_ref().map(|(_, far)| far.clone()),
-            ),
-            Kind::Spline(spline)
-                if self.followed.get(&id).is_some_and(|count| *count > 0) || spline.purpose == Purpose::Path =>
-            {
-                SceneKind::Entity(paths::path_point(spline, &self.schemas))
-            }
-            Kind::Group(_) | Kind::Prefab(_) | Kind::Shape(_) | Kind::Spline(_) | Kind::Array(_) => return None,
-        };
-        let brushes = self.surfaces.body(id, &self.tree);
-        let surface = self.surfaces.surface(brushes.first().map_or(id, |(brush, _)| *brush));
-        let faces = brushes.iter().map(|(brush, _)| *brush).chain([id]).flat_map(|id| self.surfaces.portalable(id));
-        Some(Arc::new(SceneObject {
-            portalable: faces.collect(),
-            name: object.name.clone(),
-            excluded: self.tree.is_excluded(id),
-            kind,
-            brushes,
-            surface,
-        }))
     }
 }

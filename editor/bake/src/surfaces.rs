@@ -1,9 +1,11 @@
 //! The faces of brushes and meshes, and which of them other brushes cover.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use glam::{DVec3, Vec3};
 use transom_assets::Assets;
 use transom_core::model::Mesh;
@@ -13,6 +15,7 @@ use transom_core::{
 use transom_geometry::{Solid, SolidCache, SpatialIndex, extent_of};
 use transom_level::{Brush, Kind, Object, Tree};
 use transom_scene::{BatchKey, SceneKind};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::junctions::Neighbour;
 use crate::meshing::{Meshes, brush_meshes, sheet_meshes};
@@ -21,10 +24,13 @@ use crate::smoothing::Smoothing;
 /// A brush that touches more, such as a whole level's floor, heeds only those at its edges, or else none. Otherwise every
 /// edit on it would cost as much as all that stands there.
 const MAX_NEIGHBOURS: usize = 200;
+/// An entity of more brushes is seldom a plain slab.
+const MAX_OPAQUE_PARTS: usize = 16;
 
 /// An object's triangles, by how they are drawn.
-#[derive(PartialEq)]
 pub(crate) struct Faces {
+    /// A hash of the meshes.
+    pub key: u64,
     pub center: Vec3,
     /// The entity that they move with.
     pub owner: Option<Id>,
@@ -99,7 +105,9 @@ impl Surfaces {
                 owner,
             })
         };
-        for (&id, entry) in touched.iter().zip(crate::map_each(touched, entry_of)) {
+        let entries = crate::map_each(touched, entry_of);
+        self.entries.reserve(entries.iter().flatten().count().saturating_sub(self.entries.len()));
+        for (&id, entry) in touched.iter().zip(entries) {
             places.extend(self.fixed.get(id));
             let is_fixed = |entry: &&Entry| !entry.excluded && tree.owner(id).is_none();
             let place = entry
@@ -123,6 +131,29 @@ impl Surfaces {
 
     pub fn is_see_through(&self, id: Id) -> bool {
         self.entries.get(&id).is_some_and(|entry| entry.is_see_through)
+    }
+
+    /// Whether nothing shows through a brush, or through the box around an entity's brushes.
+    pub fn is_opaque(&self, id: Id, tree: &Tree) -> bool {
+        let Some(entity) = tree.get(id).and_then(|object| object.entity()) else {
+            return self.entries.get(&id).is_some_and(Entry::is_opaque);
+        };
+        let parts = Vec::from_iter(tree.children(id).filter_map(|child| self.entries.get(&child)));
+        let solids = Vec::from_iter(parts.iter().filter_map(|part| part.solid.as_deref()));
+        if !(1..=MAX_OPAQUE_PARTS).contains(&parts.len())
+            || !parts.iter().all(|part| part.is_opaque() && part.owner == Some((id, Body::Solid)))
+        {
+            return false;
+        }
+        let to_own = entity.transform.matrix().as_daffine3().inverse();
+        let box_of = |solid: &&Solid| extent_of(solid.vertices.iter().map(|corner| to_own.transform_point3(*corner)));
+        let volume = |[min, max]: [DVec3; 2]| (max - min).max(DVec3::ZERO).element_product();
+        let boxes = Vec::from_iter(solids.iter().map(box_of));
+        let pairs =
+            boxes.iter().enumerate().flat_map(|(index, one)| boxes[..index].iter().map(move |other| (one, other)));
+        let overlap: f64 = pairs.map(|(one, other)| volume([one[0].max(other[0]), one[1].min(other[1])])).sum();
+        let filled = solids.iter().map(|solid| solid.volume()).sum::<f64>() - overlap;
+        filled >= volume(extent_of(boxes.into_iter().flatten())) * (1.0 - 1e-5)
     }
 
     pub fn solid(&self, id: Id) -> Option<&Arc<Solid>> {
@@ -203,7 +234,12 @@ impl Surfaces {
         // The world shows a volume in its own way.
         meshes.retain(|(key, _)| key.role != Role::Trigger || !matches!(entry.owner, Some((_, Body::Volume(_)))));
         let center = Bounds::of(meshes.iter().flat_map(|(_, mesh)| mesh.positions(&[]))).center();
-        (!meshes.is_empty()).then(|| Faces { center, owner: entry.owner.map(|(owner, _)| owner), meshes })
+        let key = meshes.iter().fold(0, |seed, (key, mesh)| {
+            let seed =
+                xxh3_64_with_seed(bytemuck::cast_slice(&mesh.vertices), FixedState::with_seed(seed).hash_one(key));
+            xxh3_64_with_seed(bytemuck::cast_slice(&mesh.indices), seed)
+        });
+        (!meshes.is_empty()).then(|| Faces { key, center, owner: entry.owner.map(|(owner, _)| owner), meshes })
     }
 
     /// The other fixed brushes in some boxes, in id order. None if they are too many.
@@ -230,6 +266,15 @@ impl Surfaces {
 }
 
 impl Entry {
+    /// Undrawn faces of structure count, as they do for the PVS.
+    fn is_opaque(&self) -> bool {
+        let Some(brush) = self.object.brush().filter(|_| self.content == Role::Solid && !self.is_see_through) else {
+            return false;
+        };
+        let is_structure = !brush.detail && self.owner.is_none();
+        brush.faces.iter().all(|face| face.role == Role::Solid || face.role == Role::Nodraw && is_structure)
+    }
+
     fn as_neighbour_of(&self, other: &Self) -> Option<Neighbour<'_>> {
         let covers = self.content == Role::Solid && !self.is_see_through
             || (self.content, other.content) == (Role::Water, Role::Water);

@@ -29,6 +29,7 @@ const FLASH: f64 = 0.7;
 const REACH: [f32; 2] = [200.0, 22.0];
 const MAX_LINES: usize = 200_000;
 const MAX_GHOSTS: usize = 64;
+const MAX_SPRAYS: usize = 16;
 
 /// Which marks to draw.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +42,14 @@ pub struct Marks {
     pub pressure: bool,
     /// What burns, freezes or carries current.
     pub states: bool,
+}
+
+/// The entities that have any mark while they are not selected.
+struct Marked(Vec<Id>);
+
+fn has_marks(entity: &EntityInstance) -> bool {
+    let is_joined = !entity.data().wires.is_empty() || entity.data().links().next().is_some();
+    is_joined || matches!(entity.class.body, Body::Volume(_) | Body::Storage | Body::Solid)
 }
 
 struct Pen<'a> {
@@ -65,7 +74,17 @@ pub fn draw_marks(world: &World, view_settings: &ViewSettings, marks: Marks, sel
     }
     let mut pen = Pen { world, overlay, view_settings, frustum };
     let is_selected = |entity: &EntityInstance| selected.binary_search(&entity.original).is_ok();
-    for (id, entity) in world.entities.iter().filter(|(_, entity)| !entity.stored && marks != Marks::default()) {
+    let marked = || Marked(world.entities.iter().filter(|(_, entity)| has_marks(entity)).map(|(id, _)| id).collect());
+    // In Play entities come and go with no patch.
+    let marked = if world.sim.is_playing { marked().into() } else { world.cached(marked) };
+    let emitters = selected.iter().filter_map(|id| world.entities.get(*id)).filter(|entity| !entity.stored);
+    for (entity, emitter) in emitters.filter_map(|entity| Some((entity, entity.emitter.as_ref()?))).take(MAX_SPRAYS) {
+        if marks != Marks::default() && !pen.overlay.hidden.contains(&entity.original) {
+            pen.sprays(entity, emitter);
+        }
+    }
+    let marked = marked.0.iter().filter_map(|id| Some((*id, world.entities.get(*id)?)));
+    for (id, entity) in marked.filter(|(_, entity)| !entity.stored && marks != Marks::default()) {
         if pen.overlay.hidden.contains(&entity.original) || pen.overlay.lines.len() > MAX_LINES {
             continue;
         }
@@ -87,11 +106,6 @@ pub fn draw_marks(world: &World, view_settings: &ViewSettings, marks: Marks, sel
         }
         if marks.wires {
             pen.wires(id, entity, is_selected);
-        }
-        if let Some(emitter) = &entity.emitter
-            && is_selected(entity)
-        {
-            pen.sprays(entity, emitter);
         }
     }
 }
@@ -168,9 +182,8 @@ impl Pen<'_> {
                 depth,
             );
         }
-        for batch in effects::particle_batches(&self.world.scene, &self.world.entities, &self.world.sim, |id, _| {
-            id == entity.original
-        }) {
+        let is_own = |showing: &effects::Showing| f32::from(showing.original == entity.original);
+        for batch in effects::particle_batches(&self.world.scene, &self.world.entities, &self.world.sim, is_own) {
             self.overlay.wire_box(batch.bounds, alpha(GHOST, 0.3), 1.0, depth);
         }
     }

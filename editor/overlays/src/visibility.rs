@@ -9,8 +9,8 @@ use transom_scene::visibility::{Border, Link};
 use transom_world::World;
 use transom_world::entities::instance::affine;
 use transom_world::scene::pieces::Piece;
-use transom_world::views::entities::drawn_parts;
-use transom_world::views::occlusion::{self, Reached, SLACK, Seen};
+use transom_world::views::entities::{drawn_parts, within};
+use transom_world::views::occlusion::{Reached, SLACK, Seals, Seen};
 use transom_world::views::portals::view_cameras;
 use transom_world::views::{self, ViewCamera, ViewSettings};
 
@@ -145,11 +145,11 @@ pub fn draw_cells(
         overlay.polygon(&corners, alpha(color, through_walls), Depth::OnTop);
         overlay.outline(&corners, alpha(color, 0.9), 1.0, Depth::Tested);
     }
-    let seals = occlusion::seals(&world.entities);
+    let seals = Seals::of(&world.entities, |_| true);
     for opening in if heat.is_empty() { &visibility.cells.openings[..] } else { &[] } {
         let (corners, cells) =
             (visibility.corners(opening), opening.between.sides.map(|side| side.cell().unwrap_or_default()));
-        if seals.iter().any(|seal| seal.closes(corners)) {
+        if seals.close(corners) {
             overlay.outline(corners, alpha(SHUT, 0.9), 2.0, Depth::OnTop);
         } else if cells.iter().any(|cell| Some(*cell) == own) {
             overlay.outline(corners, alpha(CellKind::Own.color(), 0.9), 2.0, Depth::OnTop);
@@ -199,7 +199,8 @@ fn bounds_of(world: &World, id: Id) -> Option<Bounds> {
 fn triangles_in_sight(world: &World, visibility: &Visibility) -> Vec<usize> {
     let triangles = |piece: &Piece| piece.parts.iter().map(|part| part.triangle_count()).sum::<usize>();
     let of_models = world.scene.objects.batches.all_pieces().map(|(bounds, piece)| (bounds, triangles(piece)));
-    let of_entities = drawn_parts(&world.scene, &world.entities, &world.sim, &[])
+    let drawn = within(&world.scene, &world.entities, &world.sim, |_| true);
+    let of_entities = drawn_parts(&world.scene, &world.entities, &world.sim, &[], &drawn)
         .into_iter()
         .map(|part| (part.placed[0].bounds, triangles(&part.piece)));
     let mut by_cells = HashMap::<Vec<usize>, usize>::new();
@@ -250,6 +251,10 @@ fn heat_key(most: usize, own: Option<usize>) -> Vec<(Option<[u8; 3]>, String)> {
 fn explain<'a>(bounds: Bounds, views: impl Iterator<Item = &'a ViewCamera>, overlay: &mut Overlay) -> String {
     let mut reason = "it is out of view";
     for view in views.filter(|view| view.sides.touches(bounds.into())) {
+        if view.occluders.as_ref().is_some_and(|occluders| occluders.hides(bounds)) {
+            reason = "terrain or a brush stands in front of it";
+            continue;
+        }
         let Some(seen) = &view.seen else { return "The selection is drawn: no cells cull this view".into() };
         let Some(chain) = chain_to(seen, bounds) else {
             if seen.touches(bounds) {
@@ -284,7 +289,7 @@ fn explain<'a>(bounds: Bounds, views: impl Iterator<Item = &'a ViewCamera>, over
 /// From the eye to the nearest cell that a box is seen in.
 fn chain_to(seen: &Seen, bounds: Bounds) -> Option<Vec<&Border>> {
     let step = |cell: usize| {
-        if let Reached::Through(opening, from) = seen.cells[cell] { Some((opening, from)) } else { None }
+        if let Reached::Through(opening, from) = *seen.cells.get(&cell)? { Some((opening, from)) } else { None }
     };
     let chain = |cell: usize| {
         let steps = std::iter::successors(step(cell), |(_, from)| step(*from as usize));

@@ -6,7 +6,7 @@ use eframe::egui_wgpu::RenderState;
 use egui::TextureId;
 use transom_bake::BlockFolder;
 use transom_core::Overlay;
-use transom_render::{Canvas, Gpu, Renderer, Stats};
+use transom_render::{Canvas, Gpu, Renderer, Stats, Target};
 use transom_world::Frame;
 
 use crate::setup::cache_folder;
@@ -26,6 +26,12 @@ pub struct Picture {
     canvas: Canvas,
     wanted_size: [u32; 2],
     pub texture: TextureId,
+}
+
+impl Picture {
+    pub fn target(&self) -> &Target {
+        &self.canvas.target
+    }
 }
 
 impl Graphics {

@@ -50,6 +50,7 @@ panel_ids! {
     Script: "Script", FileCode;
     Sight: "Sight Lines", Telescope;
     Compile: "Compile", Hammer;
+    Profiler: "Profiler", Gauge;
 }
 
 pub fn default_layout() -> DockState<PanelId> {
@@ -92,8 +93,9 @@ fn reopen(layout: &mut DockState<PanelId>, panel: PanelId) {
         layout.split(viewport.node_path(), Split::Right, 0.5, Node::leaf(panel));
         return;
     }
-    // Only levels for other games are compiled, so that panel has no place until it is asked for.
-    let (usual, like) = (default_layout(), if panel == PanelId::Compile { PanelId::Log } else { panel });
+    // These are seldom needed, and have no place until they are asked for.
+    let (usual, like) =
+        (default_layout(), if matches!(panel, PanelId::Compile | PanelId::Profiler) { PanelId::Log } else { panel });
     let mut neighbours =
         usual.iter_leaves().filter(|(_, leaf)| leaf.tabs.contains(&like)).flat_map(|(_, leaf)| &leaf.tabs);
     match neighbours

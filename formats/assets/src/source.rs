@@ -1,10 +1,11 @@
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use transom_core::{AssetPath, FileError, folded};
+use walkdir::{DirEntry, WalkDir};
 
 /// Where asset files come from: a folder, an archive, the built-in content or a pack.
 pub trait Source: Send + Sync {
@@ -50,9 +51,8 @@ pub(crate) fn stamp_of(file: &Path) -> Option<Stamp> {
 pub struct Folder(pub PathBuf);
 
 impl Folder {
-    /// Listing stops here, breadth first, so that a level saved in a home folder does not walk the whole disk.
-    const MAX_LISTED_ENTRIES: usize = 50_000;
-    const MAX_LISTED_DEPTH: usize = 12;
+    /// Far more than a project has. A level that is saved at the root of a disk must not walk all of it.
+    const MAX_LISTED_ENTRIES: usize = 2_000_000;
 
     /// Whether a file or folder of this name is left out of listings.
     pub fn is_clutter(name: &str) -> bool {
@@ -79,22 +79,14 @@ impl Source for Folder {
     }
 
     fn list(&self) -> Vec<AssetPath> {
-        let (mut files, mut seen) = (Vec::new(), 0);
-        let mut pending = VecDeque::from([String::new()]);
-        while let Some(folder) = pending.pop_front()
-            && seen < Self::MAX_LISTED_ENTRIES
-        {
-            for entry in std::fs::read_dir(self.0.join(&folder)).into_iter().flatten().flatten() {
-                seen += 1;
-                let Some(name) = entry.file_name().into_string().ok().filter(|name| !Self::is_clutter(name)) else {
-                    continue;
-                };
-                if !entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir()) {
-                    files.push(AssetPath::new(&format!("{folder}{name}")));
-                } else if folder.matches('/').count() < Self::MAX_LISTED_DEPTH {
-                    pending.push_back(format!("{folder}{name}/"));
-                }
-            }
+        let is_listed = |entry: &DirEntry| entry.file_name().to_str().is_some_and(|name| !Self::is_clutter(name));
+        let mut entries =
+            WalkDir::new(&self.0).min_depth(1).follow_links(true).into_iter().filter_entry(is_listed).flatten();
+        let files = entries.by_ref().take(Self::MAX_LISTED_ENTRIES).filter(|entry| !entry.file_type().is_dir());
+        let files =
+            files.filter_map(|file| Some(AssetPath::new(file.path().strip_prefix(&self.0).ok()?.to_str()?))).collect();
+        if entries.next().is_some() {
+            tracing::warn!("{} has over 2 million files, and only so many are listed", self.0.display());
         }
         files
     }

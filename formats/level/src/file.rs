@@ -68,6 +68,7 @@ impl<'de> Visitor<'de> for RecordVisitor {
                 fields.extend(HEAD.iter().filter_map(|key| own.unknown.remove_entry(*key)));
                 own.unknown.remove("kind");
                 own.faces.shrink_to_fit();
+                own.share_paths();
                 brush = Some(own);
                 break;
             }

@@ -1,5 +1,6 @@
 //! Internal to Transom: a level as it is baked, the patches that change it, its PVS and light, and the files of packs and saved games.
 
+mod blob;
 pub mod grid;
 pub mod lighting;
 pub mod lightmap;

@@ -47,6 +47,8 @@ pub struct SceneObject {
     pub name: String,
     /// Shown in the editor, and left out of the game.
     pub excluded: bool,
+    /// Nothing shows through it: a brush, or an entity whose brushes fill the box around them.
+    pub is_opaque: bool,
     pub kind: SceneKind,
     /// Those that an entity's class takes for its body. Their faces are in a region of its own.
     pub brushes: Vec<(Id, Collider)>,
@@ -84,7 +86,7 @@ pub struct Region {
 }
 
 /// What faces must share to be drawn together.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BatchKey {
     pub material: AssetPath,
     pub role: Role,
@@ -220,7 +222,8 @@ impl Region {
 
 impl SceneObject {
     pub fn new(name: &str, kind: SceneKind) -> Self {
-        Self { name: name.into(), excluded: false, kind, brushes: Vec::new(), surface: None, portalable: Vec::new() }
+        let (brushes, portalable) = Default::default();
+        Self { name: name.into(), excluded: false, is_opaque: false, kind, brushes, surface: None, portalable }
     }
 
     pub fn entity(&self) -> Option<&Entity> {

@@ -1,5 +1,5 @@
-use glam::camera::rh::proj::directx;
-use glam::{Affine3A, EulerRot, Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::dcamera::rh::proj::directx;
+use glam::{Affine3A, DMat4, DVec2, EulerRot, Mat4, Quat, Vec2, Vec3, Vec4};
 
 use crate::Ray;
 
@@ -74,13 +74,15 @@ impl Camera {
         if self.flat_height.is_some() { -self.forward() } else { (self.position - point).normalize_or(-self.forward()) }
     }
 
-    /// Depth is reversed: 1 at the near plane, and 0 infinitely far.
-    pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
-        let view = Mat4::from_quat(self.orientation.inverse()) * Mat4::from_translation(-self.position);
-        match self.flat_height.map(|height| Vec2::new(aspect, 1.0) * height / 2.0) {
-            Some(half) => directx::orthographic(-half.x, half.x, -half.y, half.y, Self::FLAT_DEPTH, 0.0) * view,
-            None => directx::perspective_infinite_reverse(self.field_of_view, aspect, NEAR) * view,
-        }
+    /// Depth is reversed: 1 at the near plane, and 0 infinitely far. Single precision would shake far from the origin.
+    pub fn world_to_clip(&self, aspect: f32) -> DMat4 {
+        let (turn, aspect) = (self.orientation.inverse().as_dquat(), f64::from(aspect));
+        let view = DMat4::from_quat(turn) * DMat4::from_translation(-self.position.as_dvec3());
+        let projection = match self.flat_height.map(|height| DVec2::new(aspect, 1.0) * f64::from(height) / 2.0) {
+            Some(half) => directx::orthographic(-half.x, half.x, -half.y, half.y, Self::FLAT_DEPTH.into(), 0.0),
+            None => directx::perspective_infinite_reverse(self.field_of_view.into(), aspect, NEAR.into()),
+        };
+        projection * view
     }
 
     fn focal_length(&self, size: Vec2) -> f32 {
@@ -125,13 +127,14 @@ impl Camera {
 pub struct Frustum(pub Vec<Vec4>);
 
 impl Frustum {
-    pub fn new(world_to_clip: Mat4) -> Self {
+    pub fn new(world_to_clip: DMat4) -> Self {
         Self::within(world_to_clip, Vec2::NEG_ONE, Vec2::ONE)
     }
 
-    fn within(world_to_clip: Mat4, min: Vec2, max: Vec2) -> Self {
+    fn within(world_to_clip: DMat4, min: Vec2, max: Vec2) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| world_to_clip.row(row));
-        Self(vec![x - w * min.x, w * max.x - x, y - w * min.y, w * max.y - y, z, w - z])
+        let (min, max) = (min.as_dvec2(), max.as_dvec2());
+        Self([x - w * min.x, w * max.x - x, y - w * min.y, w * max.y - y, z, w - z].map(|plane| plane.as_vec4()).into())
     }
 
     /// The same region, moved.

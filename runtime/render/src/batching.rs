@@ -1,14 +1,15 @@
 //! Turns a view's meshes into instanced draw calls, for the passes that draw meshes.
 
-use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::Vec4;
 use transom_core::model::{Influence, Mesh, Part, Vertex};
 use transom_core::shader::{Family, Shader};
 use transom_core::{Id, Material, Opacity, Overlay};
 use transom_world::{Copies, Placed, Plant, Planted, Source, View};
+use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::vertex_attr_array;
 
 use crate::buffers::VertexSlice;
@@ -101,14 +102,44 @@ impl PartialEq for Submesh<'_> {
 }
 
 impl Submesh<'_> {
+    fn shares_state_with(&self, other: &Self) -> bool {
+        let are_pooled = self.mesh.buffers().is_none() && other.mesh.buffers().is_none();
+        self.key == other.key
+            && Arc::ptr_eq(self.material, other.material)
+            && (are_pooled || Arc::ptr_eq(&self.mesh, &other.mesh))
+    }
+
     /// Whether its triangles lie where its mesh and its instance say.
     pub fn is_rigid(&self) -> bool {
         self.key.family == Family::Static && self.key.shader_hash.is_none()
     }
 }
 
-/// One draw call.
-pub(crate) type Batch<'a> = (Submesh<'a>, VertexSlice);
+/// Draws that share a list of instances, each with its part of that.
+pub(crate) struct Batch<'a> {
+    pub instances: VertexSlice,
+    pub draws: Vec<(Submesh<'a>, Range<u32>)>,
+}
+
+impl<'a> Batch<'a> {
+    /// Neighbours with the same submesh become one draw. None if there is nothing to draw.
+    pub fn new<I: IntoIterator<Item = InstanceIndex>>(
+        pass: &mut RenderPass,
+        items: impl IntoIterator<Item = (Submesh<'a>, I)>,
+    ) -> Option<Self> {
+        let (mut draws, mut instances) = (Vec::<(Submesh, Range<u32>)>::new(), Vec::new());
+        for (submesh, own) in items {
+            let start = instances.len() as u32;
+            instances.extend(own);
+            match draws.last_mut() {
+                _ if instances.len() as u32 == start => {}
+                Some((last, range)) if *last == submesh => range.end = instances.len() as u32,
+                _ => draws.push((submesh, start..instances.len() as u32)),
+            }
+        }
+        Some(Self { instances: pass.vertices.push(&instances)?, draws })
+    }
+}
 
 impl MeshPass<'_> {
     /// For passes that only write depth.
@@ -125,49 +156,52 @@ impl MeshPass<'_> {
     /// A view's meshes, sorted by pipeline, with all copies of one in a call; then its plants; then its blends and decals.
     pub fn batches<'a>(&self, context: &mut Context<'a>, pass: &mut RenderPass, view_id: ViewId) -> Vec<Batch<'a>> {
         let (view, overlay) = (context.views[view_id], context.overlay);
-        let (mut sorted, mut first_seen, mut decals) = (BTreeMap::new(), HashMap::new(), Vec::new());
+        let (mut items, mut ranks) = (Vec::with_capacity(view.copies.len()), HashMap::default());
         for (index, copies) in view.copies.iter().enumerate() {
             let first = context.scene.instances.firsts[view_id][index];
             for (part_index, part) in copies.piece.parts.iter().enumerate() {
                 let Some(whole) = self.submesh(context, view, copies, part) else { continue };
-                let of_node = &context.scene.instances.nodes_of(part);
-                for indices in shown_runs(copies, part_index, overlay) {
-                    let submesh = Submesh { indices, ..whole.clone() };
-                    let instances = self.shown(copies, overlay).flat_map(|(index, _)| {
+                let (of_node, next) = (context.scene.instances.nodes_of(part), ranks.len());
+                let rank = *ranks.entry(Arc::as_ptr(whole.material)).or_insert(next);
+                items.extend(shown_runs(copies, part_index, overlay).map(|indices| {
+                    let instances = self.shown(copies, overlay).flat_map(move |(index, _)| {
                         (0..part.transforms().len()).map(move |node| of_node(first.offset(index), node))
                     });
-                    if whole.key.is_decal {
-                        decals.push((submesh, instances.collect()));
-                        continue;
-                    }
-                    // No address decides the order, so overlapping faces look the same in every run.
-                    let (identity, next) = ((Arc::as_ptr(&whole.mesh), Arc::as_ptr(whole.material)), first_seen.len());
-                    let rank = *first_seen.entry(identity).or_insert(next);
-                    let key = (whole.key, whole.mesh.content_hash, rank, submesh.indices.start);
-                    sorted.entry(key).or_insert((submesh, Vec::new())).1.extend(instances);
-                }
+                    (Some((Submesh { indices, ..whole.clone() }, instances)), rank)
+                }));
             }
         }
-        decals.sort_by_key(|(submesh, _): &(Submesh, _)| !submesh.material.is_blend);
-        let plants = self.plant_batches(context, pass, view);
-        let mut upload = |(submesh, instances): (_, Vec<_>)| Some((submesh, pass.vertices.push(&instances)?));
-        let mut batches = Vec::from_iter(sorted.into_values().filter_map(&mut upload));
-        batches.extend(plants.into_iter().chain(decals.into_iter().filter_map(upload)));
-        batches
+        // No address decides the order, so overlapping faces look the same in every run.
+        let (mut sorted, mut decals) = (Vec::with_capacity(items.len()), Vec::new());
+        for (index, (Submesh { key, mesh, material, indices, .. }, _), rank) in
+            items.iter().enumerate().filter_map(|(index, (item, rank))| Some((index, item.as_ref()?, *rank)))
+        {
+            match key.is_decal {
+                true => decals.push((!material.is_blend, index)),
+                false => sorted.push((*key, mesh.order, rank, indices.start, index)),
+            }
+        }
+        sorted.sort_unstable();
+        decals.sort_unstable();
+        let solid = Batch::new(pass, sorted.into_iter().filter_map(|(.., index)| items[index].0.take()));
+        let decals = Batch::new(pass, decals.into_iter().filter_map(|(_, index)| items[index].0.take()));
+        solid.into_iter().chain(self.plant_batches(context, pass, view)).chain(decals).collect()
     }
 
     fn plant_batches<'a>(&self, context: &mut Context, pass: &mut RenderPass, view: &'a View) -> Vec<Batch<'a>> {
-        let mut batches = Vec::new();
+        let mut all = Vec::new();
         for Planted { copies, plants, is_lasting } in &view.plants {
             if plants.is_empty() || self.shown(copies, context.overlay).next().is_none() {
                 continue;
             }
             let instances = if *is_lasting { Some(context.scene.plants(plants)) } else { pass.vertices.push(plants) };
             let submeshes = copies.piece.parts.iter().filter_map(|part| self.submesh(context, view, copies, part));
-            batches.extend(submeshes.filter_map(|submesh| Some((submesh, instances.clone()?))));
+            all.extend(submeshes.filter_map(|submesh| Some((submesh, instances.clone()?))));
         }
-        batches.sort_by_key(|(submesh, _)| submesh.key);
-        batches
+        all.sort_by_key(|(submesh, _)| submesh.key);
+        let batch =
+            |(submesh, instances): (_, VertexSlice)| Batch { draws: vec![(submesh, 0..instances.count)], instances };
+        all.into_iter().map(batch).collect()
     }
 
     /// All of a part. None if it has no place in this pass.
@@ -182,10 +216,10 @@ impl MeshPass<'_> {
         if !(self.accepts)(source, material) {
             return None;
         }
-        let mesh = context.scene.mesh(&part.mesh)?;
+        let mesh = context.scene.mesh(source, &part.mesh, material)?;
         let family = match source {
             Source::Plant => Family::Foliage,
-            _ if mesh.influences.is_some() => Family::Skinned,
+            _ if mesh.buffers().is_some_and(|own| own.influences.is_some()) => Family::Skinned,
             _ => Family::Static,
         };
         let baked = context.scene.instances.lighting.is_baked;
@@ -201,7 +235,7 @@ impl MeshPass<'_> {
         let key = MeshKey {
             features: features.unwrap_or_default(),
             family,
-            has_tangents: mesh.tangents.is_some(),
+            has_tangents: mesh.buffers().is_some_and(|own| own.tangents.is_some()),
             shader_hash: own_shader(material, family).map(|shader| shader.hash),
             is_decal: material.is_blend || matches!(source, Source::Decal | Source::DecalOnGlass { .. }),
             discards: view.clip_plane.or(copies.clip_plane).is_some() || matches!(material.opacity, Opacity::Cutout(_)),
@@ -228,22 +262,40 @@ impl MeshPass<'_> {
 
     pub fn draw(&self, context: &mut Context, pass: &mut RenderPass, batches: &[Batch]) {
         let mut current = None;
-        for (submesh @ Submesh { key, source, mesh, indices, .. }, instances) in batches {
-            self.bind(context, pass, submesh, current.replace(key) != Some(key));
-            pass.raw.set_vertex_buffer(0, mesh.vertices.slice(..));
+        for Batch { instances, draws } in batches {
             pass.set_vertex_slice(1, instances);
-            pass.raw.set_vertex_buffer(2, mesh.with_second_uvs.slice(..));
-            pass.raw.set_vertex_buffer(3, mesh.tangents.as_ref().unwrap_or(&context.scene.no_tangent).slice(..));
-            if let Some(influences) = &mesh.influences {
-                pass.raw.set_vertex_buffer(4, influences.slice(..));
+            for alike in draws.chunk_by(|(one, _), (other, _)| !self.wireframe && one.shares_state_with(other)) {
+                let first = &alike[0].0;
+                self.bind(context, pass, first, current.replace(first.key) != Some(first.key));
+                self.bind_mesh(context, pass, first);
+                let scale = if self.wireframe { 2 } else { 1 };
+                let arguments =
+                    alike.iter().map(|(Submesh { mesh, indices, .. }, instances)| DrawIndexedIndirectArgs {
+                        index_count: indices.len() as u32 * scale,
+                        instance_count: instances.len() as u32,
+                        first_index: indices.start * scale + if self.wireframe { 0 } else { mesh.firsts()[1] },
+                        base_vertex: 0,
+                        first_instance: instances.start,
+                    });
+                pass.draw_indexed(&Vec::from_iter(arguments));
+                pass.stats.triangles +=
+                    alike.iter().map(|(own, range)| own.indices.len() / 3 * range.len()).sum::<usize>();
             }
-            let (buffer, scale) =
-                if self.wireframe { (mesh.edges(context.gpu, source), 2) } else { (&mesh.indices, 1) };
-            pass.raw.set_index_buffer(buffer.slice(..), wgpu::IndexFormat::Uint32);
-            pass.raw.draw_indexed(indices.start * scale..indices.end * scale, 0, 0..instances.count);
-            pass.stats.draw_calls += 1;
-            pass.stats.triangles += indices.len() / 3 * instances.count as usize;
         }
+    }
+
+    fn bind_mesh(&self, context: &Context, pass: &mut RenderPass, Submesh { mesh, source, .. }: &Submesh) {
+        let (own, [vertices, indices]) = (mesh.buffers(), context.scene.pool.buffers());
+        pass.raw.set_vertex_buffer(0, own.map_or(vertices, |own| &own.vertices).slice(..));
+        pass.raw.set_vertex_buffer(2, own.map_or(vertices, |own| &own.with_second_uvs).slice(..));
+        let tangents = own.and_then(|own| own.tangents.as_ref());
+        pass.raw.set_vertex_buffer(3, tangents.unwrap_or(&context.scene.no_tangent).slice(..));
+        if let Some(influences) = own.and_then(|own| own.influences.as_ref()) {
+            pass.raw.set_vertex_buffer(4, influences.slice(..));
+        }
+        let indices =
+            if self.wireframe { mesh.edges(context.gpu, source) } else { own.map_or(indices, |own| &own.indices) };
+        pass.raw.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
     }
 
     /// Draws some triangles that are made for this frame, three vertices each, in place of a rigid submesh's own.
@@ -319,19 +371,19 @@ pub(crate) fn is_left_out(copies: &Copies, brush: &Id, overlay: &Overlay) -> boo
 }
 
 /// The runs of a part's indices that show. Only a region's part, which holds many brushes, can have gaps.
-pub(crate) fn shown_runs(copies: &Copies, part: usize, overlay: &Overlay) -> Vec<Range<u32>> {
+pub(crate) fn shown_runs(copies: &Copies, part: usize, overlay: &Overlay) -> impl Iterator<Item = Range<u32>> {
+    let (mut whole, mut ranges) = (Some(0..copies.piece.parts[part].mesh.indices.len() as u32), &[][..]);
     if let Source::Region(region) = &copies.piece.source {
         let batch = &region.batches[part];
         // Covered faces can show only once something is hidden.
         if overlay.hidden.is_empty() && batch.key.covered {
-            return Vec::new();
-        }
-        if !overlay.hidden.is_empty() || !copies.unseen.is_empty() {
-            let runs = batch.ranges.split(|(brush, _)| is_left_out(copies, brush, overlay));
-            return runs.filter_map(|run| Some(run.first()?.1.start..run.last()?.1.end)).collect();
+            whole = None;
+        } else if !overlay.hidden.is_empty() || !copies.unseen.is_empty() {
+            (whole, ranges) = (None, &batch.ranges[..]);
         }
     }
-    std::iter::once(0..copies.piece.parts[part].mesh.indices.len() as u32).collect()
+    let runs = ranges.split(|(brush, _)| is_left_out(copies, brush, overlay));
+    runs.filter_map(|run| Some(run.first()?.1.start..run.last()?.1.end)).chain(whole)
 }
 
 /// One of another family would garble the picture, and is a problem that the level's checks name.

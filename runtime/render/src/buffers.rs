@@ -75,14 +75,14 @@ impl DataTexture {
 }
 
 /// Vertices or instances somewhere in a buffer.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct VertexSlice {
     pub buffer: wgpu::Buffer,
     pub offset: u64,
     pub count: u32,
 }
 
-/// A bump allocator for a frame's vertex data, which is uploaded in one write.
+/// A bump allocator for a frame's vertex data and indirect draws, which are uploaded in one write.
 pub(crate) struct VertexArena {
     gpu: Gpu,
     buffer: DynamicBuffer,
@@ -91,7 +91,9 @@ pub(crate) struct VertexArena {
 
 impl VertexArena {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), buffer: DynamicBuffer::new(gpu, BufferUsages::VERTEX), staged: Vec::new() }
+        let mut usage = BufferUsages::VERTEX;
+        usage.set(BufferUsages::INDIRECT, gpu.draws_indirectly());
+        Self { gpu: gpu.clone(), buffer: DynamicBuffer::new(gpu, usage), staged: Vec::new() }
     }
 
     /// None if there are no items.
@@ -103,7 +105,7 @@ impl VertexArena {
         if needed > self.buffer.0.size() {
             // Earlier slices keep the old buffer alive.
             self.flush();
-            self.buffer = DynamicBuffer::with_size(&self.gpu, BufferUsages::VERTEX, needed.next_power_of_two());
+            self.buffer = DynamicBuffer::with_size(&self.gpu, self.buffer.0.usage(), needed.next_power_of_two());
         }
         let offset = self.staged.len() as u64;
         self.staged.extend_from_slice(bytemuck::cast_slice(items));

@@ -4,12 +4,15 @@ use crate::gpu::{Gpu, GpuError};
 use crate::layouts::Layouts;
 use crate::target::Target;
 
-/// Asks for what makes the picture better, where the adapter has it. A default device works too.
+/// Asks for what makes the picture better or quicker, where the adapter has it. A default device works too.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    use wgpu::Features;
+    let mut wanted = Features::DEPTH32FLOAT_STENCIL8 | Features::TEXTURE_COMPRESSION_BC | Features::TIMESTAMP_QUERY;
+    let has_indirect = adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION);
+    wanted.set(Features::INDIRECT_FIRST_INSTANCE, has_indirect);
     wgpu::DeviceDescriptor {
         label: Some("transom"),
-        required_features: adapter.features()
-            & (wgpu::Features::DEPTH32FLOAT_STENCIL8 | wgpu::Features::TEXTURE_COMPRESSION_BC),
+        required_features: adapter.features() & wanted,
         required_limits: adapter.limits(),
         ..Default::default()
     }

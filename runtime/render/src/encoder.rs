@@ -1,12 +1,17 @@
 //! Records a frame's render passes, and counts what they draw.
 
 use glam::{UVec2, Vec2};
+use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::{LoadOp, Operations, StoreOp};
 
 use crate::buffers::{VertexArena, VertexSlice};
 use crate::gpu::Gpu;
 use crate::pipelines::{PassFormat, PipelineState, Pipelines};
 use crate::target::ColorBuffer;
+use crate::timer::GpuTimer;
+
+/// Fewer draws are quicker one by one.
+const FEWEST_INDIRECT: usize = 8;
 
 /// What one picture took, over all its views.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,11 +45,15 @@ pub(crate) struct Encoder<'a> {
     gpu: &'a Gpu,
     vertices: &'a mut VertexArena,
     stats: Stats,
+    timer: Option<&'a mut GpuTimer>,
+    /// The index of the pass that is being recorded.
+    pub pass: usize,
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(gpu: &'a Gpu, vertices: &'a mut VertexArena) -> Self {
-        Self { raw: gpu.device.create_command_encoder(&Default::default()), gpu, vertices, stats: Stats::default() }
+    pub fn new(gpu: &'a Gpu, vertices: &'a mut VertexArena, timer: Option<&'a mut GpuTimer>) -> Self {
+        let raw = gpu.device.create_command_encoder(&Default::default());
+        Self { raw, gpu, vertices, stats: Stats::default(), timer, pass: 0 }
     }
 
     /// Takes up to two colour attachments. `depth` is cleared, and kept afterwards only if there are none.
@@ -107,8 +116,12 @@ impl<'a> Encoder<'a> {
             depth_ops: Some(depth_ops),
             stencil_ops: view.texture().format().has_stencil_aspect().then_some(stencil_ops),
         });
-        let descriptor =
-            wgpu::RenderPassDescriptor { color_attachments: colors, depth_stencil_attachment, ..Default::default() };
+        let descriptor = wgpu::RenderPassDescriptor {
+            color_attachments: colors,
+            depth_stencil_attachment,
+            timestamp_writes: self.timer.as_mut().and_then(|timer| timer.writes(self.pass)),
+            ..Default::default()
+        };
         RenderPass {
             raw: self.raw.begin_render_pass(&descriptor),
             vertices: self.vertices,
@@ -119,7 +132,10 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    pub fn submit(self) -> Stats {
+    pub fn submit(mut self) -> Stats {
+        if let Some(timer) = self.timer {
+            timer.resolve(&mut self.raw);
+        }
         self.vertices.flush();
         self.gpu.queue.submit([self.raw.finish()]);
         self.stats
@@ -181,6 +197,24 @@ impl RenderPass<'_> {
             self.set_vertex_slice(0, &slice);
             self.draw(corners, slice.count);
         }
+    }
+
+    /// In one call, if they are many and the adapter can.
+    pub fn draw_indexed(&mut self, draws: &[DrawIndexedIndirectArgs]) {
+        let is_indirect = draws.len() >= FEWEST_INDIRECT && self.gpu.draws_indirectly();
+        if let Some(list) = is_indirect.then(|| self.vertices.push(draws)).flatten() {
+            self.raw.multi_draw_indexed_indirect(&list.buffer, list.offset, list.count);
+            self.stats.draw_calls += 1;
+            return;
+        }
+        for &DrawIndexedIndirectArgs { index_count, instance_count, first_index, first_instance, .. } in draws {
+            self.raw.draw_indexed(
+                first_index..first_index + index_count,
+                0,
+                first_instance..first_instance + instance_count,
+            );
+        }
+        self.stats.draw_calls += draws.len();
     }
 
     pub fn draw(&mut self, vertices: u32, instances: u32) {

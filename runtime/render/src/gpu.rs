@@ -28,8 +28,18 @@ impl Gpu {
         }
     }
 
+    /// Until all that was submitted is done.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| GpuError(error.to_string()))
+    }
+
     pub fn is_software(&self) -> bool {
         self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Whether many draws can be one call.
+    pub(crate) fn draws_indirectly(&self) -> bool {
+        self.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)
     }
 
     pub fn default_quality(&self) -> transom_world::Quality {
@@ -90,4 +100,13 @@ pub(crate) fn texture_descriptor(
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     }
+}
+
+/// With all its levels, layers and samples.
+pub(crate) fn texture_bytes(view: &wgpu::TextureView) -> u64 {
+    let texture = view.texture();
+    let level = |level| {
+        texture.format().theoretical_memory_footprint(texture.size().mip_level_size(level, texture.dimension()))
+    };
+    (0..texture.mip_level_count()).map(level).sum::<u64>() * u64::from(texture.sample_count())
 }

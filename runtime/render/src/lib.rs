@@ -19,10 +19,11 @@ mod pipelines;
 mod renderer;
 mod shaders;
 mod target;
+mod timer;
 mod views;
 
 pub use device::device_descriptor;
 pub use encoder::Stats;
 pub use gpu::{Gpu, GpuError};
-pub use renderer::Renderer;
+pub use renderer::{PassTime, Renderer};
 pub use target::{Canvas, Target};

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use transom_core::Texture;
 
-use crate::gpu::{Gpu, GpuError, texture_descriptor};
+use crate::gpu::{Gpu, GpuError, texture_bytes, texture_descriptor};
 
 pub(crate) const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
@@ -98,6 +98,14 @@ impl Target {
         self.size
     }
 
+    pub(crate) fn bytes(&self) -> u64 {
+        let effects = self.effects.get();
+        let colors = [&self.hdr].into_iter().chain(self.layer.get()).chain(effects.map(|effects| &effects.layer));
+        let of_effects = effects.into_iter().flat_map(|own| own.bloom.iter().chain([&own.depth, &own.occlusion]));
+        let all = colors.flat_map(|color| color.multisampled.iter().chain([&color.resolved])).chain(of_effects);
+        all.chain([&self.depth, &self.mask]).chain(self.backdrop.get().map(|own| &own.image)).map(texture_bytes).sum()
+    }
+
     pub fn is_antialiased(&self) -> bool {
         self.hdr.multisampled.is_some()
     }
@@ -180,7 +188,7 @@ fn read_back<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec
     );
     gpu.queue.submit([encoder.finish()]);
     buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| GpuError(error.to_string()))?;
+    gpu.wait()?;
     let bytes = buffer.get_mapped_range(..).map_err(|error| GpuError(error.to_string()))?;
     Ok(bytes.chunks(row as usize).flat_map(|row| bytemuck::pod_collect_to_vec(&row[..used as usize])).collect())
 }

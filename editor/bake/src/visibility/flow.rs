@@ -18,6 +18,7 @@ pub const OCTANTS: [DVec3; 4] =
     [DVec3::new(1.0, 1.0, 1.0), DVec3::new(-1.0, 1.0, 1.0), DVec3::new(1.0, 1.0, -1.0), DVec3::new(-1.0, 1.0, -1.0)];
 
 /// An opening, in a direction that the octant's lines can cross it in.
+#[derive(Clone)]
 struct Passage {
     span: Span,
     least: Vec3A,
@@ -51,7 +52,8 @@ impl Octant {
             let forward = both.filter(|(.., sign)| (border.plane.normal * signs * *sign).max_element() > 1e-9);
             ways.extend(forward.map(|(from, to, sign)| (ranks[from], ranks[to], border, sign)));
         }
-        ways.sort_by_key(|way| way.0);
+        // Those in one side of a cell come together.
+        ways.sort_by_key(|way| (way.0, way.2.plane.normal.to_array().map(f64::to_bits)));
         let mut starts = vec![0; cells.len() + 1];
         for way in &ways {
             starts[way.0 as usize + 1] += 1;
@@ -125,6 +127,11 @@ impl Passage {
         }
     }
 
+    /// Openings in one side of a cell see much the same, so one sweep does for them all.
+    fn is_swept_with(&self, other: &Self) -> bool {
+        !self.is_slanted && (self.ahead.normal, self.ahead.distance) == (other.ahead.normal, other.ahead.distance)
+    }
+
     /// No line crosses both.
     fn opposes(&self, other: &Self) -> bool {
         self.ahead.normal.dot(other.ahead.normal) < -1.0 + 1e-7
@@ -140,8 +147,9 @@ pub struct Sweep {
     /// No earlier word of `waiting` has a bit set, and none from the second on.
     words: [usize; 2],
     used: Vec<u32>,
-    /// A bit for each rank.
-    seen: Vec<u64>,
+    /// By rank, and as a list.
+    is_seen: Vec<bool>,
+    seen: Vec<u32>,
     work: usize,
 }
 
@@ -158,39 +166,40 @@ impl Sweep {
     pub fn row(&mut self, octant: &Octant, cell: usize, budget: &Budget) -> Option<Row> {
         self.beams.resize(self.beams.len().max(octant.passages.len()), None);
         self.waiting.resize(self.beams.len().div_ceil(64), 0);
-        self.seen.resize(octant.cells.len().div_ceil(64), 0);
+        self.is_seen.resize(octant.cells.len(), false);
         self.see(octant.ranks[cell]);
         let mut work = 0;
-        for source in octant.exits(octant.ranks[cell]) {
-            self.run(octant, &octant.passages[source]);
+        let exits = &octant.passages[octant.exits(octant.ranks[cell])];
+        for side in exits.chunk_by(Passage::is_swept_with) {
+            self.run(octant, side);
             work += self.work;
             budget.spend(std::mem::take(&mut self.work))?;
         }
-        let mut row = Vec::with_capacity(self.seen.iter().map(|word| word.count_ones() as usize).sum());
-        for (index, word) in self.seen.iter_mut().enumerate() {
-            while *word != 0 {
-                row.push(octant.cells[index * 64 + word.trailing_zeros() as usize]);
-                *word &= *word - 1;
-            }
-        }
-        Some(Row { cells: row, work })
+        self.seen.iter().for_each(|rank| self.is_seen[*rank as usize] = false);
+        Some(Row { cells: self.seen.drain(..).map(|rank| octant.cells[rank as usize]).collect(), work })
     }
 
     fn see(&mut self, rank: u32) {
-        self.seen[rank as usize / 64] |= 1 << (rank % 64);
+        if !std::mem::replace(&mut self.is_seen[rank as usize], true) {
+            self.seen.push(rank);
+        }
     }
 
-    fn run(&mut self, octant: &Octant, source: &Passage) {
-        self.see(source.to);
+    fn run(&mut self, octant: &Octant, sources: &[Passage]) {
         self.words = [usize::MAX, 0];
-        for index in octant.exits(source.to) {
-            let exit = &octant.passages[index];
-            if let Some(beam) = octant.narrowed(Beam::between(&source.span, &exit.span), source, exit)
-                && !exit.opposes(source)
-            {
-                self.arrive(index, exit, beam);
+        for source in sources {
+            self.see(source.to);
+            for index in octant.exits(source.to) {
+                let exit = &octant.passages[index];
+                if let Some(beam) = octant.narrowed(Beam::between(&source.span, &exit.span), source, exit)
+                    && !exit.opposes(source)
+                {
+                    self.arrive(index, exit, beam);
+                }
             }
         }
+        let merged = |all: Passage, next: &Passage| Passage { least: all.least.min(next.least), limits: 0..0, ..all };
+        let source = &sources[1..].iter().fold(sources[0].clone(), merged);
         while let Some(index) = self.next_waiting() {
             let Some(shaft) = self.beams[index].map(Shaft::new) else { continue };
             let entry = &octant.passages[index];

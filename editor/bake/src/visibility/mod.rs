@@ -2,6 +2,7 @@
 
 mod budget;
 mod compiler;
+mod detail;
 mod flood;
 mod flow;
 mod partition;
@@ -13,6 +14,7 @@ mod structure;
 mod tiles;
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use transom_core::{Id, Properties};
@@ -24,6 +26,11 @@ use self::compiler::Compiler;
 pub use self::compiler::Effort;
 pub(crate) use self::structure::Sources;
 use self::structure::Structure;
+use crate::cache;
+
+const CACHE_EXTENSION: &str = "pvs";
+/// Fewer are baked in about the time that a level takes to open.
+const FEWEST_CACHED_CELLS: usize = 1000;
 
 /// What a patch says of visibility.
 pub(crate) type News = Option<Option<Arc<Visibility>>>;
@@ -38,10 +45,16 @@ pub(crate) struct Sightlines {
     early: Arc<Mutex<Option<Visibility>>>,
     /// No run has started since the last change.
     is_stale: bool,
+    cache: Option<PathBuf>,
+    has_started: bool,
     pub effort: Effort,
 }
 
 impl Sightlines {
+    pub fn new(cache: Option<PathBuf>) -> Self {
+        Self { cache, ..Self::default() }
+    }
+
     pub fn update(&mut self, touched: &BTreeSet<Id>, settings: Option<&Properties>, sources: &Sources) -> News {
         let changed = self.structure.update(touched, settings, sources);
         if changed.shape || changed.occupants {
@@ -60,7 +73,12 @@ impl Sightlines {
         if std::mem::take(&mut self.is_stale) {
             self.early = Arc::default();
             let (structure, compiler, early) = (self.structure.clone(), self.compiler.clone(), self.early.clone());
+            // After an edit, what the compiler has kept is quicker than the disk.
+            let cache = self.cache.clone().filter(|_| !std::mem::replace(&mut self.has_started, true));
             self.job = Some(Job::spawn("bake visibility", move |progress| {
+                if let Some(cached) = cache.and_then(|folder| read_cached(&folder, &structure)) {
+                    return Some((cached, Effort::default()));
+                }
                 let mut compiler = compiler.lock().unwrap_or_else(PoisonError::into_inner);
                 if progress.is_cancelled() {
                     return None;
@@ -91,11 +109,27 @@ impl Sightlines {
     }
 
     fn accept(&mut self, (visibility, effort): (Visibility, Effort)) -> News {
+        let visibility = Arc::new(visibility);
         self.effort = effort;
-        Some(Some(visibility.into()))
+        if let Some(folder) = self.cache.clone()
+            && effort.rows > 0
+            && visibility.too_complex.is_none()
+            && visibility.count() >= FEWEST_CACHED_CELLS
+        {
+            let (structure, kept) = (self.structure.clone(), visibility.clone());
+            Job::spawn("keep visibility", move |_| {
+                cache::keep(&folder, structure.key(), CACHE_EXTENSION, &kept.write())
+            })
+            .detach();
+        }
+        Some(Some(visibility))
     }
 
     pub fn leak(&self) -> Option<Leak> {
         compiler::leak(&self.structure)
     }
+}
+
+fn read_cached(folder: &Path, structure: &Structure) -> Option<Visibility> {
+    Visibility::read(&cache::read(folder, structure.key(), CACHE_EXTENSION)?)
 }

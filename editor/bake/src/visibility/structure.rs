@@ -11,7 +11,7 @@ use transom_core::{Body, Bounds, ClassSchema, Component, Id, Properties, Role, S
 use transom_geometry::{Plane, Ray, Solid};
 use transom_level::{Brush, Entity, Tree};
 use transom_scene::visibility::{ENCLOSURE, INDOOR, OUTDOOR};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::partition::Wall;
 use super::polygon::{self, Extent, Polygon};
@@ -25,11 +25,16 @@ const LOGIC: [&str; 4] = ["logic_", "math_", "filter_", "game_"];
 
 /// A brush that blocks sight, or polygons that only force a split.
 pub struct Divider {
-    /// None for a hint.
-    solid: Option<Arc<Solid>>,
-    faces: Vec<(Plane, Polygon)>,
+    shape: Shape,
     pub extent: Extent,
+    /// In square metres: how much it could hide.
+    pub largest_face: f64,
     pub key: u64,
+}
+
+enum Shape {
+    Brush(Arc<Solid>),
+    Hint(Vec<(Plane, Polygon)>),
 }
 
 impl PartialEq for Divider {
@@ -39,20 +44,27 @@ impl PartialEq for Divider {
 }
 
 impl Divider {
-    fn new(faces: Vec<(Plane, Polygon)>, solid: Option<Arc<Solid>>) -> Option<Arc<Self>> {
-        let corners = Vec::from_iter(faces.iter().flat_map(|(_, face)| face).copied());
-        let key = xxh3_64_with_seed(bytemuck::cast_slice(&corners), solid.is_some().into());
-        (!faces.is_empty()).then(|| Self { solid, faces, extent: polygon::extent_of(corners), key }.into())
+    fn new(shape: Shape) -> Option<Arc<Self>> {
+        let mut divider = Self { shape, extent: Extent::default(), largest_face: 0.0, key: 0 };
+        let mut corners = Vec::with_capacity(24);
+        let mut largest_face = 0.0;
+        for (_, face) in divider.faces() {
+            largest_face = polygon::area(&face).max(largest_face);
+            corners.extend(face);
+        }
+        divider.key = xxh3_64_with_seed(bytemuck::cast_slice(&corners), divider.solid().is_some().into());
+        (divider.largest_face, divider.extent) = (largest_face, polygon::extent_of(corners.iter().copied()));
+        (!corners.is_empty()).then(|| divider.into())
     }
 
     fn of_brush(brush: &Brush, solid: &Arc<Solid>, is_see_through: bool) -> Option<Arc<Self>> {
-        let is_hint = brush.content() == Role::Hint;
-        if !is_hint && (!occludes(brush) || is_see_through) {
-            return None;
+        if brush.content() == Role::Hint {
+            let sides = solid.sides().filter(|(index, _)| brush.faces[*index].role == Role::Hint);
+            return Self::new(Shape::Hint(
+                sides.map(|(index, plane)| (*plane, solid.polygon(index).collect())).collect(),
+            ));
         }
-        let sides = solid.sides().filter(|(index, _)| !is_hint || brush.faces[*index].role == Role::Hint);
-        let faces = sides.map(|(index, plane)| (*plane, solid.polygon(index).collect())).collect();
-        Self::new(faces, (!is_hint).then(|| solid.clone()))
+        (occludes(brush) && !is_see_through).then(|| Self::new(Shape::Brush(solid.clone())))?
     }
 
     /// The plane through the middle of a door, so that an opening lies within it.
@@ -60,32 +72,43 @@ impl Divider {
         let (own, axis) = (own.valid()?, own.size().min_position());
         let middle = polygon::rectangle([own.min, own.max].map(Vec3::as_dvec3), axis, own.center()[axis].into());
         let corners = Vec::from_iter(middle.iter().map(|corner| placement.as_daffine3().transform_point3(*corner)));
-        Self::new(vec![(Plane::through([corners[0], corners[1], corners[2]])?, corners)], None)
+        Self::new(Shape::Hint(vec![(Plane::through([corners[0], corners[1], corners[2]])?, corners)]))
+    }
+
+    fn solid(&self) -> Option<&Solid> {
+        if let Shape::Brush(solid) = &self.shape { Some(solid) } else { None }
+    }
+
+    fn hints(&self) -> &[(Plane, Polygon)] {
+        if let Shape::Hint(faces) = &self.shape { faces } else { &[] }
     }
 
     pub fn is_hint(&self) -> bool {
-        self.solid.is_none()
+        self.solid().is_none()
     }
 
     pub fn corners(&self) -> impl Iterator<Item = &DVec3> {
-        self.faces.iter().flat_map(|(_, face)| face)
+        self.solid()
+            .map_or(&[][..], |solid| &solid.vertices)
+            .iter()
+            .chain(self.hints().iter().flat_map(|(_, face)| face))
     }
 
-    pub fn faces(&self) -> impl Iterator<Item = &(Plane, Polygon)> {
-        self.faces.iter()
+    pub fn faces(&self) -> impl Iterator<Item = (Plane, Polygon)> {
+        let of_solid = self
+            .solid()
+            .into_iter()
+            .flat_map(|solid| solid.sides().map(|(index, plane)| (*plane, solid.polygon(index).collect())));
+        of_solid.chain(self.hints().iter().cloned())
     }
 
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
-        self.faces.iter().map(|(plane, face)| Wall::new(*plane, face.clone(), self.is_hint()))
+        self.faces().map(|(plane, face)| Wall::new(plane, face, self.is_hint()))
     }
 
+    /// A hint holds nothing.
     pub fn holds(&self, point: DVec3, slack: f64) -> bool {
-        self.faces.iter().all(|(plane, _)| plane.height_of(point) <= slack)
-    }
-
-    /// How much it could hide.
-    pub fn largest_face(&self) -> f64 {
-        self.faces.iter().map(|(_, face)| polygon::area(face)).fold(0.0, f64::max)
+        self.solid().is_some_and(|solid| solid.sides().all(|(_, plane)| plane.height_of(point) <= slack))
     }
 }
 
@@ -154,8 +177,9 @@ impl Structure {
             (Some(brush), _) if tree.owner(id).is_none() && !tree.is_excluded(id) => {
                 Divider::of_brush(brush, surfaces.solid(id)?, surfaces.is_see_through(id))
             }
-            (_, Some((entity, Some(class)))) if class.has(Component::Door) && class.get(SEALS, &entity.properties) => {
-                Divider::of_door(&entity.transform.matrix(), sources.body_bounds(id, entity, class))
+            (_, Some((entity, Some(class)))) if class.has(Component::Door) => {
+                let seals = class.get(SEALS, &entity.properties) || surfaces.is_opaque(id, tree);
+                seals.then(|| Divider::of_door(&entity.transform.matrix(), sources.body_bounds(id, entity, class)))?
             }
             _ => None,
         };
@@ -183,6 +207,20 @@ impl Structure {
         changed
     }
 
+    /// Of all that a bake reads.
+    pub fn key(&self) -> u128 {
+        let mut hasher = Xxh3::with_seed(self.enclosure as u64);
+        hasher.update(env!("CARGO_PKG_VERSION").as_bytes());
+        for (id, divider) in &self.dividers {
+            hasher.update(bytemuck::bytes_of(&[id.0, divider.key]));
+        }
+        for (id, at, can_leak) in self.origins() {
+            hasher.update(bytemuck::bytes_of(&[id.0, can_leak.into()]));
+            hasher.update(bytemuck::bytes_of(&at));
+        }
+        hasher.digest128()
+    }
+
     pub fn origins(&self) -> impl Iterator<Item = (Id, DVec3, bool)> {
         let is_stored = |point: Vec3| self.stores.values().any(|to_own| Body::stores(to_own.transform_point3(point)));
         self.origins
@@ -198,7 +236,7 @@ impl Structure {
             self.dividers
                 .values()
                 .filter(|divider| is_in_line(divider.extent))
-                .flat_map(|divider| &divider.solid)
+                .filter_map(|divider| divider.solid())
                 .any(|solid| solid.cast(&ray).is_some())
         };
         match self.enclosure {

@@ -290,13 +290,11 @@ impl Contents for Tile<'_> {
     fn is_solid(&self, region: &Region, cell: &Cell, _: bool) -> bool {
         const SLACK: f64 = ON_PLANE * 4.0;
         let [min, max] = [cell.extent[0] + SLACK, cell.extent[1] - SLACK];
-        let around = self
+        let mut around = self
             .dividers
             .iter()
             .filter(|divider| divider.extent[0].cmple(min).all() && divider.extent[1].cmpge(max).all());
-        around
-            .filter(|divider| !divider.is_hint())
-            .any(|divider| region.corners().all(|corner| divider.holds(corner, SLACK)))
+        around.any(|divider| region.corners().all(|corner| divider.holds(corner, SLACK)))
     }
 }
 

@@ -8,9 +8,11 @@ pub(crate) mod skipped;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::OnceLock;
 
 use glam::Vec3;
+use rayon::prelude::*;
 use transom_core::{Id, Problem, ProblemKind, Properties, Schemas, Severity};
 use transom_geometry::SolidError;
 use transom_level::array::Layout;
@@ -32,30 +34,54 @@ pub(crate) struct Checks {
     pub import_notes: Vec<Problem>,
 }
 
+/// An object that has come, changed or gone.
+pub(crate) struct Change {
+    pub id: Id,
+    pub before: Option<Arc<Object>>,
+    /// Where it was.
+    pub place: Option<[Vec3; 2]>,
+    /// Why it has no shape.
+    pub fault: Option<SolidError>,
+}
+
 impl Checks {
-    /// After the indexes have followed a change. `place` is where the object was.
-    pub fn update(
-        &mut self,
-        id: Id,
-        before: Option<&Object>,
-        place: Option<[Vec3; 2]>,
-        fault: Option<SolidError>,
-        indexes: &Indexes,
-    ) {
-        let (now, Indexes { schemas, assets, shapes, .. }) = (indexes.object(id), indexes);
-        let problems = now.map(|object| {
-            let mut problems = object_problems(object, fault, schemas, assets);
-            problems.extend(self.closedness.problem(object, schemas, assets));
-            problems.extend(spelling_problems(object.label(schemas), object.misspellings(schemas)));
-            problems
-        });
-        set_entry(&mut self.by_object, id, problems.filter(|problems| !problems.is_empty()));
-        if before.zip(now).is_none_or(|(was, is)| logic::bears_on_logic(indexes, was, is)) {
-            self.of_wiring.take();
+    /// After the indexes have followed the changes.
+    pub fn update_all(&mut self, changes: &[Change], indexes: &Indexes) {
+        let (Indexes { schemas, assets, shapes, .. }, mut moved) = (indexes, BTreeSet::new());
+        let own_problems = |&Change { id, fault, .. }: &Change| {
+            let object = indexes.object(id)?;
+            let problems = object_problems(object, fault, schemas, assets);
+            Some((
+                object,
+                problems,
+                Vec::from_iter(spelling_problems(object.label(schemas), object.misspellings(schemas))),
+            ))
+        };
+        let all: Vec<_> = changes.par_iter().with_min_len(256).map(own_problems).collect();
+        // Then every entity is looked at.
+        let is_widespread = changes.len() > shapes.entities.count().max(256);
+        for (Change { id, before, place, .. }, found) in changes.iter().zip(all) {
+            let (before, now) = (before.as_deref(), found.as_ref().map(|(object, ..)| *object));
+            let problems = found.map(|(object, mut problems, of_spelling)| {
+                problems.extend(self.closedness.problem(object, schemas, assets).into_iter().chain(of_spelling));
+                problems
+            });
+            set_entry(&mut self.by_object, *id, problems.filter(|problems| !problems.is_empty()));
+            if before.zip(now).is_none_or(|(was, is)| logic::bears_on_logic(indexes, was, is)) {
+                self.of_wiring.take();
+            }
+            if !is_widespread {
+                let is_brush = before.into_iter().chain(now).any(|object| object.brush().is_some());
+                let places = if is_brush { [*place, shapes.surfaces.get(*id)] } else { [None; 2] };
+                moved.extend(
+                    places.into_iter().flatten().flat_map(|place| shapes.entities.overlapping(place)).chain([*id]),
+                );
+            }
         }
-        let is_brush = before.into_iter().chain(now).any(|object| object.brush().is_some());
-        let places = if is_brush { [place, shapes.surfaces.get(id)] } else { [None; 2] };
-        for id in places.into_iter().flatten().flat_map(|place| shapes.entities.overlapping(place)).chain([id]) {
+        if is_widespread {
+            moved.extend(indexes.usage.entities().chain(self.in_walls.iter().copied()));
+        }
+        for id in moved {
             let needs_room = indexes.class_of(id).is_some_and(|class| class.needs_room);
             let is_in_wall =
                 needs_room && !placement::is_imported(indexes, id) && placement::way_out(indexes, id).is_some();

@@ -20,7 +20,7 @@ use transom_scene::Changes;
 pub(crate) use self::map_edits::with_map;
 use self::playable::Playable;
 pub use self::transaction::Transaction;
-use crate::checks::Checks;
+use crate::checks::{Change, Checks};
 use crate::index::Indexes;
 use crate::index::shapes::ShapeIndex;
 use crate::model::drafts::{Draft, Drafts};
@@ -37,6 +37,8 @@ pub struct Document {
     history: History,
     indexes: Indexes,
     pub(crate) checks: Checks,
+    /// While many changes are made at once.
+    unchecked: Option<Vec<Change>>,
     pub(crate) selection: Selection,
     pub(crate) file: LevelFile,
     pub environment: Environment,
@@ -67,6 +69,7 @@ impl Document {
             history: History::default(),
             indexes: Indexes::new(scope),
             checks: Checks::default(),
+            unchecked: None,
             selection: Selection::default(),
             file,
             environment: environment.clone(),
@@ -81,9 +84,9 @@ impl Document {
             random: fastrand::Rng::new(),
         };
         document.history.set_saved(true);
-        for id in document.level.objects.clone().keys() {
-            document.derive(*id);
-        }
+        let all = document.level.objects.clone();
+        let _solids = document.shapes().solve_ahead(all.values());
+        document.checking_once(all.size(), |document| all.keys().for_each(|id| document.derive(*id)));
         document
     }
 

@@ -4,8 +4,9 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use transom_core::{AssetPath, Id};
-use transom_level::{Level, Motion, Object, Settings, check_object_count};
+use transom_level::{Brush, Level, Motion, Object, Settings, check_object_count};
 
 use super::{Document, map_edits};
 use crate::error::EditError;
@@ -54,20 +55,22 @@ impl Transaction<'_> {
         let replaced: usize = changed.iter().map(|(id, _)| self.tree().count_of(*id)).sum();
         check_object_count(self.tree().count() - replaced, changed.iter().map(|(_, object)| object), self.assets())
             .map_err(EditError::TooManyObjects)?;
-        // Held until the shape index has taken them from the cache.
-        let mut solids = Vec::new();
-        for (id, object) in &changed {
+        let indexes = self.indexes();
+        let solids_of = |(id, object): &(Id, Object)| {
             object.check().map_err(EditError::Invalid)?;
-            if let Some(brush) = object.brush()
-                && self.indexes.brush(*id).is_none_or(|old| !old.planes().eq(brush.planes()))
-            {
-                solids.push(self.shapes().solids.solve(brush.planes()).map_err(EditError::NotSolid)?);
-            }
-            for brush in object.parts(*id).map_err(EditError::Invalid)?.iter().filter_map(|(_, part)| part.brush()) {
-                solids.push(self.shapes().solids.solve(brush.planes()).map_err(EditError::NotSolid)?);
-            }
-        }
-        changed.into_iter().try_for_each(|(id, object)| self.record(Swap::Object(id, Some(Arc::new(object)))))
+            let is_reshaped = |brush: &&Brush| indexes.brush(*id).is_none_or(|old| !old.planes().eq(brush.planes()));
+            let parts = object.parts(*id).map_err(EditError::Invalid)?;
+            let brushes =
+                object.brush().filter(is_reshaped).into_iter().chain(parts.iter().filter_map(|(_, part)| part.brush()));
+            brushes.map(|brush| indexes.shapes.solids.solve(brush.planes()).map_err(EditError::NotSolid)).collect()
+        };
+        // Held until the shape index has taken them from the cache.
+        let solids: Vec<Result<Vec<_>, _>> = changed.par_iter().with_min_len(256).map(solids_of).collect();
+        let _solids = solids.into_iter().collect::<Result<Vec<_>, _>>()?;
+        self.document.checking_once(changed.len(), |document| {
+            let mut tx = Transaction { document };
+            changed.into_iter().try_for_each(|(id, object)| tx.record(Swap::Object(id, Some(Arc::new(object)))))
+        })
     }
 
     /// Only that object: its children are the caller's to remove or move.

@@ -83,7 +83,12 @@ impl Document {
     fn travel(&mut self, stacks: fn(&mut History) -> [&mut Vec<UndoStep>; 2]) -> Result<bool, EditError> {
         self.commit();
         let Some(mut step) = stacks(&mut self.history)[0].pop() else { return Ok(false) };
-        let result = self.reverse(&mut step);
+        let objects = step
+            .swaps
+            .iter()
+            .filter_map(|swap| if let Swap::Object(_, object) = swap { object.as_ref() } else { None });
+        let _solids = self.shapes().solve_ahead(objects);
+        let result = self.checking_once(step.swaps.len(), |document| document.reverse(&mut step));
         let [from, to] = stacks(&mut self.history);
         if result.is_ok() { to } else { from }.push(step);
         let skipped = result?;

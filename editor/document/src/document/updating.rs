@@ -7,7 +7,10 @@ use transom_core::{AssetKind, AssetRef, Id};
 use transom_level::Object;
 
 use super::Document;
+use crate::checks::Change;
 use crate::model::level_game::LevelGame;
+
+const FEWEST_IN_BULK: usize = 512;
 
 impl Document {
     /// Looks at the asset files and the game's again, and gives the assets that changed.
@@ -31,7 +34,7 @@ impl Document {
         let has_other_classes = !Arc::ptr_eq(&old.definitions, &self.indexes.game.definitions);
         if has_other_classes || changed.iter().any(|asset| asset.kind == AssetKind::Model) {
             for id in self.indexes.games_entities() {
-                self.refresh(id, self.tree().get(id).cloned().as_deref());
+                self.refresh(id, self.tree().get(id).cloned());
                 self.changes.objects.insert(id);
             }
         }
@@ -56,7 +59,7 @@ impl Document {
                 self.derive(id);
                 self.changes.objects.insert(id);
             } else {
-                self.refresh(id, self.tree().get(id).cloned().as_deref());
+                self.refresh(id, self.tree().get(id).cloned());
             }
         }
         self.changes.assets.extend(changed.iter().filter(|asset| **asset != classes).cloned());
@@ -65,17 +68,34 @@ impl Document {
         self.revision += 1;
     }
 
+    /// For so many changes at once. Objects are checked only when the indexes have followed them all.
+    pub(super) fn checking_once<T>(&mut self, count: usize, changes: impl FnOnce(&mut Self) -> T) -> T {
+        if count < FEWEST_IN_BULK || self.unchecked.is_some() {
+            return changes(self);
+        }
+        self.unchecked = Some(Vec::with_capacity(count));
+        let result = changes(self);
+        let (unchecked, indexes) = (self.unchecked.take().unwrap_or_default(), &self.indexes);
+        let checks = &mut self.checks;
+        rayon::join(|| checks.update_all(&unchecked, indexes), || indexes.shapes.surfaces.prepare());
+        result
+    }
+
     /// Brings what is derived from one of the level's own objects up to date.
     pub(super) fn derive(&mut self, id: Id) {
         for (id, before) in self.indexes.tree.update(id, self.level.get(id), &self.indexes.assets) {
-            self.refresh(id, before.as_deref());
+            self.refresh(id, before);
         }
     }
 
-    fn refresh(&mut self, id: Id, before: Option<&Object>) {
+    fn refresh(&mut self, id: Id, before: Option<Arc<Object>>) {
         let place = self.indexes.shapes.surfaces.get(id);
-        let fault = self.indexes.update(id, before, self.owns(id)).err();
-        self.checks.update(id, before, place, fault, &self.indexes);
+        let fault = self.indexes.update(id, before.as_deref(), self.owns(id)).err();
+        let change = Change { id, before, place, fault };
+        match &mut self.unchecked {
+            Some(unchecked) => unchecked.push(change),
+            None => self.checks.update_all(&[change], &self.indexes),
+        }
         self.selection.summary.take();
     }
 }

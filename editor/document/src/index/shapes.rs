@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::{Affine3A, DVec3, Vec3};
+use rayon::prelude::*;
 use transom_assets::Assets;
 use transom_core::model::Mesh;
 use transom_core::{Body, Bounds, Id, Model, Schemas};
@@ -135,6 +136,12 @@ pub struct ShapeIndex {
 }
 
 impl ShapeIndex {
+    /// On all cores. For as long as the result is held, updating these objects solves nothing.
+    pub(crate) fn solve_ahead<'a>(&self, objects: impl Iterator<Item = &'a Arc<Object>>) -> Vec<Arc<Solid>> {
+        let brushes = Vec::from_iter(objects.filter_map(|object| object.brush()));
+        brushes.par_iter().with_min_len(256).filter_map(|brush| self.solids.solve(brush.planes()).ok()).collect()
+    }
+
     pub(super) fn set_has_children(&mut self, id: Id, has_children: bool) {
         if let Some(Shape::Entity(entity)) = self.all.get_mut(&id) {
             entity.has_children = has_children;

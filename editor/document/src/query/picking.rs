@@ -34,6 +34,8 @@ pub struct Marker {
 
 impl Marker {
     pub const RADIUS: f32 = 13.0;
+    /// In metres. Further away only a selected entity has one.
+    pub const REACH: f32 = 100.0;
 }
 
 /// The nearest surface along a ray, of those that show and that `counts`. A volume counts only while selected.
@@ -97,13 +99,12 @@ pub fn markers(document: &Document, viewport: &Viewport) -> Vec<Marker> {
         let position = document.shapes().shape(id)?.bounds().center();
         Some(Marker { id, position, pixel: viewport.project(position)? })
     };
-    let mut markers: Vec<_> = document
-        .shapes()
-        .entities
-        .matching(|bounds| frustum.touches(bounds))
-        .filter(|id| document.is_seen(*id))
-        .filter_map(marker)
-        .collect();
+    let is_near = |[min, max]: [Vec3; 2]| viewport.is_flat() || Bounds { min, max }.distance_to(eye) < Marker::REACH;
+    let near = document.shapes().entities.matching(|bounds| is_near(bounds) && frustum.touches(bounds));
+    let in_view =
+        |id: &Id| document.shapes().entities.get(*id).is_some_and(|own| !is_near(own) && frustum.touches(own));
+    let far = document.selection().iter().copied().take(MAX_MARKERS).filter(in_view);
+    let mut markers = Vec::from_iter(near.chain(far).filter(|id| document.is_seen(*id)).filter_map(marker));
     markers.sort_by(|a, b| {
         a.position.distance_squared(eye).total_cmp(&b.position.distance_squared(eye)).then(a.id.cmp(&b.id))
     });

@@ -1,11 +1,15 @@
 //! What commands and other panels can see and set of the viewport.
 
+use std::cell::Cell;
+
 use egui::{Pos2, Rect, vec2};
 use glam::Vec3;
 use transom_core::{LightView, Shading, Tint};
 use transom_document::Facing;
 use transom_level::replay::Input;
 use transom_overlays::CellColors;
+
+use crate::profile::Profile;
 
 pub struct ViewportState {
     /// Where the pane of each [`Facing`] was last laid out.
@@ -28,6 +32,10 @@ pub struct ViewportState {
     pub advances: u64,
     /// Counts the other changes to the world that its revision does not show. Every pane is then drawn again.
     pub invalidations: u64,
+    /// The Profiler panel asks for the next picture's profile.
+    pub is_profiled: Cell<bool>,
+    /// Of the last picture in 3D, while it is asked for.
+    pub profile: Option<Profile>,
 }
 
 /// What the designer has chosen to see.
@@ -93,6 +101,8 @@ impl Default for ViewportState {
             is_on_x11: false,
             advances: 0,
             invalidations: 0,
+            is_profiled: Cell::new(false),
+            profile: None,
         }
     }
 }

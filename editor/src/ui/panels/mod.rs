@@ -18,6 +18,7 @@ mod model;
 mod outliner;
 mod particles;
 mod problems;
+mod profiler;
 mod script;
 mod settings;
 mod sight;
@@ -71,6 +72,7 @@ fn create(id: PanelId) -> Option<Box<dyn Panel>> {
         PanelId::Particles => Box::new(particles::ParticlesPanel::default()),
         PanelId::Script => Box::new(script::ScriptPanel::default()),
         PanelId::Compile => Box::new(compile::CompilePanel::default()),
+        PanelId::Profiler => Box::new(profiler::ProfilerPanel),
         PanelId::Uv => Box::new(uv::UvPanel::default()),
         PanelId::Sight => Box::new(sight::SightPanel::default()),
     })

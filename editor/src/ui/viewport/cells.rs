@@ -2,7 +2,7 @@
 
 use egui::{Color32, Rect, RichText, Ui, vec2};
 use lucide_icons::Icon;
-use transom_core::Id;
+use transom_core::{Id, Shading};
 use transom_document::Facing;
 use transom_world::ViewSettings;
 
@@ -22,7 +22,8 @@ pub fn viewing_in_3d(ctx: &mut EditorContext) -> ViewSettings {
     let stand_in = (culling.as_in_game && !is_inside).then(|| culling.last_inside.or(world.player_camera()));
     ViewSettings {
         culled_from: culling.frozen.or(stand_in.flatten()),
-        occlusion: ctx.session().is_playing() || ctx.document().indexes().visibility.unseen().is_empty(),
+        occlusion: ctx.viewport.shows.shading != Shading::Wireframe
+            && (ctx.session().is_playing() || ctx.document().indexes().visibility.unseen().is_empty()),
         quality: ctx.quality(),
         ..ViewSettings::new(camera, size.x / size.y)
     }

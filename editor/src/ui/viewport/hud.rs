@@ -145,7 +145,7 @@ fn playing(ctx: &mut EditorContext, ui: &mut Ui, rect: Rect) {
 }
 
 fn statistics(panel: &ViewportPanel, ctx: &EditorContext, ui: &Ui, rect: Rect) {
-    let Measured { drawn, culled, views, through, lights, plants, work } = &panel.measured;
+    let Measured { drawn, culled, views, through, lights, plants, work, .. } = &panel.measured;
     let mut lines = vec![
         format!(
             "{:.1} ms a frame, {:.1} ms of it to cull and submit",
@@ -223,14 +223,17 @@ fn notice(ui: &Ui, within: Rect, at: Pos2, align: Align2, text: &str, color: Col
 pub(super) fn marks(ctx: &EditorContext, ui: &Ui, facing: Facing, view: &Viewport, labels: &[(Vec3, String)]) {
     let (document, rect) = (ctx.document(), ctx.viewport.rect_of(facing));
     let (painter, font) = (ui.painter_at(rect), TextStyle::Small.resolve(ui.style()));
-    for Marker { id, pixel, .. } in
+    for Marker { id, pixel, position } in
         if ctx.is_in_player() { Vec::new() } else { query::markers(document, view) }.into_iter().rev()
     {
         let Some(object) = document.object(id) else { continue };
-        let color = if document.is_affected(id) { theme::ACCENT } else { theme::TEXT };
+        let distance = if view.is_flat() { 0.0 } else { position.distance(view.camera.position) };
+        let strength =
+            if document.is_affected(id) { 1.0 } else { (1.25 - 1.25 * distance / Marker::REACH).clamp(0.0, 1.0) };
+        let color = if document.is_affected(id) { theme::ACCENT } else { theme::TEXT.gamma_multiply(strength) };
         let center = rect.min + vec2(pixel.x, pixel.y);
         // Faint, so that it does not hide a small effect.
-        painter.circle_filled(center, Marker::RADIUS - 3.0, theme::SCRIM.gamma_multiply(0.5));
+        painter.circle_filled(center, Marker::RADIUS - 3.0, theme::SCRIM.gamma_multiply(0.5 * strength));
         painter.text(
             center,
             Align2::CENTER_CENTER,

@@ -133,7 +133,7 @@ impl ViewportPanel {
         let input = if ctx.is_steering() { input } else { Input::default() };
         play::seek(ctx);
         let session = ctx.session();
-        let is_animated = ctx.preferences.animate && (session.world().is_moving() || self.measured.drawn.is_animated);
+        let is_animated = ctx.preferences.animate && (session.world().is_moving() || self.measured.shows_motion);
         if (session.is_playing() || is_animated) && !ctx.viewport.playing.is_paused && ctx.job.is_none() {
             play::advance(ctx, seconds, &input);
             ctx.egui.request_repaint();

@@ -13,6 +13,7 @@ use transom_render::Stats;
 use transom_world::{Culled, Quality, ViewSettings};
 
 use super::{ViewportPanel, cells, hud};
+use crate::profile::Profile;
 use crate::ui::context::{EditorContext, Shows};
 use crate::ui::graphics::Picture;
 use crate::ui::widgets::WHOLE_IMAGE;
@@ -29,6 +30,7 @@ pub(super) struct Measured {
     pub through: usize,
     pub lights: usize,
     pub plants: [usize; 4],
+    pub shows_motion: bool,
     /// To cull, and to record and submit the draw calls.
     pub work: Duration,
 }
@@ -47,6 +49,7 @@ struct Shown {
     culled_from: Option<Camera>,
     pixels: [u32; 2],
     antialias: bool,
+    is_profiled: bool,
     overlay: Overlay,
 }
 
@@ -184,6 +187,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         culled_from: viewing.culled_from,
         pixels: (view.size * ui.pixels_per_point()).round().as_uvec2().into(),
         antialias: ctx.preferences.antialias,
+        is_profiled: !view.is_flat() && ctx.viewport.is_profiled.take(),
         overlay,
     };
     let pane = &mut panel.panes[facing as usize];
@@ -191,13 +195,16 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     let picture = graphics.picture(&mut pane.picture, shown.pixels, shown.antialias);
     let start = Instant::now();
     let frame = (pane.shown.as_ref() != Some(&shown)).then(|| world.frame(&viewing));
+    let culling = start.elapsed();
     if let Some(mut frame) = frame.filter(|frame| graphics.is_ready_for(frame)) {
         let own_lines = shown.overlay.lines.len();
         frame.editing &= !as_in_game && !shows.hides_tools;
         if shows.hulls && !ctx.viewport.game_view {
             transom_overlays::draw_hulls(world, &viewing, &mut shown.overlay);
         }
+        graphics.renderer.is_timed = shown.is_profiled;
         let drawn = graphics.draw(picture, &frame, &shown.overlay, ui.pixels_per_point());
+        graphics.renderer.is_timed = false;
         shown.overlay.lines.truncate(own_lines);
         if !view.is_flat() {
             let (culled, views, lights) = (frame.main.culled, frame.views().count(), frame.main.lights.len());
@@ -208,11 +215,22 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
                 through: frame.through.len(),
                 lights,
                 plants: frame.main.plant_counts,
+                shows_motion: frame.shows_motion || drawn.is_animated,
                 work: start.elapsed(),
             };
+            let profile = || Profile::of(world, &frame, culling, &drawn, &mut graphics.renderer, picture.target());
+            ctx.viewport.profile = shown.is_profiled.then(profile);
+            // It may have woken an emitter.
+            if frame.shows_motion && ctx.preferences.animate && !playing {
+                ui.request_repaint();
+            }
         }
         pane.shown = Some(shown);
         panel.repaints += 1;
+    }
+    if let Some(profile) = ctx.viewport.profile.as_mut().filter(|_| graphics.renderer.awaits_times()) {
+        profile.follow(&mut graphics.renderer);
+        ui.request_repaint_after(Duration::from_millis(100));
     }
     ui.painter().image(picture.texture, ctx.viewport.rect_of(facing), WHOLE_IMAGE, egui::Color32::WHITE);
     if !is_bare {

@@ -65,6 +65,15 @@ impl Brush {
         Self::new(faces.map(|points| Face::new(points, material)).collect())
     }
 
+    /// Faces in a row that have one material then hold one copy of its path.
+    pub(crate) fn share_paths(&mut self) {
+        for index in 1..self.faces.len() {
+            if self.faces[index].material == self.faces[index - 1].material {
+                self.faces[index].material = self.faces[index - 1].material.clone();
+            }
+        }
+    }
+
     pub fn planes(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.faces.iter().map(|face| face.points)
     }

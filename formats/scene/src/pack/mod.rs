@@ -18,7 +18,7 @@ use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 use crate::{Lighting, Scene};
 
 pub const EXTENSION: &str = "tpack";
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 const FORMAT: &str = "transom-pack";
 const MANIFEST: &str = "manifest.json";
 const ASSETS: &str = "assets/";

@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 use transom_core::model::{BakedModel, FarLods, Mesh};
-use transom_core::{AssetPath, Bounds, Collider, Id, Properties, ReadError, Role, json};
+use transom_core::{AssetPath, Collider, Id, Properties, ReadError, Role, json};
 use transom_level::{Entity, Foliage, Placement, Terrain};
 
+use crate::blob::{Blob, Span};
 use crate::grid::{self, WalkGrid};
-use crate::visibility::{Cells, Leak, Link};
-use crate::{Batch, BatchKey, Region, RegionId, Scene, SceneKind, SceneObject, Visibility};
-
-const _: () = assert!(cfg!(target_endian = "little"), "geometry is copied to and from packs as it lies in memory");
+use crate::visibility::file::VisibilityRecord;
+use crate::{Batch, BatchKey, Region, RegionId, Scene, SceneKind, SceneObject};
 
 #[derive(Serialize, Deserialize)]
 struct SceneFile {
@@ -37,56 +35,12 @@ struct GridRecord {
 }
 
 #[derive(Serialize, Deserialize)]
-struct VisibilityRecord {
-    extent: Bounds,
-    open: bool,
-    root: Link,
-    splits: Span,
-    cells: Span,
-    openings: Span,
-    floors: Span,
-    corners: Span,
-    rows: Span,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    leak: Option<Leak>,
-}
-
-impl VisibilityRecord {
-    fn new(Visibility { cells, rows, leak, .. }: &Visibility, blob: &mut Vec<u8>) -> Self {
-        Self {
-            extent: cells.extent,
-            open: cells.is_open,
-            root: cells.root,
-            splits: Span::push(blob, &cells.splits),
-            cells: Span::push(blob, &cells.bounds),
-            openings: Span::push(blob, &cells.openings),
-            floors: Span::push(blob, &cells.floors),
-            corners: Span::push(blob, &cells.corners),
-            rows: Span::push(blob, rows),
-            leak: leak.clone(),
-        }
-    }
-
-    fn read(self, blob: &mut Blob) -> Result<Visibility, ReadError> {
-        let cells = Cells {
-            extent: self.extent,
-            is_open: self.open,
-            root: self.root,
-            splits: blob.take(self.splits)?,
-            bounds: blob.take(self.cells)?,
-            openings: blob.take(self.openings)?,
-            floors: blob.take(self.floors)?,
-            corners: blob.take(self.corners)?,
-        };
-        Visibility::new(cells, blob.take(self.rows)?, self.leak)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
 struct Record {
     id: Id,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     name: String,
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    opaque: bool,
     /// Each with the span of its points.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     brushes: Vec<(Id, Span)>,
@@ -143,34 +97,6 @@ struct BatchRecord {
     ranges: Vec<(Id, u32, u32)>,
 }
 
-/// An array in the blob: its offset in bytes and its length in elements.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Span(usize, usize);
-
-impl Span {
-    fn push<T: Pod>(blob: &mut Vec<u8>, items: &[T]) -> Self {
-        let span = Self(blob.len(), items.len());
-        blob.extend(bytemuck::cast_slice(items));
-        span
-    }
-}
-
-/// Reads spans, which may not add up to more than the blob: overlapping ones could fill any memory.
-struct Blob<'a> {
-    bytes: &'a [u8],
-    unread: usize,
-}
-
-impl Blob<'_> {
-    fn take<T: Pod>(&mut self, Span(offset, count): Span) -> Result<Vec<T>, ReadError> {
-        let size = count.checked_mul(size_of::<T>()).filter(|size| *size <= self.unread);
-        let bytes = size.and_then(|size| self.bytes.get(offset..)?.get(..size));
-        let bytes = bytes.ok_or_else(|| ReadError::new("an array lies outside the geometry"))?;
-        self.unread -= bytes.len();
-        Ok(bytemuck::pod_collect_to_vec(bytes))
-    }
-}
-
 pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
     let mut blob = Vec::new();
     let mut record = |(id, object): (&Id, &Arc<SceneObject>)| {
@@ -199,6 +125,7 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
         Record {
             id: *id,
             name: object.name.clone(),
+            opaque: object.is_opaque,
             brushes,
             surface: object.surface.clone(),
             portalable: object.portalable.clone(),
@@ -231,20 +158,21 @@ pub(super) fn write(scene: &Scene) -> (Vec<u8>, Vec<u8>) {
 
 pub(super) fn read(json: &[u8], geometry: &[u8]) -> Result<Scene, ReadError> {
     let file: SceneFile = serde_json::from_slice(json)?;
-    let mut blob = Blob { bytes: geometry, unread: geometry.len() };
+    let mut blob = Blob::new(geometry);
     let visibility = file.visibility.map(|record| record.read(&mut blob).map(Arc::new)).transpose()?;
     let mut scene = Scene { settings: file.settings, visibility, ..Scene::default() };
     if let Some(GridRecord { size, cells, links, doors }) = file.grid {
         scene.grid = Some(WalkGrid { size, cells: blob.take(cells)?, links, doors }.checked()?.into());
     }
-    for Record { id, name, brushes, surface, portalable, kind } in file.objects {
+    for Record { id, name, opaque: is_opaque, brushes, surface, portalable, kind } in file.objects {
         let in_object = |error: ReadError| ReadError::new(format!("object {id}: {}", error.cause));
         let kind = read_kind(kind, &mut blob).map_err(in_object)?;
         let brushes = brushes.into_iter().map(|(id, span)| Ok((id, Collider::hull(blob.take(span)?).checked()?)));
         let brushes = brushes.collect::<Result<_, _>>().map_err(in_object)?;
-        scene
-            .objects
-            .insert_mut(id, Arc::new(SceneObject { name, excluded: false, kind, brushes, surface, portalable }));
+        scene.objects.insert_mut(
+            id,
+            Arc::new(SceneObject { name, excluded: false, is_opaque, kind, brushes, surface, portalable }),
+        );
     }
     let mut regions = BTreeMap::<RegionId, Region>::new();
     for BatchRecord { region, material, role, blend, vertices, indices, ranges } in file.batches {

@@ -1,5 +1,6 @@
-use std::collections::HashMap;
 use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
 
 /// What was made from shared values, each kept as long as its value lives.
 ///
@@ -12,13 +13,17 @@ pub(super) struct GpuCache<T, G> {
 
 impl<T, G> Default for GpuCache<T, G> {
     fn default() -> Self {
-        Self { entries: HashMap::new(), added: 0 }
+        Self { entries: HashMap::default(), added: 0 }
     }
 }
 
 impl<T, G> GpuCache<T, G> {
     pub fn contains(&self, source: &Arc<T>) -> bool {
         self.entries.contains_key(&Arc::as_ptr(source).addr())
+    }
+
+    pub fn get(&self, source: &Arc<T>) -> Option<&G> {
+        self.entries.get(&Arc::as_ptr(source).addr()).map(|(_, made)| made)
     }
 
     pub fn get_or_insert(&mut self, source: &Arc<T>, make: impl FnOnce() -> G) -> &mut G {

@@ -1,10 +1,10 @@
 //! The transforms of instances and joints, and morph deltas, in one storage buffer. A draw passes a list of indices into it.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
 use glam::{Affine3A, Mat4, Vec4};
 use transom_core::Tint;
 use transom_core::model::{MorphDelta, Part};
@@ -12,7 +12,7 @@ use transom_world::{Copies, Frame, Placed, Source};
 use wgpu::BufferUsages;
 
 use super::cache::GpuCache;
-use super::lighting::{GpuLighting, Lookup};
+use super::lighting::{GpuLighting, Lookup, uses_probes};
 use crate::buffers::DynamicBuffer;
 use crate::gpu::Gpu;
 
@@ -171,7 +171,7 @@ impl Instances {
     }
 
     /// From a copy's entry to one for each instance of a part of it. The part is in this frame.
-    pub fn nodes_of(&mut self, part: &Part) -> impl Fn(InstanceIndex, usize) -> InstanceIndex + use<> {
+    pub fn nodes_of(&mut self, part: &Part) -> impl Fn(InstanceIndex, usize) -> InstanceIndex + Copy + use<> {
         let first = part.instances.as_ref().map(|nodes| self.table.retain_nodes(nodes));
         move |copy, at| InstanceIndex { node: first.map_or(InstanceIndex::UNMOVED, |first| first + at as u32), ..copy }
     }
@@ -210,8 +210,13 @@ impl Instances {
                 table.retain_nodes(nodes);
             }
         }
-        let (mut params, mut poses) = (Vec::new(), HashMap::new());
+        let (mut params, mut poses, mut of_regions) = (Vec::new(), HashMap::default(), None);
         let mut first_instance = |copies: &Copies| {
+            // Those that stay put are all alike.
+            let is_fixed_region = matches!(copies.piece.source, Source::Region(_)) && !uses_probes(copies);
+            if let Some(shared) = of_regions.filter(|_| is_fixed_region) {
+                return shared;
+            }
             let pose = copies.pose.as_ref();
             let first_joint =
                 pose.map_or(0, |pose| *poses.entry(pose.as_ptr()).or_insert_with(|| table.push(pose.iter())));
@@ -228,7 +233,9 @@ impl Instances {
             } else {
                 table.push(copies.placed.iter().map(|placed| &placed.transform))
             };
-            InstanceIndex { transform, params: params.len() as u32 - 1, node: InstanceIndex::UNMOVED }
+            let first = InstanceIndex { transform, params: params.len() as u32 - 1, node: InstanceIndex::UNMOVED };
+            of_regions = of_regions.or(is_fixed_region.then_some(first));
+            first
         };
         self.firsts = frame.views().map(|view| view.copies.iter().map(&mut first_instance).collect()).collect();
         params

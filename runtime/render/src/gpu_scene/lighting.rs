@@ -1,8 +1,8 @@
 //! Baked light on the GPU, as `baked.wgsl` reads it.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
+use foldhash::HashMap;
 use glam::Vec3;
 use transom_scene::Lighting;
 use transom_scene::lighting::{ProbeLight, Rgb9e5, Span};

@@ -12,7 +12,7 @@ use wgpu::{AddressMode, FilterMode};
 use super::cache::GpuCache;
 use super::texture::{block_format, upload_map};
 use super::upload::Upload;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, texture_bytes};
 
 const BUDGET_BYTES: u64 = 1 << 30;
 /// The budget shrinks nothing further.
@@ -127,6 +127,10 @@ impl Maps {
             ..filtering(u)
         };
         self.samplers.entry(sampler).or_insert_with(|| self.gpu.device.create_sampler(&descriptor)).clone()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.by_use.values().flat_map(GpuCache::values).filter_map(|map| map.upload.result()).map(texture_bytes).sum()
     }
 
     /// Gives how many were added since the last sweep.

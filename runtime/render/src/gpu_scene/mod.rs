@@ -8,6 +8,7 @@ mod lighting;
 mod maps;
 mod material;
 mod mesh;
+mod pool;
 mod texture;
 mod upload;
 
@@ -19,7 +20,7 @@ use transom_core::model::{Mesh, Part};
 use transom_core::shader::Shader;
 use transom_core::texture::{BlockCache, MapUse};
 use transom_core::{CubeMap, Material, Texture};
-use transom_world::{Frame, Plant};
+use transom_world::{Frame, Plant, Source};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::BufferUsages;
 
@@ -31,9 +32,11 @@ pub(crate) use self::lighting::uses_probes;
 use self::maps::Maps;
 use self::material::MaterialUniform;
 pub(crate) use self::mesh::GpuMesh;
+use self::mesh::period_of;
+use self::pool::MeshPool;
 use self::upload::Upload;
 use crate::buffers::VertexSlice;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, texture_bytes};
 use crate::layouts::Layouts;
 use crate::pipelines::Pipelines;
 use crate::shaders;
@@ -45,6 +48,7 @@ pub(crate) struct GpuScene {
     gpu: Gpu,
     pub instances: Instances,
     meshes: GpuCache<Mesh, Upload<Option<Arc<GpuMesh>>>>,
+    pub pool: MeshPool,
     maps: Maps,
     layers: GpuCache<Vec<Arc<Material>>, Upload<GpuLayers>>,
     /// Those of all but terrain.
@@ -73,6 +77,7 @@ impl GpuScene {
             gpu: gpu.clone(),
             instances: Instances::new(gpu),
             meshes: Default::default(),
+            pool: MeshPool::new(gpu),
             layers: Default::default(),
             no_layers: Arc::default(),
             skies: Default::default(),
@@ -101,7 +106,7 @@ impl GpuScene {
 
     /// Counts the maps of a frame's new materials against the budget, before any of them is uploaded.
     pub fn plan_maps(&mut self, frame: &Frame) {
-        for (_, material) in parts_of(frame).filter(|(_, material)| !self.materials.contains(material)) {
+        for (.., material) in parts_of(frame).filter(|(.., material)| !self.materials.contains(material)) {
             for (map, usage) in material.maps_with_uses() {
                 map.into_iter().for_each(|map| self.maps.expect(map, usage));
             }
@@ -123,24 +128,30 @@ impl GpuScene {
     pub fn preload(&mut self, frame: &Frame, time_budget: Duration) -> bool {
         let start = Instant::now();
         self.plan_maps(frame);
-        for (part, material) in parts_of(frame) {
-            let is_new = !self.meshes.contains(&part.mesh) || !self.materials.contains(material);
-            if !self.preload_large(&part.mesh, material, || time_budget.saturating_sub(start.elapsed())) {
+        for (source, part, material) in parts_of(frame) {
+            if self.meshes.get(&part.mesh).and_then(Upload::result).is_some() && self.materials.contains(material) {
+                continue;
+            }
+            if !self.preload_large(source, &part.mesh, material, || time_budget.saturating_sub(start.elapsed())) {
                 return false;
             }
-            if is_new {
-                self.mesh(&part.mesh);
-                self.material(material);
-                if start.elapsed() >= time_budget {
-                    return false;
-                }
+            self.mesh(source, &part.mesh, material);
+            self.material(material);
+            if start.elapsed() >= time_budget {
+                return false;
             }
         }
         true
     }
 
     /// Starts a job for each of their large parts, and tells whether all have finished.
-    fn preload_large(&mut self, mesh: &Arc<Mesh>, material: &Material, time_left: impl Fn() -> Duration) -> bool {
+    fn preload_large(
+        &mut self,
+        source: &Source,
+        mesh: &Arc<Mesh>,
+        material: &Material,
+        time_left: impl Fn() -> Duration,
+    ) -> bool {
         let mut is_done = true;
         for (map, usage) in material.maps_with_uses() {
             is_done &= map.is_none_or(|map| self.maps.preload(map, usage, time_left()));
@@ -154,8 +165,9 @@ impl GpuScene {
         }
         if mesh.vertices.len() > LARGE_MESH_VERTICES {
             let upload = self.meshes.get_or_insert(mesh, || {
-                let (gpu, mesh) = (self.gpu.clone(), mesh.clone());
-                Upload::in_background(move || GpuMesh::upload(&gpu, &mesh).map(Arc::new))
+                let (gpu, mesh, source, period) =
+                    (self.gpu.clone(), mesh.clone(), source.clone(), period_of(source, material));
+                Upload::in_background(move || GpuMesh::upload(&gpu, None, &mesh, &source, period).map(Arc::new))
             });
             is_done &= upload.poll(time_left());
         }
@@ -163,8 +175,27 @@ impl GpuScene {
     }
 
     /// None for a mesh that cannot be drawn.
-    pub fn mesh(&mut self, mesh: &Arc<Mesh>) -> Option<Arc<GpuMesh>> {
-        self.meshes.get_or_insert(mesh, Upload::new).get(|| GpuMesh::upload(&self.gpu, mesh).map(Arc::new)).clone()
+    pub fn mesh(&mut self, source: &Source, mesh: &Arc<Mesh>, material: &Material) -> Option<Arc<GpuMesh>> {
+        let upload = self.meshes.get_or_insert(mesh, Upload::new);
+        let shifted_by = upload.result().and_then(|known| known.as_ref()?.shifted_by);
+        if shifted_by.is_some_and(|old| Some(old) != period_of(source, material)) {
+            *upload = Upload::new();
+        }
+        let mut make = || GpuMesh::upload(&self.gpu, Some(&mut self.pool), mesh, source, period_of(source, material));
+        upload.get(|| make().map(Arc::new)).clone()
+    }
+
+    /// Of meshes, of textures, of baked light, and of instances and plants.
+    pub fn bytes(&self) -> [u64; 4] {
+        let own = self.meshes.values().filter_map(|upload| upload.result()?.as_deref()).map(GpuMesh::own_bytes);
+        let layers = self.layers.values().filter_map(Upload::result).flat_map(|layers| [&layers.colors, &layers.maps]);
+        let Instances { transforms, params, lighting, .. } = &self.instances;
+        [
+            own.chain(self.pool.buffers().map(wgpu::Buffer::size)).sum(),
+            self.maps.bytes() + layers.chain(self.skies.values()).map(texture_bytes).sum::<u64>(),
+            texture_bytes(&lighting.lightmap.0) + texture_bytes(&lighting.probe_light.0),
+            self.plants.values().chain([&transforms.0, &params.0]).map(wgpu::Buffer::size).sum(),
+        ]
     }
 
     pub fn plants(&mut self, plants: &Arc<Vec<Plant>>) -> VertexSlice {
@@ -226,7 +257,9 @@ impl GpuScene {
     }
 }
 
-fn parts_of(frame: &Frame) -> impl Iterator<Item = (&Part, &Arc<Material>)> {
+fn parts_of(frame: &Frame) -> impl Iterator<Item = (&Source, &Part, &Arc<Material>)> {
     let all = frame.views().flat_map(|view| view.copies.iter().chain(view.plants.iter().map(|plants| &plants.copies)));
-    all.flat_map(|copies| copies.piece.parts.iter().map(move |part| (part, copies.material(part))))
+    all.flat_map(|copies| {
+        copies.piece.parts.iter().map(move |part| (&copies.piece.source, part, copies.material(part)))
+    })
 }

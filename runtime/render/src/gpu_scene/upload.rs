@@ -21,6 +21,11 @@ impl<T: Send + 'static> Upload<T> {
         self.job.is_none() && self.result.is_none()
     }
 
+    /// None until it has been made, or its job has been polled to its end.
+    pub fn result(&self) -> Option<&T> {
+        self.result.as_ref()
+    }
+
     /// False if its job still runs once it is `time_budget` old.
     pub fn poll(&mut self, time_budget: Duration) -> bool {
         if let Some(outcome) = self.job.as_mut().and_then(|job| job.poll_within(time_budget)) {

@@ -21,5 +21,5 @@ fn copy(pixel: ScreenCorner) -> @location(0) vec4f {
         }
     }
     // A depth is the near plane's distance over the distance ahead. Half floats end at 65,504.
-    return vec4f(textureLoad(hdr, vec2i(pixel.clip.xy), 0).rgb, min(view.world_to_clip[3].z / max(depth, 1e-12), 60000.0));
+    return vec4f(textureLoad(hdr, vec2i(pixel.clip.xy), 0).rgb, min(view.to_clip[3].z / max(depth, 1e-12), 60000.0));
 }

@@ -21,7 +21,8 @@ use crate::context::{Pass, Phase};
 use crate::gpu::Gpu;
 use crate::layouts::Layouts;
 
-pub(crate) fn all(gpu: &Gpu, layouts: &Layouts) -> Vec<Box<dyn Pass>> {
+/// Each with its name in a profile.
+pub(crate) fn all(gpu: &Gpu, layouts: &Layouts) -> Vec<(&'static str, Box<dyn Pass>)> {
     let before_portals: Vec<Box<dyn Phase>> = vec![Box::new(opaque::Opaque), Box::new(sky::Sky::new())];
     let after_portals: Vec<Box<dyn Phase>> = vec![
         Box::new(overlay::Shapes::new(Depth::Tested)),
@@ -30,13 +31,13 @@ pub(crate) fn all(gpu: &Gpu, layouts: &Layouts) -> Vec<Box<dyn Pass>> {
         Box::new(overlay::Shapes::new(Depth::OnTop)),
     ];
     vec![
-        Box::new(shadow::Shadows::new()),
-        Box::new(prepass::Prepass::new()),
-        Box::new(ssao::Ssao::new(gpu)),
-        Box::new(outline::Mask),
-        Box::new(scene::ScenePass::new(gpu, before_portals, after_portals)),
-        Box::new(bloom::Bloom::new(gpu)),
-        Box::new(tonemap::Tonemap::new(gpu)),
-        Box::new(text::TextRenderer::new(gpu)),
+        ("shadows", Box::new(shadow::Shadows::new())),
+        ("prepass", Box::new(prepass::Prepass::new())),
+        ("ambient occlusion", Box::new(ssao::Ssao::new(gpu))),
+        ("outline", Box::new(outline::Mask)),
+        ("scene", Box::new(scene::ScenePass::new(gpu, before_portals, after_portals))),
+        ("bloom", Box::new(bloom::Bloom::new(gpu))),
+        ("tone mapping", Box::new(tonemap::Tonemap::new(gpu))),
+        ("text", Box::new(text::TextRenderer::new(gpu))),
     ]
 }

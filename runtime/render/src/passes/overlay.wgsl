@@ -9,7 +9,7 @@ struct Stroke {
 
 // Toward the eye by a share of the distance, so that a line on a surface is not hidden by it.
 fn lifted(position: vec3f) -> vec4f {
-    let clip = view.world_to_clip * vec4f(position, 1.0);
+    let clip = view.to_clip * vec4f(position - view.eye, 1.0);
     return vec4f(clip.xy, clip.z * 1.004, clip.w);
 }
 
@@ -48,6 +48,7 @@ fn fill(stroke: Stroke) -> SceneOutput {
 
 struct Ground {
     @builtin(position) clip: vec4f,
+    // From the eye.
     @location(0) position: vec2f,
 }
 
@@ -57,20 +58,20 @@ fn grid_reach() -> f32 {
 
 @vertex
 fn grid_corner(@builtin(vertex_index) index: u32) -> Ground {
-    let position = view.eye.xz + (square_corner(index) * 2.0 - 1.0) * grid_reach();
+    let position = (square_corner(index) * 2.0 - 1.0) * grid_reach();
     // Away from the eye, so that a floor at height 0 hides it cleanly.
-    let pushed = mix(vec3f(position.x, 0.0, position.y), view.eye.xyz, -0.002);
-    return Ground(view.world_to_clip * vec4f(pushed, 1.0), position);
+    let pushed = vec3f(position.x, -view.eye.y, position.y) * 1.002;
+    return Ground(view.to_clip * vec4f(pushed, 1.0), position);
 }
 
 @fragment
 fn grid(ground: Ground) -> SceneOutput {
-    let at = ground.position;
-    let pixel = fwidth(at) * view.pixels_per_point;
+    let pixel = fwidth(ground.position) * view.pixels_per_point;
     let step = abs(view.grid_step);
+    let at = ground.position + fract(view.eye.xz / (step * 32.0)) * step * 32.0;
     let fine = max(grid_lines(at, pixel, step) * 0.06, grid_lines(at, pixel, step * 4.0) * 0.12);
     let lines = max(fine, grid_lines(at, pixel, step * 32.0) * 0.18);
-    let axes = saturate(1.3 - abs(at) / pixel) * 0.75;
+    let axes = saturate(1.3 - abs(ground.position + view.eye.xz) / pixel) * 0.75;
     let color = mix(mix(vec4f(lines), vec4f(0.35, 0.55, 1.0, 1.0), axes.x), vec4f(0.95, 0.35, 0.38, 1.0), axes.y);
-    return on_layer(color * (1.0 - smoothstep(0.3, 1.0, distance(at, view.eye.xz) / grid_reach())));
+    return on_layer(color * (1.0 - smoothstep(0.3, 1.0, length(ground.position) / grid_reach())));
 }

@@ -28,9 +28,9 @@ fn corner(
     // Size is the half-diagonal, and at angle 0 the image's bottom right corner points right.
     let diamond = vec2f(uv.x + uv.y - 1.0, uv.x - uv.y) * center_and_size.w;
     let turned = mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle)) * diamond;
-    let position = vec4f(center_and_size.xyz + view.right.xyz * turned.x + view.up.xyz * turned.y, 1.0);
-    let clip = view.world_to_clip * position;
-    return Corner(clip, uv, color, image, dot(view.clip_plane, position), vec2f(clip.w, min(abs(center_and_size.w) * 0.5, 0.5)));
+    let position = vec4f(center_and_size.xyz - view.eye + view.right.xyz * turned.x + view.up.xyz * turned.y, 1.0);
+    let clip = view.to_clip * position;
+    return Corner(clip, uv, color, image, dot(view.clip_plane, position + vec4f(view.eye, 0.0)), vec2f(clip.w, min(abs(center_and_size.w) * 0.5, 0.5)));
 }
 
 @fragment

@@ -38,7 +38,7 @@ fn corner(
     @location(4) color: vec4f,
 ) -> Portal {
     let at = screen_triangle(index);
-    return Portal(vec4f(at, 0.0, 1.0), view.clip_to_world * vec4f(at, 1.0, 1.0), row_x, row_y, row_z, shape, color);
+    return Portal(vec4f(at, 0.0, 1.0), view.from_clip * vec4f(at, 1.0, 1.0), row_x, row_y, row_z, shape, color);
 }
 
 struct Hit {

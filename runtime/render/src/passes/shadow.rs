@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::DMat4;
 use transom_core::Id;
 use transom_world::{Copies, Shadow};
 
@@ -23,7 +23,7 @@ struct Drawn {
     /// The map, and the target that it was drawn for.
     textures: [wgpu::TextureView; 2],
     hidden: Arc<HashSet<Id>>,
-    tiles: Vec<([u32; 3], Mat4, Vec<Copies>)>,
+    tiles: Vec<([u32; 3], DMat4, Vec<Copies>)>,
 }
 
 impl Shadows {
@@ -32,15 +32,16 @@ impl Shadows {
     }
 }
 
-/// Plants sway, a pose changes in place, and a shader may do anything.
+/// Plants sway, and a shader may do anything.
 fn is_still(shadow: &Shadow) -> bool {
     let is_plain = |copies: &Copies| copies.piece.parts.iter().all(|part| copies.material(part).shader.is_none());
-    shadow.view.plants.is_empty() && shadow.view.copies.iter().all(|copies| copies.pose.is_none() && is_plain(copies))
+    shadow.view.plants.is_empty() && shadow.view.copies.iter().all(is_plain)
 }
 
 fn is_same(one: &Copies, other: &Copies) -> bool {
     Arc::ptr_eq(&one.piece, &other.piece)
         && one.material_override.as_ref().map(Arc::as_ptr) == other.material_override.as_ref().map(Arc::as_ptr)
+        && one.pose.as_ref().map(|pose| pose.as_ptr()) == other.pose.as_ref().map(|pose| pose.as_ptr())
         && (one.skin, one.clip_plane, &one.picked) == (other.skin, other.clip_plane, &other.picked)
         && (Arc::ptr_eq(&one.placed, &other.placed) || one.placed == other.placed)
 }

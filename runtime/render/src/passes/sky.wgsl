@@ -11,7 +11,7 @@ struct Corner {
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> Corner {
     let at = screen_triangle(index);
-    let near = view.clip_to_world * vec4f(at, 1.0, 1.0);
+    let near = view.from_clip * vec4f(at, 1.0, 1.0);
     return Corner(vec4f(at, 0.0, 1.0), near);
 }
 

@@ -13,7 +13,7 @@ fn position_at(texel: vec2i) -> vec3f {
     let size = vec2i(textureDimensions(depths));
     let held = clamp(texel, vec2i(0), size - 1);
     let at = (vec2f(held) + 0.5) / vec2f(size) * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
-    let position = view.clip_to_world * vec4f(at, max(textureLoad(depths, held, 0).r, 1e-6), 1.0);
+    let position = view.from_clip * vec4f(at, max(textureLoad(depths, held, 0).r, 1e-6), 1.0);
     return position.xyz / position.w;
 }
 

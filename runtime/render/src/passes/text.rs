@@ -73,7 +73,12 @@ impl Pass for TextRenderer {
             return;
         }
         self.typesetter.use_font(context.overlay.font.as_ref());
-        let quads = layout::quads(&mut self.typesetter, context.overlay, context.frame.main.world_to_clip, screen);
+        let quads = layout::quads(
+            &mut self.typesetter,
+            context.overlay,
+            context.frame.main.to_clip_from(glam::Vec3::ZERO),
+            screen,
+        );
         self.typesetter.sweep();
         let mut earlier = std::mem::take(&mut self.textures);
         let mut pass = context.begin_2d(encoder, load(context.output));

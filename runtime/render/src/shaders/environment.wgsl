@@ -36,7 +36,7 @@ fn fogged(light: vec3f, direction: vec3f, distance: f32) -> vec3f {
     var fog = vec4f(0.0);
     for (var index = 0u; index < view.volumes; index++) {
         let volume = volumes[index];
-        let origin = vec4f(view.eye, 1.0) * volume.rows;
+        let origin = vec4f(0.0, 0.0, 0.0, 1.0) * volume.rows;
         let step = 1.0 / (vec4f(direction, 0.0) * volume.rows + 1e-9);
         let near = -origin * step - abs(step) * volume.half_size;
         let far = -origin * step + abs(step) * volume.half_size;

@@ -30,14 +30,14 @@ struct Cells {
     least: vec3f,
     root: u32,
     greatest: vec3f,
-    row_length: u32,
-    first_row: u32,
-    // The splits, each a plane and two links, and then a row of bits for each cell.
+    first_word: u32,
+    first_start: u32,
+    // The splits, each a plane and two links; where each row starts, and the last ends; the rows' words, each after its place.
     words: array<u32>,
 }
 
 struct Shadow {
-    world_to_clip: mat4x4f,
+    to_clip: mat4x4f,
     // The corner and the side of its tile, as shares of the texture, and the width of a texel in the world.
     tile: vec4f,
 }
@@ -70,7 +70,7 @@ fn light_at(index: u32) -> Light {
 }
 
 fn shadow_place(shadow: Shadow, position: vec3f) -> vec3f {
-    let clip = shadow.world_to_clip * vec4f(position, 1.0);
+    let clip = shadow.to_clip * vec4f(position, 1.0);
     return clip.xyz / clip.w;
 }
 
@@ -128,9 +128,10 @@ const CLUSTERED = 4u;
 const GLOSSY = 8u;
 
 struct Place {
+    position: vec3f,
     flat_normal: vec3f,
     pixel: vec2f,
-    // What its baked light is looked up by.
+    // What its baked light is looked up by, in the world.
     lookup: u32,
     lit_at: vec3f,
     facing: vec3f,
@@ -209,7 +210,16 @@ fn cell_at(position: vec3f) -> u32 {
 }
 
 fn shines_into(light: Light, cell: u32) -> bool {
-    return cell == NO_CELL || ((cells.words[cells.first_row + u32(light.cell) * cells.row_length + cell / 32u] >> (cell % 32u)) & 1u) == 1u;
+    var low = cells.words[cells.first_start + u32(light.cell)];
+    var high = cells.words[cells.first_start + u32(light.cell) + 1u];
+    while high - low > 1u {
+        let middle = (low + high) / 2u;
+        let is_later = cells.words[cells.first_word + middle * 2u] > cell / 32u;
+        low = select(middle, low, is_later);
+        high = select(high, middle, is_later);
+    }
+    let at = cells.first_word + low * 2u;
+    return cell == NO_CELL || cells.words[at] == cell / 32u && ((cells.words[at + 1u] >> (cell % 32u)) & 1u) == 1u;
 }
 
 fn add_lamp(lit: ptr<function, Lit>, response: Response, light: Light, position: vec3f, flat_normal: vec3f, baked: f32) {
@@ -222,7 +232,7 @@ fn add_lamp(lit: ptr<function, Lit>, response: Response, light: Light, position:
 
 // The lamps that are not baked.
 fn add_clustered(lit: ptr<function, Lit>, response: Response, wall: Mirrored, position: vec3f, flat_normal: vec3f, pixel: vec2f) {
-    let depth = dot(position - view.eye, cross(view.up, view.right)) * view.handedness;
+    let depth = dot(position, cross(view.up, view.right)) * view.handedness;
     let slice = log2(max(depth / FIRST_SLICE, 1.0)) * SLICES_AN_OCTAVE;
     let cell = min(vec3u(vec3f(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
     let cluster = (cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x;
@@ -232,7 +242,7 @@ fn add_clustered(lit: ptr<function, Lit>, response: Response, wall: Mirrored, po
         if light.cell >= 0 && distance(light.position, position) < light.range {
             if own_cell == NOT_LOOKED_UP {
                 // Toward the eye too, since in a corner the normal runs along the other wall.
-                own_cell = cell_at(position + (flat_normal + response.to_eye) * 0.01);
+                own_cell = cell_at(view.eye + position + (flat_normal + response.to_eye) * 0.01);
             }
             if !shines_into(light, own_cell) {
                 continue;
@@ -322,7 +332,7 @@ fn baked_ambient(response: Response, baked: Baked, metal: f32, position: vec3f, 
     }
     var mirrored = to_linear(baked.mirrored + added);
     if is_glossy {
-        mirrored = reflected_light(baked, position, reflect(-response.to_eye, response.normal), response.roughness, mirrored);
+        mirrored = reflected_light(baked, view.eye + position, reflect(-response.to_eye, response.normal), response.roughness, mirrored);
     }
     // Chalk has no gloss.
     let share = mix(1.0 - response.roughness * response.roughness, 1.0, metal);
@@ -360,8 +370,8 @@ fn light_of(surface: Surface, place: Place, occluded: bool) -> vec3f {
     let is_plain = view.light_view != 0u;
     let base = select(surface.color.rgb, vec3f(0.8), is_plain);
     let metal = select(surface.metal, 0.0, is_plain);
-    let position = surface.position;
-    let response = Response(surface.normal, normalize(view.eye - position), mix(vec3f(0.04), base, metal), surface.roughness);
+    let position = place.position;
+    let response = Response(surface.normal, normalize(-position), mix(vec3f(0.04), base, metal), surface.roughness);
     let is_baked = (place.features & BAKED) != 0u;
     var baked: Baked;
     if is_baked {

@@ -94,6 +94,7 @@ struct Instance {
 
 struct Fragment {
     @builtin(position) @invariant clip: vec4f,
+    // From the eye.
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
@@ -142,16 +143,21 @@ fn origin_of(instance: Instance) -> vec3f {
     return vec3f(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w);
 }
 
+fn height_over(plane: vec4f, from_eye: vec3f) -> f32 {
+    return dot(plane.xyz, from_eye) + dot(plane, vec4f(view.eye, 1.0));
+}
+
 fn place(vertex: GeomVertex, second_uv: vec2f, tangent: vec4f, instance: Instance) -> Fragment {
     let rows = instance.rows;
-    let position = vec4f(vec4f(vertex.position, 1.0) * rows, 1.0);
-    let heights = vec2f(dot(view.clip_plane, position), dot(instance.params.clip_plane, position));
+    let position = vec4f(vertex.position, 0.0) * rows + (origin_of(instance) - view.eye);
+    let heights = vec2f(height_over(view.clip_plane, position), height_over(instance.params.clip_plane, position));
     let normal = turn_normal(rows, vertex.normal);
     let facing = abs(normal);
-    let across = select(select(position.xy, position.zy, facing.x > facing.z), position.xz, facing.y >= max(facing.x, facing.z));
-    let on_grid = select(vec2f(0.5), across / view.grid_step, instance.params.uvs_in_texels == 1u && view.grid_step > 0.0);
+    let steps = position / view.grid_step + fract(view.eye / view.grid_step);
+    let across = select(select(steps.xy, steps.zy, facing.x > facing.z), steps.xz, facing.y >= max(facing.x, facing.z));
+    let on_grid = select(vec2f(0.5), across, instance.params.uvs_in_texels == 1u && view.grid_step > 0.0);
     let color = vertex.color * material.color;
-    return Fragment(view.world_to_clip * position, position.xyz, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.params.tint, instance.is_plant, position.xyz - view.eye, instance.params.lookup, second_uv, turn_tangent(rows, tangent));
+    return Fragment(view.to_clip * vec4f(position, 1.0), position, normal, vertex.uv, color, heights, on_grid, origin_of(instance), instance.params.tint, instance.is_plant, position, instance.params.lookup, second_uv, turn_tangent(rows, tangent));
 }
 
 // As in gpu_scene/instances.rs.
@@ -272,7 +278,7 @@ fn color_of(fragment: Fragment) -> vec4f {
 // Where the eye's ray meets the colour map, if that is the deeper the darker it is.
 fn sunken_uv(fragment: Fragment, normal: vec3f) -> vec2f {
     let along = mat2x3f(dpdx(fragment.position), dpdy(fragment.position));
-    let ray = normalize(fragment.position - view.eye);
+    let ray = normalize(fragment.position);
     let area = dot(cross(along[0], along[1]), normal);
     let pixels = vec2f(dot(cross(ray, along[1]), normal), dot(cross(along[0], ray), normal)) * sign(area) / max(abs(area), 1e-20);
     let slide = mat2x2f(dpdx(fragment.uv), dpdy(fragment.uv)) * pixels * material.parallax / max(abs(dot(ray, normal)), 0.3);
@@ -286,15 +292,15 @@ fn sunken_uv(fragment: Fragment, normal: vec3f) -> vec2f {
 
 fn surface_of(given: Fragment, normal: vec3f) -> Surface {
     if (FEATURES & TERRAIN) != 0u {
-        let ground = ground_at(given.position, normal, given.color, given.tangent, color_sampler);
-        return Surface(given.position, ground.normal, given.uv, vec4f(ground.color, 1.0), ground.roughness, ground.metal, vec3f(0.0));
+        let ground = ground_at(view.eye + given.position, given.position, normal, given.color, given.tangent, color_sampler);
+        return Surface(view.eye + given.position, ground.normal, given.uv, vec4f(ground.color, 1.0), ground.roughness, ground.metal, vec3f(0.0));
     }
     var fragment = given;
     if material.parallax > 0.0 {
         fragment.uv = sunken_uv(given, normal);
     }
     let color = color_of(fragment);
-    var surface = Surface(fragment.position, normal, fragment.uv, color, material.roughness, material.metal, material.glow);
+    var surface = Surface(view.eye + fragment.position, normal, fragment.uv, color, material.roughness, material.metal, material.glow);
     if material.relief > 0.0 {
         surface.normal = bumped(fragment, normal);
     }
@@ -316,16 +322,18 @@ fn normal_of(fragment: Fragment, front: bool) -> vec3f {
     return normalize(fragment.normal) * select(-1.0, 1.0, front || fragment.is_plant == 1u);
 }
 
-fn place_of(fragment: Fragment, flat_normal: vec3f, mirrored: vec4f) -> Place {
+fn place_of(fragment: Fragment, surface: Surface, flat_normal: vec3f, mirrored: vec4f) -> Place {
     let facing = select(normalize(fragment.normal), vec3f(0.0, 1.0, 0.0), fragment.is_plant == 1u);
     // Some drivers put the centroid a little off the face's plane.
-    let centroid = view.eye + fragment.lit_at;
-    let lit_at = select(centroid - facing * dot(centroid - fragment.position, facing), fragment.origin, fragment.is_plant == 1u);
+    let lit_at = select(view.eye + (fragment.lit_at - facing * dot(fragment.lit_at - fragment.position, facing)), fragment.origin, fragment.is_plant == 1u);
     var openness = 1.0;
     if material.occlusion > 0.0 {
         openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, uv_in(4u, fragment)).r, material.occlusion);
     }
-    return Place(flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, openness, mirrored, FEATURES);
+    // A material's own shader may have moved it. Less than this is rounding.
+    let moved = surface.position - (view.eye + fragment.position);
+    let position = fragment.position + select(vec3f(0.0), moved, abs(moved) > abs(surface.position) * 1e-6);
+    return Place(position, flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, openness, mirrored, FEATURES);
 }
 
 // It blends over what is there, and adds only the difference that bending makes. So glass and particles show in it too.
@@ -339,8 +347,8 @@ fn shaded_water(fragment: Fragment, given: Surface, flat_normal: vec3f) -> Scene
     let foam = smoothstep(0.3, 1.0, waves.z * 0.7 + 0.75 - optics.depth * 3.0) * 0.3 * f32(!from_below);
     let passing = optics.clear * optics.entering * (1.0 - foam);
     surface.color = vec4f(mix(given.color.rgb * (1.0 - optics.clear) * optics.entering, vec3f(0.9), foam), 1.0);
-    var light = light_of(surface, place_of(fragment, flat_normal, optics.mirrored / vec4f(vec3f(view.exposure), 1.0)), false);
-    let away = fragment.position - view.eye;
+    var light = light_of(surface, place_of(fragment, surface, flat_normal, optics.mirrored / vec4f(vec3f(view.exposure), 1.0)), false);
+    let away = fragment.position;
     if from_below {
         let murk = fogged(vec3f(0.0), reflect(normalize(away), flat_normal), 400.0);
         light = mix(murk, optics.mirrored.rgb / view.exposure, optics.mirrored.a) * (1.0 - optics.entering);
@@ -364,9 +372,9 @@ fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> SceneOutp
     if view.shading == 0u {
         var light = surface.color.rgb;
         if material.unlit == 0.0 {
-            light = light_of(surface, place_of(fragment, flat_normal, vec4f(0.0)), material.blended == material.is_blend);
+            light = light_of(surface, place_of(fragment, surface, flat_normal, vec4f(0.0)), material.blended == material.is_blend);
         }
-        let away = fragment.position - view.eye;
+        let away = fragment.position;
         color = exposed(fogged(light + surface.glow, normalize(away), length(away)));
     } else if view.shading == 2u {
         color = from_srgb(surface.normal * 0.5 + 0.5);

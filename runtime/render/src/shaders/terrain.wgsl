@@ -50,8 +50,8 @@ fn add_layer(ground: ptr<function, Ground>, index: u32, weight: f32, at: Project
     (*ground).metal += weight * layer.metal * maps.w;
 }
 
-fn ground_at(position: vec3f, normal: vec3f, first_weights: vec4f, last_weights: vec4f, filtering: sampler) -> Ground {
-    let steps = mat2x3f(dpdx(position), dpdy(position));
+fn ground_at(position: vec3f, from_eye: vec3f, normal: vec3f, first_weights: vec4f, last_weights: vec4f, filtering: sampler) -> Ground {
+    let steps = mat2x3f(dpdx(from_eye), dpdy(from_eye));
     // Gentle ground takes one projection alone.
     let leaning = max(abs(normal) - 0.72 * max(abs(normal.x), max(abs(normal.y), abs(normal.z))), vec3f(0.0));
     let total = max(dot(first_weights + last_weights, vec4f(1.0)), 1e-3) * dot(leaning, leaning);

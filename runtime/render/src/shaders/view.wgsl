@@ -1,7 +1,8 @@
 struct View {
-    world_to_clip: mat4x4f,
-    // Gives positions relative to the eye.
-    clip_to_world: mat4x4f,
+    // Positions count from the eye, here and in lights, shadows and volumes, so that they are precise wherever it is.
+    to_clip: mat4x4f,
+    from_clip: mat4x4f,
+    // In the world.
     clip_plane: vec4f,
     eye: vec3f,
     time: f32,

@@ -46,7 +46,7 @@ fn backdrop_at(pixel: vec2f) -> vec4f {
 
 // A point's pixel, and how far ahead it is.
 fn on_screen(point: vec3f) -> vec3f {
-    let clip = view.world_to_clip * vec4f(point, 1.0);
+    let clip = view.to_clip * vec4f(point, 1.0);
     return vec3f((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * view.size, clip.w);
 }
 
@@ -101,7 +101,7 @@ struct Optics {
 
 // Both normals are on the eye's side. `color` is that of its depths.
 fn optics_at(position: vec3f, normal: vec3f, flat_normal: vec3f, water: Water, color: vec3f, from_below: bool) -> Optics {
-    let to_eye = normalize(view.eye - position);
+    let to_eye = normalize(-position);
     var cosine = saturate(dot(normal, to_eye));
     if from_below {
         // Beyond 49 degrees nothing gets out.
@@ -115,7 +115,7 @@ fn optics_at(position: vec3f, normal: vec3f, flat_normal: vec3f, water: Water, c
     var absorption = vec3f(1.0);
     if view.has_backdrop == 1u {
         let here = on_screen(position);
-        let stretch = distance(view.eye, position) / here.z;
+        let stretch = length(position) / here.z;
         let behind = backdrop_at(here.xy);
         let thickness = max(behind.a - here.z, 0.0) * stretch;
         let lean = vec2f(dot(normal - flat_normal, view.right), -dot(normal - flat_normal, view.up));

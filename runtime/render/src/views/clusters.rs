@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{UVec3, Vec2, Vec4Swizzles};
+use glam::{Mat4, UVec3, Vec2, Vec4Swizzles};
 use transom_core::{Bounds, Lamp};
 use transom_world::View;
 
@@ -11,7 +11,7 @@ const CLUSTERS: UVec3 = UVec3::new(16, 8, 24);
 const FIRST_SLICE: f32 = 0.5;
 const SLICES_AN_OCTAVE: f32 = 2.5;
 
-fn cells(light: &Lamp, view: &View) -> [RangeInclusive<u32>; 3] {
+fn cells(light: &Lamp, view: &View, to_clip: &Mat4) -> [RangeInclusive<u32>; 3] {
     let forward = view.forward();
     let depth = (light.position - view.eye).dot(forward);
     let slice = |depth: f32| (((depth / FIRST_SLICE).max(1.0).log2() * SLICES_AN_OCTAVE) as u32).min(CLUSTERS.z - 1);
@@ -19,8 +19,9 @@ fn cells(light: &Lamp, view: &View) -> [RangeInclusive<u32>; 3] {
     // A box that reaches behind the eye may show anywhere.
     if depth - light.range > 0.01 {
         let corners = Bounds::around(glam::Vec3::ZERO, light.range).corners().map(|corner| {
-            view.world_to_clip
-                * (light.position + view.right * corner.x + view.up * corner.y + forward * corner.z).extend(1.0)
+            to_clip
+                * (light.position - view.eye + view.right * corner.x + view.up * corner.y + forward * corner.z)
+                    .extend(1.0)
         });
         // On a monitor it may reach behind the eye that sees the monitor, too.
         if corners.iter().all(|clip| clip.w > 0.0) {
@@ -36,9 +37,9 @@ fn cells(light: &Lamp, view: &View) -> [RangeInclusive<u32>; 3] {
 /// For each cluster where its list starts, one more for where the last ends, and then the lists.
 /// With `is_baked`, baked lamps are left to the lists of charts and probes.
 pub(super) fn table(view: &View, is_baked: bool) -> Vec<u32> {
-    let count = CLUSTERS.element_product() as usize;
+    let (count, to_clip) = (CLUSTERS.element_product() as usize, view.to_clip_from(view.eye));
     let unbaked = (0..).zip(&view.lights).filter(|(_, light)| !is_baked || light.baked.is_none());
-    let reaches: Vec<_> = unbaked.map(|(index, light)| (index, cells(&light.lamp, view))).collect();
+    let reaches: Vec<_> = unbaked.map(|(index, light)| (index, cells(&light.lamp, view, &to_clip))).collect();
     let each = |visit: &mut dyn FnMut(usize, u32)| {
         for &(light, [ref across, ref down, ref deep]) in &reaches {
             for row in deep.clone().flat_map(|z| down.clone().map(move |y| (z * CLUSTERS.y + y) * CLUSTERS.x)) {

@@ -14,7 +14,7 @@ use wgpu::BufferUsages;
 
 use self::uniforms::{ShadowData, ViewUniform, VolumeData};
 use crate::buffers::{DataTexture, DynamicBuffer};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, texture_bytes};
 use crate::gpu_scene::GpuScene;
 use crate::target::{Backdrop, Effects, PLAIN_DEPTH_FORMAT, Target};
 
@@ -86,6 +86,10 @@ impl ViewBuffers {
         }
     }
 
+    pub fn shadow_bytes(&self) -> u64 {
+        self.shadow_maps.as_flattened().iter().flatten().map(texture_bytes).sum()
+    }
+
     /// The scene's instances must be up to date, since their buffers are bound too.
     pub fn update(
         &mut self,
@@ -132,10 +136,13 @@ impl ViewBuffers {
             }
             let LitBuffers { volumes, lights, clusters, shadows } = &mut self.lighting[index];
             let set = usize::from(view.has_further_shadows);
-            volumes.write(gpu, &Vec::from_iter(view.volumes.iter().map(VolumeData::from)));
+            volumes.write(gpu, &Vec::from_iter(view.volumes.iter().map(|volume| VolumeData::new(volume, view.eye))));
             lights.write(gpu, &uniforms::light_words(frame, view), 0);
             clusters.write(gpu, &clusters::table(view, baked.is_baked));
-            shadows.write(gpu, &Vec::from_iter(shadow_sets[set].iter().map(|shadow| ShadowData::new(shadow, side))));
+            shadows.write(
+                gpu,
+                &Vec::from_iter(shadow_sets[set].iter().map(|shadow| ShadowData::new(shadow, side, view.eye))),
+            );
             let environment = [volumes.binding(), TextureView(&sky), TextureView(&clouds), Sampler(&scene.repeating)];
             let lighting = [
                 lights.binding(),

@@ -1,11 +1,11 @@
-//! A view's data, laid out as `view.wgsl`, `environment.wgsl` and `lighting.wgsl` declare it.
+//! A view's data, laid out as `view.wgsl`, `environment.wgsl` and `lighting.wgsl` declare it. Positions count from its eye.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use transom_core::{Lamp, Overlay, Tint};
 use transom_scene::Visibility;
 use transom_scene::lighting::{LightModel, NONE};
-use transom_scene::visibility::Cells;
+use transom_scene::visibility::{Cells, Rows};
 use transom_world::{Frame, Light, Shadow, View, Volume};
 
 use crate::gpu_scene::{NO_PLANE, rows};
@@ -14,8 +14,8 @@ use crate::target::Target;
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct ViewUniform {
-    world_to_clip: Mat4,
-    clip_to_world: Mat4,
+    to_clip: Mat4,
+    from_clip: Mat4,
     clip_plane: Vec4,
     eye: Vec3,
     time: f32,
@@ -73,10 +73,10 @@ impl ViewUniform {
     ) -> Self {
         let (sky, skybox, clouds, [ambient_up, ambient_down]) =
             (frame.sky, frame.skybox.as_ref(), frame.clouds.as_ref(), frame.ambient());
+        let to_clip = view.to_clip_from(view.eye);
         Self {
-            world_to_clip: view.world_to_clip,
-            // About the eye, so that the sky's directions stay precise far from the origin.
-            clip_to_world: (view.world_to_clip * Mat4::from_translation(view.eye)).inverse(),
+            to_clip,
+            from_clip: to_clip.inverse(),
             clip_plane: view.clip_plane.unwrap_or(NO_PLANE),
             eye: view.eye,
             time: frame.time as f32,
@@ -110,7 +110,7 @@ impl ViewUniform {
             block_gap: frame.block_gap,
             tints_bands: (overlay.tint == Tint::Lods).into(),
             handedness: if view.mirrored { -1.0 } else { 1.0 },
-            near: if has_effects && view.stencil_level == 0 { view.world_to_clip.w_axis.z } else { 0.0 },
+            near: if has_effects && view.stencil_level == 0 { to_clip.w_axis.z } else { 0.0 },
             has_occlusion: has_effects.into(),
             is_baked: is_baked.into(),
             has_baked_sun: frame.lighting.as_ref().map_or(0, |live| live.baked.summary.has_sun),
@@ -141,12 +141,12 @@ struct LightData {
     padding: [u32; 2],
 }
 
-impl From<&Light> for LightData {
-    fn from(source: &Light) -> Self {
+impl LightData {
+    fn new(source: &Light, eye: Vec3) -> Self {
         let Lamp { position, range, direction, light, cone, falloff, radius, .. } = source.lamp;
         let (shadow, is_spot) = (source.first_shadow.map_or(-1, |index| index as i32), cone.is_some().into());
         Self {
-            position,
+            position: position - eye,
             range,
             direction,
             shadow,
@@ -175,29 +175,34 @@ pub(super) fn light_words(frame: &Frame, view: &View) -> Vec<u32> {
     for (index, light) in (0..).zip(&view.lights) {
         light.baked.into_iter().for_each(|baked| indices[baked as usize] = index);
     }
-    [bytemuck::cast_slice(&Vec::from_iter(view.lights.iter().map(LightData::from))), &indices[..]].concat()
+    [
+        bytemuck::cast_slice(&Vec::from_iter(view.lights.iter().map(|light| LightData::new(light, view.eye)))),
+        &indices[..],
+    ]
+    .concat()
 }
 
 /// As `shaders/lighting.wgsl` declares `Cells`.
 pub(super) fn cell_words(visibility: &Visibility) -> Vec<u32> {
     let Cells { extent, root, splits, .. } = &visibility.cells;
     let splits: &[u32] = bytemuck::cast_slice(splits);
-    let ([min, max], row) =
-        ([extent.min, extent.max].map(|corner| corner.to_array().map(f32::to_bits)), visibility.row(0).len());
-    [&min[..], &[bytemuck::cast(*root)], &max, &[row as u32, splits.len() as u32], splits, &visibility.rows].concat()
+    let [min, max] = [extent.min, extent.max].map(|corner| corner.to_array().map(f32::to_bits));
+    let Rows { ends, words } = &visibility.rows;
+    let firsts = [splits.len() + 1 + ends.len(), splits.len()].map(|first| first as u32);
+    [&min[..], &[bytemuck::cast(*root)], &max, &firsts, splits, &[0], ends, words.as_flattened()].concat()
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct ShadowData {
-    world_to_clip: Mat4,
+    to_clip: Mat4,
     tile: Vec4,
 }
 
 impl ShadowData {
-    pub fn new(shadow: &Shadow, texture_side: u32) -> Self {
+    pub fn new(shadow: &Shadow, texture_side: u32, eye: Vec3) -> Self {
         let tile = glam::UVec3::from(shadow.tile).as_vec3() / texture_side as f32;
-        Self { world_to_clip: shadow.view.world_to_clip, tile: tile.extend(shadow.texel) }
+        Self { to_clip: shadow.view.to_clip_from(eye), tile: tile.extend(shadow.texel) }
     }
 }
 
@@ -212,10 +217,12 @@ pub(super) struct VolumeData {
     fog: Vec4,
 }
 
-impl From<&Volume> for VolumeData {
-    fn from(volume: &Volume) -> Self {
+impl VolumeData {
+    pub fn new(volume: &Volume, eye: Vec3) -> Self {
         let Volume { ambient, reflections, fog, soft_edge, .. } = *volume;
-        let rows = rows(&(Affine3A::from_scale(volume.size()) * volume.placement.inverse()));
+        let rows = rows(
+            &(Affine3A::from_scale(volume.size()) * (Affine3A::from_translation(-eye) * volume.placement).inverse()),
+        );
         Self { rows, half_size: volume.size() / 2.0, soft_edge, ambient, reflections, fog }
     }
 }

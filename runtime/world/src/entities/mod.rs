@@ -39,7 +39,6 @@ pub struct Entities {
     pub fading: BTreeSet<Id>,
     pub followers: BTreeSet<Id>,
     pub loose: BTreeSet<Id>,
-    pub emitters: BTreeSet<Id>,
     /// Portals, mirrors and monitors.
     pub portals: BTreeSet<Id>,
     /// Doors that close openings.
@@ -83,6 +82,11 @@ impl Entities {
         self.all.iter().map(|(id, entity)| (*id, entity))
     }
 
+    /// Those that may have come, gone or changed since the last tick began, and all that play clips. Some come twice.
+    pub(crate) fn changed(&self) -> impl Iterator<Item = Id> {
+        self.changed.iter().copied()
+    }
+
     /// Visits those that may have changed since the last call, and those for which `visit` then gave true.
     pub(crate) fn visit_changed(&mut self, mut visit: impl FnMut(&mut EntityInstance) -> bool) {
         self.changed.sort_unstable();
@@ -109,18 +113,19 @@ impl Entities {
         self.fading.extend(entity.appearance.fading_since.map(|_| id));
         self.followers.extend(entity.carrier.map(|_| id));
         self.loose.extend(entity.loose().map(|_| id));
-        self.emitters.extend(entity.emitter.is_some().then_some(id));
         self.portals.extend(entity.portal_kind.map(|_| id));
-        self.seals.extend((entity.has(Component::Door) && entity.get(SEALS)).then_some(id));
+        self.seals
+            .extend((entity.has(Component::Door) && (entity.get(SEALS) || entity.source.is_opaque)).then_some(id));
         self.seeds.extend(entity.has(Component::NavSeed).then_some(id));
         self.all.insert(id, entity);
     }
 
     pub fn remove(&mut self, id: Id) -> Option<EntityInstance> {
         let entity = self.all.remove(&id)?;
+        self.changed.push(id);
         self.names.set(&entity.source.name, id, false);
-        let Self { drawn, fading, followers, loose, emitters, portals, seals, seeds, .. } = self;
-        for set in [drawn, fading, followers, loose, emitters, portals, seals, seeds] {
+        let Self { drawn, fading, followers, loose, portals, seals, seeds, .. } = self;
+        for set in [drawn, fading, followers, loose, portals, seals, seeds] {
             set.remove(&id);
         }
         Some(entity)

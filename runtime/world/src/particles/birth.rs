@@ -53,6 +53,7 @@ impl Sampler {
                 .collect(),
             hits_left: self.sample(kind.hits).round() as u32,
             bounced: (NEVER, Vec3::ZERO),
+            ahead: (0, false),
         };
         let (drag, strength) = (self.sample(kind.drag) * TICK, self.sample(kind.wind_strength));
         let wind = if strength == 0.0 {

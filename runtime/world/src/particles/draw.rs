@@ -64,15 +64,15 @@ impl ParticleSimulation {
         all.into_iter().map(|bounds| bounds.transformed(&space.matrix())).collect()
     }
 
-    /// By system, for those that are wanted.
+    /// By system, each as strongly as it is wanted, from 0 to 1.
     pub(crate) fn quads(
         &self,
-        is_wanted: &[bool],
+        strengths: &[f32],
         params: &ParticleDrawParams<impl Surroundings>,
     ) -> Vec<Vec<(usize, Quad)>> {
         let (Effect { script, sprites }, ParticleDrawParams { space, surroundings, .. }) = (&**self.effect(), params);
         let mut shown =
-            Vec::from_iter(self.shown(params.blend).filter(|(particle, _)| is_wanted[particle.system.index()]));
+            Vec::from_iter(self.shown(params.blend).filter(|(particle, _)| strengths[particle.system.index()] > 0.0));
         shown.sort_by_cached_key(|(particle, _)| std::cmp::Reverse(particle.serial()));
         let mut all = vec![Vec::new(); self.capacity()];
         for (particle, at) in shown {
@@ -89,7 +89,8 @@ impl ParticleSimulation {
                     DrawCondition::Spotlight => surroundings.is_in_spotlight(at),
                 };
                 let color =
-                    blend_factors(script.dialect, kind.render_mode, layer.color.truncate() * light, layer.color.w);
+                    blend_factors(script.dialect, kind.render_mode, layer.color.truncate() * light, layer.color.w)
+                        * strengths[particle.system.index()];
                 let image = sprite.image_index(layer.frame, params.time) as u32;
                 all[particle.system.index()]
                     .extend(shows.then_some((layer.kind, Quad { position, size, angle, image, color })));

@@ -9,6 +9,7 @@
 mod birth;
 mod direction;
 mod draw;
+mod extent;
 mod pool;
 mod preview;
 mod simulation;
@@ -16,11 +17,13 @@ mod simulation;
 use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use transom_codecs::aurora::{Contents, Range};
+use transom_core::Bounds;
 
 pub use self::birth::fan;
 pub use self::direction::Space;
 pub(crate) use self::draw::ParticleDrawParams;
 pub use self::draw::{ParticleBatch, Quad};
+pub(crate) use self::extent::Extent;
 pub use self::pool::{Layer, Particle};
 pub use self::preview::{EffectPreview, Motion, ParticleCounts, PoolEstimate, PreviewSettings};
 pub use self::simulation::{ParticleSimulation, SystemId};
@@ -41,6 +44,11 @@ pub trait Surroundings {
     /// The first point between two that is on a surface, and the surface's normal.
     fn trace(&self, _from: Vec3, _to: Vec3) -> Option<(Vec3, Vec3)> {
         None
+    }
+
+    /// Whether there is certainly no surface in a box.
+    fn is_clear(&self, _bounds: Bounds) -> bool {
+        false
     }
 
     fn has_portals(&self) -> bool {

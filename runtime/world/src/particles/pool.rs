@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
+use transom_core::Bounds;
 
 use crate::clock::TICK;
 
@@ -38,6 +39,8 @@ pub(super) struct Record {
     pub hits_left: u32,
     /// The step of its last bounce, and where it was before that.
     pub bounced: (u32, Vec3),
+    /// Up to which step its way has been looked at, and whether that is clear.
+    pub ahead: (u32, bool),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -99,6 +102,15 @@ impl Pool {
         for axis in 0..3 {
             (self.position[axis][index], self.velocity[axis][index]) = (position[axis], velocity[axis]);
         }
+    }
+
+    /// Around where it was a step ago and can get in so many more, unless it hits something. Drag only shortens the way.
+    pub fn way_of(&self, index: usize, steps: u32) -> Option<Bounds> {
+        let (position, step, steps) = (self.position(index), self.velocity(index) * TICK, steps as f32);
+        let pushed = at(&self.push, index) * TICK * steps * (steps + 1.0) / 2.0;
+        let [low, high] = [Vec3::min, Vec3::max].map(|pick| pick(-step, step * steps) + pick(Vec3::ZERO, pushed));
+        let way = Bounds { min: position + low, max: position + high };
+        ((0.0..=1.0).contains(&self.keep[index]) && way.size().is_finite()).then_some(way)
     }
 
     /// The caller adds its timers.

@@ -122,7 +122,7 @@ impl EffectPreview {
             time: self.step as f32 * TICK,
             surroundings: &self.settings.ground(),
         };
-        let quads = self.simulation.quads(&[true], &params).pop().unwrap_or_default();
+        let quads = self.simulation.quads(&[1.0], &params).pop().unwrap_or_default();
         ParticleBatch { emitter: Id(0), bounds: self.bounds, effect: self.effect().clone(), keeps_order, quads }
     }
 }

@@ -18,6 +18,8 @@ const CLEARANCE: f32 = 1.0 / 32.0;
 const LEAST_IMPACT: f32 = 16.0;
 /// Late enough for a system to have started before it.
 const FIRST_STEP: u32 = 1 << 16;
+/// One look at so many steps of a particle's way can spare all their traces.
+const LOOK_AHEAD: u32 = 8;
 /// Warming up ends early after this many steps of particles.
 const MAX_WARMING: usize = 20_000_000;
 
@@ -109,6 +111,18 @@ impl ParticleSimulation {
 
     pub fn add(&mut self, sampler: Sampler, source: Source, surroundings: &impl Surroundings) -> SystemId {
         let steps = if source.on { (self.effect.script.prewarm / TICK) as u32 } else { 0 };
+        self.add_older(sampler, source, steps, steps, surroundings)
+    }
+
+    /// One that has run for so many steps already, and was on for the first of them.
+    pub(crate) fn add_older(
+        &mut self,
+        sampler: Sampler,
+        source: Source,
+        steps: u32,
+        steps_on: u32,
+        surroundings: &impl Surroundings,
+    ) -> SystemId {
         let system = System {
             source,
             sampler,
@@ -122,12 +136,15 @@ impl ParticleSimulation {
         };
         let slot = self.free.pop().unwrap_or(self.systems.len() as u32);
         self.systems.resize_with(self.systems.len().max(slot as usize + 1), || None);
-        self.systems[slot as usize] = if steps == 0 { Some(system) } else { self.warmed(system, slot, surroundings) };
+        self.systems[slot as usize] =
+            if steps == 0 { Some(system) } else { self.warmed(system, slot, steps_on, surroundings) };
+        self.drive(SystemId(slot), source, false);
         SystemId(slot)
     }
 
     /// Runs a system by itself up to the present, and takes in its particles.
-    fn warmed(&mut self, system: System, slot: u32, surroundings: &impl Surroundings) -> Option<System> {
+    fn warmed(&mut self, system: System, slot: u32, steps_on: u32, surroundings: &impl Surroundings) -> Option<System> {
+        let (source, off_at) = (system.source, system.started + steps_on);
         let mut alone = Self {
             now: system.started,
             systems: vec![Some(system)],
@@ -136,6 +153,7 @@ impl ParticleSimulation {
         };
         let mut work = 0;
         while alone.now < self.now && work < MAX_WARMING {
+            alone.drive(SystemId(0), Source { on: alone.now < off_at, ..source }, false);
             alone.step(surroundings);
             work += alone.count();
         }
@@ -231,10 +249,6 @@ impl ParticleSimulation {
         free.iter().any(|pool| pool.len() > 0)
             || roots.iter().any(is_busy)
             || self.systems.iter().flatten().any(is_starting)
-    }
-
-    pub(crate) fn is_deserted(&self) -> bool {
-        self.free.len() == self.systems.len()
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -438,9 +452,15 @@ fn meet_surroundings(
     let (from, ahead) = (position - velocity * TICK, position + velocity * TICK);
     if let Some(passage) = surroundings.passage(from, position) {
         pool.place(index, passage.transform_point3(position), passage.transform_vector3(velocity));
+        pool.records[index].ahead = (0, false);
         return None;
     }
-    if !collides || pool.dies[index] <= now || !ahead.is_finite() || surroundings.passage(from, ahead).is_some() {
+    if collides && pool.records[index].ahead.0 < now {
+        let is_clear = pool.way_of(index, LOOK_AHEAD + 1).is_some_and(|way| surroundings.is_clear(way));
+        pool.records[index].ahead = (now + LOOK_AHEAD, is_clear);
+    }
+    let is_free = !collides || pool.records[index].ahead.1;
+    if is_free || pool.dies[index] <= now || !ahead.is_finite() || surroundings.passage(from, ahead).is_some() {
         return None;
     }
     // The games trace only the next move, and so let particles sink; this traces the one just made as well.

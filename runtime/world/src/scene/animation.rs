@@ -26,7 +26,7 @@ impl Playing {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Animator {
     /// Of a clip or an activity.
     pub(super) name: String,

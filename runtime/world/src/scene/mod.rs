@@ -7,6 +7,7 @@ pub mod decals;
 pub mod foliage;
 pub mod objects;
 pub mod pieces;
+pub mod poses;
 pub mod regions;
 pub mod settings;
 pub mod terrains;
@@ -20,6 +21,7 @@ use transom_scene::{Scene, Visibility};
 
 use self::foliage::FoliageLayers;
 use self::objects::StaticObjects;
+use self::poses::Poses;
 use self::regions::Regions;
 use self::settings::Settings;
 use self::terrains::Terrains;
@@ -34,6 +36,7 @@ pub struct StaticScene {
     pub regions: Regions,
     pub terrains: Terrains,
     pub foliage: FoliageLayers,
+    pub(crate) poses: Poses,
     /// The last visibility that was refined, so that lights do not flicker while an edit is baked.
     pub(crate) lit_by: Option<Arc<Visibility>>,
 }
@@ -51,6 +54,7 @@ impl StaticScene {
             regions: Regions::default(),
             terrains: Terrains::default(),
             foliage: FoliageLayers::default(),
+            poses: Poses::default(),
             lit_by: baked.visibility.clone(),
         }
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use foldhash::HashMap;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use rapier3d::prelude::{Pose, SharedShape};
 use transom_assets::Assets;
 use transom_core::{AssetPath, Bounds, Collider, Id};
-use transom_geometry::{Ray, RayHit, SpatialIndex};
+use transom_geometry::{Plane, Ray, RayHit, SpatialIndex, convex_hull};
 use transom_scene::{Scene, SceneKind, SceneObject};
 
 use super::animation::Animator;
@@ -29,9 +29,26 @@ pub struct StaticObject {
     kind: Option<InstanceKey>,
     /// Made when first needed: most props are never touched while editing.
     collider: OnceLock<Option<(Pose, SharedShape)>>,
+    planes: OnceLock<Box<[Vec4]>>,
 }
 
 impl StaticObject {
+    /// Of a brush of few corners, and else none. It holds the points p with dot(plane, (p, 1)) <= 0.
+    pub(crate) fn planes(&self) -> &[Vec4] {
+        const MAX_CORNERS: usize = 16;
+        self.planes.get_or_init(|| match &self.source.kind {
+            SceneKind::Collider(Collider { points, triangles })
+                if triangles.is_empty() && points.len() <= MAX_CORNERS =>
+            {
+                let faces = convex_hull(&Vec::from_iter(points.iter().map(|point| point.as_dvec3())));
+                let plane =
+                    |corners| Plane::through(corners).map(|plane| plane.normal.extend(-plane.distance).as_vec4());
+                faces.into_iter().map(plane).collect::<Option<_>>().unwrap_or_default()
+            }
+            _ => Box::default(),
+        })
+    }
+
     fn placed(&self, id: Id) -> Placed {
         Placed { id, transform: self.transform, bounds: self.bounds }
     }
@@ -87,6 +104,7 @@ impl StaticObjects {
                 animator: None,
                 kind: None,
                 collider,
+                planes: OnceLock::new(),
             };
             match &source.kind {
                 SceneKind::Collider(collider) | SceneKind::Water(collider) => {

@@ -1,9 +1,9 @@
 //! Terrain as it is drawn and collided with.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags};
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
@@ -19,6 +19,8 @@ const LEVELS: usize = 5;
 /// Where the second takes over, in cells.
 const FIRST_SWITCH: f32 = 110.0;
 const LEVEL_IN_DRAWINGS: usize = 2;
+/// In cells. No level of detail sinks below the lowest sample of a square of this side.
+const BLOCK: u32 = 1 << (LEVELS - 1);
 
 type Meshes = Mutex<[Option<Arc<Piece>>; LEVELS]>;
 
@@ -27,6 +29,8 @@ struct Drawn {
     material: Arc<Material>,
     /// By chunk, each made when first seen.
     meshes: Vec<Meshes>,
+    /// The same, for [`blocks_under`].
+    lowest: Vec<OnceLock<Vec<Bounds>>>,
     /// The chunks that may have their fullest mesh.
     in_full: Mutex<BTreeSet<usize>>,
 }
@@ -43,6 +47,17 @@ fn reshaped(before: &Terrain, now: &Terrain, index: usize) -> Bounds {
         moved.flat_map(|(own, samples)| samples.map(|sample| now.point(now.corner_of(index) + own, sample.height()))),
     )
     .grown(now.spacing)
+}
+
+/// Each is flat, and lies at the lowest sample of a block.
+fn blocks_under(terrain: &Terrain, index: usize) -> Vec<Bounds> {
+    let square = |side: u32| (0..side * side).map(move |at| UVec2::new(at % side, at / side));
+    let under = |corner: UVec2| {
+        let heights = square(BLOCK + 1).map(|own| terrain.chunks[index].at(corner + own).height());
+        let lowest = heights.fold(f32::MAX, f32::min);
+        Bounds::of([corner, corner + BLOCK].map(|place| terrain.point(terrain.corner_of(index) + place, lowest)))
+    };
+    square(CELLS / BLOCK).map(|block| under(block * BLOCK)).collect()
 }
 
 impl Terrains {
@@ -62,7 +77,7 @@ impl Terrains {
                 let mut changed = Vec::new();
                 for (index, chunk) in terrain.chunks.iter().enumerate() {
                     if !Arc::ptr_eq(chunk, &old.terrain.chunks[index]) {
-                        old.meshes[index] = Meshes::default();
+                        (old.meshes[index], old.lowest[index]) = Default::default();
                         changed.extend(reshaped(&old.terrain, terrain, index).valid());
                     }
                 }
@@ -80,9 +95,9 @@ impl Terrains {
                 let material = kept.unwrap_or_else(|| {
                     Material { layers: Some(sources.into()), roughness, ..Material::default() }.into()
                 });
-                let meshes = terrain.chunks.iter().map(|_| Meshes::default()).collect();
+                let (meshes, lowest) = terrain.chunks.iter().map(|_| <(Meshes, OnceLock<_>)>::default()).unzip();
                 let changed = old.map_or(Bounds::EMPTY, |old| old.terrain.bounds()).union(terrain.bounds());
-                (vec![changed], Drawn { terrain: terrain.clone(), material, meshes, in_full: Mutex::default() })
+                (vec![changed], Drawn { terrain: terrain.clone(), material, meshes, lowest, in_full: Mutex::default() })
             }
         };
         self.0.insert(id, drawn);
@@ -102,6 +117,37 @@ impl Terrains {
 
     pub fn surface(&self, at: Vec2) -> Option<(f32, Vec3)> {
         self.0.values().find_map(|drawn| drawn.terrain.surface(at))
+    }
+
+    /// Boxes under the ground that are so large against their distance, and boxes around its holes. Only from above a
+    /// terrain must a line to one of the first cross its surface.
+    pub(crate) fn occluders(
+        &self,
+        eye: Vec3,
+        least: f32,
+        shows: impl Fn([Vec3; 2]) -> bool,
+    ) -> (Vec<Bounds>, Vec<Bounds>) {
+        let (mut boxes, mut holes) = (Vec::new(), Vec::new());
+        let is_below = |drawn: &&Drawn| drawn.terrain.surface(eye.xz()).is_some_and(|(height, _)| height + 0.2 < eye.y);
+        for Drawn { terrain, lowest, .. } in self.0.values().filter(is_below) {
+            let (foot, block) = (terrain.bounds().min.y, BLOCK as f32 * terrain.spacing);
+            for (index, chunk) in terrain.chunks.iter().enumerate() {
+                let bounds = terrain.chunk_bounds(index);
+                let (column, distance) = (Bounds { min: bounds.min.with_y(foot), ..bounds }, bounds.distance_to(eye));
+                if chunk.has_holes {
+                    holes.extend(shows(bounds.into()).then_some(bounds));
+                } else if bounds.size().x < least * distance || bounds.max.y < foot + 1.0 || !shows(column.into()) {
+                    continue;
+                } else if block < least * distance {
+                    boxes.push(Bounds { max: bounds.max.with_y(bounds.min.y), ..column });
+                } else {
+                    let blocks = lowest[index].get_or_init(|| blocks_under(terrain, index));
+                    boxes.extend(blocks.iter().map(|own| Bounds { min: own.min.with_y(foot), ..*own }));
+                }
+            }
+        }
+        boxes.retain(|own| own.size().y >= 1.0 && shows((*own).into()));
+        (boxes, holes)
     }
 
     /// The chunks that `shows`, at their detail from an eye, or with none as a drawing needs them.

@@ -68,7 +68,6 @@ pub(crate) fn state_hash(entities: &Entities, sim: &Simulation) -> u64 {
     }
     hasher.write(sim.scripts.as_ref().map(|host| host.state()).unwrap_or_default().as_bytes());
     sim.player_state.hash(&mut hasher);
-    sim.effects.hash(&mut hasher);
     sim.destruction.hash(&mut hasher);
     hasher.finish()
 }

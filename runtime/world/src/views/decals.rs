@@ -1,16 +1,16 @@
 //! Decals on doors, props and other entities, which take them along when they move.
 
 use glam::Affine3A;
-use transom_core::Bounds;
+use transom_core::{Bounds, Id};
 
 use super::entities::DrawnPart;
 use crate::entities::instance::affine;
 use crate::entities::{Entities, appearance};
 use crate::scene::StaticScene;
 
-pub(super) fn on_entities(scene: &StaticScene, entities: &Entities) -> Vec<DrawnPart> {
+pub(super) fn on_entities(scene: &StaticScene, entities: &Entities, carriers: &[Id]) -> Vec<DrawnPart> {
     let mut shown = Vec::new();
-    for entity in entities.drawn.iter().filter_map(|id| entities.get(*id)).filter(|entity| entity.is_present()) {
+    for entity in carriers.iter().filter_map(|id| entities.get(*id)).filter(|entity| entity.is_present()) {
         let (rest, appearance) = (affine(&entity.rest), &entity.appearance);
         let scaled = Affine3A::from_scale(entity.scale);
         let own = appearance.models[1]

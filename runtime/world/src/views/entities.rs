@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use rapier3d::prelude::Pose;
-use transom_core::{Id, Material};
+use transom_core::{Bounds, Id, Material};
 
 use super::occlusion::Cull;
 use super::{Copies, SkinningMatrices, ViewCamera};
 use crate::entities::appearance::{self, Appearance};
-use crate::entities::instance::affine;
+use crate::entities::instance::{EntityInstance, affine};
 use crate::entities::{Entities, PLAYER};
 use crate::scene::StaticScene;
 use crate::scene::batches::Placed;
@@ -73,20 +73,50 @@ impl DrawnPart {
     }
 }
 
+/// Around all of it, in any pose and anywhere on its way in this tick.
+fn reach_of(scene: &StaticScene, entity: &EntityInstance) -> Bounds {
+    let appearance = &entity.appearance;
+    let models = appearance.models.iter().flatten().flat_map(|pieces| &pieces.levels).flatten();
+    let posed = appearance
+        .animated()
+        .into_iter()
+        .flat_map(|(animator, model)| animator.clips(model).into_iter().map(|clip| model.bounds(clip)));
+    let own = models.map(|piece| piece.bounds).chain(posed).fold(Bounds::EMPTY, Bounds::union);
+    let furthest = |bounds: Bounds, from: Vec3| {
+        bounds.valid().map_or(0.0, |Bounds { min, max }| (min - from).abs().max((max - from).abs()).length())
+    };
+    let faces = appearance::faces_of(scene, entity).map_or(Bounds::EMPTY, |faces| faces.bounds);
+    let radius = (furthest(own, Vec3::ZERO) * entity.scale.abs().max_element())
+        .max(furthest(faces, entity.rest.translation))
+        .max(furthest(entity.bounds, Vec3::ZERO));
+    Bounds::of(entity.poses().into_iter().chain(entity.previous).map(|pose| pose.translation)).grown(radius)
+}
+
+/// The entities that are drawn, and that lie in a box that `shows` or in a portal.
+pub fn within(scene: &StaticScene, entities: &Entities, sim: &Simulation, shows: impl Fn(Bounds) -> bool) -> Vec<Id> {
+    let is_wanted = |id: &Id| {
+        let entity = entities.get(*id).filter(|entity| !entity.stored);
+        entity.is_some_and(|entity| shows(reach_of(scene, entity)) || sim.physics.carvings.zones.contains_key(id))
+    };
+    entities.drawn.iter().copied().filter(is_wanted).collect()
+}
+
 /// Each in the detail that the nearest view camera needs.
 pub fn drawn_parts(
     scene: &StaticScene,
     entities: &Entities,
     sim: &Simulation,
     view_cameras: &[ViewCamera],
+    ids: &[Id],
 ) -> Vec<DrawnPart> {
     let (mut shown, now) = (Vec::new(), entities.clock.shown_time());
-    for (id, entity) in entities.drawn.iter().filter_map(|id| Some((*id, entities.get(*id)?))) {
+    for (id, entity) in ids.iter().filter_map(|id| Some((*id, entities.get(*id)?))) {
         let appearance = &entity.appearance;
         let size = appearance
             .fading_since
             .map_or(1.0, |since| 1.0 - ((now - since) / Appearance::FADE).max(0.0).powi(2)) as f32;
-        if entity.stored || size <= 0.0 {
+        let portal = sim.physics.carvings.zones.get(&id).and_then(|portal| sim.portal(*portal));
+        if size <= 0.0 {
             continue;
         }
         let shrunk =
@@ -94,14 +124,13 @@ pub fn drawn_parts(
         let places = entity.shown_poses(entities.clock.blend()).map(|pose| affine(&pose) * shrunk);
         let head = (id == PLAYER)
             .then(|| sim.player.camera(entities.clock.blend(), glam::Vec2::ZERO, &scene.settings).position);
-        let portal = sim.physics.carvings.zones.get(&id).and_then(|portal| sim.portal(*portal));
         let distance = view_cameras
             .iter()
             .map(|view| view.camera.position.distance(entity.center()))
             .reduce(f32::min)
             .unwrap_or(0.0);
         let mut show =
-            |piece: &Arc<Piece>, transform: Affine3A, bounds: transom_core::Bounds, pose: &SkinningMatrices| {
+            |piece: &Arc<Piece>, transform: Affine3A, bounds: Bounds, pose: &SkinningMatrices| {
                 let placed =
                     Arc::new(vec![Placed { id: entity.original, transform, bounds: bounds.transformed(&transform) }]);
                 let whole = DrawnPart {
@@ -129,11 +158,10 @@ pub fn drawn_parts(
         for (part, place) in places.into_iter().enumerate().skip(appearance.hidden.into()) {
             let Some(pieces) = &appearance.models[part] else { continue };
             let (model, animator) = (&pieces.model, if part == 0 { appearance.animator.as_ref() } else { None });
-            let pose = model
-                .is_skinned()
-                .then(|| animator.map_or_else(|| model.pose(None, 0.0), |animator| animator.pose(model, now)).into());
+            let (figure, radii) = (animator.map(|animator| (id, animator)), distance / entity.bounds.radius().max(0.1));
+            let pose = model.is_skinned().then(|| scene.poses.get(model, figure, now, radii));
             let clips = animator.map_or(vec![None], |animator| animator.clips(model));
-            let posed = clips.into_iter().map(|clip| model.bounds(clip)).reduce(transom_core::Bounds::union);
+            let posed = clips.into_iter().map(|clip| model.bounds(clip)).reduce(Bounds::union);
             for piece in &pieces.levels[usize::from(pieces.level_at(distance, None))] {
                 let bounds = if pose.is_some() { posed.unwrap_or(piece.bounds) } else { piece.bounds };
                 show(piece, place * Affine3A::from_scale(entity.scale), bounds, &pose);

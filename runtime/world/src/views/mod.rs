@@ -7,15 +7,16 @@ pub mod entities;
 pub mod foliage;
 mod hands;
 pub mod hud;
+mod occluders;
 pub mod occlusion;
+mod particles;
 pub mod portals;
 pub mod scan;
 pub mod shadows;
 
-use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use glam::{Affine3A, DMat4, Mat4, Vec2, Vec3, Vec4};
 use transom_core::model::Part;
 use transom_core::{AssetKind, AssetRef, Bounds, Id, Material};
 use transom_geometry::{Camera, Frustum};
@@ -23,8 +24,9 @@ use transom_scene::Visibility;
 use transom_scene::lighting::LightModel;
 
 use self::batches::CullingInputs;
-use self::entities::{DrawnPart, drawn_parts};
+use self::entities::{DrawnPart, drawn_parts, within};
 use self::foliage::{Planted, show_foliage};
+use self::occluders::Occluders;
 use self::occlusion::{Cull, Seen};
 use self::portals::{PortalView, view_cameras};
 use self::shadows::{Quality, Shadow};
@@ -37,7 +39,7 @@ use crate::scene::components::{Clouds, Light, SkyBox, Sun, Volume};
 use crate::scene::foliage::Bands;
 use crate::scene::pieces::{Piece, Pieces, Source};
 use crate::scene::settings::Sky;
-use crate::sim::{Simulation, effects, exposure};
+use crate::sim::{Simulation, exposure};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ViewSettings {
@@ -93,6 +95,8 @@ pub struct Frame {
     pub editing: bool,
     /// It has a plain backdrop in place of sky and ground, as orthographic views and previews do.
     pub flat: bool,
+    /// It has particles, or a figure that moves.
+    pub shows_motion: bool,
 }
 
 impl Frame {
@@ -115,7 +119,7 @@ impl Frame {
 }
 
 pub struct View {
-    pub world_to_clip: Mat4,
+    pub world_to_clip: DMat4,
     pub eye: Vec3,
     pub right: Vec3,
     pub up: Vec3,
@@ -147,10 +151,11 @@ pub struct View {
 pub struct ViewCamera {
     /// In a mirror its right is the picture's left.
     pub camera: Camera,
-    pub world_to_clip: Mat4,
+    pub world_to_clip: DMat4,
     /// Around all that may show. It has no near plane.
     pub sides: Frustum,
     pub seen: Option<Arc<Seen>>,
+    pub occluders: Option<Arc<Occluders>>,
     pub clip_plane: Option<Vec4>,
     pub scissor: [Vec2; 2],
     pub depth: u8,
@@ -158,12 +163,13 @@ pub struct ViewCamera {
 }
 
 impl ViewCamera {
-    fn new(camera: Camera, world_to_clip: Mat4, sides: Frustum) -> Self {
+    fn new(camera: Camera, world_to_clip: DMat4, sides: Frustum) -> Self {
         Self {
             camera,
             world_to_clip,
             sides,
             seen: None,
+            occluders: None,
             clip_plane: None,
             scissor: [Vec2::ZERO, Vec2::ONE],
             depth: 0,
@@ -171,16 +177,50 @@ impl ViewCamera {
         }
     }
 
+    /// Whether or not culling is on.
+    fn real_cull(&self) -> Cull<'_> {
+        Cull { frustum: &self.sides, seen: self.seen.as_deref(), occluders: self.occluders.as_deref() }
+    }
+
     fn cull(&self, view_settings: &ViewSettings) -> Cull<'_> {
         static EVERYTHING: Frustum = Frustum(Vec::new());
-        Cull {
-            frustum: if view_settings.culling { &self.sides } else { &EVERYTHING },
-            seen: if view_settings.culling { self.seen.as_deref() } else { None },
+        if view_settings.culling {
+            self.real_cull()
+        } else {
+            Cull { frustum: &EVERYTHING, seen: None, occluders: None }
         }
     }
 }
 
 impl View {
+    fn empty(&ViewCamera { ref camera, world_to_clip, clip_plane, scissor, mirrored, depth, .. }: &ViewCamera) -> Self {
+        Self {
+            world_to_clip,
+            eye: camera.position,
+            right: if mirrored { -camera.right() } else { camera.right() },
+            up: camera.up(),
+            clip_plane,
+            scissor,
+            stencil_level: depth,
+            mirrored,
+            windows: Vec::new(),
+            has_further_shadows: false,
+            is_underwater: false,
+            copies: Vec::new(),
+            plants: Vec::new(),
+            plant_counts: [0; 4],
+            particles: Vec::new(),
+            lights: Vec::new(),
+            volumes: Vec::new(),
+            culled: Culled::default(),
+        }
+    }
+
+    /// For positions relative to a point. Relative to one near the eye, single precision is enough.
+    pub fn to_clip_from(&self, origin: Vec3) -> Mat4 {
+        (self.world_to_clip * DMat4::from_translation(origin.as_dvec3())).as_mat4()
+    }
+
     pub fn forward(&self) -> Vec3 {
         self.up.cross(self.right) * if self.mirrored { -1.0 } else { 1.0 }
     }
@@ -263,9 +303,6 @@ impl Copies {
     }
 }
 
-/// Poses by figure, and rest poses by the address of their model.
-type Poses = HashMap<Result<Id, usize>, SkinningMatrices>;
-
 pub fn main_view_camera(scene: &StaticScene, entities: &Entities, view_settings: &ViewSettings) -> ViewCamera {
     let (camera, is_flat) = (view_settings.camera, view_settings.camera.flat_height.is_some());
     let culler = if is_flat { camera } else { view_settings.culled_from.unwrap_or(camera) };
@@ -273,7 +310,11 @@ pub fn main_view_camera(scene: &StaticScene, entities: &Entities, view_settings:
     sides.0.truncate(if is_flat { 6 } else { 4 });
     let seen =
         (view_settings.occlusion && !is_flat).then(|| occlusion::seen_from(scene, entities, &culler, &sides)).flatten();
-    ViewCamera { seen, ..ViewCamera::new(camera, camera.world_to_clip(view_settings.aspect), sides) }
+    let is_open = seen.as_ref().is_none_or(|seen| seen.visibility.cells.is_open);
+    let occluders = (view_settings.occlusion && !is_flat && is_open)
+        .then(|| Occluders::of(scene, &culler, view_settings.aspect, &sides).map(Arc::new))
+        .flatten();
+    ViewCamera { seen, occluders, ..ViewCamera::new(camera, camera.world_to_clip(view_settings.aspect), sides) }
 }
 
 pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, view_settings: &ViewSettings) -> Frame {
@@ -285,20 +326,8 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
     if !flat {
         scene.terrains.forget_far_from(&Vec::from_iter(view_cameras.iter().map(|view| view.camera.position)));
     }
-    let (parts, mut poses) = (drawn_parts(scene, entities, sim, &view_cameras), Poses::new());
-    let mut views: Vec<View> = view_cameras
-        .iter()
-        .map(|view_camera| build_view(scene, entities, view_settings, view_camera, &parts, true, &mut poses))
-        .collect();
+    let mut views = Vec::from_iter(view_cameras.iter().map(View::empty));
     views.iter_mut().zip(windows).for_each(|(view, windows)| view.windows = windows);
-    // These cast no shadows.
-    let beams = if sim.is_playing { beams::beam_parts(scene, entities) } else { Vec::new() };
-    for (view_camera, view) in view_cameras.iter().zip(&mut views) {
-        let cull = view_camera.cull(view_settings);
-        view.copies.extend(beams.iter().filter_map(|beam| beam.copies(cull, &view_camera.camera)));
-    }
-    let tool = hands::tool_in_hand(scene, entities, sim, &camera);
-    views[0].copies.extend(tool.and_then(|tool| tool.copies(view_cameras[0].cull(view_settings), &camera)));
     let mut sets = view_cameras.iter().zip(&mut views).take(if flat { 0 } else { 2 }).map(|(view_camera, view)| {
         light_view(scene, entities, view_camera, view);
         let mut plans = sun
@@ -309,17 +338,35 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
         let around = || lights(scene, entities, |[min, max]| near.touches(Bounds { min, max })).into_iter();
         let cutoff = lighting.as_ref().map_or(f32::INFINITY, |_| shadows::cutoff(around(), view.eye, quality));
         shadows::of_lights(&mut view.lights, view.eye, cutoff, quality, &mut plans);
-        let shadow = |plan: shadows::Plan| {
-            let from = ViewCamera::new(view_camera.camera, plan.world_to_clip, plan.frustum);
-            Shadow {
-                view: build_view(scene, entities, view_settings, &from, &parts, false, &mut poses),
-                tile: plan.tile,
-                texel: plan.texel,
-            }
+        let caster = |plan: shadows::Plan| {
+            (ViewCamera::new(view_camera.camera, plan.world_to_clip, plan.frustum), plan.tile, plan.texel)
         };
-        Vec::from_iter(plans.into_iter().map(shadow))
+        Vec::from_iter(plans.into_iter().map(caster))
     });
-    let [shadows, further_shadows] = [(); 2].map(|()| sets.next().unwrap_or_default());
+    let sets = [(); 2].map(|()| sets.next().unwrap_or_default());
+    let all_cameras = || view_cameras.iter().chain(sets.iter().flatten().map(|(from, ..)| from));
+    scene.poses.begin_frame();
+    let drawn = within(scene, entities, sim, |bounds| {
+        all_cameras().any(|view| view.cull(view_settings).touches(bounds.into()))
+    });
+    let parts = drawn_parts(scene, entities, sim, &view_cameras, &drawn);
+    let mut filling = Filling { scene, entities, view_settings, eyes: &view_cameras, parts, shows_motion: false };
+    // These cast no shadows.
+    let beams = if sim.is_playing { beams::beam_parts(scene, entities) } else { Vec::new() };
+    for (view_camera, view) in view_cameras.iter().zip(&mut views) {
+        filling.fill(view, view_camera, true);
+        let cull = view_camera.cull(view_settings);
+        view.copies.extend(beams.iter().filter_map(|beam| beam.copies(cull, &view_camera.camera)));
+    }
+    let tool = hands::tool_in_hand(scene, entities, sim, &camera);
+    views[0].copies.extend(tool.and_then(|tool| tool.copies(view_cameras[0].cull(view_settings), &camera)));
+    let mut shadow = |(from, tile, texel): (ViewCamera, [u32; 3], f32)| {
+        let mut view = View::empty(&from);
+        filling.fill(&mut view, &from, false);
+        Shadow { view, tile, texel }
+    };
+    let [shadows, further_shadows] = sets.map(|set| set.into_iter().map(&mut shadow).collect());
+    let batches = particles::batches(scene, entities, sim, &view_cameras, quality);
     let (own, rest) = views.split_at_mut(view_cameras.len().min(2));
     own.iter_mut().skip(1).for_each(|view| view.has_further_shadows = true);
     for (view_camera, view) in view_cameras.iter().skip(2).zip(rest) {
@@ -349,11 +396,9 @@ pub(crate) fn frame(scene: &StaticScene, entities: &Entities, sim: &Simulation, 
         quality,
         sun,
         flat,
+        shows_motion: filling.shows_motion || sim.effects.is_moving(),
     };
-    let batches = effects::particle_batches(scene, entities, sim, |_, bounds| {
-        view_cameras.iter().any(|view| view.cull(view_settings).touches(bounds.into()))
-    });
-    let decals = decals::on_entities(scene, entities);
+    let decals = decals::on_entities(scene, entities, &drawn);
     for (view_camera, view) in view_cameras.iter().zip(std::iter::once(&mut frame.main).chain(&mut frame.through)) {
         let cull = view_camera.cull(view_settings);
         view.particles = batches.iter().filter(|batch| cull.touches(batch.bounds.into())).cloned().collect();
@@ -400,69 +445,61 @@ fn light_view(
     }
 }
 
-/// Levels of detail are measured from the view camera's camera, whatever its matrix.
-fn build_view(
-    scene: &StaticScene,
-    entities: &Entities,
-    view_settings: &ViewSettings,
-    view_camera: &ViewCamera,
-    parts: &[DrawnPart],
-    is_picture: bool,
-    poses: &mut Poses,
-) -> View {
-    let (&ViewCamera { ref camera, world_to_clip, clip_plane, scissor, mirrored, .. }, cull) =
-        (view_camera, view_camera.cull(view_settings));
-    let mut view = View {
-        world_to_clip,
-        eye: camera.position,
-        right: if mirrored { -camera.right() } else { camera.right() },
-        up: camera.up(),
-        clip_plane,
-        scissor,
-        stencil_level: view_camera.depth,
-        mirrored,
-        windows: Vec::new(),
-        has_further_shadows: false,
-        is_underwater: false,
-        copies: Vec::new(),
-        plants: Vec::new(),
-        plant_counts: [0; 4],
-        particles: Vec::new(),
-        lights: Vec::new(),
-        volumes: Vec::new(),
-        culled: Culled::default(),
-    };
-    let mut pose = |pieces: &Pieces, figure: Option<Id>| {
-        let model = Some(&pieces.model).filter(|model| !model.skeleton.joints.is_empty())?;
-        let posed =
-            || Some(figure.and_then(|id| pose_of(scene, entities, id)).unwrap_or_else(|| model.pose(None, 0.0)).into());
-        poses.entry(figure.ok_or(Arc::as_ptr(model).addr())).or_insert_with(posed).clone()
-    };
-    let is_flat = camera.flat_height.is_some();
-    let sight = CullingInputs {
-        cull,
-        eye: (!is_flat && view_settings.level.is_none()).then_some(camera.position),
-        level: view_settings.level.unwrap_or(0),
-    };
-    scene.objects.batches.show(&sight, &mut view, &mut pose);
-    show_foliage(scene, &sight, is_flat, is_picture, &mut view);
+/// What all views of a frame are filled from.
+struct Filling<'a> {
+    scene: &'a StaticScene,
+    entities: &'a Entities,
+    view_settings: &'a ViewSettings,
+    /// Of the pictures, which shadows are not.
+    eyes: &'a [ViewCamera],
+    parts: Vec<DrawnPart>,
+    shows_motion: bool,
+}
 
-    // An orthographic view is a drawing, in which the editor shows brushes by their edges.
-    let mut regions: Vec<_> = scene.regions.index.matching(|bounds| !is_flat && cull.touches(bounds)).collect();
-    regions.sort_unstable();
-    view.culled.regions_out_of_view = scene.regions.len() - regions.len();
-    for (id, piece) in regions.into_iter().filter_map(|id| Some((id, scene.regions.get(id)?))) {
-        let seen = cull.seen.filter(|seen| seen.hides_any_of(piece.bounds));
-        let unseen =
-            seen.into_iter().flat_map(|seen| scene.regions.parts(id).iter().filter(|part| !seen.touches(part.bounds)));
-        let unseen = Vec::from_iter(unseen.map(|part| part.id));
-        view.culled.brushes_behind_walls += unseen.len();
-        view.copies.push(Copies { unseen, ..Copies::in_place(piece.clone(), None) });
+impl Filling<'_> {
+    fn pose(&mut self, pieces: &Pieces, figure: Option<Id>) -> SkinningMatrices {
+        let model = Some(&pieces.model).filter(|model| !model.skeleton.joints.is_empty())?;
+        let (object, now) = (figure.and_then(|id| self.scene.objects.get(id)), self.entities.clock.shown_time());
+        let radii = object.map_or(0.0, |object| {
+            let distances = self.eyes.iter().map(|view| object.bounds.distance_to(view.camera.position));
+            distances.fold(f32::MAX, f32::min) / object.bounds.radius().max(0.1)
+        });
+        let animator = object.and_then(|object| object.animator.as_ref());
+        self.shows_motion |= animator.is_some_and(|animator| animator.is_moving(model, now));
+        let is_flat = self.view_settings.camera.flat_height.is_some();
+        Some(self.scene.poses.get(model, figure.zip(animator), now, if is_flat { 0.0 } else { radii }))
     }
-    let chunks = scene.terrains.pieces(sight.eye, |bounds| cull.touches(bounds));
-    view.copies.extend(chunks.into_iter().map(|(id, piece)| Copies::in_place(piece, Some(id))));
-    view.copies.extend(parts.iter().filter_map(|shown| shown.copies(cull, camera)));
-    view
+
+    /// Levels of detail are measured from the view camera's camera, whatever its matrix.
+    fn fill(&mut self, view: &mut View, view_camera: &ViewCamera, is_picture: bool) {
+        let (scene, view_settings, camera) = (self.scene, self.view_settings, &view_camera.camera);
+        let cull = view_camera.cull(view_settings);
+        let is_flat = camera.flat_height.is_some();
+        let sight = CullingInputs {
+            cull,
+            eye: (!is_flat && view_settings.level.is_none()).then_some(camera.position),
+            level: view_settings.level.unwrap_or(0),
+        };
+        scene.objects.batches.show(&sight, view, &mut |pieces, figure| self.pose(pieces, figure));
+        show_foliage(scene, &sight, is_flat, is_picture, view);
+
+        // An orthographic view is a drawing, in which the editor shows brushes by their edges.
+        let mut regions: Vec<_> = scene.regions.index.matching(|bounds| !is_flat && cull.touches(bounds)).collect();
+        regions.sort_unstable();
+        view.culled.regions_out_of_view = scene.regions.len() - regions.len();
+        for (id, piece) in regions.into_iter().filter_map(|id| Some((id, scene.regions.get(id)?))) {
+            let seen = cull.seen.filter(|seen| seen.hides_any_of(piece.bounds));
+            let unseen = seen
+                .into_iter()
+                .flat_map(|seen| scene.regions.parts(id).iter().filter(|part| !seen.touches(part.bounds)));
+            let unseen = Vec::from_iter(unseen.map(|part| part.id));
+            view.culled.brushes_behind_walls += unseen.len();
+            view.copies.push(Copies { unseen, ..Copies::in_place(piece.clone(), None) });
+        }
+        let chunks = scene.terrains.pieces(sight.eye, |bounds| cull.touches(bounds));
+        view.copies.extend(chunks.into_iter().map(|(id, piece)| Copies::in_place(piece, Some(id))));
+        view.copies.extend(self.parts.iter().filter_map(|shown| shown.copies(cull, camera)));
+    }
 }
 
 /// The skinning matrices of a model that has clips, as it shows now.

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine3A, DMat4, DVec4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use rapier3d::prelude::Pose;
 use transom_core::Id;
 use transom_core::component::CAMERA;
@@ -68,7 +68,8 @@ impl PortalView {
             return None;
         }
         let outline = if is_in_it { Vec::new() } else { outline? };
-        let clips: Vec<Vec4> = outline.iter().map(|corner| from.world_to_clip * corner.extend(1.0)).collect();
+        let clips: Vec<Vec4> =
+            outline.iter().map(|corner| (from.world_to_clip * corner.extend(1.0).as_dvec4()).as_vec4()).collect();
         self.scissor = from.scissor;
         if !is_in_it && clips.iter().all(|clip| clip.w > 1e-3) {
             let shares = clips.iter().map(|clip| clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5);
@@ -111,12 +112,13 @@ impl ViewCamera {
             glam::Quat::from_mat3(&glam::Mat3::from_cols(if mirrors { -right } else { right }, up, back)).normalize();
         Self {
             camera: Camera { position: passage.transform_point3(self.camera.position), orientation, ..self.camera },
-            world_to_clip: self.world_to_clip * passage.inverse(),
+            world_to_clip: self.world_to_clip * passage.as_daffine3().inverse(),
             clip_plane: Some(clip_plane),
             scissor: window.scissor,
             depth: self.depth + 1,
             mirrored: self.mirrored != mirrors,
             seen: None,
+            occluders: None,
             sides,
         }
     }
@@ -124,9 +126,10 @@ impl ViewCamera {
     /// A camera's picture, laid onto a monitor.
     fn filming(&self, window: &PortalView, camera: Camera) -> Self {
         let (own, screen) =
-            (camera.world_to_clip(window.half.x / window.half.y), self.world_to_clip * window.placement);
-        let [x, y] = [screen.x_axis * window.half.x, screen.y_axis * window.half.y];
-        let onto = Mat4::from_cols(x.with_z(0.0), y.with_z(0.0), Vec4::Z * CLOSE, screen.w_axis.with_z(0.0));
+            (camera.world_to_clip(window.half.x / window.half.y), self.world_to_clip * window.placement.as_daffine3());
+        let [x, y] = [screen.x_axis * f64::from(window.half.x), screen.y_axis * f64::from(window.half.y)];
+        let onto =
+            DMat4::from_cols(x.with_z(0.0), y.with_z(0.0), DVec4::Z * f64::from(CLOSE), screen.w_axis.with_z(0.0));
         let sides = Frustum(Frustum::new(own).0[..4].to_vec());
         Self {
             camera,
@@ -135,6 +138,7 @@ impl ViewCamera {
             scissor: window.scissor,
             depth: self.depth + 1,
             seen: None,
+            occluders: None,
             mirrored: self.mirrored,
             sides,
         }

@@ -2,17 +2,17 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::camera::rh::proj::directx;
-use glam::camera::rh::view::look_to_mat4;
-use glam::{Mat4, Vec3};
+use glam::dcamera::rh::proj::directx;
+use glam::dcamera::rh::view::look_to_mat4;
+use glam::{DMat4, DVec3, Vec3};
 use transom_geometry::{Camera, Frustum};
 
 use super::View;
 use crate::scene::components::{Light, Sun};
 
 /// How far toward the sun something may be and still cast a shadow, in metres.
-const SUN_DEPTH: f32 = 400.0;
-const LIGHT_NEAR: f32 = 0.05;
+const SUN_DEPTH: f64 = 400.0;
+const LIGHT_NEAR: f64 = 0.05;
 /// The lights' quarter of the texture has this many tiles a side.
 const TILES: u32 = 6;
 /// Where there is baked light, no lamp further than this has a shadow map, and one fades over so many metres.
@@ -61,7 +61,7 @@ pub struct Shadow {
 
 /// A shadow before its view is filled.
 pub struct Plan {
-    pub world_to_clip: Mat4,
+    pub world_to_clip: DMat4,
     pub frustum: Frustum,
     pub tile: [u32; 3],
     pub texel: f32,
@@ -69,11 +69,12 @@ pub struct Plan {
 
 /// Each moves in whole texels, so that the edges of shadows do not crawl as the camera moves. Depth is reversed.
 pub(crate) fn of_sun(sun: &Sun, camera: &Camera, quality: Quality) -> Vec<Plan> {
-    let (view, side) =
-        (look_to_mat4(Vec3::ZERO, sun.direction, sun.direction.any_orthonormal_vector()), quality.shadow_side() / 2);
+    let (direction, side) = (sun.direction.as_dvec3(), quality.shadow_side() / 2);
+    let view = look_to_mat4(DVec3::ZERO, direction, direction.any_orthonormal_vector());
     let cascade = |(index, radius): (u32, &f32)| {
-        let texel = 2.0 * radius / side as f32;
-        let center = (view.transform_point3(camera.position + camera.forward() * radius * 0.7) / texel).round() * texel;
+        let (radius, ahead) = (f64::from(*radius), camera.forward() * radius * 0.7);
+        let texel = 2.0 * radius / f64::from(side);
+        let center = (view.transform_point3(camera.position.as_dvec3() + ahead.as_dvec3()) / texel).round() * texel;
         let (min, max) = (center - radius, center + radius);
         let world_to_clip =
             directx::orthographic(min.x, max.x, min.y, max.y, -center.z + radius * 2.0, -center.z - SUN_DEPTH) * view;
@@ -81,7 +82,7 @@ pub(crate) fn of_sun(sun: &Sun, camera: &Camera, quality: Quality) -> Vec<Plan> 
             world_to_clip,
             frustum: Frustum::new(world_to_clip),
             tile: [index % 2 * side, index / 2 * side, side],
-            texel,
+            texel: texel as f32,
         }
     };
     (0..).zip(quality.cascades()).map(cascade).collect()
@@ -127,8 +128,12 @@ pub(crate) fn of_lights(lights: &mut [Light], eye: Vec3, cutoff: f32, quality: Q
             (Some(plans.len()), ((cutoff - rank(shadowed, eye)) / FADE).min(1.0));
         for direction in directions {
             let (index, side) = ((plans.len() - first) as u32, corner / TILES);
-            let view = look_to_mat4(light.position, direction, direction.any_orthonormal_vector());
-            let world_to_clip = directx::perspective_infinite_reverse(angle, 1.0, LIGHT_NEAR) * view;
+            let view = look_to_mat4(
+                light.position.as_dvec3(),
+                direction.as_dvec3(),
+                direction.any_orthonormal_vector().as_dvec3(),
+            );
+            let world_to_clip = directx::perspective_infinite_reverse(angle.into(), 1.0, LIGHT_NEAR) * view;
             let mut frustum = Frustum::new(world_to_clip);
             frustum.0.push((-direction).extend(direction.dot(light.position) + light.range));
             let tile = [corner + index % TILES * side, corner + index / TILES * side, side];

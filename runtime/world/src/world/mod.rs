@@ -51,6 +51,8 @@ impl World {
         for (id, region) in &baked.regions {
             made.scene.regions.set(*id, Some(region), assets);
         }
+        made.scene.objects.index.prepare();
+        made.scene.regions.index.prepare();
         portals::refresh_portals(&made.scene, &made.entities, &mut made.sim);
         made
     }

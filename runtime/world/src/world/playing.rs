@@ -17,7 +17,7 @@ use crate::sim::context::Context;
 use crate::sim::destruction::cutting;
 use crate::sim::{delivery, exposure, scripts, spawning, start, tick};
 
-/// After stepping this many particles a frame drops its other ticks, since catching up would only cause the next stall.
+/// After stepping this many, particles sit out the other ticks of a frame: catching up would only cause the next stall.
 const MAX_PARTICLE_STEPS_A_FRAME: usize = 250_000;
 
 impl World {
@@ -145,10 +145,9 @@ pub(super) fn run_ticks(world: &mut World, seconds: f32, input: &Input, mut step
         (next, world.sim.pending) =
             (Input { turn: Vec2::ZERO, interact: false, shoot: 0, swap: false, ..held }, Input::default());
         particle_steps += world.sim.effects.count();
-        if particle_steps > MAX_PARTICLE_STEPS_A_FRAME {
-            world.entities.clock.owed %= TICK;
-        }
+        world.sim.effects.is_held = particle_steps > MAX_PARTICLE_STEPS_A_FRAME;
     }
+    world.sim.effects.is_held = false;
 }
 
 fn sanitized(input: &Input) -> Input {

@@ -10,6 +10,7 @@ use transom_level::replay::Replay;
 use transom_scene::grid::WalkGrid;
 
 use super::World;
+use crate::entities::components::Emitter;
 use crate::entities::instance::EntityInstance;
 use crate::entities::signals::Event;
 use crate::sim::destruction::{self, PartState};
@@ -19,30 +20,27 @@ use crate::sim::navigation::{self};
 use crate::sim::player::{Player, Start};
 use crate::sim::portals::fitting::{self, Fit};
 use crate::sim::voices::{self, AudibleSound};
-use crate::sim::{cameras, carrying};
+use crate::sim::{cameras, carrying, effects};
 use crate::views::scan::{self, Scan, Scanning, Wall};
 use crate::views::{self, Frame, ViewSettings, hud};
 
 impl World {
-    /// Whether time passing would change the picture.
+    /// Whether time should pass, whatever is in view. Figures count only by [`Frame::shows_motion`].
     pub fn is_moving(&self) -> bool {
         let drifts = self.entities.scene_components.clouds().is_some_and(|clouds| clouds.drift != Vec2::ZERO);
-        let plays_clip = |entity: &EntityInstance| {
-            let animated = entity.appearance.animated();
-            animated.is_some_and(|(animator, model)| animator.is_moving(model, self.entities.clock.time()))
+        let now = self.entities.clock.time();
+        let is_busy = |(id, entity): (Id, &EntityInstance)| {
+            let is_starting = |emitter: &Emitter| emitter.has_jumped || !self.sim.effects.is_running(id, emitter);
+            let plays_clip =
+                entity.appearance.animated().is_some_and(|(animator, model)| animator.is_moving(model, now));
+            !entity.stored && (plays_clip || entity.emitter.as_deref().is_some_and(is_starting))
         };
         self.sim.is_playing
             || drifts
             || self.entities.scene_components.any_flickers()
-            || self.scene.objects.any_moving(self.entities.clock.time())
-            || self.entities.active().any(|(id, entity)| {
-                plays_clip(entity)
-                    || entity
-                        .emitter
-                        .as_ref()
-                        .is_some_and(|emitter| emitter.has_jumped || !self.sim.effects.is_running(id, emitter))
-            })
             || self.sim.effects.is_moving()
+            || !self.entities.followers.is_empty() && self.scene.objects.any_moving(now)
+            || self.entities.changed().filter_map(|id| Some((id, self.entities.get(id)?))).any(is_busy)
     }
 
     /// In seconds, at the last tick.
@@ -78,9 +76,9 @@ impl World {
         self.entities.names.matching(pattern)
     }
 
-    /// Of all emitters, without overlays.
+    /// Of all emitters, without overlays. Those that sleep are woken to be counted.
     pub fn particle_count(&self) -> usize {
-        self.sim.effects.count()
+        effects::particle_count(&self.scene, &self.entities, &self.sim)
     }
 
     /// Of the player, from its feet.

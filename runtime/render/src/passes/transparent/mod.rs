@@ -12,7 +12,7 @@ use transom_world::{Copies, Source};
 use self::crossing::Shape;
 use super::opaque;
 use super::particles::{Particle, Particles};
-use crate::batching::{MeshPass, Submesh, is_left_out, shown_runs};
+use crate::batching::{Batch, MeshPass, Submesh, is_left_out, shown_runs};
 use crate::context::{Context, Phase, ViewId};
 use crate::encoder::RenderPass;
 use crate::gpu_scene::InstanceIndex;
@@ -74,17 +74,12 @@ impl Phase for Transparent {
 
 /// They are all whole, or all fragments.
 fn draw_meshes(context: &mut Context, pass: &mut RenderPass, mesh_pass: &MeshPass, meshes: &[Sorted<Drawn>]) {
-    let mut batches = Vec::new();
-    for copies in meshes.chunk_by(|(_, a), (_, b)| a.submesh == b.submesh && a.fragment.is_none()) {
-        let Drawn { submesh, instance, fragment, .. } = &copies[0].1;
-        if let Some(fragment) = fragment {
-            mesh_pass.draw_loose(context, pass, submesh, *instance, fragment);
-        } else {
-            let instances = Vec::from_iter(copies.iter().map(|(_, copy)| copy.instance));
-            batches.extend(pass.vertices.push(&instances).map(|instances| (submesh.clone(), instances)));
-        }
+    for (_, Drawn { submesh, instance, fragment, .. }) in meshes {
+        fragment.iter().for_each(|fragment| mesh_pass.draw_loose(context, pass, submesh, *instance, fragment));
     }
-    mesh_pass.draw(context, pass, &batches);
+    let whole = meshes.iter().filter(|(_, copy)| copy.fragment.is_none());
+    let batch = Batch::new(pass, whole.map(|(_, copy)| (copy.submesh.clone(), [copy.instance])));
+    mesh_pass.draw(context, pass, batch.as_slice());
 }
 
 /// Shapes that reach into each other give way to their fragments, in the place of the largest.
@@ -153,7 +148,7 @@ fn translucent_meshes<'a>(context: &mut Context<'a>, mesh_pass: &MeshPass, id: V
 
 /// What of a part is sorted on its own, with its bounds: each brush of a region, or else the whole.
 fn shapes(copies: &Copies, part: usize, overlay: &Overlay) -> Vec<(Range<u32>, Bounds)> {
-    let (runs, own) = (shown_runs(copies, part, overlay), &copies.piece.parts[part]);
+    let (runs, own) = (Vec::from_iter(shown_runs(copies, part, overlay)), &copies.piece.parts[part]);
     let with_bounds = |range: Range<u32>| {
         let corners = own.mesh.indices[range.start as usize..range.end as usize].iter();
         (range, Bounds::of(corners.map(|index| own.mesh.vertices[*index as usize].position)))

@@ -28,7 +28,7 @@ pub struct Navigation {
     /// With the settings that they were made for.
     tiles: Mutex<(Option<Walking>, Tiles)>,
     /// The entities that are floor or wall.
-    solids: SpatialIndex<Id>,
+    pub(super) solids: SpatialIndex<Id>,
 }
 
 impl Navigation {

@@ -1,6 +1,10 @@
+mod frames;
+
 use std::path::PathBuf;
+use std::time::Instant;
 
 use clap::{Args, ValueEnum};
+use cpu_time::ThreadTime;
 use glam::Vec3;
 use serde_json::json;
 use transom_core::{Bounds, Grid, LightView, MAX_COORDINATE, Overlay, Tint, write_file};
@@ -10,9 +14,11 @@ use transom_overlays::{CellColors, Marks};
 use transom_render::{Canvas, Gpu, Renderer};
 use transom_world::{Quality, ViewSettings, World};
 
+use self::frames::Timings;
 use super::scene::Loaded;
 use super::{Outcome, Report, print_problems, seconds};
 use crate::Setup;
+use crate::profile::Profile;
 use crate::session::Purpose;
 
 const MAX_SIDE: u32 = 4096;
@@ -60,8 +66,11 @@ pub(super) struct Render {
     /// A level, a pack, a map, a model or a particle script
     scene: PathBuf,
     /// The picture to write. An .hdr has the linear light, before exposure, bloom and tone mapping
-    #[arg(short, long, value_name = "PNG", value_parser = super::ending_in(&["png", "hdr"]))]
-    output: PathBuf,
+    #[arg(short, long, value_name = "PNG", value_parser = super::ending_in(&["png", "hdr"]), required_unless_present = "frames")]
+    output: Option<PathBuf>,
+    /// Draw this many more frames, a tick apart, and report what they cost. The picture is the last
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    frames: Option<u32>,
     /// Where the camera is (default: the player start, else a view of everything)
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     eye: Option<Vec3>,
@@ -110,7 +119,8 @@ impl Render {
         let scene = Loaded::open(&self.scene, self.clip.as_deref(), setup)?;
         let is_played = self.play || self.replay.is_some();
         let read = [&self.scene].into_iter().chain(&self.replay);
-        read.fold(scene.files(is_played), |files, file| files.with_file(file)).check(&self.output)?;
+        let files = read.fold(scene.files(is_played), |files, file| files.with_file(file));
+        self.output.iter().try_for_each(|output| files.check(output))?;
         let inputs = super::scene::inputs(self.replay.as_deref(), self.time)?;
         print_problems(&scene.problems(setup));
         let (gpu, shows) = (Gpu::headless()?, |layer| self.overlay.contains(&layer));
@@ -124,20 +134,69 @@ impl Render {
         for input in &inputs {
             scene.step(&mut world, input);
         }
+        let is_hdr = self.output.iter().flat_map(|path| path.extension()).any(|own| own.eq_ignore_ascii_case("hdr"));
+        let (canvas, mut renderer) = gpu.catching(|| (Canvas::new(&gpu, self.size, true), Renderer::new(&gpu)))?;
+        if let Ok(home) = crate::setup::home() {
+            renderer.set_block_cache(std::sync::Arc::new(transom_bake::BlockFolder(crate::setup::cache_folder(&home))));
+        }
+        let draw = |world: &World, renderer: &mut Renderer| {
+            let (viewing, start) = (self.viewing(world, &gpu), Instant::now());
+            let mut frame = world.frame(&viewing);
+            let (culling, overlay) = (start.elapsed(), self.overlay(world, &viewing));
+            if is_hdr {
+                frame.sky.exposure = 1.0;
+            }
+            let stats = gpu.catching(|| renderer.draw(&frame, &overlay, &canvas.target, &canvas.view));
+            stats.map(|stats| (frame, stats, culling))
+        };
+        // The first uploads the level, and is not timed.
+        let ((mut frame, mut stats, _), mut timings) = (draw(&world, &mut renderer)?, Timings::default());
+        renderer.is_timed = true;
+        for _ in 0..self.frames.unwrap_or(0) {
+            gpu.wait()?;
+            let culling;
+            let start = ThreadTime::now();
+            scene.step(&mut world, &Default::default());
+            (frame, stats, culling) = draw(&world, &mut renderer)?;
+            let taken = start.elapsed();
+            gpu.wait()?;
+            timings.push(taken, Profile::of(&world, &frame, culling, &stats, &mut renderer, &canvas.target));
+        }
+        let encode = || match is_hdr {
+            true => canvas.read_light(&gpu).map(|light| transom_core::texture::to_hdr(self.size[0], &light)),
+            false => canvas.read(&gpu).map(|picture| picture.to_png()),
+        };
+        if let Some(output) = &self.output {
+            write_file(output, &gpu.catching(encode)??)?;
+        }
+        let [near, middle, far, grass] = frame.main.plant_counts;
+        let mut json = json!({
+            "draw_calls": stats.draw_calls,
+            "triangles": stats.triangles,
+            "views": frame.views().count(),
+            "portal_depth": frame.views().map(|view| view.stencil_level).max(),
+            "particles": stats.particles,
+            "foliage": { "near": near, "middle": middle, "far": far, "grass": grass },
+        });
+        json.as_object_mut().into_iter().for_each(|keys| keys.extend(timings.json()));
+        let wrote = self.output.iter().map(|output| format!("Wrote {}", output.display()));
+        Ok(Report::new(json, Vec::from_iter(wrote.chain(timings.lines())).join("\n")))
+    }
+
+    fn viewing(&self, world: &World, gpu: &Gpu) -> ViewSettings {
         let aspect = self.size[0] as f32 / self.size[1] as f32;
         let quality = self.quality.unwrap_or(gpu.default_quality());
-        let culled_from = self.cull_from.map(|eye| self.camera(Some(eye), &world, aspect));
-        let viewing = ViewSettings {
+        let culled_from = self.cull_from.map(|eye| self.camera(Some(eye), world, aspect));
+        ViewSettings {
             culling: !self.no_cull,
             culled_from,
             quality,
-            ..ViewSettings::new(self.camera(self.eye, &world, aspect), aspect)
-        };
-        let (mut frame, is_hdr) =
-            (world.frame(&viewing), self.output.extension().is_some_and(|own| own.eq_ignore_ascii_case("hdr")));
-        if is_hdr {
-            frame.sky.exposure = 1.0;
+            ..ViewSettings::new(self.camera(self.eye, world, aspect), aspect)
         }
+    }
+
+    fn overlay(&self, world: &World, viewing: &ViewSettings) -> Overlay {
+        let shows = |layer| self.overlay.contains(&layer);
         let light_views = [
             (Layer::Light, LightView::LightOnly),
             (Layer::Bounce, LightView::BounceOnly),
@@ -163,17 +222,17 @@ impl Render {
             pressure: shows(Layer::Pressure),
             states: shows(Layer::States),
         };
-        transom_overlays::draw_marks(&world, &viewing, marks, &[], &mut overlay);
+        transom_overlays::draw_marks(world, viewing, marks, &[], &mut overlay);
         if shows(Layer::Lods) {
-            transom_overlays::draw_bands(&world, viewing.camera.position, &mut overlay);
+            transom_overlays::draw_bands(world, viewing.camera.position, &mut overlay);
         }
         if shows(Layer::Probes) {
-            transom_overlays::draw_probes(&world, viewing.camera.position, &mut overlay);
+            transom_overlays::draw_probes(world, viewing.camera.position, &mut overlay);
         }
         if shows(Layer::Ai) {
             let summary = transom_overlays::draw_grid(
-                &world,
-                &viewing,
+                world,
+                viewing,
                 &[],
                 &|metres| Units::Metres.rough_length(metres),
                 &mut overlay,
@@ -181,39 +240,16 @@ impl Render {
             overlay.captions.push(summary);
         }
         if shows(Layer::Hulls) {
-            transom_overlays::draw_hulls(&world, &viewing, &mut overlay);
+            transom_overlays::draw_hulls(world, viewing, &mut overlay);
         }
         if let Some((_, colors)) =
             [(Layer::Heat, CellColors::Heat), (Layer::Pvs, CellColors::Sight)].into_iter().find(|layer| shows(layer.0))
         {
-            let counts = transom_overlays::draw_cells(&world, &viewing, colors, None, &mut overlay);
+            let counts = transom_overlays::draw_cells(world, viewing, colors, None, &mut overlay);
             overlay.captions.extend(counts.key.into_iter().take(1).map(|(_, line)| line));
-            transom_overlays::draw_leak(&world, &mut overlay);
+            transom_overlays::draw_leak(world, &mut overlay);
         }
-        let canvas = gpu.catching(|| Canvas::new(&gpu, self.size, true))?;
-        let stats = gpu.catching(|| {
-            let mut renderer = Renderer::new(&gpu);
-            if let Ok(home) = crate::setup::home() {
-                renderer
-                    .set_block_cache(std::sync::Arc::new(transom_bake::BlockFolder(crate::setup::cache_folder(&home))));
-            }
-            renderer.draw(&frame, &overlay, &canvas.target, &canvas.view)
-        })?;
-        let encode = || match is_hdr {
-            true => canvas.read_light(&gpu).map(|light| transom_core::texture::to_hdr(self.size[0], &light)),
-            false => canvas.read(&gpu).map(|picture| picture.to_png()),
-        };
-        write_file(&self.output, &gpu.catching(encode)??)?;
-        let [near, middle, far, grass] = frame.main.plant_counts;
-        let json = json!({
-            "draw_calls": stats.draw_calls,
-            "triangles": stats.triangles,
-            "views": frame.views().count(),
-            "portal_depth": frame.views().map(|view| view.stencil_level).max(),
-            "particles": stats.particles,
-            "foliage": { "near": near, "middle": middle, "far": far, "grass": grass },
-        });
-        Ok(Report::new(json, format!("Wrote {}", self.output.display())))
+        overlay
     }
 
     fn camera(&self, eye: Option<Vec3>, world: &World, aspect: f32) -> Camera {

@@ -1,11 +1,16 @@
 //! Space as convex cells joined by openings, and which cells may see which.
 
+pub(crate) mod file;
+mod rows;
+
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 use transom_core::{Bounds, Id, Problem, ProblemKind, ReadError, Severity};
+
+pub use self::rows::Rows;
 
 /// The level setting that says whether a way out of the level is a leak, and its values.
 pub const ENCLOSURE: &str = "enclosure";
@@ -133,8 +138,8 @@ impl Leak {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Visibility {
     pub cells: Cells,
-    /// For each cell, a bit for each that it may see; A sees B whenever B sees A. With none, any may see any.
-    pub rows: Vec<u32>,
+    /// A sees B whenever B sees A.
+    pub rows: Rows,
     /// Otherwise it is safe, but looser than it will be.
     pub is_refined: bool,
     pub leak: Option<Leak>,
@@ -142,18 +147,24 @@ pub struct Visibility {
     pub too_complex: Option<TooComplex>,
     /// For each cell, its openings.
     exits: Vec<Vec<u32>>,
+    /// For each cell and then for each split, the split that leads to it.
+    parents: Vec<Option<u32>>,
+    /// For each split, how many cells it leads to.
+    cell_counts: Vec<u32>,
 }
 
 impl Visibility {
     /// Refuses what a query could not follow to an end.
-    pub fn new(cells: Cells, rows: Vec<u32>, leak: Option<Leak>) -> Result<Self, ReadError> {
+    pub fn new(cells: Cells, rows: Rows, leak: Option<Leak>) -> Result<Self, ReadError> {
         let count = cells.bounds.len();
         // Were a split reached in two ways, a query could take exponential time.
-        let mut is_reached = vec![false; cells.splits.len()];
+        let mut is_reached = vec![false; cells.splits.len() + count];
         let links = cells.splits.iter().enumerate().flat_map(|(index, split)| split.sides.map(|link| (index, link)));
         let is_tree = links.chain([(cells.splits.len(), cells.root)]).all(|(from, link)| match link.split() {
             Some(to) => to < from && !std::mem::replace(&mut is_reached[to], true),
-            None => link.cell().is_none_or(|cell| cell < count),
+            None => link.cell().is_none_or(|cell| {
+                cell < count && !std::mem::replace(&mut is_reached[cells.splits.len() + cell], true)
+            }),
         });
         let is_sound = |border: &Border, sides: usize| {
             border.between.sides[..sides].iter().all(|side| side.cell().is_some_and(|cell| cell < count))
@@ -164,7 +175,7 @@ impl Visibility {
             && cells.openings.iter().all(|opening| is_sound(opening, 2))
             && cells.floors.iter().all(|floor| is_sound(floor, 1))
             && cells.corners.iter().chain(trail).all(|corner| corner.is_finite())
-            && (rows.is_empty() || rows.len() == count * count.div_ceil(32)))
+            && rows.fit(count))
         {
             return Err(ReadError::new("its cells, openings and rows do not fit together"));
         }
@@ -172,7 +183,25 @@ impl Visibility {
         for (index, opening) in (0..).zip(&cells.openings) {
             opening.between.sides.iter().filter_map(|side| side.cell()).for_each(|cell| exits[cell].push(index));
         }
-        Ok(Self { cells, rows, is_refined: true, leak, too_complex: None, exits })
+        let (mut parents, mut cell_counts) = (vec![None; count + cells.splits.len()], Vec::<u32>::new());
+        for (index, split) in (0..).zip(&cells.splits) {
+            for place in split.sides.iter().filter_map(|side| side.cell().or(side.split().map(|split| count + split))) {
+                parents[place] = Some(index);
+            }
+            let under = |side: Link| side.split().map_or(side.cell().is_some().into(), |split| cell_counts[split]);
+            cell_counts.push(split.sides.map(under).iter().sum());
+        }
+        Ok(Self { cells, rows, is_refined: true, leak, too_complex: None, exits, parents, cell_counts })
+    }
+
+    /// The splits that lead to a cell, from the last to the root.
+    pub fn splits_above(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let above = |place: usize| self.parents[place].map(|split| split as usize);
+        std::iter::successors(above(cell), move |split| above(self.count() + split))
+    }
+
+    pub fn cells_under(&self, split: usize) -> u32 {
+        self.cell_counts[split]
     }
 
     pub fn count(&self) -> usize {
@@ -232,19 +261,13 @@ impl Visibility {
         found
     }
 
-    /// Empty if any may see any.
-    pub fn row(&self, cell: usize) -> &[u32] {
-        let words = self.count().div_ceil(32);
-        self.rows.get(cell * words..(cell + 1) * words).unwrap_or_default()
-    }
-
     pub fn count_seen_from(&self, cell: usize) -> usize {
-        let row = self.row(cell);
-        if row.is_empty() { self.count() } else { row.iter().map(|word| word.count_ones() as usize).sum() }
+        let row = self.rows.row(cell);
+        if row.is_empty() { self.count() } else { row.iter().map(|[_, bits]| bits.count_ones() as usize).sum() }
     }
 
     pub fn sees(&self, from: usize, to: usize) -> bool {
-        self.row(from).get(to / 32).is_none_or(|word| word >> (to % 32) & 1 == 1)
+        self.rows.sees(from, to)
     }
 
     /// Nothing is proved about a point that is in no cell.
