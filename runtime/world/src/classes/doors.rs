@@ -17,7 +17,7 @@ fn with_default(property: PropertySchema, default: impl Into<transom_core::Value
 fn seals() -> PropertySchema {
     SEALS
         .flag("Blocks sight", false)
-        .help("While it is shut, nothing behind it is drawn. It must be opaque, and fill its doorway.")
+        .help("While it is shut, nothing behind it is drawn. Opaque brushes that fill their doorway do this anyway.")
 }
 
 pub(super) fn when_blocked() -> PropertySchema {
