@@ -10,7 +10,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # File > Ship needs the player beside the editor.
 run: run-packages
 	cargo build --release --locked --features sound,gamepad --bins
-	cargo run --release --locked --features sound,gamepad -- --template room
+	cargo run --release --locked --features sound,gamepad -- --template showcase
 
 test: test-packages
 	WGPU_BACKEND=vulkan cargo test --workspace --locked
@@ -45,6 +45,7 @@ pictures: run-packages
 	$(call CARD,empty) --eye 4.5,3.5,7 --target -1,1.2,-1 --overlay grid
 	$(call CARD,room) --eye 4.5,3.5,7 --target -1,1.2,-1
 	$(call CARD,forest)
+	$(call CARD,showcase) --assets assets/templates/facility --eye 17,9,-12 --target 30,8,-34
 	$(call CARD,valley) --eye=-3,3.4,24 --target 9,7,0
 	$(call VALLEY,bridge) --eye=-3,2.8,22 --target 9,6.5,0
 	$(call VALLEY,cliffs) --eye=-31,10.5,17 --target 16,6,-3
@@ -57,6 +58,7 @@ pictures: run-packages
 		--size 608x342 --quality high --replay assets/templates/facility/solution.replay.json --time 24 --eye=-5,1.9,-1.8 --target 0.5,2.4,-11
 	cargo run --release --locked -- render assets/templates/works.level.json -o docs/lighting.png \
 		--size 960x480 --quality high --time 2 --eye 4,1.7,-7.5 --target -2,2,-18
+	cargo run --release --locked --example pictures
 
 run-packages: PACKAGES := $(RUN_PACKAGES)
 test-packages: PACKAGES := $(TEST_PACKAGES)

@@ -18,6 +18,7 @@ mod landscape;
 mod layout;
 mod lighting;
 mod logic;
+mod manual;
 mod maps;
 mod materials;
 mod models;

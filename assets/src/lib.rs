@@ -46,6 +46,11 @@ pub struct Template {
     text: &'static str,
 }
 
+const FACILITY_SCRIPTS: &[(&str, &str)] = &[
+    ("scripts/reactor.luau", include_str!("../templates/facility/scripts/reactor.luau")),
+    ("scripts/terminal.luau", include_str!("../templates/facility/scripts/terminal.luau")),
+];
+
 pub const TEMPLATES: &[Template] = &[
     Template {
         name: "empty",
@@ -56,6 +61,16 @@ pub const TEMPLATES: &[Template] = &[
         picture: include_bytes!("../templates/empty.png"),
         files: &[],
         text: include_str!("../templates/empty.level.json"),
+    },
+    Template {
+        name: "showcase",
+        title: "Showcase",
+        description: "A game that leads from a valley into a lit station.",
+        editable: &[],
+        solution: Some(include_str!("../templates/showcase.replay.json")),
+        picture: include_bytes!("../templates/showcase.png"),
+        files: FACILITY_SCRIPTS,
+        text: include_str!("../templates/showcase.level.json"),
     },
     Template {
         name: "room",
@@ -134,10 +149,7 @@ pub const TEMPLATES: &[Template] = &[
         editable: &[],
         solution: Some(include_str!("../templates/facility/solution.replay.json")),
         picture: include_bytes!("../templates/facility.png"),
-        files: &[
-            ("scripts/reactor.luau", include_str!("../templates/facility/scripts/reactor.luau")),
-            ("scripts/terminal.luau", include_str!("../templates/facility/scripts/terminal.luau")),
-        ],
+        files: FACILITY_SCRIPTS,
         text: include_str!("../templates/facility/facility.level.json"),
     },
 ];

@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod export;
+pub mod manual;
 pub mod ui;
 
 mod autosave;

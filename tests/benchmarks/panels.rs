@@ -30,6 +30,7 @@ fn main() {
         editor.wait_until("it opens", |editor| editor.document().level().objects.size() as u64 == count);
         editor.command("Model");
         assert!(!editor.shows("Level view"));
+        ["Fold brick", "Fold crate", "Fold Particle emitter"].into_iter().for_each(|fold| editor.click(fold));
         scroll_outliner(&mut editor, &format!("{count} rows"));
         editor.command("Select all");
         scroll_outliner(&mut editor, &format!("{count} rows, all selected"));

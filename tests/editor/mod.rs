@@ -3,6 +3,7 @@
 mod brush_tools;
 mod faces;
 mod files;
+mod graph;
 mod journey;
 mod labels;
 mod landscape;
@@ -14,6 +15,8 @@ mod portals;
 mod rewinding;
 mod scripting;
 mod shaping;
+mod sorting;
 mod typing;
 mod viewport;
+mod views;
 mod wiring;

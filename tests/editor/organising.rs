@@ -202,7 +202,7 @@ fn copies_of_a_prefab_follow_its_file_in_every_level_and_keep_their_overrides() 
 #[test]
 fn keys_are_rebound_and_bookmarks_come_back_with_their_level() {
     let mut editor = Driver::with_block();
-    editor.keys(&[Key::F1]);
+    editor.chord(egui::Modifiers::SHIFT, Key::F1);
     editor.fill("Find a command or a key", "duplicate");
     editor.click("Key of Duplicate");
     editor.keys(&[Key::H]);

@@ -33,7 +33,7 @@ fn the_inspector_edits_many_objects_in_one_undo_step() {
 #[test]
 fn a_brush_is_sized_and_painted() {
     let mut editor = Driver::with_floor();
-    editor.click("Brush");
+    editor.pick(Modifiers::NONE, [2.0, 0.0, -2.0]);
     editor.fill("Size X", "10");
     assert_eq!(editor.extents(), [[[-4.0, -1.0, -4.0], [6.0, 0.0, 4.0]]]);
     let painted = |editor: &Driver, name: &str| match editor.selected().kind {

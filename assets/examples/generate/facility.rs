@@ -3,33 +3,32 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 use transom_core::{Id, Properties, Transform};
 use transom_level::{Brush, Entity, Group, Kind, Level, Object, Wire};
 use transom_world::World;
 
 use crate::levels::{brush, placed, prop};
-use crate::pilot::Pilot;
-use crate::puzzle::{Draft, at, decal, volume, wire};
+use crate::puzzle::{Draft, Site, at, decal, volume, wire};
 
-const WALL: &str = "panel_light";
-const DARK: &str = "panel_dark";
-const FLOOR: &str = "polished_floor.material";
-const TREAD: &str = "tread_plate.material";
-const TRIM: &str = "painted_steel.material";
-const BLUE: &str = "indicator_idle.material";
+pub const WALL: &str = "panel_light";
+pub const DARK: &str = "panel_dark";
+pub const FLOOR: &str = "polished_floor.material";
+pub const TREAD: &str = "tread_plate.material";
+pub const TRIM: &str = "painted_steel.material";
+pub const BLUE: &str = "indicator_idle.material";
 const THICKNESS: f64 = 0.5;
 /// Up to here walls are dark.
 const DADO: f64 = 1.0;
 const WARM: [f64; 3] = [1.0, 0.85, 0.66];
-const COOL: [f64; 3] = [0.92, 0.96, 1.0];
+pub const COOL: [f64; 3] = [0.92, 0.96, 1.0];
 
 /// In a wall: from and to along it, and from and to upward.
-type Opening = ([f64; 2], [f64; 2]);
-const DOORWAY: Opening = ([-1.25, 1.25], [0.0, 3.0]);
+pub type Opening = ([f64; 2], [f64; 2]);
+pub const DOORWAY: Opening = ([-1.25, 1.25], [0.0, 3.0]);
 
 /// Each has a lit sign.
-pub const ROOMS: [&str; 3] = ["lab", "store", "reactor"];
+pub const ROOMS: [&str; 4] = ["lab", "store", "reactor", "station"];
 
 pub fn lit_sign(word: &str) -> Properties {
     let image = format!("starter/signs/{word}.png");
@@ -43,14 +42,27 @@ struct Tasks {
     reactor: Id,
 }
 
+/// How the player comes into the lobby.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arrival {
+    StartsThere,
+    FromTheSouth,
+}
+
+/// Gives the objective that the lobby sets.
+pub fn build(draft: &mut Draft, arrival: Arrival) -> Id {
+    let tasks = layer(draft, "Objectives", |draft| objectives(draft, arrival));
+    let door = layer(draft, "Lobby", |draft| lobby(draft, arrival));
+    layer(draft, "Store", |draft| store(draft, &tasks));
+    layer(draft, "Lab", lab);
+    layer(draft, "Laser puzzle", |draft| puzzle(draft, &tasks, door));
+    layer(draft, "Reactor hall", |draft| reactor_hall(draft, &tasks));
+    tasks.key
+}
+
 pub fn level() -> Level {
     let mut draft = Draft::default();
-    let tasks = layer(&mut draft, "Objectives", objectives);
-    let door = layer(&mut draft, "Lobby", lobby);
-    layer(&mut draft, "Store", |draft| store(draft, &tasks));
-    layer(&mut draft, "Lab", lab);
-    layer(&mut draft, "Laser puzzle", |draft| puzzle(draft, &tasks, door));
-    layer(&mut draft, "Reactor hall", |draft| reactor_hall(draft, &tasks));
+    build(&mut draft, Arrival::StartsThere);
     let mut level = Level::from_objects(draft.0);
     Arc::make_mut(&mut level.settings).properties.extend([
         ("exposure".into(), 1.2.into()),
@@ -60,33 +72,33 @@ pub fn level() -> Level {
     level
 }
 
-fn layer<T>(draft: &mut Draft, name: &str, fill: impl FnOnce(&mut Draft) -> T) -> T {
+pub fn layer<T>(draft: &mut Draft, name: &str, fill: impl FnOnce(&mut Draft) -> T) -> T {
     draft.0.push(Object::new(name, Kind::Group(Group { layer: true, ..Group::default() })));
     let first = draft.0.len();
     let result = fill(draft);
-    draft.0[first..].iter_mut().for_each(|object| object.parent = Some(Id(first as u64)));
+    draft.0[first..].iter_mut().for_each(|object| object.parent = object.parent.or(Some(Id(first as u64))));
     result
 }
 
-fn objectives(draft: &mut Draft) -> Tasks {
+fn objectives(draft: &mut Draft, arrival: Arrival) -> Tasks {
     let mut task = |name, x, text: &str, at_start: bool| {
         draft.add(name, at("starter_objective", [x, 2.5, 11.0], 0.0).with("text", text).with("at_start", at_start))
     };
     Tasks {
         reactor: task("Reactor task", 2.0, "Shut the reactor down", true),
-        key: task("Key task", 3.0, "Find the key to the lab", true),
+        key: task("Key task", 3.0, "Find the key to the lab", arrival == Arrival::StartsThere),
         laser: task("Laser task", 4.0, "Lead the laser to its receiver", false),
     }
 }
 
-fn detail(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str) {
+pub fn detail(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str) {
     let mut object = brush(name, from, to, material);
     object.brush_mut().into_iter().for_each(|brush| brush.detail = true);
     draft.0.push(object);
 }
 
 /// It runs along X or Z, whichever is longer.
-fn wall(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str, openings: &[Opening]) {
+pub fn wall(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str, openings: &[Opening]) {
     let along = if to[0] - from[0] > to[2] - from[2] { 0 } else { 2 };
     let mut piece = |[start, end]: [f64; 2], [low, high]: [f64; 2]| {
         for (low, high, material) in [(low, high.min(DADO), DARK), (low.max(DADO), high, material)] {
@@ -106,7 +118,7 @@ fn wall(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &
 }
 
 /// The floor, the ceiling and the reflections of a room, which is given by X and Z.
-fn room(draft: &mut Draft, name: &str, [west, north]: [f64; 2], [east, south]: [f64; 2], height: f64, floor: &str) {
+pub fn room(draft: &mut Draft, name: &str, [west, north]: [f64; 2], [east, south]: [f64; 2], height: f64, floor: &str) {
     let half = THICKNESS / 2.0;
     let slab = |part: &str, y: f64, material| {
         let (from, to) = ([west - half, y, north - half], [east + half, y + THICKNESS, south + half]);
@@ -117,7 +129,7 @@ fn room(draft: &mut Draft, name: &str, [west, north]: [f64; 2], [east, south]: [
 }
 
 /// A strip in a housing under a point of the ceiling, and its light.
-fn lamp(draft: &mut Draft, [x, y, z]: [f64; 3], color: [f64; 3], brightness: f64, pattern: &str) {
+pub fn lamp(draft: &mut Draft, [x, y, z]: [f64; 3], color: [f64; 3], brightness: f64, pattern: &str) {
     detail(draft, "Lamp housing", [x - 0.875, y - 0.125, z - 0.25], [x + 0.875, y, z + 0.25], TRIM);
     let tube = if color == WARM { "lamp.material" } else { "lamp_cool.material" };
     detail(draft, "Lamp", [x - 0.75, y - 0.15625, z - 0.125], [x + 0.75, y - 0.125, z + 0.125], tube);
@@ -133,7 +145,7 @@ fn glow(position: [f64; 3], color: [f64; 3], brightness: f64, range: f64) -> Ent
 }
 
 /// On the face of a thin board that looks along `facing`.
-fn sign(draft: &mut Draft, word: &str, from: [f64; 3], to: [f64; 3], facing: DVec3) {
+pub fn sign(draft: &mut Draft, word: &str, from: [f64; 3], to: [f64; 3], facing: DVec3) {
     detail(draft, &format!("Sign: {word}"), from, to, TRIM);
     let faces = draft.0.last_mut().and_then(Object::brush_mut).into_iter().flat_map(|brush| &mut brush.faces);
     for face in faces.filter(|face| face.normal().dot(facing) > 0.5) {
@@ -143,14 +155,14 @@ fn sign(draft: &mut Draft, word: &str, from: [f64; 3], to: [f64; 3], facing: DVe
 }
 
 /// Two posts and a beam, across a room along X.
-fn rib(draft: &mut Draft, [west, east]: [f64; 2], height: f64, z: f64) {
+pub fn rib(draft: &mut Draft, [west, east]: [f64; 2], height: f64, z: f64) {
     for x in [west, east - 0.25] {
         detail(draft, "Post", [x, 0.0, z - 0.25], [x + 0.25, height - 0.375, z + 0.25], TRIM);
     }
     detail(draft, "Beam", [west, height - 0.375, z - 0.25], [east, height, z + 0.25], TRIM);
 }
 
-fn pipes(draft: &mut Draft, [x, y, z]: [f64; 3], count: u32) {
+pub fn pipes(draft: &mut Draft, [x, y, z]: [f64; 3], count: u32) {
     for index in 0..count {
         let mut pipe = prop("Pipe", [x, y, z + 4.0 * f64::from(index)], 0.0, "");
         if let Kind::Model(placement) = &mut pipe.kind {
@@ -160,9 +172,10 @@ fn pipes(draft: &mut Draft, [x, y, z]: [f64; 3], count: u32) {
     }
 }
 
-fn lobby(draft: &mut Draft) -> Id {
+fn lobby(draft: &mut Draft, arrival: Arrival) -> Id {
     room(draft, "Lobby", [-5.0, 2.0], [5.0, 12.0], 4.0, FLOOR);
-    wall(draft, "Lobby wall", [-5.0, 0.0, 12.0], [5.5, 4.0, 12.5], WALL, &[]);
+    let entrance = (arrival == Arrival::FromTheSouth).then_some(DOORWAY);
+    wall(draft, "Lobby wall", [-5.0, 0.0, 12.0], [5.5, 4.0, 12.5], WALL, entrance.as_slice());
     wall(draft, "Lobby wall", [5.0, 0.0, 2.0], [5.5, 4.0, 12.0], WALL, &[]);
     wall(draft, "Store door wall", [-5.5, 0.0, 2.0], [-5.0, 4.5, 12.5], WALL, &[([5.75, 8.25], [0.0, 2.75])]);
     for z in [4.5, 9.5] {
@@ -180,12 +193,15 @@ fn lobby(draft: &mut Draft) -> Id {
     pipes(draft, [4.125, 3.375, 4.0], 2);
     draft.0.extend([prop("Bench", [4.375, 0.0, 7.0], 90.0, ""), prop("Barrel", [-4.25, 0.0, 11.25], 0.0, "")]);
     draft.add("", decal("hazard", [0.0, 0.0, 2.625], [2.5, 1.0]));
-    draft.add("", at("player_start", [0.0, 0.0, 10.5], 0.0));
+    if arrival == Arrival::StartsThere {
+        draft.add("", at("player_start", [0.0, 0.0, 10.5], 0.0));
+    }
     let note = "Night shift: the reactor is running away. I left the lab key in the store. The guard robot no longer knows us.";
     draft.add("Log", at("terminal", [2.5, 0.0, 5.25], 150.0).with("text", note));
-    let opening =
-        at("starter_message", [1.0, 2.5, 11.0], 0.0).with("text", "Everyone has left, and the reactor still runs.");
-    draft.add("Opening", opening.with("at_start", true));
+    if arrival == Arrival::StartsThere {
+        let opening = at("starter_message", [1.0, 2.5, 11.0], 0.0).with("at_start", true);
+        draft.add("Opening", opening.with("text", "Everyone has left, and the reactor still runs."));
+    }
     draft.add("Lab door", at("starter_locked_door", [0.0, 0.0, 1.75], 0.0))
 }
 
@@ -358,22 +374,26 @@ fn reactor_hall(draft: &mut Draft, tasks: &Tasks) {
 }
 
 pub fn solve(world: &mut World) {
+    solve_at(&mut Site { world, origin: Vec3::ZERO });
+}
+
+pub fn solve_at(site: &mut Site) {
     for (x, z) in [(-3.0, 7.0), (-17.5, 7.0), (-16.0, 3.25), (-8.0, 3.25), (-7.0, 7.0), (-2.0, 6.5), (0.0, 3.5)] {
-        world.walk_to(x, z);
+        site.walk_to(x, z);
     }
-    world.use_at([0.0, 1.4, 1.75]);
-    world.run_for(0.25);
-    world.walk_to(0.0, -1.0);
+    site.use_at([0.0, 1.4, 1.75]);
+    site.world.run_for(0.25);
+    site.walk_to(0.0, -1.0);
     // The far one first, while no beam is on it.
-    world.walk_to(-1.5, -9.5);
-    world.use_at([-3.0, 1.0, -11.0]);
-    world.walk_to(-1.75, -2.75);
-    world.use_at([-3.0, 1.0, -4.0]);
-    world.face([6.5, 3.0, -9.0]);
-    world.run_for(3.0);
-    world.walk_to(0.0, -17.5);
-    world.walk_to(1.0, -19.75);
-    world.use_at([2.25, 1.2, -21.25]);
-    world.face([0.0, 2.5, -25.0]);
-    world.run_for(6.0);
+    site.walk_to(-1.5, -9.5);
+    site.use_at([-3.0, 1.0, -11.0]);
+    site.walk_to(-1.75, -2.75);
+    site.use_at([-3.0, 1.0, -4.0]);
+    site.face([6.5, 3.0, -9.0]);
+    site.world.run_for(3.0);
+    site.walk_to(0.0, -17.5);
+    site.walk_to(1.0, -19.75);
+    site.use_at([2.25, 1.2, -21.25]);
+    site.face([0.0, 2.5, -25.0]);
+    site.world.run_for(6.0);
 }

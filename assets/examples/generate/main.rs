@@ -19,6 +19,7 @@ mod puzzle;
 mod salvage;
 mod scenery;
 mod shapes;
+mod showcase;
 mod sounds;
 mod sprites;
 mod stonework;
@@ -84,7 +85,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     {
         write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
     }
+    let showcase = showcase::level(&home.join("content"))?;
     for (name, template) in [
+        ("showcase", showcase.clone()),
         ("empty", levels::empty()),
         ("room", levels::room()),
         ("forest", forest::level()),
@@ -104,6 +107,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("chamber", chamber::level(), chamber::solve),
         ("salvage", salvage::level(), salvage::solve),
         ("facility/solution", facility::level(), facility::solve),
+        ("showcase", showcase, showcase::solve),
     ] {
         write_file(
             &home.join(format!("templates/{name}.replay.json")),

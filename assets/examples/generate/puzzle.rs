@@ -1,6 +1,6 @@
 //! What the puzzle templates are built and solved with.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use transom_assets::Assets;
 use transom_core::{Id, Transform};
 use transom_level::replay::Replay;
@@ -52,6 +52,30 @@ pub fn wire(output: &str, to: Id, input: &str) -> Wire {
 pub fn decal(name: &str, position: [f64; 3], size: [f64; 2]) -> Entity {
     let transform = Transform { scale: DVec3::new(size[0], size[1], 0.25), ..placed(position, -90.0, 0.0) };
     Entity::new("decal", transform).with("material", format!("starter/decals/{name}.png"))
+}
+
+/// Plays a building by its own coordinates, wherever it stands.
+pub struct Site<'a> {
+    pub world: &'a mut World,
+    pub origin: Vec3,
+}
+
+impl Site<'_> {
+    pub fn walk_to(&mut self, x: f32, z: f32) {
+        self.world.walk_to(self.origin.x + x, self.origin.z + z);
+    }
+
+    pub fn face(&mut self, point: [f32; 3]) {
+        self.world.face(self.origin + Vec3::from(point));
+    }
+
+    pub fn use_at(&mut self, point: [f32; 3]) {
+        self.world.use_at(self.origin + Vec3::from(point));
+    }
+
+    pub fn shoot_at(&mut self, button: u8, point: [f32; 3]) {
+        self.world.shoot_at(button, self.origin + Vec3::from(point));
+    }
 }
 
 pub fn record(level: &Level, assets: &Assets, play: fn(&mut World)) -> Result<Replay, String> {

@@ -119,6 +119,14 @@ impl Viewpoint {
         }
     }
 
+    /// Rises out of a floor or a hill, and goes on looking at `target`. With no room above it stays.
+    pub fn rise_out(&mut self, target: Vec3, is_buried: impl Fn(Vec3) -> bool) {
+        let mut places = (0..400).map(|step| self.position + Vec3::Y * step as f32 * 0.25);
+        if let Some(free) = places.find(|place| !is_buried(*place)).filter(|free| *free != self.position) {
+            self.go_to(&Camera::looking_at(free, target));
+        }
+    }
+
     /// Turns to look along a direction, staying as far from the pivot.
     pub fn look_along(&mut self, direction: Vec3, pivot: Vec3) {
         let (yaw, pitch) = Camera::angles_of(direction);

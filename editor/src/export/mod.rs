@@ -19,7 +19,7 @@ use self::shipping::{Origin, Outside, Sieve};
 use crate::outputs::{self, Inputs};
 use crate::setup::cache_folder;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Format {
     Pack,
     Glb,

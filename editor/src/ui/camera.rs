@@ -13,6 +13,8 @@ use crate::ui::layout::PanelId;
 
 /// How far each step along a leak's trail goes, in metres.
 const STRIDE: f32 = 1.0;
+/// How near a framing camera may come to a surface, in metres.
+const NEAREST_WALL: f32 = 0.05;
 
 /// The player's or the editor's.
 pub fn in_3d(ctx: &EditorContext) -> Camera {
@@ -29,19 +31,34 @@ pub fn project(ctx: &EditorContext, facing: Facing, point: Vec3) -> Option<Pos2>
 }
 
 pub fn frame(ctx: &mut EditorContext, bounds: Bounds) {
+    ctx.level.flat_views.frame(bounds, ctx.view().size);
     let (document, aspect) = (&ctx.level.session.document, ctx.viewport.rect().aspect_ratio());
-    ctx.level.viewpoint.frame(bounds, aspect);
-    ctx.level.viewpoint.avoid_walls(bounds, query::is_selection_open(document), |ray, reach| {
+    let viewpoint = &mut ctx.level.viewpoint;
+    viewpoint.frame(bounds, aspect);
+    viewpoint.avoid_walls(bounds, query::is_selection_open(document), |ray, reach| {
         query::distance_to_wall(document, ray, reach, bounds)
     });
-    ctx.level.flat_views.frame(bounds, ctx.view().size);
+    // What is itself under the ground is looked at from there.
+    if !query::is_buried(document, bounds.center().with_y(bounds.max.y + 0.5), 0.0) {
+        viewpoint.rise_out(bounds.center(), |place| query::is_buried(document, place, NEAREST_WALL));
+    }
 }
 
-/// Frames the level if nothing is selected.
+/// Frames the level if nothing is selected. From an orthographic view it leaves the 3D camera where it is.
 pub fn frame_selection(ctx: &mut EditorContext) {
-    if let Some(bounds) = query::selection_bounds(ctx.document()).or(ctx.document().shapes().level_bounds()) {
-        frame(ctx, bounds);
+    match query::selection_bounds(ctx.document()).or(ctx.document().shapes().level_bounds()) {
+        Some(bounds) if ctx.view().is_flat() => ctx.level.flat_views.frame(bounds, ctx.view().size),
+        Some(bounds) => frame(ctx, bounds),
+        None => {}
     }
+}
+
+/// At the foot of the selection, so that a selected roof goes; or else a little above the player's head.
+pub fn usual_cut_height(ctx: &EditorContext) -> f32 {
+    let document = ctx.document();
+    let overhead = || Some(ctx.session().world().player_camera()?.position.y + 0.5);
+    let height = query::selection_bounds(document).map(|bounds| bounds.min.y).or_else(|| overhead().map(f32::round));
+    height.unwrap_or(2.0)
 }
 
 pub fn store_bookmark(ctx: &mut EditorContext, slot: usize) {
@@ -54,10 +71,12 @@ pub fn go_to_bookmark(ctx: &mut EditorContext, slot: usize) {
     ctx.viewport.show_3d();
 }
 
+/// Keeps the level's cameras, and where it is exported to, for when it is next opened.
 pub fn remember(ctx: &mut EditorContext) {
     ctx.level.bookmarks.insert(0, ctx.level.viewpoint);
     if let Some(path) = ctx.level.session.document.file().path() {
         ctx.preferences.bookmarks.insert(path.to_owned(), ctx.level.bookmarks.clone());
+        ctx.preferences.last_packs.extend(ctx.level.last_pack.clone().map(|last| (path.to_owned(), last)));
     }
 }
 
@@ -65,6 +84,7 @@ pub fn remember(ctx: &mut EditorContext) {
 /// view of everything.
 pub fn choose_first_view(ctx: &mut EditorContext) {
     ctx.viewport.show_3d();
+    ctx.viewport.active = Facing::Perspective;
     let document = ctx.document();
     let of_puzzles = ["goal", "timer"].map(|class| document.schemas().built_in_name(class));
     let starts_inside = document.level().settings.properties.contains_key(map_keys::WORLD)

@@ -21,6 +21,9 @@ command_ids! {
     ADD_ASSET_ROOT = "file.add_asset_root";
     EXPORT_PACK = "file.export_pack";
     IMPORT = "file.import";
+    NEW_FOLDER = "file.new_folder";
+    CUT_AWAY = "view.cut_away";
+    MAXIMISE = "window.maximise";
     NEW_MAP = "file.new_map";
     NEW_MATERIAL = "file.new_material";
     NEW_PARTICLE_SCRIPT = "file.new_particle_script";

@@ -46,6 +46,7 @@ panel_ids! {
     Material: "Material", Palette;
     Uv: "UV", Grid2x2;
     Events: "Events", Zap;
+    Wiring: "Wiring", Workflow;
     Particles: "Particles", Sparkles;
     Script: "Script", FileCode;
     Sight: "Sight Lines", Telescope;
@@ -88,7 +89,7 @@ pub fn reveal(layout: &mut DockState<PanelId>, panel: PanelId) {
 fn reopen(layout: &mut DockState<PanelId>, panel: PanelId) {
     // These are edited while their effect is watched, so they go beside the level.
     if let Some(viewport) =
-        layout.find_tab(&PanelId::Viewport).filter(|_| matches!(panel, PanelId::Script | PanelId::Uv))
+        layout.find_tab(&PanelId::Viewport).filter(|_| matches!(panel, PanelId::Script | PanelId::Uv | PanelId::Wiring))
     {
         layout.split(viewport.node_path(), Split::Right, 0.5, Node::leaf(panel));
         return;

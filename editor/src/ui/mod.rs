@@ -11,6 +11,7 @@ mod dialogs;
 mod files;
 mod game_classes;
 mod graphics;
+mod help;
 mod layout;
 mod log;
 mod panels;

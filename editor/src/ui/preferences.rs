@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use transom_document::Viewpoint;
 
 use super::layout::{self, PanelId};
+use crate::export::Format;
 
 const MAX_RECENT: usize = 8;
 
@@ -15,11 +16,28 @@ pub type Bookmarks = BTreeMap<usize, Viewpoint>;
 
 pub type KeyBindings = BTreeMap<String, Vec<KeyboardShortcut>>;
 
+/// What is exported beside the open level, and as what.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ExportChoice {
+    pub format: Format,
+    pub others: Vec<String>,
+}
+
+/// What Ctrl+E repeats.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LastPack {
+    pub choice: ExportChoice,
+    pub path: PathBuf,
+    pub missing_assets: usize,
+}
+
 /// What is remembered between runs.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
     pub layout: DockState<PanelId>,
+    /// Those that the designer has saved, by name.
+    pub layouts: BTreeMap<String, DockState<PanelId>>,
     pub recent: Vec<PathBuf>,
     /// Where the last import came from, for the next to start there.
     pub import_folder: Option<PathBuf>,
@@ -33,12 +51,15 @@ pub struct Preferences {
     pub keys: KeyBindings,
     /// By level. They are the designer's own, so the level's file does not hold them.
     pub bookmarks: BTreeMap<PathBuf, Bookmarks>,
+    /// By level too.
+    pub last_packs: BTreeMap<PathBuf, LastPack>,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
         Self {
             layout: layout::default_layout(),
+            layouts: BTreeMap::new(),
             recent: Vec::new(),
             import_folder: None,
             show_grid: true,
@@ -47,6 +68,7 @@ impl Default for Preferences {
             animate: true,
             keys: BTreeMap::new(),
             bookmarks: BTreeMap::new(),
+            last_packs: BTreeMap::new(),
         }
     }
 }

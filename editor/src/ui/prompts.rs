@@ -3,7 +3,7 @@
 use egui::Ui;
 use tracing::info;
 use transom_core::{AssetPath, AssetRef, Id, class_file};
-use transom_document::{EditError, Keep, PrefabConflict, Transaction, Usage, ops, query};
+use transom_document::{EditError, Keep, PrefabConflict, Transaction, Usage, ops};
 
 use crate::ui::asset_list::asset_list;
 use crate::ui::context::{Dialog, EditorContext, PanelMessage};
@@ -125,6 +125,18 @@ pub fn new_script() -> Dialog {
     })
 }
 
+pub fn new_folder() -> Dialog {
+    let words =
+        ["Folder name", "It goes in the folder that Assets shows. New assets are then made in it.", "Make folder"];
+    prompt("New folder", words, "art".into(), |ctx, name| {
+        let folder = ops::create_folder(ctx.document(), ctx.level.asset_folder.as_deref().unwrap_or_default(), name)?;
+        info!("Made {}", ctx.document().file().project().join(&folder).display());
+        ctx.level.asset_folder = Some(folder);
+        ctx.reveal(PanelId::Assets);
+        Ok(())
+    })
+}
+
 pub fn rename_layer(id: Id, name: String) -> Dialog {
     prompt("Rename layer", ["Layer name", "Layers are listed by name.", "Rename layer"], name, move |ctx, name| {
         ctx.document_mut().edit("Rename layer", |tx| tx.change([id], |layer| layer.name = name.trim().into()))
@@ -132,14 +144,14 @@ pub fn rename_layer(id: Id, name: String) -> Dialog {
 }
 
 pub fn replace(usage: Usage) -> Dialog {
-    const SCOPE: &str = "Within the selection, or with nothing selected, in the whole level.";
+    const SCOPE: &str = "Within the selection, or with nothing selected, in the whole level and its prefabs.";
     fn apply(ctx: &mut EditorContext, usage: &Usage, with: &str) -> Result<(), EditError> {
-        let count = ctx.document_mut().transact(|tx| ops::replace_usage(tx, usage, with))?;
-        let left = match query::users_in_prefabs(ctx.document(), usage) {
+        let replaced = ctx.document_mut().transact(|tx| ops::replace_usage(tx, usage, with))?;
+        let prefabs = match replaced.prefabs {
             0 => String::new(),
-            left => format!("; {left} more are in prefabs, which are changed by opening them"),
+            count => format!(" and {}", counted(count, "prefab", "prefabs")),
         };
-        info!("Replaced it in {}{left}", counted(count, "object", "objects"));
+        info!("Replaced it in {}{prefabs}", counted(replaced.objects, "object", "objects"));
         Ok(())
     }
     let asset = match usage.clone() {

@@ -76,6 +76,7 @@ problem_kinds! {
     Model = "model",
     ModelScale = "model-scale",
     ModelSegments = "model-segments",
+    NeverUnlocked = "never-unlocked",
     NoEffect = "no-effect",
     NoPlayerStart = "no-player-start",
     NoRoom = "no-room",

@@ -28,6 +28,10 @@ fn is_required(class: &ClassSchema, property: &PropertySchema) -> bool {
 struct Reached {
     by_wire: HashSet<Id>,
     by_property: HashSet<Id>,
+    /// By a wire that may turn them on.
+    enabled: HashSet<Id>,
+    /// A project's own class may send to any entity that has a name.
+    has_own_classes: bool,
 }
 
 /// The shape of an entity's parts decides only whether it is stored, and a model that and which bones there are.
@@ -46,14 +50,20 @@ pub(crate) fn fault_problem(indexes: &Indexes, id: Id, (kind, text): Fault) -> P
 }
 
 pub(crate) fn wiring_problems(indexes: &Indexes, file: &LevelFile) -> Vec<Problem> {
-    let mut reached = Reached::default();
+    let has_own_classes = indexes.entities().any(|(_, class)| class.is_custom);
+    let mut reached = Reached { has_own_classes, ..Reached::default() };
     for (id, entity) in indexes.links.linked() {
-        reached.by_wire.extend(entity.wires.iter().flat_map(|wire| indexes.links.receivers(id, wire)));
+        for wire in &entity.wires {
+            let receivers = indexes.links.receivers(id, wire);
+            reached.enabled.extend(receivers.iter().filter(|_| matches!(wire.input.as_str(), "enable" | "switch")));
+            reached.by_wire.extend(receivers);
+        }
         reached.by_property.extend(entity.links().filter(|(key, _)| *key != ClassSchema::FOLLOWS).map(|(_, id)| id));
     }
     let is_demanding = |class: &&ClassSchema| {
         class.needs_wires
             || class.has(Component::Portal)
+            || class.has(Component::Door)
             || class.properties.iter().any(|property| is_required(class, property))
     };
     let demanding =
@@ -155,6 +165,15 @@ fn entity_faults(indexes: &Indexes, file: &LevelFile, id: Id, reached: &Reached)
             &format!("opens to only one of its partners at a time: {names}"),
         );
     }
+    let is_named = indexes.object(id).is_some_and(|object| !object.name.is_empty());
+    let may_unlock =
+        reached.enabled.contains(&id) || reached.has_own_classes && (is_named || reached.by_property.contains(&id));
+    let is_locked = class.has(Component::Door) && !class.starts_enabled(&entity.properties);
+    check(
+        is_locked && !may_unlock && !placement::is_imported(indexes, id),
+        ProblemKind::NeverUnlocked,
+        "is locked, and no wire sends it \"enable\"",
+    );
     let is_idle = class.has(Component::Spawner) && !class.get(AT_START, &entity.properties);
     check(is_idle && !reached.by_wire.contains(&id), ProblemKind::UnusedSpawner, "never spawns: no wire goes to it");
     let is_alone = entity.link(ClassSchema::FOLLOWS).is_none() && !reached.by_property.contains(&id);

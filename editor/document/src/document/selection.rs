@@ -101,4 +101,15 @@ impl Document {
         self.indexes.visibility.set_hidden(ids, is_hidden, &self.indexes.tree);
         self.deselect_unseen();
     }
+
+    /// Hides what lies wholly above a height, such as roofs and upper floors.
+    pub fn set_cut_height(&mut self, height: Option<f32>) {
+        self.indexes.visibility.set_cut_height(height, &self.indexes.tree, &self.indexes.shapes);
+        self.deselect_unseen();
+    }
+
+    /// For a kind that [`crate::query::icon_kinds`] gives.
+    pub fn show_icons_of(&mut self, kind: &str, is_shown: bool) {
+        crate::index::set_member(&mut self.indexes.visibility.iconless, kind.to_owned(), !is_shown);
+    }
 }

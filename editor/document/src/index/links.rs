@@ -16,7 +16,7 @@ pub struct LinkIndex {
     /// The objects that have wires or name others.
     linked: BTreeMap<Id, Arc<Object>>,
     /// The names that each entity's keys target, as a map means them.
-    pub(super) key_targets: BTreeMap<Id, Vec<String>>,
+    pub(crate) key_targets: BTreeMap<Id, Vec<String>>,
 }
 
 impl LinkIndex {

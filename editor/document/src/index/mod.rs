@@ -62,7 +62,7 @@ impl Indexes {
         self.links.update(id, before, object, schemas);
         self.groups.update(id, now, own);
         self.landscape.update(id, own);
-        self.visibility.update(id, &self.tree);
+        self.visibility.update(id, &self.tree, &self.shapes);
         solved
     }
 

@@ -76,7 +76,7 @@ pub fn change_material(
 }
 
 /// A `.material` that looks like an image or another material, or with none a plain one.
-pub fn new_material(tx: &mut Transaction, like: Option<&AssetPath>) -> Result<AssetPath, EditError> {
+pub fn new_material(tx: &mut Transaction, like: Option<&AssetPath>, folder: &str) -> Result<AssetPath, EditError> {
     let properties = like.map(|like| {
         let report = tx.assets().report(&AssetRef::new(AssetKind::Material, like));
         let images =
@@ -87,6 +87,6 @@ pub fn new_material(tx: &mut Transaction, like: Option<&AssetPath>) -> Result<As
         tx.assets().material(like).to_properties(name)
     });
     let stem = like.map_or("new", AssetPath::stem).replace(|letter: char| !letter.is_alphanumeric(), "_");
-    let path = format!("materials/{stem}.{}", material::EXTENSION).into();
+    let path = format!("{folder}/{stem}.{}", material::EXTENSION).into();
     project::create_asset(tx, &path, &material::write(&properties.unwrap_or_default()))
 }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use transom_assets::{ArchiveFile, Assets, Source, WadFile, absolute, root_text};
 use transom_codecs::wad;
-use transom_core::{AssetKind, AssetPath, material, read_file, write_file};
+use transom_core::{AssetKind, AssetPath, FileError, material, read_file, write_file};
 use transom_interop::game::GAME;
 use transom_level::{Level, Object};
 
 use crate::document::{Document, Transaction};
 use crate::error::EditError;
+use crate::model::level_file::check_file_name;
 use crate::query;
 use crate::references::links::{Holder, Link};
 
@@ -72,6 +73,14 @@ pub fn create_asset(tx: &mut Transaction, wanted: &AssetPath, contents: &[u8]) -
     let path = query::unused_path(tx, wanted);
     tx.name_step(&format!("Add {}", path.file_name()));
     tx.rewrite_asset(&path, contents)?;
+    Ok(path)
+}
+
+/// Makes a folder in the project, within `parent`, and gives its path.
+pub fn create_folder(document: &Document, parent: &str, name: &str) -> Result<String, EditError> {
+    let path = format!("{parent}/{}", check_file_name(name)?).trim_start_matches('/').to_owned();
+    let location = document.file().project().join(&path);
+    std::fs::create_dir_all(&location).map_err(|error| FileError::new(location.display(), error))?;
     Ok(path)
 }
 

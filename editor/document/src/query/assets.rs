@@ -10,7 +10,6 @@ use transom_interop::game;
 
 use crate::document::Document;
 use crate::error::EditError;
-use crate::index::usage::Usage;
 use crate::model::level_file::numbered;
 use crate::model::units::Units;
 use transom_codecs::map::UNITS_PER_METRE;
@@ -81,11 +80,6 @@ pub fn asset_path_of(document: &Document, file: &Path) -> Option<AssetPath> {
 /// `wanted`, or the first name like it that no root has.
 pub(crate) fn unused_path(document: &Document, wanted: &AssetPath) -> AssetPath {
     numbered(wanted).find(|path| document.assets().find(path).is_none()).unwrap_or_default()
-}
-
-/// How many of its users are members of prefabs, which only editing those can change.
-pub fn users_in_prefabs(document: &Document, usage: &Usage) -> usize {
-    document.indexes().usage.users(usage).into_iter().filter(|id| !document.owns(*id)).count()
 }
 
 pub(crate) fn stored_text(document: &Document, path: &AssetPath) -> Result<String, FileError> {

@@ -6,6 +6,7 @@ mod picking;
 mod selection;
 mod summary;
 mod trees;
+mod wiring;
 
 pub use self::assets::*;
 pub(crate) use self::ground::{Foothold, Ground};
@@ -13,3 +14,4 @@ pub use self::picking::*;
 pub use self::selection::*;
 pub use self::summary::*;
 pub(crate) use self::trees::*;
+pub use self::wiring::*;

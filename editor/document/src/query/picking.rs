@@ -1,6 +1,6 @@
 //! What lies under the pointer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec2, Vec3};
 use transom_core::{Bounds, Id};
@@ -73,6 +73,25 @@ pub fn distance_to_wall(document: &Document, ray: &Ray, reach: f32, subject: Bou
     walls.filter_map(|solid| solid.cast(ray)).map(|(hit, _)| hit.distance).fold(reach, f32::min)
 }
 
+/// Whether a camera there would be in a brush or under terrain, or within `margin` of that.
+pub fn is_buried(document: &Document, point: Vec3, margin: f32) -> bool {
+    let near = document.shapes().surfaces.overlapping(Bounds::around(point, margin).into());
+    let holds = |id: Id| match document.shapes().shape(id) {
+        Some(Shape::Brush { solid, is_volume: false }) => {
+            solid.sides().all(|(_, plane)| plane.height_of(point.as_dvec3()) < f64::from(margin))
+        }
+        _ => false,
+    };
+    let is_under = |(id, _)| {
+        let from_above = |shape: &Shape| {
+            let origin = point.with_y(shape.bounds().max.y + 1.0);
+            Some(origin.y - shape.cast(&Ray { origin, direction: Vec3::NEG_Y }, 0.0)?.0.distance)
+        };
+        document.shapes().shape(id).and_then(from_above).is_some_and(|ground| point.y < ground + margin)
+    };
+    near.filter(|id| document.is_seen(*id)).any(holds) || document.indexes().landscape.terrains().any(is_under)
+}
+
 /// Whether a point is in sight from the camera. In an orthographic view everything is.
 pub(crate) fn is_in_sight(document: &Document, viewport: &Viewport, point: Vec3, slack: f32) -> bool {
     if viewport.is_flat() {
@@ -92,6 +111,21 @@ pub(crate) fn is_in_sight(document: &Document, viewport: &Viewport, point: Vec3,
     !document.shapes().surfaces.crossed(&ray, ray.origin.distance(point)).any(hides)
 }
 
+/// Its group in the palette, or for a game's class the first word of its name.
+fn icon_kind<'a>(document: &'a Document, class: &'a str) -> &'a str {
+    let first_word = || class.trim_start_matches('_').split('_').next().unwrap_or_default();
+    document.schemas().class(class).map_or_else(first_word, |class| &class.group)
+}
+
+/// The kinds that icons are filtered by, each with its number of entities.
+pub fn icon_kinds(document: &Document) -> BTreeMap<&str, usize> {
+    let mut kinds = BTreeMap::new();
+    for (class, users) in &document.indexes().usage.classes {
+        *kinds.entry(icon_kind(document, class)).or_default() += users.len();
+    }
+    kinds
+}
+
 /// The entities whose icons show, nearest first: those in view that are selected or that no brush hides.
 pub fn markers(document: &Document, viewport: &Viewport) -> Vec<Marker> {
     let (frustum, eye) = (viewport.frustum(), viewport.camera.position);
@@ -104,7 +138,12 @@ pub fn markers(document: &Document, viewport: &Viewport) -> Vec<Marker> {
     let in_view =
         |id: &Id| document.shapes().entities.get(*id).is_some_and(|own| !is_near(own) && frustum.touches(own));
     let far = document.selection().iter().copied().take(MAX_MARKERS).filter(in_view);
-    let mut markers = Vec::from_iter(near.chain(far).filter(|id| document.is_seen(*id)).filter_map(marker));
+    let is_wanted = |id: &Id| {
+        let (indexes, is_selected) = (document.indexes(), document.selection().contains(id));
+        let kind = indexes.entity(*id).map_or("", |entity| icon_kind(document, &entity.class));
+        document.is_seen(*id) && (is_selected || indexes.visibility.shows_icons_of(kind))
+    };
+    let mut markers = Vec::from_iter(near.chain(far).filter(is_wanted).filter_map(marker));
     markers.sort_by(|a, b| {
         a.position.distance_squared(eye).total_cmp(&b.position.distance_squared(eye)).then(a.id.cmp(&b.id))
     });

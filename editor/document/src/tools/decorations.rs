@@ -18,7 +18,6 @@ use crate::query;
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const GENERATED: Rgba = [255, 171, 41, 170];
 const SELECTED_BEHIND: Rgba = [255, 171, 41, 50];
-/// Faint, so that a texture can still be judged.
 const SELECTED_TINT: Rgba = [255, 130, 0, 44];
 const ARROW: Rgba = [235, 240, 250, 200];
 const CONTAINER: Rgba = [110, 190, 255, 220];
@@ -34,7 +33,8 @@ const MARKED_FROM: f32 = 20.0;
 const RINGED_WITHIN: f32 = 60.0;
 const MAX_RINGS: usize = 2000;
 
-pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overlay) {
+/// With no tint the selection has only its edges, and its materials can be judged.
+pub(super) fn draw(document: &Document, viewport: &Viewport, is_tinted: bool, overlay: &mut Overlay) {
     let summary = query::selection_summary(document);
     let mut marked = if summary.is_vast { prominent(document, viewport) } else { summary.affected.clone() };
     // A spline is marked by its curve.
@@ -48,7 +48,8 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
             overlay.wire_box(shape.bounds(), SELECTED, 1.5, Depth::Tested);
         }
         // A wall's edges are often buried in its neighbours.
-        if !viewport.is_flat()
+        if is_tinted
+            && !viewport.is_flat()
             && !summary.is_vast
             && let Some(solid) = document.shapes().solid(id)
         {
@@ -69,7 +70,11 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, overlay: &mut Overl
         trees(document, foliage, viewport, overlay);
     }
     for id in document.selected_faces() {
-        face(document, *id, SELECTED, Depth::Tested, overlay);
+        if is_tinted {
+            face(document, *id, SELECTED, Depth::Tested, overlay);
+        } else {
+            overlay.outline(&corners(document, *id), SELECTED, 2.0, Depth::Tested);
+        }
     }
     let opened = document.opened().and_then(|id| document.shapes().bounds_of(document.tree().families([id])));
     let holders =

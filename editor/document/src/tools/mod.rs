@@ -408,7 +408,9 @@ impl Tools {
         if options.show_portalable {
             wireframe::draw_portalable(document, viewport, &mut overlay);
         }
-        decorations::draw(document, viewport, &mut overlay);
+        // The tint helps to pick. Materials are chosen and aligned in the panels, and with these two tools.
+        let is_tinted = self.pointer.is_some() && !matches!(options.tool, Tool::Texture | Tool::Blend);
+        decorations::draw(document, viewport, is_tinted, &mut overlay);
         mode.draw(self, document, viewport, &mut overlay);
         let idle = self.hovering();
         if let Some(point) = idle.and_then(|pointer| mode.cursor(document, options, pointer)) {

@@ -6,8 +6,8 @@ use lucide_icons::Icon;
 use super::{Command, get};
 use crate::ui::command_id::CommandId;
 use crate::ui::context::EditorContext;
-use crate::ui::theme;
 use crate::ui::widgets::{self, icon, icon_button};
+use crate::ui::{help, theme};
 
 impl Command {
     pub fn menu_item(&'static self, ctx: &EditorContext, ui: &mut Ui) {
@@ -24,6 +24,9 @@ impl Command {
 
     /// Gives the button a tooltip too.
     pub fn run_on_click(&'static self, ctx: &EditorContext, button: Response) {
+        if button.contains_pointer() {
+            ctx.topic.replace(Some(help::of_command(self.id).into()));
+        }
         let shortcut = self.shortcut(ctx);
         let tip = if shortcut.is_empty() { self.label.into() } else { format!("{}  ({shortcut})", self.label) };
         if button.on_hover_text(&tip).on_disabled_hover_text(tip).clicked() {

@@ -55,6 +55,9 @@ pub(super) fn menu() -> Menu {
             }),
             Command::new("file.games", "Games…", Icon::Gamepad2, |ctx| ctx.open_dialog(files::games_dialog(ctx)))
                 .always(),
+            Command::new("file.new_folder", "New folder…", Icon::FolderPlus, |ctx| {
+                ctx.open_dialog(prompts::new_folder())
+            }),
             Command::fallible("file.new_material", "New material", Icon::Palette, |ctx| {
                 files::new_material(ctx, None).map(drop)
             }),

@@ -12,6 +12,7 @@ mod buttons;
 mod edit;
 mod file;
 mod key_sheet;
+mod layouts;
 mod organise;
 mod palette;
 mod play;
@@ -145,7 +146,7 @@ pub fn key_reference() -> String {
         )
     };
     format!(
-        "# Commands and keys\n\nGenerated from the menus. F1 in the editor rebinds them.\n{}",
+        "# Commands and keys\n\nGenerated from the menus. Shift+F1 in the editor rebinds them.\n{}",
         String::from_iter(MENUS.iter().map(table))
     )
 }

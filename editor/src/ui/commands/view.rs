@@ -6,13 +6,14 @@ use transom_overlays::CellColors;
 use transom_world::Quality;
 
 use super::key_sheet::key_sheet;
+use super::layouts::layouts;
 use super::palette::palette;
 use super::{CTRL, CTRL_SHIFT, Command, Menu, PLAIN, SHIFT, leak, submenu};
 use crate::ui::camera;
 use crate::ui::command_id::CommandId;
 use crate::ui::context::EditorContext;
 use crate::ui::layout::{self, PanelId};
-use crate::ui::play;
+use crate::ui::{help, play};
 
 const DIGITS: [Key; 9] =
     [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8, Key::Num9];
@@ -85,6 +86,12 @@ pub(super) fn menu() -> Menu {
             }),
         ],
         vec![
+            Command::new("view.cut_away", "Cut away roofs", Icon::PanelTopDashed, |ctx| {
+                let height = ctx.document().indexes().visibility.cut_height().xor(Some(camera::usual_cut_height(ctx)));
+                ctx.document_mut().set_cut_height(height)
+            })
+            .view_key(SHIFT, Key::Num4)
+            .checked(|ctx| ctx.document().indexes().visibility.cut_height().is_some()),
             toggle!("view.show_grid", "Show grid", Icon::Grid3x3, preferences.show_grid),
             toggle!("view.show_brush_edges", "Show brush edges", Icon::Cuboid, tools.options.show_edges),
             toggle!("view.game_view", "Game view", Icon::Eye, viewport.game_view)
@@ -140,13 +147,17 @@ fn overlays() -> [Command; 11] {
     };
     [
         Command::new("view.show_triggers_and_nodraw", "Show triggers and nodraw", Icon::Layers2, |ctx| {
-            ctx.viewport.shows.hides_tools ^= true
+            let is_in_player = ctx.is_in_player();
+            ctx.viewport.shows.tools.switch(is_in_player)
         })
         .view_key(PLAIN, Key::Num4)
-        .checked(|ctx| !ctx.viewport.shows.hides_tools),
-        Command::new("view.show_wiring", "Show wiring", Icon::Workflow, |ctx| ctx.viewport.shows.hides_wires ^= true)
-            .view_key(PLAIN, Key::Num5)
-            .checked(|ctx| !ctx.viewport.shows.hides_wires),
+        .checked(|ctx| ctx.viewport.shows.tools.are_shown(ctx.is_in_player())),
+        Command::new("view.show_wiring", "Show wiring", Icon::Workflow, |ctx| {
+            let is_in_player = ctx.is_in_player();
+            ctx.viewport.shows.wires.switch(is_in_player)
+        })
+        .view_key(PLAIN, Key::Num5)
+        .checked(|ctx| ctx.viewport.shows.wires.are_shown(ctx.is_in_player())),
         toggle!(
             "view.show_portal_surfaces",
             "Show portal surfaces",
@@ -221,8 +232,12 @@ pub(super) fn window_menu() -> Menu {
             Command::new("window.keys_and_mouse", "Keys and mouse…", Icon::Keyboard, |ctx| {
                 ctx.open_dialog(key_sheet())
             })
-            .key(PLAIN, Key::F1)
+            .key(SHIFT, Key::F1)
             .always(),
+            Command::fallible("window.manual", "Manual", Icon::BookOpen, help::open)
+                .key(PLAIN, Key::F1)
+                .always()
+                .in_play_too(),
         ],
         PanelId::ALL
             .iter()
@@ -236,9 +251,16 @@ pub(super) fn window_menu() -> Menu {
                 .in_play_too()
             })
             .collect(),
-        vec![Command::new("window.reset_layout", "Reset layout", Icon::LayoutDashboard, |ctx| {
-            ctx.preferences.layout = layout::default_layout()
-        })],
+        vec![
+            toggle!("window.maximise", "Maximise the viewport", Icon::Maximize2, viewport.is_maximised)
+                .key(CTRL, Key::Space)
+                .in_play_too()
+                .enabled(|ctx| !ctx.is_steering()),
+            Command::new("window.layouts", "Saved layouts…", Icon::LayoutTemplate, |ctx| ctx.open_dialog(layouts())),
+            Command::new("window.reset_layout", "Reset layout", Icon::LayoutDashboard, |ctx| {
+                (ctx.preferences.layout, ctx.viewport.is_maximised) = (layout::default_layout(), false)
+            }),
+        ],
     ];
     Menu { title: "Window", groups }
 }

@@ -1,5 +1,5 @@
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use glam::Vec3;
@@ -14,9 +14,8 @@ use transom_scene::lighting::{DarkRoom, Summary};
 use super::outline::Outline;
 use crate::Session;
 use crate::compile::{Compilation, Ending};
-use crate::export::Format;
 use crate::recovery::WorkFolder;
-use crate::ui::preferences::Bookmarks;
+use crate::ui::preferences::{Bookmarks, LastPack};
 use crate::ui::thumbnails::Thumbnails;
 
 /// Everything that begins and ends with one level.
@@ -37,6 +36,8 @@ pub struct OpenLevel {
     /// The user knows that another editor has the level open.
     pub knows_of_rival: bool,
     pub last_pack: Option<LastPack>,
+    /// The one that Assets shows. None is all of them.
+    pub asset_folder: Option<String>,
     /// The one that is running, or the last.
     pub compilation: Option<Compilation>,
     pub compile_preset: Option<String>,
@@ -59,21 +60,6 @@ pub struct SightSettings {
     pub field_of_view: f64,
     /// In metres.
     pub limit: f64,
-}
-
-/// What is exported beside the open level, and as what.
-#[derive(Clone)]
-pub struct ExportChoice {
-    pub format: Format,
-    pub others: Vec<String>,
-}
-
-/// What Ctrl+E repeats.
-#[derive(Clone)]
-pub struct LastPack {
-    pub choice: ExportChoice,
-    pub path: PathBuf,
-    pub missing_assets: usize,
 }
 
 #[derive(PartialEq)]
@@ -106,6 +92,7 @@ impl OpenLevel {
             current_problem: None,
             knows_of_rival: false,
             last_pack: None,
+            asset_folder: None,
             compilation: None,
             compile_preset: None,
             problems_are_of: None,
@@ -143,6 +130,12 @@ impl OpenLevel {
             self.problems = self.session.problems();
         }
         is_stale
+    }
+
+    /// The folder that Assets shows, if it is the project's, or else the usual one.
+    pub fn folder_for_new(&self, usual: &str) -> String {
+        let is_own = |folder: &&String| self.session.document.file().project().join(folder).is_dir();
+        self.asset_folder.as_ref().filter(is_own).map_or(usual, String::as_str).to_owned()
     }
 
     pub fn is_compiling(&self) -> bool {

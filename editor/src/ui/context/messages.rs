@@ -23,6 +23,8 @@ pub enum PanelMessage {
     /// With the line to go to.
     OpenLuau(AssetPath, Option<u32>),
     FindClasses(&'static str),
+    /// An entity, and the index of the wire whose fields are to show.
+    OpenWire(Id, usize),
     FocusName,
     FocusSearch,
 }

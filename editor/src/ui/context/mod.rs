@@ -28,13 +28,14 @@ use self::actions::Action;
 pub use self::actions::report;
 pub use self::jobs::{Failure, ModalJob, job_card_layer};
 pub use self::keyboard::Keyboard;
-pub use self::level::{ExportChoice, LastPack, OpenLevel, bake_mode};
+pub use self::level::{OpenLevel, bake_mode};
 pub use self::messages::{Dialog, DialogState, PanelMessage};
 pub use self::outline::Outline;
 pub use self::viewport::{Navigation, Playing, Shows, ViewportState};
 use super::graphics::Graphics;
 use super::log::Log;
 use super::preferences::Preferences;
+pub use super::preferences::{ExportChoice, LastPack};
 use super::typing::Typing;
 use crate::recovery::WorkFolder;
 use crate::{Autosave, Session, Setup};
@@ -56,6 +57,8 @@ pub struct EditorContext {
     pub autosave: Autosave,
     /// Previews draw through it while they only read the rest.
     pub graphics: RefCell<Graphics>,
+    /// The place in the manual about what is under the pointer, such as `logic.md#wires`.
+    pub topic: RefCell<Option<String>>,
     pub on_start_screen: bool,
     pub is_quitting: bool,
     /// How long a frame waits for a job, or for uploads to the GPU.
@@ -95,6 +98,7 @@ impl EditorContext {
             clipboard: String::new(),
             log: Log::default(),
             graphics: graphics.into(),
+            topic: RefCell::default(),
             on_start_screen: true,
             is_quitting: false,
             time_budget: Duration::from_millis(25),
@@ -125,6 +129,13 @@ impl EditorContext {
     pub fn quality(&self) -> Quality {
         let chosen = Quality::ALL.into_iter().find(|quality| quality.name() == self.preferences.quality);
         chosen.unwrap_or_else(|| self.graphics.borrow().renderer.gpu().default_quality())
+    }
+
+    /// Says where F1 leads while the pointer is in a part of the window. A smaller part says so after a larger.
+    pub fn explain(&self, ui: &egui::Ui, rect: egui::Rect, topic: impl FnOnce() -> String) {
+        if ui.rect_contains_pointer(rect) {
+            self.topic.replace(Some(topic()));
+        }
     }
 
     /// None until it is ready.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use transom_core::Id;
+use transom_core::{AssetPath, Id, Role};
 use transom_document::Document;
-use transom_level::Kind;
+use transom_level::{Kind, Object};
 
 /// Its parent, the place of its kind, and in lower case its label and its class.
 type SortKey = (Option<Id>, u8, String);
@@ -24,10 +24,19 @@ impl Outline {
         outline
     }
 
+    /// A plain brush with no name goes by the material that most of its faces have.
+    pub fn label<'a>(document: &'a Document, object: &'a Object) -> &'a str {
+        let plain = object.brush().filter(|brush| object.name.is_empty() && brush.content() == Role::Solid);
+        let materials = || plain.iter().flat_map(|brush| &brush.faces).map(|face| &face.material).take(12);
+        let most = materials().max_by_key(|material| materials().filter(|other| other == material).count());
+        most.map_or_else(|| object.label(document.schemas()), AssetPath::stem)
+    }
+
     pub fn follow(&mut self, document: &Document, changed: impl Iterator<Item = Id>) {
         for id in changed {
             let key = document.level().get(id).map(|object| {
-                let class = object.entity().map_or("", |entity| &entity.class);
+                let class =
+                    object.entity().map_or(if object.brush().is_some() { "brush" } else { "" }, |entity| &entity.class);
                 let place = match object.kind {
                     _ if object.is_layer() => 0,
                     Kind::Group(_) | Kind::Prefab(_) | Kind::Terrain(_) | Kind::Foliage(_) => 1,
@@ -39,7 +48,7 @@ impl Outline {
                 (
                     object.parent.filter(|parent| document.owns(*parent)),
                     place,
-                    format!("{}\0{class}", object.label(document.schemas())).to_lowercase(),
+                    format!("{}\0{class}", Self::label(document, object)).to_lowercase(),
                 )
             });
             if key.as_ref() != self.keys.get(&id) {
@@ -54,6 +63,13 @@ impl Outline {
     pub fn children(&self, parent: Option<Id>) -> impl Iterator<Item = Id> {
         let from_first = self.sorted.range(((parent, 0, String::new()), Id(0))..);
         from_first.take_while(move |(key, _)| key.0 == parent).map(|(_, id)| *id)
+    }
+
+    /// The children, in runs that have the same label.
+    pub fn runs(&self, parent: Option<Id>) -> Vec<Vec<Id>> {
+        let from_first = self.sorted.range(((parent, 0, String::new()), Id(0))..);
+        let children = Vec::from_iter(from_first.take_while(|(key, _)| key.0 == parent));
+        children.chunk_by(|one, next| one.0 == next.0).map(|run| run.iter().map(|(_, id)| *id).collect()).collect()
     }
 
     /// Those whose labels or classes hold every word.

@@ -17,6 +17,8 @@ pub struct ViewportState {
     /// The pane that shows alone, or that the pointer was last in.
     pub active: Facing,
     pub is_split: bool,
+    /// It fills the window, and the other panels wait.
+    pub is_maximised: bool,
     pub shows: Shows,
     /// Hides everything that a player would not see.
     pub game_view: bool,
@@ -49,13 +51,29 @@ pub struct Shows {
     pub hulls: bool,
     pub cells: Option<CellColors>,
     /// Triggers, storage boxes, and the faces that the game does not draw.
-    pub hides_tools: bool,
-    pub hides_wires: bool,
+    pub tools: EditorsMarks,
+    pub wires: EditorsMarks,
     pub statistics: bool,
     pub joints: bool,
     pub pressure: bool,
     pub states: bool,
     pub walk_grid: bool,
+}
+
+/// Shown to the editor's camera, and not to the player's, until the designer switches either.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct EditorsMarks {
+    is_switched: [bool; 2],
+}
+
+impl EditorsMarks {
+    pub fn are_shown(self, is_in_player: bool) -> bool {
+        self.is_switched[usize::from(is_in_player)] == is_in_player
+    }
+
+    pub fn switch(&mut self, is_in_player: bool) {
+        self.is_switched[usize::from(is_in_player)] ^= true;
+    }
 }
 
 #[derive(Default)]
@@ -91,6 +109,7 @@ impl Default for ViewportState {
             rects: [Rect::from_min_size(Pos2::ZERO, vec2(900.0, 560.0)); 4],
             active: Facing::Perspective,
             is_split: false,
+            is_maximised: false,
             shows: Shows::default(),
             game_view: false,
             playing: Playing::default(),

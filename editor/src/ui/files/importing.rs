@@ -120,7 +120,8 @@ fn link(ctx: &mut EditorContext, lone: &LoneAsset) -> Result<(), EditError> {
 
 /// Like another, or plain.
 pub fn new_material(ctx: &mut EditorContext, like: Option<&AssetPath>) -> Result<AssetPath, EditError> {
-    let path = ctx.document_mut().transact(|tx| ops::new_material(tx, like))?;
+    let folder = ctx.level.folder_for_new("materials");
+    let path = ctx.document_mut().transact(|tx| ops::new_material(tx, like, &folder))?;
     ctx.tools.options.material = path.clone();
     ctx.show_asset(&path);
     ctx.reveal(PanelId::Material);
@@ -128,9 +129,9 @@ pub fn new_material(ctx: &mut EditorContext, like: Option<&AssetPath>) -> Result
 }
 
 pub fn new_script(ctx: &mut EditorContext) -> Result<(), EditError> {
-    let path = ctx
-        .document_mut()
-        .transact(|tx| ops::create_asset(tx, &"effects/new.aur".into(), transom_starter::NEW_SCRIPT.as_bytes()))?;
+    let wanted = format!("{}/new.aur", ctx.level.folder_for_new("effects")).into();
+    let path =
+        ctx.document_mut().transact(|tx| ops::create_asset(tx, &wanted, transom_starter::NEW_SCRIPT.as_bytes()))?;
     info!("Made {path}. Drag it into the level; right-click it to rename it.");
     ctx.show_asset(&path);
     ctx.show_in(PanelId::Particles, PanelMessage::ChooseScript(path));

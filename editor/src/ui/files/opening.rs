@@ -216,6 +216,7 @@ fn switch_to(ctx: &mut EditorContext, level: OpenLevel) {
         ctx.send(PanelMessage::ShowMaterials);
     }
     camera::choose_first_view(ctx);
+    ctx.level.last_pack = ctx.document().file().path().and_then(|path| ctx.preferences.last_packs.get(path)).cloned();
     if has_rival(ctx) {
         let name = ctx.document().file().name();
         let message = format!("{name} is open in another Transom too. You will be asked before you save over it.");

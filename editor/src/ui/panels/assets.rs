@@ -1,6 +1,6 @@
 //! The asset browser.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use egui::epaint::RectShape;
@@ -21,7 +21,7 @@ use crate::ui::commands::{self, tool_button};
 use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::files::Purpose;
 use crate::ui::layout::PanelId;
-use crate::ui::widgets::{self, WHOLE_IMAGE, asset_icon};
+use crate::ui::widgets::{self, Row, WHOLE_IMAGE, asset_icon};
 use crate::ui::{files, placing, prompts, theme};
 
 const TILE: egui::Vec2 = vec2(76.0, 88.0);
@@ -35,6 +35,8 @@ type Paths = Arc<[AssetPath]>;
 pub(super) struct AssetsPanel {
     query: String,
     shelf: Option<Shelf>,
+    /// That the tiles are of.
+    folder: Option<String>,
     selected: Option<AssetPath>,
     scroll_to_selected: bool,
     /// The listing that the tiles were chosen from, and those tiles.
@@ -66,7 +68,9 @@ impl AssetsPanel {
                 widgets::matches(&self.query, &format!("{path} {}", archive.file_name().unwrap_or_default().display()))
             };
             let wanted = |(shelf, _, path): &(Shelf, _, &AssetPath)| {
-                self.shelf.is_none_or(|chosen| chosen == *shelf) && (self.query.is_empty() || is_found(path))
+                self.shelf.is_none_or(|chosen| chosen == *shelf)
+                    && self.folder.as_ref().is_none_or(|folder| is_within(path, folder))
+                    && (self.query.is_empty() || is_found(path))
             };
             let mut found: Vec<_> = shelved.filter(wanted).collect();
             found.sort();
@@ -75,6 +79,10 @@ impl AssetsPanel {
         let tiles = self.tiles.take().unwrap_or_else(choose);
         self.tiles.insert(tiles).1.clone()
     }
+}
+
+fn is_within(path: &AssetPath, folder: &str) -> bool {
+    path.as_str().strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// Quake 3's shaders that have no image of their own name, each under a name that such an image would have.
@@ -91,12 +99,20 @@ fn surfaces(assets: &Assets, listing: &[AssetPath]) -> Vec<AssetPath> {
 impl Panel for AssetsPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
         ui.horizontal(|ui| header(self, ctx, ui));
+        if self.folder != ctx.level.asset_folder {
+            (self.folder, self.tiles) = (ctx.level.asset_folder.clone(), None);
+        }
         let tiles = self.tiles(ctx.document());
         if tiles.is_empty() {
             return widgets::empty_state(
                 ui,
                 Icon::Search,
-                "No asset matches. Drop files on the window, or add an asset root.",
+                &match &self.folder {
+                    Some(folder) => {
+                        format!("Nothing in {folder} matches. New materials and particle scripts go there.")
+                    }
+                    None => "No asset matches. Drop files on the window, or add an asset root.".into(),
+                },
             );
         }
         ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
@@ -113,9 +129,12 @@ impl Panel for AssetsPanel {
         });
     }
 
-    fn receive(&mut self, _: &EditorContext, message: &PanelMessage) {
+    fn receive(&mut self, ctx: &EditorContext, message: &PanelMessage) {
         match message {
             PanelMessage::ShowAsset(path) => {
+                if ctx.level.asset_folder.as_ref().is_some_and(|folder| !is_within(path, folder)) {
+                    ctx.update(|ctx| ctx.level.asset_folder = None);
+                }
                 let shelf = self.shelf.filter(|shelf| Shelf::of(path) == Some(*shelf));
                 *self = Self { shelf, selected: Some(path.clone()), scroll_to_selected: true, ..Self::default() };
             }
@@ -139,6 +158,9 @@ fn header(panel: &mut AssetsPanel, ctx: &EditorContext, ui: &mut Ui) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let roots = widgets::icon_button(ui, Icon::FolderTree, "Asset roots", false).on_hover_text("Asset roots");
         egui::Popup::menu(&roots).width(380.0).show(|ui| settings::roots(ctx, ui));
+        let folder = ctx.level.asset_folder.as_deref();
+        let button = widgets::icon_button(ui, Icon::Folder, "Folders", folder.is_some());
+        egui::Popup::menu(&button.on_hover_text(folder.unwrap_or("Folders"))).width(280.0).show(|ui| folders(ctx, ui));
         if saves_as_map(ctx.document()) {
             if ui.button("Add WAD…").on_hover_text("Or a .pak or a .pk3").clicked() {
                 files::ask_for_path(ctx, Purpose::AddArchive);
@@ -147,6 +169,26 @@ fn header(panel: &mut AssetsPanel, ctx: &EditorContext, ui: &mut Ui) {
         }
         for id in [CommandId::IMPORT, CommandId::NEW_PARTICLE_SCRIPT, CommandId::NEW_MATERIAL] {
             tool_button(ctx, ui, id);
+        }
+    });
+}
+
+fn folders(ctx: &EditorContext, ui: &mut Ui) {
+    commands::menu_item(ctx, ui, CommandId::NEW_FOLDER);
+    ui.separator();
+    let (listing, current) = (ctx.document().assets().list(), ctx.level.asset_folder.as_deref());
+    let mut all = BTreeSet::from_iter(listing.iter().map(AssetPath::folder).chain(current));
+    all.extend(all.clone().into_iter().flat_map(|folder| folder.match_indices('/').map(|(end, _)| &folder[..end])));
+    let mut all = Vec::from_iter(all.into_iter().filter(|folder| !folder.is_empty()));
+    all.sort_by_key(|folder| (folder.starts_with("starter"), Vec::from_iter(folder.split('/'))));
+    ui.set_height((all.len() + 3).min(16) as f32 * theme::ROW_HEIGHT);
+    widgets::list(ui, egui::ScrollArea::vertical(), all.len() + 1, |ui, index| {
+        let folder = index.checked_sub(1).map(|index| all[index]);
+        let name = folder.and_then(|folder| folder.rsplit('/').next()).unwrap_or("All folders");
+        let indent = folder.map_or(0, |folder| folder.matches('/').count()) as f32 * 14.0;
+        if (Row { indent, selected: folder == current, ..Row::new(Icon::Folder, name) }).show(ui).clicked() {
+            let folder = folder.map(str::to_owned);
+            ctx.update(|ctx| ctx.level.asset_folder = folder);
         }
     });
 }

@@ -133,6 +133,7 @@ fn class_row(ctx: &EditorContext, ui: &mut Ui, class: &transom_core::ClassSchema
         Row { sense: Sense::click_and_drag(), indent: 10.0, ..Row::new(class_icon(class), &class.label) }.show(ui);
     let row = widgets::named(row, &format!("{} class", class.label))
         .on_hover_text(format!("{}\nDrag it into the viewport, or double-click.", class.help));
+    ctx.explain(ui, row.rect, || crate::ui::help::of_class(class));
     placeable(ctx, &row, Placeable::Class(class.name.clone()), class_icon(class), &class.label);
 }
 

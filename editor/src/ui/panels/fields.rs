@@ -210,6 +210,24 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
     chosen.or(field.changed().then(|| edited.replace(['\r', '\n'], " ")))
 }
 
+/// A swatch that opens a picker, and the same in hexadecimal.
+fn color(ui: &mut Ui, name: &str, mut bytes: [u8; 3]) -> Option<[u8; 3]> {
+    const HEX_WIDTH: f32 = 66.0;
+    ui.spacing_mut().interact_size.x = (ui.available_width() - HEX_WIDTH - ui.spacing().item_spacing.x).max(16.0);
+    let is_picked = ui.color_edit_button_srgb(&mut bytes).accessible_name(name).changed();
+    let stored = format!("#{:02X}{:02X}{:02X}", bytes[0], bytes[1], bytes[2]);
+    let (field, text) = as_typed(ui, &format!("{name} in hex"), stored, |ui, text| {
+        ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY))
+    });
+    let typed = egui::Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#'))).ok();
+    object_to(
+        &field,
+        typed.is_none().then_some(EditError::Invalid("a colour is three or six hex digits, as in #FFAB29")),
+    );
+    let typed = typed.filter(|_| field.changed()).map(|color| color.to_srgba_unmultiplied());
+    typed.map(|[red, green, blue, _]| [red, green, blue]).or(is_picked.then_some(bytes))
+}
+
 /// For a name that others follow, and so must not pass through their names on the way. Gives it once it has been entered.
 pub(super) fn entered_text(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
     let (field, text) = as_typed(ui, name, value.to_owned(), |ui, text| {
@@ -330,10 +348,8 @@ pub(super) fn property(
         }
         PropertyKind::Color => {
             let channel = |index: usize| value.unwrap_or(&property.default)[index].as_f64().unwrap_or_default();
-            let mut bytes = [0, 1, 2].map(|index| (channel(index) * 255.0).round() as u8);
-            ui.spacing_mut().interact_size.x = ui.available_width();
-            let changed = ui.color_edit_button_srgb(&mut bytes).accessible_name(name).changed();
-            changed.then(|| bytes.iter().map(|byte| (f64::from(*byte) / 0.255).round() / 1000.0).collect())
+            let edited = color(ui, name, [0, 1, 2].map(|index| (channel(index) * 255.0).round() as u8));
+            edited.map(|bytes| bytes.iter().map(|byte| (f64::from(*byte) / 0.255).round() / 1000.0).collect())
         }
         PropertyKind::Choice(options) => choice(ui, name, value.and_then(Value::as_str), options).map(Value::from),
         PropertyKind::Asset(kind) => {

@@ -23,6 +23,7 @@ mod script;
 mod settings;
 mod sight;
 mod uv;
+mod wiring;
 
 use std::collections::HashMap;
 
@@ -69,6 +70,7 @@ fn create(id: PanelId) -> Option<Box<dyn Panel>> {
         PanelId::Model => Box::new(model::ModelPanel::default()),
         PanelId::Material => Box::new(material::MaterialPanel::default()),
         PanelId::Events => Box::new(events::EventsPanel::default()),
+        PanelId::Wiring => Box::new(wiring::WiringPanel::default()),
         PanelId::Particles => Box::new(particles::ParticlesPanel::default()),
         PanelId::Script => Box::new(script::ScriptPanel::default()),
         PanelId::Compile => Box::new(compile::CompilePanel::default()),

@@ -10,7 +10,7 @@ use crate::ui::context::{EditorContext, PanelMessage};
 use crate::ui::layout::{self, PanelId};
 use crate::ui::panels::{self, Panel};
 use crate::ui::viewport::ViewportPanel;
-use crate::ui::{theme, widgets};
+use crate::ui::{help, theme, widgets};
 
 pub struct Dock {
     pub viewport: ViewportPanel,
@@ -41,6 +41,17 @@ impl Dock {
         let graphics = ctx.graphics.get_mut();
         (graphics.time_budget, graphics.is_loading) = (ctx.time_budget, false);
 
+        if ctx.viewport.is_maximised {
+            egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ctx, ui));
+        } else {
+            self.show_tabs(ctx, ui);
+        }
+        if ctx.graphics.get_mut().is_loading {
+            ui.request_repaint();
+        }
+    }
+
+    fn show_tabs(&mut self, ctx: &mut EditorContext, ui: &mut Ui) {
         let mut layout = std::mem::replace(&mut ctx.preferences.layout, DockState::new(Vec::new()));
         let mut tabs = Tabs { dock: self, ctx, closed: None };
         (DockArea::new(&mut layout).style(theme::dock(ui.style())))
@@ -50,16 +61,16 @@ impl Dock {
             .show_inside(ui, &mut tabs);
         tabs.closed.and_then(|panel| layout.find_tab(&panel)).map(|path| layout.remove_tab(path));
         ctx.preferences.layout = layout;
-        if ctx.graphics.get_mut().is_loading {
-            ui.request_repaint();
-        }
     }
 
     fn deliver_messages(&mut self, ctx: &mut EditorContext) {
         for message in ctx.panel_messages.take() {
             match &message {
                 PanelMessage::LevelOpened => (self.panels, self.inspected) = (panels::all(), Inspected::default()),
-                PanelMessage::Reveal(panel) => layout::reveal(&mut ctx.preferences.layout, *panel),
+                PanelMessage::Reveal(panel) => {
+                    ctx.viewport.is_maximised &= *panel == PanelId::Viewport;
+                    layout::reveal(&mut ctx.preferences.layout, *panel)
+                }
                 PanelMessage::Changed(changes) => {
                     self.inspected.has_changed |= self.inspected.id.is_some_and(|id| changes.objects.contains(&id));
                 }
@@ -117,6 +128,7 @@ impl TabViewer for Tabs<'_> {
 
     fn ui(&mut self, ui: &mut Ui, id: &mut PanelId) {
         let Some(panel) = self.dock.panels.get_mut(id) else { return self.dock.viewport.show(self.ctx, ui) };
+        self.ctx.explain(ui, ui.clip_rect(), || help::of_panel(*id).into());
         if !self.ctx.can_edit() && !panel.works_in_play() {
             ui.disable();
         }

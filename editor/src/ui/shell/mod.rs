@@ -119,6 +119,7 @@ impl App {
             ctx.queue_dialog(prompts::prefab_conflict(conflict));
         }
         ctx.sync();
+        ctx.topic.take();
         if ctx.on_start_screen {
             start::show(ctx, ui);
         } else {
@@ -298,6 +299,10 @@ impl App {
     /// The active pane's camera, and the size of its picture.
     pub fn view(&self) -> Viewport {
         self.ctx.view()
+    }
+
+    pub fn set_camera(&mut self, camera: &transom_geometry::Camera) {
+        self.ctx.level.viewpoint.go_to(camera);
     }
 
     /// Where a point of the level is in the window, as a pane shows it.

@@ -19,9 +19,9 @@ pub use self::pointer::refresh_pointer;
 use crate::ui::command_id::CommandId;
 use crate::ui::commands::{self, menu_item};
 use crate::ui::context::{EditorContext, Navigation, report};
-use crate::ui::play;
 use crate::ui::saved_games::{self, Slot};
 use crate::ui::widgets::{self, Row, object_icon};
+use crate::ui::{help, play};
 
 const DEGREES_PER_COUNT: f32 = 0.12;
 /// A slow frame flies no further than one of this many seconds.
@@ -66,6 +66,7 @@ impl ViewportPanel {
 
     pub fn show(&mut self, ctx: &mut EditorContext, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 0.0;
+        ctx.explain(ui, ui.max_rect(), || help::of_viewport(ctx).into());
         options::show(ctx, ui);
         let below = if ctx.session().is_playing() { timeline::HEIGHT } else { 0.0 };
         let size = (ui.available_size() - egui::vec2(0.0, below)).max(egui::Vec2::ZERO);

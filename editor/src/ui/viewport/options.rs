@@ -1,8 +1,9 @@
 //! The bar above the picture: what the tool in hand can be set to, and the choice of views.
 
 use egui::{Align, DragValue, Layout, Margin, Ui};
-use transom_document::Facing;
+use lucide_icons::Icon;
 use transom_document::tools::{Grips, Primitive, Tool};
+use transom_document::{Facing, query};
 use transom_level::shape::Form;
 
 use crate::ui::command_id::CommandId;
@@ -27,9 +28,14 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
             Layout::right_to_left(Align::Center),
             |ui| {
                 ui.set_min_height(26.0);
+                tool_button(ctx, ui, CommandId::MAXIMISE);
                 tool_button(ctx, ui, CommandId::FOUR_VIEWS);
                 for facing in Facing::ALL.into_iter().rev() {
                     text_button(ctx, ui, CommandId::of_view(facing), facing.name());
+                }
+                if !ctx.is_in_player() {
+                    icon_filter(ctx, ui);
+                    cut_away(ctx, ui);
                 }
                 let room = ui.available_rect_before_wrap();
                 let mut rest =
@@ -39,6 +45,36 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
             },
         );
     });
+}
+
+fn cut_away(ctx: &EditorContext, ui: &mut Ui) {
+    if let Some(height) = ctx.document().indexes().visibility.cut_height() {
+        let units = ctx.units();
+        let mut shown = f64::from(height) * units.per_metre();
+        let field = DragValue::new(&mut shown).speed(0.05 * units.per_metre()).max_decimals(2);
+        let field = ui.add(field.suffix(format!(" {}", units.symbol()))).accessible_name("Cut-away height");
+        if field.on_hover_text("What lies wholly above this height is hidden.").changed() && shown.is_finite() {
+            ctx.update(move |ctx| ctx.document_mut().set_cut_height(Some((shown / units.per_metre()) as f32)));
+        }
+    }
+    tool_button(ctx, ui, CommandId::CUT_AWAY);
+}
+
+fn icon_filter(ctx: &EditorContext, ui: &mut Ui) {
+    let (kinds, visibility) = (query::icon_kinds(ctx.document()), &ctx.document().indexes().visibility);
+    let is_filtering = kinds.keys().any(|kind| !visibility.shows_icons_of(kind));
+    let button = widgets::icon_button(ui, Icon::ListFilter, "Filter icons", is_filtering).on_hover_text("Filter icons");
+    let tick_boxes = |ui: &mut Ui| {
+        ui.weak("Show the icons of");
+        for (kind, count) in kinds {
+            let (kind, mut is_shown) = (kind.to_owned(), visibility.shows_icons_of(kind));
+            if ui.checkbox(&mut is_shown, format!("{kind} ({})", widgets::grouped(count))).changed() {
+                ctx.update(move |ctx| ctx.document_mut().show_icons_of(&kind, is_shown));
+            }
+        }
+    };
+    (egui::Popup::menu(&button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside))
+        .show(|ui| egui::ScrollArea::vertical().max_height(400.0).show(ui, tick_boxes));
 }
 
 fn of_tool(ctx: &EditorContext, ui: &mut Ui) {

@@ -100,6 +100,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         overlay.grid = None;
     }
     let shows = ctx.viewport.shows;
+    let [shows_tools, shows_wires] = [shows.tools, shows.wires].map(|marks| marks.are_shown(ctx.is_in_player()));
     if !ctx.viewport.game_view {
         (overlay.shading, overlay.tint) = (shows.shading, shows.tint);
     }
@@ -147,9 +148,9 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     }
     if !is_bare {
         let marks = Marks {
-            triggers: !shows.hides_tools,
-            storage: !shows.hides_tools,
-            wires: !shows.hides_wires,
+            triggers: shows_tools,
+            storage: shows_tools,
+            wires: shows_wires,
             joints: shows.joints,
             pressure: shows.pressure,
             states: shows.states,
@@ -198,7 +199,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     let culling = start.elapsed();
     if let Some(mut frame) = frame.filter(|frame| graphics.is_ready_for(frame)) {
         let own_lines = shown.overlay.lines.len();
-        frame.editing &= !as_in_game && !shows.hides_tools;
+        frame.editing &= !as_in_game && shows_tools;
         if shows.hulls && !ctx.viewport.game_view {
             transom_overlays::draw_hulls(world, &viewing, &mut shown.overlay);
         }

@@ -37,7 +37,8 @@ pub(super) fn eyes(scene: &StaticScene, entities: &Entities, sim: &Simulation) -
     passing::through_portals(entities, sim, sim.player.camera(1.0, Vec2::ZERO, &scene.settings))
 }
 
-pub(crate) fn camera_of(entities: &Entities, id: Id) -> Option<Camera> {
+/// None for an entity that is no camera.
+pub fn camera_of(entities: &Entities, id: Id) -> Option<Camera> {
     let entity = entities.get(id).filter(|entity| entity.has(Component::Camera))?;
     let Pose { translation, rotation, .. } = entity.shown_poses(entities.clock.blend())[0];
     let target = entity.get(LOOK_AT).and_then(|id| entities.get(id));

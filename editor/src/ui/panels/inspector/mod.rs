@@ -1,6 +1,7 @@
 //! The properties of the selection. With several objects, an edit goes to all that have that property.
 
 mod brush;
+mod camera;
 mod entity;
 mod foliage;
 mod live;
@@ -39,6 +40,7 @@ pub(super) struct InspectorPanel {
     input_value: String,
     /// Of a tree in its three bands.
     preview: Option<Preview>,
+    camera: camera::CameraPreview,
 }
 
 impl Panel for InspectorPanel {
@@ -79,6 +81,12 @@ impl Panel for InspectorPanel {
             (document.selection().first().copied(), document.selection().last().copied(), document.selection().len());
         ui.push_id(identity, |ui| {
             name(ctx, ui, &objects, std::mem::take(&mut self.focuses_name));
+            if let (Some(id), _, 1) = identity {
+                self.camera.show(ctx, ui, id);
+                if let Some(class) = document.indexes().class_of(id) {
+                    ctx.explain(ui, ui.clip_rect(), || crate::ui::help::of_class(class));
+                }
+            }
             layer(ctx, ui);
             transform(ctx, ui);
             parameters::show(ctx, ui, &objects);
@@ -105,6 +113,9 @@ impl Panel for InspectorPanel {
 
     fn receive(&mut self, _: &EditorContext, message: &PanelMessage) {
         self.focuses_name |= matches!(message, PanelMessage::FocusName);
+        if let &PanelMessage::OpenWire(id, index) = message {
+            self.open_wire = Some((id, index));
+        }
         if let (PanelMessage::Changed(changes), Some(preview)) = (message, &mut self.preview) {
             preview.follow(changes);
         }

@@ -88,6 +88,9 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, id: Id, open_wire: &mut Ope
         }
     }
     drivers(ctx, ui, id);
+    if !entity.wires.is_empty() && widgets::button(ui, Icon::Workflow, "Show as a graph").clicked() {
+        ctx.reveal(crate::ui::layout::PanelId::Wiring);
+    }
 }
 
 fn summary(document: &Document, ui: &mut Ui, wire: &Wire, selected: bool) -> bool {
