@@ -45,7 +45,7 @@ pictures: run-packages
 	$(call CARD,empty) --eye 4.5,3.5,7 --target -1,1.2,-1 --overlay grid
 	$(call CARD,room) --eye 4.5,3.5,7 --target -1,1.2,-1
 	$(call CARD,forest)
-	$(call CARD,showcase) --assets assets/templates/facility --eye 17,9,-12 --target 30,8,-34
+	$(call CARD,showcase) --assets assets/templates/facility --eye=-3,7.5,20 --target 20,8,-14
 	$(call CARD,valley) --eye=-3,3.4,24 --target 9,7,0
 	$(call VALLEY,bridge) --eye=-3,2.8,22 --target 9,6.5,0
 	$(call VALLEY,cliffs) --eye=-31,10.5,17 --target 16,6,-3

@@ -48,7 +48,7 @@ fn the_printed_commands_run_or_if_they_never_end_or_need_a_game_are_understood()
     assert!(transom(folder.path(), "new . --template works").status.success());
     write(&folder.path().join("castle.level.json"), transom_level::write(&crate::support::template("room")));
     // The real player of a debug build is too large to zip in a test.
-    write(&folder.path().join("player"), "a program");
+    write(&folder.path().join("player"), "\x7fELF");
     let lines = pages()
         .flat_map(|(_, text)| text.lines())
         .filter_map(|line| line.trim_start_matches(' ').strip_prefix("transom ").filter(|_| line.starts_with("    ")));

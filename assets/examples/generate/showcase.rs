@@ -103,6 +103,7 @@ fn camp(draft: &mut Draft, tasks: &Tasks) {
         prop("Crate", [-23.25, -0.125, 9.5], 20.0, ""),
         prop("Barrel", [-19.0, -0.125, 10.5], 0.0, ""),
     ]);
+    draft.add("Clearing", volume("foliage_exclusion", [-25.5, -2.0, 8.5], [-18.0, 2.0, 19.0]));
     let fire = at("point_light", [-21.0, 0.875, 12.5], 0.0).with("color", vec![1.0, 0.6, 0.3]).with("range", 5.0);
     draft.add("Firelight", fire.with("pattern", "flicker").with("shadows", false));
     let ranger = draft.add("Ranger", at("animated_prop", [-23.5, 0.0, 13.5], 170.0).with("clip", "wave"));

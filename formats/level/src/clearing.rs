@@ -14,8 +14,10 @@ const MARGIN: f32 = 0.35;
 const GRASS_VERGE: f32 = 0.3;
 /// Along a side of a plot: the tiles for which clearings are sorted out before any plant is tried.
 const TILES: i32 = 8;
-/// From where to where above its root a tree and a tuft need room.
-const ROOM: [[f32; 2]; 2] = [[0.05, 2.5], [0.05, 0.4]];
+/// How far above its root a tree and a tuft need room.
+const HEADROOM: [f32; 2] = [2.5, 0.4];
+/// A brush whose top is this near a root is level with it.
+const FLUSH: f32 = 0.05;
 
 pub enum Clearing {
     /// With the verge that trees keep beside it.
@@ -76,7 +78,8 @@ impl Clearing {
                 _ => {}
             }
         }
-        let [low, high] = ROOM[usize::from(is_grass)];
+        // Such a brush is a floor over the terrain, or else what the plant stands on.
+        let (low, high) = (if footing == Footing::TERRAIN { -0.001 } else { FLUSH }, HEADROOM[usize::from(is_grass)]);
         bottom < top && footing.height().or_else(height).is_some_and(|root| root + low < top && root + high > bottom)
     }
 }
@@ -116,5 +119,17 @@ impl Plot {
             }
         }
         if plot == **self { self.clone() } else { plot.into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_floor_that_is_flush_with_the_terrain_clears_it_and_a_buried_one_does_not() {
+        let floor = |top: f32| Clearing::Convex(vec![Vec3::Y.extend(-top), Vec3::NEG_Y.extend(top - 0.5)]);
+        let clears = |top: f32| floor(top).holds(true, Vec2::ZERO, Footing::TERRAIN, || Some(0.0));
+        assert_eq!([-0.02, 0.0, 0.03, 0.5, 1.0].map(clears), [false, true, true, true, false]);
     }
 }

@@ -181,8 +181,7 @@ fn folders(ctx: &EditorContext, ui: &mut Ui) {
     all.extend(all.clone().into_iter().flat_map(|folder| folder.match_indices('/').map(|(end, _)| &folder[..end])));
     let mut all = Vec::from_iter(all.into_iter().filter(|folder| !folder.is_empty()));
     all.sort_by_key(|folder| (folder.starts_with("starter"), Vec::from_iter(folder.split('/'))));
-    ui.set_height((all.len() + 3).min(16) as f32 * theme::ROW_HEIGHT);
-    widgets::list(ui, egui::ScrollArea::vertical(), all.len() + 1, |ui, index| {
+    let row = |ui: &mut Ui, index: usize| {
         let folder = index.checked_sub(1).map(|index| all[index]);
         let name = folder.and_then(|folder| folder.rsplit('/').next()).unwrap_or("All folders");
         let indent = folder.map_or(0, |folder| folder.matches('/').count()) as f32 * 14.0;
@@ -190,6 +189,11 @@ fn folders(ctx: &EditorContext, ui: &mut Ui) {
             let folder = folder.map(str::to_owned);
             ctx.update(|ctx| ctx.level.asset_folder = folder);
         }
+    };
+    let height = (all.len() + 1).min(14) as f32 * theme::ROW_HEIGHT;
+    ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
+        ui.set_height(height);
+        widgets::list(ui, egui::ScrollArea::vertical(), all.len() + 1, row)
     });
 }
 

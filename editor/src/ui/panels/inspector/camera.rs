@@ -27,9 +27,9 @@ impl CameraPreview {
         let size = vec2(ui.available_width(), ui.available_width() / ASPECT).floor();
         let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
         widgets::named(response, "Camera preview");
+        let view_settings = ViewSettings { quality: ctx.quality(), ..ViewSettings::new(camera, ASPECT) };
         let (pixels, mut graphics) = ((size * ui.pixels_per_point()).round(), ctx.graphics.borrow_mut());
         let wanted = (ctx.session().revision(), camera, [pixels.x as u32, pixels.y as u32]);
-        let view_settings = ViewSettings { quality: ctx.quality(), ..ViewSettings::new(camera, ASPECT) };
         let picture = graphics.picture(&mut self.picture, wanted.2, true);
         let frame = (self.drawn != Some(wanted)).then(|| world.frame(&view_settings));
         if let Some(mut frame) = frame.filter(|frame| graphics.is_ready_for(frame)) {

@@ -110,7 +110,7 @@ fn node(ctx: &EditorContext, ui: &Ui, end: &Endpoint, node: &Node) {
         Endpoint::Activator => (Icon::Pointer, "The activator"),
         Endpoint::Missing(name) => (Icon::CircleQuestionMark, name.as_str()),
     };
-    let response = widgets::named(ui.interact(rect, ui.scope_id().with(end), Sense::click()), &format!("{title} node"));
+    let response = named(ui.interact(rect, ui.scope_id().with(end), Sense::click()), &format!("{title} node"));
     let is_marked = id.is_some_and(|id| document.is_affected(id)) || response.dnd_hover_payload::<NewWire>().is_some();
     let rim = Stroke::new(1.0, if is_marked { theme::ACCENT } else { theme::HOVER });
     ui.painter().rect(rect, 5.0, theme::RAISED, rim, StrokeKind::Inside);
@@ -135,7 +135,7 @@ fn node(ctx: &EditorContext, ui: &Ui, end: &Endpoint, node: &Node) {
         let Some(from) = id.filter(|_| ctx.can_edit()) else { continue };
         let port =
             ui.interact(place, response.id.with(name), Sense::drag()).on_hover_cursor(egui::CursorIcon::Crosshair);
-        let port = widgets::named(port, &format!("{title}: {name}"));
+        let port = named(port, &format!("{title}: {name}"));
         port.dnd_set_drag_payload(NewWire { from, output: name.clone() });
         if let Some(pointer) = pointer_in_scene(ui).filter(|_| port.dragged()) {
             ui.painter().add(curve(node.output(name), pointer, Stroke::new(2.0, theme::ACCENT)));
@@ -153,6 +153,16 @@ fn node(ctx: &EditorContext, ui: &Ui, end: &Endpoint, node: &Node) {
             }
         });
     }
+}
+
+/// egui tells screen readers where a widget is in the scene, and not in the window.
+fn named(response: Response, name: &str) -> Response {
+    let response = widgets::named(response, name);
+    let Rect { min, max } =
+        response.ctx.layer_transform_to_global(response.layer_id).unwrap_or_default() * response.rect;
+    let bounds = egui::accesskit::Rect::new(min.x.into(), min.y.into(), max.x.into(), max.y.into());
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_bounds(bounds));
+    response
 }
 
 fn pointer_in_scene(ui: &Ui) -> Option<Pos2> {
@@ -221,7 +231,7 @@ fn edge(ctx: &EditorContext, ui: &Ui, graph: &Graph, (index, edge): (usize, &Wir
     }
     let name = format!("{} → {}{}", edge.output, edge.input, if pulse.is_some() { ", firing" } else { "" });
     if let Some(wire) = edge.wire {
-        edit_wire(ctx, &widgets::named(handle, &name), edge.from, wire);
+        edit_wire(ctx, &named(handle, &name), edge.from, wire);
     }
 }
 
