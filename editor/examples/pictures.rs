@@ -52,14 +52,14 @@ const PICTURES: &[Picture] = &[
     picture("showcase", "Showcase", [[17.0, 9.0, -10.0], [30.0, 8.0, -34.0]], "Weighing plate", &[]),
     picture("views", "Works", WORKS, "", &["Four views"]),
     picture("cut-away", "Facility", ABOVE_FACILITY, "Lobby ceiling", &["Cut away roofs", "Unlit", "Layers"]),
-    picture("profiler", "Forest", [[6.0, 2.5, 9.0], [0.0, 1.5, 0.0]], "", &["Profiler"]),
+    picture("profiler", "Room", YARD, "", &["Profiler"]),
     picture("chamber", "Chamber", [[4.0, 9.5, 12.0], [11.0, 4.0, -4.0]], "Button", &[]),
     picture("portals", "Chamber", [[0.9, 7.5, 12.6], [-0.1, 7.1, 9.0]], "Blue portal", &[]),
     picture("brushes", "Valley", [[-3.0, 3.4, 17.0], [3.0, 4.0, 0.0]], "Arches", &[]),
     picture("splines", "Valley", [[-10.0, 20.0, 50.0], [-23.0, 4.0, 22.0]], "West road", &["Edit splines"]),
     picture("wiring", "Facility", LAB, "Controls", &["Wiring"]),
-    picture("scripting", "Facility", [[3.5, 2.0, -18.5], [0.0, 2.5, -25.0]], "Reactor", &["Script"]),
-    picture("playing", "Works", WORKS, "", &["Simulate", "Events"]),
+    picture("scripting", "Facility", [[3.5, 2.0, -18.5], [0.0, 2.5, -25.0]], "Reactor", &[]),
+    picture("playing", "Works", WORKS, "", &["Simulate"]),
     picture("cutting", "Salvage", [[5.0, 4.6, 4.5], [1.5, 2.8, -3.0]], "Hull", &["Show joints"]),
     picture("ai-grid", "Facility", [[-6.5, 3.5, 10.5], [-14.0, 0.0, 5.0]], "Guard", &["Show the AI grid"]),
     picture("visibility", "Facility", [[2.0, 3.0, 10.5], [-3.0, 0.5, 2.0]], "", &["Show the PVS"]),
@@ -67,7 +67,7 @@ const PICTURES: &[Picture] = &[
     picture("materials", "Room", YARD, "North wall", &["Material"]),
     picture("particles", "Room", YARD, "Fire", &["Particles"]),
     picture("assets", "Room", YARD, "Bench", &[]),
-    picture("shipping", "Facility", LAB, "", &["Ship…"]),
+    picture("shipping", "Facility", LAB, "", &["Maximise the viewport", "Play from the start"]),
 ];
 
 fn file(name: &str) -> PathBuf {
@@ -100,15 +100,28 @@ fn staged(picture: &Picture, size: egui::Vec2) -> Driver {
     wait_for_bakes(&mut editor);
     editor.command("High quality");
     picture.commands.iter().for_each(|command| editor.command(command));
+    match picture.name {
+        "scripting" => editor.click("Edit its class"),
+        "materials" => {
+            editor.fill("Find asset", "brick");
+            editor.click("rough_brick.material");
+        }
+        _ => {}
+    }
+    editor.send(egui::Event::PointerGone);
     editor
 }
 
 fn still(picture: &Picture) -> Outcome {
     let mut editor = staged(picture, vec2(1360.0, 800.0));
-    if !editor.app().has_dialog() {
+    if !editor.app().is_in_player() {
         editor.command("Animate while editing");
     }
-    editor.harness.run_steps(6);
+    for _ in 0..3 {
+        // Or the Profiler would show the wait for earlier frames.
+        editor.app().device().poll(wgpu::PollType::wait_indefinitely())?;
+        editor.harness.step();
+    }
     let pixels = image::DynamicImage::from(editor.harness.render()?).into_rgb8();
     let file = File::create(file(&format!("{}.jpg", picture.name)))?;
     Ok(JpegEncoder::new_with_quality(std::io::BufWriter::new(file), 85).encode_image(&pixels)?)

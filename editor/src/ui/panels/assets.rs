@@ -167,7 +167,9 @@ fn header(panel: &mut AssetsPanel, ctx: &EditorContext, ui: &mut Ui) {
             }
             return;
         }
-        for id in [CommandId::IMPORT, CommandId::NEW_PARTICLE_SCRIPT, CommandId::NEW_MATERIAL] {
+        // In a narrow panel they are left to the File menu.
+        let room = (ui.available_width() / 30.0) as usize;
+        for id in [CommandId::IMPORT, CommandId::NEW_PARTICLE_SCRIPT, CommandId::NEW_MATERIAL].into_iter().take(room) {
             tool_button(ctx, ui, id);
         }
     });
