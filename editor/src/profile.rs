@@ -17,7 +17,7 @@ pub struct Profile {
     /// In bytes, as is the next.
     pub gpu_memory: Vec<(&'static str, u64)>,
     pub cpu_memory: Vec<(&'static str, u64)>,
-    /// Over all views, shadows included. The costliest comes first.
+    /// Over the picture and the views through its portals. The costliest comes first.
     pub costliest: Vec<Cost>,
 }
 
@@ -105,7 +105,7 @@ fn cpu_memory(world: &World) -> Vec<(&'static str, u64)> {
 fn costliest(frame: &Frame) -> Vec<Cost> {
     let mut costs = HashMap::<Id, [usize; 2]>::default();
     let mut add = |id, kind: usize, count| costs.entry(id).or_default()[kind] += count;
-    for view in frame.views() {
+    for view in std::iter::once(&frame.main).chain(&frame.through) {
         let plants = view.plants.iter().map(|planted| (&planted.copies, planted.plants.len()));
         for (copies, times) in view.copies.iter().map(|copies| (copies, 1)).chain(plants) {
             if let Source::Region(region) = &copies.piece.source {

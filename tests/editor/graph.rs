@@ -35,7 +35,7 @@ fn a_wire_is_dragged_edited_seen_to_fire_and_removed() {
     editor.wait_until("it rests", |editor| !editor.shows("firing"));
     editor.keys(&[Key::Escape]);
     editor.settle();
-    editor.click_with(PointerButton::Secondary, editor.find(&format!("{output} → toggle")));
+    editor.click_with(PointerButton::Secondary, editor.find(&format!("Start: {output} → Gate: toggle")));
     editor.click("Remove wire");
     assert_eq!(wires(&editor), []);
     editor.chord(CTRL, Key::Z);
@@ -46,7 +46,8 @@ fn a_wire_is_dragged_edited_seen_to_fire_and_removed() {
 fn a_loop_and_a_dead_wire_are_laid_out_with_no_box_on_another() {
     let relay =
         |to: &str| at("relay", [0.0, 1.0, 0.0]).wired(Wire::new("triggered", Target::Name(to.into()), "trigger"));
-    let (editor, _) = with([("A", relay("B")), ("B", relay("C")), ("C", relay("A")), ("D", relay("Nobody"))]);
+    let (mut editor, _) = with([("A", relay("B")), ("B", relay("C")), ("C", relay("A")), ("D", relay("Nobody"))]);
+    editor.click("Show the whole graph");
     let boxes = ["A", "B", "C", "D", "Nobody"].map(|name| editor.rect(&format!("{name} node")));
     assert!((0..5).all(|one| (0..one).all(|other| !boxes[one].intersects(boxes[other]))), "{boxes:?}");
 }
@@ -64,4 +65,17 @@ fn a_locked_door_is_a_problem_until_a_wire_enables_it() {
             .any(|problem| problem.kind == ProblemKind::NeverUnlocked && problem.object == Some(ids[1]))
     };
     assert_eq!(["open", "enable", "disable", "switch"].map(&mut is_reported_with), [true, false, true, false]);
+}
+
+#[test]
+fn a_template_has_a_graph_that_can_be_read_and_a_selected_entity_comes_into_view() {
+    let mut editor = Driver::with("Works");
+    editor.command("Animate while editing");
+    editor.command("Wiring");
+    let document = editor.app_mut().document_mut();
+    let sun = document.indexes().entities().find(|(_, class)| class.name == "sun").unwrap().0;
+    document.select([sun]);
+    editor.settle();
+    let (node, [above, below]) = (editor.rect("Sun node"), ["Wiring tab", "Assets tab"].map(|tab| editor.rect(tab)));
+    assert!(node.width() > 120.0 && node.top() > above.bottom() && node.bottom() < below.top(), "{node:?}");
 }

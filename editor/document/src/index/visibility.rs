@@ -68,6 +68,10 @@ impl VisibilityIndex {
         changed.into_iter().for_each(|id| self.refresh(id, tree));
     }
 
+    pub fn is_cut_away(&self, id: Id) -> bool {
+        self.cut_away.contains(&id)
+    }
+
     pub fn cut_height(&self) -> Option<f32> {
         self.cut_height
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
+use transom_world::World;
 
 use crate::profile::{Cost, Profile};
 
@@ -36,7 +37,7 @@ impl Timings {
     }
 
     /// For people.
-    pub fn lines(&self) -> Vec<String> {
+    pub fn lines(&self, world: &World) -> Vec<String> {
         let (json, mut lines) = (self.json(), Vec::new());
         let Some(last) = self.profiles.last() else { return lines };
         let row = |name: &str, cpu: &Value, gpu: &Value| {
@@ -62,8 +63,10 @@ impl Timings {
                     .map(|(name, bytes)| format!("{name:<20}{:>10.1} MB of {place} memory", *bytes as f64 / 1e6)),
             );
         }
-        let cost =
-            |cost: &Cost| format!("object {}: {} triangles, {} particles", cost.id, cost.triangles, cost.particles);
+        let cost = |Cost { id, triangles, particles }: &Cost| {
+            let name = world.baked().objects.get(id).map_or("", |object| &object.name);
+            format!("{}: {triangles} triangles, {particles} particles", format!("object {id} {name}").trim_end())
+        };
         lines.extend(last.costliest.iter().take(5).map(cost));
         lines
     }

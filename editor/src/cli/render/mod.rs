@@ -180,7 +180,7 @@ impl Render {
         });
         json.as_object_mut().into_iter().for_each(|keys| keys.extend(timings.json()));
         let wrote = self.output.iter().map(|output| format!("Wrote {}", output.display()));
-        Ok(Report::new(json, Vec::from_iter(wrote.chain(timings.lines())).join("\n")))
+        Ok(Report::new(json, Vec::from_iter(wrote.chain(timings.lines(&world))).join("\n")))
     }
 
     fn viewing(&self, world: &World, gpu: &Gpu) -> ViewSettings {

@@ -212,7 +212,7 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
 
 /// A swatch that opens a picker, and the same in hexadecimal.
 fn color(ui: &mut Ui, name: &str, mut bytes: [u8; 3]) -> Option<[u8; 3]> {
-    const HEX_WIDTH: f32 = 72.0;
+    const HEX_WIDTH: f32 = 76.0;
     ui.spacing_mut().interact_size.x = (ui.available_width() - HEX_WIDTH - ui.spacing().item_spacing.x).max(16.0);
     let is_picked = ui.color_edit_button_srgb(&mut bytes).accessible_name(name).changed();
     let stored = format!("#{:02X}{:02X}{:02X}", bytes[0], bytes[1], bytes[2]);

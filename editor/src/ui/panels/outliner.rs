@@ -187,8 +187,11 @@ fn row(outliner: &mut OutlinerPanel, ctx: &EditorContext, ui: &mut Ui, rows: &[E
     let Some(object) = document.object(id) else { return false };
     let (selected, is_layer, label) =
         (document.selection().contains(&id), object.is_layer(), Outline::label(document, object));
-    let state =
-        if !document.is_seen(id) { Some("hidden") } else { document.indexes().is_locked(id).then_some("locked") };
+    let state = match document.is_seen(id) {
+        false if document.indexes().visibility.is_cut_away(id) => Some("cut away"),
+        false => Some("hidden"),
+        true => document.indexes().is_locked(id).then_some("locked"),
+    };
     // Brushes, and the entities that they make, are seldom named, and their sizes tell them apart.
     let tied = document.tree().children(id).take(if object.entity().is_some() { usize::MAX } else { 0 });
     let brushes = tied.chain([id]).filter(|id| document.shapes().solid(*id).is_some());

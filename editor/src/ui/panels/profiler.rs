@@ -97,16 +97,17 @@ fn memory(_: &EditorContext, ui: &mut Ui, profile: &Profile) {
 
 fn costliest(ctx: &EditorContext, ui: &mut Ui, profile: &Profile) {
     let document = ctx.document();
-    widgets::heading(ui, "Costliest in view");
+    widgets::heading(ui, "Costliest: triangles");
     for &Cost { id, triangles, particles } in &profile.costliest {
         let Some(object) = document.object(id) else { continue };
         let note = match particles {
             0 => widgets::counted(triangles, "triangle", "triangles"),
             _ => widgets::counted(particles, "particle", "particles"),
         };
-        let label = object.label(document.schemas());
+        let (label, short) = (object.label(document.schemas()), widgets::grouped(triangles));
+        let short = if particles == 0 { &short } else { &note };
         let row =
-            Row { note: &note, selected: document.is_affected(id), ..Row::new(object_icon(object, document), label) };
+            Row { note: short, selected: document.is_affected(id), ..Row::new(object_icon(object, document), label) };
         let response =
             ui.push_id(id, |ui| row.show(ui)).inner.on_hover_text("Click to select it. Double-click to go there.");
         let response = widgets::named(response, &format!("{label}: {note}"));

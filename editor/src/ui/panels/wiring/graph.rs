@@ -56,7 +56,17 @@ impl Graph {
         groups.sort_by_key(|group| touching[&group[0]].is_empty());
         for group in groups {
             let (top, mut bottoms) = (bounds.bottom() + GAP.y * 2.0, BTreeMap::new());
-            for (end, column) in columns(&group, &touching) {
+            let mut placed = columns(&group, &touching);
+            placed.sort_by(|one, other| one.1.cmp(&other.1).then(one.0.cmp(&other.0)));
+            // Within a column they follow the order of their senders, so that few wires cross.
+            let order = BTreeMap::from_iter(placed.iter().map(|(end, _)| end.clone()).zip(0..));
+            let senders = |end: &Endpoint| {
+                let arriving = touching[end].iter().filter(|edge| edge.to == *end);
+                let places = Vec::from_iter(arriving.map(|edge| order[&Endpoint::Entity(edge.from)]));
+                places.iter().sum::<usize>() * 100 / places.len().max(1)
+            };
+            placed.sort_by_cached_key(|(end, column)| (*column, senders(end)));
+            for (end, column) in placed {
                 let [inputs, outputs] = signals(document, &end, &touching[&end], opened);
                 let bottom = bottoms.entry(column).or_insert(top);
                 let size = vec2(WIDTH, TITLE + inputs.len().max(outputs.len()) as f32 * ROW + 4.0);

@@ -21,6 +21,8 @@ use crate::ui::{camera, theme};
 
 /// In seconds.
 const PULSE: f64 = 0.8;
+const MARGIN: f32 = 14.0;
+const READABLE_ZOOM: f32 = 0.85;
 const MAX_OPENED: usize = 32;
 const HINT: &str = "Select entities to add them. Drag from an output to wire it.";
 
@@ -28,7 +30,7 @@ const HINT: &str = "Select entities to add them. Drag from an output to wire it.
 pub(super) struct WiringPanel {
     /// With the document's revision and the selected entities that it is of.
     graph: Option<(Graph, u64, BTreeSet<Id>)>,
-    /// The part that is in view, once the designer has panned or zoomed.
+    /// The part that is in view. None is the first corner, at a size that can be read.
     view: Option<Rect>,
 }
 
@@ -46,6 +48,7 @@ impl Panel for WiringPanel {
         let document = ctx.document();
         let selected = document.selection().iter().copied().take(MAX_OPENED);
         let opened = BTreeSet::from_iter(selected.filter(|id| document.indexes().entity(*id).is_some()));
+        let added = opened.iter().find(|id| self.graph.as_ref().is_none_or(|(.., old)| !old.contains(id))).copied();
         self.graph.take_if(|(_, revision, own)| *revision != document.revision() || *own != opened);
         let (graph, ..) =
             self.graph.get_or_insert_with(|| (Graph::new(document, &opened), document.revision(), opened));
@@ -54,7 +57,7 @@ impl Panel for WiringPanel {
         }
         widgets::line(ui, |ui| {
             if widgets::small_button(ui, Icon::Focus, "Show the whole graph", false).clicked() {
-                self.view = None;
+                self.view = Some(graph.bounds.expand(MARGIN));
             }
             widgets::paint_text(
                 ui,
@@ -66,7 +69,16 @@ impl Panel for WiringPanel {
             );
         });
         ui.painter().rect_filled(ui.available_rect_before_wrap(), 4.0, theme::CHROME);
-        let (mut view, pulses) = (self.view.unwrap_or(graph.bounds.expand(14.0)), pulses(ctx));
+        let (whole, room) = (graph.bounds.expand(MARGIN), ui.available_size_before_wrap());
+        let zoom = (room / whole.size()).min_elem().clamp(READABLE_ZOOM, 1.2);
+        let (mut view, pulses) = (self.view.unwrap_or(Rect::from_min_size(whole.min, room / zoom)), pulses(ctx));
+        if let Some(added) = added.map(|id| graph.nodes[&Endpoint::Entity(id)].rect.expand(MARGIN))
+            && !view.contains_rect(added)
+        {
+            view = view
+                .translate((added.max - view.max).max(egui::Vec2::ZERO) + (added.min - view.min).min(egui::Vec2::ZERO));
+            self.view = Some(view);
+        }
         let shown = Scene::new().zoom_range(0.05..=1.2).show(ui, &mut view, |ui| {
             for (end, own) in graph.nodes.iter().filter(|(_, own)| ui.clip_rect().intersects(own.rect)) {
                 node(ctx, ui, end, own);
@@ -98,18 +110,25 @@ fn curve(from: Pos2, to: Pos2, stroke: Stroke) -> CubicBezierShape {
     CubicBezierShape::from_points_stroke([from, from + bend, to - bend, to], false, Color32::TRANSPARENT, stroke)
 }
 
+fn title<'a>(ctx: &'a EditorContext, end: &'a Endpoint) -> &'a str {
+    match end {
+        Endpoint::Entity(id) => ctx.document().indexes().label_of(*id),
+        Endpoint::Player => "The player",
+        Endpoint::Activator => "The activator",
+        Endpoint::Missing(name) => name,
+    }
+}
+
 fn node(ctx: &EditorContext, ui: &Ui, end: &Endpoint, node: &Node) {
     let (document, rect) = (ctx.document(), node.rect);
     let id = if let Endpoint::Entity(id) = end { Some(*id) } else { None };
-    let (icon, title) = match end {
-        Endpoint::Entity(id) => {
-            let icon = document.object(*id).map_or(Icon::Diamond, |object| object_icon(object, document));
-            (icon, document.indexes().label_of(*id))
-        }
-        Endpoint::Player => (Icon::PersonStanding, "The player"),
-        Endpoint::Activator => (Icon::Pointer, "The activator"),
-        Endpoint::Missing(name) => (Icon::CircleQuestionMark, name.as_str()),
+    let icon = match end {
+        Endpoint::Entity(id) => document.object(*id).map_or(Icon::Diamond, |object| object_icon(object, document)),
+        Endpoint::Player => Icon::PersonStanding,
+        Endpoint::Activator => Icon::Pointer,
+        Endpoint::Missing(_) => Icon::CircleQuestionMark,
     };
+    let title = title(ctx, end);
     let response = named(ui.interact(rect, ui.scope_id().with(end), Sense::click()), &format!("{title} node"));
     let is_marked = id.is_some_and(|id| document.is_affected(id)) || response.dnd_hover_payload::<NewWire>().is_some();
     let rim = Stroke::new(1.0, if is_marked { theme::ACCENT } else { theme::HOVER });
@@ -206,11 +225,14 @@ fn edge(ctx: &EditorContext, ui: &Ui, graph: &Graph, (index, edge): (usize, &Wir
     let path = curve(from, to, Stroke::NONE);
     // Nearer its receiver, since more wires share an output than an input.
     let middle = path.sample(0.62);
-    let handle =
-        ui.interact(Rect::from_center_size(middle, vec2(13.0, 13.0)), ui.scope_id().with(index), Sense::click());
+    let handle = ui.interact(
+        Rect::from_center_size(middle, vec2(13.0, 13.0)),
+        ui.scope_id().with(("wire", index)),
+        Sense::click(),
+    );
     let color = match () {
         _ if pulse.is_some() => Color32::WHITE,
-        _ if handle.hovered() => theme::ACCENT,
+        _ if handle.hovered() || handle.context_menu_opened() => theme::ACCENT,
         _ if edge.is_faulty => theme::ERROR,
         _ => theme::GO.gamma_multiply(0.8),
     };
@@ -229,17 +251,20 @@ fn edge(ctx: &EditorContext, ui: &Ui, graph: &Graph, (index, edge): (usize, &Wir
             theme::TEXT,
         );
     }
-    let name = format!("{} → {}{}", edge.output, edge.input, if pulse.is_some() { ", firing" } else { "" });
     if let Some(wire) = edge.wire {
-        edit_wire(ctx, &named(handle, &name), edge.from, wire);
+        let (sender, receiver) = (ctx.document().indexes().label_of(edge.from), title(ctx, &edge.to));
+        let name = format!("{sender}: {} → {receiver}: {}", edge.output, edge.input);
+        let handle = named(handle, &format!("{name}{}", if pulse.is_some() { ", firing" } else { "" }));
+        edit_wire(ctx, &handle, &name, edge.from, wire);
     }
 }
 
-fn edit_wire(ctx: &EditorContext, handle: &Response, from: Id, index: usize) {
-    if handle.clone().on_hover_text("Click to edit the wire. Right-click to remove it.").clicked() {
+fn edit_wire(ctx: &EditorContext, handle: &Response, name: &str, from: Id, index: usize) {
+    if handle.clone().on_hover_text(format!("{name}\nClick to edit it. Right-click to remove it.")).clicked() {
         ctx.update(move |ctx| open_wire(ctx, from, index));
     }
     handle.context_menu(|ui| {
+        ui.weak(name);
         let own = index.checked_sub(ops::inherited_wire_count(ctx.document(), from)).filter(|_| ctx.can_edit());
         let button = ui.add_enabled_ui(own.is_some(), |ui| widgets::button(ui, Icon::X, "Remove wire")).inner;
         if let Some(own) = own.filter(|_| button.clicked()) {
