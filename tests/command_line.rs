@@ -94,7 +94,7 @@ fn failures_name_the_file_and_the_cause_and_set_the_status() {
         ("render gone.level.json -o a.png", 1, "gone.level.json:"),
         ("simulate old.tpack", 1, "old.tpack: not a level pack"),
         ("check new.level.json", 1, "version 9 by a newer Transom"),
-        ("new x --template castle", 2, "empty, room"),
+        ("new x --template castle", 2, "empty, showcase, room"),
         ("render room.level.json -o a.png --eye 1,nan,2", 2, "three numbers"),
         ("export room.level.json -o a.zip", 2, ".tpack"),
         ("render room.level.json -o old.tpack", 2, ".png"),

@@ -17,6 +17,7 @@ fn pages() -> impl Iterator<Item = (String, &'static str)> {
 #[test]
 fn no_link_is_broken_and_every_picture_is_shown() {
     let (mut broken, mut illustrated, mut linked) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    let repository = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     for (path, text) in pages() {
         for event in manual::parse(text) {
             let Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. })) = &event else { continue };
@@ -28,7 +29,9 @@ fn no_link_is_broken_and_every_picture_is_shown() {
                 _ if path.starts_with("docs/") => dest_url.to_string(),
                 in_docs => in_docs.map_or(format!("../{dest_url}"), str::to_owned),
             };
-            broken.extend((!manual::has(&link)).then(|| format!("{path}: {dest_url}")));
+            let is_source =
+                link.starts_with("../") && link.matches('/').count() > 1 && repository.join(&link[3..]).exists();
+            broken.extend((!manual::has(&link) && !is_source).then(|| format!("{path}: {dest_url}")));
             illustrated.extend(matches!(tag, Tag::Image { .. }).then(|| path.clone()));
             linked.insert(format!("docs/{}", link.split('#').next().unwrap()));
         }

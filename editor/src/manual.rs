@@ -63,9 +63,16 @@ fn page(path: &str, markdown: &str) -> String {
         include_str!("manual.css")
     );
     let mut events = parse(markdown);
+    let mut is_source = false;
     for event in &mut events {
-        if let Event::Start(Tag::Link { dest_url, .. }) = event {
-            *dest_url = as_html(dest_url).into();
+        match event {
+            // The source code does not come with the program.
+            Event::Start(Tag::Link { dest_url, .. }) if dest_url.starts_with("../") && !has(dest_url) => {
+                (is_source, *event) = (true, Event::Start(Tag::Emphasis))
+            }
+            Event::End(TagEnd::Link) if std::mem::take(&mut is_source) => *event = Event::End(TagEnd::Emphasis),
+            Event::Start(Tag::Link { dest_url, .. }) => *dest_url = as_html(dest_url).into(),
+            _ => {}
         }
     }
     html::push_html(&mut page, events.into_iter());

@@ -26,7 +26,7 @@ pub(super) fn template(name: &str) -> Result<&'static Template, String> {
 pub(super) struct New {
     /// The project's folder; made if it does not exist
     dir: PathBuf,
-    /// empty, room, forest, works, chamber, gallery, salvage or facility
+    /// empty, showcase, room, forest, valley, works, chamber, gallery, salvage or facility
     #[arg(long, value_name = "NAME", value_parser = template, default_value = "empty")]
     template: &'static Template,
 }

@@ -89,7 +89,11 @@ pub fn is_buried(document: &Document, point: Vec3, margin: f32) -> bool {
         };
         document.shapes().shape(id).and_then(from_above).is_some_and(|ground| point.y < ground + margin)
     };
-    near.filter(|id| document.is_seen(*id)).any(holds) || document.indexes().landscape.terrains().any(is_under)
+    let is_wall = |id: &Id| {
+        document.object(*id).and_then(|object| object.brush()).is_some_and(|brush| brush.content().collides())
+    };
+    near.filter(|id| document.is_seen(*id)).filter(is_wall).any(holds)
+        || document.indexes().landscape.terrains().any(is_under)
 }
 
 /// Whether a point is in sight from the camera. In an orthographic view everything is.

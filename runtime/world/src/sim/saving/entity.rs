@@ -79,7 +79,10 @@ impl SavedEntity {
         if !(has_usable_place && has_usable_body && has_usable_motion && self.state.is_usable()) {
             return Err(unusable());
         }
-        let source = scene.baked.objects.get(&self.id).filter(|baked| *baked == source).unwrap_or(source);
+        // Opacity is worked out by the bake, and not saved.
+        let is_same =
+            |baked: &SceneObject| *baked == SceneObject { is_opaque: baked.is_opaque, ..SceneObject::clone(source) };
+        let source = scene.baked.objects.get(&self.id).filter(|baked| is_same(baked)).unwrap_or(source);
         let made = registry
             .named(&self.class)
             .and_then(|class| instance::instantiate(scene, entities, self.id, source, &class.schema));
