@@ -1,5 +1,6 @@
 //! The open level, with its history, its selection and its indexes.
 
+pub(crate) mod hiding;
 mod map_edits;
 mod playable;
 mod selection;

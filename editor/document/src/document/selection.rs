@@ -90,26 +90,9 @@ impl Document {
         self.opened().or(self.current_layer()).filter(|home| self.is_seen(*home) && !self.indexes().is_locked(*home))
     }
 
-    pub(crate) fn deselect_unseen(&mut self) {
-        let faces = Vec::from_iter(self.selected_faces().iter().copied().filter(|(id, _)| self.is_seen(*id)));
-        let objects = Vec::from_iter(self.selection().iter().copied().filter(|id| self.is_seen(*id)));
-        if faces.is_empty() { self.select(objects) } else { self.select_faces(faces) }
-    }
-
     /// For as long as the level is open.
     pub fn set_hidden(&mut self, ids: Vec<Id>, is_hidden: bool) {
         self.indexes.visibility.set_hidden(ids, is_hidden, &self.indexes.tree);
-        self.deselect_unseen();
-    }
-
-    /// Hides what lies wholly above a height, such as roofs and upper floors.
-    pub fn set_cut_height(&mut self, height: Option<f32>) {
-        self.indexes.visibility.set_cut_height(height, &self.indexes.tree, &self.indexes.shapes);
-        self.deselect_unseen();
-    }
-
-    /// For a kind that [`crate::query::icon_kinds`] gives.
-    pub fn show_icons_of(&mut self, kind: &str, is_shown: bool) {
-        crate::index::set_member(&mut self.indexes.visibility.iconless, kind.to_owned(), !is_shown);
+        super::hiding::deselect_unseen(self);
     }
 }

@@ -139,7 +139,7 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn deselect_unseen(&mut self) {
-        self.document.deselect_unseen();
+        super::hiding::deselect_unseen(self.document);
     }
 
     pub(crate) fn set_current_layer(&mut self, layer: Option<Id>) {

@@ -74,3 +74,4 @@ pub use self::sliceables::*;
 pub use self::splines::*;
 pub use self::storing::*;
 pub use self::wiring::*;
+pub use crate::document::hiding::{set_cut_height, show_icons_of};

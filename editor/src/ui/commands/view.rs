@@ -1,7 +1,7 @@
 use egui::Key;
 use lucide_icons::Icon;
 use transom_core::{LightView, Shading, Tint};
-use transom_document::Facing;
+use transom_document::{Facing, ops};
 use transom_overlays::CellColors;
 use transom_world::Quality;
 
@@ -88,7 +88,7 @@ pub(super) fn menu() -> Menu {
         vec![
             Command::new("view.cut_away", "Cut away roofs", Icon::PanelTopDashed, |ctx| {
                 let height = ctx.document().indexes().visibility.cut_height().xor(Some(camera::usual_cut_height(ctx)));
-                ctx.document_mut().set_cut_height(height)
+                ops::set_cut_height(ctx.document_mut(), height)
             })
             .view_key(SHIFT, Key::Num4)
             .checked(|ctx| ctx.document().indexes().visibility.cut_height().is_some()),

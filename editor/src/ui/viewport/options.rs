@@ -3,7 +3,7 @@
 use egui::{Align, DragValue, Layout, Margin, Ui};
 use lucide_icons::Icon;
 use transom_document::tools::{Grips, Primitive, Tool};
-use transom_document::{Facing, query};
+use transom_document::{Facing, ops, query};
 use transom_level::shape::Form;
 
 use crate::ui::command_id::CommandId;
@@ -54,7 +54,7 @@ fn cut_away(ctx: &EditorContext, ui: &mut Ui) {
         let field = DragValue::new(&mut shown).speed(0.05 * units.per_metre()).max_decimals(2);
         let field = ui.add(field.suffix(format!(" {}", units.symbol()))).accessible_name("Cut-away height");
         if field.on_hover_text("What lies wholly above this height is hidden.").changed() && shown.is_finite() {
-            ctx.update(move |ctx| ctx.document_mut().set_cut_height(Some((shown / units.per_metre()) as f32)));
+            ctx.update(move |ctx| ops::set_cut_height(ctx.document_mut(), Some((shown / units.per_metre()) as f32)));
         }
     }
     tool_button(ctx, ui, CommandId::CUT_AWAY);
@@ -69,7 +69,7 @@ fn icon_filter(ctx: &EditorContext, ui: &mut Ui) {
         for (kind, count) in kinds {
             let (kind, mut is_shown) = (kind.to_owned(), visibility.shows_icons_of(kind));
             if ui.checkbox(&mut is_shown, format!("{kind} ({})", widgets::grouped(count))).changed() {
-                ctx.update(move |ctx| ctx.document_mut().show_icons_of(&kind, is_shown));
+                ctx.update(move |ctx| ops::show_icons_of(ctx.document_mut(), &kind, is_shown));
             }
         }
     };

@@ -35,6 +35,12 @@ impl Occluders {
     /// None if nothing is hidden.
     pub(super) fn of(scene: &StaticScene, camera: &Camera, aspect: f32, sides: &Frustum) -> Option<Self> {
         let (half, eye) = (Vec2::new(WIDTH as f32, HEIGHT as f32) / 2.0, camera.position);
+        // From within a brush one sees into its neighbours, since the faces that it covers are not drawn.
+        let near = scene.objects.index.overlapping(Bounds::around(eye, EYE_RADIUS).into());
+        let mut near = near.filter_map(|id| scene.objects.get(id)).filter(|brush| brush.source.is_opaque);
+        if near.any(|brush| brush.planes().iter().all(|plane| plane.dot(eye.extend(1.0)) < EYE_RADIUS)) {
+            return None;
+        }
         let focal = half / (Vec2::new(aspect, 1.0) * (camera.field_of_view / 2.0).tan());
         let projection = Mat3A::from_cols(Vec3A::X * focal.x, Vec3A::Y * focal.y, half.extend(1.0).to_vec3a() * -1.0);
         let to_screen = projection * Mat3A::from_quat(camera.orientation.inverse());
