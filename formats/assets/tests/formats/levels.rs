@@ -32,8 +32,8 @@ fn a_bad_level_is_refused_with_its_reason() {
     let with = |objects: &str| {
         refusal(&format!("{{\"format\": \"transom-level\", \"format_version\": 1,\n\"objects\": [{objects}]}}"))
     };
-    let newer = refusal(r#"{"format": "transom-level", "format_version": 2, "objects": [{"kind": "hologram"}]}"#);
-    assert_eq!(newer, "a: saved in format version 2 by a newer Transom; this one reads up to version 1");
+    let newer = refusal(r#"{"format": "transom-level", "format_version": 3, "objects": [{"kind": "hologram"}]}"#);
+    assert_eq!(newer, "a: saved in format version 3 by a newer Transom; this one reads up to version 2");
     assert!(refusal("{}").contains("not a transom-level file"));
     assert!(with(r#"{"id": "1", "kind": "model"}"#).starts_with("a, line 2: missing field `model`"));
     assert!(
