@@ -1,24 +1,32 @@
 //! The templates that have it, and their solutions.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::*;
+use crate::command_line::json_of;
 
-fn report(folder: &std::path::Path, arguments: &str) -> Value {
-    let output = transom(folder, &format!("{arguments} --json"));
-    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+/// Makes and exports a template with no problem, and gives the run of its solution, which has no fault.
+fn solved(folder: &Path, name: &str) -> Value {
+    json_of(folder, &format!("new . --template {name}"));
+    assert_eq!(
+        json_of(folder, &format!("export {name}.level.json -o {name}.tpack"))["problems"],
+        Value::Array(Vec::new())
+    );
+    let of_level = solve(folder, &format!("{name}.level.json"));
+    assert!(of_level["faults"][0].is_null(), "{of_level}");
+    of_level
+}
+
+fn solve(folder: &Path, scene: &str) -> Value {
+    json_of(folder, &format!("simulate {scene} --replay solution.replay.json --must-finish"))
 }
 
 #[test]
 fn its_replay_finishes_it_in_order_with_one_hash_from_the_level_and_from_its_pack() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |arguments: &str| report(folder.path(), arguments);
-    run("new . --template facility");
-    assert_eq!(run("export facility.level.json -o facility.tpack")["problems"], Value::Array(Vec::new()));
-    let solve = |scene: &str| run(&format!("simulate {scene} --replay solution.replay.json --must-finish"));
-    let of_level = solve("facility.level.json");
-    assert!(of_level["faults"][0].is_null(), "{of_level}");
+    let of_level = solved(folder.path(), "facility");
     let by_wire = of_level["events"].as_array().unwrap().iter().filter(|event| event["output"] != "");
     let mut steps = Vec::from_iter(by_wire.map(|event| ["from", "output"].map(|key| event[key].as_str().unwrap())));
     steps.dedup();
@@ -31,7 +39,7 @@ fn its_replay_finishes_it_in_order_with_one_hash_from_the_level_and_from_its_pac
     ];
     assert_eq!(steps, expected);
     std::fs::remove_dir_all(folder.path().join("scripts")).unwrap();
-    assert_eq!(solve("facility.tpack"), of_level);
+    assert_eq!(solve(folder.path(), "facility.tpack"), of_level);
 }
 
 #[test]
@@ -46,14 +54,9 @@ fn a_new_project_leaves_a_script_of_the_same_name_alone() {
 #[test]
 fn the_showcase_has_no_problem_and_its_replay_finishes_it_from_the_level_and_from_its_pack() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |arguments: &str| report(folder.path(), arguments);
-    run("new . --template showcase");
-    assert_eq!(run("export showcase.level.json -o showcase.tpack")["problems"], Value::Array(Vec::new()));
-    let solve = |scene: &str| run(&format!("simulate {scene} --replay solution.replay.json --must-finish"));
-    let of_level = solve("showcase.level.json");
-    assert!(of_level["faults"][0].is_null(), "{of_level}");
+    let of_level = solved(folder.path(), "showcase");
     let mut senders = of_level["events"].as_array().unwrap().iter().map(|event| &event["from"]);
     let steps = ["Cutter", "Weighing plate", "Gun", "Hall button", "In the lobby", "Key", "Receiver", "Reactor"];
     assert!(steps.iter().all(|step| senders.any(|sender| sender == step)), "{of_level}");
-    assert_eq!(solve("showcase.tpack"), of_level);
+    assert_eq!(solve(folder.path(), "showcase.tpack"), of_level);
 }

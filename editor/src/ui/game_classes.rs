@@ -53,11 +53,6 @@ pub fn tint(class: &Definition) -> Color32 {
     })
 }
 
-/// What its name begins with, such as `monster`.
-pub fn family(class: &Definition) -> &str {
-    class.name.trim_start_matches('_').split('_').next().unwrap_or_default()
-}
-
 pub fn describe(ui: &mut Ui, class: &Definition) {
     ui.set_max_width(320.0);
     ui.strong(&class.name);

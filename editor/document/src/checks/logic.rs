@@ -50,7 +50,8 @@ pub(crate) fn fault_problem(indexes: &Indexes, id: Id, (kind, text): Fault) -> P
 }
 
 pub(crate) fn wiring_problems(indexes: &Indexes, file: &LevelFile) -> Vec<Problem> {
-    let has_own_classes = indexes.entities().any(|(_, class)| class.is_custom);
+    let has_own_classes =
+        indexes.schemas.classes.iter().any(|class| class.is_custom && indexes.usage.classes.contains_key(&class.name));
     let mut reached = Reached { has_own_classes, ..Reached::default() };
     for (id, entity) in indexes.links.linked() {
         for wire in &entity.wires {

@@ -115,10 +115,14 @@ pub(crate) fn is_in_sight(document: &Document, viewport: &Viewport, point: Vec3,
     !document.shapes().surfaces.crossed(&ray, ray.origin.distance(point)).any(hides)
 }
 
-/// Its group in the palette, or for a game's class the first word of its name.
+/// What the name of a game's class begins with, such as `monster`.
+pub fn class_family(class: &str) -> &str {
+    class.trim_start_matches('_').split('_').next().unwrap_or_default()
+}
+
+/// Its group in the palette.
 fn icon_kind<'a>(document: &'a Document, class: &'a str) -> &'a str {
-    let first_word = || class.trim_start_matches('_').split('_').next().unwrap_or_default();
-    document.schemas().class(class).map_or_else(first_word, |class| &class.group)
+    document.schemas().class(class).map_or_else(|| class_family(class), |class| &class.group)
 }
 
 /// The kinds that icons are filtered by, each with its number of entities.

@@ -90,7 +90,7 @@ fn games_classes(ctx: &EditorContext, ui: &mut Ui, classes: &[&Definition], quer
     widgets::heading(ui, game.map_or("Map", |game| &game.profile.name));
     let mut families = BTreeMap::<&str, Vec<&Definition>>::new();
     for class in classes.iter().take(if is_searching { MAX_FOUND } else { usize::MAX }) {
-        families.entry(game_classes::family(class)).or_default().push(class);
+        families.entry(transom_document::query::class_family(&class.name)).or_default().push(class);
     }
     let (mut large, lone): (Vec<_>, Vec<_>) = families.into_iter().partition(|(_, all)| all.len() > 1 || is_searching);
     large.sort_by_key(|(family, _)| !family.starts_with(query));
