@@ -18,7 +18,7 @@ pub const NEW_SCRIPT: &str = include_str!("../templates/new.aur");
 
 /// The files under `starter/`. A project hides one by having its own at the same path.
 pub fn built_in() -> Arc<dyn Source> {
-    static FILES: LazyLock<Arc<Memory>> = LazyLock::new(|| Arc::new(files(&CONTENT).into_iter().collect()));
+    static FILES: LazyLock<Arc<Memory<&[u8]>>> = LazyLock::new(|| Arc::new(files(&CONTENT).into_iter().collect()));
     FILES.clone()
 }
 

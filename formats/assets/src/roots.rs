@@ -155,7 +155,7 @@ impl Roots {
 mod tests {
     use super::*;
 
-    fn source(paths: &[&str], contents: &str) -> Arc<dyn Source> {
+    fn source(paths: &[&str], contents: &'static str) -> Arc<dyn Source> {
         Arc::new(crate::Memory::from_iter(paths.iter().map(|path| (AssetPath::new(path), contents.as_bytes()))))
     }
 

@@ -141,29 +141,28 @@ impl Source for Renamed {
     }
 }
 
-/// Files that never change.
-#[derive(Clone, Default)]
-pub struct Memory {
-    files: BTreeMap<AssetPath, Arc<[u8]>>,
+/// Files that never change. Embedded ones are copied only when they are read.
+pub struct Memory<B> {
+    files: BTreeMap<AssetPath, B>,
     by_folded_path: HashMap<String, AssetPath>,
 }
 
-impl<B: Into<Arc<[u8]>>> FromIterator<(AssetPath, B)> for Memory {
+impl<B> FromIterator<(AssetPath, B)> for Memory<B> {
     fn from_iter<I: IntoIterator<Item = (AssetPath, B)>>(files: I) -> Self {
-        let files: BTreeMap<_, _> = files.into_iter().map(|(path, bytes)| (path, bytes.into())).collect();
+        let files = BTreeMap::from_iter(files);
         let by_folded_path = files.keys().rev().map(|path| (folded(path.as_str()), path.clone())).collect();
         Self { files, by_folded_path }
     }
 }
 
-impl Source for Memory {
+impl<B: Clone + Into<Arc<[u8]>> + Send + Sync> Source for Memory<B> {
     fn find(&self, path: &AssetPath) -> Option<AssetPath> {
         let exact = self.files.contains_key(path).then_some(path);
         exact.or_else(|| self.by_folded_path.get(&folded(path.as_str()))).cloned()
     }
 
     fn read(&self, path: &AssetPath) -> io::Result<Arc<[u8]>> {
-        self.files.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+        self.files.get(path).cloned().map(Into::into).ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
     fn list(&self) -> Vec<AssetPath> {

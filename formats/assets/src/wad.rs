@@ -20,7 +20,7 @@ pub struct WadFile {
 
 struct Loaded {
     stamp: Option<Stamp>,
-    textures: Memory,
+    textures: Memory<Vec<u8>>,
     damage: Option<FileError>,
 }
 

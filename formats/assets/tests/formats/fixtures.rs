@@ -26,7 +26,7 @@ pub const OBJ: &str =
 pub const OBJ_LIBRARY: &str = "newmtl red\nKd 1 0 0\nd 0.5\nmap_Kd -s 1 1 1 C:\\art\\Red.PNG\n";
 
 pub fn assets<const N: usize>(files: [(&str, Vec<u8>); N]) -> Assets {
-    Assets::new(vec![Arc::new(files.into_iter().map(|(path, bytes)| (path.into(), bytes)).collect::<Memory>())])
+    Assets::new(vec![Arc::new(files.into_iter().map(|(path, bytes)| (path.into(), bytes)).collect::<Memory<_>>())])
 }
 
 pub fn messages(assets: &Assets, kind: AssetKind, path: &str) -> String {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use transom_assets::{Assets, Memory};
+use transom_assets::Assets;
 use transom_core::*;
 use transom_level::Entity;
 use transom_level::replay::Input;
@@ -70,7 +70,7 @@ impl Stage {
     pub fn play(self) -> World {
         let scene =
             Scene { objects: (1..).map(Id).zip(self.0.into_iter().map(Arc::new)).collect(), ..Scene::default() };
-        World::new(&scene, &Assets::new(vec![Arc::new(Memory::default())]), &Registry::default()).into_play(None)
+        World::new(&scene, &Assets::new(Vec::new()), &Registry::default()).into_play(None)
     }
 }
 
