@@ -29,6 +29,8 @@ use super::tree::Tree;
 const METHOD: u64 = 1;
 /// A level with more patches gets a rough bake first.
 const MOST_PATCHES_AT_ONCE: usize = 150_000;
+/// On average. With fewer, a rough bake would save less than half the time.
+const FEWEST_PATCHES_A_FACE: usize = 6;
 
 /// What a run had to do anew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,9 +116,10 @@ impl Compiler {
         key
     }
 
-    /// A rough bake, for a level whose real one takes long.
+    /// A rough bake, for a level whose real one takes long. Small faces cannot be lit more roughly, so a level of those gets none.
     pub fn preview(&self, inputs: &Inputs, progress: &Progress) -> Option<Arc<Lighting>> {
-        if self.cutter.charts().map(|chart| chart.patch_count()).sum::<usize>() <= MOST_PATCHES_AT_ONCE {
+        let patches: usize = self.cutter.charts().map(|chart| chart.patch_count()).sum();
+        if patches <= MOST_PATCHES_AT_ONCE.max(self.cutter.face_count() * FEWEST_PATCHES_A_FACE) {
             return None;
         }
         let mut rough = Self::rough();

@@ -72,7 +72,7 @@ impl Cutter {
             self.add(*id, wanted[id].clone(), inputs);
             places.extend(self.brushes.get(*id));
         }
-        let (density, faces) = (self.choose_density(inputs, coarseness), self.areas().count());
+        let (density, faces) = (self.choose_density(inputs, coarseness), self.face_count());
         let refused_faces = if faces > MAX_FACES { faces } else { 0 };
         if (density, refused_faces) == (self.density, self.refused_faces) {
             stale.extend(places.into_iter().flat_map(|place| self.brushes.overlapping(place)));
@@ -97,6 +97,11 @@ impl Cutter {
             self.areas().map(|(area, own)| (self.density.texel_for(area, own), own.unwrap_or(self.density.texel)));
         let coarsened = texels.filter(|(texel, wanted)| self.density.scale > 1.0 || *texel > wanted * 16.0);
         coarsened.fold(0.0, |largest, (texel, _)| texel.max(largest))
+    }
+
+    /// A mesh or a model counts as one.
+    pub fn face_count(&self) -> usize {
+        self.areas().count()
     }
 
     fn areas(&self) -> impl Iterator<Item = (f64, Option<f32>)> {
