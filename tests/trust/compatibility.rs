@@ -59,6 +59,7 @@ fn the_pack_opens_whole_and_plays() {
     let scene = &pack.levels[0].1;
     assert!(scene.visibility.is_some() && scene.grid.is_some() && !scene.regions.is_empty());
     assert_eq!(BTreeSet::from_iter(scene.objects.values().map(|object| object.kind_name())).len(), 6);
+    assert!(["gun_model", "cutter_model"].iter().all(|key| scene.settings[*key] == ""), "most such packs lack those");
     assert_eq!(json(&stored(""), "check everything.tpack"), (Some(0), serde_json::json!({ "problems": [] })));
     let mut game = transom_runtime::Game::new(&transom_runtime::Pack::open(stored("everything.tpack")).unwrap());
     assert_eq!(

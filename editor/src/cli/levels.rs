@@ -56,7 +56,7 @@ impl New {
 
 #[derive(Args)]
 pub(super) struct Import {
-    /// A .map, a .vmf, a model or a particle script
+    /// A .map, a .vmf, a .lvl, a model or a particle script
     file: PathBuf,
     /// The level to write
     #[arg(short, long, value_name = "LEVEL", value_parser = ending_in(&["json"]))]

@@ -55,7 +55,7 @@ struct Arguments {
 enum Command {
     /// Start a project from a template
     New(levels::New),
-    /// Describe a model, sprite, image, script, map, level or pack
+    /// Describe a model, sprite, image, sound, script, FGD, map, prefab, level or pack
     Inspect(inspect::Inspect),
     /// Make a level from a .map, a .vmf or a .lvl, or one that shows a model or a particle script
     Import(levels::Import),

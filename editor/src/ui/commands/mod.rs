@@ -111,7 +111,8 @@ pub fn run(ctx: &EditorContext, id: CommandId) {
 /// Earlier versions saved key bindings by the command's label.
 pub fn migrate_bindings(bindings: &mut KeyBindings) {
     for command in all() {
-        if let Some(keys) = bindings.remove(command.label) {
+        let label = if command.id.0 == "brush.make_indoors" { "Make indoors" } else { command.label };
+        if let Some(keys) = bindings.remove(label) {
             bindings.insert(command.id.0.into(), keys);
         }
     }
@@ -316,11 +317,18 @@ mod tests {
     fn bindings_that_were_saved_by_label_keep_working() {
         let saved = Saved(
             r#"(keys:{"Undo":[(modifiers:(alt:true,ctrl:false,shift:false,mac_cmd:false,command:false),logical_key:U)],
-                "Save as…":[],"Turn texture 90° right":[],"Level Settings":[],"Unknown":[]})"#,
+                "Save as…":[],"Turn texture 90° right":[],"Level Settings":[],"Make indoors":[],"Unknown":[]})"#,
         );
         let mut bindings = Preferences::load(Some(&saved)).keys;
         migrate_bindings(&mut bindings);
-        let ids = ["Unknown", "brush.turn_texture_90_right", "edit.undo", "file.save_as", "window.settings"];
+        let ids = [
+            "Unknown",
+            "brush.make_indoors",
+            "brush.turn_texture_90_right",
+            "edit.undo",
+            "file.save_as",
+            "window.settings",
+        ];
         assert_eq!(Vec::from_iter(bindings.keys()), ids);
         let undo = get(CommandId::UNDO).map(|command| command.keys(&bindings));
         assert_eq!(undo, Some(&[KeyboardShortcut::new(Modifiers::ALT, Key::U)][..]));

@@ -197,6 +197,12 @@ impl Pack {
             if let Some(light) = light {
                 baked.lighting = Some(Lighting::read(&take(light)?).map_err(in_entry(light))?.into());
             }
+            if manifest.format_version == 1 {
+                // It has nothing to show in the hand, and does not hold the default models.
+                for key in ["gun_model", "cutter_model"] {
+                    Arc::make_mut(&mut baked.settings).entry(key.into()).or_insert("".into());
+                }
+            }
             pack.levels.push((name.clone(), baked));
         }
         if pack.levels.is_empty() {
