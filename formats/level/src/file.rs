@@ -1,10 +1,12 @@
 use std::io;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use transom_core::json::{self, is_default};
 use transom_core::{Id, ReadError, Unknown};
@@ -17,6 +19,7 @@ pub const ENDING: &str = ".level.json";
 pub const FORMAT_VERSION: u32 = 2;
 /// The keys that every kind of object has.
 const HEAD: [&str; 3] = ["id", "name", "parent"];
+const FEWEST_IN_PARALLEL: usize = 2048;
 const FORMAT: &str = "transom-level";
 
 /// A Transom level. Metres, right-handed, Y up.
@@ -32,8 +35,26 @@ pub(crate) struct LevelFile {
     #[serde(flatten)]
     unknown: Unknown,
     /// In id order.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "read_records")]
     objects: Vec<Record>,
+}
+
+/// On every core, after a quick pass that only finds where each ends.
+fn read_records<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Record>, D::Error> {
+    let (texts, read) = (Vec::<&RawValue>::deserialize(from)?, |text: &&RawValue| serde_json::from_str(text.get()));
+    let records: Result<_, _> = if texts.len() < FEWEST_IN_PARALLEL {
+        texts.iter().map(read).collect()
+    } else {
+        texts.par_iter().map(read).collect()
+    };
+    records.map_err(Error::custom)
+}
+
+/// Read in one pass, which alone knows the line of an object that is wrong.
+#[derive(Deserialize)]
+struct Records {
+    #[serde(default, rename = "objects")]
+    _all: Vec<Record>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -88,7 +109,8 @@ impl<'de> Visitor<'de> for RecordVisitor {
 }
 
 pub fn read(bytes: &[u8]) -> Result<Level, ReadError> {
-    let file: LevelFile = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)?;
+    let file: LevelFile = json::read_versioned(bytes, FORMAT, FORMAT_VERSION)
+        .map_err(|error| json::read_versioned::<Records>(bytes, FORMAT, FORMAT_VERSION).err().unwrap_or(error))?;
     if file.objects.len() > MAX_OBJECTS {
         return Err(ReadError::new("a level may have at most 5 million objects"));
     }

@@ -1,4 +1,5 @@
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use crate::{Plane, Ray, RayHit};
 
@@ -22,10 +23,10 @@ pub struct Solid {
     pub planes: Vec<Plane>,
     pub vertices: Vec<DVec3>,
     /// For each plane, indices of `vertices`, counter-clockwise from outside. Empty if the plane bounds nothing.
-    pub faces: Vec<Vec<usize>>,
+    pub faces: Vec<SmallVec<[u32; 4]>>,
 }
 
-pub(crate) fn planes_through(points: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Vec<Plane>, SolidError> {
+fn planes_through(points: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Vec<Plane>, SolidError> {
     points.into_iter().map(|points| Plane::through(points).ok_or(SolidError::CollinearPoints)).collect()
 }
 
@@ -35,19 +36,20 @@ impl Solid {
         Self::behind(planes_through(points)?)
     }
 
-    pub(crate) fn behind(planes: Vec<Plane>) -> Result<Self, SolidError> {
+    fn behind(mut planes: Vec<Plane>) -> Result<Self, SolidError> {
+        planes.shrink_to_fit();
         // By Euler's formula, a convex solid has no more corners.
         let vertices = Vec::with_capacity((planes.len() * 2).saturating_sub(4));
         let mut solid = Self { faces: Vec::with_capacity(planes.len()), planes, vertices };
         let mut scratch = [(); 2].map(|()| Vec::with_capacity(16));
         for index in 0..solid.planes.len() {
             solid.cut_face(index, &mut scratch);
-            let mut face: Vec<usize> = scratch[0].iter().map(|corner| solid.weld(*corner)).collect();
+            let mut face = SmallVec::from_iter(scratch[0].iter().map(|corner| solid.weld(*corner) as u32));
             face.dedup();
             if face.first() == face.last() {
                 face.pop();
             }
-            solid.faces.push(if face.len() < 3 { Vec::new() } else { face });
+            solid.faces.push(if face.len() < 3 { SmallVec::new() } else { face });
         }
         if solid.vertices.iter().any(|vertex| vertex.abs().max_element() > REACH / 4.0) {
             return Err(SolidError::Open);
@@ -99,13 +101,13 @@ impl Solid {
     }
 
     pub fn polygon(&self, face: usize) -> impl Iterator<Item = DVec3> + Clone {
-        self.faces[face].iter().map(|vertex| self.vertices[*vertex])
+        self.faces[face].iter().map(|vertex| self.vertices[*vertex as usize])
     }
 
     /// Each edge once.
     pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> {
         let sides = self.faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
-        sides.filter(|(from, to)| from < to).map(|(from, to)| [self.vertices[*from], self.vertices[*to]])
+        sides.filter(|(from, to)| from < to).map(|(from, to)| [from, to].map(|end| self.vertices[*end as usize]))
     }
 
     /// Each edge once, with the two faces that meet there.
@@ -114,7 +116,7 @@ impl Solid {
         (0..self.faces.len()).flat_map(move |face| {
             sides(face).filter(|(from, to)| from < to).filter_map(move |(from, to)| {
                 let other = (0..self.faces.len()).find(|other| sides(*other).any(|side| side == (to, from)))?;
-                Some(([self.vertices[*from], self.vertices[*to]], [face, other]))
+                Some(([from, to].map(|end| self.vertices[*end as usize]), [face, other]))
             })
         })
     }
@@ -144,7 +146,7 @@ impl Solid {
     pub fn volume(&self) -> f64 {
         let center = self.center();
         let fans = self.faces.iter().flat_map(|face| face.windows(2).skip(1).map(|edge| [face[0], edge[0], edge[1]]));
-        fans.map(|corners| corners.map(|corner| self.vertices[corner] - center))
+        fans.map(|corners| corners.map(|corner| self.vertices[corner as usize] - center))
             .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
             .sum()
     }

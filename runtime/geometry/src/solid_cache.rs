@@ -1,34 +1,28 @@
 //! Lets all who need a brush's solid share one.
 
-use std::hash::{BuildHasher, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 use glam::DVec3;
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_128;
 
-use crate::solid::planes_through;
 use crate::{Solid, SolidError};
 
-/// Finds a solid by its planes for as long as someone else holds it. Clones are the same cache.
+/// Finds a solid by the points of its planes, for as long as someone else holds it. Clones are the same cache.
 #[derive(Clone, Default)]
-pub struct SolidCache(Arc<Mutex<HashMap<u64, Weak<Solid>>>>);
+pub struct SolidCache(Arc<Mutex<HashMap<u128, Weak<Solid>>>>);
 
 impl SolidCache {
     /// As [`Solid::new`].
     pub fn solve(&self, points: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Arc<Solid>, SolidError> {
-        let planes = planes_through(points)?;
-        let mut hasher = FixedState::default().build_hasher();
-        for number in planes.iter().flat_map(|plane| plane.normal.extend(plane.distance).to_array()) {
-            hasher.write_u64(number.to_bits());
-        }
-        let key = hasher.finish();
-        let known = self.entries().get(&key).and_then(Weak::upgrade);
-        if let Some(solid) = known.filter(|solid| solid.planes == planes) {
+        let points = SmallVec::<[_; 8]>::from_iter(points);
+        let key = xxh3_128(bytemuck::cast_slice(&points));
+        if let Some(solid) = self.entries().get(&key).and_then(Weak::upgrade) {
             return Ok(solid);
         }
         // Solved with the lock released, since baking does this on every core.
-        let solid = Arc::new(Solid::behind(planes)?);
+        let solid = Arc::new(Solid::new(points)?);
         let mut entries = self.entries();
         if entries.len() == entries.capacity() {
             entries.retain(|_, solid| solid.strong_count() > 0);
@@ -40,7 +34,7 @@ impl SolidCache {
         Ok(solid)
     }
 
-    fn entries(&self) -> MutexGuard<'_, HashMap<u64, Weak<Solid>>> {
+    fn entries(&self) -> MutexGuard<'_, HashMap<u128, Weak<Solid>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

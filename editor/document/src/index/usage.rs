@@ -29,11 +29,14 @@ pub struct UsageIndex {
 
 impl UsageIndex {
     pub(super) fn update(&mut self, id: Id, before: Option<&Object>, now: Option<&Object>, schemas: &Schemas) {
+        let [old, new] =
+            [before, now].map(|object| Vec::from_iter(object.into_iter().flat_map(|own| own.references(schemas))));
+        if old != new {
+            old.into_iter().for_each(|asset| set_user(&mut self.assets, asset, id, false));
+            new.into_iter().for_each(|asset| set_user(&mut self.assets, asset, id, true));
+        }
         for (object, is_added) in [(before, false), (now, true)] {
             let Some(object) = object else { continue };
-            for asset in object.references(schemas) {
-                set_user(&mut self.assets, asset, id, is_added);
-            }
             if let Some(entity) = object.entity() {
                 set_user(&mut self.classes, entity.class.clone(), id, is_added);
             }

@@ -95,7 +95,7 @@ pub(crate) fn bevel_corners(
     let mut added = Vec::new();
     let chosen = solid.vertices.iter().enumerate().filter(|(_, own)| corners.iter().any(|other| is_at(**own, *other)));
     for (index, &corner) in chosen {
-        let around = Vec::from_iter((0..solid.faces.len()).filter(|face| solid.faces[*face].contains(&index)));
+        let around = Vec::from_iter((0..solid.faces.len()).filter(|face| solid.faces[*face].contains(&(index as u32))));
         let normal = around.iter().map(|face| solid.planes[*face].normal).sum::<DVec3>().normalize_or_zero();
         let arms =
             Vec::from_iter(solid.edges().filter(|edge| edge.contains(&corner)).map(|[a, b]| a + b - 2.0 * corner));

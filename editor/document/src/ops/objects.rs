@@ -1,13 +1,17 @@
 //! Moving, duplicating and deleting the selection, and doing so again.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use transom_core::Id;
 use transom_interop::map::move_linked_group;
 use transom_level::{Kind, Motion, Object};
 
 use super::clipboard;
 use super::riders::Riders;
-use crate::document::{Document, Transaction};
+use crate::document::Transaction;
 use crate::error::EditError;
+use crate::index::Indexes;
 use crate::model::history::Repeatable;
 use crate::query;
 
@@ -19,7 +23,7 @@ pub fn change_selected(tx: &mut Transaction, change: impl FnMut(&mut Object)) ->
 /// An entity has a scale only if its class is a box or has a model. One whose meaning lies along its X axis is
 /// turned round where a model would be flipped.
 pub(crate) fn moved_object(
-    document: &Document,
+    indexes: &Indexes,
     object: &Object,
     motion: &Motion,
     locks_textures: bool,
@@ -27,9 +31,8 @@ pub(crate) fn moved_object(
     let mut moved = motion.try_apply(object, locks_textures).map_err(EditError::Invalid)?;
     moved.group_mut().into_iter().for_each(|group| move_linked_group(group, motion));
     let Kind::Entity(entity) = &mut moved.kind else { return Ok(moved) };
-    let class = document.schemas().class(&entity.class);
-    entity.transform.scale =
-        if document.indexes().has_scale(object) { entity.transform.scale.abs() } else { glam::DVec3::ONE };
+    let class = indexes.schemas.class(&entity.class);
+    entity.transform.scale = if indexes.has_scale(object) { entity.transform.scale.abs() } else { glam::DVec3::ONE };
     if class.and_then(|class| class.pointer).is_some_and(|pointer| pointer.x != 0.0)
         && motion.affine().matrix3.determinant() < 0.0
     {
@@ -56,10 +59,13 @@ fn move_families(
     locks_textures: bool,
 ) -> Result<(), EditError> {
     let family = tx.indexes().with_followers(ids);
-    let (riders, own) = (Riders::on(tx, &family), family.into_iter().filter_map(|id| Some((id, tx.level().get(id)?))));
-    let moved = own.map(|(id, object)| Ok((id, moved_object(tx, object, &motion, locks_textures)?)));
-    let moved = moved.chain(riders.after(&motion).map(Ok));
-    tx.put(moved.collect::<Result<Vec<_>, EditError>>()?)
+    let (riders, indexes) = (Riders::on(tx, &family), tx.indexes());
+    let own = Vec::from_iter(family.into_iter().filter_map(|id| Some((id, tx.level().get(id)?))));
+    let move_one =
+        |(id, object): &(Id, &Arc<Object>)| Ok((*id, moved_object(indexes, object, &motion, locks_textures)?));
+    let moved: Vec<Result<_, EditError>> = own.par_iter().with_min_len(256).map(move_one).collect();
+    let moved = moved.into_iter().chain(riders.after(&motion).map(Ok));
+    tx.put(moved.collect::<Result<Vec<_>, _>>()?)
 }
 
 pub fn move_selected(tx: &mut Transaction, label: &str, motion: Motion) -> Result<(), EditError> {

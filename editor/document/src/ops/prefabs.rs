@@ -161,7 +161,7 @@ pub(crate) fn merge_prefab(document: &mut Document, id: Id, keep: Option<Keep>) 
     let Some(instance) = closed.instance().cloned() else { return Ok(()) };
     document.reload_assets();
     let mut sources = document.environment.sources_for(document.file().project(), &document.level().settings);
-    let opened = as_opened.iter().map(|text| (instance.prefab.clone(), text.as_bytes()));
+    let opened = as_opened.iter().map(|text| (instance.prefab.clone(), text.as_bytes().to_vec()));
     sources.insert(0, Arc::new(Memory::from_iter(opened)));
     let assets = Assets::new(sources);
     let contents = query::copies_of(document, document.tree().families(document.tree().children(id)));

@@ -225,7 +225,7 @@ impl Gesture for Drag {
         match &self.subject {
             Subject::Objects(originals, riders) => {
                 let moved = |(id, object): &(_, _)| {
-                    Ok((*id, ops::moved_object(document, object, &motion, document.texture_lock)?))
+                    Ok((*id, ops::moved_object(document.indexes(), object, &motion, document.texture_lock)?))
                 };
                 let objects = originals.iter().map(moved).collect::<Result<Vec<_>, EditError>>()?;
                 document.transaction().put(objects.into_iter().chain(riders.after(&motion)))?;
