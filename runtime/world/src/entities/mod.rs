@@ -45,6 +45,7 @@ pub struct Entities {
     pub seals: BTreeSet<Id>,
     /// Of the AI grid.
     pub seeds: BTreeSet<Id>,
+    pub player_starts: BTreeSet<Id>,
     /// Of those that have volumes, along their moves in this tick.
     pub volumes: SpatialIndex<Id>,
     pub scene_components: SceneComponents,
@@ -117,6 +118,7 @@ impl Entities {
         self.seals
             .extend((entity.has(Component::Door) && (entity.get(SEALS) || entity.source.is_opaque)).then_some(id));
         self.seeds.extend(entity.has(Component::NavSeed).then_some(id));
+        self.player_starts.extend(entity.has(Component::PlayerStart).then_some(id));
         self.all.insert(id, entity);
     }
 
@@ -124,8 +126,8 @@ impl Entities {
         let entity = self.all.remove(&id)?;
         self.changed.push(id);
         self.names.set(&entity.source.name, id, false);
-        let Self { drawn, fading, followers, loose, portals, seals, seeds, .. } = self;
-        for set in [drawn, fading, followers, loose, portals, seals, seeds] {
+        let Self { drawn, fading, followers, loose, portals, seals, seeds, player_starts, .. } = self;
+        for set in [drawn, fading, followers, loose, portals, seals, seeds, player_starts] {
             set.remove(&id);
         }
         Some(entity)

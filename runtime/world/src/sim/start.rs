@@ -11,7 +11,6 @@ use super::destruction::bodies;
 use super::player::Start;
 use super::spawning::EntitySnapshot;
 use super::{Simulation, behaviour, crowding, life, moving, portals, spawning};
-use crate::entities::instance::EntityInstance;
 use crate::entities::{Entities, PLAYER};
 use crate::scene::StaticScene;
 
@@ -73,8 +72,8 @@ pub(crate) fn place_player(scene: &StaticScene, entities: &mut Entities, sim: &m
 }
 
 pub(super) fn player_start(entities: &Entities) -> Option<Start> {
-    let is_start = |entity: &EntityInstance| entity.has(Component::PlayerStart) && !entity.get(CHECKPOINT);
-    entities.active().find(|(_, entity)| is_start(entity)).map(|(_, entity)| Start::at(&entity.pose))
+    let mut starts = entities.player_starts.iter().filter_map(|id| entities.get(*id));
+    starts.find(|start| !start.stored && !start.get(CHECKPOINT)).map(|start| Start::at(&start.pose))
 }
 
 /// Takes the player of another world, as when a level has been loaded anew.
