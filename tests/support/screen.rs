@@ -38,6 +38,8 @@ impl Screen {
             .current_dir(folder)
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY");
+        // No such server runs, so the editor opens only if it prefers X11, under which files can be dropped.
+        command.envs((program == env!("CARGO_BIN_EXE_transom")).then_some(("WAYLAND_DISPLAY", folder.join("wayland"))));
         let running = Running(command.env("TRANSOM_HOME", folder.join("home")).spawn().unwrap());
         wait_until("the window opens", || self.xdotool(&format!("search --onlyvisible --name {title} windowfocus")));
         running

@@ -40,6 +40,14 @@ use transom_starter::Template;
 use self::files::Leave;
 use crate::Setup;
 
+/// Under Wayland winit takes no dropped files (its issue 1881), but through XWayland it does.
+#[cfg(target_os = "linux")]
+fn prefer_x11(builder: &mut eframe::EventLoopBuilder<eframe::UserEvent>) {
+    if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(builder);
+    }
+}
+
 pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static Template>) -> Result<(), String> {
     let home = crate::setup::home().map_err(|error| error.to_string())?;
     let gpu = WgpuSetupCreateNew {
@@ -53,6 +61,8 @@ pub(crate) fn run(setup: Setup, path: Option<PathBuf>, template: Option<&'static
         wgpu_options: WgpuConfiguration { wgpu_setup: WgpuSetup::CreateNew(gpu), ..Default::default() },
         persistence_path: Some(home.join("preferences.ron")),
         dithering: false,
+        #[cfg(target_os = "linux")]
+        event_loop_builder: Some(Box::new(prefer_x11)),
         ..Default::default()
     };
     let create = Box::new(move |creation: &eframe::CreationContext<'_>| {
