@@ -33,7 +33,7 @@ const CONFIG: &str = r#"{
     "entities": { "definitions": [ "ogres.fgd" ], "defaultcolor": "0.6 0.6 0.6 1.0" }
 }"#;
 
-fn write_game(folder: &std::path::Path) {
+pub fn write_game(folder: &std::path::Path) {
     write(&folder.join("GameConfig.cfg"), CONFIG);
     write(&folder.join("ogres.fgd"), FGD);
     write(&folder.join("id1/progs/ogre.obj"), "v 0 0 0\nv 32 0 0\nv 0 32 0\nf 1 2 3\n");

@@ -1,13 +1,15 @@
 //! The manual's links, pictures and commands, and the way to it from the window.
 
 use std::collections::BTreeSet;
+use std::process::Stdio;
 
 use egui::{Key, OutputCommand};
 use pulldown_cmark::{Event, Tag};
 use transom::manual;
 
+use crate::compiling::running;
 use crate::support::driver::Driver;
-use crate::support::{transom, write};
+use crate::support::{program, transom, wait_until, write};
 
 fn pages() -> impl Iterator<Item = (String, &'static str)> {
     let pages = manual::files().filter(|(path, _)| path.ends_with(".md"));
@@ -46,8 +48,10 @@ fn no_link_is_broken_and_every_picture_is_shown() {
 }
 
 #[test]
-fn the_printed_commands_run_or_if_they_never_end_or_need_a_game_are_understood() {
-    let folder = tempfile::tempdir().unwrap();
+fn the_printed_commands_run() {
+    let folder = running::project();
+    std::fs::rename(folder.path().join("a.map"), folder.path().join("e1m1.map")).unwrap();
+    crate::games::write_game(&folder.path().join(".TrenchBroom/games/Quake"));
     assert!(transom(folder.path(), "new . --template works").status.success());
     write(&folder.path().join("castle.level.json"), transom_level::write(&crate::support::template("room")));
     // The real player of a debug build is too large to zip in a test.
@@ -58,12 +62,18 @@ fn the_printed_commands_run_or_if_they_never_end_or_need_a_game_are_understood()
     let commands = Vec::from_iter(lines.map(|line| line.split('#').next().unwrap().trim()));
     assert!(commands.len() >= 6, "{commands:?}");
     for command in commands {
-        let more = match command {
-            _ if command.contains("--watch") || command.contains("e1m1.map") => " --help",
-            _ if command.starts_with("ship") => " --player player",
-            _ => "",
+        if command.contains("--watch") {
+            let mut watch = program(folder.path(), command).stderr(Stdio::null()).spawn().unwrap();
+            wait_until("it exports", || folder.path().join("castle.tpack").exists());
+            watch.kill().and_then(|()| watch.wait()).unwrap();
+            continue;
+        }
+        let command = match command.split(' ').next() {
+            Some("compile") => running::accepting(folder.path(), command),
+            Some("ship") => format!("{command} --player player"),
+            _ => command.replace('~', "."),
         };
-        let output = transom(folder.path(), &format!("{command}{more}"));
+        let output = transom(folder.path(), &command);
         assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
     }
 }

@@ -1,7 +1,7 @@
 //! Exporting a `.map` for a game's compiler, and running that compiler.
 
 mod exporting;
-mod running;
+pub mod running;
 
 use crate::support::map_text::{brush as map_brush, entity as map_entity};
 

@@ -52,6 +52,7 @@ fn write_profile(folder: &Path, home: &str) {
         ] })
     };
     let mut presets = Vec::from(["build", "fail", "leak", "hang"].map(preset));
+    presets.push(json!({ "name": "Final", "steps": presets[0]["steps"] }));
     let over = |step: Value| json!({ "name": step["step"], "steps": [{ "step": "export", "to": "a.map" }, step] });
     presets.push(over(json!({ "step": "export", "to": "${MAP_DIR_PATH}/a.map" })));
     presets.push(over(json!({ "step": "copy", "from": "a.map", "to": "${MAP_DIR_PATH}" })));
@@ -68,7 +69,7 @@ fn map_text() -> String {
     format!("// Game: Test\n// Format: Standard\n{}", yard_map())
 }
 
-fn project() -> tempfile::TempDir {
+pub fn project() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     write_profile(folder.path(), ".home");
     write(&folder.path().join("a.map"), map_text());
@@ -85,7 +86,7 @@ fn failure(folder: &Path, arguments: &str) -> Value {
 
 /// The same command, with the code that its refusal gives.
 #[track_caller]
-fn accepting(folder: &Path, arguments: &str) -> String {
+pub fn accepting(folder: &Path, arguments: &str) -> String {
     format!("{arguments} --accept {}", failure(folder, arguments)["accept"].as_str().unwrap())
 }
 

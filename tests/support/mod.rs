@@ -88,10 +88,15 @@ pub fn draw_light(frame: &Frame, overlay: &Overlay) -> Vec<[f32; 3]> {
 }
 
 pub fn transom(folder: &Path, arguments: &str) -> Output {
+    program(folder, arguments).output().unwrap()
+}
+
+pub fn program(folder: &Path, arguments: &str) -> Command {
     // Without the variable, Mesa complains on standard error.
     let mut command = Command::new(env!("CARGO_BIN_EXE_transom"));
     command.env("XDG_RUNTIME_DIR", folder).env("TRANSOM_HOME", folder.join(".home"));
-    command.current_dir(folder).args(arguments.split(' ')).output().unwrap()
+    command.current_dir(folder).args(arguments.split(' '));
+    command
 }
 
 /// For what another thread or process does. The limit only keeps a failure from hanging.
