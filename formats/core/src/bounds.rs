@@ -1,4 +1,4 @@
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 use serde::Serialize;
 
 /// An axis-aligned box.
@@ -61,6 +61,12 @@ impl Bounds {
     /// Bit 0 of a corner's index picks x, bit 1 y and bit 2 z.
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+    }
+
+    /// It holds the points p with dot(plane, (p, 1)) <= 0.
+    pub fn planes(self) -> [Vec4; 6] {
+        let [x, y, z] = Vec3::AXES.map(|axis| [axis.extend(-axis.dot(self.max)), (-axis).extend(axis.dot(self.min))]);
+        [x[0], x[1], y[0], y[1], z[0], z[1]]
     }
 
     pub fn transformed(self, by: &Affine3A) -> Self {

@@ -41,7 +41,7 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui) {
                 let mut rest =
                     ui.new_child(egui::UiBuilder::new().max_rect(room).layout(Layout::left_to_right(Align::Center)));
                 rest.shrink_clip_rect(room);
-                of_tool(ctx, &mut rest);
+                egui::ScrollArea::horizontal().show(&mut rest, |ui| of_tool(ctx, ui));
             },
         );
     });

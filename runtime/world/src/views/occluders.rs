@@ -47,9 +47,7 @@ impl Occluders {
         let mut buffer = Self { eye, to_screen, nearness: vec![0.0; WIDTH * HEIGHT] };
         let (grounds, holes) = scene.terrains.occluders(eye, LEAST_GROUND, |bounds| sides.touches(bounds));
         for ground in grounds {
-            let sides =
-                Vec3::AXES.map(|axis| [axis.extend(-axis.dot(ground.max)), (-axis).extend(axis.dot(ground.min))]);
-            buffer.draw(ground, sides.as_flattened());
+            buffer.draw(ground, &ground.planes());
         }
         // What lies under the ground may show through a hole.
         for hole in holes {

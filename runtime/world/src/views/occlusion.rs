@@ -99,9 +99,8 @@ impl Seals {
 
 impl Seal {
     fn subtracted_from(&self, polygons: Vec<Vec<Vec3>>) -> Vec<Vec<Vec3>> {
-        let sides =
-            Vec3::AXES.map(|axis| [axis.extend(-axis.dot(self.own.min)), (-axis).extend(axis.dot(self.own.max))]);
-        let (inside, mut left) = (Frustum(sides.as_flattened().into()).transformed(&affine(&self.pose)), Vec::new());
+        let inside = Frustum(self.own.planes().map(|plane| -plane).into()).transformed(&affine(&self.pose));
+        let mut left = Vec::new();
         for mut polygon in polygons {
             for side in &inside.0 {
                 left.extend(Some(Frustum(vec![-*side]).clip(polygon.clone())).filter(|piece| piece.len() > 2));

@@ -77,7 +77,9 @@ fn store_falloff(ctx: &EditorContext, class: String, falloff: Falloff) {
 }
 
 fn store(ctx: &EditorContext, (key, change): KeyEdit, applies: impl Fn(&Object) -> bool + 'static) {
-    let label = format!("Change {key}");
+    let classes = ctx.document().selection().iter().filter_map(|id| ctx.document().indexes().class_of(*id));
+    let shown = classes.filter_map(|class| class.property(&key)).map(|property| property.label.to_lowercase()).next();
+    let label = format!("Change {}", shown.as_ref().unwrap_or(&key));
     let set = move |object: &mut Object| {
         if let Some(properties) = applies(object).then(|| object.properties_mut()).flatten() {
             change.apply(properties, &key);

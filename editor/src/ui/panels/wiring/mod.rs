@@ -23,7 +23,7 @@ use crate::ui::{camera, theme};
 const PULSE: f64 = 0.8;
 const MARGIN: f32 = 14.0;
 const READABLE_ZOOM: f32 = 0.85;
-const MAX_OPENED: usize = 32;
+const MAX_SELECTED: usize = 32;
 const HINT: &str = "Select entities to add them. Drag from an output to wire it.";
 
 #[derive(Default)]
@@ -46,12 +46,12 @@ type Pulses<'a> = HashMap<(Id, &'a str, Option<Id>), f32>;
 impl Panel for WiringPanel {
     fn show(&mut self, ctx: &EditorContext, ui: &mut Ui) {
         let document = ctx.document();
-        let selected = document.selection().iter().copied().take(MAX_OPENED);
-        let opened = BTreeSet::from_iter(selected.filter(|id| document.indexes().entity(*id).is_some()));
-        let added = opened.iter().find(|id| self.graph.as_ref().is_none_or(|(.., old)| !old.contains(id))).copied();
-        self.graph.take_if(|(_, revision, own)| *revision != document.revision() || *own != opened);
+        let selected = document.selection().iter().copied().take(MAX_SELECTED);
+        let selected = BTreeSet::from_iter(selected.filter(|id| document.indexes().entity(*id).is_some()));
+        let added = selected.iter().find(|id| self.graph.as_ref().is_none_or(|(.., old)| !old.contains(id))).copied();
+        self.graph.take_if(|(_, revision, own)| *revision != document.revision() || *own != selected);
         let (graph, ..) =
-            self.graph.get_or_insert_with(|| (Graph::new(document, &opened), document.revision(), opened));
+            self.graph.get_or_insert_with(|| (Graph::new(document, &selected), document.revision(), selected));
         if graph.nodes.is_empty() {
             return widgets::empty_state(ui, Icon::Workflow, "Select entities, and wire them here.");
         }
