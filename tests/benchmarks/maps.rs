@@ -116,11 +116,7 @@ impl Bench {
         tools.choose(Tool::Select);
         for id in brushes.iter().step_by(397) {
             let center = session.document.shapes().bounds_of([*id]).ok_or("a brush has no bounds")?.center();
-            let viewport = Viewport {
-                camera: Camera::looking_at(center + Vec3::new(2.0, 2.5, 3.0), center),
-                size: SIZE,
-                time: 0.0,
-            };
+            let viewport = Viewport::new(Camera::looking_at(center + Vec3::new(2.0, 2.5, 3.0), center), SIZE, 0.0);
             let pointer = |step: u8| Pointer {
                 viewport,
                 pixel: SIZE / 2.0 + Vec2::X * f32::from(step) * 45.0,
@@ -142,7 +138,8 @@ impl Bench {
                 tools.moved(&mut session.document, &pointer(step))?;
                 let has_moved = !session.sync().is_empty();
                 std::hint::black_box(session.document.problems());
-                let overlay = tools.overlay(&session.document, &viewport);
+                let overlay =
+                    tools.overlay(&session.document, &viewport, &query::markers(&session.document, &viewport));
                 times[0].extend(has_moved.then(|| millis(start)));
                 self.draw(&session, viewport.camera, &overlay);
                 times[1].extend(has_moved.then(|| millis(start)));

@@ -28,7 +28,7 @@ fn bevel(setup: &Setup, segments: u32) -> Result<()> {
     tools.choose(Tool::Bevel);
     (tools.options.bevel_segments, tools.options.snapping.on) = (segments, false);
     let camera = Camera::looking_at(Vec3::new(5.0, 4.0, 6.0), Vec3::new(2.0, 2.0, 1.0));
-    let viewport = Viewport { camera, size: Vec2::new(1280.0, 720.0), time: 0.0 };
+    let viewport = Viewport::new(camera, Vec2::new(1280.0, 720.0), 0.0);
     let mut pointer =
         Pointer { viewport, pixel: viewport.size / 2.0, ctrl: false, shift: true, to_corner: false, fit: None };
     tools.press(&mut session.document, &pointer)?;

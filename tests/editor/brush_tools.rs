@@ -14,7 +14,7 @@ fn corners(editor: &Driver) -> Vec<DVec3> {
 }
 
 fn labels(editor: &Driver) -> Vec<String> {
-    let overlay = editor.app().tools().overlay(editor.document(), &editor.app().view());
+    let overlay = editor.app().tools().overlay(editor.document(), &editor.app().view(), &[]);
     overlay.labels.into_iter().map(|(_, text)| text).collect()
 }
 

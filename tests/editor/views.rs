@@ -93,7 +93,8 @@ fn icons_are_filtered_by_kind_and_a_selected_one_stays() {
 #[test]
 fn the_selection_is_tinted_only_while_the_pointer_is_over_the_level() {
     let mut editor = Driver::with_block();
-    let tints = |editor: &Driver| editor.app().tools().overlay(editor.document(), &editor.app().view()).triangles.len();
+    let tints =
+        |editor: &Driver| editor.app().tools().overlay(editor.document(), &editor.app().view(), &[]).triangles.len();
     editor.move_to(editor.find("Level view") + vec2(200.0, -100.0));
     let while_picking = tints(&editor);
     editor.move_to(editor.find("Find asset"));

@@ -296,3 +296,19 @@ fn a_carried_cube_comes_along_through_a_portal_in_the_floor_wherever_the_player_
         assert!(world.held() == Some(cube) && gap < 3.0, "{height} {yaw}: {gap}");
     }
 }
+
+#[test]
+fn a_pair_opens_as_far_as_the_smaller_of_its_own_sizes() {
+    for (exit_width, passes) in [(6.0, true), (0.0, false)] {
+        let mut yard = room([2.0, 0.0, -4.0]);
+        let large = |yaw, position| portal(position, 0.0, yaw).with("width", 6.0).with("height", 4.0);
+        pair(&mut yard, large(0.0, [0.0, 2.0, -5.0]), large(-90.0, [5.0, 2.0, 0.0]).with("width", exit_width));
+        let mut world = play(&yard.level(), &assets_with([]));
+        let frame = world.frame(&transom_world::ViewSettings::new(world.player_camera().unwrap(), 1.0));
+        let half = Vec2::new(if passes { 3.0 } else { 0.625 }, 2.0);
+        assert!(frame.main.windows.iter().all(|window| window.half == half) && frame.through.is_empty() != passes);
+        (0..48).for_each(|_| world.step(&Input { walk: Vec2::Y, ..Input::default() }));
+        let feet = world.player().unwrap().feet;
+        assert_eq!((feet.z + 2.0).abs() < 0.01, passes, "{feet}");
+    }
+}

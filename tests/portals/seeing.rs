@@ -1,6 +1,6 @@
 //! Views through portals, mirrors and monitors.
 
-use transom_core::Texture;
+use transom_core::{Bounds, Depth, Overlay, Texture};
 use transom_world::{Quality, ViewSettings};
 
 use super::*;
@@ -149,4 +149,19 @@ fn a_mirror_shows_the_room_reversed_and_a_monitor_shows_its_camera() {
             && !is_red([1.3, 4.1, -5.0])
     );
     assert_looks_like("mirror_and_monitor", &shown);
+}
+
+#[test]
+fn marks_show_through_a_portal_unless_they_lie_behind_its_exit() {
+    let mut yard = room([0.0, 0.0, -3.0]);
+    pair(&mut yard, portal([0.0, 1.125, -5.0], 0.0, 0.0), portal([5.0, 1.125, 3.0], 0.0, -90.0));
+    let world = play(&yard.level(), &assets());
+    let frame = world.frame(&ViewSettings::new(world.player_camera().unwrap(), 1.0));
+    let shown_at = |x: f32| {
+        let mut overlay = Overlay::default();
+        overlay.wire_box(Bounds::around(Vec3::new(x, 1.5, 3.0), 0.1), [255, 0, 255, 255], 3.0, Depth::Tested);
+        magenta(&draw(&frame, &overlay).0)
+    };
+    assert!(shown_at(4.0) > 20);
+    assert_eq!(shown_at(5.5), 0);
 }

@@ -20,8 +20,18 @@ pub fn environment() -> Environment {
 
 /// The objects have the ids 1, 2 and so on.
 pub fn document(objects: impl IntoIterator<Item = Object>) -> Document {
+    document_with(objects, [])
+}
+
+/// With more classes.
+pub fn document_with(
+    objects: impl IntoIterator<Item = Object>,
+    classes: impl IntoIterator<Item = ClassSchema>,
+) -> Document {
+    let mut environment = environment();
+    Arc::make_mut(&mut environment.schemas).classes.extend(classes);
     let objects = (1..).map(Id).zip(objects.into_iter().map(Arc::new)).collect();
-    Document::new(Level { objects, ..Level::default() }, "nowhere".as_ref(), &environment())
+    Document::new(Level { objects, ..Level::default() }, "nowhere".as_ref(), &environment)
 }
 
 /// Two metres wide.
@@ -36,5 +46,5 @@ pub fn relay(name: &str, x: f64) -> Object {
 
 /// Looks along the X axis, from its negative side.
 pub fn viewport() -> Viewport {
-    Viewport { camera: Camera::looking_at(Vec3::NEG_X * 10.0, Vec3::ZERO), size: Vec2::splat(400.0), time: 0.0 }
+    Viewport::new(Camera::looking_at(Vec3::NEG_X * 10.0, Vec3::ZERO), Vec2::splat(400.0), 0.0)
 }

@@ -11,7 +11,7 @@ use transom_world::entities::Entities;
 use transom_world::entities::components::Emitter;
 use transom_world::entities::instance::{EntityInstance, affine};
 use transom_world::sim::effects;
-use transom_world::views::ViewSettings;
+use transom_world::views::{ViewSettings, portals};
 use transom_world::{World, particles};
 
 use crate::color::{alpha, mix};
@@ -56,12 +56,14 @@ struct Pen<'a> {
     world: &'a World,
     overlay: &'a mut Overlay,
     view_settings: &'a ViewSettings,
-    frustum: Frustum,
+    /// Of the view, and of those through portals.
+    frustums: Vec<Frustum>,
 }
 
 /// The wires of the objects in `selected`, which is in id order, show through walls.
 pub fn draw_marks(world: &World, view_settings: &ViewSettings, marks: Marks, selected: &[Id], overlay: &mut Overlay) {
-    let frustum = Frustum::new(view_settings.camera.world_to_clip(view_settings.aspect));
+    let frustums =
+        portals::frustums(&world.scene, &world.entities, &world.sim, view_settings.camera, view_settings.aspect);
     if marks.joints {
         draw_joints(world, overlay);
     }
@@ -72,7 +74,7 @@ pub fn draw_marks(world: &World, view_settings: &ViewSettings, marks: Marks, sel
     if marks.pressure {
         draw_air(world, overlay);
     }
-    let mut pen = Pen { world, overlay, view_settings, frustum };
+    let mut pen = Pen { world, overlay, view_settings, frustums };
     let is_selected = |entity: &EntityInstance| selected.binary_search(&entity.original).is_ok();
     let marked = || Marked(world.entities.iter().filter(|(_, entity)| has_marks(entity)).map(|(id, _)| id).collect());
     // In Play entities come and go with no patch.
@@ -120,7 +122,7 @@ impl Pen<'_> {
     }
 
     fn sees(&self, bounds: Bounds) -> bool {
-        self.frustum.touches(bounds.into())
+        self.frustums.iter().any(|frustum| frustum.touches(bounds.into()))
             && (self.is_flat() || bounds.distance_to(self.view_settings.camera.position) < REACH[0])
     }
 

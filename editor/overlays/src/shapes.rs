@@ -3,12 +3,12 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use transom_core::{Bounds, Depth, Overlay};
+use transom_core::{Bounds, Depth, Id, Overlay};
 use transom_geometry::Frustum;
 use transom_world::World;
 use transom_world::collision::shapes;
 use transom_world::scene::foliage::Bands;
-use transom_world::sim::portals::fitting::Fit;
+use transom_world::sim::portals::{self, fitting::Fit};
 use transom_world::views::ViewSettings;
 
 /// How far from the camera physics shapes are drawn, in metres, and with how many lines at most.
@@ -67,9 +67,10 @@ pub fn draw_bands(world: &World, eye: Vec3, overlay: &mut Overlay) {
 }
 
 /// The outline of a portal that fits in green, and of one that does not in red, with the reason.
-pub fn draw_fit(world: &World, fit: &Fit, overlay: &mut Overlay) {
-    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
-        .map(|sign| (Vec2::from(sign) * world.scene.settings.portal_half).extend(0.01));
+pub fn draw_fit(world: &World, portal: Option<Id>, fit: &Fit, overlay: &mut Overlay) {
+    let half = portals::half_size(&world.scene, portal.and_then(|id| world.entities.get(id)));
+    let corners =
+        [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|sign| (Vec2::from(sign) * half).extend(0.01));
     let corners = corners.map(|corner| fit.position + fit.orientation * corner);
     let [r, g, b] = if fit.error.is_some() { [245, 80, 70] } else { [70, 225, 130] };
     overlay.polygon(&corners, [r, g, b, 70], Depth::Tested);

@@ -1,5 +1,7 @@
 //! What a class can declare itself to be, and the properties that each of those reads.
 
+use glam::Vec2;
+
 use crate::{Id, Property};
 
 /// Systems, checks and exporters ask a class for these, and never go by its name or by those of its properties.
@@ -58,7 +60,7 @@ pub enum Component {
     Emitter,
     /// The draw condition [`ZONE`] holds in its volume.
     ParticleZone,
-    /// Paired by [`LINKED`] or [`PAIRS_WITH_GUN`].
+    /// Paired by [`LINKED`] or [`PAIRS_WITH_GUN`], and sized by [`WIDTH`] and [`HEIGHT`].
     Portal,
     Mirror,
     /// Shows what [`CAMERA`] sees.
@@ -141,6 +143,8 @@ keys! {
 
     LINKED: Option<Id> = "linked";
     PAIRS_WITH_GUN: bool = "pairs_with_gun";
+    WIDTH: f32 = "width";
+    HEIGHT: f32 = "height";
     CAMERA: Option<Id> = "camera";
 
     HELD: String = "held";
@@ -153,4 +157,15 @@ keys! {
     PATTERN: f32 = "pattern";
     BLAST: f32 = "blast";
     PRESSURE: f32 = "pressure";
+}
+
+// Level settings.
+keys! {
+    PORTAL_WIDTH: f32 = "portal_width";
+    PORTAL_HEIGHT: f32 = "portal_height";
+}
+
+/// From a portal's own width and height, where 0 stands for the level's.
+pub fn portal_half_size(own: [f32; 2], usual: [f32; 2]) -> Vec2 {
+    Vec2::select(Vec2::from(own).cmpgt(Vec2::ZERO), own.into(), usual.into()) / 2.0
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use glam::{Affine3A, DVec3, Vec3};
 use rayon::prelude::*;
 use transom_assets::Assets;
+use transom_core::component::{HEIGHT, WIDTH, portal_half_size};
 use transom_core::model::Mesh;
 use transom_core::{Body, Bounds, Id, Model, Schemas};
 use transom_geometry::{Plane, Ray, RayHit, Solid, SolidCache, SolidError, SpatialIndex};
@@ -19,8 +20,8 @@ use crate::model::viewport::Hit;
 
 /// The room that an entity takes for framing, in metres.
 pub(crate) const ENTITY_RADIUS: f32 = 0.25;
-/// Half of what a click on a portal hits, in metres: most of one of the usual size.
-const PORTAL_GRIP: Vec3 = Vec3::new(0.55, 1.05, 0.01);
+/// What a click hits of a portal with no size of its own, in metres: most of one of the usual size.
+const PORTAL_GRIP: [f32; 2] = [1.1, 2.1];
 
 pub(crate) enum Shape {
     Brush {
@@ -36,8 +37,9 @@ pub(crate) enum Shape {
         transform: Affine3A,
         clip: Option<usize>,
     },
-    Entity(EntityShape),
-    Terrain(Terrain),
+    // Boxed, since each of a level's objects pays for the largest of these.
+    Entity(Box<EntityShape>),
+    Terrain(Box<Terrain>),
     /// A spline, as the points that it passes through.
     Curve(Vec<Vec3>),
 }
@@ -70,7 +72,12 @@ impl EntityShape {
             has_children: false,
             body: class.map_or(Body::None, |class| class.body),
             pane: class.filter(|class| class.placing.faces_surface && class.pointer == Some(Vec3::Z)).map(|class| {
-                let half = if class.placing.fits_surface { PORTAL_GRIP } else { Vec3::splat(0.5) };
+                let own = [WIDTH, HEIGHT].map(|key| class.get(key, &entity.properties));
+                let half = if class.placing.fits_surface {
+                    portal_half_size(own, PORTAL_GRIP).extend(0.01)
+                } else {
+                    Vec3::splat(0.5)
+                };
                 Bounds { min: -half, max: half }
             }),
         }
@@ -173,8 +180,8 @@ impl ShapeIndex {
                 let model = assets.model(&placement.model);
                 Shape::Model { transform: placement.transform.matrix(), clip: model.find_clip(&placement.clip), model }
             }
-            Some(Kind::Entity(entity)) => Shape::Entity(EntityShape::new(entity, schemas, definitions, assets)),
-            Some(Kind::Terrain(terrain)) => Shape::Terrain(terrain.clone()),
+            Some(Kind::Entity(entity)) => Shape::Entity(EntityShape::new(entity, schemas, definitions, assets).into()),
+            Some(Kind::Terrain(terrain)) => Shape::Terrain(terrain.clone().into()),
             Some(Kind::Spline(spline)) => {
                 Shape::Curve(spline.curve().stations.iter().map(|station| station.position.as_vec3()).collect())
             }

@@ -1,6 +1,6 @@
 //! A view of the level, and what a ray through it hits.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use transom_core::Id;
 use transom_geometry::{Camera, Frustum, Ray};
 
@@ -13,15 +13,24 @@ pub struct Viewport {
     pub size: Vec2,
     /// How long clips have been playing, so that a figure is picked in the pose that it shows.
     pub time: f64,
+    /// Of a view through a portal. Nothing shows from behind it.
+    pub(crate) clip_plane: Option<Vec4>,
 }
 
 impl Viewport {
+    pub fn new(camera: Camera, size: Vec2, time: f64) -> Self {
+        Self { camera, size, time, clip_plane: None }
+    }
+
     pub fn ray(&self, pixel: Vec2) -> Ray {
-        self.camera.ray(pixel, self.size)
+        let ray = self.camera.ray(pixel, self.size);
+        let start = self.clip_plane.and_then(|plane| ray.on_plane(plane.truncate() * -plane.w, plane.truncate()));
+        Ray { origin: start.unwrap_or(ray.origin), ..ray }
     }
 
     pub fn project(&self, point: Vec3) -> Option<Vec2> {
-        self.camera.project(point, self.size)
+        let is_kept = self.clip_plane.is_none_or(|plane| plane.dot(point.extend(1.0)) >= 0.0);
+        self.camera.project(point, self.size).filter(|_| is_kept)
     }
 
     pub fn pixel_size(&self, point: Vec3) -> f32 {
@@ -39,7 +48,9 @@ impl Viewport {
     }
 
     pub(crate) fn frustum(&self) -> Frustum {
-        self.camera.frustum_of([Vec2::ZERO, self.size], self.size)
+        let mut frustum = self.camera.frustum_of([Vec2::ZERO, self.size], self.size);
+        frustum.0.extend(self.clip_plane);
+        frustum
     }
 
     pub(crate) fn frustum_around(&self, pixel: Vec2, reach: f32) -> Frustum {

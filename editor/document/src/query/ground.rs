@@ -52,7 +52,7 @@ impl<'a> Ground<'a> {
             .filter_map(|id| document.shapes().shape(id))
         {
             match shape {
-                Shape::Terrain(terrain) => terrains.push(terrain),
+                Shape::Terrain(terrain) => terrains.push(&**terrain),
                 Shape::Brush { solid, .. } => file(shape.bounds().into(), &|| Surface::Solid(solid)),
                 _ => {
                     for triangle @ [a, b, c] in shape.still_triangles() {

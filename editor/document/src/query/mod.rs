@@ -3,6 +3,7 @@
 mod assets;
 mod ground;
 mod picking;
+mod portals;
 mod selection;
 mod summary;
 mod trees;
@@ -11,6 +12,7 @@ mod wiring;
 pub use self::assets::*;
 pub(crate) use self::ground::{Foothold, Ground};
 pub use self::picking::*;
+pub use self::portals::*;
 pub use self::selection::*;
 pub use self::summary::*;
 pub(crate) use self::trees::*;

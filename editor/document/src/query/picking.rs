@@ -204,7 +204,7 @@ fn surfaces_by_size(document: &Document, viewport: &Viewport, pixel: Vec2) -> Ve
 }
 
 /// Everything under a pixel that is not locked: icons, then the edges of volumes, then surfaces from near to far.
-pub fn hits_under(document: &Document, viewport: &Viewport, pixel: Vec2) -> impl Iterator<Item = Hit> {
+pub fn hits_under<'a>(document: &'a Document, viewport: &Viewport, pixel: Vec2) -> impl Iterator<Item = Hit> + use<'a> {
     let icons = markers(document, viewport).into_iter().filter(|marker| marker.pixel.distance(pixel) <= Marker::RADIUS);
     let icon = |icon: Marker| {
         (icon.pixel.distance(pixel), Hit { id: icon.id, point: icon.position, normal: Vec3::Y, face: None })
@@ -222,16 +222,6 @@ pub fn hits_under(document: &Document, viewport: &Viewport, pixel: Vec2) -> impl
         cast(document, &ray, time, |id| !is_flat && !passed.contains(&id)).inspect(|hit| passed.push(hit.id))
     });
     first.into_iter().chain(rest).filter(|hit| !document.indexes().is_locked(hit.id))
-}
-
-/// What clicks could select under a pixel, each once.
-pub fn units_under(document: &Document, viewport: &Viewport, pixel: Vec2) -> Vec<Id> {
-    let mut seen = std::collections::HashSet::new();
-    hits_under(document, viewport, pixel)
-        .take(64)
-        .map(|hit| selection::unit_of(document, hit.id))
-        .filter(|unit| seen.insert(*unit))
-        .collect()
 }
 
 /// What clicks could select that lies wholly inside a rectangle of pixels.
@@ -346,6 +336,7 @@ pub fn coplanar_surface(document: &Document, start: FaceId) -> BTreeSet<FaceId> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::query::units_under;
     use crate::testing::{cube, document, viewport};
 
     #[test]

@@ -35,7 +35,7 @@ impl Mode for ConnectTool {
 /// The entity under the pointer, unless a wall is nearer. A volume counts wherever nothing else does.
 fn target(document: &Document, pointer: &Pointer) -> Option<Id> {
     let Pointer { viewport, pixel, .. } = pointer;
-    let mut hits = query::hits_under(document, viewport, *pixel).take(if viewport.is_flat() { 64 } else { 1 });
+    let mut hits = query::clicked(document, viewport, *pixel).take(if viewport.is_flat() { 64 } else { 1 });
     let volume = || query::cast_with_volumes(document, &viewport.ray(*pixel), viewport.time, |_| true);
     hits.find_map(|hit| document.indexes().entity_of(hit.id)).or_else(|| document.indexes().entity_of(volume()?.id))
 }

@@ -13,7 +13,7 @@ use crate::index::shapes::{ENTITY_RADIUS, Shape};
 use crate::model::selection::FaceId;
 use crate::model::units::Units;
 use crate::model::viewport::Viewport;
-use crate::query;
+use crate::query::{self, Marker};
 
 pub(super) const SELECTED: Rgba = [255, 171, 41, 255];
 const GENERATED: Rgba = [255, 171, 41, 170];
@@ -34,7 +34,13 @@ const RINGED_WITHIN: f32 = 60.0;
 const MAX_RINGS: usize = 2000;
 
 /// With no tint the selection has only its edges, and its materials can be judged.
-pub(super) fn draw(document: &Document, viewport: &Viewport, is_tinted: bool, overlay: &mut Overlay) {
+pub(super) fn draw(
+    document: &Document,
+    viewport: &Viewport,
+    markers: &[Marker],
+    is_tinted: bool,
+    overlay: &mut Overlay,
+) {
     let summary = query::selection_summary(document);
     let mut marked = if summary.is_vast { prominent(document, viewport) } else { summary.affected.clone() };
     // A spline is marked by its curve.
@@ -107,7 +113,7 @@ pub(super) fn draw(document: &Document, viewport: &Viewport, is_tinted: bool, ov
     if let Some(pivot) = query::custom_pivot(document) {
         cross(pivot, viewport, PIVOT, overlay);
     }
-    for marker in query::markers(document, viewport) {
+    for marker in markers {
         entity(document, marker.id, marker.position, viewport, overlay);
     }
 }

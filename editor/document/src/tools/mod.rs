@@ -394,7 +394,7 @@ impl Tools {
     }
 
     /// For any of the views, whichever the pointer is in.
-    pub fn overlay(&self, document: &Document, viewport: &Viewport) -> Overlay {
+    pub fn overlay(&self, document: &Document, viewport: &Viewport, markers: &[query::Marker]) -> Overlay {
         let (options, mode) = (&self.options, self.options.tool.mode());
         // It would hide the look of a level in which nothing is being shaped or moved.
         let on_faces = self.is_busy() || mode.shows_grid();
@@ -410,7 +410,7 @@ impl Tools {
         }
         // The tint helps to pick. Materials are chosen and aligned in the panels, and with these two tools.
         let is_tinted = self.pointer.is_some() && !matches!(options.tool, Tool::Texture | Tool::Blend);
-        decorations::draw(document, viewport, is_tinted, &mut overlay);
+        decorations::draw(document, viewport, markers, is_tinted, &mut overlay);
         mode.draw(self, document, viewport, &mut overlay);
         let idle = self.hovering();
         if let Some(point) = idle.and_then(|pointer| mode.cursor(document, options, pointer)) {

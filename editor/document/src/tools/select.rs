@@ -57,7 +57,7 @@ impl Press {
         let Context { document, options, .. } = context;
         let gizmo = if pointer.shift { None } else { Gizmo::of_selection(document, options, &pointer.viewport) };
         let handle = gizmo.and_then(|gizmo| gizmo.handle_at(&pointer.viewport, pointer.pixel));
-        Self { at: *pointer, gizmo, handle, hit: query::hits_under(document, &pointer.viewport, pointer.pixel).next() }
+        Self { at: *pointer, gizmo, handle, hit: query::clicked(document, &pointer.viewport, pointer.pixel).next() }
     }
 
     /// The species of a tree that stands before the surface that was hit. Icons and handles show through trees.
@@ -128,7 +128,7 @@ impl Gesture for Press {
 }
 
 pub(super) fn double_click(document: &mut Document, pointer: &Pointer) -> Result<(), EditError> {
-    let hit = query::hits_under(document, &pointer.viewport, pointer.pixel).next();
+    let hit = query::clicked(document, &pointer.viewport, pointer.pixel).next();
     match hit {
         Some(hit) if pointer.shift => {
             let mut faces = hit.face_id().map(|face| query::coplanar_surface(document, face)).unwrap_or_default();

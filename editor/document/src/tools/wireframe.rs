@@ -20,19 +20,22 @@ const SEAM: Rgba = [0, 0, 0, 70];
 const REACH: f32 = 32.0;
 
 pub(super) fn draw(document: &Document, viewport: &Viewport, options: &Options, overlay: &mut Overlay) {
-    let (frustum, eye, is_flat) = (viewport.frustum(), viewport.camera.position, viewport.is_flat());
+    let (eye, is_flat) = (viewport.camera.position, viewport.is_flat());
     if is_flat {
         grid(viewport, options.snapping.grid as f32, crate::query::units(document), overlay);
     }
     let smallest = viewport.pixel_size(eye) * 2.0;
-    let is_wanted = |[min, max]: [Vec3; 2]| {
+    let is_wanted = |eye: Vec3, [min, max]: [Vec3; 2]| {
         if is_flat {
             (max - min).max_element() > smallest
         } else {
             eye.clamp(min, max).distance_squared(eye) < REACH * REACH
         }
     };
-    let ids = document.shapes().surfaces.matching(|bounds| is_wanted(bounds) && frustum.touches(bounds));
+    let views = crate::query::views(document, viewport);
+    let views = Vec::from_iter(views.iter().map(|view| (view.camera.position, view.frustum())));
+    let is_in_view = |bounds| views.iter().any(|(eye, frustum)| is_wanted(*eye, bounds) && frustum.touches(bounds));
+    let ids = document.shapes().surfaces.matching(is_in_view);
     for (id, shape) in ids.filter(|id| document.is_seen(*id)).filter_map(|id| Some((id, document.shapes().shape(id)?)))
     {
         let (color, depth) = match shape {

@@ -153,7 +153,7 @@ impl EditorContext {
         let rect = self.viewport.rect_of(facing);
         let size = Vec2::new(rect.width(), rect.height()).max(Vec2::ONE);
         let camera = self.level.flat_views.camera(facing, size).unwrap_or_else(|| self.level.viewpoint.camera());
-        Viewport { camera, size, time: self.session().world().time() }
+        Viewport::new(camera, size, self.session().world().time())
     }
 
     /// Whether the picture is the player's.

@@ -220,12 +220,20 @@ fn notice(ui: &Ui, within: Rect, at: Pos2, align: Align2, text: &str, color: Col
 }
 
 /// A pane's name, its entities' icons, and the overlay's labels.
-pub(super) fn marks(ctx: &EditorContext, ui: &Ui, facing: Facing, view: &Viewport, labels: &[(Vec3, String)]) {
+pub(super) fn marks(
+    ctx: &EditorContext,
+    ui: &Ui,
+    facing: Facing,
+    view: &Viewport,
+    mut markers: Vec<Marker>,
+    labels: &[(Vec3, String)],
+) {
     let (document, rect) = (ctx.document(), ctx.viewport.rect_of(facing));
     let (painter, font) = (ui.painter_at(rect), TextStyle::Small.resolve(ui.style()));
-    for Marker { id, pixel, position } in
-        if ctx.is_in_player() { Vec::new() } else { query::markers(document, view) }.into_iter().rev()
-    {
+    if !ctx.is_in_player() {
+        markers.extend(query::markers_through_portals(document, view));
+    }
+    for Marker { id, pixel, position } in markers.into_iter().rev() {
         let Some(object) = document.object(id) else { continue };
         let distance = if view.is_flat() { 0.0 } else { position.distance(view.camera.position) };
         let strength =

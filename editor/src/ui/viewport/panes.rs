@@ -91,11 +91,12 @@ pub(super) fn show(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, 
 fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Facing) {
     let (view, playing) = (ctx.view_of(facing), ctx.session().is_playing());
     let camera = if ctx.is_in_player() { camera::in_3d(ctx) } else { view.camera };
-    let view = Viewport { camera, ..view };
+    let view = Viewport::new(camera, view.size, view.time);
     let is_bare = ctx.viewport.game_view && !view.is_flat();
     let (as_in_game, has_tools) =
         (playing && !view.is_flat() || is_bare, !is_bare && !ctx.is_in_player() && (!playing || ctx.can_edit()));
-    let mut overlay = if has_tools { ctx.tools.overlay(ctx.document(), &view) } else { Overlay::default() };
+    let markers = if is_bare || ctx.is_in_player() { Vec::new() } else { query::markers(ctx.document(), &view) };
+    let mut overlay = if has_tools { ctx.tools.overlay(ctx.document(), &view, &markers) } else { Overlay::default() };
     if playing && !view.is_flat() || !ctx.preferences.show_grid {
         overlay.grid = None;
     }
@@ -144,7 +145,7 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
         && !view.is_flat()
         && let Some(fit) = portal_ghost(ctx)
     {
-        transom_overlays::draw_fit(ctx.session().world(), &fit, &mut overlay);
+        transom_overlays::draw_fit(ctx.session().world(), ctx.tools.fitted(), &fit, &mut overlay);
     }
     if !is_bare {
         let marks = Marks {
@@ -235,6 +236,6 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     }
     ui.painter().image(picture.texture, ctx.viewport.rect_of(facing), WHOLE_IMAGE, egui::Color32::WHITE);
     if !is_bare {
-        hud::marks(ctx, ui, facing, &view, &labels);
+        hud::marks(ctx, ui, facing, &view, markers, &labels);
     }
 }

@@ -1,4 +1,4 @@
-//! An overlay's ground grid, triangles and lines. They show in the main view only.
+//! An overlay's ground grid, triangles and lines. Through portals, only those show that walls would hide.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -42,12 +42,13 @@ impl Shapes {
 
 impl Phase for Shapes {
     fn draw(&mut self, context: &mut Context, pass: &mut RenderPass, view: ViewId) {
-        if view != MAIN_VIEW {
+        // What lies on top is sized for the main camera, as handles are.
+        if view != MAIN_VIEW && self.depth == Depth::OnTop {
             return;
         }
         let (overlay, depth_test) = (context.overlay, self.depth == Depth::Tested);
         let state = |vertex, buffers| PipelineState { buffers, depth_test, ..PipelineState::blended(vertex, "fill") };
-        if depth_test && overlay.grid.is_some() && !context.frame.flat {
+        if depth_test && view == MAIN_VIEW && overlay.grid.is_some() && !context.frame.flat {
             pass.set_pipeline(&mut self.pipelines, PipelineState::blended("grid_corner", "grid"));
             pass.draw(6, 1);
         }

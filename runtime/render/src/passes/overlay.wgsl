@@ -5,6 +5,12 @@
 struct Stroke {
     @builtin(position) clip: vec4f,
     @location(0) color: vec4f,
+    // Over the view's clip plane.
+    @location(1) height: f32,
+}
+
+fn height_of(position: vec3f) -> f32 {
+    return dot(view.clip_plane, vec4f(position, 1.0));
 }
 
 // Toward the eye by a share of the distance, so that a line on a surface is not hidden by it.
@@ -13,10 +19,10 @@ fn lifted(position: vec3f) -> vec4f {
     return vec4f(clip.xy, clip.z * 1.004, clip.w);
 }
 
-// The point where a line from `end` to `other` crosses the near plane, if `end` is behind it.
-fn in_front(end: vec4f, other: vec4f) -> vec4f {
+// How much of a line from `end` to `other` is cut off at `end` by the near plane.
+fn share_behind(end: vec4f, other: vec4f) -> f32 {
     let behind = end.z - end.w;
-    return select(end, mix(end, other, saturate(behind / (behind - other.z + other.w))), behind > 0.0);
+    return select(0.0, saturate(behind / (behind - other.z + other.w)), behind > 0.0);
 }
 
 @vertex
@@ -28,22 +34,24 @@ fn line_corner(
     @location(3) width: f32,
 ) -> Stroke {
     let corner = square_corner(index);
-    let a = in_front(lifted(start), lifted(end));
-    let b = in_front(lifted(end), lifted(start));
+    let cut = vec2f(share_behind(lifted(start), lifted(end)), share_behind(lifted(end), lifted(start)));
+    let a = mix(lifted(start), lifted(end), cut.x);
+    let b = mix(lifted(end), lifted(start), cut.y);
     let along = normalize((b.xy / b.w - a.xy / a.w) * view.size + vec2f(1e-6, 0.0));
     let across = vec2f(-along.y, along.x) * (corner.y * 2.0 - 1.0) * width * view.pixels_per_point / view.size;
     let clip = mix(a, b, corner.x);
-    return Stroke(vec4f(clip.xy + across * clip.w, clip.zw), color);
+    let height = height_of(mix(start, end, mix(cut.x, 1.0 - cut.y, corner.x)));
+    return Stroke(vec4f(clip.xy + across * clip.w, clip.zw), color, height);
 }
 
 @vertex
 fn triangle_corner(@location(0) position: vec3f, @location(1) color: vec4f) -> Stroke {
-    return Stroke(lifted(position), color);
+    return Stroke(lifted(position), color, height_of(position));
 }
 
 @fragment
 fn fill(stroke: Stroke) -> SceneOutput {
-    return on_layer(vec4f(stroke.color.rgb, 1.0) * stroke.color.a);
+    return on_layer(vec4f(stroke.color.rgb, 1.0) * stroke.color.a * step(0.0, stroke.height));
 }
 
 struct Ground {

@@ -1,7 +1,7 @@
 //! What is seen through.
 
 use glam::{DVec3, Vec3};
-use transom_core::component::{CAMERA, COLOR, ENABLED, LINKED, PAIRS_WITH_GUN};
+use transom_core::component::{CAMERA, COLOR, ENABLED, HEIGHT, LINKED, PAIRS_WITH_GUN, WIDTH};
 use transom_core::{ClassSchema, Component, Outline, Placing, PropertySchema, Signal, Transform};
 
 use super::common::enabled;
@@ -9,9 +9,10 @@ use crate::api::{Behaviour, Context};
 use crate::sim::portals::gun::Gun;
 use crate::sim::registry::Class;
 
+const SIZE_HELP: &str = "0 takes the level's setting. A pair opens as far as the smaller of the two.";
+
 pub(super) fn class() -> Class {
-    let help = "Seen and walked through while it and its partner are enabled. Connect two to link them. Its size is a \
-                level setting.";
+    let help = "Seen and walked through while it and its partner are enabled. Connect two to link them.";
     let schema = ClassSchema {
         pointer: Some(Vec3::Z),
         placing: Placing { faces_surface: true, fits_surface: true, ..Placing::default() },
@@ -20,6 +21,8 @@ pub(super) fn class() -> Class {
             PAIRS_WITH_GUN
                 .flag("Pairs with gun", false)
                 .help("It stands in for the gun's second portal, while that is not there."),
+            WIDTH.number("Width", 0.0, 0.0..=100.0, "m").zero_means("The level's").help(SIZE_HELP),
+            HEIGHT.number("Height", 0.0, 0.0..=100.0, "m").zero_means("The level's").help(SIZE_HELP),
             COLOR.color("Colour", Gun::COLORS[0]).help("Of its rim and its swirl."),
             enabled("Disabled, it is gone, and its partner shows a swirl."),
         ],

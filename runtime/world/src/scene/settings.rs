@@ -1,6 +1,7 @@
 //! The level settings: their schema, and their typed form.
 
 use glam::Vec3;
+use transom_core::component::{PORTAL_HEIGHT, PORTAL_WIDTH};
 use transom_core::{AssetKind, ClassSchema, Dialect, PropertyKind, PropertySchema, Resolved, Value};
 use transom_scene::lighting::{self, LightModel};
 use transom_scene::{grid, visibility};
@@ -69,9 +70,10 @@ pub(crate) fn schema() -> ClassSchema {
     let guns = [("none", "None"), ("one", "One colour"), ("two", "Both colours")];
     let portals = [
         PropertySchema::choice("portal_gun", "Gun", &guns).help("What the player starts with."),
-        PropertySchema::number("portal_width", "Portal width", 1.25, 0.25..=20.0, "m").help("Of every portal."),
-        PropertySchema::number("portal_height", "Portal height", 2.25, 0.25..=20.0, "m")
-            .help("The player must fit through upright."),
+        PORTAL_WIDTH
+            .number("Portal width", 1.25, 0.25..=20.0, "m")
+            .help("Of the gun's, and of those with no size of their own."),
+        PORTAL_HEIGHT.number("Portal height", 2.25, 0.25..=20.0, "m").help("The player must fit through upright."),
         PropertySchema::asset("gun_model", "In the hand", AssetKind::Model, "starter/kit/portal_gun.dse")
             .help("The gun as the player sees it. Its second skin shows after a shot of the second colour."),
         PropertySchema::asset("portal_sound", "Shot", AssetKind::Sound, "starter/sounds/portal.wav")
@@ -164,7 +166,7 @@ pub struct Settings {
     /// How many colours it has.
     pub portal_gun: u8,
     /// Half the width and the height.
-    pub portal_half: glam::Vec2,
+    pub portal_size: [f32; 2],
     pub portal_depth: u8,
     pub portal_views: usize,
     pub sky: Sky,
@@ -220,7 +222,7 @@ impl Settings {
             jump_height: values.number("jump_height"),
             gravity: values.number("gravity"),
             portal_gun: colours_in(values.text("portal_gun")),
-            portal_half: glam::Vec2::new(values.number("portal_width"), values.number("portal_height")) / 2.0,
+            portal_size: [PORTAL_WIDTH, PORTAL_HEIGHT].map(|key| values.get(key)),
             portal_depth: values.number("portal_depth").round() as u8,
             portal_views: values.number("portal_views").round() as usize,
             player_health: values.number("player_health"),

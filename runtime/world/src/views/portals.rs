@@ -161,7 +161,8 @@ fn windows(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> Vec<Po
         let opened = ((entities.clock.shown_time() - entity.touched_at) / OPENING).clamp(0.05, 1.0) as f32;
         match kind {
             PortalKind::Portal { .. } => {
-                entity.enabled.then(|| window(id, kind, pose, scene.settings.portal_half, opened))
+                let half = sim.portal(id).map_or_else(|| portals::half_size(scene, Some(entity)), |open| open.half);
+                entity.enabled.then(|| window(id, kind, pose, half, opened))
             }
             _ => Some(window(id, kind, pose, entity.scale.abs().truncate() / 2.0, 1.0)),
         }
@@ -243,4 +244,17 @@ pub fn view_cameras(
         }
     }
     found
+}
+
+/// What may show in a view, and in each that it leads to.
+pub fn frustums(
+    scene: &StaticScene,
+    entities: &Entities,
+    sim: &Simulation,
+    camera: Camera,
+    aspect: f32,
+) -> Vec<Frustum> {
+    let world_to_clip = camera.world_to_clip(aspect);
+    let first = ViewCamera::new(camera, world_to_clip, Frustum::new(world_to_clip));
+    view_cameras(scene, entities, sim, first).into_iter().map(|(view, _)| view.sides).collect()
 }

@@ -173,7 +173,7 @@ impl World {
         scan::section(&self.scene, &self.entities, reach)
     }
 
-    /// None if the ray hits nothing. `replaced` is no obstacle. A designer's portal may lie on `any_surface`.
+    /// None if the ray hits nothing. `replaced` gives the size, and is no obstacle. A designer's portal may lie on `any_surface`.
     pub fn fit_portal(&self, ray: &Ray, replaced: Option<Id>, any_surface: bool) -> Option<Fit> {
         fitting::fit_portal(&self.scene, &self.entities, ray, replaced, any_surface)
     }

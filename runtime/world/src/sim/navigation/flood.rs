@@ -18,6 +18,7 @@ use crate::entities::instance::{EntityInstance, affine};
 use crate::scene::StaticScene;
 use crate::scene::settings::Walking;
 use crate::sim::Simulation;
+use crate::sim::portals;
 
 /// The flood stops at this many.
 pub(super) const MAX_CELLS: usize = 500_000;
@@ -91,7 +92,7 @@ fn ways_by_lift(via: Id, lift: &EntityInstance, Walking { cell, step, .. }: Walk
 }
 
 fn ways(scene: &StaticScene, entities: &Entities) -> Vec<Way> {
-    let (mut ways, half) = (Vec::new(), scene.settings.portal_half);
+    let mut ways = Vec::new();
     for (via, entity) in entities.iter().filter(|(_, entity)| !entity.source.excluded) {
         let linked = |component, key: Property<Option<Id>>| {
             let id = if entity.has(component) { entity.get(key)? } else { return None };
@@ -109,12 +110,13 @@ fn ways(scene: &StaticScene, entities: &Entities) -> Vec<Way> {
             ways.extend(ways_by_lift(via, entity, scene.settings.walking));
         }
         // One in a floor or a ceiling is no way to walk.
-        let foot = |portal: &EntityInstance| {
-            ((portal.rest.rotation * Vec3::Y).y > 0.9)
-                .then(|| portal.rest.transform_point(Vec3::new(0.0, -half.y, 0.5)))
+        let feet = |ends: [&EntityInstance; 2]| {
+            let [one, other] = ends.map(|end| portals::half_size(scene, Some(end)).y);
+            let foot = Vec3::new(0.0, -one.min(other), 0.5);
+            ends.map(|end| ((end.rest.rotation * Vec3::Y).y > 0.9).then(|| end.rest.transform_point(foot)))
         };
         if let Some((other, [Some(one), Some(its)])) =
-            linked(Component::Portal, LINKED).map(|(id, other)| (id, [foot(entity), foot(other)]))
+            linked(Component::Portal, LINKED).map(|(id, other)| (id, feet([entity, other])))
         {
             let before = |foot: Vec3| Bounds { min: foot - Vec3::new(0.4, 0.6, 0.4), max: foot + 0.4 };
             ways.extend([

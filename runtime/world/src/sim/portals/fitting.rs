@@ -7,6 +7,7 @@ use transom_core::{Bounds, Component, Id};
 use transom_geometry::Ray;
 use transom_scene::{SceneKind, SceneObject};
 
+use super::half_size;
 use crate::entities::Entities;
 use crate::entities::components::BodyType;
 use crate::entities::instance::affine;
@@ -102,7 +103,8 @@ struct Site<'a> {
     half: Vec2,
     /// What was hit, if that moves: a portal lies on one mover, or on none.
     carrier: Option<Id>,
-    others: Vec<Pose>,
+    /// Each with half its size.
+    others: Vec<(Pose, Vec2)>,
     any_surface: bool,
 }
 
@@ -114,8 +116,9 @@ impl Site<'_> {
             [center, center + offset].map(|across| self.pose.transform_point(across.extend(LIFT))),
             self.pose.rotation * Vec3::Z,
         );
-        let is_on_other =
-            |other: &Pose| other.inverse_transform_point(point).abs().cmplt((self.half - SLACK).extend(0.1)).all();
+        let is_on_other = |(other, half): &(Pose, Vec2)| {
+            other.inverse_transform_point(point).abs().cmplt((*half - SLACK).extend(0.1)).all()
+        };
         if offset != Vec2::ZERO && cast(&self.surfaces, middle, point - middle, 1.0).is_some() {
             return Some(PlacementError::Obstructed);
         }
@@ -146,9 +149,14 @@ impl Site<'_> {
         self.faults(center, false).next().is_none()
     }
 
+    /// A large portal takes longer steps, so that it gets as far for its size.
+    fn nudge(&self) -> Vec2 {
+        (self.half / 24.0).max(Vec2::splat(NUDGE))
+    }
+
     /// Away from whatever part of the outline does not fit, and then back until it is flush.
     fn nudged(&self) -> Result<Vec2, PlacementError> {
-        let (mut center, mut step, mut last, mut first) = (Vec2::ZERO, Vec2::splat(NUDGE), Vec2::ZERO, None);
+        let (mut center, mut step, mut last, mut first) = (Vec2::ZERO, self.nudge(), Vec2::ZERO, None);
         for _ in 0..64 {
             let faults: Vec<_> = self.faults(center, false).collect();
             let Some((_, error)) = faults.first() else { return self.settled(center) };
@@ -173,7 +181,8 @@ impl Site<'_> {
     fn settled(&self, mut center: Vec2) -> Result<Vec2, PlacementError> {
         for (axis, halving) in (0..2).flat_map(|axis| (0..12).map(move |halving| (axis, halving))) {
             let mut nearer = center;
-            nearer[axis] -= center[axis].signum() * (NUDGE * 8.0 / (1 << halving) as f32).min(center[axis].abs());
+            nearer[axis] -=
+                center[axis].signum() * (self.nudge()[axis] * 8.0 / (1 << halving) as f32).min(center[axis].abs());
             center = if nearer != center && self.fits(nearer) { nearer } else { center };
         }
         self.faults(center, true).next().map_or(Ok(center), |(_, error)| Err(error))
@@ -198,7 +207,7 @@ fn surfaces<'a>(scene: &'a StaticScene, entities: &'a Entities, ids: impl Iterat
     still.chain(movers).collect()
 }
 
-/// None if the ray hits nothing. `replaced` is no obstacle. A designer's portal may lie on `any_surface`.
+/// None if the ray hits nothing. `replaced` gives the size, and is no obstacle. A designer's portal may lie on `any_surface`.
 pub(crate) fn fit_portal(
     scene: &StaticScene,
     entities: &Entities,
@@ -223,7 +232,8 @@ pub(crate) fn fit_portal(
     let (point, normal) =
         near.map_or((ray.at(distance), rough), |(depth, found, _)| (ray.at(distance) + rough * (0.05 - depth), found));
     let normal = Vec3::select(normal.abs().cmplt(Vec3::splat(2e-3)), Vec3::ZERO, normal).try_normalize()?;
-    let (pose, half) = (Pose::from_parts(point, orientation(normal, ray.direction)), scene.settings.portal_half);
+    let pose = Pose::from_parts(point, orientation(normal, ray.direction));
+    let half = half_size(scene, replaced.and_then(|id| entities.get(id)));
     let mut fit =
         Fit { position: point, orientation: pose.rotation, carrier: surface.to_rest.map(|_| surface.id), error: None };
     if !any_surface && !surface.is_portalable(point, normal) {
@@ -244,7 +254,7 @@ pub(crate) fn fit_portal(
         pose,
         half,
         carrier: fit.carrier,
-        others: others.map(|other| other.pose).collect(),
+        others: others.map(|other| (other.pose, half_size(scene, Some(other)))).collect(),
         any_surface,
     })
     .nudged()

@@ -12,14 +12,14 @@ use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use rapier3d::prelude::Pose;
 use serde::{Deserialize, Serialize};
 use transom_core::Id;
-use transom_core::component::{LINKED, PAIRS_WITH_GUN};
+use transom_core::component::{HEIGHT, LINKED, PAIRS_WITH_GUN, WIDTH, portal_half_size};
 
 use self::gun::Gun;
 use super::Simulation;
 use crate::clock::TICK;
 use crate::entities::Entities;
 use crate::entities::components::PortalKind;
-use crate::entities::instance::affine;
+use crate::entities::instance::{EntityInstance, affine};
 use crate::scene::StaticScene;
 
 /// No ray goes through more portals.
@@ -34,7 +34,7 @@ pub struct PortalEnd {
     pub poses: [Pose; 2],
     /// The same, a tick ago.
     pub previous: [Pose; 2],
-    /// Half its width and height.
+    /// Half the width and height that both ends have.
     pub half: Vec2,
 }
 
@@ -128,12 +128,19 @@ fn pairs(entities: &Entities) -> BTreeMap<Id, Id> {
     pairs
 }
 
+/// With no portal, of the level's size.
+pub fn half_size(scene: &StaticScene, portal: Option<&EntityInstance>) -> Vec2 {
+    let own = portal.map(|portal| [WIDTH, HEIGHT].map(|key| portal.get(key)));
+    portal_half_size(own.unwrap_or_default(), scene.settings.portal_size)
+}
+
 /// After portals may have moved, opened or closed.
 pub(crate) fn refresh_portals(scene: &StaticScene, entities: &Entities, sim: &mut Simulation) {
     let portal = |(id, exit): (Id, Id)| {
         let ends = [entities.get(id)?, entities.get(exit)?];
         let (poses, previous) = (ends.map(|end| end.pose), ends.map(|end| end.previous[1]));
-        Some(PortalEnd { id, exit, poses, previous, half: scene.settings.portal_half })
+        let [own, exits] = ends.map(|end| half_size(scene, Some(end)));
+        Some(PortalEnd { id, exit, poses, previous, half: own.min(exits) })
     };
     sim.portals = pairs(entities).into_iter().filter_map(portal).collect();
 }
