@@ -312,3 +312,15 @@ fn a_pair_opens_as_far_as_the_smaller_of_its_own_sizes() {
         assert_eq!((feet.z + 2.0).abs() < 0.01, passes, "{feet}");
     }
 }
+
+#[test]
+fn a_portal_is_walked_into_at_any_height_that_is_a_step() {
+    for centimetres in [1, 2, 3, 4, 6, 10, 25, 40] {
+        let mut yard = room([0.0, 0.0, -4.0]);
+        let raised = [0.0, 1.125 + f64::from(centimetres) / 100.0, -5.0];
+        pair(&mut yard, portal(raised, 0.0, 0.0), portal(EAST, 0.0, -90.0));
+        let mut world = play(&yard.level(), &assets_with([]));
+        world.hold(FORWARD, 1.0);
+        assert!(world.player().unwrap().feet.z > -0.1, "{centimetres} cm: {:?}", world.player());
+    }
+}

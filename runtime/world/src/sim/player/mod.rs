@@ -333,9 +333,11 @@ impl Player {
         let is_bobbing = in_portal && (-1.0..3.0).contains(&self.velocity.y);
         if (self.grounded || self.climbing || is_bobbing) && !bumps.is_empty() {
             let (level, progress) = (by.with_y(0.0), |to: Vec3| (to - self.feet).dot(by.with_y(0.0)));
-            let stepped = body.step_up(self.feet, level, settings.step_height);
-            if let Some(stepped) =
-                stepped.filter(|(to, _)| progress(*to) > progress(feet) + level.length_squared() * 0.01)
+            // A sill in a low opening leaves no room overhead for a whole step.
+            let mut tries = [1.0, 0.5, 0.25]
+                .into_iter()
+                .filter_map(|share| body.step_up(self.feet, level, settings.step_height * share));
+            if let Some(stepped) = tries.find(|(to, _)| progress(*to) > progress(feet) + level.length_squared() * 0.01)
             {
                 (feet, bumps) = stepped;
                 self.grounded = true;
