@@ -134,8 +134,12 @@ fn one_bad_brush_or_value_costs_only_itself_and_is_reported_with_its_line() {
             [4, 1, 0],
             "line 6: this brush is repaired: a face whose",
         ),
-        (MAP.replace(top, ""), [3, 0, 1], "line 6: this is skipped: its faces do not enclose it"),
-        (MAP.replace(top, &top.replace(" 0 )", " -16 )")), [3, 0, 1], "line 6: this is skipped: it has no volume"),
+        (MAP.replace(top, ""), [3, 0, 1], "line 6: this brush is skipped: its faces do not enclose it"),
+        (
+            MAP.replace(top, &top.replace(" 0 )", " -16 )")),
+            [3, 0, 1],
+            "line 6: this brush is skipped: it has no volume",
+        ),
         (
             MAP.replace(top, &top.replace("( 256", "( far")),
             [3, 0, 1],

@@ -465,3 +465,15 @@ fn a_model_comes_back_as_a_model_with_its_scale_and_edits() {
         });
     }
 }
+
+#[test]
+fn a_brush_that_was_skipped_stays_in_the_map_and_goes_to_no_compiler() {
+    let (project, whole) = (Project::new(), map_brush([0, 0, 0], [64, 64, 64], "wall"));
+    let open = whole.replacen(whole.lines().find(|line| line.starts_with('(')).unwrap(), "", 1);
+    let text = map_entity("classname=worldspawn", &format!("{open}{whole}"));
+    write(&project.path("a.map"), &text);
+    let brushes = &project.export_file("a.map").map.entities[0].brushes;
+    assert_eq!(Vec::from_iter(brushes.iter().map(|brush| brush.faces.len())), [6]);
+    json_of(project.0.path(), "convert a.map -o b.map");
+    assert_eq!(std::fs::read_to_string(project.path("b.map")).unwrap(), text);
+}

@@ -104,7 +104,7 @@ impl MapExporter {
             is_absolute,
             is_open: self.is_open(),
         });
-        let mut bytes = map::write(&exported.level, self.source.as_deref(), &self.assets);
+        let mut bytes = map::write_for_compiler(&exported.level, self.source.as_deref(), &self.assets);
         if !bytes.ends_with(b"\n") {
             bytes.push(b'\n');
         }

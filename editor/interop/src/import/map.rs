@@ -85,7 +85,7 @@ fn read(request: &ImportRequest, file: PathBuf, map: &MapFile) -> (Imported, Map
     let (settings, format) = settings_of(request, &file, map);
     let assets = request.assets(&settings);
     let schemas = request.environment.schemas.with(assets.classes().iter());
-    let conversion = format!("{UNITS_PER_METRE} units a metre; Z up becomes Y up");
+    let conversion = format!("{UNITS_PER_METRE} units a metre, Z up");
     let mut importer = Importer {
         rules: Rules::of(format, &settings, request.environment, &schemas, &assets),
         objects: Vec::new(),
@@ -151,11 +151,11 @@ impl Importer<'_> {
         self.notes.push(Problem { object, spot, ..Problem::new(Severity::Warning, kind, error.in_file(name)) });
     }
 
-    fn skip(&mut self, line: u32, cause: &str, spot: Option<DVec3>) {
+    fn skip(&mut self, what: &str, line: u32, cause: &str, spot: Option<DVec3>) {
         self.summary.skipped += 1;
         self.note(
             ProblemKind::ImportSkipped,
-            ReadError::at_line(line, format!("this is skipped: {cause}")),
+            ReadError::at_line(line, format!("this {what} is skipped: {cause}")),
             None,
             spot,
         );
@@ -261,7 +261,7 @@ impl Importer<'_> {
         let (name, entity) = map_keys::entity(source, &FILING_KEYS, &mut warnings);
         let object = Object::new(&name, Kind::Entity(entity)).under(parent);
         if let Err(cause) = object.check() {
-            self.skip(source.line, cause, None);
+            self.skip("entity", source.line, cause, None);
             return None;
         }
         let id = self.add(object);
@@ -324,7 +324,7 @@ impl Importer<'_> {
         let spot = Some(faces.iter().map(|face| face.points[0]).sum::<DVec3>() / faces.len() as f64)
             .filter(|spot| spot.is_finite());
         let converted = brushes::brush(source, faces.clone());
-        let (mut brush, repair) = converted.map_err(|cause| self.skip(source.line, &cause, spot)).ok()?;
+        let (mut brush, repair) = converted.map_err(|cause| self.skip("brush", source.line, &cause, spot)).ok()?;
         // As in Source, a solid with displacements is only those.
         if source.faces.iter().any(|face| face.displacement.is_some()) {
             let solid = Solid::new(faces.iter().map(|face| face.points)).ok();
@@ -336,7 +336,7 @@ impl Importer<'_> {
                     .and_then(|solid| sheets::displacement(displacement, &faces[index], solid.polygon(index).collect()))
                 {
                     Some(sheet) => drop(self.mesh(Object::new("", Kind::Mesh(sheet)).under(parent), source.line)),
-                    None => self.skip(source.line, "a displacement needs a side with four corners", spot),
+                    None => self.skip("side", source.line, "a displacement needs a side with four corners", spot),
                 }
             }
             return None;
@@ -357,7 +357,7 @@ impl Importer<'_> {
     }
 
     fn mesh(&mut self, object: Object, line: u32) -> Option<Id> {
-        object.check().map_err(|cause| self.skip(line, cause, None)).ok()?;
+        object.check().map_err(|cause| self.skip("mesh", line, cause, None)).ok()?;
         self.summary.meshes += 1;
         Some(self.add(object))
     }

@@ -30,7 +30,7 @@ pub use self::new::new_map;
 pub use self::settings::conform_settings;
 pub use self::sheets::{Control, control_net, new_patch, patch_size, refined_patch, reshaped_sheet, sheet_handles};
 pub use self::translate::{Translation, targets_in_keys, translated};
-pub use self::write::{MapSource, write};
+pub use self::write::{MapSource, write, write_for_compiler};
 use crate::Environment;
 use crate::game::{self, Definitions, Engine, Game, PlayerSize};
 

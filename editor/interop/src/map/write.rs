@@ -111,6 +111,15 @@ enum Slot {
 
 /// Over the bytes of its source, or with none as Valve 220. What a map has no place for is left out.
 pub fn write(level: &Level, source: Option<&MapSource>, assets: &Assets) -> Vec<u8> {
+    rewrite(level, source, assets, true)
+}
+
+/// The same, without the brushes of the source that are no solids, on which compilers crash.
+pub fn write_for_compiler(level: &Level, source: Option<&MapSource>, assets: &Assets) -> Vec<u8> {
+    rewrite(level, source, assets, false)
+}
+
+fn rewrite(level: &Level, source: Option<&MapSource>, assets: &Assets, keeps_skipped: bool) -> Vec<u8> {
     let blank = MapSource::default();
     let source = source.unwrap_or(&blank);
     let alignment =
@@ -118,7 +127,7 @@ pub fn write(level: &Level, source: Option<&MapSource>, assets: &Assets) -> Vec<
     let (now, before) = (Records::new(level, source), Records::new(&source.level, source));
     let slot_of = |id: Option<Id>| source.entities.get(&id).map_or(Slot::New(id), |index| Slot::Stored(*index));
 
-    let mut drafts = unread_parts(source);
+    let mut drafts = unread_parts(source, keeps_skipped);
     for id in [None].into_iter().chain(level.objects.keys().copied().map(Some)) {
         let Some(keys) = now.keys(id) else { continue };
         let draft = drafts.entry(slot_of(id)).or_default();
@@ -165,11 +174,12 @@ pub fn write(level: &Level, source: Option<&MapSource>, assets: &Assets) -> Vec<
 }
 
 /// The entities, brushes and patches of a file that gave no object. They stay as they are.
-fn unread_parts(source: &MapSource) -> BTreeMap<Slot, EntityDraft> {
+fn unread_parts(source: &MapSource, keeps_brushes: bool) -> BTreeMap<Slot, EntityDraft> {
     let entities = HashSet::<&usize>::from_iter(source.entities.values());
     let solids = HashSet::<&Place>::from_iter(source.solids.values());
     let draft = |(entity, stored): (usize, &MapEntity)| {
-        let places = (0..stored.brushes.len() + stored.patches.len()).map(|solid| Place { entity, solid });
+        let first = if keeps_brushes { 0 } else { stored.brushes.len() };
+        let places = (first..stored.brushes.len() + stored.patches.len()).map(|solid| Place { entity, solid });
         let solids = places.filter(|place| !solids.contains(place)).map(SolidDraft::Kept).collect();
         let source = (!entities.contains(&entity)).then(|| (entity, Vec::new()));
         (Slot::Stored(entity), EntityDraft { source, keys: Vec::new(), solids })

@@ -11,10 +11,13 @@ use crate::ui::layout::PanelId;
 use crate::ui::theme;
 use crate::ui::widgets::counted;
 
-/// None for a map that is edited in place and has lost nothing, since that is opened day after day.
+/// A map that is edited in place and has lost nothing gets only a message, since that is opened day after day.
 pub fn import_report(ctx: &EditorContext, name: String, summary: MapSummary) -> Option<Dialog> {
     let is_in_place = storage::saves_as_map(ctx.document());
     if is_in_place && summary.repaired + summary.skipped + ctx.level.missing_assets() == 0 {
+        let MapSummary { dialect, conversion, brushes, entities, .. } = summary;
+        let kept = [counted(brushes, "brush", "brushes"), counted(entities, "entity", "entities")].join(" and ");
+        tracing::info!("Opened {name} whole: {dialect}, {conversion}; {kept}");
         return None;
     }
     Some(Dialog::new(if is_in_place { "Opened the map" } else { "Imported as a new level" }, 480.0, move |ctx, ui| {

@@ -1,4 +1,4 @@
-//! A level in its game's terms, as a compiler needs it. [`crate::map::write`] then makes the bytes.
+//! A level in its game's terms, as a compiler needs it. [`crate::map::write_for_compiler`] then makes the bytes.
 
 mod brushes;
 mod classes;
