@@ -10,10 +10,16 @@ use transom_level::foliage::span;
 const SIDE: u32 = 128;
 /// A card does not shadow itself as a crown does.
 const SELF_SHADE: f32 = 0.72;
+/// Of triangles. A model with fewer has none to spare, and would lose its trunk.
+const FEWEST_SIMPLIFIED: usize = 200;
 
 pub(crate) fn far_lods(model: &Model) -> FarLods {
     // Leaves are cards, which simplifying can only remove.
-    let share = |part: &Part| if model.material(part, 0).opacity == Opacity::Opaque { 0.3 } else { 0.7 };
+    let share = |part: &Part| match model.material(part, 0).opacity {
+        _ if model.triangle_count() < FEWEST_SIMPLIFIED => 1.0,
+        Opacity::Opaque => 0.3,
+        _ => 0.7,
+    };
     let views = FarLods::cards(model.bounds(None)).map(|card| view(model, card));
     let covered = || views.iter().flatten().flatten();
     // Filtering blends in the colour of what is cut out.

@@ -78,8 +78,10 @@ pub fn add_species(tx: &mut Transaction, model: &AssetPath) -> Result<Id, EditEr
     let size = tx.assets().model(model).bounds(None).valid().ok_or(EditError::NoMesh)?.size();
     let mut properties = properties_for(model, size.y < GRASS_HEIGHT);
     properties.insert(Species::KEEPS_OUT.into(), true.into());
-    if size.y > 3.0 {
-        properties.insert("trunk".into(), 0.25.into());
+    // What is taller than it is wide is taken for a tree, and else for a bush.
+    if size.y > 3.0 || size.y >= GRASS_HEIGHT.max(size.x).max(size.z) {
+        let radius = (f64::from(size.y) * 8.0).round().min(25.0) / 100.0;
+        properties.insert("trunk".into(), radius.into());
     }
     let foliage = Foliage { properties, seed: tx.new_id().0 as u32, ..Foliage::default() };
     add_one(tx, "Add species", Object::new(model.stem(), Kind::Foliage(foliage)))

@@ -10,6 +10,7 @@ use super::portals::{self, passing};
 use super::{Simulation, start};
 use crate::entities::Entities;
 use crate::scene::StaticScene;
+use crate::sim::player::Start;
 
 /// How far behind the eyes the camera is in third person, in metres.
 const BOOM: f32 = 3.2;
@@ -17,7 +18,8 @@ const BOOM: f32 = 3.2;
 /// What the game is seen from, or where the player would start.
 pub(crate) fn player_camera(scene: &StaticScene, entities: &Entities, sim: &Simulation) -> Option<Camera> {
     if !sim.is_playing {
-        return start::player_start(entities).map(|start| start.camera(&scene.settings));
+        let unburied = |start: Start| Start { feet: scene.unburied(start.feet), ..start };
+        return start::player_start(entities).map(|start| unburied(start).camera(&scene.settings));
     }
     let turn = if sim.died_at.is_none() { sim.pending.turn } else { Vec2::ZERO };
     let mut camera =
