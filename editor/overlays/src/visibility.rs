@@ -229,7 +229,7 @@ impl CellCounts {
                 _ => format!("{visible} may be seen from it; {} are in view", self.in_view),
             },
             format!("{through} more are seen through portals"),
-            format!("{hidden} are hidden"),
+            format!("{hidden} {} hidden", if hidden == 1 { "is" } else { "are" }),
         ];
         let state = if visibility.is_refined { "" } else { ", still being refined" };
         let head = format!("{} cells and {} openings{state}", visibility.count(), visibility.cells.openings.len());

@@ -53,12 +53,13 @@ pub fn frame_selection(ctx: &mut EditorContext) {
     }
 }
 
-/// At the foot of the selection, so that a selected roof goes; or else a little above the player's head.
+/// At the foot of the selection, so that a selected roof goes; or if that would leave nothing, a little above the player's head.
 pub fn usual_cut_height(ctx: &EditorContext) -> f32 {
     let document = ctx.document();
     let overhead = || Some(ctx.session().world().player_camera()?.position.y + 0.5);
-    let height = query::selection_bounds(document).map(|bounds| bounds.min.y).or_else(|| overhead().map(f32::round));
-    height.unwrap_or(2.0)
+    let leaves_some = |foot: &f32| document.shapes().level_bounds().is_some_and(|level| level.min.y < foot - 0.01);
+    let foot = query::selection_bounds(document).map(|bounds| bounds.min.y).filter(leaves_some);
+    foot.or_else(|| overhead().map(f32::round)).unwrap_or(2.0)
 }
 
 pub fn store_bookmark(ctx: &mut EditorContext, slot: usize) {

@@ -271,8 +271,10 @@ impl ShapeIndex {
         let plane = exact.unwrap_or(Plane::at(hit.point.as_dvec3(), hit.normal.as_dvec3()));
         point[axis] = 0.0;
         point[axis] = 0.0 - plane.height_of(point) / plane.normal[axis];
-        if exact.is_none() {
-            point[axis] = Snapping::FINE.length(point[axis]);
+        // A plane through turned points is off by rounding, which must not be saved.
+        let round = Snapping::FINE.length(point[axis]);
+        if exact.is_none() || (round - point[axis]).abs() < 1e-9 {
+            point[axis] = round;
         }
         point
     }

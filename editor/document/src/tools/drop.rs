@@ -55,9 +55,10 @@ pub(super) fn slide(document: &mut Document) -> Option<Box<dyn Gesture>> {
 impl Place {
     fn new(document: &mut Document, mut object: Object) -> Self {
         let class = object.entity().and_then(|entity| document.schemas().class(&entity.class));
-        // Events and problems go by names, so what can send gets one of its own.
-        if let Some(class) = class.filter(|class| !class.outputs.is_empty() && object.name.is_empty()) {
-            object.name = document.indexes().usage.unused_name(&class.label, &mut Default::default());
+        // Events and problems go by names, so what can send, or is named after its file, gets one of its own.
+        if let Some(class) = class.filter(|class| !class.outputs.is_empty() || !object.name.is_empty()) {
+            let wanted = if object.name.is_empty() { &class.label } else { &object.name };
+            object.name = document.indexes().usage.unused_name(wanted, &mut Default::default());
         }
         Self { fits_surface: class.is_some_and(|class| class.placing.fits_surface), id: document.new_id(), object }
     }

@@ -141,6 +141,8 @@ impl Purpose {
 
 struct Chooser {
     purpose: Purpose,
+    /// Where a bare name counts from.
+    folder: PathBuf,
     text: String,
     refusal: Option<EditError>,
     /// The existing file that the designer has been warned about.
@@ -187,7 +189,7 @@ pub fn ask_for_path(ctx: &EditorContext, purpose: Purpose) {
         _ => folder.join(""),
     };
     let text = suggestion.display().to_string();
-    ctx.open_dialog(Chooser { purpose, text, refusal: None, warned: None, has_browsed: false }.into_dialog());
+    ctx.open_dialog(Chooser { purpose, folder, text, refusal: None, warned: None, has_browsed: false }.into_dialog());
 }
 
 impl Form for Chooser {
@@ -243,7 +245,7 @@ pub(super) fn typed_path(text: &str) -> PathBuf {
 
 impl Chooser {
     fn typed(&self) -> PathBuf {
-        typed_path(&self.text)
+        self.folder.join(typed_path(&self.text))
     }
 
     /// The folder, and the file name after it.

@@ -69,12 +69,16 @@ fn menus(ctx: &EditorContext, ui: &mut Ui) {
             ui.menu_button(menu.title, |ui| {
                 ui.set_min_width(230.0);
                 ui.spacing_mut().item_spacing.y = 2.0;
-                for (index, group) in menu.groups.iter().enumerate() {
-                    if index > 0 {
-                        ui.separator();
+                scrolling(ui, |ui| {
+                    for (index, group) in menu.groups.iter().enumerate() {
+                        if index > 0 {
+                            ui.separator();
+                        }
+                        group
+                            .chunk_by(|a, b| a.submenu == b.submenu)
+                            .for_each(|commands| menu_items(ctx, ui, commands));
                     }
-                    group.chunk_by(|a, b| a.submenu == b.submenu).for_each(|commands| menu_items(ctx, ui, commands));
-                }
+                });
             });
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -89,6 +93,12 @@ fn menus(ctx: &EditorContext, ui: &mut Ui) {
     });
 }
 
+/// For a menu that is taller than the window.
+fn scrolling(ui: &mut Ui, items: impl FnOnce(&mut Ui)) {
+    let room = ui.content_rect().height() - 48.0;
+    egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, items);
+}
+
 fn menu_items(ctx: &EditorContext, ui: &mut Ui, commands: &'static [Command]) {
     let items = |ui: &mut Ui| commands.iter().for_each(|command| command.menu_item(ctx, ui));
     let Some(title) = commands[0].submenu else { return items(ui) };
@@ -96,7 +106,7 @@ fn menu_items(ctx: &EditorContext, ui: &mut Ui, commands: &'static [Command]) {
     let button = Button::new((icon(commands[0].icon).color(theme::FAINT), title)).gap(8.0).right_text(arrow);
     let (response, _) = egui::containers::menu::SubMenuButton::from_button(button).ui(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        items(ui);
+        scrolling(ui, items);
     });
     widgets::named(response, title);
 }

@@ -12,6 +12,9 @@ use crate::ui::context::{EditorContext, report};
 use crate::ui::viewport::{ViewportPanel, refresh_pointer};
 use crate::ui::{files, play};
 
+const WHILE_TYPING: [CommandId; 5] =
+    [CommandId::SAVE, CommandId::PLAY_FROM_THE_START, CommandId::SIMULATE, CommandId::PAUSE, CommandId::STEP_ONE_TICK];
+
 /// A dialog is measured in its first frame, and its field takes the keyboard in the next.
 const FRAMES_TO_FOCUS: u8 = 3;
 
@@ -213,11 +216,7 @@ fn press(ctx: &mut EditorContext, stroke: Stroke) -> bool {
         .min_by_key(|command| (command.is_for_play_alone() != ctx.is_in_player(), command.is_for_faces != wants_faces));
     match bound {
         // A text field gets every key but these, which commit it.
-        Some(command)
-            if ctx.keyboard.is_typing && ![CommandId::SAVE, CommandId::PLAY_FROM_THE_START].contains(&command.id) =>
-        {
-            false
-        }
+        Some(command) if ctx.keyboard.is_typing && !WHILE_TYPING.contains(&command.id) => false,
         Some(command) => {
             ctx.egui.memory_mut(|memory| memory.stop_text_input());
             if command.repeats || !stroke.repeat {

@@ -78,6 +78,7 @@ impl Pass for TextRenderer {
             context.overlay,
             context.frame.main.to_clip_from(glam::Vec3::ZERO),
             screen,
+            context.target.scale,
         );
         self.typesetter.sweep();
         let mut earlier = std::mem::take(&mut self.textures);

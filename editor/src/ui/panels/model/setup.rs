@@ -56,7 +56,7 @@ fn units(ui: &mut Ui, setup: &mut Setup, model: &Model) {
     let unit = UNITS.iter().find(|(name, _)| Some(*name) == chosen.as_deref()).map(|(_, size)| *size);
     setup.scale = unit.or(typed.map(|scale| scale as f32)).or(setup.scale);
     if let Some((scale, unit)) = model.suggested_scale()
-        && widgets::button(ui, Icon::Ruler, &format!("Use {unit}, as it seems to")).clicked()
+        && widgets::button(ui, Icon::Ruler, &format!("Use {unit}")).clicked()
     {
         setup.scale = Some(scale);
     }

@@ -44,8 +44,14 @@ struct Page<'a> {
 }
 
 /// From back to front.
-pub(super) fn quads(typesetter: &mut Typesetter, overlay: &Overlay, world_to_clip: Mat4, size: Vec2) -> Vec<Quad> {
-    let unit = (size / Vec2::new(960.0, 720.0)).min_element().max(0.6);
+pub(super) fn quads(
+    typesetter: &mut Typesetter,
+    overlay: &Overlay,
+    world_to_clip: Mat4,
+    size: Vec2,
+    pixels_per_point: f32,
+) -> Vec<Quad> {
+    let unit = (size / Vec2::new(960.0, 720.0)).min_element().max(0.6 * pixels_per_point);
     let mut page = Page { typesetter, size, unit, quads: Vec::new() };
     let captions = page.captions(&overlay.captions);
     page.labels(overlay, world_to_clip, captions);
@@ -233,7 +239,7 @@ mod tests {
     use super::*;
 
     fn plates(overlay: &Overlay, size: Vec2) -> Vec<Rect> {
-        let quads = quads(&mut Typesetter::new(), overlay, Mat4::IDENTITY, size);
+        let quads = quads(&mut Typesetter::new(), overlay, Mat4::IDENTITY, size, 1.0);
         quads.iter().filter(|quad| quad.colors[0] == PLATE).map(|quad| quad.rect).collect()
     }
 
