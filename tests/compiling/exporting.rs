@@ -474,6 +474,6 @@ fn a_brush_that_was_skipped_stays_in_the_map_and_goes_to_no_compiler() {
     write(&project.path("a.map"), &text);
     let brushes = &project.export_file("a.map").map.entities[0].brushes;
     assert_eq!(Vec::from_iter(brushes.iter().map(|brush| brush.faces.len())), [6]);
-    json_of(project.0.path(), "convert a.map -o b.map");
+    json_of(project.0.path(), "convert a.map b.map");
     assert_eq!(std::fs::read_to_string(project.path("b.map")).unwrap(), text);
 }

@@ -77,8 +77,7 @@ pub(crate) fn views(document: &Document, viewport: &Viewport) -> Vec<Viewport> {
     [*viewport].into_iter().chain(openings(document, viewport).into_iter().map(|opening| opening.beyond)).collect()
 }
 
-/// The view that a click on a pixel lands in, and the portal if it lands on one's rim. One that is selected is not
-/// clicked through, so that it can be dragged.
+/// The view that a click on a pixel lands in, and the portal if it lands on one's rim.
 fn landing(document: &Document, mut viewport: Viewport, pixel: Vec2) -> (Viewport, Option<Hit>) {
     for _ in 0..MAX_HOPS {
         let ray = viewport.ray(pixel);
@@ -94,7 +93,7 @@ fn landing(document: &Document, mut viewport: Viewport, pixel: Vec2) -> (Viewpor
         {
             break;
         }
-        if inset < RIM || document.is_affected(opening.id) {
+        if inset < RIM {
             let rim = Hit { id: opening.id, point, normal: opening.placement.transform_vector3(Vec3::Z), face: None };
             return (viewport, (!document.indexes().is_locked(opening.id)).then_some(rim));
         }
@@ -142,7 +141,7 @@ mod tests {
     use crate::testing::{cube, document_with, relay, viewport};
 
     #[test]
-    fn clicks_and_icons_go_through_a_portal_until_it_is_selected() {
+    fn clicks_and_icons_go_through_a_portal_and_its_rim_picks_it() {
         let portal = |x: f64, z: f64, yaw: f64| {
             let transform = Transform { rotation: DVec3::Y * yaw, ..Transform::at(DVec3::new(x, 0.0, z)) };
             Object::new("", Kind::Entity(Entity::new("portal", transform).with("linked", Id(1).to_value())))
@@ -153,11 +152,10 @@ mod tests {
         class.components.push(Component::Portal);
         class.properties.push(LINKED.object("", &["portal"]));
         class.properties.extend([WIDTH, HEIGHT].map(|key| key.number("", 2.0, 0.0..=9.0, "m")));
-        let (mut document, viewport) = (document_with(objects, [class]), viewport());
+        let (document, viewport) = (document_with(objects, [class]), viewport());
         let pixel = viewport.size / 2.0 + Vec2::X * 16.0;
         assert_eq!(units_under(&document, &viewport, pixel), [Id(4)]);
         assert_eq!(Vec::from_iter(markers_through_portals(&document, &viewport).iter().map(|icon| icon.id)), [Id(5)]);
-        document.select([Id(1)]);
-        assert_eq!(units_under(&document, &viewport, pixel)[0], Id(1));
+        assert_eq!(units_under(&document, &viewport, viewport.project(Vec3::new(-5.0, 0.0, 0.95)).unwrap())[0], Id(1));
     }
 }
