@@ -48,7 +48,7 @@ fn walls_are_marked_and_portals_placed_linked_saved_seen_through_and_walked_thro
     editor.settle();
     assert!(editor.shows("2 views through"));
     editor.keys(&[Key::Escape]);
-    editor.pick(egui::Modifiers::NONE, [0.4, 1.9, -2.0]);
+    editor.pick(egui::Modifiers::NONE, [0.3, 0.3, -2.0]);
     let clicked = query::selection_bounds(editor.document()).unwrap();
     assert_eq!(clicked.max.y, 0.0, "the floor shows through it, but {:?} was clicked", editor.selected());
     editor.keys(&[Key::Escape]);
