@@ -29,7 +29,7 @@ use super::tree::Tree;
 const METHOD: u64 = 1;
 /// A level with more patches gets a rough bake first.
 const MOST_PATCHES_AT_ONCE: usize = 150_000;
-/// On average. With fewer, a rough bake would save less than half the time.
+/// On average. A face has at least one patch, so with fewer a rough bake would save little.
 const FEWEST_PATCHES_A_FACE: usize = 6;
 
 /// What a run had to do anew.

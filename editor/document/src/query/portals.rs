@@ -20,16 +20,17 @@ const RIM: f32 = 0.1;
 /// A portal lies in its wall, and wins against it by this many metres.
 const SLACK: f32 = 0.05;
 
-/// An open portal that faces the camera.
-struct Opening {
+/// One that faces the camera.
+struct OpenPortal {
     id: Id,
     /// From its own axes, in which it faces +Z.
     placement: Affine3A,
     half: Vec2,
+    /// The view through it.
     beyond: Viewport,
 }
 
-impl Opening {
+impl OpenPortal {
     fn new(document: &Document, viewport: &Viewport, id: Id) -> Option<Self> {
         let indexes = document.indexes();
         let usual = [PORTAL_WIDTH, PORTAL_HEIGHT]
@@ -66,23 +67,24 @@ impl Opening {
     }
 }
 
-fn openings(document: &Document, viewport: &Viewport) -> Vec<Opening> {
+fn open_portals(document: &Document, viewport: &Viewport) -> Vec<OpenPortal> {
     let classes = document.schemas().classes.iter().filter(|class| class.has(Component::Portal) && !viewport.is_flat());
     let portals = classes.filter_map(|class| document.indexes().usage.classes.get(class.name.as_str())).flatten();
-    portals.filter(|id| document.is_seen(**id)).filter_map(|id| Opening::new(document, viewport, *id)).collect()
+    portals.filter(|id| document.is_seen(**id)).filter_map(|id| OpenPortal::new(document, viewport, *id)).collect()
 }
 
 /// A viewport, and those that its portals show.
 pub(crate) fn views(document: &Document, viewport: &Viewport) -> Vec<Viewport> {
-    [*viewport].into_iter().chain(openings(document, viewport).into_iter().map(|opening| opening.beyond)).collect()
+    [*viewport].into_iter().chain(open_portals(document, viewport).into_iter().map(|portal| portal.beyond)).collect()
 }
 
 /// The view that a click on a pixel lands in, and the portal if it lands on one's rim.
-fn landing(document: &Document, mut viewport: Viewport, pixel: Vec2) -> (Viewport, Option<Hit>) {
+fn follow_click(document: &Document, mut viewport: Viewport, pixel: Vec2) -> (Viewport, Option<Hit>) {
     for _ in 0..MAX_HOPS {
         let ray = viewport.ray(pixel);
-        let entered = openings(document, &viewport).into_iter().filter_map(|own| Some((own.entered_by(&ray)?, own)));
-        let Some(((point, inset), opening)) =
+        let entered =
+            open_portals(document, &viewport).into_iter().filter_map(|own| Some((own.entered_by(&ray)?, own)));
+        let Some(((point, inset), portal)) =
             entered.min_by(|a, b| viewport.depth_of(a.0.0).total_cmp(&viewport.depth_of(b.0.0)))
         else {
             break;
@@ -94,17 +96,17 @@ fn landing(document: &Document, mut viewport: Viewport, pixel: Vec2) -> (Viewpor
             break;
         }
         if inset < RIM {
-            let rim = Hit { id: opening.id, point, normal: opening.placement.transform_vector3(Vec3::Z), face: None };
-            return (viewport, (!document.indexes().is_locked(opening.id)).then_some(rim));
+            let rim = Hit { id: portal.id, point, normal: portal.placement.transform_vector3(Vec3::Z), face: None };
+            return (viewport, (!document.indexes().is_locked(portal.id)).then_some(rim));
         }
-        viewport = opening.beyond;
+        viewport = portal.beyond;
     }
     (viewport, None)
 }
 
 /// As [`hits_under`], but through portals. It is for clicks: a drag needs points of the view that it moves in.
 pub fn clicked(document: &Document, viewport: &Viewport, pixel: Vec2) -> impl Iterator<Item = Hit> {
-    let (viewport, rim) = landing(document, *viewport, pixel);
+    let (viewport, rim) = follow_click(document, *viewport, pixel);
     rim.into_iter().chain(hits_under(document, &viewport, pixel))
 }
 
@@ -120,15 +122,15 @@ pub fn units_under(document: &Document, viewport: &Viewport, pixel: Vec2) -> Vec
 
 /// The icons that show through portals, each at the place where it seems to be.
 pub fn markers_through_portals(document: &Document, viewport: &Viewport) -> Vec<Marker> {
-    let of_opening = |opening: Opening| {
-        markers(document, &opening.beyond).into_iter().filter_map(move |marker| {
+    let of_portal = |portal: OpenPortal| {
+        markers(document, &portal.beyond).into_iter().filter_map(move |marker| {
             let ray = viewport.ray(marker.pixel);
-            let (point, _) = opening.entered_by(&ray).filter(|(_, inset)| *inset > RIM)?;
-            let position = ray.at(marker.position.distance(opening.beyond.camera.position));
+            let (point, _) = portal.entered_by(&ray).filter(|(_, inset)| *inset > RIM)?;
+            let position = ray.at(marker.position.distance(portal.beyond.camera.position));
             is_in_sight(document, viewport, point, SLACK).then_some(Marker { position, ..marker })
         })
     };
-    openings(document, viewport).into_iter().flat_map(of_opening).collect()
+    open_portals(document, viewport).into_iter().flat_map(of_portal).collect()
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! An overlay's ground grid, triangles and lines. Through portals, only those show that walls would hide.
+//! An overlay's ground grid, triangles and lines. Views through portals get only the depth-tested shapes.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;

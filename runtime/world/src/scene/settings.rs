@@ -165,7 +165,7 @@ pub struct Settings {
     pub field_of_view: f32,
     /// How many colours it has.
     pub portal_gun: u8,
-    /// Half the width and the height.
+    /// The width and the height of a portal that has none of its own.
     pub portal_size: [f32; 2],
     pub portal_depth: u8,
     pub portal_views: usize,
