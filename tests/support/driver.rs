@@ -198,6 +198,9 @@ impl Driver {
 
     pub fn settle(&mut self) {
         self.harness.run_steps(2);
+        while self.app().has_backlog() {
+            self.harness.run_steps(2);
+        }
         // Two fields with one id would share the keyboard. egui says so on the screen.
         for clipped in &self.harness.output().shapes {
             if let egui::Shape::Text(text) = &clipped.shape {

@@ -226,6 +226,25 @@ fn a_drag_a_click_and_typing_within_one_slow_frame_all_reach_their_widgets() {
 }
 
 #[test]
+fn what_is_typed_within_one_slow_frame_follows_the_keyboard_from_field_to_field() {
+    let mut editor = Driver::with_block();
+    let typed = |text: &str, then| [vec![Event::Text(text.into())], tap(Modifiers::NONE, then)].concat();
+    let field = editor.find("Size X");
+    let size = [typed("3", Key::Tab), typed("4", Key::Tab), typed("5", Key::Enter)].concat();
+    editor.send_at_once([stroke(field, field), size].concat());
+    let [min, max] = editor.extents()[0];
+    assert_eq!([0, 1, 2].map(|axis| max[axis] - min[axis]), [3.0, 4.0, 5.0]);
+
+    let material = editor.find("Material");
+    editor.send_at_once([stroke(material, material), typed("planks", Key::Enter)].concat());
+    assert!(editor.shows("planks"));
+
+    let tool = editor.app().tools().options.tool;
+    editor.send_at_once([tap(CTRL, Key::F), tap(Modifiers::NONE, Key::R), typed("r", Key::Enter)].concat());
+    assert_eq!(editor.app().tools().options.tool, tool);
+}
+
+#[test]
 fn typing_reaches_a_dialog_that_was_opened_in_the_same_frame() {
     let mut editor = Driver::with_block();
     editor.app_mut().set_time_budget(Duration::ZERO);

@@ -34,6 +34,8 @@ use crate::ui::{camera, commands, dialogs, play, prompts, theme};
 use crate::watch::Watcher;
 use crate::{Autosave, Session, Setup};
 
+const DOUBLE_CLICK_SECONDS: f64 = 0.35;
+
 /// It never leaves the interface's thread.
 pub struct App {
     pub(super) ctx: EditorContext,
@@ -204,17 +206,25 @@ impl eframe::App for App {
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         let _log = dispatcher::set_default(&self.subscriber);
         if self.is_device_lost.load(Ordering::Relaxed) {
             return;
         }
+        // Clicks are timed by the frames that hand them out, and a double click may be spread over three.
+        let delay = DOUBLE_CLICK_SECONDS + 2.0 * f64::from(frame.info().cpu_usage.unwrap_or_default());
+        ui.ctx().options_mut(|options| options.input_options.max_double_click_delay = delay);
         self.input.handle(&mut self.ctx, &mut self.dock.viewport);
         self.show(ui);
         self.input.run_actions(&mut self.ctx);
         self.end_frame();
-        // During a job, events must get through to its Cancel button.
-        ui.ctx().plugin::<Pacer>().lock().is_holding = self.input.is_waiting() && self.ctx.job.is_none();
+        ui.ctx().with_plugin(|pacer: &mut Pacer| {
+            // During a job, events must get through to its Cancel button.
+            pacer.is_holding = self.input.is_waiting() && self.ctx.job.is_none();
+            if self.ctx.is_in_player() {
+                pacer.stop_settling();
+            }
+        });
         if self.has_backlog() || self.input.is_waiting() {
             ui.request_repaint();
         }

@@ -13,7 +13,6 @@ use crate::ui::{camera, placing};
 /// A press of the right button that moves less than this is a click.
 const CLICK_SLACK: f32 = 4.0;
 const MAX_MENU_OBJECTS: usize = 8;
-const DOUBLE_CLICK_SECONDS: f64 = 0.35;
 
 impl ViewportPanel {
     /// True if no widget is to see the event.
@@ -111,8 +110,9 @@ impl ViewportPanel {
             PointerButton::Primary => {
                 let (now, cursor) = (ctx.egui.time(), ctx.viewport.cursor);
                 let earlier = self.last_press.replace((now, cursor));
+                let delay = ctx.egui.options(|options| options.input_options.max_double_click_delay);
                 self.is_second_click = earlier
-                    .is_some_and(|(time, at)| now - time < DOUBLE_CLICK_SECONDS && at.distance(cursor) < CLICK_SLACK)
+                    .is_some_and(|(time, at)| now - time < delay && at.distance(cursor) < CLICK_SLACK)
                     && !self.is_second_click;
                 let result = ctx.tools.press(&mut ctx.level.session.document, &pointer);
                 report(result);
