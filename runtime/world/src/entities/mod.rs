@@ -12,6 +12,7 @@ pub mod signals;
 pub mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use transom_core::component::SEALS;
 use transom_core::{Component, Id};
@@ -29,7 +30,8 @@ pub const PLAYER: Id = Id(u64::MAX);
 
 #[derive(Clone, Default)]
 pub struct Entities {
-    all: BTreeMap<Id, EntityInstance>,
+    /// Shared with snapshots until they change.
+    all: BTreeMap<Id, Arc<EntityInstance>>,
     /// Those that may have changed since the last tick began.
     changed: Vec<Id>,
     pub names: Names,
@@ -68,11 +70,11 @@ impl Entities {
     }
 
     pub fn get(&self, id: Id) -> Option<&EntityInstance> {
-        self.all.get(&id)
+        self.all.get(&id).map(Arc::as_ref)
     }
 
     pub fn get_mut(&mut self, id: Id) -> Option<&mut EntityInstance> {
-        let entity = self.all.get_mut(&id)?;
+        let entity = Arc::make_mut(self.all.get_mut(&id)?);
         if !std::mem::replace(&mut entity.has_changed, true) {
             self.changed.push(id);
         }
@@ -80,7 +82,7 @@ impl Entities {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Id, &EntityInstance)> {
-        self.all.iter().map(|(id, entity)| (*id, entity))
+        self.all.iter().map(|(id, entity)| (*id, entity.as_ref()))
     }
 
     /// Those that may have come, gone or changed since the last tick began, and all that play clips. Some come twice.
@@ -93,7 +95,7 @@ impl Entities {
         self.changed.sort_unstable();
         self.changed.dedup();
         self.changed.retain(|id| {
-            self.all.get_mut(id).is_some_and(|entity| {
+            self.all.get_mut(id).map(Arc::make_mut).is_some_and(|entity| {
                 entity.has_changed = visit(entity);
                 entity.has_changed
             })
@@ -102,7 +104,7 @@ impl Entities {
 
     /// Not for moving them, since they do not count as changed.
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut EntityInstance)> {
-        self.all.iter_mut().map(|(id, entity)| (*id, entity))
+        self.all.iter_mut().map(|(id, entity)| (*id, Arc::make_mut(entity)))
     }
 
     pub fn insert(&mut self, id: Id, mut entity: EntityInstance) {
@@ -119,11 +121,11 @@ impl Entities {
             .extend((entity.has(Component::Door) && (entity.get(SEALS) || entity.source.is_opaque)).then_some(id));
         self.seeds.extend(entity.has(Component::NavSeed).then_some(id));
         self.player_starts.extend(entity.has(Component::PlayerStart).then_some(id));
-        self.all.insert(id, entity);
+        self.all.insert(id, Arc::new(entity));
     }
 
     pub fn remove(&mut self, id: Id) -> Option<EntityInstance> {
-        let entity = self.all.remove(&id)?;
+        let entity = Arc::unwrap_or_clone(self.all.remove(&id)?);
         self.changed.push(id);
         self.names.set(&entity.source.name, id, false);
         let Self { drawn, fading, followers, loose, portals, seals, seeds, player_starts, .. } = self;
@@ -177,8 +179,6 @@ impl Entities {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use transom_core::ClassSchema;
     use transom_core::Transform;
     use transom_core::component::BRIGHTNESS;
@@ -208,6 +208,15 @@ mod tests {
         }
         entities.refresh(Id(1));
         entities
+    }
+
+    #[test]
+    fn a_copy_of_the_store_shares_an_entity_until_that_changes() {
+        let mut entities = store_of(&[]);
+        let snapshot = entities.clone();
+        assert!(Arc::ptr_eq(&entities.all[&Id(1)], &snapshot.all[&Id(1)]));
+        entities.set_enabled(Id(1), false);
+        assert_eq!([&entities, &snapshot].map(|store| store.all[&Id(1)].enabled), [false, true]);
     }
 
     #[test]
