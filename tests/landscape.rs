@@ -216,13 +216,16 @@ fn a_trunk_stops_the_player_only_if_it_has_a_radius() {
         world.player().unwrap().feet.z
     };
     assert!(reached(0.5) > 0.7 && reached(0.0) < -1.0);
-    let is_outlined = |trunk: f64| {
-        let (world, mut overlay) =
-            (world_with([], [floor(), one_plant(&[("trunk", trunk.into())])]), Default::default());
+    let is_outlined = |trunk: f64, is_hidden: bool| {
+        let world = world_with([], [floor(), one_plant(&[("trunk", trunk.into())])]);
+        let mut overlay = transom_core::Overlay::default();
+        if is_hidden {
+            overlay.hidden = std::sync::Arc::new(world.scene.foliage.iter().map(|(id, _)| *id).collect());
+        }
         transom_overlays::draw_hulls(&world, &viewing([0.0, 2.0, 9.0], [0.0; 3]), &mut overlay);
         !overlay.lines.is_empty()
     };
-    assert!(is_outlined(0.5) && !is_outlined(0.0));
+    assert!(is_outlined(0.5, false) && !is_outlined(0.0, false) && !is_outlined(0.5, true));
 }
 
 #[test]

@@ -42,9 +42,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
     document.edit("Seed", |tx| tx.add(seeds))?;
     let scene = transom_bake::bake(document.level(), document.schemas(), document.assets()).shipped();
-    let world = World::new(&scene, document.assets(), &setup.registry).into_play(None);
+    let world = World::new(&scene, document.assets(), &setup.registry);
 
+    // Before Play, which floods it.
     let (time, grid) = timed(|| world.walk_grid().cloned());
+    let world = world.into_play(None);
     let grid = grid.ok_or("there is no grid")?;
     let island_of =
         |island: u32| Vec::from_iter(grid.cells.iter().filter(|cell| cell.island == island).map(|cell| cell.center));

@@ -1,6 +1,7 @@
 //! Telling things apart and keeping them in order: the Outliner's rows, folders, colours, replacing and exporting again.
 
 use egui::Key;
+use egui_kittest::kittest::Queryable;
 use transom_core::{AssetKind, AssetRef};
 use transom_document::{Snapping, Usage, ops};
 use transom_level::{Kind, Object};
@@ -80,6 +81,33 @@ fn a_colour_is_typed_in_hex_and_a_wrong_one_changes_nothing() {
     assert_eq!(colour(&editor), serde_json::json!([1.0, 0.502, 0.0]));
     editor.fill("Colour in hex", "#00f0z");
     assert!(colour(&editor) == serde_json::json!([1.0, 0.502, 0.0]) && editor.shows("hex digits"));
+
+    editor.chord(CTRL, Key::D);
+    editor.fill("Colour in hex", "00f");
+    let lamps = editor.document().indexes().entities().filter(|(_, class)| class.name == "point_light");
+    let lamps = Vec::from_iter(lamps.map(|(id, _)| id));
+    editor.app_mut().document_mut().select(lamps);
+    editor.settle();
+    assert_eq!(editor.harness.get_by_label("Colour in hex").value().unwrap(), "");
+}
+
+#[test]
+fn a_material_that_the_next_level_lacks_does_not_stay_current() {
+    let mut editor = Driver::with_floor();
+    editor.save_as("game/a");
+    editor.command("New material");
+    assert_ne!(editor.app().tools().options.material.as_str(), GREY);
+    editor.command("New level");
+    assert_eq!(editor.app().tools().options.material.as_str(), GREY);
+}
+
+#[test]
+fn a_sign_is_offered_as_a_material() {
+    let mut editor = Driver::with_block();
+    editor.click("Material");
+    editor.write("station_lit");
+    editor.keys(&[Key::Enter]);
+    assert_eq!(editor.selected().brush().unwrap().faces[0].material.as_str(), "starter/signs/station_lit.material");
 }
 
 #[test]

@@ -30,8 +30,9 @@ pub fn draw_hulls(world: &World, view_settings: &ViewSettings, overlay: &mut Ove
         !overlay.hidden.contains(id) && world.scene.objects.get(*id).is_some_and(|object| object.pieces.is_some())
     });
     let models = models.collect::<Vec<_>>().into_iter().filter_map(|id| world.scene.objects.collider(id));
-    let trunks = world.scene.foliage.trunks(eye.xz(), TRUNKS_REACH, &world.scene.terrains);
-    let trunks = Vec::from_iter(trunks.into_iter().map(shapes::trunk));
+    let species = world.scene.foliage.iter().filter(|(id, _)| !overlay.hidden.contains(id));
+    let trunks = species.flat_map(|(_, layer)| layer.trunks(eye.xz(), TRUNKS_REACH, &world.scene.terrains));
+    let trunks = Vec::from_iter(trunks.map(shapes::trunk));
     for (pose, shape) in models.chain(&trunks) {
         if overlay.lines.len() < MAX_HULL_LINES {
             shapes::edges(shape, &mut |ends| {

@@ -226,7 +226,7 @@ impl CellCounts {
             if own == 0 { "The camera is in no cell, so nothing is culled" } else { "The camera's own cell" }.into(),
             match own {
                 0 => format!("{visible} are drawn"),
-                _ => format!("{visible} may be seen from it; {} are in view", self.in_view),
+                _ => format!("{visible} more may be seen from it; of all, {} are in view", self.in_view),
             },
             format!("{through} more are seen through portals"),
             format!("{hidden} {} hidden", if hidden == 1 { "is" } else { "are" }),

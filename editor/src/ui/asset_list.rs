@@ -45,6 +45,7 @@ impl Shelf {
             AssetKind::Sound => Self::Sounds,
             AssetKind::Effect(_) => Self::Effects,
             AssetKind::Material if is_in(&["decals"]) => Self::Decals,
+            AssetKind::Material if path.extension() == "material" => Self::Materials,
             AssetKind::Material if !is_in(&["sprites", "surface_maps", "sky", "signs", "gfx", "gfx-wad"]) => {
                 Self::Materials
             }

@@ -47,6 +47,8 @@ pub fn install(context: &Context) {
         style.spacing.interact_size.y = ROW_HEIGHT;
         style.spacing.menu_margin = Margin::same(5);
         style.animation_time = 0.08;
+        // A list that shrinks while scrolled to its end would spring back and coast on.
+        style.spacing.scroll.kinetic.rubber_band = false;
         style.visuals = visuals();
     });
 }

@@ -147,8 +147,6 @@ struct Chooser {
     refusal: Option<EditError>,
     /// The existing file that the designer has been warned about.
     warned: Option<PathBuf>,
-    /// The system's dialog has given nothing. It may have been cancelled, or there may be none.
-    has_browsed: bool,
 }
 
 pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
@@ -189,7 +187,7 @@ pub fn ask_for_path(ctx: &EditorContext, purpose: Purpose) {
         _ => folder.join(""),
     };
     let text = suggestion.display().to_string();
-    ctx.open_dialog(Chooser { purpose, folder, text, refusal: None, warned: None, has_browsed: false }.into_dialog());
+    ctx.open_dialog(Chooser { purpose, folder, text, refusal: None, warned: None }.into_dialog());
 }
 
 impl Form for Chooser {
@@ -217,7 +215,6 @@ impl Form for Chooser {
             ui.weak(match (folder.is_absolute() && !folder.exists(), self.purpose.writes()) {
                 (true, true) => "This folder will be made.",
                 (true, false) => "There is no such folder.",
-                (false, _) if self.has_browsed => "Nothing was chosen. If no file dialog opened, type the path here.",
                 (false, _) => "Type or paste a path, or browse for it.",
             });
         }
@@ -287,7 +284,8 @@ impl Chooser {
             Purpose::ExportHeights(_) => dialog.add_filter("16-bit PNG", &["png"]).save_file(),
             Purpose::FillMask => dialog.add_filter("Images", &texture::EXTENSIONS).pick_file(),
         };
-        (self.has_browsed, self.refusal) = (chosen.is_none(), None);
+        let chosen = browsed(chosen);
+        self.refusal = None;
         // The system has asked about replacing it.
         self.warned.clone_from(&chosen);
         chosen.map(|path| self.text = path.display().to_string()).is_some()
@@ -340,4 +338,12 @@ impl Chooser {
         }
         Ok(path)
     }
+}
+
+/// The system's dialog gives nothing if it is cancelled, and also if there is none.
+pub(super) fn browsed(chosen: Option<PathBuf>) -> Option<PathBuf> {
+    if chosen.is_none() {
+        info!("Nothing was chosen. If no file dialog opened, type the path.");
+    }
+    chosen
 }

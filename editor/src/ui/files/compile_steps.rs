@@ -11,7 +11,7 @@ use transom_document::EditError;
 use transom_interop::game::compile::{Preset, Settings, Step, import_trenchbroom, program_names};
 use transom_interop::game::{Game, Profile};
 
-use super::chooser::typed_path;
+use super::chooser::{browsed, typed_path};
 use crate::ui::context::EditorContext;
 use crate::ui::dialogs::{Form, buttons};
 use crate::ui::layout::PanelId;
@@ -61,7 +61,7 @@ fn file_field(ui: &mut Ui, text: &mut String, name: &str, width: f32) -> bool {
     field(ui, text, name, width);
     let is_asked =
         widgets::named(ui.button((widgets::icon(Icon::FolderOpen), "Browse…")), &format!("Browse: {name}")).clicked();
-    let chosen = is_asked.then(|| rfd::FileDialog::new().set_title(name).pick_file()).flatten();
+    let chosen = is_asked.then(|| browsed(rfd::FileDialog::new().set_title(name).pick_file())).flatten();
     chosen.map(|path| *text = path.display().to_string()).is_some()
 }
 

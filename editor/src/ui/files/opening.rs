@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use egui::ViewportCommand;
 use tracing::{error, info, warn};
+use transom_document::tools::Options;
 use transom_document::{Document, EditError, has_map_ending, ops, query, storage};
 use transom_interop::MapSummary;
 use transom_jobs::{Progress, drop_in_background};
@@ -196,9 +197,11 @@ fn switch_to(ctx: &mut EditorContext, level: OpenLevel) {
     ctx.tools.choose(ctx.tools.options.tool);
     ctx.tools.options.sight_marker = None;
     let document = &level.session.document;
-    // A map's game has none of the starter's materials.
+    // A map's game has none of the starter's materials, and another project may lack the current one.
     if let Some(material) = query::most_used_material(document).filter(|_| document.is_map()) {
         ctx.tools.options.material = material.clone();
+    } else if document.assets().find(&ctx.tools.options.material).is_none() {
+        ctx.tools.options.material = Options::default().material;
     }
     if let Some(path) = document.file().path() {
         ctx.preferences.remember(path);

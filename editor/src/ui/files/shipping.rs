@@ -7,7 +7,7 @@ use tracing::info;
 use transom_core::Presentation;
 use transom_document::{Document, EditError};
 
-use super::chooser::{Purpose, ask_for_path};
+use super::chooser::{Purpose, ask_for_path, browsed};
 use super::exporting::{self, LevelList, size};
 use crate::export::Format;
 use crate::export::shipment::{self, Shipment, Shipped};
@@ -30,7 +30,7 @@ pub(super) fn game_name(document: &Document) -> String {
 
 pub fn ship_dialog(ctx: &EditorContext) -> Dialog {
     let (mut levels, name, mut is_zip) = (LevelList::new(ctx), game_name(ctx.document()), false);
-    let (mut player, mut has_browsed) = (shipment::default_player().display().to_string(), false);
+    let mut player = shipment::default_player().display().to_string();
     Dialog::new("Ship the game", 560.0, move |ctx, ui| {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut is_zip, false, "Folder").on_hover_text("To run at once, or to give to a store.");
@@ -46,11 +46,8 @@ pub fn ship_dialog(ctx: &EditorContext) -> Dialog {
             return DialogState::Closed;
         }
         widgets::heading(ui, "Player program");
-        ui.horizontal(|ui| has_browsed |= player_field(ui, &mut player));
+        ui.horizontal(|ui| player_field(ui, &mut player));
         let path = PathBuf::from(shellexpand::tilde(player.trim()).as_ref());
-        if has_browsed {
-            ui.weak("If no file dialog opened, type the path here.");
-        }
         let refusal = shipment::check_player(&path).err();
         if let Some(refusal) = &refusal {
             ui.colored_label(theme::ERROR, refusal.to_string());
@@ -67,16 +64,16 @@ pub fn ship_dialog(ctx: &EditorContext) -> Dialog {
     })
 }
 
-/// True if the system's dialog was asked for and gave nothing. It may have been cancelled, or there may be none.
-fn player_field(ui: &mut egui::Ui, player: &mut String) -> bool {
+fn player_field(ui: &mut egui::Ui, player: &mut String) {
     let field = ui.add(egui::TextEdit::singleline(player).desired_width(ui.available_width() - 100.0));
     widgets::named(field, "Player program").on_hover_text("The game runs on the system that this was built for.");
-    if !widgets::button(ui, Icon::FolderOpen, "Browse…").clicked() {
-        return false;
+    if widgets::button(ui, Icon::FolderOpen, "Browse…").clicked() {
+        let folder = PathBuf::from(shellexpand::tilde(player.trim()).as_ref()).with_file_name("");
+        let dialog = rfd::FileDialog::new().set_title("Choose the player program").set_directory(folder);
+        if let Some(path) = browsed(dialog.pick_file()) {
+            *player = path.display().to_string();
+        }
     }
-    let folder = PathBuf::from(shellexpand::tilde(player.trim()).as_ref()).with_file_name("");
-    let chosen = rfd::FileDialog::new().set_title("Choose the player program").set_directory(folder).pick_file();
-    chosen.map(|path| *player = path.display().to_string()).is_none()
 }
 
 pub(super) fn ship(ctx: &mut EditorContext, choice: ShipChoice, path: PathBuf) -> Result<(), EditError> {

@@ -193,6 +193,7 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
         // One line, which wraps where it is long.
         let field = egui::TextEdit::multiline(edited)
             .desired_rows(1)
+            .align(Align2::LEFT_CENTER)
             .return_key(None)
             .hint_text(value.map_or(MIXED, |_| hint))
             .desired_width(ui.available_width() - room);
@@ -211,19 +212,19 @@ pub(super) fn text(ui: &mut Ui, name: &str, value: Option<&str>, hint: &str, sug
 }
 
 /// A swatch that opens a picker, and the same in hexadecimal.
-fn color(ui: &mut Ui, name: &str, mut bytes: [u8; 3]) -> Option<[u8; 3]> {
+fn color(ui: &mut Ui, name: &str, value: Option<[u8; 3]>) -> Option<[u8; 3]> {
     const HEX_WIDTH: f32 = 76.0;
     ui.spacing_mut().interact_size.x = (ui.available_width() - HEX_WIDTH - ui.spacing().item_spacing.x).max(16.0);
+    let mut bytes = value.unwrap_or([128; 3]);
     let is_picked = ui.color_edit_button_srgb(&mut bytes).accessible_name(name).changed();
-    let stored = format!("#{:02X}{:02X}{:02X}", bytes[0], bytes[1], bytes[2]);
+    let stored = value.map(|[red, green, blue]| format!("#{red:02X}{green:02X}{blue:02X}")).unwrap_or_default();
     let (field, text) = as_typed(ui, &format!("{name} in hex"), stored, |ui, text| {
-        ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY))
+        let hint = if value.is_none() { MIXED } else { "" };
+        ui.add(egui::TextEdit::singleline(text).hint_text(hint).align(Align2::LEFT_CENTER).desired_width(f32::INFINITY))
     });
     let typed = egui::Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#'))).ok();
-    object_to(
-        &field,
-        typed.is_none().then_some(EditError::Invalid("a colour is three or six hex digits, as in #FFAB29")),
-    );
+    let is_wrong = typed.is_none() && (value.is_some() || !text.is_empty());
+    object_to(&field, is_wrong.then_some(EditError::Invalid("a colour is three or six hex digits, as in #FFAB29")));
     let typed = typed.filter(|_| field.changed()).map(|color| color.to_srgba_unmultiplied());
     typed.map(|[red, green, blue, _]| [red, green, blue]).or(is_picked.then_some(bytes))
 }
@@ -347,8 +348,8 @@ pub(super) fn property(
             edited.map(|number| if property.is_whole { number.round() } else { number }.into())
         }
         PropertyKind::Color => {
-            let channel = |index: usize| value.unwrap_or(&property.default)[index].as_f64().unwrap_or_default();
-            let edited = color(ui, name, [0, 1, 2].map(|index| (channel(index) * 255.0).round() as u8));
+            let byte = |channel: &Value| (channel.as_f64().unwrap_or_default() * 255.0).round() as u8;
+            let edited = color(ui, name, value.map(|value| [0, 1, 2].map(|index| byte(&value[index]))));
             edited.map(|bytes| bytes.iter().map(|byte| (f64::from(*byte) / 0.255).round() / 1000.0).collect())
         }
         PropertyKind::Choice(options) => choice(ui, name, value.and_then(Value::as_str), options).map(Value::from),

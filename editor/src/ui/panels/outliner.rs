@@ -127,7 +127,6 @@ impl Panel for OutlinerPanel {
             && let top = row as f32 * theme::ROW_HEIGHT
             && !(0.0..self.in_view.1 - theme::ROW_HEIGHT).contains(&(top - self.in_view.0))
         {
-            // Past its end, the list would spring back and coast on.
             let last = rows.len() as f32 * theme::ROW_HEIGHT - ui.available_height();
             area = area.vertical_scroll_offset((top - self.in_view.1 / 2.0).min(last).max(0.0));
         }

@@ -10,6 +10,7 @@ use transom_core::{Role, Schemas};
 use transom_document::absolute;
 use transom_interop::game::{Engine, Game, LoadedDefinitions, MAP_FORMATS, PlayerSize, Profile};
 
+use crate::ui::files::chooser::browsed;
 use crate::ui::theme;
 use crate::ui::typing::as_typed;
 use crate::ui::widgets::{self, Row, counted, heading};
@@ -79,10 +80,10 @@ fn browse(ui: &mut Ui, name: &str, pick: Pick) -> Option<PathBuf> {
         .clicked()
         .then(|| {
             let dialog = rfd::FileDialog::new().set_title(name);
-            match pick {
+            browsed(match pick {
                 Pick::Folder => dialog.pick_folder(),
                 Pick::File(endings) => dialog.add_filter(name, endings).pick_file(),
-            }
+            })
         })?
 }
 

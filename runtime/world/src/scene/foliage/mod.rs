@@ -69,6 +69,15 @@ impl FoliageLayer {
         Some(Plant { root, scale: sapling.scale, rotation, height: self.models.height, band })
     }
 
+    /// The foot, the radius and the height of each trunk near a place.
+    pub fn trunks(&self, around: Vec2, reach: f32, terrains: &Terrains) -> impl Iterator<Item = (Vec3, f32, f32)> {
+        let radius = self.models.species.trunk;
+        let saplings = (radius > 0.0).then(|| self.foliage.saplings([around - reach, around + reach]));
+        let near = saplings.into_iter().flatten().filter(move |sapling| sapling.at.distance(around) < reach);
+        let plants = near.filter_map(|sapling| self.plant(sapling, 0, terrains));
+        plants.map(move |plant| (plant.root, radius * plant.scale, plant.height * plant.scale))
+    }
+
     /// With room for them to lean and sway.
     pub(crate) fn bounds_of(&self, plants: &[Plant]) -> Bounds {
         let largest = plants.iter().map(|plant| plant.scale).fold(0.0, f32::max);
@@ -132,19 +141,11 @@ impl FoliageLayers {
         self.0.values().any(|layer| layer.models.species.trunk > 0.0)
     }
 
-    /// The foot, the radius and the height of each trunk near a place.
-    pub fn trunks(&self, around: Vec2, reach: f32, terrains: &Terrains) -> Vec<(Vec3, f32, f32)> {
-        let mut trunks = Vec::new();
-        for layer in self.0.values().filter(|layer| layer.models.species.trunk > 0.0) {
-            let near = layer
-                .foliage
-                .saplings([around - reach, around + reach])
-                .filter(|sapling| sapling.at.distance(around) < reach);
-            let plants = near.filter_map(|sapling| layer.plant(sapling, 0, terrains));
-            trunks.extend(
-                plants.map(|plant| (plant.root, layer.models.species.trunk * plant.scale, plant.height * plant.scale)),
-            );
-        }
-        trunks
+    pub(crate) fn trunks(&self, around: Vec2, reach: f32, terrains: &Terrains) -> Vec<(Vec3, f32, f32)> {
+        self.0.values().flat_map(|layer| layer.trunks(around, reach, terrains)).collect()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Id, &FoliageLayer)> {
+        self.0.iter()
     }
 }
