@@ -56,7 +56,19 @@ fn the_showcase_has_no_problem_and_its_replay_finishes_it_from_the_level_and_fro
     let folder = tempfile::tempdir().unwrap();
     let of_level = solved(folder.path(), "showcase");
     let mut senders = of_level["events"].as_array().unwrap().iter().map(|event| &event["from"]);
-    let steps = ["Cutter", "Weighing plate", "Gun", "Hall button", "In the lobby", "Key", "Receiver", "Reactor"];
+    let steps = [
+        "Cutter",
+        "Weighing plate",
+        "Gun",
+        "Hall button",
+        "Catcher",
+        "On the catwalk",
+        "Main switch",
+        "In the lobby",
+        "Key",
+        "Receiver",
+        "Reactor",
+    ];
     assert!(steps.iter().all(|step| senders.any(|sender| sender == step)), "{of_level}");
     assert_eq!(solve(folder.path(), "showcase.tpack"), of_level);
 }

@@ -11,21 +11,21 @@ use transom_world::World;
 use crate::levels::{brush, placed, prop};
 use crate::puzzle::{Draft, Site, at, decal, volume, wire};
 
-pub const WALL: &str = "panel_light";
-pub const DARK: &str = "panel_dark";
-pub const FLOOR: &str = "polished_floor.material";
-pub const TREAD: &str = "tread_plate.material";
-pub const TRIM: &str = "painted_steel.material";
-pub const BLUE: &str = "indicator_idle.material";
+const WALL: &str = "panel_light";
+const DARK: &str = "panel_dark";
+const FLOOR: &str = "polished_floor.material";
+const TREAD: &str = "tread_plate.material";
+const TRIM: &str = "painted_steel.material";
+const BLUE: &str = "indicator_idle.material";
 const THICKNESS: f64 = 0.5;
 /// Up to here walls are dark.
 const DADO: f64 = 1.0;
 const WARM: [f64; 3] = [1.0, 0.85, 0.66];
-pub const COOL: [f64; 3] = [0.92, 0.96, 1.0];
+const COOL: [f64; 3] = [0.92, 0.96, 1.0];
 
 /// In a wall: from and to along it, and from and to upward.
-pub type Opening = ([f64; 2], [f64; 2]);
-pub const DOORWAY: Opening = ([-1.25, 1.25], [0.0, 3.0]);
+type Opening = ([f64; 2], [f64; 2]);
+const DOORWAY: Opening = ([-1.25, 1.25], [0.0, 3.0]);
 
 /// Each has a lit sign.
 pub const ROOMS: [&str; 4] = ["lab", "store", "reactor", "station"];
@@ -42,27 +42,14 @@ struct Tasks {
     reactor: Id,
 }
 
-/// How the player comes into the lobby.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Arrival {
-    StartsThere,
-    FromTheSouth,
-}
-
-/// Gives the objective that the lobby sets.
-pub fn build(draft: &mut Draft, arrival: Arrival) -> Id {
-    let tasks = layer(draft, "Objectives", |draft| objectives(draft, arrival));
-    let door = layer(draft, "Lobby", |draft| lobby(draft, arrival));
-    layer(draft, "Store", |draft| store(draft, &tasks));
-    layer(draft, "Lab", lab);
-    layer(draft, "Laser puzzle", |draft| puzzle(draft, &tasks, door));
-    layer(draft, "Reactor hall", |draft| reactor_hall(draft, &tasks));
-    tasks.key
-}
-
 pub fn level() -> Level {
     let mut draft = Draft::default();
-    build(&mut draft, Arrival::StartsThere);
+    let tasks = layer(&mut draft, "Objectives", objectives);
+    let door = layer(&mut draft, "Lobby", lobby);
+    layer(&mut draft, "Store", |draft| store(draft, &tasks));
+    layer(&mut draft, "Lab", lab);
+    layer(&mut draft, "Laser puzzle", |draft| puzzle(draft, &tasks, door));
+    layer(&mut draft, "Reactor hall", |draft| reactor_hall(draft, &tasks));
     let mut level = Level::from_objects(draft.0);
     Arc::make_mut(&mut level.settings).properties.extend([
         ("exposure".into(), 1.2.into()),
@@ -72,7 +59,7 @@ pub fn level() -> Level {
     level
 }
 
-pub fn layer<T>(draft: &mut Draft, name: &str, fill: impl FnOnce(&mut Draft) -> T) -> T {
+fn layer<T>(draft: &mut Draft, name: &str, fill: impl FnOnce(&mut Draft) -> T) -> T {
     draft.0.push(Object::new(name, Kind::Group(Group { layer: true, ..Group::default() })));
     let first = draft.0.len();
     let result = fill(draft);
@@ -80,25 +67,25 @@ pub fn layer<T>(draft: &mut Draft, name: &str, fill: impl FnOnce(&mut Draft) -> 
     result
 }
 
-fn objectives(draft: &mut Draft, arrival: Arrival) -> Tasks {
+fn objectives(draft: &mut Draft) -> Tasks {
     let mut task = |name, x, text: &str, at_start: bool| {
         draft.add(name, at("starter_objective", [x, 2.5, 11.0], 0.0).with("text", text).with("at_start", at_start))
     };
     Tasks {
         reactor: task("Reactor task", 2.0, "Shut the reactor down", true),
-        key: task("Key task", 3.0, "Find the key to the lab", arrival == Arrival::StartsThere),
+        key: task("Key task", 3.0, "Find the key to the lab", true),
         laser: task("Laser task", 4.0, "Lead the laser to its receiver", false),
     }
 }
 
-pub fn detail(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str) {
+fn detail(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str) {
     let mut object = brush(name, from, to, material);
     object.brush_mut().into_iter().for_each(|brush| brush.detail = true);
     draft.0.push(object);
 }
 
 /// It runs along X or Z, whichever is longer.
-pub fn wall(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str, openings: &[Opening]) {
+fn wall(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], material: &str, openings: &[Opening]) {
     let along = if to[0] - from[0] > to[2] - from[2] { 0 } else { 2 };
     let mut piece = |[start, end]: [f64; 2], [low, high]: [f64; 2]| {
         for (low, high, material) in [(low, high.min(DADO), DARK), (low.max(DADO), high, material)] {
@@ -118,7 +105,7 @@ pub fn wall(draft: &mut Draft, name: &str, from: [f64; 3], to: [f64; 3], materia
 }
 
 /// The floor, the ceiling and the reflections of a room, which is given by X and Z.
-pub fn room(draft: &mut Draft, name: &str, [west, north]: [f64; 2], [east, south]: [f64; 2], height: f64, floor: &str) {
+fn room(draft: &mut Draft, name: &str, [west, north]: [f64; 2], [east, south]: [f64; 2], height: f64, floor: &str) {
     let half = THICKNESS / 2.0;
     let slab = |part: &str, y: f64, material| {
         let (from, to) = ([west - half, y, north - half], [east + half, y + THICKNESS, south + half]);
@@ -129,7 +116,7 @@ pub fn room(draft: &mut Draft, name: &str, [west, north]: [f64; 2], [east, south
 }
 
 /// A strip in a housing under a point of the ceiling, and its light.
-pub fn lamp(draft: &mut Draft, [x, y, z]: [f64; 3], color: [f64; 3], brightness: f64, pattern: &str) {
+fn lamp(draft: &mut Draft, [x, y, z]: [f64; 3], color: [f64; 3], brightness: f64, pattern: &str) {
     detail(draft, "Lamp housing", [x - 0.875, y - 0.125, z - 0.25], [x + 0.875, y, z + 0.25], TRIM);
     let tube = if color == WARM { "lamp.material" } else { "lamp_cool.material" };
     detail(draft, "Lamp", [x - 0.75, y - 0.15625, z - 0.125], [x + 0.75, y - 0.125, z + 0.125], tube);
@@ -145,7 +132,7 @@ fn glow(position: [f64; 3], color: [f64; 3], brightness: f64, range: f64) -> Ent
 }
 
 /// On the face of a thin board that looks along `facing`.
-pub fn sign(draft: &mut Draft, word: &str, from: [f64; 3], to: [f64; 3], facing: DVec3) {
+fn sign(draft: &mut Draft, word: &str, from: [f64; 3], to: [f64; 3], facing: DVec3) {
     detail(draft, &format!("Sign: {word}"), from, to, TRIM);
     let faces = draft.0.last_mut().and_then(Object::brush_mut).into_iter().flat_map(|brush| &mut brush.faces);
     for face in faces.filter(|face| face.normal().dot(facing) > 0.5) {
@@ -155,14 +142,14 @@ pub fn sign(draft: &mut Draft, word: &str, from: [f64; 3], to: [f64; 3], facing:
 }
 
 /// Two posts and a beam, across a room along X.
-pub fn rib(draft: &mut Draft, [west, east]: [f64; 2], height: f64, z: f64) {
+fn rib(draft: &mut Draft, [west, east]: [f64; 2], height: f64, z: f64) {
     for x in [west, east - 0.25] {
         detail(draft, "Post", [x, 0.0, z - 0.25], [x + 0.25, height - 0.375, z + 0.25], TRIM);
     }
     detail(draft, "Beam", [west, height - 0.375, z - 0.25], [east, height, z + 0.25], TRIM);
 }
 
-pub fn pipes(draft: &mut Draft, [x, y, z]: [f64; 3], count: u32) {
+fn pipes(draft: &mut Draft, [x, y, z]: [f64; 3], count: u32) {
     for index in 0..count {
         let mut pipe = prop("Pipe", [x, y, z + 4.0 * f64::from(index)], 0.0, "");
         if let Kind::Model(placement) = &mut pipe.kind {
@@ -172,10 +159,9 @@ pub fn pipes(draft: &mut Draft, [x, y, z]: [f64; 3], count: u32) {
     }
 }
 
-fn lobby(draft: &mut Draft, arrival: Arrival) -> Id {
+fn lobby(draft: &mut Draft) -> Id {
     room(draft, "Lobby", [-5.0, 2.0], [5.0, 12.0], 4.0, FLOOR);
-    let entrance = (arrival == Arrival::FromTheSouth).then_some(DOORWAY);
-    wall(draft, "Lobby wall", [-5.0, 0.0, 12.0], [5.5, 4.0, 12.5], WALL, entrance.as_slice());
+    wall(draft, "Lobby wall", [-5.0, 0.0, 12.0], [5.5, 4.0, 12.5], WALL, &[]);
     wall(draft, "Lobby wall", [5.0, 0.0, 2.0], [5.5, 4.0, 12.0], WALL, &[]);
     wall(draft, "Store door wall", [-5.5, 0.0, 2.0], [-5.0, 4.5, 12.5], WALL, &[([5.75, 8.25], [0.0, 2.75])]);
     for z in [4.5, 9.5] {
@@ -193,15 +179,11 @@ fn lobby(draft: &mut Draft, arrival: Arrival) -> Id {
     pipes(draft, [4.125, 3.375, 4.0], 2);
     draft.0.extend([prop("Bench", [4.375, 0.0, 7.0], 90.0, ""), prop("Barrel", [-4.25, 0.0, 11.25], 0.0, "")]);
     draft.add("", decal("hazard", [0.0, 0.0, 2.625], [2.5, 1.0]));
-    if arrival == Arrival::StartsThere {
-        draft.add("", at("player_start", [0.0, 0.0, 10.5], 0.0));
-    }
+    draft.add("", at("player_start", [0.0, 0.0, 10.5], 0.0));
     let note = "Night shift: the reactor is running away. I left the lab key in the store. The guard robot no longer knows us.";
     draft.add("Log", at("terminal", [2.5, 0.0, 5.25], 150.0).with("text", note));
-    if arrival == Arrival::StartsThere {
-        let opening = at("starter_message", [1.0, 2.5, 11.0], 0.0).with("at_start", true);
-        draft.add("Opening", opening.with("text", "Everyone has left, and the reactor still runs."));
-    }
+    let opening = at("starter_message", [1.0, 2.5, 11.0], 0.0).with("at_start", true);
+    draft.add("Opening", opening.with("text", "Everyone has left, and the reactor still runs."));
     draft.add("Lab door", at("starter_locked_door", [0.0, 0.0, 1.75], 0.0))
 }
 

@@ -1,4 +1,4 @@
-//! Writes the starter content and the template levels into this crate's folder.
+//! Writes the starter content, the template levels but for the showcase, and their solutions into this crate's folder.
 
 mod chamber;
 mod cuttable;
@@ -85,9 +85,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     {
         write_file(&starter.join(format!("models/{name}.dse")), &dse::write(&model)?)?;
     }
-    let showcase = showcase::level(&home.join("content"))?;
     for (name, template) in [
-        ("showcase", showcase.clone()),
         ("empty", levels::empty()),
         ("room", levels::room()),
         ("forest", forest::level()),
@@ -100,6 +98,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ] {
         write_file(&home.join(format!("templates/{name}{}", transom_level::ENDING)), &transom_level::write(&template))?;
     }
+    let showcase = transom_level::read(include_bytes!("../../templates/showcase.level.json"));
+    let showcase = showcase.map_err(|error| error.in_file("showcase.level.json"))?;
     let sources = ["templates/facility", "content"].map(|folder| Arc::new(Folder(home.join(folder))) as _);
     let assets = Assets::new(sources.into()).with_script_reader(Some(transom_script::read_class));
     for (name, level, solve) in [

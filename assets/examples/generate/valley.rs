@@ -17,7 +17,7 @@ use crate::levels::{brush, placed, prop};
 use crate::scenery::ramp;
 
 /// The height of the bridge's deck and the gatehouse's floor.
-pub const DECK: f64 = 4.5;
+const DECK: f64 = 4.5;
 const ASHLAR: &str = "ashlar.material";
 const TRIMS: &str = "stone_trims.material";
 
@@ -43,18 +43,7 @@ fn height(at: Vec2) -> f32 {
         + 30.0 * ramp(at.y.abs(), 135.0, 158.0)
 }
 
-/// What another template adds to the valley.
-pub struct Additions {
-    /// They keep their ids.
-    pub objects: Vec<Object>,
-    /// Rectangles of X and Z, least corner first, that are made level with the bridge.
-    pub plots: &'static [[Vec2; 2]],
-    /// Where the road goes beyond the gatehouse.
-    pub east_road: Vec<DVec3>,
-    pub start: Transform,
-}
-
-fn terrain(plots: &[[Vec2; 2]]) -> Terrain {
+fn terrain() -> Terrain {
     let mut terrain = Terrain::flat(5, 1.0);
     terrain.layers.extend(["cliff.material", "gravel.material"].map(|name| format!("starter/ground/{name}").into()));
     let shore = LayerRule { slope: [0.0, 90.0], height: [-10.0, -0.4], ..LayerRule::for_cliffs(5) };
@@ -64,11 +53,7 @@ fn terrain(plots: &[[Vec2; 2]]) -> Terrain {
         LayerRule::for_cliffs(4),
     ];
     // Coarser steps than it could hold keep the file small.
-    terrain.change_all(|_, at, sample| {
-        let distance = plots.iter().map(|[min, max]| at.distance(at.clamp(*min, *max))).fold(f32::MAX, f32::min);
-        let levelled = height(at).lerp(DECK as f32 - 1.0 / 32.0, ramp(distance, 7.0, 0.0));
-        sample.set_height((levelled * 32.0).round() / 32.0)
-    });
+    terrain.change_all(|_, at, sample| sample.set_height((height(at) * 32.0).round() / 32.0));
     terrain
 }
 
@@ -90,7 +75,7 @@ fn shape(name: &str, form: Form, base: [f64; 3], size: [f64; 3], yaw: f64, prope
     Object::new(name, Kind::Shape(Shape { properties, ..Shape::new(form, transform) }))
 }
 
-pub fn on_ground([x, z]: [f32; 2]) -> DVec3 {
+fn on_ground([x, z]: [f32; 2]) -> DVec3 {
     DVec3::new(x.into(), ((height(Vec2::new(x, z)) * 8.0).round() / 8.0).into(), z.into())
 }
 
@@ -121,10 +106,11 @@ impl Draft {
         Some(self.add(parent, Object::new(name, Kind::Array(array))))
     }
 
-    fn landscape(&mut self, plots: &[[Vec2; 2]], east: Vec<DVec3>) {
-        self.add(None, Object::new("", Kind::Terrain(terrain(plots))));
+    fn landscape(&mut self) {
+        self.add(None, Object::new("", Kind::Terrain(terrain())));
         let road = || properties([("width", 4.0.into()), ("shoulder", 3.5.into()), ("layer", 6.into())]);
         let west = [[-14.0, 92.0], [-10.0, 66.0], [-17.0, 42.0], [-27.0, 20.0], [-27.0, 5.0]].map(on_ground);
+        let east = [[36.0, -5.0], [35.0, -24.0], [17.0, -48.0], [12.0, -76.0]].map(on_ground);
         let at_deck = |x: f64| DVec3::new(x, DECK - 0.0625, 0.0);
         self.add(None, spline("West road", Purpose::Road, west.into_iter().chain([-21.0, -17.0].map(at_deck)), road()));
         self.add(None, spline("East road", Purpose::Road, [17.0, 28.0].map(at_deck).into_iter().chain(east), road()));
@@ -283,23 +269,15 @@ impl Draft {
 
 /// `content` is the folder that holds `starter`.
 pub fn level(content: &Path) -> Result<Level, EditError> {
-    let east_road = [[36.0, -5.0], [35.0, -24.0], [17.0, -48.0], [12.0, -76.0]].map(on_ground).into();
-    with(
-        content,
-        Additions { objects: Vec::new(), plots: &[], east_road, start: placed([-20.0, DECK, 0.0], 0.0, -90.0) },
-    )
-}
-
-pub fn with(content: &Path, Additions { objects, plots, east_road, start }: Additions) -> Result<Level, EditError> {
-    let (last_added, mut draft) = (Id(objects.len() as u64), Draft(objects));
-    draft.landscape(plots, east_road);
+    let mut draft = Draft(Vec::new());
+    draft.landscape();
     draft.bridge();
     draft.gatehouse();
     let species = draft.woods();
     let entities = [
         Entity::new("sun", placed([-20.0, 20.0, 4.0], -44.0, -22.0)).with("color", vec![1.0, 0.93, 0.8]),
         Entity::new("clouds", placed([-24.0, 20.0, 4.0], 0.0, 60.0)),
-        Entity::new("player_start", start),
+        Entity::new("player_start", placed([-20.0, DECK, 0.0], 0.0, -90.0)),
     ];
     draft.0.extend(entities.map(|entity| Object::new("", Kind::Entity(entity))));
     let settings =
@@ -308,7 +286,7 @@ pub fn with(content: &Path, Additions { objects, plots, east_road, start }: Addi
 
     let mut document = Document::new(level.clone(), content, &Environment::default());
     let named = |names: &[&str]| {
-        let brushes = level.objects.iter().filter(|(id, object)| **id > last_added && object.brush().is_some());
+        let brushes = level.objects.iter().filter(|(_, object)| object.brush().is_some());
         Vec::from_iter(brushes.filter(|(_, object)| names.contains(&object.name.as_str())).map(|(id, _)| *id))
     };
     document.transact(|tx| {
