@@ -97,6 +97,7 @@ fn a_material_that_the_next_level_lacks_does_not_stay_current() {
     editor.save_as("game/a");
     editor.command("New material");
     assert_ne!(editor.app().tools().options.material.as_str(), GREY);
+    editor.chord(CTRL, Key::S);
     editor.command("New level");
     assert_eq!(editor.app().tools().options.material.as_str(), GREY);
 }

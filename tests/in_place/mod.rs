@@ -43,3 +43,19 @@ fn gatehouse() -> String {
         + &entity("classname=func_button, target=gate", &brush([-64, 64, 32], [-48, 80, 48], "button"))
         + &entity("classname=light, origin=64.000 0 96, targetname=lamp", "")
 }
+
+#[test]
+fn an_object_has_its_line_of_the_map_until_a_save_may_have_moved_it() {
+    let (folder, text) = (tempfile::tempdir().unwrap(), gatehouse());
+    let mut document = open(&folder.path().join("a.map"), &text);
+    let opening_brace = |word: &str| text.lines().position(|line| line.contains(word)).map(|index| index as u32);
+    let gate = named(&document, "gate");
+    let leaf = *document.level().objects.iter().find(|(_, object)| object.parent == Some(gate)).unwrap().0;
+    assert_eq!([gate, leaf].map(|id| document.file().line_of(id)), [opening_brace("gate"), opening_brace(" door ")]);
+
+    document.select([named(&document, "lamp")]);
+    document.edit("Delete", transom_document::ops::delete_selected).unwrap();
+    assert!(document.file().line_of(gate).is_some());
+    saved(&mut document);
+    assert_eq!(document.file().line_of(gate), None);
+}

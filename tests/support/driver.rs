@@ -193,7 +193,8 @@ impl Driver {
     /// All within one frame, as when frames are slow.
     pub fn send_at_once(&mut self, events: impl IntoIterator<Item = Event>) {
         self.harness.input_mut().events.extend(events);
-        self.harness.run_steps(20);
+        self.settle();
+        self.harness.run_steps(18);
     }
 
     pub fn settle(&mut self) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use transom_assets::{absolute, root_text};
-use transom_core::{AssetPath, read_file};
+use transom_core::{AssetPath, Id, read_file};
 use transom_interop::map::MapSource;
 use transom_level::ENDING;
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,11 +18,20 @@ pub struct LevelFile {
     pub(crate) project: PathBuf,
     pub(crate) stamp: Option<u64>,
     pub(crate) map_source: Option<Arc<MapSource>>,
+    /// The stamp of the map as it was opened.
+    pub(crate) source_stamp: Option<u64>,
 }
 
 impl LevelFile {
     pub(crate) fn untitled(project: &Path) -> Self {
-        Self { path: None, title: "Untitled".into(), project: project.to_owned(), stamp: None, map_source: None }
+        Self {
+            path: None,
+            title: "Untitled".into(),
+            project: project.to_owned(),
+            stamp: None,
+            map_source: None,
+            source_stamp: None,
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -46,6 +55,11 @@ impl LevelFile {
     /// The `.map` that it was opened from, which a save patches.
     pub fn map_source(&self) -> Option<&Arc<MapSource>> {
         self.map_source.as_ref()
+    }
+
+    /// The line of the `.map` on which an object begins. A save may move it, and then there is none.
+    pub fn line_of(&self, id: Id) -> Option<u32> {
+        if self.stamp? == self.source_stamp? { self.map_source.as_ref()?.line_of(id) } else { None }
     }
 
     /// Whether saving would overwrite what something else has written. A file that is gone loses nothing.

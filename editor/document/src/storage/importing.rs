@@ -36,6 +36,7 @@ pub fn open_map(
         transom_interop::open_map(&ImportRequest { file, extra_roots, project: &project, environment }, bytes)?;
     let mut document = named_after(Document::new(opened.level, &project, environment), file);
     (document.checks.import_notes, document.file.map_source) = (opened.notes, opened.source);
+    document.file.source_stamp = Some(stamp);
     Ok((if has_map_ending(file) { belonging_at(document, file, Some(stamp)) } else { document }, opened.summary))
 }
 

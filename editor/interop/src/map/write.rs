@@ -26,6 +26,16 @@ impl MapSource {
     pub fn bytes(&self) -> &[u8] {
         self.text.bytes()
     }
+
+    /// Where an object begins in those bytes.
+    pub fn line_of(&self, id: Id) -> Option<u32> {
+        let entities = &self.text.file.entities;
+        let Some(Place { entity, solid }) = self.solids.get(&id) else {
+            return Some(entities.get(*self.entities.get(&Some(id))?)?.line);
+        };
+        let MapEntity { brushes, patches, .. } = entities.get(*entity)?;
+        brushes.iter().map(|brush| brush.line).chain(patches.iter().map(|patch| patch.line)).nth(*solid)
+    }
 }
 
 /// Whether it is one of TrenchBroom's groups or layers, and no `func_detail` or the like.

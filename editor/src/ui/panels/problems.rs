@@ -49,7 +49,10 @@ impl Panel for ProblemsPanel {
                     remedy(ctx, ui, &problem);
                 }
                 let (symbol, tint) = problem_icon(&problem);
-                if (Row { tint, ..Row::new(symbol, &problem.message) }).show(ui).clicked() {
+                let line =
+                    problem.object.filter(|_| problem.line.is_none()).and_then(|id| ctx.document().file().line_of(id));
+                let note = &line.map(|line| format!("line {line}")).unwrap_or_default();
+                if (Row { tint, note, ..Row::new(symbol, &problem.message) }).show(ui).clicked() {
                     opens_script = true;
                     ctx.update(move |ctx| camera::go_to_problem(ctx, index));
                 }
