@@ -147,6 +147,8 @@ struct Chooser {
     refusal: Option<EditError>,
     /// The existing file that the designer has been warned about.
     warned: Option<PathBuf>,
+    /// The system's dialog has given nothing. The start screen has no status bar to say so.
+    has_browsed: bool,
 }
 
 pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
@@ -187,7 +189,7 @@ pub fn ask_for_path(ctx: &EditorContext, purpose: Purpose) {
         _ => folder.join(""),
     };
     let text = suggestion.display().to_string();
-    ctx.open_dialog(Chooser { purpose, folder, text, refusal: None, warned: None }.into_dialog());
+    ctx.open_dialog(Chooser { purpose, folder, text, refusal: None, warned: None, has_browsed: false }.into_dialog());
 }
 
 impl Form for Chooser {
@@ -215,6 +217,7 @@ impl Form for Chooser {
             ui.weak(match (folder.is_absolute() && !folder.exists(), self.purpose.writes()) {
                 (true, true) => "This folder will be made.",
                 (true, false) => "There is no such folder.",
+                (false, _) if self.has_browsed => NOTHING_CHOSEN,
                 (false, _) => "Type or paste a path, or browse for it.",
             });
         }
@@ -284,8 +287,7 @@ impl Chooser {
             Purpose::ExportHeights(_) => dialog.add_filter("16-bit PNG", &["png"]).save_file(),
             Purpose::FillMask => dialog.add_filter("Images", &texture::EXTENSIONS).pick_file(),
         };
-        let chosen = browsed(chosen);
-        self.refusal = None;
+        (self.has_browsed, self.refusal) = (chosen.is_none(), None);
         // The system has asked about replacing it.
         self.warned.clone_from(&chosen);
         chosen.map(|path| self.text = path.display().to_string()).is_some()
@@ -341,9 +343,12 @@ impl Chooser {
 }
 
 /// The system's dialog gives nothing if it is cancelled, and also if there is none.
+const NOTHING_CHOSEN: &str = "Nothing was chosen. If no file dialog opened, type the path.";
+
+/// Says in the status bar if the system's dialog gave nothing.
 pub(super) fn browsed(chosen: Option<PathBuf>) -> Option<PathBuf> {
     if chosen.is_none() {
-        info!("Nothing was chosen. If no file dialog opened, type the path.");
+        info!("{NOTHING_CHOSEN}");
     }
     chosen
 }
