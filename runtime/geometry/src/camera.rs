@@ -162,11 +162,13 @@ impl Frustum {
     }
 
     /// May say yes for a box just outside a corner; never says no for one inside.
-    pub fn touches(&self, [min, max]: [Vec3; 2]) -> bool {
-        let furthest = |plane: &Vec4| Vec3::select(plane.truncate().cmpge(Vec3::ZERO), max, min);
-        self.0.iter().all(|plane| plane.dot(furthest(plane).extend(1.0)) >= 0.0)
+    #[inline]
+    pub fn touches(&self, bounds: [Vec3; 2]) -> bool {
+        let [min, max] = bounds.map(|corner| corner.extend(1.0));
+        self.0.iter().all(|plane| plane.dot(Vec4::select(plane.cmpge(Vec4::ZERO), max, min)) >= 0.0)
     }
 
+    #[inline]
     pub fn contains(&self, bounds: [Vec3; 2]) -> bool {
         // Swapping the corners makes the test use the nearest one.
         self.touches([bounds[1], bounds[0]])
