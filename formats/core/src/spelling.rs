@@ -34,7 +34,10 @@ pub fn misspellings<'a>(
 /// How many letters are wrong, apart from their case. None if that is too many for a name of this length.
 fn slips(key: &str, name: &str) -> Option<usize> {
     let allowed = (name.len() / 4).min(2);
-    if key.len().abs_diff(name.len()) > allowed {
+    // A slip takes away one letter and brings in another at most, which rules out nearly all names at little cost.
+    let letters =
+        |text: &str| text.bytes().filter(u8::is_ascii_alphabetic).fold(0u32, |set, byte| set | 1 << (byte % 32));
+    if key.len().abs_diff(name.len()) > allowed || (letters(key) ^ letters(name)).count_ones() as usize > allowed * 2 {
         return None;
     }
     Some(strsim::osa_distance(&key.to_lowercase(), &name.to_lowercase())).filter(|slips| *slips <= allowed)
