@@ -9,7 +9,7 @@
 #import transom::screen::grid_lines
 #import transom::terrain::ground_at
 #import transom::view::view
-#import transom::water::{Water, optics_at, waves_at}
+#import transom::water::{Optics, Water, optics_at, waves_at}
 
 struct Mapping {
     columns: vec4f,
@@ -336,8 +336,15 @@ fn place_of(fragment: Fragment, surface: Surface, flat_normal: vec3f, mirrored: 
     return Place(position, flat_normal, fragment.clip.xy, fragment.lookup, lit_at, facing, openness, mirrored, FEATURES);
 }
 
-// It blends over what is there, and adds only the difference that bending makes. So glass and particles show in it too.
-fn shaded_water(fragment: Fragment, given: Surface, flat_normal: vec3f) -> SceneOutput {
+struct WaterSurface {
+    surface: Surface,
+    optics: Optics,
+    // The share of what lies behind that shows.
+    passing: vec3f,
+    from_below: bool,
+}
+
+fn water_surface(fragment: Fragment, given: Surface, flat_normal: vec3f) -> WaterSurface {
     let from_below = dot(flat_normal, fragment.normal) < 0.0;
     let waves = waves_at(fragment.uv * material.image_size / 128.0, material.water);
     var surface = given;
@@ -347,33 +354,48 @@ fn shaded_water(fragment: Fragment, given: Surface, flat_normal: vec3f) -> Scene
     let foam = smoothstep(0.3, 1.0, waves.z * 0.7 + 0.75 - optics.depth * 3.0) * 0.3 * f32(!from_below);
     let passing = optics.clear * optics.entering * (1.0 - foam);
     surface.color = vec4f(mix(given.color.rgb * (1.0 - optics.clear) * optics.entering, vec3f(0.9), foam), 1.0);
-    var light = light_of(surface, place_of(fragment, surface, flat_normal, optics.mirrored / vec4f(vec3f(view.exposure), 1.0)), false);
+    return WaterSurface(surface, optics, passing, from_below);
+}
+
+// It blends over what is there, and adds only the difference that bending makes. So glass and particles show in it too.
+fn shaded_water(fragment: Fragment, water: WaterSurface, lit: vec3f, flat_normal: vec3f) -> SceneOutput {
+    let optics = water.optics;
+    let passing = water.passing;
+    var light = lit;
     let away = fragment.position;
-    if from_below {
+    if water.from_below {
         let murk = fogged(vec3f(0.0), reflect(normalize(away), flat_normal), 400.0);
         light = mix(murk, optics.mirrored.rgb / view.exposure, optics.mirrored.a) * (1.0 - optics.entering);
     }
     // What passes has its own fog.
-    let own = fogged(light + given.glow, normalize(away), length(away)) - fogged(vec3f(0.0), normalize(away), length(away)) * passing;
+    let own = fogged(light + water.surface.glow, normalize(away), length(away)) - fogged(vec3f(0.0), normalize(away), length(away)) * passing;
     let color = clamp(exposed(own) + optics.bent * passing, vec3f(0.0), vec3f(500.0));
     let kept = min(passing.r, min(passing.g, passing.b));
     // Its far sides are never seen from outside.
-    let coverage = optics.coverage * f32(!from_below || view.is_underwater == 1u);
+    let coverage = optics.coverage * f32(!water.from_below || view.is_underwater == 1u);
     return SceneOutput(vec4f(color - optics.behind * kept, 1.0 - kept) * coverage, vec4f(to_srgb(color), 1.0) * (1.0 - kept) * coverage);
 }
 
 fn shaded(fragment: Fragment, surface: Surface, flat_normal: vec3f) -> SceneOutput {
-    if (FEATURES & WATER) != 0u && view.shading == 0u {
-        return shaded_water(fragment, surface, flat_normal);
+    let is_water = (FEATURES & WATER) != 0u && view.shading == 0u;
+    var water: WaterSurface;
+    water.surface = surface;
+    if is_water {
+        water = water_surface(fragment, surface, flat_normal);
+    }
+    // Drivers inline each call of light_of, which is most of the time that a pipeline takes to compile.
+    var light = surface.color.rgb;
+    if is_water || (view.shading == 0u && material.unlit == 0.0) {
+        let mirrored = water.optics.mirrored / vec4f(vec3f(view.exposure), 1.0);
+        light = light_of(water.surface, place_of(fragment, water.surface, flat_normal, mirrored), !is_water && material.blended == material.is_blend);
+    }
+    if is_water {
+        return shaded_water(fragment, water, light, flat_normal);
     }
     let grid = grid_lines(fragment.on_grid, max(fwidth(fragment.on_grid), vec2f(1e-6)) * view.pixels_per_point, 1.0);
     let tint = unpack4x8unorm(fragment.tint);
     var color = surface.color.rgb;
     if view.shading == 0u {
-        var light = surface.color.rgb;
-        if material.unlit == 0.0 {
-            light = light_of(surface, place_of(fragment, surface, flat_normal, vec4f(0.0)), material.blended == material.is_blend);
-        }
         let away = fragment.position;
         color = exposed(fogged(light + surface.glow, normalize(away), length(away)));
     } else if view.shading == 2u {
