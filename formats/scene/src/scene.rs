@@ -139,11 +139,7 @@ impl Patch {
             object.take_if(|object| object.excluded);
         }
         for (_, region) in &mut self.regions {
-            let batches = region.iter().flat_map(|region| &region.batches);
-            let batches =
-                batches.filter(|Batch { key, .. }| key.role.is_drawn_in_game() && !key.covered && !key.excluded);
-            let batches = Vec::from_iter(batches.cloned());
-            *region = (!batches.is_empty()).then(|| Arc::new(Region { batches }));
+            *region = region.as_ref().and_then(Region::shipped);
         }
         self
     }
@@ -197,7 +193,12 @@ impl Scene {
 
     /// As Play and packs have it.
     pub fn shipped(&self) -> Self {
-        self.as_patch().shipped().into()
+        let excluded = self.objects.iter().filter(|(_, object)| object.excluded);
+        let objects = excluded.map(|(id, _)| (*id, None)).collect();
+        let regions = self.regions.iter().map(|(id, region)| (*id, region.shipped())).collect();
+        let mut scene = Self { grid: None, ..self.clone() };
+        scene.apply(&Patch { objects, regions, ..Patch::default() });
+        scene
     }
 
     pub fn references(&self, schemas: &Schemas) -> BTreeSet<AssetRef> {
@@ -215,6 +216,17 @@ impl Scene {
 }
 
 impl Region {
+    /// None if a game draws nothing of it.
+    fn shipped(self: &Arc<Self>) -> Option<Arc<Self>> {
+        let is_shipped = |Batch { key, .. }: &&Batch| key.role.is_drawn_in_game() && !key.covered && !key.excluded;
+        let shipped = self.batches.iter().filter(is_shipped);
+        match shipped.clone().count() {
+            0 => None,
+            count if count == self.batches.len() => Some(self.clone()),
+            _ => Some(Arc::new(Self { batches: shipped.cloned().collect() })),
+        }
+    }
+
     pub fn references(&self) -> impl Iterator<Item = AssetRef> {
         self.batches.iter().map(|batch| AssetRef::new(AssetKind::Material, &batch.key.material))
     }

@@ -57,7 +57,6 @@ pub struct EntityInstance {
     pub inertia: Option<MassProperties>,
     /// It collides as its model's own triangles, as a model that is no entity does.
     pub is_concave: bool,
-    pub(super) has_changed: bool,
     pub(super) solids: OnceLock<[Option<SharedShape>; 2]>,
     pub(super) sensor: Option<Bounds>,
     pub(super) volume: OnceLock<Option<SharedShape>>,
@@ -168,7 +167,6 @@ pub(crate) fn instantiate(
         bodies: [None; 2],
         inertia: None,
         is_concave: false,
-        has_changed: false,
         solids: OnceLock::new(),
         volume: OnceLock::new(),
         rest,

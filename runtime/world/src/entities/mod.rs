@@ -28,10 +28,16 @@ use crate::scene::components::SceneComponents;
 /// The player is an entity too, so that it takes inputs and has a body to draw.
 pub const PLAYER: Id = Id(u64::MAX);
 
+#[derive(Clone)]
+struct Slot {
+    /// Shared with snapshots until it changes.
+    entity: Arc<EntityInstance>,
+    is_in_changed: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Entities {
-    /// Shared with snapshots until they change.
-    all: BTreeMap<Id, Arc<EntityInstance>>,
+    all: BTreeMap<Id, Slot>,
     /// Those that may have changed since the last tick began.
     changed: Vec<Id>,
     pub names: Names,
@@ -70,19 +76,19 @@ impl Entities {
     }
 
     pub fn get(&self, id: Id) -> Option<&EntityInstance> {
-        self.all.get(&id).map(Arc::as_ref)
+        self.all.get(&id).map(|slot| &*slot.entity)
     }
 
     pub fn get_mut(&mut self, id: Id) -> Option<&mut EntityInstance> {
-        let entity = Arc::make_mut(self.all.get_mut(&id)?);
-        if !std::mem::replace(&mut entity.has_changed, true) {
+        let slot = self.all.get_mut(&id)?;
+        if !std::mem::replace(&mut slot.is_in_changed, true) {
             self.changed.push(id);
         }
-        Some(entity)
+        Some(Arc::make_mut(&mut slot.entity))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Id, &EntityInstance)> {
-        self.all.iter().map(|(id, entity)| (*id, entity.as_ref()))
+        self.all.iter().map(|(id, slot)| (*id, &*slot.entity))
     }
 
     /// Those that may have come, gone or changed since the last tick began, and all that play clips. Some come twice.
@@ -91,24 +97,25 @@ impl Entities {
     }
 
     /// Visits those that may have changed since the last call, and those for which `visit` then gave true.
-    pub(crate) fn visit_changed(&mut self, mut visit: impl FnMut(&mut EntityInstance) -> bool) {
+    /// It takes the `Arc`, so that it need not copy what it leaves alone.
+    pub(crate) fn visit_changed(&mut self, mut visit: impl FnMut(&mut Arc<EntityInstance>) -> bool) {
         self.changed.sort_unstable();
         self.changed.dedup();
         self.changed.retain(|id| {
-            self.all.get_mut(id).map(Arc::make_mut).is_some_and(|entity| {
-                entity.has_changed = visit(entity);
-                entity.has_changed
+            self.all.get_mut(id).is_some_and(|slot| {
+                slot.is_in_changed = visit(&mut slot.entity);
+                slot.is_in_changed
             })
         });
     }
 
-    /// Not for moving them, since they do not count as changed.
-    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut EntityInstance)> {
-        self.all.iter_mut().map(|(id, entity)| (*id, Arc::make_mut(entity)))
+    /// Those of a project's own classes. Not for moving them, since they do not count as changed.
+    pub(crate) fn custom_mut(&mut self) -> impl Iterator<Item = (Id, &mut EntityInstance)> {
+        let custom = self.all.iter_mut().filter(|(_, slot)| slot.entity.class.is_custom);
+        custom.map(|(id, slot)| (*id, Arc::make_mut(&mut slot.entity)))
     }
 
-    pub fn insert(&mut self, id: Id, mut entity: EntityInstance) {
-        entity.has_changed = true;
+    pub fn insert(&mut self, id: Id, entity: EntityInstance) {
         self.changed.push(id);
         self.names.set(&entity.source.name, id, true);
         let is_drawn = entity.class.body.owns_brushes() || entity.appearance.models.iter().any(Option::is_some);
@@ -121,11 +128,11 @@ impl Entities {
             .extend((entity.has(Component::Door) && (entity.get(SEALS) || entity.source.is_opaque)).then_some(id));
         self.seeds.extend(entity.has(Component::NavSeed).then_some(id));
         self.player_starts.extend(entity.has(Component::PlayerStart).then_some(id));
-        self.all.insert(id, Arc::new(entity));
+        self.all.insert(id, Slot { entity: entity.into(), is_in_changed: true });
     }
 
     pub fn remove(&mut self, id: Id) -> Option<EntityInstance> {
-        let entity = Arc::unwrap_or_clone(self.all.remove(&id)?);
+        let entity = Arc::unwrap_or_clone(self.all.remove(&id)?.entity);
         self.changed.push(id);
         self.names.set(&entity.source.name, id, false);
         let Self { drawn, fading, followers, loose, portals, seals, seeds, player_starts, .. } = self;
@@ -214,9 +221,9 @@ mod tests {
     fn a_copy_of_the_store_shares_an_entity_until_that_changes() {
         let mut entities = store_of(&[]);
         let snapshot = entities.clone();
-        assert!(Arc::ptr_eq(&entities.all[&Id(1)], &snapshot.all[&Id(1)]));
+        assert!(Arc::ptr_eq(&entities.all[&Id(1)].entity, &snapshot.all[&Id(1)].entity));
         entities.set_enabled(Id(1), false);
-        assert_eq!([&entities, &snapshot].map(|store| store.all[&Id(1)].enabled), [false, true]);
+        assert_eq!([&entities, &snapshot].map(|store| store.all[&Id(1)].entity.enabled), [false, true]);
     }
 
     #[test]

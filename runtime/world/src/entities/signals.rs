@@ -124,7 +124,7 @@ impl Signals {
 impl Entities {
     pub(crate) fn fire(&mut self, id: Id, output: &str, value: &str, activator: Option<Id>) {
         let now = self.clock.time();
-        let Some(instance) = self.all.get_mut(&id).map(Arc::make_mut) else { return };
+        let Some(instance) = self.all.get_mut(&id).map(|slot| Arc::make_mut(&mut slot.entity)) else { return };
         let (source, signals) = (instance.source.clone(), &mut self.signals);
         let wires = source.entity().into_iter().flat_map(|entity| &entity.wires).enumerate();
         for (index, wire) in wires.filter(|(_, wire)| wire.output == output) {

@@ -57,7 +57,7 @@ pub(crate) fn reload(scene: &mut StaticScene, entities: &mut Entities, sim: &mut
 
 /// Of the entities whose classes have changed since they were made.
 pub(crate) fn redeclare_all(scene: &mut StaticScene, entities: &mut Entities, sim: &Simulation) {
-    for (id, entity) in entities.iter_mut().filter(|(_, entity)| entity.class.is_custom) {
+    for (id, entity) in entities.custom_mut() {
         let (old, new) = (&entity.class, sim.registry.class(&entity.class.name).map(|class| &class.schema));
         let is_changed = |new: &&Arc<ClassSchema>| {
             !Arc::ptr_eq(old, new)

@@ -1,5 +1,7 @@
 //! One step of a world, phase by phase.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use transom_core::{Component, Id};
 use transom_level::replay::Input;
@@ -41,9 +43,12 @@ fn animate(scene: &StaticScene, entities: &mut Entities, sim: &mut Simulation) {
     effects::step_effects(scene, entities, sim);
     let now = entities.clock.time();
     entities.visit_changed(|entity| {
-        if entity.stored {
+        let is_still =
+            entity.previous == entity.poses() && entity.appearance.animator.is_none() && entity.emitter.is_none();
+        if entity.stored || is_still {
             return false;
         }
+        let entity = Arc::make_mut(entity);
         entity.previous = entity.poses();
         if let Some((animator, model)) = entity.appearance.animated_mut() {
             animator.step(model, now);
