@@ -1,7 +1,8 @@
 //! Which things hang together.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use glam::Vec3;
 
 /// Sets of numbers that can be joined.
@@ -36,7 +37,7 @@ impl Islands {
 
 /// Triangles, by index, in the shapes that they form where their corners are within about 0.1 mm.
 pub fn connected_shapes(triangles: &[[Vec3; 3]]) -> Vec<Vec<usize>> {
-    let (mut islands, mut first_at) = (Islands::new(triangles.len()), HashMap::new());
+    let (mut islands, mut first_at) = (Islands::new(triangles.len()), HashMap::default());
     for (index, corner) in
         triangles.iter().enumerate().flat_map(|(index, triangle)| triangle.map(|corner| (index, corner)))
     {

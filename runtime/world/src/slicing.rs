@@ -1,7 +1,8 @@
 //! Between models and the shells that are cut.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use transom_core::model::{Mesh, Model, Vertex};
 use transom_geometry::{Shading, Shell, ShellError};
 
@@ -20,7 +21,7 @@ pub fn shell_of(model: &Model) -> Result<Shell, ShellError> {
 
 /// By material, and under none, the caps.
 pub fn meshes_of(shell: &Shell) -> BTreeMap<Option<u32>, Mesh> {
-    let (mut meshes, mut places) = (BTreeMap::<_, Mesh>::new(), HashMap::new());
+    let (mut meshes, mut places) = (BTreeMap::<_, Mesh>::new(), HashMap::default());
     for facet in shell.facets() {
         let mesh = meshes.entry(facet.material).or_default();
         for (position, Shading { normal, uv, color }) in shell.triangle(facet).into_iter().zip(facet.shading) {

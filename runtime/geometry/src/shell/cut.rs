@@ -3,8 +3,9 @@
 //! Each side is made by itself, and takes a point on the plane to lie just beyond it. So no triangle is a special case,
 //! and the rim is whole loops by construction, wherever the plane runs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use glam::{DVec2, DVec3};
 
 use super::cap::{self, Corner};
@@ -41,7 +42,7 @@ impl Shell {
         let edges = |of_caps: bool| {
             self.facets.iter().filter(move |facet| facet.material.is_none() == of_caps).flat_map(Facet::edges)
         };
-        let of_caps = std::collections::HashSet::<_>::from_iter(edges(true));
+        let of_caps = HashSet::<_>::from_iter(edges(true));
         edges(false)
             .filter(move |[from, to]| of_caps.contains(&[*to, *from]))
             .map(|ends| ends.map(|end| self.point(end)))
@@ -51,7 +52,7 @@ impl Shell {
         let count =
             self.facets.iter().filter(|facet| facet.corners.iter().any(|point| heights[*point as usize] < 0.0)).count();
         let kept = Self { points: self.points.clone(), facets: Vec::with_capacity(count + count / 4) };
-        let mut side = Side { kept, heights, crossings: HashMap::new(), rim: Vec::new(), same: Vec::new() };
+        let mut side = Side { kept, heights, crossings: HashMap::default(), rim: Vec::new(), same: Vec::new() };
         for facet in &self.facets {
             side.clip(facet);
         }

@@ -5,8 +5,7 @@ mod cut;
 mod measure;
 mod skin;
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use glam::{DAffine3, DVec3, I64Vec3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +80,7 @@ impl Shell {
 
     /// From triangles, each with a number for its material.
     pub fn new(triangles: impl IntoIterator<Item = ([(Vec3, Shading); 3], u32)>) -> Result<Self, ShellError> {
-        let (mut shell, mut cells) = (Self::default(), HashMap::new());
+        let (mut shell, mut cells) = (Self::default(), HashMap::default());
         for (own, material) in triangles {
             let corners @ [a, b, c] = own.map(|(position, _)| shell.weld(position.as_dvec3(), &mut cells));
             if a != b && b != c && c != a {

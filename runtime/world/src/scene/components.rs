@@ -1,8 +1,9 @@
 //! What entities add to the lighting and the scenery, indexed so that a view pays only for what it sees.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use transom_core::{Bounds, CubeMap, Id, Lamp, Material, Pattern, Texture};
 use transom_geometry::{Frustum, SpatialIndex};

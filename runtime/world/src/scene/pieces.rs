@@ -1,8 +1,8 @@
 //! A model as it is drawn: levels of detail, each in the pieces that are culled and sorted one by one.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::Vec3;
 use transom_core::model::setup::MAX_LODS;
 use transom_core::model::{BakedLod, BakedModel, Part, Subset};
@@ -119,7 +119,7 @@ fn merged(parts: Vec<Part>) -> Vec<Part> {
     if parts.len() < MERGED_FROM {
         return parts;
     }
-    let (mut merged, mut places) = (Vec::<Part>::new(), HashMap::new());
+    let (mut merged, mut places) = (Vec::<Part>::new(), HashMap::default());
     for part in parts {
         let kind =
             (part.material, part.mesh.is_skinned(), part.mesh.second_uvs.is_empty(), part.mesh.tangents.is_empty());

@@ -1,8 +1,9 @@
 //! The batched faces of brushes and meshes, ready to draw.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use transom_assets::Assets;
 use transom_core::{AssetPath, Bounds, Id, Material, Model, Role};
 use transom_geometry::SpatialIndex;

@@ -1,8 +1,9 @@
 //! The jointer, which finds where parts lie against one another and against the level.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use transom_core::component::HELD;
@@ -113,7 +114,7 @@ pub fn join_parts(
     modules: &[Id],
     destruction: &mut Destruction,
 ) -> BTreeSet<PartId> {
-    let (mut shells, mut of_level) = (Shells::new(), HashMap::new());
+    let (mut shells, mut of_level) = (Shells::default(), HashMap::default());
     let (mut index, mut known) = (SpatialIndex::default(), Vec::<(PartId, Id, bool, Faces)>::new());
     for (module, entity) in modules.iter().filter_map(|id| Some((*id, entities.get(*id)?))) {
         let held = if entity.pose == entity.rest { entity.text(HELD) } else { "loose" };

@@ -1,8 +1,9 @@
 //! Making parts of a module's brushes and model.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use glam::{Affine3A, DVec3, Vec2, Vec3};
 use rapier3d::prelude::{MassProperties, Pose, SharedShape};
 use transom_core::component::{CAN_BE_CUT, DENSITY, INSIDE, JOINT_STRENGTH, PATTERN, PIECES, RIND};
@@ -225,7 +226,7 @@ type Drawn = ([Vertex; 3], u32);
 fn triangles_by_brush(faces: &Piece) -> HashMap<Id, Vec<Drawn>> {
     let (batches, mut found) = (
         if let Source::Region(region) = &faces.source { &region.batches[..] } else { &[] },
-        HashMap::<_, Vec<_>>::new(),
+        HashMap::<_, Vec<_>>::default(),
     );
     for (material, batch) in
         (0..).zip(batches).filter(|(_, batch)| batch.key.role.is_drawn_in_game() && !batch.key.blend)

@@ -54,7 +54,7 @@ impl SavedDestruction {
 
     /// Gives the entities of its bodies their shapes and their faces.
     pub fn into_destruction(self, scene: &StaticScene, entities: &mut Entities) -> Result<Destruction, String> {
-        let (mut destruction, mut solids, mut shells) = (self.others, BTreeMap::new(), Shells::new());
+        let (mut destruction, mut solids, mut shells) = (self.others, BTreeMap::new(), Shells::default());
         for (id, saved) in self.parts {
             let module = entities.get(saved.module).ok_or("a cut part has no module")?;
             let own = match solids.entry(saved.module) {

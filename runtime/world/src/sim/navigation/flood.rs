@@ -1,7 +1,6 @@
 //! Floods the grid outwards from its seeds.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::prelude::Pose;
 use transom_core::component::{DESTINATION, LINKED, REACH};
@@ -148,10 +147,10 @@ pub(super) fn flood(
         walking,
         tiles,
         seeds: seeds.iter().map(|(at, reach)| (at.xz(), *reach)).collect(),
-        barred: HashMap::new(),
+        barred: HashMap::default(),
         cells: Vec::new(),
         gaps: Vec::new(),
-        columns: HashMap::new(),
+        columns: HashMap::default(),
     };
     for point in painted_out {
         flood.bar(point, 0.0);
@@ -348,7 +347,7 @@ impl Flood<'_> {
 
     /// A door has each cell that it stands in or beside, so that no step goes through it from one free cell to another.
     fn doors(&self, grid: &WalkGrid) -> Vec<(u32, Id)> {
-        let (mut doors, Walking { cell, step, height, .. }) = (HashSet::new(), self.walking);
+        let (mut doors, Walking { cell, step, height, .. }) = (HashSet::default(), self.walking);
         for (id, door) in
             self.entities.iter().filter(|(_, entity)| entity.has(Component::Door) && !entity.source.excluded)
         {
