@@ -214,6 +214,9 @@ impl Parser<'_> {
             self.expect("{")?;
         }
         let (mut brush, mut spans) = (MapBrush { line, ..MapBrush::default() }, Vec::new());
+        // Most are boxes.
+        brush.faces.reserve_exact(6);
+        spans.reserve_exact(6);
         let mut start = self.tokens.boundary();
         while !self.tokens.accept("}") {
             brush.faces.push(self.face(is_primitive)?);

@@ -1,6 +1,6 @@
 //! A map's lights as Transom's, by the formulas of ericw-tools and of Source's compiler.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec3};
 use transom_codecs::map::UNITS_PER_METRE;
@@ -173,9 +173,10 @@ impl Lighting {
 
     /// Names what the map asks of its light compiler and does not get.
     pub fn omissions(&self, all: &BTreeMap<Id, Converted>) -> Option<Problem> {
-        let everything = || all.values().map(|converted| &converted.keys).chain([&self.world]);
-        let has_key =
-            |key: &str| everything().filter_map(|keys| keys.0.get(key)).any(|value| value != "" && value != "0");
+        let everything = all.values().map(|converted| &converted.keys).chain([&self.world]).flat_map(|keys| &keys.0);
+        let asked =
+            everything.filter(|(key, value)| IGNORED_KEYS.contains(&key.as_str()) && *value != "" && *value != "0");
+        let ignored = BTreeSet::from_iter(asked.map(|(key, _)| key));
         let suns = lights_of(all).filter(|light| light.class() == "light_environment" || light.is_set("_sun")).count();
         let others = [
             (
@@ -187,8 +188,7 @@ impl Lighting {
             (self.is_over_limit, format!("surface lights past the first {MAX_PIECES}")),
         ];
         let others = others.into_iter().filter(|(is_used, _)| *is_used).map(|(_, name)| name);
-        let names =
-            Vec::from_iter(IGNORED_KEYS.into_iter().filter(|key| has_key(key)).map(str::to_owned).chain(others));
+        let names = Vec::from_iter(ignored.into_iter().cloned().chain(others));
         let message = format!("The map's light is baked here without these: {}", names.join(", "));
         (!names.is_empty()).then(|| Problem::new(Severity::Warning, ProblemKind::Import, message))
     }
