@@ -1,4 +1,4 @@
-//! Exporting lq_e1m1 again after one move, and loading its pack.
+//! Exporting lq_e1m1 again after one move, and loading its pack: with baked light, and with none.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -7,7 +7,9 @@ use cpu_time::ProcessTime;
 use transom::Setup;
 use transom::export::{Exporter, Format};
 use transom_document::{Motion, Placeable, ops};
+use transom_level::Settings;
 use transom_runtime::{Game, Pack};
+use transom_scene::lighting::{LIGHTING, LightModel};
 
 fn median(mut times: Vec<Duration>) -> Duration {
     times.sort();
@@ -26,23 +28,32 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     .0;
     let (prop, path) = (ops::instantiate(&document, &Placeable::Class("prop".into()))?, folder.path().join("a.tpack"));
     let ids = document.edit("Add", |tx| tx.add([prop]))?;
-    let [mut wall, mut cpu, mut loading] = [const { Vec::new() }; 3];
-    for _ in 0..7 {
-        document.edit("Move", |tx| ops::apply_motion(tx, ids.clone(), Motion::Move(glam::DVec3::X)))?;
-        let (started, used) = (Instant::now(), ProcessTime::now());
-        transom_core::write_file(&path, &Exporter::new(&[&document], Format::Pack)?.run(&Default::default())?.bytes)?;
-        wall.push(started.elapsed());
-        cpu.push(used.elapsed());
-        let used = ProcessTime::now();
-        let game = Game::new(&Pack::open(&path)?);
-        loading.push(used.elapsed());
-        drop(game);
+    for model in [LightModel::Quake, LightModel::Flat] {
+        let set =
+            |settings: &mut Settings| drop(settings.properties.insert(LIGHTING.name().into(), model.name().into()));
+        document.edit("Lighting", |tx| tx.change_settings(set))?;
+        let [mut wall, mut cpu, mut loading] = [const { Vec::new() }; 3];
+        for _ in 0..7 {
+            document.edit("Move", |tx| ops::apply_motion(tx, ids.clone(), Motion::Move(glam::DVec3::X)))?;
+            let (started, used) = (Instant::now(), ProcessTime::now());
+            transom_core::write_file(
+                &path,
+                &Exporter::new(&[&document], Format::Pack)?.run(&Default::default())?.bytes,
+            )?;
+            wall.push(started.elapsed());
+            cpu.push(used.elapsed());
+            let used = ProcessTime::now();
+            let game = Game::new(&Pack::open(&path)?);
+            loading.push(used.elapsed());
+            drop(game);
+        }
+        println!(
+            "{} lighting: exporting again: {:.0?}, {:.0?} of CPU; loading into a world: {:.0?}",
+            model.name(),
+            median(wall),
+            median(cpu),
+            median(loading)
+        );
     }
-    println!(
-        "exporting again: {:.0?}, {:.0?} of CPU; loading into a world: {:.0?}",
-        median(wall),
-        median(cpu),
-        median(loading)
-    );
     Ok(())
 }
