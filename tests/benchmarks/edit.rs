@@ -2,11 +2,14 @@
 
 #[path = "../support/crowd.rs"]
 mod crowd;
+#[path = "../support/timing.rs"]
+mod timing;
 
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use glam::DVec3;
+use timing::Spread;
 use transom::{Session, Setup};
 use transom_core::Id;
 use transom_document::{Document, EditError, Motion, ops};
@@ -27,8 +30,8 @@ fn timed(
     Ok(elapsed)
 }
 
-/// The times of moving and of undoing, each sorted. Every edit takes another object, so that none is in a warm cache.
-fn measure(count: u64) -> Result<[Vec<Duration>; 2], EditError> {
+/// The times of moving and of undoing. Every edit takes another object, so that none is in a warm cache.
+fn measure(count: u64) -> Result<[Spread; 2], EditError> {
     let setup = Setup::new(&[]);
     let level = crowd::level(count);
     let mut session = Session::new(
@@ -46,25 +49,16 @@ fn measure(count: u64) -> Result<[Vec<Duration>; 2], EditError> {
     for _ in 0..EDITS {
         undos.push(timed(&mut session, |document| document.undo().map(drop))?);
     }
-    moves.sort();
-    undos.sort();
-    Ok([moves, undos])
+    Ok([moves, undos].map(Spread::of))
 }
 
 fn main() -> Result<(), EditError> {
-    let micros = |time: Duration| time.as_secs_f64() * 1e6;
-    let mean = |times: &[Duration]| micros(times.iter().sum()) / times.len() as f64;
     let (small, large) = (measure(1000)?, measure(100_000)?);
     for (name, (small, large)) in ["move", "undo"].into_iter().zip(small.iter().zip(&large)) {
         for (count, times) in [("1,000", small), ("100,000", large)] {
-            let [median, p99, worst] = [50, 99, 100].map(|percent| micros(times[(times.len() - 1) * percent / 100]));
-            println!(
-                "{name} among {count:>7}: mean {:6.1} us, median {median:6.1}, 99th percentile {p99:6.1}, worst \
-                 {worst:6.1}",
-                mean(times)
-            );
+            println!("{name} among {count:>7}: mean {:.1?}, {times}", times.mean());
         }
-        println!("{name}: ratio of means {:.2}", mean(large) / mean(small));
+        println!("{name}: ratio of means {:.2}", large.mean().div_duration_f64(small.mean()));
     }
     Ok(())
 }

@@ -1,13 +1,12 @@
 //! Reading an FGD of 5 MB from disk, and resolving all that its classes inherit.
 
 use std::fmt::Write;
-use std::time::Instant;
 
+use divan::Bencher;
 use transom_interop::game::LoadedDefinitions;
 
 const BYTES: usize = 5_000_000;
 const BASES: usize = 200;
-const RUNS: usize = 9;
 
 /// Shaped as Source's are: bases that build on each other, with help, choices, flags, inputs and outputs.
 fn fgd() -> Result<String, std::fmt::Error> {
@@ -37,25 +36,19 @@ fn fgd() -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder = tempfile::tempdir()?;
+#[divan::bench(args = [false, true], sample_count = 9)]
+fn read_with_inherited_keys(bencher: Bencher, resolves: bool) {
+    let folder = tempfile::tempdir().expect("there is a folder for temporary files");
     let files = [folder.path().join("large.fgd")];
-    std::fs::write(&files[0], fgd()?)?;
-    let (mut times, mut counts) = (Vec::new(), (0, 0));
-    for _ in 0..RUNS {
-        let start = Instant::now();
+    std::fs::write(&files[0], fgd().expect("a string takes any text")).expect("the folder is writable");
+    bencher.bench_local(|| {
         let loaded = LoadedDefinitions::read(&files, None, &Default::default());
-        let (classes, read) = (loaded.classes.classes(), start.elapsed());
-        counts = (classes.len(), classes.iter().map(|class| class.keys().len()).sum());
-        times.push([start.elapsed(), read].map(|time| time.as_secs_f64() * 1e3));
-        if let Some(error) = loaded.errors.first() {
-            return Err(error.clone().into());
-        }
-    }
-    times.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    let ((classes, keys), [resolved, read]) = (counts, times[RUNS / 2]);
-    println!(
-        "5 MB, {classes} classes: loaded in {read:.0} ms; with all {keys} inherited keys, {resolved:.0} ms (median)"
-    );
-    Ok(())
+        assert_eq!((loaded.errors.len(), loaded.classes.classes().len()), (0, 6617));
+        let keys: usize = loaded.classes.classes().iter().filter(|_| resolves).map(|class| class.keys().len()).sum();
+        (loaded, keys)
+    });
+}
+
+fn main() {
+    divan::main();
 }

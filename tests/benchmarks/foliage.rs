@@ -1,11 +1,15 @@
 //! Opening, walking in and painting a wood of 2 by 2 km, with a million trees and ten tufts a square metre.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use glam::{DVec3, IVec2, Vec2, Vec3};
+use timing::{Spread, on_thread};
 use transom::{Session, Setup};
 use transom_core::model::Mesh;
 use transom_core::{Bounds, Id, Overlay, Transform};
@@ -45,11 +49,8 @@ fn wood(chunks: u32) -> Level {
     Level::from_objects(kinds.map(|kind| Object::new("", kind)))
 }
 
-fn report(what: &str, mut times: Vec<Duration>) {
-    times.sort();
-    let [median, p99, worst] =
-        [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3);
-    println!("  {what}: median {median:.2} ms, 99th percentile {p99:.2}, worst {worst:.2}");
+fn report(what: &str, times: Vec<Duration>) {
+    println!("  {what}: {}", Spread::of(times));
 }
 
 /// At 5 m/s and 60 frames a second, turning slowly, with the sun's three cascades.
@@ -91,9 +92,8 @@ fn open(chunks: u32, view_distance: f64) -> Result<Session> {
 fn walk(session: &Session) {
     let (mut times, mut calls) = (Vec::new(), 0);
     for step in 1..2400 {
-        let start = ThreadTime::now();
-        let frame = frame(session, step);
-        times.push(start.elapsed());
+        let (time, frame) = on_thread(|| frame(session, step));
+        times.push(time);
         calls = frame
             .views()
             .map(|view| view.plants.iter().map(|planted| planted.copies.piece.parts.len()).sum())
@@ -123,9 +123,7 @@ fn submit(session: &Session) -> Result<()> {
                 Arc::new(Piece { model: model.clone(), parts, bounds: *bounds, source: source.clone() });
         }
         let mut cost = |frame: &Frame| {
-            let start = ThreadTime::now();
-            renderer.draw(frame, &Overlay::default(), &canvas.target, &canvas.view);
-            let elapsed = start.elapsed();
+            let (elapsed, _) = on_thread(|| renderer.draw(frame, &Overlay::default(), &canvas.target, &canvas.view));
             canvas.read(&gpu).map(|_| elapsed)
         };
         let with = cost(&frame)?;

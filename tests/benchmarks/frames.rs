@@ -6,13 +6,15 @@ mod crowd;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
+#[path = "../support/timing.rs"]
+mod timing;
 
 use std::sync::Arc;
 
-use cpu_time::ThreadTime;
 use egui::{Event, PointerButton, vec2};
 use glam::DVec3;
 use support::driver::Driver;
+use timing::{Spread, on_thread};
 use transom_core::{Id, Transform};
 use transom_level::{Entity, Kind, Object};
 
@@ -54,16 +56,13 @@ fn turn(editor: &mut Driver, degrees_down: f32, case: &str) {
         let input = editor.harness.input_mut();
         input.events.push(Event::PointerMoved(pointer + vec2(index as f32 / 2.0, 0.0)));
         input.time = Some(time);
-        let start = ThreadTime::now();
-        editor.harness.step();
-        let taken = start.elapsed().as_secs_f64() * 1e3;
+        let (taken, _) = on_thread(|| editor.harness.step());
         editor.app().device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
         taken
     };
-    let mut times = Vec::from_iter((0..FIRST_FRAMES + FRAMES).map(frame)).split_off(FIRST_FRAMES);
+    let times = Vec::from_iter((0..FIRST_FRAMES + FRAMES).map(frame)).split_off(FIRST_FRAMES);
     assert!(editor.app().repaints() - repaints >= FRAMES as u64);
-    times.sort_by(f64::total_cmp);
-    println!("{case}: median {:.2} ms, worst {:.2} ms", times[FRAMES / 2], times[FRAMES - 1]);
+    println!("{case}: {}", Spread::of(times));
     editor.button(PointerButton::Secondary, false);
 }
 

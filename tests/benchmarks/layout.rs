@@ -1,26 +1,17 @@
 //! CPU time on e1m1 for a frame of the ray-cast view, for its AI grid, and for a path across that.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::error::Error;
 use std::path::Path;
-use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use glam::Vec3;
+use timing::{Spread, on_thread};
 use transom::Setup;
 use transom_core::Transform;
 use transom_level::{Entity, Kind, Object};
 use transom_world::{Doors, Scanning, World};
-
-fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
-    let start = ThreadTime::now();
-    let result = work();
-    (start.elapsed(), result)
-}
-
-fn report(what: &str, mut times: Vec<Duration>) {
-    times.sort();
-    println!("{what}: median {:.2?}, p99 {:.2?}", times[times.len() / 2], times[times.len() * 99 / 100]);
-}
 
 fn main() -> Result<(), Box<dyn Error>> {
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name a folder that holds e1m1.map")?;
@@ -45,7 +36,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let world = World::new(&scene, document.assets(), &setup.registry);
 
     // Before Play, which floods it.
-    let (time, grid) = timed(|| world.walk_grid().cloned());
+    let (time, grid) = on_thread(|| world.walk_grid().cloned());
     let world = world.into_play(None);
     let grid = grid.ok_or("there is no grid")?;
     let island_of =
@@ -64,18 +55,16 @@ fn main() -> Result<(), Box<dyn Error>> {
             grid.cells[random.usize(..grid.cells.len())].center + Vec3::Y * world.eye_height(),
             random.f32() * std::f32::consts::TAU,
         );
-        timed(|| world.scan(Scanning { eye, yaw, field_of_view: 90f32.to_radians(), columns: 320, limit: 80.0 })).0
+        on_thread(|| world.scan(Scanning { eye, yaw, field_of_view: 90f32.to_radians(), columns: 320, limit: 80.0 })).0
     };
-    report("a frame of 320 columns", (0..1000).map(frame).collect());
+    println!("a frame of 320 columns: {}", Spread::of((0..1000).map(frame)));
 
     let pairs = (0..1000).map(|_| [(); 2].map(|()| largest[random.usize(..largest.len())]));
     let mut paths = Vec::from_iter(
-        pairs.map(|[from, to]| timed(|| world.find_path(from, to, Doors::AllOpen).map_or(0, |path| path.len()))),
+        pairs.map(|[from, to]| on_thread(|| world.find_path(from, to, Doors::AllOpen).map_or(0, |path| path.len()))),
     );
     paths.sort_by_key(|(_, steps)| std::cmp::Reverse(*steps));
-    report(
-        &format!("the 100 longest of 1,000 paths, of up to {} cells", paths[0].1),
-        paths[..100].iter().map(|path| path.0).collect(),
-    );
+    let longest = Spread::of(paths[..100].iter().map(|path| path.0));
+    println!("the 100 longest of 1,000 paths, of up to {} cells: {longest}", paths[0].1);
     Ok(())
 }

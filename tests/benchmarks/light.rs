@@ -1,11 +1,15 @@
 //! Bounced light on real maps: from nothing on one thread and on two, while e1m1 is edited, and at ten times its size.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use glam::DVec3;
+use timing::{Spread, on_wall};
 use transom::{Session, Setup};
 use transom_bake::BakeMode;
 use transom_core::Id;
@@ -18,21 +22,11 @@ fn open(map: &Path, setup: &Setup) -> Outcome<Document> {
     Ok(transom_document::storage::import_map(map, &[], map, &setup.environment)?.0)
 }
 
-/// The median and the worst, in milliseconds.
-fn spread(mut times: Vec<Duration>) -> [u128; 2] {
-    times.sort();
-    [times.len() / 2, times.len() - 1].map(|index| times[index].as_millis())
-}
-
-fn from_nothing(document: &Document, threads: usize) -> Outcome<u128> {
+fn from_nothing(document: &Document, threads: usize) -> Outcome<Duration> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
-    let once = |_| {
-        let start = Instant::now();
-        pool.install(|| transom_bake::lighting(level, schemas, assets));
-        start.elapsed()
-    };
-    Ok(spread((0..5).map(once).collect())[0])
+    let once = |_| on_wall(|| pool.install(|| drop(transom_bake::lighting(level, schemas, assets)))).0;
+    Ok(Spread::of((0..5).map(once)).median())
 }
 
 /// Until the world has other light, asking as often as the window does. None if the edit changed none.
@@ -77,8 +71,7 @@ fn edits(map: &Path, setup: &Setup) -> Outcome<()> {
             times.extend(until_new_light(&mut session, start));
             session.document.undo()?;
         }
-        let (count, [median, worst]) = (times.len(), spread(times));
-        println!("{what}, {count} times: median {median} ms, worst {worst} ms");
+        println!("{what}: {}", Spread::of(times));
     }
     Ok(())
 }
@@ -117,7 +110,7 @@ fn main() -> Outcome<()> {
     for name in ["dm4", "e1m1", "lq_e0m1", "lq_e1m1"] {
         let document = open(&maps.join(format!("{name}.map")), &setup)?;
         let (one, two) = (from_nothing(&document, 1)?, from_nothing(&document, 2)?);
-        println!("{name}: {one} ms on one thread, {two} ms on two, {:.2} times as fast", one as f64 / two as f64);
+        println!("{name}: {one:.0?} on one thread, {two:.0?} on two, {:.2} times as fast", one.div_duration_f64(two));
     }
     edits(&e1m1, &setup)?;
     for count in [1, 10] {

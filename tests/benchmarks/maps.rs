@@ -1,12 +1,16 @@
 //! Importing, drawing, editing, saving and walking real maps. `TRANSOM_MAPS` names a folder that holds `lq_e3m4.map`
 //! and `lq_e1m1.map` (LibreQuake), and `e1m1.map` (Quake).
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::error::Error;
 use std::path::Path;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
 use glam::{DVec3, Vec2, Vec3};
+use timing::Spread;
 use transom::{Session, Setup};
 use transom_core::{Id, Overlay};
 use transom_document::storage::{self, import_map};
@@ -28,10 +32,6 @@ struct Bench {
     canvas: Canvas,
 }
 
-fn millis(start: ThreadTime) -> f64 {
-    start.elapsed().as_secs_f64() * 1e3
-}
-
 impl Bench {
     fn import(&self, file: &Path) -> Result<Document> {
         Ok(import_map(file, &[], file, &self.setup.environment)?.0)
@@ -46,15 +46,15 @@ impl Bench {
     fn import_and_draw(&mut self, file: &Path) -> Result<()> {
         let start = ThreadTime::now();
         let document = self.import(file)?;
-        let (imported, problems) = (millis(start), document.problems().len());
+        let (imported, problems) = (start.elapsed(), document.problems().len());
         let session = Session::new(document, &self.setup.registry, Default::default());
-        let (baked, bounds) = (millis(start), session.world().bounds().ok_or("the map is empty")?);
+        let (baked, bounds) = (start.elapsed(), session.world().bounds().ok_or("the map is empty")?);
         self.draw(&session, Camera::framing(bounds.center(), bounds.radius(), Vec3::NEG_ONE, 1.0), &Overlay::default());
         let brushes = session.document.level().objects.values().filter(|object| object.brush().is_some()).count();
         println!(
-            "{brushes} brushes, {problems} problems: imported at {imported:.0} ms, baked at {baked:.0} ms, all drawn \
-             at {:.0} ms",
-            millis(start)
+            "{brushes} brushes, {problems} problems: imported at {imported:.0?}, baked at {baked:.0?}, all drawn \
+             at {:.0?}",
+            start.elapsed()
         );
         Ok(())
     }
@@ -75,14 +75,13 @@ impl Bench {
                 session.document.edit("Move", |tx| ops::apply_motion(tx, [**id], Motion::Move(DVec3::Y)))?;
                 session.sync();
                 std::hint::black_box(session.document.problems());
-                times[0].push(millis(start));
+                times[0].push(start.elapsed());
                 let start = Instant::now();
                 storage::save_as(&mut session.document, &copy)?;
-                times[1].push(start.elapsed().as_secs_f64() * 1e3);
+                times[1].push(start.elapsed());
             }
-            times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
-            let [edit, save] = times.map(|times| [times[times.len() / 2], times[times.len() - 1]]);
-            println!("moving {name} in place: {edit:.1?} ms; saving then: {save:.1?} ms (median and worst)");
+            let [edit, save] = times.map(Spread::of);
+            println!("moving {name} in place: {edit}; saving then: {save}");
         }
         Ok(())
     }
@@ -140,22 +139,15 @@ impl Bench {
                 std::hint::black_box(session.document.problems());
                 let overlay =
                     tools.overlay(&session.document, &viewport, &query::markers(&session.document, &viewport));
-                times[0].extend(has_moved.then(|| millis(start)));
+                times[0].extend(has_moved.then(|| start.elapsed()));
                 self.draw(&session, viewport.camera, &overlay);
-                times[1].extend(has_moved.then(|| millis(start)));
+                times[1].extend(has_moved.then(|| start.elapsed()));
             }
             tools.cancel(&mut session.document);
             session.sync();
         }
-        for (name, mut times) in ["to the patched world and overlay", "to the submitted picture"].into_iter().zip(times)
-        {
-            times.sort_by(f64::total_cmp);
-            let [median, p99, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
-            println!(
-                "{} steps among {} brushes, {name}: median {median:.2} ms, 99th percentile {p99:.2}, worst {worst:.2}",
-                times.len(),
-                brushes.len()
-            );
+        for (name, times) in ["to the patched world and overlay", "to the submitted picture"].into_iter().zip(times) {
+            println!("a step among {} brushes, {name}: {}", brushes.len(), Spread::of(times));
         }
         Ok(())
     }

@@ -1,20 +1,19 @@
 //! Exporting lq_e1m1 again after one move, and loading its pack: with baked light, and with none.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use cpu_time::ProcessTime;
+use timing::Spread;
 use transom::Setup;
 use transom::export::{Exporter, Format};
 use transom_document::{Motion, Placeable, ops};
 use transom_level::Settings;
 use transom_runtime::{Game, Pack};
 use transom_scene::lighting::{LIGHTING, LightModel};
-
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
-}
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name the folder of maps")?;
@@ -50,9 +49,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!(
             "{} lighting: exporting again: {:.0?}, {:.0?} of CPU; loading into a world: {:.0?}",
             model.name(),
-            median(wall),
-            median(cpu),
-            median(loading)
+            Spread::of(wall).median(),
+            Spread::of(cpu).median(),
+            Spread::of(loading).median()
         );
     }
     Ok(())

@@ -6,20 +6,15 @@ mod crowd;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
+#[path = "../support/timing.rs"]
+mod timing;
 
-use cpu_time::ThreadTime;
 use support::driver::Driver;
+use timing::{Spread, on_thread};
 
 fn scroll_outliner(editor: &mut Driver, case: &str) {
     editor.move_to(editor.find("Find object") + egui::vec2(20.0, 150.0));
-    let frame = |_| {
-        let start = ThreadTime::now();
-        editor.scroll(-40.0);
-        start.elapsed().as_secs_f64() * 1e3
-    };
-    let mut times = Vec::from_iter((0..300).map(frame));
-    times.sort_by(f64::total_cmp);
-    println!("{case}: median {:.2} ms, 99th percentile {:.2} ms", times[150], times[296]);
+    println!("{case}: {}", Spread::of((0..300).map(|_| on_thread(|| editor.scroll(-40.0)).0)));
 }
 
 fn main() {

@@ -1,10 +1,13 @@
 //! Stepping particles, the time from a save to the new effect, and editing real scripts.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
+use timing::{Spread, on_thread};
 use transom::{Session, Setup, Watcher};
 use transom_assets::{Folder, Source as _};
 use transom_codecs::aurora::{self, Effect, Script};
@@ -25,14 +28,9 @@ fn step(name: &str, script: Script, copies: u64) {
         swarm.add(Sampler::seeded(seed), Source::AT_ORIGIN, &Void);
     }
     (0..256).for_each(|_| swarm.step(&Void));
-    let run = |_| {
-        let start = ThreadTime::now();
-        (0..128).for_each(|_| swarm.step(&Void));
-        start.elapsed().as_nanos() as f64 / 128.0 / swarm.count() as f64
-    };
-    let mut times = Vec::from_iter((0..9).map(run));
-    times.sort_by(f64::total_cmp);
-    println!("{name}, {} particles: {:.2} ns a particle a step", swarm.count(), times[4]);
+    let run = |_| on_thread(|| (0..128).for_each(|_| swarm.step(&Void))).0;
+    let median = Spread::of((0..9).map(run)).median().as_nanos() as f64;
+    println!("{name}, {} particles: {:.2} ns a particle a step", swarm.count(), median / 128.0 / swarm.count() as f64);
 }
 
 fn reload() -> Outcome {
@@ -67,8 +65,7 @@ fn reload() -> Outcome {
         }
         times.push(start.elapsed());
     }
-    times.sort();
-    println!("from a save to the new effect running: median {:.0?}, worst {:.0?}", times[10], times[20]);
+    println!("from a save to the new effect running: {}", Spread::of(times));
     Ok(())
 }
 

@@ -3,12 +3,14 @@
 #[path = "../support/pilot.rs"]
 #[expect(dead_code)]
 mod pilot;
+#[path = "../support/timing.rs"]
+mod timing;
 
 use std::error::Error;
 use std::path::Path;
 
-use cpu_time::ProcessTime;
 use glam::DVec3;
+use timing::{Spread, on_process};
 use transom::{Session, Setup};
 use transom_core::{Id, Transform};
 use transom_document::Document;
@@ -18,27 +20,18 @@ use transom_world::TICK;
 
 use crate::pilot::Pilot;
 
-fn milliseconds(work: impl FnOnce()) -> f64 {
-    let start = ProcessTime::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e3
-}
-
 fn start(name: &str, document: Document, setup: &Setup) -> Session {
     let mut session = Session::new(document, &setup.registry, Default::default());
     let mut press = || {
         session.stop();
-        milliseconds(|| {
+        let (time, ()) = on_process(|| {
             session.play(None);
             session.advance(TICK, &Input::default());
-        })
+        });
+        time
     };
     let times = [(); 5].map(|()| press());
-    println!(
-        "{name}: F5 to the first tick {:.1} ms, at worst {:.1} ms",
-        times[0],
-        times.into_iter().fold(0.0, f64::max)
-    );
+    println!("{name}: F5 to the first tick {:.1?} at first; {}", times[0], Spread::of(times));
     session
 }
 
@@ -96,18 +89,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         if tick % 16 == 0 {
             (1..=200).for_each(|id| session.world_mut().send(Id(id), "launch", speed));
         }
-        times.push(milliseconds(|| session.advance(TICK, &Input::default())));
+        times.push(on_process(|| session.advance(TICK, &Input::default())).0);
         moving += (1..=200)
             .flat_map(|id| session.world().inspect(Id(id)))
             .filter(|prop| prop.velocity != glam::Vec3::ZERO)
             .count();
     }
-    times.sort_by(f64::total_cmp);
-    println!(
-        "a tick: median {:.2} ms, 99th percentile {:.2} ms, with {} props moving",
-        times[300],
-        times[594],
-        moving / 600
-    );
+    println!("a tick with {} props moving: {}", moving / 600, Spread::of(times));
     Ok(())
 }

@@ -1,9 +1,12 @@
 //! What a portal costs a frame, out of view and in it. Its exit looks over a field of 10,000 models.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::hint::black_box;
 
-use cpu_time::ThreadTime;
 use glam::{DVec3, Vec3};
+use timing::{Spread, on_thread};
 use transom::Setup;
 use transom_assets::Assets;
 use transom_core::{Id, Transform};
@@ -16,15 +19,8 @@ fn world(level: &Level, setup: &Setup) -> World {
     World::new(&transom_bake::bake(level, &setup.environment.schemas, &assets), &assets, &setup.registry)
 }
 
-fn median(mut work: impl FnMut()) -> f64 {
-    let time = |_| {
-        let start = ThreadTime::now();
-        work();
-        start.elapsed().as_secs_f64() * 1e3
-    };
-    let mut times: Vec<f64> = (0..301).map(time).collect();
-    times.sort_by(f64::total_cmp);
-    times[150]
+fn repeated(mut work: impl FnMut()) -> Spread {
+    Spread::of((0..301).map(|_| on_thread(&mut work).0))
 }
 
 fn report(what: &str, world: &World, camera: Camera) {
@@ -32,9 +28,9 @@ fn report(what: &str, world: &World, camera: Camera) {
     let (frame, count) =
         (world.frame(&viewing), |view: &View| view.copies.iter().map(|copies| copies.places().count()).sum::<usize>());
     let (through, time) =
-        (frame.through.iter().map(count).sum::<usize>(), median(|| drop(black_box(world.frame(&viewing)))));
+        (frame.through.iter().map(count).sum::<usize>(), repeated(|| drop(black_box(world.frame(&viewing)))));
     println!(
-        "{what}: {} views through, {through} models in them, {} in the main view, {time:.3} ms",
+        "{what}: {} views through, {through} models in them, {} in the main view: {time}",
         frame.through.len(),
         count(&frame.main)
     );
@@ -59,7 +55,7 @@ fn main() {
     chamber.player_camera().into_iter().for_each(|start| report("the chamber's start", &chamber, start));
     let into_corner = Ray { origin: Vec3::new(12.0, 2.0, 12.0), direction: Vec3::new(3.9, -2.0, 3.9).normalize() };
     println!(
-        "fitting a portal into a corner: {:.3} ms",
-        median(|| _ = black_box(chamber.fit_portal(&into_corner, None, false)))
+        "fitting a portal into a corner: {}",
+        repeated(|| _ = black_box(chamber.fit_portal(&into_corner, None, false)))
     );
 }

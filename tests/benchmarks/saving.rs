@@ -1,8 +1,11 @@
 //! Saving and loading each template that has a solution, and rewinding five minutes of it.
 
-use std::error::Error;
-use std::time::Instant;
+#[path = "../support/timing.rs"]
+mod timing;
 
+use std::error::Error;
+
+use timing::on_wall;
 use transom::{Session, Setup};
 use transom_document::Document;
 use transom_level::replay::Replay;
@@ -14,9 +17,8 @@ const RUN_TICKS: u64 = 5 * 60 * 64 + 63;
 const SAVES: usize = 12;
 
 fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let start = Instant::now();
-    let result = work();
-    (start.elapsed().as_secs_f64() * 1e3, result)
+    let (time, result) = on_wall(work);
+    (time.as_secs_f64() * 1e3, result)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

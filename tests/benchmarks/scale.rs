@@ -2,12 +2,15 @@
 
 #[path = "../support/crowd.rs"]
 mod crowd;
+#[path = "../support/timing.rs"]
+mod timing;
 
 use std::error::Error;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
+use timing::on_wall;
 use transom::{Autosave, Session, Setup, WorkFolder};
 use transom_core::Id;
 use transom_document::{Motion, ops, storage};
@@ -27,9 +30,8 @@ const ROWS: [&str; 11] = [
 ];
 
 fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let start = Instant::now();
-    let result = work();
-    (start.elapsed().as_secs_f64() * 1e3, result)
+    let (time, result) = on_wall(work);
+    (time.as_secs_f64() * 1e3, result)
 }
 
 /// NaN where the system does not tell.

@@ -2,12 +2,14 @@
 
 #[path = "../scripting/harmful.rs"]
 mod harmful;
+#[path = "../support/timing.rs"]
+mod timing;
 
 use std::error::Error;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use cpu_time::ProcessTime;
+use timing::{Spread, on_process};
 use transom::{Session, Setup, Watcher};
 use transom_core::{Id, Transform, write_file};
 use transom_document::Document;
@@ -40,14 +42,9 @@ fn playing(project: &Path, class: &str, count: usize) -> Session {
 }
 
 fn milliseconds_a_tick(mut session: Session) -> Result<f64, Box<dyn Error>> {
-    let mut run = || {
-        let start = ProcessTime::now();
-        (0..TICKS).for_each(|_| session.world_mut().step(&Input::default()));
-        start.elapsed().as_secs_f64() * 1e3 / f64::from(TICKS)
-    };
-    let mut times = [(); RUNS].map(|()| run());
-    times.sort_by(f64::total_cmp);
-    session.script_errors().next().map_or(Ok(times[RUNS / 2]), |error| Err(error.message.as_str().into()))
+    let run = |_| on_process(|| (0..TICKS).for_each(|_| session.world_mut().step(&Input::default()))).0;
+    let median = Spread::of((0..RUNS).map(run)).median().as_secs_f64() * 1e3 / f64::from(TICKS);
+    session.script_errors().next().map_or(Ok(median), |error| Err(error.message.as_str().into()))
 }
 
 /// By the wall clock, with the watcher's wait for quiet. `edit` gives a script that sets `version` as it ticks.
@@ -66,17 +63,12 @@ fn saves(project: &Path, what: &str, edit: impl Fn(&str, usize) -> String) -> Re
         session.document.reload_assets();
         session.sync();
         session.world_mut().step(&Input::default());
-        times.push(start.elapsed().as_secs_f64() * 1e3);
+        times.push(start.elapsed());
         if !session.world().inspect(Id(1))[0].state.ends_with(&format!("version = {version}}}")) {
             return Err("the saved script does not run".into());
         }
     }
-    times.sort_by(f64::total_cmp);
-    println!(
-        "{what}, to its first tick in 1000 entities: {:.0} ms, at worst {:.0} ms",
-        times[SAVES / 2],
-        times[SAVES - 1]
-    );
+    println!("{what}, to its first tick in 1000 entities: {}", Spread::of(times));
     Ok(())
 }
 

@@ -1,11 +1,15 @@
 //! Dragging a bevel over 200 edges, and editing one of a real map's patches. `TRANSOM_MAPS` names a folder that holds
 //! `plat23.map` (Unvanquished).
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::error::Error;
 use std::path::Path;
 
 use cpu_time::ThreadTime;
 use glam::{DVec3, Vec2, Vec3};
+use timing::Spread;
 use transom::{Session, Setup};
 use transom_document::storage::import_map;
 use transom_document::tools::{Pointer, Tool, Tools};
@@ -41,11 +45,7 @@ fn bevel(setup: &Setup, segments: u32) -> Result<()> {
         std::hint::black_box(session.document.problems());
         times.push(start.elapsed());
     }
-    times.sort();
-    println!(
-        "a step of a bevel on 204 edges, of {segments} segments: median {:.2?}, worst {:.2?}",
-        times[50], times[99]
-    );
+    println!("a step of a bevel on 204 edges, of {segments} segments: {}", Spread::of(times));
     Ok(())
 }
 

@@ -1,7 +1,10 @@
 //! CPU time to joint a wall of parts, and what an explosion among 200 of them adds to a tick.
 
-use cpu_time::ThreadTime;
+#[path = "../support/timing.rs"]
+mod timing;
+
 use glam::DVec3;
+use timing::{Spread, on_thread};
 use transom::Setup;
 use transom_core::{Id, Transform};
 use transom_document::Document;
@@ -10,12 +13,6 @@ use transom_level::{Brush, Entity, Kind, Level, Object};
 use transom_world::World;
 
 const EXPLOSION: Id = Id(2);
-
-fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let start = ThreadTime::now();
-    let result = work();
-    (start.elapsed().as_secs_f64() * 1e3, result)
-}
 
 /// Half-metre blocks on a floor, 10 wide and 4 high, each course shifted by half, and each a sliceable of its own.
 fn pile(count: u32, setup: &Setup) -> World {
@@ -45,23 +42,18 @@ fn main() {
     let setup = Setup::new(&[]);
     for count in [500, 2000, 8000] {
         let world = pile(count, &setup);
-        let (time, world) = milliseconds(|| world.into_play(None));
+        let (time, world) = on_thread(|| world.into_play(None));
         let strips = world.parts().map(|part| part.joints.len()).sum::<usize>();
-        println!("{count} parts, {strips} ends of strips: Play begins in {time:.0} ms");
+        println!("{count} parts, {strips} ends of strips: Play begins in {time:.0?}");
     }
     let run = |_| {
         let mut world = pile(200, &setup).into_play(None);
-        let tick = |world: &mut World| milliseconds(|| world.step(&Input::default())).0;
-        let idle = (0..64).map(|_| tick(&mut world)).fold(f64::MAX, f64::min);
+        let tick = |world: &mut World| on_thread(|| world.step(&Input::default())).0;
+        let idle = (0..64).map(|_| tick(&mut world)).min().unwrap_or_default();
         world.send(EXPLOSION, "explode", "");
-        let ticks = Vec::from_iter((0..320).map(|_| tick(&mut world) - idle));
-        let worst = (0..ticks.len()).max_by(|a, b| ticks[*a].total_cmp(&ticks[*b])).unwrap_or(0);
-        let mean = ticks.iter().sum::<f64>() / ticks.len() as f64;
-        println!(
-            "explosion: {} pieces; adds {mean:.2} ms a tick over 5 s, at most {:.2} ms (tick {worst})",
-            world.parts().count(),
-            ticks[worst]
-        );
+        let added = Spread::of((0..320).map(|_| tick(&mut world).saturating_sub(idle)));
+        let (pieces, mean, worst) = (world.parts().count(), added.mean(), added.worst());
+        println!("explosion: {pieces} pieces; adds {mean:.2?} a tick over 5 s, at most {worst:.2?}");
     };
     (0..3).for_each(run);
 }

@@ -1,11 +1,14 @@
 //! CPU time for culling and choosing levels of detail among 100,000 models, and for posing 200 figures of 41 bones.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::error::Error;
 use std::hint::black_box;
 use std::sync::Arc;
 
-use cpu_time::ThreadTime;
 use glam::{DVec3, Quat, Vec3};
+use timing::{Spread, on_thread};
 use transom::Setup;
 use transom_assets::{Assets, Memory};
 use transom_codecs::dse::{self, Animation, Dse};
@@ -30,13 +33,11 @@ fn report(what: &str, world: &mut World, camera: impl Fn(f32) -> Camera) {
     let (mut times, mut shown) = (Vec::new(), 0);
     for step in 0..600 {
         world.run_for(1.0 / 60.0);
-        let start = ThreadTime::now();
-        let frame = black_box(world.frame(&ViewSettings::new(camera(step as f32), 16.0 / 9.0)));
-        times.push(start.elapsed().as_secs_f64() * 1e3);
+        let (time, frame) = on_thread(|| black_box(world.frame(&ViewSettings::new(camera(step as f32), 16.0 / 9.0))));
+        times.push(time);
         shown += frame.main.copies.iter().map(|copies| copies.places().count()).sum::<usize>();
     }
-    times.sort_by(f64::total_cmp);
-    println!("{what}: median {:.3} ms, 99th percentile {:.3} ms, {} in view", times[300], times[594], shown / 600);
+    println!("{what}, {} in view: {}", shown / 600, Spread::of(times));
 }
 
 fn scatter(spacing: f64) {

@@ -1,33 +1,29 @@
 //! Bakes of the potentially visible set: from nothing on one thread and on two, at scale, and after edits to e1m1.
 
+#[path = "../support/timing.rs"]
+mod timing;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use glam::{DVec3, Vec3};
+use timing::{Spread, on_wall};
 use transom::{Session, Setup};
 use transom_bake::BakeMode;
 use transom_core::{Id, Transform};
 use transom_document::{Document, Motion, ops};
-use transom_level::{Brush, Entity, Kind, Level, Object};
+use transom_level::{Brush, Entity, Kind, Level, Object, Settings};
 use transom_scene::Visibility;
+use transom_scene::lighting::{LIGHTING, LightModel};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1e3
-}
-
-fn from_nothing(document: &Document, threads: usize) -> Outcome<f64> {
+fn from_nothing(document: &Document, threads: usize) -> Outcome<Duration> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let (level, schemas, assets) = (document.level(), document.schemas(), document.assets());
-    let once = |_| {
-        let start = Instant::now();
-        pool.install(|| transom_bake::visibility(level, schemas, assets));
-        start.elapsed()
-    };
-    Ok(median((0..5).map(once).collect()))
+    let once = |_| on_wall(|| pool.install(|| drop(transom_bake::visibility(level, schemas, assets)))).0;
+    Ok(Spread::of((0..5).map(once)).median())
 }
 
 /// Each moves a structural brush by a quarter of a metre, and is undone before the next.
@@ -64,14 +60,9 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
         sealed.extend(session.leak().is_none().then(|| start.elapsed()));
         session.document.undo()?;
     }
-    let (count, worst) = (sealed.len(), refined.iter().max().copied().unwrap_or_default());
-    println!(
-        "20 edits: safe answer and leak verdict {:.1} ms, refined {:.1} ms, worst {worst:.0?}; whole bake {whole:.0} \
-         ms",
-        median(safe),
-        median(refined)
-    );
-    println!("the {count} that left it sealed: refined {:.1} ms", median(sealed));
+    println!("after an edit, the safe answer and the leak verdict: {}", Spread::of(safe));
+    println!("the refined answer: {}; a whole bake {whole:.0?}", Spread::of(refined));
+    println!("the refined answer, where the edit left it sealed: {}", Spread::of(sealed));
     Ok(())
 }
 
@@ -124,7 +115,7 @@ fn rubble(setup: &Setup) -> Outcome<()> {
     let start = Object::new("", Kind::Entity(Entity::new("player_start", Transform::at(DVec3::ONE))));
     let document =
         Document::new(Level::from_objects(walls.chain(cubes).chain([start])), "".as_ref(), &setup.environment);
-    println!("a room with 500 tilted cubes: {:.1} ms", from_nothing(&document, 0)?);
+    println!("a room with 500 tilted cubes: {:.1?}", from_nothing(&document, 0)?);
     Ok(())
 }
 
@@ -138,9 +129,18 @@ fn main() -> Outcome<()> {
     for name in ["dm4", "e1m1", "e2m2", "lq_e0m1", "lq_e1m1", "lq_e3m4", "lqdm13"] {
         let document = open(name)?;
         let (one, two) = (from_nothing(&document, 1)?, from_nothing(&document, 2)?);
-        println!("{name}: {one:.0} ms on one thread, {two:.0} ms on two: {:.2} times", one / two);
+        println!("{name}: {one:.0?} on one thread, {two:.0?} on two: {:.2} times", one.div_duration_f64(two));
     }
     tiled(&open("e1m1")?, &setup)?;
     rubble(&setup)?;
-    edits(open("e1m1")?, &setup)
+    // Light is baked at the same time, unless it is flat.
+    for model in [LightModel::Quake, LightModel::Flat] {
+        let mut document = open("e1m1")?;
+        let set =
+            |settings: &mut Settings| drop(settings.properties.insert(LIGHTING.name().into(), model.name().into()));
+        document.edit("Lighting", |tx| tx.change_settings(set))?;
+        println!("{} lighting:", model.name());
+        edits(document, &setup)?;
+    }
+    Ok(())
 }
