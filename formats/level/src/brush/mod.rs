@@ -217,10 +217,11 @@ impl Face {
         self.remap(anchor, |_, uv| uv.axis = crate::tidy::tidy(turn * uv.axis));
     }
 
-    /// How far the texture is turned from upright, in degrees.
+    /// How far the texture is turned from upright, in degrees. Mirroring it, as Quake does on half the sides of a box,
+    /// is no turn.
     pub fn texture_angle(&self) -> f64 {
         let [right, down] = UvAxis::world_aligned(self.points).map(|uv| uv.axis);
-        (-self.u.axis.dot(down)).atan2(self.u.axis.dot(right)).to_degrees() + 0.0
+        (self.v.axis.dot(right) + 0.0).atan2(self.v.axis.dot(down)).to_degrees() + 0.0
     }
 
     /// Makes an image of `size` texels cover the face's corners exactly once.
@@ -243,6 +244,23 @@ impl Face {
             let (near, far) = (from.dot(source.points[0]), to.dot(self.points[0]));
             let on_line = (to.cross(line) * near + line.cross(from) * far) / line.length_squared();
             self.remap(on_line, |_, uv| uv.axis = crate::tidy::tidy(DQuat::from_rotation_arc(from, to) * uv.axis));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_texture_reads_as_far_as_it_was_turned_whether_or_not_it_is_mirrored() {
+        for face in Brush::cuboid(DVec3::ZERO, DVec3::ONE, &"wall".into()).faces {
+            for (mirror, degrees) in [(1.0, 0.0), (-1.0, 0.0), (1.0, 30.0), (-1.0, 30.0), (-1.0, -120.0)] {
+                let mut face = face.clone();
+                face.u.axis *= mirror;
+                face.turn_texture(DVec3::ZERO, degrees);
+                assert!((face.texture_angle() - degrees).abs() < 1e-6, "{} for {degrees}", face.texture_angle());
+            }
         }
     }
 }
