@@ -26,6 +26,8 @@ use crate::ui::{files, placing, prompts, theme};
 
 const TILE: egui::Vec2 = vec2(76.0, 88.0);
 const PICTURE: f32 = 58.0;
+const ICON_BUTTON: f32 = 30.0;
+const ADD_WAD: &str = "Add WAD…";
 const MATERIAL_HELP: &str =
     "Click: make it current, and paint the selected faces. Drag: paint a brush. Double-click: paint the selection.";
 
@@ -146,13 +148,33 @@ impl Panel for AssetsPanel {
     }
 }
 
+/// Of a button for each shelf, and of those on the right that always show.
+fn header_width(ui: &Ui, is_map: bool) -> f32 {
+    let (font, spacing) = (egui::TextStyle::Button.resolve(ui.style()), ui.spacing());
+    let button = |name: &str| {
+        let text = ui.painter().layout_no_wrap(name.into(), font.clone(), theme::TEXT).size().x;
+        text + spacing.button_padding.x * 2.0 + spacing.item_spacing.x
+    };
+    let names = Shelf::ALL.iter().map(|(_, name)| *name).chain(is_map.then_some(ADD_WAD));
+    names.map(button).sum::<f32>() + 2.0 * ICON_BUTTON
+}
+
 fn header(panel: &mut AssetsPanel, ctx: &EditorContext, ui: &mut Ui) {
-    let mut changed = widgets::search_field(ui, &mut panel.query, "Find asset", 110.0).changed();
+    let changed = widgets::search_field(ui, &mut panel.query, "Find asset", 110.0).changed();
     ui.spacing_mut().item_spacing.x = 2.0;
-    for (shelf, name) in Shelf::ALL {
-        changed |= ui.selectable_value(&mut panel.shelf, shelf, name).changed();
+    let (before, is_narrow) = (panel.shelf, ui.available_width() < header_width(ui, saves_as_map(ctx.document())));
+    let mut shelves = |ui: &mut Ui| {
+        for (shelf, name) in Shelf::ALL {
+            ui.selectable_value(&mut panel.shelf, shelf, name);
+        }
+    };
+    if is_narrow {
+        let shown = Shelf::ALL.iter().find(|(shelf, _)| *shelf == before).map_or("", |(_, name)| name);
+        egui::ComboBox::from_id_salt("Kind of asset").width(80.0).selected_text(shown).show_ui(ui, shelves);
+    } else {
+        shelves(ui);
     }
-    if changed {
+    if changed || panel.shelf != before {
         panel.tiles = None;
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -162,13 +184,13 @@ fn header(panel: &mut AssetsPanel, ctx: &EditorContext, ui: &mut Ui) {
         let button = widgets::icon_button(ui, Icon::Folder, "Folders", folder.is_some());
         egui::Popup::menu(&button.on_hover_text(folder.unwrap_or("Folders"))).width(280.0).show(|ui| folders(ctx, ui));
         if saves_as_map(ctx.document()) {
-            if ui.button("Add WAD…").on_hover_text("Or a .pak or a .pk3").clicked() {
+            if ui.button(ADD_WAD).on_hover_text("Or a .pak or a .pk3").clicked() {
                 files::ask_for_path(ctx, Purpose::AddArchive);
             }
             return;
         }
         // In a narrow panel they are left to the File menu.
-        let room = (ui.available_width() / 30.0) as usize;
+        let room = (ui.available_width() / ICON_BUTTON) as usize;
         for id in [CommandId::IMPORT, CommandId::NEW_PARTICLE_SCRIPT, CommandId::NEW_MATERIAL].into_iter().take(room) {
             tool_button(ctx, ui, id);
         }
