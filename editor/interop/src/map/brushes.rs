@@ -39,8 +39,9 @@ pub(crate) fn face(source: &MapFace, rules: &Rules) -> Face {
         source.axes,
         if source.in_images { rules.assets.material(&material).image_size() } else { DVec2::ONE },
     );
-    let mut face = Face { u, v, portalable: false, ..Face::new([a, c, b], &material) };
-    face.unknown.extend(source.flags.map(|flags| (map_keys::FLAGS.into(), flags.to_vec().into())));
+    let unknown = source.flags.into_iter().map(|flags| (map_keys::FLAGS.into(), flags.to_vec().into())).collect();
+    let (points, role) = ([a, c, b], Role::Solid);
+    let face = Face { points, material, role, portalable: false, light_texel: 0.0, u, v, blend: None, unknown };
     Face { role: role_of(&face, rules), ..face }
 }
 
