@@ -35,6 +35,8 @@ pub struct Grid {
     pub step: f32,
     /// On brushes too, and not only on the ground.
     pub on_faces: bool,
+    /// The level's Z is shown as Y, as in a map, and takes Y's colour.
+    pub is_z_up: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -401,7 +401,8 @@ impl Tools {
         // On level terrain the ground's grid would flicker, and in valleys it would float.
         let has_grid =
             on_faces && !options.tool.is_round_brush() || document.indexes().landscape.terrains().next().is_none();
-        let grid = has_grid.then_some(Grid { step: options.snapping.grid as f32, on_faces });
+        let is_z_up = query::units(document).axis(2) == 1;
+        let grid = has_grid.then_some(Grid { step: options.snapping.grid as f32, on_faces, is_z_up });
         let mut overlay =
             Overlay { grid, hidden: document.indexes().visibility.unseen().clone(), ..Overlay::default() };
         wireframe::draw(document, viewport, options, &mut overlay);

@@ -205,7 +205,7 @@ impl Render {
         let tints = [(Layer::Segments, Tint::Segments), (Layer::Lods, Tint::Lods)];
         let tint = tints.into_iter().find(|(layer, _)| shows(*layer)).map_or(Tint::None, |(_, tint)| tint);
         let mut overlay = Overlay {
-            grid: shows(Layer::Grid).then_some(Grid { step: 0.25, on_faces: true }),
+            grid: shows(Layer::Grid).then_some(Grid { step: 0.25, on_faces: true, is_z_up: false }),
             tint,
             light_view: light_views
                 .into_iter()

@@ -80,6 +80,7 @@ fn grid(ground: Ground) -> SceneOutput {
     let fine = max(grid_lines(at, pixel, step) * 0.06, grid_lines(at, pixel, step * 4.0) * 0.12);
     let lines = max(fine, grid_lines(at, pixel, step * 32.0) * 0.18);
     let axes = saturate(1.3 - abs(ground.position + view.eye.xz) / pixel) * 0.75;
-    let color = mix(mix(vec4f(lines), vec4f(0.35, 0.55, 1.0, 1.0), axes.x), vec4f(0.95, 0.35, 0.38, 1.0), axes.y);
+    let along_z = select(vec4f(0.35, 0.55, 1.0, 1.0), vec4f(0.52, 0.82, 0.29, 1.0), view.is_z_up == 1u);
+    let color = mix(mix(vec4f(lines), along_z, axes.x), vec4f(0.95, 0.35, 0.38, 1.0), axes.y);
     return on_layer(color * (1.0 - smoothstep(0.3, 1.0, length(ground.position) / grid_reach())));
 }

@@ -54,6 +54,8 @@ struct View {
     has_work_light: u32,
     lights: u32,
     is_underwater: u32,
+    // The ground's axes are then X and Y.
+    is_z_up: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

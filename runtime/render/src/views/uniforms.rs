@@ -59,6 +59,8 @@ pub(super) struct ViewUniform {
     has_work_light: u32,
     lights: u32,
     is_underwater: u32,
+    is_z_up: u32,
+    padding: [u32; 3],
 }
 
 impl ViewUniform {
@@ -87,6 +89,8 @@ impl ViewUniform {
             size: glam::UVec2::from(target.size).as_vec2(),
             pixels_per_point: target.scale,
             grid_step: overlay.grid.map_or(0.0, |grid| if grid.on_faces { grid.step } else { -grid.step }),
+            is_z_up: overlay.grid.is_some_and(|grid| grid.is_z_up).into(),
+            padding: [0; 3],
             to_sun: frame.sun.map_or(Vec3::Y, |sun| -sun.direction),
             cascades: frame.cascades as u32,
             sun_light: frame.sun.map_or(Vec3::ZERO, |sun| sun.light),
