@@ -18,20 +18,11 @@ pub struct LevelFile {
     pub(crate) project: PathBuf,
     pub(crate) stamp: Option<u64>,
     pub(crate) map_source: Option<Arc<MapSource>>,
-    /// The stamp of the map as it was opened.
-    pub(crate) source_stamp: Option<u64>,
 }
 
 impl LevelFile {
     pub(crate) fn untitled(project: &Path) -> Self {
-        Self {
-            path: None,
-            title: "Untitled".into(),
-            project: project.to_owned(),
-            stamp: None,
-            map_source: None,
-            source_stamp: None,
-        }
+        Self { path: None, title: "Untitled".into(), project: project.to_owned(), stamp: None, map_source: None }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -59,7 +50,7 @@ impl LevelFile {
 
     /// The line of the `.map` on which an object begins. A save may move it, and then there is none.
     pub fn line_of(&self, id: Id) -> Option<u32> {
-        if self.stamp? == self.source_stamp? { self.map_source.as_ref()?.line_of(id) } else { None }
+        self.map_source.as_ref().filter(|source| self.stamp == Some(source.stamp))?.line_of(id)
     }
 
     /// Whether saving would overwrite what something else has written. A file that is gone loses nothing.

@@ -11,7 +11,6 @@ use transom_interop::{Environment, LoneAsset};
 use transom_level::{Brush, Entity, Kind, Level, Object};
 
 use transom_interop::{ImportRequest, MapSummary};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::belonging_at;
 use crate::checks::skipped;
@@ -31,13 +30,13 @@ pub fn open_map(
     scratch: &Path,
     environment: &Environment,
 ) -> Result<(Document, MapSummary), FileError> {
-    let (project, stamp) = (if has_map_ending(file) { folder_of(file) } else { scratch.to_owned() }, xxh3_64(&bytes));
+    let project = if has_map_ending(file) { folder_of(file) } else { scratch.to_owned() };
     let opened =
         transom_interop::open_map(&ImportRequest { file, extra_roots, project: &project, environment }, bytes)?;
     let mut document = named_after(Document::new(opened.level, &project, environment), file);
     (document.checks.import_notes, document.file.map_source) = (opened.notes, opened.source);
-    document.file.source_stamp = Some(stamp);
-    Ok((if has_map_ending(file) { belonging_at(document, file, Some(stamp)) } else { document }, opened.summary))
+    let stamp = document.file.map_source.as_ref().map(|source| source.stamp);
+    Ok((if has_map_ending(file) { belonging_at(document, file, stamp) } else { document }, opened.summary))
 }
 
 /// For a map whose level was kept apart from the file that it was opened from, as an autosave is.

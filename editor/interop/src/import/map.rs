@@ -10,6 +10,7 @@ use transom_codecs::map::{self, Alignment, Filing, MapBrush, MapEntity, MapFile,
 use transom_core::{FileError, Id, Problem, ProblemKind, ReadError, Severity, Transform, read_file};
 use transom_geometry::Solid;
 use transom_level::{Group, Kind, Level, Motion, Names, Object, Settings};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{ImportRequest, Imported, MapSummary, has_extension, instances};
 use crate::game::{self, GAME};
@@ -51,9 +52,12 @@ pub fn open_map(request: &ImportRequest, bytes: Vec<u8>) -> Result<Imported, Fil
     if has_extension(&file, "vmf") {
         return Ok(read(request, file, &map::read_vmf(&bytes).map_err(in_file)?).0);
     }
-    let text = MapText::read(bytes).map_err(in_file)?;
+    let (stamp, text) = (xxh3_64(&bytes), MapText::read(bytes).map_err(in_file)?);
     let (imported, source) = read(request, file, &text.file);
-    Ok(Imported { source: Some(Arc::new(MapSource { text, level: imported.level.clone(), ..source })), ..imported })
+    Ok(Imported {
+        source: Some(Arc::new(MapSource { text, stamp, level: imported.level.clone(), ..source })),
+        ..imported
+    })
 }
 
 fn settings_of(request: &ImportRequest, file: &Path, map: &MapFile) -> (Settings, MapFormat) {

@@ -15,6 +15,8 @@ use crate::map_keys;
 #[derive(Default)]
 pub struct MapSource {
     pub(crate) text: MapText,
+    /// The hash of its bytes.
+    pub stamp: u64,
     pub(crate) level: Level,
     /// The index of each entity, group and layer. None stands for the world.
     pub(crate) entities: HashMap<Option<Id>, usize>,
