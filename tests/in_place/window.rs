@@ -1,6 +1,7 @@
 //! Opening, saving, restoring and recovering a map in the window.
 
 use egui::Key;
+use egui_kittest::kittest::Queryable;
 
 use super::*;
 use crate::support::driver::{CTRL, Driver};
@@ -68,4 +69,24 @@ fn work_on_a_map_that_is_recovered_after_a_crash_still_keeps_its_bytes() {
     editor.click("Recover");
     editor.chord(CTRL, Key::S);
     assert_eq!(std::fs::read_to_string(&file).unwrap(), original.replace("gate", "hatch"));
+}
+
+#[test]
+fn the_place_of_a_skipped_brush_is_marked_until_something_is_selected() {
+    let mut editor = Driver::with("Empty");
+    let open_brush = "{\n( 0 0 0 ) ( 0 64 0 ) ( 64 0 0 ) stone 0 0 0 1 1\n}\n";
+    write(&editor.path("a.map"), gatehouse().replacen("\n{\n(", &format!("\n{open_brush}{{\n("), 1));
+    editor.drop_file("a.map");
+    editor.click("Start editing");
+    let is_marked = |editor: &mut Driver| {
+        let is_red = |[red, green, blue, _]: &&[u8; 4]| *red > 240 && *green < 40 && *blue < 40;
+        editor.picture().texels.iter().filter(is_red).count() > 200
+    };
+    assert!(!is_marked(&mut editor));
+    editor.command("Problems");
+    let row = editor.harness.get_by_label_contains("this brush is skipped").rect();
+    editor.click_at(row.center());
+    editor.wait_until("it is marked", is_marked);
+    editor.click("gate");
+    editor.wait_until("the mark is gone", |editor| !is_marked(editor));
 }

@@ -8,7 +8,7 @@ mod probes;
 mod shapes;
 mod visibility;
 
-pub use marks::{Marks, draw_marks};
+pub use marks::{Marks, draw_marks, draw_problem_spot};
 pub use navigation::draw_grid;
 pub use probes::draw_probes;
 pub use shapes::{draw_bands, draw_fit, draw_hulls};

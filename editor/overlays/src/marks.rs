@@ -23,6 +23,7 @@ const STORAGE: [u8; 3] = [175, 130, 255];
 const WIRE: [u8; 3] = [90, 225, 150];
 const LINK: [u8; 3] = [120, 190, 255];
 const GHOST: [u8; 3] = [170, 220, 255];
+const PROBLEM: Rgba = [255, 20, 20, 255];
 /// How long a flash or a pulse lasts, in seconds.
 const FLASH: f64 = 0.7;
 /// Volumes are drawn within this many metres, and named within the second.
@@ -272,4 +273,10 @@ fn stops(entities: &Entities, entity: &EntityInstance) -> Vec<Pose> {
         }
     }
     stops
+}
+
+/// The box is large, since a problem gives its place in whole metres.
+pub fn draw_problem_spot(spot: Vec3, overlay: &mut Overlay) {
+    overlay.wire_box(Bounds::around(spot, 1.0), PROBLEM, 2.0, Depth::OnTop);
+    overlay.labels.push((spot + Vec3::Y * 1.4, "The problem is here".into()));
 }

@@ -145,12 +145,14 @@ pub fn go_to_problem(ctx: &mut EditorContext, index: usize) {
 pub fn go_to(ctx: &mut EditorContext, &Problem { object, spot, .. }: &Problem) {
     let document = ctx.document_mut();
     let own = object.and_then(|id| query::holder_of(document, id));
-    let around = spot.map(|spot| Bounds::around(glam::IVec3::from(spot).as_vec3(), 3.0));
+    let spot = spot.map(|spot| glam::IVec3::from(spot).as_vec3());
+    let around = spot.map(|spot| Bounds::around(spot, 3.0));
     let bounds = document.shapes().bounds_of(document.tree().families(object)).or(around);
     // With a spot and no object, what was selected would seem to be meant.
     if own.is_some() || spot.is_some() {
         document.select(own);
     }
+    ctx.level.problem_spot = spot.filter(|_| own.is_none());
     if let Some(bounds) = bounds {
         frame(ctx, bounds);
     }

@@ -33,6 +33,8 @@ pub struct OpenLevel {
     pub problems: Vec<Problem>,
     /// The index of the one that was last gone to.
     pub current_problem: Option<usize>,
+    /// Where that one is, if it has no object to select. It is marked until something is selected.
+    pub problem_spot: Option<Vec3>,
     /// The user knows that another editor has the level open.
     pub knows_of_rival: bool,
     pub last_pack: Option<LastPack>,
@@ -90,6 +92,7 @@ impl OpenLevel {
             thumbnails: RefCell::default(),
             problems: Vec::new(),
             current_problem: None,
+            problem_spot: None,
             knows_of_rival: false,
             last_pack: None,
             asset_folder: None,
@@ -100,6 +103,7 @@ impl OpenLevel {
     }
 
     pub(super) fn sync(&mut self, time_budget: Duration) -> Changes {
+        self.problem_spot.take_if(|_| !self.session.document.selection().is_empty());
         self.session.time_budget = time_budget;
         match self.compilation.as_mut().and_then(Compilation::poll) {
             None => {}

@@ -132,6 +132,9 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
             Some(trail) => transom_overlays::draw_trail(trail, &mut overlay),
             None => transom_overlays::draw_leak(ctx.session().world(), &mut overlay),
         }
+        if let Some(spot) = ctx.level.problem_spot {
+            transom_overlays::draw_problem_spot(spot, &mut overlay);
+        }
     }
     let (document, viewing) = (ctx.document(), ViewSettings { camera, aspect: view.size.x / view.size.y, ..in_3d });
     if ctx.is_in_player() {
