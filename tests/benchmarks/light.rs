@@ -46,7 +46,7 @@ fn until_new_light(session: &mut Session, start: Instant) -> Option<Duration> {
 fn edits(map: &Path, setup: &Setup) -> Outcome<()> {
     let start = Instant::now();
     let mut session = Session::new(open(map, setup)?, &setup.registry, BakeMode::Background { cache: None });
-    println!("from opening to the first light: {:.0?}", until_new_light(&mut session, start).ok_or("it has none")?);
+    println!("from opening to the first light: {:.1?}", until_new_light(&mut session, start).ok_or("it has none")?);
     let ids = |test: &dyn Fn(Id, &Object) -> bool| {
         Vec::from_iter(session.document.level().objects.iter().filter(|(id, own)| test(**id, own)).map(|(id, _)| *id))
     };
@@ -110,7 +110,7 @@ fn main() -> Outcome<()> {
     for name in ["dm4", "e1m1", "lq_e0m1", "lq_e1m1"] {
         let document = open(&maps.join(format!("{name}.map")), &setup)?;
         let (one, two) = (from_nothing(&document, 1)?, from_nothing(&document, 2)?);
-        println!("{name}: {one:.0?} on one thread, {two:.0?} on two, {:.2} times as fast", one.div_duration_f64(two));
+        println!("{name}: {one:.1?} on one thread, {two:.1?} on two, {:.2} times as fast", one.div_duration_f64(two));
     }
     edits(&e1m1, &setup)?;
     for count in [1, 10] {

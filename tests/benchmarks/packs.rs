@@ -47,7 +47,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             drop(game);
         }
         println!(
-            "{} lighting: exporting again: {:.0?}, {:.0?} of CPU; loading into a world: {:.0?}",
+            "{} lighting: exporting again: {:.1?}, {:.1?} of CPU; loading into a world: {:.1?}",
             model.name(),
             Spread::of(wall).median(),
             Spread::of(cpu).median(),

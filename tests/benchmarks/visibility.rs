@@ -61,7 +61,7 @@ fn edits(document: Document, setup: &Setup) -> Outcome<()> {
         session.document.undo()?;
     }
     println!("after an edit, the safe answer and the leak verdict: {}", Spread::of(safe));
-    println!("the refined answer: {}; a whole bake {whole:.0?}", Spread::of(refined));
+    println!("the refined answer: {}; a whole bake {whole:.1?}", Spread::of(refined));
     println!("the refined answer, where the edit left it sealed: {}", Spread::of(sealed));
     Ok(())
 }
@@ -129,7 +129,7 @@ fn main() -> Outcome<()> {
     for name in ["dm4", "e1m1", "e2m2", "lq_e0m1", "lq_e1m1", "lq_e3m4", "lqdm13"] {
         let document = open(name)?;
         let (one, two) = (from_nothing(&document, 1)?, from_nothing(&document, 2)?);
-        println!("{name}: {one:.0?} on one thread, {two:.0?} on two: {:.2} times", one.div_duration_f64(two));
+        println!("{name}: {one:.1?} on one thread, {two:.1?} on two: {:.2} times", one.div_duration_f64(two));
     }
     tiled(&open("e1m1")?, &setup)?;
     rubble(&setup)?;
