@@ -255,7 +255,7 @@ fn cutter(builder: &mut Builder) {
     }
     glowing(builder, |builder| builder.block([0.0, 1.22, -0.31], [0.34, 0.015, 0.015], Iron));
     // What the player sees of it in the hand.
-    builder.block([0.0, 1.22, 0.25], [0.168, 0.148, 0.06], Iron);
+    builder.block([0.0, 1.22, 0.254], [0.168, 0.148, 0.06], Iron);
     builder.block([0.0, 1.285, 0.08], [0.09, 0.02, 0.22], Iron);
     for z in [0.01, 0.06, 0.11, 0.16] {
         glowing(builder, |builder| builder.block([0.0, 1.292, z - 0.005], [0.05, 0.01, 0.02], Iron));
