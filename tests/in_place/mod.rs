@@ -45,6 +45,17 @@ fn gatehouse() -> String {
 }
 
 #[test]
+fn a_counter_stands_where_its_brush_is() {
+    let counter = entity("classname=trigger_counter", &brush([32, 0, 0], [96, 64, 64], "trigger"));
+    let folder = tempfile::tempdir().unwrap();
+    let document = open(&folder.path().join("a.map"), &(room("wall", "") + &counter));
+    let played = document.playable();
+    let counter =
+        played.objects.values().filter_map(|object| object.entity()).find(|entity| entity.class == "counter").unwrap();
+    assert!(counter.transform.position.distance([2.0, 1.0, -1.0].into()) < 1e-6, "{:?}", counter.transform);
+}
+
+#[test]
 fn an_object_has_its_line_of_the_map_until_a_save_may_have_moved_it() {
     let (folder, text) = (tempfile::tempdir().unwrap(), gatehouse());
     let mut document = open(&folder.path().join("a.map"), &text);

@@ -103,7 +103,14 @@ pub(super) fn convert(
     let original = Original { keys, transform, corners: &corners, is_named, has_pivot, model: model.as_ref(), rules };
     let light = || lighting.convert(keys, is_named, transform.position, places.get(keys.text("target")).copied());
     let own = original.convert().or_else(|| corners.is_empty().then(light).flatten());
-    if let Some(own) = own.filter(|own| own.transform.check().is_ok()) {
+    if let Some(mut own) = own.filter(|own| own.transform.check().is_ok()) {
+        // One that has no use for its brushes, such as a counter, would else stand at the map's origin.
+        if !has_pivot
+            && !corners.is_empty()
+            && rules.schemas.class(&own.class).is_some_and(|class| !class.body.owns_brushes())
+        {
+            own.transform.position = corners.iter().sum::<DVec3>() / corners.len() as f64;
+        }
         model.take_if(|_| own.properties.get("model").is_some_and(|path| path != ""));
         converted.object.kind = Kind::Entity(adopted(own, keys, rules.schemas));
     } else if let Some(mut placement) = model.take() {
