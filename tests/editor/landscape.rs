@@ -178,3 +178,23 @@ fn new_terrain_lies_under_a_floor_and_takes_an_imported_model_for_a_species() {
     editor.click("Copy into project");
     assert_eq!(editor.document().indexes().landscape.species().count(), 2);
 }
+
+#[test]
+fn framing_from_the_ground_lifts_the_camera_over_the_grass() {
+    let mut editor = with_terrain();
+    let wall = transom_level::Brush::cuboid([-8.0, -2.0, -1.0].into(), [8.0, 1.0, 1.0].into(), &"wall".into());
+    let wall = transom_level::Object::new("Wall", transom_level::Kind::Brush(wall));
+    let mut level = editor.document().level().clone();
+    level.objects.insert_mut(transom_core::Id(7), wall.into());
+    crate::support::write(&editor.path("wood/walled.level.json"), transom_level::write(&level));
+    editor.drop_file("wood/walled.level.json");
+    editor.wait_until("it opens", |editor| editor.shows("Wall"));
+    editor.click("Wall");
+    let middle = editor.find("Level view");
+    editor.begin_drag(PointerButton::Secondary, middle, middle - egui::vec2(0.0, 250.0));
+    editor.button(PointerButton::Secondary, false);
+    assert!(editor.app().view().camera.forward().y > 0.0);
+    editor.command("Frame selection");
+    let height = editor.app().view().camera.position.y;
+    assert!((2.0..2.5).contains(&height), "{height}");
+}

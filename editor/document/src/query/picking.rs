@@ -82,6 +82,14 @@ pub fn is_buried(document: &Document, point: Vec3, margin: f32) -> bool {
         }
         _ => false,
     };
+    let is_wall = |id: &Id| {
+        document.object(*id).and_then(|object| object.brush()).is_some_and(|brush| brush.content().collides())
+    };
+    near.filter(|id| document.is_seen(*id)).filter(is_wall).any(holds) || is_under_terrain(document, point, margin)
+}
+
+/// Or less than `margin` over it.
+pub fn is_under_terrain(document: &Document, point: Vec3, margin: f32) -> bool {
     let is_under = |(id, _)| {
         let from_above = |shape: &Shape| {
             let origin = point.with_y(shape.bounds().max.y + 1.0);
@@ -89,11 +97,7 @@ pub fn is_buried(document: &Document, point: Vec3, margin: f32) -> bool {
         };
         document.shapes().shape(id).and_then(from_above).is_some_and(|ground| point.y < ground + margin)
     };
-    let is_wall = |id: &Id| {
-        document.object(*id).and_then(|object| object.brush()).is_some_and(|brush| brush.content().collides())
-    };
-    near.filter(|id| document.is_seen(*id)).filter(is_wall).any(holds)
-        || document.indexes().landscape.terrains().any(is_under)
+    document.indexes().landscape.terrains().any(is_under)
 }
 
 /// Whether a point is in sight from the camera. In an orthographic view everything is.
