@@ -7,9 +7,9 @@ use transom::export::Format;
 use transom_bake::BakeMode;
 use transom_core::component::FALLOFF;
 use transom_core::texture::{linear_to_srgb, srgb_to_linear};
-use transom_core::{Falloff, Id, Overlay, ProblemKind};
+use transom_core::{Falloff, Id, Overlay, ProblemKind, Transform};
 use transom_document::{Document, Motion, ops};
-use transom_level::{Entity, Kind, Level, Object, Terrain};
+use transom_level::{Entity, Kind, Level, Object, Placement, Terrain};
 use transom_scene::pack::Pack;
 use transom_world::{Quality, ViewSettings, World};
 
@@ -192,6 +192,23 @@ fn terrain_is_shaded_from_the_sky_by_a_roof() {
         lit_with([vec![Kind::Terrain(Terrain::flat(1, 1.0)), block([-8.0, 2.0, -8.0], [8.0, 2.5, 8.0], CHALK)]]);
     let [under, open] = [0.0, 24.0].map(|x| light_of(&world, [x, 1.5, 1.0], [x, 0.0, 0.0]).y);
     assert!(under > 0.0 && under < open * 0.3, "{under} and {open}");
+}
+
+#[test]
+fn the_ground_keeps_its_own_light_over_a_model_that_is_sunk_in_it() {
+    // The top of each slopes out of the ground at its middle.
+    let places = [-15.0, -5.0, 5.0, 15.0];
+    let slab = |z: f64| {
+        let at = Transform::at(DVec3::new(0.0, -1.0, z));
+        let transform = Transform { rotation: DVec3::Z * 10.0, scale: DVec3::new(6.0, 1.0, 6.0), ..at };
+        Kind::Model(Placement::new(&"cube.dse".into(), transform))
+    };
+    let world = lit_with([places.map(slab).into(), vec![Kind::Terrain(Terrain::flat(1, 1.0))]]);
+    let ground_at = |x: f32, z: f32| light_of(&world, [x, 3.0, z + 0.1], [x, 0.0, z]).y;
+    for z in places.into_iter().flat_map(|z| [z as f32 - 1.0, z as f32 + 1.0]) {
+        let (over, bare) = (ground_at(-2.0, z), ground_at(-20.0, z));
+        assert!(over > bare * 0.4, "{over} against {bare} at {z}");
+    }
 }
 
 #[test]
@@ -386,6 +403,16 @@ fn a_dark_room_is_a_problem_and_has_a_work_light_in_the_editor_alone() {
     let [game, editor] =
         [false, true].map(|work_light| draw_light(&frame, &Overlay { work_light, ..Overlay::default() })[9000][2]);
     assert!(game == 0.0 && editor > 0.1, "{game} and {editor}");
+}
+
+#[test]
+fn the_outside_of_a_level_with_no_ambient_light_has_the_work_light() {
+    let inside = [lamp([0.0, 2.0, 0.0]), entity("player_start", [0.0; 3], [0.0; 3])].map(Kind::Entity);
+    let world = lit(&with_setting(level_of(room().into_iter().chain(inside)), "ambient", 0));
+    let frame = frame(&world, [0.0, 9.0, 3.0], [0.0, 4.0, 0.0]);
+    let [game, editor] = [false, true]
+        .map(|work_light| draw_light(&frame, &Overlay { work_light, ..Overlay::default() })[80 * 160 + 80][2]);
+    assert!(game < 0.01 && editor > 0.1, "{game} and {editor}");
 }
 
 #[test]

@@ -18,8 +18,8 @@ fn bilinear(at: Vec2, width: u32, corner: impl Fn(usize) -> Vec3) -> Vec3 {
 
 impl Lighting {
     /// The lit chart that a point lies on or, failing that, the nearest within `reach`.
-    pub fn chart_at(&self, point: Vec3, normal: Vec3, reach: f32) -> Option<&Chart> {
-        let facing = facing_of(normal);
+    pub fn chart_at(&self, point: Vec3, normal: Vec3, reach: f32, is_terrain: bool) -> Option<&Chart> {
+        let facing = facing_of(if is_terrain { Vec3::Y } else { normal });
         let below = |node: &&super::Node| {
             (node.axis != NONE)
                 .then(|| &self.tree[node.links[usize::from(point[node.axis as usize] >= node.split)] as usize])
@@ -28,6 +28,9 @@ impl Lighting {
         let distance = |chart: &Chart| {
             let off =
                 ((chart.normal.dot(point) - chart.distance).abs() - chart.thickness).max(chart.thickness.min(0.01));
+            // Where a model is sunk in terrain, each takes its own chart: the terrain's has the larger texels.
+            let fineness = 1.0 / (1.0 + chart.texel);
+            let off = off + chart.thickness.min(0.005) * if is_terrain { fineness } else { 1.0 - fineness };
             let own = (across(point, facing / 2) - chart.origin).extend(1.0);
             off + self.edges[chart.edges.range()].iter().fold(0.0, |outside: f32, edge| outside.max(edge.dot(own)))
         };

@@ -86,7 +86,7 @@ impl<'a> StartLight<'a> {
     }
 
     fn chart_at(&self, point: Vec3, normal: Vec3, is_terrain: bool) -> Option<&Chart> {
-        self.baked.chart_at(point, if is_terrain { Vec3::Y } else { normal }, REACH[usize::from(is_terrain)])
+        self.baked.chart_at(point, normal, REACH[usize::from(is_terrain)], is_terrain)
     }
 
     /// What a surface's colour is multiplied by. None outside a sealed level.

@@ -61,7 +61,7 @@ fn facing_of(normal: vec3f) -> u32 {
 
 // The chart that a point lies on or, failing that, the nearest within `reach`. So a brush that has just moved is lit
 // much as it was.
-fn find_chart(position: vec3f, across: vec2f, facing: u32, reach: f32) -> u32 {
+fn find_chart(position: vec3f, across: vec2f, facing: u32, reach: f32, is_ground: bool) -> u32 {
     var node = four_at(lightmap, baking.tree + facing * 4u);
     for (var depth = 0; depth < 48 && node.x != NONE; depth++) {
         let along = select(select(position.z, position.y, node.x == 1u), position.x, node.x == 0u);
@@ -74,9 +74,13 @@ fn find_chart(position: vec3f, across: vec2f, facing: u32, reach: f32) -> u32 {
         let plane = numbers_at(lightmap, chart);
         // Its thickness, axis and origin.
         let place = numbers_at(lightmap, chart + 4u);
-        let edges = pair_at(lightmap, chart + 8u);
+        // Its edges and its texel.
+        let edges = four_at(lightmap, chart + 8u);
         // A brush's own face wins against a mesh that lies around it.
-        let off = max(abs(dot(plane.xyz, position) - plane.w) - place.x, min(place.x, 0.01));
+        var off = max(abs(dot(plane.xyz, position) - plane.w) - place.x, min(place.x, 0.01));
+        // Where a model is sunk in terrain, each takes its own chart: the terrain's has the larger texels.
+        let fineness = 1.0 / (1.0 + bitcast<f32>(edges.z));
+        off += min(place.x, 0.005) * select(1.0 - fineness, fineness, is_ground);
         var outside = 0.0;
         for (var edge = 0u; edge < edges.y && off + outside < least; edge++) {
             outside = max(outside, dot(numbers_at(lightmap, baking.edges + (edges.x + edge) * 4u).xyz, vec3f(across - place.zw, 1.0)));
@@ -158,7 +162,7 @@ fn baked_at(lookup: u32, has_probes: bool, position: vec3f, facing: vec3f, norma
     if (entry & 1u) == 1u {
         let side = select(facing_of(facing), 2u, lookup == FROM_ABOVE);
         let across = select(select(position.xy, position.zx, side < 4u), position.yz, side < 2u);
-        chart = find_chart(position, across, side, select(8.0, 0.5, entry > 1u));
+        chart = find_chart(position, across, side, select(8.0, 0.5, entry > 1u), lookup == FROM_ABOVE);
         if chart != NONE {
             baked = on_chart(chart, across);
             // Lightmaps hold no direction, so bumps are shaded as if more light came from above.

@@ -377,9 +377,11 @@ fn light_of(surface: Surface, place: Place, occluded: bool) -> vec3f {
     if is_baked {
         baked = baked_at(place.lookup, (place.features & PROBES) != 0u, place.lit_at, place.facing, surface.normal, reflect(-response.to_eye, surface.normal));
     }
+    // The outside of a sealed level has the ambient light alone, and a game's map has none.
+    let is_dark_outside = baked.state == UNBAKED && baked.mask_width > 0u && all(view.ambient_up < vec3f(0.01));
     if view.light_view == 3u {
         return texel_chequers(baked, place.flat_normal);
-    } else if baked.state == DARK && view.has_work_light == 1u {
+    } else if (baked.state == DARK || is_dark_outside) && view.has_work_light == 1u {
         return base * work_light(surface.normal, place.pixel);
     }
     var wall: Mirrored;
