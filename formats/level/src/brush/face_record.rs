@@ -17,7 +17,7 @@ use crate::{Blend, Face};
 const AXES: [&str; 2] = ["u", "v"];
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
+#[schemars(rename = "Face")]
 pub(crate) struct FaceRecord<'a> {
     /// Three points of its plane, counter-clockwise seen from outside.
     #[schemars(with = "[[f64; 3]; 3]")]
