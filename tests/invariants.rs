@@ -41,6 +41,8 @@ fn edited_with(time_budget: Duration, start: &str, edits: &[Edit]) -> (Session, 
     for edit in edits {
         edit.apply(&mut session.document);
         session.sync();
+        // As the window does, so that a list which is kept too long shows.
+        session.document.problems();
     }
     (session, folder)
 }

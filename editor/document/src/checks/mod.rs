@@ -5,6 +5,7 @@ pub mod logic;
 pub mod objects;
 pub mod placement;
 pub(crate) mod skipped;
+mod usage;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -13,12 +14,13 @@ use std::sync::OnceLock;
 
 use glam::Vec3;
 use rayon::prelude::*;
-use transom_core::{Id, Problem, ProblemKind, Properties, Schemas, Severity};
+use transom_core::{Id, Problem, ProblemKind, Schemas, Severity};
 use transom_geometry::SolidError;
 use transom_level::array::Layout;
 use transom_level::{Array, Level, Object, Tree};
 
 use self::objects::{Closedness, object_problems, property_problems, spelling_problems, warning};
+use self::usage::{UsageProblems, bears_on_usage};
 use crate::index::{Indexes, set_entry, set_member};
 use crate::model::level_file::LevelFile;
 
@@ -30,6 +32,8 @@ pub(crate) struct Checks {
     in_walls: BTreeSet<Id>,
     /// Found again after any change to an entity.
     pub of_wiring: OnceLock<Vec<Problem>>,
+    /// Found again after a change to the settings, to an asset, or to what an object uses.
+    pub of_usage: OnceLock<UsageProblems>,
     /// What was repaired or skipped when the level was made from a map.
     pub import_notes: Vec<Problem>,
 }
@@ -70,6 +74,10 @@ impl Checks {
             if before.zip(now).is_none_or(|(was, is)| logic::bears_on_logic(indexes, was, is)) {
                 self.of_wiring.take();
             }
+            if self.of_usage.get().is_some() && before.zip(now).is_none_or(|(was, is)| bears_on_usage(schemas, was, is))
+            {
+                self.of_usage.take();
+            }
             if !is_widespread {
                 let is_brush = before.into_iter().chain(now).any(|object| object.brush().is_some());
                 let places = if is_brush { [*place, shapes.surfaces.get(*id)] } else { [None; 2] };
@@ -89,19 +97,19 @@ impl Checks {
         }
     }
 
-    /// Errors first. The cost follows the number of problems and of distinct assets, and after a change to an entity,
-    /// of wires.
+    /// Errors first. The cost follows the number of problems, unless those of wiring or of usage must be found again.
     pub fn problems(&self, level: &Level, indexes: &Indexes, file: &LevelFile, built_in: &Schemas) -> Vec<Problem> {
         let (schemas, settings) = (&*indexes.schemas, &level.settings);
         let mut problems = skipped::with_remembered(&self.import_notes, &settings.properties);
-        problems.extend(asset_problems(indexes, &settings.properties));
+        let usage = self.of_usage.get_or_init(|| UsageProblems::new(indexes, &settings.properties, built_in));
+        problems.extend_from_slice(&usage.of_assets);
         let lacks_textures = problems.iter().any(|problem| problem.kind == ProblemKind::MissingTexture);
         // They come before the many that they may be the cause of.
         problems.splice(..0, game::game_problems(indexes, lacks_textures));
         for (id, of_object) in &self.by_object {
             problems.extend(of_object.iter().map(|problem| problem.clone().on(*id)));
         }
-        problems.extend(class_problems(indexes, built_in));
+        problems.extend_from_slice(&usage.of_classes);
         problems.extend(array_problems(indexes));
         problems.extend(tree_problems(&indexes.tree, schemas));
         problems.extend(spelling_problems(&schemas.settings.label, level.misspellings(schemas)));
@@ -123,51 +131,6 @@ impl Checks {
         problems.sort_by_key(|problem| problem.severity);
         problems
     }
-}
-
-/// Each once, on the first object that has it.
-fn asset_problems(indexes: &Indexes, settings: &Properties) -> impl Iterator<Item = Problem> {
-    let (assets, mut found) = (&indexes.assets, BTreeMap::new());
-    for (asset, users) in indexes.usage.used_assets() {
-        // A species has checks of its own.
-        let is_placed = users.iter().any(|id| indexes.object(*id).is_some_and(|object| object.foliage().is_none()));
-        let advice = if is_placed { objects::advice(asset, assets) } else { Vec::new() };
-        for problem in assets.report(asset).problems.iter().cloned().chain(advice) {
-            found.entry(problem).or_insert(users.first().copied());
-        }
-    }
-    for (_, asset) in indexes.schemas.settings.references(settings) {
-        for problem in &assets.report(&asset).problems {
-            found.entry(problem.clone()).or_insert(None);
-        }
-    }
-    found.into_iter().map(|(problem, object)| Problem { object, ..problem })
-}
-
-/// Classes that the level lacks, those that the class file gets wrong, and unknown ones.
-fn class_problems(indexes: &Indexes, built_in: &Schemas) -> Vec<Problem> {
-    let Indexes { schemas, assets, usage, .. } = indexes;
-    let absent = schemas.classes.iter().filter(|class| !usage.classes.contains_key(&class.name));
-    let warnings = absent.filter_map(|class| class.warning_if_absent.clone());
-    let mut problems = Vec::from_iter(warnings.map(|(kind, message)| warning(kind, message)));
-    // What an entity uses is reported on that entity.
-    let unused = assets.class_assets().into_iter().filter(|asset| !usage.used_assets().contains_key(asset));
-    problems.extend(BTreeSet::from_iter(unused.flat_map(|asset| assets.report(&asset).problems.clone())));
-    for class in assets.classes().iter().filter(|class| built_in.class(&class.name).is_some()) {
-        let message = format!(
-            "{1}: \"{0}\" replaces the built-in class of that name, which is now \"transom:{0}\"",
-            class.name,
-            assets.file_of_class(&class.name)
-        );
-        problems.push(warning(ProblemKind::BrokenClasses, message));
-    }
-    let is_unknown = |class: &str| schemas.class(class).is_none() && indexes.definition(class).is_none();
-    for (class, users) in usage.classes.iter().filter(|(class, _)| is_unknown(class)) {
-        let count = if users.len() > 1 { format!(" ({} entities)", users.len()) } else { String::new() };
-        let message = format!("The class \"{class}\"{count} is unknown: it is kept, and does nothing");
-        problems.push(Problem { object: users.first().copied(), ..warning(ProblemKind::UnknownClass, message) });
-    }
-    problems
 }
 
 fn array_problems(indexes: &Indexes) -> impl Iterator<Item = Problem> {
@@ -217,5 +180,16 @@ mod tests {
         assert!(is_in_wall(&document));
         document.edit("Move", |tx| tx.put([(Id(2), cube(4.0))])).unwrap();
         assert!(!is_in_wall(&document));
+    }
+
+    #[test]
+    fn a_move_keeps_the_problems_of_usage_and_another_class_renews_them() {
+        let mut document = document([relay("", 0.0)]);
+        document.problems();
+        document.edit("Move", |tx| tx.put([(Id(1), relay("", 4.0))])).unwrap();
+        assert!(document.checks.of_usage.get().is_some());
+        let rename = |object: &mut Object| object.entity_mut().unwrap().class = "nonesuch".into();
+        document.edit("Class", |tx| tx.change([Id(1)], rename)).unwrap();
+        assert!(document.problems().iter().any(|problem| problem.kind == ProblemKind::UnknownClass));
     }
 }

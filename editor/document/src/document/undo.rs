@@ -129,6 +129,7 @@ impl Document {
             Swap::Settings(settings) => {
                 std::mem::swap(settings, &mut self.level.settings);
                 self.changes.settings = true;
+                self.checks.of_usage.take();
                 if !transom_interop::Environment::is_same_for(settings, &self.level.settings) {
                     self.update_roots();
                 }

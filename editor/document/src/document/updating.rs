@@ -63,6 +63,7 @@ impl Document {
             }
         }
         self.changes.assets.extend(changed.iter().filter(|asset| **asset != classes).cloned());
+        self.checks.of_usage.take();
         // Another level may have come or gone.
         self.checks.of_wiring.take();
         self.revision += 1;
