@@ -22,9 +22,9 @@ impl Polygon {
     pub fn around(plane: Plane, points: impl IntoIterator<Item = DVec3>) -> Self {
         let (u, v) = plane.normal.any_orthonormal_pair();
         // Rounded, so that points in line are sorted along it.
-        let flat = |point: DVec3| (DVec2::new(u.dot(point), v.dot(point)) * 1e7).round();
+        let flat = |point: DVec3| (DVec2::new(u.dot(point), v.dot(point)) * 1e7).round().as_i64vec2().to_array();
         let mut sorted = Vec::from_iter(points);
-        sorted.sort_by(|a, b| flat(*a).x.total_cmp(&flat(*b).x).then(flat(*a).y.total_cmp(&flat(*b).y)));
+        sorted.sort_by_cached_key(|point| flat(*point));
         let half = |points: &mut dyn Iterator<Item = &DVec3>| {
             let mut chain: Vec<DVec3> = Vec::new();
             for &next in points {
