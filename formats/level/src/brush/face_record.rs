@@ -2,12 +2,11 @@
 //!
 //! An axis is small and `Copy`, so its unknown fields are kept among its face's, under the axis's own key.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec3;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use transom_core::json::is_default;
 use transom_core::{AssetPath, Role, Unknown, UvAxis};
@@ -18,11 +17,11 @@ const AXES: [&str; 2] = ["u", "v"];
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Face")]
-pub(crate) struct FaceRecord<'a> {
+pub(crate) struct FaceRecord {
     /// Three points of its plane, counter-clockwise seen from outside.
     #[schemars(with = "[[f64; 3]; 3]")]
     points: [DVec3; 3],
-    material: Cow<'a, AssetPath>,
+    material: AssetPath,
     #[serde(default, skip_serializing_if = "is_default")]
     role: Role,
     /// A portal can be shot onto it.
@@ -63,7 +62,7 @@ fn is_default_scale(scale: &f64) -> bool {
     *scale == UvAxis::DEFAULT_SCALE
 }
 
-impl From<FaceRecord<'_>> for Face {
+impl From<FaceRecord> for Face {
     fn from(
         FaceRecord { points, material, role, portalable, light_texel, u, v, blend, mut unknown }: FaceRecord,
     ) -> Self {
@@ -73,36 +72,21 @@ impl From<FaceRecord<'_>> for Face {
             }
             UvAxis { axis: record.axis, offset: record.offset, scale: record.scale }
         });
-        Self { points, material: material.into_owned(), role, portalable, light_texel, u, v, blend, unknown }
+        Self { points, material, role, portalable, light_texel, u, v, blend, unknown }
     }
 }
 
-impl Serialize for Face {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let axis = |UvAxis { axis, offset, scale }| AxisRecord { axis, offset, scale, unknown: Unknown::new() };
-        let Self { points, role, portalable, light_texel, .. } = *self;
-        let (material, blend, unknown) = (Cow::Borrowed(&self.material), self.blend.clone(), Unknown::new());
-        let mut record = FaceRecord {
-            points,
-            material,
-            role,
-            portalable,
-            light_texel,
-            u: axis(self.u),
-            v: axis(self.v),
-            blend,
-            unknown,
-        };
-        for (key, value) in &self.unknown {
-            match (AXES.iter().position(|axis| axis == key), value) {
-                (Some(axis), Value::Object(fields)) => {
-                    [&mut record.u, &mut record.v][axis].unknown.extend(fields.clone())
-                }
-                (Some(_), _) => {}
-                (None, _) => drop(record.unknown.insert(key.clone(), value.clone())),
-            }
-        }
-        record.serialize(to)
+impl From<Face> for FaceRecord {
+    fn from(Face { points, material, role, portalable, light_texel, u, v, blend, mut unknown }: Face) -> Self {
+        let [u, v] = [(AXES[0], u), (AXES[1], v)].map(|(key, UvAxis { axis, offset, scale })| {
+            let unknown = if let Some(Value::Object(fields)) = unknown.remove(key) {
+                fields.into_iter().collect()
+            } else {
+                Unknown::new()
+            };
+            AxisRecord { axis, offset, scale, unknown }
+        });
+        Self { points, material, role, portalable, light_texel, u, v, blend, unknown }
     }
 }
 

@@ -30,9 +30,9 @@ pub struct Brush {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(from = "FaceRecord<'static>")]
-#[schemars(with = "FaceRecord<'static>")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "FaceRecord", into = "FaceRecord")]
+#[schemars(with = "FaceRecord")]
 pub struct Face {
     /// Three points of its plane, counter-clockwise seen from outside.
     pub points: [DVec3; 3],
