@@ -72,7 +72,7 @@ fn work_on_a_map_that_is_recovered_after_a_crash_still_keeps_its_bytes() {
 }
 
 #[test]
-fn the_place_of_a_skipped_brush_is_marked_until_something_is_selected() {
+fn the_place_of_a_skipped_brush_is_marked_until_something_is_selected_or_it_is_dismissed() {
     let mut editor = Driver::with("Empty");
     let open_brush = "{\n( 0 0 0 ) ( 0 64 0 ) ( 64 0 0 ) stone 0 0 0 1 1\n}\n";
     write(&editor.path("a.map"), gatehouse().replacen("\n{\n(", &format!("\n{open_brush}{{\n("), 1));
@@ -89,4 +89,13 @@ fn the_place_of_a_skipped_brush_is_marked_until_something_is_selected() {
     editor.wait_until("it is marked", is_marked);
     editor.click("gate");
     editor.wait_until("the mark is gone", |editor| !is_marked(editor));
+
+    let level = editor.path("b.level.json");
+    transom_document::storage::save_as(editor.app_mut().document_mut(), &level).unwrap();
+    editor.settle();
+    let row = editor.harness.get_by_label_contains("this brush is skipped").rect();
+    editor.click_at(row.center());
+    editor.wait_until("it is marked again", is_marked);
+    editor.click("Dismiss");
+    editor.wait_until("the mark has gone with it", |editor| !is_marked(editor));
 }

@@ -2,7 +2,7 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::time::Duration;
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 use tracing::{error, info};
 use transom_bake::BakeMode;
 use transom_core::{Id, Problem};
@@ -33,7 +33,7 @@ pub struct OpenLevel {
     pub problems: Vec<Problem>,
     /// The index of the one that was last gone to.
     pub current_problem: Option<usize>,
-    /// Where that one is, if it has no object to select. It is marked until something is selected.
+    /// Where that one is, if it has no object to select. It is marked until it is gone or something is selected.
     pub problem_spot: Option<Vec3>,
     /// The user knows that another editor has the level open.
     pub knows_of_rival: bool,
@@ -132,6 +132,8 @@ impl OpenLevel {
         if is_stale {
             self.problems_are_of = Some(inputs);
             self.problems = self.session.problems();
+            let mut spots = self.problems.iter().filter_map(|problem| problem.spot);
+            self.problem_spot.take_if(|marked| spots.all(|spot| IVec3::from(spot).as_vec3() != *marked));
         }
         is_stale
     }
