@@ -16,7 +16,7 @@ const STRIDE: f32 = 1.0;
 /// How near a framing camera may come to a surface, in metres.
 const NEAREST_WALL: f32 = 0.05;
 /// In metres. It clears grass, and stays under a ceiling.
-const MOST_OVER_TERRAIN: f32 = 2.0;
+const TERRAIN_CLEARANCE: f32 = 2.0;
 
 /// The player's or the editor's.
 pub fn in_3d(ctx: &EditorContext) -> Camera {
@@ -42,7 +42,7 @@ pub fn frame(ctx: &mut EditorContext, bounds: Bounds) {
     });
     // What is itself under the ground is looked at from there.
     if !query::is_buried(document, bounds.center().with_y(bounds.max.y + 0.5), 0.0) {
-        let over_grass = (bounds.radius() / 4.0).min(MOST_OVER_TERRAIN);
+        let over_grass = (bounds.radius() / 4.0).min(TERRAIN_CLEARANCE);
         viewpoint.rise_out(bounds.center(), |place| {
             query::is_buried(document, place, NEAREST_WALL) || query::is_under_terrain(document, place, over_grass)
         });

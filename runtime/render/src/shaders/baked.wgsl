@@ -61,7 +61,7 @@ fn facing_of(normal: vec3f) -> u32 {
 
 // The chart that a point lies on or, failing that, the nearest within `reach`. So a brush that has just moved is lit
 // much as it was.
-fn find_chart(position: vec3f, across: vec2f, facing: u32, reach: f32, is_ground: bool) -> u32 {
+fn find_chart(position: vec3f, across: vec2f, facing: u32, reach: f32, is_terrain: bool) -> u32 {
     var node = four_at(lightmap, baking.tree + facing * 4u);
     for (var depth = 0; depth < 48 && node.x != NONE; depth++) {
         let along = select(select(position.z, position.y, node.x == 1u), position.x, node.x == 0u);
@@ -80,7 +80,7 @@ fn find_chart(position: vec3f, across: vec2f, facing: u32, reach: f32, is_ground
         var off = max(abs(dot(plane.xyz, position) - plane.w) - place.x, min(place.x, 0.01));
         // Where a model is sunk in terrain, each takes its own chart: the terrain's has the larger texels.
         let fineness = 1.0 / (1.0 + bitcast<f32>(edges.z));
-        off += min(place.x, 0.005) * select(1.0 - fineness, fineness, is_ground);
+        off += min(place.x, 0.005) * select(1.0 - fineness, fineness, is_terrain);
         var outside = 0.0;
         for (var edge = 0u; edge < edges.y && off + outside < least; edge++) {
             outside = max(outside, dot(numbers_at(lightmap, baking.edges + (edges.x + edge) * 4u).xyz, vec3f(across - place.zw, 1.0)));

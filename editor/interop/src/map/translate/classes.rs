@@ -73,6 +73,11 @@ impl Original<'_> {
         Some(if keys.get("StartDisabled") == Some(1.0) { entity.with("enabled", false) } else { entity })
     }
 
+    /// Of one that has brushes.
+    pub fn center(&self) -> DVec3 {
+        self.corners.iter().sum::<DVec3>() / self.corners.len() as f64
+    }
+
     /// Only PrimeXT has the key `aurora`, so that tells the dialect.
     fn emitter(&self) -> Entity {
         let (is_xash, mut emitter) = (!self.keys.text("aurora").is_empty(), self.make("emitter"));
@@ -270,7 +275,7 @@ impl Original<'_> {
             }
             "func_pushable" | "func_physbox" => {
                 let mut prop = self.pointing("prop", DVec3::Y).with("carried", self.is_source());
-                prop.transform.position = self.corners.iter().sum::<DVec3>() / self.corners.len() as f64;
+                prop.transform.position = self.center();
                 prop
             }
             "func_breakable" => self.make("breakable"),

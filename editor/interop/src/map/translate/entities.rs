@@ -109,7 +109,7 @@ pub(super) fn convert(
             && !corners.is_empty()
             && rules.schemas.class(&own.class).is_some_and(|class| !class.body.owns_brushes())
         {
-            own.transform.position = corners.iter().sum::<DVec3>() / corners.len() as f64;
+            own.transform.position = original.center();
         }
         model.take_if(|_| own.properties.get("model").is_some_and(|path| path != ""));
         converted.object.kind = Kind::Entity(adopted(own, keys, rules.schemas));

@@ -103,18 +103,18 @@ fn cells_in(grid: &WalkGrid, room: Bounds) -> impl Iterator<Item = u32> {
 
 /// What few cells have, which saves a search for it at every step.
 #[derive(Clone, Copy, Default)]
-struct Marks {
+struct CellFlags {
     has_links: bool,
     has_doors: bool,
     is_blocked: bool,
 }
 
-fn marks_of(grid: &WalkGrid, obstacles: impl Iterator<Item = Bounds>) -> Vec<Marks> {
-    let mut marks = vec![Marks::default(); grid.cells.len()];
-    grid.links.iter().for_each(|link| marks[link.from as usize].has_links = true);
-    grid.doors.iter().for_each(|(cell, _)| marks[*cell as usize].has_doors = true);
-    obstacles.flat_map(|room| cells_in(grid, room)).for_each(|cell| marks[cell as usize].is_blocked = true);
-    marks
+fn flags_of(grid: &WalkGrid, obstacles: impl Iterator<Item = Bounds>) -> Vec<CellFlags> {
+    let mut flags = vec![CellFlags::default(); grid.cells.len()];
+    grid.links.iter().for_each(|link| flags[link.from as usize].has_links = true);
+    grid.doors.iter().for_each(|(cell, _)| flags[*cell as usize].has_doors = true);
+    obstacles.flat_map(|room| cells_in(grid, room)).for_each(|cell| flags[cell as usize].is_blocked = true);
+    flags
 }
 
 /// The steps by which a walker comes to a cell from the one before: off a ledge, on and off a lift, or just there.
@@ -148,7 +148,7 @@ pub fn find_path(
     if cell(start).island != cell(goal).island {
         return None;
     }
-    let marks = marks_of(grid, obstacles(scene, entities, sim));
+    let flags = flags_of(grid, obstacles(scene, entities, sim));
     // A link may lead nearer than any walk.
     let ceiling = grid
         .links
@@ -168,18 +168,18 @@ pub fn find_path(
         }
         let steps = cell(at).neighbours.into_iter().filter(|next| *next != Cell::NONE);
         let steps = steps.map(|next| (next, cell(at).center.distance(cell(next).center) + cell(next).toll, None));
-        let first = marks[at as usize].has_links.then(|| grid.links.partition_point(|link| link.from < at));
+        let first = flags[at as usize].has_links.then(|| grid.links.partition_point(|link| link.from < at));
         let links = grid.links[first.unwrap_or(grid.links.len())..].iter().take_while(|link| link.from == at);
         let jumps = links.filter(|link| is_link_open(entities, sim, link.via, doors)).map(|link| {
             let fall = if link.via == Link::DROP { cell(at).center.distance(cell(link.to).center) } else { 0.0 };
             (link.to, DETOUR + fall, Some(link.via))
         });
         for (next, length, jump) in steps.chain(jumps) {
-            let length = length + if marks[next as usize].is_blocked { SHOVING } else { 0.0 };
+            let length = length + if flags[next as usize].is_blocked { SHOVING } else { 0.0 };
             if so_far + length >= reached[next as usize].0 {
                 continue;
             }
-            let toll: Option<f32> = if marks[next as usize].has_doors {
+            let toll: Option<f32> = if flags[next as usize].has_doors {
                 doors_at(grid, next).map(|door| toll_of_door(entities, door, doors)).sum()
             } else {
                 Some(0.0)
