@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use transom_core::{AssetPath, Id};
+use transom_core::{AssetPath, Id, Value};
 use transom_level::{Brush, Level, Motion, Object, Settings, check_object_count};
 
 use super::{Document, map_edits};
@@ -84,6 +84,10 @@ impl Transaction<'_> {
         let mut settings = Settings::clone(&self.level.settings);
         change(&mut settings);
         self.record(Swap::Settings(map_edits::conformed_settings(self, settings)?.into()))
+    }
+
+    pub fn set_setting(&mut self, key: &str, value: impl Into<Value>) -> Result<(), EditError> {
+        self.change_settings(|settings| drop(settings.properties.insert(key.into(), value.into())))
     }
 
     /// Gives the objects new ids, puts them where new objects go, and selects them.

@@ -48,9 +48,7 @@ pub fn fix_problem(tx: &mut Transaction, problem: &Problem, spot: DVec3) -> Resu
     tx.name_step(label);
     match problem.kind {
         ProblemKind::NoPlayerStart => add(tx, "player_start").map(drop),
-        ProblemKind::Leak => {
-            tx.change_settings(|settings| drop(settings.properties.insert(ENCLOSURE.into(), OUTDOOR.into())))
-        }
+        ProblemKind::Leak => tx.set_setting(ENCLOSURE, OUTDOOR),
         ProblemKind::ImportSkipped => {
             tx.change_settings(|settings| skipped::dismiss(&mut settings.properties, problem))
         }

@@ -5,7 +5,6 @@ use lucide_icons::Icon;
 use transom_core::model::Setup;
 use transom_core::{Problem, ProblemKind, class_script};
 use transom_document::{ops, query};
-use transom_level::Settings;
 use transom_scene::lighting::{LIGHTING, LightModel};
 use transom_scene::visibility::TooComplex;
 
@@ -141,10 +140,9 @@ fn dark_room_remedies(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
         .on_hover_text("Sets Lighting to Flat: the sky then lights all of the level")
         .clicked()
     {
-        let flatten = |settings: &mut Settings| {
-            drop(settings.properties.insert(LIGHTING.name().into(), LightModel::Flat.name().into()))
-        };
-        ctx.edit(move |document| document.edit("Light the whole level flat", |tx| tx.change_settings(flatten)));
+        ctx.edit(move |document| {
+            document.edit("Light the whole level flat", |tx| tx.set_setting(LIGHTING.name(), LightModel::Flat.name()))
+        });
     }
     if ui.button("Add a lamp").clicked() {
         ctx.edit(move |document| document.transact(|tx| ops::add_lamp(tx, room.spot, room.bounds)));
