@@ -8,6 +8,7 @@ use transom_bake::BakeMode;
 use transom_core::component::FALLOFF;
 use transom_core::texture::{linear_to_srgb, srgb_to_linear};
 use transom_core::{Falloff, Id, Overlay, ProblemKind, Transform};
+use transom_document::storage::{ImportRequest, import_map};
 use transom_document::{Document, Motion, ops};
 use transom_level::{Entity, Kind, Level, Object, Placement, Terrain};
 use transom_scene::pack::Pack;
@@ -484,7 +485,7 @@ fn quakes_lamps_add_up_as_displayed_values() {
         );
         let file = folder.path().join("a.map");
         write(&file, format!("{{\n\"classname\" \"worldspawn\"\n{floor}\n}}\n{lights}"));
-        let document = transom_document::storage::import_map(&file, &[], &file, &SETUP.environment).unwrap().0;
+        let document = import_map(&ImportRequest::new(&file, &file, &SETUP.environment)).unwrap().0;
         let overlay = Overlay { light_view: transom_core::LightView::LightOnly, ..Overlay::default() };
         draw_light(&frame(&lit(document.level()), [0.0, 2.0, 1.0], [0.0; 3]), &overlay)[80 * 160 + 80][0]
     };

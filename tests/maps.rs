@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use serde_json::json;
 use transom_core::{Id, Role};
 use transom_document::Document;
-use transom_document::storage::import_map;
+use transom_document::storage::{ImportRequest, import_map};
 use transom_interop::MapSummary;
 use transom_level::replay::Input;
 use transom_level::{Kind, Object};
@@ -20,7 +20,7 @@ const VMF: &str = include_str!("data/hammer.vmf");
 
 fn import_in(folder: &Path, name: &str, text: impl AsRef<[u8]>) -> Option<(Document, MapSummary)> {
     std::fs::write(folder.join(name), text).unwrap();
-    import_map(&folder.join(name), &[], &folder.join("project"), &SETUP.environment).ok()
+    import_map(&ImportRequest::new(&folder.join(name), &folder.join("project"), &SETUP.environment)).ok()
 }
 
 fn import(name: &str, text: impl AsRef<[u8]>) -> (Document, MapSummary) {

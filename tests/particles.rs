@@ -4,6 +4,7 @@ use egui::{Event, Key, Modifiers, vec2};
 use glam::Vec3;
 use transom_core::{ClassSchema, Id, Overlay};
 use transom_document::query;
+use transom_document::storage::{ImportRequest, import_map};
 use transom_level::{Entity, Kind};
 use transom_world::{Quality, ViewSettings, World};
 
@@ -147,12 +148,11 @@ fn extensions_are_problems_only_for_a_classic_emitter_as_imported_ones_are() {
         &folder.path().join("a.map"),
         entities.map(|keys| format!("{{\n{}\n}}\n", keys.replace("\" \"message", "\"\n\"message"))).concat(),
     );
-    let (document, _) = transom_document::storage::import_map(
+    let (document, _) = import_map(&ImportRequest::new(
         &folder.path().join("a.map"),
-        &[],
         folder.path(),
         &crate::support::SETUP.environment,
-    )
+    ))
     .unwrap();
     let (id, imported) = document
         .indexes()

@@ -7,8 +7,8 @@ use transom_core::read_file;
 use transom_document::storage;
 use transom_document::{Document, EditError, Environment};
 use transom_interop::game::Games;
-use transom_interop::is_skyx_level;
-use transom_interop::{LoneAsset, MapSummary, is_map};
+use transom_interop::{ImportRequest, LoneAsset, MapSummary, is_map, is_skyx_level};
+use transom_jobs::Progress;
 use transom_world::Registry;
 
 /// The classes and the assets that every document of this run starts with.
@@ -55,11 +55,19 @@ impl Setup {
     }
 
     /// A `.map` belongs to its folder. Any other is untitled, with `scratch` for its own assets.
-    pub(crate) fn open_map(&self, file: &Path, scratch: &Path) -> Result<(Document, MapSummary), EditError> {
-        if is_skyx_level(file) {
-            return Ok(storage::import_map(file, &self.extra_roots, scratch, &self.environment)?);
-        }
-        Ok(storage::open_map(file, read_file(file)?, &self.extra_roots, scratch, &self.environment)?)
+    pub(crate) fn open_map(
+        &self,
+        file: &Path,
+        scratch: &Path,
+        progress: &Progress,
+    ) -> Result<(Document, MapSummary), EditError> {
+        let (extra_roots, environment) = (&self.extra_roots, &self.environment);
+        let request = ImportRequest { file, extra_roots, project: scratch, environment, progress };
+        Ok(if is_skyx_level(file) {
+            storage::import_map(&request)?
+        } else {
+            storage::open_map(&request, read_file(file)?)?
+        })
     }
 
     /// An untitled level that shows a lone model or script, with `project` for its own assets.

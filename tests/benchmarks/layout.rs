@@ -10,13 +10,14 @@ use glam::Vec3;
 use timing::{Spread, on_thread};
 use transom::Setup;
 use transom_core::Transform;
+use transom_document::storage::{ImportRequest, import_map};
 use transom_level::{Entity, Kind, Object};
 use transom_world::{Doors, Scanning, World};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let maps = std::env::var("TRANSOM_MAPS").map_err(|_| "TRANSOM_MAPS must name a folder that holds e1m1.map")?;
     let (setup, file) = (Setup::new(&[]), Path::new(&maps).join("e1m1.map"));
-    let (mut document, _) = transom_document::storage::import_map(&file, &[], &file, &setup.environment)?;
+    let (mut document, _) = import_map(&ImportRequest::new(&file, &file, &setup.environment))?;
     // A seed wherever the map has a start, an item or a monster, so that every floor of it is flooded.
     let is_standing = |entity: &&Entity| {
         ["player_start", "item_", "monster_", "weapon_"].iter().any(|name| entity.class.starts_with(name))

@@ -13,13 +13,14 @@ use timing::{Spread, on_wall};
 use transom::{Session, Setup};
 use transom_bake::BakeMode;
 use transom_core::Id;
+use transom_document::storage::{ImportRequest, import_map};
 use transom_document::{Document, Motion, ops};
 use transom_level::{Level, Object};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn open(map: &Path, setup: &Setup) -> Outcome<Document> {
-    Ok(transom_document::storage::import_map(map, &[], map, &setup.environment)?.0)
+    Ok(import_map(&ImportRequest::new(map, map, &setup.environment))?.0)
 }
 
 fn from_nothing(document: &Document, threads: usize) -> Outcome<Duration> {

@@ -13,7 +13,7 @@ use glam::{DVec3, Vec2, Vec3};
 use timing::Spread;
 use transom::{Session, Setup};
 use transom_core::{Id, Overlay};
-use transom_document::storage::{self, import_map};
+use transom_document::storage::{self, ImportRequest, import_map};
 use transom_document::tools::{Pointer, Tool, Tools};
 use transom_document::{Document, Motion, Viewport, ops, query};
 use transom_geometry::{Camera, Ray};
@@ -34,7 +34,7 @@ struct Bench {
 
 impl Bench {
     fn import(&self, file: &Path) -> Result<Document> {
-        Ok(import_map(file, &[], file, &self.setup.environment)?.0)
+        Ok(import_map(&ImportRequest::new(file, file, &self.setup.environment))?.0)
     }
 
     /// Builds the frame and records and submits its draw calls. What the GPU then does is on other threads.
@@ -64,7 +64,7 @@ impl Bench {
         let (folder, bytes) = (tempfile::tempdir()?, std::fs::read(file)?);
         let copy = folder.path().join("copy.map");
         std::fs::write(&copy, &bytes)?;
-        let document = storage::open_map(&copy, bytes, &[], folder.path(), &self.setup.environment)?.0;
+        let document = storage::open_map(&ImportRequest::new(&copy, folder.path(), &self.setup.environment), bytes)?.0;
         let mut session = Session::new(document, &self.setup.registry, Default::default());
         let objects = session.document.level().objects.clone();
         let (brushes, entities): (Vec<_>, Vec<_>) = objects.iter().partition(|(_, object)| object.brush().is_some());

@@ -14,6 +14,7 @@ use timing::{Spread, on_process};
 use transom::{Session, Setup};
 use transom_core::{Id, Transform};
 use transom_document::Document;
+use transom_document::storage::{ImportRequest, import_map};
 use transom_level::replay::Input;
 use transom_level::{Brush, Entity, Kind, Level, Object, Target, Wire};
 use transom_world::TICK;
@@ -77,7 +78,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let e1m1 =
         listing.iter().find(|path| path.file_name().eq_ignore_ascii_case("e1m1.map")).ok_or("e1m1.map is not there")?;
     let (document, _) =
-        transom_document::storage::import_map(&Path::new(&maps).join(e1m1.as_str()), &[], project, &setup.environment)?;
+        import_map(&ImportRequest::new(&Path::new(&maps).join(e1m1.as_str()), project, &setup.environment))?;
     let mut session = start("e1m1", document, &setup);
     first_rooms(&mut session);
 

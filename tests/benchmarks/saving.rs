@@ -5,7 +5,7 @@ mod timing;
 
 use std::error::Error;
 
-use timing::on_wall;
+use timing::milliseconds;
 use transom::{Session, Setup};
 use transom_document::Document;
 use transom_level::replay::Replay;
@@ -15,11 +15,6 @@ use transom_world::{TICK, saving};
 
 const RUN_TICKS: u64 = 5 * 60 * 64 + 63;
 const SAVES: usize = 12;
-
-fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let (time, result) = on_wall(work);
-    (time.as_secs_f64() * 1e3, result)
-}
 
 fn main() -> Result<(), Box<dyn Error>> {
     let setup = Setup::new(&[]);

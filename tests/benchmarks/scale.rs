@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
-use timing::on_wall;
+use timing::milliseconds;
 use transom::{Autosave, Session, Setup, WorkFolder};
 use transom_core::Id;
 use transom_document::{Motion, ops, storage};
@@ -28,11 +28,6 @@ const ROWS: [&str; 11] = [
     "then longest, ms",
     "autosave holds, ms",
 ];
-
-fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let (time, result) = on_wall(work);
-    (time.as_secs_f64() * 1e3, result)
-}
 
 /// NaN where the system does not tell.
 fn resident_megabytes() -> f64 {

@@ -11,7 +11,7 @@ use cpu_time::ThreadTime;
 use glam::{DVec3, Vec2, Vec3};
 use timing::Spread;
 use transom::{Session, Setup};
-use transom_document::storage::import_map;
+use transom_document::storage::{ImportRequest, import_map};
 use transom_document::tools::{Pointer, Tool, Tools};
 use transom_document::{Document, Viewport, ops};
 use transom_geometry::Camera;
@@ -60,7 +60,7 @@ fn exported(document: &Document) -> Vec<u8> {
 
 fn patches(setup: &Setup, map: &Path) -> Result<()> {
     let count = |text: &[u8]| String::from_utf8_lossy(text).matches("patchDef2").count();
-    let (mut document, _) = import_map(map, &[], "no project".as_ref(), &setup.environment)?;
+    let (mut document, _) = import_map(&ImportRequest::new(map, "no project".as_ref(), &setup.environment))?;
     let meshes = document.level().objects.iter().filter(|(_, object)| matches!(object.kind, Kind::Mesh(_)));
     let (meshes, before) = (Vec::from_iter(meshes.map(|(id, _)| *id)), exported(&document));
     document.edit("Move corners", |tx| {

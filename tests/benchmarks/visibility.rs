@@ -12,8 +12,9 @@ use timing::{Spread, on_wall};
 use transom::{Session, Setup};
 use transom_bake::BakeMode;
 use transom_core::{Id, Transform};
+use transom_document::storage::{ImportRequest, import_map};
 use transom_document::{Document, Motion, ops};
-use transom_level::{Brush, Entity, Kind, Level, Object, Settings};
+use transom_level::{Brush, Entity, Kind, Level, Object};
 use transom_scene::Visibility;
 use transom_scene::lighting::{LIGHTING, LightModel};
 
@@ -123,7 +124,7 @@ fn main() -> Outcome<()> {
     let maps = PathBuf::from(std::env::var_os("TRANSOM_MAPS").ok_or("TRANSOM_MAPS must name the folder of maps")?);
     let setup = Setup::new(&[]);
     let open = |name: &str| {
-        transom_document::storage::import_map(&maps.join(format!("{name}.map")), &[], &maps, &setup.environment)
+        import_map(&ImportRequest::new(&maps.join(format!("{name}.map")), &maps, &setup.environment))
             .map(|imported| imported.0)
     };
     for name in ["dm4", "e1m1", "e2m2", "lq_e0m1", "lq_e1m1", "lq_e3m4", "lqdm13"] {
@@ -136,9 +137,7 @@ fn main() -> Outcome<()> {
     // Light is baked at the same time, unless it is flat.
     for model in [LightModel::Quake, LightModel::Flat] {
         let mut document = open("e1m1")?;
-        let set =
-            |settings: &mut Settings| drop(settings.properties.insert(LIGHTING.name().into(), model.name().into()));
-        document.edit("Lighting", |tx| tx.change_settings(set))?;
+        document.edit("Lighting", |tx| tx.set_setting(LIGHTING.name(), model.name()))?;
         println!("{} lighting:", model.name());
         edits(document, &setup)?;
     }

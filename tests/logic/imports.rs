@@ -2,13 +2,14 @@
 
 use transom_codecs::map;
 use transom_document::Document;
+use transom_document::storage::{ImportRequest, import_map};
 
 use super::*;
 use crate::support::pilot::Pilot;
 
 fn import(folder: &std::path::Path, name: &str, text: &[u8]) -> Document {
     write(&folder.join(name), text);
-    transom_document::storage::import_map(&folder.join(name), &[], folder, &SETUP.environment).unwrap().0
+    import_map(&ImportRequest::new(&folder.join(name), folder, &SETUP.environment)).unwrap().0
 }
 
 fn wires(document: &Document) -> Vec<String> {

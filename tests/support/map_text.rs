@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use transom_core::Id;
+use transom_document::storage::ImportRequest;
 use transom_document::{Document, storage};
 
 use super::{SETUP, write};
@@ -46,7 +47,7 @@ pub fn room(ceiling: &str, more_brushes: &str) -> String {
 /// As the editor opens it.
 pub fn open(file: &Path, text: impl AsRef<[u8]>) -> Document {
     write(file, &text);
-    storage::open_map(file, text.as_ref().to_vec(), &[], file, &SETUP.environment).unwrap().0
+    storage::open_map(&ImportRequest::new(file, file, &SETUP.environment), text.as_ref().to_vec()).unwrap().0
 }
 
 #[track_caller]

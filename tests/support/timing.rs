@@ -24,6 +24,12 @@ pub fn on_wall<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     (start.elapsed(), result)
 }
 
+/// By the wall clock.
+pub fn milliseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let (time, result) = on_wall(work);
+    (time.as_secs_f64() * 1e3, result)
+}
+
 /// Sorted, and never empty.
 pub struct Spread(Vec<Duration>);
 

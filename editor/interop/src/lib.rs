@@ -21,10 +21,7 @@ mod tests {
     use glam::DVec3;
     use transom_assets::Assets;
     use transom_geometry::Solid;
-    use transom_level::Brush;
-    use transom_level::Kind;
-    use transom_level::Level;
-    use transom_level::Object;
+    use transom_level::{Brush, Kind, Level, Object};
 
     use super::*;
 
@@ -37,10 +34,26 @@ mod tests {
         let file = &folder.path().join("a.MAP");
         std::fs::write(file, map::write(&level, None, &Assets::new(Vec::new()))).unwrap();
         assert!(is_map(file));
-        let request =
-            ImportRequest { file, extra_roots: &[], project: folder.path(), environment: &Default::default() };
-        let Imported { level, notes, .. } = import(&request).unwrap();
+        let Imported { level, notes, .. } =
+            import(&ImportRequest::new(file, folder.path(), &Default::default())).unwrap();
         let brush = level.objects.values().find_map(|object| object.brush()).unwrap();
         assert_eq!((Solid::new(brush.planes()).unwrap().extent(), notes.len()), (extent, 0));
+    }
+
+    #[test]
+    fn an_import_that_is_cancelled_fails_and_gives_no_part_of_the_map() {
+        let (folder, environment, progress) =
+            (tempfile::tempdir().unwrap(), Environment::default(), transom_jobs::Progress::default());
+        for (name, text) in
+            [("a.map", "{\n\"classname\" \"worldspawn\"\n}"), ("a.vmf", "world\n{\n}"), ("a.lvl", "[level]\n")]
+        {
+            let file = &folder.path().join(name);
+            std::fs::write(file, text).unwrap();
+            let request = ImportRequest::new(file, folder.path(), &environment);
+            assert!(import(&request).is_ok());
+            progress.cancel();
+            let error = import(&ImportRequest { progress: &progress, ..request }).err().unwrap();
+            assert!(error.to_string().ends_with("Cancelled"), "{error}");
+        }
     }
 }

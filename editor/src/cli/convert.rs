@@ -49,7 +49,7 @@ impl Convert {
                 "a .map converts only to a .map; `import` makes a level of one, and `export` one of a level".into()
             );
         }
-        let (mut document, _) = setup.open_map(&self.input, &self.input)?;
+        let (mut document, _) = setup.open_map(&self.input, &self.input, &Default::default())?;
         Inputs::of(&document).check(&self.output)?;
         let problems = document.problems();
         print_problems(&problems);

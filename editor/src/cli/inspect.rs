@@ -83,7 +83,7 @@ impl Inspect {
                 })
             }
             FileKind::Map if is_skyx_level(&self.file) => {
-                let (document, summary) = setup.open_map(&self.file, &self.file)?;
+                let (document, summary) = setup.open_map(&self.file, &self.file, &Default::default())?;
                 json!({
                     "dialect": summary.dialect,
                     "objects": count(document.level().objects.values().map(|object| object.kind_name())),

@@ -35,7 +35,7 @@ pub(super) fn document(path: &Path, clip: Option<&str>, setup: &Setup) -> Result
         .into()),
         // No folder lies under a file, so the level has no project, and only the roots that it is given.
         FileKind::Asset => setup.import(path, clip, path),
-        FileKind::Map => Ok(setup.open_map(path, path)?.0),
+        FileKind::Map => Ok(setup.open_map(path, path, &Default::default())?.0),
     }
 }
 

@@ -1,16 +1,14 @@
 //! Makes documents of other programs' files.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use transom_assets::root_text;
 use transom_core::{AssetKind, Bounds, FileError, Transform};
 use transom_geometry::Camera;
-use transom_interop::{Environment, LoneAsset};
+use transom_interop::{Environment, ImportRequest, LoneAsset, MapSummary};
 use transom_level::{Brush, Entity, Kind, Level, Object};
-
-use transom_interop::{ImportRequest, MapSummary};
 
 use super::belonging_at;
 use crate::checks::skipped;
@@ -21,18 +19,12 @@ use crate::ops::{self, Placeable};
 
 const FLOOR_MATERIAL: &str = "starter/materials/measure_grey.png";
 
-/// In its game's terms, from the bytes that its file has or once had. A `.map` is saved in place. A `.vmf` is untitled,
-/// with `scratch` for its own assets.
-pub fn open_map(
-    file: &Path,
-    bytes: Vec<u8>,
-    extra_roots: &[PathBuf],
-    scratch: &Path,
-    environment: &Environment,
-) -> Result<(Document, MapSummary), FileError> {
-    let project = if has_map_ending(file) { folder_of(file) } else { scratch.to_owned() };
-    let opened =
-        transom_interop::open_map(&ImportRequest { file, extra_roots, project: &project, environment }, bytes)?;
+/// In its game's terms, from the bytes that its file has or once had. A `.map` is saved in place, and its folder is its
+/// project. A `.vmf` is untitled.
+pub fn open_map(request: &ImportRequest, bytes: Vec<u8>) -> Result<(Document, MapSummary), FileError> {
+    let ImportRequest { file, environment, .. } = *request;
+    let project = if has_map_ending(file) { folder_of(file) } else { request.project.to_owned() };
+    let opened = transom_interop::open_map(&ImportRequest { project: &project, ..*request }, bytes)?;
     let mut document = named_after(Document::new(opened.level, &project, environment), file);
     (document.checks.import_notes, document.file.map_source) = (opened.notes, opened.source);
     let stamp = document.file.map_source.as_ref().map(|source| source.stamp);
@@ -44,20 +36,15 @@ pub fn with_map_source(mut document: Document, bytes: Vec<u8>) -> Result<Documen
     let (project, environment) = (document.file.project(), &document.environment);
     let file = &project.join(document.file.name()).with_added_extension("map");
     document.file.map_source =
-        transom_interop::open_map(&ImportRequest { file, extra_roots: &[], project, environment }, bytes)?.source;
+        transom_interop::open_map(&ImportRequest::new(file, project, environment), bytes)?.source;
     Ok(document)
 }
 
-/// An untitled level in Transom's terms, with `project` for its own assets and `extra_roots` among its asset roots.
-pub fn import_map(
-    file: &Path,
-    extra_roots: &[PathBuf],
-    project: &Path,
-    environment: &Environment,
-) -> Result<(Document, MapSummary), FileError> {
-    let mut imported = transom_interop::import(&ImportRequest { file, extra_roots, project, environment })?;
+/// An untitled level in Transom's terms.
+pub fn import_map(request: &ImportRequest) -> Result<(Document, MapSummary), FileError> {
+    let mut imported = transom_interop::import(request)?;
     skipped::remember(&mut Arc::make_mut(&mut imported.level.settings).properties, &imported.notes);
-    let mut document = named_after(Document::new(imported.level, project, environment), file);
+    let mut document = named_after(Document::new(imported.level, request.project, request.environment), request.file);
     document.checks.import_notes = imported.notes;
     Ok((document, imported.summary))
 }

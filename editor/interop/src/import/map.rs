@@ -9,6 +9,7 @@ use transom_assets::{absolute, root_text};
 use transom_codecs::map::{self, Alignment, Filing, MapBrush, MapEntity, MapFile, MapText, Place, UNITS_PER_METRE};
 use transom_core::{FileError, Id, Problem, ProblemKind, ReadError, Severity, Transform, read_file};
 use transom_geometry::Solid;
+use transom_jobs::Progress;
 use transom_level::{Group, Kind, Level, Motion, Names, Object, Settings};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -50,10 +51,10 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
 pub fn open_map(request: &ImportRequest, bytes: Vec<u8>) -> Result<Imported, FileError> {
     let (file, in_file) = (absolute(request.file), |error: ReadError| error.in_file(request.file.display()));
     if has_extension(&file, "vmf") {
-        return Ok(read(request, file, &map::read_vmf(&bytes).map_err(in_file)?).0);
+        return Ok(read(request, file, &map::read_vmf(&bytes).map_err(in_file)?)?.0);
     }
     let (stamp, text) = (xxh3_64(&bytes), MapText::read(bytes).map_err(in_file)?);
-    let (imported, source) = read(request, file, &text.file);
+    let (imported, source) = read(request, file, &text.file)?;
     Ok(Imported {
         source: Some(Arc::new(MapSource { text, stamp, level: imported.level.clone(), ..source })),
         ..imported
@@ -85,13 +86,14 @@ fn settings_of(request: &ImportRequest, file: &Path, map: &MapFile) -> (Settings
 }
 
 /// With where in the file each object is from.
-fn read(request: &ImportRequest, file: PathBuf, map: &MapFile) -> (Imported, MapSource) {
+fn read(request: &ImportRequest, file: PathBuf, map: &MapFile) -> Result<(Imported, MapSource), FileError> {
     let (settings, format) = settings_of(request, &file, map);
     let assets = request.assets(&settings);
     let schemas = request.environment.schemas.with(assets.classes().iter());
     let conversion = format!("{UNITS_PER_METRE} units a metre, Z up");
     let mut importer = Importer {
         rules: Rules::of(format, &settings, request.environment, &schemas, &assets),
+        progress: request.progress,
         objects: Vec::new(),
         notes: Vec::new(),
         summary: MapSummary { dialect: map.dialect.name(), conversion, ..MapSummary::default() },
@@ -100,22 +102,18 @@ fn read(request: &ImportRequest, file: PathBuf, map: &MapFile) -> (Imported, Map
         source: MapSource::default(),
     };
     importer.file(file, map, None);
+    request.check_cancelled()?;
     importer.break_circles();
     importer.restore_own_classes();
     let Importer { objects, notes, summary, source, .. } = importer;
-    (
-        Imported {
-            level: Level { settings: Arc::new(settings), ..Level::from_objects(objects) },
-            notes,
-            summary,
-            source: None,
-        },
-        source,
-    )
+    let level = Level { settings: Arc::new(settings), ..Level::from_objects(objects) };
+    Ok((Imported { level, notes, summary, source: None }, source))
 }
 
 struct Importer<'a> {
     rules: Rules<'a>,
+    /// Once this is cancelled, what remains is left out.
+    progress: &'a Progress,
     /// Each has the id of its place here, from 1.
     objects: Vec<Object>,
     notes: Vec<Problem>,
@@ -171,8 +169,8 @@ impl Importer<'_> {
         for warning in &map.warnings {
             self.note(ProblemKind::Import, warning.clone(), None, None);
         }
-        let mut folders = self.folders(map, top);
-        for (index, source) in map.entities.iter().enumerate() {
+        let (mut folders, progress) = (self.folders(map, top), self.progress);
+        for (index, source) in map.entities.iter().enumerate().take_while(|_| !progress.is_cancelled()) {
             let owner = match folders.entities.get(&index) {
                 Some(folder) => Some(*folder),
                 None if source.class() == "worldspawn" => None,
@@ -185,12 +183,12 @@ impl Importer<'_> {
             self.source.entities.entry(owner).or_insert(index);
             let holder = owner.map(|id| Keys::of(self.object(id))).unwrap_or_default();
             let mut ids = Vec::new();
-            for brush in &source.brushes {
+            for brush in source.brushes.iter().take_while(|_| !progress.is_cancelled()) {
                 let is_filed_itself = owner.is_none() || brush.filing.hidden && !source.filing.hidden;
                 let parent = if is_filed_itself { self.parent(source, &brush.filing, &mut folders) } else { owner };
                 ids.push(self.brush(brush, &holder, parent));
             }
-            for patch in &source.patches {
+            for patch in source.patches.iter().take_while(|_| !progress.is_cancelled()) {
                 let sheet =
                     sheets::patch(patch, self.rules.assets.material(&patch.material.as_str().into()).image_size());
                 ids.push(self.mesh(Object::new("", Kind::Mesh(sheet)).under(owner.or(top)), patch.line));

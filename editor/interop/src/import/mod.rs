@@ -7,7 +7,7 @@ mod skyx;
 mod skyx_classes;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::map::MapSource;
 pub use lone::LoneAsset;
@@ -15,6 +15,7 @@ pub use map::{open_map, read_map_file};
 pub use skyx::is_skyx_level;
 use transom_assets::Assets;
 use transom_core::{FileError, Problem};
+use transom_jobs::{Cancelled, Progress};
 use transom_level::{Level, Settings};
 
 use crate::Environment;
@@ -24,6 +25,7 @@ type Import = fn(&ImportRequest) -> Result<Imported, FileError>;
 /// By file extension.
 const IMPORTERS: &[(&str, Import)] = &[("map", map::import), ("vmf", map::import), ("lvl", skyx::import)];
 
+#[derive(Clone, Copy)]
 pub struct ImportRequest<'a> {
     pub file: &'a Path,
     /// These go among the level's asset roots.
@@ -31,9 +33,21 @@ pub struct ImportRequest<'a> {
     /// The folder for the level's own assets.
     pub project: &'a Path,
     pub environment: &'a Environment,
+    /// Once this is cancelled, the import fails without doing the rest.
+    pub progress: &'a Progress,
 }
 
-impl ImportRequest<'_> {
+impl<'a> ImportRequest<'a> {
+    /// With no extra roots, and never cancelled.
+    pub fn new(file: &'a Path, project: &'a Path, environment: &'a Environment) -> Self {
+        static UNWATCHED: LazyLock<Progress> = LazyLock::new(Progress::default);
+        Self { file, extra_roots: &[], project, environment, progress: &UNWATCHED }
+    }
+
+    fn check_cancelled(&self) -> Result<(), FileError> {
+        if self.progress.is_cancelled() { Err(FileError::new(self.file.display(), Cancelled)) } else { Ok(()) }
+    }
+
     /// As a level with these settings will have them.
     fn assets(&self, settings: &Settings) -> Assets {
         self.environment.assets_for(self.project, settings)

@@ -45,6 +45,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
 
     let own = AssetPath::new(&root_text(file.strip_prefix(root).unwrap_or(&file)));
     let mut objects = geometry(&Folder(folder.join("xcsg")), &own, &assets);
+    request.check_cancelled()?;
     let mut summary = MapSummary {
         dialect: "SkyXEngine",
         conversion: "metres; Z is mirrored".into(),
@@ -58,6 +59,7 @@ pub(super) fn import(request: &ImportRequest) -> Result<Imported, FileError> {
         .map_err(|error| notes.push(Problem::new(Severity::Warning, ProblemKind::Import, error)))
         .unwrap_or_default();
     for section in sections(&bytes).iter().filter(|section| section.get("classname").is_some()) {
+        request.check_cancelled()?;
         let object = Object::new(section.get("name").unwrap_or_default(), entity(section, &assets));
         match object.check() {
             Ok(()) => objects.push(object),

@@ -7,7 +7,7 @@ use egui::ViewportCommand;
 use tracing::{error, info, warn};
 use transom_document::tools::Options;
 use transom_document::{Document, EditError, has_map_ending, ops, query, storage};
-use transom_interop::MapSummary;
+use transom_interop::{ImportRequest, MapSummary};
 use transom_jobs::{Progress, drop_in_background};
 use transom_level::Level;
 use transom_starter::Template;
@@ -116,7 +116,7 @@ fn go_to(ctx: &mut EditorContext, target: Leave, doubts: Vec<String>) {
     let (home, reading) = (ctx.home.clone(), format!("Reading {name}…"));
     let open = move |progress: &Progress| {
         progress.begin_stage(&reading, 0.1)?;
-        let (document, summary, work) = request.read_with_work_folder(&home)?;
+        let (document, summary, work) = request.read_with_work_folder(&home, progress)?;
         progress.begin_stage("Building its geometry…", 0.5)?;
         let session = Session::new(document, &request.setup.registry, bake_mode(&home));
         // Checking loads the textures, which would otherwise stall the first frame.
@@ -152,23 +152,29 @@ struct OpenRequest {
 
 impl OpenRequest {
     /// The folder of a job that is cancelled later holds no autosave, so the next start clears it away.
-    fn read_with_work_folder(&self, home: &Path) -> Result<(Document, Option<MapSummary>, WorkFolder), Box<dyn Error>> {
+    fn read_with_work_folder(
+        &self,
+        home: &Path,
+        progress: &Progress,
+    ) -> Result<(Document, Option<MapSummary>, WorkFolder), Box<dyn Error>> {
         if let Leave::Recover(work) = &self.target {
             return Ok((work.recover(&self.setup.environment)?, None, work.clone()));
         }
         let mut work = WorkFolder::create(home);
-        let (document, summary) = self.read(&work.project()).inspect_err(|_| work.discard())?;
+        let (document, summary) = self.read(&work.project(), progress).inspect_err(|_| work.discard())?;
         Ok((document, summary, work))
     }
 
     /// `scratch` is the project of an untitled level. A map comes with how its import went.
-    fn read(&self, scratch: &Path) -> Result<(Document, Option<MapSummary>), EditError> {
+    fn read(&self, scratch: &Path, progress: &Progress) -> Result<(Document, Option<MapSummary>), EditError> {
         let (setup, environment) = (&self.setup, &self.setup.environment);
         let document = match &self.target {
             Leave::New(template) => Document::new(template.create_in(scratch)?, scratch, environment),
             Leave::Open(file) => match FileKind::of(file) {
                 FileKind::Level => storage::open(file, environment)?,
-                FileKind::Map => return setup.open_map(file, scratch).map(|(map, summary)| (map, Some(summary))),
+                FileKind::Map => {
+                    return setup.open_map(file, scratch, progress).map(|(map, summary)| (map, Some(summary)));
+                }
                 FileKind::Asset => setup.import(file, None, scratch)?,
                 FileKind::Pack => {
                     let cause = "a pack cannot be edited; play it with transom-play";
@@ -178,7 +184,8 @@ impl OpenRequest {
             Leave::Restore(backup) => {
                 let file = self.file.as_ref().ok_or(EditError::Untitled)?;
                 let restored = if has_map_ending(file) {
-                    storage::open_map(file, transom_core::read_file(backup)?, &[], scratch, environment)?.0
+                    let request = ImportRequest { progress, ..ImportRequest::new(file, scratch, environment) };
+                    storage::open_map(&request, transom_core::read_file(backup)?)?.0
                 } else {
                     Document::new(storage::read_level(backup, &self.project)?.0, &self.project, environment)
                 };
