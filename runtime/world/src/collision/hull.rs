@@ -6,7 +6,6 @@ use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayInter
 use rapier3d::parry::shape::{ConvexPolyhedron, FeatureId, PolygonalFeature, PolygonalFeatureMap, SupportMap};
 use rapier3d::prelude::{MassProperties, Shape, ShapeType, SharedShape, Triangle, TypedShape};
 use serde::{Deserialize, Serialize};
-use transom_core::Bounds;
 use transom_geometry::{Plane, hull_mesh};
 
 use super::LARGE;
@@ -14,22 +13,11 @@ use super::LARGE;
 /// In metres: the thickness that a flat cloud is given, and how far from flat a face may be.
 const FLATNESS: f32 = 0.001;
 
-/// Most brushes are boxes along the axes, whose hulls need no search.
-fn box_mesh(cloud: &[Vec3]) -> Option<(Vec<Vec3>, Vec<[u32; 3]>)> {
-    const SIDES: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    let Bounds { min, max } = Bounds::of(<[Vec3; 8]>::try_from(cloud).ok()?).valid()?;
-    let corner = |bits: usize| Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), max, min);
-    let corners: [Vec3; 8] = std::array::from_fn(corner);
-    let is_box = min.cmplt(max).all() && corners.iter().all(|corner| cloud.contains(corner));
-    is_box.then(|| (corners.into(), SIDES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect()))
-}
-
 /// The convex hull of some points.
 pub(crate) fn convex(cloud: &[Vec3]) -> Option<SharedShape> {
     let thickened = |point: &Vec3| [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(|axis| *point - axis * FLATNESS);
-    let (points, triangles) = box_mesh(cloud)
-        .or_else(|| hull_mesh(cloud))
-        .or_else(|| hull_mesh(&Vec::from_iter(cloud.iter().flat_map(thickened))))?;
+    let (points, triangles) =
+        hull_mesh(cloud).or_else(|| hull_mesh(&Vec::from_iter(cloud.iter().flat_map(thickened))))?;
     let aabb = Aabb::from_points(points.iter().copied());
     if aabb.extents().max_element() <= LARGE
         && let Some(plain) = ConvexPolyhedron::from_convex_mesh(points.clone(), &triangles).filter(has_flat_faces)
@@ -197,22 +185,5 @@ impl Shape for Hull {
 
     fn as_polygonal_feature_map(&self) -> Option<(&dyn PolygonalFeatureMap, f32)> {
         Some((self, 0.0))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_box_is_solid_with_its_faces_outward_and_a_leaning_one_is_searched() {
-        let mut cloud = Bounds { min: Vec3::ONE, max: Vec3::new(2.0, 3.0, 4.0) }.corners();
-        let (points, triangles) = box_mesh(&cloud).unwrap();
-        for [a, b, c] in triangles.iter().map(|corners| corners.map(|corner| points[corner as usize])) {
-            assert!((b - a).cross(c - a).dot(a - Vec3::new(1.5, 2.0, 2.5)) > 0.0);
-        }
-        assert!((convex(&cloud).unwrap().mass_properties(1.0).mass() - 6.0).abs() < 1e-4);
-        cloud[0].x += 0.25;
-        assert_eq!(box_mesh(&cloud), None);
     }
 }
