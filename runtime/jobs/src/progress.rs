@@ -37,6 +37,11 @@ impl Progress {
     pub fn begin_stage(&self, stage: &str, fraction: f32) -> Result<(), Cancelled> {
         stage.clone_into(&mut self.stage.lock().unwrap_or_else(PoisonError::into_inner));
         self.set_fraction(fraction);
+        self.check()
+    }
+
+    /// The same within a stage.
+    pub fn check(&self) -> Result<(), Cancelled> {
         if self.is_cancelled() { Err(Cancelled) } else { Ok(()) }
     }
 

@@ -83,14 +83,14 @@ impl Compiler {
     }
 
     /// Cuts what has changed. Gives a key for all that the light depends on.
-    pub fn prepare(&mut self, inputs: &Inputs) -> u128 {
+    pub fn prepare(&mut self, inputs: &Inputs, progress: &Progress) -> Result<u128, Cancelled> {
         let digest = |fill: &dyn Fn(&mut Xxh3)| {
             let mut hasher = Xxh3::with_seed(METHOD);
             fill(&mut hasher);
             hasher.digest128()
         };
         let is_flat = inputs.lights.model == LightModel::Flat;
-        if !is_flat && self.cutter.update(inputs, if self.is_rough { 4.0 } else { 1.0 }) {
+        if !is_flat && self.cutter.update(inputs, if self.is_rough { 4.0 } else { 1.0 }, progress)? {
             self.keys[0] = digest(&|hasher| {
                 for chart in self.cutter.charts() {
                     hasher.update(&chart.key.to_le_bytes());
@@ -113,7 +113,7 @@ impl Compiler {
         let key = digest(&|hasher| hasher.update(bytemuck::cast_slice(&self.keys)));
         // A small model may have been reloaded. The count means nothing to the next opening, and so to the cache.
         self.keys[1] ^= u128::from(inputs.reloads);
-        key
+        Ok(key)
     }
 
     /// A rough bake, for a level whose real one takes long. Small faces cannot be lit more roughly, so a level of those gets none.
@@ -123,7 +123,7 @@ impl Compiler {
             return None;
         }
         let mut rough = Self::rough();
-        rough.prepare(inputs);
+        rough.prepare(inputs, progress).ok()?;
         rough.run(inputs, progress).ok()?
     }
 
@@ -155,7 +155,9 @@ impl Compiler {
         let old_charts = self.level.tracer.charts.clone();
         if new_charts || old_charts.is_empty() {
             self.level.tracer = Tracer::new(self.cutter.charts());
+            progress.check()?;
             self.level.rooms = Rooms::new(&self.level.tracer);
+            progress.check()?;
             self.level.tree = Tree::new(&Vec::from_iter(self.level.drawn().map(|(_, chart)| chart)));
             self.effort.rays += self.level.rooms.rays;
         }

@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use transom_core::{Bounds, Id, Role};
 use transom_geometry::{Plane, Solid, SpatialIndex, extent_of};
+use transom_jobs::{Cancelled, Progress};
 use transom_level::{Brush, Face, Kind};
 use transom_scene::lighting::facing_of;
 
@@ -51,7 +52,7 @@ pub(super) struct Cutter {
 
 impl Cutter {
     /// `coarseness` multiplies all sizes. False if no chart can have changed.
-    pub fn update(&mut self, inputs: &Inputs, coarseness: f32) -> bool {
+    pub fn update(&mut self, inputs: &Inputs, coarseness: f32, progress: &Progress) -> Result<bool, Cancelled> {
         let has_reloads = self.reloads != inputs.reloads;
         if has_reloads {
             *self = Self { reloads: inputs.reloads, ..Self::default() };
@@ -69,6 +70,7 @@ impl Cutter {
         gone.iter().for_each(|id| self.brushes.set(*id, None));
         let mut stale = BTreeSet::from_iter(wanted.keys().map(|id| **id).filter(|id| !self.entries.contains_key(id)));
         for id in &stale {
+            progress.check()?;
             self.add(*id, wanted[id].clone(), inputs);
             places.extend(self.brushes.get(*id));
         }
@@ -80,11 +82,11 @@ impl Cutter {
             stale.extend(self.entries.keys());
         }
         (self.density, self.refused_faces) = (density, refused_faces);
-        let cut: Vec<_> = stale.par_iter().map(|id| (*id, self.cut(*id, inputs))).collect();
-        for (id, charts) in cut {
+        let cut = stale.par_iter().map(|id| progress.check().map(|()| (*id, self.cut(*id, inputs))));
+        for (id, charts) in cut.collect::<Result<Vec<_>, _>>()? {
             self.entries.entry(id).and_modify(|entry| entry.charts = charts);
         }
-        has_reloads || !gone.is_empty() || !stale.is_empty()
+        Ok(has_reloads || !gone.is_empty() || !stale.is_empty())
     }
 
     pub fn charts(&self) -> impl Iterator<Item = &Arc<Chart>> {

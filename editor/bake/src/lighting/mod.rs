@@ -59,7 +59,7 @@ impl Run {
     fn finish(self, progress: &Progress, publish: Option<&dyn Fn(Arc<Lighting>)>) -> Result<Finished, Cancelled> {
         let (inputs, is_first) = (Inputs::new(self.snapshot, &self.schemas, self.assets), self.compiler.is_none());
         let mut compiler = self.compiler.unwrap_or_default();
-        let key = compiler.prepare(&inputs);
+        let key = compiler.prepare(&inputs, progress)?;
         if is_first && let Some(publish) = publish {
             let cached = self.cache.as_deref().and_then(|folder| read_cached(folder, key));
             cached.or_else(|| compiler.preview(&inputs, progress)).into_iter().for_each(publish);

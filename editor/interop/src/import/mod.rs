@@ -15,7 +15,7 @@ pub use map::{open_map, read_map_file};
 pub use skyx::is_skyx_level;
 use transom_assets::Assets;
 use transom_core::{FileError, Problem};
-use transom_jobs::{Cancelled, Progress};
+use transom_jobs::Progress;
 use transom_level::{Level, Settings};
 
 use crate::Environment;
@@ -45,7 +45,7 @@ impl<'a> ImportRequest<'a> {
     }
 
     fn check_cancelled(&self) -> Result<(), FileError> {
-        if self.progress.is_cancelled() { Err(FileError::new(self.file.display(), Cancelled)) } else { Ok(()) }
+        self.progress.check().map_err(|cancelled| FileError::new(self.file.display(), cancelled))
     }
 
     /// As a level with these settings will have them.
