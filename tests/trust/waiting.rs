@@ -266,3 +266,24 @@ fn a_vast_selection_is_shown_by_a_sample_and_edited_whole() {
     let is_disabled = |object: &Object| object.entity().unwrap().properties.get("enabled") == Some(&false.into());
     assert!(editor.document().level().objects.values().all(|object| is_disabled(object)));
 }
+
+#[test]
+fn the_picture_of_one_level_is_not_shown_for_the_next() {
+    let (mut editor, gate) = gated_editor();
+    editor.click("Empty");
+    let level =
+        scenes::level_of([Kind::Model(scenes::model(CRATE, [0.0; 3])), Kind::Entity(yard::at("gated", [0.0; 3]))]);
+    write(&editor.path("next.level.json"), transom_level::write(&level));
+    let is_loading = |editor: &Driver| {
+        let says_so =
+            |shape: &egui::Shape| matches!(shape, egui::Shape::Text(text) if text.galley.text() == "Loading the view…");
+        editor.harness.output().shapes.iter().any(|clipped| says_so(&clipped.shape))
+    };
+    editor.app_mut().set_time_budget(Duration::ZERO);
+    let held = gate.lock().unwrap();
+    editor.drop_file("next.level.json");
+    assert!(!is_loading(&editor));
+    drop(held);
+    editor.wait_until("the view is empty", |editor| is_loading(editor));
+    editor.wait_until("it is drawn", |editor| !is_loading(editor));
+}

@@ -66,7 +66,10 @@ impl Dock {
     fn deliver_messages(&mut self, ctx: &mut EditorContext) {
         for message in ctx.panel_messages.take() {
             match &message {
-                PanelMessage::LevelOpened => (self.panels, self.inspected) = (panels::all(), Inspected::default()),
+                PanelMessage::LevelOpened => {
+                    (self.panels, self.inspected) = (panels::all(), Inspected::default());
+                    self.viewport.forget_pictures();
+                }
                 PanelMessage::Reveal(panel) => {
                     ctx.viewport.is_maximised &= *panel == PanelId::Viewport;
                     layout::reveal(&mut ctx.preferences.layout, *panel)

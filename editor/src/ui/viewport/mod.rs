@@ -64,6 +64,11 @@ impl ViewportPanel {
         self.layer = None;
     }
 
+    /// A picture stays until the next is ready, but not one of another level.
+    pub fn forget_pictures(&mut self) {
+        self.panes.iter_mut().for_each(|pane| pane.shown = None);
+    }
+
     pub fn show(&mut self, ctx: &mut EditorContext, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 0.0;
         ctx.explain(ui, ui.max_rect(), || help::of_viewport(ctx).into());

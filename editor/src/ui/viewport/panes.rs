@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Rect, Ui, vec2};
+use egui::{Align2, Rect, TextStyle, Ui, vec2};
 use transom_core::{Overlay, Tint};
 use transom_document::tools::Tool;
 use transom_document::{Facing, Viewport, query, storage_boxes};
@@ -37,7 +37,7 @@ pub(super) struct Measured {
 
 /// Everything that a picture depends on.
 #[derive(PartialEq)]
-struct Shown {
+pub(super) struct Shown {
     revision: u64,
     invalidations: u64,
     advances: u64,
@@ -56,7 +56,8 @@ struct Shown {
 #[derive(Default)]
 pub(super) struct Pane {
     picture: Option<Picture>,
-    shown: Option<Shown>,
+    /// None until the open level has been drawn.
+    pub shown: Option<Shown>,
 }
 
 /// Whether a portal fits under the pointer: as the gun would find, or for one that is being placed, on any surface.
@@ -236,6 +237,11 @@ fn paint(panel: &mut ViewportPanel, ctx: &mut EditorContext, ui: &Ui, facing: Fa
     if let Some(profile) = ctx.viewport.profile.as_mut().filter(|_| graphics.renderer.awaits_times()) {
         profile.follow(&mut graphics.renderer);
         ui.request_repaint_after(Duration::from_millis(100));
+    }
+    if pane.shown.is_none() {
+        let (center, font) = (ctx.viewport.rect_of(facing).center(), TextStyle::Body.resolve(ui.style()));
+        ui.painter().text(center, Align2::CENTER_CENTER, "Loading the view…", font, theme::FAINT);
+        return;
     }
     ui.painter().image(picture.texture, ctx.viewport.rect_of(facing), WHOLE_IMAGE, egui::Color32::WHITE);
     if !is_bare {
