@@ -33,6 +33,9 @@ fn a_small_puzzle_is_built_saved_reopened_played_and_recorded() {
 
     editor.click("Connect entities");
     editor.click_at(center(&editor, "Floor button"));
+    editor.move_to(center(&editor, "Door"));
+    let labels = editor.app().tools().overlay(editor.document(), &editor.app().view(), &[]).labels;
+    assert!(labels.iter().any(|(_, text)| text.starts_with("To Door: pressed → open")), "{labels:?}");
     editor.click_at(center(&editor, "Door"));
     assert!(editor.shows("pressed → Door: open") && editor.shows("released → Door: close"));
     editor.fill("Add a wire", "voice");

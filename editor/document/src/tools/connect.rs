@@ -57,14 +57,17 @@ fn draw(document: &Document, sender: Option<Id>, pointer: &Pointer, viewport: &V
         overlay.line(start, end, color, 2.0, Depth::OnTop);
         decorations::dot(start, viewport, color, overlay);
     }
-    let text = outcome.zip(target).map(|(outcome, to)| match &outcome {
-        Ok(connection @ ops::Connection::Wires(_, wires)) if ops::turns_off(document, wires, to) => {
-            format!("{connection}. It will start off")
+    let text = target.map(|to| {
+        let name = document.indexes().label_of(to);
+        match &outcome {
+            None => name.to_owned(),
+            Some(Ok(connection @ ops::Connection::Wires(_, wires))) if ops::turns_off(document, wires, to) => {
+                format!("To {name}: {connection}. It will start off")
+            }
+            Some(Ok(connection)) => format!("To {name}: {connection}"),
+            Some(Err(error)) => error.to_string(),
         }
-        Ok(connection) => connection.to_string(),
-        Err(error) => error.to_string(),
     });
-    let text = text.or(target.map(|id| document.indexes().label_of(id).to_owned()));
     overlay.labels.extend(text.map(|text| (end + viewport.camera.up() * viewport.pixel_size(end) * 26.0, text)));
 }
 
