@@ -18,7 +18,7 @@ use super::{Assets, Decoded, Report};
 use crate::roots::{Answer, Question};
 
 const MAX_INCLUDE_DEPTH: usize = 8;
-const STILL_SHOWN: &str = " (the last good version is still shown)";
+const STILL_USED: &str = " (the last good version is still used)";
 const STILL_RUNS: &str = " (the last good version still runs)";
 
 pub(super) enum Failure {
@@ -149,7 +149,7 @@ impl<'a> Loader<'a> {
             Err(failure) => {
                 let mut problem = failure.problem(self.asset, None);
                 self.problems.remove(&problem);
-                let note = if self.asset.kind == AssetKind::ClassScript { STILL_RUNS } else { STILL_SHOWN };
+                let note = if self.asset.kind == AssetKind::ClassScript { STILL_RUNS } else { STILL_USED };
                 if last_good.is_some() && !problem.message.ends_with(note) {
                     problem.message += note;
                 }

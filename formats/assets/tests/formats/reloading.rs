@@ -45,7 +45,7 @@ fn a_broken_or_half_saved_script_keeps_the_last_good_one() {
     assert_eq!(project.pool(), 20);
     assert_eq!(
         project.complaints(),
-        "error: a.aur, line 8: the block that opens here is never closed (the last good version is still shown)\n"
+        "error: a.aur, line 8: the block that opens here is never closed (the last good version is still used)\n"
     );
     project.write("a.aur", "");
     assert_eq!(project.pool(), 20);

@@ -31,7 +31,10 @@ impl Decoder {
         let source = MediaSourceStream::new(Box::new(Cursor::new(bytes.clone())), Default::default());
         let file = symphonia::default::get_probe()
             .probe(&Hint::new(), source, Default::default(), Default::default())
-            .map_err(broken)?;
+            .map_err(|error| match error {
+                Error::Unsupported(_) => ReadError::new("not a WAV, Ogg Vorbis, MP3 or FLAC file that can be read"),
+                other => broken(other),
+            })?;
         let track = file.default_track(TrackType::Audio);
         let (track, frames, codec) = track
             .and_then(|track| Some((track.id, track.num_frames, track.codec_params.as_ref()?.audio()?)))

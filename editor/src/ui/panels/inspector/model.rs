@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use egui::Ui;
 use lucide_icons::Icon;
-use transom_core::AssetKind;
+use transom_core::{AssetKind, AssetRef};
 use transom_document::Units;
 use transom_document::ops;
 use transom_level::{Kind, Object, Placement};
@@ -73,6 +73,10 @@ pub(super) fn show(ctx: &EditorContext, ui: &mut Ui, objects: &[Arc<Object>]) {
         row(ui, "Solid", help, |ui| fields::flag(ui, "Solid", shared(all().map(|placement| placement.solid))))
     {
         change_models(ctx, "Change solidity", move |placement| placement.solid = solid);
+    }
+    // The rest would describe the placeholder.
+    if ctx.document().assets().report(&AssetRef::new(AssetKind::Model, &first.model)).is_missing() {
+        return;
     }
     if objects.len() == 1
         && let Some(bounds) = model.bounds(None).valid()

@@ -20,7 +20,7 @@ pub(in crate::ui::panels) fn show(ctx: &EditorContext, ui: &mut Ui, path: &Asset
     };
     let (assets, mut setup) = (ctx.document().assets().clone(), before.clone());
     let (model, file) = (assets.model(path), assets.model_file(path));
-    heading(ui, &format!("Every {}", path.stem()));
+    heading(ui, &format!("All copies of {}", path.stem()));
     units(ui, &mut setup, &model);
     physics(ctx, ui, &mut setup.physics, path, &file);
     let help = "Splits a large, still model into pieces that are culled one by one.";
@@ -189,9 +189,11 @@ fn source(ctx: &EditorContext, ui: &mut Ui, name: &str, source: &mut LodSource, 
 }
 
 fn materials(ctx: &EditorContext, ui: &mut Ui, setup: &mut Setup, file: &Model) {
-    heading(ui, "Replaced materials");
     let used: std::collections::BTreeSet<&String> =
         file.parts.iter().filter_map(|part| file.material_names.get(part.material)).collect();
+    if !used.is_empty() {
+        heading(ui, "Replaced materials");
+    }
     for name in used {
         let current = setup.materials.get(name).cloned().unwrap_or_default();
         match row(ui, name, name, |ui| {
