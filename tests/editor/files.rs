@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::Path;
 
 use egui::{Key, PointerButton};
-use transom_level::Kind;
+use transom_level::{Entity, Kind, Object};
 
 use crate::support::driver::{CTRL, Driver};
 use crate::support::{CRATE, blob_script, built_in, write};
@@ -175,4 +175,29 @@ fn added_classes_show_at_once() {
     editor.command("entity classes");
     editor.enter(editor.path("game.json"));
     assert!(editor.shows("Coin class"));
+}
+
+#[test]
+fn a_missing_file_of_a_setting_names_it_and_is_relinked() {
+    let mut editor = Driver::with("Empty");
+    editor.app_mut().document_mut().edit("Miss", |tx| tx.set_setting("miss_sound", "gone.wav")).unwrap();
+    editor.click("Problems tab");
+    editor.click("gone.wav: this sound is in none of the asset roots (\"Miss\" in Level Settings)");
+    assert!(editor.shows("The game's words"));
+    editor.click("Relink…");
+    editor.enter("blast");
+    assert_eq!(editor.document().level().settings.properties["miss_sound"], "starter/sounds/blast.wav");
+    assert!(!editor.shows("gone.wav: this"));
+}
+
+#[test]
+fn an_entity_of_an_unknown_class_is_given_another_in_the_inspector() {
+    let mut editor = Driver::with("Empty");
+    let entity = Entity::new("bal", Default::default()).with("mass", 3.0);
+    editor.app_mut().document_mut().edit("Add", |tx| tx.add([Object::new("", Kind::Entity(entity))])).unwrap();
+    editor.settle();
+    editor.click("Class");
+    editor.click("Ball catcher");
+    let entity = editor.selected().entity().unwrap().clone();
+    assert_eq!((entity.class.as_str(), entity.properties.len()), ("catcher", 1));
 }

@@ -164,7 +164,10 @@ fn a_missing_parent_and_a_missing_asset_of_the_settings_are_reported() {
     assert_eq!(problems(&orphan), ["missing-parent: Lamp: its parent 00000000000000ff does not exist"]);
     let level = level_with(&Yard::new(), &[("blast_effect", "gone.aur".into())]);
     let document = document(level, "none".as_ref());
-    assert_eq!(problems(&document), ["missing-script: gone.aur: this script is in none of the asset roots"]);
+    assert_eq!(
+        problems(&document),
+        ["missing-script: gone.aur: this script is in none of the asset roots (\"Blast\" in Level Settings)"]
+    );
     assert!(transom::export::Exporter::new(&[&document], transom::export::Format::Pack).is_err());
 }
 

@@ -147,7 +147,10 @@ pub fn go_to_problem(ctx: &mut EditorContext, index: usize) {
 }
 
 /// Selects and frames what a problem is about.
-pub fn go_to(ctx: &mut EditorContext, &Problem { object, spot, .. }: &Problem) {
+pub fn go_to(ctx: &mut EditorContext, &Problem { object, spot, ref file, .. }: &Problem) {
+    if object.is_none() && file.as_ref().is_some_and(|file| query::asset_in_settings(ctx.document(), file).is_some()) {
+        ctx.reveal(PanelId::Settings);
+    }
     let document = ctx.document_mut();
     let own = object.and_then(|id| query::holder_of(document, id));
     let spot = spot.map(|spot| glam::IVec3::from(spot).as_vec3());

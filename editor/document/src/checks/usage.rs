@@ -27,7 +27,7 @@ pub(super) fn bears_on_usage(schemas: &Schemas, was: &Object, is: &Object) -> bo
         || was.references(schemas).into_iter().ne(is.references(schemas))
 }
 
-/// Each once, on the first object that has it.
+/// Each once, on the first object that has it, or else with the name of the first setting.
 fn asset_problems(indexes: &Indexes, settings: &Properties) -> Vec<Problem> {
     let (assets, mut found) = (&indexes.assets, BTreeMap::new());
     for (asset, users) in indexes.usage.used_assets() {
@@ -35,15 +35,20 @@ fn asset_problems(indexes: &Indexes, settings: &Properties) -> Vec<Problem> {
         let is_placed = users.iter().any(|id| indexes.object(*id).is_some_and(|object| object.foliage().is_none()));
         let advice = if is_placed { objects::advice(asset, assets) } else { Vec::new() };
         for problem in assets.report(asset).problems.iter().cloned().chain(advice) {
-            found.entry(problem).or_insert(users.first().copied());
+            found.entry(problem).or_insert((users.first().copied(), String::new()));
         }
     }
-    for (_, asset) in indexes.schemas.settings.references(settings) {
+    for (setting, asset) in indexes.schemas.settings.references(settings) {
         for problem in &assets.report(&asset).problems {
-            found.entry(problem.clone()).or_insert(None);
+            found
+                .entry(problem.clone())
+                .or_insert_with(|| (None, format!(" (\"{}\" in Level Settings)", setting.label)));
         }
     }
-    found.into_iter().map(|(problem, object)| Problem { object, ..problem }).collect()
+    found
+        .into_iter()
+        .map(|(problem, (object, setting))| Problem { object, message: problem.message + &setting, ..problem })
+        .collect()
 }
 
 /// Classes that the level lacks, those that the class file gets wrong, and unknown ones.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use transom_assets::absolute;
 use transom_core::model::{Setup, setup};
-use transom_core::{AssetKind, AssetPath, FileError, Opacity, Properties, Role, material, text};
+use transom_core::{AssetKind, AssetPath, AssetRef, FileError, Opacity, Properties, Role, material, text};
 use transom_interop::game;
 
 use crate::document::Document;
@@ -97,4 +97,10 @@ pub fn has_draft_conflict(document: &Document, path: &AssetPath) -> bool {
         .drafts()
         .get(path)
         .is_some_and(|draft| stored_text(document, path).is_ok_and(|now| now != draft.base && now != draft.text))
+}
+
+/// As one of the level's settings names it.
+pub fn asset_in_settings(document: &Document, path: &AssetPath) -> Option<AssetRef> {
+    let named = document.schemas().settings.references(&document.level().settings.properties);
+    named.map(|(_, asset)| asset).find(|asset| asset.path == *path)
 }

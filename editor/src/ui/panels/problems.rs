@@ -95,6 +95,7 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
         dark_room_remedies(ctx, ui, problem);
     }
     let Some(file) = &problem.file else { return };
+    let of_object = || ctx.document().indexes().usage.used_assets().keys().find(|asset| asset.path == *file).cloned();
     if let Some(verb) = [(ProblemKind::ModelScale, "Scale it"), (ProblemKind::ModelSegments, "Segment it")]
         .iter()
         .find(|remedy| remedy.0 == problem.kind)
@@ -123,9 +124,9 @@ fn remedy(ctx: &EditorContext, ui: &mut Ui, problem: &Problem) {
         if ui.button("Open file").clicked() {
             files::open_externally(ctx, file.clone());
         }
-    } else if let Some(asset) = ctx.document().indexes().usage.used_assets().keys().find(|asset| asset.path == *file) {
+    } else if let Some(asset) = of_object().or_else(|| query::asset_in_settings(ctx.document(), file)) {
         if ui.button("Relink…").clicked() {
-            ctx.open_dialog(prompts::relink(asset.clone()));
+            ctx.open_dialog(prompts::relink(asset));
         }
     } else if ui.button("Add root…").on_hover_text("Add the folder that holds it as an asset root").clicked() {
         files::ask_for_path(ctx, Purpose::AddRoot);

@@ -5,7 +5,6 @@ use lucide_icons::Icon;
 use transom_core::{ClassSchema, Presentation, Word};
 use transom_document::ops;
 use transom_interop::map_keys;
-use transom_level::Settings;
 
 use super::{Panel, fields, keys};
 use crate::ui::command_id::CommandId;
@@ -25,8 +24,7 @@ impl Panel for SettingsPanel {
             if let Some(world) =
                 ui.push_id("world", |ui| keys::nested(ctx, ui, "worldspawn", world, &["classname"])).inner
             {
-                let store = |settings: &mut Settings| drop(settings.properties.insert(map_keys::WORLD.into(), world));
-                ctx.edit_field("Change world key", |tx| tx.change_settings(store));
+                ctx.edit_field("Change world key", |tx| tx.set_setting(map_keys::WORLD, world));
             }
         }
         let (words, others): (Vec<_>, Vec<_>) = schemas.settings.properties.iter().cloned().partition(Word::is_setting);

@@ -131,8 +131,15 @@ fn games_keys(ctx: &EditorContext, ui: &mut Ui, name: &str, all: &[&Properties])
     let is_alike = |other: &&Definition| {
         other.is_solid == is_solid && !other.name.starts_with("func_detail") && other.name != "func_group"
     };
-    let options =
+    let mut options =
         Vec::from_iter(indexes.definitions().filter(is_alike).map(|other| (other.name.clone(), other.name.clone())));
+    // A class of the project may have been renamed, or mistyped in the file.
+    if class.is_none() && !indexes.game.is_map {
+        let own = indexes.schemas.classes.iter().filter(|other| !is_solid || other.body.owns_brushes());
+        let mut own = Vec::from_iter(own.map(|other| (other.name.clone(), other.label.clone())));
+        own.sort_by(|a, b| a.1.cmp(&b.1));
+        options.extend(own);
+    }
     if options.is_empty() {
         heading(ui, name);
     } else {
