@@ -20,7 +20,7 @@ use transom_level::array::Layout;
 use transom_level::{Array, Level, Object, Tree};
 
 use self::objects::{Closedness, object_problems, property_problems, spelling_problems, warning};
-use self::usage::{UsageProblems, bears_on_usage};
+use self::usage::UsageProblems;
 use crate::index::{Indexes, set_entry, set_member};
 use crate::model::level_file::LevelFile;
 
@@ -73,10 +73,6 @@ impl Checks {
             set_entry(&mut self.by_object, *id, problems.filter(|problems| !problems.is_empty()));
             if before.zip(now).is_none_or(|(was, is)| logic::bears_on_logic(indexes, was, is)) {
                 self.of_wiring.take();
-            }
-            if self.of_usage.get().is_some() && before.zip(now).is_none_or(|(was, is)| bears_on_usage(schemas, was, is))
-            {
-                self.of_usage.take();
             }
             if !is_widespread {
                 let is_brush = before.into_iter().chain(now).any(|object| object.brush().is_some());

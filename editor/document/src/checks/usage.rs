@@ -1,10 +1,8 @@
 //! What is wrong with the assets and the classes that a level uses.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::discriminant;
 
 use transom_core::{Problem, ProblemKind, Properties, Schemas};
-use transom_level::Object;
 
 use super::objects::{self, warning};
 use crate::index::Indexes;
@@ -18,13 +16,6 @@ impl UsageProblems {
     pub fn new(indexes: &Indexes, settings: &Properties, built_in: &Schemas) -> Self {
         Self { of_assets: asset_problems(indexes, settings), of_classes: class_problems(indexes, built_in) }
     }
-}
-
-/// Whether a change to an object can alter them.
-pub(super) fn bears_on_usage(schemas: &Schemas, was: &Object, is: &Object) -> bool {
-    discriminant(&was.kind) != discriminant(&is.kind)
-        || was.entity().map(|entity| &entity.class) != is.entity().map(|entity| &entity.class)
-        || was.references(schemas).into_iter().ne(is.references(schemas))
 }
 
 /// Each once, on the first object that has it, or else with the name of the first setting.

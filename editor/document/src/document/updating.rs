@@ -90,8 +90,11 @@ impl Document {
     }
 
     fn refresh(&mut self, id: Id, before: Option<Arc<Object>>) {
-        let place = self.indexes.shapes.surfaces.get(id);
+        let (place, usage_revision) = (self.indexes.shapes.surfaces.get(id), self.indexes.usage.revision);
         let fault = self.indexes.update(id, before.as_deref(), self.owns(id)).err();
+        if self.indexes.usage.revision != usage_revision {
+            self.checks.of_usage.take();
+        }
         let change = Change { id, before, place, fault };
         match &mut self.unchecked {
             Some(unchecked) => unchecked.push(change),

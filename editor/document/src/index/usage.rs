@@ -1,6 +1,7 @@
 //! Which objects use each asset, class and name.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::mem::discriminant;
 
 use transom_core::{AssetRef, Id, Schemas};
 use transom_level::Object;
@@ -25,13 +26,22 @@ pub struct UsageIndex {
     assets: BTreeMap<AssetRef, BTreeSet<Id>>,
     pub(crate) classes: BTreeMap<String, BTreeSet<Id>>,
     name_counts: HashMap<String, usize>,
+    /// Grows when an object comes, goes, or changes its kind, its class or its assets.
+    pub(crate) revision: u64,
 }
 
 impl UsageIndex {
     pub(super) fn update(&mut self, id: Id, before: Option<&Object>, now: Option<&Object>, schemas: &Schemas) {
         let [old, new] =
             [before, now].map(|object| Vec::from_iter(object.into_iter().flat_map(|own| own.references(schemas))));
-        if old != new {
+        let [old_kind, new_kind] = [before, now].map(|object| {
+            object.map(|object| (discriminant(&object.kind), object.entity().map(|entity| &entity.class)))
+        });
+        let has_other_assets = old != new;
+        if has_other_assets || old_kind != new_kind {
+            self.revision += 1;
+        }
+        if has_other_assets {
             old.into_iter().for_each(|asset| set_user(&mut self.assets, asset, id, false));
             new.into_iter().for_each(|asset| set_user(&mut self.assets, asset, id, true));
         }
