@@ -65,9 +65,11 @@ fn a_dropped_model_is_copied_reloaded_renamed_and_relinked() {
     editor.enter("column");
     assert_eq!(model(&editor), "models/box/column.dse");
 
+    assert!(editor.shows("Open in the Model panel"));
     std::fs::remove_file(editor.path("p/models/box/column.dse")).unwrap();
     editor.click("Problems tab");
     editor.wait_until("the loss is reported", |editor| editor.shows("Relink…"));
+    assert!(!editor.shows("Open in the Model panel"));
     editor.click("Relink…");
     editor.enter("box_2");
     assert_eq!((model(&editor).as_str(), editor.document().problems()), ("models/box/box_2.dse", Vec::new()));
