@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use serde_json::json;
 use transom_core::{Id, Role};
 use transom_document::Document;
-use transom_document::storage::{ImportRequest, import_map};
-use transom_interop::MapSummary;
+use transom_document::storage::import_map;
+use transom_interop::{ImportRequest, MapSummary};
 use transom_level::replay::Input;
 use transom_level::{Kind, Object};
 

@@ -4,7 +4,8 @@ use egui::{Event, Key, Modifiers, vec2};
 use glam::Vec3;
 use transom_core::{ClassSchema, Id, Overlay};
 use transom_document::query;
-use transom_document::storage::{ImportRequest, import_map};
+use transom_document::storage::import_map;
+use transom_interop::ImportRequest;
 use transom_level::{Entity, Kind};
 use transom_world::{Quality, ViewSettings, World};
 

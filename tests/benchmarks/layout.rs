@@ -10,7 +10,8 @@ use glam::Vec3;
 use timing::{Spread, on_thread};
 use transom::Setup;
 use transom_core::Transform;
-use transom_document::storage::{ImportRequest, import_map};
+use transom_document::storage::import_map;
+use transom_interop::ImportRequest;
 use transom_level::{Entity, Kind, Object};
 use transom_world::{Doors, Scanning, World};
 

@@ -13,8 +13,9 @@ use timing::{Spread, on_wall};
 use transom::{Session, Setup};
 use transom_bake::BakeMode;
 use transom_core::Id;
-use transom_document::storage::{ImportRequest, import_map};
+use transom_document::storage::import_map;
 use transom_document::{Document, Motion, ops};
+use transom_interop::ImportRequest;
 use transom_level::{Level, Object};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;

@@ -9,8 +9,9 @@ use std::path::Path;
 use timing::{Spread, on_process, on_wall};
 use transom::Setup;
 use transom::export::{Exporter, Format};
-use transom_document::storage::{ImportRequest, import_map};
+use transom_document::storage::import_map;
 use transom_document::{Motion, Placeable, ops};
+use transom_interop::ImportRequest;
 use transom_runtime::{Game, Pack};
 use transom_scene::lighting::{LIGHTING, LightModel};
 

@@ -2,7 +2,8 @@
 
 use transom_codecs::map;
 use transom_document::Document;
-use transom_document::storage::{ImportRequest, import_map};
+use transom_document::storage::import_map;
+use transom_interop::ImportRequest;
 
 use super::*;
 use crate::support::pilot::Pilot;

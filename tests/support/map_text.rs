@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use transom_core::Id;
-use transom_document::storage::ImportRequest;
 use transom_document::{Document, storage};
+use transom_interop::ImportRequest;
 
 use super::{SETUP, write};
 

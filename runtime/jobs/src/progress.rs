@@ -40,7 +40,7 @@ impl Progress {
         self.check()
     }
 
-    /// The same within a stage.
+    /// Fails once the job is cancelled, so that `?` stops a long loop.
     pub fn check(&self) -> Result<(), Cancelled> {
         if self.is_cancelled() { Err(Cancelled) } else { Ok(()) }
     }

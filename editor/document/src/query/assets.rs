@@ -99,7 +99,7 @@ pub fn has_draft_conflict(document: &Document, path: &AssetPath) -> bool {
         .is_some_and(|draft| stored_text(document, path).is_ok_and(|now| now != draft.base && now != draft.text))
 }
 
-/// As one of the level's settings names it.
+/// The asset at a path, if one of the level's settings names it.
 pub fn asset_in_settings(document: &Document, path: &AssetPath) -> Option<AssetRef> {
     let named = document.schemas().settings.references(&document.level().settings.properties);
     named.map(|(_, asset)| asset).find(|asset| asset.path == *path)

@@ -88,7 +88,7 @@ pub fn is_buried(document: &Document, point: Vec3, margin: f32) -> bool {
     near.filter(|id| document.is_seen(*id)).filter(is_wall).any(holds) || is_under_terrain(document, point, margin)
 }
 
-/// Or less than `margin` over it.
+/// A point less than `margin` over the terrain counts as under it.
 pub fn is_under_terrain(document: &Document, point: Vec3, margin: f32) -> bool {
     let is_under = |(id, _)| {
         let from_above = |shape: &Shape| {

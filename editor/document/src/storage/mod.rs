@@ -9,7 +9,6 @@ use std::sync::Arc;
 use transom_assets::absolute;
 use transom_core::{FileError, read_file};
 use transom_interop::Environment;
-pub use transom_interop::ImportRequest;
 use transom_level::{Level, check_object_count};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -40,8 +40,8 @@ pub struct ImportRequest<'a> {
 impl<'a> ImportRequest<'a> {
     /// With no extra roots, and never cancelled.
     pub fn new(file: &'a Path, project: &'a Path, environment: &'a Environment) -> Self {
-        static UNWATCHED: LazyLock<Progress> = LazyLock::new(Progress::default);
-        Self { file, extra_roots: &[], project, environment, progress: &UNWATCHED }
+        static NEVER_CANCELLED: LazyLock<Progress> = LazyLock::new(Progress::default);
+        Self { file, extra_roots: &[], project, environment, progress: &NEVER_CANCELLED }
     }
 
     fn check_cancelled(&self) -> Result<(), FileError> {

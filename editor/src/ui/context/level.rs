@@ -103,7 +103,9 @@ impl OpenLevel {
     }
 
     pub(super) fn sync(&mut self, time_budget: Duration) -> Changes {
-        self.problem_spot.take_if(|_| !self.session.document.selection().is_empty());
+        if !self.session.document.selection().is_empty() {
+            self.problem_spot = None;
+        }
         self.session.time_budget = time_budget;
         match self.compilation.as_mut().and_then(Compilation::poll) {
             None => {}

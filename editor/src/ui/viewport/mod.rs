@@ -66,7 +66,7 @@ impl ViewportPanel {
 
     /// A picture stays until the next is ready, but not one of another level.
     pub fn forget_pictures(&mut self) {
-        self.panes.iter_mut().for_each(|pane| pane.shown = None);
+        self.panes.iter_mut().for_each(Pane::forget_picture);
     }
 
     pub fn show(&mut self, ctx: &mut EditorContext, ui: &mut Ui) {

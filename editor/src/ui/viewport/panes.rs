@@ -37,7 +37,7 @@ pub(super) struct Measured {
 
 /// Everything that a picture depends on.
 #[derive(PartialEq)]
-pub(super) struct Shown {
+struct Shown {
     revision: u64,
     invalidations: u64,
     advances: u64,
@@ -57,7 +57,13 @@ pub(super) struct Shown {
 pub(super) struct Pane {
     picture: Option<Picture>,
     /// None until the open level has been drawn.
-    pub shown: Option<Shown>,
+    shown: Option<Shown>,
+}
+
+impl Pane {
+    pub fn forget_picture(&mut self) {
+        self.shown = None;
+    }
 }
 
 /// Whether a portal fits under the pointer: as the gun would find, or for one that is being placed, on any surface.

@@ -22,8 +22,10 @@ pub(super) struct Decoder {
     pub frames: Option<u64>,
 }
 
+const UNREADABLE: &str = "not a WAV, Ogg Vorbis, MP3 or FLAC file that can be read";
+
 fn broken(error: Error) -> ReadError {
-    ReadError::new(format!("not a WAV, Ogg Vorbis, MP3 or FLAC file that can be read ({error})"))
+    ReadError::new(format!("{UNREADABLE} ({error})"))
 }
 
 impl Decoder {
@@ -32,7 +34,7 @@ impl Decoder {
         let file = symphonia::default::get_probe()
             .probe(&Hint::new(), source, Default::default(), Default::default())
             .map_err(|error| match error {
-                Error::Unsupported(_) => ReadError::new("not a WAV, Ogg Vorbis, MP3 or FLAC file that can be read"),
+                Error::Unsupported(_) => ReadError::new(UNREADABLE),
                 other => broken(other),
             })?;
         let track = file.default_track(TrackType::Audio);

@@ -73,7 +73,7 @@ impl Original<'_> {
         Some(if keys.get("StartDisabled") == Some(1.0) { entity.with("enabled", false) } else { entity })
     }
 
-    /// Of one that has brushes.
+    /// The mean of its brushes' corners. It must have some.
     pub fn center(&self) -> DVec3 {
         self.corners.iter().sum::<DVec3>() / self.corners.len() as f64
     }
